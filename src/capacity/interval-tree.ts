@@ -1,0 +1,117 @@
+/** Includes its start and excludes its end, which may be `Infinity`. */
+export interface Window {
+  readonly start: number;
+  readonly end: number;
+}
+
+interface Node<T> {
+  item: T;
+  left: Node<T> | null;
+  right: Node<T> | null;
+  height: number;
+  maxEnd: number;
+}
+
+/** Windows in order of start: an AVL tree whose nodes carry the latest end beneath them. */
+export class IntervalTree<T extends Window> {
+  size = 0;
+  private root: Node<T> | null = null;
+  private readonly tieBreak: (a: T, b: T) => number;
+
+  /** `tieBreak` orders items with one start, and gives 0 only for the same item. */
+  constructor(tieBreak: (a: T, b: T) => number) {
+    this.tieBreak = tieBreak;
+  }
+
+  insert(item: T): void {
+    this.root = this.insertUnder(this.root, item);
+    this.size++;
+  }
+
+  /** Removes the item that compares equal to `item`, which must be there. */
+  remove(item: T): void {
+    this.root = this.removeUnder(this.root, item);
+    this.size--;
+  }
+
+  first(): T | undefined {
+    return this.root ? leftmost(this.root).item : undefined;
+  }
+
+  /** The items that share an instant with the window, in order, and no more than `limit` of them. */
+  overlapping(start: number, end: number, limit = Infinity): T[] {
+    const found: T[] = [];
+    collect(this.root, start, end, limit, found);
+    return found;
+  }
+
+  private compare(a: T, b: T): number {
+    return a.start - b.start || this.tieBreak(a, b);
+  }
+
+  private insertUnder(node: Node<T> | null, item: T): Node<T> {
+    if (!node) return { item, left: null, right: null, height: 1, maxEnd: item.end };
+    if (this.compare(item, node.item) < 0) node.left = this.insertUnder(node.left, item);
+    else node.right = this.insertUnder(node.right, item);
+    return balance(node);
+  }
+
+  private removeUnder(node: Node<T> | null, item: T): Node<T> | null {
+    if (!node) throw new Error('The interval tree does not hold the item to remove');
+    const order = this.compare(item, node.item);
+    if (order < 0) node.left = this.removeUnder(node.left, item);
+    else if (order > 0) node.right = this.removeUnder(node.right, item);
+    else if (!node.left || !node.right) return node.left ?? node.right;
+    else {
+      node.item = leftmost(node.right).item;
+      node.right = this.removeUnder(node.right, node.item);
+    }
+    return balance(node);
+  }
+}
+
+function collect<T extends Window>(
+  node: Node<T> | null,
+  start: number,
+  end: number,
+  limit: number,
+  found: T[],
+): void {
+  if (!node || node.maxEnd <= start) return;
+  collect(node.left, start, end, limit, found);
+  if (node.item.start >= end || found.length >= limit) return;
+  if (node.item.end > start) found.push(node.item);
+  collect(node.right, start, end, limit, found);
+}
+
+function leftmost<T>(node: Node<T>): Node<T> {
+  return node.left ? leftmost(node.left) : node;
+}
+
+function heightOf<T>(node: Node<T> | null): number {
+  return node ? node.height : 0;
+}
+
+function refresh<T extends Window>(node: Node<T>): Node<T> {
+  node.height = 1 + Math.max(heightOf(node.left), heightOf(node.right));
+  node.maxEnd = Math.max(node.item.end, node.left?.maxEnd ?? -Infinity, node.right?.maxEnd ?? -Infinity);
+  return node;
+}
+
+/** Makes the child on one side the parent. */
+function raise<T extends Window>(node: Node<T>, side: 'left' | 'right'): Node<T> {
+  const other = side === 'left' ? 'right' : 'left';
+  const child = node[side] as Node<T>;
+  node[side] = child[other];
+  child[other] = refresh(node);
+  return refresh(child);
+}
+
+function balance<T extends Window>(node: Node<T>): Node<T> {
+  const lean = heightOf(node.left) - heightOf(node.right);
+  if (Math.abs(lean) < 2) return refresh(node);
+  const [heavy, light] = lean > 0 ? (['left', 'right'] as const) : (['right', 'left'] as const);
+  const child = node[heavy] as Node<T>;
+  if (heightOf(child[light]) > heightOf(child[heavy])) node[heavy] = raise(child, light);
+  return raise(node, heavy);
+}

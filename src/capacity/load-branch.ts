@@ -1,0 +1,151 @@
+import { LoadLeaf, MAX_LEAF_ROWS, type Row, type StepVisitor } from './load-leaf.ts';
+
+export type LoadNode = LoadLeaf | LoadBranch;
+
+const MAX_CHILDREN = 16;
+
+/** A subtree, an offset that it has not been told of, and its extremes with that offset counted. */
+interface Child {
+  readonly node: LoadNode;
+  readonly offset: number[];
+  readonly min: number[];
+  readonly max: number[];
+}
+
+export function isOverfull(node: LoadNode): boolean {
+  return node.size > (node instanceof LoadLeaf ? MAX_LEAF_ROWS : MAX_CHILDREN);
+}
+
+function sum(a: Row, b: Row): Row {
+  return a.map((value, column) => value + (b[column] as number));
+}
+
+/** An inner node. Its methods mean what those of `LoadLeaf` do. */
+export class LoadBranch {
+  private readonly children: Child[];
+  private readonly zero: Row;
+
+  constructor(nodes: readonly LoadNode[], zero: Row) {
+    this.zero = zero;
+    this.children = nodes.map((node) => this.summarise(node));
+  }
+
+  get size(): number {
+    return this.children.length;
+  }
+
+  get first(): number {
+    return this.child(0).node.first;
+  }
+
+  /** The only child, ready to stand in for this branch. */
+  collapse(): LoadNode {
+    return this.open(0);
+  }
+
+  cut(time: number): void {
+    const index = this.indexAt(time);
+    const { node } = this.child(index);
+    node.cut(time);
+    if (!isOverfull(node)) return;
+    const later = this.open(index).divide();
+    this.children.splice(index, 1, this.summarise(node), this.summarise(later));
+  }
+
+  join(time: number): void {
+    const index = this.indexAt(time);
+    const node = this.open(index);
+    node.join(time);
+    if (node.size === 0) this.children.splice(index, 1);
+    else this.children[index] = this.summarise(node);
+  }
+
+  add(start: number, end: number, amounts: Row, sign: number): void {
+    for (let index = this.indexAt(start); this.startsBefore(index, end); index++) {
+      if (this.isCovered(index, start, end)) {
+        const { offset, min, max } = this.child(index);
+        for (const row of [offset, min, max]) {
+          amounts.forEach((amount, column) => {
+            row[column] = (row[column] as number) + sign * amount;
+          });
+        }
+      } else {
+        const node = this.open(index);
+        node.add(start, end, amounts, sign);
+        this.children[index] = this.summarise(node);
+      }
+    }
+  }
+
+  divide(): LoadBranch {
+    const later = new LoadBranch([], this.zero);
+    later.children.push(...this.children.splice(this.size >> 1));
+    return later;
+  }
+
+  extreme(start: number, end: number, base: Row, sign: number, peak: number[]): void {
+    for (let index = this.indexAt(start); this.startsBefore(index, end); index++) {
+      const child = this.child(index);
+      if (!this.isCovered(index, start, end)) {
+        child.node.extreme(start, end, sum(base, child.offset), sign, peak);
+        continue;
+      }
+      sum(base, sign > 0 ? child.max : child.min).forEach((load, column) => {
+        if (sign * load > sign * (peak[column] as number)) peak[column] = load;
+      });
+    }
+  }
+
+  find(start: number, end: number, base: Row, limit: Row, over: boolean): number {
+    for (let index = this.indexAt(start); this.startsBefore(index, end); index++) {
+      const child = this.child(index);
+      const extreme = over ? child.max : child.min;
+      const exceeds = limit.some((most, c) => (extreme[c] as number) + (base[c] as number) > most);
+      if (exceeds !== over) continue;
+      const found = child.node.find(start, end, sum(base, child.offset), limit, over);
+      if (found < Infinity) return found;
+    }
+    return Infinity;
+  }
+
+  visit(start: number, end: number, base: Row, visitor: StepVisitor): void {
+    for (let index = this.indexAt(start); this.startsBefore(index, end); index++) {
+      const child = this.child(index);
+      child.node.visit(start, end, sum(base, child.offset), visitor);
+    }
+  }
+
+  /** Passes a child's offset down before a write, which also keeps offsets from drifting past 2^53. */
+  private open(index: number): LoadNode {
+    const { node, offset } = this.child(index);
+    if (offset.some((amount) => amount !== 0)) node.add(-Infinity, Infinity, offset, 1);
+    offset.fill(0);
+    return node;
+  }
+
+  private summarise(node: LoadNode): Child {
+    const min = this.zero.map(() => Infinity);
+    const max = this.zero.map(() => -Infinity);
+    node.extreme(-Infinity, Infinity, this.zero, -1, min);
+    node.extreme(-Infinity, Infinity, this.zero, 1, max);
+    return { node, offset: [...this.zero], min, max };
+  }
+
+  private isCovered(index: number, start: number, end: number): boolean {
+    return start <= this.child(index).node.first && (this.children[index + 1]?.node.first ?? Infinity) <= end;
+  }
+
+  private startsBefore(index: number, end: number): boolean {
+    return index < this.size && this.child(index).node.first < end;
+  }
+
+  private indexAt(time: number): number {
+    let index = this.size - 1;
+    while (index > 0 && this.child(index).node.first > time) index--;
+    return index;
+  }
+
+  private child(index: number): Child {
+    return this.children[index] as Child;
+  }
+}
