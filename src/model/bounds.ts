@@ -1,0 +1,39 @@
+const MINUTE = 60;
+const DAY = 86_400;
+
+/** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
+export const BOUNDS = {
+  bodyBytes: 8 * 2 ** 20,
+  pageSize: 1000,
+  providersPerRequest: 20_000,
+  providers: 100_000,
+  classesPerProvider: 32,
+  labels: 128,
+  selectorLength: 4096,
+  /** Over all the reservations of a lease, or of one job. */
+  copies: 10_000,
+  reservations: 100,
+  calendarSlots: 10_000,
+  horizonSeconds: 5 * 366 * DAY,
+  holdForSeconds: DAY,
+  renewWithinSeconds: 30 * DAY,
+  cleaningTimeSeconds: 7 * DAY,
+  reclaimMarginSeconds: DAY,
+  liveObjectsPerProject: 1_000_000,
+} as const;
+
+/** A start this far in the past still means now. */
+export const START_GRACE_SECONDS = 5 * MINUTE;
+
+/** What an operator chooses for the whole site. Every process of a site should be given the same. */
+export interface Policy {
+  readonly openCalendar: boolean;
+  readonly maxNoticeSeconds: number;
+  readonly maxMinRunSeconds: number;
+}
+
+export const DEFAULT_POLICY: Policy = {
+  openCalendar: false,
+  maxNoticeSeconds: 15 * MINUTE,
+  maxMinRunSeconds: 15 * MINUTE,
+};

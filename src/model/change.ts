@@ -1,0 +1,63 @@
+import type { Cleaning } from './allocation.ts';
+import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
+import { isUnfinishedLease, LEASE_STATUSES, type Lease } from './lease.ts';
+import type { Project, Token, User } from './people.ts';
+import type { Provider } from './provider.ts';
+
+/** Everything that is stored, by kind. Records are immutable, plain JSON. */
+export interface Records {
+  projects: Project;
+  users: User;
+  tokens: Token;
+  providers: Provider;
+  leases: Lease;
+  cleanings: Cleaning;
+  jobs: Job;
+}
+
+export type Kind = keyof Records;
+
+/** In the order to load them: a record refers only to earlier kinds. */
+export const KINDS: readonly Kind[] = [
+  'projects',
+  'users',
+  'tokens',
+  'providers',
+  'leases',
+  'cleanings',
+  'jobs',
+];
+
+export const EVENT_TYPES = [
+  ...(['provider.created', 'provider.updated', 'provider.deleted'] as const),
+  ...(['lease.created', 'lease.updated', 'lease.moved', 'lease.expiring', 'lease.degraded'] as const),
+  ...LEASE_STATUSES.map((status) => `lease.${status}` as const),
+  'job.created' as const,
+  ...JOB_STATUSES.map((status) => `job.${status}` as const),
+];
+
+export type EventType = (typeof EVENT_TYPES)[number];
+
+/** A record as it now is, or as it last was if `removed`. */
+export type Write<K extends Kind = Kind> = {
+  [P in K]: { readonly kind: P; readonly record: Records[P]; readonly removed: boolean };
+}[K];
+
+/** One entry of the change log. Those with an `event` are shown to callers. */
+export type Change<K extends Kind = Kind> = Write<K> & {
+  readonly seq: number;
+  readonly time: number;
+  readonly actor: string;
+  readonly event: EventType | null;
+};
+
+export function keyOf(record: Records[Kind]): string {
+  return 'id' in record ? record.id : record.name;
+}
+
+/** Whether the record belongs in memory. Finished leases and jobs are only in their tables. */
+export function isLive(write: Write): boolean {
+  if (write.removed) return false;
+  if (write.kind === 'leases') return isUnfinishedLease(write.record);
+  return write.kind !== 'jobs' || isUnfinishedJob(write.record);
+}

@@ -1,0 +1,61 @@
+import { Temporal } from 'temporal-polyfill';
+import { ParseError } from './refusal.ts';
+
+/** Seconds since 1970, or the time of the decision, which only the scheduler knows. */
+export type Moment = number | 'now';
+
+const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d)?(?:\.\d{1,9})?(Z|[+-]\d\d:\d\d)?$/i;
+
+export function resolveMoment(moment: Moment, now: number): number {
+  return moment === 'now' ? now : moment;
+}
+
+/** UTC, in whole seconds: `2027-03-01T09:00:00Z`. */
+export function formatInstant(seconds: number): string {
+  return `${new Date(seconds * 1000).toISOString().slice(0, -5)}Z`;
+}
+
+export function checkTimeZone(timeZone: string): void {
+  try {
+    new Temporal.ZonedDateTime(0n, timeZone);
+  } catch {
+    throw new ParseError(
+      `${JSON.stringify(timeZone)} is not a time zone; use an IANA name such as "Europe/Paris"`,
+    );
+  }
+}
+
+/** Reads RFC 3339, `now`, or a local time in `timeZone`. A fraction of a second is dropped. */
+export function parseMoment(text: string, timeZone?: string): Moment {
+  if (text === 'now') return text;
+  const [, date, time, seconds = ':00', offset] = DATE_TIME.exec(text) ?? [];
+  const local = `${date}T${time}${seconds}`;
+  const asUtc = Date.parse(`${local}Z`) / 1000;
+  const instant = offset ? Date.parse(local + offset.toUpperCase()) / 1000 : asUtc;
+  // Date.parse rolls 30 February over into March, which writing it back reveals.
+  if (Number.isNaN(instant) || formatInstant(asUtc) !== `${local}Z`) {
+    throw new ParseError(
+      `${JSON.stringify(text)} is not a time; write it like "2027-03-01T09:00:00Z", or "now"`,
+    );
+  }
+  if (offset) return instant;
+  if (timeZone === undefined) {
+    throw new ParseError(
+      `${text} has no time zone; add an offset such as "Z" or "+01:00", or give a timeZone`,
+    );
+  }
+  return localInstant(Temporal.PlainDateTime.from(local), timeZone);
+}
+
+/** The one instant at which clocks in `timeZone` show `local`. */
+export function localInstant(local: Temporal.PlainDateTime, timeZone: string): number {
+  checkTimeZone(timeZone);
+  const earlier = local.toZonedDateTime(timeZone, { disambiguation: 'earlier' });
+  const later = local.toZonedDateTime(timeZone, { disambiguation: 'later' });
+  if (earlier.equals(later)) return earlier.epochMilliseconds / 1000;
+  throw new ParseError(
+    earlier.toPlainDateTime().equals(local)
+      ? `${local} is ambiguous: a clock change repeats it in ${timeZone}; add the offset ${earlier.offset} or ${later.offset}`
+      : `${local} does not exist: a clock change skips it in ${timeZone}; choose another time`,
+  );
+}

@@ -1,0 +1,29 @@
+/** Changes to a map: null removes a key. */
+export type MapPatch<T> = Readonly<Record<string, T | null>>;
+
+/** Some fields of a record. One that is undefined stays as it is. */
+export type Fields<T> = { readonly [K in keyof T]?: T[K] | undefined };
+
+export function mergeMap<T>(
+  map: Readonly<Record<string, T>>,
+  patch: MapPatch<T> | undefined,
+): Readonly<Record<string, T>> {
+  if (patch === undefined) return map;
+  const entries = Object.entries({ ...map, ...patch });
+  return Object.fromEntries(entries.filter((entry): entry is [string, T] => entry[1] !== null));
+}
+
+export function withFields<T extends object>(record: T, fields: Fields<NoInfer<T>>): T {
+  return {
+    ...record,
+    ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)),
+  };
+}
+
+/** Whether two JSON values are the same, whatever the order of their keys. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
+  const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
+  return [...keys].every((key) => isSame(Reflect.get(a, key), Reflect.get(b, key)));
+}

@@ -1,0 +1,38 @@
+export const STATUS_BY_CODE = {
+  'invalid-request': 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  'limit-exceeded': 403,
+  'not-found': 404,
+  'no-capacity': 409,
+  conflict: 409,
+  gone: 410,
+  'version-mismatch': 412,
+  'too-large': 413,
+  'idempotency-mismatch': 422,
+  'rate-limited': 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS_BY_CODE;
+
+/** An expected "no". Its message names the cause and the remedy; `extras` join the error's body as they are. */
+export class Refusal extends Error {
+  readonly code: ErrorCode;
+  readonly extras: Readonly<Record<string, unknown>>;
+
+  constructor(code: ErrorCode, detail: string, extras: Readonly<Record<string, unknown>> = {}) {
+    super(detail);
+    this.code = code;
+    this.extras = extras;
+  }
+}
+
+/** Refuses one field of a request. `path` is dotted: `reservations.0.count`. */
+export function invalid(path: string, message: string): Refusal {
+  return new Refusal('invalid-request', `${path}: ${message}`, { errors: [{ path, message }] });
+}
+
+/** Text that a parser cannot read. The caller knows which field or cell it came from. */
+export class ParseError extends Error {}
