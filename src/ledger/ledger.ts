@@ -1,0 +1,83 @@
+import type { Change, EventType, Records } from '../model/change.ts';
+import type { Command } from '../scheduler/decide.ts';
+import type { View } from '../scheduler/state/draft.ts';
+
+/** The kinds whose finished records are only in their tables. */
+export type HistoryKind = 'leases' | 'jobs';
+
+/** Makes a retried request count once. The command's reply must then be JSON. */
+export interface Idempotency<T> {
+  /** The caller and their key. */
+  readonly key: string;
+  /** A hash of the path and the body. Another one under the same key is refused. */
+  readonly fingerprint: string;
+  /** What to keep of the reply, where it holds a secret. */
+  readonly redact?: (reply: T) => T;
+}
+
+export interface WriteRequest<T> {
+  /** Lanes take turns in a batch, so that one project's flood does not starve another. */
+  readonly lane: string;
+  /** Throws if the caller may not ask. It runs under the lock, before the command or a repeated reply. */
+  readonly admit?: (view: View) => void;
+  /** May be run more than once, so it does nothing but change the draft. */
+  readonly command: Command<T>;
+  /** A record that the command names, to be fetched for `draft.find` if it has left memory. */
+  readonly recall?: { readonly kind: HistoryKind; readonly id: string };
+  readonly idempotency?: Idempotency<T>;
+}
+
+export interface HistoryQuery<K extends HistoryKind> {
+  /** Null for all projects. */
+  readonly projects: readonly string[] | null;
+  readonly statuses?: readonly Records[K]['status'][] | undefined;
+  readonly name?: string | undefined;
+  readonly idPrefix?: string | undefined;
+  /** Leases whose window overlaps this one. */
+  readonly from?: number | undefined;
+  readonly to?: number | undefined;
+  /** A selector on the record's labels. */
+  readonly where?: string | undefined;
+  /** Continues after the record with this serial. */
+  readonly after?: number | undefined;
+  readonly limit: number;
+}
+
+export interface EventQuery {
+  /** These projects' events and the providers'; null for all. */
+  readonly projects: readonly string[] | null;
+  readonly types?: readonly EventType[] | undefined;
+  /** Left out, it starts at the oldest event that is kept. One that is pruned, or ahead of the log, is `gone`. */
+  readonly after?: number | undefined;
+  readonly limit: number;
+}
+
+export interface Page<T> {
+  readonly items: readonly T[];
+  /** The `after` of the next page, or null at the end. */
+  readonly next: number | null;
+  /** The items reflect at least every change up to this one. */
+  readonly seq: number;
+}
+
+/** The site's one path to its truth. Every call rejects with an `unavailable` refusal if the database is away. */
+export interface Ledger {
+  /** Runs `look` on memory that holds every change acknowledged before the call, and none that is uncommitted. */
+  read<T>(look: (view: View) => T): Promise<T>;
+  /** Resolves once the command's changes are on disk; rejects, with nothing changed, if the command throws. */
+  write<T>(request: WriteRequest<T>): Promise<T>;
+  /** Memory as it is, with no round trip: possibly stale or uncommitted, so only for hints such as a lane. */
+  peek(): View;
+  /** Does all that is due. It takes no lock and writes nothing when nothing is. */
+  tick(): Promise<void>;
+  /** A lease or job, finished or not. */
+  find<K extends HistoryKind>(kind: K, id: string): Promise<Records[K] | undefined>;
+  /** Leases or jobs, finished or not, oldest first. */
+  list<K extends HistoryKind>(kind: K, query: HistoryQuery<K>): Promise<Page<Records[K]>>;
+  /** The changes that carry an event, in order. */
+  events(query: EventQuery): Promise<Page<Change>>;
+  /** Calls `listener` whenever memory reaches a later committed change. Returns a function that stops it. */
+  subscribe(listener: (seq: number) => void): () => void;
+  /** Finishes what is queued, and refuses anything later. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,9 @@
+export type LogFields = Readonly<Record<string, unknown>>;
+
+/** Structured logging. The runtime decides where it goes; callers keep secrets out of it. */
+export interface Logger {
+  debug(message: string, fields?: LogFields): void;
+  info(message: string, fields?: LogFields): void;
+  warn(message: string, fields?: LogFields): void;
+  error(message: string, fields?: LogFields): void;
+}

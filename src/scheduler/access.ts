@@ -1,0 +1,152 @@
+import { BOUNDS } from '../model/bounds.ts';
+import type { Holding } from '../model/holding.ts';
+import { ADMIN_PROJECT, type Caller, roleIn, type Token } from '../model/people.ts';
+import { invalid, Refusal } from '../model/refusal.ts';
+import type { Labels } from '../model/selectors.ts';
+import type { Draft, View } from './state/draft.ts';
+
+/** The caller behind `LEASEHOLD_ADMIN_TOKEN`. */
+export const SITE_ADMIN: Caller = { actor: 'token:admin', user: null, admin: true, projects: {} };
+
+function unauthenticated(cause: string): Refusal {
+  return new Refusal(
+    'unauthenticated',
+    `${cause}; ask an administrator for a token, then run "leasehold login"`,
+  );
+}
+
+function callerOf({ state }: View, token: Token): Caller {
+  if (token.user !== null) {
+    const user = state.records.users.get(token.user);
+    if (!user || user.disabled)
+      throw new Refusal('unauthenticated', 'This user is disabled; ask an administrator');
+    return { actor: user.name, user: user.name, admin: user.admin, projects: user.projects };
+  }
+  const { project, role } = token;
+  const projects = project !== null && role !== null && role !== 'admin' ? { [project]: role } : {};
+  return { actor: `token:${token.name ?? token.id}`, user: null, admin: role === 'admin', projects };
+}
+
+/** Who holds the token with this hash. */
+export function identify(view: View, tokenHash: string): Caller {
+  const token = view.state.tokensByHash.get(tokenHash);
+  if (!token) throw unauthenticated('This token is unknown or was revoked');
+  if (token.expiresAt !== null && token.expiresAt <= view.now)
+    throw unauthenticated('This token has expired');
+  return callerOf(view, token);
+}
+
+export function requireAdmin(caller: Caller, action: string): void {
+  if (!caller.admin) throw new Refusal('forbidden', `Only an administrator may ${action}`);
+}
+
+export function notFound(noun: string, key: string): Refusal {
+  return new Refusal('not-found', `There is no ${noun} ${JSON.stringify(key)}; list them to see which exist`);
+}
+
+/** Holds an `If-Match` against the stored version. */
+export function requireVersion(record: { readonly version: number }, expected: number | undefined): void {
+  if (expected === undefined || expected === record.version) return;
+  throw new Refusal(
+    'version-mismatch',
+    `It is at version ${record.version}, not ${expected}; read it again and retry`,
+  );
+}
+
+export function canSee(caller: Caller, holding: Pick<Holding, 'project'>): boolean {
+  return roleIn(caller, holding.project) !== undefined;
+}
+
+/** The project that a request is for: the one named, or the caller's only one. */
+export function projectFor({ state }: View, caller: Caller, named: string | undefined): string {
+  const own = Object.keys(caller.projects);
+  const project = named ?? (caller.admin ? ADMIN_PROJECT : own.length === 1 ? own[0] : undefined);
+  if (project === undefined) {
+    if (own.length === 0)
+      throw new Refusal('forbidden', 'You belong to no project; ask an administrator to add you');
+    throw invalid('project', `you belong to several projects; name one of ${own.join(', ')}`);
+  }
+  if (roleIn(caller, project) === undefined) {
+    throw new Refusal(
+      'forbidden',
+      `You are not in the project ${JSON.stringify(project)}; ask an administrator to add you`,
+    );
+  }
+  if (project !== ADMIN_PROJECT && !state.records.projects.has(project)) {
+    throw invalid('project', `there is no project ${JSON.stringify(project)}; create it first`);
+  }
+  return project;
+}
+
+/** What a caller gives for a new lease or job alike. */
+export interface HoldingInput {
+  readonly project?: string | undefined;
+  readonly name?: string | null | undefined;
+  readonly labels?: Labels | undefined;
+  readonly renewWithinSeconds?: number | undefined;
+}
+
+const NO_LABELS: Labels = {};
+
+/** The common fields of a new lease or job, if the caller may make one. `renewBy` counts from `start`. */
+export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, start: number): Holding {
+  const project = projectFor(draft, caller, input.project);
+  if (roleIn(caller, project) === 'reader') {
+    throw new Refusal(
+      'forbidden',
+      `A reader of ${project} can only look; ask an administrator to make you a member`,
+    );
+  }
+  if (draft.state.liveCount(project) >= BOUNDS.liveObjectsPerProject) {
+    throw invalid(
+      'project',
+      `it has ${BOUNDS.liveObjectsPerProject} unfinished leases and jobs (liveObjectsPerProject); release some`,
+    );
+  }
+  return {
+    id: draft.newId(),
+    version: 1,
+    serial: draft.nextSeq,
+    name: input.name ?? null,
+    labels: input.labels ?? NO_LABELS,
+    project,
+    user: caller.user,
+    byProgram: caller.user === null && !caller.admin,
+    createdAt: draft.now,
+    renewWithinSeconds: input.renewWithinSeconds ?? null,
+    renewBy: input.renewWithinSeconds === undefined ? null : start + input.renewWithinSeconds,
+  };
+}
+
+/** The lease or job, if the caller may change it. Another project's is not found. */
+export function changeable<T extends Holding>(
+  caller: Caller,
+  noun: string,
+  id: string,
+  holding: T | undefined,
+): T {
+  const role = holding && roleIn(caller, holding.project);
+  if (!holding || !role) throw notFound(noun, id);
+  const isOwn = caller.user === null ? holding.byProgram : holding.user === caller.user;
+  if (role === 'lead' || (role === 'member' && isOwn)) return holding;
+  throw new Refusal(
+    'forbidden',
+    `Only the member who made this ${noun}, or a lead of ${holding.project}, may change it`,
+  );
+}
+
+/** A renewal's new deadline, for a holding that starts at `start`. */
+export function renewedBy(view: View, noun: string, holding: Holding, start: number): number {
+  if (holding.renewWithinSeconds === null) {
+    throw new Refusal('conflict', `This ${noun} was made without renewWithin, so it needs no renewing`);
+  }
+  if ((holding.renewBy ?? Infinity) <= view.now) {
+    throw new Refusal('conflict', `This ${noun} was not renewed in time and is ending; make a new one`);
+  }
+  return Math.max(start, view.now) + holding.renewWithinSeconds;
+}
+
+export function checkLabelCount(labels: Labels): Labels {
+  if (Object.keys(labels).length <= BOUNDS.labels) return labels;
+  throw invalid('labels', `there may be at most ${BOUNDS.labels} (labels); remove some`);
+}

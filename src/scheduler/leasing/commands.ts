@@ -1,0 +1,155 @@
+import { type Moment, resolveMoment } from '../../model/instants.ts';
+import { hasStarted, isUnfinishedLease, type Lease, type ReservationSpec } from '../../model/lease.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/patch.ts';
+import type { Caller } from '../../model/people.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import type { LabelValue } from '../../model/selectors.ts';
+import {
+  changeable,
+  checkLabelCount,
+  type HoldingInput,
+  newHolding,
+  renewedBy,
+  requireVersion,
+} from '../access.ts';
+import { settle } from '../settle.ts';
+import { leaseEndsAt } from '../state/agenda.ts';
+import type { Draft } from '../state/draft.ts';
+import { admit } from './admission.ts';
+import { advanceLease, releaseLease, reviseLease } from './lifecycle.ts';
+import { newReservations, patchReservations, type ReservationPatch } from './reservations.ts';
+import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
+
+const DEFAULT_WARN_BEFORE_SECONDS = 3600;
+
+export interface LeaseInput extends HoldingInput, EndInput {
+  readonly start: Moment;
+  readonly reservations: readonly ReservationSpec[];
+  readonly holdForSeconds?: number | undefined;
+  readonly warnBeforeSeconds?: number | undefined;
+}
+
+export type LeasePatch = EndInput &
+  Fields<{
+    name: string | null;
+    labels: MapPatch<LabelValue>;
+    start: Moment;
+    reservations: readonly ReservationPatch[];
+    warnBeforeSeconds: number;
+  }>;
+
+/** The lease once all that follows from the command has happened, which includes starting now. */
+function settled(draft: Draft, lease: Lease): Lease {
+  settle(draft);
+  const latest = draft.latest('leases', lease);
+  // While earlier work is overdue, the tick starts it, after the leases that must end first.
+  const isNext = isUnfinishedLease(latest) && draft.state.agenda.next >= latest.start;
+  if (!isNext || latest.status !== 'pending' || latest.start > draft.now) return latest;
+  draft.asSystem(() => advanceLease(draft, latest));
+  settle(draft);
+  return draft.latest('leases', latest);
+}
+
+function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
+  return changeable(caller, 'lease', id, draft.find('leases', id));
+}
+
+/** Refuses a lease that is over, whether or not a tick has said so yet. */
+function requireUnfinished(draft: Draft, lease: Lease, verb: string): void {
+  if (isUnfinishedLease(lease) && lease.status !== 'ending' && leaseEndsAt(lease) > draft.now) return;
+  const status = lease.status === 'held' ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
+  throw new Refusal('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`);
+}
+
+/** The lease that a request describes, not yet placed. */
+export function describedLease(draft: Draft, caller: Caller, input: LeaseInput): Lease {
+  const { now } = draft;
+  const asked = askedStart(input.start, now);
+  const start = Math.max(asked, now);
+  const end = askedEnd(input, asked, now);
+  if (end === undefined) throw invalid('end', 'give end or duration');
+  checkEnd(start, end, now, input.renewWithinSeconds !== undefined);
+  return {
+    ...newHolding(draft, caller, input, start),
+    status: input.holdForSeconds === undefined ? 'pending' : 'held',
+    start,
+    end,
+    readyAt: start,
+    activeSince: null,
+    degraded: false,
+    reservations: newReservations(draft, input.reservations),
+    holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
+    warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
+    warnedEnd: null,
+  };
+}
+
+export function createLease(draft: Draft, caller: Caller, input: LeaseInput): Lease {
+  const lease = admit(draft, describedLease(draft, caller, input));
+  return settled(draft, draft.put('leases', lease, 'lease.created'));
+}
+
+function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
+  const isMoved = patch.start !== undefined && resolveMoment(patch.start, now) !== lease.start;
+  if (isMoved && hasStarted(lease)) {
+    throw new Refusal(
+      'conflict',
+      'This lease has started, so it keeps its start; change its end, or book another',
+    );
+  }
+  const asked = isMoved && patch.start !== undefined ? askedStart(patch.start, now) : lease.start;
+  const start = isMoved ? Math.max(asked, now) : lease.start;
+  const given = askedEnd(patch, asked, now);
+  const end = given === undefined ? lease.end : given;
+  if (!hasStarted(lease) || end !== now) checkEnd(start, end, now, lease.renewWithinSeconds !== null);
+  const renewBy =
+    isMoved && lease.renewWithinSeconds !== null ? start + lease.renewWithinSeconds : lease.renewBy;
+  return { ...lease, start, end, renewBy };
+}
+
+export function editLease(
+  draft: Draft,
+  caller: Caller,
+  id: string,
+  patch: LeasePatch,
+  ifVersion?: number,
+): Lease {
+  const stored = leaseToChange(draft, caller, id);
+  requireVersion(stored, ifVersion);
+  requireUnfinished(draft, stored, 'changed');
+  const wanted = withFields(withWindow(stored, patch, draft.now), {
+    name: patch.name,
+    labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
+    warnBeforeSeconds: patch.warnBeforeSeconds,
+    reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
+  });
+  if (isSame(wanted, stored)) return stored;
+  if (wanted.end === draft.now) {
+    return settled(draft, releaseLease(draft, { ...stored, name: wanted.name, labels: wanted.labels }));
+  }
+  const keepsCapacity = wanted.start === stored.start && wanted.end === stored.end && !patch.reservations;
+  return settled(draft, reviseLease(draft, keepsCapacity ? wanted : admit(draft, wanted), 'lease.updated'));
+}
+
+export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {
+  const stored = leaseToChange(draft, caller, id);
+  if (hasStarted(stored) || stored.status === 'pending' || stored.status === 'ended') return stored;
+  requireUnfinished(draft, stored, 'confirmed');
+  const start = Math.max(stored.start, draft.now);
+  const renewBy = stored.renewWithinSeconds === null ? null : start + stored.renewWithinSeconds;
+  const confirmed = admit(draft, { ...stored, status: 'pending', start, holdUntil: null, renewBy });
+  return settled(draft, reviseLease(draft, confirmed, 'lease.pending'));
+}
+
+export function renewLease(draft: Draft, caller: Caller, id: string): Lease {
+  const stored = leaseToChange(draft, caller, id);
+  requireUnfinished(draft, stored, 'renewed');
+  const renewBy = renewedBy(draft, 'lease', stored, stored.start);
+  return renewBy === stored.renewBy ? stored : draft.revise('leases', { ...stored, renewBy });
+}
+
+/** Cancels the lease, or ends it now if it has started. */
+export function deleteLease(draft: Draft, caller: Caller, id: string): Lease {
+  const stored = leaseToChange(draft, caller, id);
+  return isUnfinishedLease(stored) ? settled(draft, releaseLease(draft, stored)) : stored;
+}

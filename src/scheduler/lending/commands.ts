@@ -1,0 +1,129 @@
+import type { Demand } from '../../model/allocation.ts';
+import { formatResources } from '../../model/amounts.ts';
+import { formatDuration } from '../../model/durations.ts';
+import { isUnfinishedJob, type Job } from '../../model/job.ts';
+import { sumBy } from '../../model/lists.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/patch.ts';
+import type { Caller } from '../../model/people.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import type { LabelValue } from '../../model/selectors.ts';
+import {
+  changeable,
+  checkLabelCount,
+  type HoldingInput,
+  newHolding,
+  renewedBy,
+  requireAdmin,
+  requireVersion,
+} from '../access.ts';
+import { checkedDemand } from '../leasing/reservations.ts';
+import { copiesWhenEmpty } from '../placement/shares.ts';
+import { settle } from '../settle.ts';
+import type { Draft } from '../state/draft.ts';
+import { endJob, reclaimNow } from './runs.ts';
+
+const DEFAULT_NOTICE_SECONDS = 120;
+
+export interface JobInput
+  extends HoldingInput,
+    Fields<Pick<Job, 'noticeSeconds' | 'minRunSeconds' | 'durationSeconds' | 'onReclaim' | 'priority'>> {
+  readonly demand: Demand;
+}
+
+export type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> }>;
+
+function settled(draft: Draft, job: Job): Job {
+  settle(draft);
+  return draft.latest('jobs', job);
+}
+
+function capped(path: string, seconds: number, most: number): number {
+  if (seconds <= most) return seconds;
+  throw invalid(
+    path,
+    `this site allows at most ${formatDuration(most)} (${path}); ask for less, or book a lease`,
+  );
+}
+
+function requireHoldable(draft: Draft, demand: Demand): void {
+  const matching = draft.state.inventory.matching(demand.where);
+  const most = sumBy(matching, (schedule) => copiesWhenEmpty(schedule, demand));
+  if (most >= demand.count) return;
+  const what = demand.resources ? formatResources(demand.resources) : 'a whole host';
+  throw new Refusal(
+    'no-capacity',
+    `This job could never run: it needs ${demand.count} × ${what}, and the ${matching.length} provider(s) that match hold ${most} when empty; ask for less, or widen its selector`,
+  );
+}
+
+export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
+  const { maxNoticeSeconds, maxMinRunSeconds } = draft.policy;
+  const job: Job = {
+    ...newHolding(draft, caller, input, draft.now),
+    status: 'queued',
+    demand: checkedDemand(input.demand, ''),
+    noticeSeconds: capped(
+      'notice',
+      input.noticeSeconds ?? Math.min(DEFAULT_NOTICE_SECONDS, maxNoticeSeconds),
+      maxNoticeSeconds,
+    ),
+    minRunSeconds: capped('minRun', input.minRunSeconds ?? 0, maxMinRunSeconds),
+    durationSeconds: input.durationSeconds ?? null,
+    onReclaim: input.onReclaim ?? 'shelve',
+    priority: input.priority ?? 0,
+    run: null,
+    ranSeconds: 0,
+    reclaims: 0,
+    checkpoint: null,
+    reason: null,
+  };
+  if (job.priority > 0) requireAdmin(caller, 'give a job a priority above 0');
+  requireHoldable(draft, job.demand);
+  return settled(draft, draft.put('jobs', job, 'job.created'));
+}
+
+function jobToChange(draft: Draft, caller: Caller, id: string): Job {
+  return changeable(caller, 'job', id, draft.find('jobs', id));
+}
+
+function wrongStatus(job: Job, rule: string): Refusal {
+  return new Refusal('conflict', `This job is ${job.status}, and ${rule}`);
+}
+
+export function editJob(draft: Draft, caller: Caller, id: string, patch: JobPatch, ifVersion?: number): Job {
+  const job = jobToChange(draft, caller, id);
+  requireVersion(job, ifVersion);
+  if (!isUnfinishedJob(job)) throw wrongStatus(job, 'only an unfinished job can be changed');
+  const edited = withFields(job, {
+    name: patch.name,
+    labels: checkLabelCount(mergeMap(job.labels, patch.labels)),
+  });
+  return isSame(edited, job) ? job : draft.revise('jobs', edited);
+}
+
+/** Answers a notice before its deadline. The reply shows the job as the release left it, even if it resumes at once. */
+export function releaseJob(draft: Draft, caller: Caller, id: string, checkpoint?: string): Job {
+  const job = jobToChange(draft, caller, id);
+  if (job.status !== 'reclaiming')
+    throw wrongStatus(job, 'a release answers a notice; finish or delete it to stop it');
+  return reclaimNow(draft, { ...job, checkpoint: checkpoint ?? job.checkpoint }, job.reason);
+}
+
+export function finishJob(draft: Draft, caller: Caller, id: string): Job {
+  const job = jobToChange(draft, caller, id);
+  if (job.status === 'finished') return job;
+  if (!job.run) throw wrongStatus(job, 'only a running job can finish; delete one that is no longer needed');
+  return endJob(draft, job, 'finished', null);
+}
+
+export function renewJob(draft: Draft, caller: Caller, id: string): Job {
+  const job = jobToChange(draft, caller, id);
+  if (!isUnfinishedJob(job)) throw wrongStatus(job, 'cannot be renewed; submit a new one');
+  const renewBy = renewedBy(draft, 'job', job, draft.now);
+  return renewBy === job.renewBy ? job : draft.revise('jobs', { ...job, renewBy });
+}
+
+export function deleteJob(draft: Draft, caller: Caller, id: string): Job {
+  const job = jobToChange(draft, caller, id);
+  return isUnfinishedJob(job) ? endJob(draft, job, 'cancelled', null) : job;
+}

@@ -1,0 +1,92 @@
+import { byProvider } from '../../model/allocation.ts';
+import type { Job, Run } from '../../model/job.ts';
+import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
+import type { Draft, View } from '../state/draft.ts';
+import type { Schedule } from '../state/schedule.ts';
+import { earliestExit } from './readiness.ts';
+import { reclaimNow } from './runs.ts';
+import { chooseVictims, leavesAnyway } from './victims.ts';
+
+type Need = Pick<Run, 'expectedUntil' | 'deadline'>;
+
+/** A lease that waits claims from its `readyAt`, but has needed the capacity since its start. */
+function neededSince({ state }: View, schedule: Schedule, claimFrom: number): number {
+  let since = claimFrom;
+  for (const id of schedule.awaiting) {
+    const lease = state.records.leases.get(id);
+    if (lease?.readyAt === claimFrom) since = Math.min(since, lease.start);
+  }
+  return since;
+}
+
+/** When each job on a provider must give way, by job id: a walk along the instants at which they do not fit. */
+function needsOn(view: View, schedule: Schedule): Map<string, Need> {
+  const needs = new Map<string, Need>();
+  const load = schedule.lent.copy();
+  let staying = [...schedule.loans.values()];
+  for (let time = view.now; staying.length > 0; staying = staying.filter(({ job }) => !needs.has(job.id))) {
+    time = schedule.claimed.firstClash(time, Infinity, load);
+    if (time === Infinity) break;
+    const expectedUntil = neededSince(view, schedule, time);
+    const deadline = expectedUntil - schedule.provider.reclaimMarginSeconds;
+    for (const loan of chooseVictims(schedule, staying, time, view.now)) {
+      needs.set(loan.job.id, {
+        expectedUntil,
+        deadline: leavesAnyway(loan, schedule, time, view.now) ? null : deadline,
+      });
+      load.add(loan.load, -1);
+    }
+  }
+  return needs;
+}
+
+function earliest(times: readonly (number | null | undefined)[]): number | null {
+  const time = times.reduce<number>((least, each) => Math.min(least, each ?? Infinity), Infinity);
+  return time === Infinity ? null : time;
+}
+
+/** The job with the plan that its providers' calendars give it. */
+function replanned(view: View, job: Job, run: Run, needsOf: (provider: string) => Map<string, Need>): Job {
+  const needs = [...byProvider(run.allocations).keys()].map((provider) => needsOf(provider).get(job.id));
+  const expectedUntil = earliest(needs.map((need) => need?.expectedUntil));
+  const wanted = earliest(needs.map((need) => need?.deadline));
+  const stopsFirst = wanted !== null && jobStopsAt(job) <= Math.max(wanted, earliestExit(job, view.now));
+  const deadline = stopsFirst ? null : wanted;
+  return expectedUntil === run.expectedUntil && deadline === run.deadline
+    ? job
+    : { ...job, run: { ...run, expectedUntil, deadline } };
+}
+
+function giveNotice(draft: Draft, job: Job): void {
+  const run = job.run as Run;
+  const deadline = Math.max(run.deadline ?? draft.now, earliestExit(job, draft.now));
+  const reason = 'a lease needs its capacity';
+  const warned = draft.revise(
+    'jobs',
+    { ...job, status: 'reclaiming', run: { ...run, deadline }, reason },
+    'job.reclaiming',
+  );
+  if (deadline <= draft.now) reclaimNow(draft, warned, reason);
+}
+
+/** Works out when the jobs on these providers must go, and gives notice to those whose time has come. */
+export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void {
+  for (const { provider, loans } of schedules) {
+    if (provider.status !== 'down') continue;
+    for (const { job } of [...loans.values()]) reclaimNow(draft, job, `${provider.name} went down`);
+  }
+  const known = new Map<string, Map<string, Need>>();
+  const needsOf = (provider: string): Map<string, Need> => {
+    const needs = known.get(provider) ?? needsOn(draft, draft.state.inventory.get(provider));
+    known.set(provider, needs);
+    return needs;
+  };
+  const jobs = new Set(schedules.flatMap(({ loans }) => Array.from(loans.values(), ({ job }) => job)));
+  const planned = [...jobs]
+    .sort((a, b) => a.serial - b.serial)
+    .flatMap((job) => (job.status === 'running' && job.run ? replanned(draft, job, job.run, needsOf) : []));
+  for (const job of planned) {
+    if (jobReclaimsAt(job) <= draft.now) giveNotice(draft, job);
+    else if (!jobs.has(job)) draft.revise('jobs', job);
+  }
+}

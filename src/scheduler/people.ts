@@ -1,0 +1,183 @@
+import { type Moment, resolveMoment } from '../model/instants.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../model/patch.ts';
+import {
+  ADMIN_PROJECT,
+  type Caller,
+  type Project,
+  type Role,
+  type Token,
+  type User,
+} from '../model/people.ts';
+import { invalid, Refusal } from '../model/refusal.ts';
+import { notFound, requireAdmin, requireVersion } from './access.ts';
+import { releaseLease } from './leasing/lifecycle.ts';
+import { endJob } from './lending/runs.ts';
+import type { Stored } from './providers.ts';
+import type { Draft } from './state/draft.ts';
+
+type UserFields = Omit<User, 'name' | 'version'>;
+
+export type UserInput = Fields<UserFields>;
+export type UserPatch = Fields<Omit<UserFields, 'projects'> & { projects: MapPatch<Role> }>;
+
+/** With neither `user` nor `role`, a person asks for a token of their own. */
+export interface TokenInput
+  extends Fields<{ name: string; user: string; project: string; role: Role | 'admin' }> {
+  readonly hash: string;
+  readonly expires?: Moment | { readonly afterSeconds: number } | undefined;
+}
+
+const NEW_USER: UserFields = {
+  projects: {},
+  admin: false,
+  email: null,
+  login: null,
+  sshKeys: [],
+  disabled: false,
+};
+
+function requireProject(draft: Draft, path: string, name: string): void {
+  if (name === ADMIN_PROJECT || draft.state.records.projects.has(name)) return;
+  throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`);
+}
+
+function revokeTokens(draft: Draft, isRevoked: (token: Token) => boolean): void {
+  for (const token of [...draft.state.records.tokens.values()].filter(isRevoked))
+    draft.remove('tokens', token);
+}
+
+export function putProject(draft: Draft, caller: Caller, name: string): Stored<Project> {
+  requireAdmin(caller, 'manage projects');
+  const stored = draft.state.records.projects.get(name);
+  return { record: stored ?? draft.put('projects', { name, version: 1 }), created: !stored };
+}
+
+/** Removes a project that holds nothing, with its tokens and memberships. Its finished records stay. */
+export function deleteProject(draft: Draft, caller: Caller, name: string): Project {
+  requireAdmin(caller, 'manage projects');
+  const project = draft.state.records.projects.get(name);
+  if (!project) throw notFound('project', name);
+  const live = draft.state.liveCount(name);
+  if (live > 0)
+    throw new Refusal('conflict', `${name} has ${live} unfinished lease(s) or job(s); release them first`);
+  revokeTokens(draft, (token) => token.project === name);
+  for (const user of [...draft.state.records.users.values()]) {
+    if (!Object.hasOwn(user.projects, name)) continue;
+    draft.revise('users', { ...user, projects: mergeMap(user.projects, { [name]: null }) });
+  }
+  draft.remove('projects', project);
+  return project;
+}
+
+function releaseHoldings(draft: Draft, name: string): void {
+  const { leases, jobs } = draft.state.records;
+  for (const job of [...jobs.values()].filter(({ user }) => user === name)) {
+    endJob(draft, job, 'cancelled', 'its user was disabled');
+  }
+  for (const lease of [...leases.values()].filter(({ user }) => user === name)) releaseLease(draft, lease);
+}
+
+function storeUser(draft: Draft, stored: User | undefined, user: User): User {
+  for (const project in user.projects) requireProject(draft, `projects.${project}`, project);
+  if (!stored) return draft.put('users', user);
+  if (isSame(user, stored)) return stored;
+  if (user.disabled && !stored.disabled) releaseHoldings(draft, user.name);
+  return draft.revise('users', user);
+}
+
+export function putUser(draft: Draft, caller: Caller, name: string, input: UserInput): Stored<User> {
+  requireAdmin(caller, 'manage users');
+  const stored = draft.state.records.users.get(name);
+  const user = withFields<User>({ ...NEW_USER, name, version: stored?.version ?? 1 }, input);
+  return { record: storeUser(draft, stored, user), created: !stored };
+}
+
+function storedUser(draft: Draft, name: string): User {
+  const user = draft.state.records.users.get(name);
+  if (!user) throw notFound('user', name);
+  return user;
+}
+
+/** An administrator may change any field; a person, their own SSH keys. */
+export function patchUser(
+  draft: Draft,
+  caller: Caller,
+  name: string,
+  patch: UserPatch,
+  ifVersion?: number,
+): User {
+  const onlyKeys = Object.entries(patch).every(
+    ([field, value]) => field === 'sshKeys' || value === undefined,
+  );
+  if (caller.user !== name || !onlyKeys) requireAdmin(caller, 'change a user, apart from your own sshKeys');
+  const stored = storedUser(draft, name);
+  requireVersion(stored, ifVersion);
+  return storeUser(
+    draft,
+    stored,
+    withFields(stored, { ...patch, projects: mergeMap(stored.projects, patch.projects) }),
+  );
+}
+
+/** Removes a user and their tokens, and releases what they hold. */
+export function deleteUser(draft: Draft, caller: Caller, name: string): User {
+  requireAdmin(caller, 'manage users');
+  const user = storedUser(draft, name);
+  releaseHoldings(draft, name);
+  revokeTokens(draft, (token) => token.user === name);
+  draft.remove('users', user);
+  return user;
+}
+
+function checkSubject(draft: Draft, { user, project, role }: Pick<Token, 'user' | 'project' | 'role'>): void {
+  if (user !== null) {
+    if (role !== null || project !== null)
+      throw invalid('user', "a person's token takes their roles; leave out project and role");
+    if (!draft.state.records.users.has(user))
+      throw invalid('user', `there is no user ${JSON.stringify(user)}; create them first`);
+  } else if (role === null) {
+    throw invalid('role', 'give a user, a project and a role, or the role "admin"');
+  } else if (role === 'admin') {
+    if (project !== null)
+      throw invalid('project', "an administrator's token belongs to no project; leave it out");
+  } else if (project === null) {
+    throw invalid('project', `name the project in which the token is a ${role}`);
+  } else requireProject(draft, 'project', project);
+}
+
+export function createToken(draft: Draft, caller: Caller, input: TokenInput): Token {
+  const { project = null, role = null, name = null, hash, expires } = input;
+  const user = input.user ?? (role === null && project === null ? caller.user : null);
+  if (user === null || user !== caller.user) requireAdmin(caller, 'make a token for anyone but yourself');
+  checkSubject(draft, { user, project, role });
+  const expiresAt =
+    expires === undefined
+      ? null
+      : typeof expires === 'object'
+        ? draft.now + expires.afterSeconds
+        : resolveMoment(expires, draft.now);
+  if (expiresAt !== null && expiresAt <= draft.now)
+    throw invalid('expires', 'it is not in the future; choose a later time');
+  return draft.put('tokens', {
+    id: draft.newId(),
+    version: 1,
+    hash,
+    name,
+    user,
+    project,
+    role,
+    createdAt: draft.now,
+    expiresAt,
+  });
+}
+
+export function canSeeToken(caller: Caller, token: Token): boolean {
+  return caller.admin || (token.user !== null && token.user === caller.user);
+}
+
+export function deleteToken(draft: Draft, caller: Caller, id: string): Token {
+  const token = draft.state.records.tokens.get(id);
+  if (!token || !canSeeToken(caller, token)) throw notFound('token', id);
+  draft.remove('tokens', token);
+  return token;
+}

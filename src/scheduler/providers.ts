@@ -1,0 +1,129 @@
+import { BOUNDS } from '../model/bounds.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../model/patch.ts';
+import type { Caller } from '../model/people.ts';
+import type { Provider } from '../model/provider.ts';
+import { invalid, Refusal } from '../model/refusal.ts';
+import type { LabelValue } from '../model/selectors.ts';
+import { checkLabelCount, notFound, requireAdmin, requireVersion } from './access.ts';
+import { reclaimNow } from './lending/runs.ts';
+import type { Draft } from './state/draft.ts';
+
+type ProviderFields = Omit<Provider, 'name' | 'version'>;
+
+/** A whole provider: what is left out takes its default. */
+export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
+
+export type ProviderPatch = Fields<
+  Omit<ProviderFields, 'resources' | 'labels'> & { resources: MapPatch<number>; labels: MapPatch<LabelValue> }
+>;
+
+/** A record, and whether the command made it rather than replaced it. */
+export interface Stored<T> {
+  readonly record: T;
+  readonly created: boolean;
+}
+
+const DEFAULTS: ProviderFields = {
+  kind: 'host',
+  status: 'up',
+  resources: {},
+  labels: {},
+  cleaningSeconds: 0,
+  reclaimMarginSeconds: 0,
+};
+
+function checked(provider: Provider): Provider {
+  const amounts = Object.entries(provider.resources).filter(([, amount]) => amount > 0);
+  if (amounts.length > BOUNDS.classesPerProvider) {
+    throw invalid(
+      'resources',
+      `${provider.name} may have at most ${BOUNDS.classesPerProvider} classes (classesPerProvider)`,
+    );
+  }
+  return { ...provider, resources: Object.fromEntries(amounts), labels: checkLabelCount(provider.labels) };
+}
+
+function replace(draft: Draft, stored: Provider, wanted: Provider): Provider {
+  const provider = checked(wanted);
+  if (isSame(provider, stored)) return stored;
+  const { bookings, loans } = draft.state.inventory.get(stored.name);
+  if (provider.kind !== stored.kind && bookings.size + loans.size > 0) {
+    throw new Refusal(
+      'conflict',
+      `${stored.name} is in use as a ${stored.kind}; drain it before changing its kind`,
+    );
+  }
+  return draft.revise('providers', provider, 'provider.updated');
+}
+
+export function putProvider(draft: Draft, caller: Caller, input: ProviderInput): Stored<Provider> {
+  requireAdmin(caller, 'change providers');
+  const stored = draft.state.records.providers.get(input.name);
+  const provider = withFields<Provider>(
+    { ...DEFAULTS, name: input.name, version: stored?.version ?? 1 },
+    input,
+  );
+  if (stored) return { record: replace(draft, stored, provider), created: false };
+  if (draft.state.inventory.size >= BOUNDS.providers) {
+    throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
+  }
+  return { record: draft.put('providers', checked(provider), 'provider.created'), created: true };
+}
+
+export function putProviders(
+  draft: Draft,
+  caller: Caller,
+  inputs: readonly ProviderInput[],
+): Stored<Provider>[] {
+  requireAdmin(caller, 'change providers');
+  const names = new Set<string>();
+  return inputs.map((input, index) => {
+    if (names.has(input.name)) throw invalid(`items.${index}.name`, `${input.name} is given twice; keep one`);
+    names.add(input.name);
+    return putProvider(draft, caller, input);
+  });
+}
+
+function storedProvider(draft: Draft, caller: Caller, name: string): Provider {
+  requireAdmin(caller, 'change providers');
+  const stored = draft.state.records.providers.get(name);
+  if (!stored) throw notFound('provider', name);
+  return stored;
+}
+
+export function patchProvider(
+  draft: Draft,
+  caller: Caller,
+  name: string,
+  patch: ProviderPatch,
+  ifVersion?: number,
+): Provider {
+  const stored = storedProvider(draft, caller, name);
+  requireVersion(stored, ifVersion);
+  const resources = mergeMap(stored.resources, patch.resources);
+  const labels = mergeMap(stored.labels, patch.labels);
+  return replace(draft, stored, withFields(stored, { ...patch, resources, labels }));
+}
+
+/** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once. */
+export function deleteProvider(draft: Draft, caller: Caller, name: string): Provider {
+  const stored = storedProvider(draft, caller, name);
+  const schedule = draft.state.inventory.get(name);
+  const bookings = schedule.allBookings();
+  const leases = new Set(bookings.filter(({ kind }) => kind === 'lease').map(({ owner }) => owner));
+  if (leases.size > 0) {
+    throw new Refusal(
+      'conflict',
+      `${name} holds ${leases.size} unfinished lease(s), such as ${[...leases][0]}; set it to draining, and delete it once they are over`,
+    );
+  }
+  for (const { owner } of bookings) {
+    const cleaning = draft.state.records.cleanings.get(owner);
+    if (cleaning) draft.remove('cleanings', cleaning);
+  }
+  draft.asSystem(() => {
+    for (const { job } of [...schedule.loans.values()]) reclaimNow(draft, job, `${name} was removed`);
+  });
+  draft.remove('providers', stored, 'provider.deleted');
+  return stored;
+}

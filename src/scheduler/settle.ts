@@ -1,0 +1,90 @@
+import type { Write } from '../model/change.ts';
+import { isWaiting, type Job } from '../model/job.ts';
+import { allocationsOf } from '../model/lease.ts';
+import { healLeases } from './leasing/healing.ts';
+import { startAwaiting } from './leasing/lifecycle.ts';
+import { passOverQueue } from './lending/queue.ts';
+import { planReclaims } from './lending/reclaim.ts';
+import { booksAlike } from './state/booking.ts';
+import type { Draft, Step } from './state/draft.ts';
+import type { Schedule } from './state/schedule.ts';
+import { recordOf } from './state/state.ts';
+
+/** More rounds than any chain of consequences needs; reaching it means two rules undo each other. */
+const MAX_ROUNDS = 1000;
+
+function providersOf(write: Write): string[] {
+  switch (write.kind) {
+    case 'providers':
+      return [write.record.name];
+    case 'leases':
+      return allocationsOf(write.record).map(({ provider }) => provider);
+    case 'cleanings':
+      return [write.record.allocation.provider];
+    case 'jobs':
+      return write.record.run?.allocations.map(({ provider }) => provider) ?? [];
+    default:
+      return [];
+  }
+}
+
+/** What has changed since each rule last looked. */
+class Changed {
+  /** Anything about these schedules. */
+  readonly touched = new Set<Schedule>();
+  /** The providers themselves. */
+  readonly altered = new Set<Schedule>();
+  /** They may have room for a lease that they had not. */
+  readonly unbooked = new Set<Schedule>();
+  /** They may have room for a job that they had not. */
+  readonly freed = new Set<Schedule>();
+  readonly queued = new Set<Job>();
+
+  note(draft: Draft, { change, undo }: Step): void {
+    const schedulesOf = (write: Write): Schedule[] =>
+      providersOf(write).flatMap((name) => draft.state.inventory.find(name) ?? []);
+    const before = undo.removed ? [] : schedulesOf(undo);
+    const after = schedulesOf(change);
+    const job = recordOf(change, 'jobs');
+    if (job && isWaiting(job)) this.queued.add(job);
+    for (const schedule of [...before, ...after]) this.touched.add(schedule);
+    if (change.kind === 'providers') for (const schedule of after) this.altered.add(schedule);
+    const lease = recordOf(change, 'leases');
+    const earlier = recordOf(undo, 'leases');
+    if (lease && earlier && draft.state.records.leases.has(lease.id) && booksAlike(lease, earlier)) return;
+    for (const schedule of change.kind === 'providers' ? after : before) {
+      this.freed.add(schedule);
+      if (change.kind !== 'jobs') this.unbooked.add(schedule);
+    }
+  }
+}
+
+function take<T>(set: Set<T>): T[] {
+  const members = [...set];
+  set.clear();
+  return members;
+}
+
+/**
+ * Draws the consequences of a draft's changes until there are none: leases are healed, then jobs are
+ * reclaimed and leases started, and only what is left is lent. This happens in the command's own
+ * transaction, so a crash leaves nothing owed but what the agenda lists.
+ */
+export function settle(draft: Draft): void {
+  const changed = new Changed();
+  draft.asSystem(() => {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      for (const step of draft.takeUnsettled()) changed.note(draft, step);
+      if (changed.unbooked.size > 0) {
+        healLeases(draft, take(changed.altered), take(changed.unbooked));
+      } else if (changed.touched.size > 0) {
+        const schedules = take(changed.touched);
+        planReclaims(draft, schedules);
+        startAwaiting(draft, schedules);
+      } else if (changed.freed.size > 0 || changed.queued.size > 0) {
+        passOverQueue(draft, take(changed.freed), take(changed.queued));
+      } else return;
+    }
+    throw new Error('The consequences of a command did not settle');
+  });
+}

@@ -1,0 +1,98 @@
+import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
+import { keyOf, type Write } from '../../model/change.ts';
+import { type Job, remainingSeconds } from '../../model/job.ts';
+import { endOf, hasStarted, type Lease } from '../../model/lease.ts';
+
+/** Notice goes out this much early, so that a slow tick does not make a lease late. */
+const NOTICE_LEAD_SECONDS = 1;
+
+/** A record that needs attention from `start` on. */
+export interface Due extends Window {
+  readonly kind: 'leases' | 'jobs' | 'cleanings';
+  readonly id: string;
+  /** Within one second, what frees capacity comes before what takes it. */
+  readonly takes: boolean;
+}
+
+export function leaseEndsAt(lease: Lease): number {
+  return Math.min(
+    endOf(lease),
+    lease.holdUntil ?? Infinity,
+    lease.status === 'held' ? Infinity : (lease.renewBy ?? Infinity),
+  );
+}
+
+export function leaseWarnsAt(lease: Lease): number {
+  const time = endOf(lease) - lease.warnBeforeSeconds;
+  const isOwed = hasStarted(lease) && lease.warnedEnd !== lease.end && lease.warnBeforeSeconds > 0;
+  return isOwed && time > lease.start ? time : Infinity;
+}
+
+function leaseStartsAt(lease: Lease): number {
+  if (lease.status === 'starting') return lease.readyAt;
+  return lease.status === 'pending' ? lease.start : Infinity;
+}
+
+/** When the job's duration runs out, if this run goes on. */
+export function jobStopsAt(job: Job): number {
+  return job.run ? job.run.start + remainingSeconds(job) : Infinity;
+}
+
+/** When a running job is owed its notice, or one under notice loses its capacity. */
+export function jobReclaimsAt(job: Job): number {
+  const deadline = job.run?.deadline ?? Infinity;
+  if (job.status === 'reclaiming') return deadline;
+  return job.noticeSeconds === 0 ? deadline : deadline - job.noticeSeconds - NOTICE_LEAD_SECONDS;
+}
+
+function dueTime(write: Write): number {
+  switch (write.kind) {
+    case 'leases': {
+      const lease = write.record;
+      return Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), leaseStartsAt(lease));
+    }
+    case 'jobs':
+      return Math.min(
+        write.record.renewBy ?? Infinity,
+        jobStopsAt(write.record),
+        jobReclaimsAt(write.record),
+      );
+    case 'cleanings':
+      return write.record.end;
+    default:
+      return Infinity;
+  }
+}
+
+function dueOf(write: Write): Due | null {
+  const start = dueTime(write);
+  if (start === Infinity) return null;
+  const takes = write.kind === 'leases' && start === leaseStartsAt(write.record);
+  return { start, end: start + 1, kind: write.kind as Due['kind'], id: keyOf(write.record), takes };
+}
+
+/** The next thing that is due for each live record, in order. It follows from the records alone. */
+export class Agenda {
+  private readonly entries = new IntervalTree<Due>(
+    (a, b) => Number(a.takes) - Number(b.takes) || (a.id === b.id ? 0 : a.id < b.id ? -1 : 1),
+  );
+
+  /** When something is next due, or `Infinity`. */
+  get next(): number {
+    return this.entries.first()?.start ?? Infinity;
+  }
+
+  dueBy(now: number, limit: number): Due[] {
+    return this.entries.overlapping(-Infinity, now + 1, limit);
+  }
+
+  add(write: Write): void {
+    const due = dueOf(write);
+    if (due) this.entries.insert(due);
+  }
+
+  remove(write: Write): void {
+    const due = dueOf(write);
+    if (due) this.entries.remove(due);
+  }
+}

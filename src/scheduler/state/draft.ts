@@ -1,0 +1,127 @@
+import type { Policy } from '../../model/bounds.ts';
+import {
+  type Change,
+  type EventType,
+  type Kind,
+  keyOf,
+  type Records,
+  type Write,
+} from '../../model/change.ts';
+import { SYSTEM_ACTOR } from '../../model/people.ts';
+import type { State } from './state.ts';
+
+/** The site at one instant. Whatever takes a view leaves the state as it found it. */
+export interface View {
+  readonly state: State;
+  readonly now: number;
+  readonly policy: Policy;
+}
+
+/** A change, and the write that would undo it. */
+export interface Step {
+  readonly change: Change;
+  readonly undo: Write;
+}
+
+type Versioned = { [K in Kind]: Records[K] extends { version: number } ? K : never }[Kind];
+
+/** Changes that are made in memory and can still be undone. One draft holds one batch. */
+export class Draft implements View {
+  readonly state: State;
+  readonly now: number;
+  readonly policy: Policy;
+  readonly newId: () => string;
+  /** Who the next changes are attributed to. */
+  actor = SYSTEM_ACTOR;
+  private readonly steps: Step[] = [];
+  private settled = 0;
+  /** Records that are not live, but that the batch has written or was handed. */
+  private readonly recalled = new Map<string, Write>();
+
+  constructor(view: View, newId: () => string) {
+    this.state = view.state;
+    this.now = view.now;
+    this.policy = view.policy;
+    this.newId = newId;
+  }
+
+  get changes(): Change[] {
+    return this.steps.map(({ change }) => change);
+  }
+
+  /** The sequence number that the next change gets. */
+  get nextSeq(): number {
+    return this.state.seq + 1;
+  }
+
+  /** Makes a finished record from the tables known to `find`. */
+  recall(write: Write): void {
+    this.recalled.set(`${write.kind} ${keyOf(write.record)}`, write);
+  }
+
+  /** A live record, or a finished one that this batch ended or recalled. */
+  find<K extends Kind>(kind: K, key: string): Records[K] | undefined {
+    const live = this.state.records[kind].get(key);
+    if (live) return live;
+    const write =
+      this.steps.findLast(({ change }) => change.kind === kind && keyOf(change.record) === key)?.change ??
+      this.recalled.get(`${kind} ${key}`);
+    return write && !write.removed ? (write.record as Records[K]) : undefined;
+  }
+
+  /** The latest version of a record that this command has seen. */
+  latest<K extends Kind>(kind: K, record: Records[K]): Records[K] {
+    return this.find(kind, keyOf(record)) ?? record;
+  }
+
+  put<K extends Kind>(kind: K, record: Records[K], event: EventType | null = null): Records[K] {
+    this.write({ kind, record, removed: false } as Write, event);
+    return record;
+  }
+
+  /** Stores an altered copy of a record as its next version. */
+  revise<K extends Versioned>(kind: K, record: Records[K], event: EventType | null = null): Records[K] {
+    return this.put(kind, { ...record, version: record.version + 1 }, event);
+  }
+
+  remove<K extends Kind>(kind: K, record: Records[K], event: EventType | null = null): void {
+    this.write({ kind, record, removed: true } as Write, event);
+  }
+
+  /** Runs `work` as the scheduler, so that no event tells one project who set it off in another. */
+  asSystem<T>(work: () => T): T {
+    const { actor } = this;
+    this.actor = SYSTEM_ACTOR;
+    try {
+      return work();
+    } finally {
+      this.actor = actor;
+    }
+  }
+
+  /** The steps whose consequences have not been drawn yet. Each is returned once. */
+  takeUnsettled(): Step[] {
+    const steps = this.steps.slice(this.settled);
+    this.settled = this.steps.length;
+    return steps;
+  }
+
+  savepoint(): number {
+    return this.steps.length;
+  }
+
+  /** Undoes everything since a savepoint; by default, the whole draft. */
+  rollBack(savepoint = 0): void {
+    for (const { undo } of this.steps.splice(savepoint).reverse()) {
+      this.state.apply(undo);
+      this.state.seq--;
+    }
+    this.settled = Math.min(this.settled, savepoint);
+  }
+
+  private write(write: Write, event: EventType | null): void {
+    const change: Change = { ...write, seq: this.nextSeq, time: this.now, actor: this.actor, event };
+    this.steps.push({ change, undo: this.state.apply(write) });
+    this.state.seq++;
+  }
+}

@@ -1,0 +1,96 @@
+import { numberIn } from '../../model/amounts.ts';
+import { type Provider, providerLookup } from '../../model/provider.ts';
+import { matches, parseSelector, type Requirement } from '../../model/selectors.ts';
+import { Schedule } from './schedule.ts';
+
+const MAX_MEMOS = 512;
+
+function byName(a: Schedule, b: Schedule): number {
+  return a.name < b.name ? -1 : 1;
+}
+
+function labelEntries({ labels }: Provider): string[] {
+  return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+}
+
+/** The providers' schedules, by name and by label. */
+export class Inventory {
+  private readonly schedules = new Map<string, Schedule>();
+  private readonly byLabel = new Map<string, Set<Schedule>>();
+  /** Every class that a provider has had. A selector reads these from resources, not from labels. */
+  private readonly classes = new Set<string>();
+  private readonly memos = new Map<string, unknown>();
+
+  get size(): number {
+    return this.schedules.size;
+  }
+
+  find(name: string): Schedule | undefined {
+    return this.schedules.get(name);
+  }
+
+  /** The schedule of a provider that a live record names. */
+  get(name: string): Schedule {
+    const schedule = this.schedules.get(name);
+    if (!schedule) throw new Error(`A live record names the missing provider ${name}`);
+    return schedule;
+  }
+
+  /** The schedules whose provider matches a selector, by name. */
+  matching(where = ''): readonly Schedule[] {
+    return this.memo(`matching ${where}`, () => {
+      const selector = parseSelector(where);
+      const indexed = selector
+        .map((requirement) => this.lookUp(requirement))
+        .filter((found) => found !== null);
+      const narrowest = indexed.sort((a, b) => a.length - b.length)[0] ?? [...this.schedules.values()];
+      return narrowest.filter(({ provider }) => matches(selector, providerLookup(provider))).sort(byName);
+    });
+  }
+
+  /** Keeps a value that depends only on the providers and on `key`, until a provider changes. */
+  memo<T>(key: string, compute: () => T): T {
+    if (!this.memos.has(key)) {
+      const value = compute();
+      if (this.memos.size >= MAX_MEMOS) this.memos.delete(this.memos.keys().next().value as string);
+      this.memos.set(key, value);
+    }
+    return this.memos.get(key) as T;
+  }
+
+  update(previous: Provider | undefined, next: Provider | undefined): void {
+    this.memos.clear();
+    let schedule = previous && this.get(previous.name);
+    if (schedule) this.unindex(schedule);
+    if (!next) return;
+    if (schedule) schedule.update(next);
+    else schedule = new Schedule(next);
+    this.schedules.set(next.name, schedule);
+    for (const name in next.resources) this.classes.add(name);
+    for (const entry of labelEntries(next)) {
+      this.byLabel.set(entry, (this.byLabel.get(entry) ?? new Set<Schedule>()).add(schedule));
+    }
+  }
+
+  private unindex(schedule: Schedule): void {
+    this.schedules.delete(schedule.name);
+    for (const entry of labelEntries(schedule.provider)) {
+      const holders = this.byLabel.get(entry);
+      holders?.delete(schedule);
+      if (holders?.size === 0) this.byLabel.delete(entry);
+    }
+  }
+
+  /** A list that holds every match of the requirement, or null if no index serves it. */
+  private lookUp(requirement: Requirement): Schedule[] | null {
+    if (requirement.operator !== 'in' || this.classes.has(requirement.key)) return null;
+    const { key, values } = requirement;
+    const found =
+      key === 'name'
+        ? values.flatMap((name) => this.schedules.get(name) ?? [])
+        : values
+            .flatMap((value) => [value, numberIn(value)])
+            .flatMap((value) => [...(this.byLabel.get(`${key}=${value}`) ?? [])]);
+    return [...new Set(found)];
+  }
+}

@@ -1,0 +1,101 @@
+import { IntervalTree } from '../../capacity/interval-tree.ts';
+import type { Allocation } from '../../model/allocation.ts';
+import type { Job } from '../../model/job.ts';
+import { isSame } from '../../model/patch.ts';
+import type { Provider } from '../../model/provider.ts';
+import { type Booking, compareBookings } from './booking.ts';
+import { type Load, Shape } from './load.ts';
+import { Timeline } from './timeline.ts';
+
+/** What one job has borrowed of one provider. */
+export interface Loan {
+  readonly job: Job;
+  readonly allocations: readonly Allocation[];
+  readonly load: Load;
+}
+
+/** Everything that is booked or lent on one provider. */
+export class Schedule {
+  provider: Provider;
+  shape: Shape;
+  /** All bookings: what a new lease must fit beside. */
+  booked: Timeline;
+  /** Bookings from their `claimFrom` on: what jobs must fit beside. The same tree until the two differ. */
+  claimed: Timeline;
+  /** The sum of `loans`. Every run has begun, so this load can only fall, and needs no tree. */
+  lent: Load;
+  readonly bookings = new IntervalTree<Booking>(compareBookings);
+  readonly loans = new Map<string, Loan>();
+  /** The leases here that are `starting`, or that will be because they are not ready at their start. */
+  readonly awaiting = new Set<string>();
+
+  constructor(provider: Provider) {
+    this.provider = provider;
+    this.shape = new Shape(provider);
+    this.booked = new Timeline(this.shape);
+    this.claimed = this.booked;
+    this.lent = this.shape.none();
+  }
+
+  get name(): string {
+    return this.provider.name;
+  }
+
+  allBookings(): Booking[] {
+    return this.bookings.overlapping(-Infinity, Infinity);
+  }
+
+  book(booking: Booking): void {
+    if (booking.claimFrom !== booking.start && this.claimed === this.booked) this.separateClaims();
+    this.bookings.insert(booking);
+    this.count(booking, 1);
+  }
+
+  unbook(booking: Booking): void {
+    this.bookings.remove(booking);
+    this.count(booking, -1);
+  }
+
+  lend(job: Job, allocations: readonly Allocation[]): void {
+    const load = this.shape.sumOf(allocations);
+    this.loans.set(job.id, { job, allocations, load });
+    this.lent.add(load);
+  }
+
+  takeBack(jobId: string): void {
+    const loan = this.loans.get(jobId);
+    if (loan) this.lent.add(loan.load, -1);
+    this.loans.delete(jobId);
+  }
+
+  /** Takes a new version of the provider, and counts everything again if its size or cleaning time changed. */
+  update(provider: Provider): void {
+    const longer = provider.cleaningSeconds - this.provider.cleaningSeconds;
+    const shape = new Shape(provider);
+    this.provider = provider;
+    if (longer === 0 && isSame(shape, this.shape)) return;
+    const bookings = this.allBookings();
+    for (const booking of bookings) this.bookings.remove(booking);
+    this.shape = shape;
+    this.booked = new Timeline(shape);
+    this.claimed = this.booked;
+    this.lent = shape.none();
+    for (const booking of bookings) {
+      this.book(booking.kind === 'lease' ? { ...booking, end: booking.end + longer } : booking);
+    }
+    for (const { job, allocations } of [...this.loans.values()]) this.lend(job, allocations);
+  }
+
+  private count(booking: Booking, sign: 1 | -1): void {
+    const load = this.shape.loadOf(booking.allocation);
+    this.booked.add(booking.start, booking.end, load, sign);
+    if (this.claimed !== this.booked) this.claimed.add(booking.claimFrom, booking.end, load, sign);
+  }
+
+  private separateClaims(): void {
+    this.claimed = new Timeline(this.shape);
+    for (const { claimFrom, end, allocation } of this.allBookings()) {
+      this.claimed.add(claimFrom, end, this.shape.loadOf(allocation));
+    }
+  }
+}

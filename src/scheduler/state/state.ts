@@ -1,0 +1,113 @@
+import { byProvider } from '../../model/allocation.ts';
+import { isLive, KINDS, type Kind, keyOf, type Records, type Write } from '../../model/change.ts';
+import { isWaiting, type Job } from '../../model/job.ts';
+import { allocationsOf, type Lease } from '../../model/lease.ts';
+import type { Token } from '../../model/people.ts';
+import { Agenda } from './agenda.ts';
+import { type Booking, booksAlike, cleaningBooking, leaseBooking, slotOf } from './booking.ts';
+import { Inventory } from './inventory.ts';
+
+type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
+
+function isAwaiting(lease: Lease): boolean {
+  return lease.status === 'starting' || (lease.status === 'pending' && lease.readyAt > lease.start);
+}
+
+function toggle<T>(set: Set<T>, member: T, isIn: boolean): void {
+  if (isIn) set.add(member);
+  else set.delete(member);
+}
+
+/** The live records of a site and the indexes over them. Only `apply` changes it. */
+export class State {
+  /** The last change that it holds. The ledger and drafts keep this up to date. */
+  seq = 0;
+  readonly records = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Tables;
+  readonly inventory = new Inventory();
+  readonly agenda = new Agenda();
+  readonly tokensByHash = new Map<string, Token>();
+  readonly degraded = new Set<string>();
+  readonly waiting = new Set<Job>();
+  private readonly liveByProject = new Map<string, number>();
+
+  /** Stores, replaces or drops one record. Returns the write that undoes it. */
+  apply(write: Write): Write {
+    const table: Map<string, Records[Kind]> = this.records[write.kind];
+    const key = keyOf(write.record);
+    const stored = table.get(key);
+    const previous = stored && ({ kind: write.kind, record: stored, removed: false } as Write);
+    const next = isLive(write) ? write : undefined;
+    if (next) table.set(key, next.record);
+    else table.delete(key);
+    this.reindex(previous, next);
+    return previous ?? ({ kind: write.kind, record: write.record, removed: true } as Write);
+  }
+
+  /** How many unfinished leases and jobs a project has. */
+  liveCount(project: string): number {
+    return this.liveByProject.get(project) ?? 0;
+  }
+
+  bookingsOf(lease: Lease): Booking[] {
+    return lease.reservations.flatMap((reservation, reservationIndex) =>
+      reservation.allocations.map((allocation) => {
+        const { cleaningSeconds } = this.inventory.get(allocation.provider).provider;
+        return leaseBooking(lease, slotOf(reservationIndex, allocation), allocation, cleaningSeconds);
+      }),
+    );
+  }
+
+  private reindex(previous: Write | undefined, next: Write | undefined): void {
+    if (previous?.kind === 'providers' || next?.kind === 'providers') {
+      this.inventory.update(recordOf(previous, 'providers'), recordOf(next, 'providers'));
+      return;
+    }
+    const keepsBookings =
+      previous?.kind === 'leases' && next?.kind === 'leases' && booksAlike(previous.record, next.record);
+    if (previous) this.index(previous, false, keepsBookings);
+    if (next) this.index(next, true, keepsBookings);
+  }
+
+  private index(write: Write, isIn: boolean, keepsBookings: boolean): void {
+    if (isIn) this.agenda.add(write);
+    else this.agenda.remove(write);
+    if (write.kind === 'leases') this.indexLease(write.record, isIn, keepsBookings);
+    else if (write.kind === 'jobs') this.indexJob(write.record, isIn);
+    else if (write.kind === 'cleanings') this.indexBooking(cleaningBooking(write.record), isIn);
+    else if (write.kind === 'tokens' && isIn) this.tokensByHash.set(write.record.hash, write.record);
+    else if (write.kind === 'tokens') this.tokensByHash.delete(write.record.hash);
+  }
+
+  private indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
+    this.countLive(lease.project, isIn);
+    if (lease.degraded) toggle(this.degraded, lease.id, isIn);
+    if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
+    if (!isAwaiting(lease)) return;
+    for (const { provider } of allocationsOf(lease))
+      toggle(this.inventory.get(provider).awaiting, lease.id, isIn);
+  }
+
+  private indexBooking(booking: Booking, isIn: boolean): void {
+    const schedule = this.inventory.get(booking.allocation.provider);
+    if (isIn) schedule.book(booking);
+    else schedule.unbook(booking);
+  }
+
+  private indexJob(job: Job, isIn: boolean): void {
+    this.countLive(job.project, isIn);
+    if (isWaiting(job)) toggle(this.waiting, job, isIn);
+    for (const [name, allocations] of byProvider(job.run?.allocations ?? [])) {
+      if (isIn) this.inventory.get(name).lend(job, allocations);
+      else this.inventory.get(name).takeBack(job.id);
+    }
+  }
+
+  private countLive(project: string, isIn: boolean): void {
+    this.liveByProject.set(project, this.liveCount(project) + (isIn ? 1 : -1));
+  }
+}
+
+/** The record of a write, if it is of this kind and not a removal. */
+export function recordOf<K extends Kind>(write: Write | undefined, kind: K): Records[K] | undefined {
+  return write?.kind === kind && !write.removed ? (write.record as Records[K]) : undefined;
+}
