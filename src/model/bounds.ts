@@ -10,6 +10,12 @@ export const BOUNDS = {
   classesPerProvider: 32,
   labels: 128,
   selectorLength: 4096,
+  /** Of any name, label key or class. */
+  nameLength: 253,
+  /** Of a label's value, a checkpoint or an SSH key. */
+  textLength: 4096,
+  sshKeys: 64,
+  projectsPerUser: 1000,
   /** Over all the reservations of a lease, or of one job. */
   copies: 10_000,
   reservations: 100,

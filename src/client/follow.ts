@@ -1,0 +1,88 @@
+import { LeaseholdError, UnreachableError } from './errors.ts';
+import type { CallOptions, Transport } from './transport.ts';
+import type { EventQuery, LeaseholdEvent, Page } from './types.ts';
+
+const FIRST_WAIT_MS = 100;
+const LONGEST_WAIT_MS = 5000;
+
+/** With no `after`, it follows from now. */
+export type FollowQuery = Pick<EventQuery, 'after' | 'type'>;
+
+export interface FollowOptions extends CallOptions {
+  /** Called before each attempt to reconnect, with the error that made it necessary, if there was one. */
+  readonly onReconnect?: ((error?: Error) => void) | undefined;
+}
+
+function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, ms);
+    signal?.addEventListener('abort', wake);
+  });
+}
+
+function isPassing(error: unknown): error is Error {
+  return error instanceof UnreachableError || (error instanceof LeaseholdError && error.status >= 429);
+}
+
+/** The events of one connection. The server writes each one's JSON on a single `data:` line. */
+async function* eventsIn(
+  transport: Transport,
+  response: Response,
+  options: CallOptions,
+): AsyncGenerator<LeaseholdEvent, void> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  if (!reader) return;
+  const cancel = (): void => void reader.cancel().catch(() => undefined);
+  options.signal?.addEventListener('abort', cancel);
+  try {
+    for (let unfinished = ''; !options.signal?.aborted; ) {
+      const chunk = await transport.reaching(options, () => reader.read());
+      if (chunk.done) return;
+      const lines = (unfinished + chunk.value).split('\n');
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) if (line.startsWith('data:')) yield JSON.parse(line.slice('data:'.length));
+    }
+  } finally {
+    options.signal?.removeEventListener('abort', cancel);
+    cancel();
+  }
+}
+
+/**
+ * Yields each event once and in order, until the signal aborts. A server that cannot be reached at first is
+ * an error; one that goes away later is waited for, and asked for what was missed.
+ */
+export async function* follow(
+  transport: Transport,
+  { after, type }: FollowQuery = {},
+  { signal, onReconnect }: FollowOptions = {},
+): AsyncGenerator<LeaseholdEvent, void> {
+  let last = after;
+  let waitMs: number | undefined;
+  while (!signal?.aborted) {
+    let failure: Error | undefined;
+    try {
+      last ??= (await transport.json<Page<unknown>>('GET', '/projects', { query: { limit: 1 }, signal })).seq;
+      const headers = { accept: 'text/event-stream', 'last-event-id': String(last) };
+      const response = await transport.send('GET', '/events', { query: { type }, headers, signal });
+      waitMs = FIRST_WAIT_MS;
+      for await (const event of eventsIn(transport, response, { signal })) {
+        last = event.seq;
+        yield event;
+      }
+    } catch (error) {
+      if (signal?.aborted) return;
+      if (waitMs === undefined || !isPassing(error)) throw error;
+      failure = error;
+    }
+    if (signal?.aborted) return;
+    onReconnect?.(failure);
+    await pause(waitMs, signal);
+    waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS);
+  }
+}

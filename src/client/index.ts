@@ -1,0 +1,113 @@
+import {
+  type Action,
+  type Collection,
+  type Create,
+  Endpoint,
+  type Listing,
+  type Put,
+  type Update,
+} from './collection.ts';
+import { type FollowOptions, type FollowQuery, follow } from './follow.ts';
+import { type CallOptions, type ClientOptions, type PostOptions, Transport } from './transport.ts';
+import type * as wire from './types.ts';
+
+export { collect } from './collection.ts';
+export { LeaseholdError, UnreachableError } from './errors.ts';
+export type { FollowOptions, FollowQuery } from './follow.ts';
+export type { CallOptions, ClientOptions, MatchOptions, PostOptions } from './transport.ts';
+export type * from './types.ts';
+
+export interface Client {
+  readonly leases: Collection<wire.Lease, wire.LeaseQuery> & {
+    create: Create<wire.LeaseRequest, wire.Lease>;
+    update: Update<wire.LeasePatchRequest, wire.Lease>;
+    confirm: Action<wire.Lease>;
+    renew: Action<wire.Lease>;
+  };
+  readonly jobs: Collection<wire.Job, wire.JobQuery> & {
+    create: Create<wire.JobRequest, wire.Job>;
+    update: Update<wire.JobPatchRequest, wire.Job>;
+    /** Answers a notice before its deadline. */
+    release(id: string, body?: wire.ReleaseRequest, options?: PostOptions): Promise<wire.Job>;
+    finish: Action<wire.Job>;
+    renew: Action<wire.Job>;
+  };
+  readonly providers: Collection<wire.Provider, wire.ProviderQuery> & {
+    put: Put<wire.ProviderRequest, wire.Provider>;
+    /** Stores all of them, or none. */
+    putMany(
+      items: readonly wire.NamedProviderRequest[],
+      options?: CallOptions,
+    ): Promise<wire.StoredProviders>;
+    update: Update<wire.ProviderPatchRequest, wire.Provider>;
+  };
+  readonly projects: Collection<wire.Project, wire.PageQuery> & {
+    put: Put<wire.ProjectRequest, wire.Project>;
+  };
+  readonly users: Collection<wire.User, wire.PageQuery> & {
+    put: Put<wire.UserRequest, wire.User>;
+    update: Update<wire.UserPatchRequest, wire.User>;
+  };
+  readonly tokens: Collection<wire.Token, wire.TokenQuery> & {
+    create: Create<wire.TokenRequest, wire.NewToken>;
+  };
+  readonly calendar: {
+    /** What is free over a range. */
+    get(query?: wire.CalendarQuery, options?: CallOptions): Promise<wire.Calendar>;
+    /** What each provider holds over a range. */
+    providers: Listing<wire.CalendarRow, wire.CalendarRowsQuery>;
+  };
+  readonly events: Listing<wire.LeaseholdEvent, wire.EventQuery> & {
+    /** Follows live, and reconnects without missing an event. */
+    follow(query?: FollowQuery, options?: FollowOptions): AsyncGenerator<wire.LeaseholdEvent, void>;
+  };
+  me(options?: CallOptions): Promise<wire.Me>;
+  bounds(options?: CallOptions): Promise<wire.Bounds>;
+}
+
+/** A typed client of one server. A call that fails throws a `LeaseholdError` or an `UnreachableError`. */
+export function createClient(settings: ClientOptions): Client {
+  const transport = new Transport(settings);
+  const leases = new Endpoint<wire.Lease>(transport, '/leases');
+  const jobs = new Endpoint<wire.Job>(transport, '/jobs');
+  const providers = new Endpoint<wire.Provider>(transport, '/providers');
+  const projects = new Endpoint<wire.Project>(transport, '/projects');
+  const users = new Endpoint<wire.User>(transport, '/users');
+  const tokens = new Endpoint<wire.Token>(transport, '/tokens');
+  return {
+    leases: {
+      ...leases.collection(),
+      create: leases.create(),
+      update: leases.update(),
+      confirm: leases.action('confirm'),
+      renew: leases.action('renew'),
+    },
+    jobs: {
+      ...jobs.collection(),
+      create: jobs.create(),
+      update: jobs.update(),
+      release: (id, body, options) => jobs.post(id, 'release', body, options),
+      finish: jobs.action('finish'),
+      renew: jobs.action('renew'),
+    },
+    providers: {
+      ...providers.collection(),
+      put: providers.put(),
+      putMany: (items, options) => transport.json('PUT', '/providers', { ...options, body: { items } }),
+      update: providers.update(),
+    },
+    projects: { ...projects.collection(), put: projects.put() },
+    users: { ...users.collection(), put: users.put(), update: users.update() },
+    tokens: { ...tokens.collection(), create: tokens.create() },
+    calendar: {
+      get: (query, options) => transport.json('GET', '/calendar', { ...options, query }),
+      providers: new Endpoint<wire.CalendarRow>(transport, '/calendar/providers').listing(),
+    },
+    events: {
+      ...new Endpoint<wire.LeaseholdEvent>(transport, '/events').listing(),
+      follow: (query, options) => follow(transport, query, options),
+    },
+    me: (options) => transport.json('GET', '/me', options),
+    bounds: (options) => transport.json('GET', '/bounds', options),
+  };
+}

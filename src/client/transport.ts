@@ -1,0 +1,113 @@
+import { LeaseholdError, rootCause, UnreachableError } from './errors.ts';
+import type { Problem } from './types.ts';
+
+export interface ClientOptions {
+  /** The server's address, such as `http://127.0.0.1:8080`. */
+  readonly url: string;
+  readonly token: string;
+  readonly fetch?: ((url: string, init: RequestInit) => Response | Promise<Response>) | undefined;
+}
+
+export interface CallOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface PostOptions extends CallOptions {
+  /** Makes it safe to retry: the same key gets the first success again. */
+  readonly idempotencyKey?: string | undefined;
+}
+
+export interface MatchOptions extends CallOptions {
+  /** The change is refused unless the object is still at this `version`. */
+  readonly ifMatch?: number | undefined;
+}
+
+interface Call extends PostOptions, MatchOptions {
+  readonly query?: object | undefined;
+  readonly body?: unknown;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+function queryString(query: object = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const text = new URLSearchParams(
+    given.map(([name, value]): [string, string] => [name, String(value)]),
+  ).toString();
+  return text && `?${text}`;
+}
+
+function isProblem(body: unknown): body is Problem {
+  return typeof body === 'object' && body !== null && 'code' in body && 'detail' in body;
+}
+
+/** Sends requests to one server, and turns every failure into one of the client's two errors. */
+export class Transport {
+  private readonly url: string;
+  private readonly token: string;
+  private readonly fetch: NonNullable<ClientOptions['fetch']>;
+
+  constructor(options: ClientOptions) {
+    this.url = options.url.trim().replace(/(?:\/api\/v1)?\/*$/, '');
+    this.token = options.token.trim();
+    this.fetch = options.fetch ?? ((url, init) => fetch(url, init));
+    if (!/^https?:\/\/./i.test(this.url)) {
+      throw new UnreachableError(options.url, 'an address begins with http:// or https://');
+    }
+    // Left to `fetch`, the complaint would quote the secret.
+    if (/[^ -~]/.test(this.token)) {
+      const detail = 'The token has a line break or another character that no token has; copy it again';
+      throw new LeaseholdError({ status: 401, title: 'Unauthenticated', code: 'unauthenticated', detail });
+    }
+  }
+
+  async json<T>(method: string, path: string, call: Call = {}): Promise<T> {
+    return (await this.bodyOf(await this.send(method, path, call), call)) as T;
+  }
+
+  /** A successful response, with its body unread. */
+  async send(method: string, path: string, call: Call): Promise<Response> {
+    const init: RequestInit = {
+      method,
+      headers: this.headersOf(call),
+      body: call.body === undefined ? undefined : JSON.stringify(call.body),
+      signal: call.signal,
+    };
+    const url = `${this.url}/api/v1${path}${queryString(call.query)}`;
+    const response = await this.reaching(call, async () => this.fetch(url, init));
+    if (response.ok) return response;
+    const body = await this.bodyOf(response, call);
+    throw isProblem(body) ? new LeaseholdError(body) : this.stranger(response);
+  }
+
+  /** Runs a step that uses the network. The caller's own abort stays what it is. */
+  async reaching<T>({ signal }: CallOptions, step: () => Promise<T>): Promise<T> {
+    try {
+      return await step();
+    } catch (error) {
+      throw signal?.aborted ? error : new UnreachableError(this.url, rootCause(error), error);
+    }
+  }
+
+  private headersOf(call: Call): Record<string, string> {
+    return {
+      authorization: `Bearer ${this.token}`,
+      ...(call.body !== undefined && { 'content-type': 'application/json' }),
+      ...(call.idempotencyKey !== undefined && { 'idempotency-key': call.idempotencyKey }),
+      ...(call.ifMatch !== undefined && { 'if-match': `"${call.ifMatch}"` }),
+      ...call.headers,
+    };
+  }
+
+  private async bodyOf(response: Response, call: Call): Promise<unknown> {
+    const text = await this.reaching(call, () => response.text());
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw this.stranger(response);
+    }
+  }
+
+  private stranger({ status }: Response): UnreachableError {
+    return new UnreachableError(this.url, `something else answered, with HTTP ${status}`);
+  }
+}

@@ -1,0 +1,54 @@
+export type { EventType } from '../model/change.ts';
+export type { JobStatus } from '../model/job.ts';
+export type { LeaseStatus } from '../model/lease.ts';
+export type { Role } from '../model/people.ts';
+export type { ErrorCode } from '../model/refusal.ts';
+export type { BoundsReply as Bounds } from '../model/wire/bounds.ts';
+export type {
+  BlockReply as Block,
+  CalendarQuery,
+  CalendarReply as Calendar,
+  CalendarRowReply as CalendarRow,
+  CalendarRowsQuery,
+} from '../model/wire/calendar.ts';
+export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
+export type { AllocationReply as Allocation } from '../model/wire/holdings.ts';
+export type {
+  JobPatchRequest,
+  JobQuery,
+  JobReply as Job,
+  JobRequest,
+  ReleaseRequest,
+} from '../model/wire/jobs.ts';
+export type {
+  LeasePatchRequest,
+  LeaseQuery,
+  LeaseReply as Lease,
+  LeaseRequest,
+  ReservationReply as Reservation,
+  ReservationRequest,
+} from '../model/wire/leases.ts';
+export type { PageQuery, PageReply as Page } from '../model/wire/paging.ts';
+export type {
+  MeReply as Me,
+  ProjectReply as Project,
+  ProjectRequest,
+  UserPatchRequest,
+  UserReply as User,
+  UserRequest,
+} from '../model/wire/people.ts';
+export type { Problem } from '../model/wire/problem.ts';
+export type {
+  NamedProviderRequest,
+  ProviderPatchRequest,
+  ProviderQuery,
+  ProviderReply as Provider,
+  ProviderRequest,
+  ProvidersReply as StoredProviders,
+} from '../model/wire/providers.ts';
+export type {
+  NewTokenReply as NewToken,
+  TokenQuery,
+  TokenReply as Token,
+  TokenRequest,
+} from '../model/wire/tokens.ts';

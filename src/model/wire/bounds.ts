@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { BOUNDS, type Policy } from '../bounds.ts';
+import { isoDuration } from '../durations.ts';
+import { durationReply } from './fields.ts';
+
+type Bound = keyof typeof BOUNDS | 'noticeSeconds' | 'minRunSeconds';
+
+/** Counts are numbers. Lengths of time are ISO 8601 durations, under the name of the field that they bound. */
+export type BoundsReply = {
+  [K in Bound as K extends `${infer Name}Seconds` ? Name : K]: K extends `${string}Seconds` ? string : number;
+};
+
+export const boundsSchema = z.record(z.string(), z.union([z.int(), durationReply]));
+
+export function boundsReply(policy: Policy): BoundsReply {
+  const bounds = {
+    ...BOUNDS,
+    noticeSeconds: policy.maxNoticeSeconds,
+    minRunSeconds: policy.maxMinRunSeconds,
+  };
+  return Object.fromEntries(
+    Object.entries(bounds).map(([name, most]) =>
+      name.endsWith('Seconds') ? [name.replace(/Seconds$/, ''), isoDuration(most)] : [name, most],
+    ),
+  ) as BoundsReply;
+}

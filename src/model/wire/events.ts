@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { type Change, EVENT_TYPES, type EventType } from '../change.ts';
+import { formatInstant } from '../instants.ts';
+import { instantReply } from './fields.ts';
+import { type JobReply, jobReply, jobSchema } from './jobs.ts';
+import { type LeaseReply, leaseReply, leaseSchema } from './leases.ts';
+import { choices, pageFields, wholeNumber } from './paging.ts';
+import { type ProviderReply, providerReply, providerSchema } from './providers.ts';
+
+export const eventQuery = z.strictObject({
+  after: wholeNumber.optional().describe('Only events after this `seq`.'),
+  type: choices(EVENT_TYPES).optional().describe('Only these types. `lease.*` is every type of lease event.'),
+  ...pageFields,
+});
+
+export const eventSchema = z
+  .object({
+    seq: z.int(),
+    time: instantReply,
+    type: z.enum(EVENT_TYPES),
+    actor: z.string().describe('A user, `token:NAME`, or `system:scheduler`.'),
+    data: z.union([leaseSchema, jobSchema, providerSchema]).describe('The object after the change.'),
+  })
+  .meta({ id: 'Event' });
+
+interface EventAbout<Noun extends string, Data> extends Omit<z.infer<typeof eventSchema>, 'type' | 'data'> {
+  type: Extract<EventType, `${Noun}.${string}`>;
+  data: Data;
+}
+
+export type EventQuery = z.input<typeof eventQuery>;
+export type EventReply =
+  EventAbout<'lease', LeaseReply> | EventAbout<'job', JobReply> | EventAbout<'provider', ProviderReply>;
+
+function dataOf(change: Change): EventReply['data'] {
+  if (change.kind === 'leases') return leaseReply(change.record);
+  if (change.kind === 'jobs') return jobReply(change.record);
+  if (change.kind === 'providers') return providerReply(change.record);
+  throw new Error(`A change to ${change.kind} has no public event`);
+}
+
+/** The public form of a change that carries an event. */
+export function eventReply(change: Change): EventReply {
+  const { seq, time, event: type, actor } = change;
+  return { seq, time: formatInstant(time), type, actor, data: dataOf(change) } as EventReply;
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import type { Allocation, Demand } from '../allocation.ts';
+import { plainResources } from '../amounts.ts';
+import { BOUNDS } from '../bounds.ts';
+import type { Holding } from '../holding.ts';
+import { formatInstant } from '../instants.ts';
+import * as field from './fields.ts';
+import { accountName, displayName } from './names.ts';
+import { pageFields } from './paging.ts';
+
+export const count = z
+  .int()
+  .min(1, 'it must be at least 1')
+  .max(BOUNDS.copies, `it may be at most ${BOUNDS.copies} (copies)`)
+  .describe('How many copies.');
+
+/** What a reservation or a job asks for. */
+export const demandFields = {
+  count: count.default(1),
+  resources: field.resources.optional().describe('For each copy. Left out, each copy is a whole host.'),
+  where: field.selector.optional(),
+};
+
+/** What a request for a lease or a job may carry alike. */
+export const holdingFields = {
+  name: displayName.nullish(),
+  labels: field.labels.optional(),
+  project: accountName.optional().describe('Needed if you belong to several.'),
+  renewWithin: field
+    .duration(1, BOUNDS.renewWithinSeconds, 'renewWithin')
+    .optional()
+    .describe('It ends once this long passes with no renewal.'),
+};
+
+export const holdingPatchFields = { name: displayName.nullish(), labels: field.labelsPatch.optional() };
+
+export const holdingQueryFields = {
+  project: accountName.optional(),
+  name: displayName.optional().describe('Only those with exactly this name.'),
+  idPrefix: displayName.optional().describe('Only those whose id begins so.'),
+  where: field.selector.optional().describe('A selector on their labels.'),
+  ...pageFields,
+};
+
+export const holdingSchema = z.object({
+  id: z.string(),
+  name: z.string().nullable(),
+  project: z.string(),
+  user: z.string().nullable(),
+  labels: field.labelsReply,
+  createdAt: field.instantReply,
+  renewWithin: field.durationReply.nullable(),
+  renewBy: field.instantReply.nullable().describe('When it ends unless renewed.'),
+  version: z.int(),
+});
+
+const allocationSchema = z
+  .object({ provider: z.string(), resources: field.amountsReply })
+  .meta({ id: 'Allocation' });
+
+export const demandSchema = z.object({
+  count: z.int(),
+  resources: field.amountsReply.optional(),
+  where: z.string().optional(),
+  allocations: z.array(allocationSchema).describe('Where each copy was placed.'),
+});
+
+export type AllocationReply = z.infer<typeof allocationSchema>;
+
+export function holdingReply(holding: Holding): z.infer<typeof holdingSchema> {
+  return {
+    id: holding.id,
+    name: holding.name,
+    project: holding.project,
+    user: holding.user,
+    labels: holding.labels,
+    createdAt: formatInstant(holding.createdAt),
+    renewWithin: field.durationOrNull(holding.renewWithinSeconds),
+    renewBy: field.instantOrNull(holding.renewBy),
+    version: holding.version,
+  };
+}
+
+function allocationReply({ provider, resources }: Allocation): AllocationReply {
+  return { provider, resources: plainResources(resources) };
+}
+
+export function demandReply(
+  demand: Demand,
+  allocations: readonly Allocation[],
+): z.infer<typeof demandSchema> {
+  return {
+    count: demand.count,
+    resources: demand.resources && plainResources(demand.resources),
+    where: demand.where,
+    allocations: allocations.map(allocationReply),
+  };
+}

@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { BOUNDS } from '../bounds.ts';
+import { isoDuration } from '../durations.ts';
+import { guaranteedUntil, JOB_STATUSES, type Job, RECLAIM_ACTIONS } from '../job.ts';
+import * as field from './fields.ts';
+import * as holding from './holdings.ts';
+import { choices } from './paging.ts';
+
+export const jobRequest = z
+  .strictObject({
+    ...holding.demandFields,
+    notice: field.duration(0).optional().describe('The warning it gets before a reclaim. Default `2m`.'),
+    minRun: field.duration(0).optional().describe('Each run is safe this long. Default 0.'),
+    duration: field
+      .duration(1, BOUNDS.horizonSeconds, 'horizon')
+      .optional()
+      .describe('The most it will run in all. Then it ends `expired`.'),
+    onReclaim: z.enum(RECLAIM_ACTIONS).optional().describe('Default `shelve`, which keeps its progress.'),
+    priority: z
+      .int32()
+      .optional()
+      .describe('Higher starts first and is reclaimed last. Only administrators go above 0.'),
+    ...holding.holdingFields,
+  })
+  .transform(({ count, resources, where, ...body }) => ({
+    name: body.name,
+    labels: body.labels,
+    project: body.project,
+    demand: { count, ...(resources && { resources }), ...(where !== undefined && { where }) },
+    noticeSeconds: body.notice,
+    minRunSeconds: body.minRun,
+    durationSeconds: body.duration,
+    onReclaim: body.onReclaim,
+    priority: body.priority,
+    renewWithinSeconds: body.renewWithin,
+  }));
+
+export const jobPatch = z.strictObject(holding.holdingPatchFields);
+
+export const releaseRequest = z.strictObject({
+  checkpoint: field.text.optional().describe('Where its progress is saved, for its next run.'),
+});
+
+export const jobQuery = z.strictObject({
+  status: choices(JOB_STATUSES).optional(),
+  ...holding.holdingQueryFields,
+});
+
+export const jobSchema = holding.holdingSchema
+  .extend({
+    status: z.enum(JOB_STATUSES),
+    ...holding.demandSchema.shape,
+    notice: field.durationReply,
+    minRun: field.durationReply,
+    duration: field.durationReply.nullable(),
+    onReclaim: z.enum(RECLAIM_ACTIONS),
+    priority: z.int(),
+    runningSince: field.instantReply.nullable().describe('When this run started.'),
+    guaranteedUntil: field.instantReply.nullable().describe('This run is safe until then.'),
+    expectedUntil: field.instantReply.nullable().describe("When today's calendar needs the capacity back."),
+    deadline: field.instantReply.nullable().describe('While `reclaiming`: when it loses the capacity.'),
+    reason: z.string().nullable().describe('Why it is being reclaimed, or why it ended.'),
+    reclaims: z.int(),
+    checkpoint: z.string().nullable(),
+  })
+  .meta({ id: 'Job' });
+
+export type JobRequest = z.input<typeof jobRequest>;
+export type JobPatchRequest = z.input<typeof jobPatch>;
+export type ReleaseRequest = z.input<typeof releaseRequest>;
+export type JobQuery = z.input<typeof jobQuery>;
+export type JobReply = z.infer<typeof jobSchema>;
+
+export function jobReply(job: Job): JobReply {
+  return {
+    ...holding.holdingReply(job),
+    status: job.status,
+    ...holding.demandReply(job.demand, job.run?.allocations ?? []),
+    notice: isoDuration(job.noticeSeconds),
+    minRun: isoDuration(job.minRunSeconds),
+    duration: field.durationOrNull(job.durationSeconds),
+    onReclaim: job.onReclaim,
+    priority: job.priority,
+    runningSince: field.instantOrNull(job.run?.start),
+    guaranteedUntil: field.instantOrNull(guaranteedUntil(job)),
+    expectedUntil: field.instantOrNull(job.run?.expectedUntil),
+    deadline: job.status === 'reclaiming' ? field.instantOrNull(job.run?.deadline) : null,
+    reason: job.reason,
+    reclaims: job.reclaims,
+    checkpoint: job.checkpoint,
+  };
+}

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { BOUNDS } from '../bounds.ts';
+import { LABEL_KEY } from '../selectors.ts';
+
+const name = z
+  .string()
+  .max(BOUNDS.nameLength, `it may have at most ${BOUNDS.nameLength} characters (nameLength)`);
+
+export const providerName = name.regex(
+  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.:@+-]*$/u,
+  'a provider name has letters, digits and _ . : @ + -, and starts with a letter, a digit or _',
+);
+
+/** Of a project or a user. It has no colon, so no user is mistaken for the actor `token:NAME`. */
+export const accountName = name.regex(
+  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.@+-]*$/u,
+  'a name has letters, digits and _ . @ + -, and starts with a letter, a digit or _',
+);
+
+/** What people call a lease, a job or a token: any text. */
+export const displayName = name.min(1, 'it is empty; give a name or leave it out');
+
+export const labelKey = name.regex(
+  LABEL_KEY,
+  'a label key has letters, digits and _ . / : -, and starts with a letter, a digit or _',
+);
+
+export const className = name
+  .regex(/^\p{L}[\p{L}\p{N}_./:-]*$/u, 'a class has letters, digits and _ . / : -, and starts with a letter')
+  .refine(
+    (value) => value !== 'hosts' && value !== 'name',
+    '"hosts" and "name" are not classes; for whole hosts, give a count and no resources',
+  );

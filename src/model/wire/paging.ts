@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { BOUNDS } from '../bounds.ts';
+
+const DEFAULT_PAGE_SIZE = 100;
+
+/** A whole number in a query string. */
+export const wholeNumber = z.preprocess(
+  (value: number | string) => (/^\d{1,15}$/.test(String(value)) ? Number(value) : value),
+  z.int('expected a whole number, 0 or more').min(0),
+);
+
+/** One or more of `values` in a query string, separated by commas. `lease.*` stands for all that begin so. */
+export function choices<T extends string>(
+  values: readonly T[],
+): z.ZodType<T[], T | `${string}.*` | readonly (T | `${string}.*`)[]> {
+  const expand = (word: string): readonly string[] => {
+    const found = word.endsWith('.*') ? values.filter((value) => value.startsWith(word.slice(0, -1))) : [];
+    return found.length > 0 ? found : [word];
+  };
+  return z.preprocess(
+    (given: T | `${string}.*` | readonly (T | `${string}.*`)[]) =>
+      String(given)
+        .split(',')
+        .flatMap((word) => expand(word.trim())),
+    z.array(z.enum(values)),
+  );
+}
+
+export const pageFields = {
+  limit: wholeNumber
+    .refine(
+      (limit) => limit >= 1 && limit <= BOUNDS.pageSize,
+      `it must be from 1 to ${BOUNDS.pageSize} (pageSize); follow "next" for more`,
+    )
+    .default(DEFAULT_PAGE_SIZE)
+    .describe('The most items in a page.'),
+  cursor: z.string().optional().describe('The `next` of the page before.'),
+};
+
+export const pageQuery = z.strictObject(pageFields);
+
+export type PageQuery = z.input<typeof pageQuery>;
+
+export interface PageReply<T> {
+  items: T[];
+  /** The cursor of the next page, or null at the end. */
+  next: string | null;
+  /** The event to watch from, to see every change after this list. */
+  seq: number;
+}
+
+export function pageSchema<T>(item: z.ZodType<T>): z.ZodType<PageReply<T>> {
+  return z.object({
+    items: z.array(item),
+    next: z.string().nullable().describe('The cursor of the next page, or null at the end.'),
+    seq: z.int().describe('The event to watch from.'),
+  });
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { type Project, ROLES, type User } from '../people.ts';
+import * as field from './fields.ts';
+import { listOf, mapOf } from './maps.ts';
+import { accountName } from './names.ts';
+
+const role = z.enum(ROLES);
+
+/** One line, since it ends up in an `authorized_keys` file, and no options before the key's type. */
+const sshKey = field.text
+  .trim()
+  .regex(
+    /^(?:ssh|ecdsa|sk)-[\w@.-]+ +[A-Za-z0-9+/]+=*(?: [^\p{Cc}]*)?$/u,
+    'expected one public key on one line, such as "ssh-ed25519 AAAA… you@laptop"',
+  );
+
+const userFields = z
+  .strictObject({
+    projects: mapOf(accountName, role, 'projectsPerUser').describe('Their role in each project.'),
+    admin: z.boolean(),
+    email: field.text.regex(/^[^\s@]+@[^\s@]+$/, 'expected an address such as "ada@example.org"').nullable(),
+    login: z
+      .string()
+      .regex(/^\w[\w.@-]{0,63}$/, 'a login has up to 64 letters, digits and _ . @ -, such as "ada"')
+      .nullable()
+      .describe('Their account on the machines.'),
+    sshKeys: listOf(sshKey, 'sshKeys'),
+    disabled: z.boolean().describe('Stops their tokens and releases what they hold.'),
+  })
+  .partial();
+
+export const projectRequest = z.strictObject({});
+
+export const userRequest = userFields;
+
+export const userPatch = userFields.extend({
+  projects: mapOf(accountName, role.nullable(), 'projectsPerUser')
+    .optional()
+    .describe('Merged into their roles. Null removes them from a project.'),
+});
+
+export const projectSchema = z.object({ name: z.string(), version: z.int() }).meta({ id: 'Project' });
+
+export const userSchema = z
+  .object({
+    name: z.string(),
+    projects: z.record(z.string(), role),
+    admin: z.boolean(),
+    email: z.string().nullable(),
+    login: z.string().nullable(),
+    sshKeys: z.array(z.string()).readonly(),
+    disabled: z.boolean(),
+    version: z.int(),
+  })
+  .meta({ id: 'User' });
+
+export const meSchema = z
+  .object({
+    actor: z.string().describe('Your name in events.'),
+    user: z.string().nullable().describe("Null for a program's token."),
+    admin: z.boolean(),
+    projects: z.record(z.string(), role),
+  })
+  .meta({ id: 'Me' });
+
+export type ProjectRequest = z.input<typeof projectRequest>;
+export type UserRequest = z.input<typeof userRequest>;
+export type UserPatchRequest = z.input<typeof userPatch>;
+export type ProjectReply = z.infer<typeof projectSchema>;
+export type UserReply = z.infer<typeof userSchema>;
+export type MeReply = z.infer<typeof meSchema>;
+
+export function projectReply({ name, version }: Project): ProjectReply {
+  return { name, version };
+}
+
+export function userReply(user: User): UserReply {
+  const { name, projects, admin, email, login, sshKeys, disabled, version } = user;
+  return { name, projects, admin, email, login, sshKeys, disabled, version };
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { plainResources } from '../amounts.ts';
+import { BOUNDS } from '../bounds.ts';
+import { isoDuration } from '../durations.ts';
+import { PROVIDER_KINDS, PROVIDER_STATUSES, type Provider } from '../provider.ts';
+import * as field from './fields.ts';
+import { listOf } from './maps.ts';
+import { providerName } from './names.ts';
+import { pageFields } from './paging.ts';
+
+const fields = z
+  .strictObject({
+    kind: z
+      .enum(PROVIDER_KINDS)
+      .describe('A `host` (the default), or a `pool` of storage, addresses or licences.'),
+    status: z.enum(PROVIDER_STATUSES).describe('`draining` keeps what it has and takes nothing new.'),
+    resources: field.resources,
+    labels: field.labels,
+    cleaningTime: field
+      .duration(0, BOUNDS.cleaningTimeSeconds, 'cleaningTime')
+      .describe('The gap kept between two leases.'),
+    reclaimMargin: field
+      .duration(0, BOUNDS.reclaimMarginSeconds, 'reclaimMargin')
+      .describe('How long before a lease its jobs should be gone.'),
+  })
+  .partial();
+
+type Gaps = Pick<z.output<typeof fields>, 'cleaningTime' | 'reclaimMargin'>;
+
+function inSeconds<T extends Gaps>({
+  cleaningTime,
+  reclaimMargin,
+  ...rest
+}: T): Omit<T, keyof Gaps> & Record<'cleaningSeconds' | 'reclaimMarginSeconds', number | undefined> {
+  return { ...rest, cleaningSeconds: cleaningTime, reclaimMarginSeconds: reclaimMargin };
+}
+
+export const providerRequest = fields.transform(inSeconds);
+
+export const providersRequest = z.strictObject({
+  items: listOf(fields.extend({ name: providerName }).transform(inSeconds), 'providersPerRequest'),
+});
+
+export const providerPatch = fields
+  .extend({ resources: field.resourcesPatch.optional(), labels: field.labelsPatch.optional() })
+  .transform(inSeconds);
+
+export const providerQuery = z.strictObject({ where: field.selector.optional(), ...pageFields });
+
+export const providerSchema = z
+  .object({
+    name: z.string(),
+    kind: z.enum(PROVIDER_KINDS),
+    status: z.enum(PROVIDER_STATUSES),
+    resources: field.amountsReply,
+    labels: field.labelsReply,
+    cleaningTime: field.durationReply,
+    reclaimMargin: field.durationReply,
+    version: z.int(),
+  })
+  .meta({ id: 'Provider' });
+
+export const providersSchema = z.object({
+  items: z.array(providerSchema),
+  created: z.int().describe('How many of them are new.'),
+});
+
+export type ProviderRequest = z.input<typeof providerRequest>;
+export type NamedProviderRequest = z.input<typeof providersRequest>['items'][number];
+export type ProviderPatchRequest = z.input<typeof providerPatch>;
+export type ProviderQuery = z.input<typeof providerQuery>;
+export type ProviderReply = z.infer<typeof providerSchema>;
+export type ProvidersReply = z.infer<typeof providersSchema>;
+
+export function providerReply(provider: Provider): ProviderReply {
+  return {
+    name: provider.name,
+    kind: provider.kind,
+    status: provider.status,
+    resources: plainResources(provider.resources),
+    labels: provider.labels,
+    cleaningTime: isoDuration(provider.cleaningSeconds),
+    reclaimMargin: isoDuration(provider.reclaimMarginSeconds),
+    version: provider.version,
+  };
+}
