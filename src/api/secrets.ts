@@ -1,0 +1,12 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js';
+
+/** 256 random bits. The prefix lets people and secret scanners tell what it is. */
+export function newSecret(): string {
+  return `lh_${bytesToHex(randomBytes(32))}`;
+}
+
+/** SHA-256 in hex. A secret is random, so a slow hash would add nothing. */
+export function hashSecret(secret: string): string {
+  return bytesToHex(sha256(utf8ToBytes(secret)));
+}
