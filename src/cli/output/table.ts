@@ -1,0 +1,42 @@
+import { harmless, padded, widthOf } from './text.ts';
+
+export interface Column<Row> {
+  readonly title: string;
+  readonly cell: (row: Row) => string;
+  readonly align?: 'left' | 'right';
+  /** Left out when every row has nothing in it. */
+  readonly optional?: boolean;
+}
+
+export type Field = readonly [name: string, value: string | null | undefined | false];
+
+/** Aligned lines under a header. An empty cell shows a dash, so that the columns can still be counted. */
+export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): string[] {
+  const shown = columns.filter(({ optional, cell }) => !optional || rows.some((row) => cell(row) !== ''));
+  return aligned(
+    [shown.map(({ title }) => title), ...rows.map((row) => shown.map(({ cell }) => cell(row) || '-'))],
+    shown.map(({ align }) => align),
+  );
+}
+
+/** One object as names and values. Fields without a value are left out. */
+export function fields(entries: readonly Field[]): string[] {
+  return aligned(entries.flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+export function aligned(
+  rows: readonly (readonly string[])[],
+  aligns: readonly ('left' | 'right' | undefined)[] = [],
+): string[] {
+  const cells = rows.map((row) => row.map(harmless));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, widthOf(cell));
+  }
+  return cells.map((row) =>
+    row
+      .map((cell, index) => padded(cell, widths[index] ?? 0, aligns[index]))
+      .join('  ')
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,44 @@
+import stringWidth from 'string-width';
+
+/** Controls, line separators and the marks that reorder text: all could forge what a terminal shows. */
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const PLAIN = /^[ -~]*$/;
+const graphemes = new Intl.Segmenter();
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** One line that a terminal shows and does not obey. */
+export function harmless(text: string): string {
+  return text.replace(UNPRINTABLE, escaped);
+}
+
+/** The same, keeping line breaks. Valid JSON stays valid and keeps its meaning. */
+export function harmlessLines(text: string): string {
+  return text.split('\n').map(harmless).join('\n');
+}
+
+export function widthOf(text: string): number {
+  return PLAIN.test(text) ? text.length : stringWidth(text);
+}
+
+export function padded(text: string, width: number, align: 'left' | 'right' = 'left'): string {
+  const padding = ' '.repeat(Math.max(0, width - widthOf(text)));
+  return align === 'left' ? text + padding : padding + text;
+}
+
+export function shortened(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  let kept = '';
+  for (const { segment } of graphemes.segment(text)) {
+    if (widthOf(kept + segment) >= width) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+}
+
+/** `1 host`, `1,523 hosts`. */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}

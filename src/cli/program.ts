@@ -1,0 +1,71 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { ParseError } from '../model/refusal.ts';
+import { EXIT, Failure, usageFailure } from './failure.ts';
+import { examples } from './help.ts';
+import { asJson } from './output/print.ts';
+import { harmlessLines } from './output/text.ts';
+import type { Terminal } from './terminal.ts';
+
+/** Add further commands with `program.command(…)`, which passes on the output and the error handling. */
+export function buildProgram(terminal: Terminal): Command {
+  const program = new Command('leasehold')
+    .description('Book compute capacity ahead of time, and lend it out until it is needed.')
+    .version(manifest.version)
+    .option('--json', 'print JSON, for programs')
+    .option('--time-zone <zone>', 'read and print times in this IANA zone (default: TZ, or the system’s)')
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => terminal.out(text.replace(/\n$/, '')),
+      writeErr: (text) => terminal.err(text.replace(/\n$/, '')),
+      // runProgram prints every error, in one style.
+      outputError: () => {},
+      getOutHelpWidth: () => terminal.width,
+      getErrHelpWidth: () => terminal.width,
+    })
+    .addHelpText(
+      'after',
+      examples(
+        'leasehold calendar --for 7d',
+        'leasehold book --count 2 --start "tomorrow 9:00" --for 8h --name pretrain',
+        'leasehold leases show pretrain',
+        'leasehold help book',
+      ),
+    );
+  return program;
+}
+
+/** Runs the command that `argv` names (the arguments alone, as in `process.argv.slice(2)`). Returns the exit code. */
+export async function runProgram(program: Command, argv: readonly string[]): Promise<number> {
+  try {
+    await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });
+    return EXIT.ok;
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
+    if (error instanceof CommanderError && error.code === 'commander.help') return EXIT.usage;
+    const failure = asFailure(error, program);
+    const text = program.opts().json
+      ? asJson({ ...failure.extras, code: failure.code, detail: failure.message })
+      : harmlessLines(`error: ${failure.message}`);
+    program.configureOutput().writeErr?.(text);
+    return failure.exitCode;
+  }
+}
+
+function asFailure(error: unknown, program: Command): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof ParseError) return usageFailure(error.message);
+  if (error instanceof CommanderError) {
+    const cause = error.message.replace(/^error: /, '');
+    return usageFailure(`${cause}\nSee "${commandPath(program).join(' ')} --help".`);
+  }
+  return new Failure('internal', error instanceof Error ? error.message : String(error));
+}
+
+/** The names of the commands that parsing went through. */
+function commandPath(command: Command): string[] {
+  const [next = ''] = command.args;
+  const child = command.commands.find((each) => [each.name(), ...each.aliases()].includes(next));
+  return [command.name(), ...(child ? commandPath(child) : [])];
+}

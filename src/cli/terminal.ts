@@ -1,0 +1,80 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** All that a command knows of the world, so that tests can run it in process. */
+export interface Terminal {
+  /** Writes text and a line break to standard output: the answer. */
+  out(text: string): void;
+  /** The same to standard error: errors, warnings and hints. */
+  err(text: string): void;
+  readonly env: Environment;
+  /** Seconds since 1970. */
+  now(): number;
+  /** The person's zone, from TZ or the system. */
+  readonly timeZone: string;
+  /** In columns. */
+  readonly width: number;
+  /** Whether a person is there to answer questions. */
+  readonly interactive: boolean;
+  ask(question: string, options?: { readonly secret?: boolean }): Promise<string>;
+  /** All of standard input. */
+  readInput(): Promise<string>;
+  sleep(seconds: number): Promise<void>;
+  readonly fetch: typeof fetch;
+  /** Aborts once nobody reads the output any more. */
+  readonly closed: AbortSignal;
+}
+
+const DEFAULT_WIDTH = 100;
+
+export function processTerminal(): Terminal {
+  const { stdin, stdout, stderr, env } = process;
+  const closing = new AbortController();
+  stdout.on('error', (error) => {
+    ignoreClosedPipe(error);
+    closing.abort();
+  });
+  stderr.on('error', ignoreClosedPipe);
+  return {
+    out: (line) => void stdout.write(`${line}\n`),
+    err: (line) => void stderr.write(`${line}\n`),
+    env,
+    now: () => Math.floor(Date.now() / 1000),
+    // Intl has no zone when TZ is misspelt. Keeping the misspelling lets the error quote it.
+    timeZone: systemTimeZone() ?? (env.TZ || 'UTC'),
+    width: stdout.columns || Number(env.COLUMNS) || DEFAULT_WIDTH,
+    get interactive() {
+      return Boolean(stdin.isTTY && stderr.isTTY);
+    },
+    ask: (question, options) => ask(question, options?.secret ?? false),
+    readInput: () => text(stdin),
+    sleep: (seconds) => setTimeout(seconds * 1000),
+    fetch: (input, init) => fetch(input, init),
+    closed: closing.signal,
+  };
+}
+
+function systemTimeZone(): string | undefined {
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  return timeZone === 'Etc/Unknown' ? undefined : timeZone;
+}
+
+function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') throw error;
+}
+
+async function ask(question: string, secret: boolean): Promise<string> {
+  const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
+  const lines = createInterface({ input: process.stdin, output, terminal: true });
+  // Ctrl-C and Ctrl-D close the prompt, which counts as an empty answer.
+  const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+  if (secret) process.stderr.write(`${question} `);
+  const answer = await Promise.race([lines.question(`${question} `).catch(() => ''), closed]);
+  lines.close();
+  if (secret) process.stderr.write('\n');
+  return answer.trim();
+}
