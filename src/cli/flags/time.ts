@@ -1,0 +1,32 @@
+import { formatInstant, type Moment, resolveMoment } from '../../model/instants.ts';
+import type { Clock } from '../time/clock.ts';
+import { parseTypedTime } from '../time/typed-time.ts';
+import { reading } from './values.ts';
+
+export interface TypedTime {
+  readonly seconds: number;
+  /** As the API takes it. */
+  readonly text: string;
+}
+
+/** Reads the time that a flag gave, if it gave one. An end passes the `start` that it follows. */
+export function timeOf(flag: string, text: string, clock: Clock, start?: number): TypedTime;
+export function timeOf(
+  flag: string,
+  text: string | undefined,
+  clock: Clock,
+  start?: number,
+): TypedTime | undefined;
+export function timeOf(
+  flag: string,
+  text: string | undefined,
+  clock: Clock,
+  start?: number,
+): TypedTime | undefined {
+  if (text === undefined) return undefined;
+  const moment: Moment = reading(flag, () => parseTypedTime(text, clock, start));
+  return {
+    seconds: resolveMoment(moment, clock.now),
+    text: moment === 'now' ? moment : formatInstant(moment),
+  };
+}

@@ -1,0 +1,116 @@
+import { parseAmount } from '../../model/amounts.ts';
+import { isoDuration } from '../../model/durations.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { type LabelValue, parseSelector } from '../../model/selectors.ts';
+import { usageFailure } from '../failure.ts';
+import { parseTypedDuration } from '../time/typed-duration.ts';
+
+/** Reads a flag's text. `previous` is what an earlier use of the same flag gave. */
+export type Reader<T> = (text: string, previous: T | undefined) => T;
+
+/** Runs a parser, and blames `flag` for what it cannot read. */
+export function reading<T>(flag: string, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof ParseError ? usageFailure(`${flag}: ${error.message}`) : error;
+  }
+}
+
+/** For a flag that may be given again. */
+export function each<T>(read: (text: string) => T): Reader<T[]> {
+  return (text, previous = []) => [...previous, read(text)];
+}
+
+/** For a flag with one value: a second would silently replace the first. */
+export function once<T>(read: (text: string) => T, remedy = 'keep one'): Reader<T> {
+  return (text, previous) => {
+    if (previous !== undefined) throw new ParseError(`it is given twice; ${remedy}`);
+    return read(text);
+  };
+}
+
+export function words(text: string, previous: string[] = []): string[] {
+  return [...previous, ...text.split(',').map((word) => word.trim())];
+}
+
+export function integer(text: string): number {
+  if (/^-?\d{1,15}$/.test(text.trim())) return Number(text);
+  throw new ParseError(`${JSON.stringify(text)} is not a whole number; write it like 4`);
+}
+
+export function atLeast(least: number): (text: string) => number {
+  return (text) => {
+    if (integer(text) >= least) return integer(text);
+    throw new ParseError(`it must be at least ${least}`);
+  };
+}
+
+export function oneOf<T extends string>(choices: readonly T[]): (text: string) => T {
+  return (text) => {
+    const choice = choices.find((word) => word === text.toLowerCase());
+    if (choice) return choice;
+    throw new ParseError(`${JSON.stringify(text)} is not one of ${choices.join(', ')}`);
+  };
+}
+
+/** As the API takes it. */
+export function duration(text: string): string {
+  return isoDuration(parseTypedDuration(text));
+}
+
+/** Given again, it must match as well. */
+export function selector(text: string, previous?: string): string {
+  parseSelector(text);
+  return [previous, text.trim()].filter(Boolean).join(',');
+}
+
+export function amountOf(className: string): (text: string) => string {
+  return (text) => {
+    parseAmount(className, text);
+    return text;
+  };
+}
+
+export function pair(text: string, example: string): [key: string, value: string] {
+  const at = text.indexOf('=');
+  if (at < 1) throw new ParseError(`${JSON.stringify(text)} is not a pair; write it like ${example}`);
+  return [text.slice(0, at).trim(), text.slice(at + 1).trim()];
+}
+
+export function resource(text: string): [className: string, amount: string] {
+  const [className, amount] = pair(text, 'storage=20Ti');
+  return [className, amountOf(className)(amount)];
+}
+
+/** A value becomes a number or a truth only if it would be written back the same: `007` stays text. */
+export function label(text: string): [key: string, value: LabelValue] {
+  const [key, value] = pair(text, 'model=A100');
+  if (value === 'true' || value === 'false') return [key, value === 'true'];
+  return [key, Number.isFinite(Number(value)) && String(Number(value)) === value ? Number(value) : value];
+}
+
+/** A map for a request, or nothing if there are no entries. */
+export function mapFrom<T>(entries: readonly (readonly [string, T])[] = []): Record<string, T> | undefined {
+  const keys = entries.map(([key]) => key);
+  const repeated = keys.find((key, index) => keys.indexOf(key) !== index);
+  if (repeated !== undefined) throw usageFailure(`${JSON.stringify(repeated)} is given twice; keep one`);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** A map for a PATCH, in which null removes a key. */
+export function patchFrom<T>(
+  entries: readonly (readonly [string, T])[] = [],
+  removed: readonly string[] = [],
+): Record<string, T | null> | undefined {
+  return mapFrom<T | null>([...entries, ...removed.map((key) => [key, null] as const)]);
+}
+
+export function isEmpty(body: object): boolean {
+  return Object.values(body).every((value) => value === undefined);
+}
+
+export function requireChange<T extends object>(patch: T, example: string): T {
+  if (isEmpty(patch)) throw usageFailure(`Say what to change, such as ${example}. --help lists the flags.`);
+  return patch;
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import type { ClientOptions } from '../client/index.ts';
+import type { Terminal } from './terminal.ts';
+
+const WAITS_SECONDS = [0.5, 1, 2];
+const LONGEST_WAIT_SECONDS = 10;
+const REPLY_WITHIN_SECONDS = 30;
+const BUSY_STATUSES = [429, 502, 503, 504];
+const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
+
+/** Sends requests, and sends again those that are safe to repeat when the reply is lost or says "busy". */
+export class Sender {
+  /** Whether the last request is a change that the server may have made without our hearing of it. */
+  isInDoubt = false;
+  private readonly terminal: Terminal;
+
+  constructor(terminal: Terminal) {
+    this.terminal = terminal;
+  }
+
+  readonly fetch: NonNullable<ClientOptions['fetch']> = async (url, init) => {
+    const headers = new Headers(init.headers);
+    if (init.method === 'POST' && !headers.has('idempotency-key'))
+      headers.set('idempotency-key', randomUUID());
+    const waits = isRepeatable(init.method, url) ? [...WAITS_SECONDS] : [];
+    this.isInDoubt = false;
+    for (;;) {
+      const wait = waits.shift();
+      try {
+        const response = await this.send(url, { ...init, headers });
+        if (response.status >= 500) this.isInDoubt = init.method !== 'GET';
+        if (wait === undefined || !BUSY_STATUSES.includes(response.status)) return response;
+        await response.body?.cancel();
+        await this.terminal.sleep(
+          Math.min(Number(response.headers.get('retry-after')) || wait, LONGEST_WAIT_SECONDS),
+        );
+      } catch (error) {
+        // With no server there at all, say so at once.
+        if (wasNeverSent(error) && !this.isInDoubt) throw error;
+        this.isInDoubt = init.method !== 'GET';
+        if (wait === undefined || init.signal?.aborted) throw error;
+        await this.terminal.sleep(wait);
+      }
+    }
+  };
+
+  /** Only the wait for a reply to begin is limited, since a stream of events has no end. */
+  private async send(url: string, init: RequestInit): Promise<Response> {
+    const patience = new AbortController();
+    const giveUp = (): void => patience.abort(new Error(`no reply in ${REPLY_WITHIN_SECONDS} seconds`));
+    const signal = init.signal ? AbortSignal.any([init.signal, patience.signal]) : patience.signal;
+    const timer = setTimeout(giveUp, REPLY_WITHIN_SECONDS * 1000);
+    try {
+      return await this.terminal.fetch(url, { ...init, signal });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+/** A second PATCH could add a second reservation, and only leases and jobs can be deleted twice. */
+function isRepeatable(method: string | undefined, url: string): boolean {
+  return method === 'DELETE' ? /\/(leases|jobs)\/[^/]+$/.test(url) : method !== 'PATCH';
+}
+
+function wasNeverSent(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return NEVER_SENT.includes((error as NodeJS.ErrnoException).code ?? '') || wasNeverSent(error.cause);
+}

@@ -1,0 +1,74 @@
+import { Temporal } from 'temporal-polyfill';
+import { checkTimeZone } from '../../model/instants.ts';
+
+export const DAY_SECONDS = 86_400;
+export const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
+
+/** A reply's time, or seconds since 1970. */
+export type Time = string | number;
+
+export function secondsOf(time: Time): number {
+  return typeof time === 'number' ? time : Date.parse(time) / 1000;
+}
+
+export function weekdayOf({ dayOfWeek }: { readonly dayOfWeek: number }): string {
+  return WEEKDAYS[dayOfWeek - 1]?.slice(0, 3) ?? '';
+}
+
+/** The moment at which a command was typed, and the zone of the person who typed it. */
+export class Clock {
+  readonly now: number;
+  readonly timeZone: string;
+
+  constructor(now: number, timeZone: string) {
+    checkTimeZone(timeZone);
+    this.now = now;
+    this.timeZone = timeZone;
+  }
+
+  zoned(time: Time): Temporal.ZonedDateTime {
+    return Temporal.Instant.fromEpochMilliseconds(secondsOf(time) * 1000).toZonedDateTimeISO(this.timeZone);
+  }
+
+  /** `Mon 2027-03-01 09:00`, which can be typed back. An hour that a clock change repeats gets its offset. */
+  local(time: Time, precision: 'auto' | 'second' = 'auto'): string {
+    const zoned = this.zoned(time);
+    const plain = zoned.toPlainDateTime();
+    const smallestUnit = precision === 'auto' && zoned.second === 0 ? 'minute' : 'second';
+    const isRepeated = (['earlier', 'later'] as const).some(
+      (disambiguation) => !plain.toZonedDateTime(this.timeZone, { disambiguation }).equals(zoned),
+    );
+    const text = plain.toString({ smallestUnit }).replace('T', ' ');
+    return `${weekdayOf(zoned)} ${text}${isRepeated ? zoned.offset : ''}`;
+  }
+
+  /** For a time that stands alone. A table names the zone once, with `titled`. */
+  withZone(time: Time): string {
+    return `${this.local(time)} ${this.timeZone}`;
+  }
+
+  titled(title: string): string {
+    return `${title} (${this.timeZone})`;
+  }
+
+  /** The zone too, and roughly how far off it is: `… Europe/Paris (in 3h20m)`. */
+  described(time: Time): string {
+    const ahead = secondsOf(time) - this.now;
+    const distance = ahead > 0 ? `in ${roughly(ahead)}` : `${roughly(-ahead)} ago`;
+    return `${this.withZone(time)} (${Math.abs(ahead) <= 1 ? 'now' : distance})`;
+  }
+}
+
+function roughly(seconds: number): string {
+  const parts = [
+    [seconds / DAY_SECONDS, 'd'],
+    [(seconds % DAY_SECONDS) / 3600, 'h'],
+    [(seconds % 3600) / 60, 'm'],
+    [seconds % 60, 's'],
+  ] as const;
+  const first = parts.findIndex(([count]) => count >= 1);
+  return parts
+    .slice(first, first + 2)
+    .map(([count, unit]) => (count >= 1 ? `${Math.floor(count)}${unit}` : ''))
+    .join('');
+}

@@ -1,0 +1,113 @@
+import { Temporal } from 'temporal-polyfill';
+import { BOUNDS, START_GRACE_SECONDS } from '../../model/bounds.ts';
+import { formatDuration } from '../../model/durations.ts';
+import { localInstant, type Moment, parseMoment } from '../../model/instants.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { type Clock, WEEKDAYS, weekdayOf } from './clock.ts';
+import { parseTypedDuration } from './typed-duration.ts';
+
+const DISTANCE = /^(?:in (?<ahead>.+)|(?:now ?)?\+ ?(?<later>.+)|(?<back>.+) ago)$/i;
+const WITH_OFFSET = /^(?:[a-z]{3} )?(\d{4}-\d\d-\d\d)[t ](\d\d?:[\d:.]+) ?(z|utc|[+-]\d\d:\d\d)$/;
+const TIME_OF_DAY = /(?:^|(?<=\d)t| )(?:at )?(?:(\d\d?)(?::(\d\d)(?::(\d\d))?)? ?([ap]m)?|(noon))(?= |$)/;
+const DATE = /^(?:([a-z]+) )?(\d{4})-(\d\d?)-(\d\d?)$/;
+const DAYS_FROM_TODAY = new Map([
+  ['yesterday', -1],
+  ['today', 0],
+  ['tomorrow', 1],
+]);
+
+/**
+ * Reads a time as people type it, in the clock's zone. An end passes its `start`: a time of day or a weekday
+ * is then the first one after the start, and `+2h` counts from it. "Now" is left for the server's clock.
+ */
+export function parseTypedTime(text: string, clock: Clock, start?: number): Moment {
+  const words = text.trim().replace(/,? +/g, ' ');
+  if (words.toLowerCase() === 'now') return 'now';
+  const time =
+    byDistance(words, clock, start) ?? byOffset(words.toLowerCase()) ?? byWallClock(words, clock, start);
+  if (time !== null) return time;
+  throw new ParseError(
+    `${JSON.stringify(text)} is not a time; write it like "tomorrow 9:00", "friday 2pm", "2027-03-01 09:00", "in 2h" or "now"`,
+  );
+}
+
+function byDistance(words: string, { now }: Clock, start = now): number | null {
+  const { ahead, later, back } = DISTANCE.exec(words)?.groups ?? {};
+  const distance = ahead ?? later ?? back;
+  if (distance === undefined) return null;
+  const seconds = parseTypedDuration(distance);
+  if (seconds > BOUNDS.horizonSeconds) {
+    throw new ParseError(
+      `${distance} is more than ${formatDuration(BOUNDS.horizonSeconds)}; choose a nearer time`,
+    );
+  }
+  return back ? now - seconds : (later ? start : now) + seconds;
+}
+
+function byOffset(words: string): Moment | null {
+  const [, date, time = '', offset] = WITH_OFFSET.exec(words) ?? [];
+  if (offset === undefined) return null;
+  return parseMoment(`${date}T${time.replace(/^\d:/, '0$&')}${offset.replace(/utc|z/, 'Z')}`);
+}
+
+function byWallClock(words: string, clock: Clock, start: number | undefined): number | null {
+  const lower = words.toLowerCase();
+  const match = TIME_OF_DAY.exec(lower);
+  const time = match ? timeOfDay(match) : undefined;
+  const day = lower.replace(TIME_OF_DAY, '').trim();
+  if (time === null || (day === '' && !time)) return null;
+  // "9:00", typed at two minutes past, means today.
+  const after = start ?? clock.now - START_GRACE_SECONDS;
+  const date = namedDate(day, clock) ?? nextDate(day, time, clock.zoned(after).toPlainDateTime());
+  if (!date) return null;
+  return time
+    ? localInstant(date.toPlainDateTime(time), clock.timeZone)
+    : date.toZonedDateTime(clock.timeZone).epochMilliseconds / 1000;
+}
+
+/** Null for a time that no clock shows, and for a bare `9`, which could be morning or evening. */
+function timeOfDay([, hours, minutes, seconds, half, noon]: RegExpExecArray): Temporal.PlainTime | null {
+  if (noon) return new Temporal.PlainTime(12);
+  const [hour, minute, second] = [Number(hours), Number(minutes ?? 0), Number(seconds ?? 0)];
+  const isHour = half ? hour >= 1 && hour <= 12 : hour <= 23 && minutes !== undefined;
+  if (!isHour || minute > 59 || second > 59) return null;
+  return new Temporal.PlainTime(half ? (hour % 12) + (half === 'pm' ? 12 : 0) : hour, minute, second);
+}
+
+function namedDate(text: string, clock: Clock): Temporal.PlainDate | null {
+  const days = DAYS_FROM_TODAY.get(text);
+  if (days !== undefined) return clock.zoned(clock.now).toPlainDate().add({ days });
+  const [, weekday, year, month, day] = DATE.exec(text) ?? [];
+  if (year === undefined) return null;
+  const date = calendarDate(Number(year), Number(month), Number(day));
+  if (weekday === undefined || dayOfWeek(weekday) === date.dayOfWeek) return date;
+  throw new ParseError(
+    `${date} is a ${weekdayOf(date)}, not "${weekday}"; correct one, or leave the weekday out`,
+  );
+}
+
+function calendarDate(year: number, month: number, day: number): Temporal.PlainDate {
+  try {
+    return new Temporal.PlainDate(year, month, day);
+  } catch {
+    throw new ParseError(`${year} has no day ${day} in month ${month}; a date is year-month-day`);
+  }
+}
+
+/** The first date, on that weekday if one is named, on which `time` comes later than `after`. */
+function nextDate(
+  weekday: string,
+  time: Temporal.PlainTime | undefined,
+  after: Temporal.PlainDateTime,
+): Temporal.PlainDate | null {
+  const isLaterToday = time !== undefined && Temporal.PlainTime.compare(time, after.toPlainTime()) > 0;
+  const first = after.toPlainDate().add({ days: isLaterToday ? 0 : 1 });
+  if (weekday === '') return first;
+  const wanted = dayOfWeek(weekday);
+  return wanted === 0 ? null : first.add({ days: (wanted - first.dayOfWeek + 7) % 7 });
+}
+
+/** From 1 for Monday; 0 for any other word. */
+function dayOfWeek(word: string): number {
+  return WEEKDAYS.findIndex((name) => word.length >= 3 && name.toLowerCase().startsWith(word)) + 1;
+}
