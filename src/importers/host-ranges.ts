@@ -1,0 +1,71 @@
+import { sumBy } from '../model/lists.ts';
+import { ParseError } from '../model/refusal.ts';
+import { quote } from './problems.ts';
+
+const LONGEST_LIST = 10_000;
+const SPAN = /^(\d{1,15})(?: ?[-–] ?(\d{1,15}))?$/;
+const COMMA_OUTSIDE_BRACKETS = /,(?![^[]*\])/;
+
+/** Consecutive numbers, padded with zeros to a width. */
+interface Span {
+  readonly first: number;
+  readonly count: number;
+  readonly width: number;
+}
+
+/** Literal text, or what one pair of brackets holds. */
+type Part = string | readonly Span[];
+
+function readSpan(text: string): Span {
+  const [, first, last = first] = SPAN.exec(text.trim()) ?? [];
+  if (first === undefined) {
+    throw new ParseError(`${quote(`[${text}]`)} is not a range; write it like gpu[01-16] or gpu[1-4,7]`);
+  }
+  const count = Number(last) - Number(first) + 1;
+  if (count < 1) throw new ParseError(`[${first}-${last}] runs backwards; write [${last}-${first}]`);
+  return { first: Number(first), count, width: first.length };
+}
+
+function readParts(pattern: string): Part[] {
+  return pattern.split(/\[([^[\]]*)\]/).map((piece, index) => {
+    if (index % 2 === 1) return piece.split(',').map(readSpan);
+    if (/[[\]]/.test(piece)) {
+      throw new ParseError(`${quote(pattern)} has an unmatched bracket; write a range like gpu[01-16]`);
+    }
+    return piece;
+  });
+}
+
+function countNames(parts: readonly Part[]): number {
+  return parts.reduce(
+    (product, part) => (typeof part === 'string' ? product : product * sumBy(part, ({ count }) => count)),
+    1,
+  );
+}
+
+function spell(part: Part): string[] {
+  if (typeof part === 'string') return [part];
+  return part.flatMap(({ first, count, width }) =>
+    Array.from({ length: count }, (_, offset) => String(first + offset).padStart(width, '0')),
+  );
+}
+
+function combine(parts: readonly Part[]): string[] {
+  return parts.map(spell).reduce((heads, tails) => heads.flatMap((head) => tails.map((tail) => head + tail)));
+}
+
+/**
+ * The names in a host list as Slurm and pdsh write it: `gpu[01-16]`, `r[1-2]n[1-4,7]`, `login,n[1-3]`.
+ * They are counted before any is made, and more than `limit` are refused.
+ */
+export function expandHostRanges(list: string, limit: number): string[] {
+  if (list.length > LONGEST_LIST) {
+    throw new ParseError(`a list of names has at most ${LONGEST_LIST} characters; split it`);
+  }
+  const patterns = list.split(COMMA_OUTSIDE_BRACKETS).map((pattern) => readParts(pattern.trim()));
+  const count = sumBy(patterns, countNames);
+  if (count > limit) {
+    throw new ParseError(`${quote(list)} makes ${count} names, and the most is ${limit}; check the range`);
+  }
+  return patterns.flatMap(combine);
+}

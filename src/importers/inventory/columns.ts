@@ -1,0 +1,86 @@
+import { ParseError } from '../../model/refusal.ts';
+import { Problems } from '../problems.ts';
+import { type Cell, isEmpty, type Table, tidy } from '../tables/table.ts';
+import { checkColumns, listHeaders } from './column-checks.ts';
+import { guessRole, nameRank } from './headers.ts';
+import { IGNORE, labelRole, parseRole, type Role, targetOf } from './roles.ts';
+
+export interface Column {
+  /** Its header, or its position from 1 if it has none. */
+  readonly header: string;
+  readonly role: Role;
+  readonly byHand: boolean;
+  readonly cells: readonly Cell[];
+}
+
+/** A person's word on one column, which is named by its header or its position from 1. */
+export interface Mapping {
+  readonly column: string;
+  readonly target: string;
+}
+
+function indexOf(table: Table, column: string): number {
+  const wanted = tidy(column).toLowerCase();
+  const named = table.headers.flatMap((header, index) => (header.toLowerCase() === wanted ? [index] : []));
+  const index = named[0] ?? (/^\d+$/.test(wanted) ? Number(wanted) - 1 : -1);
+  if (table.headers[index] === undefined) {
+    throw new ParseError(`there is no such column to map; the columns are ${listHeaders(table)}`);
+  }
+  if (named.length > 1) throw new ParseError('several columns have this header; name one by its position');
+  return index;
+}
+
+function rolesByHand(table: Table, mappings: readonly Mapping[]): Map<number, Role> {
+  const roles = new Map<number, Role>();
+  const problems = new Problems();
+  for (const { column, target } of mappings) {
+    problems.attempt({ column }, () => {
+      const index = indexOf(table, column);
+      if (roles.has(index)) throw new ParseError('it is mapped twice; keep one');
+      roles.set(index, parseRole(target, table.headers[index] ?? ''));
+    });
+  }
+  problems.throwIfAny();
+  return roles;
+}
+
+/** Whether a column holds nothing of the providers: a spare one, row numbers, or a listing's `version`. */
+function isFiller(header: string, cells: readonly Cell[], table: Table): boolean {
+  if (header === 'version') return table.format.startsWith('JSON') && table.headers.includes('reclaimMargin');
+  if (header !== '' && header !== '#') return false;
+  return (
+    cells.every(isEmpty) || (table.headers[0] === header && cells.every((cell) => /^\d+$/.test(`${cell}`)))
+  );
+}
+
+function hasAmounts({ cells }: Column): boolean {
+  return cells.some((cell) => /^\d/.test(`${cell}`));
+}
+
+function outranks(rival: Column, column: Column): boolean {
+  if (column.byHand || targetOf(rival.role) !== targetOf(column.role)) return false;
+  if (column.role.as === 'label' || column.role.as === 'ignore') return false;
+  if (rival.byHand) return true;
+  if (column.role.as === 'name') return nameRank(rival.header) < nameRank(column.header);
+  return column.role.as === 'class' && hasAmounts(rival) && !hasAmounts(column);
+}
+
+/** Makes a label of a column that lost its role, under a key that the name or the class does not hide. */
+function demote(column: Column): Column {
+  const isHidden = column.header.toLowerCase() === targetOf(column.role);
+  const suffix = column.role.as === 'class' && !hasAmounts(column) ? '_model' : '_label';
+  return { ...column, role: labelRole(isHidden ? column.header + suffix : column.header) };
+}
+
+/** Gives each column its one role. Where two want the same, the plainly better wins, or else it is a problem. */
+export function readColumns(table: Table, mappings: readonly Mapping[]): Column[] {
+  const byHand = rolesByHand(table, mappings);
+  const guessed = table.headers.map((header, index): Column => {
+    const cells = table.rows.map((row) => row.cells[index]);
+    const role = byHand.get(index) ?? (isFiller(header, cells, table) ? IGNORE : guessRole(header));
+    return { header: header || String(index + 1), role, byHand: byHand.has(index), cells };
+  });
+  const columns = guessed.map((one) => (guessed.some((rival) => outranks(rival, one)) ? demote(one) : one));
+  checkColumns(columns, table);
+  return columns;
+}

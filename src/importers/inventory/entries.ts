@@ -1,0 +1,92 @@
+import { BOUNDS } from '../../model/bounds.ts';
+import { ParseError } from '../../model/refusal.ts';
+import type { LabelValue } from '../../model/selectors.ts';
+import { providerName } from '../../model/wire/names.ts';
+import type { Entry, Settings } from '../entry.ts';
+import { expandHostRanges } from '../host-ranges.ts';
+import { plainDigits, readNumeral } from '../numbers.ts';
+import { Problems, quote, refuse } from '../problems.ts';
+import { type Cell, isEmpty, type Row, tidy } from '../tables/table.ts';
+import { type Notation, readAmount, saysNone } from './amount-cells.ts';
+import type { Column } from './columns.ts';
+import { readKind, readSeconds, readStatus } from './field-cells.ts';
+
+/** Text stays text, but a decimal comma becomes a point so that selectors can compare the number. */
+function readLabel(cell: LabelValue, { format, decimalMark }: Notation): LabelValue | null {
+  if (cell === '') return null;
+  if (String(cell).length > BOUNDS.textLength) {
+    throw new ParseError(
+      `a label has at most ${BOUNDS.textLength} characters; shorten it, or ignore the column`,
+    );
+  }
+  const hasDecimalComma = decimalMark === ',' && !format.startsWith('JSON') && /^\d+,\d+$/.test(`${cell}`);
+  const numeral = hasDecimalComma ? readNumeral(`${cell}`) : undefined;
+  return (numeral && plainDigits(numeral, ',')) ?? cell;
+}
+
+function readSetting(cell: Cell, { header, role }: Column, { decimalMark }: Notation): Settings {
+  const text = tidy(String(cell));
+  if (saysNone(text)) return {};
+  if (role.as === 'kind') return { kind: readKind(text, header) };
+  if (role.as === 'status') return { status: readStatus(text, header) };
+  if (role.as !== 'cleaningTime' && role.as !== 'reclaimMargin') return {};
+  const seconds = readSeconds(text, { ...role, header }, decimalMark);
+  return role.as === 'cleaningTime' ? { cleaningSeconds: seconds } : { reclaimMarginSeconds: seconds };
+}
+
+function readRow(
+  row: Row,
+  columns: readonly Column[],
+  notation: Notation,
+  problems: Problems,
+): Omit<Entry, 'name'> {
+  const resources = new Map<string, number | null>();
+  const labels = new Map<string, LabelValue | null>();
+  const settings: Settings = {};
+  for (const [index, column] of columns.entries()) {
+    const { header, role } = column;
+    const cell = row.cells[index];
+    if (cell === undefined) continue;
+    problems.attempt({ place: row.place, column: header }, () => {
+      if (role.as === 'class')
+        resources.set(role.key, readAmount(cell, { ...role, header }, notation) || null);
+      else if (role.as === 'label') labels.set(role.key, readLabel(cell, notation));
+      else Object.assign(settings, readSetting(cell, column, notation));
+    });
+  }
+  return { ...settings, resources: Object.fromEntries(resources), labels: Object.fromEntries(labels) };
+}
+
+/** The names in a cell. Host names ignore case, so two that differ only in case are one repeated. */
+function claimNames(cell: Cell, place: string, placeByName: Map<string, string>): string[] {
+  const text = isEmpty(cell) ? '' : tidy(String(cell));
+  if (text === '') throw new ParseError('the name is missing; fill it in, or remove the row');
+  const names = expandHostRanges(text, BOUNDS.providersPerRequest);
+  for (const name of names) {
+    const earlier = placeByName.get(name.toLowerCase());
+    if (earlier) throw new ParseError(`${quote(name)} is already in ${earlier}; rename or remove one`);
+    const issue = providerName.safeParse(name).error?.issues[0];
+    if (issue) throw new ParseError(`${quote(name)} cannot be a name: ${issue.message}`);
+    placeByName.set(name.toLowerCase(), place);
+  }
+  return names;
+}
+
+/** One entry for each name, or an ImportError that tells of every cell that is wrong. */
+export function readEntries(rows: readonly Row[], columns: readonly Column[], notation: Notation): Entry[] {
+  const nameIndex = columns.findIndex(({ role }) => role.as === 'name');
+  const column = columns[nameIndex]?.header ?? '';
+  const placeByName = new Map<string, string>();
+  const problems = new Problems();
+  const entries = rows.flatMap((row, index) => {
+    const { place, cells } = row;
+    const names = problems.attempt({ place, column }, () => claimNames(cells[nameIndex], place, placeByName));
+    if (Math.max(placeByName.size, index + 1) > BOUNDS.providersPerRequest) {
+      refuse(`one import has at most ${BOUNDS.providersPerRequest} providers; split the file here`, place);
+    }
+    const fields = readRow(row, columns, notation, problems);
+    return (names ?? []).map((name) => ({ name, ...fields }));
+  });
+  problems.throwIfAny();
+  return entries;
+}

@@ -1,0 +1,78 @@
+import { labelRole, type Role } from './roles.ts';
+import { amountUnit, durationUnit } from './units.ts';
+
+/** Headers for a provider's name, surest first. Beside `hostname`, `sn` is a serial number. */
+const NAMES = [
+  /^(?:(?:host|node|server|machine|provider|computer)?names?|hosts?|nodes?|(?:host|node)list|provider)$/,
+  /^(?:fqdn|servers?|machines?|computer|(?:host|node|machine|server)id)$/,
+  /^sn$/,
+  /^id$/,
+];
+
+const BEFORE = '(?:total|installed|physical|logical|numberof|numof|noof|of|num|nb|nr|n)?';
+const AFTER = '(?:count|total|size|capacity|qty|num|pernode|perhost)?(?:in)?(.*)';
+const CLASSES = Object.entries({
+  cpu: 'cpucores?|processorcores?|v?cpus?|v?cores?|processors|procs',
+  memory: '(?:main|system)?memory|mem|ram',
+  gpu: 'nvidiacomgpu|gpus?',
+  disk: '(?:local)?disk(?:space)?',
+  storage: 'storage',
+}).map(([key, words]) => ({ key, pattern: new RegExp(`^${BEFORE}(?:${words})${AFTER}$`) }));
+
+const FIXED = new Map<string, Role>([
+  ['kind', { as: 'kind' }],
+  ['status', { as: 'status' }],
+  ['state', { as: 'status' }],
+  ['millicpu', { as: 'class', key: 'cpu', unit: 'm' }],
+  ['millicores', { as: 'class', key: 'cpu', unit: 'm' }],
+  ['realmemory', { as: 'class', key: 'memory', unit: 'MiB' }],
+]);
+
+/** Objects that only group a record's fields, so that `hardware.cpus` means `cpus`. */
+const GROUP = /^(?:hardware|hw|specs?|capacity)\./i;
+
+function squeeze(header: string): string {
+  return header
+    .replace(GROUP, '')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}%]/gu, '');
+}
+
+function classRole(word: string): Role | undefined {
+  for (const { key, pattern } of CLASSES) {
+    const rest = pattern.exec(word)?.[1];
+    const unit = rest ? amountUnit(key, rest) : undefined;
+    if (rest === '' || unit !== undefined) return { as: 'class', key, unit };
+  }
+  return undefined;
+}
+
+function durationRole(word: string): Role | undefined {
+  const [, field, rest = ''] = /^(cleaning|reclaimmargin)(?:time)?(?:in)?(.*)$/.exec(word) ?? [];
+  const unit = durationUnit(rest);
+  if (field === undefined || (rest !== '' && unit === undefined)) return undefined;
+  return { as: field === 'cleaning' ? 'cleaningTime' : 'reclaimMargin', unit };
+}
+
+/** The API's own fields. Their keys stay as they are, so that a listing reads back unchanged. */
+function nestedRole(header: string): Role | undefined {
+  const [, field, key = ''] = /^(resources|labels)\.(.+)$/.exec(header) ?? [];
+  return field === undefined ? undefined : { as: field === 'labels' ? 'label' : 'class', key };
+}
+
+/** How sure it is that a header means the provider's name: 0 is surest, and -1 is not at all. */
+export function nameRank(header: string): number {
+  const word = squeeze(header);
+  return NAMES.findIndex((pattern) => pattern.test(word));
+}
+
+/** What a header means by itself. */
+export function guessRole(header: string): Role {
+  if (nameRank(header) >= 0) return { as: 'name' };
+  const word = squeeze(header);
+  return nestedRole(header) ?? FIXED.get(word) ?? classRole(word) ?? durationRole(word) ?? labelRole(header);
+}
+
+export function isKnownHeader(header: string): boolean {
+  return guessRole(header).as !== 'label';
+}

@@ -1,0 +1,77 @@
+import { type Decoded, decodeText } from '../decode.ts';
+import type { Entry } from '../entry.ts';
+import { type DecimalMark, provenMarks } from '../numbers.ts';
+import { refuse } from '../problems.ts';
+import { readTable } from '../tables/read-table.ts';
+import { isEmpty, type SkippedRow, type Table } from '../tables/table.ts';
+import { type Column, type Mapping, readColumns } from './columns.ts';
+import { readEntries } from './entries.ts';
+import { isKnownHeader } from './headers.ts';
+import type { Role } from './roles.ts';
+
+export interface ReadOptions {
+  readonly mappings?: readonly Mapping[];
+  readonly decimalMark?: DecimalMark | undefined;
+}
+
+export type ColumnReport = Role & {
+  readonly header: string;
+  readonly byHand: boolean;
+  /** Its first cell that is not empty. */
+  readonly example: string | null;
+};
+
+/** How a file was read, for a person to check. */
+export interface Report {
+  readonly format: Table['format'];
+  readonly encoding: Decoded['encoding'];
+  readonly decimalMark: DecimalMark | null;
+  readonly rows: number;
+  readonly columns: readonly ColumnReport[];
+  readonly skipped: readonly SkippedRow[];
+}
+
+export interface Inventory {
+  readonly entries: readonly Entry[];
+  readonly report: Report;
+}
+
+/** The one mark that the amounts prove. Failing that, semicolons and a label such as `2,4` prove a comma. */
+function findDecimalMark(columns: readonly Column[], format: Table['format']): DecimalMark | undefined {
+  const marksIn = (as: Role['as']): DecimalMark[] =>
+    provenMarks(
+      columns.flatMap(({ role, cells }) =>
+        role.as === as ? cells.filter((cell) => typeof cell === 'string') : [],
+      ),
+    );
+  const marks = marksIn('class');
+  if (marks.length > 0) return marks.length === 1 ? marks[0] : undefined;
+  return format === 'semicolon-separated' && marksIn('label').join('') === ',' ? ',' : undefined;
+}
+
+function reportColumn({ header, role, byHand, cells }: Column): ColumnReport {
+  return { header, ...role, byHand, example: cells.find((cell) => !isEmpty(cell))?.toString() ?? null };
+}
+
+/** Reads a list of providers from a file's bytes: all of it, or else it throws an ImportError. */
+export function readInventory(bytes: Uint8Array, options: ReadOptions = {}): Inventory {
+  const { text, encoding } = decodeText(bytes);
+  const table = readTable(text, isKnownHeader);
+  const { format, rows, skipped } = table;
+  if (rows.length === 0) {
+    refuse('the file lists no providers; it needs a header such as name,cpu,memory and then a row for each');
+  }
+  const columns = readColumns(table, options.mappings ?? []);
+  const decimalMark = options.decimalMark ?? findDecimalMark(columns, format);
+  return {
+    entries: readEntries(rows, columns, { format, decimalMark }),
+    report: {
+      format,
+      encoding,
+      decimalMark: decimalMark ?? null,
+      rows: rows.length,
+      columns: columns.map(reportColumn),
+      skipped,
+    },
+  };
+}

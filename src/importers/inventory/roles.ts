@@ -1,0 +1,62 @@
+import { isByteClass } from '../../model/amounts.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { LABEL_KEY } from '../../model/selectors.ts';
+import { className } from '../../model/wire/names.ts';
+import { quote } from '../problems.ts';
+import { amountUnit, durationUnit } from './units.ts';
+
+/** What a column is read as. A `unit` applies to the cells that name none. */
+export type Role =
+  | { readonly as: 'name' | 'kind' | 'status' | 'ignore' }
+  | { readonly as: 'cleaningTime' | 'reclaimMargin'; readonly unit?: string | undefined }
+  | { readonly as: 'class'; readonly key: string; readonly unit?: string | undefined }
+  | { readonly as: 'label'; readonly key: string };
+
+export const IGNORE: Role = { as: 'ignore' };
+
+const TARGETS = 'name, kind, status, cleaningTime, reclaimMargin, label, label:KEY, ignore, or a class';
+
+/** A label whose key is the header in lower case, in a form that a selector can name. */
+export function labelRole(header: string): Role {
+  const lower = header.toLowerCase();
+  const key = LABEL_KEY.test(lower) ? lower : (lower.match(/[\p{L}\p{N}]+/gu) ?? []).join('_');
+  return { as: 'label', key };
+}
+
+function checkedUnit(
+  text: string | undefined,
+  unit: string | undefined,
+  examples: string,
+): string | undefined {
+  if (text === undefined || unit !== undefined) return unit;
+  throw new ParseError(`${quote(text)} is not a unit for this column; use one such as ${examples}`);
+}
+
+function parseClass(key: string, unit: string | undefined): Role {
+  if (!className.safeParse(key).success)
+    throw new ParseError(`cannot read it as ${quote(key)}; choose ${TARGETS}`);
+  const examples = isByteClass(key) ? 'MiB, GiB, GB or TB' : 'milli';
+  return { as: 'class', key, unit: checkedUnit(unit, amountUnit(key, unit ?? '?'), examples) };
+}
+
+/** Reads what a person maps a column to: `name`, `memory:GiB`, `label:rack`, `ignore`. */
+export function parseRole(target: string, header: string): Role {
+  const [word = '', detail] = target.split(/:(.*)/s).map((part) => part.trim());
+  const as = word.toLowerCase();
+  if (as === 'label') return labelRole(detail ?? header);
+  if (as === 'name' || as === 'kind' || as === 'status' || as === 'ignore') {
+    if (detail !== undefined) throw new ParseError(`${as} takes no unit; leave out ${quote(`:${detail}`)}`);
+    return { as };
+  }
+  const field = /^cleaning-?time$/.test(as)
+    ? 'cleaningTime'
+    : /^reclaim-?margin$/.test(as) && 'reclaimMargin';
+  if (!field) return parseClass(as, detail);
+  return { as: field, unit: checkedUnit(detail, durationUnit(detail ?? ''), 's, min or h') };
+}
+
+/** What a role fills in, in words. No two columns may fill in the same. */
+export function targetOf(role: Role): string {
+  if (role.as === 'class') return role.key;
+  return role.as === 'label' ? `label ${role.key}` : role.as;
+}

@@ -1,0 +1,46 @@
+export type DecimalMark = '.' | ',';
+
+/** A number as a person typed it, before anyone knows which of `.` and `,` is their decimal mark. */
+export interface Numeral {
+  /** Its value in plain digits, under each decimal mark that makes sense of it. `1,024` has two. */
+  readonly readings: ReadonlyMap<DecimalMark, string>;
+  /** What follows the digits: `GB`, `cores`. */
+  readonly unit: string;
+}
+
+const LONGEST_NUMERAL = 64;
+const NUMERAL = /^(?:\+|([-−]))?([\d.,](?:[\d.,'’ _]*\d)?)(e[+-]?\d{1,2})? ?(\p{L}*)$/iu;
+const DIGITS_BY_MARK = [
+  ['.', /^(\d*|[1-9]\d{0,2}(?:[,'’ _]\d{3})+)(?:\.(\d+))?$/],
+  [',', /^(\d*|[1-9]\d{0,2}(?:[.'’ _]\d{3})+)(?:,(\d+))?$/],
+] as const;
+const PLAIN = new Intl.NumberFormat('en', { useGrouping: false, maximumFractionDigits: 20 });
+
+export function readNumeral(text: string): Numeral | undefined {
+  const [, minus, digits, exponent, unit = ''] = (text.length <= LONGEST_NUMERAL && NUMERAL.exec(text)) || [];
+  if (digits === undefined) return undefined;
+  const readings = new Map<DecimalMark, string>();
+  for (const [mark, pattern] of DIGITS_BY_MARK) {
+    const [, whole, fraction] = pattern.exec(digits) ?? [];
+    if (whole === undefined) continue;
+    const plain = `${minus ? '-' : ''}${whole.replace(/\D/g, '') || '0'}${fraction ? `.${fraction}` : ''}`;
+    readings.set(mark, exponent ? PLAIN.format(Number(plain + exponent)) : plain);
+  }
+  return readings.size > 0 ? { readings, unit } : undefined;
+}
+
+/** A numeral's value, or undefined where that depends on a decimal mark that is not known. */
+export function plainDigits({ readings }: Numeral, mark: DecimalMark | undefined): string | undefined {
+  const values = new Set(readings.values());
+  return values.size === 1 ? [...values][0] : mark && readings.get(mark);
+}
+
+/** The decimal marks that some of these cells prove, as `1,5` and `1,024.5` do and `1,024` does not. */
+export function provenMarks(cells: Iterable<string>): DecimalMark[] {
+  const marks = new Set<DecimalMark>();
+  for (const cell of cells) {
+    const readings = readNumeral(cell)?.readings;
+    if (readings?.size === 1) for (const mark of readings.keys()) marks.add(mark);
+  }
+  return [...marks];
+}

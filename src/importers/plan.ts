@@ -1,0 +1,112 @@
+import { isByteClass, plainAmount } from '../model/amounts.ts';
+import { isoDuration } from '../model/durations.ts';
+import { type MapPatch, mergeMap, withFields } from '../model/patch.ts';
+import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
+import type { Entry } from './entry.ts';
+
+type Whole = Omit<ProviderReply, 'version'>;
+
+/** A field that an import changes, by its path in the API: `status`, `resources.cpu`, `labels.rack`. */
+export interface Difference {
+  readonly field: string;
+  readonly from: string | number | boolean | null;
+  readonly to: string | number | boolean | null;
+}
+
+export interface Plan {
+  readonly created: readonly string[];
+  readonly changed: readonly { readonly name: string; readonly differences: readonly Difference[] }[];
+  readonly unchanged: readonly string[];
+  /** On the server but not in the file. An import removes nothing. */
+  readonly unlisted: readonly string[];
+}
+
+const BLANK: Omit<Whole, 'name'> = {
+  kind: 'host',
+  status: 'up',
+  resources: {},
+  labels: {},
+  cleaningTime: isoDuration(0),
+  reclaimMargin: isoDuration(0),
+};
+
+function mapValues<T, U>(
+  map: Readonly<Record<string, T>>,
+  change: (key: string, value: T) => U,
+): Record<string, U> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(key, value)]));
+}
+
+/** A table has only text, so a stored label of the same spelling keeps its type. */
+function newLabels(entry: Entry, stored: Whole['labels']): MapPatch<Whole['labels'][string]> {
+  const isStored = ([key, value]: [string, unknown]): boolean =>
+    Object.hasOwn(stored, key) && String(stored[key]) === value;
+  return Object.fromEntries(Object.entries(entry.labels).filter((label) => !isStored(label)));
+}
+
+/** A provider after an import: what the file says, laid over what is stored. */
+export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
+  const { version: _, ...before } = stored ?? { name: entry.name, ...BLANK, version: 0 };
+  const amounts = mapValues(entry.resources, (key, amount) => amount && plainAmount(key, amount));
+  return withFields<Whole>(before, {
+    kind: entry.kind,
+    status: entry.status,
+    resources: mergeMap(before.resources, amounts),
+    labels: mergeMap(before.labels, newLabels(entry, before.labels)),
+    cleaningTime: entry.cleaningSeconds === undefined ? undefined : isoDuration(entry.cleaningSeconds),
+    reclaimMargin:
+      entry.reclaimMarginSeconds === undefined ? undefined : isoDuration(entry.reclaimMarginSeconds),
+  });
+}
+
+function fieldsOf({
+  kind,
+  status,
+  resources,
+  labels,
+  cleaningTime,
+  reclaimMargin,
+}: Whole): Map<string, Difference['to']> {
+  return new Map([
+    ...Object.entries({ kind, status, cleaningTime, reclaimMargin }),
+    ...Object.entries(resources).map(([key, value]) => [`resources.${key}`, value] as const),
+    ...Object.entries(labels).map(([key, value]) => [`labels.${key}`, value] as const),
+  ]);
+}
+
+function differencesBetween(stored: Whole, wanted: Whole): Difference[] {
+  const [before, after] = [fieldsOf(stored), fieldsOf(wanted)];
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .map((field) => ({ field, from: before.get(field) ?? null, to: after.get(field) ?? null }))
+    .filter(({ from, to }) => from !== to);
+}
+
+/** The API takes a small bare number of bytes for a forgotten unit. */
+function toRequest(provider: Whole): NamedProviderRequest {
+  const resources = mapValues(provider.resources, (key, amount) =>
+    isByteClass(key) ? `${amount}B` : amount,
+  );
+  return { ...provider, resources };
+}
+
+/** What importing these entries does to a site, and the one `PUT /providers` that does it. */
+export function planImport(
+  entries: readonly Entry[],
+  providers: readonly ProviderReply[],
+): { readonly plan: Plan; readonly items: NamedProviderRequest[] } {
+  const storedByName = new Map(providers.map((provider) => [provider.name, provider]));
+  const listed = new Set(entries.map(({ name }) => name));
+  const steps = entries.map((entry) => {
+    const stored = storedByName.get(entry.name);
+    const wanted = applyEntry(entry, stored);
+    return { name: entry.name, wanted, differences: stored && differencesBetween(stored, wanted) };
+  });
+  const plan: Plan = {
+    created: steps.filter(({ differences }) => !differences).map(({ name }) => name),
+    changed: steps.flatMap(({ name, differences }) => (differences?.length ? [{ name, differences }] : [])),
+    unchanged: steps.filter(({ differences }) => differences?.length === 0).map(({ name }) => name),
+    unlisted: providers.map(({ name }) => name).filter((name) => !listed.has(name)),
+  };
+  const writes = steps.filter(({ differences }) => differences?.length !== 0);
+  return { plan, items: writes.map(({ wanted }) => toRequest(wanted)) };
+}

@@ -1,0 +1,85 @@
+import { ParseError } from '../model/refusal.ts';
+
+const MOST_KEPT = 20;
+const MOST_KEPT_PER_COLUMN = 5;
+const LONGEST_QUOTE = 60;
+
+/** A setting that may resolve a problem. The CLI words it as a flag; a page can offer it as a button. */
+export interface Suggestion {
+  readonly option: 'map' | 'decimal';
+  readonly value: string;
+}
+
+export interface Problem {
+  /** Where a person finds it: `row 7`, `item 3`. */
+  readonly place?: string;
+  readonly column?: string;
+  readonly message: string;
+  readonly suggestion?: Suggestion | undefined;
+}
+
+export function describeProblem({ place, column, message }: Problem): string {
+  const where = [place, column === undefined ? undefined : `column ${quote(column)}`].filter(Boolean);
+  return where.length > 0 ? `${where.join(', ')}: ${message}` : message;
+}
+
+/** A file that cannot be read as it is, with the first of its problems and the count of them all. */
+export class ImportError extends Error {
+  readonly problems: readonly Problem[];
+  readonly count: number;
+
+  constructor(problems: readonly Problem[], count = problems.length) {
+    super(problems.map(describeProblem).join('\n'));
+    this.problems = problems;
+    this.count = count;
+  }
+}
+
+/** A cell that a setting would make readable. */
+export class UnclearCell extends ParseError {
+  readonly suggestion: Suggestion;
+
+  constructor(message: string, suggestion: Suggestion) {
+    super(message);
+    this.suggestion = suggestion;
+  }
+}
+
+export function refuse(message: string, place?: string): never {
+  throw new ImportError([place === undefined ? { message } : { place, message }]);
+}
+
+/** A user's text, short enough for a message. */
+export function quote(text: unknown): string {
+  const whole = String(text);
+  return JSON.stringify(whole.length > LONGEST_QUOTE ? `${whole.slice(0, LONGEST_QUOTE)}…` : whole);
+}
+
+/** Gathers problems so that one run tells of several, and one bad column does not hide the others. */
+export class Problems {
+  private readonly kept: Problem[] = [];
+  private count = 0;
+
+  add(problem: Problem): void {
+    this.count++;
+    if (this.kept.length === MOST_KEPT) return;
+    const alike = this.kept.filter(({ column }) => column === problem.column);
+    if (alike.length < MOST_KEPT_PER_COLUMN) this.kept.push(problem);
+  }
+
+  /** Runs a parser. If it cannot read its text, notes that and answers undefined. */
+  attempt<T>(where: Pick<Problem, 'place' | 'column'>, parse: () => T): T | undefined {
+    try {
+      return parse();
+    } catch (error) {
+      if (!(error instanceof ParseError)) throw error;
+      const suggestion = error instanceof UnclearCell ? error.suggestion : undefined;
+      this.add({ ...where, message: error.message, suggestion });
+      return undefined;
+    }
+  }
+
+  throwIfAny(): void {
+    if (this.count > 0) throw new ImportError(this.kept, this.count);
+  }
+}

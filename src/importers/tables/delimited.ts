@@ -1,0 +1,69 @@
+import { IMPORT_BOUNDS } from '../bounds.ts';
+import { Problems, refuse } from '../problems.ts';
+import { COMMENT_MARK, findLayout } from './layout.ts';
+import { splitRecords, type TextRecord } from './records.ts';
+import type { KnowsHeader, Row, SkippedRow, Table } from './table.ts';
+
+const EXCEL_SEPARATOR_LINE = /^"?sep=([,;\t|: ])"?[,;\t ]*\n/i;
+/** An empty cell, or part of a line drawn under a header, as Markdown and psql do. */
+const BLANK = /^(?:[-=+:| ]{3,})?$/;
+const TOTALS = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)(?: ?:| \(.*\))?$/i;
+const NOTE =
+  /^(?:\*|\(?\d+ (?:rows?|records?)\b|(?:notes?|source) ?:|(?:generated|exported|printed|last updated|end of)[ :])/i;
+
+function isBlank({ cells }: TextRecord): boolean {
+  return cells.every((cell) => BLANK.test(cell));
+}
+
+function reasonToSkip({ cells }: TextRecord, headers: readonly string[]): SkippedRow['reason'] | undefined {
+  const [first = '', ...rest] = cells.filter((cell) => cell !== '');
+  if (COMMENT_MARK.test(cells[0] ?? '')) return 'comment';
+  if (headers.every((header, index) => header === cells[index])) return 'repeated header';
+  if (TOTALS.test(first) && rest.every((cell) => /^[\d-]/.test(cell) || TOTALS.test(cell))) return 'totals';
+  return NOTE.test(first) && rest.length <= 1 ? 'note' : undefined;
+}
+
+function skip({ place, cells }: TextRecord, reason: SkippedRow['reason']): SkippedRow {
+  return { place, reason, text: cells.join(' ').trim() };
+}
+
+/** A row may leave off its last cells, unless spaces separate them and nobody can tell which are missing. */
+function shapeProblem(cells: readonly string[], width: number, separator: string): string | undefined {
+  const filled = cells.findLastIndex((cell) => cell !== '') + 1;
+  const counts = `the header has ${width} cells and this row has ${Math.min(cells.length, Math.max(filled, width))}`;
+  if (filled > width) return `${counts}; put quotes around a value that holds ${JSON.stringify(separator)}`;
+  if (cells.length < width && (separator === ' ' || cells.length === 1)) {
+    return `${counts}; fill it in with the header's separator, or start it with # if it is a comment`;
+  }
+  return undefined;
+}
+
+/** Reads CSV and its kin: finds the separator and the header, and sets aside the rows that hold no data. */
+export function readDelimited(text: string, knows: KnowsHeader): Table {
+  const [separatorLine = '', declared] = EXCEL_SEPARATOR_LINE.exec(text) ?? [];
+  const body = text.slice(separatorLine.length);
+  const { separator, separatorName, headerIndex } = findLayout(body, knows, declared);
+  const records = splitRecords(body, separator, declared ? 2 : 1);
+  const header = records[headerIndex] as TextRecord;
+  const width = header.cells.findLastIndex((cell) => cell !== '') + 1;
+  if (width > IMPORT_BOUNDS.columns) {
+    refuse(`a table has at most ${IMPORT_BOUNDS.columns} columns; remove some`, header.place);
+  }
+  const headers = header.cells
+    .slice(0, IMPORT_BOUNDS.columns)
+    .map((cell, index) => (index === 0 ? cell.replace(COMMENT_MARK, '') : cell));
+  const titles = records.slice(0, headerIndex).filter((record) => !isBlank(record));
+  const skipped = titles.map((record) => skip(record, 'above the header'));
+  const rows: Row[] = [];
+  const problems = new Problems();
+  for (const record of records.slice(headerIndex + 1).filter((record) => !isBlank(record))) {
+    const { place, cells } = record;
+    const reason = reasonToSkip(record, headers);
+    const message = shapeProblem(cells, headers.length, separator);
+    if (reason) skipped.push(skip(record, reason));
+    else if (message) problems.add({ place, message });
+    else rows.push({ place, cells: headers.map((_, index) => cells[index] ?? '') });
+  }
+  problems.throwIfAny();
+  return { format: `${separatorName}-separated`, headerPlace: header.place, headers, rows, skipped };
+}

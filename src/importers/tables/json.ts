@@ -1,0 +1,102 @@
+import { IMPORT_BOUNDS } from '../bounds.ts';
+import { quote, refuse } from '../problems.ts';
+import { parseJson } from './json-text.ts';
+import { type Cell, type KnowsHeader, type Table, tidy } from './table.ts';
+
+type JsonObject = Readonly<Record<string, unknown>>;
+
+interface Item {
+  readonly place: string;
+  readonly value: unknown;
+}
+
+function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function listed(values: readonly unknown[]): Item[] {
+  return values.map((value, index) => ({ place: `item ${index + 1}`, value }));
+}
+
+function isByName(value: unknown, knows: KnowsHeader): value is Readonly<Record<string, JsonObject>> {
+  const isRecord = (entry: unknown): boolean => isObject(entry) && Object.keys(entry).some(knows);
+  return isObject(value) && Object.values(value).every(isObject) && Object.values(value).some(isRecord);
+}
+
+/** The records of an array, of an object by name, of either under one key such as `items`, or one alone. */
+function itemsOf(document: unknown, knows: KnowsHeader): Item[] {
+  if (Array.isArray(document)) return listed(document);
+  if (isByName(document, knows)) {
+    return Object.entries(document).map(([name, fields]) => ({
+      place: `entry ${quote(name)}`,
+      value: { name, ...fields },
+    }));
+  }
+  const lists = Object.entries(document as JsonObject).filter(([key, value]) =>
+    Array.isArray(value) ? key === 'items' || value.some(isObject) : isByName(value, knows),
+  );
+  if (lists.length > 1) {
+    refuse(`there are several lists (${lists.map(([key]) => quote(key)).join(', ')}); keep one in the file`);
+  }
+  return lists[0] ? itemsOf(lists[0][1], knows) : listed([document]);
+}
+
+/** A list of words reads as one text. Any other list keeps its brackets, so that it never passes for a number. */
+function toCell(value: unknown): Cell {
+  if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'string') return value;
+  if (!Array.isArray(value)) return '';
+  const isWords = value.every((entry) => typeof entry === 'string' && /^\D/.test(entry));
+  return isWords ? value.join(',') : JSON.stringify(value);
+}
+
+function isWithinDepth(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return depth > 0 && Object.values(value).every((inner) => isWithinDepth(inner, depth - 1));
+}
+
+function flatten(record: JsonObject, prefix: string): [header: string, cell: Cell][] {
+  return Object.entries(record).flatMap(([key, value]) =>
+    isObject(value) ? flatten(value, `${prefix}${tidy(key)}.`) : [[prefix + tidy(key), toCell(value)]],
+  );
+}
+
+function fieldsOf({ place, value }: Item): Map<string, Cell> {
+  if (typeof value === 'string') return new Map([['name', value]]);
+  if (!isObject(value)) refuse('this is not an object; write it like {"name": "n1", "cpu": 8}', place);
+  const fields = flatten(value, '');
+  const byHeader = new Map(fields);
+  if (byHeader.size < fields.length) refuse('a field is given twice; keep one', place);
+  return byHeader;
+}
+
+function tabulate(format: Table['format'], items: readonly Item[]): Table {
+  const records = items.map(fieldsOf);
+  const headers = [...new Set(records.flatMap((fields) => [...fields.keys()]))];
+  if (headers.length > IMPORT_BOUNDS.columns) {
+    refuse(`the records have at most ${IMPORT_BOUNDS.columns} different fields; remove some`);
+  }
+  const rows = items.map(({ place }, index) => ({
+    place,
+    cells: headers.map((header) => records[index]?.get(header)),
+  }));
+  return { format, headerPlace: '', headers, rows, skipped: [] };
+}
+
+function parseShallow(text: string, firstLine: number): unknown {
+  const value = parseJson(text, firstLine);
+  if (!isWithinDepth(value, IMPORT_BOUNDS.jsonDepth)) {
+    refuse(`JSON nests at most ${IMPORT_BOUNDS.jsonDepth} deep; flatten the records`);
+  }
+  return value;
+}
+
+/** Reads JSON or JSON lines as a table. Nested fields get dotted headers: `resources.cpu`. */
+export function readJson(text: string, knows: KnowsHeader): Table {
+  if (!/^\s*\{.*\}[ \t]*\n\s*\{/.test(text)) return tabulate('JSON', itemsOf(parseShallow(text, 1), knows));
+  const items = text
+    .split('\n')
+    .flatMap((line, index) =>
+      line.trim() === '' ? [] : [{ place: `line ${index + 1}`, value: parseShallow(line, index + 1) }],
+    );
+  return tabulate('JSON lines', items);
+}

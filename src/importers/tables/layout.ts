@@ -1,0 +1,76 @@
+import { sortedBy } from '../../model/lists.ts';
+import { IMPORT_BOUNDS } from '../bounds.ts';
+import { ImportError, refuse } from '../problems.ts';
+import { splitRecords } from './records.ts';
+import type { KnowsHeader, SeparatorName } from './table.ts';
+
+/** In the order that settles a tie. */
+const SEPARATORS = new Map<string, SeparatorName>([
+  [',', 'comma'],
+  [';', 'semicolon'],
+  ['\t', 'tab'],
+  ['|', 'pipe'],
+  [':', 'colon'],
+  [' ', 'space'],
+]);
+const LONGEST_HEADER = 16_384;
+
+export const COMMENT_MARK = /^(?:#+(?!\d)|\/\/) ?/;
+
+export interface Layout {
+  readonly separator: string;
+  readonly separatorName: SeparatorName;
+  /** Among the records, from 0. */
+  readonly headerIndex: number;
+}
+
+interface Candidate extends Layout {
+  /** The headers that are known, less the cells that are numbers and so look like data. */
+  readonly evidence: number;
+  readonly width: number;
+  readonly commented: boolean;
+}
+
+/** The records of the file's first lines. A cut through a quoted cell is taken back line by line. */
+function topRecords(lines: readonly string[], separator: string): (readonly string[])[] {
+  try {
+    return splitRecords(lines.join('\n'), separator, 1).map(({ cells }) => cells);
+  } catch (error) {
+    if (!(error instanceof ImportError)) throw error;
+    const lastQuote = lines.findLastIndex((line) => line.includes('"'));
+    return lastQuote === 0 ? [[]] : topRecords(lines.slice(0, lastQuote), separator);
+  }
+}
+
+function weigh(cells: readonly string[], knows: KnowsHeader): Omit<Candidate, keyof Layout> {
+  const filled = cells.filter((cell) => cell !== '');
+  const numbers = filled.filter((cell) => /^[\d.,]+$/.test(cell));
+  return {
+    evidence: filled.length === 0 ? -Infinity : filled.filter(knows).length - numbers.length,
+    width: filled.length,
+    commented: COMMENT_MARK.test(cells[0] ?? ''),
+  };
+}
+
+/** Any title has spaces and many have a colon, so these two count only where nothing else separates. */
+function rank({ separator, evidence, width, commented, headerIndex }: Candidate): number[] {
+  const isLastResort = separator === ' ' || separator === ':';
+  const tier = isLastResort ? (evidence > 1 ? 1 : 3) : evidence > 0 && width > 1 ? 0 : 2;
+  return [tier, Number(commented && evidence < 2), -evidence, Number(commented), -width, headerIndex];
+}
+
+/** Finds the separator and the header together: the pair under which a row names the most known columns. */
+export function findLayout(text: string, knows: KnowsHeader, declaredSeparator?: string): Layout {
+  const lines = text.split('\n', IMPORT_BOUNDS.headerLines).map((line) => line.slice(0, LONGEST_HEADER));
+  const candidates = [...SEPARATORS]
+    .filter(([separator]) => separator === (declaredSeparator ?? separator))
+    .flatMap(([separator, separatorName]) =>
+      topRecords(lines, separator).map((cells, headerIndex) => ({
+        separator,
+        separatorName,
+        headerIndex,
+        ...weigh(cells, knows),
+      })),
+    );
+  return sortedBy(candidates, rank)[0] ?? refuse('there is no header; name the columns in the first row');
+}

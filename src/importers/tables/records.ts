@@ -1,0 +1,56 @@
+import { CsvError, parse } from 'csv-parse/browser/esm/sync';
+import { sumBy } from '../../model/lists.ts';
+import { refuse } from '../problems.ts';
+import { tidy } from './table.ts';
+
+/** One row of a delimited file, whatever it turns out to be. */
+export interface TextRecord {
+  readonly place: string;
+  readonly cells: readonly string[];
+}
+
+/** A spreadsheet counts rows and an editor lines. They part after a cell that holds a line break. */
+function placeOf(row: number, line: number): string {
+  return row === line ? `row ${row}` : `row ${row} (line ${line})`;
+}
+
+/** Mends `gpu[1-4,7]`, which commas cut apart when it is not in quotes. */
+function rejoinRanges(fields: readonly string[]): string[] {
+  const cells: string[] = [];
+  for (const field of fields) {
+    const continues = /^ ?\d[\d-]*(?:\]|$)/.test(field) && /\[\d[\d, -]{0,999}$/.test(cells.at(-1) ?? '');
+    cells.push(continues ? `${cells.pop()},${field}` : field);
+  }
+  return cells;
+}
+
+/** Drops the spaces between a separator and a quote, which would hide that the cell is quoted. */
+function withoutPadding(text: string, separator: string): string {
+  const spaced = text.replace(separator === '\t' ? /[^\S\n\t]+/g : /[^\S\n]+/g, ' ').replace(/^ | $/gm, '');
+  return spaced.replaceAll(`${separator} "`, `${separator}"`).replaceAll(`" ${separator}`, `"${separator}`);
+}
+
+/** Cuts text at a separator, honouring quotes. `firstLine` is the line of the file on which the text starts. */
+export function splitRecords(text: string, separator: string, firstLine: number): TextRecord[] {
+  const records: TextRecord[] = [];
+  let line = firstLine;
+  const keep = (fields: string[]): null => {
+    const cells = (separator === ',' ? rejoinRanges(fields) : fields).map(tidy);
+    records.push({ place: placeOf(records.length + 1, line), cells });
+    line += 1 + sumBy(fields, (field) => field.split('\n').length - 1);
+    return null;
+  };
+  try {
+    parse(withoutPadding(text, separator), {
+      delimiter: separator,
+      record_delimiter: '\n',
+      relax_column_count: true,
+      relax_quotes: true,
+      on_record: keep,
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    refuse('a quote (") opens here and never closes; close or remove it', placeOf(records.length + 1, line));
+  }
+  return records;
+}

@@ -1,0 +1,42 @@
+/** Empty text says "none". Undefined says nothing: a JSON record lacks the key. */
+export type Cell = string | number | boolean | undefined;
+
+export interface Row {
+  /** Where a person finds it: `row 7`, `item 3`. */
+  readonly place: string;
+  /** One for each header. */
+  readonly cells: readonly Cell[];
+}
+
+export interface SkippedRow {
+  readonly place: string;
+  readonly reason: 'above the header' | 'comment' | 'repeated header' | 'totals' | 'note';
+  readonly text: string;
+}
+
+export interface Table {
+  readonly format: `${SeparatorName}-separated` | 'JSON' | 'JSON lines';
+  readonly headerPlace: string;
+  readonly headers: readonly string[];
+  readonly rows: readonly Row[];
+  /** What was passed over, blank rows aside. */
+  readonly skipped: readonly SkippedRow[];
+}
+
+export type SeparatorName = 'comma' | 'semicolon' | 'tab' | 'pipe' | 'colon' | 'space';
+
+/** Tells a header from a title: whether the reader of the table knows a column of this name. */
+export type KnowsHeader = (header: string) => boolean;
+
+export function isEmpty(cell: Cell): cell is '' | undefined {
+  return cell === '' || cell === undefined;
+}
+
+/** Drops what a person cannot see: zero-width marks, and all white space but single inner spaces. */
+export function tidy(text: string): string {
+  return text
+    .replace(/[\u00ad\u200b\u200e\u200f\u2060]/g, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .normalize();
+}
