@@ -1,0 +1,147 @@
+CREATE TABLE "jobs" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"serial" bigint NOT NULL,
+	"name" text COLLATE "C",
+	"labels" jsonb NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"user_name" text COLLATE "C",
+	"by_program" boolean NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"renew_within_seconds" bigint,
+	"renew_by" timestamp with time zone,
+	"status" text NOT NULL,
+	"demand" jsonb NOT NULL,
+	"notice_seconds" bigint NOT NULL,
+	"min_run_seconds" bigint NOT NULL,
+	"duration_seconds" bigint,
+	"on_reclaim" text NOT NULL,
+	"priority" bigint NOT NULL,
+	"run" jsonb,
+	"ran_seconds" bigint NOT NULL,
+	"reclaims" bigint NOT NULL,
+	"checkpoint" text,
+	"reason" text
+);
+--> statement-breakpoint
+CREATE TABLE "leases" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"serial" bigint NOT NULL,
+	"name" text COLLATE "C",
+	"labels" jsonb NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"user_name" text COLLATE "C",
+	"by_program" boolean NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"renew_within_seconds" bigint,
+	"renew_by" timestamp with time zone,
+	"status" text NOT NULL,
+	"starts_at" timestamp with time zone NOT NULL,
+	"ends_at" timestamp with time zone,
+	"ready_at" timestamp with time zone NOT NULL,
+	"active_since" timestamp with time zone,
+	"degraded" boolean NOT NULL,
+	"reservations" jsonb NOT NULL,
+	"hold_until" timestamp with time zone,
+	"warn_before_seconds" bigint NOT NULL,
+	"warned_end" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "changes" (
+	"seq" bigint PRIMARY KEY NOT NULL,
+	"commit_id" uuid NOT NULL,
+	"time" timestamp with time zone NOT NULL,
+	"actor" text NOT NULL,
+	"event" text,
+	"kind" text NOT NULL,
+	"project" text COLLATE "C",
+	"removed" boolean NOT NULL,
+	"record" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "head" (
+	"single" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"seq" bigint DEFAULT 0 NOT NULL,
+	"commit_id" uuid,
+	"time" timestamp with time zone DEFAULT 'epoch' NOT NULL,
+	CONSTRAINT "head_has_one_row" CHECK (single)
+);
+--> statement-breakpoint
+CREATE TABLE "idempotency_keys" (
+	"key" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"fingerprint" text NOT NULL,
+	"reply" text NOT NULL,
+	"created_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "projects" (
+	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "tokens" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"hash" text NOT NULL,
+	"name" text,
+	"user_name" text COLLATE "C",
+	"project" text COLLATE "C",
+	"role" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"expires_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "users" (
+	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"projects" jsonb NOT NULL,
+	"admin" boolean NOT NULL,
+	"email" text,
+	"login" text,
+	"ssh_keys" jsonb NOT NULL,
+	"disabled" boolean NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "cleanings" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"allocation" jsonb NOT NULL,
+	"starts_at" timestamp with time zone NOT NULL,
+	"ends_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "providers" (
+	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"kind" text NOT NULL,
+	"status" text NOT NULL,
+	"resources" jsonb NOT NULL,
+	"labels" jsonb NOT NULL,
+	"cleaning_seconds" bigint NOT NULL,
+	"reclaim_margin_seconds" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX "jobs_in_order" ON "jobs" USING btree ("serial");--> statement-breakpoint
+CREATE INDEX "jobs_by_project" ON "jobs" USING btree ("project","serial");--> statement-breakpoint
+CREATE INDEX "jobs_by_name" ON "jobs" USING btree ("name") WHERE name is not null;--> statement-breakpoint
+CREATE INDEX "jobs_unfinished" ON "jobs" USING btree ("serial") WHERE status in ('queued', 'running', 'reclaiming', 'shelved');--> statement-breakpoint
+CREATE INDEX "leases_in_order" ON "leases" USING btree ("serial");--> statement-breakpoint
+CREATE INDEX "leases_by_project" ON "leases" USING btree ("project","serial");--> statement-breakpoint
+CREATE INDEX "leases_by_name" ON "leases" USING btree ("name") WHERE name is not null;--> statement-breakpoint
+CREATE INDEX "leases_unfinished" ON "leases" USING btree ("serial") WHERE status in ('held', 'pending', 'starting', 'active', 'ending');--> statement-breakpoint
+CREATE INDEX "idempotency_keys_by_age" ON "idempotency_keys" USING btree ("created_at");--> statement-breakpoint
+CREATE VIEW "public"."allocations" AS (
+  select 'lease' as kind, id, project, status, starts_at, ends_at, reservation ->> 'id' as reservation,
+    allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,
+    allocation -> 'resources' as resources, allocation ? 'whole' as whole,
+    allocation ? 'broken' as broken, allocation ? 'awaited' as awaited
+  from leases, jsonb_array_elements(reservations) as reservation,
+    jsonb_array_elements(reservation -> 'allocations') as allocation
+  union all
+  select 'job', id, project, status, to_timestamp((run ->> 'start')::float8),
+    to_timestamp((run ->> 'deadline')::float8), null,
+    allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,
+    allocation -> 'resources' as resources, allocation ? 'whole' as whole,
+    allocation ? 'broken' as broken, allocation ? 'awaited' as awaited
+  from jobs, jsonb_array_elements(run -> 'allocations') as allocation
+);

@@ -1,0 +1,38 @@
+import { Refusal } from '../model/refusal.ts';
+import type { Logger } from './logger.ts';
+
+/** SQLSTATE classes: cardinality, data exception, integrity constraint, program limit. */
+const DATA_ERROR = /^(21|22|23|54)[0-9A-Z]{3}$/;
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+/** The message alone: a driver's error also carries its statement's parameters, which stay out of logs. */
+export function describeError(error: unknown): string {
+  return error instanceof Error ? error.message || codeOf(error) : String(error);
+}
+
+/** Whether the database refused what it was given, so that nothing was committed and other data would do. */
+export function isDataError(error: unknown): boolean {
+  return DATA_ERROR.test(codeOf(error));
+}
+
+/** Logs why the database failed, and gives what a caller is told instead. */
+export function refusalFor(error: unknown, logger: Logger): Refusal {
+  logger.error('A database call failed', { error: describeError(error), code: codeOf(error) });
+  return isDataError(error)
+    ? new Refusal(
+        'invalid-request',
+        'The request holds a value that the database cannot store; look for a NUL, or a very long text or number',
+        { errors: [{ path: '', message: 'a value cannot be stored' }] },
+      )
+    : new Refusal(
+        'unavailable',
+        'The database did not answer, so a change may or may not have been made; retry, with the same Idempotency-Key',
+      );
+}
+
+export function overloaded(): Refusal {
+  return new Refusal('unavailable', 'Too many requests are waiting, and this one was not run; retry shortly');
+}

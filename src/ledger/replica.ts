@@ -1,0 +1,107 @@
+import type { Policy } from '../model/bounds.ts';
+import type { Write } from '../model/change.ts';
+import type { View } from '../scheduler/state/draft.ts';
+import { State } from '../scheduler/state/state.ts';
+import type { Database, Session } from './database.ts';
+import type { Logger } from './logger.ts';
+import { readChanges } from './tables/changes.ts';
+import { type Clock, type Head, readHead } from './tables/head.ts';
+import { readLiveRecords } from './tables/snapshot.ts';
+
+const CATCH_UP_ROWS = 2000;
+
+export interface ReplicaOptions {
+  readonly database: Database;
+  readonly logger: Logger;
+  readonly policy: Policy;
+  /** Replaces the database's clock, for tests and replays. */
+  readonly clock?: Clock | undefined;
+}
+
+/** An exception inside `apply` leaves the indexes half changed, which no rollback can repair. */
+class WatchedState extends State {
+  isTorn = false;
+
+  override apply(write: Write): Write {
+    try {
+      return super.apply(write);
+    } catch (error) {
+      this.isTorn = true;
+      throw error;
+    }
+  }
+}
+
+/** This process's copy of the live records, and its place in the change log. One caller uses it at a time. */
+export class Replica {
+  private readonly options: ReplicaOptions;
+  private state = new WatchedState();
+  private commitId: string | null = null;
+  private now = 0;
+
+  constructor(options: ReplicaOptions) {
+    this.options = options;
+  }
+
+  get view(): View {
+    return { state: this.state, now: this.now, policy: this.options.policy };
+  }
+
+  get isTorn(): boolean {
+    return this.state.isTorn;
+  }
+
+  /** Notes that what a draft left in memory is now committed. */
+  committed(commitId: string): void {
+    this.commitId = commitId;
+  }
+
+  /** Makes memory hold every change that was committed before the call. */
+  async refresh(): Promise<void> {
+    const { database, clock, logger } = this.options;
+    const head = await readHead(database, clock);
+    if (await this.catchUp(database, head)) return;
+    logger.warn('Memory cannot be caught up from the change log; reloading', {
+      from: this.state.seq,
+      to: head.seq,
+    });
+    await this.load();
+  }
+
+  /** Replaces memory with one snapshot of the tables. */
+  async load(): Promise<void> {
+    const state = new WatchedState();
+    const head = await this.options.database.transaction('snapshot', async (snapshot) => {
+      await readLiveRecords(snapshot, (write) => state.apply(write));
+      return readHead(snapshot, this.options.clock);
+    });
+    state.seq = head.seq;
+    this.state = state;
+    this.commitId = head.commitId;
+    this.now = head.now;
+  }
+
+  /**
+   * Applies the log up to `head`, or returns false if memory must be loaded afresh.
+   *
+   * Each page starts with the change that memory already ends on. If that is missing, the log was pruned
+   * past us; if it belongs to another commit, the database was restored and has since taken another course.
+   */
+  async catchUp(session: Session, head: Head): Promise<boolean> {
+    const { state } = this;
+    while (state.seq < head.seq && !state.isTorn) {
+      const from = state.seq;
+      const changes = await readChanges(session, from, Math.min(head.seq, from + CATCH_UP_ROWS));
+      if (from > 0 && changes.shift()?.commitId !== this.commitId) return false;
+      for (const change of changes) {
+        if (change.seq !== state.seq + 1) return false;
+        state.apply(change);
+        state.seq = change.seq;
+        this.commitId = change.commitId;
+      }
+      if (state.seq === from) return false;
+    }
+    this.now = head.now;
+    return !state.isTorn && state.seq === head.seq && this.commitId === head.commitId;
+  }
+}

@@ -1,0 +1,78 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { boolean, index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import { type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
+import { type Lease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import type { Labels } from '../../model/selectors.ts';
+import { instant, key, whole } from './columns.ts';
+
+function statusIn(statuses: readonly string[]): SQL {
+  return sql.raw(`status in (${statuses.map((status) => `'${status}'`).join(', ')})`);
+}
+
+/** The rows that belong in memory. Each has an index, so that history does not slow a start. */
+export const UNFINISHED = {
+  leases: statusIn(UNFINISHED_LEASE_STATUSES),
+  jobs: statusIn(UNFINISHED_JOB_STATUSES),
+};
+
+const holding = {
+  id: key().primaryKey(),
+  version: whole().notNull(),
+  serial: whole().notNull(),
+  name: key(),
+  labels: jsonb().$type<Labels>().notNull(),
+  project: key().notNull(),
+  user: key('user_name'),
+  byProgram: boolean().notNull(),
+  createdAt: instant().notNull(),
+  renewWithinSeconds: whole(),
+  renewBy: instant(),
+};
+
+export const leases = pgTable(
+  'leases',
+  {
+    ...holding,
+    status: text().$type<Lease['status']>().notNull(),
+    start: instant('starts_at').notNull(),
+    end: instant('ends_at'),
+    readyAt: instant().notNull(),
+    activeSince: instant(),
+    degraded: boolean().notNull(),
+    reservations: jsonb().$type<Lease['reservations']>().notNull(),
+    holdUntil: instant(),
+    warnBeforeSeconds: whole().notNull(),
+    warnedEnd: instant(),
+  },
+  ({ serial, project, name }) => [
+    index('leases_in_order').on(serial),
+    index('leases_by_project').on(project, serial),
+    index('leases_by_name').on(name).where(sql`name is not null`),
+    index('leases_unfinished').on(serial).where(UNFINISHED.leases),
+  ],
+);
+
+export const jobs = pgTable(
+  'jobs',
+  {
+    ...holding,
+    status: text().$type<Job['status']>().notNull(),
+    demand: jsonb().$type<Job['demand']>().notNull(),
+    noticeSeconds: whole().notNull(),
+    minRunSeconds: whole().notNull(),
+    durationSeconds: whole(),
+    onReclaim: text().$type<Job['onReclaim']>().notNull(),
+    priority: whole().notNull(),
+    run: jsonb().$type<Run>(),
+    ranSeconds: whole().notNull(),
+    reclaims: whole().notNull(),
+    checkpoint: text(),
+    reason: text(),
+  },
+  ({ serial, project, name }) => [
+    index('jobs_in_order').on(serial),
+    index('jobs_by_project').on(project, serial),
+    index('jobs_by_name').on(name).where(sql`name is not null`),
+    index('jobs_unfinished').on(serial).where(UNFINISHED.jobs),
+  ],
+);

@@ -1,0 +1,40 @@
+import { sql } from 'drizzle-orm';
+import { boolean, check, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
+import { instant, key, whole } from './columns.ts';
+
+/** The one row that every writer locks. It names the last change. */
+export const head = pgTable(
+  'head',
+  {
+    single: boolean().primaryKey().default(true),
+    seq: whole().notNull().default(0),
+    commitId: uuid(),
+    time: instant().notNull().default(sql`'epoch'`),
+  },
+  () => [check('head_has_one_row', sql`single`)],
+);
+
+/** Every change, numbered without gaps. `record` is the whole record as it then was. */
+export const changes = pgTable('changes', {
+  seq: whole().primaryKey(),
+  commitId: uuid().notNull(),
+  time: instant().notNull(),
+  actor: text().notNull(),
+  event: text(),
+  kind: text().notNull(),
+  project: key(),
+  removed: boolean().notNull(),
+  record: jsonb().notNull(),
+});
+
+export const idempotencyKeys = pgTable(
+  'idempotency_keys',
+  {
+    key: key().primaryKey(),
+    fingerprint: text().notNull(),
+    /** JSON, kept as text so that it comes back in the same order. */
+    reply: text().notNull(),
+    createdAt: instant().notNull(),
+  },
+  ({ createdAt }) => [index('idempotency_keys_by_age').on(createdAt)],
+);

@@ -1,0 +1,31 @@
+import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import type { Token, User } from '../../model/people.ts';
+import { instant, key, whole } from './columns.ts';
+
+export const projects = pgTable('projects', {
+  name: key().primaryKey(),
+  version: whole().notNull(),
+});
+
+export const users = pgTable('users', {
+  name: key().primaryKey(),
+  version: whole().notNull(),
+  projects: jsonb().$type<User['projects']>().notNull(),
+  admin: boolean().notNull(),
+  email: text(),
+  login: text(),
+  sshKeys: jsonb().$type<User['sshKeys']>().notNull(),
+  disabled: boolean().notNull(),
+});
+
+export const tokens = pgTable('tokens', {
+  id: key().primaryKey(),
+  version: whole().notNull(),
+  hash: text().notNull(),
+  name: text(),
+  user: key('user_name'),
+  project: key(),
+  role: text().$type<Token['role']>(),
+  createdAt: instant().notNull(),
+  expiresAt: instant(),
+});

@@ -1,0 +1,22 @@
+import { jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import type { Allocation } from '../../model/allocation.ts';
+import type { Provider } from '../../model/provider.ts';
+import { instant, key, whole } from './columns.ts';
+
+export const providers = pgTable('providers', {
+  name: key().primaryKey(),
+  version: whole().notNull(),
+  kind: text().$type<Provider['kind']>().notNull(),
+  status: text().$type<Provider['status']>().notNull(),
+  resources: jsonb().$type<Provider['resources']>().notNull(),
+  labels: jsonb().$type<Provider['labels']>().notNull(),
+  cleaningSeconds: whole().notNull(),
+  reclaimMarginSeconds: whole().notNull(),
+});
+
+export const cleanings = pgTable('cleanings', {
+  id: key().primaryKey(),
+  allocation: jsonb().$type<Allocation>().notNull(),
+  start: instant('starts_at').notNull(),
+  end: instant('ends_at').notNull(),
+});

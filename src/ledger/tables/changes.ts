@@ -1,0 +1,55 @@
+import { and, gt, inArray, isNotNull, isNull, lte, or, sql } from 'drizzle-orm';
+import type { Change } from '../../model/change.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Session } from '../database.ts';
+import type { EventQuery, Page } from '../ledger.ts';
+import { changes } from '../schema/log.ts';
+import { run } from './mapping.ts';
+
+const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record`;
+
+export type LoggedChange = Change & { readonly commitId: string };
+
+/** The changes from `first` to `last`, as far as the log still has them. */
+export function readChanges(session: Session, first: number, last: number): Promise<LoggedChange[]> {
+  return session.query(
+    `select ${FIELDS}, commit_id as "commitId" from changes
+     where changes.seq between $1::bigint and $2::bigint order by changes.seq`,
+    [first, last],
+    { prepare: true },
+  );
+}
+
+async function isKept(session: Session, seq: number): Promise<boolean> {
+  return (await session.query('select from changes where seq = $1::bigint', [seq])).length > 0;
+}
+
+function gone(after: number, cause: string): Refusal {
+  return new Refusal(
+    'gone',
+    `Event ${after} ${cause}; list what you follow again, and watch from that list's seq`,
+  );
+}
+
+/**
+ * A page of events up to the change `seq`. The log is pruned only from its old end, so if the change
+ * after the cursor is still there once the page has been read, the page missed nothing.
+ */
+export async function readEvents(session: Session, query: EventQuery, seq: number): Promise<Page<Change>> {
+  const { projects, types, after, limit } = query;
+  if (after !== undefined && after > seq) throw gone(after, `is ahead of the log, which ends at ${seq}`);
+  if (after === seq) return { items: [], next: null, seq };
+  const filter = and(
+    gt(changes.seq, after ?? 0),
+    lte(changes.seq, seq),
+    types ? inArray(changes.event, [...types]) : isNotNull(changes.event),
+    projects ? or(isNull(changes.project), inArray(changes.project, [...projects])) : undefined,
+  );
+  const found = await run<Change>(
+    session,
+    sql`select ${sql.raw(FIELDS)} from ${changes} where ${filter} order by ${changes.seq} limit ${limit + 1}`,
+  );
+  if (after !== undefined && !(await isKept(session, after + 1))) throw gone(after, 'is no longer kept');
+  const items = found.slice(0, limit);
+  return { items, next: found.length > limit ? (items.at(-1)?.seq ?? null) : null, seq };
+}

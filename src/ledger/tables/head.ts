@@ -1,0 +1,41 @@
+import type { Session } from '../database.ts';
+
+/** A place in the change log. The commit's random id tells it from the same `seq` in another history. */
+export interface Position {
+  readonly seq: number;
+  /** Null before the first change. */
+  readonly commitId: string | null;
+}
+
+export interface Head extends Position {
+  /** The clock in whole seconds, and never before the last change. */
+  readonly now: number;
+}
+
+/** Seconds since 1970, in place of the database's clock. */
+export type Clock = () => number;
+
+/** The clock is read in the outer query, so after any wait for the lock. */
+function headQuery(locking: string): string {
+  return `select seq::float8, commit_id as "commitId",
+      greatest(date_part('epoch', time), floor(coalesce($1::float8, date_part('epoch', clock_timestamp())))) as now
+    from (select * from head ${locking}) as head`;
+}
+
+const READ = headQuery('');
+const LOCK = headQuery('for update');
+
+async function fetchHead(session: Session, query: string, clock: Clock | undefined): Promise<Head> {
+  const [head] = await session.query<Head>(query, [clock?.() ?? null], { prepare: true });
+  if (!head) throw new Error('The head table has lost its row; restore the database from a backup');
+  return head;
+}
+
+export function readHead(session: Session, clock: Clock | undefined): Promise<Head> {
+  return fetchHead(session, READ, clock);
+}
+
+/** Waits for any other writer, and keeps the rest out until the transaction ends. */
+export function lockHead(session: Session, clock: Clock | undefined): Promise<Head> {
+  return fetchHead(session, LOCK, clock);
+}

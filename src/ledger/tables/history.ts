@@ -1,0 +1,77 @@
+import { and, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } from 'drizzle-orm';
+import type { Records } from '../../model/change.ts';
+import { labelLookup, matches, type Requirement, type Selector } from '../../model/selectors.ts';
+import type { Session } from '../database.ts';
+import type { HistoryKind, HistoryQuery, Page } from '../ledger.ts';
+import { jobs, leases } from '../schema/holdings.ts';
+import { run, selectRecords } from './mapping.ts';
+
+const HISTORY = { leases, jobs };
+const SELECT = { leases: selectRecords(leases), jobs: selectRecords(jobs) };
+const SCAN_ROWS = 1000;
+
+export function findRecords<K extends HistoryKind>(
+  session: Session,
+  kind: K,
+  ids: readonly string[],
+): Promise<Records[K][]> {
+  return session.query(
+    `${SELECT[kind]} where id = any(array(select jsonb_array_elements_text($1::text::jsonb)))`,
+    [JSON.stringify(ids)],
+  );
+}
+
+/** Drops most rows that cannot match. `matches` has the last word, so that selectors mean one thing everywhere. */
+function narrowing(requirement: Requirement): SQL | undefined {
+  const label = sql`labels -> ${requirement.key}::text`;
+  if (requirement.operator === 'notin') return undefined;
+  if (requirement.operator === 'absent') return isNull(label);
+  if (requirement.operator !== 'in') return sql`${label} is not null`;
+  return or(inArray(sql`${label} #>> '{}'`, [...requirement.values]), sql`jsonb_typeof(${label}) = 'number'`);
+}
+
+function overlapping({ from, to }: HistoryQuery<HistoryKind>): SQL | undefined {
+  return and(
+    from === undefined
+      ? undefined
+      : or(isNull(leases.end), sql`${leases.end} > to_timestamp(${from}::float8)`),
+    to === undefined ? undefined : lt(leases.start, sql`to_timestamp(${to}::float8)`),
+  );
+}
+
+function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector: Selector): SQL | undefined {
+  const { projects, statuses, name, idPrefix } = query;
+  const table = HISTORY[kind];
+  return and(
+    projects ? inArray(table.project, [...projects]) : undefined,
+    statuses ? inArray(sql`status`, [...statuses]) : undefined,
+    name === undefined ? undefined : eq(table.name, name),
+    idPrefix === undefined ? undefined : like(table.id, `${idPrefix.replace(/[\\%_]/g, '\\$&')}%`),
+    kind === 'leases' ? overlapping(query) : undefined,
+    ...selector.map(narrowing),
+  );
+}
+
+/** A page of leases or jobs in the order of their creation. It looks one further, to know whether it is the last. */
+export async function listRecords<K extends HistoryKind>(
+  session: Session,
+  kind: K,
+  query: HistoryQuery<K>,
+  selector: Selector,
+): Promise<Omit<Page<Records[K]>, 'seq'>> {
+  const { serial } = HISTORY[kind];
+  const filter = filterOf(kind, query, selector);
+  const found: Records[K][] = [];
+  let after = query.after ?? 0;
+  for (let size = query.limit + 1; found.length <= query.limit; size = SCAN_ROWS) {
+    const rows = await run<Records[K]>(
+      session,
+      sql`${sql.raw(SELECT[kind])} where ${and(gt(serial, after), filter)} order by ${serial} limit ${size}`,
+    );
+    found.push(...rows.filter(({ labels }) => matches(selector, labelLookup(labels))));
+    if (rows.length < size) break;
+    after = rows.at(-1)?.serial ?? after;
+  }
+  const items = found.slice(0, query.limit);
+  return { items, next: found.length > query.limit ? (items.at(-1)?.serial ?? null) : null };
+}

@@ -1,0 +1,80 @@
+import { getTableColumns, getTableName, type SQL } from 'drizzle-orm';
+import { toSnakeCase } from 'drizzle-orm/casing';
+import { type PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
+import type { Kind, Records } from '../../model/change.ts';
+import type { Session } from '../database.ts';
+import { INSTANT_TYPE } from '../schema/columns.ts';
+import { jobs, leases } from '../schema/holdings.ts';
+import { projects, tokens, users } from '../schema/people.ts';
+import { cleanings, providers } from '../schema/providers.ts';
+
+const SCHEMA = { projects, users, tokens, providers, leases, cleanings, jobs };
+
+type Row<K extends Kind> = (typeof SCHEMA)[K]['$inferSelect'];
+type Mirrors<A, B> = [A, B, keyof A, keyof B] extends [B, A, keyof B, keyof A] ? true : false;
+
+/** Each kind's table. This compiles only while every field of a record has a column of its type, and no more. */
+export const TABLES: Readonly<Record<Kind, PgTable>> = SCHEMA satisfies {
+  [K in Kind]: Mirrors<Row<K>, Records[K]> extends true ? PgTable : `the columns must mirror Records.${K}`;
+};
+
+/** How one field of a record is kept. All are pieces of SQL. */
+interface Field {
+  readonly column: string;
+  /** Declares it to `jsonb_to_record`. */
+  readonly declaration: string;
+  /** From the declared field to the column. */
+  readonly stored: string;
+  /** From the column to the field. */
+  readonly selected: string;
+}
+
+function fieldOf(name: string, definition: PgColumn): Field {
+  const column = `"${definition.keyAsName ? toSnakeCase(name) : definition.name}"`;
+  const field = `"${name}"`;
+  const type = definition.getSQLType();
+  if (type === INSTANT_TYPE) {
+    const selected = `date_part('epoch', ${column}) as ${field}`;
+    return { column, declaration: `${field} float8`, stored: `to_timestamp(fields.${field})`, selected };
+  }
+  const selected = `${column}${type === 'bigint' ? '::float8' : ''} as ${field}`;
+  return { column, declaration: `${field} ${type}`, stored: `fields.${field}`, selected };
+}
+
+function listOf(table: PgTable, piece: (field: Field) => string): string {
+  return Object.entries(getTableColumns(table))
+    .map(([name, definition]) => piece(fieldOf(name, definition)))
+    .join(', ');
+}
+
+/** The field that `keyOf` reads, which is also its column's name. */
+function keyName(table: PgTable): string {
+  return 'id' in getTableColumns(table) ? 'id' : 'name';
+}
+
+/** Selects rows that are records as they come, from either driver. Name the table in `order by`. */
+export function selectRecords(table: PgTable): string {
+  return `select ${listOf(table, ({ selected }) => selected)} from ${getTableName(table)}`;
+}
+
+/** Stores the records that `source`, a query with one jsonb column named `record`, gives. */
+export function upsertRecords(table: PgTable, source: string): string {
+  return `insert into ${getTableName(table)} (${listOf(table, ({ column }) => column)})
+    select ${listOf(table, ({ stored }) => stored)}
+    from (${source}) as source, jsonb_to_record(record) as fields(${listOf(table, ({ declaration }) => declaration)})
+    on conflict (${keyName(table)}) do update set ${listOf(table, ({ column }) => `${column} = excluded.${column}`)}`;
+}
+
+export function deleteRecords(table: PgTable, source: string): string {
+  const key = keyName(table);
+  return `delete from ${getTableName(table)}
+    where ${key} = any(array(select record ->> '${key}' from (${source}) as source))`;
+}
+
+const dialect = new PgDialect({ casing: 'snake_case' });
+
+/** Runs a statement that was put together with Drizzle. */
+export function run<Result>(session: Session, statement: SQL): Promise<Result[]> {
+  const { sql, params } = dialect.sqlToQuery(statement);
+  return session.query<Result>(sql, params);
+}

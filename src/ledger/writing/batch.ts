@@ -1,0 +1,103 @@
+import type { Write } from '../../model/change.ts';
+import { groupBy } from '../../model/lists.ts';
+import { decide } from '../../scheduler/decide.ts';
+import { Draft } from '../../scheduler/state/draft.ts';
+import type { Session } from '../database.ts';
+import type { WriteRequest } from '../ledger.ts';
+import type { Replica, ReplicaOptions } from '../replica.ts';
+import { storeChanges } from '../tables/commit.ts';
+import { lockHead } from '../tables/head.ts';
+import { findRecords } from '../tables/history.ts';
+import { Replies } from './replies.ts';
+
+/** No further command starts once a batch has spent this long deciding. */
+const DECIDING_MILLISECONDS = 50;
+
+export type Request = WriteRequest<unknown>;
+export type Outcome = PromiseSettledResult<unknown>;
+
+export interface BatchOptions extends ReplicaOptions {
+  readonly newId: () => string;
+}
+
+/** A command failed in the middle of a change to memory. Nothing was committed. */
+export class TornMemory extends Error {}
+
+async function fetchRecalled(session: Session, requests: readonly Request[]): Promise<Write[]> {
+  const wanted = groupBy(
+    requests.flatMap(({ recall }) => recall ?? []),
+    ({ kind }) => kind,
+  );
+  const found = Array.from(wanted, async ([kind, recalls]) => {
+    const ids = recalls.map(({ id }) => id);
+    const records = await findRecords(session, kind, ids);
+    return records.map((record) => ({ kind, record, removed: false }) as Write);
+  });
+  return (await Promise.all(found)).flat();
+}
+
+function answer(draft: Draft, replies: Replies, { admit, command, idempotency }: Request): Outcome {
+  try {
+    admit?.(draft);
+    const value = idempotency
+      ? replies.once(idempotency, (seal) => decide(draft, () => seal(command(draft))))
+      : decide(draft, command);
+    return { status: 'fulfilled', value };
+  } catch (reason) {
+    return { status: 'rejected', reason };
+  }
+}
+
+function answerInTurn(draft: Draft, replies: Replies, requests: readonly Request[]): Outcome[] {
+  const deadline = performance.now() + DECIDING_MILLISECONDS;
+  const outcomes: Outcome[] = [];
+  for (const request of requests) {
+    outcomes.push(answer(draft, replies, request));
+    if (performance.now() > deadline) break;
+  }
+  return outcomes;
+}
+
+/**
+ * Decides and commits `first` and then as many of `requests` as there is time for, and returns their
+ * outcomes. It returns null, having done nothing, if memory must be reloaded, which is too slow for the lock.
+ *
+ * Every writer locks the head and catches up before it decides, so each decision sees all earlier ones,
+ * from any process. On any failure the draft is undone, even though a commit whose reply was lost may have
+ * gone through: memory is then merely behind the head, and every later answer begins by checking the head.
+ */
+export async function commitBatch(
+  { database, clock, newId }: BatchOptions,
+  replica: Replica,
+  requests: readonly Request[],
+  first: (draft: Draft) => void,
+): Promise<Outcome[] | null> {
+  const commitId = crypto.randomUUID();
+  const keys = requests.flatMap(({ idempotency }) => idempotency?.key ?? []);
+  let draft: Draft | undefined;
+
+  async function work(session: Session): Promise<Outcome[] | null> {
+    const [head, replies, recalled] = await Promise.all([
+      lockHead(session, clock),
+      Replies.fetch(session, keys),
+      fetchRecalled(session, requests),
+    ]);
+    if (!(await replica.catchUp(session, head))) return null;
+    draft = new Draft(replica.view, newId);
+    for (const write of recalled) draft.recall(write);
+    first(draft);
+    const outcomes = answerInTurn(draft, replies, requests);
+    if (replica.isTorn) throw new TornMemory('A command failed halfway through a change to memory');
+    await Promise.all([storeChanges(session, draft.changes, commitId), replies.store(session, head.now)]);
+    return outcomes;
+  }
+
+  try {
+    const outcomes = await database.transaction('write', work);
+    if (draft && draft.savepoint() > 0) replica.committed(commitId);
+    return outcomes;
+  } catch (error) {
+    if (!replica.isTorn) draft?.rollBack();
+    throw error;
+  }
+}

@@ -1,0 +1,60 @@
+import { Refusal } from '../../model/refusal.ts';
+import type { Session } from '../database.ts';
+import type { Idempotency } from '../ledger.ts';
+
+interface Kept {
+  readonly key: string;
+  readonly fingerprint: string;
+  /** As JSON. */
+  readonly reply: string;
+}
+
+const FETCH = `select key, fingerprint, reply from idempotency_keys
+  where key = any(array(select jsonb_array_elements_text($1::text::jsonb)))`;
+
+const STORE = `insert into idempotency_keys (key, fingerprint, reply, created_at)
+  select key, fingerprint, reply, to_timestamp($2::float8)
+  from jsonb_to_recordset($1::text::jsonb) as kept(key text, fingerprint text, reply text)`;
+
+/**
+ * The first successes under one batch's idempotency keys. They are fetched under the head's lock and
+ * stored in the same commit as their changes, so no two processes can both find a key unused.
+ */
+export class Replies {
+  private readonly known: Map<string, Kept>;
+  private readonly added: Kept[] = [];
+
+  private constructor(stored: readonly Kept[]) {
+    this.known = new Map(stored.map((kept) => [kept.key, kept]));
+  }
+
+  static async fetch(session: Session, keys: readonly string[]): Promise<Replies> {
+    return new Replies(keys.length === 0 ? [] : await session.query<Kept>(FETCH, [JSON.stringify(keys)]));
+  }
+
+  /** The reply that the key got before, or else that of `act`, which is kept unless it throws. */
+  once<T>({ key, fingerprint, redact }: Idempotency<T>, act: (seal: (reply: T) => T) => T): T {
+    const first = this.known.get(key);
+    if (first?.fingerprint === fingerprint) return JSON.parse(first.reply) as T;
+    if (first) {
+      throw new Refusal(
+        'idempotency-mismatch',
+        'This Idempotency-Key was used with another path or body; use a new key for a new request',
+      );
+    }
+    const kept = { key, fingerprint, reply: '' };
+    // Sealing happens inside the command, so that a reply which is not JSON undoes its changes.
+    const reply = act((reply) => {
+      kept.reply = JSON.stringify((redact ? redact(reply) : reply) ?? null);
+      return reply;
+    });
+    this.known.set(key, kept);
+    this.added.push(kept);
+    return reply;
+  }
+
+  async store(session: Session, now: number): Promise<void> {
+    if (this.added.length > 0)
+      await session.query(STORE, [JSON.stringify(this.added), now], { prepare: true });
+  }
+}

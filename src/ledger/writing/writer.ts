@@ -1,0 +1,114 @@
+import type { Draft } from '../../scheduler/state/draft.ts';
+import { describeError, isDataError, refusalFor } from '../failures.ts';
+import type { Replica } from '../replica.ts';
+import { prune } from '../tables/pruning.ts';
+import { type BatchOptions, commitBatch, type Outcome, type Request, TornMemory } from './batch.ts';
+import { DueWork } from './due-work.ts';
+import { Lanes } from './lanes.ts';
+
+const BATCH_REQUESTS = 500;
+const PRUNE_EVERY_SECONDS = 60;
+
+export const MAX_QUEUED = 20_000;
+export const MAX_QUEUED_PER_LANE = 5000;
+
+interface Queued extends Request {
+  readonly settle: (outcome: Outcome) => void;
+}
+
+/** Whether the batch certainly did not commit, because of something in it. */
+function isOwnFault(error: unknown): boolean {
+  return isDataError(error) || error instanceof TornMemory;
+}
+
+/** Queues requests and commits them in batches. Even a refusal waits for the commit, as it may rest on a batch mate. */
+export class Writer {
+  readonly dueWork: DueWork;
+  private readonly options: BatchOptions;
+  private readonly replica: Replica;
+  private readonly lanes = new Lanes<Queued>();
+  private pruneAt = 0;
+
+  constructor(options: BatchOptions, replica: Replica) {
+    this.options = options;
+    this.replica = replica;
+    this.dueWork = new DueWork(options.logger);
+  }
+
+  get isIdle(): boolean {
+    return this.lanes.size === 0;
+  }
+
+  hasRoomIn(lane: string): boolean {
+    return this.lanes.size < MAX_QUEUED && this.lanes.sizeOf(lane) < MAX_QUEUED_PER_LANE;
+  }
+
+  enqueue(request: Request): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const settle = (outcome: Outcome): void =>
+        outcome.status === 'fulfilled' ? resolve(outcome.value) : reject(outcome.reason);
+      this.lanes.add({ ...request, settle });
+    });
+  }
+
+  /** Commits the next batch. If the database is away, all that is queued is refused rather than left to wait. */
+  async writeBatch(): Promise<void> {
+    const batch = this.lanes.next(BATCH_REQUESTS);
+    try {
+      await this.commit(batch, (draft) => this.dueWork.run(draft)).catch((error: unknown) => {
+        if (!isOwnFault(error)) throw error;
+        return this.commitSingly(batch);
+      });
+      await this.pruneIfDue();
+    } catch (error) {
+      this.refuse(this.lanes.next(Infinity), error);
+    }
+  }
+
+  private async commit(batch: readonly Queued[], first: (draft: Draft) => void): Promise<void> {
+    let outcomes = await commitBatch(this.options, this.replica, batch, first);
+    if (!outcomes) {
+      await this.replica.refresh();
+      outcomes = await commitBatch(this.options, this.replica, batch, first);
+    }
+    if (!outcomes) throw new Error('The change log does not lead to the head; run "leasehold check"');
+    for (const [index, outcome] of outcomes.entries()) this.finish(batch[index] as Queued, outcome);
+  }
+
+  /** Finds what spoiled a batch by committing its due work, and then each request, alone. */
+  private async commitSingly(batch: readonly Queued[]): Promise<void> {
+    await this.commit([], (draft) => this.dueWork.run(draft)).catch((error: unknown) => {
+      if (!isOwnFault(error)) throw error;
+      this.options.logger.error('Due work could not be committed', { error: describeError(error) });
+      this.dueWork.rest(this.replica.view.now);
+    });
+    for (const queued of batch) {
+      await this.commit([queued], () => {}).catch((error: unknown) => {
+        if (!isOwnFault(error)) throw error;
+        this.refuse([queued], error);
+      });
+    }
+  }
+
+  private refuse(batch: readonly Queued[], error: unknown): void {
+    const reason = error instanceof TornMemory ? error : refusalFor(error, this.options.logger);
+    for (const queued of batch) this.finish(queued, { status: 'rejected', reason });
+  }
+
+  private finish(queued: Queued, outcome: Outcome): void {
+    this.lanes.remove(queued);
+    queued.settle(outcome);
+  }
+
+  /** Pruning follows writes, outside the lock, so that an idle site writes nothing. */
+  private async pruneIfDue(): Promise<void> {
+    const { now } = this.replica.view;
+    if (now < this.pruneAt) return;
+    this.pruneAt = now + PRUNE_EVERY_SECONDS;
+    try {
+      if (!(await prune(this.options.database, now))) this.pruneAt = now;
+    } catch (error) {
+      this.options.logger.warn('Old changes could not be pruned', { error: describeError(error) });
+    }
+  }
+}

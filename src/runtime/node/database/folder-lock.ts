@@ -1,0 +1,70 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
+import { connect, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { codeOf } from '../../../ledger/failures.ts';
+
+/** A socket's whole path must fit in about 100 bytes. */
+const MAX_FOLDER_BYTES = 75;
+
+async function isListening(path: string): Promise<boolean> {
+  const socket = connect(path);
+  try {
+    await once(socket, 'connect');
+    return true;
+  } catch (error) {
+    return !['ECONNREFUSED', 'ENOENT', 'ENOTSOCK'].includes(codeOf(error));
+  } finally {
+    socket.destroy();
+  }
+}
+
+async function withShortPath(folder: string, use: (path: string) => Promise<void>): Promise<void> {
+  if (Buffer.byteLength(folder) <= MAX_FOLDER_BYTES) return use(folder);
+  const link = join(tmpdir(), `leasehold-${randomBytes(4).toString('hex')}`);
+  await symlink(folder, link);
+  try {
+    await use(link);
+  } finally {
+    await rm(link);
+  }
+}
+
+function inUse(dataDir: string, holder: string): Error {
+  return new Error(
+    `The data folder ${dataDir} is in use by process ${Number.parseInt(holder, 10)}; stop it, choose another --data-dir, or set DATABASE_URL so that several processes can share PostgreSQL`,
+  );
+}
+
+/**
+ * Takes a data folder for this process alone, and returns a function that gives it up.
+ *
+ * The lock is a listening socket, which the kernel closes however its process dies, so no process id is
+ * ever trusted. Each contender listens under a name of its own before it looks for others: of two that
+ * start together, at least one sees the other and gives way.
+ */
+export async function lockFolder(dataDir: string): Promise<() => Promise<void>> {
+  const folder = resolve(dataDir, 'lock');
+  const own = `${process.pid}-${randomBytes(4).toString('hex')}`;
+  const server = createServer((socket) => socket.destroy()).unref();
+  const release = async (): Promise<void> => {
+    server.close();
+    await rm(join(folder, own), { force: true });
+  };
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  try {
+    await withShortPath(folder, async (path) => {
+      await once(server.listen(join(path, own)), 'listening');
+      for (const other of (await readdir(path)).filter((name) => name !== own)) {
+        if (await isListening(join(path, other))) throw inUse(dataDir, other);
+        await rm(join(path, other), { force: true });
+      }
+    });
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  return release;
+}

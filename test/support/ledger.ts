@@ -1,0 +1,97 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { PGlite } from '@electric-sql/pglite';
+import type { Database } from '../../src/ledger/database.ts';
+import type { LogFields, Logger } from '../../src/ledger/logger.ts';
+import { migrate } from '../../src/ledger/migrate.ts';
+import { openLedger } from '../../src/ledger/open.ts';
+import { DEFAULT_POLICY, type Policy } from '../../src/model/bounds.ts';
+import { embeddedDatabase } from '../../src/runtime/node/database/embedded.ts';
+import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
+
+/** 2027-03-01T00:00:00Z, where a test's clock starts. */
+export const START = Date.UTC(2027, 2, 1) / 1000;
+
+const MODULES = fileURLToPath(new URL('../../node_modules/', import.meta.url));
+
+export function testClock(start = START) {
+  const clock = {
+    now: start,
+    advance(seconds: number) {
+      clock.now += seconds;
+    },
+  };
+  return clock;
+}
+
+/** Ids shaped like UUIDs, the same for the same seed. */
+export function seededIds(seed: number | string = 1) {
+  let count = 0;
+  return () =>
+    createHash('md5')
+      .update(`${seed} ${count++}`)
+      .digest('hex')
+      .replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
+}
+
+export function recordingLogger() {
+  const entries: { level: keyof Logger; message: string; fields?: LogFields }[] = [];
+  const at = (level: keyof Logger) => (message: string, fields?: LogFields) => {
+    entries.push({ level, message, fields });
+  };
+  return { entries, debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+}
+
+/** Making a PGlite from nothing takes seconds, so an empty one is kept beside the installed packages. */
+async function startPglite() {
+  const { version } = JSON.parse(readFileSync(`${MODULES}@electric-sql/pglite/package.json`, 'utf8'));
+  const cached = `${MODULES}.cache/empty-pglite-${version}.tar`;
+  if (existsSync(cached)) return PGlite.create({ loadDataDir: new Blob([readFileSync(cached)]) });
+  const pglite = await PGlite.create();
+  const partial = `${cached}.${randomUUID()}`;
+  mkdirSync(`${MODULES}.cache`, { recursive: true });
+  writeFileSync(partial, Buffer.from(await (await pglite.dumpDataDir('none')).arrayBuffer()));
+  renameSync(partial, cached);
+  return pglite;
+}
+
+/** Returns a migrated database to how it began. */
+export async function emptyTables(database: Database) {
+  const tables = await database.query<{ name: string }>(
+    `select tablename::text as name from pg_tables where schemaname = 'public'`,
+  );
+  await database.query(`truncate ${tables.map(({ name }) => name).join(', ')}`);
+  await database.query('insert into head default values');
+}
+
+let shared: Promise<Database> | undefined;
+
+/** A migrated, empty database in memory. A test file has one, so each call empties what the last returned. */
+export async function emptyDatabase() {
+  shared ??= startPglite().then(async (pglite) => {
+    const database = embeddedDatabase(pglite);
+    await migrate(database, readMigrations());
+    return database;
+  });
+  const database = await shared;
+  await emptyTables(database);
+  return database;
+}
+
+interface TestLedgerOptions {
+  /** By default, `emptyDatabase()`. */
+  database?: Database;
+  clock?: ReturnType<typeof testClock>;
+  policy?: Partial<Policy>;
+  newId?: () => string;
+}
+
+/** A ledger with a clock that the test moves. `reopen` gives another on the same database, as a restart would. */
+export async function openTestLedger(options: TestLedgerOptions = {}) {
+  const { clock = testClock(), newId = seededIds(), database = await emptyDatabase() } = options;
+  const policy = { ...DEFAULT_POLICY, ...options.policy };
+  const logger = recordingLogger();
+  const reopen = () => openLedger({ database, logger, policy, newId, clock: () => clock.now });
+  return { ledger: await reopen(), reopen, database, clock, logger, policy, newId };
+}

@@ -1,0 +1,82 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import postgres from 'postgres';
+
+const DEBIAN_VERSIONS = '/usr/lib/postgresql';
+const isRoot = process.getuid?.() === 0;
+const execute = promisify(execFile);
+
+/** Debian keeps the server's programs off the PATH. The oldest version is the one to prove. */
+function programPath(name: string) {
+  const versions = existsSync(DEBIAN_VERSIONS) ? readdirSync(DEBIAN_VERSIONS).sort() : [];
+  return versions.map((version) => join(DEBIAN_VERSIONS, version, 'bin', name)).find(existsSync) ?? name;
+}
+
+async function runProgram(name: string, args: string[]) {
+  const command = [...(isRoot ? ['runuser', '-u', 'postgres', '--'] : []), programPath(name), ...args];
+  try {
+    await execute(command[0], command.slice(1), { cwd: tmpdir() });
+  } catch (cause) {
+    throw new Error(`${name} failed; these tests need PostgreSQL 15 or later installed`, { cause });
+  }
+}
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Starts a real PostgreSQL, with fsync on, on loopback and in a scratch folder. */
+export async function startPostgres() {
+  const folder = mkdtempSync(join(tmpdir(), 'leasehold-postgres-'));
+  const data = join(folder, 'data');
+  const port = await freePort();
+  const urlOf = (name: string) => `postgres://postgres@127.0.0.1:${port}/${name}`;
+  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''`;
+  // pg_ctl signals the process id in the data folder, and no other.
+  const control = (...args: string[]) => runProgram('pg_ctl', ['-D', data, '-w', ...args]);
+  const start = () => control('-l', join(folder, 'log'), '-o', settings, 'start');
+  const crash = () => control('-m', 'immediate', 'stop');
+  let databases = 0;
+
+  if (isRoot) await execute('chown', ['postgres', folder]);
+  await runProgram('initdb', [
+    '-D',
+    data,
+    '-U',
+    'postgres',
+    '-A',
+    'trust',
+    '-E',
+    'UTF8',
+    '--no-locale',
+    '--no-sync',
+  ]);
+  await start();
+
+  return {
+    port,
+    /** Stops the server without a checkpoint; `start` brings it back. */
+    crash,
+    start,
+    /** Makes an empty database, not yet migrated, and returns its URL. */
+    async createDatabase() {
+      const name = `test_${++databases}`;
+      const client = postgres(urlOf('postgres'), { max: 1 });
+      await client.unsafe(`create database ${name}`).finally(() => client.end());
+      return urlOf(name);
+    },
+    async stop() {
+      if (existsSync(join(data, 'postmaster.pid'))) await crash();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
