@@ -13,7 +13,7 @@ import {
   requireVersion,
 } from '../access.ts';
 import { settle } from '../settle.ts';
-import { leaseEndsAt } from '../state/agenda.ts';
+import { leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { admit } from './admission.ts';
 import { advanceLease, releaseLease, reviseLease } from './lifecycle.ts';
@@ -38,13 +38,14 @@ export type LeasePatch = EndInput &
     warnBeforeSeconds: number;
   }>;
 
-/** The lease once all that follows from the command has happened, which includes starting now. */
+/** The lease once all that follows from the command has happened, which includes a start or a warning that is due. */
 function settled(draft: Draft, lease: Lease): Lease {
   settle(draft);
   const latest = draft.latest('leases', lease);
   // While earlier work is overdue, the tick starts it, after the leases that must end first.
   const isNext = isUnfinishedLease(latest) && draft.state.agenda.next >= latest.start;
-  if (!isNext || latest.status !== 'pending' || latest.start > draft.now) return latest;
+  const isStartDue = isNext && latest.status === 'pending' && latest.start <= draft.now;
+  if (!isStartDue && leaseWarnsAt(latest) > draft.now) return latest;
   draft.asSystem(() => advanceLease(draft, latest));
   settle(draft);
   return draft.latest('leases', latest);

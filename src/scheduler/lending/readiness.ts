@@ -57,7 +57,7 @@ export function readyAtOf({ state, now }: View, lease: Lease): number {
   return readyAt;
 }
 
-/** Null if no job is in the way of a lease that is due; otherwise the last deadline of those under notice. */
+/** Null if no job is in the way of a lease that is due; otherwise the last exit of those that are. */
 export function blockedUntil({ state, now }: View, lease: Lease): number | null {
   let until: number | null = null;
   for (const name of byProvider(allocationsOf(lease)).keys()) {
@@ -65,7 +65,9 @@ export function blockedUntil({ state, now }: View, lease: Lease): number | null 
     if (loans.size === 0 || claimed.fits(now, now + 1, lent)) continue;
     until ??= now;
     for (const { job } of loans.values()) {
-      if (job.status === 'reclaiming') until = Math.max(until, earliestExit(job, now));
+      // One whose duration runs out before a notice could is given none.
+      const isLeaving = job.status === 'reclaiming' || (job.run?.expectedUntil ?? Infinity) <= now;
+      if (isLeaving) until = Math.max(until, earliestExit(job, now));
     }
   }
   return until;
