@@ -1,0 +1,50 @@
+import type { Job } from '../../../src/model/job.ts';
+import {
+  createJob,
+  deleteJob,
+  finishJob,
+  releaseJob,
+  renewJob,
+} from '../../../src/scheduler/lending/commands.ts';
+import type { World } from '../model/world.ts';
+import type { Random } from '../random.ts';
+import { type Generator, type Request, request } from '../step.ts';
+import { anyone, demand, LONGEST_SAFE_SECONDS, seconds, target } from './cast.ts';
+
+const MOST_JOBS = 14;
+
+function submit(random: Random, world: World) {
+  if (world.all('jobs').length >= MOST_JOBS) return undefined;
+  return request(createJob, anyone(random, world), {
+    demand: demand(random),
+    noticeSeconds: seconds(random, 0, LONGEST_SAFE_SECONDS),
+    minRunSeconds: random.maybe(0.4, seconds(random, 0, LONGEST_SAFE_SECONDS)),
+    durationSeconds: random.maybe(0.6, seconds(random, 1, 300)),
+    onReclaim: random.pick(['shelve', 'shelve', 'requeue', 'stop']),
+    priority: random.maybe(0.3, random.int(-2, 1)),
+    renewWithinSeconds: random.maybe(0.15, seconds(random, 10, 200)),
+  });
+}
+
+function onJob(
+  weight: number,
+  command: Request['command'],
+  suits: (job: Job) => unknown,
+  ...args
+): Generator {
+  return {
+    weight,
+    make(random, world) {
+      const { caller, holding } = target(random, world, world.all('jobs').filter(suits)) ?? {};
+      return holding && request(command, caller!, holding.id, ...args);
+    },
+  };
+}
+
+export const jobCommands: Generator[] = [
+  { weight: 18, make: submit },
+  onJob(3, releaseJob, ({ status }) => status === 'reclaiming', 'step-7'),
+  onJob(3, finishJob, Boolean),
+  onJob(2, renewJob, ({ renewBy }) => renewBy),
+  onJob(3, deleteJob, Boolean),
+];

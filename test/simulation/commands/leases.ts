@@ -1,0 +1,66 @@
+import type { Lease } from '../../../src/model/lease.ts';
+import {
+  confirmLease,
+  createLease,
+  deleteLease,
+  editLease,
+  renewLease,
+} from '../../../src/scheduler/leasing/commands.ts';
+import type { World } from '../model/world.ts';
+import type { Random } from '../random.ts';
+import { type Generator, type Request, request } from '../step.ts';
+import { anyone, demand, seconds, slice, target } from './cast.ts';
+
+function book(random: Random, world: World) {
+  const start = world.now + seconds(random, 0, random.pick([0, 60, 200, 600]));
+  const renewWithinSeconds = random.maybe(0.15, seconds(random, 10, 150));
+  return request(createLease, anyone(random, world), {
+    start,
+    end: renewWithinSeconds && random.chance(0.4) ? null : start + seconds(random, 1, 250),
+    reservations: Array.from({ length: random.pick([1, 1, 1, 2]) }, () => demand(random)),
+    renewWithinSeconds,
+    holdForSeconds: random.maybe(0.2, seconds(random, 10, 150)),
+    warnBeforeSeconds: random.maybe(0.4, seconds(random, 0, 60)),
+  });
+}
+
+/** A command on one of the leases that `suits`, with the arguments that follow its id. */
+function onLease(
+  weight: number,
+  command: Request['command'],
+  suits: (lease: Lease) => unknown,
+  args: (random: Random, lease: Lease, now: number) => unknown[] = () => [],
+): Generator {
+  return {
+    weight,
+    make(random, world) {
+      const { caller, holding } = target(random, world, world.all('leases').filter(suits)) ?? {};
+      return holding && request(command, caller!, holding.id, ...args(random, holding, world.now));
+    },
+  };
+}
+
+function editing(weight: number, patch: (random: Random, lease: Lease, now: number) => object) {
+  return onLease(weight, editLease, Boolean, (...given) => [patch(...given)]);
+}
+
+export const leaseCommands: Generator[] = [
+  { weight: 24, make: book },
+  onLease(4, confirmLease, ({ status }) => status === 'held'),
+  onLease(3, renewLease, ({ renewBy }) => renewBy),
+  onLease(4, deleteLease, Boolean),
+  editing(5, (random, { end }, now) => ({ end: (end ?? now + 60) + seconds(random, -60, 120) })),
+  editing(2, (random, _, now) => ({
+    start: now + seconds(random, 0, 200),
+    durationSeconds: random.maybe(0.6, seconds(random, 1, 200)),
+  })),
+  editing(3, (random, { reservations }) => ({
+    reservations: [{ id: random.pick(reservations).id, count: random.int(1, 4) }],
+  })),
+  editing(1, (random, { reservations }) => ({
+    reservations: [{ id: random.pick(reservations).id, resources: random.pick([slice(random), null]) }],
+  })),
+  editing(1, (random) => ({ reservations: [demand(random)] })),
+  editing(0.5, (random) => ({ name: `run-${random.int(1, 9)}` })),
+  editing(0.5, () => ({ end: 'now' })),
+];

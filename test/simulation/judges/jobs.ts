@@ -1,0 +1,113 @@
+import type { Job } from '../../../src/model/job.ts';
+import {
+  accepts,
+  at,
+  bookedOn,
+  copiesWithRoom,
+  fit,
+  fitThroughout,
+  jobsOn,
+  leasesOn,
+  safeUntil,
+  stopsAt,
+} from '../model/uses.ts';
+import type { World } from '../model/world.ts';
+import { isAbout, must, revisions, type Step } from '../step.ts';
+
+const AFTER_RECLAIM = { shelve: 'shelved', requeue: 'queued', stop: 'preempted' };
+
+function providersOf(world: World, job: Job) {
+  return job.run!.allocations.map(({ provider }) => world.find('providers', provider));
+}
+
+/** The shortest stay that makes a start worth while. */
+function shortestRun({ noticeSeconds, minRunSeconds, durationSeconds, ranSeconds }: Job) {
+  return Math.min((durationSeconds ?? Infinity) - ranSeconds, Math.max(noticeSeconds, minRunSeconds) + 1);
+}
+
+export function jobsStartOnlyInAGap(step: Step) {
+  for (const { is: job, event, world } of revisions(step, 'jobs')) {
+    if (event !== 'job.running') continue;
+    must(job.run?.allocations.length === job.demand.count, 'A job started without all its copies', job);
+    for (const provider of providersOf(world, job)) {
+      must(provider && accepts(provider, job.demand), 'A job is on a provider that may not take it', job);
+      const jobs = jobsOn(world, provider, (each) => Math.min(stopsAt(each), safeUntil(each, world.now)));
+      const own = jobs.filter((use) => use.job === job);
+      const others = jobs.filter((use) => use.job !== job);
+      const leases = leasesOn(world, provider).filter(({ lease }) => lease!.status !== 'held');
+      const until = world.now + shortestRun(job) + provider.reclaimMarginSeconds;
+      must(fit(provider, own, [...others, ...at(leases, world.now)]), 'A job took what is in use', job);
+      must(fitThroughout(provider, own, leases, world.now, until), 'A job started in too short a gap', job);
+    }
+  }
+}
+
+export function noticeAndMinRunAreKept(step: Step) {
+  for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
+    if (event === 'job.reclaiming') {
+      must(job.run!.deadline! >= safeUntil(was!, world.now), 'A notice is too short', was, job);
+    } else if (job.status === 'reclaiming') {
+      must(job.run!.deadline === was!.run!.deadline, 'A deadline moved', was, job);
+    } else if (was?.run && job.status === AFTER_RECLAIM[job.onReclaim]) {
+      const hasFailed = providersOf(step.after, was).some(
+        (provider) => !provider || provider.status === 'down',
+      );
+      const isDue = was.status === 'reclaiming' && (isAbout(step, job) || was.run.deadline! <= world.now);
+      must(isDue || hasFailed, 'A job lost its capacity before its deadline', was);
+      must(job.reclaims === was.reclaims + 1, 'A reclaim was not counted', job);
+    }
+  }
+}
+
+export function aNoticeHasACause(step: Step) {
+  for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
+    if (event !== 'job.reclaiming') continue;
+    const until = Math.max(job.run!.deadline!, safeUntil(was!, world.now)) + 1;
+    const isInTheWay = providersOf(world, job).some((provider) => {
+      const claims = bookedOn(world, provider!).filter(({ lease }) => lease?.status !== 'held');
+      const jobs = jobsOn(world, provider!);
+      const own = jobs.filter((use) => use.job!.id === job.id);
+      const others = [...claims, ...jobs.filter((use) => use.job!.id !== job.id)];
+      return !fitThroughout(provider!, own, others, world.now, until + provider!.reclaimMarginSeconds);
+    });
+    must(isInTheWay, 'A job that is in nobody’s way was given notice', job);
+  }
+}
+
+export function jobsExpireOnlyWhenDue(step: Step) {
+  for (const { was, is: job, event } of revisions(step, 'jobs')) {
+    must(job.version === (was?.version ?? 0) + 1, 'A version was skipped or repeated', was, job);
+    must(
+      !was || was.status === job.status || event === `job.${job.status}`,
+      'A status was not announced',
+      job,
+    );
+    if (event !== 'job.expired') continue;
+    must(Math.min(stopsAt(was!), was!.renewBy ?? Infinity) <= step.after.now, 'A job expired early', was);
+  }
+}
+
+export function noJobIsOverdue({ after, isCaughtUp }: Step) {
+  for (const job of isCaughtUp ? after.all('jobs') : []) {
+    must(Math.min(stopsAt(job), job.renewBy ?? Infinity) > after.now, 'A job should have expired', job);
+    if (!job.run) continue;
+    must((job.run.deadline ?? Infinity) > after.now, 'A job is past its deadline', job);
+    const isServed = providersOf(after, job).every((provider) => provider && provider.status !== 'down');
+    must(isServed, 'A job runs on a provider that is gone', job);
+  }
+}
+
+export function noJobWaitsBesideRoom({ after, isCaughtUp }: Step) {
+  for (const job of isCaughtUp ? after.all('jobs').filter(({ run }) => !run) : []) {
+    const needsAll = job.onReclaim !== 'shelve' && job.durationSeconds !== null;
+    const stay = needsAll ? job.durationSeconds! : shortestRun(job);
+    const room = copiesWithRoom(after, job.demand, (provider, shares) => {
+      const claims = bookedOn(after, provider).filter(({ lease }) => lease?.status !== 'held');
+      const until = after.now + stay + provider.reclaimMarginSeconds;
+      const jobs = jobsOn(after, provider);
+      const isBeingCleared = jobs.some((use) => use.job!.status === 'reclaiming');
+      return !isBeingCleared && fitThroughout(provider, shares, [...claims, ...jobs], after.now, until);
+    });
+    must(room < job.demand.count, 'A job waits though it could run', job);
+  }
+}

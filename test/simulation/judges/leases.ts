@@ -1,0 +1,85 @@
+import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
+import { allocationsOf, at, fit, jobsOn, lapsesAt, leasesOn, safeUntil } from '../model/uses.ts';
+import { isFinished } from '../model/world.ts';
+import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
+
+const NEXT_STATUSES = {
+  held: ['pending', 'cancelled', 'expired'],
+  pending: ['starting', 'active', 'cancelled', 'ended'],
+  starting: ['active', 'ending', 'ended'],
+  active: ['starting', 'ending', 'ended'],
+  ending: ['ended'],
+};
+
+export function leasesFollowTheirStatuses(step: Step) {
+  for (const { was, is: lease, event } of revisions(step, 'leases')) {
+    must(lease.version === (was?.version ?? 0) + 1, 'A version was skipped or repeated', was, lease);
+    if (!was) must(event === 'lease.created', 'A lease came from nowhere', lease);
+    if (!was || was.status === lease.status) continue;
+    must(NEXT_STATUSES[was.status].includes(lease.status), `A lease was ${was.status}`, lease);
+    must(event === `lease.${lease.status}`, `A status was announced as ${event}`, lease);
+  }
+}
+
+export function leasesKeepTheirWindows(step: Step) {
+  for (const { was, is: lease } of revisions(step, 'leases')) {
+    if (!was || isAbout(step, lease) || isCall(step, 'patchUser', 'deleteUser')) continue;
+    if (isFinished(lease)) must(lapsesAt(was) <= step.after.now, 'A lease was ended early', was);
+    else must(lease.start === was.start && lease.end === was.end, 'A window changed unasked', was, lease);
+  }
+}
+
+export function aLeaseIsActiveOnlyWhenClear(step: Step) {
+  for (const { is: lease, event, world } of revisions(step, 'leases')) {
+    if (event !== 'lease.active') continue;
+    must(lease.start <= world.now && world.now < lapsesAt(lease), 'A lease began outside its window', lease);
+    for (const provider of world.all('providers')) {
+      const inUse = at(leasesOn(world, provider), world.now).filter(
+        (use) => use.lease!.status === 'active' && !use.broken,
+      );
+      const own = inUse.filter((use) => use.lease === lease);
+      const others = [...inUse.filter((use) => use.lease !== lease), ...jobsOn(world, provider)];
+      must(fit(provider, own, others), 'A lease became active on capacity in use', provider, own, others);
+    }
+  }
+}
+
+export function onlySafeJobsDelayALease(step: Step) {
+  const { before } = step;
+  for (const { was, is: lease } of revisions(step, 'leases')) {
+    if (was && (!isAbout(step, lease) || lease.readyAt === was.readyAt)) continue;
+    const safeTimes = allocationsOf(lease)
+      .flatMap(({ provider }) => jobsOn(before, before.find('providers', provider)!))
+      .map(({ job }) => safeUntil(job!, before.now));
+    must(lease.readyAt >= lease.start, 'A lease is ready before its start', lease);
+    must(lease.readyAt <= Math.max(lease.start, before.now, ...safeTimes), 'A lease waits too long', lease);
+    const isBooking = isCall(step, 'createLease', 'confirmLease');
+    must(!isBooking || lease.readyAt < (lease.end ?? Infinity), 'A lease is ready only at its end', lease);
+  }
+}
+
+/** Only downtime, or a provider that changes under it, may make a lease later than its holder was told. */
+export function readyAtIsKept() {
+  const changedAt = new Map<string, number>();
+  return (step: Step) => {
+    for (const { is } of revisions(step, 'providers')) changedAt.set(is.name, step.after.now);
+    for (const { was, is: lease } of revisions(step, 'leases')) {
+      if (!was || isAbout(step, lease) || lease.readyAt <= was.readyAt) continue;
+      const upsets = allocationsOf(lease).map(({ provider }) => changedAt.get(provider)!);
+      const excusedUntil = Math.max(step.upSince, ...upsets) + LONGEST_SAFE_SECONDS;
+      must(lease.readyAt <= excusedUntil, 'A lease is later than promised', was, lease);
+    }
+  };
+}
+
+export function noLeaseIsOverdue({ after, isCaughtUp }: Step) {
+  for (const lease of isCaughtUp ? after.all('leases') : []) {
+    const { status, start, end, readyAt, warnBeforeSeconds, warnedEnd } = lease;
+    must(lapsesAt(lease) > after.now, 'A lease should be over', lease);
+    must(status !== 'pending' || start > after.now, 'A lease should have started', lease);
+    must(status !== 'starting' || readyAt > after.now, 'A lease should be active', lease);
+    const warnAt = (end ?? Infinity) - warnBeforeSeconds;
+    const isOwed = status === 'active' && start < warnAt && warnAt <= after.now;
+    must(!isOwed || warnedEnd === end, 'A lease should have been warned', lease);
+  }
+}

@@ -1,0 +1,63 @@
+import type { LeaseInput, LeasePatch } from '../../../src/scheduler/leasing/commands.ts';
+import { accepts, bookedOn, copiesWithRoom, fitThroughout, jobsOn, safeUntil } from '../model/uses.ts';
+import type { World } from '../model/world.ts';
+import { isCall, must, type Step } from '../step.ts';
+
+/** All that can stand in a lease's way: bookings, and jobs for as long as they are safe. */
+function obstaclesOn(world: World, provider) {
+  return [...bookedOn(world, provider), ...jobsOn(world, provider, (job) => safeUntil(job, world.now))];
+}
+
+export function aRefusalChangesNothing({ refusal, changes }: Step) {
+  must(!refusal || changes.length === 0, 'A refusal left changes', changes);
+}
+
+export function whatPlainlyFitsIsAccepted(step: Step) {
+  if (step.refusal?.code !== 'no-capacity' || !isCall(step, 'createLease')) return;
+  const { start, end, reservations } = step.request!.args[0] as LeaseInput & { start: number; end: number };
+  if (reservations.length > 1) return;
+  const room = copiesWithRoom(step.before, reservations[0]!, (provider, shares) => {
+    const until = (end ?? Infinity) + provider.cleaningSeconds;
+    return fitThroughout(provider, shares, obstaclesOn(step.before, provider), start, until);
+  });
+  must(room < reservations[0]!.count, 'A lease that fits was refused');
+}
+
+/** With nothing else booked on a provider, jobs can only delay a lease there. */
+export function jobsRefuseOnlyALeaseThatTheyOutlast(step: Step) {
+  if (step.refusal?.code !== 'no-capacity' || !isCall(step, 'createLease')) return;
+  const { end, reservations } = step.request!.args[0] as LeaseInput & { end: number };
+  if (reservations.length > 1) return;
+  const room = copiesWithRoom(step.before, reservations[0]!, (provider, shares) => {
+    const last = end === null ? Number.MAX_SAFE_INTEGER : end - 1;
+    const isUnbooked = bookedOn(step.before, provider).length === 0;
+    return isUnbooked && fitThroughout(provider, shares, obstaclesOn(step.before, provider), last, last + 1);
+  });
+  must(room < reservations[0]!.count, 'Jobs that would leave in time caused a refusal');
+}
+
+export function aNewEndThatFitsInPlaceIsAccepted(step: Step) {
+  if (step.refusal?.code !== 'no-capacity' || !isCall(step, 'editLease')) return;
+  const [id, { end, ...rest }] = step.request!.args as [string, LeasePatch];
+  if (typeof end !== 'number' || Object.keys(rest).length > 0) return;
+  const { before } = step;
+  const lease = before.find('leases', id)!;
+  const suits = lease.reservations.every((reservation) =>
+    reservation.allocations.every(({ provider }) =>
+      accepts(before.find('providers', provider)!, reservation),
+    ),
+  );
+  const fits = before.all('providers').every((provider) => {
+    const all = obstaclesOn(before, provider);
+    const own = all.filter((use) => use.lease === lease);
+    const others = all.filter((use) => use.lease !== lease);
+    return fitThroughout(
+      provider,
+      own,
+      others,
+      Math.max(lease.start, before.now),
+      end + provider.cleaningSeconds,
+    );
+  });
+  must(!(suits && fits && !lease.degraded), 'A new end that fits was refused', lease);
+}
