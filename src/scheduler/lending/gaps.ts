@@ -22,7 +22,7 @@ export interface JobPlace {
 }
 
 /** Runs `look` as if the leases that wait here claimed from their start: what is cleared for them is not lent again. */
-function withAwaitedClaims<T>({ state }: View, schedule: Schedule, look: () => T): T {
+export function withAwaitedClaims<T>({ state }: View, schedule: Schedule, look: () => T): T {
   const delayed = [...schedule.awaiting]
     .flatMap((id) => state.records.leases.get(id) ?? [])
     .flatMap((lease) => state.bookingsOf(lease))

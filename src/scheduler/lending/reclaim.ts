@@ -2,21 +2,29 @@ import { byProvider } from '../../model/allocation.ts';
 import type { Job, Run } from '../../model/job.ts';
 import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft, View } from '../state/draft.ts';
+import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
+import { withAwaitedClaims } from './gaps.ts';
 import { earliestExit } from './readiness.ts';
 import { reclaimNow } from './runs.ts';
 import { chooseVictims, leavesAnyway } from './victims.ts';
 
 type Need = Pick<Run, 'expectedUntil' | 'deadline'>;
 
-/** A lease that waits claims from its `readyAt`, but has needed the capacity since its start. */
-function neededSince({ state }: View, schedule: Schedule, claimFrom: number): number {
+/**
+ * A lease that waits claims from its `readyAt`, but has needed the capacity since `load` first stood in its
+ * way. Taking a job back any sooner would free room that the queue hands straight back to it.
+ */
+function neededSince(view: View, schedule: Schedule, claimFrom: number, load: Load): number {
   let since = claimFrom;
   for (const id of schedule.awaiting) {
-    const lease = state.records.leases.get(id);
+    const lease = view.state.records.leases.get(id);
     if (lease?.readyAt === claimFrom) since = Math.min(since, lease.start);
   }
-  return since;
+  if (since === claimFrom) return since;
+  const from = Math.max(since, view.now);
+  const clash = withAwaitedClaims(view, schedule, () => schedule.claimed.firstClash(from, claimFrom, load));
+  return clash === from ? since : Math.min(clash, claimFrom);
 }
 
 /** When each job on a provider must give way, by job id: a walk along the instants at which they do not fit. */
@@ -27,14 +35,15 @@ function needsOn(view: View, schedule: Schedule): Map<string, Need> {
   for (let time = view.now; staying.length > 0; staying = staying.filter(({ job }) => !needs.has(job.id))) {
     time = schedule.claimed.firstClash(time, Infinity, load);
     if (time === Infinity) break;
-    const expectedUntil = neededSince(view, schedule, time);
-    const deadline = expectedUntil - schedule.provider.reclaimMarginSeconds;
-    for (const loan of chooseVictims(schedule, staying, time, view.now)) {
+    const victims = chooseVictims(schedule, staying, time, view.now);
+    for (const loan of victims) load.add(loan.load, -1);
+    for (const loan of victims) {
+      const expectedUntil = neededSince(view, schedule, time, load.copy().add(loan.load));
+      const deadline = expectedUntil - schedule.provider.reclaimMarginSeconds;
       needs.set(loan.job.id, {
         expectedUntil,
         deadline: leavesAnyway(loan, schedule, time, view.now) ? null : deadline,
       });
-      load.add(loan.load, -1);
     }
   }
   return needs;

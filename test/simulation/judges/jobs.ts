@@ -105,7 +105,9 @@ export function noJobWaitsBesideRoom({ after, isCaughtUp }: Step) {
       const claims = bookedOn(after, provider).filter(({ lease }) => lease?.status !== 'held');
       const until = after.now + stay + provider.reclaimMarginSeconds;
       const jobs = jobsOn(after, provider);
-      const isBeingCleared = jobs.some((use) => use.job!.status === 'reclaiming');
+      const isBeingCleared =
+        jobs.some((use) => use.job!.status === 'reclaiming') ||
+        claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, after.now));
       return !isBeingCleared && fitThroughout(provider, shares, [...claims, ...jobs], after.now, until);
     });
     must(room < job.demand.count, 'A job waits though it could run', job);
