@@ -28,11 +28,11 @@ function holderOf(view: View, caller: Caller, holding: Holding): Holder {
 }
 
 function totalOf(allocations: readonly Allocation[]): Resources {
-  const total: Record<string, number> = {};
+  const total = new Map<string, number>();
   for (const { resources } of allocations) {
-    for (const [name, amount] of Object.entries(resources)) total[name] = (total[name] ?? 0) + amount;
+    for (const [name, amount] of Object.entries(resources)) total.set(name, (total.get(name) ?? 0) + amount);
   }
-  return total;
+  return Object.fromEntries(total);
 }
 
 /** One provider's row of the calendar, in order of start. Other projects' blocks do not say whose they are. */
