@@ -1,6 +1,8 @@
 export const IMPORT_BOUNDS = {
   fileBytes: 16 * 2 ** 20,
-  lines: 1_000_000,
+  /** The lines of a delimited file, or the records of a JSON one. */
+  rows: 100_000,
+  lineLength: 65_536,
   columns: 256,
   /** How far down a file its header may stand. */
   headerLines: 50,

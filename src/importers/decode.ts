@@ -63,8 +63,5 @@ export function decodeText(bytes: Uint8Array): Decoded {
   const whole = decoded.text.endsWith(DOS_END_OF_FILE) ? decoded.text.slice(0, -1) : decoded.text;
   const text = whole.replace(/\r{0,2}\n|\r/g, '\n').replaceAll('\ufeff', '');
   if (text.trim() === '') refuse('the file is empty');
-  if (text.split('\n', IMPORT_BOUNDS.lines + 1).length > IMPORT_BOUNDS.lines) {
-    refuse(`a file has at most ${IMPORT_BOUNDS.lines} lines; split it`);
-  }
   return { text, encoding: decoded.encoding };
 }

@@ -10,6 +10,7 @@ export interface Numeral {
 
 const LONGEST_NUMERAL = 64;
 const NUMERAL = /^(?:\+|([-−]))?([\d.,](?:[\d.,'’ _]*\d)?)(e[+-]?\d{1,2})? ?(\p{L}*)$/iu;
+const FULL_WIDTH = /[！-～]/g;
 const DIGITS_BY_MARK = [
   ['.', /^(\d*|[1-9]\d{0,2}(?:[,'’ _]\d{3})+)(?:\.(\d+))?$/],
   [',', /^(\d*|[1-9]\d{0,2}(?:[.'’ _]\d{3})+)(?:,(\d+))?$/],
@@ -17,7 +18,10 @@ const DIGITS_BY_MARK = [
 const PLAIN = new Intl.NumberFormat('en', { useGrouping: false, maximumFractionDigits: 20 });
 
 export function readNumeral(text: string): Numeral | undefined {
-  const [, minus, digits, exponent, unit = ''] = (text.length <= LONGEST_NUMERAL && NUMERAL.exec(text)) || [];
+  const [, minus, digits, exponent, unit = ''] =
+    (text.length <= LONGEST_NUMERAL &&
+      NUMERAL.exec(text.replace(FULL_WIDTH, (character) => character.normalize('NFKC')))) ||
+    [];
   if (digits === undefined) return undefined;
   const readings = new Map<DecimalMark, string>();
   for (const [mark, pattern] of DIGITS_BY_MARK) {

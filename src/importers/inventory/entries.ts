@@ -57,11 +57,14 @@ function readRow(
   return { ...settings, resources: Object.fromEntries(resources), labels: Object.fromEntries(labels) };
 }
 
-/** The names in a cell. Host names ignore case, so two that differ only in case are one repeated. */
-function claimNames(cell: Cell, place: string, placeByName: Map<string, string>): string[] {
+function namesIn(cell: Cell): string[] {
   const text = isEmpty(cell) ? '' : tidy(String(cell));
   if (text === '') throw new ParseError('the name is missing; fill it in, or remove the row');
-  const names = expandHostRanges(text, BOUNDS.providersPerRequest);
+  return expandHostRanges(text, BOUNDS.providersPerRequest);
+}
+
+/** Host names ignore case, so two that differ only in case are one repeated. */
+function claim(names: readonly string[], place: string, placeByName: Map<string, string>): void {
   for (const name of names) {
     const earlier = placeByName.get(name.toLowerCase());
     if (earlier) throw new ParseError(`${quote(name)} is already in ${earlier}; rename or remove one`);
@@ -69,7 +72,6 @@ function claimNames(cell: Cell, place: string, placeByName: Map<string, string>)
     if (issue) throw new ParseError(`${quote(name)} cannot be a name: ${issue.message}`);
     placeByName.set(name.toLowerCase(), place);
   }
-  return names;
 }
 
 /** One entry for each name, or an ImportError that tells of every cell that is wrong. */
@@ -78,15 +80,17 @@ export function readEntries(rows: readonly Row[], columns: readonly Column[], no
   const column = columns[nameIndex]?.header ?? '';
   const placeByName = new Map<string, string>();
   const problems = new Problems();
-  const entries = rows.flatMap((row, index) => {
+  const entries: Entry[] = [];
+  for (const row of rows) {
     const { place, cells } = row;
-    const names = problems.attempt({ place, column }, () => claimNames(cells[nameIndex], place, placeByName));
-    if (Math.max(placeByName.size, index + 1) > BOUNDS.providersPerRequest) {
+    const names = problems.attempt({ place, column }, () => namesIn(cells[nameIndex])) ?? [];
+    if (entries.length + names.length > BOUNDS.providersPerRequest) {
       refuse(`one import has at most ${BOUNDS.providersPerRequest} providers; split the file here`, place);
     }
+    problems.attempt({ place, column }, () => claim(names, place, placeByName));
     const fields = readRow(row, columns, notation, problems);
-    return (names ?? []).map((name) => ({ name, ...fields }));
-  });
+    for (const name of names) entries.push({ name, ...fields });
+  }
   problems.throwIfAny();
   return entries;
 }

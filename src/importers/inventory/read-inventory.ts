@@ -8,6 +8,7 @@ import { type Column, type Mapping, readColumns } from './columns.ts';
 import { readEntries } from './entries.ts';
 import { isKnownHeader } from './headers.ts';
 import type { Role } from './roles.ts';
+import { foldUnitRow } from './unit-row.ts';
 
 export interface ReadOptions {
   readonly mappings?: readonly Mapping[];
@@ -56,12 +57,17 @@ function reportColumn({ header, role, byHand, cells }: Column): ColumnReport {
 /** Reads a list of providers from a file's bytes: all of it, or else it throws an ImportError. */
 export function readInventory(bytes: Uint8Array, options: ReadOptions = {}): Inventory {
   const { text, encoding } = decodeText(bytes);
-  const table = readTable(text, isKnownHeader);
+  const { mappings = [] } = options;
+  const mapped = new Set(
+    mappings.map(({ column }) => column.toLowerCase()).filter((column) => /\D/.test(column)),
+  );
+  const knows = (header: string): boolean => isKnownHeader(header) || mapped.has(header.toLowerCase());
+  const table = foldUnitRow(readTable(text, knows));
   const { format, rows, skipped } = table;
   if (rows.length === 0) {
     refuse('the file lists no providers; it needs a header such as name,cpu,memory and then a row for each');
   }
-  const columns = readColumns(table, options.mappings ?? []);
+  const columns = readColumns(table, mappings);
   const decimalMark = options.decimalMark ?? findDecimalMark(columns, format);
   return {
     entries: readEntries(rows, columns, { format, decimalMark }),

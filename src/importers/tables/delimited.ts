@@ -2,7 +2,7 @@ import { IMPORT_BOUNDS } from '../bounds.ts';
 import { Problems, refuse } from '../problems.ts';
 import { COMMENT_MARK, findLayout } from './layout.ts';
 import { splitRecords, type TextRecord } from './records.ts';
-import type { KnowsHeader, Row, SkippedRow, Table } from './table.ts';
+import { checkRowCount, type KnowsHeader, type Row, type SkippedRow, type Table } from './table.ts';
 
 const EXCEL_SEPARATOR_LINE = /^"?sep=([,;\t|: ])"?[,;\t ]*\n/i;
 /** An empty cell, or part of a line drawn under a header, as Markdown and psql do. */
@@ -10,6 +10,8 @@ const BLANK = /^(?:[-=+:| ]{3,})?$/;
 const TOTALS = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)(?: ?:| \(.*\))?$/i;
 const NOTE =
   /^(?:\*|\(?\d+ (?:rows?|records?)\b|(?:notes?|source) ?:|(?:generated|exported|printed|last updated|end of)[ :])/i;
+
+const NO_TABLE = `this does not look like CSV, TSV or JSON: its rows differ in length, and none of the first ${IMPORT_BOUNDS.headerLines} is a header such as name,cpu,memory`;
 
 function isBlank({ cells }: TextRecord): boolean {
   return cells.every((cell) => BLANK.test(cell));
@@ -38,8 +40,32 @@ function shapeProblem(cells: readonly string[], width: number, separator: string
   return undefined;
 }
 
+function checkSize(text: string): void {
+  const lines = text.split('\n', IMPORT_BOUNDS.rows + 1);
+  checkRowCount(lines);
+  const long = lines.findIndex((line) => line.length > IMPORT_BOUNDS.lineLength);
+  if (long >= 0)
+    refuse(`a line has at most ${IMPORT_BOUNDS.lineLength} characters; shorten it`, `line ${long + 1}`);
+}
+
+/** An earlier header with numbers under it is another table, whose rows must not pass for a title. */
+function checkOneTable(titles: readonly TextRecord[], header: TextRecord, knows: KnowsHeader): void {
+  const lines = titles.filter(({ cells }) => !COMMENT_MARK.test(cells[0] ?? ''));
+  const earlier = lines.find(
+    ({ cells }, index) =>
+      cells.filter(knows).length > 1 && lines[index + 1]?.cells.slice(1).some((cell) => /^\d/.test(cell)),
+  );
+  if (earlier) {
+    refuse(
+      `another table starts in ${header.place}; put all under one header, or in two files`,
+      earlier.place,
+    );
+  }
+}
+
 /** Reads CSV and its kin: finds the separator and the header, and sets aside the rows that hold no data. */
 export function readDelimited(text: string, knows: KnowsHeader): Table {
+  checkSize(text);
   const [separatorLine = '', declared] = EXCEL_SEPARATOR_LINE.exec(text) ?? [];
   const body = text.slice(separatorLine.length);
   const { separator, separatorName, headerIndex } = findLayout(body, knows, declared);
@@ -53,6 +79,7 @@ export function readDelimited(text: string, knows: KnowsHeader): Table {
     .slice(0, IMPORT_BOUNDS.columns)
     .map((cell, index) => (index === 0 ? cell.replace(COMMENT_MARK, '') : cell));
   const titles = records.slice(0, headerIndex).filter((record) => !isBlank(record));
+  checkOneTable(titles, header, knows);
   const skipped = titles.map((record) => skip(record, 'above the header'));
   const rows: Row[] = [];
   const problems = new Problems();
@@ -61,6 +88,7 @@ export function readDelimited(text: string, knows: KnowsHeader): Table {
     const reason = reasonToSkip(record, headers);
     const message = shapeProblem(cells, headers.length, separator);
     if (reason) skipped.push(skip(record, reason));
+    else if (message && !headers.some(knows)) refuse(NO_TABLE);
     else if (message) problems.add({ place, message });
     else rows.push({ place, cells: headers.map((_, index) => cells[index] ?? '') });
   }

@@ -1,7 +1,7 @@
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { quote, refuse } from '../problems.ts';
 import { parseJson } from './json-text.ts';
-import { type Cell, type KnowsHeader, type Table, tidy } from './table.ts';
+import { type Cell, checkRowCount, type KnowsHeader, type Table, tidy } from './table.ts';
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -15,6 +15,7 @@ function isObject(value: unknown): value is JsonObject {
 }
 
 function listed(values: readonly unknown[]): Item[] {
+  checkRowCount(values);
   return values.map((value, index) => ({ place: `item ${index + 1}`, value }));
 }
 
@@ -70,6 +71,7 @@ function fieldsOf({ place, value }: Item): Map<string, Cell> {
 }
 
 function tabulate(format: Table['format'], items: readonly Item[]): Table {
+  checkRowCount(items);
   const records = items.map(fieldsOf);
   const headers = [...new Set(records.flatMap((fields) => [...fields.keys()]))];
   if (headers.length > IMPORT_BOUNDS.columns) {
@@ -85,7 +87,9 @@ function tabulate(format: Table['format'], items: readonly Item[]): Table {
 function parseShallow(text: string, firstLine: number): unknown {
   const value = parseJson(text, firstLine);
   if (!isWithinDepth(value, IMPORT_BOUNDS.jsonDepth)) {
-    refuse(`JSON nests at most ${IMPORT_BOUNDS.jsonDepth} deep; flatten the records`);
+    refuse(
+      `JSON nests at most ${IMPORT_BOUNDS.jsonDepth} deep; list each record flat, like {"name": "n1", "cpu": 8}`,
+    );
   }
   return value;
 }

@@ -13,7 +13,7 @@ const SEPARATORS = new Map<string, SeparatorName>([
   [':', 'colon'],
   [' ', 'space'],
 ]);
-const LONGEST_HEADER = 16_384;
+const LONGEST_HEADER = 4096;
 
 export const COMMENT_MARK = /^(?:#+(?!\d)|\/\/) ?/;
 

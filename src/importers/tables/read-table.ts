@@ -4,8 +4,13 @@ import type { KnowsHeader, Table } from './table.ts';
 
 /** A title such as `[Draft] Hosts` starts with a bracket too. */
 const JSON_START = /^\s*(?:\{|\[\s*(?:[{["\]/]|\d+\s*,|$))/;
+/** What comes along when a table is copied from a terminal or a chat. */
+const COLOUR_OR_FENCE = /(?!\s)\p{Cc}\[[\d;]{0,32}m|^```\w*$/gmu;
+const COMMENT_LINE = /^[ \t]*(?:#|\/\/).*/gm;
 
 /** Reads decoded text as a table. The content decides the format, since a file's name often lies. */
 export function readTable(text: string, knows: KnowsHeader): Table {
-  return JSON_START.test(text) ? readJson(text, knows) : readDelimited(text, knows);
+  const plain = text.replace(COLOUR_OR_FENCE, '');
+  const uncommented = plain.replace(COMMENT_LINE, '');
+  return JSON_START.test(uncommented) ? readJson(uncommented, knows) : readDelimited(plain, knows);
 }

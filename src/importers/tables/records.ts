@@ -33,11 +33,15 @@ function withoutPadding(text: string, separator: string): string {
 /** Cuts text at a separator, honouring quotes. `firstLine` is the line of the file on which the text starts. */
 export function splitRecords(text: string, separator: string, firstLine: number): TextRecord[] {
   const records: TextRecord[] = [];
-  let line = firstLine;
-  const keep = (fields: string[]): null => {
+  let breaksInCells = 0;
+  const nextPlace = (emptyLines: number): string => {
+    const row = records.length + emptyLines + 1;
+    return placeOf(row, firstLine - 1 + row + breaksInCells);
+  };
+  const keep = (fields: string[], { empty_lines }: { readonly empty_lines: number }): null => {
     const cells = (separator === ',' ? rejoinRanges(fields) : fields).map(tidy);
-    records.push({ place: placeOf(records.length + 1, line), cells });
-    line += 1 + sumBy(fields, (field) => field.split('\n').length - 1);
+    records.push({ place: nextPlace(empty_lines), cells });
+    breaksInCells += sumBy(fields, (field) => field.split('\n').length - 1);
     return null;
   };
   try {
@@ -46,11 +50,15 @@ export function splitRecords(text: string, separator: string, firstLine: number)
       record_delimiter: '\n',
       relax_column_count: true,
       relax_quotes: true,
+      skip_empty_lines: true,
       on_record: keep,
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    refuse('a quote (") opens here and never closes; close or remove it', placeOf(records.length + 1, line));
+    refuse(
+      'a quote (") opens here and never closes; close or remove it',
+      nextPlace(Number(error.empty_lines)),
+    );
   }
   return records;
 }

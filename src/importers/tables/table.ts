@@ -1,3 +1,6 @@
+import { IMPORT_BOUNDS } from '../bounds.ts';
+import { refuse } from '../problems.ts';
+
 /** Empty text says "none". Undefined says nothing: a JSON record lacks the key. */
 export type Cell = string | number | boolean | undefined;
 
@@ -27,6 +30,10 @@ export type SeparatorName = 'comma' | 'semicolon' | 'tab' | 'pipe' | 'colon' | '
 
 /** Tells a header from a title: whether the reader of the table knows a column of this name. */
 export type KnowsHeader = (header: string) => boolean;
+
+export function checkRowCount(rows: readonly unknown[]): void {
+  if (rows.length > IMPORT_BOUNDS.rows) refuse(`a file has at most ${IMPORT_BOUNDS.rows} rows; split it`);
+}
 
 export function isEmpty(cell: Cell): cell is '' | undefined {
   return cell === '' || cell === undefined;
