@@ -28,17 +28,17 @@ export function withSession<Args extends unknown[]>(
 }
 
 /** Runs `work` against one server, and turns the client's errors into failures of `command`. */
-export async function inSession(
+export async function inSession<T>(
   terminal: Terminal,
   command: Command,
   login: Login,
-  work: (session: Session) => Promise<void>,
-): Promise<void> {
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const clock = clockFor(terminal, command);
   const sender = new Sender(terminal);
   try {
     const client = createClient({ ...login, fetch: sender.fetch });
-    await work({ ...printerFor(terminal, command), terminal, url: login.url, client, clock });
+    return await work({ ...printerFor(terminal, command), terminal, url: login.url, client, clock });
   } catch (error) {
     const isUnavailable =
       error instanceof UnreachableError || (error instanceof LeaseholdError && error.code === 'unavailable');

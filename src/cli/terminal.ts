@@ -23,6 +23,8 @@ export interface Terminal {
   ask(question: string, options?: { readonly secret?: boolean }): Promise<string>;
   /** All of standard input. */
   readInput(): Promise<string>;
+  /** Standard input as it comes, for a file whose encoding is not known. */
+  inputBytes(): AsyncIterable<Uint8Array>;
   sleep(seconds: number): Promise<void>;
   readonly fetch: typeof fetch;
   /** Aborts once nobody reads the output any more. */
@@ -52,6 +54,7 @@ export function processTerminal(): Terminal {
     },
     ask: (question, options) => ask(question, options?.secret ?? false),
     readInput: () => text(stdin),
+    inputBytes: () => stdin,
     sleep: (seconds) => setTimeout(seconds * 1000),
     fetch: (input, init) => fetch(input, init),
     closed: closing.signal,
