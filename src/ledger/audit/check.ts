@@ -1,0 +1,11 @@
+export interface Check {
+  readonly promise: number;
+  /** Selects one sentence for each breach. */
+  readonly query: string;
+}
+
+/** The tables are judged at their last change, so that a site which is merely stopped is still in order. */
+export const NOW = '(select time from head)';
+
+/** Said by what it is not, so that a status which is added later is audited too. */
+export const UNFINISHED = `status not in ('ended', 'cancelled', 'expired', 'preempted', 'finished', 'failed')`;

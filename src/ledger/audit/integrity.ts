@@ -1,0 +1,53 @@
+import { ADMIN_PROJECT } from '../../model/people.ts';
+import { type Check, UNFINISHED } from './check.ts';
+
+const HOLDINGS = `(select 'lease' as kind, id, project, user_name, status from leases
+  union all select 'job', id, project, user_name, status from jobs) as holdings`;
+
+const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as noun, provider collate "C" as name
+    from allocations where ${UNFINISHED}
+  union all select 'cleaning ' || id, 'provider', allocation ->> 'provider' from cleanings
+  union all select kind || ' ' || id, 'project', project from ${HOLDINGS} where ${UNFINISHED}
+  union all select kind || ' ' || id, 'user', user_name from ${HOLDINGS} where ${UNFINISHED} and status <> 'ending'
+  union all select 'token ' || id, 'project', project from tokens
+  union all select 'token ' || id, 'user', user_name from tokens
+  union all select 'user ' || name, 'project', jsonb_object_keys(projects) from users`;
+
+const NAMES = `select 'provider' as noun, name from providers
+  union all select 'project', name from projects
+  union all select 'project', '${ADMIN_PROJECT}'
+  union all select 'user', name from users`;
+
+const DANGLING = `select format('The %s names the missing %s %s', owner, noun, name)
+  from (${REFERENCES}) as reference
+  where name is not null and not exists (
+    select from (${NAMES}) as known where (known.noun, known.name) = (reference.noun, reference.name)
+  )`;
+
+const GAPS = `select format('The change log lacks changes %s to %s', previous + 1, seq - 1)
+  from (select seq, lag(seq) over (order by seq) as previous from changes) as steps where seq > previous + 1`;
+
+const HEAD_LOST = `select 'The head table has lost its row' where not exists (select from head)`;
+
+const HEAD_ASTRAY = `select format('The head, at change %s, is not the last change of the log, %s', head.seq, coalesce(last.seq, 0))
+  from head left join (select seq, commit_id from changes order by seq desc limit 1) as last on true
+  where (head.seq, head.commit_id) is distinct from (coalesce(last.seq, 0), last.commit_id)`;
+
+/** A row must be at the version of its last change, or absent if that removed it. */
+function rowsBehindLog(table: string, key: string): string {
+  return `select format('The row of %s in ${table} does not match change %s', last.key, seq)
+    from (
+      select distinct on (1) record ->> '${key}' collate "C" as key, seq, removed, record -> 'version' as version
+      from changes where kind = '${table}' order by 1, seq desc
+    ) as last left join ${table} on ${table}.${key} = last.key
+    where to_jsonb(${table}.version) is distinct from case when not removed then last.version end`;
+}
+
+export const INTEGRITY_CHECKS: readonly Check[] = [
+  DANGLING,
+  GAPS,
+  HEAD_LOST,
+  HEAD_ASTRAY,
+  ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
+  ...['tokens', 'leases', 'jobs'].map((table) => rowsBehindLog(table, 'id')),
+].map((query) => ({ promise: 2, query }));

@@ -1,0 +1,28 @@
+import { type Check, NOW, UNFINISHED } from './check.ts';
+
+/** Every batch begins with what is due, so this much only allows for a short backlog. */
+const LATE = `${NOW} - interval '1 minute'`;
+
+const LEASES = `select format('The lease %s is still %s, though it was due at %s', id, status, due)
+  from leases, least(
+    ends_at, hold_until,
+    case when status <> 'held' then renew_by end,
+    case status when 'pending' then starts_at when 'starting' then ready_at end
+  ) as due
+  where ${UNFINISHED} and status <> 'ending' and due < ${LATE}`;
+
+const JOBS = `select format('The job %s is still %s, though it was due at %s', id, status, to_timestamp(due))
+  from jobs, least(
+    date_part('epoch', renew_by),
+    (run ->> 'deadline')::float8,
+    (run ->> 'start')::float8 + duration_seconds - ran_seconds
+  ) as due
+  where ${UNFINISHED} and due < date_part('epoch', ${LATE})`;
+
+const CLEANINGS = `select format('%s is still being cleaned, though that ended at %s', allocation ->> 'provider', ends_at)
+  from cleanings where ends_at < ${LATE}`;
+
+export const OVERDUE_CHECKS: readonly Check[] = [LEASES, JOBS, CLEANINGS].map((query) => ({
+  promise: 6,
+  query,
+}));

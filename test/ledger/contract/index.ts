@@ -1,0 +1,22 @@
+import type { Database } from '../../../src/ledger/database.ts';
+import { auditContract } from './audit.ts';
+import { faultsContract } from './faults.ts';
+import { historyContract } from './history.ts';
+import { idempotencyContract } from './idempotency.ts';
+import { openWatched } from './open.ts';
+import { timeContract } from './time.ts';
+import { writingContract } from './writing.ts';
+
+const CONTRACTS = [
+  writingContract,
+  idempotencyContract,
+  timeContract,
+  historyContract,
+  faultsContract,
+  auditContract,
+];
+
+/** What a ledger does on either database. */
+export function ledgerContract(emptyDatabase: () => Promise<Database>) {
+  for (const contract of CONTRACTS) contract(async () => openWatched(await emptyDatabase()));
+}

@@ -1,0 +1,42 @@
+import type { Database } from '../../../src/ledger/database.ts';
+import { openTestLedger } from '../../support/ledger.ts';
+
+/** Stands between a ledger and its real database, to watch statements or to break a write as a network would. */
+function interpose(real: Database) {
+  const faults = {
+    statements: [] as string[],
+    writes: 0,
+    isAway: false,
+    /** Each runs once, at the next write. */
+    beforeCommit: [] as (() => unknown)[],
+    afterCommit: [] as (() => unknown)[],
+  };
+  const watched = (session) => ({
+    query(text, params, options) {
+      faults.statements.push(text);
+      return faults.isAway ? Promise.reject(new Error('refused')) : session.query(text, params, options);
+    },
+  });
+  const database: Database = {
+    ...watched(real),
+    async transaction(mode, work) {
+      if (mode === 'write') faults.writes++;
+      const result = await real.transaction(mode, async (session) => {
+        const result = await work(watched(session));
+        if (mode === 'write') await faults.beforeCommit.shift()?.();
+        return result;
+      });
+      if (mode === 'write') await faults.afterCommit.shift()?.();
+      return result;
+    },
+  };
+  return { database, faults };
+}
+
+export async function openWatched(real: Database) {
+  const { database, faults } = interpose(real);
+  return { ...(await openTestLedger({ database })), faults };
+}
+
+/** Opens a ledger on an empty database. */
+export type Open = () => ReturnType<typeof openWatched>;
