@@ -74,6 +74,29 @@ describe('a file reads like a clean one', () => {
   });
 });
 
+describe('names and labels are found', () => {
+  test.each([
+    ['in one column', 'Host Name\nn1', {}],
+    ['when values look like headers', 'name,type,queue\nn1,server,gpu', { type: 'server', queue: 'gpu' }],
+    [
+      'with quotes inside quotes',
+      'name,model,x\nn1,"Xeon, ""Gold"" , 19", "" ',
+      { model: 'Xeon, "Gold" , 19' },
+    ],
+    ['in JSON by name with nested fields', '{"n1": {"resources": {"cpu": 2}}}', {}],
+    ['in JSON by name with only labels', '{"n1": {"rack": "a"}}', { rack: 'a' }],
+    ['in JSON by name under a key', '{"hosts": {"n1": {"resources": {"cpu": 2}}}}', {}],
+    ['in one JSON record', '{"name": "n1", "labels": {"a": 1}}', { a: 1 }],
+  ])('%s', (_, file, labels) => {
+    expect(providersIn(file).map((provider) => [provider.name, provider.labels])).toEqual([['n1', labels]]);
+  });
+});
+
+test('JSON records may spell a field in different cases', () => {
+  const providers = providersIn('[{"Name": "a", "CPUs": 1}, {"name": "b", "cpus": 2}]');
+  expect(providers.map(({ resources }) => resources.cpu)).toEqual([1, 2]);
+});
+
 test('Windows-1252 keeps the characters that Latin-1 lacks', () => {
   expect(providersIn(Buffer.from('name,price\nn1,\x805', 'latin1'))[0].labels).toEqual({ price: '€5' });
 });

@@ -19,27 +19,35 @@ function listed(values: readonly unknown[]): Item[] {
   return values.map((value, index) => ({ place: `item ${index + 1}`, value }));
 }
 
+function isRecords(value: unknown): value is Readonly<Record<string, JsonObject>> {
+  return isObject(value) && Object.values(value).every(isObject);
+}
+
 function isByName(value: unknown, knows: KnowsHeader): value is Readonly<Record<string, JsonObject>> {
-  const isRecord = (entry: unknown): boolean => isObject(entry) && Object.keys(entry).some(knows);
-  return isObject(value) && Object.values(value).every(isObject) && Object.values(value).some(isRecord);
+  const hasKnownField = (record: JsonObject): boolean =>
+    flatten(record, '').some(([header]) => knows(header));
+  return isRecords(value) && Object.values(value).some(hasKnownField);
+}
+
+function named(records: Readonly<Record<string, JsonObject>>): Item[] {
+  return Object.entries(records).map(([name, fields]) => ({
+    place: `entry ${quote(name)}`,
+    value: { name, ...fields },
+  }));
 }
 
 /** The records of an array, of an object by name, of either under one key such as `items`, or one alone. */
 function itemsOf(document: unknown, knows: KnowsHeader): Item[] {
   if (Array.isArray(document)) return listed(document);
-  if (isByName(document, knows)) {
-    return Object.entries(document).map(([name, fields]) => ({
-      place: `entry ${quote(name)}`,
-      value: { name, ...fields },
-    }));
-  }
+  if (isByName(document, knows)) return named(document);
   const lists = Object.entries(document as JsonObject).filter(([key, value]) =>
     Array.isArray(value) ? key === 'items' || value.some(isObject) : isByName(value, knows),
   );
   if (lists.length > 1) {
     refuse(`there are several lists (${lists.map(([key]) => quote(key)).join(', ')}); keep one in the file`);
   }
-  return lists[0] ? itemsOf(lists[0][1], knows) : listed([document]);
+  if (lists[0]) return itemsOf(lists[0][1], knows);
+  return isRecords(document) ? named(document) : listed([document]);
 }
 
 /** A list of words reads as one text. Any other list keeps its brackets, so that it never passes for a number. */
@@ -61,19 +69,27 @@ function flatten(record: JsonObject, prefix: string): [header: string, cell: Cel
   );
 }
 
-function fieldsOf({ place, value }: Item): Map<string, Cell> {
-  if (typeof value === 'string') return new Map([['name', value]]);
+/** Spells each field as it was first spelt, so that `CPUs` and `cpus` are one column. Nested keys keep their case. */
+function respell(header: string, spellings: Map<string, string>): string {
+  const key = header.includes('.') ? header : header.toLowerCase();
+  if (!spellings.has(key)) spellings.set(key, header);
+  return spellings.get(key) ?? header;
+}
+
+function fieldsOf({ place, value }: Item, spellings: Map<string, string>): Map<string, Cell> {
+  if (typeof value === 'string') return new Map([[respell('name', spellings), value]]);
   if (!isObject(value)) refuse('this is not an object; write it like {"name": "n1", "cpu": 8}', place);
   const fields = flatten(value, '');
-  const byHeader = new Map(fields);
+  const byHeader = new Map(fields.map(([header, cell]) => [respell(header, spellings), cell]));
   if (byHeader.size < fields.length) refuse('a field is given twice; keep one', place);
   return byHeader;
 }
 
 function tabulate(format: Table['format'], items: readonly Item[]): Table {
   checkRowCount(items);
-  const records = items.map(fieldsOf);
-  const headers = [...new Set(records.flatMap((fields) => [...fields.keys()]))];
+  const spellings = new Map<string, string>();
+  const records = items.map((item) => fieldsOf(item, spellings));
+  const headers = [...spellings.values()];
   if (headers.length > IMPORT_BOUNDS.columns) {
     refuse(`the records have at most ${IMPORT_BOUNDS.columns} different fields; remove some`);
   }

@@ -24,12 +24,19 @@ export interface Layout {
   readonly headerIndex: number;
 }
 
-interface Candidate extends Layout {
+/** How much a row looks like a header. */
+interface Weight {
+  /** For each cell. */
+  readonly known: readonly boolean[];
   /** The headers that are known, less the cells that are numbers and so look like data. */
   readonly evidence: number;
   readonly width: number;
   readonly commented: boolean;
+  /** Whether its cells are the words of one header, such as `Host Name`. */
+  readonly isOneHeader: boolean;
 }
+
+type Candidate = Layout & Weight;
 
 /** The records of the file's first lines. A cut through a quoted cell is taken back line by line. */
 function topRecords(lines: readonly string[], separator: string): (readonly string[])[] {
@@ -42,20 +49,28 @@ function topRecords(lines: readonly string[], separator: string): (readonly stri
   }
 }
 
-function weigh(cells: readonly string[], knows: KnowsHeader): Omit<Candidate, keyof Layout> {
+function weigh(cells: readonly string[], knows: KnowsHeader): Weight {
   const filled = cells.filter((cell) => cell !== '');
   const numbers = filled.filter((cell) => /^[\d.,]+$/.test(cell));
   return {
+    known: cells.map(knows),
     evidence: filled.length === 0 ? -Infinity : filled.filter(knows).length - numbers.length,
     width: filled.length,
     commented: COMMENT_MARK.test(cells[0] ?? ''),
+    isOneHeader: knows(filled.join(' ')),
   };
 }
 
+/** `n1,server,gpu` has more known words than the `name,type,queue` above it, but none under `name`. */
+function isDataUnder(row: Weight, above: Weight): boolean {
+  const isHeader = above.evidence > 0 && !above.commented && above.width >= row.width;
+  return isHeader && !row.known[above.known.indexOf(true)];
+}
+
 /** Any title has spaces and many have a colon, so these two count only where nothing else separates. */
-function rank({ separator, evidence, width, commented, headerIndex }: Candidate): number[] {
+function rank({ separator, evidence, width, commented, isOneHeader, headerIndex }: Candidate): number[] {
   const isLastResort = separator === ' ' || separator === ':';
-  const tier = isLastResort ? (evidence > 1 ? 1 : 3) : evidence > 0 && width > 1 ? 0 : 2;
+  const tier = isLastResort ? (evidence > 1 && !isOneHeader ? 1 : 3) : evidence > 0 && width > 1 ? 0 : 2;
   return [tier, Number(commented && evidence < 2), -evidence, Number(commented), -width, headerIndex];
 }
 
@@ -65,12 +80,14 @@ export function findLayout(text: string, knows: KnowsHeader, declaredSeparator?:
   const candidates = [...SEPARATORS]
     .filter(([separator]) => separator === (declaredSeparator ?? separator))
     .flatMap(([separator, separatorName]) =>
-      topRecords(lines, separator).map((cells, headerIndex) => ({
-        separator,
-        separatorName,
-        headerIndex,
-        ...weigh(cells, knows),
-      })),
+      topRecords(lines, separator)
+        .map((cells, headerIndex) => ({
+          separator,
+          separatorName,
+          headerIndex,
+          ...weigh(cells, knows),
+        }))
+        .filter((row, index, rows) => !rows.slice(0, index).some((above) => isDataUnder(row, above))),
     );
   return sortedBy(candidates, rank)[0] ?? refuse('there is no header; name the columns in the first row');
 }

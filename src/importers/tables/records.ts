@@ -27,7 +27,10 @@ function rejoinRanges(fields: readonly string[]): string[] {
 /** Drops the spaces between a separator and a quote, which would hide that the cell is quoted. */
 function withoutPadding(text: string, separator: string): string {
   const spaced = text.replace(separator === '\t' ? /[^\S\n\t]+/g : /[^\S\n]+/g, ' ').replace(/^ | $/gm, '');
-  return spaced.replaceAll(`${separator} "`, `${separator}"`).replaceAll(`" ${separator}`, `"${separator}`);
+  // A doubled quote belongs to a cell's text, unless it is the whole cell.
+  const opening = new RegExp(`(?<=[${separator}]) (?="(?!")|""(?: ?[${separator}]|$))`, 'gm');
+  const closing = new RegExp(`(?<=[^"]"|(?:^|[${separator}])"") (?=[${separator}])`, 'gm');
+  return spaced.replace(opening, '').replace(closing, '');
 }
 
 /** Cuts text at a separator, honouring quotes. `firstLine` is the line of the file on which the text starts. */
