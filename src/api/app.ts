@@ -1,0 +1,63 @@
+import { type Context, Hono } from 'hono';
+import { requestId } from 'hono/request-id';
+import { Refusal } from '../model/refusal.ts';
+import { authenticator, type Credential } from './auth.ts';
+import { answerErrors, logRequests } from './http/logging.ts';
+import { problemResponse } from './http/problem.ts';
+import { API_ROOT, methodAndPath } from './http/route.ts';
+import { openApiDocument } from './reference/openapi.ts';
+import { referencePage } from './reference/page.ts';
+import { ROUTE_GROUPS } from './routes/index.ts';
+import type { Services } from './services.ts';
+
+function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void {
+  let document: ReturnType<typeof openApiDocument> | undefined;
+  const described = (): ReturnType<typeof openApiDocument> =>
+    (document ??= openApiDocument(ROUTE_GROUPS, version));
+  app.get('/', (c) => c.redirect('docs'));
+  app.get('/docs', (c) => c.html(referencePage(described())));
+  app.get('/openapi.json', (c) => c.json(described()));
+  app.get('/healthz', (c) => c.json({ status: 'ok', version }));
+  app.get('/readyz', async (c) => {
+    if (shutdown?.aborted)
+      throw new Refusal('unavailable', 'This server is shutting down; use another, or retry');
+    await ledger.read(() => undefined);
+    return c.json({ status: 'ready' });
+  });
+}
+
+function noSuchRoute(app: Hono, c: Context): Refusal {
+  const { method, path } = c.req;
+  const allowed = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].filter((other) =>
+    app.router.match(other, path)[0].some(([[, route]]) => route.method === other),
+  );
+  if (allowed.length > 0) c.header('allow', allowed.join(', '));
+  const remedy =
+    allowed.length > 0 ? `this path takes ${allowed.join(', ')}` : `/docs lists the routes under ${API_ROOT}`;
+  return new Refusal('not-found', `There is no route ${method} ${path}; ${remedy}`);
+}
+
+/** The whole HTTP interface. It keeps nothing of its own, so any number may serve one site. */
+export function createApp(services: Services): Hono {
+  const app = new Hono();
+  const authenticate = authenticator(services.ledger, services.adminToken);
+  const credentialOf = async (c: Context): Promise<Credential> => {
+    const credential = await authenticate(c.req.header('authorization'));
+    c.set('actor', credential.hint.actor);
+    return credential;
+  };
+  app.use(requestId(), logRequests(services.logger));
+  addOpenRoutes(app, services);
+  for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
+    const { method, path } = methodAndPath(route);
+    app.on(method, path.replace(/\{(\w+)\}/, ':$1'), async (c) =>
+      route.handle(c, await credentialOf(c), services),
+    );
+  }
+  app.notFound(async (c) => {
+    if (c.req.path.startsWith(`${API_ROOT}/`)) await credentialOf(c);
+    return problemResponse(c, noSuchRoute(app, c));
+  });
+  app.onError(answerErrors(services.logger));
+  return app;
+}

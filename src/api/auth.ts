@@ -1,0 +1,42 @@
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Caller } from '../model/people.ts';
+import { Refusal } from '../model/refusal.ts';
+import { identify, SITE_ADMIN } from '../scheduler/access.ts';
+import type { View } from '../scheduler/state/draft.ts';
+import { hashSecret } from './secrets.ts';
+
+const BEARER = /^Bearer +(\S.*)$/i;
+
+/** A token that was good a moment ago. */
+export interface Credential {
+  readonly tokenHash: string;
+  /** Who held it then. Possibly stale, so it decides nothing. */
+  readonly hint: Caller;
+  /** Who holds it in this view. Throws if nobody does any more. */
+  readonly callerIn: (view: View) => Caller;
+}
+
+export type Authenticate = (authorization: string | undefined) => Promise<Credential>;
+
+/**
+ * Turns strangers away before their request is read. A token that memory knows costs no round trip: the
+ * read or write that follows asks `callerIn` again. One that it does not know may be new from another process.
+ */
+export function authenticator(ledger: Ledger, adminToken: string | undefined): Authenticate {
+  // Hashes are compared, so the time that it takes tells nothing about the secret.
+  const adminHash = adminToken ? hashSecret(adminToken.trim()) : undefined;
+  return async (authorization) => {
+    const secret = BEARER.exec(authorization ?? '')?.[1];
+    if (secret === undefined) {
+      throw new Refusal('unauthenticated', 'Send your token in the header "Authorization: Bearer TOKEN"');
+    }
+    const tokenHash = hashSecret(secret);
+    const callerIn = (view: View): Caller =>
+      tokenHash === adminHash ? SITE_ADMIN : identify(view, tokenHash);
+    try {
+      return { tokenHash, callerIn, hint: callerIn(ledger.peek()) };
+    } catch {
+      return { tokenHash, callerIn, hint: await ledger.read(callerIn) };
+    }
+  };
+}

@@ -1,0 +1,83 @@
+import type { Context } from 'hono';
+import { z } from 'zod';
+import type { Caller } from '../../model/people.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import type { Credential } from '../auth.ts';
+import type { Services } from '../services.ts';
+import { readUrl } from './url.ts';
+
+export const API_ROOT = '/api/v1';
+export const NOTHING = z.strictObject({});
+
+/** What the OpenAPI document says of a route. */
+export interface Description<Reply = unknown> {
+  /** Its `operationId`. */
+  readonly id: string;
+  /** The method and the path, with at most one parameter: `GET /leases/{id}`. */
+  readonly at: `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
+  readonly summary: string;
+  readonly description?: string;
+  readonly query?: z.ZodType;
+  readonly body?: z.ZodType;
+  readonly isBodyOptional?: boolean;
+  readonly example?: unknown;
+  readonly reply: z.ZodType<Reply>;
+  /** The statuses of success. Default 200. */
+  readonly statuses?: readonly (200 | 201)[];
+  /** It also answers as `text/event-stream`. */
+  readonly streams?: boolean;
+}
+
+export interface Route extends Description {
+  handle(c: Context, credential: Credential, services: Services): Promise<Response>;
+}
+
+/** A chapter of the reference. */
+export interface RouteGroup {
+  readonly name: string;
+  readonly description: string;
+  readonly routes: readonly Route[];
+}
+
+export function methodAndPath({ at }: Description): { method: string; path: string } {
+  const [method = '', path = ''] = at.split(' ');
+  return { method, path: API_ROOT + path };
+}
+
+/** The name or id in a request's path. */
+export function keyIn(c: Context): string {
+  return c.req.param('id') ?? c.req.param('name') ?? '';
+}
+
+export function replyWith(c: Context, reply: object, status: 200 | 201 = 200): Response {
+  if ('version' in reply) c.header('etag', `"${reply.version}"`);
+  return c.body(JSON.stringify(reply), status, { 'content-type': 'application/json' });
+}
+
+export interface Reading<Query> extends Pick<Services, 'ledger'> {
+  /** Good only until the first `await`. */
+  readonly view: View;
+  readonly caller: Caller;
+  readonly key: string;
+  readonly query: Query;
+}
+
+interface ReadSpec<Query, Reply> extends Description<Reply> {
+  readonly query?: z.ZodType<Query>;
+  readonly look: (reading: Reading<Query>) => NoInfer<Reply> | Promise<NoInfer<Reply>>;
+}
+
+/** A route that answers from committed memory, and may go on to the ledger's tables. */
+export function read<Query, Reply extends object>(spec: ReadSpec<Query, Reply>): Route {
+  return {
+    ...spec,
+    async handle(c, { callerIn }, { ledger }) {
+      const query = readUrl<unknown>(c.req.url, spec.query ?? NOTHING) as Query;
+      // Wrapped, so that the ledger does not wait for a query that `look` sends it.
+      const { reply } = await ledger.read((view) => ({
+        reply: spec.look({ view, caller: callerIn(view), key: keyIn(c), query, ledger }),
+      }));
+      return replyWith(c, await reply);
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import { html, raw } from 'hono/html';
+import type { JsonSchema, OpenApiDocument, Operation } from './openapi.ts';
+import { type Html, prose, type Row, rowsOf, table, typeOf } from './schema-table.ts';
+import { STYLE } from './style.ts';
+
+const CONVENTIONS = [
+  'Send `Authorization: Bearer TOKEN` and JSON. An unknown field or parameter is refused.',
+  'Times are RFC 3339, `now`, or local with a `timeZone`. A window includes its start and excludes its end.',
+  'Durations look like `90m`, `1h30m`, `2d` or `PT90M`; amounts like `8`, `0.5`, `500m` or `64Gi`.',
+  'PATCH merges maps, and null removes a key. Lists are paged: pass `next` as `cursor` until it is null.',
+  'An error is a `Problem` with a `code`, and a `detail` that says what to do.',
+];
+
+interface Entry {
+  readonly method: string;
+  readonly path: string;
+  readonly operation: Operation;
+}
+
+function entriesUnder(document: OpenApiDocument, tag: string): Entry[] {
+  return Object.entries(document.paths)
+    .flatMap(([path, methods]) =>
+      Object.entries(methods).map(([method, operation]) => ({ method, path, operation })),
+    )
+    .filter(({ operation }) => operation.tags.includes(tag));
+}
+
+function curl({ method, path, operation }: Entry): string {
+  const example = operation.requestBody?.content['application/json']?.example;
+  const address = path.replace(/\{(\w+)\}/, (_, key: string) => `$${key.toUpperCase()}`);
+  return [
+    `curl ${method === 'get' ? '' : `-X ${method.toUpperCase()} `}"$LEASEHOLD_URL${address}"`,
+    '-H "Authorization: Bearer $LEASEHOLD_TOKEN"',
+    ...(example === undefined
+      ? []
+      : ['-H "Content-Type: application/json"', `-d '${JSON.stringify(example)}'`]),
+  ].join(' \\\n  ');
+}
+
+/** Every field of a reply is there unless its note says otherwise, so none is marked. */
+function replyRows(schema: JsonSchema): Row[] {
+  return rowsOf(schema).map((row) => ({ ...row, isRequired: false }));
+}
+
+function operationSection(entry: Entry): Html {
+  const { method, path, operation } = entry;
+  const { default: _, ...successes } = operation.responses;
+  const reply = Object.values(successes)[0]?.content['application/json']?.schema ?? {};
+  const parameters = operation.parameters
+    .filter((parameter) => parameter.in !== 'path')
+    .map(({ name, schema, description, required }) => ({
+      name,
+      schema: { ...schema, description },
+      isRequired: required,
+    }));
+  const answer = `Answers ${Object.keys(successes).join(' or ')} with`;
+  return html`<section id="${operation.operationId}">
+    <h3>${operation.summary}</h3>
+    <div><span class="method ${method}">${method.toUpperCase()}</span> <code>${path}</code></div>
+    <p>${prose(operation.description)}</p>
+    <pre>${curl(entry)}</pre>
+    ${table('Body', rowsOf(operation.requestBody?.content['application/json']?.schema ?? {}))}
+    ${table('Parameters and headers', parameters)}
+    ${table(answer, replyRows(reply)) || html`<p>${answer} ${typeOf(reply)}.</p>`}
+  </section>`;
+}
+
+function navigation(document: OpenApiDocument): Html {
+  const groups = document.tags.map(({ name }) => [
+    html`<a class="group" href="#${name.toLowerCase()}">${name}</a>`,
+    entriesUnder(document, name).map(
+      ({ operation }) => html`<a href="#${operation.operationId}">${operation.summary}</a>`,
+    ),
+  ]);
+  return html`<nav>${groups}<a class="group" href="#objects">Objects</a></nav>`;
+}
+
+/** The reference as one page, with no script and nothing to fetch. */
+export function referencePage(document: OpenApiDocument): Html {
+  const { title, version, description } = document.info;
+  const groups = document.tags.map(
+    (tag) => html`<h2 id="${tag.name.toLowerCase()}">${tag.name}</h2>
+      <p>${prose(tag.description)}</p>
+      ${entriesUnder(document, tag.name).map(operationSection)}`,
+  );
+  const objects = Object.entries(document.components.schemas).map(
+    ([name, schema]) =>
+      html`<section id="${name}"><h3>${name}</h3>${table('Fields', replyRows(schema))}</section>`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${title}</title>
+    <link rel="icon" href="data:,">
+    <style>${raw(STYLE)}</style>
+  </head>
+  <body>
+    ${navigation(document)}
+    <main>
+      <h1>${title} <small>${version}</small></h1>
+      <p>${description} For tools, there is <a href="openapi.json">openapi.json</a>.</p>
+      <ul>${CONVENTIONS.map((line) => html`<li>${prose(line)}</li>`)}</ul>
+      ${groups}
+      <h2 id="objects">Objects</h2>
+      ${objects}
+    </main>
+  </body>
+</html>`;
+}

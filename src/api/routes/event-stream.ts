@@ -1,0 +1,133 @@
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { Change, EventType } from '../../model/change.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { eventReply } from '../../model/wire/events.ts';
+import type { Credential } from '../auth.ts';
+import type { Services } from '../services.ts';
+import { visibleProjects } from './holdings.ts';
+
+/** Well inside the idle timeouts of common proxies. */
+const HEARTBEAT_MS = 15_000;
+const HEARTBEAT = ': still here\n\n';
+const EVENTS_PER_CHUNK = 250;
+
+interface Chunk {
+  readonly text: string;
+  /** Everything up to this change has been looked at. */
+  readonly upTo: number;
+  readonly isCaughtUp: boolean;
+}
+
+type ReadChunk = (after: number | undefined) => Promise<Chunk>;
+
+function frame(change: Change): string {
+  return `id: ${change.seq}\nevent: ${change.event}\ndata: ${JSON.stringify(eventReply(change))}\n\n`;
+}
+
+/** Asks who the caller is for every chunk, and stops at the change as of which that answer holds. */
+function chunkReader(
+  ledger: Ledger,
+  credential: Credential,
+  types: readonly EventType[] | undefined,
+): ReadChunk {
+  return async (after) => {
+    const { caller, seq } = await ledger.read((view) => ({
+      caller: credential.callerIn(view),
+      seq: view.state.seq,
+    }));
+    if (after === undefined || after === seq) return { text: '', upTo: seq, isCaughtUp: true };
+    const page = await ledger.events({
+      projects: visibleProjects(caller),
+      types,
+      after,
+      limit: EVENTS_PER_CHUNK,
+    });
+    const upTo = Math.min(page.next ?? seq, seq);
+    const text = page.items
+      .filter((change) => change.seq <= upTo)
+      .map(frame)
+      .join('');
+    return { text, upTo, isCaughtUp: upTo === seq };
+  };
+}
+
+/** Lets a stream sleep until the ledger has something new, without missing a change that came while it was awake. */
+class Doorbell {
+  /** Changes before the subscription went unannounced, so the first wait is over at once. */
+  private hasRung = true;
+  private wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.hasRung = true;
+    this.wake?.();
+  };
+
+  async wait(mostMs: number): Promise<void> {
+    if (!this.hasRung) {
+      const timer = setTimeout(this.ring, mostMs);
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
+      clearTimeout(timer);
+    }
+    this.hasRung = false;
+  }
+}
+
+async function* chunks(
+  ledger: Ledger,
+  read: ReadChunk,
+  first: Chunk,
+  stop: AbortSignal,
+): AsyncGenerator<string, void> {
+  const bell = new Doorbell();
+  const unsubscribe = ledger.subscribe(bell.ring);
+  stop.addEventListener('abort', bell.ring);
+  try {
+    let heartbeatDueMs = -Infinity;
+    for (let chunk = first; ; chunk = await read(chunk.upTo)) {
+      if (chunk.text !== '' || performance.now() >= heartbeatDueMs) {
+        yield chunk.text || HEARTBEAT;
+        heartbeatDueMs = performance.now() + HEARTBEAT_MS;
+      }
+      if (chunk.isCaughtUp && !stop.aborted) await bell.wait(heartbeatDueMs - performance.now());
+      if (stop.aborted) return;
+    }
+  } finally {
+    unsubscribe();
+  }
+}
+
+/**
+ * Server-sent events after `after`, or from now. The log is read only when the client asks for more, so a slow
+ * one costs no memory. A refusal at the start is thrown; a later one ends the stream, and meets the client when it reconnects.
+ */
+export async function eventStream(
+  { ledger, logger, shutdown }: Services,
+  credential: Credential,
+  types: readonly EventType[] | undefined,
+  after: number | undefined,
+): Promise<ReadableStream<Uint8Array>> {
+  const read = chunkReader(ledger, credential, types);
+  const left = new AbortController();
+  const stop = shutdown ? AbortSignal.any([shutdown, left.signal]) : left.signal;
+  const source = chunks(ledger, read, await read(after), stop);
+  const encoder = new TextEncoder();
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const next = await source.next().catch((error: unknown) => {
+          if (!(error instanceof Refusal)) logger.error('event stream failed', { error: String(error) });
+        });
+        if (left.signal.aborted) return;
+        if (next?.value) controller.enqueue(encoder.encode(next.value));
+        else controller.close();
+      },
+      async cancel() {
+        left.abort();
+        await source.return();
+      },
+    },
+    { highWaterMark: 0 },
+  );
+}

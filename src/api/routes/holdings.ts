@@ -1,0 +1,22 @@
+import type { HistoryKind } from '../../ledger/ledger.ts';
+import type { Records } from '../../model/change.ts';
+import type { Caller } from '../../model/people.ts';
+import { canSee, notFound } from '../../scheduler/access.ts';
+import type { Reading } from '../http/route.ts';
+
+/** The projects that a list covers: the one named, or all that the caller sees. Null is every project. */
+export function visibleProjects(caller: Caller, named?: string): readonly string[] | null {
+  if (named !== undefined) return canSee(caller, { project: named }) ? [named] : [];
+  return caller.admin ? null : Object.keys(caller.projects);
+}
+
+/** The lease or job in the path, finished or not. Another project's is not found. */
+export async function visibleHolding<K extends HistoryKind>(
+  { view, caller, key, ledger }: Reading<unknown>,
+  kind: K,
+  noun: string,
+): Promise<Records[K]> {
+  const holding = view.state.records[kind].get(key) ?? (await ledger.find(kind, key));
+  if (!holding || !canSee(caller, holding)) throw notFound(noun, key);
+  return holding;
+}

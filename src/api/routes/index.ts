@@ -1,0 +1,23 @@
+import type { RouteGroup } from '../http/route.ts';
+import { calendarRoutes } from './calendar.ts';
+import { eventRoutes } from './events.ts';
+import { jobRoutes } from './jobs.ts';
+import { leaseRoutes } from './leases.ts';
+import { projectRoutes } from './projects.ts';
+import { providerRoutes } from './providers.ts';
+import { siteRoutes } from './site.ts';
+import { tokenRoutes } from './tokens.ts';
+import { userRoutes } from './users.ts';
+
+/** In the order of the reference. */
+export const ROUTE_GROUPS: readonly RouteGroup[] = [
+  leaseRoutes,
+  calendarRoutes,
+  jobRoutes,
+  providerRoutes,
+  eventRoutes,
+  projectRoutes,
+  userRoutes,
+  tokenRoutes,
+  siteRoutes,
+];

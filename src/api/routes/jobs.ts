@@ -1,0 +1,108 @@
+import {
+  jobPatch,
+  jobQuery,
+  jobReply,
+  jobRequest,
+  jobSchema,
+  releaseRequest,
+} from '../../model/wire/jobs.ts';
+import { pageSchema } from '../../model/wire/paging.ts';
+import {
+  createJob,
+  deleteJob,
+  editJob,
+  finishJob,
+  releaseJob,
+  renewJob,
+} from '../../scheduler/lending/commands.ts';
+import { ledgerPage, serialOf } from '../http/paging.ts';
+import { type RouteGroup, read } from '../http/route.ts';
+import { write } from '../http/write.ts';
+import { visibleHolding, visibleProjects } from './holdings.ts';
+
+const onJob = { target: 'jobs', reply: jobSchema, present: jobReply } as const;
+
+export const jobRoutes: RouteGroup = {
+  name: 'Jobs',
+  description: 'A job borrows capacity that no lease needs yet, and gets notice before it is taken back.',
+  routes: [
+    write({
+      id: 'createJob',
+      at: 'POST /jobs',
+      summary: 'Submit a job',
+      description: 'It is `running` in the reply if it can start at once, and `queued` otherwise.',
+      body: jobRequest,
+      example: { name: 'sweep', resources: { gpu: 1, cpu: 4 }, notice: '2m' },
+      reply: jobSchema,
+      statuses: [201],
+      decide: ({ draft, caller, body }) => createJob(draft, caller, body),
+      present: jobReply,
+    }),
+    read({
+      id: 'listJobs',
+      at: 'GET /jobs',
+      summary: 'List jobs',
+      description: 'Finished or not, oldest first.',
+      query: jobQuery,
+      reply: pageSchema(jobSchema),
+      async look({ caller, ledger, query: { status, project, cursor, ...filters } }) {
+        const scope = { projects: visibleProjects(caller, project), after: serialOf('jobs', cursor) };
+        return ledgerPage(
+          'jobs',
+          await ledger.list('jobs', { ...filters, ...scope, statuses: status }),
+          jobReply,
+        );
+      },
+    }),
+    read({
+      id: 'getJob',
+      at: 'GET /jobs/{id}',
+      summary: 'Read a job',
+      reply: jobSchema,
+      look: async (reading) => jobReply(await visibleHolding(reading, 'jobs', 'job')),
+    }),
+    write({
+      ...onJob,
+      id: 'updateJob',
+      at: 'PATCH /jobs/{id}',
+      summary: 'Rename or label a job',
+      body: jobPatch,
+      example: { labels: { trial: 7 } },
+      decide: ({ draft, caller, key, body, ifVersion }) => editJob(draft, caller, key, body, ifVersion),
+    }),
+    write({
+      ...onJob,
+      id: 'deleteJob',
+      at: 'DELETE /jobs/{id}',
+      summary: 'Cancel a job',
+      description: 'The record stays, and repeating the call is harmless.',
+      decide: ({ draft, caller, key }) => deleteJob(draft, caller, key),
+    }),
+    write({
+      ...onJob,
+      id: 'releaseJob',
+      at: 'POST /jobs/{id}/release',
+      summary: 'Answer a notice early',
+      description: 'Hands back the capacity of a `reclaiming` job before its deadline.',
+      body: releaseRequest,
+      isBodyOptional: true,
+      example: { checkpoint: 'step-400' },
+      decide: ({ draft, caller, key, body }) => releaseJob(draft, caller, key, body.checkpoint),
+    }),
+    write({
+      ...onJob,
+      id: 'finishJob',
+      at: 'POST /jobs/{id}/finish',
+      summary: 'Finish a job',
+      decide: ({ draft, caller, key }) => finishJob(draft, caller, key),
+    }),
+    write({
+      ...onJob,
+      id: 'renewJob',
+      at: 'POST /jobs/{id}/renew',
+      summary: 'Renew a job',
+      description: 'Keeps a job that was made with `renewWithin` for that long again.',
+      decide: ({ draft, caller, key }) => renewJob(draft, caller, key),
+    }),
+  ],
+};

@@ -1,0 +1,99 @@
+import { resolveMoment } from '../../model/instants.ts';
+import { leasePatch, leaseQuery, leaseReply, leaseRequest, leaseSchema } from '../../model/wire/leases.ts';
+import { pageSchema } from '../../model/wire/paging.ts';
+import { checkRange } from '../../scheduler/calendar/availability.ts';
+import {
+  confirmLease,
+  createLease,
+  deleteLease,
+  editLease,
+  renewLease,
+} from '../../scheduler/leasing/commands.ts';
+import { ledgerPage, serialOf } from '../http/paging.ts';
+import { type RouteGroup, read } from '../http/route.ts';
+import { write } from '../http/write.ts';
+import { visibleHolding, visibleProjects } from './holdings.ts';
+
+const onLease = { target: 'leases', reply: leaseSchema, present: leaseReply } as const;
+
+export const leaseRoutes: RouteGroup = {
+  name: 'Leases',
+  description: 'A lease is a window and a bag of reservations, granted whole or not at all.',
+  routes: [
+    write({
+      id: 'createLease',
+      at: 'POST /leases',
+      summary: 'Book a lease',
+      description:
+        'A reservation without `resources` takes whole hosts. If the bag does not fit, the answer is `no-capacity`.',
+      body: leaseRequest,
+      example: {
+        name: 'pretrain',
+        start: 'now',
+        duration: '3d',
+        reservations: [{ count: 2, where: 'model=H100' }, { resources: { cpu: 8, memory: '32Gi' } }],
+      },
+      reply: leaseSchema,
+      statuses: [201],
+      decide: ({ draft, caller, body }) => createLease(draft, caller, body),
+      present: leaseReply,
+    }),
+    read({
+      id: 'listLeases',
+      at: 'GET /leases',
+      summary: 'List leases',
+      description:
+        'Finished or not, oldest first. `from` and `to` keep those whose window overlaps that range.',
+      query: leaseQuery,
+      reply: pageSchema(leaseSchema),
+      async look({ view, caller, ledger, query: { status, project, cursor, timeZone: _, ...filters } }) {
+        const from = filters.from && resolveMoment(filters.from, view.now);
+        const to = filters.to && resolveMoment(filters.to, view.now);
+        checkRange({ start: from ?? -Infinity, end: to ?? Infinity });
+        const scope = { projects: visibleProjects(caller, project), after: serialOf('leases', cursor) };
+        const page = await ledger.list('leases', { ...filters, ...scope, statuses: status, from, to });
+        return ledgerPage('leases', page, leaseReply);
+      },
+    }),
+    read({
+      id: 'getLease',
+      at: 'GET /leases/{id}',
+      summary: 'Read a lease',
+      reply: leaseSchema,
+      look: async (reading) => leaseReply(await visibleHolding(reading, 'leases', 'lease')),
+    }),
+    write({
+      ...onLease,
+      id: 'updateLease',
+      at: 'PATCH /leases/{id}',
+      summary: 'Change a lease',
+      description: 'A started lease keeps its start and its hosts. A refused change changes nothing.',
+      body: leasePatch,
+      example: { duration: '4d' },
+      decide: ({ draft, caller, key, body, ifVersion }) => editLease(draft, caller, key, body, ifVersion),
+    }),
+    write({
+      ...onLease,
+      id: 'deleteLease',
+      at: 'DELETE /leases/{id}',
+      summary: 'Cancel a lease, or end it now',
+      description: 'The record stays, and repeating the call is harmless.',
+      decide: ({ draft, caller, key }) => deleteLease(draft, caller, key),
+    }),
+    write({
+      ...onLease,
+      id: 'confirmLease',
+      at: 'POST /leases/{id}/confirm',
+      summary: 'Confirm a hold',
+      decide: ({ draft, caller, key }) => confirmLease(draft, caller, key),
+    }),
+    write({
+      ...onLease,
+      id: 'renewLease',
+      at: 'POST /leases/{id}/renew',
+      summary: 'Renew a lease',
+      description: 'Keeps a lease that was made with `renewWithin` for that long again.',
+      decide: ({ draft, caller, key }) => renewLease(draft, caller, key),
+    }),
+  ],
+};

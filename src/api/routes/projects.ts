@@ -1,0 +1,61 @@
+import { accountName } from '../../model/wire/names.ts';
+import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
+import { projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
+import { canSee, notFound } from '../../scheduler/access.ts';
+import { deleteProject, putProject } from '../../scheduler/people.ts';
+import { memoryPage, nameOf } from '../http/paging.ts';
+import { type RouteGroup, read } from '../http/route.ts';
+import { upsert, write } from '../http/write.ts';
+
+const onProject = { target: 'projects', reply: projectSchema, present: projectReply } as const;
+
+export const projectRoutes: RouteGroup = {
+  name: 'Projects',
+  description: 'Projects hold leases and jobs. You see your own; administrators see and manage all.',
+  routes: [
+    read({
+      id: 'listProjects',
+      at: 'GET /projects',
+      summary: 'List projects',
+      query: pageQuery,
+      reply: pageSchema(projectSchema),
+      look({ view, caller, query }) {
+        const items = [...view.state.records.projects.values()].filter(({ name }) =>
+          canSee(caller, { project: name }),
+        );
+        return memoryPage(view, query, { name: 'projects', items, keyOf: nameOf, reply: projectReply });
+      },
+    }),
+    read({
+      id: 'getProject',
+      at: 'GET /projects/{name}',
+      summary: 'Read a project',
+      reply: projectSchema,
+      look({ view, caller, key }) {
+        const project = view.state.records.projects.get(key);
+        if (!project || !canSee(caller, { project: key })) throw notFound('project', key);
+        return projectReply(project);
+      },
+    }),
+    upsert({
+      ...onProject,
+      id: 'putProject',
+      at: 'PUT /projects/{name}',
+      summary: 'Add a project',
+      name: accountName,
+      body: projectRequest,
+      isBodyOptional: true,
+      example: {},
+      decide: ({ draft, caller, key }) => putProject(draft, caller, key),
+    }),
+    write({
+      ...onProject,
+      id: 'deleteProject',
+      at: 'DELETE /projects/{name}',
+      summary: 'Remove a project',
+      description:
+        'Its tokens and memberships go with it. A `conflict` while it has an unfinished lease or job.',
+      decide: ({ draft, caller, key }) => deleteProject(draft, caller, key),
+    }),
+  ],
+};

@@ -1,0 +1,92 @@
+import { providerName } from '../../model/wire/names.ts';
+import { pageSchema } from '../../model/wire/paging.ts';
+import {
+  providerPatch,
+  providerQuery,
+  providerReply,
+  providerRequest,
+  providerSchema,
+  providersRequest,
+  providersSchema,
+} from '../../model/wire/providers.ts';
+import { notFound } from '../../scheduler/access.ts';
+import { deleteProvider, patchProvider, putProvider, putProviders } from '../../scheduler/providers.ts';
+import { memoryPage, nameOf } from '../http/paging.ts';
+import { type RouteGroup, read } from '../http/route.ts';
+import { upsert, write } from '../http/write.ts';
+
+const onProvider = { target: 'providers', reply: providerSchema, present: providerReply } as const;
+
+export const providerRoutes: RouteGroup = {
+  name: 'Providers',
+  description: 'Hosts and pools. Everyone reads them; administrators change them.',
+  routes: [
+    read({
+      id: 'listProviders',
+      at: 'GET /providers',
+      summary: 'List providers',
+      query: providerQuery,
+      reply: pageSchema(providerSchema),
+      look: ({ view, query }) =>
+        memoryPage(view, query, {
+          name: 'providers',
+          items: view.state.inventory.matching(query.where),
+          keyOf: nameOf,
+          reply: ({ provider }) => providerReply(provider),
+        }),
+    }),
+    write({
+      id: 'putProviders',
+      at: 'PUT /providers',
+      summary: 'Add or replace many providers',
+      description: 'All of them are stored, or none. Providers that are not named stay as they are.',
+      body: providersRequest,
+      example: { items: [{ name: 'disks', kind: 'pool', resources: { storage: '200Ti' } }] },
+      reply: providersSchema,
+      decide: ({ draft, caller, body }) => putProviders(draft, caller, body.items),
+      present: (stored) => ({
+        items: stored.map(({ record }) => providerReply(record)),
+        created: stored.filter(({ created }) => created).length,
+      }),
+    }),
+    read({
+      id: 'getProvider',
+      at: 'GET /providers/{name}',
+      summary: 'Read a provider',
+      reply: providerSchema,
+      look({ view, key }) {
+        const provider = view.state.records.providers.get(key);
+        if (!provider) throw notFound('provider', key);
+        return providerReply(provider);
+      },
+    }),
+    upsert({
+      ...onProvider,
+      id: 'putProvider',
+      at: 'PUT /providers/{name}',
+      summary: 'Add or replace a provider',
+      description: 'A field that is left out takes its default.',
+      name: providerName,
+      body: providerRequest,
+      example: { resources: { cpu: 64, memory: '512Gi', gpu: 8 }, labels: { model: 'H100', rack: 'r1' } },
+      decide: ({ draft, caller, key, body }) => putProvider(draft, caller, { ...body, name: key }),
+    }),
+    write({
+      ...onProvider,
+      id: 'updateProvider',
+      at: 'PATCH /providers/{name}',
+      summary: 'Change a provider',
+      body: providerPatch,
+      example: { status: 'draining' },
+      decide: ({ draft, caller, key, body, ifVersion }) => patchProvider(draft, caller, key, body, ifVersion),
+    }),
+    write({
+      ...onProvider,
+      id: 'deleteProvider',
+      at: 'DELETE /providers/{name}',
+      summary: 'Remove a provider',
+      description: 'A `conflict` while it holds an unfinished lease. Its jobs are reclaimed at once.',
+      decide: ({ draft, caller, key }) => deleteProvider(draft, caller, key),
+    }),
+  ],
+};

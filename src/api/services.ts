@@ -1,0 +1,13 @@
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Logger } from '../ledger/logger.ts';
+
+/** What the runtime hands to the API. */
+export interface Services {
+  readonly ledger: Ledger;
+  readonly logger: Logger;
+  /** An administrator's token that is not stored. */
+  readonly adminToken?: string | undefined;
+  readonly version: string;
+  /** Once aborted, event streams end and `/readyz` answers 503. */
+  readonly shutdown?: AbortSignal | undefined;
+}
