@@ -1,11 +1,27 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { ParseError } from '../model/refusal.ts';
+import { addBookCommand } from './commands/book.ts';
+import { addCalendarCommand } from './commands/calendar.ts';
+import { addEventsCommand } from './commands/events.ts';
+import { addJobsCommand } from './commands/jobs.ts';
+import { addLeasesCommand } from './commands/leases.ts';
+import { addLoginCommands } from './commands/login.ts';
+import { addProjectsCommand } from './commands/projects.ts';
+import { addProvidersCommand } from './commands/providers.ts';
+import { addTokensCommand } from './commands/tokens.ts';
+import { addUsersCommand } from './commands/users.ts';
 import { EXIT, Failure, usageFailure } from './failure.ts';
-import { examples } from './help.ts';
+import { examples, helpCommand, subcommandOf } from './help.ts';
 import { asJson } from './output/print.ts';
 import { harmlessLines } from './output/text.ts';
 import type { Terminal } from './terminal.ts';
+
+const COMMANDS_BY_HEADING = {
+  'Use capacity:': [addBookCommand, addCalendarCommand, addLeasesCommand, addJobsCommand, addEventsCommand],
+  'Manage the site:': [addProvidersCommand, addProjectsCommand, addUsersCommand, addTokensCommand],
+  'Reach a server:': [addLoginCommands],
+};
 
 /** Add further commands with `program.command(…)`, which passes on the output and the error handling. */
 export function buildProgram(terminal: Terminal): Command {
@@ -30,10 +46,17 @@ export function buildProgram(terminal: Terminal): Command {
         'leasehold calendar --for 7d',
         'leasehold book --count 2 --start "tomorrow 9:00" --for 8h --name pretrain',
         'leasehold leases show pretrain',
-        'leasehold help book',
+        'leasehold book --help',
       ),
     );
-  return program;
+  for (const [heading, commands] of Object.entries(COMMANDS_BY_HEADING)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program, terminal);
+  }
+  return program
+    .commandsGroup('Run a server:')
+    .helpCommand(false)
+    .addCommand(helpCommand(program), { hidden: true });
 }
 
 /** Runs the command that `argv` names (the arguments alone, as in `process.argv.slice(2)`). Returns the exit code. */
@@ -66,6 +89,6 @@ function asFailure(error: unknown, program: Command): Failure {
 /** The names of the commands that parsing went through. */
 function commandPath(command: Command): string[] {
   const [next = ''] = command.args;
-  const child = command.commands.find((each) => [each.name(), ...each.aliases()].includes(next));
+  const child = subcommandOf(command, next);
   return [command.name(), ...(child ? commandPath(child) : [])];
 }

@@ -1,0 +1,63 @@
+import type { Calendar } from '../../client/index.ts';
+import { amountIn, amountText, classesIn } from '../display/values.ts';
+import { type Column, table } from '../output/table.ts';
+import { counted, widthOf } from '../output/text.ts';
+import { type Clock, secondsOf } from '../time/clock.ts';
+import type { Range } from './axis.ts';
+import { chart } from './chart.ts';
+
+const MOST_CHANGES = 12;
+
+type Slot = Calendar['slots'][number];
+
+export interface View {
+  readonly range: Range;
+  /** `hosts`, or a class. */
+  readonly className: string;
+  /** Whether to leave no row out. */
+  readonly isFull: boolean;
+  readonly width: number;
+  readonly clock: Clock;
+}
+
+export function rangeText({ range, clock }: View): string {
+  return `${clock.local(range.start)} to ${clock.withZone(range.end)}`;
+}
+
+/** The chart of one class, and under it the exact amounts from each change on. */
+export function overview(calendar: Calendar, view: View): string[] {
+  const { range, className, width, clock } = view;
+  const capacity = amountIn(calendar.capacity, className);
+  const steps = calendar.slots.map(({ start, end, free }) => ({
+    start: secondsOf(start),
+    end: secondsOf(end),
+    value: amountIn(free, className),
+  }));
+  return [
+    `Free ${className}, out of ${amountText(className, capacity)}`,
+    rangeText(view),
+    '',
+    ...chart({ ...range, className, capacity, steps }, width, clock),
+    '',
+    ...changes(calendar, view),
+  ];
+}
+
+function changes({ capacity, slots }: Calendar, { className, isFull, width, clock }: View): string[] {
+  const shown = isFull ? slots : slots.slice(0, MOST_CHANGES);
+  const others = classesIn([capacity]).filter((name) => name !== className && amountIn(capacity, name) > 0);
+  const columns: Column<Slot>[] = [
+    { title: 'FREE FROM', cell: ({ start }) => clock.local(start) },
+    ...[className, ...others].map((name) => ({
+      title: name.toUpperCase(),
+      align: 'right' as const,
+      cell: ({ free }: Slot) => amountText(name, amountIn(free, name)),
+    })),
+  ];
+  while (columns.length > 2 && widthOf(table(shown, columns)[0] ?? '') > width) columns.pop();
+  const hidden = slots.length - shown.length;
+  return [
+    ...table(shown, columns),
+    ...(hidden > 0 ? [`… and ${counted(hidden, 'more slot')}; --all lists them.`] : []),
+  ];
+}

@@ -1,0 +1,48 @@
+import type { Command, Option } from 'commander';
+import { withFlags } from '../flags/flag.ts';
+import { examples, requireSubcommand } from '../help.ts';
+import { type Session, withSession } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+
+export interface CommandSpec<Args extends unknown[]> {
+  /** Its name and arguments: `show <lease>`. */
+  readonly usage: string;
+  readonly aliases?: readonly string[];
+  readonly description: string;
+  readonly flags?: readonly Option[];
+  /** Help that goes between the flags and the examples. */
+  readonly notes?: string;
+  readonly examples: readonly string[];
+  readonly run: (session: Session, ...args: Args) => Promise<void>;
+}
+
+export type AddCommand = <Args extends unknown[]>(spec: CommandSpec<Args>) => void;
+
+/** Adds commands that talk to a server under `parent`. */
+export function commandsOf(parent: Command, terminal: Terminal): AddCommand {
+  return (spec) => {
+    const command = parent
+      .command(spec.usage, { isDefault: spec.usage === 'list' })
+      .aliases([...(spec.aliases ?? [])])
+      .description(spec.description)
+      .addHelpText('after', (spec.notes ? `\n${spec.notes}\n` : '') + examples(...spec.examples))
+      .action(withSession(terminal, spec.run) as (...args: unknown[]) => Promise<void>);
+    withFlags(command, ...(spec.flags ?? []));
+  };
+}
+
+/** A noun, such as `leases`, with verbs beneath it. Alone it lists, and it answers to its singular too. */
+export function addGroup(program: Command, noun: string, description: string, ...uses: string[]): Command {
+  return (
+    program
+      .command(noun)
+      .alias(noun.slice(0, -1))
+      .description(description)
+      .addHelpText('after', examples(...uses))
+      // Otherwise a mistyped verb would be handed to `list` as an argument.
+      .hook('preSubcommand', (group) => {
+        const [verb] = group.args;
+        if (verb !== undefined && !verb.startsWith('-')) requireSubcommand(group, verb);
+      })
+  );
+}

@@ -1,0 +1,52 @@
+import type { Job } from '../../client/index.ts';
+import { RECLAIM_ACTIONS } from '../../model/job.ts';
+import { jobReport } from '../display/job.ts';
+import { flag } from '../flags/flag.ts';
+import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
+import { type DemandFlags, demandFlags, demandFrom } from '../flags/reservation.ts';
+import { duration, integer, once, oneOf } from '../flags/values.ts';
+import type { Session } from '../session.ts';
+import type { AddCommand } from './group.ts';
+
+interface SubmitFlags extends DemandFlags, HoldingFlags {
+  readonly for?: string;
+  readonly notice?: string;
+  readonly minRun?: string;
+  readonly onReclaim?: Job['onReclaim'];
+  readonly priority?: number;
+}
+
+export function addJobSubmit(add: AddCommand): void {
+  add({
+    usage: 'submit',
+    description: 'ask for idle capacity, until a lease needs it back',
+    flags: [
+      ...demandFlags(),
+      flag('-f, --for <duration>', 'the most it will run in all, which helps it into gaps', once(duration)),
+      flag('--notice <duration>', 'the warning it gets before a reclaim (default: 2m)', once(duration)),
+      flag('--min-run <duration>', 'how long each run is safe from a reclaim', once(duration)),
+      flag(
+        '--on-reclaim <action>',
+        'shelve (the default: resume later), requeue (start again) or stop',
+        once(oneOf(RECLAIM_ACTIONS)),
+      ),
+      flag('--priority <number>', 'higher starts first and is reclaimed last (default: 0)', once(integer)),
+      ...holdingFlags(),
+    ],
+    examples: [
+      'leasehold jobs submit --gpus 1 --cpus 8 --memory 32Gi --name sweep',
+      'leasehold jobs submit --count 2 --where model=A100 --for 6h --notice 5m --on-reclaim requeue',
+    ],
+    run: submit,
+  });
+}
+
+async function submit({ client, clock, print, hint }: Session, flags: SubmitFlags): Promise<void> {
+  const { notice, minRun, onReclaim, priority, idempotencyKey } = flags;
+  const job = await client.jobs.create(
+    { ...holdingFrom(flags), ...demandFrom(flags), duration: flags.for, notice, minRun, onReclaim, priority },
+    { idempotencyKey },
+  );
+  print(job, () => jobReport('Submitted', job, clock));
+  if (job.status === 'queued') hint('It starts once there is room. To watch: leasehold events --follow');
+}

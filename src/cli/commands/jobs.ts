@@ -1,0 +1,124 @@
+import type { Command } from 'commander';
+import type { Job, JobStatus } from '../../client/index.ts';
+import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
+import { jobColumns, jobDetails, jobReport } from '../display/job.ts';
+import { titleOf } from '../display/title.ts';
+import { flag } from '../flags/flag.ts';
+import {
+  type HoldingEditFlags,
+  type HoldingListFlags,
+  holdingEditFlags,
+  holdingListFlags,
+  holdingPatchFrom,
+  holdingQueryFrom,
+} from '../flags/holding.ts';
+import { requireChange } from '../flags/values.ts';
+import { findJob } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+import { addJobSubmit } from './jobs-submit.ts';
+
+export function addJobsCommand(program: Command, terminal: Terminal): void {
+  const description = 'borrow capacity that is idle, and hand it back';
+  const jobs = addGroup(
+    program,
+    'jobs',
+    description,
+    'leasehold jobs',
+    'leasehold jobs submit --gpus 1 --name sweep',
+  );
+  const add = commandsOf(jobs, terminal);
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list the jobs that are not over',
+    flags: holdingListFlags(JOB_STATUSES),
+    examples: ['leasehold jobs list --status queued,shelved', 'leasehold jobs list --all'],
+    run: list,
+  });
+  add({
+    usage: 'show <job>',
+    description: 'show a job, by its name or the start of its id',
+    examples: ['leasehold jobs show sweep'],
+    run: show,
+  });
+  addJobSubmit(add);
+  add({
+    usage: 'edit <job>',
+    description: 'rename or label a job',
+    flags: holdingEditFlags(),
+    examples: ['leasehold jobs edit sweep --label owner=ada'],
+    run: edit,
+  });
+  add({
+    usage: 'release <job>',
+    description: 'answer a notice: hand the capacity back before the deadline',
+    flags: [flag('--checkpoint <text>', 'where its progress is saved, for its next run')],
+    examples: ['leasehold jobs release sweep --checkpoint s3://runs/sweep/step-900'],
+    run: release,
+  });
+  add({
+    usage: 'renew <job>',
+    description: 'keep alive a job that was submitted with --renew-within',
+    examples: ['leasehold jobs renew sweep'],
+    run: renew,
+  });
+  add({
+    usage: 'finish <job>',
+    description: 'say that a job’s work is done',
+    examples: ['leasehold jobs finish sweep'],
+    run: ending('finish'),
+  });
+  add({
+    usage: 'cancel <job>',
+    aliases: ['rm'],
+    description: 'give a job up',
+    examples: ['leasehold jobs cancel sweep'],
+    run: ending('delete'),
+  });
+}
+
+async function list(session: Session, flags: HoldingListFlags<JobStatus>): Promise<void> {
+  const jobs = session.client.jobs.all(holdingQueryFrom(flags, UNFINISHED_JOB_STATUSES));
+  const more = flags.all || flags.status ? '' : ', and --all shows those that are over';
+  const whenEmpty = `No jobs found. "leasehold jobs submit" makes one${more}.`;
+  await printList(session, jobs, () => jobColumns(session.clock), whenEmpty);
+}
+
+async function show(session: Session, key: string): Promise<void> {
+  const job = await findJob(session, key);
+  session.print(job, () => jobDetails(job, session.clock));
+}
+
+function report(session: Session, verb: string, job: Job): void {
+  session.print(job, () => jobReport(verb, job, session.clock));
+}
+
+async function edit(session: Session, key: string, flags: HoldingEditFlags): Promise<void> {
+  const patch = requireChange(holdingPatchFrom(flags), '--name or --label');
+  report(session, 'Changed', await session.client.jobs.update((await findJob(session, key)).id, patch));
+}
+
+async function release(
+  session: Session,
+  key: string,
+  { checkpoint }: { checkpoint?: string },
+): Promise<void> {
+  const { id } = await findJob(session, key);
+  report(session, 'Released', await session.client.jobs.release(id, { checkpoint }));
+}
+
+async function renew(session: Session, key: string): Promise<void> {
+  report(session, 'Renewed', await session.client.jobs.renew((await findJob(session, key)).id));
+}
+
+function ending(action: 'finish' | 'delete'): (session: Session, key: string) => Promise<void> {
+  return async (session, key) => {
+    const before = await findJob(session, key);
+    const job = await session.client.jobs[action](before.id);
+    const change = before.status === job.status ? 'was already' : 'is now';
+    session.print(job, () => `Job ${titleOf(job)} ${change} ${job.status}.`);
+  };
+}

@@ -1,0 +1,104 @@
+import type { Command } from 'commander';
+import type { Lease, LeaseStatus } from '../../client/index.ts';
+import { LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
+import { leaseColumns, leaseDetails, leaseReport } from '../display/lease.ts';
+import { titleOf } from '../display/title.ts';
+import { flag } from '../flags/flag.ts';
+import { type HoldingListFlags, holdingListFlags, holdingQueryFrom } from '../flags/holding.ts';
+import { timeOf } from '../flags/time.ts';
+import { findLease } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+import { addLeaseEdits } from './leases-edit.ts';
+
+interface ListFlags extends HoldingListFlags<LeaseStatus> {
+  readonly from?: string;
+  readonly to?: string;
+}
+
+export function addLeasesCommand(program: Command, terminal: Terminal): void {
+  const description = 'list, extend, change and cancel what is booked';
+  const leases = addGroup(
+    program,
+    'leases',
+    description,
+    'leasehold leases',
+    'leasehold leases extend pretrain --by 2h',
+  );
+  const add = commandsOf(leases, terminal);
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list the leases that are not over',
+    flags: [
+      ...holdingListFlags(LEASE_STATUSES),
+      flag('--from <time>', 'only those that end after this'),
+      flag('--to <time>', 'only those that start before this'),
+    ],
+    examples: ['leasehold leases list --status active', 'leasehold leases list --all --from "7d ago"'],
+    run: list,
+  });
+  add({
+    usage: 'show <lease>',
+    description: 'show a lease, by its name or the start of its id',
+    examples: ['leasehold leases show pretrain', 'leasehold leases show 3f9c --json'],
+    run: show,
+  });
+  addLeaseEdits(add);
+  add({
+    usage: 'confirm <lease>',
+    description: 'turn a hold into a real lease',
+    examples: ['leasehold leases confirm pretrain'],
+    run: acting('confirm', 'Confirmed'),
+  });
+  add({
+    usage: 'renew <lease>',
+    description: 'keep alive a lease that was booked with --renew-within',
+    examples: ['leasehold leases renew notebook'],
+    run: acting('renew', 'Renewed'),
+  });
+  add({
+    usage: 'cancel <lease>',
+    aliases: ['release', 'rm'],
+    description: 'cancel a lease, or end it now if it has started',
+    flags: [yesFlag()],
+    examples: ['leasehold leases cancel pretrain'],
+    run: cancel,
+  });
+}
+
+async function list(session: Session, flags: ListFlags): Promise<void> {
+  const { client, clock } = session;
+  const from = timeOf('--from', flags.from, clock);
+  const to = timeOf('--to', flags.to, clock, from?.seconds);
+  const query = { ...holdingQueryFrom(flags, UNFINISHED_LEASE_STATUSES), from: from?.text, to: to?.text };
+  const more = flags.all || flags.status ? '' : ', and --all shows those that are over';
+  const whenEmpty = `No leases found. "leasehold book" makes one${more}.`;
+  await printList(session, client.leases.all(query), () => leaseColumns(clock), whenEmpty);
+}
+
+async function show(session: Session, key: string): Promise<void> {
+  const lease = await findLease(session, key);
+  session.print(lease, () => leaseDetails(lease, session.clock));
+}
+
+function acting(action: 'confirm' | 'renew', verb: string): (session: Session, key: string) => Promise<void> {
+  return async (session, key) => {
+    const lease = await session.client.leases[action]((await findLease(session, key)).id);
+    session.print(lease, () => leaseReport(verb, lease, session.clock));
+  };
+}
+
+async function cancel(session: Session, key: string, flags: ConfirmFlags): Promise<void> {
+  const before = await findLease(session, key);
+  if (before.status === 'active') await confirm(session, flags, `${titleOf(before)} is active. End it now?`);
+  const lease = await session.client.leases.delete(before.id);
+  session.print(lease, () => outcome(before, lease));
+}
+
+function outcome(before: Lease, after: Lease): string {
+  return `Lease ${titleOf(after)} ${before.status === after.status ? 'was already' : 'is now'} ${after.status}.`;
+}

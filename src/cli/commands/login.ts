@@ -1,0 +1,82 @@
+import { rm } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { callerText } from '../display/people.ts';
+import { usageFailure } from '../failure.ts';
+import { flag } from '../flags/flag.ts';
+import { examples } from '../help.ts';
+import { type Printer, printerFor } from '../output/print.ts';
+import { loginPath, readLogin, saveLogin, serverUrl } from '../saved-login.ts';
+import { inSession, type Session, withSession } from '../session.ts';
+import type { Environment, Terminal } from '../terminal.ts';
+
+export function addLoginCommands(program: Command, terminal: Terminal): void {
+  program
+    .command('login')
+    .description('check a token against a server, and save both for later commands')
+    .argument('[url]', 'the server (default: LEASEHOLD_URL, or the one you last logged in to)')
+    .addOption(flag('--token <token>', 'the token; left out, it is asked for or read from standard input'))
+    .addHelpText(
+      'after',
+      examples(
+        'leasehold login https://leasehold.example.org',
+        'leasehold login http://127.0.0.1:8080 < token.txt',
+      ),
+    )
+    .action((url, flags, command) => login(terminal, command, url, flags.token));
+  program
+    .command('logout')
+    .description('forget the saved login; its token stays valid until it is revoked')
+    .addHelpText('after', examples('leasehold logout'))
+    .action((_flags, command) => logout(terminal.env, printerFor(terminal, command)));
+  program
+    .command('whoami')
+    .description('show which server you reach, and as whom')
+    .addHelpText('after', examples('leasehold whoami'))
+    .action(withSession(terminal, whoami));
+}
+
+async function login(
+  terminal: Terminal,
+  command: Command,
+  given?: string,
+  givenToken?: string,
+): Promise<void> {
+  const { env } = terminal;
+  const address = given ?? (env.LEASEHOLD_URL || (await readLogin(env))?.url);
+  if (!address) throw usageFailure('Name the server, as in "leasehold login https://leasehold.example.org".');
+  const url = serverUrl(address);
+  const token = (givenToken ?? (await readToken(terminal, url))).trim();
+  if (!token)
+    throw usageFailure('No token was given. An administrator makes one with "leasehold tokens create".');
+  await inSession(terminal, command, { url, token }, async (session) => {
+    const me = await session.client.me();
+    const path = await saveLogin(env, { url, token });
+    session.print({ url, ...me }, () => `Logged in to ${url} as ${callerText(me)}. Saved in ${path}.`);
+    warnOfOverride(env, session);
+  });
+}
+
+function readToken(terminal: Terminal, url: string): Promise<string> {
+  return terminal.interactive ? terminal.ask(`Token for ${url}:`, { secret: true }) : terminal.readInput();
+}
+
+function warnOfOverride(env: Environment, printer: Printer): void {
+  for (const name of ['LEASEHOLD_URL', 'LEASEHOLD_TOKEN']) {
+    if (env[name]) printer.hint(`${name} is set, and comes before any saved login.`);
+  }
+}
+
+async function logout(env: Environment, printer: Printer): Promise<void> {
+  // A file that cannot be read is removed like any other.
+  const saved = await readLogin(env).catch(() => null);
+  await rm(loginPath(env), { force: true });
+  printer.print({ url: saved?.url ?? null }, () =>
+    saved ? `Logged out of ${saved.url}.` : 'No login is saved.',
+  );
+  warnOfOverride(env, printer);
+}
+
+async function whoami({ client, url, print }: Session): Promise<void> {
+  const me = await client.me();
+  print({ url, ...me }, () => `${callerText(me)} at ${url}`);
+}

@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import { collect } from '../../client/index.ts';
+import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
+import { printList } from '../output/list.ts';
+import { fields } from '../output/table.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+
+export function addProjectsCommand(program: Command, terminal: Terminal): void {
+  const description = 'manage the projects that hold leases and jobs';
+  const add = commandsOf(
+    addGroup(program, 'projects', description, 'leasehold projects add vision'),
+    terminal,
+  );
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list projects',
+    examples: ['leasehold projects list'],
+    run: list,
+  });
+  add({
+    usage: 'show <name>',
+    description: 'show a project, and those of its people whom you may see',
+    examples: ['leasehold projects show vision'],
+    run: show,
+  });
+  add({
+    usage: 'add <name>',
+    aliases: ['create'],
+    description: 'add a project, unless it exists',
+    examples: ['leasehold projects add vision'],
+    run: create,
+  });
+  add({
+    usage: 'remove <name>',
+    aliases: ['rm', 'delete'],
+    description: 'remove a project that holds nothing, with its tokens and memberships',
+    flags: [yesFlag()],
+    examples: ['leasehold projects remove vision'],
+    run: remove,
+  });
+}
+
+async function list(session: Session): Promise<void> {
+  await printList(
+    session,
+    session.client.projects.all(),
+    () => [{ title: 'NAME', cell: ({ name }) => name }],
+    'No projects yet. "leasehold projects add NAME" makes one.',
+  );
+}
+
+async function show({ client, print }: Session, name: string): Promise<void> {
+  const project = await client.projects.get(name);
+  const people = (await collect(client.users.all()))
+    .filter(({ projects }) => Object.hasOwn(projects, name))
+    .map((user) => `${user.name} (${user.projects[name]})`);
+  print(project, () =>
+    fields([
+      ['Project', project.name],
+      ['People', people.join(', ')],
+    ]),
+  );
+}
+
+async function create({ client, print, hint }: Session, name: string): Promise<void> {
+  const project = await client.projects.put(name);
+  print(project, () => `Project ${name} is ready.`);
+  hint(`To add someone: leasehold users add NAME --project ${name}`);
+}
+
+async function remove(session: Session, name: string, flags: ConfirmFlags): Promise<void> {
+  await confirm(session, flags, `Remove ${name}, with its tokens and memberships?`);
+  session.print(await session.client.projects.delete(name), () => `Removed project ${name}.`);
+}

@@ -1,0 +1,139 @@
+import { type Command, Option } from 'commander';
+import { collect, type Provider, type ProviderRequest } from '../../client/index.ts';
+import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../../model/provider.ts';
+import type { LabelValue } from '../../model/selectors.ts';
+import { providerColumns, providerDetails, providerTotals } from '../display/provider.ts';
+import { flag, labelFlag, removeLabelFlag, whereFlag } from '../flags/flag.ts';
+import { type ResourceFlags, resourceEntries, resourceFlags } from '../flags/reservation.ts';
+import { duration, mapFrom, once, oneOf, patchFrom, requireChange, words } from '../flags/values.ts';
+import { requireAbsent } from '../lookup.ts';
+import { table } from '../output/table.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+import { addProvidersImport } from './providers-import.ts';
+
+type Settings = Pick<ProviderRequest, 'kind' | 'status' | 'cleaningTime' | 'reclaimMargin'>;
+
+interface ProviderFlags extends ResourceFlags, Settings {
+  readonly label?: readonly [key: string, value: LabelValue][];
+  readonly replace?: boolean;
+  readonly removeLabel?: readonly string[];
+  readonly removeResource?: readonly string[];
+}
+
+function providerFlags(): Option[] {
+  return [
+    ...resourceFlags('that it has'),
+    labelFlag(),
+    flag('--kind <kind>', 'host, or pool for storage, addresses or licences', once(oneOf(PROVIDER_KINDS))),
+    flag('--status <status>', 'up, draining (takes nothing new) or down', once(oneOf(PROVIDER_STATUSES))),
+    flag('--cleaning-time <duration>', 'the gap kept between two leases', once(duration)),
+    flag('--reclaim-margin <duration>', 'how long before a lease its jobs should be gone', once(duration)),
+  ];
+}
+
+export function addProvidersCommand(program: Command, terminal: Terminal): void {
+  const description = 'manage the hosts and pools that have capacity';
+  const providers = addGroup(program, 'providers', description, 'leasehold providers --where "gpu>=8"');
+  const add = commandsOf(providers, terminal);
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list providers, with their total capacity',
+    flags: [whereFlag('providers')],
+    examples: ['leasehold providers list --where "model=A100,memory>=256Gi"'],
+    run: list,
+  });
+  add({
+    usage: 'show <name>',
+    description: 'show a provider',
+    examples: ['leasehold providers show gpu01'],
+    run: show,
+  });
+  add({
+    usage: 'add <name>',
+    aliases: ['create'],
+    description: 'add a host or a pool',
+    flags: [...providerFlags(), new Option('--replace', 'replace a provider that has this name')],
+    examples: [
+      'leasehold providers add gpu01 --cpus 64 --memory 512Gi --gpus 8 --label model=A100',
+      'leasehold providers add scratch --kind pool --resource storage=200Ti',
+    ],
+    run: create,
+  });
+  addProvidersImport(providers, terminal);
+  add({
+    usage: 'edit <name>',
+    description: 'change what you name, and keep the rest',
+    flags: [
+      ...providerFlags(),
+      removeLabelFlag(),
+      flag('--remove-resource <class>', 'remove a class (repeatable)', words),
+    ],
+    examples: [
+      'leasehold providers edit gpu01 --status draining',
+      'leasehold providers edit gpu01 --label rack=r2',
+    ],
+    run: edit,
+  });
+  add({
+    usage: 'remove <name>',
+    aliases: ['rm', 'delete'],
+    description: 'remove a provider that holds no unfinished lease',
+    examples: ['leasehold providers remove gpu01'],
+    run: remove,
+  });
+}
+
+async function list({ client, json, print, hint }: Session, { where }: { where?: string }): Promise<void> {
+  const items = await collect(client.providers.all({ where }));
+  if (items.length > 0 || json) print({ items }, () => table(items, providerColumns(items)));
+  const none = where
+    ? 'No provider matches.'
+    : 'No providers yet. Add some with "leasehold providers add" or "import".';
+  hint(items.length > 0 ? providerTotals(items) : none);
+}
+
+async function show({ client, print }: Session, name: string): Promise<void> {
+  const provider = await client.providers.get(name);
+  print(provider, () => providerDetails(provider));
+}
+
+function settingsFrom({ kind, status, cleaningTime, reclaimMargin }: Settings): Settings {
+  return { kind, status, cleaningTime, reclaimMargin };
+}
+
+function report({ print }: Session, verb: string, provider: Provider): void {
+  print(provider, () => [`${verb} ${provider.kind} ${provider.name}.`, '', ...providerDetails(provider)]);
+}
+
+async function create(session: Session, name: string, flags: ProviderFlags): Promise<void> {
+  const { providers } = session.client;
+  const body = {
+    ...settingsFrom(flags),
+    resources: mapFrom(resourceEntries(flags)),
+    labels: mapFrom(flags.label),
+  };
+  const remedy = `${name} exists already. Change it with "leasehold providers edit", or pass --replace.`;
+  if (!flags.replace) await requireAbsent(providers.get(name), remedy);
+  report(session, flags.replace ? 'Stored' : 'Added', await providers.put(name, body));
+}
+
+async function edit(session: Session, name: string, flags: ProviderFlags): Promise<void> {
+  const patch = {
+    ...settingsFrom(flags),
+    resources: patchFrom(resourceEntries(flags), flags.removeResource),
+    labels: patchFrom(flags.label, flags.removeLabel),
+  };
+  report(
+    session,
+    'Changed',
+    await session.client.providers.update(name, requireChange(patch, '--status or --label')),
+  );
+}
+
+async function remove({ client, print }: Session, name: string): Promise<void> {
+  const provider = await client.providers.delete(name);
+  print(provider, () => `Removed ${provider.kind} ${name}.`);
+}

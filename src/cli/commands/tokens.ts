@@ -1,0 +1,112 @@
+import type { Command } from 'commander';
+import type { Client, NewToken, TokenRequest } from '../../client/index.ts';
+import { ROLES } from '../../model/people.ts';
+import { subjectText, tokenColumns, tokenDetails } from '../display/people.ts';
+import { titleOf } from '../display/title.ts';
+import { flag } from '../flags/flag.ts';
+import { timeOf } from '../flags/time.ts';
+import { duration, once, oneOf, reading } from '../flags/values.ts';
+import { findToken } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import type { Clock } from '../time/clock.ts';
+import { addGroup, commandsOf } from './group.ts';
+
+const DURATION = /^(?:P|[\d.]+ ?(?![ap]m)[a-z])/i;
+
+type TokenFlags = Omit<TokenRequest, 'timeZone'>;
+
+export function addTokensCommand(program: Command, terminal: Terminal): void {
+  const description = 'make and revoke the secrets that people and programs log in with';
+  const add = commandsOf(
+    addGroup(program, 'tokens', description, 'leasehold tokens create --user ada'),
+    terminal,
+  );
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list tokens, without their secrets',
+    flags: [flag('--user <name>', 'only this person’s'), flag('-p, --project <name>', 'only this project’s')],
+    examples: ['leasehold tokens list --user ada'],
+    run: list,
+  });
+  add({
+    usage: 'show <token>',
+    description: 'show a token, by its name or the start of its id',
+    examples: ['leasehold tokens show ci'],
+    run: show,
+  });
+  add({
+    usage: 'create',
+    aliases: ['add'],
+    description: 'make a token, by default for yourself; its secret is printed once',
+    flags: [
+      flag('--user <name>', 'for a person, with their roles').conflicts(['project', 'role']),
+      flag('-p, --project <name>', 'for a program in this project'),
+      flag(
+        '--role <role>',
+        'reader, member (the default) or lead of the project; or admin',
+        once(oneOf([...ROLES, 'admin'])),
+      ),
+      flag('--name <name>', 'a name to call it by in other commands'),
+      flag('--expires <when>', 'a duration such as 90d, or a time (default: never)'),
+    ],
+    examples: [
+      'leasehold tokens create --user ada --expires 90d',
+      'leasehold tokens create --project vision --name ci > token.txt',
+    ],
+    run: create,
+  });
+  add({
+    usage: 'revoke <token>',
+    aliases: ['rm', 'remove'],
+    description: 'stop a token from working, at once',
+    examples: ['leasehold tokens revoke ci'],
+    run: revoke,
+  });
+}
+
+async function list(session: Session, { user, project }: TokenFlags): Promise<void> {
+  const tokens = session.client.tokens.all({ user, project });
+  const whenEmpty = 'No tokens found. "leasehold tokens create" makes one.';
+  await printList(session, tokens, () => tokenColumns(session.clock), whenEmpty);
+}
+
+async function show(session: Session, key: string): Promise<void> {
+  const token = await findToken(session, key);
+  session.print(token, () => tokenDetails(token, session.clock));
+}
+
+function expiry(text: string | undefined, clock: Clock): string | undefined {
+  if (text !== undefined && DURATION.test(text)) return reading('--expires', () => duration(text));
+  return timeOf('--expires', text, clock)?.text;
+}
+
+/** A request that had to be repeated comes back without its secret. Nobody can use that token, so it is replaced. */
+async function createWithSecret(client: Client, request: TokenRequest): Promise<NewToken> {
+  const token = await client.tokens.create(request);
+  if (token.token !== undefined) return token;
+  await client.tokens.delete(token.id);
+  return createWithSecret(client, request);
+}
+
+async function create({ client, clock, print, hint }: Session, flags: TokenFlags): Promise<void> {
+  const { user, project, name } = flags;
+  const role = flags.role ?? (project === undefined ? undefined : 'member');
+  const token = await createWithSecret(client, {
+    user,
+    project,
+    role,
+    name,
+    expires: expiry(flags.expires, clock),
+  });
+  const until = token.expires === null ? '' : `, until ${clock.withZone(token.expires)}`;
+  hint(`Token ${titleOf(token)} acts as ${subjectText(token)}${until}. Its secret is shown only now:`);
+  print(token, () => token.token ?? '');
+}
+
+async function revoke(session: Session, key: string): Promise<void> {
+  const token = await session.client.tokens.delete((await findToken(session, key)).id);
+  session.print(token, () => `Revoked token ${titleOf(token)}.`);
+}

@@ -1,0 +1,156 @@
+import { type Command, Option } from 'commander';
+import type { Role, User } from '../../client/index.ts';
+import { ROLES } from '../../model/people.ts';
+import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
+import { USER_COLUMNS, userDetails } from '../display/people.ts';
+import { flag } from '../flags/flag.ts';
+import { changedKeys, readKeys } from '../flags/ssh-keys.ts';
+import { each, mapFrom, oneOf, pair, patchFrom, requireChange, words } from '../flags/values.ts';
+import { requireAbsent } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+
+interface UserFlags {
+  readonly project?: readonly [project: string, role: Role][];
+  readonly admin?: boolean;
+  readonly email?: string;
+  readonly login?: string;
+  readonly sshKey?: readonly string[];
+}
+
+interface EditFlags extends UserFlags, ConfirmFlags {
+  readonly removeProject?: readonly string[];
+  readonly removeSshKey?: readonly string[];
+  readonly disable?: boolean;
+  readonly enable?: boolean;
+}
+
+function membership(text: string): [project: string, role: Role] {
+  const [project, role] = text.includes('=') ? pair(text, 'vision=lead') : [text, 'member'];
+  return [project, oneOf(ROLES)(role)];
+}
+
+function userFlags(): Option[] {
+  return [
+    flag(
+      '-p, --project <name[=role]>',
+      'a project, as reader, member (the default) or lead (repeatable)',
+      each(membership),
+    ),
+    new Option('--admin', 'make them an administrator'),
+    flag('--email <address>', 'their email address'),
+    flag('--login <account>', 'their account on the machines'),
+    flag('--ssh-key <key>', 'add a public key, or a file of them (repeatable)', each(String)),
+  ];
+}
+
+export function addUsersCommand(program: Command, terminal: Terminal): void {
+  const description = 'manage people and their roles';
+  const add = commandsOf(
+    addGroup(program, 'users', description, 'leasehold users add ada --project vision'),
+    terminal,
+  );
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list users',
+    examples: ['leasehold users list'],
+    run: list,
+  });
+  add({
+    usage: 'show <name>',
+    description: 'show a user',
+    examples: ['leasehold users show ada'],
+    run: show,
+  });
+  add({
+    usage: 'add <name>',
+    aliases: ['create'],
+    description: 'add a user',
+    flags: userFlags(),
+    examples: ['leasehold users add ada --project vision=lead --project speech --email ada@example.org'],
+    run: create,
+  });
+  add({
+    usage: 'edit <name>',
+    description: 'change what you name, and keep the rest; "" removes an email or a login',
+    flags: [
+      ...userFlags(),
+      new Option('--no-admin', 'make them an ordinary user'),
+      flag('--remove-project <name>', 'take them out of a project (repeatable)', words),
+      flag(
+        '--remove-ssh-key <key>',
+        'remove a key, given whole or by its comment (repeatable)',
+        each(String),
+      ),
+      new Option('--disable', 'stop their tokens and release what they hold').conflicts('enable'),
+      new Option('--enable', 'let them in again'),
+      yesFlag(),
+    ],
+    examples: [
+      'leasehold users edit ada --ssh-key ~/.ssh/id_ed25519.pub',
+      'leasehold users edit ada --disable',
+    ],
+    run: edit,
+  });
+  add({
+    usage: 'remove <name>',
+    aliases: ['rm', 'delete'],
+    description: 'remove a user and their tokens, and release what they hold',
+    flags: [yesFlag()],
+    examples: ['leasehold users remove ada'],
+    run: remove,
+  });
+}
+
+async function list(session: Session): Promise<void> {
+  const whenEmpty = 'No users yet. "leasehold users add NAME" makes one.';
+  await printList(session, session.client.users.all(), () => USER_COLUMNS, whenEmpty);
+}
+
+async function show({ client, print }: Session, name: string): Promise<void> {
+  const user = await client.users.get(name);
+  print(user, () => userDetails(user));
+}
+
+function report({ print }: Session, verb: string, user: User): void {
+  print(user, () => [`${verb} user ${user.name}.`, '', ...userDetails(user)]);
+}
+
+async function create(session: Session, name: string, flags: UserFlags): Promise<void> {
+  const { users } = session.client;
+  const { admin, email, login } = flags;
+  const body = {
+    projects: mapFrom(flags.project),
+    admin,
+    email,
+    login,
+    sshKeys: await readKeys(flags.sshKey),
+  };
+  await requireAbsent(users.get(name), `${name} exists already. Change them with "leasehold users edit".`);
+  report(session, 'Added', await users.put(name, body));
+  session.hint(`To let them log in: leasehold tokens create --user ${name}`);
+}
+
+async function edit(session: Session, name: string, flags: EditFlags): Promise<void> {
+  const { users } = session.client;
+  const { sshKeys, version } = await users.get(name);
+  const patch = {
+    projects: patchFrom(flags.project, flags.removeProject),
+    admin: flags.admin,
+    email: flags.email === '' ? null : flags.email,
+    login: flags.login === '' ? null : flags.login,
+    sshKeys: await changedKeys(sshKeys, flags.sshKey, flags.removeSshKey),
+    disabled: flags.enable ? false : flags.disable,
+  };
+  requireChange(patch, '--project or --email');
+  if (flags.disable) await confirm(session, flags, `Disable ${name}, and end their leases and jobs?`);
+  report(session, 'Changed', await users.update(name, patch, { ifMatch: version }));
+}
+
+async function remove(session: Session, name: string, flags: ConfirmFlags): Promise<void> {
+  await confirm(session, flags, `Remove ${name}, and end their leases and jobs?`);
+  session.print(await session.client.users.delete(name), () => `Removed user ${name}.`);
+}

@@ -1,0 +1,67 @@
+import type { Job } from '../../client/index.ts';
+import { type Column, type Field, fields } from '../output/table.ts';
+import { shortened } from '../output/text.ts';
+import type { Clock } from '../time/clock.ts';
+import { shortId, titleOf } from './title.ts';
+import { demandText, durationText, labelsText, placesText } from './values.ts';
+
+const WIDEST_CELL = 40;
+
+export function jobColumns(clock: Clock): Column<Job>[] {
+  const until = ({ deadline, expectedUntil }: Job): string => {
+    const time = deadline ?? expectedUntil;
+    return time === null ? '' : clock.local(time);
+  };
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
+    { title: 'PROJECT', cell: ({ project }) => project },
+    { title: 'STATUS', cell: ({ status }) => status },
+    { title: 'NEEDS', cell: (job) => shortened(demandText(job), WIDEST_CELL) },
+    { title: 'PLACED ON', cell: ({ allocations }) => placesText(allocations, 1), optional: true },
+    { title: clock.titled('UNTIL'), cell: until, optional: true },
+  ];
+}
+
+function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
+  const at = (time: string | null): string | null => time && clock.described(time);
+  return [
+    ['Needs', demandText(job)],
+    ['Placed on', placesText(job.allocations, mostPlaces)],
+    ['Safe until', job.deadline === null && at(job.guaranteedUntil)],
+    ['Needed back', job.deadline === null && at(job.expectedUntil)],
+    ['Deadline', at(job.deadline)],
+    ['Renew by', at(job.renewBy)],
+    ['Reason', job.reason],
+    ['Checkpoint', job.checkpoint],
+  ];
+}
+
+/** What a command that changed a job prints. */
+export function jobReport(verb: string, job: Job, clock: Clock): string[] {
+  return [
+    `${verb} ${titleOf(job)} in project ${job.project}. It is ${job.status}.`,
+    '',
+    ...fields(runFields(job, clock, 4)),
+  ];
+}
+
+export function jobDetails(job: Job, clock: Clock): string[] {
+  return fields([
+    ['Job', job.id],
+    ['Name', job.name],
+    ['Project', job.project],
+    ['User', job.user],
+    ['Status', job.status],
+    ['Running since', job.runningSince && clock.described(job.runningSince)],
+    ...runFields(job, clock, Infinity),
+    ['Notice', durationText(job.notice) || 'none'],
+    ['Minimum run', durationText(job.minRun)],
+    ['Runs at most', durationText(job.duration)],
+    ['Renew within', durationText(job.renewWithin)],
+    ['On reclaim', job.onReclaim],
+    ['Priority', String(job.priority)],
+    ['Reclaims', String(job.reclaims)],
+    ['Labels', labelsText(job.labels)],
+  ]);
+}

@@ -1,0 +1,89 @@
+import type { Lease } from '../../client/index.ts';
+import { formatDuration } from '../../model/durations.ts';
+import { UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { aligned, type Column, type Field, fields } from '../output/table.ts';
+import { shortened } from '../output/text.ts';
+import { type Clock, secondsOf } from '../time/clock.ts';
+import { shortId, titleOf } from './title.ts';
+import { demandText, durationText, labelsText, placesText } from './values.ts';
+
+/** After a change, a few providers say enough. `show` names them all. */
+const PLACES_IN_BRIEF = 4;
+const WIDEST_CELL = 48;
+
+function statusText({ status, degraded }: Lease): string {
+  return degraded ? `${status}, degraded` : status;
+}
+
+export function leaseColumns(clock: Clock): Column<Lease>[] {
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
+    { title: 'PROJECT', cell: ({ project }) => project },
+    { title: 'STATUS', cell: statusText },
+    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+    { title: 'END', cell: ({ end }) => (end === null ? 'until released' : clock.local(end)) },
+    { title: 'HOLDS', cell: (lease) => shortened(holdsText(lease), WIDEST_CELL) },
+  ];
+}
+
+export function holdsText({ reservations }: Lease): string {
+  return reservations.map(demandText).join(' + ');
+}
+
+function endText({ start, end }: Lease, clock: Clock): string {
+  if (end === null) return 'until released';
+  return `${clock.withZone(end)} (lasts ${formatDuration(Math.max(0, secondsOf(end) - secondsOf(start)))})`;
+}
+
+function timeFields(lease: Lease, clock: Clock): Field[] {
+  const isLive = UNFINISHED_LEASE_STATUSES.some((status) => status === lease.status);
+  const isLate = isLive && lease.readyAt !== lease.start && secondsOf(lease.readyAt) > clock.now;
+  return [
+    ['Start', clock.described(lease.start)],
+    ['Ready', isLate && `${clock.described(lease.readyAt)}, once jobs have had their notice`],
+    ['End', endText(lease, clock)],
+    ['Confirm by', lease.status === 'held' && lease.holdUntil && clock.described(lease.holdUntil)],
+    ['Renew by', isLive && lease.renewBy && clock.described(lease.renewBy)],
+  ];
+}
+
+function reservationLines({ reservations }: Lease, mostPlaces: number): string[] {
+  return aligned([
+    ['#', 'RESERVATION', 'PLACED ON'],
+    ...reservations.map((reservation, index) => [
+      String(index + 1),
+      demandText(reservation),
+      placesText(reservation.allocations, mostPlaces) || '-',
+    ]),
+  ]);
+}
+
+/** What a command that changed a lease prints: `Booked pretrain (3f9c2a1b) …`. */
+export function leaseReport(verb: string, lease: Lease, clock: Clock): string[] {
+  return [
+    `${verb} ${titleOf(lease)} in project ${lease.project}. It is ${statusText(lease)}.`,
+    '',
+    ...fields(timeFields(lease, clock)),
+    '',
+    ...reservationLines(lease, PLACES_IN_BRIEF),
+  ];
+}
+
+export function leaseDetails(lease: Lease, clock: Clock): string[] {
+  return [
+    ...fields([
+      ['Lease', lease.id],
+      ['Name', lease.name],
+      ['Project', lease.project],
+      ['User', lease.user],
+      ['Status', statusText(lease)],
+      ...timeFields(lease, clock),
+      ['Renew within', durationText(lease.renewWithin)],
+      ['Warn before', durationText(lease.warnBefore)],
+      ['Labels', labelsText(lease.labels)],
+    ]),
+    '',
+    ...reservationLines(lease, Infinity),
+  ];
+}

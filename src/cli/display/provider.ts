@@ -1,0 +1,48 @@
+import type { Provider } from '../../client/index.ts';
+import { sumBy } from '../../model/lists.ts';
+import { type Column, fields } from '../output/table.ts';
+import { counted } from '../output/text.ts';
+import { amountIn, amountsText, amountText, classesIn, durationText, labelsText } from './values.ts';
+
+function classesOf(providers: readonly Provider[]): string[] {
+  return classesIn(providers.map(({ resources }) => resources));
+}
+
+export function providerColumns(providers: readonly Provider[]): Column<Provider>[] {
+  const classColumn = (name: string): Column<Provider> => ({
+    title: name.toUpperCase(),
+    align: 'right',
+    cell: ({ resources }) => (amountIn(resources, name) ? amountText(name, amountIn(resources, name)) : ''),
+  });
+  return [
+    { title: 'NAME', cell: ({ name }) => name },
+    { title: 'KIND', cell: ({ kind }) => kind },
+    { title: 'STATUS', cell: ({ status }) => status },
+    ...classesOf(providers).map(classColumn),
+    { title: 'LABELS', cell: ({ labels }) => labelsText(labels), optional: true },
+  ];
+}
+
+/** `1,523 hosts, 1 pool: 125,514 cpu, 6,212 gpu`. */
+export function providerTotals(providers: readonly Provider[]): string {
+  const kinds = [...new Set(providers.map(({ kind }) => kind))]
+    .sort()
+    .map((kind) => counted(providers.filter((provider) => provider.kind === kind).length, kind));
+  const totals = classesOf(providers).map((name) => {
+    const total = sumBy(providers, ({ resources }) => amountIn(resources, name));
+    return `${amountText(name, total)} ${name}`;
+  });
+  return [kinds.join(', '), totals.join(', ')].filter(Boolean).join(': ');
+}
+
+export function providerDetails(provider: Provider): string[] {
+  return fields([
+    ['Provider', provider.name],
+    ['Kind', provider.kind],
+    ['Status', provider.status],
+    ['Resources', amountsText(provider.resources)],
+    ['Labels', labelsText(provider.labels)],
+    ['Cleaning time', durationText(provider.cleaningTime)],
+    ['Reclaim margin', durationText(provider.reclaimMargin)],
+  ]);
+}

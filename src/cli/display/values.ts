@@ -1,0 +1,68 @@
+import type { Allocation } from '../../client/index.ts';
+import { formatAmount, isByteClass } from '../../model/amounts.ts';
+import { formatDuration, parseDuration } from '../../model/durations.ts';
+import { groupBy } from '../../model/lists.ts';
+import { type Labels, quoteValue } from '../../model/selectors.ts';
+import { counted } from '../output/text.ts';
+
+const USUAL_CLASSES = ['hosts', 'cpu', 'memory', 'gpu'];
+
+/** Plain numbers by class, as replies hold them. */
+export type Amounts = Readonly<Record<string, number>>;
+
+interface Demand {
+  readonly count: number;
+  readonly resources?: Amounts | undefined;
+  readonly where?: string | undefined;
+}
+
+export function amountIn(amounts: Amounts, className: string): number {
+  return Object.hasOwn(amounts, className) ? (amounts[className] ?? 0) : 0;
+}
+
+/** Every class in any of the maps: the usual ones, then the rest by name. */
+export function classesIn(maps: readonly Amounts[]): string[] {
+  const names = new Set(maps.flatMap((amounts) => Object.keys(amounts)));
+  return [
+    ...USUAL_CLASSES.filter((name) => names.has(name)),
+    ...[...names].filter((name) => !USUAL_CLASSES.includes(name)).sort(),
+  ];
+}
+
+export function amountText(className: string, amount: number): string {
+  return isByteClass(className) ? formatAmount(className, amount) : amount.toLocaleString('en-US');
+}
+
+export function amountsText(amounts: Amounts): string {
+  return classesIn([amounts])
+    .map((name) => `${name}=${amountText(name, amountIn(amounts, name)).replaceAll(',', '')}`)
+    .join(',');
+}
+
+export function labelsText(labels: Labels): string {
+  return Object.entries(labels)
+    .map(([key, value]) => `${key}=${quoteValue(value)}`)
+    .join(',');
+}
+
+/** Nothing for a duration that is absent or zero. */
+export function durationText(iso: string | null): string {
+  const seconds = iso === null ? 0 : parseDuration(iso);
+  return seconds === 0 ? '' : formatDuration(seconds);
+}
+
+/** As --reserve takes it: `2 hosts where model=H100`, `4 x cpu=8,memory=32Gi`. */
+export function demandText({ count, resources, where }: Demand): string {
+  const copies = count === 1 ? '' : `${count} x `;
+  const what = resources ? copies + amountsText(resources) : counted(count, 'host');
+  return where ? `${what} where ${where}` : what;
+}
+
+/** `gpu1 (x2), gpu2`, cut short after `most` providers. */
+export function placesText(allocations: readonly Allocation[], most: number): string {
+  const places = [...groupBy(allocations, ({ provider }) => provider)].map(([provider, { length }]) =>
+    length === 1 ? provider : `${provider} (x${length})`,
+  );
+  const more = places.length - most;
+  return places.slice(0, most).join(', ') + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
+}

@@ -1,0 +1,80 @@
+import { Option } from 'commander';
+import type { LabelValue } from '../../model/selectors.ts';
+import { flag, labelFlag, removeLabelFlag } from './flag.ts';
+import { duration, mapFrom, once, oneOf, patchFrom, selector, words } from './values.ts';
+
+type LabelFlags = readonly [key: string, value: LabelValue][];
+
+/** The flags that leases and jobs share, when one is made. */
+export interface HoldingFlags {
+  readonly name?: string;
+  readonly project?: string;
+  readonly label?: LabelFlags;
+  readonly renewWithin?: string;
+  readonly idempotencyKey?: string;
+}
+
+export interface HoldingEditFlags {
+  readonly name?: string;
+  readonly label?: LabelFlags;
+  readonly removeLabel?: readonly string[];
+}
+
+export interface HoldingListFlags<Status> {
+  readonly all?: boolean;
+  readonly status?: readonly Status[];
+  readonly project?: string;
+  readonly where?: string;
+}
+
+export function holdingFlags(): Option[] {
+  return [
+    flag('--name <name>', 'a name to call it by in other commands'),
+    flag('-p, --project <name>', 'its project, if you belong to several'),
+    labelFlag(),
+    flag('--renew-within <duration>', 'end it once this long passes with no "renew"', once(duration)),
+    flag('--idempotency-key <key>', 'running the same command with the same key again makes nothing new'),
+  ];
+}
+
+export function holdingFrom(
+  flags: HoldingFlags,
+): Pick<HoldingFlags, 'name' | 'project' | 'renewWithin'> & {
+  labels: Record<string, LabelValue> | undefined;
+} {
+  return {
+    name: flags.name,
+    project: flags.project,
+    labels: mapFrom(flags.label),
+    renewWithin: flags.renewWithin,
+  };
+}
+
+export function holdingEditFlags(): Option[] {
+  return [flag('--name <name>', 'rename it; "" removes the name'), labelFlag(), removeLabelFlag()];
+}
+
+export function holdingPatchFrom(flags: HoldingEditFlags): {
+  name: string | null | undefined;
+  labels: Record<string, LabelValue | null> | undefined;
+} {
+  return { name: flags.name === '' ? null : flags.name, labels: patchFrom(flags.label, flags.removeLabel) };
+}
+
+export function holdingListFlags(statuses: readonly string[]): Option[] {
+  return [
+    new Option('-a, --all', 'also those that are over').conflicts('status'),
+    flag<string[]>('--status <statuses>', `only these: ${statuses.join(', ')}`, (text, previous) =>
+      words(text, previous).map(oneOf(statuses)),
+    ),
+    flag('-p, --project <name>', 'only this project’s'),
+    flag('-w, --where <selector>', 'only those whose labels match', selector),
+  ];
+}
+
+export function holdingQueryFrom<Status>(
+  { all, status, project, where }: HoldingListFlags<Status>,
+  unfinished: readonly Status[],
+): Omit<HoldingListFlags<Status>, 'all'> {
+  return { status: all ? undefined : (status ?? unfinished), project, where };
+}

@@ -1,0 +1,112 @@
+import {
+  collect,
+  type Job,
+  type JobQuery,
+  type Lease,
+  LeaseholdError,
+  type LeaseQuery,
+  type Token,
+} from '../client/index.ts';
+import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
+import { UNFINISHED_LEASE_STATUSES } from '../model/lease.ts';
+import type { Named } from './display/title.ts';
+import { Failure, usageFailure } from './failure.ts';
+import { aligned } from './output/table.ts';
+import type { Session } from './session.ts';
+
+/** Shorter, and a mistyped name would too often be the start of some id. */
+const SHORTEST_PREFIX = 4;
+const MOST_LISTED = 10;
+
+/** How to look for one kind of object. */
+interface Finder<Item> {
+  readonly noun: string;
+  /** Each answer is tried in turn, and the first that is not empty counts. */
+  readonly byName: readonly (() => Promise<Item[]>)[];
+  byIdPrefix(prefix: string): Promise<Item[]>;
+  /** What tells it from its namesakes. */
+  traits(item: Item): string[];
+}
+
+/** The one object that has `key` as its id, its name or the start of its id. */
+async function find<Item extends Named>(key: string, finder: Finder<Item>): Promise<Item> {
+  const { noun } = finder;
+  if (key === '') throw usageFailure(`Name the ${noun}, or give its id.`);
+  const prefixed = key.length >= SHORTEST_PREFIX ? await finder.byIdPrefix(key.toLowerCase()) : [];
+  const exact = prefixed.find(({ id }) => id === key.toLowerCase());
+  if (exact) return exact;
+  const matches = [
+    ...new Map([...(await named(finder)), ...prefixed].map((item) => [item.id, item])).values(),
+  ];
+  if (matches.length > 1) throw ambiguity(finder, key, matches);
+  if (matches[0]) return matches[0];
+  const short = key.length < SHORTEST_PREFIX ? ` (give at least ${SHORTEST_PREFIX} characters of an id)` : '';
+  throw new Failure(
+    'not-found',
+    `No ${noun} has the name or id ${JSON.stringify(key)}${short}. "leasehold ${noun}s" lists them.`,
+  );
+}
+
+async function named<Item>({ byName }: Finder<Item>): Promise<Item[]> {
+  for (const search of byName) {
+    const found = await search();
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+function ambiguity<Item extends Named>(finder: Finder<Item>, key: string, matches: readonly Item[]): Failure {
+  const rows = matches
+    .slice(0, MOST_LISTED)
+    .map((item) => ['', item.id, item.name ?? '-', ...finder.traits(item)]);
+  const lines = [
+    `${JSON.stringify(key)} matches more than one ${finder.noun}. Give one of these ids:`,
+    ...aligned(rows),
+    ...(matches.length > MOST_LISTED ? ['  … and more'] : []),
+  ];
+  return new Failure('invalid-request', lines.join('\n'), { matches: matches.map(({ id }) => id) });
+}
+
+/** A name gets used again and again, so a lease that is unfinished hides its namesakes that are over. */
+export function findLease({ client, clock }: Session, key: string): Promise<Lease> {
+  const search = async (query: LeaseQuery): Promise<Lease[]> =>
+    (await client.leases.list({ ...query, limit: MOST_LISTED + 1 })).items;
+  return find(key, {
+    noun: 'lease',
+    byName: [() => search({ name: key, status: UNFINISHED_LEASE_STATUSES }), () => search({ name: key })],
+    byIdPrefix: (idPrefix) => search({ idPrefix }),
+    traits: ({ project, status, start }) => [project, status, clock.withZone(start)],
+  });
+}
+
+export function findJob({ client, clock }: Session, key: string): Promise<Job> {
+  const search = async (query: JobQuery): Promise<Job[]> =>
+    (await client.jobs.list({ ...query, limit: MOST_LISTED + 1 })).items;
+  return find(key, {
+    noun: 'job',
+    byName: [() => search({ name: key, status: UNFINISHED_JOB_STATUSES }), () => search({ name: key })],
+    byIdPrefix: (idPrefix) => search({ idPrefix }),
+    traits: ({ project, status, createdAt }) => [project, status, clock.withZone(createdAt)],
+  });
+}
+
+export async function findToken({ client, clock }: Session, key: string): Promise<Token> {
+  const tokens = await collect(client.tokens.all());
+  return find(key, {
+    noun: 'token',
+    byName: [async () => tokens.filter(({ name }) => name === key)],
+    byIdPrefix: async (prefix) => tokens.filter(({ id }) => id.startsWith(prefix)),
+    traits: ({ user, project, createdAt }) => [user ?? project ?? 'admin', clock.withZone(createdAt)],
+  });
+}
+
+/** A PUT would replace the object that `existing` reads, so adding looks first. */
+export async function requireAbsent(existing: Promise<unknown>, remedy: string): Promise<void> {
+  try {
+    await existing;
+  } catch (error) {
+    if (error instanceof LeaseholdError && error.code === 'not-found') return;
+    throw error;
+  }
+  throw new Failure('conflict', remedy);
+}
