@@ -1,0 +1,25 @@
+// Builds dist/: the command, the client library and its declarations.
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+rmSync('dist', { recursive: true, force: true });
+
+const shared = {
+  bundle: true,
+  format: 'esm',
+  packages: 'external',
+  target: 'node20.19',
+  outdir: 'dist',
+  logLevel: 'warning',
+};
+
+await Promise.all([
+  // Split, so that a client command does not load the server.
+  build({ ...shared, platform: 'node', splitting: true, entryPoints: { main: 'src/main.ts' } }),
+  build({ ...shared, platform: 'neutral', entryPoints: { client: 'src/client/index.ts' } }),
+]);
+
+execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'scripts/tsconfig.client.json'], {
+  stdio: 'inherit',
+});

@@ -1,0 +1,73 @@
+import type { Command } from 'commander';
+import { examples } from '../../cli/help.ts';
+import { printerFor } from '../../cli/output/print.ts';
+import type { Terminal } from '../../cli/terminal.ts';
+import {
+  addServeOptions,
+  DEFAULT_PORT,
+  dataDirOption,
+  parsePort,
+  parseText,
+  type StorageOptions,
+  serveOptionsOf,
+} from './options.ts';
+
+const SERVE_ENVIRONMENT = `
+Environment:
+  DATABASE_URL           a PostgreSQL database; without it, the embedded one is used
+  LEASEHOLD_ADMIN_TOKEN  an administrator's token; without it, a first start makes one and saves a login`;
+
+function addServe(program: Command, terminal: Terminal): void {
+  addServeOptions(program.command('serve'), terminal.env)
+    .description('run the server')
+    .addHelpText('after', SERVE_ENVIRONMENT)
+    .addHelpText(
+      'after',
+      examples(
+        'leasehold serve',
+        'DATABASE_URL=postgres://leasehold@db/leasehold leasehold serve --host 0.0.0.0',
+      ),
+    )
+    .action(async (_, command: Command) => {
+      const options = serveOptionsOf(command, terminal.env);
+      await (await import('./serve.ts')).serve(options, terminal);
+    });
+}
+
+function addDemo(program: Command, terminal: Terminal): void {
+  program
+    .command('demo')
+    .description('serve a sample cluster, and tell of a loan, a reclaim and an activation')
+    .option(
+      '--port <port>',
+      `the port to listen on (default: ${DEFAULT_PORT}, or else a free one)`,
+      parsePort,
+    )
+    .option('--data-dir <dir>', 'the demo’s own folder', parseText, '.demo')
+    .addHelpText('after', examples('leasehold demo', 'leasehold demo --port 9000'))
+    .action(async (_, command: Command) => {
+      await (await import('./demo/run.ts')).runDemo(command.optsWithGlobals(), terminal);
+    });
+}
+
+function addUpkeep(program: Command, terminal: Terminal, name: 'migrate', purpose: string): void {
+  program
+    .command(name)
+    .description(purpose)
+    .addOption(dataDirOption(terminal.env))
+    .addHelpText(
+      'after',
+      examples(`leasehold ${name}`, `DATABASE_URL=postgres://leasehold@db/leasehold leasehold ${name}`),
+    )
+    .action(async (options: StorageOptions, command: Command) => {
+      await (await import('./upkeep.ts'))[name](options, terminal.env, printerFor(terminal, command));
+    });
+}
+
+/** The commands that open the database. Each loads its code when it runs, so that the others start fast. */
+export function addServerCommands(program: Command, terminal: Terminal): void {
+  program.commandsGroup('Running a server:');
+  addServe(program, terminal);
+  addDemo(program, terminal);
+  addUpkeep(program, terminal, 'migrate', 'bring the database’s schema up to date');
+}

@@ -1,0 +1,37 @@
+import { basename, relative } from 'node:path';
+
+const TRY_NEXT = [
+  'calendar --for 7d',
+  'book --count 2 --where model=H100 --start "tomorrow 9:00" --for 8h --name mine',
+  'leases list',
+  'jobs list',
+  '--help',
+];
+
+function quoted(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** How this program was started: in a clone, no `leasehold` is on the PATH. */
+function ownCommand(): string {
+  const [, script = ''] = process.argv;
+  const isOnPath = basename(script) === 'leasehold' && !script.includes('node_modules');
+  return isOnPath ? 'leasehold' : `node ${quoted(relative('.', script))}`;
+}
+
+/** Commands that work as printed. `configHome` is where the demo's login is, if not in the usual place. */
+export function suggestions(configHome: string | undefined): string[] {
+  const setting = configHome === undefined ? '' : `XDG_CONFIG_HOME=${quoted(configHome)} `;
+  return TRY_NEXT.map((words) => `${setting}${ownCommand()} ${words}`);
+}
+
+export function welcome(url: string, commands: readonly string[]): string {
+  return `
+Leasehold is serving a sample cluster at ${url}. Its API is described at ${url}/docs.
+In another terminal, in this folder, try:
+
+${commands.map((command) => `  ${command}`).join('\n')}
+
+Below, a job borrows two booked hosts and hands them back in time for their lease. Ctrl-C stops the demo.
+`;
+}

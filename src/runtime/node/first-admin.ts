@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
+import { hashSecret, newSecret } from '../../api/secrets.ts';
+import { loginPath, readLogin, saveLogin } from '../../cli/saved-login.ts';
+import type { Environment } from '../../cli/terminal.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { Logger } from '../../ledger/logger.ts';
+import { ADMIN_PROJECT } from '../../model/people.ts';
+import { SITE_ADMIN } from '../../scheduler/access.ts';
+import { createToken } from '../../scheduler/people.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+
+/** An expired token counts: a site that has had an administrator must not get another unasked. */
+function hasAdmin({ state }: View): boolean {
+  const { tokens, users } = state.records;
+  return [...tokens.values()].some(({ role, user }) => role === 'admin' || (user && users.get(user)?.admin));
+}
+
+export function knowsToken(ledger: Ledger, token: string): Promise<boolean> {
+  return ledger.read(({ state }) => state.tokensByHash.has(hashSecret(token)));
+}
+
+/** Makes `token` an administrator's. */
+export async function storeAdminToken(ledger: Ledger, name: string, token: string): Promise<void> {
+  await ledger.write({
+    lane: ADMIN_PROJECT,
+    command: (draft) => createToken(draft, SITE_ADMIN, { name, role: 'admin', hash: hashSecret(token) }),
+  });
+}
+
+/** A login may hold the only copy of another server's token, so it is never overwritten. */
+async function setLoginAside(env: Environment, logger: Logger): Promise<void> {
+  const path = loginPath(env);
+  if (!existsSync(path)) return;
+  const kept = `${path}.${new Date().toISOString().replace(/\D/g, '')}.bak`;
+  await rename(path, kept);
+  logger.warn('Set your earlier login aside; to use it again, move it back', { from: path, to: kept });
+}
+
+/**
+ * Gives a site with no administrator one, and logs this user in as it.
+ *
+ * The login is saved before the token is stored. A crash between the two leaves a site that still has no
+ * administrator, so the next start tries again; the other order would leave one whose secret nobody has.
+ */
+export async function ensureAdmin(
+  ledger: Ledger,
+  url: string,
+  env: Environment,
+  logger: Logger,
+): Promise<void> {
+  if (await ledger.read(hasAdmin)) return;
+  const token = newSecret();
+  try {
+    await setLoginAside(env, logger);
+    await saveLogin(env, { url, token });
+  } catch (error) {
+    throw new Error(
+      `Cannot save the first administrator's login (${(error as Error).message}); set XDG_CONFIG_HOME to a folder that you can write, or set LEASEHOLD_ADMIN_TOKEN`,
+    );
+  }
+  await storeAdminToken(ledger, 'first-admin', token);
+  logger.info('Created an administrator and logged you in', { login: loginPath(env) });
+}
+
+/** Keeps a local login working when its server comes back on another port. For a site with one process. */
+export async function followPort(
+  ledger: Ledger,
+  url: string,
+  env: Environment,
+  logger: Logger,
+): Promise<void> {
+  const saved = await readLogin(env).catch(() => null);
+  if (!saved || saved.url === url || new URL(saved.url).hostname !== new URL(url).hostname) return;
+  if (!(await knowsToken(ledger, saved.token))) return;
+  logger.info('Pointed your login at the new port', { login: await saveLogin(env, { ...saved, url }) });
+}

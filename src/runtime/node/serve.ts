@@ -1,0 +1,53 @@
+import { usageFailure } from '../../cli/failure.ts';
+import type { Environment, Terminal } from '../../cli/terminal.ts';
+import { ensureAdmin, followPort } from './first-admin.ts';
+import { listen } from './listener.ts';
+import { createLogger } from './logger.ts';
+import type { ServeOptions } from './options.ts';
+import { startServer } from './server.ts';
+import { stopSignal } from './signals.ts';
+import { describeStorage, storageOf } from './storage.ts';
+
+const SAFE_TOKEN_LENGTH = 20;
+
+function adminTokenIn(env: Environment): string | undefined {
+  const token = env.LEASEHOLD_ADMIN_TOKEN?.trim() || undefined;
+  if (token === undefined || /^[!-~]+$/.test(token)) return token;
+  throw usageFailure(
+    'LEASEHOLD_ADMIN_TOKEN must be ASCII with no spaces, to fit in a header; make one with "openssl rand -hex 32"',
+  );
+}
+
+/** Serves until SIGTERM or SIGINT. */
+export async function serve(options: ServeOptions, { env, out }: Terminal): Promise<void> {
+  const format = options.json ? 'json' : (options.logFormat ?? (process.stdout.isTTY ? 'text' : 'json'));
+  const logger = createLogger(options.logLevel, format, out);
+  const storage = storageOf(options, env);
+  const adminToken = adminTokenIn(env);
+  if (adminToken && adminToken.length < SAFE_TOKEN_LENGTH) {
+    logger.warn('LEASEHOLD_ADMIN_TOKEN is short enough to guess; make one with "openssl rand -hex 32"');
+  }
+  const stopped = stopSignal();
+  const listener = await listen(options.host, options.port);
+  const { url } = listener;
+  const server = await startServer({
+    listener,
+    storage,
+    logger,
+    adminToken,
+    policy: {
+      openCalendar: options.openCalendar,
+      maxNoticeSeconds: options.maxNotice,
+      maxMinRunSeconds: options.maxMinRun,
+    },
+    async prepare(ledger) {
+      if (adminToken !== undefined) return;
+      await ensureAdmin(ledger, url, env, logger);
+      if (storage.url === undefined) await followPort(ledger, url, env, logger);
+    },
+  });
+  logger.info('Listening', { url, database: describeStorage(storage) });
+  logger.info('Stopping', { signal: await stopped });
+  await server.stop();
+  logger.info('Stopped');
+}

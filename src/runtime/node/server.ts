@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import manifest from '../../../package.json' with { type: 'json' };
+import { createApp } from '../../api/app.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { Logger } from '../../ledger/logger.ts';
+import { openLedger } from '../../ledger/open.ts';
+import type { Policy } from '../../model/bounds.ts';
+import { openDatabase } from './database/open.ts';
+import type { Listener } from './listener.ts';
+import type { Storage } from './storage.ts';
+import { startTicker } from './ticker.ts';
+
+export interface ServerSettings {
+  readonly listener: Listener;
+  readonly storage: Storage;
+  readonly policy: Policy;
+  readonly logger: Logger;
+  readonly adminToken?: string | undefined;
+  /** Runs before the first request is answered. */
+  readonly prepare: (ledger: Ledger) => Promise<void>;
+}
+
+export interface Server {
+  /** Ends the streams, answers the requests in flight, finishes their batch and closes the database. */
+  stop(): Promise<void>;
+}
+
+/** Takes over a listener, whose port was bound first so that a taken one is found before anything is written. */
+export async function startServer(settings: ServerSettings): Promise<Server> {
+  const { listener, storage, policy, logger, adminToken, prepare } = settings;
+  const shutdown = new AbortController();
+  const closers: (() => Promise<void>)[] = [];
+
+  async function stop(): Promise<void> {
+    shutdown.abort();
+    await listener.close();
+    for (const close of closers.splice(0).reverse()) await close();
+  }
+
+  try {
+    const database = await openDatabase(storage);
+    closers.push(() => database.close());
+    await database.migrate();
+    const ledger = await openLedger({ database, logger, policy, newId: randomUUID });
+    closers.push(() => ledger.close());
+    await prepare(ledger);
+    closers.push(startTicker(ledger, logger));
+    const { version } = manifest;
+    listener.answerWith(createApp({ ledger, logger, adminToken, version, shutdown: shutdown.signal }).fetch);
+    return { stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,62 @@
+import { Command } from 'commander';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { addServeOptions, serveOptionsOf } from '../../src/runtime/node/options.ts';
+import { describeStorage, storageOf } from '../../src/runtime/node/storage.ts';
+
+function parse(args: string[], env: Record<string, string> = {}) {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const command = new Command().exitOverride().configureOutput({ writeErr: () => {} });
+  return serveOptionsOf(
+    addServeOptions(command, { HOME: '/home/me', ...env }).parse(args, { from: 'user' }),
+    env,
+  );
+}
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe('the options of serve', () => {
+  it('default to loopback, a closed calendar and a folder in the home', () => {
+    expect(parse([])).toEqual({
+      host: '127.0.0.1',
+      port: 8080,
+      dataDir: '/home/me/.local/share/leasehold',
+      openCalendar: false,
+      maxNotice: 900,
+      maxMinRun: 900,
+      logLevel: 'info',
+    });
+  });
+
+  it('come from a flag before the environment', () => {
+    const env = { LEASEHOLD_LISTEN_PORT: '1', LEASEHOLD_MAX_NOTICE: '1h', LEASEHOLD_OPEN_CALENDAR: 'True' };
+    expect(parse(['--port', '2'], env)).toMatchObject({ port: 2, maxNotice: 3600, openCalendar: true });
+  });
+
+  it('keep the calendar closed when its variable says false', () => {
+    expect(parse([], { LEASEHOLD_OPEN_CALENDAR: 'false' }).openCalendar).toBe(false);
+  });
+
+  it.each([
+    [['--port', '80a'], {}, /port from 1 to 65535/],
+    [['--port', '65536'], {}, /port from 1 to 65535/],
+    [['--host', ''], {}, /empty/],
+    [['--data-dir', ' '], {}, /empty/],
+    [['--max-notice', '15'], {}, /not a duration/],
+    [['--max-min-run', '31d'], {}, /at most 30d/],
+    [['--log-level', 'loud'], {}, /debug, info, warn, error/],
+    [[], { LEASEHOLD_MAX_NOTICE: 'soon' }, /LEASEHOLD_MAX_NOTICE/],
+    [[], { LEASEHOLD_OPEN_CALENDAR: 'maybe' }, /true or false/],
+  ])('refuse %j %j', (args, env, message) => {
+    expect(() => parse(args, env)).toThrow(message);
+  });
+});
+
+describe('the name of a database', () => {
+  it.each([
+    ['postgres://me:secret@db:5433/site?password=secret', 'postgres://db:5433/site'],
+    ['host=db password=secret', 'DATABASE_URL'],
+    [' ', '/data'],
+  ])('of %j is %j', (DATABASE_URL, name) => {
+    expect(describeStorage(storageOf({ dataDir: '/data' }, { DATABASE_URL }))).toBe(name);
+  });
+});
