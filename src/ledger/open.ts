@@ -91,8 +91,7 @@ class DatabaseLedger implements Ledger {
   }
 
   subscribe(listener: (seq: number) => void): () => void {
-    this.turns.listeners.add(listener);
-    return () => this.turns.listeners.delete(listener);
+    return this.replica.subscribers.add(listener);
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,7 @@ import type { View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
 import type { Database, Session } from './database.ts';
 import type { Logger } from './logger.ts';
+import { Subscribers } from './subscribers.ts';
 import { readChanges } from './tables/changes.ts';
 import { type Clock, type Head, readHead } from './tables/head.ts';
 import { readLiveRecords } from './tables/snapshot.ts';
@@ -34,6 +35,7 @@ class WatchedState extends State {
 
 /** This process's copy of the live records, and its place in the change log. One caller uses it at a time. */
 export class Replica {
+  readonly subscribers: Subscribers;
   private readonly options: ReplicaOptions;
   private state = new WatchedState();
   private commitId: string | null = null;
@@ -41,6 +43,7 @@ export class Replica {
 
   constructor(options: ReplicaOptions) {
     this.options = options;
+    this.subscribers = new Subscribers(options.logger);
   }
 
   get view(): View {
@@ -51,9 +54,10 @@ export class Replica {
     return this.state.isTorn;
   }
 
-  /** Notes that what a draft left in memory is now committed. */
-  committed(commitId: string): void {
+  /** Notes that memory, as it stands, is what this commit left in the database. */
+  committed(commitId: string | null): void {
     this.commitId = commitId;
+    this.subscribers.announce(this.state.seq);
   }
 
   /** Makes memory hold every change that was committed before the call. */
@@ -77,8 +81,8 @@ export class Replica {
     });
     state.seq = head.seq;
     this.state = state;
-    this.commitId = head.commitId;
     this.now = head.now;
+    this.committed(head.commitId);
   }
 
   /**
@@ -101,7 +105,9 @@ export class Replica {
       }
       if (state.seq === from) return false;
     }
+    if (state.isTorn || state.seq !== head.seq || this.commitId !== head.commitId) return false;
     this.now = head.now;
-    return !state.isTorn && state.seq === head.seq && this.commitId === head.commitId;
+    this.committed(head.commitId);
+    return true;
   }
 }

@@ -1,5 +1,5 @@
 import type { View } from '../scheduler/state/draft.ts';
-import { describeError, overloaded, refusalFor } from './failures.ts';
+import { overloaded, refusalFor } from './failures.ts';
 import type { Logger } from './logger.ts';
 import type { Replica } from './replica.ts';
 import type { Request } from './writing/batch.ts';
@@ -24,19 +24,16 @@ function yieldToEventLoop(): Promise<void> {
  * waiting when it began, so neither side starves, and one head check is recent enough for all its readers.
  */
 export class Turns {
-  readonly listeners = new Set<(seq: number) => void>();
   private readonly replica: Replica;
   private readonly writer: Writer;
   private readonly logger: Logger;
   private readonly readers: Reader[] = [];
   private running: Promise<void> | undefined;
-  private announcedSeq: number;
 
   constructor(replica: Replica, writer: Writer, logger: Logger) {
     this.replica = replica;
     this.writer = writer;
     this.logger = logger;
-    this.announcedSeq = replica.view.state.seq;
   }
 
   read<T>(look: (view: View) => T): Promise<T> {
@@ -62,7 +59,6 @@ export class Turns {
       await yieldToEventLoop();
       if (this.readers.length > 0) await this.serve(this.readers.splice(0));
       if (!this.writer.isIdle) await this.writer.writeBatch();
-      this.announce();
     } while (this.readers.length > 0 || !this.writer.isIdle);
     this.running = undefined;
   }
@@ -81,20 +77,6 @@ export class Turns {
         look(view);
       } catch (error) {
         reject(error);
-      }
-    }
-    this.announce();
-  }
-
-  private announce(): void {
-    const { seq } = this.replica.view.state;
-    if (seq === this.announcedSeq || this.replica.isTorn) return;
-    this.announcedSeq = seq;
-    for (const listener of this.listeners) {
-      try {
-        listener(seq);
-      } catch (error) {
-        this.logger.error('A subscriber failed', { error: describeError(error) });
       }
     }
   }

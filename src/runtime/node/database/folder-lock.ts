@@ -38,6 +38,12 @@ function inUse(dataDir: string, holder: string): Error {
   );
 }
 
+function unwritable(dataDir: string, error: unknown): Error {
+  return new Error(
+    `Cannot write to the data folder ${dataDir} (${codeOf(error)}); choose a --data-dir on a local disk that you may write to`,
+  );
+}
+
 /**
  * Takes a data folder for this process alone, and returns a function that gives it up.
  *
@@ -53,8 +59,8 @@ export async function lockFolder(dataDir: string): Promise<() => Promise<void>> 
     server.close();
     await rm(join(folder, own), { force: true });
   };
-  await mkdir(folder, { recursive: true, mode: 0o700 });
   try {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
     await withShortPath(folder, async (path) => {
       await once(server.listen(join(path, own)), 'listening');
       for (const other of (await readdir(path)).filter((name) => name !== own)) {
@@ -63,8 +69,8 @@ export async function lockFolder(dataDir: string): Promise<() => Promise<void>> 
       }
     });
   } catch (error) {
-    await release();
-    throw error;
+    if (server.listening) await release();
+    throw codeOf(error) ? unwritable(dataDir, error) : error;
   }
   return release;
 }

@@ -1,0 +1,147 @@
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { auditTables } from '../../src/ledger/audit.ts';
+import type { Database } from '../../src/ledger/database.ts';
+import { connectPostgres } from '../../src/ledger/postgres.ts';
+import { openDatabase } from '../../src/runtime/node/database/open.ts';
+import { HOUR, hosts, lease, memoryOf, outcomesOf, project, projectsOf, write } from '../ledger/requests.ts';
+import { startWriter } from '../ledger/writer-process.ts';
+import { openTestLedger, START } from '../support/ledger.ts';
+import { startPostgres } from '../support/postgres.ts';
+import { cuttingProxy } from './cutting-proxy.ts';
+
+let server: Awaited<ReturnType<typeof startPostgres>>;
+
+beforeAll(async () => {
+  server = await startPostgres();
+});
+
+afterAll(() => server?.stop());
+
+async function connect(url: string) {
+  const database = await openDatabase({ url, dataDir: '' });
+  onTestFinished(() => database.close());
+  return database;
+}
+
+const ledgerOn = (database: Database) => openTestLedger({ database, newId: () => crypto.randomUUID() });
+
+/** Two ledgers that share nothing but a new database. */
+async function twoLedgers() {
+  const url = await server.createDatabase();
+  const database = await connect(url);
+  await database.migrate();
+  const [a, b] = [await ledgerOn(database), await ledgerOn(await connect(url))];
+  return { url, database, a: a.ledger, b: b.ledger };
+}
+
+describe('two ledgers on one PostgreSQL', () => {
+  it('give the last host to exactly one of many who race for it, and agree afterwards', async () => {
+    const { a, b, database } = await twoLedgers();
+    await write(a, hosts(1));
+    for (let round = 1; round <= 20; round++) {
+      const booking = lease({ start: START + round * HOUR });
+      const outcomes = await outcomesOf([a, b, a, b].map((ledger) => write(ledger, booking)));
+      expect(outcomes.sort()).toEqual(['no-capacity', 'no-capacity', 'no-capacity', 'ok']);
+    }
+    expect(await memoryOf(a)).toEqual(await memoryOf(b));
+    expect(await auditTables(database)).toEqual([]);
+  });
+
+  it('make one lease of a key that is sent to both at once', async () => {
+    const { a, b } = await twoLedgers();
+    await write(a, hosts(40));
+    for (let round = 0; round < 20; round++) {
+      const idempotency = { key: `k${round}`, fingerprint: 'f' };
+      const [first, second] = await Promise.all([a, b].map((each) => write(each, lease(), { idempotency })));
+      expect(first).toEqual(second);
+    }
+    expect((await memoryOf(b)).leases.size).toBe(20);
+  });
+
+  it.each([
+    ['is behind', []],
+    ['has reached the same change', ['x']],
+    ['has gone further', ['x', 'y']],
+  ])('forget what a restore lost, when the restored copy %s', async (_, later) => {
+    const { a, b, database } = await twoLedgers();
+    const tables = ['head', 'changes', 'projects'];
+    await write(a, project('kept'));
+    await database.query(tables.map((name) => `create table old_${name} as table ${name}`).join(';'));
+    await write(a, project('lost'));
+    await database.query(
+      tables.map((name) => `truncate ${name}; insert into ${name} table old_${name}`).join(';'),
+    );
+    for (const name of later) await write(b, project(name));
+    await write(a, project('z'));
+    expect([await projectsOf(a), await projectsOf(b)]).toEqual(Array(2).fill(['kept', ...later, 'z']));
+  });
+
+  it.each([
+    ['request', 0],
+    ['reply', 1],
+  ] as const)('make one lease of a retry when the %s of a COMMIT is lost', async (part, leases) => {
+    const { url, b } = await twoLedgers();
+    const proxy = await cuttingProxy(url);
+    await write(b, hosts(2));
+    const { ledger } = await ledgerOn(await connect(proxy.url));
+    const send = () => write(ledger, lease(), { idempotency: { key: 'k', fingerprint: 'f' } });
+    proxy.loseNextCommit(part);
+    expect(await outcomesOf([send()])).toEqual(['unavailable']);
+    expect((await memoryOf(ledger)).leases.size).toBe(leases);
+    const { id } = await send();
+    expect([...(await memoryOf(b)).leases.keys()]).toEqual([id]);
+  });
+
+  it('are refused while a frozen one holds the lock, until PostgreSQL drops it', async () => {
+    const { url, b } = await twoLedgers();
+    const brief = connectPostgres(url, { lockSeconds: 0.1, idleSeconds: 2, statementSeconds: 60 });
+    onTestFinished(() => brief.close());
+    const { ledger: impatient } = await ledgerOn(brief);
+    const outcomes: string[] = [];
+    const frozen = brief.transaction('write', async (session) => {
+      await session.query('select from head for update');
+      for (const ledger of [impatient, b])
+        outcomes.push(...(await outcomesOf([write(ledger, project('a'))])));
+    });
+    await expect(frozen).rejects.toThrow();
+    expect(outcomes).toEqual(['unavailable', 'ok']);
+  });
+
+  it('lose nothing acknowledged when one is killed', async () => {
+    const { url, a } = await twoLedgers();
+    const acknowledged = await (await startWriter('', url)).kill();
+    await write(a, project('after'));
+    expect(await projectsOf(a)).toEqual(expect.arrayContaining(acknowledged));
+  });
+
+  it('outlive a crash of PostgreSQL, even one that is set not to wait for its disk', async () => {
+    const { url, database } = await twoLedgers();
+    await database.query(`alter database ${new URL(url).pathname.slice(1)} set synchronous_commit = off`);
+    const { ledger } = await ledgerOn(await connect(url));
+    await write(ledger, project('a'));
+    await server.crash();
+    const outcomes = await outcomesOf([write(ledger, project('b')), projectsOf(ledger)]);
+    await server.start();
+    expect(outcomes).toEqual(['unavailable', 'unavailable']);
+    await write(ledger, project('c'));
+    expect(await projectsOf(ledger)).toEqual(['a', 'c']);
+  });
+});
+
+describe('opening PostgreSQL', () => {
+  it('migrates once when several processes start together', async () => {
+    const url = await server.createDatabase();
+    const databases = await Promise.all([1, 2, 3, 4].map(() => connect(url)));
+    const counts = await Promise.all(databases.map((database) => database.migrate()));
+    expect(counts.filter((count) => count > 0)).toHaveLength(1);
+  });
+
+  it.each([
+    ['postgres://postgres:secret@127.0.0.1:PORT/missing', /"missing" does not exist/],
+    ['mysql://postgres:secret@127.0.0.1:PORT/postgres', /should look like postgres:/],
+  ])('says what is wrong with %s, without its password', async (url, cause) => {
+    const error = await connect(url.replace('PORT', `${server.port}`)).catch((error) => error);
+    expect(error.message).toMatch(cause);
+    expect(error.message).not.toContain('secret');
+  });
+});
