@@ -37,9 +37,7 @@ export function holdingFlags(): Option[] {
   ];
 }
 
-export function holdingFrom(
-  flags: HoldingFlags,
-): Pick<HoldingFlags, 'name' | 'project' | 'renewWithin'> & {
+export function holdingFrom(flags: HoldingFlags): Pick<HoldingFlags, 'name' | 'project' | 'renewWithin'> & {
   labels: Record<string, LabelValue> | undefined;
 } {
   return {

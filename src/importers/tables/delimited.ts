@@ -6,7 +6,7 @@ import { checkRowCount, type KnowsHeader, type Row, type SkippedRow, type Table 
 
 const EXCEL_SEPARATOR_LINE = /^"?sep=([,;\t|: ])"?[,;\t ]*\n/i;
 /** An empty cell, or part of a line drawn under a header, as Markdown and psql do. */
-const BLANK = /^(?:[-=+:| ]{3,})?$/;
+const BLANK = /^[-=+:| ]*$/;
 const TOTALS = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)(?: ?:| \(.*\))?$/i;
 const NOTE =
   /^(?:\*|\(?\d+ (?:rows?|records?)\b|(?:notes?|source) ?:|(?:generated|exported|printed|last updated|end of)[ :])/i;
