@@ -42,7 +42,10 @@ export function jobStopsAt(job: Job): number {
 export function jobReclaimsAt(job: Job): number {
   const deadline = job.run?.deadline ?? Infinity;
   if (job.status === 'reclaiming') return deadline;
-  return job.noticeSeconds === 0 ? deadline : deadline - job.noticeSeconds - NOTICE_LEAD_SECONDS;
+  const latest = deadline - job.noticeSeconds;
+  // A job that has only just started is not given notice sooner than it must be.
+  const isEarly = job.noticeSeconds > 0 && latest - NOTICE_LEAD_SECONDS > (job.run?.start ?? 0);
+  return isEarly ? latest - NOTICE_LEAD_SECONDS : latest;
 }
 
 function dueTime(write: Write): number {
