@@ -30,7 +30,10 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
   const previous = draft.latest('leases', lease);
   const revised = draft.revise('leases', lease, event);
   if (previous.activeSince === null) return revised;
-  keepForCleaning(draft, previous, without(allocationsOf(previous), allocationsOf(lease)), draft.now);
+  const givenUp = previous.reservations.flatMap(({ allocations }, index) =>
+    without(allocations, lease.reservations[index]?.allocations ?? []),
+  );
+  keepForCleaning(draft, previous, givenUp, draft.now);
   return revised.status === 'active' && allocationsOf(revised).some(({ awaited }) => awaited)
     ? enter(draft, revised, 'starting')
     : revised;
