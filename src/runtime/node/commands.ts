@@ -50,7 +50,7 @@ function addDemo(program: Command, terminal: Terminal): void {
     });
 }
 
-function addUpkeep(program: Command, terminal: Terminal, name: 'migrate', purpose: string): void {
+function addUpkeep(program: Command, terminal: Terminal, name: 'migrate' | 'check', purpose: string): void {
   program
     .command(name)
     .description(purpose)
@@ -70,4 +70,10 @@ export function addServerCommands(program: Command, terminal: Terminal): void {
   addServe(program, terminal);
   addDemo(program, terminal);
   addUpkeep(program, terminal, 'migrate', 'bring the database’s schema up to date');
+  addUpkeep(
+    program,
+    terminal,
+    'check',
+    'audit the database for broken promises; exits with 1 if it finds any',
+  );
 }
