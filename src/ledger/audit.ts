@@ -32,7 +32,7 @@ async function findingsOf(snapshot: Session, { promise, query }: Check): Promise
 export function auditTables(database: Database): Promise<Finding[]> {
   return database.transaction('snapshot', async (snapshot) => {
     const findings: Finding[] = [];
-    await snapshot.query(`select set_config('timezone', 'UTC', true), set_config('jit', 'off', true)`);
+    await snapshot.query(`select set_config('timezone', 'UTC', true)`);
     for (const check of [...CAPACITY_CHECKS, ...INTEGRITY_CHECKS, ...OVERDUE_CHECKS]) {
       findings.push(...(await findingsOf(snapshot, check)));
     }

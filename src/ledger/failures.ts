@@ -29,7 +29,7 @@ export function refusalFor(error: unknown, logger: Logger): Refusal {
       )
     : new Refusal(
         'unavailable',
-        'The database did not answer, so a change may or may not have been made; retry, with the same Idempotency-Key',
+        'The database is not answering; retry shortly. If you asked for a change, it may have been made, so send the same Idempotency-Key',
       );
 }
 

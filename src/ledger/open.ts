@@ -57,14 +57,15 @@ class DatabaseLedger implements Ledger {
   }
 
   async tick(): Promise<void> {
-    let until: number | undefined;
+    this.requireOpen();
+    // Only what was due at the first look counts, so that a busy site's tick still ends.
+    let until = Infinity;
     const isWaiting = (view: View): boolean => {
-      until = Math.min(until ?? view.now, view.now);
+      until = Math.min(until, view.now);
       return this.writer.dueWork.isWaiting({ ...view, now: until });
     };
-    while ((await this.read(isWaiting)) && !this.isClosed) {
-      await this.turns.write(TICK);
-      if (this.isClosed) return;
+    while (!this.isClosed && (await this.turns.read(isWaiting))) {
+      if (!this.isClosed) await this.turns.write(TICK);
     }
   }
 

@@ -13,11 +13,16 @@ export interface Timeouts {
 const SERVING: Timeouts = { lockSeconds: 5, idleSeconds: 10, statementSeconds: 60 };
 const CONNECT_SECONDS = 5;
 
-/** Set in each transaction, because a pooler keeps no session. A commit always waits for the disk. */
+/**
+ * Set in each transaction, because a pooler keeps no session. A commit always waits for the disk. A write
+ * avoids table scans, as a plan that was prepared while a table was small would outlive that.
+ */
 const SETTINGS = `select
   set_config('lock_timeout', $1, true),
   set_config('idle_in_transaction_session_timeout', $2, true),
   set_config('statement_timeout', $3, true),
+  set_config('enable_seqscan', $4, true),
+  set_config('jit', 'off', true),
   case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end`;
 
 function sessionOn(client: Pick<postgres.Sql, 'unsafe'>): Session {
@@ -46,7 +51,8 @@ export function connectPostgres(url: string, timeouts = SERVING): Database & { c
       try {
         const [, result] = await client.begin(ISOLATION[mode], (transaction) => {
           const session = sessionOn(transaction);
-          const steps = [session.query(SETTINGS, limits, { prepare: true }), work(session)] as const;
+          const settings = [...limits, mode === 'write' ? 'off' : 'on'];
+          const steps = [session.query(SETTINGS, settings, { prepare: true }), work(session)] as const;
           working = steps[1];
           return Promise.all(steps);
         });

@@ -1,7 +1,7 @@
 import { and, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/selectors.ts';
-import type { Session } from '../database.ts';
+import type { QueryOptions, Session } from '../database.ts';
 import type { HistoryKind, HistoryQuery, Page } from '../ledger.ts';
 import { jobs, leases } from '../schema/holdings.ts';
 import { run, selectRecords } from './mapping.ts';
@@ -14,10 +14,12 @@ export function findRecords<K extends HistoryKind>(
   session: Session,
   kind: K,
   ids: readonly string[],
+  options?: QueryOptions,
 ): Promise<Records[K][]> {
   return session.query(
     `${SELECT[kind]} where id = any(array(select jsonb_array_elements_text($1::text::jsonb)))`,
     [JSON.stringify(ids)],
+    options,
   );
 }
 

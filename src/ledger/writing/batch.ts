@@ -30,7 +30,7 @@ async function fetchRecalled(session: Session, requests: readonly Request[]): Pr
   );
   const found = Array.from(wanted, async ([kind, recalls]) => {
     const ids = recalls.map(({ id }) => id);
-    const records = await findRecords(session, kind, ids);
+    const records = await findRecords(session, kind, ids, { prepare: true });
     return records.map((record) => ({ kind, record, removed: false }) as Write);
   });
   return (await Promise.all(found)).flat();

@@ -29,7 +29,8 @@ export class Replies {
   }
 
   static async fetch(session: Session, keys: readonly string[]): Promise<Replies> {
-    return new Replies(keys.length === 0 ? [] : await session.query<Kept>(FETCH, [JSON.stringify(keys)]));
+    if (keys.length === 0) return new Replies([]);
+    return new Replies(await session.query<Kept>(FETCH, [JSON.stringify(keys)], { prepare: true }));
   }
 
   /** The reply that the key got before, or else that of `act`, which is kept unless it throws. */

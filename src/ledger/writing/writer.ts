@@ -9,7 +9,7 @@ import { Lanes } from './lanes.ts';
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;
 
-export const MAX_QUEUED = 20_000;
+const MAX_QUEUED = 20_000;
 export const MAX_QUEUED_PER_LANE = 5000;
 
 interface Queued extends Request {
