@@ -17,7 +17,7 @@ export interface Notation {
   readonly decimalMark: DecimalMark | undefined;
 }
 
-export interface AmountColumn {
+interface AmountColumn {
   readonly header: string;
   readonly key: string;
   readonly unit?: string | undefined;

@@ -10,7 +10,7 @@ import { isKnownHeader } from './headers.ts';
 import type { Role } from './roles.ts';
 import { foldUnitRow } from './unit-row.ts';
 
-export interface ReadOptions {
+interface ReadOptions {
   readonly mappings?: readonly Mapping[];
   readonly decimalMark?: DecimalMark | undefined;
 }

@@ -17,7 +17,7 @@ const LONGEST_HEADER = 4096;
 
 export const COMMENT_MARK = /^(?:#+(?!\d)|\/\/) ?/;
 
-export interface Layout {
+interface Layout {
   readonly separator: string;
   readonly separatorName: SeparatorName;
   /** Among the records, from 0. */
