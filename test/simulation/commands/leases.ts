@@ -6,13 +6,22 @@ import {
   editLease,
   renewLease,
 } from '../../../src/scheduler/leasing/commands.ts';
+import { bookedOn } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';
 import { type Generator, type Request, request } from '../step.ts';
 import { anyone, demand, seconds, slice, target } from './cast.ts';
 
+/** An instant at which something booked becomes free, where a fault of one second would show. */
+function justFreed(random: Random, world: World): number | undefined {
+  const ends = world.all('providers').flatMap((provider) => bookedOn(world, provider).map(({ end }) => end));
+  return random.pick(ends.filter((end) => world.now <= end && end < world.now + 600));
+}
+
 function book(random: Random, world: World) {
-  const start = world.now + seconds(random, 0, random.pick([0, 60, 200, 600]));
+  const start =
+    random.maybe(0.25, justFreed(random, world)) ??
+    world.now + seconds(random, 0, random.pick([0, 60, 200, 600]));
   const renewWithinSeconds = random.maybe(0.15, seconds(random, 10, 150));
   return request(createLease, anyone(random, world), {
     start,

@@ -1,4 +1,9 @@
-import { deleteProvider, patchProvider, putProvider } from '../../../src/scheduler/providers.ts';
+import {
+  deleteProvider,
+  patchProvider,
+  putProvider,
+  putProviders,
+} from '../../../src/scheduler/providers.ts';
 import { admin, amounts, host, pool } from '../../support/site.ts';
 import type { Random } from '../random.ts';
 import { type Generator, request } from '../step.ts';
@@ -23,7 +28,14 @@ function patching(weight: number, patch: (random: Random) => object): Generator 
   };
 }
 
+/** A name that comes twice is refused only after the first has been stored, so there is something to undo. */
+function addSeveral(random: Random) {
+  const inputs = [1, 2, 3].flatMap(() => addProvider(random, random.pick(PROVIDER_NAMES)).args);
+  return request(putProviders, admin, inputs);
+}
+
 export const providerCommands: Generator[] = [
+  { weight: 0.7, make: addSeveral },
   { weight: 2, make: (random) => addProvider(random, random.pick(PROVIDER_NAMES)) },
   { weight: 1, make: (random) => request(deleteProvider, admin, random.pick(PROVIDER_NAMES)) },
   patching(1, (random) => ({ status: random.pick(['draining', 'down']) })),

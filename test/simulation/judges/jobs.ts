@@ -65,9 +65,10 @@ export function aNoticeHasACause(step: Step) {
     const until = Math.max(job.run!.deadline!, safeUntil(was!, world.now)) + 1;
     const isInTheWay = providersOf(world, job).some((provider) => {
       const claims = bookedOn(world, provider!).filter(({ lease }) => lease?.status !== 'held');
-      const jobs = jobsOn(world, provider!);
-      const own = jobs.filter((use) => use.job!.id === job.id);
-      const others = [...claims, ...jobs.filter((use) => use.job!.id !== job.id)];
+      const own = jobsOn(world, provider!).filter((use) => use.job === job);
+      // Notices that go out together were planned together, so a job that left in this step still counts.
+      const gone = jobsOn(step.before, provider!).filter((use) => !world.find('jobs', use.job!.id)?.run);
+      const others = [...claims, ...gone, ...jobsOn(world, provider!).filter((use) => use.job !== job)];
       return !fitThroughout(provider!, own, others, world.now, until + provider!.reclaimMarginSeconds);
     });
     must(isInTheWay, 'A job that is in nobody’s way was given notice', job);

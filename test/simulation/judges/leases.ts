@@ -72,6 +72,26 @@ export function readyAtIsKept() {
   };
 }
 
+/** Where nothing has changed for longer than any job is safe, jobs are gone by a start less the margin. */
+export function theMarginIsKept() {
+  const changedAt = new Map<string, number>();
+  return (step: Step) => {
+    const { after, upSince } = step;
+    for (const { is } of revisions(step, 'providers')) changedAt.set(is.name, after.now);
+    for (const { is } of step.request ? revisions(step, 'leases') : []) {
+      for (const { provider } of allocationsOf(is)) changedAt.set(provider, after.now);
+    }
+    for (const provider of step.isCaughtUp ? after.all('providers') : []) {
+      const calmFrom = Math.max(upSince, changedAt.get(provider.name)!) + LONGEST_SAFE_SECONDS;
+      for (const use of leasesOn(after, provider).filter(({ lease }) => lease!.status === 'pending')) {
+        const clearBy = use.start - provider.reclaimMarginSeconds;
+        if (clearBy < calmFrom || clearBy > after.now) continue;
+        must(fit(provider, [use], jobsOn(after, provider)), 'A job stayed into the margin', provider, use);
+      }
+    }
+  };
+}
+
 export function noLeaseIsOverdue({ after, isCaughtUp }: Step) {
   for (const lease of isCaughtUp ? after.all('leases') : []) {
     const { status, start, end, readyAt, warnBeforeSeconds, warnedEnd } = lease;
