@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { PGlite } from '@electric-sql/pglite';
@@ -9,6 +9,7 @@ import { openLedger } from '../../src/ledger/open.ts';
 import { DEFAULT_POLICY, type Policy } from '../../src/model/bounds.ts';
 import { embeddedDatabase } from '../../src/runtime/node/database/embedded.ts';
 import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
+import { seededIds } from './ids.ts';
 
 /** 2027-03-01T00:00:00Z, where a test's clock starts. */
 export const START = Date.UTC(2027, 2, 1) / 1000;
@@ -23,16 +24,6 @@ export function testClock(start = START) {
     },
   };
   return clock;
-}
-
-/** Ids shaped like UUIDs, the same for the same seed. */
-export function seededIds(seed: number | string = 1) {
-  let count = 0;
-  return () =>
-    createHash('md5')
-      .update(`${seed} ${count++}`)
-      .digest('hex')
-      .replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
 }
 
 export function recordingLogger() {

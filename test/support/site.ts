@@ -13,6 +13,7 @@ import { putProject } from '../../src/scheduler/people.ts';
 import { type ProviderInput, putProviders } from '../../src/scheduler/providers.ts';
 import { Draft, type View } from '../../src/scheduler/state/draft.ts';
 import { State } from '../../src/scheduler/state/state.ts';
+import { seededIds } from './ids.ts';
 
 /** Fields that a builder passes through as they are. */
 type Extra = Record<string, unknown>;
@@ -92,15 +93,6 @@ export function refusalOf(attempt: () => unknown): Refusal {
     throw error;
   }
   throw new Error('It was accepted, and should have been refused');
-}
-
-/** UUIDs that follow from a seed, in an order unrelated to their age. */
-export function seededIds(seed = 1) {
-  let count = 0;
-  return () => {
-    const scrambled = Math.imul(++count + seed, 0x9e3779b1) >>> 0;
-    return `${scrambled.toString(16).padStart(8, '0')}-0000-4000-8000-${String(count).padStart(12, '0')}`;
-  };
 }
 
 /** What a process holds after it has loaded these records, the last write of each, from the tables. */

@@ -1,6 +1,7 @@
 import type { Database } from '../../../src/ledger/database.ts';
 import { readChanges } from '../../../src/ledger/tables/changes.ts';
-import { emptyDatabase, openTestLedger, seededIds, testClock } from '../../support/ledger.ts';
+import { seededIds } from '../../support/ids.ts';
+import { emptyDatabase, openTestLedger, testClock } from '../../support/ledger.ts';
 import { T0 } from '../../support/site.ts';
 import type { Backend, Fault } from './backend.ts';
 
