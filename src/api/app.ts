@@ -5,6 +5,7 @@ import { authenticator, type Credential } from './auth.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
 import { problemResponse } from './http/problem.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
+import { sentPath } from './http/url.ts';
 import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
@@ -27,14 +28,14 @@ function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void
 }
 
 function noSuchRoute(app: Hono, c: Context): Refusal {
-  const { method, path } = c.req;
+  const { method, path, url } = c.req;
   const allowed = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].filter((other) =>
     app.router.match(other, path)[0].some(([[, route]]) => route.method === other),
   );
   if (allowed.length > 0) c.header('allow', allowed.join(', '));
   const remedy =
     allowed.length > 0 ? `this path takes ${allowed.join(', ')}` : `/docs lists the routes under ${API_ROOT}`;
-  return new Refusal('not-found', `There is no route ${method} ${path}; ${remedy}`);
+  return new Refusal('not-found', `There is no route ${method} ${sentPath(url)}; ${remedy}`);
 }
 
 /** The whole HTTP interface. It keeps nothing of its own, so any number may serve one site. */

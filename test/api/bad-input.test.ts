@@ -55,6 +55,8 @@ test.each([
   ['a duration with no unit', lasting(60), 'duration', 'unit'],
   ['an empty window', lasting('0s'), 'duration', 'one second'],
   ['no reservations', lease({ reservations: [] }), 'reservations', 'at least one'],
+  ['no copies', reserving({ count: 0 }), 'reservations.0.count', 'at least 1'],
+  ['an absurd priority', job({ priority: 1e12 }), 'priority', 'at most'],
   ['half a copy', reserving({ count: 1.5 }), 'reservations.0.count', 'whole number'],
   ['a negative amount', job({ resources: { cpu: -1 } }), 'resources.cpu', 'negative'],
   ['memory with no unit', provider({ resources: { memory: 64 } }), 'resources.memory', '64Gi'],

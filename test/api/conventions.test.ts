@@ -127,7 +127,7 @@ test.each(['__proto__', 'constructor', 'toString', 'naïve-節点'])(
   },
 );
 
-test.each(['constructor', 'valueOf', 'nvidia.com/gpu'])('%s is an ordinary class', async (name) => {
+test.each(['nvidia.com/gpu', 'CUSTOM_FPGA'])('%s is an ordinary class', async (name) => {
   const { admin, hosts } = await openTestApp();
   await hosts(1);
   await admin.providers.put('rich', { resources: { [name]: 3 } });

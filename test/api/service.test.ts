@@ -42,6 +42,15 @@ test('a request is logged under the id in its reply, without its token', async (
   expect(JSON.stringify(logger.entries)).not.toContain(ADMIN_TOKEN);
 });
 
+test.each(['/leases/a%0Ab', '/a%0Ab', '/a%1B[2J'])('the path %s is logged as it was sent', async (path) => {
+  const { admin, logger } = await openTestApp();
+  const { headers } = await admin.send('GET', path);
+  expect(logger.entries.at(-1)!.fields).toMatchObject({
+    requestId: headers.get('x-request-id'),
+    path: `/api/v1${path}`,
+  });
+});
+
 test('a bug is logged in full, and the caller gets only the request id', async () => {
   const { app, logger } = await openTestApp();
   app.get('/bug', () => {

@@ -2,6 +2,7 @@ import type { Context, ErrorHandler, MiddlewareHandler } from 'hono';
 import type { Logger } from '../../ledger/logger.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { problemResponse } from './problem.ts';
+import { sentPath } from './url.ts';
 
 declare module 'hono' {
   interface ContextVariableMap {
@@ -23,7 +24,7 @@ export function logRequests(logger: Logger): MiddlewareHandler {
     logger[levelOf(c)]('request', {
       requestId: c.get('requestId'),
       method: c.req.method,
-      path: c.req.path,
+      path: sentPath(c.req.url),
       status: c.res.status,
       code: c.error instanceof Refusal ? c.error.code : undefined,
       actor: c.get('actor'),

@@ -27,9 +27,14 @@ function parametersOf(queryString: string): Record<string, string | undefined> {
   return Object.fromEntries(parameters);
 }
 
+/** A URL's path, still percent-encoded, so that it is safe to log and to quote. */
+export function sentPath(url: string): string {
+  return /^\w+:\/\/[^/]*([^?]*)/.exec(url)?.[1] ?? '';
+}
+
 /** Checks a URL's encoding and reads its query. A parameter with an empty value counts as left out. */
 export function readUrl<T>(url: string, schema: z.ZodType<T>): T {
   const mark = url.indexOf('?');
-  decoded(mark < 0 ? url : url.slice(0, mark), 'path');
+  decoded(sentPath(url), 'path');
   return validate(schema, mark < 0 ? {} : parametersOf(url.slice(mark + 1)), 'query');
 }

@@ -22,6 +22,8 @@ const NOUNS: Readonly<Record<string, string>> = {
 /** Words for the faults that the schemas do not word themselves. */
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_value') return `expected one of ${issue.values.join(', ')}`;
+  if (issue.code === 'too_big') return `it may be at most ${issue.maximum}`;
+  if (issue.code === 'too_small') return `it must be at least ${issue.minimum}`;
   if (issue.code === 'unrecognized_keys') {
     const known = Object.keys((issue.inst as z.ZodObject).shape);
     return known.length > 0
@@ -51,9 +53,11 @@ function errorsOf(issue: z.core.$ZodIssue, whole: string): FieldError[] {
 
 /** Reads a request's `body` or `query`, or refuses it with every field that is at fault. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, whole: 'body' | 'query'): T {
-  const result = schema.safeParse(value, { error: wordIssue });
+  const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const errors = result.error.issues
+  // Passing the wording slows zod down, so only a request that failed is read with it.
+  const { issues } = schema.safeParse(value, { error: wordIssue }).error ?? result.error;
+  const errors = issues
     .slice(0, MOST_ERRORS)
     .flatMap((issue) => errorsOf(issue, whole))
     .slice(0, MOST_ERRORS);

@@ -10,7 +10,7 @@ import { pageFields } from './paging.ts';
 
 export const count = z
   .int()
-  .min(1, 'it must be at least 1')
+  .min(1)
   .max(BOUNDS.copies, `it may be at most ${BOUNDS.copies} (copies)`)
   .describe('How many copies.');
 

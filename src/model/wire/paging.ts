@@ -3,11 +3,17 @@ import { BOUNDS } from '../bounds.ts';
 
 const DEFAULT_PAGE_SIZE = 100;
 
-/** A whole number in a query string. */
-export const wholeNumber = z.preprocess(
-  (value: number | string) => (/^\d{1,15}$/.test(String(value)) ? Number(value) : value),
-  z.int('expected a whole number, 0 or more').min(0),
-);
+function numberInQuery(schema: z.ZodNumber): z.ZodType<number, number | string> {
+  return z.preprocess(
+    (value: number | string) => (/^\d+$/.test(String(value)) ? Number(value) : value),
+    schema,
+  );
+}
+
+/** A position in the log. */
+export const wholeNumber = numberInQuery(z.int('expected a whole number, 0 or more').min(0));
+
+const PAGE_SIZE_RULE = `it must be a whole number from 1 to ${BOUNDS.pageSize} (pageSize); follow "next" for more`;
 
 /** One or more of `values` in a query string, separated by commas. `lease.*` stands for all that begin so. */
 export function choices<T extends string>(
@@ -18,22 +24,21 @@ export function choices<T extends string>(
     return found.length > 0 ? found : [word];
   };
   return z.preprocess(
-    (given: T | `${string}.*` | readonly (T | `${string}.*`)[]) =>
-      String(given)
-        .split(',')
-        .flatMap((word) => expand(word.trim())),
+    (given: T | `${string}.*` | readonly (T | `${string}.*`)[]) => [
+      ...new Set(
+        String(given)
+          .split(',')
+          .flatMap((word) => expand(word.trim())),
+      ),
+    ],
     z.array(z.enum(values)),
   );
 }
 
 export const pageFields = {
-  limit: wholeNumber
-    .refine(
-      (limit) => limit >= 1 && limit <= BOUNDS.pageSize,
-      `it must be from 1 to ${BOUNDS.pageSize} (pageSize); follow "next" for more`,
-    )
+  limit: numberInQuery(z.int(PAGE_SIZE_RULE).min(1).max(BOUNDS.pageSize))
     .default(DEFAULT_PAGE_SIZE)
-    .describe('The most items in a page.'),
+    .describe(`The most items in a page. Default ${DEFAULT_PAGE_SIZE}.`),
   cursor: z.string().optional().describe('The `next` of the page before.'),
 };
 
