@@ -16,7 +16,7 @@ h3 { margin: 0 0 0.5rem; }
 section { margin-top: 1.5rem; padding-top: 1.5rem; border-top: 1px solid var(--rule); }
 code, pre { font: 13px/1.5 ui-monospace, monospace; }
 p code, td code, li code { padding: 0.05rem 0.25rem; border-radius: 3px; background: var(--tint); }
-pre { padding: 0.8rem 1rem; overflow-x: auto; border-radius: 6px; background: var(--tint); }
+pre { padding: 0.8rem 1rem; white-space: pre-wrap; overflow-wrap: anywhere; border-radius: 6px; background: var(--tint); }
 table { width: 100%; margin: 1rem 0; border-collapse: collapse; table-layout: fixed; font-size: 14px; }
 caption { padding-bottom: 0.3rem; text-align: left; font-weight: 600; }
 th, td { padding: 0.35rem 1rem 0.35rem 0; border-top: 1px solid var(--rule); text-align: left; vertical-align: top; overflow-wrap: anywhere; }
