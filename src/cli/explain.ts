@@ -29,8 +29,13 @@ export function explained(problem: Problem, command: Command, clock: Clock): Fai
   });
   const message = (faults?.join('\n') || problem.detail)
     .replace(UTC_INSTANT, (time) => clock.withZone(time))
-    .replace(FIELD_NAME, (name) => flagFor(name, command) ?? name);
-  return new Failure(problem.code, message, problem);
+    .replace(
+      FIELD_NAME,
+      (name) => flagFor(name, command) ?? (name === 'renewWithin' ? '--renew-within' : name),
+    );
+  const isAboutLease = problem.code === 'no-capacity' && command.parent?.name() !== 'jobs';
+  const advice = isAboutLease ? '\n"leasehold calendar" shows what is free, and when.' : '';
+  return new Failure(problem.code, message + advice, problem);
 }
 
 function subjectOf(path: string, command: Command): string {

@@ -10,7 +10,7 @@ import {
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../model/lease.ts';
 import type { Named } from './display/title.ts';
-import { Failure, usageFailure } from './failure.ts';
+import { Failure } from './failure.ts';
 import { aligned } from './output/table.ts';
 import type { Session } from './session.ts';
 
@@ -31,7 +31,6 @@ interface Finder<Item> {
 /** The one object that has `key` as its id, its name or the start of its id. */
 async function find<Item extends Named>(key: string, finder: Finder<Item>): Promise<Item> {
   const { noun } = finder;
-  if (key === '') throw usageFailure(`Name the ${noun}, or give its id.`);
   const prefixed = key.length >= SHORTEST_PREFIX ? await finder.byIdPrefix(key.toLowerCase()) : [];
   const exact = prefixed.find(({ id }) => id === key.toLowerCase());
   if (exact) return exact;

@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -46,8 +47,7 @@ export function processTerminal(): Terminal {
     err: (line) => void stderr.write(`${line}\n`),
     env,
     now: () => Math.floor(Date.now() / 1000),
-    // Intl has no zone when TZ is misspelt. Keeping the misspelling lets the error quote it.
-    timeZone: systemTimeZone() ?? (env.TZ || 'UTC'),
+    timeZone: systemTimeZone() ?? zoneNamedBy(env.TZ || 'UTC'),
     width: stdout.columns || Number(env.COLUMNS) || DEFAULT_WIDTH,
     get interactive() {
       return Boolean(stdin.isTTY && stderr.isTTY);
@@ -64,6 +64,13 @@ export function processTerminal(): Terminal {
 function systemTimeZone(): string | undefined {
   const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   return timeZone === 'Etc/Unknown' ? undefined : timeZone;
+}
+
+/** For a TZ that Intl cannot read: a file such as `:/etc/localtime`, or a misspelling, which an error will quote. */
+function zoneNamedBy(setting: string): string {
+  const path = setting.replace(/^:/, '');
+  if (!path.startsWith('/') || !existsSync(path)) return path;
+  return /zoneinfo\/(?:posix\/)?(.+)$/.exec(realpathSync(path))?.[1] ?? path;
 }
 
 function ignoreClosedPipe(error: NodeJS.ErrnoException): void {

@@ -59,9 +59,10 @@ export class Axis {
     const every = this.tickSeconds();
     let [line, labels] = ['', ''];
     for (let column = 0; column < this.columns; column++) {
-      const last = this.origin + (column + 1) * this.columnSeconds - 1;
-      const since = this.since(last, every);
-      const label = since < this.columnSeconds ? this.label(last - since, every) : '';
+      // Judged by their middles, columns keep their ticks when a clock change shifts them by an hour.
+      const middle = this.origin + Math.floor((column + 0.5) * this.columnSeconds);
+      const isTick = this.period(middle, every) !== this.period(middle - this.columnSeconds, every);
+      const label = isTick ? this.label(middle - this.since(middle, every), every) : '';
       line += label ? tick : '─';
       const hasRoom = (column === 0 || labels.length < column) && column + label.length <= this.columns;
       if (label && hasRoom) labels = labels.padEnd(column) + label;
@@ -74,13 +75,20 @@ export class Axis {
     const fits = (seconds: number): boolean =>
       seconds % columnSeconds === 0 &&
       seconds / columnSeconds > this.label(this.range.end, seconds).length + 1;
-    return ROUND_SECONDS.find(fits) ?? 12 * columnSeconds;
+    return ROUND_SECONDS.find(fits) ?? 16 * columnSeconds;
   }
 
   /** How long before `time` the person's clock last showed a multiple of `seconds`. */
   private since(time: number, seconds: number): number {
-    const local = time + this.clock.zoned(time).offsetNanoseconds / 1e9 - FIRST_MONDAY;
-    return ((local % seconds) + seconds) % seconds;
+    return this.onWall(time) - this.period(time, seconds) * seconds;
+  }
+
+  private period(time: number, seconds: number): number {
+    return Math.floor(this.onWall(time) / seconds);
+  }
+
+  private onWall(time: number): number {
+    return time + this.clock.zoned(time).offsetNanoseconds / 1e9 - FIRST_MONDAY;
   }
 
   private label(time: number, everySeconds: number): string {

@@ -1,8 +1,9 @@
 import type { Calendar } from '../../client/index.ts';
+import { isSame } from '../../model/patch.ts';
 import { amountIn, amountText, classesIn } from '../display/values.ts';
 import { type Column, table } from '../output/table.ts';
 import { counted, widthOf } from '../output/text.ts';
-import { type Clock, secondsOf } from '../time/clock.ts';
+import { type Clock, secondsOf, type Time } from '../time/clock.ts';
 import type { Range } from './axis.ts';
 import { chart } from './chart.ts';
 
@@ -20,8 +21,12 @@ export interface View {
   readonly clock: Clock;
 }
 
+function startText(time: Time, clock: Clock): string {
+  return secondsOf(time) === clock.now ? 'now' : clock.local(time);
+}
+
 export function rangeText({ range, clock }: View): string {
-  return `${clock.local(range.start)} to ${clock.withZone(range.end)}`;
+  return `From ${startText(range.start, clock)} to ${clock.withZone(range.end)}`;
 }
 
 /** The chart of one class, and under it the exact amounts from each change on. */
@@ -44,10 +49,11 @@ export function overview(calendar: Calendar, view: View): string[] {
 }
 
 function changes({ capacity, slots }: Calendar, { className, isFull, width, clock }: View): string[] {
-  const shown = isFull ? slots : slots.slice(0, MOST_CHANGES);
+  const changed = slots.filter(({ free }, index) => !isSame(free, slots[index - 1]?.free));
+  const shown = isFull ? slots : changed.slice(0, MOST_CHANGES);
   const others = classesIn([capacity]).filter((name) => name !== className && amountIn(capacity, name) > 0);
   const columns: Column<Slot>[] = [
-    { title: 'FREE FROM', cell: ({ start }) => clock.local(start) },
+    { title: 'FREE FROM', cell: ({ start }) => startText(start, clock) },
     ...[className, ...others].map((name) => ({
       title: name.toUpperCase(),
       align: 'right' as const,
@@ -55,9 +61,9 @@ function changes({ capacity, slots }: Calendar, { className, isFull, width, cloc
     })),
   ];
   while (columns.length > 2 && widthOf(table(shown, columns)[0] ?? '') > width) columns.pop();
-  const hidden = slots.length - shown.length;
+  const hidden = changed.length - shown.length;
   return [
     ...table(shown, columns),
-    ...(hidden > 0 ? [`… and ${counted(hidden, 'more slot')}; --all lists them.`] : []),
+    ...(hidden > 0 ? [`… and ${counted(hidden, 'more change')}; --all lists them.`] : []),
   ];
 }

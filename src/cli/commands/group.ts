@@ -1,4 +1,5 @@
 import type { Command, Option } from 'commander';
+import { usageFailure } from '../failure.ts';
 import { withFlags } from '../flags/flag.ts';
 import { examples, requireSubcommand } from '../help.ts';
 import { type Session, withSession } from '../session.ts';
@@ -26,9 +27,16 @@ export function commandsOf(parent: Command, terminal: Terminal): AddCommand {
       .aliases([...(spec.aliases ?? [])])
       .description(spec.description)
       .addHelpText('after', (spec.notes ? `\n${spec.notes}\n` : '') + examples(...spec.examples))
+      .hook('preAction', refuseEmptyArguments)
       .action(withSession(terminal, spec.run) as (...args: unknown[]) => Promise<void>);
     withFlags(command, ...(spec.flags ?? []));
   };
+}
+
+/** An unset shell variable arrives as an empty argument. */
+function refuseEmptyArguments({ args, registeredArguments }: Command): void {
+  const empty = registeredArguments[args.indexOf('')];
+  if (empty) throw usageFailure(`<${empty.name()}> is empty; say which one you mean`);
 }
 
 /** A noun, such as `leases`, with verbs beneath it. Alone it lists, and it answers to its singular too. */

@@ -108,6 +108,11 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
 }
 
 function changedWindow(lease: Lease, flags: WindowFlags, clock: Clock): LeasePatchRequest {
+  if (flags.untilReleased && lease.renewWithin === null) {
+    throw usageFailure(
+      '--until-released: this lease was booked without --renew-within, so it must have an end',
+    );
+  }
   const start = timeOf('--start', flags.start, clock);
   const end = timeOf('--end', flags.end, clock, start?.seconds ?? secondsOf(lease.start));
   if (end || flags.untilReleased) return { start: start?.text, end: end?.text ?? null };

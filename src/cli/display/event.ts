@@ -1,4 +1,4 @@
-import type { Job, LeaseholdEvent } from '../../client/index.ts';
+import type { Job, Lease, LeaseholdEvent } from '../../client/index.ts';
 import { harmless, padded } from '../output/text.ts';
 import type { Clock } from '../time/clock.ts';
 import { holdsText } from './lease.ts';
@@ -24,9 +24,13 @@ export function eventLine(event: LeaseholdEvent, clock: Clock): string {
 }
 
 function about({ data }: LeaseholdEvent, clock: Clock): string {
-  if ('reservations' in data) return `${titleOf(data)}: ${holdsText(data)}`;
+  if ('reservations' in data) return `${titleOf(data)}: ${holdsText(data)}, ${windowText(data, clock)}`;
   if ('reclaims' in data) return `${titleOf(data)}: ${jobNews(data, clock)}`;
   return `${data.name}: ${[data.status, amountsText(data.resources)].filter(Boolean).join(', ')}`;
+}
+
+function windowText({ start, end }: Lease, clock: Clock): string {
+  return `${clock.local(start)} until ${end === null ? 'released' : clock.local(end)}`;
 }
 
 function jobNews(job: Job, clock: Clock): string {
