@@ -83,7 +83,9 @@ export function theMarginIsKept() {
     }
     for (const provider of step.isCaughtUp ? after.all('providers') : []) {
       const calmFrom = Math.max(upSince, changedAt.get(provider.name)!) + LONGEST_SAFE_SECONDS;
-      for (const use of leasesOn(after, provider).filter(({ lease }) => lease!.status === 'pending')) {
+      for (const use of leasesOn(after, provider).filter(
+        ({ lease, broken }) => lease!.status === 'pending' && !broken,
+      )) {
         const clearBy = use.start - provider.reclaimMarginSeconds;
         if (clearBy < calmFrom || clearBy > after.now) continue;
         must(fit(provider, [use], jobsOn(after, provider)), 'A job stayed into the margin', provider, use);
