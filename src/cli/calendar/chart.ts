@@ -10,7 +10,7 @@ const EIGHTHS = ' ▁▂▃▄▅▆▇█';
 const NARROWEST = 16;
 
 /** How much of one class is free over a range. */
-export interface Series extends Range {
+interface Series extends Range {
   readonly className: string;
   readonly capacity: number;
   readonly steps: readonly Step[];

@@ -78,5 +78,8 @@ async function follow({ client, clock, json, terminal, hint }: Session, flags: E
     isCutOff = error !== undefined;
   };
   const events = client.events.follow({ after, type: flags.type }, { signal: terminal.closed, onReconnect });
-  for await (const event of events) show(event);
+  for await (const event of events) {
+    isCutOff = false;
+    show(event);
+  }
 }

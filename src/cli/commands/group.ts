@@ -5,7 +5,7 @@ import { examples, requireSubcommand } from '../help.ts';
 import { type Session, withSession } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 
-export interface CommandSpec<Args extends unknown[]> {
+interface CommandSpec<Args extends unknown[]> {
   /** Its name and arguments: `show <lease>`. */
   readonly usage: string;
   readonly aliases?: readonly string[];

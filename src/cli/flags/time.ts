@@ -6,7 +6,7 @@ import { reading } from './values.ts';
 export const TIME_NOTES = `Times are in your zone: now, 9am, "tomorrow 9:00", "friday 14:00", "in 2h",
 "2027-03-01 09:00". An end such as 5pm or friday is the first after the start.`;
 
-export interface TypedTime {
+interface TypedTime {
   readonly seconds: number;
   /** As the API takes it. */
   readonly text: string;
