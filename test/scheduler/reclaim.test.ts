@@ -143,3 +143,13 @@ it('a lease on a host that shrinks waits for a job that expires sooner than its 
   site.runTo(40);
   expect(site.lease(booked).status).toBe('active');
 });
+
+it('a job that a longer margin takes back is not started again in the same place', () => {
+  const [site] = lent({ resources: { memory: '12Gi' }, durationSeconds: 5 });
+  const restless = site.submit(job({ resources: { memory: '12Gi' }, noticeSeconds: 0 }));
+  site.book(lease(15, HOUR, { reservations: [{ resources: { memory: '20Gi' } }] }));
+  site.call(patchProvider, admin, 'h1', { reclaimMarginSeconds: 20 });
+  expect(site.job(restless)).toMatchObject({ status: 'shelved', reclaims: 1 });
+  site.runTo(5);
+  expect(site.job(restless).status).toBe('running');
+});

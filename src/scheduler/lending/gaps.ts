@@ -44,7 +44,8 @@ export function withAwaitedClaims<T>({ state }: View, schedule: Schedule, look: 
 function neededAt(now: number, schedule: Schedule, load: Load): number {
   const together = load.copy().add(schedule.lent);
   let time = schedule.claimed.firstClash(now, Infinity, together);
-  if (time === Infinity || time === now) return time;
+  // Inside a margin, room is already being cleared: a newcomer would be taken back as soon as it started.
+  if (time === Infinity || time - schedule.provider.reclaimMarginSeconds <= now) return time;
   const exits = Array.from(schedule.loans.values(), ({ job, load }) => ({
     exit: Math.min(jobStopsAt(job), job.run?.deadline ?? Infinity),
     load,
