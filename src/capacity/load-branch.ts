@@ -54,10 +54,12 @@ export class LoadBranch {
 
   join(time: number): void {
     const index = this.indexAt(time);
+    // A step is joined to one that is level with it, so a child that holds both keeps its extremes.
+    const holdsBoth = this.child(index).node.first < time;
     const node = this.open(index);
     node.join(time);
     if (node.size === 0) this.children.splice(index, 1);
-    else this.children[index] = this.summarise(node);
+    else if (!holdsBoth) this.children[index] = this.summarise(node);
   }
 
   add(start: number, end: number, amounts: Row, sign: number): void {

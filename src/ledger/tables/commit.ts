@@ -23,7 +23,7 @@ function entriesOf(changes: readonly Change[]): Entry[] {
   const identities = changes.map(({ kind, record }) => `${kind} ${keyOf(record)}`);
   const lastIndex = new Map(identities.map((identity, index) => [identity, index]));
   const lasts = new Set(lastIndex.values());
-  return changes.map((change, index) => ({ ...change, last: lasts.has(index) }));
+  return changes.map((change, index) => ({ last: lasts.has(index), ...change }));
 }
 
 function rowWrite(name: string, { kind, removed }: Change): string {

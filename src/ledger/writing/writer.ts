@@ -47,7 +47,7 @@ export class Writer {
     return new Promise((resolve, reject) => {
       const settle = (outcome: Outcome): void =>
         outcome.status === 'fulfilled' ? resolve(outcome.value) : reject(outcome.reason);
-      this.lanes.add({ ...request, settle });
+      this.lanes.add({ settle, ...request });
     });
   }
 

@@ -71,8 +71,8 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
   if (end === undefined) throw invalid('end', 'give end or duration');
   checkEnd(start, end, now, input.renewWithinSeconds !== undefined);
   return {
-    ...newHolding(draft, caller, input, start),
     status: input.holdForSeconds === undefined ? 'pending' : 'held',
+    ...newHolding(draft, caller, input, start),
     start,
     end,
     readyAt: start,

@@ -41,7 +41,7 @@ function checked(reservations: readonly Reservation[]): Reservation[] {
 }
 
 export function newReservations(draft: Draft, specs: readonly ReservationSpec[]): Reservation[] {
-  return checked(specs.map((spec) => ({ ...spec, id: draft.newId(), allocations: [] })));
+  return checked(specs.map((spec) => Object.assign({}, spec, { id: draft.newId(), allocations: [] })));
 }
 
 function patched(reservation: Reservation, patch: ReservationPatch): Reservation {

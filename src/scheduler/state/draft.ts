@@ -120,7 +120,7 @@ export class Draft implements View {
   }
 
   private write(write: Write, event: EventType | null): void {
-    const change: Change = { ...write, seq: this.nextSeq, time: this.now, actor: this.actor, event };
+    const change: Change = { seq: this.nextSeq, time: this.now, actor: this.actor, event, ...write };
     this.steps.push({ change, undo: this.state.apply(write) });
     this.state.seq++;
   }
