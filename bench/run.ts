@@ -1,0 +1,34 @@
+// npm run bench [name…]
+import { cpus, totalmem } from 'node:os';
+import { bookings } from './bookings.ts';
+import { type Benchmark, report } from './support/benchmark.ts';
+
+const BENCHMARKS = new Map<string, Benchmark>([['bookings', bookings]]);
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
+const unknown = names.find((name) => !BENCHMARKS.has(name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}"; choose from: ${[...BENCHMARKS.keys()].join(', ')}`);
+  process.exit(2);
+}
+
+const undos: (() => unknown)[] = [];
+
+async function cleanUp(): Promise<void> {
+  for (const undo of undos.splice(0).reverse()) await undo();
+}
+
+for (const signal of ['SIGINT', 'SIGTERM'])
+  process.on(signal, () => cleanUp().finally(() => process.exit(1)));
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+);
+for (const name of names) {
+  console.log(`\n${name}`);
+  try {
+    for (const figure of await BENCHMARKS.get(name)!((undo) => undos.push(undo)))
+      console.log(`  ${report(figure)}`);
+  } finally {
+    await cleanUp();
+  }
+}
