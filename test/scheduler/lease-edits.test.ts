@@ -90,6 +90,17 @@ describe('editing a lease', () => {
     expect(site.lease(made).status).toBe('active');
   });
 
+  it("bears the wait itself when growing would otherwise delay another's lease", () => {
+    const site = new Site(hosts(1));
+    const made = site.book(lease(0, HOUR, { reservations: [{ resources: { cpu: 2 } }] }));
+    const next = site.book(lease(10, HOUR, { reservations: [{ resources: { cpu: 4 } }] }), bob);
+    site.submit(job({ resources: { cpu: 2 }, noticeSeconds: 30 }));
+    expect(resize(site, made, 2).readyAt).toBe(T0 + 30);
+    site.runTo(30);
+    expect(site.history(next).at(-1)).toEqual(['lease.active', 10]);
+    expect(site.lease(made).status).toBe('active');
+  });
+
   it('shortens a lease on a draining host', () => {
     const site = new Site(hosts(1));
     const { id } = site.book(lease(0, HOUR));

@@ -2,7 +2,7 @@ import type { Allocation } from '../../model/allocation.ts';
 import { endOf, hasStarted, type Lease, mapAllocations, type Reservation } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { readyAtOf } from '../lending/readiness.ts';
+import { readyAtOf, readyFrom } from '../lending/readiness.ts';
 import type { Ask } from '../placement/ask.ts';
 import { arrange } from '../placement/search.ts';
 import { Trial } from '../placement/trial.ts';
@@ -49,13 +49,18 @@ function asksOf(trial: Trial, wanted: Lease, previous: Lease | undefined): Ask[]
 function markAwaited({ state, now }: View, placed: Lease, previous: Lease | undefined): Lease {
   if (!previous || previous.activeSince === null) return placed;
   return mapAllocations(placed, (allocation, index) => {
-    const { claimed, lent, shape } = state.inventory.get(allocation.provider);
+    const schedule = state.inventory.get(allocation.provider);
+    const { claimed, lent, shape, provider } = schedule;
     const before = previous.reservations[index]?.allocations.find(({ copy }) => copy === allocation.copy);
     const isOwn =
       before?.provider === allocation.provider &&
       !before.awaited &&
       isSame(shape.loadOf(before), shape.loadOf(allocation));
-    return isOwn || claimed.fits(now, now + 1, lent) ? allocation : { ...allocation, awaited: true };
+    const end = endOf(placed) + provider.cleaningSeconds;
+    // Room that is free now may be what a later lease counts on until the jobs have left.
+    const isClear =
+      claimed.fits(now, now + 1, lent) && readyFrom(now, schedule, now, end, shape.none()) === now;
+    return isOwn || isClear ? allocation : { ...allocation, awaited: true };
   });
 }
 
