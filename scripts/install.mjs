@@ -12,7 +12,8 @@ function isInstalled(name) {
 }
 
 if (!Object.keys({ ...packages[''].dependencies, ...packages[''].devDependencies }).every(isInstalled)) {
-  console.log('Installing dependencies…');
-  const command = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund';
-  process.exitCode = spawnSync(command, { shell: true, stdio: 'inherit' }).status ?? 1;
+  console.error('Installing dependencies…');
+  // This may run within `npm pack` or `npm install --global`: undo their settings, and keep out of their output.
+  const command = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund --global=false --dry-run=false';
+  process.exitCode = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] }).status ?? 1;
 }

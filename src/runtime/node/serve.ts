@@ -30,6 +30,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
   const stopped = stopSignal();
   const listener = await listen(options.host, options.port);
   const { url } = listener;
+  logger.info('Opening the database', { database: describeStorage(storage) });
   const server = await startServer({
     listener,
     storage,
@@ -46,7 +47,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
       if (storage.url === undefined) await followPort(ledger, url, env, logger);
     },
   });
-  logger.info('Listening', { url, database: describeStorage(storage) });
+  logger.info('Listening', { url });
   logger.info('Stopping', { signal: await stopped });
   await server.stop();
   logger.info('Stopped');

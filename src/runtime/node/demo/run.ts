@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { newSecret } from '../../../api/secrets.ts';
 import { readLogin, saveLogin } from '../../../cli/saved-login.ts';
 import type { Terminal } from '../../../cli/terminal.ts';
@@ -34,7 +34,9 @@ async function play(client: Client, terminal: Terminal, logger: Logger, signal: 
   const { seq } = await client.leases.list({ limit: 1 });
   await bookSample(client, terminal.now()).catch((error: unknown) => {
     if (!(error instanceof LeaseholdError)) throw error;
-    logger.warn(`What you booked leaves no room for the sample; remove the demo's folder to start afresh`);
+    logger.warn('Part of the sample was refused; remove the demo’s folder to start afresh', {
+      cause: error.message,
+    });
   });
   for await (const event of client.events.follow({ after: seq }, { signal })) {
     const sentence = tell(event);
@@ -55,7 +57,7 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
   });
   const { url } = listener;
   let configHome: string | undefined;
-  logger.info(`Opening the demo's database in ${relative('.', dataDir) || '.'}`);
+  logger.info(`Opening the database in ${options.dataDir}; a first start takes a few seconds`);
   const server = await startServer({
     listener,
     storage: { dataDir },

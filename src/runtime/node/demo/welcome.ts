@@ -2,7 +2,7 @@ import { basename, relative } from 'node:path';
 
 const TRY_NEXT = [
   'calendar --for 7d',
-  'book --count 2 --where model=H100 --start "tomorrow 9:00" --for 8h --name mine',
+  'book --gpus 2 --where model=H100 --start "tomorrow 9:00" --for 8h --name mine',
   'leases list',
   'jobs list',
   '--help',
