@@ -110,6 +110,16 @@ CREATE TABLE "cleanings" (
 	"ends_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "maintenance" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"name" text,
+	"selector" text NOT NULL,
+	"providers" jsonb NOT NULL,
+	"starts_at" timestamp with time zone NOT NULL,
+	"ends_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "providers" (
 	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"version" bigint NOT NULL,
@@ -118,7 +128,11 @@ CREATE TABLE "providers" (
 	"resources" jsonb NOT NULL,
 	"labels" jsonb NOT NULL,
 	"cleaning_seconds" bigint NOT NULL,
-	"reclaim_margin_seconds" bigint NOT NULL
+	"reclaim_margin_seconds" bigint NOT NULL,
+	"items" jsonb NOT NULL,
+	"down_items" jsonb NOT NULL,
+	"numa" jsonb NOT NULL,
+	"attached_to" text
 );
 --> statement-breakpoint
 CREATE INDEX "jobs_in_order" ON "jobs" USING btree ("serial");--> statement-breakpoint
@@ -133,7 +147,8 @@ CREATE INDEX "idempotency_keys_by_age" ON "idempotency_keys" USING btree ("creat
 CREATE VIEW "public"."allocations" AS (
   select 'lease' as kind, id, project, status, starts_at, ends_at, reservation ->> 'id' as reservation,
     allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,
-    allocation -> 'resources' as resources, allocation ? 'whole' as whole,
+    allocation ->> 'role' as role, allocation -> 'resources' as resources,
+    allocation -> 'items' as items, allocation -> 'numa' as numa, allocation ? 'whole' as whole,
     allocation ? 'broken' as broken, allocation ? 'awaited' as awaited
   from leases, jsonb_array_elements(reservations) as reservation,
     jsonb_array_elements(reservation -> 'allocations') as allocation
@@ -141,7 +156,8 @@ CREATE VIEW "public"."allocations" AS (
   select 'job', id, project, status, to_timestamp((run ->> 'start')::float8),
     to_timestamp((run ->> 'deadline')::float8), null,
     allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,
-    allocation -> 'resources' as resources, allocation ? 'whole' as whole,
+    allocation ->> 'role' as role, allocation -> 'resources' as resources,
+    allocation -> 'items' as items, allocation -> 'numa' as numa, allocation ? 'whole' as whole,
     allocation ? 'broken' as broken, allocation ? 'awaited' as awaited
   from jobs, jsonb_array_elements(run -> 'allocations') as allocation
 );

@@ -8,6 +8,8 @@ export const BOUNDS = {
   providersPerRequest: 20_000,
   providers: 100_000,
   classesPerProvider: 32,
+  itemsPerClass: 65_536,
+  numaCells: 16,
   labels: 128,
   selectorLength: 4096,
   /** Of any name, label key or class. */
@@ -20,6 +22,9 @@ export const BOUNDS = {
   copies: 10_000,
   reservations: 100,
   calendarSlots: 10_000,
+  offers: 100,
+  /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */
+  forecastProviders: 250,
   horizonSeconds: 5 * 366 * DAY,
   holdForSeconds: DAY,
   renewWithinSeconds: 30 * DAY,
@@ -34,12 +39,15 @@ export const START_GRACE_SECONDS = 5 * MINUTE;
 /** What an operator chooses for the whole site. Every process of a site should be given the same. */
 export interface Policy {
   readonly openCalendar: boolean;
+  /** Whether pending leases move so that others fit. */
+  readonly makeRoom: boolean;
   readonly maxNoticeSeconds: number;
   readonly maxMinRunSeconds: number;
 }
 
 export const DEFAULT_POLICY: Policy = {
   openCalendar: false,
+  makeRoom: true,
   maxNoticeSeconds: 15 * MINUTE,
   maxMinRunSeconds: 15 * MINUTE,
 };

@@ -1,6 +1,7 @@
 import type { Cleaning } from './allocation.ts';
 import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
 import { isUnfinishedLease, LEASE_STATUSES, type Lease } from './lease.ts';
+import type { Maintenance } from './maintenance.ts';
 import type { Project, Token, User } from './people.ts';
 import type { Provider } from './provider.ts';
 
@@ -12,6 +13,7 @@ export interface Records {
   providers: Provider;
   leases: Lease;
   cleanings: Cleaning;
+  maintenance: Maintenance;
   jobs: Job;
 }
 
@@ -25,6 +27,7 @@ export const KINDS: readonly Kind[] = [
   'providers',
   'leases',
   'cleanings',
+  'maintenance',
   'jobs',
 ];
 

@@ -1,4 +1,4 @@
-import type { Allocation, Demand } from './allocation.ts';
+import type { Allocation, Demand, Items } from './allocation.ts';
 import type { Holding } from './holding.ts';
 
 export const UNFINISHED_LEASE_STATUSES = ['held', 'pending', 'starting', 'active', 'ending'] as const;
@@ -6,11 +6,28 @@ export const LEASE_STATUSES = [...UNFINISHED_LEASE_STATUSES, 'ended', 'cancelled
 
 export type LeaseStatus = (typeof LEASE_STATUSES)[number];
 
-export type ReservationSpec = Demand;
+export interface ReservationSpec extends Demand {
+  readonly minCount?: number;
+  readonly prefer?: string;
+  readonly avoid?: string;
+  /** A label, or `host`. */
+  readonly together?: string;
+  readonly apart?: string;
+  readonly group?: string;
+  readonly numa?: boolean;
+  readonly standby?: boolean;
+  /** Dealt out to the copies in order. */
+  readonly items?: Items;
+  readonly pinned?: boolean;
+  /** One user for each copy. */
+  readonly assignTo?: readonly string[];
+}
 
 export interface Reservation extends ReservationSpec {
   readonly id: string;
   readonly allocations: readonly Allocation[];
+  /** The providers that its holder had replaced. It is never moved back to one to make room. */
+  readonly replaced?: readonly string[];
 }
 
 export interface Lease extends Holding {
@@ -46,6 +63,21 @@ export function allocationsOf(lease: Lease): Allocation[] {
   return lease.reservations.flatMap((reservation) => reservation.allocations);
 }
 
+/** How many copies the reservation was given, which `minCount` lets be fewer than its `count`. */
+export function copiesOf({ allocations }: Reservation): number {
+  return allocations.reduce((most, { copy }) => Math.max(most, copy + 1), 0);
+}
+
+/** Whether a standby has taken over, and no new one has been found yet. */
+export function lacksStandby(reservation: Reservation): boolean {
+  return reservation.standby === true && reservation.allocations.length < 2 * copiesOf(reservation);
+}
+
+export function withReservations(lease: Lease, reservations: readonly Reservation[]): Lease {
+  const degraded = reservations.some(({ allocations }) => allocations.some(({ broken }) => broken));
+  return { ...lease, reservations, degraded };
+}
+
 export function mapAllocations(
   lease: Lease,
   change: (allocation: Allocation, reservationIndex: number) => Allocation,
@@ -54,6 +86,5 @@ export function mapAllocations(
     ...reservation,
     allocations: reservation.allocations.map((allocation) => change(allocation, index)),
   }));
-  const degraded = reservations.some(({ allocations }) => allocations.some(({ broken }) => broken));
-  return { ...lease, reservations, degraded };
+  return withReservations(lease, reservations);
 }

@@ -15,6 +15,11 @@ export function sumBy<T>(items: Iterable<T>, amountOf: (item: T) => number): num
   return sum;
 }
 
+export function firstRepeat<T>(items: readonly T[]): T | undefined {
+  const seen = new Set<T>();
+  return items.find((item) => seen.size === seen.add(item).size);
+}
+
 /** Orders two lists of one length by the first place where they differ. */
 export function compareScores(a: readonly number[], b: readonly number[]): number {
   const index = a.findIndex((value, at) => value !== b[at]);

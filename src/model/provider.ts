@@ -1,8 +1,17 @@
-import { plainAmount, type Resources } from './amounts.ts';
+import type { Items } from './allocation.ts';
+import { plainAmount, type Resources, UNIT } from './amounts.ts';
 import { type Labels, type Lookup, labelLookup } from './selectors.ts';
 
 export const PROVIDER_KINDS = ['host', 'pool'] as const;
 export const PROVIDER_STATUSES = ['up', 'draining', 'down'] as const;
+
+/** The one class whose units are items even when they are given no names. */
+export const GPU = 'gpu';
+
+export interface NumaCell {
+  readonly cpus: readonly number[];
+  readonly memory: number;
+}
 
 export interface Provider {
   readonly name: string;
@@ -13,6 +22,23 @@ export interface Provider {
   readonly labels: Labels;
   readonly cleaningSeconds: number;
   readonly reclaimMarginSeconds: number;
+  /** The names that were given. `itemsOf` adds those of unnamed GPUs. */
+  readonly items: Items;
+  readonly downItems: Items;
+  readonly numa: readonly NumaCell[];
+  /** For a pool, a selector of the hosts that reach it; null for all. */
+  readonly attachedTo: string | null;
+}
+
+/** Every item of a provider, working or not. */
+export function itemsOf({ items, resources }: Pick<Provider, 'items' | 'resources'>): Items {
+  const gpus = resources[GPU];
+  if (gpus === undefined || Object.hasOwn(items, GPU)) return items;
+  return { ...items, [GPU]: Array.from({ length: gpus / UNIT }, (_, index) => String(index)) };
+}
+
+export function namesIn(items: Items | undefined, className: string): readonly string[] {
+  return items && Object.hasOwn(items, className) ? (items[className] as readonly string[]) : [];
 }
 
 /** A selector sees a provider's name, then its classes, then its labels. */

@@ -25,13 +25,14 @@ export function decide<T>(draft: Draft, command: Command<T>): T {
 
 /** Compares one record with what it should be by now. Running it again, or late, is harmless. */
 function reconcile(draft: Draft, { kind, id }: Due): void {
-  const { leases, jobs, cleanings } = draft.state.records;
+  const { leases, jobs } = draft.state.records;
   const lease = kind === 'leases' && leases.get(id);
   const job = kind === 'jobs' && jobs.get(id);
-  const cleaning = kind === 'cleanings' && cleanings.get(id);
   if (lease) advanceLease(draft, lease);
   if (job) advanceJob(draft, job);
-  if (cleaning) draft.remove('cleanings', cleaning);
+  if (kind !== 'cleanings' && kind !== 'maintenance') return;
+  const over = draft.state.records[kind].get(id);
+  if (over) draft.remove(kind, over);
 }
 
 /**

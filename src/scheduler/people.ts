@@ -12,7 +12,7 @@ import { invalid, Refusal } from '../model/refusal.ts';
 import { notFound, requireAdmin, requireVersion } from './access.ts';
 import { releaseLease } from './leasing/lifecycle.ts';
 import { endJob } from './lending/runs.ts';
-import type { Stored } from './providers.ts';
+import type { Stored } from './providers/commands.ts';
 import type { Draft } from './state/draft.ts';
 
 type UserFields = Omit<User, 'name' | 'version'>;

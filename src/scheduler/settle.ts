@@ -1,7 +1,8 @@
+import type { Window } from '../capacity/interval-tree.ts';
 import type { Write } from '../model/change.ts';
 import { isWaiting, type Job } from '../model/job.ts';
-import { allocationsOf } from '../model/lease.ts';
-import { healLeases } from './leasing/healing.ts';
+import { allocationsOf, endOf } from '../model/lease.ts';
+import { healLeases } from './healing/heal.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
 import { passOverQueue } from './lending/queue.ts';
 import { planReclaims } from './lending/reclaim.ts';
@@ -21,6 +22,8 @@ function providersOf(write: Write): string[] {
       return allocationsOf(write.record).map(({ provider }) => provider);
     case 'cleanings':
       return [write.record.allocation.provider];
+    case 'maintenance':
+      return [...write.record.providers];
     case 'jobs':
       return write.record.run?.allocations.map(({ provider }) => provider) ?? [];
     default:
@@ -28,14 +31,21 @@ function providersOf(write: Write): string[] {
   }
 }
 
+function windowOf(write: Write): Window {
+  if (write.kind === 'leases') return { start: write.record.start, end: endOf(write.record) };
+  return write.kind === 'cleanings' || write.kind === 'maintenance'
+    ? write.record
+    : { start: -Infinity, end: Infinity };
+}
+
 /** What has changed since each rule last looked. */
 class Changed {
   /** Anything about these schedules. */
   readonly touched = new Set<Schedule>();
-  /** The providers themselves. */
+  /** The providers themselves, or their maintenance. */
   readonly altered = new Set<Schedule>();
-  /** They may have room for a lease that they had not. */
-  readonly unbooked = new Set<Schedule>();
+  /** They may have room for a lease that they had not, within this window. */
+  readonly unbooked = new Map<Schedule, Window>();
   /** They may have room for a job that they had not. */
   readonly freed = new Set<Schedule>();
   readonly queued = new Set<Job>();
@@ -48,14 +58,20 @@ class Changed {
     const job = recordOf(change, 'jobs');
     if (job && isWaiting(job)) this.queued.add(job);
     for (const schedule of [...before, ...after]) this.touched.add(schedule);
-    if (change.kind === 'providers') for (const schedule of after) this.altered.add(schedule);
+    if (change.kind === 'providers' || change.kind === 'maintenance')
+      for (const schedule of after) this.altered.add(schedule);
     const lease = recordOf(change, 'leases');
     const earlier = recordOf(undo, 'leases');
     if (lease && earlier && draft.state.records.leases.has(lease.id) && booksAlike(lease, earlier)) return;
     for (const schedule of change.kind === 'providers' ? after : before) {
       this.freed.add(schedule);
-      if (change.kind !== 'jobs') this.unbooked.add(schedule);
+      if (change.kind !== 'jobs') this.unbook(schedule, windowOf(undo));
     }
+  }
+
+  private unbook(schedule: Schedule, window: Window): void {
+    const { start, end } = this.unbooked.get(schedule) ?? window;
+    this.unbooked.set(schedule, { start: Math.min(start, window.start), end: Math.max(end, window.end) });
   }
 }
 
@@ -75,8 +91,9 @@ export function settle(draft: Draft): void {
   draft.asSystem(() => {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       for (const step of draft.takeUnsettled()) changed.note(draft, step);
-      if (changed.unbooked.size > 0) {
-        healLeases(draft, take(changed.altered), take(changed.unbooked));
+      if (changed.altered.size > 0 || changed.unbooked.size > 0) {
+        healLeases(draft, take(changed.altered), changed.unbooked);
+        changed.unbooked.clear();
       } else if (changed.touched.size > 0) {
         const schedules = take(changed.touched);
         planReclaims(draft, schedules);

@@ -127,20 +127,23 @@ test.each(['__proto__', 'constructor', 'toString', 'naïve-節点'])(
   },
 );
 
-test.each(['nvidia.com/gpu', 'CUSTOM_FPGA'])('%s is an ordinary class', async (name) => {
-  const { admin, hosts } = await openTestApp();
-  await hosts(1);
-  await admin.providers.put('rich', { resources: { [name]: 3 } });
-  const resources = { [name]: 2 };
-  await admin.leases.create({ ...oneHost(1, 2), reservations: [{ resources }] });
-  await expect(
-    admin.leases.create({ ...oneHost(1, 2), reservations: [{ resources }] }),
-  ).rejects.toMatchObject({ code: 'no-capacity' });
-  expect((await admin.jobs.create({ resources })).allocations[0]!.provider).toBe('rich');
-  const range = { from: at(1), to: at(2), where: 'name=rich' };
-  expect((await admin.calendar.get(range)).slots[0]!.free[name]).toBe(1);
-  expect((await admin.calendar.providers.list(range)).items[0]!.blocks[0]!.resources[name]).toBe(2);
-});
+test.each(['nvidia.com/gpu', 'CUSTOM_FPGA', 'constructor', 'valueOf'])(
+  '%s is an ordinary class',
+  async (name) => {
+    const { admin, hosts } = await openTestApp();
+    await hosts(1);
+    await admin.providers.put('rich', { resources: { [name]: 3 } });
+    const resources = { [name]: 2 };
+    await admin.leases.create({ ...oneHost(1, 2), reservations: [{ resources }] });
+    await expect(
+      admin.leases.create({ ...oneHost(1, 2), reservations: [{ resources }] }),
+    ).rejects.toMatchObject({ code: 'no-capacity' });
+    expect((await admin.jobs.create({ resources })).allocations[0]!.provider).toBe('rich');
+    const range = { from: at(1), to: at(2), where: 'name=rich' };
+    expect((await admin.calendar.get(range)).slots[0]!.free[name]).toBe(1);
+    expect((await admin.calendar.providers.list(range)).items[0]!.blocks[0]!.resources[name]).toBe(2);
+  },
+);
 
 test('the bounds include what the site chose', async () => {
   const { admin } = await openTestApp({ policy: { maxNoticeSeconds: 60 } });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
-import { patchProvider } from '../../src/scheduler/providers.ts';
+import { patchProvider } from '../../src/scheduler/providers/commands.ts';
 import {
   admin,
   alice,

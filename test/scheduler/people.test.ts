@@ -9,7 +9,7 @@ import {
   putProject,
   putUser,
 } from '../../src/scheduler/people.ts';
-import { putProvider } from '../../src/scheduler/providers.ts';
+import { putProvider } from '../../src/scheduler/providers/commands.ts';
 import {
   admin,
   alice,

@@ -1,6 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { deleteLease } from '../../src/scheduler/leasing/commands.ts';
-import { deleteProvider, patchProvider, putProvider, putProviders } from '../../src/scheduler/providers.ts';
+import {
+  deleteProvider,
+  patchProvider,
+  putProvider,
+  putProviders,
+} from '../../src/scheduler/providers/commands.ts';
 import {
   admin,
   alice,

@@ -5,7 +5,7 @@ import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { requireVersion } from '../../scheduler/access.ts';
-import type { Stored } from '../../scheduler/providers.ts';
+import type { Stored } from '../../scheduler/providers/commands.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import { readBody } from './body.ts';

@@ -2,13 +2,8 @@ import { resolveMoment } from '../../model/instants.ts';
 import { leasePatch, leaseQuery, leaseReply, leaseRequest, leaseSchema } from '../../model/wire/leases.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import { checkRange } from '../../scheduler/calendar/availability.ts';
-import {
-  confirmLease,
-  createLease,
-  deleteLease,
-  editLease,
-  renewLease,
-} from '../../scheduler/leasing/commands.ts';
+import { confirmLease, deleteLease, editLease, renewLease } from '../../scheduler/leasing/commands.ts';
+import { createLease } from '../../scheduler/leasing/create.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

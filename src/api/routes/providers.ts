@@ -10,7 +10,12 @@ import {
   providersSchema,
 } from '../../model/wire/providers.ts';
 import { notFound } from '../../scheduler/access.ts';
-import { deleteProvider, patchProvider, putProvider, putProviders } from '../../scheduler/providers.ts';
+import {
+  deleteProvider,
+  patchProvider,
+  putProvider,
+  putProviders,
+} from '../../scheduler/providers/commands.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';

@@ -2,7 +2,8 @@ import { sql } from 'drizzle-orm';
 import { pgView } from 'drizzle-orm/pg-core';
 
 const ALLOCATION = sql.raw(`allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,
-    allocation -> 'resources' as resources, allocation ? 'whole' as whole,
+    allocation ->> 'role' as role, allocation -> 'resources' as resources,
+    allocation -> 'items' as items, allocation -> 'numa' as numa, allocation ? 'whole' as whole,
     allocation ? 'broken' as broken, allocation ? 'awaited' as awaited`);
 
 /** One row for each copy of a lease, finished or not, and of a job that holds capacity. */

@@ -1,5 +1,6 @@
 import { jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Allocation } from '../../model/allocation.ts';
+import type { Maintenance } from '../../model/maintenance.ts';
 import type { Provider } from '../../model/provider.ts';
 import { instant, key, whole } from './columns.ts';
 
@@ -12,6 +13,20 @@ export const providers = pgTable('providers', {
   labels: jsonb().$type<Provider['labels']>().notNull(),
   cleaningSeconds: whole().notNull(),
   reclaimMarginSeconds: whole().notNull(),
+  items: jsonb().$type<Provider['items']>().notNull(),
+  downItems: jsonb().$type<Provider['downItems']>().notNull(),
+  numa: jsonb().$type<Provider['numa']>().notNull(),
+  attachedTo: text(),
+});
+
+export const maintenance = pgTable('maintenance', {
+  id: key().primaryKey(),
+  version: whole().notNull(),
+  name: text(),
+  where: text('selector').notNull(),
+  providers: jsonb().$type<Maintenance['providers']>().notNull(),
+  start: instant('starts_at').notNull(),
+  end: instant('ends_at').notNull(),
 });
 
 export const cleanings = pgTable('cleanings', {

@@ -19,6 +19,7 @@ export interface ServeOptions extends StorageOptions {
   readonly host: string;
   readonly port: number;
   readonly openCalendar: boolean;
+  readonly neverMove: boolean;
   /** In seconds, as is `maxMinRun`. */
   readonly maxNotice: number;
   readonly maxMinRun: number;
@@ -78,6 +79,7 @@ export function addServeOptions(command: Command, env: Environment): Command {
       .default(DEFAULT_HOST),
     dataDirOption(env),
     new Option('--open-calendar', 'show everyone who holds what (env: LEASEHOLD_OPEN_CALENDAR)'),
+    new Option('--never-move', 'never move a pending lease to make room (env: LEASEHOLD_NEVER_MOVE)'),
     capOption('--max-notice <duration>', 'notice', 'LEASEHOLD_MAX_NOTICE', maxNoticeSeconds),
     capOption('--max-min-run <duration>', 'minRun', 'LEASEHOLD_MAX_MIN_RUN', maxMinRunSeconds),
     new Option('--log-level <level>', 'the least that is logged')
@@ -102,5 +104,9 @@ function switchIn(env: Environment, variable: string): boolean {
 
 export function serveOptionsOf(command: Command, env: Environment): ServeOptions {
   const options = command.optsWithGlobals<ServeOptions>();
-  return { ...options, openCalendar: options.openCalendar || switchIn(env, 'LEASEHOLD_OPEN_CALENDAR') };
+  return {
+    ...options,
+    openCalendar: options.openCalendar || switchIn(env, 'LEASEHOLD_OPEN_CALENDAR'),
+    neverMove: options.neverMove || switchIn(env, 'LEASEHOLD_NEVER_MOVE'),
+  };
 }

@@ -38,6 +38,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     adminToken,
     policy: {
       openCalendar: options.openCalendar,
+      makeRoom: !options.neverMove,
       maxNoticeSeconds: options.maxNotice,
       maxMinRunSeconds: options.maxMinRun,
     },

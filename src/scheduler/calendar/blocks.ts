@@ -43,6 +43,17 @@ export function blocksOn(view: View, caller: Caller, schedule: Schedule, range: 
   const blocks: Block[] = [];
   for (const [id, own] of groupBy(bookings, ({ owner }) => owner)) {
     const lease = view.state.records.leases.get(id);
+    const window = view.state.records.maintenance.get(id);
+    if (window) {
+      const { start, end, name } = window;
+      blocks.push({
+        start,
+        end,
+        kind: 'maintenance',
+        resources: schedule.shape.resources,
+        ...(caller.admin && { id, name }),
+      });
+    }
     if (!lease) continue;
     const resources = totalOf(own.map(({ allocation }) => allocation));
     blocks.push({

@@ -1,61 +1,99 @@
-import type { Allocation } from '../../model/allocation.ts';
-import { endOf, hasStarted, type Lease, mapAllocations, type Reservation } from '../../model/lease.ts';
+import { endOf, type Lease, mapAllocations } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { readyAtOf, readyFrom } from '../lending/readiness.ts';
-import type { Ask } from '../placement/ask.ts';
-import { arrange } from '../placement/search.ts';
-import { Trial } from '../placement/trial.ts';
-import { isHandedOver } from '../state/booking.ts';
+import { arrange, type Miss } from '../placement/arrange.ts';
+import { Trial, type TrialOptions } from '../placement/trial.ts';
+import { slotOf } from '../state/booking.ts';
 import type { Draft, View } from '../state/draft.ts';
+import { type Request, requestFor } from './request.ts';
 
-function asksNothingNew(wanted: Lease, reservation: Reservation, previous: Lease | undefined): boolean {
-  const before = previous?.reservations.find(({ id }) => id === reservation.id);
-  if (!previous || !before || previous.status !== wanted.status) return false;
-  const isWithin = wanted.start >= previous.start && endOf(wanted) <= endOf(previous);
-  return isWithin && isSame(before.resources, reservation.resources) && before.where === reservation.where;
+/** A refusal for lack of room. It keeps its request, so that the longer search for advice can run outside the lock. */
+export class NoCapacity extends Refusal {
+  readonly request: Request;
+
+  constructor(request: Request, { exhaustive, ask }: Miss) {
+    const detail = `There is no room for reservation ${ask.index + 1}; try another window, fewer copies or a wider selector`;
+    super('no-capacity', detail, { exhaustive });
+    this.request = request;
+  }
 }
 
-/** Holds the allocations that need no new look, and lists the copies that do. */
-function asksOf(trial: Trial, wanted: Lease, previous: Lease | undefined): Ask[] {
-  const start = Math.max(wanted.start, trial.view.now);
-  return wanted.reservations.flatMap((reservation, index) => {
-    const ask = {
-      lease: wanted,
-      index,
-      reservation,
-      start,
-      readyBy: endOf(wanted) - 1,
-      homes: [],
-      isTied: false,
-    };
-    const homes = reservation.allocations.filter(({ copy }) => copy < reservation.count);
-    const copies = Array.from({ length: reservation.count }, (_, copy) => copy);
-    const added = { ...ask, copies: copies.slice(homes.length) };
-    if (asksNothingNew(wanted, reservation, previous)) {
-      for (const home of homes) trial.place(wanted, index, home);
-      return [added];
-    }
-    if (!hasStarted(wanted)) return [{ ...ask, copies, homes }];
-    const tie = (home: Allocation): Ask => {
-      const readyBy = isHandedOver(wanted, home) ? start : ask.readyBy;
-      return { ...ask, copies: [home.copy], homes: [home], isTied: true, readyBy };
-    };
-    return [...homes.map(tie), added];
-  });
+/**
+ * The one way that a lease gets capacity: every booking, edit, forecast, offer and repair comes through
+ * here. Places the request in the trial with these counts, or leaves the trial as it was.
+ */
+export function attempt(trial: Trial, request: Request, counts: readonly number[]): Miss | null {
+  const mark = trial.mark();
+  let miss: Miss | null = null;
+  for (const approach of request.approaches) {
+    miss = arrange(trial, approach(trial, counts));
+    if (!miss) break;
+    trial.undoTo(mark);
+  }
+  return miss;
+}
+
+/** Counts that fit, and a function that places them. */
+export interface Fit {
+  readonly counts: readonly number[];
+  readonly place: () => void;
+  /** No greater count was turned down for lack of budget. */
+  readonly exhaustive: boolean;
+}
+
+/** Raises one reservation's count as far as fits. A shortage tells where to look; otherwise it bisects. */
+export function raised(
+  trial: Trial,
+  request: Request,
+  known: Fit,
+  index: number,
+  hint: Miss | null = null,
+): Fit {
+  const boundBy = (miss: Miss, tried: number): number => {
+    const { shortage } = miss;
+    const seatsPerCopy = request.lease.reservations[index]?.standby ? 2 : 1;
+    return tried - (shortage?.ask.index === index ? Math.ceil(shortage.missing / seatsPerCopy) : 1);
+  };
+  let fit = known;
+  let most = request.most[index] as number;
+  if (hint?.shortage?.ask.index === index && request.most.length === 1) most = boundBy(hint, most);
+  for (let guess = most; (fit.counts[index] as number) < most; ) {
+    const mark = trial.mark();
+    const counts = fit.counts.with(index, guess);
+    const miss = attempt(trial, request, counts);
+    fit = miss
+      ? { ...fit, exhaustive: fit.exhaustive && miss.exhaustive }
+      : { ...fit, counts, place: trial.undoTo(mark) };
+    if (miss) most = boundBy(miss, guess);
+    guess = miss && most < guess - 1 ? most : Math.ceil(((fit.counts[index] as number) + most) / 2);
+  }
+  return fit;
+}
+
+/** Places as many copies as fit, earlier reservations first, or leaves the trial as it was if too few do. */
+export function placeMost(trial: Trial, request: Request): Miss | Pick<Fit, 'exhaustive'> {
+  const { least, most } = request;
+  const mark = trial.mark();
+  const fullMiss = attempt(trial, request, most);
+  if (!fullMiss) return { exhaustive: true };
+  const miss = isSame(least, most) ? fullMiss : attempt(trial, request, least);
+  if (miss) return miss;
+  const fewest: Fit = { counts: least, place: trial.undoTo(mark), exhaustive: true };
+  const fit = most.reduce((known, _, index) => raised(trial, request, known, index, fullMiss), fewest);
+  fit.place();
+  return fit;
 }
 
 /** Marks what a lease that has been active gains while jobs are still on it. Its bookings must be held. */
-function markAwaited({ state, now }: View, placed: Lease, previous: Lease | undefined): Lease {
+function markAwaited({ state, now }: View, placed: Lease): Lease {
+  const previous = state.records.leases.get(placed.id);
   if (!previous || previous.activeSince === null) return placed;
+  const had = new Map(state.bookingsOf(previous).map(({ slot, allocation }) => [slot, allocation]));
   return mapAllocations(placed, (allocation, index) => {
     const schedule = state.inventory.get(allocation.provider);
     const { claimed, lent, shape, provider } = schedule;
-    const before = previous.reservations[index]?.allocations.find(({ copy }) => copy === allocation.copy);
-    const isOwn =
-      before?.provider === allocation.provider &&
-      !before.awaited &&
-      isSame(shape.loadOf(before), shape.loadOf(allocation));
+    const isOwn = !allocation.awaited && isSame(had.get(slotOf(index, allocation)), allocation);
     const end = endOf(placed) + provider.cleaningSeconds;
     // Room that is free now may be what a later lease counts on until the jobs have left.
     const isClear =
@@ -64,24 +102,47 @@ function markAwaited({ state, now }: View, placed: Lease, previous: Lease | unde
   });
 }
 
-/**
- * The one way that a lease gets capacity. `wanted` is a new lease, or a stored one as it should become,
- * still carrying the allocations that it has. Returns it placed, for the caller to store, or refuses.
- */
-export function admit(draft: Draft, wanted: Lease): Lease {
-  const previous = draft.state.records.leases.get(wanted.id);
-  return Trial.run(draft, (trial) => {
-    trial.liftLease(wanted.id);
-    const miss = arrange(trial, asksOf(trial, wanted, previous));
-    if (miss) {
-      const { ask, possible } = miss;
-      throw new Refusal(
-        'no-capacity',
-        `Reservation ${ask.index + 1} needs room for ${ask.copies.length}, and there is room for ${possible}; try another window, fewer copies or a wider selector`,
-      );
-    }
-    const placed = markAwaited(draft, trial.placed(wanted), previous);
-    trial.liftLease(wanted.id);
-    return { ...placed, readyAt: readyAtOf(draft, placed) };
+/** A lease as placed, and the others that must move for it. */
+export interface Admitted {
+  readonly lease: Lease;
+  readonly moved: readonly Lease[];
+}
+
+/** Reads the result off a trial in which the subject is placed, and lifts the subject. */
+export function admittedIn(trial: Trial): Admitted {
+  const placed = markAwaited(trial.view, trial.placed(trial.subject));
+  const moved = trial.touchedLeases().flatMap((stored) => {
+    const lease = trial.placed(stored);
+    return isSame(lease.reservations, stored.reservations) ? [] : lease;
   });
+  trial.liftSubject();
+  return { lease: { ...placed, readyAt: readyAtOf(trial.view, placed) }, moved };
+}
+
+/** Moves what must move and returns the lease placed, for the caller to store; or changes nothing. */
+export function tryToAdmit(
+  draft: Draft,
+  request: Request,
+  options?: TrialOptions,
+): { readonly steps: number } & (Admitted | Miss) {
+  const outcome = Trial.run(
+    draft,
+    request.lease,
+    (trial) => {
+      const result = placeMost(trial, request);
+      return { ...('ask' in result ? result : admittedIn(trial)), steps: trial.steps };
+    },
+    options,
+  );
+  for (const lease of 'moved' in outcome ? outcome.moved : []) {
+    draft.asSystem(() => draft.revise('leases', lease, 'lease.moved'));
+  }
+  return outcome;
+}
+
+/** As `tryToAdmit`, but refuses. `wanted` is a new lease, or a stored one as it should become. */
+export function admit(draft: Draft, wanted: Lease, request = requestFor(draft, wanted)): Lease {
+  const outcome = tryToAdmit(draft, request);
+  if ('ask' in outcome) throw new NoCapacity(request, outcome);
+  return outcome.lease;
 }

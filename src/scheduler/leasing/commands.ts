@@ -1,33 +1,17 @@
 import { type Moment, resolveMoment } from '../../model/instants.ts';
-import { hasStarted, isUnfinishedLease, type Lease, type ReservationSpec } from '../../model/lease.ts';
+import { hasStarted, isUnfinishedLease, type Lease } from '../../model/lease.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/patch.ts';
 import type { Caller } from '../../model/people.ts';
-import { invalid, Refusal } from '../../model/refusal.ts';
+import { Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import {
-  changeable,
-  checkLabelCount,
-  type HoldingInput,
-  newHolding,
-  renewedBy,
-  requireVersion,
-} from '../access.ts';
+import { changeable, checkLabelCount, renewedBy, requireVersion } from '../access.ts';
 import { settle } from '../settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { admit } from './admission.ts';
 import { advanceLease, releaseLease, reviseLease } from './lifecycle.ts';
-import { newReservations, patchReservations, type ReservationPatch } from './reservations.ts';
+import { patchReservations, type ReservationPatch } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
-
-const DEFAULT_WARN_BEFORE_SECONDS = 3600;
-
-export interface LeaseInput extends HoldingInput, EndInput {
-  readonly start: Moment;
-  readonly reservations: readonly ReservationSpec[];
-  readonly holdForSeconds?: number | undefined;
-  readonly warnBeforeSeconds?: number | undefined;
-}
 
 export type LeasePatch = EndInput &
   Fields<{
@@ -39,7 +23,7 @@ export type LeasePatch = EndInput &
   }>;
 
 /** The lease once all that follows from the command has happened, which includes a start or a warning that is due. */
-function settled(draft: Draft, lease: Lease): Lease {
+export function settled(draft: Draft, lease: Lease): Lease {
   settle(draft);
   const latest = draft.latest('leases', lease);
   // While earlier work is overdue, the tick starts it, after the leases that must end first.
@@ -51,43 +35,15 @@ function settled(draft: Draft, lease: Lease): Lease {
   return draft.latest('leases', latest);
 }
 
-function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
+export function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
   return changeable(caller, 'lease', id, draft.find('leases', id));
 }
 
 /** Refuses a lease that is over, whether or not a tick has said so yet. */
-function requireUnfinished(draft: Draft, lease: Lease, verb: string): void {
+export function requireUnfinished(draft: Draft, lease: Lease, verb: string): void {
   if (isUnfinishedLease(lease) && lease.status !== 'ending' && leaseEndsAt(lease) > draft.now) return;
   const status = lease.status === 'held' ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
   throw new Refusal('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`);
-}
-
-/** The lease that a request describes, not yet placed. */
-export function describedLease(draft: Draft, caller: Caller, input: LeaseInput): Lease {
-  const { now } = draft;
-  const asked = askedStart(input.start, now);
-  const start = Math.max(asked, now);
-  const end = askedEnd(input, asked, now);
-  if (end === undefined) throw invalid('end', 'give end or duration');
-  checkEnd(start, end, now, input.renewWithinSeconds !== undefined);
-  return {
-    status: input.holdForSeconds === undefined ? 'pending' : 'held',
-    ...newHolding(draft, caller, input, start),
-    start,
-    end,
-    readyAt: start,
-    activeSince: null,
-    degraded: false,
-    reservations: newReservations(draft, input.reservations),
-    holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
-    warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
-    warnedEnd: null,
-  };
-}
-
-export function createLease(draft: Draft, caller: Caller, input: LeaseInput): Lease {
-  const lease = admit(draft, describedLease(draft, caller, input));
-  return settled(draft, draft.put('leases', lease, 'lease.created'));
 }
 
 function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {

@@ -84,10 +84,7 @@ export function advanceLease(draft: Draft, stored: Lease): void {
 function reviewAwaiting(draft: Draft, lease: Lease): void {
   if (leaseEndsAt(lease) <= draft.now) return;
   if (lease.readyAt > draft.now) {
-    const readyAt = Trial.run(draft, (trial) => {
-      trial.liftLease(lease.id);
-      return readyAtOf(draft, lease);
-    });
+    const readyAt = Trial.run(draft, lease, () => readyAtOf(draft, lease));
     if (readyAt < lease.readyAt) draft.revise('leases', { ...lease, readyAt }, 'lease.updated');
   } else if (lease.status === 'starting') {
     const readyAt = blockedUntil(draft, lease);

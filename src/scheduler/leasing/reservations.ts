@@ -1,54 +1,59 @@
-import type { Demand } from '../../model/allocation.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Reservation, ReservationSpec } from '../../model/lease.ts';
 import { sumBy } from '../../model/lists.ts';
 import { type MapPatch, mergeMap } from '../../model/patch.ts';
 import { invalid } from '../../model/refusal.ts';
 import type { Draft } from '../state/draft.ts';
+import { checkAssignees, checkedTerms } from './terms.ts';
 
 /** Null removes a field. Without an `id`, the reservation is added. */
 export type ReservationPatch = {
-  readonly [K in Exclude<keyof ReservationSpec, 'resources'>]?: ReservationSpec[K] | null | undefined;
-} & { readonly id?: string | undefined; readonly resources?: MapPatch<number> | null | undefined };
+  readonly [K in Exclude<keyof ReservationSpec, 'resources' | 'items'>]?:
+    | ReservationSpec[K]
+    | null
+    | undefined;
+} & {
+  readonly id?: string | undefined;
+  readonly resources?: MapPatch<number> | null | undefined;
+  readonly items?: MapPatch<readonly string[]> | null | undefined;
+};
 
-/** Drops the classes of which nothing is asked. */
-export function checkedDemand<T extends Demand>(demand: T, path: string): T {
-  if (demand.count > BOUNDS.copies)
-    throw invalid(`${path}count`, `it may be at most ${BOUNDS.copies} (copies)`);
-  if (!demand.resources) return demand;
-  const amounts = Object.entries(demand.resources).filter(([, amount]) => amount > 0);
-  if (amounts.length === 0) {
-    throw invalid(
-      `${path}resources`,
-      'it asks for nothing; give an amount above 0, or leave it out to take whole hosts',
-    );
-  }
-  return { ...demand, resources: Object.fromEntries(amounts) };
-}
-
-function checked(reservations: readonly Reservation[]): Reservation[] {
+function withinBounds(reservations: Reservation[]): Reservation[] {
   if (reservations.length === 0) throw invalid('reservations', 'give at least one; {} is one whole host');
   if (reservations.length > BOUNDS.reservations) {
     throw invalid('reservations', `a lease has at most ${BOUNDS.reservations} (reservations); split it`);
   }
-  if (sumBy(reservations, ({ count }) => count) > BOUNDS.copies) {
+  if (sumBy(reservations, ({ count, standby }) => (standby ? 2 * count : count)) > BOUNDS.copies) {
     throw invalid(
       'reservations',
-      `their counts may add up to at most ${BOUNDS.copies} (copies); split the lease`,
+      `their copies and standbys may add up to at most ${BOUNDS.copies} (copies); split the lease`,
     );
   }
-  return reservations.map((reservation, index) => checkedDemand(reservation, `reservations.${index}.`));
+  return reservations;
+}
+
+/** A switch that is off is stored as one that was left out, so that the two compare equal. */
+function patched(
+  draft: Draft,
+  before: Reservation | undefined,
+  patch: ReservationPatch,
+  path: string,
+): Reservation {
+  const stored: Reservation = before ?? { id: draft.newId(), count: 1, allocations: [] };
+  const maps = {
+    resources: patch.resources && mergeMap(stored.resources ?? {}, patch.resources),
+    items: patch.items && mergeMap(stored.items ?? {}, patch.items),
+  };
+  const fields = Object.entries({ ...stored, ...patch, ...maps }).flatMap(([name, given]) => {
+    const value = given === undefined ? stored[name as keyof Reservation] : given;
+    return value === undefined || value === null || value === false ? [] : [[name, value]];
+  });
+  checkAssignees(draft, patch.assignTo?.filter((user) => !stored.assignTo?.includes(user)) ?? [], path);
+  return checkedTerms(draft, { count: 1, ...Object.fromEntries(fields) } as Reservation, path);
 }
 
 export function newReservations(draft: Draft, specs: readonly ReservationSpec[]): Reservation[] {
-  return checked(specs.map((spec) => Object.assign({}, spec, { id: draft.newId(), allocations: [] })));
-}
-
-function patched(reservation: Reservation, patch: ReservationPatch): Reservation {
-  const resources = patch.resources && mergeMap(reservation.resources ?? {}, patch.resources);
-  const given = Object.entries({ ...patch, resources }).filter(([, value]) => value !== undefined);
-  const fields = mergeMap<unknown>({ ...reservation }, Object.fromEntries(given));
-  return { count: 1, ...fields } as Reservation;
+  return withinBounds(specs.map((spec, index) => patched(draft, undefined, spec, `reservations.${index}.`)));
 }
 
 /** The reservations as a PATCH leaves them, still with the allocations that they had. */
@@ -66,10 +71,7 @@ export function patchReservations(
         `reservations.${at}.id`,
         'the lease has no such reservation; leave the id out to add one',
       );
-    reservations[index] = patched(
-      reservations[index] ?? { id: draft.newId(), count: 1, allocations: [] },
-      patch,
-    );
+    reservations[index] = patched(draft, reservations[index], patch, `reservations.${at}.`);
   });
-  return checked(reservations);
+  return withinBounds(reservations);
 }

@@ -16,7 +16,7 @@ import {
   requireAdmin,
   requireVersion,
 } from '../access.ts';
-import { checkedDemand } from '../leasing/reservations.ts';
+import { checkedDemand } from '../leasing/terms.ts';
 import { copiesWhenEmpty } from '../placement/shares.ts';
 import { settle } from '../settle.ts';
 import type { Draft } from '../state/draft.ts';
@@ -61,7 +61,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
   const job: Job = {
     ...newHolding(draft, caller, input, draft.now),
     status: 'queued',
-    demand: checkedDemand(input.demand, ''),
+    demand: checkedDemand(draft, input.demand, ''),
     noticeSeconds: capped(
       'notice',
       input.noticeSeconds ?? Math.min(DEFAULT_NOTICE_SECONDS, maxNoticeSeconds),

@@ -2,11 +2,11 @@ import type { Allocation } from '../../model/allocation.ts';
 import { type Job, remainingSeconds, safeSeconds } from '../../model/job.ts';
 import { sortedBy } from '../../model/lists.ts';
 import { candidatesFor } from '../placement/candidates.ts';
-import { shareOn } from '../placement/shares.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
+import { jobShareOn } from './job-share.ts';
 
 /** Room for one copy of a job, until the calendar needs it. */
 interface Gap {
@@ -68,8 +68,9 @@ function gapsOn(view: View, schedule: Schedule, job: Job): Gap[] {
   const gaps: Gap[] = [];
   const load = shape.none();
   while (gaps.length < job.demand.count) {
-    const allocation = shareOn(schedule, job.demand, gaps.length);
-    if (!shape.fitsBeside(load.add(shape.loadOf(allocation)), schedule.lent)) break;
+    const allocation = jobShareOn(view.now, schedule, job.demand, load.copy().add(schedule.lent));
+    if (!allocation) break;
+    load.add(shape.loadOf(allocation));
     const until = withAwaitedClaims(view, schedule, () => neededAt(view.now, schedule, load));
     const goneBy = until - provider.reclaimMarginSeconds;
     if (!isLongEnough(job, goneBy - view.now)) break;
@@ -83,7 +84,7 @@ export function placeJob(view: View, job: Job): JobPlace | null {
   const { count } = job.demand;
   const gaps: Gap[] = [];
   let endless = 0;
-  for (const schedule of candidatesFor(view.state.inventory, job.demand)) {
+  for (const schedule of candidatesFor(view.state.inventory, job.demand).all) {
     for (const gap of gapsOn(view, schedule, job)) {
       gaps.push(gap);
       if (gap.goneBy === Infinity) endless++;

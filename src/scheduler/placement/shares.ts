@@ -1,19 +1,55 @@
-import type { Allocation, Demand } from '../../model/allocation.ts';
+import type { Allocation, Demand, Seat } from '../../model/allocation.ts';
+import type { Resources } from '../../model/amounts.ts';
 import type { Schedule } from '../state/schedule.ts';
 
-/** What one copy of a demand takes of a provider. */
-export function shareOn(schedule: Schedule, demand: Demand, copy: number): Allocation {
-  const provider = schedule.name;
-  return demand.resources
-    ? { provider, copy, resources: demand.resources }
-    : { provider, copy, resources: schedule.shape.resources, whole: true };
+/** What every host has, and what `proportional` hands out. */
+export const BASIC_CLASSES: readonly string[] = ['cpu', 'memory'];
+
+function scaled(amount: number, part: number, whole: number): number {
+  const product = amount * part;
+  return Number.isSafeInteger(product)
+    ? Math.floor(product / whole)
+    : Number((BigInt(amount) * BigInt(part)) / BigInt(whole));
+}
+
+/** Adds the fraction of the host's cpu and memory that the largest share of its other classes makes. */
+function inProportion({ provider }: Schedule, asked: Resources): Resources {
+  const special = Object.keys(asked).filter((name) => !BASIC_CLASSES.includes(name));
+  const resources = { ...asked };
+  for (const basic of BASIC_CLASSES) {
+    const total = provider.resources[basic];
+    if (total === undefined || basic in asked) continue;
+    const amounts = (special.length > 0 ? special : Object.keys(asked)).map((name) =>
+      scaled(total, asked[name] as number, provider.resources[name] as number),
+    );
+    if (Math.max(...amounts) > 0) resources[basic] = Math.max(...amounts);
+  }
+  return resources;
+}
+
+/** What one slice takes of a provider that is large enough for it. */
+export function amountsOn(schedule: Schedule, asked: Resources, { proportional }: Demand): Resources {
+  return proportional ? inProportion(schedule, asked) : asked;
+}
+
+/** One copy on a provider that is large enough for it. A slice has no items or NUMA pins yet. */
+export function shareOn(schedule: Schedule, demand: Demand, seat: Seat): Allocation {
+  const { name: provider, shape } = schedule;
+  if (demand.resources)
+    return { provider, ...seat, resources: amountsOn(schedule, demand.resources, demand) };
+  const whole: Allocation = { provider, ...seat, resources: shape.resources, whole: true };
+  return shape.itemClasses.length > 0 ? { ...whole, items: shape.items } : whole;
 }
 
 /** How many copies an empty provider holds. */
-export function copiesWhenEmpty(schedule: Schedule, { resources }: Demand): number {
-  if (!resources) return schedule.provider.kind === 'host' ? 1 : 0;
-  const fits = Object.entries(resources).map(
-    ([name, amount]) => (schedule.shape.resources[name] ?? 0) / amount,
-  );
-  return Math.floor(Math.min(...fits));
+export function copiesWhenEmpty(schedule: Schedule, demand: Demand): number {
+  const { provider, shape } = schedule;
+  if (!demand.resources) return provider.kind === 'host' ? 1 : 0;
+  if (!shape.covers(demand.resources)) return 0;
+  const fits = Object.entries(amountsOn(schedule, demand.resources, demand)).map(([name, amount]) => {
+    const items = shape.itemClasses.includes(name) ? (shape.items[name] as string[]).length : 1;
+    const each = shape.amountOf(name) / items;
+    return amount < each ? items * Math.floor(each / amount) : Math.floor(shape.amountOf(name) / amount);
+  });
+  return Math.min(...fits);
 }

@@ -1,108 +1,174 @@
 import type { Allocation } from '../../model/allocation.ts';
-import type { Lease } from '../../model/lease.ts';
-import { type Booking, leaseBooking, reservationIndexOf, slotOf } from '../state/booking.ts';
+import type { FilterName } from '../../model/filters.ts';
+import { type Lease, withReservations } from '../../model/lease.ts';
+import { type Booking, leaseBooking, reservationIndexOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
+import type { Ask } from './ask.ts';
 
-/** Bookings tried out on the real schedules, and taken back before anyone else looks. */
+/** A list longer than this is not scanned from its start, which on a full site would be busy every time. */
+const LONG_LIST = 256;
+const SPREAD = 7919;
+
+export interface TrialOptions {
+  /** Filters that a forecast is to do without. */
+  readonly ignored?: readonly FilterName[];
+  /** The steps after which only what is sure to be quick is tried. */
+  readonly budget?: number;
+  /** How far past the lease's end to look for when a shortage is over. */
+  readonly lookAheadSeconds?: number;
+}
+
+const DEFAULT_BUDGET = 400_000;
+const STEPS_PER_BOOKING = 4;
+
+/** Bookings tried out on the real schedules for the sake of one lease, and taken back before anyone else looks. */
 export class Trial {
   readonly view: View;
-  /** Steps of search that may still be taken. */
-  budget = 0;
-  private readonly journal: { readonly booking: Booking; readonly held: boolean }[] = [];
-  /** The bookings of each lease that the trial has touched, by slot. */
-  private readonly touched = new Map<string, Map<number, Booking>>();
+  /** The lease as it should become. */
+  readonly subject: Lease;
+  readonly ignored: readonly FilterName[];
+  readonly lookAheadSeconds: number;
+  /** The work done so far. A step is about one look at one provider. */
+  steps = 0;
+  wasStoppedByJobs = false;
+  private readonly budget: number;
+  private readonly journal: { readonly booking: Booking; readonly isHeld: boolean }[] = [];
+  /** For each lease that the trial has touched, the slots that it has filled or emptied. */
+  private readonly overrides = new Map<string, Map<number, Booking | null>>();
+  private readonly asks = new Map<Booking, Ask>();
+  private readonly cursors = new Map<readonly unknown[], number>();
 
-  private constructor(view: View) {
+  private constructor(view: View, subject: Lease, options: TrialOptions) {
     this.view = view;
+    this.subject = subject;
+    this.ignored = options.ignored ?? [];
+    this.budget = options.budget ?? DEFAULT_BUDGET;
+    this.lookAheadSeconds = options.lookAheadSeconds ?? 0;
   }
 
-  static run<T>(view: View, attempt: (trial: Trial) => T): T {
-    const trial = new Trial(view);
+  /** The trial begins with the subject's stored bookings lifted. */
+  static run<T>(view: View, subject: Lease, attempt: (trial: Trial) => T, options: TrialOptions = {}): T {
+    const trial = new Trial(view, subject, options);
     try {
+      trial.liftSubject();
       return attempt(trial);
     } finally {
       trial.undoTo(0);
     }
   }
 
+  get isOverBudget(): boolean {
+    return this.steps >= this.budget;
+  }
+
+  ignores(filter: FilterName): boolean {
+    return this.ignored.includes(filter);
+  }
+
   scheduleOf({ provider }: Allocation): Schedule {
     return this.view.state.inventory.get(provider);
   }
 
-  /** Where a lease's copies are at this point of the trial. */
-  bookingsOf(leaseId: string): Booking[] {
-    return [...this.slotsOf(leaseId).values()];
+  /** The members of a list that pass. A long list is entered where the last scan of it found one. */
+  *scan<T>(list: readonly T[], passes: (member: T) => boolean): Generator<T> {
+    const isLong = list.length > LONG_LIST;
+    const from = isLong ? (this.cursors.get(list) ?? (this.view.state.seq * SPREAD) % list.length) : 0;
+    for (let offset = 0; offset < list.length; offset++) {
+      const index = (from + offset) % list.length;
+      if (!passes(list[index] as T)) continue;
+      if (isLong) this.cursors.set(list, index);
+      yield list[index] as T;
+    }
   }
 
-  /** Books one copy. It claims its whole window, so that later copies see what jobs must leave for it. */
-  place(lease: Lease, reservationIndex: number, allocation: Allocation): Booking {
+  /** Where a lease's copies are at this point of the trial. */
+  bookingsOf(leaseId: string): Booking[] {
+    const { state } = this.view;
+    const stored = state.records.leases.get(leaseId);
+    const overrides = this.overrides.get(leaseId);
+    const kept = (stored ? state.bookingsOf(stored) : []).filter(({ slot }) => !overrides?.has(slot));
+    return [...kept, ...[...(overrides?.values() ?? [])].filter((booking) => booking !== null)];
+  }
+
+  /** The ask that a booking of the subject answers, unless it was simply kept. */
+  askBehind(booking: Booking): Ask | undefined {
+    return this.asks.get(booking);
+  }
+
+  place(ask: Ask, allocation: Allocation): Booking {
+    const booking = this.keep(ask.lease, ask.index, allocation);
+    this.asks.set(booking, ask);
+    return booking;
+  }
+
+  /** Books a copy. The subject's claims its whole window, so that later copies see what jobs must leave for it. */
+  keep(lease: Lease, reservationIndex: number, allocation: Allocation): Booking {
     const { cleaningSeconds } = this.scheduleOf(allocation).provider;
-    const slot = slotOf(reservationIndex, allocation);
-    const booking = { ...leaseBooking(lease, slot, allocation, cleaningSeconds), claimFrom: lease.start };
+    const usual = leaseBooking(lease, reservationIndex, allocation, cleaningSeconds);
+    const booking = lease.id === this.subject.id ? { ...usual, claimFrom: lease.start } : usual;
     this.hold(booking);
     return booking;
   }
 
   hold(booking: Booking): void {
-    this.set(booking, true);
-    this.journal.push({ booking, held: true });
+    this.record(booking, true);
   }
 
   lift(booking: Booking): void {
-    this.set(booking, false);
-    this.journal.push({ booking, held: false });
+    this.record(booking, false);
   }
 
-  liftLease(leaseId: string): void {
-    for (const booking of this.bookingsOf(leaseId)) this.lift(booking);
+  liftSubject(): void {
+    for (const booking of this.bookingsOf(this.subject.id)) this.lift(booking);
   }
 
   mark(): number {
     return this.journal.length;
   }
 
-  undoTo(mark: number): void {
-    for (const { booking, held } of this.journal.splice(mark).reverse()) this.set(booking, !held);
+  /** Returns a function that does the same again, from the same point. */
+  undoTo(mark: number): () => void {
+    const undone = this.journal.splice(mark);
+    for (const { booking, isHeld } of undone.toReversed()) this.set(booking, !isHeld);
+    return () => {
+      for (const { booking, isHeld } of undone) this.record(booking, isHeld);
+    };
+  }
+
+  /** The stored leases, other than the subject, that the trial has placed anew. */
+  touchedLeases(): Lease[] {
+    const ids = new Set(this.journal.flatMap(({ booking, isHeld }) => (isHeld ? booking.owner : [])));
+    ids.delete(this.subject.id);
+    return [...ids].flatMap((id) => this.view.state.records.leases.get(id) ?? []);
   }
 
   /** The lease with the allocations that it has in the trial. */
   placed(lease: Lease): Lease {
     const allocations = lease.reservations.map((): Allocation[] => []);
-    for (const booking of this.bookingsOf(lease.id).sort((a, b) => a.slot - b.slot)) {
-      allocations[reservationIndexOf(booking)]?.push(booking.allocation);
-    }
-    const reservations = lease.reservations.map((reservation, index) => ({
-      ...reservation,
-      allocations: allocations[index] ?? [],
-    }));
-    return {
-      ...lease,
-      reservations,
-      degraded: allocations.some((list) => list.some(({ broken }) => broken)),
-    };
+    const isStandby = ({ allocation }: Booking): number => Number(allocation.role !== undefined);
+    const inOrder = this.bookingsOf(lease.id).sort((a, b) => isStandby(a) - isStandby(b) || a.slot - b.slot);
+    for (const booking of inOrder) allocations[reservationIndexOf(booking)]?.push(booking.allocation);
+    return withReservations(
+      lease,
+      lease.reservations.map((reservation, index) => ({
+        ...reservation,
+        allocations: allocations[index] ?? [],
+      })),
+    );
   }
 
-  private slotsOf(leaseId: string): Map<number, Booking> {
-    let slots = this.touched.get(leaseId);
-    if (!slots) {
-      const { state } = this.view;
-      const stored = state.records.leases.get(leaseId);
-      slots = new Map((stored ? state.bookingsOf(stored) : []).map((booking) => [booking.slot, booking]));
-      this.touched.set(leaseId, slots);
-    }
-    return slots;
+  private record(booking: Booking, isHeld: boolean): void {
+    this.steps += STEPS_PER_BOOKING;
+    this.set(booking, isHeld);
+    this.journal.push({ booking, isHeld });
   }
 
   private set(booking: Booking, isHeld: boolean): void {
-    const slots = this.slotsOf(booking.owner);
     const schedule = this.scheduleOf(booking.allocation);
-    if (isHeld) {
-      schedule.book(booking);
-      slots.set(booking.slot, booking);
-    } else {
-      schedule.unbook(booking);
-      slots.delete(booking.slot);
-    }
+    if (isHeld) schedule.book(booking);
+    else schedule.unbook(booking);
+    const overrides = this.overrides.get(booking.owner) ?? new Map<number, Booking | null>();
+    this.overrides.set(booking.owner, overrides.set(booking.slot, isHeld ? booking : null));
   }
 }

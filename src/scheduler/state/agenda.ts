@@ -8,7 +8,7 @@ const NOTICE_LEAD_SECONDS = 1;
 
 /** A record that needs attention from `start` on. */
 export interface Due extends Window {
-  readonly kind: 'leases' | 'jobs' | 'cleanings';
+  readonly kind: 'leases' | 'jobs' | 'cleanings' | 'maintenance';
   readonly id: string;
   /** Within one second, what frees capacity comes before what takes it. */
   readonly takes: boolean;
@@ -61,6 +61,7 @@ function dueTime(write: Write): number {
         jobReclaimsAt(write.record),
       );
     case 'cleanings':
+    case 'maintenance':
       return write.record.end;
     default:
       return Infinity;

@@ -1,14 +1,17 @@
-import type { Allocation, Cleaning } from '../../model/allocation.ts';
-import { endOf, type Lease } from '../../model/lease.ts';
+import type { Allocation, Cleaning, Seat } from '../../model/allocation.ts';
+import { endOf, type Lease, type Reservation } from '../../model/lease.ts';
+import type { Maintenance } from '../../model/maintenance.ts';
 
 /** An allocation's place in one provider's schedule. */
 export interface Booking {
-  readonly kind: 'lease' | 'cleaning';
+  readonly kind: 'lease' | 'cleaning' | 'maintenance';
   /** The id of the record that it comes from. */
   readonly owner: string;
   /** Tells apart the bookings of one owner. */
   readonly slot: number;
   readonly allocation: Allocation;
+  /** A lease's. It is here so that a search can tell what may move without looking the lease up. */
+  readonly reservation: Reservation | null;
   readonly start: number;
   /** With the provider's cleaning time. */
   readonly end: number;
@@ -22,8 +25,8 @@ export function compareBookings(a: Booking, b: Booking): number {
   return a.owner === b.owner ? a.slot - b.slot : a.owner < b.owner ? -1 : 1;
 }
 
-export function slotOf(reservationIndex: number, allocation: Allocation): number {
-  return reservationIndex * SLOTS_PER_RESERVATION + allocation.copy;
+export function slotOf(reservationIndex: number, { copy, role }: Seat): number {
+  return reservationIndex * SLOTS_PER_RESERVATION + 2 * copy + (role ? 1 : 0);
 }
 
 export function reservationIndexOf(booking: Booking): number {
@@ -37,7 +40,7 @@ export function isHandedOver(lease: Lease, allocation: Allocation): boolean {
 
 export function leaseBooking(
   lease: Lease,
-  slot: number,
+  reservationIndex: number,
   allocation: Allocation,
   cleaningSeconds: number,
 ): Booking {
@@ -45,8 +48,9 @@ export function leaseBooking(
   return {
     kind: 'lease',
     owner: lease.id,
-    slot,
+    slot: slotOf(reservationIndex, allocation),
     allocation,
+    reservation: lease.reservations[reservationIndex] ?? null,
     start: lease.start,
     end: endOf(lease) + cleaningSeconds,
     claimFrom: lease.status === 'held' ? Infinity : readyAt,
@@ -54,7 +58,32 @@ export function leaseBooking(
 }
 
 export function cleaningBooking({ id, allocation, start, end }: Cleaning): Booking {
-  return { kind: 'cleaning', owner: id, slot: 0, allocation, start, end, claimFrom: start };
+  return {
+    kind: 'cleaning',
+    owner: id,
+    slot: 0,
+    allocation,
+    reservation: null,
+    start,
+    end,
+    claimFrom: start,
+  };
+}
+
+export function maintenanceBookings({ id, providers, start, end }: Maintenance): Booking[] {
+  return providers.map((provider) => {
+    const allocation: Allocation = { provider, copy: 0, resources: {}, whole: true };
+    return {
+      kind: 'maintenance',
+      owner: id,
+      slot: 0,
+      allocation,
+      reservation: null,
+      start,
+      end,
+      claimFrom: start,
+    };
+  });
 }
 
 /** Whether two versions of a lease have the same bookings, as they do across most changes of status. */

@@ -48,6 +48,10 @@ export class Inventory {
     });
   }
 
+  matchingSet(where: string): ReadonlySet<Schedule> {
+    return this.memo(`matching set ${where}`, () => new Set(this.matching(where)));
+  }
+
   /** Keeps a value that depends only on the providers and on `key`, until a provider changes. */
   memo<T>(key: string, compute: () => T): T {
     if (!this.memos.has(key)) {

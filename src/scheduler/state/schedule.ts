@@ -1,10 +1,10 @@
 import { IntervalTree } from '../../capacity/interval-tree.ts';
 import type { Allocation } from '../../model/allocation.ts';
 import type { Job } from '../../model/job.ts';
-import { isSame } from '../../model/patch.ts';
 import type { Provider } from '../../model/provider.ts';
 import { type Booking, compareBookings } from './booking.ts';
-import { type Load, Shape } from './load.ts';
+import type { Load } from './load.ts';
+import { Shape } from './shape.ts';
 import { Timeline } from './timeline.ts';
 
 /** What one job has borrowed of one provider. */
@@ -73,7 +73,7 @@ export class Schedule {
     const longer = provider.cleaningSeconds - this.provider.cleaningSeconds;
     const shape = new Shape(provider);
     this.provider = provider;
-    if (longer === 0 && isSame(shape, this.shape)) return;
+    if (longer === 0 && shape.equals(this.shape)) return;
     const bookings = this.allBookings();
     for (const booking of bookings) this.bookings.remove(booking);
     this.shape = shape;

@@ -1,10 +1,11 @@
 import { byProvider } from '../../model/allocation.ts';
 import { isLive, KINDS, type Kind, keyOf, type Records, type Write } from '../../model/change.ts';
 import { isWaiting, type Job } from '../../model/job.ts';
-import { allocationsOf, type Lease } from '../../model/lease.ts';
+import { allocationsOf, type Lease, lacksStandby } from '../../model/lease.ts';
 import type { Token } from '../../model/people.ts';
 import { Agenda } from './agenda.ts';
-import { type Booking, booksAlike, cleaningBooking, leaseBooking, slotOf } from './booking.ts';
+import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';
+import { Groups } from './groups.ts';
 import { Inventory } from './inventory.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
@@ -26,7 +27,9 @@ export class State {
   readonly inventory = new Inventory();
   readonly agenda = new Agenda();
   readonly tokensByHash = new Map<string, Token>();
-  readonly degraded = new Set<string>();
+  /** The leases that are degraded, or that lack a standby. */
+  readonly ailing = new Set<string>();
+  readonly groups = new Groups();
   readonly waiting = new Set<Job>();
   private readonly liveByProject = new Map<string, number>();
 
@@ -52,7 +55,7 @@ export class State {
     return lease.reservations.flatMap((reservation, reservationIndex) =>
       reservation.allocations.map((allocation) => {
         const { cleaningSeconds } = this.inventory.get(allocation.provider).provider;
-        return leaseBooking(lease, slotOf(reservationIndex, allocation), allocation, cleaningSeconds);
+        return leaseBooking(lease, reservationIndex, allocation, cleaningSeconds);
       }),
     );
   }
@@ -74,13 +77,16 @@ export class State {
     if (write.kind === 'leases') this.indexLease(write.record, isIn, keepsBookings);
     else if (write.kind === 'jobs') this.indexJob(write.record, isIn);
     else if (write.kind === 'cleanings') this.indexBooking(cleaningBooking(write.record), isIn);
+    else if (write.kind === 'maintenance')
+      for (const booking of maintenanceBookings(write.record)) this.indexBooking(booking, isIn);
     else if (write.kind === 'tokens' && isIn) this.tokensByHash.set(write.record.hash, write.record);
     else if (write.kind === 'tokens') this.tokensByHash.delete(write.record.hash);
   }
 
   private indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
     this.countLive(lease.project, isIn);
-    if (lease.degraded) toggle(this.degraded, lease.id, isIn);
+    if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.ailing, lease.id, isIn);
+    this.groups.index(lease, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
     if (!isAwaiting(lease)) return;
     for (const { provider } of allocationsOf(lease))

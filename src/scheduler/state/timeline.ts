@@ -1,10 +1,16 @@
 import { LoadTree, type Row } from '../../capacity/load-tree.ts';
-import { Load, type Shape } from './load.ts';
+import { Load } from './load.ts';
+import type { Shape } from './shape.ts';
+
+/** A limit on the first column alone, which any load raises. */
+const VACANT: Row = [0];
 
 /** One provider's load over time, measured against its capacity. */
 export class Timeline {
   private readonly shape: Shape;
   private readonly tree: LoadTree;
+  /** A tree for each part that is booked at some time. */
+  private parts: Map<string, LoadTree> | undefined;
 
   constructor(shape: Shape) {
     this.shape = shape;
@@ -13,17 +19,56 @@ export class Timeline {
 
   add(start: number, end: number, load: Load, sign: 1 | -1 = 1): void {
     this.tree.add(start, end, load.row, sign);
+    if (!load.parts) return;
+    this.parts ??= new Map();
+    for (const [part, amount] of load.parts) {
+      const tree = this.parts.get(part) ?? new LoadTree(1);
+      tree.add(start, end, [amount], sign);
+      if (tree.isEmpty) this.parts.delete(part);
+      else this.parts.set(part, tree);
+    }
   }
 
   /** The first instant of the window with no room for `load`, or `Infinity`. */
   firstClash(start: number, end: number, load: Load): number {
-    return this.tree.firstOver(start, end, this.shape.limitBeside(load));
+    let clash = this.tree.firstOver(start, end, this.shape.limitBeside(load));
+    for (const [part, amount] of load.parts ?? []) {
+      clash = Math.min(clash, this.firstPartClash(part, start, Math.min(end, clash), amount));
+    }
+    return clash;
   }
 
   fits(start: number, end: number, load: Load): boolean {
     return this.firstClash(start, end, load) === Infinity;
   }
 
+  /** The first start from `from` on with room for the totals of `load` throughout, or `Infinity`. */
+  firstFit(from: number, seconds: number, load: Load): number {
+    return this.tree.firstFit(from, seconds, this.shape.limitBeside(load));
+  }
+
+  /** The first instant of the window at which anything is booked, or `Infinity`. */
+  firstUse(start: number, end: number): number {
+    return this.tree.firstOver(start, end, VACANT);
+  }
+
+  /** Whether more is booked than there is, as it can be once the provider has changed. */
+  isOverfull(start: number, end: number): boolean {
+    return this.tree.firstOver(start, end, this.shape.capacity) < Infinity;
+  }
+
+  firstPartClash(part: string, start: number, end: number, amount: number): number {
+    const limit = this.shape.sizeOf(part) - amount;
+    if (limit < 0) return start < end ? start : Infinity;
+    return this.parts?.get(part)?.firstOver(start, end, [limit]) ?? Infinity;
+  }
+
+  /** How much of a part stays free throughout the window. */
+  freeOf(part: string, start: number, end: number): number {
+    return this.shape.sizeOf(part) - (this.parts?.get(part)?.peak(start, end)[0] ?? 0);
+  }
+
+  /** The highest totals in the window. */
   peak(start: number, end: number): Load {
     return new Load(this.tree.peak(start, end));
   }

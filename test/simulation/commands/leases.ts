@@ -1,11 +1,6 @@
 import type { Lease } from '../../../src/model/lease.ts';
-import {
-  confirmLease,
-  createLease,
-  deleteLease,
-  editLease,
-  renewLease,
-} from '../../../src/scheduler/leasing/commands.ts';
+import { confirmLease, deleteLease, editLease, renewLease } from '../../../src/scheduler/leasing/commands.ts';
+import { createLease } from '../../../src/scheduler/leasing/create.ts';
 import { bookedOn } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';

@@ -3,7 +3,7 @@ import {
   patchProvider,
   putProvider,
   putProviders,
-} from '../../../src/scheduler/providers.ts';
+} from '../../../src/scheduler/providers/commands.ts';
 import { admin, amounts, host, pool } from '../../support/site.ts';
 import type { Random } from '../random.ts';
 import { type Generator, request } from '../step.ts';

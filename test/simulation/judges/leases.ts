@@ -58,13 +58,13 @@ export function onlySafeJobsDelayALease(step: Step) {
   }
 }
 
-/** Only downtime, or a provider that changes under it, may make a lease later than its holder was told. */
+/** Only downtime, a repair, or a provider that changes under it may make a lease later than its holder was told. */
 export function readyAtIsKept() {
   const changedAt = new Map<string, number>();
   return (step: Step) => {
     for (const { is } of revisions(step, 'providers')) changedAt.set(is.name, step.after.now);
     for (const { was, is: lease } of revisions(step, 'leases')) {
-      if (!was || isAbout(step, lease) || lease.readyAt <= was.readyAt) continue;
+      if (!was || was.degraded || isAbout(step, lease) || lease.readyAt <= was.readyAt) continue;
       const upsets = allocationsOf(lease).map(({ provider }) => changedAt.get(provider)!);
       const excusedUntil = Math.max(step.upSince, ...upsets) + LONGEST_SAFE_SECONDS;
       must(lease.readyAt <= excusedUntil, 'A lease is later than promised', was, lease);

@@ -18,7 +18,7 @@ function stepsOf(timeline) {
 function indexesOf(state: State) {
   return {
     agenda: state.agenda.dueBy(Infinity, Infinity),
-    degraded: [...state.degraded].sort(),
+    ailing: [...state.ailing].sort(),
     waiting: [...state.waiting].map(keyOf).sort(),
     live: ['red', 'blue', 'admin'].map((project) => state.liveCount(project)),
     schedules: state.inventory.matching().map((schedule) => ({

@@ -1,4 +1,5 @@
-import type { LeaseInput, LeasePatch } from '../../../src/scheduler/leasing/commands.ts';
+import type { LeasePatch } from '../../../src/scheduler/leasing/commands.ts';
+import type { LeaseInput } from '../../../src/scheduler/leasing/create.ts';
 import { accepts, bookedOn, copiesWithRoom, fitThroughout, jobsOn, safeUntil } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import { isCall, must, type Step } from '../step.ts';

@@ -1,12 +1,14 @@
-import { BOUNDS } from '../model/bounds.ts';
-import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../model/patch.ts';
-import type { Caller } from '../model/people.ts';
-import type { Provider } from '../model/provider.ts';
-import { invalid, Refusal } from '../model/refusal.ts';
-import type { LabelValue } from '../model/selectors.ts';
-import { checkLabelCount, notFound, requireAdmin, requireVersion } from './access.ts';
-import { reclaimNow } from './lending/runs.ts';
-import type { Draft } from './state/draft.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/patch.ts';
+import type { Caller } from '../../model/people.ts';
+import type { Provider } from '../../model/provider.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import type { LabelValue } from '../../model/selectors.ts';
+import { checkLabelCount, notFound, requireAdmin, requireVersion } from '../access.ts';
+import { leaveMaintenance } from '../healing/maintenance.ts';
+import { reclaimNow } from '../lending/runs.ts';
+import type { Draft } from '../state/draft.ts';
+import { checkedHardware, type Given } from './hardware.ts';
 
 type ProviderFields = Omit<Provider, 'name' | 'version'>;
 
@@ -14,7 +16,12 @@ type ProviderFields = Omit<Provider, 'name' | 'version'>;
 export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
 
 export type ProviderPatch = Fields<
-  Omit<ProviderFields, 'resources' | 'labels'> & { resources: MapPatch<number>; labels: MapPatch<LabelValue> }
+  Omit<ProviderFields, 'resources' | 'labels' | 'items' | 'downItems'> & {
+    resources: MapPatch<number>;
+    labels: MapPatch<LabelValue>;
+    items: MapPatch<readonly string[]>;
+    downItems: MapPatch<readonly string[]>;
+  }
 >;
 
 /** A record, and whether the command made it rather than replaced it. */
@@ -30,21 +37,18 @@ const DEFAULTS: ProviderFields = {
   labels: {},
   cleaningSeconds: 0,
   reclaimMarginSeconds: 0,
+  items: {},
+  downItems: {},
+  numa: [],
+  attachedTo: null,
 };
 
-function checked(provider: Provider): Provider {
-  const amounts = Object.entries(provider.resources).filter(([, amount]) => amount > 0);
-  if (amounts.length > BOUNDS.classesPerProvider) {
-    throw invalid(
-      'resources',
-      `${provider.name} may have at most ${BOUNDS.classesPerProvider} classes (classesPerProvider)`,
-    );
-  }
-  return { ...provider, resources: Object.fromEntries(amounts), labels: checkLabelCount(provider.labels) };
+function checked(provider: Provider, given: Given): Provider {
+  checkLabelCount(provider.labels);
+  return checkedHardware(provider, given);
 }
 
-function replace(draft: Draft, stored: Provider, wanted: Provider): Provider {
-  const provider = checked(wanted);
+function replace(draft: Draft, stored: Provider, provider: Provider): Provider {
   if (isSame(provider, stored)) return stored;
   const { bookings, loans } = draft.state.inventory.get(stored.name);
   if (provider.kind !== stored.kind && bookings.size + loans.size > 0) {
@@ -63,11 +67,11 @@ export function putProvider(draft: Draft, caller: Caller, input: ProviderInput):
     { ...DEFAULTS, name: input.name, version: stored?.version ?? 1 },
     input,
   );
-  if (stored) return { record: replace(draft, stored, provider), created: false };
+  if (stored) return { record: replace(draft, stored, checked(provider, input)), created: false };
   if (draft.state.inventory.size >= BOUNDS.providers) {
     throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
   }
-  return { record: draft.put('providers', checked(provider), 'provider.created'), created: true };
+  return { record: draft.put('providers', checked(provider, input), 'provider.created'), created: true };
 }
 
 export function putProviders(
@@ -100,9 +104,13 @@ export function patchProvider(
 ): Provider {
   const stored = storedProvider(draft, caller, name);
   requireVersion(stored, ifVersion);
-  const resources = mergeMap(stored.resources, patch.resources);
-  const labels = mergeMap(stored.labels, patch.labels);
-  return replace(draft, stored, withFields(stored, { ...patch, resources, labels }));
+  const maps = {
+    resources: mergeMap(stored.resources, patch.resources),
+    labels: mergeMap(stored.labels, patch.labels),
+    items: mergeMap(stored.items, patch.items),
+    downItems: mergeMap(stored.downItems, patch.downItems),
+  };
+  return replace(draft, stored, checked(withFields(stored, { ...patch, ...maps }), patch));
 }
 
 /** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once. */
@@ -119,7 +127,9 @@ export function deleteProvider(draft: Draft, caller: Caller, name: string): Prov
   }
   for (const { owner } of bookings) {
     const cleaning = draft.state.records.cleanings.get(owner);
+    const maintenance = draft.state.records.maintenance.get(owner);
     if (cleaning) draft.remove('cleanings', cleaning);
+    if (maintenance) leaveMaintenance(draft, maintenance, name);
   }
   draft.asSystem(() => {
     for (const { job } of [...schedule.loans.values()]) reclaimNow(draft, job, `${name} was removed`);

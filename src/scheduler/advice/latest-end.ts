@@ -1,0 +1,52 @@
+import { BOUNDS } from '../../model/bounds.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
+import { attempt } from '../leasing/admission.ts';
+import { requestFor } from '../leasing/request.ts';
+import { Trial } from '../placement/trial.ts';
+import type { View } from '../state/draft.ts';
+import type { Errand } from './errand.ts';
+import { lastsUntil } from './leeway.ts';
+
+const BUDGET = 2_000_000;
+
+/** An end that fits, at least as late as the one tried; or one that does not, at least as early. */
+interface Probe {
+  readonly fits: boolean;
+  readonly end: number;
+  readonly steps: number;
+}
+
+function probe(view: View, lease: Lease, end: number): Probe {
+  const request = requestFor(view, { ...lease, end });
+  return Trial.run(view, request.lease, (trial) => {
+    const miss = attempt(trial, request, request.least);
+    const known = miss
+      ? Math.min(end, (miss.shortage?.from ?? Infinity) + 1)
+      : Math.max(end, lastsUntil(trial));
+    return { fits: !miss, end: known, steps: trial.steps };
+  });
+}
+
+/**
+ * The latest end, before `wanted`'s, that an edit of a stored lease could have; or null if not even the end
+ * that it has would do. Every other probe is one second past the best so far, which is usually the answer.
+ */
+export function* findLatestEnd(first: View, wanted: Lease): Errand<number | null> {
+  const stored = first.state.records.leases.get(wanted.id);
+  if (!stored || stored.end === null) return null;
+  let view = first;
+  let tooLate = Math.min(endOf(wanted), first.now + BOUNDS.horizonSeconds + 1);
+  let guess = Math.max(stored.end, wanted.start + 1, first.now + 1);
+  let latest: number | null = null;
+  for (let round = 0, budget = BUDGET; guess < tooLate && budget > 0; round++) {
+    const found = probe(view, wanted, guess);
+    budget -= found.steps;
+    if (found.fits) latest = Math.min(found.end, tooLate - 1);
+    else tooLate = found.end;
+    if (latest === null) break;
+    guess = round % 2 === 0 ? latest + 1 : Math.max(latest + 1, Math.floor((latest + tooLate) / 2));
+    view = yield;
+    if (view.state.records.leases.get(wanted.id)?.version !== stored.version || guess <= view.now) break;
+  }
+  return latest;
+}

@@ -1,0 +1,99 @@
+import { BOUNDS } from '../../model/bounds.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
+import { attempt } from '../leasing/admission.ts';
+import { requestFor } from '../leasing/request.ts';
+import { Trial } from '../placement/trial.ts';
+import type { View } from '../state/draft.ts';
+import type { Errand } from './errand.ts';
+import { lastsUntil, nextChange, plainBound } from './leeway.ts';
+
+/** Steps for finding the first offer, and for all the later ones together. */
+const FIRST_BUDGET = 4_000_000;
+const LATER_BUDGET = 400_000;
+/** Steps for starts that counting cannot rule out. After those, it only tries starts with gaps that need no move. */
+const GUESSING_BUDGET = 400_000;
+
+export interface OfferQuery {
+  /** Its window gives the length, and the first start to try. */
+  readonly lease: Lease;
+  /** The latest end. */
+  readonly notAfter?: number | undefined;
+  readonly limit: number;
+  /** Steps for finding the first. */
+  readonly budget?: number;
+  /** Says when the lease is no longer the one that was asked about. */
+  readonly isStale?: (view: View) => boolean;
+}
+
+export interface Offers {
+  readonly starts: readonly number[];
+  /** False if a start may have been missed, because a search ran out of budget. */
+  readonly exhaustive: boolean;
+}
+
+interface Probe {
+  readonly fits: boolean;
+  readonly exhaustive: boolean;
+  readonly isProven: boolean;
+  /** The next start that needs a look. */
+  readonly next: number;
+  readonly steps: number;
+}
+
+/** The same lease at another time. */
+export function shiftedTo(lease: Lease, start: number): Lease {
+  const by = start - lease.start;
+  const later = (time: number | null): number | null => (time === null ? null : time + by);
+  return { ...lease, start, readyAt: start, end: later(lease.end), renewBy: later(lease.renewBy) };
+}
+
+function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boolean): Probe {
+  const request = requestFor(view, lease);
+  const look = (trial: Trial): Probe => {
+    const miss = attempt(trial, request, request.least);
+    const isProven = Boolean(miss?.shortage);
+    let next: number;
+    if (!miss) next = lease.end === null ? Infinity : lastsUntil(trial) - (lease.end - lease.start) + 1;
+    else next = miss.shortage?.retryAt ?? nextChange(trial, miss);
+    if (miss && !mayGuess && next < Infinity) next = plainBound(trial, request, next);
+    return {
+      fits: !miss,
+      exhaustive: mayGuess && (miss?.exhaustive ?? true),
+      isProven,
+      next,
+      steps: trial.steps,
+    };
+  };
+  return Trial.run(view, lease, look, { lookAheadSeconds });
+}
+
+/**
+ * The earliest start of each stretch of starts at which the lease fits. Each is found by trying to admit
+ * it, so each can be booked. A miss tells how far to skip, and so does a fit.
+ *
+ *     fits at    ....====........======.....=========>
+ *     probes     x   o   x   x   o  o  x    o
+ *     offers         ^           ^          ^
+ */
+export function* findOffers(first: View, query: OfferQuery): Errand<Offers> {
+  const { lease, notAfter = Infinity, limit, isStale } = query;
+  const seconds = endOf(lease) - lease.start;
+  const latestEnd = Math.min(notAfter, first.now + BOUNDS.horizonSeconds);
+  const latestStart = lease.end === null ? latestEnd : latestEnd - seconds;
+  const starts: number[] = [];
+  let [budget, guessing, lookAheadSeconds] = [query.budget ?? FIRST_BUDGET, GUESSING_BUDGET, 0];
+  let [view, start, exhaustive, didFit] = [first, Math.max(lease.start, first.now), true, false];
+  while (start <= latestStart && starts.length < limit) {
+    if (budget <= 0 || isStale?.(view)) return { starts, exhaustive: false };
+    const found = probe(view, shiftedTo(lease, start), lookAheadSeconds, guessing > 0);
+    budget -= found.steps;
+    if (!found.fits && !found.isProven) guessing -= found.steps;
+    if (found.fits && !didFit && starts.push(start) === 1) budget = LATER_BUDGET;
+    lookAheadSeconds = found.isProven ? Math.min(2 * lookAheadSeconds + seconds, latestEnd - start) : 0;
+    exhaustive &&= found.exhaustive;
+    didFit = found.fits;
+    view = yield;
+    start = Math.max(found.next, start + 1, view.now);
+  }
+  return { starts, exhaustive };
+}

@@ -1,0 +1,57 @@
+import { endOf, type Lease, mapAllocations } from '../../model/lease.ts';
+import { groupBy, sortedBy } from '../../model/lists.ts';
+import { type Booking, slotOf } from '../state/booking.ts';
+import type { View } from '../state/draft.ts';
+import type { Schedule } from '../state/schedule.ts';
+import { Timeline } from '../state/timeline.ts';
+
+function leaseOf({ state }: View, booking: Booking): Lease {
+  return state.records.leases.get(booking.owner) as Lease;
+}
+
+/**
+ * The bookings of a provider whose `broken` mark is wrong. Where it is too small for all, it keeps those
+ * that were whole, then those in use, then those that are pinned, then those booked first. Cleaning times
+ * are left out: a longer one breaks no lease.
+ */
+function misjudged(view: View, schedule: Schedule): Booking[] {
+  const { shape, provider } = schedule;
+  const kept = new Timeline(shape);
+  const byKind = groupBy(schedule.allBookings(), ({ kind }) => kind);
+  for (const { start, end, allocation } of byKind.get('maintenance') ?? [])
+    kept.add(start, end, shape.loadOf(allocation));
+  const inOrder = sortedBy(byKind.get('lease') ?? [], (booking) => {
+    const { activeSince, serial } = leaseOf(view, booking);
+    const { allocation, reservation } = booking;
+    return [
+      Number(allocation.broken ?? false),
+      Number(activeSince === null),
+      Number(!reservation?.pinned),
+      serial,
+    ];
+  });
+  return inOrder.filter((booking) => {
+    const { allocation } = booking;
+    const load = shape.loadOf(allocation);
+    const [start, end] = [Math.max(booking.start, view.now), endOf(leaseOf(view, booking))];
+    const isWhole = provider.status !== 'down' && shape.upholds(allocation) && kept.fits(start, end, load);
+    if (isWhole) kept.add(start, end, load);
+    return isWhole === (allocation.broken ?? false);
+  });
+}
+
+function flipMarks(lease: Lease, bookings: readonly Booking[]): Lease {
+  const slots = new Set(bookings.map(({ slot }) => slot));
+  return mapAllocations(lease, (allocation, index) => {
+    if (!slots.has(slotOf(index, allocation))) return allocation;
+    const { broken, ...whole } = allocation;
+    return broken ? whole : { ...whole, broken: true };
+  });
+}
+
+/** The leases on these providers that are newly broken or whole again, with their marks put right. */
+export function reassessed(view: View, schedules: Iterable<Schedule>): Lease[] {
+  const wrong = [...schedules].flatMap((schedule) => misjudged(view, schedule));
+  const byLease = groupBy(wrong, (booking) => leaseOf(view, booking));
+  return Array.from(byLease, ([stored, bookings]) => flipMarks(stored, bookings));
+}

@@ -1,0 +1,55 @@
+import type { Allocation } from '../../model/allocation.ts';
+import { isSame } from '../../model/patch.ts';
+import type { Ask } from '../placement/ask.ts';
+import { atHome, onSameProvider } from '../placement/asks.ts';
+import { Candidates } from '../placement/candidates.ts';
+import { Relations } from '../placement/relations.ts';
+import { placeOn, suits } from '../placement/search.ts';
+import type { Trial } from '../placement/trial.ts';
+import { isHandedOver } from '../state/booking.ts';
+import type { Revision } from './request.ts';
+
+function keepsShare({ reservation, before }: Revision): boolean {
+  return (['resources', 'proportional', 'numa', 'items'] as const).every((term) =>
+    isSame(before?.[term], reservation[term]),
+  );
+}
+
+function takesMore(revision: Revision, home: Allocation): boolean {
+  const { resources } = revision.reservation;
+  if (revision.isLonger || keepsShare(revision)) return revision.isLonger;
+  if (home.whole || !resources) return !home.whole;
+  return Object.entries(resources).some(([name, amount]) => amount > (home.resources[name] ?? 0));
+}
+
+/** A provider that is not up keeps what it has, and a selector is only held against it when it changes. */
+function mayStay(trial: Trial, revision: Revision, home: Allocation): boolean {
+  const { where } = revision.reservation;
+  const schedule = trial.scheduleOf(home);
+  const isOpen = schedule.provider.status === 'up' || (home.broken === true && keepsShare(revision));
+  const matches =
+    where === revision.before?.where || trial.view.state.inventory.matchingSet(where ?? '').has(schedule);
+  return matches && (isOpen || !takesMore(revision, home));
+}
+
+/** Asks for a copy that cannot leave its provider, because its lease has started or it is pinned. */
+export function tie(trial: Trial, free: Ask, revision: Revision, home: Allocation): Ask {
+  const ask = isHandedOver(free.lease, home) ? { ...free, readyBy: free.start } : free;
+  if (!mayStay(trial, revision, home)) return { ...ask, keeps: 'provider', candidates: Candidates.only([]) };
+  if (keepsShare(revision)) return atHome(trial, ask, home);
+  return onSameProvider(trial, ask, home, home.broken ? undefined : home.items);
+}
+
+/** Gives a function that places a copy of a pending lease where it was, if it still fits there, and says whether it did. */
+export function keepIfItSuits(trial: Trial, revision: Revision): (ask: Ask, home: Allocation) => boolean {
+  let relations: Relations | undefined;
+  return (ask, home) => {
+    if (home.broken || !mayStay(trial, revision, home)) return false;
+    if (!keepsShare(revision)) return placeOn(trial, ask, trial.scheduleOf(home));
+    relations ??= new Relations(trial, ask);
+    if (!suits(trial, ask, home, relations)) return false;
+    trial.place(ask, home);
+    relations.count(home, 1);
+    return true;
+  };
+}

@@ -1,0 +1,138 @@
+import type { Allocation, Seat } from '../../model/allocation.ts';
+import { copiesOf, endOf, hasStarted, type Lease, type Reservation } from '../../model/lease.ts';
+import { isSame } from '../../model/patch.ts';
+import type { Ask } from '../placement/ask.ts';
+import { askFor, asksFor, namedItems } from '../placement/asks.ts';
+import type { Trial } from '../placement/trial.ts';
+import { slotOf } from '../state/booking.ts';
+import type { View } from '../state/draft.ts';
+import { keepIfItSuits, tie } from './homes.ts';
+
+/** Books the copies that may stay where they are, and asks for the rest: so many of each reservation. */
+export type Approach = (trial: Trial, counts: readonly number[]) => Ask[];
+
+/** What admission is asked for. */
+export interface Request {
+  /** A new lease, or a stored one as it should become. */
+  readonly lease: Lease;
+  /** For each reservation, the fewest copies that will do and the most that are wanted. */
+  readonly least: readonly number[];
+  readonly most: readonly number[];
+  /** Tried in order. */
+  readonly approaches: readonly Approach[];
+  /** It is for other providers in the same window, so another time is no answer to it. */
+  readonly isRehousing: boolean;
+}
+
+/** How much more a reservation asks than it was granted: a hold that is confirmed must now be clear of jobs. */
+export type Novelty = 'nothing' | 'readiness' | 'time' | 'terms';
+
+const TERMS = ['resources', 'proportional', 'numa', 'items', 'where', 'together', 'apart', 'group'] as const;
+
+function noveltyOf(
+  lease: Lease,
+  reservation: Reservation,
+  previous: Lease | undefined,
+  before: Reservation | undefined,
+): Novelty {
+  if (!previous || !before || TERMS.some((term) => !isSame(before[term], reservation[term]))) return 'terms';
+  if (lease.start < previous.start || endOf(lease) > endOf(previous)) return 'time';
+  return previous.status === lease.status ? 'nothing' : 'readiness';
+}
+
+/** One reservation of a request, beside what it was. */
+export interface Revision {
+  readonly index: number;
+  readonly reservation: Reservation;
+  readonly before: Reservation | undefined;
+  readonly novelty: Novelty;
+  /** The window reaches past what the lease had. */
+  readonly isLonger: boolean;
+}
+
+function rangeOf(lease: Lease, { reservation, before, novelty }: Revision): [least: number, most: number] {
+  const { count, minCount = count } = reservation;
+  const has = copiesOf(reservation);
+  const keepsCount = before?.count === count && before.minCount === reservation.minCount;
+  if (keepsCount && (hasStarted(lease) || novelty === 'nothing' || novelty === 'readiness'))
+    return [has, has];
+  let least = Math.max(minCount, hasStarted(lease) ? Math.min(has, count) : 0);
+  while (least < count && namedItems(reservation, { copy: least })) least++;
+  return [least, count];
+}
+
+/** A standby that has taken over is replaced when there is room, and no edit waits for that. */
+function seatsOf({ reservation, before }: Revision, count: number): Seat[] {
+  const seats: Seat[] = Array.from({ length: count }, (_, copy) => ({ copy }));
+  if (!reservation.standby) return seats;
+  const covered = new Set(reservation.allocations.flatMap(({ copy, role }) => (role ? copy : [])));
+  const granted = before?.standby ? copiesOf(before) : 0;
+  const wanted = seats.filter(({ copy }) => copy >= granted || covered.has(copy));
+  return [...seats, ...wanted.map(({ copy }): Seat => ({ copy, role: 'standby' }))];
+}
+
+function approach(revisions: readonly Revision[], keepsHomes: boolean): Approach {
+  return (trial, counts) =>
+    revisions.flatMap((revision) => {
+      const { index, reservation, novelty } = revision;
+      const lease = trial.subject;
+      const seats = seatsOf(revision, counts[index] as number);
+      if (!keepsHomes || reservation.allocations.length === 0) return asksFor(trial, index, seats);
+      const homes = new Map(
+        reservation.allocations.map((home): [number, Allocation] => [slotOf(index, home), home]),
+      );
+      const ties: Ask[] = [];
+      const stays = keepIfItSuits(trial, revision);
+      const homeless = seats.filter((seat) => {
+        const home = homes.get(slotOf(index, seat));
+        if (!home) return true;
+        if (novelty === 'nothing' || (novelty === 'readiness' && home.broken)) trial.keep(lease, index, home);
+        else if (hasStarted(lease) || reservation.pinned)
+          ties.push(tie(trial, askFor(trial, lease, index, [seat]), revision, home));
+        else return !stays(askFor(trial, lease, index, [seat]), home);
+        return false;
+      });
+      return [...ties, ...asksFor(trial, index, homeless)];
+    });
+}
+
+/**
+ * The request for a new lease or an edit. `lease` still carries the allocations that it has. One that has
+ * started keeps its hosts; one that has not keeps what it can, and is placed afresh if that fails.
+ */
+export function requestFor({ state }: View, lease: Lease): Request {
+  const previous = state.records.leases.get(lease.id);
+  const isLonger = !previous || lease.start < previous.start || endOf(lease) > endOf(previous);
+  const revisions = lease.reservations.map((reservation, index): Revision => {
+    const before = previous?.reservations[index];
+    return { index, reservation, before, isLonger, novelty: noveltyOf(lease, reservation, previous, before) };
+  });
+  const ranges = revisions.map((revision) => rangeOf(lease, revision));
+  const ways = previous && !hasStarted(lease) ? [true, false] : [true];
+  return {
+    lease,
+    least: ranges.map(([least]) => least),
+    most: ranges.map(([, most]) => most),
+    approaches: ways.map((keepsHomes) => approach(revisions, keepsHomes)),
+    isRehousing: false,
+  };
+}
+
+/** The request to find new places for some copies of a stored lease, while all the others stay. */
+export function requestToRehouse(
+  lease: Lease,
+  leaves: (allocation: Allocation, index: number) => boolean,
+  asksOf: (trial: Trial) => Ask[],
+): Request {
+  const has = lease.reservations.map(copiesOf);
+  const rehouse: Approach = (trial, counts) => {
+    lease.reservations.forEach(({ allocations }, index) => {
+      for (const allocation of allocations)
+        if (!leaves(allocation, index)) trial.keep(lease, index, allocation);
+    });
+    return asksOf(trial)
+      .map((ask) => ({ ...ask, seats: ask.seats.filter(({ copy }) => copy < (counts[ask.index] as number)) }))
+      .filter(({ seats }) => seats.length > 0);
+  };
+  return { lease, least: has, most: has, approaches: [rehouse], isRehousing: true };
+}

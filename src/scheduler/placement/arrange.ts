@@ -1,0 +1,100 @@
+import { sortedBy } from '../../model/lists.ts';
+import type { Schedule } from '../state/schedule.ts';
+import type { Ask } from './ask.ts';
+import { type Candidates, candidatesFor } from './candidates.ts';
+import { placeByEjecting } from './moves/eject.ts';
+import { HostSwaps } from './moves/host-swaps.ts';
+import { placeByItemSwaps } from './moves/item-swaps.ts';
+import { rearrange } from './moves/rearrange.ts';
+import { findShortage, type Shortage } from './moves/shortage.ts';
+import { Relations } from './relations.ts';
+import { domainsOf, fillPlainly, placeOn, placePlainly, search } from './search.ts';
+import type { Trial } from './trial.ts';
+
+/** How long to go back on earlier choices before moving anything. */
+const PLAIN_BUDGET = 4000;
+
+/** Why asks were not placed. */
+export interface Miss {
+  /** Nothing could have placed them. Otherwise the search ran out of budget. */
+  readonly exhaustive: boolean;
+  /** The first that found no room. */
+  readonly ask: Ask;
+  readonly shortage: Shortage | null;
+  /** Providers that are not candidates, but whose bookings had a say. */
+  readonly neighbours: ReadonlySet<Schedule>;
+}
+
+function mostConstrainedFirst(asks: readonly Ask[]): readonly Ask[] {
+  if (asks.length === 1) return asks;
+  return sortedBy(asks, ({ keeps, items, candidates }) => [
+    Number(!keeps),
+    Number(!items),
+    candidates.all.length,
+  ]);
+}
+
+/** Each copy that has no plain place gets one by the first kind of move that works, the gentlest first. */
+function fillByMoves(trial: Trial, ask: Ask, domain: Candidates): boolean {
+  const placed = ask.keeps === 'home' ? 0 : fillPlainly(trial, ask, domain);
+  const hosts = new HostSwaps(trial, ask, domain);
+  return ask.seats.slice(placed).every((seat, index) => {
+    const one = { ...ask, seats: [seat] };
+    if (!ask.reservation.resources) return hosts.place(one) || placeByEjecting(trial, one, domain);
+    const fitsInRoomLeft = index > 0 && domain.all.some((schedule) => placeOn(trial, one, schedule));
+    return (
+      fitsInRoomLeft ||
+      placeByItemSwaps(trial, one, domain) ||
+      placeByEjecting(trial, one, domain) ||
+      hosts.place(one)
+    );
+  });
+}
+
+function placeByMoves(trial: Trial, ask: Ask): boolean {
+  const mark = trial.mark();
+  for (const domain of ask.keeps ? [ask.candidates] : domainsOf(trial, ask, new Relations(trial, ask))) {
+    if (fillByMoves(trial, ask, domain)) return true;
+    trial.undoTo(mark);
+    if (trial.isOverBudget) break;
+  }
+  return false;
+}
+
+/** A copy that is tied to its provider is also one of those that its reservation's candidates must hold. */
+function shortageAround(trial: Trial, ask: Ask): Shortage | null {
+  const around = candidatesFor(trial.view.state.inventory, ask.reservation, trial.ignored);
+  return ask.keeps && around.includes(ask.candidates) ? findShortage(trial, ask, around) : null;
+}
+
+/** Places the asks one by one, never going back. Returns the one that stopped it, and the proof if there is one. */
+function placeInTurn(trial: Trial, asks: readonly Ask[]): Pick<Miss, 'ask' | 'shortage'> | null {
+  for (const ask of asks) {
+    if (asks.length > 1 && placePlainly(trial, ask)) continue;
+    const shortage = trial.isOverBudget ? null : findShortage(trial, ask);
+    if (shortage) return { ask, shortage };
+    if (!placeByMoves(trial, ask))
+      return { ask, shortage: trial.isOverBudget ? null : shortageAround(trial, ask) };
+  }
+  return null;
+}
+
+/**
+ * Places every ask, moving as little as it can: first with no move; then, unless counting shows that it
+ * is hopeless, with a few moves for each copy; last by solving the whole neighbourhood anew. On a miss the
+ * trial is as it was.
+ */
+export function arrange(trial: Trial, asks: readonly Ask[]): Miss | null {
+  const ordered = mostConstrainedFirst(asks);
+  if (search(trial, ordered, PLAIN_BUDGET) === 'placed') return null;
+  const neighbours = new Set<Schedule>();
+  if (!trial.view.policy.makeRoom)
+    return { exhaustive: false, ask: ordered[0] as Ask, shortage: null, neighbours };
+  const mark = trial.mark();
+  const stop = placeInTurn(trial, ordered);
+  if (!stop) return null;
+  trial.undoTo(mark);
+  if (stop.shortage) return { ...stop, exhaustive: true, neighbours };
+  const outcome = trial.isOverBudget ? 'unknown' : rearrange(trial, ordered, neighbours);
+  return outcome === 'placed' ? null : { ...stop, exhaustive: outcome === 'impossible', neighbours };
+}

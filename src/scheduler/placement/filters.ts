@@ -1,0 +1,51 @@
+import type { Items } from '../../model/allocation.ts';
+import { formatAmount, type Resources, UNIT } from '../../model/amounts.ts';
+import type { FilterName } from '../../model/filters.ts';
+import type { ReservationSpec } from '../../model/lease.ts';
+import { namesIn } from '../../model/provider.ts';
+import { partOf } from '../state/load.ts';
+import type { Schedule } from '../state/schedule.ts';
+
+/** What decides which providers could ever take a copy, and in what order they are tried. */
+export type Need = Pick<ReservationSpec, 'where' | 'resources' | 'numa' | 'prefer' | 'avoid'>;
+
+/** Gives null to let a provider through, or else the reason, which is only put into words on demand. */
+export type Filter = (schedule: Schedule, need: Need) => (() => string) | null;
+
+const kind: Filter = ({ provider }, { resources }) =>
+  resources || provider.kind === 'host' ? null : () => 'it is a pool, and whole hosts were asked for';
+
+const status: Filter = ({ provider }) => (provider.status === 'up' ? null : () => `it is ${provider.status}`);
+
+function shortfall({ shape }: Schedule, resources: Resources): string {
+  const [name, amount] = Object.entries(resources).find(
+    ([name, amount]) => !shape.covers({ [name]: amount }),
+  ) as [string, number];
+  if (amount <= shape.amountOf(name)) return `it gives out ${name} in whole items, or within one`;
+  return `it has ${formatAmount(name, shape.amountOf(name))} ${name}, and a copy needs ${formatAmount(name, amount)}`;
+}
+
+const size: Filter = (schedule, { resources }) =>
+  !resources || schedule.shape.covers(resources) ? null : () => shortfall(schedule, resources);
+
+const numa: Filter = ({ shape }, need) => {
+  if (!need.numa) return null;
+  if (shape.cells.length === 0) return () => 'it declares no NUMA cells';
+  const { cpu = 0, memory = 0 } = need.resources ?? {};
+  const isLargeEnough =
+    cpu <= UNIT * shape.cells.reduce((sum, cell) => sum + cell.cpus.length, 0) &&
+    memory <= shape.cells.reduce((sum, cell) => sum + cell.memory, 0);
+  return isLargeEnough ? null : () => 'its NUMA cells together are smaller than a copy';
+};
+
+/** The filters after `selector` that look at the provider alone, in the order in which they drop it. */
+export const PROVIDER_FILTERS = { kind, status, size, numa } satisfies Partial<Record<FilterName, Filter>>;
+
+/** The first of the named items that a provider lacks, or has down. */
+export function missingItem({ shape }: Schedule, items: Items | undefined): string | undefined {
+  for (const className in items) {
+    const name = namesIn(items, className).find((each) => shape.sizeOf(partOf.item(className, each)) === 0);
+    if (name !== undefined) return `${className} ${name}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,73 @@
+import type { Seat } from '../../../model/allocation.ts';
+import { sortedBy } from '../../../model/lists.ts';
+import type { Booking } from '../../state/booking.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { type Ask, endOn } from '../ask.ts';
+import type { Candidates } from '../candidates.ts';
+import { Relations } from '../relations.ts';
+import { placeOn } from '../search.ts';
+import type { Trial } from '../trial.ts';
+import { askToMove, cheapestFirst } from './movable.ts';
+import { clearLane, type Lanes } from './swap.ts';
+
+/** How many more hosts than it needs an ask compares, to clear those with the fewest bookings. */
+const HOSTS_COMPARED = 32;
+const MOST_BOOKINGS_COUNTED = 16;
+/** The budget: where every booking accepts every host, the first host that is tried can be cleared. */
+const MAX_FAILED_HOSTS = 16;
+
+function hostLanes(trial: Trial): Lanes<Schedule> {
+  return {
+    firstUse: ({ booked }, start, end) => booked.firstUse(start, end),
+    bookings: ({ bookings }, start, end) => bookings.overlapping(start, end),
+    partnersFor: (booking) => askToMove(trial, booking).candidates.all,
+    exchange(one, other, ofOne, ofOther) {
+      const to = (target: Schedule) => (booking: Booking) => ({
+        booking,
+        ask: askToMove(trial, booking),
+        target,
+      });
+      const moves = [...ofOne.map(to(other)), ...ofOther.map(to(one))];
+      if (!moves.every(({ ask, target }) => ask.candidates.has(target))) return false;
+      for (const { booking } of moves) trial.lift(booking);
+      return sortedBy(moves, ({ booking }) => [booking.start]).every(({ ask, target }) =>
+        placeOn(trial, ask, target),
+      );
+    },
+  };
+}
+
+/** Clears whole hosts for the copies of one ask, one after another. */
+export class HostSwaps {
+  private readonly trial: Trial;
+  /** The hosts that are free at the start. Swaps begin later, so they never change which those are. */
+  private readonly openings: Iterator<Schedule>;
+  private failures = 0;
+
+  constructor(trial: Trial, ask: Ask, candidates: Candidates) {
+    const { start } = ask;
+    this.trial = trial;
+    this.openings = cheapestFirst(trial, candidates.all, 2 * ask.seats.length + HOSTS_COMPARED, (schedule) =>
+      schedule.booked.firstUse(start, start + 1) < Infinity
+        ? Infinity
+        : schedule.bookings.overlapping(start, endOn(ask, schedule), MOST_BOOKINGS_COUNTED).length,
+    );
+  }
+
+  /** Places the only copy of `ask`, or leaves the trial as it was. */
+  place(ask: Ask): boolean {
+    const { trial } = this;
+    const relations = new Relations(trial, ask);
+    while (this.failures < (trial.isOverBudget ? 1 : MAX_FAILED_HOSTS)) {
+      const { done, value: host } = this.openings.next();
+      if (done) break;
+      if (relations.fault(host, ask.seats[0] as Seat)) continue;
+      const mark = trial.mark();
+      const window = { start: ask.start, end: endOn(ask, host) };
+      if (!clearLane(trial, hostLanes(trial), host, window)) this.failures++;
+      else if (placeOn(trial, ask, host)) return true;
+      trial.undoTo(mark);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Allocation } from '../../../model/allocation.ts';
+import { UNIT } from '../../../model/amounts.ts';
+import { sortedBy } from '../../../model/lists.ts';
+import { namesIn } from '../../../model/provider.ts';
+import { partOf } from '../../state/load.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { type Ask, endOn } from '../ask.ts';
+import type { Candidates } from '../candidates.ts';
+import { firstShortage, fitsExactly } from '../fits.ts';
+import { itemsIn } from '../items.ts';
+import { placeOn } from '../search.ts';
+import type { Trial } from '../trial.ts';
+import { askToMove } from './movable.ts';
+import { clearLane, type Lanes } from './swap.ts';
+
+/** The budget: where no booking is pinned or names its items, nothing that is tried fails. */
+const MAX_FAILURES = 8;
+
+function itemLanes(trial: Trial, { booked, bookings, shape }: Schedule, className: string): Lanes<string> {
+  const itemsOf = (allocation: Allocation): readonly string[] =>
+    allocation.whole ? [] : namesIn(allocation.items, className);
+  return {
+    firstUse: (name, start, end) => booked.firstPartClash(partOf.item(className, name), start, end, UNIT),
+    bookings: (name, start, end) =>
+      bookings.overlapping(start, end).filter(({ allocation }) => itemsOf(allocation).includes(name)),
+    partnersFor: () => namesIn(shape.items, className),
+    exchange(one, other, ofOne, ofOther) {
+      const onEither = [...ofOne, ...ofOther].filter(
+        ({ allocation }) => itemsOf(allocation).includes(one) !== itemsOf(allocation).includes(other),
+      );
+      for (const booking of onEither) trial.lift(booking);
+      return onEither.every((booking) => {
+        const ask = askToMove(trial, booking);
+        const names = itemsOf(booking.allocation).map((name) =>
+          name === one ? other : name === other ? one : name,
+        );
+        const allocation = {
+          ...booking.allocation,
+          items: { ...booking.allocation.items, [className]: names },
+        };
+        const keepsNamed = namesIn(ask.items, className).every((name) => names.includes(name));
+        if (!keepsNamed || !fitsExactly(trial, ask, allocation)) return false;
+        trial.place(ask, allocation);
+        return true;
+      });
+    },
+  };
+}
+
+/** Frees as many items of one class as a copy takes: those that it names, then those that stay free longest. */
+function clearItems(trial: Trial, ask: Ask, schedule: Schedule, className: string, amount: number): boolean {
+  const lanes = itemLanes(trial, schedule, className);
+  const window = { start: ask.start, end: endOn(ask, schedule) };
+  const cleared = new Set<string>();
+  const clear = (name: string): boolean => {
+    const mark = trial.mark();
+    if (clearLane(trial, lanes, name, window, (lane) => cleared.has(lane))) cleared.add(name);
+    else trial.undoTo(mark);
+    return cleared.has(name);
+  };
+  if (!namesIn(ask.items, className).every(clear)) return false;
+  const freeUntil = (name: string): number => lanes.firstUse(name, window.start, window.end);
+  const openings = namesIn(schedule.shape.items, className).filter(
+    (name) => !cleared.has(name) && freeUntil(name) > window.start,
+  );
+  let failures = 0;
+  for (const name of sortedBy(openings, (each) => [-freeUntil(each)])) {
+    if (cleared.size >= itemsIn(amount).count || failures >= MAX_FAILURES) break;
+    if (!clear(name)) failures++;
+  }
+  return cleared.size >= itemsIn(amount).count;
+}
+
+/** Places the only copy of an ask where the totals have room for it, by giving other leases other items there. */
+export function placeByItemSwaps(trial: Trial, ask: Ask, candidates: Candidates): boolean {
+  const { resources = {} } = ask.reservation;
+  let failures = 0;
+  for (const schedule of candidates.all) {
+    const classes = schedule.shape.itemClasses.filter((name) => Object.hasOwn(resources, name));
+    if (classes.length === 0 || firstShortage(trial, ask, schedule) < Infinity) continue;
+    const mark = trial.mark();
+    const isClear = classes.every((name) =>
+      clearItems(trial, ask, schedule, name, resources[name] as number),
+    );
+    if (isClear && placeOn(trial, ask, schedule)) return true;
+    trial.undoTo(mark);
+    if (++failures >= MAX_FAILURES) break;
+  }
+  return false;
+}

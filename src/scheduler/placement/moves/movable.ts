@@ -1,0 +1,56 @@
+import { seatOf } from '../../../model/allocation.ts';
+import type { Lease } from '../../../model/lease.ts';
+import { sortedBy } from '../../../model/lists.ts';
+import { type Booking, reservationIndexOf } from '../../state/booking.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import type { Ask } from '../ask.ts';
+import { askFor } from '../asks.ts';
+import type { Trial } from '../trial.ts';
+
+/** Whether a booking gives way: it is of a lease that has not started, or the trial itself placed it freely. */
+export function isMovable(trial: Trial, booking: Booking): boolean {
+  const { owner, reservation, start, allocation } = booking;
+  if (owner === trial.subject.id) {
+    const ask = trial.askBehind(booking);
+    return ask !== undefined && ask.keeps === undefined;
+  }
+  return reservation !== null && start > trial.view.now && !reservation.pinned && !allocation.broken;
+}
+
+/** Asks for a new place for a movable booking: in the same window, on the same terms, and ready no later. */
+export function askToMove(trial: Trial, booking: Booking): Ask {
+  const home = booking.allocation;
+  const seats = [seatOf(home)];
+  const known = trial.askBehind(booking);
+  if (known) return { ...known, seats, home };
+  const lease = trial.view.state.records.leases.get(booking.owner) as Lease;
+  const ask = askFor(trial, lease, reservationIndexOf(booking), seats);
+  const { replaced } = ask.reservation;
+  const candidates = replaced
+    ? ask.candidates.narrowed(({ name }) => !replaced.includes(name))
+    : ask.candidates;
+  return { ...ask, candidates, home, readyBy: lease.readyAt };
+}
+
+/** The providers that cost less than `Infinity`, cheapest first within each batch of so many. */
+export function* cheapestFirst(
+  trial: Trial,
+  schedules: readonly Schedule[],
+  batchSize: number,
+  costOf: (schedule: Schedule) => number,
+): Generator<Schedule> {
+  const costs = new Map<Schedule, number>();
+  const isAffordable = (schedule: Schedule): boolean => {
+    trial.steps++;
+    const cost = costOf(schedule);
+    if (cost < Infinity) costs.set(schedule, cost);
+    return cost < Infinity;
+  };
+  const takeBatch = (): Schedule[] => {
+    const batch = sortedBy(costs, ([, cost]) => [cost]).map(([schedule]) => schedule);
+    costs.clear();
+    return batch;
+  };
+  for (const _ of trial.scan(schedules, isAffordable)) if (costs.size >= batchSize) yield* takeBatch();
+  yield* takeBatch();
+}

@@ -1,0 +1,125 @@
+import type { Allocation, Seat } from '../../model/allocation.ts';
+import type { FilterName } from '../../model/filters.ts';
+import type { Lease, Reservation } from '../../model/lease.ts';
+import type { Inventory } from '../state/inventory.ts';
+import type { Schedule } from '../state/schedule.ts';
+import { placeOf } from './candidates.ts';
+import { allocationsNow, type Peer, peersOf } from './peers.ts';
+import type { Trial } from './trial.ts';
+
+export type Fault = Extract<FilterName, 'reach' | 'together' | 'apart' | 'standby'>;
+
+class Tally<T> extends Map<T, number> {
+  count(key: T, sign: 1 | -1): void {
+    const count = (this.get(key) ?? 0) + sign;
+    if (count === 0) this.delete(key);
+    else this.set(key, count);
+  }
+}
+
+/** The values of a label that the next copy must share, or must not. */
+interface Rule {
+  readonly kind: 'together' | 'apart';
+  readonly label: string;
+  readonly values: Tally<string | undefined>;
+}
+
+function rulesOf(reservation: Reservation): Rule[] {
+  return (['together', 'apart'] as const).flatMap((kind) => {
+    const label = reservation[kind];
+    return label === undefined ? [] : { kind, label, values: new Tally() };
+  });
+}
+
+function breaks({ kind, label, values }: Rule, schedule: Schedule): boolean {
+  const value = placeOf(schedule, label);
+  if (value === undefined) return true;
+  return kind === 'apart' ? values.has(value) : values.size > Number(values.has(value));
+}
+
+/** Whether a lease could have a pool that only some hosts reach. */
+function mindsReach(inventory: Inventory, lease: Lease): boolean {
+  const isAttached = ({ provider }: Schedule): boolean => provider.attachedTo !== null;
+  return (
+    lease.reservations.some(({ resources }) => resources) &&
+    inventory.memo('has attached pools', () => inventory.matching().some(isAttached))
+  );
+}
+
+/** Whether the place of one of a lease's copies can depend on that of another copy. */
+export function hasRelations(inventory: Inventory, lease: Lease): boolean {
+  const isBound = ({ together, apart, group, standby }: Reservation): boolean =>
+    (together ?? apart ?? group) !== undefined || standby === true;
+  return lease.reservations.some(isBound) || mindsReach(inventory, lease);
+}
+
+/** What the copies that are placed so far, of a lease and of its groups, ask of a reservation's next copy. */
+export class Relations {
+  private readonly inventory: Inventory;
+  private readonly ownRules: Rule[] = [];
+  private readonly peerRules: Rule[] = [];
+  private readonly hosts = new Tally<Schedule>();
+  private readonly pools = new Tally<Schedule>();
+  /** The provider of each copy whose twin is still to be placed. */
+  private readonly twins = new Map<number, string>();
+  private readonly hasStandby: boolean;
+  private readonly mindsReach: boolean;
+
+  constructor(trial: Trial, own: Peer) {
+    this.inventory = trial.view.state.inventory;
+    this.hasStandby = own.reservation.standby === true;
+    this.mindsReach = !trial.ignores('reach') && mindsReach(this.inventory, own.lease);
+    if (!hasRelations(this.inventory, own.lease)) return;
+    this.ownRules = rulesOf(own.reservation);
+    for (const peer of peersOf(trial, own)) {
+      const rules = rulesOf(peer.reservation);
+      this.peerRules.push(...rules);
+      for (const allocation of allocationsNow(trial, peer))
+        this.countValues([...rules, ...this.ownRules], allocation, 1);
+    }
+    for (const { allocation, reservation } of trial.bookingsOf(own.lease.id)) {
+      if (reservation?.id === own.reservation.id) this.count(allocation, 1);
+      else this.countReach(allocation, 1);
+    }
+  }
+
+  /** The values that copies placed so far have of the reservation's `together` label. */
+  get gatheredAt(): (string | undefined)[] {
+    return [...(this.ownRules.find(({ kind }) => kind === 'together')?.values.keys() ?? [])];
+  }
+
+  /** Counts a copy of the reservation in, or out again. */
+  count(allocation: Allocation, sign: 1 | -1): void {
+    this.countValues(this.ownRules, allocation, sign);
+    this.countReach(allocation, sign);
+    if (!this.hasStandby) return;
+    const { copy, provider } = allocation;
+    if (sign > 0 && !this.twins.has(copy)) this.twins.set(copy, provider);
+    else if (sign < 0 && this.twins.get(copy) === provider) this.twins.delete(copy);
+  }
+
+  fault(schedule: Schedule, { copy }: Seat): Fault | undefined {
+    if (this.mindsReach && !this.isWithinReach(schedule)) return 'reach';
+    const isBroken = (rule: Rule): boolean => breaks(rule, schedule);
+    const rule = this.ownRules.find(isBroken) ?? this.peerRules.find(isBroken);
+    return rule?.kind ?? (this.twins.get(copy) === schedule.name ? 'standby' : undefined);
+  }
+
+  private isWithinReach(schedule: Schedule): boolean {
+    const reaches = (host: Schedule, { provider: { attachedTo } }: Schedule): boolean =>
+      attachedTo === null || this.inventory.matchingSet(attachedTo).has(host);
+    return schedule.provider.kind === 'host'
+      ? [...this.pools.keys()].every((pool) => reaches(schedule, pool))
+      : [...this.hosts.keys()].every((host) => reaches(host, schedule));
+  }
+
+  private countValues(rules: readonly Rule[], { provider }: Allocation, sign: 1 | -1): void {
+    for (const { label, values } of rules) values.count(placeOf(this.inventory.get(provider), label), sign);
+  }
+
+  private countReach({ provider }: Allocation, sign: 1 | -1): void {
+    if (!this.mindsReach) return;
+    const schedule = this.inventory.get(provider);
+    (schedule.provider.kind === 'host' ? this.hosts : this.pools).count(schedule, sign);
+  }
+}

@@ -1,0 +1,128 @@
+import type { Allocation, Items } from '../../model/allocation.ts';
+import { type Resources, UNIT } from '../../model/amounts.ts';
+import { isSame } from '../../model/patch.ts';
+import { itemsOf, type NumaCell, namesIn, type Provider } from '../../model/provider.ts';
+import { Load, partOf, TENANCY } from './load.ts';
+
+/** What is needed of an allocation to know its load. */
+export type Share = Pick<Allocation, 'resources' | 'items' | 'numa' | 'whole'>;
+
+function workingItems(provider: Provider): Items {
+  const entries = Object.entries(itemsOf(provider)).map(([className, names]) => {
+    const down = new Set(namesIn(provider.downItems, className));
+    return [className, down.size > 0 ? names.filter((name) => !down.has(name)) : names];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A provider's working capacity, laid out in columns (tenancy, then each class) and in parts. */
+export class Shape {
+  readonly resources: Resources;
+  readonly items: Items;
+  readonly itemClasses: readonly string[];
+  readonly cells: readonly NumaCell[];
+  readonly classes: readonly string[];
+  readonly capacity: readonly number[];
+  private partSizes: Map<string, number> | undefined;
+
+  constructor(provider: Provider) {
+    this.items = workingItems(provider);
+    this.itemClasses = Object.keys(this.items);
+    const counted = Object.entries(this.items).map(([className, names]) => [className, names.length * UNIT]);
+    this.resources = { ...provider.resources, ...Object.fromEntries(counted) };
+    this.cells = provider.numa;
+    this.classes = Object.keys(this.resources).sort();
+    this.capacity = this.rowOf(TENANCY, this.resources);
+  }
+
+  equals(other: Shape): boolean {
+    return isSame([this.resources, this.items, this.cells], [other.resources, other.items, other.cells]);
+  }
+
+  /** How much there is of a class, or 0. */
+  amountOf(className: string): number {
+    return Object.hasOwn(this.resources, className) ? (this.resources[className] as number) : 0;
+  }
+
+  /** How much there is of a part, or 0 if it is down or gone. */
+  sizeOf(part: string): number {
+    this.partSizes ??= new Map([
+      ...Object.entries(this.items).flatMap(([className, names]) =>
+        names.map((name) => [partOf.item(className, name), UNIT] as const),
+      ),
+      ...this.cells.flatMap(({ cpus }) => cpus.map((cpu) => [partOf.cpu(cpu), 1] as const)),
+      ...this.cells.map(({ memory }, cell) => [partOf.cell(cell), memory] as const),
+    ]);
+    return this.partSizes.get(part) ?? 0;
+  }
+
+  none(): Load {
+    return new Load(this.capacity.map(() => 0));
+  }
+
+  /** A whole host needs no parts: its tenancy keeps everything else off. */
+  loadOf({ resources, items, numa, whole }: Share): Load {
+    if (whole) return new Load([...this.capacity]);
+    const load = new Load(this.rowOf(1, resources));
+    for (const className in items) {
+      const each = Math.min(UNIT, resources[className] as number);
+      for (const name of namesIn(items, className)) load.addPart(partOf.item(className, name), each);
+    }
+    for (const { cell, cpus, memory } of numa ?? []) {
+      for (const cpu of cpus) load.addPart(partOf.cpu(cpu), 1);
+      load.addPart(partOf.cell(cell), memory);
+    }
+    return load;
+  }
+
+  sumOf(shares: readonly Share[]): Load {
+    return shares.reduce((sum, share) => sum.add(this.loadOf(share)), this.none());
+  }
+
+  /** Whether an empty provider has this much, with each amount of items either whole or within one item. */
+  covers(resources: Resources): boolean {
+    for (const name in resources) {
+      const amount = resources[name] as number;
+      if (amount > this.amountOf(name)) return false;
+      if (amount > UNIT && amount % UNIT !== 0 && this.itemClasses.includes(name)) return false;
+    }
+    return true;
+  }
+
+  /** Whether all that a share names is still here, and it names all that it must. */
+  upholds(share: Share): boolean {
+    if (!this.covers(share.resources)) return false;
+    if (share.whole) return true;
+    const isUnnamed = (className: string): boolean =>
+      Object.hasOwn(share.resources, className) && namesIn(share.items, className).length === 0;
+    const isInCell = ({ cell, cpus }: { cell: number; cpus: readonly number[] }): boolean =>
+      cpus.every((cpu) => this.cells[cell]?.cpus.includes(cpu));
+    if (this.itemClasses.some(isUnnamed) || share.numa?.every(isInCell) === false) return false;
+    return this.fitsBeside(this.loadOf(share), this.none());
+  }
+
+  /** Whether `load` fits beside `others`. Only what it uses counts: a shrunk class may be over already. */
+  fitsBeside(load: Load, others: Load): boolean {
+    for (const [part, amount] of load.parts ?? []) {
+      if (amount + others.part(part) > this.sizeOf(part)) return false;
+    }
+    return load.row.every(
+      (amount, column) =>
+        amount === 0 || amount + (others.row[column] as number) <= (this.capacity[column] as number),
+    );
+  }
+
+  /** The most that others may hold beside `load`, in the columns that it uses. */
+  limitBeside(load: Load): number[] {
+    return load.row.map((amount, column) =>
+      amount === 0 ? Infinity : (this.capacity[column] as number) - amount,
+    );
+  }
+
+  private rowOf(tenancy: number, resources: Resources): number[] {
+    const row = [tenancy];
+    for (const name of this.classes)
+      row.push(Object.hasOwn(resources, name) ? (resources[name] as number) : 0);
+    return row;
+  }
+}
