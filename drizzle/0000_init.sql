@@ -45,7 +45,25 @@ CREATE TABLE "leases" (
 	"reservations" jsonb NOT NULL,
 	"hold_until" timestamp with time zone,
 	"warn_before_seconds" bigint NOT NULL,
-	"warned_end" timestamp with time zone
+	"warned_end" timestamp with time zone,
+	"series" text COLLATE "C"
+);
+--> statement-breakpoint
+CREATE TABLE "series" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"serial" bigint NOT NULL,
+	"name" text COLLATE "C",
+	"labels" jsonb NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"user_name" text COLLATE "C",
+	"by_program" boolean NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"status" text NOT NULL,
+	"repeat" text NOT NULL,
+	"time_zone" text NOT NULL,
+	"booked" bigint NOT NULL,
+	"skipped" jsonb NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "changes" (
@@ -142,7 +160,11 @@ CREATE INDEX "jobs_unfinished" ON "jobs" USING btree ("serial") WHERE status in 
 CREATE INDEX "leases_in_order" ON "leases" USING btree ("serial");--> statement-breakpoint
 CREATE INDEX "leases_by_project" ON "leases" USING btree ("project","serial");--> statement-breakpoint
 CREATE INDEX "leases_by_name" ON "leases" USING btree ("name") WHERE name is not null;--> statement-breakpoint
+CREATE INDEX "leases_by_series" ON "leases" USING btree ("series","serial") WHERE series is not null;--> statement-breakpoint
 CREATE INDEX "leases_unfinished" ON "leases" USING btree ("serial") WHERE status in ('held', 'pending', 'starting', 'active', 'ending');--> statement-breakpoint
+CREATE INDEX "series_in_order" ON "series" USING btree ("serial");--> statement-breakpoint
+CREATE INDEX "series_by_project" ON "series" USING btree ("project","serial");--> statement-breakpoint
+CREATE INDEX "series_unfinished" ON "series" USING btree ("serial") WHERE status in ('ongoing');--> statement-breakpoint
 CREATE INDEX "idempotency_keys_by_age" ON "idempotency_keys" USING btree ("created_at");--> statement-breakpoint
 CREATE VIEW "public"."allocations" AS (
   select 'lease' as kind, id, project, status, starts_at, ends_at, reservation ->> 'id' as reservation,

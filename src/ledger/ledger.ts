@@ -3,7 +3,7 @@ import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
 
 /** The kinds whose finished records are only in their tables. */
-export type HistoryKind = 'leases' | 'jobs';
+export type HistoryKind = 'leases' | 'series' | 'jobs';
 
 /** Makes a retried request count once. The command's reply must then be JSON. */
 export interface Idempotency<T> {
@@ -36,6 +36,8 @@ export interface HistoryQuery<K extends HistoryKind> {
   /** Leases whose window overlaps this one. */
   readonly from?: number | undefined;
   readonly to?: number | undefined;
+  /** Leases of this series. */
+  readonly series?: string | undefined;
   /** A selector on the record's labels. */
   readonly where?: string | undefined;
   /** Continues after the record with this serial. */
@@ -70,9 +72,9 @@ export interface Ledger {
   peek(): View;
   /** Does all that is due. It takes no lock and writes nothing when nothing is. */
   tick(): Promise<void>;
-  /** A lease or job, finished or not. */
+  /** A lease, series or job, finished or not. */
   find<K extends HistoryKind>(kind: K, id: string): Promise<Records[K] | undefined>;
-  /** Leases or jobs, finished or not, oldest first. */
+  /** Leases, series or jobs, finished or not, oldest first. */
   list<K extends HistoryKind>(kind: K, query: HistoryQuery<K>): Promise<Page<Records[K]>>;
   /** The changes that carry an event, in order. */
   events(query: EventQuery): Promise<Page<Change>>;

@@ -21,6 +21,9 @@ export const BOUNDS = {
   /** Over all the reservations of a lease, or of one job. */
   copies: 10_000,
   reservations: 100,
+  occurrences: 1000,
+  /** Over all the occurrences of a series. */
+  seriesCopies: 20_000,
   calendarSlots: 10_000,
   offers: 100,
   /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */

@@ -4,6 +4,7 @@ import { isUnfinishedLease, LEASE_STATUSES, type Lease } from './lease.ts';
 import type { Maintenance } from './maintenance.ts';
 import type { Project, Token, User } from './people.ts';
 import type { Provider } from './provider.ts';
+import type { Series } from './series.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
 export interface Records {
@@ -11,6 +12,7 @@ export interface Records {
   users: User;
   tokens: Token;
   providers: Provider;
+  series: Series;
   leases: Lease;
   cleanings: Cleaning;
   maintenance: Maintenance;
@@ -25,6 +27,7 @@ export const KINDS: readonly Kind[] = [
   'users',
   'tokens',
   'providers',
+  'series',
   'leases',
   'cleanings',
   'maintenance',
@@ -58,9 +61,10 @@ export function keyOf(record: Records[Kind]): string {
   return 'id' in record ? record.id : record.name;
 }
 
-/** Whether the record belongs in memory. Finished leases and jobs are only in their tables. */
+/** Whether the record belongs in memory. Finished leases, series and jobs are only in their tables. */
 export function isLive(write: Write): boolean {
   if (write.removed) return false;
   if (write.kind === 'leases') return isUnfinishedLease(write.record);
+  if (write.kind === 'series') return write.record.status === 'ongoing';
   return write.kind !== 'jobs' || isUnfinishedJob(write.record);
 }

@@ -45,6 +45,8 @@ export interface Lease extends Holding {
   readonly warnBeforeSeconds: number;
   /** The end for which `lease.expiring` was sent. */
   readonly warnedEnd: number | null;
+  /** The series that it is an occurrence of. */
+  readonly series: string | null;
 }
 
 export function isUnfinishedLease(lease: Lease): boolean {

@@ -9,6 +9,7 @@ const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as no
   union all select 'cleaning ' || id, 'provider', allocation ->> 'provider' from cleanings
   union all select kind || ' ' || id, 'project', project from ${HOLDINGS} where ${UNFINISHED}
   union all select kind || ' ' || id, 'user', user_name from ${HOLDINGS} where ${UNFINISHED} and status <> 'ending'
+  union all select 'lease ' || id, 'series', series from leases
   union all select 'token ' || id, 'project', project from tokens
   union all select 'token ' || id, 'user', user_name from tokens
   union all select 'user ' || name, 'project', jsonb_object_keys(projects) from users`;
@@ -16,6 +17,7 @@ const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as no
 const NAMES = `select 'provider' as noun, name from providers
   union all select 'project', name from projects
   union all select 'project', '${ADMIN_PROJECT}'
+  union all select 'series', id from series
   union all select 'user', name from users`;
 
 const DANGLING = `select format('The %s names the missing %s %s', owner, noun, name)
@@ -49,5 +51,5 @@ export const INTEGRITY_CHECKS: readonly Check[] = [
   HEAD_LOST,
   HEAD_ASTRAY,
   ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
-  ...['tokens', 'leases', 'jobs'].map((table) => rowsBehindLog(table, 'id')),
+  ...['tokens', 'series', 'leases', 'jobs'].map((table) => rowsBehindLog(table, 'id')),
 ].map((query) => ({ promise: 2, query }));

@@ -3,6 +3,7 @@ import { boolean, index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import { type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { type Lease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
 import type { Labels } from '../../model/selectors.ts';
+import type { Series } from '../../model/series.ts';
 import { instant, key, whole } from './columns.ts';
 
 function statusIn(statuses: readonly string[]): SQL {
@@ -12,10 +13,11 @@ function statusIn(statuses: readonly string[]): SQL {
 /** The rows that belong in memory. Each has an index, so that history does not slow a start. */
 export const UNFINISHED = {
   leases: statusIn(UNFINISHED_LEASE_STATUSES),
+  series: statusIn(['ongoing']),
   jobs: statusIn(UNFINISHED_JOB_STATUSES),
 };
 
-const holding = {
+const owned = {
   id: key().primaryKey(),
   version: whole().notNull(),
   serial: whole().notNull(),
@@ -25,9 +27,26 @@ const holding = {
   user: key('user_name'),
   byProgram: boolean().notNull(),
   createdAt: instant().notNull(),
-  renewWithinSeconds: whole(),
-  renewBy: instant(),
 };
+
+const holding = { ...owned, renewWithinSeconds: whole(), renewBy: instant() };
+
+export const series = pgTable(
+  'series',
+  {
+    ...owned,
+    status: text().$type<Series['status']>().notNull(),
+    repeat: text().notNull(),
+    timeZone: text().notNull(),
+    booked: whole().notNull(),
+    skipped: jsonb().$type<Series['skipped']>().notNull(),
+  },
+  ({ serial, project }) => [
+    index('series_in_order').on(serial),
+    index('series_by_project').on(project, serial),
+    index('series_unfinished').on(serial).where(UNFINISHED.series),
+  ],
+);
 
 export const leases = pgTable(
   'leases',
@@ -43,11 +62,13 @@ export const leases = pgTable(
     holdUntil: instant(),
     warnBeforeSeconds: whole().notNull(),
     warnedEnd: instant(),
+    series: key(),
   },
-  ({ serial, project, name }) => [
+  ({ serial, project, name, series }) => [
     index('leases_in_order').on(serial),
     index('leases_by_project').on(project, serial),
     index('leases_by_name').on(name).where(sql`name is not null`),
+    index('leases_by_series').on(series, serial).where(sql`series is not null`),
     index('leases_unfinished').on(serial).where(UNFINISHED.leases),
   ],
 );

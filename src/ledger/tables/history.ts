@@ -3,11 +3,11 @@ import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
 import type { HistoryKind, HistoryQuery, Page } from '../ledger.ts';
-import { jobs, leases } from '../schema/holdings.ts';
+import { jobs, leases, series } from '../schema/holdings.ts';
 import { run, selectRecords } from './mapping.ts';
 
-const HISTORY = { leases, jobs };
-const SELECT = { leases: selectRecords(leases), jobs: selectRecords(jobs) };
+const HISTORY = { leases, series, jobs };
+const SELECT = { leases: selectRecords(leases), series: selectRecords(series), jobs: selectRecords(jobs) };
 const SCAN_ROWS = 1000;
 
 export function findRecords<K extends HistoryKind>(
@@ -50,11 +50,12 @@ function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector:
     name === undefined ? undefined : eq(table.name, name),
     idPrefix === undefined ? undefined : like(table.id, `${idPrefix.replace(/[\\%_]/g, '\\$&')}%`),
     kind === 'leases' ? overlapping(query) : undefined,
+    query.series === undefined ? undefined : eq(leases.series, query.series),
     ...selector.map(narrowing),
   );
 }
 
-/** A page of leases or jobs in the order of their creation. It looks one further, to know whether it is the last. */
+/** A page of leases, series or jobs in the order of their creation. It looks one further, to know whether it is the last. */
 export async function listRecords<K extends HistoryKind>(
   session: Session,
   kind: K,

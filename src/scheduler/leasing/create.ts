@@ -73,6 +73,7 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
     warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
     warnedEnd: null,
+    series: null,
   };
 }
 
