@@ -23,6 +23,11 @@ export interface Client {
     update: Update<wire.LeasePatchRequest, wire.Lease>;
     confirm: Action<wire.Lease>;
     renew: Action<wire.Lease>;
+    /** Swaps one of its providers for another, or changes nothing. */
+    replace(id: string, body: wire.ReplaceRequest, options?: PostOptions): Promise<wire.Lease>;
+  };
+  readonly maintenance: Collection<wire.Maintenance, wire.PageQuery> & {
+    create: Create<wire.MaintenanceRequest, wire.PlannedMaintenance>;
   };
   readonly jobs: Collection<wire.Job, wire.JobQuery> & {
     create: Create<wire.JobRequest, wire.Job>;
@@ -61,6 +66,10 @@ export interface Client {
     /** Follows live, and reconnects without missing an event. */
     follow(query?: FollowQuery, options?: FollowOptions): AsyncGenerator<wire.LeaseholdEvent, void>;
   };
+  /** What would become of a lease, and why. It holds nothing. */
+  forecast(body: wire.ForecastRequest, options?: PostOptions): Promise<wire.Forecast>;
+  /** The starts at which some reservations fit, earliest first. */
+  offers(body: wire.OffersRequest, options?: PostOptions): Promise<wire.Offers>;
   me(options?: CallOptions): Promise<wire.Me>;
   bounds(options?: CallOptions): Promise<wire.Bounds>;
 }
@@ -69,6 +78,7 @@ export interface Client {
 export function createClient(settings: ClientOptions): Client {
   const transport = new Transport(settings);
   const leases = new Endpoint<wire.Lease>(transport, '/leases');
+  const maintenance = new Endpoint<wire.Maintenance>(transport, '/maintenance');
   const jobs = new Endpoint<wire.Job>(transport, '/jobs');
   const providers = new Endpoint<wire.Provider>(transport, '/providers');
   const projects = new Endpoint<wire.Project>(transport, '/projects');
@@ -81,7 +91,9 @@ export function createClient(settings: ClientOptions): Client {
       update: leases.update(),
       confirm: leases.action('confirm'),
       renew: leases.action('renew'),
+      replace: (id, body, options) => leases.post(id, 'replace', body, options),
     },
+    maintenance: { ...maintenance.collection(), create: maintenance.create() },
     jobs: {
       ...jobs.collection(),
       create: jobs.create(),
@@ -107,6 +119,8 @@ export function createClient(settings: ClientOptions): Client {
       ...new Endpoint<wire.LeaseholdEvent>(transport, '/events').listing(),
       follow: (query, options) => follow(transport, query, options),
     },
+    forecast: (body, options) => transport.json('POST', '/forecast', { ...options, body }),
+    offers: (body, options) => transport.json('POST', '/offers', { ...options, body }),
     me: (options) => transport.json('GET', '/me', options),
     bounds: (options) => transport.json('GET', '/bounds', options),
   };

@@ -1,8 +1,18 @@
 export type { EventType } from '../model/change.ts';
+export type { FilterName } from '../model/filters.ts';
 export type { JobStatus } from '../model/job.ts';
 export type { LeaseStatus } from '../model/lease.ts';
 export type { Role } from '../model/people.ts';
 export type { ErrorCode } from '../model/refusal.ts';
+export type {
+  ForecastReply as Forecast,
+  ForecastRequest,
+  OfferReply as Offer,
+  OffersReply as Offers,
+  OffersRequest,
+  ReservationForecastReply as ReservationForecast,
+} from '../model/wire/advice.ts';
+export type { AllocationReply as Allocation } from '../model/wire/allocations.ts';
 export type { BoundsReply as Bounds } from '../model/wire/bounds.ts';
 export type {
   BlockReply as Block,
@@ -12,7 +22,6 @@ export type {
   CalendarRowsQuery,
 } from '../model/wire/calendar.ts';
 export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
-export type { AllocationReply as Allocation } from '../model/wire/holdings.ts';
 export type {
   JobPatchRequest,
   JobQuery,
@@ -25,9 +34,13 @@ export type {
   LeaseQuery,
   LeaseReply as Lease,
   LeaseRequest,
-  ReservationReply as Reservation,
-  ReservationRequest,
+  ReplaceRequest,
 } from '../model/wire/leases.ts';
+export type {
+  MaintenanceReply as Maintenance,
+  MaintenanceRequest,
+  PlannedMaintenanceReply as PlannedMaintenance,
+} from '../model/wire/maintenance.ts';
 export type { PageQuery, PageReply as Page } from '../model/wire/paging.ts';
 export type {
   MeReply as Me,
@@ -46,6 +59,11 @@ export type {
   ProviderRequest,
   ProvidersReply as StoredProviders,
 } from '../model/wire/providers.ts';
+export type {
+  ReservationPatchRequest,
+  ReservationReply as Reservation,
+  ReservationRequest,
+} from '../model/wire/reservations.ts';
 export type {
   NewTokenReply as NewToken,
   TokenQuery,

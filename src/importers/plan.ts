@@ -28,6 +28,10 @@ const BLANK: Omit<Whole, 'name'> = {
   labels: {},
   cleaningTime: isoDuration(0),
   reclaimMargin: isoDuration(0),
+  items: {},
+  downItems: {},
+  numa: [],
+  attachedTo: null,
 };
 
 function mapValues<T, U>(

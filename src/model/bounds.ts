@@ -10,6 +10,7 @@ export const BOUNDS = {
   classesPerProvider: 32,
   itemsPerClass: 65_536,
   numaCells: 16,
+  cpusPerCell: 4096,
   labels: 128,
   selectorLength: 4096,
   /** Of any name, label key or class. */

@@ -18,6 +18,10 @@ test('PATCH merges into a provider, and PUT replaces it', async () => {
     labels: { rack: 'r1' },
     cleaningTime: 'PT5M',
     reclaimMargin: 'PT0S',
+    items: {},
+    downItems: {},
+    numa: [],
+    attachedTo: null,
     version: 2,
   });
   const { labels, cleaningTime, version } = await admin.providers.put('a', { resources: { cpu: 4 } });

@@ -52,6 +52,15 @@ export function momentAt(context: Context, field: string, value: string, zone: s
   return attempt(context, [field], () => parseMoment(value, zone));
 }
 
+export function optionalMomentAt(
+  context: Context,
+  field: string,
+  value: string | undefined,
+  zone: string | undefined,
+): Moment | undefined {
+  return value === undefined ? undefined : momentAt(context, field, value, zone);
+}
+
 /** A duration, read as seconds. `bound` is the name under which `GET /bounds` gives `mostSeconds`. */
 export function duration(leastSeconds: 0 | 1, mostSeconds = Infinity, bound = ''): z.ZodType<number, string> {
   const read = (value: string): number => {
@@ -66,7 +75,10 @@ export function duration(leastSeconds: 0 | 1, mostSeconds = Infinity, bound = ''
     .transform((value, context) => attempt(context, [], () => read(value)));
 }
 
-const amount = z.union([z.number(), z.string()], 'write an amount as a number, or as text such as "64Gi"');
+export const amount = z.union(
+  [z.number(), z.string()],
+  'write an amount as a number, or as text such as "64Gi"',
+);
 
 function amountsOf<T extends null>(
   amounts: Record<string, number | string | T>,

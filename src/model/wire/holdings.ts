@@ -4,6 +4,7 @@ import { plainResources } from '../amounts.ts';
 import { BOUNDS } from '../bounds.ts';
 import type { Holding } from '../holding.ts';
 import { formatInstant } from '../instants.ts';
+import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
 import { accountName, displayName } from './names.ts';
 import { pageFields } from './paging.ts';
@@ -18,6 +19,10 @@ export const count = z
 export const demandFields = {
   count: count.default(1),
   resources: field.resources.optional().describe('For each copy. Left out, each copy is a whole host.'),
+  proportional: z
+    .boolean()
+    .optional()
+    .describe("With `resources: {gpu: 2}`, also take that fraction of the host's `cpu` and `memory`."),
   where: field.selector.optional(),
 };
 
@@ -54,18 +59,13 @@ export const holdingSchema = z.object({
   version: z.int(),
 });
 
-const allocationSchema = z
-  .object({ provider: z.string(), resources: field.amountsReply })
-  .meta({ id: 'Allocation' });
-
 export const demandSchema = z.object({
   count: z.int(),
   resources: field.amountsReply.optional(),
+  proportional: z.boolean().optional(),
   where: z.string().optional(),
   allocations: z.array(allocationSchema).describe('Where each copy was placed.'),
 });
-
-export type AllocationReply = z.infer<typeof allocationSchema>;
 
 export function holdingReply(holding: Holding): z.infer<typeof holdingSchema> {
   return {
@@ -81,18 +81,16 @@ export function holdingReply(holding: Holding): z.infer<typeof holdingSchema> {
   };
 }
 
-function allocationReply({ provider, resources }: Allocation): AllocationReply {
-  return { provider, resources: plainResources(resources) };
-}
-
 export function demandReply(
   demand: Demand,
   allocations: readonly Allocation[],
+  assignees?: readonly string[],
 ): z.infer<typeof demandSchema> {
   return {
     count: demand.count,
     resources: demand.resources && plainResources(demand.resources),
+    proportional: demand.proportional,
     where: demand.where,
-    allocations: allocations.map(allocationReply),
+    allocations: allocationReplies(allocations, assignees),
   };
 }

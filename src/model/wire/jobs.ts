@@ -22,11 +22,16 @@ export const jobRequest = z
       .describe('Higher starts first and is reclaimed last. Only administrators go above 0.'),
     ...holding.holdingFields,
   })
-  .transform(({ count, resources, where, ...body }) => ({
+  .transform(({ count, resources, proportional, where, ...body }) => ({
     name: body.name,
     labels: body.labels,
     project: body.project,
-    demand: { count, ...(resources && { resources }), ...(where !== undefined && { where }) },
+    demand: {
+      count,
+      ...(resources && { resources }),
+      ...(proportional && { proportional }),
+      ...(where !== undefined && { where }),
+    },
     noticeSeconds: body.notice,
     minRunSeconds: body.minRun,
     durationSeconds: body.duration,

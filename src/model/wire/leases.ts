@@ -7,16 +7,9 @@ import { rangeFields, rangeOf } from './calendar.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
 import { listOf } from './maps.ts';
+import { providerName } from './names.ts';
 import { choices } from './paging.ts';
-
-const reservationRequest = z.strictObject(holding.demandFields);
-
-const reservationPatch = z.strictObject({
-  id: z.string().optional().describe('The reservation to change. Left out, one is added.'),
-  count: holding.count.optional(),
-  resources: field.resourcesPatch.nullish(),
-  where: field.selector.nullish(),
-});
+import { reservationPatch, reservationReply, reservationRequest, reservationSchema } from './reservations.ts';
 
 const windowFields = {
   end: field.instant
@@ -37,9 +30,13 @@ function endOf(
   return typeof body.end === 'string' ? field.momentAt(context, 'end', body.end, body.timeZone) : body.end;
 }
 
-const leaseFields = z.strictObject({
-  start: field.instant,
+export const leaseFields = z.strictObject({
+  start: field.instant.describe(
+    'RFC 3339, `now`, a local time in `timeZone`, or `earliest`: the first offer.',
+  ),
   ...windowFields,
+  notBefore: field.instant.optional().describe('The earliest start to look at. Default `now`.'),
+  notAfter: field.instant.optional().describe('The latest end to look at.'),
   reservations: listOf(reservationRequest, 'reservations').describe('Granted whole or not at all.'),
   holdFor: field
     .duration(1, BOUNDS.holdForSeconds, 'holdFor')
@@ -48,18 +45,34 @@ const leaseFields = z.strictObject({
   ...holding.holdingFields,
 });
 
-export const leaseRequest = leaseFields.transform((body, context) => ({
-  name: body.name,
-  labels: body.labels,
-  project: body.project,
-  start: field.momentAt(context, 'start', body.start, body.timeZone),
-  end: endOf(body, context),
-  durationSeconds: body.duration,
-  reservations: body.reservations,
-  holdForSeconds: body.holdFor,
-  renewWithinSeconds: body.renewWithin,
-  warnBeforeSeconds: body.warnBefore,
-}));
+/** A lease's body with its times read, in the scheduler's words. */
+interface LeaseInput
+  extends Pick<z.output<typeof leaseFields>, 'name' | 'labels' | 'project' | 'reservations'>,
+    Record<'notBefore' | 'notAfter', Moment | undefined>,
+    Record<`${'duration' | 'holdFor' | 'renewWithin' | 'warnBefore'}Seconds`, number | undefined> {
+  readonly start: Moment | 'earliest';
+  readonly end: Moment | null | undefined;
+}
+
+export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.Context): LeaseInput {
+  const { start, timeZone } = body;
+  return {
+    name: body.name,
+    labels: body.labels,
+    project: body.project,
+    start: start === 'earliest' ? start : field.momentAt(context, 'start', start, timeZone),
+    end: endOf(body, context),
+    durationSeconds: body.duration,
+    notBefore: field.optionalMomentAt(context, 'notBefore', body.notBefore, timeZone),
+    notAfter: field.optionalMomentAt(context, 'notAfter', body.notAfter, timeZone),
+    reservations: body.reservations,
+    holdForSeconds: body.holdFor,
+    renewWithinSeconds: body.renewWithin,
+    warnBeforeSeconds: body.warnBefore,
+  };
+}
+
+export const leaseRequest = leaseFields.transform(leaseInputOf);
 
 export const leasePatch = z
   .strictObject({
@@ -71,20 +84,21 @@ export const leasePatch = z
   .transform((body, context) => ({
     name: body.name,
     labels: body.labels,
-    start: body.start === undefined ? undefined : field.momentAt(context, 'start', body.start, body.timeZone),
+    start: field.optionalMomentAt(context, 'start', body.start, body.timeZone),
     end: endOf(body, context),
     durationSeconds: body.duration,
     reservations: body.reservations,
     warnBeforeSeconds: body.warnBefore,
   }));
 
+export const replaceRequest = z.strictObject({
+  provider: providerName.describe('The provider to leave.'),
+  where: field.selector.optional().describe("Narrows the reservation's own selector, for this once."),
+});
+
 export const leaseQuery = z
   .strictObject({ status: choices(LEASE_STATUSES).optional(), ...rangeFields, ...holding.holdingQueryFields })
   .transform((query, context) => ({ ...query, ...rangeOf(query, context) }));
-
-const reservationSchema = z
-  .object({ id: z.string(), ...holding.demandSchema.shape })
-  .meta({ id: 'Reservation' });
 
 export const leaseSchema = holding.holdingSchema
   .extend({
@@ -100,10 +114,9 @@ export const leaseSchema = holding.holdingSchema
   .meta({ id: 'Lease' });
 
 export type LeaseRequest = z.input<typeof leaseRequest>;
-export type ReservationRequest = z.input<typeof reservationRequest>;
+export type ReplaceRequest = z.input<typeof replaceRequest>;
 export type LeasePatchRequest = z.input<typeof leasePatch>;
 export type LeaseQuery = z.input<typeof leaseQuery>;
-export type ReservationReply = z.infer<typeof reservationSchema>;
 export type LeaseReply = z.infer<typeof leaseSchema>;
 
 export function leaseReply(lease: Lease): LeaseReply {
@@ -115,9 +128,6 @@ export function leaseReply(lease: Lease): LeaseReply {
     degraded: lease.degraded,
     holdUntil: field.instantOrNull(lease.holdUntil),
     warnBefore: isoDuration(lease.warnBeforeSeconds),
-    reservations: lease.reservations.map((reservation) => ({
-      id: reservation.id,
-      ...holding.demandReply(reservation, reservation.allocations),
-    })),
+    reservations: lease.reservations.map(reservationReply),
   });
 }

@@ -31,3 +31,8 @@ export const className = name
     (value) => value !== 'hosts' && value !== 'name',
     '"hosts" and "name" are not classes; for whole hosts, give a count and no resources',
   );
+
+export const itemName = z
+  .string('write the name of an item as text, such as "0"')
+  .min(1, 'it is empty; give the item a name')
+  .max(BOUNDS.nameLength, `it may have at most ${BOUNDS.nameLength} characters (nameLength)`);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { type ErrorCode, STATUS_BY_CODE } from '../refusal.ts';
+import { reservationForecastSchema } from './advice.ts';
+import { instantReply } from './fields.ts';
 
 export const problemSchema = z
   .looseObject({
@@ -11,6 +13,15 @@ export const problemSchema = z
       .array(z.object({ path: z.string(), message: z.string() }))
       .optional()
       .describe('With `invalid-request`: each field at fault.'),
+    exhaustive: z.boolean().optional().describe('With `no-capacity`: false if the search ran out of budget.'),
+    reservations: z
+      .array(reservationForecastSchema)
+      .optional()
+      .describe('With `no-capacity`: as in a forecast.'),
+    earliestStart: instantReply
+      .nullish()
+      .describe('With `no-capacity`: the first start that fits, from the one asked for on.'),
+    latestEnd: instantReply.nullish().describe('With a refused extension: the latest end that fits.'),
   })
   .meta({ id: 'Problem' });
 

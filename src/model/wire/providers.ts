@@ -4,6 +4,7 @@ import { BOUNDS } from '../bounds.ts';
 import { isoDuration } from '../durations.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES, type Provider } from '../provider.ts';
 import * as field from './fields.ts';
+import { items, itemsPatch, itemsReply, numaCells, numaCellsReply } from './hardware.ts';
 import { listOf } from './maps.ts';
 import { providerName } from './names.ts';
 import { pageFields } from './paging.ts';
@@ -22,6 +23,14 @@ const fields = z
     reclaimMargin: field
       .duration(0, BOUNDS.reclaimMarginSeconds, 'reclaimMargin')
       .describe('How long before a lease its jobs should be gone.'),
+    items: items.describe(
+      'Names for the units of a class, which also give its amount. GPUs are "0", "1"… unless named.',
+    ),
+    downItems: items.describe('The broken items, by class.'),
+    numa: numaCells,
+    attachedTo: field.selector
+      .nullable()
+      .describe('For a pool: a selector of the hosts that reach it. Default all.'),
   })
   .partial();
 
@@ -42,7 +51,16 @@ export const providersRequest = z.strictObject({
 });
 
 export const providerPatch = fields
-  .extend({ resources: field.resourcesPatch.optional(), labels: field.labelsPatch.optional() })
+  .extend({
+    resources: field.resourcesPatch.optional(),
+    labels: field.labelsPatch.optional(),
+    items: itemsPatch.optional().describe('Merged into the items. Null removes the names of a class.'),
+    downItems: itemsPatch.optional().describe('Merged into the broken items. Null mends a class.'),
+    numa: numaCells
+      .nullable()
+      .transform((cells) => cells ?? [])
+      .optional(),
+  })
   .transform(inSeconds);
 
 export const providerQuery = z.strictObject({ where: field.selector.optional(), ...pageFields });
@@ -56,6 +74,10 @@ export const providerSchema = z
     labels: field.labelsReply,
     cleaningTime: field.durationReply,
     reclaimMargin: field.durationReply,
+    items: itemsReply.describe('The names that were given.'),
+    downItems: itemsReply,
+    numa: numaCellsReply,
+    attachedTo: z.string().nullable(),
     version: z.int(),
   })
   .meta({ id: 'Provider' });
@@ -81,6 +103,10 @@ export function providerReply(provider: Provider): ProviderReply {
     labels: provider.labels,
     cleaningTime: isoDuration(provider.cleaningSeconds),
     reclaimMargin: isoDuration(provider.reclaimMarginSeconds),
+    items: provider.items,
+    downItems: provider.downItems,
+    numa: provider.numa,
+    attachedTo: provider.attachedTo,
     version: provider.version,
   };
 }

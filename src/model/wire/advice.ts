@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { BOUNDS } from '../bounds.ts';
+import { FILTER_NAMES } from '../filters.ts';
+import { allocationSchema } from './allocations.ts';
+import * as field from './fields.ts';
+import { leaseFields, leaseInputOf } from './leases.ts';
+
+const DEFAULT_OFFERS = 5;
+
+const filterName = z.enum(FILTER_NAMES);
+
+export const forecastRequest = leaseFields
+  .extend({
+    suggestionLimit: z
+      .int()
+      .min(0)
+      .max(BOUNDS.forecastProviders, `it may be at most ${BOUNDS.forecastProviders} (forecastProviders)`)
+      .optional()
+      .describe('How many candidates to list for each reservation. Default 10.'),
+    ignoreFilters: z
+      .array(filterName)
+      .optional()
+      .describe('Filters to switch off, to see what would fit without them.'),
+  })
+  .transform((body, context) => ({
+    lease: leaseInputOf(body, context),
+    options: { suggestionLimit: body.suggestionLimit, ignoreFilters: body.ignoreFilters },
+  }));
+
+export const offersRequest = leaseFields
+  .pick({ reservations: true, notBefore: true, notAfter: true, project: true, timeZone: true })
+  .extend({
+    duration: field.duration(1, BOUNDS.horizonSeconds, 'horizon'),
+    limit: z
+      .int()
+      .min(1)
+      .max(BOUNDS.offers, `it may be at most ${BOUNDS.offers} (offers)`)
+      .default(DEFAULT_OFFERS),
+  })
+  .transform(({ limit, ...body }, context) => ({
+    lease: leaseInputOf({ ...body, start: 'earliest' }, context),
+    limit,
+  }));
+
+export const exhaustive = z
+  .boolean()
+  .describe('False if the search ran out of budget, so a no may be wrong.');
+
+export const reservationForecastSchema = z
+  .object({
+    requested: z.int(),
+    possible: z.int().describe('How many copies fit, beside those of the reservations before it.'),
+    allocations: z.array(allocationSchema),
+    candidates: z
+      .array(z.object({ provider: z.string(), readyAt: field.instantReply }))
+      .describe('Providers with room for a copy, best first.'),
+    rejected: z
+      .array(z.object({ provider: z.string(), filter: filterName, reason: z.string() }))
+      .readonly()
+      .describe('The providers that came nearest, at most `forecastProviders`.'),
+    rejectedBy: z
+      .partialRecord(filterName, z.int())
+      .describe('Every rejected provider, counted under the first filter that drops it.'),
+  })
+  .meta({ id: 'ReservationForecast' });
+
+export const forecastSchema = z
+  .object({
+    fits: z.boolean(),
+    exhaustive,
+    start: field.instantReply.describe('With `earliest`: the first offer, or else the first start tried.'),
+    end: field.instantReply.nullable(),
+    readyAt: field.instantReply.nullable().describe('Null unless it fits.'),
+    moves: z.int().describe('How many pending leases would move to make room.'),
+    reservations: z.array(reservationForecastSchema),
+  })
+  .meta({ id: 'Forecast' });
+
+const offerSchema = z.object({ start: field.instantReply, end: field.instantReply });
+
+export const offersSchema = z.object({ items: z.array(offerSchema), exhaustive }).meta({ id: 'Offers' });
+
+export type ForecastRequest = z.input<typeof forecastRequest>;
+export type OffersRequest = z.input<typeof offersRequest>;
+export type ForecastReply = z.infer<typeof forecastSchema>;
+export type ReservationForecastReply = z.infer<typeof reservationForecastSchema>;
+export type OfferReply = z.infer<typeof offerSchema>;
+export type OffersReply = z.infer<typeof offersSchema>;
