@@ -1,39 +1,51 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
-import type { Ledger } from '../../ledger/ledger.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { requireVersion } from '../../scheduler/access.ts';
+import type { Errand } from '../../scheduler/advice/errand.ts';
 import type { Stored } from '../../scheduler/providers/commands.ts';
-import type { Draft } from '../../scheduler/state/draft.ts';
+import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
+import type { Services } from '../services.ts';
 import { readBody } from './body.ts';
 import { demandedVersion, idempotencyOf } from './conditions.ts';
+import { Abandoned, runErrand } from './errands.ts';
+import { withAdvice } from './no-capacity.ts';
 import { type Description, keyIn, NOTHING, type Route, replyWith } from './route.ts';
 import { readUrl } from './url.ts';
 
-interface Writing<Body> {
+interface Writing<Body, Found = never> {
   readonly draft: Draft;
   readonly caller: Caller;
   readonly key: string;
   readonly body: Body;
   /** What `If-Match` demands, for a command that checks it before doing any work. */
   readonly ifVersion: number | undefined;
+  /** The result of `search`, if it ran. The site may have changed since. */
+  readonly found: Found | undefined;
 }
 
-interface WriteSpec<Body, Result, Reply> extends Description<Reply> {
+interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Reply> {
   readonly body?: z.ZodType<Body>;
   /** The kind of record that the path names. */
   readonly target?: Exclude<Kind, 'cleanings'>;
+  /** Long work that is done first, outside the lock. */
+  readonly search?: (view: View, caller: Caller, body: Body) => Errand<Found>;
+  /** Default: every request does. */
+  readonly needsSearch?: (body: Body) => boolean;
   /** Runs under the ledger's lock, perhaps more than once. */
-  readonly decide: (writing: Writing<Body>) => Result;
+  readonly decide: (writing: Writing<Body, Found>) => Result;
+  /** Default: the first of `statuses`. */
+  readonly statusOf?: (reply: Reply) => 200 | 201;
   readonly present: (result: Result) => NoInfer<Reply>;
   /** What a repeated request gets, where the reply holds a secret. */
   readonly redact?: (reply: Reply) => NoInfer<Reply>;
 }
 
-interface UpsertSpec<Body, Item, Reply> extends Omit<WriteSpec<Body, Item, Reply>, 'decide' | 'redact'> {
+interface UpsertSpec<Body, Item, Reply>
+  extends Omit<WriteSpec<Body, Item, Reply>, 'decide' | 'redact' | 'statusOf'> {
   /** The rule for the name in the path. */
   readonly name: z.ZodType<string>;
   readonly decide: (writing: Writing<Body>) => Stored<Item>;
@@ -61,20 +73,41 @@ function ifMatching<T>(
   return result;
 }
 
-async function commit<Body, Result, Reply>(
-  spec: Omit<WriteSpec<Body, Result, Reply>, keyof Description> &
+/** A refusal waits until the command asks for the result, so that a repeated request still gets its first reply. */
+async function deferred<T>(search: Promise<T>): Promise<() => T> {
+  try {
+    const found = await search;
+    return () => found;
+  } catch (error) {
+    if (error instanceof Abandoned) throw error;
+    return () => {
+      throw error;
+    };
+  }
+}
+
+async function commit<Body, Result, Reply, Found = never>(
+  spec: Omit<WriteSpec<Body, Result, Reply, Found>, keyof Description> &
     Pick<Description, 'body' | 'isBodyOptional'>,
   c: Context,
   credential: Credential,
-  ledger: Ledger,
+  services: Services,
 ): Promise<Reply> {
-  const { target } = spec;
+  const { ledger } = services;
+  const { target, search, needsSearch } = spec;
   readUrl(c.req.url, NOTHING);
   const { json, value } = await readBody(c, spec.body ?? NOTHING, spec.isBodyOptional ?? !spec.body);
   const key = keyIn(c);
   const ifMatch = target && c.req.header('if-match');
   const idempotency = idempotencyOf<Reply>(c, credential, json);
-  return ledger.write({
+  const body = value as Body;
+  const found =
+    search && (needsSearch?.(body) ?? true)
+      ? await deferred(
+          runErrand(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body)),
+        )
+      : undefined;
+  const written = ledger.write<Reply>({
     lane: laneOf(credential.hint),
     admit: credential.callerIn,
     recall: target === 'leases' || target === 'jobs' ? { kind: target, id: key } : undefined,
@@ -84,19 +117,24 @@ async function commit<Body, Result, Reply>(
       draft.actor = caller.actor;
       const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
       const result = ifMatching(ifMatch, before, (ifVersion) =>
-        spec.decide({ draft, caller, key, body: value as Body, ifVersion }),
+        spec.decide({ draft, caller, key, body, ifVersion, found: found?.() }),
       );
       return spec.present(result);
     },
   });
+  return written.catch(async (error) => Promise.reject(await withAdvice(c, services, error)));
 }
 
 /** A route that runs one command, and answers once it is on disk. */
-export function write<Body, Result, Reply extends object>(spec: WriteSpec<Body, Result, Reply>): Route {
+export function write<Body, Result, Reply extends object, Found = never>(
+  spec: WriteSpec<Body, Result, Reply, Found>,
+): Route {
   return {
     ...spec,
-    handle: async (c, credential, { ledger }) =>
-      replyWith(c, await commit(spec, c, credential, ledger), spec.statuses?.[0]),
+    async handle(c, credential, services) {
+      const reply = await commit(spec, c, credential, services);
+      return replyWith(c, reply, spec.statusOf?.(reply) ?? spec.statuses?.[0]);
+    },
   };
 }
 
@@ -109,14 +147,14 @@ export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, 
   return {
     ...spec,
     statuses: [200, 201],
-    async handle(c, credential, { ledger }) {
+    async handle(c, credential, services) {
       const issue = spec.name.safeParse(keyIn(c)).error?.issues[0];
       if (issue) throw invalid('name', issue.message);
       const { record, created } = await commit<Body, Stored<Item>, Stored<Reply>>(
         { ...spec, present },
         c,
         credential,
-        ledger,
+        services,
       );
       return replyWith(c, record, created ? 201 : 200);
     },

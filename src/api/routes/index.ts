@@ -1,8 +1,10 @@
 import type { RouteGroup } from '../http/route.ts';
+import { adviceRoutes } from './advice.ts';
 import { calendarRoutes } from './calendar.ts';
 import { eventRoutes } from './events.ts';
 import { jobRoutes } from './jobs.ts';
 import { leaseRoutes } from './leases.ts';
+import { maintenanceRoutes } from './maintenance.ts';
 import { projectRoutes } from './projects.ts';
 import { providerRoutes } from './providers.ts';
 import { siteRoutes } from './site.ts';
@@ -12,9 +14,11 @@ import { userRoutes } from './users.ts';
 /** In the order of the reference. */
 export const ROUTE_GROUPS: readonly RouteGroup[] = [
   leaseRoutes,
+  adviceRoutes,
   calendarRoutes,
   jobRoutes,
   providerRoutes,
+  maintenanceRoutes,
   eventRoutes,
   projectRoutes,
   userRoutes,

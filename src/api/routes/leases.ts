@@ -1,9 +1,17 @@
 import { resolveMoment } from '../../model/instants.ts';
-import { leasePatch, leaseQuery, leaseReply, leaseRequest, leaseSchema } from '../../model/wire/leases.ts';
+import {
+  leasePatch,
+  leaseQuery,
+  leaseReply,
+  leaseRequest,
+  leaseSchema,
+  replaceRequest,
+} from '../../model/wire/leases.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import { checkRange } from '../../scheduler/calendar/availability.ts';
+import { replaceProvider } from '../../scheduler/healing/replace.ts';
 import { confirmLease, deleteLease, editLease, renewLease } from '../../scheduler/leasing/commands.ts';
-import { createLease } from '../../scheduler/leasing/create.ts';
+import { createLease, offersFor } from '../../scheduler/leasing/create.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
@@ -20,7 +28,7 @@ export const leaseRoutes: RouteGroup = {
       at: 'POST /leases',
       summary: 'Book a lease',
       description:
-        'A reservation without `resources` takes whole hosts. If the bag does not fit, the answer is `no-capacity`.',
+        'A reservation without `resources` takes whole hosts. If the bag does not fit, the answer is `no-capacity`, with the cause and the earliest start that does.',
       body: leaseRequest,
       example: {
         name: 'pretrain',
@@ -30,7 +38,10 @@ export const leaseRoutes: RouteGroup = {
       },
       reply: leaseSchema,
       statuses: [201],
-      decide: ({ draft, caller, body }) => createLease(draft, caller, body),
+      needsSearch: ({ start }) => start === 'earliest',
+      search: (view, caller, body) => offersFor(view, caller, body, 1),
+      decide: ({ draft, caller, body, found }) =>
+        createLease(draft, caller, body, found && (found.starts[0] ?? Infinity)),
       present: leaseReply,
     }),
     read({
@@ -89,6 +100,16 @@ export const leaseRoutes: RouteGroup = {
       summary: 'Renew a lease',
       description: 'Keeps a lease that was made with `renewWithin` for that long again.',
       decide: ({ draft, caller, key }) => renewLease(draft, caller, key),
+    }),
+    write({
+      ...onLease,
+      id: 'replaceProvider',
+      at: 'POST /leases/{id}/replace',
+      summary: 'Swap a provider of a lease for another',
+      description: 'Every copy on that provider moves, started or not. If they cannot, nothing changes.',
+      body: replaceRequest,
+      example: { provider: 'gpu-01' },
+      decide: ({ draft, caller, key, body }) => replaceProvider(draft, caller, key, body),
     }),
   ],
 };

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { Allocation } from '../allocation.ts';
 import { BOUNDS } from '../bounds.ts';
 import { FILTER_NAMES } from '../filters.ts';
-import { allocationSchema } from './allocations.ts';
+import { formatInstant } from '../instants.ts';
+import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
 import { leaseFields, leaseInputOf } from './leases.ts';
 
@@ -39,12 +41,11 @@ export const offersRequest = leaseFields
   })
   .transform(({ limit, ...body }, context) => ({
     lease: leaseInputOf({ ...body, start: 'earliest' }, context),
+    seconds: body.duration,
     limit,
   }));
 
-export const exhaustive = z
-  .boolean()
-  .describe('False if the search ran out of budget, so a no may be wrong.');
+const exhaustive = z.boolean().describe('False if the search ran out of budget, so a no may be wrong.');
 
 export const reservationForecastSchema = z
   .object({
@@ -86,3 +87,22 @@ export type ForecastReply = z.infer<typeof forecastSchema>;
 export type ReservationForecastReply = z.infer<typeof reservationForecastSchema>;
 export type OfferReply = z.infer<typeof offerSchema>;
 export type OffersReply = z.infer<typeof offersSchema>;
+
+interface Findings extends Omit<ReservationForecastReply, 'allocations' | 'candidates'> {
+  readonly allocations: readonly Allocation[];
+  readonly candidates: readonly { readonly provider: string; readonly readyAt: number }[];
+}
+
+export function reservationForecastReply(found: Findings): ReservationForecastReply {
+  return {
+    requested: found.requested,
+    possible: found.possible,
+    allocations: allocationReplies(found.allocations),
+    candidates: found.candidates.map(({ provider, readyAt }) => ({
+      provider,
+      readyAt: formatInstant(readyAt),
+    })),
+    rejected: found.rejected,
+    rejectedBy: found.rejectedBy,
+  };
+}

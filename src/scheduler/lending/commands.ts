@@ -45,13 +45,24 @@ function capped(path: string, seconds: number, most: number): number {
   );
 }
 
-function requireHoldable(draft: Draft, demand: Demand): void {
+/** A refusal of a job that no set of providers could hold. It keeps the job, for advice outside the lock. */
+export class NeverFits extends Refusal {
+  readonly job: Job;
+
+  constructor(job: Job, detail: string) {
+    super('no-capacity', detail, { exhaustive: true });
+    this.job = job;
+  }
+}
+
+function requireHoldable(draft: Draft, job: Job): void {
+  const { demand } = job;
   const matching = draft.state.inventory.matching(demand.where);
   const most = sumBy(matching, (schedule) => copiesWhenEmpty(schedule, demand));
   if (most >= demand.count) return;
   const what = demand.resources ? formatResources(demand.resources) : 'a whole host';
-  throw new Refusal(
-    'no-capacity',
+  throw new NeverFits(
+    job,
     `This job could never run: it needs ${demand.count} × ${what}, and the ${matching.length} provider(s) that match hold ${most} when empty; ask for less, or widen its selector`,
   );
 }
@@ -78,7 +89,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     reason: null,
   };
   if (job.priority > 0) requireAdmin(caller, 'give a job a priority above 0');
-  requireHoldable(draft, job.demand);
+  requireHoldable(draft, job);
   return settled(draft, draft.put('jobs', job, 'job.created'));
 }
 

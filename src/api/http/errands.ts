@@ -1,0 +1,38 @@
+import type { Ledger } from '../../ledger/ledger.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Errand } from '../../scheduler/advice/errand.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+
+const SLICE_MILLISECONDS = 4;
+
+/** The client went away before its search was done, so nothing more is done for it. */
+export class Abandoned extends Refusal {
+  constructor() {
+    super('unavailable', 'The connection closed before the search was done; send the request again');
+  }
+}
+
+function advance<T>(errand: Errand<T>, view: View): IteratorResult<void, T> {
+  const deadline = performance.now() + SLICE_MILLISECONDS;
+  for (;;) {
+    const step = errand.next(view);
+    if (step.done || performance.now() >= deadline) return step;
+  }
+}
+
+/** Runs a long search in slices. Each is a read of its own, so sockets, timers and writes get a turn between two. */
+export async function runErrand<T>(
+  ledger: Pick<Ledger, 'read'>,
+  signal: AbortSignal,
+  begin: (view: View) => Errand<T>,
+): Promise<T> {
+  let errand: Errand<T> | undefined;
+  while (!signal.aborted) {
+    const step = await ledger.read((view) => {
+      errand ??= begin(view);
+      return advance(errand, view);
+    });
+    if (step.done) return step.value;
+  }
+  throw new Abandoned();
+}

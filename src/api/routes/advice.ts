@@ -1,0 +1,80 @@
+import { formatInstant } from '../../model/instants.ts';
+import type { Caller } from '../../model/people.ts';
+import {
+  type ForecastReply,
+  forecastRequest,
+  forecastSchema,
+  type OffersReply,
+  offersRequest,
+  offersSchema,
+  reservationForecastReply,
+} from '../../model/wire/advice.ts';
+import { instantOrNull } from '../../model/wire/fields.ts';
+import type { Errand } from '../../scheduler/advice/errand.ts';
+import { type ForecastOptions, forecast } from '../../scheduler/advice/forecast.ts';
+import { shiftedTo } from '../../scheduler/advice/offers.ts';
+import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/leasing/create.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import { question } from '../http/question.ts';
+import type { RouteGroup } from '../http/route.ts';
+
+function* foresee(
+  first: View,
+  caller: Caller,
+  { lease: input, options }: { lease: LeaseInput; options: ForecastOptions },
+): Errand<ForecastReply> {
+  const asked = imaginedLease(first, caller, input);
+  const offers = input.start === 'earliest' ? yield* offersFor(first, caller, input, 1) : null;
+  const view = offers ? yield : first;
+  const lease = shiftedTo(asked, Math.max(offers?.starts[0] ?? asked.start, view.now));
+  const { fits, exhaustive, readyAt, moves, reservations } = forecast(view, lease, options);
+  return {
+    fits,
+    exhaustive: exhaustive && (offers?.exhaustive ?? true),
+    start: formatInstant(lease.start),
+    end: instantOrNull(lease.end),
+    readyAt: instantOrNull(readyAt),
+    moves,
+    reservations: reservations.map(reservationForecastReply),
+  };
+}
+
+function* offer(
+  view: View,
+  caller: Caller,
+  { lease, seconds, limit }: { lease: LeaseInput; seconds: number; limit: number },
+): Errand<OffersReply> {
+  const { starts, exhaustive } = yield* offersFor(view, caller, lease, limit);
+  const items = starts.map((start) => ({ start: formatInstant(start), end: formatInstant(start + seconds) }));
+  return { items, exhaustive };
+}
+
+export const adviceRoutes: RouteGroup = {
+  name: 'Forecasts and offers',
+  description:
+    'Both run the same admission as a booking, moves included. They hold nothing, and readers may ask.',
+  routes: [
+    question({
+      id: 'forecast',
+      at: 'POST /forecast',
+      summary: 'Ask whether a lease would fit',
+      description:
+        'Tells where each copy would go, what else could take one, and why each other provider could not.',
+      body: forecastRequest,
+      example: { start: 'now', duration: '3d', reservations: [{ count: 2, where: 'model=H100' }] },
+      reply: forecastSchema,
+      search: foresee,
+    }),
+    question({
+      id: 'offers',
+      at: 'POST /offers',
+      summary: 'Find the starts that fit',
+      description:
+        'The earliest start of each separate stretch in which the reservations fit, earliest first.',
+      body: offersRequest,
+      example: { duration: '3d', reservations: [{ resources: { gpu: 8 }, proportional: true }] },
+      reply: offersSchema,
+      search: offer,
+    }),
+  ],
+};
