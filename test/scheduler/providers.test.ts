@@ -113,4 +113,12 @@ describe('a provider', () => {
     site.call(deleteProvider, admin, 'h1');
     expect(refusalOf(() => site.call(deleteProvider, admin, 'h1')).code).toBe('not-found');
   });
+
+  it.each(['constructor', 'toString'])('treats a class called %s like any other', (name) => {
+    const site = new Site([host('plain'), host('odd', { resources: { cpu: 8, [name]: 2 } })]);
+    site.book(lease(0, HOUR, { reservations: [{ resources: { cpu: 1 }, where: 'name=odd' }] }));
+    expect(providersOf(site.submit(job({ resources: { [name]: 1 } })))).toEqual(['odd']);
+    expect(providersOf(site.book(asking({ [name]: 1 })))).toEqual(['odd']);
+    expect(refusalOf(() => site.book(asking({ [name]: 2 }))).code).toBe('no-capacity');
+  });
 });

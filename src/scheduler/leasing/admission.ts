@@ -96,8 +96,10 @@ function markAwaited({ state, now }: View, placed: Lease): Lease {
     const isOwn = !allocation.awaited && isSame(had.get(slotOf(index, allocation)), allocation);
     const end = endOf(placed) + provider.cleaningSeconds;
     // Room that is free now may be what a later lease counts on until the jobs have left.
+    const uses = shape.loadOf(allocation);
     const isClear =
-      claimed.fits(now, now + 1, lent) && readyFrom(now, schedule, now, end, shape.none()) === now;
+      claimed.fits(now, now + 1, lent.within(uses)) &&
+      readyFrom(now, schedule, now, end, shape.none(), uses) === now;
     return isOwn || isClear ? allocation : { ...allocation, awaited: true };
   });
 }

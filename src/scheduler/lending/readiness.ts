@@ -26,9 +26,18 @@ export function earliestExit(job: Job, now: number): number {
  *     jobs    |-------A-------|
  *             |---B---|
  *     tested  [ A + B )[  A   )[ fits, as `booked` says
+ *
+ * Jobs count only in what `load` uses. If it is among the claims already, pass it as `uses`, and no `load`.
  */
-export function readyFrom(now: number, schedule: Schedule, start: number, end: number, load: Load): number {
-  if (schedule.loans.size === 0 || schedule.claimed.fits(start, end, load.copy().add(schedule.lent)))
+export function readyFrom(
+  now: number,
+  schedule: Schedule,
+  start: number,
+  end: number,
+  load: Load,
+  uses = load,
+): number {
+  if (schedule.loans.size === 0 || schedule.claimed.fits(start, end, schedule.lent.within(uses).add(load)))
     return start;
   const staying = [...schedule.loans.values()]
     .map(({ job, load }) => ({ exit: earliestExit(job, now), load }))
@@ -37,7 +46,7 @@ export function readyFrom(now: number, schedule: Schedule, start: number, end: n
   const together = load.copy();
   for (const [index, { exit, load: lent }] of lastFirst.entries()) {
     const from = lastFirst[index + 1]?.exit ?? start;
-    if (!schedule.claimed.fits(from, Math.min(exit, end), together.add(lent))) return exit;
+    if (!schedule.claimed.fits(from, Math.min(exit, end), together.add(lent.within(uses)))) return exit;
   }
   return start;
 }
@@ -60,9 +69,9 @@ export function readyAtOf({ state, now }: View, lease: Lease): number {
 /** Null if no job is in the way of a lease that is due; otherwise the last exit of those that are. */
 export function blockedUntil({ state, now }: View, lease: Lease): number | null {
   let until: number | null = null;
-  for (const name of byProvider(allocationsOf(lease)).keys()) {
-    const { loans, claimed, lent } = state.inventory.get(name);
-    if (loans.size === 0 || claimed.fits(now, now + 1, lent)) continue;
+  for (const [name, here] of byProvider(allocationsOf(lease))) {
+    const { loans, claimed, lent, shape } = state.inventory.get(name);
+    if (loans.size === 0 || claimed.fits(now, now + 1, lent.within(shape.sumOf(here)))) continue;
     until ??= now;
     for (const { job } of loans.values()) {
       // One whose duration runs out before a notice could is given none.

@@ -6,6 +6,7 @@ import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { withAwaitedClaims } from './gaps.ts';
 import { earliestExit } from './readiness.ts';
+import { reasonToReclaim } from './reasons.ts';
 import { reclaimNow } from './runs.ts';
 import { chooseVictims, leavesAnyway } from './victims.ts';
 
@@ -69,7 +70,7 @@ function replanned(view: View, job: Job, run: Run, needsOf: (provider: string) =
 function giveNotice(draft: Draft, job: Job): void {
   const run = job.run as Run;
   const deadline = Math.max(run.deadline ?? draft.now, earliestExit(job, draft.now));
-  const reason = 'a lease needs its capacity';
+  const reason = reasonToReclaim(draft, run);
   const warned = draft.revise(
     'jobs',
     { ...job, status: 'reclaiming', run: { ...run, deadline }, reason },

@@ -38,6 +38,13 @@ export class Load {
     return this.parts?.get(part) ?? 0;
   }
 
+  /** What it has in the columns and parts that `other` uses. Elsewhere a shrunk provider may be over already. */
+  within(other: Load): Load {
+    const shared = new Load(this.row.map((amount, column) => (other.row[column] === 0 ? 0 : amount)));
+    for (const [part, amount] of this.parts ?? []) if (other.part(part) > 0) shared.addPart(part, amount);
+    return shared;
+  }
+
   copy(): Load {
     const copy = new Load([...this.row]);
     copy.parts = this.parts && new Map(this.parts);
