@@ -43,10 +43,15 @@ export function nextChange(trial: Trial, miss: Miss): number {
   const consider = (time: number): void => {
     if (time > subject.start) next = Math.min(next, time);
   };
-  for (const { bookings, loans, provider } of new Set([...candidates, ...miss.neighbours])) {
+  const schedules = [...new Set([...candidates, ...miss.neighbours])];
+  // A booking that is moved takes on the cleaning time of its new provider.
+  const gaps = [...new Set(schedules.map(({ provider }) => provider.cleaningSeconds))];
+  const longestGap = Math.max(0, ...gaps);
+  for (const { bookings, loans, provider } of schedules) {
     trial.steps++;
-    for (const { end } of bookings.overlapping(subject.start, endOf(subject) + provider.cleaningSeconds))
-      consider(end);
+    for (const { end } of bookings.overlapping(subject.start - longestGap, endOf(subject) + longestGap)) {
+      for (const gap of gaps) consider(end - provider.cleaningSeconds + gap);
+    }
     for (const { job } of loans.values()) {
       consider(earliestExit(job, view.now) - seconds + 1);
       consider(earliestExit(job, view.now));
