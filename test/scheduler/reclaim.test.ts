@@ -52,6 +52,15 @@ describe('a lease booked ahead', () => {
     expect(site.job(borrower)).toMatchObject({ status, checkpoint, reclaims: 1, run: null });
   });
 
+  it('does not lend its host again to a job that answers its notice at once', () => {
+    const [site, borrower] = lent();
+    site.book(lease(100, HOUR));
+    site.runTo(39);
+    site.call(releaseJob, bob, borrower.id);
+    site.runTo(100);
+    expect(site.job(borrower)).toMatchObject({ status: 'shelved', reclaims: 1 });
+  });
+
   it.each([
     ['is cancelled in time', (site) => site.call(deleteLease, alice, site.book(lease(100, HOUR)).id)],
     ['is only held', (site) => site.book(lease(10, HOUR, { holdForSeconds: 600 }))],

@@ -2,7 +2,7 @@ import type { Allocation } from '../../model/allocation.ts';
 import { type Job, remainingSeconds, safeSeconds } from '../../model/job.ts';
 import { sortedBy } from '../../model/lists.ts';
 import { candidatesFor } from '../placement/candidates.ts';
-import { jobStopsAt } from '../state/agenda.ts';
+import { jobStopsAt, NOTICE_LEAD_SECONDS } from '../state/agenda.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
@@ -57,10 +57,19 @@ function neededAt(now: number, schedule: Schedule, load: Load): number {
   return time;
 }
 
+/**
+ * The longest gap that is no use to a job. Notice goes out early, and a job that answers it at once must
+ * not resume in the time that this leaves.
+ */
+export function tooShortSeconds(job: Job): number {
+  const wasWarned = job.reclaims > 0 && job.noticeSeconds > 0;
+  return Math.max(safeSeconds(job), wasWarned ? job.noticeSeconds + NOTICE_LEAD_SECONDS : 0);
+}
+
 /** A job that loses its progress when reclaimed starts only where its duration fits, if it gave one. */
 function isLongEnough(job: Job, seconds: number): boolean {
   const isDivisible = job.onReclaim === 'shelve' || job.durationSeconds === null;
-  return seconds >= remainingSeconds(job) || (isDivisible && seconds > safeSeconds(job));
+  return seconds >= remainingSeconds(job) || (isDivisible && seconds > tooShortSeconds(job));
 }
 
 function gapsOn(view: View, schedule: Schedule, job: Job): Gap[] {

@@ -1,13 +1,13 @@
 import type { Job } from '../../model/job.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
-import { placeJob } from './gaps.ts';
+import { placeJob, tooShortSeconds } from './gaps.ts';
 import { startRun } from './runs.ts';
 
 /** Jobs that agree in this fit in the same places. */
 function kindOf(job: Job): string {
-  const { demand, noticeSeconds, minRunSeconds, durationSeconds, ranSeconds, onReclaim } = job;
-  return JSON.stringify([demand, noticeSeconds, minRunSeconds, durationSeconds, ranSeconds, onReclaim]);
+  const { demand, durationSeconds, ranSeconds, onReclaim } = job;
+  return JSON.stringify([demand, tooShortSeconds(job), durationSeconds, ranSeconds, onReclaim]);
 }
 
 /** Starts the waiting jobs that fit, by priority and then by age. With nothing freed, only newcomers can. */

@@ -4,7 +4,7 @@ import { type Job, remainingSeconds } from '../../model/job.ts';
 import { endOf, hasStarted, type Lease } from '../../model/lease.ts';
 
 /** Notice goes out this much early, so that a slow tick does not make a lease late. */
-const NOTICE_LEAD_SECONDS = 1;
+export const NOTICE_LEAD_SECONDS = 1;
 
 /** A record that needs attention from `start` on. */
 export interface Due extends Window {

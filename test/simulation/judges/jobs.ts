@@ -20,9 +20,10 @@ function providersOf(world: World, job: Job) {
   return job.run!.allocations.map(({ provider }) => world.find('providers', provider));
 }
 
-/** The shortest stay that makes a start worth while. */
-function shortestRun({ noticeSeconds, minRunSeconds, durationSeconds, ranSeconds }: Job) {
-  return Math.min((durationSeconds ?? Infinity) - ranSeconds, Math.max(noticeSeconds, minRunSeconds) + 1);
+/** The shortest stay that makes a start worth while. After a reclaim, the second by which notice is early counts too. */
+function shortestRun({ noticeSeconds, minRunSeconds, durationSeconds, ranSeconds, reclaims }: Job) {
+  const warning = reclaims > 0 && noticeSeconds > 0 ? noticeSeconds + 1 : noticeSeconds;
+  return Math.min((durationSeconds ?? Infinity) - ranSeconds, Math.max(warning, minRunSeconds) + 1);
 }
 
 export function jobsStartOnlyInAGap(step: Step) {
