@@ -1,6 +1,6 @@
 import { BOUNDS } from '../model/bounds.ts';
 import type { Holding } from '../model/holding.ts';
-import { ADMIN_PROJECT, type Caller, roleIn, type Token } from '../model/people.ts';
+import { ADMIN_PROJECT, type Caller, type Project, roleIn, type Token } from '../model/people.ts';
 import { invalid, Refusal } from '../model/refusal.ts';
 import type { Labels } from '../model/selectors.ts';
 import type { Draft, View } from './state/draft.ts';
@@ -57,8 +57,20 @@ export function canSee(caller: Caller, holding: Pick<Holding, 'project'>): boole
   return roleIn(caller, holding.project) !== undefined;
 }
 
+const BUILT_IN_PROJECT: Project = { name: ADMIN_PROJECT, version: 1 };
+
+/** The administrators' project exists on every site, whether or not it has a record. */
+export function findProject({ state }: View, name: string): Project | undefined {
+  return state.records.projects.get(name) ?? (name === ADMIN_PROJECT ? BUILT_IN_PROJECT : undefined);
+}
+
+export function allProjects({ state }: View): Project[] {
+  const { projects } = state.records;
+  return [...projects.values(), ...(projects.has(ADMIN_PROJECT) ? [] : [BUILT_IN_PROJECT])];
+}
+
 /** The project that a request is for: the one named, or the caller's only one. */
-export function projectFor({ state }: View, caller: Caller, named: string | undefined): string {
+export function projectFor(view: View, caller: Caller, named: string | undefined): string {
   const own = Object.keys(caller.projects);
   const project = named ?? (caller.admin ? ADMIN_PROJECT : own.length === 1 ? own[0] : undefined);
   if (project === undefined) {
@@ -72,7 +84,7 @@ export function projectFor({ state }: View, caller: Caller, named: string | unde
       `You are not in the project ${JSON.stringify(project)}; ask an administrator to add you`,
     );
   }
-  if (project !== ADMIN_PROJECT && !state.records.projects.has(project)) {
+  if (!findProject(view, project)) {
     throw invalid('project', `there is no project ${JSON.stringify(project)}; create it first`);
   }
   return project;

@@ -9,7 +9,7 @@ import {
   type User,
 } from '../model/people.ts';
 import { invalid, Refusal } from '../model/refusal.ts';
-import { notFound, requireAdmin, requireVersion } from './access.ts';
+import { findProject, notFound, requireAdmin, requireVersion } from './access.ts';
 import { releaseLease } from './leasing/lifecycle.ts';
 import { endJob } from './lending/runs.ts';
 import type { Stored } from './providers/commands.ts';
@@ -37,7 +37,7 @@ const NEW_USER: UserFields = {
 };
 
 function requireProject(draft: Draft, path: string, name: string): void {
-  if (name === ADMIN_PROJECT || draft.state.records.projects.has(name)) return;
+  if (findProject(draft, name)) return;
   throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`);
 }
 
@@ -48,14 +48,16 @@ function revokeTokens(draft: Draft, isRevoked: (token: Token) => boolean): void 
 
 export function putProject(draft: Draft, caller: Caller, name: string): Stored<Project> {
   requireAdmin(caller, 'manage projects');
-  const stored = draft.state.records.projects.get(name);
+  const stored = findProject(draft, name);
   return { record: stored ?? draft.put('projects', { name, version: 1 }), created: !stored };
 }
 
 /** Removes a project that holds nothing, with its tokens and memberships. Its finished records stay. */
 export function deleteProject(draft: Draft, caller: Caller, name: string): Project {
   requireAdmin(caller, 'manage projects');
-  const project = draft.state.records.projects.get(name);
+  if (name === ADMIN_PROJECT)
+    throw new Refusal('conflict', `Administrators book in ${name} by default, so it cannot be removed`);
+  const project = findProject(draft, name);
   if (!project) throw notFound('project', name);
   const live = draft.state.liveCount(name);
   if (live > 0)

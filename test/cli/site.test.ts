@@ -71,7 +71,10 @@ describe('people', () => {
     expect([plain.admin, plain.disabled, plain.projects]).toEqual([false, false, {}]);
     await json('users remove ada');
     await json('projects remove vision');
-    expect([await json('users'), await json('projects')]).toEqual([{ items: [] }, { items: [] }]);
+    expect([await json('users'), await json('projects')]).toEqual([
+      { items: [] },
+      { items: [{ name: 'admin', version: 1 }] },
+    ]);
   });
 
   it('reads public keys from a file as Windows saves it, and refuses a private one', async () => {

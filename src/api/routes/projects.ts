@@ -1,7 +1,7 @@
 import { accountName } from '../../model/wire/names.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
-import { canSee, notFound } from '../../scheduler/access.ts';
+import { allProjects, canSee, findProject, notFound } from '../../scheduler/access.ts';
 import { deleteProject, putProject } from '../../scheduler/people.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
@@ -20,9 +20,7 @@ export const projectRoutes: RouteGroup = {
       query: pageQuery,
       reply: pageSchema(projectSchema),
       look({ view, caller, query }) {
-        const items = [...view.state.records.projects.values()].filter(({ name }) =>
-          canSee(caller, { project: name }),
-        );
+        const items = allProjects(view).filter(({ name }) => canSee(caller, { project: name }));
         return memoryPage(view, query, { name: 'projects', items, keyOf: nameOf, reply: projectReply });
       },
     }),
@@ -32,7 +30,7 @@ export const projectRoutes: RouteGroup = {
       summary: 'Read a project',
       reply: projectSchema,
       look({ view, caller, key }) {
-        const project = view.state.records.projects.get(key);
+        const project = findProject(view, key);
         if (!project || !canSee(caller, { project: key })) throw notFound('project', key);
         return projectReply(project);
       },

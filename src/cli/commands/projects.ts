@@ -48,7 +48,7 @@ async function list(session: Session): Promise<void> {
     session,
     session.client.projects.all(),
     () => [{ title: 'NAME', cell: ({ name }) => name }],
-    'No projects yet. "leasehold projects add NAME" makes one.',
+    'You belong to no project. Ask an administrator to add you.',
   );
 }
 
