@@ -45,7 +45,7 @@ export const calendarRoutes: RouteGroup = {
       at: 'GET /calendar',
       summary: 'See what is free',
       description:
-        'Slots tile the range, cut wherever `free` changes. Jobs do not count: what they borrow can be booked.',
+        'Slots tile the range, cut wherever `free` changes. Jobs do not count: what they borrow can be booked. Past time shows as free once its leases have ended.',
       query: calendarQuery,
       reply: calendarSchema,
       look({ view, query }) {
