@@ -46,7 +46,7 @@ export const leaseFields = z.strictObject({
 });
 
 /** A lease's body with its times read, in the scheduler's words. */
-interface LeaseInput
+export interface LeaseInput
   extends Pick<z.output<typeof leaseFields>, 'name' | 'labels' | 'project' | 'reservations'>,
     Record<'notBefore' | 'notAfter', Moment | undefined>,
     Record<`${'duration' | 'holdFor' | 'renewWithin' | 'warnBefore'}Seconds`, number | undefined> {
