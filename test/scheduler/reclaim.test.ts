@@ -162,3 +162,14 @@ it('a job that a longer margin takes back is not started again in the same place
   site.runTo(5);
   expect(site.job(restless).status).toBe('running');
 });
+
+it('a margin is kept though another job has been given notice for a later lease', () => {
+  const site = new Site(hosts(1, { reclaimMarginSeconds: 20 }));
+  const large = site.submit(job({ resources: { cpu: 4 }, noticeSeconds: 50 }));
+  const small = site.submit(job({ resources: { cpu: 1 }, noticeSeconds: 10 }));
+  site.book(lease(400, 600, { reservations: [{ resources: { cpu: 4 } }] }));
+  site.book(lease(420, 600, { reservations: [{ resources: { cpu: 2 } }] }));
+  site.runTo(400);
+  expect(site.history(small)).toContainEqual(['job.shelved', 380]);
+  expect(site.history(large)).toContainEqual(['job.shelved', 400]);
+});
