@@ -5,9 +5,15 @@ import type { Step } from './step.ts';
 const STEPS_SHOWN = Number(process.env.SIMULATION_TRACE ?? 10);
 
 function shares(allocations) {
-  const marks = ({ broken, awaited }) => (broken ? ' broken' : '') + (awaited ? ' awaited' : '');
+  const marks = ({ role, broken, awaited }) =>
+    (role ? ' standby' : '') + (broken ? ' broken' : '') + (awaited ? ' awaited' : '');
+  const parts = ({ whole, items, numa }) =>
+    whole ? '' : [items, numa].map((each) => JSON.stringify(each)).join('');
   return allocations
-    .map((each) => `${each.provider}:${each.whole ? 'whole' : JSON.stringify(each.resources)}${marks(each)}`)
+    .map(
+      (each) =>
+        `${each.provider}:${each.whole ? 'whole' : JSON.stringify(each.resources)}${parts(each)}${marks(each)}`,
+    )
     .join(' ');
 }
 
@@ -34,7 +40,7 @@ function describeStep({ request, refusal, changes, before }: Step) {
 /** The broken promise, the site and the last steps, with short ids and times in seconds from the beginning. */
 export function describeFailure(seed: number, steps: Step[], error: Error) {
   const shown = steps.slice(-STEPS_SHOWN);
-  const site = (['providers', 'leases', 'cleanings', 'jobs'] as const).flatMap((kind) =>
+  const site = (['providers', 'leases', 'cleanings', 'maintenance', 'jobs'] as const).flatMap((kind) =>
     (shown[0]?.before.all(kind) ?? []).map((record) => `    ${summary(kind, record)}`),
   );
   return [`SIMULATION_SEED=${seed}: ${error.message}`, '', 'From', ...site, ...shown.flatMap(describeStep)]

@@ -8,6 +8,9 @@ export const LONGEST_SAFE_SECONDS = 60;
 
 export const PEOPLE = [alice, bob, person('carol', 'red', 'lead')];
 
+/** Is assigned copies and books nothing, so that no project's events give away a holder by naming him. */
+export const GUEST = person('dave', 'red', 'reader');
+
 /** A caller whom the API would let in. */
 export function anyone(random: Random, world: World) {
   const enabled = PEOPLE.filter(({ user }) => world.find('users', user!)?.disabled === false);
@@ -28,15 +31,27 @@ export function seconds(random: Random, least: number, most: number) {
 
 export function slice(random: Random) {
   const cpu = random.pick([0.5, 1, 2, 4, 6]);
+  const gpu = random.pick([0.25, 0.5, 1, 1, 2]);
   return amounts(
-    random.pick([{ cpu }, { cpu }, { cpu, memory: '12Gi' }, { memory: '20Gi' }, { ip: random.int(1, 3) }]),
+    random.pick([
+      { cpu },
+      { cpu },
+      { cpu, memory: '12Gi' },
+      { memory: '20Gi' },
+      { ip: random.int(1, 3) },
+      { gpu },
+      { gpu, cpu },
+      { storage: '400Gi' },
+    ]),
   );
 }
 
 export function demand(random: Random) {
+  const resources = random.maybe(0.7, slice(random));
   return {
     count: random.pick([1, 1, 1, 2, 2, 3]),
-    ...(random.chance(0.6) && { resources: slice(random) }),
+    ...(resources && { resources }),
+    ...(resources?.gpu && random.chance(0.3) && { proportional: true }),
     ...(random.chance(0.4) && { where: random.pick(Object.keys(SELECTORS)) }),
   };
 }

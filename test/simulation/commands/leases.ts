@@ -1,11 +1,13 @@
 import type { Lease } from '../../../src/model/lease.ts';
+import { replaceProvider } from '../../../src/scheduler/healing/replace.ts';
 import { confirmLease, deleteLease, editLease, renewLease } from '../../../src/scheduler/leasing/commands.ts';
 import { createLease } from '../../../src/scheduler/leasing/create.ts';
-import { bookedOn } from '../model/uses.ts';
+import { allocationsOf, bookedOn } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';
 import { type Generator, type Request, request } from '../step.ts';
-import { anyone, demand, seconds, slice, target } from './cast.ts';
+import { anyone, seconds, slice, target } from './cast.ts';
+import { droppedTerm, reservation, reservations, term } from './terms.ts';
 
 /** An instant at which something booked becomes free, where a fault of one second would show. */
 function justFreed(random: Random, world: World): number | undefined {
@@ -13,19 +15,19 @@ function justFreed(random: Random, world: World): number | undefined {
   return random.pick(ends.filter((end) => world.now <= end && end < world.now + 600));
 }
 
-function book(random: Random, world: World) {
+export function booking(random: Random, world: World) {
   const start =
     random.maybe(0.25, justFreed(random, world)) ??
     world.now + seconds(random, 0, random.pick([0, 60, 200, 600]));
   const renewWithinSeconds = random.maybe(0.15, seconds(random, 10, 150));
-  return request(createLease, anyone(random, world), {
+  return {
     start,
     end: renewWithinSeconds && random.chance(0.4) ? null : start + seconds(random, 1, 250),
-    reservations: Array.from({ length: random.pick([1, 1, 1, 2]) }, () => demand(random)),
+    reservations: reservations(random),
     renewWithinSeconds,
     holdForSeconds: random.maybe(0.2, seconds(random, 10, 150)),
     warnBeforeSeconds: random.maybe(0.4, seconds(random, 0, 60)),
-  });
+  };
 }
 
 /** A command on one of the leases that `suits`, with the arguments that follow its id. */
@@ -49,7 +51,10 @@ function editing(weight: number, patch: (random: Random, lease: Lease, now: numb
 }
 
 export const leaseCommands: Generator[] = [
-  { weight: 24, make: book },
+  {
+    weight: 24,
+    make: (random, world) => request(createLease, anyone(random, world), booking(random, world)),
+  },
   onLease(4, confirmLease, ({ status }) => status === 'held'),
   onLease(3, renewLease, ({ renewBy }) => renewBy),
   onLease(4, deleteLease, Boolean),
@@ -64,7 +69,15 @@ export const leaseCommands: Generator[] = [
   editing(1, (random, { reservations }) => ({
     reservations: [{ id: random.pick(reservations).id, resources: random.pick([slice(random), null]) }],
   })),
-  editing(1, (random) => ({ reservations: [demand(random)] })),
+  editing(3, (random, lease) => ({
+    reservations: [
+      { id: random.pick(lease.reservations).id, ...random.pick([term, term, droppedTerm])(random) },
+    ],
+  })),
+  editing(1, (random) => ({ reservations: [reservation(random)] })),
+  onLease(3, replaceProvider, Boolean, (random, lease) => [
+    { provider: random.pick(allocationsOf(lease)).provider, where: random.maybe(0.2, 'rack=a') },
+  ]),
   editing(0.5, (random) => ({ name: `run-${random.int(1, 9)}` })),
   editing(0.5, () => ({ end: 'now' })),
 ];

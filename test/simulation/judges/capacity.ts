@@ -1,16 +1,18 @@
-import { isDeepStrictEqual } from 'node:util';
+import { fit, isIntact } from '../model/hardware.ts';
+import { isPlain } from '../model/terms.ts';
 import {
-  accepts,
   allocationsOf,
   at,
   bookedOn,
-  fit,
+  copiesWithRoom,
   fitThroughout,
+  jobsOn,
   leasesOn,
+  maintenanceOn,
   peaksIn,
 } from '../model/uses.ts';
 import { isFinished } from '../model/world.ts';
-import { isAbout, must, revisions, type Step } from '../step.ts';
+import { must, revisions, type Step } from '../step.ts';
 
 export function nothingIsPromisedTwice({ after }: Step) {
   for (const provider of after.all('providers')) {
@@ -20,6 +22,15 @@ export function nothingIsPromisedTwice({ after }: Step) {
       'A provider that is down is promised',
       promised,
     );
+    for (const use of promised) {
+      const from = Math.max(use.start, after.now);
+      must(isIntact(provider, use), 'A copy that lacks something is not broken', provider, use);
+      must(
+        fitThroughout(provider, [use], maintenanceOn(after, provider), from, use.end),
+        'A copy under maintenance is not broken',
+        use,
+      );
+    }
     for (const time of peaksIn(promised, after.now, Infinity)) {
       must(fit(provider, at(promised, time)), `A provider is promised twice at ${time}`, provider, promised);
     }
@@ -30,24 +41,10 @@ export function leasesAreGrantedWhole(step: Step) {
   for (const { is: lease } of revisions(step, 'leases')) {
     const isBroken = allocationsOf(lease).some(({ broken }) => broken);
     must(lease.degraded === isBroken, 'A lease is degraded exactly when a copy is broken', lease);
-    for (const { count, resources, allocations } of lease.reservations) {
-      const isAsAsked = (each) => (resources ? isDeepStrictEqual(each.resources, resources) : each.whole);
-      must(
-        allocations.length === count && allocations.every(isAsAsked),
-        'A lease lacks what it asked',
-        lease,
-      );
-    }
-  }
-}
-
-export function newCopiesGoWhereTheyMay(step: Step) {
-  for (const { was, is: lease, world } of revisions(step, 'leases')) {
-    const had = was ? allocationsOf(was).map(({ provider }) => provider) : [];
-    for (const reservation of lease.reservations) {
-      for (const { provider } of reservation.allocations.filter((each) => !had.includes(each.provider))) {
-        must(accepts(world.find('providers', provider)!, reservation), `${provider} may not take it`, lease);
-      }
+    for (const { count, minCount = count, allocations } of lease.reservations) {
+      const copies = allocations.filter(({ role }) => !role).map(({ copy }) => copy);
+      const isNumbered = copies.toSorted().every((copy, index) => copy === index);
+      must(isNumbered && minCount <= copies.length && copies.length <= count, 'A lease lacks copies', lease);
     }
   }
 }
@@ -90,22 +87,29 @@ export function degradedLeasesRecover({ after, isCaughtUp }: Step) {
     for (const use of booked.filter(({ lease, broken }) => lease && broken)) {
       const others = booked.filter((other) => other !== use);
       const hasRoom =
-        fit(provider, [{ resources: use.resources }]) &&
+        isIntact(provider, use) &&
         fitThroughout(provider, [use], others, Math.max(use.start, after.now), use.end);
       must(!hasRoom, 'A copy is broken though its provider has room', provider, use);
     }
   }
 }
 
-export function activeLeasesStayPut(step: Step) {
-  for (const { was, is: lease, world } of revisions(step, 'leases')) {
-    if (was?.status !== 'active') continue;
-    if (isAbout(step, lease) && (step.request!.args[1] as { reservations? })?.reservations) continue;
-    const has = allocationsOf(lease).map(({ provider }) => provider);
-    for (const { provider, broken } of allocationsOf(was)) {
-      const isWorking =
-        !broken && world.find('providers', provider) === step.before.find('providers', provider);
-      must(has.includes(provider) || !isWorking, `An active lease was moved off ${provider}`, was, lease);
-    }
+export function degradedLeasesTakeRoomElsewhere({ after, isCaughtUp }: Step) {
+  for (const lease of isCaughtUp ? after.all('leases').filter(({ degraded }) => degraded) : []) {
+    const [reservation, ...more] = lease.reservations;
+    if (more.length > 0 || !isPlain(reservation!)) continue;
+    const own = allocationsOf(lease).map(({ provider }) => provider);
+    const mayMove = ({ provider, broken }) =>
+      broken && (lease.activeSince === null || after.find('providers', provider)!.status === 'down');
+    if (!allocationsOf(lease).some(mayMove)) continue;
+    const room = copiesWithRoom(after, reservation!, (provider, shares) => {
+      const others = [...bookedOn(after, provider), ...jobsOn(after, provider)];
+      const end = (lease.end ?? Infinity) + provider.cleaningSeconds;
+      return (
+        !own.includes(provider.name) &&
+        fitThroughout(provider, shares, others, Math.max(lease.start, after.now), end)
+      );
+    });
+    must(room === 0, 'A lease is degraded beside room', lease);
   }
 }

@@ -1,13 +1,15 @@
 import type { Job } from '../../../src/model/job.ts';
+import { fit, isIntact } from '../model/hardware.ts';
+import { hasItsAmounts } from '../model/terms.ts';
 import {
   accepts,
   at,
   bookedOn,
   copiesWithRoom,
-  fit,
   fitThroughout,
   jobsOn,
   leasesOn,
+  maintenanceOn,
   safeUntil,
   stopsAt,
 } from '../model/uses.ts';
@@ -35,7 +37,14 @@ export function jobsStartOnlyInAGap(step: Step) {
       const jobs = jobsOn(world, provider, (each) => Math.min(stopsAt(each), safeUntil(each, world.now)));
       const own = jobs.filter((use) => use.job === job);
       const others = jobs.filter((use) => use.job !== job);
-      const leases = leasesOn(world, provider).filter(({ lease }) => lease!.status !== 'held');
+      must(
+        own.every((use) => isIntact(provider, use) && hasItsAmounts(provider, job.demand, use)),
+        'A job lacks what it asked',
+        job,
+      );
+      const leases = [...leasesOn(world, provider), ...maintenanceOn(world, provider)].filter(
+        ({ lease }) => lease?.status !== 'held',
+      );
       const until = world.now + shortestRun(job) + provider.reclaimMarginSeconds;
       must(fit(provider, own, [...others, ...at(leases, world.now)]), 'A job took what is in use', job);
       must(fitThroughout(provider, own, leases, world.now, until), 'A job started in too short a gap', job);
@@ -100,7 +109,9 @@ export function noJobIsOverdue({ after, isCaughtUp }: Step) {
 }
 
 export function noJobWaitsBesideRoom({ after, isCaughtUp }: Step) {
-  for (const job of isCaughtUp ? after.all('jobs').filter(({ run }) => !run) : []) {
+  for (const job of isCaughtUp
+    ? after.all('jobs').filter(({ run, demand }) => !run && !demand.proportional)
+    : []) {
     const needsAll = job.onReclaim !== 'shelve' && job.durationSeconds !== null;
     const stay = needsAll ? job.durationSeconds! : shortestRun(job);
     const room = copiesWithRoom(after, job.demand, (provider, shares) => {

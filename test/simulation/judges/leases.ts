@@ -1,5 +1,6 @@
 import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
-import { allocationsOf, at, fit, jobsOn, lapsesAt, leasesOn, safeUntil } from '../model/uses.ts';
+import { fit } from '../model/hardware.ts';
+import { allocationsOf, at, jobsOn, lapsesAt, leasesOn, safeUntil } from '../model/uses.ts';
 import { isFinished } from '../model/world.ts';
 import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
@@ -10,6 +11,13 @@ const NEXT_STATUSES = {
   active: ['starting', 'ending', 'ended'],
   ending: ['ended'],
 };
+
+function alteredProviders({ changes }: Step) {
+  return changes.flatMap((change) => {
+    if (change.kind === 'maintenance') return change.record.providers;
+    return change.kind === 'providers' ? change.record.name : [];
+  });
+}
 
 export function leasesFollowTheirStatuses(step: Step) {
   for (const { was, is: lease, event } of revisions(step, 'leases')) {
@@ -62,7 +70,7 @@ export function onlySafeJobsDelayALease(step: Step) {
 export function readyAtIsKept() {
   const changedAt = new Map<string, number>();
   return (step: Step) => {
-    for (const { is } of revisions(step, 'providers')) changedAt.set(is.name, step.after.now);
+    for (const name of alteredProviders(step)) changedAt.set(name, step.after.now);
     for (const { was, is: lease } of revisions(step, 'leases')) {
       if (!was || was.degraded || isAbout(step, lease) || lease.readyAt <= was.readyAt) continue;
       const upsets = allocationsOf(lease).map(({ provider }) => changedAt.get(provider)!);
@@ -77,8 +85,9 @@ export function theMarginIsKept() {
   const changedAt = new Map<string, number>();
   return (step: Step) => {
     const { after, upSince } = step;
-    for (const { is } of revisions(step, 'providers')) changedAt.set(is.name, after.now);
-    for (const { is } of step.request ? revisions(step, 'leases') : []) {
+    for (const name of alteredProviders(step)) changedAt.set(name, after.now);
+    for (const { is, event } of revisions(step, 'leases')) {
+      if (!step.request && event !== 'lease.moved') continue;
       for (const { provider } of allocationsOf(is)) changedAt.set(provider, after.now);
     }
     for (const provider of step.isCaughtUp ? after.all('providers') : []) {

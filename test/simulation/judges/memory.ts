@@ -26,7 +26,7 @@ function indexesOf(state: State) {
       bookings: schedule.allBookings(),
       booked: stepsOf(schedule.booked),
       claimed: stepsOf(schedule.claimed),
-      lent: schedule.lent,
+      lent: [schedule.lent.row, schedule.lent.parts ?? new Map()],
       loans: schedule.loans,
       awaiting: schedule.awaiting,
     })),

@@ -1,5 +1,6 @@
 import type { LeasePatch } from '../../../src/scheduler/leasing/commands.ts';
 import type { LeaseInput } from '../../../src/scheduler/leasing/create.ts';
+import { isPlain } from '../model/terms.ts';
 import { accepts, bookedOn, copiesWithRoom, fitThroughout, jobsOn, safeUntil } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import { isCall, must, type Step } from '../step.ts';
@@ -9,32 +10,45 @@ function obstaclesOn(world: World, provider) {
   return [...bookedOn(world, provider), ...jobsOn(world, provider, (job) => safeUntil(job, world.now))];
 }
 
+function isPlainBooking(step: Step) {
+  if (!isCall(step, 'createLease')) return false;
+  const { start, reservations } = step.request!.args[0] as LeaseInput;
+  return start !== 'earliest' && reservations.length === 1 && reservations.every(isPlain);
+}
+
+export function aQuestionChangesNothing(step: Step) {
+  const isDryRun = isCall(step, 'createMaintenance') && (step.request!.args[0] as { dryRun }).dryRun;
+  const isQuestion = isDryRun || isCall(step, 'askForecast', 'askOffers');
+  must(!isQuestion || step.changes.length === 0, 'A question left changes', step.changes);
+}
+
 export function aRefusalChangesNothing({ refusal, changes }: Step) {
   must(!refusal || changes.length === 0, 'A refusal left changes', changes);
 }
 
 export function whatPlainlyFitsIsAccepted(step: Step) {
-  if (step.refusal?.code !== 'no-capacity' || !isCall(step, 'createLease')) return;
+  if (step.refusal?.code !== 'no-capacity' || !isPlainBooking(step)) return;
   const { start, end, reservations } = step.request!.args[0] as LeaseInput & { start: number; end: number };
-  if (reservations.length > 1) return;
   const room = copiesWithRoom(step.before, reservations[0]!, (provider, shares) => {
     const until = (end ?? Infinity) + provider.cleaningSeconds;
     return fitThroughout(provider, shares, obstaclesOn(step.before, provider), start, until);
   });
-  must(room < reservations[0]!.count, 'A lease that fits was refused');
+  must(room < (reservations[0]!.minCount ?? reservations[0]!.count), 'A lease that fits was refused');
 }
 
 /** With nothing else booked on a provider, jobs can only delay a lease there. */
 export function jobsRefuseOnlyALeaseThatTheyOutlast(step: Step) {
-  if (step.refusal?.code !== 'no-capacity' || !isCall(step, 'createLease')) return;
+  if (step.refusal?.code !== 'no-capacity' || !isPlainBooking(step)) return;
   const { end, reservations } = step.request!.args[0] as LeaseInput & { end: number };
-  if (reservations.length > 1) return;
   const room = copiesWithRoom(step.before, reservations[0]!, (provider, shares) => {
     const last = end === null ? Number.MAX_SAFE_INTEGER : end - 1;
     const isUnbooked = bookedOn(step.before, provider).length === 0;
     return isUnbooked && fitThroughout(provider, shares, obstaclesOn(step.before, provider), last, last + 1);
   });
-  must(room < reservations[0]!.count, 'Jobs that would leave in time caused a refusal');
+  must(
+    room < (reservations[0]!.minCount ?? reservations[0]!.count),
+    'Jobs that would leave in time caused a refusal',
+  );
 }
 
 export function aNewEndThatFitsInPlaceIsAccepted(step: Step) {
@@ -43,10 +57,14 @@ export function aNewEndThatFitsInPlaceIsAccepted(step: Step) {
   if (typeof end !== 'number' || Object.keys(rest).length > 0) return;
   const { before } = step;
   const lease = before.find('leases', id)!;
-  const suits = lease.reservations.every((reservation) =>
-    reservation.allocations.every(({ provider }) =>
-      accepts(before.find('providers', provider)!, reservation),
-    ),
+  const suits = lease.reservations.every(
+    (reservation) =>
+      !reservation.group &&
+      !reservation.together &&
+      !reservation.apart &&
+      reservation.allocations.every(({ provider }) =>
+        accepts(before.find('providers', provider)!, reservation),
+      ),
   );
   const fits = before.all('providers').every((provider) => {
     const all = obstaclesOn(before, provider);

@@ -2,9 +2,8 @@ import type { Allocation, Demand } from '../../../src/model/allocation.ts';
 import type { Job } from '../../../src/model/job.ts';
 import type { Lease } from '../../../src/model/lease.ts';
 import type { Provider } from '../../../src/model/provider.ts';
+import { fit, type Share, withItems } from './hardware.ts';
 import type { World } from './world.ts';
-
-type Share = Pick<Allocation, 'resources' | 'whole'>;
 
 /** A share of one provider over a window. */
 export interface Use extends Allocation {
@@ -36,20 +35,40 @@ export function safeUntil(job: Job, now: number) {
   return Math.max(now + job.noticeSeconds, start + job.minRunSeconds);
 }
 
-export function leasesOn(world: World, { name }: Provider): Use[] {
-  return world.all('leases').flatMap((lease) =>
-    allocationsOf(lease)
-      .filter(({ provider }) => provider === name)
-      .map((allocation) => ({ ...allocation, start: lease.start, end: lease.end ?? Infinity, lease })),
-  );
+const leaseUses = new WeakMap<Lease, Use[]>();
+
+/** Judges ask many times a step, so each version of a lease is read once. */
+function usesOf(lease: Lease) {
+  const window = { start: lease.start, end: lease.end ?? Infinity, lease };
+  if (!leaseUses.has(lease))
+    leaseUses.set(
+      lease,
+      allocationsOf(lease).map((each) => ({ ...each, ...window })),
+    );
+  return leaseUses.get(lease)!;
 }
 
-/** What a new lease must fit beside: the others with their cleaning time, and what is being cleaned. */
+export function leasesOn(world: World, { name }: Provider): Use[] {
+  return world
+    .all('leases')
+    .flatMap(usesOf)
+    .filter(({ provider }) => provider === name);
+}
+
+export function maintenanceOn(world: World, { name }: Provider): Use[] {
+  return world
+    .all('maintenance')
+    .filter(({ providers }) => providers.includes(name))
+    .map(({ start, end }) => ({ provider: name, copy: 0, resources: {}, whole: true, start, end }));
+}
+
+/** What a new lease must fit beside: the others with their cleaning time, what is being cleaned, and maintenance. */
 export function bookedOn(world: World, provider: Provider): Use[] {
   const cleanings = world.all('cleanings').filter(({ allocation }) => allocation.provider === provider.name);
   return [
     ...leasesOn(world, provider).map((use) => ({ ...use, end: use.end + provider.cleaningSeconds })),
-    ...cleanings.map(({ allocation, start, end }) => ({ ...allocation, start, end })),
+    ...cleanings.map(({ allocation, start, end }) => ({ start, end, ...allocation })),
+    ...maintenanceOn(world, provider),
   ];
 }
 
@@ -60,23 +79,12 @@ export function jobsOn(world: World, { name }: Provider, until = (_: Job) => Inf
     .flatMap((job) =>
       (job.run?.allocations ?? [])
         .filter(({ provider }) => provider === name)
-        .map((allocation) => ({ ...allocation, start: job.run!.start, end: until(job), job })),
+        .map((allocation) => ({ start: job.run!.start, end: until(job), job, ...allocation })),
     );
 }
 
 export function at(uses: Use[], time: number) {
   return uses.filter(({ start, end }) => start <= time && time < end);
-}
-
-/** Whether `shares` fit beside `others` at once. A class that `shares` leave alone may be over already. */
-export function fit(provider: Provider, shares: Share[], others: Share[] = []) {
-  const all = [...shares, ...others];
-  if (shares.length === 0) return true;
-  if (all.some(({ whole }) => whole)) return all.length === 1;
-  const total = (name: string) => all.reduce((sum, { resources }) => sum + (resources[name] ?? 0), 0);
-  return shares.every(({ resources }) =>
-    Object.keys(resources).every((name) => total(name) <= (provider.resources[name] ?? 0)),
-  );
 }
 
 /** Load rises only where a use starts, so these instants decide a window. */
@@ -113,11 +121,18 @@ export function copiesWithRoom(
   demand: Demand,
   fitsOn: (provider: Provider, shares: Share[]) => boolean,
 ) {
-  const share: Share = demand.resources ? { resources: demand.resources } : { resources: {}, whole: true };
+  const { resources, count } = demand;
   let copies = 0;
   for (const provider of world.all('providers').filter((each) => accepts(each, demand))) {
-    for (const shares = [share]; copies < demand.count && fitsOn(provider, shares); shares.push(share))
-      copies++;
+    const shares: Share[] = [];
+    const hasRoom = (share: Share) => fitsOn(provider, [...shares, share]);
+    for (; copies < count; copies++) {
+      const share: Share | undefined = resources
+        ? withItems(provider, { resources }, hasRoom)
+        : { resources: {}, whole: true };
+      if (!share || !hasRoom(share)) break;
+      shares.push(share);
+    }
   }
   return copies;
 }
