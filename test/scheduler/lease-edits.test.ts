@@ -118,3 +118,11 @@ describe('editing a lease', () => {
     expect(site.book(next(30)).status).toBe('pending');
   });
 });
+
+it('a reservation that grows does not take what a later one of its lease keeps', () => {
+  const site = new Site(hosts(2));
+  const slice = { resources: { cpu: 2 }, prefer: 'name=h1' };
+  const { id, reservations } = site.book(lease(HOUR, 2 * HOUR, { reservations: [slice, slice] }));
+  const patch = { reservations: [{ id: reservations[0]!.id, resources: null }] };
+  expect(providersOf(site.call(editLease, alice, id, patch))).toEqual(['h2', 'h1']);
+});

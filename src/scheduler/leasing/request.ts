@@ -50,6 +50,12 @@ export interface Revision {
   readonly isLonger: boolean;
 }
 
+/** A copy that is still to be placed, and where it was, if anywhere. */
+interface Unsettled {
+  readonly seat: Seat;
+  readonly home: Allocation | undefined;
+}
+
 function rangeOf(lease: Lease, { reservation, before, novelty }: Revision): [least: number, most: number] {
   const { count, minCount = count } = reservation;
   const has = copiesOf(reservation);
@@ -71,29 +77,45 @@ function seatsOf({ reservation, before }: Revision, count: number): Seat[] {
   return [...seats, ...wanted.map(({ copy }): Seat => ({ copy, role: 'standby' }))];
 }
 
+/** Books the copies of which nothing new is asked, unchecked, and gives the other seats with their homes. */
+function keepUnchanged(trial: Trial, revision: Revision, seats: readonly Seat[]): Unsettled[] {
+  const { index, reservation, novelty } = revision;
+  const homes = new Map(
+    reservation.allocations.map((home): [number, Allocation] => [slotOf(index, home), home]),
+  );
+  return seats.flatMap((seat) => {
+    const home = homes.get(slotOf(index, seat));
+    if (!home || !(novelty === 'nothing' || (novelty === 'readiness' && home.broken))) return { seat, home };
+    trial.keep(trial.subject, index, home);
+    return [];
+  });
+}
+
+function asksNearHome(trial: Trial, revision: Revision, unsettled: readonly Unsettled[]): Ask[] {
+  const { index, reservation } = revision;
+  const lease = trial.subject;
+  const stays = keepIfItSuits(trial, revision);
+  const ties: Ask[] = [];
+  const homeless: Seat[] = [];
+  for (const { seat, home } of unsettled) {
+    if (home && (hasStarted(lease) || reservation.pinned))
+      ties.push(tie(trial, askFor(trial, lease, index, [seat]), revision, home));
+    else if (!home || !stays(askFor(trial, lease, index, [seat]), home)) homeless.push(seat);
+  }
+  return [...ties, ...asksFor(trial, index, homeless)];
+}
+
 function approach(revisions: readonly Revision[], keepsHomes: boolean): Approach {
-  return (trial, counts) =>
-    revisions.flatMap((revision) => {
-      const { index, reservation, novelty } = revision;
-      const lease = trial.subject;
-      const seats = seatsOf(revision, counts[index] as number);
-      if (!keepsHomes || reservation.allocations.length === 0) return asksFor(trial, index, seats);
-      const homes = new Map(
-        reservation.allocations.map((home): [number, Allocation] => [slotOf(index, home), home]),
-      );
-      const ties: Ask[] = [];
-      const stays = keepIfItSuits(trial, revision);
-      const homeless = seats.filter((seat) => {
-        const home = homes.get(slotOf(index, seat));
-        if (!home) return true;
-        if (novelty === 'nothing' || (novelty === 'readiness' && home.broken)) trial.keep(lease, index, home);
-        else if (hasStarted(lease) || reservation.pinned)
-          ties.push(tie(trial, askFor(trial, lease, index, [seat]), revision, home));
-        else return !stays(askFor(trial, lease, index, [seat]), home);
-        return false;
-      });
-      return [...ties, ...asksFor(trial, index, homeless)];
-    });
+  return (trial, counts) => {
+    const seatsFor = (revision: Revision): Seat[] => seatsOf(revision, counts[revision.index] as number);
+    if (!keepsHomes)
+      return revisions.flatMap((revision) => asksFor(trial, revision.index, seatsFor(revision)));
+    // All that is kept unchecked comes first, so that what is checked is checked against it.
+    const unsettled = revisions.map((revision) => keepUnchanged(trial, revision, seatsFor(revision)));
+    return revisions.flatMap((revision) =>
+      asksNearHome(trial, revision, unsettled[revision.index] as Unsettled[]),
+    );
+  };
 }
 
 /**
