@@ -3,7 +3,9 @@ import type { Fields, MapPatch } from '../model/patch.ts';
 import type { Provider } from '../model/provider.ts';
 import type { LabelValue } from '../model/selectors.ts';
 
-export type Settings = Fields<Pick<Provider, 'kind' | 'status' | 'cleaningSeconds' | 'reclaimMarginSeconds'>>;
+export type Settings = Fields<
+  Pick<Provider, 'kind' | 'status' | 'cleaningSeconds' | 'reclaimMarginSeconds' | 'numa' | 'attachedTo'>
+>;
 
 /** What a file says of one provider. Null says "none"; what is left out, the file does not speak of. */
 export interface Entry extends Settings {
@@ -11,6 +13,8 @@ export interface Entry extends Settings {
   /** In integer form. */
   readonly resources: MapPatch<number>;
   readonly labels: MapPatch<LabelValue>;
+  readonly items: MapPatch<readonly string[]>;
+  readonly downItems: MapPatch<readonly string[]>;
 }
 
 export interface Totals {

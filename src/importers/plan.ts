@@ -1,6 +1,7 @@
 import { isByteClass, plainAmount } from '../model/amounts.ts';
 import { isoDuration } from '../model/durations.ts';
 import { type MapPatch, mergeMap, withFields } from '../model/patch.ts';
+import { GPU, namesIn } from '../model/provider.ts';
 import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
 import type { Entry } from './entry.ts';
 
@@ -48,11 +49,31 @@ function newLabels(entry: Entry, stored: Whole['labels']): MapPatch<Whole['label
   return Object.fromEntries(Object.entries(entry.labels).filter((label) => !isStored(label)));
 }
 
+/** Forgets the names of a class that is gone, and the stored faults of items that are gone. */
+function withoutLostItems(provider: Whole, entry: Entry): Whole {
+  const { resources } = provider;
+  const items = Object.fromEntries(
+    Object.entries(provider.items).filter(([key]) => Object.hasOwn(resources, key)),
+  );
+  const downItems = Object.entries(provider.downItems).map(([key, names]) => {
+    const isNumbered = key === GPU && !Object.hasOwn(items, GPU);
+    const known = new Set(namesIn(items, key));
+    const isThere = (name: string): boolean =>
+      isNumbered ? Number(name) < (resources[GPU] ?? 0) : known.has(name);
+    return [key, Object.hasOwn(entry.downItems, key) ? names : names.filter(isThere)] as const;
+  });
+  return {
+    ...provider,
+    items,
+    downItems: Object.fromEntries(downItems.filter(([, names]) => names.length > 0)),
+  };
+}
+
 /** A provider after an import: what the file says, laid over what is stored. */
 export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
   const { version: _, ...before } = stored ?? { name: entry.name, ...BLANK, version: 0 };
   const amounts = mapValues(entry.resources, (key, amount) => amount && plainAmount(key, amount));
-  return withFields<Whole>(before, {
+  const wanted = withFields<Whole>(before, {
     kind: entry.kind,
     status: entry.status,
     resources: mergeMap(before.resources, amounts),
@@ -60,21 +81,25 @@ export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
     cleaningTime: entry.cleaningSeconds === undefined ? undefined : isoDuration(entry.cleaningSeconds),
     reclaimMargin:
       entry.reclaimMarginSeconds === undefined ? undefined : isoDuration(entry.reclaimMarginSeconds),
+    items: mergeMap(before.items, entry.items),
+    downItems: mergeMap(before.downItems, entry.downItems),
+    numa: entry.numa,
+    attachedTo: entry.attachedTo,
   });
+  return withoutLostItems(wanted, entry);
 }
 
-function fieldsOf({
-  kind,
-  status,
-  resources,
-  labels,
-  cleaningTime,
-  reclaimMargin,
-}: Whole): Map<string, Difference['to']> {
+function fieldsOf(provider: Whole): Map<string, Difference['to']> {
+  const { kind, status, cleaningTime, reclaimMargin, attachedTo } = provider;
+  const numa = provider.numa.length > 0 ? JSON.stringify(provider.numa, ['cpus', 'memory']) : null;
+  const keyed = (['resources', 'labels', 'items', 'downItems'] as const).flatMap((field) =>
+    Object.entries(provider[field]).map(
+      ([key, value]) => [`${field}.${key}`, Array.isArray(value) ? JSON.stringify(value) : value] as const,
+    ),
+  );
   return new Map([
-    ...Object.entries({ kind, status, cleaningTime, reclaimMargin }),
-    ...Object.entries(resources).map(([key, value]) => [`resources.${key}`, value] as const),
-    ...Object.entries(labels).map(([key, value]) => [`labels.${key}`, value] as const),
+    ...Object.entries({ kind, status, cleaningTime, reclaimMargin, numa, attachedTo }),
+    ...keyed,
   ]);
 }
 
@@ -90,7 +115,8 @@ function toRequest(provider: Whole): NamedProviderRequest {
   const resources = mapValues(provider.resources, (key, amount) =>
     isByteClass(key) ? `${amount}B` : amount,
   );
-  return { ...provider, resources };
+  const numa = provider.numa.map(({ cpus, memory }) => ({ cpus, memory: `${memory}B` }));
+  return { ...provider, resources, numa };
 }
 
 /** What importing these entries does to a site, and the one `PUT /providers` that does it. */

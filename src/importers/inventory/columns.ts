@@ -53,6 +53,15 @@ function isFiller(header: string, cells: readonly Cell[], table: Table): boolean
   );
 }
 
+/** Outside the API's own lists of cells, a column called `numa` holds a count or a yes, which is a label. */
+function roleOf(header: string, cells: readonly Cell[], table: Table): Role {
+  if (isFiller(header, cells, table)) return IGNORE;
+  const role = guessRole(header);
+  if (role.as !== 'numa') return role;
+  const hasLists = cells.some((cell) => `${cell}`.startsWith('['));
+  return hasLists || (table.format.startsWith('JSON') && cells.every(isEmpty)) ? role : labelRole(header);
+}
+
 function hasAmounts({ cells }: Column): boolean {
   return cells.some((cell) => /^\d/.test(`${cell}`));
 }
@@ -77,7 +86,7 @@ export function readColumns(table: Table, mappings: readonly Mapping[]): Column[
   const byHand = rolesByHand(table, mappings);
   const guessed = table.headers.map((header, index): Column => {
     const cells = table.rows.map((row) => row.cells[index]);
-    const role = byHand.get(index) ?? (isFiller(header, cells, table) ? IGNORE : guessRole(header));
+    const role = byHand.get(index) ?? roleOf(header, cells, table);
     return { header: header || String(index + 1), role, byHand: byHand.has(index), cells };
   });
   const columns = guessed.map((one) => (guessed.some((rival) => outranks(rival, one)) ? demote(one) : one));

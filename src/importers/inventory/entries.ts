@@ -1,3 +1,4 @@
+import { UNIT } from '../../model/amounts.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
@@ -10,6 +11,7 @@ import { type Cell, isEmpty, type Row, tidy } from '../tables/table.ts';
 import { type Notation, readAmount, saysNone } from './amount-cells.ts';
 import type { Column } from './columns.ts';
 import { readKind, readSeconds, readStatus } from './field-cells.ts';
+import { readAttachedTo, readItems, readNumaCells } from './hardware-cells.ts';
 
 /** Text stays text, but a decimal comma becomes a point so that selectors can compare the number. */
 function readLabel(cell: LabelValue, { format, decimalMark }: Notation): LabelValue | null {
@@ -25,7 +27,9 @@ function readLabel(cell: LabelValue, { format, decimalMark }: Notation): LabelVa
 }
 
 function readSetting(cell: Cell, { header, role }: Column, { decimalMark }: Notation): Settings {
+  if (role.as === 'attachedTo') return { attachedTo: readAttachedTo(String(cell).trim()) };
   const text = tidy(String(cell));
+  if (role.as === 'numa') return { numa: readNumaCells(text) };
   if (saysNone(text)) return {};
   if (role.as === 'kind') return { kind: readKind(text, header) };
   if (role.as === 'status') return { status: readStatus(text, header) };
@@ -42,6 +46,7 @@ function readRow(
 ): Omit<Entry, 'name'> {
   const resources = new Map<string, number | null>();
   const labels = new Map<string, LabelValue | null>();
+  const named = { items: new Map<string, string[] | null>(), downItems: new Map<string, string[] | null>() };
   const settings: Settings = {};
   for (const [index, column] of columns.entries()) {
     const { header, role } = column;
@@ -51,10 +56,20 @@ function readRow(
       if (role.as === 'class')
         resources.set(role.key, readAmount(cell, { ...role, header }, notation) || null);
       else if (role.as === 'label') labels.set(role.key, readLabel(cell, notation));
+      else if (role.as === 'items' || role.as === 'downItems')
+        named[role.as].set(role.key, readItems(String(cell).trim()));
       else Object.assign(settings, readSetting(cell, column, notation));
     });
   }
-  return { ...settings, resources: Object.fromEntries(resources), labels: Object.fromEntries(labels) };
+  for (const [key, names] of named.items)
+    if (names && !resources.get(key)) resources.set(key, names.length * UNIT);
+  return {
+    ...settings,
+    resources: Object.fromEntries(resources),
+    labels: Object.fromEntries(labels),
+    items: Object.fromEntries(named.items),
+    downItems: Object.fromEntries(named.downItems),
+  };
 }
 
 function namesIn(cell: Cell): string[] {

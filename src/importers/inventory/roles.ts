@@ -7,10 +7,10 @@ import { amountUnit, durationUnit } from './units.ts';
 
 /** What a column is read as. A `unit` applies to the cells that name none. */
 export type Role =
-  | { readonly as: 'name' | 'kind' | 'status' | 'ignore' }
+  | { readonly as: 'name' | 'kind' | 'status' | 'numa' | 'attachedTo' | 'ignore' }
   | { readonly as: 'cleaningTime' | 'reclaimMargin'; readonly unit?: string | undefined }
   | { readonly as: 'class'; readonly key: string; readonly unit?: string | undefined }
-  | { readonly as: 'label'; readonly key: string };
+  | { readonly as: 'label' | 'items' | 'downItems'; readonly key: string };
 
 export const IGNORE: Role = { as: 'ignore' };
 
@@ -58,5 +58,5 @@ export function parseRole(target: string, header: string): Role {
 /** What a role fills in, in words. No two columns may fill in the same. */
 export function targetOf(role: Role): string {
   if (role.as === 'class') return role.key;
-  return role.as === 'label' ? `label ${role.key}` : role.as;
+  return 'key' in role ? `${role.as} ${role.key}` : role.as;
 }

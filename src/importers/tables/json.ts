@@ -5,6 +5,9 @@ import { type Cell, checkRowCount, type KnowsHeader, type Table, tidy } from './
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
+/** Text that reads back the same from between commas. */
+const WORD = /^[^\d\s[,][^,]*(?<!\s)$/;
+
 interface Item {
   readonly place: string;
   readonly value: unknown;
@@ -41,7 +44,9 @@ function itemsOf(document: unknown, knows: KnowsHeader): Item[] {
   if (Array.isArray(document)) return listed(document);
   if (isByName(document, knows)) return named(document);
   const lists = Object.entries(document as JsonObject).filter(([key, value]) =>
-    Array.isArray(value) ? key === 'items' || value.some(isObject) : isByName(value, knows),
+    Array.isArray(value)
+      ? key === 'items' || (key !== 'numa' && value.some(isObject))
+      : isByName(value, knows),
   );
   if (lists.length > 1) {
     refuse(`there are several lists (${lists.map(([key]) => quote(key)).join(', ')}); keep one in the file`);
@@ -54,7 +59,7 @@ function itemsOf(document: unknown, knows: KnowsHeader): Item[] {
 function toCell(value: unknown): Cell {
   if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'string') return value;
   if (!Array.isArray(value)) return '';
-  const isWords = value.every((entry) => typeof entry === 'string' && /^\D/.test(entry));
+  const isWords = value.every((entry) => typeof entry === 'string' && WORD.test(entry));
   return isWords ? value.join(',') : JSON.stringify(value);
 }
 

@@ -4,7 +4,7 @@ import * as field from './fields.ts';
 import { listOf, mapOf } from './maps.ts';
 import { className, itemName } from './names.ts';
 
-const itemNames = listOf(itemName, 'itemsPerClass');
+export const itemNames = listOf(itemName, 'itemsPerClass');
 
 /** Names of items, by class. */
 export const items = mapOf(className, itemNames, 'classesPerProvider');
