@@ -26,6 +26,13 @@ const CLASS_OVERBOOKED = `with ${PROMISED}, levels as (
   select format('%s has promised more %s than it has, at %s', provider, class, min(at))
   from levels where level > ${CAPACITY} group by provider, class`;
 
+const UNDER_MAINTENANCE = `with ${PROMISED}, closed as (
+    select jsonb_array_elements_text(providers) as provider, starts_at, ends_at from maintenance
+  )
+  select format('%s is promised to a lease during maintenance, at %s', provider, min(since))
+  from promised join closed using (provider), greatest(promised.starts_at, closed.starts_at) as since
+  where since < least(promised.ends_at, closed.ends_at) group by provider`;
+
 /** What is in use now, on the providers where a job runs. */
 const IN_USE = `loans as (
     select provider, resources, whole, starts_at, jobs.run ->> 'expectedUntil' is not null as is_leaving
@@ -58,6 +65,7 @@ const CROWDED = `with ${IN_USE}, shared as (
 export const CAPACITY_CHECKS: readonly Check[] = [
   { promise: 1, query: WHOLE_HOST_SHARED },
   { promise: 1, query: CLASS_OVERBOOKED },
+  { promise: 1, query: UNDER_MAINTENANCE },
   {
     promise: 1,
     query: `${CROWDED} select format('Jobs oversubscribe %s of %s', what, provider) from crowded where not has_lease`,

@@ -7,6 +7,7 @@ const HOLDINGS = `(select 'lease' as kind, id, project, user_name, status from l
 const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as noun, provider collate "C" as name
     from allocations where ${UNFINISHED}
   union all select 'cleaning ' || id, 'provider', allocation ->> 'provider' from cleanings
+  union all select 'maintenance window ' || id, 'provider', jsonb_array_elements_text(providers) from maintenance
   union all select kind || ' ' || id, 'project', project from ${HOLDINGS} where ${UNFINISHED}
   union all select kind || ' ' || id, 'user', user_name from ${HOLDINGS} where ${UNFINISHED} and status <> 'ending'
   union all select 'lease ' || id, 'series', series from leases
@@ -51,5 +52,5 @@ export const INTEGRITY_CHECKS: readonly Check[] = [
   HEAD_LOST,
   HEAD_ASTRAY,
   ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
-  ...['tokens', 'series', 'leases', 'jobs'].map((table) => rowsBehindLog(table, 'id')),
+  ...['tokens', 'series', 'leases', 'jobs', 'maintenance'].map((table) => rowsBehindLog(table, 'id')),
 ].map((query) => ({ promise: 2, query }));

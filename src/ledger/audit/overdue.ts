@@ -22,7 +22,10 @@ const JOBS = `select format('The job %s is still %s, though it was due at %s', i
 const CLEANINGS = `select format('%s is still being cleaned, though that ended at %s', allocation ->> 'provider', ends_at)
   from cleanings where ends_at < ${LATE}`;
 
-export const OVERDUE_CHECKS: readonly Check[] = [LEASES, JOBS, CLEANINGS].map((query) => ({
+const MAINTENANCE = `select format('The maintenance window %s is still there, though it ended at %s', id, ends_at)
+  from maintenance where ends_at < ${LATE}`;
+
+export const OVERDUE_CHECKS: readonly Check[] = [LEASES, JOBS, CLEANINGS, MAINTENANCE].map((query) => ({
   promise: 6,
   query,
 }));

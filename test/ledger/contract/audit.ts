@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { auditTables } from '../../../src/ledger/audit.ts';
+import { SITE_ADMIN } from '../../../src/scheduler/access.ts';
+import { createMaintenance } from '../../../src/scheduler/healing/maintenance.ts';
 import { START } from '../../support/ledger.ts';
 import { DAY, HOUR, hosts, job, lease, project, write } from '../requests.ts';
 import type { Open } from './open.ts';
@@ -24,6 +26,29 @@ async function busySite(open: Open) {
     lease({ start: START + 2 * HOUR, reservations: [{ count: 1, where: 'name=h8' }] }),
   ];
   await Promise.all(commands.map((command) => write(site.ledger, command)));
+  return site;
+}
+
+const replaceIn = (table: string, column: string, from: string, to: string) =>
+  `update ${table} set ${column} = replace(${column}::text, '${from}', '${to}')::jsonb`;
+
+/** On h1, two active leases have a GPU and a NUMA cell each, and two jobs a GPU each. h2 is to be serviced. */
+async function equippedSite(open: Open) {
+  const site = await open();
+  const numa = [0, 1].map((cpu) => ({ cpus: [cpu], memory: 2 ** 30 }));
+  const resources = { cpu: 1000, memory: 2 ** 30, gpu: 1000 };
+  const pinned = () =>
+    lease({ start: START, reservations: [{ count: 1, where: 'name=h1', resources, numa: true }] });
+  const borrower = () => job({ count: 1, where: 'name=h1', resources: { gpu: 1000 } });
+  const commands = [
+    hosts(2, { resources: { cpu: 4000, memory: 2 ** 32, gpu: 4000 }, numa }),
+    pinned(),
+    pinned(),
+    borrower(),
+    borrower(),
+    (draft) => createMaintenance(draft, SITE_ADMIN, { where: 'name=h2', start: START, durationSeconds: DAY }),
+  ];
+  for (const command of commands) await write(site.ledger, command);
   return site;
 }
 
@@ -70,6 +95,31 @@ export function auditContract(open: Open) {
       ],
     ])('finds %s', async (_, damage, promise, detail) => {
       const { database } = await busySite(open);
+      await database.query(damage);
+      expect(await auditTables(database)).toContainEqual({ promise, detail: expect.stringMatching(detail) });
+    });
+
+    it('accepts items and cells that are shared out, and a lease that maintenance degraded', async () => {
+      const { ledger, database } = await equippedSite(open);
+      expect(await auditTables(database)).toEqual([]);
+      const everywhere = { where: '', start: START + 60, durationSeconds: DAY };
+      await write(ledger, (draft) => createMaintenance(draft, SITE_ADMIN, everywhere));
+      expect(await auditTables(database)).toEqual([]);
+    });
+
+    it.each([
+      ['an item promised twice', replaceIn('leases', 'reservations', '["1"]', '["0"]'), 1, /gpu "0" twice/],
+      ['a CPU pinned twice', replaceIn('leases', 'reservations', '[1]', '[0]'), 1, /CPU 0 twice/],
+      ['an overfull cell', replaceIn('leases', 'reservations', '"cell": 1', '"cell": 0'), 1, /cell 0 twice/],
+      ['a lease on a broken item', `update providers set down_items = '{"gpu": ["1"]}'`, 1, /gpu "1" of h1/],
+      ['a lease on a lost CPU', replaceIn('providers', 'numa', '[1]', '[2]'), 1, /CPU 1 of h1/],
+      ['two jobs on one item', replaceIn('jobs', 'run', '["3"]', '["2"]'), 1, /oversubscribe gpu "2"/],
+      ['a job on a leased item', replaceIn('jobs', 'run', '["3"]', '["0"]'), 4, /on h1 \(gpu "0"\)/],
+      ['a lease under maintenance', `update maintenance set providers = '["h1"]'`, 1, /during maintenance/],
+      ['maintenance of no provider', `update maintenance set providers = '["h9"]'`, 2, /missing provider h9/],
+      ['maintenance that never ended', `update head set time = time + '2 days'`, 6, /window .* still there/],
+    ])('finds %s', async (_, damage, promise, detail) => {
+      const { database } = await equippedSite(open);
       await database.query(damage);
       expect(await auditTables(database)).toContainEqual({ promise, detail: expect.stringMatching(detail) });
     });
