@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Problem } from '../client/index.ts';
+import { sortedBy } from '../model/lists.ts';
+import { GAVE_UP, rejectionLines } from './display/forecast.ts';
 import { Failure } from './failure.ts';
 import type { Clock } from './time/clock.ts';
 
-const UTC_INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 const FIELD_NAME = /(?<![("\w])[a-z]+(?:[A-Z][a-z]+)+\b(?!")/g;
 
 /** The flags that may stand for a field, where they are not simply its name. The first that a command has wins. */
@@ -14,6 +15,8 @@ const FLAGS_BY_FIELD = new Map([
   ['labels', ['label']],
   ['projects', ['project']],
   ['sshKeys', ['sshKey']],
+  ['suggestionLimit', ['candidates']],
+  ['ignoreFilters', ['ignore']],
   ['holdFor', ['hold']],
   ['resources.cpu', ['cpus', 'resource']],
   ['resources.gpu', ['gpus', 'resource']],
@@ -22,20 +25,34 @@ const FLAGS_BY_FIELD = new Map([
 ]);
 
 /** A refusal in the terms of the command that was typed: its flags, and times in its zone. */
-export function explained(problem: Problem, command: Command, clock: Clock): Failure {
+export function explained(
+  problem: Problem,
+  command: Command,
+  clock: Clock,
+  waysOut: readonly string[] = [],
+): Failure {
   const faults = problem.errors?.map(({ path, message }) => {
     const subject = subjectOf(path, command);
     return subject ? `${subject}: ${message}` : message;
   });
-  const message = (faults?.join('\n') || problem.detail)
-    .replace(UTC_INSTANT, (time) => clock.withZone(time))
+  const message = clock
+    .localised(faults?.join('\n') || problem.detail)
     .replace(
       FIELD_NAME,
       (name) => flagFor(name, command) ?? (name === 'renewWithin' ? '--renew-within' : name),
     );
   const isAboutLease = problem.code === 'no-capacity' && command.parent?.name() !== 'jobs';
-  const advice = isAboutLease ? '\n"leasehold calendar" shows what is free, and when.' : '';
-  return new Failure(problem.code, message + advice, problem);
+  const next =
+    waysOut.length === 0 && isAboutLease ? ['"leasehold calendar" shows what is free, and when.'] : waysOut;
+  const lines = [message, ...obstacleLines(problem, clock), ...(next.length > 0 ? ['', ...next] : [])];
+  return new Failure(problem.code, lines.join('\n'), problem);
+}
+
+/** What was in the way of the reservation that came furthest from fitting. */
+function obstacleLines({ reservations = [], exhaustive }: Problem, clock: Clock): string[] {
+  const [short] = sortedBy(reservations, ({ possible, requested }) => [possible / requested]);
+  const lines = short && short.possible < short.requested ? rejectionLines(short, clock) : [];
+  return exhaustive === false ? [GAVE_UP, ...lines] : lines;
 }
 
 function subjectOf(path: string, command: Command): string {

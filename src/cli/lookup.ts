@@ -5,6 +5,7 @@ import {
   type Lease,
   LeaseholdError,
   type LeaseQuery,
+  type Maintenance,
   type Token,
 } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
@@ -21,6 +22,8 @@ const MOST_LISTED = 10;
 /** How to look for one kind of object. */
 interface Finder<Item> {
   readonly noun: string;
+  /** The command that lists them, where it is not the noun's plural. */
+  readonly lister?: string;
   /** Each answer is tried in turn, and the first that is not empty counts. */
   readonly byName: readonly (() => Promise<Item[]>)[];
   byIdPrefix(prefix: string): Promise<Item[]>;
@@ -30,7 +33,7 @@ interface Finder<Item> {
 
 /** The one object that has `key` as its id, its name or the start of its id. */
 async function find<Item extends Named>(key: string, finder: Finder<Item>): Promise<Item> {
-  const { noun } = finder;
+  const { noun, lister = `${noun}s` } = finder;
   const prefixed = key.length >= SHORTEST_PREFIX ? await finder.byIdPrefix(key.toLowerCase()) : [];
   const exact = prefixed.find(({ id }) => id === key.toLowerCase());
   if (exact) return exact;
@@ -42,7 +45,7 @@ async function find<Item extends Named>(key: string, finder: Finder<Item>): Prom
   const short = key.length < SHORTEST_PREFIX ? ` (give at least ${SHORTEST_PREFIX} characters of an id)` : '';
   throw new Failure(
     'not-found',
-    `No ${noun} has the name or id ${JSON.stringify(key)}${short}. "leasehold ${noun}s" lists them.`,
+    `No ${noun} has the name or id ${JSON.stringify(key)}${short}. "leasehold ${lister}" lists them.`,
   );
 }
 
@@ -96,6 +99,17 @@ export async function findToken({ client, clock }: Session, key: string): Promis
     byName: [async () => tokens.filter(({ name }) => name === key)],
     byIdPrefix: async (prefix) => tokens.filter(({ id }) => id.startsWith(prefix)),
     traits: ({ user, project, createdAt }) => [user ?? project ?? 'admin', clock.withZone(createdAt)],
+  });
+}
+
+export async function findMaintenance({ client, clock }: Session, key: string): Promise<Maintenance> {
+  const windows = await collect(client.maintenance.all());
+  return find(key, {
+    noun: 'maintenance window',
+    lister: 'maintenance',
+    byName: [async () => windows.filter(({ name }) => name === key)],
+    byIdPrefix: async (prefix) => windows.filter(({ id }) => id.startsWith(prefix)),
+    traits: ({ where, start }) => [where, clock.withZone(start)],
   });
 }
 

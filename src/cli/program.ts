@@ -4,9 +4,12 @@ import { ParseError } from '../model/refusal.ts';
 import { addBookCommand } from './commands/book.ts';
 import { addCalendarCommand } from './commands/calendar.ts';
 import { addEventsCommand } from './commands/events.ts';
+import { addForecastCommand } from './commands/forecast.ts';
 import { addJobsCommand } from './commands/jobs.ts';
 import { addLeasesCommand } from './commands/leases.ts';
 import { addLoginCommands } from './commands/login.ts';
+import { addMaintenanceCommand } from './commands/maintenance.ts';
+import { addOffersCommand } from './commands/offers.ts';
 import { addProjectsCommand } from './commands/projects.ts';
 import { addProvidersCommand } from './commands/providers.ts';
 import { addTokensCommand } from './commands/tokens.ts';
@@ -18,8 +21,22 @@ import { harmlessLines } from './output/text.ts';
 import type { Terminal } from './terminal.ts';
 
 const COMMANDS_BY_HEADING = {
-  'Use capacity:': [addBookCommand, addCalendarCommand, addLeasesCommand, addJobsCommand, addEventsCommand],
-  'Manage the site:': [addProvidersCommand, addProjectsCommand, addUsersCommand, addTokensCommand],
+  'Use capacity:': [
+    addBookCommand,
+    addOffersCommand,
+    addForecastCommand,
+    addCalendarCommand,
+    addLeasesCommand,
+    addJobsCommand,
+    addEventsCommand,
+  ],
+  'Manage the site:': [
+    addProvidersCommand,
+    addMaintenanceCommand,
+    addProjectsCommand,
+    addUsersCommand,
+    addTokensCommand,
+  ],
   'Reach a server:': [addLoginCommands],
 };
 
@@ -44,6 +61,7 @@ export function buildProgram(terminal: Terminal): Command {
       'after',
       examples(
         'leasehold calendar --for 7d',
+        'leasehold book --gpus 8 --where model=A100 --for 3d',
         'leasehold book --count 2 --start "tomorrow 9:00" --for 8h --name pretrain',
         'leasehold leases show pretrain',
         'leasehold book --help',

@@ -12,6 +12,7 @@ import { Clock } from './time/clock.ts';
 /** What a command that talks to a server works with. */
 export interface Session extends Printer {
   readonly terminal: Terminal;
+  readonly command: Command;
   readonly url: string;
   readonly client: Client;
   readonly clock: Clock;
@@ -38,7 +39,7 @@ export async function inSession<T>(
   const sender = new Sender(terminal);
   try {
     const client = createClient({ ...login, fetch: sender.fetch });
-    return await work({ ...printerFor(terminal, command), terminal, url: login.url, client, clock });
+    return await work({ ...printerFor(terminal, command), terminal, command, url: login.url, client, clock });
   } catch (error) {
     const isUnavailable =
       error instanceof UnreachableError || (error instanceof LeaseholdError && error.code === 'unavailable');

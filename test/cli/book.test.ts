@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { parseReservation } from '../../src/cli/flags/reservation.ts';
+import { parseReservation } from '../../src/cli/flags/bag.ts';
 import { openCli } from './harness.ts';
 
 describe('book', () => {

@@ -46,7 +46,7 @@ describe('calendar', () => {
       h3 ················································
       h4 xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
 
-      █ leased  ▄ partly leased  ░ lent to a job  · free  x not up
+      █ leased  ▄ partly leased  ░ lent to a job  · free  x not up  M maintenance
       A column is 30m."
     `);
   });

@@ -8,9 +8,9 @@ import { Axis, type Step } from './axis.ts';
 import { rangeText, type View } from './overview.ts';
 
 /** In rising order of which wins a column. */
-const MARKS = ['·', 'x', '░', '▄', '█'];
-const [FREE, CLOSED, LENT, PARTLY_LEASED, LEASED] = [0, 1, 2, 3, 4];
-const LEGEND = '█ leased  ▄ partly leased  ░ lent to a job  · free  x not up';
+const MARKS = ['·', 'x', '░', '▄', '█', 'M'];
+const [FREE, CLOSED, LENT, PARTLY_LEASED, LEASED, MAINTAINED] = [0, 1, 2, 3, 4, 5];
+const LEGEND = '█ leased  ▄ partly leased  ░ lent to a job  · free  x not up  M maintenance';
 /** With more providers than this, those whose rows look the same share one. */
 const MOST_SINGLE_ROWS = 40;
 const NARROWEST = 16;
@@ -46,17 +46,24 @@ function fullStretches(
 function marksOf({ blocks }: CalendarRow, provider: Provider, className: string, axis: Axis): string {
   const isWhole = className === 'hosts';
   const relevant = blocks.filter(({ resources }) => isWhole || amountIn(resources, className) > 0);
-  const leases = relevant.filter(({ kind }) => kind !== 'job');
+  const leases = relevant.filter(({ kind }) => kind === 'lease');
   const full = fullStretches(leases, provider, isWhole ? Object.keys(provider.resources) : [className]);
-  // A job has no end of its own, but is gone once a lease takes everything.
+  const closures = blocks
+    .filter(({ kind }) => kind === 'maintenance')
+    .map((block) => ({ ...rangeOf(block), value: MAINTAINED }));
+  // A job has no end of its own, but is gone once a lease or maintenance takes everything.
   const lent = ({ start, end }: Omit<Step, 'value'>): Step => {
-    const reclaimed = full.find((stretch) => stretch.end > start)?.start ?? Infinity;
+    const reclaimed = [...full, ...closures].reduce(
+      (first, stretch) => (stretch.end > start ? Math.min(first, stretch.start) : first),
+      Infinity,
+    );
     return { start, end: Math.min(end, reclaimed), value: LENT };
   };
   const steps = [
     ...relevant.filter(({ kind }) => kind === 'job').map((job) => lent(rangeOf(job))),
     ...leases.map((lease) => ({ ...rangeOf(lease), value: PARTLY_LEASED })),
     ...full,
+    ...closures,
   ];
   const marks = axis.sample(steps, provider.status === 'up' ? FREE : CLOSED, Math.max);
   return marks.map((mark) => MARKS[mark]).join('');

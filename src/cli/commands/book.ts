@@ -1,20 +1,27 @@
-import type { Command } from 'commander';
-import type { Lease, LeaseRequest } from '../../client/index.ts';
+import { type Command, Option } from 'commander';
+import type { Lease, LeaseRequest, Problem } from '../../client/index.ts';
 import { leaseReport } from '../display/lease.ts';
 import { shortId } from '../display/title.ts';
-import { usageFailure } from '../failure.ts';
+import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
 import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
-import { demandFlags, type ReservationFlags, reservationsFrom, reserveFlag } from '../flags/reservation.ts';
-import { TIME_NOTES, timeOf } from '../flags/time.ts';
-import { duration, once } from '../flags/values.ts';
+import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
+import { TIME_NOTES } from '../flags/time.ts';
+import { atLeast, duration, once } from '../flags/values.ts';
 import { type WindowFlags, windowFlags } from '../flags/window.ts';
+import { advising, lengthOf } from '../no-room.ts';
+import { retyped } from '../retype.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
-import type { Clock } from '../time/clock.ts';
+import { bookChosenOffer, bookNumberedOffer } from './book-offer.ts';
 import { commandsOf } from './group.ts';
 
-interface BookFlags extends WindowFlags, ReservationFlags, HoldingFlags {
+const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
+is not asked, and gets the first, which may be days away: --start now means now or never.`;
+
+interface BookFlags extends WindowFlags, SearchFlags, BagFlags, HoldingFlags {
+  readonly offer?: number;
+  readonly yes?: boolean;
   readonly hold?: string;
 }
 
@@ -24,14 +31,23 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
     usage: 'book',
     description: 'book hosts, slices of hosts or a mixed bag, whole or not at all',
     flags: [
-      ...demandFlags(),
-      reserveFlag(),
-      ...windowFlags('when it starts (default: now)'),
+      ...bagFlags(),
+      ...windowFlags('when it starts, or "earliest" (default: see below)'),
+      ...searchFlags(),
+      flag('--offer <number>', 'take this offer without asking', once(atLeast(1))).conflicts([
+        'start',
+        'end',
+        'untilReleased',
+        'yes',
+      ]),
+      new Option('-y, --yes', 'take the first offer without asking'),
       flag('--hold <duration>', 'only hold it, and let go unless confirmed within this time', once(duration)),
       ...holdingFlags(),
     ],
-    notes: TIME_NOTES,
+    notes: [OFFER_NOTES, BAG_NOTES, TIME_NOTES].join('\n\n'),
     examples: [
+      '# Eight GPUs with their share of cores and memory, at a time that you choose from the offers',
+      'leasehold book --gpus 8 --where model=A100 --for 3d',
       '# Two whole hosts',
       'leasehold book --count 2 --where model=H100 --start "tomorrow 9:00" --for 3d --name pretrain',
       '# Four slices, each from one host',
@@ -45,32 +61,53 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
   });
 }
 
-function windowFrom(flags: BookFlags, clock: Clock): Pick<LeaseRequest, 'start' | 'end' | 'duration'> {
-  if (flags.end === undefined && flags.for === undefined && !flags.untilReleased) {
-    throw usageFailure(
-      'Say how long you need it, with --for (such as --for 8h) or --end (such as --end "friday 5pm").',
-    );
-  }
-  if (flags.untilReleased && flags.renewWithin === undefined) {
-    throw usageFailure(
-      '--until-released needs --renew-within (such as 10m), so that a forgotten lease ends.',
-    );
-  }
-  const start = timeOf('--start', flags.start ?? 'now', clock);
-  const end = flags.untilReleased ? null : timeOf('--end', flags.end, clock, start.seconds)?.text;
-  return { start: start.text, end, duration: flags.for };
+function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
+  return {
+    ...holdingFrom(flags),
+    ...windowFrom(flags, clock, flags.for === undefined ? 'now' : 'earliest'),
+    reservations: reservationsFrom(flags),
+    holdFor: flags.hold,
+    warnBefore: flags.warnBefore,
+  };
 }
 
-async function book({ client, clock, print, hint }: Session, flags: BookFlags): Promise<void> {
-  const lease = await client.leases.create(
-    {
-      ...holdingFrom(flags),
-      ...windowFrom(flags, clock),
-      reservations: reservationsFrom(flags),
-      holdFor: flags.hold,
-      warnBefore: flags.warnBefore,
-    },
-    { idempotencyKey: flags.idempotencyKey },
+async function place(session: Session, request: LeaseRequest, flags: BookFlags): Promise<Lease> {
+  const { client, terminal, json } = session;
+  const create = (body: LeaseRequest): Promise<Lease> =>
+    client.leases.create(body, { idempotencyKey: flags.idempotencyKey });
+  if (flags.start !== undefined || request.duration === undefined) return create(request);
+  const search = { request: { ...request, duration: request.duration }, create };
+  // With no offer, the refusal of the request as it stands says why.
+  if (flags.offer) return (await bookNumberedOffer(session, search, flags.offer)) ?? create(request);
+  if (flags.yes || json || !terminal.interactive) return create(request);
+  return (await bookChosenOffer(session, search)) ?? create(request);
+}
+
+function waysToBook(
+  { command, clock }: Session,
+  request: LeaseRequest,
+  { earliestStart }: Problem,
+): string[] {
+  if (!earliestStart) return [];
+  const search = {
+    '--not-before': undefined,
+    '--not-after': undefined,
+    '--offer': undefined,
+    '--yes': undefined,
+  };
+  const window = {
+    '--end': undefined,
+    '--start': clock.typed(earliestStart),
+    '--for': lengthOf(request, clock),
+  };
+  return [`To book it then: ${retyped(command, { ...search, ...window })}`];
+}
+
+async function book(session: Session, flags: BookFlags): Promise<void> {
+  const { clock, print, hint } = session;
+  const request = requestFrom(session, flags);
+  const lease = await advising(session, place(session, request, flags), (problem) =>
+    waysToBook(session, request, problem),
   );
   print(lease, () => leaseReport('Booked', lease, clock));
   const duty = nextDuty(lease);

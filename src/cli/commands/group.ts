@@ -2,6 +2,7 @@ import type { Command, Option } from 'commander';
 import { usageFailure } from '../failure.ts';
 import { withFlags } from '../flags/flag.ts';
 import { examples, requireSubcommand } from '../help.ts';
+import { recordFlags } from '../retype.ts';
 import { type Session, withSession } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 
@@ -29,7 +30,7 @@ export function commandsOf(parent: Command, terminal: Terminal): AddCommand {
       .addHelpText('after', (spec.notes ? `\n${spec.notes}\n` : '') + examples(...spec.examples))
       .hook('preAction', refuseEmptyArguments)
       .action(withSession(terminal, spec.run) as (...args: unknown[]) => Promise<void>);
-    withFlags(command, ...(spec.flags ?? []));
+    recordFlags(withFlags(command, ...(spec.flags ?? [])));
   };
 }
 
@@ -44,7 +45,7 @@ export function addGroup(program: Command, noun: string, description: string, ..
   return (
     program
       .command(noun)
-      .alias(noun.slice(0, -1))
+      .aliases(noun.endsWith('s') ? [noun.slice(0, -1)] : [])
       .description(description)
       .addHelpText('after', examples(...uses))
       // Otherwise a mistyped verb would be handed to `list` as an argument.

@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import type { Lease, LeaseStatus } from '../../client/index.ts';
 import { LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
+import { damageTo } from '../damage.ts';
 import { leaseColumns, leaseDetails, leaseReport } from '../display/lease.ts';
-import { titleOf } from '../display/title.ts';
+import { shortId, titleOf } from '../display/title.ts';
 import { flag } from '../flags/flag.ts';
 import { type HoldingListFlags, holdingListFlags, holdingQueryFrom } from '../flags/holding.ts';
 import { timeOf } from '../flags/time.ts';
@@ -13,6 +14,7 @@ import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 import { addLeaseEdits } from './leases-edit.ts';
+import { addLeaseExtend } from './leases-extend.ts';
 
 interface ListFlags extends HoldingListFlags<LeaseStatus> {
   readonly from?: string;
@@ -47,6 +49,7 @@ export function addLeasesCommand(program: Command, terminal: Terminal): void {
     examples: ['leasehold leases show pretrain', 'leasehold leases show 3f9c --json'],
     run: show,
   });
+  addLeaseExtend(add);
   addLeaseEdits(add);
   add({
     usage: 'confirm <lease>',
@@ -82,7 +85,13 @@ async function list(session: Session, flags: ListFlags): Promise<void> {
 
 async function show(session: Session, key: string): Promise<void> {
   const lease = await findLease(session, key);
-  session.print(lease, () => leaseDetails(lease, session.clock));
+  const isDamaged = lease.degraded && UNFINISHED_LEASE_STATUSES.some((status) => status === lease.status);
+  const damage = isDamaged && !session.json ? ['', ...(await damageTo(session, lease))] : [];
+  session.print(lease, () => [...leaseDetails(lease, session.clock), ...damage]);
+  if (isDamaged)
+    session.hint(
+      `It mends itself when capacity returns. To swap a provider: leasehold leases replace ${shortId(lease.id)} PROVIDER`,
+    );
 }
 
 function acting(action: 'confirm' | 'renew', verb: string): (session: Session, key: string) => Promise<void> {

@@ -4,19 +4,37 @@ import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../../model/provider.ts';
 import type { LabelValue } from '../../model/selectors.ts';
 import { providerColumns, providerDetails, providerTotals } from '../display/provider.ts';
 import { flag, labelFlag, removeLabelFlag, whereFlag } from '../flags/flag.ts';
+import { type ItemEntry, items, itemsFrom, numaCell } from '../flags/items.ts';
 import { type ResourceFlags, resourceEntries, resourceFlags } from '../flags/reservation.ts';
-import { duration, mapFrom, once, oneOf, patchFrom, requireChange, words } from '../flags/values.ts';
+import {
+  duration,
+  each,
+  mapFrom,
+  once,
+  oneOf,
+  patchFrom,
+  requireChange,
+  selector,
+  words,
+} from '../flags/values.ts';
 import { requireAbsent } from '../lookup.ts';
 import { table } from '../output/table.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
+import { addProviderHealth } from './providers-health.ts';
 import { addProvidersImport } from './providers-import.ts';
 
-type Settings = Pick<ProviderRequest, 'kind' | 'status' | 'cleaningTime' | 'reclaimMargin'>;
+type Settings = Pick<
+  ProviderRequest,
+  'kind' | 'status' | 'cleaningTime' | 'reclaimMargin' | 'numa' | 'attachedTo'
+>;
 
 interface ProviderFlags extends ResourceFlags, Settings {
   readonly label?: readonly [key: string, value: LabelValue][];
+  readonly items?: readonly ItemEntry[];
+  readonly removeItems?: readonly string[];
+  readonly removeNuma?: boolean;
   readonly replace?: boolean;
   readonly removeLabel?: readonly string[];
   readonly removeResource?: readonly string[];
@@ -25,6 +43,9 @@ interface ProviderFlags extends ResourceFlags, Settings {
 function providerFlags(): Option[] {
   return [
     ...resourceFlags('that it has'),
+    flag('--items <class=names>', 'name its units, such as ip=203.0.113.[1-20] (repeatable)', each(items)),
+    flag('--numa <cpus:memory>', 'a NUMA cell, such as 0-15,32-47:256Gi (give one for each)', each(numaCell)),
+    flag('--attached-to <selector>', 'the hosts that reach this pool; "" means all', selector),
     labelFlag(),
     flag('--kind <kind>', 'host, or pool for storage, addresses or licences', once(oneOf(PROVIDER_KINDS))),
     flag('--status <status>', 'up, draining (takes nothing new) or down', once(oneOf(PROVIDER_STATUSES))),
@@ -58,7 +79,8 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
     flags: [...providerFlags(), new Option('--replace', 'replace a provider that has this name')],
     examples: [
       'leasehold providers add gpu01 --cpus 64 --memory 512Gi --gpus 8 --label model=A100',
-      'leasehold providers add scratch --kind pool --resource storage=200Ti',
+      'leasehold providers add scratch --kind pool --resource storage=200Ti --attached-to rack=r1',
+      'leasehold providers add public --kind pool --items "ip=203.0.113.[1-20]"',
     ],
     run: create,
   });
@@ -70,6 +92,8 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
       ...providerFlags(),
       removeLabelFlag(),
       flag('--remove-resource <class>', 'remove a class (repeatable)', words),
+      flag('--remove-items <class>', 'forget the names of a class, and keep its amount (repeatable)', words),
+      new Option('--remove-numa', 'forget its NUMA cells').conflicts('numa'),
     ],
     examples: [
       'leasehold providers edit gpu01 --status draining',
@@ -77,6 +101,7 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
     ],
     run: edit,
   });
+  addProviderHealth(add);
   add({
     usage: 'remove <name>',
     aliases: ['rm', 'delete'],
@@ -87,12 +112,12 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
 }
 
 async function list({ client, json, print, hint }: Session, { where }: { where?: string }): Promise<void> {
-  const items = await collect(client.providers.all({ where }));
-  if (items.length > 0 || json) print({ items }, () => table(items, providerColumns(items)));
+  const found = await collect(client.providers.all({ where }));
+  if (found.length > 0 || json) print({ items: found }, () => table(found, providerColumns(found)));
   const none = where
     ? 'No provider matches.'
     : 'No providers yet. Add some with "leasehold providers add" or "import".';
-  hint(items.length > 0 ? providerTotals(items) : none);
+  hint(found.length > 0 ? providerTotals(found) : none);
 }
 
 async function show({ client, print }: Session, name: string): Promise<void> {
@@ -100,8 +125,15 @@ async function show({ client, print }: Session, name: string): Promise<void> {
   print(provider, () => providerDetails(provider));
 }
 
-function settingsFrom({ kind, status, cleaningTime, reclaimMargin }: Settings): Settings {
-  return { kind, status, cleaningTime, reclaimMargin };
+function settingsFrom({ kind, status, cleaningTime, reclaimMargin, numa, attachedTo }: Settings): Settings {
+  return {
+    kind,
+    status,
+    cleaningTime,
+    reclaimMargin,
+    numa,
+    attachedTo: attachedTo === '' ? null : attachedTo,
+  };
 }
 
 function report({ print }: Session, verb: string, provider: Provider): void {
@@ -113,6 +145,7 @@ async function create(session: Session, name: string, flags: ProviderFlags): Pro
   const body = {
     ...settingsFrom(flags),
     resources: mapFrom(resourceEntries(flags)),
+    items: itemsFrom(flags.items),
     labels: mapFrom(flags.label),
   };
   const remedy = `${name} exists already. Change it with "leasehold providers edit", or pass --replace.`;
@@ -121,8 +154,11 @@ async function create(session: Session, name: string, flags: ProviderFlags): Pro
 }
 
 async function edit(session: Session, name: string, flags: ProviderFlags): Promise<void> {
+  const unnamed = new Set([...(flags.removeItems ?? []), ...(flags.removeResource ?? [])]);
   const patch = {
     ...settingsFrom(flags),
+    numa: flags.removeNuma ? null : flags.numa,
+    items: patchFrom(Object.entries(itemsFrom(flags.items) ?? {}), [...unnamed]),
     resources: patchFrom(resourceEntries(flags), flags.removeResource),
     labels: patchFrom(flags.label, flags.removeLabel),
   };

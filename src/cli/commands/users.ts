@@ -127,7 +127,7 @@ async function create(session: Session, name: string, flags: UserFlags): Promise
     admin,
     email,
     login,
-    sshKeys: await readKeys(flags.sshKey),
+    sshKeys: await readKeys(session.terminal, flags.sshKey),
   };
   await requireAbsent(users.get(name), `${name} exists already. Change them with "leasehold users edit".`);
   report(session, 'Added', await users.put(name, body));
@@ -142,7 +142,7 @@ async function edit(session: Session, name: string, flags: EditFlags): Promise<v
     admin: flags.admin,
     email: flags.email === '' ? null : flags.email,
     login: flags.login === '' ? null : flags.login,
-    sshKeys: await changedKeys(sshKeys, flags.sshKey, flags.removeSshKey),
+    sshKeys: await changedKeys(session.terminal, sshKeys, flags.sshKey, flags.removeSshKey),
     disabled: flags.enable ? false : flags.disable,
   };
   requireChange(patch, '--project or --email');

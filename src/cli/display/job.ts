@@ -2,6 +2,7 @@ import type { Job } from '../../client/index.ts';
 import { type Column, type Field, fields } from '../output/table.ts';
 import { shortened } from '../output/text.ts';
 import type { Clock } from '../time/clock.ts';
+import { copyLines } from './reservation.ts';
 import { shortId, titleOf } from './title.ts';
 import { demandText, durationText, labelsText, placesText } from './values.ts';
 
@@ -43,6 +44,7 @@ export function jobReport(verb: string, job: Job, clock: Clock): string[] {
     `${verb} ${titleOf(job)} in project ${job.project}. It is ${job.status}.`,
     '',
     ...fields(runFields(job, clock, 4)),
+    ...copyLines([job.allocations], 8),
   ];
 }
 
@@ -63,5 +65,5 @@ export function jobDetails(job: Job, clock: Clock): string[] {
     ['Priority', String(job.priority)],
     ['Reclaims', String(job.reclaims)],
     ['Labels', labelsText(job.labels)],
-  ]);
+  ]).concat(copyLines([job.allocations], Infinity));
 }

@@ -1,11 +1,12 @@
 import type { Lease } from '../../client/index.ts';
 import { formatDuration } from '../../model/durations.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
-import { aligned, type Column, type Field, fields } from '../output/table.ts';
+import { type Column, type Field, fields } from '../output/table.ts';
 import { shortened } from '../output/text.ts';
 import { type Clock, secondsOf } from '../time/clock.ts';
+import { grantedCount, reservationLines } from './reservation.ts';
 import { shortId, titleOf } from './title.ts';
-import { demandText, durationText, labelsText, placesText } from './values.ts';
+import { demandText, durationText, labelsText } from './values.ts';
 
 /** After a change, a few providers say enough. `show` names them all. */
 const PLACES_IN_BRIEF = 4;
@@ -28,10 +29,12 @@ export function leaseColumns(clock: Clock): Column<Lease>[] {
 }
 
 export function holdsText({ reservations }: Lease): string {
-  return reservations.map(demandText).join(' + ');
+  return reservations
+    .map((each) => demandText({ ...each, count: grantedCount(each) || each.count, proportional: false }))
+    .join(' + ');
 }
 
-function endText({ start, end }: Lease, clock: Clock): string {
+export function endText({ start, end }: Pick<Lease, 'start' | 'end'>, clock: Clock): string {
   if (end === null) return 'until released';
   return `${clock.withZone(end)} (lasts ${formatDuration(Math.max(0, secondsOf(end) - secondsOf(start)))})`;
 }
@@ -48,17 +51,6 @@ function timeFields(lease: Lease, clock: Clock): Field[] {
   ];
 }
 
-function reservationLines({ reservations }: Lease, mostPlaces: number): string[] {
-  return aligned([
-    ['#', 'RESERVATION', 'PLACED ON'],
-    ...reservations.map((reservation, index) => [
-      String(index + 1),
-      demandText(reservation),
-      placesText(reservation.allocations, mostPlaces) || '-',
-    ]),
-  ]);
-}
-
 /** What a command that changed a lease prints: `Booked pretrain (3f9c2a1b) …`. */
 export function leaseReport(verb: string, lease: Lease, clock: Clock): string[] {
   return [
@@ -66,7 +58,7 @@ export function leaseReport(verb: string, lease: Lease, clock: Clock): string[] 
     '',
     ...fields(timeFields(lease, clock)),
     '',
-    ...reservationLines(lease, PLACES_IN_BRIEF),
+    ...reservationLines(lease.reservations, PLACES_IN_BRIEF),
   ];
 }
 
@@ -84,6 +76,6 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ['Labels', labelsText(lease.labels)],
     ]),
     '',
-    ...reservationLines(lease, Infinity),
+    ...reservationLines(lease.reservations, Infinity),
   ];
 }

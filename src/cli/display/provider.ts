@@ -1,8 +1,12 @@
 import type { Provider } from '../../client/index.ts';
 import { sumBy } from '../../model/lists.ts';
-import { type Column, fields } from '../output/table.ts';
+import { type Column, type Field, fields } from '../output/table.ts';
 import { counted } from '../output/text.ts';
+import { cellText, itemsText } from './hardware.ts';
 import { amountIn, amountsText, amountText, classesIn, durationText, labelsText } from './values.ts';
+
+const ITEMS_IN_BRIEF = 4;
+const ITEMS_IN_DETAIL = 32;
 
 function classesOf(providers: readonly Provider[]): string[] {
   return classesIn(providers.map(({ resources }) => resources));
@@ -19,6 +23,7 @@ export function providerColumns(providers: readonly Provider[]): Column<Provider
     { title: 'KIND', cell: ({ kind }) => kind },
     { title: 'STATUS', cell: ({ status }) => status },
     ...classesOf(providers).map(classColumn),
+    { title: 'DOWN', cell: ({ downItems }) => itemsText(downItems, ITEMS_IN_BRIEF), optional: true },
     { title: 'LABELS', cell: ({ labels }) => labelsText(labels), optional: true },
   ];
 }
@@ -41,6 +46,10 @@ export function providerDetails(provider: Provider): string[] {
     ['Kind', provider.kind],
     ['Status', provider.status],
     ['Resources', amountsText(provider.resources)],
+    ['Items', itemsText(provider.items, ITEMS_IN_DETAIL)],
+    ['Down items', itemsText(provider.downItems)],
+    ...provider.numa.map((cell, index): Field => [`NUMA cell ${index}`, cellText(cell)]),
+    ['Attached to', provider.attachedTo],
     ['Labels', labelsText(provider.labels)],
     ['Cleaning time', durationText(provider.cleaningTime)],
     ['Reclaim margin', durationText(provider.reclaimMargin)],

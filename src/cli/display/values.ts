@@ -3,7 +3,7 @@ import { formatAmount, isByteClass } from '../../model/amounts.ts';
 import { formatDuration, parseDuration } from '../../model/durations.ts';
 import { groupBy } from '../../model/lists.ts';
 import { type Labels, quoteValue } from '../../model/selectors.ts';
-import { counted } from '../output/text.ts';
+import { counted, listed } from '../output/text.ts';
 
 const USUAL_CLASSES = ['hosts', 'cpu', 'memory', 'gpu'];
 
@@ -13,6 +13,7 @@ export type Amounts = Readonly<Record<string, number>>;
 interface Demand {
   readonly count: number;
   readonly resources?: Amounts | undefined;
+  readonly proportional?: boolean | undefined;
   readonly where?: string | undefined;
 }
 
@@ -52,10 +53,10 @@ export function durationText(iso: string | null): string {
 }
 
 /** As --reserve takes it: `2 hosts where model=H100`, `4 x cpu=8,memory=32Gi`. */
-export function demandText({ count, resources, where }: Demand): string {
+export function demandText({ count, resources, proportional, where }: Demand): string {
   const copies = count === 1 ? '' : `${count} x `;
   const what = resources ? copies + amountsText(resources) : counted(count, 'host');
-  return where ? `${what} where ${where}` : what;
+  return [what, proportional && 'proportional', where && `where ${where}`].filter(Boolean).join(' ');
 }
 
 /** `gpu1 (x2), gpu2`, cut short after `most` providers. */
@@ -63,6 +64,5 @@ export function placesText(allocations: readonly Allocation[], most: number): st
   const places = [...groupBy(allocations, ({ provider }) => provider)].map(([provider, { length }]) =>
     length === 1 ? provider : `${provider} (x${length})`,
   );
-  const more = places.length - most;
-  return places.slice(0, most).join(', ') + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
+  return listed(places, most);
 }

@@ -27,12 +27,20 @@ export interface HoldingListFlags<Status> {
   readonly where?: string;
 }
 
+export function projectFlag(): Option {
+  return flag('-p, --project <name>', 'its project, if you belong to several');
+}
+
+export function renewWithinFlag(): Option {
+  return flag('--renew-within <duration>', 'end it once this long passes with no "renew"', once(duration));
+}
+
 export function holdingFlags(): Option[] {
   return [
     flag('--name <name>', 'a name to call it by in other commands'),
-    flag('-p, --project <name>', 'its project, if you belong to several'),
+    projectFlag(),
     labelFlag(),
-    flag('--renew-within <duration>', 'end it once this long passes with no "renew"', once(duration)),
+    renewWithinFlag(),
     flag('--idempotency-key <key>', 'running the same command with the same key again makes nothing new'),
   ];
 }

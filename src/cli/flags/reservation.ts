@@ -1,11 +1,11 @@
 import type { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
-import { ParseError } from '../../model/refusal.ts';
+import { parseAmount } from '../../model/amounts.ts';
+import { GPU } from '../../model/provider.ts';
 import { flag } from './flag.ts';
-import { amountOf, atLeast, each, isEmpty, mapFrom, once, resource, selector } from './values.ts';
-
-const SPEC =
-  /^(?:(?<count>\d+)\s*(?:[x×]\s+|[x×]$|\s|$))?\s*(?<what>.*?)(?:(?:^|\s+)where\s+(?<where>.+))?$/is;
+import { itemsFrom } from './items.ts';
+import { type ShareFlags, shareFlags, type TermFlags } from './terms.ts';
+import { amountOf, atLeast, each, mapFrom, once, resource, selector } from './values.ts';
 
 export interface ResourceFlags {
   readonly cpus?: string;
@@ -15,14 +15,12 @@ export interface ResourceFlags {
 }
 
 /** What one reservation, or one job, asks for. */
-export interface DemandFlags extends ResourceFlags {
+export interface DemandFlags extends ResourceFlags, ShareFlags {
   readonly count?: number;
   readonly where?: string;
 }
 
-export interface ReservationFlags extends DemandFlags {
-  readonly reserve?: readonly ReservationRequest[];
-}
+export interface ReservationFlags extends DemandFlags, TermFlags {}
 
 export function resourceFlags(whose: string): Option[] {
   return [
@@ -37,16 +35,9 @@ export function demandFlags(): Option[] {
   return [
     flag('-n, --count <copies>', 'how many copies; with no amounts, each is a whole host', once(atLeast(1))),
     ...resourceFlags('for each copy'),
+    ...shareFlags(),
     flag('-w, --where <selector>', 'the providers that will do, such as "model=A100,vram>=40"', selector),
   ];
-}
-
-export function reserveFlag(): Option {
-  return flag(
-    '-r, --reserve <spec>',
-    'add a reservation, such as "2 hosts where model=H100" or "4 x cpu=8,memory=32Gi" (repeatable)',
-    each(parseReservation),
-  );
 }
 
 export function resourceEntries(flags: ResourceFlags): [className: string, amount: string][] {
@@ -57,28 +48,27 @@ export function resourceEntries(flags: ResourceFlags): [className: string, amoun
   ];
 }
 
-export function demandFrom(flags: DemandFlags): ReservationRequest {
-  return { count: flags.count, resources: mapFrom(resourceEntries(flags)), where: flags.where };
+/** A GPU is of little use without cores and memory, so it brings its share of those that are not named. */
+function bringsShare(flags: ReservationFlags): boolean {
+  const amounts = new Map(resourceEntries(flags).map(([name, text]) => [name, parseAmount(name, text)]));
+  const hasGpus = amounts.has(GPU) ? amounts.get(GPU) !== 0 : flags.items?.some(([name]) => name === GPU);
+  const basics = [amounts.get('cpu'), amounts.get('memory')];
+  return Boolean(hasGpus) && basics.includes(undefined) && !basics.includes(0);
 }
 
-/** The plain flags describe the first reservation, and each --reserve another. With neither, it is one host. */
-export function reservationsFrom(flags: ReservationFlags): readonly ReservationRequest[] {
-  const first = demandFrom(flags);
-  return flags.reserve && isEmpty(first) ? flags.reserve : [first, ...(flags.reserve ?? [])];
-}
-
-/** Reads `[COUNT [x]] hosts|CLASS=AMOUNT,… [where SELECTOR]`. */
-export function parseReservation(text: string): ReservationRequest {
-  const { count, what = '', where } = SPEC.exec(text.trim())?.groups ?? {};
-  const isWhole = /^hosts?$/i.test(what);
-  if (!isWhole && !/^[^\s=,]+\s*=/.test(what)) {
-    throw new ParseError(
-      `${JSON.stringify(text)} is not a reservation; write it like "2 hosts where model=H100", "4 x cpu=8,memory=32Gi" or "storage=20Ti"`,
-    );
-  }
+export function demandFrom(
+  flags: DemandFlags,
+): Pick<ReservationRequest, 'count' | 'resources' | 'proportional' | 'where'> {
   return {
-    count: count === undefined ? undefined : atLeast(1)(count),
-    resources: isWhole ? undefined : mapFrom(what.split(/\s*,\s*|\s+(?=[^\s=,]+=)/).map(resource)),
-    where: where && selector(where),
+    count: flags.count,
+    resources: mapFrom(resourceEntries(flags)),
+    proportional: flags.exact ? undefined : flags.proportional || bringsShare(flags) || undefined,
+    where: flags.where,
   };
+}
+
+export function reservationFrom(flags: ReservationFlags): ReservationRequest {
+  const { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, assignTo } = flags;
+  const terms = { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, assignTo };
+  return { ...demandFrom(flags), ...terms, items: itemsFrom(flags.items) };
 }

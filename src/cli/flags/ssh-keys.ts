@@ -1,23 +1,36 @@
-import { readFile } from 'node:fs/promises';
+import { decodeText } from '../../importers/decode.ts';
+import { ImportError } from '../../importers/problems.ts';
 import { Failure, usageFailure } from '../failure.ts';
+import { readInputFile } from '../input-file.ts';
+import type { Terminal } from '../terminal.ts';
 
 const PUBLIC_KEY = /^(?:ssh|ecdsa|sk)-\S+\s+\S/;
+const MOST_BYTES = 2 ** 20;
 
 /** Each of `given` is a public key or a file of them. Anything else, a private key above all, is never sent. */
-export async function readKeys(given: readonly string[] = []): Promise<string[]> {
+export async function readKeys(terminal: Terminal, given: readonly string[] = []): Promise<string[]> {
   const keys = await Promise.all(
-    given.map((text) => (PUBLIC_KEY.test(text.trim()) ? [text.trim()] : keysIn(text))),
+    given.map((text) => (PUBLIC_KEY.test(text.trim()) ? [text.trim()] : keysIn(terminal, text))),
   );
   return [...new Set(keys.flat())];
 }
 
-async function keysIn(path: string): Promise<string[]> {
-  const content = await readFile(path, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
-    throw usageFailure(
-      `--ssh-key: it is neither a public key nor a file that can be read (${code}); name a .pub file`,
-    );
+/** Empty for a file that is not text, or is too long to be one of keys. */
+async function textIn(terminal: Terminal, path: string): Promise<string> {
+  // The error would quote the path, which may be a private key that was pasted in its place.
+  const bytes = await readInputFile(terminal, path, MOST_BYTES).catch(() => {
+    throw usageFailure('--ssh-key: it is neither a public key nor a file that can be read; name a .pub file');
   });
-  const keys = content
+  try {
+    return bytes.length > MOST_BYTES ? '' : decodeText(bytes).text;
+  } catch (error) {
+    if (error instanceof ImportError) return '';
+    throw error;
+  }
+}
+
+async function keysIn(terminal: Terminal, path: string): Promise<string[]> {
+  const keys = (await textIn(terminal, path))
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'));
@@ -27,6 +40,7 @@ async function keysIn(path: string): Promise<string[]> {
 
 /** The whole list as the flags leave it, or nothing if they do not touch it. */
 export async function changedKeys(
+  terminal: Terminal,
   stored: readonly string[],
   added: readonly string[] = [],
   removed: readonly string[] = [],
@@ -41,5 +55,5 @@ export async function changedKeys(
     );
   }
   const kept = stored.filter((key) => !removed.some((text) => isNamed(key, text)));
-  return [...new Set([...kept, ...(await readKeys(added))])];
+  return [...new Set([...kept, ...(await readKeys(terminal, added))])];
 }

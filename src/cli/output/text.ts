@@ -42,3 +42,9 @@ export function shortened(text: string, width: number): string {
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** `a, b and 3 more`. */
+export function listed(names: readonly string[], most = Infinity, separator = ', '): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(separator) + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
+}

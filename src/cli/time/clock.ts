@@ -1,6 +1,8 @@
 import { Temporal } from 'temporal-polyfill';
 import { checkTimeZone } from '../../model/instants.ts';
 
+const UTC_INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
+
 export const DAY_SECONDS = 86_400;
 export const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 
@@ -51,11 +53,26 @@ export class Clock {
     return `${title} (${this.timeZone})`;
   }
 
-  /** The zone too, and roughly how far off it is: `… Europe/Paris (in 3h20m)`. */
-  described(time: Time): string {
+  /** `local` without its weekday, for a command to paste. */
+  typed(time: Time): string {
+    return this.local(time).replace(/^\S+ /, '');
+  }
+
+  /** Roughly how far off it is: `in 3h20m`. */
+  distance(time: Time): string {
     const ahead = secondsOf(time) - this.now;
-    const distance = ahead > 0 ? `in ${roughly(ahead)}` : `${roughly(-ahead)} ago`;
-    return `${this.withZone(time)} (${Math.abs(ahead) <= 1 ? 'now' : distance})`;
+    if (Math.abs(ahead) <= 1) return 'now';
+    return ahead > 0 ? `in ${roughly(ahead)}` : `${roughly(-ahead)} ago`;
+  }
+
+  /** `… Europe/Paris (in 3h20m)`. */
+  described(time: Time): string {
+    return `${this.withZone(time)} (${this.distance(time)})`;
+  }
+
+  /** The server's words, with its times in this zone. */
+  localised(text: string): string {
+    return text.replace(UTC_INSTANT, (time) => this.withZone(time));
   }
 }
 

@@ -1,0 +1,65 @@
+import { type Command, Option } from 'commander';
+import type { FilterName } from '../../client/index.ts';
+import { FILTER_NAMES } from '../../model/filters.ts';
+import { forecastLines } from '../display/forecast.ts';
+import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
+import { flag } from '../flags/flag.ts';
+import { type HoldingFlags, projectFlag, renewWithinFlag } from '../flags/holding.ts';
+import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
+import { TIME_NOTES } from '../flags/time.ts';
+import { atLeast, once, oneOf, words } from '../flags/values.ts';
+import { type WindowFlags, windowFlags } from '../flags/window.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { commandsOf } from './group.ts';
+
+interface ForecastFlags
+  extends BagFlags,
+    WindowFlags,
+    SearchFlags,
+    Pick<HoldingFlags, 'project' | 'renewWithin'> {
+  readonly ignore?: FilterName[];
+  readonly candidates?: number;
+  readonly all?: boolean;
+}
+
+export function addForecastCommand(program: Command, terminal: Terminal): void {
+  const add = commandsOf(program, terminal);
+  add({
+    usage: 'forecast',
+    description: 'tell whether a booking would fit, where, and what is in its way',
+    flags: [
+      ...bagFlags(),
+      ...windowFlags('when it would start, or "earliest" (default: now)'),
+      ...searchFlags(),
+      flag<FilterName[]>(
+        '--ignore <filters>',
+        `switch off some of: ${FILTER_NAMES.join(', ')}`,
+        (text, previous) => words(text, previous).map(oneOf(FILTER_NAMES)),
+      ),
+      flag('--candidates <count>', 'how many providers to rank (default: 10)', once(atLeast(0))),
+      new Option('-a, --all', 'list every allocation, and each rejected provider that the server names'),
+      projectFlag(),
+      renewWithinFlag(),
+    ],
+    notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
+    examples: [
+      'leasehold forecast --count 4 --gpus 8 --where model=A100 --start "monday 9:00" --for 3d',
+      '# Could the site hold it if it were empty?',
+      'leasehold forecast --count 64 --together rack --for 1d --ignore busy,maintenance',
+    ],
+    run: forecast,
+  });
+}
+
+async function forecast({ client, clock, print }: Session, flags: ForecastFlags): Promise<void> {
+  const found = await client.forecast({
+    ...windowFrom(flags, clock),
+    reservations: reservationsFrom(flags),
+    project: flags.project,
+    renewWithin: flags.renewWithin,
+    ignoreFilters: flags.ignore,
+    suggestionLimit: flags.candidates,
+  });
+  print(found, () => forecastLines(found, flags.ignore ?? [], clock, flags.all));
+}

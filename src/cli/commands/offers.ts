@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import type { OffersRequest } from '../../client/index.ts';
+import { GAVE_UP, offerLines } from '../display/forecast.ts';
+import { usageFailure } from '../failure.ts';
+import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
+import { flag } from '../flags/flag.ts';
+import { projectFlag } from '../flags/holding.ts';
+import { type SearchFlags, searchFlags, searchFrom } from '../flags/search.ts';
+import { TIME_NOTES } from '../flags/time.ts';
+import { atLeast, duration, once } from '../flags/values.ts';
+import { retyped } from '../retype.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { secondsOf } from '../time/clock.ts';
+import { commandsOf } from './group.ts';
+
+interface OffersFlags extends BagFlags, SearchFlags, Pick<OffersRequest, 'project' | 'limit'> {
+  readonly for?: string;
+}
+
+export function addOffersCommand(program: Command, terminal: Terminal): void {
+  const add = commandsOf(program, terminal);
+  add({
+    usage: 'offers',
+    description: 'list the times at which something could be booked',
+    flags: [
+      ...bagFlags(),
+      flag('-f, --for <duration>', 'how long you need it, such as 90m or 3d', once(duration)),
+      ...searchFlags(),
+      flag('--limit <count>', 'the most to list (default: 5)', once(atLeast(1))),
+      projectFlag(),
+    ],
+    notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
+    examples: [
+      'leasehold offers --gpus 8 --where model=A100 --for 3d',
+      'leasehold offers --count 16 --together rack --for 8h --not-before monday --not-after friday',
+    ],
+    run: list,
+  });
+}
+
+async function list(
+  { client, clock, command, json, print, hint }: Session,
+  flags: OffersFlags,
+): Promise<void> {
+  if (flags.for === undefined) throw usageFailure('Say how long you need it, such as --for 8h.');
+  const offers = await client.offers({
+    ...searchFrom(flags, clock),
+    reservations: reservationsFrom(flags),
+    duration: flags.for,
+    project: flags.project,
+    limit: flags.limit,
+  });
+  const [first] = offers.items;
+  if (first || json) print(offers, () => offerLines(offers.items, clock));
+  if (!offers.exhaustive) hint(GAVE_UP);
+  if (!first)
+    return hint(`It fits at no time. To see why: ${retyped(command, { '--limit': undefined }, 'forecast')}`);
+  const start = secondsOf(first.start) <= clock.now + 1 ? 'now' : clock.typed(first.start);
+  const changes = {
+    '--limit': undefined,
+    '--not-before': undefined,
+    '--not-after': undefined,
+    '--start': start,
+  };
+  hint(`To book the first: ${retyped(command, changes, 'book')}`);
+}

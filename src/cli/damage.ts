@@ -1,0 +1,42 @@
+import { type Allocation, collect, type Lease, type Maintenance, type Provider } from '../client/index.ts';
+import { groupBy } from '../model/lists.ts';
+import { namesIn } from '../model/provider.ts';
+import { listed } from './output/text.ts';
+import type { Session } from './session.ts';
+import type { Clock } from './time/clock.ts';
+
+/** Each takes a request, and the table of copies marks them all. */
+const MOST_EXPLAINED = 10;
+
+function causeOn(
+  provider: Provider,
+  broken: readonly Allocation[],
+  windows: readonly Maintenance[],
+  clock: Clock,
+): string {
+  if (provider.status === 'down') return 'is down';
+  const lost = Object.entries(provider.downItems).flatMap(([className, names]) =>
+    names
+      .filter((name) => broken.some(({ items }) => !items || namesIn(items, className).includes(name)))
+      .map((name) => `${className} ${name}`),
+  );
+  const closures = windows
+    .filter(({ providers }) => providers.includes(provider.name))
+    .map(({ start, end }) => `is under maintenance from ${clock.local(start)} to ${clock.withZone(end)}`);
+  const causes = [...(lost.length > 0 ? [`has lost ${listed(lost, MOST_EXPLAINED)}`] : []), ...closures];
+  return causes.join(', and ') || 'no longer has all that was booked';
+}
+
+/** What is wrong with each provider on which a lease is broken. */
+export async function damageTo({ client, clock }: Session, lease: Lease): Promise<string[]> {
+  const broken = lease.reservations.flatMap(({ allocations }) => allocations.filter((each) => each.broken));
+  const windows = (await collect(client.maintenance.all())).filter(
+    ({ start, end }) => end > lease.start && (lease.end === null || start < lease.end),
+  );
+  const places = [...groupBy(broken, ({ provider }) => provider)].slice(0, MOST_EXPLAINED);
+  return Promise.all(
+    places.map(
+      async ([name, own]) => `${name} ${causeOn(await client.providers.get(name), own, windows, clock)}.`,
+    ),
+  );
+}

@@ -1,0 +1,103 @@
+import type { Forecast, Offer, ReservationForecast } from '../../client/index.ts';
+import { FILTER_NAMES } from '../../model/filters.ts';
+import { groupBy, sortedBy } from '../../model/lists.ts';
+import { aligned, fields, table } from '../output/table.ts';
+import { counted, listed } from '../output/text.ts';
+import type { Clock } from '../time/clock.ts';
+import { copyLines } from './reservation.ts';
+import { placesText } from './values.ts';
+
+export const GAVE_UP = 'The search ran out of budget, so it may have missed a way to fit.';
+
+const MOST_REASONS = 3;
+const MOST_PLACES = 8;
+
+export function offerLines(offers: readonly Offer[], clock: Clock): string[] {
+  return table(offers, [
+    { title: '#', cell: (offer) => String(offers.indexOf(offer) + 1) },
+    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+    { title: 'END', cell: ({ end }) => clock.local(end) },
+    { title: 'STARTS', cell: ({ start }) => clock.distance(start) },
+  ]);
+}
+
+/** The providers that each filter dropped, those that came nearest first, with its commonest reasons. */
+export function rejectionLines(
+  { rejected, rejectedBy }: ReservationForecast,
+  clock: Clock,
+  isFull = false,
+): string[] {
+  const rows = FILTER_NAMES.toReversed().flatMap((filter) => {
+    const count = rejectedBy[filter];
+    if (!count) return [];
+    const own = rejected.filter((rejection) => rejection.filter === filter);
+    const groups = isFull
+      ? own.map((rejection) => [rejection])
+      : sortedBy(groupBy(own, ({ reason }) => reason).values(), ({ length }) => [-length]).slice(
+          0,
+          MOST_REASONS,
+        );
+    const reasons = groups.map(([first]) => `${first?.provider}: ${clock.localised(first?.reason ?? '')}`);
+    const [first = '', ...rest] = reasons;
+    return [[filter, count.toLocaleString('en-US'), first], ...rest.map((reason) => ['', '', reason])];
+  });
+  if (rows.length === 0) return [];
+  return ['', ...aligned([['REJECTED BY', 'PROVIDERS', 'FOR EXAMPLE'], ...rows], ['left', 'right'])];
+}
+
+function candidateLines({ candidates }: ReservationForecast, start: string, clock: Clock): string[] {
+  if (candidates.length === 0) return [];
+  const ranked = candidates.map((candidate, index) => ({ ...candidate, rank: index + 1 }));
+  return [
+    '',
+    ...table(ranked, [
+      { title: 'RANK', cell: ({ rank }) => String(rank), align: 'right' },
+      { title: 'CANDIDATE', cell: ({ provider }) => provider },
+      {
+        title: 'CLEAR OF JOBS',
+        cell: ({ readyAt }) => (readyAt > start ? clock.local(readyAt) : ''),
+        optional: true,
+      },
+    ]),
+  ];
+}
+
+export function forecastLines(
+  forecast: Forecast,
+  ignored: readonly string[],
+  clock: Clock,
+  isFull = false,
+): string[] {
+  const { fits, exhaustive, start, end, readyAt, moves, reservations } = forecast;
+  const most = isFull ? Infinity : MOST_PLACES;
+  const verdict =
+    (fits ? 'It fits' : 'It does not fit') + (ignored.length > 0 ? `, ignoring ${listed(ignored)}` : '');
+  const sections = reservations.flatMap((found, index) => [
+    '',
+    `Reservation ${index + 1}: room for ${found.possible} of ${found.requested}` +
+      (found.possible > 0 ? `, on ${placesText(found.allocations, most)}` : ''),
+    ...candidateLines(found, start, clock),
+    ...rejectionLines(found, clock, isFull),
+  ]);
+  return [
+    `${verdict}. Nothing was booked.`,
+    ...(fits || exhaustive ? [] : [GAVE_UP]),
+    '',
+    ...fields([
+      ['Start', clock.described(start)],
+      [
+        'Ready',
+        readyAt !== null && readyAt > start && `${clock.described(readyAt)}, once jobs have had their notice`,
+      ],
+      ['End', end === null ? 'until released' : clock.withZone(end)],
+      ['Moves', moves > 0 && `${counted(moves, 'pending lease')}, to make room`],
+    ]),
+    ...(fits
+      ? copyLines(
+          reservations.map(({ allocations }) => allocations),
+          most,
+        )
+      : []),
+    ...sections,
+  ];
+}

@@ -1,0 +1,92 @@
+import type { Allocation, Reservation } from '../../client/index.ts';
+import { sortedBy } from '../../model/lists.ts';
+import { aligned, type Column, table } from '../output/table.ts';
+import { counted, listed } from '../output/text.ts';
+import { cellText, itemsText } from './hardware.ts';
+import { amountsText, demandText, placesText } from './values.ts';
+
+/** Of items and users. The table of copies names them all. */
+const MOST_NAMES = 4;
+const ITEMS_IN_BRIEF = 8;
+
+interface Copy extends Allocation {
+  /** Of its reservation, from 1. */
+  readonly number: number;
+}
+
+/** As --reserve takes it: `4 hosts where gpu>=8 apart rack standby`. */
+export function reservationText(reservation: Reservation): string {
+  const { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, items, assignTo } =
+    reservation;
+  const clauses = Object.entries({
+    'min-count': minCount,
+    prefer,
+    avoid,
+    together,
+    apart,
+    group,
+    numa,
+    standby,
+    pinned,
+    items: itemsText(items, MOST_NAMES),
+    'assign-to': assignTo && listed(assignTo, MOST_NAMES, ','),
+  }).flatMap(([name, value]) => (value ? (value === true ? name : `${name} ${value}`) : []));
+  return [demandText(reservation), ...clauses].join(' ');
+}
+
+export function grantedCount({ allocations }: Reservation): number {
+  return allocations.filter(({ role }) => role !== 'standby').length;
+}
+
+function placedText(reservation: Reservation, most: number): string {
+  const places = placesText(reservation.allocations, most) || '-';
+  const granted = grantedCount(reservation);
+  return granted > 0 && granted < reservation.count
+    ? `${granted} of ${reservation.count}: ${places}`
+    : places;
+}
+
+function copyColumns(mostItems: number, isBag: boolean): Column<Copy>[] {
+  const pins = ({ numa = [] }: Copy): string =>
+    numa.map((pin) => `cell ${pin.cell} ${cellText(pin)}`).join(', ');
+  const note = ({ role, broken }: Copy): string => [role, broken && 'broken'].filter(Boolean).join(', ');
+  return [
+    { title: '#', cell: ({ number }) => (isBag ? String(number) : ''), optional: true },
+    { title: 'PROVIDER', cell: ({ provider }) => provider },
+    { title: 'TAKES', cell: ({ resources }) => amountsText(resources) },
+    { title: 'ITEMS', cell: ({ items }) => itemsText(items, mostItems), optional: true },
+    { title: 'NUMA', cell: pins, optional: true },
+    { title: 'FOR', cell: ({ user }) => user ?? '', optional: true },
+    { title: 'NOTE', cell: note, optional: true },
+  ];
+}
+
+/** A line for each copy, broken ones first, if that tells more than the names of their providers. */
+export function copyLines(groups: readonly (readonly Allocation[])[], most: number): string[] {
+  const copies = groups.flatMap((group, index) => group.map((copy) => ({ ...copy, number: index + 1 })));
+  if (!copies.some(({ items, numa, user, role, broken }) => items ?? numa ?? user ?? role ?? broken))
+    return [];
+  const shown = sortedBy(copies, ({ broken }) => [broken ? 0 : 1]).slice(0, most);
+  const more = copies.length - shown.length;
+  return [
+    '',
+    ...table(shown, copyColumns(most === Infinity ? most : ITEMS_IN_BRIEF, groups.length > 1)),
+    ...(more > 0 ? [`… and ${counted(more, 'more allocation')}`] : []),
+  ];
+}
+
+/** Cut short after `most` providers of a reservation, and twice as many copies in all. */
+export function reservationLines(reservations: readonly Reservation[], most: number): string[] {
+  const rows = reservations.map((each, index) => [
+    String(index + 1),
+    reservationText(each),
+    placedText(each, most),
+  ]);
+  return [
+    ...aligned([['#', 'RESERVATION', 'PLACED ON'], ...rows]),
+    ...copyLines(
+      reservations.map(({ allocations }) => allocations),
+      2 * most,
+    ),
+  ];
+}

@@ -1,0 +1,37 @@
+import { expandHostRanges } from '../../importers/host-ranges.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+import { groupBy } from '../../model/lists.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { amountOf, pair } from './values.ts';
+
+export type ItemEntry = readonly [className: string, names: string[]];
+
+const CPU_RANGE = /^(\d{1,5})(?:-(\d{1,5}))?$/;
+
+/** Reads `gpu=0,3` or `ip=203.0.113.[1-20]`. */
+export function items(text: string): ItemEntry {
+  const [className, names] = pair(text, 'gpu=0,3 or ip=203.0.113.[1-20]');
+  if (names === '') throw new ParseError(`${JSON.stringify(text)} names no item; write it like gpu=0,3`);
+  return [className, expandHostRanges(names, BOUNDS.itemsPerClass)];
+}
+
+/** A map for a request, or nothing if there are no entries. Those of one class add up. */
+export function itemsFrom(entries: readonly ItemEntry[] = []): Record<string, string[]> | undefined {
+  const byClass = [...groupBy(entries, ([className]) => className)];
+  if (byClass.length === 0) return undefined;
+  return Object.fromEntries(byClass.map(([name, alike]) => [name, alike.flatMap(([, names]) => names)]));
+}
+
+/** Reads `0-15,32-47:256Gi`: the CPUs as lscpu lists them, then the memory. */
+export function numaCell(text: string): { cpus: number[]; memory: string } {
+  const [list = '', memory, ...rest] = text.split(':').map((part) => part.trim());
+  const ranges = list.split(',').map((range) => {
+    const [, first, last = first] = CPU_RANGE.exec(range.trim()) ?? [];
+    return { first: Number(first), length: Number(last) - Number(first) + 1 };
+  });
+  if (!memory || rest.length > 0 || !ranges.every(({ length }) => length > 0)) {
+    throw new ParseError(`${JSON.stringify(text)} is not a NUMA cell; write it like 0-15,32-47:256Gi`);
+  }
+  const cpus = ranges.flatMap(({ first, length }) => Array.from({ length }, (_, index) => first + index));
+  return { cpus, memory: amountOf('memory')(memory) };
+}

@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+
+type Typed = readonly [flag: string, value?: string];
+
+const SAFE_IN_A_SHELL = /^[\w.,:/@%+][\w.,:/@%+=-]*$/;
+const typedFlags = new WeakMap<Command, Typed[]>();
+
+/** Keeps the flags of a command as they are typed, which their parsers do not. */
+export function recordFlags(command: Command): void {
+  const typed: Typed[] = [];
+  typedFlags.set(command, typed);
+  for (const option of command.options)
+    command.on(`option:${option.name()}`, (value?: string) => typed.push([`--${option.name()}`, value]));
+}
+
+function quoted(word: string): string {
+  if (SAFE_IN_A_SHELL.test(word)) return word;
+  return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : `"${word}"`;
+}
+
+/** `leasehold leases`, say. */
+function namesOf(command: Command | null): string[] {
+  return command ? [...namesOf(command.parent), command.name()] : [];
+}
+
+/**
+ * The command that was typed, or its sibling `verb`, to paste into a shell. A flag in `changes` gets that
+ * value, or is left out.
+ */
+export function retyped(
+  command: Command,
+  changes: Readonly<Record<string, string | undefined>>,
+  verb = command.name(),
+): string {
+  const kept = (typedFlags.get(command) ?? []).filter(([flag]) => !Object.hasOwn(changes, flag));
+  const added = Object.entries({ ...changes, '--time-zone': command.optsWithGlobals().timeZone }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const flags = [...kept, ...added].map(([flag, value]) =>
+    value === undefined ? flag : `${flag} ${quoted(value)}`,
+  );
+  return [...namesOf(command.parent), verb, ...command.args.map(quoted), ...flags].join(' ');
+}
