@@ -29,6 +29,12 @@ export interface Client {
   readonly maintenance: Collection<wire.Maintenance, wire.PageQuery> & {
     create: Create<wire.MaintenanceRequest, wire.PlannedMaintenance>;
   };
+  readonly series: Listing<wire.SeriesSummary, wire.SeriesQuery> &
+    Pick<Collection<wire.Series, never>, 'get' | 'delete'> & {
+      create: Create<wire.SeriesRequest, wire.Series>;
+      update: Update<wire.SeriesPatchRequest, wire.Series>;
+      confirm: Action<wire.Series>;
+    };
   readonly jobs: Collection<wire.Job, wire.JobQuery> & {
     create: Create<wire.JobRequest, wire.Job>;
     update: Update<wire.JobPatchRequest, wire.Job>;
@@ -79,6 +85,7 @@ export function createClient(settings: ClientOptions): Client {
   const transport = new Transport(settings);
   const leases = new Endpoint<wire.Lease>(transport, '/leases');
   const maintenance = new Endpoint<wire.Maintenance>(transport, '/maintenance');
+  const series = new Endpoint<wire.Series>(transport, '/series');
   const jobs = new Endpoint<wire.Job>(transport, '/jobs');
   const providers = new Endpoint<wire.Provider>(transport, '/providers');
   const projects = new Endpoint<wire.Project>(transport, '/projects');
@@ -94,6 +101,12 @@ export function createClient(settings: ClientOptions): Client {
       replace: (id, body, options) => leases.post(id, 'replace', body, options),
     },
     maintenance: { ...maintenance.collection(), create: maintenance.create() },
+    series: {
+      ...series.collection(),
+      create: series.create(),
+      update: series.update(),
+      confirm: series.action('confirm'),
+    },
     jobs: {
       ...jobs.collection(),
       create: jobs.create(),

@@ -4,6 +4,7 @@ export type { JobStatus } from '../model/job.ts';
 export type { LeaseStatus } from '../model/lease.ts';
 export type { Role } from '../model/people.ts';
 export type { ErrorCode } from '../model/refusal.ts';
+export type { SeriesStatus } from '../model/series.ts';
 export type {
   ForecastReply as Forecast,
   ForecastRequest,
@@ -41,6 +42,7 @@ export type {
   MaintenanceRequest,
   PlannedMaintenanceReply as PlannedMaintenance,
 } from '../model/wire/maintenance.ts';
+export type { OccurrenceReply as Occurrence } from '../model/wire/occurrences.ts';
 export type { PageQuery, PageReply as Page } from '../model/wire/paging.ts';
 export type {
   MeReply as Me,
@@ -64,6 +66,13 @@ export type {
   ReservationReply as Reservation,
   ReservationRequest,
 } from '../model/wire/reservations.ts';
+export type {
+  SeriesPatchRequest,
+  SeriesQuery,
+  SeriesReply as Series,
+  SeriesRequest,
+  SeriesSummaryReply as SeriesSummary,
+} from '../model/wire/series.ts';
 export type {
   NewTokenReply as NewToken,
   TokenQuery,

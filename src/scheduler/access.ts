@@ -100,6 +100,14 @@ export interface HoldingInput {
 
 const NO_LABELS: Labels = {};
 
+export function requireRoomFor({ state }: View, project: string, holdings: number): void {
+  if (state.liveCount(project) + holdings <= BOUNDS.liveObjectsPerProject) return;
+  throw invalid(
+    'project',
+    `it may have ${BOUNDS.liveObjectsPerProject} unfinished leases and jobs (liveObjectsPerProject); release some`,
+  );
+}
+
 /** The common fields of a new lease or job, if the caller may make one. `renewBy` counts from `start`. */
 export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, start: number): Holding {
   const project = projectFor(draft, caller, input.project);
@@ -109,12 +117,7 @@ export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, st
       `A reader of ${project} can only look; ask an administrator to make you a member`,
     );
   }
-  if (draft.state.liveCount(project) >= BOUNDS.liveObjectsPerProject) {
-    throw invalid(
-      'project',
-      `it has ${BOUNDS.liveObjectsPerProject} unfinished leases and jobs (liveObjectsPerProject); release some`,
-    );
-  }
+  requireRoomFor(draft, project, 1);
   return {
     id: draft.newId(),
     version: 1,
@@ -130,8 +133,8 @@ export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, st
   };
 }
 
-/** The lease or job, if the caller may change it. Another project's is not found. */
-export function changeable<T extends Holding>(
+/** The lease, series or job, if the caller may change it. Another project's is not found. */
+export function changeable<T extends Pick<Holding, 'project' | 'user' | 'byProgram'>>(
   caller: Caller,
   noun: string,
   id: string,

@@ -6,6 +6,7 @@ import { healLeases } from './healing/heal.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
 import { passOverQueue } from './lending/queue.ts';
 import { planReclaims } from './lending/reclaim.ts';
+import { endEmptySeries } from './series/lifecycle.ts';
 import { booksAlike } from './state/booking.ts';
 import type { Draft, Step } from './state/draft.ts';
 import type { Schedule } from './state/schedule.ts';
@@ -49,6 +50,8 @@ class Changed {
   /** They may have room for a job that they had not. */
   readonly freed = new Set<Schedule>();
   readonly queued = new Set<Job>();
+  /** A lease of each of these series has changed. */
+  readonly series = new Set<string>();
 
   note(draft: Draft, { change, undo }: Step): void {
     const schedulesOf = (write: Write): Schedule[] =>
@@ -61,6 +64,7 @@ class Changed {
     if (change.kind === 'providers' || change.kind === 'maintenance')
       for (const schedule of after) this.altered.add(schedule);
     const lease = recordOf(change, 'leases');
+    if (lease?.series) this.series.add(lease.series);
     const earlier = recordOf(undo, 'leases');
     if (lease && earlier && draft.state.records.leases.has(lease.id) && booksAlike(lease, earlier)) return;
     for (const schedule of change.kind === 'providers' ? after : before) {
@@ -100,6 +104,8 @@ export function settle(draft: Draft): void {
         startAwaiting(draft, schedules);
       } else if (changed.freed.size > 0 || changed.queued.size > 0) {
         passOverQueue(draft, take(changed.freed), take(changed.queued));
+      } else if (changed.series.size > 0) {
+        endEmptySeries(draft, take(changed.series));
       } else return;
     }
     throw new Error('The consequences of a command did not settle');

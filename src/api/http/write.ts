@@ -110,7 +110,8 @@ async function commit<Body, Result, Reply, Found = never>(
   const written = ledger.write<Reply>({
     lane: laneOf(credential.hint),
     admit: credential.callerIn,
-    recall: target === 'leases' || target === 'jobs' ? { kind: target, id: key } : undefined,
+    recall:
+      target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : undefined,
     idempotency: idempotency && { ...idempotency, redact: spec.redact },
     command: (draft) => {
       const caller = credential.callerIn(draft);

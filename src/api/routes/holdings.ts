@@ -10,7 +10,7 @@ export function visibleProjects(caller: Caller, named?: string): readonly string
   return caller.admin ? null : Object.keys(caller.projects);
 }
 
-/** The lease or job in the path, finished or not. Another project's is not found. */
+/** The lease, series or job in the path, finished or not. Another project's is not found. */
 export async function visibleHolding<K extends HistoryKind>(
   { view, caller, key, ledger }: Reading<unknown>,
   kind: K,

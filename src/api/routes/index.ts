@@ -7,6 +7,7 @@ import { leaseRoutes } from './leases.ts';
 import { maintenanceRoutes } from './maintenance.ts';
 import { projectRoutes } from './projects.ts';
 import { providerRoutes } from './providers.ts';
+import { seriesRoutes } from './series.ts';
 import { siteRoutes } from './site.ts';
 import { tokenRoutes } from './tokens.ts';
 import { userRoutes } from './users.ts';
@@ -14,6 +15,7 @@ import { userRoutes } from './users.ts';
 /** In the order of the reference. */
 export const ROUTE_GROUPS: readonly RouteGroup[] = [
   leaseRoutes,
+  seriesRoutes,
   adviceRoutes,
   calendarRoutes,
   jobRoutes,

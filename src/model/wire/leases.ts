@@ -7,7 +7,7 @@ import { rangeFields, rangeOf } from './calendar.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
 import { listOf } from './maps.ts';
-import { providerName } from './names.ts';
+import { displayName, providerName } from './names.ts';
 import { choices } from './paging.ts';
 import { reservationPatch, reservationReply, reservationRequest, reservationSchema } from './reservations.ts';
 
@@ -97,7 +97,12 @@ export const replaceRequest = z.strictObject({
 });
 
 export const leaseQuery = z
-  .strictObject({ status: choices(LEASE_STATUSES).optional(), ...rangeFields, ...holding.holdingQueryFields })
+  .strictObject({
+    status: choices(LEASE_STATUSES).optional(),
+    series: displayName.optional().describe('Only those of the series with this id.'),
+    ...rangeFields,
+    ...holding.holdingQueryFields,
+  })
   .transform((query, context) => ({ ...query, ...rangeOf(query, context) }));
 
 export const leaseSchema = holding.holdingSchema
@@ -108,6 +113,7 @@ export const leaseSchema = holding.holdingSchema
     readyAt: field.instantReply.describe("`start`, unless a job's deadline falls later."),
     degraded: z.boolean().describe('Some of its capacity has failed, and nothing could replace it.'),
     holdUntil: field.instantReply.nullable(),
+    series: z.string().nullable().describe('The series that it is an occurrence of.'),
     warnBefore: field.durationReply,
     reservations: z.array(reservationSchema),
   })
@@ -127,6 +133,7 @@ export function leaseReply(lease: Lease): LeaseReply {
     readyAt: formatInstant(lease.readyAt),
     degraded: lease.degraded,
     holdUntil: field.instantOrNull(lease.holdUntil),
+    series: lease.series,
     warnBefore: isoDuration(lease.warnBeforeSeconds),
     reservations: lease.reservations.map(reservationReply),
   });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type ErrorCode, STATUS_BY_CODE } from '../refusal.ts';
 import { reservationForecastSchema } from './advice.ts';
 import { instantReply } from './fields.ts';
+import { occurrenceSchema } from './occurrences.ts';
 
 export const problemSchema = z
   .looseObject({
@@ -22,6 +23,10 @@ export const problemSchema = z
       .nullish()
       .describe('With `no-capacity`: the first start that fits, from the one asked for on.'),
     latestEnd: instantReply.nullish().describe('With a refused extension: the latest end that fits.'),
+    conflicts: z
+      .array(occurrenceSchema)
+      .optional()
+      .describe('With a refused series: every occurrence that does not fit.'),
   })
   .meta({ id: 'Problem' });
 

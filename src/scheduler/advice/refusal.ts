@@ -67,7 +67,7 @@ function remedyOf(
 }
 
 /** Looks into a refusal, outside the lock. Null if the lease has changed since. */
-export function* adviseOn(first: View, { request, message }: NoCapacity): Errand<Advice | null> {
+export function* adviseOn(first: View, { request, message, preface }: NoCapacity): Errand<Advice | null> {
   const { lease } = request;
   const stored = first.state.records.leases.get(lease.id);
   const isStale = ({ state, now }: View): boolean => {
@@ -85,5 +85,9 @@ export function* adviseOn(first: View, { request, message }: NoCapacity): Errand
   if (!hasStarted(lease) && !request.isRehousing) {
     times.earliestStart = (yield* findOffers(view, { lease, limit: 1, isStale })).starts[0] ?? null;
   }
-  return { detail: cause ? `${cause}; ${remedyOf(lease, times)}` : message, reservations, ...times };
+  return {
+    detail: cause ? `${preface}${cause}; ${remedyOf(lease, times)}` : message,
+    reservations,
+    ...times,
+  };
 }

@@ -11,11 +11,14 @@ import { type Request, requestFor } from './request.ts';
 /** A refusal for lack of room. It keeps its request, so that the longer search for advice can run outside the lock. */
 export class NoCapacity extends Refusal {
   readonly request: Request;
+  /** Where the lease is one of several, what comes before the cause. */
+  readonly preface: string;
 
-  constructor(request: Request, { exhaustive, ask }: Miss) {
+  constructor(request: Request, { exhaustive, ask }: Miss, preface = '', extras: Refusal['extras'] = {}) {
     const detail = `There is no room for reservation ${ask.index + 1}; try another window, fewer copies or a wider selector`;
-    super('no-capacity', detail, { exhaustive });
+    super('no-capacity', preface + detail, { exhaustive, ...extras });
     this.request = request;
+    this.preface = preface;
   }
 }
 

@@ -64,6 +64,20 @@ function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
   return { ...lease, start, end, renewBy };
 }
 
+/** The lease as a patch would have it, not yet placed. */
+export function patchedLease(draft: Draft, stored: Lease, patch: LeasePatch): Lease {
+  return withFields(withWindow(stored, patch, draft.now), {
+    name: patch.name,
+    labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
+    warnBeforeSeconds: patch.warnBeforeSeconds,
+    reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
+  });
+}
+
+export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): boolean {
+  return wanted.start === stored.start && wanted.end === stored.end && !patch.reservations;
+}
+
 export function editLease(
   draft: Draft,
   caller: Caller,
@@ -74,18 +88,13 @@ export function editLease(
   const stored = leaseToChange(draft, caller, id);
   requireVersion(stored, ifVersion);
   requireUnfinished(draft, stored, 'changed');
-  const wanted = withFields(withWindow(stored, patch, draft.now), {
-    name: patch.name,
-    labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
-    warnBeforeSeconds: patch.warnBeforeSeconds,
-    reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
-  });
+  const wanted = patchedLease(draft, stored, patch);
   if (isSame(wanted, stored)) return stored;
   if (wanted.end === draft.now) {
     return settled(draft, releaseLease(draft, { ...stored, name: wanted.name, labels: wanted.labels }));
   }
-  const keepsCapacity = wanted.start === stored.start && wanted.end === stored.end && !patch.reservations;
-  return settled(draft, reviseLease(draft, keepsCapacity ? wanted : admit(draft, wanted), 'lease.updated'));
+  const placed = keepsCapacity(stored, wanted, patch) ? wanted : admit(draft, wanted);
+  return settled(draft, reviseLease(draft, placed, 'lease.updated'));
 }
 
 export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {

@@ -19,7 +19,7 @@ export interface TrialOptions {
   readonly lookAheadSeconds?: number;
 }
 
-const DEFAULT_BUDGET = 400_000;
+export const DEFAULT_BUDGET = 400_000;
 const STEPS_PER_BOOKING = 4;
 
 /** Bookings tried out on the real schedules for the sake of one lease, and taken back before anyone else looks. */

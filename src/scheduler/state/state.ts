@@ -30,6 +30,8 @@ export class State {
   /** The leases that are degraded, or that lack a standby. */
   readonly ailing = new Set<string>();
   readonly groups = new Groups();
+  /** The ids of each series' unfinished leases. */
+  readonly leasesBySeries = new Map<string, Set<string>>();
   readonly waiting = new Set<Job>();
   private readonly liveByProject = new Map<string, number>();
 
@@ -87,10 +89,18 @@ export class State {
     this.countLive(lease.project, isIn);
     if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.ailing, lease.id, isIn);
     this.groups.index(lease, isIn);
+    if (lease.series !== null) this.indexOccurrence(lease.series, lease.id, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
     if (!isAwaiting(lease)) return;
     for (const { provider } of allocationsOf(lease))
       toggle(this.inventory.get(provider).awaiting, lease.id, isIn);
+  }
+
+  private indexOccurrence(series: string, leaseId: string, isIn: boolean): void {
+    const ids = this.leasesBySeries.get(series) ?? new Set();
+    toggle(ids, leaseId, isIn);
+    if (ids.size > 0) this.leasesBySeries.set(series, ids);
+    else this.leasesBySeries.delete(series);
   }
 
   private indexBooking(booking: Booking, isIn: boolean): void {

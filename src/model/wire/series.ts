@@ -1,0 +1,118 @@
+import { z } from 'zod';
+import { formatInstant } from '../instants.ts';
+import type { Lease } from '../lease.ts';
+import { parseRule } from '../recurrence/rule.ts';
+import { SERIES_STATUSES, type Series } from '../series.ts';
+import * as field from './fields.ts';
+import * as holding from './holdings.ts';
+import { leaseFields, leaseInputOf, leaseReply, leaseSchema } from './leases.ts';
+import { listOf } from './maps.ts';
+import { occurrenceReply, occurrenceSchema } from './occurrences.ts';
+import { choices } from './paging.ts';
+import { reservationPatch } from './reservations.ts';
+
+const OFFSET = /[+-]\d\d:\d\d$/;
+
+export const seriesRequest = leaseFields
+  .omit({ notBefore: true, notAfter: true })
+  .extend({
+    start: field.instant
+      .refine(
+        (start) => start !== 'earliest',
+        'a series cannot start at "earliest"; give a time, which offers can find',
+      )
+      .describe('Where the rule counts from. It gives the time of day, and is an occurrence if it matches.'),
+    repeat: field.text.meta({
+      description: 'An RRULE with COUNT or UNTIL.',
+      examples: ['FREQ=WEEKLY;COUNT=10'],
+    }),
+    timeZone: field.timeZone
+      .optional()
+      .describe('The IANA zone whose local time the occurrences keep. Default: the offset of `start`.'),
+    skipConflicts: z.boolean().optional().describe('Book the occurrences that fit. Default: all or none.'),
+  })
+  .transform((body, context) => {
+    const { start, ...lease } = leaseInputOf(body, context);
+    return {
+      ...lease,
+      start: start as Exclude<typeof start, 'earliest'>,
+      repeat: body.repeat,
+      rule: field.attempt(context, ['repeat'], () => parseRule(body.repeat)),
+      timeZone: body.timeZone ?? OFFSET.exec(body.start)?.[0] ?? 'UTC',
+      skipConflicts: body.skipConflicts ?? false,
+    };
+  });
+
+const timeOfDay = z
+  .string()
+  .regex(/^([01]\d|2[0-3]):[0-5]\d(:[0-5]\d)?$/, 'write a time of day like "09:00" or "21:30"')
+  .meta({
+    description: "A new start for each lease, on its own day in the series' zone.",
+    examples: ['14:00'],
+  })
+  .transform((time) => Date.parse(`1970-01-01T${time}Z`) / 1000);
+
+const positionedPatch = reservationPatch.extend({
+  id: z.string().optional().describe('A reservation of any one lease stands for the same position in all.'),
+  position: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('In place of `id`, from 0. With neither, a reservation is added.'),
+});
+
+export const seriesPatch = leaseFields
+  .pick({ duration: true, warnBefore: true })
+  .extend({
+    timeOfDay: timeOfDay.optional(),
+    reservations: listOf(positionedPatch, 'reservations').optional(),
+    ...holding.holdingPatchFields,
+  })
+  .transform(({ duration, warnBefore, timeOfDay, ...rest }) => ({
+    ...rest,
+    durationSeconds: duration,
+    warnBeforeSeconds: warnBefore,
+    timeOfDaySeconds: timeOfDay,
+  }));
+
+export const seriesQuery = z.strictObject({
+  status: choices(SERIES_STATUSES).optional(),
+  ...holding.holdingQueryFields,
+});
+
+export const seriesSummarySchema = holding.holdingSchema
+  .omit({ renewWithin: true, renewBy: true })
+  .extend({
+    status: z.enum(SERIES_STATUSES),
+    repeat: z.string(),
+    timeZone: z.string(),
+    booked: z.int().describe('How many leases were booked.'),
+  })
+  .meta({ id: 'SeriesSummary' });
+
+export const seriesSchema = seriesSummarySchema
+  .extend({
+    leases: z.array(leaseSchema).describe('Finished or not, in the order of the rule.'),
+    skipped: z.array(occurrenceSchema).describe('The occurrences that `skipConflicts` left out.'),
+  })
+  .meta({ id: 'Series' });
+
+export type SeriesRequest = z.input<typeof seriesRequest>;
+export type SeriesPatchRequest = z.input<typeof seriesPatch>;
+export type SeriesQuery = z.input<typeof seriesQuery>;
+export type SeriesSummaryReply = z.infer<typeof seriesSummarySchema>;
+export type SeriesReply = z.infer<typeof seriesSchema>;
+
+export function seriesSummaryReply(series: Series): SeriesSummaryReply {
+  const { id, name, project, user, labels, version, status, repeat, timeZone, booked } = series;
+  const createdAt = formatInstant(series.createdAt);
+  return { id, name, project, user, labels, createdAt, version, status, repeat, timeZone, booked };
+}
+
+export function seriesReply(series: Series, leases: readonly Lease[]): SeriesReply {
+  return {
+    ...seriesSummaryReply(series),
+    leases: leases.map(leaseReply),
+    skipped: series.skipped.map(occurrenceReply),
+  };
+}
