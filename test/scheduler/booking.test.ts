@@ -126,3 +126,10 @@ describe('a lease', () => {
     expect([refusal.code, refusal.message]).toEqual(['invalid-request', expect.stringContaining(cause)]);
   });
 });
+
+it('copies go to hosts alone when the pool that ranks first is out of their reach', () => {
+  const near = pool('near', { storage: '1Ti' }, { attachedTo: 'rack=a' });
+  const site = new Site([near, ...hosts(2, { resources: { storage: '1Ti' } })]);
+  const reservations = [{ count: 2, resources: { storage: '1Ti' }, prefer: 'name=near' }];
+  expect(providersOf(site.book(lease(0, HOUR, { reservations }))).sort()).toEqual(['h1', 'h2']);
+});

@@ -3,7 +3,7 @@ import type { FilterName } from '../../model/filters.ts';
 import type { Lease, Reservation } from '../../model/lease.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
-import { placeOf } from './candidates.ts';
+import { type Candidates, placeOf } from './candidates.ts';
 import { allocationsNow, type Peer, peersOf } from './peers.ts';
 import type { Trial } from './trial.ts';
 
@@ -103,6 +103,24 @@ export class Relations {
     const isBroken = (rule: Rule): boolean => breaks(rule, schedule);
     const rule = this.ownRules.find(isBroken) ?? this.peerRules.find(isBroken);
     return rule?.kind ?? (this.twins.get(copy) === schedule.name ? 'standby' : undefined);
+  }
+
+  /** The candidates; then, as a first copy on a host or a pool can shut the others out, the parts that get on. */
+  *byReach(candidates: Candidates): Generator<Candidates> {
+    yield candidates;
+    const isHost = ({ provider }: Schedule): boolean => provider.kind === 'host';
+    const selectors = new Set(
+      this.mindsReach ? candidates.all.flatMap(({ provider }) => provider.attachedTo ?? []) : [],
+    );
+    if (selectors.size === 0 || !candidates.all.some(isHost)) return;
+    yield candidates.narrowed(({ provider }) => provider.attachedTo === null);
+    yield candidates.narrowed((each) => !isHost(each));
+    for (const selector of selectors) {
+      const reaching = this.inventory.matchingSet(selector);
+      yield candidates.narrowed((each) =>
+        isHost(each) ? reaching.has(each) : (each.provider.attachedTo ?? selector) === selector,
+      );
+    }
   }
 
   private isWithinReach(schedule: Schedule): boolean {

@@ -68,7 +68,8 @@ function* waysAmong(trial: Trial, ask: Ask, relations: Relations, candidates: Ca
 /** The sets of providers within one of which all the copies must lie, best first. */
 export function* domainsOf(trial: Trial, ask: Ask, relations: Relations): Generator<Candidates> {
   const { together } = ask.reservation;
-  if (together === undefined) return yield ask.candidates;
+  if (together === undefined)
+    return yield* ask.seats.length > 1 ? relations.byReach(ask.candidates) : [ask.candidates];
   const domains = ask.candidates.by(together);
   const tried = new Set<string | undefined>([undefined]);
   const values = function* (): Generator<string | undefined> {

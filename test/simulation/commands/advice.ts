@@ -5,7 +5,7 @@ import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/le
 import { type Generator, must, request } from '../step.ts';
 import { anyone, seconds } from './cast.ts';
 import { booking } from './leases.ts';
-import { reservations } from './terms.ts';
+import { reservation } from './terms.ts';
 
 /** What a booking would give, or undefined if there is no room. It is undone. */
 function tried(draft, caller, input) {
@@ -56,7 +56,8 @@ function searching(weight: number, command): Generator {
         notBefore,
         notAfter: notBefore + seconds(random, 200, 900),
         durationSeconds: seconds(random, 1, 200),
-        reservations: reservations(random),
+        // A hopeless pair spends a whole search budget, which would slow the run.
+        reservations: [reservation(random)],
       });
     },
   };
