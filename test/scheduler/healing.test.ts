@@ -46,6 +46,14 @@ describe('a host that goes down', () => {
     expect(site.lease(booked).degraded).toBe(false);
   });
 
+  it('keeps a lease degraded that is made smaller there', () => {
+    const site = new Site(hosts(1));
+    const { id, reservations } = site.book(slice({ cpu: 4 }));
+    patch(site, 'h1', { status: 'down' });
+    const smaller = [{ id: reservations[0]!.id, resources: amounts({ cpu: 2 }) }];
+    expect(site.call(editLease, alice, id, { reservations: smaller }).degraded).toBe(true);
+  });
+
   it('makes its lease wait for a job rather than be degraded', () => {
     const site = new Site(hosts(2));
     const booked = site.book(lease(0, HOUR));

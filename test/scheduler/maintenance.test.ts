@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { createMaintenance, deleteMaintenance } from '../../src/scheduler/healing/maintenance.ts';
+import { editLease } from '../../src/scheduler/leasing/commands.ts';
 import { admin, alice, HOUR, hosts, job, lease, providersOf, refusalOf, Site, T0 } from '../support/site.ts';
 
 /** Closes a host for the second hour. */
@@ -36,6 +37,16 @@ describe('maintenance', () => {
     end(site, maintenance);
     expect(site.lease(booked).degraded).toBe(false);
     expect(providersOf(site.lease(booked))).toEqual(providersOf(booked));
+  });
+
+  it('lets a lease that it degraded be extended, though not into another lease', () => {
+    const site = new Site(hosts(1));
+    const { id } = site.book(lease(0, 3 * HOUR));
+    site.book(lease(4 * HOUR, 5 * HOUR));
+    close(site, 'h1');
+    const extend = (seconds) => site.call(editLease, alice, id, { end: T0 + seconds });
+    expect(refusalOf(() => extend(4 * HOUR + 1)).code).toBe('no-capacity');
+    expect(extend(4 * HOUR)).toMatchObject({ end: T0 + 4 * HOUR, status: 'active', degraded: true });
   });
 
   it('tells in a dry run what it would do, and changes nothing', () => {

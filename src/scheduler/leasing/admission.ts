@@ -107,6 +107,15 @@ function markAwaited({ state, now }: View, placed: Lease): Lease {
   });
 }
 
+/** A copy that is made smaller where it is stays broken if its provider is down. */
+function markLost({ state }: View, placed: Lease): Lease {
+  return mapAllocations(placed, (allocation) =>
+    state.inventory.get(allocation.provider).provider.status === 'down'
+      ? { ...allocation, broken: true }
+      : allocation,
+  );
+}
+
 /** A lease as placed, and the others that must move for it. */
 export interface Admitted {
   readonly lease: Lease;
@@ -149,5 +158,5 @@ export function tryToAdmit(
 export function admit(draft: Draft, wanted: Lease, request = requestFor(draft, wanted)): Lease {
   const outcome = tryToAdmit(draft, request);
   if ('ask' in outcome) throw new NoCapacity(request, outcome);
-  return outcome.lease;
+  return markLost(draft, outcome.lease);
 }

@@ -1,4 +1,5 @@
 import type { Allocation } from '../../model/allocation.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import type { Ask } from '../placement/ask.ts';
 import { atHome, onSameProvider } from '../placement/asks.ts';
@@ -32,11 +33,19 @@ function mayStay(trial: Trial, revision: Revision, home: Allocation): boolean {
   return matches && (isOpen || !takesMore(revision, home));
 }
 
+/** What stands in a broken copy's way already, such as maintenance, is no reason to refuse it more time. */
+function forAddedTime({ view }: Trial, ask: Ask): Ask {
+  const previous = view.state.records.leases.get(ask.lease.id) as Lease;
+  const start = endOf(previous);
+  const isOnlyLater = ask.lease.start === previous.start && start < endOf(ask.lease);
+  return isOnlyLater ? { ...ask, start, readyBy: Math.max(start, ask.readyBy) } : ask;
+}
+
 /** Asks for a copy that cannot leave its provider, because its lease has started or it is pinned. */
 export function tie(trial: Trial, free: Ask, revision: Revision, home: Allocation): Ask {
   const ask = isHandedOver(free.lease, home) ? { ...free, readyBy: free.start } : free;
   if (!mayStay(trial, revision, home)) return { ...ask, keeps: 'provider', candidates: Candidates.only([]) };
-  if (keepsShare(revision)) return atHome(trial, ask, home);
+  if (keepsShare(revision)) return atHome(trial, home.broken ? forAddedTime(trial, ask) : ask, home);
   return onSameProvider(trial, ask, home, home.broken ? undefined : home.items);
 }
 

@@ -123,7 +123,14 @@ export function copiesWithRoom(
 ) {
   const { resources, count } = demand;
   let copies = 0;
-  for (const provider of world.all('providers').filter((each) => accepts(each, demand))) {
+  const able = world
+    .all('providers')
+    .filter(
+      (each) => accepts(each, demand) && Object.keys(resources ?? {}).every((name) => each.resources[name]),
+    );
+  // Beside hosts an attached pool may be out of reach, so it is not plainly room.
+  const hasHosts = able.some(({ kind }) => kind === 'host');
+  for (const provider of able.filter(({ attachedTo }) => !hasHosts || attachedTo === null)) {
     const shares: Share[] = [];
     const hasRoom = (share: Share) => fitsOn(provider, [...shares, share]);
     for (; copies < count; copies++) {
