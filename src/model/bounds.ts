@@ -24,7 +24,7 @@ export const BOUNDS = {
   reservations: 100,
   occurrences: 1000,
   /** Over all the occurrences of a series. */
-  seriesCopies: 20_000,
+  seriesCopies: 10_000,
   calendarSlots: 10_000,
   offers: 100,
   /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */

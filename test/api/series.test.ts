@@ -95,6 +95,9 @@ describe('booking a series', () => {
       const { status, body } = await admin.send('POST', '/series', daily(fields));
       expect([status, body.detail]).toEqual([400, expect.stringMatching(cause)]);
     }
+    const labels = { a: 'x'.repeat(4096), b: 'x'.repeat(4096), c: 'x'.repeat(4096) };
+    const bulky = daily({ repeat: 'FREQ=HOURLY;COUNT=1000', labels });
+    expect((await admin.send('POST', '/series', bulky)).status).toBe(413);
     expect((await admin.leases.list()).items).toEqual([]);
   });
 });

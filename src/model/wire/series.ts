@@ -19,7 +19,7 @@ export const seriesRequest = leaseFields
     start: field.instant
       .refine(
         (start) => start !== 'earliest',
-        'a series cannot start at "earliest"; give a time, which offers can find',
+        'a series cannot start at "earliest"; give the time of its first lease',
       )
       .describe('Where the rule counts from. It gives the time of day, and is an occurrence if it matches.'),
     repeat: field.text.meta({

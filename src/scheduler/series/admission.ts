@@ -2,7 +2,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import { formatInstant } from '../../model/instants.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { sumBy } from '../../model/lists.ts';
-import { invalid } from '../../model/refusal.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
 import type { Occurrence } from '../../model/series.ts';
 import { occurrenceReply } from '../../model/wire/occurrences.ts';
 import { NoCapacity, tryToAdmit } from '../leasing/admission.ts';
@@ -15,7 +15,7 @@ import type { Draft } from '../state/draft.ts';
 const SHARED_BUDGET = 4 * DEFAULT_BUDGET;
 const LEAST_BUDGET = 1000;
 
-export function checkSeriesCopies(leases: readonly Lease[]): void {
+function checkCopies(leases: readonly Lease[]): void {
   const copies = sumBy(leases, ({ reservations }) =>
     sumBy(reservations, ({ count, standby }) => (standby ? 2 * count : count)),
   );
@@ -24,6 +24,24 @@ export function checkSeriesCopies(leases: readonly Lease[]): void {
     'reservations',
     `over all occurrences they come to ${copies} copies, and a series has at most ${BOUNDS.seriesCopies} (seriesCopies); split it`,
   );
+}
+
+/** Each lease stores its own labels and terms, so a series may not multiply them past what one request could carry. */
+function checkText(leases: readonly Lease[]): void {
+  let length = 0;
+  for (const { labels, reservations } of leases) {
+    length += JSON.stringify([labels, reservations.map(({ allocations: _, ...terms }) => terms)]).length;
+    if (length <= BOUNDS.bodyBytes) continue;
+    throw new Refusal(
+      'too-large',
+      `Over all occurrences, labels and reservations come to more than ${BOUNDS.bodyBytes} bytes (bodyBytes); shorten them, or split the series`,
+    );
+  }
+}
+
+export function checkSeriesSize(leases: readonly Lease[]): void {
+  checkCopies(leases);
+  checkText(leases);
 }
 
 function overlapEachOther(occurrences: readonly Occurrence[]): boolean {

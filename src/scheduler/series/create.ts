@@ -8,7 +8,7 @@ import { settled } from '../leasing/commands.ts';
 import { describedLease, type LeaseInput } from '../leasing/create.ts';
 import { checkHorizon } from '../leasing/window.ts';
 import type { Draft } from '../state/draft.ts';
-import { Admissions, checkSeriesCopies } from './admission.ts';
+import { Admissions, checkSeriesSize } from './admission.ts';
 
 export interface SeriesInput extends LeaseInput {
   readonly start: Moment;
@@ -36,7 +36,7 @@ function describedOccurrences(
   if (last === undefined)
     throw invalid('repeat', 'it gives no occurrence from the start on; check its UNTIL and BY parts');
   checkHorizon('repeat', last + durationSeconds, draft.now);
-  checkSeriesCopies(starts.map(() => model));
+  checkSeriesSize(starts.map(() => model));
   requireRoomFor(draft, model.project, starts.length);
   return starts.map((start) =>
     describedLease(draft, caller, { ...input, start, end: undefined, durationSeconds }),

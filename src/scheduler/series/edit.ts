@@ -11,7 +11,7 @@ import { keepsCapacity, type LeasePatch, patchedLease, settled } from '../leasin
 import { reviseLease } from '../leasing/lifecycle.ts';
 import type { ReservationPatch } from '../leasing/reservations.ts';
 import type { Draft } from '../state/draft.ts';
-import { Admissions, checkSeriesCopies } from './admission.ts';
+import { Admissions, checkSeriesSize } from './admission.ts';
 import { requireOngoing, seriesToChange, unstartedOf } from './commands.ts';
 import { leasesOf } from './lifecycle.ts';
 
@@ -115,7 +115,8 @@ export function editSeries(
   const labels = checkLabelCount(mergeMap(stored.labels, patch.labels));
   const series = withFields(stored, { name: patch.name, labels });
   const edits = editsOf(draft, stored, patch);
-  if (patch.reservations) checkSeriesCopies(edits.map((edit) => patchedLease(draft, edit.lease, edit.patch)));
+  if (patch.reservations || patch.labels)
+    checkSeriesSize(edits.map((edit) => patchedLease(draft, edit.lease, edit.patch)));
   const admissions = new Admissions(draft);
   const revised = edits.flatMap((edit) => {
     // An earlier edit may have moved it to make room.
