@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Problem } from '../client/index.ts';
 import { sortedBy } from '../model/lists.ts';
 import { GAVE_UP, rejectionLines } from './display/forecast.ts';
+import { occurrenceLines } from './display/series.ts';
 import { Failure } from './failure.ts';
 import type { Clock } from './time/clock.ts';
 
@@ -44,7 +45,12 @@ export function explained(
   const isAboutLease = problem.code === 'no-capacity' && command.parent?.name() !== 'jobs';
   const next =
     waysOut.length === 0 && isAboutLease ? ['"leasehold calendar" shows what is free, and when.'] : waysOut;
-  const lines = [message, ...obstacleLines(problem, clock), ...(next.length > 0 ? ['', ...next] : [])];
+  const lines = [
+    message,
+    ...obstacleLines(problem, clock),
+    ...occurrenceLines('NO ROOM', problem.conflicts ?? [], clock),
+    ...(next.length > 0 ? ['', ...next] : []),
+  ];
   return new Failure(problem.code, lines.join('\n'), problem);
 }
 

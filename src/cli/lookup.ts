@@ -6,6 +6,9 @@ import {
   LeaseholdError,
   type LeaseQuery,
   type Maintenance,
+  type Series,
+  type SeriesQuery,
+  type SeriesSummary,
   type Token,
 } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
@@ -79,6 +82,19 @@ export function findLease({ client, clock }: Session, key: string): Promise<Leas
     byIdPrefix: (idPrefix) => search({ idPrefix }),
     traits: ({ project, status, start }) => [project, status, clock.withZone(start)],
   });
+}
+
+export async function findSeries({ client, clock }: Session, key: string): Promise<Series> {
+  const search = async (query: SeriesQuery): Promise<SeriesSummary[]> =>
+    (await client.series.list({ ...query, limit: MOST_LISTED + 1 })).items;
+  const { id } = await find(key, {
+    noun: 'series',
+    lister: 'series',
+    byName: [() => search({ name: key, status: ['ongoing'] }), () => search({ name: key })],
+    byIdPrefix: (idPrefix) => search({ idPrefix }),
+    traits: ({ project, status, createdAt }) => [project, status, clock.withZone(createdAt)],
+  });
+  return client.series.get(id);
 }
 
 export function findJob({ client, clock }: Session, key: string): Promise<Job> {

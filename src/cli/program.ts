@@ -12,6 +12,7 @@ import { addMaintenanceCommand } from './commands/maintenance.ts';
 import { addOffersCommand } from './commands/offers.ts';
 import { addProjectsCommand } from './commands/projects.ts';
 import { addProvidersCommand } from './commands/providers.ts';
+import { addSeriesCommand } from './commands/series.ts';
 import { addTokensCommand } from './commands/tokens.ts';
 import { addUsersCommand } from './commands/users.ts';
 import { EXIT, Failure, usageFailure } from './failure.ts';
@@ -27,6 +28,7 @@ const COMMANDS_BY_HEADING = {
     addForecastCommand,
     addCalendarCommand,
     addLeasesCommand,
+    addSeriesCommand,
     addJobsCommand,
     addEventsCommand,
   ],

@@ -5,6 +5,7 @@ import { shortId } from '../display/title.ts';
 import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
 import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
+import { isRepeated, type RepeatFlags, repeatFlags } from '../flags/repeat.ts';
 import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { atLeast, duration, once } from '../flags/values.ts';
@@ -14,12 +15,13 @@ import { retyped } from '../retype.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { bookChosenOffer, bookNumberedOffer } from './book-offer.ts';
+import { bookSeries } from './book-series.ts';
 import { commandsOf } from './group.ts';
 
 const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
 is not asked, and gets the first, which may be days away: --start now means now or never.`;
 
-interface BookFlags extends WindowFlags, SearchFlags, BagFlags, HoldingFlags {
+interface BookFlags extends WindowFlags, SearchFlags, RepeatFlags, BagFlags, HoldingFlags {
   readonly offer?: number;
   readonly yes?: boolean;
   readonly hold?: string;
@@ -42,6 +44,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       ]),
       new Option('-y, --yes', 'take the first offer without asking'),
       flag('--hold <duration>', 'only hold it, and let go unless confirmed within this time', once(duration)),
+      ...repeatFlags(),
       ...holdingFlags(),
     ],
     notes: [OFFER_NOTES, BAG_NOTES, TIME_NOTES].join('\n\n'),
@@ -54,6 +57,8 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       'leasehold book --count 4 --cpus 8 --memory 32Gi --start "friday 9am" --end 5pm',
       '# A mixed bag',
       'leasehold book -r "2 hosts where model=H100" -r "4 x cpu=8,memory=32Gi" -r storage=20Ti --for 8h',
+      '# Every Tuesday for ten weeks',
+      'leasehold book --count 4 --start "tuesday 9:00" --for 3h --repeat weekly --times 10 --name lab',
       '# A GPU for as long as you keep renewing it',
       'leasehold book --gpus 1 --until-released --renew-within 10m',
     ],
@@ -64,7 +69,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
 function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
   return {
     ...holdingFrom(flags),
-    ...windowFrom(flags, clock, flags.for === undefined ? 'now' : 'earliest'),
+    ...windowFrom(flags, clock, flags.for === undefined || flags.repeat ? 'now' : 'earliest'),
     reservations: reservationsFrom(flags),
     holdFor: flags.hold,
     warnBefore: flags.warnBefore,
@@ -106,6 +111,7 @@ function waysToBook(
 async function book(session: Session, flags: BookFlags): Promise<void> {
   const { clock, print, hint } = session;
   const request = requestFrom(session, flags);
+  if (isRepeated(flags)) return bookSeries(session, request, flags);
   const lease = await advising(session, place(session, request, flags), (problem) =>
     waysToBook(session, request, problem),
   );

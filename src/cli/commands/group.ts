@@ -45,7 +45,7 @@ export function addGroup(program: Command, noun: string, description: string, ..
   return (
     program
       .command(noun)
-      .aliases(noun.endsWith('s') ? [noun.slice(0, -1)] : [])
+      .aliases(noun.endsWith('s') && noun !== 'series' ? [noun.slice(0, -1)] : [])
       .description(description)
       .addHelpText('after', examples(...uses))
       // Otherwise a mistyped verb would be handed to `list` as an argument.

@@ -69,6 +69,7 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ['Name', lease.name],
       ['Project', lease.project],
       ['User', lease.user],
+      ['Series', lease.series],
       ['Status', statusText(lease)],
       ...timeFields(lease, clock),
       ['Renew within', durationText(lease.renewWithin)],

@@ -31,6 +31,15 @@ export function parseTypedTime(text: string, clock: Clock, start?: number): Mome
   );
 }
 
+/** `9am` or `14:30`, as the API takes it. */
+export function parseTimeOfDay(text: string): string {
+  const words = text.trim().toLowerCase();
+  const match = TIME_OF_DAY.exec(words);
+  const time = match?.[0] === words && timeOfDay(match);
+  if (time) return time.toString();
+  throw new ParseError(`${JSON.stringify(text)} is not a time of day; write it like 9am or 14:30`);
+}
+
 function byDistance(words: string, { now }: Clock, start = now): number | null {
   const { ahead, later, back } = DISTANCE.exec(words)?.groups ?? {};
   const distance = ahead ?? later ?? back;

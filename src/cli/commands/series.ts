@@ -1,0 +1,143 @@
+import type { Command } from 'commander';
+import type { Series, SeriesPatchRequest, SeriesStatus } from '../../client/index.ts';
+import { SERIES_STATUSES } from '../../model/series.ts';
+import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
+import { changedSeriesReport, SERIES_COLUMNS, seriesDetails, unstartedIn } from '../display/series.ts';
+import { shortId, titleOf } from '../display/title.ts';
+import { Failure } from '../failure.ts';
+import { BAG_NOTES } from '../flags/bag.ts';
+import { flag } from '../flags/flag.ts';
+import {
+  type HoldingEditFlags,
+  type HoldingListFlags,
+  holdingEditFlags,
+  holdingListFlags,
+  holdingPatchFrom,
+  holdingQueryFrom,
+} from '../flags/holding.ts';
+import {
+  changedReservations,
+  type ReservationEditFlags,
+  reservationEditFlags,
+} from '../flags/reservation-edit.ts';
+import { duration, once, requireChange } from '../flags/values.ts';
+import { findSeries } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import { counted } from '../output/text.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { parseTimeOfDay } from '../time/typed-time.ts';
+import { addGroup, commandsOf } from './group.ts';
+
+interface EditFlags extends ReservationEditFlags, HoldingEditFlags {
+  readonly timeOfDay?: string;
+  readonly for?: string;
+  readonly warnBefore?: string;
+}
+
+export function addSeriesCommand(program: Command, terminal: Terminal): void {
+  const description = 'list, change and cancel what "book --repeat" booked';
+  const group = addGroup(program, 'series', description, 'leasehold series', 'leasehold series show lab');
+  const add = commandsOf(group, terminal);
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list the series that are not over',
+    flags: holdingListFlags(SERIES_STATUSES),
+    examples: ['leasehold series list --all'],
+    run: list,
+  });
+  add({
+    usage: 'show <series>',
+    description: 'show a series and its leases, by its name or the start of its id',
+    examples: ['leasehold series show lab'],
+    run: show,
+  });
+  add({
+    usage: 'edit <series>',
+    description: 'change the leases that have not started; if any does not fit, nothing changes',
+    flags: [
+      flag(
+        '--time-of-day <time>',
+        'start each at this time, in the zone of the series',
+        once(parseTimeOfDay),
+      ),
+      flag('-f, --for <duration>', 'how long each lasts', once(duration)),
+      flag('--warn-before <duration>', 'send lease.expiring this long before each end', once(duration)),
+      ...reservationEditFlags(),
+      ...holdingEditFlags(),
+    ],
+    notes: BAG_NOTES,
+    examples: ['leasehold series edit lab --time-of-day 2pm --for 3h', 'leasehold series edit lab --count 6'],
+    run: edit,
+  });
+  add({
+    usage: 'confirm <series>',
+    description: 'turn its holds into real leases',
+    examples: ['leasehold series confirm lab'],
+    run: confirmHolds,
+  });
+  add({
+    usage: 'cancel <series>',
+    aliases: ['rm'],
+    description: 'cancel the leases that have not started',
+    flags: [yesFlag()],
+    examples: ['leasehold series cancel lab'],
+    run: cancel,
+  });
+}
+
+async function list(session: Session, flags: HoldingListFlags<SeriesStatus>): Promise<void> {
+  const listing = session.client.series.all(holdingQueryFrom(flags, ['ongoing']));
+  await printList(
+    session,
+    listing,
+    () => SERIES_COLUMNS,
+    'No series found. "leasehold book --repeat" makes one.',
+  );
+}
+
+async function show(session: Session, key: string): Promise<void> {
+  const series = await findSeries(session, key);
+  session.print(series, () => seriesDetails(series, session.clock));
+}
+
+function patchFrom(series: Series, flags: EditFlags): SeriesPatchRequest {
+  const [next] = unstartedIn(series);
+  if (!next) throw new Failure('conflict', `${titleOf(series)} has no lease that is yet to start.`);
+  const reservations = changedReservations(next, flags);
+  return {
+    ...holdingPatchFrom(flags),
+    timeOfDay: flags.timeOfDay,
+    duration: flags.for,
+    warnBefore: flags.warnBefore,
+    reservations: reservations.length > 0 ? reservations : undefined,
+  };
+}
+
+async function edit(session: Session, key: string, flags: EditFlags): Promise<void> {
+  const before = await findSeries(session, key);
+  const patch = requireChange(patchFrom(before, flags), '--time-of-day or --count');
+  const series = await session.client.series.update(before.id, patch, { ifMatch: before.version });
+  session.print(series, () => changedSeriesReport('Changed', series, session.clock));
+}
+
+async function confirmHolds(session: Session, key: string): Promise<void> {
+  const series = await session.client.series.confirm((await findSeries(session, key)).id);
+  session.print(series, () => changedSeriesReport('Confirmed', series, session.clock));
+}
+
+async function cancel(session: Session, key: string, flags: ConfirmFlags): Promise<void> {
+  const before = await findSeries(session, key);
+  const isOngoing = before.status === 'ongoing';
+  const leases = counted(unstartedIn(before).length, 'lease');
+  if (isOngoing) await confirm(session, flags, `${titleOf(before)} has ${leases} to come. Cancel it?`);
+  const series = await session.client.series.delete(before.id);
+  const outcome = isOngoing ? `is now ${series.status}, with ${leases}` : `was already ${series.status}`;
+  session.print(series, () => `Series ${titleOf(series)} ${outcome}.`);
+  const running = series.leases.find(({ status }) => status === 'active' || status === 'starting');
+  if (running)
+    session.hint(
+      `A lease that has started runs on. To end it: leasehold leases cancel ${shortId(running.id)}`,
+    );
+}
