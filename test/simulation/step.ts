@@ -44,9 +44,9 @@ export function isCall({ request }: Step, ...names: string[]) {
   return request !== undefined && names.includes(request.command.name);
 }
 
-/** Whether the step is a request that names this lease or job. */
-export function isAbout({ request }: Step, { id }: { id: string }) {
-  return request?.args[0] === id;
+/** Whether the step is a request that names this lease or job, or its series. */
+export function isAbout({ request }: Step, { id, series }: { id: string; series?: string | null }) {
+  return request !== undefined && [id, series ?? id].includes(request.args[0] as string);
 }
 
 /** Each change to a kind of record, with the version that it replaced and the world just after it. */

@@ -9,10 +9,12 @@ import { leaseCommands } from './leases.ts';
 import { maintenanceCommands } from './maintenance.ts';
 import { addUser, peopleCommands } from './people.ts';
 import { addProvider, PROVIDER_NAMES, providerCommands } from './providers.ts';
+import { seriesCommands } from './series.ts';
 
 export const COMMANDS = [
   ...providerCommands,
   ...leaseCommands,
+  ...seriesCommands,
   ...jobCommands,
   ...peopleCommands,
   ...adviceCommands,
