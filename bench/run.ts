@@ -1,9 +1,11 @@
 // npm run bench [name…]
 import { cpus, totalmem } from 'node:os';
 import { bookings } from './bookings.ts';
+import { moves } from './moves.ts';
+import { searches } from './searches.ts';
 import { type Benchmark, report } from './support/benchmark.ts';
 
-const BENCHMARKS = new Map<string, Benchmark>([['bookings', bookings]]);
+const BENCHMARKS = new Map<string, Benchmark>(Object.entries({ bookings, moves, searches }));
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
 const unknown = names.find((name) => !BENCHMARKS.has(name));

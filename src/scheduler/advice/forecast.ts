@@ -51,6 +51,7 @@ export interface ForecastOptions {
 
 /** Places what it can of a request that does not fit, so as to show how near it comes. */
 function placeWhatFits(trial: Trial, request: Request, miss: Miss): void {
+  trial.isOnlyExplaining = true;
   const nothing: Fit = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
   request.most.reduce((known, _, index) => raised(trial, request, known, index, miss), nothing).place();
 }

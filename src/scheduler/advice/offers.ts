@@ -9,9 +9,11 @@ import { lastsUntil, nextChange, plainBound } from './leeway.ts';
 
 /** Steps for finding the first offer, and for all the later ones together. */
 const FIRST_BUDGET = 4_000_000;
-const LATER_BUDGET = 400_000;
+const LATER_BUDGET = 200_000;
 /** Steps for starts that counting cannot rule out. After those, it only tries starts with gaps that need no move. */
 const GUESSING_BUDGET = 400_000;
+/** A probe that took more steps than this looks no further ahead next time, so that each stays short. */
+const PROBE_BUDGET = 30_000;
 
 export interface OfferQuery {
   /** Its window gives the length, and the first start to try. */
@@ -89,7 +91,9 @@ export function* findOffers(first: View, query: OfferQuery): Errand<Offers> {
     budget -= found.steps;
     if (!found.fits && !found.isProven) guessing -= found.steps;
     if (found.fits && !didFit && starts.push(start) === 1) budget = LATER_BUDGET;
-    lookAheadSeconds = found.isProven ? Math.min(2 * lookAheadSeconds + seconds, latestEnd - start) : 0;
+    const further =
+      found.steps < PROBE_BUDGET ? 2 * lookAheadSeconds + seconds : Math.ceil(lookAheadSeconds / 2);
+    lookAheadSeconds = found.isProven ? Math.min(Math.max(1, further), latestEnd - start) : 0;
     exhaustive &&= found.exhaustive;
     didFit = found.fits;
     view = yield;

@@ -13,6 +13,8 @@ import type { Trial } from './trial.ts';
 
 /** How long to go back on earlier choices before moving anything. */
 const PLAIN_BUDGET = 4000;
+/** With more candidates than this for each copy, counting them all costs more than a round of swaps. */
+const CANDIDATES_WORTH_COUNTING = 64;
 
 /** Why asks were not placed. */
 export interface Miss {
@@ -51,6 +53,20 @@ function fillByMoves(trial: Trial, ask: Ask, domain: Candidates): boolean {
   });
 }
 
+/** Tries swaps before counting, where that is cheaper, and gives up at the first host that cannot be cleared. */
+function placeHastily(trial: Trial, ask: Ask): boolean {
+  const { candidates, seats, reservation } = ask;
+  const isWorthCounting =
+    candidates.all.length <= CANDIDATES_WORTH_COUNTING * seats.length || trial.lookAheadSeconds > 0;
+  if (isWorthCounting || reservation.resources || reservation.together !== undefined) return false;
+  const mark = trial.mark();
+  const hosts = new HostSwaps(trial, ask, candidates, 1);
+  const rest = seats.slice(fillPlainly(trial, ask, candidates));
+  if (rest.every((seat) => hosts.place({ ...ask, seats: [seat] }))) return true;
+  trial.undoTo(mark);
+  return false;
+}
+
 function placeByMoves(trial: Trial, ask: Ask): boolean {
   const mark = trial.mark();
   for (const domain of ask.keeps ? [ask.candidates] : domainsOf(trial, ask, new Relations(trial, ask))) {
@@ -70,7 +86,7 @@ function shortageAround(trial: Trial, ask: Ask): Shortage | null {
 /** Places the asks one by one, never going back. Returns the one that stopped it, and the proof if there is one. */
 function placeInTurn(trial: Trial, asks: readonly Ask[]): Pick<Miss, 'ask' | 'shortage'> | null {
   for (const ask of asks) {
-    if (asks.length > 1 && placePlainly(trial, ask)) continue;
+    if ((asks.length > 1 && placePlainly(trial, ask)) || placeHastily(trial, ask)) continue;
     const shortage = trial.isOverBudget ? null : findShortage(trial, ask);
     if (shortage) return { ask, shortage };
     if (!placeByMoves(trial, ask))

@@ -32,6 +32,8 @@ export class Trial {
   /** The work done so far. A step is about one look at one provider. */
   steps = 0;
   wasStoppedByJobs = false;
+  /** Nothing depends on the outcome, so the budget also binds the swaps that keep promise 5. */
+  isOnlyExplaining = false;
   private readonly budget: number;
   private readonly journal: { readonly booking: Booking; readonly isHeld: boolean }[] = [];
   /** For each lease that the trial has touched, the slots that it has filled or emptied. */

@@ -42,10 +42,11 @@ export class HostSwaps {
   private readonly trial: Trial;
   /** The hosts that are free at the start. Swaps begin later, so they never change which those are. */
   private readonly openings: Iterator<Schedule>;
-  private failures = 0;
+  private failuresLeft: number;
 
-  constructor(trial: Trial, ask: Ask, candidates: Candidates) {
+  constructor(trial: Trial, ask: Ask, candidates: Candidates, mostFailures = MAX_FAILED_HOSTS) {
     const { start } = ask;
+    this.failuresLeft = trial.isOverBudget ? 1 : mostFailures;
     this.trial = trial;
     this.openings = cheapestFirst(trial, candidates.all, 2 * ask.seats.length + HOSTS_COMPARED, (schedule) =>
       schedule.booked.firstUse(start, start + 1) < Infinity
@@ -58,13 +59,13 @@ export class HostSwaps {
   place(ask: Ask): boolean {
     const { trial } = this;
     const relations = new Relations(trial, ask);
-    while (this.failures < (trial.isOverBudget ? 1 : MAX_FAILED_HOSTS)) {
+    while (this.failuresLeft > 0 && !(trial.isOnlyExplaining && trial.isOverBudget)) {
       const { done, value: host } = this.openings.next();
       if (done) break;
       if (relations.fault(host, ask.seats[0] as Seat)) continue;
       const mark = trial.mark();
       const window = { start: ask.start, end: endOn(ask, host) };
-      if (!clearLane(trial, hostLanes(trial), host, window)) this.failures++;
+      if (!clearLane(trial, hostLanes(trial), host, window)) this.failuresLeft--;
       else if (placeOn(trial, ask, host)) return true;
       trial.undoTo(mark);
     }

@@ -47,7 +47,10 @@ function byClass({ reservation }: Ask, scope: readonly Schedule[], name: string)
   };
 }
 
-export function measuresFor(ask: Ask, scope: readonly Schedule[]): Measure[] {
-  const classes = Object.keys(ask.reservation.resources ?? scope[0]?.shape.resources ?? {});
+/** Where only whole hosts are asked for and taken, counting their classes would prove nothing more. */
+export function measuresFor(ask: Ask, scope: readonly Schedule[], hasSlices: boolean): Measure[] {
+  const classes = Object.keys(
+    ask.reservation.resources ?? (hasSlices ? (scope[0]?.shape.resources ?? {}) : {}),
+  );
   return [byProviders(ask, scope), ...classes.flatMap((name) => byClass(ask, scope, name) ?? [])];
 }

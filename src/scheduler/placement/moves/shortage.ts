@@ -1,11 +1,12 @@
-import { endOf, type Reservation } from '../../../model/lease.ts';
+import type { Window } from '../../../capacity/interval-tree.ts';
+import { endOf } from '../../../model/lease.ts';
 import { sumBy } from '../../../model/lists.ts';
 import type { Ask } from '../ask.ts';
-import { type Candidates, candidatesFor, candidatesOfAnySize } from '../candidates.ts';
+import type { Candidates } from '../candidates.ts';
 import { copiesWhenEmpty } from '../shares.ts';
 import type { Trial } from '../trial.ts';
 import { type Measure, measuresFor } from './measures.ts';
-import { isMovable } from './movable.ts';
+import { changesOf, type Tenant, tenantsOf } from './usage.ts';
 
 /** Proof, by counting, that no moves can make room for an ask. */
 export interface Shortage {
@@ -32,66 +33,24 @@ function roomWhenEmpty({ reservation, seats, candidates }: Ask): number {
   return domains.reduce((most, domain) => Math.max(most, roomIn(domain)), 0);
 }
 
-/** Tells whether a reservation could only ever be moved within the scope. */
-function confinement(
-  { view, ignored }: Trial,
-  { reservation: own }: Ask,
-  scope: Candidates,
-): (other: Reservation) => boolean {
-  const { inventory } = view.state;
-  const sizesAside =
-    scope === candidatesFor(inventory, own, ignored) && candidatesOfAnySize(inventory, own, ignored);
-  const asksNoLess = ({ resources }: Reservation): boolean =>
-    !own.numa &&
-    Object.entries(own.resources ?? {}).every(([name, amount]) => (resources?.[name] ?? 0) >= amount);
-  return (other) => {
-    if (sizesAside && other.where === own.where && !other.resources && !own.resources && !own.numa)
-      return true;
-    const theirs = candidatesOfAnySize(inventory, other, ignored);
-    return (
-      scope.includes(theirs) || (sizesAside !== false && sizesAside.includes(theirs) && asksNoLess(other))
-    );
-  };
-}
-
-/** How the use of each measure changes over a window, by instant. Bookings that could leave the scope are left out. */
-function changesIn(
-  trial: Trial,
-  ask: Ask,
-  scope: Candidates,
-  measures: readonly Measure[],
-  end: number,
-  leastCleaning: number,
-): Map<number, number[]> {
-  const isConfined = confinement(trial, ask, scope);
-  const changes = new Map<number, number[]>([[ask.start, measures.map(() => 0)]]);
-  const changeAt = (time: number): number[] => {
-    const change = changes.get(time) ?? measures.map(() => 0);
-    changes.set(time, change);
-    return change;
-  };
-  for (const schedule of scope.all) {
-    const bookings = schedule.bookings.overlapping(ask.start, end);
-    const isOverfull = bookings.length > 0 && schedule.booked.isOverfull(ask.start, end);
-    trial.steps += 1 + bookings.length;
-    let countedUntil = ask.start;
-    for (const booking of bookings) {
-      // What is booked twice over on a provider that has changed would be counted twice.
-      const isFixed = !isMovable(trial, booking);
-      if (isOverfull ? !isFixed : !isFixed && !isConfined(booking.reservation as Reservation)) continue;
-      const until = isFixed ? booking.end : booking.end - schedule.provider.cleaningSeconds + leastCleaning;
-      measures.forEach(({ useOf, isPerProvider }, column) => {
-        const use = isOverfull && !isPerProvider ? 0 : useOf(booking, schedule, isFixed);
-        const from = Math.max(booking.start, isPerProvider ? countedUntil : ask.start);
-        if (use === 0 || from >= until) return;
-        if (isPerProvider) countedUntil = until;
-        const [rise, fall] = [changeAt(from), changeAt(Math.min(until, end))];
-        rise[column] = (rise[column] as number) + use;
-        fall[column] = (fall[column] as number) - use;
-      });
-    }
-  }
-  return changes;
+/** The stretches of a window in which a measure leaves room for fewer copies than are wanted. */
+function lacksOf(
+  measure: Measure,
+  tenants: readonly Tenant[],
+  { start, end }: Window,
+  wanted: number,
+): (Window & { missing: number })[] {
+  const changes = changesOf(measure, tenants, start);
+  const times = Float64Array.from(changes.keys()).sort();
+  const lacks: { start: number; end: number; missing: number }[] = [];
+  let spare = measure.supply;
+  times.forEach((time, index) => {
+    spare -= changes.get(time) as number;
+    const missing = wanted - measure.copiesIn(spare);
+    if (missing > 0 && time < end)
+      lacks.push({ start: time, end: Math.min(end, times[index + 1] ?? end), missing });
+  });
+  return lacks;
 }
 
 /** Looks for an instant at which the scope, which holds every place that the ask could take, is too small. */
@@ -106,21 +65,19 @@ export function findShortage(trial: Trial, ask: Ask, scope = ask.candidates): Sh
   );
   const seconds = endOf(ask.lease) + cleaning - ask.start;
   const end = ask.start + seconds + trial.lookAheadSeconds;
-  const measures = measuresFor(ask, scope.all);
-  const changes = changesIn(trial, ask, scope, measures, end, cleaning);
-  const times = Float64Array.from(changes.keys()).sort();
-  const spare = measures.map(({ supply }) => supply);
-  let [missing, from, retryAt] = [0, Infinity, ask.start];
-  for (const [index, time] of times.entries()) {
-    if (time >= Math.min(end, retryAt + seconds)) break;
-    const room = measures.reduce((least, { copiesIn }, column) => {
-      spare[column] = (spare[column] as number) - (changes.get(time)?.[column] as number);
-      return Math.min(least, copiesIn(spare[column]));
-    }, wanted);
-    if (room === wanted) continue;
-    if (time < ask.start + seconds) missing = Math.max(missing, wanted - room);
-    from = Math.min(from, time);
-    retryAt = times[index + 1] ?? end;
+  const tenants = tenantsOf(trial, ask, scope, end, cleaning);
+  const lacks = measuresFor(
+    ask,
+    scope.all,
+    tenants.some(({ booking }) => !booking.allocation.whole),
+  )
+    .flatMap((measure) => lacksOf(measure, tenants, { start: ask.start, end }, wanted))
+    .sort((a, b) => a.start - b.start);
+  let [missing, retryAt] = [0, ask.start];
+  for (const lack of lacks) {
+    if (lack.start >= retryAt + seconds) break;
+    if (lack.start < ask.start + seconds) missing = Math.max(missing, lack.missing);
+    retryAt = Math.max(retryAt, lack.end);
   }
-  return missing > 0 ? { ask, missing, from, retryAt } : null;
+  return lacks[0] && missing > 0 ? { ask, missing, from: lacks[0].start, retryAt } : null;
 }

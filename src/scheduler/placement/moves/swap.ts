@@ -15,7 +15,7 @@ export interface Lanes<L> {
 }
 
 /** How many free lanes are seen, and how many of the longest free are compared, before one is chosen. */
-const PARTNERS_SEEN = 64;
+const PARTNERS_SEEN = 20;
 const PARTNERS_COMPARED = 4;
 /** The budget: where every booking accepts every lane, no exchange is ever refused. */
 const MAX_REFUSED_EXCHANGES = 48;
