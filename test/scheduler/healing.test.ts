@@ -1,7 +1,19 @@
 import { describe, expect, it } from 'vitest';
 import { deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
 import { patchProvider } from '../../src/scheduler/providers/commands.ts';
-import { admin, alice, amounts, HOUR, hosts, job, lease, providersOf, Site, T0 } from '../support/site.ts';
+import {
+  admin,
+  alice,
+  amounts,
+  HOUR,
+  hosts,
+  job,
+  lease,
+  providersOf,
+  refusalOf,
+  Site,
+  T0,
+} from '../support/site.ts';
 
 const gpuHosts = (count, gpu = 2) => hosts(count, { resources: { cpu: 8, memory: '32Gi', gpu } });
 const slice = (resources, from = 0) => lease(from, 2 * HOUR, { reservations: [{ resources }] });
@@ -91,6 +103,13 @@ describe('a GPU that fails', () => {
     patch(site, providersOf(booked)[0], { downItems: { gpu: ['0'] } });
     expect(providersOf(site.lease(booked))).not.toEqual(providersOf(booked));
     expect(site.lease(booked).degraded).toBe(false);
+  });
+
+  it('is given no more time in a lease that named it', () => {
+    const site = new Site(gpuHosts(1, 4));
+    const { id } = site.book(lease(0, HOUR, { reservations: [{ items: { gpu: ['1'] } }] }));
+    patch(site, 'h1', { downItems: { gpu: ['1'] } });
+    expect(refusalOf(() => site.call(editLease, alice, id, { end: T0 + 2 * HOUR })).code).toBe('no-capacity');
   });
 
   it('is named to the job that had it', () => {

@@ -81,6 +81,8 @@ function swapAt<L>(
   isTaken: (lane: L) => boolean,
 ): boolean {
   const blockers = lanes.bookings(lane, time, time + 1);
+  // An item that is down is blocked by no booking.
+  if (blockers.length === 0) return false;
   if (!blockers.every((booking) => booking.start >= time && isMovable(trial, booking))) return false;
   let refused = 0;
   for (const partners of partnersAt(trial, lanes, blockers[0] as Booking, time, isTaken)) {
