@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { Problem } from '../client/index.ts';
-import { sortedBy } from '../model/lists.ts';
-import { GAVE_UP, rejectionLines } from './display/forecast.ts';
+import { GAVE_UP, rejectionLines, roomText } from './display/forecast.ts';
 import { occurrenceLines } from './display/series.ts';
 import { Failure } from './failure.ts';
 import type { Clock } from './time/clock.ts';
 
+const MOST_OBSTACLES = 3;
 const FIELD_NAME = /(?<![("\w])[a-z]+(?:[A-Z][a-z]+)+\b(?!")/g;
 
 /** The flags that may stand for a field, where they are not simply its name. The first that a command has wins. */
@@ -42,9 +42,7 @@ export function explained(
       FIELD_NAME,
       (name) => flagFor(name, command) ?? (name === 'renewWithin' ? '--renew-within' : name),
     );
-  const isAboutLease = problem.code === 'no-capacity' && command.parent?.name() !== 'jobs';
-  const next =
-    waysOut.length === 0 && isAboutLease ? ['"leasehold calendar" shows what is free, and when.'] : waysOut;
+  const next = waysOut.length > 0 ? waysOut : placesToLook(problem, command);
   const lines = [
     message,
     ...obstacleLines(problem, clock),
@@ -54,11 +52,25 @@ export function explained(
   return new Failure(problem.code, lines.join('\n'), problem);
 }
 
-/** What was in the way of the reservation that came furthest from fitting. */
+function placesToLook({ code, reservations }: Problem, command: Command): string[] {
+  if (code !== 'no-capacity' || command.parent?.name() === 'jobs') return [];
+  const isAboutTime =
+    reservations?.some(({ rejectedBy: by }) => by.busy ?? by.maintenance ?? by.jobs) ?? true;
+  return isAboutTime
+    ? ['"leasehold calendar" shows what is free, and when.']
+    : ['"leasehold providers" shows the hardware and its labels.'];
+}
+
+/** What was in the way of the first reservations that fell short. */
 function obstacleLines({ reservations = [], exhaustive }: Problem, clock: Clock): string[] {
-  const [short] = sortedBy(reservations, ({ possible, requested }) => [possible / requested]);
-  const lines = short && short.possible < short.requested ? rejectionLines(short, clock) : [];
-  return exhaustive === false ? [GAVE_UP, ...lines] : lines;
+  const sections = reservations
+    .filter(({ possible, requested }) => possible < requested)
+    .slice(0, MOST_OBSTACLES)
+    .flatMap((found) => [
+      ...(reservations.length > 1 ? ['', roomText(found, reservations.indexOf(found))] : []),
+      ...rejectionLines(found, clock),
+    ]);
+  return exhaustive === false ? [GAVE_UP, ...sections] : sections;
 }
 
 function subjectOf(path: string, command: Command): string {
@@ -66,6 +78,8 @@ function subjectOf(path: string, command: Command): string {
   if (index !== undefined && command.getOptionValue('reserve'))
     return `reservation ${Number(index) + 1}, ${rest}`;
   const [field = ''] = rest.split('.');
+  // They are arguments, and the message names them.
+  if (field === 'downItems') return '';
   return flagFor(rest, command) ?? flagFor(field, command) ?? rest;
 }
 

@@ -1,7 +1,7 @@
 import { type Lease, LeaseholdError, type LeaseRequest, type Problem } from '../client/index.ts';
 import { formatDuration, parseDuration } from '../model/durations.ts';
 import { explained } from './explain.ts';
-import { retyped } from './retype.ts';
+import { retyped, without } from './retype.ts';
 import type { Session } from './session.ts';
 import { type Clock, secondsOf } from './time/clock.ts';
 
@@ -39,13 +39,7 @@ export function waysToChange(
   { command, clock }: Session,
 ): string[] {
   const { latestEnd, earliestStart } = problem;
-  const replaced = {
-    '--by': undefined,
-    '--until': undefined,
-    '--or-latest': undefined,
-    '--end': undefined,
-    '--for': undefined,
-  };
+  const replaced = without('--by', '--until', '--or-latest', '--end', '--for');
   const edit = (changes: Record<string, string | undefined>): string =>
     retyped(command, { ...replaced, ...changes }, 'edit');
   const canGrow = latestEnd && lease.end !== null && latestEnd > lease.end;

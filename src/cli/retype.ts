@@ -41,3 +41,8 @@ export function retyped(
   );
   return [...namesOf(command.parent), verb, ...command.args.map(quoted), ...flags].join(' ');
 }
+
+/** The changes that leave some flags out. */
+export function without(...flags: readonly string[]): Record<string, undefined> {
+  return Object.fromEntries(flags.map((flag) => [flag, undefined]));
+}

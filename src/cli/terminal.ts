@@ -81,10 +81,10 @@ async function ask(question: string, secret: boolean): Promise<string> {
   const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const lines = createInterface({ input: process.stdin, output, terminal: true });
   // Ctrl-C and Ctrl-D close the prompt, which counts as an empty answer.
-  const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+  const closed = new Promise<null>((resolve) => lines.once('close', () => resolve(null)));
   if (secret) process.stderr.write(`${question} `);
-  const answer = await Promise.race([lines.question(`${question} `).catch(() => ''), closed]);
+  const answer = await Promise.race([lines.question(`${question} `).catch(() => null), closed]);
   lines.close();
-  if (secret) process.stderr.write('\n');
-  return answer.trim();
+  if (secret || answer === null) process.stderr.write('\n');
+  return answer?.trim() ?? '';
 }

@@ -61,7 +61,11 @@ describe('book', () => {
     ['book -f 1h -s "yesterday 9am"', 2, /--start: Sun 2027-02-28 09:00 Europe\/Paris is in the past/],
     ['book -f 1h --time-zone Paris', 2, /--time-zone: "Paris" is not a time zone/],
     ['book --until-released', 2, /needs --renew-within/],
-    ['book -f 1h -n 2', 5, /leasehold calendar/],
+    ['book -f 1h -s 9am --not-after 5pm', 2, /bound a search for a start/],
+    ['book -s earliest -e 5pm', 2, /--end: .* Give --for/],
+    ['book -f 1h --standby -r host', 2, /Write them inside it/],
+    ['book -f 1h --min-count 2', 2, /--min-count: it is above count/],
+    ['book -f 1h -n 2', 5, /room for 1.*leasehold providers/s],
   ])('refuses `%s` with exit code %i, and books nothing', async (line, code, message) => {
     const cli = await openCli();
     await cli.hosts(1);

@@ -83,6 +83,8 @@ describe('people', () => {
     writeFileSync(file, '\ufeffssh-ed25519 AAAA one\r\n\r\n# old\r\nssh-rsa BBBB two\r\n');
     await json(`users add ada --ssh-key ${file}`);
     expect((await json('users edit ada --remove-ssh-key one')).sshKeys).toEqual(['ssh-rsa BBBB two']);
+    writeFileSync(file, '\ufeffssh-rsa CCCC Zoë\r\n', 'utf16le');
+    expect((await json(`users edit ada --ssh-key ${file}`)).sshKeys).toContain('ssh-rsa CCCC Zoë');
     writeFileSync(file, '-----BEGIN OPENSSH PRIVATE KEY-----\n');
     expect(await run(`users edit ada --ssh-key ${file}`)).toMatchObject({
       code: 2,

@@ -48,9 +48,9 @@ export async function bookChosenOffer(session: Session, search: Search): Promise
       return await take(session, search, offer);
     } catch (error) {
       if (!isNoRoom(error)) throw error;
-      session.hint('That offer was taken in the meantime. Looking again.');
+      session.hint('That offer has gone in the meantime. Looking again.');
+      session.hint('');
     }
-    session.hint('');
   }
 }
 

@@ -9,9 +9,9 @@ import { isRepeated, type RepeatFlags, repeatFlags } from '../flags/repeat.ts';
 import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { atLeast, duration, once } from '../flags/values.ts';
-import { type WindowFlags, windowFlags } from '../flags/window.ts';
+import { type WindowFlags, warnBeforeFlag, windowFlags } from '../flags/window.ts';
 import { advising, lengthOf } from '../no-room.ts';
-import { retyped } from '../retype.ts';
+import { retyped, without } from '../retype.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { bookChosenOffer, bookNumberedOffer } from './book-offer.ts';
@@ -45,6 +45,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       new Option('-y, --yes', 'take the first offer without asking'),
       flag('--hold <duration>', 'only hold it, and let go unless confirmed within this time', once(duration)),
       ...repeatFlags(),
+      warnBeforeFlag(),
       ...holdingFlags(),
     ],
     notes: [OFFER_NOTES, BAG_NOTES, TIME_NOTES].join('\n\n'),
@@ -94,12 +95,7 @@ function waysToBook(
   { earliestStart }: Problem,
 ): string[] {
   if (!earliestStart) return [];
-  const search = {
-    '--not-before': undefined,
-    '--not-after': undefined,
-    '--offer': undefined,
-    '--yes': undefined,
-  };
+  const search = without('--not-before', '--not-after', '--offer', '--yes');
   const window = {
     '--end': undefined,
     '--start': clock.typed(earliestStart),

@@ -9,6 +9,8 @@ import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { atLeast, once, oneOf, words } from '../flags/values.ts';
 import { type WindowFlags, windowFlags } from '../flags/window.ts';
+import { lengthOf } from '../no-room.ts';
+import { retyped, without } from '../retype.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { commandsOf } from './group.ts';
@@ -52,9 +54,13 @@ export function addForecastCommand(program: Command, terminal: Terminal): void {
   });
 }
 
-async function forecast({ client, clock, print }: Session, flags: ForecastFlags): Promise<void> {
+async function forecast(
+  { client, clock, command, print, hint }: Session,
+  flags: ForecastFlags,
+): Promise<void> {
+  const window = windowFrom(flags, clock);
   const found = await client.forecast({
-    ...windowFrom(flags, clock),
+    ...window,
     reservations: reservationsFrom(flags),
     project: flags.project,
     renewWithin: flags.renewWithin,
@@ -62,4 +68,11 @@ async function forecast({ client, clock, print }: Session, flags: ForecastFlags)
     suggestionLimit: flags.candidates,
   });
   print(found, () => forecastLines(found, flags.ignore ?? [], clock, flags.all));
+  const length = lengthOf(found, clock);
+  if (found.fits || window.start === 'earliest' || length === undefined) return;
+  const changes = {
+    ...without('--start', '--end', '--ignore', '--candidates', '--all', '--renew-within'),
+    '--for': length,
+  };
+  hint(`To see when it would fit: ${retyped(command, changes, 'offers')}`);
 }

@@ -11,7 +11,7 @@ import {
 } from '../flags/reservation-edit.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
 import { requireChange } from '../flags/values.ts';
-import { type WindowFlags, windowFlags } from '../flags/window.ts';
+import { type WindowFlags, warnBeforeFlag, windowFlags } from '../flags/window.ts';
 import { findLease } from '../lookup.ts';
 import { advising, lengthOf, waysToChange } from '../no-room.ts';
 import type { Session } from '../session.ts';
@@ -26,6 +26,7 @@ export function addLeaseEdits(add: AddCommand): void {
     description: 'move, resize, rename or label a lease; if it does not fit, nothing changes',
     flags: [
       ...windowFlags('move it; it keeps its length unless you give an end too'),
+      warnBeforeFlag(),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
     ],

@@ -11,7 +11,7 @@ import type { WindowFlags } from '../flags/window.ts';
 import { findMaintenance } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import { counted } from '../output/text.ts';
-import { retyped } from '../retype.ts';
+import { retyped, without } from '../retype.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
@@ -116,7 +116,7 @@ async function plan(session: Session, provider: string | undefined, flags: AddFl
     ...affectedLines(dryRun ? 'It would degrade' : 'It degraded', window.degraded.length, degraded, clock),
     ...(moved.length + degraded.length === 0 ? ['', 'No lease is in its way.'] : []),
   ]);
-  if (dryRun) session.hint(`To plan it: ${retyped(command, { '--dry-run': undefined })}`);
+  if (dryRun) session.hint(`To plan it: ${retyped(command, without('--dry-run'))}`);
 }
 
 async function remove(session: Session, key: string): Promise<void> {

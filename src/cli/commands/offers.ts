@@ -8,7 +8,7 @@ import { projectFlag } from '../flags/holding.ts';
 import { type SearchFlags, searchFlags, searchFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { atLeast, duration, once } from '../flags/values.ts';
-import { retyped } from '../retype.ts';
+import { retyped, without } from '../retype.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { secondsOf } from '../time/clock.ts';
@@ -55,13 +55,8 @@ async function list(
   if (first || json) print(offers, () => offerLines(offers.items, clock));
   if (!offers.exhaustive) hint(GAVE_UP);
   if (!first)
-    return hint(`It fits at no time. To see why: ${retyped(command, { '--limit': undefined }, 'forecast')}`);
+    return hint(`It fits at no time. To see why: ${retyped(command, without('--limit'), 'forecast')}`);
   const start = secondsOf(first.start) <= clock.now + 1 ? 'now' : clock.typed(first.start);
-  const changes = {
-    '--limit': undefined,
-    '--not-before': undefined,
-    '--not-after': undefined,
-    '--start': start,
-  };
+  const changes = { ...without('--limit', '--not-before', '--not-after'), '--start': start };
   hint(`To book the first: ${retyped(command, changes, 'book')}`);
 }

@@ -10,7 +10,7 @@ import { placesText } from './values.ts';
 export const GAVE_UP = 'The search ran out of budget, so it may have missed a way to fit.';
 
 const MOST_REASONS = 3;
-const MOST_PLACES = 8;
+const MOST_PLACES = 4;
 
 export function offerLines(offers: readonly Offer[], clock: Clock): string[] {
   return table(offers, [
@@ -45,6 +45,15 @@ export function rejectionLines(
   return ['', ...aligned([['REJECTED BY', 'PROVIDERS', 'FOR EXAMPLE'], ...rows], ['left', 'right'])];
 }
 
+export function roomText(
+  { possible, requested, allocations }: ReservationForecast,
+  index: number,
+  most = MOST_PLACES,
+): string {
+  const places = possible > 0 ? `, on ${placesText(allocations, most)}` : '';
+  return `Reservation ${index + 1}: room for ${possible} of ${requested}${places}`;
+}
+
 function candidateLines({ candidates }: ReservationForecast, start: string, clock: Clock): string[] {
   if (candidates.length === 0) return [];
   const ranked = candidates.map((candidate, index) => ({ ...candidate, rank: index + 1 }));
@@ -74,8 +83,7 @@ export function forecastLines(
     (fits ? 'It fits' : 'It does not fit') + (ignored.length > 0 ? `, ignoring ${listed(ignored)}` : '');
   const sections = reservations.flatMap((found, index) => [
     '',
-    `Reservation ${index + 1}: room for ${found.possible} of ${found.requested}` +
-      (found.possible > 0 ? `, on ${placesText(found.allocations, most)}` : ''),
+    roomText(found, index, most),
     ...candidateLines(found, start, clock),
     ...rejectionLines(found, clock, isFull),
   ]);

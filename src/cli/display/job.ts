@@ -6,6 +6,7 @@ import { copyLines } from './reservation.ts';
 import { shortId, titleOf } from './title.ts';
 import { demandText, durationText, labelsText, placesText } from './values.ts';
 
+const PLACES_IN_BRIEF = 4;
 const WIDEST_CELL = 40;
 
 export function jobColumns(clock: Clock): Column<Job>[] {
@@ -43,8 +44,8 @@ export function jobReport(verb: string, job: Job, clock: Clock): string[] {
   return [
     `${verb} ${titleOf(job)} in project ${job.project}. It is ${job.status}.`,
     '',
-    ...fields(runFields(job, clock, 4)),
-    ...copyLines([job.allocations], 8),
+    ...fields(runFields(job, clock, PLACES_IN_BRIEF)),
+    ...copyLines([job.allocations], PLACES_IN_BRIEF),
   ];
 }
 

@@ -5,7 +5,7 @@ import { counted, listed } from '../output/text.ts';
 import { cellText, itemsText } from './hardware.ts';
 import { amountsText, demandText, placesText } from './values.ts';
 
-/** Of items and users. The table of copies names them all. */
+/** Of items, users and providers. The table of copies names them all. */
 const MOST_NAMES = 4;
 const ITEMS_IN_BRIEF = 8;
 
@@ -75,18 +75,18 @@ export function copyLines(groups: readonly (readonly Allocation[])[], most: numb
   ];
 }
 
-/** Cut short after `most` providers of a reservation, and twice as many copies in all. */
+/** Cut short after `most` providers of a reservation, and as many copies in all. */
 export function reservationLines(reservations: readonly Reservation[], most: number): string[] {
+  // That a whole host comes with all its items is no news, in brief.
+  const groups = reservations.map(({ resources, allocations }) =>
+    resources || most === Infinity ? allocations : allocations.map((copy) => ({ ...copy, items: undefined })),
+  );
+  const copies = copyLines(groups, most);
+  const mostPlaces = copies.length > 0 ? Math.min(most, MOST_NAMES) : most;
   const rows = reservations.map((each, index) => [
     String(index + 1),
     reservationText(each),
-    placedText(each, most),
+    placedText(each, mostPlaces),
   ]);
-  return [
-    ...aligned([['#', 'RESERVATION', 'PLACED ON'], ...rows]),
-    ...copyLines(
-      reservations.map(({ allocations }) => allocations),
-      2 * most,
-    ),
-  ];
+  return [...aligned([['#', 'RESERVATION', 'PLACED ON'], ...rows]), ...copies];
 }

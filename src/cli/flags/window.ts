@@ -18,6 +18,9 @@ export function windowFlags(start: string): Option[] {
       'untilReleased',
     ),
     new Option('--until-released', 'give it no end; it must have --renew-within'),
-    flag('--warn-before <duration>', 'send lease.expiring this long before the end', once(duration)),
   ];
+}
+
+export function warnBeforeFlag(): Option {
+  return flag('--warn-before <duration>', 'send lease.expiring this long before the end', once(duration));
 }
