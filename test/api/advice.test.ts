@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { at, oneHost, openTestApp } from '../support/app.ts';
+import { ADMIN_TOKEN, at, oneHost, openTestApp } from '../support/app.ts';
 
 const hours = (start, end) => ({ start: at(start), end: at(end) });
 const refusalOf = (call) =>
@@ -77,6 +77,7 @@ test.each([
   ['each gap that is long enough', { duration: '2h' }, [hours(6, 8), hours(10, 12)]],
   ['no more than the limit', { duration: '1h', limit: 2 }, [hours(2, 3), hours(6, 7)]],
   ['what lies between the bounds', { duration: '1h', notBefore: at(7), notAfter: at(10) }, [hours(7, 8)]],
+  ['nothing between bounds that are too close', { duration: '2h', notBefore: at(6), notAfter: at(7) }, []],
   ['nothing for what never fits', { duration: '1h', reservations: [{ count: 2 }] }, []],
   ['bounds in local time', { duration: '1h', notAfter: at(3).slice(0, -1), timeZone: 'UTC' }, [hours(2, 3)]],
 ])('offers give %s', async (_, query, items) => {
@@ -128,6 +129,25 @@ test('a refusal gives the earliest start, and for an extension the latest end', 
   });
 });
 
+test('a client that has left books nothing, and its refusal has every field but no advice', async () => {
+  const { app, admin } = await busySite();
+  const post = (body) =>
+    app.request('/api/v1/leases', {
+      method: 'POST',
+      headers: { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+      signal: AbortSignal.abort(),
+    });
+  expect(await (await post(oneHost(3, 5))).json()).toMatchObject({
+    status: 409,
+    exhaustive: true,
+    reservations: [],
+    earliestStart: null,
+  });
+  expect((await post({ start: 'earliest', duration: '1h', reservations: [{}] })).status).toBe(503);
+  expect((await admin.leases.list()).items).toHaveLength(3);
+});
+
 test('a job that could never run is told which providers are too small', async () => {
   const { admin } = await busySite();
   await admin.providers.put('tiny', { resources: { cpu: 1 } });
@@ -145,6 +165,7 @@ test.each([
   ['/offers', { reservations: [{}] }, 'duration'],
   ['/offers', { reservations: [{}], duration: '1h', limit: 101 }, 'limit'],
   ['/offers', { reservations: [{}], duration: '1h', notBefore: 'soon' }, 'notBefore'],
+  ['/offers', { reservations: [{}], duration: '1h', notBefore: at(2), notAfter: at(1) }, 'notAfter'],
   ['/leases', { ...oneHost(1, 2), start: 'earliest' }, 'end'],
   ['/leases', { ...oneHost(1, 2), notAfter: at(3) }, 'notAfter'],
 ])('POST %s refuses %j', async (path, body, field) => {

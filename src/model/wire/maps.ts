@@ -38,17 +38,25 @@ export function mapOf<Out, In>(
     });
 }
 
+/** Worded here, because a list inside a map is read by itself. */
+function notAList({ input }: { readonly input?: unknown }): string | undefined {
+  return input === undefined ? undefined : 'expected a list';
+}
+
 /** A list that is refused for its length before any of its items is read. */
 export function listOf<Out, In>(
   item: z.ZodType<Out, In>,
   bound: keyof typeof BOUNDS,
 ): z.ZodType<Out[], readonly In[]> {
   const most = BOUNDS[bound];
-  return z.preprocess((list: readonly In[], context) => {
-    if (Array.isArray(list) && list.length > most) {
-      const message = `it may have at most ${most} entries (${bound}); split the request`;
-      context.issues.push({ code: 'custom', message, input: list });
-    }
-    return list;
-  }, z.array(item).max(most));
+  return z.preprocess(
+    (list: readonly In[], context) => {
+      if (Array.isArray(list) && list.length > most) {
+        const message = `it may have at most ${most} entries (${bound}); split the request`;
+        context.issues.push({ code: 'custom', message, input: list });
+      }
+      return list;
+    },
+    z.array(item, { error: notAList }).max(most),
+  );
 }

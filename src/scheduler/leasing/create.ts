@@ -84,13 +84,13 @@ export function imaginedLease(view: View, caller: Caller, input: LeaseInput): Le
   return describedLease(new Draft(view, () => `imagined-${ids++}`), asMember, input);
 }
 
-/** The starts at which a request for `earliest` would fit. */
+/** The starts at which a request for `earliest` would fit. Bounds that are too close for it have none. */
 export function offersFor(view: View, caller: Caller, input: LeaseInput, limit: number): Errand<Offers> {
-  return findOffers(view, {
-    lease: imaginedLease(view, caller, input),
-    notAfter: latestEndOf(input, view.now),
-    limit,
-  });
+  const lease = imaginedLease(view, caller, { ...input, notAfter: undefined });
+  const notAfter = latestEndOf(input, view.now);
+  if (notAfter <= lease.start)
+    throw invalid('notAfter', `the search begins at ${formatInstant(lease.start)}; allow a later end`);
+  return findOffers(view, { lease, notAfter, limit });
 }
 
 function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
