@@ -64,6 +64,7 @@ describe('placement flags', () => {
     const cli = await openCli();
     await cli.hosts(2);
     expect(await cli.text('book -f 1h -n 5 --min-count 1 --name it')).toContain('2 of 5: h1, h2');
+    expect((await cli.run('leases replace it h1')).err).toContain('No other provider can take its place');
     await cli.hosts(4);
     expect(await cli.text('leases replace it h1 --where name=h4')).toMatch(/h4, h2|h2, h4/);
   });

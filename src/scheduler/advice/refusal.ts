@@ -19,6 +19,8 @@ export interface Advice {
   readonly latestEnd?: number | null;
 }
 
+const NO_REPLACEMENT = 'No other provider can take its place; widen the selector, or try again later';
+
 const DROPPED: Record<FilterName, string> = {
   selector: 'not matching',
   kind: 'not hosts',
@@ -76,13 +78,14 @@ export function* adviseOn(first: View, { request, message, preface }: NoCapacity
   };
   if (isStale(first)) return null;
   const { reservations } = explain(first, request);
+  if (request.isRehousing) return { detail: NO_REPLACEMENT, reservations, earliestStart: null };
   const cause = causeOf(request, reservations);
   const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
   let view = yield;
   const times: { earliestStart: number | null; latestEnd?: number | null } = { earliestStart: null };
   if (isExtension) times.latestEnd = isStale(view) ? null : yield* findLatestEnd(view, lease);
   view = yield;
-  if (!hasStarted(lease) && !request.isRehousing) {
+  if (!hasStarted(lease)) {
     times.earliestStart = (yield* findOffers(view, { lease, limit: 1, isStale })).starts[0] ?? null;
   }
   return {
