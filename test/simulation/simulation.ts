@@ -61,7 +61,7 @@ export class Simulation {
     if (random.chance(0.01)) return this.goDown(seconds(random, 1, random.pick([20, 400])));
     if (random.chance(0.01)) return this.backend.restart();
     const request = random.weighted(COMMANDS).make(random, this.world);
-    if (request) await this.send(request, random.maybe(0.04, random.pick<Fault>(['before', 'after'])));
+    if (request) await this.send(request, random.maybe(0.12, random.pick<Fault>(['before', 'after'])));
   }
 
   private async send(request: Request, fault?: Fault) {
@@ -71,7 +71,9 @@ export class Simulation {
     } catch (error) {
       if (!(error instanceof Refusal) || (error.code === 'unavailable' && !fault)) throw error;
       this.seen.add(error.code);
-      if (error.code !== 'unavailable' || fault === 'before') step.refusal = error;
+      const mayHaveHappened = error.code === 'unavailable' && fault === 'after';
+      const hasHappened = mayHaveHappened && (await this.backend.changesAfter(this.world.seq)).length > 0;
+      if (!hasHappened) step.refusal = error;
     }
     await this.judge(step);
   }

@@ -25,7 +25,7 @@ export function eventsNameNoOtherProject({ changes, before }: Step) {
 
 export function refusalsNameNoOtherProject(step: Step) {
   const { request, refusal, before } = step;
-  if (!request || request.caller.admin) return;
+  if (!request || request.caller.admin || refusal?.code === 'unavailable') return;
   const projects = Object.keys(request.caller.projects);
   const named = holdings(before).find(({ id }) => id === request.args[0]);
   if (named && !projects.includes(named.project)) {

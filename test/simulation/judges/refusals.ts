@@ -1,6 +1,6 @@
 import type { LeasePatch } from '../../../src/scheduler/leasing/commands.ts';
 import type { LeaseInput } from '../../../src/scheduler/leasing/create.ts';
-import { isPlain } from '../model/terms.ts';
+import { isPlain, isWithinReach, keepsItsDistance } from '../model/terms.ts';
 import { accepts, bookedOn, copiesWithRoom, fitThroughout, jobsOn, safeUntil } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import { isCall, must, type Step } from '../step.ts';
@@ -60,10 +60,11 @@ export function aNewEndThatFitsInPlaceIsAccepted(step: Step) {
   const suits = lease.reservations.every(
     (reservation) =>
       !reservation.group &&
-      !reservation.together &&
-      !reservation.apart &&
-      reservation.allocations.every(({ provider }) =>
-        accepts(before.find('providers', provider)!, reservation),
+      reservation.allocations.every(
+        (each) =>
+          accepts(before.find('providers', each.provider)!, reservation) &&
+          keepsItsDistance(before, lease, reservation, each) &&
+          isWithinReach(before, lease, each),
       ),
   );
   const fits = before.all('providers').every((provider) => {
