@@ -10,7 +10,7 @@ import { type Benchmark, type Figure, interleave, timed } from './support/benchm
 import { busySite } from './support/busy-site.ts';
 
 const ROUNDS = 7;
-const CALLS = 5;
+const CALLS = 3;
 const MOST_SCANS = 20;
 
 function earliest(count: number, from: number, seconds: number) {

@@ -12,6 +12,8 @@ const FIRST_BUDGET = 4_000_000;
 const LATER_BUDGET = 200_000;
 /** Steps for starts that counting cannot rule out. After those, it only tries starts with gaps that need no move. */
 const GUESSING_BUDGET = 400_000;
+/** The last steps are kept for that too, so that a long calendar still gives an offer. */
+const RESERVE = 250_000;
 /** A probe that took more steps than this looks no further ahead next time, so that each stays short. */
 const PROBE_BUDGET = 30_000;
 
@@ -87,7 +89,8 @@ export function* findOffers(first: View, query: OfferQuery): Errand<Offers> {
   let [view, start, exhaustive, didFit] = [first, Math.max(lease.start, first.now), true, false];
   while (start <= latestStart && starts.length < limit) {
     if (budget <= 0 || isStale?.(view)) return { starts, exhaustive: false };
-    const found = probe(view, shiftedTo(lease, start), lookAheadSeconds, guessing > 0);
+    const mayGuess = guessing > 0 && (starts.length > 0 || budget > RESERVE);
+    const found = probe(view, shiftedTo(lease, start), lookAheadSeconds, mayGuess);
     budget -= found.steps;
     if (!found.fits && !found.isProven) guessing -= found.steps;
     if (found.fits && !didFit && starts.push(start) === 1) budget = LATER_BUDGET;

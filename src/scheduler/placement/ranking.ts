@@ -32,7 +32,7 @@ function ranked(prospect: Prospect, { preference, scarcity, rarity, size }: Prov
     rarity,
     size,
   ];
-  return { ...prospect, score, isPrompt: late === 0, isClear: late === 0 && victims === 0 };
+  return { score, isPrompt: late === 0, isClear: late === 0 && victims === 0, ...prospect };
 }
 
 function* unsorted(trial: Trial, ask: Ask, candidates: Candidates): Generator<Ranked> {

@@ -38,7 +38,7 @@ export function shareOn(schedule: Schedule, demand: Demand, seat: Seat): Allocat
   if (demand.resources)
     return { provider, ...seat, resources: amountsOn(schedule, demand.resources, demand) };
   const whole: Allocation = { provider, ...seat, resources: shape.resources, whole: true };
-  return shape.itemClasses.length > 0 ? { ...whole, items: shape.items } : whole;
+  return shape.itemClasses.length > 0 ? { items: shape.items, ...whole } : whole;
 }
 
 /** How many copies an empty provider holds. */

@@ -10,9 +10,8 @@ import type { Trial } from '../trial.ts';
 import { askToMove, cheapestFirst } from './movable.ts';
 import { clearLane, type Lanes } from './swap.ts';
 
-/** How many more hosts than it needs an ask compares, to clear those with the fewest bookings. */
-const HOSTS_COMPARED = 32;
-const MOST_BOOKINGS_COUNTED = 16;
+/** How many hosts are compared for each copy, to clear those that are free longest already. */
+const HOSTS_COMPARED = 16;
 /** The budget: where every booking accepts every host, the first host that is tried can be cleared. */
 const MAX_FAILED_HOSTS = 16;
 
@@ -48,10 +47,14 @@ export class HostSwaps {
     const { start } = ask;
     this.failuresLeft = trial.isOverBudget ? 1 : mostFailures;
     this.trial = trial;
-    this.openings = cheapestFirst(trial, candidates.all, 2 * ask.seats.length + HOSTS_COMPARED, (schedule) =>
-      schedule.booked.firstUse(start, start + 1) < Infinity
-        ? Infinity
-        : schedule.bookings.overlapping(start, endOn(ask, schedule), MOST_BOOKINGS_COUNTED).length,
+    this.openings = cheapestFirst(
+      trial,
+      candidates.all,
+      HOSTS_COMPARED * (ask.seats.length + 1),
+      (schedule) => {
+        const freeUntil = schedule.booked.firstUse(start, endOn(ask, schedule));
+        return freeUntil === start ? Infinity : -freeUntil;
+      },
     );
   }
 

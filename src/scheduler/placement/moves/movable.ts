@@ -29,7 +29,7 @@ export function askToMove(trial: Trial, booking: Booking): Ask {
   const candidates = replaced
     ? ask.candidates.narrowed(({ name }) => !replaced.includes(name))
     : ask.candidates;
-  return { ...ask, candidates, home, readyBy: lease.readyAt };
+  return Object.assign(ask, { candidates, home, readyBy: lease.readyAt });
 }
 
 /** The providers that cost less than `Infinity`, cheapest first within each batch of so many. */
