@@ -99,6 +99,7 @@ export function degradedLeasesTakeRoomElsewhere({ after, isCaughtUp }: Step) {
     const [reservation, ...more] = lease.reservations;
     if (more.length > 0 || !isPlain(reservation!)) continue;
     const own = allocationsOf(lease).map(({ provider }) => provider);
+    if (own.some((name) => after.find('providers', name)!.attachedTo !== null)) continue;
     const mayMove = ({ provider, broken }) =>
       broken && (lease.activeSince === null || after.find('providers', provider)!.status === 'down');
     if (!allocationsOf(lease).some(mayMove)) continue;

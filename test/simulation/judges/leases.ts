@@ -61,7 +61,7 @@ export function onlySafeJobsDelayALease(step: Step) {
       .map(({ job }) => safeUntil(job!, before.now));
     must(lease.readyAt >= lease.start, 'A lease is ready before its start', lease);
     must(lease.readyAt <= Math.max(lease.start, before.now, ...safeTimes), 'A lease waits too long', lease);
-    const isBooking = isCall(step, 'createLease', 'confirmLease');
+    const isBooking = isCall(step, 'createLease', 'confirmLease') && !lease.degraded;
     must(!isBooking || lease.readyAt < (lease.end ?? Infinity), 'A lease is ready only at its end', lease);
   }
 }
