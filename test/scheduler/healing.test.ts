@@ -137,7 +137,7 @@ describe('a host that shrinks', () => {
     expect(site.lease(booked).degraded).toBe(true);
   });
 
-  it('lets leases of its other classes start and grow while jobs overfill it', () => {
+  it('lets leases and jobs of its other classes go on while jobs overfill it', () => {
     const site = new Site(hosts(1));
     const booked = site.book(lease(0, 30, { reservations: [{ resources: { memory: '8Gi' } }] }));
     const borrower = site.submit(job({ resources: { cpu: 6 }, noticeSeconds: 120 }));
@@ -145,5 +145,6 @@ describe('a host that shrinks', () => {
     expect(site.job(borrower)).toMatchObject({ status: 'reclaiming', reason: 'h1 has lost capacity' });
     expect(site.call(editLease, alice, booked.id, { end: T0 + HOUR }).status).toBe('active');
     expect(site.book(slice({ memory: '8Gi' }))).toMatchObject({ status: 'active', readyAt: T0 });
+    expect(site.submit(job({ resources: { memory: '8Gi' } })).status).toBe('running');
   });
 });

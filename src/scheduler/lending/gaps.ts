@@ -42,7 +42,7 @@ export function withAwaitedClaims<T>({ state }: View, schedule: Schedule, look: 
 
 /** When the claims first leave no room for `load` beside the jobs that will still be there. */
 function neededAt(now: number, schedule: Schedule, load: Load): number {
-  const together = load.copy().add(schedule.lent);
+  const together = schedule.lent.within(load).add(load);
   let time = schedule.claimed.firstClash(now, Infinity, together);
   // Inside a margin, room is already being cleared: a newcomer would be taken back as soon as it started.
   if (time === Infinity || time - schedule.provider.reclaimMarginSeconds <= now) return time;
@@ -52,7 +52,7 @@ function neededAt(now: number, schedule: Schedule, load: Load): number {
   }));
   for (const { exit, load: leaving } of sortedBy(exits, ({ exit }) => [exit])) {
     if (exit > time || time === Infinity) break;
-    time = schedule.claimed.firstClash(time, Infinity, together.add(leaving, -1));
+    time = schedule.claimed.firstClash(time, Infinity, together.add(leaving.within(load), -1));
   }
   return time;
 }

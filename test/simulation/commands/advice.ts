@@ -8,10 +8,10 @@ import { booking } from './leases.ts';
 import { reservation } from './terms.ts';
 
 /** What a booking would give, or undefined if there is no room. It is undone. */
-function tried(draft, caller, input) {
+function tried(draft, caller, input, searchedUntil?: number) {
   const savepoint = draft.savepoint();
   try {
-    return createLease(draft, caller, input);
+    return createLease(draft, caller, input, searchedUntil);
   } catch (error) {
     if (error instanceof Refusal && error.code === 'no-capacity') return undefined;
     throw error;
@@ -43,7 +43,8 @@ function askOffers(draft, caller, input) {
     must(books(start), 'An offer cannot be booked', start);
     must(!exhaustive || start === notBefore || !books(start - 1), 'An offer could start earlier', start);
   }
-  must(tried(draft, caller, input)?.start === starts[0], '"earliest" is not the first offer', starts);
+  const earliest = tried(draft, caller, input, starts[0] ?? Infinity);
+  must(earliest?.start === starts[0], '"earliest" is not the first offer', starts);
 }
 
 function searching(weight: number, command): Generator {
