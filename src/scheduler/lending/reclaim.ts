@@ -4,6 +4,8 @@ import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft, View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
+import { dodge } from './dodge.ts';
+import { type Doom, doomIn } from './doom.ts';
 import { withAwaitedClaims } from './gaps.ts';
 import { earliestExit } from './readiness.ts';
 import { reasonToReclaim } from './reasons.ts';
@@ -29,14 +31,14 @@ function neededSince(view: View, schedule: Schedule, claimFrom: number, load: Lo
 }
 
 /** When each job on a provider must give way, by job id: a walk along the instants at which they do not fit. */
-function needsOn(view: View, schedule: Schedule): Map<string, Need> {
+function needsOn(view: View, schedule: Schedule, doom: Doom): Map<string, Need> {
   const needs = new Map<string, Need>();
   const load = schedule.lent.copy();
   let staying = [...schedule.loans.values()];
   for (let time = view.now; staying.length > 0; staying = staying.filter(({ job }) => !needs.has(job.id))) {
     time = schedule.claimed.firstClash(time, Infinity, load);
     if (time === Infinity) break;
-    const victims = chooseVictims(schedule, staying, time, view.now);
+    const victims = chooseVictims({ schedule, time, now: view.now, doom }, staying);
     for (const loan of victims) load.add(loan.load, -1);
     for (const loan of victims) {
       const expectedUntil = neededSince(view, schedule, time, load.copy().add(loan.load));
@@ -85,9 +87,10 @@ export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void
     if (provider.status !== 'down') continue;
     for (const { job } of [...loans.values()]) reclaimNow(draft, job, `${provider.name} went down`);
   }
+  const doom = doomIn(draft);
   const known = new Map<string, Map<string, Need>>();
   const needsOf = (provider: string): Map<string, Need> => {
-    const needs = known.get(provider) ?? needsOn(draft, draft.state.inventory.get(provider));
+    const needs = known.get(provider) ?? needsOn(draft, draft.state.inventory.get(provider), doom);
     known.set(provider, needs);
     return needs;
   };
@@ -95,8 +98,13 @@ export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void
   const planned = [...jobs]
     .sort((a, b) => a.serial - b.serial)
     .flatMap((job) => (job.status === 'running' && job.run ? replanned(draft, job, job.run, needsOf) : []));
+  const isDue = (job: Job): boolean => jobReclaimsAt(job) <= draft.now;
+  if (dodge(draft, planned.filter(isDue))) {
+    planReclaims(draft, schedules);
+    return;
+  }
   for (const job of planned) {
-    if (jobReclaimsAt(job) <= draft.now) giveNotice(draft, job);
+    if (isDue(job)) giveNotice(draft, job);
     else if (!jobs.has(job)) draft.revise('jobs', job);
   }
 }

@@ -1,9 +1,10 @@
 import type { Allocation } from '../../model/allocation.ts';
 import { UNIT } from '../../model/amounts.ts';
-import { sortedBy, sumBy } from '../../model/lists.ts';
-import { jobStopsAt } from '../state/agenda.ts';
+import type { Job } from '../../model/job.ts';
+import { sumBy } from '../../model/lists.ts';
+import { workLost } from '../lending/victims.ts';
 import { partOf } from '../state/load.ts';
-import type { Loan, Schedule } from '../state/schedule.ts';
+import type { Schedule } from '../state/schedule.ts';
 
 /** A copy as it would be on one provider. */
 export interface Prospect {
@@ -12,33 +13,27 @@ export interface Prospect {
   readonly start: number;
   readonly end: number;
   readonly readyAt: number;
+  /** The jobs that would be reclaimed for it. */
+  readonly victims: readonly Job[];
 }
 
-/** Looks at what is booked and lent. Lower is better. */
-export type CalendarScorer = (prospect: Prospect) => number;
+/** Looks at what is booked and lent. Lower is better. `sharersOf` tells how many copies one job could make room for. */
+export type CalendarScorer = (prospect: Prospect, sharersOf: (job: Job) => number) => number;
 
 /** How long jobs would keep the lease waiting. */
 export const delay: CalendarScorer = ({ readyAt, start }) => readyAt - start;
 
-function staysPast({ job }: Loan, time: number): boolean {
-  return Math.min(jobStopsAt(job), job.run?.deadline ?? Infinity) > time;
-}
+/** How many jobs it would reclaim. A gang counts once over all the copies that its hosts could take. */
+export const disturbance: CalendarScorer = ({ victims }, sharersOf) =>
+  sumBy(victims, (job) => 1 / sharersOf(job));
 
-/** How many jobs would have to leave for it, if the largest went first. */
-export const disturbance: CalendarScorer = ({ schedule, allocation, start }) => {
-  const { loans, shape, claimed } = schedule;
-  if (loans.size === 0) return 0;
-  const staying = [...loans.values()].filter((loan) => staysPast(loan, start));
-  if (allocation.whole) return staying.length;
-  const together = staying.reduce((sum, { load }) => sum.add(load), shape.loadOf(allocation));
-  let victims = 0;
-  for (const { load } of sortedBy(staying, (loan) => loan.load.row.map((amount) => -amount))) {
-    if (claimed.fits(start, start + 1, together)) break;
-    together.add(load, -1);
-    victims++;
-  }
-  return victims;
-};
+/** The highest priority that it would reclaim. */
+export const precedence: CalendarScorer = ({ victims }) =>
+  victims.reduce((highest, { priority }) => Math.max(highest, priority), -Infinity);
+
+/** The work that would be lost, and for a job that is shelved, one second for each copy that must stop. */
+export const waste: CalendarScorer = ({ victims, start }, sharersOf) =>
+  sumBy(victims, (job) => (workLost(job, start) + job.demand.count) / sharersOf(job));
 
 /** How many NUMA cells a slice would span. */
 export const cells: CalendarScorer = ({ allocation }) =>

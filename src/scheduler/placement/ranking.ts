@@ -1,7 +1,20 @@
-import { compareScores } from '../../model/lists.ts';
+import type { Job } from '../../model/job.ts';
+import { groupBy, sortedBy } from '../../model/lists.ts';
+import { doomIn } from '../lending/doom.ts';
+import { displacedBy } from '../lending/victims.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Ask, endOn } from './ask.ts';
-import { cells, delay, disturbance, fragments, type Prospect, packing } from './calendar-scorers.ts';
+import {
+  type CalendarScorer,
+  cells,
+  delay,
+  disturbance,
+  fragments,
+  type Prospect,
+  packing,
+  precedence,
+  waste,
+} from './calendar-scorers.ts';
 import type { Candidates, ProviderScores } from './candidates.ts';
 import { bestFitOn, firstShortage, readyAtOn } from './fits.ts';
 import type { Trial } from './trial.ts';
@@ -12,31 +25,54 @@ const PACKING_LOOKAHEAD = 48;
 const DISTURBANCE_LOOKAHEAD = 1024;
 
 export interface Ranked extends Prospect {
-  readonly score: readonly number[];
-  readonly isPrompt: boolean;
-  /** No job delays it, and it disturbs none. */
-  readonly isClear: boolean;
+  readonly scores: ProviderScores;
+}
+
+function isPrompt({ readyAt, start }: Prospect): boolean {
+  return readyAt === start;
+}
+
+function isClear(prospect: Prospect): boolean {
+  return isPrompt(prospect) && prospect.victims.length === 0;
 }
 
 /** Each scorer decides only between providers that tie on all those before it. */
-function ranked(prospect: Prospect, { preference, scarcity, rarity, size }: ProviderScores): Ranked {
-  const [late, victims] = [delay(prospect), disturbance(prospect)];
-  const score = [
+function scoreOf(prospect: Ranked, sharersOf: (job: Job) => number): number[] {
+  const { preference, scarcity, rarity, size } = prospect.scores;
+  const by = (scorer: CalendarScorer): number => scorer(prospect, sharersOf);
+  const keepsGangTogether = -(prospect.victims[0]?.serial ?? 0);
+  return [
     preference,
-    late,
+    by(delay),
     scarcity,
-    victims,
-    cells(prospect),
-    fragments(prospect),
-    packing(prospect),
+    by(disturbance),
+    by(precedence),
+    by(waste),
+    keepsGangTogether,
+    by(cells),
+    by(fragments),
+    by(packing),
     rarity,
     size,
   ];
-  return { score, isPrompt: late === 0, isClear: late === 0 && victims === 0, ...prospect };
+}
+
+function sorted(seen: readonly Ranked[], wanted: number): Ranked[] {
+  const needingVictims = Math.max(1, wanted - seen.filter(isClear).length);
+  const places = groupBy(
+    seen.flatMap(({ victims }) => victims),
+    (job) => job,
+  );
+  return sortedBy(seen, (prospect) =>
+    scoreOf(prospect, (job) => Math.min(needingVictims, places.get(job)?.length ?? 1)),
+  );
 }
 
 function* unsorted(trial: Trial, ask: Ask, candidates: Candidates): Generator<Ranked> {
   const hasRoom = (schedule: Schedule): boolean => firstShortage(trial, ask, schedule) === Infinity;
+  const { start } = ask;
+  const { now } = trial.view;
+  const doom = doomIn(trial.view);
   for (const { scores, schedules } of candidates.tiers) {
     // Slices always start from the same end, which is what packs them.
     const roomy = ask.reservation.resources ? filtered(schedules, hasRoom) : trial.scan(schedules, hasRoom);
@@ -44,7 +80,15 @@ function* unsorted(trial: Trial, ask: Ask, candidates: Candidates): Generator<Ra
       const allocation = bestFitOn(trial, ask, schedule, { copy: 0 });
       if (!allocation) continue;
       const readyAt = readyAtOn(trial, ask, allocation);
-      yield ranked({ schedule, allocation, start: ask.start, end: endOn(ask, schedule), readyAt }, scores);
+      const victims =
+        schedule.loans.size === 0
+          ? []
+          : displacedBy(
+              { schedule, time: start, now, doom },
+              schedule.shape.loadOf(allocation),
+              allocation.whole === true,
+            );
+      yield { schedule, allocation, start, end: endOn(ask, schedule), readyAt, victims, scores };
     }
   }
 }
@@ -64,19 +108,18 @@ export function* bestFirst(
   wanted = ask.seats.length,
 ): Generator<Ranked> {
   const enough = wanted + (ask.reservation.resources ? PACKING_LOOKAHEAD : 0);
-  const seen: Ranked[] = [];
-  const sort = (): Ranked[] => seen.sort((a, b) => compareScores(a.score, b.score));
+  let seen: Ranked[] = [];
   let [clear, prompt] = [0, 0];
   for (const each of unsorted(trial, ask, candidates)) {
     seen.push(each);
-    clear += Number(each.isClear);
-    prompt += Number(each.isPrompt);
+    clear += Number(isClear(each));
+    prompt += Number(isPrompt(each));
     if (clear < enough && prompt < enough + DISTURBANCE_LOOKAHEAD) continue;
-    const isGood = ({ isClear, isPrompt }: Ranked): boolean => (clear >= enough ? isClear : isPrompt);
-    yield* seen.splice(0, sort().findLastIndex(isGood) + 1);
-    [clear, prompt] = [0, seen.filter(({ isPrompt }) => isPrompt).length];
+    seen = sorted(seen, wanted);
+    yield* seen.splice(0, seen.findLastIndex(clear >= enough ? isClear : isPrompt) + 1);
+    [clear, prompt] = [0, seen.filter(isPrompt).length];
   }
-  yield* sort();
+  yield* sorted(seen, wanted);
 }
 
 /** A ranking that is worked out as far as it is read. */

@@ -17,19 +17,23 @@ export function isMovable(trial: Trial, booking: Booking): boolean {
   return reservation !== null && start > trial.view.now && !reservation.pinned && !allocation.broken;
 }
 
-/** Asks for a new place for a movable booking: in the same window, on the same terms, and ready no later. */
+/** The terms of a move that the holder did not ask for: ready no later, and not back to a provider that was replaced. */
+export function forMoving(ask: Ask): Ask {
+  const { replaced } = ask.reservation;
+  const candidates = replaced
+    ? ask.candidates.narrowed(({ name }) => !replaced.includes(name))
+    : ask.candidates;
+  return { ...ask, candidates, readyBy: ask.lease.readyAt };
+}
+
+/** Asks for a new place for a movable booking, in the same window and on the same terms. */
 export function askToMove(trial: Trial, booking: Booking): Ask {
   const home = booking.allocation;
   const seats = [seatOf(home)];
   const known = trial.askBehind(booking);
   if (known) return { ...known, seats, home };
   const lease = trial.view.state.records.leases.get(booking.owner) as Lease;
-  const ask = askFor(trial, lease, reservationIndexOf(booking), seats);
-  const { replaced } = ask.reservation;
-  const candidates = replaced
-    ? ask.candidates.narrowed(({ name }) => !replaced.includes(name))
-    : ask.candidates;
-  return Object.assign(ask, { candidates, home, readyBy: lease.readyAt });
+  return Object.assign(forMoving(askFor(trial, lease, reservationIndexOf(booking), seats)), { home });
 }
 
 /** The providers that cost less than `Infinity`, cheapest first within each batch of so many. */
