@@ -18,6 +18,7 @@ CREATE TABLE "jobs" (
 	"on_reclaim" text NOT NULL,
 	"priority" bigint NOT NULL,
 	"run" jsonb,
+	"claim" jsonb,
 	"ran_seconds" bigint NOT NULL,
 	"reclaims" bigint NOT NULL,
 	"checkpoint" text,
@@ -150,7 +151,9 @@ CREATE TABLE "providers" (
 	"items" jsonb NOT NULL,
 	"down_items" jsonb NOT NULL,
 	"numa" jsonb NOT NULL,
-	"attached_to" text
+	"attached_to" text,
+	"owner" text COLLATE "C",
+	"open_within_seconds" bigint NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX "jobs_in_order" ON "jobs" USING btree ("serial");--> statement-breakpoint

@@ -34,6 +34,8 @@ export interface Job extends Holding {
   readonly priority: number;
   /** Null unless it holds capacity. */
   readonly run: Run | null;
+  /** While it waits: the places that are being cleared of guests for it. */
+  readonly claim: readonly Allocation[] | null;
   /** The length of the earlier runs whose progress was kept. */
   readonly ranSeconds: number;
   readonly reclaims: number;

@@ -28,6 +28,10 @@ export interface Provider {
   readonly numa: readonly NumaCell[];
   /** For a pool, a selector of the hosts that reach it; null for all. */
   readonly attachedTo: string | null;
+  /** The project that comes first on it. */
+  readonly owner: string | null;
+  /** Other projects may lease an owned provider for windows that end within this long of now. */
+  readonly openWithinSeconds: number;
 }
 
 /** Every item of a provider, working or not. */

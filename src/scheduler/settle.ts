@@ -4,6 +4,7 @@ import { isWaiting, type Job } from '../model/job.ts';
 import { allocationsOf, endOf } from '../model/lease.ts';
 import { healLeases } from './healing/heal.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
+import { withRights } from './lending/claims/pass.ts';
 import { passOverQueue } from './lending/queue.ts';
 import { planReclaims } from './lending/reclaim.ts';
 import { endEmptySeries } from './series/lifecycle.ts';
@@ -26,7 +27,7 @@ function providersOf(write: Write): string[] {
     case 'maintenance':
       return [...write.record.providers];
     case 'jobs':
-      return write.record.run?.allocations.map(({ provider }) => provider) ?? [];
+      return (write.record.run?.allocations ?? write.record.claim ?? []).map(({ provider }) => provider);
     default:
       return [];
   }
@@ -60,7 +61,10 @@ class Changed {
     const after = schedulesOf(change);
     const job = recordOf(change, 'jobs');
     if (job && isWaiting(job)) this.queued.add(job);
-    for (const schedule of [...before, ...after]) this.touched.add(schedule);
+    for (const schedule of [...before, ...after]) {
+      this.touched.add(schedule);
+      for (const claimant of schedule.claimants.values()) this.queued.add(claimant.job);
+    }
     if (change.kind === 'providers' || change.kind === 'maintenance')
       for (const schedule of after) this.altered.add(schedule);
     const lease = recordOf(change, 'leases');
@@ -103,7 +107,14 @@ export function settle(draft: Draft): void {
         planReclaims(draft, schedules);
         startAwaiting(draft, schedules);
       } else if (changed.freed.size > 0 || changed.queued.size > 0) {
-        passOverQueue(draft, take(changed.freed), take(changed.queued));
+        const [freed, queued] = [take(changed.freed), take(changed.queued)];
+        withRights(draft, freed, queued, () =>
+          passOverQueue(
+            draft,
+            freed,
+            queued.map((job) => draft.latest('jobs', job)),
+          ),
+        );
       } else if (changed.series.size > 0) {
         endEmptySeries(draft, take(changed.series));
       } else return;

@@ -85,6 +85,7 @@ export const jobs = pgTable(
     onReclaim: text().$type<Job['onReclaim']>().notNull(),
     priority: whole().notNull(),
     run: jsonb().$type<Run>(),
+    claim: jsonb().$type<NonNullable<Job['claim']>>(),
     ranSeconds: whole().notNull(),
     reclaims: whole().notNull(),
     checkpoint: text(),

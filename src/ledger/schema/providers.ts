@@ -17,6 +17,8 @@ export const providers = pgTable('providers', {
   downItems: jsonb().$type<Provider['downItems']>().notNull(),
   numa: jsonb().$type<Provider['numa']>().notNull(),
   attachedTo: text(),
+  owner: key(),
+  openWithinSeconds: whole().notNull(),
 });
 
 export const maintenance = pgTable('maintenance', {

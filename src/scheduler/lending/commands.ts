@@ -83,6 +83,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     onReclaim: input.onReclaim ?? 'shelve',
     priority: input.priority ?? 0,
     run: null,
+    claim: null,
     ranSeconds: 0,
     reclaims: 0,
     checkpoint: null,

@@ -6,6 +6,7 @@ import { jobStopsAt, NOTICE_LEAD_SECONDS } from '../state/agenda.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
+import { withheldFrom } from './claims/withheld.ts';
 import { jobShareOn } from './job-share.ts';
 
 /** Room for one copy of a job, until the calendar needs it. */
@@ -77,7 +78,12 @@ function gapsOn(view: View, schedule: Schedule, job: Job): Gap[] {
   const gaps: Gap[] = [];
   const load = shape.none();
   while (gaps.length < job.demand.count) {
-    const allocation = jobShareOn(view.now, schedule, job.demand, load.copy().add(schedule.lent));
+    const allocation = jobShareOn(
+      view.now,
+      schedule,
+      job.demand,
+      load.copy().add(withheldFrom(job, schedule, view.now)),
+    );
     if (!allocation) break;
     load.add(shape.loadOf(allocation));
     const until = withAwaitedClaims(view, schedule, () => neededAt(view.now, schedule, load));

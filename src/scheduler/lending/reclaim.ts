@@ -69,10 +69,10 @@ function replanned(view: View, job: Job, run: Run, needsOf: (provider: string) =
     : { ...job, run: { ...run, expectedUntil, deadline } };
 }
 
-function giveNotice(draft: Draft, job: Job): void {
+/** Tells a running job to go by `wanted`, or as soon after as its notice and its minimum run allow. */
+export function giveNotice(draft: Draft, job: Job, reason: string, wanted = draft.now): void {
   const run = job.run as Run;
-  const deadline = Math.max(run.deadline ?? draft.now, earliestExit(job, draft.now));
-  const reason = reasonToReclaim(draft, run);
+  const deadline = Math.max(wanted, earliestExit(job, draft.now));
   const warned = draft.revise(
     'jobs',
     { ...job, status: 'reclaiming', run: { ...run, deadline }, reason },
@@ -104,7 +104,8 @@ export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void
     return;
   }
   for (const job of planned) {
-    if (isDue(job)) giveNotice(draft, job);
+    if (isDue(job))
+      giveNotice(draft, job, reasonToReclaim(draft, job.run as Run), job.run?.deadline ?? draft.now);
     else if (!jobs.has(job)) draft.revise('jobs', job);
   }
 }

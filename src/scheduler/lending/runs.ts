@@ -13,7 +13,7 @@ export function startRun(
   expectedUntil: number | null,
 ): Job {
   const run = { start: draft.now, allocations, expectedUntil, deadline: null };
-  return draft.revise('jobs', { ...job, status: 'running', run, reason: null }, 'job.running');
+  return draft.revise('jobs', { ...job, status: 'running', run, claim: null, reason: null }, 'job.running');
 }
 
 function ranBy(job: Job, now: number): number {
@@ -23,7 +23,7 @@ function ranBy(job: Job, now: number): number {
 export function endJob(draft: Draft, job: Job, status: JobStatus, reason: string | null): Job {
   return draft.revise(
     'jobs',
-    { ...job, status, run: null, ranSeconds: ranBy(job, draft.now), reason },
+    { ...job, status, run: null, claim: null, ranSeconds: ranBy(job, draft.now), reason },
     `job.${status}`,
   );
 }

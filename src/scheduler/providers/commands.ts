@@ -6,6 +6,7 @@ import { invalid, Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
 import { checkLabelCount, notFound, requireAdmin, requireVersion } from '../access.ts';
 import { leaveMaintenance } from '../healing/maintenance.ts';
+import { dropClaim } from '../lending/claims/pass.ts';
 import { reclaimNow } from '../lending/runs.ts';
 import type { Draft } from '../state/draft.ts';
 import { checkedHardware, type Given } from './hardware.ts';
@@ -41,6 +42,8 @@ const DEFAULTS: ProviderFields = {
   downItems: {},
   numa: [],
   attachedTo: null,
+  owner: null,
+  openWithinSeconds: 0,
 };
 
 function checked(provider: Provider, given: Given): Provider {
@@ -133,6 +136,7 @@ export function deleteProvider(draft: Draft, caller: Caller, name: string): Prov
   }
   draft.asSystem(() => {
     for (const { job } of [...schedule.loans.values()]) reclaimNow(draft, job, `${name} was removed`);
+    for (const { job } of [...schedule.claimants.values()]) dropClaim(draft, job);
   });
   draft.remove('providers', stored, 'provider.deleted');
   return stored;

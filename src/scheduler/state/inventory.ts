@@ -1,4 +1,5 @@
 import { numberIn } from '../../model/amounts.ts';
+import { groupBy } from '../../model/lists.ts';
 import { type Provider, providerLookup } from '../../model/provider.ts';
 import { matches, parseSelector, type Requirement } from '../../model/selectors.ts';
 import { Schedule } from './schedule.ts';
@@ -52,6 +53,15 @@ export class Inventory {
     return this.memo(`matching set ${where}`, () => new Set(this.matching(where)));
   }
 
+  /** The projects that own a provider. */
+  owners(): string[] {
+    return [...this.byOwner().keys()].filter((owner) => owner !== null);
+  }
+
+  ownedBy(project: string): readonly Schedule[] {
+    return this.byOwner().get(project) ?? [];
+  }
+
   /** Keeps a value that depends only on the providers and on `key`, until a provider changes. */
   memo<T>(key: string, compute: () => T): T {
     if (!this.memos.has(key)) {
@@ -74,6 +84,13 @@ export class Inventory {
     for (const entry of labelEntries(next)) {
       this.byLabel.set(entry, (this.byLabel.get(entry) ?? new Set<Schedule>()).add(schedule));
     }
+  }
+
+  private byOwner(): Map<string | null, Schedule[]> {
+    return this.memo('by owner', () => {
+      const owned = [...this.schedules.values()].filter(({ provider }) => provider.owner !== null);
+      return groupBy(owned.sort(byName), ({ provider }) => provider.owner);
+    });
   }
 
   private unindex(schedule: Schedule): void {

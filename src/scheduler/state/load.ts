@@ -45,6 +45,15 @@ export class Load {
     return shared;
   }
 
+  /** Makes each amount at least that of `other`. */
+  raiseTo(other: Load): this {
+    other.row.forEach((amount, column) => {
+      this.row[column] = Math.max(this.row[column] as number, amount);
+    });
+    for (const [part, amount] of other.parts ?? []) this.addPart(part, Math.max(0, amount - this.part(part)));
+    return this;
+  }
+
   copy(): Load {
     const copy = new Load([...this.row]);
     copy.parts = this.parts && new Map(this.parts);

@@ -26,6 +26,8 @@ export class Schedule {
   lent: Load;
   readonly bookings = new IntervalTree<Booking>(compareBookings);
   readonly loans = new Map<string, Loan>();
+  /** What waiting jobs have claimed here by right. It is lent to no other. */
+  readonly claimants = new Map<string, Loan>();
   /** The leases here that are `starting`, or that will be because they are not ready at their start. */
   readonly awaiting = new Set<string>();
 
@@ -62,6 +64,10 @@ export class Schedule {
     this.lent.add(load);
   }
 
+  keepFor(job: Job, allocations: readonly Allocation[]): void {
+    this.claimants.set(job.id, { job, allocations, load: this.shape.sumOf(allocations) });
+  }
+
   takeBack(jobId: string): void {
     const loan = this.loans.get(jobId);
     if (loan) this.lent.add(loan.load, -1);
@@ -84,6 +90,7 @@ export class Schedule {
       this.book(booking.kind === 'lease' ? { ...booking, end: booking.end + longer } : booking);
     }
     for (const { job, allocations } of [...this.loans.values()]) this.lend(job, allocations);
+    for (const { job, allocations } of this.claimants.values()) this.keepFor(job, allocations);
   }
 
   private count(booking: Booking, sign: 1 | -1): void {

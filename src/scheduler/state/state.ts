@@ -19,6 +19,13 @@ function toggle<T>(set: Set<T>, member: T, isIn: boolean): void {
   else set.delete(member);
 }
 
+function toggleIn<T>(sets: Map<string, Set<T>>, key: string, member: T, isIn: boolean): void {
+  const set = sets.get(key) ?? new Set();
+  toggle(set, member, isIn);
+  if (set.size > 0) sets.set(key, set);
+  else sets.delete(key);
+}
+
 /** The live records of a site and the indexes over them. Only `apply` changes it. */
 export class State {
   /** The last change that it holds. The ledger and drafts keep this up to date. */
@@ -33,6 +40,7 @@ export class State {
   /** The ids of each series' unfinished leases. */
   readonly leasesBySeries = new Map<string, Set<string>>();
   readonly waiting = new Set<Job>();
+  readonly waitingByProject = new Map<string, Set<Job>>();
   private readonly liveByProject = new Map<string, number>();
 
   /** Stores, replaces or drops one record. Returns the write that undoes it. */
@@ -89,18 +97,11 @@ export class State {
     this.countLive(lease.project, isIn);
     if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.ailing, lease.id, isIn);
     this.groups.index(lease, isIn);
-    if (lease.series !== null) this.indexOccurrence(lease.series, lease.id, isIn);
+    if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
     if (!isAwaiting(lease)) return;
     for (const { provider } of allocationsOf(lease))
       toggle(this.inventory.get(provider).awaiting, lease.id, isIn);
-  }
-
-  private indexOccurrence(series: string, leaseId: string, isIn: boolean): void {
-    const ids = this.leasesBySeries.get(series) ?? new Set();
-    toggle(ids, leaseId, isIn);
-    if (ids.size > 0) this.leasesBySeries.set(series, ids);
-    else this.leasesBySeries.delete(series);
   }
 
   private indexBooking(booking: Booking, isIn: boolean): void {
@@ -112,6 +113,11 @@ export class State {
   private indexJob(job: Job, isIn: boolean): void {
     this.countLive(job.project, isIn);
     if (isWaiting(job)) toggle(this.waiting, job, isIn);
+    if (isWaiting(job)) toggleIn(this.waitingByProject, job.project, job, isIn);
+    for (const [name, allocations] of byProvider(job.claim ?? [])) {
+      if (isIn) this.inventory.get(name).keepFor(job, allocations);
+      else this.inventory.get(name).claimants.delete(job.id);
+    }
     for (const [name, allocations] of byProvider(job.run?.allocations ?? [])) {
       if (isIn) this.inventory.get(name).lend(job, allocations);
       else this.inventory.get(name).takeBack(job.id);

@@ -1,0 +1,76 @@
+import { type Job, remainingSeconds } from '../../../model/job.ts';
+import { sortedBy } from '../../../model/lists.ts';
+import type { Load } from '../../state/load.ts';
+import type { Loan, Schedule } from '../../state/schedule.ts';
+import { tooShortSeconds } from '../gaps.ts';
+import { earliestExit } from '../readiness.ts';
+import { lostSeconds } from '../victims.ts';
+import type { Right } from './rights.ts';
+import { claimedByOthers, isLeaving } from './withheld.ts';
+
+/** A waiting job that has a right, at one instant. */
+export interface Claimant {
+  readonly job: Job;
+  readonly right: Right;
+  readonly now: number;
+  /** The guests that its copies so far would send away. */
+  readonly displaced: Set<Job>;
+}
+
+/** Whether a guest goes whatever the claimant's next copy does. */
+export function isGoing({ now, displaced }: Claimant, guest: Job): boolean {
+  return displaced.has(guest) || isLeaving(guest, now);
+}
+
+/** When all these jobs can be gone. */
+export function clearAt(loans: readonly Loan[], now: number): number {
+  return loans.reduce((last, { job }) => Math.max(last, earliestExit(job, now)), now);
+}
+
+/** The guests on a provider in the order in which they give way: those that go anyway, then as `choose.ts` says. */
+export function guestsOn(claimant: Claimant, schedule: Schedule): Loan[] {
+  const guests = [...schedule.loans.values()].filter(({ job }) => claimant.right.isGuest(job, schedule));
+  return sortedBy(guests, ({ job }) => [
+    Number(!isGoing(claimant, job)),
+    job.priority,
+    lostSeconds(job, claimant.now),
+    earliestExit(job, claimant.now),
+    -job.serial,
+  ]);
+}
+
+/** Whether the claimant could make a run worth starting at `start`, with jobs of this load in all. */
+export function canRun({ job, right }: Claimant, schedule: Schedule, total: Load, start: number): boolean {
+  const isDivisible = job.onReclaim === 'shelve' || job.durationSeconds === null;
+  const seconds = Math.min(remainingSeconds(job), isDivisible ? tooShortSeconds(job) + 1 : Infinity);
+  return right.hasRoom(schedule, total, start + seconds);
+}
+
+/**
+ * The guests that must go for `load` to run beside the other claims, or null if sending all away would not
+ * do. They are taken in order until it fits, then put back if it still does.
+ */
+export function guestsInTheWay(
+  claimant: Claimant,
+  schedule: Schedule,
+  load: Load,
+  from: number,
+): Loan[] | null {
+  const total = claimedByOthers(schedule, claimant.job).add(schedule.lent).add(load);
+  const taken: Loan[] = [];
+  let start = from;
+  const fits = (): boolean => canRun(claimant, schedule, total.within(load), start);
+  for (const guest of guestsOn(claimant, schedule)) {
+    if (fits()) break;
+    total.add(guest.load, -1);
+    taken.push(guest);
+    start = Math.max(start, earliestExit(guest.job, claimant.now));
+  }
+  if (!fits()) return null;
+  return taken.reverse().filter((guest) => {
+    total.add(guest.load);
+    if (fits()) return false;
+    total.add(guest.load, -1);
+    return true;
+  });
+}

@@ -1,0 +1,25 @@
+import type { Job } from '../../../model/job.ts';
+import { jobStopsAt } from '../../state/agenda.ts';
+import type { Load } from '../../state/load.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { earliestExit } from '../readiness.ts';
+
+/** Whether a job has had its notice, or will be gone before one could run. */
+export function isLeaving(job: Job, now: number): boolean {
+  return job.status === 'reclaiming' || jobStopsAt(job) <= earliestExit(job, now);
+}
+
+/** What jobs other than this one have claimed on a provider. */
+export function claimedByOthers({ shape, claimants }: Schedule, { id }: Job): Load {
+  const sum = shape.none();
+  for (const { job, load } of claimants.values()) if (job.id !== id) sum.add(load);
+  return sum;
+}
+
+/** What a job must fit beside to start: the loans as they are, and as they will be once the claims are met. */
+export function withheldFrom(job: Job, schedule: Schedule, now: number): Load {
+  if (schedule.claimants.size === 0) return schedule.lent;
+  const later = claimedByOthers(schedule, job);
+  for (const loan of schedule.loans.values()) if (!isLeaving(loan.job, now)) later.add(loan.load);
+  return later.raiseTo(schedule.lent);
+}
