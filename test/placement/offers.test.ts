@@ -99,7 +99,9 @@ describe('offers', () => {
     const site = new Site(hosts(2, { labels: { rack: 'a' } }));
     for (let start = 0; start < 100; start++) site.book(lease(start, start + 1));
     const apart = lease(0, 1, { reservations: [{ count: 2, apart: 'rack' }] });
-    expect(offered(site, earliest(apart, 5))).toEqual({ starts: [], exhaustive: true });
+    const tooMany = lease(0, 1, { reservations: [{ count: 2 }, {}] });
+    for (const bag of [apart, tooMany])
+      expect(offered(site, earliest(bag, 5))).toEqual({ starts: [], exhaustive: true });
   });
 
   it('begin once the lease would outlast a notice', () => {

@@ -94,7 +94,7 @@ function liftIgnored(trial: Trial): void {
         if (isIgnored(booking)) trial.lift(booking);
     }
   }
-  trial.steps = 0;
+  trial.renewBudget();
 }
 
 /** Runs admission on a request, and tells what came of it and why. It holds nothing. */

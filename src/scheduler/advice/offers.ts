@@ -12,8 +12,8 @@ const FIRST_BUDGET = 4_000_000;
 const LATER_BUDGET = 200_000;
 /** Steps for starts that counting cannot rule out. After those, it only tries starts with gaps that need no move. */
 const GUESSING_BUDGET = 400_000;
-/** The last steps are kept for that too, so that a long calendar still gives an offer. */
-const RESERVE = 250_000;
+/** The last part of the budget is kept for that too, so that a long calendar still gives an offer. */
+const RESERVED_SHARE = 1 / 16;
 /** A probe that took more steps than this looks no further ahead next time, so that each stays short. */
 const PROBE_BUDGET = 30_000;
 
@@ -58,7 +58,8 @@ function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boo
     const isProven = Boolean(miss?.shortage);
     let next: number;
     if (!miss) next = lease.end === null ? Infinity : lastsUntil(trial) - (lease.end - lease.start) + 1;
-    else next = miss.shortage?.retryAt ?? nextChange(trial, miss);
+    else if (miss.shortage?.countsOwn === false) next = miss.shortage.retryAt;
+    else next = Math.max(miss.shortage?.retryAt ?? 0, nextChange(trial, miss));
     if (miss && !mayGuess && next < Infinity) next = plainBound(trial, request, next);
     return {
       fits: !miss,
@@ -87,9 +88,10 @@ export function* findOffers(first: View, query: OfferQuery): Errand<Offers> {
   const starts: number[] = [];
   let [budget, guessing, lookAheadSeconds] = [query.budget ?? FIRST_BUDGET, GUESSING_BUDGET, 0];
   let [view, start, exhaustive, didFit] = [first, Math.max(lease.start, first.now), true, false];
+  const reserve = budget * RESERVED_SHARE;
   while (start <= latestStart && starts.length < limit) {
     if (budget <= 0 || isStale?.(view)) return { starts, exhaustive: false };
-    const mayGuess = guessing > 0 && (starts.length > 0 || budget > RESERVE);
+    const mayGuess = guessing > 0 && (starts.length > 0 || budget > reserve);
     const found = probe(view, shiftedTo(lease, start), lookAheadSeconds, mayGuess);
     budget -= found.steps;
     if (!found.fits && !found.isProven) guessing -= found.steps;

@@ -80,7 +80,10 @@ export function placeMost(trial: Trial, request: Request): Miss | Pick<Fit, 'exh
   const mark = trial.mark();
   const fullMiss = attempt(trial, request, most);
   if (!fullMiss) return { exhaustive: true };
-  const miss = isSame(least, most) ? fullMiss : attempt(trial, request, least);
+  if (isSame(least, most)) return fullMiss;
+  // An offer tries only the fewest copies, and must be bookable.
+  trial.renewBudget();
+  const miss = attempt(trial, request, least);
   if (miss) return miss;
   const fewest: Fit = { counts: least, place: trial.undoTo(mark), exhaustive: true };
   const fit = most.reduce((known, _, index) => raised(trial, request, known, index, fullMiss), fewest);

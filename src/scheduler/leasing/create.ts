@@ -13,7 +13,7 @@ import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './w
 
 const DEFAULT_WARN_BEFORE_SECONDS = 3600;
 /** Steps for finding the earliest start under the lock, from where the search outside it left off. */
-const RECHECK_BUDGET = 400_000;
+const RECHECK_BUDGET = 100_000;
 
 export interface LeaseInput extends HoldingInput, EndInput {
   readonly start: Moment | 'earliest';

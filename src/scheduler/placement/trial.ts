@@ -35,6 +35,7 @@ export class Trial {
   /** Nothing depends on the outcome, so the budget also binds the swaps that keep promise 5. */
   isOnlyExplaining = false;
   private readonly budget: number;
+  private budgetFrom = 0;
   private readonly journal: { readonly booking: Booking; readonly isHeld: boolean }[] = [];
   /** For each lease that the trial has touched, the slots that it has filled or emptied. */
   private readonly overrides = new Map<string, Map<number, Booking | null>>();
@@ -61,7 +62,12 @@ export class Trial {
   }
 
   get isOverBudget(): boolean {
-    return this.steps >= this.budget;
+    return this.steps - this.budgetFrom >= this.budget;
+  }
+
+  /** Grants the whole budget again, from the steps taken so far. */
+  renewBudget(): void {
+    this.budgetFrom = this.steps;
   }
 
   ignores(filter: FilterName): boolean {

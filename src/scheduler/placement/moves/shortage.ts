@@ -17,6 +17,8 @@ export interface Shortage {
   readonly from: number;
   /** No earlier start fits either. */
   readonly retryAt: number;
+  /** It counts other copies of the same lease, which a later start takes along. */
+  readonly countsOwn: boolean;
 }
 
 /** How many of the ask's copies an empty site would hold. */
@@ -58,7 +60,7 @@ export function findShortage(trial: Trial, ask: Ask, scope = ask.candidates): Sh
   if (trial.ignores('size')) return null;
   const wanted = ask.seats.length;
   const never = wanted - roomWhenEmpty(ask);
-  if (never > 0) return { ask, missing: never, from: ask.start, retryAt: Infinity };
+  if (never > 0) return { ask, missing: never, from: ask.start, retryAt: Infinity, countsOwn: false };
   const cleaning = scope.all.reduce(
     (least, { provider }) => Math.min(least, provider.cleaningSeconds),
     Infinity,
@@ -79,5 +81,6 @@ export function findShortage(trial: Trial, ask: Ask, scope = ask.candidates): Sh
     if (lack.start < ask.start + seconds) missing = Math.max(missing, lack.missing);
     retryAt = Math.max(retryAt, lack.end);
   }
-  return lacks[0] && missing > 0 ? { ask, missing, from: lacks[0].start, retryAt } : null;
+  const countsOwn = tenants.some(({ booking }) => booking.owner === trial.subject.id);
+  return lacks[0] && missing > 0 ? { ask, missing, from: lacks[0].start, retryAt, countsOwn } : null;
 }
