@@ -58,7 +58,9 @@ export const reservationForecastSchema = z
     rejected: z
       .array(z.object({ provider: z.string(), filter: filterName, reason: z.string() }))
       .readonly()
-      .describe('The providers that came nearest, at most `forecastProviders`.'),
+      .describe(
+        'The providers that came nearest, at most `forecastProviders`, shared evenly between the filters.',
+      ),
     rejectedBy: z
       .partialRecord(filterName, z.int())
       .describe('Every rejected provider, counted under the first filter that drops it.'),

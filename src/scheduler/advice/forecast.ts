@@ -1,17 +1,18 @@
 import type { Allocation } from '../../model/allocation.ts';
 import type { FilterName } from '../../model/filters.ts';
-import { copiesOf, type Lease, type Reservation } from '../../model/lease.ts';
+import { copiesOf, hasStarted, type Lease, type Reservation } from '../../model/lease.ts';
 import { admittedIn, type Fit, placeMost, raised } from '../leasing/admission.ts';
 import { type Request, requestFor } from '../leasing/request.ts';
 import type { Miss } from '../placement/arrange.ts';
-import { endOn } from '../placement/ask.ts';
+import { type Ask, endOn } from '../placement/ask.ts';
 import { askFor } from '../placement/asks.ts';
 import { bestFirst } from '../placement/ranking.ts';
 import { Relations } from '../placement/relations.ts';
 import { Trial } from '../placement/trial.ts';
 import { type Booking, reservationIndexOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
-import { type Rejections, rejectionsOf } from './rejections.ts';
+import { placeEachThatFits } from './in-place.ts';
+import { type Rejections, rejectionsOf, rejectionsOfHomes } from './rejections.ts';
 
 const DEFAULT_SUGGESTIONS = 10;
 
@@ -49,11 +50,13 @@ export interface ForecastOptions {
   readonly ignoreFilters?: readonly FilterName[] | undefined;
 }
 
-/** Places what it can of a request that does not fit, so as to show how near it comes. */
-function placeWhatFits(trial: Trial, request: Request, miss: Miss): void {
+/** Places what it can of a request that does not fit, so as to show how near it comes. Gives what is left of a lease that stays in place. */
+function placeWhatFits(trial: Trial, request: Request, miss: Miss): Ask[] {
   trial.isOnlyExplaining = true;
+  if (request.isRehousing || hasStarted(request.lease)) return placeEachThatFits(trial, request);
   const nothing: Fit = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
   request.most.reduce((known, _, index) => raised(trial, request, known, index, miss), nothing).place();
+  return [];
 }
 
 function explained(
@@ -62,15 +65,22 @@ function explained(
   placed: Reservation,
   index: number,
   suggestions: number,
+  unplaced: readonly Ask[],
 ): ReservationForecast {
-  const possible = copiesOf(placed);
+  const { allocations } = placed;
   const requested = request.most[index] as number;
-  const ask = askFor(trial, trial.subject, index, [{ copy: possible < requested ? possible : 0 }]);
+  const left = unplaced.filter((ask) => ask.index === index);
+  const blocked = new Set(left.flatMap(({ seats }) => seats.map(({ copy }) => copy)));
+  const possible = blocked.size > 0 ? requested - blocked.size : copiesOf(placed);
+  const tied = left.filter(({ keeps }) => keeps);
+  if (tied.length > 0)
+    return { requested, possible, allocations, candidates: [], ...rejectionsOfHomes(trial, index, tied) };
+  const ask = left[0] ?? askFor(trial, trial.subject, index, [{ copy: possible < requested ? possible : 0 }]);
   const relations = new Relations(trial, ask);
   const mark = trial.mark();
   for (const booking of trial.bookingsOf(trial.subject.id))
     if (reservationIndexOf(booking) === index) trial.lift(booking);
-  const used = new Set(placed.allocations.map(({ provider }) => provider));
+  const used = new Set(allocations.map(({ provider }) => provider));
   const candidates: { provider: string; readyAt: number }[] = [];
   for (const { schedule, readyAt } of suggestions > 0
     ? bestFirst(trial, ask, ask.candidates, suggestions)
@@ -80,7 +90,7 @@ function explained(
   }
   const rejections = rejectionsOf(trial, ask, relations, used);
   trial.undoTo(mark);
-  return { requested, possible, allocations: placed.allocations, candidates, ...rejections };
+  return { requested, possible, allocations, candidates, ...rejections };
 }
 
 /** Takes out of the way the bookings whose filter is ignored. */
@@ -103,10 +113,12 @@ export function explain(view: View, request: Request, options: ForecastOptions =
   const look = (trial: Trial): Forecast => {
     liftIgnored(trial);
     const outcome = placeMost(trial, request);
-    if ('ask' in outcome) placeWhatFits(trial, request, outcome);
+    const unplaced = 'ask' in outcome ? placeWhatFits(trial, request, outcome) : [];
     const reservations = trial
       .placed(trial.subject)
-      .reservations.map((placed, index) => explained(trial, request, placed, index, suggestionLimit));
+      .reservations.map((placed, index) =>
+        explained(trial, request, placed, index, suggestionLimit, unplaced),
+      );
     const admitted = 'ask' in outcome ? null : admittedIn(trial);
     const [readyAt, moves] = [admitted?.lease.readyAt ?? null, admitted?.moved.length ?? 0];
     return { fits: admitted !== null, exhaustive: outcome.exhaustive, readyAt, moves, reservations };

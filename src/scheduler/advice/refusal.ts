@@ -1,7 +1,8 @@
 import { formatResources } from '../../model/amounts.ts';
 import type { FilterName } from '../../model/filters.ts';
 import { formatInstant } from '../../model/instants.ts';
-import { endOf, hasStarted, type Lease } from '../../model/lease.ts';
+import { endOf, hasStarted, type Lease, type Reservation } from '../../model/lease.ts';
+import { sumBy } from '../../model/lists.ts';
 import type { NoCapacity } from '../leasing/admission.ts';
 import type { Request } from '../leasing/request.ts';
 import type { View } from '../state/draft.ts';
@@ -19,8 +20,6 @@ export interface Advice {
   readonly latestEnd?: number | null;
 }
 
-const NO_REPLACEMENT = 'No other provider can take its place; widen the selector, or try again later';
-
 const DROPPED: Record<FilterName, string> = {
   selector: 'not matching',
   kind: 'not hosts',
@@ -37,22 +36,45 @@ const DROPPED: Record<FilterName, string> = {
   standby: 'holding the other of a pair',
 };
 
+function tallyOf({ rejectedBy }: ReservationForecast): string {
+  const dropped = Object.entries(rejectedBy).map(
+    ([filter, count]) => `${count} ${DROPPED[filter as FilterName]}`,
+  );
+  return dropped.length > 0 ? ` (providers: ${dropped.join(', ')})` : '';
+}
+
+function noReplacement(forecasts: readonly ReservationForecast[]): string {
+  const short = forecasts.find(({ possible, requested }) => possible < requested);
+  return `No other provider can take its place${short ? tallyOf(short) : ''}; widen the selector, or try again later`;
+}
+
+/** Names a provider that a started lease cannot leave, if one is in the way. */
+function obstacleIn(
+  { allocations }: Reservation,
+  { rejected, rejectedBy }: ReservationForecast,
+): string | null {
+  const homes = new Set(allocations.map(({ provider }) => provider));
+  const first = rejected.find(({ provider }) => homes.has(provider));
+  if (!first) return null;
+  const others = sumBy(Object.values(rejectedBy), (count) => count) - 1;
+  const more =
+    others > 0 ? `, and ${others} more of its providers ${others === 1 ? 'is' : 'are'} in the way` : '';
+  return `The lease has started, so it cannot leave ${first.provider}: ${first.reason}${more}`;
+}
+
 function causeOf({ lease, least }: Request, forecasts: readonly ReservationForecast[]): string | null {
   const index = forecasts.findIndex(({ possible }, at) => possible < (least[at] as number));
   const [found, reservation] = [forecasts[index], lease.reservations[index]];
   if (!found || !reservation) return null;
+  const obstacle = hasStarted(lease) && obstacleIn(reservation, found);
+  if (obstacle) return obstacle;
   const what = reservation.resources
     ? `× ${formatResources(reservation.resources)}`
     : `whole host${least[index] === 1 ? '' : 's'}`;
-  const dropped = Object.entries(found.rejectedBy).map(
-    ([filter, count]) => `${count} ${DROPPED[filter as FilterName]}`,
-  );
   return [
     `${forecasts.length > 1 ? `Reservation ${index + 1}` : 'The lease'} needs ${least[index]} ${what}`,
     reservation.standby ? ' with standbys' : '',
-    hasStarted(lease) ? ', keeps the providers that it has,' : ',',
-    ` and there is room for ${found.possible}`,
-    dropped.length > 0 ? ` (providers: ${dropped.join(', ')})` : '',
+    `, and there is room for ${found.possible}${tallyOf(found)}`,
   ].join('');
 }
 
@@ -78,7 +100,7 @@ export function* adviseOn(first: View, { request, message, preface }: NoCapacity
   };
   if (isStale(first)) return null;
   const { reservations } = explain(first, request);
-  if (request.isRehousing) return { detail: NO_REPLACEMENT, reservations, earliestStart: null };
+  if (request.isRehousing) return { detail: noReplacement(reservations), reservations, earliestStart: null };
   const cause = causeOf(request, reservations);
   const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
   let view = yield;

@@ -1,15 +1,17 @@
+import type { Allocation, Seat } from '../../model/allocation.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { FilterName } from '../../model/filters.ts';
 import { FILTER_NAMES } from '../../model/filters.ts';
 import { formatInstant } from '../../model/instants.ts';
-import { sortedBy } from '../../model/lists.ts';
+import { groupBy, sortedBy, sumBy } from '../../model/lists.ts';
 import { providerLookup } from '../../model/provider.ts';
 import { matches, parseSelector } from '../../model/selectors.ts';
 import { type Ask, endOn } from '../placement/ask.ts';
 import { missingItem, PROVIDER_FILTERS } from '../placement/filters.ts';
 import { firstShortage, freeShares, readyAtOn } from '../placement/fits.ts';
-import type { Fault, Relations } from '../placement/relations.ts';
+import { type Fault, Relations } from '../placement/relations.ts';
 import type { Trial } from '../placement/trial.ts';
+import { slotOf } from '../state/booking.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
 
@@ -27,6 +29,8 @@ export interface Rejections {
 }
 
 type Verdict = readonly [FilterName, reason: () => string];
+
+const RULED_OUT: Verdict = ['selector', () => 'this request rules it out'];
 
 const FAULTS: Record<Fault, (ask: Ask) => string> = {
   reach: () => 'every host of a lease must reach every pool of it',
@@ -70,18 +74,24 @@ function calendarVerdict(
     : null;
 }
 
-/** The providers that a selector drops, those that meet most of it first. */
+/** The providers that a selector drops: first those that meet most of it, and miss only what many others meet. */
 function nearMisses(inventory: Inventory, where: string): Rejection[] {
   return inventory.memo(`near misses ${where}`, () => {
     const selector = parseSelector(where);
     const misses = inventory.matching().flatMap(({ provider }) => {
       const lookup = providerLookup(provider);
       const unmet = selector.filter((requirement) => !matches([requirement], lookup));
-      return unmet[0]
-        ? { provider, unmet: unmet.length, key: unmet[0].key, value: lookup(unmet[0].key) }
-        : [];
+      return unmet[0] ? { provider, unmet, key: unmet[0].key, value: lookup(unmet[0].key) } : [];
     });
-    return sortedBy(misses, ({ unmet, value }) => [unmet, Number(value === undefined)])
+    const failures = groupBy(
+      misses.flatMap(({ unmet }) => unmet),
+      (requirement) => requirement,
+    );
+    return sortedBy(misses, ({ unmet, value }) => [
+      unmet.length,
+      Number(value === undefined),
+      sumBy(unmet, (requirement) => failures.get(requirement)?.length ?? 0),
+    ])
       .slice(0, BOUNDS.forecastProviders)
       .map(({ provider, key, value }) => ({
         provider: provider.name,
@@ -89,6 +99,18 @@ function nearMisses(inventory: Inventory, where: string): Rejection[] {
         reason: value === undefined ? `it has no ${key}` : `its ${key} is ${JSON.stringify(value)}`,
       }));
   });
+}
+
+/** Shares the bound evenly between the filters, so that a large one leaves examples of the others. */
+function evenSample(lists: readonly (readonly Rejection[])[]): Rejection[] {
+  const shares = new Map<readonly Rejection[], number>();
+  let left: number = BOUNDS.forecastProviders;
+  for (const list of sortedBy(lists, ({ length }) => [length])) {
+    const share = Math.min(list.length, Math.floor(left / (lists.length - shares.size)));
+    shares.set(list, share);
+    left -= share;
+  }
+  return lists.flatMap((list) => list.slice(0, shares.get(list)));
 }
 
 /** Each provider that took no copy and could take none, under the first filter that drops it. */
@@ -114,7 +136,7 @@ export function rejectionsOf(
   for (const schedule of matching) {
     if (used.has(schedule.name)) continue;
     const verdict =
-      (ask.candidates.has(schedule) ? null : providerVerdict(trial, ask, schedule)) ??
+      (ask.candidates.has(schedule) ? null : (providerVerdict(trial, ask, schedule) ?? RULED_OUT)) ??
       calendarVerdict(trial, ask, schedule, records.maintenance.size > 0);
     const fault = verdict ? undefined : relations.fault(schedule, { copy: -1 });
     const [filter, reason] = verdict ?? [fault, () => FAULTS[fault as Fault](ask)];
@@ -124,5 +146,34 @@ export function rejectionsOf(
     if (count <= BOUNDS.forecastProviders)
       examples.get(filter)?.push({ provider: schedule.name, filter, reason: reason() });
   }
-  return { rejected: [...examples.values()].reverse().flat().slice(0, BOUNDS.forecastProviders), rejectedBy };
+  return { rejected: evenSample([...examples.values()].reverse()), rejectedBy };
+}
+
+function homeVerdict(trial: Trial, ask: Ask, schedule: Schedule): Verdict {
+  const verdict =
+    (ask.candidates.has(schedule) ? null : (providerVerdict(trial, ask, schedule) ?? RULED_OUT)) ??
+    calendarVerdict(trial, ask, schedule, true);
+  if (verdict) return verdict;
+  const fault = new Relations(trial, ask).fault(schedule, ask.seats[0] as Seat);
+  return fault
+    ? [fault, () => FAULTS[fault](ask)]
+    : ['busy', () => 'what the copy has there is not free throughout'];
+}
+
+/** The providers that are in the way of copies that cannot leave them. No other provider has a say. */
+export function rejectionsOfHomes(trial: Trial, index: number, tied: readonly Ask[]): Rejections {
+  const allocations = trial.subject.reservations[index]?.allocations ?? [];
+  const homes = new Map(allocations.map((home) => [slotOf(index, home), home]));
+  const byHome = groupBy(tied, ({ seats }) =>
+    trial.scheduleOf(homes.get(slotOf(index, seats[0] as Seat)) as Allocation),
+  );
+  const all = Array.from(byHome, ([schedule, asks]): Rejection => {
+    const [filter, reason] = homeVerdict(trial, asks[0] as Ask, schedule);
+    return { provider: schedule.name, filter, reason: reason() };
+  });
+  const byFilter = groupBy(all, ({ filter }) => filter);
+  return {
+    rejected: evenSample([...byFilter.values()]),
+    rejectedBy: Object.fromEntries(Array.from(byFilter, ([filter, { length }]) => [filter, length])),
+  };
 }
