@@ -4,11 +4,13 @@ export type MapPatch<T> = Readonly<Record<string, T | null>>;
 /** Some fields of a record. One that is undefined stays as it is. */
 export type Fields<T> = { readonly [K in keyof T]?: T[K] | undefined };
 
+/** A null patch empties the map. */
 export function mergeMap<T>(
   map: Readonly<Record<string, T>>,
-  patch: MapPatch<T> | undefined,
+  patch: MapPatch<T> | null | undefined,
 ): Readonly<Record<string, T>> {
   if (patch === undefined) return map;
+  if (patch === null) return {};
   const entries = Object.entries({ ...map, ...patch });
   return Object.fromEntries(entries.filter((entry): entry is [string, T] => entry[1] !== null));
 }

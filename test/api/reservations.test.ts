@@ -36,6 +36,16 @@ test('items give a provider its amounts, and PATCH merges them', async () => {
   expect((await patch('a1', { numa: null })).numa).toEqual([]);
 });
 
+test('null for a whole map empties it', async () => {
+  const { admin } = await rackedSite();
+  await admin.providers.update('a1', { downItems: { gpu: ['0'] } });
+  const { downItems, labels } = await admin.providers.update('a1', { downItems: null, labels: null });
+  const { items } = await admin.providers.update('net', { items: null });
+  const { id } = await admin.leases.create({ ...bag({}), labels: { run: 1 } });
+  const lease = await admin.leases.update(id, { labels: null });
+  expect([downItems, labels, items, lease.labels]).toEqual([{}, {}, {}, {}]);
+});
+
 test.each(
   [
     [{ items: { ip: [7] } }, 'items.ip.0'],

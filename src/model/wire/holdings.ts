@@ -37,7 +37,7 @@ export const holdingFields = {
     .describe('It ends once this long passes with no renewal.'),
 };
 
-export const holdingPatchFields = { name: displayName.nullish(), labels: field.labelsPatch.optional() };
+export const holdingPatchFields = { name: displayName.nullish(), labels: field.labelsPatch.nullish() };
 
 export const holdingQueryFields = {
   project: accountName.optional(),

@@ -53,9 +53,11 @@ export const providersRequest = z.strictObject({
 export const providerPatch = fields
   .extend({
     resources: field.resourcesPatch.optional(),
-    labels: field.labelsPatch.optional(),
-    items: itemsPatch.optional().describe('Merged into the items. Null removes the names of a class.'),
-    downItems: itemsPatch.optional().describe('Merged into the broken items. Null mends a class.'),
+    labels: field.labelsPatch.nullish(),
+    items: itemsPatch.nullish().describe('Merged into the items. Null removes the names of a class.'),
+    downItems: itemsPatch
+      .nullish()
+      .describe('Merged into the broken items. Null mends a class, or all of them.'),
     numa: numaCells
       .nullable()
       .transform((cells) => cells ?? [])

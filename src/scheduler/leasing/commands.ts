@@ -16,7 +16,7 @@ import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
 export type LeasePatch = EndInput &
   Fields<{
     name: string | null;
-    labels: MapPatch<LabelValue>;
+    labels: MapPatch<LabelValue> | null;
     start: Moment;
     reservations: readonly ReservationPatch[];
     warnBeforeSeconds: number;

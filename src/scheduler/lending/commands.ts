@@ -30,7 +30,7 @@ export interface JobInput
   readonly demand: Demand;
 }
 
-export type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> }>;
+export type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> | null }>;
 
 function settled(draft: Draft, job: Job): Job {
   settle(draft);

@@ -19,9 +19,9 @@ export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
 export type ProviderPatch = Fields<
   Omit<ProviderFields, 'resources' | 'labels' | 'items' | 'downItems'> & {
     resources: MapPatch<number>;
-    labels: MapPatch<LabelValue>;
-    items: MapPatch<readonly string[]>;
-    downItems: MapPatch<readonly string[]>;
+    labels: MapPatch<LabelValue> | null;
+    items: MapPatch<readonly string[]> | null;
+    downItems: MapPatch<readonly string[]> | null;
   }
 >;
 

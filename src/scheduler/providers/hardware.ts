@@ -9,7 +9,7 @@ import { invalid } from '../../model/refusal.ts';
 /** The parts of a request that describe hardware. What it gives must agree; what it leaves out follows. */
 export interface Given {
   readonly resources?: MapPatch<number> | undefined;
-  readonly downItems?: MapPatch<readonly string[]> | undefined;
+  readonly downItems?: MapPatch<readonly string[]> | null | undefined;
   readonly numa?: unknown;
 }
 
