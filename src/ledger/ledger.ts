@@ -38,6 +38,8 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly to?: number | undefined;
   /** Leases of this series. */
   readonly series?: string | undefined;
+  /** Only the leases with a copy for this user. */
+  readonly assignedTo?: string | undefined;
   /** A selector on the record's labels. */
   readonly where?: string | undefined;
   /** Continues after the record with this serial. */

@@ -10,13 +10,14 @@ export function visibleProjects(caller: Caller, named?: string): readonly string
   return caller.admin ? null : Object.keys(caller.projects);
 }
 
-/** The lease, series or job in the path, finished or not. Another project's is not found. */
+/** The lease, series or job in the path, finished or not. Another project's is not found, unless it `isShared`. */
 export async function visibleHolding<K extends HistoryKind>(
   { view, caller, key, ledger }: Reading<unknown>,
   kind: K,
   noun: string,
+  isShared?: (caller: Caller, holding: Records[K]) => boolean,
 ): Promise<Records[K]> {
   const holding = view.state.records[kind].get(key) ?? (await ledger.find(kind, key));
-  if (!holding || !canSee(caller, holding)) throw notFound(noun, key);
+  if (!holding || !(canSee(caller, holding) || isShared?.(caller, holding))) throw notFound(noun, key);
   return holding;
 }

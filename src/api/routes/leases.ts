@@ -10,6 +10,7 @@ import {
 import { pageSchema } from '../../model/wire/paging.ts';
 import { checkRange } from '../../scheduler/calendar/availability.ts';
 import { replaceProvider } from '../../scheduler/healing/replace.ts';
+import { isAssignedTo, partSeenBy } from '../../scheduler/leasing/assignees.ts';
 import { confirmLease, deleteLease, editLease, renewLease } from '../../scheduler/leasing/commands.ts';
 import { createLease, offersFor } from '../../scheduler/leasing/create.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
@@ -56,9 +57,13 @@ export const leaseRoutes: RouteGroup = {
         const from = filters.from && resolveMoment(filters.from, view.now);
         const to = filters.to && resolveMoment(filters.to, view.now);
         checkRange({ start: from ?? -Infinity, end: to ?? Infinity });
-        const scope = { projects: visibleProjects(caller, project), after: serialOf('leases', cursor) };
+        const isOwnAssignments = project === undefined && filters.assignedTo === caller.user;
+        const scope = {
+          projects: isOwnAssignments ? null : visibleProjects(caller, project),
+          after: serialOf('leases', cursor),
+        };
         const page = await ledger.list('leases', { ...filters, ...scope, statuses: status, from, to });
-        return ledgerPage('leases', page, leaseReply);
+        return ledgerPage('leases', page, (lease) => leaseReply(partSeenBy(caller, lease)));
       },
     }),
     read({
@@ -66,7 +71,10 @@ export const leaseRoutes: RouteGroup = {
       at: 'GET /leases/{id}',
       summary: 'Read a lease',
       reply: leaseSchema,
-      look: async (reading) => leaseReply(await visibleHolding(reading, 'leases', 'lease')),
+      look: async (reading) =>
+        leaseReply(
+          partSeenBy(reading.caller, await visibleHolding(reading, 'leases', 'lease', isAssignedTo)),
+        ),
     }),
     write({
       ...onLease,

@@ -17,6 +17,7 @@ import { addLeaseEdits } from './leases-edit.ts';
 import { addLeaseExtend } from './leases-extend.ts';
 
 interface ListFlags extends HoldingListFlags<LeaseStatus> {
+  readonly assignedTo?: string;
   readonly from?: string;
   readonly to?: string;
 }
@@ -37,6 +38,7 @@ export function addLeasesCommand(program: Command, terminal: Terminal): void {
     description: 'list the leases that are not over',
     flags: [
       ...holdingListFlags(LEASE_STATUSES),
+      flag('--assigned-to <user>', 'only those with a copy for this user; your own are found in any project'),
       flag('--from <time>', 'only those that end after this'),
       flag('--to <time>', 'only those that start before this'),
     ],
@@ -77,7 +79,12 @@ async function list(session: Session, flags: ListFlags): Promise<void> {
   const { client, clock } = session;
   const from = timeOf('--from', flags.from, clock);
   const to = timeOf('--to', flags.to, clock, from?.seconds);
-  const query = { ...holdingQueryFrom(flags, UNFINISHED_LEASE_STATUSES), from: from?.text, to: to?.text };
+  const query = {
+    ...holdingQueryFrom(flags, UNFINISHED_LEASE_STATUSES),
+    from: from?.text,
+    to: to?.text,
+    assignedTo: flags.assignedTo,
+  };
   const more = flags.all || flags.status ? '' : ', and --all shows those that are over';
   const whenEmpty = `No leases found. "leasehold book" makes one${more}.`;
   await printList(session, client.leases.all(query), () => leaseColumns(clock), whenEmpty);

@@ -7,7 +7,7 @@ import { rangeFields, rangeOf } from './calendar.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
 import { listOf } from './maps.ts';
-import { displayName, providerName } from './names.ts';
+import { accountName, displayName, providerName } from './names.ts';
 import { choices } from './paging.ts';
 import { reservationPatch, reservationReply, reservationRequest, reservationSchema } from './reservations.ts';
 
@@ -100,6 +100,9 @@ export const leaseQuery = z
   .strictObject({
     status: choices(LEASE_STATUSES).optional(),
     series: displayName.optional().describe('Only those of the series with this id.'),
+    assignedTo: accountName
+      .optional()
+      .describe('Only those with a copy for this user. Your own name also finds those of other projects.'),
     ...rangeFields,
     ...holding.holdingQueryFields,
   })

@@ -1,6 +1,6 @@
 import { formatInstant, type Moment, resolveMoment } from '../../model/instants.ts';
 import type { Lease, ReservationSpec } from '../../model/lease.ts';
-import type { Caller } from '../../model/people.ts';
+import { type Caller, roleIn } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
 import { type HoldingInput, newHolding, projectFor } from '../access.ts';
 import { type Errand, runThrough } from '../advice/errand.ts';
@@ -80,8 +80,14 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
 /** The same, for a question that books nothing, and that a reader may therefore ask. */
 export function imaginedLease(view: View, caller: Caller, input: LeaseInput): Lease {
   let ids = 0;
-  const asMember: Caller = { ...caller, projects: { [projectFor(view, caller, input.project)]: 'member' } };
-  return describedLease(new Draft(view, () => `imagined-${ids++}`), asMember, input);
+  const project = projectFor(view, caller, input.project);
+  const asMember: Caller = { ...caller, projects: { [project]: 'member' } };
+  // Assignees have no bearing on placement, and checking them would tell a reader which users exist.
+  const reservations =
+    roleIn(caller, project) === 'reader'
+      ? input.reservations.map(({ assignTo: _, ...rest }) => rest)
+      : input.reservations;
+  return describedLease(new Draft(view, () => `imagined-${ids++}`), asMember, { ...input, reservations });
 }
 
 /** The starts at which a request for `earliest` would fit. Bounds that are too close for it have none. */
