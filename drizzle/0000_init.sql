@@ -16,6 +16,8 @@ CREATE TABLE "jobs" (
 	"min_run_seconds" bigint NOT NULL,
 	"duration_seconds" bigint,
 	"on_reclaim" text NOT NULL,
+	"resume_on" text NOT NULL,
+	"homes" jsonb,
 	"priority" bigint NOT NULL,
 	"run" jsonb,
 	"claim" jsonb,
@@ -96,7 +98,8 @@ CREATE TABLE "idempotency_keys" (
 --> statement-breakpoint
 CREATE TABLE "projects" (
 	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
-	"version" bigint NOT NULL
+	"version" bigint NOT NULL,
+	"turns" jsonb
 );
 --> statement-breakpoint
 CREATE TABLE "tokens" (

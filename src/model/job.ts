@@ -11,6 +11,7 @@ export const JOB_STATUSES = [
   'cancelled',
 ] as const;
 export const RECLAIM_ACTIONS = ['shelve', 'requeue', 'stop'] as const;
+export const RESUME_PLACES = ['any', 'same-host'] as const;
 
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
@@ -22,6 +23,8 @@ export interface Run {
   readonly expectedUntil: number | null;
   /** When it should be gone: `expectedUntil` less the reclaim margin. Once notice is given, when it will be. */
   readonly deadline: number | null;
+  /** The serials of the heads that it started ahead of. They may have it given notice from `turnEnd`, which is then null. */
+  readonly passed?: { readonly heads: readonly number[]; readonly turnEnd: number | null };
 }
 
 export interface Job extends Holding {
@@ -31,6 +34,9 @@ export interface Job extends Holding {
   readonly minRunSeconds: number;
   readonly durationSeconds: number | null;
   readonly onReclaim: (typeof RECLAIM_ACTIONS)[number];
+  readonly resumeOn: (typeof RESUME_PLACES)[number];
+  /** The provider of each copy, once it has been shelved and must resume there. */
+  readonly homes: readonly string[] | null;
   readonly priority: number;
   /** Null unless it holds capacity. */
   readonly run: Run | null;
@@ -50,6 +56,11 @@ export function isUnfinishedJob(job: Job): boolean {
 
 export function isWaiting(job: Job): boolean {
   return job.status === 'queued' || job.status === 'shelved';
+}
+
+/** Whether part of a run is of use to it: it keeps its progress, or did not say how long it needs. */
+export function isDivisible(job: Job): boolean {
+  return job.onReclaim === 'shelve' || job.durationSeconds === null;
 }
 
 /** How long each run is safe. */

@@ -3,9 +3,17 @@ export const ROLES = ['reader', 'member', 'lead'] as const;
 
 export type Role = (typeof ROLES)[number];
 
+/** When a project last had a job started, as sequence numbers. The queue serves projects in turn by them. */
+export interface Turns {
+  /** As the head of a lane, latest first. */
+  readonly led: readonly { readonly lane: string; readonly seq: number }[];
+  readonly backfilled: number;
+}
+
 export interface Project {
   readonly name: string;
   readonly version: number;
+  readonly turns: Turns | null;
 }
 
 export interface User {

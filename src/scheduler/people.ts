@@ -49,7 +49,7 @@ function revokeTokens(draft: Draft, isRevoked: (token: Token) => boolean): void 
 export function putProject(draft: Draft, caller: Caller, name: string): Stored<Project> {
   requireAdmin(caller, 'manage projects');
   const stored = findProject(draft, name);
-  return { record: stored ?? draft.put('projects', { name, version: 1 }), created: !stored };
+  return { record: stored ?? draft.put('projects', { name, version: 1, turns: null }), created: !stored };
 }
 
 /** Removes a project that holds nothing, with its tokens and memberships. Its finished records stay. */

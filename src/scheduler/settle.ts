@@ -5,7 +5,7 @@ import { allocationsOf, endOf } from '../model/lease.ts';
 import { healLeases } from './healing/heal.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
 import { withRights } from './lending/claims/pass.ts';
-import { passOverQueue } from './lending/queue.ts';
+import { passOverQueue } from './lending/queue/pass.ts';
 import { planReclaims } from './lending/reclaim.ts';
 import { endEmptySeries } from './series/lifecycle.ts';
 import { booksAlike } from './state/booking.ts';
@@ -50,6 +50,7 @@ class Changed {
   readonly unbooked = new Map<Schedule, Window>();
   /** They may have room for a job that they had not. */
   readonly freed = new Set<Schedule>();
+  /** They have joined the queue, or left it without starting. */
   readonly queued = new Set<Job>();
   /** A lease of each of these series has changed. */
   readonly series = new Set<string>();
@@ -60,7 +61,7 @@ class Changed {
     const before = undo.removed ? [] : schedulesOf(undo);
     const after = schedulesOf(change);
     const job = recordOf(change, 'jobs');
-    if (job && isWaiting(job)) this.queued.add(job);
+    if (job && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run)) this.queued.add(job);
     for (const schedule of [...before, ...after]) {
       this.touched.add(schedule);
       for (const claimant of schedule.claimants.values()) this.queued.add(claimant.job);

@@ -1,5 +1,5 @@
 import type { Job } from '../../client/index.ts';
-import { RECLAIM_ACTIONS } from '../../model/job.ts';
+import { RECLAIM_ACTIONS, RESUME_PLACES } from '../../model/job.ts';
 import { jobReport } from '../display/job.ts';
 import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
@@ -13,6 +13,7 @@ interface SubmitFlags extends DemandFlags, HoldingFlags {
   readonly notice?: string;
   readonly minRun?: string;
   readonly onReclaim?: Job['onReclaim'];
+  readonly resumeOn?: Job['resumeOn'];
   readonly priority?: number;
 }
 
@@ -30,6 +31,11 @@ export function addJobSubmit(add: AddCommand): void {
         'shelve (the default: resume later), requeue (start again) or stop',
         once(oneOf(RECLAIM_ACTIONS)),
       ),
+      flag(
+        '--resume-on <where>',
+        'any (the default), or same-host for a checkpoint on a local disk',
+        once(oneOf(RESUME_PLACES)),
+      ),
       flag('--priority <number>', 'higher starts first and is reclaimed last (default: 0)', once(integer)),
       ...holdingFlags(),
     ],
@@ -42,9 +48,18 @@ export function addJobSubmit(add: AddCommand): void {
 }
 
 async function submit({ client, clock, print, hint }: Session, flags: SubmitFlags): Promise<void> {
-  const { notice, minRun, onReclaim, priority, idempotencyKey } = flags;
+  const { notice, minRun, onReclaim, resumeOn, priority, idempotencyKey } = flags;
   const job = await client.jobs.create(
-    { ...holdingFrom(flags), ...demandFrom(flags), duration: flags.for, notice, minRun, onReclaim, priority },
+    {
+      ...holdingFrom(flags),
+      ...demandFrom(flags),
+      duration: flags.for,
+      notice,
+      minRun,
+      onReclaim,
+      resumeOn,
+      priority,
+    },
     { idempotencyKey },
   );
   print(job, () => jobReport('Submitted', job, clock));

@@ -63,6 +63,7 @@ export function jobDetails(job: Job, clock: Clock): string[] {
     ['Runs at most', durationText(job.duration)],
     ['Renew within', durationText(job.renewWithin)],
     ['On reclaim', job.onReclaim],
+    ['Resumes on', job.resumeOn === 'same-host' && 'the same host'],
     ['Priority', String(job.priority)],
     ['Reclaims', String(job.reclaims)],
     ['Labels', labelsText(job.labels)],

@@ -83,6 +83,8 @@ export const jobs = pgTable(
     minRunSeconds: whole().notNull(),
     durationSeconds: whole(),
     onReclaim: text().$type<Job['onReclaim']>().notNull(),
+    resumeOn: text().$type<Job['resumeOn']>().notNull(),
+    homes: jsonb().$type<Job['homes']>(),
     priority: whole().notNull(),
     run: jsonb().$type<Run>(),
     claim: jsonb().$type<NonNullable<Job['claim']>>(),

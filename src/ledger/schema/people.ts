@@ -1,10 +1,11 @@
 import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
-import type { Token, User } from '../../model/people.ts';
+import type { Token, Turns, User } from '../../model/people.ts';
 import { instant, key, whole } from './columns.ts';
 
 export const projects = pgTable('projects', {
   name: key().primaryKey(),
   version: whole().notNull(),
+  turns: jsonb().$type<Turns>(),
 });
 
 export const users = pgTable('users', {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { isoDuration } from '../durations.ts';
-import { guaranteedUntil, JOB_STATUSES, type Job, RECLAIM_ACTIONS } from '../job.ts';
+import { guaranteedUntil, JOB_STATUSES, type Job, RECLAIM_ACTIONS, RESUME_PLACES } from '../job.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
 import { choices } from './paging.ts';
@@ -16,6 +16,10 @@ export const jobRequest = z
       .optional()
       .describe('The most it will run in all. Then it ends `expired`.'),
     onReclaim: z.enum(RECLAIM_ACTIONS).optional().describe('Default `shelve`, which keeps its progress.'),
+    resumeOn: z
+      .enum(RESUME_PLACES)
+      .optional()
+      .describe('Default `any`. `same-host` is for a checkpoint on a local disk.'),
     priority: z
       .int32()
       .optional()
@@ -36,6 +40,7 @@ export const jobRequest = z
     minRunSeconds: body.minRun,
     durationSeconds: body.duration,
     onReclaim: body.onReclaim,
+    resumeOn: body.resumeOn,
     priority: body.priority,
     renewWithinSeconds: body.renewWithin,
   }));
@@ -59,6 +64,7 @@ export const jobSchema = holding.holdingSchema
     minRun: field.durationReply,
     duration: field.durationReply.nullable(),
     onReclaim: z.enum(RECLAIM_ACTIONS),
+    resumeOn: z.enum(RESUME_PLACES),
     priority: z.int(),
     runningSince: field.instantReply.nullable().describe('When this run started.'),
     guaranteedUntil: field.instantReply.nullable().describe('This run is safe until then.'),
@@ -85,6 +91,7 @@ export function jobReply(job: Job): JobReply {
     minRun: isoDuration(job.minRunSeconds),
     duration: field.durationOrNull(job.durationSeconds),
     onReclaim: job.onReclaim,
+    resumeOn: job.resumeOn,
     priority: job.priority,
     runningSince: field.instantOrNull(job.run?.start),
     guaranteedUntil: field.instantOrNull(guaranteedUntil(job)),

@@ -26,7 +26,9 @@ const DEFAULT_NOTICE_SECONDS = 120;
 
 export interface JobInput
   extends HoldingInput,
-    Fields<Pick<Job, 'noticeSeconds' | 'minRunSeconds' | 'durationSeconds' | 'onReclaim' | 'priority'>> {
+    Fields<
+      Pick<Job, 'noticeSeconds' | 'minRunSeconds' | 'durationSeconds' | 'onReclaim' | 'resumeOn' | 'priority'>
+    > {
   readonly demand: Demand;
 }
 
@@ -81,6 +83,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     minRunSeconds: capped('minRun', input.minRunSeconds ?? 0, maxMinRunSeconds),
     durationSeconds: input.durationSeconds ?? null,
     onReclaim: input.onReclaim ?? 'shelve',
+    resumeOn: input.resumeOn ?? 'any',
+    homes: null,
     priority: input.priority ?? 0,
     run: null,
     claim: null,

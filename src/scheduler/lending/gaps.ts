@@ -1,20 +1,23 @@
-import type { Allocation } from '../../model/allocation.ts';
-import { type Job, remainingSeconds, safeSeconds } from '../../model/job.ts';
-import { sortedBy } from '../../model/lists.ts';
-import { candidatesFor } from '../placement/candidates.ts';
-import { jobStopsAt, NOTICE_LEAD_SECONDS } from '../state/agenda.ts';
+import type { Allocation, Demand } from '../../model/allocation.ts';
+import { type Job, remainingSeconds } from '../../model/job.ts';
+import { groupBy, sortedBy } from '../../model/lists.ts';
 import type { View } from '../state/draft.ts';
+import { type JobSize, sizeOf } from '../state/job-size.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { withheldFrom } from './claims/withheld.ts';
-import { jobShareOn } from './job-share.ts';
+import { copiesWantedOn, hasRoomNow, jobShareOn } from './job-share.ts';
+import { type Holds, heldFrom, leavesAt, NO_HOLDS } from './queue/holds.ts';
+import { providersFor } from './queue/lanes.ts';
 
 /** Room for one copy of a job, until the calendar needs it. */
-interface Gap {
+export interface Gap {
   readonly allocation: Allocation;
   readonly neededAt: number;
   /** `neededAt` less the provider's reclaim margin. */
   readonly goneBy: number;
+  /** When a head of the queue needs it. */
+  readonly heldFrom: number;
 }
 
 export interface JobPlace {
@@ -24,6 +27,7 @@ export interface JobPlace {
 
 /** Runs `look` as if the leases that wait here claimed from their start: what is cleared for them is not lent again. */
 export function withAwaitedClaims<T>({ state }: View, schedule: Schedule, look: () => T): T {
+  if (schedule.awaiting.size === 0) return look();
   const delayed = [...schedule.awaiting]
     .flatMap((id) => state.records.leases.get(id) ?? [])
     .flatMap((lease) => state.bookingsOf(lease))
@@ -48,7 +52,7 @@ function neededAt(now: number, schedule: Schedule, load: Load): number {
   // Inside a margin, room is already being cleared: a newcomer would be taken back as soon as it started.
   if (time === Infinity || time - schedule.provider.reclaimMarginSeconds <= now) return time;
   const exits = Array.from(schedule.loans.values(), ({ job, load }) => ({
-    exit: Math.min(jobStopsAt(job), job.run?.deadline ?? Infinity),
+    exit: leavesAt(job),
     load,
   }));
   for (const { exit, load: leaving } of sortedBy(exits, ({ exit }) => [exit])) {
@@ -58,56 +62,70 @@ function neededAt(now: number, schedule: Schedule, load: Load): number {
   return time;
 }
 
-/**
- * The longest gap that is no use to a job. Notice goes out early, and a job that answers it at once must
- * not resume in the time that this leaves.
- */
-export function tooShortSeconds(job: Job): number {
-  const wasWarned = job.reclaims > 0 && job.noticeSeconds > 0;
-  return Math.max(safeSeconds(job), wasWarned ? job.noticeSeconds + NOTICE_LEAD_SECONDS : 0);
+export function suits({ goneBy, heldFrom }: Gap, { gapSeconds, turnSeconds }: JobSize, now: number): boolean {
+  return goneBy - now >= gapSeconds && heldFrom - now >= turnSeconds;
 }
 
-/** A job that loses its progress when reclaimed starts only where its duration fits, if it gave one. */
-function isLongEnough(job: Job, seconds: number): boolean {
-  const isDivisible = job.onReclaim === 'shelve' || job.durationSeconds === null;
-  return seconds >= remainingSeconds(job) || (isDivisible && seconds > tooShortSeconds(job));
-}
-
-function gapsOn(view: View, schedule: Schedule, job: Job): Gap[] {
+/** The room on a provider for each of so many copies in turn. Each gap is no longer than the one before. */
+export function gapsOn(
+  view: View,
+  schedule: Schedule,
+  demand: Demand,
+  holds: Holds,
+  job: Job | null = null,
+): Gap[] {
+  const { now } = view;
   const { shape, provider } = schedule;
   const gaps: Gap[] = [];
+  if (!hasRoomNow(now, schedule, demand)) return gaps;
+  const most = job ? copiesWantedOn(job, schedule) : demand.count;
+  const withheld = withheldFrom(job, schedule, now);
   const load = shape.none();
-  while (gaps.length < job.demand.count) {
-    const allocation = jobShareOn(
-      view.now,
-      schedule,
-      job.demand,
-      load.copy().add(withheldFrom(job, schedule, view.now)),
-    );
+  while (gaps.length < (demand.resources ? most : 1)) {
+    const allocation = jobShareOn(now, schedule, demand, load.copy().add(withheld));
     if (!allocation) break;
     load.add(shape.loadOf(allocation));
-    const until = withAwaitedClaims(view, schedule, () => neededAt(view.now, schedule, load));
+    const until = withAwaitedClaims(view, schedule, () => neededAt(now, schedule, load));
     const goneBy = until - provider.reclaimMarginSeconds;
-    if (!isLongEnough(job, goneBy - view.now)) break;
-    gaps.push({ allocation, neededAt: until, goneBy });
+    if (goneBy <= now) break;
+    gaps.push({ allocation, neededAt: until, goneBy, heldFrom: heldFrom(now, schedule, holds, load) });
   }
   return gaps;
 }
 
-/** Where the calendar leaves a job longest, or null if all its copies cannot start now. */
-export function placeJob(view: View, job: Job): JobPlace | null {
-  const { count } = job.demand;
+/** Each copy goes back to the provider that has its checkpoint. */
+function inOrderOf(homes: readonly string[], gaps: readonly Gap[]): Gap[] {
+  const byHome = groupBy(gaps, ({ allocation }) => allocation.provider);
+  return homes.map((home) => byHome.get(home)?.shift() as Gap);
+}
+
+/** Where the calendar leaves a job longest, or null if all its copies cannot start now without delaying a head. */
+export function placeJob(
+  view: View,
+  job: Job,
+  holds = NO_HOLDS,
+  among = providersFor(view.state.inventory, job).all,
+): JobPlace | null {
+  const { demand, homes } = job;
+  const size = sizeOf(job);
   const gaps: Gap[] = [];
   let endless = 0;
-  for (const schedule of candidatesFor(view.state.inventory, job.demand).all) {
-    for (const gap of gapsOn(view, schedule, job)) {
+  for (const schedule of among) {
+    if (demand.resources && !schedule.shape.covers(demand.resources)) continue;
+    for (const gap of gapsOn(view, schedule, demand, holds, job)) {
+      if (!suits(gap, size, view.now)) break;
       gaps.push(gap);
-      if (gap.goneBy === Infinity) endless++;
+      if (gap.goneBy === Infinity && gap.heldFrom === Infinity) endless++;
     }
-    if (endless >= count) break;
+    if (endless >= demand.count) break;
   }
-  if (gaps.length < count) return null;
-  const chosen = sortedBy(gaps, ({ goneBy }) => [-goneBy]).slice(0, count);
+  if (gaps.length < demand.count) return null;
+  const end = view.now + remainingSeconds(job);
+  const chosen = homes
+    ? inOrderOf(homes, gaps)
+    : sortedBy(gaps, ({ goneBy, heldFrom }) => [
+        -Math.min(goneBy, heldFrom < end ? heldFrom : Infinity),
+      ]).slice(0, demand.count);
   const until = Math.min(...chosen.map((gap) => gap.neededAt));
   return {
     allocations: chosen.map(({ allocation }, copy) => ({ ...allocation, copy })),

@@ -1,8 +1,11 @@
 import type { Allocation, Demand } from '../../model/allocation.ts';
+import type { Job } from '../../model/job.ts';
 import { sortedBy } from '../../model/lists.ts';
 import { namesIn } from '../../model/provider.ts';
+import { type Candidates, candidatesFor } from '../placement/candidates.ts';
 import { itemsIn } from '../placement/items.ts';
-import { shareOn } from '../placement/shares.ts';
+import { amountsOn, shareOn } from '../placement/shares.ts';
+import type { Inventory } from '../state/inventory.ts';
 import { type Load, partOf } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 
@@ -39,4 +42,23 @@ export function jobShareOn(now: number, schedule: Schedule, demand: Demand, take
     ([name, names]) => names.length === itemsIn(share.resources[name] as number).count,
   );
   return isComplete ? { ...share, items: Object.fromEntries(items) } : null;
+}
+
+/** A quick test by totals, which a provider must pass to take a copy now. */
+export function hasRoomNow(now: number, schedule: Schedule, demand: Demand): boolean {
+  const { shape, lent, loans, claimed } = schedule;
+  if (!demand.resources) return loans.size === 0 && claimed.firstUse(now, now + 1) === Infinity;
+  const resources = amountsOn(schedule, demand.resources, demand);
+  const load = shape.loadOf({ resources });
+  return shape.fitsBeside(load, lent) && claimed.fits(now, now + 1, load);
+}
+
+/** The providers that could take a copy of a job if they were empty, best first. */
+export function providersOfJob(inventory: Inventory, { demand, homes }: Job): Candidates {
+  const candidates = candidatesFor(inventory, demand);
+  return homes ? candidates.narrowed(({ name }) => homes.includes(name)) : candidates;
+}
+
+export function copiesWantedOn({ demand, homes }: Job, { name }: Schedule): number {
+  return homes ? homes.filter((home) => home === name).length : demand.count;
 }

@@ -1,6 +1,6 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
-import type { Job, JobStatus } from '../../model/job.ts';
-import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
+import type { Job, JobStatus, Run } from '../../model/job.ts';
+import { jobReclaimsAt, jobStopsAt, jobTurnEndsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { planReclaims } from './reclaim.ts';
 
@@ -11,8 +11,9 @@ export function startRun(
   job: Job,
   allocations: readonly Allocation[],
   expectedUntil: number | null,
+  passed?: Run['passed'],
 ): Job {
-  const run = { start: draft.now, allocations, expectedUntil, deadline: null };
+  const run = { start: draft.now, allocations, expectedUntil, deadline: null, ...(passed && { passed }) };
   return draft.revise('jobs', { ...job, status: 'running', run, claim: null, reason: null }, 'job.running');
 }
 
@@ -28,6 +29,18 @@ export function endJob(draft: Draft, job: Job, status: JobStatus, reason: string
   );
 }
 
+function homesOf({ resumeOn, run }: Job): Job['homes'] {
+  return resumeOn === 'same-host' && run ? run.allocations.map(({ provider }) => provider) : null;
+}
+
+function endTurn(draft: Draft, job: Job): void {
+  const run = job.run as Run;
+  draft.revise('jobs', {
+    ...job,
+    run: { ...run, passed: { heads: run.passed?.heads ?? [], turnEnd: null } },
+  });
+}
+
 function expire(draft: Draft, job: Job): Job {
   return endJob(draft, job, 'expired', 'its duration ran out');
 }
@@ -37,7 +50,9 @@ export function reclaimNow(draft: Draft, job: Job, reason: string | null): Job {
   if (jobStopsAt(job) <= draft.now) return expire(draft, job);
   const status = STATUS_AFTER_RECLAIM[job.onReclaim];
   const progress =
-    job.onReclaim === 'requeue' ? { ranSeconds: 0, checkpoint: null } : { ranSeconds: ranBy(job, draft.now) };
+    job.onReclaim === 'requeue'
+      ? { ranSeconds: 0, checkpoint: null }
+      : { ranSeconds: ranBy(job, draft.now), homes: homesOf(job) };
   return draft.revise(
     'jobs',
     { ...job, ...progress, status, run: null, reclaims: job.reclaims + 1, reason },
@@ -50,6 +65,7 @@ export function advanceJob(draft: Draft, job: Job): void {
   const { now, state } = draft;
   if (jobStopsAt(job) <= now) expire(draft, job);
   else if ((job.renewBy ?? Infinity) <= now) endJob(draft, job, 'expired', 'it was not renewed in time');
+  else if (jobTurnEndsAt(job) <= now) endTurn(draft, job);
   else if (jobReclaimsAt(job) > now) return;
   else if (job.status === 'reclaiming') reclaimNow(draft, job, job.reason);
   else

@@ -48,6 +48,10 @@ export function jobReclaimsAt(job: Job): number {
   return isEarly ? latest - NOTICE_LEAD_SECONDS : latest;
 }
 
+export function jobTurnEndsAt(job: Job): number {
+  return job.status === 'running' ? (job.run?.passed?.turnEnd ?? Infinity) : Infinity;
+}
+
 function dueTime(write: Write): number {
   switch (write.kind) {
     case 'leases': {
@@ -58,6 +62,7 @@ function dueTime(write: Write): number {
       return Math.min(
         write.record.renewBy ?? Infinity,
         jobStopsAt(write.record),
+        jobTurnEndsAt(write.record),
         jobReclaimsAt(write.record),
       );
     case 'cleanings':

@@ -7,6 +7,7 @@ import { Agenda } from './agenda.ts';
 import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';
 import { Groups } from './groups.ts';
 import { Inventory } from './inventory.ts';
+import { Waiting } from './waiting.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
 
@@ -14,7 +15,7 @@ function isAwaiting(lease: Lease): boolean {
   return lease.status === 'starting' || (lease.status === 'pending' && lease.readyAt > lease.start);
 }
 
-function toggle<T>(set: Set<T>, member: T, isIn: boolean): void {
+function toggle<T>(set: { add(member: T): void; delete(member: T): void }, member: T, isIn: boolean): void {
   if (isIn) set.add(member);
   else set.delete(member);
 }
@@ -39,7 +40,7 @@ export class State {
   readonly groups = new Groups();
   /** The ids of each series' unfinished leases. */
   readonly leasesBySeries = new Map<string, Set<string>>();
-  readonly waiting = new Set<Job>();
+  readonly waiting = new Waiting();
   readonly waitingByProject = new Map<string, Set<Job>>();
   private readonly liveByProject = new Map<string, number>();
 
@@ -113,6 +114,8 @@ export class State {
   private indexJob(job: Job, isIn: boolean): void {
     this.countLive(job.project, isIn);
     if (isWaiting(job)) toggle(this.waiting, job, isIn);
+    if (job.status === 'running' && job.run?.passed?.turnEnd === null)
+      toggle(this.waiting.overstaying, job, isIn);
     if (isWaiting(job)) toggleIn(this.waitingByProject, job.project, job, isIn);
     for (const [name, allocations] of byProvider(job.claim ?? [])) {
       if (isIn) this.inventory.get(name).keepFor(job, allocations);

@@ -81,7 +81,11 @@ export function aNoticeHasACause(step: Step) {
       const others = [...claims, ...gone, ...jobsOn(world, provider!).filter((use) => use.job !== job)];
       return !fitThroughout(provider!, own, others, world.now, until + provider!.reclaimMarginSeconds);
     });
-    must(isInTheWay, 'A job that is in nobody’s way was given notice', job);
+    const hasHadItsTurn = was!.run!.passed?.turnEnd === null;
+    const passedOne = world
+      .all('jobs')
+      .some(({ run, serial }) => !run && was!.run!.passed?.heads.includes(serial));
+    must(isInTheWay || (hasHadItsTurn && passedOne), 'A job that is in nobody’s way was given notice', job);
   }
 }
 
@@ -108,21 +112,34 @@ export function noJobIsOverdue({ after, isCaughtUp }: Step) {
   }
 }
 
+function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
+  const needsAll = job.onReclaim !== 'shelve' && job.durationSeconds !== null;
+  const stay = needsAll ? job.durationSeconds! : shortestRun(job);
+  const room = copiesWithRoom(world, job.demand, (provider, shares) => {
+    const claims = bookedOn(world, provider).filter(({ lease }) => lease?.status !== 'held');
+    const until = world.now + stay + provider.reclaimMarginSeconds;
+    const jobs = jobsOn(world, provider);
+    const isBeingCleared =
+      jobs.some((use) => use.job!.status === 'reclaiming') ||
+      claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, world.now));
+    return (
+      isOpen(provider) &&
+      !isBeingCleared &&
+      fitThroughout(provider, shares, [...claims, ...jobs], world.now, until)
+    );
+  });
+  return !job.demand.proportional && room >= job.demand.count;
+}
+
+/** Room may be held for another job that waits, but not for one that could run itself. */
 export function noJobWaitsBesideRoom({ after, isCaughtUp }: Step) {
-  for (const job of isCaughtUp
-    ? after.all('jobs').filter(({ run, demand }) => !run && !demand.proportional)
-    : []) {
-    const needsAll = job.onReclaim !== 'shelve' && job.durationSeconds !== null;
-    const stay = needsAll ? job.durationSeconds! : shortestRun(job);
-    const room = copiesWithRoom(after, job.demand, (provider, shares) => {
-      const claims = bookedOn(after, provider).filter(({ lease }) => lease?.status !== 'held');
-      const until = after.now + stay + provider.reclaimMarginSeconds;
-      const jobs = jobsOn(after, provider);
-      const isBeingCleared =
-        jobs.some((use) => use.job!.status === 'reclaiming') ||
-        claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, after.now));
-      return !isBeingCleared && fitThroughout(provider, shares, [...claims, ...jobs], after.now, until);
-    });
-    must(room < job.demand.count, 'A job waits though it could run', job);
-  }
+  const waiting = isCaughtUp ? after.all('jobs').filter(({ run }) => !run) : [];
+  const blocked = waiting.filter((job) => !hasRoom(after, job, () => true));
+  const able = waiting.filter((job) => !blocked.includes(job));
+  const isOpen = (provider) => !blocked.some(({ demand }) => accepts(provider, demand));
+  must(
+    able.length === 0 || !able.every((job) => hasRoom(after, job, isOpen)),
+    'A job waits though it could run',
+    able[0],
+  );
 }

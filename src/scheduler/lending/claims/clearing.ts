@@ -1,8 +1,8 @@
-import { type Job, remainingSeconds } from '../../../model/job.ts';
+import type { Job } from '../../../model/job.ts';
 import { sortedBy } from '../../../model/lists.ts';
+import { sizeOf } from '../../state/job-size.ts';
 import type { Load } from '../../state/load.ts';
 import type { Loan, Schedule } from '../../state/schedule.ts';
-import { tooShortSeconds } from '../gaps.ts';
 import { earliestExit } from '../readiness.ts';
 import { lostSeconds } from '../victims.ts';
 import type { Right } from './rights.ts';
@@ -41,9 +41,7 @@ export function guestsOn(claimant: Claimant, schedule: Schedule): Loan[] {
 
 /** Whether the claimant could make a run worth starting at `start`, with jobs of this load in all. */
 export function canRun({ job, right }: Claimant, schedule: Schedule, total: Load, start: number): boolean {
-  const isDivisible = job.onReclaim === 'shelve' || job.durationSeconds === null;
-  const seconds = Math.min(remainingSeconds(job), isDivisible ? tooShortSeconds(job) + 1 : Infinity);
-  return right.hasRoom(schedule, total, start + seconds);
+  return right.hasRoom(schedule, total, start + sizeOf(job).gapSeconds);
 }
 
 /**

@@ -2,8 +2,8 @@ import { type Allocation, byProvider } from '../../../model/allocation.ts';
 import { isWaiting, type Job } from '../../../model/job.ts';
 import { sortedBy } from '../../../model/lists.ts';
 import type { Draft } from '../../state/draft.ts';
+import { sizeOf } from '../../state/job-size.ts';
 import type { Schedule } from '../../state/schedule.ts';
-import { tooShortSeconds } from '../gaps.ts';
 import { giveNotice } from '../reclaim.ts';
 import { startRun } from '../runs.ts';
 import { chooseClaim, guestsFor } from './choose.ts';
@@ -45,8 +45,7 @@ function review(draft: Draft, job: Job): void {
 
 /** Jobs that agree in this can claim the same places. */
 function kindOf(job: Job): string {
-  const { project, demand, durationSeconds, ranSeconds, onReclaim } = job;
-  return JSON.stringify([project, demand, tooShortSeconds(job), durationSeconds, ranSeconds, onReclaim]);
+  return JSON.stringify([job.project, job.demand, job.homes, sizeOf(job).gapSeconds]);
 }
 
 /** Those of the jobs that still wait, as they are when their turn comes. */

@@ -1,10 +1,10 @@
 import type { Job } from '../../../model/job.ts';
 import type { Candidates } from '../../placement/candidates.ts';
-import { candidatesFor } from '../../placement/candidates.ts';
 import type { View } from '../../state/draft.ts';
 import type { Load } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { withAwaitedClaims } from '../gaps.ts';
+import { providersOfJob } from '../job-share.ts';
 
 /** Where a job comes first, and who must give way to it there. */
 export interface Right {
@@ -20,11 +20,12 @@ export interface Right {
 }
 
 /** The right of a project's job to the providers that the project owns. */
-function ownersRight(view: View, { project, demand }: Job): Right | null {
+function ownersRight(view: View, seeker: Job): Right | null {
+  const { project } = seeker;
   const { inventory } = view.state;
   const owned = inventory.ownedBy(project);
   if (owned.length === 0) return null;
-  const candidates = candidatesFor(inventory, demand);
+  const candidates = providersOfJob(inventory, seeker);
   const schedules = owned.filter((schedule) => candidates.has(schedule));
   if (schedules.length === 0) return null;
   return {

@@ -10,14 +10,14 @@ export function isLeaving(job: Job, now: number): boolean {
 }
 
 /** What jobs other than this one have claimed on a provider. */
-export function claimedByOthers({ shape, claimants }: Schedule, { id }: Job): Load {
+export function claimedByOthers({ shape, claimants }: Schedule, own: Job | null): Load {
   const sum = shape.none();
-  for (const { job, load } of claimants.values()) if (job.id !== id) sum.add(load);
+  for (const { job, load } of claimants.values()) if (job.id !== own?.id) sum.add(load);
   return sum;
 }
 
 /** What a job must fit beside to start: the loans as they are, and as they will be once the claims are met. */
-export function withheldFrom(job: Job, schedule: Schedule, now: number): Load {
+export function withheldFrom(job: Job | null, schedule: Schedule, now: number): Load {
   if (schedule.claimants.size === 0) return schedule.lent;
   const later = claimedByOthers(schedule, job);
   for (const loan of schedule.loans.values()) if (!isLeaving(loan.job, now)) later.add(loan.load);

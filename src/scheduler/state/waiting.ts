@@ -1,0 +1,71 @@
+import { LeastTree } from '../../capacity/least-tree.ts';
+import type { Demand } from '../../model/allocation.ts';
+import { type Job, remainingSeconds } from '../../model/job.ts';
+import { classesOf, rowOf, sizeOf } from './job-size.ts';
+
+export interface Entry {
+  readonly job: Job;
+  readonly serial: number;
+  readonly size: readonly number[];
+}
+
+/** One project's jobs in a lane, in two orders. Both put a higher priority first. */
+export class Line {
+  readonly oldestFirst = new LeastTree<Entry>((a, b) => b.job.priority - a.job.priority);
+  readonly shortestFirst = new LeastTree<Entry>(
+    (a, b) => b.job.priority - a.job.priority || remainingSeconds(a.job) - remainingSeconds(b.job) || 0,
+  );
+}
+
+/** The waiting jobs that differ only in count, amounts and times, and so draw on the same providers. */
+export interface Lane {
+  readonly key: string;
+  /** Of any of its jobs. */
+  readonly demand: Demand;
+  readonly homes: Job['homes'];
+  /** By project. */
+  readonly lines: Map<string, Line>;
+}
+
+export function laneKeyOf({ demand, homes }: Job): string {
+  return JSON.stringify([demand.where ?? '', classesOf(demand), demand.proportional === true, homes]);
+}
+
+/** The jobs that wait for borrowed capacity. */
+export class Waiting {
+  readonly lanes = new Map<string, Lane>();
+  /** The running jobs that passed a head of the queue, and have had their turn. */
+  readonly overstaying = new Set<Job>();
+  private readonly entries = new Map<string, Entry>();
+
+  *[Symbol.iterator](): Iterator<Job> {
+    for (const { job } of this.entries.values()) yield job;
+  }
+
+  has({ id }: Job): boolean {
+    return this.entries.has(id);
+  }
+
+  add(job: Job): void {
+    const key = laneKeyOf(job);
+    const lane = this.lanes.get(key) ?? { key, demand: job.demand, homes: job.homes, lines: new Map() };
+    const line = lane.lines.get(job.project) ?? new Line();
+    const entry = { job, serial: job.serial, size: rowOf(sizeOf(job)) };
+    line.oldestFirst.insert(entry);
+    line.shortestFirst.insert(entry);
+    lane.lines.set(job.project, line);
+    this.lanes.set(key, lane);
+    this.entries.set(job.id, entry);
+  }
+
+  delete(job: Job): void {
+    const entry = this.entries.get(job.id) as Entry;
+    const lane = this.lanes.get(laneKeyOf(job)) as Lane;
+    const line = lane.lines.get(job.project) as Line;
+    line.oldestFirst.remove(entry);
+    line.shortestFirst.remove(entry);
+    if (!line.oldestFirst.least) lane.lines.delete(job.project);
+    if (lane.lines.size === 0) this.lanes.delete(lane.key);
+    this.entries.delete(job.id);
+  }
+}
