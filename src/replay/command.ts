@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { flag, withFlags } from '../cli/flags/flag.ts';
+import { atLeast, each, once, oneOf } from '../cli/flags/values.ts';
+import { examples } from '../cli/help.ts';
+import type { Terminal } from '../cli/terminal.ts';
+import { parseTypedDuration } from '../cli/time/typed-duration.ts';
+import { type JobTerms, REPLAYED_RECLAIMS } from './engine/job-terms.ts';
+import { SWF_UNITS, type SwfUnit } from './traces/swf.ts';
+
+export interface ReplayFlags {
+  readonly hosts?: number;
+  readonly cores?: number;
+  readonly inventory?: string;
+  readonly jobs?: readonly string[];
+  readonly leases?: readonly string[];
+  readonly swfUnit?: SwfUnit;
+  readonly from?: string;
+  readonly to?: string;
+  readonly keepFull?: boolean;
+  readonly onReclaim?: JobTerms['onReclaim'];
+  readonly checkpointCost?: number;
+  readonly notice?: number;
+  readonly chart?: string;
+  readonly timeZone?: string;
+}
+
+/** The command loads the scheduler when it runs, so that the others start fast. */
+export function addReplayCommand(program: Command, terminal: Terminal): void {
+  withFlags(
+    program.commandsGroup('Try it on your own history:').command('replay'),
+    flag('--hosts <count>', 'replay on this many equal hosts', once(atLeast(1))).conflicts('inventory'),
+    flag('--inventory <file>', 'or on the hosts in a file, as "providers import" reads it'),
+    flag('--cores <count>', 'the cores of each host that names none (default: 1)', once(atLeast(1))),
+    flag('--jobs <files...>', 'jobs, as SWF or CSV; leave them out for the baseline', each(String)),
+    flag('--leases <files...>', 'leases, as LWF or CSV', each(String)),
+    flag('--swf-unit <unit>', 'what SWF processors are: hosts (default) or cores', once(oneOf(SWF_UNITS))),
+    flag('--from <when>', 'begin at a date (UTC, or in --time-zone), or this long into the traces'),
+    flag('--to <when>', 'stop at a date, or this long into the traces'),
+    flag('--on-reclaim <action>', 'shelve (default) or requeue', once(oneOf(REPLAYED_RECLAIMS))),
+    flag(
+      '--checkpoint-cost <duration>',
+      'charged for each shelve and each resume (default: 0)',
+      once(parseTypedDuration),
+    ),
+    flag(
+      '--notice <duration>',
+      'the warning that jobs ask for (default: the time that a checkpoint takes)',
+      once(parseTypedDuration),
+    ),
+    flag('--chart <file>', 'write an SVG chart of leased, lent and idle capacity'),
+  )
+    .option('--keep-full', 'loop the jobs, whatever their times, so that some always wait')
+    .description('run traces through the scheduler on a virtual clock, to see what lending would gain')
+    .addHelpText(
+      'after',
+      examples(
+        'leasehold replay --hosts 20 --leases leases.csv',
+        'leasehold replay --hosts 20 --cores 24 --leases leases.csv --jobs jobs.csv --keep-full --chart use.svg',
+        'leasehold replay --hosts 144 --jobs jobs.swf --leases reservations.lwf --checkpoint-cost 21s --json',
+      ),
+    )
+    .action(async (_, command: Command) => {
+      await (await import('./run.ts')).runReplay(command, terminal);
+    });
+}

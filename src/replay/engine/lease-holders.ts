@@ -1,0 +1,119 @@
+import { DEFAULT_POLICY } from '../../model/bounds.ts';
+import { allocationsOf, isUnfinishedLease, type Lease } from '../../model/lease.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { SITE_ADMIN } from '../../scheduler/access.ts';
+import { deleteLease } from '../../scheduler/leasing/commands.ts';
+import { createLease, type LeaseInput } from '../../scheduler/leasing/create.ts';
+import type { TraceLease } from '../traces/trace.ts';
+import { type JobTerms, minRunSecondsOf } from './job-terms.ts';
+import type { Usage } from './usage.ts';
+import type { VirtualSite } from './virtual-site.ts';
+
+const DEFAULT_PROJECT = 'leases';
+/** A lease is on demand if it starts sooner after its booking than the longest notice that a site allows. */
+const ON_DEMAND_SECONDS = DEFAULT_POLICY.maxNoticeSeconds;
+
+interface Booking {
+  readonly start: number;
+  /** It is late unless active by then. */
+  readonly promisedAt: number;
+  readonly onDemand: boolean;
+  /** Null until it is active. */
+  cores: number | null;
+}
+
+/** Does what the leases' holders would: books them, and gives some up early. */
+export class LeaseHolders {
+  booked = 0;
+  refused = 0;
+  late = 0;
+  /** How long after its start each on-demand lease became active. */
+  readonly onDemandDelays: number[] = [];
+  private readonly bookings = new Map<string, Booking>();
+  private readonly site: VirtualSite;
+  private readonly usage: Usage;
+  /** How long a job may keep its capacity from a lease. */
+  private readonly safeSeconds: number;
+  private readonly hasNodeTypes: boolean;
+
+  constructor(site: VirtualSite, usage: Usage, terms: JobTerms) {
+    this.site = site;
+    this.usage = usage;
+    this.safeSeconds = Math.max(terms.noticeSeconds, minRunSecondsOf(terms));
+    this.hasNodeTypes = [...site.state.records.providers.values()].some(
+      ({ labels }) => 'node_type' in labels,
+    );
+    site.listen((change) => {
+      if (change.kind === 'leases') this.observe(change.record);
+    });
+  }
+
+  book(trace: TraceLease): void {
+    const input = this.inputFor(trace);
+    try {
+      this.site.run(
+        (draft) => createLease(draft, SITE_ADMIN, input),
+        (lease) => this.hold(lease, trace),
+      );
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.refused++;
+    }
+  }
+
+  /** Accounts for the leases that still wait when the replay ends. */
+  close(): void {
+    for (const booking of this.bookings.values()) if (booking.cores === null) this.endWait(booking);
+  }
+
+  private inputFor({ project, start, end, hosts, nodeType }: TraceLease): LeaseInput {
+    const where = this.hasNodeTypes && nodeType !== null ? `node_type=${JSON.stringify(nodeType)}` : null;
+    return {
+      project: this.site.project(project ?? DEFAULT_PROJECT),
+      start: Math.max(start, this.site.now),
+      end,
+      reservations: [where ? { count: hosts, where } : { count: hosts }],
+      warnBeforeSeconds: 0,
+    };
+  }
+
+  private hold({ id, start, readyAt }: Lease, { releasedAt }: TraceLease): void {
+    const { site } = this;
+    const leadSeconds = start - site.now;
+    this.booked++;
+    this.bookings.set(id, {
+      start,
+      promisedAt: leadSeconds < this.safeSeconds ? readyAt : start,
+      onDemand: leadSeconds < ON_DEMAND_SECONDS,
+      cores: null,
+    });
+    if (releasedAt === null) return;
+    site.setAlarm(Math.max(releasedAt, site.now), (draft) => deleteLease(draft, SITE_ADMIN, id));
+  }
+
+  private observe(lease: Lease): void {
+    const { now } = this.site;
+    const booking = this.bookings.get(lease.id);
+    if (!booking) return;
+    if (lease.status === 'active' && booking.cores === null) {
+      booking.cores = this.site.coresOf(allocationsOf(lease));
+      this.usage.add('leased', booking.cores, now);
+      this.noteDelay(booking);
+    } else if (!isUnfinishedLease(lease)) {
+      if (booking.cores === null) this.endWait(booking);
+      else this.usage.add('leased', -booking.cores, now);
+      this.bookings.delete(lease.id);
+    }
+  }
+
+  /** One that is given up while it waits was delayed for that long. */
+  private endWait(booking: Booking): void {
+    if (booking.start < this.site.now) this.noteDelay(booking);
+  }
+
+  private noteDelay({ start, promisedAt, onDemand }: Booking): void {
+    const { now } = this.site;
+    if (now > promisedAt) this.late++;
+    if (onDemand) this.onDemandDelays.push(now - start);
+  }
+}

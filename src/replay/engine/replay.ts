@@ -1,0 +1,63 @@
+import { DEFAULT_POLICY, type Policy } from '../../model/bounds.ts';
+import type { ProviderInput } from '../../scheduler/providers/commands.ts';
+import type { Workload } from '../traces/workload.ts';
+import { inLoop, inOrder } from './arrivals.ts';
+import { JobOwners } from './job-owners.ts';
+import { type JobTerms, minRunSecondsOf } from './job-terms.ts';
+import { LeaseHolders } from './lease-holders.ts';
+import { type Results, resultsOf } from './results.ts';
+import { type Slot, Usage } from './usage.ts';
+import { VirtualSite } from './virtual-site.ts';
+
+export interface Replay {
+  readonly results: Results;
+  readonly slots: readonly Slot[];
+}
+
+/** Told the virtual time, and how many jobs have finished, at each step. */
+export type Watcher = (now: number, jobsFinished: number) => void;
+
+/** A site's defaults, but for a notice or a checkpoint that is longer than they allow. */
+function policyFor(terms: JobTerms): Policy {
+  return {
+    ...DEFAULT_POLICY,
+    maxNoticeSeconds: Math.max(DEFAULT_POLICY.maxNoticeSeconds, terms.noticeSeconds),
+    maxMinRunSeconds: Math.max(DEFAULT_POLICY.maxMinRunSeconds, minRunSecondsOf(terms)),
+  };
+}
+
+/** Runs a workload through the scheduler. Within one second, ends come first, then new leases, then new jobs. */
+export function replay(
+  providers: readonly ProviderInput[],
+  workload: Workload,
+  terms: JobTerms,
+  watch?: Watcher,
+): Replay {
+  const { start, end, keepFull } = workload;
+  const site = new VirtualSite(
+    providers,
+    policyFor(terms),
+    Math.min(start, workload.leases.items[0]?.submit ?? start),
+  );
+  const usage = new Usage(start);
+  const owners = new JobOwners(site, usage, terms);
+  const holders = new LeaseHolders(site, usage, terms);
+  const leases = inOrder(workload.leases.items, (lease) => holders.book(lease));
+  const jobs = keepFull
+    ? inLoop(workload.jobs.items, owners, start)
+    : inOrder(workload.jobs.items, (job) => owners.submit(job));
+  const next = (): number => Math.max(site.now, Math.min(site.next, leases.next, jobs.next));
+  for (let now = next(); now < end; now = next()) {
+    site.advanceTo(now);
+    leases.arrive(now);
+    jobs.arrive(now);
+    watch?.(now, owners.tally.finished);
+  }
+  if (end < Infinity) {
+    site.advanceTo(end);
+    usage.countTo(end);
+    owners.close();
+    holders.close();
+  }
+  return { results: resultsOf(workload, site.cores, usage, owners.tally, holders), slots: usage.slots() };
+}

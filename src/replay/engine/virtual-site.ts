@@ -1,0 +1,111 @@
+import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
+import type { Allocation } from '../../model/allocation.ts';
+import { UNIT } from '../../model/amounts.ts';
+import type { Policy } from '../../model/bounds.ts';
+import type { Change } from '../../model/change.ts';
+import { sumBy } from '../../model/lists.ts';
+import { SITE_ADMIN } from '../../scheduler/access.ts';
+import { type Command, decide, tick } from '../../scheduler/decide.ts';
+import { putProject } from '../../scheduler/people.ts';
+import { type ProviderInput, putProviders } from '../../scheduler/providers/commands.ts';
+import { Draft, type View } from '../../scheduler/state/draft.ts';
+import { State } from '../../scheduler/state/state.ts';
+
+const TICK_LIMIT = 10_000;
+
+/** Something that a holder will do at `start`, of which the scheduler knows nothing until then. */
+export interface Alarm extends Window {
+  readonly order: number;
+  readonly act: Command<unknown>;
+}
+
+/** The real scheduler with no database, on a clock that jumps from one event to the next. */
+export class VirtualSite implements View {
+  readonly state = new State();
+  readonly policy: Policy;
+  now: number;
+  private readonly alarms = new IntervalTree<Alarm>((a, b) => a.order - b.order);
+  private readonly listeners: ((change: Change) => void)[] = [];
+  private serial = 0;
+  private readonly newId = (): string => String(++this.serial).padStart(10, '0');
+
+  constructor(providers: readonly ProviderInput[], policy: Policy, now: number) {
+    this.policy = policy;
+    this.now = now;
+    this.run((draft) => putProviders(draft, SITE_ADMIN, providers));
+  }
+
+  /** When a holder or the scheduler next has something to do. */
+  get next(): number {
+    return Math.min(this.alarms.first()?.start ?? Infinity, this.state.agenda.next);
+  }
+
+  get cores(): number {
+    const hosts = [...this.state.records.providers.values()].filter(({ status }) => status === 'up');
+    return sumBy(hosts, ({ resources }) => resources.cpu ?? 0) / UNIT;
+  }
+
+  coresOf(allocations: readonly Allocation[]): number {
+    const { providers } = this.state.records;
+    const cpuOf = ({ whole, provider, resources }: Allocation): number =>
+      (whole ? providers.get(provider)?.resources.cpu : resources.cpu) ?? 0;
+    return sumBy(allocations, cpuOf) / UNIT;
+  }
+
+  /** The project of this name, which is made on first use. */
+  project(name: string): string {
+    if (!this.state.records.projects.has(name)) this.run((draft) => putProject(draft, SITE_ADMIN, name));
+    return name;
+  }
+
+  listen(listener: (change: Change) => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Decides a command. `accepted` sees its reply before the listeners see its changes. */
+  run<T>(command: Command<T>, accepted?: (reply: T) => void): void {
+    const draft = new Draft(this, this.newId);
+    const reply = decide(draft, command);
+    accepted?.(reply);
+    this.publish(draft);
+  }
+
+  setAlarm(time: number, act: Command<unknown>): Alarm {
+    const alarm = { start: time, end: time + 1, order: ++this.serial, act };
+    this.alarms.insert(alarm);
+    return alarm;
+  }
+
+  clearAlarm(alarm: Alarm): void {
+    this.alarms.remove(alarm);
+  }
+
+  /** Moves the clock, and does what is due: holders first, so that a job that is done is not reclaimed. */
+  advanceTo(time: number): void {
+    this.now = time;
+    while (this.next <= time) {
+      const due = this.alarms.overlapping(-Infinity, time + 1);
+      if (due.length === 0) this.tick();
+      else this.ring(due);
+    }
+  }
+
+  private ring(alarms: readonly Alarm[]): void {
+    for (const alarm of alarms) this.alarms.remove(alarm);
+    this.run((draft) => {
+      for (const { act } of alarms) act(draft);
+    });
+  }
+
+  private tick(): void {
+    const draft = new Draft(this, this.newId);
+    const errors = tick(draft, TICK_LIMIT);
+    if (errors.length > 0) throw errors[0];
+    if (draft.savepoint() === 0) throw new Error('Something is due, and the tick does nothing about it');
+    this.publish(draft);
+  }
+
+  private publish(draft: Draft): void {
+    for (const change of draft.changes) for (const listener of this.listeners) listener(change);
+  }
+}

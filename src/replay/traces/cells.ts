@@ -1,0 +1,63 @@
+import { type DecimalMark, plainDigits, readNumeral } from '../../importers/numbers.ts';
+import { quote } from '../../importers/problems.ts';
+import { parseDuration } from '../../model/durations.ts';
+import { parseMoment } from '../../model/instants.ts';
+import { ParseError } from '../../model/refusal.ts';
+
+/** A number of seconds from here on, which is in 1973, is a date. A smaller one counts from the trace's start. */
+const FIRST_DATE = 1e8;
+const LAST_DATE = 1e10;
+const PLAIN_NUMBER = /^\d{1,15}$/;
+const DATE = /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:.*?))? ?(UTC)?$/i;
+/** As Slurm writes a length: `1-12:00:00`. */
+const CLOCK = /^(?:(\d{1,4})-)?(\d{1,5}):([0-5]\d):([0-5]\d)$/;
+
+export interface Notation {
+  readonly timeZone: string;
+  readonly decimalMark: DecimalMark | undefined;
+}
+
+export function isDate(seconds: number): boolean {
+  return seconds >= FIRST_DATE;
+}
+
+function numberIn(text: string, { decimalMark }: Notation): number | undefined {
+  if (PLAIN_NUMBER.test(text)) return Number(text);
+  const numeral = readNumeral(text);
+  if (numeral?.unit !== '') return undefined;
+  const digits = plainDigits(numeral, decimalMark);
+  if (digits !== undefined) return Number(digits);
+  throw new ParseError(`${quote(text)} can be read in two ways; write it with no thousands separator`);
+}
+
+export function readCount(text: string, notation: Notation): number {
+  const count = numberIn(text, notation);
+  if (count !== undefined && Number.isInteger(count) && count >= 0) return count;
+  throw new ParseError(`${quote(text)} is not a count; write a whole number such as 4`);
+}
+
+/** A length in whole seconds. Less than none stands for one that is not known. */
+export function readLength(text: string, notation: Notation): number {
+  const [, days = 0, hours, minutes, seconds] = CLOCK.exec(text) ?? [];
+  if (hours) return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
+  const length = numberIn(text, notation) ?? parseDuration(text);
+  if (length < FIRST_DATE) return Math.round(length);
+  throw new ParseError(`${quote(text)} is more than three years; give a length in seconds`);
+}
+
+/** Seconds since 1970 of a date that has its year first, or undefined for any other text. */
+export function readDate(text: string, timeZone: string): number | undefined {
+  const [, year, month = '', day = '', hour = '0', rest = ':00', utc] = DATE.exec(text) ?? [];
+  if (!year) return undefined;
+  const [mm, dd, hh] = [month, day, hour].map((part) => part.padStart(2, '0'));
+  const written = `${year}-${mm}-${dd}T${hh}${rest.replace(/ ?([+-]\d\d):?(\d\d)$/, '$1:$2')}`;
+  const isUtc = (utc || timeZone === 'UTC') && !/(?:Z|[+-]\d\d:\d\d)$/i.test(written);
+  const time = parseMoment(isUtc ? `${written}Z` : written, timeZone);
+  return time === 'now' ? undefined : time;
+}
+
+export function readTime(text: string, notation: Notation): number {
+  const time = readDate(text, notation.timeZone) ?? numberIn(text, notation);
+  if (time !== undefined && time >= 0 && time < LAST_DATE) return Math.round(time);
+  throw new ParseError(`${quote(text)} is not a time; write it like "2027-03-01 09:00:00", or in seconds`);
+}
