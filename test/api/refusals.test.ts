@@ -47,6 +47,19 @@ test('a started lease that cannot grow is told how far it could', async () => {
   );
 });
 
+test('copies that stay are held against a new rule, and not against labels that changed since', async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(2, { labels: { rack: 'a', row: 1 } });
+  const reservations = [{ count: 2, together: 'rack' }];
+  const lease = await admin.leases.create({ start: 'now', end: at(1), reservations });
+  await admin.providers.update('h2', { labels: { rack: 'b' } });
+  expect((await admin.leases.update(lease.id, { end: at(2) })).end).toBe(at(2));
+  const rule = { id: lease.reservations[0].id, together: null, apart: 'row' };
+  expect(await refusalOf(admin.leases.update(lease.id, { reservations: [rule] }))).toMatchObject({
+    reservations: [{ possible: 1, rejectedBy: { apart: 1 } }],
+  });
+});
+
 test('a refused replacement counts the copies that stay, and suggests nothing that it ruled out', async () => {
   const { admin, lease } = await startedSite();
   const refusal = await refusalOf(admin.leases.replace(lease.id, { provider: 'h1', where: 'rack=r9' }));

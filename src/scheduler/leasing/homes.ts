@@ -1,5 +1,5 @@
 import type { Allocation } from '../../model/allocation.ts';
-import { endOf, type Lease } from '../../model/lease.ts';
+import { endOf, hasStarted, type Lease } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import type { Ask } from '../placement/ask.ts';
 import { atHome, onSameProvider } from '../placement/asks.ts';
@@ -41,9 +41,18 @@ function forAddedTime({ view }: Trial, ask: Ask): Ask {
   return isOnlyLater ? { ...ask, start, readyBy: Math.max(start, ask.readyBy) } : ask;
 }
 
+/**
+ * Checking each of thousands of copies against all the others is slow. Once the lease has started none of
+ * them moves, so only a new rule or a group can fail it.
+ */
+function isVetted(lease: Lease, { reservation: { together, apart, group }, before }: Revision): boolean {
+  return hasStarted(lease) && group === undefined && together === before?.together && apart === before?.apart;
+}
+
 /** Asks for a copy that cannot leave its provider, because its lease has started or it is pinned. */
 export function tie(trial: Trial, free: Ask, revision: Revision, home: Allocation): Ask {
-  const ask = isHandedOver(free.lease, home) ? { ...free, readyBy: free.start } : free;
+  const readyBy = isHandedOver(free.lease, home) ? free.start : free.readyBy;
+  const ask = { ...free, readyBy, isVetted: isVetted(free.lease, revision) };
   if (!mayStay(trial, revision, home)) return { ...ask, keeps: 'provider', candidates: Candidates.only([]) };
   if (keepsShare(revision)) return atHome(trial, home.broken ? forAddedTime(trial, ask) : ask, home);
   return onSameProvider(trial, ask, home, home.broken ? undefined : home.items);

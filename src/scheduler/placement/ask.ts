@@ -21,6 +21,8 @@ export interface Ask {
   readonly home?: Allocation | undefined;
   /** What the only copy must keep, because its holder is using it or pinned it. */
   readonly keeps?: 'provider' | 'home' | undefined;
+  /** The provider that it keeps was held against the lease's other copies when it was granted. */
+  readonly isVetted?: boolean | undefined;
 }
 
 /** The end of an ask's window on one provider, which includes the cleaning time. */

@@ -3,6 +3,7 @@ import type { FilterName } from '../../model/filters.ts';
 import type { Lease, Reservation } from '../../model/lease.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
+import type { Ask } from './ask.ts';
 import { type Candidates, placeOf } from './candidates.ts';
 import { allocationsNow, type Peer, peersOf } from './peers.ts';
 import type { Trial } from './trial.ts';
@@ -39,10 +40,15 @@ function breaks({ kind, label, values }: Rule, schedule: Schedule): boolean {
 
 /** Whether a lease could have a pool that only some hosts reach. */
 function mindsReach(inventory: Inventory, lease: Lease): boolean {
-  const isAttached = ({ provider }: Schedule): boolean => provider.attachedTo !== null;
+  const classesOf = ({ provider }: Schedule): string[] =>
+    provider.attachedTo === null ? [] : Object.keys(provider.resources);
+  const attached = inventory.memo(
+    'classes of attached pools',
+    () => new Set(inventory.matching().flatMap(classesOf)),
+  );
   return (
-    lease.reservations.some(({ resources }) => resources) &&
-    inventory.memo('has attached pools', () => inventory.matching().some(isAttached))
+    attached.size > 0 &&
+    lease.reservations.some(({ resources = {} }) => Object.keys(resources).some((name) => attached.has(name)))
   );
 }
 
@@ -65,11 +71,11 @@ export class Relations {
   private readonly hasStandby: boolean;
   private readonly mindsReach: boolean;
 
-  constructor(trial: Trial, own: Peer) {
+  constructor(trial: Trial, own: Peer & Pick<Ask, 'isVetted'>) {
     this.inventory = trial.view.state.inventory;
     this.hasStandby = own.reservation.standby === true;
     this.mindsReach = !trial.ignores('reach') && mindsReach(this.inventory, own.lease);
-    if (!hasRelations(this.inventory, own.lease)) return;
+    if (own.isVetted || !hasRelations(this.inventory, own.lease)) return;
     this.ownRules = rulesOf(own.reservation);
     for (const peer of peersOf(trial, own)) {
       const rules = rulesOf(peer.reservation);
