@@ -4,7 +4,17 @@ import type { Provider } from '../model/provider.ts';
 import type { LabelValue } from '../model/selectors.ts';
 
 export type Settings = Fields<
-  Pick<Provider, 'kind' | 'status' | 'cleaningSeconds' | 'reclaimMarginSeconds' | 'numa' | 'attachedTo'>
+  Pick<
+    Provider,
+    | 'kind'
+    | 'status'
+    | 'cleaningSeconds'
+    | 'reclaimMarginSeconds'
+    | 'numa'
+    | 'attachedTo'
+    | 'owner'
+    | 'openWithinSeconds'
+  >
 >;
 
 /** What a file says of one provider. Null says "none"; what is left out, the file does not speak of. */

@@ -5,7 +5,7 @@ import { GPU, namesIn } from '../model/provider.ts';
 import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
 import type { Entry } from './entry.ts';
 
-type Whole = Omit<ProviderReply, 'version'>;
+type Whole = Omit<ProviderReply, 'version' | 'owned'>;
 
 /** A field that an import changes, by its path in the API: `status`, `resources.cpu`, `labels.rack`. */
 export interface Difference {
@@ -33,6 +33,8 @@ const BLANK: Omit<Whole, 'name'> = {
   downItems: {},
   numa: [],
   attachedTo: null,
+  owner: null,
+  openWithin: isoDuration(0),
 };
 
 function mapValues<T, U>(
@@ -71,7 +73,11 @@ function withoutLostItems(provider: Whole, entry: Entry): Whole {
 
 /** A provider after an import: what the file says, laid over what is stored. */
 export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
-  const { version: _, ...before } = stored ?? { name: entry.name, ...BLANK, version: 0 };
+  const {
+    version: _,
+    owned: __,
+    ...before
+  } = stored ?? { name: entry.name, ...BLANK, version: 0, owned: false };
   const amounts = mapValues(entry.resources, (key, amount) => amount && plainAmount(key, amount));
   const wanted = withFields<Whole>(before, {
     kind: entry.kind,
@@ -85,12 +91,14 @@ export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
     downItems: mergeMap(before.downItems, entry.downItems),
     numa: entry.numa,
     attachedTo: entry.attachedTo,
+    owner: entry.owner,
+    openWithin: entry.openWithinSeconds === undefined ? undefined : isoDuration(entry.openWithinSeconds),
   });
   return withoutLostItems(wanted, entry);
 }
 
 function fieldsOf(provider: Whole): Map<string, Difference['to']> {
-  const { kind, status, cleaningTime, reclaimMargin, attachedTo } = provider;
+  const { kind, status, cleaningTime, reclaimMargin, attachedTo, owner = null, openWithin } = provider;
   const numa = provider.numa.length > 0 ? JSON.stringify(provider.numa, ['cpus', 'memory']) : null;
   const keyed = (['resources', 'labels', 'items', 'downItems'] as const).flatMap((field) =>
     Object.entries(provider[field]).map(
@@ -98,7 +106,7 @@ function fieldsOf(provider: Whole): Map<string, Difference['to']> {
     ),
   );
   return new Map([
-    ...Object.entries({ kind, status, cleaningTime, reclaimMargin, numa, attachedTo }),
+    ...Object.entries({ kind, status, cleaningTime, reclaimMargin, numa, attachedTo, owner, openWithin }),
     ...keyed,
   ]);
 }

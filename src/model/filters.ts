@@ -3,6 +3,7 @@ export const FILTER_NAMES = [
   'selector',
   'kind',
   'status',
+  'owner',
   'size',
   'numa',
   'items',

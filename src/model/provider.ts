@@ -55,3 +55,8 @@ export function providerLookup(provider: Provider): Lookup {
       : label(key);
   };
 }
+
+/** The latest end of a window for which a project may lease a provider. */
+export function openUntil({ owner, openWithinSeconds }: Provider, project: string, now: number): number {
+  return owner === null || owner === project ? Infinity : now + openWithinSeconds;
+}

@@ -64,6 +64,19 @@ export function findProject({ state }: View, name: string): Project | undefined 
   return state.records.projects.get(name) ?? (name === ADMIN_PROJECT ? BUILT_IN_PROJECT : undefined);
 }
 
+export function requireProject(view: View, path: string, name: string): void {
+  if (findProject(view, name)) return;
+  throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`);
+}
+
+/** Tells whether a caller may learn that a project owns a provider. */
+export function ownersKnownTo(
+  { policy }: Pick<View, 'policy'>,
+  caller: Caller,
+): (project: string) => boolean {
+  return (project) => policy.openCalendar || canSee(caller, { project });
+}
+
 export function allProjects({ state }: View): Project[] {
   const { projects } = state.records;
   return [...projects.values(), ...(projects.has(ADMIN_PROJECT) ? [] : [BUILT_IN_PROJECT])];

@@ -9,7 +9,7 @@ import {
   type User,
 } from '../model/people.ts';
 import { invalid, Refusal } from '../model/refusal.ts';
-import { findProject, notFound, requireAdmin, requireVersion } from './access.ts';
+import { findProject, notFound, requireAdmin, requireProject, requireVersion } from './access.ts';
 import { releaseLease } from './leasing/lifecycle.ts';
 import { endJob } from './lending/runs.ts';
 import type { Stored } from './providers/commands.ts';
@@ -36,11 +36,6 @@ const NEW_USER: UserFields = {
   disabled: false,
 };
 
-function requireProject(draft: Draft, path: string, name: string): void {
-  if (findProject(draft, name)) return;
-  throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`);
-}
-
 function revokeTokens(draft: Draft, isRevoked: (token: Token) => boolean): void {
   for (const token of [...draft.state.records.tokens.values()].filter(isRevoked))
     draft.remove('tokens', token);
@@ -62,6 +57,13 @@ export function deleteProject(draft: Draft, caller: Caller, name: string): Proje
   const live = draft.state.liveCount(name);
   if (live > 0)
     throw new Refusal('conflict', `${name} has ${live} unfinished lease(s) or job(s); release them first`);
+  const owned = draft.state.inventory.ownedBy(name);
+  if (owned[0]) {
+    throw new Refusal(
+      'conflict',
+      `${name} owns ${owned.length} provider(s), such as ${owned[0].name}; give them another owner, or none, first`,
+    );
+  }
   revokeTokens(draft, (token) => token.project === name);
   for (const user of [...draft.state.records.users.values()]) {
     if (!Object.hasOwn(user.projects, name)) continue;

@@ -10,6 +10,8 @@ const STORED = {
   resources: { cpu: 8, gpu: 2, disk: 4096 },
   labels: { rack: 'r1', vram: 80, Owner: 'bio' },
   cleaningTime: 'PT5M',
+  owner: 'bio',
+  openWithin: 'PT4H',
   reclaimMargin: 'PT0S',
   items: {},
   downItems: { gpu: ['1'] },
@@ -35,6 +37,8 @@ test('importing again keeps what the file has no column for', () => {
       downItems: STORED.downItems,
       numa: STORED.numa,
       attachedTo: null,
+      owner: 'bio',
+      openWithinSeconds: 14_400,
     },
   ]);
 });

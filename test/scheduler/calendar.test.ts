@@ -74,7 +74,7 @@ function checkCalendar(steps, cutsOf) {
       stepSeconds,
     );
     const slots = cuts.map((cut, index) => ({ start: cut, end: cuts[index + 1] ?? end }));
-    expect(availability(site, { start, end, stepSeconds })).toEqual({
+    expect(availability(site, alice, { start, end, stepSeconds })).toEqual({
       capacity: { hosts: 3, ...amounts({ cpu: 20, memory: '64Gi', ip: 5 }) },
       slots: slots.map((slot) => ({ ...slot, free: freeThroughout(world, slot.start, slot.end) })),
     });
@@ -103,7 +103,7 @@ describe('the calendar', () => {
       host('off', { status: 'down' }),
     ]);
     site.submit(job({ count: 2 }));
-    const { capacity, slots } = availability(site, { start: T0, end: T0 + DAY, where: 'name!=h2' });
+    const { capacity, slots } = availability(site, alice, { start: T0, end: T0 + DAY, where: 'name!=h2' });
     expect(capacity.hosts).toBe(1);
     expect(slots).toEqual([{ start: T0, end: T0 + DAY, free: capacity }]);
   });
@@ -112,7 +112,9 @@ describe('the calendar', () => {
     ['an empty range', { end: T0 }, 'after from'],
     ['too many buckets', { end: T0 + DAY, stepSeconds: 1 }, 'calendarSlots'],
   ])('refuses %s', (_, query, cause) => {
-    expect(refusalOf(() => availability(new Site(), { start: T0, ...query })).message).toContain(cause);
+    expect(refusalOf(() => availability(new Site(), alice, { start: T0, ...query })).message).toContain(
+      cause,
+    );
   });
 });
 

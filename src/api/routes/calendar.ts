@@ -45,12 +45,12 @@ export const calendarRoutes: RouteGroup = {
       at: 'GET /calendar',
       summary: 'See what is free',
       description:
-        'Slots tile the range, cut wherever `free` changes. Jobs do not count: what they borrow can be booked. Past time shows as free once its leases have ended.',
+        "Slots tile the range, cut wherever `free` changes. Jobs do not count: what they borrow can be booked. Another project's provider counts only within its `openWithin`. Past time shows as free once its leases have ended.",
       query: calendarQuery,
       reply: calendarSchema,
-      look({ view, query }) {
+      look({ view, caller, query }) {
         const asked = { ...windowOf(query, view.now), where: query.where, stepSeconds: query.step };
-        const { capacity, slots } = availability(view, asked);
+        const { capacity, slots } = availability(view, caller, asked);
         return {
           capacity: freeReply(capacity),
           slots: slots.map(({ start, end, free }) => ({

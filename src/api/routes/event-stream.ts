@@ -2,6 +2,8 @@ import type { Ledger } from '../../ledger/ledger.ts';
 import type { Change, EventType } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { eventReply } from '../../model/wire/events.ts';
+import type { KnowsOwner } from '../../model/wire/providers.ts';
+import { ownersKnownTo } from '../../scheduler/access.ts';
 import type { Credential } from '../auth.ts';
 import type { Services } from '../services.ts';
 import { visibleProjects } from './holdings.ts';
@@ -20,8 +22,8 @@ interface Chunk {
 
 type ReadChunk = (after: number | undefined) => Promise<Chunk>;
 
-function frame(change: Change): string {
-  return `id: ${change.seq}\nevent: ${change.event}\ndata: ${JSON.stringify(eventReply(change))}\n\n`;
+function frame(change: Change, knowsOwner: KnowsOwner): string {
+  return `id: ${change.seq}\nevent: ${change.event}\ndata: ${JSON.stringify(eventReply(change, knowsOwner))}\n\n`;
 }
 
 /** Asks who the caller is for every chunk, and stops at the change as of which that answer holds. */
@@ -31,9 +33,10 @@ function chunkReader(
   types: readonly EventType[] | undefined,
 ): ReadChunk {
   return async (after) => {
-    const { caller, seq } = await ledger.read((view) => ({
+    const { caller, seq, policy } = await ledger.read((view) => ({
       caller: credential.callerIn(view),
       seq: view.state.seq,
+      policy: view.policy,
     }));
     if (after === undefined || after === seq) return { text: '', upTo: seq, isCaughtUp: true };
     const page = await ledger.events({
@@ -45,7 +48,7 @@ function chunkReader(
     const upTo = Math.min(page.next ?? seq, seq);
     const text = page.items
       .filter((change) => change.seq <= upTo)
-      .map(frame)
+      .map((change) => frame(change, ownersKnownTo({ policy }, caller)))
       .join('');
     return { text, upTo, isCaughtUp: upTo === seq };
   };

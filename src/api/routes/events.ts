@@ -1,6 +1,7 @@
 import { invalid } from '../../model/refusal.ts';
 import { eventQuery, eventReply, eventSchema } from '../../model/wire/events.ts';
 import { pageSchema, wholeNumber } from '../../model/wire/paging.ts';
+import { ownersKnownTo } from '../../scheduler/access.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type Route, type RouteGroup, read } from '../http/route.ts';
 import { readUrl } from '../http/url.ts';
@@ -23,9 +24,11 @@ const list = read({
   query: eventQuery,
   reply: pageSchema(eventSchema),
   streams: true,
-  async look({ caller, ledger, query: { type, limit, cursor, after } }) {
+  async look({ view, caller, ledger, query: { type, limit, cursor, after } }) {
     const scope = { projects: visibleProjects(caller), after: serialOf('events', cursor) ?? after };
-    return ledgerPage('events', await ledger.events({ ...scope, types: type, limit }), eventReply);
+    const knowsOwner = ownersKnownTo(view, caller);
+    const page = await ledger.events({ ...scope, types: type, limit });
+    return ledgerPage('events', page, (change) => eventReply(change, knowsOwner));
   },
 });
 

@@ -1,6 +1,8 @@
+import type { Provider } from '../../model/provider.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
+  type ProviderReply,
   providerPatch,
   providerQuery,
   providerReply,
@@ -9,7 +11,7 @@ import {
   providersRequest,
   providersSchema,
 } from '../../model/wire/providers.ts';
-import { notFound } from '../../scheduler/access.ts';
+import { notFound, ownersKnownTo } from '../../scheduler/access.ts';
 import {
   deleteProvider,
   patchProvider,
@@ -20,7 +22,12 @@ import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';
 
-const onProvider = { target: 'providers', reply: providerSchema, present: providerReply } as const;
+/** Only administrators change providers, and they see every owner. */
+function fullReply(provider: Provider): ProviderReply {
+  return providerReply(provider, () => true);
+}
+
+const onProvider = { target: 'providers', reply: providerSchema, present: fullReply } as const;
 
 export const providerRoutes: RouteGroup = {
   name: 'Providers',
@@ -32,12 +39,12 @@ export const providerRoutes: RouteGroup = {
       summary: 'List providers',
       query: providerQuery,
       reply: pageSchema(providerSchema),
-      look: ({ view, query }) =>
+      look: ({ view, caller, query }) =>
         memoryPage(view, query, {
           name: 'providers',
           items: view.state.inventory.matching(query.where),
           keyOf: nameOf,
-          reply: ({ provider }) => providerReply(provider),
+          reply: ({ provider }) => providerReply(provider, ownersKnownTo(view, caller)),
         }),
     }),
     write({
@@ -50,7 +57,7 @@ export const providerRoutes: RouteGroup = {
       reply: providersSchema,
       decide: ({ draft, caller, body }) => putProviders(draft, caller, body.items),
       present: (stored) => ({
-        items: stored.map(({ record }) => providerReply(record)),
+        items: stored.map(({ record }) => fullReply(record)),
         created: stored.filter(({ created }) => created).length,
       }),
     }),
@@ -59,10 +66,10 @@ export const providerRoutes: RouteGroup = {
       at: 'GET /providers/{name}',
       summary: 'Read a provider',
       reply: providerSchema,
-      look({ view, key }) {
+      look({ view, caller, key }) {
         const provider = view.state.records.providers.get(key);
         if (!provider) throw notFound('provider', key);
-        return providerReply(provider);
+        return providerReply(provider, ownersKnownTo(view, caller));
       },
     }),
     upsert({

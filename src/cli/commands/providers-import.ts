@@ -100,7 +100,7 @@ export function addProvidersImport(providers: Command, terminal: Terminal): void
     command,
     flag(
       '--map <column=target>',
-      'read a column as name, kind, status, CLASS[:UNIT], label[:KEY], cleaningTime[:UNIT] or reclaimMargin[:UNIT] (repeatable)',
+      'read a column as name, kind, status, owner, CLASS[:UNIT], label[:KEY], cleaningTime[:UNIT] or reclaimMargin[:UNIT] (repeatable)',
       each(mapping),
     ),
     flag('--ignore <column>', 'leave a column out, by header or position (repeatable)', each(String)),

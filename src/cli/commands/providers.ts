@@ -27,7 +27,7 @@ import { addProvidersImport } from './providers-import.ts';
 
 type Settings = Pick<
   ProviderRequest,
-  'kind' | 'status' | 'cleaningTime' | 'reclaimMargin' | 'numa' | 'attachedTo'
+  'kind' | 'status' | 'cleaningTime' | 'reclaimMargin' | 'numa' | 'attachedTo' | 'owner' | 'openWithin'
 >;
 
 interface ProviderFlags extends ResourceFlags, Settings {
@@ -51,6 +51,12 @@ function providerFlags(): Option[] {
     flag('--status <status>', 'up, draining (takes nothing new) or down', once(oneOf(PROVIDER_STATUSES))),
     flag('--cleaning-time <duration>', 'the gap kept between two leases', once(duration)),
     flag('--reclaim-margin <duration>', 'how long before a lease its jobs should be gone', once(duration)),
+    flag('--owner <project>', 'the project that comes first on it; "" means none', once(String)),
+    flag(
+      '--open-within <duration>',
+      'let other projects lease it for windows that end this soon',
+      once(duration),
+    ),
   ];
 }
 
@@ -98,6 +104,7 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
     examples: [
       'leasehold providers edit gpu01 --status draining',
       'leasehold providers edit gpu01 --label rack=r2',
+      'leasehold providers edit gpu01 --owner vision --open-within 4h',
     ],
     run: edit,
   });
@@ -125,7 +132,8 @@ async function show({ client, print }: Session, name: string): Promise<void> {
   print(provider, () => providerDetails(provider));
 }
 
-function settingsFrom({ kind, status, cleaningTime, reclaimMargin, numa, attachedTo }: Settings): Settings {
+function settingsFrom(flags: Settings): Settings {
+  const { kind, status, cleaningTime, reclaimMargin, numa, attachedTo, owner, openWithin } = flags;
   return {
     kind,
     status,
@@ -133,6 +141,8 @@ function settingsFrom({ kind, status, cleaningTime, reclaimMargin, numa, attache
     reclaimMargin,
     numa,
     attachedTo: attachedTo === '' ? null : attachedTo,
+    owner: owner === '' ? null : owner,
+    openWithin,
   };
 }
 

@@ -12,6 +12,10 @@ function classesOf(providers: readonly Provider[]): string[] {
   return classesIn(providers.map(({ resources }) => resources));
 }
 
+function ownerText({ owned, owner }: Provider): string {
+  return owned ? (owner ?? 'another project') : '';
+}
+
 export function providerColumns(providers: readonly Provider[]): Column<Provider>[] {
   const classColumn = (name: string): Column<Provider> => ({
     title: name.toUpperCase(),
@@ -23,6 +27,7 @@ export function providerColumns(providers: readonly Provider[]): Column<Provider
     { title: 'KIND', cell: ({ kind }) => kind },
     { title: 'STATUS', cell: ({ status }) => status },
     ...classesOf(providers).map(classColumn),
+    { title: 'OWNER', cell: ownerText, optional: true },
     { title: 'DOWN', cell: ({ downItems }) => itemsText(downItems, ITEMS_IN_BRIEF), optional: true },
     { title: 'LABELS', cell: ({ labels }) => labelsText(labels), optional: true },
   ];
@@ -50,6 +55,8 @@ export function providerDetails(provider: Provider): string[] {
     ['Down items', itemsText(provider.downItems)],
     ...provider.numa.map((cell, index): Field => [`NUMA cell ${index}`, cellText(cell)]),
     ['Attached to', provider.attachedTo],
+    ['Owner', ownerText(provider)],
+    ['Open within', provider.owned ? durationText(provider.openWithin) : null],
     ['Labels', labelsText(provider.labels)],
     ['Cleaning time', durationText(provider.cleaningTime)],
     ['Reclaim margin', durationText(provider.reclaimMargin)],

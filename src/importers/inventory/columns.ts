@@ -44,9 +44,10 @@ function rolesByHand(table: Table, mappings: readonly Mapping[]): Map<number, Ro
   return roles;
 }
 
-/** Whether a column holds nothing of the providers: a spare one, row numbers, or a listing's `version`. */
+/** Whether a column holds nothing of the providers: a spare one, row numbers, or a listing's `version` and `owned`. */
 function isFiller(header: string, cells: readonly Cell[], table: Table): boolean {
-  if (header === 'version') return table.format.startsWith('JSON') && table.headers.includes('reclaimMargin');
+  if (header === 'version' || header === 'owned')
+    return table.format.startsWith('JSON') && table.headers.includes('reclaimMargin');
   if (header !== '' && header !== '#') return false;
   return (
     cells.every(isEmpty) || (table.headers[0] === header && cells.every((cell) => /^\d+$/.test(`${cell}`)))
@@ -56,6 +57,8 @@ function isFiller(header: string, cells: readonly Cell[], table: Table): boolean
 /** Outside the API's own lists of cells, a column called `numa` holds a count or a yes, which is a label. */
 function roleOf(header: string, cells: readonly Cell[], table: Table): Role {
   if (isFiller(header, cells, table)) return IGNORE;
+  // In a spreadsheet, an owner is more often a person to ask than a project.
+  if (header === 'owner' && table.format.startsWith('JSON')) return { as: 'owner' };
   const role = guessRole(header);
   if (role.as !== 'numa') return role;
   const hasLists = cells.some((cell) => `${cell}`.startsWith('['));

@@ -30,11 +30,13 @@ function readSetting(cell: Cell, { header, role }: Column, { decimalMark }: Nota
   if (role.as === 'attachedTo') return { attachedTo: readAttachedTo(String(cell).trim()) };
   const text = tidy(String(cell));
   if (role.as === 'numa') return { numa: readNumaCells(text) };
+  if (role.as === 'owner') return { owner: saysNone(text) ? null : text };
   if (saysNone(text)) return {};
   if (role.as === 'kind') return { kind: readKind(text, header) };
   if (role.as === 'status') return { status: readStatus(text, header) };
-  if (role.as !== 'cleaningTime' && role.as !== 'reclaimMargin') return {};
+  if (role.as !== 'cleaningTime' && role.as !== 'reclaimMargin' && role.as !== 'openWithin') return {};
   const seconds = readSeconds(text, { ...role, header }, decimalMark);
+  if (role.as === 'openWithin') return { openWithinSeconds: seconds };
   return role.as === 'cleaningTime' ? { cleaningSeconds: seconds } : { reclaimMarginSeconds: seconds };
 }
 

@@ -37,7 +37,7 @@ export function readStatus(text: string, header: string): Provider['status'] {
 
 interface DurationColumn {
   readonly header: string;
-  readonly as: 'cleaningTime' | 'reclaimMargin';
+  readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin';
   readonly unit?: string | undefined;
 }
 
@@ -55,7 +55,7 @@ function spellDuration(text: string, column: DurationColumn, mark: DecimalMark |
 
 export function readSeconds(text: string, column: DurationColumn, mark: DecimalMark | undefined): number {
   const seconds = parseDuration(spellDuration(text, column, mark));
-  const most = BOUNDS[`${column.as}Seconds`];
+  const most = column.as === 'openWithin' ? BOUNDS.horizonSeconds : BOUNDS[`${column.as}Seconds`];
   if (seconds > most) throw new ParseError(`${quote(text)} is too long; the most is ${formatDuration(most)}`);
   return seconds;
 }

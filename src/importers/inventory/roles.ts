@@ -7,14 +7,15 @@ import { amountUnit, durationUnit } from './units.ts';
 
 /** What a column is read as. A `unit` applies to the cells that name none. */
 export type Role =
-  | { readonly as: 'name' | 'kind' | 'status' | 'numa' | 'attachedTo' | 'ignore' }
-  | { readonly as: 'cleaningTime' | 'reclaimMargin'; readonly unit?: string | undefined }
+  | { readonly as: 'name' | 'kind' | 'status' | 'numa' | 'attachedTo' | 'owner' | 'ignore' }
+  | { readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin'; readonly unit?: string | undefined }
   | { readonly as: 'class'; readonly key: string; readonly unit?: string | undefined }
   | { readonly as: 'label' | 'items' | 'downItems'; readonly key: string };
 
 export const IGNORE: Role = { as: 'ignore' };
 
-const TARGETS = 'name, kind, status, cleaningTime, reclaimMargin, label, label:KEY, ignore, or a class';
+const TARGETS =
+  'name, kind, status, owner, cleaningTime, reclaimMargin, label, label:KEY, ignore, or a class';
 
 /** A label whose key is the header in lower case, in a form that a selector can name. */
 export function labelRole(header: string): Role {
@@ -44,7 +45,7 @@ export function parseRole(target: string, header: string): Role {
   const [word = '', detail] = target.split(/:(.*)/s).map((part) => part.trim());
   const as = word.toLowerCase();
   if (as === 'label') return labelRole(detail ?? header);
-  if (as === 'name' || as === 'kind' || as === 'status' || as === 'ignore') {
+  if (as === 'name' || as === 'kind' || as === 'status' || as === 'owner' || as === 'ignore') {
     if (detail !== undefined) throw new ParseError(`${as} takes no unit; leave out ${quote(`:${detail}`)}`);
     return { as };
   }

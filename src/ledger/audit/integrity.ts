@@ -10,6 +10,8 @@ const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as no
   union all select 'maintenance window ' || id, 'provider', jsonb_array_elements_text(providers) from maintenance
   union all select kind || ' ' || id, 'project', project from ${HOLDINGS} where ${UNFINISHED}
   union all select kind || ' ' || id, 'user', user_name from ${HOLDINGS} where ${UNFINISHED} and status <> 'ending'
+  union all select 'job ' || id, 'provider', jsonb_array_elements(claim) ->> 'provider' from jobs
+  union all select 'provider ' || name, 'project', owner from providers
   union all select 'lease ' || id, 'series', series from leases
   union all select 'token ' || id, 'project', project from tokens
   union all select 'token ' || id, 'user', user_name from tokens

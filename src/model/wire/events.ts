@@ -5,7 +5,7 @@ import { instantReply } from './fields.ts';
 import { type JobReply, jobReply, jobSchema } from './jobs.ts';
 import { type LeaseReply, leaseReply, leaseSchema } from './leases.ts';
 import { choices, pageFields, wholeNumber } from './paging.ts';
-import { type ProviderReply, providerReply, providerSchema } from './providers.ts';
+import { type KnowsOwner, type ProviderReply, providerReply, providerSchema } from './providers.ts';
 
 export const eventQuery = z.strictObject({
   after: wholeNumber.optional().describe('Only events after this `seq`.'),
@@ -32,15 +32,15 @@ export type EventQuery = z.input<typeof eventQuery>;
 export type EventReply =
   EventAbout<'lease', LeaseReply> | EventAbout<'job', JobReply> | EventAbout<'provider', ProviderReply>;
 
-function dataOf(change: Change): EventReply['data'] {
+function dataOf(change: Change, knowsOwner: KnowsOwner): EventReply['data'] {
   if (change.kind === 'leases') return leaseReply(change.record);
   if (change.kind === 'jobs') return jobReply(change.record);
-  if (change.kind === 'providers') return providerReply(change.record);
+  if (change.kind === 'providers') return providerReply(change.record, knowsOwner);
   throw new Error(`A change to ${change.kind} has no public event`);
 }
 
 /** The public form of a change that carries an event. */
-export function eventReply(change: Change): EventReply {
+export function eventReply(change: Change, knowsOwner: KnowsOwner): EventReply {
   const { seq, time, event: type, actor } = change;
-  return { seq, time: formatInstant(time), type, actor, data: dataOf(change) } as EventReply;
+  return { seq, time: formatInstant(time), type, actor, data: dataOf(change, knowsOwner) } as EventReply;
 }

@@ -6,7 +6,7 @@ import { PROVIDER_KINDS, PROVIDER_STATUSES, type Provider } from '../provider.ts
 import * as field from './fields.ts';
 import { items, itemsPatch, itemsReply, numaCells, numaCellsReply } from './hardware.ts';
 import { listOf } from './maps.ts';
-import { providerName } from './names.ts';
+import { accountName, providerName } from './names.ts';
 import { pageFields } from './paging.ts';
 
 const fields = z
@@ -31,17 +31,34 @@ const fields = z
     attachedTo: field.selector
       .nullable()
       .describe('For a pool: a selector of the hosts that reach it. Default all.'),
+    owner: accountName
+      .nullable()
+      .describe(
+        'The project that comes first on it. Other projects may only borrow it, or use `openWithin`.',
+      ),
+    openWithin: field
+      .duration(0, BOUNDS.horizonSeconds, 'horizon')
+      .nullable()
+      .transform((seconds) => seconds ?? 0)
+      .describe('Other projects may lease an owned provider for windows that end within this long of now.'),
   })
   .partial();
 
-type Gaps = Pick<z.output<typeof fields>, 'cleaningTime' | 'reclaimMargin'>;
+type Gaps = Pick<z.output<typeof fields>, 'cleaningTime' | 'reclaimMargin' | 'openWithin'>;
 
 function inSeconds<T extends Gaps>({
   cleaningTime,
   reclaimMargin,
+  openWithin,
   ...rest
-}: T): Omit<T, keyof Gaps> & Record<'cleaningSeconds' | 'reclaimMarginSeconds', number | undefined> {
-  return { ...rest, cleaningSeconds: cleaningTime, reclaimMarginSeconds: reclaimMargin };
+}: T): Omit<T, keyof Gaps> &
+  Record<'cleaningSeconds' | 'reclaimMarginSeconds' | 'openWithinSeconds', number | undefined> {
+  return {
+    ...rest,
+    cleaningSeconds: cleaningTime,
+    reclaimMarginSeconds: reclaimMargin,
+    openWithinSeconds: openWithin,
+  };
 }
 
 export const providerRequest = fields.transform(inSeconds);
@@ -80,6 +97,9 @@ export const providerSchema = z
     downItems: itemsReply,
     numa: numaCellsReply,
     attachedTo: z.string().nullable(),
+    owned: z.boolean(),
+    owner: z.string().nullable().optional().describe('Left out if it is a project that you are not in.'),
+    openWithin: field.durationReply,
     version: z.int(),
   })
   .meta({ id: 'Provider' });
@@ -96,7 +116,11 @@ export type ProviderQuery = z.input<typeof providerQuery>;
 export type ProviderReply = z.infer<typeof providerSchema>;
 export type ProvidersReply = z.infer<typeof providersSchema>;
 
-export function providerReply(provider: Provider): ProviderReply {
+/** Tells whether the reader may learn that this project owns a provider. */
+export type KnowsOwner = (project: string) => boolean;
+
+export function providerReply(provider: Provider, knowsOwner: KnowsOwner): ProviderReply {
+  const { owner } = provider;
   return {
     name: provider.name,
     kind: provider.kind,
@@ -109,6 +133,9 @@ export function providerReply(provider: Provider): ProviderReply {
     downItems: provider.downItems,
     numa: provider.numa,
     attachedTo: provider.attachedTo,
+    owned: owner !== null,
+    ...((owner === null || knowsOwner(owner)) && { owner }),
+    openWithin: isoDuration(provider.openWithinSeconds),
     version: provider.version,
   };
 }

@@ -14,7 +14,7 @@ export function adviseOnJob(view: View, { job, message }: NeverFits): Advice {
     reservations: [job.demand],
   });
   const { reservations } = forecast(view, lease, {
-    ignoreFilters: ['status', 'maintenance', 'busy', 'jobs'],
+    ignoreFilters: ['status', 'owner', 'maintenance', 'busy', 'jobs'],
   });
   return { detail: message, reservations, earliestStart: null };
 }

@@ -2,6 +2,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { attempt } from '../leasing/admission.ts';
 import { requestFor } from '../leasing/request.ts';
+import { lastOpeningBefore } from '../placement/openness.ts';
 import { Trial } from '../placement/trial.ts';
 import type { View } from '../state/draft.ts';
 import type { Errand } from './errand.ts';
@@ -20,8 +21,9 @@ function probe(view: View, lease: Lease, end: number): Probe {
   const request = requestFor(view, { ...lease, end });
   return Trial.run(view, request.lease, (trial) => {
     const miss = attempt(trial, request, request.least);
+    // A shortage says nothing of an end that is early enough for more providers to be open.
     const known = miss
-      ? Math.min(end, (miss.shortage?.from ?? Infinity) + 1)
+      ? Math.min(end, Math.max(miss.shortage?.from ?? Infinity, lastOpeningBefore(view, end)) + 1)
       : Math.max(end, lastsUntil(trial));
     return { fits: !miss, end: known, steps: trial.steps };
   });

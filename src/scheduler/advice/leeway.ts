@@ -1,10 +1,12 @@
 import { byProvider } from '../../model/allocation.ts';
 import { allocationsOf, endOf } from '../../model/lease.ts';
 import { sortedBy } from '../../model/lists.ts';
+import { openUntil } from '../../model/provider.ts';
 import type { Request } from '../leasing/request.ts';
 import { earliestExit } from '../lending/readiness.ts';
 import type { Miss } from '../placement/arrange.ts';
 import { candidatesFor } from '../placement/candidates.ts';
+import { needOf } from '../placement/openness.ts';
 import { peersOf } from '../placement/peers.ts';
 import { copiesWhenEmpty, shareOn } from '../placement/shares.ts';
 import type { Trial } from '../placement/trial.ts';
@@ -19,6 +21,7 @@ export function lastsUntil(trial: Trial): number {
     const { booked, shape, provider } = view.state.inventory.get(name);
     const from = endOf(subject) + provider.cleaningSeconds;
     until = Math.min(until, booked.firstClash(from, Infinity, shape.sumOf(here)) - provider.cleaningSeconds);
+    until = Math.min(until, openUntil(provider, subject.project, view.now));
   }
   for (const { group } of subject.reservations) {
     const later =
@@ -37,7 +40,7 @@ export function nextChange(trial: Trial, miss: Miss): number {
   const { subject, view } = trial;
   const seconds = endOf(subject) - subject.start;
   const candidates = subject.reservations.flatMap(
-    (reservation) => candidatesFor(view.state.inventory, reservation).all,
+    (reservation) => candidatesFor(view.state.inventory, needOf(view, subject, reservation)).all,
   );
   let next = Infinity;
   const consider = (time: number): void => {
@@ -69,7 +72,8 @@ export function nextChange(trial: Trial, miss: Miss): number {
 export function plainBound(trial: Trial, { lease, least }: Request, from: number): number {
   const seconds = endOf(lease) - lease.start;
   const bounds = lease.reservations.map((reservation, index) => {
-    const gaps = candidatesFor(trial.view.state.inventory, reservation).all.map((schedule) => {
+    const need = needOf(trial.view, lease, reservation);
+    const gaps = candidatesFor(trial.view.state.inventory, need).all.map((schedule) => {
       const load = schedule.shape.loadOf(shareOn(schedule, reservation, { copy: 0 }));
       return {
         schedule,

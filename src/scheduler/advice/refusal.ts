@@ -24,6 +24,7 @@ const DROPPED: Record<FilterName, string> = {
   selector: 'not matching',
   kind: 'not hosts',
   status: 'not up',
+  owner: 'owned by another project',
   size: 'too small',
   numa: 'without fitting NUMA cells',
   items: 'without the named items',

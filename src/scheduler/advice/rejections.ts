@@ -9,6 +9,7 @@ import { matches, parseSelector } from '../../model/selectors.ts';
 import { type Ask, endOn } from '../placement/ask.ts';
 import { missingItem, PROVIDER_FILTERS } from '../placement/filters.ts';
 import { firstShortage, freeShares, readyAtOn } from '../placement/fits.ts';
+import { needOf } from '../placement/openness.ts';
 import { type Fault, Relations } from '../placement/relations.ts';
 import type { Trial } from '../placement/trial.ts';
 import { slotOf } from '../state/booking.ts';
@@ -41,8 +42,9 @@ const FAULTS: Record<Fault, (ask: Ask) => string> = {
 };
 
 function providerVerdict(trial: Trial, ask: Ask, schedule: Schedule): Verdict | null {
+  const need = needOf(trial.view, ask.lease, ask.reservation);
   for (const [name, filter] of Object.entries(PROVIDER_FILTERS)) {
-    const reason = trial.ignores(name as FilterName) ? null : filter(schedule, ask.reservation);
+    const reason = trial.ignores(name as FilterName) ? null : filter(schedule, need);
     if (reason) return [name as FilterName, reason];
   }
   const item = missingItem(schedule, ask.items);

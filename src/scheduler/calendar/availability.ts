@@ -1,7 +1,9 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import type { Row } from '../../capacity/load-tree.ts';
 import { BOUNDS } from '../../model/bounds.ts';
+import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
+import { canSee } from '../access.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 
@@ -115,17 +117,38 @@ class Taken {
   }
 }
 
-/** What is free of leases over a range, on the matching providers that take bookings. */
-export function availability({ state }: View, query: CalendarQuery): Availability {
+/** Counts a provider as wholly taken from `time` on, whatever is booked there. */
+function closedFrom(time: number, { shape }: Schedule, tally: Tally): Tally {
+  tally(time, shape.capacity, 1);
+  return (at, load, sign) => {
+    if (at >= time) return;
+    tally(at, load, sign);
+    tally(time, load, -sign);
+  };
+}
+
+/** The start of the slot that holds an instant. */
+function slotAt(time: number, { start, stepSeconds = 1 }: CalendarQuery): number {
+  return time - ((time - start) % stepSeconds);
+}
+
+/** What is free of leases over a range, on the matching providers that the caller could lease. */
+export function availability({ state, now }: View, caller: Caller, query: CalendarQuery): Availability {
   const { start, end, stepSeconds } = query;
   checkRange(query);
   const buckets = stepSeconds === undefined ? 0 : Math.ceil((end - start) / stepSeconds);
   if (buckets > BOUNDS.calendarSlots) throw tooManySlots('step', 'use a longer step');
-  const schedules = state.inventory.matching(query.where).filter(({ provider }) => provider.status === 'up');
+  const closesAt = ({ provider: { owner, openWithinSeconds } }: Schedule): number =>
+    owner === null || canSee(caller, { project: owner }) ? Infinity : now + openWithinSeconds;
+  const schedules = state.inventory
+    .matching(query.where)
+    .filter((schedule) => schedule.provider.status === 'up' && closesAt(schedule) > Math.max(start, now));
   const taken = new Taken(schedules);
   for (const schedule of schedules) {
-    if (stepSeconds === undefined) tallyExactly(schedule, query, taken.tallyFor(schedule));
-    else tallyBuckets(schedule, query, stepSeconds, taken.tallyFor(schedule));
+    const [open, close] = [taken.tallyFor(schedule), closesAt(schedule)];
+    const tally = close < end ? closedFrom(slotAt(close, query), schedule, open) : open;
+    if (stepSeconds === undefined) tallyExactly(schedule, query, tally);
+    else tallyBuckets(schedule, query, stepSeconds, tally);
     if (taken.changes.size > 4 * BOUNDS.calendarSlots)
       throw tooManySlots('to', 'give a step, or a shorter range');
   }

@@ -2,6 +2,7 @@ import type { Window } from '../../capacity/interval-tree.ts';
 import { allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { sortedBy } from '../../model/lists.ts';
 import { candidatesFor } from '../placement/candidates.ts';
+import { needOf } from '../placement/openness.ts';
 import { leaseEndsAt } from '../state/agenda.ts';
 import type { Draft, View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
@@ -11,9 +12,11 @@ import { repairLease } from './repair.ts';
 /** Once it is spent, the rest of a round's repairs make only the moves that are sure to be quick. */
 const ROUND_BUDGET = 1_000_000;
 
-function mightGain({ state }: View, lease: Lease, unbooked: ReadonlyMap<Schedule, Window>): boolean {
+function mightGain(view: View, lease: Lease, unbooked: ReadonlyMap<Schedule, Window>): boolean {
   const own = new Set(allocationsOf(lease).map(({ provider }) => provider));
-  const candidates = lease.reservations.map((reservation) => candidatesFor(state.inventory, reservation));
+  const candidates = lease.reservations.map((reservation) =>
+    candidatesFor(view.state.inventory, needOf(view, lease, reservation)),
+  );
   for (const [schedule, { start, end }] of unbooked) {
     const isUseful = own.has(schedule.name) || candidates.some((each) => each.has(schedule));
     const { cleaningSeconds } = schedule.provider;

@@ -4,6 +4,7 @@ import { isSame } from '../../model/patch.ts';
 import type { Ask } from '../placement/ask.ts';
 import { atHome, onSameProvider } from '../placement/asks.ts';
 import { Candidates } from '../placement/candidates.ts';
+import { isOpenTo } from '../placement/openness.ts';
 import { Relations } from '../placement/relations.ts';
 import { placeOn, suits } from '../placement/search.ts';
 import type { Trial } from '../placement/trial.ts';
@@ -23,11 +24,12 @@ function takesMore(revision: Revision, home: Allocation): boolean {
   return Object.entries(resources).some(([name, amount]) => amount > (home.resources[name] ?? 0));
 }
 
-/** A provider that is not up keeps what it has, and a selector is only held against it when it changes. */
+/** A provider that is not up, or not open to the lease, keeps what it has, and a selector is only held against it when it changes. */
 function mayStay(trial: Trial, revision: Revision, home: Allocation): boolean {
   const { where } = revision.reservation;
   const schedule = trial.scheduleOf(home);
-  const isOpen = schedule.provider.status === 'up' || (home.broken === true && keepsShare(revision));
+  const isUp = schedule.provider.status === 'up' || (home.broken === true && keepsShare(revision));
+  const isOpen = isUp && isOpenTo(trial.view, trial.subject, schedule);
   const matches =
     where === revision.before?.where || trial.view.state.inventory.matchingSet(where ?? '').has(schedule);
   return matches && (isOpen || !takesMore(revision, home));

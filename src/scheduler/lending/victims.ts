@@ -123,8 +123,3 @@ export function displacedBy(squeeze: Squeeze, load: Load, isWhole: boolean): Job
     ({ job }) => job,
   );
 }
-
-/** The work that a reclaim would throw away, in seconds of one copy. A shelved job keeps its progress. */
-export function lostSeconds({ onReclaim, run, ranSeconds, demand }: Job, now: number): number {
-  return onReclaim === 'shelve' ? 0 : demand.count * (1 + ranSeconds + now - (run?.start ?? now));
-}

@@ -7,6 +7,7 @@ import { HostSwaps } from './moves/host-swaps.ts';
 import { placeByItemSwaps } from './moves/item-swaps.ts';
 import { rearrange } from './moves/rearrange.ts';
 import { findShortage, type Shortage } from './moves/shortage.ts';
+import { needOf } from './openness.ts';
 import { Relations } from './relations.ts';
 import { domainsOf, fillPlainly, placeOn, placePlainly, search } from './search.ts';
 import type { Trial } from './trial.ts';
@@ -79,7 +80,11 @@ function placeByMoves(trial: Trial, ask: Ask): boolean {
 
 /** A copy that is tied to its provider is also one of those that its reservation's candidates must hold. */
 function shortageAround(trial: Trial, ask: Ask): Shortage | null {
-  const around = candidatesFor(trial.view.state.inventory, ask.reservation, trial.ignored);
+  const around = candidatesFor(
+    trial.view.state.inventory,
+    needOf(trial.view, ask.lease, ask.reservation),
+    trial.ignored,
+  );
   return ask.keeps && around.includes(ask.candidates) ? findShortage(trial, ask, around) : null;
 }
 

@@ -5,6 +5,7 @@ import type { Ask } from './ask.ts';
 import { Candidates, candidatesFor } from './candidates.ts';
 import { missingItem } from './filters.ts';
 import { itemsIn } from './items.ts';
+import { needOf } from './openness.ts';
 import type { Trial } from './trial.ts';
 
 /** As many items of each class as one copy takes, after those of `skipped` copies. */
@@ -30,7 +31,11 @@ export function namedItems(reservation: Reservation, { copy, role }: Seat): Item
 export function askFor(trial: Trial, lease: Lease, index: number, seats: readonly Seat[]): Ask {
   const reservation = lease.reservations[index] as Reservation;
   const items = seats.length === 1 ? namedItems(reservation, seats[0] as Seat) : undefined;
-  const all = candidatesFor(trial.view.state.inventory, reservation, trial.ignored);
+  const all = candidatesFor(
+    trial.view.state.inventory,
+    needOf(trial.view, lease, reservation),
+    trial.ignored,
+  );
   const candidates = items ? all.narrowed((schedule) => missingItem(schedule, items) === undefined) : all;
   const start = Math.max(lease.start, trial.view.now);
   return { lease, index, reservation, seats, candidates, items, start, readyBy: endOf(lease) - 1 };

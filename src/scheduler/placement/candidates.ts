@@ -3,11 +3,12 @@ import { groupBy, sortedBy } from '../../model/lists.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Need, PROVIDER_FILTERS } from './filters.ts';
-import { preference, rarity, scarcity, size } from './provider-scorers.ts';
+import { ownership, preference, rarity, scarcity, size } from './provider-scorers.ts';
 
 export interface ProviderScores {
   readonly preference: number;
   readonly scarcity: number;
+  readonly ownership: number;
   readonly rarity: number;
   readonly size: number;
 }
@@ -32,7 +33,9 @@ export class Candidates {
   }
 
   static only(schedules: readonly Schedule[]): Candidates {
-    return new Candidates([{ scores: { preference: 0, scarcity: 0, rarity: 0, size: 0 }, schedules }]);
+    return new Candidates([
+      { scores: { preference: 0, scarcity: 0, ownership: 0, rarity: 0, size: 0 }, schedules },
+    ]);
   }
 
   has(schedule: Schedule): boolean {
@@ -79,9 +82,10 @@ export function placeOf({ provider }: Schedule, label: string): string | undefin
   return Object.hasOwn(provider.labels, label) ? String(provider.labels[label]) : undefined;
 }
 
-function keyOf({ where = '', resources, numa, prefer, avoid }: Need): string {
+function keyOf({ where = '', resources, numa, prefer, avoid, standing }: Need): string {
   const ranks = prefer === undefined && avoid === undefined ? '' : JSON.stringify([prefer, avoid]);
-  return `${resources ? Object.keys(resources).join() : '*'} ${numa === true} ${ranks}\0${where}`;
+  const access = standing ? `${standing.owner ?? ''}/${standing.withinSeconds}` : '';
+  return `${access} ${resources ? Object.keys(resources).join() : '*'} ${numa === true} ${ranks}\0${where}`;
 }
 
 function inTiers(inventory: Inventory, schedules: readonly Schedule[], need: Need): Candidates {
@@ -89,6 +93,7 @@ function inTiers(inventory: Inventory, schedules: readonly Schedule[], need: Nee
     const scores = {
       preference: preference(schedule, need, inventory),
       scarcity: scarcity(schedule, need, inventory),
+      ownership: ownership(schedule, need, inventory),
       rarity: rarity(schedule, need, inventory),
       size: size(schedule, need, inventory),
     };

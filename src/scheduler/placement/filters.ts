@@ -1,13 +1,18 @@
 import type { Items } from '../../model/allocation.ts';
 import { formatAmount, type Resources, UNIT } from '../../model/amounts.ts';
+import { formatDuration } from '../../model/durations.ts';
 import type { FilterName } from '../../model/filters.ts';
 import type { ReservationSpec } from '../../model/lease.ts';
 import { namesIn } from '../../model/provider.ts';
 import { partOf } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
+import type { Standing } from './openness.ts';
 
 /** What decides which providers could ever take a copy, and in what order they are tried. */
-export type Need = Pick<ReservationSpec, 'where' | 'resources' | 'numa' | 'prefer' | 'avoid'>;
+export type Need = Pick<ReservationSpec, 'where' | 'resources' | 'numa' | 'prefer' | 'avoid'> & {
+  /** A job has none: it may borrow any provider. */
+  readonly standing?: Standing;
+};
 
 /** Gives null to let a provider through, or else the reason, which is only put into words on demand. */
 export type Filter = (schedule: Schedule, need: Need) => (() => string) | null;
@@ -16,6 +21,15 @@ const kind: Filter = ({ provider }, { resources }) =>
   resources || provider.kind === 'host' ? null : () => 'it is a pool, and whole hosts were asked for';
 
 const status: Filter = ({ provider }) => (provider.status === 'up' ? null : () => `it is ${provider.status}`);
+
+const owner: Filter = ({ provider }, { standing }) => {
+  if (!standing || provider.owner === null || provider.owner === standing.owner) return null;
+  if (provider.openWithinSeconds >= standing.withinSeconds) return null;
+  return () =>
+    provider.openWithinSeconds === 0
+      ? 'another project owns it, so only jobs can use it'
+      : `another project owns it, so a lease must end within ${formatDuration(provider.openWithinSeconds)} of now`;
+};
 
 function shortfall({ shape }: Schedule, resources: Resources): string {
   const [name, amount] = Object.entries(resources).find(
@@ -39,7 +53,9 @@ const numa: Filter = ({ shape }, need) => {
 };
 
 /** The filters after `selector` that look at the provider alone, in the order in which they drop it. */
-export const PROVIDER_FILTERS = { kind, status, size, numa } satisfies Partial<Record<FilterName, Filter>>;
+export const PROVIDER_FILTERS = { kind, status, owner, size, numa } satisfies Partial<
+  Record<FilterName, Filter>
+>;
 
 /** The first of the named items that a provider lacks, or has down. */
 export function missingItem({ shape }: Schedule, items: Items | undefined): string | undefined {

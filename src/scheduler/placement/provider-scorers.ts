@@ -29,6 +29,10 @@ export const scarcity: ProviderScorer = ({ shape, provider }, need) => {
   return 1 + sumBy(unused, (name) => (isByteClass(name) ? 1 : shape.amountOf(name) / UNIT));
 };
 
+/** Its project's own providers, then those that nobody owns, then those where it is a guest. */
+export const ownership: ProviderScorer = ({ provider: { owner } }, { standing }) =>
+  owner === null ? 1 : owner === standing?.owner ? 0 : 2;
+
 /** The fewer hosts of its model there are, the more it is kept for those who ask for that model. */
 export const rarity: ProviderScorer = ({ provider }, _need, inventory) => {
   const model = provider.labels[MODEL_LABEL];

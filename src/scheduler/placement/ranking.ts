@@ -38,7 +38,7 @@ function isClear(prospect: Prospect): boolean {
 
 /** Each scorer decides only between providers that tie on all those before it. */
 function scoreOf(prospect: Ranked, sharersOf: (job: Job) => number): number[] {
-  const { preference, scarcity, rarity, size } = prospect.scores;
+  const { preference, scarcity, ownership, rarity, size } = prospect.scores;
   const by = (scorer: CalendarScorer): number => scorer(prospect, sharersOf);
   const keepsGangTogether = -(prospect.victims[0]?.serial ?? 0);
   return [
@@ -49,6 +49,7 @@ function scoreOf(prospect: Ranked, sharersOf: (job: Job) => number): number[] {
     by(precedence),
     by(waste),
     keepsGangTogether,
+    ownership,
     by(cells),
     by(fragments),
     by(packing),

@@ -4,7 +4,7 @@ import type { Caller } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import { checkLabelCount, notFound, requireAdmin, requireVersion } from '../access.ts';
+import { checkLabelCount, notFound, requireAdmin, requireProject, requireVersion } from '../access.ts';
 import { leaveMaintenance } from '../healing/maintenance.ts';
 import { dropClaim } from '../lending/claims/pass.ts';
 import { reclaimNow } from '../lending/runs.ts';
@@ -46,7 +46,8 @@ const DEFAULTS: ProviderFields = {
   openWithinSeconds: 0,
 };
 
-function checked(provider: Provider, given: Given): Provider {
+function checked(draft: Draft, provider: Provider, given: Given): Provider {
+  if (provider.owner !== null) requireProject(draft, 'owner', provider.owner);
   checkLabelCount(provider.labels);
   return checkedHardware(provider, given);
 }
@@ -70,11 +71,14 @@ export function putProvider(draft: Draft, caller: Caller, input: ProviderInput):
     { ...DEFAULTS, name: input.name, version: stored?.version ?? 1 },
     input,
   );
-  if (stored) return { record: replace(draft, stored, checked(provider, input)), created: false };
+  if (stored) return { record: replace(draft, stored, checked(draft, provider, input)), created: false };
   if (draft.state.inventory.size >= BOUNDS.providers) {
     throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
   }
-  return { record: draft.put('providers', checked(provider, input), 'provider.created'), created: true };
+  return {
+    record: draft.put('providers', checked(draft, provider, input), 'provider.created'),
+    created: true,
+  };
 }
 
 export function putProviders(
@@ -113,7 +117,7 @@ export function patchProvider(
     items: mergeMap(stored.items, patch.items),
     downItems: mergeMap(stored.downItems, patch.downItems),
   };
-  return replace(draft, stored, checked(withFields(stored, { ...patch, ...maps }), patch));
+  return replace(draft, stored, checked(draft, withFields(stored, { ...patch, ...maps }), patch));
 }
 
 /** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once. */

@@ -14,13 +14,20 @@ function gaps(random: Random) {
   return { cleaningSeconds: random.pick([0, 0, 10, 25]), reclaimMarginSeconds: random.pick([0, 0, 5, 20]) };
 }
 
+function ownership(random: Random) {
+  return {
+    owner: random.pick([null, null, null, 'red', 'red', 'blue']),
+    openWithinSeconds: random.pick([0, 90, 300]),
+  };
+}
+
 function cells(count: number) {
   const { memory } = amounts({ memory: '16Gi' });
   return Array.from({ length: count }, (_, cell) => ({ cpus: [2 * cell, 2 * cell + 1], memory }));
 }
 
 function described(random: Random, name: string) {
-  const fields = { labels: { rack: random.pick(['a', 'b']) }, ...gaps(random) };
+  const fields = { labels: { rack: random.pick(['a', 'b']) }, ...gaps(random), ...ownership(random) };
   const attachedTo = random.pick([null, 'rack=a', 'name in (h1,h2)']);
   if (name === 'disks') return pool(name, { storage: '1Ti' }, { ...fields, attachedTo });
   if (name === 'addresses') {
@@ -62,5 +69,6 @@ export const providerCommands: Generator[] = [
   patching(2, (random) => ({ downItems: random.pick([{ gpu: ['0'] }, { gpu: ['1'] }, { ip: ['ip1'] }]) })),
   patching(1.5, () => ({ downItems: { gpu: null, ip: null } })),
   patching(0.5, gaps),
+  patching(0.5, ownership),
   patching(0.5, (random) => ({ labels: { rack: random.pick(['a', 'b', null]) } })),
 ];

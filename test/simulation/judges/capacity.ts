@@ -108,6 +108,7 @@ export function degradedLeasesTakeRoomElsewhere({ after, isCaughtUp }: Step) {
       const end = (lease.end ?? Infinity) + provider.cleaningSeconds;
       return (
         !own.includes(provider.name) &&
+        [null, lease.project].includes(provider.owner) &&
         fitThroughout(provider, shares, others, Math.max(lease.start, after.now), end)
       );
     });

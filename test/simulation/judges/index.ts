@@ -3,13 +3,14 @@ import * as capacity from './capacity.ts';
 import * as jobs from './jobs.ts';
 import * as leases from './leases.ts';
 import * as memory from './memory.ts';
+import * as owners from './owners.ts';
 import * as people from './people.ts';
 import * as placement from './placement.ts';
 import * as refusals from './refusals.ts';
 import * as series from './series.ts';
 
 /** Every export of these files is a judge, or, if it takes no step, makes one that remembers. */
-const AREAS = [capacity, placement, refusals, leases, series, jobs, people, memory];
+const AREAS = [capacity, placement, refusals, leases, series, jobs, owners, people, memory];
 
 export function newJudges(): Judge[] {
   return AREAS.flatMap((area) => Object.values(area)).map((each) => (each.length === 0 ? each() : each));

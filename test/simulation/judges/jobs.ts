@@ -5,6 +5,7 @@ import {
   accepts,
   at,
   bookedOn,
+  claimsOn,
   copiesWithRoom,
   fitThroughout,
   jobsOn,
@@ -85,7 +86,16 @@ export function aNoticeHasACause(step: Step) {
     const passedOne = world
       .all('jobs')
       .some(({ run, serial }) => !run && was!.run!.passed?.heads.includes(serial));
-    must(isInTheWay || (hasHadItsTurn && passedOne), 'A job that is in nobody’s way was given notice', job);
+    const isUnwelcome = providersOf(world, job).some((provider) =>
+      claimsOn(world, provider!).some(
+        ({ job: { project } }) => project === provider!.owner && project !== job.project,
+      ),
+    );
+    must(
+      isInTheWay || isUnwelcome || (hasHadItsTurn && passedOne),
+      'A job that is in nobody’s way was given notice',
+      job,
+    );
   }
 }
 
@@ -120,6 +130,7 @@ function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
     const until = world.now + stay + provider.reclaimMarginSeconds;
     const jobs = jobsOn(world, provider);
     const isBeingCleared =
+      claimsOn(world, provider).length > 0 ||
       jobs.some((use) => use.job!.status === 'reclaiming') ||
       claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, world.now));
     return (

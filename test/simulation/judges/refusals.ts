@@ -1,7 +1,15 @@
 import type { LeasePatch } from '../../../src/scheduler/leasing/commands.ts';
 import type { LeaseInput } from '../../../src/scheduler/leasing/create.ts';
 import { isPlain, isWithinReach, keepsItsDistance } from '../model/terms.ts';
-import { accepts, bookedOn, copiesWithRoom, fitThroughout, jobsOn, safeUntil } from '../model/uses.ts';
+import {
+  accepts,
+  bookedOn,
+  copiesWithRoom,
+  fitThroughout,
+  isOpen,
+  jobsOn,
+  safeUntil,
+} from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import { isCall, must, type Step } from '../step.ts';
 
@@ -14,6 +22,12 @@ function isPlainBooking(step: Step) {
   if (!isCall(step, 'createLease')) return false;
   const { start, reservations } = step.request!.args[0] as LeaseInput;
   return start !== 'earliest' && reservations.length === 1 && reservations.every(isPlain);
+}
+
+/** Whether the window of a booking is open to its project on a provider. */
+function isOpenToBooking({ before, request }: Step, provider) {
+  const { end, project = Object.keys(request!.caller.projects)[0] } = request!.args[0] as LeaseInput;
+  return isOpen(before, provider, project, end as number);
 }
 
 export function aQuestionChangesNothing(step: Step) {
@@ -31,7 +45,10 @@ export function whatPlainlyFitsIsAccepted(step: Step) {
   const { start, end, reservations } = step.request!.args[0] as LeaseInput & { start: number; end: number };
   const room = copiesWithRoom(step.before, reservations[0]!, (provider, shares) => {
     const until = (end ?? Infinity) + provider.cleaningSeconds;
-    return fitThroughout(provider, shares, obstaclesOn(step.before, provider), start, until);
+    return (
+      isOpenToBooking(step, provider) &&
+      fitThroughout(provider, shares, obstaclesOn(step.before, provider), start, until)
+    );
   });
   must(room < (reservations[0]!.minCount ?? reservations[0]!.count), 'A lease that fits was refused');
 }
@@ -43,7 +60,11 @@ export function jobsRefuseOnlyALeaseThatTheyOutlast(step: Step) {
   const room = copiesWithRoom(step.before, reservations[0]!, (provider, shares) => {
     const last = end === null ? Number.MAX_SAFE_INTEGER : end - 1;
     const isUnbooked = bookedOn(step.before, provider).length === 0;
-    return isUnbooked && fitThroughout(provider, shares, obstaclesOn(step.before, provider), last, last + 1);
+    return (
+      isUnbooked &&
+      isOpenToBooking(step, provider) &&
+      fitThroughout(provider, shares, obstaclesOn(step.before, provider), last, last + 1)
+    );
   });
   must(
     room < (reservations[0]!.minCount ?? reservations[0]!.count),
@@ -63,6 +84,7 @@ export function aNewEndThatFitsInPlaceIsAccepted(step: Step) {
       reservation.allocations.every(
         (each) =>
           accepts(before.find('providers', each.provider)!, reservation) &&
+          isOpen(before, before.find('providers', each.provider)!, lease.project, end) &&
           keepsItsDistance(before, lease, reservation, each) &&
           isWithinReach(before, lease, each),
       ),

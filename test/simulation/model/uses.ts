@@ -115,6 +115,20 @@ export function accepts(provider: Provider, { resources, where }: Demand) {
   return provider.status === 'up' && matches && (resources !== undefined || provider.kind === 'host');
 }
 
+/** Whether a project may lease a provider until `end`. */
+export function isOpen({ now }: World, provider: Provider, project: string | undefined, end: number | null) {
+  return [null, project].includes(provider.owner) || (end ?? Infinity) <= now + provider.openWithinSeconds;
+}
+
+/** What waiting jobs have claimed on a provider. */
+export function claimsOn(world: World, { name }: Provider) {
+  return world
+    .all('jobs')
+    .flatMap((job) =>
+      (job.claim ?? []).filter(({ provider }) => provider === name).map((share) => ({ ...share, job })),
+    );
+}
+
 /** How many of a demand's copies find room, given what `fitsOn` says of some copies on one provider. */
 export function copiesWithRoom(
   world: World,

@@ -5,7 +5,7 @@ import type { Inventory } from '../../state/inventory.ts';
 import type { Load } from '../../state/load.ts';
 import type { Loan, Schedule } from '../../state/schedule.ts';
 import { jobShareOn } from '../job-share.ts';
-import { lostSeconds } from '../victims.ts';
+import { workLost } from '../victims.ts';
 import { type Claimant, clearAt, guestsInTheWay, guestsOn, isGoing } from './clearing.ts';
 import { claimedByOthers } from './withheld.ts';
 
@@ -31,7 +31,7 @@ function scoreOf(claimant: Claimant, schedule: Schedule, guests: readonly Loan[]
   return [
     Math.max(...warned.map((guest) => guest.job.priority)),
     warned.length,
-    sumBy(warned, (guest) => lostSeconds(guest.job, now)),
+    sumBy(warned, (guest) => workLost(guest.job, now)),
     clearAt(guests, now),
     Number(schedule.provider.owner !== job.project),
     -schedule.claimed.firstClash(now, Infinity, load),

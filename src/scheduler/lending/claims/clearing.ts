@@ -4,7 +4,7 @@ import { sizeOf } from '../../state/job-size.ts';
 import type { Load } from '../../state/load.ts';
 import type { Loan, Schedule } from '../../state/schedule.ts';
 import { earliestExit } from '../readiness.ts';
-import { lostSeconds } from '../victims.ts';
+import { workLost } from '../victims.ts';
 import type { Right } from './rights.ts';
 import { claimedByOthers, isLeaving } from './withheld.ts';
 
@@ -33,7 +33,7 @@ export function guestsOn(claimant: Claimant, schedule: Schedule): Loan[] {
   return sortedBy(guests, ({ job }) => [
     Number(!isGoing(claimant, job)),
     job.priority,
-    lostSeconds(job, claimant.now),
+    workLost(job, claimant.now),
     earliestExit(job, claimant.now),
     -job.serial,
   ]);

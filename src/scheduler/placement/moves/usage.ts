@@ -3,6 +3,8 @@ import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Ask } from '../ask.ts';
 import { type Candidates, candidatesFor, candidatesOfAnySize } from '../candidates.ts';
+import type { Need } from '../filters.ts';
+import { needOf } from '../openness.ts';
 import type { Trial } from '../trial.ts';
 import type { Measure } from './measures.ts';
 import { isMovable } from './movable.ts';
@@ -18,19 +20,26 @@ export interface Tenant {
   readonly until: number;
 }
 
-/** Tells whether a reservation could only ever be moved within the scope. */
+/** Tells whether a lease's booking could only ever be moved within the scope. */
 function confinement(
-  { view, ignored }: Trial,
-  { reservation: own }: Ask,
+  { view, ignored, subject }: Trial,
+  ask: Ask,
   scope: Candidates,
-): (other: Reservation) => boolean {
-  const { inventory } = view.state;
+): (booking: Booking) => boolean {
+  const { inventory, records } = view.state;
+  const own = needOf(view, ask.lease, ask.reservation);
   const isAll = scope === candidatesFor(inventory, own, ignored) && !own.numa;
   const sizesAside = candidatesOfAnySize(inventory, own, ignored);
-  const asksNoLess = ({ resources }: Reservation): boolean =>
+  const asksNoLess = ({ resources }: Need): boolean =>
     Object.entries(own.resources ?? {}).every(([name, amount]) => (resources?.[name] ?? 0) >= amount);
-  return (other) => {
-    if (isAll && other.where === own.where && !other.resources && !own.resources) return true;
+  const needBehind = ({ owner, reservation }: Booking): Need => {
+    const lease = own.standing && (owner === subject.id ? subject : records.leases.get(owner));
+    return lease ? needOf(view, lease, reservation as Reservation) : (reservation as Reservation);
+  };
+  return (booking) => {
+    const other = needBehind(booking);
+    if (isAll && !own.standing && other.where === own.where && !other.resources && !own.resources)
+      return true;
     const theirs = candidatesOfAnySize(inventory, other, ignored);
     return scope.includes(theirs) || (isAll && sizesAside.includes(theirs) && asksNoLess(other));
   };
@@ -60,7 +69,7 @@ export function tenantsOf(
     for (const booking of bookings) {
       const isFixed = !isMovable(trial, booking);
       const until = isFixed ? booking.end : booking.end - schedule.provider.cleaningSeconds + leastCleaning;
-      const isTenant = isFixed || (!isOverfull && isConfined(booking.reservation as Reservation));
+      const isTenant = isFixed || (!isOverfull && isConfined(booking));
       if (isTenant) tenants.push({ booking, schedule, isFixed, isOverfull, until });
     }
   }
