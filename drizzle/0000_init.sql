@@ -19,6 +19,8 @@ CREATE TABLE "jobs" (
 	"resume_on" text NOT NULL,
 	"homes" jsonb,
 	"priority" bigint NOT NULL,
+	"lease" text COLLATE "C",
+	"earmark" jsonb,
 	"run" jsonb,
 	"claim" jsonb,
 	"ran_seconds" bigint NOT NULL,
@@ -49,6 +51,11 @@ CREATE TABLE "leases" (
 	"hold_until" timestamp with time zone,
 	"warn_before_seconds" bigint NOT NULL,
 	"warned_end" timestamp with time zone,
+	"lend_idle" boolean NOT NULL,
+	"lent_until" timestamp with time zone,
+	"release_if_idle_seconds" bigint,
+	"idle_since" timestamp with time zone,
+	"idle_warned_at" timestamp with time zone,
 	"series" text COLLATE "C"
 );
 --> statement-breakpoint
@@ -128,6 +135,7 @@ CREATE TABLE "users" (
 CREATE TABLE "cleanings" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"allocation" jsonb NOT NULL,
+	"lent" boolean NOT NULL,
 	"starts_at" timestamp with time zone NOT NULL,
 	"ends_at" timestamp with time zone NOT NULL
 );

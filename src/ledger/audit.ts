@@ -1,5 +1,6 @@
 import { CAPACITY_CHECKS } from './audit/capacity.ts';
 import type { Check } from './audit/check.ts';
+import { INSIDE_CHECKS } from './audit/inside.ts';
 import { INTEGRITY_CHECKS } from './audit/integrity.ts';
 import { OVERDUE_CHECKS } from './audit/overdue.ts';
 import { PART_CHECKS } from './audit/parts.ts';
@@ -34,7 +35,13 @@ export function auditTables(database: Database): Promise<Finding[]> {
   return database.transaction('snapshot', async (snapshot) => {
     const findings: Finding[] = [];
     await snapshot.query(`select set_config('timezone', 'UTC', true)`);
-    for (const check of [...CAPACITY_CHECKS, ...PART_CHECKS, ...INTEGRITY_CHECKS, ...OVERDUE_CHECKS]) {
+    for (const check of [
+      ...CAPACITY_CHECKS,
+      ...PART_CHECKS,
+      ...INSIDE_CHECKS,
+      ...INTEGRITY_CHECKS,
+      ...OVERDUE_CHECKS,
+    ]) {
       findings.push(...(await findingsOf(snapshot, check)));
     }
     return findings;

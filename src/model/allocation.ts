@@ -47,6 +47,8 @@ export interface Cleaning {
   readonly allocation: Allocation;
   readonly start: number;
   readonly end: number;
+  /** Its lease was lending, so it keeps off leases and not jobs. */
+  readonly lent: boolean;
 }
 
 export function seatOf({ copy, role }: Seat): Seat {

@@ -32,6 +32,7 @@ export const BOUNDS = {
   horizonSeconds: 5 * 366 * DAY,
   holdForSeconds: DAY,
   renewWithinSeconds: 30 * DAY,
+  releaseIfIdleSeconds: 30 * DAY,
   cleaningTimeSeconds: 7 * DAY,
   reclaimMarginSeconds: DAY,
   liveObjectsPerProject: 1_000_000,

@@ -19,6 +19,8 @@ export type JobStatus = (typeof JOB_STATUSES)[number];
 export interface Run {
   readonly start: number;
   readonly allocations: readonly Allocation[];
+  /** Inside a lease: which of its copies each allocation lies in. */
+  readonly rooms?: readonly string[];
   /** When today's calendar needs the capacity back. */
   readonly expectedUntil: number | null;
   /** When it should be gone: `expectedUntil` less the reclaim margin. Once notice is given, when it will be. */
@@ -26,6 +28,9 @@ export interface Run {
   /** The serials of the heads that it started ahead of. They may have it given notice from `turnEnd`, which is then null. */
   readonly passed?: { readonly heads: readonly number[]; readonly turnEnd: number | null };
 }
+
+/** The place in its lease that a waiting job gets at `start`, once the guests there have left. */
+export type Earmark = Required<Pick<Run, 'start' | 'allocations' | 'rooms'>>;
 
 export interface Job extends Holding {
   readonly status: JobStatus;
@@ -38,6 +43,9 @@ export interface Job extends Holding {
   /** The provider of each copy, once it has been shelved and must resume there. */
   readonly homes: readonly string[] | null;
   readonly priority: number;
+  /** The id of the lease that it runs inside, or null if it borrows. */
+  readonly lease: string | null;
+  readonly earmark: Earmark | null;
   /** Null unless it holds capacity. */
   readonly run: Run | null;
   /** While it waits: the places that are being cleared of guests for it. */
@@ -74,5 +82,6 @@ export function remainingSeconds(job: Job): number {
 }
 
 export function guaranteedUntil(job: Job): number | null {
-  return job.run && job.run.start + safeSeconds(job);
+  if (!job.run) return null;
+  return job.lease === null ? job.run.start + safeSeconds(job) : job.run.expectedUntil;
 }

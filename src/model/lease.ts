@@ -45,6 +45,14 @@ export interface Lease extends Holding {
   readonly warnBeforeSeconds: number;
   /** The end for which `lease.expiring` was sent. */
   readonly warnedEnd: number | null;
+  readonly lendIdle: boolean;
+  /** Once `lendIdle` is turned off, and while it still has guests: when the last will be gone. */
+  readonly lentUntil: number | null;
+  readonly releaseIfIdleSeconds: number | null;
+  /** Kept only under `releaseIfIdleSeconds`. */
+  readonly idleSince: number | null;
+  /** When `lease.expiring` was sent for this idle stretch. */
+  readonly idleWarnedAt: number | null;
   /** The series that it is an occurrence of. */
   readonly series: string | null;
 }
@@ -59,6 +67,25 @@ export function hasStarted(lease: Lease): boolean {
 
 export function endOf(lease: Lease): number {
   return lease.end ?? Infinity;
+}
+
+/** Until when guests may be on a lease's capacity, or null if they may not. */
+export function lendsUntil(lease: Lease): number | null {
+  if (lease.status !== 'active') return null;
+  return lease.lendIdle ? Infinity : lease.lentUntil;
+}
+
+/** How long before its release an idle lease is warned: `warnBefore`, or half its idle time if that is less. */
+export function idleWarningSeconds({ warnBeforeSeconds, releaseIfIdleSeconds }: Lease): number {
+  return Math.min(warnBeforeSeconds, Math.floor((releaseIfIdleSeconds ?? 0) / 2));
+}
+
+/** When a lease is released if it stays idle, or null if it ends first. A late warning still runs in full. */
+export function idleReleaseAt(lease: Lease): number | null {
+  const { status, idleSince, idleWarnedAt, releaseIfIdleSeconds } = lease;
+  if (status !== 'active' || idleSince === null || releaseIfIdleSeconds === null) return null;
+  const time = Math.max(idleSince + releaseIfIdleSeconds, (idleWarnedAt ?? 0) + idleWarningSeconds(lease));
+  return time < endOf(lease) ? time : null;
 }
 
 export function allocationsOf(lease: Lease): Allocation[] {

@@ -1,4 +1,5 @@
 import { SYSTEM_ACTOR } from '../model/people.ts';
+import { reviewInsides } from './inside/review.ts';
 import { advanceLease } from './leasing/lifecycle.ts';
 import { advanceJob } from './lending/runs.ts';
 import { settle } from './settle.ts';
@@ -30,6 +31,8 @@ function reconcile(draft: Draft, { kind, id }: Due): void {
   const job = kind === 'jobs' && jobs.get(id);
   if (lease) advanceLease(draft, lease);
   if (job) advanceJob(draft, job);
+  if (job && job.lease !== null && job.earmark) reviewInsides(draft, [job.lease]);
+  if (lease && lease.lentUntil !== null) reviewInsides(draft, [id]);
   if (kind !== 'cleanings' && kind !== 'maintenance') return;
   const over = draft.state.records[kind].get(id);
   if (over) draft.remove(kind, over);

@@ -3,6 +3,7 @@ import type { Write } from '../model/change.ts';
 import { isWaiting, type Job } from '../model/job.ts';
 import { allocationsOf, endOf } from '../model/lease.ts';
 import { healLeases } from './healing/heal.ts';
+import { leasesBehind, reviewInsides } from './inside/review.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
 import { withRights } from './lending/claims/pass.ts';
 import { passOverQueue } from './lending/queue/pass.ts';
@@ -27,7 +28,9 @@ function providersOf(write: Write): string[] {
     case 'maintenance':
       return [...write.record.providers];
     case 'jobs':
-      return (write.record.run?.allocations ?? write.record.claim ?? []).map(({ provider }) => provider);
+      return ((write.record.run ?? write.record.earmark)?.allocations ?? write.record.claim ?? []).map(
+        ({ provider }) => provider,
+      );
     default:
       return [];
   }
@@ -52,6 +55,8 @@ class Changed {
   readonly freed = new Set<Schedule>();
   /** They have joined the queue, or left it without starting. */
   readonly queued = new Set<Job>();
+  /** Something that the jobs inside these leases depend on. */
+  readonly insides = new Set<string>();
   /** A lease of each of these series has changed. */
   readonly series = new Set<string>();
 
@@ -61,7 +66,9 @@ class Changed {
     const before = undo.removed ? [] : schedulesOf(undo);
     const after = schedulesOf(change);
     const job = recordOf(change, 'jobs');
-    if (job && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run)) this.queued.add(job);
+    if (job?.lease === null && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run))
+      this.queued.add(job);
+    for (const id of leasesBehind(draft, change, [...before, ...after])) this.insides.add(id);
     for (const schedule of [...before, ...after]) {
       this.touched.add(schedule);
       for (const claimant of schedule.claimants.values()) this.queued.add(claimant.job);
@@ -103,6 +110,8 @@ export function settle(draft: Draft): void {
       if (changed.altered.size > 0 || changed.unbooked.size > 0) {
         healLeases(draft, take(changed.altered), changed.unbooked);
         changed.unbooked.clear();
+      } else if (changed.insides.size > 0) {
+        reviewInsides(draft, take(changed.insides));
       } else if (changed.touched.size > 0) {
         const schedules = take(changed.touched);
         planReclaims(draft, schedules);

@@ -31,6 +31,8 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Repl
   readonly body?: z.ZodType<Body>;
   /** The kind of record that the path names. */
   readonly target?: Exclude<Kind, 'cleanings'>;
+  /** The id of a lease that the body names, which may be finished. */
+  readonly namedLease?: (body: Body) => string | undefined;
   /** Long work that is done first, outside the lock. */
   readonly search?: (view: View, caller: Caller, body: Body) => Errand<Found>;
   /** Default: every request does. */
@@ -107,11 +109,13 @@ async function commit<Body, Result, Reply, Found = never>(
           runErrand(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body)),
         )
       : undefined;
+  const leaseId = spec.namedLease?.(body);
+  const named = leaseId === undefined ? undefined : ({ kind: 'leases', id: leaseId } as const);
   const written = ledger.write<Reply>({
     lane: laneOf(credential.hint),
     admit: credential.callerIn,
     recall:
-      target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : undefined,
+      target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,
     idempotency: idempotency && { ...idempotency, redact: spec.redact },
     command: (draft) => {
       const caller = credential.callerIn(draft);

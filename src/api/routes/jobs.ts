@@ -35,6 +35,7 @@ export const jobRoutes: RouteGroup = {
       example: { name: 'sweep', resources: { gpu: 1, cpu: 4 }, notice: '2m' },
       reply: jobSchema,
       statuses: [201],
+      namedLease: ({ lease }) => lease,
       decide: ({ draft, caller, body }) => createJob(draft, caller, body),
       present: jobReply,
     }),

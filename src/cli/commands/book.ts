@@ -5,6 +5,7 @@ import { shortId } from '../display/title.ts';
 import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
 import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
+import { type IdleFlags, idleFlags, idleFrom } from '../flags/idle.ts';
 import { isRepeated, type RepeatFlags, repeatFlags } from '../flags/repeat.ts';
 import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
@@ -21,7 +22,7 @@ import { commandsOf } from './group.ts';
 const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
 is not asked, and gets the first, which may be days away: --start now means now or never.`;
 
-interface BookFlags extends WindowFlags, SearchFlags, RepeatFlags, BagFlags, HoldingFlags {
+interface BookFlags extends WindowFlags, SearchFlags, RepeatFlags, BagFlags, IdleFlags, HoldingFlags {
   readonly offer?: number;
   readonly yes?: boolean;
   readonly hold?: string;
@@ -46,6 +47,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       flag('--hold <duration>', 'only hold it, and let go unless confirmed within this time', once(duration)),
       ...repeatFlags(),
       warnBeforeFlag(),
+      ...idleFlags(),
       ...holdingFlags(),
     ],
     notes: [OFFER_NOTES, BAG_NOTES, TIME_NOTES].join('\n\n'),
@@ -74,6 +76,7 @@ function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
     reservations: reservationsFrom(flags),
     holdFor: flags.hold,
     warnBefore: flags.warnBefore,
+    ...idleFrom(flags),
   };
 }
 

@@ -5,10 +5,12 @@ import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
 import { type DemandFlags, demandFlags, demandFrom } from '../flags/reservation.ts';
 import { duration, integer, once, oneOf } from '../flags/values.ts';
+import { findLease } from '../lookup.ts';
 import type { Session } from '../session.ts';
 import type { AddCommand } from './group.ts';
 
 interface SubmitFlags extends DemandFlags, HoldingFlags {
+  readonly lease?: string;
   readonly for?: string;
   readonly notice?: string;
   readonly minRun?: string;
@@ -23,6 +25,7 @@ export function addJobSubmit(add: AddCommand): void {
     description: 'ask for idle capacity, until a lease needs it back',
     flags: [
       ...demandFlags(),
+      flag('--lease <lease>', 'run inside this lease: it waits for it, and is safe until its end'),
       flag('-f, --for <duration>', 'the most it will run in all, which helps it into gaps', once(duration)),
       flag('--notice <duration>', 'the warning it gets before a reclaim (default: 2m)', once(duration)),
       flag('--min-run <duration>', 'how long each run is safe from a reclaim', once(duration)),
@@ -42,17 +45,20 @@ export function addJobSubmit(add: AddCommand): void {
     examples: [
       'leasehold jobs submit --gpus 1 --cpus 8 --memory 32Gi --name sweep',
       'leasehold jobs submit --count 2 --where model=A100 --for 6h --notice 5m --on-reclaim requeue',
+      'leasehold jobs submit --lease pretrain --gpus 4',
     ],
     run: submit,
   });
 }
 
-async function submit({ client, clock, print, hint }: Session, flags: SubmitFlags): Promise<void> {
+async function submit(session: Session, flags: SubmitFlags): Promise<void> {
+  const { client, clock, print, hint } = session;
   const { notice, minRun, onReclaim, resumeOn, priority, idempotencyKey } = flags;
   const job = await client.jobs.create(
     {
       ...holdingFrom(flags),
       ...demandFrom(flags),
+      lease: flags.lease === undefined ? undefined : (await findLease(session, flags.lease)).id,
       duration: flags.for,
       notice,
       minRun,

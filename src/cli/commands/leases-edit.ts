@@ -4,6 +4,7 @@ import { usageFailure } from '../failure.ts';
 import { BAG_NOTES } from '../flags/bag.ts';
 import { whereFlag } from '../flags/flag.ts';
 import { type HoldingEditFlags, holdingEditFlags, holdingPatchFrom } from '../flags/holding.ts';
+import { type IdleFlags, idleEditFlags, idleFrom } from '../flags/idle.ts';
 import {
   changedReservations,
   type ReservationEditFlags,
@@ -18,7 +19,7 @@ import type { Session } from '../session.ts';
 import { type Clock, secondsOf } from '../time/clock.ts';
 import type { AddCommand } from './group.ts';
 
-interface EditFlags extends WindowFlags, ReservationEditFlags, HoldingEditFlags {}
+interface EditFlags extends WindowFlags, ReservationEditFlags, IdleFlags, HoldingEditFlags {}
 
 export function addLeaseEdits(add: AddCommand): void {
   add({
@@ -27,6 +28,7 @@ export function addLeaseEdits(add: AddCommand): void {
     flags: [
       ...windowFlags('move it; it keeps its length unless you give an end too'),
       warnBeforeFlag(),
+      ...idleEditFlags(),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
     ],
@@ -68,6 +70,7 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
     ...holdingPatchFrom(flags),
     ...changedWindow(lease, flags, session.clock),
     warnBefore: flags.warnBefore,
+    ...idleFrom(flags),
     reservations: reservations.length > 0 ? reservations : undefined,
   };
   requireChange(patch, '--end or --count');

@@ -15,6 +15,7 @@ import {
   holdingPatchFrom,
   holdingQueryFrom,
 } from '../flags/holding.ts';
+import { type IdleFlags, idleEditFlags, idleFrom } from '../flags/idle.ts';
 import {
   changedReservations,
   type ReservationEditFlags,
@@ -29,7 +30,7 @@ import type { Terminal } from '../terminal.ts';
 import { parseTimeOfDay } from '../time/typed-time.ts';
 import { addGroup, commandsOf } from './group.ts';
 
-interface EditFlags extends ReservationEditFlags, HoldingEditFlags {
+interface EditFlags extends ReservationEditFlags, IdleFlags, HoldingEditFlags {
   readonly timeOfDay?: string;
   readonly for?: string;
   readonly warnBefore?: string;
@@ -64,6 +65,7 @@ export function addSeriesCommand(program: Command, terminal: Terminal): void {
       ),
       flag('-f, --for <duration>', 'how long each lasts', once(duration)),
       flag('--warn-before <duration>', 'send lease.expiring this long before each end', once(duration)),
+      ...idleEditFlags(),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
     ],
@@ -111,6 +113,7 @@ function patchFrom(series: Series, flags: EditFlags): SeriesPatchRequest {
     timeOfDay: flags.timeOfDay,
     duration: flags.for,
     warnBefore: flags.warnBefore,
+    ...idleFrom(flags),
     reservations: reservations.length > 0 ? reservations : undefined,
   };
 }

@@ -28,7 +28,8 @@ export function jobColumns(clock: Clock): Column<Job>[] {
 function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
   const at = (time: string | null): string | null => time && clock.described(time);
   return [
-    ['Needs', demandText(job)],
+    ['Needs', job.lease && !job.resources ? `${job.count} × a whole copy of its lease` : demandText(job)],
+    ['Lease', job.lease],
     ['Placed on', placesText(job.allocations, mostPlaces)],
     ['Safe until', job.deadline === null && at(job.guaranteedUntil)],
     ['Needed back', job.deadline === null && at(job.expectedUntil)],

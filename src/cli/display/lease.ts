@@ -47,6 +47,8 @@ function timeFields(lease: Lease, clock: Clock): Field[] {
     ['Ready', isLate && `${clock.described(lease.readyAt)}, once jobs have had their notice`],
     ['End', endText(lease, clock)],
     ['Confirm by', lease.status === 'held' && lease.holdUntil && clock.described(lease.holdUntil)],
+    ['If it stays idle', lease.releaseAt && `released ${clock.described(lease.releaseAt)}`],
+    ['Guests leave by', lease.lentUntil && clock.described(lease.lentUntil)],
     ['Renew by', isLive && lease.renewBy && clock.described(lease.renewBy)],
   ];
 }
@@ -74,6 +76,8 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ...timeFields(lease, clock),
       ['Renew within', durationText(lease.renewWithin)],
       ['Warn before', durationText(lease.warnBefore)],
+      ['While idle', lease.lendIdle && 'lent to other jobs'],
+      ['Release if idle', durationText(lease.releaseIfIdle)],
       ['Labels', labelsText(lease.labels)],
     ]),
     '',

@@ -1,4 +1,5 @@
 import { type Check, NOW, UNFINISHED } from './check.ts';
+import { COUNTED_ONCE } from './inside.ts';
 
 const CAPACITY = `coalesce((select resources ->> class from providers where name = provider)::numeric, 0)`;
 
@@ -36,13 +37,13 @@ const UNDER_MAINTENANCE = `with ${PROMISED}, closed as (
 /** What is in use now, on the providers where a job runs. */
 const IN_USE = `loans as (
     select provider, resources, whole, starts_at, jobs.run ->> 'expectedUntil' is not null as is_leaving
-    from allocations join jobs using (id) where kind = 'job'
+    from allocations join jobs using (id) where kind = 'job' and ${COUNTED_ONCE}
   ), in_use as (
     select *, false as is_lease from loans
     union all
     select provider, resources, whole, null, false, true from allocations
     where kind = 'lease' and status = 'active' and not broken and coalesce(ends_at > ${NOW}, true)
-      and provider in (select provider from loans)
+      and provider in (select provider from loans) and ${COUNTED_ONCE}
   )`;
 
 /** Jobs that are leaving may exceed a provider that was changed under them: they keep their notice. */

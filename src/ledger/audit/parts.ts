@@ -1,5 +1,6 @@
 import { UNIT } from '../../model/amounts.ts';
 import { type Check, NOW, UNFINISHED } from './check.ts';
+import { COUNTED_ONCE } from './inside.ts';
 
 /** Each item, pinned CPU and cell's memory that a slice takes. A whole host is audited as a whole. */
 const TAKEN = `live as (
@@ -33,7 +34,7 @@ const PROMISED_TWICE = `with ${TAKEN}, levels as (
 /** What jobs have now, alone or beside active leases, and more than fills. */
 const CROWDED = `with ${TAKEN}, crowded as (
     select provider, part, bool_or(kind = 'lease') as has_lease from taken
-    where kind = 'job' or (status = 'active' and ends_at > ${NOW})
+    where (kind = 'job' or (status = 'active' and ends_at > ${NOW})) and ${COUNTED_ONCE}
     group by provider, part having bool_or(kind = 'job') and sum(amount) > min(size)
   )`;
 

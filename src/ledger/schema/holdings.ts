@@ -1,6 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { boolean, index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
-import { type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
+import { type Earmark, type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { type Lease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
 import type { Labels } from '../../model/selectors.ts';
 import type { Series } from '../../model/series.ts';
@@ -62,6 +62,11 @@ export const leases = pgTable(
     holdUntil: instant(),
     warnBeforeSeconds: whole().notNull(),
     warnedEnd: instant(),
+    lendIdle: boolean().notNull(),
+    lentUntil: instant(),
+    releaseIfIdleSeconds: whole(),
+    idleSince: instant(),
+    idleWarnedAt: instant(),
     series: key(),
   },
   ({ serial, project, name, series }) => [
@@ -86,6 +91,8 @@ export const jobs = pgTable(
     resumeOn: text().$type<Job['resumeOn']>().notNull(),
     homes: jsonb().$type<Job['homes']>(),
     priority: whole().notNull(),
+    lease: key(),
+    earmark: jsonb().$type<Earmark>(),
     run: jsonb().$type<Run>(),
     claim: jsonb().$type<NonNullable<Job['claim']>>(),
     ranSeconds: whole().notNull(),

@@ -1,4 +1,4 @@
-import { jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Allocation } from '../../model/allocation.ts';
 import type { Maintenance } from '../../model/maintenance.ts';
 import type { Provider } from '../../model/provider.ts';
@@ -34,6 +34,7 @@ export const maintenance = pgTable('maintenance', {
 export const cleanings = pgTable('cleanings', {
   id: key().primaryKey(),
   allocation: jsonb().$type<Allocation>().notNull(),
+  lent: boolean().notNull(),
   start: instant('starts_at').notNull(),
   end: instant('ends_at').notNull(),
 });

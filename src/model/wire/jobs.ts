@@ -4,6 +4,7 @@ import { isoDuration } from '../durations.ts';
 import { guaranteedUntil, JOB_STATUSES, type Job, RECLAIM_ACTIONS, RESUME_PLACES } from '../job.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
+import { displayName } from './names.ts';
 import { choices } from './paging.ts';
 
 export const jobRequest = z
@@ -24,6 +25,11 @@ export const jobRequest = z
       .int32()
       .optional()
       .describe('Higher starts first and is reclaimed last. Only administrators go above 0.'),
+    lease: displayName
+      .optional()
+      .describe(
+        'The id of a lease of its project to run inside. It waits for it, and is safe until its end.',
+      ),
     ...holding.holdingFields,
   })
   .transform(({ count, resources, proportional, where, ...body }) => ({
@@ -42,6 +48,7 @@ export const jobRequest = z
     onReclaim: body.onReclaim,
     resumeOn: body.resumeOn,
     priority: body.priority,
+    lease: body.lease,
     renewWithinSeconds: body.renewWithin,
   }));
 
@@ -66,6 +73,7 @@ export const jobSchema = holding.holdingSchema
     onReclaim: z.enum(RECLAIM_ACTIONS),
     resumeOn: z.enum(RESUME_PLACES),
     priority: z.int(),
+    lease: z.string().nullable().describe('The lease that it runs inside.'),
     runningSince: field.instantReply.nullable().describe('When this run started.'),
     guaranteedUntil: field.instantReply.nullable().describe('This run is safe until then.'),
     expectedUntil: field.instantReply.nullable().describe("When today's calendar needs the capacity back."),
@@ -93,6 +101,7 @@ export function jobReply(job: Job): JobReply {
     onReclaim: job.onReclaim,
     resumeOn: job.resumeOn,
     priority: job.priority,
+    lease: job.lease,
     runningSince: field.instantOrNull(job.run?.start),
     guaranteedUntil: field.instantOrNull(guaranteedUntil(job)),
     expectedUntil: field.instantOrNull(job.run?.expectedUntil),

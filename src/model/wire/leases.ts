@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { isoDuration } from '../durations.ts';
 import { formatInstant, type Moment } from '../instants.ts';
-import { LEASE_STATUSES, type Lease } from '../lease.ts';
+import { idleReleaseAt, LEASE_STATUSES, type Lease } from '../lease.ts';
 import { rangeFields, rangeOf } from './calendar.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
@@ -21,6 +21,14 @@ const windowFields = {
     .duration(0, BOUNDS.horizonSeconds, 'horizon')
     .optional()
     .describe('How long before the end `lease.expiring` is sent. Default `1h`.'),
+};
+
+const idleFields = {
+  lendIdle: z.boolean().optional().describe('While it is active, lend what its own jobs do not use.'),
+  releaseIfIdle: field
+    .duration(1, BOUNDS.releaseIfIdleSeconds, 'releaseIfIdle')
+    .nullish()
+    .describe('Warn, and then end it, once none of its jobs has run for this long. Null is never.'),
 };
 
 function endOf(
@@ -42,16 +50,18 @@ export const leaseFields = z.strictObject({
     .duration(1, BOUNDS.holdForSeconds, 'holdFor')
     .optional()
     .describe('Makes it `held`: it expires unless confirmed within this time.'),
+  ...idleFields,
   ...holding.holdingFields,
 });
 
 /** A lease's body with its times read, in the scheduler's words. */
 export interface LeaseInput
-  extends Pick<z.output<typeof leaseFields>, 'name' | 'labels' | 'project' | 'reservations'>,
+  extends Pick<z.output<typeof leaseFields>, 'name' | 'labels' | 'project' | 'reservations' | 'lendIdle'>,
     Record<'notBefore' | 'notAfter', Moment | undefined>,
     Record<`${'duration' | 'holdFor' | 'renewWithin' | 'warnBefore'}Seconds`, number | undefined> {
   readonly start: Moment | 'earliest';
   readonly end: Moment | null | undefined;
+  readonly releaseIfIdleSeconds: number | null | undefined;
 }
 
 export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.Context): LeaseInput {
@@ -69,6 +79,8 @@ export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.
     holdForSeconds: body.holdFor,
     renewWithinSeconds: body.renewWithin,
     warnBeforeSeconds: body.warnBefore,
+    lendIdle: body.lendIdle,
+    releaseIfIdleSeconds: body.releaseIfIdle,
   };
 }
 
@@ -79,6 +91,7 @@ export const leasePatch = z
     start: field.instant.optional(),
     ...windowFields,
     reservations: listOf(reservationPatch, 'reservations').optional(),
+    ...idleFields,
     ...holding.holdingPatchFields,
   })
   .transform((body, context) => ({
@@ -89,6 +102,8 @@ export const leasePatch = z
     durationSeconds: body.duration,
     reservations: body.reservations,
     warnBeforeSeconds: body.warnBefore,
+    lendIdle: body.lendIdle,
+    releaseIfIdleSeconds: body.releaseIfIdle,
   }));
 
 export const replaceRequest = z.strictObject({
@@ -118,6 +133,12 @@ export const leaseSchema = holding.holdingSchema
     holdUntil: field.instantReply.nullable(),
     series: z.string().nullable().describe('The series that it is an occurrence of.'),
     warnBefore: field.durationReply,
+    lendIdle: z.boolean(),
+    lentUntil: field.instantReply
+      .nullable()
+      .describe('After `lendIdle` is turned off: when its last guest will be gone.'),
+    releaseIfIdle: field.durationReply.nullable(),
+    releaseAt: field.instantReply.nullable().describe('When `releaseIfIdle` ends it, if it stays idle.'),
     reservations: z.array(reservationSchema),
   })
   .meta({ id: 'Lease' });
@@ -138,6 +159,10 @@ export function leaseReply(lease: Lease): LeaseReply {
     holdUntil: field.instantOrNull(lease.holdUntil),
     series: lease.series,
     warnBefore: isoDuration(lease.warnBeforeSeconds),
+    lendIdle: lease.lendIdle,
+    lentUntil: field.instantOrNull(lease.status === 'active' ? lease.lentUntil : null),
+    releaseIfIdle: field.durationOrNull(lease.releaseIfIdleSeconds),
+    releaseAt: field.instantOrNull(idleReleaseAt(lease)),
     reservations: lease.reservations.map(reservationReply),
   });
 }

@@ -62,16 +62,17 @@ const positionedPatch = reservationPatch.extend({
 });
 
 export const seriesPatch = leaseFields
-  .pick({ duration: true, warnBefore: true })
+  .pick({ duration: true, warnBefore: true, lendIdle: true, releaseIfIdle: true })
   .extend({
     timeOfDay: timeOfDay.optional(),
     reservations: listOf(positionedPatch, 'reservations').optional(),
     ...holding.holdingPatchFields,
   })
-  .transform(({ duration, warnBefore, timeOfDay, ...rest }) => ({
+  .transform(({ duration, warnBefore, releaseIfIdle, timeOfDay, ...rest }) => ({
     ...rest,
     durationSeconds: duration,
     warnBeforeSeconds: warnBefore,
+    releaseIfIdleSeconds: releaseIfIdle,
     timeOfDaySeconds: timeOfDay,
   }));
 

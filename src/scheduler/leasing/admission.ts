@@ -1,4 +1,4 @@
-import { endOf, type Lease, mapAllocations } from '../../model/lease.ts';
+import { endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { readyAtOf, readyFrom } from '../lending/readiness.ts';
@@ -94,7 +94,7 @@ export function placeMost(trial: Trial, request: Request): Miss | Pick<Fit, 'exh
 /** Marks what a lease that has been active gains while jobs are still on it. Its bookings must be held. */
 function markAwaited({ state, now }: View, placed: Lease): Lease {
   const previous = state.records.leases.get(placed.id);
-  if (!previous || previous.activeSince === null) return placed;
+  if (!previous || previous.activeSince === null || lendsUntil(placed) !== null) return placed;
   const had = new Map(state.bookingsOf(previous).map(({ slot, allocation }) => [slot, allocation]));
   return mapAllocations(placed, (allocation, index) => {
     const schedule = state.inventory.get(allocation.provider);

@@ -5,6 +5,7 @@ import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
 import { changeable, checkLabelCount, renewedBy, requireVersion } from '../access.ts';
+import { withIdleTerms } from '../inside/idle.ts';
 import { settle } from '../settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
@@ -20,6 +21,8 @@ export type LeasePatch = EndInput &
     start: Moment;
     reservations: readonly ReservationPatch[];
     warnBeforeSeconds: number;
+    lendIdle: boolean;
+    releaseIfIdleSeconds: number | null;
   }>;
 
 /** The lease once all that follows from the command has happened, which includes a start or a warning that is due. */
@@ -66,7 +69,7 @@ function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
 
 /** The lease as a patch would have it, not yet placed. */
 export function patchedLease(draft: Draft, stored: Lease, patch: LeasePatch): Lease {
-  return withFields(withWindow(stored, patch, draft.now), {
+  return withFields(withIdleTerms(withWindow(stored, patch, draft.now), patch, draft.now), {
     name: patch.name,
     labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
     warnBeforeSeconds: patch.warnBeforeSeconds,

@@ -23,6 +23,8 @@ export interface LeaseInput extends HoldingInput, EndInput {
   readonly reservations: readonly ReservationSpec[];
   readonly holdForSeconds?: number | undefined;
   readonly warnBeforeSeconds?: number | undefined;
+  readonly lendIdle?: boolean | undefined;
+  readonly releaseIfIdleSeconds?: number | null | undefined;
 }
 
 function latestEndOf({ notAfter }: LeaseInput, now: number): number {
@@ -73,6 +75,11 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
     warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
     warnedEnd: null,
+    lendIdle: input.lendIdle ?? false,
+    lentUntil: null,
+    releaseIfIdleSeconds: input.releaseIfIdleSeconds ?? null,
+    idleSince: null,
+    idleWarnedAt: null,
     series: null,
   };
 }

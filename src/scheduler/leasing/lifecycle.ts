@@ -1,22 +1,40 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { EventType } from '../../model/change.ts';
-import { allocationsOf, endOf, hasStarted, type Lease, mapAllocations } from '../../model/lease.ts';
+import {
+  allocationsOf,
+  endOf,
+  hasStarted,
+  isUnfinishedLease,
+  type Lease,
+  lendsUntil,
+  mapAllocations,
+} from '../../model/lease.ts';
+import { lastGuestLeavesAt } from '../inside/guests.ts';
+import { endJobsInside } from '../inside/runs.ts';
 import { blockedUntil, readyAtOf } from '../lending/readiness.ts';
 import { Trial } from '../placement/trial.ts';
-import { leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
+import { idleWarnsAt, leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import { isHandedOver } from '../state/booking.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
-  return draft.revise('leases', { ...lease, status }, `lease.${status}`);
+  const entered = { ...lease, status };
+  if (!isUnfinishedLease(entered)) endJobsInside(draft, entered);
+  return draft.revise('leases', entered, `lease.${status}`);
 }
 
 function keepForCleaning(draft: Draft, lease: Lease, allocations: readonly Allocation[], from: number): void {
   for (const allocation of allocations) {
     const end = from + draft.state.inventory.get(allocation.provider).provider.cleaningSeconds;
     if (end <= draft.now || !isHandedOver(lease, allocation)) continue;
-    draft.put('cleanings', { id: draft.newId(), allocation, start: from, end });
+    draft.put('cleanings', {
+      id: draft.newId(),
+      allocation,
+      start: from,
+      end,
+      lent: lendsUntil(lease) !== null,
+    });
   }
 }
 
@@ -28,7 +46,8 @@ function without(allocations: readonly Allocation[], others: readonly Allocation
 /** Stores a lease whose allocations may have changed. One that is active waits again if it gained a lent one. */
 export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease {
   const previous = draft.latest('leases', lease);
-  const revised = draft.revise('leases', lease, event);
+  const lentUntil = lease.lentUntil && lastGuestLeavesAt(draft, lease);
+  const revised = draft.revise('leases', { ...lease, lentUntil }, event);
   if (previous.activeSince === null) return revised;
   const givenUp = previous.reservations.flatMap(({ allocations }, index) =>
     without(allocations, lease.reservations[index]?.allocations ?? []),
@@ -76,6 +95,8 @@ export function advanceLease(draft: Draft, stored: Lease): void {
     reviewAwaiting(draft, lease);
     lease = draft.latest('leases', lease);
   }
+  if (idleWarnsAt(lease) <= now)
+    lease = draft.revise('leases', { ...lease, idleWarnedAt: now }, 'lease.expiring');
   if (leaseWarnsAt(lease) <= now)
     draft.revise('leases', { ...lease, warnedEnd: lease.end }, 'lease.expiring');
 }

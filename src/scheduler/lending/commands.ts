@@ -16,6 +16,7 @@ import {
   requireAdmin,
   requireVersion,
 } from '../access.ts';
+import { leaseToRunIn, requireRoomInside } from '../inside/admission.ts';
 import { checkedDemand } from '../leasing/terms.ts';
 import { copiesWhenEmpty } from '../placement/shares.ts';
 import { settle } from '../settle.ts';
@@ -30,6 +31,7 @@ export interface JobInput
       Pick<Job, 'noticeSeconds' | 'minRunSeconds' | 'durationSeconds' | 'onReclaim' | 'resumeOn' | 'priority'>
     > {
   readonly demand: Demand;
+  readonly lease?: string | undefined;
 }
 
 export type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> | null }>;
@@ -71,8 +73,9 @@ function requireHoldable(draft: Draft, job: Job): void {
 
 export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
   const { maxNoticeSeconds, maxMinRunSeconds } = draft.policy;
+  const lease = input.lease === undefined ? null : leaseToRunIn(draft, caller, input.lease, input.project);
   const job: Job = {
-    ...newHolding(draft, caller, input, draft.now),
+    ...newHolding(draft, caller, lease ? { ...input, project: lease.project } : input, draft.now),
     status: 'queued',
     demand: checkedDemand(draft, input.demand, ''),
     noticeSeconds: capped(
@@ -86,6 +89,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     resumeOn: input.resumeOn ?? 'any',
     homes: null,
     priority: input.priority ?? 0,
+    lease: lease?.id ?? null,
+    earmark: null,
     run: null,
     claim: null,
     ranSeconds: 0,
@@ -94,7 +99,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     reason: null,
   };
   if (job.priority > 0) requireAdmin(caller, 'give a job a priority above 0');
-  requireHoldable(draft, job);
+  if (lease) requireRoomInside(draft, lease, job);
+  else requireHoldable(draft, job);
   return settled(draft, draft.put('jobs', job, 'job.created'));
 }
 

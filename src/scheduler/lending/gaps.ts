@@ -25,9 +25,10 @@ export interface JobPlace {
   readonly expectedUntil: number | null;
 }
 
-/** Runs `look` as if the leases that wait here claimed from their start: what is cleared for them is not lent again. */
-export function withAwaitedClaims<T>({ state }: View, schedule: Schedule, look: () => T): T {
-  if (schedule.awaiting.size === 0) return look();
+/** Runs `look` as if the leases, and the jobs inside them, that wait here claimed from their start: what is cleared for them is not lent again. */
+export function withAwaitedClaims<T>({ state, now }: View, schedule: Schedule, look: () => T): T {
+  if (schedule.awaiting.size === 0 && schedule.keptBack.size === 0) return look();
+  const earmarks = [...schedule.keptBack.values()].filter(({ start }) => start > now);
   const delayed = [...schedule.awaiting]
     .flatMap((id) => state.records.leases.get(id) ?? [])
     .flatMap((lease) => state.bookingsOf(lease))
@@ -36,6 +37,8 @@ export function withAwaitedClaims<T>({ state }: View, schedule: Schedule, look: 
     for (const { start, claimFrom, allocation } of delayed) {
       schedule.claimed.add(start, claimFrom, schedule.shape.loadOf(allocation), sign);
     }
+    for (const { start, allocations } of earmarks)
+      schedule.claimed.add(now, start, schedule.shape.sumOf(allocations), sign);
   };
   claim(1);
   try {

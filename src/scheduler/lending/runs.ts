@@ -1,5 +1,6 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { Job, JobStatus, Run } from '../../model/job.ts';
+import { warnOfEnd } from '../inside/runs.ts';
 import { jobReclaimsAt, jobStopsAt, jobTurnEndsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { planReclaims } from './reclaim.ts';
@@ -24,7 +25,7 @@ function ranBy(job: Job, now: number): number {
 export function endJob(draft: Draft, job: Job, status: JobStatus, reason: string | null): Job {
   return draft.revise(
     'jobs',
-    { ...job, status, run: null, claim: null, ranSeconds: ranBy(job, draft.now), reason },
+    { ...job, status, run: null, claim: null, earmark: null, ranSeconds: ranBy(job, draft.now), reason },
     `job.${status}`,
   );
 }
@@ -68,6 +69,7 @@ export function advanceJob(draft: Draft, job: Job): void {
   else if (jobTurnEndsAt(job) <= now) endTurn(draft, job);
   else if (jobReclaimsAt(job) > now) return;
   else if (job.status === 'reclaiming') reclaimNow(draft, job, job.reason);
+  else if (job.lease !== null) warnOfEnd(draft, job);
   else
     planReclaims(
       draft,

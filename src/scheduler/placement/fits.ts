@@ -1,4 +1,6 @@
 import type { Allocation, Seat } from '../../model/allocation.ts';
+import { lendsUntil } from '../../model/lease.ts';
+import { readyWhileLending } from '../inside/guests.ts';
 import { readyFrom } from '../lending/readiness.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Ask, endOn } from './ask.ts';
@@ -48,6 +50,7 @@ export function* freeShares(trial: Trial, ask: Ask, schedule: Schedule, seat: Se
 export function readyAtOn(trial: Trial, ask: Ask, allocation: Allocation): number {
   const schedule = trial.scheduleOf(allocation);
   if (schedule.loans.size === 0 || trial.ignores('jobs')) return ask.start;
+  if (lendsUntil(ask.lease) !== null) return readyWhileLending(trial.view, ask.lease, schedule, ask.start);
   return readyFrom(
     trial.view.now,
     schedule,

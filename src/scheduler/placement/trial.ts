@@ -1,6 +1,6 @@
 import type { Allocation } from '../../model/allocation.ts';
 import type { FilterName } from '../../model/filters.ts';
-import { type Lease, withReservations } from '../../model/lease.ts';
+import { type Lease, lendsUntil, withReservations } from '../../model/lease.ts';
 import { type Booking, leaseBooking, reservationIndexOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
@@ -114,7 +114,8 @@ export class Trial {
   keep(lease: Lease, reservationIndex: number, allocation: Allocation): Booking {
     const { cleaningSeconds } = this.scheduleOf(allocation).provider;
     const usual = leaseBooking(lease, reservationIndex, allocation, cleaningSeconds);
-    const booking = lease.id === this.subject.id ? { ...usual, claimFrom: lease.start } : usual;
+    const claimsAll = lease.id === this.subject.id && lendsUntil(lease) === null;
+    const booking = claimsAll ? { ...usual, claimFrom: lease.start } : usual;
     this.hold(booking);
     return booking;
   }

@@ -18,7 +18,10 @@ import { leasesOf } from './lifecycle.ts';
 /** `position` counts from 0. An `id` from any one lease stands for the same position in all. */
 type PositionedPatch = ReservationPatch & { readonly position?: number | undefined };
 
-export type SeriesPatch = Pick<LeasePatch, 'name' | 'labels' | 'durationSeconds' | 'warnBeforeSeconds'> &
+export type SeriesPatch = Pick<
+  LeasePatch,
+  'name' | 'labels' | 'durationSeconds' | 'warnBeforeSeconds' | 'lendIdle' | 'releaseIfIdleSeconds'
+> &
   Fields<{ timeOfDaySeconds: number; reservations: readonly PositionedPatch[] }>;
 
 interface Edit {

@@ -1,7 +1,7 @@
 import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import { keyOf, type Write } from '../../model/change.ts';
 import { type Job, remainingSeconds } from '../../model/job.ts';
-import { endOf, hasStarted, type Lease } from '../../model/lease.ts';
+import { endOf, hasStarted, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
 
 /** Notice goes out this much early, so that a slow tick does not make a lease late. */
 export const NOTICE_LEAD_SECONDS = 1;
@@ -19,7 +19,13 @@ export function leaseEndsAt(lease: Lease): number {
     endOf(lease),
     lease.holdUntil ?? Infinity,
     lease.status === 'held' ? Infinity : (lease.renewBy ?? Infinity),
+    lease.idleWarnedAt === null ? Infinity : (idleReleaseAt(lease) ?? Infinity),
   );
+}
+
+export function idleWarnsAt(lease: Lease): number {
+  const releaseAt = lease.idleWarnedAt === null ? idleReleaseAt(lease) : null;
+  return releaseAt === null ? Infinity : releaseAt - idleWarningSeconds(lease);
 }
 
 export function leaseWarnsAt(lease: Lease): number {
@@ -30,7 +36,7 @@ export function leaseWarnsAt(lease: Lease): number {
 
 function leaseStartsAt(lease: Lease): number {
   if (lease.status === 'starting') return lease.readyAt;
-  return lease.status === 'pending' ? lease.start : Infinity;
+  return lease.status === 'pending' ? lease.start : (lease.lentUntil ?? Infinity);
 }
 
 /** When the job's duration runs out, if this run goes on. */
@@ -56,11 +62,12 @@ function dueTime(write: Write): number {
   switch (write.kind) {
     case 'leases': {
       const lease = write.record;
-      return Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), leaseStartsAt(lease));
+      return Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), idleWarnsAt(lease), leaseStartsAt(lease));
     }
     case 'jobs':
       return Math.min(
         write.record.renewBy ?? Infinity,
+        write.record.earmark?.start ?? Infinity,
         jobStopsAt(write.record),
         jobTurnEndsAt(write.record),
         jobReclaimsAt(write.record),
@@ -76,7 +83,9 @@ function dueTime(write: Write): number {
 function dueOf(write: Write): Due | null {
   const start = dueTime(write);
   if (start === Infinity) return null;
-  const takes = write.kind === 'leases' && start === leaseStartsAt(write.record);
+  const takes =
+    (write.kind === 'leases' && start === leaseStartsAt(write.record)) ||
+    (write.kind === 'jobs' && start === write.record.earmark?.start);
   return { start, end: start + 1, kind: write.kind as Due['kind'], id: keyOf(write.record), takes };
 }
 

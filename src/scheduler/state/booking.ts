@@ -1,5 +1,5 @@
 import type { Allocation, Cleaning, Seat } from '../../model/allocation.ts';
-import { endOf, type Lease, type Reservation } from '../../model/lease.ts';
+import { endOf, type Lease, lendsUntil, type Reservation } from '../../model/lease.ts';
 import type { Maintenance } from '../../model/maintenance.ts';
 
 /** An allocation's place in one provider's schedule. */
@@ -15,7 +15,7 @@ export interface Booking {
   readonly start: number;
   /** With the provider's cleaning time. */
   readonly end: number;
-  /** From when jobs must be out of its way: `Infinity` for a hold, and after `start` for a lease that waits. */
+  /** From when jobs must be out of its way: `Infinity` for a hold or what is lent, and after `start` for a lease that waits. */
   readonly claimFrom: number;
 }
 
@@ -53,11 +53,11 @@ export function leaseBooking(
     reservation: lease.reservations[reservationIndex] ?? null,
     start: lease.start,
     end: endOf(lease) + cleaningSeconds,
-    claimFrom: lease.status === 'held' ? Infinity : readyAt,
+    claimFrom: lease.status === 'held' ? Infinity : (lendsUntil(lease) ?? readyAt),
   };
 }
 
-export function cleaningBooking({ id, allocation, start, end }: Cleaning): Booking {
+export function cleaningBooking({ id, allocation, start, end, lent }: Cleaning): Booking {
   return {
     kind: 'cleaning',
     owner: id,
@@ -66,7 +66,7 @@ export function cleaningBooking({ id, allocation, start, end }: Cleaning): Booki
     reservation: null,
     start,
     end,
-    claimFrom: start,
+    claimFrom: lent ? Infinity : start,
   };
 }
 
@@ -93,6 +93,7 @@ export function booksAlike(a: Lease, b: Lease): boolean {
     a.start === b.start &&
     a.end === b.end &&
     a.readyAt === b.readyAt &&
+    lendsUntil(a) === lendsUntil(b) &&
     (a.status === 'held') === (b.status === 'held') &&
     (a.readyAt === a.start || a.activeSince === b.activeSince)
   );

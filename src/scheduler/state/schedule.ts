@@ -1,4 +1,4 @@
-import { IntervalTree } from '../../capacity/interval-tree.ts';
+import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import type { Allocation } from '../../model/allocation.ts';
 import type { Job } from '../../model/job.ts';
 import type { Provider } from '../../model/provider.ts';
@@ -12,6 +12,12 @@ export interface Loan {
   readonly job: Job;
   readonly allocations: readonly Allocation[];
   readonly load: Load;
+}
+
+/** What a lease that lends keeps back for one of its own jobs, on one provider. */
+export interface KeptBack extends Window {
+  readonly lease: string;
+  readonly allocations: readonly Allocation[];
 }
 
 /** Everything that is booked or lent on one provider. */
@@ -28,6 +34,8 @@ export class Schedule {
   readonly loans = new Map<string, Loan>();
   /** What waiting jobs have claimed here by right. It is lent to no other. */
   readonly claimants = new Map<string, Loan>();
+  /** By job id. These count among the claims. */
+  readonly keptBack = new Map<string, KeptBack>();
   /** The leases here that are `starting`, or that will be because they are not ready at their start. */
   readonly awaiting = new Set<string>();
 
@@ -74,6 +82,18 @@ export class Schedule {
     this.loans.delete(jobId);
   }
 
+  keepBack(jobId: string, use: KeptBack): void {
+    if (this.claimed === this.booked) this.separateClaims();
+    this.keptBack.set(jobId, use);
+    this.claimed.add(use.start, use.end, this.shape.sumOf(use.allocations));
+  }
+
+  stopKeepingBack(jobId: string): void {
+    const use = this.keptBack.get(jobId);
+    if (use) this.claimed.add(use.start, use.end, this.shape.sumOf(use.allocations), -1);
+    this.keptBack.delete(jobId);
+  }
+
   /** Takes a new version of the provider, and counts everything again if its size or cleaning time changed. */
   update(provider: Provider): void {
     const longer = provider.cleaningSeconds - this.provider.cleaningSeconds;
@@ -90,6 +110,7 @@ export class Schedule {
       this.book(booking.kind === 'lease' ? { ...booking, end: booking.end + longer } : booking);
     }
     for (const { job, allocations } of [...this.loans.values()]) this.lend(job, allocations);
+    for (const [jobId, use] of this.keptBack) this.keepBack(jobId, use);
     for (const { job, allocations } of this.claimants.values()) this.keepFor(job, allocations);
   }
 

@@ -6,12 +6,14 @@ import type { Token } from '../../model/people.ts';
 import { Agenda } from './agenda.ts';
 import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';
 import { Groups } from './groups.ts';
+import { Insiders } from './insiders.ts';
 import { Inventory } from './inventory.ts';
 import { Waiting } from './waiting.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
 
 function isAwaiting(lease: Lease): boolean {
+  if (lease.lentUntil !== null) return true;
   return lease.status === 'starting' || (lease.status === 'pending' && lease.readyAt > lease.start);
 }
 
@@ -33,6 +35,7 @@ export class State {
   seq = 0;
   readonly records = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Tables;
   readonly inventory = new Inventory();
+  readonly insiders = new Insiders(this.inventory);
   readonly agenda = new Agenda();
   readonly tokensByHash = new Map<string, Token>();
   /** The leases that are degraded, or that lack a standby. */
@@ -100,6 +103,7 @@ export class State {
     this.groups.index(lease, isIn);
     if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
+    if (!keepsBookings) this.insiders.indexLease(lease, isIn);
     if (!isAwaiting(lease)) return;
     for (const { provider } of allocationsOf(lease))
       toggle(this.inventory.get(provider).awaiting, lease.id, isIn);
@@ -113,6 +117,10 @@ export class State {
 
   private indexJob(job: Job, isIn: boolean): void {
     this.countLive(job.project, isIn);
+    if (job.lease !== null) {
+      this.insiders.indexJob(job, job.lease, this.records.leases.get(job.lease), isIn);
+      return;
+    }
     if (isWaiting(job)) toggle(this.waiting, job, isIn);
     if (job.status === 'running' && job.run?.passed?.turnEnd === null)
       toggle(this.waiting.overstaying, job, isIn);

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { auditTables } from '../../../src/ledger/audit.ts';
 import { SITE_ADMIN } from '../../../src/scheduler/access.ts';
 import { createMaintenance } from '../../../src/scheduler/healing/maintenance.ts';
+import { createJob } from '../../../src/scheduler/lending/commands.ts';
 import { START } from '../../support/ledger.ts';
 import { DAY, HOUR, hosts, job, lease, project, write } from '../requests.ts';
 import type { Open } from './open.ts';
@@ -97,6 +98,29 @@ export function auditContract(open: Open) {
       const { database } = await busySite(open);
       await database.query(damage);
       expect(await auditTables(database)).toContainEqual({ promise, detail: expect.stringMatching(detail) });
+    });
+
+    it.each([false, true])('holds jobs against their lease, with lendIdle %s', async (lendIdle) => {
+      const { ledger, database } = await open();
+      await write(ledger, hosts(2, { resources: { cpu: 4000, gpu: 4000 } }));
+      const resources = { cpu: 2000, gpu: 2000 };
+      const booking = lease({
+        start: START,
+        lendIdle,
+        reservations: [{ count: 1, where: 'name=h1', resources }],
+      });
+      const { id } = await write(ledger, booking);
+      const demand = { count: 1, resources: { cpu: 1000, gpu: 1000 } };
+      await write(ledger, (draft) => createJob(draft, SITE_ADMIN, { lease: id, demand }));
+      await write(ledger, job(slice('name=h1', lendIdle ? 3000 : 2000)));
+      expect(await auditTables(database)).toEqual([]);
+      const found = async (damage: string) => {
+        await database.query(damage);
+        return (await auditTables(database)).map(({ detail }) => detail).join();
+      };
+      expect(await found(replaceIn('jobs', 'run', '["0"]', '["3"]'))).toMatch(/gpu "3" of the lease/);
+      expect(await found(replaceIn('jobs', 'run', '"cpu": 1000', '"cpu": 2500'))).toMatch(/cpu of the lease/);
+      expect(await found(move('jobs', 'run', 'h1', 'h2'))).toMatch(/outside its lease/);
     });
 
     it('accepts items and cells that are shared out, and a lease that maintenance degraded', async () => {
