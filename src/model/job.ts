@@ -58,6 +58,12 @@ export interface Job extends Holding {
   readonly reason: string | null;
 }
 
+/** Why a job waits and when it should start. It is worked out on reading, and never stored. */
+export interface Outlook {
+  readonly reason: string;
+  readonly expectedStart: number | null;
+}
+
 export function isUnfinishedJob(job: Job): boolean {
   return job.run !== null || isWaiting(job);
 }

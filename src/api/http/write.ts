@@ -41,7 +41,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Repl
   readonly decide: (writing: Writing<Body, Found>) => Result;
   /** Default: the first of `statuses`. */
   readonly statusOf?: (reply: Reply) => 200 | 201;
-  readonly present: (result: Result) => NoInfer<Reply>;
+  readonly present: (result: Result, view: View) => NoInfer<Reply>;
   /** What a repeated request gets, where the reply holds a secret. */
   readonly redact?: (reply: Reply) => NoInfer<Reply>;
 }
@@ -124,7 +124,7 @@ async function commit<Body, Result, Reply, Found = never>(
       const result = ifMatching(ifMatch, before, (ifVersion) =>
         spec.decide({ draft, caller, key, body, ifVersion, found: found?.() }),
       );
-      return spec.present(result);
+      return spec.present(result, draft);
     },
   });
   return written.catch(async (error) => Promise.reject(await withAdvice(c, services, error)));
@@ -145,8 +145,8 @@ export function write<Body, Result, Reply extends object, Found = never>(
 
 /** A PUT under a name: 201 if it made the record, 200 if it replaced it. */
 export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, Item, Reply>): Route {
-  const present = ({ record, created }: Stored<Item>): Stored<Reply> => ({
-    record: spec.present(record),
+  const present = ({ record, created }: Stored<Item>, view: View): Stored<Reply> => ({
+    record: spec.present(record, view),
     created,
   });
   return {

@@ -1,4 +1,6 @@
+import { isWaiting, type Job } from '../../model/job.ts';
 import {
+  type JobReply,
   jobPatch,
   jobQuery,
   jobReply,
@@ -6,7 +8,7 @@ import {
   jobSchema,
   releaseRequest,
 } from '../../model/wire/jobs.ts';
-import { pageSchema } from '../../model/wire/paging.ts';
+import { type PageReply, pageSchema } from '../../model/wire/paging.ts';
 import {
   createJob,
   deleteJob,
@@ -15,12 +17,18 @@ import {
   releaseJob,
   renewJob,
 } from '../../scheduler/lending/commands.ts';
+import { outlooksOf } from '../../scheduler/lending/queue/outlook.ts';
+import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
 import { visibleHolding, visibleProjects } from './holdings.ts';
 
-const onJob = { target: 'jobs', reply: jobSchema, present: jobReply } as const;
+function present(job: Job, view: View): JobReply {
+  return jobReply(job, outlooksOf(view, [job])(job));
+}
+
+const onJob = { target: 'jobs', reply: jobSchema, present } as const;
 
 export const jobRoutes: RouteGroup = {
   name: 'Jobs',
@@ -37,7 +45,7 @@ export const jobRoutes: RouteGroup = {
       statuses: [201],
       namedLease: ({ lease }) => lease,
       decide: ({ draft, caller, body }) => createJob(draft, caller, body),
-      present: jobReply,
+      present,
     }),
     read({
       id: 'listJobs',
@@ -48,11 +56,12 @@ export const jobRoutes: RouteGroup = {
       reply: pageSchema(jobSchema),
       async look({ caller, ledger, query: { status, project, cursor, ...filters } }) {
         const scope = { projects: visibleProjects(caller, project), after: serialOf('jobs', cursor) };
-        return ledgerPage(
-          'jobs',
-          await ledger.list('jobs', { ...filters, ...scope, statuses: status }),
-          jobReply,
-        );
+        const page = await ledger.list('jobs', { ...filters, ...scope, statuses: status });
+        const withOutlooks = (view: View): PageReply<JobReply> => {
+          const outlooks = outlooksOf(view, page.items);
+          return ledgerPage('jobs', page, (job) => jobReply(job, outlooks(job)));
+        };
+        return ledger.read(withOutlooks);
       },
     }),
     read({
@@ -60,7 +69,10 @@ export const jobRoutes: RouteGroup = {
       at: 'GET /jobs/{id}',
       summary: 'Read a job',
       reply: jobSchema,
-      look: async (reading) => jobReply(await visibleHolding(reading, 'jobs', 'job')),
+      async look(reading) {
+        const job = await visibleHolding(reading, 'jobs', 'job');
+        return isWaiting(job) ? reading.ledger.read((view) => present(job, view)) : jobReply(job);
+      },
     }),
     write({
       ...onJob,

@@ -22,6 +22,11 @@ export function jobColumns(clock: Clock): Column<Job>[] {
     { title: 'NEEDS', cell: (job) => shortened(demandText(job), WIDEST_CELL) },
     { title: 'PLACED ON', cell: ({ allocations }) => placesText(allocations, 1), optional: true },
     { title: clock.titled('UNTIL'), cell: until, optional: true },
+    {
+      title: clock.titled('EXPECTED START'),
+      cell: ({ expectedStart }) => (expectedStart ? clock.local(expectedStart) : ''),
+      optional: true,
+    },
   ];
 }
 
@@ -34,6 +39,7 @@ function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
     ['Safe until', job.deadline === null && at(job.guaranteedUntil)],
     ['Needed back', job.deadline === null && at(job.expectedUntil)],
     ['Deadline', at(job.deadline)],
+    ['Expected start', at(job.expectedStart)],
     ['Renew by', at(job.renewBy)],
     ['Reason', job.reason],
     ['Checkpoint', job.checkpoint],

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { isoDuration } from '../durations.ts';
-import { guaranteedUntil, JOB_STATUSES, type Job, RECLAIM_ACTIONS, RESUME_PLACES } from '../job.ts';
+import {
+  guaranteedUntil,
+  JOB_STATUSES,
+  type Job,
+  type Outlook,
+  RECLAIM_ACTIONS,
+  RESUME_PLACES,
+} from '../job.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
 import { displayName } from './names.ts';
@@ -78,7 +85,10 @@ export const jobSchema = holding.holdingSchema
     guaranteedUntil: field.instantReply.nullable().describe('This run is safe until then.'),
     expectedUntil: field.instantReply.nullable().describe("When today's calendar needs the capacity back."),
     deadline: field.instantReply.nullable().describe('While `reclaiming`: when it loses the capacity.'),
-    reason: z.string().nullable().describe('Why it is being reclaimed, or why it ended.'),
+    reason: z.string().nullable().describe('Why it waits, is being reclaimed, or ended.'),
+    expectedStart: field.instantReply
+      .nullable()
+      .describe('While it waits: an estimate, for jobs near the front. Null in events.'),
     reclaims: z.int(),
     checkpoint: z.string().nullable(),
   })
@@ -90,7 +100,12 @@ export type ReleaseRequest = z.input<typeof releaseRequest>;
 export type JobQuery = z.input<typeof jobQuery>;
 export type JobReply = z.infer<typeof jobSchema>;
 
-export function jobReply(job: Job): JobReply {
+function reasonOf({ reason }: Job, outlook: Outlook | undefined): string | null {
+  if (!outlook) return reason;
+  return reason === null ? outlook.reason : `${outlook.reason} (it was reclaimed: ${reason})`;
+}
+
+export function jobReply(job: Job, outlook?: Outlook): JobReply {
   return {
     ...holding.holdingReply(job),
     status: job.status,
@@ -106,7 +121,8 @@ export function jobReply(job: Job): JobReply {
     guaranteedUntil: field.instantOrNull(guaranteedUntil(job)),
     expectedUntil: field.instantOrNull(job.run?.expectedUntil),
     deadline: job.status === 'reclaiming' ? field.instantOrNull(job.run?.deadline) : null,
-    reason: job.reason,
+    reason: reasonOf(job, outlook),
+    expectedStart: field.instantOrNull(outlook?.expectedStart),
     reclaims: job.reclaims,
     checkpoint: job.checkpoint,
   };
