@@ -23,6 +23,8 @@ export class Shape {
   readonly cells: readonly NumaCell[];
   readonly classes: readonly string[];
   readonly capacity: readonly number[];
+  /** The load of a whole host. It is shared, so copy it before adding to it. */
+  readonly whole: Load;
   private partSizes: Map<string, number> | undefined;
 
   constructor(provider: Provider) {
@@ -33,6 +35,7 @@ export class Shape {
     this.cells = provider.numa;
     this.classes = Object.keys(this.resources).sort();
     this.capacity = this.rowOf(TENANCY, this.resources);
+    this.whole = new Load([...this.capacity]);
   }
 
   equals(other: Shape): boolean {

@@ -1,6 +1,5 @@
 import type { Job } from '../../../model/job.ts';
-import { groupBy } from '../../../model/lists.ts';
-import { copiesWhenEmpty, shareOn } from '../../placement/shares.ts';
+import { shareOn } from '../../placement/shares.ts';
 import type { View } from '../../state/draft.ts';
 import { sizeOf } from '../../state/job-size.ts';
 import type { Load } from '../../state/load.ts';
@@ -52,12 +51,24 @@ function firstStart(schedule: Schedule, load: Load, from: number, seconds: numbe
   return Infinity;
 }
 
+/** The same for a whole host, which needs no sums. */
+function firstVacancy(schedule: Schedule, load: Load, from: number, seconds: number, exitOf: Exit): number {
+  let time = from;
+  for (const { job } of schedule.loans.values()) time = Math.max(time, exitOf(job));
+  return time === Infinity
+    ? time
+    : schedule.claimed.firstFit(time, seconds + schedule.provider.reclaimMarginSeconds, load);
+}
+
 function slotsFor({ state }: View, job: Job, startOf: (schedule: Schedule, load: Load) => number): Slot[] {
+  const { demand } = job;
   const slots: Slot[] = [];
   for (const schedule of providersOfJob(state.inventory, job).all) {
-    const copy = schedule.shape.loadOf(shareOn(schedule, job.demand, { copy: 0 }));
-    const most = Math.min(copiesWantedOn(job, schedule), copiesWhenEmpty(schedule, job.demand));
-    for (let copies = 1, load = copy; copies <= most; copies++, load = load.copy().add(copy)) {
+    const { shape } = schedule;
+    const copy = demand.resources ? shape.loadOf(shareOn(schedule, demand, { copy: 0 })) : shape.whole;
+    const most = demand.resources ? copiesWantedOn(job, schedule) : 1;
+    for (let copies = 1, load = copy; copies <= most; copies++) {
+      if (copies > 1) load = load.copy().add(copy);
       const start = startOf(schedule, load);
       if (start === Infinity) break;
       slots.push({ schedule, load, clearAt: start, start });
@@ -66,22 +77,26 @@ function slotsFor({ state }: View, job: Job, startOf: (schedule: Schedule, load:
   return slots;
 }
 
+function costsAPlace({ loans }: Schedule, start: number): boolean {
+  for (const { job } of loans.values()) if (job.run?.passed && leavesAt(job) > start) return true;
+  return false;
+}
+
 /**
  * The slots that cost no job its place come first, and then those that come free last: what is idle now stays
- * open to backfill.
+ * open to backfill. The copies on one provider stay together, in order.
  */
 function loadsOf(slots: readonly Slot[], count: number, start: number): Map<Schedule, Load> {
-  const evicts = ({ schedule }: Slot): boolean =>
-    [...schedule.loans.values()].some(({ job }) => job.run?.passed && leavesAt(job) > start);
-  const ready = Array.from(
-    groupBy(
-      slots.filter((slot) => slot.start === start),
-      ({ schedule }) => schedule,
-    ).values(),
-    (here) => ({ here, evicts: Number(evicts(here[0] as Slot)), clearAt: (here[0] as Slot).clearAt }),
-  ).sort((a, b) => a.evicts - b.evicts || b.clearAt - a.clearAt);
-  const chosen = ready.flatMap(({ here }) => here).slice(0, count);
-  return new Map(chosen.map(({ schedule, load }) => [schedule, load]));
+  const ready: { slot: Slot; cost: number; clearAt: number }[] = [];
+  for (const slot of slots) {
+    const last = ready.at(-1);
+    const clearAt = last?.slot.schedule === slot.schedule ? last.clearAt : slot.clearAt;
+    ready.push({ slot, cost: Number(costsAPlace(slot.schedule, start)), clearAt });
+  }
+  if (ready.length > count) ready.sort((a, b) => a.cost - b.cost || b.clearAt - a.clearAt);
+  const loads = new Map<Schedule, Load>();
+  for (const { slot } of ready.slice(0, count)) loads.set(slot.schedule, slot.load);
+  return loads;
 }
 
 /**
@@ -94,17 +109,18 @@ export function openingFor(view: View, job: Job, holds: Holds): Opening | null {
   const { count } = job.demand;
   const { gapSeconds, turnSeconds } = sizeOf(job);
   const exitOf: Exit = (other) => yieldsAt(other, job, now);
+  const search = job.demand.resources ? firstStart : firstVacancy;
   const startOf = (schedule: Schedule, load: Load, from = now): number => {
-    const start = firstStart(schedule, load, from, gapSeconds, exitOf);
+    const start = search(schedule, load, from, gapSeconds, exitOf);
     return start + turnSeconds <= heldFrom(now, schedule, holds, load) ? start : Infinity;
   };
   const slots = slotsFor(view, job, startOf);
-  for (let step = 0, time = -Infinity; step < MAX_STEPS; step++) {
-    const start = Float64Array.from(slots.map((slot) => slot.start)).sort()[count - 1] ?? Infinity;
+  for (let step = 0; step < MAX_STEPS; step++) {
+    const start = new Float64Array(slots.map((slot) => slot.start)).sort()[count - 1] ?? Infinity;
     if (start === Infinity) break;
-    if (start === time) return { start, loads: loadsOf(slots, count, start) };
-    time = start;
-    for (const slot of slots) if (slot.start < time) slot.start = startOf(slot.schedule, slot.load, time);
+    for (const slot of slots) if (slot.start < start) slot.start = startOf(slot.schedule, slot.load, start);
+    const ready = slots.filter((slot) => slot.start === start);
+    if (ready.length >= count) return { start, loads: loadsOf(ready, count, start) };
   }
   return null;
 }

@@ -39,7 +39,7 @@ function inTheWay(now: number, head: Job, start: number, schedule: Schedule, loa
 /** Gives notice to the jobs that passed a head, once they alone keep it waiting. Says whether it gave any. */
 export function recallOvertakers(draft: Draft, head: Job, { start, loads }: Opening): boolean {
   const { now, state } = draft;
-  if (state.waiting.overstaying.size === 0) return false;
+  if (![...state.waiting.overstaying].some((job) => earliestExit(job, now) >= start)) return false;
   const jobs = [
     ...new Set([...loads].flatMap(([schedule, load]) => inTheWay(now, head, start, schedule, load))),
   ];

@@ -1,10 +1,11 @@
 import type { Job } from '../../../model/job.ts';
-import type { Draft } from '../../state/draft.ts';
+import type { Draft, View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';
-import type { Lane } from '../../state/waiting.ts';
+import { type Lane, laneKeyOf } from '../../state/waiting.ts';
 import { placeJob } from '../gaps.ts';
 import { startRun } from '../runs.ts';
 import { backfill, openProviders, type Start } from './backfill.ts';
+import { frontOf } from './heads.ts';
 import { NO_HOLDS } from './holds.ts';
 import { lanesAround } from './lanes.ts';
 import { passing, recallOvertakers } from './overtaking.ts';
@@ -39,8 +40,16 @@ function step(draft: Draft, lanes: readonly Lane[]): 'started' | 'done' {
   return later ? start(draft, later, plan, false) : 'done';
 }
 
+/** Whether a job has only joined the back of the queue, which changes nothing for the others. */
+function onlyJoined(view: View, job: Job): boolean {
+  const { waiting } = view.state;
+  const lane = job.version === 1 && waiting.has(job) && waiting.lanes.get(laneKeyOf(job));
+  return Boolean(lane && frontOf(view, lane)?.entry.job !== job && !placeJob(view, job));
+}
+
 /** Starts what can start, now that these providers may have more room and these jobs have joined or left the queue. */
 export function passOverQueue(draft: Draft, freed: readonly Schedule[], changed: readonly Job[]): void {
+  if (freed.length === 0 && changed.every((job) => onlyJoined(draft, job))) return;
   const lanes = lanesAround(draft.state, freed, changed);
   const occupied = (): Lane[] => lanes.filter(({ lines }) => lines.size > 0);
   while (step(draft, occupied()) === 'started');
