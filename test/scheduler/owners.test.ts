@@ -78,6 +78,26 @@ describe("an owner's job", () => {
     expect(providersOf(site.submit(job({ count: 2 }), alice)).sort()).toEqual(['mine', 'other']);
   });
 
+  it("comes before another project's head of the queue, whatever its priority", () => {
+    const site = new Site([host('mine', OWNED), host('other')]);
+    site.submit(job({ where: 'name=other', durationSeconds: 300 }));
+    const head = site.submit(job({ count: 2 }));
+    const own = site.submit(job({ priority: -9, onReclaim: 'stop', durationSeconds: HOUR }), alice);
+    expect(statuses(site, [head, own])).toEqual(['queued', 'running']);
+  });
+
+  it('fills its own hosts before it borrows for a gang', () => {
+    const site = new Site([host('a'), host('b'), host('mine', OWNED)]);
+    expect(providersOf(site.submit(job({ count: 2 }), alice))).toEqual(['mine', 'a']);
+  });
+
+  it('says as it starts when the calendar needs its host', () => {
+    const site = new Site(hosts(1, OWNED));
+    const { start } = site.book(lease(HOUR, 2 * HOUR));
+    const own = site.submit(job(), alice);
+    expect(site.events(own).at(-1)?.record).toMatchObject({ run: { expectedUntil: start } });
+  });
+
   it.each([
     ['it is deleted', (site, own) => site.call(deleteJob, alice, own.id)],
     ['a lease takes the place', (site) => site.book(lease(0, HOUR))],

@@ -49,7 +49,7 @@ export function withAwaitedClaims<T>({ state, now }: View, schedule: Schedule, l
 }
 
 /** When the claims first leave no room for `load` beside the jobs that will still be there. */
-function neededAt(now: number, schedule: Schedule, load: Load): number {
+export function neededAt(now: number, schedule: Schedule, load: Load): number {
   const together = schedule.lent.within(load).add(load);
   let time = schedule.claimed.firstClash(now, Infinity, together);
   // Inside a margin, room is already being cleared: a newcomer would be taken back as soon as it started.
@@ -102,7 +102,7 @@ function inOrderOf(homes: readonly string[], gaps: readonly Gap[]): Gap[] {
   return homes.map((home) => byHome.get(home)?.shift() as Gap);
 }
 
-/** Where the calendar leaves a job longest, or null if all its copies cannot start now without delaying a head. */
+/** A job's own providers, then where the calendar leaves it longest; or null if all its copies cannot start now without delaying a head. */
 export function placeJob(
   view: View,
   job: Job,
@@ -112,6 +112,7 @@ export function placeJob(
   const { demand, homes } = job;
   const size = sizeOf(job);
   const gaps: Gap[] = [];
+  const own = new Set(view.state.inventory.ownedBy(job.project).map(({ name }) => name));
   let endless = 0;
   for (const schedule of among) {
     if (demand.resources && !schedule.shape.covers(demand.resources)) continue;
@@ -120,13 +121,14 @@ export function placeJob(
       gaps.push(gap);
       if (gap.goneBy === Infinity && gap.heldFrom === Infinity) endless++;
     }
-    if (endless >= demand.count) break;
+    if (endless >= demand.count && own.size === 0) break;
   }
   if (gaps.length < demand.count) return null;
   const end = view.now + remainingSeconds(job);
   const chosen = homes
     ? inOrderOf(homes, gaps)
-    : sortedBy(gaps, ({ goneBy, heldFrom }) => [
+    : sortedBy(gaps, ({ allocation, goneBy, heldFrom }) => [
+        Number(!own.has(allocation.provider)),
         -Math.min(goneBy, heldFrom < end ? heldFrom : Infinity),
       ]).slice(0, demand.count);
   const until = Math.min(...chosen.map((gap) => gap.neededAt));

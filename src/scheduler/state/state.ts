@@ -44,7 +44,6 @@ export class State {
   /** The ids of each series' unfinished leases. */
   readonly leasesBySeries = new Map<string, Set<string>>();
   readonly waiting = new Waiting();
-  readonly waitingByProject = new Map<string, Set<Job>>();
   private readonly liveByProject = new Map<string, number>();
 
   /** Stores, replaces or drops one record. Returns the write that undoes it. */
@@ -124,7 +123,6 @@ export class State {
     if (isWaiting(job)) toggle(this.waiting, job, isIn);
     if (job.status === 'running' && job.run?.passed?.turnEnd === null)
       toggle(this.waiting.overstaying, job, isIn);
-    if (isWaiting(job)) toggleIn(this.waitingByProject, job.project, job, isIn);
     for (const [name, allocations] of byProvider(job.claim ?? [])) {
       if (isIn) this.inventory.get(name).keepFor(job, allocations);
       else this.inventory.get(name).claimants.delete(job.id);

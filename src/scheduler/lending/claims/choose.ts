@@ -1,10 +1,11 @@
 import { type Allocation, byProvider } from '../../../model/allocation.ts';
+import type { Job } from '../../../model/job.ts';
 import { compareScores, sumBy } from '../../../model/lists.ts';
 import { isSame } from '../../../model/patch.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Load } from '../../state/load.ts';
 import type { Loan, Schedule } from '../../state/schedule.ts';
-import { jobShareOn } from '../job-share.ts';
+import { copiesWantedOn, jobShareOn } from '../job-share.ts';
 import { workLost } from '../victims.ts';
 import { type Claimant, clearAt, guestsInTheWay, guestsOn, isGoing } from './clearing.ts';
 import { claimedByOthers } from './withheld.ts';
@@ -38,8 +39,13 @@ function scoreOf(claimant: Claimant, schedule: Schedule, guests: readonly Loan[]
   ];
 }
 
-function optionOn(claimant: Claimant, schedule: Schedule, chosen: readonly Allocation[]): Option | null {
+export function optionOn(
+  claimant: Claimant,
+  schedule: Schedule,
+  chosen: readonly Allocation[],
+): Option | null {
   const { job, now } = claimant;
+  if (chosen.length >= copiesWantedOn(job, schedule)) return null;
   const own = schedule.shape.sumOf(chosen);
   const taken = claimedByOthers(schedule, job).add(schedule.lent).add(own);
   for (const guest of [null, ...guestsOn(claimant, schedule)]) {
@@ -51,6 +57,13 @@ function optionOn(claimant: Claimant, schedule: Schedule, chosen: readonly Alloc
     if (guests) return { schedule, allocation, guests, score: scoreOf(claimant, schedule, guests, load) };
   }
   return null;
+}
+
+/** A job that must resume where it was sends each copy back to the provider that has its checkpoint. */
+function nextCopyOn({ name }: Schedule, { homes }: Job, chosen: readonly Allocation[]): number {
+  const isOpen = (home: string, at: number): boolean =>
+    home === name && !chosen.some(({ copy }) => copy === at);
+  return homes ? homes.findIndex(isOpen) : chosen.length;
 }
 
 /** The places that cost guests least, copy by copy; or null if there are too few among these providers. */
@@ -71,7 +84,7 @@ export function chooseClaim(
   schedules.forEach(consider);
   while (chosen.length < claimant.job.demand.count && options.size > 0) {
     const best = [...options.values()].reduce((a, b) => (compareScores(b.score, a.score) < 0 ? b : a));
-    chosen.push({ ...best.allocation, copy: chosen.length });
+    chosen.push({ ...best.allocation, copy: nextCopyOn(best.schedule, claimant.job, chosen) });
     // A gang goes whole, which makes its other places cheaper.
     const vacated = best.guests.flatMap(({ job }) => job.run?.allocations ?? []);
     for (const { job } of best.guests) claimant.displaced.add(job);
@@ -79,7 +92,7 @@ export function chooseClaim(
     for (const schedule of changed) if (options.has(schedule)) consider(schedule);
   }
   return chosen.length === claimant.job.demand.count && guestsFor(inventory, claimant, chosen)
-    ? chosen
+    ? chosen.sort((a, b) => a.copy - b.copy)
     : null;
 }
 

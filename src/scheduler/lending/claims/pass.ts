@@ -1,13 +1,14 @@
 import { type Allocation, byProvider } from '../../../model/allocation.ts';
-import { isWaiting, type Job } from '../../../model/job.ts';
+import type { Job } from '../../../model/job.ts';
 import { sortedBy } from '../../../model/lists.ts';
 import type { Draft } from '../../state/draft.ts';
-import { sizeOf } from '../../state/job-size.ts';
 import type { Schedule } from '../../state/schedule.ts';
+import { neededAt } from '../gaps.ts';
 import { giveNotice } from '../reclaim.ts';
 import { startRun } from '../runs.ts';
-import { chooseClaim, guestsFor } from './choose.ts';
+import { chooseClaim, guestsFor, optionOn } from './choose.ts';
 import { type Claimant, canRun } from './clearing.ts';
+import { heldBefore, offerInTurn } from './hopefuls.ts';
 import { rightOf } from './rights.ts';
 import { isLeaving } from './withheld.ts';
 
@@ -28,10 +29,19 @@ function isClear({ state, now }: Draft, claimant: Claimant, claim: readonly Allo
   });
 }
 
+function expectedUntil({ state, now }: Draft, claim: readonly Allocation[]): number | null {
+  const times = Array.from(byProvider(claim), ([name, here]) => {
+    const schedule = state.inventory.get(name);
+    return neededAt(now, schedule, schedule.shape.sumOf(here));
+  });
+  const time = Math.min(...times);
+  return time === Infinity ? null : time;
+}
+
 /** Starts a job on these places if they are clear, and otherwise keeps them for it. */
 function take(draft: Draft, claimant: Claimant, claim: readonly Allocation[]): void {
   const { job } = claimant;
-  if (isClear(draft, claimant, claim)) startRun(draft, job, claim, null);
+  if (isClear(draft, claimant, claim)) startRun(draft, job, claim, expectedUntil(draft, claim));
   else if (claim !== job.claim) draft.revise('jobs', { ...job, claim });
 }
 
@@ -43,31 +53,43 @@ function review(draft: Draft, job: Job): void {
   else dropClaim(draft, job);
 }
 
-/** Jobs that agree in this can claim the same places. */
-function kindOf(job: Job): string {
-  return JSON.stringify([job.project, job.demand, job.homes, sizeOf(job).gapSeconds]);
-}
-
-/** Those of the jobs that still wait, as they are when their turn comes. */
-function* waiting(draft: Draft, jobs: readonly Job[]): Generator<Job> {
+/** Those of the jobs that have a claim, as they are when their turn comes. */
+function* claiming(draft: Draft, jobs: readonly Job[]): Generator<Job> {
   for (const { id } of jobs) {
     const job = draft.state.records.jobs.get(id);
-    if (job && isWaiting(job)) yield job;
+    if (job?.claim) yield job;
   }
 }
 
-function stake(draft: Draft, jobs: readonly Job[], mayBorrow: boolean): void {
-  const { inventory } = draft.state;
-  const blocked = new Set<string>();
-  for (const job of waiting(draft, jobs)) {
-    const claimant = job.claim || blocked.has(kindOf(job)) ? null : claimantOf(draft, job);
-    if (!claimant) continue;
-    const { schedules, candidates } = claimant.right;
-    const claim = chooseClaim(inventory, claimant, mayBorrow ? candidates.all : schedules);
-    const isOfRight = (): boolean => Boolean(claim && guestsFor(inventory, claimant, claim)?.length);
-    if (claim && (!mayBorrow || isOfRight())) take(draft, claimant, claim);
-    else blocked.add(kindOf(job));
+type Chooser = (draft: Draft, claimant: Claimant) => Allocation[] | null;
+
+const amongItsOwn: Chooser = ({ state }, claimant) =>
+  chooseClaim(state.inventory, claimant, claimant.right.schedules);
+
+/** Elsewhere a gang is a borrower like any other, so it leaves alone what is held for a head. */
+const withBorrowed: Chooser = (draft, claimant) => {
+  const { job, right } = claimant;
+  if (job.demand.count === 1 || !right.schedules.some((schedule) => optionOn(claimant, schedule, [])))
+    return null;
+  const [own, held] = [new Set(right.schedules), heldBefore(draft, job)];
+  const open = right.candidates.all.filter((schedule) => own.has(schedule) || !held.has(schedule));
+  return chooseClaim(draft.state.inventory, claimant, open);
+};
+
+/** Starts these projects' jobs, or claims places for them, where `choose` finds some. Gives those jobs. */
+function stake(draft: Draft, projects: readonly string[], choose: Chooser): Job[] {
+  const placed: Job[] = [];
+  for (const project of projects) {
+    offerInTurn(draft, project, (job) => {
+      const claimant = claimantOf(draft, job);
+      const claim = claimant && choose(draft, claimant);
+      if (!claim) return false;
+      take(draft, claimant, claim);
+      placed.push(job);
+      return true;
+    });
   }
+  return placed;
 }
 
 function warnGuests(draft: Draft, job: Job): void {
@@ -81,18 +103,6 @@ function warnGuests(draft: Draft, job: Job): void {
   }
 }
 
-/** The waiting jobs to which these changes may matter by right, by priority and then by age. */
-function concerned(draft: Draft, freed: readonly Schedule[], changed: readonly Job[]): Job[] {
-  const { inventory, waitingByProject } = draft.state;
-  const freedOwners = new Set(freed.map(({ provider }) => provider.owner));
-  const owners = freed.length > 0 ? inventory.owners() : [];
-  const hopeful = owners.flatMap((owner) =>
-    [...(waitingByProject.get(owner) ?? [])].filter((job) => freedOwners.has(owner) || job.demand.count > 1),
-  );
-  const entitled = [...waiting(draft, changed)].filter((job) => job.claim || rightOf(draft, job));
-  return sortedBy(new Set([...hopeful, ...entitled]), (job) => [-job.priority, job.serial]);
-}
-
 /**
  * Puts jobs that have a right before the queue. They start on what is theirs and clear, or claim it. Then
  * the queue has its pass, in which they may start as borrowers. Only those that still wait send guests away,
@@ -104,14 +114,16 @@ export function withRights(
   changed: readonly Job[],
   passOverQueue: () => void,
 ): void {
-  const jobs = concerned(draft, freed, changed);
-  for (const job of waiting(draft, jobs)) if (job.claim) review(draft, job);
-  stake(draft, jobs, false);
+  const owners = draft.state.inventory.owners();
+  const touched = new Set([
+    ...freed.map(({ provider }) => provider.owner),
+    ...changed.map(({ project }) => project),
+  ]);
+  const concerned = owners.filter((owner) => touched.has(owner));
+  const earlier = sortedBy(new Set(claiming(draft, changed)), (job) => [-job.priority, job.serial]);
+  for (const job of earlier) review(draft, job);
+  const own = stake(draft, concerned, amongItsOwn);
   passOverQueue();
-  stake(
-    draft,
-    jobs.filter(({ demand }) => demand.count > 1),
-    true,
-  );
-  for (const job of waiting(draft, jobs)) warnGuests(draft, job);
+  const mixed = stake(draft, freed.length > 0 ? owners : concerned, withBorrowed);
+  for (const job of claiming(draft, [...earlier, ...own, ...mixed])) warnGuests(draft, job);
 }

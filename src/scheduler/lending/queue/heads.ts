@@ -15,7 +15,7 @@ export interface Front {
   readonly rank: readonly number[];
 }
 
-function isSmaller(size: readonly number[], than: Entry): boolean {
+export function isSmaller(size: readonly number[], than: Entry): boolean {
   return size.some((measure, at) => measure < (than.size[at] as number));
 }
 
