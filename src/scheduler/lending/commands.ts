@@ -2,7 +2,6 @@ import type { Demand } from '../../model/allocation.ts';
 import { formatResources } from '../../model/amounts.ts';
 import { formatDuration } from '../../model/durations.ts';
 import { isUnfinishedJob, type Job } from '../../model/job.ts';
-import { sumBy } from '../../model/lists.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/patch.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -62,8 +61,11 @@ export class NeverFits extends Refusal {
 function requireHoldable(draft: Draft, job: Job): void {
   const { demand } = job;
   const matching = draft.state.inventory.matching(demand.where);
-  const most = sumBy(matching, (schedule) => copiesWhenEmpty(schedule, demand));
-  if (most >= demand.count) return;
+  let most = 0;
+  for (const schedule of matching) {
+    most += copiesWhenEmpty(schedule, demand);
+    if (most >= demand.count) return;
+  }
   const what = demand.resources ? formatResources(demand.resources) : 'a whole host';
   throw new NeverFits(
     job,
@@ -75,8 +77,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
   const { maxNoticeSeconds, maxMinRunSeconds } = draft.policy;
   const lease = input.lease === undefined ? null : leaseToRunIn(draft, caller, input.lease, input.project);
   const job: Job = {
-    ...newHolding(draft, caller, lease ? { ...input, project: lease.project } : input, draft.now),
     status: 'queued',
+    ...newHolding(draft, caller, lease ? { ...input, project: lease.project } : input, draft.now),
     demand: checkedDemand(draft, input.demand, ''),
     noticeSeconds: capped(
       'notice',

@@ -1,4 +1,3 @@
-import { byProvider } from '../../model/allocation.ts';
 import type { Job, Run } from '../../model/job.ts';
 import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft, View } from '../state/draft.ts';
@@ -41,7 +40,8 @@ function needsOn(view: View, schedule: Schedule, doom: Doom): Map<string, Need> 
     const victims = chooseVictims({ schedule, time, now: view.now, doom }, staying);
     for (const loan of victims) load.add(loan.load, -1);
     for (const loan of victims) {
-      const expectedUntil = neededSince(view, schedule, time, load.copy().add(loan.load));
+      const expectedUntil =
+        schedule.awaiting.size === 0 ? time : neededSince(view, schedule, time, load.copy().add(loan.load));
       const deadline = expectedUntil - schedule.provider.reclaimMarginSeconds;
       needs.set(loan.job.id, {
         expectedUntil,
@@ -52,16 +52,19 @@ function needsOn(view: View, schedule: Schedule, doom: Doom): Map<string, Need> 
   return needs;
 }
 
-function earliest(times: readonly (number | null | undefined)[]): number | null {
-  const time = times.reduce<number>((least, each) => Math.min(least, each ?? Infinity), Infinity);
-  return time === Infinity ? null : time;
+function earlier(a: number | null, b: number | null): number | null {
+  return a === null || b === null ? (a ?? b) : Math.min(a, b);
 }
 
 /** The job with the plan that its providers' calendars give it. */
 function replanned(view: View, job: Job, run: Run, needsOf: (provider: string) => Map<string, Need>): Job {
-  const needs = [...byProvider(run.allocations).keys()].map((provider) => needsOf(provider).get(job.id));
-  const expectedUntil = earliest(needs.map((need) => need?.expectedUntil));
-  const wanted = earliest(needs.map((need) => need?.deadline));
+  let expectedUntil: number | null = null;
+  let wanted: number | null = null;
+  for (const { provider } of run.allocations) {
+    const need = needsOf(provider).get(job.id);
+    expectedUntil = earlier(expectedUntil, need?.expectedUntil ?? null);
+    wanted = earlier(wanted, need?.deadline ?? null);
+  }
   const stopsFirst = wanted !== null && jobStopsAt(job) <= Math.max(wanted, earliestExit(job, view.now));
   const deadline = stopsFirst ? null : wanted;
   return expectedUntil === run.expectedUntil && deadline === run.deadline
@@ -94,11 +97,16 @@ export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void
     known.set(provider, needs);
     return needs;
   };
-  const jobs = new Set(schedules.flatMap(({ loans }) => Array.from(loans.values(), ({ job }) => job)));
-  const planned = [...jobs]
-    .sort((a, b) => a.serial - b.serial)
-    .flatMap((job) => (job.status === 'running' && job.run ? replanned(draft, job, job.run, needsOf) : []));
+  const jobs = new Set<Job>();
+  for (const { loans } of schedules) for (const { job } of loans.values()) jobs.add(job);
   const isDue = (job: Job): boolean => jobReclaimsAt(job) <= draft.now;
+  const planned: Job[] = [];
+  for (const job of jobs) {
+    if (job.status !== 'running' || !job.run) continue;
+    const next = replanned(draft, job, job.run, needsOf);
+    if (next !== job || isDue(job)) planned.push(next);
+  }
+  planned.sort((a, b) => a.serial - b.serial);
   if (dodge(draft, planned.filter(isDue))) {
     planReclaims(draft, schedules);
     return;
@@ -106,6 +114,6 @@ export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void
   for (const job of planned) {
     if (isDue(job))
       giveNotice(draft, job, reasonToReclaim(draft, job.run as Run), job.run?.deadline ?? draft.now);
-    else if (!jobs.has(job)) draft.revise('jobs', job);
+    else draft.revise('jobs', job);
   }
 }

@@ -91,6 +91,8 @@ export function chooseVictims(
 ): Loan[] {
   const { schedule, time, now } = squeeze;
   if (loans.length === 1) return takeUntilFit(squeeze, loans, beside);
+  // A host that is claimed whole has room for no tenant, which leaves nothing to choose.
+  if (!schedule.claimed.fits(time, time + 1, schedule.shape.loadOf({ resources: {} }))) return [...loans];
   const late = lingering(schedule, loans, time, now);
   const standings = new Map(loans.map((loan) => [loan, standingOf(loan, squeeze, late.has(loan))]));
   const standing = (loan: Loan): number[] => standings.get(loan) as number[];

@@ -37,6 +37,14 @@ export class Waiting {
   /** The running jobs that passed a head of the queue, and have had their turn. */
   readonly overstaying = new Set<Job>();
   private readonly entries = new Map<string, Entry>();
+  private readonly serials = new Set<number>();
+
+  /** Whether a job that is overstaying passed one that still waits. */
+  get isOvertaken(): boolean {
+    for (const { run } of this.overstaying)
+      if (run?.passed?.heads.some((serial) => this.serials.has(serial))) return true;
+    return false;
+  }
 
   *[Symbol.iterator](): Iterator<Job> {
     for (const { job } of this.entries.values()) yield job;
@@ -56,6 +64,7 @@ export class Waiting {
     lane.lines.set(job.project, line);
     this.lanes.set(key, lane);
     this.entries.set(job.id, entry);
+    this.serials.add(job.serial);
   }
 
   delete(job: Job): void {
@@ -67,5 +76,6 @@ export class Waiting {
     if (!line.oldestFirst.least) lane.lines.delete(job.project);
     if (lane.lines.size === 0) this.lanes.delete(lane.key);
     this.entries.delete(job.id);
+    this.serials.delete(job.serial);
   }
 }

@@ -26,7 +26,7 @@ function step(draft: Draft, lanes: readonly Lane[]): 'started' | 'done' {
   const firstPlace = placeJob(draft, first);
   if (firstPlace) return start(draft, { job: first, place: firstPlace }, plan, true);
   const open = new Map(lanes.map((lane) => [lane, openProviders(draft, lane)]));
-  if (draft.state.waiting.overstaying.size === 0 && !backfill(draft, open, NO_HOLDS)) return 'done';
+  if (!draft.state.waiting.isOvertaken && !backfill(draft, open, NO_HOLDS)) return 'done';
   for (let front = plan.next(); front; front = plan.next()) {
     const { job } = front.entry;
     const higher = job.priority < first.priority && backfill(draft, open, plan.holds, job.priority);
