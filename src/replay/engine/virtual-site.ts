@@ -32,6 +32,7 @@ export class VirtualSite implements View {
   constructor(providers: readonly ProviderInput[], policy: Policy, now: number) {
     this.policy = policy;
     this.now = now;
+    for (const { owner } of providers) if (owner) this.project(owner);
     this.run((draft) => putProviders(draft, SITE_ADMIN, providers));
   }
 
