@@ -1,6 +1,6 @@
+import { counted } from '../../cli/output/text.ts';
 import type { Terminal } from '../../cli/terminal.ts';
 import type { Workload } from '../traces/workload.ts';
-import { whole } from './summary.ts';
 
 const BAR_WIDTH = 24;
 const BACK_ONE_LINE = '\x1b[1A\x1b[2K';
@@ -35,7 +35,7 @@ export class Progress {
 
   private draw(done: number, jobsFinished: number): void {
     const bar = '█'.repeat(Math.floor((done * BAR_WIDTH) / 100)).padEnd(BAR_WIDTH, '░');
-    const line = `${bar} ${String(done).padStart(3)}%  ${whole(jobsFinished)} jobs finished`;
+    const line = `${bar} ${String(done).padStart(3)}%  ${counted(jobsFinished, 'job')} finished`;
     this.terminal.err(`${this.shown === null ? '' : BACK_ONE_LINE}${line}`);
     this.shown = done;
   }

@@ -9,7 +9,7 @@ export function percent(share: number): string {
   return `${(share * 100).toFixed(1)}%`;
 }
 
-export function whole(count: number): string {
+function whole(count: number): string {
   return Math.round(count).toLocaleString('en-US');
 }
 

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { LEASEHOLD, ROOT, run } from '../support/processes.ts';
+
+/** The SDSC Blue Horizon log, with the reservations of Sotomayor, Keahey and Foster, HPDC 2008. */
+const DATA = `${ROOT}../shared/data/haizea`;
+const END_WITHOUT_RESERVATIONS_SECONDS = 2_674_265;
+
+/** The paper's Table 1: extra time in per cent, mean wait in thousands of seconds, and mean slowdown. */
+const PAPER = [
+  ['requeue', 10, [3.91, 16.91, 60.48]],
+  ['requeue', 20, [8.66, 23.91, 71.8]],
+  ['requeue', 30, [23.93, 68.95, 296.74]],
+  ['shelve', 10, [-0.76, 6.18, 31.05]],
+  ['shelve', 20, [0.1, 8.14, 49.56]],
+  ['shelve', 30, [4.14, 14.84, 134.91]],
+] as const;
+
+async function replay(onReclaim, reserved) {
+  const { code, out, err } = await run([
+    ...LEASEHOLD,
+    ...`replay --hosts 144 --on-reclaim ${onReclaim} --checkpoint-cost 21s --json`.split(' '),
+    ...['--jobs', `${DATA}/30days.swf`, '--leases', `${DATA}/work_${reserved}-dur_3h-size_2medium.lwf`],
+  ]);
+  expect(code, err).toBe(0);
+  return JSON.parse(out);
+}
+
+test('Haizea’s workload finishes, and 15 or more of its 18 figures are matched', {
+  timeout: 300_000,
+}, async () => {
+  const missed: string[] = [];
+  for (const [onReclaim, reserved, paper] of PAPER) {
+    const results = await replay(onReclaim, reserved);
+    expect(results).toMatchObject({ jobsFinished: 5108, leasesLate: 0, leasesRefused: 0 });
+    const extraTime = 100 * (results.lastJobEndSeconds / END_WITHOUT_RESERVATIONS_SECONDS - 1);
+    for (const [cell, ours] of [extraTime, results.meanWaitSeconds / 1000, results.meanSlowdown].entries()) {
+      const rounded = Number(ours.toFixed(2));
+      if (rounded > paper[cell]!)
+        missed.push(`${onReclaim} at ${reserved}%: ${rounded} against ${paper[cell]}`);
+    }
+  }
+  expect(missed.length, missed.join('\n')).toBeLessThanOrEqual(3);
+});

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { readJobs, readLeases } from '../../src/replay/traces/read.ts';
+import { lwf, swf } from './harness.ts';
+
+const MARCH = Date.UTC(2017, 2, 1) / 1000;
+const jobsIn = (text) => readJobs(Buffer.from(text), 'UTC', 'hosts').items;
+const leasesIn = (text, timeZone = 'UTC') => readLeases(Buffer.from(text), timeZone).items;
+
+test('SWF is read with its comments, tabs and Windows line ends', () => {
+  const line = swf({ submit: 7, run: 30, hosts: 4, requested: 60, group: 2 });
+  expect(jobsIn(`\ufeff; Version: 2\r\n\r\n  ${line.replaceAll(' ', '\t')}`)).toEqual([
+    { submit: 7, runSeconds: 30, requestedSeconds: 60, demand: { count: 4 }, project: 'group-2' },
+  ]);
+});
+
+test('SWF with no request falls back on the processors that were allocated', () => {
+  expect(jobsIn('1 0 -1 30 8 -1 -1 -1 -1')).toMatchObject([{ requestedSeconds: null, demand: { count: 8 } }]);
+});
+
+test.each([
+  ['the Open Science Grid’s', `CpusProvisioned,JobDuration,JobStartDate\n2,3599.6,${MARCH}`],
+  ['plain', 'Submit time,Run time (s),Cores\n2017-03-01 00:00,1h,2'],
+  ['semicolons and decimal commas', 'submit;runtime;cpus\n2017-03-01T01:00:00+01:00;3600,25;2'],
+  ['Slurm’s', 'Submit|Elapsed|NCPUS|NNodes|Timelimit\n2017-03-01T00:00:00|01:00:00|2|1|UNLIMITED'],
+  ['start and end', 'Jobs of March\n\nstart,end,cores\n2017/3/1 0:00,2017/3/1 1:00,2'],
+])('jobs are read under %s headers', (_, text) => {
+  expect(jobsIn(text)).toMatchObject([
+    {
+      submit: MARCH,
+      runSeconds: 3600,
+      requestedSeconds: null,
+      demand: { count: 1, resources: { cpu: 2000 } },
+    },
+  ]);
+});
+
+test('a lease’s times without a zone are in the one that is given', () => {
+  expect(leasesIn('start,duration,hosts\n2017-03-01 01:00,2h,3', 'Europe/Paris')).toMatchObject([
+    { submit: MARCH, start: MARCH, end: MARCH + 7200, hosts: 3, releasedAt: null },
+  ]);
+});
+
+test.each([
+  [jobsIn, `${swf({ run: 1 })}2 0 -1 soon 1 -1 -1 1 60`, 'line 2: field 4, the run time, is "soon"'],
+  [jobsIn, '1 0 -1 30', 'line 1: field 8, the requested processors, is missing'],
+  [jobsIn, lwf({ start: 0, duration: 5 }), 'line 1: field 9'],
+  [jobsIn, 'submit,runtime,cores\n0,5,1\n0,5,many', 'row 3, column "cores": "many" is not a count'],
+  [jobsIn, 'submit,cores\n0,1', 'no column gives how long a job ran; name one "runtime"'],
+  [jobsIn, 'submit,runtime,cores\n0,"1,024",1', 'row 2, column "runtime": "1,024" can be read in two ways'],
+  [leasesIn, lwf({ start: 5, duration: 0 }), 'line 1: field 3, the duration, is 0'],
+  [leasesIn, swf({ run: 5 }), 'line 1: field 3'],
+  [leasesIn, 'start,end,hosts\n01/02/2017,03/02/2017,1', 'row 2, column "start": "01/02/2017" is not a time'],
+  [leasesIn, 'start,end,hosts\n2017-02-30,2017-03-05,1', 'row 2, column "start"'],
+  [leasesIn, 'start,end,hosts\n2017-03-01,3600,1', 'row 2, column "end": the file mixes dates with seconds'],
+  [leasesIn, 'start,end,hosts,Hosts\n0,5,1,2', 'two columns are named "hosts"'],
+])('a fault is named with its place: %#', (read, text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
