@@ -41,7 +41,23 @@ function onJob(
   };
 }
 
+function submitInside(random: Random, world: World) {
+  const started = world.all('leases').filter(({ activeSince }) => activeSince !== null || random.chance(0.1));
+  const caller = anyone(random, world);
+  const holding = random.pick(started.filter(({ project }) => caller.admin || project in caller.projects));
+  const [input] = (holding && submit(random, world)?.args) ?? [];
+  if (!input) return undefined;
+  const { resources = { cpu: 2000 } } = random.pick(holding!.reservations);
+  const halves = Object.entries(resources).map(([name, amount]) => [name, Math.min(amount / 2, 1000)]);
+  const demand = {
+    count: random.pick([1, 1, 2]),
+    ...random.maybe(0.6, { resources: Object.fromEntries(halves) }),
+  };
+  return request(createJob, caller, { ...input, lease: holding!.id, ...random.maybe(0.8, { demand }) });
+}
+
 export const jobCommands: Generator[] = [
+  { weight: 10, make: submitInside },
   { weight: 18, make: submit },
   onJob(3, releaseJob, ({ status }) => status === 'reclaiming', 'step-7'),
   onJob(3, finishJob, Boolean),

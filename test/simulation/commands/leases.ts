@@ -27,6 +27,8 @@ export function booking(random: Random, world: World) {
     renewWithinSeconds,
     holdForSeconds: random.maybe(0.2, seconds(random, 10, 150)),
     warnBeforeSeconds: random.maybe(0.4, seconds(random, 0, 60)),
+    lendIdle: random.chance(0.3),
+    releaseIfIdleSeconds: random.maybe(0.15, seconds(random, 1, 100)),
   };
 }
 
@@ -80,4 +82,11 @@ export const leaseCommands: Generator[] = [
   ]),
   editing(0.5, (random) => ({ name: `run-${random.int(1, 9)}` })),
   editing(0.5, () => ({ end: 'now' })),
+  onLease(
+    3,
+    editLease,
+    ({ activeSince }) => activeSince,
+    (random, { lendIdle, end }) => [{ lendIdle: !lendIdle, end: random.maybe(0.2, end && end + 30) }],
+  ),
+  editing(1, (random) => ({ releaseIfIdleSeconds: random.pick([null, seconds(random, 1, 100)]) })),
 ];

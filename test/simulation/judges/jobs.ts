@@ -4,13 +4,11 @@ import { hasItsAmounts } from '../model/terms.ts';
 import {
   accepts,
   at,
-  bookedOn,
   claimsOn,
   copiesWithRoom,
   fitThroughout,
   jobsOn,
-  leasesOn,
-  maintenanceOn,
+  keptOn,
   safeUntil,
   stopsAt,
 } from '../model/uses.ts';
@@ -31,7 +29,7 @@ function shortestRun({ noticeSeconds, minRunSeconds, durationSeconds, ranSeconds
 
 export function jobsStartOnlyInAGap(step: Step) {
   for (const { is: job, event, world } of revisions(step, 'jobs')) {
-    if (event !== 'job.running') continue;
+    if (event !== 'job.running' || job.lease !== null) continue;
     must(job.run?.allocations.length === job.demand.count, 'A job started without all its copies', job);
     for (const provider of providersOf(world, job)) {
       must(provider && accepts(provider, job.demand), 'A job is on a provider that may not take it', job);
@@ -43,9 +41,7 @@ export function jobsStartOnlyInAGap(step: Step) {
         'A job lacks what it asked',
         job,
       );
-      const leases = [...leasesOn(world, provider), ...maintenanceOn(world, provider)].filter(
-        ({ lease }) => lease?.status !== 'held',
-      );
+      const leases = keptOn(world, provider);
       const until = world.now + shortestRun(job) + provider.reclaimMarginSeconds;
       must(fit(provider, own, [...others, ...at(leases, world.now)]), 'A job took what is in use', job);
       must(fitThroughout(provider, own, leases, world.now, until), 'A job started in too short a gap', job);
@@ -55,6 +51,7 @@ export function jobsStartOnlyInAGap(step: Step) {
 
 export function noticeAndMinRunAreKept(step: Step) {
   for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
+    if (job.lease !== null) continue;
     if (event === 'job.reclaiming') {
       must(job.run!.deadline! >= safeUntil(was!, world.now), 'A notice is too short', was, job);
     } else if (job.status === 'reclaiming') {
@@ -72,10 +69,10 @@ export function noticeAndMinRunAreKept(step: Step) {
 
 export function aNoticeHasACause(step: Step) {
   for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
-    if (event !== 'job.reclaiming') continue;
+    if (event !== 'job.reclaiming' || job.lease !== null) continue;
     const until = Math.max(job.run!.deadline!, safeUntil(was!, world.now)) + 1;
     const isInTheWay = providersOf(world, job).some((provider) => {
-      const claims = bookedOn(world, provider!).filter(({ lease }) => lease?.status !== 'held');
+      const claims = keptOn(world, provider!);
       const own = jobsOn(world, provider!).filter((use) => use.job === job);
       // Notices that go out together were planned together, so a job that left in this step still counts.
       const gone = jobsOn(step.before, provider!).filter((use) => !world.find('jobs', use.job!.id)?.run);
@@ -107,7 +104,7 @@ export function jobsExpireOnlyWhenDue(step: Step) {
       'A status was not announced',
       job,
     );
-    if (event !== 'job.expired') continue;
+    if (event !== 'job.expired' || (job.lease !== null && !step.after.find('leases', job.lease))) continue;
     must(Math.min(stopsAt(was!), was!.renewBy ?? Infinity) <= step.after.now, 'A job expired early', was);
   }
 }
@@ -126,11 +123,12 @@ function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
   const needsAll = job.onReclaim !== 'shelve' && job.durationSeconds !== null;
   const stay = needsAll ? job.durationSeconds! : shortestRun(job);
   const room = copiesWithRoom(world, job.demand, (provider, shares) => {
-    const claims = bookedOn(world, provider).filter(({ lease }) => lease?.status !== 'held');
+    const claims = keptOn(world, provider);
     const until = world.now + stay + provider.reclaimMarginSeconds;
     const jobs = jobsOn(world, provider);
     const isBeingCleared =
       claimsOn(world, provider).length > 0 ||
+      claims.some(({ lease, isEarmark }) => isEarmark || lease?.lentUntil) ||
       jobs.some((use) => use.job!.status === 'reclaiming') ||
       claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, world.now));
     return (
@@ -144,7 +142,7 @@ function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
 
 /** Room may be held for another job that waits, but not for one that could run itself. */
 export function noJobWaitsBesideRoom({ after, isCaughtUp }: Step) {
-  const waiting = isCaughtUp ? after.all('jobs').filter(({ run }) => !run) : [];
+  const waiting = isCaughtUp ? after.all('jobs').filter(({ run, lease }) => !run && lease === null) : [];
   const blocked = waiting.filter((job) => !hasRoom(after, job, () => true));
   const able = waiting.filter((job) => !blocked.includes(job));
   const isOpen = (provider) => !blocked.some(({ demand }) => accepts(provider, demand));

@@ -1,6 +1,6 @@
 import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
 import { fit } from '../model/hardware.ts';
-import { allocationsOf, at, jobsOn, lapsesAt, leasesOn, safeUntil } from '../model/uses.ts';
+import { allocationsOf, at, jobsOn, keptOn, lapsesAt, leasesOn, safeUntil } from '../model/uses.ts';
 import { isFinished } from '../model/world.ts';
 import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
@@ -42,10 +42,10 @@ export function aLeaseIsActiveOnlyWhenClear(step: Step) {
     if (event !== 'lease.active') continue;
     must(lease.start <= world.now && world.now < lapsesAt(lease), 'A lease began outside its window', lease);
     for (const provider of world.all('providers')) {
-      const inUse = at(leasesOn(world, provider), world.now).filter(
-        (use) => use.lease!.status === 'active' && !use.broken,
+      const inUse = at(keptOn(world, provider), world.now).filter(
+        (use) => use.lease?.status === 'active' && !use.broken,
       );
-      const own = inUse.filter((use) => use.lease === lease);
+      const own = leasesOn(world, provider).filter((use) => use.lease === lease && !use.broken);
       const others = [...inUse.filter((use) => use.lease !== lease), ...jobsOn(world, provider)];
       must(fit(provider, own, others), 'A lease became active on capacity in use', provider, own, others);
     }

@@ -28,6 +28,7 @@ function indexesOf(state: State) {
       claimed: stepsOf(schedule.claimed),
       lent: [schedule.lent.row, schedule.lent.parts ?? new Map()],
       loans: schedule.loans,
+      keptBack: schedule.keptBack,
       awaiting: schedule.awaiting,
     })),
   };

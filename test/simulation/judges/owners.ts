@@ -50,7 +50,7 @@ export function aClaimIsBeingCleared({ after, isCaughtUp }: Step) {
 export function noOwnerWaitsBehindGuests({ after, isCaughtUp }: Step) {
   const waiting = after
     .all('jobs')
-    .filter(({ run, claim, demand }) => !run && !claim && !demand.proportional);
+    .filter(({ run, claim, demand, lease }) => lease === null && !run && !claim && !demand.proportional);
   for (const job of isCaughtUp ? waiting : []) {
     const room = copiesWithRoom(after, job.demand, (provider, shares) => {
       if (provider.owner !== job.project || claimsOn(after, provider).length > 0) return false;

@@ -11,16 +11,30 @@ export interface Use extends Allocation {
   end: number;
   lease?: Lease;
   job?: Job;
+  lent?: boolean;
+  isEarmark?: boolean;
 }
 
 export function allocationsOf(lease: Lease) {
   return lease.reservations.flatMap(({ allocations }) => allocations);
 }
 
+/** When a lease that has been warned for being idle is released. */
+function releasedAt({
+  status,
+  idleSince,
+  idleWarnedAt,
+  releaseIfIdleSeconds: limit,
+  warnBeforeSeconds,
+}: Lease) {
+  if (status !== 'active' || idleWarnedAt === null || limit === null) return Infinity;
+  return Math.max(idleSince! + limit, idleWarnedAt + Math.min(warnBeforeSeconds, Math.floor(limit / 2)));
+}
+
 /** When a lease is over if nobody touches it. */
 export function lapsesAt(lease: Lease) {
   const unattended = lease.status === 'held' ? lease.holdUntil : lease.renewBy;
-  return Math.min(lease.end ?? Infinity, unattended ?? Infinity);
+  return Math.min(lease.end ?? Infinity, unattended ?? Infinity, releasedAt(lease));
 }
 
 /** When a running job has used up its duration. */
@@ -67,15 +81,43 @@ export function bookedOn(world: World, provider: Provider): Use[] {
   const cleanings = world.all('cleanings').filter(({ allocation }) => allocation.provider === provider.name);
   return [
     ...leasesOn(world, provider).map((use) => ({ ...use, end: use.end + provider.cleaningSeconds })),
-    ...cleanings.map(({ allocation, start, end }) => ({ start, end, ...allocation })),
+    ...cleanings.map(({ allocation, start, end, lent }) => ({ start, end, lent, ...allocation })),
     ...maintenanceOn(world, provider),
   ];
 }
 
-/** The jobs on a provider, each there until `until` says. */
+export function insidersOf(world: World, { id }: Lease) {
+  return world.all('jobs').filter(({ lease }) => lease === id);
+}
+
+/** Until when a lease has guests. */
+export function lentUntil({ status, lendIdle, lentUntil }: Lease) {
+  if (status !== 'active') return -Infinity;
+  return lendIdle ? Infinity : (lentUntil ?? -Infinity);
+}
+
+/** What jobs that borrow must fit beside: the bookings, but of a lease that lends only what its own jobs have. */
+export function keptOn(world: World, provider: Provider): Use[] {
+  const own = world.all('leases').flatMap((lease) =>
+    insidersOf(world, lease).flatMap(({ run, earmark }) => {
+      const { start = 0, allocations = [] } = run ?? earmark ?? {};
+      const end = Math.min(lease.end ?? Infinity, lentUntil(lease));
+      return allocations.map((allocation) => ({ ...allocation, start, end, isEarmark: !run }));
+    }),
+  );
+  const booked = bookedOn(world, provider)
+    .filter(({ lease, lent }) => lease?.status !== 'held' && !lent)
+    .map((use) => (use.lease ? { ...use, start: Math.max(use.start, lentUntil(use.lease)) } : use));
+  return [...booked, ...own.filter((use) => use.provider === provider.name)].filter(
+    ({ start, end }) => start < end,
+  );
+}
+
+/** The jobs that borrow a provider, each there until `until` says. */
 export function jobsOn(world: World, { name }: Provider, until = (_: Job) => Infinity): Use[] {
   return world
     .all('jobs')
+    .filter(({ lease }) => lease === null)
     .flatMap((job) =>
       (job.run?.allocations ?? [])
         .filter(({ provider }) => provider === name)

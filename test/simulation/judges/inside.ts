@@ -1,0 +1,157 @@
+import type { Job } from '../../../src/model/job.ts';
+import type { Lease } from '../../../src/model/lease.ts';
+import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
+import { fit, UNIT } from '../model/hardware.ts';
+import { at, insidersOf, jobsOn, keptOn } from '../model/uses.ts';
+import { isFinished, type World } from '../model/world.ts';
+import { must, revisions, type Step } from '../step.ts';
+
+/** Each copy of a lease, with what its jobs have of it or are about to get. */
+function copiesOf(world: World, lease: Lease) {
+  const shares = insidersOf(world, lease).flatMap((job) => {
+    const place = job.run ?? job.earmark;
+    return (place?.allocations ?? []).map((share, copy) => ({ ...share, job, room: place!.rooms![copy] }));
+  });
+  return lease.reservations.flatMap(({ id, allocations, assignTo }) =>
+    allocations
+      .filter(({ role }) => !role)
+      .map((copy) => ({
+        copy,
+        assignee: assignTo?.[copy.copy],
+        shares: shares.filter(
+          ({ room, provider }) => room === `${id} ${copy.copy}` && provider === copy.provider,
+        ),
+      })),
+  );
+}
+
+function isWithin(copy, shares) {
+  const total = (amountOf) => shares.reduce((sum, share) => sum + amountOf(share), 0);
+  const onItem = (share, name, item) =>
+    share.items?.[name]?.includes(item) ? Math.min(UNIT, share.resources[name]) : 0;
+  return shares.every(
+    ({ whole, resources, items = {} }) =>
+      !whole &&
+      Object.keys(resources).every(
+        (name) =>
+          total((share) => share.resources[name] ?? 0) <= copy.resources[name] &&
+          (items[name] ?? []).every(
+            (item) => total((share) => onItem(share, name, item)) <= onItem(copy, name, item),
+          ),
+      ),
+  );
+}
+
+export function jobsKeepWithinTheirLease({ after }: Step) {
+  for (const job of after.all('jobs').filter(({ lease }) => lease !== null)) {
+    const lease = after.find('leases', job.lease!);
+    must(
+      lease && !isFinished(lease) && lease.project === job.project,
+      'A job has no lease of its project',
+      job,
+    );
+    if (!job.run) continue;
+    const found = copiesOf(after, lease).flatMap(({ shares }) => shares.filter((share) => share.job === job));
+    must(
+      found.length === job.demand.count && lease.activeSince !== null,
+      'A job is outside its lease',
+      job,
+      lease,
+    );
+    must(job.run.expectedUntil === lease.end, "A job does not follow its lease's end", job, lease);
+    must((job.run.deadline ?? lease.end) === lease.end, 'A job is not safe until the end', job, lease);
+  }
+  for (const lease of after.all('leases')) {
+    for (const { copy, assignee, shares } of copiesOf(after, lease)) {
+      const fits = copy.whole ? fit(after.find('providers', copy.provider)!, shares) : isWithin(copy, shares);
+      must(fits, 'Jobs oversubscribe their lease', copy, shares);
+      must(
+        shares.every(({ job }) => (assignee ?? job.user) === job.user),
+        "A job has another's copy",
+        shares,
+      );
+    }
+  }
+}
+
+export function aJobStartsInsideOnlyWhenClear(step: Step) {
+  for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
+    if (job.lease === null || event !== 'job.running' || was!.run) continue;
+    const lease = world.find('leases', job.lease)!;
+    must(lease.status === 'active', 'A job started before its lease', job);
+    for (const { copy, shares } of copiesOf(world, lease)) {
+      const own = shares.filter((share) => share.job === job);
+      const provider = world.find('providers', copy.provider)!;
+      must(own.length === 0 || !copy.broken, 'A job started on a broken copy', job);
+      must(fit(provider, own, jobsOn(world, provider)), 'A job started on a guest', job);
+    }
+  }
+}
+
+export function aJobIsSafeWhileItsLeaseHolds(step: Step) {
+  const isUpset = step.changes.some(({ kind }) => kind !== 'jobs');
+  for (const { was, is: job, world } of revisions(step, 'jobs')) {
+    if (job.lease === null || job.reclaims === (was?.reclaims ?? 0)) continue;
+    const isDue = was!.status === 'reclaiming' && (step.request || was!.run!.deadline! <= world.now);
+    must(isDue || isUpset, 'A job lost its place in a lease that did not change', was);
+  }
+}
+
+/** A job that wants whole copies of hosts, has not run yet, and has nothing set aside. */
+function isPlainlyWaiting({ run, earmark, reclaims, demand }: Job) {
+  return !run && !earmark && reclaims === 0 && !demand.resources && !demand.where;
+}
+
+export function noJobWaitsInAnEmptyLease({ after, isCaughtUp }: Step) {
+  for (const lease of isCaughtUp ? after.all('leases').filter(({ status }) => status === 'active') : []) {
+    must((lease.lentUntil ?? Infinity) > after.now, 'A lease still waits for its guests', lease);
+    const jobs = insidersOf(after, lease);
+    for (const { earmark } of jobs)
+      must(!earmark || earmark.start > after.now, 'An earmark has passed', earmark);
+    const mayHaveGuests = lease.lendIdle || lease.lentUntil !== null;
+    if (mayHaveGuests && (lease.end ?? Infinity) <= after.now + LONGEST_SAFE_SECONDS) continue;
+    const free = copiesOf(after, lease).filter(
+      ({ copy, assignee, shares }) =>
+        !copy.broken &&
+        !assignee &&
+        shares.length === 0 &&
+        after.find('providers', copy.provider)!.kind === 'host',
+    );
+    for (const job of jobs.filter(isPlainlyWaiting))
+      must(free.length < job.demand.count, 'A job waits beside room in its lease', job, lease);
+  }
+}
+
+export function guestsAreGoneWhenLendingEnds(step: Step) {
+  for (const { was, is: lease, world } of revisions(step, 'leases')) {
+    if (lease.status !== 'active' || lease.lendIdle || lease.lentUntil !== null) continue;
+    for (const provider of was?.lendIdle || was?.lentUntil ? world.all('providers') : []) {
+      const own = at(keptOn(world, provider), world.now).filter((use) => use.lease === lease && !use.broken);
+      must(fit(provider, own, jobsOn(world, provider)), 'A guest outstayed the lending', lease);
+    }
+  }
+}
+
+/** It keeps its own count of idle time, and of whether each stretch has had its warning. */
+export function onlyIdleLeasesAreReleased() {
+  const idleSince = new Map<string, number>();
+  return (step: Step) => {
+    const { after, isCaughtUp } = step;
+    for (const { was, is: lease, event } of revisions(step, 'leases')) {
+      const isUnasked = event === 'lease.ended' && !step.request;
+      if (!isUnasked || Math.min(was!.end ?? Infinity, was!.renewBy ?? Infinity) <= after.now) continue;
+      const due = (idleSince.get(lease.id) ?? Infinity) + (lease.releaseIfIdleSeconds ?? Infinity);
+      must(due <= after.now && lease.idleWarnedAt !== null, 'A lease was released early, or unwarned', was);
+    }
+    for (const lease of after.all('leases')) {
+      const isUsed = insidersOf(after, lease).some(({ run, earmark }) => run ?? earmark);
+      const limit = lease.releaseIfIdleSeconds;
+      if (isUsed || limit === null || lease.status !== 'active') idleSince.delete(lease.id);
+      else if (!idleSince.has(lease.id)) idleSince.set(lease.id, after.now);
+      must(idleSince.has(lease.id) === (lease.idleSince !== null), 'Idle time is not counted', lease);
+      const isOverdue = (lease.idleSince ?? Infinity) + (limit ?? Infinity) <= after.now;
+      const isWarned = (lease.idleWarnedAt ?? -Infinity) + (limit ?? 0) / 2 > after.now;
+      must(step.request || !isCaughtUp || !isOverdue || isWarned, 'An idle lease was kept', lease);
+    }
+  };
+}
