@@ -19,11 +19,12 @@ test('SWF with no request falls back on the processors that were allocated', () 
 
 test.each([
   ['the Open Science Grid’s', `CpusProvisioned,JobDuration,JobStartDate\n2,3599.6,${MARCH}`],
+  ['plain, with milliseconds', `submit,runtime,cores\n${MARCH}000,3600,2`],
   ['plain', 'Submit time,Run time (s),Cores\n2017-03-01 00:00,1h,2'],
   ['semicolons and decimal commas', 'submit;runtime;cpus\n2017-03-01T01:00:00+01:00;3600,25;2'],
   ['Slurm’s', 'Submit|Elapsed|NCPUS|NNodes|Timelimit\n2017-03-01T00:00:00|01:00:00|2|1|UNLIMITED'],
   ['start and end', 'Jobs of March\n\nstart,end,cores\n2017/3/1 0:00,2017/3/1 1:00,2'],
-])('jobs are read under %s headers', (_, text) => {
+])('jobs are read under these headers: %s', (_, text) => {
   expect(jobsIn(text)).toMatchObject([
     {
       submit: MARCH,
@@ -52,6 +53,7 @@ test.each([
   [leasesIn, 'start,end,hosts\n01/02/2017,03/02/2017,1', 'row 2, column "start": "01/02/2017" is not a time'],
   [leasesIn, 'start,end,hosts\n2017-02-30,2017-03-05,1', 'row 2, column "start"'],
   [leasesIn, 'start,end,hosts\n2017-03-01,3600,1', 'row 2, column "end": the file mixes dates with seconds'],
+  [leasesIn, 'start,end,hosts\n42702.06,42709.06,1', 'look like a spreadsheet’s day numbers'],
   [leasesIn, 'start,end,hosts,Hosts\n0,5,1,2', 'two columns are named "hosts"'],
 ])('a fault is named with its place: %#', (read, text, message) => {
   expect(() => read(text)).toThrow(message);

@@ -9,7 +9,7 @@ const WIDTH = 960;
 const HEIGHT = 400;
 const PLOT = { left: 64, right: 924, top: 92, bottom: 356 };
 const COLOURS = { leased: '#2f5fa8', lent: '#7fcbb8', idle: '#eceff3', ink: '#1c2430', faint: '#5d6877' };
-const LEGEND_ENTRY_WIDTH = 118;
+const LEGEND_ENTRY_WIDTH = 130;
 
 function rounded(pixels: number): number {
   return Math.round(pixels * 10) / 10;
@@ -43,7 +43,7 @@ function legend({ leased, work, checkpoints, lost, idle }: Results['shares']): s
     ['Idle', idle, COLOURS.idle],
   ] as const;
   return entries.flatMap(([name, share, fill], index) => {
-    const x = PLOT.right - (entries.length - index) * LEGEND_ENTRY_WIDTH + 28;
+    const x = PLOT.right - (entries.length - index) * LEGEND_ENTRY_WIDTH + 44;
     return [
       `<rect x="${x}" y="55" width="12" height="12" rx="3" fill="${fill}" stroke="#0002"/>`,
       `<text x="${x + 18}" y="66" font-size="13" fill="${COLOURS.ink}">${name} ${percent(share)}</text>`,

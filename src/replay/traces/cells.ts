@@ -7,6 +7,9 @@ import { ParseError } from '../../model/refusal.ts';
 /** A number of seconds from here on, which is in 1973, is a date. A smaller one counts from the trace's start. */
 const FIRST_DATE = 1e8;
 const LAST_DATE = 1e10;
+/** The years 1982 to 2064, as a spreadsheet counts days. */
+const SERIAL_DAYS = [30_000, 60_000] as const;
+const MILLISECONDS = /^\d{13}$/;
 const PLAIN_NUMBER = /^\d{1,15}$/;
 const DATE = /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:.*?))? ?(UTC)?$/i;
 /** As Slurm writes a length: `1-12:00:00`. */
@@ -19,6 +22,10 @@ export interface Notation {
 
 export function isDate(seconds: number): boolean {
   return seconds >= FIRST_DATE;
+}
+
+export function mayBeSerialDay(time: number): boolean {
+  return time >= SERIAL_DAYS[0] && time <= SERIAL_DAYS[1];
 }
 
 function numberIn(text: string, { decimalMark }: Notation): number | undefined {
@@ -57,6 +64,7 @@ export function readDate(text: string, timeZone: string): number | undefined {
 }
 
 export function readTime(text: string, notation: Notation): number {
+  if (MILLISECONDS.test(text)) return Math.round(Number(text) / 1000);
   const time = readDate(text, notation.timeZone) ?? numberIn(text, notation);
   if (time !== undefined && time >= 0 && time < LAST_DATE) return Math.round(time);
   throw new ParseError(`${quote(text)} is not a time; write it like "2027-03-01 09:00:00", or in seconds`);

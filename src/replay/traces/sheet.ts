@@ -3,7 +3,7 @@ import { Problems, quote, refuse } from '../../importers/problems.ts';
 import { readTable } from '../../importers/tables/read-table.ts';
 import type { Row, Table } from '../../importers/tables/table.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { isDate, type Notation, readTime } from './cells.ts';
+import { isDate, mayBeSerialDay, type Notation, readTime } from './cells.ts';
 import { Skipped, type Trace } from './trace.ts';
 
 const NO_VALUE = /^(?:|-|null|none|n\/?a|nan|nat|undefined|unknown|unlimited|\\N)$/i;
@@ -36,6 +36,8 @@ export class Sheet<Key extends string> {
   private readonly notation: Notation;
   /** Whether its times are dates, as the first one read decides. */
   private dated: boolean | undefined;
+  /** Whether every time so far could be a spreadsheet's number for a date. */
+  private serialDays: boolean | undefined;
 
   constructor(text: string, known: Headers<Key>, timeZone: string) {
     const plainNames = new Set(Object.values<readonly string[]>(known).flat().map(plainHeader));
@@ -77,6 +79,7 @@ export class Sheet<Key extends string> {
     const time = this.value(row, key, readTime);
     if (time === null) return null;
     this.dated ??= isDate(time);
+    this.serialDays = this.serialDays !== false && mayBeSerialDay(time);
     if (this.dated === isDate(time)) return time;
     throw this.fault(key, 'the file mixes dates with seconds from its start; write every time in one way');
   }
@@ -102,6 +105,10 @@ export class Sheet<Key extends string> {
       }
     }
     problems.throwIfAny();
+    if (this.serialDays)
+      refuse(
+        'its times look like a spreadsheet’s day numbers; format them as dates, or count seconds from 0',
+      );
     return { dated: this.dated ?? false, items, skipped };
   }
 
