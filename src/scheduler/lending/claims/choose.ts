@@ -5,7 +5,7 @@ import { isSame } from '../../../model/patch.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Load } from '../../state/load.ts';
 import type { Loan, Schedule } from '../../state/schedule.ts';
-import { copiesWantedOn, jobShareOn } from '../job-share.ts';
+import { copiesWantedOn, hasRoomNow, jobShareOn } from '../job-share.ts';
 import { workLost } from '../victims.ts';
 import { type Claimant, clearAt, guestsInTheWay, guestsOn, isGoing } from './clearing.ts';
 import { claimedByOthers } from './withheld.ts';
@@ -46,9 +46,11 @@ export function optionOn(
 ): Option | null {
   const { job, now } = claimant;
   if (chosen.length >= copiesWantedOn(job, schedule)) return null;
+  const present = guestsOn(claimant, schedule);
+  if (present.length === 0 && !hasRoomNow(now, schedule, job.demand)) return null;
   const own = schedule.shape.sumOf(chosen);
   const taken = claimedByOthers(schedule, job).add(schedule.lent).add(own);
-  for (const guest of [null, ...guestsOn(claimant, schedule)]) {
+  for (const guest of [null, ...present]) {
     if (guest) taken.add(guest.load, -1);
     const allocation = jobShareOn(now, schedule, job.demand, taken);
     if (!allocation) continue;

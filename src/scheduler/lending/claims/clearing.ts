@@ -27,9 +27,10 @@ export function clearAt(loans: readonly Loan[], now: number): number {
   return loans.reduce((last, { job }) => Math.max(last, earliestExit(job, now)), now);
 }
 
-/** The guests on a provider in the order in which they give way: those that go anyway, then as `choose.ts` says. */
+/** The guests on a provider in the order in which they give way: those that go anyway, then the least harmed. */
 export function guestsOn(claimant: Claimant, schedule: Schedule): Loan[] {
   const guests = [...schedule.loans.values()].filter(({ job }) => claimant.right.isGuest(job, schedule));
+  if (guests.length <= 1) return guests;
   return sortedBy(guests, ({ job }) => [
     Number(!isGoing(claimant, job)),
     job.priority,
