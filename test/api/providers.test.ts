@@ -22,6 +22,9 @@ test('PATCH merges into a provider, and PUT replaces it', async () => {
     downItems: {},
     numa: [],
     attachedTo: null,
+    owned: false,
+    owner: null,
+    openWithin: 'PT0S',
     version: 2,
   });
   const { labels, cleaningTime, version } = await admin.providers.put('a', { resources: { cpu: 4 } });
