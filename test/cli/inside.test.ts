@@ -9,7 +9,7 @@ it('lends an idle lease, runs a job inside it, and releases it', async () => {
   );
   expect(await cli.text('jobs submit --name guest')).toMatch(/It is running/);
   expect(await cli.text('leases edit lab --no-lend-idle')).toMatch(/Guests leave by .*\(in 2m\)/);
-  await cli.text('jobs submit --lease lab --name own');
+  expect(await cli.text('jobs submit --lease lab --name own')).toMatch(/borrowed its lease must leave first/);
   await cli.advance(120);
   expect(await cli.text('jobs show own')).toMatch(/Safe until +Mon 2027-03-01 09:00/);
   expect(await cli.json('leases edit lab --no-release-if-idle')).toMatchObject({ releaseIfIdle: null });

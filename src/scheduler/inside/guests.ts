@@ -38,7 +38,7 @@ export function lentUntilOf(
 export function lastGuestLeavesAt(view: View, lease: Lease): number | null {
   const { records, insiders } = view.state;
   const endOn = ({ provider }: Schedule): number => endOf(lease) + provider.cleaningSeconds;
-  return insiders.without(records.leases.get(lease.id) as Lease, insiders.of(lease.id), () =>
+  return insiders.without(records.leases.get(lease.id) as Lease, insiders.placedIn(lease.id), () =>
     Trial.run(view, lease, () => lentUntilOf(view, allocationsOf(lease), endOn)),
   );
 }

@@ -4,7 +4,7 @@ import type { Draft, View } from '../state/draft.ts';
 
 /** Whether none of a lease is in use. A job that waits only for guests to leave counts as use. */
 function isIdle({ state }: View, lease: Lease): boolean {
-  return lease.status === 'active' && !state.insiders.of(lease.id).some(({ run, earmark }) => run ?? earmark);
+  return lease.status === 'active' && state.insiders.placedIn(lease.id).length === 0;
 }
 
 /** Starts or stops the clock of `releaseIfIdle`. The agenda does the rest. */

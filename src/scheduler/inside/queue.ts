@@ -1,55 +1,81 @@
 import type { Earmark, Job } from '../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../model/lease.ts';
-import { sortedBy } from '../../model/lists.ts';
 import { isSame } from '../../model/patch.ts';
 import { NOTICE_LEAD_SECONDS } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
+import { kindOf } from '../state/insiders.ts';
+import { lentUntilOf } from './guests.ts';
 import type { Occupancy } from './occupancy.ts';
 import { type Place, placeInside } from './place.ts';
 import { startInside } from './runs.ts';
 
 /** A job that answered the notice of its lease's end must not resume in the time that this leaves. */
-function mayStart(lease: Lease, job: Job, time: number): boolean {
+export function mayStart(lease: Lease, job: Job, time: number): boolean {
   const least = job.reclaims > 0 && job.noticeSeconds > 0 ? job.noticeSeconds + NOTICE_LEAD_SECONDS : 0;
   return lease.status === 'active' && endOf(lease) - time > least;
 }
 
-/** Guests have been planned around an earmark, so it gives way only to an earlier one, or once it has passed. */
-function nextEarmark(now: number, held: Earmark | null, place: Place | null): Earmark | null {
-  const start = place?.lentUntil ?? Infinity;
-  if (held && held.start > now && held.start <= start) return held;
-  return place && { start, allocations: place.allocations, rooms: place.rooms };
+/** One pass over the jobs that wait in a lease. */
+interface Pass {
+  readonly draft: Draft;
+  readonly lease: Lease;
+  readonly occupancy: Occupancy;
+  /** The kinds of job for which no room is clear of guests. */
+  readonly crowded: Set<string>;
 }
 
-/** Starts a job, or earmarks the room that guests must leave for it. Returns false if its lease is too full. */
-function serve(draft: Draft, lease: Lease, occupancy: Occupancy, job: Job): boolean {
-  const { now, state } = draft;
+/** Guests have been planned around an earmark, so a job leaves it only for a place that is clear now. */
+function bestPlace({ draft, lease, occupancy, crowded }: Pass, job: Job): Place | null {
+  const search = (): Place | null => placeInside(draft, lease, occupancy.rooms.values(), job);
+  if (!job.earmark) return search();
+  const { start, allocations, rooms } = job.earmark;
+  const lentUntil = lentUntilOf(draft, allocations, () => endOf(lease));
+  if (lentUntil === null) return { allocations, rooms, lentUntil };
+  const kind = kindOf(job);
+  const other = crowded.has(kind) ? null : search();
+  if (other?.lentUntil === null) return other;
+  crowded.add(kind);
+  return { allocations, rooms, lentUntil: start > draft.now ? Math.min(start, lentUntil) : lentUntil };
+}
+
+function earmarkOf(lease: Lease, job: Job, { lentUntil: start, allocations, rooms }: Place): Earmark | null {
+  const isOfUse = start !== null && start <= (lendsUntil(lease) ?? 0) && mayStart(lease, job, start);
+  return isOfUse ? { start, allocations, rooms } : null;
+}
+
+/** Starts a job, or earmarks the room that guests must leave for it. */
+function serve(pass: Pass, job: Job): void {
+  const { draft, lease, occupancy } = pass;
   if (job.earmark) occupancy.leave(job.earmark);
-  const place = state.insiders.without(lease, [job], () =>
-    placeInside(draft, lease, occupancy.rooms.values(), job),
-  );
-  if (place?.lentUntil === null && mayStart(lease, job, now)) {
+  const place = draft.state.insiders.without(lease, [job], () => bestPlace(pass, job));
+  if (place?.lentUntil === null && mayStart(lease, job, draft.now)) {
     occupancy.enter(job, place);
     startInside(draft, lease, job, place);
-    return true;
+    return;
   }
-  const wanted = place?.lentUntil === null ? null : nextEarmark(now, job.earmark, place);
-  const isOfUse = wanted && wanted.start <= (lendsUntil(lease) ?? 0) && mayStart(lease, job, wanted.start);
-  const earmark = isOfUse ? wanted : null;
+  const earmark = place && earmarkOf(lease, job, place);
   if (earmark) occupancy.enter(job, earmark);
   if (!isSame(earmark, job.earmark)) draft.revise('jobs', { ...job, earmark });
-  return place !== null;
 }
 
-/** Serves a lease's waiting jobs by priority and then by age. One that does not fit holds up no other. */
+function comesBefore(a: Job, b: Job): number {
+  return b.priority - a.priority || a.serial - b.serial;
+}
+
+/** Serves a lease's waiting jobs by priority and then by age. One that does not fit holds up only its own kind. */
 export function passOverInsiders(draft: Draft, lease: Lease, occupancy: Occupancy): void {
-  const waiting = draft.state.insiders
-    .of(lease.id)
-    .filter(({ run, renewBy }) => !run && (renewBy ?? Infinity) > draft.now);
-  const blocked = new Set<string>();
-  for (const job of sortedBy(waiting, ({ priority, serial }) => [-priority, serial])) {
-    const kind = JSON.stringify([job.demand, job.user, job.homes]);
-    if (!job.earmark && (blocked.has(kind) || !mayStart(lease, job, draft.now))) continue;
-    if (!serve(draft, lease, occupancy, job)) blocked.add(kind);
+  const { insiders } = draft.state;
+  const pass: Pass = { draft, lease, occupancy, crowded: new Set() };
+  const earmarked = insiders.placedIn(lease.id).flatMap((job) => (job.earmark ? [[job]] : []));
+  const lastFirst = (a: readonly Job[], b: readonly Job[]): number => comesBefore(b[0] as Job, a[0] as Job);
+  const kinds = [...earmarked, ...insiders.waitingIn(lease.id)].sort(lastFirst);
+  for (let jobs = kinds.pop(); jobs; jobs = kinds.pop()) {
+    const job = jobs[0] as Job;
+    const isLapsed = (job.renewBy ?? Infinity) <= draft.now;
+    if (isLapsed || (!job.earmark && !mayStart(lease, job, draft.now))) continue;
+    serve(pass, job);
+    if (jobs.length === 0 || jobs[0] === job) continue;
+    kinds.push(jobs);
+    kinds.sort(lastFirst);
   }
 }

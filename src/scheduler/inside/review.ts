@@ -40,7 +40,7 @@ function reasonToLeave({ state }: View, { provider }: Allocation): string {
 /** Counts in the jobs that the lease still holds, highest priority first. The others lose their place at once. */
 function keepWhatFits(draft: Draft, lease: Lease): Occupancy {
   const occupancy = new Occupancy(draft, lease);
-  const placed = draft.state.insiders.of(lease.id).filter(({ run, earmark }) => run ?? earmark);
+  const placed = draft.state.insiders.placedIn(lease.id);
   for (const job of sortedBy(placed, ({ run, priority, serial }) => [Number(!run), -priority, serial])) {
     const { run, earmark } = job;
     if (run) {

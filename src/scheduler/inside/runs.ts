@@ -44,7 +44,9 @@ export function followEnd(draft: Draft, lease: Lease, job: Job, run: Run): void 
 /** Ends the jobs of a lease that is about to be over, before anything else can start on its capacity. */
 export function endJobsInside(draft: Draft, { id, status }: Lease): void {
   const reason = `its lease ${status === 'cancelled' ? 'was cancelled' : status}`;
-  for (const stored of draft.state.insiders.of(id).sort((a, b) => a.serial - b.serial)) {
+  const { insiders } = draft.state;
+  const jobs = [...insiders.placedIn(id), ...insiders.waitingIn(id).flat()];
+  for (const stored of jobs.sort((a, b) => a.serial - b.serial)) {
     const job = stored.run ? reclaimNow(draft, stored, reason) : stored;
     if (isWaiting(job)) endJob(draft, job, status === 'cancelled' ? 'cancelled' : 'expired', reason);
   }

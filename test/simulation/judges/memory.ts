@@ -18,6 +18,9 @@ function stepsOf(timeline) {
 function indexesOf(state: State) {
   return {
     agenda: state.agenda.dueBy(Infinity, Infinity),
+    insiders: [...state.records.leases.keys()]
+      .sort()
+      .map((id) => [new Set(state.insiders.placedIn(id)), new Set(state.insiders.waitingIn(id))]),
     ailing: [...state.ailing].sort(),
     waiting: [...state.waiting].map(keyOf).sort(),
     live: ['red', 'blue', 'admin'].map((project) => state.liveCount(project)),

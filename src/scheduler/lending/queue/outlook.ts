@@ -1,4 +1,5 @@
 import { isWaiting, type Job, type Outlook } from '../../../model/job.ts';
+import { outlookInside } from '../../inside/outlook.ts';
 import { copiesWhenEmpty } from '../../placement/shares.ts';
 import type { View } from '../../state/draft.ts';
 import { type Lane, laneKeyOf } from '../../state/waiting.ts';
@@ -59,6 +60,7 @@ export function outlooksOf(view: View, jobs: readonly Job[]): (job: Job) => Outl
     for (const lane of lanes) forecasts.set(lane, shared);
   };
   return (job) => {
+    if (job.lease !== null) return outlookInside(view, job);
     const lane = isWaiting(job) && waiting.has(job) && waiting.lanes.get(laneKeyOf(job));
     if (!lane) return undefined;
     if (job.claim) return { reason: REASONS.claimed, expectedStart: claimClearsAt(view, job) };
