@@ -2,10 +2,11 @@
 import { cpus, totalmem } from 'node:os';
 import { bookings } from './bookings.ts';
 import { moves } from './moves.ts';
+import { queue } from './queue.ts';
 import { searches } from './searches.ts';
 import { type Benchmark, report } from './support/benchmark.ts';
 
-const BENCHMARKS = new Map<string, Benchmark>(Object.entries({ bookings, moves, searches }));
+const BENCHMARKS = new Map<string, Benchmark>(Object.entries({ bookings, moves, queue, searches }));
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
 const unknown = names.find((name) => !BENCHMARKS.has(name));

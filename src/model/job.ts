@@ -15,6 +15,16 @@ export const RESUME_PLACES = ['any', 'same-host'] as const;
 
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
+/** The terms of a run that started ahead of a head of the queue. Each time becomes null once it has come. */
+export interface Passing {
+  /** The serials of the heads. */
+  readonly heads: readonly number[];
+  /** From when they may have it given notice. */
+  readonly turnEnd: number | null;
+  /** When notice must go out for a head to keep the start that it had. */
+  readonly recallAt: number | null;
+}
+
 /** One stay on a set of providers. */
 export interface Run {
   readonly start: number;
@@ -25,8 +35,7 @@ export interface Run {
   readonly expectedUntil: number | null;
   /** When it should be gone: `expectedUntil` less the reclaim margin. Once notice is given, when it will be. */
   readonly deadline: number | null;
-  /** The serials of the heads that it started ahead of. They may have it given notice from `turnEnd`, which is then null. */
-  readonly passed?: { readonly heads: readonly number[]; readonly turnEnd: number | null };
+  readonly passed?: Passing;
 }
 
 /** The place in its lease that a waiting job gets at `start`, once the guests there have left. */

@@ -1,28 +1,20 @@
 import type { Allocation, Demand } from '../../model/allocation.ts';
-import { type Job, remainingSeconds } from '../../model/job.ts';
-import { groupBy, sortedBy } from '../../model/lists.ts';
+import type { Job } from '../../model/job.ts';
+import { sortedBy } from '../../model/lists.ts';
 import type { View } from '../state/draft.ts';
 import { type JobSize, sizeOf } from '../state/job-size.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { withheldFrom } from './claims/withheld.ts';
+import { chooseGaps, type Gap, takesAnyEndless } from './gap-choice.ts';
 import { copiesWantedOn, hasRoomNow, jobShareOn } from './job-share.ts';
 import { type Holds, heldFrom, leavesAt, NO_HOLDS } from './queue/holds.ts';
 import { providersFor } from './queue/lanes.ts';
 
-/** Room for one copy of a job, until the calendar needs it. */
-export interface Gap {
-  readonly allocation: Allocation;
-  readonly neededAt: number;
-  /** `neededAt` less the provider's reclaim margin. */
-  readonly goneBy: number;
-  /** When a head of the queue needs it. */
-  readonly heldFrom: number;
-}
-
 export interface JobPlace {
   readonly allocations: readonly Allocation[];
   readonly expectedUntil: number | null;
+  readonly heldFrom: number;
 }
 
 /** Runs `look` as if the leases, and the jobs inside them, that wait here claimed from their start: what is cleared for them is not lent again. */
@@ -96,12 +88,6 @@ export function gapsOn(
   return gaps;
 }
 
-/** Each copy goes back to the provider that has its checkpoint. */
-function inOrderOf(homes: readonly string[], gaps: readonly Gap[]): Gap[] {
-  const byHome = groupBy(gaps, ({ allocation }) => allocation.provider);
-  return homes.map((home) => byHome.get(home)?.shift() as Gap);
-}
-
 /** A job's own providers, then where the calendar leaves it longest; or null if all its copies cannot start now without delaying a head. */
 export function placeJob(
   view: View,
@@ -109,10 +95,10 @@ export function placeJob(
   holds = NO_HOLDS,
   among = providersFor(view.state.inventory, job).all,
 ): JobPlace | null {
-  const { demand, homes } = job;
+  const { demand } = job;
   const size = sizeOf(job);
   const gaps: Gap[] = [];
-  const own = new Set(view.state.inventory.ownedBy(job.project).map(({ name }) => name));
+  const takesEndless = takesAnyEndless(view, job);
   let endless = 0;
   for (const schedule of among) {
     if (demand.resources && !schedule.shape.covers(demand.resources)) continue;
@@ -121,19 +107,14 @@ export function placeJob(
       gaps.push(gap);
       if (gap.goneBy === Infinity && gap.heldFrom === Infinity) endless++;
     }
-    if (endless >= demand.count && own.size === 0) break;
+    if (endless >= demand.count && takesEndless) break;
   }
   if (gaps.length < demand.count) return null;
-  const end = view.now + remainingSeconds(job);
-  const chosen = homes
-    ? inOrderOf(homes, gaps)
-    : sortedBy(gaps, ({ allocation, goneBy, heldFrom }) => [
-        Number(!own.has(allocation.provider)),
-        -Math.min(goneBy, heldFrom < end ? heldFrom : Infinity),
-      ]).slice(0, demand.count);
+  const chosen = chooseGaps(view, job, gaps);
   const until = Math.min(...chosen.map((gap) => gap.neededAt));
   return {
     allocations: chosen.map(({ allocation }, copy) => ({ ...allocation, copy })),
     expectedUntil: until === Infinity ? null : until,
+    heldFrom: Math.min(...chosen.map((gap) => gap.heldFrom)),
   };
 }

@@ -1,7 +1,7 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
-import type { Job, JobStatus, Run } from '../../model/job.ts';
+import type { Job, JobStatus, Passing, Run } from '../../model/job.ts';
 import { warnOfEnd } from '../inside/runs.ts';
-import { jobReclaimsAt, jobStopsAt, jobTurnEndsAt } from '../state/agenda.ts';
+import { jobReclaimsAt, jobReviewAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { planReclaims } from './reclaim.ts';
 
@@ -12,7 +12,7 @@ export function startRun(
   job: Job,
   allocations: readonly Allocation[],
   expectedUntil: number | null,
-  passed?: Run['passed'],
+  passed?: Passing,
 ): Job {
   const run = { start: draft.now, allocations, expectedUntil, deadline: null, ...(passed && { passed }) };
   return draft.revise('jobs', { ...job, status: 'running', run, claim: null, reason: null }, 'job.running');
@@ -34,12 +34,13 @@ function homesOf({ resumeOn, run }: Job): Job['homes'] {
   return resumeOn === 'same-host' && run ? run.allocations.map(({ provider }) => provider) : null;
 }
 
-function endTurn(draft: Draft, job: Job): void {
+/** Strikes out the times that have come. The change sets off a pass over the queue. */
+function review(draft: Draft, job: Job): void {
   const run = job.run as Run;
-  draft.revise('jobs', {
-    ...job,
-    run: { ...run, passed: { heads: run.passed?.heads ?? [], turnEnd: null } },
-  });
+  const { heads, turnEnd, recallAt } = run.passed as Passing;
+  const ahead = (time: number | null): number | null => (time !== null && time > draft.now ? time : null);
+  const passed = { heads, turnEnd: ahead(turnEnd), recallAt: ahead(recallAt) };
+  draft.revise('jobs', { ...job, run: { ...run, passed } });
 }
 
 function expire(draft: Draft, job: Job): Job {
@@ -66,7 +67,7 @@ export function advanceJob(draft: Draft, job: Job): void {
   const { now, state } = draft;
   if (jobStopsAt(job) <= now) expire(draft, job);
   else if ((job.renewBy ?? Infinity) <= now) endJob(draft, job, 'expired', 'it was not renewed in time');
-  else if (jobTurnEndsAt(job) <= now) endTurn(draft, job);
+  else if (jobReviewAt(job) <= now) review(draft, job);
   else if (jobReclaimsAt(job) > now) return;
   else if (job.status === 'reclaiming') reclaimNow(draft, job, job.reason);
   else if (job.lease !== null) warnOfEnd(draft, job);

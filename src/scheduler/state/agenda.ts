@@ -54,8 +54,10 @@ export function jobReclaimsAt(job: Job): number {
   return isEarly ? latest - NOTICE_LEAD_SECONDS : latest;
 }
 
-export function jobTurnEndsAt(job: Job): number {
-  return job.status === 'running' ? (job.run?.passed?.turnEnd ?? Infinity) : Infinity;
+/** When the queue must next look at a job that passed one of its heads. */
+export function jobReviewAt(job: Job): number {
+  const passed = job.status === 'running' ? job.run?.passed : undefined;
+  return Math.min(passed?.turnEnd ?? Infinity, passed?.recallAt ?? Infinity);
 }
 
 function dueTime(write: Write): number {
@@ -69,7 +71,7 @@ function dueTime(write: Write): number {
         write.record.renewBy ?? Infinity,
         write.record.earmark?.start ?? Infinity,
         jobStopsAt(write.record),
-        jobTurnEndsAt(write.record),
+        jobReviewAt(write.record),
         jobReclaimsAt(write.record),
       );
     case 'cleanings':

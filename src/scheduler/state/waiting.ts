@@ -12,8 +12,13 @@ export interface Entry {
 /** One project's jobs in a lane, in two orders. Both put a higher priority first. */
 export class Line {
   readonly oldestFirst = new LeastTree<Entry>((a, b) => b.job.priority - a.job.priority);
+  /** For backfill. Jobs that have not run yet come before those that would pay for one more resume. */
   readonly shortestFirst = new LeastTree<Entry>(
-    (a, b) => b.job.priority - a.job.priority || remainingSeconds(a.job) - remainingSeconds(b.job) || 0,
+    ({ job: a }, { job: b }) =>
+      b.priority - a.priority ||
+      Math.sign(a.ranSeconds) - Math.sign(b.ranSeconds) ||
+      remainingSeconds(a) - remainingSeconds(b) ||
+      0,
   );
 }
 
@@ -23,6 +28,7 @@ export interface Lane {
   /** Of any of its jobs. */
   readonly demand: Demand;
   readonly homes: Job['homes'];
+  size: number;
   /** By project. */
   readonly lines: Map<string, Line>;
 }
@@ -50,18 +56,29 @@ export class Waiting {
     for (const { job } of this.entries.values()) yield job;
   }
 
+  get size(): number {
+    return this.entries.size;
+  }
+
   has({ id }: Job): boolean {
     return this.entries.has(id);
   }
 
   add(job: Job): void {
     const key = laneKeyOf(job);
-    const lane = this.lanes.get(key) ?? { key, demand: job.demand, homes: job.homes, lines: new Map() };
+    const lane = this.lanes.get(key) ?? {
+      key,
+      demand: job.demand,
+      homes: job.homes,
+      size: 0,
+      lines: new Map(),
+    };
     const line = lane.lines.get(job.project) ?? new Line();
     const entry = { job, serial: job.serial, size: rowOf(sizeOf(job)) };
     line.oldestFirst.insert(entry);
     line.shortestFirst.insert(entry);
     lane.lines.set(job.project, line);
+    lane.size++;
     this.lanes.set(key, lane);
     this.entries.set(job.id, entry);
     this.serials.add(job.serial);
@@ -74,7 +91,7 @@ export class Waiting {
     line.oldestFirst.remove(entry);
     line.shortestFirst.remove(entry);
     if (!line.oldestFirst.least) lane.lines.delete(job.project);
-    if (lane.lines.size === 0) this.lanes.delete(lane.key);
+    if (--lane.size === 0) this.lanes.delete(lane.key);
     this.entries.delete(job.id);
     this.serials.delete(job.serial);
   }

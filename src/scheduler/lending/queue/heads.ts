@@ -2,7 +2,7 @@ import type { Job } from '../../../model/job.ts';
 import { compareScores } from '../../../model/lists.ts';
 import type { View } from '../../state/draft.ts';
 import type { Entry, Lane } from '../../state/waiting.ts';
-import { headRank } from './turns.ts';
+import { headRank, laneRank } from './turns.ts';
 
 /** One that was not renewed in time is about to expire. */
 export function isAlive({ now }: View, job: Job): boolean {
@@ -33,5 +33,5 @@ export function frontOf(view: View, lane: Lane, stuck: readonly Entry[] = []): F
     );
     front = earlier(front, entry && { lane, entry, rank: headRank(view.state, entry.job, lane.key) });
   }
-  return front;
+  return front && { lane, entry: front.entry, rank: laneRank(view.state, front.entry.job, lane.key) };
 }

@@ -1,4 +1,4 @@
-import { isDivisible, type Job, type Run, remainingSeconds } from '../../../model/job.ts';
+import { isDivisible, type Job, type Passing, type Run, remainingSeconds } from '../../../model/job.ts';
 import type { Draft } from '../../state/draft.ts';
 import { sizeOf } from '../../state/job-size.ts';
 import type { Load } from '../../state/load.ts';
@@ -11,12 +11,16 @@ import type { Opening } from './opening.ts';
 const REASON = 'it started ahead of a job that has waited longer, which now needs its capacity';
 
 /** The terms on which a job starts ahead of these heads. One that will have left by the end of its turn needs none. */
-export function passing(job: Job, heads: readonly Job[], now: number): Run['passed'] {
+export function passing(job: Job, heads: readonly Job[], heldFrom: number, now: number): Passing | undefined {
   const { turnSeconds } = sizeOf(job);
   const ahead = heads.filter(({ id, priority }) => id !== job.id && priority >= job.priority);
   if (ahead.length === 0 || !isDivisible(job) || remainingSeconds(job) <= turnSeconds) return undefined;
-  // The notice is part of the turn.
-  return { heads: ahead.map(({ serial }) => serial), turnEnd: now + turnSeconds - job.noticeSeconds };
+  return {
+    heads: ahead.map(({ serial }) => serial),
+    // The notice is part of the turn. A second short, it leaves no whole turn for one that follows at once.
+    turnEnd: now + turnSeconds - job.noticeSeconds - 1,
+    recallAt: heldFrom < now + remainingSeconds(job) ? heldFrom - job.noticeSeconds : null,
+  };
 }
 
 /** The jobs that passed a head and must leave one provider for it: the oldest stay if they can. */

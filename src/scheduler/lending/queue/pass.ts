@@ -14,7 +14,13 @@ import { takeTurn } from './turns.ts';
 
 function start(draft: Draft, { job, place }: Start, plan: Plan, isHead: boolean): 'started' {
   takeTurn(draft, job, isHead);
-  startRun(draft, job, place.allocations, place.expectedUntil, passing(job, plan.heads, draft.now));
+  startRun(
+    draft,
+    job,
+    place.allocations,
+    place.expectedUntil,
+    passing(job, plan.heads, place.heldFrom, draft.now),
+  );
   return 'started';
 }
 

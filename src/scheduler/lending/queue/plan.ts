@@ -9,7 +9,7 @@ import { type Opening, openingFor } from './opening.ts';
 const MAX_HEADS = 16;
 const MAX_HEADS_IN_LANE = 4;
 /** A head that starts later than this does not keep the next job of its lane from being a head too. */
-const FAR_OFF_SECONDS = 86_400;
+const FAR_OFF_SECONDS = 7 * 86_400;
 
 /** The heads of the queue, taken in order, and what is held for those that cannot start. */
 export class Plan {

@@ -6,6 +6,10 @@ import { laneKeyOf } from '../../state/waiting.ts';
 
 const LANES_REMEMBERED = 16;
 
+function lastLed({ records }: State, { project }: Job, laneKey: string): number {
+  return records.projects.get(project)?.turns?.led.find(({ lane }) => lane === laneKey)?.seq ?? 0;
+}
+
 /**
  * The order of jobs that are each first in their project:
  * 1. the highest priority;
@@ -13,9 +17,17 @@ const LANES_REMEMBERED = 16;
  * 3. the project whose last turn in this lane is longest ago;
  * 4. the oldest.
  */
-export function headRank({ records }: State, job: Job, laneKey: string): number[] {
-  const led = records.projects.get(job.project)?.turns?.led.find(({ lane }) => lane === laneKey);
-  return [-job.priority, job.reclaims > 0 ? -1 : (led?.seq ?? 0), job.serial];
+export function headRank(state: State, job: Job, laneKey: string): number[] {
+  return [-job.priority, job.reclaims > 0 ? -1 : lastLed(state, job, laneKey), job.serial];
+}
+
+/** Between lanes: by priority, and then the head that has been first in its project for longest. */
+export function laneRank(state: State, job: Job, laneKey: string): number[] {
+  return [
+    -job.priority,
+    Math.max(job.serial, job.reclaims > 0 ? 0 : lastLed(state, job, laneKey)),
+    job.serial,
+  ];
 }
 
 /** Projects backfill in a round of their own, so that the head's project keeps the head meanwhile. */
@@ -31,8 +43,8 @@ export function takeTurn(draft: Draft, job: Job, isHead: boolean): void {
   const lane = laneKeyOf(job);
   const { led = [], backfilled = 0 } = project.turns ?? {};
   const elsewhere = led.filter((turn) => turn.lane !== lane);
-  const isAlone = waiting.lanes.get(lane)?.lines.size === 1;
-  if (isAlone && (isHead ? elsewhere.length < led.length : waiting.lanes.size === 1)) return;
+  const isAlone = waiting.lanes.size === 1 && waiting.lanes.get(lane)?.lines.size === 1;
+  if (isAlone && (isHead ? elsewhere.length < led.length : backfilled > 0)) return;
   const seq = draft.nextSeq;
   const turns = isHead
     ? { led: [{ lane, seq }, ...elsewhere].slice(0, LANES_REMEMBERED), backfilled }
