@@ -60,6 +60,16 @@ describe('lendIdle', () => {
     expect(statuses(guest)).toEqual(['running']);
   });
 
+  it('starts a job when a guest that could have outstayed the lease finishes', () => {
+    const { site, inside, statuses } = booked(hosts(1), { lendIdle: true });
+    const guest = site.submit();
+    site.runTo(4900);
+    const own = inside();
+    expect(statuses(own, guest)).toEqual(['queued', 'running']);
+    site.call(finishJob, bob, guest.id);
+    expect(statuses(own)).toEqual(['running']);
+  });
+
   it('uses a host or an item that no guest has', () => {
     const gpus = hosts(2, { resources: { gpu: 2 } });
     const { site, inside } = booked(gpus, { lendIdle: true, reservations: [{ count: 2 }] });

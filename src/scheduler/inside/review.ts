@@ -1,6 +1,6 @@
 import type { Allocation } from '../../model/allocation.ts';
 import type { Write } from '../../model/change.ts';
-import type { Lease } from '../../model/lease.ts';
+import { type Lease, lendsUntil } from '../../model/lease.ts';
 import { sortedBy } from '../../model/lists.ts';
 import { reclaimNow } from '../lending/runs.ts';
 import { leaseEndsAt } from '../state/agenda.ts';
@@ -21,13 +21,12 @@ function needsReview({ state }: View, lease: Lease): boolean {
 export function leasesBehind(view: View, write: Write, schedules: readonly Schedule[]): string[] {
   const { state, now } = view;
   if (write.kind === 'jobs' && write.record.lease !== null) return [write.record.lease];
-  const isProvider = write.kind === 'providers';
+  // Only a lease that lends cares about its neighbours.
   const nearby = schedules
-    .filter(({ keptBack, awaiting }) =>
-      isProvider ? !state.insiders.isEmpty : keptBack.size > 0 || awaiting.size > 0,
-    )
+    .filter(({ awaiting }) => !state.insiders.isEmpty || awaiting.size > 0)
     .flatMap(({ bookings }) => bookings.overlapping(now, now + 1))
-    .flatMap(({ owner }) => state.records.leases.get(owner) ?? []);
+    .flatMap(({ owner }) => state.records.leases.get(owner) ?? [])
+    .filter((lease) => write.kind === 'providers' || lendsUntil(lease) !== null);
   if (write.kind === 'leases') nearby.push(write.record);
   return nearby.filter((lease) => needsReview(view, lease)).map(({ id }) => id);
 }

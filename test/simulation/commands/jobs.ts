@@ -1,4 +1,5 @@
 import type { Job } from '../../../src/model/job.ts';
+import type { Lease } from '../../../src/model/lease.ts';
 import {
   createJob,
   deleteJob,
@@ -6,6 +7,7 @@ import {
   releaseJob,
   renewJob,
 } from '../../../src/scheduler/lending/commands.ts';
+import { allocationsOf, jobsOn } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';
 import { type Generator, type Request, request } from '../step.ts';
@@ -44,7 +46,11 @@ function onJob(
 function submitInside(random: Random, world: World) {
   const started = world.all('leases').filter(({ activeSince }) => activeSince !== null || random.chance(0.1));
   const caller = anyone(random, world);
-  const holding = random.pick(started.filter(({ project }) => caller.admin || project in caller.projects));
+  const open = started.filter(({ project }) => caller.admin || project in caller.projects);
+  const hasGuests = (lease: Lease) =>
+    lease.lendIdle &&
+    allocationsOf(lease).some(({ provider }) => jobsOn(world, world.find('providers', provider)!).length > 0);
+  const holding = random.maybe(0.7, random.pick(open.filter(hasGuests))) ?? random.pick(open);
   const [input] = (holding && submit(random, world)?.args) ?? [];
   if (!input) return undefined;
   const { resources = { cpu: 2000 } } = random.pick(holding!.reservations);
