@@ -10,6 +10,7 @@ import { chooseGaps, type Gap, takesAnyEndless } from './gap-choice.ts';
 import { copiesWantedOn, hasRoomNow, jobShareOn } from './job-share.ts';
 import { type Holds, heldFrom, leavesAt, NO_HOLDS } from './queue/holds.ts';
 import { providersFor } from './queue/lanes.ts';
+import { mayTrade, tradedGaps } from './queue/trades.ts';
 
 export interface JobPlace {
   readonly allocations: readonly Allocation[];
@@ -88,6 +89,14 @@ export function gapsOn(
   return gaps;
 }
 
+function gapsByTrade(view: View, job: Job, holds: Holds, among: readonly Schedule[]): Gap[] {
+  const size = sizeOf(job);
+  const gaps = among.flatMap((schedule) => gapsOn(view, schedule, job.demand, holds, job));
+  if (gaps.length < job.demand.count) return [];
+  const hosts = providersFor(view.state.inventory, job).all;
+  return tradedGaps(view, hosts, gaps).filter((gap) => suits(gap, size, view.now));
+}
+
 /** A job's own providers, then where the calendar leaves it longest; or null if all its copies cannot start now without delaying a head. */
 export function placeJob(
   view: View,
@@ -109,8 +118,10 @@ export function placeJob(
     }
     if (endless >= demand.count && takesEndless) break;
   }
-  if (gaps.length < demand.count) return null;
-  const chosen = chooseGaps(view, job, gaps);
+  const usable =
+    gaps.length < demand.count && mayTrade(view, job) ? gapsByTrade(view, job, holds, among) : gaps;
+  if (usable.length < demand.count) return null;
+  const chosen = chooseGaps(view, job, usable);
   const until = Math.min(...chosen.map((gap) => gap.neededAt));
   return {
     allocations: chosen.map(({ allocation }, copy) => ({ ...allocation, copy })),

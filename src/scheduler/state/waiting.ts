@@ -1,6 +1,6 @@
 import { LeastTree } from '../../capacity/least-tree.ts';
 import type { Demand } from '../../model/allocation.ts';
-import { type Job, remainingSeconds } from '../../model/job.ts';
+import { isDivisible, type Job, remainingSeconds } from '../../model/job.ts';
 import { classesOf, rowOf, sizeOf } from './job-size.ts';
 
 export interface Entry {
@@ -9,16 +9,31 @@ export interface Entry {
   readonly size: readonly number[];
 }
 
+const FREE_SECONDS = 3600;
+const HANDICAP_PER_SECOND = 4;
+const MAX_HANDICAP_SECONDS = 7 * 86_400;
+
+/**
+ * The time from which a job's wait counts. A long job that must run in one piece idles much while room is
+ * held for it, so it first waits in proportion to its length.
+ */
+function waitsSince(job: Job): number {
+  const excess = isDivisible(job) ? 0 : Math.max(0, remainingSeconds(job) - FREE_SECONDS);
+  return job.createdAt + Math.min(MAX_HANDICAP_SECONDS, HANDICAP_PER_SECOND * excess);
+}
+
+/** Jobs that have not run yet backfill first, the shortest first. Those that would resume follow by age. */
+function backfillSeconds(job: Job): number {
+  return job.ranSeconds > 0 ? Infinity : Math.min(remainingSeconds(job), Number.MAX_SAFE_INTEGER);
+}
+
 /** One project's jobs in a lane, in two orders. Both put a higher priority first. */
 export class Line {
-  readonly oldestFirst = new LeastTree<Entry>((a, b) => b.job.priority - a.job.priority);
-  /** For backfill. Jobs that have not run yet come before those that would pay for one more resume. */
+  readonly oldestFirst = new LeastTree<Entry>(
+    (a, b) => b.job.priority - a.job.priority || waitsSince(a.job) - waitsSince(b.job),
+  );
   readonly shortestFirst = new LeastTree<Entry>(
-    ({ job: a }, { job: b }) =>
-      b.priority - a.priority ||
-      Math.sign(a.ranSeconds) - Math.sign(b.ranSeconds) ||
-      remainingSeconds(a) - remainingSeconds(b) ||
-      0,
+    (a, b) => b.job.priority - a.job.priority || backfillSeconds(a.job) - backfillSeconds(b.job) || 0,
   );
 }
 

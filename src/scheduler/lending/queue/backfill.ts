@@ -9,6 +9,7 @@ import { hasRoomNow } from '../job-share.ts';
 import { earlier, isAlive } from './heads.ts';
 import type { Holds } from './holds.ts';
 import { providersFor } from './lanes.ts';
+import { tradedGaps } from './trades.ts';
 import { backfillRank } from './turns.ts';
 
 export interface Start {
@@ -25,15 +26,24 @@ export function openProviders({ state, now }: View, lane: Lane): Schedule[] {
 }
 
 /** Says whether a job of some size could start. Sizes with the same amounts share one look at the providers. */
-function roomIn(view: View, open: readonly Schedule[], holds: Holds): (size: JobSize) => boolean {
+function roomIn(view: View, lane: Lane, open: readonly Schedule[], holds: Holds): (size: JobSize) => boolean {
   const known = new Map<string, Gap[]>();
+  let traded: Gap[] | undefined;
   return (size) => {
     const { demand } = size;
     const key = demand.resources ? `${demand.count} ${Object.values(demand.resources)}` : '';
     const gaps = known.get(key) ?? open.flatMap((schedule) => gapsOn(view, schedule, demand, holds));
     known.set(key, gaps);
-    let missing = demand.count;
-    return gaps.length >= missing && gaps.some((gap) => suits(gap, size, view.now) && --missing === 0);
+    if (gaps.length < demand.count) return false;
+    const areEnough = (some: readonly Gap[]): boolean => {
+      let missing = demand.count;
+      return some.some((gap) => suits(gap, size, view.now) && --missing === 0);
+    };
+    if (areEnough(gaps)) return true;
+    // Trades lengthen only gaps that outlast any notice.
+    if (demand.resources || size.gapSeconds <= view.policy.maxNoticeSeconds) return false;
+    traded ??= tradedGaps(view, providersFor(view.state.inventory, lane).all, gaps);
+    return areEnough(traded);
   };
 }
 
@@ -47,7 +57,7 @@ export function backfill(
   let best: (Start & { rank: number[] }) | undefined;
   for (const [lane, open] of openByLane) {
     if (open.length === 0) continue;
-    const hasRoom = roomIn(view, open, holds);
+    const hasRoom = roomIn(view, lane, open, holds);
     const admits = (row: readonly number[]): boolean => {
       const size = sizeIn(row, lane.demand);
       return size.priority > abovePriority && hasRoom(size);

@@ -10,17 +10,19 @@ import { NO_HOLDS } from './holds.ts';
 import { lanesAround } from './lanes.ts';
 import { passing, recallOvertakers } from './overtaking.ts';
 import { Plan } from './plan.ts';
+import { completeTrades, mayTrade } from './trades.ts';
 import { takeTurn } from './turns.ts';
 
 function start(draft: Draft, { job, place }: Start, plan: Plan, isHead: boolean): 'started' {
   takeTurn(draft, job, isHead);
-  startRun(
+  const started = startRun(
     draft,
     job,
     place.allocations,
     place.expectedUntil,
     passing(job, plan.heads, place.heldFrom, draft.now),
   );
+  if (mayTrade(draft, job)) completeTrades(draft, started);
   return 'started';
 }
 
