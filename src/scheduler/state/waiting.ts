@@ -1,16 +1,19 @@
 import { LeastTree } from '../../capacity/least-tree.ts';
 import type { Demand } from '../../model/allocation.ts';
 import { isDivisible, type Job, remainingSeconds } from '../../model/job.ts';
+import { compareScores } from '../../model/lists.ts';
 import { classesOf, rowOf, sizeOf } from './job-size.ts';
 
 export interface Entry {
   readonly job: Job;
   readonly serial: number;
   readonly size: readonly number[];
+  readonly backfillOrder: readonly number[];
 }
 
-const FREE_SECONDS = 3600;
-const HANDICAP_PER_SECOND = 4;
+const FREE_SECONDS = 15 * 60;
+const HANDICAP_PER_SECOND = 8;
+const SHORT_SECONDS = 3600;
 const MAX_HANDICAP_SECONDS = 7 * 86_400;
 
 /**
@@ -22,9 +25,17 @@ function waitsSince(job: Job): number {
   return job.createdAt + Math.min(MAX_HANDICAP_SECONDS, HANDICAP_PER_SECOND * excess);
 }
 
-/** Jobs that have not run yet backfill first, the shortest first. Those that would resume follow by age. */
-function backfillSeconds(job: Job): number {
-  return job.ranSeconds > 0 ? Infinity : Math.min(remainingSeconds(job), Number.MAX_SAFE_INTEGER);
+/**
+ * The order of backfill:
+ * 1. the highest priority;
+ * 2. jobs that have not run yet, before those that would pay for one more resume;
+ * 3. short jobs, the shortest first;
+ * 4. the hardest to place: the widest, or the longest of those that must run in one piece.
+ */
+function backfillOrderOf(job: Job): number[] {
+  const seconds = remainingSeconds(job);
+  if (job.ranSeconds === 0 && seconds <= SHORT_SECONDS) return [-job.priority, 0, seconds];
+  return [-job.priority, job.ranSeconds === 0 ? 1 : 2, isDivisible(job) ? -job.demand.count : -seconds];
 }
 
 /** One project's jobs in a lane, in two orders. Both put a higher priority first. */
@@ -32,9 +43,7 @@ export class Line {
   readonly oldestFirst = new LeastTree<Entry>(
     (a, b) => b.job.priority - a.job.priority || waitsSince(a.job) - waitsSince(b.job),
   );
-  readonly shortestFirst = new LeastTree<Entry>(
-    (a, b) => b.job.priority - a.job.priority || backfillSeconds(a.job) - backfillSeconds(b.job) || 0,
-  );
+  readonly forBackfill = new LeastTree<Entry>((a, b) => compareScores(a.backfillOrder, b.backfillOrder));
 }
 
 /** The waiting jobs that differ only in count, amounts and times, and so draw on the same providers. */
@@ -89,9 +98,9 @@ export class Waiting {
       lines: new Map(),
     };
     const line = lane.lines.get(job.project) ?? new Line();
-    const entry = { job, serial: job.serial, size: rowOf(sizeOf(job)) };
+    const entry = { job, serial: job.serial, size: rowOf(sizeOf(job)), backfillOrder: backfillOrderOf(job) };
     line.oldestFirst.insert(entry);
-    line.shortestFirst.insert(entry);
+    line.forBackfill.insert(entry);
     lane.lines.set(job.project, line);
     lane.size++;
     this.lanes.set(key, lane);
@@ -104,7 +113,7 @@ export class Waiting {
     const lane = this.lanes.get(laneKeyOf(job)) as Lane;
     const line = lane.lines.get(job.project) as Line;
     line.oldestFirst.remove(entry);
-    line.shortestFirst.remove(entry);
+    line.forBackfill.remove(entry);
     if (!line.oldestFirst.least) lane.lines.delete(job.project);
     if (--lane.size === 0) this.lanes.delete(lane.key);
     this.entries.delete(job.id);

@@ -56,10 +56,10 @@ describe('the order of the queue', () => {
 
   it.each([
     ['lets a short job lead a long one that cannot be shelved', HOUR, '1SL'],
-    ['lets the long one lead once it has aged', 5 * HOUR, '1LS'],
+    ['lets the long one lead once it has aged', 15 * HOUR, '1LS'],
   ])('%s', (_, later, order) => {
     const site = new Site(hosts(1));
-    site.submit(job({ name: '1', durationSeconds: 6 * HOUR }));
+    site.submit(job({ name: '1', durationSeconds: 16 * HOUR }));
     site.submit(job({ name: 'L', durationSeconds: 2 * HOUR, onReclaim: 'requeue' }));
     site.runTo(later);
     site.submit(job({ name: 'S', durationSeconds: 60 }));

@@ -47,7 +47,7 @@ function roomIn(view: View, lane: Lane, open: readonly Schedule[], holds: Holds)
   };
 }
 
-/** The next job above a priority that can start without delaying a head: each project offers its shortest. */
+/** The next job above a priority that can start without delaying a head: each project offers its first. */
 export function backfill(
   view: View,
   openByLane: ReadonlyMap<Lane, readonly Schedule[]>,
@@ -62,8 +62,8 @@ export function backfill(
       const size = sizeIn(row, lane.demand);
       return size.priority > abovePriority && hasRoom(size);
     };
-    for (const { shortestFirst } of lane.lines.values()) {
-      shortestFirst.find(admits, ({ job }) => {
+    for (const { forBackfill } of lane.lines.values()) {
+      forBackfill.find(admits, ({ job }) => {
         const place = isAlive(view, job) && placeJob(view, job, holds, open);
         if (place) best = earlier(best, { job, place, rank: backfillRank(view.state, job) });
         return Boolean(place);
