@@ -1,3 +1,27 @@
+CREATE TABLE "grants" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"serial" bigint NOT NULL,
+	"driver" text COLLATE "C" NOT NULL,
+	"lease" text COLLATE "C",
+	"job" text COLLATE "C",
+	"source" text NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"user_name" text COLLATE "C",
+	"allocation" jsonb NOT NULL,
+	"starts_at" timestamp with time zone NOT NULL,
+	"ends_at" timestamp with time zone,
+	"deadline" timestamp with time zone,
+	"want" text NOT NULL,
+	"state" text,
+	"busy" boolean,
+	"message" text,
+	"is_entered" boolean NOT NULL,
+	"is_blocked" boolean NOT NULL,
+	"answer_by" timestamp with time zone,
+	"forget_at" timestamp with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "jobs" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"version" bigint NOT NULL,
@@ -26,6 +50,8 @@ CREATE TABLE "jobs" (
 	"ran_seconds" bigint NOT NULL,
 	"reclaims" bigint NOT NULL,
 	"checkpoint" text,
+	"work" jsonb,
+	"exit_code" bigint,
 	"reason" text
 );
 --> statement-breakpoint
@@ -51,6 +77,8 @@ CREATE TABLE "leases" (
 	"hold_until" timestamp with time zone,
 	"warn_before_seconds" bigint NOT NULL,
 	"warned_end" timestamp with time zone,
+	"is_confirming" boolean NOT NULL,
+	"failures" jsonb NOT NULL,
 	"lend_idle" boolean NOT NULL,
 	"lent_until" timestamp with time zone,
 	"release_if_idle_seconds" bigint,
@@ -117,6 +145,7 @@ CREATE TABLE "tokens" (
 	"user_name" text COLLATE "C",
 	"project" text COLLATE "C",
 	"role" text,
+	"driver" text COLLATE "C",
 	"created_at" timestamp with time zone NOT NULL,
 	"expires_at" timestamp with time zone
 );
@@ -164,7 +193,12 @@ CREATE TABLE "providers" (
 	"numa" jsonb NOT NULL,
 	"attached_to" text,
 	"owner" text COLLATE "C",
-	"open_within_seconds" bigint NOT NULL
+	"open_within_seconds" bigint NOT NULL,
+	"driver" text COLLATE "C",
+	"confirm_within_seconds" bigint NOT NULL,
+	"driver_labels" jsonb NOT NULL,
+	"is_draining" boolean NOT NULL,
+	"is_unreachable" boolean NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX "jobs_in_order" ON "jobs" USING btree ("serial");--> statement-breakpoint

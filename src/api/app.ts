@@ -51,9 +51,17 @@ export function createApp(services: Services): Hono {
   addOpenRoutes(app, services);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);
-    app.on(method, path.replace(/\{(\w+)\}/, ':$1'), async (c) =>
-      route.handle(c, await credentialOf(c), services),
-    );
+    app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {
+      const credential = await credentialOf(c);
+      // What a token is for never changes, so the hint can decide this.
+      if (credential.hint.driver !== undefined && !route.isForDrivers) {
+        throw new Refusal(
+          'forbidden',
+          "A driver's token reaches only its own grants and providers; use another token",
+        );
+      }
+      return route.handle(c, credential, services);
+    });
   }
   app.notFound(async (c) => {
     if (c.req.path.startsWith(`${API_ROOT}/`)) await credentialOf(c);

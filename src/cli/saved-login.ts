@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { Failure, usageFailure } from './failure.ts';
+import { writePrivately } from './private-file.ts';
 import type { Environment } from './terminal.ts';
 
 export interface Login {
@@ -19,15 +19,10 @@ export function loginPath(env: Environment): string {
 /** Replaces the saved login in one step, readable by its owner alone. Returns the file's path. */
 export async function saveLogin(env: Environment, login: Login): Promise<string> {
   const path = loginPath(env);
-  const draft = `${path}.${randomUUID()}`;
-  const content = `${JSON.stringify({ url: serverUrl(login.url), token: login.token }, null, 2)}\n`;
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    await writeFile(draft, content, { mode: 0o600, flag: 'wx', flush: true });
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  await writePrivately(
+    path,
+    `${JSON.stringify({ url: serverUrl(login.url), token: login.token }, null, 2)}\n`,
+  );
   return path;
 }
 

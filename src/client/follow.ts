@@ -67,7 +67,8 @@ export async function* follow(
   while (!signal?.aborted) {
     let failure: Error | undefined;
     try {
-      last ??= (await transport.json<Page<unknown>>('GET', '/projects', { query: { limit: 1 }, signal })).seq;
+      last ??= (await transport.json<Page<unknown>>('GET', '/providers', { query: { limit: 1 }, signal }))
+        .seq;
       const headers = { accept: 'text/event-stream', 'last-event-id': String(last) };
       const response = await transport.send('GET', '/events', { query: { type }, headers, signal });
       waitMs = FIRST_WAIT_MS;

@@ -8,7 +8,13 @@ import {
   type Update,
 } from './collection.ts';
 import { type FollowOptions, type FollowQuery, follow } from './follow.ts';
-import { type CallOptions, type ClientOptions, type PostOptions, Transport } from './transport.ts';
+import {
+  type CallOptions,
+  type ClientOptions,
+  type MatchOptions,
+  type PostOptions,
+  Transport,
+} from './transport.ts';
 import type * as wire from './types.ts';
 
 export { collect } from './collection.ts';
@@ -72,6 +78,11 @@ export interface Client {
     /** Follows live, and reconnects without missing an event. */
     follow(query?: FollowQuery, options?: FollowOptions): AsyncGenerator<wire.LeaseholdEvent, void>;
   };
+  /** The grants that a driver should enforce. */
+  grants(driver: string): Listing<wire.Grant, wire.GrantQuery> &
+    Pick<Collection<wire.Grant, never>, 'get'> & {
+      report(id: string, body: wire.GrantReport, options?: MatchOptions): Promise<wire.Grant>;
+    };
   /** What would become of a lease, and why. It holds nothing. */
   forecast(body: wire.ForecastRequest, options?: PostOptions): Promise<wire.Forecast>;
   /** The starts at which some reservations fit, earliest first. */
@@ -131,6 +142,10 @@ export function createClient(settings: ClientOptions): Client {
     events: {
       ...new Endpoint<wire.LeaseholdEvent>(transport, '/events').listing(),
       follow: (query, options) => follow(transport, query, options),
+    },
+    grants(driver) {
+      const grants = new Endpoint<wire.Grant>(transport, `/drivers/${encodeURIComponent(driver)}/grants`);
+      return { ...grants.listing(), get: grants.collection().get, report: grants.put() };
     },
     forecast: (body, options) => transport.json('POST', '/forecast', { ...options, body }),
     offers: (body, options) => transport.json('POST', '/offers', { ...options, body }),

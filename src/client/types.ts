@@ -23,6 +23,7 @@ export type {
   CalendarRowsQuery,
 } from '../model/wire/calendar.ts';
 export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
+export type { GrantQuery, GrantReply as Grant, ReportRequest as GrantReport } from '../model/wire/grants.ts';
 export type {
   JobPatchRequest,
   JobQuery,

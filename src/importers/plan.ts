@@ -1,7 +1,7 @@
 import { isByteClass, plainAmount } from '../model/amounts.ts';
 import { isoDuration } from '../model/durations.ts';
 import { type MapPatch, mergeMap, withFields } from '../model/patch.ts';
-import { GPU, namesIn } from '../model/provider.ts';
+import { DEFAULT_CONFIRM_WITHIN_SECONDS, GPU, namesIn } from '../model/provider.ts';
 import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
 import type { Entry } from './entry.ts';
 
@@ -35,6 +35,8 @@ const BLANK: Omit<Whole, 'name'> = {
   attachedTo: null,
   owner: null,
   openWithin: isoDuration(0),
+  driver: null,
+  confirmWithin: isoDuration(DEFAULT_CONFIRM_WITHIN_SECONDS),
 };
 
 function mapValues<T, U>(

@@ -50,6 +50,8 @@ export interface HistoryQuery<K extends HistoryKind> {
 export interface EventQuery {
   /** These projects' events and the providers'; null for all. */
   readonly projects: readonly string[] | null;
+  /** In place of those, only what is about this driver's grants and providers. */
+  readonly driver?: string | undefined;
   readonly types?: readonly EventType[] | undefined;
   /** Left out, it starts at the oldest event that is kept. One that is pruned, or ahead of the log, is `gone`. */
   readonly after?: number | undefined;

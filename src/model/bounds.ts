@@ -25,6 +25,10 @@ export const BOUNDS = {
   occurrences: 1000,
   /** Over all the occurrences of a series. */
   seriesCopies: 10_000,
+  /** Of a job's command: how many, and how long each, as is each value of its `env`. */
+  arguments: 1024,
+  argumentLength: 65_536,
+  variables: 256,
   calendarSlots: 10_000,
   offers: 100,
   /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */
@@ -35,6 +39,7 @@ export const BOUNDS = {
   releaseIfIdleSeconds: 30 * DAY,
   cleaningTimeSeconds: 7 * DAY,
   reclaimMarginSeconds: DAY,
+  confirmWithinSeconds: DAY,
   liveObjectsPerProject: 1_000_000,
 } as const;
 

@@ -1,4 +1,5 @@
 import type { Cleaning } from './allocation.ts';
+import type { Grant } from './grant.ts';
 import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
 import { isUnfinishedLease, LEASE_STATUSES, type Lease } from './lease.ts';
 import type { Maintenance } from './maintenance.ts';
@@ -17,6 +18,7 @@ export interface Records {
   cleanings: Cleaning;
   maintenance: Maintenance;
   jobs: Job;
+  grants: Grant;
 }
 
 export type Kind = keyof Records;
@@ -32,6 +34,7 @@ export const KINDS: readonly Kind[] = [
   'cleanings',
   'maintenance',
   'jobs',
+  'grants',
 ];
 
 export const EVENT_TYPES = [
@@ -40,6 +43,7 @@ export const EVENT_TYPES = [
   ...LEASE_STATUSES.map((status) => `lease.${status}` as const),
   'job.created' as const,
   ...JOB_STATUSES.map((status) => `job.${status}` as const),
+  ...(['grant.created', 'grant.updated'] as const),
 ];
 
 export type EventType = (typeof EVENT_TYPES)[number];

@@ -41,6 +41,14 @@ export interface Run {
 /** The place in its lease that a waiting job gets at `start`, once the guests there have left. */
 export type Earmark = Required<Pick<Run, 'start' | 'allocations' | 'rooms'>>;
 
+/** What a driver runs. A command in one string is for a shell. */
+export interface Work {
+  readonly command?: string | readonly string[] | undefined;
+  readonly image?: string | undefined;
+  readonly env?: Readonly<Record<string, string>> | undefined;
+  readonly workdir?: string | undefined;
+}
+
 export interface Job extends Holding {
   readonly status: JobStatus;
   readonly demand: Demand;
@@ -63,6 +71,9 @@ export interface Job extends Holding {
   readonly ranSeconds: number;
   readonly reclaims: number;
   readonly checkpoint: string | null;
+  /** Null if it only holds capacity for its caller. */
+  readonly work: Work | null;
+  readonly exitCode: number | null;
   /** Why it is being reclaimed, or why it ended. It never names another project. */
   readonly reason: string | null;
 }

@@ -53,6 +53,10 @@ export interface Lease extends Holding {
   readonly idleSince: number | null;
   /** When `lease.expiring` was sent for this idle stretch. */
   readonly idleWarnedAt: number | null;
+  /** It is `starting`, clear of jobs, and waits only for drivers. */
+  readonly isConfirming: boolean;
+  /** The providers whose drivers could not give it its capacity, latest last. It is not placed on them again. */
+  readonly failures: readonly { readonly provider: string; readonly message: string }[];
   /** The series that it is an occurrence of. */
   readonly series: string | null;
 }
@@ -63,6 +67,10 @@ export function isUnfinishedLease(lease: Lease): boolean {
 
 export function hasStarted(lease: Lease): boolean {
   return lease.status === 'starting' || lease.status === 'active' || lease.status === 'ending';
+}
+
+export function hasFailedOn({ failures }: Lease, provider: string): boolean {
+  return failures.some((failure) => failure.provider === provider);
 }
 
 export function endOf(lease: Lease): number {

@@ -27,7 +27,7 @@ export interface User {
   readonly disabled: boolean;
 }
 
-/** A person's token has `user`; a program's has `project` and `role`; any other has only `role`. */
+/** A person's token has `user`; a program's has `project` and `role`; a driver's has `driver` and `role`; an administrator's only `role`. */
 export interface Token {
   readonly id: string;
   readonly version: number;
@@ -36,7 +36,8 @@ export interface Token {
   readonly name: string | null;
   readonly user: string | null;
   readonly project: string | null;
-  readonly role: Role | 'admin' | null;
+  readonly role: Role | 'admin' | 'driver' | null;
+  readonly driver: string | null;
   readonly createdAt: number;
   readonly expiresAt: number | null;
 }
@@ -48,6 +49,8 @@ export interface Caller {
   readonly user: string | null;
   readonly admin: boolean;
   readonly projects: Readonly<Record<string, Role>>;
+  /** The name of the driver whose token it is. */
+  readonly driver?: string;
 }
 
 /** The project that an administrator books in by default. It needs no creating. */

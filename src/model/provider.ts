@@ -3,10 +3,12 @@ import { plainAmount, type Resources, UNIT } from './amounts.ts';
 import { type Labels, type Lookup, labelLookup } from './selectors.ts';
 
 export const PROVIDER_KINDS = ['host', 'pool'] as const;
-export const PROVIDER_STATUSES = ['up', 'draining', 'down'] as const;
+export const PROVIDER_STATUSES = ['up', 'draining', 'down', 'unreachable'] as const;
 
 /** The one class whose units are items even when they are given no names. */
 export const GPU = 'gpu';
+
+export const DEFAULT_CONFIRM_WITHIN_SECONDS = 300;
 
 export interface NumaCell {
   readonly cpus: readonly number[];
@@ -32,6 +34,24 @@ export interface Provider {
   readonly owner: string | null;
   /** Other projects may lease an owned provider for windows that end within this long of now. */
   readonly openWithinSeconds: number;
+  /** The name of the driver that enforces it. */
+  readonly driver: string | null;
+  readonly confirmWithinSeconds: number;
+  /** The keys of the labels that its driver set, and may change. */
+  readonly driverLabels: readonly string[];
+  /** These two outlast a graver `status`, which shows only the gravest. */
+  readonly isDraining: boolean;
+  readonly isUnreachable: boolean;
+}
+
+/** The provider with its status worked out again. It is down if it says so. */
+export function withStanding(
+  provider: Provider,
+  standing: Partial<Pick<Provider, 'isDraining' | 'isUnreachable'>>,
+): Provider {
+  const { isDraining = provider.isDraining, isUnreachable = provider.isUnreachable } = standing;
+  const lesser = isUnreachable ? 'unreachable' : isDraining ? 'draining' : 'up';
+  return { ...provider, isDraining, isUnreachable, status: provider.status === 'down' ? 'down' : lesser };
 }
 
 /** Every item of a provider, working or not. */

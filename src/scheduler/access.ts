@@ -1,6 +1,7 @@
 import { BOUNDS } from '../model/bounds.ts';
 import type { Holding } from '../model/holding.ts';
 import { ADMIN_PROJECT, type Caller, type Project, roleIn, type Token } from '../model/people.ts';
+import type { Provider } from '../model/provider.ts';
 import { invalid, Refusal } from '../model/refusal.ts';
 import type { Labels } from '../model/selectors.ts';
 import type { Draft, View } from './state/draft.ts';
@@ -22,8 +23,10 @@ function callerOf({ state }: View, token: Token): Caller {
       throw new Refusal('unauthenticated', 'This user is disabled; ask an administrator');
     return { actor: user.name, user: user.name, admin: user.admin, projects: user.projects };
   }
-  const { project, role } = token;
-  const projects = project !== null && role !== null && role !== 'admin' ? { [project]: role } : {};
+  const { project, role, driver } = token;
+  if (driver !== null) return { actor: `driver:${driver}`, user: null, admin: false, projects: {}, driver };
+  const projects =
+    project !== null && role !== null && role !== 'admin' && role !== 'driver' ? { [project]: role } : {};
   return { actor: `token:${token.name ?? token.id}`, user: null, admin: role === 'admin', projects };
 }
 
@@ -38,6 +41,19 @@ export function identify(view: View, tokenHash: string): Caller {
 
 export function requireAdmin(caller: Caller, action: string): void {
   if (!caller.admin) throw new Refusal('forbidden', `Only an administrator may ${action}`);
+}
+
+export function requireDriver(caller: Caller, driver: string): void {
+  if (caller.admin || caller.driver === driver) return;
+  throw new Refusal(
+    'forbidden',
+    `Only the driver ${JSON.stringify(driver)}, or an administrator, may reach its grants`,
+  );
+}
+
+/** A driver sees only its own providers, and everyone else all of them. */
+export function seesProvider({ driver }: Caller, provider: Pick<Provider, 'driver'>): boolean {
+  return driver === undefined || provider.driver === driver;
 }
 
 export function notFound(noun: string, key: string): Refusal {
@@ -74,7 +90,7 @@ export function ownersKnownTo(
   { policy }: Pick<View, 'policy'>,
   caller: Caller,
 ): (project: string) => boolean {
-  return (project) => policy.openCalendar || canSee(caller, { project });
+  return (project) => policy.openCalendar || caller.driver !== undefined || canSee(caller, { project });
 }
 
 export function allProjects({ state }: View): Project[] {

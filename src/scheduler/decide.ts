@@ -1,4 +1,5 @@
 import { SYSTEM_ACTOR } from '../model/people.ts';
+import { advanceGrant } from './grants/reach.ts';
 import { reviewInsides } from './inside/review.ts';
 import { advanceLease } from './leasing/lifecycle.ts';
 import { advanceJob } from './lending/runs.ts';
@@ -26,9 +27,11 @@ export function decide<T>(draft: Draft, command: Command<T>): T {
 
 /** Compares one record with what it should be by now. Running it again, or late, is harmless. */
 function reconcile(draft: Draft, { kind, id }: Due): void {
-  const { leases, jobs } = draft.state.records;
+  const { leases, jobs, grants } = draft.state.records;
   const lease = kind === 'leases' && leases.get(id);
   const job = kind === 'jobs' && jobs.get(id);
+  const grant = kind === 'grants' && grants.get(id);
+  if (grant) advanceGrant(draft, grant);
   if (lease) advanceLease(draft, lease);
   if (job) advanceJob(draft, job);
   if (job && job.lease !== null && job.earmark) reviewInsides(draft, [job.lease]);

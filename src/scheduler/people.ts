@@ -22,7 +22,13 @@ export type UserPatch = Fields<Omit<UserFields, 'projects'> & { projects: MapPat
 
 /** With neither `user` nor `role`, a person asks for a token of their own. */
 export interface TokenInput
-  extends Fields<{ name: string; user: string; project: string; role: Role | 'admin' }> {
+  extends Fields<{
+    name: string;
+    user: string;
+    project: string;
+    role: Role | 'admin' | 'driver';
+    driver: string;
+  }> {
   readonly hash: string;
   readonly expires?: Moment | { readonly afterSeconds: number } | undefined;
 }
@@ -133,27 +139,32 @@ export function deleteUser(draft: Draft, caller: Caller, name: string): User {
   return user;
 }
 
-function checkSubject(draft: Draft, { user, project, role }: Pick<Token, 'user' | 'project' | 'role'>): void {
-  if (user !== null) {
+function checkSubject(
+  draft: Draft,
+  { user, project, role, driver }: Pick<Token, 'user' | 'project' | 'role' | 'driver'>,
+): void {
+  if ((role === 'driver') !== (driver !== null)) {
+    throw invalid('driver', 'give the role "driver" and the name of the driver together');
+  } else if (user !== null) {
     if (role !== null || project !== null)
       throw invalid('user', "a person's token takes their roles; leave out project and role");
     if (!draft.state.records.users.has(user))
       throw invalid('user', `there is no user ${JSON.stringify(user)}; create them first`);
   } else if (role === null) {
     throw invalid('role', 'give a user, a project and a role, or the role "admin"');
-  } else if (role === 'admin') {
+  } else if (role === 'admin' || role === 'driver') {
     if (project !== null)
-      throw invalid('project', "an administrator's token belongs to no project; leave it out");
+      throw invalid('project', `a token with the role ${role} belongs to no project; leave it out`);
   } else if (project === null) {
     throw invalid('project', `name the project in which the token is a ${role}`);
   } else requireProject(draft, 'project', project);
 }
 
 export function createToken(draft: Draft, caller: Caller, input: TokenInput): Token {
-  const { project = null, role = null, name = null, hash, expires } = input;
+  const { project = null, role = null, driver = null, name = null, hash, expires } = input;
   const user = input.user ?? (role === null && project === null ? caller.user : null);
   if (user === null || user !== caller.user) requireAdmin(caller, 'make a token for anyone but yourself');
-  checkSubject(draft, { user, project, role });
+  checkSubject(draft, { user, project, role, driver });
   const expiresAt =
     expires === undefined
       ? null
@@ -170,6 +181,7 @@ export function createToken(draft: Draft, caller: Caller, input: TokenInput): To
     user,
     project,
     role,
+    driver,
     createdAt: draft.now,
     expiresAt,
   });

@@ -1,7 +1,9 @@
 import type { Window } from '../capacity/interval-tree.ts';
 import type { Write } from '../model/change.ts';
+import { isUncleared } from '../model/grant.ts';
 import { isWaiting, type Job } from '../model/job.ts';
 import { allocationsOf, endOf } from '../model/lease.ts';
+import { holdersBehind, syncGrants } from './grants/sync.ts';
 import { healLeases } from './healing/heal.ts';
 import { leasesBehind, reviewInsides } from './inside/review.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
@@ -24,6 +26,7 @@ function providersOf(write: Write): string[] {
     case 'leases':
       return allocationsOf(write.record).map(({ provider }) => provider);
     case 'cleanings':
+    case 'grants':
       return [write.record.allocation.provider];
     case 'maintenance':
       return [...write.record.providers];
@@ -57,6 +60,8 @@ class Changed {
   readonly queued = new Set<Job>();
   /** Something that the jobs inside these leases depend on. */
   readonly insides = new Set<string>();
+  /** Something that the grants of these leases and jobs depend on. */
+  readonly holders = new Set<string>();
   /** A lease of each of these series has changed. */
   readonly series = new Set<string>();
 
@@ -68,16 +73,23 @@ class Changed {
     const job = recordOf(change, 'jobs');
     if (job?.lease === null && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run))
       this.queued.add(job);
+    for (const id of holdersBehind(draft, change, undo, [...before, ...after])) this.holders.add(id);
     for (const id of leasesBehind(draft, change, [...before, ...after])) this.insides.add(id);
     for (const schedule of [...before, ...after]) {
       this.touched.add(schedule);
       for (const claimant of schedule.claimants.values()) this.queued.add(claimant.job);
     }
-    if (change.kind === 'providers' || change.kind === 'maintenance')
-      for (const schedule of after) this.altered.add(schedule);
+    if (change.kind === 'grants') {
+      if (undo.kind === 'grants' && isUncleared(undo.record))
+        for (const schedule of before) this.freed.add(schedule);
+      return;
+    }
     const lease = recordOf(change, 'leases');
-    if (lease?.series) this.series.add(lease.series);
     const earlier = recordOf(undo, 'leases');
+    const hasNewFailures = lease && earlier && lease.failures !== earlier.failures;
+    if (change.kind === 'providers' || change.kind === 'maintenance' || hasNewFailures)
+      for (const schedule of after) this.altered.add(schedule);
+    if (lease?.series) this.series.add(lease.series);
     if (lease && earlier && draft.state.records.leases.has(lease.id) && booksAlike(lease, earlier)) return;
     for (const schedule of change.kind === 'providers' ? after : before) {
       this.freed.add(schedule);
@@ -110,6 +122,8 @@ export function settle(draft: Draft): void {
       if (changed.altered.size > 0 || changed.unbooked.size > 0) {
         healLeases(draft, take(changed.altered), changed.unbooked);
         changed.unbooked.clear();
+      } else if (changed.holders.size > 0) {
+        syncGrants(draft, take(changed.holders));
       } else if (changed.insides.size > 0) {
         reviewInsides(draft, take(changed.insides));
       } else if (changed.touched.size > 0) {

@@ -13,7 +13,7 @@ export const NOTHING = z.strictObject({});
 export interface Description<Reply = unknown> {
   /** Its `operationId`. */
   readonly id: string;
-  /** The method and the path, with at most one parameter: `GET /leases/{id}`. */
+  /** The method and the path, with a `{name}`, an `{id}`, or the `{name}` of what the `{id}` is in. */
   readonly at: `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
   readonly summary: string;
   readonly description?: string;
@@ -26,6 +26,8 @@ export interface Description<Reply = unknown> {
   readonly statuses?: readonly (200 | 201)[];
   /** It also answers as `text/event-stream`. */
   readonly streams?: boolean;
+  /** A driver's token may call it. */
+  readonly isForDrivers?: boolean;
 }
 
 export interface Route extends Description {
@@ -49,6 +51,11 @@ export function keyIn(c: Context): string {
   return c.req.param('id') ?? c.req.param('name') ?? '';
 }
 
+/** The name that comes before the id in a request's path. */
+export function parentIn(c: Context): string {
+  return c.req.param('name') ?? '';
+}
+
 export function replyWith(c: Context, reply: object, status: 200 | 201 = 200): Response {
   if ('version' in reply) c.header('etag', `"${reply.version}"`);
   return c.body(JSON.stringify(reply), status, { 'content-type': 'application/json' });
@@ -58,6 +65,7 @@ export interface Reading<Query> extends Pick<Services, 'ledger'> {
   /** Good only until the first `await`. */
   readonly view: View;
   readonly caller: Caller;
+  readonly parent: string;
   readonly key: string;
   readonly query: Query;
 }
@@ -75,7 +83,7 @@ export function read<Query, Reply extends object>(spec: ReadSpec<Query, Reply>):
       const query = readUrl<unknown>(c.req.url, spec.query ?? NOTHING) as Query;
       // Wrapped, so that the ledger does not wait for a query that `look` sends it.
       const { reply } = await ledger.read((view) => ({
-        reply: spec.look({ view, caller: callerIn(view), key: keyIn(c), query, ledger }),
+        reply: spec.look({ view, caller: callerIn(view), parent: parentIn(c), key: keyIn(c), query, ledger }),
       }));
       return replyWith(c, await reply);
     },

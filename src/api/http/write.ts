@@ -13,12 +13,13 @@ import { readBody } from './body.ts';
 import { demandedVersion, idempotencyOf } from './conditions.ts';
 import { Abandoned, runErrand } from './errands.ts';
 import { withAdvice } from './no-capacity.ts';
-import { type Description, keyIn, NOTHING, type Route, replyWith } from './route.ts';
+import { type Description, keyIn, NOTHING, parentIn, type Route, replyWith } from './route.ts';
 import { readUrl } from './url.ts';
 
 interface Writing<Body, Found = never> {
   readonly draft: Draft;
   readonly caller: Caller;
+  readonly parent: string;
   readonly key: string;
   readonly body: Body;
   /** What `If-Match` demands, for a command that checks it before doing any work. */
@@ -54,7 +55,8 @@ interface UpsertSpec<Body, Item, Reply>
 }
 
 /** Projects take turns. A caller with several counts under the first. */
-function laneOf({ admin, projects }: Caller): string {
+function laneOf({ admin, projects, driver }: Caller): string {
+  if (driver !== undefined) return `driver:${driver}`;
   return admin ? ADMIN_PROJECT : (Object.keys(projects)[0] ?? '');
 }
 
@@ -122,7 +124,7 @@ async function commit<Body, Result, Reply, Found = never>(
       draft.actor = caller.actor;
       const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
       const result = ifMatching(ifMatch, before, (ifVersion) =>
-        spec.decide({ draft, caller, key, body, ifVersion, found: found?.() }),
+        spec.decide({ draft, caller, parent: parentIn(c), key, body, ifVersion, found: found?.() }),
       );
       return spec.present(result, draft);
     },

@@ -58,10 +58,13 @@ function header(name: string, description: string): Parameter {
 
 function parametersOf(route: Description, components: Components): Parameter[] {
   const { method, path } = methodAndPath(route);
-  const key = /\{(\w+)\}/.exec(path)?.[1];
-  const parameters: Parameter[] = key
-    ? [{ name: key, in: 'path', required: true, schema: { type: 'string' } }]
-    : [];
+  const keys = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => name as string);
+  const parameters: Parameter[] = keys.map((name) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: { type: 'string' },
+  }));
   const query = route.query ? components.convert(route.query) : {};
   for (const [name, { description, ...schema }] of Object.entries(query.properties ?? {}) as [
     string,
@@ -71,7 +74,7 @@ function parametersOf(route: Description, components: Components): Parameter[] {
     parameters.push({ name, in: 'query', required, description, explode: false, schema });
   }
   if (method === 'POST') parameters.push(header('Idempotency-Key', 'A retry with the same key counts once.'));
-  if (method !== 'GET' && key)
+  if (method !== 'GET' && keys.length > 0)
     parameters.push(header('If-Match', 'Refuses unless the object is at this `ETag`.'));
   if (route.streams) parameters.push(header('Last-Event-ID', 'Where a stream continues.'));
   return parameters;

@@ -41,6 +41,7 @@ function chunkReader(
     if (after === undefined || after === seq) return { text: '', upTo: seq, isCaughtUp: true };
     const page = await ledger.events({
       projects: visibleProjects(caller),
+      driver: caller.driver,
       types,
       after,
       limit: EVENTS_PER_CHUNK,

@@ -24,8 +24,13 @@ const list = read({
   query: eventQuery,
   reply: pageSchema(eventSchema),
   streams: true,
+  isForDrivers: true,
   async look({ view, caller, ledger, query: { type, limit, cursor, after } }) {
-    const scope = { projects: visibleProjects(caller), after: serialOf('events', cursor) ?? after };
+    const scope = {
+      projects: visibleProjects(caller),
+      driver: caller.driver,
+      after: serialOf('events', cursor) ?? after,
+    };
     const knowsOwner = ownersKnownTo(view, caller);
     const page = await ledger.events({ ...scope, types: type, limit });
     return ledgerPage('events', page, (change) => eventReply(change, knowsOwner));
@@ -53,6 +58,7 @@ const listOrFollow: Route = {
 
 export const eventRoutes: RouteGroup = {
   name: 'Events',
-  description: "Every change in order. A project sees its own events and the providers'.",
+  description:
+    "Every change in order. A project sees its own events and the providers'; a driver, those of its grants and providers.",
   routes: [listOrFollow],
 };

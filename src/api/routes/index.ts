@@ -2,6 +2,7 @@ import type { RouteGroup } from '../http/route.ts';
 import { adviceRoutes } from './advice.ts';
 import { calendarRoutes } from './calendar.ts';
 import { eventRoutes } from './events.ts';
+import { grantRoutes } from './grants.ts';
 import { jobRoutes } from './jobs.ts';
 import { leaseRoutes } from './leases.ts';
 import { maintenanceRoutes } from './maintenance.ts';
@@ -21,6 +22,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   jobRoutes,
   providerRoutes,
   maintenanceRoutes,
+  grantRoutes,
   eventRoutes,
   projectRoutes,
   userRoutes,

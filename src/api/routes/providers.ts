@@ -11,7 +11,7 @@ import {
   providersRequest,
   providersSchema,
 } from '../../model/wire/providers.ts';
-import { notFound, ownersKnownTo } from '../../scheduler/access.ts';
+import { notFound, ownersKnownTo, seesProvider } from '../../scheduler/access.ts';
 import {
   deleteProvider,
   patchProvider,
@@ -22,19 +22,25 @@ import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';
 
-/** Only administrators change providers, and they see every owner. */
+/** Only administrators and drivers change providers, and they see the owners. */
 function fullReply(provider: Provider): ProviderReply {
   return providerReply(provider, () => true);
 }
 
-const onProvider = { target: 'providers', reply: providerSchema, present: fullReply } as const;
+const onProvider = {
+  target: 'providers',
+  reply: providerSchema,
+  present: fullReply,
+  isForDrivers: true,
+} as const;
 
 export const providerRoutes: RouteGroup = {
   name: 'Providers',
-  description: 'Hosts and pools. Everyone reads them; administrators change them.',
+  description: 'Hosts and pools. Everyone reads them; administrators change them, and drivers their own.',
   routes: [
     read({
       id: 'listProviders',
+      isForDrivers: true,
       at: 'GET /providers',
       summary: 'List providers',
       query: providerQuery,
@@ -42,13 +48,16 @@ export const providerRoutes: RouteGroup = {
       look: ({ view, caller, query }) =>
         memoryPage(view, query, {
           name: 'providers',
-          items: view.state.inventory.matching(query.where),
+          items: view.state.inventory
+            .matching(query.where)
+            .filter(({ provider }) => seesProvider(caller, provider)),
           keyOf: nameOf,
           reply: ({ provider }) => providerReply(provider, ownersKnownTo(view, caller)),
         }),
     }),
     write({
       id: 'putProviders',
+      isForDrivers: true,
       at: 'PUT /providers',
       summary: 'Add or replace many providers',
       description: 'All of them are stored, or none. Providers that are not named stay as they are.',
@@ -63,12 +72,13 @@ export const providerRoutes: RouteGroup = {
     }),
     read({
       id: 'getProvider',
+      isForDrivers: true,
       at: 'GET /providers/{name}',
       summary: 'Read a provider',
       reply: providerSchema,
       look({ view, caller, key }) {
         const provider = view.state.records.providers.get(key);
-        if (!provider) throw notFound('provider', key);
+        if (!provider || !seesProvider(caller, provider)) throw notFound('provider', key);
         return providerReply(provider, ownersKnownTo(view, caller));
       },
     }),

@@ -8,13 +8,21 @@ export const siteRoutes: RouteGroup = {
   routes: [
     read({
       id: 'getMe',
+      isForDrivers: true,
       at: 'GET /me',
       summary: 'Who am I?',
       reply: meSchema,
-      look: ({ caller: { actor, user, admin, projects } }) => ({ actor, user, admin, projects }),
+      look: ({ caller: { actor, user, admin, projects, driver } }) => ({
+        actor,
+        user,
+        admin,
+        projects,
+        driver,
+      }),
     }),
     read({
       id: 'getBounds',
+      isForDrivers: true,
       at: 'GET /bounds',
       summary: 'Read every maximum',
       description: 'A request that goes past one is refused with its name.',

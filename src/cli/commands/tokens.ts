@@ -49,6 +49,7 @@ export function addTokensCommand(program: Command, terminal: Terminal): void {
         'reader, member (the default) or lead of the project; or admin',
         once(oneOf([...ROLES, 'admin'])),
       ),
+      flag('--driver <name>', 'for the agent or driver of this name').conflicts(['user', 'project', 'role']),
       flag('--name <name>', 'a name to call it by in other commands'),
       flag('--expires <when>', 'a duration such as 90d, or a time (default: never)'),
     ],
@@ -92,12 +93,13 @@ async function createWithSecret(client: Client, request: TokenRequest): Promise<
 }
 
 async function create({ client, clock, print, hint }: Session, flags: TokenFlags): Promise<void> {
-  const { user, project, name } = flags;
-  const role = flags.role ?? (project === undefined ? undefined : 'member');
+  const { user, project, driver, name } = flags;
+  const role = flags.role ?? (driver ? 'driver' : project === undefined ? undefined : 'member');
   const token = await createWithSecret(client, {
     user,
     project,
     role,
+    driver,
     name,
     expires: expiry(flags.expires, clock),
   });

@@ -26,6 +26,7 @@ export function eventLine(event: LeaseholdEvent, clock: Clock): string {
 function about({ data }: LeaseholdEvent, clock: Clock): string {
   if ('reservations' in data) return `${titleOf(data)}: ${holdsText(data)}, ${windowText(data, clock)}`;
   if ('reclaims' in data) return `${titleOf(data)}: ${jobNews(data, clock)}`;
+  if ('want' in data) return `${data.lease ? 'lease' : 'job'} on ${data.provider}: ${data.want}`;
   return `${data.name}: ${[data.status, amountsText(data.resources)].filter(Boolean).join(', ')}`;
 }
 

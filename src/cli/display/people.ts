@@ -38,7 +38,8 @@ export function userDetails(user: User): string[] {
   ]);
 }
 
-export function subjectText({ user, project, role }: Token): string {
+export function subjectText({ user, project, role, driver }: Token): string {
+  if (driver !== null) return `the driver ${driver}`;
   if (user !== null) return `user ${user}`;
   return project === null ? 'an administrator' : `a ${role} of ${project}`;
 }

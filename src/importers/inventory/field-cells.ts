@@ -12,6 +12,7 @@ const STATUSES: Record<Provider['status'], RegExp> = {
   up: /^(?:up|active|online|ready|available|ok|idle|alloc|allocated|mix|mixed)$/i,
   draining: /^drain(?:ing|ed)?$/i,
   down: /^(?:down|offline)$/i,
+  unreachable: /^unreachable$/i,
 };
 
 function readChoice<T extends string>(choices: Record<T, RegExp>, text: string, header: string): T {

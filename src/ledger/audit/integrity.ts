@@ -54,5 +54,7 @@ export const INTEGRITY_CHECKS: readonly Check[] = [
   HEAD_LOST,
   HEAD_ASTRAY,
   ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
-  ...['tokens', 'series', 'leases', 'jobs', 'maintenance'].map((table) => rowsBehindLog(table, 'id')),
+  ...['tokens', 'series', 'leases', 'jobs', 'maintenance', 'grants'].map((table) =>
+    rowsBehindLog(table, 'id'),
+  ),
 ].map((query) => ({ promise: 2, query }));

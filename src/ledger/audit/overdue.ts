@@ -7,7 +7,7 @@ const LEASES = `select format('The lease %s is still %s, though it was due at %s
   from leases, least(
     ends_at, hold_until,
     case when status <> 'held' then renew_by end,
-    case status when 'pending' then starts_at when 'starting' then ready_at end
+    case when status = 'pending' then starts_at when status = 'starting' and not is_confirming then ready_at end
   ) as due
   where ${UNFINISHED} and status <> 'ending' and due < ${LATE}`;
 

@@ -62,6 +62,8 @@ export const leases = pgTable(
     holdUntil: instant(),
     warnBeforeSeconds: whole().notNull(),
     warnedEnd: instant(),
+    isConfirming: boolean().notNull(),
+    failures: jsonb().$type<Lease['failures']>().notNull(),
     lendIdle: boolean().notNull(),
     lentUntil: instant(),
     releaseIfIdleSeconds: whole(),
@@ -98,6 +100,8 @@ export const jobs = pgTable(
     ranSeconds: whole().notNull(),
     reclaims: whole().notNull(),
     checkpoint: text(),
+    work: jsonb().$type<NonNullable<Job['work']>>(),
+    exitCode: whole(),
     reason: text(),
   },
   ({ serial, project, name }) => [

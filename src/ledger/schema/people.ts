@@ -27,6 +27,7 @@ export const tokens = pgTable('tokens', {
   user: key('user_name'),
   project: key(),
   role: text().$type<Token['role']>(),
+  driver: key(),
   createdAt: instant().notNull(),
   expiresAt: instant(),
 });

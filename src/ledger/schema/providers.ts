@@ -19,6 +19,11 @@ export const providers = pgTable('providers', {
   attachedTo: text(),
   owner: key(),
   openWithinSeconds: whole().notNull(),
+  driver: key(),
+  confirmWithinSeconds: whole().notNull(),
+  driverLabels: jsonb().$type<Provider['driverLabels']>().notNull(),
+  isDraining: boolean().notNull(),
+  isUnreachable: boolean().notNull(),
 });
 
 export const maintenance = pgTable('maintenance', {

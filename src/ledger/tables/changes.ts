@@ -1,4 +1,4 @@
-import { and, gt, inArray, isNotNull, isNull, lte, or, sql } from 'drizzle-orm';
+import { and, gt, inArray, isNotNull, isNull, lte, ne, or, type SQL, sql } from 'drizzle-orm';
 import type { Change } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
@@ -31,19 +31,28 @@ function gone(after: number, cause: string): Refusal {
   );
 }
 
+function audienceOf({ projects, driver }: EventQuery): SQL | undefined {
+  if (driver !== undefined) return sql`${changes.record} ->> 'driver' = ${driver}`;
+  if (!projects) return undefined;
+  return and(
+    ne(changes.kind, 'grants'),
+    or(isNull(changes.project), inArray(changes.project, [...projects])),
+  );
+}
+
 /**
  * A page of events up to the change `seq`. The log is pruned only from its old end, so if the change
  * after the cursor is still there once the page has been read, the page missed nothing.
  */
 export async function readEvents(session: Session, query: EventQuery, seq: number): Promise<Page<Change>> {
-  const { projects, types, after, limit } = query;
+  const { types, after, limit } = query;
   if (after !== undefined && after > seq) throw gone(after, `is ahead of the log, which ends at ${seq}`);
   if (after === seq) return { items: [], next: null, seq };
   const filter = and(
     gt(changes.seq, after ?? 0),
     lte(changes.seq, seq),
     types ? inArray(changes.event, [...types]) : isNotNull(changes.event),
-    projects ? or(isNull(changes.project), inArray(changes.project, [...projects])) : undefined,
+    audienceOf(query),
   );
   const found = await run<Change>(
     session,

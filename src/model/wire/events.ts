@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Change, EVENT_TYPES, type EventType } from '../change.ts';
 import { formatInstant } from '../instants.ts';
 import { instantReply } from './fields.ts';
+import { type GrantReply, grantReply, grantSchema } from './grants.ts';
 import { type JobReply, jobReply, jobSchema } from './jobs.ts';
 import { type LeaseReply, leaseReply, leaseSchema } from './leases.ts';
 import { choices, pageFields, wholeNumber } from './paging.ts';
@@ -18,8 +19,10 @@ export const eventSchema = z
     seq: z.int(),
     time: instantReply,
     type: z.enum(EVENT_TYPES),
-    actor: z.string().describe('A user, `token:NAME`, or `system:scheduler`.'),
-    data: z.union([leaseSchema, jobSchema, providerSchema]).describe('The object after the change.'),
+    actor: z.string().describe('A user, `token:NAME`, `driver:NAME`, or `system:scheduler`.'),
+    data: z
+      .union([leaseSchema, jobSchema, providerSchema, grantSchema])
+      .describe('The object after the change.'),
   })
   .meta({ id: 'Event' });
 
@@ -30,12 +33,16 @@ interface EventAbout<Noun extends string, Data> extends Omit<z.infer<typeof even
 
 export type EventQuery = z.input<typeof eventQuery>;
 export type EventReply =
-  EventAbout<'lease', LeaseReply> | EventAbout<'job', JobReply> | EventAbout<'provider', ProviderReply>;
+  | EventAbout<'lease', LeaseReply>
+  | EventAbout<'job', JobReply>
+  | EventAbout<'provider', ProviderReply>
+  | EventAbout<'grant', GrantReply>;
 
 function dataOf(change: Change, knowsOwner: KnowsOwner): EventReply['data'] {
   if (change.kind === 'leases') return leaseReply(change.record);
   if (change.kind === 'jobs') return jobReply(change.record);
   if (change.kind === 'providers') return providerReply(change.record, knowsOwner);
+  if (change.kind === 'grants') return grantReply(change.record);
   throw new Error(`A change to ${change.kind} has no public event`);
 }
 

@@ -13,6 +13,7 @@ import * as field from './fields.ts';
 import * as holding from './holdings.ts';
 import { displayName } from './names.ts';
 import { choices } from './paging.ts';
+import { workFields, workOf, workSchema } from './work.ts';
 
 export const jobRequest = z
   .strictObject({
@@ -37,6 +38,7 @@ export const jobRequest = z
       .describe(
         'The id of a lease of its project to run inside. It waits for it, and is safe until its end.',
       ),
+    ...workFields,
     ...holding.holdingFields,
   })
   .transform(({ count, resources, proportional, where, ...body }) => ({
@@ -56,6 +58,7 @@ export const jobRequest = z
     resumeOn: body.resumeOn,
     priority: body.priority,
     lease: body.lease,
+    work: workOf(body),
     renewWithinSeconds: body.renewWithin,
   }));
 
@@ -91,6 +94,8 @@ export const jobSchema = holding.holdingSchema
       .describe('While it waits: an estimate, for jobs near the front. Null in events.'),
     reclaims: z.int(),
     checkpoint: z.string().nullable(),
+    ...workSchema.shape,
+    exitCode: z.int().nullable(),
   })
   .meta({ id: 'Job' });
 
@@ -125,5 +130,7 @@ export function jobReply(job: Job, outlook?: Outlook): JobReply {
     expectedStart: field.instantOrNull(outlook?.expectedStart),
     reclaims: job.reclaims,
     checkpoint: job.checkpoint,
+    ...job.work,
+    exitCode: job.exitCode,
   };
 }

@@ -130,6 +130,10 @@ export const leaseSchema = holding.holdingSchema
     end: field.instantReply.nullable(),
     readyAt: field.instantReply.describe("`start`, unless a job's deadline falls later."),
     degraded: z.boolean().describe('Some of its capacity has failed, and nothing could replace it.'),
+    failures: z
+      .array(z.object({ provider: z.string(), message: z.string() }))
+      .readonly()
+      .describe('What drivers could not do for it, latest last.'),
     holdUntil: field.instantReply.nullable(),
     series: z.string().nullable().describe('The series that it is an occurrence of.'),
     warnBefore: field.durationReply,
@@ -156,6 +160,7 @@ export function leaseReply(lease: Lease): LeaseReply {
     end: field.instantOrNull(lease.end),
     readyAt: formatInstant(lease.readyAt),
     degraded: lease.degraded,
+    failures: lease.failures,
     holdUntil: field.instantOrNull(lease.holdUntil),
     series: lease.series,
     warnBefore: isoDuration(lease.warnBeforeSeconds),

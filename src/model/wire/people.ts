@@ -60,6 +60,7 @@ export const meSchema = z
     user: z.string().nullable().describe("Null for a program's token."),
     admin: z.boolean(),
     projects: z.record(z.string(), role),
+    driver: z.string().optional().describe("For a driver's token: its name."),
   })
   .meta({ id: 'Me' });
 

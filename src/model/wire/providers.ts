@@ -41,23 +41,32 @@ const fields = z
       .nullable()
       .transform((seconds) => seconds ?? 0)
       .describe('Other projects may lease an owned provider for windows that end within this long of now.'),
+    driver: accountName.nullable().describe('The driver that enforces it.'),
+    confirmWithin: field
+      .duration(1, BOUNDS.confirmWithinSeconds, 'confirmWithin')
+      .describe('How long its driver has to answer for a grant. Default `5m`.'),
   })
   .partial();
 
-type Gaps = Pick<z.output<typeof fields>, 'cleaningTime' | 'reclaimMargin' | 'openWithin'>;
+type Gaps = Pick<z.output<typeof fields>, 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin'>;
 
 function inSeconds<T extends Gaps>({
   cleaningTime,
   reclaimMargin,
   openWithin,
+  confirmWithin,
   ...rest
 }: T): Omit<T, keyof Gaps> &
-  Record<'cleaningSeconds' | 'reclaimMarginSeconds' | 'openWithinSeconds', number | undefined> {
+  Record<
+    'cleaningSeconds' | 'reclaimMarginSeconds' | 'openWithinSeconds' | 'confirmWithinSeconds',
+    number | undefined
+  > {
   return {
     ...rest,
     cleaningSeconds: cleaningTime,
     reclaimMarginSeconds: reclaimMargin,
     openWithinSeconds: openWithin,
+    confirmWithinSeconds: confirmWithin,
   };
 }
 
@@ -100,6 +109,8 @@ export const providerSchema = z
     owned: z.boolean(),
     owner: z.string().nullable().optional().describe('Left out if it is a project that you are not in.'),
     openWithin: field.durationReply,
+    driver: z.string().nullable(),
+    confirmWithin: field.durationReply,
     version: z.int(),
   })
   .meta({ id: 'Provider' });
@@ -136,6 +147,8 @@ export function providerReply(provider: Provider, knowsOwner: KnowsOwner): Provi
     owned: owner !== null,
     ...((owner === null || knowsOwner(owner)) && { owner }),
     openWithin: isoDuration(provider.openWithinSeconds),
+    driver: provider.driver,
+    confirmWithin: isoDuration(provider.confirmWithinSeconds),
     version: provider.version,
   };
 }

@@ -8,7 +8,7 @@ import * as field from './fields.ts';
 import { accountName, displayName } from './names.ts';
 import { pageFields } from './paging.ts';
 
-const role = z.enum([...ROLES, 'admin']);
+const role = z.enum([...ROLES, 'admin', 'driver']);
 
 function parseExpiry(text: string, timeZone: string | undefined): Moment | { afterSeconds: number } {
   if (/^(?:now$|\d{4}-)/.test(text)) return parseMoment(text, timeZone);
@@ -22,6 +22,7 @@ export const tokenRequest = z
     user: accountName.describe('For a person, who keeps their own roles. Default: yourself.'),
     project: accountName.describe('For a program, with `role`.'),
     role,
+    driver: accountName.describe('With the role `driver`: its name.'),
     name: displayName,
     expires: z.string().meta({ description: 'A time, or a duration from now.', examples: ['90d'] }),
     timeZone: field.timeZone,
@@ -48,6 +49,7 @@ export const tokenSchema = z
     user: z.string().nullable(),
     project: z.string().nullable(),
     role: role.nullable(),
+    driver: z.string().nullable(),
     createdAt: field.instantReply,
     expires: field.instantReply.nullable(),
     version: z.int(),
@@ -69,10 +71,11 @@ export function tokenReply({
   user,
   project,
   role,
+  driver,
   createdAt,
   expiresAt,
   version,
 }: Token): TokenReply {
   const expires = field.instantOrNull(expiresAt);
-  return { id, name, user, project, role, createdAt: formatInstant(createdAt), expires, version };
+  return { id, name, user, project, role, driver, createdAt: formatInstant(createdAt), expires, version };
 }

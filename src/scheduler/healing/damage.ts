@@ -1,12 +1,20 @@
-import { endOf, type Lease, mapAllocations } from '../../model/lease.ts';
+import type { Allocation } from '../../model/allocation.ts';
+import { endOf, hasFailedOn, type Lease, mapAllocations } from '../../model/lease.ts';
 import { groupBy, sortedBy } from '../../model/lists.ts';
-import { type Booking, slotOf } from '../state/booking.ts';
+import type { Provider } from '../../model/provider.ts';
+import { type Booking, isHandedOver, slotOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { Timeline } from '../state/timeline.ts';
 
 function leaseOf({ state }: View, booking: Booking): Lease {
   return state.records.leases.get(booking.owner) as Lease;
+}
+
+/** Whether the provider is of no use at all to the lease. One that is unreachable goes on serving what it was given. */
+export function isLost(provider: Provider, lease: Lease, allocation: Allocation): boolean {
+  const cannotBegin = provider.isUnreachable && !isHandedOver(lease, allocation);
+  return provider.status === 'down' || cannotBegin || hasFailedOn(lease, provider.name);
 }
 
 /**
@@ -20,7 +28,8 @@ function misjudged(view: View, schedule: Schedule): Booking[] {
   const byKind = groupBy(schedule.allBookings(), ({ kind }) => kind);
   for (const { start, end, allocation } of byKind.get('maintenance') ?? [])
     kept.add(start, end, shape.loadOf(allocation));
-  const inOrder = sortedBy(byKind.get('lease') ?? [], (booking) => {
+  const current = byKind.get('lease')?.filter((booking) => leaseOf(view, booking).status !== 'ending');
+  const inOrder = sortedBy(current ?? [], (booking) => {
     const { activeSince, serial } = leaseOf(view, booking);
     const { allocation, reservation } = booking;
     return [
@@ -34,7 +43,10 @@ function misjudged(view: View, schedule: Schedule): Booking[] {
     const { allocation } = booking;
     const load = shape.loadOf(allocation);
     const [start, end] = [Math.max(booking.start, view.now), endOf(leaseOf(view, booking))];
-    const isWhole = provider.status !== 'down' && shape.upholds(allocation) && kept.fits(start, end, load);
+    const isWhole =
+      !isLost(provider, leaseOf(view, booking), allocation) &&
+      shape.upholds(allocation) &&
+      kept.fits(start, end, load);
     if (isWhole) kept.add(start, end, load);
     return isWhole === (allocation.broken ?? false);
   });

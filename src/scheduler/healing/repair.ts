@@ -11,6 +11,7 @@ import { hasRelations } from '../placement/relations.ts';
 import type { Trial } from '../placement/trial.ts';
 import { isHandedOver, slotOf } from '../state/booking.ts';
 import type { Draft, View } from '../state/draft.ts';
+import { isLost } from './damage.ts';
 import { missingStandbys, withStandbysInPlace } from './standby.ts';
 
 /** A copy that needs a place, and the one that it has, if any. */
@@ -31,10 +32,10 @@ function vacanciesOf(lease: Lease, isVacated: (allocation: Allocation) => boolea
   );
 }
 
-/** Promise 4: what is in use leaves its provider only when that is down. Nothing runs on a standby. */
+/** Promise 4: what is in use leaves its provider only when that is down, or has failed it. Nothing runs on a standby. */
 function isRooted({ state }: View, lease: Lease, allocation: Allocation): boolean {
-  const { status } = state.inventory.get(allocation.provider).provider;
-  return isHandedOver(lease, allocation) && !allocation.role && status !== 'down';
+  const { provider } = state.inventory.get(allocation.provider);
+  return isHandedOver(lease, allocation) && !allocation.role && !isLost(provider, lease, allocation);
 }
 
 /** Asks for other items or CPUs on the same provider, keeping the items that still work. */

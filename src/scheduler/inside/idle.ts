@@ -1,10 +1,15 @@
 import { type Lease, lendsUntil } from '../../model/lease.ts';
 import type { Fields } from '../../model/patch.ts';
+import { mayBeBusy } from '../grants/clearance.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 /** Whether none of a lease is in use. A job that waits only for guests to leave counts as use. */
-function isIdle({ state }: View, lease: Lease): boolean {
-  return lease.status === 'active' && state.insiders.placedIn(lease.id).length === 0;
+function isIdle(view: View, lease: Lease): boolean {
+  return (
+    lease.status === 'active' &&
+    view.state.insiders.placedIn(lease.id).length === 0 &&
+    !mayBeBusy(view, lease)
+  );
 }
 
 /** Starts or stops the clock of `releaseIfIdle`. The agenda does the rest. */

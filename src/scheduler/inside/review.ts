@@ -28,6 +28,8 @@ export function leasesBehind(view: View, write: Write, schedules: readonly Sched
     .flatMap(({ owner }) => state.records.leases.get(owner) ?? [])
     .filter((lease) => write.kind === 'providers' || lendsUntil(lease) !== null);
   if (write.kind === 'leases') nearby.push(write.record);
+  const granted = write.kind === 'grants' && state.records.leases.get(write.record.lease ?? '');
+  if (granted) nearby.push(granted);
   return nearby.filter((lease) => needsReview(view, lease)).map(({ id }) => id);
 }
 

@@ -43,7 +43,7 @@ export function followEnd(draft: Draft, lease: Lease, job: Job, run: Run): void 
 
 /** Ends the jobs of a lease that is about to be over, before anything else can start on its capacity. */
 export function endJobsInside(draft: Draft, { id, status }: Lease): void {
-  const reason = `its lease ${status === 'cancelled' ? 'was cancelled' : status}`;
+  const reason = `its lease ${status === 'cancelled' ? 'was cancelled' : status === 'ending' ? 'ended' : status}`;
   const { insiders } = draft.state;
   const jobs = [...insiders.placedIn(id), ...insiders.waitingIn(id).flat()];
   for (const stored of jobs.sort((a, b) => a.serial - b.serial)) {

@@ -1,6 +1,7 @@
 import { endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { isLost } from '../healing/damage.ts';
 import { readyAtOf, readyFrom } from '../lending/readiness.ts';
 import { arrange, type Miss } from '../placement/arrange.ts';
 import { Trial, type TrialOptions } from '../placement/trial.ts';
@@ -104,6 +105,7 @@ function markAwaited({ state, now }: View, placed: Lease): Lease {
     // Room that is free now may be what a later lease counts on until the jobs have left.
     const uses = shape.loadOf(allocation);
     const isClear =
+      provider.driver === null &&
       claimed.fits(now, now + 1, lent.within(uses)) &&
       readyFrom(now, schedule, now, end, shape.none(), uses) === now;
     return isOwn || isClear ? allocation : { ...allocation, awaited: true };
@@ -113,7 +115,7 @@ function markAwaited({ state, now }: View, placed: Lease): Lease {
 /** A copy that is made smaller where it is stays broken if its provider is down. */
 function markLost({ state }: View, placed: Lease): Lease {
   return mapAllocations(placed, (allocation) =>
-    state.inventory.get(allocation.provider).provider.status === 'down'
+    isLost(state.inventory.get(allocation.provider).provider, placed, allocation)
       ? { ...allocation, broken: true }
       : allocation,
   );

@@ -14,6 +14,7 @@ import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './w
 const DEFAULT_WARN_BEFORE_SECONDS = 3600;
 /** Steps for finding the earliest start under the lock, from where the search outside it left off. */
 const RECHECK_BUDGET = 100_000;
+const NO_FAILURES: Lease['failures'] = [];
 
 export interface LeaseInput extends HoldingInput, EndInput {
   readonly start: Moment | 'earliest';
@@ -75,6 +76,8 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
     warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
     warnedEnd: null,
+    isConfirming: false,
+    failures: NO_FAILURES,
     lendIdle: input.lendIdle ?? false,
     lentUntil: null,
     releaseIfIdleSeconds: input.releaseIfIdleSeconds ?? null,

@@ -1,5 +1,6 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { EventType } from '../../model/change.ts';
+import { isOccupying } from '../../model/grant.ts';
 import {
   allocationsOf,
   endOf,
@@ -9,6 +10,7 @@ import {
   lendsUntil,
   mapAllocations,
 } from '../../model/lease.ts';
+import { isConfirmed, isStillLeaving } from '../grants/clearance.ts';
 import { lastGuestLeavesAt } from '../inside/guests.ts';
 import { endJobsInside } from '../inside/runs.ts';
 import { blockedUntil, readyAtOf } from '../lending/readiness.ts';
@@ -19,8 +21,8 @@ import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
-  const entered = { ...lease, status };
-  if (!isUnfinishedLease(entered)) endJobsInside(draft, entered);
+  const entered = { ...lease, status, isConfirming: false };
+  if (status === 'ending' || !isUnfinishedLease(entered)) endJobsInside(draft, entered);
   return draft.revise('leases', entered, `lease.${status}`);
 }
 
@@ -46,8 +48,9 @@ function without(allocations: readonly Allocation[], others: readonly Allocation
 /** Stores a lease whose allocations may have changed. One that is active waits again if it gained a lent one. */
 export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease {
   const previous = draft.latest('leases', lease);
+  const isConfirming = lease.isConfirming && lease.reservations === previous.reservations;
   const lentUntil = lease.lentUntil && lastGuestLeavesAt(draft, lease);
-  const revised = draft.revise('leases', { ...lease, lentUntil }, event);
+  const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming }, event);
   if (previous.activeSince === null) return revised;
   const givenUp = previous.reservations.flatMap(({ allocations }, index) =>
     without(allocations, lease.reservations[index]?.allocations ?? []),
@@ -59,6 +62,16 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
 }
 
 function endLease(draft: Draft, lease: Lease, end: number): Lease {
+  const isOnMachines = draft.state.grants.ofHolder(lease.id).some(isOccupying);
+  return isOnMachines ? enter(draft, { ...lease, end }, 'ending') : close(draft, lease, end);
+}
+
+/** Ends a lease that is `ending`, once no driver is left to wait for. */
+export function finishEnding(draft: Draft, lease: Lease): void {
+  if (!isStillLeaving(draft, lease.id)) close(draft, lease, endOf(lease));
+}
+
+function close(draft: Draft, lease: Lease, end: number): Lease {
   const ended = enter(draft, { ...lease, end }, 'ended');
   keepForCleaning(draft, lease, allocationsOf(lease), end);
   return ended;
@@ -66,6 +79,7 @@ function endLease(draft: Draft, lease: Lease, end: number): Lease {
 
 /** Gives a lease up now. */
 export function releaseLease(draft: Draft, lease: Lease): Lease {
+  if (lease.status === 'ending') return lease;
   return hasStarted(lease)
     ? endLease(draft, lease, Math.min(draft.now, endOf(lease)))
     : enter(draft, lease, 'cancelled');
@@ -83,13 +97,14 @@ function activate(draft: Draft, lease: Lease): Lease {
 export function advanceLease(draft: Draft, stored: Lease): void {
   const { now } = draft;
   let lease = stored;
+  if (lease.status === 'ending') return;
   if (leaseEndsAt(lease) <= now) {
     if (lease.status === 'held') enter(draft, lease, 'expired');
     else endLease(draft, lease, Math.min(endOf(lease), now));
     return;
   }
   if (lease.status === 'pending' && lease.start <= now) {
-    const isClear = lease.readyAt <= now && blockedUntil(draft, lease) === null;
+    const isClear = lease.readyAt <= now && blockedUntil(draft, lease) === null && isConfirmed(draft, lease);
     lease = isClear ? activate(draft, lease) : enter(draft, lease, 'starting');
   } else if (lease.status === 'starting') {
     reviewAwaiting(draft, lease);
@@ -109,8 +124,11 @@ function reviewAwaiting(draft: Draft, lease: Lease): void {
     if (readyAt < lease.readyAt) draft.revise('leases', { ...lease, readyAt }, 'lease.updated');
   } else if (lease.status === 'starting') {
     const readyAt = blockedUntil(draft, lease);
-    if (readyAt === null) activate(draft, lease);
-    else if (readyAt > draft.now) draft.revise('leases', { ...lease, readyAt }, 'lease.updated');
+    if (readyAt === null && isConfirmed(draft, lease)) activate(draft, lease);
+    else if (readyAt === null && !lease.isConfirming)
+      draft.revise('leases', { ...lease, isConfirming: true });
+    else if (readyAt !== null && readyAt > draft.now)
+      draft.revise('leases', { ...lease, readyAt, isConfirming: false }, 'lease.updated');
   }
 }
 

@@ -27,7 +27,10 @@ const DEFAULT_NOTICE_SECONDS = 120;
 export interface JobInput
   extends HoldingInput,
     Fields<
-      Pick<Job, 'noticeSeconds' | 'minRunSeconds' | 'durationSeconds' | 'onReclaim' | 'resumeOn' | 'priority'>
+      Pick<
+        Job,
+        'noticeSeconds' | 'minRunSeconds' | 'durationSeconds' | 'onReclaim' | 'resumeOn' | 'priority' | 'work'
+      >
     > {
   readonly demand: Demand;
   readonly lease?: string | undefined;
@@ -98,6 +101,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     ranSeconds: 0,
     reclaims: 0,
     checkpoint: null,
+    work: input.work ?? null,
+    exitCode: null,
     reason: null,
   };
   if (job.priority > 0) requireAdmin(caller, 'give a job a priority above 0');

@@ -1,6 +1,7 @@
 import type { Allocation, Items, Seat } from '../../model/allocation.ts';
-import { endOf, type Lease, type Reservation } from '../../model/lease.ts';
+import { endOf, hasFailedOn, type Lease, type Reservation } from '../../model/lease.ts';
 import { groupBy } from '../../model/lists.ts';
+import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';
 import { Candidates, candidatesFor } from './candidates.ts';
 import { missingItem } from './filters.ts';
@@ -36,7 +37,9 @@ export function askFor(trial: Trial, lease: Lease, index: number, seats: readonl
     needOf(trial.view, lease, reservation),
     trial.ignored,
   );
-  const candidates = items ? all.narrowed((schedule) => missingItem(schedule, items) === undefined) : all;
+  const isAble = (schedule: Schedule): boolean =>
+    missingItem(schedule, items) === undefined && !hasFailedOn(lease, schedule.name);
+  const candidates = items || lease.failures.length > 0 ? all.narrowed(isAble) : all;
   const start = Math.max(lease.start, trial.view.now);
   return { lease, index, reservation, seats, candidates, items, start, readyBy: endOf(lease) - 1 };
 }

@@ -1,17 +1,19 @@
 import { BOUNDS } from '../../model/bounds.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/patch.ts';
 import type { Caller } from '../../model/people.ts';
-import type { Provider } from '../../model/provider.ts';
+import { DEFAULT_CONFIRM_WITHIN_SECONDS, type Provider } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import { checkLabelCount, notFound, requireAdmin, requireProject, requireVersion } from '../access.ts';
+import { checkLabelCount, notFound, requireProject, requireVersion } from '../access.ts';
+import { dropGrants, resetTimers } from '../grants/reach.ts';
 import { leaveMaintenance } from '../healing/maintenance.ts';
 import { dropClaim } from '../lending/claims/pass.ts';
 import { reclaimNow } from '../lending/runs.ts';
 import type { Draft } from '../state/draft.ts';
 import { checkedHardware, type Given } from './hardware.ts';
+import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
 
-type ProviderFields = Omit<Provider, 'name' | 'version'>;
+type ProviderFields = Omit<Provider, 'name' | 'version' | 'driverLabels' | 'isDraining' | 'isUnreachable'>;
 
 /** A whole provider: what is left out takes its default. */
 export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
@@ -31,7 +33,7 @@ export interface Stored<T> {
   readonly created: boolean;
 }
 
-const DEFAULTS: ProviderFields = {
+const DEFAULTS: Omit<Provider, 'name' | 'version'> = {
   kind: 'host',
   status: 'up',
   resources: {},
@@ -44,12 +46,20 @@ const DEFAULTS: ProviderFields = {
   attachedTo: null,
   owner: null,
   openWithinSeconds: 0,
+  driver: null,
+  confirmWithinSeconds: DEFAULT_CONFIRM_WITHIN_SECONDS,
+  driverLabels: [],
+  isDraining: false,
+  isUnreachable: false,
 };
 
-function checked(draft: Draft, provider: Provider, given: Given): Provider {
+function checked(draft: Draft, caller: Caller, wanted: Provider, given: Given & GivenFields): Provider {
+  const provider = asWrittenBy(caller, draft.state.records.providers.get(wanted.name), wanted, given);
   if (provider.owner !== null) requireProject(draft, 'owner', provider.owner);
   checkLabelCount(provider.labels);
-  return checkedHardware(provider, given);
+  const agreed = checkedHardware(provider, given);
+  // An item that a driver loses sight of is still broken when it comes back.
+  return caller.driver === undefined ? agreed : { ...agreed, downItems: provider.downItems };
 }
 
 function replace(draft: Draft, stored: Provider, provider: Provider): Provider {
@@ -61,22 +71,26 @@ function replace(draft: Draft, stored: Provider, provider: Provider): Provider {
       `${stored.name} is in use as a ${stored.kind}; drain it before changing its kind`,
     );
   }
-  return draft.revise('providers', provider, 'provider.updated');
+  if (provider.driver !== stored.driver) dropGrants(draft, stored.name);
+  const revised = draft.revise('providers', provider, 'provider.updated');
+  if (provider.isUnreachable !== stored.isUnreachable) resetTimers(draft, stored.name);
+  return revised;
 }
 
 export function putProvider(draft: Draft, caller: Caller, input: ProviderInput): Stored<Provider> {
-  requireAdmin(caller, 'change providers');
   const stored = draft.state.records.providers.get(input.name);
+  requireWriter(caller, stored);
   const provider = withFields<Provider>(
     { ...DEFAULTS, name: input.name, version: stored?.version ?? 1 },
     input,
   );
-  if (stored) return { record: replace(draft, stored, checked(draft, provider, input)), created: false };
+  if (stored)
+    return { record: replace(draft, stored, checked(draft, caller, provider, input)), created: false };
   if (draft.state.inventory.size >= BOUNDS.providers) {
     throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
   }
   return {
-    record: draft.put('providers', checked(draft, provider, input), 'provider.created'),
+    record: draft.put('providers', checked(draft, caller, provider, input), 'provider.created'),
     created: true,
   };
 }
@@ -86,7 +100,7 @@ export function putProviders(
   caller: Caller,
   inputs: readonly ProviderInput[],
 ): Stored<Provider>[] {
-  requireAdmin(caller, 'change providers');
+  requireWriter(caller, undefined);
   const names = new Set<string>();
   return inputs.map((input, index) => {
     if (names.has(input.name)) throw invalid(`items.${index}.name`, `${input.name} is given twice; keep one`);
@@ -96,8 +110,8 @@ export function putProviders(
 }
 
 function storedProvider(draft: Draft, caller: Caller, name: string): Provider {
-  requireAdmin(caller, 'change providers');
   const stored = draft.state.records.providers.get(name);
+  requireWriter(caller, stored);
   if (!stored) throw notFound('provider', name);
   return stored;
 }
@@ -117,7 +131,7 @@ export function patchProvider(
     items: mergeMap(stored.items, patch.items),
     downItems: mergeMap(stored.downItems, patch.downItems),
   };
-  return replace(draft, stored, checked(draft, withFields(stored, { ...patch, ...maps }), patch));
+  return replace(draft, stored, checked(draft, caller, withFields(stored, { ...patch, ...maps }), patch));
 }
 
 /** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once. */
@@ -142,6 +156,7 @@ export function deleteProvider(draft: Draft, caller: Caller, name: string): Prov
     for (const { job } of [...schedule.loans.values()]) reclaimNow(draft, job, `${name} was removed`);
     for (const { job } of [...schedule.claimants.values()]) dropClaim(draft, job);
   });
+  dropGrants(draft, name);
   draft.remove('providers', stored, 'provider.deleted');
   return stored;
 }

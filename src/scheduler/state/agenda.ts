@@ -8,7 +8,7 @@ export const NOTICE_LEAD_SECONDS = 1;
 
 /** A record that needs attention from `start` on. */
 export interface Due extends Window {
-  readonly kind: 'leases' | 'jobs' | 'cleanings' | 'maintenance';
+  readonly kind: 'leases' | 'jobs' | 'cleanings' | 'maintenance' | 'grants';
   readonly id: string;
   /** Within one second, what frees capacity comes before what takes it. */
   readonly takes: boolean;
@@ -35,7 +35,7 @@ export function leaseWarnsAt(lease: Lease): number {
 }
 
 function leaseStartsAt(lease: Lease): number {
-  if (lease.status === 'starting') return lease.readyAt;
+  if (lease.status === 'starting') return lease.isConfirming ? Infinity : lease.readyAt;
   return lease.status === 'pending' ? lease.start : (lease.lentUntil ?? Infinity);
 }
 
@@ -64,6 +64,7 @@ function dueTime(write: Write): number {
   switch (write.kind) {
     case 'leases': {
       const lease = write.record;
+      if (lease.status === 'ending') return Infinity;
       return Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), idleWarnsAt(lease), leaseStartsAt(lease));
     }
     case 'jobs':
@@ -74,6 +75,8 @@ function dueTime(write: Write): number {
         jobReviewAt(write.record),
         jobReclaimsAt(write.record),
       );
+    case 'grants':
+      return write.record.answerBy ?? write.record.forgetAt ?? Infinity;
     case 'cleanings':
     case 'maintenance':
       return write.record.end;

@@ -1,5 +1,6 @@
 import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import type { Allocation } from '../../model/allocation.ts';
+import type { Grant } from '../../model/grant.ts';
 import type { Job } from '../../model/job.ts';
 import type { Provider } from '../../model/provider.ts';
 import { type Booking, compareBookings } from './booking.ts';
@@ -38,6 +39,9 @@ export class Schedule {
   readonly keptBack = new Map<string, KeptBack>();
   /** The leases here that are `starting`, or that will be because they are not ready at their start. */
   readonly awaiting = new Set<string>();
+  /** Those that are yet to be reported absent; and of them, those that are on it or wait to be. */
+  readonly grants = new Set<Grant>();
+  readonly dueGrants = new Set<Grant>();
 
   constructor(provider: Provider) {
     this.provider = provider;

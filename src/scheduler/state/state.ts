@@ -5,6 +5,7 @@ import { allocationsOf, type Lease, lacksStandby } from '../../model/lease.ts';
 import type { Token } from '../../model/people.ts';
 import { Agenda } from './agenda.ts';
 import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';
+import { Grants } from './grants.ts';
 import { Groups } from './groups.ts';
 import { Insiders } from './insiders.ts';
 import { Inventory } from './inventory.ts';
@@ -36,6 +37,7 @@ export class State {
   readonly records = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Tables;
   readonly inventory = new Inventory();
   readonly insiders = new Insiders(this.inventory);
+  readonly grants = new Grants(this.inventory);
   readonly agenda = new Agenda();
   readonly tokensByHash = new Map<string, Token>();
   /** The leases that are degraded, or that lack a standby. */
@@ -89,6 +91,7 @@ export class State {
     else this.agenda.remove(write);
     if (write.kind === 'leases') this.indexLease(write.record, isIn, keepsBookings);
     else if (write.kind === 'jobs') this.indexJob(write.record, isIn);
+    else if (write.kind === 'grants') this.grants.index(write.record, isIn);
     else if (write.kind === 'cleanings') this.indexBooking(cleaningBooking(write.record), isIn);
     else if (write.kind === 'maintenance')
       for (const booking of maintenanceBookings(write.record)) this.indexBooking(booking, isIn);

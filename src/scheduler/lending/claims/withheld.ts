@@ -1,4 +1,5 @@
 import type { Job } from '../../../model/job.ts';
+import { unclearedOn } from '../../grants/clearance.ts';
 import { jobStopsAt } from '../../state/agenda.ts';
 import type { Load } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
@@ -16,10 +17,11 @@ export function claimedByOthers({ shape, claimants }: Schedule, own: Job | null)
   return sum;
 }
 
-/** What a job must fit beside to start: the loans as they are, and as they will be once the claims are met. */
+/** What a job must fit beside to start: the loans and what is uncleared, and the loans as they will be once the claims are met. */
 export function withheldFrom(job: Job | null, schedule: Schedule, now: number): Load {
-  if (schedule.claimants.size === 0) return schedule.lent;
+  const present = unclearedOn(schedule)?.add(schedule.lent) ?? schedule.lent;
+  if (schedule.claimants.size === 0) return present;
   const later = claimedByOthers(schedule, job);
   for (const loan of schedule.loans.values()) if (!isLeaving(loan.job, now)) later.add(loan.load);
-  return later.raiseTo(schedule.lent);
+  return later.raiseTo(present);
 }

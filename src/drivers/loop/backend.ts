@@ -1,0 +1,43 @@
+import type { Grant, GrantReport, NamedProviderRequest, Provider } from '../../client/index.ts';
+
+export type Log = (level: 'info' | 'warn' | 'error', message: string) => void;
+
+/** One round of enforcement. */
+export interface Pass {
+  /** A job whose deadline or duration has passed is wanted `absent` here, whether or not the server has said so. */
+  readonly grants: readonly Grant[];
+  /** The driver's providers, as the server has them. */
+  readonly providers: readonly Provider[];
+  /**
+   * False while the server is away, when the grants are the last that were seen. Then start no job, and end
+   * no lease because of its `end`, which may have moved.
+   */
+  readonly isCurrent: boolean;
+  /** Seconds since 1970, by this machine's clock. */
+  readonly now: number;
+  readonly isDryRun: boolean;
+  /** Every change to the real world goes through here, to be logged. In a dry run it is not made, and gives undefined. */
+  act<T>(description: string, change: () => Promise<T>): Promise<T | undefined>;
+  /** Says what is so of a grant. Say it in every pass: only news is sent, and it may not have got through. */
+  report(grant: Grant, report: GrantReport): void;
+}
+
+/** What really runs the workload. A driver is one of these on the shared loop. */
+export interface Backend {
+  /** Set when it speaks for this provider alone, of all its driver's. */
+  readonly onlyProvider?: string;
+  /** The providers as they are now. One that is no longer listed is marked down. */
+  inventory(): Promise<NamedProviderRequest[]>;
+  /** Looks at what is really there, and makes the grants true. It must not count on any earlier pass. */
+  enforce(pass: Pass): Promise<void>;
+  /** Calls `wake` when something changes on its side, until the signal aborts. It resolves once it can be asked. */
+  watch?(wake: () => void, signal: AbortSignal): Promise<void>;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function secondsOf(instant: string | null | undefined): number {
+  return instant ? Date.parse(instant) / 1000 : Infinity;
+}

@@ -1,0 +1,40 @@
+import { type Client, type Grant, type GrantReport, LeaseholdError } from '../../client/index.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+
+const REPORTS_AT_ONCE = 16;
+
+/** Whether the server does not know this yet. A report on an upcoming grant matters only around a failure. */
+export function isNews(grant: Grant, { state, busy, checkpoint, message }: GrantReport): boolean {
+  if (grant.want === 'upcoming' && state === 'present') return grant.state === 'failed';
+  return (
+    state !== grant.state ||
+    (busy !== undefined && busy !== grant.busy) ||
+    (checkpoint !== undefined && checkpoint !== grant.checkpoint) ||
+    (state === 'failed' && fitted(message) !== (grant.message ?? undefined))
+  );
+}
+
+/** A message may quote a program's output, which the API would refuse for its length or a stray byte. */
+function fitted(message: string | undefined): string | undefined {
+  return message?.slice(0, BOUNDS.textLength).replaceAll('\0', '').toWellFormed();
+}
+
+/** Sends reports. One for a grant that is over by now is dropped, as is `present` for one that has changed. */
+export async function sendReports(
+  grants: ReturnType<Client['grants']>,
+  reports: ReadonlyMap<Grant, GrantReport>,
+): Promise<void> {
+  const waiting = [...reports];
+  const sendRest = async (): Promise<void> => {
+    for (let next = waiting.shift(); next; next = waiting.shift()) {
+      const [{ id, version }, report] = next;
+      const ifMatch = report.state === 'present' ? version : undefined;
+      await grants
+        .report(id, { ...report, message: fitted(report.message) }, { ifMatch })
+        .catch((error: unknown) => {
+          if (!(error instanceof LeaseholdError) || ![404, 409, 412].includes(error.status)) throw error;
+        });
+    }
+  };
+  await Promise.all(Array.from({ length: REPORTS_AT_ONCE }, sendRest));
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '../../cli/failure.ts';
+import { LeaseholdError } from '../../client/index.ts';
+import { messageOf } from './backend.ts';
+import { type DriverSettings, Reconciler } from './reconciler.ts';
+
+/** Keeps a burst of events from turning into a burst of passes. */
+const SETTLE_MS = 50;
+const RETRY_MS = 1000;
+
+/** Repeats some work whenever it is woken or its time has come. A wake during the work is not lost. */
+class Repeater {
+  private alarm = new AbortController();
+
+  readonly wake = (): void => this.alarm.abort();
+
+  async run(work: () => Promise<void>, waitMs: () => number, signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', this.wake);
+    while (!signal.aborted) {
+      this.alarm = new AbortController();
+      await work();
+      await sleep(Math.max(0, waitMs()), undefined, { signal: this.alarm.signal }).catch(() =>
+        sleep(SETTLE_MS),
+      );
+    }
+  }
+}
+
+async function wakeOnEvents(
+  { client }: DriverSettings,
+  wake: () => void,
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      for await (const _ of client.events.follow({}, { signal, onReconnect: wake })) wake();
+    } catch {
+      // Consulting the server meets the same trouble, and reports it.
+      await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
+    }
+  }
+}
+
+/** A wrong token at the start is a mistake to be told of. Later it is a trouble to outlast, with deadlines to keep. */
+async function firstConsultation(reconciler: Reconciler): Promise<void> {
+  await reconciler.consult().catch((error: unknown) => {
+    if (error instanceof Failure || (error instanceof LeaseholdError && error.status === 401)) throw error;
+    reconciler.trouble('server', messageOf(error));
+  });
+}
+
+/**
+ * Runs a driver until the signal aborts, and leaves what it has set up as it is. Events and the back end
+ * wake it; it also looks every `resyncSeconds`, which repairs drift. A dry run makes one pass and returns.
+ */
+export async function runDriver(
+  settings: DriverSettings,
+  resyncSeconds: number,
+  stop: AbortSignal,
+): Promise<void> {
+  const reconciler = new Reconciler(settings);
+  const [consulting, enforcing] = [new Repeater(), new Repeater()];
+  const done = new AbortController();
+  const signal = AbortSignal.any([stop, done.signal]);
+  let isAway = false;
+  const consult = async (): Promise<void> => {
+    try {
+      if (await reconciler.consult()) enforcing.wake();
+      reconciler.trouble('server', null);
+      isAway = false;
+    } catch (error) {
+      reconciler.trouble('server', messageOf(error));
+      isAway = true;
+    }
+  };
+  const enforce = async (): Promise<void> => {
+    const failure = await reconciler.enforce().then(() => null, messageOf);
+    reconciler.trouble('enforcement', failure);
+    if (reconciler.hasNews && !isAway) consulting.wake();
+  };
+  try {
+    await settings.backend.watch?.(() => [consulting, enforcing].forEach(({ wake }) => void wake()), signal);
+    if (settings.isDryRun) return await reconciler.consult().then(() => reconciler.enforce());
+    await reconciler.restore();
+    await firstConsultation(reconciler);
+    await Promise.all([
+      wakeOnEvents(settings, consulting.wake, signal),
+      consulting.run(consult, () => (isAway ? RETRY_MS : 1000 * resyncSeconds), signal),
+      enforcing.run(
+        enforce,
+        () => 1000 * Math.min(resyncSeconds, reconciler.nextDeadline - settings.now()),
+        signal,
+      ),
+    ]);
+  } finally {
+    done.abort();
+  }
+}

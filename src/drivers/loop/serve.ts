@@ -1,0 +1,77 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Failure, usageFailure } from '../../cli/failure.ts';
+import { harmless } from '../../cli/output/text.ts';
+import { findLogin } from '../../cli/saved-login.ts';
+import type { Environment, Terminal } from '../../cli/terminal.ts';
+import { type Client, createClient, LeaseholdError, UnreachableError } from '../../client/index.ts';
+import type { Backend, Log } from './backend.ts';
+import { DEFAULT_RESYNC_SECONDS, type DriverFlags } from './flags.ts';
+import { runDriver } from './run.ts';
+
+const CALL_TIMEOUT_MS = 10_000;
+
+/** What a back end is made from. */
+export interface Surroundings {
+  readonly client: Client;
+  readonly stateDir: string;
+  readonly isDryRun: boolean;
+  readonly log: Log;
+}
+
+/** Systemd names a service's folder in `STATE_DIRECTORY`. */
+export function stateDirOf(env: Environment, kind: string, chosen: string | undefined): string {
+  const home = env.XDG_STATE_HOME || join(env.HOME || homedir(), '.local', 'state');
+  return resolve(chosen ?? (env.STATE_DIRECTORY || join(home, 'leasehold', kind)));
+}
+
+function logTo(terminal: Terminal, { json, dryRun }: DriverFlags): Log {
+  return (level, message) => {
+    const time = new Date().toISOString();
+    const line = dryRun && level === 'info' ? message : `${time} ${level.padEnd(5)} ${message}`;
+    terminal.out(json ? JSON.stringify({ time, level, message }) : harmless(line));
+  };
+}
+
+/** Every call but the event stream gives up in time, so that a silent server counts as one that is away. */
+function withTimeout(send: typeof fetch): typeof fetch {
+  return (input, init) => {
+    const isStream = new Headers(init?.headers).get('accept') === 'text/event-stream';
+    return send(
+      input,
+      isStream ? init : { ...init, signal: init?.signal ?? AbortSignal.timeout(CALL_TIMEOUT_MS) },
+    );
+  };
+}
+
+/** Runs a driver as a command, until SIGTERM or SIGINT. `kind` names its default state folder. */
+export async function serveDriver(
+  terminal: Terminal,
+  kind: string,
+  flags: DriverFlags,
+  backendIn: (surroundings: Surroundings) => Backend | Promise<Backend>,
+): Promise<void> {
+  const { resync = DEFAULT_RESYNC_SECONDS, dryRun: isDryRun = false } = flags;
+  if (resync < 1) throw usageFailure('--resync: it must be at least one second');
+  const client = createClient({ ...(await findLogin(terminal.env)), fetch: withTimeout(terminal.fetch) });
+  const surroundings = {
+    client,
+    isDryRun,
+    stateDir: stateDirOf(terminal.env, kind, flags.stateDir),
+    log: logTo(terminal, flags),
+  };
+  const backend = await backendIn(surroundings);
+  const stopping = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
+  const stateFile = join(surroundings.stateDir, 'grants.json');
+  try {
+    await runDriver(
+      { backend, stateFile, now: () => Date.now() / 1000, ...surroundings },
+      resync,
+      stopping.signal,
+    );
+  } catch (error) {
+    if (error instanceof UnreachableError) throw new Failure('unavailable', error.message);
+    throw error instanceof LeaseholdError ? new Failure(error.code, error.detail) : error;
+  }
+}

@@ -1,0 +1,55 @@
+import { readFile } from 'node:fs/promises';
+import { writePrivately } from '../../cli/private-file.ts';
+import { type Client, collect, type Grant, type Provider } from '../../client/index.ts';
+import { quoteValue } from '../../model/selectors.ts';
+import { secondsOf } from './backend.ts';
+
+/** Lets the server end a job whose duration has run out first, so that it does not seem to have finished. */
+const SKEW_SECONDS = 2;
+
+/** What the server last said. */
+export interface Sighting {
+  readonly driver: string;
+  readonly grants: readonly Grant[];
+  readonly providers: readonly Provider[];
+}
+
+export async function fetchSighting(
+  client: Client,
+  driver: string,
+  provider: string | undefined,
+): Promise<Sighting> {
+  const where = provider && `name=${quoteValue(provider)}`;
+  const [grants, providers] = await Promise.all([
+    collect(client.grants(driver).all({ provider })),
+    collect(client.providers.all({ where })),
+  ]);
+  return { driver, grants, providers };
+}
+
+/** The file is only a memory of the server's word, so one that is missing or damaged is as good as none. */
+export async function loadSighting(path: string): Promise<Sighting | null> {
+  try {
+    const saved = JSON.parse(await readFile(path, 'utf8'));
+    return Array.isArray(saved.grants) && Array.isArray(saved.providers) ? saved : null;
+  } catch {
+    return null;
+  }
+}
+
+export function saveSighting(path: string, sighting: Sighting): Promise<void> {
+  return writePrivately(path, JSON.stringify(sighting));
+}
+
+function jobEndsAt({ job, deadline, end }: Grant): number {
+  return job === undefined ? Infinity : Math.min(secondsOf(deadline), secondsOf(end) + SKEW_SECONDS);
+}
+
+/** A job's deadline needs no word from the server. */
+export function asOf(grant: Grant, now: number): Grant {
+  return grant.want !== 'absent' && jobEndsAt(grant) <= now ? { ...grant, want: 'absent' } : grant;
+}
+
+export function nextDeadline(grants: readonly Grant[], now: number): number {
+  return grants.map(jobEndsAt).reduce((next, time) => (time > now ? Math.min(next, time) : next), Infinity);
+}

@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { plainResources } from '../amounts.ts';
+import { GRANT_STATES, GRANT_WANTS, type Grant } from '../grant.ts';
+import { formatInstant } from '../instants.ts';
+import { type Job, RECLAIM_ACTIONS } from '../job.ts';
+import type { User } from '../people.ts';
+import * as field from './fields.ts';
+import { itemsReply } from './hardware.ts';
+import { providerName } from './names.ts';
+import { pageFields } from './paging.ts';
+import { workSchema } from './work.ts';
+
+export const reportRequest = z.strictObject({
+  state: z
+    .enum(GRANT_STATES)
+    .describe('`absent` is final. A lease that is `failed` may be reported `present` later.'),
+  busy: z.boolean().optional().describe('For a lease: whether its holder is using it.'),
+  exitCode: z
+    .int32()
+    .optional()
+    .describe('For a job that ended by itself. Leave it out for one that answered a notice.'),
+  checkpoint: field.text.optional(),
+  message: field.text.optional().describe('Shown to the holder if it failed.'),
+});
+
+export const grantQuery = z.strictObject({
+  provider: providerName.optional().describe('Only those on this provider.'),
+  ...pageFields,
+});
+
+export const grantSchema = z
+  .object({
+    id: z.string(),
+    lease: z.string().optional(),
+    job: z.string().optional(),
+    project: z.string(),
+    user: z.string().nullable(),
+    provider: z.string(),
+    copy: z.int(),
+    role: z.literal('standby').optional(),
+    whole: z.boolean().describe('It has the whole host.'),
+    resources: field.amountsReply,
+    items: itemsReply,
+    numa: z
+      .array(z.object({ cell: z.int(), cpus: z.array(z.int()).readonly(), memory: z.number() }))
+      .readonly(),
+    start: field.instantReply,
+    end: field.instantReply.nullable().describe("A lease's end, or when a job's duration runs out."),
+    want: z.enum(GRANT_WANTS),
+    deadline: field.instantReply.optional().describe('While `leaving` or `absent`: when it must be gone.'),
+    state: z.enum(GRANT_STATES).nullable().describe('What was last reported. Null asks for a report.'),
+    busy: z.boolean().nullable(),
+    message: z.string().nullable(),
+    login: z.string().nullable(),
+    sshKeys: z.array(z.string()).readonly(),
+    ...workSchema.shape,
+    copies: z.array(z.string()).optional().describe('For a job: the provider of each of its copies.'),
+    inside: z.string().optional().describe('For a job: the lease that it runs inside.'),
+    notice: field.durationReply.optional(),
+    onReclaim: z.enum(RECLAIM_ACTIONS).optional(),
+    checkpoint: z.string().nullable().optional(),
+    version: z.int(),
+  })
+  .meta({ id: 'Grant' });
+
+export type ReportRequest = z.input<typeof reportRequest>;
+export type GrantQuery = z.input<typeof grantQuery>;
+export type GrantReply = z.infer<typeof grantSchema>;
+
+function jobFields({ work, run, lease, noticeSeconds, onReclaim, checkpoint }: Job): Partial<GrantReply> {
+  const copies = run?.allocations.map(({ provider }) => provider);
+  return {
+    ...work,
+    copies,
+    inside: lease ?? undefined,
+    notice: field.durationOrNull(noticeSeconds) as string,
+    onReclaim,
+    checkpoint,
+  };
+}
+
+/** The user and the job are given where they are still known. Events carry neither. */
+export function grantReply(grant: Grant, user?: User, job?: Job): GrantReply {
+  const { provider, copy, role, whole = false, resources, items = {}, numa = [] } = grant.allocation;
+  return {
+    id: grant.id,
+    lease: grant.lease ?? undefined,
+    job: grant.job ?? undefined,
+    project: grant.project,
+    user: grant.user,
+    provider,
+    copy,
+    role,
+    whole,
+    resources: plainResources(resources),
+    items,
+    numa,
+    start: formatInstant(grant.start),
+    end: field.instantOrNull(grant.end),
+    want: grant.want,
+    deadline: field.instantOrNull(grant.deadline) ?? undefined,
+    state: grant.state,
+    busy: grant.busy,
+    message: grant.message,
+    login: user?.login ?? null,
+    sshKeys: user && !user.disabled ? user.sshKeys : [],
+    ...(job && jobFields(job)),
+    version: grant.version,
+  };
+}

@@ -1,0 +1,58 @@
+import { type Grant, isOccupying, isUncleared } from '../../model/grant.ts';
+import type { Lease } from '../../model/lease.ts';
+import type { View } from '../state/draft.ts';
+import type { Load } from '../state/load.ts';
+import type { Schedule } from '../state/schedule.ts';
+import { isSameShare, matched, placementsOf, type Terms } from './placements.ts';
+
+/** What earlier occupants may still be using of a provider, or null if all have been reported absent. */
+export function unclearedOn({ dueGrants, shape }: Schedule): Load | null {
+  const uncleared = dueGrants.size > 0 ? [...dueGrants].filter(isUncleared) : [];
+  return uncleared.length > 0 ? shape.sumOf(uncleared.map(({ allocation }) => allocation)) : null;
+}
+
+/** Whether a holder has left something behind whose removal a driver can be expected to report. */
+export function isStillLeaving({ state }: View, holderId: string): boolean {
+  return state.grants
+    .ofHolder(holderId)
+    .some(
+      (grant) => isUncleared(grant) && !state.inventory.get(grant.allocation.provider).provider.isUnreachable,
+    );
+}
+
+/**
+ * Whether a placement may be wanted present. The calendar has made room for it among those that hold
+ * capacity, so only what has not been cleared can be in its way. A job also waits for its own last run,
+ * which may still be writing its checkpoint.
+ */
+export function isClearFor(view: View, terms: Terms, own: Grant | undefined): boolean {
+  const schedule = view.state.inventory.get(terms.allocation.provider);
+  if (terms.job !== null && isStillLeaving(view, terms.job)) return false;
+  if (!unclearedOn(schedule)) return true;
+  const parent = terms.job === null ? null : view.state.records.jobs.get(terms.job)?.lease;
+  const others = [...schedule.dueGrants].filter(
+    (grant) => isOccupying(grant) && grant !== own && (!parent || grant.lease !== parent),
+  );
+  const { shape } = schedule;
+  return shape.fitsBeside(
+    shape.loadOf(terms.allocation),
+    shape.sumOf(others.map(({ allocation }) => allocation)),
+  );
+}
+
+/** Whether every allocation that has a driver has been reported present, as it now is. */
+export function isConfirmed(view: View, lease: Lease): boolean {
+  const placements = placementsOf(view, lease.id);
+  if (placements.length === 0) return true;
+  const grants = view.state.grants.ofHolder(lease.id).filter(({ want }) => want !== 'absent');
+  return [...matched(placements, grants)].every(
+    ([{ terms }, grant]) => grant?.state === 'present' && isSameShare(grant.allocation, terms.allocation),
+  );
+}
+
+/** Whether a driver says that a lease is in use, or has yet to say that it is not. */
+export function mayBeBusy({ state }: View, lease: Lease): boolean {
+  return state.grants
+    .ofHolder(lease.id)
+    .some(({ want, busy, allocation }) => want !== 'absent' && !allocation.role && busy !== false);
+}

@@ -1,0 +1,53 @@
+import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
+import { type Grant, holderOf, isOccupying } from '../../model/grant.ts';
+import type { Inventory } from './inventory.ts';
+
+interface Listed extends Window {
+  readonly grant: Grant;
+}
+
+/** The grants that are not over, by holder and by driver. Those that matter to others are in their schedules too. */
+export class Grants {
+  private readonly inventory: Inventory;
+  private readonly byHolder = new Map<string, Set<Grant>>();
+  /** In order of serial, which stands in for time. */
+  private readonly byDriver = new Map<string, IntervalTree<Listed>>();
+
+  constructor(inventory: Inventory) {
+    this.inventory = inventory;
+  }
+
+  get isEmpty(): boolean {
+    return this.byHolder.size === 0;
+  }
+
+  /** Oldest first. */
+  ofHolder(id: string): Grant[] {
+    return [...(this.byHolder.get(id) ?? [])].sort((a, b) => a.serial - b.serial);
+  }
+
+  /** Those that a driver has yet to report absent, oldest first. */
+  ofDriver(driver: string, afterSerial = 0, limit = Infinity, provider?: string): Grant[] {
+    if (provider !== undefined) {
+      const here = [...(this.inventory.find(provider)?.grants ?? [])].sort((a, b) => a.serial - b.serial);
+      return here.filter((grant) => grant.driver === driver && grant.serial > afterSerial).slice(0, limit);
+    }
+    return (this.byDriver.get(driver)?.overlapping(afterSerial + 1, Infinity, limit) ?? []).map(
+      ({ grant }) => grant,
+    );
+  }
+
+  index(grant: Grant, isIn: boolean): void {
+    if (grant.forgetAt !== null) return;
+    const siblings = this.byHolder.get(holderOf(grant)) ?? new Set();
+    if (isIn) this.byHolder.set(holderOf(grant), siblings.add(grant));
+    else if (siblings.delete(grant) && siblings.size === 0) this.byHolder.delete(holderOf(grant));
+    if (grant.state === 'absent') return;
+    const list = this.byDriver.get(grant.driver) ?? new IntervalTree<Listed>(() => 0);
+    this.byDriver.set(grant.driver, list);
+    list[isIn ? 'insert' : 'remove']({ start: grant.serial, end: grant.serial + 1, grant });
+    const schedule = this.inventory.get(grant.allocation.provider);
+    schedule.grants[isIn ? 'add' : 'delete'](grant);
+    if (isOccupying(grant) || grant.isBlocked) schedule.dueGrants[isIn ? 'add' : 'delete'](grant);
+  }
+}

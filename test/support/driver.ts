@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { createClient } from '../../src/client/index.ts';
+import type { Backend } from '../../src/drivers/loop/backend.ts';
+import { Reconciler } from '../../src/drivers/loop/reconciler.ts';
+import { APP_URL } from './app.ts';
+import { scratchFolder } from './scratch.ts';
+
+/** A driver on the app in process, which takes a round when the test says so. `link.isCut` takes the server away. */
+export async function openTestDriver(site, backend: Backend, { name = 'lab', isDryRun = false } = {}) {
+  const { token } = await site.admin.tokens.create({ role: 'driver', driver: name });
+  const link = { isCut: false };
+  const lines: string[] = [];
+  const fetch = async (input, init) => {
+    if (link.isCut) throw new Error('the link is cut');
+    return site.app.request(input, init);
+  };
+  const settings = {
+    client: createClient({ url: APP_URL, token, fetch }),
+    backend,
+    stateFile: join(scratchFolder(), 'grants.json'),
+    isDryRun,
+    log: (_, message) => void lines.push(message),
+    now: () => site.clock.now,
+  };
+  let reconciler = new Reconciler(settings);
+  const consult = () =>
+    reconciler.consult().catch((error) => {
+      if (!link.isCut) throw error;
+    });
+  return {
+    link,
+    lines,
+    settings,
+    /** Reads the grants, enforces them, and reports. */
+    async round() {
+      await consult();
+      await reconciler.enforce();
+      await consult();
+    },
+    async restart() {
+      reconciler = new Reconciler(settings);
+      await reconciler.restore();
+    },
+  };
+}
