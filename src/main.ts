@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { buildProgram, runProgram } from './cli/program.ts';
 import { processTerminal } from './cli/terminal.ts';
+import { addDriverCommand } from './drivers/command.ts';
 import { addReplayCommand } from './replay/command.ts';
 import { addServerCommands } from './runtime/node/commands.ts';
 
 const terminal = processTerminal();
 const program = buildProgram(terminal);
 addServerCommands(program, terminal);
+addDriverCommand(program, terminal);
 addReplayCommand(program, terminal);
 process.exitCode = await runProgram(program, process.argv.slice(2));
