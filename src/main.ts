@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { buildProgram, runProgram } from './cli/program.ts';
 import { processTerminal } from './cli/terminal.ts';
+import { addAgentCommand } from './drivers/agent/command.ts';
 import { addDriverCommand } from './drivers/command.ts';
 import { addReplayCommand } from './replay/command.ts';
 import { addServerCommands } from './runtime/node/commands.ts';
@@ -9,5 +10,6 @@ const terminal = processTerminal();
 const program = buildProgram(terminal);
 addServerCommands(program, terminal);
 addDriverCommand(program, terminal);
+addAgentCommand(program, terminal);
 addReplayCommand(program, terminal);
 process.exitCode = await runProgram(program, process.argv.slice(2));

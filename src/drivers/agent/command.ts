@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import { flag, labelFlag, withFlags } from '../../cli/flags/flag.ts';
+import { examples } from '../../cli/help.ts';
+import type { Terminal } from '../../cli/terminal.ts';
+import type { LabelValue } from '../../model/selectors.ts';
+import { type DriverFlags, driverFlags } from '../loop/flags.ts';
+
+export interface AgentFlags extends DriverFlags {
+  readonly name?: string;
+  readonly label?: readonly (readonly [key: string, value: LabelValue])[];
+}
+
+/** The command loads the agent when it runs, so that the others start fast. */
+export function addAgentCommand(program: Command, terminal: Terminal): void {
+  withFlags(
+    program.commandsGroup('Enforce leases on real machines:').command('agent'),
+    flag('--name <name>', 'the name of this host in the calendar (default: its short host name)'),
+    labelFlag(),
+    ...driverFlags(),
+  )
+    .description('register this Linux host, and enforce its leases and run its jobs')
+    .addHelpText(
+      'after',
+      examples('leasehold agent --dry-run', 'leasehold agent --name gpu-01 --label rack=r1'),
+    )
+    .action(async (_, command: Command) => {
+      await (await import('./backend.ts')).runAgent(command.optsWithGlobals(), terminal);
+    });
+}
