@@ -104,6 +104,26 @@ CREATE TABLE "series" (
 	"skipped" jsonb NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "log_offsets" (
+	"grant_id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"job" text COLLATE "C" NOT NULL,
+	"reached" bigint NOT NULL,
+	"time" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "log_pieces" (
+	"job" text COLLATE "C" NOT NULL,
+	"position" bigint NOT NULL,
+	"number" bigint NOT NULL,
+	"bytes" bigint NOT NULL,
+	"provider" text COLLATE "C" NOT NULL,
+	"copy" bigint NOT NULL,
+	"run" bigint NOT NULL,
+	"time" timestamp with time zone NOT NULL,
+	"text" text NOT NULL,
+	CONSTRAINT "log_pieces_job_position_pk" PRIMARY KEY("job","position")
+);
+--> statement-breakpoint
 CREATE TABLE "changes" (
 	"seq" bigint PRIMARY KEY NOT NULL,
 	"commit_id" uuid NOT NULL,
@@ -204,6 +224,7 @@ CREATE TABLE "providers" (
 CREATE INDEX "jobs_in_order" ON "jobs" USING btree ("serial");--> statement-breakpoint
 CREATE INDEX "jobs_by_project" ON "jobs" USING btree ("project","serial");--> statement-breakpoint
 CREATE INDEX "jobs_by_name" ON "jobs" USING btree ("name") WHERE name is not null;--> statement-breakpoint
+CREATE INDEX "jobs_by_lease" ON "jobs" USING btree ("lease","serial") WHERE lease is not null;--> statement-breakpoint
 CREATE INDEX "jobs_unfinished" ON "jobs" USING btree ("serial") WHERE status in ('queued', 'running', 'reclaiming', 'shelved');--> statement-breakpoint
 CREATE INDEX "leases_in_order" ON "leases" USING btree ("serial");--> statement-breakpoint
 CREATE INDEX "leases_by_project" ON "leases" USING btree ("project","serial");--> statement-breakpoint
@@ -213,6 +234,8 @@ CREATE INDEX "leases_unfinished" ON "leases" USING btree ("serial") WHERE status
 CREATE INDEX "series_in_order" ON "series" USING btree ("serial");--> statement-breakpoint
 CREATE INDEX "series_by_project" ON "series" USING btree ("project","serial");--> statement-breakpoint
 CREATE INDEX "series_unfinished" ON "series" USING btree ("serial") WHERE status in ('ongoing');--> statement-breakpoint
+CREATE INDEX "log_offsets_by_age" ON "log_offsets" USING btree ("time");--> statement-breakpoint
+CREATE INDEX "log_pieces_by_age" ON "log_pieces" USING btree ("time");--> statement-breakpoint
 CREATE INDEX "idempotency_keys_by_age" ON "idempotency_keys" USING btree ("created_at");--> statement-breakpoint
 CREATE VIEW "public"."allocations" AS (
   select 'lease' as kind, id, project, status, starts_at, ends_at, reservation ->> 'id' as reservation,

@@ -75,7 +75,7 @@ export class Endpoint<Item> {
     return this.transport.json('POST', `${this.pathOf(id)}/${verb}`, { ...options, body });
   }
 
-  private pathOf(key: string): string {
+  pathOf(key: string): string {
     return `${this.path}/${encodeURIComponent(key)}`;
   }
 }

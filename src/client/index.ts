@@ -48,6 +48,8 @@ export interface Client {
     release(id: string, body?: wire.ReleaseRequest, options?: PostOptions): Promise<wire.Job>;
     finish: Action<wire.Job>;
     renew: Action<wire.Job>;
+    /** A page of its output. Pass the page's `resume` as the cursor to get what follows, now or later. */
+    logs(id: string, query?: wire.PageQuery, options?: CallOptions): Promise<wire.LogPage>;
   };
   readonly providers: Collection<wire.Provider, wire.ProviderQuery> & {
     put: Put<wire.ProviderRequest, wire.Provider>;
@@ -82,6 +84,8 @@ export interface Client {
   grants(driver: string): Listing<wire.Grant, wire.GrantQuery> &
     Pick<Collection<wire.Grant, never>, 'get'> & {
       report(id: string, body: wire.GrantReport, options?: MatchOptions): Promise<wire.Grant>;
+      /** Adds to the log of a job's grant. What has been received already is left out. */
+      appendLog(id: string, body: wire.AppendLogRequest, options?: CallOptions): Promise<wire.AppendedLog>;
     };
   /** What would become of a lease, and why. It holds nothing. */
   forecast(body: wire.ForecastRequest, options?: PostOptions): Promise<wire.Forecast>;
@@ -125,6 +129,7 @@ export function createClient(settings: ClientOptions): Client {
       release: (id, body, options) => jobs.post(id, 'release', body, options),
       finish: jobs.action('finish'),
       renew: jobs.action('renew'),
+      logs: (id, query, options) => transport.json('GET', `${jobs.pathOf(id)}/logs`, { ...options, query }),
     },
     providers: {
       ...providers.collection(),
@@ -145,7 +150,13 @@ export function createClient(settings: ClientOptions): Client {
     },
     grants(driver) {
       const grants = new Endpoint<wire.Grant>(transport, `/drivers/${encodeURIComponent(driver)}/grants`);
-      return { ...grants.listing(), get: grants.collection().get, report: grants.put() };
+      return {
+        ...grants.listing(),
+        get: grants.collection().get,
+        report: grants.put(),
+        appendLog: (id, body, options) =>
+          transport.json('POST', `${grants.pathOf(id)}/logs`, { ...options, body }),
+      };
     },
     forecast: (body, options) => transport.json('POST', '/forecast', { ...options, body }),
     offers: (body, options) => transport.json('POST', '/offers', { ...options, body }),

@@ -25,6 +25,12 @@ export type {
 export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
 export type { GrantQuery, GrantReply as Grant, ReportRequest as GrantReport } from '../model/wire/grants.ts';
 export type {
+  AppendedLogReply as AppendedLog,
+  AppendLogRequest,
+  LogPageReply as LogPage,
+  LogPieceReply as LogPiece,
+} from '../model/wire/job-logs.ts';
+export type {
   JobPatchRequest,
   JobQuery,
   JobReply as Job,

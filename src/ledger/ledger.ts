@@ -1,4 +1,5 @@
 import type { Change, EventType, Records } from '../model/change.ts';
+import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
 
@@ -38,6 +39,8 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly to?: number | undefined;
   /** Leases of this series. */
   readonly series?: string | undefined;
+  /** Jobs inside this lease. */
+  readonly lease?: string | undefined;
   /** Only the leases with a copy for this user. */
   readonly assignedTo?: string | undefined;
   /** A selector on the record's labels. */
@@ -82,6 +85,10 @@ export interface Ledger {
   list<K extends HistoryKind>(kind: K, query: HistoryQuery<K>): Promise<Page<Records[K]>>;
   /** The changes that carry an event, in order. */
   events(query: EventQuery): Promise<Page<Change>>;
+  /** Adds to the log of the job that `sourceIn` finds, without the lock. Returns how far that source has come. */
+  appendLog(sourceIn: (view: View) => LogSource, output: Output): Promise<number>;
+  /** A job's output, from a position in it on. */
+  readLog(job: string, from: number, limit: number): Promise<LogPage>;
   /** Calls `listener` whenever memory reaches a later committed change. Returns a function that stops it. */
   subscribe(listener: (seq: number) => void): () => void;
   /** Finishes what is queued, and refuses anything later. */

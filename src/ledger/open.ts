@@ -1,13 +1,15 @@
 import type { Change, Records } from '../model/change.ts';
+import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import { invalid, ParseError, Refusal } from '../model/refusal.ts';
 import { parseSelector, type Selector } from '../model/selectors.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import type { Session } from './database.ts';
+import type { Database } from './database.ts';
 import { overloaded, refusalFor } from './failures.ts';
 import type { EventQuery, HistoryKind, HistoryQuery, Ledger, Page, WriteRequest } from './ledger.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
 import { findRecords, listRecords } from './tables/history.ts';
+import { appendLog, readLog } from './tables/job-logs.ts';
 import { Turns } from './turns.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
 import { Writer } from './writing/writer.ts';
@@ -91,6 +93,20 @@ class DatabaseLedger implements Ledger {
     );
   }
 
+  appendLog(sourceIn: (view: View) => LogSource, output: Output): Promise<number> {
+    return this.readThenQuery(
+      (view) => ({ source: sourceIn(view), now: view.now }),
+      (database, { source, now }) => appendLog(database, source, output, now),
+    );
+  }
+
+  readLog(job: string, from: number, limit: number): Promise<LogPage> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => readLog(session, job, from, limit),
+    );
+  }
+
   subscribe(listener: (seq: number) => void): () => void {
     return this.replica.subscribers.add(listener);
   }
@@ -107,7 +123,7 @@ class DatabaseLedger implements Ledger {
   /** Looks at memory, and then at the tables, which are never behind it. The tables need no turn. */
   private async readThenQuery<Seen, T>(
     look: (view: View) => Seen,
-    query: (session: Session, seen: Seen) => Promise<T>,
+    query: (database: Database, seen: Seen) => Promise<T>,
   ): Promise<T> {
     const result = this.read(look).then((seen) => query(this.options.database, seen));
     this.underway.add(result);

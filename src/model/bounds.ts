@@ -29,6 +29,10 @@ export const BOUNDS = {
   arguments: 1024,
   argumentLength: 65_536,
   variables: 256,
+  /** Of a job's output: the most in one request, and the most that is kept, which is the newest. */
+  logPieceBytes: 2 ** 20,
+  logBytes: 16 * 2 ** 20,
+  logPieces: 100_000,
   calendarSlots: 10_000,
   offers: 100,
   /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */
@@ -40,6 +44,8 @@ export const BOUNDS = {
   cleaningTimeSeconds: 7 * DAY,
   reclaimMarginSeconds: DAY,
   confirmWithinSeconds: DAY,
+  /** A finished job's output is deleted once it is this old. */
+  logAgeSeconds: 30 * DAY,
   liveObjectsPerProject: 1_000_000,
 } as const;
 

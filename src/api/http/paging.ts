@@ -13,7 +13,7 @@ function badCursor(): Refusal {
 }
 
 /** A cursor holds its list's name and the last position shown, so that pages hold still while items come and go. */
-function cursorAt(list: string, position: string | number): string {
+export function cursorAt(list: string, position: string | number): string {
   const base64 = btoa(encodeURIComponent(`${list}/${position}`));
   return base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }

@@ -13,6 +13,7 @@ import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
+import { appendLogRoute } from './job-logs.ts';
 
 function present(grant: Grant, { state: { records } }: View): GrantReply {
   return grantReply(grant, records.users.get(grant.user ?? ''), records.jobs.get(grant.job ?? ''));
@@ -59,5 +60,6 @@ export const grantRoutes: RouteGroup = {
       decide: ({ draft, caller, parent, key, body }) => reportGrant(draft, caller, parent, key, body),
       present,
     }),
+    appendLogRoute,
   ],
 };

@@ -23,6 +23,7 @@ import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
 import { visibleHolding, visibleProjects } from './holdings.ts';
+import { readLogRoute } from './job-logs.ts';
 
 function present(job: Job, view: View): JobReply {
   return jobReply(job, outlooksOf(view, [job])(job));
@@ -74,6 +75,7 @@ export const jobRoutes: RouteGroup = {
         return isWaiting(job) ? reading.ledger.read((view) => present(job, view)) : jobReply(job);
       },
     }),
+    readLogRoute,
     write({
       ...onJob,
       id: 'updateJob',

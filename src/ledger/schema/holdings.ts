@@ -104,10 +104,11 @@ export const jobs = pgTable(
     exitCode: whole(),
     reason: text(),
   },
-  ({ serial, project, name }) => [
+  ({ serial, project, name, lease }) => [
     index('jobs_in_order').on(serial),
     index('jobs_by_project').on(project, serial),
     index('jobs_by_name').on(name).where(sql`name is not null`),
+    index('jobs_by_lease').on(lease, serial).where(sql`lease is not null`),
     index('jobs_unfinished').on(serial).where(UNFINISHED.jobs),
   ],
 );

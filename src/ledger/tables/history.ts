@@ -51,6 +51,7 @@ function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector:
     idPrefix === undefined ? undefined : like(table.id, `${idPrefix.replace(/[\\%_]/g, '\\$&')}%`),
     kind === 'leases' ? overlapping(query) : undefined,
     query.series === undefined ? undefined : eq(leases.series, query.series),
+    query.lease === undefined ? undefined : eq(jobs.lease, query.lease),
     query.assignedTo === undefined
       ? undefined
       : sql`${leases.reservations} @> ${JSON.stringify([{ assignTo: [query.assignedTo] }])}::text::jsonb`,

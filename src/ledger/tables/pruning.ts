@@ -1,4 +1,10 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { PgTable } from 'drizzle-orm/pg-core';
+import { BOUNDS } from '../../model/bounds.ts';
 import type { Session } from '../database.ts';
+import { UNFINISHED } from '../schema/holdings.ts';
+import { logOffsets, logPieces } from '../schema/job-logs.ts';
+import { run } from './mapping.ts';
 
 const DAY = 86_400;
 const KEEP_CHANGES_SECONDS = 30 * DAY;
@@ -20,9 +26,26 @@ const PRUNE = `with old_changes as (
   )
   select greatest((select count(*) from old_changes), (select count(*) from old_keys)) < ${PRUNE_ROWS} as done`;
 
-/** Deletes a bounded number of old changes and idempotency keys, and says whether that was all of them. */
+/** A job that may still write keeps its output, so that positions in it never start again. */
+function pruneOutput(table: PgTable, now: number): SQL {
+  const most = sql.raw(String(PRUNE_ROWS));
+  return sql`with old as (
+      delete from ${table} where ctid = any(array(
+        select ctid from ${table} where time < to_timestamp(${now - BOUNDS.logAgeSeconds}::float8)
+          and not exists (select from jobs where id = job and ${UNFINISHED.jobs})
+        order by time limit ${most}
+      ))
+      returning 1
+    )
+    select count(*) < ${most} as done from old`;
+}
+
+/** Deletes a bounded number of old changes, idempotency keys and output, and says whether that was all of them. */
 export async function prune(session: Session, now: number): Promise<boolean> {
-  const cutoffs = [now - KEEP_CHANGES_SECONDS, now - KEEP_KEYS_SECONDS];
-  const [result] = await session.query<{ done: boolean }>(PRUNE, cutoffs);
-  return result?.done ?? true;
+  const results = [
+    ...(await session.query<{ done: boolean }>(PRUNE, [now - KEEP_CHANGES_SECONDS, now - KEEP_KEYS_SECONDS])),
+    ...(await run<{ done: boolean }>(session, pruneOutput(logPieces, now))),
+    ...(await run<{ done: boolean }>(session, pruneOutput(logOffsets, now))),
+  ];
+  return results.every(({ done }) => done);
 }

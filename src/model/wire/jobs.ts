@@ -70,6 +70,7 @@ export const releaseRequest = z.strictObject({
 
 export const jobQuery = z.strictObject({
   status: choices(JOB_STATUSES).optional(),
+  lease: displayName.optional().describe('Only those inside the lease with this id.'),
   ...holding.holdingQueryFields,
 });
 

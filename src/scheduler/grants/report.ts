@@ -1,5 +1,6 @@
 import type { Grant, GrantState } from '../../model/grant.ts';
 import type { Job } from '../../model/job.ts';
+import type { LogSource } from '../../model/job-log.ts';
 import type { Lease } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import type { Caller } from '../../model/people.ts';
@@ -26,6 +27,14 @@ export function grantOf({ state }: View, caller: Caller, driver: string, id: str
   const grant = state.records.grants.get(id);
   if (grant?.driver !== driver) throw notFound('grant', id);
   return grant;
+}
+
+export function logSourceOf(view: View, caller: Caller, driver: string, id: string): LogSource {
+  const { job, source, allocation } = grantOf(view, caller, driver, id);
+  if (job === null) throw new Refusal('conflict', "This is a lease's grant, and only a job has a log");
+  // A job's source begins with how often it had been reclaimed.
+  const run = Number.parseInt(source, 10) + 1;
+  return { job, grant: id, provider: allocation.provider, copy: allocation.copy, run };
 }
 
 /** Healing moves or degrades a lease that has a failure on one of its providers. */
