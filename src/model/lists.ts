@@ -22,8 +22,9 @@ export function firstRepeat<T>(items: readonly T[]): T | undefined {
 
 /** Orders two lists of one length by the first place where they differ. */
 export function compareScores(a: readonly number[], b: readonly number[]): number {
-  const index = a.findIndex((value, at) => value !== b[at]);
-  return index < 0 ? 0 : (a[index] as number) < (b[index] as number) ? -1 : 1;
+  for (let at = 0; at < a.length; at++)
+    if (a[at] !== b[at]) return (a[at] as number) < (b[at] as number) ? -1 : 1;
+  return 0;
 }
 
 /** A sorted copy, lowest score first. Each item is scored once, and ties keep their order. */

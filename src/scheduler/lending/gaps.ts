@@ -43,6 +43,7 @@ export function withAwaitedClaims<T>({ state, now }: View, schedule: Schedule, l
 
 /** When the claims first leave no room for `load` beside the jobs that will still be there. */
 export function neededAt(now: number, schedule: Schedule, load: Load): number {
+  if (schedule.loans.size === 0) return schedule.claimed.firstClash(now, Infinity, load);
   const together = schedule.lent.within(load).add(load);
   let time = schedule.claimed.firstClash(now, Infinity, together);
   // Inside a margin, room is already being cleared: a newcomer would be taken back as soon as it started.
@@ -56,6 +57,10 @@ export function neededAt(now: number, schedule: Schedule, load: Load): number {
     time = schedule.claimed.firstClash(time, Infinity, together.add(leaving.within(load), -1));
   }
   return time;
+}
+
+function lentUntil(view: View, schedule: Schedule, load: Load): number {
+  return withAwaitedClaims(view, schedule, () => neededAt(view.now, schedule, load));
 }
 
 export function suits({ goneBy, heldFrom }: Gap, { gapSeconds, turnSeconds }: JobSize, now: number): boolean {
@@ -76,12 +81,12 @@ export function gapsOn(
   if (!hasRoomNow(now, schedule, demand)) return gaps;
   const most = job ? copiesWantedOn(job, schedule) : demand.count;
   const withheld = withheldFrom(job, schedule, now);
-  const load = shape.none();
+  let load: Load | undefined;
   while (gaps.length < (demand.resources ? most : 1)) {
-    const allocation = jobShareOn(now, schedule, demand, load.copy().add(withheld));
+    const allocation = jobShareOn(now, schedule, demand, load?.copy().add(withheld) ?? withheld);
     if (!allocation) break;
-    load.add(shape.loadOf(allocation));
-    const until = withAwaitedClaims(view, schedule, () => neededAt(now, schedule, load));
+    load = load?.add(shape.loadOf(allocation)) ?? shape.loadOf(allocation);
+    const until = lentUntil(view, schedule, load);
     const goneBy = until - provider.reclaimMarginSeconds;
     if (goneBy <= now) break;
     gaps.push({ allocation, neededAt: until, goneBy, heldFrom: heldFrom(now, schedule, holds, load) });
@@ -89,9 +94,8 @@ export function gapsOn(
   return gaps;
 }
 
-function gapsByTrade(view: View, job: Job, holds: Holds, among: readonly Schedule[]): Gap[] {
+function gapsByTrade(view: View, job: Job, gaps: readonly Gap[]): Gap[] {
   const size = sizeOf(job);
-  const gaps = among.flatMap((schedule) => gapsOn(view, schedule, job.demand, holds, job));
   if (gaps.length < job.demand.count) return [];
   const hosts = providersFor(view.state.inventory, job).all;
   return tradedGaps(view, hosts, gaps).filter((gap) => suits(gap, size, view.now));
@@ -107,19 +111,20 @@ export function placeJob(
   const { demand } = job;
   const size = sizeOf(job);
   const gaps: Gap[] = [];
+  const seen: Gap[] = [];
   const takesEndless = takesAnyEndless(view, job);
   let endless = 0;
   for (const schedule of among) {
     if (demand.resources && !schedule.shape.covers(demand.resources)) continue;
     for (const gap of gapsOn(view, schedule, demand, holds, job)) {
+      seen.push(gap);
       if (!suits(gap, size, view.now)) break;
       gaps.push(gap);
       if (gap.goneBy === Infinity && gap.heldFrom === Infinity) endless++;
     }
     if (endless >= demand.count && takesEndless) break;
   }
-  const usable =
-    gaps.length < demand.count && mayTrade(view, job) ? gapsByTrade(view, job, holds, among) : gaps;
+  const usable = gaps.length < demand.count && mayTrade(view, job) ? gapsByTrade(view, job, seen) : gaps;
   if (usable.length < demand.count) return null;
   const chosen = chooseGaps(view, job, usable);
   const until = Math.min(...chosen.map((gap) => gap.neededAt));

@@ -32,8 +32,9 @@ function itemsFor(
 export function jobShareOn(now: number, schedule: Schedule, demand: Demand, taken: Load): Allocation | null {
   const { shape } = schedule;
   const share = shareOn(schedule, demand, { copy: 0 });
-  if (!shape.fitsBeside(shape.loadOf(share), taken)) return null;
-  const classes = share.whole ? [] : shape.itemClasses.filter((name) => Object.hasOwn(share.resources, name));
+  if (!shape.fitsBeside(share.whole ? shape.whole : shape.loadOf(share), taken)) return null;
+  if (share.whole || shape.itemClasses.length === 0) return share;
+  const classes = shape.itemClasses.filter((name) => Object.hasOwn(share.resources, name));
   if (classes.length === 0) return share;
   const items = classes.map(
     (name) => [name, itemsFor(now, schedule, taken, name, share.resources[name] as number)] as const,

@@ -40,8 +40,11 @@ export class Load {
 
   /** What it has in the columns and parts that `other` uses. Elsewhere a shrunk provider may be over already. */
   within(other: Load): Load {
-    const shared = new Load(this.row.map((amount, column) => (other.row[column] === 0 ? 0 : amount)));
-    for (const [part, amount] of this.parts ?? []) if (other.part(part) > 0) shared.addPart(part, amount);
+    const shared = new Load(this.row.slice());
+    for (let column = 0; column < this.row.length; column++)
+      if (other.row[column] === 0) shared.row[column] = 0;
+    if (!this.parts) return shared;
+    for (const [part, amount] of this.parts) if (other.part(part) > 0) shared.addPart(part, amount);
     return shared;
   }
 
@@ -55,7 +58,7 @@ export class Load {
   }
 
   copy(): Load {
-    const copy = new Load([...this.row]);
+    const copy = new Load(this.row.slice());
     copy.parts = this.parts && new Map(this.parts);
     return copy;
   }

@@ -25,6 +25,7 @@ export class Shape {
   readonly capacity: readonly number[];
   /** The load of a whole host. It is shared, so copy it before adding to it. */
   readonly whole: Load;
+  private readonly nothing: readonly number[];
   private partSizes: Map<string, number> | undefined;
 
   constructor(provider: Provider) {
@@ -34,7 +35,8 @@ export class Shape {
     this.resources = { ...provider.resources, ...Object.fromEntries(counted) };
     this.cells = provider.numa;
     this.classes = Object.keys(this.resources).sort();
-    this.capacity = this.rowOf(TENANCY, this.resources);
+    this.capacity = [TENANCY, ...this.classes.map((name) => this.resources[name] as number)];
+    this.nothing = this.capacity.slice().fill(0);
     this.whole = new Load([...this.capacity]);
   }
 
@@ -60,13 +62,14 @@ export class Shape {
   }
 
   none(): Load {
-    return new Load(this.capacity.map(() => 0));
+    return new Load(this.nothing.slice());
   }
 
   /** A whole host needs no parts: its tenancy keeps everything else off. */
   loadOf({ resources, items, numa, whole }: Share): Load {
-    if (whole) return new Load([...this.capacity]);
+    if (whole) return this.whole.copy();
     const load = new Load(this.rowOf(1, resources));
+    if (!items && !numa) return load;
     for (const className in items) {
       const each = Math.min(UNIT, resources[className] as number);
       for (const name of namesIn(items, className)) load.addPart(partOf.item(className, name), each);
@@ -106,26 +109,39 @@ export class Shape {
 
   /** Whether `load` fits beside `others`. Only what it uses counts: a shrunk class may be over already. */
   fitsBeside(load: Load, others: Load): boolean {
-    for (const [part, amount] of load.parts ?? []) {
-      if (amount + others.part(part) > this.sizeOf(part)) return false;
+    for (let column = 0; column < load.row.length; column++) {
+      const amount = load.row[column] as number;
+      if (amount !== 0 && amount + (others.row[column] as number) > (this.capacity[column] as number))
+        return false;
     }
-    return load.row.every(
-      (amount, column) =>
-        amount === 0 || amount + (others.row[column] as number) <= (this.capacity[column] as number),
-    );
+    if (!load.parts) return true;
+    for (const [part, amount] of load.parts) if (amount + others.part(part) > this.sizeOf(part)) return false;
+    return true;
+  }
+
+  /** How much of a class is left beside `others`. */
+  freeOf(className: string, others: Load): number {
+    const column = this.classes.indexOf(className) + 1;
+    return column > 0 ? (this.capacity[column] as number) - (others.row[column] as number) : 0;
   }
 
   /** The most that others may hold beside `load`, in the columns that it uses. */
   limitBeside(load: Load): number[] {
-    return load.row.map((amount, column) =>
-      amount === 0 ? Infinity : (this.capacity[column] as number) - amount,
-    );
+    const limit = this.capacity.slice();
+    for (let column = 0; column < load.row.length; column++) {
+      const amount = load.row[column] as number;
+      limit[column] = amount === 0 ? Infinity : (this.capacity[column] as number) - amount;
+    }
+    return limit;
   }
 
   private rowOf(tenancy: number, resources: Resources): number[] {
-    const row = [tenancy];
-    for (const name of this.classes)
-      row.push(Object.hasOwn(resources, name) ? (resources[name] as number) : 0);
+    const row = this.nothing.slice();
+    row[0] = tenancy;
+    for (const name in resources) {
+      const column = this.classes.indexOf(name) + 1;
+      if (column > 0) row[column] = resources[name] as number;
+    }
     return row;
   }
 }

@@ -1,5 +1,5 @@
 import { LoadTree, type Row } from '../../capacity/load-tree.ts';
-import { Load } from './load.ts';
+import { Load, TENANCY } from './load.ts';
 import type { Shape } from './shape.ts';
 
 /** A limit on the first column alone, which any load raises. */
@@ -11,6 +11,9 @@ export class Timeline {
   private readonly tree: LoadTree;
   /** A tree for each part that is booked at some time. */
   private parts: Map<string, LoadTree> | undefined;
+  /** The last stretch found to have nothing booked, up to the next booking. The queue asks for it in every pass. */
+  private vacantFrom = Infinity;
+  private vacantUntil = Infinity;
 
   constructor(shape: Shape) {
     this.shape = shape;
@@ -18,6 +21,7 @@ export class Timeline {
   }
 
   add(start: number, end: number, load: Load, sign: 1 | -1 = 1): void {
+    this.vacantFrom = Infinity;
     this.tree.add(start, end, load.row, sign);
     if (!load.parts) return;
     this.parts ??= new Map();
@@ -31,8 +35,10 @@ export class Timeline {
 
   /** The first instant of the window with no room for `load`, or `Infinity`. */
   firstClash(start: number, end: number, load: Load): number {
+    if (this.isWhole(load)) return this.firstUse(start, end);
     let clash = this.tree.firstOver(start, end, this.shape.limitBeside(load));
-    for (const [part, amount] of load.parts ?? []) {
+    if (!load.parts) return clash;
+    for (const [part, amount] of load.parts) {
       clash = Math.min(clash, this.firstPartClash(part, start, Math.min(end, clash), amount));
     }
     return clash;
@@ -44,12 +50,20 @@ export class Timeline {
 
   /** The first start from `from` on with room for the totals of `load` throughout, or `Infinity`. */
   firstFit(from: number, seconds: number, load: Load): number {
-    return this.tree.firstFit(from, seconds, this.shape.limitBeside(load));
+    if (!this.isWhole(load)) return this.tree.firstFit(from, seconds, this.shape.limitBeside(load));
+    return this.isKnownAt(from) && from + seconds <= this.vacantUntil
+      ? from
+      : this.tree.firstFit(from, seconds, VACANT);
   }
 
   /** The first instant of the window at which anything is booked, or `Infinity`. */
   firstUse(start: number, end: number): number {
-    return this.tree.firstOver(start, end, VACANT);
+    if (start >= end) return Infinity;
+    if (!this.isKnownAt(start)) {
+      this.vacantFrom = start;
+      this.vacantUntil = this.tree.firstOver(start, Infinity, VACANT);
+    }
+    return this.vacantUntil < end ? this.vacantUntil : Infinity;
   }
 
   /** Whether more is booked than there is, as it can be once the provider has changed. */
@@ -75,5 +89,14 @@ export class Timeline {
 
   visit(start: number, end: number, visitor: (time: number, row: Row) => void): void {
     this.tree.visit(start, end, visitor);
+  }
+
+  private isKnownAt(time: number): boolean {
+    return this.vacantFrom <= time && time <= this.vacantUntil && time < Infinity;
+  }
+
+  /** Such a load fits exactly where nothing is booked. */
+  private isWhole(load: Load): boolean {
+    return load.row[0] === TENANCY && !load.parts;
   }
 }

@@ -1,6 +1,7 @@
+import type { Demand } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import type { View } from '../../state/draft.ts';
-import { type JobSize, sizeIn } from '../../state/job-size.ts';
+import { classesOf, type JobSize, sizeIn } from '../../state/job-size.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Lane } from '../../state/waiting.ts';
 import type { Gap } from '../gap-choice.ts';
@@ -25,15 +26,15 @@ export function openProviders({ state, now }: View, lane: Lane): Schedule[] {
   return providersFor(state.inventory, lane).all.filter((schedule) => hasRoomNow(now, schedule, demand));
 }
 
-/** Says whether a job of some size could start. Sizes with the same amounts share one look at the providers. */
-function roomIn(view: View, lane: Lane, open: readonly Schedule[], holds: Holds): (size: JobSize) => boolean {
-  const known = new Map<string, Gap[]>();
+type HasRoom = (size: JobSize) => boolean;
+
+/** Whole hosts are the same to every size, so one look at them serves all. */
+function roomOnHosts(view: View, lane: Lane, open: readonly Schedule[], holds: Holds): HasRoom {
+  let gaps: Gap[] | undefined;
   let traded: Gap[] | undefined;
   return (size) => {
     const { demand } = size;
-    const key = demand.resources ? `${demand.count} ${Object.values(demand.resources)}` : '';
-    const gaps = known.get(key) ?? open.flatMap((schedule) => gapsOn(view, schedule, demand, holds));
-    known.set(key, gaps);
+    gaps ??= gapsAmong(view, open, demand, holds);
     if (gaps.length < demand.count) return false;
     const areEnough = (some: readonly Gap[]): boolean => {
       let missing = demand.count;
@@ -41,9 +42,32 @@ function roomIn(view: View, lane: Lane, open: readonly Schedule[], holds: Holds)
     };
     if (areEnough(gaps)) return true;
     // Trades lengthen only gaps that outlast any notice.
-    if (demand.resources || size.gapSeconds <= view.policy.maxNoticeSeconds) return false;
+    if (size.gapSeconds <= view.policy.maxNoticeSeconds) return false;
     traded ??= tradedGaps(view, providersFor(view.state.inventory, lane).all, gaps);
     return areEnough(traded);
+  };
+}
+
+function gapsAmong(view: View, open: readonly Schedule[], demand: Demand, holds: Holds): Gap[] {
+  const gaps: Gap[] = [];
+  for (const schedule of open) for (const gap of gapsOn(view, schedule, demand, holds)) gaps.push(gap);
+  return gaps;
+}
+
+/** Most providers are ruled out by what they have free, and the look ends once every copy has room. */
+function roomForSlices(view: View, lane: Lane, open: readonly Schedule[], holds: Holds): HasRoom {
+  const classes = classesOf(lane.demand);
+  const free = classes.map((name) => open.map(({ shape, lent }) => shape.freeOf(name, lent)));
+  return (size) => {
+    const { demand } = size;
+    const amounts = classes.map((name) => demand.resources?.[name] as number);
+    let missing = demand.count;
+    return open.some((schedule, at) => {
+      for (let each = 0; each < amounts.length; each++)
+        if ((amounts[each] as number) > (free[each]?.[at] as number)) return false;
+      for (const gap of gapsOn(view, schedule, demand, holds)) if (suits(gap, size, view.now)) missing--;
+      return missing <= 0;
+    });
   };
 }
 
@@ -57,7 +81,7 @@ export function backfill(
   let best: (Start & { rank: number[] }) | undefined;
   for (const [lane, open] of openByLane) {
     if (open.length === 0) continue;
-    const hasRoom = roomIn(view, lane, open, holds);
+    const hasRoom = (lane.demand.resources ? roomForSlices : roomOnHosts)(view, lane, open, holds);
     const admits = (row: readonly number[]): boolean => {
       const size = sizeIn(row, lane.demand);
       return size.priority > abovePriority && hasRoom(size);

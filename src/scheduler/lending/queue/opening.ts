@@ -77,6 +77,12 @@ function slotsFor({ state }: View, job: Job, startOf: (schedule: Schedule, load:
   return slots;
 }
 
+function nthStart(slots: readonly Slot[], nth: number): number {
+  const starts = new Float64Array(slots.length);
+  for (let at = 0; at < slots.length; at++) starts[at] = (slots[at] as Slot).start;
+  return starts.sort()[nth - 1] ?? Infinity;
+}
+
 function costsAPlace({ loans }: Schedule, start: number): boolean {
   for (const { job } of loans.values()) if (job.run?.passed && leavesAt(job) > start) return true;
   return false;
@@ -116,7 +122,7 @@ export function openingFor(view: View, job: Job, holds: Holds): Opening | null {
   };
   const slots = slotsFor(view, job, startOf);
   for (let step = 0; step < MAX_STEPS; step++) {
-    const start = new Float64Array(slots.map((slot) => slot.start)).sort()[count - 1] ?? Infinity;
+    const start = nthStart(slots, count);
     if (start === Infinity) break;
     for (const slot of slots) if (slot.start < start) slot.start = startOf(slot.schedule, slot.load, start);
     const ready = slots.filter((slot) => slot.start === start);
