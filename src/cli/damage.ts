@@ -10,11 +10,16 @@ const MOST_EXPLAINED = 10;
 
 function causeOn(
   provider: Provider,
+  { failures }: Lease,
   broken: readonly Allocation[],
   windows: readonly Maintenance[],
   clock: Clock,
 ): string {
   if (provider.status === 'down') return 'is down';
+  if (provider.status === 'unreachable')
+    return `is unreachable: the driver ${provider.driver} does not answer`;
+  if (failures.some((failure) => failure.provider === provider.name))
+    return 'could not be set up by its driver';
   const lost = Object.entries(provider.downItems).flatMap(([className, names]) =>
     names
       .filter((name) => broken.some(({ items }) => !items || namesIn(items, className).includes(name)))
@@ -36,7 +41,8 @@ export async function damageTo({ client, clock }: Session, lease: Lease): Promis
   const places = [...groupBy(broken, ({ provider }) => provider)].slice(0, MOST_EXPLAINED);
   return Promise.all(
     places.map(
-      async ([name, own]) => `${name} ${causeOn(await client.providers.get(name), own, windows, clock)}.`,
+      async ([name, own]) =>
+        `${name} ${causeOn(await client.providers.get(name), lease, own, windows, clock)}.`,
     ),
   );
 }

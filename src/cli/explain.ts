@@ -53,7 +53,7 @@ export function explained(
 }
 
 function placesToLook({ code, reservations }: Problem, command: Command): string[] {
-  if (code !== 'no-capacity' || command.parent?.name() === 'jobs') return [];
+  if (code !== 'no-capacity' || command.parent?.name() === 'jobs' || command.name() === 'run') return [];
   const isAboutTime =
     reservations?.some(({ rejectedBy: by }) => by.busy ?? by.maintenance ?? by.jobs) ?? true;
   return isAboutTime

@@ -9,6 +9,9 @@ export const EXIT = {
   noCapacity: 5,
   conflict: 6,
   unavailable: 7,
+  // As a shell reports SIGINT and SIGPIPE.
+  interrupted: 130,
+  unread: 141,
 } as const;
 
 const EXIT_BY_CODE: Readonly<Record<ErrorCode, number>> = {
@@ -41,6 +44,16 @@ export class Failure extends Error {
 
   get exitCode(): number {
     return Object.hasOwn(EXIT_BY_CODE, this.code) ? EXIT_BY_CODE[this.code] : EXIT.failed;
+  }
+}
+
+/** Ends a command that has said all there is to say, with an exit code of its choosing. */
+export class Exit extends Error {
+  readonly exitCode: number;
+
+  constructor(exitCode: number) {
+    super(`Exit code ${exitCode}`);
+    this.exitCode = exitCode;
   }
 }
 

@@ -5,6 +5,7 @@ import { addBookCommand } from './commands/book.ts';
 import { addCalendarCommand } from './commands/calendar.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addForecastCommand } from './commands/forecast.ts';
+import { addGrantsCommand } from './commands/grants.ts';
 import { addJobsCommand } from './commands/jobs.ts';
 import { addLeasesCommand } from './commands/leases.ts';
 import { addLoginCommands } from './commands/login.ts';
@@ -12,10 +13,11 @@ import { addMaintenanceCommand } from './commands/maintenance.ts';
 import { addOffersCommand } from './commands/offers.ts';
 import { addProjectsCommand } from './commands/projects.ts';
 import { addProvidersCommand } from './commands/providers.ts';
+import { addRunCommand } from './commands/run.ts';
 import { addSeriesCommand } from './commands/series.ts';
 import { addTokensCommand } from './commands/tokens.ts';
 import { addUsersCommand } from './commands/users.ts';
-import { EXIT, Failure, usageFailure } from './failure.ts';
+import { EXIT, Exit, Failure, usageFailure } from './failure.ts';
 import { examples, helpCommand, subcommandOf } from './help.ts';
 import { asJson } from './output/print.ts';
 import { harmlessLines } from './output/text.ts';
@@ -29,11 +31,13 @@ const COMMANDS_BY_HEADING = {
     addCalendarCommand,
     addLeasesCommand,
     addSeriesCommand,
+    addRunCommand,
     addJobsCommand,
     addEventsCommand,
   ],
   'Manage the site:': [
     addProvidersCommand,
+    addGrantsCommand,
     addMaintenanceCommand,
     addProjectsCommand,
     addUsersCommand,
@@ -66,6 +70,7 @@ export function buildProgram(terminal: Terminal): Command {
         'leasehold book --gpus 8 --where model=A100 --for 3d',
         'leasehold book --count 2 --start "tomorrow 9:00" --for 8h --name pretrain',
         'leasehold leases show pretrain',
+        'leasehold run --gpus 1 -- python train.py',
         'leasehold book --help',
       ),
     );
@@ -85,6 +90,7 @@ export async function runProgram(program: Command, argv: readonly string[]): Pro
     await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });
     return EXIT.ok;
   } catch (error) {
+    if (error instanceof Exit) return error.exitCode;
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
     if (error instanceof CommanderError && error.code === 'commander.help') return EXIT.usage;
     const failure = asFailure(error, program);

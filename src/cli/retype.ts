@@ -13,7 +13,7 @@ export function recordFlags(command: Command): void {
     command.on(`option:${option.name()}`, (value?: string) => typed.push([`--${option.name()}`, value]));
 }
 
-function quoted(word: string): string {
+export function quoted(word: string): string {
   if (SAFE_IN_A_SHELL.test(word)) return word;
   return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : `"${word}"`;
 }

@@ -12,6 +12,11 @@ export interface Terminal {
   out(text: string): void;
   /** The same to standard error: errors, warnings and hints. */
   err(text: string): void;
+  /** Writes to standard output, and adds nothing. */
+  write(text: string): void;
+  /** Whether standard output is a screen, which would obey control characters. */
+  readonly isScreen: boolean;
+  currentFolder(): string;
   readonly env: Environment;
   /** Seconds since 1970. */
   now(): number;
@@ -30,6 +35,8 @@ export interface Terminal {
   readonly fetch: typeof fetch;
   /** Aborts once nobody reads the output any more. */
   readonly closed: AbortSignal;
+  /** From this call on, Ctrl-C and SIGTERM abort the signal instead of ending the process. */
+  catchInterrupt(): AbortSignal;
 }
 
 const DEFAULT_WIDTH = 100;
@@ -45,6 +52,9 @@ export function processTerminal(): Terminal {
   return {
     out: (line) => void stdout.write(`${line}\n`),
     err: (line) => void stderr.write(`${line}\n`),
+    write: (text) => void stdout.write(text),
+    isScreen: Boolean(stdout.isTTY),
+    currentFolder: () => process.cwd(),
     env,
     now: () => Math.floor(Date.now() / 1000),
     timeZone: systemTimeZone() ?? zoneNamedBy(env.TZ || 'UTC'),
@@ -58,7 +68,14 @@ export function processTerminal(): Terminal {
     sleep: (seconds) => setTimeout(seconds * 1000),
     fetch: (input, init) => fetch(input, init),
     closed: closing.signal,
+    catchInterrupt,
   };
+}
+
+function catchInterrupt(): AbortSignal {
+  const interrupting = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interrupting.abort());
+  return interrupting.signal;
 }
 
 function systemTimeZone(): string | undefined {

@@ -19,10 +19,14 @@ export async function openCli() {
   const fetch: Terminal['fetch'] = async (url, init) => site.app.request(url, init);
 
   async function run(line: string | string[], { input = '', env, ...overrides }: Overrides = {}) {
-    const [out, err]: [string[], string[]] = [[], []];
+    const [out, err, written]: [string[], string[], string[]] = [[], [], []];
     const program = buildProgram({
       out: (text) => void out.push(text),
       err: (text) => void err.push(text),
+      write: (text) => void written.push(text),
+      isScreen: false,
+      currentFolder: () => '/home/ada/model',
+      catchInterrupt: () => new AbortController().signal,
       env: { HOME: home, ...(env ?? { LEASEHOLD_URL: APP_URL, LEASEHOLD_TOKEN: ADMIN_TOKEN }) },
       now: () => site.clock.now,
       timeZone: 'Europe/Paris',
@@ -37,7 +41,7 @@ export async function openCli() {
       ...overrides,
     });
     const code = await runProgram(program, typeof line === 'string' ? argvOf(line) : line);
-    return { code, out: out.join('\n'), err: err.join('\n') };
+    return { code, out: out.join('\n') + written.join(''), err: err.join('\n') };
   }
 
   /** What a command prints, given that it succeeds. */

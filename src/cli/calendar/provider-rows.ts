@@ -1,6 +1,7 @@
 import type { Block, CalendarRow, Provider } from '../../client/index.ts';
 import { formatDuration } from '../../model/durations.ts';
 import { groupBy } from '../../model/lists.ts';
+import { silentDrivers } from '../display/provider.ts';
 import { amountIn } from '../display/values.ts';
 import { padded, shortened, widthOf } from '../output/text.ts';
 import { secondsOf } from '../time/clock.ts';
@@ -100,5 +101,6 @@ export function providerRows(
     '',
     LEGEND,
     `A column is ${formatDuration(axis.columnSeconds)}.${isGrouped ? ' +N counts providers that look the same; --all lists them.' : ''}`,
+    ...silentDrivers(providers),
   ];
 }

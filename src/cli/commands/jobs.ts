@@ -13,12 +13,17 @@ import {
   holdingQueryFrom,
 } from '../flags/holding.ts';
 import { requireChange } from '../flags/values.ts';
-import { findJob } from '../lookup.ts';
+import { findJob, findLease } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
+import { addJobLogs } from './jobs-logs.ts';
 import { addJobSubmit } from './jobs-submit.ts';
+
+interface ListFlags extends HoldingListFlags<JobStatus> {
+  readonly lease?: string;
+}
 
 export function addJobsCommand(program: Command, terminal: Terminal): void {
   const description = 'borrow capacity that is idle, and hand it back';
@@ -34,7 +39,7 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
     usage: 'list',
     aliases: ['ls'],
     description: 'list the jobs that are not over',
-    flags: holdingListFlags(JOB_STATUSES),
+    flags: [...holdingListFlags(JOB_STATUSES), flag('--lease <lease>', 'only those inside this lease')],
     examples: ['leasehold jobs list --status queued,shelved', 'leasehold jobs list --all'],
     run: list,
   });
@@ -45,6 +50,7 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
     run: show,
   });
   addJobSubmit(add);
+  addJobLogs(add);
   add({
     usage: 'edit <job>',
     description: 'rename or label a job',
@@ -80,8 +86,9 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
   });
 }
 
-async function list(session: Session, flags: HoldingListFlags<JobStatus>): Promise<void> {
-  const jobs = session.client.jobs.all(holdingQueryFrom(flags, UNFINISHED_JOB_STATUSES));
+async function list(session: Session, flags: ListFlags): Promise<void> {
+  const lease = flags.lease === undefined ? undefined : (await findLease(session, flags.lease)).id;
+  const jobs = session.client.jobs.all({ ...holdingQueryFrom(flags, UNFINISHED_JOB_STATUSES), lease });
   const more = flags.all || flags.status ? '' : ', and --all shows those that are over';
   const whenEmpty = `No jobs found. "leasehold jobs submit" makes one${more}.`;
   await printList(session, jobs, () => jobColumns(session.clock), whenEmpty);

@@ -12,6 +12,7 @@ import { findLease } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
+import { waitsOf } from '../waiting.ts';
 import { addGroup, commandsOf } from './group.ts';
 import { addLeaseEdits } from './leases-edit.ts';
 import { addLeaseExtend } from './leases-extend.ts';
@@ -93,8 +94,13 @@ async function list(session: Session, flags: ListFlags): Promise<void> {
 async function show(session: Session, key: string): Promise<void> {
   const lease = await findLease(session, key);
   const isDamaged = lease.degraded && UNFINISHED_LEASE_STATUSES.some((status) => status === lease.status);
-  const damage = isDamaged && !session.json ? ['', ...(await damageTo(session, lease))] : [];
-  session.print(lease, () => [...leaseDetails(lease, session.clock), ...damage]);
+  const notes = session.json
+    ? []
+    : [...(isDamaged ? await damageTo(session, lease) : []), ...(await waitsOf(session, lease))];
+  session.print(lease, () => [
+    ...leaseDetails(lease, session.clock),
+    ...(notes.length > 0 ? ['', ...notes] : []),
+  ]);
   if (isDamaged)
     session.hint(
       `It mends itself when capacity returns. To swap a provider: leasehold leases replace ${shortId(lease.id)} PROVIDER`,

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { collect, type Provider, type ProviderRequest } from '../../client/index.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../../model/provider.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import { providerColumns, providerDetails, providerTotals } from '../display/provider.ts';
+import { providerColumns, providerDetails, providerTotals, silentDrivers } from '../display/provider.ts';
 import { flag, labelFlag, removeLabelFlag, whereFlag } from '../flags/flag.ts';
 import { type ItemEntry, items, itemsFrom, numaCell } from '../flags/items.ts';
 import { type ResourceFlags, resourceEntries, resourceFlags } from '../flags/reservation.ts';
@@ -25,9 +25,20 @@ import { addGroup, commandsOf } from './group.ts';
 import { addProviderHealth } from './providers-health.ts';
 import { addProvidersImport } from './providers-import.ts';
 
+const SETTABLE_STATUSES = PROVIDER_STATUSES.filter((status) => status !== 'unreachable');
+
 type Settings = Pick<
   ProviderRequest,
-  'kind' | 'status' | 'cleaningTime' | 'reclaimMargin' | 'numa' | 'attachedTo' | 'owner' | 'openWithin'
+  | 'kind'
+  | 'status'
+  | 'cleaningTime'
+  | 'reclaimMargin'
+  | 'numa'
+  | 'attachedTo'
+  | 'owner'
+  | 'openWithin'
+  | 'driver'
+  | 'confirmWithin'
 >;
 
 interface ProviderFlags extends ResourceFlags, Settings {
@@ -48,7 +59,7 @@ function providerFlags(): Option[] {
     flag('--attached-to <selector>', 'the hosts that reach this pool; "" means all', selector),
     labelFlag(),
     flag('--kind <kind>', 'host, or pool for storage, addresses or licences', once(oneOf(PROVIDER_KINDS))),
-    flag('--status <status>', 'up, draining (takes nothing new) or down', once(oneOf(PROVIDER_STATUSES))),
+    flag('--status <status>', 'up, draining (takes nothing new) or down', once(oneOf(SETTABLE_STATUSES))),
     flag('--cleaning-time <duration>', 'the gap kept between two leases', once(duration)),
     flag('--reclaim-margin <duration>', 'how long before a lease its jobs should be gone', once(duration)),
     flag('--owner <project>', 'the project that comes first on it; "" means none', once(String)),
@@ -57,6 +68,8 @@ function providerFlags(): Option[] {
       'let other projects lease it for windows that end this soon',
       once(duration),
     ),
+    flag('--driver <name>', 'the driver that enforces it; "" means none'),
+    flag('--confirm-within <duration>', 'how long its driver has to answer (default: 5m)', once(duration)),
   ];
 }
 
@@ -125,6 +138,7 @@ async function list({ client, json, print, hint }: Session, { where }: { where?:
     ? 'No provider matches.'
     : 'No providers yet. Add some with "leasehold providers add" or "import".';
   hint(found.length > 0 ? providerTotals(found) : none);
+  for (const line of silentDrivers(found)) hint(line);
 }
 
 async function show({ client, print }: Session, name: string): Promise<void> {
@@ -143,6 +157,8 @@ function settingsFrom(flags: Settings): Settings {
     attachedTo: attachedTo === '' ? null : attachedTo,
     owner: owner === '' ? null : owner,
     openWithin,
+    driver: flags.driver === '' ? null : flags.driver,
+    confirmWithin: flags.confirmWithin,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Job } from '../../client/index.ts';
 import { type Column, type Field, fields } from '../output/table.ts';
 import { shortened } from '../output/text.ts';
+import { quoted } from '../retype.ts';
 import type { Clock } from '../time/clock.ts';
 import { copyLines } from './reservation.ts';
 import { shortId, titleOf } from './title.ts';
@@ -46,6 +47,20 @@ function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
   ];
 }
 
+function shellWord(word: string): string {
+  return /^-[\w.,:/=-]*$/.test(word) ? word : quoted(word);
+}
+
+function workFields({ command, image, workdir, env = {} }: Job): Field[] {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${quoted(value)}`);
+  return [
+    ['Command', typeof command === 'string' ? command : command?.map(shellWord).join(' ')],
+    ['Image', image],
+    ['Workdir', workdir],
+    ['Env', variables.join(' ')],
+  ];
+}
+
 /** What a command that changed a job prints. */
 export function jobReport(verb: string, job: Job, clock: Clock): string[] {
   return [
@@ -63,6 +78,8 @@ export function jobDetails(job: Job, clock: Clock): string[] {
     ['Project', job.project],
     ['User', job.user],
     ['Status', job.status],
+    ['Exit code', job.exitCode?.toString()],
+    ...workFields(job),
     ['Running since', job.runningSince && clock.described(job.runningSince)],
     ...runFields(job, clock, Infinity),
     ['Notice', durationText(job.notice) || 'none'],

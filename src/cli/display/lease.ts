@@ -73,6 +73,7 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ['User', lease.user],
       ['Series', lease.series],
       ['Status', statusText(lease)],
+      ...lease.failures.map(({ provider, message }): Field => ['Failed on', `${provider}: ${message}`]),
       ...timeFields(lease, clock),
       ['Renew within', durationText(lease.renewWithin)],
       ['Warn before', durationText(lease.warnBefore)],

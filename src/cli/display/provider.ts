@@ -1,10 +1,11 @@
 import type { Provider } from '../../client/index.ts';
-import { sumBy } from '../../model/lists.ts';
+import { groupBy, sumBy } from '../../model/lists.ts';
 import { type Column, type Field, fields } from '../output/table.ts';
-import { counted } from '../output/text.ts';
+import { counted, listed } from '../output/text.ts';
 import { cellText, itemsText } from './hardware.ts';
 import { amountIn, amountsText, amountText, classesIn, durationText, labelsText } from './values.ts';
 
+const NAMES_IN_BRIEF = 4;
 const ITEMS_IN_BRIEF = 4;
 const ITEMS_IN_DETAIL = 32;
 
@@ -27,6 +28,7 @@ export function providerColumns(providers: readonly Provider[]): Column<Provider
     { title: 'KIND', cell: ({ kind }) => kind },
     { title: 'STATUS', cell: ({ status }) => status },
     ...classesOf(providers).map(classColumn),
+    { title: 'DRIVER', cell: ({ driver }) => driver ?? '', optional: true },
     { title: 'OWNER', cell: ownerText, optional: true },
     { title: 'DOWN', cell: ({ downItems }) => itemsText(downItems, ITEMS_IN_BRIEF), optional: true },
     { title: 'LABELS', cell: ({ labels }) => labelsText(labels), optional: true },
@@ -45,6 +47,19 @@ export function providerTotals(providers: readonly Provider[]): string {
   return [kinds.join(', '), totals.join(', ')].filter(Boolean).join(': ');
 }
 
+/** A line for each driver that has left providers unreachable. */
+export function silentDrivers(providers: readonly Provider[]): string[] {
+  const unreachable = providers.filter(({ status }) => status === 'unreachable');
+  return Array.from(
+    groupBy(unreachable, ({ driver }) => driver),
+    ([driver, own]) =>
+      `Unreachable until the driver ${driver} answers: ${listed(
+        own.map(({ name }) => name),
+        NAMES_IN_BRIEF,
+      )}.`,
+  );
+}
+
 export function providerDetails(provider: Provider): string[] {
   return fields([
     ['Provider', provider.name],
@@ -55,6 +70,8 @@ export function providerDetails(provider: Provider): string[] {
     ['Down items', itemsText(provider.downItems)],
     ...provider.numa.map((cell, index): Field => [`NUMA cell ${index}`, cellText(cell)]),
     ['Attached to', provider.attachedTo],
+    ['Driver', provider.driver],
+    ['Confirm within', provider.driver && durationText(provider.confirmWithin)],
     ['Owner', ownerText(provider)],
     ['Open within', provider.owned ? durationText(provider.openWithin) : null],
     ['Labels', labelsText(provider.labels)],

@@ -2,6 +2,7 @@ import stringWidth from 'string-width';
 
 /** Controls, line separators and the marks that reorder text: all could forge what a terminal shows. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const CONTROL_IN_OUTPUT = new RegExp(String.raw`(?![\t\n\r]|\x1b\[[\d;]*[mK])${UNPRINTABLE.source}`, 'gu');
 const PLAIN = /^[ -~]*$/;
 const graphemes = new Intl.Segmenter();
 
@@ -17,6 +18,11 @@ export function harmless(text: string): string {
 /** The same, keeping line breaks. Valid JSON stays valid and keeps its meaning. */
 export function harmlessLines(text: string): string {
   return text.split('\n').map(harmless).join('\n');
+}
+
+/** The same for a program's output, which keeps its tabs, its colours and the means to redraw its own line. */
+export function harmlessOutput(text: string): string {
+  return text.replace(CONTROL_IN_OUTPUT, escaped);
 }
 
 export function widthOf(text: string): number {

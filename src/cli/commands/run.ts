@@ -1,0 +1,72 @@
+import { type Command, Option } from 'commander';
+import type { Job } from '../../client/index.ts';
+import { shortId, titleOf } from '../display/title.ts';
+import { EXIT, Exit, Failure, usageFailure } from '../failure.ts';
+import { JobFollower } from '../following/follow-job.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { commandsOf } from './group.ts';
+import { createJob, type SubmitFlags, submit, submitFlags } from './jobs-submit.ts';
+
+const CANCEL_WITHIN_MS = 10_000;
+const NOTES = `No files are copied: the command starts in a folder of the same path as this one, on the host
+that it is given. Its output goes to standard output, and its exit code becomes this command's.
+Ctrl-C cancels it.`;
+
+interface RunFlags extends SubmitFlags {
+  readonly detach?: boolean;
+}
+
+export function addRunCommand(program: Command, terminal: Terminal): void {
+  const add = commandsOf(program, terminal);
+  add({
+    usage: 'run [command...]',
+    description: 'run a command on idle capacity, and follow it',
+    flags: [...submitFlags(), new Option('-d, --detach', 'submit it, and do not follow it')],
+    notes: NOTES,
+    examples: [
+      'leasehold run --gpus 1 -- python train.py',
+      'leasehold run --cpus 4 --env SEED=7 --detach -- sh -c "make && make check"',
+      'leasehold run --gpus 1 --image ubuntu:24.04 -- nvidia-smi',
+    ],
+    run,
+  });
+}
+
+async function run(session: Session, words: string[], flags: RunFlags): Promise<void> {
+  if (words.length === 0 && flags.image === undefined)
+    throw usageFailure('Say what to run: leasehold run --gpus 1 -- python train.py');
+  if (flags.detach) return submit(session, words, flags);
+  const { terminal, hint } = session;
+  // Caught from before the job exists, so that an early Ctrl-C leaves none behind.
+  const interrupted = terminal.catchInterrupt();
+  const job = await createJob(session, words, flags);
+  hint(`Submitted ${titleOf(job)} in project ${job.project}. Ctrl-C cancels it.`);
+  const follower = new JobFollower(session, job);
+  const ended = await follower.follow(AbortSignal.any([interrupted, terminal.closed]));
+  if (ended) throw new Exit(exitCodeOf(ended));
+  if (!interrupted.aborted) {
+    hint(`Nobody reads the output, and the job carries on. To stop it: ${cancelCommand(job)}`);
+    throw new Exit(EXIT.unread);
+  }
+  const signal = AbortSignal.timeout(CANCEL_WITHIN_MS);
+  await cancel(session, job, signal);
+  await follower.follow(signal);
+  throw new Exit(EXIT.interrupted);
+}
+
+function cancelCommand({ id }: Job): string {
+  return `leasehold jobs cancel ${shortId(id)}`;
+}
+
+async function cancel({ client }: Session, job: Job, signal: AbortSignal): Promise<void> {
+  await client.jobs.delete(job.id, { signal }).catch((error: Error) => {
+    const remedy = `The job may still be running. To stop it: ${cancelCommand(job)}`;
+    throw new Failure('unavailable', `${error.message}\n${remedy}`);
+  });
+}
+
+/** A shell keeps only the low byte of a code, and a failure must not pass for success. */
+function exitCodeOf({ status, exitCode }: Job): number {
+  return status === 'finished' ? EXIT.ok : (exitCode ?? 0) & 0xff || EXIT.failed;
+}
