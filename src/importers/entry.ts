@@ -14,6 +14,8 @@ export type Settings = Fields<
     | 'attachedTo'
     | 'owner'
     | 'openWithinSeconds'
+    | 'driver'
+    | 'confirmWithinSeconds'
   >
 >;
 

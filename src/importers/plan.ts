@@ -73,6 +73,10 @@ function withoutLostItems(provider: Whole, entry: Entry): Whole {
   };
 }
 
+function durationOf(seconds: number | undefined): string | undefined {
+  return seconds === undefined ? undefined : isoDuration(seconds);
+}
+
 /** A provider after an import: what the file says, laid over what is stored. */
 export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
   const {
@@ -83,18 +87,20 @@ export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
   const amounts = mapValues(entry.resources, (key, amount) => amount && plainAmount(key, amount));
   const wanted = withFields<Whole>(before, {
     kind: entry.kind,
-    status: entry.status,
+    // Only a silent driver makes a provider unreachable, so a listing cannot bring that along.
+    status: entry.status === 'unreachable' ? undefined : entry.status,
     resources: mergeMap(before.resources, amounts),
     labels: mergeMap(before.labels, newLabels(entry, before.labels)),
-    cleaningTime: entry.cleaningSeconds === undefined ? undefined : isoDuration(entry.cleaningSeconds),
-    reclaimMargin:
-      entry.reclaimMarginSeconds === undefined ? undefined : isoDuration(entry.reclaimMarginSeconds),
+    cleaningTime: durationOf(entry.cleaningSeconds),
+    reclaimMargin: durationOf(entry.reclaimMarginSeconds),
     items: mergeMap(before.items, entry.items),
     downItems: mergeMap(before.downItems, entry.downItems),
     numa: entry.numa,
     attachedTo: entry.attachedTo,
     owner: entry.owner,
-    openWithin: entry.openWithinSeconds === undefined ? undefined : isoDuration(entry.openWithinSeconds),
+    openWithin: durationOf(entry.openWithinSeconds),
+    driver: entry.driver,
+    confirmWithin: durationOf(entry.confirmWithinSeconds),
   });
   return withoutLostItems(wanted, entry);
 }
@@ -109,6 +115,7 @@ function fieldsOf(provider: Whole): Map<string, Difference['to']> {
   );
   return new Map([
     ...Object.entries({ kind, status, cleaningTime, reclaimMargin, numa, attachedTo, owner, openWithin }),
+    ...Object.entries({ driver: provider.driver, confirmWithin: provider.confirmWithin }),
     ...keyed,
   ]);
 }

@@ -17,6 +17,8 @@ const STORED = {
   downItems: { gpu: ['1'] },
   numa: [{ cpus: [0, 1], memory: 0 }],
   attachedTo: null,
+  driver: 'lab',
+  confirmWithin: 'PT2M',
   version: 3,
 };
 
@@ -32,6 +34,8 @@ test('importing again keeps what the file has no column for', () => {
       resources: { cpu: 16_000, gpu: 2000, disk: 4096 },
       labels: STORED.labels,
       cleaningSeconds: 300,
+      driver: 'lab',
+      confirmWithinSeconds: 120,
       reclaimMarginSeconds: 0,
       items: {},
       downItems: STORED.downItems,
@@ -107,4 +111,11 @@ test.each([
   ['name,attachedTo\nn1,rack in (', /attachedTo/],
 ])('%j is refused', (file, problem) => {
   expect(refusalOf(file).message).toMatch(problem);
+});
+
+test('a driver column outside a listing is a label, and a listing cannot make a provider unreachable', () => {
+  expect(providersIn('name,driver\nn1,550.54')).toMatchObject([
+    { driver: null, labels: { driver: '550.54' } },
+  ]);
+  expect(providersIn(JSON.stringify([{ ...HOST, status: 'unreachable' }]))).toMatchObject([{ status: 'up' }]);
 });

@@ -59,6 +59,8 @@ function roleOf(header: string, cells: readonly Cell[], table: Table): Role {
   if (isFiller(header, cells, table)) return IGNORE;
   // In a spreadsheet, an owner is more often a person to ask than a project.
   if (header === 'owner' && table.format.startsWith('JSON')) return { as: 'owner' };
+  // Outside the API's own listing, a driver is more often a GPU's.
+  if (header === 'driver' && table.headers.includes('confirmWithin')) return { as: 'driver' };
   const role = guessRole(header);
   if (role.as !== 'numa') return role;
   const hasLists = cells.some((cell) => `${cell}`.startsWith('['));

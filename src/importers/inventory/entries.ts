@@ -30,13 +30,20 @@ function readSetting(cell: Cell, { header, role }: Column, { decimalMark }: Nota
   if (role.as === 'attachedTo') return { attachedTo: readAttachedTo(String(cell).trim()) };
   const text = tidy(String(cell));
   if (role.as === 'numa') return { numa: readNumaCells(text) };
-  if (role.as === 'owner') return { owner: saysNone(text) ? null : text };
+  if (role.as === 'owner' || role.as === 'driver') return { [role.as]: saysNone(text) ? null : text };
   if (saysNone(text)) return {};
   if (role.as === 'kind') return { kind: readKind(text, header) };
   if (role.as === 'status') return { status: readStatus(text, header) };
-  if (role.as !== 'cleaningTime' && role.as !== 'reclaimMargin' && role.as !== 'openWithin') return {};
+  if (
+    role.as !== 'cleaningTime' &&
+    role.as !== 'reclaimMargin' &&
+    role.as !== 'openWithin' &&
+    role.as !== 'confirmWithin'
+  )
+    return {};
   const seconds = readSeconds(text, { ...role, header }, decimalMark);
   if (role.as === 'openWithin') return { openWithinSeconds: seconds };
+  if (role.as === 'confirmWithin') return { confirmWithinSeconds: seconds };
   return role.as === 'cleaningTime' ? { cleaningSeconds: seconds } : { reclaimMarginSeconds: seconds };
 }
 

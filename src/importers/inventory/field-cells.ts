@@ -38,7 +38,7 @@ export function readStatus(text: string, header: string): Provider['status'] {
 
 interface DurationColumn {
   readonly header: string;
-  readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin';
+  readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin';
   readonly unit?: string | undefined;
 }
 

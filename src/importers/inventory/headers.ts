@@ -56,7 +56,8 @@ function durationRole(word: string): Role | undefined {
 
 /** The API's own fields. Their keys stay as they are, so that a listing reads back unchanged. */
 function nestedRole(header: string): Role | undefined {
-  if (header === 'numa' || header === 'attachedTo' || header === 'openWithin') return { as: header };
+  if (header === 'numa' || header === 'attachedTo' || header === 'openWithin' || header === 'confirmWithin')
+    return { as: header };
   const [, field, key = ''] = /^(resources|labels|items|downItems)\.(.+)$/.exec(header) ?? [];
   if (field === 'items' || field === 'downItems') return { as: field, key };
   return field === undefined ? undefined : { as: field === 'labels' ? 'label' : 'class', key };

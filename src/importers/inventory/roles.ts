@@ -7,8 +7,11 @@ import { amountUnit, durationUnit } from './units.ts';
 
 /** What a column is read as. A `unit` applies to the cells that name none. */
 export type Role =
-  | { readonly as: 'name' | 'kind' | 'status' | 'numa' | 'attachedTo' | 'owner' | 'ignore' }
-  | { readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin'; readonly unit?: string | undefined }
+  | { readonly as: 'name' | 'kind' | 'status' | 'numa' | 'attachedTo' | 'owner' | 'driver' | 'ignore' }
+  | {
+      readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin';
+      readonly unit?: string | undefined;
+    }
   | { readonly as: 'class'; readonly key: string; readonly unit?: string | undefined }
   | { readonly as: 'label' | 'items' | 'downItems'; readonly key: string };
 
@@ -17,11 +20,14 @@ export const IGNORE: Role = { as: 'ignore' };
 const TARGETS =
   'name, kind, status, owner, cleaningTime, reclaimMargin, label, label:KEY, ignore, or a class';
 
-/** A label whose key is the header in lower case, in a form that a selector can name. */
+/** The text in lower case, in a form that a selector can name. */
+export function labelKeyOf(text: string): string {
+  const lower = text.toLowerCase();
+  return LABEL_KEY.test(lower) ? lower : (lower.match(/[\p{L}\p{N}]+/gu) ?? []).join('_');
+}
+
 export function labelRole(header: string): Role {
-  const lower = header.toLowerCase();
-  const key = LABEL_KEY.test(lower) ? lower : (lower.match(/[\p{L}\p{N}]+/gu) ?? []).join('_');
-  return { as: 'label', key };
+  return { as: 'label', key: labelKeyOf(header) };
 }
 
 function checkedUnit(

@@ -1,3 +1,4 @@
+import { isSlurm, readSlurm } from '../slurm/read-slurm.ts';
 import { readDelimited } from './delimited.ts';
 import { readJson } from './json.ts';
 import type { KnowsHeader, Table } from './table.ts';
@@ -11,6 +12,7 @@ const COMMENT_LINE = /^[ \t]*(?:#|\/\/).*/gm;
 /** Reads decoded text as a table. The content decides the format, since a file's name often lies. */
 export function readTable(text: string, knows: KnowsHeader): Table {
   const plain = text.replace(COLOUR_OR_FENCE, '');
+  if (isSlurm(plain)) return readSlurm(plain);
   const uncommented = plain.replace(COMMENT_LINE, '');
   return JSON_START.test(uncommented) ? readJson(uncommented, knows) : readDelimited(plain, knows);
 }

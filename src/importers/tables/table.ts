@@ -13,12 +13,24 @@ export interface Row {
 
 export interface SkippedRow {
   readonly place: string;
-  readonly reason: 'above the header' | 'comment' | 'repeated header' | 'totals' | 'note';
+  readonly reason:
+    | 'above the header'
+    | 'comment'
+    | 'repeated header'
+    | 'totals'
+    | 'note'
+    | 'an Include is not followed'
+    | 'only its Gres, which is not name:count or name:type:count';
   readonly text: string;
 }
 
 export interface Table {
-  readonly format: `${SeparatorName}-separated` | 'JSON' | 'JSON lines';
+  readonly format:
+    | `${SeparatorName}-separated`
+    | 'JSON'
+    | 'JSON lines'
+    | 'slurm.conf'
+    | 'scontrol show nodes';
   readonly headerPlace: string;
   readonly headers: readonly string[];
   readonly rows: readonly Row[];
