@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Terminal } from '../cli/terminal.ts';
+import { addSlurmDriver } from './slurm/command.ts';
 
 /** Each adds its subcommand, and loads its back end only when it runs. */
-const DRIVERS: readonly ((driver: Command, terminal: Terminal) => void)[] = [];
+const DRIVERS: readonly ((driver: Command, terminal: Terminal) => void)[] = [addSlurmDriver];
 
 export function addDriverCommand(program: Command, terminal: Terminal): void {
   const driver = program

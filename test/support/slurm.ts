@@ -39,7 +39,7 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
 SlurmdParameters=config_overrides
-SchedulerParameters=sched_interval=1,batch_sched_delay=0
+SchedulerParameters=sched_interval=1,sched_min_interval=0,batch_sched_delay=0
 ReturnToService=2
 SuspendProgram=/bin/true
 ResumeProgram=/bin/true
@@ -101,7 +101,10 @@ export async function startSlurm({ fakeNodes = 3, settings = [] as string[] } = 
   chmodSync(folder, 0o755);
   for (const name of ['state', 'spool']) mkdirSync(inFolder(name));
   writeFileSync(inFolder('munge.key'), randomBytes(64), { mode: 0o600 });
-  writeFileSync(env.SLURM_CONF, configuration(folder, [await freePort(), await freePort()], fakeNodes, settings));
+  writeFileSync(
+    env.SLURM_CONF,
+    configuration(folder, [await freePort(), await freePort()], fakeNodes, settings),
+  );
   try {
     const files = ['key', 'pid', 'seed', 'log'].map((kind) => `--${kind}-file=${inFolder(`munge.${kind}`)}`);
     await launch('munged', '--foreground', `--socket=${inFolder('munge.socket')}`, ...files);

@@ -1,0 +1,132 @@
+import type { Grant, GrantReport, NamedProviderRequest } from '../../client/index.ts';
+import type { SlurmNode } from '../../importers/slurm/node.ts';
+import type { Backend, Log, Pass } from '../loop/backend.ts';
+import { type Reservation, readJobs, readNodes, readReservations } from './cluster.ts';
+import {
+  clashOf,
+  type HolderKind,
+  isHeld,
+  isOwn,
+  type Mirror,
+  mirrorsOf,
+  namePrefixOf,
+  obstacleTo,
+  type Setting,
+} from './mirrors.ts';
+import { cancel, evict, Occupants, type OutsiderPolicy } from './occupants.ts';
+import type { RunSlurm } from './programs.ts';
+import { Reserver } from './reserver.ts';
+
+export interface SlurmOptions {
+  readonly run: RunSlurm;
+  readonly log: Log;
+  readonly holder: HolderKind;
+  readonly outsiders: OutsiderPolicy;
+}
+
+/** A node that is draining is up until its last job ends, so that a lease is not moved from under its work. */
+function providerOf({ name, status, resources, labels }: SlurmNode): NamedProviderRequest {
+  const isDown = status === 'down' || status === 'drained';
+  return { name, status: isDown ? 'down' : 'up', resources, labels: { ...labels, runs: 'sbatch' } };
+}
+
+/** The grants to mirror, and why others have failed. A node that is reserved already is kept, whatever clashes with it. */
+function triage(pass: Pass, setting: Setting): { grants: Grant[]; failures: Map<Grant, string> } {
+  const foreign = [...setting.reservations.values()].filter(({ name }) => !isOwn(name));
+  const failures = new Map<Grant, string>();
+  const grants = pass.grants.filter((grant) => {
+    if (grant.want === 'absent' || grant.state === 'absent') return false;
+    const obstacle = obstacleTo(grant, setting);
+    const failure = obstacle ?? clashOf(grant, foreign, pass);
+    const isKept = !failure || (!obstacle && isHeld(grant, setting));
+    if (failure && !(isKept && grant.want === 'present')) failures.set(grant, failure);
+    return isKept;
+  });
+  return { grants, failures };
+}
+
+/** Whether a lease still has a reservation on a node that it has given up, and holds in no other way. */
+function isStillReserved(
+  grant: Grant,
+  reservations: Iterable<Reservation>,
+  mirrors: ReadonlyMap<string, Mirror>,
+): boolean {
+  return [...reservations].some(
+    ({ name, nodes }) =>
+      name.startsWith(namePrefixOf(grant)) &&
+      nodes.includes(grant.provider) &&
+      !mirrors.get(name)?.nodes.includes(grant.provider),
+  );
+}
+
+function reportOn({ provider, want }: Grant, mirror: Mirror, occupants: Occupants): GrantReport | undefined {
+  if (want === 'upcoming') return { state: 'present' };
+  const isClear = occupants.outsidersOn(provider).length === 0;
+  return isClear ? { state: 'present', busy: occupants.isUsing(mirror, provider) } : undefined;
+}
+
+/** Enforces leases as Slurm reservations. */
+export class SlurmBackend implements Backend {
+  private readonly options: SlurmOptions;
+  private readonly warned = new Set<string>();
+
+  constructor(options: SlurmOptions) {
+    this.options = options;
+  }
+
+  async inventory(): Promise<NamedProviderRequest[]> {
+    const nodes = await readNodes(this.options.run);
+    for (const { name, unreadGres } of nodes) {
+      if (!unreadGres || this.warned.has(unreadGres)) continue;
+      this.warned.add(unreadGres);
+      this.options.log('warn', `The Gres of ${name} cannot be read, and is not counted: ${unreadGres}`);
+    }
+    return nodes.map(providerOf);
+  }
+
+  async enforce(pass: Pass): Promise<void> {
+    const { run, holder: holderKind } = this.options;
+    const [nodes, reservations] = await Promise.all([readNodes(run), readReservations(run)]);
+    const setting = { holderKind, reservations, nodes: new Set(nodes.map(({ name }) => name)) };
+    const { grants, failures } = triage(pass, setting);
+    const mirrors = mirrorsOf(grants, holderKind, pass);
+    const reserver = new Reserver(run, pass, mirrors, reservations);
+    await reserver.reserve();
+    const met = [...mirrors.values()].filter((mirror) => reserver.isMet(mirror));
+    const occupants = await this.clear(pass, mirrors, pass.isDryRun ? [...mirrors.values()] : met);
+    for (const mirror of mirrors.values()) {
+      const message = reserver.failureOf(mirror);
+      for (const grant of mirror.grants.filter((each) => !failures.has(each))) {
+        const report = reserver.isMet(mirror) && reportOn(grant, mirror, occupants);
+        if (report) pass.report(grant, report);
+        else if (message) failures.set(grant, message);
+      }
+    }
+    for (const [grant, message] of failures) pass.report(grant, { state: 'failed', message });
+    for (const grant of pass.grants.filter(({ want }) => want === 'absent')) {
+      const isThere =
+        isStillReserved(grant, reserver.reservations.values(), mirrors) || occupants.lingers(grant);
+      if (!isThere) pass.report(grant, { state: 'absent' });
+    }
+  }
+
+  /** Removes the jobs that should not run where they do. Those in a reservation made by hand are the site's own affair. */
+  private async clear(
+    pass: Pass,
+    mirrors: ReadonlyMap<string, Mirror>,
+    met: readonly Mirror[],
+  ): Promise<Occupants> {
+    const { run, outsiders } = this.options;
+    const occupants = new Occupants(await readJobs(run), mirrors);
+    if (!pass.isCurrent) return occupants;
+    for (const job of occupants.strays()) await cancel(run, pass, job, 'its lease has given up the node');
+    const due =
+      outsiders === 'wait'
+        ? []
+        : met.flatMap(({ grants }) => grants).filter(({ want }) => want === 'present');
+    for (const job of new Set(due.flatMap(({ provider }) => occupants.outsidersOn(provider)))) {
+      if (!job.isCompleting && job.reservation === undefined) await evict(run, pass, job);
+    }
+    return occupants;
+  }
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { expandHostRanges } from '../../importers/host-ranges.ts';
+import { listAt, shownFields, textAt } from '../../importers/slurm/fields.ts';
+import { readNodeListing } from '../../importers/slurm/listing.ts';
+import { describeNode, type SlurmNode } from '../../importers/slurm/node.ts';
+import type { RunSlurm } from './programs.ts';
+
+const MOST_NODES = 1_000_000;
+/** One name or range of a list. A whole list may be longer than a person's file is allowed. */
+const LIST_ITEM = /(?:[^,[]|\[[^\]]*\])+/g;
+
+/** Some nodes for a window, in seconds since 1970. */
+export interface Extent {
+  readonly nodes: readonly string[];
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A reservation as Slurm has it. */
+export interface Reservation extends Extent {
+  readonly name: string;
+  readonly isActive: boolean;
+  /** It has only some cores of a node. */
+  readonly isPartial: boolean;
+  readonly flags: readonly string[];
+  readonly users: string;
+  readonly accounts: string;
+  readonly groups: string;
+}
+
+export interface SlurmJob {
+  readonly id: string;
+  /** It is ending already. */
+  readonly isCompleting: boolean;
+  readonly user: string;
+  readonly account: string;
+  readonly reservation: string | undefined;
+  /** None while it waits. */
+  readonly nodes: readonly string[];
+}
+
+function nodesIn(list = ''): string[] {
+  return (list.match(LIST_ITEM) ?? []).flatMap((item) =>
+    item.includes('[') ? expandHostRanges(item, MOST_NODES) : item,
+  );
+}
+
+export function overlaps(a: Extent, b: Extent): boolean {
+  if (a.end <= b.start || b.end <= a.start) return false;
+  const nodes = new Set(a.nodes);
+  return b.nodes.some((node) => nodes.has(node));
+}
+
+export async function readNodes(run: RunSlurm): Promise<SlurmNode[]> {
+  const listing = await run('scontrol', '--all', '--oneliner', 'show', 'nodes');
+  return readNodeListing(listing).map(({ name, fields }) => describeNode(name, fields));
+}
+
+function readReservation(line: string): Reservation {
+  const fields = shownFields(line);
+  return {
+    name: textAt(fields, 'ReservationName') ?? '',
+    nodes: nodesIn(textAt(fields, 'Nodes')),
+    start: Number(textAt(fields, 'StartTime')),
+    end: Number(textAt(fields, 'EndTime')),
+    isActive: textAt(fields, 'State') === 'ACTIVE',
+    isPartial: fields.has('coreids'),
+    flags: listAt(fields, 'Flags'),
+    users: textAt(fields, 'Users') ?? '',
+    accounts: textAt(fields, 'Accounts') ?? '',
+    groups: textAt(fields, 'Groups') ?? '',
+  };
+}
+
+export async function readReservations(run: RunSlurm): Promise<Map<string, Reservation>> {
+  const lines = (await run('scontrol', '--oneliner', 'show', 'reservations')).split('\n');
+  const reservations = lines.filter((line) => line.startsWith('ReservationName=')).map(readReservation);
+  return new Map(reservations.map((reservation) => [reservation.name, reservation]));
+}
+
+/** The unfinished jobs. An account can be any text, so it comes last, and a mark that nobody can guess parts the jobs. */
+export async function readJobs(run: RunSlurm): Promise<SlurmJob[]> {
+  const mark = randomUUID();
+  const listing = await run('squeue', '--all', '--noheader', `--format=${mark}%i|%T|%u|%N|%v|%a`);
+  const [, ...lines] = listing.split(mark);
+  return lines.map((line) => {
+    const [id = '', state, user = '', nodes, reservation, ...account] = line.slice(0, -1).split('|');
+    return {
+      id,
+      isCompleting: state === 'COMPLETING',
+      user,
+      account: account.join('|'),
+      reservation: reservation === '(null)' ? undefined : reservation,
+      nodes: nodesIn(nodes),
+    };
+  });
+}

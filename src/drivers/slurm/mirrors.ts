@@ -1,0 +1,110 @@
+import type { Grant } from '../../client/index.ts';
+import { groupBy } from '../../model/lists.ts';
+import { type Pass, secondsOf } from '../loop/backend.ts';
+import { type Extent, overlaps, type Reservation } from './cluster.ts';
+
+const OWN_NAME = /^leasehold-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}-/;
+/** Nothing that `scontrol` could read as a list, an exclusion or another field. */
+const PLAIN_NAME = /^\w[\w.@-]*$/;
+const DAY_SECONDS = 86_400;
+/** An open-ended lease is always reserved this far ahead. */
+const OPEN_END_DAYS = 365;
+/** A lease whose end is in doubt is kept between one and two of these ahead. */
+const HOLD_OVER_SECONDS = 300;
+
+export type HolderKind = 'login' | 'account';
+
+/** The reservation that one holder's part of a lease calls for. */
+export interface Mirror extends Extent {
+  readonly name: string;
+  readonly grants: readonly Grant[];
+  /** One of these two is empty. */
+  readonly users: string;
+  readonly accounts: string;
+  readonly hasBegun: boolean;
+  /** It shares its nodes with other leases: it has slices, or is held over into the next one's time. */
+  readonly mayOverlap: boolean;
+}
+
+/** What decides whether a grant can be mirrored. */
+export interface Setting {
+  readonly holderKind: HolderKind;
+  readonly nodes: ReadonlySet<string>;
+  readonly reservations: ReadonlyMap<string, Reservation>;
+}
+
+export function isOwn(name: string | undefined): name is string {
+  return OWN_NAME.test(name ?? '');
+}
+
+export function namePrefixOf({ lease }: Grant): string {
+  return `leasehold-${lease}-`;
+}
+
+/** Slurm keeps accounts in lower case. */
+function holderOf({ login, project }: Grant, kind: HolderKind): string {
+  return kind === 'account' ? project.toLowerCase() : (login ?? '');
+}
+
+function nameOf(grant: Grant, kind: HolderKind): string {
+  return namePrefixOf(grant) + holderOf(grant, kind);
+}
+
+/** Rounded, so that an end which rolls forward is not written in every pass. */
+function stepsAfter(time: number, steps: number, stepSeconds: number): number {
+  return (Math.floor(time / stepSeconds) + steps) * stepSeconds;
+}
+
+function windowOf(grant: Grant, { now, isCurrent }: Pass): Omit<Extent, 'nodes'> & { isHeldOver: boolean } {
+  const start = Math.max(Math.floor(now), grant.want === 'present' ? 0 : secondsOf(grant.start));
+  const end = grant.end ? secondsOf(grant.end) : stepsAfter(start, OPEN_END_DAYS, DAY_SECONDS);
+  // Slurm ends a reservation's jobs with it, and only the server can say that the lease was not extended.
+  const isInDoubt = isCurrent ? end <= now : start <= now;
+  const heldUntil = isInDoubt ? stepsAfter(now, 2, HOLD_OVER_SECONDS) : 0;
+  return { start, end: Math.max(end, heldUntil), isHeldOver: heldUntil > end };
+}
+
+/** Why a grant can have no reservation, in words for its holder. */
+export function obstacleTo(grant: Grant, { holderKind, nodes }: Setting): string | undefined {
+  const { provider, user } = grant;
+  const holder = holderOf(grant, holderKind);
+  if (grant.job !== undefined)
+    return `${provider} is a Slurm node, which runs Slurm’s jobs only; use sbatch, or select other hosts with runs!=sbatch`;
+  if (!nodes.has(provider)) return `Slurm has no node called ${provider}`;
+  if (holder === '' && user === null)
+    return 'Slurm reserves nodes for a login, and this lease has no user; book it as a person, or assign it to one';
+  if (holder === '')
+    return `Slurm reserves nodes for a login, and ${user} has none; an administrator can set it`;
+  return PLAIN_NAME.test(holder) ? undefined : `${JSON.stringify(holder)} cannot be a Slurm ${holderKind}`;
+}
+
+/** Slurm would refuse all of a lease's nodes for one that is taken, and none for maintenance or a slice. */
+export function clashOf(grant: Grant, foreign: readonly Reservation[], pass: Pass): string | undefined {
+  const extent = { nodes: [grant.provider], ...windowOf(grant, pass) };
+  const isTaken = foreign.some((other) => overlaps(extent, other));
+  return isTaken ? `A reservation that was made in Slurm has ${grant.provider} in this window` : undefined;
+}
+
+export function isHeld(grant: Grant, { holderKind, reservations }: Setting): boolean {
+  return reservations.get(nameOf(grant, holderKind))?.nodes.includes(grant.provider) ?? false;
+}
+
+export function mirrorsOf(grants: readonly Grant[], kind: HolderKind, pass: Pass): Map<string, Mirror> {
+  const mirrors = new Map<string, Mirror>();
+  for (const [name, own] of groupBy(grants, (grant) => nameOf(grant, kind))) {
+    const first = own.find(({ want }) => want === 'present') ?? (own[0] as Grant);
+    const { start, end, isHeldOver } = windowOf(first, pass);
+    mirrors.set(name, {
+      name,
+      grants: own,
+      nodes: [...new Set(own.map(({ provider }) => provider))].sort(),
+      start,
+      end,
+      users: kind === 'login' ? holderOf(first, kind) : '',
+      accounts: kind === 'account' ? holderOf(first, kind) : '',
+      hasBegun: start <= pass.now,
+      mayOverlap: isHeldOver || own.some(({ whole }) => !whole),
+    });
+  }
+  return mirrors;
+}

@@ -1,0 +1,59 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import type { Environment } from '../../cli/terminal.ts';
+
+const TIMEOUT_MS = 60_000;
+const MOST_OUTPUT_BYTES = 2 ** 28;
+/** These would filter or reshape what the programs print and do. */
+const PREFERENCE = /^(?:SQUEUE|SCANCEL|SCONTROL)_/;
+/** Says nothing about what was asked for. */
+const AWAY =
+  /unable to contact|timed out|zero bytes|communication|connection|standby mode|try again|temporarily|munge|authentication|configuration/i;
+
+const execute = promisify(execFile);
+
+/** Slurm heard a request, and said no. Any other error means that it could not be asked. */
+export class SlurmRefusal extends Error {}
+
+/** Runs one of Slurm's programs, with no shell, and gives what it printed. */
+export type RunSlurm = (program: 'scontrol' | 'squeue' | 'scancel', ...args: string[]) => Promise<string>;
+
+interface ProgramError {
+  readonly code?: string | number | null;
+  readonly stderr?: string;
+  readonly stdout?: string;
+}
+
+function failureOf(program: string, { code, stderr, stdout }: ProgramError): Error {
+  if (code === 'ENOENT')
+    return new Error(`${program} is not on the PATH; run the driver where Slurm’s programs are`);
+  const [said = ''] = (stderr || stdout || '').trim().split('\n');
+  const isRefusal = typeof code === 'number' && said !== '' && !AWAY.test(said);
+  return isRefusal
+    ? new SlurmRefusal(said)
+    : new Error(`Slurm cannot be asked: ${said || `${program} did not answer`}`);
+}
+
+/** Times go in as UTC and come out as seconds since 1970, so that no time zone or clock change bears on them. */
+export function slurmPrograms(environment: Environment): RunSlurm {
+  const inherited = Object.entries(environment).filter(([name]) => !PREFERENCE.test(name));
+  const env = { ...Object.fromEntries(inherited), TZ: 'UTC0', SLURM_TIME_FORMAT: '%s', LC_ALL: 'C' };
+  return async (program, ...args) => {
+    const options = { env, timeout: TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES };
+    const { stdout } = await execute(program, args, options).catch((error: ProgramError) => {
+      throw failureOf(program, error);
+    });
+    return stdout;
+  };
+}
+
+/** Slurm's message if it refuses a change, or else undefined. */
+export async function refusalOf(change: Promise<unknown>): Promise<string | undefined> {
+  try {
+    await change;
+    return undefined;
+  } catch (error) {
+    if (error instanceof SlurmRefusal) return error.message;
+    throw error;
+  }
+}

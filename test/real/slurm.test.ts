@@ -1,0 +1,187 @@
+import { expect, test } from 'vitest';
+import { openTestDriver } from '../support/driver.ts';
+import { HOUR, LOGINS, nameOf, on, useSlurm } from './slurm-site.ts';
+
+const openSite = useSlurm();
+
+test('the holder’s job runs in the reservation, an outsider’s makes way and waits, and the end clears it', async () => {
+  const { ada, admin, submit, stateOf, statusOf, eventually, driver, reservations } = await openSite();
+  const [early, stubborn] = [await submit('bob'), await submit('bob', '--no-requeue')];
+  await eventually(() => stateOf(stubborn)).toBe('RUNNING');
+  const lease = await ada.leases.create({ start: 'now', duration: '1h', ...on('real') });
+  await driver.round();
+  expect(await statusOf(lease)).toBe('starting');
+  await eventually(() => statusOf(lease)).toBe('active');
+  expect([await stateOf(early), await stateOf(stubborn)]).toEqual(['PENDING', 'CANCELLED']);
+
+  const [outsider, own] = [await submit('bob'), await submit('ada', `--reservation=${nameOf(lease)}`)];
+  await eventually(async () => (await admin.grants('lab').list()).items).toMatchObject([{ busy: true }]);
+  expect([await stateOf(own), await stateOf(outsider)]).toEqual(['RUNNING', 'PENDING']);
+  await expect(submit('bob', `--reservation=${nameOf(lease)}`)).rejects.toThrow(/denied/i);
+
+  await ada.leases.delete(lease.id);
+  await eventually(() => statusOf(lease)).toBe('ended');
+  expect([await stateOf(own), await reservations()]).toEqual(['CANCELLED', []]);
+  await eventually(() => stateOf(outsider)).toBe('RUNNING');
+});
+
+test('a reservation that is deleted or changed by hand comes back, and one made by hand is left', async () => {
+  const { ada, after, began, driver, scontrol, reservations } = await openSite();
+  const lease = await ada.leases.create({ start: after(HOUR), end: after(2 * HOUR), ...on('fake1') });
+  await scontrol(
+    'create',
+    'ReservationName=leasehold-mine',
+    'Nodes=fake3',
+    'Users=root',
+    'StartTime=now',
+    'Duration=5',
+  );
+  await driver.round();
+  const made = await reservations();
+  expect(made[1]).toMatchObject({
+    name: nameOf(lease),
+    nodes: ['fake1'],
+    users: LOGINS.ada,
+    start: began + HOUR,
+    end: began + 2 * HOUR,
+  });
+  for (const [verb, ...changes] of [
+    ['delete'],
+    ['update', 'Nodes=fake2', 'Users=root', 'Duration=5'],
+    ['update', 'Flags=DAILY', 'Accounts=others'],
+    ['update', 'Users=', 'Groups=root'],
+    ['update', 'StartTime=now', 'Duration=5'],
+  ]) {
+    await scontrol(verb, `ReservationName=${nameOf(lease)}`, ...changes);
+    await driver.restart();
+    await driver.round();
+    expect(await reservations(), changes.join(' ')).toEqual(made);
+  }
+});
+
+test('two leases swap nodes and keep their waiting jobs, and an extension and a cancellation are followed', async () => {
+  const { ada, bob, admin, after, began, driver, reservations, submit, stateOf } = await openSite();
+  const window = { start: after(HOUR), end: after(2 * HOUR) };
+  const first = await ada.leases.create({ ...window, ...on('real') });
+  const second = await bob.leases.create({ ...window, ...on('fake1') });
+  const move = ({ id, reservations }, node) =>
+    admin.leases.update(id, { reservations: [{ id: reservations[0].id, where: `name=${node}` }] });
+  await driver.round();
+  const job = await submit('ada', `--reservation=${nameOf(first)}`);
+  await move(first, 'fake2');
+  await move(second, 'real');
+  await move(first, 'fake1');
+  await ada.leases.update(first.id, { end: after(3 * HOUR) });
+  await driver.round();
+  expect(await reservations()).toMatchObject([
+    { name: nameOf(first), nodes: ['fake1'], start: began + HOUR, end: began + 3 * HOUR },
+    { name: nameOf(second, 'bob'), nodes: ['real'], start: began + HOUR, end: began + 2 * HOUR },
+  ]);
+  expect(await stateOf(job)).toBe('PENDING');
+  await ada.leases.delete(first.id);
+  await driver.round();
+  expect(await reservations()).toMatchObject([{ nodes: ['real'] }]);
+  expect((await admin.grants('lab').list()).items).toMatchObject([{ lease: second.id, state: null }]);
+});
+
+test('slices share a node that is closed to outsiders, and each assignee has a reservation', async () => {
+  const { ada, submit, stateOf, statusOf, eventually } = await openSite();
+  const slices = { count: 2, resources: { cpu: 1 }, assignTo: ['ada', 'bob'] };
+  const lease = await ada.leases.create({ start: 'now', duration: '1h', ...on('real', slices) });
+  await eventually(() => statusOf(lease)).toBe('active');
+  const outsider = await submit('bob');
+  const jobs = await Promise.all(
+    ['ada', 'bob'].map((user) => submit(user, `--reservation=${nameOf(lease, user)}`)),
+  );
+  await eventually(() => Promise.all([...jobs, outsider].map(stateOf))).toEqual([
+    'RUNNING',
+    'RUNNING',
+    'PENDING',
+  ]);
+});
+
+test('an open-ended lease of a project is reserved for its account, and waits for an outsider if told to', async () => {
+  const site = await openSite({ holder: 'account', outsiders: 'wait' });
+  const job = await site.submit('bob');
+  await site.eventually(() => site.stateOf(job)).toBe('RUNNING');
+  const lease = await (await site.program('Physics')).leases.create({
+    start: 'now',
+    end: null,
+    renewWithin: '10m',
+    ...on('real'),
+  });
+  await site.driver.round();
+  await site.driver.round();
+  const [{ name, accounts, users, end }] = await site.reservations();
+  expect([name, accounts, users]).toEqual([`leasehold-${lease.id}-physics`, 'physics', '']);
+  expect(end).toBeGreaterThan(site.began + 363 * 24 * HOUR);
+  expect([await site.statusOf(lease), await site.stateOf(job)]).toEqual(['starting', 'RUNNING']);
+  await site.slurm.run('scancel', job);
+  await site.eventually(() => site.statusOf(lease)).toBe('active');
+});
+
+test('without the server a reservation outlasts its end, into the next one’s time, and a dry run changes nothing', async () => {
+  const site = await openSite();
+  const { ada, bob, after, began, driver, reservations } = site;
+  const lease = await ada.leases.create({ start: 'now', end: after(100), ...on('fake1') });
+  await bob.leases.create({ start: after(100), end: after(HOUR), ...on('fake1') });
+  const dry = await openTestDriver(site, site.backend, { isDryRun: true });
+  await dry.round();
+  expect(dry.lines).toContainEqual(expect.stringContaining(`would create ${nameOf(lease)} StartTime=now`));
+  expect(await reservations()).toEqual([]);
+  const endOf = async () => (await reservations()).find(({ name }) => name === nameOf(lease)).end;
+  await driver.round();
+  driver.link.isCut = true;
+  await driver.restart();
+  await driver.round();
+  expect(await endOf()).toBeGreaterThan(began + 300);
+  driver.link.isCut = false;
+  await driver.round();
+  expect(await endOf()).toBe(began + 100);
+});
+
+test('what cannot be reserved fails with the reason, and so does a Leasehold job', async () => {
+  const { ada, admin, person, program, after, driver, scontrol } = await openSite();
+  const window = { start: after(HOUR), end: after(2 * HOUR) };
+  await scontrol(
+    'create',
+    'ReservationName=repair',
+    'Nodes=fake3',
+    'Users=root',
+    'StartTime=now',
+    'Duration=90',
+  );
+  await (await person('no-such-account')).leases.create({ ...window, ...on('fake1') });
+  await (await program('robots')).leases.create({ ...window, ...on('fake2') });
+  await ada.leases.create({ ...window, ...on('fake3') });
+  const job = await ada.jobs.create({ where: 'name=real' });
+  await driver.round();
+  const failed = (await admin.grants('lab').list()).items.filter(({ lease }) => lease);
+  expect(failed.map(({ state, message }) => `${state}: ${message}`)).toEqual([
+    expect.stringMatching(/^failed: Slurm refuses .* Invalid user id/),
+    expect.stringMatching(/^failed: .* this lease has no user/),
+    expect.stringMatching(/^failed: A reservation that was made in Slurm has fake3/),
+  ]);
+  expect(await ada.jobs.get(job.id)).toMatchObject({
+    status: 'failed',
+    reason: expect.stringContaining('sbatch'),
+  });
+});
+
+test('a lease leaves a node that Slurm drains, and a controller that is away fails nothing', async () => {
+  const { ada, admin, after, driver, slurm, scontrol, eventually, reservations } = await openSite();
+  const statuses = async () => (await admin.providers.list()).items.map(({ status }) => status);
+  const lease = await ada.leases.create({
+    start: after(HOUR),
+    duration: '1h',
+    reservations: [{ where: 'name in (fake1,fake2)' }],
+  });
+  await eventually(reservations).toMatchObject([{ nodes: ['fake1'] }]);
+  await scontrol('update', 'NodeName=fake1', 'State=DRAIN', 'Reason=fan');
+  await eventually(reservations).toMatchObject([{ nodes: ['fake2'] }]);
+  await slurm.stopController();
+  await expect(driver.round()).rejects.toThrow(/Slurm cannot be asked/);
+  await slurm.startController();
+  await eventually(statuses).toEqual(['down', 'up', 'up', 'up']);
+  expect(await ada.leases.get(lease.id)).toMatchObject({ degraded: false });
+});
