@@ -9,6 +9,7 @@ import type { AgentFlags } from './command.ts';
 import { GpuFinder } from './inventory/gpus.ts';
 import { describeHost } from './inventory/host.ts';
 import { readTopology } from './inventory/topology.ts';
+import { JobRunner } from './jobs/runner.ts';
 
 /** One side of the agent's work. It is given every grant, and picks its own. */
 type Part = Pick<Backend, 'enforce' | 'watch'>;
@@ -30,7 +31,7 @@ function agentBackend(flags: AgentFlags, surroundings: Surroundings): Backend {
   const name = hostName(flags.name);
   const labels = mapFrom(flags.label) ?? {};
   const gpus = new GpuFinder(surroundings.log);
-  const parts: Part[] = [];
+  const parts: Part[] = [new JobRunner(name, surroundings)];
   return {
     onlyProvider: name,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],

@@ -13,7 +13,7 @@ export interface AgentFlags extends DriverFlags {
 /** The command loads the agent when it runs, so that the others start fast. */
 export function addAgentCommand(program: Command, terminal: Terminal): void {
   withFlags(
-    program.commandsGroup('Enforce leases on real machines:').command('agent'),
+    program.commandsGroup('Enforce leases:').command('agent'),
     flag('--name <name>', 'the name of this host in the calendar (default: its short host name)'),
     labelFlag(),
     ...driverFlags(),

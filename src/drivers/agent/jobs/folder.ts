@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writePrivately } from '../../../cli/private-file.ts';
+import type { ProcessId } from '../processes.ts';
+
+/** What the agent must remember of one grant's processes. It is on disk before they start. */
+export interface Run {
+  readonly grant: string;
+  readonly job: string;
+  /** Holds this record, the log and the exit code, out of the job's reach. */
+  readonly folder: string;
+  readonly boot: string;
+  readonly keeper: ProcessId;
+  readonly uid: number;
+  readonly cpus: readonly number[];
+  readonly checkpointFile: string;
+  readonly cgroup: string | null;
+  /** Set once it was sent SIGTERM. */
+  readonly term?: {
+    readonly at: number;
+    readonly isNotice: boolean;
+    /** Whether its command was still running, so that its exit code is not its own. */
+    readonly interrupted: boolean;
+  };
+}
+
+export function bootId(): string {
+  return readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+}
+
+/** For `catch`: only a file that is not there counts as nothing. */
+export function nullIfMissing(error: NodeJS.ErrnoException): null {
+  if (error.code === 'ENOENT') return null;
+  throw error;
+}
+
+export async function saveRun(run: Run): Promise<Run> {
+  await writePrivately(join(run.folder, 'run.json'), JSON.stringify(run));
+  return run;
+}
+
+/** A folder without a record is one whose keeper was never told to start. */
+export async function loadRuns(parent: string): Promise<Run[]> {
+  const load = async (name: string): Promise<Run[]> => {
+    const folder = join(parent, name);
+    const saved = await readFile(join(folder, 'run.json'), 'utf8').catch(nullIfMissing);
+    return saved === null ? [] : [{ ...JSON.parse(saved), folder }];
+  };
+  const names = (await readdir(parent).catch(nullIfMissing)) ?? [];
+  return (await Promise.all(names.map(load))).flat();
+}
+
+/** Null while its command runs, and if its keeper did not see the end. */
+export async function exitCodeOf({ folder }: Run): Promise<number | null> {
+  const text = await readFile(join(folder, 'exit'), 'utf8').catch(nullIfMissing);
+  return text ? Number(text) : null;
+}

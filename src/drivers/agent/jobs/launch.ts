@@ -1,0 +1,87 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { Grant, Provider } from '../../../client/index.ts';
+import { type Account, groupsOf, UnusableAccount, vetAccount } from '../accounts.ts';
+import { readProcess } from '../processes.ts';
+import { type Cgroups, removeCgroup } from './cgroups.ts';
+import { makeCheckpointFile, removeCheckpointFile } from './checkpoint.ts';
+import { bootId, type Run, saveRun } from './folder.ts';
+import { spawnKeeper } from './keeper.ts';
+import { scriptOf } from './script.ts';
+
+export interface Launch {
+  readonly grant: Grant;
+  readonly account: Account;
+  readonly cpus: readonly number[];
+  readonly gpus: readonly string[];
+  readonly folder: string;
+}
+
+function isRoot(): boolean {
+  return process.geteuid?.() === 0;
+}
+
+export async function accountFor({ login }: Grant): Promise<Account> {
+  const account = await vetAccount(login);
+  if (isRoot() || account.uid === process.geteuid?.()) return account;
+  throw new UnusableAccount(
+    `This host’s agent is not root, so it cannot run a job as ${JSON.stringify(login)}; ask its administrator to run it as root`,
+  );
+}
+
+/** A grant of a whole host names no items. */
+export function gpusOf(grant: Grant, host: Provider | undefined): readonly string[] {
+  if (!grant.whole) return grant.items.gpu ?? [];
+  return (host?.items.gpu ?? []).filter((name) => !host?.downItems.gpu?.includes(name));
+}
+
+async function becoming(account: Account): Promise<string[]> {
+  if (!isRoot()) return [];
+  const groups = (await groupsOf(account)).join(',');
+  return [
+    'setpriv',
+    `--reuid=${account.uid}`,
+    `--regid=${account.gid}`,
+    `--groups=${groups}`,
+    '--inh-caps=-all',
+  ];
+}
+
+/**
+ * The keeper is started, then recorded, and only then given the script. So wherever the agent dies, a job
+ * either has a record and is never started again, or has none and never ran.
+ */
+export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgroups: Cgroups): Promise<Run> {
+  const command = ['taskset', '--cpu-list', cpus.join(','), ...(await becoming(account)), '/bin/sh', '-s'];
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const checkpointFile = await makeCheckpointFile(account);
+  const made = { folder, checkpointFile, cgroup: null as string | null };
+  let child: Awaited<ReturnType<typeof spawnKeeper>> | undefined;
+  try {
+    child = await spawnKeeper(folder, account.uid, command);
+    const keeper = readProcess(child.pid ?? 0);
+    if (!keeper) throw new Error('its keeper ended at once');
+    made.cgroup = await cgroups.confine(basename(folder), keeper.pid, grant.resources.memory);
+    const run = await saveRun({
+      ...made,
+      grant: grant.id,
+      job: grant.job ?? '',
+      boot: bootId(),
+      keeper: { pid: keeper.pid, startTicks: keeper.startTicks },
+      uid: account.uid,
+      cpus,
+    });
+    child.stdin?.end(`\n${scriptOf(grant, { account, gpus, checkpointFile })}`);
+    return run;
+  } catch (error) {
+    child?.stdin?.end();
+    await removeTraces(made);
+    throw error;
+  }
+}
+
+export async function removeTraces(run: Pick<Run, 'folder' | 'checkpointFile' | 'cgroup'>): Promise<void> {
+  if (run.cgroup) await removeCgroup(run.cgroup);
+  await removeCheckpointFile(run.checkpointFile);
+  await rm(run.folder, { recursive: true, force: true });
+}

@@ -1,0 +1,57 @@
+import type { Grant } from '../../../client/index.ts';
+import type { Topology } from '../inventory/topology.ts';
+
+function pinsOf(grants: readonly Grant[]): Set<number> {
+  return new Set(grants.flatMap(({ numa }) => numa.flatMap(({ cpus }) => cpus)));
+}
+
+function pinsAround(job: Grant, grants: readonly Grant[]): Record<'own' | 'held' | 'booked', Set<number>> {
+  const leases = grants.filter(({ lease }) => lease !== undefined);
+  const others = leases.filter(({ lease }) => lease !== job.inside);
+  return {
+    own: pinsOf(leases.filter(({ lease }) => lease === job.inside)),
+    held: pinsOf(others.filter(({ want }) => want === 'present')),
+    booked: pinsOf(others),
+  };
+}
+
+/** How many of these CPUs are pinned to a running lease that the job is not inside. */
+export function trespasses(job: Grant, cpus: readonly number[], grants: readonly Grant[]): number {
+  const { held } = pinsAround(job, grants);
+  return cpus.filter((cpu) => held.has(cpu)).length;
+}
+
+/**
+ * The CPUs for a job, given those of the other jobs. In this order, it keeps:
+ * 1. off the pins of other running leases;
+ * 2. within the pins of the lease that it runs inside;
+ * 3. off other jobs' CPUs;
+ * 4. off the pins of leases to come;
+ * 5. within one NUMA cell.
+ * A job that asked for no cores shares all that the first two rules leave.
+ */
+export function chooseCpus(
+  job: Grant,
+  grants: readonly Grant[],
+  taken: readonly number[],
+  { cpus, cells }: Topology,
+): number[] {
+  const { own, held, booked } = pinsAround(job, grants);
+  const rightsCost = (cpu: number): number => (held.has(cpu) ? 2 : 0) + (own.has(cpu) ? 0 : 1);
+  const count = Math.ceil(job.resources.cpu ?? 0);
+  if (job.whole) return cpus;
+  if (count === 0) {
+    const least = Math.min(...cpus.map(rightsCost));
+    return cpus.filter((cpu) => rightsCost(cpu) === least);
+  }
+  const cost = (cpu: number): number =>
+    1e6 * rightsCost(cpu) + 2 * taken.filter((each) => each === cpu).length + (booked.has(cpu) ? 1 : 0);
+  const cheapest = (among: readonly number[]): number[] =>
+    among.toSorted((a, b) => cost(a) - cost(b)).slice(0, count);
+  const total = (choice: readonly number[]): number => choice.reduce((sum, cpu) => sum + cost(cpu), 0);
+  const anywhere = cheapest(cpus);
+  const inOneCell = cells
+    .map((cell) => cheapest(cell.cpus))
+    .find((choice) => choice.length === count && total(choice) === total(anywhere));
+  return (inOneCell ?? anywhere).sort((a, b) => a - b);
+}

@@ -1,0 +1,59 @@
+import { execFile } from 'node:child_process';
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { groupBy } from '../../../model/lists.ts';
+import { isAlive, type LiveProcess, listProcesses, readProcessFile, signalProcess } from '../processes.ts';
+import { bootId, type Run } from './folder.ts';
+
+const KILL_ROUNDS = 25;
+const KILL_PAUSE_MS = 20;
+
+export function isKept({ boot, keeper }: Run): boolean {
+  return isAlive(keeper) && boot === bootId();
+}
+
+/** How a job's process is known once its keeper has been killed. */
+function isMarked({ pid, uid, startTicks }: LiveProcess, run: Run): boolean {
+  if (startTicks < run.keeper.startTicks) return false;
+  if (run.cgroup && readProcessFile(pid, 'cgroup')?.includes(`/leasehold/${basename(run.cgroup)}\n`))
+    return true;
+  const variables = uid === run.uid ? readProcessFile(pid, 'environ')?.split('\0') : [];
+  return variables?.includes(`LEASEHOLD_GRANT=${run.grant}`) ?? false;
+}
+
+/** Every process of a job, without its keeper. */
+export function processesOf(run: Run): LiveProcess[] {
+  if (run.boot !== bootId()) return [];
+  const all = listProcesses();
+  const children = groupBy(all, ({ parent }) => parent);
+  const found = new Set(
+    isKept(run) ? children.get(run.keeper.pid) : all.filter((process) => isMarked(process, run)),
+  );
+  for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
+  return [...found];
+}
+
+/** A look at /proc can miss a process that is forking, but a keeper cannot: it stays while any is left. */
+export function isGone(run: Run): boolean {
+  return !isKept(run) && processesOf(run).length === 0;
+}
+
+export function signalTree(run: Run, signal: NodeJS.Signals): void {
+  for (const process of processesOf(run)) signalProcess(process, signal);
+}
+
+/** It gives up after about half a second, so that a process stuck in the kernel holds up no other job. */
+export async function killTree(run: Run): Promise<void> {
+  for (let round = 0; round < KILL_ROUNDS && !isGone(run); round += 1) {
+    signalTree(run, 'SIGKILL');
+    await sleep(KILL_PAUSE_MS);
+  }
+}
+
+/** A process that ends meanwhile is no fault. */
+export async function pinTree(run: Run, cpus: readonly number[]): Promise<void> {
+  const flags = ['--all-tasks', '--pid', '--cpu-list', cpus.join(',')];
+  for (const { pid } of processesOf(run))
+    await promisify(execFile)('taskset', [...flags, String(pid)]).catch(() => {});
+}
