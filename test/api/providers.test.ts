@@ -25,6 +25,8 @@ test('PATCH merges into a provider, and PUT replaces it', async () => {
     owned: false,
     owner: null,
     openWithin: 'PT0S',
+    driver: null,
+    confirmWithin: 'PT5M',
     version: 2,
   });
   const { labels, cleaningTime, version } = await admin.providers.put('a', { resources: { cpu: 4 } });

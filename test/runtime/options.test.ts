@@ -21,6 +21,7 @@ describe('the options of serve', () => {
       port: 8080,
       dataDir: '/home/me/.local/share/leasehold',
       openCalendar: false,
+      neverMove: false,
       maxNotice: 900,
       maxMinRun: 900,
       logLevel: 'info',
