@@ -1,0 +1,126 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Cgroups, ranOutOfMemory } from '../../src/drivers/agent/jobs/cgroups.ts';
+import { readCheckpoint } from '../../src/drivers/agent/jobs/checkpoint.ts';
+import { SEGMENT_BYTES } from '../../src/drivers/agent/jobs/keeper.ts';
+import { gpusOf } from '../../src/drivers/agent/jobs/launch.ts';
+import { readOutput } from '../../src/drivers/agent/jobs/output.ts';
+import { chooseCpus } from '../../src/drivers/agent/jobs/pins.ts';
+import { scriptOf } from '../../src/drivers/agent/jobs/script.ts';
+import { isAlive, readProcess } from '../../src/drivers/agent/processes.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const TWO_CELLS = {
+  cpus: [0, 1, 2, 3, 4, 5],
+  memoryBytes: 0,
+  cells: [
+    [0, 1, 2],
+    [3, 4, 5],
+  ].map((cpus) => ({ cpus, memory: 0 })),
+};
+const lease = (want, ...cpus) => ({ lease: 'L', want, numa: [{ cpus }] });
+const job = (cpu, fields = {}) => ({ resources: { cpu }, ...fields });
+
+test.each([
+  ['a part of a core is a core', job(0.5), [], [], [0]],
+  ['a job keeps off a running lease', job(2), [lease('present', 0, 1, 3)], [], [4, 5]],
+  ['it shares with a job rather than with a lease', job(1), [lease('present', 0, 1, 2, 3, 4)], [5], [5]],
+  ['it avoids a lease to come', job(1), [lease('upcoming', 0)], [], [1]],
+  ['it stays in one cell if it can', job(3), [], [0], [3, 4, 5]],
+  ['it spans cells rather than share', job(3), [], [0, 3], [1, 2, 4]],
+  ['inside a lease it takes that lease’s pins', job(1, { inside: 'L' }), [lease('present', 4, 5)], [4], [5]],
+  [
+    'with no cores asked for it gets all that are not leased',
+    job(0),
+    [lease('present', 0, 1)],
+    [2],
+    [2, 3, 4, 5],
+  ],
+])('%s', (_, grant, grants, taken, cpus) => {
+  expect(chooseCpus(grant as never, grants as never, taken, TWO_CELLS)).toEqual(cpus);
+});
+
+test('a job is told its GPUs in PCI order and its place in its gang, whatever it sets itself', () => {
+  const grant = {
+    command: ['env'],
+    env: { CUDA_DEVICE_ORDER: 'FASTEST_FIRST', LEASEHOLD_RANK: '0' },
+    copy: 1,
+    copies: ['a', 'b'],
+    whole: true,
+  } as never;
+  const gpus = gpusOf(grant, { items: { gpu: ['0', '1', '2'] }, downItems: { gpu: ['1'] } } as never);
+  const account = { login: 'ada', uid: 1, gid: 1, home: '/none', shell: '/bin/sh' };
+  const input = scriptOf(grant, { account, gpus, checkpointFile: '' });
+  expect(execFileSync('/bin/sh', ['-s'], { input, env: {} }).toString().split('\n')).toEqual(
+    expect.arrayContaining([
+      'CUDA_VISIBLE_DEVICES=0,2',
+      'CUDA_DEVICE_ORDER=PCI_BUS_ID',
+      'LEASEHOLD_RANK=1',
+      'LEASEHOLD_COPIES=2',
+      'LEASEHOLD_HOSTS=a,b',
+    ]),
+  );
+});
+
+test('in a folder laid out as cgroup v2, a job gets a group with its limit', async () => {
+  const root = scratchFolder();
+  writeFileSync(join(root, 'cgroup.controllers'), 'cpuset cpu io memory pids\n');
+  const group = (await new Cgroups(() => {}, root).confine('g1', 4242, 2 ** 30))!;
+  const files = [
+    '../../cgroup.subtree_control',
+    '../cgroup.subtree_control',
+    'memory.max',
+    'memory.swap.max',
+    'cgroup.procs',
+  ];
+  expect(files.map((file) => readFileSync(join(group, file), 'utf8'))).toEqual([
+    '+memory',
+    '+memory',
+    '1073741824',
+    '0',
+    '4242',
+  ]);
+  expect(await ranOutOfMemory(group)).toBe(false);
+  writeFileSync(join(group, 'memory.events'), 'low 0\nhigh 0\nmax 9\noom 1\noom_kill 1\n');
+  expect(await ranOutOfMemory(group)).toBe(true);
+});
+
+test('with no memory controller it makes nothing, and says so once', async () => {
+  const [root, lines] = [scratchFolder(), [] as string[]];
+  const cgroups = new Cgroups((_, line) => lines.push(line), root);
+  expect([await cgroups.confine('g1', 1, 1), await cgroups.confine('g2', 1, 1)]).toEqual([null, null]);
+  expect(lines).toEqual([expect.stringContaining('no memory limit')]);
+  expect(existsSync(join(root, 'leasehold'))).toBe(false);
+});
+
+test('a later process with the same pid is another process', () => {
+  const self = readProcess(process.pid)!;
+  expect([self, { ...self, startTicks: self.startTicks - 1 }].map(isAlive)).toEqual([true, false]);
+});
+
+test('a checkpoint is short text in a plain file', async () => {
+  const file = join(scratchFolder(), 'checkpoint');
+  const read = (text) => {
+    writeFileSync(file, text);
+    return readCheckpoint(file);
+  };
+  for (const text of ['', '\n', 'a\0b', 'x'.repeat(4097)]) expect(await read(text)).toBeUndefined();
+  expect(await read('/data/step 7\r\n')).toBe('/data/step 7');
+  symlinkSync(file, `${file}.link`);
+  expect(await readCheckpoint(`${file}.link`)).toBeUndefined();
+});
+
+test('output is read across segments and past dropped ones, with every byte in its place', async () => {
+  const folder = scratchFolder();
+  const bytes = Buffer.concat([Buffer.from('€a\0'), Buffer.from([0xff, 0xed, 0xa0, 0x80, 0xe2, 0x82])]);
+  writeFileSync(
+    join(folder, 'log.2'),
+    Buffer.concat([Buffer.alloc(SEGMENT_BYTES - 1, 'x'), bytes.subarray(0, 1)]),
+  );
+  writeFileSync(join(folder, 'log.3'), bytes.subarray(1));
+  expect((await readOutput(folder, 0, false)).offset).toBe(2 * SEGMENT_BYTES);
+  expect((await readOutput(folder, 3 * SEGMENT_BYTES - 2, false)).text).toBe('x€a?????');
+  expect((await readOutput(folder, 3 * SEGMENT_BYTES - 2, true)).text).toBe('x€a???????');
+});
