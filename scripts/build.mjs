@@ -1,4 +1,4 @@
-// Builds dist/: the command, the client library and its declarations.
+// Builds dist/: the command, sshd's key command, the client library and its declarations.
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
@@ -17,6 +17,7 @@ const shared = {
 await Promise.all([
   // Split, so that a client command does not load the server.
   build({ ...shared, platform: 'node', splitting: true, entryPoints: { main: 'src/main.ts' } }),
+  build({ ...shared, platform: 'node', entryPoints: { keys: 'src/drivers/agent/access/keys-main.ts' } }),
   build({ ...shared, platform: 'neutral', entryPoints: { client: 'src/client/index.ts' } }),
 ]);
 

@@ -19,13 +19,17 @@ async function output(program: string, ...args: string[]): Promise<string> {
   return (await promisify(execFile)(program, args, { timeout: LOOKUP_TIMEOUT_MS })).stdout.trim();
 }
 
-/** Asks the name service, so that LDAP accounts count. Null if there is none; it throws if it cannot tell. */
-export async function findAccount(login: string): Promise<Account | null> {
-  const entry = await output('getent', 'passwd', '--', login).catch((error) => {
+/** Asks the name service, so that LDAP counts. No fields if there is no entry; it throws if it cannot tell. */
+export async function findEntry(database: 'passwd' | 'group', key: string): Promise<string[]> {
+  const entry = await output('getent', database, '--', key).catch((error) => {
     if (error.code === GETENT_NOT_FOUND) return '';
     throw error;
   });
-  const [name, , uid, gid, , home, shell] = entry.split(':');
+  return entry ? entry.split(':') : [];
+}
+
+export async function findAccount(login: string): Promise<Account | null> {
+  const [name, , uid, gid, , home, shell] = await findEntry('passwd', login);
   // Getent takes digits for a uid, and a directory may ignore case: only the very name will do.
   if (name !== login || !uid || !gid) return null;
   return { login, uid: Number(uid), gid: Number(gid), home: home || '/', shell: shell || '/bin/sh' };

@@ -5,6 +5,7 @@ import type { Terminal } from '../../cli/terminal.ts';
 import { providerName } from '../../model/wire/names.ts';
 import type { Backend, Pass } from '../loop/backend.ts';
 import { type Surroundings, serveDriver } from '../loop/serve.ts';
+import { accessPart } from './access/part.ts';
 import type { AgentFlags } from './command.ts';
 import { GpuFinder } from './inventory/gpus.ts';
 import { describeHost } from './inventory/host.ts';
@@ -31,7 +32,8 @@ function agentBackend(flags: AgentFlags, surroundings: Surroundings): Backend {
   const name = hostName(flags.name);
   const labels = mapFrom(flags.label) ?? {};
   const gpus = new GpuFinder(surroundings.log);
-  const parts: Part[] = [new JobRunner(name, surroundings)];
+  const jobs = new JobRunner(name, surroundings);
+  const parts: Part[] = [jobs, accessPart(flags, surroundings, jobs.folder)];
   return {
     onlyProvider: name,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],

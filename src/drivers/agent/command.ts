@@ -4,8 +4,9 @@ import { examples } from '../../cli/help.ts';
 import type { Terminal } from '../../cli/terminal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
 import { type DriverFlags, driverFlags } from '../loop/flags.ts';
+import { type AccessFlags, accessFlags } from './access/flags.ts';
 
-export interface AgentFlags extends DriverFlags {
+export interface AgentFlags extends DriverFlags, AccessFlags {
   readonly name?: string;
   readonly label?: readonly (readonly [key: string, value: LabelValue])[];
 }
@@ -16,6 +17,7 @@ export function addAgentCommand(program: Command, terminal: Terminal): void {
     program.commandsGroup('Enforce leases:').command('agent'),
     flag('--name <name>', 'the name of this host in the calendar (default: its short host name)'),
     labelFlag(),
+    ...accessFlags(),
     ...driverFlags(),
   )
     .description('register this Linux host, and enforce its leases and run its jobs')

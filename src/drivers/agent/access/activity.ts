@@ -1,0 +1,27 @@
+import type { Grant } from '../../../client/index.ts';
+import type { Pass } from '../../loop/backend.ts';
+
+/** A lease stays busy for this long after its last sign of use, so that a pause between commands is not news. */
+export const QUIET_SECONDS = 60;
+
+/** Whether a lease's own GPUs are at work. One that a job holds says nothing of the lease's holder. */
+export function usesGpus(lease: Grant, grants: readonly Grant[], working: readonly string[]): boolean {
+  const holds = ({ whole, items }: Grant, gpu: string): boolean => whole || (items.gpu ?? []).includes(gpu);
+  const jobs = grants.filter(({ job, want }) => job !== undefined && want !== 'upcoming');
+  return working.some((gpu) => holds(lease, gpu) && !jobs.some((job) => holds(job, gpu)));
+}
+
+/** Remembers when each lease was last in use. */
+export class Activity {
+  private readonly usedAt = new Map<string, number>();
+
+  isBusy(grant: Grant, isInUse: boolean, now: number): boolean {
+    const wasBusyBeforeRestart = grant.busy === true && !this.usedAt.has(grant.id);
+    if (isInUse || wasBusyBeforeRestart) this.usedAt.set(grant.id, now);
+    return now - (this.usedAt.get(grant.id) ?? -Infinity) < QUIET_SECONDS;
+  }
+
+  forgetOthers({ grants }: Pass): void {
+    for (const id of this.usedAt.keys()) if (!grants.some((grant) => grant.id === id)) this.usedAt.delete(id);
+  }
+}

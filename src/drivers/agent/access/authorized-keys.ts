@@ -1,0 +1,54 @@
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type Account, findAccount, findEntry } from '../accounts.ts';
+import { isExempt } from './exemptions.ts';
+import { type Gate, gatePath, loadGate } from './gate.ts';
+
+/** The files that sshd reads by default. */
+const OWN_KEY_FILES = ['.ssh/authorized_keys', '.ssh/authorized_keys2'];
+
+/** Sshd's StrictModes: nobody but this uid and root can have written these. Debian also allows a group of one. */
+async function areSafe(paths: readonly string[], uid: number, privateGid: number | null): Promise<boolean> {
+  const found = await Promise.all(paths.map((path) => stat(path)));
+  return found.every(
+    (each) => [0, uid].includes(each.uid) && (each.mode & (each.gid === privateGid ? 0o002 : 0o022)) === 0,
+  );
+}
+
+async function trustedGate(stateDir: string): Promise<Gate | null> {
+  const gate = await loadGate(stateDir);
+  if (!gate || (await areSafe([stateDir, gatePath(stateDir)], process.getuid?.() ?? 0, null))) return gate;
+  throw new Error(`others can write to ${gatePath(stateDir)} or its folder; let only root do so`);
+}
+
+/** Gives up root for good, so that a link in the account's home shows nothing that the account cannot read. */
+function become({ uid, gid }: Account): void {
+  if (process.getuid?.() !== 0) return;
+  process.setgroups?.([gid]);
+  process.setgid?.(gid);
+  process.setuid?.(uid);
+}
+
+async function ownKeys(account: Account): Promise<string[]> {
+  const [group, , , members] = await findEntry('group', String(account.gid));
+  const privateGid = group === account.login && !members ? account.gid : null;
+  become(account);
+  const read = async (path: string): Promise<string[]> =>
+    (await stat(path)).isFile() &&
+    (await areSafe([path, dirname(path), account.home], account.uid, privateGid))
+      ? [await readFile(path, 'utf8')]
+      : [];
+  const files = OWN_KEY_FILES.map((file) => read(join(account.home, file)).catch(() => []));
+  return (await Promise.all(files)).flat();
+}
+
+/** What sshd should take for an account's `authorized_keys`. It reads no clock: only the agent ends a lease. */
+export async function authorizedKeys(stateDir: string, login: string): Promise<string[]> {
+  const [gate, account] = await Promise.all([trustedGate(stateDir), findAccount(login)]);
+  if (!account) return [];
+  if (!gate || (await isExempt(gate.exemptions, account.uid))) return ownKeys(account);
+  const leased = gate.tenancies
+    .filter((tenancy) => tenancy.login === login && tenancy.uid === account.uid)
+    .flatMap(({ keys }) => keys);
+  return [...new Set(leased), ...(gate.isEnforcing ? [] : await ownKeys(account))];
+}

@@ -1,0 +1,17 @@
+import type { Option } from 'commander';
+import { flag } from '../../../cli/flags/flag.ts';
+import { words } from '../../../cli/flags/values.ts';
+
+export interface AccessFlags {
+  readonly enforce?: boolean;
+  readonly exemptUser?: readonly string[];
+  readonly exemptGroup?: readonly string[];
+}
+
+export function accessFlags(): Option[] {
+  return [
+    flag('--enforce', 'let only holders log in, and end their processes afterwards (default: only observe)'),
+    flag('--exempt-user <account>', 'never lock this account out, or end its processes (repeatable)', words),
+    flag('--exempt-group <group>', 'the same for a group, as for leasehold-exempt (repeatable)', words),
+  ];
+}

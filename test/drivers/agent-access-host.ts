@@ -1,0 +1,81 @@
+import { Access } from '../../src/drivers/agent/access/access.ts';
+import { loadGate } from '../../src/drivers/agent/access/gate.ts';
+import { openTestApp } from '../support/app.ts';
+import { openTestDriver } from '../support/driver.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+export const UIDS = { root: 0, ada: 1001, bo: 1002 };
+
+/** An operating system in which nothing real can be signalled. */
+function pretendHost() {
+  const host = {
+    running: [] as { pid: number; startTicks: number; uid: number; isStubborn: boolean }[],
+    exempt: [0],
+    gpus: [] as string[],
+    told: [] as string[],
+    start: (login, isStubborn = false) =>
+      host.running.push({ pid: host.running.length + 100, startTicks: 0, uid: UIDS[login], isStubborn }),
+    uidOf: async (login) => UIDS[login] ?? null,
+    isExempt: async (uid) => host.exempt.includes(uid),
+    processes: async () => host.running,
+    isSessionManager: () => false,
+    signal(target, signal) {
+      if (signal === 'SIGKILL' || !target.isStubborn)
+        host.running = host.running.filter((each) => each !== target);
+    },
+    terminalsOf: async (uid) => [`/dev/pts/${uid}`],
+    tell: async (_, text) => void host.told.push(text),
+    workingGpus: () => host.gpus,
+  };
+  return host;
+}
+
+/** One host with two GPUs under the agent's handling of leases, and two people who may book it. */
+export async function openGatedHost({ isEnforcing = true } = {}) {
+  const site = await openTestApp();
+  const [host, stateDir] = [pretendHost(), scratchFolder()];
+  const log = (_, line) => void driver.lines.push(line);
+  const settings = { host, stateDir, isEnforcing, log, exemptions: { agentUid: 0, users: [], groups: [] } };
+  let access = new Access(settings);
+  const backend = {
+    inventory: async () => [{ name: 'h1', resources: { cpu: 8, gpu: 2 }, items: { gpu: ['0', '1'] } }],
+    enforce: (pass) => access.enforce(pass),
+  };
+  const driver = await openTestDriver(site, backend);
+  await driver.round();
+  async function person(name) {
+    const client = await site.person(name, { lab: 'member' });
+    await site.admin.users.update(name, { login: name, sshKeys: [`ssh-ed25519 ${name} laptop`] });
+    return client;
+  }
+  /** Moves the clock, and gives the agent the rounds that it takes to settle. */
+  async function after(seconds) {
+    await site.advance(seconds);
+    for (let round = 0; round < 3; round++) await driver.round();
+  }
+  return {
+    ...site,
+    host,
+    backend,
+    driver,
+    after,
+    ada: await person('ada'),
+    bo: await person('bo'),
+    async book(client, fields = {}) {
+      const { id } = await client.leases.create({
+        start: 'now',
+        duration: '1h',
+        reservations: [{}],
+        ...fields,
+      });
+      await after(0);
+      return id;
+    },
+    statusOf: async (id) => (await site.admin.leases.get(id)).status,
+    keys: async () => (await loadGate(stateDir))!.tenancies.flatMap(({ keys }) => keys),
+    restart() {
+      access = new Access(settings);
+      return driver.restart();
+    },
+  };
+}
