@@ -31,17 +31,29 @@ async function openLab() {
   await admin.projects.put('lab');
   async function person(name) {
     const account = throwawayAccount(folder);
-    await admin.users.put(name, { projects: { lab: 'member' }, login: account.login, sshKeys: [account.leaseKey.line] });
+    await admin.users.put(name, {
+      projects: { lab: 'member' },
+      login: account.login,
+      sshKeys: [account.leaseKey.line],
+    });
     const { token } = await admin.tokens.create({ user: name });
     return { ...account, client: createClient({ url: server.url, token }) };
   }
-  const [ada, bo, ops, cy] = [await person('ada'), await person('bo'), await person('ops'), await person('cy')];
+  const [ada, bo, ops, cy] = [
+    await person('ada'),
+    await person('bo'),
+    await person('ops'),
+    await person('cy'),
+  ];
   const ssh = await startSshd(folder, stateDir, ops.login);
   const { token } = await admin.tokens.create({ role: 'driver', driver: 'lab' });
   async function startAgent(...flags) {
     const exempt = ['--exempt-group', ops.login, '--exempt-user', cy.login];
     const command = [...LEASEHOLD, 'agent', '--name', 'h1', '--resync', '1s', '--state-dir', stateDir];
-    const agent = background([...command, ...exempt, ...flags], { LEASEHOLD_URL: server.url, LEASEHOLD_TOKEN: token });
+    const agent = background([...command, ...exempt, ...flags], {
+      LEASEHOLD_URL: server.url,
+      LEASEHOLD_TOKEN: token,
+    });
     await soon(() => expect(agent.output).toContain('open SSH to'));
     return agent;
   }
@@ -77,15 +89,28 @@ test('a real sshd admits a holder only during the lease, which ends with a warni
   const exemptLease = await cy.client.leases.create(SLICE);
   for (const { id } of [lease, exemptLease]) await reaches(id, 'active');
   expect(await admits(ada, ada.leaseKey)).toBe(true);
-  for (const [account, key] of [[bo, bo.leaseKey], [bo, bo.ownKey], [bo, ada.leaseKey], [cy, cy.leaseKey]])
+  for (const [account, key] of [
+    [bo, bo.leaseKey],
+    [bo, bo.ownKey],
+    [bo, ada.leaseKey],
+    [cy, cy.leaseKey],
+  ])
     expect(await admits(account, key)).toBe(false);
   expect(await exemptGetIn()).toEqual([true, true]);
 
-  const session = background(ssh(ada.login, ada.leaseKey, '-tt', '(trap "" TERM HUP; setsid sleep 301 &); sleep 302'));
+  const session = background(
+    ssh(ada.login, ada.leaseKey, '-tt', '(trap "" TERM HUP; setsid sleep 301 &); sleep 302'),
+  );
   background(ssh(cy.login, cy.ownKey, 'exec sleep 303'));
   const job = await ada.client.jobs.create({ resources: { cpu: 0.5 }, command: ['sleep', '304'] });
-  await soon(() => expect(commandsOf(ada)).toEqual(expect.arrayContaining(['sleep\x00301\0', 'sleep\x00304\0'])));
-  await soon(async () => expect((await admin.grants('lab').list()).items).toContainEqual(expect.objectContaining({ lease: lease.id, busy: true })));
+  await soon(() =>
+    expect(commandsOf(ada)).toEqual(expect.arrayContaining(['sleep\x00301\0', 'sleep\x00304\0'])),
+  );
+  await soon(async () =>
+    expect((await admin.grants('lab').list()).items).toContainEqual(
+      expect.objectContaining({ lease: lease.id, busy: true }),
+    ),
+  );
 
   const end = new Date(Date.now() + 5000).toISOString().replace(/\.\d+/, '');
   await ada.client.leases.update(lease.id, { end });

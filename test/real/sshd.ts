@@ -23,7 +23,15 @@ export function throwawayAccount(folder: string) {
   const processes = () => listProcesses().filter((each) => each.uid === uid);
   if (processes().length > 0) throw new Error(`The uid ${uid} is in use`);
   const [ownKey, leaseKey] = [makeKey(`${home}-own`), makeKey(`${home}-lease`)];
-  const options = ['--no-log-init', '--no-create-home', '--user-group', '--password', '*', '--shell', '/bin/sh'];
+  const options = [
+    '--no-log-init',
+    '--no-create-home',
+    '--user-group',
+    '--password',
+    '*',
+    '--shell',
+    '/bin/sh',
+  ];
   must('useradd', ...options, '--key', `UID_MAX=${uid}`, '--uid', String(uid), '--home-dir', home, login);
   onTestFinished(() => {
     for (const each of processes()) signalProcess(each, 'SIGKILL');
@@ -50,7 +58,11 @@ export async function startSshd(folder: string, stateDir: string, exemptGroup: s
     .replace('/usr/local/bin/leasehold-keys', `/usr/bin/env ${process.execPath} ${ROOT}dist/keys.js`)
     .replace('/var/lib/leasehold-agent', stateDir)
     .replace('!leasehold-exempt', `!${exemptGroup}`);
-  const own = [`ListenAddress 127.0.0.1:${port}`, `HostKey ${makeKey(join(folder, 'host')).path}`, 'PidFile none'];
+  const own = [
+    `ListenAddress 127.0.0.1:${port}`,
+    `HostKey ${makeKey(join(folder, 'host')).path}`,
+    'PidFile none',
+  ];
   writeFileSync(config, [...own, 'AllowUsers lh-*', example].join('\n'));
   // Debian's sshd needs this folder, and leaves making it to systemd.
   mkdirSync('/run/sshd', { recursive: true });
@@ -65,7 +77,10 @@ export async function startSshd(folder: string, stateDir: string, exemptGroup: s
   return (login: string, key: { path: string }, ...rest: string[]) => [
     ...['ssh', '-F', 'none', '-p', String(port), '-i', key.path, '-l', login],
     ...['BatchMode=yes', 'IdentitiesOnly=yes', 'IdentityAgent=none'].flatMap((option) => ['-o', option]),
-    ...['StrictHostKeyChecking=accept-new', `UserKnownHostsFile=${folder}/known`].flatMap((option) => ['-o', option]),
+    ...['StrictHostKeyChecking=accept-new', `UserKnownHostsFile=${folder}/known`].flatMap((option) => [
+      '-o',
+      option,
+    ]),
     '127.0.0.1',
     ...rest,
   ];

@@ -7,7 +7,7 @@ import { Evictions } from './eviction.ts';
 import type { Exemptions } from './exemptions.ts';
 import { type Gate, loadGate, saveGate, type Tenancy } from './gate.ts';
 import type { Host, OwnProcess } from './host.ts';
-import { type Holding, holdingOf, tenanciesOf } from './tenancies.ts';
+import { type Holding, holdingsOf, tenanciesOf } from './tenancies.ts';
 import { lastOfStay, Warnings } from './warnings.ts';
 
 export interface AccessSettings {
@@ -57,10 +57,7 @@ export class Access {
   async enforce(pass: Pass): Promise<void> {
     const { host } = this.settings;
     const leases = pass.grants.filter(({ lease }) => lease !== undefined);
-    const isDue = ({ want, login }: Grant): boolean =>
-      want !== 'upcoming' || leases.some((other) => other.want !== 'upcoming' && other.login === login);
-    const holdings: Holding[] = [];
-    for (const grant of leases.filter(isDue)) holdings.push(await holdingOf(host, grant));
+    const holdings = await holdingsOf(host, leases);
     const tenancies = await this.setGate(pass, holdings);
     const survey = { holdings, tenancies, processes: holdings.length > 0 ? await host.processes() : [] };
     await this.clear(pass, survey);

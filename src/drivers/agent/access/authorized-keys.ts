@@ -45,6 +45,7 @@ async function ownKeys(account: Account): Promise<string[]> {
 /** What sshd should take for an account's `authorized_keys`. It reads no clock: only the agent ends a lease. */
 export async function authorizedKeys(stateDir: string, login: string): Promise<string[]> {
   const [gate, account] = await Promise.all([trustedGate(stateDir), findAccount(login)]);
+  if (!gate) console.error(`leasehold-keys: no agent has run in ${stateDir}, so nobody is locked out`);
   if (!account) return [];
   if (!gate || (await isExempt(gate.exemptions, account.uid))) return ownKeys(account);
   const leased = gate.tenancies

@@ -11,13 +11,24 @@ export interface Holding {
   readonly obstacle: string | null;
 }
 
-export async function holdingOf(host: Host, grant: Grant): Promise<Holding> {
+async function holdingOf(host: Host, grant: Grant): Promise<Holding> {
   const { user, login } = grant;
   if (login === null)
     return { grant, uid: null, obstacle: user === null ? 'it has no user' : `the user ${user} has no login` };
   const uid = await host.uidOf(login);
   if (uid === null) return { grant, uid, obstacle: `there is no account ${login} here` };
   return { grant, uid, obstacle: (await host.isExempt(uid)) ? `the account ${login} is exempt` : null };
+}
+
+/** Each account is looked up once, and upcoming grants only for those that are here already: there may be hundreds. */
+export async function holdingsOf(host: Host, leases: readonly Grant[]): Promise<Holding[]> {
+  const logins = new Set(leases.filter(({ want }) => want !== 'upcoming').map(({ login }) => login));
+  const holdings: Holding[] = [];
+  for (const grant of leases.filter(({ login }) => logins.has(login))) {
+    const known = grant.login !== null && holdings.find((other) => other.grant.login === grant.login);
+    holdings.push(known ? { ...known, grant } : await holdingOf(host, grant));
+  }
+  return holdings;
 }
 
 /** Whether a grant has let its holder in, going by the server's word alone. One that was only booked has not. */
