@@ -3,6 +3,8 @@ import { constants } from 'node:fs';
 import { open, readdir, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { findAccount } from '../accounts.ts';
+import { loadRuns } from '../jobs/folder.ts';
+import { processesOf } from '../jobs/tree.ts';
 import { listProcesses, type ProcessId, readProcessFile, signalProcess } from '../processes.ts';
 import { type Exemptions, isExempt } from './exemptions.ts';
 
@@ -67,11 +69,24 @@ function gpuSampler(): Host['workingGpus'] {
   };
 }
 
-export function linuxHost(exemptions: Exemptions): Host {
+/**
+ * A job's record is on disk before it starts, so it is read after /proc. A parent that exits during one look
+ * hides whose its children are, so there is a second.
+ */
+async function processesBesideJobs(jobsFolder: string): Promise<OwnProcess[]> {
+  const all = listProcesses();
+  const runs = await loadRuns(jobsFolder);
+  const looks = runs.length > 0 ? [all, listProcesses()] : [];
+  const ofJobs = looks.flatMap((look) => runs.flatMap((run) => processesOf(run, look)));
+  const spared = new Set(ofJobs.map(({ pid }) => pid));
+  return all.filter(({ pid }) => !spared.has(pid));
+}
+
+export function linuxHost(exemptions: Exemptions, jobsFolder: string): Host {
   return {
     uidOf: async (login) => (await findAccount(login))?.uid ?? null,
     isExempt: (uid) => isExempt(exemptions, uid),
-    processes: async () => listProcesses(),
+    processes: () => processesBesideJobs(jobsFolder),
     isSessionManager: ({ pid }) => /^(systemd|\(sd-pam\))$/m.test(readProcessFile(pid, 'comm') ?? ''),
     signal: signalProcess,
     terminalsOf,

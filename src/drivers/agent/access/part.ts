@@ -29,6 +29,7 @@ async function requireKnown({ exemptUser = [], exemptGroup = [] }: AccessFlags):
 export function accessPart(
   flags: AccessFlags,
   { stateDir, isDryRun, log }: Surroundings,
+  jobsFolder: string,
 ): Pick<Backend, 'enforce' | 'watch'> {
   const { enforce: isEnforcing = false, exemptUser: users = [], exemptGroup = [] } = flags;
   const exemptions: Exemptions = {
@@ -38,7 +39,13 @@ export function accessPart(
   };
   if (isEnforcing && !isDryRun && exemptions.agentUid !== 0)
     throw usageFailure('--enforce: only root can end other accounts’ processes; run the agent as root');
-  const access = new Access({ host: linuxHost(exemptions), stateDir, isEnforcing, exemptions, log });
+  const access = new Access({
+    host: linuxHost(exemptions, jobsFolder),
+    stateDir,
+    isEnforcing,
+    exemptions,
+    log,
+  });
   return {
     enforce: (pass) => access.enforce(pass),
     async watch(wake, signal) {

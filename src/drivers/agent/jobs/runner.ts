@@ -23,7 +23,7 @@ function failed(message: string): GrantReport {
 
 /** Runs the jobs of one host. */
 export class JobRunner {
-  private readonly folder: string;
+  readonly folder: string;
   private readonly cgroups: Cgroups;
   private readonly shipper: LogShipper;
   private readonly runs = new Map<string, Run>();

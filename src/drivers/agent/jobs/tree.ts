@@ -23,9 +23,8 @@ function isMarked({ pid, uid, startTicks }: LiveProcess, run: Run): boolean {
 }
 
 /** Every process of a job, without its keeper. */
-export function processesOf(run: Run): LiveProcess[] {
+export function processesOf(run: Run, all = listProcesses()): LiveProcess[] {
   if (run.boot !== bootId()) return [];
-  const all = listProcesses();
   const children = groupBy(all, ({ parent }) => parent);
   const found = new Set(
     isKept(run) ? children.get(run.keeper.pid) : all.filter((process) => isMarked(process, run)),
