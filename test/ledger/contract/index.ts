@@ -3,6 +3,7 @@ import { auditContract } from './audit.ts';
 import { faultsContract } from './faults.ts';
 import { historyContract } from './history.ts';
 import { idempotencyContract } from './idempotency.ts';
+import { jobLogsContract } from './job-logs.ts';
 import { openWatched } from './open.ts';
 import { timeContract } from './time.ts';
 import { writingContract } from './writing.ts';
@@ -12,6 +13,7 @@ const CONTRACTS = [
   idempotencyContract,
   timeContract,
   historyContract,
+  jobLogsContract,
   faultsContract,
   auditContract,
 ];
