@@ -61,6 +61,12 @@ it('cancels the job on Ctrl-C, and prints its last words', async () => {
   expect((await json('jobs show a')).status).toBe('cancelled');
 });
 
+it('points to --workdir when the command could not start in the current folder', async () => {
+  const { during, report } = await withAgent();
+  const result = await during('run -- train', [() => report({ state: 'absent', exitCode: 126 })]);
+  expect(result).toMatchObject({ code: 126, err: expect.stringContaining('pass --workdir DIR') });
+});
+
 it('outlasts the server, and repeats nothing', async () => {
   const { during, write, report, fetch } = await withAgent();
   let isAway = false;

@@ -9,6 +9,8 @@ import { commandsOf } from './group.ts';
 import { createJob, type SubmitFlags, submit, submitFlags } from './jobs-submit.ts';
 
 const CANCEL_WITHIN_MS = 10_000;
+/** A shell's code for a program that it cannot run, and the agent's for a folder that it cannot enter. */
+const COULD_NOT_START = 126;
 const NOTES = `No files are copied: the command starts in a folder of the same path as this one, on the host
 that it is given. Its output goes to standard output, and its exit code becomes this command's.
 Ctrl-C cancels it.`;
@@ -44,6 +46,8 @@ async function run(session: Session, words: string[], flags: RunFlags): Promise<
   hint(`Submitted ${titleOf(job)} in project ${job.project}. Ctrl-C cancels it.`);
   const follower = new JobFollower(session, job);
   const ended = await follower.follow(AbortSignal.any([interrupted, terminal.closed]));
+  if (ended?.exitCode === COULD_NOT_START && ended.workdir && flags.workdir === undefined)
+    hint('It was to start in this folder. For another, pass --workdir DIR, or --workdir "~" for your home.');
   if (ended) throw new Exit(exitCodeOf(ended));
   if (!interrupted.aborted) {
     hint(`Nobody reads the output, and the job carries on. To stop it: ${cancelCommand(job)}`);

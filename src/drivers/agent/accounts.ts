@@ -39,7 +39,7 @@ export async function findAccount(login: string): Promise<Account | null> {
 export async function vetAccount(login: string | null): Promise<Account> {
   if (login === null)
     throw new UnusableAccount(
-      'There is no account to use: act as a user who has a login, which an administrator sets with "leasehold users update NAME --login ACCOUNT"',
+      'There is no account to use: act as a user who has a login, which an administrator sets with "leasehold users edit NAME --login ACCOUNT"',
     );
   const account = await findAccount(login);
   const quoted = JSON.stringify(login);

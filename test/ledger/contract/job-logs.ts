@@ -9,7 +9,9 @@ export function jobLogsContract(open: Open) {
   describe('job output', () => {
     it('is stored once and without gaps, when copies and retries race', async () => {
       const { ledger } = await open();
-      await Promise.all([0, 1, 2, 0, 1, 2].map((n) => ledger.appendLog(copy(n), { offset: 0, text: `é${n}` })));
+      await Promise.all(
+        [0, 1, 2, 0, 1, 2].map((n) => ledger.appendLog(copy(n), { offset: 0, text: `é${n}` })),
+      );
       const { pieces, hasMore } = await ledger.readLog('j', 0, 10);
       expect([pieces.map(({ position }) => position), hasMore]).toEqual([[0, 3, 6], false]);
       expect(pieces.map(({ text }) => text).sort()).toEqual(['é0', 'é1', 'é2']);
@@ -24,7 +26,9 @@ export function jobLogsContract(open: Open) {
       await ledger.appendLog(copy(0), { offset: 0, text: 'a' });
       expect((await ledger.readLog('j', 0, 10)).pieces).toMatchObject([{ text: 'b' }, { text: 'c' }]);
       await prune(database, clock.now + BOUNDS.logAgeSeconds + 1);
-      expect(await database.query('select job from log_pieces union select job from log_offsets')).toEqual([]);
+      expect(await database.query('select job from log_pieces union select job from log_offsets')).toEqual(
+        [],
+      );
     });
   });
 }
