@@ -21,7 +21,7 @@ async function lab(login?: string) {
 }
 
 test.each([
-  ['with no login', undefined, { command: 'true' }, 'users update NAME --login'],
+  ['with no login', undefined, { command: 'true' }, 'users edit NAME --login'],
   ['with no account here', 'lh-no-such-account', { command: 'true' }, 'no account "lh-no-such-account"'],
   ['as root', 'root', { command: 'true' }, 'root’s user or group id'],
   ['with an image', 'nobody', { image: 'debian', command: 'true' }, 'runs commands, and not images'],
