@@ -30,14 +30,15 @@ function snuggestFirst(gaps: readonly Gap[], end: number): Gap[] {
   return sortedBy(groupBy(enough, providerOf).values(), ([first]) => [(first as Gap).goneBy]).flat();
 }
 
-/** Whether a job leaves the longer gaps to the others of its lane, where a shorter one serves it as well. */
-function isSnug({ state }: View, job: Job): boolean {
-  return job.durationSeconds !== null && (state.waiting.lanes.get(laneKeyOf(job))?.size ?? 0) > 1;
+/** The waiting jobs to which this one leaves the longer gaps, if there are too few gaps for them all. */
+function rivalsOf({ state }: View, job: Job): number {
+  return job.durationSeconds === null ? 0 : (state.waiting.lanes.get(laneKeyOf(job))?.size ?? 1) - 1;
 }
 
-/** Whether no gap is better for a job than one with no end. */
-export function takesAnyEndless(view: View, job: Job): boolean {
-  return view.state.inventory.ownedBy(job.project).length === 0 && !isSnug(view, job);
+/** After how many gaps with no end a job can find nothing better. */
+export function enoughEndless(view: View, job: Job): number {
+  if (view.state.inventory.ownedBy(job.project).length > 0) return Infinity;
+  return job.demand.count + rivalsOf(view, job);
 }
 
 /** One gap for each copy: on the job's own providers, and then where the calendar leaves it longest. */
@@ -52,6 +53,6 @@ export function chooseGaps(view: View, job: Job, gaps: readonly Gap[]): Gap[] {
     0,
     count,
   );
-  if (own.size > 0 || !isSnug(view, job)) return longest;
+  if (own.size > 0 || gaps.length >= count + rivalsOf(view, job)) return longest;
   return snuggestFirst(gaps, Math.min(end, ...longest.map(lastsUntil))).slice(0, count);
 }

@@ -6,7 +6,7 @@ import { type JobSize, sizeOf } from '../state/job-size.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { withheldFrom } from './claims/withheld.ts';
-import { chooseGaps, type Gap, takesAnyEndless } from './gap-choice.ts';
+import { chooseGaps, enoughEndless, type Gap } from './gap-choice.ts';
 import { copiesWantedOn, hasRoomNow, jobShareOn } from './job-share.ts';
 import { type Holds, heldFrom, leavesAt, NO_HOLDS } from './queue/holds.ts';
 import { providersFor } from './queue/lanes.ts';
@@ -112,7 +112,7 @@ export function placeJob(
   const size = sizeOf(job);
   const gaps: Gap[] = [];
   const seen: Gap[] = [];
-  const takesEndless = takesAnyEndless(view, job);
+  const enough = enoughEndless(view, job);
   let endless = 0;
   for (const schedule of among) {
     if (demand.resources && !schedule.shape.covers(demand.resources)) continue;
@@ -122,7 +122,7 @@ export function placeJob(
       gaps.push(gap);
       if (gap.goneBy === Infinity && gap.heldFrom === Infinity) endless++;
     }
-    if (endless >= demand.count && takesEndless) break;
+    if (endless >= enough) break;
   }
   const usable = gaps.length < demand.count && mayTrade(view, job) ? gapsByTrade(view, job, seen) : gaps;
   if (usable.length < demand.count) return null;

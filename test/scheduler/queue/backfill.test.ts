@@ -14,6 +14,20 @@ function startOf(site, made) {
   return site.history(made).find(([event]) => event === 'job.running')?.[1];
 }
 
+describe('a job with a duration', () => {
+  it.each([
+    [0, 'h2'],
+    [1, 'h2'],
+    [2, 'h1'],
+  ])('leaves the longer gap only to a crowd: with %i waiting and two gaps it goes to %s', (waiting, name) => {
+    const site = new Site(hosts(2));
+    site.book(lease(HOUR, 2 * HOUR, { reservations: [{ where: 'name=h1' }] }));
+    for (let made = 0; made < waiting; made++)
+      site.submit(job({ count: 2, durationSeconds: 2 * HOUR, onReclaim: 'requeue' }));
+    expect(providersOf(site.submit(job({ durationSeconds: 60 })))).toEqual([name]);
+  });
+});
+
 describe('behind a head with a start', () => {
   it.each([
     ['a job that ends in time runs', 600, { durationSeconds: 600 }, 'running'],
