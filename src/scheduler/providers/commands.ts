@@ -8,7 +8,7 @@ import { checkLabelCount, notFound, requireProject, requireVersion } from '../ac
 import { dropGrants, resetTimers } from '../grants/reach.ts';
 import { leaveMaintenance } from '../healing/maintenance.ts';
 import { dropClaim } from '../lending/claims/pass.ts';
-import { reclaimNow } from '../lending/runs.ts';
+import { endJob, reclaimNow } from '../lending/runs.ts';
 import type { Draft } from '../state/draft.ts';
 import { checkedHardware, type Given } from './hardware.ts';
 import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
@@ -134,7 +134,7 @@ export function patchProvider(
   return replace(draft, stored, checked(draft, caller, withFields(stored, { ...patch, ...maps }), patch));
 }
 
-/** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once. */
+/** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once, and those that could resume nowhere else fail. */
 export function deleteProvider(draft: Draft, caller: Caller, name: string): Provider {
   const stored = storedProvider(draft, caller, name);
   const schedule = draft.state.inventory.get(name);
@@ -155,6 +155,10 @@ export function deleteProvider(draft: Draft, caller: Caller, name: string): Prov
   draft.asSystem(() => {
     for (const { job } of [...schedule.loans.values()]) reclaimNow(draft, job, `${name} was removed`);
     for (const { job } of [...schedule.claimants.values()]) dropClaim(draft, job);
+    for (const job of [...draft.state.records.jobs.values()]) {
+      if (job.homes?.includes(name))
+        endJob(draft, job, 'failed', `it could resume only on ${name}, which was removed`);
+    }
   });
   dropGrants(draft, name);
   draft.remove('providers', stored, 'provider.deleted');

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { finishJob } from '../../../src/scheduler/lending/commands.ts';
-import { patchProvider } from '../../../src/scheduler/providers/commands.ts';
+import { deleteProvider, patchProvider } from '../../../src/scheduler/providers/commands.ts';
 import { admin, alice, bob, DAY, HOUR, hosts, job, lease, providersOf, Site } from '../../support/site.ts';
 
 function starts(site) {
@@ -84,6 +84,14 @@ describe('a shelved job', () => {
     const made = site.submit(job({ resumeOn }));
     site.call(patchProvider, admin, 'h1', { status: 'down' });
     expect(providersOf(site.job(made))).toEqual(elsewhere);
+  });
+
+  it.each(['up', 'down'])('with same-host fails once its provider is removed while %s', (status) => {
+    const site = new Site(hosts(2));
+    const made = site.submit(job({ resumeOn: 'same-host' }));
+    site.call(patchProvider, admin, 'h1', { status });
+    site.call(deleteProvider, admin, 'h1');
+    expect(site.job(made)).toMatchObject({ status: 'failed', reason: expect.stringContaining('h1') });
   });
 
   it('with same-host gets each copy back where it was', () => {

@@ -13,7 +13,7 @@ import { openingFor } from './opening.ts';
 /** None of them tells who holds the capacity, or how many jobs another project has. */
 const REASONS = {
   noProviders: 'too few of the providers that could hold it are up',
-  noHomes: 'it resumes only where it ran, and a provider there is not up, too small or gone',
+  noHomes: 'it resumes only where it ran, and a provider there is not up, or too small',
   claimed: 'the jobs that borrowed its capacity have been given notice',
   behind: 'other jobs are ahead of it in the queue',
   shortGap: 'the capacity that is free now is booked again too soon',
