@@ -111,3 +111,8 @@ export function guaranteedUntil(job: Job): number | null {
   if (!job.run) return null;
   return job.lease === null ? job.run.start + safeSeconds(job) : job.run.expectedUntil;
 }
+
+/** Orders one project's jobs by priority, and then by age. */
+export function comesBefore(a: Job, b: Job): number {
+  return b.priority - a.priority || a.serial - b.serial;
+}

@@ -7,7 +7,7 @@ import { holdersBehind, syncGrants } from './grants/sync.ts';
 import { healLeases } from './healing/heal.ts';
 import { leasesBehind, reviewInsides } from './inside/review.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
-import { withRights } from './lending/claims/pass.ts';
+import { withOwnersFirst } from './lending/claims/pass.ts';
 import { passOverQueue } from './lending/queue/pass.ts';
 import { planReclaims } from './lending/reclaim.ts';
 import { endEmptySeries } from './series/lifecycle.ts';
@@ -132,7 +132,7 @@ export function settle(draft: Draft): void {
         startAwaiting(draft, schedules);
       } else if (changed.freed.size > 0 || changed.queued.size > 0) {
         const [freed, queued] = [take(changed.freed), take(changed.queued)];
-        withRights(draft, freed, queued, () =>
+        withOwnersFirst(draft, freed, queued, () =>
           passOverQueue(
             draft,
             freed,

@@ -135,6 +135,16 @@ describe('a job inside a lease', () => {
     expect(providersOf(site.job(own))).toEqual(['h1']);
   });
 
+  it('is passed by smaller ones only until they alone keep it waiting', () => {
+    const { site, inside } = booked(hosts(2), 0, { reservations: [{ count: 2 }] });
+    const [older, gang, passer, next] = [inside(), inside({ count: 2 }), inside(), inside()];
+    expect(passer.status).toBe('running');
+    site.call(finishJob, alice, older.id);
+    expect(site.job(next).status).toBe('queued');
+    site.call(finishJob, alice, passer.id);
+    expect(site.job(gang).status).toBe('running');
+  });
+
   it('is shelved when its copy is given up', () => {
     const { site, held, inside } = booked(hosts(2), 0, { reservations: [{ count: 2 }] });
     const jobs = [inside(), inside()];

@@ -37,6 +37,21 @@ describe("an owner's job", () => {
     expect(site.job(guest).status).toBe('running');
   });
 
+  it.each([
+    ['give no duration', {}],
+    ['are short', { durationSeconds: 600 }],
+    ['must run in one piece', { durationSeconds: 3000, onReclaim: 'requeue' }],
+  ])('is not starved as a gang by smaller jobs of its project that %s', (_, fields) => {
+    const site = new Site(hosts(2, OWNED));
+    site.submit(job({ durationSeconds: 300 }), alice);
+    const gang = site.submit(job({ count: 2 }), alice);
+    const small = Array.from({ length: 50 }, () => site.submit(job(fields), alice));
+    for (let guests = 0; guests < 5; guests++) site.submit();
+    expect(small[0]!.status).toBe('running');
+    site.runTo(2 * HOUR);
+    expect(site.job(gang)).toMatchObject({ status: 'running', reclaims: 0 });
+  });
+
   it('goes to its own host first', () => {
     const site = new Site([host('a'), host('mine', OWNED)]);
     expect(providersOf(site.submit(job(), alice))).toEqual(['mine']);

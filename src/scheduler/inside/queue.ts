@@ -1,11 +1,11 @@
-import type { Earmark, Job } from '../../model/job.ts';
+import { comesBefore, type Earmark, type Job } from '../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../model/lease.ts';
 import { isSame } from '../../model/patch.ts';
 import { NOTICE_LEAD_SECONDS } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { kindOf } from '../state/insiders.ts';
 import { lentUntilOf } from './guests.ts';
-import type { Occupancy } from './occupancy.ts';
+import { Occupancy } from './occupancy.ts';
 import { type Place, placeInside } from './place.ts';
 import { startInside } from './runs.ts';
 
@@ -22,11 +22,14 @@ interface Pass {
   readonly occupancy: Occupancy;
   /** The kinds of job for which no room is clear of guests. */
   readonly crowded: Set<string>;
+  /** The rooms in which no further job may pass the first that waits. */
+  held?: ReadonlySet<string>;
 }
 
 /** Guests have been planned around an earmark, so a job leaves it only for a place that is clear now. */
-function bestPlace({ draft, lease, occupancy, crowded }: Pass, job: Job): Place | null {
-  const search = (): Place | null => placeInside(draft, lease, occupancy.rooms.values(), job);
+function bestPlace({ draft, lease, occupancy, crowded, held }: Pass, job: Job): Place | null {
+  const open = [...occupancy.rooms.values()].filter(({ key }) => !held?.has(key));
+  const search = (): Place | null => placeInside(draft, lease, open, job);
   if (!job.earmark) return search();
   const { start, allocations, rooms } = job.earmark;
   const lentUntil = lentUntilOf(draft, allocations, () => endOf(lease));
@@ -53,16 +56,23 @@ function serve(pass: Pass, job: Job): void {
     startInside(draft, lease, job, place);
     return;
   }
+  if (!place) pass.held ??= new Set(roomsOwedTo(pass, job));
   const earmark = place && earmarkOf(lease, job, place);
   if (earmark) occupancy.enter(job, earmark);
   if (!isSame(earmark, job.earmark)) draft.revise('jobs', { ...job, earmark });
 }
 
-function comesBefore(a: Job, b: Job): number {
-  return b.priority - a.priority || a.serial - b.serial;
+/** The keys of the rooms that a waiting job would have, but for the running jobs that come after it. */
+function roomsOwedTo({ draft, lease }: Pass, job: Job): readonly string[] {
+  const placed = draft.state.insiders.placedIn(lease.id);
+  const earlier = placed.filter((other) => comesBefore(other, job) < 0);
+  if (earlier.length === placed.length) return [];
+  const occupancy = new Occupancy(draft, lease);
+  for (const other of earlier) occupancy.enter(other, other.run ?? (other.earmark as Earmark));
+  return placeInside(draft, lease, occupancy.rooms.values(), job)?.rooms ?? [];
 }
 
-/** Serves a lease's waiting jobs by priority and then by age. One that does not fit holds up only its own kind. */
+/** Serves a lease's waiting jobs by priority and then by age. Smaller ones pass one that does not fit, until they alone keep it waiting. */
 export function passOverInsiders(draft: Draft, lease: Lease, occupancy: Occupancy): void {
   const { insiders } = draft.state;
   const pass: Pass = { draft, lease, occupancy, crowded: new Set() };

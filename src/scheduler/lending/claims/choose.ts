@@ -2,12 +2,12 @@ import { type Allocation, byProvider } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import { compareScores, sumBy } from '../../../model/lists.ts';
 import { isSame } from '../../../model/patch.ts';
-import type { Inventory } from '../../state/inventory.ts';
 import type { Load } from '../../state/load.ts';
 import type { Loan, Schedule } from '../../state/schedule.ts';
 import { copiesWantedOn, hasRoomNow, jobShareOn } from '../job-share.ts';
 import { workLost } from '../victims.ts';
-import { type Claimant, clearAt, guestsInTheWay, guestsOn, isGoing } from './clearing.ts';
+import type { Claimant } from './claimant.ts';
+import { clearAt, guestsInTheWay, guestsOn, isGoing } from './clearing.ts';
 import { claimedByOthers } from './withheld.ts';
 
 /** Room for one more copy on a provider, and what it would cost. */
@@ -21,7 +21,7 @@ interface Option {
 /**
  * The order in which places are claimed:
  * 1. those that need no further notice, the soonest clear first;
- * 2. those whose guests have the lowest priority;
+ * 2. those whose guests are of other projects, and then have the lowest priority;
  * 3. those with the fewest guests;
  * 4. the least work lost, and then the soonest clear;
  * 5. its own before those that it borrows, and then where the calendar leaves it longest.
@@ -30,6 +30,7 @@ function scoreOf(claimant: Claimant, schedule: Schedule, guests: readonly Loan[]
   const { job, now } = claimant;
   const warned = guests.filter((guest) => !isGoing(claimant, guest.job));
   return [
+    Number(warned.some((guest) => guest.job.project === job.project)),
     Math.max(...warned.map((guest) => guest.job.priority)),
     warned.length,
     sumBy(warned, (guest) => workLost(guest.job, now)),
@@ -69,11 +70,8 @@ function nextCopyOn({ name }: Schedule, { homes }: Job, chosen: readonly Allocat
 }
 
 /** The places that cost guests least, copy by copy; or null if there are too few among these providers. */
-export function chooseClaim(
-  inventory: Inventory,
-  claimant: Claimant,
-  schedules: readonly Schedule[],
-): Allocation[] | null {
+export function chooseClaim(claimant: Claimant, schedules: readonly Schedule[]): Allocation[] | null {
+  const { inventory } = claimant.state;
   const chosen: Allocation[] = [];
   const options = new Map<Schedule, Option>();
   const consider = (schedule: Schedule): void => {
@@ -93,24 +91,21 @@ export function chooseClaim(
     const changed = new Set([best.schedule, ...vacated.map(({ provider }) => inventory.get(provider))]);
     for (const schedule of changed) if (options.has(schedule)) consider(schedule);
   }
-  return chosen.length === claimant.job.demand.count && guestsFor(inventory, claimant, chosen)
+  return chosen.length === claimant.job.demand.count && guestsFor(claimant, chosen)
     ? chosen.sort((a, b) => a.copy - b.copy)
     : null;
 }
 
-function isIntact({ right }: Claimant, schedule: Schedule, allocation: Allocation): boolean {
+function isIntact({ candidates }: Claimant, schedule: Schedule, allocation: Allocation): boolean {
   const { resources, items } = schedule.shape;
   const isCurrent =
     !allocation.whole || isSame([allocation.resources, allocation.items ?? {}], [resources, items]);
-  return right.candidates.has(schedule) && isCurrent && schedule.shape.upholds(allocation);
+  return candidates.has(schedule) && isCurrent && schedule.shape.upholds(allocation);
 }
 
 /** The guests that stand between a job and these places; or null if it could not run there once they left. */
-export function guestsFor(
-  inventory: Inventory,
-  claimant: Claimant,
-  claim: readonly Allocation[],
-): Loan[] | null {
+export function guestsFor(claimant: Claimant, claim: readonly Allocation[]): Loan[] | null {
+  const { inventory } = claimant.state;
   if (!claim.every((each) => isIntact(claimant, inventory.get(each.provider), each))) return null;
   const inTheWay = (from: number): Loan[] | null => {
     const all: Loan[] = [];

@@ -3,19 +3,11 @@ import { sortedBy } from '../../../model/lists.ts';
 import { sizeOf } from '../../state/job-size.ts';
 import type { Load } from '../../state/load.ts';
 import type { Loan, Schedule } from '../../state/schedule.ts';
+import { withAwaitedClaims } from '../gaps.ts';
 import { earliestExit } from '../readiness.ts';
 import { workLost } from '../victims.ts';
-import type { Right } from './rights.ts';
+import { type Claimant, isGuest } from './claimant.ts';
 import { claimedByOthers, isLeaving } from './withheld.ts';
-
-/** A waiting job that has a right, at one instant. */
-export interface Claimant {
-  readonly job: Job;
-  readonly right: Right;
-  readonly now: number;
-  /** The guests that its copies so far would send away. */
-  readonly displaced: Set<Job>;
-}
 
 /** Whether a guest goes whatever the claimant's next copy does. */
 export function isGoing({ now, displaced }: Claimant, guest: Job): boolean {
@@ -27,12 +19,13 @@ export function clearAt(loans: readonly Loan[], now: number): number {
   return loans.reduce((last, { job }) => Math.max(last, earliestExit(job, now)), now);
 }
 
-/** The guests on a provider in the order in which they give way: those that go anyway, then the least harmed. */
+/** The guests on a provider in the order in which they give way: those that go anyway, other projects', the least harmed. */
 export function guestsOn(claimant: Claimant, schedule: Schedule): Loan[] {
-  const guests = [...schedule.loans.values()].filter(({ job }) => claimant.right.isGuest(job, schedule));
+  const guests = [...schedule.loans.values()].filter(({ job }) => isGuest(claimant, job, schedule));
   if (guests.length <= 1) return guests;
   return sortedBy(guests, ({ job }) => [
     Number(!isGoing(claimant, job)),
+    Number(job.project === claimant.job.project),
     job.priority,
     workLost(job, claimant.now),
     earliestExit(job, claimant.now),
@@ -41,8 +34,9 @@ export function guestsOn(claimant: Claimant, schedule: Schedule): Loan[] {
 }
 
 /** Whether the claimant could make a run worth starting at `start`, with jobs of this load in all. */
-export function canRun({ job, right }: Claimant, schedule: Schedule, total: Load, start: number): boolean {
-  return right.hasRoom(schedule, total, start + sizeOf(job).gapSeconds);
+export function canRun(claimant: Claimant, schedule: Schedule, total: Load, start: number): boolean {
+  const end = start + sizeOf(claimant.job).gapSeconds + schedule.provider.reclaimMarginSeconds;
+  return withAwaitedClaims(claimant, schedule, () => schedule.claimed.fits(claimant.now, end, total));
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { Job } from '../../../model/job.ts';
+import { comesBefore, type Job } from '../../../model/job.ts';
 import type { View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Entry, Line } from '../../state/waiting.ts';
@@ -6,13 +6,29 @@ import { earlier, isAlive, isSmaller } from '../queue/heads.ts';
 import { lanesAround } from '../queue/lanes.ts';
 import { Plan } from '../queue/plan.ts';
 
+function linesOf({ state }: View, project: string): Line[] {
+  return [...state.waiting.lanes.values()].flatMap(({ lines }) => lines.get(project) ?? []);
+}
+
+/** The first job with no claim in each of a project's lines, if it comes before this job of the project. */
+export function waitingBefore(view: View, job: Job): Job[] {
+  return linesOf(view, job.project)
+    .flatMap(
+      ({ oldestFirst }) =>
+        oldestFirst.find(
+          () => true,
+          (entry) => !entry.job.claim,
+        )?.job ?? [],
+    )
+    .filter((other) => comesBefore(other, job) < 0);
+}
+
 /**
  * Offers a project's waiting jobs that have no claim to `place`, by priority and then by age. One that is at
  * least as large as a job that found no place is passed over unseen, so a long queue costs little.
  */
 export function offerInTurn(view: View, project: string, place: (job: Job) => boolean): void {
-  const lines = [...view.state.waiting.lanes.values()].flatMap(({ lines }) => lines.get(project) ?? []);
-  const stuckIn = new Map<Line, Entry[]>(lines.map((line) => [line, []]));
+  const stuckIn = new Map<Line, Entry[]>(linesOf(view, project).map((line) => [line, []]));
   const frontOf = ([{ oldestFirst }, stuck]: [Line, Entry[]]): Hopeful | undefined => {
     const entry = oldestFirst.find(
       (size) => stuck.every((each) => isSmaller(size, each)),

@@ -1,4 +1,11 @@
-import { isDivisible, type Job, type Passing, type Run, remainingSeconds } from '../../../model/job.ts';
+import {
+  comesBefore,
+  isDivisible,
+  type Job,
+  type Passing,
+  type Run,
+  remainingSeconds,
+} from '../../../model/job.ts';
 import type { Draft } from '../../state/draft.ts';
 import { sizeOf } from '../../state/job-size.ts';
 import type { Load } from '../../state/load.ts';
@@ -31,7 +38,7 @@ function inTheWay(now: number, head: Job, start: number, schedule: Schedule, loa
   for (const loan of staying) if (!yielding.includes(loan)) together.add(loan.load);
   const end = start + sizeOf(head).gapSeconds + schedule.provider.reclaimMarginSeconds;
   return yielding
-    .sort((a, b) => b.job.priority - a.job.priority || a.job.serial - b.job.serial)
+    .sort((a, b) => comesBefore(a.job, b.job))
     .filter((loan) => {
       if (schedule.claimed.fits(start, end, together.add(loan.load).within(load))) return false;
       together.add(loan.load, -1);
