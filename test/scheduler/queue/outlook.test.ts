@@ -10,6 +10,15 @@ function outlooks(site, jobs) {
 }
 
 describe('a waiting job', () => {
+  it('does not expect a job in a gap before the head that is too short for a turn', () => {
+    const site = new Site(hosts(2));
+    site.submit(job({ durationSeconds: 600 }));
+    const waiting = [site.submit(job({ count: 2, durationSeconds: 100 })), site.submit()];
+    const expected = waiting.map(outlooksOf(site, waiting)).map((outlook) => outlook?.expectedStart);
+    site.runTo(700);
+    expect(expected).toEqual([T0 + 600, site.job(waiting[1]!).run?.start]);
+  });
+
   it('is expected when the jobs before it will have ended, with projects in turn', () => {
     const site = new Site(hosts(1));
     const jobs = [undefined, undefined, undefined, alice].map((who) =>

@@ -1,6 +1,7 @@
 import { type Job, remainingSeconds } from '../../../model/job.ts';
 import { sortedBy, sumBy } from '../../../model/lists.ts';
 import type { View } from '../../state/draft.ts';
+import { sizeOf } from '../../state/job-size.ts';
 import type { Lane, Line } from '../../state/waiting.ts';
 import { NO_HOLDS } from './holds.ts';
 import { providersFor } from './lanes.ts';
@@ -11,13 +12,17 @@ const MAX_JOBS = 50;
 /** Each job costs a look at every provider of its lane. */
 const MAX_LOOKS = 10_000;
 
-function firstOf({ oldestFirst }: Line, most: number): Job[] {
-  const jobs: Job[] = [];
-  oldestFirst.find(
-    () => true,
-    ({ job }) => jobs.push(job) >= most,
-  );
-  return jobs;
+function firstOf(line: Line, most: number): Job[] {
+  const jobs = new Set<Job>();
+  while (jobs.size < most) {
+    const next = line.first(
+      () => true,
+      ({ job }) => !jobs.has(job),
+    );
+    if (!next) break;
+    jobs.add(next.job);
+  }
+  return [...jobs];
 }
 
 /** The front of the queue in these lanes, as far as it is worth forecasting, with projects taking turns. */
@@ -37,6 +42,20 @@ export function frontJobs({ state }: View, lanes: readonly Lane[]): Job[] {
     .map(({ job }) => job);
 }
 
+/** A gap before an earlier job is of use only if it holds a whole turn. */
+function openingBehind(view: View, job: Job, earlier: readonly Opening[]): Opening | null {
+  const opening = openingFor(view, job, NO_HOLDS);
+  if (!opening) return null;
+  const { turnSeconds } = sizeOf(job);
+  const cutsIn = ({ start, loads }: Opening): boolean =>
+    start > opening.start &&
+    start < opening.start + turnSeconds &&
+    [...opening.loads.keys()].some((schedule) => loads.has(schedule));
+  return earlier.some(cutsIn)
+    ? openingFor(view, { ...job, minRunSeconds: turnSeconds - 1 }, NO_HOLDS)
+    : opening;
+}
+
 /** When each job starts, by id, if they are served in this order and every job runs for its whole duration. */
 export function expectedStarts(view: View, jobs: readonly Job[]): Map<string, number> {
   const served = new Map<Job, Opening>();
@@ -45,7 +64,7 @@ export function expectedStarts(view: View, jobs: readonly Job[]): Map<string, nu
   };
   try {
     for (const job of jobs) {
-      const opening = job.claim ? null : openingFor(view, job, NO_HOLDS);
+      const opening = job.claim ? null : openingBehind(view, job, [...served.values()]);
       if (!opening) continue;
       occupy(job, opening, 1);
       served.set(job, opening);
