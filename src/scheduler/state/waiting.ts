@@ -1,6 +1,6 @@
 import { LeastTree } from '../../capacity/least-tree.ts';
 import type { Demand } from '../../model/allocation.ts';
-import { isDivisible, type Job, remainingSeconds } from '../../model/job.ts';
+import { comesBefore, isDivisible, type Job, remainingSeconds } from '../../model/job.ts';
 import { compareScores } from '../../model/lists.ts';
 import { classesOf, rowOf, sizeOf } from './job-size.ts';
 
@@ -38,12 +38,35 @@ function backfillOrderOf(job: Job): number[] {
   return [-job.priority, job.ranSeconds === 0 ? 1 : 2, isDivisible(job) ? -job.demand.count : -seconds];
 }
 
+function compareWaits(a: Entry, b: Entry): number {
+  return b.job.priority - a.job.priority || waitsSince(a.job) - waitsSince(b.job);
+}
+
 /** One project's jobs in a lane, in two orders. Both put a higher priority first. */
 export class Line {
-  readonly oldestFirst = new LeastTree<Entry>(
-    (a, b) => b.job.priority - a.job.priority || waitsSince(a.job) - waitsSince(b.job),
-  );
+  readonly oldestFirst = new LeastTree<Entry>(compareWaits);
   readonly forBackfill = new LeastTree<Entry>((a, b) => compareScores(a.backfillOrder, b.backfillOrder));
+  private readonly inOnePiece = new LeastTree<Entry>(compareWaits);
+
+  add(entry: Entry): void {
+    for (const tree of this.treesOf(entry)) tree.insert(entry);
+  }
+
+  delete(entry: Entry): void {
+    for (const tree of this.treesOf(entry)) tree.remove(entry);
+  }
+
+  /** The job whose turn it is. One that can be divided gains nothing from the handicap of one that cannot. */
+  first(admits: (size: readonly number[]) => boolean, accepts: (entry: Entry) => boolean): Entry | undefined {
+    const front = this.oldestFirst.find(admits, accepts);
+    if (!front || !isDivisible(front.job)) return front;
+    const older = this.inOnePiece.find(admits, accepts);
+    return older && comesBefore(older.job, front.job) < 0 ? older : front;
+  }
+
+  private treesOf({ job }: Entry): LeastTree<Entry>[] {
+    return [this.oldestFirst, this.forBackfill, ...(isDivisible(job) ? [] : [this.inOnePiece])];
+  }
 }
 
 /** The waiting jobs that differ only in count, amounts and times, and so draw on the same providers. */
@@ -99,8 +122,7 @@ export class Waiting {
     };
     const line = lane.lines.get(job.project) ?? new Line();
     const entry = { job, serial: job.serial, size: rowOf(sizeOf(job)), backfillOrder: backfillOrderOf(job) };
-    line.oldestFirst.insert(entry);
-    line.forBackfill.insert(entry);
+    line.add(entry);
     lane.lines.set(job.project, line);
     lane.size++;
     this.lanes.set(key, lane);
@@ -112,8 +134,7 @@ export class Waiting {
     const entry = this.entries.get(job.id) as Entry;
     const lane = this.lanes.get(laneKeyOf(job)) as Lane;
     const line = lane.lines.get(job.project) as Line;
-    line.oldestFirst.remove(entry);
-    line.forBackfill.remove(entry);
+    line.delete(entry);
     if (!line.oldestFirst.least) lane.lines.delete(job.project);
     if (--lane.size === 0) this.lanes.delete(lane.key);
     this.entries.delete(job.id);

@@ -10,6 +10,16 @@ function starts(site) {
     .map(({ record }) => record.name);
 }
 
+describe('a long job that must run in one piece', () => {
+  it('keeps its place before a later one that can be shelved', () => {
+    const site = new Site(hosts(1));
+    site.submit(job({ durationSeconds: 60 }));
+    const waiting = [site.submit(job({ durationSeconds: HOUR, onReclaim: 'requeue' })), site.submit()];
+    site.runTo(60);
+    expect(waiting.map((each) => site.job(each).status)).toEqual(['running', 'queued']);
+  });
+});
+
 describe('the order of the queue', () => {
   it('is that of submission among equal jobs of one project', () => {
     const site = new Site(hosts(1));
@@ -62,7 +72,7 @@ describe('the order of the queue', () => {
     site.submit(job({ name: '1', durationSeconds: 16 * HOUR }));
     site.submit(job({ name: 'L', durationSeconds: 2 * HOUR, onReclaim: 'requeue' }));
     site.runTo(later);
-    site.submit(job({ name: 'S', durationSeconds: 60 }));
+    site.submit(job({ name: 'S', durationSeconds: 60, onReclaim: 'requeue' }));
     site.runTo(DAY);
     expect(starts(site).join('')).toBe(order);
   });

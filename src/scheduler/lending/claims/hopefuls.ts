@@ -14,8 +14,8 @@ function linesOf({ state }: View, project: string): Line[] {
 export function waitingBefore(view: View, job: Job): Job[] {
   return linesOf(view, job.project)
     .flatMap(
-      ({ oldestFirst }) =>
-        oldestFirst.find(
+      (line) =>
+        line.first(
           () => true,
           (entry) => !entry.job.claim,
         )?.job ?? [],
@@ -29,8 +29,8 @@ export function waitingBefore(view: View, job: Job): Job[] {
  */
 export function offerInTurn(view: View, project: string, place: (job: Job) => boolean): void {
   const stuckIn = new Map<Line, Entry[]>(linesOf(view, project).map((line) => [line, []]));
-  const frontOf = ([{ oldestFirst }, stuck]: [Line, Entry[]]): Hopeful | undefined => {
-    const entry = oldestFirst.find(
+  const frontOf = ([line, stuck]: [Line, Entry[]]): Hopeful | undefined => {
+    const entry = line.first(
       (size) => stuck.every((each) => isSmaller(size, each)),
       ({ job }) => !job.claim && isAlive(view, job),
     );

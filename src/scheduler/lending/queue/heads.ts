@@ -26,8 +26,8 @@ export function earlier<T extends Pick<Front, 'rank'>>(a: T | undefined, b: T | 
 /** The job whose turn it is in a lane, leaving out those that are at least as large as one that is `stuck`. */
 export function frontOf(view: View, lane: Lane, stuck: readonly Entry[] = []): Front | undefined {
   let front: Front | undefined;
-  for (const { oldestFirst } of lane.lines.values()) {
-    const entry = oldestFirst.find(
+  for (const line of lane.lines.values()) {
+    const entry = line.first(
       (size) => stuck.every((each) => isSmaller(size, each)),
       ({ job }) => isAlive(view, job),
     );
