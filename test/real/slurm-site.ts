@@ -29,8 +29,8 @@ export function useSlurm() {
   return (options = {}) => openSite(slurm, options);
 }
 
-/** A fresh calendar and driver on it. Slurm keeps real time, so the calendar does too. */
-async function openSite(slurm, options) {
+/** A fresh calendar and driver on it. Slurm keeps real time, so the calendar does too. `alter` garbles what Slurm is told. */
+async function openSite(slurm, { alter = (argument) => argument, ...options }) {
   const began = Math.floor(Date.now() / 1000);
   const clock = {
     get now() {
@@ -39,7 +39,8 @@ async function openSite(slurm, options) {
     advance() {},
   };
   const site = await openTestApp({ clock });
-  const run = slurmPrograms({ ...slurm.env, TZ: 'Asia/Tokyo', SQUEUE_USERS: 'nobody' });
+  const programs = slurmPrograms({ ...slurm.env, TZ: 'Asia/Tokyo', SQUEUE_USERS: 'nobody' });
+  const run = (program, ...args) => programs(program, ...args.map(alter));
   const backend = new SlurmBackend({ run, log() {}, holder: 'login', outsiders: 'requeue', ...options });
   const driver = await openTestDriver(site, backend);
   const scontrol = (...args) => slurm.run('scontrol', ...args);

@@ -168,6 +168,36 @@ test('what cannot be reserved fails with the reason, and so does a Leasehold job
   });
 });
 
+test('a reservation that comes out smaller than asked confirms nothing', async () => {
+  const site = await openSite({ alter: (argument) => argument.replace('Nodes=fake1,fake2', 'Nodes=fake1') });
+  const pair = { count: 2, where: 'name in (fake1,fake2)' };
+  await site.ada.leases.create({ start: 'now', duration: '1h', reservations: [pair] });
+  await site.driver.round();
+  const failed = { state: 'failed', message: expect.stringContaining('does not show Nodes=fake1,fake2') };
+  expect((await site.admin.grants('lab').list()).items).toMatchObject([failed, failed]);
+});
+
+test('a running lease that trades a node keeps its reservation, and loses its jobs there', async () => {
+  const { ada, admin, submit, stateOf, statusOf, eventually, reservations, scontrol } = await openSite();
+  const lease = await ada.leases.create({ start: 'now', duration: '1h', ...on('real') });
+  await eventually(() => statusOf(lease)).toBe('active');
+  // Slurm refuses this in the second that the reservation began.
+  await eventually(() => scontrol('update', `ReservationName=${nameOf(lease)}`, 'EndTime=now')).toMatch(
+    /updated/,
+  );
+  await eventually(reservations).toMatchObject([{ isActive: true, end: Date.parse(lease.end) / 1000 }]);
+  const job = await submit('ada', `--reservation=${nameOf(lease)}`);
+  await eventually(() => stateOf(job)).toBe('RUNNING');
+  await ada.leases.update(lease.id, {
+    reservations: [{ id: lease.reservations[0].id, where: 'name in (real,fake2)' }],
+  });
+  await ada.leases.replace(lease.id, { provider: 'real' });
+  await eventually(async () => (await admin.grants('lab').list()).items).toMatchObject([
+    { provider: 'fake2', state: 'present' },
+  ]);
+  expect([await stateOf(job), await reservations()]).toMatchObject(['CANCELLED', [{ nodes: ['fake2'] }]]);
+});
+
 test('a lease leaves a node that Slurm drains, and a controller that is away fails nothing', async () => {
   const { ada, admin, after, driver, slurm, scontrol, eventually, reservations } = await openSite();
   const statuses = async () => (await admin.providers.list()).items.map(({ status }) => status);

@@ -8,7 +8,7 @@ const MOST_OUTPUT_BYTES = 2 ** 28;
 const PREFERENCE = /^(?:SQUEUE|SCANCEL|SCONTROL)_/;
 /** Says nothing about what was asked for. */
 const AWAY =
-  /unable to contact|timed out|zero bytes|communication|connection|standby mode|try again|temporarily|munge|authentication|configuration/i;
+  /unable to contact|timed out|zero bytes|communication|connection|standby mode|try again|temporarily|munge|authentication|configuration|permission denied/i;
 
 const execute = promisify(execFile);
 

@@ -49,10 +49,12 @@ export class Reserver {
   /** Why a mirror is not met, unless it only waits for a reservation of ours to go, or for its start. */
   failureOf(mirror: Mirror): string | undefined {
     if (this.isMet(mirror) || this.pass.isDryRun || this.inTheWayOf(mirror).length > 0) return undefined;
-    if (!mirror.hasBegun && this.reservations.get(mirror.name)?.isActive) return undefined;
+    const actual = this.reservations.get(mirror.name);
+    if (actual && (this.isBeyondMending(mirror, actual) || (actual.isActive && !mirror.hasBegun)))
+      return undefined;
     const refusal = this.refusals.get(mirror.name);
     if (refusal) return `Slurm refuses the reservation: ${refusal}`;
-    const lacking = settingsFor(mirror, this.reservations.get(mirror.name));
+    const lacking = settingsFor(mirror, actual);
     return `Slurm accepted the reservation but does not show ${lacking.join(' ')}`;
   }
 
@@ -100,13 +102,15 @@ export class Reserver {
     this.refusals.set(mirror.name, refusal);
   }
 
-  /** Some things no update can mend: Slurm does not put off a reservation that has begun, or revive one that is over. */
+  /** Slurm does not put off a reservation that has begun, revive one that is over, or change one of cores. */
+  private isBeyondMending({ start }: Mirror, actual: Reservation): boolean {
+    const { now } = this.pass;
+    return actual.isPartial || actual.end <= now || (actual.isActive && start > now + SKEW_SECONDS);
+  }
+
   private async rewrite(mirror: Mirror): Promise<void> {
     const actual = this.reservations.get(mirror.name);
-    const isUntimely =
-      actual &&
-      (actual.end <= this.pass.now || (actual.isActive && mirror.start > this.pass.now + SKEW_SECONDS));
-    if (!actual || !(isUntimely || actual.isPartial)) return this.write(mirror);
+    if (!actual || !this.isBeyondMending(mirror, actual)) return this.write(mirror);
     await this.remove(actual);
     this.reservations = await readReservations(this.run);
     await this.write(mirror);
