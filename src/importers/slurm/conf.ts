@@ -3,7 +3,7 @@ import { IMPORT_BOUNDS } from '../bounds.ts';
 import { expandHostRanges } from '../host-ranges.ts';
 import { Problems, refuse } from '../problems.ts';
 import type { SkippedRow } from '../tables/table.ts';
-import { listAt, type SlurmFields, type SlurmRecord, textAt } from './fields.ts';
+import { type SlurmFields, type SlurmRecord, textAt } from './fields.ts';
 import { featuresOf } from './node.ts';
 import { fieldsOf, statementsIn } from './statements.ts';
 
@@ -71,7 +71,7 @@ export function readConf(text: string): Conf {
     problems.attempt({ place }, () => membersOf(list, nodes, sets)) ?? [];
   for (const { name, place, fields } of withDefaults(linesOf('PartitionName'))) {
     for (const node of members(place, textAt(fields, 'Nodes')))
-      node.fields.set('partitions', [...listAt(node.fields, 'Partitions'), name].join(','));
+      node.fields.set('partitions', `${node.fields.get('partitions') ?? ''},${name}`);
   }
   for (const { name, place, fields } of linesOf('DownNodes')) {
     for (const node of members(place, name)) node.fields.set('state', textAt(fields, 'State') ?? 'DOWN');
