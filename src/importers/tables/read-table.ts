@@ -1,3 +1,4 @@
+import { isNodeList, readNodeList } from '../kubernetes/node-list.ts';
 import { isSlurm, readSlurm } from '../slurm/read-slurm.ts';
 import { readDelimited } from './delimited.ts';
 import { readJson } from './json.ts';
@@ -14,5 +15,6 @@ export function readTable(text: string, knows: KnowsHeader): Table {
   const plain = text.replace(COLOUR_OR_FENCE, '');
   if (isSlurm(plain)) return readSlurm(plain);
   const uncommented = plain.replace(COMMENT_LINE, '');
+  if (isNodeList(uncommented)) return readNodeList(uncommented);
   return JSON_START.test(uncommented) ? readJson(uncommented, knows) : readDelimited(plain, knows);
 }

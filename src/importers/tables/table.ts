@@ -29,6 +29,7 @@ export interface Table {
     | `${SeparatorName}-separated`
     | 'JSON'
     | 'JSON lines'
+    | 'Kubernetes node list'
     | 'slurm.conf'
     | 'scontrol show nodes';
   readonly headerPlace: string;

@@ -1,0 +1,84 @@
+import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
+import { z } from 'zod';
+import { ParseError } from '../../model/refusal.ts';
+import { IMPORT_BOUNDS } from '../bounds.ts';
+import { Problems, refuse } from '../problems.ts';
+import { parseJson } from '../tables/json-text.ts';
+import { type Cell, checkRowCount, type Table } from '../tables/table.ts';
+import { type NodeProvider, providerOf } from './node.ts';
+
+const API_VERSION = /\bapiVersion["']?\s*:\s*["']?v1\b/;
+const KIND = /\bkind["']?\s*:\s*["']?(?:Node|\w*List)\b/;
+
+const text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => `${value ?? ''}`);
+const texts = z.record(z.string(), text).optional();
+const listSchema = z.object({ items: z.array(z.unknown()) });
+const nodeSchema = z.object({
+  kind: z.literal('Node', 'only Nodes can be imported').optional(),
+  metadata: z.object({ name: text, labels: texts }),
+  spec: z.object({ unschedulable: z.boolean().optional() }).optional(),
+  status: z
+    .object({
+      allocatable: texts,
+      capacity: texts,
+      conditions: z.array(z.object({ type: text, status: z.string() })).optional(),
+    })
+    .refine((status) => status.allocatable ?? status.capacity, 'it has no allocatable resources'),
+});
+
+export function isNodeList(file: string): boolean {
+  return API_VERSION.test(file) && KIND.test(file);
+}
+
+function documentsIn(file: string): unknown[] {
+  if (/^\s*[{[]/.test(file)) return [parseJson(file, 1)].flat();
+  try {
+    return loadAll(file, null, { schema: CORE_SCHEMA }).filter((document) => document !== null);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    refuse(
+      `this is not valid YAML (${error.reason}); check its indentation, or save the list again`,
+      error.mark && `line ${error.mark.line + 1}`,
+    );
+  }
+}
+
+function readNode(item: unknown): NodeProvider {
+  const { data, error } = nodeSchema.safeParse(item);
+  if (data) return providerOf(data);
+  const cause = [error.issues[0]?.path.join('.'), error.issues[0]?.message].filter(Boolean).join(': ');
+  throw new ParseError(`${cause}; save the list with "kubectl get nodes -o json"`);
+}
+
+function cellsOf({ name, status, resources, labels }: NodeProvider): Map<string, Cell> {
+  return new Map<string, Cell>([
+    ['name', name],
+    ['status', status],
+    ...Object.entries(resources).map(([key, amount]) => [`resources.${key}`, amount] as const),
+    ...Object.entries(labels).map(([key, value]) => [`labels.${key}`, value] as const),
+  ]);
+}
+
+/** Reads what `kubectl get nodes` prints as JSON or YAML: a list, one node, or several documents. */
+export function readNodeList(file: string): Table {
+  const items = documentsIn(file).flatMap((each) => listSchema.safeParse(each).data?.items ?? [each]);
+  if (items.length === 0) refuse('this Kubernetes list has no nodes; check the context and the selector');
+  checkRowCount(items);
+  const problems = new Problems();
+  const records = items.map((item, index) => {
+    const place = `node ${index + 1}`;
+    return { place, cells: problems.attempt({ place }, () => cellsOf(readNode(item))) };
+  });
+  problems.throwIfAny();
+  const headers = [...new Set(records.flatMap(({ cells }) => [...(cells?.keys() ?? [])]))];
+  if (headers.length > IMPORT_BOUNDS.columns) {
+    refuse(`the nodes have at most ${IMPORT_BOUNDS.columns} different labels and resources; split the list`);
+  }
+  // A node lists all that it has, so a class that it lacks is lost. A label may be an administrator's.
+  const missing = (header: string): Cell => (header.startsWith('resources.') ? '' : undefined);
+  const rows = records.map(({ place, cells }) => ({
+    place,
+    cells: headers.map((header) => cells?.get(header) ?? missing(header)),
+  }));
+  return { format: 'Kubernetes node list', headerPlace: '', headers, rows, skipped: [] };
+}

@@ -1,0 +1,85 @@
+import { isByteClass, UNIT } from '../../model/amounts.ts';
+import type { LabelValue } from '../../model/selectors.ts';
+import { readQuantity } from './quantity.ts';
+
+export type Quantities = Readonly<Record<string, string | number>>;
+
+/** What is read of a Kubernetes Node. */
+export interface KubernetesNode {
+  readonly metadata?: { readonly name?: string; readonly labels?: Readonly<Record<string, string>> };
+  readonly spec?: { readonly unschedulable?: boolean };
+  readonly status?: {
+    readonly allocatable?: Quantities;
+    readonly capacity?: Quantities;
+    readonly conditions?: readonly { readonly type: string; readonly status: string }[];
+  };
+}
+
+export interface NodeProvider {
+  readonly name: string;
+  readonly status: 'up' | 'down';
+  readonly resources: Record<string, number>;
+  readonly labels: Record<string, LabelValue>;
+}
+
+const CLASSES = new Map([
+  ['cpu', 'cpu'],
+  ['memory', 'memory'],
+  ['ephemeral-storage', 'disk'],
+  ['nvidia.com/gpu', 'gpu'],
+  ['amd.com/gpu', 'gpu'],
+  ['gpu.intel.com/i915', 'gpu'],
+]);
+
+const SHORT_KEYS = new Map([
+  ['kubernetes.io/arch', 'arch'],
+  ['kubernetes.io/os', 'os'],
+  ['topology.kubernetes.io/region', 'region'],
+  ['topology.kubernetes.io/zone', 'zone'],
+  ['node.kubernetes.io/instance-type', 'instance_type'],
+  ['nvidia.com/gpu.product', 'model'],
+  ['amd.com/gpu.product-name', 'model'],
+]);
+
+/** Labels that are obsolete, that discovery tools write by the hundred, or that the driver writes itself. */
+const NOISE =
+  /^(?:(?:.*\.)?(?:beta\.kubernetes\.io|node\.kubernetes\.io|nvidia\.com|amd\.com|leasehold)|kubernetes\.io)\//;
+/** Leaves room under the bound for an administrator's own. */
+const MOST_LABELS = 96;
+
+/** A device plugin's resource, such as `rdma/hca`, is a class under its own name. Pod slots and huge pages are none. */
+export function classOf(resource: string): string | undefined {
+  return CLASSES.get(resource) ?? (/^[a-z].*\//i.test(resource) ? resource : undefined);
+}
+
+/** Adds up lists of Kubernetes resources by class, in bytes or whole units. */
+export function amountsOf(...lists: readonly Quantities[]): Map<string, number> {
+  const amounts = new Map<string, number>();
+  for (const [resource, quantity] of lists.flatMap((list) => Object.entries(list))) {
+    const name = classOf(resource);
+    if (name === undefined) continue;
+    const sum = (amounts.get(name) ?? 0) + readQuantity(quantity);
+    if (sum > 0) amounts.set(name, isByteClass(name) ? Math.floor(sum) : Math.round(sum * UNIT) / UNIT);
+  }
+  return amounts;
+}
+
+function labelsOf(labels: Readonly<Record<string, string>>): Record<string, LabelValue> {
+  const all = Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1));
+  const vram = Math.round(Number(labels['nvidia.com/gpu.memory']) / 1024);
+  const short = all.filter(([key]) => SHORT_KEYS.has(key)).map(([key, text]) => [SHORT_KEYS.get(key), text]);
+  // A role is a label with no value.
+  const own = all.filter(([key]) => !NOISE.test(key)).map(([key, text]) => [key, text || true]);
+  return Object.fromEntries([...short, ...(vram > 0 ? [['vram', vram]] : []), ...own].slice(0, MOST_LABELS));
+}
+
+/** A node is down if it is cordoned or not Ready: either way, a holder's pods would not start on it. */
+export function providerOf({ metadata, spec, status }: KubernetesNode): NodeProvider {
+  const isReady = status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True');
+  return {
+    name: metadata?.name ?? '',
+    status: isReady && !spec?.unschedulable ? 'up' : 'down',
+    resources: Object.fromEntries(amountsOf(status?.allocatable ?? status?.capacity ?? {})),
+    labels: labelsOf(metadata?.labels ?? {}),
+  };
+}
