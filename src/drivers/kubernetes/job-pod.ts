@@ -1,0 +1,81 @@
+import type { V1EnvVar, V1Node, V1Pod, V1ResourceRequirements } from '@kubernetes/client-node';
+import type { Grant } from '../../client/index.ts';
+import { classOf } from '../../importers/kubernetes/node.ts';
+import { readQuantity } from '../../importers/kubernetes/quantity.ts';
+import { digestOf, GRANT_LABEL, JOB_CONTAINER, JOB_FINALIZER, JOB_LABEL, labelValueOf } from './names.ts';
+
+/** Kubernetes copies this file into the pod's status when the container ends. */
+const CHECKPOINT_FILE = '/dev/termination-log';
+
+/** Kubernetes would expand `$(NAME)` in a command or a variable. */
+function literal(text: string): string {
+  return text.split('$').join('$$');
+}
+
+function commandOf({ command }: Grant): string[] | undefined {
+  return (typeof command === 'string' ? ['/bin/sh', '-c', command] : command)?.map(literal);
+}
+
+function envOf({ id, env, job, copy, copies = [], checkpoint }: Grant): V1EnvVar[] {
+  const all = {
+    ...env,
+    LEASEHOLD_JOB: job ?? '',
+    LEASEHOLD_GRANT: id,
+    LEASEHOLD_RANK: String(copy),
+    LEASEHOLD_COPIES: String(copies.length),
+    LEASEHOLD_HOSTS: copies.join(','),
+    LEASEHOLD_CHECKPOINT: checkpoint ?? '',
+    LEASEHOLD_CHECKPOINT_FILE: CHECKPOINT_FILE,
+  };
+  return Object.entries(all).map(([name, value]) => ({ name, value: literal(value) }));
+}
+
+/** A job with a whole node requests only its devices: beside DaemonSets, all of its cores would never fit. */
+function resourcesOf({ resources, whole }: Grant, node: V1Node): V1ResourceRequirements {
+  const limits = Object.entries(node.status?.allocatable ?? {}).flatMap(([resource, allocatable]) => {
+    const amount = Math.min(resources[classOf(resource) ?? ''] ?? 0, readQuantity(allocatable));
+    return amount > 0 ? [[resource, String(amount)] as const] : [];
+  });
+  const requests = limits.map(([resource, amount]) => [
+    resource,
+    whole && !resource.includes('/') ? '0' : amount,
+  ]);
+  return { limits: Object.fromEntries(limits), requests: Object.fromEntries(requests) };
+}
+
+export function isPodOf({ id }: Grant, { metadata }: V1Pod): boolean {
+  return metadata?.labels?.[GRANT_LABEL] === labelValueOf(id);
+}
+
+export function isJobPod({ metadata }: V1Pod): boolean {
+  return metadata?.labels?.[GRANT_LABEL] !== undefined;
+}
+
+/** Its name follows from the grant, so that it cannot be made twice. Naming the node takes it past the taints. */
+export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
+  return {
+    metadata: {
+      name: `leasehold-${digestOf(grant.id)}`,
+      namespace,
+      labels: { [GRANT_LABEL]: labelValueOf(grant.id), [JOB_LABEL]: labelValueOf(grant.job ?? '') },
+      finalizers: [JOB_FINALIZER],
+    },
+    spec: {
+      nodeName: grant.provider,
+      restartPolicy: 'Never',
+      // Being in a project does not make its members the namespace's service account.
+      automountServiceAccountToken: false,
+      containers: [
+        {
+          name: JOB_CONTAINER,
+          image: grant.image,
+          command: commandOf(grant),
+          env: envOf(grant),
+          workingDir: grant.workdir,
+          resources: resourcesOf(grant, node),
+          terminationMessagePath: CHECKPOINT_FILE,
+        },
+      ],
+    },
+  };
+}

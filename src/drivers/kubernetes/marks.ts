@@ -1,0 +1,62 @@
+import type { V1Node, V1Taint } from '@kubernetes/client-node';
+import type { Grant } from '../../client/index.ts';
+import { CLEARING_TAINT, isOwnKey, labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from './names.ts';
+
+/** Labels and taints of a node. */
+export interface Marks {
+  readonly labels: Record<string, string>;
+  readonly taints: readonly V1Taint[];
+}
+
+const effect = 'NoSchedule';
+
+/** A pod must tolerate every taint, so projects that share a node share one taint and have a label each. */
+export function marksFor(holders: readonly Grant[]): Marks {
+  const whole = holders.find((grant) => grant.whole);
+  if (whole) {
+    const value = labelValueOf(whole.project);
+    return { labels: { [PROJECT_KEY]: value }, taints: [{ key: PROJECT_KEY, value, effect }] };
+  }
+  return {
+    labels: Object.fromEntries(holders.map(({ project }) => [SLICE_LABEL + labelValueOf(project), 'true'])),
+    taints: holders.length > 0 ? [{ key: SLICES_TAINT, effect }] : [],
+  };
+}
+
+/** The labels of those who are leaving stay, so that a driver that restarts knows whose pods must go. */
+export function marksWhileClearing(leavers: readonly Grant[]): Marks {
+  return { labels: marksFor(leavers).labels, taints: [{ key: CLEARING_TAINT, effect }] };
+}
+
+export function isMarkedFor(node: V1Node | undefined, project: string): boolean {
+  const labels = node?.metadata?.labels ?? {};
+  const value = labelValueOf(project);
+  return labels[PROJECT_KEY] === value || labels[SLICE_LABEL + value] !== undefined;
+}
+
+/** Leasehold's own marks among these, in words that are equal when the marks are. */
+export function describeMarks({ labels, taints }: Marks): string {
+  const ownLabels = Object.entries(labels).filter(([key]) => isOwnKey(key));
+  const ownTaints = taints.filter(({ key }) => isOwnKey(key));
+  return [
+    ...ownLabels.map(([key, value]) => `label ${key}=${value}`),
+    ...ownTaints.map((taint) => `taint ${taint.key}${taint.value ? `=${taint.value}` : ''}:${taint.effect}`),
+  ]
+    .sort()
+    .join(', ');
+}
+
+export function marksOn({ metadata, spec }: V1Node): Marks {
+  return { labels: metadata?.labels ?? {}, taints: spec?.taints ?? [] };
+}
+
+/** Replaces Leasehold's marks, and keeps everyone else's. */
+export function withOwnMarks({ labels, taints }: Marks, own: Marks): Marks {
+  return {
+    labels: {
+      ...Object.fromEntries(Object.entries(labels).filter(([key]) => !isOwnKey(key))),
+      ...own.labels,
+    },
+    taints: [...taints.filter(({ key }) => !isOwnKey(key)), ...own.taints],
+  };
+}

@@ -1,0 +1,90 @@
+import type { V1Node, V1Pod } from '@kubernetes/client-node';
+import type { Grant } from '../../client/index.ts';
+import { groupBy } from '../../model/lists.ts';
+import { secondsOf } from '../loop/backend.ts';
+import { isMarkedFor, type Marks, marksFor, marksWhileClearing } from './marks.ts';
+import { labelValueOf } from './names.ts';
+import type { Namespaces } from './namespaces.ts';
+import { byAge, isLive, isTerminating, requestsOf } from './pods.ts';
+
+export const AT_ONCE = -Infinity;
+
+/** One node, as a pass finds it. */
+export interface Scene {
+  /** Undefined if it has left the cluster. */
+  readonly node: V1Node | undefined;
+  readonly grants: readonly Grant[];
+  readonly pods: readonly V1Pod[];
+  readonly namespaces: Namespaces;
+}
+
+export interface Departure {
+  readonly pod: V1Pod;
+  /** When it should be gone: the start of a lease, or `AT_ONCE`. */
+  readonly due: number;
+  readonly reason: string;
+}
+
+/** Who may be on a node. */
+export interface Tenancy {
+  readonly marks: Marks;
+  readonly departures: readonly Departure[];
+  readonly staying: readonly V1Pod[];
+}
+
+/** A class that the slices do not name is not counted, except GPUs, which would be somebody else's. */
+function fitsIn(slices: readonly Grant[], pods: readonly V1Pod[]): boolean {
+  return [...requestsOf(pods)].every(([name, requested]) => {
+    const held = slices.reduce((sum, { resources }) => sum + (resources[name] ?? 0), 0);
+    return (held === 0 && name !== 'gpu') || requested <= held + 1e-6;
+  });
+}
+
+/** A holder's pods that are beyond its slices. The oldest stay. */
+function surplusOf(held: readonly Grant[], pods: readonly V1Pod[]): V1Pod[] {
+  if (held.some(({ whole }) => whole)) return [];
+  const kept: V1Pod[] = [];
+  const surplus: V1Pod[] = [];
+  const inTurn = pods.toSorted((a, b) => Number(isTerminating(a)) - Number(isTerminating(b)) || byAge(a, b));
+  for (const pod of inTurn) (fitsIn(held, [...kept, pod]) ? kept : surplus).push(pod);
+  return surplus;
+}
+
+/** Decides for a node's leases. The scene's pods must not include those of jobs, which their own grants govern. */
+export function tenancyOf(
+  { node, grants, pods, namespaces }: Scene,
+  now: number,
+  leadSeconds: number,
+): Tenancy {
+  const holders = grants.filter(({ want }) => want === 'present');
+  // A lease that is cancelled before its start is wanted absent too, and takes nobody's pods with it.
+  const ended = grants.filter(
+    ({ want, state, project }) => want === 'absent' && (state === 'present' || isMarkedFor(node, project)),
+  );
+  const coming = grants.filter(
+    ({ want, start, end }) =>
+      want === 'upcoming' && secondsOf(start) - leadSeconds <= now && now < secondsOf(end),
+  );
+  const nextStart = Math.min(...coming.map(({ start }) => secondsOf(start)));
+
+  function departuresOf(project: string | undefined, own: readonly V1Pod[]): Departure[] {
+    const isOwn = (grant: Grant): boolean => labelValueOf(grant.project) === project;
+    const leave = (leaving: readonly V1Pod[], due: number, reason: string): Departure[] =>
+      leaving.map((pod) => ({ pod, due, reason }));
+    if (holders.some(isOwn))
+      return leave(surplusOf(holders.filter(isOwn), own), AT_ONCE, 'it exceeds its slice');
+    if (ended.some(isOwn)) return leave(own, AT_ONCE, 'its lease has ended');
+    if (holders.length > 0) return leave(own, AT_ONCE, 'the node is leased');
+    const isNext = coming.some((grant) => isOwn(grant) && secondsOf(grant.start) === nextStart);
+    return coming.length === 0 || isNext ? [] : leave(own, nextStart, 'a lease is about to start');
+  }
+
+  const tenants = pods.filter((pod) => isLive(pod) && !namespaces.isExempt(pod));
+  const departures = [...groupBy(tenants, (pod) => namespaces.projectOf(pod))].flatMap(([project, own]) =>
+    departuresOf(project, own),
+  );
+  const staying = tenants.filter((pod) => !departures.some((departure) => departure.pod === pod));
+  const isClearing = holders.length === 0 && coming.length + departures.length > 0;
+  const leavers = departures.length > 0 ? ended : [];
+  return { marks: isClearing ? marksWhileClearing(leavers) : marksFor(holders), departures, staying };
+}
