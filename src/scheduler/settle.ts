@@ -1,9 +1,8 @@
 import type { Window } from '../capacity/interval-tree.ts';
 import type { Write } from '../model/change.ts';
-import { isUncleared } from '../model/grant.ts';
 import { isWaiting, type Job } from '../model/job.ts';
 import { allocationsOf, endOf } from '../model/lease.ts';
-import { holdersBehind, syncGrants } from './grants/sync.ts';
+import { admitBlocked, holdersBehind, isClearing, syncGrants } from './grants/sync.ts';
 import { healLeases } from './healing/heal.ts';
 import { leasesBehind, reviewInsides } from './inside/review.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
@@ -62,6 +61,8 @@ class Changed {
   readonly insides = new Set<string>();
   /** Something that the grants of these leases and jobs depend on. */
   readonly holders = new Set<string>();
+  /** An earlier occupant has gone from these. */
+  readonly cleared = new Set<Schedule>();
   /** A lease of each of these series has changed. */
   readonly series = new Set<string>();
 
@@ -80,8 +81,10 @@ class Changed {
       for (const claimant of schedule.claimants.values()) this.queued.add(claimant.job);
     }
     if (change.kind === 'grants') {
-      if (undo.kind === 'grants' && isUncleared(undo.record))
-        for (const schedule of before) this.freed.add(schedule);
+      for (const schedule of isClearing(change, undo) ? before : []) {
+        this.cleared.add(schedule);
+        this.freed.add(schedule);
+      }
       return;
     }
     const lease = recordOf(change, 'leases');
@@ -90,7 +93,8 @@ class Changed {
     if (change.kind === 'providers' || change.kind === 'maintenance' || hasNewFailures)
       for (const schedule of after) this.altered.add(schedule);
     if (lease?.series) this.series.add(lease.series);
-    if (lease && earlier && draft.state.records.leases.has(lease.id) && booksAlike(lease, earlier)) return;
+    const goesOn = lease && lease.status !== 'ending' && draft.state.records.leases.has(lease.id);
+    if (goesOn && earlier && booksAlike(lease, earlier)) return;
     for (const schedule of change.kind === 'providers' ? after : before) {
       this.freed.add(schedule);
       if (change.kind !== 'jobs') this.unbook(schedule, windowOf(undo));
@@ -124,6 +128,8 @@ export function settle(draft: Draft): void {
         changed.unbooked.clear();
       } else if (changed.holders.size > 0) {
         syncGrants(draft, take(changed.holders));
+      } else if (changed.cleared.size > 0) {
+        admitBlocked(draft, take(changed.cleared));
       } else if (changed.insides.size > 0) {
         reviewInsides(draft, take(changed.insides));
       } else if (changed.touched.size > 0) {

@@ -12,12 +12,17 @@ export function unclearedOn({ dueGrants, shape }: Schedule): Load | null {
 }
 
 /** Whether a holder has left something behind whose removal a driver can be expected to report. */
-export function isStillLeaving({ state }: View, holderId: string): boolean {
-  return state.grants
-    .ofHolder(holderId)
-    .some(
-      (grant) => isUncleared(grant) && !state.inventory.get(grant.allocation.provider).provider.isUnreachable,
-    );
+export function isStillLeaving(view: View, holderId: string): boolean {
+  return view.state.grants.someOf(holderId, (grant) => isUncleared(grant) && isReachable(view, grant));
+}
+
+/** Whether a driver would have something of a holder to remove, and can be expected to report that. */
+export function isOnMachines(view: View, holderId: string): boolean {
+  return view.state.grants.someOf(holderId, (grant) => isOccupying(grant) && isReachable(view, grant));
+}
+
+function isReachable({ state }: View, { allocation }: Grant): boolean {
+  return !state.inventory.get(allocation.provider).provider.isUnreachable;
 }
 
 /**
@@ -40,6 +45,10 @@ export function isClearFor(view: View, terms: Terms, own: Grant | undefined): bo
   );
 }
 
+export function awaitsReport({ state }: View, lease: Lease): boolean {
+  return state.grants.someOf(lease.id, ({ want, state }) => want !== 'absent' && state !== 'present');
+}
+
 /** Whether every allocation that has a driver has been reported present, as it now is. */
 export function isConfirmed(view: View, lease: Lease): boolean {
   const placements = placementsOf(view, lease.id);
@@ -52,7 +61,9 @@ export function isConfirmed(view: View, lease: Lease): boolean {
 
 /** Whether a driver says that a lease is in use, or has yet to say that it is not. */
 export function mayBeBusy({ state }: View, lease: Lease): boolean {
-  return state.grants
-    .ofHolder(lease.id)
-    .some(({ want, busy, allocation }) => want !== 'absent' && !allocation.role && busy !== false);
+  return state.grants.someOf(
+    lease.id,
+    ({ want, state, busy, allocation }) =>
+      want !== 'absent' && state !== 'absent' && !allocation.role && busy !== false,
+  );
 }

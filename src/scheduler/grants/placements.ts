@@ -23,14 +23,16 @@ function driverOf({ state }: View, { provider }: Allocation): string | null {
   return state.inventory.get(provider).provider.driver;
 }
 
-function ofLease(view: View, lease: Lease): Placement[] {
+type Filter = (allocation: Allocation) => boolean;
+
+function ofLease(view: View, lease: Lease, isWanted: Filter): Placement[] {
   if (lease.status === 'held' || lease.status === 'ending') return [];
   const { id, project, start, end } = lease;
   return lease.reservations.flatMap(({ id: source, assignTo, allocations }) =>
-    allocations.flatMap((marked): Placement | [] => {
-      const { broken: _broken, awaited: _awaited, ...allocation } = marked;
-      const driver = driverOf(view, allocation);
+    allocations.filter(isWanted).flatMap((marked): Placement | [] => {
+      const driver = driverOf(view, marked);
       if (driver === null) return [];
+      const { broken: _broken, awaited: _awaited, ...allocation } = marked;
       const user = assignTo?.[allocation.copy] ?? lease.user;
       const terms = {
         driver,
@@ -49,12 +51,12 @@ function ofLease(view: View, lease: Lease): Placement[] {
   );
 }
 
-function ofJob(view: View, job: Job): Placement[] {
+function ofJob(view: View, job: Job, isWanted: Filter): Placement[] {
   const { id, project, user, run, status } = job;
   if (!run) return [];
   const deadline = status === 'reclaiming' ? run.deadline : null;
   const end = jobStopsAt(job) < Infinity ? jobStopsAt(job) : null;
-  return run.allocations.flatMap((allocation): Placement | [] => {
+  return run.allocations.filter(isWanted).flatMap((allocation): Placement | [] => {
     const driver = driverOf(view, allocation);
     if (driver === null) return [];
     const source = `${job.reclaims}.${allocation.copy}`;
@@ -74,11 +76,12 @@ function ofJob(view: View, job: Job): Placement[] {
   });
 }
 
-/** The placements of a lease or job, which are none once it is finished. */
-export function placementsOf(view: View, holderId: string): Placement[] {
+/** The placements of a lease or job, which are none once it is finished; all of them, or those on one provider. */
+export function placementsOf(view: View, holderId: string, only?: string): Placement[] {
+  const isWanted: Filter = ({ provider }) => only === undefined || provider === only;
   const lease = view.state.records.leases.get(holderId);
   const job = view.state.records.jobs.get(holderId);
-  return lease ? ofLease(view, lease) : job ? ofJob(view, job) : [];
+  return lease ? ofLease(view, lease, isWanted) : job ? ofJob(view, job, isWanted) : [];
 }
 
 /** Whether two allocations take the same of one provider, whichever copy they are for. */

@@ -38,7 +38,7 @@ export function logSourceOf(view: View, caller: Caller, driver: string, id: stri
 }
 
 /** Healing moves or degrades a lease that has a failure on one of its providers. */
-function tellLease(draft: Draft, lease: Lease, grant: Grant, before: Grant): void {
+function tellLease(draft: Draft, lease: Lease, grant: Grant): void {
   const { provider } = grant.allocation;
   const others = lease.failures.filter((failure) => failure.provider !== provider);
   const hasFailed = ({ state, want, allocation }: Grant): boolean =>
@@ -47,7 +47,8 @@ function tellLease(draft: Draft, lease: Lease, grant: Grant, before: Grant): voi
   if (hasFailed(grant)) {
     const message = grant.message ?? `its driver reported it ${grant.state}`;
     failures = [...others, { provider, message }].slice(-MOST_FAILURES_KEPT);
-  } else if (hasFailed(before) && !draft.state.grants.ofHolder(lease.id).some(hasFailed)) failures = others;
+  } else if (others.length < failures.length && !draft.state.grants.someOf(lease.id, hasFailed))
+    failures = others;
   if (!isSame(failures, lease.failures)) draft.revise('leases', { ...lease, failures }, 'lease.updated');
 }
 
@@ -61,9 +62,7 @@ function tellJob(draft: Draft, job: Job, grant: Grant, { exitCode, checkpoint }:
   } else if (grant.state !== 'absent') return;
   else if (!isNoticed && exitCode) {
     endJob(draft, ended, 'failed', grant.message ?? `it exited with code ${exitCode} on ${provider}`);
-  } else if (
-    draft.state.grants.ofHolder(job.id).some(({ want, state }) => want !== 'absent' && state !== 'absent')
-  )
+  } else if (draft.state.grants.someOf(job.id, ({ want, state }) => want !== 'absent' && state !== 'absent'))
     return;
   else if (!isNoticed || (exitCode === 0 && checkpoint === undefined && job.demand.count === 1)) {
     endJob(draft, ended, 'finished', null);
@@ -102,7 +101,7 @@ export function reportGrant(draft: Draft, caller: Caller, driver: string, id: st
   const lease = leases.get(grant.lease ?? '');
   const running = jobs.get(grant.job ?? '');
   const job = running && withCheckpoint(draft, running, grant, report.checkpoint);
-  if (lease && grant.want !== 'absent') tellLease(draft, lease, grant, stored);
+  if (lease && grant.want !== 'absent') tellLease(draft, lease, grant);
   if (job && grant.want !== 'absent') tellJob(draft, job, grant, report);
   return grant;
 }

@@ -4,7 +4,7 @@ import { finishEnding } from '../leasing/lifecycle.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { recordOf } from '../state/state.ts';
-import { isClearFor } from './clearance.ts';
+import { isClearFor, isStillLeaving } from './clearance.ts';
 import { isSameShare, matched, type Placement, placementsOf } from './placements.ts';
 import { storeGrant } from './store.ts';
 
@@ -12,6 +12,12 @@ function holdersOn({ state }: Draft, schedule: Schedule): string[] {
   const leases = schedule.allBookings().flatMap(({ kind, owner }) => (kind === 'lease' ? owner : []));
   const inside = leases.flatMap((id) => state.insiders.placedIn(id).map((job) => job.id));
   return [...leases, ...inside, ...schedule.loans.keys(), ...Array.from(schedule.grants, holderOf)];
+}
+
+/** Whether a change takes an earlier occupant off its provider. */
+export function isClearing(change: Write, undo: Write): boolean {
+  const [before, after] = [recordOf(undo, 'grants'), recordOf(change, 'grants')];
+  return Boolean(before && isUncleared(before) && (change.removed || !after || !isUncleared(after)));
 }
 
 /** The ids of the leases and jobs whose grants a change on these schedules may bear on. */
@@ -25,12 +31,8 @@ export function holdersBehind(
     return schedules.some(({ provider }) => provider.driver !== null) ? [change.record.id] : [];
   }
   if (change.kind === 'grants') {
-    const before = recordOf(undo, 'grants');
-    const isCleared = before && isUncleared(before) && (change.removed || !isUncleared(change.record));
-    const waiting = isCleared
-      ? schedules.flatMap(({ dueGrants }) => [...dueGrants]).filter(({ isBlocked }) => isBlocked)
-      : [];
-    return isCleared ? [change.record, ...waiting].map(holderOf) : [];
+    const holder = holderOf(change.record);
+    return isClearing(change, undo) && !isStillLeaving(draft, holder) ? [holder] : [];
   }
   const [before, after] = [recordOf(undo, 'providers'), recordOf(change, 'providers')];
   const isNews =
@@ -70,11 +72,11 @@ function release(draft: Draft, grant: Grant): void {
 }
 
 /** Makes these holders' grants what their placements call for. All that leave are known before any enters. */
-export function syncGrants(draft: Draft, holderIds: readonly string[]): void {
+export function syncGrants(draft: Draft, holderIds: readonly string[], only?: string): void {
   const { grants, records } = draft.state;
   const pairs = holderIds.flatMap((id) => {
-    const held = grants.ofHolder(id).filter(({ want }) => want !== 'absent');
-    const own = matched(placementsOf(draft, id), held);
+    const held = grants.ofHolder(id, only).filter(({ want }) => want !== 'absent');
+    const own = matched(placementsOf(draft, id, only), held);
     const kept = new Set(own.values());
     for (const grant of held) if (!kept.has(grant)) release(draft, grant);
     return [...own];
@@ -84,5 +86,13 @@ export function syncGrants(draft: Draft, holderIds: readonly string[]): void {
   }
   for (const lease of holderIds.flatMap((id) => records.leases.get(id) ?? [])) {
     if (lease.status === 'ending') finishEnding(draft, lease);
+  }
+}
+
+/** Lets in what waited for these providers to be cleared. A large holder's grants elsewhere are not looked at. */
+export function admitBlocked(draft: Draft, schedules: readonly Schedule[]): void {
+  for (const schedule of schedules) {
+    const blocked = [...schedule.dueGrants].filter(({ isBlocked }) => isBlocked);
+    syncGrants(draft, [...new Set(blocked.sort((a, b) => a.serial - b.serial).map(holderOf))], schedule.name);
   }
 }

@@ -1,5 +1,5 @@
 import { type Allocation, type Seat, seatOf } from '../../model/allocation.ts';
-import { allocationsOf, endOf, type Lease } from '../../model/lease.ts';
+import { allocationsOf, endOf, type Lease, type Reservation } from '../../model/lease.ts';
 import { groupBy } from '../../model/lists.ts';
 import { namesIn } from '../../model/provider.ts';
 import { tryToAdmit } from '../leasing/admission.ts';
@@ -110,8 +110,19 @@ class Repair {
 
   /** Fills as many as it can, and no more once the budget is spent. */
   fillEach(vacancies: readonly Vacancy[]): void {
-    for (const vacancy of vacancies.length > 1 ? vacancies : [])
-      if (this.budget.steps > 0) this.fill([vacancy]);
+    const hopeless = new Set<number>();
+    for (const vacancy of vacancies.length > 1 ? vacancies : []) {
+      const isAlike = this.isLikeItsSiblings(vacancy);
+      if (this.budget.steps <= 0 || (isAlike && hopeless.has(vacancy.index))) continue;
+      if (!this.fill([vacancy]) && isAlike) hopeless.add(vacancy.index);
+    }
+  }
+
+  /** Such copies of a reservation ask for the same and free nothing of use, so where one finds no place, none will. */
+  private isLikeItsSiblings({ index, from }: Vacancy): boolean {
+    const { items, standby } = this.lease.reservations[index] as Reservation;
+    if (!from || items || standby) return false;
+    return isLost(this.draft.state.inventory.get(from.provider).provider, this.lease, from);
   }
 
   store(lease: Lease): void {

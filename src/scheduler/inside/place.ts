@@ -66,7 +66,9 @@ function chosenFrom(options: readonly Option[], { homes, demand }: Job): Option[
 
 /** Where a job goes in its lease, or null if the lease's other jobs leave no room for all its copies. */
 export function placeInside(view: View, lease: Lease, rooms: Iterable<Room>, job: Job): Place | null {
-  const working = roomsFor(view, rooms, job).filter(({ allocation }) => !allocation.broken);
+  const working = roomsFor(view, rooms, job).filter(
+    ({ allocation, schedule }) => !allocation.broken && !schedule.provider.isUnreachable,
+  );
   const chosen = chosenFrom(optionsIn(view, lease, working, job), job);
   if (!chosen) return null;
   const allocations = chosen.map(({ share }, copy) => ({ ...share, copy }));

@@ -1,6 +1,5 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { EventType } from '../../model/change.ts';
-import { isOccupying } from '../../model/grant.ts';
 import {
   allocationsOf,
   endOf,
@@ -10,7 +9,7 @@ import {
   lendsUntil,
   mapAllocations,
 } from '../../model/lease.ts';
-import { isConfirmed, isStillLeaving } from '../grants/clearance.ts';
+import { awaitsReport, isConfirmed, isOnMachines, isStillLeaving } from '../grants/clearance.ts';
 import { lastGuestLeavesAt } from '../inside/guests.ts';
 import { endJobsInside } from '../inside/runs.ts';
 import { blockedUntil, readyAtOf } from '../lending/readiness.ts';
@@ -62,8 +61,7 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
 }
 
 function endLease(draft: Draft, lease: Lease, end: number): Lease {
-  const isOnMachines = draft.state.grants.ofHolder(lease.id).some(isOccupying);
-  return isOnMachines ? enter(draft, { ...lease, end }, 'ending') : close(draft, lease, end);
+  return isOnMachines(draft, lease.id) ? enter(draft, { ...lease, end }, 'ending') : close(draft, lease, end);
 }
 
 /** Ends a lease that is `ending`, once no driver is left to wait for. */
@@ -122,7 +120,7 @@ function reviewAwaiting(draft: Draft, lease: Lease): void {
   if (lease.readyAt > draft.now) {
     const readyAt = Trial.run(draft, lease, () => readyAtOf(draft, lease));
     if (readyAt < lease.readyAt) draft.revise('leases', { ...lease, readyAt }, 'lease.updated');
-  } else if (lease.status === 'starting') {
+  } else if (lease.status === 'starting' && !(lease.isConfirming && awaitsReport(draft, lease))) {
     const readyAt = blockedUntil(draft, lease);
     if (readyAt === null && isConfirmed(draft, lease)) activate(draft, lease);
     else if (readyAt === null && !lease.isConfirming)

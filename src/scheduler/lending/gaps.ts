@@ -5,7 +5,7 @@ import type { View } from '../state/draft.ts';
 import { type JobSize, sizeOf } from '../state/job-size.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
-import { withheldFrom } from './claims/withheld.ts';
+import { isUnclearedInTheWay, withheldFrom } from './claims/withheld.ts';
 import { chooseGaps, enoughEndless, type Gap } from './gap-choice.ts';
 import { copiesWantedOn, hasRoomNow, jobShareOn } from './job-share.ts';
 import { type Holds, heldFrom, leavesAt, NO_HOLDS } from './queue/holds.ts';
@@ -86,6 +86,7 @@ export function gapsOn(
     const allocation = jobShareOn(now, schedule, demand, load?.copy().add(withheld) ?? withheld);
     if (!allocation) break;
     load = load?.add(shape.loadOf(allocation)) ?? shape.loadOf(allocation);
+    if (isUnclearedInTheWay(schedule, load, now)) break;
     const until = lentUntil(view, schedule, load);
     const goneBy = until - provider.reclaimMarginSeconds;
     if (goneBy <= now) break;

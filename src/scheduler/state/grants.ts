@@ -21,9 +21,17 @@ export class Grants {
     return this.byHolder.size === 0;
   }
 
-  /** Oldest first. */
-  ofHolder(id: string): Grant[] {
-    return [...(this.byHolder.get(id) ?? [])].sort((a, b) => a.serial - b.serial);
+  /** All of them, or those on one provider. Oldest first. */
+  ofHolder(id: string, only?: string): Grant[] {
+    return [...(this.byHolder.get(id) ?? [])]
+      .filter(({ allocation }) => only === undefined || allocation.provider === only)
+      .sort((a, b) => a.serial - b.serial);
+  }
+
+  /** Quick where it is so, since a grant that has just been answered comes last. */
+  someOf(id: string, test: (grant: Grant) => boolean): boolean {
+    for (const grant of this.byHolder.get(id) ?? []) if (test(grant)) return true;
+    return false;
   }
 
   /** Those that a driver has yet to report absent, oldest first. */

@@ -11,7 +11,7 @@ import { chooseClaim, guestsFor, optionOn } from './choose.ts';
 import { type Claimant, claimantOf } from './claimant.ts';
 import { canRun } from './clearing.ts';
 import { heldBefore, offerInTurn, waitingBefore } from './hopefuls.ts';
-import { isLeaving } from './withheld.ts';
+import { isLeaving, isUnclearedInTheWay } from './withheld.ts';
 
 const REASON = 'the owner needs its capacity';
 
@@ -23,6 +23,7 @@ function isClear({ state, now }: Draft, claimant: Claimant, claim: readonly Allo
   return [...byProvider(claim)].every(([name, here]) => {
     const schedule = state.inventory.get(name);
     const load = schedule.shape.sumOf(here);
+    if (isUnclearedInTheWay(schedule, load, now)) return false;
     return canRun(claimant, schedule, schedule.lent.within(load).add(load), now);
   });
 }

@@ -17,9 +17,20 @@ export function claimedByOthers({ shape, claimants }: Schedule, own: Job | null)
   return sum;
 }
 
+/** The loans, and what a driver has yet to clear. */
+function stillOn(schedule: Schedule): Load {
+  return unclearedOn(schedule)?.add(schedule.lent) ?? schedule.lent;
+}
+
+/** Whether what is uncleared leaves no room for `load` beside the loans and the leases of this moment. */
+export function isUnclearedInTheWay(schedule: Schedule, load: Load, now: number): boolean {
+  const present = stillOn(schedule);
+  return present !== schedule.lent && !schedule.claimed.fits(now, now + 1, present.within(load).add(load));
+}
+
 /** What a job must fit beside to start: the loans and what is uncleared, and the loans as they will be once the claims are met. */
 export function withheldFrom(job: Job | null, schedule: Schedule, now: number): Load {
-  const present = unclearedOn(schedule)?.add(schedule.lent) ?? schedule.lent;
+  const present = stillOn(schedule);
   if (schedule.claimants.size === 0) return present;
   const later = claimedByOthers(schedule, job);
   for (const loan of schedule.loans.values()) if (!isLeaving(loan.job, now)) later.add(loan.load);
