@@ -1,5 +1,6 @@
 import { CAPACITY_CHECKS } from './audit/capacity.ts';
 import type { Check } from './audit/check.ts';
+import { GRANT_CHECKS } from './audit/grants.ts';
 import { INSIDE_CHECKS } from './audit/inside.ts';
 import { INTEGRITY_CHECKS } from './audit/integrity.ts';
 import { OVERDUE_CHECKS } from './audit/overdue.ts';
@@ -39,6 +40,7 @@ export function auditTables(database: Database): Promise<Finding[]> {
       ...CAPACITY_CHECKS,
       ...PART_CHECKS,
       ...INSIDE_CHECKS,
+      ...GRANT_CHECKS,
       ...INTEGRITY_CHECKS,
       ...OVERDUE_CHECKS,
     ]) {

@@ -43,7 +43,7 @@ const OVERFULL = `with ${INSIDE}, overfull as (
 
 const ORPHANED = `select format('The job %s is still %s, though its lease is over', id, status) from jobs
   where status in ('queued', 'shelved') and lease is not null and not exists (
-    select from leases where leases.id = jobs.lease and leases.status not in ('ended', 'cancelled', 'expired')
+    select from leases where leases.id = jobs.lease and leases.status not in ('ending', 'ended', 'cancelled', 'expired')
   )`;
 
 export const INSIDE_CHECKS: readonly Check[] = [

@@ -25,7 +25,12 @@ const CLEANINGS = `select format('%s is still being cleaned, though that ended a
 const MAINTENANCE = `select format('The maintenance window %s is still there, though it ended at %s', id, ends_at)
   from maintenance where ends_at < ${LATE}`;
 
-export const OVERDUE_CHECKS: readonly Check[] = [LEASES, JOBS, CLEANINGS, MAINTENANCE].map((query) => ({
-  promise: 6,
-  query,
-}));
+const GRANTS = `select format('The grant %s is still waiting, though it was due at %s', id, due)
+  from grants, least(answer_by, forget_at) as due where due < ${LATE}`;
+
+export const OVERDUE_CHECKS: readonly Check[] = [LEASES, JOBS, CLEANINGS, MAINTENANCE, GRANTS].map(
+  (query) => ({
+    promise: 6,
+    query,
+  }),
+);

@@ -1,5 +1,6 @@
 import type { Database } from '../../../src/ledger/database.ts';
 import { auditContract } from './audit.ts';
+import { grantAuditContract } from './audit-grants.ts';
 import { faultsContract } from './faults.ts';
 import { historyContract } from './history.ts';
 import { idempotencyContract } from './idempotency.ts';
@@ -16,6 +17,7 @@ const CONTRACTS = [
   jobLogsContract,
   faultsContract,
   auditContract,
+  grantAuditContract,
 ];
 
 /** What a ledger does on either database. */
