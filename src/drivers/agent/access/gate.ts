@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writePrivately } from '../../../cli/private-file.ts';
+import { messageOf } from '../../loop/backend.ts';
 import type { Exemptions } from './exemptions.ts';
 
 /** An account that a grant has let in. It outlasts the user's record, so that what they started can still be ended. */
@@ -29,7 +30,7 @@ export async function loadGate(stateDir: string): Promise<Gate | null> {
     return JSON.parse(await readFile(gatePath(stateDir), 'utf8'));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return null;
-    throw error;
+    throw new Error(`${gatePath(stateDir)} cannot be read: ${messageOf(error)}`);
   }
 }
 
