@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { SlurmBackend } from '../../src/drivers/slurm/backend.ts';
+import { readJobs } from '../../src/drivers/slurm/cluster.ts';
+import { obstacleTo } from '../../src/drivers/slurm/mirrors.ts';
+import { slurmPrograms } from '../../src/drivers/slurm/programs.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const GRANT = { lease: 'l', provider: 'n1', project: 'lab', user: 'ada', login: 'ada' };
+
+test.each([
+  ['login', { login: 'ada,root' }, /cannot be a Slurm login/],
+  ['login', { login: '-root' }, /cannot be a Slurm login/],
+  ['login', { login: 'ada Flags=MAINT' }, /cannot be a Slurm login/],
+  ['login', { login: null }, /ada has none/],
+  ['account', { project: 'a+b' }, /cannot be a Slurm account/],
+  ['login', { provider: 'ALL' }, /no node called ALL/],
+])('a reservation by %s is not attempted for %j', (holderKind, fields, reason) => {
+  expect(obstacleTo({ ...GRANT, ...fields }, { holderKind, nodes: new Set(['n1']) })).toMatch(reason);
+});
+
+test('a job’s account cannot pose as another job', async () => {
+  const account = 'x\n7|RUNNING|root|n9|(null)|y';
+  const squeue = async (...args) =>
+    `${/=(.*)%i/.exec(args.at(-1))[1]}4_2|RUNNING|bob|n[1-2],m|(null)|${account}\n`;
+  expect(await readJobs(squeue)).toEqual([
+    { id: '4_2', isCompleting: false, user: 'bob', account, nodes: ['n1', 'n2', 'm'] },
+  ]);
+});
+
+test('a draining node is up until its jobs end, and a nonsense Gres is told of once', async () => {
+  const warnings = [];
+  const backend = new SlurmBackend({
+    run: async () =>
+      'NodeName=a CPUTot=4 State=MIXED+DRAIN Gres=gpu:2\nNodeName=b CPUTot=4 State=IDLE+DRAIN Gres=what\n',
+    log: (_, message) => warnings.push(message),
+  });
+  await backend.inventory();
+  expect(await backend.inventory()).toEqual([
+    { name: 'a', status: 'up', resources: { cpu: 4, gpu: 2 }, labels: { runs: 'sbatch' } },
+    { name: 'b', status: 'down', resources: { cpu: 4 }, labels: { runs: 'sbatch' } },
+  ]);
+  expect(warnings).toEqual(['The Gres of b cannot be read, and is not counted: what']);
+});
+
+test('a machine without Slurm is told so', async () => {
+  await expect(slurmPrograms({ PATH: scratchFolder() })('scontrol', '--version')).rejects.toThrow(
+    /not on the PATH/,
+  );
+});
