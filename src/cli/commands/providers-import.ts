@@ -90,9 +90,9 @@ async function runImport(terminal: Terminal, command: Command, file: string, fla
 export function addProvidersImport(providers: Command, terminal: Terminal): void {
   const command = providers
     .command('import')
-    .summary('add or update providers from a CSV, TSV or JSON file')
+    .summary('add or update providers from a table, or a cluster’s list of nodes')
     .description(
-      'Add or update providers from a CSV, TSV or JSON file, all or none. What the file has no column for stays as it is.',
+      'Add or update providers from CSV, TSV, JSON, slurm.conf, or Slurm’s or Kubernetes’ list of nodes, all or none. What the file has no column for stays as it is.',
     )
     .argument('<file>', 'the file, or - for standard input')
     .option('-n, --dry-run', 'show how the file reads and what would change; needs no server');
