@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { readProcessFile } from '../../src/drivers/agent/processes.ts';
 import { run } from '../support/processes.ts';
 import { soon, useLab } from './agent-jobs-lab.ts';
 
@@ -95,4 +96,20 @@ test('a dry run says what it would start, and starts nothing', async () => {
   const { out, code } = await run([...host.command, '--dry-run'], host);
   expect([code, out]).toEqual([0, expect.stringContaining(`would start job ${job.id} as ${lab.login}`)]);
   expect([`${lab.home}/ran`, `${host.stateDir}/jobs`].filter(existsSync)).toEqual([]);
+});
+
+test('a job is moved off the CPU that a later lease is pinned to', async () => {
+  const host = await lab.host();
+  const job = await lab.submit(host, { command: 'echo ready; exec sleep 300' });
+  await soon(() => lab.log(job)).toBe('ready\n');
+  const pin = () => readProcessFile(lab.processes()[0]!.pid, 'status')!.match(/Cpus_allowed_list:\s(.*)/)![1];
+  const before = pin();
+  const { reservations } = await lab.user.leases.create({
+    start: 'now',
+    duration: '1h',
+    reservations: [{ where: host.where, resources: { cpu: 1 }, numa: true }],
+  });
+  expect(reservations[0]!.allocations[0]!.numa![0]!.cpus).toEqual([Number(before)]);
+  await soon(pin).not.toBe(before);
+  await lab.user.jobs.delete(job.id);
 });
