@@ -2,12 +2,14 @@ import { Refusal } from '../../src/model/refusal.ts';
 import { T0 } from '../support/site.ts';
 import type { Backend, Fault } from './backends/backend.ts';
 import { seconds } from './commands/cast.ts';
+import { Drivers } from './commands/drivers.ts';
 import { COMMANDS, opening } from './commands/index.ts';
 import { newJudges } from './judges/index.ts';
+import { reportIn } from './model/machines.ts';
 import { lapsesAt, stopsAt } from './model/uses.ts';
 import { World } from './model/world.ts';
 import { Random } from './random.ts';
-import { must, type Request, type Step } from './step.ts';
+import { type Generator, must, type Request, type Step } from './step.ts';
 import { describeFailure } from './trace.ts';
 
 /** Long enough for every lease to lapse and every job with a duration to have its turn. */
@@ -22,6 +24,10 @@ export function seeds(runsByDefault: number) {
   );
 }
 
+function hasDrivers(seed: number) {
+  return seed % 3 !== 0;
+}
+
 /** Random commands, waits, downtime, failed commits and restarts, with every judge asked after each. */
 export class Simulation {
   /** Every type of event and code of refusal that came up. */
@@ -31,6 +37,8 @@ export class Simulation {
   private readonly seed: number;
   private readonly random: Random;
   private readonly backend: Backend;
+  private readonly drivers: Drivers | undefined;
+  private readonly commands: Generator[];
   private world = new World(T0);
   private tickedAt = T0;
   private upSince = T0;
@@ -39,14 +47,18 @@ export class Simulation {
     this.seed = seed;
     this.random = new Random(seed);
     this.backend = backend;
+    this.drivers = hasDrivers(seed) ? new Drivers(this.random) : undefined;
+    this.commands = [...COMMANDS, ...(this.drivers?.commands() ?? [])];
   }
 
   async run(turnsByDefault: number) {
     try {
       this.world = this.world.after(await this.backend.changesAfter(0));
-      for (const request of opening(this.random)) await this.send(request);
+      for (const request of [...opening(this.random), ...(this.drivers?.opening() ?? [])])
+        await this.send(request);
       for (let left = Number(process.env.SIMULATION_TURNS ?? turnsByDefault); left > 0; left--)
         await this.turn();
+      this.drivers?.settleDown();
       await this.wait(QUIET_SECONDS);
       must(this.world.all('leases').length === 0, 'A lease never ended', this.world.all('leases'));
       must(this.world.all('cleanings').length === 0, 'A cleaning never ended', this.world.all('cleanings'));
@@ -56,12 +68,21 @@ export class Simulation {
   }
 
   private async turn() {
-    const { random } = this;
+    const { random, drivers } = this;
+    if (drivers && random.chance(0.03)) drivers.changeTemper();
+    if (drivers && random.chance(0.6)) await this.letDriversAnswer();
     if (random.chance(0.25)) return this.wait(seconds(random, 1, 40));
     if (random.chance(0.01)) return this.goDown(seconds(random, 1, random.pick([20, 400])));
     if (random.chance(0.01)) return this.backend.restart();
-    const request = random.weighted(COMMANDS).make(random, this.world);
+    const request = random.weighted(this.commands).make(random, this.world);
     if (request) await this.send(request, random.maybe(0.12, random.pick<Fault>(['before', 'after'])));
+  }
+
+  /** An answer may call for another, as when a grant that is reported absent lets the next one in. */
+  private async letDriversAnswer() {
+    const answers = this.drivers?.answers(this.world) ?? [];
+    for (const answer of answers) await this.send(answer);
+    if (answers.length > 0) await this.letDriversAnswer();
   }
 
   private async send(request: Request, fault?: Fault) {
@@ -83,9 +104,11 @@ export class Simulation {
     const until = this.world.now + duration;
     if (this.tickedAt < this.world.now) await this.tick();
     while (this.world.now < until) {
+      await this.letDriversAnswer();
       const { agenda } = (await this.backend.view()).state;
       const instants = [
         ...this.world.all('leases').flatMap((lease) => [lease.start, lease.readyAt, lapsesAt(lease)]),
+        ...this.world.machines.all().map(({ dueAt = until }) => dueAt + 1),
         ...this.world
           .all('jobs')
           .flatMap((job) => [stopsAt(job), job.run?.deadline ?? until, job.renewBy ?? until]),
@@ -132,7 +155,7 @@ export class Simulation {
   private async judge(step: Step) {
     step.changes = await this.backend.changesAfter(this.world.seq);
     step.view = await this.backend.view();
-    step.after = this.world.after(step.changes);
+    step.after = this.world.hearing(reportIn(step)).after(step.changes);
     this.world = step.after;
     for (const { event } of step.changes) if (event) this.seen.add(event);
     for (const judge of this.judges) judge(step);

@@ -2,6 +2,7 @@ import type { Change, Kind, Records } from '../../src/model/change.ts';
 import type { Caller } from '../../src/model/people.ts';
 import type { Refusal } from '../../src/model/refusal.ts';
 import type { Draft, View } from '../../src/scheduler/state/draft.ts';
+import { reportIn } from './model/machines.ts';
 import { keyOf, type World } from './model/world.ts';
 import type { Random } from './random.ts';
 
@@ -50,8 +51,10 @@ export function isAbout({ request }: Step, { id, series }: { id: string; series?
 }
 
 /** Each change to a kind of record, with the version that it replaced and the world just after it. */
-export function* revisions<K extends Kind>({ changes, before, after }: Step, kind: K) {
-  let world = before;
+export function* revisions<K extends Kind>(step: Step, kind: K) {
+  const { changes, before, after } = step;
+  if (!changes.some((change) => change.kind === kind)) return;
+  let world = before.hearing(reportIn(step));
   for (const change of changes) {
     const was = world.find(kind, keyOf(change.record));
     world = world.after([change], after.now);

@@ -22,6 +22,10 @@ function summary(kind: string, record) {
   if (kind === 'leases') {
     return `lease ${id} ${status} [${record.start}, ${record.end}) ready ${record.readyAt} ${shares(allocationsOf(record))}`;
   }
+  if (kind === 'grants') {
+    const holder = record.lease ? `lease ${record.lease}` : `job ${record.job}`;
+    return `grant ${id} of ${holder} ${shares([record.allocation])} want ${record.want} state ${record.state}`;
+  }
   if (kind !== 'jobs') return JSON.stringify(record);
   const terms = `notice ${record.noticeSeconds} minRun ${record.minRunSeconds} ran ${record.ranSeconds}/${record.durationSeconds}`;
   return `job ${id} ${status} ${terms} ${run ? `from ${run.start} deadline ${run.deadline} ${shares(run.allocations)}` : ''}`;
@@ -40,8 +44,8 @@ function describeStep({ request, refusal, changes, before }: Step) {
 /** The broken promise, the site and the last steps, with short ids and times in seconds from the beginning. */
 export function describeFailure(seed: number, steps: Step[], error: Error) {
   const shown = steps.slice(-STEPS_SHOWN);
-  const site = (['providers', 'leases', 'cleanings', 'maintenance', 'jobs'] as const).flatMap((kind) =>
-    (shown[0]?.before.all(kind) ?? []).map((record) => `    ${summary(kind, record)}`),
+  const site = (['providers', 'leases', 'cleanings', 'maintenance', 'jobs', 'grants'] as const).flatMap(
+    (kind) => (shown[0]?.before.all(kind) ?? []).map((record) => `    ${summary(kind, record)}`),
   );
   return [`SIMULATION_SEED=${seed}: ${error.message}`, '', 'From', ...site, ...shown.flatMap(describeStep)]
     .join('\n')

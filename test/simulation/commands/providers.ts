@@ -5,6 +5,7 @@ import {
   putProviders,
 } from '../../../src/scheduler/providers/commands.ts';
 import { admin, amounts, host, pool } from '../../support/site.ts';
+import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';
 import { type Generator, request } from '../step.ts';
 
@@ -55,9 +56,15 @@ function addSeveral(random: Random) {
   return request(putProviders, admin, inputs);
 }
 
+function replaceOne(random: Random, world: World) {
+  const name = random.pick(PROVIDER_NAMES);
+  const { driver, confirmWithinSeconds } = world.find('providers', name) ?? {};
+  return request(putProvider, admin, { ...described(random, name), driver, confirmWithinSeconds });
+}
+
 export const providerCommands: Generator[] = [
   { weight: 0.7, make: addSeveral },
-  { weight: 2, make: (random) => addProvider(random, random.pick(PROVIDER_NAMES)) },
+  { weight: 2, make: replaceOne },
   { weight: 1, make: (random) => request(deleteProvider, admin, random.pick(PROVIDER_NAMES)) },
   patching(1, (random) => ({ status: random.pick(['draining', 'down']) })),
   patching(3, () => ({ status: 'up' })),

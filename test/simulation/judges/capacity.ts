@@ -1,3 +1,4 @@
+import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
 import { fit, isIntact } from '../model/hardware.ts';
 import { isPlain } from '../model/terms.ts';
 import {
@@ -6,6 +7,7 @@ import {
   bookedOn,
   copiesWithRoom,
   fitThroughout,
+  hasFailedOn,
   jobsOn,
   leasesOn,
   maintenanceOn,
@@ -69,8 +71,8 @@ export function newLeasesKeepTheCleaningGap(step: Step) {
 
 export function whatWasUsedIsCleaned(step: Step) {
   for (const { was, is: lease } of revisions(step, 'leases')) {
-    if (was?.status !== 'active' || !isFinished(lease)) continue;
-    for (const { provider: name } of allocationsOf(was)) {
+    if (!was || was.activeSince === null || was.status === 'starting' || !isFinished(lease)) continue;
+    for (const { provider: name } of allocationsOf(was).filter(({ awaited }) => !awaited)) {
       const provider = step.after.find('providers', name);
       const until = lease.end! + (provider?.cleaningSeconds ?? 0);
       if (until <= step.after.now) continue;
@@ -84,7 +86,10 @@ export function degradedLeasesRecover({ after, isCaughtUp }: Step) {
   if (!isCaughtUp) return;
   for (const provider of after.all('providers').filter(({ status }) => status === 'up')) {
     const booked = bookedOn(after, provider);
-    for (const use of booked.filter(({ lease, broken }) => lease && broken)) {
+    for (const use of booked.filter(
+      ({ lease, broken }) =>
+        lease && broken && lease.status !== 'ending' && !hasFailedOn(lease, provider.name),
+    )) {
       const others = booked.filter((other) => other !== use);
       const hasRoom =
         isIntact(provider, use) &&
@@ -95,9 +100,13 @@ export function degradedLeasesRecover({ after, isCaughtUp }: Step) {
 }
 
 export function degradedLeasesTakeRoomElsewhere({ after, isCaughtUp }: Step) {
-  for (const lease of isCaughtUp ? after.all('leases').filter(({ degraded }) => degraded) : []) {
+  for (const lease of isCaughtUp
+    ? after.all('leases').filter(({ degraded, status }) => degraded && status !== 'ending')
+    : []) {
     const [reservation, ...more] = lease.reservations;
     if (more.length > 0 || !isPlain(reservation!)) continue;
+    // A job that would have outlasted it may just have gone, which sets off no repair.
+    if ((lease.end ?? Infinity) <= after.now + LONGEST_SAFE_SECONDS) continue;
     const own = allocationsOf(lease).map(({ provider }) => provider);
     if (own.some((name) => after.find('providers', name)!.attachedTo !== null)) continue;
     const mayMove = ({ provider, broken }) =>
@@ -108,6 +117,7 @@ export function degradedLeasesTakeRoomElsewhere({ after, isCaughtUp }: Step) {
       const end = (lease.end ?? Infinity) + provider.cleaningSeconds;
       return (
         !own.includes(provider.name) &&
+        !hasFailedOn(lease, provider.name) &&
         [null, lease.project].includes(provider.owner) &&
         fitThroughout(provider, shares, others, Math.max(lease.start, after.now), end)
       );

@@ -1,5 +1,6 @@
 import type { Judge } from '../step.ts';
 import * as capacity from './capacity.ts';
+import * as grants from './grants.ts';
 import * as inside from './inside.ts';
 import * as jobs from './jobs.ts';
 import * as leases from './leases.ts';
@@ -7,11 +8,25 @@ import * as memory from './memory.ts';
 import * as owners from './owners.ts';
 import * as people from './people.ts';
 import * as placement from './placement.ts';
+import * as reach from './reach.ts';
 import * as refusals from './refusals.ts';
 import * as series from './series.ts';
 
 /** Every export of these files is a judge, or, if it takes no step, makes one that remembers. */
-const AREAS = [capacity, placement, refusals, leases, series, jobs, inside, owners, people, memory];
+const AREAS = [
+  grants,
+  reach,
+  capacity,
+  placement,
+  refusals,
+  leases,
+  series,
+  jobs,
+  inside,
+  owners,
+  people,
+  memory,
+];
 
 export function newJudges(): Judge[] {
   return AREAS.flatMap((area) => Object.values(area)).map((each) => (each.length === 0 ? each() : each));

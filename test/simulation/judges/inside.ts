@@ -83,6 +83,7 @@ export function aJobStartsInsideOnlyWhenClear(step: Step) {
       const own = shares.filter((share) => share.job === job);
       const provider = world.find('providers', copy.provider)!;
       must(own.length === 0 || !copy.broken, 'A job started on a broken copy', job);
+      must(own.length === 0 || !provider.isUnreachable, 'A job started out of reach', job);
       must(fit(provider, own, jobsOn(world, provider)), 'A job started on a guest', job);
     }
   }
@@ -113,6 +114,7 @@ export function noJobWaitsInAnEmptyLease({ after, isCaughtUp }: Step) {
     const free = copiesOf(after, lease).filter(
       ({ copy, assignee, shares }) =>
         !copy.broken &&
+        !after.find('providers', copy.provider)!.isUnreachable &&
         !assignee &&
         shares.length === 0 &&
         after.find('providers', copy.provider)!.kind === 'host',
@@ -132,19 +134,27 @@ export function guestsAreGoneWhenLendingEnds(step: Step) {
   }
 }
 
+function mayBeBusy({ machines }: World, { id }: Lease) {
+  return machines
+    .of(id)
+    .some(({ grant, busy }) => grant.want !== 'absent' && !grant.allocation.role && busy !== false);
+}
+
 /** It keeps its own count of idle time, and of whether each stretch has had its warning. */
 export function onlyIdleLeasesAreReleased() {
   const idleSince = new Map<string, number>();
   return (step: Step) => {
     const { after, isCaughtUp } = step;
     for (const { was, is: lease, event } of revisions(step, 'leases')) {
-      const isUnasked = event === 'lease.ended' && !step.request;
+      const isUnasked =
+        (event === 'lease.ended' || event === 'lease.ending') && was!.status !== 'ending' && !step.request;
       if (!isUnasked || Math.min(was!.end ?? Infinity, was!.renewBy ?? Infinity) <= after.now) continue;
       const due = (idleSince.get(lease.id) ?? Infinity) + (lease.releaseIfIdleSeconds ?? Infinity);
       must(due <= after.now && lease.idleWarnedAt !== null, 'A lease was released early, or unwarned', was);
     }
-    for (const lease of after.all('leases')) {
-      const isUsed = insidersOf(after, lease).some(({ run, earmark }) => run ?? earmark);
+    for (const lease of after.all('leases').filter(({ status }) => status !== 'ending')) {
+      const isUsed =
+        insidersOf(after, lease).some(({ run, earmark }) => run ?? earmark) || mayBeBusy(after, lease);
       const limit = lease.releaseIfIdleSeconds;
       if (isUsed || limit === null || lease.status !== 'active') idleSince.delete(lease.id);
       else if (!idleSince.has(lease.id)) idleSince.set(lease.id, after.now);

@@ -1,5 +1,7 @@
 import type { Job } from '../../../src/model/job.ts';
+import type { Provider } from '../../../src/model/provider.ts';
 import { fit, isIntact } from '../model/hardware.ts';
+import { reportIn } from '../model/machines.ts';
 import { hasItsAmounts } from '../model/terms.ts';
 import {
   accepts,
@@ -7,10 +9,12 @@ import {
   claimsOn,
   copiesWithRoom,
   fitThroughout,
+  isKeptByEnding,
   jobsOn,
   keptOn,
   safeUntil,
   stopsAt,
+  unclearedOn,
 } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import { isAbout, must, revisions, type Step } from '../step.ts';
@@ -49,6 +53,17 @@ export function jobsStartOnlyInAGap(step: Step) {
   }
 }
 
+function isNeverSeen({ before }: Step, { id }: Job, { name, isUnreachable }: Provider) {
+  const here = before.machines.of(id).filter(({ grant }) => grant.allocation.provider === name);
+  return isUnreachable && here.some(({ grant, said }) => grant.want !== 'absent' && !said);
+}
+
+function hasLeft(step: Step, { id }: Job) {
+  const report = reportIn(step);
+  const placed = step.before.machines.of(id).filter(({ grant }) => grant.want !== 'absent');
+  return report?.state === 'absent' && placed.length === 1 && placed[0]!.grant.id === report.id;
+}
+
 export function noticeAndMinRunAreKept(step: Step) {
   for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
     if (job.lease !== null) continue;
@@ -58,9 +73,11 @@ export function noticeAndMinRunAreKept(step: Step) {
       must(job.run!.deadline === was!.run!.deadline, 'A deadline moved', was, job);
     } else if (was?.run && job.status === AFTER_RECLAIM[job.onReclaim]) {
       const hasFailed = providersOf(step.after, was).some(
-        (provider) => !provider || provider.status === 'down',
+        (provider) => !provider || provider.status === 'down' || isNeverSeen(step, was, provider),
       );
-      const isDue = was.status === 'reclaiming' && (isAbout(step, job) || was.run.deadline! <= world.now);
+      const isDue =
+        was.status === 'reclaiming' &&
+        (isAbout(step, job) || hasLeft(step, job) || was.run.deadline! <= world.now);
       must(isDue || hasFailed, 'A job lost its capacity before its deadline', was);
       must(job.reclaims === was.reclaims + 1, 'A reclaim was not counted', job);
     }
@@ -104,7 +121,11 @@ export function jobsExpireOnlyWhenDue(step: Step) {
       'A status was not announced',
       job,
     );
-    if (event !== 'job.expired' || (job.lease !== null && !step.after.find('leases', job.lease))) continue;
+    if (
+      event !== 'job.expired' ||
+      (job.lease !== null && (step.after.find('leases', job.lease)?.status ?? 'ending') === 'ending')
+    )
+      continue;
     must(Math.min(stopsAt(was!), was!.renewBy ?? Infinity) <= step.after.now, 'A job expired early', was);
   }
 }
@@ -125,11 +146,12 @@ function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
   const room = copiesWithRoom(world, job.demand, (provider, shares) => {
     const claims = keptOn(world, provider);
     const until = world.now + stay + provider.reclaimMarginSeconds;
-    const jobs = jobsOn(world, provider);
+    const jobs = [...jobsOn(world, provider), ...unclearedOn(world, provider)];
     const isBeingCleared =
       claimsOn(world, provider).length > 0 ||
+      isKeptByEnding(world, provider) ||
       claims.some(({ lease, isEarmark }) => isEarmark || lease?.lentUntil) ||
-      jobs.some((use) => use.job!.status === 'reclaiming') ||
+      jobs.some((use) => use.job?.status === 'reclaiming') ||
       claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, world.now));
     return (
       isOpen(provider) &&

@@ -1,7 +1,9 @@
+import type { Lease } from '../../../src/model/lease.ts';
 import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
 import { fit } from '../model/hardware.ts';
+import { isSameShare } from '../model/machines.ts';
 import { allocationsOf, at, jobsOn, keptOn, lapsesAt, leasesOn, safeUntil } from '../model/uses.ts';
-import { isFinished } from '../model/world.ts';
+import { isFinished, type World } from '../model/world.ts';
 import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
 const NEXT_STATUSES = {
@@ -32,7 +34,9 @@ export function leasesFollowTheirStatuses(step: Step) {
 export function leasesKeepTheirWindows(step: Step) {
   for (const { was, is: lease } of revisions(step, 'leases')) {
     if (!was || isAbout(step, lease) || isCall(step, 'patchUser', 'deleteUser')) continue;
-    if (isFinished(lease)) must(lapsesAt(was) <= step.after.now, 'A lease was ended early', was);
+    if (was.status === 'ending') must(lease.end === was.end, 'An end moved', was, lease);
+    else if (isFinished(lease) || lease.status === 'ending')
+      must(lapsesAt(was) <= step.after.now, 'A lease was ended early', was);
     else must(lease.start === was.start && lease.end === was.end, 'A window changed unasked', was, lease);
   }
 }
@@ -73,6 +77,8 @@ export function readyAtIsKept() {
     for (const name of alteredProviders(step)) changedAt.set(name, step.after.now);
     for (const { was, is: lease } of revisions(step, 'leases')) {
       if (!was || was.degraded || isAbout(step, lease) || lease.readyAt <= was.readyAt) continue;
+      // One that gets a new standby is ready again from that moment.
+      if (was.activeSince !== null && lease.readyAt <= step.after.now) continue;
       const upsets = allocationsOf(lease).map(({ provider }) => changedAt.get(provider)!);
       const excusedUntil = Math.max(step.upSince, ...upsets) + LONGEST_SAFE_SECONDS;
       must(lease.readyAt <= excusedUntil, 'A lease is later than promised', was, lease);
@@ -103,12 +109,28 @@ export function theMarginIsKept() {
   };
 }
 
+function isUnconfirmed(world: World, lease: Lease) {
+  const present = world.machines
+    .of(lease.id)
+    .filter(({ grant, said }) => grant.want === 'present' && said === 'present');
+  const driven = allocationsOf(lease).filter(({ provider }) => world.find('providers', provider)!.driver);
+  return (
+    present.length < driven.length ||
+    driven.some((each) => !present.some(({ grant }) => isSameShare(grant, each)))
+  );
+}
+
 export function noLeaseIsOverdue({ after, isCaughtUp }: Step) {
   for (const lease of isCaughtUp ? after.all('leases') : []) {
     const { status, start, end, readyAt, warnBeforeSeconds, warnedEnd } = lease;
+    if (status === 'ending') continue;
     must(lapsesAt(lease) > after.now, 'A lease should be over', lease);
     must(status !== 'pending' || start > after.now, 'A lease should have started', lease);
-    must(status !== 'starting' || readyAt > after.now, 'A lease should be active', lease);
+    must(
+      status !== 'starting' || readyAt > after.now || isUnconfirmed(after, lease),
+      'A lease should be active',
+      lease,
+    );
     const warnAt = (end ?? Infinity) - warnBeforeSeconds;
     const isOwed = status === 'active' && start < warnAt && warnAt <= after.now;
     must(!isOwed || warnedEnd === end, 'A lease should have been warned', lease);

@@ -33,6 +33,7 @@ function indexesOf(state: State) {
       loans: schedule.loans,
       keptBack: schedule.keptBack,
       awaiting: schedule.awaiting,
+      grants: [schedule.grants, schedule.dueGrants],
     })),
   };
 }

@@ -6,10 +6,12 @@ import {
   claimsOn,
   copiesWithRoom,
   fitThroughout,
+  isKeptByEnding,
   isOpen,
   jobsOn,
   safeUntil,
   stopsAt,
+  unclearedOn,
 } from '../model/uses.ts';
 import { must, revisions, type Step } from '../step.ts';
 
@@ -31,7 +33,9 @@ export function aClaimIsBeingCleared({ after, isCaughtUp }: Step) {
     must(!job.run && job.claim!.length === job.demand.count, 'A claim is not for a whole waiting job', job);
     const providers = job.claim!.map(({ provider }) => after.find('providers', provider)!);
     must(
-      providers.some((provider) => jobsOn(after, provider).some(isLeaving)),
+      providers.some(
+        (provider) => jobsOn(after, provider).some(isLeaving) || unclearedOn(after, provider).length > 0,
+      ),
       'A claim waits for nothing',
       job,
     );
@@ -53,7 +57,12 @@ export function noOwnerWaitsBehindGuests({ after, isCaughtUp }: Step) {
     .filter(({ run, claim, demand, lease }) => lease === null && !run && !claim && !demand.proportional);
   for (const job of isCaughtUp ? waiting : []) {
     const room = copiesWithRoom(after, job.demand, (provider, shares) => {
-      if (provider.owner !== job.project || claimsOn(after, provider).length > 0) return false;
+      if (
+        provider.owner !== job.project ||
+        isKeptByEnding(after, provider) ||
+        claimsOn(after, provider).length > 0
+      )
+        return false;
       const others = [
         ...bookedOn(after, provider),
         ...jobsOn(after, provider).filter((use) => use.job!.project === job.project),

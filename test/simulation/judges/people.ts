@@ -25,7 +25,7 @@ export function eventsNameNoOtherProject({ changes, before }: Step) {
 
 export function refusalsNameNoOtherProject(step: Step) {
   const { request, refusal, before } = step;
-  if (!request || request.caller.admin || refusal?.code === 'unavailable') return;
+  if (!request || request.caller.admin || request.caller.driver || refusal?.code === 'unavailable') return;
   const projects = Object.keys(request.caller.projects);
   const named = holdings(before).find(({ id }) => id === request.args[0]);
   if (named && !projects.includes(named.project)) {
@@ -44,7 +44,10 @@ export function theCalendarNamesNoOtherProject({ view, after }: Step) {
 
 export function disabledUsersHoldNothing({ after }: Step) {
   for (const holding of holdings(after)) {
-    const isEnabled = holding.user === null || after.find('users', holding.user)?.disabled === false;
+    const isEnabled =
+      holding.status === 'ending' ||
+      holding.user === null ||
+      after.find('users', holding.user)?.disabled === false;
     must(isEnabled, 'A disabled user holds something', holding);
   }
 }

@@ -10,7 +10,7 @@ import {
   keepsItsDistance,
   sameSeat,
 } from '../model/terms.ts';
-import { accepts, allocationsOf } from '../model/uses.ts';
+import { accepts, allocationsOf, hasFailedOn } from '../model/uses.ts';
 import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
 /** Each allocation that a step placed or moved, with its reservation as that was before. */
@@ -110,7 +110,7 @@ export function aLeaseInUseLeavesOnlyWhatIsDown(step: Step) {
       const isNow = sameSeat(lease.reservations[was.reservations.indexOf(reservation)], allocation);
       const isTakenOver =
         sameSeat(reservation, { ...allocation, role: 'standby' })?.provider === isNow?.provider;
-      const isDown = world.find('providers', provider)!.status === 'down';
+      const isDown = world.find('providers', provider)!.status === 'down' || hasFailedOn(was, provider);
       const mayGo = broken ? isDown || awaited || isTakenOver || isNow?.provider === provider : false;
       must(mayGo || role, `A lease in use was moved off ${provider}`, was, lease);
     }

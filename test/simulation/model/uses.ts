@@ -76,6 +76,10 @@ export function maintenanceOn(world: World, { name }: Provider): Use[] {
     .map(({ start, end }) => ({ provider: name, copy: 0, resources: {}, whole: true, start, end }));
 }
 
+export function hasFailedOn({ failures }: Lease, name: string) {
+  return failures.some(({ provider }) => provider === name);
+}
+
 /** What a new lease must fit beside: the others with their cleaning time, what is being cleaned, and maintenance. */
 export function bookedOn(world: World, provider: Provider): Use[] {
   const cleanings = world.all('cleanings').filter(({ allocation }) => allocation.provider === provider.name);
@@ -123,6 +127,18 @@ export function jobsOn(world: World, { name }: Provider, until = (_: Job) => Inf
         .filter(({ provider }) => provider === name)
         .map((allocation) => ({ start: job.run!.start, end: until(job), job, ...allocation })),
     );
+}
+
+/** What a driver has yet to report gone, which may be never. */
+export function unclearedOn({ machines }: World, { name }: Provider): Use[] {
+  return machines.unclearedOn(name).map(({ grant }) => ({ ...grant.allocation, start: 0, end: Infinity }));
+}
+
+/** Nothing marks the end of a cleaning time while its lease is still `ending`, so that room may be seen late. */
+export function isKeptByEnding(world: World, provider: Provider) {
+  return (
+    provider.cleaningSeconds > 0 && leasesOn(world, provider).some(({ lease }) => lease!.status === 'ending')
+  );
 }
 
 export function at(uses: Use[], time: number) {

@@ -1,4 +1,5 @@
 import type { Change, Kind, Records } from '../../../src/model/change.ts';
+import { Machines, type reportIn } from './machines.ts';
 
 const FINISHED = ['ended', 'cancelled', 'expired', 'preempted', 'finished', 'failed'];
 
@@ -14,9 +15,11 @@ export function isFinished(record) {
 export class World {
   readonly now: number;
   readonly seq: number;
+  readonly machines: Machines;
   private readonly tables: Map<Kind, Map<string, unknown>>;
 
-  constructor(now: number, seq = 0, tables = new Map()) {
+  constructor(now: number, seq = 0, tables = new Map(), machines = new Machines()) {
+    this.machines = machines;
     this.now = now;
     this.seq = seq;
     this.tables = tables;
@@ -33,10 +36,18 @@ export class World {
   after(changes: readonly Change[], now = this.now) {
     const tables = new Map(this.tables);
     for (const kind of new Set(changes.map(({ kind }) => kind))) tables.set(kind, new Map(tables.get(kind)));
-    for (const { kind, record, removed } of changes) {
+    let { machines } = this;
+    for (const change of changes) {
+      const { kind, record, removed } = change;
+      machines = machines.after(change, new World(now, this.seq, tables));
       if (removed || isFinished(record)) tables.get(kind)!.delete(keyOf(record));
       else tables.get(kind)!.set(keyOf(record), record);
     }
-    return new World(now, changes.at(-1)?.seq ?? this.seq, tables);
+    return new World(now, changes.at(-1)?.seq ?? this.seq, tables, machines);
+  }
+
+  /** The world once a driver has said something, and before the scheduler has answered. */
+  hearing(report: ReturnType<typeof reportIn>) {
+    return new World(this.now, this.seq, this.tables, this.machines.afterReport(report));
   }
 }
