@@ -1,3 +1,31 @@
+CREATE TABLE "cursors" (
+	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"position" bigint NOT NULL,
+	"claimant" text,
+	"due_at" timestamp with time zone,
+	"failures" bigint NOT NULL,
+	"last_error" jsonb,
+	"delivered_at" timestamp with time zone,
+	"missed" jsonb
+);
+--> statement-breakpoint
+CREATE TABLE "subscriptions" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"serial" bigint NOT NULL,
+	"name" text,
+	"project" text COLLATE "C" NOT NULL,
+	"user_name" text COLLATE "C",
+	"by_program" boolean NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"url" text NOT NULL,
+	"types" jsonb,
+	"selector" text,
+	"all_projects" boolean NOT NULL,
+	"secret" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "grants" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"version" bigint NOT NULL,
@@ -133,7 +161,8 @@ CREATE TABLE "changes" (
 	"kind" text NOT NULL,
 	"project" text COLLATE "C",
 	"removed" boolean NOT NULL,
-	"record" jsonb NOT NULL
+	"record" jsonb NOT NULL,
+	"vacated" jsonb
 );
 --> statement-breakpoint
 CREATE TABLE "head" (

@@ -6,6 +6,11 @@ export function newSecret(): string {
   return `lh_${bytesToHex(randomBytes(32))}`;
 }
 
+/** 256 random bits, as Standard Webhooks writes them. */
+export function newSigningSecret(): string {
+  return `whsec_${btoa(String.fromCharCode(...randomBytes(32)))}`;
+}
+
 /** SHA-256 in hex. A secret is random, so a slow hash would add nothing. */
 export function hashSecret(secret: string): string {
   return bytesToHex(sha256(utf8ToBytes(secret)));

@@ -1,3 +1,4 @@
+import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 
@@ -5,6 +6,7 @@ import type { Logger } from '../ledger/logger.ts';
 export interface Services {
   readonly ledger: Ledger;
   readonly logger: Logger;
+  readonly webhookGuard: Guard;
   /** An administrator's token that is not stored. */
   readonly adminToken?: string | undefined;
   readonly version: string;

@@ -9,6 +9,7 @@ import {
   type Series,
   type SeriesQuery,
   type SeriesSummary,
+  type Subscription,
   type Token,
 } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
@@ -115,6 +116,16 @@ export async function findToken({ client, clock }: Session, key: string): Promis
     byName: [async () => tokens.filter(({ name }) => name === key)],
     byIdPrefix: async (prefix) => tokens.filter(({ id }) => id.startsWith(prefix)),
     traits: ({ user, project, createdAt }) => [user ?? project ?? 'admin', clock.withZone(createdAt)],
+  });
+}
+
+export async function findSubscription({ client }: Session, key: string): Promise<Subscription> {
+  const subscriptions = await collect(client.subscriptions.all());
+  return find(key, {
+    noun: 'subscription',
+    byName: [async () => subscriptions.filter(({ name }) => name === key)],
+    byIdPrefix: async (prefix) => subscriptions.filter(({ id }) => id.startsWith(prefix)),
+    traits: ({ project, url }) => [project, url],
   });
 }
 

@@ -15,6 +15,7 @@ import { addProjectsCommand } from './commands/projects.ts';
 import { addProvidersCommand } from './commands/providers.ts';
 import { addRunCommand } from './commands/run.ts';
 import { addSeriesCommand } from './commands/series.ts';
+import { addSubscriptionsCommand } from './commands/subscriptions.ts';
 import { addTokensCommand } from './commands/tokens.ts';
 import { addUsersCommand } from './commands/users.ts';
 import { EXIT, Exit, Failure, usageFailure } from './failure.ts';
@@ -34,6 +35,7 @@ const COMMANDS_BY_HEADING = {
     addRunCommand,
     addJobsCommand,
     addEventsCommand,
+    addSubscriptionsCommand,
   ],
   'Manage the site:': [
     addProvidersCommand,

@@ -70,6 +70,11 @@ export interface Client {
   readonly tokens: Collection<wire.Token, wire.TokenQuery> & {
     create: Create<wire.TokenRequest, wire.NewToken>;
   };
+  readonly subscriptions: Listing<wire.Subscription, wire.SubscriptionQuery> &
+    Pick<Collection<wire.Subscription, never>, 'get'> &
+    Pick<Collection<wire.SubscriptionSummary, never>, 'delete'> & {
+      create: Create<wire.SubscriptionRequest, wire.NewSubscription>;
+    };
   readonly calendar: {
     /** What is free over a range. */
     get(query?: wire.CalendarQuery, options?: CallOptions): Promise<wire.Calendar>;
@@ -106,6 +111,7 @@ export function createClient(settings: ClientOptions): Client {
   const projects = new Endpoint<wire.Project>(transport, '/projects');
   const users = new Endpoint<wire.User>(transport, '/users');
   const tokens = new Endpoint<wire.Token>(transport, '/tokens');
+  const subscriptions = new Endpoint<wire.Subscription>(transport, '/subscriptions');
   return {
     leases: {
       ...leases.collection(),
@@ -140,6 +146,7 @@ export function createClient(settings: ClientOptions): Client {
     projects: { ...projects.collection(), put: projects.put() },
     users: { ...users.collection(), put: users.put(), update: users.update() },
     tokens: { ...tokens.collection(), create: tokens.create() },
+    subscriptions: { ...subscriptions.collection(), create: subscriptions.create() },
     calendar: {
       get: (query, options) => transport.json('GET', '/calendar', { ...options, query }),
       providers: new Endpoint<wire.CalendarRow>(transport, '/calendar/providers').listing(),

@@ -81,6 +81,13 @@ export type {
   SeriesSummaryReply as SeriesSummary,
 } from '../model/wire/series.ts';
 export type {
+  NewSubscriptionReply as NewSubscription,
+  SubscriptionQuery,
+  SubscriptionReply as Subscription,
+  SubscriptionRequest,
+  SubscriptionSummaryReply as SubscriptionSummary,
+} from '../model/wire/subscriptions.ts';
+export type {
   NewTokenReply as NewToken,
   TokenQuery,
   TokenReply as Token,

@@ -2,6 +2,7 @@ import type { Change, EventType, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
+import type { Cursors } from './cursors.ts';
 
 /** The kinds whose finished records are only in their tables. */
 export type HistoryKind = 'leases' | 'series' | 'jobs';
@@ -50,12 +51,15 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly limit: number;
 }
 
-export interface EventQuery {
+export interface EventFilter {
   /** These projects' events and the providers'; null for all. */
   readonly projects: readonly string[] | null;
   /** In place of those, only what is about this driver's grants and providers. */
   readonly driver?: string | undefined;
   readonly types?: readonly EventType[] | undefined;
+}
+
+export interface EventQuery extends EventFilter {
   /** Left out, it starts at the oldest event that is kept. One that is pruned, or ahead of the log, is `gone`. */
   readonly after?: number | undefined;
   readonly limit: number;
@@ -71,6 +75,7 @@ export interface Page<T> {
 
 /** The site's one path to its truth. Every call rejects with an `unavailable` refusal if the database is away. */
 export interface Ledger {
+  readonly cursors: Cursors;
   /** Runs `look` on memory that holds every change acknowledged before the call, and none that is uncommitted. */
   read<T>(look: (view: View) => T): Promise<T>;
   /** Resolves once the command's changes are on disk; rejects, with nothing changed, if the command throws. */

@@ -3,6 +3,7 @@ import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import { invalid, ParseError, Refusal } from '../model/refusal.ts';
 import { parseSelector, type Selector } from '../model/selectors.ts';
 import type { View } from '../scheduler/state/draft.ts';
+import { Cursors } from './cursors.ts';
 import type { Database } from './database.ts';
 import { overloaded, refusalFor } from './failures.ts';
 import type { EventQuery, HistoryKind, HistoryQuery, Ledger, Page, WriteRequest } from './ledger.ts';
@@ -28,6 +29,7 @@ function selectorOf(where = ''): Selector {
 }
 
 class DatabaseLedger implements Ledger {
+  readonly cursors: Cursors;
   private readonly options: LedgerOptions;
   private readonly replica: Replica;
   private readonly writer: Writer;
@@ -41,6 +43,7 @@ class DatabaseLedger implements Ledger {
     this.replica = replica;
     this.writer = new Writer(options, replica);
     this.turns = new Turns(replica, this.writer, options.logger);
+    this.cursors = new Cursors({ query: (...statement) => this.track(options.database.query(...statement)) });
   }
 
   async read<T>(look: (view: View) => T): Promise<T> {
@@ -121,11 +124,15 @@ class DatabaseLedger implements Ledger {
   }
 
   /** Looks at memory, and then at the tables, which are never behind it. The tables need no turn. */
-  private async readThenQuery<Seen, T>(
+  private readThenQuery<Seen, T>(
     look: (view: View) => Seen,
     query: (database: Database, seen: Seen) => Promise<T>,
   ): Promise<T> {
-    const result = this.read(look).then((seen) => query(this.options.database, seen));
+    return this.track(this.read(look).then((seen) => query(this.options.database, seen)));
+  }
+
+  /** Makes `close` wait for a call, and turns its failure into a refusal. */
+  private async track<T>(result: Promise<T>): Promise<T> {
     this.underway.add(result);
     try {
       return await result;

@@ -37,6 +37,10 @@ export const BOUNDS = {
   offers: 100,
   /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */
   forecastProviders: 250,
+  subscriptionsPerProject: 100,
+  urlLength: 2048,
+  /** Of a subscription's waiting events. More are delivered all the same. */
+  countedBacklog: 10_000,
   horizonSeconds: 5 * 366 * DAY,
   holdForSeconds: DAY,
   renewWithinSeconds: 30 * DAY,

@@ -6,6 +6,7 @@ import type { Maintenance } from './maintenance.ts';
 import type { Project, Token, User } from './people.ts';
 import type { Provider } from './provider.ts';
 import type { Series } from './series.ts';
+import type { Subscription } from './subscription.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
 export interface Records {
@@ -19,6 +20,7 @@ export interface Records {
   maintenance: Maintenance;
   jobs: Job;
   grants: Grant;
+  subscriptions: Subscription;
 }
 
 export type Kind = keyof Records;
@@ -35,6 +37,7 @@ export const KINDS: readonly Kind[] = [
   'maintenance',
   'jobs',
   'grants',
+  'subscriptions',
 ];
 
 export const EVENT_TYPES = [
@@ -59,6 +62,8 @@ export type Change<K extends Kind = Kind> = Write<K> & {
   readonly time: number;
   readonly actor: string;
   readonly event: EventType | null;
+  /** With an event: the providers that the record was on before, and has left. */
+  readonly vacated: readonly string[] | null;
 };
 
 export function keyOf(record: Records[Kind]): string {

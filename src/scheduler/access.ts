@@ -119,6 +119,16 @@ export function projectFor(view: View, caller: Caller, named: string | undefined
   return project;
 }
 
+/** The project that a request is for, if the caller may make something in it. */
+export function projectToActIn(view: View, caller: Caller, named: string | undefined): string {
+  const project = projectFor(view, caller, named);
+  if (roleIn(caller, project) !== 'reader') return project;
+  throw new Refusal(
+    'forbidden',
+    `A reader of ${project} can only look; ask an administrator to make you a member`,
+  );
+}
+
 /** What a caller gives for a new lease or job alike. */
 export interface HoldingInput {
   readonly project?: string | undefined;
@@ -139,13 +149,7 @@ export function requireRoomFor({ state }: View, project: string, holdings: numbe
 
 /** The common fields of a new lease or job, if the caller may make one. `renewBy` counts from `start`. */
 export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, start: number): Holding {
-  const project = projectFor(draft, caller, input.project);
-  if (roleIn(caller, project) === 'reader') {
-    throw new Refusal(
-      'forbidden',
-      `A reader of ${project} can only look; ask an administrator to make you a member`,
-    );
-  }
+  const project = projectToActIn(draft, caller, input.project);
   requireRoomFor(draft, project, 1);
   return {
     id: draft.newId(),

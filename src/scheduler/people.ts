@@ -14,6 +14,7 @@ import { releaseLease } from './leasing/lifecycle.ts';
 import { endJob } from './lending/runs.ts';
 import type { Stored } from './providers/commands.ts';
 import type { Draft } from './state/draft.ts';
+import { mayKeep, removeSubscriptions } from './subscriptions.ts';
 
 type UserFields = Omit<User, 'name' | 'version'>;
 
@@ -53,7 +54,7 @@ export function putProject(draft: Draft, caller: Caller, name: string): Stored<P
   return { record: stored ?? draft.put('projects', { name, version: 1, turns: null }), created: !stored };
 }
 
-/** Removes a project that holds nothing, with its tokens and memberships. Its finished records stay. */
+/** Removes a project that holds nothing, with its tokens, subscriptions and memberships. Its finished records stay. */
 export function deleteProject(draft: Draft, caller: Caller, name: string): Project {
   requireAdmin(caller, 'manage projects');
   if (name === ADMIN_PROJECT)
@@ -71,6 +72,7 @@ export function deleteProject(draft: Draft, caller: Caller, name: string): Proje
     );
   }
   revokeTokens(draft, (token) => token.project === name);
+  removeSubscriptions(draft, (subscription) => subscription.project === name);
   for (const user of [...draft.state.records.users.values()]) {
     if (!Object.hasOwn(user.projects, name)) continue;
     draft.revise('users', { ...user, projects: mergeMap(user.projects, { [name]: null }) });
@@ -92,6 +94,7 @@ function storeUser(draft: Draft, stored: User | undefined, user: User): User {
   if (!stored) return draft.put('users', user);
   if (isSame(user, stored)) return stored;
   if (user.disabled && !stored.disabled) releaseHoldings(draft, user.name);
+  removeSubscriptions(draft, (each) => each.user === user.name && !mayKeep(user, each));
   return draft.revise('users', user);
 }
 
@@ -129,12 +132,13 @@ export function patchUser(
   );
 }
 
-/** Removes a user and their tokens, and releases what they hold. */
+/** Removes a user with their tokens and subscriptions, and releases what they hold. */
 export function deleteUser(draft: Draft, caller: Caller, name: string): User {
   requireAdmin(caller, 'manage users');
   const user = storedUser(draft, name);
   releaseHoldings(draft, name);
   revokeTokens(draft, (token) => token.user === name);
+  removeSubscriptions(draft, (subscription) => subscription.user === name);
   draft.remove('users', user);
   return user;
 }

@@ -18,8 +18,8 @@ test('every route turns away a caller without a good token, before reading the r
 });
 
 test('a token made or revoked through another process counts at once', async () => {
-  const { admin, reopen, logger } = await openTestApp();
-  const other = createApp({ ledger: await reopen(), logger, version: '1' });
+  const { admin, reopen, logger, webhooks } = await openTestApp();
+  const other = createApp({ ledger: await reopen(), logger, webhookGuard: webhooks.guard, version: '1' });
   const { id, token } = await admin.tokens.create({ role: 'admin' });
   const client = createClient({ url: APP_URL, token: token!, fetch: other.request });
   await client.projects.put('a', {});

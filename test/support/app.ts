@@ -2,7 +2,9 @@ import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
 import { formatInstant } from '../../src/model/instants.ts';
+import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
 import { openTestLedger, START } from './ledger.ts';
+import { closedNetwork } from './network.ts';
 
 export const ADMIN_TOKEN = 'the-admin-secret';
 export const APP_URL = 'http://leasehold.test';
@@ -15,7 +17,10 @@ export async function openTestApp(options: Parameters<typeof openTestLedger>[0] 
   const site = await openTestLedger(options);
   const { ledger, logger, clock } = site;
   const shutdown = new AbortController();
+  const network = closedNetwork();
+  const webhooks = webhookOptionsIn({ LEASEHOLD_WEBHOOK_ALLOW: '127.0.0.1' }, network);
   const app = createApp({
+    webhookGuard: webhooks.guard,
     ledger,
     logger,
     adminToken: ADMIN_TOKEN,
@@ -69,7 +74,7 @@ export async function openTestApp(options: Parameters<typeof openTestLedger>[0] 
     await ledger.tick();
   }
 
-  return { ...site, app, shutdown, admin, withToken, program, person, hosts, advance };
+  return { ...site, app, shutdown, network, webhooks, admin, withToken, program, person, hosts, advance };
 }
 
 /** A request for one whole host, between so many hours after the clock started. */

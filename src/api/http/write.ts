@@ -38,6 +38,8 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Repl
   readonly search?: (view: View, caller: Caller, body: Body) => Errand<Found>;
   /** Default: every request does. */
   readonly needsSearch?: (body: Body) => boolean;
+  /** A check that needs the network, and so is done first. Its refusal counts only if the command has none. */
+  readonly vet?: (body: Body, services: Services) => Promise<void>;
   /** Runs under the ledger's lock, perhaps more than once. */
   readonly decide: (writing: Writing<Body, Found>) => Result;
   /** Default: the first of `statuses`. */
@@ -111,6 +113,7 @@ async function commit<Body, Result, Reply, Found = never>(
           runErrand(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body)),
         )
       : undefined;
+  const requireVetted = spec.vet && (await deferred(spec.vet(body, services)));
   const leaseId = spec.namedLease?.(body);
   const named = leaseId === undefined ? undefined : ({ kind: 'leases', id: leaseId } as const);
   const written = ledger.write<Reply>({
@@ -126,6 +129,7 @@ async function commit<Body, Result, Reply, Found = never>(
       const result = ifMatching(ifMatch, before, (ifVersion) =>
         spec.decide({ draft, caller, parent: parentIn(c), key, body, ifVersion, found: found?.() }),
       );
+      requireVetted?.();
       return spec.present(result, draft);
     },
   });

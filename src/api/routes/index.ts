@@ -10,6 +10,7 @@ import { projectRoutes } from './projects.ts';
 import { providerRoutes } from './providers.ts';
 import { seriesRoutes } from './series.ts';
 import { siteRoutes } from './site.ts';
+import { subscriptionRoutes } from './subscriptions.ts';
 import { tokenRoutes } from './tokens.ts';
 import { userRoutes } from './users.ts';
 
@@ -24,6 +25,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   maintenanceRoutes,
   grantRoutes,
   eventRoutes,
+  subscriptionRoutes,
   projectRoutes,
   userRoutes,
   tokenRoutes,

@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
 import { type Client, collect, type EventType, type LeaseholdEvent } from '../../client/index.ts';
-import { EVENT_TYPES } from '../../model/change.ts';
-import { ParseError } from '../../model/refusal.ts';
 import { eventHeader, eventLine } from '../display/event.ts';
+import { typeFlag } from '../flags/event-types.ts';
 import { flag } from '../flags/flag.ts';
-import { atLeast, once, words } from '../flags/values.ts';
+import { atLeast, once } from '../flags/values.ts';
 import { harmless } from '../output/text.ts';
 import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
@@ -24,24 +23,13 @@ export function addEventsCommand(program: Command, terminal: Terminal): void {
     description: 'list what has happened, oldest first, or follow it live',
     flags: [
       new Option('-f, --follow', 'print new events as they happen; with --json, one object a line'),
-      flag('-t, --type <types>', 'only these, such as lease.active, or all of lease, job or provider', types),
+      typeFlag(),
       flag('--after <seq>', 'only those after this number', once(atLeast(0))),
       flag('-n, --last <count>', 'only the latest few', once(atLeast(1))).conflicts('after'),
     ],
     examples: ['leasehold events --last 20', 'leasehold events --follow --type job,lease.active'],
     run: (session, flags: EventFlags) => (flags.follow ? follow(session, flags) : list(session, flags)),
   });
-}
-
-function types(text: string, previous: EventType[] = []): EventType[] {
-  const named = words(text).flatMap((word) => {
-    const found = EVENT_TYPES.filter(
-      (type) => type === word || type.startsWith(`${word.replace(/\.\*$/, '')}.`),
-    );
-    if (found.length > 0) return found;
-    throw new ParseError(`${JSON.stringify(word)} is not one of ${EVENT_TYPES.join(', ')}`);
-  });
-  return [...new Set([...previous, ...named])];
 }
 
 async function headOf(client: Client): Promise<number> {

@@ -15,6 +15,8 @@ const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as no
   union all select 'lease ' || id, 'series', series from leases
   union all select 'token ' || id, 'project', project from tokens
   union all select 'token ' || id, 'user', user_name from tokens
+  union all select 'subscription ' || id, 'project', project from subscriptions
+  union all select 'subscription ' || id, 'user', user_name from subscriptions
   union all select 'user ' || name, 'project', jsonb_object_keys(projects) from users`;
 
 const NAMES = `select 'provider' as noun, name from providers
@@ -54,7 +56,7 @@ export const INTEGRITY_CHECKS: readonly Check[] = [
   HEAD_LOST,
   HEAD_ASTRAY,
   ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
-  ...['tokens', 'series', 'leases', 'jobs', 'maintenance', 'grants'].map((table) =>
+  ...['tokens', 'series', 'leases', 'jobs', 'maintenance', 'grants', 'subscriptions'].map((table) =>
     rowsBehindLog(table, 'id'),
   ),
 ].map((query) => ({ promise: 2, query }));

@@ -25,6 +25,7 @@ export const changes = pgTable('changes', {
   project: key(),
   removed: boolean().notNull(),
   record: jsonb().notNull(),
+  vacated: jsonb(),
 });
 
 export const idempotencyKeys = pgTable(

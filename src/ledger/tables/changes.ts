@@ -6,7 +6,7 @@ import type { EventQuery, Page } from '../ledger.ts';
 import { changes } from '../schema/log.ts';
 import { run } from './mapping.ts';
 
-const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record`;
+const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record, vacated`;
 
 export type LoggedChange = Change & { readonly commitId: string };
 
@@ -40,20 +40,34 @@ function audienceOf({ projects, driver }: EventQuery): SQL | undefined {
   );
 }
 
+function eventsIn(query: EventQuery): SQL | undefined {
+  const { types, after = 0 } = query;
+  return and(
+    gt(changes.seq, after),
+    types ? inArray(changes.event, [...types]) : isNotNull(changes.event),
+    audienceOf(query),
+  );
+}
+
+/** How many events a query has, up to its `limit`. */
+export async function countEvents(session: Session, query: EventQuery): Promise<number> {
+  const found = sql`select from ${changes} where ${eventsIn(query)} order by ${changes.seq} limit ${query.limit}`;
+  const [total] = await run<{ count: number }>(
+    session,
+    sql`select count(*)::float8 from (${found}) as found`,
+  );
+  return total?.count ?? 0;
+}
+
 /**
  * A page of events up to the change `seq`. The log is pruned only from its old end, so if the change
  * after the cursor is still there once the page has been read, the page missed nothing.
  */
 export async function readEvents(session: Session, query: EventQuery, seq: number): Promise<Page<Change>> {
-  const { types, after, limit } = query;
+  const { after, limit } = query;
   if (after !== undefined && after > seq) throw gone(after, `is ahead of the log, which ends at ${seq}`);
   if (after === seq) return { items: [], next: null, seq };
-  const filter = and(
-    gt(changes.seq, after ?? 0),
-    lte(changes.seq, seq),
-    types ? inArray(changes.event, [...types]) : isNotNull(changes.event),
-    audienceOf(query),
-  );
+  const filter = and(eventsIn(query), lte(changes.seq, seq));
   const found = await run<Change>(
     session,
     sql`select ${sql.raw(FIELDS)} from ${changes} where ${filter} order by ${changes.seq} limit ${limit + 1}`,

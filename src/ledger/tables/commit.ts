@@ -7,10 +7,10 @@ type Entry = Change & { readonly last: boolean };
 
 const LOG = `with batch as materialized (
     select * from jsonb_to_recordset($1::text::jsonb)
-      as entry(seq bigint, actor text, event text, kind text, removed boolean, record jsonb, last boolean)
+      as entry(seq bigint, actor text, event text, kind text, removed boolean, record jsonb, vacated jsonb, last boolean)
   ), logged as (
-    insert into changes (seq, commit_id, time, actor, event, kind, project, removed, record)
-    select seq, $2::uuid, to_timestamp($3::float8), actor, event, kind, record ->> 'project', removed, record
+    insert into changes (seq, commit_id, time, actor, event, kind, project, removed, record, vacated)
+    select seq, $2::uuid, to_timestamp($3::float8), actor, event, kind, record ->> 'project', removed, record, vacated
     from batch
   )`;
 

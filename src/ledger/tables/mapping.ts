@@ -4,12 +4,25 @@ import { type PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
 import type { Kind, Records } from '../../model/change.ts';
 import type { Session } from '../database.ts';
 import { INSTANT_TYPE } from '../schema/columns.ts';
+import { subscriptions } from '../schema/delivery.ts';
 import { grants } from '../schema/grants.ts';
 import { jobs, leases, series } from '../schema/holdings.ts';
 import { projects, tokens, users } from '../schema/people.ts';
 import { cleanings, maintenance, providers } from '../schema/providers.ts';
 
-const SCHEMA = { projects, users, tokens, providers, series, leases, cleanings, maintenance, jobs, grants };
+const SCHEMA = {
+  projects,
+  users,
+  tokens,
+  providers,
+  series,
+  leases,
+  cleanings,
+  maintenance,
+  jobs,
+  grants,
+  subscriptions,
+};
 
 type Row<K extends Kind> = (typeof SCHEMA)[K]['$inferSelect'];
 type Mirrors<A, B> = [A, B, keyof A, keyof B] extends [B, A, keyof B, keyof A] ? true : false;

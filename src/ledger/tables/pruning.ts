@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { BOUNDS } from '../../model/bounds.ts';
+import { SUBSCRIPTION_CURSOR } from '../../model/cursor.ts';
 import type { Session } from '../database.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { logOffsets, logPieces } from '../schema/job-logs.ts';
@@ -23,6 +24,9 @@ const PRUNE = `with old_changes as (
       order by created_at limit ${PRUNE_ROWS}
     ))
     returning 1
+  ), orphans as (
+    delete from cursors where starts_with(name, '${SUBSCRIPTION_CURSOR}')
+      and name not in (select '${SUBSCRIPTION_CURSOR}' || id from subscriptions)
   )
   select greatest((select count(*) from old_changes), (select count(*) from old_keys)) < ${PRUNE_ROWS} as done`;
 
@@ -40,7 +44,7 @@ function pruneOutput(table: PgTable, now: number): SQL {
     select count(*) < ${most} as done from old`;
 }
 
-/** Deletes a bounded number of old changes, idempotency keys and output, and says whether that was all of them. */
+/** Deletes unused cursors, and a bounded number of old changes, idempotency keys and output. Says whether that was all. */
 export async function prune(session: Session, now: number): Promise<boolean> {
   const results = [
     ...(await session.query<{ done: boolean }>(PRUNE, [now - KEEP_CHANGES_SECONDS, now - KEEP_KEYS_SECONDS])),

@@ -7,6 +7,7 @@ import type { ServeOptions } from './options.ts';
 import { startServer } from './server.ts';
 import { stopSignal } from './signals.ts';
 import { describeStorage, storageOf } from './storage.ts';
+import { webhookOptionsIn } from './webhooks/start.ts';
 
 const SAFE_TOKEN_LENGTH = 20;
 
@@ -23,6 +24,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
   const format = options.json ? 'json' : (options.logFormat ?? (process.stdout.isTTY ? 'text' : 'json'));
   const logger = createLogger(options.logLevel, format, out);
   const storage = storageOf(options, env);
+  const webhooks = webhookOptionsIn(env);
   const adminToken = adminTokenIn(env);
   if (adminToken && adminToken.length < SAFE_TOKEN_LENGTH) {
     logger.warn('LEASEHOLD_ADMIN_TOKEN is short enough to guess; make one with "openssl rand -hex 32"');
@@ -35,6 +37,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     listener,
     storage,
     logger,
+    webhooks,
     adminToken,
     policy: {
       openCalendar: options.openCalendar,

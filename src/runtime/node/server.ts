@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import manifest from '../../../package.json' with { type: 'json' };
 import { createApp } from '../../api/app.ts';
+import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { openLedger } from '../../ledger/open.ts';
@@ -9,12 +10,14 @@ import { openDatabase } from './database/open.ts';
 import type { Listener } from './listener.ts';
 import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
+import { startDelivery } from './webhooks/start.ts';
 
 export interface ServerSettings {
   readonly listener: Listener;
   readonly storage: Storage;
   readonly policy: Policy;
   readonly logger: Logger;
+  readonly webhooks: WebhookOptions;
   readonly adminToken?: string | undefined;
   /** Runs before the first request is answered. */
   readonly prepare: (ledger: Ledger) => Promise<void>;
@@ -27,7 +30,7 @@ export interface Server {
 
 /** Takes over a listener, whose port was bound first so that a taken one is found before anything is written. */
 export async function startServer(settings: ServerSettings): Promise<Server> {
-  const { listener, storage, policy, logger, adminToken, prepare } = settings;
+  const { listener, storage, policy, logger, webhooks, adminToken, prepare } = settings;
   const shutdown = new AbortController();
   const closers: (() => Promise<void>)[] = [];
 
@@ -44,9 +47,10 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     const ledger = await openLedger({ database, logger, policy, newId: randomUUID });
     closers.push(() => ledger.close());
     await prepare(ledger);
-    closers.push(startTicker(ledger, logger));
+    closers.push(startTicker(ledger, logger), startDelivery(ledger, logger, webhooks));
     const { version } = manifest;
-    listener.answerWith(createApp({ ledger, logger, adminToken, version, shutdown: shutdown.signal }).fetch);
+    const services = { ledger, logger, adminToken, version, webhookGuard: webhooks.guard };
+    listener.answerWith(createApp({ ...services, shutdown: shutdown.signal }).fetch);
     return { stop };
   } catch (error) {
     await stop();

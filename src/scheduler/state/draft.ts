@@ -7,6 +7,7 @@ import {
   type Records,
   type Write,
 } from '../../model/change.ts';
+import { vacatedBy } from '../../model/involvement.ts';
 import { SYSTEM_ACTOR } from '../../model/people.ts';
 import type { State } from './state.ts';
 
@@ -120,8 +121,10 @@ export class Draft implements View {
   }
 
   private write(write: Write, event: EventType | null): void {
-    const change: Change = { seq: this.nextSeq, time: this.now, actor: this.actor, event, ...write };
-    this.steps.push({ change, undo: this.state.apply(write) });
+    const undo = this.state.apply(write);
+    const vacated = event && vacatedBy(write, undo);
+    const change: Change = { seq: this.nextSeq, time: this.now, actor: this.actor, event, vacated, ...write };
+    this.steps.push({ change, undo });
     this.state.seq++;
   }
 }

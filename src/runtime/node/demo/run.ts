@@ -12,6 +12,7 @@ import { createLogger } from '../logger.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type StorageOptions } from '../options.ts';
 import { startServer } from '../server.ts';
 import { stopSignal } from '../signals.ts';
+import { webhookOptionsIn } from '../webhooks/start.ts';
 import { bookSample, resetSample } from './sample.ts';
 import { tell } from './story.ts';
 import { suggestions, welcome } from './welcome.ts';
@@ -51,6 +52,7 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
   const dataDir = resolve(options.dataDir);
   const token = newSecret();
   const stopped = stopSignal();
+  const webhooks = webhookOptionsIn(terminal.env);
   const listener = await listen(DEFAULT_HOST, options.port ?? DEFAULT_PORT).catch((error: unknown) => {
     if (options.port !== undefined) throw error;
     return listen(DEFAULT_HOST, 0);
@@ -62,6 +64,7 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
     listener,
     storage: { dataDir },
     policy: DEFAULT_POLICY,
+    webhooks,
     logger: createLogger('warn', format, terminal.out),
     async prepare(ledger) {
       if (!(await isLoginFree(ledger, terminal))) configHome = dataDir;

@@ -1,0 +1,99 @@
+import type { Command } from 'commander';
+import type { Client, EventType, NewSubscription, SubscriptionRequest } from '../../client/index.ts';
+import { SUBSCRIPTION_COLUMNS, subscriptionDetails } from '../display/subscription.ts';
+import { titleOf } from '../display/title.ts';
+import { typeFlag } from '../flags/event-types.ts';
+import { flag, whereFlag } from '../flags/flag.ts';
+import { findSubscription } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+
+interface SubscriptionFlags extends Pick<SubscriptionRequest, 'where' | 'name' | 'project'> {
+  readonly type?: EventType[];
+}
+
+export function addSubscriptionsCommand(program: Command, terminal: Terminal): void {
+  const example = 'leasehold subscriptions add https://example.org/hooks --type lease,job.reclaiming';
+  const add = commandsOf(
+    addGroup(program, 'subscriptions', 'send events to a URL, as webhooks', example),
+    terminal,
+  );
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list subscriptions, without their secrets',
+    flags: [flag('-p, --project <name>', 'only this project’s')],
+    examples: ['leasehold subscriptions list'],
+    run: list,
+  });
+  add({
+    usage: 'show <subscription>',
+    description: 'show a subscription, and how its deliveries are going',
+    examples: ['leasehold subscriptions show chat'],
+    run: show,
+  });
+  add({
+    usage: 'add <url>',
+    aliases: ['create'],
+    description: 'post events to a URL from now on; the secret that signs them is printed once',
+    flags: [
+      typeFlag(),
+      whereFlag('events that involve providers'),
+      flag('--name <name>', 'a name to call it by in other commands'),
+      flag('-p, --project <name>', 'whose events (default: your only project; for an administrator, all)'),
+    ],
+    examples: [
+      example,
+      'leasehold subscriptions add https://example.org/gpus --where model=A100 > secret.txt',
+    ],
+    run: create,
+  });
+  add({
+    usage: 'remove <subscription>',
+    aliases: ['rm'],
+    description: 'stop a subscription, and drop what it has not been sent',
+    examples: ['leasehold subscriptions remove chat'],
+    run: remove,
+  });
+}
+
+async function list(session: Session, { project }: SubscriptionFlags): Promise<void> {
+  const whenEmpty = 'No subscriptions found. "leasehold subscriptions add URL" makes one.';
+  await printList(
+    session,
+    session.client.subscriptions.all({ project }),
+    () => SUBSCRIPTION_COLUMNS,
+    whenEmpty,
+  );
+}
+
+async function show(session: Session, key: string): Promise<void> {
+  const subscription = await findSubscription(session, key);
+  session.print(subscription, () => subscriptionDetails(subscription, session.clock));
+}
+
+/** A request that had to be repeated comes back without its secret. Nobody could check its deliveries, so it is replaced. */
+async function createWithSecret(client: Client, request: SubscriptionRequest): Promise<NewSubscription> {
+  const subscription = await client.subscriptions.create(request);
+  if (subscription.secret !== undefined) return subscription;
+  await client.subscriptions.delete(subscription.id);
+  return createWithSecret(client, request);
+}
+
+async function create(
+  { client, print, hint }: Session,
+  url: string,
+  flags: SubscriptionFlags,
+): Promise<void> {
+  const { type: types, where, name, project } = flags;
+  const subscription = await createWithSecret(client, { url, types, where, name, project });
+  hint(`Subscription ${titleOf(subscription)} posts to ${subscription.url}. Its secret is shown only now:`);
+  print(subscription, () => subscription.secret ?? '');
+}
+
+async function remove(session: Session, key: string): Promise<void> {
+  const subscription = await session.client.subscriptions.delete((await findSubscription(session, key)).id);
+  session.print(subscription, () => `Removed subscription ${titleOf(subscription)}.`);
+}

@@ -1,0 +1,118 @@
+import { describeError } from '../ledger/failures.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Logger } from '../ledger/logger.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { View } from '../scheduler/state/draft.ts';
+import { type Feed, follows } from './feed.ts';
+import { CLAIM_SECONDS, type RunContext, runFeed } from './run.ts';
+
+/** Every feed gets a run this often, which keeps an idle one's cursor ahead of the pruning. */
+const SWEEP_SECONDS = 600;
+const PAUSE_AFTER_ERROR_SECONDS = 5;
+const GRACE_MILLISECONDS = 2000;
+
+export interface DispatcherOptions {
+  readonly ledger: Ledger;
+  readonly logger: Logger;
+  readonly feedsIn: (view: View) => readonly Feed[];
+}
+
+/** Returns a function that runs the calls given to it one after another. */
+function oneAtATime(): RunContext['inTurn'] {
+  let last: Promise<unknown> = Promise.resolve();
+  return (call) => {
+    const result = last.then(call);
+    last = result.catch(() => {});
+    return result;
+  };
+}
+
+/**
+ * Starts a run for each feed that has events waiting. Runs go side by side, so a slow receiver delays no
+ * other. One look at the log serves all feeds, so an idle one costs nothing. Every process has a dispatcher.
+ */
+export class Dispatcher {
+  private readonly feedsIn: DispatcherOptions['feedsIn'];
+  private readonly context: RunContext;
+  private readonly stopping = new AbortController();
+  private readonly inOrder = oneAtATime();
+  private readonly runs = new Map<string, { done: Promise<void>; cutOff: AbortController }>();
+  /** When to look at each feed that may have events waiting. */
+  private readonly dueAt = new Map<string, number>();
+  private seenSeq = 0;
+  private sweepAt = 0;
+
+  constructor({ ledger, logger, feedsIn }: DispatcherOptions) {
+    this.feedsIn = feedsIn;
+    const claimant = crypto.randomUUID();
+    this.context = { ledger, logger, claimant, stopping: this.stopping.signal, inTurn: oneAtATime() };
+  }
+
+  /** Starts the runs that are due, and does not wait for them. Call it at least once a second. */
+  tick(): Promise<void> {
+    return this.inOrder(async () => {
+      const { ledger, claimant } = this.context;
+      const { feeds, seq, now } = await ledger.read((view) => ({
+        feeds: this.feedsIn(view),
+        seq: view.state.seq,
+        now: view.now,
+      }));
+      if (this.runs.size > 0)
+        await ledger.cursors.extendClaims(claimant, now + CLAIM_SECONDS - 2, now + CLAIM_SECONDS);
+      for (const { name } of await this.woken(feeds, seq, now))
+        if (!this.dueAt.has(name)) this.dueAt.set(name, now);
+      this.startDue(feeds, now);
+    });
+  }
+
+  /** Resolves once the runs that are under way have ended. */
+  async settled(): Promise<void> {
+    await Promise.all(Array.from(this.runs.values(), ({ done }) => done));
+  }
+
+  /** Gives the sends under way a moment to finish, and then releases every claim. */
+  async close(): Promise<void> {
+    this.stopping.abort();
+    const timer = setTimeout(() => {
+      for (const { cutOff } of this.runs.values()) cutOff.abort();
+    }, GRACE_MILLISECONDS);
+    await this.inOrder(() => this.settled());
+    clearTimeout(timer);
+  }
+
+  /** The feeds that the log has news for. A log that went backwards was restored, so all are looked at. */
+  private async woken(feeds: readonly Feed[], seq: number, now: number): Promise<readonly Feed[]> {
+    const isSweep = now >= this.sweepAt || seq < this.seenSeq;
+    const hasNews = !isSweep && feeds.length > 0 && seq > this.seenSeq;
+    const topics = hasNews ? await this.context.ledger.cursors.topicsBetween(this.seenSeq, seq) : [];
+    this.seenSeq = seq;
+    if (isSweep) this.sweepAt = now + SWEEP_SECONDS;
+    return isSweep ? feeds : feeds.filter((feed) => topics.some((topic) => follows(feed, topic)));
+  }
+
+  private startDue(feeds: readonly Feed[], now: number): void {
+    const byName = new Map(feeds.map((feed) => [feed.name, feed]));
+    for (const [name, dueAt] of this.dueAt) {
+      if (dueAt > now || this.runs.has(name) || this.stopping.signal.aborted) continue;
+      this.dueAt.delete(name);
+      const feed = byName.get(name);
+      if (!feed) continue;
+      const cutOff = new AbortController();
+      this.runs.set(name, { cutOff, done: this.run(feed, now, cutOff.signal) });
+    }
+  }
+
+  private async run(feed: Feed, now: number, cutOff: AbortSignal): Promise<void> {
+    const dueAt = await runFeed(this.context, feed, now, cutOff).catch((error: unknown) => {
+      // The ledger has logged the cause of a refusal.
+      if (!(error instanceof Refusal))
+        this.context.logger.error('A run of deliveries failed', {
+          feed: feed.name,
+          error: describeError(error),
+        });
+      return now + PAUSE_AFTER_ERROR_SECONDS;
+    });
+    if (dueAt !== null) this.dueAt.set(feed.name, dueAt);
+    this.runs.delete(feed.name);
+  }
+}

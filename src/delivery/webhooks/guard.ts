@@ -1,0 +1,50 @@
+import { invalid } from '../../model/refusal.ts';
+import { within } from '../deadline.ts';
+import { type AllowList, hostOf, isAddress, refusedKind } from './addresses.ts';
+
+const VET_SECONDS = 2;
+/** These are loopback by definition, whatever a resolver says. */
+const LOCALHOST = /(?:^|\.)localhost\.?$/;
+
+/** The addresses of a name. It rejects if there are none. */
+export type Resolver = (name: string) => Promise<readonly string[]>;
+
+class RefusedAddress extends Error {}
+
+/** Keeps webhooks from being turned on the server's own network. */
+export class Guard {
+  private readonly allowed: AllowList;
+  private readonly resolve: Resolver;
+
+  constructor(allowed: AllowList, resolve: Resolver) {
+    this.allowed = allowed;
+    this.resolve = resolve;
+  }
+
+  /** The addresses at which a URL may be reached. Connect to these, since its name may next resolve to others. */
+  async addressesOf(url: URL): Promise<string[]> {
+    const host = hostOf(url);
+    const addresses = await this.lookUp(host);
+    const kinds = addresses.map((address) => refusedKind(this.allowed, host, address));
+    const passed = addresses.filter((_, index) => kinds[index] === undefined);
+    if (passed.length > 0) return passed;
+    if (addresses.length === 0) throw new Error(`${host} has no address`);
+    throw new RefusedAddress(
+      `${host} ${isAddress(host) ? 'is' : 'resolves to'} a ${kinds[0]} address; use a public one, or ask an administrator to list it in LEASEHOLD_WEBHOOK_ALLOW`,
+    );
+  }
+
+  /** Refuses a new subscription's URL. A name that does not resolve yet passes, as each delivery checks again. */
+  async vet(url: string): Promise<void> {
+    try {
+      await within(VET_SECONDS, () => this.addressesOf(new URL(url)));
+    } catch (error) {
+      if (error instanceof RefusedAddress) throw invalid('url', error.message);
+    }
+  }
+
+  private async lookUp(host: string): Promise<readonly string[]> {
+    if (isAddress(host)) return [host];
+    return LOCALHOST.test(host) ? ['127.0.0.1', '::1'] : this.resolve(host);
+  }
+}
