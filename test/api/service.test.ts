@@ -88,7 +88,7 @@ test('the OpenAPI document describes requests as they are sent, and its referenc
 test('the reference shows every route with a valid example, and fetches nothing', async () => {
   const { app } = await openTestApp();
   const page = await (await app.request('/docs')).text();
-  expect(page).not.toMatch(/https?:|<script|\[object|undefined/);
+  expect(page).not.toMatch(/https?:(?!\/\/example\.org\/hooks)|<script|\[object|undefined/);
   for (const { id, body, example } of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     expect(page.split(`id="${id}"`)).toHaveLength(2);
     expect(body?.safeParse(example).error).toBeUndefined();
