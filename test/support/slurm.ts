@@ -124,6 +124,7 @@ export async function startSlurm({ fakeNodes = 3, settings = [] as string[] } = 
     /** SIGKILL loses what it has not saved; `startController` brings it back. */
     stopController: (signal: NodeJS.Signals = 'SIGTERM') => end(daemons.get('slurmctld')!, signal),
     startController,
+    /** Let its jobs end first: one that still runs leaves its slurmstepd behind. */
     stop,
   };
 }
