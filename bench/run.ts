@@ -1,12 +1,14 @@
 // npm run bench [name…]
+
 import { cpus, totalmem } from 'node:os';
 import { bookings } from './bookings.ts';
+import { limits } from './limits.ts';
 import { moves } from './moves.ts';
 import { queue } from './queue.ts';
 import { searches } from './searches.ts';
 import { type Benchmark, report } from './support/benchmark.ts';
 
-const BENCHMARKS = new Map<string, Benchmark>(Object.entries({ bookings, moves, queue, searches }));
+const BENCHMARKS = new Map<string, Benchmark>(Object.entries({ bookings, limits, moves, queue, searches }));
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
 const unknown = names.find((name) => !BENCHMARKS.has(name));

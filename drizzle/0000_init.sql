@@ -105,6 +105,8 @@ CREATE TABLE "leases" (
 	"hold_until" timestamp with time zone,
 	"warn_before_seconds" bigint NOT NULL,
 	"warned_end" timestamp with time zone,
+	"overrides_limits" boolean NOT NULL,
+	"resized_at" timestamp with time zone,
 	"is_confirming" boolean NOT NULL,
 	"failures" jsonb NOT NULL,
 	"lend_idle" boolean NOT NULL,
@@ -183,6 +185,7 @@ CREATE TABLE "idempotency_keys" (
 CREATE TABLE "projects" (
 	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"version" bigint NOT NULL,
+	"limits" jsonb NOT NULL,
 	"turns" jsonb
 );
 --> statement-breakpoint
@@ -250,6 +253,19 @@ CREATE TABLE "providers" (
 	"is_unreachable" boolean NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "stints" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"serial" bigint NOT NULL,
+	"kind" text NOT NULL,
+	"holder" text COLLATE "C" NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"user_name" text COLLATE "C",
+	"starts_at" timestamp with time zone NOT NULL,
+	"ends_at" timestamp with time zone NOT NULL,
+	"allocations" jsonb NOT NULL,
+	"keep_until" timestamp with time zone
+);
+--> statement-breakpoint
 CREATE INDEX "jobs_in_order" ON "jobs" USING btree ("serial");--> statement-breakpoint
 CREATE INDEX "jobs_by_project" ON "jobs" USING btree ("project","serial");--> statement-breakpoint
 CREATE INDEX "jobs_by_name" ON "jobs" USING btree ("name") WHERE name is not null;--> statement-breakpoint
@@ -266,6 +282,8 @@ CREATE INDEX "series_unfinished" ON "series" USING btree ("serial") WHERE status
 CREATE INDEX "log_offsets_by_age" ON "log_offsets" USING btree ("time");--> statement-breakpoint
 CREATE INDEX "log_pieces_by_age" ON "log_pieces" USING btree ("time");--> statement-breakpoint
 CREATE INDEX "idempotency_keys_by_age" ON "idempotency_keys" USING btree ("created_at");--> statement-breakpoint
+CREATE INDEX "stints_by_end" ON "stints" USING btree ("ends_at");--> statement-breakpoint
+CREATE INDEX "stints_kept" ON "stints" USING btree ("serial") WHERE keep_until is not null;--> statement-breakpoint
 CREATE VIEW "public"."allocations" AS (
   select 'lease' as kind, id, project, status, starts_at, ends_at, reservation ->> 'id' as reservation,
     allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,

@@ -62,6 +62,7 @@ export interface Client {
   };
   readonly projects: Collection<wire.Project, wire.PageQuery> & {
     put: Put<wire.ProjectRequest, wire.Project>;
+    update: Update<wire.ProjectRequest, wire.Project>;
   };
   readonly users: Collection<wire.User, wire.PageQuery> & {
     put: Put<wire.UserRequest, wire.User>;
@@ -143,7 +144,7 @@ export function createClient(settings: ClientOptions): Client {
       putMany: (items, options) => transport.json('PUT', '/providers', { ...options, body: { items } }),
       update: providers.update(),
     },
-    projects: { ...projects.collection(), put: projects.put() },
+    projects: { ...projects.collection(), put: projects.put(), update: projects.update() },
     users: { ...users.collection(), put: users.put(), update: users.update() },
     tokens: { ...tokens.collection(), create: tokens.create() },
     subscriptions: { ...subscriptions.collection(), create: subscriptions.create() },

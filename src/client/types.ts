@@ -44,6 +44,7 @@ export type {
   LeaseRequest,
   ReplaceRequest,
 } from '../model/wire/leases.ts';
+export type { LimitFinding, LimitReply as Limit, LimitRequest } from '../model/wire/limits.ts';
 export type {
   MaintenanceReply as Maintenance,
   MaintenanceRequest,

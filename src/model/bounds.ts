@@ -18,6 +18,8 @@ export const BOUNDS = {
   /** Of a label's value, a checkpoint or an SSH key. */
   textLength: 4096,
   sshKeys: 64,
+  /** Of one project. */
+  limits: 64,
   projectsPerUser: 1000,
   /** Over all the reservations of a lease, or of one job. */
   copies: 10_000,
@@ -48,6 +50,7 @@ export const BOUNDS = {
   cleaningTimeSeconds: 7 * DAY,
   reclaimMarginSeconds: DAY,
   confirmWithinSeconds: DAY,
+  budgetPerSeconds: 5 * 366 * DAY,
   /** A finished job's output is deleted once it is this old. */
   logAgeSeconds: 30 * DAY,
   liveObjectsPerProject: 1_000_000,

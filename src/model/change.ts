@@ -6,6 +6,7 @@ import type { Maintenance } from './maintenance.ts';
 import type { Project, Token, User } from './people.ts';
 import type { Provider } from './provider.ts';
 import type { Series } from './series.ts';
+import type { Stint } from './stint.ts';
 import type { Subscription } from './subscription.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
@@ -20,6 +21,7 @@ export interface Records {
   maintenance: Maintenance;
   jobs: Job;
   grants: Grant;
+  stints: Stint;
   subscriptions: Subscription;
 }
 
@@ -37,6 +39,7 @@ export const KINDS: readonly Kind[] = [
   'maintenance',
   'jobs',
   'grants',
+  'stints',
   'subscriptions',
 ];
 
@@ -74,6 +77,7 @@ export function keyOf(record: Records[Kind]): string {
 export function isLive(write: Write): boolean {
   if (write.removed) return false;
   if (write.kind === 'leases') return isUnfinishedLease(write.record);
+  if (write.kind === 'stints') return write.record.keepUntil !== null;
   if (write.kind === 'series') return write.record.status === 'ongoing';
   return write.kind !== 'jobs' || isUnfinishedJob(write.record);
 }

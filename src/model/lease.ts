@@ -57,6 +57,10 @@ export interface Lease extends Holding {
   readonly isConfirming: boolean;
   /** The providers whose drivers could not give it its capacity, latest last. It is not placed on them again. */
   readonly failures: readonly { readonly provider: string; readonly message: string }[];
+  /** An administrator granted what it has without regard to limits. */
+  readonly overridesLimits: boolean;
+  /** When its allocations last changed after its start. What it held before is in its stints. */
+  readonly resizedAt: number | null;
   /** The series that it is an occurrence of. */
   readonly series: string | null;
 }
@@ -71,6 +75,10 @@ export function hasStarted(lease: Lease): boolean {
 
 export function hasFailedOn({ failures }: Lease, provider: string): boolean {
   return failures.some((failure) => failure.provider === provider);
+}
+
+export function heldSince({ start, resizedAt }: Lease): number {
+  return resizedAt ?? start;
 }
 
 export function endOf(lease: Lease): number {

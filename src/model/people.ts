@@ -1,3 +1,5 @@
+import type { Limit } from './limit.ts';
+
 /** In rising order of what they allow. */
 export const ROLES = ['reader', 'member', 'lead'] as const;
 
@@ -13,6 +15,7 @@ export interface Turns {
 export interface Project {
   readonly name: string;
   readonly version: number;
+  readonly limits: readonly Limit[];
   readonly turns: Turns | null;
 }
 

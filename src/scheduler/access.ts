@@ -73,7 +73,7 @@ export function canSee(caller: Caller, holding: Pick<Holding, 'project'>): boole
   return roleIn(caller, holding.project) !== undefined;
 }
 
-const BUILT_IN_PROJECT: Project = { name: ADMIN_PROJECT, version: 1, turns: null };
+const BUILT_IN_PROJECT: Project = { name: ADMIN_PROJECT, version: 1, limits: [], turns: null };
 
 /** The administrators' project exists on every site, whether or not it has a record. */
 export function findProject({ state }: View, name: string): Project | undefined {

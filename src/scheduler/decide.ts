@@ -27,10 +27,12 @@ export function decide<T>(draft: Draft, command: Command<T>): T {
 
 /** Compares one record with what it should be by now. Running it again, or late, is harmless. */
 function reconcile(draft: Draft, { kind, id }: Due): void {
-  const { leases, jobs, grants } = draft.state.records;
+  const { leases, jobs, grants, stints } = draft.state.records;
   const lease = kind === 'leases' && leases.get(id);
   const job = kind === 'jobs' && jobs.get(id);
   const grant = kind === 'grants' && grants.get(id);
+  const stint = kind === 'stints' && stints.get(id);
+  if (stint) draft.put('stints', { ...stint, keepUntil: null });
   if (grant) advanceGrant(draft, grant);
   if (lease) advanceLease(draft, lease);
   if (job) advanceJob(draft, job);

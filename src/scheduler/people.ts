@@ -48,10 +48,30 @@ function revokeTokens(draft: Draft, isRevoked: (token: Token) => boolean): void 
     draft.remove('tokens', token);
 }
 
-export function putProject(draft: Draft, caller: Caller, name: string): Stored<Project> {
+export type ProjectInput = Fields<{ limits: Project['limits'] | null }>;
+
+export function putProject(
+  draft: Draft,
+  caller: Caller,
+  name: string,
+  input: ProjectInput = {},
+): Stored<Project> {
+  requireAdmin(caller, 'manage projects');
+  const limits = input.limits ?? [];
+  const stored = findProject(draft, name);
+  if (!stored)
+    return { record: draft.put('projects', { name, version: 1, limits, turns: null }), created: true };
+  return {
+    record: isSame(limits, stored.limits) ? stored : draft.revise('projects', { ...stored, limits }),
+    created: false,
+  };
+}
+
+export function patchProject(draft: Draft, caller: Caller, name: string, { limits }: ProjectInput): Project {
   requireAdmin(caller, 'manage projects');
   const stored = findProject(draft, name);
-  return { record: stored ?? draft.put('projects', { name, version: 1, turns: null }), created: !stored };
+  if (!stored) throw notFound('project', name);
+  return limits === undefined ? stored : putProject(draft, caller, name, { limits }).record;
 }
 
 /** Removes a project that holds nothing, with its tokens, subscriptions and memberships. Its finished records stay. */

@@ -9,10 +9,10 @@ import type { Stored } from '../../scheduler/providers/commands.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import type { Services } from '../services.ts';
+import { withAdvice } from './advice.ts';
 import { readBody } from './body.ts';
 import { demandedVersion, idempotencyOf } from './conditions.ts';
 import { Abandoned, runErrand } from './errands.ts';
-import { withAdvice } from './no-capacity.ts';
 import { type Description, keyIn, NOTHING, parentIn, type Route, replyWith } from './route.ts';
 import { readUrl } from './url.ts';
 
@@ -31,7 +31,7 @@ interface Writing<Body, Found = never> {
 interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Reply> {
   readonly body?: z.ZodType<Body>;
   /** The kind of record that the path names. */
-  readonly target?: Exclude<Kind, 'cleanings'>;
+  readonly target?: Exclude<Kind, 'cleanings' | 'stints'>;
   /** The id of a lease that the body names, which may be finished. */
   readonly namedLease?: (body: Body) => string | undefined;
   /** Long work that is done first, outside the lock. */

@@ -14,6 +14,7 @@ import type { Errand } from '../../scheduler/advice/errand.ts';
 import { type ForecastOptions, forecast } from '../../scheduler/advice/forecast.ts';
 import { shiftedTo } from '../../scheduler/advice/offers.ts';
 import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/leasing/create.ts';
+import { causeOf, findingOf } from '../../scheduler/limits/refusal.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { question } from '../http/question.ts';
 import type { RouteGroup } from '../http/route.ts';
@@ -27,13 +28,14 @@ function* foresee(
   const offers = input.start === 'earliest' ? yield* offersFor(first, caller, input, 1) : null;
   const view = offers ? yield : first;
   const lease = shiftedTo(asked, Math.max(offers?.starts[0] ?? asked.start, view.now));
-  const { fits, exhaustive, readyAt, moves, reservations } = forecast(view, lease, options);
+  const { fits, exhaustive, readyAt, moves, reservations, breach } = forecast(view, lease, options);
   return {
     fits,
     exhaustive: exhaustive && (offers?.exhaustive ?? true),
     start: formatInstant(lease.start),
     end: instantOrNull(lease.end),
     readyAt: instantOrNull(readyAt),
+    limit: breach && { ...findingOf(breach), detail: causeOf(lease, breach) },
     moves,
     reservations: reservations.map(reservationForecastReply),
   };

@@ -2,7 +2,7 @@ import { accountName } from '../../model/wire/names.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
 import { allProjects, canSee, findProject, notFound } from '../../scheduler/access.ts';
-import { deleteProject, putProject } from '../../scheduler/people.ts';
+import { deleteProject, patchProject, putProject } from '../../scheduler/people.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';
@@ -39,12 +39,21 @@ export const projectRoutes: RouteGroup = {
       ...onProject,
       id: 'putProject',
       at: 'PUT /projects/{name}',
-      summary: 'Add a project',
+      summary: 'Add a project, or replace its limits',
       name: accountName,
       body: projectRequest,
       isBodyOptional: true,
-      example: {},
-      decide: ({ draft, caller, key }) => putProject(draft, caller, key),
+      example: { limits: [{ maxDuration: '7d', budget: { per: '30d', hours: { gpu: 2000 } } }] },
+      decide: ({ draft, caller, key, body }) => putProject(draft, caller, key, body),
+    }),
+    write({
+      ...onProject,
+      id: 'updateProject',
+      at: 'PATCH /projects/{name}',
+      summary: 'Change a project',
+      body: projectRequest,
+      example: { limits: [{ concurrent: { hosts: 4 } }] },
+      decide: ({ draft, caller, key, body }) => patchProject(draft, caller, key, body),
     }),
     write({
       ...onProject,

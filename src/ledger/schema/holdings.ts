@@ -15,6 +15,7 @@ export const UNFINISHED = {
   leases: statusIn(UNFINISHED_LEASE_STATUSES),
   series: statusIn(['ongoing']),
   jobs: statusIn(UNFINISHED_JOB_STATUSES),
+  stints: sql`keep_until is not null`,
 };
 
 const owned = {
@@ -62,6 +63,8 @@ export const leases = pgTable(
     holdUntil: instant(),
     warnBeforeSeconds: whole().notNull(),
     warnedEnd: instant(),
+    overridesLimits: boolean().notNull(),
+    resizedAt: instant(),
     isConfirming: boolean().notNull(),
     failures: jsonb().$type<Lease['failures']>().notNull(),
     lendIdle: boolean().notNull(),

@@ -1,10 +1,12 @@
 import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import type { Limit } from '../../model/limit.ts';
 import type { Token, Turns, User } from '../../model/people.ts';
 import { instant, key, whole } from './columns.ts';
 
 export const projects = pgTable('projects', {
   name: key().primaryKey(),
   version: whole().notNull(),
+  limits: jsonb().$type<readonly Limit[]>().notNull(),
   turns: jsonb().$type<Turns>(),
 });
 

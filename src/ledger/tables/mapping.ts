@@ -9,6 +9,7 @@ import { grants } from '../schema/grants.ts';
 import { jobs, leases, series } from '../schema/holdings.ts';
 import { projects, tokens, users } from '../schema/people.ts';
 import { cleanings, maintenance, providers } from '../schema/providers.ts';
+import { stints } from '../schema/stints.ts';
 
 const SCHEMA = {
   projects,
@@ -21,6 +22,7 @@ const SCHEMA = {
   maintenance,
   jobs,
   grants,
+  stints,
   subscriptions,
 };
 

@@ -6,6 +6,7 @@ import { formatInstant } from '../instants.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
 import { leaseFields, leaseInputOf } from './leases.ts';
+import { limitFindingSchema } from './limits.ts';
 
 const DEFAULT_OFFERS = 5;
 
@@ -30,7 +31,14 @@ export const forecastRequest = leaseFields
   }));
 
 export const offersRequest = leaseFields
-  .pick({ reservations: true, notBefore: true, notAfter: true, project: true, timeZone: true })
+  .pick({
+    reservations: true,
+    notBefore: true,
+    notAfter: true,
+    project: true,
+    timeZone: true,
+    overrideLimits: true,
+  })
   .extend({
     duration: field.duration(1, BOUNDS.horizonSeconds, 'horizon'),
     limit: z
@@ -74,6 +82,10 @@ export const forecastSchema = z
     start: field.instantReply.describe('With `earliest`: the first offer, or else the first start tried.'),
     end: field.instantReply.nullable(),
     readyAt: field.instantReply.nullable().describe('Null unless it fits.'),
+    limit: limitFindingSchema
+      .extend({ detail: z.string() })
+      .optional()
+      .describe('The limit that stands in its way.'),
     moves: z.int().describe('How many pending leases would move to make room.'),
     reservations: z.array(reservationForecastSchema),
   })

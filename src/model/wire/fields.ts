@@ -92,9 +92,15 @@ function amountsOf<T extends null>(
   );
 }
 
-export const resources = mapOf(className, amount, 'classesPerProvider')
-  .meta({ description: 'Amounts by class.', examples: [{ cpu: 8, memory: '32Gi' }] })
-  .transform(amountsOf<never>);
+export function amountsBy(
+  key: z.ZodString,
+): z.ZodType<Record<string, number>, Readonly<Record<string, number | string>>> {
+  return mapOf(key, amount, 'classesPerProvider')
+    .meta({ description: 'Amounts by class.', examples: [{ cpu: 8, memory: '32Gi' }] })
+    .transform(amountsOf<never>);
+}
+
+export const resources = amountsBy(className);
 
 export const resourcesPatch = mapOf(className, amount.nullable(), 'classesPerProvider', 2)
   .meta({ description: 'Amounts by class. Null removes a class.' })

@@ -31,6 +31,11 @@ const idleFields = {
     .describe('Warn, and then end it, once none of its jobs has run for this long. Null is never.'),
 };
 
+const overrideLimits = z
+  .boolean()
+  .optional()
+  .describe("For an administrator: leaves the project's limits out of this request.");
+
 function endOf(
   body: { end?: string | null; timeZone?: string },
   context: field.Context,
@@ -51,12 +56,16 @@ export const leaseFields = z.strictObject({
     .optional()
     .describe('Makes it `held`: it expires unless confirmed within this time.'),
   ...idleFields,
+  overrideLimits,
   ...holding.holdingFields,
 });
 
 /** A lease's body with its times read, in the scheduler's words. */
 export interface LeaseInput
-  extends Pick<z.output<typeof leaseFields>, 'name' | 'labels' | 'project' | 'reservations' | 'lendIdle'>,
+  extends Pick<
+      z.output<typeof leaseFields>,
+      'name' | 'labels' | 'project' | 'reservations' | 'lendIdle' | 'overrideLimits'
+    >,
     Record<'notBefore' | 'notAfter', Moment | undefined>,
     Record<`${'duration' | 'holdFor' | 'renewWithin' | 'warnBefore'}Seconds`, number | undefined> {
   readonly start: Moment | 'earliest';
@@ -81,6 +90,7 @@ export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.
     warnBeforeSeconds: body.warnBefore,
     lendIdle: body.lendIdle,
     releaseIfIdleSeconds: body.releaseIfIdle,
+    overrideLimits: body.overrideLimits,
   };
 }
 
@@ -92,6 +102,7 @@ export const leasePatch = z
     ...windowFields,
     reservations: listOf(reservationPatch, 'reservations').optional(),
     ...idleFields,
+    overrideLimits,
     ...holding.holdingPatchFields,
   })
   .transform((body, context) => ({
@@ -104,6 +115,7 @@ export const leasePatch = z
     warnBeforeSeconds: body.warnBefore,
     lendIdle: body.lendIdle,
     releaseIfIdleSeconds: body.releaseIfIdle,
+    overrideLimits: body.overrideLimits,
   }));
 
 export const replaceRequest = z.strictObject({

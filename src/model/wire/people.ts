@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Project, ROLES, type User } from '../people.ts';
 import * as field from './fields.ts';
+import { limitReply, limitSchema, limitsRequest } from './limits.ts';
 import { listOf, mapOf } from './maps.ts';
 import { accountName } from './names.ts';
 
@@ -29,7 +30,11 @@ const userFields = z
   })
   .partial();
 
-export const projectRequest = z.strictObject({});
+export const projectRequest = z.strictObject({
+  limits: limitsRequest
+    .nullish()
+    .describe('All of them, in place of those that it has. They take back nothing that is booked.'),
+});
 
 export const userRequest = userFields;
 
@@ -39,7 +44,9 @@ export const userPatch = userFields.extend({
     .describe('Merged into their roles. Null removes them from a project.'),
 });
 
-export const projectSchema = z.object({ name: z.string(), version: z.int() }).meta({ id: 'Project' });
+export const projectSchema = z
+  .object({ name: z.string(), limits: z.array(limitSchema), version: z.int() })
+  .meta({ id: 'Project' });
 
 export const userSchema = z
   .object({
@@ -71,8 +78,8 @@ export type ProjectReply = z.infer<typeof projectSchema>;
 export type UserReply = z.infer<typeof userSchema>;
 export type MeReply = z.infer<typeof meSchema>;
 
-export function projectReply({ name, version }: Project): ProjectReply {
-  return { name, version };
+export function projectReply({ name, limits, version }: Project): ProjectReply {
+  return { name, limits: limits.map(limitReply), version };
 }
 
 export function userReply(user: User): UserReply {

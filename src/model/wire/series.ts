@@ -62,7 +62,7 @@ const positionedPatch = reservationPatch.extend({
 });
 
 export const seriesPatch = leaseFields
-  .pick({ duration: true, warnBefore: true, lendIdle: true, releaseIfIdle: true })
+  .pick({ duration: true, warnBefore: true, lendIdle: true, releaseIfIdle: true, overrideLimits: true })
   .extend({
     timeOfDay: timeOfDay.optional(),
     reservations: listOf(positionedPatch, 'reservations').optional(),

@@ -3,6 +3,8 @@ import type { FilterName } from '../../model/filters.ts';
 import { copiesOf, hasStarted, type Lease, type Reservation } from '../../model/lease.ts';
 import { admittedIn, type Fit, placeMost, raised } from '../leasing/admission.ts';
 import { type Request, requestFor } from '../leasing/request.ts';
+import type { Breach } from '../limits/breach.ts';
+import { LimitExceeded } from '../limits/refusal.ts';
 import type { Miss } from '../placement/arrange.ts';
 import { type Ask, endOn } from '../placement/ask.ts';
 import { askFor } from '../placement/asks.ts';
@@ -42,6 +44,8 @@ export interface Forecast {
   readonly readyAt: number | null;
   /** How many other leases would move. */
   readonly moves: number;
+  /** The limit that stands in its way. */
+  readonly breach: Breach | undefined;
   readonly reservations: readonly ReservationForecast[];
 }
 
@@ -121,12 +125,19 @@ export function explain(view: View, request: Request, options: ForecastOptions =
       );
     const admitted = 'ask' in outcome ? null : admittedIn(trial);
     const [readyAt, moves] = [admitted?.lease.readyAt ?? null, admitted?.moved.length ?? 0];
-    return { fits: admitted !== null, exhaustive: outcome.exhaustive, readyAt, moves, reservations };
+    return {
+      fits: admitted !== null,
+      exhaustive: outcome.exhaustive,
+      readyAt,
+      moves,
+      reservations,
+      breach: 'ask' in outcome ? outcome.breach : undefined,
+    };
   };
   return Trial.run(view, request.lease, look, { ignored });
 }
 
-/** What would become of a lease if it were booked now. */
+/** What would become of a lease if it were booked now. One that a limit refuses at any start is refused. */
 export function forecast(view: View, lease: Lease, options: ForecastOptions = {}): Forecast {
   const fields = (options.ignoreFilters ?? []).flatMap((filter) => FIELD_BY_FILTER[filter] ?? []);
   const reservations = lease.reservations.map((reservation) => {
@@ -134,5 +145,7 @@ export function forecast(view: View, lease: Lease, options: ForecastOptions = {}
     for (const field of fields) Reflect.deleteProperty(asked, field);
     return asked;
   });
-  return explain(view, requestFor(view, { ...lease, reservations }), options);
+  const found = explain(view, requestFor(view, { ...lease, reservations }), options);
+  if (found.breach?.holdsFrom === -Infinity) throw new LimitExceeded(lease, found.breach);
+  return found;
 }

@@ -2,6 +2,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { attempt } from '../leasing/admission.ts';
 import { requestFor } from '../leasing/request.ts';
+import { allowancesOn } from '../limits/check.ts';
 import { lastOpeningBefore } from '../placement/openness.ts';
 import { Trial } from '../placement/trial.ts';
 import type { View } from '../state/draft.ts';
@@ -24,7 +25,7 @@ function probe(view: View, lease: Lease, end: number): Probe {
     // A shortage says nothing of an end that is early enough for more providers to be open.
     const known = miss
       ? Math.min(end, Math.max(miss.shortage?.from ?? Infinity, lastOpeningBefore(view, end)) + 1)
-      : Math.max(end, lastsUntil(trial));
+      : Math.max(end, allowancesOn(view, lease).length > 0 ? end : lastsUntil(trial));
     return { fits: !miss, end: known, steps: trial.steps };
   });
 }

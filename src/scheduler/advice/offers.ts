@@ -1,7 +1,10 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { endOf, type Lease } from '../../model/lease.ts';
+import { allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { attempt } from '../leasing/admission.ts';
 import { requestFor } from '../leasing/request.ts';
+import type { Breach } from '../limits/breach.ts';
+import { passesUntil } from '../limits/check.ts';
+import type { Miss } from '../placement/arrange.ts';
 import { Trial } from '../placement/trial.ts';
 import type { View } from '../state/draft.ts';
 import type { Errand } from './errand.ts';
@@ -33,9 +36,12 @@ export interface Offers {
   readonly starts: readonly number[];
   /** False if a start may have been missed, because a search ran out of budget. */
   readonly exhaustive: boolean;
+  /** With no starts: a limit that refuses it at any. */
+  readonly breach?: Breach | undefined;
 }
 
 interface Probe {
+  readonly breach: Breach | undefined;
   readonly fits: boolean;
   readonly exhaustive: boolean;
   readonly isProven: boolean;
@@ -51,17 +57,31 @@ export function shiftedTo(lease: Lease, start: number): Lease {
   return { ...lease, start, readyAt: start, end: later(lease.end), renewBy: later(lease.renewBy) };
 }
 
+/** The last start up to which the subject fits as the trial has placed it. */
+function slidesTo(trial: Trial): number {
+  const { view, subject } = trial;
+  if (subject.end === null) return Infinity;
+  const passes = passesUntil(view, subject, allocationsOf(trial.placed(subject)));
+  return Math.min(passes, lastsUntil(trial)) - (subject.end - subject.start);
+}
+
+function retryAfter(trial: Trial, miss: Miss): number {
+  const { breach, shortage } = miss;
+  if (breach) return miss.hasWayRound ? Math.min(breach.retryAt, nextChange(trial, miss)) : breach.retryAt;
+  return shortage?.countsOwn === false
+    ? shortage.retryAt
+    : Math.max(shortage?.retryAt ?? 0, nextChange(trial, miss));
+}
+
 function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boolean): Probe {
   const request = requestFor(view, lease);
   const look = (trial: Trial): Probe => {
     const miss = attempt(trial, request, request.least);
-    const isProven = Boolean(miss?.shortage);
-    let next: number;
-    if (!miss) next = lease.end === null ? Infinity : lastsUntil(trial) - (lease.end - lease.start) + 1;
-    else if (miss.shortage?.countsOwn === false) next = miss.shortage.retryAt;
-    else next = Math.max(miss.shortage?.retryAt ?? 0, nextChange(trial, miss));
+    const isProven = Boolean(miss?.shortage ?? miss?.breach);
+    let next = miss ? retryAfter(trial, miss) : slidesTo(trial) + 1;
     if (miss && !mayGuess && next < Infinity) next = plainBound(trial, request, next);
     return {
+      breach: miss?.breach,
       fits: !miss,
       exhaustive: mayGuess && (miss?.exhaustive ?? true),
       isProven,
@@ -101,6 +121,9 @@ export function* findOffers(first: View, query: OfferQuery): Errand<Offers> {
     lookAheadSeconds = found.isProven ? Math.min(Math.max(1, further), latestEnd - start) : 0;
     exhaustive &&= found.exhaustive;
     didFit = found.fits;
+    const isHopeless =
+      found.next === Infinity && (found.breach?.holdsFrom ?? Infinity) <= Math.max(lease.start, first.now);
+    if (isHopeless && starts.length === 0) return { starts, exhaustive, breach: found.breach };
     view = yield;
     start = Math.max(found.next, start + 1, view.now);
   }

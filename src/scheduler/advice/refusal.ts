@@ -79,38 +79,48 @@ function causeOf({ lease, least }: Request, forecasts: readonly ReservationForec
   ].join('');
 }
 
-function remedyOf(
-  lease: Lease,
-  { earliestStart, latestEnd }: Pick<Advice, 'earliestStart' | 'latestEnd'>,
-): string {
-  const ways = [
+type Times = Pick<Advice, 'earliestStart' | 'latestEnd'>;
+
+export function waysOut({ earliestStart, latestEnd }: Times): string[] {
+  return [
     typeof latestEnd === 'number' ? `it can end at ${formatInstant(latestEnd)} at the latest` : [],
     earliestStart === null ? [] : `the earliest start that fits is ${formatInstant(earliestStart)}`,
   ].flat();
-  if (ways.length > 0) return ways.join(', and ');
-  return hasStarted(lease) ? 'ask for less, or try again later' : 'ask for less, or widen the selector';
+}
+
+function remedyOf(lease: Lease, times: Times): string {
+  const otherwise = hasStarted(lease)
+    ? 'ask for less, or try again later'
+    : 'ask for less, or widen the selector';
+  return waysOut(times).join(', and ') || otherwise;
+}
+
+/** Whether a refused lease is no longer the one that was asked about. */
+export function isStaleIn({ state, now }: View, lease: Lease): boolean {
+  const isNew = lease.reservations.every(({ allocations }) => allocations.length === 0);
+  return endOf(lease) <= now || (!isNew && state.records.leases.get(lease.id)?.version !== lease.version);
+}
+
+/** The earliest start at which a refused lease would be granted, and for an extension the latest end. */
+export function* findTimes(first: View, lease: Lease): Errand<Times> {
+  const stored = first.state.records.leases.get(lease.id);
+  const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
+  const isStale = (view: View): boolean => isStaleIn(view, lease);
+  let view = yield;
+  const latestEnd = isExtension && !isStale(view) ? yield* findLatestEnd(view, lease) : null;
+  view = yield;
+  const offers = hasStarted(lease) ? null : yield* findOffers(view, { lease, limit: 1, isStale });
+  return { earliestStart: offers?.starts[0] ?? null, ...(isExtension && { latestEnd }) };
 }
 
 /** Looks into a refusal, outside the lock. Null if the lease has changed since. */
-export function* adviseOn(first: View, { request, message, preface }: NoCapacity): Errand<Advice | null> {
+export function* adviseOn(view: View, { request, message, preface }: NoCapacity): Errand<Advice | null> {
   const { lease } = request;
-  const stored = first.state.records.leases.get(lease.id);
-  const isStale = ({ state, now }: View): boolean => {
-    const isNew = lease.reservations.every(({ allocations }) => allocations.length === 0);
-    return endOf(lease) <= now || (!isNew && state.records.leases.get(lease.id)?.version !== lease.version);
-  };
-  if (isStale(first)) return null;
-  const { reservations } = explain(first, request);
+  if (isStaleIn(view, lease)) return null;
+  const { reservations } = explain(view, request);
   if (request.isRehousing) return { detail: noReplacement(reservations), reservations, earliestStart: null };
   const cause = causeOf(request, reservations);
-  const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
-  let view = yield;
-  const times: { earliestStart: number | null; latestEnd?: number | null } = { earliestStart: null };
-  if (isExtension) times.latestEnd = isStale(view) ? null : yield* findLatestEnd(view, lease);
-  view = yield;
-  if (!hasStarted(lease)) {
-    times.earliestStart = (yield* findOffers(view, { lease, limit: 1, isStale })).starts[0] ?? null;
-  }
+  const times = yield* findTimes(view, lease);
   return {
     detail: cause ? `${preface}${cause}; ${remedyOf(lease, times)}` : message,
     reservations,

@@ -53,6 +53,10 @@ export function replaceProvider(
   const wanted = { ...stored, reservations };
   return settled(
     draft,
-    reviseLease(draft, admit(draft, wanted, requestToRehouse(wanted, leaves, asksOf)), 'lease.moved'),
+    reviseLease(
+      draft,
+      admit(draft, wanted, { ...requestToRehouse(wanted, leaves, asksOf), heedsLimits: true }),
+      'lease.moved',
+    ),
   );
 }

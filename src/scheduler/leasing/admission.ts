@@ -3,6 +3,9 @@ import { isSame } from '../../model/patch.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { isLost } from '../healing/damage.ts';
 import { readyAtOf, readyFrom } from '../lending/readiness.ts';
+import { idleLimitOn } from '../limits/check.ts';
+import { LimitExceeded } from '../limits/refusal.ts';
+import { arrangeWithinLimits } from '../limits/within.ts';
 import { arrange, type Miss } from '../placement/arrange.ts';
 import { Trial, type TrialOptions } from '../placement/trial.ts';
 import { slotOf } from '../state/booking.ts';
@@ -29,13 +32,14 @@ export class NoCapacity extends Refusal {
  */
 export function attempt(trial: Trial, request: Request, counts: readonly number[]): Miss | null {
   const mark = trial.mark();
-  let miss: Miss | null = null;
+  const misses: Miss[] = [];
   for (const approach of request.approaches) {
-    miss = arrange(trial, approach(trial, counts));
-    if (!miss) break;
+    const miss = (request.heedsLimits ? arrangeWithinLimits : arrange)(trial, approach(trial, counts));
+    if (!miss) return null;
+    misses.unshift(miss);
     trial.undoTo(mark);
   }
-  return miss;
+  return misses.find(({ breach }) => breach) ?? (misses[0] as Miss);
 }
 
 /** Counts that fit, and a function that places them. */
@@ -135,7 +139,9 @@ export function admittedIn(trial: Trial): Admitted {
     return isSame(lease.reservations, stored.reservations) ? [] : lease;
   });
   trial.liftSubject();
-  return { lease: { ...placed, readyAt: readyAtOf(trial.view, placed) }, moved };
+  const releaseIfIdleSeconds =
+    idleLimitOn(trial.view, placed)?.limit.releaseIfIdleSeconds ?? placed.releaseIfIdleSeconds;
+  return { lease: { ...placed, readyAt: readyAtOf(trial.view, placed), releaseIfIdleSeconds }, moved };
 }
 
 /** Moves what must move and returns the lease placed, for the caller to store; or changes nothing. */
@@ -162,6 +168,7 @@ export function tryToAdmit(
 /** As `tryToAdmit`, but refuses. `wanted` is a new lease, or a stored one as it should become. */
 export function admit(draft: Draft, wanted: Lease, request = requestFor(draft, wanted)): Lease {
   const outcome = tryToAdmit(draft, request);
-  if ('ask' in outcome) throw new NoCapacity(request, outcome);
+  if ('ask' in outcome)
+    throw outcome.breach ? new LimitExceeded(wanted, outcome.breach) : new NoCapacity(request, outcome);
   return markLost(draft, outcome.lease);
 }

@@ -4,8 +4,9 @@ import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import { changeable, checkLabelCount, renewedBy, requireVersion } from '../access.ts';
+import { changeable, checkLabelCount, renewedBy, requireAdmin, requireVersion } from '../access.ts';
 import { withIdleTerms } from '../inside/idle.ts';
+import { requireIdleLimit } from '../limits/refusal.ts';
 import { settle } from '../settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
@@ -22,6 +23,7 @@ export type LeasePatch = EndInput &
     reservations: readonly ReservationPatch[];
     warnBeforeSeconds: number;
     lendIdle: boolean;
+    overrideLimits: boolean;
     releaseIfIdleSeconds: number | null;
   }>;
 
@@ -68,13 +70,17 @@ function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
 }
 
 /** The lease as a patch would have it, not yet placed. */
-export function patchedLease(draft: Draft, stored: Lease, patch: LeasePatch): Lease {
-  return withFields(withIdleTerms(withWindow(stored, patch, draft.now), patch, draft.now), {
+export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch: LeasePatch): Lease {
+  const { overrideLimits = false } = patch;
+  if (overrideLimits) requireAdmin(caller, 'override limits');
+  const wanted = withFields(withIdleTerms(withWindow(stored, patch, draft.now), patch, draft.now), {
     name: patch.name,
     labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
     warnBeforeSeconds: patch.warnBeforeSeconds,
     reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
   });
+  if (!overrideLimits) requireIdleLimit(draft, stored, wanted);
+  return keepsCapacity(stored, wanted, patch) ? wanted : { ...wanted, overridesLimits: overrideLimits };
 }
 
 export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): boolean {
@@ -91,7 +97,7 @@ export function editLease(
   const stored = leaseToChange(draft, caller, id);
   requireVersion(stored, ifVersion);
   requireUnfinished(draft, stored, 'changed');
-  const wanted = patchedLease(draft, stored, patch);
+  const wanted = patchedLease(draft, caller, stored, patch);
   if (isSame(wanted, stored)) return stored;
   if (wanted.end === draft.now) {
     return settled(draft, releaseLease(draft, { ...stored, name: wanted.name, labels: wanted.labels }));

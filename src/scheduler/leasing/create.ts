@@ -2,9 +2,10 @@ import { formatInstant, type Moment, resolveMoment } from '../../model/instants.
 import type { Lease, ReservationSpec } from '../../model/lease.ts';
 import { type Caller, roleIn } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { type HoldingInput, newHolding, projectFor } from '../access.ts';
+import { type HoldingInput, newHolding, projectFor, requireAdmin } from '../access.ts';
 import { type Errand, runThrough } from '../advice/errand.ts';
 import { findOffers, type Offers, shiftedTo } from '../advice/offers.ts';
+import { LimitExceeded } from '../limits/refusal.ts';
 import { Draft, type View } from '../state/draft.ts';
 import { admit } from './admission.ts';
 import { settled } from './commands.ts';
@@ -25,6 +26,7 @@ export interface LeaseInput extends HoldingInput, EndInput {
   readonly holdForSeconds?: number | undefined;
   readonly warnBeforeSeconds?: number | undefined;
   readonly lendIdle?: boolean | undefined;
+  readonly overrideLimits?: boolean | undefined;
   readonly releaseIfIdleSeconds?: number | null | undefined;
 }
 
@@ -59,6 +61,7 @@ function startOf(input: LeaseInput, now: number): number {
 /** The lease that a request describes, not yet placed. */
 export function describedLease(draft: Draft, caller: Caller, input: LeaseInput): Lease {
   const { now } = draft;
+  if (input.overrideLimits) requireAdmin(caller, 'override limits');
   const asked = startOf(input, now);
   const start = Math.max(asked, now);
   const end = askedEnd(input, asked, now);
@@ -76,6 +79,8 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
     warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
     warnedEnd: null,
+    overridesLimits: input.overrideLimits ?? false,
+    resizedAt: null,
     isConfirming: false,
     failures: NO_FAILURES,
     lendIdle: input.lendIdle ?? false,
@@ -100,13 +105,20 @@ export function imaginedLease(view: View, caller: Caller, input: LeaseInput): Le
   return describedLease(new Draft(view, () => `imagined-${ids++}`), asMember, { ...input, reservations });
 }
 
+/** Refuses a request that a limit refuses at any start. */
+function* withinLimits(lease: Lease, search: Errand<Offers>): Errand<Offers> {
+  const offers = yield* search;
+  if (offers.breach) throw new LimitExceeded(lease, offers.breach);
+  return offers;
+}
+
 /** The starts at which a request for `earliest` would fit. Bounds that are too close for it have none. */
 export function offersFor(view: View, caller: Caller, input: LeaseInput, limit: number): Errand<Offers> {
   const lease = imaginedLease(view, caller, { ...input, notAfter: undefined });
   const notAfter = latestEndOf(input, view.now);
   if (notAfter <= lease.start)
     throw invalid('notAfter', `the search begins at ${formatInstant(lease.start)}; allow a later end`);
-  return findOffers(view, { lease, notAfter, limit });
+  return withinLimits(lease, findOffers(view, { lease, notAfter, limit }));
 }
 
 function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
@@ -114,7 +126,8 @@ function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUnti
   const query = { notAfter, limit: 1, budget: RECHECK_BUDGET };
   const [start] =
     from < Infinity
-      ? runThrough(draft, findOffers(draft, { ...query, lease: shiftedTo(lease, from) })).starts
+      ? runThrough(draft, withinLimits(lease, findOffers(draft, { ...query, lease: shiftedTo(lease, from) })))
+          .starts
       : [];
   return start === undefined ? lease : shiftedTo(lease, start);
 }

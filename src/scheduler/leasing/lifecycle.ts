@@ -13,6 +13,7 @@ import { awaitsReport, isConfirmed, isOnMachines, isStillLeaving } from '../gran
 import { lastGuestLeavesAt } from '../inside/guests.ts';
 import { endJobsInside } from '../inside/runs.ts';
 import { blockedUntil, readyAtOf } from '../lending/readiness.ts';
+import { closeStint, holdsAlike } from '../limits/stints.ts';
 import { Trial } from '../placement/trial.ts';
 import { idleWarnsAt, leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import { isHandedOver } from '../state/booking.ts';
@@ -49,7 +50,10 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
   const previous = draft.latest('leases', lease);
   const isConfirming = lease.isConfirming && lease.reservations === previous.reservations;
   const lentUntil = lease.lentUntil && lastGuestLeavesAt(draft, lease);
-  const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming }, event);
+  const isResized = hasStarted(previous) && !holdsAlike(previous, lease);
+  if (isResized) closeStint(draft, previous, draft.now);
+  const resizedAt = isResized ? draft.now : lease.resizedAt;
+  const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming, resizedAt }, event);
   if (previous.activeSince === null) return revised;
   const givenUp = previous.reservations.flatMap(({ allocations }, index) =>
     without(allocations, lease.reservations[index]?.allocations ?? []),
@@ -61,6 +65,7 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
 }
 
 function endLease(draft: Draft, lease: Lease, end: number): Lease {
+  if (hasStarted(lease)) closeStint(draft, lease, end);
   return isOnMachines(draft, lease.id) ? enter(draft, { ...lease, end }, 'ending') : close(draft, lease, end);
 }
 

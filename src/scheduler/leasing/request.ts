@@ -22,6 +22,8 @@ export interface Request {
   readonly approaches: readonly Approach[];
   /** It is for other providers in the same window, so another time is no answer to it. */
   readonly isRehousing: boolean;
+  /** False for what the scheduler does unasked, such as a repair. */
+  readonly heedsLimits: boolean;
 }
 
 /** How much more a reservation asks than it was granted: a hold that is confirmed must now be clear of jobs. */
@@ -137,6 +139,7 @@ export function requestFor({ state }: View, lease: Lease): Request {
     most: ranges.map(([, most]) => most),
     approaches: ways.map((keepsHomes) => approach(revisions, keepsHomes)),
     isRehousing: false,
+    heedsLimits: true,
   };
 }
 
@@ -156,5 +159,5 @@ export function requestToRehouse(
       .map((ask) => ({ ...ask, seats: ask.seats.filter(({ copy }) => copy < (counts[ask.index] as number)) }))
       .filter(({ seats }) => seats.length > 0);
   };
-  return { lease, least: has, most: has, approaches: [rehouse], isRehousing: true };
+  return { lease, least: has, most: has, approaches: [rehouse], isRehousing: true, heedsLimits: false };
 }

@@ -40,12 +40,14 @@ function gentler(view: View, lease: Lease): Lease | null {
     const victims = victimsOf(view, lease);
     const leaves = ({ provider, broken }: Allocation, index: number): boolean =>
       !broken && !lease.reservations[index]?.pinned && victims.get(provider)?.length !== 0;
-    const seats = lease.reservations.map(({ allocations }, index) =>
-      allocations.filter((each) => leaves(each, index)).map(seatOf),
+    const leaving = lease.reservations.map(({ allocations }, index) =>
+      allocations.filter((each) => leaves(each, index)),
     );
-    if (seats.every(({ length }) => length === 0)) return null;
+    if (leaving.every(({ length }) => length === 0)) return null;
     const request = requestToRehouse(lease, leaves, () =>
-      seats.flatMap((own, index) => asksFor(trial, index, own)).map(forMoving),
+      leaving.flatMap((homes, index) =>
+        asksFor(trial, index, homes.map(seatOf)).map((ask) => forMoving(trial, ask, homes)),
+      ),
     );
     if (attempt(trial, request, request.most)) return null;
     const moved = admittedIn(trial).lease;

@@ -1,4 +1,5 @@
 import { sortedBy } from '../../model/lists.ts';
+import type { Breach } from '../limits/breach.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';
 import { type Candidates, candidatesFor } from './candidates.ts';
@@ -26,6 +27,10 @@ export interface Miss {
   readonly shortage: Shortage | null;
   /** Providers that are not candidates, but whose bookings had a say. */
   readonly neighbours: ReadonlySet<Schedule>;
+  /** There was room, and a limit is in the way. */
+  readonly breach?: Breach;
+  /** Some copy could have gone where that limit does not bind, had there been room there. */
+  readonly hasWayRound?: boolean;
 }
 
 function mostConstrainedFirst(asks: readonly Ask[]): readonly Ask[] {

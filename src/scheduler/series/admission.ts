@@ -7,6 +7,7 @@ import type { Occurrence } from '../../model/series.ts';
 import { occurrenceReply } from '../../model/wire/occurrences.ts';
 import { NoCapacity, tryToAdmit } from '../leasing/admission.ts';
 import { type Request, requestFor } from '../leasing/request.ts';
+import { LimitExceeded } from '../limits/refusal.ts';
 import type { Miss } from '../placement/arrange.ts';
 import { DEFAULT_BUDGET } from '../placement/trial.ts';
 import type { Draft } from '../state/draft.ts';
@@ -83,6 +84,13 @@ export class Admissions {
     const [first] = this.misses.toSorted((a, b) => a.start - b.start);
     if (!first) return;
     const { conflicts, tried } = this;
+    const limited = this.misses.find(({ miss }) => miss.breach);
+    if (limited?.miss.breach) {
+      const preface = `The occurrence at ${formatInstant(limited.start)} is refused. `;
+      throw new LimitExceeded(limited.request.lease, limited.miss.breach, preface, {
+        conflicts: conflicts.map(occurrenceReply),
+      });
+    }
     const rivalry = overlapEachOther(tried)
       ? ' They overlap each other, and each needs capacity of its own.'
       : '';

@@ -20,7 +20,13 @@ type PositionedPatch = ReservationPatch & { readonly position?: number | undefin
 
 export type SeriesPatch = Pick<
   LeasePatch,
-  'name' | 'labels' | 'durationSeconds' | 'warnBeforeSeconds' | 'lendIdle' | 'releaseIfIdleSeconds'
+  | 'name'
+  | 'labels'
+  | 'durationSeconds'
+  | 'warnBeforeSeconds'
+  | 'lendIdle'
+  | 'releaseIfIdleSeconds'
+  | 'overrideLimits'
 > &
   Fields<{ timeOfDaySeconds: number; reservations: readonly PositionedPatch[] }>;
 
@@ -119,12 +125,12 @@ export function editSeries(
   const series = withFields(stored, { name: patch.name, labels });
   const edits = editsOf(draft, stored, patch);
   if (patch.reservations || patch.labels)
-    checkSeriesSize(edits.map((edit) => patchedLease(draft, edit.lease, edit.patch)));
+    checkSeriesSize(edits.map((edit) => patchedLease(draft, caller, edit.lease, edit.patch)));
   const admissions = new Admissions(draft);
   const revised = edits.flatMap((edit) => {
     // An earlier edit may have moved it to make room.
     const lease = draft.latest('leases', edit.lease);
-    const wanted = patchedLease(draft, lease, edit.patch);
+    const wanted = patchedLease(draft, caller, lease, edit.patch);
     if (isSame(wanted, lease)) return [];
     const placed = keepsCapacity(lease, wanted, edit.patch) ? wanted : admissions.admit(wanted);
     return placed ? reviseLease(draft, placed, 'lease.updated') : [];

@@ -4,6 +4,7 @@ import { isWaiting, type Job } from '../../model/job.ts';
 import { allocationsOf, type Lease, lacksStandby } from '../../model/lease.ts';
 import type { Token } from '../../model/people.ts';
 import { Agenda } from './agenda.ts';
+import { Allowances } from './allowances.ts';
 import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';
 import { Grants } from './grants.ts';
 import { Groups } from './groups.ts';
@@ -38,6 +39,7 @@ export class State {
   readonly inventory = new Inventory();
   readonly insiders = new Insiders(this.inventory);
   readonly grants = new Grants(this.inventory);
+  readonly allowances = new Allowances(this.records);
   readonly agenda = new Agenda();
   readonly tokensByHash = new Map<string, Token>();
   /** The leases that are degraded, or that lack a standby. */
@@ -77,9 +79,12 @@ export class State {
 
   private reindex(previous: Write | undefined, next: Write | undefined): void {
     if (previous?.kind === 'providers' || next?.kind === 'providers') {
-      this.inventory.update(recordOf(previous, 'providers'), recordOf(next, 'providers'));
+      const [before, after] = [recordOf(previous, 'providers'), recordOf(next, 'providers')];
+      this.inventory.update(before, after);
+      this.allowances.providerChanged(before, after);
       return;
     }
+    this.allowances.projectChanged(recordOf(previous, 'projects'), recordOf(next, 'projects'));
     const keepsBookings =
       previous?.kind === 'leases' && next?.kind === 'leases' && booksAlike(previous.record, next.record);
     if (previous) this.index(previous, false, keepsBookings);
@@ -89,6 +94,7 @@ export class State {
   private index(write: Write, isIn: boolean, keepsBookings: boolean): void {
     if (isIn) this.agenda.add(write);
     else this.agenda.remove(write);
+    this.allowances.index(write, isIn);
     if (write.kind === 'leases') this.indexLease(write.record, isIn, keepsBookings);
     else if (write.kind === 'jobs') this.indexJob(write.record, isIn);
     else if (write.kind === 'grants') this.grants.index(write.record, isIn);

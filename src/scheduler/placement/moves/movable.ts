@@ -1,6 +1,7 @@
-import { seatOf } from '../../../model/allocation.ts';
+import { type Allocation, seatOf } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { sortedBy } from '../../../model/lists.ts';
+import { withinLimits } from '../../limits/steering.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Ask } from '../ask.ts';
@@ -17,12 +18,14 @@ export function isMovable(trial: Trial, booking: Booking): boolean {
   return reservation !== null && start > trial.view.now && !reservation.pinned && !allocation.broken;
 }
 
-/** The terms of a move that the holder did not ask for: ready no later, and not back to a provider that was replaced. */
-export function forMoving(ask: Ask): Ask {
+/**
+ * The terms of a move from `homes` that the holder did not ask for: ready no later, counting for no more
+ * under any limit, and not back to a provider that was replaced.
+ */
+export function forMoving(trial: Trial, ask: Ask, homes: readonly Allocation[]): Ask {
   const { replaced } = ask.reservation;
-  const candidates = replaced
-    ? ask.candidates.narrowed(({ name }) => !replaced.includes(name))
-    : ask.candidates;
+  const allowed = withinLimits(trial.view, ask, homes);
+  const candidates = replaced ? allowed.narrowed(({ name }) => !replaced.includes(name)) : allowed;
   return { ...ask, candidates, readyBy: ask.lease.readyAt };
 }
 
@@ -33,7 +36,9 @@ export function askToMove(trial: Trial, booking: Booking): Ask {
   const known = trial.askBehind(booking);
   if (known) return { ...known, seats, home };
   const lease = trial.view.state.records.leases.get(booking.owner) as Lease;
-  return Object.assign(forMoving(askFor(trial, lease, reservationIndexOf(booking), seats)), { home });
+  return Object.assign(forMoving(trial, askFor(trial, lease, reservationIndexOf(booking), seats), [home]), {
+    home,
+  });
 }
 
 /** The providers that cost less than `Infinity`, cheapest first within each batch of so many. */

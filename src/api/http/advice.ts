@@ -4,24 +4,20 @@ import { Refusal } from '../../model/refusal.ts';
 import { reservationForecastReply } from '../../model/wire/advice.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { adviseOnJob } from '../../scheduler/advice/job-refusal.ts';
+import { adviseOnLimit } from '../../scheduler/advice/limit-refusal.ts';
 import { type Advice, adviseOn } from '../../scheduler/advice/refusal.ts';
 import { NoCapacity } from '../../scheduler/leasing/admission.ts';
 import { NeverFits } from '../../scheduler/lending/commands.ts';
+import { LimitExceeded } from '../../scheduler/limits/refusal.ts';
 import type { Services } from '../services.ts';
 import { runErrand } from './errands.ts';
 
 type Refused = NoCapacity | NeverFits;
 
 /** The refusal stands whatever becomes of the search for advice. */
-async function seekAdvice(
-  c: Context,
-  { ledger, logger }: Services,
-  refusal: Refused,
-): Promise<Advice | null> {
+async function unlessItFails<T>(c: Context, { logger }: Services, search: Promise<T>): Promise<T | null> {
   try {
-    return await (refusal instanceof NoCapacity
-      ? runErrand(ledger, c.req.raw.signal, (view) => adviseOn(view, refusal))
-      : ledger.read((view) => adviseOnJob(view, refusal)));
+    return await search;
   } catch (error) {
     if (error instanceof Refusal) return null;
     const stack = error instanceof Error ? error.stack : String(error);
@@ -40,14 +36,31 @@ function noAdvice(refusal: Refused): Advice {
   };
 }
 
-/** Adds the cause and the times that would work to a refusal for lack of room. Other errors stay as they are. */
+function timesOf(advice: Pick<Advice, 'earliestStart' | 'latestEnd'> | null): Refusal['extras'] {
+  return {
+    earliestStart: instantOrNull(advice?.earliestStart),
+    ...(advice?.latestEnd !== undefined && { latestEnd: instantOrNull(advice.latestEnd) }),
+  };
+}
+
+/** Adds the cause and the times that would work to a refusal for lack of room, or by a limit. Other errors stay as they are. */
 export async function withAdvice(c: Context, services: Services, error: unknown): Promise<unknown> {
+  const { ledger } = services;
+  const { signal } = c.req.raw;
+  if (error instanceof LimitExceeded) {
+    const advice = await unlessItFails(
+      c,
+      services,
+      runErrand(ledger, signal, (view) => adviseOnLimit(view, error)),
+    );
+    return new Refusal(error.code, advice?.detail ?? error.message, { ...error.extras, ...timesOf(advice) });
+  }
   if (!(error instanceof NoCapacity || error instanceof NeverFits)) return error;
-  const advice = (await seekAdvice(c, services, error)) ?? noAdvice(error);
-  return new Refusal('no-capacity', advice.detail, {
-    ...error.extras,
-    reservations: advice.reservations.map(reservationForecastReply),
-    earliestStart: instantOrNull(advice.earliestStart),
-    ...(advice.latestEnd !== undefined && { latestEnd: instantOrNull(advice.latestEnd) }),
-  });
+  const search =
+    error instanceof NoCapacity
+      ? runErrand(ledger, signal, (view) => adviseOn(view, error))
+      : ledger.read((view) => adviseOnJob(view, error));
+  const advice = (await unlessItFails(c, services, search)) ?? noAdvice(error);
+  const reservations = advice.reservations.map(reservationForecastReply);
+  return new Refusal(error.code, advice.detail, { ...error.extras, reservations, ...timesOf(advice) });
 }

@@ -1,0 +1,24 @@
+import { index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import type { Stint } from '../../model/stint.ts';
+import { instant, key, whole } from './columns.ts';
+import { UNFINISHED } from './holdings.ts';
+
+export const stints = pgTable(
+  'stints',
+  {
+    id: key().primaryKey(),
+    serial: whole().notNull(),
+    kind: text().$type<Stint['kind']>().notNull(),
+    holder: key().notNull(),
+    project: key().notNull(),
+    user: key('user_name'),
+    start: instant('starts_at').notNull(),
+    end: instant('ends_at').notNull(),
+    allocations: jsonb().$type<Stint['allocations']>().notNull(),
+    keepUntil: instant(),
+  },
+  ({ serial, end }) => [
+    index('stints_by_end').on(end),
+    index('stints_kept').on(serial).where(UNFINISHED.stints),
+  ],
+);

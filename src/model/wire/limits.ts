@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { plainResources } from '../amounts.ts';
+import { BOUNDS } from '../bounds.ts';
+import { isoDuration } from '../durations.ts';
+import { HOSTS, LIMIT_RULES, type Limit } from '../limit.ts';
+import * as field from './fields.ts';
+import { listOf } from './maps.ts';
+import { className } from './names.ts';
+
+const span = field.duration(1, BOUNDS.horizonSeconds, 'horizon');
+const ahead = field.duration(0, BOUNDS.horizonSeconds, 'horizon');
+
+const countedClass = z.string().superRefine((name, context) => {
+  const message = name === HOSTS ? undefined : className.safeParse(name).error?.issues[0]?.message;
+  if (message) context.issues.push({ code: 'custom', message, input: name });
+});
+
+const caps = field
+  .amountsBy(countedClass)
+  .refine((amounts) => Object.keys(amounts).length > 0, 'name a class, such as {"gpu": 16} or {"hosts": 4}');
+
+const limitRequest = z
+  .strictObject({
+    where: field.selector.describe('The providers that it binds. Default all that the project does not own.'),
+    perUser: z.boolean().describe("Counts each person apart, and the project's programs as one."),
+    maxDuration: span,
+    maxAhead: ahead.describe('How far ahead a lease may start.'),
+    concurrent: caps.describe('The most held at any instant. `hosts` counts whole hosts.'),
+    budget: z
+      .strictObject({ per: field.duration(1, BOUNDS.budgetPerSeconds, 'budgetPer'), hours: caps })
+      .describe('The most resource-hours in every window of the length `per`.'),
+    exemptWithin: ahead.describe('Waives this limit for a lease that ends within so long from now.'),
+    releaseIfIdle: field
+      .duration(1, BOUNDS.releaseIfIdleSeconds, 'releaseIfIdle')
+      .describe('Imposed on each lease that it binds.'),
+  })
+  .partial()
+  .refine(
+    (limit) => LIMIT_RULES.some((rule) => limit[rule] !== undefined),
+    `it limits nothing; give one of ${LIMIT_RULES.join(', ')}`,
+  )
+  .transform(
+    ({ where, perUser, concurrent, budget, ...spans }): Limit => ({
+      where,
+      perUser,
+      maxDurationSeconds: spans.maxDuration,
+      maxAheadSeconds: spans.maxAhead,
+      concurrent,
+      budget: budget && { perSeconds: budget.per, hours: budget.hours },
+      exemptWithinSeconds: spans.exemptWithin,
+      releaseIfIdleSeconds: spans.releaseIfIdle,
+    }),
+  );
+
+export const limitsRequest = listOf(limitRequest, 'limits');
+
+export const limitSchema = z
+  .object({
+    where: z.string(),
+    perUser: z.boolean(),
+    maxDuration: field.durationReply,
+    maxAhead: field.durationReply,
+    concurrent: field.amountsReply,
+    budget: z.object({ per: field.durationReply, hours: field.amountsReply }),
+    exemptWithin: field.durationReply,
+    releaseIfIdle: field.durationReply,
+  })
+  .partial()
+  .meta({ id: 'Limit' });
+
+const quantity = z.union([z.number(), field.durationReply]).nullable();
+
+export const limitFindingSchema = z
+  .object({
+    index: z.int().describe("The limit's place among the project's."),
+    rule: z.enum(LIMIT_RULES),
+    class: z.string().optional(),
+    allowed: quantity.describe('A duration, an amount, or resource-hours.'),
+    used: quantity.optional().describe('By other leases.'),
+    asked: quantity,
+    window: z.object({ start: field.instantReply, end: field.instantReply.nullable() }).optional(),
+    passesAt: field.instantReply.nullable().describe('When the same request passes by the clock alone.'),
+  })
+  .meta({ id: 'LimitFinding' });
+
+export type LimitRequest = z.input<typeof limitRequest>;
+export type LimitReply = z.infer<typeof limitSchema>;
+export type LimitFinding = z.infer<typeof limitFindingSchema>;
+
+export function limitReply({ where, perUser, concurrent, budget, ...spans }: Limit): LimitReply {
+  const shown = (seconds: number | undefined): string | undefined =>
+    seconds === undefined ? undefined : isoDuration(seconds);
+  return {
+    where,
+    perUser,
+    maxDuration: shown(spans.maxDurationSeconds),
+    maxAhead: shown(spans.maxAheadSeconds),
+    concurrent: concurrent && plainResources(concurrent),
+    budget: budget && { per: isoDuration(budget.perSeconds), hours: plainResources(budget.hours) },
+    exemptWithin: shown(spans.exemptWithinSeconds),
+    releaseIfIdle: shown(spans.releaseIfIdleSeconds),
+  };
+}
