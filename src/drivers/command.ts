@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { Terminal } from '../cli/terminal.ts';
-import { addKubernetesCommand } from './kubernetes/command.ts';
+import { addKubernetesDriver } from './kubernetes/command.ts';
 import { addSlurmDriver } from './slurm/command.ts';
 
 /** Each adds its subcommand, and loads its back end only when it runs. */
 const DRIVERS: readonly ((driver: Command, terminal: Terminal) => void)[] = [
-  addKubernetesCommand,
+  addKubernetesDriver,
   addSlurmDriver,
 ];
 

@@ -53,6 +53,7 @@ test.for([
   ],
   ['what PowerShell saves', Buffer.from(`\ufeff${dump(list(...NODES)).replaceAll('\n', '\r\n')}`, 'utf16le')],
   ['JSON under a comment', `# the lab\n${JSON.stringify(list(...NODES), null, 2)}`],
+  ['YAML from a web page', dump(list(...NODES)).replaceAll(' ', '\u00a0')],
   ['YAML from a chat', `\`\`\`yaml\n${dump(list(...NODES))}\`\`\`\n`],
 ] as const)('%s reads like the JSON list', ([, file]) => {
   expect(read(file).entries).toEqual(read(JSON.stringify(list(...NODES))).entries);

@@ -89,5 +89,18 @@ export async function startSite() {
   }
 
   const finishDeleting = (path: string) => must('DELETE', path, { gracePeriodSeconds: 0 });
-  return { ...cluster, admin, env, command, driver, log, addNode, runPod, noticeOf, finishDeleting, stop };
+  return {
+    ...cluster,
+    server,
+    admin,
+    env,
+    command,
+    driver,
+    log,
+    addNode,
+    runPod,
+    noticeOf,
+    finishDeleting,
+    stop,
+  };
 }

@@ -1,45 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { readInventory } from '../../src/importers/inventory/read-inventory.ts';
 import { until } from '../support/kubernetes.ts';
 import { run } from '../support/processes.ts';
-import { podOf, podPath, startSite, tolerating } from './kubernetes-site.ts';
-
-let site: Awaited<ReturnType<typeof startSite>>;
-beforeAll(async () => {
-  site = await startSite();
-});
-afterAll(() => site?.stop());
-
-const on = (node: string) => ({ nodeSelector: { node } });
-const get = (path: string) => site.must('GET', path);
-const taintsOf = async (node: string) =>
-  ((await get(`/api/v1/nodes/${node}`)).spec.taints ?? []).map(({ key }) => key);
-const becomes = (kind: 'leases' | 'jobs' | 'providers', id: string, fields: object) =>
-  until(async () => expect(await site.admin[kind].get(id), site.log.join('')).toMatchObject(fields));
-
-function lease(node: string, fields = {}, reservation = {}) {
-  const reservations = [{ where: `name=${node}`, ...reservation }];
-  return site.admin.leases.create({ project: 'red', start: 'now', duration: '1h', reservations, ...fields });
-}
-
-async function startJob(node: string, fields = {}) {
-  const job = await site.admin.jobs.create({
-    project: 'blue',
-    image: 'app',
-    where: `name=${node}`,
-    ...fields,
-  });
-  const pod = await until(async () => {
-    const { items } = await get(`/api/v1/pods?labelSelector=leasehold/job=${job.id}`);
-    expect(items, site.log.join('')).toHaveLength(1);
-    return items[0];
-  });
-  await becomes('jobs', job.id, { status: 'running' });
-  const path = podPath(pod.metadata.namespace, pod.metadata.name);
-  const setState = (phase, state) =>
-    site.must('PATCH', `${path}/status`, { status: { phase, containerStatuses: [{ name: 'job', state }] } });
-  return { id: job.id, pod, path, setState };
-}
+import { podOf, podPath, tolerating } from './kubernetes-site.ts';
+import { becomes, get, lease, on, site, startJob, taintsOf } from './kubernetes-steps.ts';
 
 describe.concurrent('on a running cluster', () => {
   test('nodes are providers, and go down when cordoned, not Ready or deleted', async () => {
@@ -200,7 +164,7 @@ describe.concurrent('on a running cluster', () => {
     });
   });
 
-  test('a job fails with the cause if its image cannot be pulled or its pod is deleted', async () => {
+  test('a job fails with the cause if it has no image to pull, loses its pod, or has no namespace', async () => {
     await site.addNode('n6');
     const unpulled = await startJob('n6', { resources: { cpu: 1 } });
     await unpulled.setState('Pending', { waiting: { reason: 'ImagePullBackOff' } });
@@ -208,9 +172,17 @@ describe.concurrent('on a running cluster', () => {
       status: 'failed',
       reason: expect.stringContaining('ImagePullBackOff'),
     });
+    await site.noticeOf(unpulled.path);
+    await site.finishDeleting(unpulled.path);
     const deleted = await startJob('n6', { resources: { cpu: 1 } });
     await site.finishDeleting(deleted.path);
     await becomes('jobs', deleted.id, { status: 'failed', reason: expect.stringContaining('was deleted') });
+    await site.admin.projects.put('ml@lab');
+    const homeless = await site.admin.jobs.create({ project: 'ml@lab', image: 'app', where: 'name=n6' });
+    await becomes('jobs', homeless.id, {
+      status: 'failed',
+      reason: expect.stringContaining('leasehold/project=ml-lab-'),
+    });
   });
 });
 
@@ -274,4 +246,17 @@ test('its watches outlast the API server', async () => {
   await site.restartApiServer();
   await site.addNode('n9');
   await becomes('providers', 'n7', { status: 'up' });
+});
+
+test('a token with no rights is refused at the start', async () => {
+  const flags = ['--kubeconfig', site.kubeconfig('tenant', 'tenant')];
+  const refused = await run([...site.command, ...flags], { env: site.env });
+  expect(refused).toMatchObject({ code: 7, err: expect.stringMatching(/Cannot watch.*is forbidden/) });
+});
+
+test('restarted while the server is away, it still mends drift', async () => {
+  await Promise.all([site.server.stop('SIGKILL'), site.driver.stop('SIGKILL')]);
+  await site.must('PATCH', '/api/v1/nodes/n7', { spec: { taints: null } });
+  site.driver.start();
+  await until(async () => expect(await taintsOf('n7')).toEqual(['leasehold/project']));
 });

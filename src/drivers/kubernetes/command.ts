@@ -19,7 +19,7 @@ export interface KubernetesFlags extends DriverFlags {
   readonly grace?: number;
 }
 
-export function addKubernetesCommand(driver: Command, terminal: Terminal): void {
+export function addKubernetesDriver(driver: Command, terminal: Terminal): void {
   withFlags(
     driver.command('kubernetes'),
     flag('--kubeconfig <file>', 'the cluster (default: KUBECONFIG, the pod’s account, or ~/.kube/config)'),

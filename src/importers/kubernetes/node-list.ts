@@ -61,7 +61,9 @@ function cellsOf({ name, status, resources, labels }: NodeProvider): Map<string,
 
 /** Reads what `kubectl get nodes` prints as JSON or YAML: a list, one node, or several documents. */
 export function readNodeList(file: string): Table {
-  const items = documentsIn(file).flatMap((each) => listSchema.safeParse(each).data?.items ?? [each]);
+  const items = documentsIn(file.replaceAll('\u00a0', ' ')).flatMap(
+    (each) => listSchema.safeParse(each).data?.items ?? [each],
+  );
   if (items.length === 0) refuse('this Kubernetes list has no nodes; check the context and the selector');
   checkRowCount(items);
   const problems = new Problems();
