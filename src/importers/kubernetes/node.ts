@@ -69,7 +69,9 @@ function labelsOf(labels: Readonly<Record<string, string>>): Record<string, Labe
   const vram = Math.round(Number(labels['nvidia.com/gpu.memory']) / 1024);
   const short = all.filter(([key]) => SHORT_KEYS.has(key)).map(([key, text]) => [SHORT_KEYS.get(key), text]);
   // A role is a label with no value.
-  const own = all.filter(([key]) => !NOISE.test(key)).map(([key, text]) => [key, text || true]);
+  const own = all
+    .filter(([key]) => !NOISE.test(key) && !SHORT_KEYS.has(key))
+    .map(([key, text]) => [key, text || true]);
   return Object.fromEntries([...short, ...(vram > 0 ? [['vram', vram]] : []), ...own].slice(0, MOST_LABELS));
 }
 
