@@ -38,6 +38,14 @@ describe('capacity that is not cleared yet', () => {
     expect([site.lease(booked).status, site.job(waiting).status]).toEqual(['ending', 'running']);
   });
 
+  it('does not hold up a guest that fits beside it in a lease that lends', () => {
+    const site = new DrivenSite();
+    site.obey(site.book(lease(0, HOUR, { lendIdle: true })));
+    const slice = job({ resources: { cpu: 2 } });
+    site.call(deleteJob, admin, site.submit(slice).id);
+    expect(site.wantsOf(site.submit(slice))).toEqual(['present']);
+  });
+
   it('lets the next lease in host by host', () => {
     const site = new DrivenSite(2);
     const both = () => site.book(lease(0, HOUR, { reservations: [{ count: 2 }] }));

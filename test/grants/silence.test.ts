@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { putProvider } from '../../src/scheduler/providers/commands.ts';
+import { patchProvider, putProvider } from '../../src/scheduler/providers/commands.ts';
 import { admin, alice, HOUR, host, job, lease, providersOf } from '../support/site.ts';
 import { DrivenSite } from './support.ts';
 
@@ -31,4 +31,12 @@ it('counts a lease as idle once its grant is reported gone', () => {
   site.report(site.grantsOf(booked)[0]!, 'absent');
   site.runTo(100);
   expect(site.lease(booked).status).toBe('ended');
+});
+
+it('gives a new driver a grant that the old one reported gone', () => {
+  const site = new DrivenSite();
+  const booked = site.book(lease(0, HOUR));
+  site.report(site.grantsOf(booked)[0]!, 'absent');
+  site.call(patchProvider, admin, 'h1', { driver: 'next' });
+  expect(site.state.grants.ofDriver('next')).toMatchObject([{ lease: booked.id, want: 'present' }]);
 });

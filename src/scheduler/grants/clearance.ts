@@ -1,5 +1,5 @@
 import { type Grant, isOccupying, isUncleared } from '../../model/grant.ts';
-import type { Lease } from '../../model/lease.ts';
+import { type Lease, lendsUntil } from '../../model/lease.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
@@ -35,8 +35,12 @@ export function isClearFor(view: View, terms: Terms, own: Grant | undefined): bo
   if (terms.job !== null && isStillLeaving(view, terms.job)) return false;
   if (!unclearedOn(schedule)) return true;
   const parent = terms.job === null ? null : view.state.records.jobs.get(terms.job)?.lease;
+  const makesRoom = ({ lease: id, want }: Grant): boolean => {
+    const lease = terms.job !== null && view.state.records.leases.get(id ?? '');
+    return Boolean(lease && (id === parent || (want !== 'absent' && lendsUntil(lease) !== null)));
+  };
   const others = [...schedule.dueGrants].filter(
-    (grant) => isOccupying(grant) && grant !== own && (!parent || grant.lease !== parent),
+    (grant) => isOccupying(grant) && grant !== own && !makesRoom(grant),
   );
   const { shape } = schedule;
   return shape.fitsBeside(

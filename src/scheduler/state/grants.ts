@@ -38,7 +38,9 @@ export class Grants {
   ofDriver(driver: string, afterSerial = 0, limit = Infinity, provider?: string): Grant[] {
     if (provider !== undefined) {
       const here = [...(this.inventory.find(provider)?.grants ?? [])].sort((a, b) => a.serial - b.serial);
-      return here.filter((grant) => grant.driver === driver && grant.serial > afterSerial).slice(0, limit);
+      return here
+        .filter((grant) => grant.driver === driver && grant.state !== 'absent' && grant.serial > afterSerial)
+        .slice(0, limit);
     }
     return (this.byDriver.get(driver)?.overlapping(afterSerial + 1, Infinity, limit) ?? []).map(
       ({ grant }) => grant,
@@ -50,12 +52,12 @@ export class Grants {
     const siblings = this.byHolder.get(holderOf(grant)) ?? new Set();
     if (isIn) this.byHolder.set(holderOf(grant), siblings.add(grant));
     else if (siblings.delete(grant) && siblings.size === 0) this.byHolder.delete(holderOf(grant));
+    const schedule = this.inventory.get(grant.allocation.provider);
+    schedule.grants[isIn ? 'add' : 'delete'](grant);
     if (grant.state === 'absent') return;
     const list = this.byDriver.get(grant.driver) ?? new IntervalTree<Listed>(() => 0);
     this.byDriver.set(grant.driver, list);
     list[isIn ? 'insert' : 'remove']({ start: grant.serial, end: grant.serial + 1, grant });
-    const schedule = this.inventory.get(grant.allocation.provider);
-    schedule.grants[isIn ? 'add' : 'delete'](grant);
     if (isOccupying(grant) || grant.isBlocked) schedule.dueGrants[isIn ? 'add' : 'delete'](grant);
   }
 }

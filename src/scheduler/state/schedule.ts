@@ -39,7 +39,7 @@ export class Schedule {
   readonly keptBack = new Map<string, KeptBack>();
   /** The leases here that are `starting`, or that will be because they are not ready at their start. */
   readonly awaiting = new Set<string>();
-  /** Those that are yet to be reported absent; and of them, those that are on it or wait to be. */
+  /** Those that are not over; and of them, those that are on it or wait to be. */
   readonly grants = new Set<Grant>();
   readonly dueGrants = new Set<Grant>();
 

@@ -78,7 +78,7 @@ export function readyAtIsKept() {
     for (const { was, is: lease } of revisions(step, 'leases')) {
       if (!was || was.degraded || isAbout(step, lease) || lease.readyAt <= was.readyAt) continue;
       // One that gets a new standby is ready again from that moment.
-      if (was.activeSince !== null && lease.readyAt <= step.after.now) continue;
+      if (lease.reservations.some(({ standby }) => standby) && lease.readyAt <= step.after.now) continue;
       const upsets = allocationsOf(lease).map(({ provider }) => changedAt.get(provider)!);
       const excusedUntil = Math.max(step.upSince, ...upsets) + LONGEST_SAFE_SECONDS;
       must(lease.readyAt <= excusedUntil, 'A lease is later than promised', was, lease);
