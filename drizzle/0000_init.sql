@@ -110,6 +110,7 @@ CREATE TABLE "leases" (
 	"is_confirming" boolean NOT NULL,
 	"failures" jsonb NOT NULL,
 	"lend_idle" boolean NOT NULL,
+	"is_busy" boolean NOT NULL,
 	"lent_until" timestamp with time zone,
 	"release_if_idle_seconds" bigint,
 	"idle_since" timestamp with time zone,

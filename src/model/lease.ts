@@ -46,7 +46,9 @@ export interface Lease extends Holding {
   /** The end for which `lease.expiring` was sent. */
   readonly warnedEnd: number | null;
   readonly lendIdle: boolean;
-  /** Once `lendIdle` is turned off, and while it still has guests: when the last will be gone. */
+  /** Kept only under `lendIdle`: a driver says that it is in use, or has yet to say that it is not. It lends nothing then. */
+  readonly isBusy: boolean;
+  /** Once it has stopped lending, and while it still has guests: when the last will be gone. */
   readonly lentUntil: number | null;
   readonly releaseIfIdleSeconds: number | null;
   /** Kept only under `releaseIfIdleSeconds`. */
@@ -88,7 +90,7 @@ export function endOf(lease: Lease): number {
 /** Until when guests may be on a lease's capacity, or null if they may not. */
 export function lendsUntil(lease: Lease): number | null {
   if (lease.status !== 'active') return null;
-  return lease.lendIdle ? Infinity : lease.lentUntil;
+  return lease.lendIdle && !lease.isBusy ? Infinity : lease.lentUntil;
 }
 
 /** How long before its release an idle lease is warned: `warnBefore`, or half its idle time if that is less. */

@@ -118,6 +118,19 @@ describe('a lease on providers with a driver', () => {
     expect(site.history(booked).at(-1)).toEqual(['lease.ending', 110]);
   });
 
+  it('lends only while its driver says that it is not busy', () => {
+    const site = new DrivenSite();
+    const booked = active(site, lease(0, HOUR, { lendIdle: true }));
+    const guest = site.submit(job({ noticeSeconds: 10 }));
+    const statuses = [undefined, true, false, true].map((busy) => {
+      site.obey(booked, { busy });
+      return site.job(guest).status;
+    });
+    expect(statuses).toEqual(['queued', 'queued', 'running', 'reclaiming']);
+    site.runTo(10);
+    expect([site.job(guest).status, site.lease(booked).status]).toEqual(['shelved', 'active']);
+  });
+
   it('gets grants when its provider gains a driver, and ends when it loses it', () => {
     const site = new DrivenSite(1, { driver: null });
     const booked = site.book(lease(0, 10));

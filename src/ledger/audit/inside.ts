@@ -1,7 +1,7 @@
 import { UNIT } from '../../model/amounts.ts';
 import type { Check } from './check.ts';
 
-const LENDING = `select id from leases where status = 'active' and (lend_idle or lent_until is not null)`;
+const LENDING = `select id from leases where status = 'active' and ((lend_idle and not is_busy) or lent_until is not null)`;
 
 /** Of the rows of `allocations`, keeps either a lease or the jobs inside it: the jobs if it lends the rest. */
 export const COUNTED_ONCE = `id not in (

@@ -68,6 +68,7 @@ export const leases = pgTable(
     isConfirming: boolean().notNull(),
     failures: jsonb().$type<Lease['failures']>().notNull(),
     lendIdle: boolean().notNull(),
+    isBusy: boolean().notNull(),
     lentUntil: instant(),
     releaseIfIdleSeconds: whole(),
     idleSince: instant(),

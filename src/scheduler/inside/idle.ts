@@ -2,6 +2,7 @@ import { type Lease, lendsUntil } from '../../model/lease.ts';
 import type { Fields } from '../../model/patch.ts';
 import { mayBeBusy } from '../grants/clearance.ts';
 import type { Draft, View } from '../state/draft.ts';
+import { lastGuestLeavesAt } from './guests.ts';
 
 /** Whether none of a lease is in use. A job that waits only for guests to leave counts as use. */
 function isIdle(view: View, lease: Lease): boolean {
@@ -23,6 +24,16 @@ export function trackIdleness(draft: Draft, lease: Lease): void {
   );
 }
 
+/** Stops a lease lending while a driver says that it is in use, and lets it lend again once none does. */
+export function trackBusyness(draft: Draft, lease: Lease): Lease {
+  const isBusy = lease.lendIdle && mayBeBusy(draft, lease);
+  if (isBusy === lease.isBusy) return lease;
+  if (!isBusy)
+    return draft.revise('leases', { ...lease, isBusy, lentUntil: lease.lendIdle ? null : lease.lentUntil });
+  const lentUntil = lendsUntil(lease) && lastGuestLeavesAt(draft, { ...lease, isBusy, lentUntil: draft.now });
+  return draft.revise('leases', { ...lease, isBusy, lentUntil }, lentUntil === null ? null : 'lease.updated');
+}
+
 /** A lease that stops lending gets a `lentUntil`, which is worked out when it is stored. A new limit earns a new warning. */
 export function withIdleTerms(
   lease: Lease,
@@ -33,7 +44,7 @@ export function withIdleTerms(
   return {
     ...lease,
     lendIdle,
-    lentUntil: lendIdle || lendsUntil(lease) === null ? null : (lease.lentUntil ?? now),
+    lentUntil: (lendIdle && !lease.isBusy) || lendsUntil(lease) === null ? null : (lease.lentUntil ?? now),
     releaseIfIdleSeconds,
     idleWarnedAt: releaseIfIdleSeconds === lease.releaseIfIdleSeconds ? lease.idleWarnedAt : null,
   };

@@ -7,13 +7,14 @@ import { leaseEndsAt } from '../state/agenda.ts';
 import type { Draft, View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { lastGuestLeavesAt } from './guests.ts';
-import { trackIdleness } from './idle.ts';
+import { trackBusyness, trackIdleness } from './idle.ts';
 import { Occupancy } from './occupancy.ts';
 import { passOverInsiders } from './queue.ts';
 import { followEnd } from './runs.ts';
 
 function needsReview({ state }: View, lease: Lease): boolean {
-  const watchesIdleness = lease.releaseIfIdleSeconds !== null || lease.idleSince !== null;
+  const watchesIdleness =
+    lease.releaseIfIdleSeconds !== null || lease.idleSince !== null || lease.lendIdle || lease.isBusy;
   return watchesIdleness || lease.lentUntil !== null || state.insiders.has(lease.id);
 }
 
@@ -71,7 +72,7 @@ export function reviewInsides(draft: Draft, leaseIds: readonly string[]): void {
     if (stored.activeSince === null) continue;
     const occupancy = keepWhatFits(draft, stored);
     if (leaseEndsAt(stored) <= draft.now) continue;
-    const lease = seeGuestsOut(draft, stored);
+    const lease = seeGuestsOut(draft, trackBusyness(draft, stored));
     passOverInsiders(draft, lease, occupancy);
     trackIdleness(draft, lease);
   }

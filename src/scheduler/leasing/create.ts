@@ -84,6 +84,7 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     isConfirming: false,
     failures: NO_FAILURES,
     lendIdle: input.lendIdle ?? false,
+    isBusy: false,
     lentUntil: null,
     releaseIfIdleSeconds: input.releaseIfIdleSeconds ?? null,
     idleSince: null,

@@ -95,9 +95,9 @@ export function insidersOf(world: World, { id }: Lease) {
 }
 
 /** Until when a lease has guests. */
-export function lentUntil({ status, lendIdle, lentUntil }: Lease) {
+export function lentUntil({ status, lendIdle, isBusy, lentUntil }: Lease) {
   if (status !== 'active') return -Infinity;
-  return lendIdle ? Infinity : (lentUntil ?? -Infinity);
+  return lendIdle && !isBusy ? Infinity : (lentUntil ?? -Infinity);
 }
 
 /** What jobs that borrow must fit beside: the bookings, but of a lease that lends only what its own jobs have. */
