@@ -211,7 +211,8 @@ CREATE TABLE "users" (
 	"email" text,
 	"login" text,
 	"ssh_keys" jsonb NOT NULL,
-	"disabled" boolean NOT NULL
+	"disabled" boolean NOT NULL,
+	"identity" jsonb
 );
 --> statement-breakpoint
 CREATE TABLE "cleanings" (

@@ -10,6 +10,7 @@ import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
 import type { Services } from './services.ts';
+import { authorizationOf } from './sign-in/session.ts';
 
 function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void {
   let document: ReturnType<typeof openApiDocument> | undefined;
@@ -43,7 +44,7 @@ export function createApp(services: Services): Hono {
   const app = new Hono();
   const authenticate = authenticator(services.ledger, services.adminToken);
   const credentialOf = async (c: Context): Promise<Credential> => {
-    const credential = await authenticate(c.req.header('authorization'));
+    const credential = await authenticate(authorizationOf(c, services));
     c.set('actor', credential.hint.actor);
     return credential;
   };

@@ -3,7 +3,7 @@ import type { Caller } from '../model/people.ts';
 import { Refusal } from '../model/refusal.ts';
 import { identify, SITE_ADMIN } from '../scheduler/access.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import { hashSecret } from './secrets.ts';
+import { hashSecret, isOwnSecret } from './secrets.ts';
 
 const BEARER = /^Bearer +(\S.*)$/i;
 
@@ -18,11 +18,19 @@ export interface Credential {
 
 export type Authenticate = (authorization: string | undefined) => Promise<Credential>;
 
+/** Checks a kind of token that Leasehold did not make. Undefined if the secret is not of its kind. */
+export type Recogniser = (secret: string) => Promise<Credential> | undefined;
+
 /**
  * Turns strangers away before their request is read. A token that memory knows costs no round trip: the
- * read or write that follows asks `callerIn` again. One that it does not know may be new from another process.
+ * read or write that follows asks `callerIn` again. One that it does not know may be an outside issuer's, or
+ * new from another process.
  */
-export function authenticator(ledger: Ledger, adminToken: string | undefined): Authenticate {
+export function authenticator(
+  ledger: Ledger,
+  adminToken: string | undefined,
+  recognisers: readonly Recogniser[] = [],
+): Authenticate {
   // Hashes are compared, so the time that it takes tells nothing about the secret.
   const adminHash = adminToken ? hashSecret(adminToken.trim()) : undefined;
   return async (authorization) => {
@@ -36,6 +44,10 @@ export function authenticator(ledger: Ledger, adminToken: string | undefined): A
     try {
       return { tokenHash, callerIn, hint: callerIn(ledger.peek()) };
     } catch {
+      for (const recognise of isOwnSecret(secret) ? [] : recognisers) {
+        const credential = recognise(secret);
+        if (credential) return credential;
+      }
       return { tokenHash, callerIn, hint: await ledger.read(callerIn) };
     }
   };

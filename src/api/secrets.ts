@@ -6,6 +6,10 @@ export function newSecret(): string {
   return `lh_${bytesToHex(randomBytes(32))}`;
 }
 
+export function isOwnSecret(secret: string): boolean {
+  return secret.startsWith('lh_');
+}
+
 /** 256 random bits, as Standard Webhooks writes them. */
 export function newSigningSecret(): string {
   return `whsec_${btoa(String.fromCharCode(...randomBytes(32)))}`;

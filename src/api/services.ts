@@ -9,6 +9,10 @@ export interface Services {
   readonly webhookGuard: Guard;
   /** An administrator's token that is not stored. */
   readonly adminToken?: string | undefined;
+  /** Where browsers reach the site, with no slash at the end. */
+  readonly publicUrl?: string | undefined;
+  /** How long a sign-in lasts. */
+  readonly sessionSeconds?: number | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

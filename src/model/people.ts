@@ -19,6 +19,23 @@ export interface Project {
   readonly turns: Turns | null;
 }
 
+/** What someone may do: a role in each of their projects, or everything. */
+export interface Roles {
+  readonly projects: Readonly<Record<string, Role>>;
+  readonly admin: boolean;
+}
+
+/** Who a user is to an outside issuer, and the roles that it last gave them. */
+export interface Identity extends Roles {
+  readonly issuer: string;
+  readonly subject: string;
+  /** When the issuer said so. */
+  readonly issuedAt: number;
+  /** From then on the user's Leasehold tokens rest, until the issuer speaks for them again. Null until it first has. */
+  readonly trustedUntil: number | null;
+}
+
+/** `projects` and `admin` are what an administrator granted; `rolesOf` adds the identity's. */
 export interface User {
   readonly name: string;
   readonly version: number;
@@ -28,6 +45,7 @@ export interface User {
   readonly login: string | null;
   readonly sshKeys: readonly string[];
   readonly disabled: boolean;
+  readonly identity: Identity | null;
 }
 
 /** A person's token has `user`; a program's has `project` and `role`; a driver's has `driver` and `role`; an administrator's only `role`. */
@@ -65,4 +83,20 @@ export const SYSTEM_ACTOR = 'system:scheduler';
 export function roleIn(caller: Caller, project: string): Role | undefined {
   if (caller.admin) return 'lead';
   return Object.hasOwn(caller.projects, project) ? caller.projects[project] : undefined;
+}
+
+export function identityKey({ issuer, subject }: Pick<Identity, 'issuer' | 'subject'>): string {
+  return JSON.stringify([issuer, subject]);
+}
+
+/** The highest role that any of them gives in each project. */
+export function joinRoles(all: readonly Roles[]): Roles {
+  const rising = all
+    .flatMap(({ projects }) => Object.entries(projects))
+    .sort(([, a], [, b]) => ROLES.indexOf(a) - ROLES.indexOf(b));
+  return { projects: Object.fromEntries(rising), admin: all.some(({ admin }) => admin) };
+}
+
+export function rolesOf(user: User): Roles {
+  return user.identity ? joinRoles([user, user.identity]) : user;
 }

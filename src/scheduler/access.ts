@@ -1,6 +1,15 @@
 import { BOUNDS } from '../model/bounds.ts';
 import type { Holding } from '../model/holding.ts';
-import { ADMIN_PROJECT, type Caller, type Project, roleIn, type Token } from '../model/people.ts';
+import {
+  ADMIN_PROJECT,
+  type Caller,
+  type Project,
+  type Roles,
+  roleIn,
+  rolesOf,
+  type Token,
+  type User,
+} from '../model/people.ts';
 import type { Provider } from '../model/provider.ts';
 import { invalid, Refusal } from '../model/refusal.ts';
 import type { Labels } from '../model/selectors.ts';
@@ -16,12 +25,23 @@ function unauthenticated(cause: string): Refusal {
   );
 }
 
-function callerOf({ state }: View, token: Token): Caller {
+export function requireEnabled(user: User | undefined): User {
+  if (user && !user.disabled) return user;
+  throw new Refusal('unauthenticated', 'This user is disabled; ask an administrator');
+}
+
+export function personCaller({ name }: User, { admin, projects }: Roles): Caller {
+  return { actor: name, user: name, admin, projects };
+}
+
+function callerOf({ state, now }: View, token: Token): Caller {
   if (token.user !== null) {
-    const user = state.records.users.get(token.user);
-    if (!user || user.disabled)
-      throw new Refusal('unauthenticated', 'This user is disabled; ask an administrator');
-    return { actor: user.name, user: user.name, admin: user.admin, projects: user.projects };
+    const user = requireEnabled(state.records.users.get(token.user));
+    if ((user.identity?.trustedUntil ?? Infinity) > now) return personCaller(user, rolesOf(user));
+    throw new Refusal(
+      'unauthenticated',
+      'Your last sign-in is too long ago; run "leasehold login", and your tokens work again',
+    );
   }
   const { project, role, driver } = token;
   if (driver !== null) return { actor: `driver:${driver}`, user: null, admin: false, projects: {}, driver };

@@ -5,6 +5,8 @@ import {
   type Caller,
   type Project,
   type Role,
+  type Roles,
+  rolesOf,
   type Token,
   type User,
 } from '../model/people.ts';
@@ -16,7 +18,7 @@ import type { Stored } from './providers/commands.ts';
 import type { Draft } from './state/draft.ts';
 import { mayKeep, removeSubscriptions } from './subscriptions.ts';
 
-type UserFields = Omit<User, 'name' | 'version'>;
+type UserFields = Omit<User, 'name' | 'version' | 'identity'>;
 
 export type UserInput = Fields<UserFields>;
 export type UserPatch = Fields<Omit<UserFields, 'projects'> & { projects: MapPatch<Role> }>;
@@ -34,7 +36,7 @@ export interface TokenInput
   readonly expires?: Moment | { readonly afterSeconds: number } | undefined;
 }
 
-const NEW_USER: UserFields = {
+export const NEW_USER: UserFields = {
   projects: {},
   admin: false,
   email: null,
@@ -74,6 +76,10 @@ export function patchProject(draft: Draft, caller: Caller, name: string, { limit
   return limits === undefined ? stored : putProject(draft, caller, name, { limits }).record;
 }
 
+function without<T extends Roles>(roles: T, project: string): T {
+  return { ...roles, projects: mergeMap(roles.projects, { [project]: null }) };
+}
+
 /** Removes a project that holds nothing, with its tokens, subscriptions and memberships. Its finished records stay. */
 export function deleteProject(draft: Draft, caller: Caller, name: string): Project {
   requireAdmin(caller, 'manage projects');
@@ -94,8 +100,11 @@ export function deleteProject(draft: Draft, caller: Caller, name: string): Proje
   revokeTokens(draft, (token) => token.project === name);
   removeSubscriptions(draft, (subscription) => subscription.project === name);
   for (const user of [...draft.state.records.users.values()]) {
-    if (!Object.hasOwn(user.projects, name)) continue;
-    draft.revise('users', { ...user, projects: mergeMap(user.projects, { [name]: null }) });
+    if (!Object.hasOwn(rolesOf(user).projects, name)) continue;
+    draft.revise('users', {
+      ...without(user, name),
+      identity: user.identity && without(user.identity, name),
+    });
   }
   draft.remove('projects', project);
   return project;
@@ -109,7 +118,7 @@ function releaseHoldings(draft: Draft, name: string): void {
   for (const lease of [...leases.values()].filter(({ user }) => user === name)) releaseLease(draft, lease);
 }
 
-function storeUser(draft: Draft, stored: User | undefined, user: User): User {
+export function storeUser(draft: Draft, stored: User | undefined, user: User): User {
   for (const project in user.projects) requireProject(draft, `projects.${project}`, project);
   if (!stored) return draft.put('users', user);
   if (isSame(user, stored)) return stored;
@@ -121,7 +130,10 @@ function storeUser(draft: Draft, stored: User | undefined, user: User): User {
 export function putUser(draft: Draft, caller: Caller, name: string, input: UserInput): Stored<User> {
   requireAdmin(caller, 'manage users');
   const stored = draft.state.records.users.get(name);
-  const user = withFields<User>({ ...NEW_USER, name, version: stored?.version ?? 1 }, input);
+  const user = withFields<User>(
+    { ...NEW_USER, name, version: stored?.version ?? 1, identity: stored?.identity ?? null },
+    input,
+  );
   return { record: storeUser(draft, stored, user), created: !stored };
 }
 

@@ -1,5 +1,5 @@
 import { BOUNDS } from '../model/bounds.ts';
-import { ADMIN_PROJECT, type Caller, type User } from '../model/people.ts';
+import { ADMIN_PROJECT, type Caller, rolesOf, type User } from '../model/people.ts';
 import { invalid } from '../model/refusal.ts';
 import type { Subscription } from '../model/subscription.ts';
 import { changeable, projectToActIn } from './access.ts';
@@ -47,5 +47,6 @@ export function removeSubscriptions(draft: Draft, isRemoved: (subscription: Subs
 
 /** Whether a user may still see all that a subscription gets. */
 export function mayKeep(user: User, { project, allProjects }: Subscription): boolean {
-  return !user.disabled && (user.admin || (!allProjects && Object.hasOwn(user.projects, project)));
+  const { admin, projects } = rolesOf(user);
+  return !user.disabled && (admin || (!allProjects && Object.hasOwn(projects, project)));
 }

@@ -19,6 +19,7 @@ export const users = pgTable('users', {
   login: text(),
   sshKeys: jsonb().$type<User['sshKeys']>().notNull(),
   disabled: boolean().notNull(),
+  identity: jsonb().$type<User['identity']>(),
 });
 
 export const tokens = pgTable('tokens', {

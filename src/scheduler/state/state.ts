@@ -2,7 +2,7 @@ import { byProvider } from '../../model/allocation.ts';
 import { isLive, KINDS, type Kind, keyOf, type Records, type Write } from '../../model/change.ts';
 import { isWaiting, type Job } from '../../model/job.ts';
 import { allocationsOf, type Lease, lacksStandby } from '../../model/lease.ts';
-import type { Token } from '../../model/people.ts';
+import { identityKey, type Token, type User } from '../../model/people.ts';
 import { Agenda } from './agenda.ts';
 import { Allowances } from './allowances.ts';
 import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';
@@ -41,6 +41,7 @@ export class State {
   readonly grants = new Grants(this.inventory);
   readonly allowances = new Allowances(this.records);
   readonly agenda = new Agenda();
+  readonly usersByIdentity = new Map<string, User>();
   readonly tokensByHash = new Map<string, Token>();
   /** The leases that are degraded, or that lack a standby. */
   readonly ailing = new Set<string>();
@@ -101,8 +102,15 @@ export class State {
     else if (write.kind === 'cleanings') this.indexBooking(cleaningBooking(write.record), isIn);
     else if (write.kind === 'maintenance')
       for (const booking of maintenanceBookings(write.record)) this.indexBooking(booking, isIn);
+    else if (write.kind === 'users') this.indexUser(write.record, isIn);
     else if (write.kind === 'tokens' && isIn) this.tokensByHash.set(write.record.hash, write.record);
     else if (write.kind === 'tokens') this.tokensByHash.delete(write.record.hash);
+  }
+
+  private indexUser(user: User, isIn: boolean): void {
+    if (!user.identity) return;
+    if (isIn) this.usersByIdentity.set(identityKey(user.identity), user);
+    else this.usersByIdentity.delete(identityKey(user.identity));
   }
 
   private indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
