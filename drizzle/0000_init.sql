@@ -183,6 +183,22 @@ CREATE TABLE "idempotency_keys" (
 	"created_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "invites" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"hash" text NOT NULL,
+	"user_name" text COLLATE "C" NOT NULL,
+	"is_for_new_user" boolean NOT NULL,
+	"projects" jsonb NOT NULL,
+	"admin" boolean NOT NULL,
+	"login" text,
+	"invited_by" text NOT NULL,
+	"inviter_user" text COLLATE "C",
+	"inviter_token" text COLLATE "C",
+	"created_at" timestamp with time zone NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "projects" (
 	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"version" bigint NOT NULL,

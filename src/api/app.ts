@@ -1,11 +1,14 @@
 import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
+import { INVITE_PAGE } from '../model/invite.ts';
 import { Refusal } from '../model/refusal.ts';
 import { authenticator, type Credential } from './auth.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
 import { problemResponse } from './http/problem.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
 import { sentPath } from './http/url.ts';
+import { inviteeCredential } from './invites/credential.ts';
+import { invitePage } from './invites/page.ts';
 import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
@@ -19,6 +22,7 @@ function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void
   app.get('/', (c) => c.redirect('docs'));
   app.get('/docs', (c) => c.html(referencePage(described())));
   app.get('/openapi.json', (c) => c.json(described()));
+  app.get(INVITE_PAGE, invitePage);
   app.get('/healthz', (c) => c.json({ status: 'ok', version }));
   app.get('/readyz', async (c) => {
     if (shutdown?.aborted)
@@ -53,7 +57,9 @@ export function createApp(services: Services): Hono {
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);
     app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {
-      const credential = await credentialOf(c);
+      const credential = route.isForInvitees
+        ? await inviteeCredential(services.ledger, c.req.header('authorization'))
+        : await credentialOf(c);
       // What a token is for never changes, so the hint can decide this.
       if (credential.hint.driver !== undefined && !route.isForDrivers) {
         throw new Refusal(

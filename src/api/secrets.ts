@@ -10,6 +10,11 @@ export function isOwnSecret(secret: string): boolean {
   return secret.startsWith('lh_');
 }
 
+/** As a token's, with a prefix of its own. */
+export function newInviteSecret(): string {
+  return `lhi_${bytesToHex(randomBytes(32))}`;
+}
+
 /** 256 random bits, as Standard Webhooks writes them. */
 export function newSigningSecret(): string {
   return `whsec_${btoa(String.fromCharCode(...randomBytes(32)))}`;

@@ -1,5 +1,6 @@
 import {
   collect,
+  type Invite,
   type Job,
   type JobQuery,
   type Lease,
@@ -117,6 +118,18 @@ export async function findToken({ client, clock }: Session, key: string): Promis
     byIdPrefix: async (prefix) => tokens.filter(({ id }) => id.startsWith(prefix)),
     traits: ({ user, project, createdAt }) => [user ?? project ?? 'admin', clock.withZone(createdAt)],
   });
+}
+
+/** An invite goes by the name of its user. */
+export async function findInvite({ client, clock }: Session, key: string): Promise<Invite> {
+  const invites = (await collect(client.invites.all())).map((invite) => ({ ...invite, name: invite.user }));
+  const { name: _, ...invite } = await find(key, {
+    noun: 'invite',
+    byName: [async () => invites.filter(({ name }) => name === key)],
+    byIdPrefix: async (prefix) => invites.filter(({ id }) => id.startsWith(prefix)),
+    traits: ({ invitedBy, createdAt }) => [invitedBy, clock.withZone(createdAt)],
+  });
+  return invite;
 }
 
 export async function findSubscription({ client }: Session, key: string): Promise<Subscription> {

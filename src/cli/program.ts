@@ -6,6 +6,7 @@ import { addCalendarCommand } from './commands/calendar.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addForecastCommand } from './commands/forecast.ts';
 import { addGrantsCommand } from './commands/grants.ts';
+import { addInvitesCommand } from './commands/invites.ts';
 import { addJobsCommand } from './commands/jobs.ts';
 import { addLeasesCommand } from './commands/leases.ts';
 import { addLoginCommands } from './commands/login.ts';
@@ -44,6 +45,7 @@ const COMMANDS_BY_HEADING = {
     addProjectsCommand,
     addUsersCommand,
     addTokensCommand,
+    addInvitesCommand,
   ],
   'Reach a server:': [addLoginCommands],
 };

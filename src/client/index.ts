@@ -71,6 +71,13 @@ export interface Client {
   readonly tokens: Collection<wire.Token, wire.TokenQuery> & {
     create: Create<wire.TokenRequest, wire.NewToken>;
   };
+  readonly invites: Collection<wire.Invite, wire.PageQuery> & {
+    create: Create<wire.InviteRequest, wire.NewInvite>;
+    /** For a client whose `token` is an invite's secret: what it offers. */
+    own(options?: CallOptions): Promise<wire.Invite>;
+    /** For such a client: uses the invite up, and gives its user a token. */
+    accept(options?: CallOptions): Promise<wire.NewToken>;
+  };
   readonly subscriptions: Listing<wire.Subscription, wire.SubscriptionQuery> &
     Pick<Collection<wire.Subscription, never>, 'get'> &
     Pick<Collection<wire.SubscriptionSummary, never>, 'delete'> & {
@@ -112,6 +119,7 @@ export function createClient(settings: ClientOptions): Client {
   const projects = new Endpoint<wire.Project>(transport, '/projects');
   const users = new Endpoint<wire.User>(transport, '/users');
   const tokens = new Endpoint<wire.Token>(transport, '/tokens');
+  const invites = new Endpoint<wire.Invite>(transport, '/invites');
   const subscriptions = new Endpoint<wire.Subscription>(transport, '/subscriptions');
   return {
     leases: {
@@ -147,6 +155,12 @@ export function createClient(settings: ClientOptions): Client {
     projects: { ...projects.collection(), put: projects.put(), update: projects.update() },
     users: { ...users.collection(), put: users.put(), update: users.update() },
     tokens: { ...tokens.collection(), create: tokens.create() },
+    invites: {
+      ...invites.collection(),
+      create: invites.create(),
+      own: (options) => transport.json('GET', '/invite', options),
+      accept: (options) => transport.json('POST', '/invite/accept', options),
+    },
     subscriptions: { ...subscriptions.collection(), create: subscriptions.create() },
     calendar: {
       get: (query, options) => transport.json('GET', '/calendar', { ...options, query }),

@@ -25,6 +25,11 @@ export type {
 export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
 export type { GrantQuery, GrantReply as Grant, ReportRequest as GrantReport } from '../model/wire/grants.ts';
 export type {
+  InviteReply as Invite,
+  InviteRequest,
+  NewInviteReply as NewInvite,
+} from '../model/wire/invites.ts';
+export type {
   AppendedLogReply as AppendedLog,
   AppendLogRequest,
   LogPageReply as LogPage,

@@ -21,6 +21,8 @@ export const BOUNDS = {
   /** Of one project. */
   limits: 64,
   projectsPerUser: 1000,
+  /** That are still open. */
+  invitesPerCaller: 1000,
   /** Over all the reservations of a lease, or of one job. */
   copies: 10_000,
   reservations: 100,
@@ -50,6 +52,7 @@ export const BOUNDS = {
   cleaningTimeSeconds: 7 * DAY,
   reclaimMarginSeconds: DAY,
   confirmWithinSeconds: DAY,
+  inviteExpirySeconds: 30 * DAY,
   budgetPerSeconds: 5 * 366 * DAY,
   /** A finished job's output is deleted once it is this old. */
   logAgeSeconds: 30 * DAY,

@@ -1,5 +1,6 @@
 import type { Cleaning } from './allocation.ts';
 import type { Grant } from './grant.ts';
+import type { Invite } from './invite.ts';
 import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
 import { isUnfinishedLease, LEASE_STATUSES, type Lease } from './lease.ts';
 import type { Maintenance } from './maintenance.ts';
@@ -14,6 +15,7 @@ export interface Records {
   projects: Project;
   users: User;
   tokens: Token;
+  invites: Invite;
   providers: Provider;
   series: Series;
   leases: Lease;
@@ -32,6 +34,7 @@ export const KINDS: readonly Kind[] = [
   'projects',
   'users',
   'tokens',
+  'invites',
   'providers',
   'series',
   'leases',

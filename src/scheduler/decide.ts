@@ -38,7 +38,7 @@ function reconcile(draft: Draft, { kind, id }: Due): void {
   if (job) advanceJob(draft, job);
   if (job && job.lease !== null && job.earmark) reviewInsides(draft, [job.lease]);
   if (lease && lease.lentUntil !== null) reviewInsides(draft, [id]);
-  if (kind !== 'cleanings' && kind !== 'maintenance') return;
+  if (kind !== 'cleanings' && kind !== 'maintenance' && kind !== 'invites') return;
   const over = draft.state.records[kind].get(id);
   if (over) draft.remove(kind, over);
 }

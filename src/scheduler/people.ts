@@ -15,13 +15,15 @@ import { findProject, notFound, requireAdmin, requireProject, requireVersion } f
 import { releaseLease } from './leasing/lifecycle.ts';
 import { endJob } from './lending/runs.ts';
 import type { Stored } from './providers/commands.ts';
-import type { Draft } from './state/draft.ts';
+import type { Draft, View } from './state/draft.ts';
 import { mayKeep, removeSubscriptions } from './subscriptions.ts';
 
 type UserFields = Omit<User, 'name' | 'version' | 'identity'>;
 
 export type UserInput = Fields<UserFields>;
 export type UserPatch = Fields<Omit<UserFields, 'projects'> & { projects: MapPatch<Role> }>;
+
+export type Expiry = Moment | { readonly afterSeconds: number };
 
 /** With neither `user` nor `role`, a person asks for a token of their own. */
 export interface TokenInput
@@ -33,7 +35,7 @@ export interface TokenInput
     driver: string;
   }> {
   readonly hash: string;
-  readonly expires?: Moment | { readonly afterSeconds: number } | undefined;
+  readonly expires?: Expiry | undefined;
 }
 
 export const NEW_USER: UserFields = {
@@ -196,19 +198,18 @@ function checkSubject(
   } else requireProject(draft, 'project', project);
 }
 
+export function resolveExpiry({ now }: View, expires: Expiry): number {
+  const expiresAt = typeof expires === 'object' ? now + expires.afterSeconds : resolveMoment(expires, now);
+  if (expiresAt <= now) throw invalid('expires', 'it is not in the future; choose a later time');
+  return expiresAt;
+}
+
 export function createToken(draft: Draft, caller: Caller, input: TokenInput): Token {
   const { project = null, role = null, driver = null, name = null, hash, expires } = input;
   const user = input.user ?? (role === null && project === null ? caller.user : null);
   if (user === null || user !== caller.user) requireAdmin(caller, 'make a token for anyone but yourself');
   checkSubject(draft, { user, project, role, driver });
-  const expiresAt =
-    expires === undefined
-      ? null
-      : typeof expires === 'object'
-        ? draft.now + expires.afterSeconds
-        : resolveMoment(expires, draft.now);
-  if (expiresAt !== null && expiresAt <= draft.now)
-    throw invalid('expires', 'it is not in the future; choose a later time');
+  const expiresAt = expires === undefined ? null : resolveExpiry(draft, expires);
   return draft.put('tokens', {
     id: draft.newId(),
     version: 1,

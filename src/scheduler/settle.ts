@@ -5,6 +5,7 @@ import { allocationsOf, endOf } from '../model/lease.ts';
 import { admitBlocked, holdersBehind, isClearing, syncGrants } from './grants/sync.ts';
 import { healLeases } from './healing/heal.ts';
 import { leasesBehind, reviewInsides } from './inside/review.ts';
+import { dropVoidInvites } from './invites.ts';
 import { startAwaiting } from './leasing/lifecycle.ts';
 import { withOwnersFirst } from './lending/claims/pass.ts';
 import { passOverQueue } from './lending/queue/pass.ts';
@@ -65,12 +66,15 @@ class Changed {
   readonly cleared = new Set<Schedule>();
   /** A lease of each of these series has changed. */
   readonly series = new Set<string>();
+  /** A project, user or token, which an invite may rest on. */
+  hasPeople = false;
 
   note(draft: Draft, { change, undo }: Step): void {
     const schedulesOf = (write: Write): Schedule[] =>
       providersOf(write).flatMap((name) => draft.state.inventory.find(name) ?? []);
     const before = undo.removed ? [] : schedulesOf(undo);
     const after = schedulesOf(change);
+    this.hasPeople ||= change.kind === 'projects' || change.kind === 'users' || change.kind === 'tokens';
     const job = recordOf(change, 'jobs');
     if (job?.lease === null && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run))
       this.queued.add(job);
@@ -147,6 +151,9 @@ export function settle(draft: Draft): void {
         );
       } else if (changed.series.size > 0) {
         endEmptySeries(draft, take(changed.series));
+      } else if (changed.hasPeople) {
+        changed.hasPeople = false;
+        dropVoidInvites(draft);
       } else return;
     }
     throw new Error('The consequences of a command did not settle');

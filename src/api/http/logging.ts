@@ -11,6 +11,9 @@ declare module 'hono' {
   }
 }
 
+/** A mail program may encode the # of an invite's link, which moves its secret into the path. */
+const SECRET = /(lhi?_)[0-9a-f]{16,}/g;
+
 function levelOf({ req, res }: Context): keyof Logger {
   if (res.status >= 500) return 'warn';
   return res.status < 400 && (req.method === 'GET' || req.method === 'HEAD') ? 'debug' : 'info';
@@ -24,7 +27,7 @@ export function logRequests(logger: Logger): MiddlewareHandler {
     logger[levelOf(c)]('request', {
       requestId: c.get('requestId'),
       method: c.req.method,
-      path: sentPath(c.req.url),
+      path: sentPath(c.req.url).replace(SECRET, '$1…'),
       status: c.res.status,
       code: c.error instanceof Refusal ? c.error.code : undefined,
       actor: c.get('actor'),

@@ -28,6 +28,8 @@ export interface Description<Reply = unknown> {
   readonly streams?: boolean;
   /** A driver's token may call it. */
   readonly isForDrivers?: boolean;
+  /** It takes an invite's secret, and no token. */
+  readonly isForInvitees?: boolean;
 }
 
 export interface Route extends Description {
@@ -65,6 +67,7 @@ export interface Reading<Query> extends Pick<Services, 'ledger'> {
   /** Good only until the first `await`. */
   readonly view: View;
   readonly caller: Caller;
+  readonly tokenHash: string;
   readonly parent: string;
   readonly key: string;
   readonly query: Query;
@@ -79,11 +82,19 @@ interface ReadSpec<Query, Reply> extends Description<Reply> {
 export function read<Query, Reply extends object>(spec: ReadSpec<Query, Reply>): Route {
   return {
     ...spec,
-    async handle(c, { callerIn }, { ledger }) {
+    async handle(c, { callerIn, tokenHash }, { ledger }) {
       const query = readUrl<unknown>(c.req.url, spec.query ?? NOTHING) as Query;
       // Wrapped, so that the ledger does not wait for a query that `look` sends it.
       const { reply } = await ledger.read((view) => ({
-        reply: spec.look({ view, caller: callerIn(view), parent: parentIn(c), key: keyIn(c), query, ledger }),
+        reply: spec.look({
+          view,
+          caller: callerIn(view),
+          tokenHash,
+          parent: parentIn(c),
+          key: keyIn(c),
+          query,
+          ledger,
+        }),
       }));
       return replyWith(c, await reply);
     },

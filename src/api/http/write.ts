@@ -19,6 +19,7 @@ import { readUrl } from './url.ts';
 interface Writing<Body, Found = never> {
   readonly draft: Draft;
   readonly caller: Caller;
+  readonly tokenHash: string;
   readonly parent: string;
   readonly key: string;
   readonly body: Body;
@@ -127,7 +128,16 @@ async function commit<Body, Result, Reply, Found = never>(
       draft.actor = caller.actor;
       const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
       const result = ifMatching(ifMatch, before, (ifVersion) =>
-        spec.decide({ draft, caller, parent: parentIn(c), key, body, ifVersion, found: found?.() }),
+        spec.decide({
+          draft,
+          caller,
+          tokenHash: credential.tokenHash,
+          parent: parentIn(c),
+          key,
+          body,
+          ifVersion,
+          found: found?.(),
+        }),
       );
       requireVetted?.();
       return spec.present(result, draft);

@@ -3,6 +3,7 @@ import { adviceRoutes } from './advice.ts';
 import { calendarRoutes } from './calendar.ts';
 import { eventRoutes } from './events.ts';
 import { grantRoutes } from './grants.ts';
+import { inviteRoutes } from './invites.ts';
 import { jobRoutes } from './jobs.ts';
 import { leaseRoutes } from './leases.ts';
 import { maintenanceRoutes } from './maintenance.ts';
@@ -29,5 +30,6 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   projectRoutes,
   userRoutes,
   tokenRoutes,
+  inviteRoutes,
   siteRoutes,
 ];

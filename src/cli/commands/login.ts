@@ -4,6 +4,7 @@ import { callerText } from '../display/people.ts';
 import { usageFailure } from '../failure.ts';
 import { flag } from '../flags/flag.ts';
 import { examples } from '../help.ts';
+import { type InviteLink, parseInviteLink } from '../invite-link.ts';
 import { type Printer, printerFor } from '../output/print.ts';
 import { loginPath, readLogin, saveLogin, serverUrl } from '../saved-login.ts';
 import { inSession, type Session, withSession } from '../session.ts';
@@ -13,13 +14,17 @@ export function addLoginCommands(program: Command, terminal: Terminal): void {
   program
     .command('login')
     .description('check a token against a server, and save both for later commands')
-    .argument('[url]', 'the server (default: LEASEHOLD_URL, or the one you last logged in to)')
+    .argument(
+      '[url]',
+      'an invite’s link, or the server (default: LEASEHOLD_URL, or the one you last logged in to)',
+    )
     .addOption(flag('--token <token>', 'the token; left out, it is asked for or read from standard input'))
     .addHelpText(
       'after',
       examples(
         'leasehold login https://leasehold.example.org',
         'leasehold login http://127.0.0.1:8080 < token.txt',
+        "leasehold login 'https://leasehold.example.org/invite#lhi_…'",
       ),
     )
     .action((url, flags, command) => login(terminal, command, url, flags.token));
@@ -44,8 +49,12 @@ async function login(
   const { env } = terminal;
   const address = given ?? (env.LEASEHOLD_URL || (await readLogin(env))?.url);
   if (!address) throw usageFailure('Name the server, as in "leasehold login https://leasehold.example.org".');
-  const url = serverUrl(address);
-  const token = (givenToken ?? (await readToken(terminal, url))).trim();
+  const invite = parseInviteLink(address);
+  if (invite && givenToken !== undefined) throw usageFailure('An invite needs no token; leave out --token.');
+  const url = invite?.url ?? serverUrl(address);
+  const token = invite
+    ? await accept(terminal, command, invite)
+    : (givenToken ?? (await readToken(terminal, url))).trim();
   if (!token)
     throw usageFailure('No token was given. An administrator makes one with "leasehold tokens create".');
   await inSession(terminal, command, { url, token }, async (session) => {
@@ -54,6 +63,19 @@ async function login(
     session.print({ url, ...me }, () => `Logged in to ${url} as ${callerText(me)}. Saved in ${path}.`);
     warnOfOverride(env, session);
   });
+}
+
+/** The link is spent by this, so the token is saved at once, and shown if it cannot be. */
+async function accept(terminal: Terminal, command: Command, { url, secret }: InviteLink): Promise<string> {
+  const { token = '' } = await inSession(terminal, command, { url, token: secret }, ({ client }) =>
+    client.invites.accept(),
+  );
+  await saveLogin(terminal.env, { url, token }).catch(({ message }: Error) => {
+    throw new Error(
+      `The invite is accepted, but the login cannot be saved (${message}). Keep your token, for LEASEHOLD_TOKEN: ${token}`,
+    );
+  });
+  return token;
 }
 
 function readToken(terminal: Terminal, url: string): Promise<string> {

@@ -79,7 +79,7 @@ async function show(session: Session, key: string): Promise<void> {
   session.print(token, () => tokenDetails(token, session.clock));
 }
 
-function expiry(text: string | undefined, clock: Clock): string | undefined {
+export function expiry(text: string | undefined, clock: Clock): string | undefined {
   if (text !== undefined && DURATION.test(text)) return reading('--expires', () => duration(text));
   return timeOf('--expires', text, clock)?.text;
 }

@@ -32,13 +32,17 @@ function membership(text: string): [project: string, role: Role] {
   return [project, oneOf(ROLES)(role)];
 }
 
+export function membershipFlag(): Option {
+  return flag(
+    '-p, --project <name[=role]>',
+    'a project, as reader, member (the default) or lead (repeatable)',
+    each(membership),
+  );
+}
+
 function userFlags(): Option[] {
   return [
-    flag(
-      '-p, --project <name[=role]>',
-      'a project, as reader, member (the default) or lead (repeatable)',
-      each(membership),
-    ),
+    membershipFlag(),
     new Option('--admin', 'make them an administrator'),
     flag('--email <address>', 'their email address'),
     flag('--login <account>', 'their account on the machines'),
@@ -131,7 +135,7 @@ async function create(session: Session, name: string, flags: UserFlags): Promise
   };
   await requireAbsent(users.get(name), `${name} exists already. Change them with "leasehold users edit".`);
   report(session, 'Added', await users.put(name, body));
-  session.hint(`To let them log in: leasehold tokens create --user ${name}`);
+  session.hint(`To let them log in: leasehold invites create ${name}`);
 }
 
 async function edit(session: Session, name: string, flags: EditFlags): Promise<void> {

@@ -3,7 +3,7 @@ import { type Column, type Field, fields } from '../output/table.ts';
 import type { Clock } from '../time/clock.ts';
 import { shortId } from './title.ts';
 
-function rolesText(projects: Readonly<Record<string, Role>>): string {
+export function rolesText(projects: Readonly<Record<string, Role>>): string {
   return Object.entries(projects)
     .map(([project, role]) => `${role} of ${project}`)
     .join(', ');

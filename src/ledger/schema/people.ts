@@ -34,3 +34,19 @@ export const tokens = pgTable('tokens', {
   createdAt: instant().notNull(),
   expiresAt: instant(),
 });
+
+export const invites = pgTable('invites', {
+  id: key().primaryKey(),
+  version: whole().notNull(),
+  hash: text().notNull(),
+  user: key('user_name').notNull(),
+  isForNewUser: boolean().notNull(),
+  projects: jsonb().$type<User['projects']>().notNull(),
+  admin: boolean().notNull(),
+  login: text(),
+  invitedBy: text().notNull(),
+  inviterUser: key(),
+  inviterToken: key(),
+  createdAt: instant().notNull(),
+  expiresAt: instant().notNull(),
+});

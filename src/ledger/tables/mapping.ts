@@ -7,7 +7,7 @@ import { INSTANT_TYPE } from '../schema/columns.ts';
 import { subscriptions } from '../schema/delivery.ts';
 import { grants } from '../schema/grants.ts';
 import { jobs, leases, series } from '../schema/holdings.ts';
-import { projects, tokens, users } from '../schema/people.ts';
+import { invites, projects, tokens, users } from '../schema/people.ts';
 import { cleanings, maintenance, providers } from '../schema/providers.ts';
 import { stints } from '../schema/stints.ts';
 
@@ -15,6 +15,7 @@ const SCHEMA = {
   projects,
   users,
   tokens,
+  invites,
   providers,
   series,
   leases,

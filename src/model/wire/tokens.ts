@@ -10,7 +10,7 @@ import { pageFields } from './paging.ts';
 
 const role = z.enum([...ROLES, 'admin', 'driver']);
 
-function parseExpiry(text: string, timeZone: string | undefined): Moment | { afterSeconds: number } {
+export function parseExpiry(text: string, timeZone: string | undefined): Moment | { afterSeconds: number } {
   if (/^(?:now$|\d{4}-)/.test(text)) return parseMoment(text, timeZone);
   const afterSeconds = parseDuration(text);
   if (afterSeconds <= BOUNDS.horizonSeconds) return { afterSeconds };

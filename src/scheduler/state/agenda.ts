@@ -8,7 +8,7 @@ export const NOTICE_LEAD_SECONDS = 1;
 
 /** A record that needs attention from `start` on. */
 export interface Due extends Window {
-  readonly kind: 'leases' | 'jobs' | 'cleanings' | 'maintenance' | 'grants' | 'stints';
+  readonly kind: 'leases' | 'jobs' | 'cleanings' | 'maintenance' | 'grants' | 'stints' | 'invites';
   readonly id: string;
   /** Within one second, what frees capacity comes before what takes it. */
   readonly takes: boolean;
@@ -79,6 +79,8 @@ function dueTime(write: Write): number {
       return write.record.answerBy ?? write.record.forgetAt ?? Infinity;
     case 'stints':
       return write.record.keepUntil ?? Infinity;
+    case 'invites':
+      return write.record.expiresAt;
     case 'cleanings':
     case 'maintenance':
       return write.record.end;

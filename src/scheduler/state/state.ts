@@ -1,5 +1,6 @@
 import { byProvider } from '../../model/allocation.ts';
 import { isLive, KINDS, type Kind, keyOf, type Records, type Write } from '../../model/change.ts';
+import type { Invite } from '../../model/invite.ts';
 import { isWaiting, type Job } from '../../model/job.ts';
 import { allocationsOf, type Lease, lacksStandby } from '../../model/lease.ts';
 import { identityKey, type Token, type User } from '../../model/people.ts';
@@ -43,6 +44,7 @@ export class State {
   readonly agenda = new Agenda();
   readonly usersByIdentity = new Map<string, User>();
   readonly tokensByHash = new Map<string, Token>();
+  readonly invitesByHash = new Map<string, Invite>();
   /** The leases that are degraded, or that lack a standby. */
   readonly ailing = new Set<string>();
   readonly groups = new Groups();
@@ -105,6 +107,8 @@ export class State {
     else if (write.kind === 'users') this.indexUser(write.record, isIn);
     else if (write.kind === 'tokens' && isIn) this.tokensByHash.set(write.record.hash, write.record);
     else if (write.kind === 'tokens') this.tokensByHash.delete(write.record.hash);
+    else if (write.kind === 'invites' && isIn) this.invitesByHash.set(write.record.hash, write.record);
+    else if (write.kind === 'invites') this.invitesByHash.delete(write.record.hash);
   }
 
   private indexUser(user: User, isIn: boolean): void {

@@ -1,0 +1,98 @@
+import { formatInstant } from '../../model/instants.ts';
+import { inviteReply, inviteRequest, inviteSchema, newInviteSchema } from '../../model/wire/invites.ts';
+import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
+import { newTokenSchema, tokenReply } from '../../model/wire/tokens.ts';
+import {
+  acceptInvite,
+  canSeeInvite,
+  createInvite,
+  openInvite,
+  revokeInvite,
+  visibleInvite,
+} from '../../scheduler/invites.ts';
+import { memoryPage } from '../http/paging.ts';
+import { type RouteGroup, read } from '../http/route.ts';
+import { write } from '../http/write.ts';
+import { hashSecret, newInviteSecret, newSecret } from '../secrets.ts';
+
+export const inviteRoutes: RouteGroup = {
+  name: 'Invites',
+  description: 'One-time links that let a person in. Administrators invite anyone, and leads new users.',
+  routes: [
+    write({
+      id: 'createInvite',
+      at: 'POST /invites',
+      summary: 'Invite a person',
+      description: 'A lead names only projects that they lead, and gives neither `admin` nor `login`.',
+      body: inviteRequest,
+      example: { user: 'ada', projects: { vision: 'member' }, expires: '2d' },
+      reply: newInviteSchema,
+      statuses: [201],
+      decide({ draft, caller, tokenHash, body }) {
+        const secret = newInviteSecret();
+        return {
+          secret,
+          record: createInvite(draft, caller, tokenHash, { ...body, hash: hashSecret(secret) }),
+        };
+      },
+      present: ({ secret, record }) => ({ ...inviteReply(record), secret }),
+      redact: ({ secret: _, ...rest }) => rest,
+    }),
+    read({
+      id: 'listInvites',
+      at: 'GET /invites',
+      summary: 'List open invites',
+      query: pageQuery,
+      reply: pageSchema(inviteSchema),
+      look: ({ view, caller, query }) =>
+        memoryPage(view, query, {
+          name: 'invites',
+          items: [...view.state.records.invites.values()].filter((invite) => canSeeInvite(caller, invite)),
+          keyOf: ({ createdAt, id }) => formatInstant(createdAt) + id,
+          reply: inviteReply,
+        }),
+    }),
+    read({
+      id: 'getInvite',
+      at: 'GET /invites/{id}',
+      summary: 'Read an invite',
+      description: 'Never its secret, of which only a hash is stored.',
+      reply: inviteSchema,
+      look: ({ view, caller, key }) => inviteReply(visibleInvite(view, caller, key)),
+    }),
+    write({
+      id: 'deleteInvite',
+      at: 'DELETE /invites/{id}',
+      summary: 'Revoke an invite',
+      target: 'invites',
+      reply: inviteSchema,
+      decide: ({ draft, caller, key }) => revokeInvite(draft, caller, key),
+      present: inviteReply,
+    }),
+    read({
+      id: 'getOwnInvite',
+      isForInvitees: true,
+      at: 'GET /invite',
+      summary: 'Read the invite that you hold',
+      description: 'Send its secret in place of a token. This does not use it up.',
+      reply: inviteSchema,
+      look: ({ view, tokenHash }) => inviteReply(openInvite(view, tokenHash)),
+    }),
+    write({
+      id: 'acceptInvite',
+      isForInvitees: true,
+      at: 'POST /invite/accept',
+      summary: 'Accept the invite that you hold',
+      description:
+        'Send its secret in place of a token. It works once, and answers with a token of your own.',
+      reply: newTokenSchema,
+      statuses: [201],
+      decide({ draft, tokenHash }) {
+        const secret = newSecret();
+        return { secret, record: acceptInvite(draft, tokenHash, hashSecret(secret)) };
+      },
+      present: ({ secret, record }) => ({ ...tokenReply(record), token: secret }),
+      redact: ({ token: _, ...rest }) => rest,
+    }),
+  ],
+};

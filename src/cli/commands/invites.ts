@@ -1,0 +1,97 @@
+import { type Command, Option } from 'commander';
+import type { Client, Invite, InviteRequest, Role } from '../../client/index.ts';
+import { inviteColumns, inviteDetails, offerText } from '../display/invite.ts';
+import { flag } from '../flags/flag.ts';
+import { mapFrom } from '../flags/values.ts';
+import { formatInviteLink } from '../invite-link.ts';
+import { findInvite } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+import { expiry } from './tokens.ts';
+import { membershipFlag } from './users.ts';
+
+interface InviteFlags extends Pick<InviteRequest, 'admin' | 'login' | 'expires'> {
+  readonly project?: readonly [project: string, role: Role][];
+}
+
+export function addInvitesCommand(program: Command, terminal: Terminal): void {
+  const description = 'let people in with a link that works once';
+  const add = commandsOf(
+    addGroup(program, 'invites', description, 'leasehold invites create ada --project vision'),
+    terminal,
+  );
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list the invites that can still be accepted',
+    examples: ['leasehold invites list'],
+    run: list,
+  });
+  add({
+    usage: 'show <invite>',
+    description: 'show an invite, by its user or the start of its id',
+    examples: ['leasehold invites show ada'],
+    run: show,
+  });
+  add({
+    usage: 'create <user>',
+    aliases: ['add'],
+    description: 'invite a person under this name; the link is printed once',
+    flags: [
+      membershipFlag(),
+      new Option('--admin', 'make them an administrator'),
+      flag('--login <account>', 'their account on the machines'),
+      flag('--expires <when>', 'a duration such as 2d, or a time (default: 7d)'),
+    ],
+    examples: ['leasehold invites create ada --project vision=lead --expires 2d'],
+    run: create,
+  });
+  add({
+    usage: 'revoke <invite>',
+    aliases: ['rm', 'remove'],
+    description: 'stop a link from working, at once',
+    examples: ['leasehold invites revoke ada'],
+    run: revoke,
+  });
+}
+
+async function list(session: Session): Promise<void> {
+  const whenEmpty = 'No open invites. "leasehold invites create NAME" makes one.';
+  await printList(session, session.client.invites.all(), () => inviteColumns(session.clock), whenEmpty);
+}
+
+async function show(session: Session, key: string): Promise<void> {
+  const invite = await findInvite(session, key);
+  session.print(invite, () => inviteDetails(invite, session.clock));
+}
+
+/** A request that had to be repeated comes back without its secret. Nobody can use that invite, so it is replaced. */
+async function createWithSecret(client: Client, request: InviteRequest): Promise<[Invite, secret: string]> {
+  const { secret, ...invite } = await client.invites.create(request);
+  if (secret !== undefined) return [invite, secret];
+  await client.invites.delete(invite.id);
+  return createWithSecret(client, request);
+}
+
+async function create(session: Session, user: string, flags: InviteFlags): Promise<void> {
+  const { client, clock, url, print, hint } = session;
+  const [invite, secret] = await createWithSecret(client, {
+    user,
+    projects: mapFrom(flags.project),
+    admin: flags.admin,
+    login: flags.login,
+    expires: expiry(flags.expires, clock),
+  });
+  const link = formatInviteLink({ url, secret });
+  if (!invite.newUser) hint(`${user} exists already: whoever holds the link can sign in as them.`);
+  hint(`Invited ${user} as ${offerText(invite)}, until ${clock.withZone(invite.expires)}.`);
+  hint('Send them this link, for "leasehold login LINK". It works once, and is shown only now:');
+  print({ ...invite, link }, () => link);
+}
+
+async function revoke(session: Session, key: string): Promise<void> {
+  const invite = await session.client.invites.delete((await findInvite(session, key)).id);
+  session.print(invite, () => `Revoked the invite of ${invite.user}.`);
+}
