@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { exemptionsOf } from '../../src/drivers/agent/exemptions.ts';
 import { JobRunner } from '../../src/drivers/agent/jobs/runner.ts';
 import { openTestApp } from '../support/app.ts';
 import { openTestDriver } from '../support/driver.ts';
@@ -11,7 +12,7 @@ async function lab(login?: string) {
     inventory: async () => [{ name: 'h', resources: { cpu: 2 } }],
     enforce: (pass) => runner.enforce(pass),
   });
-  const runner = new JobRunner('h', { ...driver.settings, stateDir: scratchFolder() });
+  const runner = new JobRunner('h', exemptionsOf(), { ...driver.settings, stateDir: scratchFolder() });
   const ada = await site.person('ada', { vision: 'member' });
   await site.admin.users.update('ada', { login });
   await driver.round();
@@ -24,6 +25,8 @@ test.each([
   ['with no login', undefined, { command: 'true' }, 'users edit NAME --login'],
   ['with no account here', 'lh-no-such-account', { command: 'true' }, 'no account "lh-no-such-account"'],
   ['as root', 'root', { command: 'true' }, 'root’s user or group id'],
+  ['as a service’s account', 'daemon', { command: 'true' }, 'is a system or exempt account'],
+  ['as nobody', 'nobody', { command: 'true' }, 'is a system or exempt account'],
   ['with an image', 'nobody', { image: 'debian', command: 'true' }, 'runs commands, and not images'],
 ])('a job %s fails, says why, and frees the host', async (_, login, fields, message) => {
   const { ada, driver, grants, submit } = await lab(login);

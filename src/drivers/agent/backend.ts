@@ -7,6 +7,7 @@ import type { Backend, Pass } from '../loop/backend.ts';
 import { type Surroundings, serveDriver } from '../loop/serve.ts';
 import { accessPart } from './access/part.ts';
 import type { AgentFlags } from './command.ts';
+import { exemptionsOf } from './exemptions.ts';
 import { GpuFinder } from './inventory/gpus.ts';
 import { describeHost } from './inventory/host.ts';
 import { readTopology } from './inventory/topology.ts';
@@ -32,8 +33,9 @@ function agentBackend(flags: AgentFlags, surroundings: Surroundings): Backend {
   const name = hostName(flags.name);
   const labels = mapFrom(flags.label) ?? {};
   const gpus = new GpuFinder(surroundings.log);
-  const jobs = new JobRunner(name, surroundings);
-  const parts: Part[] = [jobs, accessPart(flags, surroundings, jobs.folder)];
+  const exemptions = exemptionsOf(flags.exemptUser, flags.exemptGroup);
+  const jobs = new JobRunner(name, exemptions, surroundings);
+  const parts: Part[] = [jobs, accessPart(flags, exemptions, surroundings, jobs.folder)];
   return {
     onlyProvider: name,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],

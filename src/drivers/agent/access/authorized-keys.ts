@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type Account, findAccount, findEntry } from '../accounts.ts';
-import { isExempt } from './exemptions.ts';
+import { isExempt } from '../exemptions.ts';
 import { type Gate, gatePath, loadGate } from './gate.ts';
 
 /** The files that sshd reads by default. */

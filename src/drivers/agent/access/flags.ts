@@ -11,7 +11,11 @@ export interface AccessFlags {
 export function accessFlags(): Option[] {
   return [
     flag('--enforce', 'let only holders log in, and end their processes afterwards (default: only observe)'),
-    flag('--exempt-user <account>', 'never lock this account out, or end its processes (repeatable)', words),
+    flag(
+      '--exempt-user <account>',
+      'never lock out this account, end its processes, or run jobs as it (repeatable)',
+      words,
+    ),
     flag('--exempt-group <group>', 'the same for a group, as for leasehold-exempt (repeatable)', words),
   ];
 }

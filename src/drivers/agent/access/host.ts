@@ -3,10 +3,10 @@ import { constants } from 'node:fs';
 import { open, readdir, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { findAccount } from '../accounts.ts';
+import { type Exemptions, isExempt } from '../exemptions.ts';
 import { loadRuns } from '../jobs/folder.ts';
 import { processesOf } from '../jobs/tree.ts';
 import { listProcesses, type ProcessId, readProcessFile, signalProcess } from '../processes.ts';
-import { type Exemptions, isExempt } from './exemptions.ts';
 
 const GPU_QUERY = ['--query-gpu=index,utilization.gpu', '--format=csv,noheader,nounits'];
 const GPU_TIMEOUT_MS = 5000;

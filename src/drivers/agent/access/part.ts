@@ -2,8 +2,8 @@ import { usageFailure } from '../../../cli/failure.ts';
 import type { Backend } from '../../loop/backend.ts';
 import type { Surroundings } from '../../loop/serve.ts';
 import { findAccount, findEntry } from '../accounts.ts';
+import type { Exemptions } from '../exemptions.ts';
 import { Access } from './access.ts';
-import { EXEMPT_GROUP, type Exemptions } from './exemptions.ts';
 import type { AccessFlags } from './flags.ts';
 import { linuxHost } from './host.ts';
 
@@ -28,15 +28,11 @@ async function requireKnown({ exemptUser = [], exemptGroup = [] }: AccessFlags):
 /** The side of the agent that handles leases. */
 export function accessPart(
   flags: AccessFlags,
+  exemptions: Exemptions,
   { stateDir, isDryRun, log }: Surroundings,
   jobsFolder: string,
 ): Pick<Backend, 'enforce' | 'watch'> {
-  const { enforce: isEnforcing = false, exemptUser: users = [], exemptGroup = [] } = flags;
-  const exemptions: Exemptions = {
-    agentUid: process.getuid?.() ?? 0,
-    users,
-    groups: [EXEMPT_GROUP, ...exemptGroup],
-  };
+  const { enforce: isEnforcing = false } = flags;
   if (isEnforcing && !isDryRun && exemptions.agentUid !== 0)
     throw usageFailure('--enforce: only root can end other accounts’ processes; run the agent as root');
   const access = new Access({

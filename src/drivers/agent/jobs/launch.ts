@@ -2,6 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Grant, Provider } from '../../../client/index.ts';
 import { type Account, groupsOf, UnusableAccount, vetAccount } from '../accounts.ts';
+import { type Exemptions, isExempt } from '../exemptions.ts';
 import { readProcess } from '../processes.ts';
 import { type Cgroups, removeCgroup } from './cgroups.ts';
 import { makeCheckpointFile, removeCheckpointFile } from './checkpoint.ts';
@@ -21,11 +22,18 @@ function isRoot(): boolean {
   return process.geteuid?.() === 0;
 }
 
-export async function accountFor({ login }: Grant): Promise<Account> {
+/** Exempt accounts are the host's services and administrators. An agent that is not root has only its own to offer. */
+export async function accountFor({ login }: Grant, exemptions: Exemptions): Promise<Account> {
   const account = await vetAccount(login);
-  if (isRoot() || account.uid === process.geteuid?.()) return account;
+  const quoted = JSON.stringify(login);
+  if (account.uid === process.geteuid?.()) return account;
+  if (await isExempt(exemptions, account.uid))
+    throw new UnusableAccount(
+      `The account ${quoted} is a system or exempt account here, and runs no jobs; ask an administrator for an ordinary login`,
+    );
+  if (isRoot()) return account;
   throw new UnusableAccount(
-    `This host’s agent is not root, so it cannot run a job as ${JSON.stringify(login)}; ask its administrator to run it as root`,
+    `This host’s agent is not root, so it cannot run a job as ${quoted}; ask its administrator to run it as root`,
   );
 }
 

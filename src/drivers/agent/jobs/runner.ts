@@ -3,6 +3,7 @@ import type { Grant, GrantReport } from '../../../client/index.ts';
 import { messageOf, type Pass } from '../../loop/backend.ts';
 import type { Surroundings } from '../../loop/serve.ts';
 import { UnusableAccount } from '../accounts.ts';
+import type { Exemptions } from '../exemptions.ts';
 import { readTopology } from '../inventory/topology.ts';
 import { Cgroups } from './cgroups.ts';
 import { checkpointOf, finalReport, isEnding, nextDue, windDown } from './ending.ts';
@@ -24,6 +25,7 @@ function failed(message: string): GrantReport {
 /** Runs the jobs of one host. */
 export class JobRunner {
   readonly folder: string;
+  private readonly exemptions: Exemptions;
   private readonly cgroups: Cgroups;
   private readonly shipper: LogShipper;
   private readonly runs = new Map<string, Run>();
@@ -34,9 +36,10 @@ export class JobRunner {
   /** Null while the server is away. */
   private driver: string | null = null;
 
-  constructor(host: string, { client, stateDir, log }: Surroundings, cgroups = new Cgroups(log)) {
+  constructor(host: string, exemptions: Exemptions, { client, stateDir, log }: Surroundings) {
     this.folder = join(stateDir, 'jobs', host);
-    this.cgroups = cgroups;
+    this.exemptions = exemptions;
+    this.cgroups = new Cgroups(log);
     this.shipper = new LogShipper(client, log);
   }
 
@@ -90,7 +93,7 @@ export class JobRunner {
 
   private async start(grant: Grant, pass: Pass): Promise<GrantReport> {
     try {
-      const account = await accountFor(grant);
+      const account = await accountFor(grant, this.exemptions);
       const cpus = await this.cpusFor(grant, pass);
       const gpus = gpusOf(grant, pass.providers[0]);
       const folder = join(this.folder, encodeURIComponent(grant.id));

@@ -1,17 +1,21 @@
-import { findAccount, findEntry, groupsOf } from '../accounts.ts';
+import { findAccount, findEntry, groupsOf } from './accounts.ts';
 
 /** The example sshd_config names it too, so the two agree with no flag given. */
-export const EXEMPT_GROUP = 'leasehold-exempt';
+const EXEMPT_GROUP = 'leasehold-exempt';
 
 const FIRST_PERSONAL_UID = 1000;
 /** Systemd's dynamic users, and `nobody`. */
 const RESERVED_UIDS = { from: 61_184, to: 65_535 };
 
-/** Accounts that are never locked out, never signalled, and never given a lease's keys. */
+/** Accounts that are never locked out, never signalled, and never given a lease's keys or a job. */
 export interface Exemptions {
   readonly agentUid: number;
   readonly users: readonly string[];
   readonly groups: readonly string[];
+}
+
+export function exemptionsOf(users: readonly string[] = [], groups: readonly string[] = []): Exemptions {
+  return { agentUid: process.getuid?.() ?? 0, users, groups: [EXEMPT_GROUP, ...groups] };
 }
 
 function isSystemUid(uid: number): boolean {
