@@ -4,7 +4,7 @@ import { open, readdir, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { findAccount } from '../accounts.ts';
 import { type Exemptions, isExempt } from '../exemptions.ts';
-import { loadRuns } from '../jobs/folder.ts';
+import { loadRuns } from '../jobs/adoption.ts';
 import { processesOf } from '../jobs/tree.ts';
 import { listProcesses, type ProcessId, readProcessFile, signalProcess } from '../processes.ts';
 

@@ -7,6 +7,7 @@ import { nullIfMissing } from './folder.ts';
 
 /** Every account can reach it, unlike the agent's own folder, and it outlasts a reboot. */
 const PREFIX = '/var/tmp/leasehold-job-';
+export const CHECKPOINT_FILE = new RegExp(`^${PREFIX}\\w+/checkpoint$`);
 
 /** The file is the user's and its folder the agent's, so they can write it but put nothing in its place. */
 export async function makeCheckpointFile({ uid }: Account): Promise<string> {

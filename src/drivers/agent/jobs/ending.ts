@@ -45,8 +45,9 @@ export async function windDown(run: Run, want: Grant['want'], pass: Pass): Promi
 }
 
 /** A job has one checkpoint, so only its first copy speaks, and only if it is to be resumed. */
-export async function checkpointOf(run: Run, grant: Grant): Promise<string | undefined> {
-  return grant.copy === 0 && grant.onReclaim === 'shelve' ? readCheckpoint(run.checkpointFile) : undefined;
+export async function checkpointOf({ checkpointFile }: Run, grant: Grant): Promise<string | undefined> {
+  const speaks = grant.copy === 0 && grant.onReclaim === 'shelve';
+  return speaks && checkpointFile ? readCheckpoint(checkpointFile) : undefined;
 }
 
 /** What to say of a job whose processes are all gone. */

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writePrivately } from '../../../cli/private-file.ts';
 import type { ProcessId } from '../processes.ts';
@@ -12,9 +12,10 @@ export interface Run {
   readonly folder: string;
   readonly boot: string;
   readonly keeper: ProcessId;
-  readonly uid: number;
+  /** This and the checkpoint file are null if the record was lost. */
+  readonly uid: number | null;
   readonly cpus: readonly number[];
-  readonly checkpointFile: string;
+  readonly checkpointFile: string | null;
   readonly cgroup: string | null;
   /** Set once it was sent SIGTERM. */
   readonly term?: {
@@ -38,17 +39,6 @@ export function nullIfMissing(error: NodeJS.ErrnoException): null {
 export async function saveRun(run: Run): Promise<Run> {
   await writePrivately(join(run.folder, 'run.json'), JSON.stringify(run));
   return run;
-}
-
-/** A folder without a record is one whose keeper was never told to start. */
-export async function loadRuns(parent: string): Promise<Run[]> {
-  const load = async (name: string): Promise<Run[]> => {
-    const folder = join(parent, name);
-    const saved = await readFile(join(folder, 'run.json'), 'utf8').catch(nullIfMissing);
-    return saved === null ? [] : [{ ...JSON.parse(saved), folder }];
-  };
-  const names = (await readdir(parent).catch(nullIfMissing)) ?? [];
-  return (await Promise.all(names.map(load))).flat();
 }
 
 /** Null while its command runs, and if its keeper did not see the end. */

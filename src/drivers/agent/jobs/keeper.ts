@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 
-export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+export const KEEPER_NAME = 'leasehold-keeper';
+const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 export const SEGMENT_BYTES = 4 * 2 ** 20;
 const SEGMENTS_KEPT = 4;
 
@@ -28,7 +29,7 @@ const PROGRAM = String.raw`
 use strict;
 use POSIX qw(setsid WNOHANG);
 my ($prctl, $uid, @command) = @ARGV;
-$0 = 'leasehold-keeper';
+$0 = '${KEEPER_NAME}';
 syscall($prctl + 0, 36, 1, 0, 0, 0) == 0 or die "cannot become a subreaper: $!";
 sysread(STDIN, my $go, 1) or exit;
 pipe(my $output, my $input) or die "cannot make a pipe: $!";

@@ -90,6 +90,6 @@ export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgr
 
 export async function removeTraces(run: Pick<Run, 'folder' | 'checkpointFile' | 'cgroup'>): Promise<void> {
   if (run.cgroup) await removeCgroup(run.cgroup);
-  await removeCheckpointFile(run.checkpointFile);
+  if (run.checkpointFile) await removeCheckpointFile(run.checkpointFile);
   await rm(run.folder, { recursive: true, force: true });
 }

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import type { Grant, GrantReport } from '../../../client/index.ts';
-import { messageOf, type Pass } from '../../loop/backend.ts';
+import { type Log, messageOf, type Pass } from '../../loop/backend.ts';
 import type { Surroundings } from '../../loop/serve.ts';
 import { UnusableAccount } from '../accounts.ts';
 import type { Exemptions } from '../exemptions.ts';
 import { readTopology } from '../inventory/topology.ts';
+import { loadRuns } from './adoption.ts';
 import { Cgroups } from './cgroups.ts';
 import { checkpointOf, finalReport, isEnding, nextDue, windDown } from './ending.ts';
-import { loadRuns, type Run, saveRun } from './folder.ts';
+import { type Run, saveRun } from './folder.ts';
 import { accountFor, gpusOf, launch, removeTraces } from './launch.ts';
 import { chooseCpus, trespasses } from './pins.ts';
 import { LogShipper } from './shipper.ts';
@@ -26,6 +27,7 @@ function failed(message: string): GrantReport {
 export class JobRunner {
   readonly folder: string;
   private readonly exemptions: Exemptions;
+  private readonly log: Log;
   private readonly cgroups: Cgroups;
   private readonly shipper: LogShipper;
   private readonly runs = new Map<string, Run>();
@@ -39,13 +41,16 @@ export class JobRunner {
   constructor(host: string, exemptions: Exemptions, { client, stateDir, log }: Surroundings) {
     this.folder = join(stateDir, 'jobs', host);
     this.exemptions = exemptions;
+    this.log = log;
     this.cgroups = new Cgroups(log);
     this.shipper = new LogShipper(client, log);
   }
 
   /** Adopts the jobs of an earlier agent. They are not its children, so it has to look for their ends. */
   async watch(wake: () => void, signal: AbortSignal): Promise<void> {
-    for (const run of await loadRuns(this.folder)) this.runs.set(run.grant, run);
+    const warn = (file: string): void =>
+      this.log('warn', `${file} is damaged; its job is still followed, but can save no more checkpoints`);
+    for (const run of await loadRuns(this.folder, warn)) this.runs.set(run.grant, run);
     const look = async (run: Run): Promise<void> => {
       if (this.settled.has(run.grant)) return;
       if (this.driver !== null) void this.shipper.ship(this.driver, run);

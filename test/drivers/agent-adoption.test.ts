@@ -1,0 +1,61 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { loadRuns } from '../../src/drivers/agent/jobs/adoption.ts';
+import { bootId, saveRun } from '../../src/drivers/agent/jobs/folder.ts';
+import { spawnKeeper } from '../../src/drivers/agent/jobs/keeper.ts';
+import { isGone, killTree, processesOf } from '../../src/drivers/agent/jobs/tree.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const record = {
+  grant: 'g',
+  job: 'j',
+  boot: 'b',
+  keeper: { pid: 0, startTicks: 0 },
+  uid: 1000,
+  cpus: [0],
+  checkpointFile: '/var/tmp/leasehold-job-a1B2c3/checkpoint',
+  cgroup: null,
+};
+
+function jobFolder(text = '') {
+  const parent = scratchFolder();
+  const folder = join(parent, 'g');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'run.json'), text);
+  return { parent, folder };
+}
+
+test('a record is read back as it was saved, and a stray file beside it is passed over', async () => {
+  const { parent, folder } = jobFolder();
+  const run = await saveRun({ ...record, folder, term: { at: 1.5, isNotice: true, interrupted: true } });
+  writeFileSync(join(parent, 'notes.txt'), '');
+  expect(await loadRuns(parent)).toEqual([run]);
+});
+
+test.each([
+  ['is empty', ''],
+  ['is cut short', '{"grant":'],
+  ['lacks its fields', '{}'],
+  ['names another checkpoint file', JSON.stringify({ ...record, checkpointFile: '/srv/data/file' })],
+])('a record that %s is named, and not believed', async (_, text) => {
+  const { parent, folder } = jobFolder(text);
+  const damaged: string[] = [];
+  const runs = await loadRuns(parent, (file) => damaged.push(file));
+  expect(damaged).toEqual([join(folder, 'run.json')]);
+  expect(runs).toMatchObject([{ grant: 'g', boot: bootId(), checkpointFile: null }]);
+  expect(isGone(runs[0]!)).toBe(true);
+});
+
+test('a job with a damaged record is not gone until its processes are', async () => {
+  const { parent, folder } = jobFolder('{');
+  const keeper = await spawnKeeper(folder, process.getuid!(), ['/bin/sh', '-s']);
+  onTestFinished(() => void keeper.kill('SIGKILL'));
+  keeper.stdin!.end('\nexec sleep 30\n');
+  const adopt = async () => (await loadRuns(parent))[0]!;
+  await expect.poll(async () => processesOf(await adopt()), { timeout: 10_000 }).toHaveLength(1);
+  const run = await adopt();
+  expect([run.keeper.pid, isGone(run)]).toEqual([keeper.pid, false]);
+  await killTree(run);
+  await expect.poll(() => isGone(run), { timeout: 10_000 }).toBe(true);
+});
