@@ -21,7 +21,7 @@ const CALL_TIMEOUT_MS = 60_000;
 const NOT_FOUND = 404;
 /** The object has changed since it was read. Its watch then wakes the driver, which decides again. */
 const CONFLICT = 409;
-const OVER_BUDGET = 429;
+export const OVER_BUDGET = 429;
 
 async function withTimeout(request: RequestContext): Promise<RequestContext> {
   request.setSignal(AbortSignal.timeout(CALL_TIMEOUT_MS));
@@ -97,12 +97,12 @@ export class Cluster {
     await this.api.createNamespacedPod({ namespace: addressOf(body).namespace, body });
   }
 
-  /** Does nothing while a disruption budget forbids it. */
+  /** Rejects with `OVER_BUDGET` while a disruption budget forbids it. */
   async evictPod(pod: V1Pod, graceSeconds: number): Promise<void> {
     const body = { metadata: addressOf(pod), deleteOptions: deletion(pod, graceSeconds) };
     await this.api
       .createNamespacedPodEviction({ ...addressOf(pod), body })
-      .catch(ignoring(NOT_FOUND, CONFLICT, OVER_BUDGET));
+      .catch(ignoring(NOT_FOUND, CONFLICT));
   }
 
   async deletePod(pod: V1Pod, graceSeconds: number): Promise<void> {

@@ -1,7 +1,8 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import type { Pass } from '../loop/backend.ts';
-import type { Cluster } from './cluster.ts';
+import { type Cluster, OVER_BUDGET } from './cluster.ts';
+import { ignoring } from './errors.ts';
 import { describeMarks, type Marks, marksOn, withOwnMarks } from './marks.ts';
 import { labelValueOf } from './names.ts';
 import { nameOf } from './pods.ts';
@@ -27,13 +28,15 @@ async function mark(cluster: Cluster, pass: Pass, node: V1Node, own: Marks): Pro
   return false;
 }
 
+/** An eviction that a budget refuses has changed nothing, so it is not logged. The next pass tries again. */
 async function remove(cluster: Cluster, pass: Pass, departure: Departure, timing: Timing): Promise<void> {
   const { pod, reason } = departure;
   const removal = removalOf(departure, pass.now, timing.graceSeconds);
   if (!removal) return;
   const { verb, seconds } = removal;
   const what = `pod ${nameOf(pod)} from ${pod.spec?.nodeName}, with ${seconds}s to stop: ${reason}`;
-  if (verb === 'evict') await pass.act(`ask to evict ${what}`, () => cluster.evictPod(pod, seconds));
+  if (verb === 'evict')
+    await pass.act(`evict ${what}`, () => cluster.evictPod(pod, seconds)).catch(ignoring(OVER_BUDGET));
   else await pass.act(`delete ${what}`, () => cluster.deletePod(pod, seconds));
 }
 
