@@ -1,11 +1,11 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import { Failure } from '../../cli/failure.ts';
 import type { Grant, NamedProviderRequest } from '../../client/index.ts';
-import { providerOf } from '../../importers/kubernetes/node.ts';
 import { groupBy } from '../../model/lists.ts';
 import { type Backend, messageOf, type Pass } from '../loop/backend.ts';
 import type { Cluster } from './cluster.ts';
 import { reasonOf } from './errors.ts';
+import { inventoryOf } from './inventory.ts';
 import { isJobPod, isPodOf } from './job-pod.ts';
 import { enforceJobs } from './jobs.ts';
 import { enforceLeases, type Timing } from './leases.ts';
@@ -55,9 +55,8 @@ export class KubernetesBackend implements Backend {
     }
   }
 
-  async inventory(): Promise<NamedProviderRequest[]> {
-    const providers = this.cluster.nodes.all().map(providerOf);
-    return providers.map((provider) => ({ ...provider, labels: { ...provider.labels, runs: 'image' } }));
+  async inventory(known: Pick<Pass, 'grants' | 'providers'>): Promise<NamedProviderRequest[]> {
+    return inventoryOf(this.cluster.nodes.all(), known);
   }
 
   /** Touches only the nodes that the server says are this driver's. Trouble on one does not hold up the others. */

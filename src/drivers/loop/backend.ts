@@ -26,8 +26,8 @@ export interface Pass {
 export interface Backend {
   /** Set when it speaks for this provider alone, of all its driver's. */
   readonly onlyProvider?: string;
-  /** The providers as they are now. One that is no longer listed is marked down. */
-  inventory(): Promise<NamedProviderRequest[]>;
+  /** The providers as they are now, given what the server has. One that is no longer listed is marked down. */
+  inventory(known: Pick<Pass, 'grants' | 'providers'>): Promise<NamedProviderRequest[]>;
   /** Looks at what is really there, and makes the grants true. It must not count on any earlier pass. */
   enforce(pass: Pass): Promise<void>;
   /** Calls `wake` when something changes on its side, until the signal aborts. It resolves once it can be asked. */

@@ -123,8 +123,8 @@ export class Reconciler {
   }
 
   /** A back end that cannot be read says nothing about its providers, so none is marked down. */
-  private async pushInventory({ providers }: Sighting): Promise<boolean> {
-    const found = await this.settings.backend.inventory().catch((error: unknown) => {
+  private async pushInventory({ grants, providers }: Sighting): Promise<boolean> {
+    const found = await this.settings.backend.inventory({ grants, providers }).catch((error: unknown) => {
       if (this.settings.isDryRun) throw error;
       this.trouble('inventory', `Cannot read the inventory: ${messageOf(error)}`);
     });
