@@ -26,6 +26,8 @@ export type * from './types.ts';
 export interface Client {
   readonly leases: Collection<wire.Lease, wire.LeaseQuery> & {
     create: Create<wire.LeaseRequest, wire.Lease>;
+    /** For an administrator: books a lease under the id, and on the providers, that it has elsewhere. */
+    import: Create<wire.LeaseImportRequest, wire.Lease>;
     update: Update<wire.LeasePatchRequest, wire.Lease>;
     confirm: Action<wire.Lease>;
     renew: Action<wire.Lease>;
@@ -125,6 +127,7 @@ export function createClient(settings: ClientOptions): Client {
     leases: {
       ...leases.collection(),
       create: leases.create(),
+      import: new Endpoint<wire.Lease>(transport, '/leases/import').create(),
       update: leases.update(),
       confirm: leases.action('confirm'),
       renew: leases.action('renew'),

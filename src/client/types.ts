@@ -43,6 +43,7 @@ export type {
   ReleaseRequest,
 } from '../model/wire/jobs.ts';
 export type {
+  LeaseImportRequest,
   LeasePatchRequest,
   LeaseQuery,
   LeaseReply as Lease,

@@ -1,5 +1,6 @@
 import { resolveMoment } from '../../model/instants.ts';
 import {
+  leaseImportRequest,
   leasePatch,
   leaseQuery,
   leaseReply,
@@ -13,6 +14,7 @@ import { replaceProvider } from '../../scheduler/healing/replace.ts';
 import { isAssignedTo, partSeenBy } from '../../scheduler/leasing/assignees.ts';
 import { confirmLease, deleteLease, editLease, renewLease } from '../../scheduler/leasing/commands.ts';
 import { createLease, offersFor } from '../../scheduler/leasing/create.ts';
+import { importLease } from '../../scheduler/leasing/import.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
@@ -43,6 +45,25 @@ export const leaseRoutes: RouteGroup = {
       search: (view, caller, body) => offersFor(view, caller, body, 1),
       decide: ({ draft, caller, body, found }) =>
         createLease(draft, caller, body, found && (found.starts[0] ?? Infinity)),
+      present: leaseReply,
+    }),
+    write({
+      id: 'importLease',
+      at: 'POST /leases/import',
+      summary: 'Take over a lease from another calendar',
+      description:
+        'For an administrator. The lease keeps its `id`, and gets the very `providers` that it names or is refused. No limit binds it.',
+      body: leaseImportRequest,
+      example: {
+        id: '6ee55c78-ac52-41a6-99af-2d2d73bcc466',
+        start: 'now',
+        end: '2030-01-01T00:00:00Z',
+        reservations: [{ providers: ['gpu-01'], pinned: true }],
+      },
+      reply: leaseSchema,
+      statuses: [201],
+      namedLease: ({ id }) => id,
+      decide: ({ draft, caller, body }) => importLease(draft, caller, body),
       present: leaseReply,
     }),
     read({

@@ -96,6 +96,26 @@ export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.
 
 export const leaseRequest = leaseFields.transform(leaseInputOf);
 
+const importedReservation = reservationRequest.extend({
+  providers: listOf(providerName, 'copies').optional().describe('The provider that each copy must get.'),
+});
+
+export const leaseImportRequest = leaseFields
+  .pick({ name: true, labels: true, project: true, end: true, warnBefore: true })
+  .extend({
+    id: z.guid('it is not a UUID').toLowerCase().describe('The UUID that it keeps.'),
+    start: field.instant.refine((start) => start !== 'earliest', 'give the start that the lease has'),
+    reservations: listOf(importedReservation, 'reservations'),
+  })
+  .transform((body, context): LeaseInput & { id: string; homes: (string[] | undefined)[] } => ({
+    ...leaseInputOf(
+      { ...body, reservations: body.reservations.map(({ providers: _, ...rest }) => rest) },
+      context,
+    ),
+    id: body.id,
+    homes: body.reservations.map(({ providers }) => providers),
+  }));
+
 export const leasePatch = z
   .strictObject({
     start: field.instant.optional(),
@@ -160,6 +180,7 @@ export const leaseSchema = holding.holdingSchema
   .meta({ id: 'Lease' });
 
 export type LeaseRequest = z.input<typeof leaseRequest>;
+export type LeaseImportRequest = z.input<typeof leaseImportRequest>;
 export type ReplaceRequest = z.input<typeof replaceRequest>;
 export type LeasePatchRequest = z.input<typeof leasePatch>;
 export type LeaseQuery = z.input<typeof leaseQuery>;
