@@ -20,7 +20,7 @@ export interface Surroundings {
 }
 
 /** Systemd names a service's folder in `STATE_DIRECTORY`. */
-export function stateDirOf(env: Environment, kind: string, chosen: string | undefined): string {
+function stateDirOf(env: Environment, kind: string, chosen: string | undefined): string {
   const home = env.XDG_STATE_HOME || join(env.HOME || homedir(), '.local', 'state');
   return resolve(chosen ?? (env.STATE_DIRECTORY || join(home, 'leasehold', kind)));
 }

@@ -13,7 +13,7 @@ const AWAY =
 const execute = promisify(execFile);
 
 /** Slurm heard a request, and said no. Any other error means that it could not be asked. */
-export class SlurmRefusal extends Error {}
+class SlurmRefusal extends Error {}
 
 /** Runs one of Slurm's programs, with no shell, and gives what it printed. */
 export type RunSlurm = (program: 'scontrol' | 'squeue' | 'scancel', ...args: string[]) => Promise<string>;
