@@ -47,3 +47,18 @@ test('a machine without Slurm is told so', async () => {
     /not on the PATH/,
   );
 });
+
+test.each([
+  ['is removed from the driver’s own node', [{ name: 'n1' }], 1],
+  ['is left on a node that is another driver’s', [], 0],
+])('a reservation with no lease %s', async (_, providers, deletions) => {
+  const reservation = `ReservationName=leasehold-${crypto.randomUUID()}-ada Nodes=n1 State=ACTIVE`;
+  const calls = [];
+  const run = async (_, ...args) => {
+    calls.push(args);
+    return args.includes('reservations') ? reservation : '';
+  };
+  const pass = { grants: [], providers, isCurrent: true, now: 0, act: (_, change) => change() };
+  await new SlurmBackend({ run }).enforce(pass);
+  expect(calls.filter(([verb]) => verb === 'delete')).toHaveLength(deletions);
+});

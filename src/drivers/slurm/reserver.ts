@@ -32,9 +32,8 @@ export class Reserver {
 
   /** Most changes go through at the first try. For the rest, whatever of ours is in the way steps aside first. */
   async reserve(): Promise<void> {
-    const unwanted = this.own().filter(({ name }) => !this.mirrors.has(name));
     // The last grants that were seen may be older than a reservation.
-    if (this.pass.isCurrent) await this.each(unwanted, (actual) => this.remove(actual));
+    if (this.pass.isCurrent) await this.each(this.unwanted(), (actual) => this.remove(actual));
     await this.each(this.unmet(), (mirror) => this.write(mirror));
     if (this.pass.isDryRun) return;
     const obstacles = new Set(this.unmet().flatMap((mirror) => this.inTheWayOf(mirror)));
@@ -60,6 +59,14 @@ export class Reserver {
 
   private own(): Reservation[] {
     return [...this.reservations.values()].filter(({ name }) => isOwn(name));
+  }
+
+  /** A driver hears of no leases on nodes that are not its own, as when it was given another driver's token. */
+  private unwanted(): Reservation[] {
+    const providers = new Set(this.pass.providers.map(({ name }) => name));
+    return this.own().filter(
+      ({ name, nodes }) => !this.mirrors.has(name) && nodes.some((node) => providers.has(node)),
+    );
   }
 
   private unmet(): Mirror[] {
