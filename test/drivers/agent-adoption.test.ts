@@ -1,9 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { exemptionsOf } from '../../src/drivers/agent/exemptions.ts';
 import { loadRuns } from '../../src/drivers/agent/jobs/adoption.ts';
 import { bootId, saveRun } from '../../src/drivers/agent/jobs/folder.ts';
 import { spawnKeeper } from '../../src/drivers/agent/jobs/keeper.ts';
+import { JobRunner } from '../../src/drivers/agent/jobs/runner.ts';
 import { isGone, killTree, processesOf } from '../../src/drivers/agent/jobs/tree.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
@@ -19,11 +21,12 @@ const record = {
 };
 
 function jobFolder(text = '') {
-  const parent = scratchFolder();
+  const stateDir = scratchFolder();
+  const parent = join(stateDir, 'jobs', 'h');
   const folder = join(parent, 'g');
-  mkdirSync(folder);
+  mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'run.json'), text);
-  return { parent, folder };
+  return { stateDir, parent, folder };
 }
 
 test('a record is read back as it was saved, and a stray file beside it is passed over', async () => {
@@ -47,15 +50,36 @@ test.each([
   expect(isGone(runs[0]!)).toBe(true);
 });
 
-test('a job with a damaged record is not gone until its processes are', async () => {
-  const { parent, folder } = jobFolder('{');
+/** A job that runs, and whose record is damaged. */
+async function runningJob() {
+  const { stateDir, parent, folder } = jobFolder('{');
   const keeper = await spawnKeeper(folder, process.getuid!(), ['/bin/sh', '-s']);
-  onTestFinished(() => void keeper.kill('SIGKILL'));
   keeper.stdin!.end('\nexec sleep 30\n');
   const adopt = async () => (await loadRuns(parent))[0]!;
   await expect.poll(async () => processesOf(await adopt()), { timeout: 10_000 }).toHaveLength(1);
   const run = await adopt();
+  onTestFinished(() => killTree(run));
+  return { stateDir, keeper, run };
+}
+
+test('a job with a damaged record is not gone until its processes are', async () => {
+  const { keeper, run } = await runningJob();
   expect([run.keeper.pid, isGone(run)]).toEqual([keeper.pid, false]);
   await killTree(run);
   await expect.poll(() => isGone(run), { timeout: 10_000 }).toBe(true);
+});
+
+test.each([
+  ['is stopped by the host’s own driver', [{ name: 'h' }], ['ask job of grant g to stop']],
+  ['is left by an agent with another driver’s token', [], []],
+])('a job that is not listed %s', async (_, providers, expected) => {
+  const { stateDir } = await runningJob();
+  const runner = new JobRunner('h', exemptionsOf(), { stateDir, log() {} });
+  const watching = new AbortController();
+  await runner.watch(() => {}, watching.signal);
+  watching.abort();
+  const acts: string[] = [];
+  const act = async (description) => void acts.push(description);
+  await runner.enforce({ grants: [], providers, isCurrent: true, isDryRun: true, now: 0, act });
+  expect(acts).toEqual(expected);
 });

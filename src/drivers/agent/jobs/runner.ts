@@ -120,9 +120,12 @@ export class JobRunner {
     return chooseCpus(job, grants, taken, await readTopology());
   }
 
-  /** A run whose grant is no longer listed has no right to the host, but only the server can say that. */
+  /**
+   * A run whose grant is no longer listed has no right to the host. But only the server can say that,
+   * and an agent with another driver's token is told of no grants at all.
+   */
   private async tend(found: Run, grant: Grant | undefined, pass: Pass): Promise<void> {
-    if (!grant && !pass.isCurrent) return;
+    if (!grant && (!pass.isCurrent || pass.providers.length === 0)) return;
     let run = found;
     if (!this.settled.has(run.grant) && !isGone(run)) {
       run = await windDown(run, grant?.want ?? 'absent', pass);
