@@ -14,6 +14,7 @@ import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
 import type { Services } from './services.ts';
 import { authorizationOf } from './sign-in/session.ts';
+import { throttler } from './throttle/throttle.ts';
 
 function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void {
   let document: ReturnType<typeof openApiDocument> | undefined;
@@ -43,22 +44,20 @@ function noSuchRoute(app: Hono, c: Context): Refusal {
   return new Refusal('not-found', `There is no route ${method} ${sentPath(url)}; ${remedy}`);
 }
 
-/** The whole HTTP interface. It keeps nothing of its own, so any number may serve one site. */
+/** The whole HTTP interface. It keeps nothing of its own but request counts, so any number may serve one site. */
 export function createApp(services: Services): Hono {
   const app = new Hono();
   const authenticate = authenticator(services.ledger, services.adminToken);
-  const credentialOf = async (c: Context): Promise<Credential> => {
-    const credential = await authenticate(authorizationOf(c, services));
-    c.set('actor', credential.hint.actor);
-    return credential;
-  };
+  const throttle = throttler(services);
+  const credentialOf = (c: Context): Promise<Credential> =>
+    throttle(c, authenticate(authorizationOf(c, services)));
   app.use(requestId(), logRequests(services.logger));
   addOpenRoutes(app, services);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);
     app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {
       const credential = route.isForInvitees
-        ? await inviteeCredential(services.ledger, c.req.header('authorization'))
+        ? await throttle(c, inviteeCredential(services.ledger, c.req.header('authorization')))
         : await credentialOf(c);
       // What a token is for never changes, so the hint can decide this.
       if (credential.hint.driver !== undefined && !route.isForDrivers) {

@@ -1,3 +1,4 @@
+import type { Range } from '../delivery/webhooks/addresses.ts';
 import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
@@ -13,6 +14,12 @@ export interface Services {
   readonly publicUrl?: string | undefined;
   /** How long a sign-in lasts. */
   readonly sessionSeconds?: number | undefined;
+  /** The address at the other end of a request's connection, from what the runtime passes to `fetch` beside it. */
+  readonly peerOf?: ((bindings: unknown) => string | undefined) | undefined;
+  /** Whose `X-Forwarded-For` is believed. */
+  readonly trustedProxies?: readonly Range[] | undefined;
+  /** The clock of rate limits, which never goes back. Default: the process's own. */
+  readonly steadySeconds?: (() => number) | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

@@ -69,6 +69,9 @@ export interface Policy {
   readonly makeRoom: boolean;
   readonly maxNoticeSeconds: number;
   readonly maxMinRunSeconds: number;
+  /** Of one caller, and from one address. Null is no limit. */
+  readonly requestsPerMinute: number | null;
+  readonly failedSignInsPerMinute: number | null;
 }
 
 export const DEFAULT_POLICY: Policy = {
@@ -76,4 +79,6 @@ export const DEFAULT_POLICY: Policy = {
   makeRoom: true,
   maxNoticeSeconds: 15 * MINUTE,
   maxMinRunSeconds: 15 * MINUTE,
+  requestsPerMinute: 1_200_000,
+  failedSignInsPerMinute: 600,
 };

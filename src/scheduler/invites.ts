@@ -2,9 +2,10 @@ import { BOUNDS } from '../model/bounds.ts';
 import { formatDuration } from '../model/durations.ts';
 import type { Invite } from '../model/invite.ts';
 import type { Fields } from '../model/patch.ts';
-import { type Caller, roleIn, type Token } from '../model/people.ts';
+import { type Caller, roleIn, rolesOf, type Token } from '../model/people.ts';
 import { invalid, Refusal } from '../model/refusal.ts';
-import { findProject, notFound, requireProject, SITE_ADMIN } from './access.ts';
+import { findProject, notFound, personCaller, requireProject, SITE_ADMIN } from './access.ts';
+import { takenNames } from './outsiders.ts';
 import { createToken, type Expiry, patchUser, putUser, resolveExpiry } from './people.ts';
 import type { Draft, View } from './state/draft.ts';
 
@@ -65,13 +66,14 @@ export function createInvite(
   const { user, hash, projects = {}, admin = false, login = null } = input;
   const existing = draft.state.records.users.get(user);
   const terms = { projects, admin, login, isForNewUser: !existing };
-  const reason = objection(caller, terms);
+  const reason = objection(caller, { ...terms, isForNewUser: !takenNames(draft).has(user.toLowerCase()) });
   if (reason !== null) throw new Refusal('forbidden', reason);
   if (existing?.disabled) throw new Refusal('conflict', `${user} is disabled; enable them first`);
   for (const project of Object.keys(projects)) requireProject(draft, `projects.${project}`, project);
   const expiresAt = resolveExpiry(draft, input.expires ?? DEFAULT_EXPIRY);
   checkBounds(draft, caller, expiresAt);
   const token = caller.user === null ? draft.state.tokensByHash.get(callerTokenHash) : undefined;
+  const trustedUntil = draft.state.records.users.get(caller.user ?? '')?.identity?.trustedUntil;
   return draft.put('invites', {
     id: draft.newId(),
     version: 1,
@@ -82,7 +84,7 @@ export function createInvite(
     inviterUser: caller.user,
     inviterToken: token?.id ?? null,
     createdAt: draft.now,
-    expiresAt: Math.min(expiresAt, token?.expiresAt ?? Infinity),
+    expiresAt: Math.min(expiresAt, token?.expiresAt ?? trustedUntil ?? Infinity),
   });
 }
 
@@ -118,8 +120,7 @@ function hasAuthority({ state }: View, invite: Invite): boolean {
   if (invite.inviterUser === null) return true;
   const inviter = state.records.users.get(invite.inviterUser);
   if (!inviter || inviter.disabled) return false;
-  const { name, admin, projects } = inviter;
-  return objection({ actor: name, user: name, admin, projects }, invite) === null;
+  return objection(personCaller(inviter, rolesOf(inviter)), invite) === null;
 }
 
 function stillStands(view: View, invite: Invite): boolean {

@@ -37,7 +37,7 @@ export function isNews(outsider: Outsider, stored: Identity | null | undefined):
 }
 
 /** A removed user's name stays taken while a lease is handed out to it. */
-function takenNames({ state }: View): Set<string> {
+export function takenNames({ state }: View): Set<string> {
   const { users, leases } = state.records;
   const names = [...users.keys()];
   for (const { reservations } of leases.values())

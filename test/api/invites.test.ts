@@ -32,6 +32,7 @@ test('a lead offers only their own projects, to a new user, for a bounded time',
   const lead = await person('ada', { vision: 'lead', speech: 'member' });
   const cases = [
     [{ user: 'ada' }, 403],
+    [{ user: 'Ada' }, 403],
     [{ projects: {} }, 403],
     [{ projects: { vision: 'member', speech: 'reader' } }, 403],
     [{ projects: { constructor: 'member' } }, 403],

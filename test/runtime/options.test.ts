@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { addServeOptions, serveOptionsOf } from '../../src/runtime/node/options.ts';
+import { ratesOf } from '../../src/runtime/node/rate-options.ts';
 import { describeStorage, storageOf } from '../../src/runtime/node/storage.ts';
 
 function parse(args: string[], env: Record<string, string> = {}) {
@@ -24,6 +25,8 @@ describe('the options of serve', () => {
       neverMove: false,
       maxNotice: 900,
       maxMinRun: 900,
+      requestsPerMinute: 1_200_000,
+      failedSignInsPerMinute: 600,
       logLevel: 'info',
     });
   });
@@ -31,6 +34,16 @@ describe('the options of serve', () => {
   it('come from a flag before the environment', () => {
     const env = { LEASEHOLD_LISTEN_PORT: '1', LEASEHOLD_MAX_NOTICE: '1h', LEASEHOLD_OPEN_CALENDAR: 'True' };
     expect(parse(['--port', '2'], env)).toMatchObject({ port: 2, maxNotice: 3600, openCalendar: true });
+  });
+
+  it('set a rate limit or lift it, and take only addresses for proxies', () => {
+    const options = parse(['--requests-per-minute', 'off', '--trusted-proxies', '10.0.0.0/8, ::1'], {
+      LEASEHOLD_FAILED_SIGN_INS_PER_MINUTE: '5',
+    });
+    expect(ratesOf(options)).toEqual({ requestsPerMinute: null, failedSignInsPerMinute: 5 });
+    expect(options.trustedProxies).toHaveLength(2);
+    expect(() => parse(['--requests-per-minute', '0'])).toThrow('or "off"');
+    expect(() => parse(['--trusted-proxies', 'nginx'])).toThrow('not an address');
   });
 
   it('keep the calendar closed when its variable says false', () => {

@@ -25,6 +25,8 @@ export async function openTestApp(options: Parameters<typeof openTestLedger>[0] 
     logger,
     adminToken: ADMIN_TOKEN,
     version: '1.2.3',
+    peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,
+    steadySeconds: () => clock.now - START,
     shutdown: shutdown.signal,
   });
   onTestFinished(() => {

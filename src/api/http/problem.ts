@@ -25,6 +25,6 @@ export function problemResponse(c: Context, { code, message, extras }: Refusal):
   const status = STATUS_BY_CODE[code];
   const problem: Problem = { status, title: TITLES[code], code, detail: message, ...extras };
   if (status === 401) c.header('www-authenticate', 'Bearer');
-  if (status === 429 || status === 503) c.header('retry-after', String(RETRY_AFTER_SECONDS));
+  if (status === 503) c.header('retry-after', String(RETRY_AFTER_SECONDS));
   return c.body(JSON.stringify(problem), status, { 'content-type': 'application/problem+json' });
 }

@@ -2,7 +2,7 @@ import ipaddr from 'ipaddr.js';
 import { ParseError } from '../../model/refusal.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
-type Range = [Address, number];
+export type Range = [Address, number];
 
 /** What an operator lets webhooks reach besides the public internet. */
 export interface AllowList {
@@ -33,11 +33,11 @@ export function hostOf({ hostname }: URL): string {
   return hostname.replace(/^\[(.*)\]$/, '$1');
 }
 
-function isIn(address: Address, range: Range): boolean {
+export function isIn(address: Address, range: Range): boolean {
   return address.kind() === range[0].kind() && address.match(range);
 }
 
-function rangeOf(entry: string): Range | undefined {
+export function rangeOf(entry: string): Range | undefined {
   const [, base = '', length] = /^\[?([^/\]]+)\]?(?:\/(\d{1,3}))?$/.exec(entry) ?? [];
   if (!isAddress(base)) return undefined;
   const width = base.includes(':') ? 128 : 32;

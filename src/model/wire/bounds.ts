@@ -8,15 +8,18 @@ type Bound = keyof typeof BOUNDS | 'noticeSeconds' | 'minRunSeconds';
 /** Counts are numbers. Lengths of time are ISO 8601 durations, under the name of the field that they bound. */
 export type BoundsReply = {
   [K in Bound as K extends `${infer Name}Seconds` ? Name : K]: K extends `${string}Seconds` ? string : number;
-};
+} & Partial<Record<'requestsPerMinute' | 'failedSignInsPerMinute', number>>;
 
 export const boundsSchema = z.record(z.string(), z.union([z.int(), durationReply]));
 
 export function boundsReply(policy: Policy): BoundsReply {
+  const { requestsPerMinute, failedSignInsPerMinute } = policy;
   const bounds = {
     ...BOUNDS,
     noticeSeconds: policy.maxNoticeSeconds,
     minRunSeconds: policy.maxMinRunSeconds,
+    ...(requestsPerMinute !== null && { requestsPerMinute }),
+    ...(failedSignInsPerMinute !== null && { failedSignInsPerMinute }),
   };
   return Object.fromEntries(
     Object.entries(bounds).map(([name, most]) =>

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
 
 /** Longer than the 60 seconds for which common proxies keep a connection, so that they close it first. */
 const KEEP_ALIVE_MILLISECONDS = 65_000;
@@ -20,6 +20,11 @@ export interface Listener {
   answerWith(fetch: (request: Request) => Response | Promise<Response>): void;
   /** Takes no more connections, and waits a bounded time for the requests in flight. */
   close(): Promise<void>;
+}
+
+/** The other end of a request's connection, from what `fetch` gets as its second argument. */
+export function peerOf(bindings: unknown): string | undefined {
+  return (bindings as HttpBindings).incoming.socket.remoteAddress;
 }
 
 const answerStarting: RequestListener = (_, response) => {

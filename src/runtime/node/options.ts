@@ -6,6 +6,7 @@ import type { Environment } from '../../cli/terminal.ts';
 import { DEFAULT_POLICY } from '../../model/bounds.ts';
 import { formatDuration, parseDuration } from '../../model/durations.ts';
 import { LOG_FORMATS, LOG_LEVELS, type LogFormat, type LogLevel } from './logger.ts';
+import { type RateOptions, rateOptions } from './rate-options.ts';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 8080;
@@ -15,7 +16,7 @@ export interface StorageOptions {
   readonly dataDir: string;
 }
 
-export interface ServeOptions extends StorageOptions {
+export interface ServeOptions extends StorageOptions, RateOptions {
   readonly host: string;
   readonly port: number;
   readonly openCalendar: boolean;
@@ -82,6 +83,7 @@ export function addServeOptions(command: Command, env: Environment): Command {
     new Option('--never-move', 'never move a pending lease to make room (env: LEASEHOLD_NEVER_MOVE)'),
     capOption('--max-notice <duration>', 'notice', 'LEASEHOLD_MAX_NOTICE', maxNoticeSeconds),
     capOption('--max-min-run <duration>', 'minRun', 'LEASEHOLD_MAX_MIN_RUN', maxMinRunSeconds),
+    ...rateOptions(),
     new Option('--log-level <level>', 'the least that is logged')
       .env('LEASEHOLD_LOG_LEVEL')
       .choices(LOG_LEVELS)

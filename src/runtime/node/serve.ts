@@ -4,6 +4,7 @@ import { ensureAdmin, followPort } from './first-admin.ts';
 import { listen } from './listener.ts';
 import { createLogger } from './logger.ts';
 import type { ServeOptions } from './options.ts';
+import { ratesOf } from './rate-options.ts';
 import { startServer } from './server.ts';
 import { stopSignal } from './signals.ts';
 import { describeStorage, storageOf } from './storage.ts';
@@ -39,11 +40,13 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     logger,
     webhooks,
     adminToken,
+    trustedProxies: options.trustedProxies,
     policy: {
       openCalendar: options.openCalendar,
       makeRoom: !options.neverMove,
       maxNoticeSeconds: options.maxNotice,
       maxMinRunSeconds: options.maxMinRun,
+      ...ratesOf(options),
     },
     async prepare(ledger) {
       if (adminToken !== undefined) return;

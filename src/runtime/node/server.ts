@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import manifest from '../../../package.json' with { type: 'json' };
 import { createApp } from '../../api/app.ts';
+import type { Range } from '../../delivery/webhooks/addresses.ts';
 import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { openLedger } from '../../ledger/open.ts';
 import type { Policy } from '../../model/bounds.ts';
 import { openDatabase } from './database/open.ts';
-import type { Listener } from './listener.ts';
+import { type Listener, peerOf } from './listener.ts';
 import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
 import { startDelivery } from './webhooks/start.ts';
@@ -19,6 +20,7 @@ export interface ServerSettings {
   readonly logger: Logger;
   readonly webhooks: WebhookOptions;
   readonly adminToken?: string | undefined;
+  readonly trustedProxies?: readonly Range[] | undefined;
   /** Runs before the first request is answered. */
   readonly prepare: (ledger: Ledger) => Promise<void>;
 }
@@ -50,7 +52,10 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     closers.push(startTicker(ledger, logger), startDelivery(ledger, logger, webhooks));
     const { version } = manifest;
     const services = { ledger, logger, adminToken, version, webhookGuard: webhooks.guard };
-    listener.answerWith(createApp({ ...services, shutdown: shutdown.signal }).fetch);
+    listener.answerWith(
+      createApp({ ...services, peerOf, trustedProxies: settings.trustedProxies, shutdown: shutdown.signal })
+        .fetch,
+    );
     return { stop };
   } catch (error) {
     await stop();
