@@ -279,7 +279,8 @@ CREATE TABLE "stints" (
 	"project" text COLLATE "C" NOT NULL,
 	"user_name" text COLLATE "C",
 	"starts_at" timestamp with time zone NOT NULL,
-	"ends_at" timestamp with time zone NOT NULL,
+	"ends_at" timestamp with time zone,
+	"amounts" jsonb NOT NULL,
 	"allocations" jsonb NOT NULL,
 	"keep_until" timestamp with time zone
 );
@@ -301,7 +302,7 @@ CREATE INDEX "log_offsets_by_age" ON "log_offsets" USING btree ("time");--> stat
 CREATE INDEX "log_pieces_by_age" ON "log_pieces" USING btree ("time");--> statement-breakpoint
 CREATE INDEX "idempotency_keys_by_age" ON "idempotency_keys" USING btree ("created_at");--> statement-breakpoint
 CREATE INDEX "stints_by_end" ON "stints" USING btree ("ends_at");--> statement-breakpoint
-CREATE INDEX "stints_kept" ON "stints" USING btree ("serial") WHERE keep_until is not null;--> statement-breakpoint
+CREATE INDEX "stints_kept" ON "stints" USING btree ("serial") WHERE (keep_until is not null or ends_at is null);--> statement-breakpoint
 CREATE VIEW "public"."allocations" AS (
   select 'lease' as kind, id, project, status, starts_at, ends_at, reservation ->> 'id' as reservation,
     allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,

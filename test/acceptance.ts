@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { startPostgres } from './support/postgres.ts';
 
-const CASE_FILES = ['2-core.mjs', '3-placement.mjs', '4-lending.mjs', '5-drivers.mjs'];
+const CASE_FILES = ['2-core.mjs', '3-placement.mjs', '4-lending.mjs', '5-drivers.mjs', '6-limits.mjs'];
 const SUITE = '../shared/acceptance';
 
 async function runCases(title: string, databaseUrl?: string): Promise<void> {

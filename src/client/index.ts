@@ -64,6 +64,8 @@ export interface Client {
   };
   readonly projects: Collection<wire.Project, wire.PageQuery> & {
     put: Put<wire.ProjectRequest, wire.Project>;
+    /** What is taken and what is left under each of its limits. */
+    limits(name: string, query?: wire.StandingQuery, options?: CallOptions): Promise<wire.Standing>;
     update: Update<wire.ProjectRequest, wire.Project>;
   };
   readonly users: Collection<wire.User, wire.PageQuery> & {
@@ -106,6 +108,8 @@ export interface Client {
   forecast(body: wire.ForecastRequest, options?: PostOptions): Promise<wire.Forecast>;
   /** The starts at which some reservations fit, earliest first. */
   offers(body: wire.OffersRequest, options?: PostOptions): Promise<wire.Offers>;
+  /** Resource-hours leased, used, idle and borrowed over a range. */
+  usage(query?: wire.UsageQuery, options?: CallOptions): Promise<wire.Usage>;
   me(options?: CallOptions): Promise<wire.Me>;
   bounds(options?: CallOptions): Promise<wire.Bounds>;
 }
@@ -155,7 +159,13 @@ export function createClient(settings: ClientOptions): Client {
       putMany: (items, options) => transport.json('PUT', '/providers', { ...options, body: { items } }),
       update: providers.update(),
     },
-    projects: { ...projects.collection(), put: projects.put(), update: projects.update() },
+    projects: {
+      ...projects.collection(),
+      put: projects.put(),
+      limits: (name, query, options) =>
+        transport.json('GET', `${projects.pathOf(name)}/limits`, { ...options, query }),
+      update: projects.update(),
+    },
     users: { ...users.collection(), put: users.put(), update: users.update() },
     tokens: { ...tokens.collection(), create: tokens.create() },
     invites: {
@@ -185,6 +195,7 @@ export function createClient(settings: ClientOptions): Client {
     },
     forecast: (body, options) => transport.json('POST', '/forecast', { ...options, body }),
     offers: (body, options) => transport.json('POST', '/offers', { ...options, body }),
+    usage: (query, options) => transport.json('GET', '/usage', { ...options, query }),
     me: (options) => transport.json('GET', '/me', options),
     bounds: (options) => transport.json('GET', '/bounds', options),
   };

@@ -88,6 +88,11 @@ export type {
   SeriesSummaryReply as SeriesSummary,
 } from '../model/wire/series.ts';
 export type {
+  LimitStandingReply as LimitStanding,
+  StandingQuery,
+  StandingReply as Standing,
+} from '../model/wire/standing.ts';
+export type {
   NewSubscriptionReply as NewSubscription,
   SubscriptionQuery,
   SubscriptionReply as Subscription,
@@ -100,3 +105,4 @@ export type {
   TokenReply as Token,
   TokenRequest,
 } from '../model/wire/tokens.ts';
+export type { UsageItemReply as UsageItem, UsageQuery, UsageReply as Usage } from '../model/wire/usage.ts';

@@ -1,5 +1,6 @@
 import type { Change, EventType, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
+import type { UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Cursors } from './cursors.ts';
@@ -65,6 +66,15 @@ export interface EventQuery extends EventFilter {
   readonly limit: number;
 }
 
+export interface UsageQuery {
+  /** Null for all projects. */
+  readonly projects: readonly string[] | null;
+  readonly from: number;
+  readonly to: number;
+  /** What is still going on is counted up to then. */
+  readonly now: number;
+}
+
 export interface Page<T> {
   readonly items: readonly T[];
   /** The `after` of the next page, or null at the end. */
@@ -90,6 +100,8 @@ export interface Ledger {
   list<K extends HistoryKind>(kind: K, query: HistoryQuery<K>): Promise<Page<Records[K]>>;
   /** The changes that carry an event, in order. */
   events(query: EventQuery): Promise<Page<Change>>;
+  /** What was leased, used and borrowed, by project, user and class. */
+  usage(query: UsageQuery): Promise<UsageRow[]>;
   /** Adds to the log of the job that `sourceIn` finds, without the lock. Returns how far that source has come. */
   appendLog(sourceIn: (view: View) => LogSource, output: Output): Promise<number>;
   /** A job's output, from a position in it on. */

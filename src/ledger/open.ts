@@ -2,15 +2,25 @@ import type { Change, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import { invalid, ParseError, Refusal } from '../model/refusal.ts';
 import { parseSelector, type Selector } from '../model/selectors.ts';
+import type { UsageRow } from '../model/usage.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { Cursors } from './cursors.ts';
 import type { Database } from './database.ts';
 import { overloaded, refusalFor } from './failures.ts';
-import type { EventQuery, HistoryKind, HistoryQuery, Ledger, Page, WriteRequest } from './ledger.ts';
+import type {
+  EventQuery,
+  HistoryKind,
+  HistoryQuery,
+  Ledger,
+  Page,
+  UsageQuery,
+  WriteRequest,
+} from './ledger.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
 import { findRecords, listRecords } from './tables/history.ts';
 import { appendLog, readLog } from './tables/job-logs.ts';
+import { readUsage } from './tables/usage.ts';
 import { Turns } from './turns.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
 import { Writer } from './writing/writer.ts';
@@ -93,6 +103,13 @@ class DatabaseLedger implements Ledger {
     return this.readThenQuery(
       ({ state }) => state.seq,
       (session, seq) => readEvents(session, query, seq),
+    );
+  }
+
+  usage(query: UsageQuery): Promise<UsageRow[]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => readUsage(session, query),
     );
   }
 

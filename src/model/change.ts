@@ -80,7 +80,7 @@ export function keyOf(record: Records[Kind]): string {
 export function isLive(write: Write): boolean {
   if (write.removed) return false;
   if (write.kind === 'leases') return isUnfinishedLease(write.record);
-  if (write.kind === 'stints') return write.record.keepUntil !== null;
+  if (write.kind === 'stints') return write.record.keepUntil !== null || write.record.end === null;
   if (write.kind === 'series') return write.record.status === 'ongoing';
   return write.kind !== 'jobs' || isUnfinishedJob(write.record);
 }

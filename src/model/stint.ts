@@ -1,17 +1,31 @@
-import type { Holdable } from './limit.ts';
+import type { Resources } from './amounts.ts';
+import { amountHeld, HOSTS, type Holdable } from './limit.ts';
 
-/** A stretch of the past in which a lease held the same allocations. It is written once that stretch is over. */
+/** A stretch of time in which a lease held or used, or a job borrowed, the same amounts. */
 export interface Stint {
   readonly id: string;
   readonly serial: number;
-  readonly kind: 'leased';
-  /** The id of the lease. */
+  readonly kind: 'leased' | 'used' | 'borrowed';
+  /** The id of the lease, or of the job that borrowed. */
   readonly holder: string;
   readonly project: string;
   readonly user: string | null;
   readonly start: number;
-  readonly end: number;
+  /** Null while a lease's use goes on. The other kinds are written only once they are over. */
+  readonly end: number | null;
+  readonly amounts: Resources;
+  /** Where a `leased` stint's amounts were, which decides the budgets that it counts against. */
   readonly allocations: readonly Holdable[];
   /** It stays in memory until then, for its project's budgets. After that it is only in its table. */
   readonly keepUntil: number | null;
+}
+
+/** The sum of each class, `hosts` among them. */
+export function totalOf(shares: readonly Omit<Holdable, 'provider'>[]): Resources {
+  const total = new Map<string, number>();
+  for (const share of shares) {
+    for (const name of [...Object.keys(share.resources), ...(share.whole ? [HOSTS] : [])])
+      total.set(name, (total.get(name) ?? 0) + amountHeld(share, name));
+  }
+  return Object.fromEntries(total);
 }

@@ -15,6 +15,7 @@ import { booksAlike } from './state/booking.ts';
 import type { Draft, Step } from './state/draft.ts';
 import type { Schedule } from './state/schedule.ts';
 import { recordOf } from './state/state.ts';
+import { leaseUsedBy, trackUse } from './usage/used.ts';
 
 /** More rounds than any chain of consequences needs; reaching it means two rules undo each other. */
 const MAX_ROUNDS = 1000;
@@ -68,8 +69,14 @@ class Changed {
   readonly series = new Set<string>();
   /** A project, user or token, which an invite may rest on. */
   hasPeople = false;
+  /** These leases may be using more or less than they were. */
+  readonly used = new Set<string>();
 
-  note(draft: Draft, { change, undo }: Step): void {
+  note(draft: Draft, step: Step): void {
+    const { change, undo } = step;
+    if (change.kind === 'stints') return;
+    const usedLease = leaseUsedBy(draft, step);
+    if (usedLease !== null) this.used.add(usedLease);
     const schedulesOf = (write: Write): Schedule[] =>
       providersOf(write).flatMap((name) => draft.state.inventory.find(name) ?? []);
     const before = undo.removed ? [] : schedulesOf(undo);
@@ -154,6 +161,8 @@ export function settle(draft: Draft): void {
       } else if (changed.hasPeople) {
         changed.hasPeople = false;
         dropVoidInvites(draft);
+      } else if (changed.used.size > 0) {
+        for (const id of take(changed.used)) trackUse(draft, id);
       } else return;
     }
     throw new Error('The consequences of a command did not settle');

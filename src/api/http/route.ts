@@ -26,6 +26,8 @@ export interface Description<Reply = unknown> {
   readonly statuses?: readonly (200 | 201)[];
   /** It also answers as `text/event-stream`. */
   readonly streams?: boolean;
+  /** It also answers as `text/csv`. */
+  readonly hasCsv?: boolean;
   /** A driver's token may call it. */
   readonly isForDrivers?: boolean;
   /** It takes an invite's secret, and no token. */

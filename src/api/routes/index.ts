@@ -13,6 +13,7 @@ import { seriesRoutes } from './series.ts';
 import { siteRoutes } from './site.ts';
 import { subscriptionRoutes } from './subscriptions.ts';
 import { tokenRoutes } from './tokens.ts';
+import { usageRoutes } from './usage.ts';
 import { userRoutes } from './users.ts';
 
 /** In the order of the reference. */
@@ -28,6 +29,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   eventRoutes,
   subscriptionRoutes,
   projectRoutes,
+  usageRoutes,
   userRoutes,
   tokenRoutes,
   inviteRoutes,

@@ -15,7 +15,7 @@ export const UNFINISHED = {
   leases: statusIn(UNFINISHED_LEASE_STATUSES),
   series: statusIn(['ongoing']),
   jobs: statusIn(UNFINISHED_JOB_STATUSES),
-  stints: sql`keep_until is not null`,
+  stints: sql`(keep_until is not null or ends_at is null)`,
 };
 
 const owned = {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type ErrorCode, STATUS_BY_CODE } from '../refusal.ts';
 import { reservationForecastSchema } from './advice.ts';
 import { instantReply } from './fields.ts';
+import { limitFindingSchema } from './limits.ts';
 import { occurrenceSchema } from './occurrences.ts';
 
 export const problemSchema = z
@@ -19,9 +20,14 @@ export const problemSchema = z
       .array(reservationForecastSchema)
       .optional()
       .describe('With `no-capacity`: as in a forecast.'),
+    limit: limitFindingSchema
+      .optional()
+      .describe('With `limit-exceeded`: which limit, and what is used of it.'),
     earliestStart: instantReply
       .nullish()
-      .describe('With `no-capacity`: the first start that fits, from the one asked for on.'),
+      .describe(
+        'With `no-capacity` or `limit-exceeded`: the first start that fits, from the one asked for on.',
+      ),
     latestEnd: instantReply.nullish().describe('With a refused extension: the latest end that fits.'),
     conflicts: z
       .array(occurrenceSchema)

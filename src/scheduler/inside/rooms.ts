@@ -22,12 +22,16 @@ export interface Room {
   readonly used: Load;
 }
 
+export function roomKey(reservationId: string, copy: number): string {
+  return `${reservationId} ${copy}`;
+}
+
 /** The empty rooms of a lease, by key. */
 export function roomsOf({ state }: View, lease: Lease): Map<string, Room> {
   const rooms = new Map<string, Room>();
   for (const { id, allocations, assignTo } of lease.reservations) {
     for (const allocation of allocations.filter(({ role }) => !role)) {
-      const key = `${id} ${allocation.copy}`;
+      const key = roomKey(id, allocation.copy);
       const schedule = state.inventory.get(allocation.provider);
       const [size, used] = [schedule.shape.loadOf(allocation), schedule.shape.none()];
       rooms.set(key, { key, allocation, schedule, assignee: assignTo?.[allocation.copy], size, used });

@@ -13,12 +13,12 @@ import { awaitsReport, isConfirmed, isOnMachines, isStillLeaving } from '../gran
 import { lastGuestLeavesAt } from '../inside/guests.ts';
 import { endJobsInside } from '../inside/runs.ts';
 import { blockedUntil, readyAtOf } from '../lending/readiness.ts';
-import { closeStint, holdsAlike } from '../limits/stints.ts';
 import { Trial } from '../placement/trial.ts';
 import { idleWarnsAt, leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import { isHandedOver } from '../state/booking.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
+import { closeStint, holdsAlike } from '../usage/leased.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
   const entered = { ...lease, status, isConfirming: false };
@@ -50,8 +50,8 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
   const previous = draft.latest('leases', lease);
   const isConfirming = lease.isConfirming && lease.reservations === previous.reservations;
   const lentUntil = lease.lentUntil && lastGuestLeavesAt(draft, lease);
-  const isResized = hasStarted(previous) && !holdsAlike(previous, lease);
-  if (isResized) closeStint(draft, previous, draft.now);
+  const isResized = hasStarted(previous) && previous.status !== 'ending' && !holdsAlike(previous, lease);
+  if (isResized) closeStint(draft, previous, Math.min(draft.now, endOf(previous)));
   const resizedAt = isResized ? draft.now : lease.resizedAt;
   const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming, resizedAt }, event);
   if (previous.activeSince === null) return revised;

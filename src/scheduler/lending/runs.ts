@@ -3,6 +3,7 @@ import type { Job, JobStatus, Passing, Run } from '../../model/job.ts';
 import { warnOfEnd } from '../inside/runs.ts';
 import { jobReclaimsAt, jobReviewAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
+import { closeRun } from '../usage/borrowed.ts';
 import { planReclaims } from './reclaim.ts';
 
 const STATUS_AFTER_RECLAIM = { shelve: 'shelved', requeue: 'queued', stop: 'preempted' } as const;
@@ -23,11 +24,13 @@ function ranBy(job: Job, now: number): number {
 }
 
 export function endJob(draft: Draft, job: Job, status: JobStatus, reason: string | null): Job {
-  return draft.revise(
+  const ended = draft.revise(
     'jobs',
     { ...job, status, run: null, claim: null, earmark: null, ranSeconds: ranBy(job, draft.now), reason },
     `job.${status}`,
   );
+  closeRun(draft, job);
+  return ended;
 }
 
 function homesOf({ resumeOn, run }: Job): Job['homes'] {
@@ -55,6 +58,7 @@ export function reclaimNow(draft: Draft, job: Job, reason: string | null): Job {
     job.onReclaim === 'requeue'
       ? { ranSeconds: 0, checkpoint: null }
       : { ranSeconds: ranBy(job, draft.now), homes: homesOf(job) };
+  closeRun(draft, job);
   return draft.revise(
     'jobs',
     { ...job, ...progress, status, run: null, reclaims: job.reclaims + 1, reason },

@@ -17,7 +17,7 @@ function countLease(allowance: Allowance, lease: Lease, sign: 1 | -1): void {
 }
 
 function countStint(allowance: Allowance, { user, allocations, start, end }: Stint, sign: 1 | -1): void {
-  allowance.count(user, allowance.useOf(allocations, start, end), sign);
+  if (end !== null) allowance.count(user, allowance.useOf(allocations, start, end), sign);
 }
 
 /** Each project's limits with what is held under them: counted on first use, and then kept up to date. */

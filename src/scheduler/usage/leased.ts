@@ -1,6 +1,7 @@
 import { allocationsOf, heldSince, type Lease } from '../../model/lease.ts';
 import type { Holdable } from '../../model/limit.ts';
 import { isSame } from '../../model/patch.ts';
+import { totalOf } from '../../model/stint.ts';
 import type { Draft } from '../state/draft.ts';
 
 function holdablesOf(lease: Lease): Holdable[] {
@@ -26,6 +27,7 @@ export function closeStint(draft: Draft, lease: Lease, end: number): void {
     user: lease.user,
     start,
     end,
+    amounts: totalOf(allocationsOf(lease)),
     allocations: holdablesOf(lease),
     keepUntil: keepUntil > draft.now ? keepUntil : null,
   });

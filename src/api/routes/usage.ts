@@ -1,0 +1,76 @@
+import type { Context } from 'hono';
+import { accepts } from 'hono/accepts';
+import { formatInstant, resolveMoment } from '../../model/instants.ts';
+import { invalid } from '../../model/refusal.ts';
+import { csvLines, USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
+import { standingQuery, standingSchema } from '../../model/wire/standing.ts';
+import { usageItemReply, usageQuery, usageSchema } from '../../model/wire/usage.ts';
+import { canSee, findProject, notFound } from '../../scheduler/access.ts';
+import { checkRange } from '../../scheduler/calendar/availability.ts';
+import { standingOf } from '../../scheduler/limits/standing.ts';
+import { type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
+import { readUrl } from '../http/url.ts';
+import { visibleProjects } from './holdings.ts';
+
+const DEFAULT_RANGE_SECONDS = 30 * 86_400;
+const CSV_HEADERS = {
+  'content-type': 'text/csv; charset=utf-8',
+  'content-disposition': 'attachment; filename="usage.csv"',
+};
+
+function acceptsCsv(c: Context): boolean {
+  const supports = ['application/json', 'text/csv'];
+  return accepts(c, { header: 'Accept', supports, default: 'application/json' }) === 'text/csv';
+}
+
+const getUsage: Route = {
+  id: 'getUsage',
+  at: 'GET /usage',
+  summary: 'See what was leased, used, idle and borrowed',
+  description:
+    'By project, user and class, clipped to the range. Time still to come counts only as `leased`. It answers as CSV to `format=csv` or `Accept: text/csv`.',
+  query: usageQuery,
+  reply: usageSchema,
+  hasCsv: true,
+  async handle(c, { callerIn }, { ledger }) {
+    const query = readUrl(c.req.url, usageQuery);
+    const { caller, now } = await ledger.read((view) => ({ caller: callerIn(view), now: view.now }));
+    const to = resolveMoment(query.to ?? 'now', now);
+    const from = resolveMoment(query.from ?? to - DEFAULT_RANGE_SECONDS, now);
+    checkRange({ start: from, end: to });
+    const rows = await ledger.usage({ from, to, now, projects: visibleProjects(caller, query.project) });
+    const items = rows.map(usageItemReply);
+    c.header('vary', 'Accept', { append: true });
+    if (query.format ? query.format === 'json' : !acceptsCsv(c))
+      return replyWith(c, { from: formatInstant(from), to: formatInstant(to), items });
+    return c.body(
+      `${csvLines([...USAGE_KEYS, ...USAGE_MEASURES], items).join('\r\n')}\r\n`,
+      200,
+      CSV_HEADERS,
+    );
+  },
+};
+
+export const usageRoutes: RouteGroup = {
+  name: 'Usage',
+  description:
+    'What projects have had, and what their limits leave them. You see your own; administrators see all.',
+  routes: [
+    getUsage,
+    read({
+      id: 'getLimits',
+      at: 'GET /projects/{name}/limits',
+      summary: "See what is left under a project's limits",
+      query: standingQuery,
+      reply: standingSchema,
+      look({ view, caller, key: project, query }) {
+        if (!findProject(view, project) || !canSee(caller, { project })) throw notFound('project', project);
+        const user = query.user ?? caller.user;
+        const theirs = view.state.records.users.get(user ?? '')?.projects ?? {};
+        if (user !== caller.user && !Object.hasOwn(theirs, project))
+          throw invalid('user', `${project} has no user ${JSON.stringify(user)}; name one of its people`);
+        return { project, user, items: standingOf(view, project, user) };
+      },
+    }),
+  ],
+};

@@ -1,0 +1,56 @@
+import { UNIT } from '../../model/amounts.ts';
+import { HOSTS } from '../../model/limit.ts';
+import type { UsageRow } from '../../model/usage.ts';
+import type { Session } from '../database.ts';
+import type { UsageQuery } from '../ledger.ts';
+
+const AMOUNTS = `(allocation -> 'resources') ||
+  case when allocation ? 'whole' then '{"${HOSTS}": ${UNIT}}' else '{}' end::jsonb`;
+
+/** What is over, and the use that goes on. That stops with its lease, even if the end has not been seen to yet. */
+const STINTS = `select kind, project, user_name, amounts, starts_at,
+    coalesce(ends_at, (select leases.ends_at from leases where leases.id = holder)) as ends_at
+  from stints where ends_at is null or ends_at > to_timestamp($1::float8)`;
+
+/** A hold is not leased yet, and what a lease that is `ending` held is in its stints already. */
+const LEASES = `select 'leased', project, user_name, ${AMOUNTS}, coalesce(resized_at, starts_at), ends_at
+  from leases, jsonb_array_elements(reservations) as reservation,
+    jsonb_array_elements(reservation -> 'allocations') as allocation
+  where status in ('pending', 'starting', 'active')`;
+
+const RUNS = `select 'borrowed', project, user_name, ${AMOUNTS}, to_timestamp((run ->> 'start')::float8),
+    to_timestamp((run ->> 'start')::float8 + duration_seconds - ran_seconds)
+  from jobs, jsonb_array_elements(run -> 'allocations') as allocation
+  where status in ('running', 'reclaiming') and lease is null`;
+
+/** `least` passes over a null, so what has no end lasts as long as the range. */
+function secondsUntil(limit: string): string {
+  return `greatest(0, least(date_part('epoch', ends_at), ${limit})
+    - greatest(date_part('epoch', starts_at), $1::float8))::numeric`;
+}
+
+function sumOf(kind: string, seconds: string): string {
+  return `coalesce(sum(value::numeric * ${seconds}) filter (where kind = '${kind}'), 0)`;
+}
+
+/** One statement sees one instant, so a stint that closes meanwhile is counted once: as going on, or as over. */
+const USAGE = `with clipped as (
+    select kind, project, user_name, amounts,
+      ${secondsUntil('$2::float8')} as seconds, ${secondsUntil('$2::float8, $3::float8')} as past_seconds
+    from (${STINTS} union all ${LEASES} union all ${RUNS}) as spans
+    where starts_at < to_timestamp($2::float8)
+      and ($4::text is null or project in (select jsonb_array_elements_text($4::text::jsonb)))
+  )
+  select project, user_name as "user", key as "className",
+    ${sumOf('leased', 'seconds')}::float8 as leased,
+    ${sumOf('used', 'past_seconds')}::float8 as used,
+    (${sumOf('leased', 'past_seconds')} - ${sumOf('used', 'past_seconds')})::float8 as idle,
+    ${sumOf('borrowed', 'past_seconds')}::float8 as borrowed
+  from clipped, jsonb_each_text(amounts)
+  where case kind when 'leased' then seconds else past_seconds end > 0
+  group by project, user_name, key
+  order by project collate "C", user_name collate "C", key collate "C"`;
+
+export function readUsage(session: Session, { from, to, now, projects }: UsageQuery): Promise<UsageRow[]> {
+  return session.query(USAGE, [from, to, now, projects && JSON.stringify(projects)]);
+}

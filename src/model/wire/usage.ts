@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { plainAmount } from '../amounts.ts';
+import type { UsageRow } from '../usage.ts';
+import { rangeFields, rangeOf } from './calendar.ts';
+import * as field from './fields.ts';
+import { accountName } from './names.ts';
+
+export const usageQuery = z
+  .strictObject({
+    ...rangeFields,
+    from: rangeFields.from.describe('Default: 30 days before `to`.'),
+    to: rangeFields.to.describe('Default `now`.'),
+    project: accountName.optional(),
+    format: z.enum(['json', 'csv']).optional().describe('Default: as `Accept` says, or else JSON.'),
+  })
+  .transform((query, context) => ({ ...query, ...rangeOf(query, context) }));
+
+const usageItemSchema = z.object({
+  project: z.string(),
+  user: z.string().nullable().describe("Null for a token that is nobody's."),
+  class: z.string().describe('A class of resource, or `hosts` for whole hosts.'),
+  leased: z.number().describe('Held by leases, or booked for a time still to come.'),
+  used: z.number().describe('The part of `leased` that ran jobs, or that a driver reported busy.'),
+  idle: z.number().describe('The part of `leased` that has passed unused.'),
+  borrowed: z.number().describe('Held by jobs outside any lease.'),
+});
+
+export const usageSchema = z
+  .object({
+    from: field.instantReply,
+    to: field.instantReply,
+    items: z.array(usageItemSchema).describe('In resource-hours; for memory, disk and storage, byte-hours.'),
+  })
+  .meta({ id: 'Usage' });
+
+export type UsageQuery = Omit<z.input<typeof usageQuery>, 'format'>;
+export type UsageReply = z.infer<typeof usageSchema>;
+export type UsageItemReply = z.infer<typeof usageItemSchema>;
+
+/** Amount-seconds as resource-hours, to a millionth. */
+export function hoursReply(className: string, amountSeconds: number): number {
+  return Number((plainAmount(className, amountSeconds) / 3600).toFixed(6));
+}
+
+export function usageItemReply({ project, user, className, ...sums }: UsageRow): UsageItemReply {
+  return {
+    project,
+    user,
+    class: className,
+    leased: hoursReply(className, sums.leased),
+    used: hoursReply(className, sums.used),
+    idle: hoursReply(className, sums.idle),
+    borrowed: hoursReply(className, sums.borrowed),
+  };
+}
