@@ -73,7 +73,7 @@ describe('people', () => {
     await json('projects remove vision');
     expect([await json('users'), await json('projects')]).toEqual([
       { items: [] },
-      { items: [{ name: 'admin', version: 1 }] },
+      { items: [{ name: 'admin', limits: [], version: 1 }] },
     ]);
   });
 

@@ -40,7 +40,7 @@ describe('capacity that is not cleared yet', () => {
 
   it('does not hold up a guest that fits beside it in a lease that lends', () => {
     const site = new DrivenSite();
-    site.obey(site.book(lease(0, HOUR, { lendIdle: true })));
+    site.obey(site.book(lease(0, HOUR, { lendIdle: true })), { busy: false });
     const slice = job({ resources: { cpu: 2 } });
     site.call(deleteJob, admin, site.submit(slice).id);
     expect(site.wantsOf(site.submit(slice))).toEqual(['present']);

@@ -58,7 +58,7 @@ export async function emptyTables(database: Database) {
 
 let shared: Promise<Database> | undefined;
 
-/** A migrated, empty database in memory. A test file has one, so each call empties what the last returned. */
+/** A migrated, empty database in memory. A worker has one, so each call empties what the last returned. */
 export async function emptyDatabase() {
   shared ??= startPglite().then(async (pglite) => {
     const database = embeddedDatabase(pglite);
