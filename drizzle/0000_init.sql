@@ -115,7 +115,8 @@ CREATE TABLE "leases" (
 	"release_if_idle_seconds" bigint,
 	"idle_since" timestamp with time zone,
 	"idle_warned_at" timestamp with time zone,
-	"series" text COLLATE "C"
+	"series" text COLLATE "C",
+	"blazar" jsonb
 );
 --> statement-breakpoint
 CREATE TABLE "series" (
@@ -249,9 +250,20 @@ CREATE TABLE "maintenance" (
 	"ends_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "properties" (
+	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"is_private" boolean NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"updated_at" timestamp with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "providers" (
 	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"version" bigint NOT NULL,
+	"serial" bigint NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"updated_at" timestamp with time zone,
 	"kind" text NOT NULL,
 	"status" text NOT NULL,
 	"resources" jsonb NOT NULL,
@@ -268,7 +280,8 @@ CREATE TABLE "providers" (
 	"confirm_within_seconds" bigint NOT NULL,
 	"driver_labels" jsonb NOT NULL,
 	"is_draining" boolean NOT NULL,
-	"is_unreachable" boolean NOT NULL
+	"is_unreachable" boolean NOT NULL,
+	"blazar" jsonb
 );
 --> statement-breakpoint
 CREATE TABLE "stints" (

@@ -3,6 +3,7 @@ import { requestId } from 'hono/request-id';
 import { INVITE_PAGE } from '../model/invite.ts';
 import { Refusal } from '../model/refusal.ts';
 import { authenticator, type Credential } from './auth.ts';
+import { blazarApp } from './blazar/app.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
 import { problemResponse } from './http/problem.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
@@ -69,6 +70,10 @@ export function createApp(services: Services): Hono {
       return route.handle(c, credential, services);
     });
   }
+  app.route(
+    '/',
+    blazarApp(services, (c, authorization) => throttle(c, authenticate(authorization))),
+  );
   app.notFound(async (c) => {
     if (c.req.path.startsWith(`${API_ROOT}/`)) await credentialOf(c);
     return problemResponse(c, noSuchRoute(app, c));

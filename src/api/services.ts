@@ -2,6 +2,7 @@ import type { Range } from '../delivery/webhooks/addresses.ts';
 import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
+import type { Flavor } from '../model/blazar/flavors.ts';
 
 /** What the runtime hands to the API. */
 export interface Services {
@@ -20,6 +21,8 @@ export interface Services {
   readonly trustedProxies?: readonly Range[] | undefined;
   /** The clock of rate limits, which never goes back. Default: the process's own. */
   readonly steadySeconds?: (() => number) | undefined;
+  /** What Blazar's `flavor:instance` reservations may name. */
+  readonly flavors?: readonly Flavor[] | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

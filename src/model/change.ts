@@ -1,4 +1,5 @@
 import type { Cleaning } from './allocation.ts';
+import type { Property } from './blazar/records.ts';
 import type { Grant } from './grant.ts';
 import type { Invite } from './invite.ts';
 import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
@@ -17,6 +18,7 @@ export interface Records {
   tokens: Token;
   invites: Invite;
   providers: Provider;
+  properties: Property;
   series: Series;
   leases: Lease;
   cleanings: Cleaning;
@@ -36,6 +38,7 @@ export const KINDS: readonly Kind[] = [
   'tokens',
   'invites',
   'providers',
+  'properties',
   'series',
   'leases',
   'cleanings',

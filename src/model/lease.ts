@@ -1,4 +1,5 @@
 import type { Allocation, Demand, Items } from './allocation.ts';
+import type { BlazarLease } from './blazar/records.ts';
 import type { Holding } from './holding.ts';
 
 export const UNFINISHED_LEASE_STATUSES = ['held', 'pending', 'starting', 'active', 'ending'] as const;
@@ -65,6 +66,7 @@ export interface Lease extends Holding {
   readonly resizedAt: number | null;
   /** The series that it is an occurrence of. */
   readonly series: string | null;
+  readonly blazar: BlazarLease | null;
 }
 
 export function isUnfinishedLease(lease: Lease): boolean {

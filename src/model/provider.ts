@@ -1,5 +1,6 @@
 import type { Items } from './allocation.ts';
 import { plainAmount, type Resources, UNIT } from './amounts.ts';
+import type { BlazarProvider } from './blazar/records.ts';
 import { type Labels, type Lookup, labelLookup } from './selectors.ts';
 
 export const PROVIDER_KINDS = ['host', 'pool'] as const;
@@ -18,6 +19,11 @@ export interface NumaCell {
 export interface Provider {
   readonly name: string;
   readonly version: number;
+  /** The sequence number of the change that created it. */
+  readonly serial: number;
+  readonly createdAt: number;
+  /** When an administrator or its driver last changed it. */
+  readonly updatedAt: number | null;
   readonly kind: (typeof PROVIDER_KINDS)[number];
   readonly status: (typeof PROVIDER_STATUSES)[number];
   readonly resources: Resources;
@@ -42,6 +48,7 @@ export interface Provider {
   /** These two outlast a graver `status`, which shows only the gravest. */
   readonly isDraining: boolean;
   readonly isUnreachable: boolean;
+  readonly blazar: BlazarProvider | null;
 }
 
 /** The provider with its status worked out again. It is down if it says so. */

@@ -1,6 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
+import type { Flavor } from '../../src/model/blazar/flavors.ts';
 import { formatInstant } from '../../src/model/instants.ts';
 import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
 import { openTestLedger, START } from './ledger.ts';
@@ -13,7 +14,9 @@ export const APP_URL = 'http://leasehold.test';
 export const at = (hours: number) => formatInstant(START + hours * 3600);
 
 /** The app in process, on a real ledger whose clock the test moves. It closes when the test ends. */
-export async function openTestApp(options: Parameters<typeof openTestLedger>[0] = {}) {
+export async function openTestApp(
+  options: Parameters<typeof openTestLedger>[0] & { flavors?: Flavor[] } = {},
+) {
   const site = await openTestLedger(options);
   const { ledger, logger, clock } = site;
   const shutdown = new AbortController();
@@ -24,6 +27,7 @@ export async function openTestApp(options: Parameters<typeof openTestLedger>[0] 
     ledger,
     logger,
     adminToken: ADMIN_TOKEN,
+    flavors: options.flavors,
     version: '1.2.3',
     peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,
     steadySeconds: () => clock.now - START,

@@ -4,7 +4,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { validate } from './validate.ts';
 
-const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i;
+export const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 export interface Body<T> {

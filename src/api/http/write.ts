@@ -58,7 +58,7 @@ interface UpsertSpec<Body, Item, Reply>
 }
 
 /** Projects take turns. A caller with several counts under the first. */
-function laneOf({ admin, projects, driver }: Caller): string {
+export function laneOf({ admin, projects, driver }: Caller): string {
   if (driver !== undefined) return `driver:${driver}`;
   return admin ? ADMIN_PROJECT : (Object.keys(projects)[0] ?? '');
 }

@@ -74,6 +74,7 @@ export const leases = pgTable(
     idleSince: instant(),
     idleWarnedAt: instant(),
     series: key(),
+    blazar: jsonb().$type<Lease['blazar']>(),
   },
   ({ serial, project, name, series }) => [
     index('leases_in_order').on(serial),

@@ -7,6 +7,9 @@ import { instant, key, whole } from './columns.ts';
 export const providers = pgTable('providers', {
   name: key().primaryKey(),
   version: whole().notNull(),
+  serial: whole().notNull(),
+  createdAt: instant().notNull(),
+  updatedAt: instant(),
   kind: text().$type<Provider['kind']>().notNull(),
   status: text().$type<Provider['status']>().notNull(),
   resources: jsonb().$type<Provider['resources']>().notNull(),
@@ -24,6 +27,15 @@ export const providers = pgTable('providers', {
   driverLabels: jsonb().$type<Provider['driverLabels']>().notNull(),
   isDraining: boolean().notNull(),
   isUnreachable: boolean().notNull(),
+  blazar: jsonb().$type<Provider['blazar']>(),
+});
+
+export const properties = pgTable('properties', {
+  name: key().primaryKey(),
+  version: whole().notNull(),
+  isPrivate: boolean().notNull(),
+  createdAt: instant().notNull(),
+  updatedAt: instant(),
 });
 
 export const maintenance = pgTable('maintenance', {

@@ -8,7 +8,7 @@ import { subscriptions } from '../schema/delivery.ts';
 import { grants } from '../schema/grants.ts';
 import { jobs, leases, series } from '../schema/holdings.ts';
 import { invites, projects, tokens, users } from '../schema/people.ts';
-import { cleanings, maintenance, providers } from '../schema/providers.ts';
+import { cleanings, maintenance, properties, providers } from '../schema/providers.ts';
 import { stints } from '../schema/stints.ts';
 
 const SCHEMA = {
@@ -17,6 +17,7 @@ const SCHEMA = {
   tokens,
   invites,
   providers,
+  properties,
   series,
   leases,
   cleanings,

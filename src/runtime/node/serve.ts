@@ -1,5 +1,6 @@
 import { usageFailure } from '../../cli/failure.ts';
 import type { Environment, Terminal } from '../../cli/terminal.ts';
+import { type Flavor, parseFlavors } from '../../model/blazar/flavors.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';
 import { listen } from './listener.ts';
 import { createLogger } from './logger.ts';
@@ -20,6 +21,14 @@ function adminTokenIn(env: Environment): string | undefined {
   );
 }
 
+function flavorsIn(env: Environment): Flavor[] {
+  try {
+    return parseFlavors(env.LEASEHOLD_BLAZAR_FLAVORS ?? '');
+  } catch (error) {
+    throw usageFailure(`LEASEHOLD_BLAZAR_FLAVORS: ${(error as Error).message}`);
+  }
+}
+
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(options: ServeOptions, { env, out }: Terminal): Promise<void> {
   const format = options.json ? 'json' : (options.logFormat ?? (process.stdout.isTTY ? 'text' : 'json'));
@@ -27,6 +36,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
   const storage = storageOf(options, env);
   const webhooks = webhookOptionsIn(env);
   const adminToken = adminTokenIn(env);
+  const flavors = flavorsIn(env);
   if (adminToken && adminToken.length < SAFE_TOKEN_LENGTH) {
     logger.warn('LEASEHOLD_ADMIN_TOKEN is short enough to guess; make one with "openssl rand -hex 32"');
   }
@@ -40,6 +50,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     logger,
     webhooks,
     adminToken,
+    flavors,
     trustedProxies: options.trustedProxies,
     policy: {
       openCalendar: options.openCalendar,

@@ -6,6 +6,7 @@ import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { openLedger } from '../../ledger/open.ts';
+import type { Flavor } from '../../model/blazar/flavors.ts';
 import type { Policy } from '../../model/bounds.ts';
 import { openDatabase } from './database/open.ts';
 import { type Listener, peerOf } from './listener.ts';
@@ -21,6 +22,7 @@ export interface ServerSettings {
   readonly webhooks: WebhookOptions;
   readonly adminToken?: string | undefined;
   readonly trustedProxies?: readonly Range[] | undefined;
+  readonly flavors?: readonly Flavor[];
   /** Runs before the first request is answered. */
   readonly prepare: (ledger: Ledger) => Promise<void>;
 }
@@ -51,7 +53,14 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     await prepare(ledger);
     closers.push(startTicker(ledger, logger), startDelivery(ledger, logger, webhooks));
     const { version } = manifest;
-    const services = { ledger, logger, adminToken, version, webhookGuard: webhooks.guard };
+    const services = {
+      ledger,
+      flavors: settings.flavors,
+      logger,
+      adminToken,
+      version,
+      webhookGuard: webhooks.guard,
+    };
     listener.answerWith(
       createApp({ ...services, peerOf, trustedProxies: settings.trustedProxies, shutdown: shutdown.signal })
         .fetch,

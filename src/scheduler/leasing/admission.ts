@@ -17,12 +17,15 @@ export class NoCapacity extends Refusal {
   readonly request: Request;
   /** Where the lease is one of several, what comes before the cause. */
   readonly preface: string;
+  /** Of the reservation that found no room. */
+  readonly index: number;
 
   constructor(request: Request, { exhaustive, ask }: Miss, preface = '', extras: Refusal['extras'] = {}) {
     const detail = `There is no room for reservation ${ask.index + 1}; try another window, fewer copies or a wider selector`;
     super('no-capacity', preface + detail, { exhaustive, ...extras });
     this.request = request;
     this.preface = preface;
+    this.index = ask.index;
   }
 }
 

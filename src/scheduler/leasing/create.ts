@@ -90,6 +90,7 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     idleSince: null,
     idleWarnedAt: null,
     series: null,
+    blazar: null,
   };
 }
 

@@ -13,7 +13,13 @@ import type { Draft } from '../state/draft.ts';
 import { checkedHardware, type Given } from './hardware.ts';
 import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
 
-type ProviderFields = Omit<Provider, 'name' | 'version' | 'driverLabels' | 'isDraining' | 'isUnreachable'>;
+/** What a provider keeps when it is replaced. */
+type History = Pick<Provider, 'version' | 'serial' | 'createdAt' | 'updatedAt' | 'blazar'>;
+
+type ProviderFields = Omit<
+  Provider,
+  'name' | Exclude<keyof History, 'blazar'> | 'driverLabels' | 'isDraining' | 'isUnreachable'
+>;
 
 /** A whole provider: what is left out takes its default. */
 export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
@@ -33,7 +39,7 @@ export interface Stored<T> {
   readonly created: boolean;
 }
 
-const DEFAULTS: Omit<Provider, 'name' | 'version'> = {
+const DEFAULTS: Omit<Provider, 'name' | keyof History> = {
   kind: 'host',
   status: 'up',
   resources: {},
@@ -72,16 +78,21 @@ function replace(draft: Draft, stored: Provider, provider: Provider): Provider {
     );
   }
   if (provider.driver !== stored.driver) dropGrants(draft, stored.name);
-  const revised = draft.revise('providers', provider, 'provider.updated');
+  const revised = draft.revise('providers', { ...provider, updatedAt: draft.now }, 'provider.updated');
   if (provider.isUnreachable !== stored.isUnreachable) resetTimers(draft, stored.name);
   return revised;
+}
+
+function historyOf({ nextSeq, now }: Draft, stored: Provider | undefined): History {
+  const { version = 1, serial = nextSeq, createdAt = now, updatedAt = null, blazar = null } = stored ?? {};
+  return { version, serial, createdAt, updatedAt, blazar };
 }
 
 export function putProvider(draft: Draft, caller: Caller, input: ProviderInput): Stored<Provider> {
   const stored = draft.state.records.providers.get(input.name);
   requireWriter(caller, stored);
   const provider = withFields<Provider>(
-    { ...DEFAULTS, name: input.name, version: stored?.version ?? 1 },
+    { ...DEFAULTS, name: input.name, ...historyOf(draft, stored) },
     input,
   );
   if (stored)

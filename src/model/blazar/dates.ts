@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { formatInstant, type Moment } from '../instants.ts';
+
+/** Blazar's leases always end, so one that lasts until released shows this. */
+export const NEVER = Date.UTC(9999, 11, 31, 23, 59) / 1000;
+
+const DATE = /^\d{4}-\d\d-\d\d \d\d:\d\d$/;
+const FORMAT = 'write a date in UTC as "2027-03-01 10:00"';
+
+/** `2027-03-01 10:00:07`, for when a record was made or changed. */
+export function formatStamp(seconds: number): string {
+  return formatInstant(seconds).slice(0, -1).replace('T', ' ');
+}
+
+/** `2027-03-01T10:00:00.000000`, for a lease's window and its events. */
+export function formatDate(seconds: number): string {
+  return formatInstant(seconds).replace('Z', '.000000');
+}
+
+export interface Stamps {
+  readonly created_at: string;
+  readonly updated_at: string | null;
+}
+
+export function stamps(createdAt: number, updatedAt: number | null, format = formatStamp): Stamps {
+  return { created_at: format(createdAt), updated_at: updatedAt === null ? null : format(updatedAt) };
+}
+
+function secondsOf(text: string): number {
+  return Date.parse(`${text.replace(' ', 'T')}:00Z`) / 1000;
+}
+
+/** `Date` rolls 30 February over into March, so the date must also read back the same. */
+function isDate(text: string): boolean {
+  return DATE.test(text) && secondsOf(text) >= 0 && formatStamp(secondsOf(text)).startsWith(text);
+}
+
+export const date = z.string().refine(isDate, FORMAT).transform(secondsOf);
+
+export const dateOrNow = z
+  .string()
+  .refine((text) => text === 'now' || isDate(text), `${FORMAT}, or "now"`)
+  .transform((text): Moment => (text === 'now' ? text : secondsOf(text)));
