@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Problem } from '../client/index.ts';
-import { GAVE_UP, rejectionLines, roomText } from './display/forecast.ts';
+import { GAVE_UP, rejectionLines, roomText, SEE_LIMITS } from './display/forecast.ts';
 import { occurrenceLines } from './display/series.ts';
 import { Failure } from './failure.ts';
 import type { Clock } from './time/clock.ts';
@@ -42,11 +42,14 @@ export function explained(
       FIELD_NAME,
       (name) => flagFor(name, command) ?? (name === 'renewWithin' ? '--renew-within' : name),
     );
-  const next = waysOut.length > 0 ? waysOut : placesToLook(problem, command);
+  const next = [
+    ...(waysOut.length > 0 ? waysOut : placesToLook(problem, command)),
+    ...(problem.limit ? [SEE_LIMITS] : []),
+  ];
   const lines = [
     message,
     ...obstacleLines(problem, clock),
-    ...occurrenceLines('NO ROOM', problem.conflicts ?? [], clock),
+    ...occurrenceLines(problem.limit ? 'REFUSED' : 'NO ROOM', problem.conflicts ?? [], clock),
     ...(next.length > 0 ? ['', ...next] : []),
   ];
   return new Failure(problem.code, lines.join('\n'), problem);

@@ -5,8 +5,9 @@ import { retyped, without } from './retype.ts';
 import type { Session } from './session.ts';
 import { type Clock, secondsOf } from './time/clock.ts';
 
+/** On the site, or under the project's limits. */
 export function isNoRoom(error: unknown): error is LeaseholdError {
-  return error instanceof LeaseholdError && error.code === 'no-capacity';
+  return error instanceof LeaseholdError && (error.code === 'no-capacity' || error.code === 'limit-exceeded');
 }
 
 /** Waits for a change. If there is no room for it, the failure ends with the commands that `waysOut` names. */

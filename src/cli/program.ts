@@ -9,6 +9,7 @@ import { addGrantsCommand } from './commands/grants.ts';
 import { addInvitesCommand } from './commands/invites.ts';
 import { addJobsCommand } from './commands/jobs.ts';
 import { addLeasesCommand } from './commands/leases.ts';
+import { addLimitsCommand } from './commands/limits.ts';
 import { addLoginCommands } from './commands/login.ts';
 import { addMaintenanceCommand } from './commands/maintenance.ts';
 import { addOffersCommand } from './commands/offers.ts';
@@ -18,6 +19,7 @@ import { addRunCommand } from './commands/run.ts';
 import { addSeriesCommand } from './commands/series.ts';
 import { addSubscriptionsCommand } from './commands/subscriptions.ts';
 import { addTokensCommand } from './commands/tokens.ts';
+import { addUsageCommand } from './commands/usage.ts';
 import { addUsersCommand } from './commands/users.ts';
 import { EXIT, Exit, Failure, usageFailure } from './failure.ts';
 import { examples, helpCommand, subcommandOf } from './help.ts';
@@ -35,6 +37,8 @@ const COMMANDS_BY_HEADING = {
     addSeriesCommand,
     addRunCommand,
     addJobsCommand,
+    addUsageCommand,
+    addLimitsCommand,
     addEventsCommand,
     addSubscriptionsCommand,
   ],

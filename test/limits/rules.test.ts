@@ -128,6 +128,14 @@ describe('a limit', () => {
     expect(providersOf(site.lease(mine))).toEqual(['a1']);
   });
 
+  it('does not let a long lease that was exempt be moved to where it is not', () => {
+    const site = limited(hosts(1), { maxDurationSeconds: HOUR, exemptWithinSeconds: DAY });
+    const { id } = site.book(hours(1, 9));
+    const moveTo = (start) => () =>
+      site.call(editLease, alice, id, { start: T0 + start, durationSeconds: 8 * HOUR });
+    expect([moveTo(2 * DAY), moveTo(2 * HOUR)].map(ruleAgainst)).toEqual(['maxDuration', null]);
+  });
+
   it('imposes its releaseIfIdle, which an edit may shorten and not lift', () => {
     const site = limited(hosts(1), { releaseIfIdleSeconds: HOUR });
     const { id, releaseIfIdleSeconds } = site.book(hours(0, 9));

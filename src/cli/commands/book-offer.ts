@@ -15,8 +15,10 @@ export interface Search {
 }
 
 async function offersFor({ client }: Session, { request }: Search, limit: number): Promise<Offer[]> {
-  const { reservations, duration, notBefore, notAfter, project } = request;
-  return (await client.offers({ reservations, duration, notBefore, notAfter, project, limit })).items;
+  const { reservations, duration, notBefore, notAfter, project, overrideLimits } = request;
+  return (
+    await client.offers({ reservations, duration, notBefore, notAfter, project, overrideLimits, limit })
+  ).items;
 }
 
 /** An offer whose start went by while the person thought it over still gets its full length. */

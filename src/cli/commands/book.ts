@@ -6,6 +6,7 @@ import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/b
 import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
 import { type IdleFlags, idleFlags, idleFrom } from '../flags/idle.ts';
+import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import { isRepeated, type RepeatFlags, repeatFlags } from '../flags/repeat.ts';
 import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
@@ -22,7 +23,14 @@ import { commandsOf } from './group.ts';
 const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
 is not asked, and gets the first, which may be days away: --start now means now or never.`;
 
-interface BookFlags extends WindowFlags, SearchFlags, RepeatFlags, BagFlags, IdleFlags, HoldingFlags {
+interface BookFlags
+  extends WindowFlags,
+    SearchFlags,
+    RepeatFlags,
+    BagFlags,
+    IdleFlags,
+    HoldingFlags,
+    OverrideFlags {
   readonly offer?: number;
   readonly yes?: boolean;
   readonly hold?: string;
@@ -49,6 +57,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       warnBeforeFlag(),
       ...idleFlags(),
       ...holdingFlags(),
+      overrideFlag(),
     ],
     notes: [OFFER_NOTES, BAG_NOTES, TIME_NOTES].join('\n\n'),
     examples: [
@@ -76,6 +85,7 @@ function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
     reservations: reservationsFrom(flags),
     holdFor: flags.hold,
     warnBefore: flags.warnBefore,
+    overrideLimits: flags.overrideLimits,
     ...idleFrom(flags),
   };
 }

@@ -5,6 +5,7 @@ import { forecastLines } from '../display/forecast.ts';
 import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
 import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, projectFlag, renewWithinFlag } from '../flags/holding.ts';
+import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { atLeast, once, oneOf, words } from '../flags/values.ts';
@@ -19,6 +20,7 @@ interface ForecastFlags
   extends BagFlags,
     WindowFlags,
     SearchFlags,
+    OverrideFlags,
     Pick<HoldingFlags, 'project' | 'renewWithin'> {
   readonly ignore?: FilterName[];
   readonly candidates?: number;
@@ -43,6 +45,7 @@ export function addForecastCommand(program: Command, terminal: Terminal): void {
       new Option('-a, --all', 'list every allocation, and each rejected provider that the server names'),
       projectFlag(),
       renewWithinFlag(),
+      overrideFlag(),
     ],
     notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
     examples: [
@@ -64,6 +67,7 @@ async function forecast(
     reservations: reservationsFrom(flags),
     project: flags.project,
     renewWithin: flags.renewWithin,
+    overrideLimits: flags.overrideLimits,
     ignoreFilters: flags.ignore,
     suggestionLimit: flags.candidates,
   });

@@ -5,6 +5,7 @@ import { BAG_NOTES } from '../flags/bag.ts';
 import { whereFlag } from '../flags/flag.ts';
 import { type HoldingEditFlags, holdingEditFlags, holdingPatchFrom } from '../flags/holding.ts';
 import { type IdleFlags, idleEditFlags, idleFrom } from '../flags/idle.ts';
+import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import {
   changedReservations,
   type ReservationEditFlags,
@@ -19,7 +20,7 @@ import type { Session } from '../session.ts';
 import { type Clock, secondsOf } from '../time/clock.ts';
 import type { AddCommand } from './group.ts';
 
-interface EditFlags extends WindowFlags, ReservationEditFlags, IdleFlags, HoldingEditFlags {}
+interface EditFlags extends WindowFlags, ReservationEditFlags, IdleFlags, HoldingEditFlags, OverrideFlags {}
 
 export function addLeaseEdits(add: AddCommand): void {
   add({
@@ -31,6 +32,7 @@ export function addLeaseEdits(add: AddCommand): void {
       ...idleEditFlags(),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
+      overrideFlag(),
     ],
     notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
     examples: [
@@ -75,7 +77,11 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
   };
   requireChange(patch, '--end or --count');
   // The patch was worked out from this version, so it must not land on another.
-  const change = session.client.leases.update(lease.id, patch, { ifMatch: lease.version });
+  const change = session.client.leases.update(
+    lease.id,
+    { ...patch, overrideLimits: flags.overrideLimits },
+    { ifMatch: lease.version },
+  );
   const window = {
     start: patch.start ?? lease.start,
     end: patch.end === undefined ? lease.end : patch.end,

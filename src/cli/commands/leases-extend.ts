@@ -6,6 +6,7 @@ import { leaseReport } from '../display/lease.ts';
 import { titleOf } from '../display/title.ts';
 import { Failure, usageFailure } from '../failure.ts';
 import { flag } from '../flags/flag.ts';
+import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import { timeOf } from '../flags/time.ts';
 import { duration, once } from '../flags/values.ts';
 import { findLease } from '../lookup.ts';
@@ -14,7 +15,7 @@ import type { Session } from '../session.ts';
 import { type Clock, secondsOf } from '../time/clock.ts';
 import type { AddCommand } from './group.ts';
 
-interface ExtendFlags {
+interface ExtendFlags extends OverrideFlags {
   readonly by?: string;
   readonly until?: string;
   readonly orLatest?: boolean;
@@ -28,6 +29,7 @@ export function addLeaseExtend(add: AddCommand): void {
       flag('--by <duration>', 'how much longer', once(duration)).conflicts('until'),
       flag('--until <time>', 'the new end; 6pm or friday is the first one after the present end'),
       new Option('--or-latest', 'if that does not fit, go to the latest end that does'),
+      overrideFlag(),
     ],
     examples: [
       'leasehold leases extend pretrain --by 2h',
@@ -57,7 +59,11 @@ async function extend(session: Session, key: string, flags: ExtendFlags): Promis
   const asked = askedEnd(present, flags, clock);
   const extendTo = (end: number): Promise<Lease> =>
     client.leases
-      .update(before.id, { end: formatInstant(end) }, { ifMatch: before.version })
+      .update(
+        before.id,
+        { end: formatInstant(end), overrideLimits: flags.overrideLimits },
+        { ifMatch: before.version },
+      )
       .catch((error) => {
         const latest =
           flags.orLatest && isNoRoom(error) ? secondsOf(error.problem.latestEnd ?? present) : present;

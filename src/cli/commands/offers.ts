@@ -5,6 +5,7 @@ import { usageFailure } from '../failure.ts';
 import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
 import { flag } from '../flags/flag.ts';
 import { projectFlag } from '../flags/holding.ts';
+import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import { type SearchFlags, searchFlags, searchFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { atLeast, duration, once } from '../flags/values.ts';
@@ -14,7 +15,7 @@ import type { Terminal } from '../terminal.ts';
 import { secondsOf } from '../time/clock.ts';
 import { commandsOf } from './group.ts';
 
-interface OffersFlags extends BagFlags, SearchFlags, Pick<OffersRequest, 'project' | 'limit'> {
+interface OffersFlags extends BagFlags, SearchFlags, OverrideFlags, Pick<OffersRequest, 'project' | 'limit'> {
   readonly for?: string;
 }
 
@@ -29,6 +30,7 @@ export function addOffersCommand(program: Command, terminal: Terminal): void {
       ...searchFlags(),
       flag('--limit <count>', 'the most to list (default: 5)', once(atLeast(1))),
       projectFlag(),
+      overrideFlag(),
     ],
     notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
     examples: [
@@ -49,6 +51,7 @@ async function list(
     reservations: reservationsFrom(flags),
     duration: flags.for,
     project: flags.project,
+    overrideLimits: flags.overrideLimits,
     limit: flags.limit,
   });
   const [first] = offers.items;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collect } from '../../client/index.ts';
+import { collect, LeaseholdError } from '../../client/index.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
 import { printList } from '../output/list.ts';
 import { fields } from '../output/table.ts';
@@ -61,12 +61,20 @@ async function show({ client, print }: Session, name: string): Promise<void> {
     fields([
       ['Project', project.name],
       ['People', people.join(', ')],
+      [
+        'Limits',
+        project.limits.length > 0 && `${project.limits.length}; see "leasehold limits show ${name}"`,
+      ],
     ]),
   );
 }
 
 async function create({ client, print, hint }: Session, name: string): Promise<void> {
-  const project = await client.projects.put(name);
+  // A PUT would clear the limits of one that exists.
+  const project = await client.projects.update(name, {}).catch((error) => {
+    if (error instanceof LeaseholdError && error.code === 'not-found') return client.projects.put(name);
+    throw error;
+  });
   print(project, () => `Project ${name} is ready.`);
   hint(`To add someone: leasehold users add NAME --project ${name}`);
 }

@@ -16,6 +16,7 @@ import {
   holdingQueryFrom,
 } from '../flags/holding.ts';
 import { type IdleFlags, idleEditFlags, idleFrom } from '../flags/idle.ts';
+import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import {
   changedReservations,
   type ReservationEditFlags,
@@ -30,7 +31,7 @@ import type { Terminal } from '../terminal.ts';
 import { parseTimeOfDay } from '../time/typed-time.ts';
 import { addGroup, commandsOf } from './group.ts';
 
-interface EditFlags extends ReservationEditFlags, IdleFlags, HoldingEditFlags {
+interface EditFlags extends ReservationEditFlags, IdleFlags, HoldingEditFlags, OverrideFlags {
   readonly timeOfDay?: string;
   readonly for?: string;
   readonly warnBefore?: string;
@@ -68,6 +69,7 @@ export function addSeriesCommand(program: Command, terminal: Terminal): void {
       ...idleEditFlags(),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
+      overrideFlag(),
     ],
     notes: BAG_NOTES,
     examples: ['leasehold series edit lab --time-of-day 2pm --for 3h', 'leasehold series edit lab --count 6'],
@@ -121,7 +123,11 @@ function patchFrom(series: Series, flags: EditFlags): SeriesPatchRequest {
 async function edit(session: Session, key: string, flags: EditFlags): Promise<void> {
   const before = await findSeries(session, key);
   const patch = requireChange(patchFrom(before, flags), '--time-of-day or --count');
-  const series = await session.client.series.update(before.id, patch, { ifMatch: before.version });
+  const series = await session.client.series.update(
+    before.id,
+    { ...patch, overrideLimits: flags.overrideLimits },
+    { ifMatch: before.version },
+  );
   session.print(series, () => changedSeriesReport('Changed', series, session.clock));
 }
 

@@ -9,6 +9,8 @@ import { placesText } from './values.ts';
 
 export const GAVE_UP = 'The search ran out of budget, so it may have missed a way to fit.';
 
+export const SEE_LIMITS = '"leasehold limits" shows the limits, and what is left under them.';
+
 const MOST_REASONS = 3;
 const MOST_PLACES = 4;
 
@@ -71,6 +73,12 @@ function candidateLines({ candidates }: ReservationForecast, start: string, cloc
   ];
 }
 
+function limitLines({ limit }: Forecast, clock: Clock): string[] {
+  if (!limit) return [];
+  const later = limit.passesAt ? [`The same request passes from ${clock.described(limit.passesAt)}.`] : [];
+  return [`${clock.localised(limit.detail)}.`, ...later, SEE_LIMITS];
+}
+
 export function forecastLines(
   forecast: Forecast,
   ignored: readonly string[],
@@ -89,6 +97,7 @@ export function forecastLines(
   ]);
   return [
     `${verdict}. Nothing was booked.`,
+    ...limitLines(forecast, clock),
     ...(fits || exhaustive ? [] : [GAVE_UP]),
     '',
     ...fields([

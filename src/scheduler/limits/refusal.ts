@@ -20,7 +20,7 @@ function factsOf({ rule, className = '', allowed, used = 0, asked, window, allow
     case 'releaseIfIdle':
       return `a lease is released once it has been idle for ${span(allowed)} at the most`;
     case 'concurrent':
-      return `${amount(allowed)} ${className} may be held at once; ${amount(used)} are held at ${from}, and this lease needs ${amount(asked)}`;
+      return `${amount(allowed)} ${className} may be held at once; other leases hold ${amount(used)} at ${from}, and this lease needs ${amount(asked)}`;
     case 'budget':
       return `${amount(allowed)} hours of ${className} may be held in any ${span(allowance.limit.budget?.perSeconds ?? 0)}; ${amount(used)} are used in the one from ${from}, and this lease adds ${amount(asked)}`;
   }

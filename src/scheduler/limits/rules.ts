@@ -4,7 +4,10 @@ import { type Case, type Excess, growthOf } from './breach.ts';
 export function overDuration({ allowance, lease, granted }: Case): Excess | null {
   const { maxDurationSeconds: allowed = Infinity } = allowance.limit;
   const asked = endOf(lease) - lease.start;
-  if (asked <= allowed || (granted && asked <= endOf(granted.lease) - granted.lease.start)) return null;
+  // Otherwise a lease that was exempt for ending soon could be moved to any time.
+  const isGranted =
+    granted && endOf(lease) <= endOf(granted.lease) && asked <= endOf(granted.lease) - granted.lease.start;
+  if (asked <= allowed || isGranted) return null;
   return { rule: 'maxDuration', allowed, asked, retryAt: Infinity, holdsFrom: -Infinity };
 }
 
