@@ -14,6 +14,7 @@ import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
 import type { Services } from './services.ts';
+import { createSignIn } from './sign-in/routes.ts';
 import { authorizationOf } from './sign-in/session.ts';
 import { throttler } from './throttle/throttle.ts';
 
@@ -48,12 +49,14 @@ function noSuchRoute(app: Hono, c: Context): Refusal {
 /** The whole HTTP interface. It keeps nothing of its own but request counts, so any number may serve one site. */
 export function createApp(services: Services): Hono {
   const app = new Hono();
-  const authenticate = authenticator(services.ledger, services.adminToken);
+  const signIn = createSignIn(services);
+  const authenticate = authenticator(services.ledger, services.adminToken, signIn.recognisers);
   const throttle = throttler(services);
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
   app.use(requestId(), logRequests(services.logger));
   addOpenRoutes(app, services);
+  signIn.addRoutes(app);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);
     app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {

@@ -3,6 +3,7 @@ import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import type { Flavor } from '../model/blazar/flavors.ts';
+import type { OidcSettings } from './sign-in/settings.ts';
 
 /** What the runtime hands to the API. */
 export interface Services {
@@ -23,6 +24,8 @@ export interface Services {
   readonly steadySeconds?: (() => number) | undefined;
   /** What Blazar's `flavor:instance` reservations may name. */
   readonly flavors?: readonly Flavor[] | undefined;
+  /** It needs `publicUrl`. */
+  readonly oidc?: OidcSettings | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

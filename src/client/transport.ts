@@ -43,10 +43,12 @@ function isProblem(body: unknown): body is Problem {
 /** Sends requests to one server, and turns every failure into one of the client's two errors. */
 export class Transport {
   private readonly url: string;
+  private readonly root: string;
   private readonly token: string;
   private readonly fetch: NonNullable<ClientOptions['fetch']>;
 
-  constructor(options: ClientOptions) {
+  constructor(options: ClientOptions, root = '/api/v1') {
+    this.root = root;
     this.url = options.url.trim().replace(/(?:\/api\/v1)?\/*$/, '');
     this.token = options.token.trim();
     this.fetch = options.fetch ?? ((url, init) => fetch(url, init));
@@ -72,7 +74,7 @@ export class Transport {
       body: call.body === undefined ? undefined : JSON.stringify(call.body),
       signal: call.signal,
     };
-    const url = `${this.url}/api/v1${path}${queryString(call.query)}`;
+    const url = `${this.url}${this.root}${path}${queryString(call.query)}`;
     const response = await this.reaching(call, async () => this.fetch(url, init));
     if (response.ok) return response;
     const body = await this.bodyOf(response, call);

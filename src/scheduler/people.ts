@@ -3,6 +3,8 @@ import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../mod
 import {
   ADMIN_PROJECT,
   type Caller,
+  type Identity,
+  identityKey,
   type Project,
   type Role,
   type Roles,
@@ -20,8 +22,12 @@ import { mayKeep, removeSubscriptions } from './subscriptions.ts';
 
 type UserFields = Omit<User, 'name' | 'version' | 'identity'>;
 
+type Subject = Pick<Identity, 'issuer' | 'subject'>;
+
 export type UserInput = Fields<UserFields>;
-export type UserPatch = Fields<Omit<UserFields, 'projects'> & { projects: MapPatch<Role> }>;
+export type UserPatch = Fields<
+  Omit<UserFields, 'projects'> & { projects: MapPatch<Role>; identity: Subject | null }
+>;
 
 export type Expiry = Moment | { readonly afterSeconds: number };
 
@@ -145,6 +151,14 @@ function storedUser(draft: Draft, name: string): User {
   return user;
 }
 
+/** A new identity has no roles until its issuer gives some. */
+function boundTo({ state }: Draft, user: User, subject: Subject): Identity | null {
+  const holder = state.usersByIdentity.get(identityKey(subject));
+  if (!holder) return { ...subject, projects: {}, admin: false, issuedAt: 0, trustedUntil: null };
+  if (holder.name === user.name) return user.identity;
+  throw new Refusal('conflict', `That identity is ${holder.name}'s; remove or unbind that user first`);
+}
+
 /** An administrator may change any field; a person, their own SSH keys. */
 export function patchUser(
   draft: Draft,
@@ -162,7 +176,11 @@ export function patchUser(
   return storeUser(
     draft,
     stored,
-    withFields(stored, { ...patch, projects: mergeMap(stored.projects, patch.projects) }),
+    withFields(stored, {
+      ...patch,
+      projects: mergeMap(stored.projects, patch.projects),
+      identity: patch.identity && boundTo(draft, stored, patch.identity),
+    }),
   );
 }
 

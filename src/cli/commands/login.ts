@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
+import { deviceLogin } from '../device-login.ts';
 import { callerText } from '../display/people.ts';
 import { usageFailure } from '../failure.ts';
 import { flag } from '../flags/flag.ts';
@@ -13,12 +14,17 @@ import type { Environment, Terminal } from '../terminal.ts';
 export function addLoginCommands(program: Command, terminal: Terminal): void {
   program
     .command('login')
-    .description('check a token against a server, and save both for later commands')
+    .description('sign in to a server, in your browser or with a token, for later commands')
     .argument(
       '[url]',
       'an invite’s link, or the server (default: LEASEHOLD_URL, or the one you last logged in to)',
     )
-    .addOption(flag('--token <token>', 'the token; left out, it is asked for or read from standard input'))
+    .addOption(
+      flag(
+        '--token <token>',
+        'a token; left out, one is read from standard input, or you are asked to sign in',
+      ),
+    )
     .addHelpText(
       'after',
       examples(
@@ -54,7 +60,7 @@ async function login(
   const url = invite?.url ?? serverUrl(address);
   const token = invite
     ? await accept(terminal, command, invite)
-    : (givenToken ?? (await readToken(terminal, url))).trim();
+    : (givenToken ?? (await obtainToken(terminal, command, url))).trim();
   if (!token)
     throw usageFailure('No token was given. An administrator makes one with "leasehold tokens create".');
   await inSession(terminal, command, { url, token }, async (session) => {
@@ -78,8 +84,11 @@ async function accept(terminal: Terminal, command: Command, { url, secret }: Inv
   return token;
 }
 
-function readToken(terminal: Terminal, url: string): Promise<string> {
-  return terminal.interactive ? terminal.ask(`Token for ${url}:`, { secret: true }) : terminal.readInput();
+/** A token that is piped in, or else one by the identity provider, or else one that is typed. */
+async function obtainToken(terminal: Terminal, command: Command, url: string): Promise<string> {
+  const piped = terminal.interactive ? '' : (await terminal.readInput()).trim();
+  const token = piped || (await inSession(terminal, command, { url, token: '' }, deviceLogin));
+  return token ?? (terminal.interactive ? terminal.ask(`Token for ${url}:`, { secret: true }) : '');
 }
 
 function warnOfOverride(env: Environment, printer: Printer): void {

@@ -1,11 +1,12 @@
 import { type Command, Option } from 'commander';
-import type { Role, User } from '../../client/index.ts';
+import type { Role, User, UserPatchRequest } from '../../client/index.ts';
 import { ROLES } from '../../model/people.ts';
+import { ParseError } from '../../model/refusal.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
 import { USER_COLUMNS, userDetails } from '../display/people.ts';
 import { flag } from '../flags/flag.ts';
 import { changedKeys, readKeys } from '../flags/ssh-keys.ts';
-import { each, mapFrom, oneOf, pair, patchFrom, requireChange, words } from '../flags/values.ts';
+import { each, mapFrom, once, oneOf, pair, patchFrom, requireChange, words } from '../flags/values.ts';
 import { requireAbsent } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
@@ -23,6 +24,7 @@ interface UserFlags {
 interface EditFlags extends UserFlags, ConfirmFlags {
   readonly removeProject?: readonly string[];
   readonly removeSshKey?: readonly string[];
+  readonly identity?: UserPatchRequest['identity'] | '';
   readonly disable?: boolean;
   readonly enable?: boolean;
 }
@@ -38,6 +40,14 @@ export function membershipFlag(): Option {
     'a project, as reader, member (the default) or lead (repeatable)',
     each(membership),
   );
+}
+
+/** An issuer's URL has no fragment, so the first # ends it. */
+function identityOf(text: string): EditFlags['identity'] {
+  const [, issuer, subject] = /^([^#]+)#(.+)$/.exec(text) ?? [];
+  if (issuer && subject) return { issuer, subject };
+  if (text === '') return text;
+  throw new ParseError('write it as ISSUER#SUBJECT, as "leasehold users show" does');
 }
 
 function userFlags(): Option[] {
@@ -79,7 +89,7 @@ export function addUsersCommand(program: Command, terminal: Terminal): void {
   });
   add({
     usage: 'edit <name>',
-    description: 'change what you name, and keep the rest; "" removes an email or a login',
+    description: 'change what you name, and keep the rest; "" removes an email, a login or an identity',
     flags: [
       ...userFlags(),
       new Option('--no-admin', 'make them an ordinary user'),
@@ -89,6 +99,7 @@ export function addUsersCommand(program: Command, terminal: Terminal): void {
         'remove a key, given whole or by its comment (repeatable)',
         each(String),
       ),
+      flag('--identity <issuer#subject>', 'bind them to a person at the identity provider', once(identityOf)),
       new Option('--disable', 'stop their tokens and release what they hold').conflicts('enable'),
       new Option('--enable', 'let them in again'),
       yesFlag(),
@@ -147,6 +158,7 @@ async function edit(session: Session, name: string, flags: EditFlags): Promise<v
     email: flags.email === '' ? null : flags.email,
     login: flags.login === '' ? null : flags.login,
     sshKeys: await changedKeys(session.terminal, sshKeys, flags.sshKey, flags.removeSshKey),
+    identity: flags.identity === '' ? null : flags.identity,
     disabled: flags.enable ? false : flags.disable,
   };
   requireChange(patch, '--project or --email');

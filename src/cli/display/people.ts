@@ -1,4 +1,5 @@
 import type { Me, Role, Token, User } from '../../client/index.ts';
+import { joinRoles, type Roles } from '../../model/people.ts';
 import { type Column, type Field, fields } from '../output/table.ts';
 import type { Clock } from '../time/clock.ts';
 import { shortId } from './title.ts';
@@ -9,14 +10,23 @@ export function rolesText(projects: Readonly<Record<string, Role>>): string {
     .join(', ');
 }
 
-/** `ada (administrator, lead of vision)`. */
-export function callerText({ actor, admin, projects }: Me): string {
-  const rights = [admin && 'administrator', rolesText(projects)].filter(Boolean);
-  return `${actor} (${rights.join(', ') || 'in no project'})`;
+function rightsText({ admin, projects }: Roles): string {
+  return [admin && 'administrator', rolesText(projects)].filter(Boolean).join(', ') || 'in no project';
 }
 
-function standing({ admin, disabled }: User): string {
-  return [disabled ? 'disabled' : 'enabled', admin && 'administrator'].filter(Boolean).join(', ');
+/** `ada (administrator, lead of vision)`. */
+export function callerText(me: Me): string {
+  return `${me.actor} (${rightsText(me)})`;
+}
+
+function heldRoles({ identity, ...byHand }: User): Roles {
+  return joinRoles(identity ? [byHand, identity] : [byHand]);
+}
+
+function standing(user: User): string {
+  return [user.disabled ? 'disabled' : 'enabled', heldRoles(user).admin && 'administrator']
+    .filter(Boolean)
+    .join(', ');
 }
 
 export const USER_COLUMNS: readonly Column<User>[] = [
@@ -24,14 +34,17 @@ export const USER_COLUMNS: readonly Column<User>[] = [
   { title: 'STATUS', cell: standing },
   { title: 'EMAIL', cell: ({ email }) => email ?? '', optional: true },
   { title: 'LOGIN', cell: ({ login }) => login ?? '', optional: true },
-  { title: 'PROJECTS', cell: ({ projects }) => rolesText(projects) },
+  { title: 'PROJECTS', cell: (user) => rolesText(heldRoles(user).projects) },
 ];
 
 export function userDetails(user: User): string[] {
+  const { identity } = user;
   return fields([
     ['User', user.name],
     ['Status', standing(user)],
-    ['Projects', rolesText(user.projects) || 'none'],
+    ['Projects', rolesText(heldRoles(user).projects) || 'none'],
+    ['Identity', identity ? `${identity.issuer}#${identity.subject}` : null],
+    ['From groups', identity ? rightsText(identity) : null],
     ['Email', user.email],
     ['Login', user.login],
     ...user.sshKeys.map((key): Field => ['SSH key', key]),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Project, ROLES, type User } from '../people.ts';
+import { type Identity, type Project, ROLES, type User } from '../people.ts';
 import * as field from './fields.ts';
 import { limitReply, limitSchema, limitsRequest } from './limits.ts';
 import { listOf, mapOf } from './maps.ts';
@@ -42,6 +42,11 @@ export const userPatch = userFields.extend({
   projects: mapOf(accountName, role.nullable(), 'projectsPerUser')
     .optional()
     .describe('Merged into their roles. Null removes them from a project.'),
+  identity: z
+    .strictObject({ issuer: field.text.min(1), subject: field.text.min(1) })
+    .nullable()
+    .optional()
+    .describe('Binds them to a person at an identity provider. Null unbinds them.'),
 });
 
 export const projectSchema = z
@@ -57,6 +62,18 @@ export const userSchema = z
     login: z.string().nullable(),
     sshKeys: z.array(z.string()).readonly(),
     disabled: z.boolean(),
+    identity: z
+      .object({
+        issuer: z.string(),
+        subject: z.string(),
+        projects: z.record(z.string(), role),
+        admin: z.boolean(),
+        trustedUntil: field.instantReply
+          .nullable()
+          .describe('When their tokens stop, unless they sign in again.'),
+      })
+      .optional()
+      .describe('Who they are at an identity provider, and the roles that it adds to those above.'),
     version: z.int(),
   })
   .meta({ id: 'User' });
@@ -82,7 +99,12 @@ export function projectReply({ name, limits, version }: Project): ProjectReply {
   return { name, limits: limits.map(limitReply), version };
 }
 
+function identityReply({ issuer, subject, projects, admin, trustedUntil }: Identity): UserReply['identity'] {
+  return { issuer, subject, projects, admin, trustedUntil: field.instantOrNull(trustedUntil) };
+}
+
 export function userReply(user: User): UserReply {
   const { name, projects, admin, email, login, sshKeys, disabled, version } = user;
-  return { name, projects, admin, email, login, sshKeys, disabled, version };
+  const bound = user.identity && { identity: identityReply(user.identity) };
+  return { name, projects, admin, email, login, sshKeys, disabled, ...bound, version };
 }

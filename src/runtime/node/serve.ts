@@ -7,6 +7,7 @@ import { createLogger } from './logger.ts';
 import type { ServeOptions } from './options.ts';
 import { ratesOf } from './rate-options.ts';
 import { startServer } from './server.ts';
+import { signInSettingsIn } from './sign-in.ts';
 import { stopSignal } from './signals.ts';
 import { describeStorage, storageOf } from './storage.ts';
 import { webhookOptionsIn } from './webhooks/start.ts';
@@ -35,6 +36,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
   const logger = createLogger(options.logLevel, format, out);
   const storage = storageOf(options, env);
   const webhooks = webhookOptionsIn(env);
+  const signIn = signInSettingsIn(env);
   const adminToken = adminTokenIn(env);
   const flavors = flavorsIn(env);
   if (adminToken && adminToken.length < SAFE_TOKEN_LENGTH) {
@@ -49,6 +51,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     storage,
     logger,
     webhooks,
+    signIn,
     adminToken,
     flavors,
     trustedProxies: options.trustedProxies,

@@ -10,6 +10,7 @@ import type { Flavor } from '../../model/blazar/flavors.ts';
 import type { Policy } from '../../model/bounds.ts';
 import { openDatabase } from './database/open.ts';
 import { type Listener, peerOf } from './listener.ts';
+import type { SignInSettings } from './sign-in.ts';
 import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
 import { startDelivery } from './webhooks/start.ts';
@@ -20,6 +21,7 @@ export interface ServerSettings {
   readonly policy: Policy;
   readonly logger: Logger;
   readonly webhooks: WebhookOptions;
+  readonly signIn?: SignInSettings;
   readonly adminToken?: string | undefined;
   readonly trustedProxies?: readonly Range[] | undefined;
   readonly flavors?: readonly Flavor[];
@@ -62,8 +64,13 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
       webhookGuard: webhooks.guard,
     };
     listener.answerWith(
-      createApp({ ...services, peerOf, trustedProxies: settings.trustedProxies, shutdown: shutdown.signal })
-        .fetch,
+      createApp({
+        ...services,
+        ...settings.signIn,
+        peerOf,
+        trustedProxies: settings.trustedProxies,
+        shutdown: shutdown.signal,
+      }).fetch,
     );
     return { stop };
   } catch (error) {

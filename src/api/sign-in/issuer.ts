@@ -1,0 +1,120 @@
+import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
+import * as oidc from 'openid-client';
+import { Refusal } from '../../model/refusal.ts';
+import type { Outsider } from '../../scheduler/outsiders.ts';
+import type { Services } from '../services.ts';
+import { type Claims, claimAt, outsiderOf } from './claims.ts';
+import { DEFAULT_SESSION_SECONDS } from './session.ts';
+import type { OidcSettings } from './settings.ts';
+
+const REPLY_WITHIN_SECONDS = 5;
+const KEEP_KEYS_SECONDS = 600;
+/** A token with an unknown key id fetches the keys again, but no more often than this. */
+const KEY_FETCH_GAP_SECONDS = 5;
+
+interface Discovered {
+  readonly client: oidc.Configuration;
+  readonly keys: JWTVerifyGetKey;
+}
+
+export type Tokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
+
+/** In the body where the issuer takes that, since issuers disagree on how a header's secret is escaped. */
+function clientAuthentication(secret: string | undefined): oidc.ClientAuth {
+  if (secret === undefined) return oidc.None();
+  return (server, ...request) => {
+    const takesBody = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
+    return (takesBody ? oidc.ClientSecretPost : oidc.ClientSecretBasic)(secret)(server, ...request);
+  };
+}
+
+/** The OAuth error code with which the issuer refused, if it did. */
+export function refusalCodeOf(error: unknown): string | undefined {
+  const isRefusal =
+    error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError;
+  return isRefusal ? error.error : undefined;
+}
+
+function causeOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError)
+    return [error.error, error.error_description].filter(Boolean).join(': ');
+  if (error.cause instanceof Response) return `${error.message}: ${error.cause.status}`;
+  return error.cause instanceof Error ? `${error.message}: ${causeOf(error.cause)}` : error.message;
+}
+
+/** The site's OpenID Connect provider. It is first asked when it is needed, so the server starts without it. */
+export class Issuer {
+  readonly settings: OidcSettings;
+  private readonly services: Services;
+  private discovery: Promise<Discovered> | undefined;
+
+  constructor(settings: OidcSettings, services: Services) {
+    this.settings = settings;
+    this.services = services;
+  }
+
+  discovered(): Promise<Discovered> {
+    this.discovery ??= this.discover().catch((error) => {
+      this.discovery = undefined;
+      throw this.unavailable(error);
+    });
+    return this.discovery;
+  }
+
+  /** The cause goes to the log alone, since the caller is a stranger. */
+  unavailable(error: unknown): Refusal {
+    const fields = { issuer: this.settings.issuer, error: causeOf(error) };
+    this.services.logger.warn('The OpenID Connect issuer cannot be used', fields);
+    return new Refusal(
+      'unavailable',
+      "The identity provider is away or wrongly set up; retry, or ask an administrator to read the server's log",
+    );
+  }
+
+  outsiderOf(claims: Claims): Outsider {
+    return outsiderOf(claims, this.settings, this.services.sessionSeconds ?? DEFAULT_SESSION_SECONDS);
+  }
+
+  /** Who finished a flow. Some issuers keep groups and names out of the ID token, for their UserInfo endpoint. */
+  async signedIn(tokens: Tokens): Promise<Outsider> {
+    const { client } = await this.discovered();
+    const claims = tokens.claims();
+    if (!claims) throw this.unavailable('it gave no ID token');
+    const isWhole = claimAt(claims, this.settings.groupsClaim) !== undefined;
+    if (isWhole || !client.serverMetadata().userinfo_endpoint) return this.outsiderOf(claims);
+    const more = await oidc
+      .fetchUserInfo(client, tokens.access_token, claims.sub)
+      .catch((error) => Promise.reject(this.unavailable(error)));
+    return this.outsiderOf({ ...more, ...claims });
+  }
+
+  private async discover(): Promise<Discovered> {
+    const { issuer, clientId, clientSecret } = this.settings;
+    const url = new URL(issuer);
+    const client = await oidc.discovery(url, clientId, undefined, clientAuthentication(clientSecret), {
+      timeout: REPLY_WITHIN_SECONDS,
+      // The settings allow plain HTTP on loopback alone.
+      execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
+    });
+    const keysUrl = client.serverMetadata().jwks_uri;
+    if (!keysUrl?.startsWith('https:') && !keysUrl?.startsWith(url.protocol))
+      throw new Error('its metadata has no https jwks_uri');
+    return { client, keys: this.keysAt(new URL(keysUrl)) };
+  }
+
+  /** A key that the issuer lacks is the token's fault, and any other failure the issuer's. */
+  private keysAt(url: URL): JWTVerifyGetKey {
+    const keys = createRemoteJWKSet(url, {
+      timeoutDuration: REPLY_WITHIN_SECONDS * 1000,
+      cacheMaxAge: KEEP_KEYS_SECONDS * 1000,
+      cooldownDuration: KEY_FETCH_GAP_SECONDS * 1000,
+    });
+    return (header, token) =>
+      keys(header, token).catch((error) => {
+        const isTokensFault =
+          error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys;
+        throw isTokensFault ? error : this.unavailable(error);
+      });
+  }
+}

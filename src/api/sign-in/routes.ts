@@ -1,0 +1,79 @@
+import type { Context, Hono } from 'hono';
+import { Refusal } from '../../model/refusal.ts';
+import { devicePollRequest } from '../../model/wire/sign-in.ts';
+import type { Recogniser } from '../auth.ts';
+import { readBody } from '../http/body.ts';
+import type { Services } from '../services.ts';
+import { bearerRecogniser } from './bearer.ts';
+import { beginCodeFlow, CALLBACK_PATH, finishCodeFlow } from './code-flow.ts';
+import { beginDeviceFlow, pollDeviceFlow } from './device-flow.ts';
+import { Issuer } from './issuer.ts';
+import { endSession } from './session.ts';
+
+/** A route that needs no token. */
+interface SignInRoute {
+  readonly method: 'GET' | 'POST';
+  readonly path: string;
+  handle(c: Context, services: Services, issuer: Issuer | undefined): Promise<Response>;
+}
+
+function required(issuer: Issuer | undefined): Issuer {
+  if (issuer) return issuer;
+  throw new Refusal('not-found', 'This site has no identity provider; ask an administrator for a token');
+}
+
+export const SIGN_IN_ROUTES: readonly SignInRoute[] = [
+  {
+    method: 'GET',
+    path: '/auth/login',
+    handle: (c, services, issuer) => beginCodeFlow(c, required(issuer), services),
+  },
+  {
+    method: 'GET',
+    path: CALLBACK_PATH,
+    handle: (c, services, issuer) => finishCodeFlow(c, required(issuer), services),
+  },
+  {
+    method: 'POST',
+    path: '/auth/logout',
+    async handle(c, services) {
+      await endSession(c, services);
+      return c.body(null, 204);
+    },
+  },
+  {
+    method: 'POST',
+    path: '/auth/device',
+    handle: async (c, _services, issuer) => c.json(await beginDeviceFlow(required(issuer))),
+  },
+  {
+    method: 'POST',
+    path: '/auth/device/token',
+    async handle(c, services, issuer) {
+      const asked = required(issuer);
+      const { value } = await readBody(c, devicePollRequest, false);
+      return c.json(await pollDeviceFlow(asked, services, value.deviceCode));
+    },
+  },
+];
+
+export interface SignIn {
+  /** For the issuer's bearer tokens, if there is an issuer. */
+  readonly recognisers: readonly Recogniser[];
+  addRoutes(app: Hono): void;
+}
+
+export function createSignIn(services: Services): SignIn {
+  const issuer = services.oidc && new Issuer(services.oidc, services);
+  return {
+    recognisers: issuer ? [bearerRecogniser(issuer, services.ledger)] : [],
+    addRoutes(app) {
+      for (const { method, path, handle } of SIGN_IN_ROUTES) {
+        app.on(method, path, (c) => {
+          c.header('cache-control', 'no-store');
+          return handle(c, services, issuer);
+        });
+      }
+    },
+  };
+}

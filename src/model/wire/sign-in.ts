@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import * as field from './fields.ts';
+
+export const devicePollRequest = z.strictObject({ deviceCode: field.text.min(1) });
+
+export interface DeviceCodeReply {
+  /** A secret, to poll with. */
+  readonly deviceCode: string;
+  /** What the person confirms at `url`. */
+  readonly userCode: string;
+  readonly url: string;
+  readonly expiresInSeconds: number;
+  readonly intervalSeconds: number;
+}
+
+export type DeviceProgressReply =
+  | { readonly status: 'waiting' | 'slow-down' }
+  | { readonly status: 'done'; readonly token: string; readonly expires: string | null };
