@@ -12,6 +12,7 @@ const WORTH_MEETING = [
   'job.shelved',
   'grant.updated',
   'no-capacity',
+  'limit-exceeded',
   'unavailable',
 ];
 

@@ -5,7 +5,11 @@ import { totalOf } from '../../model/stint.ts';
 import type { Draft } from '../state/draft.ts';
 
 function holdablesOf(lease: Lease): Holdable[] {
-  return allocationsOf(lease).map(({ provider, resources, whole }) => ({ provider, resources, whole }));
+  return allocationsOf(lease).map(({ provider, resources, whole }) => ({
+    provider,
+    resources,
+    ...(whole && { whole }),
+  }));
 }
 
 export function holdsAlike(a: Lease, b: Lease): boolean {

@@ -7,13 +7,13 @@ import { anyone, seconds } from './cast.ts';
 import { booking } from './leases.ts';
 import { reservation } from './terms.ts';
 
-/** What a booking would give, or undefined if there is no room. It is undone. */
+/** What a booking would give, or undefined if there is no room or a limit refuses it. It is undone. */
 function tried(draft, caller, input, searchedUntil?: number) {
   const savepoint = draft.savepoint();
   try {
     return createLease(draft, caller, input, searchedUntil);
   } catch (error) {
-    if (error instanceof Refusal && error.code === 'no-capacity') return undefined;
+    if (error instanceof Refusal && ['no-capacity', 'limit-exceeded'].includes(error.code)) return undefined;
     throw error;
   } finally {
     draft.rollBack(savepoint);

@@ -6,6 +6,7 @@ import { adviceCommands } from './advice.ts';
 import { GUEST, PEOPLE } from './cast.ts';
 import { jobCommands } from './jobs.ts';
 import { leaseCommands } from './leases.ts';
+import { limitCommands } from './limits.ts';
 import { maintenanceCommands } from './maintenance.ts';
 import { addUser, peopleCommands } from './people.ts';
 import { addProvider, PROVIDER_NAMES, providerCommands } from './providers.ts';
@@ -17,6 +18,7 @@ export const COMMANDS = [
   ...seriesCommands,
   ...jobCommands,
   ...peopleCommands,
+  ...limitCommands,
   ...adviceCommands,
   ...maintenanceCommands,
 ];

@@ -4,6 +4,7 @@ import * as grants from './grants.ts';
 import * as inside from './inside.ts';
 import * as jobs from './jobs.ts';
 import * as leases from './leases.ts';
+import * as limits from './limits.ts';
 import * as memory from './memory.ts';
 import * as owners from './owners.ts';
 import * as people from './people.ts';
@@ -20,6 +21,7 @@ const AREAS = [
   placement,
   refusals,
   leases,
+  limits,
   series,
   jobs,
   inside,

@@ -1,5 +1,6 @@
 import type { LeasePatch } from '../../../src/scheduler/leasing/commands.ts';
 import type { LeaseInput } from '../../../src/scheduler/leasing/create.ts';
+import { binds, limitsOf } from '../model/limits.ts';
 import { isPlain, isWithinReach, keepsItsDistance } from '../model/terms.ts';
 import {
   accepts,
@@ -24,10 +25,13 @@ function isPlainBooking(step: Step) {
   return start !== 'earliest' && reservations.length === 1 && reservations.every(isPlain);
 }
 
-/** Whether the window of a booking is open to its project on a provider. */
-function isOpenToBooking({ before, request }: Step, provider) {
+/** Whether the window of a booking is open to its project on a provider. Where a limit binds, it may refuse. */
+function isOpenToBooking({ before, request, refusal }: Step, provider) {
   const { end, project = Object.keys(request!.caller.projects)[0] } = request!.args[0] as LeaseInput;
-  return isOpen(before, provider, project, end as number);
+  const isLimited =
+    refusal?.code === 'limit-exceeded' &&
+    limitsOf(before, project).some((limit) => binds(before, limit, project, provider.name));
+  return !isLimited && isOpen(before, provider, project, end as number);
 }
 
 export function aQuestionChangesNothing(step: Step) {
@@ -41,7 +45,7 @@ export function aRefusalChangesNothing({ refusal, changes }: Step) {
 }
 
 export function whatPlainlyFitsIsAccepted(step: Step) {
-  if (step.refusal?.code !== 'no-capacity' || !isPlainBooking(step)) return;
+  if (!['no-capacity', 'limit-exceeded'].includes(step.refusal?.code ?? '') || !isPlainBooking(step)) return;
   const { start, end, reservations } = step.request!.args[0] as LeaseInput & { start: number; end: number };
   const room = copiesWithRoom(step.before, reservations[0]!, (provider, shares) => {
     const until = (end ?? Infinity) + provider.cleaningSeconds;
