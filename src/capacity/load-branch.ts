@@ -20,6 +20,11 @@ function sum(a: Row, b: Row): Row {
   return a.map((value, column) => value + (b[column] as number));
 }
 
+function addTo(row: number[], amounts: Row, sign: number): void {
+  for (let column = 0; column < row.length; column++)
+    row[column] = (row[column] as number) + sign * (amounts[column] as number);
+}
+
 /** An inner node. Its methods mean what those of `LoadLeaf` do. */
 export class LoadBranch {
   private readonly children: Child[];
@@ -66,15 +71,14 @@ export class LoadBranch {
     for (let index = this.indexAt(start); this.startsBefore(index, end); index++) {
       if (this.isCovered(index, start, end)) {
         const { offset, min, max } = this.child(index);
-        for (const row of [offset, min, max]) {
-          amounts.forEach((amount, column) => {
-            row[column] = (row[column] as number) + sign * amount;
-          });
-        }
+        addTo(offset, amounts, sign);
+        addTo(min, amounts, sign);
+        addTo(max, amounts, sign);
       } else {
+        const { min, max } = this.child(index);
         const node = this.open(index);
         node.add(start, end, amounts, sign);
-        this.children[index] = this.summarise(node);
+        node.measure(min, max);
       }
     }
   }
@@ -85,15 +89,32 @@ export class LoadBranch {
     return later;
   }
 
-  extreme(start: number, end: number, base: Row, sign: number, peak: number[]): void {
+  measure(min: number[], max: number[]): void {
+    min.fill(Infinity);
+    max.fill(-Infinity);
+    for (const child of this.children) {
+      for (let column = 0; column < min.length; column++) {
+        min[column] = Math.min(min[column] as number, child.min[column] as number);
+        max[column] = Math.max(max[column] as number, child.max[column] as number);
+      }
+    }
+  }
+
+  read(time: number, row: number[]): void {
+    const { node, offset } = this.child(this.indexAt(time));
+    addTo(row, offset, 1);
+    node.read(time, row);
+  }
+
+  raise(start: number, end: number, base: Row, peak: number[]): void {
     for (let index = this.indexAt(start); this.startsBefore(index, end); index++) {
       const child = this.child(index);
       if (!this.isCovered(index, start, end)) {
-        child.node.extreme(start, end, sum(base, child.offset), sign, peak);
+        child.node.raise(start, end, sum(base, child.offset), peak);
         continue;
       }
-      sum(base, sign > 0 ? child.max : child.min).forEach((load, column) => {
-        if (sign * load > sign * (peak[column] as number)) peak[column] = load;
+      sum(base, child.max).forEach((load, column) => {
+        peak[column] = Math.max(peak[column] as number, load);
       });
     }
   }
@@ -126,10 +147,8 @@ export class LoadBranch {
   }
 
   private summarise(node: LoadNode): Child {
-    const min = this.zero.map(() => Infinity);
-    const max = this.zero.map(() => -Infinity);
-    node.extreme(-Infinity, Infinity, this.zero, -1, min);
-    node.extreme(-Infinity, Infinity, this.zero, 1, max);
+    const [min, max] = [[...this.zero], [...this.zero]];
+    node.measure(min, max);
     return { node, offset: [...this.zero], min, max };
   }
 

@@ -48,10 +48,12 @@ export class LoadLeaf {
 
   /** Adds to every step that starts within the window. */
   add(start: number, end: number, amounts: Row, sign: number): void {
-    for (let at = this.offsetAt(start); this.startsBefore(at, end); at += this.stride) {
-      for (let column = 0; column < amounts.length; column++) {
-        this.cells[at + 1 + column] = this.cell(at + 1 + column) + sign * (amounts[column] as number);
-      }
+    const { cells, stride } = this;
+    const [from, to] = [this.offsetAt(start), this.first < end ? this.offsetAt(end - 1) + stride : 0];
+    for (let column = 0; column < amounts.length; column++) {
+      const amount = sign * (amounts[column] as number);
+      if (amount === 0) continue;
+      for (let at = from + 1 + column; at < to; at += stride) cells[at] = (cells[at] as number) + amount;
     }
   }
 
@@ -63,12 +65,38 @@ export class LoadLeaf {
     return new LoadLeaf(later, this.stride - 1);
   }
 
-  /** Raises `peak` to the highest load in the window (`sign` 1), or lowers it to the lowest (-1). */
-  extreme(start: number, end: number, base: Row, sign: number, peak: number[]): void {
+  /** Writes each column's lowest and highest load. */
+  measure(min: number[], max: number[]): void {
+    const { cells, stride } = this;
+    const used = this.size * stride;
+    for (let column = 0; column < min.length; column++) {
+      let lowest = Infinity;
+      let highest = -Infinity;
+      for (let at = 1 + column; at < used; at += stride) {
+        const load = cells[at] as number;
+        if (load < lowest) lowest = load;
+        if (load > highest) highest = load;
+      }
+      min[column] = lowest;
+      max[column] = highest;
+    }
+  }
+
+  /** Adds the load at one instant to `row`. */
+  read(time: number, row: number[]): void {
+    const at = this.offsetAt(time);
+    for (let column = 0; column < row.length; column++)
+      row[column] = (row[column] as number) + this.cell(at + 1 + column);
+  }
+
+  /** Raises `peak` to the highest load in the window. */
+  raise(start: number, end: number, base: Row, peak: number[]): void {
     for (let at = this.offsetAt(start); this.startsBefore(at, end); at += this.stride) {
       for (let column = 0; column < peak.length; column++) {
-        const load = this.cell(at + 1 + column) + (base[column] as number);
-        if (sign * load > sign * (peak[column] as number)) peak[column] = load;
+        peak[column] = Math.max(
+          peak[column] as number,
+          this.cell(at + 1 + column) + (base[column] as number),
+        );
       }
     }
   }

@@ -39,7 +39,7 @@ export class LoadTree {
   /** Each column's highest load in a window that is not empty. */
   peak(start: number, end: number): number[] {
     const peak = this.zero.map(() => -Infinity);
-    this.root.extreme(start, end, this.zero, 1, peak);
+    this.root.raise(start, end, this.zero, peak);
     return peak;
   }
 
@@ -77,8 +77,10 @@ export class LoadTree {
 
   private joinIfLevel(time: number): void {
     if (time === Infinity) return;
-    const before = this.peak(time - 1, time);
-    if (this.peak(time, time + 1).some((load, column) => load !== before[column])) return;
+    const [before, after] = [[...this.zero], [...this.zero]];
+    this.root.read(time - 1, before);
+    this.root.read(time, after);
+    if (after.some((load, column) => load !== before[column])) return;
     this.root.join(time);
     while (this.root instanceof LoadBranch && this.root.size === 1) this.root = this.root.collapse();
   }
