@@ -35,7 +35,11 @@ async function awaitToken(session: Session, flow: DeviceFlow, code: DeviceCodeRe
 export async function deviceLogin(session: Session): Promise<string | undefined> {
   const { terminal, url } = session;
   const flow = deviceFlow({ url, fetch: terminal.fetch });
-  const code = await flow.begin().catch(unless('not-found'));
+  const code = await flow.begin().catch((error) => {
+    if (error instanceof LeaseholdError && error.code === 'unavailable')
+      session.hint(`A token needs no identity provider: leasehold login ${url} < token.txt`);
+    return unless('not-found')(error);
+  });
   if (!code) return undefined;
   terminal.err(`To sign in, open this page and confirm the code ${harmless(code.userCode)}:\n`);
   terminal.err(`  ${harmless(code.url)}\n`);

@@ -161,3 +161,9 @@ test('an administrator binds an existing user to one identity, and unbinds them'
   await text('users edit lovelace --identity ""');
   expect(await (await as()).me()).toMatchObject({ user: 'ada' });
 });
+
+test('a member by group is one of the people whose limits can be read', async () => {
+  const { as, admin } = await openPeople();
+  await (await as()).me();
+  expect(await admin.send('GET', '/projects/vision/limits?user=ada')).toMatchObject({ status: 200 });
+});

@@ -144,3 +144,10 @@ test('where the provider has no device flow, a token is asked for', async () => 
   const { out } = await login(site, async () => {}, (await site.program('physics')).token);
   expect(out).toContain('member of physics');
 });
+
+test('while the provider is away, login says how to use a token', async () => {
+  const site = await openSite();
+  site.provider.traffic.isAway = true;
+  const { code, shown } = await login(site, async () => {});
+  expect([code, shown]).toEqual([7, expect.stringContaining('< token.txt')]);
+});

@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import { accepts } from 'hono/accepts';
 import { formatInstant, resolveMoment } from '../../model/instants.ts';
+import { rolesOf } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
 import { csvLines, USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
 import { standingQuery, standingSchema } from '../../model/wire/standing.ts';
@@ -66,8 +67,8 @@ export const usageRoutes: RouteGroup = {
       look({ view, caller, key: project, query }) {
         if (!findProject(view, project) || !canSee(caller, { project })) throw notFound('project', project);
         const user = query.user ?? caller.user;
-        const theirs = view.state.records.users.get(user ?? '')?.projects ?? {};
-        if (user !== caller.user && !Object.hasOwn(theirs, project))
+        const named = view.state.records.users.get(user ?? '');
+        if (user !== caller.user && !(named && Object.hasOwn(rolesOf(named).projects, project)))
           throw invalid('user', `${project} has no user ${JSON.stringify(user)}; name one of its people`);
         return { project, user, items: standingOf(view, project, user) };
       },
