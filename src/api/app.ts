@@ -10,6 +10,7 @@ import { API_ROOT, methodAndPath } from './http/route.ts';
 import { sentPath } from './http/url.ts';
 import { inviteeCredential } from './invites/credential.ts';
 import { invitePage } from './invites/page.ts';
+import { keystoneRecogniser } from './keystone/recogniser.ts';
 import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
@@ -73,9 +74,13 @@ export function createApp(services: Services): Hono {
       return route.handle(c, credential, services);
     });
   }
+  const authenticateForBlazar = authenticator(services.ledger, services.adminToken, [
+    ...(services.keystone ? [keystoneRecogniser(services.keystone, services)] : []),
+    ...signIn.recognisers,
+  ]);
   app.route(
     '/',
-    blazarApp(services, (c, authorization) => throttle(c, authenticate(authorization))),
+    blazarApp(services, (c, authorization) => throttle(c, authenticateForBlazar(authorization))),
   );
   app.notFound(async (c) => {
     if (c.req.path.startsWith(`${API_ROOT}/`)) await credentialOf(c);

@@ -3,6 +3,7 @@ import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import type { Flavor } from '../model/blazar/flavors.ts';
+import type { KeystoneSettings } from './keystone/settings.ts';
 import type { OidcSettings } from './sign-in/settings.ts';
 
 /** What the runtime hands to the API. */
@@ -26,6 +27,8 @@ export interface Services {
   readonly flavors?: readonly Flavor[] | undefined;
   /** It needs `publicUrl`. */
   readonly oidc?: OidcSettings | undefined;
+  /** Whose tokens the Blazar API also takes. */
+  readonly keystone?: KeystoneSettings | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

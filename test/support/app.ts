@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
+import type { Services } from '../../src/api/services.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
-import type { Flavor } from '../../src/model/blazar/flavors.ts';
 import { formatInstant } from '../../src/model/instants.ts';
 import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
 import { openTestLedger, START } from './ledger.ts';
@@ -15,7 +15,7 @@ export const at = (hours: number) => formatInstant(START + hours * 3600);
 
 /** The app in process, on a real ledger whose clock the test moves. It closes when the test ends. */
 export async function openTestApp(
-  options: Parameters<typeof openTestLedger>[0] & { flavors?: Flavor[] } = {},
+  options: Parameters<typeof openTestLedger>[0] & Pick<Services, 'flavors' | 'keystone'> = {},
 ) {
   const site = await openTestLedger(options);
   const { ledger, logger, clock } = site;
@@ -28,6 +28,7 @@ export async function openTestApp(
     logger,
     adminToken: ADMIN_TOKEN,
     flavors: options.flavors,
+    keystone: options.keystone,
     version: '1.2.3',
     peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,
     steadySeconds: () => clock.now - START,

@@ -1,3 +1,4 @@
+import { keystoneSettingsIn } from '../../api/keystone/settings.ts';
 import { usageFailure } from '../../cli/failure.ts';
 import type { Environment, Terminal } from '../../cli/terminal.ts';
 import { type Flavor, parseFlavors } from '../../model/blazar/flavors.ts';
@@ -39,6 +40,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
   const signIn = signInSettingsIn(env);
   const adminToken = adminTokenIn(env);
   const flavors = flavorsIn(env);
+  const keystone = keystoneSettingsIn(env);
   if (adminToken && adminToken.length < SAFE_TOKEN_LENGTH) {
     logger.warn('LEASEHOLD_ADMIN_TOKEN is short enough to guess; make one with "openssl rand -hex 32"');
   }
@@ -54,6 +56,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     signIn,
     adminToken,
     flavors,
+    keystone,
     trustedProxies: options.trustedProxies,
     policy: {
       openCalendar: options.openCalendar,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import manifest from '../../../package.json' with { type: 'json' };
 import { createApp } from '../../api/app.ts';
+import type { KeystoneSettings } from '../../api/keystone/settings.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
 import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -25,6 +26,7 @@ export interface ServerSettings {
   readonly adminToken?: string | undefined;
   readonly trustedProxies?: readonly Range[] | undefined;
   readonly flavors?: readonly Flavor[];
+  readonly keystone?: KeystoneSettings | undefined;
   /** Runs before the first request is answered. */
   readonly prepare: (ledger: Ledger) => Promise<void>;
 }
@@ -58,6 +60,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     const services = {
       ledger,
       flavors: settings.flavors,
+      keystone: settings.keystone,
       logger,
       adminToken,
       version,
