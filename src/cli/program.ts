@@ -6,6 +6,7 @@ import { addCalendarCommand } from './commands/calendar.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addForecastCommand } from './commands/forecast.ts';
 import { addGrantsCommand } from './commands/grants.ts';
+import { addImportCommand } from './commands/import-blazar.ts';
 import { addInvitesCommand } from './commands/invites.ts';
 import { addJobsCommand } from './commands/jobs.ts';
 import { addLeasesCommand } from './commands/leases.ts';
@@ -49,6 +50,7 @@ const COMMANDS_BY_HEADING = {
     addProjectsCommand,
     addUsersCommand,
     addTokensCommand,
+    addImportCommand,
     addInvitesCommand,
   ],
   'Reach a server:': [addLoginCommands],

@@ -1,0 +1,85 @@
+import type { Command } from 'commander';
+import { importSite } from '../../importers/blazar/import-site.ts';
+import { readSite } from '../../importers/blazar/read-site.ts';
+import { emptyReport } from '../../importers/blazar/report.ts';
+import { parseProjectMap } from '../../model/keystone-projects.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { describeImport } from '../display/blazar-import.ts';
+import { EXIT, Exit, Failure, usageFailure } from '../failure.ts';
+import { flag, withFlags } from '../flags/flag.ts';
+import { each } from '../flags/values.ts';
+import { examples } from '../help.ts';
+import { Sender } from '../retry.ts';
+import { findLogin } from '../saved-login.ts';
+import { inSession } from '../session.ts';
+import type { Environment, Terminal } from '../terminal.ts';
+
+interface Flags {
+  readonly dryRun?: true;
+  readonly project?: string[];
+}
+
+function endpointOf(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password)
+    return `${url.origin}${url.pathname.replace(/(\/v1)?\/*$/, '')}/v1`;
+  throw usageFailure("That is not a plain address; write Blazar's like https://cloud.example.org:1234/v1");
+}
+
+function tokenIn(env: Environment): string {
+  const token = env.OS_TOKEN?.trim() ?? '';
+  if (/^[!-~]+$/.test(token)) return token;
+  throw usageFailure(
+    "Set OS_TOKEN to a Blazar administrator's token: export OS_TOKEN=$(openstack token issue -f value -c id)",
+  );
+}
+
+async function runImport(terminal: Terminal, command: Command, url: string, flags: Flags): Promise<void> {
+  const { env, fetch, now } = terminal;
+  const source = { url: endpointOf(url), token: tokenIn(env), fetch };
+  const projects = parseProjectMap('--project', flags.project?.join() ?? '');
+  const login = await findLogin(env);
+  const target = {
+    url: login.url.trim().replace(/(\/api\/v1)?\/*$/, '/reservation/v1'),
+    token: login.token,
+    fetch: new Sender(terminal).fetch,
+  };
+  const report = emptyReport(flags.dryRun === true);
+  await inSession(terminal, command, login, async ({ client, clock, print }) => {
+    if (!(await client.me()).admin) throw new Failure('forbidden', 'Only an administrator may import a site');
+    await importSite({ client, target, projects, now, report }, await readSite(source));
+    print(report, () => describeImport(report, clock));
+  }).catch((error: unknown) => {
+    throw error instanceof Refusal ? new Failure(error.code, error.message) : error;
+  });
+  if (report.leftOut.length > 0) throw new Exit(EXIT.conflict);
+}
+
+export function addImportCommand(program: Command, terminal: Terminal): void {
+  const command = program
+    .command('import')
+    .description('take over a site from another calendar')
+    .command('blazar')
+    .summary('copy an OpenStack Blazar site’s hosts, floating IPs and unfinished leases')
+    .description(
+      `Copy a Blazar site’s hosts, floating IPs and unfinished leases, with their ids and hosts. Blazar is only read, with the token in OS_TOKEN. Running it again adds what is missing. Exits with ${EXIT.conflict} if anything is left out.`,
+    )
+    .argument('<url>', 'Blazar’s endpoint')
+    .option('-n, --dry-run', 'report what would be copied and what would not, and change nothing');
+  withFlags(
+    command,
+    flag(
+      '--project <id=name>',
+      'the project for a Keystone project’s leases; by default its id (repeatable)',
+      each(String),
+    ),
+  )
+    .addHelpText(
+      'after',
+      examples(
+        'leasehold import blazar https://cloud.example.org:1234/v1 --dry-run',
+        'leasehold import blazar https://cloud.example.org:1234/v1 --project "$LEASEHOLD_KEYSTONE_PROJECTS"',
+      ),
+    )
+    .action((url: string, flags: Flags) => runImport(terminal, command, url, flags));
+}
