@@ -4,7 +4,7 @@ import type { Logger } from '../../ledger/logger.ts';
 import { isForAddresses } from '../../model/blazar/reservations.ts';
 import { Refusal, STATUS_BY_CODE } from '../../model/refusal.ts';
 import { NoCapacity } from '../../scheduler/leasing/admission.ts';
-import { problemResponse } from '../http/problem.ts';
+import { addErrorHeaders } from '../http/problem.ts';
 
 export const NO_HOSTS = 'Not enough hosts available';
 
@@ -24,7 +24,7 @@ export function answerErrors(logger: Logger): ErrorHandler {
   return (error, c) => {
     if (error instanceof Refusal) {
       const status = STATUS_BY_CODE[error.code];
-      c.header('retry-after', problemResponse(c, error).headers.get('retry-after') ?? undefined);
+      addErrorHeaders(c, status);
       return c.json({ error_code: status, error_message: messageOf(error), error_name: status }, status);
     }
     const requestId = c.get('requestId');

@@ -23,7 +23,8 @@ interface Update {
   readonly wording: Wording;
 }
 
-const FILTERS = ['hypervisor_properties', 'resource_properties'];
+const NO_FILTERS = { hypervisor_properties: '', resource_properties: '' };
+const FILTERS = Object.keys(NO_FILTERS);
 const CLASSES = { vcpus: 'cpu', memory_mb: 'memory', disk_gb: 'disk' };
 
 function checkFixedFields(after: ReservationRequest, changed: Changed, path: string): void {
@@ -67,6 +68,11 @@ function patchOf(before: Terms, spec: ReservationSpec, changed: Changed): Reserv
   };
 }
 
+function filtersOf({ where = '' }: Reservation, terms: Terms): Partial<Wording> {
+  const { hypervisor_properties, resource_properties } = { ...NO_FILTERS, ...terms };
+  return { where, hypervisorProperties: hypervisor_properties, resourceProperties: resource_properties };
+}
+
 /** Translates the changes to one reservation of a lease. `path` is where they are in the request. */
 export function reservationUpdate(
   lease: Lease,
@@ -89,11 +95,11 @@ export function reservationUpdate(
   if (hasStarted(lease)) checkNothingLost(stored, before, after, changed);
   // Filters that stay were good once, and a property that has gone since is no fault of this request.
   const { spec, wording } = translate(
-    after,
-    changed(...FILTERS) ? catalog : { ...catalog, hasProperty: () => true },
+    changed(...FILTERS) ? after : { ...after, ...NO_FILTERS },
+    catalog,
     path,
   );
   const { id } = stored;
-  const where = changed(...FILTERS) ? wording.where : (stored.where ?? '');
-  return { patch: { id, ...patchOf(before, spec, changed) }, wording: { ...wording, id, where } };
+  const words = changed(...FILTERS) ? wording : { ...wording, ...filtersOf(stored, before) };
+  return { patch: { id, ...patchOf(before, spec, changed) }, wording: { ...words, id } };
 }

@@ -21,10 +21,14 @@ const TITLES: Readonly<Record<ErrorCode, string>> = {
   unavailable: 'Unavailable',
 };
 
+export function addErrorHeaders(c: Context, status: number): void {
+  if (status === 401) c.header('www-authenticate', 'Bearer');
+  if (status === 503) c.header('retry-after', String(RETRY_AFTER_SECONDS));
+}
+
 export function problemResponse(c: Context, { code, message, extras }: Refusal): Response {
   const status = STATUS_BY_CODE[code];
   const problem: Problem = { status, title: TITLES[code], code, detail: message, ...extras };
-  if (status === 401) c.header('www-authenticate', 'Bearer');
-  if (status === 503) c.header('retry-after', String(RETRY_AFTER_SECONDS));
+  addErrorHeaders(c, status);
   return c.body(JSON.stringify(problem), status, { 'content-type': 'application/problem+json' });
 }
