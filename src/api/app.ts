@@ -52,12 +52,12 @@ export function createApp(services: Services): Hono {
   const app = new Hono();
   const signIn = createSignIn(services);
   const authenticate = authenticator(services.ledger, services.adminToken, signIn.recognisers);
-  const throttle = throttler(services);
+  const { throttle, countFailure } = throttler(services);
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
   app.use(requestId(), logRequests(services.logger));
   addOpenRoutes(app, services);
-  signIn.addRoutes(app);
+  signIn.addRoutes(app, countFailure);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);
     app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {

@@ -3,6 +3,7 @@ import { Buckets } from '../../src/api/throttle/buckets.ts';
 import { clientAddress } from '../../src/api/throttle/client-address.ts';
 import { rangeOf } from '../../src/delivery/webhooks/addresses.ts';
 import { ADMIN_TOKEN, openTestApp } from '../support/app.ts';
+import { openBlazar } from '../support/blazar.ts';
 
 test('a person has one allowance over all their tokens, which comes back as Retry-After says', async () => {
   const { admin, person, withToken, clock } = await openTestApp({ policy: { requestsPerMinute: 6 } });
@@ -31,6 +32,16 @@ test('bad tokens and invites count against their address, and never against a go
   expect([await status('/me', ADMIN_TOKEN), await status('/me', 'e', '203.0.113.8')]).toEqual([200, 401]);
   clock.advance(30);
   expect([await status('/me', 'f'), await status('/me', 'g')]).toEqual([401, 429]);
+});
+
+test('the Blazar API shares both limits, and refuses in its own shape', async () => {
+  const { admin, call, as } = await openBlazar({
+    policy: { requestsPerMinute: 1, failedSignInsPerMinute: 1 },
+  });
+  await admin.me();
+  expect((await as('wrong')('GET', '/leases')).status).toBe(401);
+  for (const { body, headers } of [await call('GET', '/leases'), await as('wrong')('GET', '/leases')])
+    expect([body.error_code, headers.get('retry-after')]).toEqual([429, '60']);
 });
 
 test('a limit that is off is not published', async () => {

@@ -4,6 +4,7 @@ import { devicePollRequest } from '../../model/wire/sign-in.ts';
 import type { Recogniser } from '../auth.ts';
 import { readBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
+import type { Throttler } from '../throttle/throttle.ts';
 import { bearerRecogniser } from './bearer.ts';
 import { beginCodeFlow, CALLBACK_PATH, finishCodeFlow } from './code-flow.ts';
 import { beginDeviceFlow, pollDeviceFlow } from './device-flow.ts';
@@ -60,18 +61,18 @@ export const SIGN_IN_ROUTES: readonly SignInRoute[] = [
 export interface SignIn {
   /** For the issuer's bearer tokens, if there is an issuer. */
   readonly recognisers: readonly Recogniser[];
-  addRoutes(app: Hono): void;
+  addRoutes(app: Hono, countFailure: Throttler['countFailure']): void;
 }
 
 export function createSignIn(services: Services): SignIn {
   const issuer = services.oidc && new Issuer(services.oidc, services);
   return {
     recognisers: issuer ? [bearerRecogniser(issuer, services.ledger)] : [],
-    addRoutes(app) {
+    addRoutes(app, countFailure) {
       for (const { method, path, handle } of SIGN_IN_ROUTES) {
         app.on(method, path, (c) => {
           c.header('cache-control', 'no-store');
-          return handle(c, services, issuer);
+          return handle(c, services, issuer).catch((error) => Promise.reject(countFailure(c, error)));
         });
       }
     },

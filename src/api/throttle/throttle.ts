@@ -5,8 +5,12 @@ import type { Services } from '../services.ts';
 import { Buckets } from './buckets.ts';
 import { clientAddress } from './client-address.ts';
 
-/** Waits for a request's sign-in, and counts it against its caller or, if it fails, against its address. */
-export type Throttle = (c: Context, signIn: Promise<Credential>) => Promise<Credential>;
+export interface Throttler {
+  /** Waits for a request's sign-in, and counts it against its caller or, if it fails, against its address. */
+  throttle(c: Context, signIn: Promise<Credential>): Promise<Credential>;
+  /** Counts an error that is a failed sign-in. Returns what to throw: the error, or a `rate-limited` refusal. */
+  countFailure(c: Context, error: unknown): unknown;
+}
 
 const CREDENTIAL_HEADERS = ['authorization', 'x-auth-token', 'cookie'];
 
@@ -17,15 +21,14 @@ function rateLimited(c: Context, waitSeconds: number, cause: string): Refusal {
 }
 
 /** Counts are this process's own. A token is checked first, so nobody's failures shut out a good one. */
-export function throttler(services: Services): Throttle {
+export function throttler(services: Services): Throttler {
   const { ledger, peerOf, trustedProxies = [], steadySeconds = () => performance.now() / 1000 } = services;
   const { requestsPerMinute, failedSignInsPerMinute } = ledger.peek().policy;
   const requests = requestsPerMinute === null ? null : new Buckets(requestsPerMinute);
   const failures = failedSignInsPerMinute === null ? null : new Buckets(failedSignInsPerMinute);
 
-  function counted(c: Context, error: unknown): unknown {
+  function countFailure(c: Context, error: unknown): unknown {
     if (!failures || !(error instanceof Refusal) || error.code !== 'unauthenticated') return error;
-    if (!CREDENTIAL_HEADERS.some((name) => c.req.header(name))) return error;
     const address = clientAddress(peerOf?.(c.env), c.req.header('x-forwarded-for'), trustedProxies);
     const waitSeconds = failures.take(address, steadySeconds());
     if (waitSeconds === 0) return error;
@@ -33,12 +36,12 @@ export function throttler(services: Services): Throttle {
     return rateLimited(c, waitSeconds, `${cause}; check the token or link`);
   }
 
-  return async (c, signIn) => {
+  async function throttle(c: Context, signIn: Promise<Credential>): Promise<Credential> {
     let credential: Credential;
     try {
       credential = await signIn;
     } catch (error) {
-      throw counted(c, error);
+      throw CREDENTIAL_HEADERS.some((name) => c.req.header(name)) ? countFailure(c, error) : error;
     }
     const { user, actor } = credential.hint;
     c.set('actor', actor);
@@ -53,5 +56,7 @@ export function throttler(services: Services): Throttle {
       waitSeconds,
       `You may make ${requestsPerMinute} requests a minute (requestsPerMinute)`,
     );
-  };
+  }
+
+  return { throttle, countFailure };
 }
