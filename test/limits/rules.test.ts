@@ -136,6 +136,18 @@ describe('a limit', () => {
     expect([moveTo(2 * DAY), moveTo(2 * HOUR)].map(ruleAgainst)).toEqual(['maxDuration', null]);
   });
 
+  it.each([
+    ['maxDuration', { maxDurationSeconds: HOUR }],
+    ['maxAhead', { maxAheadSeconds: HOUR }],
+  ])('lets a lease that is past %s already shrink, and not grow', (rule, limit) => {
+    const site = new Site(hosts(3));
+    const { id, reservations } = site.book(hours(2, 9, { reservations: [{ count: 2 }] }));
+    setLimits(site, limit);
+    const resize = (count) => () =>
+      site.call(editLease, alice, id, { reservations: [{ id: reservations[0]!.id, count }] });
+    expect([resize(3), resize(1)].map(ruleAgainst)).toEqual([rule, null]);
+  });
+
   it('imposes its releaseIfIdle, which an edit may shorten and not lift', () => {
     const site = limited(hosts(1), { releaseIfIdleSeconds: HOUR });
     const { id, releaseIfIdleSeconds } = site.book(hours(0, 9));

@@ -1,4 +1,5 @@
 import type { Window } from '../../capacity/interval-tree.ts';
+import type { Allocation } from '../../model/allocation.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { LimitRule } from '../../model/limit.ts';
 import type { Allowance, Use } from '../state/allowance.ts';
@@ -12,6 +13,7 @@ export interface Case {
   readonly use: Use;
   /** What it was granted before, which no limit takes back. */
   readonly granted: { readonly lease: Lease; readonly use: Use } | null;
+  readonly allocations: readonly Allocation[];
 }
 
 /** How a lease goes past one rule. Amounts are in their class's integer form, and times in seconds. */

@@ -30,13 +30,13 @@ function judged<T>(
   if (!use) return null;
   const stored = state.records.leases.get(lease.id);
   const before = stored && allowance.useOf(allocationsOf(stored), Math.max(stored.start, now), endOf(stored));
-  if (!stored || !before) return judge({ allowance, lease, now, use, granted: null });
+  if (!stored || !before) return judge({ allowance, lease, now, use, granted: null, allocations });
   // A hold that is being confirmed is looked at afresh.
   const granted = stored.status === 'held' && lease.status !== 'held' ? null : { lease: stored, use: before };
   const { held } = allowance.accountOf(lease.user);
   held.add(before.start, before.end, before.row, -1);
   try {
-    return judge({ allowance, lease, now, use, granted });
+    return judge({ allowance, lease, now, use, granted, allocations });
   } finally {
     held.add(before.start, before.end, before.row);
   }

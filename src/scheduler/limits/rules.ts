@@ -1,20 +1,42 @@
-import { endOf } from '../../model/lease.ts';
+import { allocationsOf, endOf, type Lease } from '../../model/lease.ts';
+import { amountHeld, HOSTS, type Holdable } from '../../model/limit.ts';
+import { sumBy } from '../../model/lists.ts';
+import { totalOf } from '../../model/stint.ts';
 import { type Case, type Excess, growthOf } from './breach.ts';
 
-export function overDuration({ allowance, lease, granted }: Case): Excess | null {
+/** Whether it would hold more than it was granted. Trading one whole host for a larger one is not more. */
+function isEnlarged({ allowance, allocations }: Case, granted: Lease): boolean {
+  const [has, had] = [allowance.boundIn(allocations), allowance.boundIn(allocationsOf(granted))];
+  const sum = (shares: readonly Holdable[], name: string): number =>
+    sumBy(shares, (share) => amountHeld(share, name));
+  const slices = (shares: readonly Holdable[]): Holdable[] => shares.filter(({ whole }) => !whole);
+  const rises = (name: string): boolean =>
+    sum(has, name) > sum(had, name) && (name === HOSTS || sum(slices(has), name) > sum(slices(had), name));
+  return Object.keys(totalOf(has)).some(rises);
+}
+
+/** One that is too long already may keep what it has, but not move it later: it may have been exempt for ending soon. */
+function keepsItsLength(subject: Case, granted: Lease, allowed: number): boolean {
+  const { lease, use } = subject;
+  const isNoLonger =
+    endOf(lease) <= endOf(granted) && endOf(lease) - lease.start <= endOf(granted) - granted.start;
+  return isNoLonger && (use.end - use.start <= allowed || !isEnlarged(subject, granted));
+}
+
+export function overDuration(subject: Case): Excess | null {
+  const { allowance, lease, granted } = subject;
   const { maxDurationSeconds: allowed = Infinity } = allowance.limit;
   const asked = endOf(lease) - lease.start;
-  // Otherwise a lease that was exempt for ending soon could be moved to any time.
-  const isGranted =
-    granted && endOf(lease) <= endOf(granted.lease) && asked <= endOf(granted.lease) - granted.lease.start;
-  if (asked <= allowed || isGranted) return null;
+  if (asked <= allowed || (granted && keepsItsLength(subject, granted.lease, allowed))) return null;
   return { rule: 'maxDuration', allowed, asked, retryAt: Infinity, holdsFrom: -Infinity };
 }
 
-export function overAhead({ allowance, lease, granted, now }: Case): Excess | null {
+export function overAhead(subject: Case): Excess | null {
+  const { allowance, lease, granted, now } = subject;
   const { maxAheadSeconds: allowed = Infinity } = allowance.limit;
   const asked = lease.start - now;
-  if (asked <= allowed || (granted && lease.start <= granted.lease.start)) return null;
+  if (asked <= allowed) return null;
+  if (granted && lease.start <= granted.lease.start && !isEnlarged(subject, granted.lease)) return null;
   return {
     rule: 'maxAhead',
     allowed,

@@ -48,9 +48,13 @@ export class Allowance {
     return binds(this.selector, this.project, provider);
   }
 
+  boundIn(allocations: readonly Holdable[]): Holdable[] {
+    return allocations.filter(({ provider }) => this.binds(this.providers.get(provider)));
+  }
+
   /** What these allocations hold under it over a window, or null if it binds none of them. */
   useOf(allocations: readonly Holdable[], start: number, end: number): Use | null {
-    const bound = allocations.filter(({ provider }) => this.binds(this.providers.get(provider)));
+    const bound = this.boundIn(allocations);
     if (bound.length === 0) return null;
     return { start, end, row: this.classes.map((name) => sumBy(bound, (each) => amountHeld(each, name))) };
   }

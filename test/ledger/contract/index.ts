@@ -7,6 +7,7 @@ import { idempotencyContract } from './idempotency.ts';
 import { jobLogsContract } from './job-logs.ts';
 import { openWatched } from './open.ts';
 import { timeContract } from './time.ts';
+import { usageContract } from './usage.ts';
 import { writingContract } from './writing.ts';
 
 const CONTRACTS = [
@@ -15,6 +16,7 @@ const CONTRACTS = [
   timeContract,
   historyContract,
   jobLogsContract,
+  usageContract,
   faultsContract,
   auditContract,
   grantAuditContract,
