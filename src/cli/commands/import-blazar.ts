@@ -59,6 +59,8 @@ export function addImportCommand(program: Command, terminal: Terminal): void {
   const command = program
     .command('import')
     .description('take over a site from another calendar')
+    .helpCommand(false)
+    .addHelpText('after', examples('leasehold import blazar https://cloud.example.org:1234/v1 --dry-run'))
     .command('blazar')
     .summary('copy an OpenStack Blazar site’s hosts, floating IPs and unfinished leases')
     .description(
