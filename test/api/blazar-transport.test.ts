@@ -42,6 +42,21 @@ describe('the transport of the Blazar API', () => {
     expect((await as('')('GET', '/leases', undefined, { authorization })).status).toBe(200);
   });
 
+  it('reads a date whose numbers have no leading zero', async () => {
+    const { hosts, book } = await openBlazar();
+    await hosts(1);
+    const dates = {
+      start_date: '2027-3-2 9:00',
+      before_end_date: '2027-3-2 9:5',
+      end_date: '2027-03-2 10:00',
+    };
+    expect((await book(wholeHosts(), dates)).events.map(({ time }) => time.slice(0, 16))).toEqual([
+      '2027-03-02T09:00',
+      '2027-03-02T09:05',
+      '2027-03-02T10:00',
+    ]);
+  });
+
   it('refuses bad input with a 400 that names the field', async () => {
     const { hosts, call } = await openBlazar();
     await hosts(1);

@@ -26,6 +26,11 @@ export function stamps(createdAt: number, updatedAt: number | null, format = for
   return { created_at: format(createdAt), updated_at: updatedAt === null ? null : format(updatedAt) };
 }
 
+/** Blazar and its clients read dates with `strptime`, which takes `2027-3-1 9:00` too. */
+function padded(text: string): string {
+  return text.replace(/\b\d\b/g, '0$&');
+}
+
 function secondsOf(text: string): number {
   return Date.parse(`${text.replace(' ', 'T')}:00Z`) / 1000;
 }
@@ -35,9 +40,10 @@ function isDate(text: string): boolean {
   return DATE.test(text) && secondsOf(text) >= 0 && formatStamp(secondsOf(text)).startsWith(text);
 }
 
-export const date = z.string().refine(isDate, FORMAT).transform(secondsOf);
+export const date = z.string().overwrite(padded).refine(isDate, FORMAT).transform(secondsOf);
 
 export const dateOrNow = z
   .string()
+  .overwrite(padded)
   .refine((text) => text === 'now' || isDate(text), `${FORMAT}, or "now"`)
   .transform((text): Moment => (text === 'now' ? text : secondsOf(text)));
