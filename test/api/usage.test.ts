@@ -87,6 +87,7 @@ test('a project sees its own usage, as JSON or CSV', async () => {
     );
   }
   expect((await ada.send('GET', `/usage?from=${at(2)}&to=${at(1)}`)).status).toBe(400);
+  expect((await ada.send('GET', `/usage?from=${at(99)}`)).body.detail).toContain('it defaults to now');
 });
 
 test.each([

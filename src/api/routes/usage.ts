@@ -38,6 +38,8 @@ const getUsage: Route = {
     const { caller, now } = await ledger.read((view) => ({ caller: callerIn(view), now: view.now }));
     const to = resolveMoment(query.to ?? 'now', now);
     const from = resolveMoment(query.from ?? to - DEFAULT_RANGE_SECONDS, now);
+    if (query.to === undefined && from >= to)
+      throw invalid('to', 'it defaults to now, which is not after from; give a later one');
     checkRange({ start: from, end: to });
     const rows = await ledger.usage({ from, to, now, projects: visibleProjects(caller, query.project) });
     const items = rows.map(usageItemReply);
