@@ -76,6 +76,28 @@ test('a race and a series are held to it', async () => {
   const raced = await Promise.all([1, 2, 3].map(() => red.send('POST', '/leases', oneHost(1, 2))));
   expect(raced.map(({ status }) => status).sort()).toEqual([201, 403, 403]);
   const series = { ...oneHost(24, 25), repeat: 'FREQ=DAILY;COUNT=3', timeZone: 'UTC' };
-  expect((await red.send('POST', '/series', series)).body.code).toBe('limit-exceeded');
+  expect((await red.send('POST', '/series', series)).body).toMatchObject({
+    code: 'limit-exceeded',
+    detail: expect.stringContaining('the other occurrences count against it'),
+    earliestStart: null,
+  });
   expect((await red.series.create({ ...series, skipConflicts: true })).leases).toHaveLength(2);
+});
+
+test.each([
+  [{ maxDuration: '1h' }, 'limit-exceeded'],
+  [{ concurrent: { hosts: 1 } }, 'limit-exceeded'],
+  [{ budget: { per: '1d', hours: { hosts: 3 } } }, 'limit-exceeded'],
+  [{ concurrent: { hosts: 2 } }, 'no-capacity'],
+  [{ maxDuration: '1h', where: 'name=spare' }, 'no-capacity'],
+  [{ maxDuration: '1h', exemptWithin: '1d' }, 'no-capacity'],
+])('on a full site, a lease under %j is refused as %s', async (limit, code) => {
+  const { red, admin } = await limitedTo(limit);
+  await admin.providers.put('spare', { resources: { cpu: 1 } });
+  await admin.leases.create({ ...oneHost(0, 9), reservations: [{ count: 4 }] });
+  const two = { ...oneHost(1, 3), reservations: [{ count: 2 }] };
+  expect((await red.send('POST', '/leases', two)).body.code).toBe(code);
+  const series = { ...two, repeat: 'FREQ=DAILY;COUNT=1', timeZone: 'UTC' };
+  expect((await red.send('POST', '/series', series)).body.code).toBe(code);
+  expect((await red.send('POST', '/forecast', two)).status).toBe(code === 'no-capacity' ? 200 : 403);
 });

@@ -4,6 +4,7 @@ import { copiesOf, hasStarted, type Lease, type Reservation } from '../../model/
 import { admittedIn, type Fit, placeMost, raised } from '../leasing/admission.ts';
 import { type Request, requestFor } from '../leasing/request.ts';
 import type { Breach } from '../limits/breach.ts';
+import { certainBreach } from '../limits/certain.ts';
 import { LimitExceeded } from '../limits/refusal.ts';
 import type { Miss } from '../placement/arrange.ts';
 import { type Ask, endOn } from '../placement/ask.ts';
@@ -131,7 +132,7 @@ export function explain(view: View, request: Request, options: ForecastOptions =
       readyAt,
       moves,
       reservations,
-      breach: 'ask' in outcome ? outcome.breach : undefined,
+      breach: 'ask' in outcome ? (outcome.breach ?? certainBreach(trial, request)) : undefined,
     };
   };
   return Trial.run(view, request.lease, look, { ignored });

@@ -12,6 +12,12 @@ export function* adviseOnLimit(
 ): Errand<Omit<Advice, 'reservations'> | null> {
   if (isStaleIn(view, lease) || breach.rule === 'releaseIfIdle') return null;
   const times = yield* findTimes(view, lease);
+  const cause = preface + causeOf(lease, breach);
+  // The search does not see the other occurrences of a series, which were refused with this one.
+  if (preface && times.earliestStart === lease.start) {
+    const detail = `${cause}; the other occurrences count against it, so ask for fewer or shorter ones`;
+    return { detail, earliestStart: null };
+  }
   const { passesAt = Infinity } = breach;
   const later =
     passesAt < endOf(lease)
@@ -19,5 +25,5 @@ export function* adviseOnLimit(
       : [];
   const ways = [...waysOut(times), ...later].join(', and ');
   const otherwise = `no ${hasStarted(lease) ? 'end' : 'later start'} passes, so ask for less, or ask an administrator`;
-  return { detail: `${preface}${causeOf(lease, breach)}; ${ways || otherwise}`, ...times };
+  return { detail: `${cause}; ${ways || otherwise}`, ...times };
 }

@@ -3,6 +3,7 @@ import { isSame } from '../../model/patch.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { isLost } from '../healing/damage.ts';
 import { readyAtOf, readyFrom } from '../lending/readiness.ts';
+import { certainBreach } from '../limits/certain.ts';
 import { idleLimitOn } from '../limits/check.ts';
 import { LimitExceeded } from '../limits/refusal.ts';
 import { arrangeWithinLimits } from '../limits/within.ts';
@@ -171,7 +172,7 @@ export function tryToAdmit(
 /** As `tryToAdmit`, but refuses. `wanted` is a new lease, or a stored one as it should become. */
 export function admit(draft: Draft, wanted: Lease, request = requestFor(draft, wanted)): Lease {
   const outcome = tryToAdmit(draft, request);
-  if ('ask' in outcome)
-    throw outcome.breach ? new LimitExceeded(wanted, outcome.breach) : new NoCapacity(request, outcome);
-  return markLost(draft, outcome.lease);
+  if (!('ask' in outcome)) return markLost(draft, outcome.lease);
+  const breach = outcome.breach ?? Trial.run(draft, wanted, (trial) => certainBreach(trial, request));
+  throw breach ? new LimitExceeded(wanted, breach) : new NoCapacity(request, outcome);
 }

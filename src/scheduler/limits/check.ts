@@ -49,16 +49,26 @@ function excessOf(subject: Case): Excess | null {
   return excess;
 }
 
+export function breachUnder(
+  view: View,
+  allowance: Allowance,
+  lease: Lease,
+  allocations: readonly Allocation[],
+): Breach | null {
+  const exempt = exemptUntil(view, allowance);
+  const excess = endOf(lease) > exempt && judged(view, allowance, lease, allocations, excessOf);
+  if (!excess) return null;
+  const waivedAt = endOf(lease) - (exempt - view.now);
+  const passesAt = Math.min(excess.passesAt ?? Infinity, waivedAt <= lease.start ? waivedAt : Infinity);
+  const lastExemptStart = lease.end === null ? -Infinity : exempt - (lease.end - lease.start);
+  return { ...excess, allowance, passesAt, holdsFrom: Math.max(excess.holdsFrom, lastExemptStart + 1) };
+}
+
 /** The first limit that a lease would break with these allocations. An edit breaks one only by what it adds. */
 export function breachOf(view: View, lease: Lease, allocations: readonly Allocation[]): Breach | null {
   for (const allowance of allowancesOn(view, lease)) {
-    const exempt = exemptUntil(view, allowance);
-    const excess = endOf(lease) > exempt && judged(view, allowance, lease, allocations, excessOf);
-    if (!excess) continue;
-    const waivedAt = endOf(lease) - (exempt - view.now);
-    const passesAt = Math.min(excess.passesAt ?? Infinity, waivedAt <= lease.start ? waivedAt : Infinity);
-    const lastExemptStart = lease.end === null ? -Infinity : exempt - (lease.end - lease.start);
-    return { ...excess, allowance, passesAt, holdsFrom: Math.max(excess.holdsFrom, lastExemptStart + 1) };
+    const breach = breachUnder(view, allowance, lease, allocations);
+    if (breach) return breach;
   }
   return null;
 }

@@ -7,9 +7,10 @@ import type { Occurrence } from '../../model/series.ts';
 import { occurrenceReply } from '../../model/wire/occurrences.ts';
 import { NoCapacity, tryToAdmit } from '../leasing/admission.ts';
 import { type Request, requestFor } from '../leasing/request.ts';
+import { certainBreach } from '../limits/certain.ts';
 import { LimitExceeded } from '../limits/refusal.ts';
 import type { Miss } from '../placement/arrange.ts';
-import { DEFAULT_BUDGET } from '../placement/trial.ts';
+import { DEFAULT_BUDGET, Trial } from '../placement/trial.ts';
 import type { Draft } from '../state/draft.ts';
 
 /** The steps that the searches of one command share, and those that each still gets once they are spent. */
@@ -84,10 +85,13 @@ export class Admissions {
     const [first] = this.misses.toSorted((a, b) => a.start - b.start);
     if (!first) return;
     const { conflicts, tried } = this;
-    const limited = this.misses.find(({ miss }) => miss.breach);
-    if (limited?.miss.breach) {
+    const limited = this.misses.find(({ miss }) => miss.breach) ?? first;
+    const { request, miss } = limited;
+    const breach =
+      miss.breach ?? Trial.run(this.draft, request.lease, (trial) => certainBreach(trial, request));
+    if (breach) {
       const preface = `The occurrence at ${formatInstant(limited.start)} is refused. `;
-      throw new LimitExceeded(limited.request.lease, limited.miss.breach, preface, {
+      throw new LimitExceeded(request.lease, breach, preface, {
         conflicts: conflicts.map(occurrenceReply),
       });
     }
