@@ -46,6 +46,16 @@ describe('capacity that is not cleared yet', () => {
     expect(site.wantsOf(site.submit(slice))).toEqual(['present']);
   });
 
+  it('does not hold up a lease that fits beside it and another lease with a job inside', () => {
+    const site = new DrivenSite();
+    const cores = (cpu) => lease(0, HOUR, { reservations: [{ count: 1, resources: { cpu } }] });
+    const neighbour = site.book(cores(4));
+    site.obey(neighbour);
+    site.obey(site.submit(job({ resources: { cpu: 4 }, lease: neighbour.id }), alice));
+    site.call(deleteLease, alice, site.book(cores(2)).id);
+    expect(site.wantsOf(site.book(cores(2)))).toEqual(['present']);
+  });
+
   it('lets the next lease in host by host', () => {
     const site = new DrivenSite(2);
     const both = () => site.book(lease(0, HOUR, { reservations: [{ count: 2 }] }));

@@ -26,6 +26,32 @@ function isReachable({ state }: View, { allocation }: Grant): boolean {
 }
 
 /**
+ * Whether an occupant takes no room beside a placement: one lies in or borrows the other, or the occupant is a job
+ * within one of `leases`, which is counted in its place.
+ */
+function sharesRoom(
+  { state: { records } }: View,
+  terms: Terms,
+  occupant: Grant,
+  leases: ReadonlySet<string | null>,
+): boolean {
+  const parentOf = (job: string): string | null => records.jobs.get(job)?.lease ?? null;
+  const lends = (id: string | null): boolean => {
+    const lease = records.leases.get(id ?? '');
+    return lease !== undefined && lendsUntil(lease) !== null;
+  };
+  const isStaying = occupant.want !== 'absent';
+  if (occupant.job === null) {
+    return (
+      terms.job !== null && (occupant.lease === parentOf(terms.job) || (isStaying && lends(occupant.lease)))
+    );
+  }
+  if (terms.job !== null || !isStaying) return false;
+  const parent = parentOf(occupant.job);
+  return parent === null ? lends(terms.lease) : leases.has(parent);
+}
+
+/**
  * Whether a placement may be wanted present. The calendar has made room for it among those that hold
  * capacity, so only what has not been cleared can be in its way. A job also waits for its own last run,
  * which may still be writing its checkpoint.
@@ -34,14 +60,9 @@ export function isClearFor(view: View, terms: Terms, own: Grant | undefined): bo
   const schedule = view.state.inventory.get(terms.allocation.provider);
   if (terms.job !== null && isStillLeaving(view, terms.job)) return false;
   if (!unclearedOn(schedule)) return true;
-  const parent = terms.job === null ? null : view.state.records.jobs.get(terms.job)?.lease;
-  const makesRoom = ({ lease: id, want }: Grant): boolean => {
-    const lease = terms.job !== null && view.state.records.leases.get(id ?? '');
-    return Boolean(lease && (id === parent || (want !== 'absent' && lendsUntil(lease) !== null)));
-  };
-  const others = [...schedule.dueGrants].filter(
-    (grant) => isOccupying(grant) && grant !== own && !makesRoom(grant),
-  );
+  const occupants = [...schedule.dueGrants].filter((grant) => isOccupying(grant) && grant !== own);
+  const leases = new Set([terms.lease, ...occupants.map(({ lease }) => lease)]);
+  const others = occupants.filter((grant) => !sharesRoom(view, terms, grant, leases));
   const { shape } = schedule;
   return shape.fitsBeside(
     shape.loadOf(terms.allocation),

@@ -42,7 +42,11 @@ export function aGrantIsWantedOnlyWhenClear(step: Step) {
     );
     // On a provider that has shrunk, those who stay may not fit either.
     const fits = (known: Known[]) => fit(provider, [grant.allocation], sharesOf(known));
-    must(fits(others) || !fits(staying), 'A grant is wanted where another may still be', grant, others);
+    // A lease that lends and its guests are in the same room, so each side counts without the other.
+    const isGuest = ({ grant, parent }: Known) => grant.job && !parent && grant.want !== 'absent';
+    const isClear =
+      fits(others.filter((other) => !lends(world, other))) && fits(others.filter((other) => !isGuest(other)));
+    must(isClear || !fits(staying), 'A grant is wanted where another may still be', grant, others);
   }
 }
 
