@@ -161,9 +161,13 @@ export class LoadBranch {
   }
 
   private indexAt(time: number): number {
-    let index = this.size - 1;
-    while (index > 0 && this.child(index).node.first > time) index--;
-    return index;
+    let low = 0;
+    for (let high = this.size - 1; low < high; ) {
+      const middle = (low + high + 1) >> 1;
+      if (this.child(middle).node.first > time) high = middle - 1;
+      else low = middle;
+    }
+    return low;
   }
 
   private child(index: number): Child {

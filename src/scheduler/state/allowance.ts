@@ -8,6 +8,8 @@ import { parseSelector, type Selector } from '../../model/selectors.ts';
 export const SECONDS_PER_HOUR = 3600;
 /** A budget is this many shares, so that sums of them stay exact. */
 export const BUDGET_SHARES = 2 ** 30;
+/** Charges are widened to a grid of this many steps in a budget's window, so their tree stays small. */
+const CHARGE_STEPS = 128;
 
 /** Amounts that are held over a window, one for each class of a limit. */
 export interface Use extends Window {
@@ -88,7 +90,10 @@ export class Allowance {
     if (!use || use.start >= use.end || this.classes.length === 0) return;
     const { held, charged } = this.accountOf(user);
     held.add(use.start, use.end, use.row, sign);
-    if (this.limit.budget)
-      charged.add(use.start - this.limit.budget.perSeconds, use.end, this.chargeOf(use), sign);
+    if (!this.limit.budget) return;
+    const { perSeconds } = this.limit.budget;
+    const step = Math.ceil(perSeconds / CHARGE_STEPS);
+    const start = Math.floor((use.start - perSeconds) / step) * step;
+    charged.add(start, Math.ceil(use.end / step) * step, this.chargeOf(use), sign);
   }
 }
