@@ -1,5 +1,6 @@
 import type { Cleaning } from './allocation.ts';
 import type { Property } from './blazar/records.ts';
+import type { Feed } from './feed.ts';
 import type { Grant } from './grant.ts';
 import type { Invite } from './invite.ts';
 import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
@@ -17,6 +18,7 @@ export interface Records {
   users: User;
   tokens: Token;
   invites: Invite;
+  feeds: Feed;
   providers: Provider;
   properties: Property;
   series: Series;
@@ -37,6 +39,7 @@ export const KINDS: readonly Kind[] = [
   'users',
   'tokens',
   'invites',
+  'feeds',
   'providers',
   'properties',
   'series',

@@ -17,6 +17,8 @@ const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as no
   union all select 'token ' || id, 'user', user_name from tokens
   union all select 'invite ' || id, 'project', jsonb_object_keys(projects) from invites
   union all select 'invite ' || id, 'user', inviter_user from invites
+  union all select 'feed ' || id, 'project', project from feeds
+  union all select 'feed ' || id, 'user', user_name from feeds
   union all select 'subscription ' || id, 'project', project from subscriptions
   union all select 'subscription ' || id, 'user', user_name from subscriptions
   union all select 'user ' || name, 'project', jsonb_object_keys(projects) from users`;
@@ -58,7 +60,7 @@ export const INTEGRITY_CHECKS: readonly Check[] = [
   HEAD_LOST,
   HEAD_ASTRAY,
   ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
-  ...['tokens', 'invites', 'series', 'leases', 'jobs', 'maintenance', 'grants', 'subscriptions'].map(
+  ...['tokens', 'invites', 'feeds', 'series', 'leases', 'jobs', 'maintenance', 'grants', 'subscriptions'].map(
     (table) => rowsBehindLog(table, 'id'),
   ),
 ].map((query) => ({ promise: 2, query }));

@@ -18,6 +18,9 @@ export const UNFINISHED = {
   stints: sql`(keep_until is not null or ends_at is null)`,
 };
 
+/** The few leases with assignees. A query that says this uses their index. */
+export const HANDED_OUT = sql`jsonb_path_exists(reservations, '$[*].assignTo')`;
+
 const owned = {
   id: key().primaryKey(),
   version: whole().notNull(),
@@ -81,6 +84,7 @@ export const leases = pgTable(
     index('leases_by_project').on(project, serial),
     index('leases_by_name').on(name).where(sql`name is not null`),
     index('leases_by_series').on(series, serial).where(sql`series is not null`),
+    index('leases_handed_out').on(serial).where(HANDED_OUT),
     index('leases_unfinished').on(serial).where(UNFINISHED.leases),
   ],
 );

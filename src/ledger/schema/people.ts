@@ -50,3 +50,15 @@ export const invites = pgTable('invites', {
   createdAt: instant().notNull(),
   expiresAt: instant().notNull(),
 });
+
+export const feeds = pgTable('feeds', {
+  id: key().primaryKey(),
+  version: whole().notNull(),
+  hash: text().notNull(),
+  name: text(),
+  project: key(),
+  user: key('user_name'),
+  token: key(),
+  seal: text(),
+  createdAt: instant().notNull(),
+});

@@ -3,7 +3,7 @@ import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
 import type { HistoryKind, HistoryQuery, Page } from '../ledger.ts';
-import { jobs, leases, series } from '../schema/holdings.ts';
+import { HANDED_OUT, jobs, leases, series } from '../schema/holdings.ts';
 import { run, selectRecords } from './mapping.ts';
 
 const HISTORY = { leases, series, jobs };
@@ -54,7 +54,7 @@ function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector:
     query.lease === undefined ? undefined : eq(jobs.lease, query.lease),
     query.assignedTo === undefined
       ? undefined
-      : sql`${leases.reservations} @> ${JSON.stringify([{ assignTo: [query.assignedTo] }])}::text::jsonb`,
+      : sql`${HANDED_OUT} and ${leases.reservations} @> ${JSON.stringify([{ assignTo: [query.assignedTo] }])}::text::jsonb`,
     ...selector.map(narrowing),
   );
 }

@@ -7,7 +7,7 @@ import { INSTANT_TYPE } from '../schema/columns.ts';
 import { subscriptions } from '../schema/delivery.ts';
 import { grants } from '../schema/grants.ts';
 import { jobs, leases, series } from '../schema/holdings.ts';
-import { invites, projects, tokens, users } from '../schema/people.ts';
+import { feeds, invites, projects, tokens, users } from '../schema/people.ts';
 import { cleanings, maintenance, properties, providers } from '../schema/providers.ts';
 import { stints } from '../schema/stints.ts';
 
@@ -16,6 +16,7 @@ const SCHEMA = {
   users,
   tokens,
   invites,
+  feeds,
   providers,
   properties,
   series,

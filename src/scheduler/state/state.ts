@@ -1,5 +1,6 @@
 import { byProvider } from '../../model/allocation.ts';
 import { isLive, KINDS, type Kind, keyOf, type Records, type Write } from '../../model/change.ts';
+import type { Feed } from '../../model/feed.ts';
 import type { Invite } from '../../model/invite.ts';
 import { isWaiting, type Job } from '../../model/job.ts';
 import { allocationsOf, type Lease, lacksStandby } from '../../model/lease.ts';
@@ -45,6 +46,7 @@ export class State {
   readonly usersByIdentity = new Map<string, User>();
   readonly tokensByHash = new Map<string, Token>();
   readonly invitesByHash = new Map<string, Invite>();
+  readonly feedsByHash = new Map<string, Feed>();
   /** The leases that are degraded, or that lack a standby. */
   readonly ailing = new Set<string>();
   readonly groups = new Groups();
@@ -109,6 +111,8 @@ export class State {
     else if (write.kind === 'tokens') this.tokensByHash.delete(write.record.hash);
     else if (write.kind === 'invites' && isIn) this.invitesByHash.set(write.record.hash, write.record);
     else if (write.kind === 'invites') this.invitesByHash.delete(write.record.hash);
+    else if (write.kind === 'feeds' && isIn) this.feedsByHash.set(write.record.hash, write.record);
+    else if (write.kind === 'feeds') this.feedsByHash.delete(write.record.hash);
   }
 
   private indexUser(user: User, isIn: boolean): void {
