@@ -19,7 +19,7 @@ const server = await startServer({
   logger,
   storage: { url, dataDir: '' },
   policy: DEFAULT_POLICY,
-  adminToken: ADMIN_TOKEN,
+  site: { adminToken: ADMIN_TOKEN },
   webhooks: webhookOptionsIn({ LEASEHOLD_WEBHOOK_ALLOW: '127.0.0.1' }, network),
   prepare: async () => {},
 });

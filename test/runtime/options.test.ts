@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { addServeOptions, serveOptionsOf } from '../../src/runtime/node/options.ts';
-import { ratesOf } from '../../src/runtime/node/rate-options.ts';
 import { describeStorage, storageOf } from '../../src/runtime/node/storage.ts';
+import { policyOf } from '../../src/runtime/settings/policy.ts';
 
 function parse(args: string[], env: Record<string, string> = {}) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
@@ -40,7 +40,7 @@ describe('the options of serve', () => {
     const options = parse(['--requests-per-minute', 'off', '--trusted-proxies', '10.0.0.0/8, ::1'], {
       LEASEHOLD_FAILED_SIGN_INS_PER_MINUTE: '5',
     });
-    expect(ratesOf(options)).toEqual({ requestsPerMinute: null, failedSignInsPerMinute: 5 });
+    expect(policyOf(options)).toMatchObject({ requestsPerMinute: null, failedSignInsPerMinute: 5 });
     expect(options.trustedProxies).toHaveLength(2);
     expect(() => parse(['--requests-per-minute', '0'])).toThrow('or "off"');
     expect(() => parse(['--trusted-proxies', 'nginx'])).toThrow('not an address');

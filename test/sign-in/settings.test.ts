@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { outsiderOf } from '../../src/api/sign-in/claims.ts';
-import { signInSettingsIn } from '../../src/runtime/node/sign-in.ts';
+import { signInSettingsIn } from '../../src/runtime/settings/sign-in.ts';
 
 const GOOD = {
   LEASEHOLD_PUBLIC_URL: 'https://leasehold.test/',

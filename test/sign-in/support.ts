@@ -2,7 +2,7 @@ import type { Hono } from 'hono';
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
 import { createClient } from '../../src/client/index.ts';
-import { signInSettingsIn } from '../../src/runtime/node/sign-in.ts';
+import { signInSettingsIn } from '../../src/runtime/settings/sign-in.ts';
 import { openCli } from '../cli/harness.ts';
 import { AUDIENCE, CLIENT, nowSeconds, openProvider, SITE_URL } from './provider.ts';
 

@@ -1,29 +1,26 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { usageFailure } from '../../cli/failure.ts';
 import type { Environment } from '../../cli/terminal.ts';
-import { DEFAULT_POLICY } from '../../model/bounds.ts';
-import { formatDuration, parseDuration } from '../../model/durations.ts';
+import type { Range } from '../../delivery/webhooks/addresses.ts';
+import { formatDuration } from '../../model/durations.ts';
+import type { Choice } from '../settings/environment.ts';
+import { MAX_MIN_RUN, MAX_NOTICE, type PolicyChoices, switchesIn } from '../settings/policy.ts';
+import { choiceOption } from './choice-option.ts';
 import { LOG_FORMATS, LOG_LEVELS, type LogFormat, type LogLevel } from './logger.ts';
-import { type RateOptions, rateOptions } from './rate-options.ts';
+import { rateOptions } from './rate-options.ts';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 8080;
-const MAX_CAP_SECONDS = 30 * 86_400;
 
 export interface StorageOptions {
   readonly dataDir: string;
 }
 
-export interface ServeOptions extends StorageOptions, RateOptions {
+export interface ServeOptions extends StorageOptions, PolicyChoices {
   readonly host: string;
   readonly port: number;
-  readonly openCalendar: boolean;
-  readonly neverMove: boolean;
-  /** In seconds, as is `maxMinRun`. */
-  readonly maxNotice: number;
-  readonly maxMinRun: number;
+  readonly trustedProxies?: readonly Range[];
   readonly logLevel: LogLevel;
   readonly logFormat?: LogFormat;
   readonly json?: true;
@@ -40,21 +37,13 @@ export function parseText(text: string): string {
   throw new InvalidArgumentError('It is empty; give a value, or leave it out.');
 }
 
-function parseCap(text: string): number {
-  try {
-    const seconds = parseDuration(text);
-    if (seconds > MAX_CAP_SECONDS) throw new Error(`Give at most ${formatDuration(MAX_CAP_SECONDS)}`);
-    return seconds;
-  } catch (error) {
-    throw new InvalidArgumentError(`${(error as Error).message}.`);
-  }
-}
-
-function capOption(flags: string, field: string, variable: string, seconds: number): Option {
-  return new Option(flags, `the longest ${field} that a job may ask for`)
-    .env(variable)
-    .argParser(parseCap)
-    .default(seconds, formatDuration(seconds));
+function capOption(flags: string, field: string, cap: Choice<number>): Option {
+  return choiceOption(
+    flags,
+    `the longest ${field} that a job may ask for`,
+    cap,
+    formatDuration(cap.byDefault),
+  );
 }
 
 export function dataDirOption({ XDG_DATA_HOME, HOME }: Environment): Option {
@@ -67,7 +56,6 @@ export function dataDirOption({ XDG_DATA_HOME, HOME }: Environment): Option {
 }
 
 export function addServeOptions(command: Command, env: Environment): Command {
-  const { maxNoticeSeconds, maxMinRunSeconds } = DEFAULT_POLICY;
   const options = [
     // Not LEASEHOLD_PORT, which Kubernetes sets for a Service named leasehold.
     new Option('--port <port>', 'the port to listen on; 0 takes a free one')
@@ -81,8 +69,8 @@ export function addServeOptions(command: Command, env: Environment): Command {
     dataDirOption(env),
     new Option('--open-calendar', 'show everyone who holds what (env: LEASEHOLD_OPEN_CALENDAR)'),
     new Option('--never-move', 'never move a pending lease to make room (env: LEASEHOLD_NEVER_MOVE)'),
-    capOption('--max-notice <duration>', 'notice', 'LEASEHOLD_MAX_NOTICE', maxNoticeSeconds),
-    capOption('--max-min-run <duration>', 'minRun', 'LEASEHOLD_MAX_MIN_RUN', maxMinRunSeconds),
+    capOption('--max-notice <duration>', 'notice', MAX_NOTICE),
+    capOption('--max-min-run <duration>', 'minRun', MAX_MIN_RUN),
     ...rateOptions(),
     new Option('--log-level <level>', 'the least that is logged')
       .env('LEASEHOLD_LOG_LEVEL')
@@ -97,18 +85,12 @@ export function addServeOptions(command: Command, env: Environment): Command {
 }
 
 /** Commander would take any value of a switch's variable for yes, even "false". */
-function switchIn(env: Environment, variable: string): boolean {
-  const value = env[variable]?.trim().toLowerCase() ?? '';
-  if (['true', '1', 'yes', 'on'].includes(value)) return true;
-  if (['false', '0', 'no', 'off', ''].includes(value)) return false;
-  throw usageFailure(`${variable} is ${JSON.stringify(value)}; set it to true or false`);
-}
-
 export function serveOptionsOf(command: Command, env: Environment): ServeOptions {
   const options = command.optsWithGlobals<ServeOptions>();
+  const switches = switchesIn(env);
   return {
     ...options,
-    openCalendar: options.openCalendar || switchIn(env, 'LEASEHOLD_OPEN_CALENDAR'),
-    neverMove: options.neverMove || switchIn(env, 'LEASEHOLD_NEVER_MOVE'),
+    openCalendar: options.openCalendar || switches.openCalendar,
+    neverMove: options.neverMove || switches.neverMove,
   };
 }

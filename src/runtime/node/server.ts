@@ -1,17 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import manifest from '../../../package.json' with { type: 'json' };
-import { createApp } from '../../api/app.ts';
-import type { KeystoneSettings } from '../../api/keystone/settings.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
 import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { openLedger } from '../../ledger/open.ts';
-import type { Flavor } from '../../model/blazar/flavors.ts';
 import type { Policy } from '../../model/bounds.ts';
+import type { SiteSettings } from '../settings/site.ts';
+import { siteApp } from '../site-app.ts';
 import { openDatabase } from './database/open.ts';
 import { type Listener, peerOf } from './listener.ts';
-import type { SignInSettings } from './sign-in.ts';
 import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
 import { startDelivery } from './webhooks/start.ts';
@@ -22,11 +19,8 @@ export interface ServerSettings {
   readonly policy: Policy;
   readonly logger: Logger;
   readonly webhooks: WebhookOptions;
-  readonly signIn?: SignInSettings;
-  readonly adminToken?: string | undefined;
+  readonly site?: SiteSettings;
   readonly trustedProxies?: readonly Range[] | undefined;
-  readonly flavors?: readonly Flavor[];
-  readonly keystone?: KeystoneSettings | undefined;
   /** Runs before the first request is answered. */
   readonly prepare: (ledger: Ledger) => Promise<void>;
 }
@@ -38,7 +32,7 @@ export interface Server {
 
 /** Takes over a listener, whose port was bound first so that a taken one is found before anything is written. */
 export async function startServer(settings: ServerSettings): Promise<Server> {
-  const { listener, storage, policy, logger, webhooks, adminToken, prepare } = settings;
+  const { listener, storage, policy, logger, webhooks, prepare } = settings;
   const shutdown = new AbortController();
   const closers: (() => Promise<void>)[] = [];
 
@@ -56,20 +50,12 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     closers.push(() => ledger.close());
     await prepare(ledger);
     closers.push(startTicker(ledger, logger), startDelivery(ledger, logger, webhooks));
-    const { version } = manifest;
-    const services = {
-      ledger,
-      flavors: settings.flavors,
-      keystone: settings.keystone,
-      logger,
-      adminToken,
-      version,
-      webhookGuard: webhooks.guard,
-    };
     listener.answerWith(
-      createApp({
-        ...services,
-        ...settings.signIn,
+      siteApp({
+        ...settings.site,
+        ledger,
+        logger,
+        webhookGuard: webhooks.guard,
         peerOf,
         trustedProxies: settings.trustedProxies,
         shutdown: shutdown.signal,

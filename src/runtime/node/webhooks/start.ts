@@ -1,26 +1,16 @@
-import { usageFailure } from '../../../cli/failure.ts';
 import type { Environment } from '../../../cli/terminal.ts';
 import { Dispatcher } from '../../../delivery/dispatcher.ts';
-import { type AllowList, parseAllowList } from '../../../delivery/webhooks/addresses.ts';
 import { type WebhookOptions, webhookFeeds } from '../../../delivery/webhooks/feeds.ts';
 import { Guard } from '../../../delivery/webhooks/guard.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import type { Logger } from '../../../ledger/logger.ts';
-import { ParseError } from '../../../model/refusal.ts';
+import { allowListIn } from '../../settings/webhooks.ts';
 import { startTicker } from '../ticker.ts';
 import { SYSTEM_NETWORK } from './network.ts';
 import { senderOver } from './sender.ts';
 
 /** Changes gather for this long, so that a busy site does not look for deliveries after every batch. */
 const GATHER_MILLISECONDS = 100;
-
-function allowListIn(env: Environment): AllowList {
-  try {
-    return parseAllowList(env.LEASEHOLD_WEBHOOK_ALLOW ?? '');
-  } catch (error) {
-    throw error instanceof ParseError ? usageFailure(`LEASEHOLD_WEBHOOK_ALLOW: ${error.message}`) : error;
-  }
-}
 
 export function webhookOptionsIn(env: Environment, { resolve, connect } = SYSTEM_NETWORK): WebhookOptions {
   return { guard: new Guard(allowListIn(env), resolve), send: senderOver(connect) };

@@ -1,24 +1,14 @@
 import type { Services } from '../../api/services.ts';
 import { type OidcSettings, parseGroupRules } from '../../api/sign-in/settings.ts';
-import { usageFailure } from '../../cli/failure.ts';
-import type { Environment } from '../../cli/terminal.ts';
 import { parseDuration } from '../../model/durations.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { type Environment, setting } from './environment.ts';
 
 export type SignInSettings = Pick<Services, 'publicUrl' | 'sessionSeconds' | 'oidc'>;
 
 const OIDC = 'LEASEHOLD_OIDC_';
 const OIDC_NAMES = ['ISSUER', 'CLIENT_ID', 'CLIENT_SECRET', 'AUDIENCE', 'SCOPES', 'GROUPS_CLAIM', 'GROUPS'];
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
-
-function setting<T>(env: Environment, variable: string, parse: (text: string) => T): T | undefined {
-  const text = env[variable]?.trim();
-  try {
-    return text ? parse(text) : undefined;
-  } catch (error) {
-    throw error instanceof ParseError ? usageFailure(`${variable}: ${error.message}`) : error;
-  }
-}
 
 function parseUrl(text: string, example: string): URL {
   const url = /^https?:\/\/[^?#@\s]+$/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
@@ -53,9 +43,9 @@ function oidcSettingsIn(env: Environment): OidcSettings | undefined {
   if (given.length === 0) return undefined;
   const unknown = given.find((variable) => !OIDC_NAMES.includes(variable.slice(OIDC.length)));
   if (unknown)
-    throw usageFailure(`${unknown} is not a setting; after ${OIDC} comes one of ${OIDC_NAMES.join(', ')}`);
+    throw new ParseError(`${unknown} is not a setting; after ${OIDC} comes one of ${OIDC_NAMES.join(', ')}`);
   const missing = (variable: string, meaning: string): never => {
-    throw usageFailure(`OpenID Connect needs ${variable}; set it to ${meaning}`);
+    throw new ParseError(`OpenID Connect needs ${variable}; set it to ${meaning}`);
   };
   const issuer =
     setting(env, `${OIDC}ISSUER`, parseIssuer) ?? missing(`${OIDC}ISSUER`, "your provider's issuer URL");
