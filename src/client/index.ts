@@ -92,6 +92,8 @@ export interface Client {
     get(query?: wire.CalendarQuery, options?: CallOptions): Promise<wire.Calendar>;
     /** What each provider holds over a range. */
     providers: Listing<wire.CalendarRow, wire.CalendarRowsQuery>;
+    /** How many of those rows each value of a label has. */
+    groups(query?: wire.CalendarGroupsQuery, options?: CallOptions): Promise<wire.CalendarGroups>;
   };
   readonly events: Listing<wire.LeaseholdEvent, wire.EventQuery> & {
     /** Follows live, and reconnects without missing an event. */
@@ -110,6 +112,8 @@ export interface Client {
   offers(body: wire.OffersRequest, options?: PostOptions): Promise<wire.Offers>;
   /** Resource-hours leased, used, idle and borrowed over a range. */
   usage(query?: wire.UsageQuery, options?: CallOptions): Promise<wire.Usage>;
+  /** The labels and classes that the matching providers have. */
+  labels(query?: wire.LabelsQuery, options?: CallOptions): Promise<wire.Labels>;
   me(options?: CallOptions): Promise<wire.Me>;
   bounds(options?: CallOptions): Promise<wire.Bounds>;
 }
@@ -178,6 +182,7 @@ export function createClient(settings: ClientOptions): Client {
     calendar: {
       get: (query, options) => transport.json('GET', '/calendar', { ...options, query }),
       providers: new Endpoint<wire.CalendarRow>(transport, '/calendar/providers').listing(),
+      groups: (query, options) => transport.json('GET', '/calendar/groups', { ...options, query }),
     },
     events: {
       ...new Endpoint<wire.LeaseholdEvent>(transport, '/events').listing(),
@@ -196,6 +201,7 @@ export function createClient(settings: ClientOptions): Client {
     forecast: (body, options) => transport.json('POST', '/forecast', { ...options, body }),
     offers: (body, options) => transport.json('POST', '/offers', { ...options, body }),
     usage: (query, options) => transport.json('GET', '/usage', { ...options, query }),
+    labels: (query, options) => transport.json('GET', '/labels', { ...options, query }),
     me: (options) => transport.json('GET', '/me', options),
     bounds: (options) => transport.json('GET', '/bounds', options),
   };

@@ -17,6 +17,8 @@ export type { AllocationReply as Allocation } from '../model/wire/allocations.ts
 export type { BoundsReply as Bounds } from '../model/wire/bounds.ts';
 export type {
   BlockReply as Block,
+  CalendarGroupsQuery,
+  CalendarGroupsReply as CalendarGroups,
   CalendarQuery,
   CalendarReply as Calendar,
   CalendarRowReply as CalendarRow,
@@ -42,6 +44,12 @@ export type {
   JobRequest,
   ReleaseRequest,
 } from '../model/wire/jobs.ts';
+export type {
+  ClassReply as ResourceClass,
+  LabelReply as Label,
+  LabelsQuery,
+  LabelsReply as Labels,
+} from '../model/wire/labels.ts';
 export type {
   LeaseImportRequest,
   LeasePatchRequest,

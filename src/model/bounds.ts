@@ -38,6 +38,10 @@ export const BOUNDS = {
   logBytes: 16 * 2 ** 20,
   logPieces: 100_000,
   calendarSlots: 10_000,
+  calendarGroups: 2500,
+  /** By `GET /labels`: keys or classes, and the values of each key. All are counted. */
+  listedKeys: 250,
+  listedValues: 250,
   offers: 100,
   /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */
   forecastProviders: 250,

@@ -186,6 +186,12 @@ export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, st
   };
 }
 
+export function canChange(caller: Caller, holding: Pick<Holding, 'project' | 'user' | 'byProgram'>): boolean {
+  const role = roleIn(caller, holding.project);
+  const isOwn = caller.user === null ? holding.byProgram : holding.user === caller.user;
+  return role === 'lead' || (role === 'member' && isOwn);
+}
+
 /** The lease, series or job, if the caller may change it. Another project's is not found. */
 export function changeable<T extends Pick<Holding, 'project' | 'user' | 'byProgram'>>(
   caller: Caller,
@@ -193,10 +199,8 @@ export function changeable<T extends Pick<Holding, 'project' | 'user' | 'byProgr
   id: string,
   holding: T | undefined,
 ): T {
-  const role = holding && roleIn(caller, holding.project);
-  if (!holding || !role) throw notFound(noun, id);
-  const isOwn = caller.user === null ? holding.byProgram : holding.user === caller.user;
-  if (role === 'lead' || (role === 'member' && isOwn)) return holding;
+  if (!holding || !canSee(caller, holding)) throw notFound(noun, id);
+  if (canChange(caller, holding)) return holding;
   throw new Refusal(
     'forbidden',
     `Only the member who made this ${noun}, or a lead of ${holding.project}, may change it`,

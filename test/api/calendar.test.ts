@@ -42,7 +42,7 @@ test.each([
   const { id } = await ada.leases.create({ ...oneHost(1, 2), name: 'plan' });
   const block = { start: at(1), end: at(2), kind: 'lease', resources: { cpu: 8 } };
   expect((await speech.calendar.providers.list()).items).toEqual([
-    { name: 'h1', blocks: [{ ...block, ...holder }] },
+    { name: 'h1', kind: 'host', status: 'up', resources: { cpu: 8 }, blocks: [{ ...block, ...holder }] },
   ]);
   expect((await ada.calendar.providers.list()).items[0]!.blocks).toMatchObject([
     { ...block, id, name: 'plan' },

@@ -2,8 +2,12 @@ import type { Window } from '../../capacity/interval-tree.ts';
 import { plainResources } from '../../model/amounts.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { formatInstant, resolveMoment } from '../../model/instants.ts';
+import type { Caller } from '../../model/people.ts';
 import {
   type BlockReply,
+  type CalendarRowReply,
+  calendarGroupsQuery,
+  calendarGroupsSchema,
   calendarQuery,
   calendarRowSchema,
   calendarRowsQuery,
@@ -13,9 +17,13 @@ import {
 } from '../../model/wire/calendar.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
+import { canSee } from '../../scheduler/access.ts';
 import { availability, checkRange } from '../../scheduler/calendar/availability.ts';
 import { type Block, blocksOn } from '../../scheduler/calendar/blocks.ts';
-import { memoryPage, nameOf } from '../http/paging.ts';
+import { groupsOf, rowsOf } from '../../scheduler/calendar/rows.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import type { Schedule } from '../../scheduler/state/schedule.ts';
+import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 
 const DEFAULT_RANGE_SECONDS = 7 * 86_400;
@@ -33,6 +41,19 @@ function blockReply({ start, end, resources, ...rest }: Block): BlockReply {
     end: instantOrNull(end),
     ...rest,
     resources: plainResources(resources),
+  };
+}
+
+function rowReply(view: View, caller: Caller, schedule: Schedule, window: Window): CalendarRowReply {
+  const { name, kind, status, resources, owner, openWithinSeconds } = schedule.provider;
+  const isOthers = owner !== null && !canSee(caller, { project: owner });
+  return {
+    name,
+    kind,
+    status,
+    resources: plainResources(resources),
+    ...(isOthers && { openUntil: formatInstant(view.now + openWithinSeconds) }),
+    blocks: blocksOn(view, caller, schedule, window).map(blockReply),
   };
 }
 
@@ -70,17 +91,27 @@ export const calendarRoutes: RouteGroup = {
       reply: pageSchema(calendarRowSchema),
       look({ view, caller, query }) {
         const window = windowOf(query, view.now);
+        const { offset = 0, limit, cursor } = query;
+        // One row more than a page tells whether another follows.
+        const end = cursor === undefined ? offset + limit + 1 : undefined;
         return memoryPage(view, query, {
           name: 'calendar',
-          items: view.state.inventory.matching(query.where),
-          keyOf: nameOf,
-          reply: (schedule) => ({
-            name: schedule.name,
-            blocks: blocksOn(view, caller, schedule, window).map(blockReply),
-          }),
+          items: rowsOf(view.state.inventory, query).slice(offset, end),
+          keyOf: ({ key }) => key,
+          reply: ({ schedule }) => rowReply(view, caller, schedule, window),
           weigh: ({ blocks }) => blocks.length / BOUNDS.calendarSlots,
         });
       },
+    }),
+    read({
+      id: 'getCalendarGroups',
+      at: 'GET /calendar/groups',
+      summary: 'Count the rows in each group',
+      description:
+        'In the order of `GET /calendar/providers`, so that a view can ask for just the rows that it shows.',
+      query: calendarGroupsQuery,
+      reply: calendarGroupsSchema,
+      look: ({ view, query }) => ({ groups: groupsOf(view.state.inventory, query) }),
     }),
   ],
 };

@@ -1,4 +1,6 @@
+import { plainAmount } from '../../model/amounts.ts';
 import type { Provider } from '../../model/provider.ts';
+import { labelsQuery, labelsSchema } from '../../model/wire/labels.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
@@ -12,6 +14,7 @@ import {
   providersSchema,
 } from '../../model/wire/providers.ts';
 import { notFound, ownersKnownTo, seesProvider } from '../../scheduler/access.ts';
+import { censusOf } from '../../scheduler/providers/census.ts';
 import {
   deleteProvider,
   patchProvider,
@@ -109,6 +112,23 @@ export const providerRoutes: RouteGroup = {
       summary: 'Remove a provider',
       description: 'A `conflict` while it holds an unfinished lease. Its jobs are reclaimed at once.',
       decide: ({ draft, caller, key }) => deleteProvider(draft, caller, key),
+    }),
+    read({
+      id: 'getLabels',
+      at: 'GET /labels',
+      summary: 'See which labels and classes there are',
+      description: 'What a selector can ask for, with how many of the matching hosts and pools have each.',
+      query: labelsQuery,
+      reply: labelsSchema,
+      look({ view, query }) {
+        const census = censusOf(view.state.inventory, query.where);
+        const classes = census.classes.map((entry) => ({
+          ...entry,
+          total: plainAmount(entry.name, entry.total),
+          largest: plainAmount(entry.name, entry.largest),
+        }));
+        return { ...census, classes };
+      },
     }),
   ],
 };

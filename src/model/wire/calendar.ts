@@ -2,8 +2,12 @@ import { z } from 'zod';
 import { plainResources, type Resources } from '../amounts.ts';
 import { BOUNDS } from '../bounds.ts';
 import type { Moment } from '../instants.ts';
+import { JOB_STATUSES } from '../job.ts';
+import { LEASE_STATUSES } from '../lease.ts';
+import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../provider.ts';
 import * as field from './fields.ts';
-import { pageFields } from './paging.ts';
+import { labelKey } from './names.ts';
+import { pageFields, wholeNumber } from './paging.ts';
 
 /** In a query string an unescaped `+` arrives as a space, and `09:00:00 01:00` can mean nothing else. */
 const SPACED_OFFSET = /(?<=:\d\d(?:\.\d+)?) (?=\d\d:\d\d$)/;
@@ -47,8 +51,23 @@ export const calendarQuery = z
   })
   .transform((query, context) => ({ ...query, ...rangeOf(query, context) }));
 
+const groupBy = labelKey
+  .optional()
+  .describe('A label. Providers that share a value of it come together, and those without it last.');
+
+export const calendarGroupsQuery = z.strictObject({ where: calendarFields.where, groupBy });
+
 export const calendarRowsQuery = z
-  .strictObject({ ...calendarFields, ...pageFields })
+  .strictObject({
+    ...calendarFields,
+    ...pageFields,
+    groupBy,
+    order: z
+      .enum(['name', 'natural'])
+      .optional()
+      .describe('Within a group. `natural` has hosts before pools, and `n2` before `n10`. Default `name`.'),
+    offset: wholeNumber.optional().describe('How many rows to pass over at the start of the list.'),
+  })
   .transform((query, context) => ({ ...query, ...rangeOf(query, context) }));
 
 const freeSchema = field.amountsReply.describe('`hosts` (wholly unleased) and each class.');
@@ -73,13 +92,41 @@ const blockSchema = z
       .describe('This, `project` and `user`: only on your own, or on an open calendar.'),
     project: z.string().optional(),
     user: z.string().nullish(),
+    status: z
+      .enum([...LEASE_STATUSES, ...JOB_STATUSES])
+      .optional()
+      .describe('This, `degraded` and `changeable`: only on your own.'),
+    degraded: z.boolean().optional(),
+    changeable: z.boolean().optional().describe('Whether your role lets you change it.'),
   })
   .meta({ id: 'Block' });
 
-export const calendarRowSchema = z.object({ name: z.string(), blocks: z.array(blockSchema) });
+export const calendarRowSchema = z.object({
+  name: z.string(),
+  kind: z.enum(PROVIDER_KINDS),
+  status: z.enum(PROVIDER_STATUSES),
+  resources: field.amountsReply,
+  openUntil: field.instantReply
+    .optional()
+    .describe('Only if another project owns it: the latest end of a lease that you may have there.'),
+  blocks: z.array(blockSchema),
+});
+
+export const calendarGroupsSchema = z
+  .object({
+    groups: z.array(
+      z.object({
+        value: z.string().nullable().describe('Null for the providers that lack the label.'),
+        providers: z.int(),
+      }),
+    ),
+  })
+  .meta({ id: 'CalendarGroups' });
 
 export type CalendarQuery = z.input<typeof calendarQuery>;
 export type CalendarRowsQuery = z.input<typeof calendarRowsQuery>;
+export type CalendarGroupsQuery = z.input<typeof calendarGroupsQuery>;
+export type CalendarGroupsReply = z.infer<typeof calendarGroupsSchema>;
 export type CalendarReply = z.infer<typeof calendarSchema>;
 export type BlockReply = z.infer<typeof blockSchema>;
 export type CalendarRowReply = z.infer<typeof calendarRowSchema>;

@@ -3,17 +3,22 @@ import type { Allocation } from '../../model/allocation.ts';
 import type { Resources } from '../../model/amounts.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Holding } from '../../model/holding.ts';
-import { endOf } from '../../model/lease.ts';
+import type { Job } from '../../model/job.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
 import { groupBy } from '../../model/lists.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { canSee } from '../access.ts';
+import { canChange, canSee } from '../access.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { checkRange } from './availability.ts';
 
-type Holder = Partial<Pick<Holding, 'id' | 'name' | 'project' | 'user'>>;
+type Holder = Partial<Pick<Holding, 'id' | 'name' | 'project' | 'user'>> & {
+  readonly status?: (Lease | Job)['status'];
+  readonly degraded?: boolean;
+  readonly changeable?: boolean;
+};
 
 /** What one lease or job has of one provider. Its `end` is `Infinity` if none is known. */
 export interface Block extends Window, Holder {
@@ -21,10 +26,11 @@ export interface Block extends Window, Holder {
   readonly resources: Resources;
 }
 
-function holderOf(view: View, caller: Caller, holding: Holding): Holder {
-  const { id, name, project, user } = holding;
-  if (canSee(caller, holding)) return { id, name, project, user };
-  return view.policy.openCalendar ? { name, project, user } : {};
+function holderOf(view: View, caller: Caller, holding: Lease | Job): Holder {
+  const { id, name, project, user, status } = holding;
+  if (!canSee(caller, holding)) return view.policy.openCalendar ? { name, project, user } : {};
+  const degraded = 'degraded' in holding && holding.degraded;
+  return { id, name, project, user, status, degraded, changeable: canChange(caller, holding) };
 }
 
 function totalOf(allocations: readonly Allocation[]): Resources {

@@ -42,6 +42,8 @@ const BOOKINGS: Row[] = [
   ['POST /offers', 'projectAsks', { project: 'vision', duration: '1h', reservations: BOOKING.reservations }],
   ['GET /calendar', 'anyProject'],
   ['GET /calendar/providers', 'anyProject'],
+  ['GET /calendar/groups', 'anyProject'],
+  ['GET /labels', 'anyProject'],
   ['POST /jobs', 'membersMake', SLICE],
   ['GET /jobs', 'anyProject'],
   ['GET /jobs/{job}', 'projectReads'],
