@@ -20,6 +20,7 @@ export function isDataError(error: unknown): boolean {
 
 /** Logs why the database failed, and gives what a caller is told instead. */
 export function refusalFor(error: unknown, logger: Logger): Refusal {
+  if (error instanceof Refusal) return error;
   logger.error('A database call failed', { error: describeError(error), code: codeOf(error) });
   return isDataError(error)
     ? new Refusal(

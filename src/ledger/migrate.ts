@@ -9,8 +9,10 @@ export interface Migration {
   readonly folderMillis: number;
 }
 
+export class LaterSchema extends Error {}
+
 /** Where Drizzle's own tools look. */
-const JOURNAL = 'drizzle.__drizzle_migrations';
+export const JOURNAL = 'drizzle.__drizzle_migrations';
 
 /** What `if not exists` answers when another process creates the same thing at the same moment. */
 const LOST_RACE = new Set(['23505', '42P06', '42P07', '42710']);
@@ -23,14 +25,49 @@ async function create(database: Database, statement: string): Promise<void> {
   }
 }
 
-async function pendingIn(session: Session, migrations: readonly Migration[]): Promise<Migration[]> {
+export async function createJournal(database: Database): Promise<void> {
+  await create(database, 'create schema if not exists drizzle');
+  await create(
+    database,
+    `create table if not exists ${JOURNAL} (id serial primary key, hash text not null, created_at bigint)`,
+  );
+}
+
+/** Those of `migrations` that the database has run. It throws if the database has run any other. */
+export async function appliedIn(session: Session, migrations: readonly Migration[]): Promise<Migration[]> {
+  const [journal] = await session.query(`select where to_regclass('${JOURNAL}') is not null`);
+  if (!journal) return [];
   const rows = await session.query<{ millis: number }>(`select created_at::float8 as millis from ${JOURNAL}`);
-  const applied = new Set(rows.map(({ millis }) => millis));
-  const pending = migrations.filter(({ folderMillis }) => !applied.delete(folderMillis));
-  if (applied.size === 0) return pending;
-  throw new Error(
+  const unknown = new Set(rows.map(({ millis }) => millis));
+  const applied = migrations.filter(({ folderMillis }) => unknown.delete(folderMillis));
+  if (unknown.size === 0) return applied;
+  throw new LaterSchema(
     'This database has a migration that this version of Leasehold does not know; run the version that wrote it, or a later one',
   );
+}
+
+/** Keeps out other migrations and restores until the transaction ends, and returns what has been applied. */
+export async function lockJournal(session: Session, migrations: readonly Migration[]): Promise<Migration[]> {
+  await session.query(`lock table ${JOURNAL} in exclusive mode`);
+  return appliedIn(session, migrations);
+}
+
+/** Waits for the batch under way and keeps out the next, which could otherwise deadlock with a change of schema. */
+export async function stopWriters(session: Session): Promise<void> {
+  await session.query('lock table head in exclusive mode');
+}
+
+export async function applyEach(session: Session, migrations: readonly Migration[]): Promise<void> {
+  for (const { sql, hash, folderMillis } of migrations) {
+    for (const statement of sql) await session.query(statement);
+    await session.query(`insert into ${JOURNAL} (hash, created_at) values ($1, $2)`, [hash, folderMillis]);
+  }
+}
+
+/** Gives a new database its head, and tells running servers how far the schema has come. */
+export async function stampHead(session: Session): Promise<void> {
+  await session.query(`insert into head (migrations) select count(*) from ${JOURNAL}
+    on conflict (single) do update set migrations = excluded.migrations`);
 }
 
 /**
@@ -38,19 +75,14 @@ async function pendingIn(session: Session, migrations: readonly Migration[]): Pr
  * together queue on the journal's lock, and each reads the journal only once it holds it.
  */
 export async function migrate(database: Database, migrations: readonly Migration[]): Promise<number> {
-  await create(database, 'create schema if not exists drizzle');
-  await create(
-    database,
-    `create table if not exists ${JOURNAL} (id serial primary key, hash text not null, created_at bigint)`,
-  );
+  await createJournal(database);
   return database.transaction('write', async (session) => {
-    await session.query(`lock table ${JOURNAL} in exclusive mode`);
-    const pending = await pendingIn(session, migrations);
-    for (const { sql, hash, folderMillis } of pending) {
-      for (const statement of sql) await session.query(statement);
-      await session.query(`insert into ${JOURNAL} (hash, created_at) values ($1, $2)`, [hash, folderMillis]);
-    }
-    if (pending.length > 0) await session.query('insert into head default values on conflict do nothing');
+    const applied = await lockJournal(session, migrations);
+    const pending = migrations.filter((migration) => !applied.includes(migration));
+    if (pending.length === 0) return 0;
+    if (applied.length > 0) await stopWriters(session);
+    await applyEach(session, pending);
+    await stampHead(session);
     return pending.length;
   });
 }

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { generateDrizzleJson, generateMigration } from 'drizzle-kit/api';
-import { expect, it } from 'vitest';
-import { migrate } from '../../src/ledger/migrate.ts';
+import { expect, it, onTestFinished } from 'vitest';
+import { JOURNAL, migrate } from '../../src/ledger/migrate.ts';
 import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
-import { emptyDatabase } from '../support/ledger.ts';
+import { emptyDatabase, openTestLedger } from '../support/ledger.ts';
+import { project, projectsOf, write } from './requests.ts';
 
 const SCHEMA = new URL('../../src/ledger/schema/', import.meta.url);
 const META = new URL('../../drizzle/meta/', import.meta.url);
@@ -26,4 +27,19 @@ it('are applied all or none', async () => {
 
 it('refuse a database that a later version wrote', async () => {
   await expect(migrate(await emptyDatabase(), [])).rejects.toThrow(/does not know; run the version/);
+});
+
+it('stop a running server once a later version has migrated past it', async () => {
+  const { ledger, database } = await openTestLedger();
+  await write(ledger, project('before'));
+  onTestFinished(async () => void (await database.query(`delete from ${JOURNAL} where hash = 'later'`)));
+  await migrate(database, [...readMigrations(), { sql: [], hash: 'later', folderMillis: 1 }]);
+
+  const refusal = {
+    code: 'unavailable',
+    message: expect.stringMatching(/later version .* upgrade this one/),
+  };
+  await expect(write(ledger, project('after'))).rejects.toMatchObject(refusal);
+  await expect(projectsOf(ledger)).rejects.toMatchObject(refusal);
+  expect(await database.query('select name from projects')).toEqual([{ name: 'before' }]);
 });

@@ -10,6 +10,8 @@ export const head = pgTable(
     seq: whole().notNull().default(0),
     commitId: uuid(),
     time: instant().notNull().default(sql`'epoch'`),
+    /** How many the database has run. It is here so that a server learns of a later schema for free. */
+    migrations: whole().notNull().default(0),
   },
   () => [check('head_has_one_row', sql`single`)],
 );

@@ -1,3 +1,5 @@
+import journal from '../../../drizzle/meta/_journal.json' with { type: 'json' };
+import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
 
 /** A place in the change log. The commit's random id tells it from the same `seq` in another history. */
@@ -17,7 +19,7 @@ export type Clock = () => number;
 
 /** The clock is read in the outer query, so after any wait for the lock. */
 function headQuery(locking: string): string {
-  return `select seq::float8, commit_id as "commitId",
+  return `select seq::float8, commit_id as "commitId", migrations::float8,
       greatest(date_part('epoch', time), floor(coalesce($1::float8, date_part('epoch', clock_timestamp())))) as now
     from (select * from head ${locking}) as head`;
 }
@@ -26,9 +28,15 @@ const READ = headQuery('');
 const LOCK = headQuery('for update');
 
 async function fetchHead(session: Session, query: string, clock: Clock | undefined): Promise<Head> {
-  const [head] = await session.query<Head>(query, [clock?.() ?? null], { prepare: true });
+  const [head] = await session.query<Head & { migrations: number }>(query, [clock?.() ?? null], {
+    prepare: true,
+  });
   if (!head) throw new Error('The head table has lost its row; restore the database from a backup');
-  return head;
+  if (head.migrations <= journal.entries.length) return head;
+  throw new Refusal(
+    'unavailable',
+    'A later version of Leasehold has migrated the database; use a server of that version, and upgrade this one',
+  );
 }
 
 export function readHead(session: Session, clock: Clock | undefined): Promise<Head> {

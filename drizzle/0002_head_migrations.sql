@@ -1,0 +1,1 @@
+ALTER TABLE "head" ADD COLUMN "migrations" bigint DEFAULT 0 NOT NULL;
