@@ -2,13 +2,31 @@
 
 import { cpus, totalmem } from 'node:os';
 import { bookings } from './bookings.ts';
+import { churn } from './churn.ts';
+import { history } from './history.ts';
 import { limits } from './limits.ts';
+import { million } from './million.ts';
 import { moves } from './moves.ts';
 import { queue } from './queue.ts';
 import { searches } from './searches.ts';
+import { slurm } from './slurm.ts';
+import { starts } from './starts.ts';
 import { type Benchmark, report } from './support/benchmark.ts';
 
-const BENCHMARKS = new Map<string, Benchmark>(Object.entries({ bookings, limits, moves, queue, searches }));
+const BENCHMARKS = new Map<string, Benchmark>(
+  Object.entries({
+    bookings,
+    slurm,
+    million,
+    history,
+    starts,
+    churn,
+    moves,
+    searches,
+    queue,
+    limits,
+  }),
+);
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
 const unknown = names.find((name) => !BENCHMARKS.has(name));

@@ -70,7 +70,7 @@ export async function startProcess(command: string[], options: Launch = {}) {
   }
 
   const { url } = await logged(/"message":"Listening"/);
-  return { url, log, logged, stop };
+  return { url, pid: child.pid!, log, logged, stop };
 }
 
 export type ServerProcess = Awaited<ReturnType<typeof startProcess>>;
