@@ -61,6 +61,8 @@ export interface Client {
       options?: CallOptions,
     ): Promise<wire.StoredProviders>;
     update: Update<wire.ProviderPatchRequest, wire.Provider>;
+    /** Who is affected if it drains, goes down or is deleted. */
+    impact(name: string, options?: CallOptions): Promise<wire.Impact>;
   };
   readonly projects: Collection<wire.Project, wire.PageQuery> & {
     put: Put<wire.ProjectRequest, wire.Project>;
@@ -99,6 +101,7 @@ export interface Client {
     /** Follows live, and reconnects without missing an event. */
     follow(query?: FollowQuery, options?: FollowOptions): AsyncGenerator<wire.LeaseholdEvent, void>;
   };
+  readonly drivers: Listing<wire.Driver, wire.PageQuery>;
   /** The grants that a driver should enforce. */
   grants(driver: string): Listing<wire.Grant, wire.GrantQuery> &
     Pick<Collection<wire.Grant, never>, 'get'> & {
@@ -114,6 +117,8 @@ export interface Client {
   usage(query?: wire.UsageQuery, options?: CallOptions): Promise<wire.Usage>;
   /** The labels and classes that the matching providers have. */
   labels(query?: wire.LabelsQuery, options?: CallOptions): Promise<wire.Labels>;
+  /** How much of the site is leased, lent and idle: now, and over a range. */
+  capacity(query?: wire.CapacityQuery, options?: CallOptions): Promise<wire.Capacity>;
   me(options?: CallOptions): Promise<wire.Me>;
   bounds(options?: CallOptions): Promise<wire.Bounds>;
 }
@@ -162,6 +167,7 @@ export function createClient(settings: ClientOptions): Client {
       put: providers.put(),
       putMany: (items, options) => transport.json('PUT', '/providers', { ...options, body: { items } }),
       update: providers.update(),
+      impact: (name, options) => transport.json('GET', `${providers.pathOf(name)}/impact`, options),
     },
     projects: {
       ...projects.collection(),
@@ -188,6 +194,7 @@ export function createClient(settings: ClientOptions): Client {
       ...new Endpoint<wire.LeaseholdEvent>(transport, '/events').listing(),
       follow: (query, options) => follow(transport, query, options),
     },
+    drivers: new Endpoint<wire.Driver>(transport, '/drivers').listing(),
     grants(driver) {
       const grants = new Endpoint<wire.Grant>(transport, `/drivers/${encodeURIComponent(driver)}/grants`);
       return {
@@ -202,6 +209,7 @@ export function createClient(settings: ClientOptions): Client {
     offers: (body, options) => transport.json('POST', '/offers', { ...options, body }),
     usage: (query, options) => transport.json('GET', '/usage', { ...options, query }),
     labels: (query, options) => transport.json('GET', '/labels', { ...options, query }),
+    capacity: (query, options) => transport.json('GET', '/usage/capacity', { ...options, query }),
     me: (options) => transport.json('GET', '/me', options),
     bounds: (options) => transport.json('GET', '/bounds', options),
   };

@@ -24,8 +24,15 @@ export type {
   CalendarRowReply as CalendarRow,
   CalendarRowsQuery,
 } from '../model/wire/calendar.ts';
+export type {
+  CapacityQuery,
+  CapacityReply as Capacity,
+  SplitReply as Split,
+} from '../model/wire/capacity.ts';
+export type { DriverReply as Driver } from '../model/wire/drivers.ts';
 export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
 export type { GrantQuery, GrantReply as Grant, ReportRequest as GrantReport } from '../model/wire/grants.ts';
+export type { ImpactReply as Impact } from '../model/wire/impact.ts';
 export type {
   InviteReply as Invite,
   InviteRequest,

@@ -1,9 +1,10 @@
 import type { Change, EventType, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
-import type { UsageRow } from '../model/usage.ts';
+import type { Split, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Cursors } from './cursors.ts';
+import type { SplitQuery } from './tables/splits.ts';
 
 /** The kinds whose finished records are only in their tables. */
 export type HistoryKind = 'leases' | 'series' | 'jobs';
@@ -102,6 +103,8 @@ export interface Ledger {
   events(query: EventQuery): Promise<Page<Change>>;
   /** What was leased, used and borrowed, by project, user and class. */
   usage(query: UsageQuery): Promise<UsageRow[]>;
+  /** The mean leased, lent and idle amounts of one class in each bucket. */
+  splits(query: SplitQuery): Promise<Split[]>;
   /** Adds to the log of the job that `sourceIn` finds, without the lock. Returns how far that source has come. */
   appendLog(sourceIn: (view: View) => LogSource, output: Output): Promise<number>;
   /** A job's output, from a position in it on. */

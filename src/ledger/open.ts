@@ -2,7 +2,7 @@ import type { Change, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import { invalid, ParseError, Refusal } from '../model/refusal.ts';
 import { parseSelector, type Selector } from '../model/selectors.ts';
-import type { UsageRow } from '../model/usage.ts';
+import type { Split, UsageRow } from '../model/usage.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { Cursors } from './cursors.ts';
 import type { Database } from './database.ts';
@@ -20,6 +20,7 @@ import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
 import { findRecords, listRecords } from './tables/history.ts';
 import { appendLog, readLog } from './tables/job-logs.ts';
+import { readSplits, type SplitQuery } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
 import { Turns } from './turns.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
@@ -110,6 +111,13 @@ class DatabaseLedger implements Ledger {
     return this.readThenQuery(
       () => undefined,
       (session) => readUsage(session, query),
+    );
+  }
+
+  splits(query: SplitQuery): Promise<Split[]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => readSplits(session, query),
     );
   }
 

@@ -14,10 +14,14 @@ export interface Stint {
   /** Null while a lease's use goes on. The other kinds are written only once they are over. */
   readonly end: number | null;
   readonly amounts: Resources;
-  /** Where a `leased` stint's amounts were, which decides the budgets that it counts against. */
+  /** Where its amounts were, which decides the budgets that a `leased` one counts against. Empty if `used`. */
   readonly allocations: readonly Holdable[];
   /** It stays in memory until then, for its project's budgets. After that it is only in its table. */
   readonly keepUntil: number | null;
+}
+
+export function holdableOf({ provider, resources, whole }: Holdable): Holdable {
+  return whole ? { provider, resources, whole } : { provider, resources };
 }
 
 /** The sum of each class, `hosts` among them. */

@@ -9,6 +9,13 @@ export interface UsageRow {
   readonly borrowed: number;
 }
 
+/** Capacity that leases hold, that only jobs hold, and that nothing holds. */
+export interface Split {
+  readonly leased: number;
+  readonly lent: number;
+  readonly idle: number;
+}
+
 export const USAGE_KEYS = ['project', 'user', 'class'] as const;
 export const USAGE_MEASURES = ['leased', 'used', 'idle', 'borrowed'] as const;
 

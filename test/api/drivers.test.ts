@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { collect } from '../../src/client/index.ts';
-import { openTestApp } from '../support/app.ts';
+import { at, oneHost, openTestApp } from '../support/app.ts';
 
 async function withDrivers() {
   const site = await openTestApp();
@@ -73,4 +73,23 @@ test('the events of grants go to their driver, and not to projects', async () =>
     ['provider'],
     ['provider', 'job'],
   ]);
+});
+
+test('the list of drivers counts providers and troubled grants, and tells when each last looked', async () => {
+  const { admin, lab, alice, advance } = await withDrivers();
+  await admin.tokens.create({ role: 'driver', driver: 'new' });
+  const health = async () => (await admin.drivers.list()).items[0];
+  expect((await admin.drivers.list()).items.map(({ name }) => name)).toEqual(['lab', 'new', 'other']);
+  await alice.leases.create({ ...oneHost(0, 9), reservations: [{ count: 2, resources: { gpu: 1 } }] });
+  await admin.grants('lab').list();
+  expect(await health()).toMatchObject({ providers: { up: 1 }, grants: { waiting: 2 }, lastHeardAt: null });
+  const [grant] = (await lab.grants('lab').list()).items;
+  await lab.grants('lab').report(grant!.id, { state: 'failed' });
+  await advance(600);
+  expect(await health()).toEqual({
+    name: 'lab',
+    providers: { up: 0, draining: 0, down: 0, unreachable: 1 },
+    grants: { listed: 2, waiting: 0, overdue: 1, failed: 1 },
+    lastHeardAt: at(0),
+  });
 });

@@ -76,7 +76,7 @@ test('a project sees its own usage, as JSON or CSV', async () => {
     await caller.leases.create({ ...oneHost(0, 1), reservations: [{ resources: { cpu: 0.5 } }] });
   await advance(HOUR);
   expect((await admin.usage()).items.map(({ project }) => project)).toEqual(['admin', 'red']);
-  expect(await ada.usage({ project: 'admin' })).toEqual({ from: at(1 - 720), to: at(1), items: [] });
+  expect(await ada.usage({ project: 'red' })).toMatchObject({ from: at(1 - 720), to: at(1) });
   for (const [query, accept] of [
     ['', 'text/csv'],
     ['?format=csv', '*/*'],
@@ -88,6 +88,17 @@ test('a project sees its own usage, as JSON or CSV', async () => {
   }
   expect((await ada.send('GET', `/usage?from=${at(2)}&to=${at(1)}`)).status).toBe(400);
   expect((await ada.send('GET', `/usage?from=${at(99)}`)).body.detail).toContain('it defaults to now');
+});
+
+test("a project that is unknown or another's is not found, but a deleted one keeps its history", async () => {
+  const { ada, admin, advance, program } = await openSite();
+  await (await program('blue')).leases.create(oneHost(0, 1));
+  await advance(HOUR);
+  await expect(admin.usage({ project: 'rde' })).rejects.toThrow('There is no project "rde"');
+  await expect(ada.usage({ project: 'blue' })).rejects.toThrow('There is no project "blue"');
+  expect((await ada.usage({ project: 'red' })).items).toEqual([]);
+  await admin.projects.delete('blue');
+  expect((await admin.usage({ project: 'blue' })).items).not.toEqual([]);
 });
 
 test.each([

@@ -1,5 +1,6 @@
 import { plainAmount } from '../../model/amounts.ts';
 import type { Provider } from '../../model/provider.ts';
+import { impactedJobReply, impactedLeaseReply, impactSchema } from '../../model/wire/impact.ts';
 import { labelsQuery, labelsSchema } from '../../model/wire/labels.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
@@ -21,6 +22,7 @@ import {
   putProvider,
   putProviders,
 } from '../../scheduler/providers/commands.ts';
+import { impactOf } from '../../scheduler/providers/impact.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';
@@ -83,6 +85,20 @@ export const providerRoutes: RouteGroup = {
         const provider = view.state.records.providers.get(key);
         if (!provider || !seesProvider(caller, provider)) throw notFound('provider', key);
         return providerReply(provider, ownersKnownTo(view, caller));
+      },
+    }),
+    read({
+      id: 'getImpact',
+      at: 'GET /providers/{name}/impact',
+      summary: 'See who is affected if a provider drains, goes down or is deleted',
+      description: 'For administrators. It changes nothing.',
+      reply: impactSchema,
+      look({ view, caller, key }) {
+        const { leases, jobs } = impactOf(view, caller, key);
+        return {
+          leases: leases.map(({ lease, movesIfDown }) => impactedLeaseReply(lease, movesIfDown)),
+          jobs: jobs.map(impactedJobReply),
+        };
       },
     }),
     upsert({

@@ -11,6 +11,7 @@ import { checkRange } from '../../scheduler/calendar/availability.ts';
 import { standingOf } from '../../scheduler/limits/standing.ts';
 import { type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
 import { readUrl } from '../http/url.ts';
+import { capacityRoute } from './capacity.ts';
 import { visibleProjects } from './holdings.ts';
 
 const DEFAULT_RANGE_SECONDS = 30 * 86_400;
@@ -35,13 +36,21 @@ const getUsage: Route = {
   hasCsv: true,
   async handle(c, { callerIn }, { ledger }) {
     const query = readUrl(c.req.url, usageQuery);
-    const { caller, now } = await ledger.read((view) => ({ caller: callerIn(view), now: view.now }));
+    const { project } = query;
+    const { caller, now, exists } = await ledger.read((view) => ({
+      caller: callerIn(view),
+      now: view.now,
+      exists: project !== undefined && findProject(view, project) !== undefined,
+    }));
     const to = resolveMoment(query.to ?? 'now', now);
     const from = resolveMoment(query.from ?? to - DEFAULT_RANGE_SECONDS, now);
     if (query.to === undefined && from >= to)
       throw invalid('to', 'it defaults to now, which is not after from; give a later one');
     checkRange({ start: from, end: to });
-    const rows = await ledger.usage({ from, to, now, projects: visibleProjects(caller, query.project) });
+    const rows = await ledger.usage({ from, to, now, projects: visibleProjects(caller, project) });
+    // A project that was deleted still has its history.
+    if (project !== undefined && rows.length === 0 && !(exists && canSee(caller, { project })))
+      throw notFound('project', project);
     const items = rows.map(usageItemReply);
     c.header('vary', 'Accept', { append: true });
     if (query.format ? query.format === 'json' : !acceptsCsv(c))
@@ -60,6 +69,7 @@ export const usageRoutes: RouteGroup = {
     'What projects have had, and what their limits leave them. You see your own; administrators see all.',
   routes: [
     getUsage,
+    capacityRoute,
     read({
       id: 'getLimits',
       at: 'GET /projects/{name}/limits',

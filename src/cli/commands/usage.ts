@@ -75,8 +75,6 @@ function columnsFor(keys: readonly Key[]): Column<UsageItem>[] {
 async function report({ client, clock, json, print }: Session, flags: UsageFlags): Promise<void> {
   if (flags.csv && json) throw usageFailure('Give --csv or --json, not both.');
   const { from, to, items } = await client.usage({ ...periodFrom(flags, clock), project: flags.project });
-  // Otherwise a mistyped name would read as a project that used nothing.
-  if (items.length === 0 && flags.project !== undefined) await client.projects.get(flags.project);
   const keys = USAGE_KEYS.filter((key) => key === 'class' || (flags.by ?? ['project']).includes(key));
   const rows = summed(
     items.filter((item) => flags.class?.includes(item.class) ?? true),

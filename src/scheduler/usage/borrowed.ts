@@ -1,5 +1,5 @@
 import type { Job } from '../../model/job.ts';
-import { totalOf } from '../../model/stint.ts';
+import { holdableOf, totalOf } from '../../model/stint.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { trackUse } from './used.ts';
@@ -20,7 +20,7 @@ export function closeRun(draft: Draft, job: Job): void {
     start: job.run.start,
     end,
     amounts: totalOf(job.run.allocations),
-    allocations: [],
+    allocations: job.run.allocations.map(holdableOf),
     keepUntil: null,
   });
 }

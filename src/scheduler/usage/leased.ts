@@ -1,15 +1,11 @@
 import { allocationsOf, heldSince, type Lease } from '../../model/lease.ts';
 import type { Holdable } from '../../model/limit.ts';
 import { isSame } from '../../model/patch.ts';
-import { totalOf } from '../../model/stint.ts';
+import { holdableOf, totalOf } from '../../model/stint.ts';
 import type { Draft } from '../state/draft.ts';
 
 function holdablesOf(lease: Lease): Holdable[] {
-  return allocationsOf(lease).map(({ provider, resources, whole }) => ({
-    provider,
-    resources,
-    ...(whole && { whole }),
-  }));
+  return allocationsOf(lease).map(holdableOf);
 }
 
 export function holdsAlike(a: Lease, b: Lease): boolean {

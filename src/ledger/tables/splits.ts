@@ -1,0 +1,92 @@
+import { UNIT } from '../../model/amounts.ts';
+import { HOSTS } from '../../model/limit.ts';
+import type { Split } from '../../model/usage.ts';
+import type { Session } from '../database.ts';
+
+export interface SplitQuery {
+  readonly className: string;
+  /** The edges of the buckets, rising. */
+  readonly edges: readonly number[];
+  readonly now: number;
+  /** Each provider that has the class. It counts from `since`, and if it is down, only up to now. */
+  readonly providers: readonly { name: string; size: number; since: number; down: boolean }[];
+}
+
+/** How the split changed in one bucket, and those changes times how far into the bucket each fell. */
+interface Shift extends Split {
+  readonly bucket: number;
+  readonly lateLeased: number;
+  readonly lateLent: number;
+  readonly lateIdle: number;
+}
+
+const [CLASS, FROM, TO, NOW] = ['$1::text', '$2::float8', '$3::float8', '$4::float8'];
+
+/** What is over, what is booked, and what runs. The same rows as in usage.ts, but with their providers. */
+const SPANS = `select kind, share, date_part('epoch', starts_at) as since, date_part('epoch', ends_at) as until
+    from stints, jsonb_array_elements(allocations) as share where ends_at > to_timestamp(${FROM})
+  union all select 'leased', share, date_part('epoch', coalesce(resized_at, starts_at)), date_part('epoch', ends_at)
+    from leases, jsonb_array_elements(reservations) as reservation,
+      jsonb_array_elements(reservation -> 'allocations') as share
+    where status in ('pending', 'starting', 'active') and starts_at < to_timestamp(${TO})
+  union all select 'borrowed', share, (run ->> 'start')::float8, ${NOW}
+    from jobs, jsonb_array_elements(run -> 'allocations') as share
+    where status in ('running', 'reclaiming') and lease is null`;
+
+const AMOUNTS = `select kind, share ->> 'provider' as provider, since, until,
+      case ${CLASS} when '${HOSTS}' then ${UNIT} else (share -> 'resources' ->> ${CLASS})::numeric end as amount
+    from (${SPANS}) as spans
+  union all select 'size', name, since, case when down then ${NOW} end, size
+    from jsonb_to_recordset($6::text::jsonb) as sizes(name text, size numeric, since float8, down boolean)`;
+
+function levelOf(kind: string): string {
+  return `sum(sum(case kind when '${kind}' then amount * sign else 0 end)) over by_provider`;
+}
+
+function changeIn(part: string): string {
+  return `${part} - lag(${part}, 1, 0::numeric) over by_provider as ${part}`;
+}
+
+function sumsOf(part: string, late: string): string {
+  return `sum(${part})::float8 as ${part}, sum(${part} * (time - edges[bucket])::numeric)::float8 as "${late}"`;
+}
+
+/** Sweeps each provider by itself, as `presentSplits` does, so that what a lease lends counts once. */
+const SHIFTS = `with levels as (
+    select provider, time, ${levelOf('size')} as size, ${levelOf('leased')} as booked, ${levelOf('borrowed')} as borrowed
+    from (${AMOUNTS}) as amounts, lateral (values (greatest(since, ${FROM}), 1), (until, -1)) as ends(time, sign)
+    where amount > 0 and time < ${TO} and coalesce(until, 'infinity') > greatest(since, ${FROM})
+    group by provider, time window by_provider as (partition by provider order by time)
+  ), splits as (
+    select provider, time, least(size, booked) as leased, least(size, booked + borrowed) - least(size, booked) as lent,
+      size - least(size, booked + borrowed) as idle
+    from levels
+  ), changes as (
+    select time, width_bucket(time, $5::text::float8[]) as bucket, ${['leased', 'lent', 'idle'].map(changeIn).join(', ')}
+    from splits window by_provider as (partition by provider order by time)
+  )
+  select bucket - 1 as bucket, ${sumsOf('leased', 'lateLeased')}, ${sumsOf('lent', 'lateLent')}, ${sumsOf('idle', 'lateIdle')}
+  from changes, (select $5::text::float8[] as edges) as given group by changes.bucket`;
+
+/** The mean split in each bucket. */
+export async function readSplits(session: Session, query: SplitQuery): Promise<Split[]> {
+  const { className, edges, now, providers } = query;
+  const values = [className, edges[0], edges.at(-1), now, `{${edges.join()}}`, JSON.stringify(providers)];
+  const shifts = new Map((await session.query<Shift>(SHIFTS, values)).map((row) => [row.bucket, row]));
+  let level: Split = { leased: 0, lent: 0, idle: 0 };
+  return edges.slice(1).map((end, bucket) => {
+    const shift = shifts.get(bucket);
+    if (!shift) return level;
+    const seconds = end - (edges[bucket] as number);
+    level = {
+      leased: level.leased + shift.leased,
+      lent: level.lent + shift.lent,
+      idle: level.idle + shift.idle,
+    };
+    return {
+      leased: level.leased - shift.lateLeased / seconds,
+      lent: level.lent - shift.lateLent / seconds,
+      idle: level.idle - shift.lateIdle / seconds,
+    };
+  });
+}

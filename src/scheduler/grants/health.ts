@@ -1,0 +1,34 @@
+import { type Grant, isUnanswered } from '../../model/grant.ts';
+import { groupBy } from '../../model/lists.ts';
+import type { Provider } from '../../model/provider.ts';
+import type { View } from '../state/draft.ts';
+
+export interface DriverHealth {
+  readonly name: string;
+  readonly providers: Readonly<Record<Provider['status'], number>>;
+  readonly grants: Readonly<Record<'listed' | 'waiting' | 'overdue' | 'failed', number>>;
+}
+
+/** The names that a provider or a token carries. */
+export function driverNames({ state: { records } }: View): Set<string> {
+  const named = [...records.providers.values(), ...records.tokens.values()];
+  return new Set(named.flatMap(({ driver }) => driver ?? []));
+}
+
+/** An unanswered grant's timer stops once it has made its provider unreachable. */
+function troubleOf(grant: Grant): keyof DriverHealth['grants'] | null {
+  if (isUnanswered(grant)) return grant.answerBy === null ? 'overdue' : 'waiting';
+  return grant.state === 'failed' ? 'failed' : null;
+}
+
+export function healthOf({ state }: View, name: string): DriverHealth {
+  const byDriver = state.inventory.memo('by driver', () =>
+    groupBy(state.records.providers.values(), ({ driver }) => driver),
+  );
+  const providers = { up: 0, draining: 0, down: 0, unreachable: 0 };
+  for (const { status } of byDriver.get(name) ?? []) providers[status]++;
+  const listed = state.grants.ofDriver(name);
+  const grants = { listed: listed.length, waiting: 0, overdue: 0, failed: 0 };
+  for (const trouble of listed.map(troubleOf)) if (trouble) grants[trouble]++;
+  return { name, providers, grants };
+}

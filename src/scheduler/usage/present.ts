@@ -1,0 +1,49 @@
+import { UNIT } from '../../model/amounts.ts';
+import { amountHeld, HOSTS, type Holdable } from '../../model/limit.ts';
+import { sumBy } from '../../model/lists.ts';
+import type { Split } from '../../model/usage.ts';
+import type { View } from '../state/draft.ts';
+import type { Schedule } from '../state/schedule.ts';
+
+/** What a provider has in working order of a class, or of `hosts`. */
+export function sizeOf({ provider, shape }: Schedule, className: string): number {
+  if (className === HOSTS) return provider.kind === 'host' ? UNIT : 0;
+  return amountHeld({ resources: shape.resources }, className);
+}
+
+/** Any share of a host takes it, as `hosts`. */
+function takenBy(shares: readonly Holdable[], className: string): number {
+  if (className === HOSTS) return shares.length * UNIT;
+  return sumBy(shares, ({ resources }) => amountHeld({ resources }, className));
+}
+
+function leasedOn({ state, now }: View, schedule: Schedule): Holdable[] {
+  return schedule.bookings.overlapping(now, now + 1).flatMap(({ owner, allocation }) => {
+    const status = state.records.leases.get(owner)?.status;
+    return status === 'starting' || status === 'active' ? allocation : [];
+  });
+}
+
+/**
+ * How the providers that are not down are split now, for `hosts` and each class, in their integer form.
+ * What a lease lends stays leased, so the three parts add up to the capacity.
+ */
+export function presentSplits(view: View): Map<string, Split> {
+  const splits = new Map([[HOSTS, { leased: 0, lent: 0, idle: 0 }]]);
+  for (const schedule of view.state.inventory.matching()) {
+    if (schedule.provider.status === 'down') continue;
+    const leases = leasedOn(view, schedule);
+    const loans = [...schedule.loans.values()].flatMap(({ allocations }) => allocations);
+    for (const className of [HOSTS, ...schedule.shape.classes]) {
+      const split = splits.get(className) ?? { leased: 0, lent: 0, idle: 0 };
+      const size = sizeOf(schedule, className);
+      const leased = Math.min(size, takenBy(leases, className));
+      const lent = Math.min(size - leased, takenBy(loans, className));
+      split.leased += leased;
+      split.lent += lent;
+      split.idle += size - leased - lent;
+      splits.set(className, split);
+    }
+  }
+  return splits;
+}
