@@ -29,6 +29,8 @@ export interface Client {
     /** For an administrator: books a lease under the id, and on the providers, that it has elsewhere. */
     import: Create<wire.LeaseImportRequest, wire.Lease>;
     update: Update<wire.LeasePatchRequest, wire.Lease>;
+    /** What would become of that change, and why. It changes nothing. */
+    forecast(id: string, body: wire.LeasePatchRequest, options?: PostOptions): Promise<wire.Forecast>;
     confirm: Action<wire.Lease>;
     renew: Action<wire.Lease>;
     /** Swaps one of its providers for another, or changes nothing. */
@@ -142,6 +144,8 @@ export function createClient(settings: ClientOptions): Client {
       create: leases.create(),
       import: new Endpoint<wire.Lease>(transport, '/leases/import').create(),
       update: leases.update(),
+      forecast: (id, body, options) =>
+        transport.json('POST', `${leases.pathOf(id)}/forecast`, { ...options, body }),
       confirm: leases.action('confirm'),
       renew: leases.action('renew'),
       replace: (id, body, options) => leases.post(id, 'replace', body, options),

@@ -4,13 +4,13 @@ import type { Errand } from '../../scheduler/advice/errand.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { readBody } from './body.ts';
 import { runErrand } from './errands.ts';
-import { type Description, NOTHING, type Route, replyWith } from './route.ts';
+import { type Description, keyIn, NOTHING, type Route, replyWith } from './route.ts';
 import { readUrl } from './url.ts';
 import { write } from './write.ts';
 
 interface QuestionSpec<Body, Reply> extends Description<Reply> {
   readonly body: z.ZodType<Body>;
-  readonly search: (view: View, caller: Caller, body: Body) => Errand<NoInfer<Reply>>;
+  readonly search: (view: View, caller: Caller, body: Body, key: string) => Errand<NoInfer<Reply>>;
 }
 
 /** A POST that only looks. It takes the lock for one thing alone: to keep its reply under an `Idempotency-Key`. */
@@ -26,7 +26,8 @@ export function question<Body, Reply extends object>(spec: QuestionSpec<Body, Re
       if (c.req.header('idempotency-key') !== undefined) return remembered.handle(c, credential, services);
       readUrl(c.req.url, NOTHING);
       const { value } = await readBody(c, spec.body, false);
-      const begin = (view: View): Errand<Reply> => spec.search(view, credential.callerIn(view), value);
+      const begin = (view: View): Errand<Reply> =>
+        spec.search(view, credential.callerIn(view), value, keyIn(c));
       return replyWith(c, await runErrand(services.ledger, c.req.raw.signal, begin));
     },
   };

@@ -36,7 +36,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Repl
   /** The id of a lease that the body names, which may be finished. */
   readonly namedLease?: (body: Body) => string | undefined;
   /** Long work that is done first, outside the lock. */
-  readonly search?: (view: View, caller: Caller, body: Body) => Errand<Found>;
+  readonly search?: (view: View, caller: Caller, body: Body, key: string) => Errand<Found>;
   /** Default: every request does. */
   readonly needsSearch?: (body: Body) => boolean;
   /** A check that needs the network, and so is done first. Its refusal counts only if the command has none. */
@@ -111,7 +111,7 @@ async function commit<Body, Result, Reply, Found = never>(
   const found =
     search && (needsSearch?.(body) ?? true)
       ? await deferred(
-          runErrand(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body)),
+          runErrand(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body, key)),
         )
       : undefined;
   const requireVetted = spec.vet && (await deferred(spec.vet(body, services)));

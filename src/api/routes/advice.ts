@@ -1,5 +1,7 @@
 import { formatInstant } from '../../model/instants.ts';
+import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
+import { invalid } from '../../model/refusal.ts';
 import {
   type ForecastReply,
   forecastRequest,
@@ -10,14 +12,30 @@ import {
   reservationForecastReply,
 } from '../../model/wire/advice.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
+import { leasePatch } from '../../model/wire/leases.ts';
 import type { Errand } from '../../scheduler/advice/errand.ts';
 import { type ForecastOptions, forecast } from '../../scheduler/advice/forecast.ts';
 import { shiftedTo } from '../../scheduler/advice/offers.ts';
+import { imaginedEdit, type LeasePatch } from '../../scheduler/leasing/commands.ts';
 import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/leasing/create.ts';
 import { causeOf, findingOf } from '../../scheduler/limits/refusal.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { question } from '../http/question.ts';
 import type { RouteGroup } from '../http/route.ts';
+
+function forecastReply(view: View, lease: Lease, options?: ForecastOptions): ForecastReply {
+  const { fits, exhaustive, readyAt, moves, reservations, breach } = forecast(view, lease, options);
+  return {
+    fits,
+    exhaustive,
+    start: formatInstant(lease.start),
+    end: instantOrNull(lease.end),
+    readyAt: instantOrNull(readyAt),
+    limit: breach && { ...findingOf(breach), detail: causeOf(lease, breach) },
+    moves,
+    reservations: reservations.map(reservationForecastReply),
+  };
+}
 
 function* foresee(
   first: View,
@@ -28,17 +46,15 @@ function* foresee(
   const offers = input.start === 'earliest' ? yield* offersFor(first, caller, input, 1) : null;
   const view = offers ? yield : first;
   const lease = shiftedTo(asked, Math.max(offers?.starts[0] ?? asked.start, view.now));
-  const { fits, exhaustive, readyAt, moves, reservations, breach } = forecast(view, lease, options);
-  return {
-    fits,
-    exhaustive: exhaustive && (offers?.exhaustive ?? true),
-    start: formatInstant(lease.start),
-    end: instantOrNull(lease.end),
-    readyAt: instantOrNull(readyAt),
-    limit: breach && { ...findingOf(breach), detail: causeOf(lease, breach) },
-    moves,
-    reservations: reservations.map(reservationForecastReply),
-  };
+  const reply = forecastReply(view, lease, options);
+  return { ...reply, exhaustive: reply.exhaustive && (offers?.exhaustive ?? true) };
+}
+
+function* foreseeEdit(_: View, caller: Caller, patch: LeasePatch, id: string): Errand<ForecastReply> {
+  const view = yield;
+  const lease = imaginedEdit(view, caller, id, patch);
+  if (lease.end === view.now) throw invalid('end', 'a lease can always end now; forecast a later end');
+  return forecastReply(view, lease);
 }
 
 function* offer(
@@ -54,7 +70,7 @@ function* offer(
 export const adviceRoutes: RouteGroup = {
   name: 'Forecasts and offers',
   description:
-    'Both run the same admission as a booking, moves included. They hold nothing, and readers may ask.',
+    'These run the same admission as a booking, moves included. They hold nothing, and readers may ask about a new lease.',
   routes: [
     question({
       id: 'forecast',
@@ -66,6 +82,17 @@ export const adviceRoutes: RouteGroup = {
       example: { start: 'now', duration: '3d', reservations: [{ count: 2, where: 'model=H100' }] },
       reply: forecastSchema,
       search: foresee,
+    }),
+    question({
+      id: 'forecastEdit',
+      at: 'POST /leases/{id}/forecast',
+      summary: 'Ask whether a change to a lease would fit',
+      description:
+        'For whoever may change the lease, while it is unfinished. What it holds now is not in its way.',
+      body: leasePatch,
+      example: { duration: '4d' },
+      reply: forecastSchema,
+      search: foreseeEdit,
     }),
     question({
       id: 'offers',

@@ -96,6 +96,7 @@ const blockSchema = z
       .enum([...LEASE_STATUSES, ...JOB_STATUSES])
       .optional()
       .describe('This, `degraded` and `changeable`: only on your own.'),
+    lease: z.string().optional().describe('On a job of your own: the lease that it runs inside.'),
     degraded: z.boolean().optional(),
     changeable: z.boolean().optional().describe('Whether your role lets you change it.'),
   })

@@ -16,6 +16,7 @@ import { checkRange } from './availability.ts';
 
 type Holder = Partial<Pick<Holding, 'id' | 'name' | 'project' | 'user'>> & {
   readonly status?: (Lease | Job)['status'];
+  readonly lease?: string;
   readonly degraded?: boolean;
   readonly changeable?: boolean;
 };
@@ -30,7 +31,8 @@ function holderOf(view: View, caller: Caller, holding: Lease | Job): Holder {
   const { id, name, project, user, status } = holding;
   if (!canSee(caller, holding)) return view.policy.openCalendar ? { name, project, user } : {};
   const degraded = 'degraded' in holding && holding.degraded;
-  return { id, name, project, user, status, degraded, changeable: canChange(caller, holding) };
+  const inside = 'lease' in holding && holding.lease !== null && { lease: holding.lease };
+  return { id, name, project, user, status, degraded, changeable: canChange(caller, holding), ...inside };
 }
 
 function totalOf(allocations: readonly Allocation[]): Resources {

@@ -9,7 +9,7 @@ import { withIdleTerms } from '../inside/idle.ts';
 import { requireIdleLimit } from '../limits/refusal.ts';
 import { settle } from '../settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
-import type { Draft } from '../state/draft.ts';
+import { Draft, type View } from '../state/draft.ts';
 import { admit } from './admission.ts';
 import { advanceLease, releaseLease, reviseLease } from './lifecycle.ts';
 import { patchReservations, type ReservationPatch } from './reservations.ts';
@@ -85,6 +85,15 @@ export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch:
 
 export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): boolean {
   return wanted.start === stored.start && wanted.end === stored.end && !patch.reservations;
+}
+
+/** The same, for a question that changes nothing. */
+export function imaginedEdit(view: View, caller: Caller, id: string, patch: LeasePatch): Lease {
+  let ids = 0;
+  const draft = new Draft(view, () => `imagined-${ids++}`);
+  const stored = leaseToChange(draft, caller, id);
+  requireUnfinished(draft, stored, 'changed');
+  return patchedLease(draft, caller, stored, patch);
 }
 
 export function editLease(

@@ -28,6 +28,7 @@ const BOOKINGS: Row[] = [
   ['GET /leases', 'anyProject'],
   ['GET /leases/{lease}', 'projectReads'],
   ['PATCH /leases/{lease}', 'makerOrLead', { labels: { a: 1 } }],
+  ['POST /leases/{lease}/forecast', 'makerOrLead', { labels: { a: 1 } }],
   ['DELETE /leases/{lease}', 'makerOrLead'],
   ['POST /leases/{hold}/confirm', 'makerOrLead'],
   ['POST /leases/{lease}/renew', 'makerOrLead'],
