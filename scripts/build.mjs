@@ -1,7 +1,8 @@
-// Builds dist/: the command, sshd's key command, the client library and its declarations.
+// Builds dist/: the command, sshd's key command, the page, the client library and its declarations.
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import buildPage from './build-page.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -19,6 +20,7 @@ await Promise.all([
   build({ ...shared, platform: 'node', splitting: true, entryPoints: { main: 'src/main.ts' } }),
   build({ ...shared, platform: 'node', entryPoints: { keys: 'src/drivers/agent/access/keys-main.ts' } }),
   build({ ...shared, platform: 'neutral', entryPoints: { client: 'src/client/index.ts' } }),
+  buildPage(),
 ]);
 
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'scripts/tsconfig.client.json'], {

@@ -11,6 +11,7 @@ import { sentPath } from './http/url.ts';
 import { inviteeCredential } from './invites/credential.ts';
 import { invitePage } from './invites/page.ts';
 import { keystoneRecogniser } from './keystone/recogniser.ts';
+import { addPage } from './page.ts';
 import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
@@ -23,7 +24,6 @@ function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void
   let document: ReturnType<typeof openApiDocument> | undefined;
   const described = (): ReturnType<typeof openApiDocument> =>
     (document ??= openApiDocument(ROUTE_GROUPS, version));
-  app.get('/', (c) => c.redirect('docs'));
   app.get('/docs', (c) => c.html(referencePage(described())));
   app.get('/openapi.json', (c) => c.json(described()));
   app.get(INVITE_PAGE, invitePage);
@@ -56,6 +56,7 @@ export function createApp(services: Services): Hono {
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
   app.use(requestId(), logRequests(services.logger));
+  addPage(app, services);
   addOpenRoutes(app, services);
   signIn.addRoutes(app, countFailure);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {

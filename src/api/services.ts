@@ -29,6 +29,8 @@ export interface Services {
   readonly oidc?: OidcSettings | undefined;
   /** Whose tokens the Blazar API also takes. */
   readonly keystone?: KeystoneSettings | undefined;
+  /** A file of the built page, such as `index.html`. A runtime that does not compress replies itself may also offer `NAME.gz`. */
+  readonly pageFile?: ((name: string) => Promise<Uint8Array | undefined>) | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

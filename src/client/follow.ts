@@ -9,6 +9,8 @@ const LONGEST_WAIT_MS = 5000;
 export type FollowQuery = Pick<EventQuery, 'after' | 'type'>;
 
 export interface FollowOptions extends CallOptions {
+  /** Called each time that the stream opens. */
+  readonly onConnect?: (() => void) | undefined;
   /** Called before each attempt to reconnect, with the error that made it necessary, if there was one. */
   readonly onReconnect?: ((error?: Error) => void) | undefined;
 }
@@ -60,7 +62,7 @@ async function* eventsIn(
 export async function* follow(
   transport: Transport,
   { after, type }: FollowQuery = {},
-  { signal, onReconnect }: FollowOptions = {},
+  { signal, onConnect, onReconnect }: FollowOptions = {},
 ): AsyncGenerator<LeaseholdEvent, void> {
   let last = after;
   let waitMs: number | undefined;
@@ -72,6 +74,7 @@ export async function* follow(
       const headers = { accept: 'text/event-stream', 'last-event-id': String(last) };
       const response = await transport.send('GET', '/events', { query: { type }, headers, signal });
       waitMs = FIRST_WAIT_MS;
+      onConnect?.();
       for await (const event of eventsIn(transport, response, { signal })) {
         last = event.seq;
         yield event;

@@ -4,7 +4,8 @@ import type { Problem } from './types.ts';
 export interface ClientOptions {
   /** The server's address, such as `http://127.0.0.1:8080`. */
   readonly url: string;
-  readonly token: string;
+  /** Null on the site's own page, where the session cookie stands in for it. */
+  readonly token: string | null;
   readonly fetch?: ((url: string, init: RequestInit) => Response | Promise<Response>) | undefined;
 }
 
@@ -44,19 +45,19 @@ function isProblem(body: unknown): body is Problem {
 export class Transport {
   private readonly url: string;
   private readonly root: string;
-  private readonly token: string;
+  private readonly token: string | undefined;
   private readonly fetch: NonNullable<ClientOptions['fetch']>;
 
   constructor(options: ClientOptions, root = '/api/v1') {
     this.root = root;
     this.url = options.url.trim().replace(/(?:\/api\/v1)?\/*$/, '');
-    this.token = options.token.trim();
+    this.token = options.token?.trim();
     this.fetch = options.fetch ?? ((url, init) => fetch(url, init));
     if (!/^https?:\/\/./i.test(this.url)) {
       throw new UnreachableError(options.url, 'an address begins with http:// or https://');
     }
     // Left to `fetch`, the complaint would quote the secret.
-    if (/[^ -~]/.test(this.token)) {
+    if (/[^ -~]/.test(this.token ?? '')) {
       const detail = 'The token has a line break or another character that no token has; copy it again';
       throw new LeaseholdError({ status: 401, title: 'Unauthenticated', code: 'unauthenticated', detail });
     }
@@ -92,7 +93,9 @@ export class Transport {
 
   private headersOf(call: Call): Record<string, string> {
     return {
-      authorization: `Bearer ${this.token}`,
+      ...(this.token === undefined
+        ? { 'x-requested-with': 'leasehold' }
+        : { authorization: `Bearer ${this.token}` }),
       ...(call.body !== undefined && { 'content-type': 'application/json' }),
       ...(call.idempotencyKey !== undefined && { 'idempotency-key': call.idempotencyKey }),
       ...(call.ifMatch !== undefined && { 'if-match': `"${call.ifMatch}"` }),

@@ -15,7 +15,7 @@ export const at = (hours: number) => formatInstant(START + hours * 3600);
 
 /** The app in process, on a real ledger whose clock the test moves. It closes when the test ends. */
 export async function openTestApp(
-  options: Parameters<typeof openTestLedger>[0] & Pick<Services, 'flavors' | 'keystone'> = {},
+  options: Parameters<typeof openTestLedger>[0] & Pick<Services, 'flavors' | 'keystone' | 'pageFile'> = {},
 ) {
   const site = await openTestLedger(options);
   const { ledger, logger, clock } = site;
@@ -29,6 +29,7 @@ export async function openTestApp(
     adminToken: ADMIN_TOKEN,
     flavors: options.flavors,
     keystone: options.keystone,
+    pageFile: options.pageFile,
     version: '1.2.3',
     peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,
     steadySeconds: () => clock.now - START,

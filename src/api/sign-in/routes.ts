@@ -6,6 +6,7 @@ import { readBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
 import type { Throttler } from '../throttle/throttle.ts';
 import { bearerRecogniser } from './bearer.ts';
+import { describeSession } from './browser.ts';
 import { beginCodeFlow, CALLBACK_PATH, finishCodeFlow } from './code-flow.ts';
 import { beginDeviceFlow, pollDeviceFlow } from './device-flow.ts';
 import { Issuer } from './issuer.ts';
@@ -33,6 +34,11 @@ export const SIGN_IN_ROUTES: readonly SignInRoute[] = [
     method: 'GET',
     path: CALLBACK_PATH,
     handle: (c, services, issuer) => finishCodeFlow(c, required(issuer), services),
+  },
+  {
+    method: 'GET',
+    path: '/auth/session',
+    handle: async (c, services) => c.json(await describeSession(c, services)),
   },
   {
     method: 'POST',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import * as field from './fields.ts';
+import type { MeReply } from './people.ts';
 
 export const devicePollRequest = z.strictObject({ deviceCode: field.text.min(1) });
 
@@ -16,3 +17,12 @@ export interface DeviceCodeReply {
 export type DeviceProgressReply =
   | { readonly status: 'waiting' | 'slow-down' }
   | { readonly status: 'done'; readonly token: string; readonly expires: string | null };
+
+/** What the page needs before it draws anything. */
+export interface SessionReply {
+  /** Null unless the browser is signed in. */
+  readonly me: MeReply | null;
+  /** The site's clock. */
+  readonly now: string;
+  readonly hasIdentityProvider: boolean;
+}

@@ -9,6 +9,7 @@ import type { SiteSettings } from '../settings/site.ts';
 import { siteApp } from '../site-app.ts';
 import { openDatabase } from './database/open.ts';
 import { type Listener, peerOf } from './listener.ts';
+import { pageFile } from './page-files.ts';
 import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
 import { startDelivery } from './webhooks/start.ts';
@@ -56,6 +57,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
         ledger,
         logger,
         webhookGuard: webhooks.guard,
+        pageFile,
         peerOf,
         trustedProxies: settings.trustedProxies,
         shutdown: shutdown.signal,

@@ -7,6 +7,7 @@ export type Row = [request: string, rule: keyof typeof RULES, body?: object];
 
 const OPEN: Row[] = [
   ['GET /', 'anyone'],
+  ['GET /assets/[missing]', 'noSuchFile'],
   ['GET /docs', 'anyone'],
   ['GET /openapi.json', 'anyone'],
   ['GET /healthz', 'anyone'],
@@ -16,6 +17,7 @@ const OPEN: Row[] = [
   ['GET /auth/callback', 'needsIssuer'],
   ['POST /auth/device', 'needsIssuer'],
   ['POST /auth/device/token', 'needsIssuer'],
+  ['GET /auth/session', 'anyone'],
   ['POST /auth/logout', 'anyone'],
   ['GET /reservation', 'anyone'],
   ['GET /reservation/', 'anyone'],

@@ -22,6 +22,7 @@ export const RULES = {
   //                  nob inv rea mem mak lea pro for dri oth adm
   anyone:            ' ok  ok  ok  ok  ok  ok  ok  ok  ok  ok  ok',
   needsIssuer:       '404 404 404 404 404 404 404 404 404 404 404',
+  noSuchFile:        '404 404 404 404 404 404 404 404 404 404 404',
   anyToken:          '401 401  ok  ok  ok  ok  ok  ok  ok  ok  ok',
   anyProject:        '401 401  ok  ok  ok  ok  ok  ok 403 403  ok',
   projectAsks:       '401 401  ok  ok  ok  ok  ok 403 403 403  ok',

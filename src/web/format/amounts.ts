@@ -1,0 +1,60 @@
+import { formatAmount, isByteClass } from '../../model/amounts.ts';
+import { capitalised, counted, numberText } from './words.ts';
+
+/** Plain numbers by class, as replies hold them. */
+export type Amounts = Readonly<Record<string, number>>;
+
+/** In the order in which people name them. */
+const NOUNS = new Map<string, readonly [one: string, many: string]>([
+  ['hosts', ['host', 'hosts']],
+  ['gpu', ['GPU', 'GPUs']],
+  ['cpu', ['CPU', 'CPUs']],
+  ['memory', ['memory', 'memory']],
+  ['ip', ['IP address', 'IP addresses']],
+]);
+
+export function amountIn(amounts: Amounts, className: string): number {
+  return Object.hasOwn(amounts, className) ? (amounts[className] ?? 0) : 0;
+}
+
+/** The usual classes first, then the rest by name. */
+export function inClassOrder(names: Iterable<string>): string[] {
+  const given = new Set(names);
+  return [
+    ...[...NOUNS.keys()].filter((name) => given.has(name)),
+    ...[...given].filter((name) => !NOUNS.has(name)).sort(),
+  ];
+}
+
+/** As a heading: `GPUs`, `Memory`. */
+export function classTitle(className: string): string {
+  return capitalised(NOUNS.get(className)?.[1] ?? className);
+}
+
+/** The number alone: `8`, `512 GiB`. */
+export function quantityText(className: string, amount: number): string {
+  return isByteClass(className)
+    ? formatAmount(className, amount).replace(/(\wi)?B?$/, (unit, prefix = '') => unit && ` ${prefix}B`)
+    : numberText(amount);
+}
+
+/** `8 GPUs`, `512 GiB memory`. */
+export function amountText(className: string, amount: number): string {
+  const [one, many] = NOUNS.get(className) ?? [className, className];
+  return isByteClass(className)
+    ? `${quantityText(className, amount)} ${className}`
+    : counted(amount, one, many);
+}
+
+/** `8 GPUs, 64 CPUs, 512 GiB memory`. */
+export function amountsText(amounts: Amounts): string {
+  return inClassOrder(Object.keys(amounts))
+    .map((name) => amountText(name, amountIn(amounts, name)))
+    .join(', ');
+}
+
+/** What a reservation or a job asks for: `2 whole hosts`, `4 × 8 CPUs, 32 GiB memory`. */
+export function demandText({ count, resources }: { count: number; resources?: Amounts | undefined }): string {
+  if (!resources) return counted(count, 'whole host');
+  return count === 1 ? amountsText(resources) : `${numberText(count)} × ${amountsText(resources)}`;
+}

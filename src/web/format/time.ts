@@ -1,0 +1,53 @@
+import { parseDuration } from '../../model/durations.ts';
+import { counted } from './words.ts';
+
+export const MINUTE = 60;
+export const HOUR = 3600;
+export const DAY = 86_400;
+
+/** An instant as the API writes it, or in seconds since 1970. */
+export type Instant = string | number;
+
+export function secondsOf(instant: Instant): number {
+  return typeof instant === 'number' ? instant : Date.parse(instant) / 1000;
+}
+
+/** As the API reads it. */
+export function instantOf(seconds: number): string {
+  return `${new Date(seconds * 1000).toISOString().slice(0, -5)}Z`;
+}
+
+const UNITS = [
+  ['day', DAY],
+  ['hour', HOUR],
+  ['minute', MINUTE],
+  ['second', 1],
+] as const;
+
+/** Seconds or `PT76H`, in the two largest units: `3 days 4 hours`. */
+export function durationText(duration: number | string, mostUnits = 2): string {
+  const seconds = typeof duration === 'string' ? parseDuration(duration) : Math.round(duration);
+  const first = UNITS.findIndex(([, size]) => seconds >= size);
+  if (first < 0) return '0 seconds';
+  return UNITS.map(([unit, size], index) => ({
+    unit,
+    count: Math.floor((seconds % (UNITS[index - 1]?.[1] ?? Infinity)) / size),
+  }))
+    .slice(first, first + mostUnits)
+    .filter(({ count }) => count > 0)
+    .map(({ unit, count }) => counted(count, unit))
+    .join(' ');
+}
+
+/** `in 3 hours`, `2 days ago`, `now`. */
+export function relativeText(instant: Instant, now: number): string {
+  const ahead = secondsOf(instant) - now;
+  const distance = Math.abs(ahead);
+  if (distance < MINUTE) return 'now';
+  const size = distance >= DAY ? HOUR : MINUTE;
+  const text = durationText(
+    Math.round(distance / size) * size,
+    distance < 3 * HOUR || (distance >= DAY && distance < 3 * DAY) ? 2 : 1,
+  );
+  return ahead > 0 ? `in ${text}` : `${text} ago`;
+}

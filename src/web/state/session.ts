@@ -1,0 +1,87 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import { collect, type Me, type Role } from '../../client/index.ts';
+import { ADMIN_PROJECT, roleIn } from '../../model/people.ts';
+import { client, cookie, rejections } from './client.ts';
+import { setNow } from './now.ts';
+import { recall, remember } from './preferences.ts';
+import { Store } from './store.ts';
+
+export interface Session {
+  readonly me: Me;
+  /** Those that they may choose from: for an administrator, all. */
+  readonly projects: readonly string[];
+  /** The one that they work in now. Undefined for a person who is in none. */
+  readonly project: string | undefined;
+  /** Their role in it. An administrator's is `lead`. */
+  readonly role: Role | undefined;
+  readonly canBook: boolean;
+}
+
+export type Visit =
+  | { readonly state: 'loading' }
+  | { readonly state: 'failed'; readonly error: unknown }
+  | { readonly state: 'out'; readonly hasIdentityProvider: boolean; readonly hasExpired: boolean }
+  | { readonly state: 'in'; readonly session: Session };
+
+export const visit = new Store<Visit>({ state: 'loading' });
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+function sessionOf(me: Me, projects: readonly string[], wanted: string | null | undefined): Session {
+  const own = Object.keys(me.projects).sort(
+    (a, b) => Number(me.projects[a] === 'reader') - Number(me.projects[b] === 'reader'),
+  );
+  const project = [wanted, ...own, ADMIN_PROJECT].find((name): name is string =>
+    projects.includes(name ?? ''),
+  );
+  const role = project === undefined ? undefined : roleIn(me, project);
+  return { me, projects, project, role, canBook: role === 'member' || role === 'lead' };
+}
+
+async function projectsOf(me: Me): Promise<string[]> {
+  if (!me.admin) return Object.keys(me.projects).sort();
+  const all = await collect(client.projects.all());
+  return [...new Set([ADMIN_PROJECT, ...all.map(({ name }) => name)])].sort();
+}
+
+/** Asks who is signed in. Call it again after a change to their roles, or to the list of projects. */
+export async function refreshSession(): Promise<void> {
+  try {
+    const { me, now, hasIdentityProvider } = await cookie.get();
+    setNow(now);
+    const projects = me ? await projectsOf(me) : [];
+    const last = visit.value;
+    const wanted = last.state === 'in' ? last.session.project : recall('project');
+    const hasExpired = last.state === 'in' || (last.state === 'out' && last.hasExpired);
+    visit.set(
+      me
+        ? { state: 'in', session: sessionOf(me, projects, wanted) }
+        : { state: 'out', hasIdentityProvider, hasExpired },
+    );
+  } catch (error) {
+    if (visit.value.state !== 'in') visit.set({ state: 'failed', error });
+  }
+}
+
+rejections.subscribe(refreshSession);
+
+export function chooseProject(name: string): void {
+  if (visit.value.state !== 'in') return;
+  const { me, projects } = visit.value.session;
+  remember('project', name);
+  visit.set({ state: 'in', session: sessionOf(me, projects, name) });
+}
+
+export async function signOut(): Promise<void> {
+  await cookie.end();
+  visit.set({ state: 'loading' });
+  await refreshSession();
+}
+
+/** For views, which are drawn only while someone is signed in. */
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error('Nobody is signed in');
+  return session;
+}
