@@ -4,6 +4,7 @@ import type { Split, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Cursors } from './cursors.ts';
+import type { Outbox } from './outbox.ts';
 import type { SplitQuery } from './tables/splits.ts';
 
 /** The kinds whose finished records are only in their tables. */
@@ -87,6 +88,7 @@ export interface Page<T> {
 /** The site's one path to its truth. Every call rejects with an `unavailable` refusal if the database is away. */
 export interface Ledger {
   readonly cursors: Cursors;
+  readonly outbox: Outbox;
   /** Runs `look` on memory that holds every change acknowledged before the call, and none that is uncommitted. */
   read<T>(look: (view: View) => T): Promise<T>;
   /** Resolves once the command's changes are on disk; rejects, with nothing changed, if the command throws. */

@@ -5,7 +5,7 @@ import { parseSelector, type Selector } from '../model/selectors.ts';
 import type { Split, UsageRow } from '../model/usage.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { Cursors } from './cursors.ts';
-import type { Database } from './database.ts';
+import type { Database, Session } from './database.ts';
 import { overloaded, refusalFor } from './failures.ts';
 import type {
   EventQuery,
@@ -16,6 +16,7 @@ import type {
   UsageQuery,
   WriteRequest,
 } from './ledger.ts';
+import { Outbox } from './outbox.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
 import { findRecords, listRecords } from './tables/history.ts';
@@ -41,6 +42,7 @@ function selectorOf(where = ''): Selector {
 
 class DatabaseLedger implements Ledger {
   readonly cursors: Cursors;
+  readonly outbox: Outbox;
   private readonly options: LedgerOptions;
   private readonly replica: Replica;
   private readonly writer: Writer;
@@ -54,7 +56,9 @@ class DatabaseLedger implements Ledger {
     this.replica = replica;
     this.writer = new Writer(options, replica);
     this.turns = new Turns(replica, this.writer, options.logger);
-    this.cursors = new Cursors({ query: (...statement) => this.track(options.database.query(...statement)) });
+    const session: Session = { query: (...statement) => this.track(options.database.query(...statement)) };
+    this.cursors = new Cursors(session);
+    this.outbox = new Outbox(session);
   }
 
   async read<T>(look: (view: View) => T): Promise<T> {

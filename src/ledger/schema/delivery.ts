@@ -1,5 +1,7 @@
-import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import { isNotNull } from 'drizzle-orm';
+import { boolean, index, jsonb, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Cursor } from '../../model/cursor.ts';
+import type { LetterKind } from '../../model/letter.ts';
 import type { Subscription } from '../../model/subscription.ts';
 import { instant, key, whole } from './columns.ts';
 
@@ -31,3 +33,24 @@ export const cursors = pgTable('cursors', {
   deliveredAt: instant(),
   missed: jsonb().$type<Cursor['missed']>(),
 });
+
+/** Written as `cursors` is. A row stays until its lease is over. */
+export const outbox = pgTable(
+  'outbox',
+  {
+    lease: key().notNull(),
+    kind: key().$type<LetterKind>().notNull(),
+    user: key('user_name').notNull(),
+    seq: whole().notNull(),
+    time: instant().notNull(),
+    gist: text(),
+    dueAt: instant(),
+    quietUntil: instant(),
+    failures: whole().notNull(),
+    lastError: text(),
+  },
+  ({ lease, kind, user, dueAt }) => [
+    primaryKey({ columns: [lease, kind, user] }),
+    index('outbox_due').on(dueAt).where(isNotNull(dueAt)),
+  ],
+);

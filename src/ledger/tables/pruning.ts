@@ -44,12 +44,25 @@ function pruneOutput(table: PgTable, now: number): SQL {
     select count(*) < ${most} as done from old`;
 }
 
-/** Deletes unused cursors, and a bounded number of old changes, idempotency keys and output. Says whether that was all. */
+function pruneOutbox(): SQL {
+  const most = sql.raw(String(PRUNE_ROWS));
+  return sql`with old as (
+      delete from outbox where ctid = any(array(
+        select ctid from outbox
+        where not exists (select from leases where id = outbox.lease and ${UNFINISHED.leases}) limit ${most}
+      ))
+      returning 1
+    )
+    select count(*) < ${most} as done from old`;
+}
+
+/** Deletes unused cursors, and a bounded number of old changes, idempotency keys, output and letters. Says whether that was all. */
 export async function prune(session: Session, now: number): Promise<boolean> {
   const results = [
     ...(await session.query<{ done: boolean }>(PRUNE, [now - KEEP_CHANGES_SECONDS, now - KEEP_KEYS_SECONDS])),
     ...(await run<{ done: boolean }>(session, pruneOutput(logPieces, now))),
     ...(await run<{ done: boolean }>(session, pruneOutput(logOffsets, now))),
+    ...(await run<{ done: boolean }>(session, pruneOutbox())),
   ];
   return results.every(({ done }) => done);
 }
