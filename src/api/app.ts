@@ -1,9 +1,11 @@
 import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
+import { FEED_ROOT } from '../model/feed.ts';
 import { INVITE_PAGE } from '../model/invite.ts';
 import { Refusal } from '../model/refusal.ts';
 import { authenticator, type Credential } from './auth.ts';
 import { blazarApp } from './blazar/app.ts';
+import { serveFeed } from './feeds/serve.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
 import { problemResponse } from './http/problem.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
@@ -58,6 +60,7 @@ export function createApp(services: Services): Hono {
   app.use(requestId(), logRequests(services.logger));
   addPage(app, services);
   addOpenRoutes(app, services);
+  app.get(`${FEED_ROOT}/:file`, (c) => serveFeed(c, services));
   signIn.addRoutes(app, countFailure);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);

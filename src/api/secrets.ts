@@ -15,6 +15,15 @@ export function newInviteSecret(): string {
   return `lhi_${bytesToHex(randomBytes(32))}`;
 }
 
+export function newFeedSecret(): string {
+  return `lhf_${bytesToHex(randomBytes(32))}`;
+}
+
+/** Binds a secret to a token that a person chose. Without the secret, it gives no way to test guesses at the token. */
+export function sealOf(secret: string, tokenHash: string): string {
+  return hashSecret(secret + tokenHash);
+}
+
 /** 256 random bits, as Standard Webhooks writes them. */
 export function newSigningSecret(): string {
   return `whsec_${btoa(String.fromCharCode(...randomBytes(32)))}`;

@@ -1,5 +1,6 @@
 import {
   collect,
+  type Feed,
   type Invite,
   type Job,
   type JobQuery,
@@ -130,6 +131,16 @@ export async function findInvite({ client, clock }: Session, key: string): Promi
     traits: ({ invitedBy, createdAt }) => [invitedBy, clock.withZone(createdAt)],
   });
   return invite;
+}
+
+export async function findFeed({ client, clock }: Session, key: string): Promise<Feed> {
+  const feeds = await collect(client.feeds.all());
+  return find(key, {
+    noun: 'feed',
+    byName: [async () => feeds.filter(({ name }) => name === key)],
+    byIdPrefix: async (prefix) => feeds.filter(({ id }) => id.startsWith(prefix)),
+    traits: ({ user, createdAt }) => [user ?? '', clock.withZone(createdAt)],
+  });
 }
 
 export async function findSubscription({ client }: Session, key: string): Promise<Subscription> {

@@ -4,6 +4,7 @@ import { ParseError } from '../model/refusal.ts';
 import { addBookCommand } from './commands/book.ts';
 import { addCalendarCommand } from './commands/calendar.ts';
 import { addEventsCommand } from './commands/events.ts';
+import { addFeedsCommand } from './commands/feeds.ts';
 import { addForecastCommand } from './commands/forecast.ts';
 import { addGrantsCommand } from './commands/grants.ts';
 import { addImportCommand } from './commands/import-blazar.ts';
@@ -42,6 +43,7 @@ const COMMANDS_BY_HEADING = {
     addLimitsCommand,
     addEventsCommand,
     addSubscriptionsCommand,
+    addFeedsCommand,
   ],
   'Manage the site:': [
     addProvidersCommand,

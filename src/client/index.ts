@@ -86,6 +86,9 @@ export interface Client {
     /** For such a client: uses the invite up, and gives its user a token. */
     accept(options?: CallOptions): Promise<wire.NewToken>;
   };
+  readonly feeds: Collection<wire.Feed, wire.FeedQuery> & {
+    create(body?: wire.FeedRequest, options?: PostOptions): Promise<wire.NewFeed>;
+  };
   readonly subscriptions: Listing<wire.Subscription, wire.SubscriptionQuery> &
     Pick<Collection<wire.Subscription, never>, 'get'> &
     Pick<Collection<wire.SubscriptionSummary, never>, 'delete'> & {
@@ -137,6 +140,7 @@ export function createClient(settings: ClientOptions): Client {
   const users = new Endpoint<wire.User>(transport, '/users');
   const tokens = new Endpoint<wire.Token>(transport, '/tokens');
   const invites = new Endpoint<wire.Invite>(transport, '/invites');
+  const feeds = new Endpoint<wire.Feed>(transport, '/feeds');
   const subscriptions = new Endpoint<wire.Subscription>(transport, '/subscriptions');
   return {
     leases: {
@@ -188,6 +192,7 @@ export function createClient(settings: ClientOptions): Client {
       own: (options) => transport.json('GET', '/invite', options),
       accept: (options) => transport.json('POST', '/invite/accept', options),
     },
+    feeds: { ...feeds.collection(), create: feeds.create() },
     subscriptions: { ...subscriptions.collection(), create: subscriptions.create() },
     calendar: {
       get: (query, options) => transport.json('GET', '/calendar', { ...options, query }),

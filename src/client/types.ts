@@ -31,6 +31,12 @@ export type {
 } from '../model/wire/capacity.ts';
 export type { DriverReply as Driver } from '../model/wire/drivers.ts';
 export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
+export type {
+  FeedQuery,
+  FeedReply as Feed,
+  FeedRequest,
+  NewFeedReply as NewFeed,
+} from '../model/wire/feeds.ts';
 export type { GrantQuery, GrantReply as Grant, ReportRequest as GrantReport } from '../model/wire/grants.ts';
 export type { ImpactReply as Impact } from '../model/wire/impact.ts';
 export type {

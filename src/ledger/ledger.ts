@@ -38,6 +38,9 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly statuses?: readonly Records[K]['status'][] | undefined;
   readonly name?: string | undefined;
   readonly idPrefix?: string | undefined;
+  /** Those that this user made. Null for those that no person made. */
+  readonly user?: string | null | undefined;
+  readonly byProgram?: boolean | undefined;
   /** Leases whose window overlaps this one. */
   readonly from?: number | undefined;
   readonly to?: number | undefined;
@@ -49,6 +52,8 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly assignedTo?: string | undefined;
   /** A selector on the record's labels. */
   readonly where?: string | undefined;
+  /** Of their creation. Default `oldest` first. */
+  readonly order?: 'oldest' | 'newest' | undefined;
   /** Continues after the record with this serial. */
   readonly after?: number | undefined;
   readonly limit: number;
@@ -99,7 +104,7 @@ export interface Ledger {
   tick(): Promise<void>;
   /** A lease, series or job, finished or not. */
   find<K extends HistoryKind>(kind: K, id: string): Promise<Records[K] | undefined>;
-  /** Leases, series or jobs, finished or not, oldest first. */
+  /** Leases, series or jobs, finished or not. */
   list<K extends HistoryKind>(kind: K, query: HistoryQuery<K>): Promise<Page<Records[K]>>;
   /** The changes that carry an event, in order. */
   events(query: EventQuery): Promise<Page<Change>>;

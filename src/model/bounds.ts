@@ -23,6 +23,10 @@ export const BOUNDS = {
   projectsPerUser: 1000,
   /** That are still open. */
   invitesPerCaller: 1000,
+  feedsPerCaller: 50,
+  /** In one feed: the unfinished ones that start first, and the finished ones that were booked last. */
+  feedLeases: 1000,
+  feedFinishedLeases: 250,
   /** Over all the reservations of a lease, or of one job. */
   copies: 10_000,
   reservations: 100,
@@ -57,6 +61,8 @@ export const BOUNDS = {
   reclaimMarginSeconds: DAY,
   confirmWithinSeconds: DAY,
   inviteExpirySeconds: 30 * DAY,
+  /** A finished lease leaves a feed this long after its end. */
+  feedAgeSeconds: 30 * DAY,
   budgetPerSeconds: 5 * 366 * DAY,
   /** A finished job's output is deleted once it is this old. */
   logAgeSeconds: 30 * DAY,

@@ -63,6 +63,13 @@ export interface Token {
   readonly expiresAt: number | null;
 }
 
+/** The names of the tokens that signing in gives. */
+export const SESSION_NAMES = ['browser session', 'command-line session'] as const;
+
+export function isSession({ user, name, expiresAt }: Token): boolean {
+  return user !== null && expiresAt !== null && SESSION_NAMES.some((each) => each === name);
+}
+
 /** Who is asking, and what they may do at this moment. */
 export interface Caller {
   /** The name in events: a user's, or `token:NAME`. */

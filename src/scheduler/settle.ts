@@ -2,6 +2,7 @@ import type { Window } from '../capacity/interval-tree.ts';
 import type { Write } from '../model/change.ts';
 import { isWaiting, type Job } from '../model/job.ts';
 import { allocationsOf, endOf } from '../model/lease.ts';
+import { dropVoidFeeds } from './feeds.ts';
 import { admitBlocked, holdersBehind, isClearing, syncGrants } from './grants/sync.ts';
 import { healLeases } from './healing/heal.ts';
 import { leasesBehind, reviewInsides } from './inside/review.ts';
@@ -67,7 +68,7 @@ class Changed {
   readonly cleared = new Set<Schedule>();
   /** A lease of each of these series has changed. */
   readonly series = new Set<string>();
-  /** A project, user or token, which an invite may rest on. */
+  /** A project, user or token, which an invite or a feed may rest on. */
   hasPeople = false;
   /** These leases may be using more or less than they were. */
   readonly used = new Set<string>();
@@ -161,6 +162,7 @@ export function settle(draft: Draft): void {
       } else if (changed.hasPeople) {
         changed.hasPeople = false;
         dropVoidInvites(draft);
+        dropVoidFeeds(draft);
       } else if (changed.used.size > 0) {
         for (const id of take(changed.used)) trackUse(draft, id);
       } else return;

@@ -120,3 +120,13 @@ test('lists are filtered, and hold finished leases too', async () => {
   expect((await admin.send('GET', '/leases?status=&from=&to=&where=')).body.items).toHaveLength(3);
   expect((await admin.send('GET', '/leases?status=pending&status=cancelled')).body.items).toHaveLength(3);
 });
+
+test("a list can be one person's, and be paged from the newest", async () => {
+  const { hosts, person } = await openTestApp();
+  await hosts(4);
+  const [ada, bo] = [await person('ada', { vision: 'member' }), await person('bo', { vision: 'member' })];
+  for (const [index, maker] of [ada, bo, ada, ada].entries())
+    await maker.leases.create({ ...oneHost(1, 2), name: `n${index}` });
+  const found = await collect(bo.leases.all({ user: 'ada', order: 'newest', limit: 2 }));
+  expect(found.map(({ name }) => name)).toEqual(['n3', 'n2', 'n0']);
+});

@@ -11,8 +11,8 @@ declare module 'hono' {
   }
 }
 
-/** A mail program may encode the # of an invite's link, which moves its secret into the path. */
-const SECRET = /(lhi?_)[0-9a-f]{16,}/g;
+/** A feed's secret is in its path. A mail program may encode the # of an invite's link, which moves its secret into the path. */
+const SECRET = /(lh[if]?_)[0-9a-f]{16,}/g;
 
 function levelOf({ req, res }: Context): keyof Logger {
   if (res.status >= 500) return 'warn';

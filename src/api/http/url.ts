@@ -32,6 +32,11 @@ export function sentPath(url: string): string {
   return /^\w+:\/\/[^/]*([^?]*)/.exec(url)?.[1] ?? '';
 }
 
+/** Where others reach the site: its public URL, or else where this request did. */
+export function siteUrl(url: string, publicUrl: string | undefined): string {
+  return publicUrl ?? new URL(url).origin;
+}
+
 /** Checks a URL's encoding and reads its query. A parameter with an empty value counts as left out. */
 export function readUrl<T>(url: string, schema: z.ZodType<T>): T {
   const mark = url.indexOf('?');

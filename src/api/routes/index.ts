@@ -2,6 +2,7 @@ import type { RouteGroup } from '../http/route.ts';
 import { adviceRoutes } from './advice.ts';
 import { calendarRoutes } from './calendar.ts';
 import { eventRoutes } from './events.ts';
+import { feedRoutes } from './feeds.ts';
 import { grantRoutes } from './grants.ts';
 import { inviteRoutes } from './invites.ts';
 import { jobRoutes } from './jobs.ts';
@@ -28,6 +29,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   grantRoutes,
   eventRoutes,
   subscriptionRoutes,
+  feedRoutes,
   projectRoutes,
   usageRoutes,
   userRoutes,

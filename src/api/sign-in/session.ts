@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
-import type { Token } from '../../model/people.ts';
+import type { SESSION_NAMES, Token } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { SITE_ADMIN } from '../../scheduler/access.ts';
 import { createToken } from '../../scheduler/people.ts';
@@ -17,7 +17,7 @@ const COOKIE = 'leasehold-session';
 const CSRF_HEADER = 'X-Requested-With';
 
 /** The name of a session's token. */
-type Place = 'browser session' | 'command-line session';
+type Place = (typeof SESSION_NAMES)[number];
 
 type SessionServices = Pick<Services, 'ledger' | 'publicUrl' | 'sessionSeconds'>;
 

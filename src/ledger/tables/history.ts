@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
@@ -42,13 +42,15 @@ function overlapping({ from, to }: HistoryQuery<HistoryKind>): SQL | undefined {
 }
 
 function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector: Selector): SQL | undefined {
-  const { projects, statuses, name, idPrefix } = query;
+  const { projects, statuses, name, idPrefix, user, byProgram } = query;
   const table = HISTORY[kind];
   return and(
     projects ? inArray(table.project, [...projects]) : undefined,
     statuses ? inArray(sql`status`, [...statuses]) : undefined,
     name === undefined ? undefined : eq(table.name, name),
     idPrefix === undefined ? undefined : like(table.id, `${idPrefix.replace(/[\\%_]/g, '\\$&')}%`),
+    user === undefined ? undefined : user === null ? isNull(table.user) : eq(table.user, user),
+    byProgram === undefined ? undefined : eq(table.byProgram, byProgram),
     kind === 'leases' ? overlapping(query) : undefined,
     query.series === undefined ? undefined : eq(leases.series, query.series),
     query.lease === undefined ? undefined : eq(jobs.lease, query.lease),
@@ -69,11 +71,13 @@ export async function listRecords<K extends HistoryKind>(
   const { serial } = HISTORY[kind];
   const filter = filterOf(kind, query, selector);
   const found: Records[K][] = [];
-  let after = query.after ?? 0;
+  const [beyond, sorted, first] =
+    query.order === 'newest' ? [lt, desc, Number.MAX_SAFE_INTEGER] : [gt, asc, 0];
+  let after = query.after ?? first;
   for (let size = query.limit + 1; found.length <= query.limit; size = SCAN_ROWS) {
     const rows = await run<Records[K]>(
       session,
-      sql`${sql.raw(SELECT[kind])} where ${and(gt(serial, after), filter)} order by ${serial} limit ${size}`,
+      sql`${sql.raw(SELECT[kind])} where ${and(beyond(serial, after), filter)} order by ${sorted(serial)} limit ${size}`,
     );
     found.push(...rows.filter(({ labels }) => matches(selector, labelLookup(labels))));
     if (rows.length < size) break;

@@ -80,6 +80,8 @@ export async function openCast() {
     project: () => nameOf(admin.projects.put(fresh())),
     user: () => nameOf(admin.users.put(fresh())),
     token: () => idOf(maker.tokens.create({ name: PRIVATE })),
+    feed: () => idOf(maker.feeds.create({ name: PRIVATE })),
+    feedFile: async () => (await lead.feeds.create()).url!.split('/').at(-1)!,
     invite: () => idOf(lead.invites.create(INVITE)),
   };
   return { ...site, tokens, make };

@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import type { Client, Feed, FeedRequest } from '../../client/index.ts';
+import { feedColumns, feedDetails } from '../display/feed.ts';
+import { titleOf } from '../display/title.ts';
+import { flag } from '../flags/flag.ts';
+import { findFeed } from '../lookup.ts';
+import { printList } from '../output/list.ts';
+import type { Session } from '../session.ts';
+import type { Terminal } from '../terminal.ts';
+import { addGroup, commandsOf } from './group.ts';
+
+export function addFeedsCommand(program: Command, terminal: Terminal): void {
+  const description = 'see your leases in a calendar app';
+  const add = commandsOf(addGroup(program, 'feeds', description, 'leasehold feeds create'), terminal);
+  add({
+    usage: 'list',
+    aliases: ['ls'],
+    description: 'list your feeds, or as an administrator all',
+    examples: ['leasehold feeds list'],
+    run: list,
+  });
+  add({
+    usage: 'show <feed>',
+    description: 'show a feed, by its name or the start of its id',
+    examples: ['leasehold feeds show phone'],
+    run: show,
+  });
+  add({
+    usage: 'create',
+    aliases: ['add'],
+    description: 'make an iCalendar address to subscribe to; it is printed once',
+    flags: [
+      flag('--name <name>', 'what calendar apps call it'),
+      flag('-p, --project <project>', "show all of this project's leases (default: your own)"),
+    ],
+    examples: ['leasehold feeds create --name phone', 'leasehold feeds create --project vision'],
+    run: create,
+  });
+  add({
+    usage: 'revoke <feed>',
+    aliases: ['rm', 'remove'],
+    description: 'stop an address from working, at once',
+    examples: ['leasehold feeds revoke phone'],
+    run: revoke,
+  });
+}
+
+async function list(session: Session): Promise<void> {
+  const whenEmpty = 'No feeds. "leasehold feeds create" makes one.';
+  await printList(session, session.client.feeds.all(), () => feedColumns(session.clock), whenEmpty);
+}
+
+async function show(session: Session, key: string): Promise<void> {
+  const feed = await findFeed(session, key);
+  session.print(feed, () => feedDetails(feed, session.clock));
+}
+
+/** A request that had to be repeated comes back without its address. Nobody can use that feed, so it is replaced. */
+async function createWithUrl(client: Client, request: FeedRequest): Promise<Feed & { url: string }> {
+  const { url, ...feed } = await client.feeds.create(request);
+  if (url !== undefined) return { ...feed, url };
+  await client.feeds.delete(feed.id);
+  return createWithUrl(client, request);
+}
+
+async function create({ client, print, hint }: Session, { name, project }: FeedRequest): Promise<void> {
+  const feed = await createWithUrl(client, { name, project });
+  hint(
+    'Subscribe to this address in your calendar app. Whoever has it can read it, and it is shown only now:',
+  );
+  print(feed, () => feed.url);
+}
+
+async function revoke(session: Session, key: string): Promise<void> {
+  const feed = await session.client.feeds.delete((await findFeed(session, key)).id);
+  session.print(feed, () => `Revoked the feed ${titleOf(feed)}.`);
+}
