@@ -4,10 +4,11 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Environment } from '../../cli/terminal.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
 import { formatDuration } from '../../model/durations.ts';
+import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import type { Choice } from '../settings/environment.ts';
 import { MAX_MIN_RUN, MAX_NOTICE, type PolicyChoices, switchesIn } from '../settings/policy.ts';
 import { choiceOption } from './choice-option.ts';
-import { LOG_FORMATS, LOG_LEVELS, type LogFormat, type LogLevel } from './logger.ts';
+import { LOG_FORMATS, type LogFormat } from './logger.ts';
 import { rateOptions } from './rate-options.ts';
 
 export const DEFAULT_HOST = '127.0.0.1';

@@ -1,0 +1,27 @@
+import type { LogFields, Logger } from '../ledger/logger.ts';
+
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+type Sink = (level: LogLevel, message: string, fields: LogFields) => void;
+
+/** An error's message and stack are not enumerable, so JSON would show it as `{}`. */
+export function plain(value: unknown): unknown {
+  return value instanceof Error ? (value.stack ?? value.message) : value;
+}
+
+export function jsonLine(time: Date, level: LogLevel, message: string, fields: LogFields): string {
+  const entry: Record<string, unknown> = { time: time.toISOString(), level, message };
+  for (const key in fields) entry[key] ??= plain(fields[key]);
+  return JSON.stringify(entry);
+}
+
+/** Passes on each entry at `least` or above. */
+export function loggerInto(sink: Sink, least: LogLevel): Logger {
+  const at = (level: LogLevel): Logger[LogLevel] =>
+    LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)
+      ? () => {}
+      : (message, fields = {}) => sink(level, message, fields);
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+}
