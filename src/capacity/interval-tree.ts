@@ -51,9 +51,13 @@ export class IntervalTree<T extends Window> {
 
   private insertUnder(node: Node<T> | null, item: T): Node<T> {
     if (!node) return { item, left: null, right: null, height: 1, maxEnd: item.end };
-    if (this.compare(item, node.item) < 0) node.left = this.insertUnder(node.left, item);
-    else node.right = this.insertUnder(node.right, item);
-    return balance(node);
+    const isLeft = this.compare(item, node.item) < 0;
+    const child = this.insertUnder(isLeft ? node.left : node.right, item);
+    if (isLeft) node.left = child;
+    else node.right = child;
+    node.maxEnd = Math.max(node.maxEnd, item.end);
+    // Only a child that has grown as tall as its parent calls for a look at the other, which is a cache miss.
+    return child.height < node.height ? node : balance(node);
   }
 
   private removeUnder(node: Node<T> | null, item: T): Node<T> | null {

@@ -77,7 +77,8 @@ export class LoadTree {
 
   private joinIfLevel(time: number): void {
     if (time === Infinity) return;
-    const [before, after] = [[...this.zero], [...this.zero]];
+    const before = this.zero.slice();
+    const after = this.zero.slice();
     this.root.read(time - 1, before);
     this.root.read(time, after);
     if (after.some((load, column) => load !== before[column])) return;

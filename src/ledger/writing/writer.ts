@@ -5,6 +5,7 @@ import { prune } from '../tables/pruning.ts';
 import { type BatchOptions, commitBatch, type Outcome, type Request, TornMemory } from './batch.ts';
 import { DueWork } from './due-work.ts';
 import { Lanes } from './lanes.ts';
+import { Outbox } from './outbox.ts';
 
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;
@@ -27,6 +28,7 @@ export class Writer {
   private readonly options: BatchOptions;
   private readonly replica: Replica;
   private readonly lanes = new Lanes<Queued>();
+  private readonly outbox = new Outbox();
   private pruneAt = 0;
 
   constructor(options: BatchOptions, replica: Replica) {
@@ -73,6 +75,8 @@ export class Writer {
     }
     if (!outcomes) throw new Error('The change log does not lead to the head; run "leasehold check"');
     for (const [index, outcome] of outcomes.entries()) this.finish(batch[index] as Queued, outcome);
+    if (this.isIdle) this.outbox.send();
+    else this.outbox.sendSoon();
   }
 
   /** Finds what spoiled a batch by committing its due work, and then each request, alone. */
@@ -93,11 +97,12 @@ export class Writer {
   private refuse(batch: readonly Queued[], error: unknown): void {
     const reason = error instanceof TornMemory ? error : refusalFor(error, this.options.logger);
     for (const queued of batch) this.finish(queued, { status: 'rejected', reason });
+    this.outbox.send();
   }
 
   private finish(queued: Queued, outcome: Outcome): void {
     this.lanes.remove(queued);
-    queued.settle(outcome);
+    this.outbox.add(() => queued.settle(outcome));
   }
 
   /** Pruning follows writes, outside the lock, so that an idle site writes nothing. */

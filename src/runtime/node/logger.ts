@@ -21,6 +21,18 @@ function textLine(time: Date, level: LogLevel, message: string, fields: LogField
 
 const FORMATTERS: Record<LogFormat, Formatter> = { json: jsonLine, text: textLine };
 
+/** Gathers the lines of one turn of the event loop into one write, which costs as much for one as for many. */
+export function gathering(write: (lines: string) => void): (line: string) => void {
+  const lines: string[] = [];
+  const flush = (): void => {
+    if (lines.length > 0) write(lines.splice(0).join('\n'));
+  };
+  process.once('exit', flush);
+  return (line) => {
+    if (lines.push(line) === 1) setImmediate(flush);
+  };
+}
+
 /** Writes one line for each entry at `least` or above. */
 export function createLogger(least: LogLevel, format: LogFormat, write: (line: string) => void): Logger {
   return loggerInto((...entry) => write(FORMATTERS[format](new Date(), ...entry)), least);

@@ -3,7 +3,7 @@ import { policyOf } from '../settings/policy.ts';
 import { siteSettingsIn } from '../settings/site.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';
 import { listen } from './listener.ts';
-import { createLogger } from './logger.ts';
+import { createLogger, gathering } from './logger.ts';
 import type { ServeOptions } from './options.ts';
 import { startServer } from './server.ts';
 import { stopSignal } from './signals.ts';
@@ -13,7 +13,7 @@ import { webhookOptionsIn } from './webhooks/start.ts';
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(options: ServeOptions, { env, out }: Terminal): Promise<void> {
   const format = options.json ? 'json' : (options.logFormat ?? (process.stdout.isTTY ? 'text' : 'json'));
-  const logger = createLogger(options.logLevel, format, out);
+  const logger = createLogger(options.logLevel, format, gathering(out));
   const storage = storageOf(options, env);
   const webhooks = webhookOptionsIn(env);
   const site = siteSettingsIn(env, logger);

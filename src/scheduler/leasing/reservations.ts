@@ -44,12 +44,13 @@ function patched(
     resources: patch.resources && mergeMap(stored.resources ?? {}, patch.resources),
     items: patch.items && mergeMap(stored.items ?? {}, patch.items),
   };
-  const fields = Object.entries({ ...stored, ...patch, ...maps }).flatMap(([name, given]) => {
+  const fields: Record<string, unknown> = { count: 1 };
+  for (const [name, given] of Object.entries(Object.assign({}, stored, patch, maps))) {
     const value = given === undefined ? stored[name as keyof Reservation] : given;
-    return value === undefined || value === null || value === false ? [] : [[name, value]];
-  });
+    if (value !== undefined && value !== null && value !== false) fields[name] = value;
+  }
   checkAssignees(draft, patch.assignTo?.filter((user) => !stored.assignTo?.includes(user)) ?? [], path);
-  return checkedTerms(draft, { count: 1, ...Object.fromEntries(fields) } as Reservation, path);
+  return checkedTerms(draft, fields as unknown as Reservation, path);
 }
 
 export function newReservations(draft: Draft, specs: readonly ReservationSpec[]): Reservation[] {
