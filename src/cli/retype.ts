@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { quoted } from '../model/shell.ts';
 
 type Typed = readonly [flag: string, value?: string];
 
-const SAFE_IN_A_SHELL = /^[\w.,:/@%+][\w.,:/@%+=-]*$/;
 const typedFlags = new WeakMap<Command, Typed[]>();
 
 /** Keeps the flags of a command as they are typed, which their parsers do not. */
@@ -11,11 +11,6 @@ export function recordFlags(command: Command): void {
   typedFlags.set(command, typed);
   for (const option of command.options)
     command.on(`option:${option.name()}`, (value?: string) => typed.push([`--${option.name()}`, value]));
-}
-
-export function quoted(word: string): string {
-  if (SAFE_IN_A_SHELL.test(word)) return word;
-  return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : `"${word}"`;
 }
 
 /** `leasehold leases`, say. */

@@ -1,7 +1,7 @@
 import type { Job } from '../../client/index.ts';
+import { commandLine, quoted } from '../../model/shell.ts';
 import { type Column, type Field, fields } from '../output/table.ts';
 import { shortened } from '../output/text.ts';
-import { quoted } from '../retype.ts';
 import type { Clock } from '../time/clock.ts';
 import { copyLines } from './reservation.ts';
 import { shortId, titleOf } from './title.ts';
@@ -47,14 +47,10 @@ function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
   ];
 }
 
-function shellWord(word: string): string {
-  return /^-[\w.,:/=-]*$/.test(word) ? word : quoted(word);
-}
-
 function workFields({ command, image, workdir, env = {} }: Job): Field[] {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${quoted(value)}`);
   return [
-    ['Command', typeof command === 'string' ? command : command?.map(shellWord).join(' ')],
+    ['Command', command && commandLine(command)],
     ['Image', image],
     ['Workdir', workdir],
     ['Env', variables.join(' ')],

@@ -13,9 +13,9 @@ import {
   type V1Pod,
   type V1Taint,
 } from '@kubernetes/client-node';
+import { JOB_CONTAINER, JOB_FINALIZER } from '../../model/kubernetes-names.ts';
 import { ignoring } from './errors.ts';
 import { Mirror } from './mirror.ts';
-import { JOB_CONTAINER, JOB_FINALIZER } from './names.ts';
 
 const CALL_TIMEOUT_MS = 60_000;
 const NOT_FOUND = 404;

@@ -2,7 +2,14 @@ import type { V1EnvVar, V1Node, V1Pod, V1ResourceRequirements } from '@kubernete
 import type { Grant } from '../../client/index.ts';
 import { classOf } from '../../importers/kubernetes/node.ts';
 import { readQuantity } from '../../importers/kubernetes/quantity.ts';
-import { digestOf, GRANT_LABEL, JOB_CONTAINER, JOB_FINALIZER, JOB_LABEL, labelValueOf } from './names.ts';
+import {
+  digestOf,
+  GRANT_LABEL,
+  JOB_CONTAINER,
+  JOB_FINALIZER,
+  JOB_LABEL,
+  labelValueOf,
+} from '../../model/kubernetes-names.ts';
 
 /** Kubernetes copies this file into the pod's status when the container ends. */
 const CHECKPOINT_FILE = '/dev/termination-log';

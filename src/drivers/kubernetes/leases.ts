@@ -1,10 +1,10 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
+import { labelValueOf } from '../../model/kubernetes-names.ts';
 import type { Pass } from '../loop/backend.ts';
 import { type Cluster, OVER_BUDGET } from './cluster.ts';
 import { ignoring } from './errors.ts';
 import { describeMarks, type Marks, marksOn, withOwnMarks } from './marks.ts';
-import { labelValueOf } from './names.ts';
 import { nameOf } from './pods.ts';
 import { removalOf } from './removal.ts';
 import { AT_ONCE, type Departure, type Scene, type Tenancy, tenancyOf } from './tenancy.ts';

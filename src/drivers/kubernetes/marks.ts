@@ -1,6 +1,13 @@
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import type { Grant } from '../../client/index.ts';
-import { CLEARING_TAINT, isOwnKey, labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from './names.ts';
+import {
+  CLEARING_TAINT,
+  isOwnKey,
+  labelValueOf,
+  PROJECT_KEY,
+  SLICE_LABEL,
+  SLICES_TAINT,
+} from '../../model/kubernetes-names.ts';
 
 /** Labels and taints of a node. */
 export interface Marks {

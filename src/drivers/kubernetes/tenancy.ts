@@ -1,9 +1,9 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant } from '../../client/index.ts';
+import { labelValueOf } from '../../model/kubernetes-names.ts';
 import { groupBy } from '../../model/lists.ts';
 import { secondsOf } from '../loop/backend.ts';
 import { isMarkedFor, type Marks, marksFor, marksWhileClearing } from './marks.ts';
-import { labelValueOf } from './names.ts';
 import type { Namespaces } from './namespaces.ts';
 import { byAge, isLive, isTerminating, requestsOf } from './pods.ts';
 

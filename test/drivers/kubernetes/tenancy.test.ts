@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import type { Grant } from '../../../src/client/index.ts';
 import { describeMarks } from '../../../src/drivers/kubernetes/marks.ts';
-import { labelValueOf } from '../../../src/drivers/kubernetes/names.ts';
 import { Namespaces } from '../../../src/drivers/kubernetes/namespaces.ts';
 import { removalOf } from '../../../src/drivers/kubernetes/removal.ts';
 import { AT_ONCE, tenancyOf } from '../../../src/drivers/kubernetes/tenancy.ts';
+import { labelValueOf } from '../../../src/model/kubernetes-names.ts';
 
 const NOW = 1_000_000;
 const at = (seconds) => new Date((NOW + seconds) * 1000);

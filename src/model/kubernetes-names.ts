@@ -1,4 +1,5 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 
 /** On a namespace, the project that it belongs to. On a node, as a label and a taint, the project that holds all of it. */
 export const PROJECT_KEY = 'leasehold/project';
@@ -24,7 +25,7 @@ export function isOwnKey(key: string): boolean {
 }
 
 export function digestOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+  return bytesToHex(sha256(utf8ToBytes(text))).slice(0, 12);
 }
 
 /** A name as a label's value: itself if Kubernetes allows it, or else what it can keep and a digest. */
