@@ -33,6 +33,8 @@ export interface Client {
     forecast(id: string, body: wire.LeasePatchRequest, options?: PostOptions): Promise<wire.Forecast>;
     confirm: Action<wire.Lease>;
     renew: Action<wire.Lease>;
+    /** How far it could be extended. */
+    latestEnd(id: string, options?: CallOptions): Promise<wire.LatestEnd>;
     /** Swaps one of its providers for another, or changes nothing. */
     replace(id: string, body: wire.ReplaceRequest, options?: PostOptions): Promise<wire.Lease>;
   };
@@ -53,7 +55,7 @@ export interface Client {
     finish: Action<wire.Job>;
     renew: Action<wire.Job>;
     /** A page of its output. Pass the page's `resume` as the cursor to get what follows, now or later. */
-    logs(id: string, query?: wire.PageQuery, options?: CallOptions): Promise<wire.LogPage>;
+    logs(id: string, query?: wire.LogQuery, options?: CallOptions): Promise<wire.LogPage>;
   };
   readonly providers: Collection<wire.Provider, wire.ProviderQuery> & {
     put: Put<wire.ProviderRequest, wire.Provider>;
@@ -68,6 +70,7 @@ export interface Client {
   };
   readonly projects: Collection<wire.Project, wire.PageQuery> & {
     put: Put<wire.ProjectRequest, wire.Project>;
+    members(name: string): Listing<wire.Member, wire.PageQuery>;
     /** What is taken and what is left under each of its limits. */
     limits(name: string, query?: wire.StandingQuery, options?: CallOptions): Promise<wire.Standing>;
     update: Update<wire.ProjectRequest, wire.Project>;
@@ -152,6 +155,7 @@ export function createClient(settings: ClientOptions): Client {
         transport.json('POST', `${leases.pathOf(id)}/forecast`, { ...options, body }),
       confirm: leases.action('confirm'),
       renew: leases.action('renew'),
+      latestEnd: (id, options) => transport.json('GET', `${leases.pathOf(id)}/latest-end`, options),
       replace: (id, body, options) => leases.post(id, 'replace', body, options),
     },
     maintenance: { ...maintenance.collection(), create: maintenance.create() },
@@ -180,6 +184,7 @@ export function createClient(settings: ClientOptions): Client {
     projects: {
       ...projects.collection(),
       put: projects.put(),
+      members: (name) => new Endpoint<wire.Member>(transport, `${projects.pathOf(name)}/members`).listing(),
       limits: (name, query, options) =>
         transport.json('GET', `${projects.pathOf(name)}/limits`, { ...options, query }),
       update: projects.update(),

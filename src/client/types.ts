@@ -8,6 +8,7 @@ export type { SeriesStatus } from '../model/series.ts';
 export type {
   ForecastReply as Forecast,
   ForecastRequest,
+  LatestEndReply as LatestEnd,
   OfferReply as Offer,
   OffersReply as Offers,
   OffersRequest,
@@ -49,6 +50,7 @@ export type {
   AppendLogRequest,
   LogPageReply as LogPage,
   LogPieceReply as LogPiece,
+  LogQuery,
 } from '../model/wire/job-logs.ts';
 export type {
   JobPatchRequest,
@@ -80,6 +82,7 @@ export type {
 export type { OccurrenceReply as Occurrence } from '../model/wire/occurrences.ts';
 export type { PageQuery, PageReply as Page } from '../model/wire/paging.ts';
 export type {
+  MemberReply as Member,
   MeReply as Me,
   ProjectReply as Project,
   ProjectRequest,

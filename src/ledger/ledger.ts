@@ -116,6 +116,8 @@ export interface Ledger {
   appendLog(sourceIn: (view: View) => LogSource, output: Output): Promise<number>;
   /** A job's output, from a position in it on. */
   readLog(job: string, from: number, limit: number): Promise<LogPage>;
+  /** The position of the piece in which the last so many bytes of a job's output begin. */
+  findLogTail(job: string, bytes: number): Promise<number>;
   /** Calls `listener` whenever memory reaches a later committed change. Returns a function that stops it. */
   subscribe(listener: (seq: number) => void): () => void;
   /** Finishes what is queued, and refuses anything later. */

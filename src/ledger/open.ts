@@ -20,7 +20,7 @@ import { Outbox } from './outbox.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
 import { findRecords, listRecords } from './tables/history.ts';
-import { appendLog, readLog } from './tables/job-logs.ts';
+import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import { readSplits, type SplitQuery } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
 import { Turns } from './turns.ts';
@@ -136,6 +136,13 @@ class DatabaseLedger implements Ledger {
     return this.readThenQuery(
       () => undefined,
       (session) => readLog(session, job, from, limit),
+    );
+  }
+
+  findLogTail(job: string, bytes: number): Promise<number> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => findLogTail(session, job, bytes),
     );
   }
 

@@ -37,3 +37,15 @@ test("a reader's forecast does not tell whether a user exists", async () => {
   const forecastFor = (user) => reader.forecast({ ...window, reservations: [{ assignTo: [user] }] });
   expect(await forecastFor('nobody')).toEqual(await forecastFor('first'));
 });
+
+test('a member learns who else is in their project, and nothing more of them', async () => {
+  const { admin, person } = await openTestApp();
+  const ada = await person('ada', { vision: 'member' });
+  await person('bo', { vision: 'lead', speech: 'member' });
+  await person('cy', { speech: 'member' });
+  await admin.users.put('di', { projects: { vision: 'member' }, disabled: true });
+  expect((await ada.projects.members('vision').list()).items).toEqual([
+    { name: 'ada', role: 'member' },
+    { name: 'bo', role: 'lead' },
+  ]);
+});

@@ -72,3 +72,11 @@ test("only a job's driver writes its log, and only its project reads it", async 
   ];
   expect(replies.map(({ status }) => status)).toEqual([403, 409, 400, 404]);
 });
+
+test('a tail begins at the piece that its first byte is in', async () => {
+  const { append, alice, job } = await running();
+  const tail = async (tail) => (await alice.jobs.logs(job.id, { tail })).items.map(({ text }) => text);
+  expect(await tail(1)).toEqual([]);
+  for (const [index, text] of ['aa', 'bb', 'cc'].entries()) await append(2 * index, text);
+  expect([await tail(2), await tail(3), await tail(99)]).toEqual([['cc'], ['bb', 'cc'], ['aa', 'bb', 'cc']]);
+});

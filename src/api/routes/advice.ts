@@ -22,6 +22,7 @@ import { causeOf, findingOf } from '../../scheduler/limits/refusal.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { question } from '../http/question.ts';
 import type { RouteGroup } from '../http/route.ts';
+import { latestEndRoute } from './latest-end.ts';
 
 function forecastReply(view: View, lease: Lease, options?: ForecastOptions): ForecastReply {
   const { fits, exhaustive, readyAt, moves, reservations, breach } = forecast(view, lease, options);
@@ -94,6 +95,7 @@ export const adviceRoutes: RouteGroup = {
       reply: forecastSchema,
       search: foreseeEdit,
     }),
+    latestEndRoute,
     question({
       id: 'offers',
       at: 'POST /offers',

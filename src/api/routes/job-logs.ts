@@ -3,8 +3,8 @@ import {
   appendLogRequest,
   logPageSchema,
   logPieceReply,
+  logQuery,
 } from '../../model/wire/job-logs.ts';
-import { pageQuery } from '../../model/wire/paging.ts';
 import { logSourceOf } from '../../scheduler/grants/report.ts';
 import { readBody } from '../http/body.ts';
 import { cursorAt, serialOf } from '../http/paging.ts';
@@ -39,13 +39,15 @@ export const readLogRoute = read({
   summary: "Read a job's output",
   description:
     'Every copy and run, in the order received. To follow it, ask again with `resume` as the cursor.',
-  query: pageQuery,
+  query: logQuery,
   reply: logPageSchema,
   async look(reading) {
     const { id } = await visibleHolding(reading, 'jobs', 'job');
     const list = `logs/${id}`;
-    const from = serialOf(list, reading.query.cursor) ?? 0;
-    const { pieces, hasMore } = await reading.ledger.readLog(id, from, reading.query.limit);
+    const { cursor, tail, limit } = reading.query;
+    const from =
+      serialOf(list, cursor) ?? (tail === undefined ? 0 : await reading.ledger.findLogTail(id, tail));
+    const { pieces, hasMore } = await reading.ledger.readLog(id, from, limit);
     const last = pieces.at(-1);
     const resume = cursorAt(list, last ? last.position + last.bytes : from);
     const droppedBytes = (pieces[0]?.position ?? from) - from;

@@ -1,6 +1,7 @@
+import { rolesOf } from '../../model/people.ts';
 import { accountName } from '../../model/wire/names.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
-import { projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
+import { memberSchema, projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
 import { allProjects, canSee, findProject, notFound } from '../../scheduler/access.ts';
 import { deleteProject, patchProject, putProject } from '../../scheduler/people.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
@@ -33,6 +34,23 @@ export const projectRoutes: RouteGroup = {
         const project = findProject(view, key);
         if (!project || !canSee(caller, { project: key })) throw notFound('project', key);
         return projectReply(project);
+      },
+    }),
+    read({
+      id: 'listMembers',
+      at: 'GET /projects/{name}/members',
+      summary: "List a project's people",
+      description: 'Their names and roles, which is what `assignTo` needs. Disabled users are left out.',
+      query: pageQuery,
+      reply: pageSchema(memberSchema),
+      look({ view, caller, key, query }) {
+        if (!findProject(view, key) || !canSee(caller, { project: key })) throw notFound('project', key);
+        const items = [...view.state.records.users.values()].flatMap((user) => {
+          const { projects } = rolesOf(user);
+          const role = Object.hasOwn(projects, key) ? projects[key] : undefined;
+          return role && !user.disabled ? { name: user.name, role } : [];
+        });
+        return memoryPage(view, query, { name: 'members', items, keyOf: nameOf, reply: (member) => member });
       },
     }),
     upsert({

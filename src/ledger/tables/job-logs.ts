@@ -39,6 +39,12 @@ const READ = `with first as (select min(position) as position from log_pieces wh
     and position < (select position from first) + ${BOUNDS.logPieceBytes}
   order by log_pieces.position limit $3::float8::bigint`;
 
+const TAIL = `select position::float8 from log_pieces
+  where job = $1 and position <= (
+    select position + bytes from log_pieces where job = $1 order by position desc limit 1
+  ) - $2::float8::bigint
+  order by log_pieces.position desc limit 1`;
+
 /** Stores what is new of some output, and returns how far its grant's has been received. */
 export function appendLog(
   database: Database,
@@ -68,4 +74,9 @@ export function appendLog(
 export async function readLog(session: Session, job: string, from: number, limit: number): Promise<LogPage> {
   const pieces = await session.query<LogPiece & { hasMore: boolean }>(READ, [job, from, limit]);
   return { pieces, hasMore: pieces.at(-1)?.hasMore ?? false };
+}
+
+export async function findLogTail(session: Session, job: string, bytes: number): Promise<number> {
+  const [piece] = await session.query<{ position: number }>(TAIL, [job, bytes]);
+  return piece?.position ?? 0;
 }

@@ -95,6 +95,13 @@ const offerSchema = z.object({ start: field.instantReply, end: field.instantRepl
 
 export const offersSchema = z.object({ items: z.array(offerSchema), exhaustive }).meta({ id: 'Offers' });
 
+export const latestEndSchema = z.object({
+  latestEnd: field.instantReply
+    .nullable()
+    .describe('Its own end if it cannot be extended, and null if nothing but the horizon is in the way.'),
+});
+
+export type LatestEndReply = z.infer<typeof latestEndSchema>;
 export type ForecastRequest = z.input<typeof forecastRequest>;
 export type OffersRequest = z.input<typeof offersRequest>;
 export type ForecastReply = z.infer<typeof forecastSchema>;

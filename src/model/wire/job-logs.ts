@@ -3,6 +3,7 @@ import { BOUNDS } from '../bounds.ts';
 import { formatInstant } from '../instants.ts';
 import { type LogPiece, utf8Length } from '../job-log.ts';
 import * as field from './fields.ts';
+import { pageFields, wholeNumber } from './paging.ts';
 
 export const appendLogRequest = z.strictObject({
   offset: z
@@ -16,6 +17,13 @@ export const appendLogRequest = z.strictObject({
       (text) => utf8Length(text) <= BOUNDS.logPieceBytes,
       `it may have at most ${BOUNDS.logPieceBytes} bytes (logPieceBytes); send it in pieces`,
     ),
+});
+
+export const logQuery = z.strictObject({
+  tail: wholeNumber
+    .optional()
+    .describe('Without a cursor: begin at the piece in which the last so many bytes do.'),
+  ...pageFields,
 });
 
 export const appendedLogSchema = z.object({
@@ -39,6 +47,7 @@ export const logPageSchema = z.object({
   droppedBytes: z.int().describe('How much output is no longer kept, just before this page.'),
 });
 
+export type LogQuery = z.input<typeof logQuery>;
 export type AppendLogRequest = z.input<typeof appendLogRequest>;
 export type AppendedLogReply = z.infer<typeof appendedLogSchema>;
 export type LogPieceReply = z.infer<typeof logPieceSchema>;

@@ -78,6 +78,8 @@ export const userSchema = z
   })
   .meta({ id: 'User' });
 
+export const memberSchema = z.object({ name: z.string(), role }).meta({ id: 'Member' });
+
 export const meSchema = z
   .object({
     actor: z.string().describe('Your name in events.'),
@@ -93,6 +95,7 @@ export type UserRequest = z.input<typeof userRequest>;
 export type UserPatchRequest = z.input<typeof userPatch>;
 export type ProjectReply = z.infer<typeof projectSchema>;
 export type UserReply = z.infer<typeof userSchema>;
+export type MemberReply = z.infer<typeof memberSchema>;
 export type MeReply = z.infer<typeof meSchema>;
 
 export function projectReply({ name, limits, version }: Project): ProjectReply {

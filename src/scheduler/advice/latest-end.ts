@@ -53,3 +53,10 @@ export function* findLatestEnd(first: View, wanted: Lease): Errand<number | null
   }
   return latest;
 }
+
+/** As far as its holder could extend it, within limits. Infinity if only the horizon is in the way. */
+export function* latestEndOf(view: View, lease: Lease): Errand<number> {
+  const horizon = view.now + BOUNDS.horizonSeconds;
+  const found = yield* findLatestEnd(view, { ...lease, end: horizon + 1, overridesLimits: false });
+  return found === horizon ? Infinity : (found ?? endOf(lease));
+}

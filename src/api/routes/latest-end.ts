@@ -1,0 +1,22 @@
+import { latestEndSchema } from '../../model/wire/advice.ts';
+import { instantOrNull } from '../../model/wire/fields.ts';
+import { latestEndOf } from '../../scheduler/advice/latest-end.ts';
+import { imaginedEdit } from '../../scheduler/leasing/commands.ts';
+import { runErrand } from '../http/errands.ts';
+import { keyIn, NOTHING, type Route, replyWith } from '../http/route.ts';
+import { readUrl } from '../http/url.ts';
+
+export const latestEndRoute: Route = {
+  id: 'getLatestEnd',
+  at: 'GET /leases/{id}/latest-end',
+  summary: 'Ask how far a lease could be extended',
+  description: "For whoever may change the lease, while it is unfinished. It respects the project's limits.",
+  reply: latestEndSchema,
+  async handle(c, { callerIn }, { ledger }) {
+    readUrl(c.req.url, NOTHING);
+    const end = await runErrand(ledger, c.req.raw.signal, (view) =>
+      latestEndOf(view, imaginedEdit(view, callerIn(view), keyIn(c), {})),
+    );
+    return replyWith(c, { latestEnd: instantOrNull(end === Infinity ? null : end) });
+  },
+};
