@@ -4,10 +4,11 @@ import type { View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
 import type { Database, Session } from './database.ts';
 import type { Logger } from './logger.ts';
+import { Room } from './room.ts';
 import { Subscribers } from './subscribers.ts';
 import { readChanges } from './tables/changes.ts';
 import { type Clock, type Head, readHead } from './tables/head.ts';
-import { readLiveRecords } from './tables/snapshot.ts';
+import { leastWeight, readLiveRecords } from './tables/snapshot.ts';
 
 const CATCH_UP_ROWS = 2000;
 
@@ -22,10 +23,19 @@ export interface ReplicaOptions {
 /** An exception inside `apply` leaves the indexes half changed, which no rollback can repair. */
 class WatchedState extends State {
   isTorn = false;
+  /** Null if the site has no bound, so that nothing is weighed. */
+  readonly room: Room | null;
+
+  constructor({ maxLiveLeases }: Policy) {
+    super();
+    this.room = maxLiveLeases === null ? null : new Room(maxLiveLeases);
+  }
 
   override apply(write: Write): Write {
     try {
-      return super.apply(write);
+      const undo = super.apply(write);
+      this.room?.count(write, undo);
+      return undo;
     } catch (error) {
       this.isTorn = true;
       throw error;
@@ -37,17 +47,22 @@ class WatchedState extends State {
 export class Replica {
   readonly subscribers: Subscribers;
   private readonly options: ReplicaOptions;
-  private state = new WatchedState();
+  private state: WatchedState;
   private commitId: string | null = null;
   private now = 0;
 
   constructor(options: ReplicaOptions) {
     this.options = options;
+    this.state = new WatchedState(options.policy);
     this.subscribers = new Subscribers(options.logger);
   }
 
   get view(): View {
     return { state: this.state, now: this.now, policy: this.options.policy };
+  }
+
+  get room(): Room | null {
+    return this.state.room;
   }
 
   get isTorn(): boolean {
@@ -74,9 +89,17 @@ export class Replica {
 
   /** Replaces memory with one snapshot of the tables. */
   async load(): Promise<void> {
-    const state = new WatchedState();
+    const { policy } = this.options;
+    const state = new WatchedState(policy);
+    const { room } = state;
+    // Memory that is bounded cannot hold two copies, so the old one goes first.
+    if (room) this.state = Object.assign(new WatchedState(policy), { isTorn: true });
     const head = await this.options.database.transaction('snapshot', async (snapshot) => {
-      await readLiveRecords(snapshot, (write) => state.apply(write));
+      if (room?.cannotHold(await leastWeight(snapshot))) throw room.overrun();
+      await readLiveRecords(snapshot, (write) => {
+        state.apply(write);
+        if (room?.isOverrun) throw room.overrun();
+      });
       return readHead(snapshot, this.options.clock);
     });
     state.seq = head.seq;
@@ -98,7 +121,7 @@ export class Replica {
       const changes = await readChanges(session, from, Math.min(head.seq, from + CATCH_UP_ROWS));
       if (from > 0 && changes.shift()?.commitId !== this.commitId) return false;
       for (const change of changes) {
-        if (change.seq !== state.seq + 1) return false;
+        if (change.seq !== state.seq + 1 || state.room?.isOverrun) return false;
         state.apply(change);
         state.seq = change.seq;
         this.commitId = change.commitId;

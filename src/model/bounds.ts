@@ -82,6 +82,8 @@ export interface Policy {
   /** Of one caller, and from one address. Null is no limit. */
   readonly requestsPerMinute: number | null;
   readonly failedSignInsPerMinute: number | null;
+  /** What all live records may weigh together, counted in plain leases. Null is no limit. */
+  readonly maxLiveLeases: number | null;
 }
 
 export const DEFAULT_POLICY: Policy = {
@@ -91,4 +93,5 @@ export const DEFAULT_POLICY: Policy = {
   maxMinRunSeconds: 15 * MINUTE,
   requestsPerMinute: 1_200_000,
   failedSignInsPerMinute: 600,
+  maxLiveLeases: null,
 };

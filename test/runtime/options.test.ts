@@ -27,6 +27,7 @@ describe('the options of serve', () => {
       maxMinRun: 900,
       requestsPerMinute: 1_200_000,
       failedSignInsPerMinute: 600,
+      maxLiveLeases: 'off',
       logLevel: 'info',
     });
   });

@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { KINDS, type Kind, type Records, type Write } from '../../model/change.ts';
+import { LEASE_WEIGHT } from '../../model/weight.ts';
 import type { Session } from '../database.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { run, selectRecords, TABLES } from './mapping.ts';
@@ -8,6 +9,19 @@ const FETCH_ROWS = 5000;
 
 function hasHistory(kind: Kind): kind is keyof typeof UNFINISHED {
   return kind in UNFINISHED;
+}
+
+/** What the live records weigh at the least, found without fetching them. */
+export async function leastWeight(snapshot: Session): Promise<number> {
+  const parts = KINDS.map(
+    (kind) =>
+      sql`select length(live::text) from ${TABLES[kind]} as live where ${hasHistory(kind) ? UNFINISHED[kind] : sql`true`}`,
+  );
+  const [row] = await run<{ weight: number | null }>(
+    snapshot,
+    sql`select sum(greatest(length / 2, ${LEASE_WEIGHT}::int))::float8 as weight from (${sql.join(parts, sql` union all `)}) as records`,
+  );
+  return row?.weight ?? 0;
 }
 
 /** Hands over every live record, each after those that it refers to, holding few rows at a time. */

@@ -5,6 +5,7 @@ import { Draft } from '../../scheduler/state/draft.ts';
 import type { Session } from '../database.ts';
 import type { WriteRequest } from '../ledger.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
+import type { Room } from '../room.ts';
 import { storeChanges } from '../tables/commit.ts';
 import { lockHead } from '../tables/head.ts';
 import { findRecords } from '../tables/history.ts';
@@ -36,23 +37,30 @@ async function fetchRecalled(session: Session, requests: readonly Request[]): Pr
   return (await Promise.all(found)).flat();
 }
 
-function answer(draft: Draft, replies: Replies, { admit, command, idempotency }: Request): Outcome {
+function answer(draft: Draft, room: Room | null, replies: Replies, request: Request): Outcome {
+  const { admit, command, idempotency } = request;
+  const run = (it: typeof command): unknown => (room ? room.decide(draft, it) : decide(draft, it));
   try {
     admit?.(draft);
     const value = idempotency
-      ? replies.once(idempotency, (seal) => decide(draft, () => seal(command(draft))))
-      : decide(draft, command);
+      ? replies.once(idempotency, (seal) => run(() => seal(command(draft))))
+      : run(command);
     return { status: 'fulfilled', value };
   } catch (reason) {
     return { status: 'rejected', reason };
   }
 }
 
-function answerInTurn(draft: Draft, replies: Replies, requests: readonly Request[]): Outcome[] {
+function answerInTurn(
+  draft: Draft,
+  room: Room | null,
+  replies: Replies,
+  requests: readonly Request[],
+): Outcome[] {
   const deadline = performance.now() + DECIDING_MILLISECONDS;
   const outcomes: Outcome[] = [];
   for (const request of requests) {
-    outcomes.push(answer(draft, replies, request));
+    outcomes.push(answer(draft, room, replies, request));
     if (performance.now() > deadline) break;
   }
   return outcomes;
@@ -86,7 +94,7 @@ export async function commitBatch(
     draft = new Draft(replica.view, newId);
     for (const write of recalled) draft.recall(write);
     first(draft);
-    const outcomes = answerInTurn(draft, replies, requests);
+    const outcomes = answerInTurn(draft, replica.room, replies, requests);
     if (replica.isTorn) throw new TornMemory('A command failed halfway through a change to memory');
     await Promise.all([storeChanges(session, draft.changes, commitId), replies.store(session, head.now)]);
     return outcomes;

@@ -8,18 +8,19 @@ type Bound = keyof typeof BOUNDS | 'noticeSeconds' | 'minRunSeconds';
 /** Counts are numbers. Lengths of time are ISO 8601 durations, under the name of the field that they bound. */
 export type BoundsReply = {
   [K in Bound as K extends `${infer Name}Seconds` ? Name : K]: K extends `${string}Seconds` ? string : number;
-} & Partial<Record<'requestsPerMinute' | 'failedSignInsPerMinute', number>>;
+} & Partial<Record<'requestsPerMinute' | 'failedSignInsPerMinute' | 'liveLeases', number>>;
 
 export const boundsSchema = z.record(z.string(), z.union([z.int(), durationReply]));
 
 export function boundsReply(policy: Policy): BoundsReply {
-  const { requestsPerMinute, failedSignInsPerMinute } = policy;
+  const { requestsPerMinute, failedSignInsPerMinute, maxLiveLeases } = policy;
   const bounds = {
     ...BOUNDS,
     noticeSeconds: policy.maxNoticeSeconds,
     minRunSeconds: policy.maxMinRunSeconds,
     ...(requestsPerMinute !== null && { requestsPerMinute }),
     ...(failedSignInsPerMinute !== null && { failedSignInsPerMinute }),
+    ...(maxLiveLeases !== null && { liveLeases: maxLiveLeases }),
   };
   return Object.fromEntries(
     Object.entries(bounds).map(([name, most]) =>

@@ -6,7 +6,13 @@ import type { Range } from '../../delivery/webhooks/addresses.ts';
 import { formatDuration } from '../../model/durations.ts';
 import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import type { Choice } from '../settings/environment.ts';
-import { MAX_MIN_RUN, MAX_NOTICE, type PolicyChoices, switchesIn } from '../settings/policy.ts';
+import {
+  MAX_LIVE_LEASES,
+  MAX_MIN_RUN,
+  MAX_NOTICE,
+  type PolicyChoices,
+  switchesIn,
+} from '../settings/policy.ts';
 import { choiceOption } from './choice-option.ts';
 import { LOG_FORMATS, type LogFormat } from './logger.ts';
 import { rateOptions } from './rate-options.ts';
@@ -72,6 +78,7 @@ export function addServeOptions(command: Command, env: Environment): Command {
     new Option('--never-move', 'never move a pending lease to make room (env: LEASEHOLD_NEVER_MOVE)'),
     capOption('--max-notice <duration>', 'notice', MAX_NOTICE),
     capOption('--max-min-run <duration>', 'minRun', MAX_MIN_RUN),
+    choiceOption('--max-live-leases <count>', 'the most that memory may hold, or "off"', MAX_LIVE_LEASES),
     ...rateOptions(),
     new Option('--log-level <level>', 'the least that is logged')
       .env('LEASEHOLD_LOG_LEVEL')

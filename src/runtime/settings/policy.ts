@@ -5,7 +5,7 @@ import { type Choice, type Environment, switchIn } from './environment.ts';
 
 const MAX_CAP_SECONDS = 30 * 86_400;
 
-type Rate = number | 'off';
+type Most = number | 'off';
 
 /** A site's policy, under the names of its flags. */
 export interface PolicyChoices {
@@ -14,8 +14,9 @@ export interface PolicyChoices {
   /** In seconds, as is `maxMinRun`. */
   readonly maxNotice: number;
   readonly maxMinRun: number;
-  readonly requestsPerMinute: Rate;
-  readonly failedSignInsPerMinute: Rate;
+  readonly requestsPerMinute: Most;
+  readonly failedSignInsPerMinute: Most;
+  readonly maxLiveLeases: Most;
 }
 
 function parseCap(text: string): number {
@@ -24,10 +25,10 @@ function parseCap(text: string): number {
   throw new ParseError(`give at most ${formatDuration(MAX_CAP_SECONDS)}`);
 }
 
-function parseRate(text: string): Rate {
-  const rate = text.trim().toLowerCase();
-  if (rate === 'off') return rate;
-  if (/^[1-9]\d{0,7}$/.test(rate)) return Number(rate);
+function parseMost(text: string): Most {
+  const most = text.trim().toLowerCase();
+  if (most === 'off') return most;
+  if (/^[1-9]\d{0,7}$/.test(most)) return Number(most);
   throw new ParseError('give a whole number from 1 to 99999999, or "off"');
 }
 
@@ -43,16 +44,22 @@ export const MAX_MIN_RUN: Choice<number> = {
   byDefault: DEFAULT_POLICY.maxMinRunSeconds,
 };
 
-export const REQUESTS_PER_MINUTE: Choice<Rate> = {
+export const REQUESTS_PER_MINUTE: Choice<Most> = {
   variable: 'LEASEHOLD_REQUESTS_PER_MINUTE',
-  parse: parseRate,
+  parse: parseMost,
   byDefault: DEFAULT_POLICY.requestsPerMinute ?? 'off',
 };
 
-export const FAILED_SIGN_INS_PER_MINUTE: Choice<Rate> = {
+export const FAILED_SIGN_INS_PER_MINUTE: Choice<Most> = {
   variable: 'LEASEHOLD_FAILED_SIGN_INS_PER_MINUTE',
-  parse: parseRate,
+  parse: parseMost,
   byDefault: DEFAULT_POLICY.failedSignInsPerMinute ?? 'off',
+};
+
+export const MAX_LIVE_LEASES: Choice<Most> = {
+  variable: 'LEASEHOLD_MAX_LIVE_LEASES',
+  parse: parseMost,
+  byDefault: DEFAULT_POLICY.maxLiveLeases ?? 'off',
 };
 
 export function switchesIn(env: Environment): Pick<PolicyChoices, 'openCalendar' | 'neverMove'> {
@@ -63,7 +70,7 @@ export function switchesIn(env: Environment): Pick<PolicyChoices, 'openCalendar'
 }
 
 export function policyOf(choices: PolicyChoices): Policy {
-  const orNull = (rate: Rate): number | null => (rate === 'off' ? null : rate);
+  const orNull = (most: Most): number | null => (most === 'off' ? null : most);
   return {
     openCalendar: choices.openCalendar,
     makeRoom: !choices.neverMove,
@@ -71,5 +78,6 @@ export function policyOf(choices: PolicyChoices): Policy {
     maxMinRunSeconds: choices.maxMinRun,
     requestsPerMinute: orNull(choices.requestsPerMinute),
     failedSignInsPerMinute: orNull(choices.failedSignInsPerMinute),
+    maxLiveLeases: orNull(choices.maxLiveLeases),
   };
 }

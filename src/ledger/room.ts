@@ -1,0 +1,62 @@
+import { isLive, type Kind, type Write } from '../model/change.ts';
+import { Refusal } from '../model/refusal.ts';
+import { LEASE_WEIGHT, weightOf } from '../model/weight.ts';
+import { type Command, decide } from '../scheduler/decide.ts';
+import type { Draft } from '../scheduler/state/draft.ts';
+
+/** What is refused in a full site. People must still sign in, and drivers and the clock still make records. */
+const REFUSABLE: ReadonlySet<Kind> = new Set(['leases', 'series', 'jobs', 'providers', 'maintenance']);
+/** So a site may pass its bound, and a server holds this much more before it gives up. */
+const SLACK = 1.25;
+/** Less than any record or copy, and more than a new status or time adds to one. */
+const NEGLIGIBLE_WEIGHT = 256;
+
+/** How much of a site's `maxLiveLeases` its live records take. */
+export class Room {
+  private readonly leases: number;
+  private weight = 0;
+  private refusableWeight = 0;
+
+  constructor(leases: number) {
+    this.leases = leases;
+  }
+
+  get isOverrun(): boolean {
+    return this.cannotHold(this.weight);
+  }
+
+  cannotHold(weight: number): boolean {
+    return weight > this.leases * LEASE_WEIGHT * SLACK;
+  }
+
+  /** Counts a write, and the one that it replaced. */
+  count(write: Write, replaced: Write): void {
+    const growth = (isLive(write) ? weightOf(write) : 0) - (isLive(replaced) ? weightOf(replaced) : 0);
+    this.weight += growth;
+    if (REFUSABLE.has(write.kind)) this.refusableWeight += growth;
+  }
+
+  /** Decides a command, and undoes it if it asked for more and the site is then past its bound. */
+  decide<T>(draft: Draft, command: Command<T>): T {
+    const savepoint = draft.savepoint();
+    const before = this.refusableWeight;
+    let asked = 0;
+    const reply = decide(draft, () => {
+      const reply = command(draft);
+      asked = this.refusableWeight - before;
+      return reply;
+    });
+    const needed = Math.ceil(this.weight / LEASE_WEIGHT);
+    if (asked <= NEGLIGIBLE_WEIGHT || needed <= this.leases) return reply;
+    draft.rollBack(savepoint);
+    const message = `This site has room for ${this.leases} live leases (liveLeases), in which copies, jobs and providers count too, and this request would bring it to ${needed}; release some leases or jobs, wait for some to end, or ask an administrator for a server with more room`;
+    throw new Refusal('invalid-request', message, { errors: [{ path: '', message }] });
+  }
+
+  overrun(): Refusal {
+    return new Refusal(
+      'unavailable',
+      `The database holds more than the ${this.leases} live leases that this server has room for (liveLeases); serve it with "leasehold serve" and no LEASEHOLD_MAX_LIVE_LEASES, and release some there if it is to fit here`,
+    );
+  }
+}

@@ -1,0 +1,74 @@
+import type { Allocation } from './allocation.ts';
+import { UNIT } from './amounts.ts';
+import type { Write } from './change.ts';
+import { allocationsOf } from './lease.ts';
+import { GPU, type Provider } from './provider.ts';
+import type { Labels } from './selectors.ts';
+
+// Estimates, in bytes, of what memory holds beside a record's text. bench/isolate.ts holds them against a real heap.
+
+/** The least that a record weighs. A lease of one host, with a name and a few labels, is no heavier. */
+export const LEASE_WEIGHT = 2048;
+const COPY_WEIGHT = 400;
+/** An item or a pinned CPU in use may have a load tree of its own. */
+const PART_WEIGHT = 400;
+const LABEL_WEIGHT = 64;
+const PROVIDER_WEIGHT = 3000;
+const ITEM_WEIGHT = 64;
+const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
+
+function sum<T>(members: readonly T[], weigh: (member: T) => number): number {
+  return members.reduce((total, member) => total + weigh(member), 0);
+}
+
+function textWeight(record: object): number {
+  const text = JSON.stringify(record);
+  return BEYOND_LATIN_1.test(text) ? 2 * text.length : text.length;
+}
+
+function labelsWeight(labels: Labels): number {
+  return LABEL_WEIGHT * Object.keys(labels).length;
+}
+
+function countOf(items: Allocation['items']): number {
+  return sum(Object.values(items ?? {}), ({ length }) => length);
+}
+
+function copyWeight({ whole, items, numa = [] }: Allocation): number {
+  const parts = countOf(items) + sum(numa, ({ cpus }) => cpus.length + 1);
+  return COPY_WEIGHT + parts * (whole ? ITEM_WEIGHT / 4 : PART_WEIGHT);
+}
+
+function providerWeight({ labels, items, resources, numa }: Provider): number {
+  const parts = countOf(items) + (resources[GPU] ?? 0) / UNIT + sum(numa, ({ cpus }) => cpus.length);
+  return PROVIDER_WEIGHT + 4 * labelsWeight(labels) + Math.ceil(parts) * ITEM_WEIGHT;
+}
+
+/** What happens to a lease or a job never adds to its weight, so a job weighs as running while it waits. */
+function estimate({ kind, record }: Write): number {
+  switch (kind) {
+    case 'leases':
+      return (
+        textWeight({ ...record, failures: [] }) +
+        labelsWeight(record.labels) +
+        sum(allocationsOf(record), copyWeight)
+      );
+    case 'jobs': {
+      const { name, labels, demand, work } = record;
+      const asked =
+        textWeight({ name, labels, demand, work }) + labelsWeight(labels) + labelsWeight(work?.env ?? {});
+      return LEASE_WEIGHT / 2 + asked + demand.count * 2 * COPY_WEIGHT;
+    }
+    case 'providers':
+      return textWeight(record) + providerWeight(record);
+    case 'maintenance':
+      return textWeight(record) + record.providers.length * COPY_WEIGHT;
+    default:
+      return textWeight(record);
+  }
+}
+
+/** About how many bytes of memory a live record takes, with its indexes. */
+export function weightOf(write: Write): number {
+  return Math.max(LEASE_WEIGHT, estimate(write));
+}
