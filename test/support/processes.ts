@@ -17,7 +17,7 @@ export interface Launch {
 }
 
 /** Whoever runs the tests may have a real server or database in their environment: keep it out. */
-function launch([program, ...args]: string[], { env, cwd }: Launch) {
+export function launch([program, ...args]: string[], { env, cwd }: Launch) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(LEASEHOLD_|DATABASE_URL|XDG_)/.test(name),
   );

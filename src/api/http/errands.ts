@@ -4,6 +4,8 @@ import type { Errand } from '../../scheduler/advice/errand.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 
 const SLICE_MILLISECONDS = 4;
+/** On Cloudflare Workers the clock stands still while code runs, so a slice is counted too. */
+const SLICE_STEPS = 100;
 
 /** The client went away before its search was done, so nothing more is done for it. */
 export class Abandoned extends Refusal {
@@ -14,9 +16,9 @@ export class Abandoned extends Refusal {
 
 function advance<T>(errand: Errand<T>, view: View): IteratorResult<void, T> {
   const deadline = performance.now() + SLICE_MILLISECONDS;
-  for (;;) {
+  for (let steps = 1; ; steps++) {
     const step = errand.next(view);
-    if (step.done || performance.now() >= deadline) return step;
+    if (step.done || steps === SLICE_STEPS || performance.now() >= deadline) return step;
   }
 }
 

@@ -73,11 +73,15 @@ function destinationOf(text: string): Address {
   return isIn(address, NAT64) ? ipaddr.fromByteArray(address.toByteArray().slice(-4)) : address;
 }
 
+export function isListed({ hosts }: AllowList, host: string): boolean {
+  return hosts.has(host.replace(/\.$/, ''));
+}
+
 /** The kind of address that this is, if `host` may not be reached at it. */
-export function refusedKind({ hosts, ranges }: AllowList, host: string, text: string): string | undefined {
+export function refusedKind(allowed: AllowList, host: string, text: string): string | undefined {
   if (!isAddress(text)) return 'malformed';
   const address = destinationOf(text);
-  if (hosts.has(host.replace(/\.$/, '')) || ranges.some((range) => isIn(address, range))) return undefined;
+  if (isListed(allowed, host) || allowed.ranges.some((range) => isIn(address, range))) return undefined;
   const range = address.range();
   const isPublic = range === 'unicast' && (address.kind() === 'ipv4' || isIn(address, GLOBAL_IPV6));
   return isPublic ? undefined : (KIND_BY_RANGE[range] ?? 'reserved');

@@ -14,13 +14,13 @@ const TIMEOUT_SECONDS = 10;
 
 export interface Post {
   readonly url: URL;
-  /** Those that passed the guard. */
+  /** Those that passed the guard. None for a name, if it has no resolver. */
   readonly addresses: readonly string[];
   readonly headers: Readonly<Record<string, string>>;
   readonly body: string;
 }
 
-/** Posts to one of `addresses`, and gives the reply's status. It resolves no name, follows no redirect and reads no body. */
+/** Posts to one of `addresses` if there are any, and gives the reply's status. It follows no redirect and reads no body. */
 export type Sender = (post: Post, signal: AbortSignal) => Promise<number>;
 
 export interface WebhookOptions {

@@ -1,6 +1,6 @@
 import { invalid } from '../../model/refusal.ts';
 import { within } from '../deadline.ts';
-import { type AllowList, hostOf, isAddress, refusedKind } from './addresses.ts';
+import { type AllowList, hostOf, isAddress, isListed, refusedKind } from './addresses.ts';
 
 const VET_SECONDS = 2;
 /** These are loopback by definition, whatever a resolver says. */
@@ -14,9 +14,10 @@ class RefusedAddress extends Error {}
 /** Keeps webhooks from being turned on the server's own network. */
 export class Guard {
   private readonly allowed: AllowList;
-  private readonly resolve: Resolver;
+  private readonly resolve: Resolver | null;
 
-  constructor(allowed: AllowList, resolve: Resolver) {
+  /** With no resolver, the sender looks names up by itself, and they have no addresses here. */
+  constructor(allowed: AllowList, resolve: Resolver | null) {
     this.allowed = allowed;
     this.resolve = resolve;
   }
@@ -25,6 +26,7 @@ export class Guard {
   async addressesOf(url: URL): Promise<string[]> {
     const host = hostOf(url);
     const addresses = await this.lookUp(host);
+    if (!addresses) return this.requireCertificate(url);
     const kinds = addresses.map((address) => refusedKind(this.allowed, host, address));
     const passed = addresses.filter((_, index) => kinds[index] === undefined);
     if (passed.length > 0) return passed;
@@ -43,8 +45,16 @@ export class Guard {
     }
   }
 
-  private async lookUp(host: string): Promise<readonly string[]> {
+  /** Wherever a name leads, only its owner's server can finish a TLS handshake for it. */
+  private requireCertificate(url: URL): never[] {
+    if (url.protocol === 'https:' || isListed(this.allowed, url.hostname)) return [];
+    throw new RefusedAddress(
+      `this server cannot check where ${url.hostname} leads; use https, or ask an administrator to list it in LEASEHOLD_WEBHOOK_ALLOW`,
+    );
+  }
+
+  private async lookUp(host: string): Promise<readonly string[] | undefined> {
     if (isAddress(host)) return [host];
-    return LOCALHOST.test(host) ? ['127.0.0.1', '::1'] : this.resolve(host);
+    return LOCALHOST.test(host) ? ['127.0.0.1', '::1'] : this.resolve?.(host);
   }
 }

@@ -1,0 +1,39 @@
+import { migrations } from 'leasehold:files';
+import { Dispatcher } from '../../delivery/dispatcher.ts';
+import { webhookFeeds } from '../../delivery/webhooks/feeds.ts';
+import { openLedger } from '../../ledger/open.ts';
+import { connectServer, migrateServer } from '../postgres-server.ts';
+import { siteApp } from '../site-app.ts';
+import type { Alarm } from './alarm.ts';
+import { pageFile } from './page-files.ts';
+import type { WorkerSettings } from './settings.ts';
+import { startTicker } from './ticker.ts';
+
+export interface Server {
+  fetch(request: Request): Response | Promise<Response>;
+  tick(): Promise<void>;
+}
+
+/** Cloudflare sets this header itself, whatever the client sent. */
+function peerOf(headers: unknown): string | undefined {
+  return (headers as Headers).get('cf-connecting-ip') ?? undefined;
+}
+
+/** Nothing stops it: Cloudflare drops the object with its connections, as a kill would, and that loses nothing. */
+export async function startServer(settings: WorkerSettings, alarm: Alarm): Promise<Server> {
+  const { databaseUrl, logger, policy, site, webhooks } = settings;
+  const database = await connectServer(databaseUrl);
+  try {
+    await migrateServer(databaseUrl, migrations);
+    const ledger = await openLedger({ database, logger, policy, newId: () => crypto.randomUUID() });
+    const app = siteApp({ ...site, ledger, logger, webhookGuard: webhooks.guard, peerOf, pageFile });
+    const dispatcher = new Dispatcher({ ledger, logger, feedsIn: (view) => webhookFeeds(view, webhooks) });
+    return {
+      fetch: (request) => app.fetch(request, request.headers),
+      tick: startTicker(ledger, dispatcher, alarm, logger),
+    };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

@@ -1,0 +1,98 @@
+import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
+import type { Logger } from '../../ledger/logger.ts';
+import type { Policy } from '../../model/bounds.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { LOG_LEVELS, type LogLevel } from '../logger.ts';
+import { chosen, type Environment, setting } from '../settings/environment.ts';
+import {
+  FAILED_SIGN_INS_PER_MINUTE,
+  MAX_LIVE_LEASES,
+  MAX_MIN_RUN,
+  MAX_NOTICE,
+  policyOf,
+  REQUESTS_PER_MINUTE,
+  switchesIn,
+} from '../settings/policy.ts';
+import { MAKE_A_TOKEN, type SiteSettings, siteSettingsIn } from '../settings/site.ts';
+import { allowListIn } from '../settings/webhooks.ts';
+import { consoleLogger } from './logger.ts';
+import { webhookOptionsFor } from './webhooks.ts';
+
+/** What half of an isolate's 128 MB holds, as bench/isolate.ts measures it. */
+export const LEASES_IN_AN_ISOLATE = 25_000;
+
+/** Secrets, bindings, and the `[vars]` of wrangler.toml, which may be any JSON. */
+export type Variables = Readonly<Record<string, unknown>>;
+
+export interface WorkerSettings {
+  readonly databaseUrl: string;
+  readonly logger: Logger;
+  readonly policy: Policy;
+  readonly site: SiteSettings;
+  readonly webhooks: WebhookOptions;
+}
+
+function parseLogLevel(text: string): LogLevel {
+  const level = LOG_LEVELS.find((each) => each === text);
+  if (level) return level;
+  throw new ParseError(`give one of ${LOG_LEVELS.join(', ')}`);
+}
+
+function parseLiveLeases(text: string): number {
+  const count = MAX_LIVE_LEASES.parse(text);
+  if (count !== 'off' && count <= LEASES_IN_AN_ISOLATE) return count;
+  throw new ParseError(
+    `a Worker has room for at most ${LEASES_IN_AN_ISOLATE}; run "leasehold serve" for more`,
+  );
+}
+
+function policyIn(env: Environment): Policy {
+  return policyOf({
+    ...switchesIn(env),
+    maxNotice: chosen(env, MAX_NOTICE),
+    maxMinRun: chosen(env, MAX_MIN_RUN),
+    requestsPerMinute: chosen(env, REQUESTS_PER_MINUTE),
+    failedSignInsPerMinute: chosen(env, FAILED_SIGN_INS_PER_MINUTE),
+    maxLiveLeases: setting(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,
+  });
+}
+
+function secretIn(env: Environment, variable: string, meaning: string): string {
+  const secret = setting(env, variable, String);
+  if (secret !== undefined) return secret;
+  throw new ParseError(
+    `${variable} is not set; run "npx wrangler secret put ${variable}", and give ${meaning}`,
+  );
+}
+
+function settingsIn(env: Environment): WorkerSettings {
+  const databaseUrl = secretIn(
+    env,
+    'DATABASE_URL',
+    'a PostgreSQL database: postgres://user:password@host/name',
+  );
+  secretIn(env, 'LEASEHOLD_ADMIN_TOKEN', `the administrator's token: ${MAKE_A_TOKEN}`);
+  const logger = consoleLogger(setting(env, 'LEASEHOLD_LOG_LEVEL', parseLogLevel) ?? 'info');
+  const webhooks = webhookOptionsFor(allowListIn(env));
+  return { databaseUrl, logger, webhooks, policy: policyIn(env), site: siteSettingsIn(env, logger) };
+}
+
+/** Refuses whichever of Leasehold's variables nothing has read, so no list of Node's own can fall behind. */
+export function workerSettingsIn(variables: Variables): WorkerSettings {
+  const given = Object.entries(variables)
+    .filter(([name]) => name.startsWith('LEASEHOLD_') || name === 'DATABASE_URL')
+    .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)] as const)
+    .filter(([, text]) => text.trim() !== '');
+  const unread = new Set(given.map(([name]) => name));
+  const env = new Proxy<Environment>(Object.fromEntries(given), {
+    get(texts, name: string) {
+      unread.delete(name);
+      return texts[name];
+    },
+  });
+  const settings = settingsIn(env);
+  if (unread.size === 0) return settings;
+  throw new ParseError(
+    `A Worker has no setting ${[...unread].join(' or ')}; correct the name, or remove it if it is for "leasehold serve" alone`,
+  );
+}

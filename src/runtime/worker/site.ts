@@ -1,0 +1,55 @@
+import { DurableObject } from 'cloudflare:workers';
+import { describeError } from '../../ledger/failures.ts';
+import { LaterSchema } from '../../ledger/migrate.ts';
+import { ParseError, Refusal } from '../../model/refusal.ts';
+import { Alarm } from './alarm.ts';
+import { consoleLogger } from './logger.ts';
+import { type Server, startServer } from './server.ts';
+import { type Variables, workerSettingsIn } from './settings.ts';
+import { unavailable } from './unavailable.ts';
+
+const RESTART_MILLISECONDS = 5000;
+
+/** Anyone may read this, and a database's own errors name its host and user, so those are only logged. */
+function explain(error: unknown): string {
+  return error instanceof ParseError || error instanceof Refusal || error instanceof LaterSchema
+    ? error.message
+    : 'The Worker cannot use the PostgreSQL database at DATABASE_URL; "npx wrangler tail" shows why';
+}
+
+/** The Durable Object. It is one more server process of the site, and stores nothing but its alarm. */
+export class Site extends DurableObject<Variables> {
+  private readonly nextAlarm = new Alarm(this.ctx.storage);
+  private starting: Promise<Server> | undefined;
+
+  async fetch(request: Request): Promise<Response> {
+    return this.started().then(
+      (server) => server.fetch(request),
+      (error: unknown) => unavailable(request, explain(error)),
+    );
+  }
+
+  /** The cron trigger calls this, which also sets the alarm going again if it was lost. */
+  async tick(): Promise<void> {
+    await (await this.started()).tick();
+  }
+
+  async alarm(): Promise<void> {
+    this.nextAlarm.hasRung();
+    await this.tick().catch(() => this.nextAlarm.ringWithin(RESTART_MILLISECONDS));
+  }
+
+  /** Those who come during a start share its outcome. Whoever comes after a failed one tries again. */
+  private started(): Promise<Server> {
+    this.starting ??= this.start().catch((error: unknown) => {
+      this.starting = undefined;
+      consoleLogger('error').error('The start failed', { error: describeError(error) });
+      throw error;
+    });
+    return this.starting;
+  }
+
+  private async start(): Promise<Server> {
+    return startServer(workerSettingsIn(this.env), this.nextAlarm);
+  }
+}

@@ -1,0 +1,84 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { type Client, createClient } from '../../src/client/index.ts';
+import { LEASES_IN_AN_ISOLATE } from '../../src/runtime/worker/settings.ts';
+import { startPostgres } from '../support/postgres.ts';
+import { ADMIN_TOKEN, ROOT, run } from '../support/processes.ts';
+import { startWorker, type Worker } from '../support/wrangler.ts';
+
+const SUITE = `${ROOT}../shared/acceptance`;
+const CASE_FILES = ['2-core.mjs', '3-placement.mjs', '4-lending.mjs', '5-drivers.mjs', '6-limits.mjs'];
+const FAILED_SIGN_INS = 20;
+
+let postgres: Awaited<ReturnType<typeof startPostgres>>;
+let worker: Worker;
+let admin: Client;
+
+const get = (path: string, token = ADMIN_TOKEN, headers = {}) =>
+  fetch(worker.url + path, { headers: { authorization: `Bearer ${token}`, ...headers } });
+
+beforeAll(async () => {
+  postgres = await startPostgres();
+  worker = await startWorker({
+    DATABASE_URL: await postgres.createDatabase(),
+    LEASEHOLD_WEBHOOK_ALLOW: '127.0.0.1',
+    LEASEHOLD_FAILED_SIGN_INS_PER_MINUTE: `${FAILED_SIGN_INS}`,
+  });
+  admin = createClient({ url: worker.url, token: ADMIN_TOKEN });
+});
+
+afterAll(async () => {
+  await worker?.stop();
+  await postgres?.stop();
+});
+
+test('it migrates an empty database, and passes the acceptance cases', async () => {
+  const { code, out } = await run(
+    [process.execPath, `${SUITE}/run.mjs`, ...CASE_FILES.map((file) => `${SUITE}/cases/${file}`)],
+    { cwd: ROOT, env: { LEASEHOLD_URL: worker.url, LEASEHOLD_TOKEN: ADMIN_TOKEN } },
+  );
+  expect(code, out).toBe(0);
+});
+
+test('it serves the page, under its policy, and each of its assets', async () => {
+  const page = await get('/');
+  expect(page.headers.get('content-security-policy')).toContain("script-src 'self'");
+  const assets = (await page.text()).match(/assets\/[\w.-]+/g)!;
+  const replies = await Promise.all(assets.map((name) => get(`/${name}`)));
+  expect(replies.map(({ status }) => status)).toEqual(assets.map(() => 200));
+  expect(await replies[assets.findIndex((name) => name.endsWith('.js'))]!.text()).toContain('/api/v1');
+  expect((await get('/assets/missing.js')).status).toBe(404);
+});
+
+test('it publishes its bound', async () => {
+  expect((await admin.bounds()).liveLeases).toBe(LEASES_IN_AN_ISOLATE);
+});
+
+test('an event stream gives each event as it happens', async () => {
+  const reply = await get('/api/v1/events?type=provider.created', ADMIN_TOKEN, {
+    accept: 'text/event-stream',
+  });
+  const stream = reply.body!.pipeThrough(new TextDecoderStream()).getReader();
+  expect((await stream.read()).value).toContain('still here');
+  await admin.providers.put('streamed', { resources: { cpu: 1 } });
+  expect((await stream.read()).value).toMatch(/event: provider.created\n.*"streamed"/);
+  await stream.cancel();
+});
+
+test('failed sign-ins count against the address that Cloudflare gives, and no other', async () => {
+  const guess = async (address: string, forwardedFor: string) =>
+    (await get('/api/v1/me', 'wrong', { 'cf-connecting-ip': address, 'x-forwarded-for': forwardedFor }))
+      .status;
+  const guesses = Array.from({ length: 2 * FAILED_SIGN_INS }, (_, n) =>
+    guess('192.0.2.1', `198.51.100.${n}`),
+  );
+  expect(await Promise.all(guesses)).toContain(429);
+  expect(await guess('192.0.2.2', '192.0.2.1')).toBe(401);
+});
+
+test('it answers 503 while PostgreSQL is away, and goes on by itself once it is back', async () => {
+  await postgres.crash();
+  expect((await get('/readyz')).status).toBe(503);
+  await postgres.start();
+  await expect.poll(async () => (await get('/readyz')).status).toBe(200);
+  expect(await admin.providers.put('afterwards', { resources: { cpu: 1 } })).toMatchObject({ version: 1 });
+});
