@@ -1,7 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
 import { FEED_ROOT } from '../model/feed.ts';
-import { INVITE_PAGE } from '../model/invite.ts';
 import { Refusal } from '../model/refusal.ts';
 import { authenticator, type Credential } from './auth.ts';
 import { blazarApp } from './blazar/app.ts';
@@ -11,7 +10,6 @@ import { problemResponse } from './http/problem.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
 import { sentPath } from './http/url.ts';
 import { inviteeCredential } from './invites/credential.ts';
-import { invitePage } from './invites/page.ts';
 import { keystoneRecogniser } from './keystone/recogniser.ts';
 import { addPage } from './page.ts';
 import { openApiDocument } from './reference/openapi.ts';
@@ -28,7 +26,6 @@ function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void
     (document ??= openApiDocument(ROUTE_GROUPS, version));
   app.get('/docs', (c) => c.html(referencePage(described())));
   app.get('/openapi.json', (c) => c.json(described()));
-  app.get(INVITE_PAGE, invitePage);
   app.get('/healthz', (c) => c.json({ status: 'ok', version }));
   app.get('/readyz', async (c) => {
     if (shutdown?.aborted)

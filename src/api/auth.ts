@@ -1,14 +1,15 @@
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Caller } from '../model/people.ts';
 import { Refusal } from '../model/refusal.ts';
-import { identify, SITE_ADMIN } from '../scheduler/access.ts';
+import { holderOf, type Presented } from '../scheduler/sessions.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import { hashSecret, isOwnSecret } from './secrets.ts';
+import { hashSecret, isOwnSecret, sealOf } from './secrets.ts';
 
 const BEARER = /^Bearer +(\S.*)$/i;
 
 /** A token that was good a moment ago. */
 export interface Credential {
+  /** For a session that was made from a token, that token's. */
   readonly tokenHash: string;
   /** Who held it then. Possibly stale, so it decides nothing. */
   readonly hint: Caller;
@@ -21,6 +22,20 @@ export type Authenticate = (authorization: string | undefined) => Promise<Creden
 /** Checks a kind of token that Leasehold did not make. Undefined if the secret is not of its kind. */
 export type Recogniser = (secret: string) => Promise<Credential> | undefined;
 
+export function bearerSecret(authorization: string | undefined): string {
+  const secret = BEARER.exec(authorization ?? '')?.[1];
+  if (secret !== undefined) return secret;
+  throw new Refusal('unauthenticated', 'Send your token in the header "Authorization: Bearer TOKEN"');
+}
+
+export function siteHashOf(adminToken: string | undefined): string | undefined {
+  return adminToken ? hashSecret(adminToken.trim()) : undefined;
+}
+
+export function presenting(secret: string, siteHash: string | undefined): Presented {
+  return { hash: hashSecret(secret), siteHash, seal: () => sealOf(secret, siteHash ?? '') };
+}
+
 /**
  * Turns strangers away before their request is read. A token that memory knows costs no round trip: the
  * read or write that follows asks `callerIn` again. One that it does not know may be an outside issuer's, or
@@ -32,23 +47,23 @@ export function authenticator(
   recognisers: readonly Recogniser[] = [],
 ): Authenticate {
   // Hashes are compared, so the time that it takes tells nothing about the secret.
-  const adminHash = adminToken ? hashSecret(adminToken.trim()) : undefined;
+  const siteHash = siteHashOf(adminToken);
   return async (authorization) => {
-    const secret = BEARER.exec(authorization ?? '')?.[1];
-    if (secret === undefined) {
-      throw new Refusal('unauthenticated', 'Send your token in the header "Authorization: Bearer TOKEN"');
-    }
-    const tokenHash = hashSecret(secret);
-    const callerIn = (view: View): Caller =>
-      tokenHash === adminHash ? SITE_ADMIN : identify(view, tokenHash);
+    const secret = bearerSecret(authorization);
+    const presented = presenting(secret, siteHash);
+    const callerIn = (view: View): Caller => holderOf(view, presented).caller;
+    const credentialIn = (view: View): Credential => {
+      const { tokenHash, caller } = holderOf(view, presented);
+      return { tokenHash, callerIn, hint: caller };
+    };
     try {
-      return { tokenHash, callerIn, hint: callerIn(ledger.peek()) };
+      return credentialIn(ledger.peek());
     } catch {
       for (const recognise of isOwnSecret(secret) ? [] : recognisers) {
         const credential = recognise(secret);
         if (credential) return credential;
       }
-      return { tokenHash, callerIn, hint: await ledger.read(callerIn) };
+      return ledger.read(credentialIn);
     }
   };
 }

@@ -1,4 +1,5 @@
 import type { Context, Hono } from 'hono';
+import { INVITE_PAGE } from '../model/invite.ts';
 import type { Services } from './services.ts';
 
 const POLICY = [
@@ -34,7 +35,7 @@ const TAKES_GZIP = /\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i;
 /** An asset's name changes with its content. */
 const FOREVER = 'public, max-age=31536000, immutable';
 
-/** Serves the page at `/`. Where the runtime has none, `/` leads to the API's reference. */
+/** Serves the page at `/` and for invites' links. Where the runtime has none, they lead to the API's reference. */
 export function addPage(app: Hono, { pageFile }: Services): void {
   async function send(c: Context, name: string, caching: string): Promise<Response | undefined> {
     const packed = TAKES_GZIP.test(c.req.header('accept-encoding') ?? '')
@@ -50,7 +51,11 @@ export function addPage(app: Hono, { pageFile }: Services): void {
     });
   }
 
-  app.get('/', async (c) => (await send(c, 'index.html', 'no-cache')) ?? c.redirect('docs'));
+  app.on(
+    'GET',
+    ['/', INVITE_PAGE],
+    async (c) => (await send(c, 'index.html', 'no-cache')) ?? c.redirect('docs'),
+  );
   app.get('/assets/:name', async (c) => {
     const name = c.req.param('name');
     return (ASSET.test(name) && (await send(c, `assets/${name}`, FOREVER))) || c.notFound();

@@ -19,6 +19,11 @@ export function newFeedSecret(): string {
   return `lhf_${bytesToHex(randomBytes(32))}`;
 }
 
+/** As a token's, with a prefix by which the page knows it. */
+export function newLinkSecret(): string {
+  return `lhl_${bytesToHex(randomBytes(32))}`;
+}
+
 /** Binds a secret to a token that a person chose. Without the secret, it gives no way to test guesses at the token. */
 export function sealOf(secret: string, tokenHash: string): string {
   return hashSecret(secret + tokenHash);

@@ -1,18 +1,34 @@
-import type { SessionReply } from '../model/wire/sign-in.ts';
-import { type ClientOptions, Transport } from './transport.ts';
+import type { NewLinkReply, SessionReply } from '../model/wire/sign-in.ts';
+import { type ClientOptions, OWN_PAGE, Transport } from './transport.ts';
+import type { Me } from './types.ts';
 
 export interface BrowserSession {
   get(): Promise<SessionReply>;
+  /** With a token, or the secret of a sign-in link. */
+  begin(secret: string): Promise<void>;
   end(): Promise<void>;
+  /** Whom a sign-in link is for. This does not use it up. */
+  holderOfLink(secret: string): Promise<Me>;
 }
 
 /** The session cookie of the site's own page, which scripts cannot read. */
 export function browserSession(options: Omit<ClientOptions, 'token'>): BrowserSession {
-  const transport = new Transport({ ...options, token: null }, '/auth');
+  const bearing = (token: string | null): Transport => new Transport({ ...options, token }, '/auth');
   return {
-    get: () => transport.json('GET', '/session'),
-    async end() {
-      await transport.send('POST', '/logout', {});
+    get: () => bearing(null).json('GET', '/session'),
+    async begin(secret) {
+      await bearing(secret).send('POST', '/session', { headers: OWN_PAGE });
     },
+    async end() {
+      await bearing(null).send('POST', '/logout', {});
+    },
+    holderOfLink: async (secret) => bearing(secret).json('GET', '/link'),
   };
+}
+
+/** A link that signs a browser in, once, as the holder of the token. */
+export async function signInLink(options: ClientOptions): Promise<{ url: string; expires: string }> {
+  const transport = new Transport(options, '/auth');
+  const { secret, expires } = await transport.json<NewLinkReply>('POST', '/link');
+  return { url: `${transport.url}/#${secret}`, expires };
 }

@@ -29,6 +29,9 @@ interface Call extends PostOptions, MatchOptions {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
+/** Tells the server that no other site's form made the request. */
+export const OWN_PAGE = { 'x-requested-with': 'leasehold' };
+
 function queryString(query: object = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined);
   const text = new URLSearchParams(
@@ -43,7 +46,7 @@ function isProblem(body: unknown): body is Problem {
 
 /** Sends requests to one server, and turns every failure into one of the client's two errors. */
 export class Transport {
-  private readonly url: string;
+  readonly url: string;
   private readonly root: string;
   private readonly token: string | undefined;
   private readonly fetch: NonNullable<ClientOptions['fetch']>;
@@ -93,9 +96,7 @@ export class Transport {
 
   private headersOf(call: Call): Record<string, string> {
     return {
-      ...(this.token === undefined
-        ? { 'x-requested-with': 'leasehold' }
-        : { authorization: `Bearer ${this.token}` }),
+      ...(this.token === undefined ? OWN_PAGE : { authorization: `Bearer ${this.token}` }),
       ...(call.body !== undefined && { 'content-type': 'application/json' }),
       ...(call.idempotencyKey !== undefined && { 'idempotency-key': call.idempotencyKey }),
       ...(call.ifMatch !== undefined && { 'if-match': `"${call.ifMatch}"` }),

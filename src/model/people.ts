@@ -48,6 +48,16 @@ export interface User {
   readonly identity: Identity | null;
 }
 
+/** The token that a browser's session, or a link that begins one, was made from. It acts as that token. */
+export interface Source {
+  /** Null for the site's own token, which is not stored. */
+  readonly token: string | null;
+  /** Binds it to the site's own token: a hash of that and the secret together. */
+  readonly seal: string | null;
+  /** A link can only be exchanged, once, for a session. */
+  readonly isLink: boolean;
+}
+
 /** A person's token has `user`; a program's has `project` and `role`; a driver's has `driver` and `role`; an administrator's only `role`. */
 export interface Token {
   readonly id: string;
@@ -61,6 +71,7 @@ export interface Token {
   readonly driver: string | null;
   readonly createdAt: number;
   readonly expiresAt: number | null;
+  readonly source: Source | null;
 }
 
 /** The names of the tokens that signing in gives. */

@@ -18,7 +18,7 @@ import type { Draft, View } from './state/draft.ts';
 /** The caller behind `LEASEHOLD_ADMIN_TOKEN`. */
 export const SITE_ADMIN: Caller = { actor: 'token:admin', user: null, admin: true, projects: {} };
 
-function unauthenticated(cause: string): Refusal {
+export function unauthenticated(cause: string): Refusal {
   return new Refusal(
     'unauthenticated',
     `${cause}; ask an administrator for a token, then run "leasehold login"`,

@@ -239,6 +239,7 @@ export function createToken(draft: Draft, caller: Caller, input: TokenInput): To
     driver,
     createdAt: draft.now,
     expiresAt,
+    source: null,
   });
 }
 

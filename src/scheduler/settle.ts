@@ -12,6 +12,7 @@ import { withOwnersFirst } from './lending/claims/pass.ts';
 import { passOverQueue } from './lending/queue/pass.ts';
 import { planReclaims } from './lending/reclaim.ts';
 import { endEmptySeries } from './series/lifecycle.ts';
+import { dropVoidSessions } from './sessions.ts';
 import { booksAlike } from './state/booking.ts';
 import type { Draft, Step } from './state/draft.ts';
 import type { Schedule } from './state/schedule.ts';
@@ -68,7 +69,7 @@ class Changed {
   readonly cleared = new Set<Schedule>();
   /** A lease of each of these series has changed. */
   readonly series = new Set<string>();
-  /** A project, user or token, which an invite or a feed may rest on. */
+  /** A project, user or token, which a session, an invite or a feed may rest on. */
   hasPeople = false;
   /** These leases may be using more or less than they were. */
   readonly used = new Set<string>();
@@ -161,6 +162,7 @@ export function settle(draft: Draft): void {
         endEmptySeries(draft, take(changed.series));
       } else if (changed.hasPeople) {
         changed.hasPeople = false;
+        dropVoidSessions(draft);
         dropVoidInvites(draft);
         dropVoidFeeds(draft);
       } else if (changed.used.size > 0) {

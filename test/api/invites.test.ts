@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto';
-import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { APP_URL, at, openTestApp } from '../support/app.ts';
+import { at, openTestApp } from '../support/app.ts';
 
 const bo = { user: 'bo', projects: { vision: 'member' } } as const;
 
@@ -91,32 +89,4 @@ test('an invite dies for good with whatever it rests on', async () => {
   expect((await withToken(token!).invites.create(bo)).expires).toBe(at(2));
   await admin.tokens.delete(id);
   expect((await admin.invites.list()).items).toEqual([]);
-});
-
-test('the page says who is invited to what, runs only its own script, and uses nothing up', async () => {
-  const { app, person, withToken } = await openTestApp();
-  const { secret } = await (await person('ada', { vision: 'lead' })).invites.create(bo);
-  const response = await app.request('/invite');
-  const script = /<script>(.*)<\/script>/s.exec(await response.text())![1]!;
-  const hash = createHash('sha256').update(script).digest('base64');
-  expect(response.headers.get('content-security-policy')).toContain(`script-src 'sha256-${hash}';`);
-
-  async function open(link: string) {
-    const shown: Record<string, { textContent?: string }> = {};
-    await runInNewContext(script, {
-      location: new URL(link),
-      addEventListener: () => {},
-      document: { getElementById: (id: string) => (shown[id] ??= {}) },
-      fetch: (path: string, init: RequestInit) => app.request(new URL(path, link).href, init),
-    });
-    return [shown.news?.textContent, shown.command?.textContent];
-  }
-  const link = `${APP_URL}/invite#${secret}`;
-  expect(await open(link)).toEqual([
-    'ada invites bo to leasehold.test as member of vision.',
-    `leasehold login '${link}'`,
-  ]);
-  await withToken(secret!).invites.accept();
-  expect(await open(link)).toEqual([expect.stringContaining('ask for a new one'), undefined]);
-  expect(await open(`${APP_URL}/invite`)).toEqual([expect.stringContaining('not whole'), undefined]);
 });

@@ -53,7 +53,8 @@ export async function openSite(options: Parameters<typeof openTestApp>[0] = {}) 
   /** Opens a view, such as `/leases`, signed in as one of the site's clients, and waits until it is live. */
   async function visit(who: { token: string }, view = '/', tab: BrowserContextOptions = {}) {
     const page = await openTab([url], tab);
-    await page.context().addCookies([{ name: 'leasehold-session', value: who.token, url }]);
+    const headers = { authorization: `Bearer ${who.token}`, 'x-requested-with': 'leasehold' };
+    await page.request.post(`${url}/auth/session`, { headers, failOnStatusCode: true });
     await page.goto(`${url}/#${view}`);
     await page.locator('.live-sign[data-state=live]').waitFor();
     return page;

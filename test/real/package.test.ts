@@ -62,6 +62,9 @@ describe('the package', () => {
         startProcess(serve, { cwd, env: { LEASEHOLD_ADMIN_TOKEN: ADMIN_TOKEN } }),
       );
       expect((await fetch(`${url}/docs`)).status).toBe(200);
+      const assets = (await (await fetch(url)).text()).match(/assets\/[^"]+/g) ?? [];
+      const replies = await Promise.all(assets.map((asset) => fetch(`${url}/${asset}`)));
+      expect(replies.map(({ status }) => status)).toEqual([200, 200, 200]);
 
       writeFileSync(join(cwd, 'use.ts'), USE_THE_CLIENT);
       await must(cwd, join(ROOT, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', 'use.ts');

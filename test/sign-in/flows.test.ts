@@ -15,7 +15,7 @@ async function signedIn() {
 
 test('signing in leaves a guarded cookie that the API takes for a week', async () => {
   const { browser, landing, status, clock } = await signedIn();
-  expect(landing.headers.get('location')).toBe(`${SITE_URL}/docs`);
+  expect(landing.headers.get('location')).toBe(`${SITE_URL}/`);
   expect(landing.headers.getSetCookie()[0]).toMatch(
     /^__Host-leasehold-session=lh_\w+; Max-Age=604800; Path=\/; HttpOnly; Secure; SameSite=Lax$/,
   );

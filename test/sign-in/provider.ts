@@ -19,14 +19,14 @@ export async function signingKey(kid: string) {
 type Key = Awaited<ReturnType<typeof signingKey>>;
 type Accounts = Record<string, Record<string, unknown>>;
 
-function configured(url: string, key: Key, accounts: Accounts, hasDeviceFlow: boolean) {
+function configured(url: string, key: Key, accounts: Accounts, { hasDeviceFlow = true, siteUrl = SITE_URL }) {
   const lifetimes = ['AccessToken', 'DeviceCode', 'Grant', 'IdToken', 'Interaction', 'Session'];
-  return new Provider(url, {
+  const provider = new Provider(url, {
     clients: [
       {
         client_id: CLIENT.id,
         client_secret: CLIENT.secret,
-        redirect_uris: [`${SITE_URL}/auth/callback`],
+        redirect_uris: [`${siteUrl}/auth/callback`],
         grant_types: [
           'authorization_code',
           ...(hasDeviceFlow ? ['urn:ietf:params:oauth:grant-type:device_code'] : []),
@@ -43,10 +43,17 @@ function configured(url: string, key: Key, accounts: Accounts, hasDeviceFlow: bo
     findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ ...accounts[sub], sub }) }),
     extraTokenClaims: (_context, token) => ('accountId' in token ? accounts[token.accountId] : undefined),
   });
+  // Its forms would have a browser fetch a font from elsewhere, and an icon that is not there.
+  provider.use(async (context, next) => {
+    await next();
+    if (context.path === '/favicon.ico') context.status = 204;
+    else if (typeof context.body === 'string') context.body = context.body.replace(/@import url\(.*?\);/, '');
+  });
+  return provider;
 }
 
 /** A real OpenID Connect provider on loopback, until the test ends. */
-export async function openProvider({ hasDeviceFlow = true } = {}) {
+export async function openProvider(options: { hasDeviceFlow?: boolean; siteUrl?: string } = {}) {
   const accounts: Accounts = {
     'sub-ada': { preferred_username: 'ada', email: 'ada@example.org', groups: ['cv'] },
   };
@@ -60,7 +67,7 @@ export async function openProvider({ hasDeviceFlow = true } = {}) {
   onTestFinished(() => void server.close().closeAllConnections());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   let key = await signingKey('first');
-  let provider = configured(url, key, accounts, hasDeviceFlow);
+  let provider = configured(url, key, accounts, options);
 
   async function accessToken(accountId = 'sub-ada') {
     const client = (await provider.Client.find(CLIENT.id))!;
@@ -85,7 +92,7 @@ export async function openProvider({ hasDeviceFlow = true } = {}) {
 
   async function rotateKey() {
     key = await signingKey('second');
-    provider = configured(url, key, accounts, hasDeviceFlow);
+    provider = configured(url, key, accounts, options);
   }
 
   return { url, accounts, traffic, accessToken, forged, rotateKey };

@@ -1,24 +1,104 @@
 import type { Context } from 'hono';
 import { formatInstant } from '../../model/instants.ts';
 import { Refusal } from '../../model/refusal.ts';
-import type { SessionReply } from '../../model/wire/sign-in.ts';
-import { authenticator } from '../auth.ts';
+import type { MeReply } from '../../model/wire/people.ts';
+import type { NewLinkReply, SessionReply } from '../../model/wire/sign-in.ts';
+import {
+  deriveSession,
+  type Holder,
+  holderOf,
+  holderOfLink,
+  type Presented,
+} from '../../scheduler/sessions.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import { bearerSecret, presenting, siteHashOf } from '../auth.ts';
+import { hashSecret, newLinkSecret, newSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
-import { authorizationOf } from './session.ts';
+import type { Throttler } from '../throttle/throttle.ts';
+import {
+  DEFAULT_SESSION_SECONDS,
+  forgetSessionCookie,
+  requireOwnPage,
+  SIGN_IN_LANE,
+  sessionSecret,
+  setSessionCookie,
+} from './session.ts';
 
-function nobodyIfRefused(error: unknown): undefined {
-  if (error instanceof Refusal && error.code === 'unauthenticated') return undefined;
-  throw error;
+const LINK_SECONDS = 3600;
+
+function presentedTo({ adminToken }: Services, secret: string): Presented {
+  return presenting(secret, siteHashOf(adminToken));
 }
 
-export async function describeSession(c: Context, services: Services): Promise<SessionReply> {
-  const { ledger, adminToken, oidc } = services;
-  const me = await authenticator(
-    ledger,
-    adminToken,
-  )(authorizationOf(c, services))
-    .then(({ callerIn }) => ledger.read(callerIn))
-    .catch(nobodyIfRefused);
-  const now = await ledger.read((view) => formatInstant(view.now));
-  return { me: me ?? null, now, hasIdentityProvider: oidc !== undefined };
+function bearerOf(c: Context, services: Services): Presented {
+  return presentedTo(services, bearerSecret(c.req.header('authorization')));
+}
+
+/** Being signed out is no error here, but a cookie that does not work counts as a failed sign-in. */
+export async function describeSession(
+  c: Context,
+  services: Services,
+  countFailure: Throttler['countFailure'],
+): Promise<SessionReply> {
+  const { ledger, oidc } = services;
+  const secret = sessionSecret(c, services);
+  const me = await ledger
+    .read((view) => (secret === undefined ? null : holderOf(view, presentedTo(services, secret)).caller))
+    .catch((error: unknown) => {
+      if (!(error instanceof Refusal) || error.code !== 'unauthenticated') throw error;
+      forgetSessionCookie(c, services);
+      const counted = countFailure(c, error);
+      if (counted !== error) throw counted;
+      return null;
+    });
+  return {
+    me,
+    now: formatInstant(await ledger.read(({ now }) => now)),
+    hasIdentityProvider: oidc !== undefined,
+  };
+}
+
+/** Exchanges a token, or a link's secret, for a session cookie. The browser's earlier session ends. */
+export async function beginSession(c: Context, services: Services): Promise<Response> {
+  requireOwnPage(c);
+  const { ledger, sessionSeconds: seconds = DEFAULT_SESSION_SECONDS } = services;
+  const given = bearerOf(c, services);
+  const earlierHash = hashSecret(sessionSecret(c, services) ?? '');
+  const isLink = ({ state }: View): boolean => state.tokensByHash.get(given.hash)?.source?.isLink ?? false;
+  const holderIn = (view: View): Holder => (isLink(view) ? holderOfLink : holderOf)(view, given);
+  const secret = newSecret();
+  // A stranger is turned away before the queue of writes.
+  await ledger.read(holderIn);
+  await ledger.write({
+    lane: SIGN_IN_LANE,
+    command(draft) {
+      const spent = isLink(draft) ? [given.hash, earlierHash] : [earlierHash];
+      const holder = holderIn(draft);
+      deriveSession(draft, holder, { secret: presentedTo(services, secret), seconds, isLink: false });
+      for (const hash of spent) {
+        const token = draft.state.tokensByHash.get(hash);
+        if (token && hash !== holder.tokenHash) draft.remove('tokens', token);
+      }
+    },
+  });
+  setSessionCookie(c, services, secret);
+  return c.body(null, 204);
+}
+
+export async function makeLink(c: Context, services: Services): Promise<NewLinkReply> {
+  const given = bearerOf(c, services);
+  const secret = newLinkSecret();
+  const terms = { secret: presentedTo(services, secret), seconds: LINK_SECONDS, isLink: true };
+  await services.ledger.read((view) => holderOf(view, given));
+  const { expiresAt } = await services.ledger.write({
+    lane: SIGN_IN_LANE,
+    command: (draft) => deriveSession(draft, holderOf(draft, given), terms),
+  });
+  return { secret, expires: formatInstant(expiresAt as number) };
+}
+
+/** Whom a link would sign in. This does not use it up. */
+export async function describeLink(c: Context, services: Services): Promise<MeReply> {
+  const given = bearerOf(c, services);
+  return services.ledger.read((view) => holderOfLink(view, given).caller);
 }

@@ -8,7 +8,7 @@ import { type Issuer, refusalCodeOf } from './issuer.ts';
 import { cookieOptions, startSession } from './session.ts';
 
 export const CALLBACK_PATH = '/auth/callback';
-const LANDING_PATH = '/docs';
+const LANDING_PATH = '/';
 const FINISH_WITHIN_SECONDS = 600;
 /** A browser would read `//host` and `/\host` as another site. */
 const OWN_PATH = /^\/(?!\/)[!-[\]-~]{0,999}$/;

@@ -6,17 +6,22 @@ import { readBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
 import type { Throttler } from '../throttle/throttle.ts';
 import { bearerRecogniser } from './bearer.ts';
-import { describeSession } from './browser.ts';
+import { beginSession, describeLink, describeSession, makeLink } from './browser.ts';
 import { beginCodeFlow, CALLBACK_PATH, finishCodeFlow } from './code-flow.ts';
 import { beginDeviceFlow, pollDeviceFlow } from './device-flow.ts';
 import { Issuer } from './issuer.ts';
 import { endSession } from './session.ts';
 
-/** A route that needs no token. */
+/** A route outside the API, which checks for itself whatever secret it takes. */
 interface SignInRoute {
   readonly method: 'GET' | 'POST';
   readonly path: string;
-  handle(c: Context, services: Services, issuer: Issuer | undefined): Promise<Response>;
+  handle(
+    c: Context,
+    services: Services,
+    issuer: Issuer | undefined,
+    countFailure: Throttler['countFailure'],
+  ): Promise<Response>;
 }
 
 function required(issuer: Issuer | undefined): Issuer {
@@ -38,7 +43,19 @@ export const SIGN_IN_ROUTES: readonly SignInRoute[] = [
   {
     method: 'GET',
     path: '/auth/session',
-    handle: async (c, services) => c.json(await describeSession(c, services)),
+    handle: async (c, services, _issuer, countFailure) =>
+      c.json(await describeSession(c, services, countFailure)),
+  },
+  { method: 'POST', path: '/auth/session', handle: beginSession },
+  {
+    method: 'POST',
+    path: '/auth/link',
+    handle: async (c, services) => c.json(await makeLink(c, services), 201),
+  },
+  {
+    method: 'GET',
+    path: '/auth/link',
+    handle: async (c, services) => c.json(await describeLink(c, services)),
   },
   {
     method: 'POST',
@@ -78,7 +95,9 @@ export function createSignIn(services: Services): SignIn {
       for (const { method, path, handle } of SIGN_IN_ROUTES) {
         app.on(method, path, (c) => {
           c.header('cache-control', 'no-store');
-          return handle(c, services, issuer).catch((error) => Promise.reject(countFailure(c, error)));
+          return handle(c, services, issuer, countFailure).catch((error) =>
+            Promise.reject(countFailure(c, error)),
+          );
         });
       }
     },

@@ -5,14 +5,13 @@ import type { SESSION_NAMES, Token } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { SITE_ADMIN } from '../../scheduler/access.ts';
 import { createToken } from '../../scheduler/people.ts';
+import { dropOldSessions } from '../../scheduler/sessions.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import { hashSecret, newSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
 
 export const SIGN_IN_LANE = 'system:sign-in';
 export const DEFAULT_SESSION_SECONDS = 7 * 86_400;
-/** The most that one person has at once. A further one ends their oldest. */
-const MOST_SESSIONS = 50;
 const COOKIE = 'leasehold-session';
 const CSRF_HEADER = 'X-Requested-With';
 
@@ -30,15 +29,6 @@ export function cookieOptions(publicUrl: string | undefined): CookieOptions {
   return publicUrl?.startsWith('https:') ? { ...options, secure: true, prefix: 'host' } : options;
 }
 
-function dropOldSessions(draft: Draft, user: string, place: Place): void {
-  const sessions = [...draft.state.records.tokens.values()]
-    .filter((token) => token.user === user && token.name === place)
-    .sort((a, b) => b.createdAt - a.createdAt);
-  for (const [index, token] of sessions.entries())
-    if (index >= MOST_SESSIONS - 1 || (token.expiresAt ?? Infinity) <= draft.now)
-      draft.remove('tokens', token);
-}
-
 /** A session is a person's token that expires, so it is listed and revoked as any other is. */
 export async function sessionToken(
   { ledger, sessionSeconds = DEFAULT_SESSION_SECONDS }: SessionServices,
@@ -51,7 +41,7 @@ export async function sessionToken(
     command(draft) {
       const user = admit(draft);
       draft.actor = user;
-      dropOldSessions(draft, user, place);
+      dropOldSessions(draft, { user, name: place, source: null });
       const expires = { afterSeconds: sessionSeconds };
       return createToken(draft, SITE_ADMIN, { user, name: place, hash: hashSecret(secret), expires });
     },
@@ -59,28 +49,40 @@ export async function sessionToken(
   return { secret, token };
 }
 
+export function setSessionCookie(c: Context, services: SessionServices, secret: string): void {
+  // Behind a proxy that ends TLS, with no public URL set, only the browser knows that it is on https.
+  const secure = c.req.header('origin')?.startsWith('https:');
+  const maxAge = services.sessionSeconds ?? DEFAULT_SESSION_SECONDS;
+  setCookie(c, COOKIE, secret, { secure, ...cookieOptions(services.publicUrl), maxAge });
+}
+
+export function forgetSessionCookie(c: Context, { publicUrl }: SessionServices): void {
+  deleteCookie(c, COOKIE, cookieOptions(publicUrl));
+}
+
 /** Signs the browser in as the user that `admit` names, in one commit with whatever `admit` changes. */
 export async function startSession(c: Context, services: SessionServices, admit: Admit): Promise<void> {
-  const { secret } = await sessionToken(services, 'browser session', admit);
-  const maxAge = services.sessionSeconds ?? DEFAULT_SESSION_SECONDS;
-  setCookie(c, COOKIE, secret, { ...cookieOptions(services.publicUrl), maxAge });
-  c.header('cache-control', 'no-store');
+  setSessionCookie(c, services, (await sessionToken(services, 'browser session', admit)).secret);
 }
 
 /**
- * The session's secret, if the request has one. A change must carry a header that no form can send, and that
- * another origin's script could send only by leave of CORS, which this server never gives.
+ * A change must carry a header that no form can send, and that another origin's script could send only by
+ * leave of CORS, which this server never gives.
  */
-function sessionSecret(c: Context, { publicUrl }: SessionServices): string | undefined {
-  const secret = getCookie(c, COOKIE, cookieOptions(publicUrl).prefix);
-  if (!secret) return undefined;
-  const isOwnPage =
-    c.req.header(CSRF_HEADER) && (c.req.header('sec-fetch-site') ?? 'same-origin') === 'same-origin';
-  if (isOwnPage || c.req.method === 'GET' || c.req.method === 'HEAD') return secret;
+export function requireOwnPage(c: Context): void {
+  if (c.req.header(CSRF_HEADER) && (c.req.header('sec-fetch-site') ?? 'same-origin') === 'same-origin')
+    return;
   throw new Refusal(
     'forbidden',
-    `A session cookie changes things only from this site's own pages, with the header "${CSRF_HEADER}: leasehold"`,
+    `A session is begun and changes things only from this site's own pages, with the header "${CSRF_HEADER}: leasehold"`,
   );
+}
+
+/** The session's secret, if the request has one. */
+export function sessionSecret(c: Context, { publicUrl }: SessionServices): string | undefined {
+  const secret = getCookie(c, COOKIE, cookieOptions(publicUrl).prefix) || undefined;
+  if (secret && c.req.method !== 'GET' && c.req.method !== 'HEAD') requireOwnPage(c);
+  return secret;
 }
 
 /** The request's `Authorization`, or else what its session cookie stands for. */
@@ -104,5 +106,5 @@ export async function endSession(c: Context, services: SessionServices): Promise
       },
     });
   }
-  deleteCookie(c, COOKIE, cookieOptions(services.publicUrl));
+  forgetSessionCookie(c, services);
 }

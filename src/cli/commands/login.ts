@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
+import { signInLink } from '../../client/browser-session.ts';
 import { deviceLogin } from '../device-login.ts';
 import { callerText } from '../display/people.ts';
 import { usageFailure } from '../failure.ts';
@@ -7,7 +8,7 @@ import { flag } from '../flags/flag.ts';
 import { examples } from '../help.ts';
 import { type InviteLink, parseInviteLink } from '../invite-link.ts';
 import { type Printer, printerFor } from '../output/print.ts';
-import { loginPath, readLogin, saveLogin, serverUrl } from '../saved-login.ts';
+import { findLogin, loginPath, readLogin, saveLogin, serverUrl } from '../saved-login.ts';
 import { inSession, type Session, withSession } from '../session.ts';
 import type { Environment, Terminal } from '../terminal.ts';
 
@@ -34,6 +35,11 @@ export function addLoginCommands(program: Command, terminal: Terminal): void {
       ),
     )
     .action((url, flags, command) => login(terminal, command, url, flags.token));
+  program
+    .command('open')
+    .description('print a link that signs your browser in to the page, as who you are here')
+    .addHelpText('after', examples('leasehold open', 'xdg-open "$(leasehold open)"'))
+    .action((_flags, command) => printLink(terminal, command));
   program
     .command('logout')
     .description('forget the saved login; its token stays valid until it is revoked')
@@ -95,6 +101,15 @@ function warnOfOverride(env: Environment, printer: Printer): void {
   for (const name of ['LEASEHOLD_URL', 'LEASEHOLD_TOKEN']) {
     if (env[name]) printer.hint(`${name} is set, and comes before any saved login.`);
   }
+}
+
+async function printLink(terminal: Terminal, command: Command): Promise<void> {
+  const login = await findLogin(terminal.env);
+  await inSession(terminal, command, login, async ({ print, hint }) => {
+    const link = await signInLink({ ...login, fetch: terminal.fetch });
+    print(link, () => link.url);
+    hint('Open it in a browser within an hour. It works once, and whoever opens it is signed in as you.');
+  });
 }
 
 async function logout(env: Environment, printer: Printer): Promise<void> {

@@ -33,6 +33,7 @@ export const tokens = pgTable('tokens', {
   driver: key(),
   createdAt: instant().notNull(),
   expiresAt: instant(),
+  source: jsonb().$type<Token['source']>(),
 });
 
 export const invites = pgTable('invites', {

@@ -26,3 +26,9 @@ export interface SessionReply {
   readonly now: string;
   readonly hasIdentityProvider: boolean;
 }
+
+export interface NewLinkReply {
+  /** The link is `SERVER/#SECRET`. */
+  readonly secret: string;
+  readonly expires: string;
+}

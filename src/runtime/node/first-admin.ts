@@ -13,7 +13,9 @@ import type { View } from '../../scheduler/state/draft.ts';
 /** An expired token counts: a site that has had an administrator must not get another unasked. */
 function hasAdmin({ state }: View): boolean {
   const { tokens, users } = state.records;
-  return [...tokens.values()].some(({ role, user }) => role === 'admin' || (user && users.get(user)?.admin));
+  return [...tokens.values()].some(
+    ({ role, user, source }) => !source && (role === 'admin' || (user && users.get(user)?.admin)),
+  );
 }
 
 export function knowsToken(ledger: Ledger, token: string): Promise<boolean> {
@@ -38,7 +40,7 @@ async function setLoginAside(env: Environment, logger: Logger): Promise<void> {
 }
 
 /**
- * Gives a site with no administrator one, and logs this user in as it.
+ * Gives a site with no administrator one, and logs this user in as it. Returns its token, if it is new.
  *
  * The login is saved before the token is stored. A crash between the two leaves a site that still has no
  * administrator, so the next start tries again; the other order would leave one whose secret nobody has.
@@ -48,8 +50,8 @@ export async function ensureAdmin(
   url: string,
   env: Environment,
   logger: Logger,
-): Promise<void> {
-  if (await ledger.read(hasAdmin)) return;
+): Promise<string | undefined> {
+  if (await ledger.read(hasAdmin)) return undefined;
   const token = newSecret();
   try {
     await setLoginAside(env, logger);
@@ -61,6 +63,7 @@ export async function ensureAdmin(
   }
   await storeAdminToken(ledger, 'first-admin', token);
   logger.info('Created an administrator and logged you in', { login: loginPath(env) });
+  return token;
 }
 
 /** Keeps a local login working when its server comes back on another port. For a site with one process. */

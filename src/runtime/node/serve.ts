@@ -1,4 +1,6 @@
 import type { Terminal } from '../../cli/terminal.ts';
+import { signInLink } from '../../client/browser-session.ts';
+import type { Logger } from '../../ledger/logger.ts';
 import { policyOf } from '../settings/policy.ts';
 import { siteSettingsIn } from '../settings/site.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';
@@ -9,6 +11,13 @@ import { startServer } from './server.ts';
 import { stopSignal } from './signals.ts';
 import { describeStorage, storageOf } from './storage.ts';
 import { webhookOptionsIn } from './webhooks/start.ts';
+
+/** The link is an administrator's secret, so it stays out of a log that is written for collecting. */
+async function offerPage(url: string, token: string, isForPerson: boolean, logger: Logger): Promise<void> {
+  const link = isForPerson ? await signInLink({ url, token }).catch(() => undefined) : undefined;
+  if (link) logger.info(`Open the page at ${link.url} (it works once; "leasehold open" prints another)`);
+  else logger.info('To sign in to the page, run "leasehold open"');
+}
 
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(options: ServeOptions, { env, out }: Terminal): Promise<void> {
@@ -21,6 +30,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
   const listener = await listen(options.host, options.port);
   const { url } = listener;
   logger.info('Opening the database', { database: describeStorage(storage) });
+  let firstToken: string | undefined;
   const server = await startServer({
     listener,
     storage,
@@ -31,11 +41,12 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     policy: policyOf(options),
     async prepare(ledger) {
       if (site.adminToken !== undefined) return;
-      await ensureAdmin(ledger, url, env, logger);
+      firstToken = await ensureAdmin(ledger, url, env, logger);
       if (storage.url === undefined) await followPort(ledger, url, env, logger);
     },
   });
   logger.info('Listening', { url });
+  if (firstToken !== undefined) await offerPage(url, firstToken, format === 'text', logger);
   logger.info('Stopping', { signal: await stopped });
   await server.stop();
   logger.info('Stopped');

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
+import { nameOf } from '../format/people.ts';
 import { Button, LinkButton } from '../parts/button.tsx';
 import { Choice, type Option } from '../parts/field.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -22,7 +23,7 @@ export function Menu({ views }: { views: readonly View[] }): VNode {
   const { me, project, role } = useSession();
   const menu = useRef<HTMLDivElement>(null);
   const leave = useAction(signOut);
-  const name = me.user ?? me.actor.replace(/^token:/, '');
+  const name = nameOf(me);
   const standing = role ? `A ${role} of ${project}` : 'In no project';
   return (
     <>

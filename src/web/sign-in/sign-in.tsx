@@ -1,18 +1,81 @@
 import type { VNode } from 'preact';
-import { LinkButton } from '../parts/button.tsx';
-import { Page } from '../parts/page.tsx';
+import { useState } from 'preact/hooks';
+import { LeaseholdError } from '../../client/index.ts';
+import { Button, LinkButton } from '../parts/button.tsx';
+import { TextField } from '../parts/field.tsx';
+import { ErrorNotice, Notice } from '../parts/notice.tsx';
+import { useAction } from '../state/action.ts';
+import { arrival } from '../state/arrival.ts';
+import { useRoute } from '../state/router.ts';
+import { signIn } from '../state/session.ts';
+import { Door } from './door.tsx';
 
-export function SignIn({ hasIdentityProvider }: { hasIdentityProvider: boolean }): VNode {
-  const returnTo = encodeURIComponent(`/${location.hash}`);
+/** The server takes up to 1,000 characters of a path to come back to. */
+const LONGEST_RETURN = 990;
+
+/** The server's remedy is written for the command line. */
+function inPageWords(error: unknown): unknown {
+  if (!(error instanceof LeaseholdError) || error.code !== 'unauthenticated') return error;
+  return new Error(`${error.detail.split(';')[0]}. Check that you copied all of it, or ask an administrator`);
+}
+
+/** People paste whole links here too. */
+async function signInWith(pasted: string): Promise<void> {
+  const [secret, kind] = /lh([il])_\w+/.exec(pasted) ?? [];
+  if (secret) arrival.set({ kind: kind === 'i' ? 'invite' : 'link', secret });
+  else await signIn(pasted);
+}
+
+function TokenForm({ isOnlyWay }: { isOnlyWay: boolean }): VNode {
+  const [token, setToken] = useState('');
+  const action = useAction(signInWith);
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    void action.run(token);
+  };
   return (
-    <main>
-      <Page title="Sign in" lead="Ask an administrator for an invite.">
-        {hasIdentityProvider && (
-          <LinkButton kind="primary" href={`auth/login?returnTo=${returnTo}`}>
-            Sign in with your organisation
-          </LinkButton>
-        )}
-      </Page>
-    </main>
+    <form class="stack" onSubmit={submit}>
+      <TextField
+        label={isOnlyWay ? 'Token' : 'Or use a token'}
+        type="password"
+        autocomplete="current-password"
+        placeholder="lh_…"
+        required
+        autofocus={isOnlyWay}
+        value={token}
+        onChange={setToken}
+      />
+      <ErrorNotice error={inPageWords(action.error)} />
+      <Button type="submit" kind={isOnlyWay ? 'primary' : 'plain'} isBusy={action.isBusy}>
+        Sign in
+      </Button>
+    </form>
+  );
+}
+
+/** It leaves the address alone, so signing in leads to the view that was asked for. */
+export function SignIn({
+  hasIdentityProvider,
+  hasExpired,
+}: {
+  hasIdentityProvider: boolean;
+  hasExpired: boolean;
+}): VNode {
+  useRoute();
+  const view = location.hash.length <= LONGEST_RETURN ? location.hash.replaceAll('\\', '%5C') : '';
+  return (
+    <Door title="Sign in">
+      {hasExpired && <Notice isAlert>Your session has ended. Sign in to go on where you were.</Notice>}
+      {hasIdentityProvider && (
+        <LinkButton kind="primary" href={`auth/login?returnTo=${encodeURIComponent(`/${view}`)}`}>
+          Sign in with your organisation
+        </LinkButton>
+      )}
+      <TokenForm isOnlyWay={!hasIdentityProvider} />
+      <p class="door-help muted small">
+        If you use the command line, <code>leasehold open</code> prints a link that signs you in.
+        {!hasIdentityProvider && ' If you are new here, ask an administrator for an invite.'}
+      </p>
+    </Door>
   );
 }

@@ -1,3 +1,4 @@
+import { takeSecretFromAddress } from './arrival.ts';
 import { Store, useStore } from './store.ts';
 
 /** `#/leases/ID?tz=UTC` has the path `['leases', 'ID']`. */
@@ -18,6 +19,7 @@ function decoded(part: string): string {
 }
 
 function currentRoute(): Route {
+  takeSecretFromAddress();
   const [, path = '', query = ''] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
   return { path: path.split('/').filter(Boolean).map(decoded), query: new URLSearchParams(query) };
 }

@@ -73,6 +73,14 @@ export function chooseProject(name: string): void {
   visit.set({ state: 'in', session: sessionOf(me, projects, name) });
 }
 
+/** With a token, or the secret of a sign-in link. */
+export async function signIn(secret: string): Promise<void> {
+  await cookie.begin(secret);
+  await refreshSession();
+  if (visit.value.state === 'out')
+    throw new Error('This browser did not keep the session. Allow cookies for this site, then sign in again');
+}
+
 export async function signOut(): Promise<void> {
   await cookie.end();
   visit.set({ state: 'loading' });

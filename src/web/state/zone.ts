@@ -17,7 +17,6 @@ function followRoute(): void {
   } else setQuery({ tz: zone.value.name === DEVICE_ZONE ? null : zone.value.name });
 }
 
-/** Call it once no secret is left in the address. */
 export function keepZoneInAddress(): () => void {
   followRoute();
   return route.subscribe(followRoute);

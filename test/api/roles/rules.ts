@@ -23,6 +23,8 @@ export const RULES = {
   anyone:            ' ok  ok  ok  ok  ok  ok  ok  ok  ok  ok  ok',
   needsIssuer:       '404 404 404 404 404 404 404 404 404 404 404',
   noSuchFile:        '404 404 404 404 404 404 404 404 404 404 404',
+  ownPage:           '403 403 403 403 403 403 403 403 403 403 403',
+  linkHolder:        '401 401 401 401 401 401 401 401 401 401 401',
   anyToken:          '401 401  ok  ok  ok  ok  ok  ok  ok  ok  ok',
   anyProject:        '401 401  ok  ok  ok  ok  ok  ok 403 403  ok',
   projectAsks:       '401 401  ok  ok  ok  ok  ok 403 403 403  ok',
