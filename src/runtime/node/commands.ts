@@ -15,7 +15,8 @@ import {
 const SERVE_ENVIRONMENT = `
 Environment:
   DATABASE_URL           a PostgreSQL database; without it, the embedded one is used
-  LEASEHOLD_ADMIN_TOKEN  an administrator's token; without it, a first start makes one and saves a login`;
+  LEASEHOLD_ADMIN_TOKEN  an administrator's token; without it, a first start makes one and saves a login
+  LEASEHOLD_SMTP_URL     a mail server, through which holders are warned`;
 
 function addServe(program: Command, terminal: Terminal): void {
   addServeOptions(program.command('serve'), terminal.env)
@@ -64,7 +65,21 @@ function addUpkeep(program: Command, terminal: Terminal, name: 'migrate' | 'chec
     });
 }
 
-/** The commands that open the database. Each loads its code when it runs, so that the others start fast. */
+function addTestMail(program: Command, terminal: Terminal): void {
+  program
+    .command('test-mail <address>')
+    .description('send a message through LEASEHOLD_SMTP_URL, or say why that fails')
+    .addHelpText('after', examples('LEASEHOLD_SMTP_URL=smtp://localhost leasehold test-mail ada@example.org'))
+    .action(async (address: string, _, command: Command) => {
+      await (await import('./mail/test-mail.ts')).testMail(
+        address,
+        terminal.env,
+        printerFor(terminal, command),
+      );
+    });
+}
+
+/** The commands that take the server's settings. Each loads its code when it runs, so that the others start fast. */
 export function addServerCommands(program: Command, terminal: Terminal): void {
   program.commandsGroup('Running a server:');
   addServe(program, terminal);
@@ -76,4 +91,5 @@ export function addServerCommands(program: Command, terminal: Terminal): void {
     'check',
     'audit the database for broken promises; exits with 1 if it finds any',
   );
+  addTestMail(program, terminal);
 }

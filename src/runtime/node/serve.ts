@@ -6,6 +6,7 @@ import { siteSettingsIn } from '../settings/site.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';
 import { listen } from './listener.ts';
 import { createLogger, gathering } from './logger.ts';
+import { mailSettingsIn } from './mail/settings.ts';
 import type { ServeOptions } from './options.ts';
 import { startServer } from './server.ts';
 import { stopSignal } from './signals.ts';
@@ -26,6 +27,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
   const storage = storageOf(options, env);
   const webhooks = webhookOptionsIn(env);
   const site = siteSettingsIn(env, logger);
+  const mail = mailSettingsIn(env);
   const stopped = stopSignal();
   const listener = await listen(options.host, options.port);
   const { url } = listener;
@@ -36,6 +38,7 @@ export async function serve(options: ServeOptions, { env, out }: Terminal): Prom
     storage,
     logger,
     webhooks,
+    mail,
     site,
     trustedProxies: options.trustedProxies,
     policy: policyOf(options),

@@ -9,6 +9,8 @@ import type { SiteSettings } from '../settings/site.ts';
 import { siteApp } from '../site-app.ts';
 import { openDatabase } from './database/open.ts';
 import { type Listener, peerOf } from './listener.ts';
+import type { MailSettings } from './mail/settings.ts';
+import { startMail } from './mail/start.ts';
 import { pageFile } from './page-files.ts';
 import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
@@ -20,6 +22,7 @@ export interface ServerSettings {
   readonly policy: Policy;
   readonly logger: Logger;
   readonly webhooks: WebhookOptions;
+  readonly mail?: MailSettings | undefined;
   readonly site?: SiteSettings;
   readonly trustedProxies?: readonly Range[] | undefined;
   /** Runs before the first request is answered. */
@@ -50,6 +53,8 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     const ledger = await openLedger({ database, logger, policy, newId: randomUUID });
     closers.push(() => ledger.close());
     await prepare(ledger);
+    // Before the first tick, whose events a site that has had no mail would otherwise take for history.
+    if (settings.mail) closers.push(await startMail(ledger, logger, settings.mail));
     closers.push(startTicker(ledger, logger), startDelivery(ledger, logger, webhooks));
     listener.answerWith(
       siteApp({

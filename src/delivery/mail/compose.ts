@@ -1,0 +1,44 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { BOUNDS } from '../../model/bounds.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
+import type { Letter } from '../../model/letter.ts';
+import type { Errand } from '../../scheduler/advice/errand.ts';
+import { findLatestEnd } from '../../scheduler/advice/latest-end.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import { currentGist } from './news.ts';
+import { readersOf } from './readers.ts';
+import type { Message } from './transport.ts';
+import { type Style, wordsOf } from './wording.ts';
+
+export interface Composed {
+  readonly message: Message;
+  readonly gist: string;
+}
+
+/** It holds the event's time, because a database that was restored gives the same `seq` to another event. */
+function idOf({ lease, kind, user, seq, time }: Letter): string {
+  const digest = sha256(utf8ToBytes(JSON.stringify([lease, user, seq, time])));
+  return `${kind}.${bytesToHex(digest.subarray(0, 16))}`;
+}
+
+/** As far as its holder could extend it, within limits. Infinity if only the horizon is in the way. */
+function* latestEndOf(view: View, lease: Lease): Errand<number> {
+  const horizon = view.now + BOUNDS.horizonSeconds;
+  const found = yield* findLatestEnd(view, { ...lease, end: horizon + 1, overridesLimits: false });
+  return found === horizon ? Infinity : (found ?? endOf(lease));
+}
+
+/** Writes a letter from the lease as it is now. Null if it is no longer news to its reader. */
+export function* compose(view: View, letter: Letter, style: Style): Errand<Composed | null> {
+  const lease = view.state.records.leases.get(letter.lease);
+  const reader = lease && readersOf(view, lease).find(({ user }) => user === letter.user);
+  const gist = reader && currentGist(letter, reader, view.now);
+  if (!lease || !reader || !gist) return null;
+  const latestEnd = letter.kind === 'ending' && reader.isHolder ? yield* latestEndOf(view, lease) : null;
+  const later = yield;
+  if (later.state.records.leases.get(lease.id)?.version !== lease.version)
+    return yield* compose(later, letter, style);
+  const words = wordsOf(letter.kind, { reader, latestEnd, style });
+  return { gist, message: { id: idOf(letter), to: reader.address, ...words } };
+}

@@ -1,0 +1,52 @@
+import { idleReleaseAt } from '../../model/lease.ts';
+import type { Letter, LetterKind } from '../../model/letter.ts';
+import { leaseEndsAt } from '../../scheduler/state/agenda.ts';
+import type { Reader } from './readers.ts';
+
+const MINUTE = 60;
+const HOUR = 3600;
+
+interface Rule {
+  /** What there is to tell a reader, as `Letter.gist`, or null if there is nothing. */
+  readonly gistOf: (reader: Reader) => string | null;
+  /** After one message, the next of its kind about the same lease waits this long. */
+  readonly quietSeconds: number;
+  /** It is dropped at this age. A warning has no such age: it holds until what it warns of. */
+  readonly keepSeconds: number;
+}
+
+export function brokenProviders({ allocations }: Reader): string[] {
+  return [...new Set(allocations.flatMap(({ broken, provider }) => (broken ? provider : [])))].sort();
+}
+
+export const RULES: Readonly<Record<LetterKind, Rule>> = {
+  ready: {
+    gistOf: ({ lease: { status } }) => (status === 'active' ? status : null),
+    quietSeconds: HOUR,
+    keepSeconds: 24 * HOUR,
+  },
+  degraded: {
+    gistOf: (reader) => brokenProviders(reader).join() || null,
+    quietSeconds: HOUR,
+    keepSeconds: 24 * HOUR,
+  },
+  ending: {
+    gistOf: ({ lease: { end, warnedEnd } }) => (end !== null && end === warnedEnd ? String(end) : null),
+    quietSeconds: 15 * MINUTE,
+    keepSeconds: Infinity,
+  },
+  idle: {
+    gistOf: ({ lease }) =>
+      lease.idleWarnedAt !== null && idleReleaseAt(lease) !== null ? String(lease.idleWarnedAt) : null,
+    quietSeconds: 15 * MINUTE,
+    keepSeconds: Infinity,
+  },
+};
+
+/** What a letter would say of the lease as it is now, or null if its news is stale. */
+export function currentGist({ kind, time }: Letter, reader: Reader, now: number): string | null {
+  const { lease } = reader;
+  const { gistOf, keepSeconds } = RULES[kind];
+  const isOver = lease.status === 'ending' || leaseEndsAt(lease) <= now;
+  return isOver || now >= time + keepSeconds ? null : gistOf(reader);
+}
