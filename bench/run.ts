@@ -2,6 +2,7 @@
 
 import { cpus, totalmem } from 'node:os';
 import { bookings } from './bookings.ts';
+import { calendar } from './calendar.ts';
 import { churn } from './churn.ts';
 import { history } from './history.ts';
 import { limits } from './limits.ts';
@@ -19,6 +20,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
     slurm,
     million,
     history,
+    calendar,
     starts,
     churn,
     moves,

@@ -3,6 +3,7 @@ import type { Write } from '../model/change.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
 import type { Database, Session } from './database.ts';
+import { leaned } from './lean.ts';
 import type { Logger } from './logger.ts';
 import { Room } from './room.ts';
 import { Subscribers } from './subscribers.ts';
@@ -122,7 +123,7 @@ export class Replica {
       if (from > 0 && changes.shift()?.commitId !== this.commitId) return false;
       for (const change of changes) {
         if (change.seq !== state.seq + 1 || state.room?.isOverrun) return false;
-        state.apply(change);
+        state.apply(leaned(change));
         state.seq = change.seq;
         this.commitId = change.commitId;
       }

@@ -72,11 +72,12 @@ export const calendarRoutes: RouteGroup = {
       look({ view, caller, query }) {
         const asked = { ...windowOf(query, view.now), where: query.where, stepSeconds: query.step };
         const { capacity, slots } = availability(view, caller, asked);
+        const cuts = [...slots.map(({ start }) => start), asked.end].map(formatInstant);
         return {
           capacity: freeReply(capacity),
-          slots: slots.map(({ start, end, free }) => ({
-            start: formatInstant(start),
-            end: formatInstant(end),
+          slots: slots.map(({ free }, index) => ({
+            start: cuts[index] as string,
+            end: cuts[index + 1] as string,
             free: freeReply(free),
           })),
         };

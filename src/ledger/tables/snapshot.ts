@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { KINDS, type Kind, type Records, type Write } from '../../model/change.ts';
 import { LEASE_WEIGHT } from '../../model/weight.ts';
 import type { Session } from '../database.ts';
+import { leaned } from '../lean.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { run, selectRecords, TABLES } from './mapping.ts';
 
@@ -35,7 +36,7 @@ export async function readLiveRecords(snapshot: Session, take: (write: Write) =>
     let records: Records[Kind][];
     do {
       records = await snapshot.query(`fetch ${FETCH_ROWS} from live`);
-      for (const record of records) take({ kind, record, removed: false } as Write);
+      for (const record of records) take(leaned({ kind, record, removed: false } as Write));
     } while (records.length === FETCH_ROWS);
     await snapshot.query('close live');
   }

@@ -134,5 +134,5 @@ export type CalendarRowReply = z.infer<typeof calendarRowSchema>;
 
 /** `hosts` is already a plain count; the classes are in their integer form. */
 export function freeReply(amounts: Resources): Record<string, number> {
-  return { ...plainResources(amounts), hosts: amounts.hosts ?? 0 };
+  return Object.assign(plainResources(amounts), { hosts: amounts.hosts ?? 0 });
 }
