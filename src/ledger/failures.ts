@@ -3,6 +3,7 @@ import type { Logger } from './logger.ts';
 
 /** SQLSTATE classes: cardinality, data exception, integrity constraint, program limit. */
 const DATA_ERROR = /^(21|22|23|54)[0-9A-Z]{3}$/;
+const LOCK_NOT_AVAILABLE = '55P03';
 
 export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
@@ -16,6 +17,10 @@ export function describeError(error: unknown): string {
 /** Whether the database refused what it was given, so that nothing was committed and other data would do. */
 export function isDataError(error: unknown): boolean {
   return DATA_ERROR.test(codeOf(error));
+}
+
+export function isLockTimeout(error: unknown): boolean {
+  return codeOf(error) === LOCK_NOT_AVAILABLE;
 }
 
 /** Logs why the database failed, and gives what a caller is told instead. */
@@ -34,6 +39,6 @@ export function refusalFor(error: unknown, logger: Logger): Refusal {
       );
 }
 
-export function overloaded(): Refusal {
-  return new Refusal('unavailable', 'Too many requests are waiting, and this one was not run; retry shortly');
+export function overloaded(cause = 'Too many requests are waiting'): Refusal {
+  return new Refusal('unavailable', `${cause}, and this one was not run; retry shortly`);
 }

@@ -1,67 +1,71 @@
-import postgres from 'postgres';
-import { type Database, ISOLATION, type QueryOptions, type Session } from './database.ts';
+import type { Database, QueryOptions, Session, TransactionMode } from './database.ts';
+import { atMost } from './postgres/at-most.ts';
+import { Pool, type Timeouts } from './postgres/pool.ts';
+import { type Connector, connectorsOf, findPrimary } from './postgres/primary.ts';
 
-/** Zero is no limit. */
-export interface Timeouts {
-  /** How long to wait for another process's batch. */
-  readonly lockSeconds: number;
-  /** How long a frozen process keeps the head locked before PostgreSQL drops it. */
-  readonly idleSeconds: number;
-  readonly statementSeconds: number;
+/** The wait for a lock is brief because readers wait with it. The writer tries again after their turn. */
+const SERVING: Timeouts = { lockSeconds: 0.25, idleSeconds: 10, statementSeconds: 60 };
+
+/** During an outage: how long calls wait for a new search for the primary, and the pause after one that failed. */
+const HOPE_MILLISECONDS = 500;
+const REST_MILLISECONDS = 100;
+
+/** Keeps a pool on whichever host is the primary. While there is none, calls fail at once, and set off a search. */
+class Link {
+  private readonly connectors: readonly Connector[];
+  private readonly timeouts: Timeouts;
+  private readonly closing = new AbortController();
+  private pool: Pool | undefined;
+  private outage: unknown;
+  /** Resolves when the search under way is over, or no longer worth waiting for. */
+  private hope: Promise<void> | undefined;
+  private restUntilMs = 0;
+
+  constructor(url: string, timeouts: Timeouts) {
+    this.connectors = connectorsOf(url);
+    this.timeouts = timeouts;
+  }
+
+  use<T>(call: (pool: Pool) => Promise<T>): Promise<T> {
+    return this.pool && !this.pool.lost ? call(this.pool) : this.reconnect().then(call);
+  }
+
+  async close(): Promise<void> {
+    this.outage = new Error('its connections have been closed');
+    this.closing.abort();
+    await this.pool?.close();
+  }
+
+  private async reconnect(): Promise<Pool> {
+    this.outage = this.pool?.lost ?? this.outage;
+    this.pool = undefined;
+    if (!this.hope && !this.closing.signal.aborted && performance.now() >= this.restUntilMs) {
+      this.hope = this.outage ? atMost(HOPE_MILLISECONDS, this.search()) : this.search();
+    }
+    await this.hope;
+    return this.pool ?? Promise.reject(this.outage);
+  }
+
+  private async search(): Promise<void> {
+    try {
+      const connect = await findPrimary(this.connectors, this.closing.signal);
+      if (!this.closing.signal.aborted) this.pool = new Pool(connect, this.timeouts);
+    } catch (error) {
+      this.outage = error;
+      this.restUntilMs = performance.now() + REST_MILLISECONDS;
+    }
+    this.hope = undefined;
+  }
 }
 
-const SERVING: Timeouts = { lockSeconds: 5, idleSeconds: 10, statementSeconds: 60 };
-const CONNECT_SECONDS = 5;
-
-/**
- * Set in each transaction, because a pooler keeps no session. A commit always waits for the disk. A write
- * avoids table scans, as a plan that was prepared while a table was small would outlive that.
- */
-const SETTINGS = `select
-  set_config('lock_timeout', $1, true),
-  set_config('idle_in_transaction_session_timeout', $2, true),
-  set_config('statement_timeout', $3, true),
-  set_config('enable_seqscan', $4, true),
-  set_config('jit', 'off', true),
-  case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end`;
-
-function sessionOn(client: Pick<postgres.Sql, 'unsafe'>): Session {
-  return {
-    query: <Row>(text: string, params: readonly unknown[] = [], options: QueryOptions = {}): Promise<Row[]> =>
-      client.unsafe<Row[]>(text, params as string[], options).execute(),
-  };
-}
-
-/** A PostgreSQL server, through postgres.js. It connects on first use, and again after any failure. */
+/** A PostgreSQL server, or the primary among several. It connects on first use, and again after any failure. */
 export function connectPostgres(url: string, timeouts = SERVING): Database & { close(): Promise<void> } {
-  const { lockSeconds, idleSeconds, statementSeconds } = timeouts;
-  const limits = [lockSeconds, idleSeconds, statementSeconds].map((seconds) => `${seconds * 1000}`);
-  const client = postgres(url, {
-    connect_timeout: CONNECT_SECONDS,
-    query_timeout: statementSeconds,
-    backoff: () => 0.1,
-    fetch_types: false,
-    connection: { application_name: 'leasehold' },
-    onnotice: () => {},
-  });
+  const link = new Link(url, timeouts);
   return {
-    ...sessionOn(client),
-    async transaction(mode, work) {
-      let working: Promise<unknown> | undefined;
-      try {
-        const [, result] = await client.begin(ISOLATION[mode], (transaction) => {
-          const session = sessionOn(transaction);
-          const settings = [...limits, mode === 'write' ? 'off' : 'on'];
-          const steps = [session.query(SETTINGS, settings, { prepare: true }), work(session)] as const;
-          working = steps[1];
-          return Promise.all(steps);
-        });
-        return result;
-      } finally {
-        // postgres.js gives up as soon as the connection closes, while `work` may still be running.
-        await Promise.allSettled([working]);
-      }
-    },
-    close: () => client.end({ timeout: CONNECT_SECONDS }),
+    query: <Row>(text: string, params?: readonly unknown[], options?: QueryOptions): Promise<Row[]> =>
+      link.use((pool) => pool.query<Row>(text, params, options)),
+    transaction: <T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T> =>
+      link.use((pool) => pool.transaction(mode, work)),
+    close: () => link.close(),
   };
 }

@@ -8,7 +8,7 @@ import type { Logger } from './logger.ts';
 import { Room } from './room.ts';
 import { Subscribers } from './subscribers.ts';
 import { readChanges } from './tables/changes.ts';
-import { type Clock, type Head, readHead } from './tables/head.ts';
+import { type Clock, type Head, lockHead, readHead } from './tables/head.ts';
 import { leastWeight, readLiveRecords } from './tables/snapshot.ts';
 
 const CATCH_UP_ROWS = 2000;
@@ -51,6 +51,8 @@ export class Replica {
   private state: WatchedState;
   private commitId: string | null = null;
   private now = 0;
+  /** Where memory stood when the database last failed, unless a commit has succeeded since. */
+  private lastSure: Pick<Head, 'commitId'> | undefined;
 
   constructor(options: ReplicaOptions) {
     this.options = options;
@@ -76,10 +78,27 @@ export class Replica {
     this.subscribers.announce(this.state.seq);
   }
 
+  /**
+   * Notes that the database has failed. A commit whose wait for the standby was cut short, by a cancel or a
+   * restart, can be seen although a failover would lose it. So whatever is new must now be confirmed first.
+   */
+  doubt(): void {
+    this.lastSure ??= { commitId: this.commitId };
+  }
+
+  /** Notes that a transaction which locked the head has committed. The standby then has all that came before it. */
+  confirm(): void {
+    this.lastSure = undefined;
+  }
+
   /** Makes memory hold every change that was committed before the call. */
   async refresh(): Promise<void> {
     const { database, clock, logger } = this.options;
     const head = await readHead(database, clock);
+    if (this.lastSure && this.lastSure.commitId !== head.commitId) {
+      await database.transaction('write', (session) => lockHead(session, clock));
+      this.confirm();
+    }
     if (await this.catchUp(database, head)) return;
     logger.warn('Memory cannot be caught up from the change log; reloading', {
       from: this.state.seq,

@@ -1,0 +1,150 @@
+import type postgres from 'postgres';
+import { ISOLATION, type QueryOptions, type Session, type TransactionMode } from '../database.ts';
+import { codeOf, isLockTimeout } from '../failures.ts';
+import { activityOf, evictFrozen } from './backends.ts';
+import { CONNECT_SECONDS, type Connector } from './primary.ts';
+import { Watchdog } from './watchdog.ts';
+
+/** Zero is no limit. */
+export interface Timeouts {
+  /** How long a write waits for a lock. With a limit, a commit also waits only seconds for the standby. */
+  readonly lockSeconds: number;
+  /** How long a frozen process keeps the head locked before it is dropped. */
+  readonly idleSeconds: number;
+  readonly statementSeconds: number;
+}
+
+const PROBE_IDLE_SECONDS = 10;
+
+/** No new connection can be made, or the host has stopped taking writes. */
+const NO_PRIMARY = /^(ECONNREFUSED|E(HOST|NET)UNREACH|ENOTFOUND|CONNECTION_DESTROYED|57P03|25006)$/;
+
+/**
+ * Set in each transaction, because a pooler keeps no session. A commit always waits for the disk, and warns if
+ * it stops waiting for the standby. A write avoids table scans, as a plan that was prepared while a table was
+ * small would outlive that.
+ */
+const SETTINGS = `select
+  set_config('lock_timeout', $1, true),
+  set_config('idle_in_transaction_session_timeout', $2, true),
+  set_config('statement_timeout', $3, true),
+  set_config('enable_seqscan', $4, true),
+  set_config('jit', 'off', true),
+  set_config('client_min_messages', 'warning', true),
+  case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end`;
+
+function settingsOf(timeouts: Timeouts): Record<TransactionMode, string[]> {
+  const { lockSeconds, idleSeconds, statementSeconds } = timeouts;
+  const limits = [idleSeconds, statementSeconds].map((seconds) => `${seconds * 1000}`);
+  return { write: [`${lockSeconds * 1000}`, ...limits, 'off'], snapshot: ['0', ...limits, 'on'] };
+}
+
+/** The connections to one primary. Once it is `lost`, they are all closed, and it is of no more use. */
+export class Pool {
+  lost: Error | undefined;
+  private readonly timeouts: Timeouts;
+  private readonly settings: Record<TransactionMode, string[]>;
+  private readonly client: postgres.Sql;
+  /** A connection of its own, which nothing queues on. It is open only while something is amiss. */
+  private readonly probe: postgres.Sql;
+  private readonly watchdog: Watchdog;
+  private awaitsStandby = false;
+  private unconfirmedCommits = 0;
+
+  constructor(connect: Connector, timeouts: Timeouts) {
+    this.timeouts = timeouts;
+    this.settings = settingsOf(timeouts);
+    this.probe = connect({ max: 1, idle_timeout: PROBE_IDLE_SECONDS, query_timeout: CONNECT_SECONDS });
+    this.client = connect({
+      query_timeout: timeouts.statementSeconds,
+      connection: { application_name: `leasehold ${crypto.randomUUID().slice(0, 8)}` },
+      // When its wait for the standby is cancelled, a commit succeeds, and this warning is the only sign.
+      onnotice: ({ routine }) => {
+        if (routine === 'SyncRepWaitForLSN') this.unconfirmedCommits++;
+      },
+    });
+    this.watchdog = new Watchdog({
+      isAtWork: () => this.isAtWork(),
+      giveUp: () =>
+        this.lose(new Error(this.awaitsStandby ? 'its standby does not confirm commits' : 'it fell silent')),
+    });
+  }
+
+  query<Row>(text: string, params?: readonly unknown[], options?: QueryOptions): Promise<Row[]> {
+    return this.confirmed(this.send(this.client, text, params, options));
+  }
+
+  async transaction<T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T> {
+    const beginOrEnd = {};
+    let working: Promise<unknown> | undefined;
+    this.watchdog.expect(beginOrEnd);
+    try {
+      const committed = this.client.begin(ISOLATION[mode], (transaction) => {
+        this.watchdog.answered(beginOrEnd);
+        const session: Session = { query: (...statement) => this.send(transaction, ...statement) };
+        const steps = [
+          session.query(SETTINGS, this.settings[mode], { prepare: true }),
+          work(session),
+        ] as const;
+        const done = Promise.all(steps).finally(() => this.watchdog.expect(beginOrEnd));
+        working = Promise.allSettled([steps[1], done]);
+        return done;
+      });
+      return (await this.confirmed(committed))[1];
+    } catch (error) {
+      // postgres.js gives up as soon as the connection closes, while `work` may still be running.
+      await working;
+      throw error;
+    } finally {
+      this.watchdog.answered(beginOrEnd);
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.probe.end({ timeout: 0 }), this.client.end({ timeout: CONNECT_SECONDS })]);
+    this.watchdog.stop();
+  }
+
+  private async send<Row>(
+    client: Pick<postgres.Sql, 'unsafe'>,
+    text: string,
+    params: readonly unknown[] = [],
+    options: QueryOptions = {},
+  ): Promise<Row[]> {
+    const statement = client.unsafe<Row[]>(text, params as string[], options).execute();
+    this.watchdog.expect(statement);
+    try {
+      return await statement;
+    } finally {
+      this.watchdog.answered(statement);
+    }
+  }
+
+  /** A warning does not say whose commit it is about, so it fails every call that was under way. */
+  private async confirmed<T>(call: Promise<T>): Promise<T> {
+    const before = this.unconfirmedCommits;
+    const result = await call.catch((error: Error) => this.fail(error));
+    if (this.unconfirmedCommits === before) return result;
+    throw new Error('the wait for its standby was cancelled, so a failover could lose the commit');
+  }
+
+  private fail(error: Error): never {
+    if (NO_PRIMARY.test(codeOf(error))) this.lose(error);
+    // If the eviction fails, the next wait for the lock tries it again.
+    if (isLockTimeout(error)) evictFrozen(this.probe, this.timeouts.idleSeconds).catch(() => {});
+    throw this.lost ?? error;
+  }
+
+  private async isAtWork(): Promise<boolean> {
+    const activity = await activityOf(this.probe, String(this.client.options.connection.application_name));
+    this.awaitsStandby = activity.awaitsStandby;
+    return activity.isAtWork && !(activity.awaitsStandby && this.timeouts.lockSeconds > 0);
+  }
+
+  /** Closing a connection, unlike cancelling, leaves its commit waiting for the standby, and so unseen by others. */
+  private lose(cause: Error): void {
+    this.lost ??= cause;
+    this.watchdog.stop();
+    for (const client of [this.client, this.probe]) void client.end({ timeout: 0 });
+  }
+}

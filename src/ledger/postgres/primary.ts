@@ -1,0 +1,71 @@
+import postgres from 'postgres';
+import { codeOf, describeError } from '../failures.ts';
+import { atMost } from './at-most.ts';
+
+export const CONNECT_SECONDS = 5;
+/** Once one host takes writes, how long the others have to show that they replaced it. */
+const RIVALS_MILLISECONDS = 250;
+
+/** A promotion starts a later timeline, whose number begins the name of each WAL file. */
+const TIMELINE = 'select left(pg_walfile_name(pg_current_wal_lsn()), 8) as timeline';
+
+export type ClientOptions = postgres.Options<Record<string, never>>;
+
+/** Makes a client of one host. */
+export type Connector = (options: ClientOptions) => postgres.Sql;
+
+interface Writable {
+  readonly connect: Connector;
+  readonly timeline: string;
+}
+
+/** One for each host in the URL. Left to itself, postgres.js would wait out a silent host for every connection. */
+export function connectorsOf(url: string): Connector[] {
+  const { host: hosts, port: ports } = postgres(url).options;
+  return hosts.map(
+    (host, index) => (options) =>
+      postgres(url, {
+        host: [host],
+        port: ports.slice(index, index + 1),
+        target_session_attrs: 'read-write',
+        connect_timeout: CONNECT_SECONDS,
+        backoff: () => 0.1,
+        fetch_types: false,
+        connection: { application_name: 'leasehold' },
+        onnotice: false,
+        ...options,
+      }),
+  );
+}
+
+async function ask(connect: Connector, hasRivals: boolean, signal: AbortSignal): Promise<Writable> {
+  const client = connect({ max: 1, query_timeout: CONNECT_SECONDS });
+  const end = (): Promise<void> => client.end({ timeout: 0 });
+  signal.addEventListener('abort', end);
+  try {
+    const [row] = await client.unsafe<{ timeline?: string }[]>(hasRivals ? TIMELINE : 'select');
+    return { connect, timeline: row?.timeline ?? '' };
+  } catch (error) {
+    // This is how postgres.js says that a host does not have the session attributes.
+    throw codeOf(error) === 'CONNECTION_DESTROYED' ? new Error('it is a standby, or read-only') : error;
+  } finally {
+    signal.removeEventListener('abort', end);
+    void end();
+  }
+}
+
+/** Asks every host at once, and picks the one that takes writes. Of two, it picks the one that was promoted last. */
+export async function findPrimary(connectors: readonly Connector[], signal: AbortSignal): Promise<Connector> {
+  const answers = connectors.map((connect) => ask(connect, connectors.length > 1, signal));
+  let best = await Promise.any(answers).catch(({ errors }: AggregateError) => {
+    if (errors.length === 1) throw errors[0];
+    const causes = errors.map((error, index) => `host ${index + 1}: ${describeError(error)}`);
+    throw new Error(`no host takes writes (${causes.join('; ')})`);
+  });
+  const compared = answers.map(async (answer) => {
+    const rival = await answer;
+    if (rival.timeline > best.timeline) best = rival;
+  });
+  await atMost(RIVALS_MILLISECONDS, Promise.allSettled(compared));
+  return best.connect;
+}
