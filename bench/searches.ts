@@ -38,8 +38,10 @@ async function turnsOf(site: Site, count: number): Promise<string> {
     turns.push(performance.now() - start);
     return result;
   };
-  const { starts } = await runErrand({ read }, new AbortController().signal, (view) =>
-    offersFor(view, alice, earliest(count, 10 * DAY, DAY), 5),
+  const { starts } = await runErrand(
+    { read, search: (reads) => reads() },
+    new AbortController().signal,
+    (view) => offersFor(view, alice, earliest(count, 10 * DAY, DAY), 5),
   );
   const total = turns.reduce((sum, turn) => sum + turn);
   return `up to 5 offers for ${count} hosts: found ${starts.length} in ${total.toFixed(0)} ms, over ${turns.length} turns of at most ${Math.max(...turns).toFixed(0)} ms`;

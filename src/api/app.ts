@@ -9,6 +9,7 @@ import { answerErrors, logRequests } from './http/logging.ts';
 import { problemResponse } from './http/problem.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
 import { sentPath } from './http/url.ts';
+import { laneOf } from './http/write.ts';
 import { inviteeCredential } from './invites/credential.ts';
 import { keystoneRecogniser } from './keystone/recogniser.ts';
 import { addPage } from './page.ts';
@@ -18,6 +19,7 @@ import { ROUTE_GROUPS } from './routes/index.ts';
 import type { Services } from './services.ts';
 import { createSignIn } from './sign-in/routes.ts';
 import { authorizationOf } from './sign-in/session.ts';
+import { createIntake } from './throttle/intake.ts';
 import { throttler } from './throttle/throttle.ts';
 
 function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void {
@@ -52,13 +54,14 @@ export function createApp(services: Services): Hono {
   const signIn = createSignIn(services);
   const authenticate = authenticator(services.ledger, services.adminToken, signIn.recognisers);
   const { throttle, countFailure } = throttler(services);
+  const intake = createIntake(services);
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
   app.use(requestId(), logRequests(services.logger));
   addPage(app, services);
   addOpenRoutes(app, services);
-  app.get(`${FEED_ROOT}/:file`, (c) => serveFeed(c, services));
-  signIn.addRoutes(app, countFailure);
+  app.get(`${FEED_ROOT}/:file`, (c) => intake(c, 'system:feeds', (own) => serveFeed(c, own)));
+  signIn.addRoutes(app, countFailure, intake);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);
     app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {
@@ -72,7 +75,7 @@ export function createApp(services: Services): Hono {
           "A driver's token reaches only its own grants and providers; use another token",
         );
       }
-      return route.handle(c, credential, services);
+      return intake(c, laneOf(credential.hint), (own) => route.handle(c, credential, own));
     });
   }
   const authenticateForBlazar = authenticator(services.ledger, services.adminToken, [
@@ -81,7 +84,7 @@ export function createApp(services: Services): Hono {
   ]);
   app.route(
     '/',
-    blazarApp(services, (c, authorization) => throttle(c, authenticateForBlazar(authorization))),
+    blazarApp(services, intake, (c, authorization) => throttle(c, authenticateForBlazar(authorization))),
   );
   app.notFound(async (c) => {
     if (c.req.path.startsWith(`${API_ROOT}/`)) await credentialOf(c);

@@ -94,6 +94,10 @@ export interface Page<T> {
 export interface Ledger {
   readonly cursors: Cursors;
   readonly outbox: Outbox;
+  /** The same ledger, for one project's reads, queries and searches. They take turns with those of other lanes. */
+  inLane(lane: string): Ledger;
+  /** Runs a search of many reads, once few enough others are under way. */
+  search<T>(reads: () => Promise<T>): Promise<T>;
   /** Runs `look` on memory that holds every change acknowledged before the call, and none that is uncommitted. */
   read<T>(look: (view: View) => T): Promise<T>;
   /** Resolves once the command's changes are on disk; rejects, with nothing changed, if the command throws. */

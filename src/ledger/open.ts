@@ -1,12 +1,13 @@
 import type { Change, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
-import { invalid, ParseError, Refusal } from '../model/refusal.ts';
+import { invalid, ParseError } from '../model/refusal.ts';
 import { parseSelector, type Selector } from '../model/selectors.ts';
 import type { Split, UsageRow } from '../model/usage.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import { Cursors } from './cursors.ts';
-import type { Database, Session } from './database.ts';
-import { overloaded, refusalFor } from './failures.ts';
+import type { Cursors } from './cursors.ts';
+import type { Database } from './database.ts';
+import { Engine } from './engine.ts';
+import { overloaded } from './failures.ts';
 import type {
   EventQuery,
   HistoryKind,
@@ -16,16 +17,14 @@ import type {
   UsageQuery,
   WriteRequest,
 } from './ledger.ts';
-import { Outbox } from './outbox.ts';
+import type { Outbox } from './outbox.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
 import { findRecords, listRecords } from './tables/history.ts';
 import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import { readSplits, type SplitQuery } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
-import { Turns } from './turns.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
-import { Writer } from './writing/writer.ts';
 
 export type LedgerOptions = BatchOptions;
 
@@ -43,49 +42,49 @@ function selectorOf(where = ''): Selector {
 class DatabaseLedger implements Ledger {
   readonly cursors: Cursors;
   readonly outbox: Outbox;
-  private readonly options: LedgerOptions;
-  private readonly replica: Replica;
-  private readonly writer: Writer;
-  private readonly turns: Turns;
-  /** Calls that take several steps, which `close` waits for. */
-  private readonly underway = new Set<Promise<unknown>>();
-  private isClosed = false;
+  private readonly engine: Engine;
+  private readonly lane: string;
 
-  constructor(options: LedgerOptions, replica: Replica) {
-    this.options = options;
-    this.replica = replica;
-    this.writer = new Writer(options, replica);
-    this.turns = new Turns(replica, this.writer, options.logger);
-    const session: Session = { query: (...statement) => this.track(options.database.query(...statement)) };
-    this.cursors = new Cursors(session);
-    this.outbox = new Outbox(session);
+  constructor(engine: Engine, lane: string) {
+    this.engine = engine;
+    this.lane = lane;
+    this.cursors = engine.cursors;
+    this.outbox = engine.outbox;
+  }
+
+  inLane(lane: string): Ledger {
+    return new DatabaseLedger(this.engine, lane);
+  }
+
+  search<T>(reads: () => Promise<T>): Promise<T> {
+    return this.engine.searches.run(this.lane, reads);
   }
 
   async read<T>(look: (view: View) => T): Promise<T> {
-    this.requireOpen();
-    return this.turns.read(look);
+    this.engine.requireOpen();
+    return this.engine.turns.read(this.lane, look);
   }
 
   async write<T>(request: WriteRequest<T>): Promise<T> {
-    this.requireOpen();
-    if (!this.writer.hasRoomIn(request.lane)) throw overloaded();
-    return this.turns.write(request as Request) as Promise<T>;
+    this.engine.requireOpen();
+    if (!this.engine.writer.hasRoomIn(request.lane)) throw overloaded();
+    return this.engine.turns.write(request as Request) as Promise<T>;
   }
 
   peek(): View {
-    return this.replica.view;
+    return this.engine.replica.view;
   }
 
   async tick(): Promise<void> {
-    this.requireOpen();
+    this.engine.requireOpen();
     // Only what was due at the first look counts, so that a busy site's tick still ends.
     let until = Infinity;
     const isWaiting = (view: View): boolean => {
       until = Math.min(until, view.now);
-      return this.writer.dueWork.isWaiting({ ...view, now: until });
+      return this.engine.writer.dueWork.isWaiting({ ...view, now: until });
     };
-    while (!this.isClosed && (await this.turns.read(isWaiting))) {
-      if (!this.isClosed) await this.turns.write(TICK);
+    while (!this.engine.isClosed && (await this.engine.turns.read(TICK.lane, isWaiting))) {
+      if (!this.engine.isClosed) await this.engine.turns.write(TICK);
     }
   }
 
@@ -147,36 +146,22 @@ class DatabaseLedger implements Ledger {
   }
 
   subscribe(listener: (seq: number) => void): () => void {
-    return this.replica.subscribers.add(listener);
+    return this.engine.replica.subscribers.add(listener);
   }
 
-  async close(): Promise<void> {
-    this.isClosed = true;
-    await Promise.allSettled([this.turns.drain(), ...this.underway]);
+  close(): Promise<void> {
+    return this.engine.close();
   }
 
-  private requireOpen(): void {
-    if (this.isClosed) throw new Refusal('unavailable', 'This server is shutting down; retry shortly');
-  }
-
-  /** Looks at memory, and then at the tables, which are never behind it. The tables need no turn. */
+  /** Looks at memory, and then at the tables, which are never behind it. */
   private readThenQuery<Seen, T>(
     look: (view: View) => Seen,
     query: (database: Database, seen: Seen) => Promise<T>,
   ): Promise<T> {
-    return this.track(this.read(look).then((seen) => query(this.options.database, seen)));
-  }
-
-  /** Makes `close` wait for a call, and turns its failure into a refusal. */
-  private async track<T>(result: Promise<T>): Promise<T> {
-    this.underway.add(result);
-    try {
-      return await result;
-    } catch (error) {
-      throw error instanceof Refusal ? error : refusalFor(error, this.options.logger);
-    } finally {
-      this.underway.delete(result);
-    }
+    const { engine, lane } = this;
+    return engine.track(
+      this.read(look).then((seen) => engine.queries.run(lane, () => query(engine.database, seen))),
+    );
   }
 }
 
@@ -184,5 +169,5 @@ class DatabaseLedger implements Ledger {
 export async function openLedger(options: LedgerOptions): Promise<Ledger> {
   const replica = new Replica(options);
   await replica.load();
-  return new DatabaseLedger(options, replica);
+  return new DatabaseLedger(new Engine(options, replica), 'system');
 }

@@ -1,13 +1,18 @@
 import type { View } from '../scheduler/state/draft.ts';
 import { overloaded, refusalFor } from './failures.ts';
+import { Lanes } from './fairness/lanes.ts';
 import type { Logger } from './logger.ts';
 import type { Replica } from './replica.ts';
 import type { Request } from './writing/batch.ts';
 import type { Writer } from './writing/writer.ts';
 
 const MAX_READERS = 20_000;
+/** A turn of readers ends after so many, or once it has taken this long. */
+const TURN_READERS = 1000;
+const TURN_MILLISECONDS = 10;
 
 interface Reader {
+  readonly lane: string;
   readonly look: (view: View) => void;
   readonly reject: (reason: unknown) => void;
 }
@@ -22,12 +27,13 @@ function yieldToEventLoop(): Promise<void> {
  *
  * A draft lives only within the writer's turn, so no reader sees one. Each turn serves only those who were
  * waiting when it began, so neither side starves, and one head check is recent enough for all its readers.
+ * Turns are short, and lanes alternate within one, so a flood of reads holds up neither writes nor other lanes.
  */
 export class Turns {
   private readonly replica: Replica;
   private readonly writer: Writer;
   private readonly logger: Logger;
-  private readonly readers: Reader[] = [];
+  private readonly readers = new Lanes<Reader>();
   private running: Promise<void> | undefined;
 
   constructor(replica: Replica, writer: Writer, logger: Logger) {
@@ -36,11 +42,11 @@ export class Turns {
     this.logger = logger;
   }
 
-  read<T>(look: (view: View) => T): Promise<T> {
-    if (this.readers.length >= MAX_READERS) return Promise.reject(overloaded());
+  read<T>(lane: string, look: (view: View) => T): Promise<T> {
+    if (!this.readers.hasRoomIn(lane, MAX_READERS)) return Promise.reject(overloaded());
     this.running ??= this.run();
     return new Promise((resolve, reject) =>
-      this.readers.push({ look: (view) => resolve(look(view)), reject }),
+      this.readers.add({ lane, look: (view) => resolve(look(view)), reject }),
     );
   }
 
@@ -57,9 +63,9 @@ export class Turns {
   private async run(): Promise<void> {
     do {
       await yieldToEventLoop();
-      if (this.readers.length > 0) await this.serve(this.readers.splice(0));
+      if (this.readers.size > 0) await this.serve(this.readers.next(TURN_READERS));
       if (!this.writer.isIdle) await this.writer.writeBatch();
-    } while (this.readers.length > 0 || !this.writer.isIdle);
+    } while (this.readers.size > 0 || !this.writer.isIdle);
     this.running = undefined;
   }
 
@@ -67,17 +73,27 @@ export class Turns {
     try {
       await this.replica.refresh();
     } catch (error) {
-      const refusal = refusalFor(error, this.logger);
-      for (const { reject } of readers) reject(refusal);
-      return;
+      return this.refuseReaders(error);
     }
     const { view } = this.replica;
-    for (const { look, reject } of readers) {
+    const deadline = performance.now() + TURN_MILLISECONDS;
+    for (const reader of readers) {
+      this.readers.remove(reader);
       try {
-        look(view);
+        reader.look(view);
       } catch (error) {
-        reject(error);
+        reader.reject(error);
       }
+      if (performance.now() > deadline) return;
+    }
+  }
+
+  private refuseReaders(error: unknown): void {
+    this.replica.doubt();
+    const refusal = refusalFor(error, this.logger);
+    for (const reader of this.readers.next(Infinity)) {
+      this.readers.remove(reader);
+      reader.reject(refusal);
     }
   }
 }

@@ -4,6 +4,10 @@ const DAY = 86_400;
 /** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
 export const BOUNDS = {
   bodyBytes: 8 * 2 ** 20,
+  /** What one project may have under way in one server process. It gets less while others have much too. */
+  concurrentRequests: 5000,
+  concurrentBodyBytes: 32 * 2 ** 20,
+  concurrentStreams: 5000,
   pageSize: 1000,
   providersPerRequest: 20_000,
   providers: 100_000,

@@ -1,7 +1,9 @@
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { JSON_TYPE } from '../http/body.ts';
 import { sentPath } from '../http/url.ts';
+import { laneOf } from '../http/write.ts';
 import type { Services } from '../services.ts';
+import type { Intake } from '../throttle/intake.ts';
 import { credentialOf, type SignIn } from './auth.ts';
 import { answerErrors, transportError } from './errors.ts';
 import type { BlazarRoute } from './route.ts';
@@ -72,7 +74,7 @@ function noSuchRoute(app: Hono, c: Context): Response {
 }
 
 /** OpenStack Blazar's v1 API, as a translation onto the scheduler's commands. */
-export function blazarApp(services: Services, signIn: SignIn): Hono {
+export function blazarApp(services: Services, intake: Intake, signIn: SignIn): Hono {
   const app = new Hono();
   app.use(`${BASE}/*`, transport);
   app.on('GET', DISCOVERY_PATHS, versions);
@@ -83,7 +85,8 @@ export function blazarApp(services: Services, signIn: SignIn): Hono {
     app.on(method, template.endsWith('}') ? [path] : [path, `${path}.json`], async (c) => {
       const credential = await credentialOf(c, signIn);
       const type = method === 'GET' || method === 'DELETE' ? undefined : c.req.header('content-type');
-      if (type === undefined || JSON_TYPE.test(type)) return route.handle(c, credential, services);
+      if (type === undefined || JSON_TYPE.test(type))
+        return intake(c, laneOf(credential.hint), (own) => route.handle(c, credential, own));
       return transportError(c, 400, 'The body is not marked as JSON; send "Content-Type: application/json"');
     });
   }

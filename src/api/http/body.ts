@@ -23,13 +23,15 @@ function checkSize(bytes: number): void {
 }
 
 /** Reads a body that did not state its length, and stops as soon as it is too long. */
-async function countedBytes(stream: ReadableStream<Uint8Array<ArrayBuffer>> | null): Promise<ArrayBuffer> {
+async function countedBytes(c: Context): Promise<ArrayBuffer> {
+  const stream: ReadableStream<Uint8Array<ArrayBuffer>> | null = c.req.raw.body;
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let bytes = 0;
   // Cancelling would close the connection before the refusal is sent.
   for await (const chunk of stream?.values({ preventCancel: true }) ?? []) {
     bytes += chunk.length;
     checkSize(bytes);
+    c.get('ticket').holdBody(chunk.length);
     chunks.push(chunk);
   }
   return new Blob(chunks).arrayBuffer();
@@ -37,9 +39,12 @@ async function countedBytes(stream: ReadableStream<Uint8Array<ArrayBuffer>> | nu
 
 async function textOf(c: Context): Promise<string> {
   const length = c.req.header('content-length');
-  if (length !== undefined) checkSize(Number(length));
+  if (length !== undefined) {
+    checkSize(Number(length));
+    c.get('ticket').holdBody(Number(length));
+  }
   try {
-    return UTF8.decode(await (length === undefined ? countedBytes(c.req.raw.body) : c.req.arrayBuffer()));
+    return UTF8.decode(await (length === undefined ? countedBytes(c) : c.req.arrayBuffer()));
   } catch (error) {
     throw error instanceof Refusal
       ? error

@@ -23,18 +23,20 @@ function advance<T>(errand: Errand<T>, view: View): IteratorResult<void, T> {
 }
 
 /** Runs a long search in slices. Each is a read of its own, so sockets, timers and writes get a turn between two. */
-export async function runErrand<T>(
-  ledger: Pick<Ledger, 'read'>,
+export function runErrand<T>(
+  ledger: Pick<Ledger, 'read' | 'search'>,
   signal: AbortSignal,
   begin: (view: View) => Errand<T>,
 ): Promise<T> {
-  let errand: Errand<T> | undefined;
-  while (!signal.aborted) {
-    const step = await ledger.read((view) => {
-      errand ??= begin(view);
-      return advance(errand, view);
-    });
-    if (step.done) return step.value;
-  }
-  throw new Abandoned();
+  return ledger.search(async () => {
+    let errand: Errand<T> | undefined;
+    while (!signal.aborted) {
+      const step = await ledger.read((view) => {
+        errand ??= begin(view);
+        return advance(errand, view);
+      });
+      if (step.done) return step.value;
+    }
+    throw new Abandoned();
+  });
 }

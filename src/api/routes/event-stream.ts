@@ -6,6 +6,7 @@ import type { KnowsOwner } from '../../model/wire/providers.ts';
 import { ownersKnownTo } from '../../scheduler/access.ts';
 import type { Credential } from '../auth.ts';
 import type { Services } from '../services.ts';
+import type { Ticket } from '../throttle/intake.ts';
 import { visibleProjects } from './holdings.ts';
 
 /** Well inside the idle timeouts of common proxies. */
@@ -80,10 +81,13 @@ class Doorbell {
 
 async function* chunks(
   ledger: Ledger,
+  ticket: Ticket,
   read: ReadChunk,
   first: Chunk,
   stop: AbortSignal,
 ): AsyncGenerator<string, void> {
+  // Counted only from the first pull, since nothing would ever end a stream that nobody reads, such as a HEAD's.
+  const uncount = ticket.holdStream();
   const bell = new Doorbell();
   const unsubscribe = ledger.subscribe(bell.ring);
   stop.addEventListener('abort', bell.ring);
@@ -99,23 +103,26 @@ async function* chunks(
     }
   } finally {
     unsubscribe();
+    uncount();
   }
 }
 
 /**
  * Server-sent events after `after`, or from now. The log is read only when the client asks for more, so a slow
- * one costs no memory. A refusal at the start is thrown; a later one ends the stream, and meets the client when it reconnects.
+ * one costs one chunk. A refusal at the start is thrown; a later one ends the stream, and meets the client when it reconnects.
  */
 export async function eventStream(
   { ledger, logger, shutdown }: Services,
+  ticket: Ticket,
   credential: Credential,
   types: readonly EventType[] | undefined,
   after: number | undefined,
 ): Promise<ReadableStream<Uint8Array>> {
+  ticket.requireRoomForStream();
   const read = chunkReader(ledger, credential, types);
   const left = new AbortController();
   const stop = shutdown ? AbortSignal.any([shutdown, left.signal]) : left.signal;
-  const source = chunks(ledger, read, await read(after), stop);
+  const source = chunks(ledger, ticket, read, await read(after), stop);
   const encoder = new TextEncoder();
   return new ReadableStream(
     {

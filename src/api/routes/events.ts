@@ -52,7 +52,11 @@ const listOrFollow: Route = {
     const query = readUrl(c.req.url, eventQuery);
     const after =
       lastEventId(c.req.header('last-event-id')) ?? serialOf('events', query.cursor) ?? query.after;
-    return c.body(await eventStream(services, credential, query.type, after), 200, STREAM_HEADERS);
+    return c.body(
+      await eventStream(services, c.get('ticket'), credential, query.type, after),
+      200,
+      STREAM_HEADERS,
+    );
   },
 };
 

@@ -4,6 +4,7 @@ import { devicePollRequest } from '../../model/wire/sign-in.ts';
 import type { Recogniser } from '../auth.ts';
 import { readBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
+import type { Intake } from '../throttle/intake.ts';
 import type { Throttler } from '../throttle/throttle.ts';
 import { bearerRecogniser } from './bearer.ts';
 import { beginSession, describeLink, describeSession, makeLink } from './browser.ts';
@@ -84,18 +85,18 @@ export const SIGN_IN_ROUTES: readonly SignInRoute[] = [
 export interface SignIn {
   /** For the issuer's bearer tokens, if there is an issuer. */
   readonly recognisers: readonly Recogniser[];
-  addRoutes(app: Hono, countFailure: Throttler['countFailure']): void;
+  addRoutes(app: Hono, countFailure: Throttler['countFailure'], intake: Intake): void;
 }
 
 export function createSignIn(services: Services): SignIn {
   const issuer = services.oidc && new Issuer(services.oidc, services);
   return {
     recognisers: issuer ? [bearerRecogniser(issuer, services.ledger)] : [],
-    addRoutes(app, countFailure) {
+    addRoutes(app, countFailure, intake) {
       for (const { method, path, handle } of SIGN_IN_ROUTES) {
         app.on(method, path, (c) => {
           c.header('cache-control', 'no-store');
-          return handle(c, services, issuer, countFailure).catch((error) =>
+          return intake(c, 'system:sign-in', (own) => handle(c, own, issuer, countFailure)).catch((error) =>
             Promise.reject(countFailure(c, error)),
           );
         });

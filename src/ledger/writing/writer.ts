@@ -1,16 +1,18 @@
 import type { Draft } from '../../scheduler/state/draft.ts';
-import { describeError, isDataError, refusalFor } from '../failures.ts';
+import { describeError, isDataError, isLockTimeout, refusalFor } from '../failures.ts';
+import { Lanes } from '../fairness/lanes.ts';
 import type { Replica } from '../replica.ts';
 import { prune } from '../tables/pruning.ts';
 import { type BatchOptions, commitBatch, type Outcome, type Request, TornMemory } from './batch.ts';
 import { DueWork } from './due-work.ts';
-import { Lanes } from './lanes.ts';
+
 import { Outbox } from './outbox.ts';
 
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;
+/** So many brief waits for the head in a row, some four seconds in all, and requests are refused instead. */
+const LOCK_ATTEMPTS = 16;
 
-const MAX_QUEUED = 20_000;
 export const MAX_QUEUED_PER_LANE = 5000;
 
 interface Queued extends Request {
@@ -30,6 +32,7 @@ export class Writer {
   private readonly lanes = new Lanes<Queued>();
   private readonly outbox = new Outbox();
   private pruneAt = 0;
+  private lockTimeouts = 0;
 
   constructor(options: BatchOptions, replica: Replica) {
     this.options = options;
@@ -42,7 +45,7 @@ export class Writer {
   }
 
   hasRoomIn(lane: string): boolean {
-    return this.lanes.size < MAX_QUEUED && this.lanes.sizeOf(lane) < MAX_QUEUED_PER_LANE;
+    return this.lanes.hasRoomIn(lane, 2 * MAX_QUEUED_PER_LANE);
   }
 
   enqueue(request: Request): Promise<unknown> {
@@ -53,7 +56,10 @@ export class Writer {
     });
   }
 
-  /** Commits the next batch. If the database is away, all that is queued is refused rather than left to wait. */
+  /**
+   * Commits the next batch, or leaves it queued if another process has the head for now. If the database is
+   * away, or the head stays locked, all that is queued is refused rather than left to wait.
+   */
   async writeBatch(): Promise<void> {
     const batch = this.lanes.next(BATCH_REQUESTS);
     try {
@@ -61,8 +67,11 @@ export class Writer {
         if (!isOwnFault(error)) throw error;
         return this.commitSingly(batch);
       });
+      this.lockTimeouts = 0;
       await this.pruneIfDue();
     } catch (error) {
+      if (!isLockTimeout(error)) this.replica.doubt();
+      else if (++this.lockTimeouts < LOCK_ATTEMPTS) return;
       this.refuse(this.lanes.next(Infinity), error);
     }
   }
@@ -74,6 +83,7 @@ export class Writer {
       outcomes = await commitBatch(this.options, this.replica, batch, first);
     }
     if (!outcomes) throw new Error('The change log does not lead to the head; run "leasehold check"');
+    this.replica.confirm();
     for (const [index, outcome] of outcomes.entries()) this.finish(batch[index] as Queued, outcome);
     if (this.isIdle) this.outbox.send();
     else this.outbox.sendSoon();

@@ -2,11 +2,14 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import { shedSlowReaders } from './slow-readers.ts';
 
 /** Longer than the 60 seconds for which common proxies keep a connection, so that they close it first. */
 const KEEP_ALIVE_MILLISECONDS = 65_000;
 const DRAIN_MILLISECONDS = 10_000;
 const SWEEP_MILLISECONDS = 20;
+/** Well above the requests and streams that may be under way, so that overload is met with a 503 first. */
+const MOST_CONNECTIONS = 40_000;
 
 const LOOPBACK_OF_WILDCARD = new Map([
   ['0.0.0.0', '127.0.0.1'],
@@ -59,6 +62,8 @@ export async function listen(host: string, port: number): Promise<Listener> {
     if (!server.listening) response.setHeader('connection', 'close');
     answer(request, response);
   });
+  server.maxConnections = MOST_CONNECTIONS;
+  shedSlowReaders(server);
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     throw new Error(explain(error, host, port));
   });

@@ -100,6 +100,8 @@ export function faultsContract(open: Open) {
       await write(other, project('b'));
       clock.advance(31 * DAY);
       await write(other, project('c'));
+      // Pruning follows the reply.
+      await other.close();
       await write(ledger, project('d'));
       expect(await projectsOf(ledger)).toEqual(['a', 'b', 'c', 'd']);
       expect(logger.entries).toMatchObject([{ level: 'warn' }]);

@@ -8,11 +8,21 @@ export class Lanes<T extends { readonly lane: string }> {
     return this.queues.get(lane)?.length ?? 0;
   }
 
+  /** Whether a lane holds less than is still free of `most`, which is the rule of `Shares`. */
+  hasRoomIn(lane: string, most: number): boolean {
+    return this.sizeOf(lane) < most - this.size;
+  }
+
   add(item: T): void {
     const queue = this.queues.get(item.lane);
     if (queue) queue.push(item);
     else this.queues.set(item.lane, [item]);
     this.size++;
+  }
+
+  /** The first item of each lane, in turn. */
+  *firsts(): Generator<T, void> {
+    for (const [first] of this.queues.values()) yield first as T;
   }
 
   /** Up to `limit` items, one from each lane in turn. They stay queued until they are removed. */

@@ -1,0 +1,64 @@
+import { Refusal } from '../model/refusal.ts';
+import { Cursors } from './cursors.ts';
+import type { Database, Session } from './database.ts';
+import { refusalFor } from './failures.ts';
+import { Gate } from './fairness/gate.ts';
+import type { Logger } from './logger.ts';
+import { Outbox } from './outbox.ts';
+import type { Replica } from './replica.ts';
+import { Turns } from './turns.ts';
+import type { BatchOptions } from './writing/batch.ts';
+import { Writer } from './writing/writer.ts';
+
+/** All lanes together then leave some of the pool's ten connections to the head and to delivery. */
+const QUERIES_PER_LANE = 4;
+/** A search holds its working memory from its first read to its last. */
+const SEARCHES_PER_LANE = 32;
+
+/** The parts of a ledger that all its lanes share. */
+export class Engine {
+  readonly database: Database;
+  readonly replica: Replica;
+  readonly writer: Writer;
+  readonly turns: Turns;
+  readonly cursors: Cursors;
+  readonly outbox: Outbox;
+  readonly queries = new Gate(QUERIES_PER_LANE);
+  readonly searches = new Gate(SEARCHES_PER_LANE);
+  isClosed = false;
+  private readonly logger: Logger;
+  /** Calls that take several steps, which `close` waits for. */
+  private readonly underway = new Set<Promise<unknown>>();
+
+  constructor(options: BatchOptions, replica: Replica) {
+    this.database = options.database;
+    this.logger = options.logger;
+    this.replica = replica;
+    this.writer = new Writer(options, replica);
+    this.turns = new Turns(replica, this.writer, options.logger);
+    const session: Session = { query: (...statement) => this.track(options.database.query(...statement)) };
+    this.cursors = new Cursors(session);
+    this.outbox = new Outbox(session);
+  }
+
+  requireOpen(): void {
+    if (this.isClosed) throw new Refusal('unavailable', 'This server is shutting down; retry shortly');
+  }
+
+  /** Makes `close` wait for a call, and turns its failure into a refusal. */
+  async track<T>(result: Promise<T>): Promise<T> {
+    this.underway.add(result);
+    try {
+      return await result;
+    } catch (error) {
+      throw refusalFor(error, this.logger);
+    } finally {
+      this.underway.delete(result);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.allSettled([this.turns.drain(), ...this.underway]);
+  }
+}

@@ -1,0 +1,86 @@
+import { expect, test } from 'vitest';
+import { Gate } from '../../src/ledger/fairness/gate.ts';
+import { Shares } from '../../src/ledger/fairness/shares.ts';
+import { openTestLedger } from '../support/ledger.ts';
+import { outcomesOf, project, write } from './requests.ts';
+
+function spin(milliseconds: number) {
+  for (const end = performance.now() + milliseconds; performance.now() < end; );
+}
+
+test.each([
+  [1, 60],
+  [2, 40],
+  [5, 20],
+])('%i flooding lanes get %i of 120 each, and leave room for a quiet one', (floods, each) => {
+  const shares = new Shares(60);
+  const held = Array(floods).fill(0);
+  for (let turn = 0; turn < 1000; turn++) if (shares.take(`flood${turn % floods}`)) held[turn % floods]++;
+  expect(held).toEqual(Array(floods).fill(each));
+  expect(shares.take('quiet')).toBe(true);
+  for (const [flood, amount] of held.entries()) shares.giveBack(`flood${flood}`, amount);
+  shares.giveBack('quiet');
+  expect([shares.hasRoomIn('flood0', 60), shares.hasRoomIn('flood0', 61)]).toEqual([true, false]);
+});
+
+test('a gate runs few tasks at once, each lane in order, and frees the place of one that fails', async () => {
+  const gate = new Gate(2);
+  const started: string[] = [];
+  let [running, most] = [0, 0];
+  const run = (lane, index) =>
+    gate.run(lane, async () => {
+      started.push(`${lane}${index}`);
+      most = Math.max(most, ++running);
+      await new Promise(setImmediate);
+      running--;
+      if (index % 2) throw new Error('failed');
+    });
+  const lanes = ['a', 'b', 'c', 'd'];
+  await Promise.allSettled(lanes.flatMap((lane) => [0, 1, 2, 3, 4].map((index) => run(lane, index))));
+  expect(most).toBe(3);
+  for (const lane of lanes)
+    expect(started.filter(([first]) => first === lane)).toEqual([0, 1, 2, 3, 4].map((n) => lane + n));
+  expect(started.indexOf('d0')).toBeLessThan(started.indexOf('a4'));
+});
+
+test("heavy reads hold up neither another lane's read nor a write", async () => {
+  const { ledger } = await openTestLedger();
+  const order: string[] = [];
+  const flood = Array.from({ length: 5 }, () =>
+    ledger.inLane('flood').read(() => {
+      spin(11);
+      order.push('flood');
+    }),
+  );
+  const quiet = ledger.inLane('quiet').read(() => order.push('read'));
+  await Promise.all([...flood, quiet, write(ledger, () => order.push('write'))]);
+  expect(order.slice(0, 3)).toEqual(['flood', 'write', 'read']);
+});
+
+test('waiting readers are bounded, and only the lane that floods is refused', async () => {
+  const { ledger } = await openTestLedger();
+  const read = (lane) => ledger.inLane(lane).read(() => null);
+  const flood = Array.from({ length: 10_001 }, () => read('flood'));
+  expect((await outcomesOf([...flood, read('quiet')])).slice(-3)).toEqual(['ok', 'unavailable', 'ok']);
+});
+
+test("a lane's table queries wait behind few of another's", async () => {
+  const { ledger } = await openTestLedger();
+  await write(ledger, project('a'));
+  const order: string[] = [];
+  const list = (lane) =>
+    ledger
+      .inLane(lane)
+      .list('leases', { projects: null, limit: 1 })
+      .then(() => order.push(lane));
+  await Promise.all([...Array.from({ length: 50 }, () => list('flood')), list('quiet')]);
+  expect(order.indexOf('quiet')).toBeLessThan(5);
+});
+
+test("few of a lane's searches are under way at once, and another lane's starts beside them", async () => {
+  const { ledger } = await openTestLedger();
+  const begun: string[] = [];
+  const search = (lane) => ledger.inLane(lane).search(async () => begun.push(lane));
+  await Promise.all([...Array.from({ length: 100 }, () => search('flood')), search('quiet')]);
+  expect([begun.indexOf('quiet'), begun.length]).toEqual([32, 101]);
+});
