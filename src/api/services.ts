@@ -1,10 +1,18 @@
 import type { Range } from '../delivery/webhooks/addresses.ts';
 import type { Guard } from '../delivery/webhooks/guard.ts';
+import type { Finding } from '../ledger/audit.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import type { Flavor } from '../model/blazar/flavors.ts';
 import type { KeystoneSettings } from './keystone/settings.ts';
 import type { OidcSettings } from './sign-in/settings.ts';
+
+/** Long reads of the whole database. */
+export interface Upkeep {
+  /** Gzipped. It resolves once the snapshot is taken; read the stream to its end, or cancel it. */
+  backup(): Promise<ReadableStream<Uint8Array>>;
+  check(): Promise<Finding[]>;
+}
 
 /** What the runtime hands to the API. */
 export interface Services {
@@ -31,6 +39,7 @@ export interface Services {
   readonly keystone?: KeystoneSettings | undefined;
   /** A file of the built page, such as `index.html`. A runtime that does not compress replies itself may also offer `NAME.gz`. */
   readonly pageFile?: ((name: string) => Promise<Uint8Array | undefined>) | undefined;
+  readonly upkeep?: Upkeep | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

@@ -129,6 +129,10 @@ export interface Client {
   capacity(query?: wire.CapacityQuery, options?: CallOptions): Promise<wire.Capacity>;
   me(options?: CallOptions): Promise<wire.Me>;
   bounds(options?: CallOptions): Promise<wire.Bounds>;
+  /** For an administrator: the file that `leasehold restore` reads. */
+  backup(options?: CallOptions): Promise<ReadableStream<Uint8Array>>;
+  /** For an administrator: audits the tables for broken promises. */
+  check(options?: CallOptions): Promise<wire.Check>;
 }
 
 /** A typed client of one server. A call that fails throws a `LeaseholdError` or an `UnreachableError`. */
@@ -226,5 +230,8 @@ export function createClient(settings: ClientOptions): Client {
     capacity: (query, options) => transport.json('GET', '/usage/capacity', { ...options, query }),
     me: (options) => transport.json('GET', '/me', options),
     bounds: (options) => transport.json('GET', '/bounds', options),
+    backup: async (options) =>
+      (await transport.send('GET', '/backup', { ...options })).body as ReadableStream<Uint8Array>,
+    check: (options) => transport.json('GET', '/check', options),
   };
 }

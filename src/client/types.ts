@@ -129,4 +129,5 @@ export type {
   TokenReply as Token,
   TokenRequest,
 } from '../model/wire/tokens.ts';
+export type { CheckReply as Check } from '../model/wire/upkeep.ts';
 export type { UsageItemReply as UsageItem, UsageQuery, UsageReply as Usage } from '../model/wire/usage.ts';

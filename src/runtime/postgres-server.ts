@@ -4,14 +4,19 @@ import { connectPostgres } from '../ledger/postgres.ts';
 
 const OLDEST_POSTGRES = 15;
 
-/** A migration may take long, and so may the wait for another process's. */
-export async function migrateServer(url: string, migrations: readonly Migration[]): Promise<number> {
+/** Runs long work on a connection of its own, which waits for locks and statements however long they take. */
+export async function patientlyAt<T>(url: string, work: (database: Database) => Promise<T>): Promise<T> {
   const patient = connectPostgres(url, { lockSeconds: 0, idleSeconds: 60, statementSeconds: 0 });
   try {
-    return await migrate(patient, migrations);
+    return await work(patient);
   } finally {
     await patient.close();
   }
+}
+
+/** A migration may take long, and so may the wait for another process's. */
+export function migrateServer(url: string, migrations: readonly Migration[]): Promise<number> {
+  return patientlyAt(url, (database) => migrate(database, migrations));
 }
 
 async function checkServer(database: Database): Promise<void> {

@@ -3,6 +3,7 @@ import { createApp } from '../../src/api/app.ts';
 import type { Services } from '../../src/api/services.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
 import { formatInstant } from '../../src/model/instants.ts';
+import { upkeepOf } from '../../src/runtime/node/upkeep/own.ts';
 import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
 import { openTestLedger, START } from './ledger.ts';
 import { closedNetwork } from './network.ts';
@@ -22,6 +23,7 @@ export async function openTestApp(
   const shutdown = new AbortController();
   const network = closedNetwork();
   const webhooks = webhookOptionsIn({ LEASEHOLD_WEBHOOK_ALLOW: '127.0.0.1' }, network);
+  const upkeep = upkeepOf({ patiently: (work) => work(site.database) }, { isShared: true });
   const app = createApp({
     webhookGuard: webhooks.guard,
     ledger,
@@ -30,6 +32,7 @@ export async function openTestApp(
     flavors: options.flavors,
     keystone: options.keystone,
     pageFile: options.pageFile,
+    upkeep,
     version: '1.2.3',
     peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,
     steadySeconds: () => clock.now - START,

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { PGlite } from '@electric-sql/pglite';
 import type { Database } from '../../src/ledger/database.ts';
 import type { LogFields, Logger } from '../../src/ledger/logger.ts';
-import { migrate } from '../../src/ledger/migrate.ts';
+import { migrate, stampHead } from '../../src/ledger/migrate.ts';
 import { openLedger } from '../../src/ledger/open.ts';
 import { DEFAULT_POLICY, type Policy } from '../../src/model/bounds.ts';
 import { embeddedDatabase } from '../../src/runtime/node/database/embedded.ts';
@@ -53,7 +53,7 @@ export async function emptyTables(database: Database) {
     `select tablename::text as name from pg_tables where schemaname = 'public'`,
   );
   await database.query(`truncate ${tables.map(({ name }) => name).join(', ')}`);
-  await database.query('insert into head default values');
+  await stampHead(database);
 }
 
 let shared: Promise<Database> | undefined;

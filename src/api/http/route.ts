@@ -24,6 +24,8 @@ export interface Description<Reply = unknown> {
   readonly reply: z.ZodType<Reply>;
   /** The statuses of success. Default 200. */
   readonly statuses?: readonly (200 | 201)[];
+  /** What it answers with, if not JSON. */
+  readonly mediaType?: string;
   /** It also answers as `text/event-stream`. */
   readonly streams?: boolean;
   /** It also answers as `text/csv`. */

@@ -82,7 +82,7 @@ function parametersOf(route: Description, components: Components): Parameter[] {
 
 function operationOf(route: Description, tag: string, components: Components): Operation {
   const content: Content = {
-    'application/json': { schema: components.convert(route.reply) },
+    [route.mediaType ?? 'application/json']: { schema: components.convert(route.reply) },
     ...(route.hasCsv && { 'text/csv': { schema: { type: 'string' } } }),
     ...(route.streams && { 'text/event-stream': { schema: { type: 'string' } } }),
   };

@@ -45,7 +45,8 @@ function replyRows(schema: JsonSchema): Row[] {
 function operationSection(entry: Entry): Html {
   const { method, path, operation } = entry;
   const { default: _, ...successes } = operation.responses;
-  const reply = Object.values(successes)[0]?.content['application/json']?.schema ?? {};
+  const content = Object.values(successes)[0]?.content ?? {};
+  const reply = content['application/json']?.schema;
   const parameters = operation.parameters
     .filter((parameter) => parameter.in !== 'path')
     .map(({ name, schema, description, required }) => ({
@@ -61,7 +62,7 @@ function operationSection(entry: Entry): Html {
     <pre>${curl(entry)}</pre>
     ${table('Body', rowsOf(operation.requestBody?.content['application/json']?.schema ?? {}))}
     ${table('Parameters and headers', parameters)}
-    ${table(answer, replyRows(reply)) || html`<p>${answer} ${typeOf(reply)}.</p>`}
+    ${table(answer, replyRows(reply ?? {})) || html`<p>${answer} ${reply ? typeOf(reply) : Object.keys(content)}.</p>`}
   </section>`;
 }
 

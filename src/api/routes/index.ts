@@ -14,6 +14,7 @@ import { seriesRoutes } from './series.ts';
 import { siteRoutes } from './site.ts';
 import { subscriptionRoutes } from './subscriptions.ts';
 import { tokenRoutes } from './tokens.ts';
+import { upkeepRoutes } from './upkeep.ts';
 import { usageRoutes } from './usage.ts';
 import { userRoutes } from './users.ts';
 
@@ -36,4 +37,5 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   tokenRoutes,
   inviteRoutes,
   siteRoutes,
+  upkeepRoutes,
 ];

@@ -2,15 +2,8 @@ import type { Command } from 'commander';
 import { examples } from '../../cli/help.ts';
 import { printerFor } from '../../cli/output/print.ts';
 import type { Terminal } from '../../cli/terminal.ts';
-import {
-  addServeOptions,
-  DEFAULT_PORT,
-  dataDirOption,
-  parsePort,
-  parseText,
-  type StorageOptions,
-  serveOptionsOf,
-} from './options.ts';
+import { addServeOptions, DEFAULT_PORT, parsePort, parseText, serveOptionsOf } from './options.ts';
+import { addUpkeepCommands } from './upkeep/commands.ts';
 
 const SERVE_ENVIRONMENT = `
 Environment:
@@ -51,20 +44,6 @@ function addDemo(program: Command, terminal: Terminal): void {
     });
 }
 
-function addUpkeep(program: Command, terminal: Terminal, name: 'migrate' | 'check', purpose: string): void {
-  program
-    .command(name)
-    .description(purpose)
-    .addOption(dataDirOption(terminal.env))
-    .addHelpText(
-      'after',
-      examples(`leasehold ${name}`, `DATABASE_URL=postgres://leasehold@db/leasehold leasehold ${name}`),
-    )
-    .action(async (options: StorageOptions, command: Command) => {
-      await (await import('./upkeep.ts'))[name](options, terminal.env, printerFor(terminal, command));
-    });
-}
-
 function addTestMail(program: Command, terminal: Terminal): void {
   program
     .command('test-mail <address>')
@@ -84,12 +63,6 @@ export function addServerCommands(program: Command, terminal: Terminal): void {
   program.commandsGroup('Running a server:');
   addServe(program, terminal);
   addDemo(program, terminal);
-  addUpkeep(program, terminal, 'migrate', 'bring the database’s schema up to date');
-  addUpkeep(
-    program,
-    terminal,
-    'check',
-    'audit the database for broken promises; exits with 1 if it finds any',
-  );
+  addUpkeepCommands(program, terminal);
   addTestMail(program, terminal);
 }

@@ -7,7 +7,7 @@ import { openLedger } from '../../ledger/open.ts';
 import type { Policy } from '../../model/bounds.ts';
 import type { SiteSettings } from '../settings/site.ts';
 import { siteApp } from '../site-app.ts';
-import { openDatabase } from './database/open.ts';
+import { serveDatabase } from './database/served.ts';
 import { type Listener, peerOf } from './listener.ts';
 import type { MailSettings } from './mail/settings.ts';
 import { startMail } from './mail/start.ts';
@@ -47,9 +47,8 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
   }
 
   try {
-    const database = await openDatabase(storage);
-    closers.push(() => database.close());
-    await database.migrate();
+    const { database, upkeep, close } = await serveDatabase(storage, logger);
+    closers.push(close);
     const ledger = await openLedger({ database, logger, policy, newId: randomUUID });
     closers.push(() => ledger.close());
     await prepare(ledger);
@@ -63,6 +62,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
         logger,
         webhookGuard: webhooks.guard,
         pageFile,
+        upkeep,
         peerOf,
         trustedProxies: settings.trustedProxies,
         shutdown: shutdown.signal,

@@ -90,6 +90,8 @@ const MACHINES: Row[] = [
 const PEOPLE: Row[] = [
   ['GET /me', 'anyToken'],
   ['GET /bounds', 'anyToken'],
+  ['GET /backup', 'administrator'],
+  ['GET /check', 'administrator'],
   ['GET /usage', 'anyProject'],
   ['GET /usage/capacity', 'administrator'],
   ['GET /projects', 'anyProject'],

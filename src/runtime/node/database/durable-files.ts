@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
+import { syncPath } from '../sync-path.ts';
 
 /** The part of Emscripten's file system that PGlite leaves without an `fsync`. */
 interface Emscripten {
@@ -16,15 +17,6 @@ export const DURABLE_START_PARAMS = [
   ...PGlite.defaultStartParams.filter((param) => param !== '-F'),
   ...['-c', 'fsync=on', '-c', 'wal_sync_method=fsync'],
 ];
-
-export function syncPath(path: string): void {
-  const descriptor = fs.openSync(path, 'r');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
 
 export function syncTree(folder: string): void {
   for (const name of fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }))

@@ -1,8 +1,10 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { type Database, ISOLATION, type Session } from '../../../ledger/database.ts';
-import { DURABLE_START_PARAMS, DurableFiles, syncPath, syncTree } from './durable-files.ts';
+import { syncPath } from '../sync-path.ts';
+import { DURABLE_START_PARAMS, DurableFiles, syncTree } from './durable-files.ts';
 import { lockFolder } from './folder-lock.ts';
 
 function sessionOn(client: Pick<PGlite, 'query'>): Session {
@@ -43,8 +45,11 @@ async function start(dataDir: string): Promise<PGlite> {
   return pglite;
 }
 
-export async function openEmbedded(dataDir: string): Promise<Database & { close(): Promise<void> }> {
-  const unlock = await lockFolder(dataDir);
+export async function openEmbedded(
+  dataDir: string,
+  greet?: (socket: Socket) => void,
+): Promise<Database & { close(): Promise<void> }> {
+  const unlock = await lockFolder(dataDir, greet);
   try {
     const pglite = await start(dataDir);
     return { ...embeddedDatabase(pglite), close: () => pglite.close().finally(unlock) };

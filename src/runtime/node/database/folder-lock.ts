@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
-import { connect, createServer } from 'node:net';
+import { chmod, mkdir, readdir, rm, symlink } from 'node:fs/promises';
+import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { codeOf } from '../../../ledger/failures.ts';
@@ -21,21 +21,40 @@ async function isListening(path: string): Promise<boolean> {
   }
 }
 
-async function withShortPath(folder: string, use: (path: string) => Promise<void>): Promise<void> {
+async function withShortPath<T>(folder: string, use: (path: string) => Promise<T>): Promise<T> {
   if (Buffer.byteLength(folder) <= MAX_FOLDER_BYTES) return use(folder);
   const link = join(tmpdir(), `leasehold-${randomBytes(4).toString('hex')}`);
   await symlink(folder, link);
   try {
-    await use(link);
+    return await use(link);
   } finally {
     await rm(link);
   }
 }
 
-function inUse(dataDir: string, holder: string): Error {
-  return new Error(
-    `The data folder ${dataDir} is in use by process ${Number.parseInt(holder, 10)}; stop it, choose another --data-dir, or set DATABASE_URL so that several processes can share PostgreSQL`,
-  );
+export class FolderInUse extends Error {
+  /** The message without its remedy. */
+  readonly fact: string;
+  private readonly dataDir: string;
+  private readonly holder: string;
+
+  constructor(dataDir: string, holder: string) {
+    const fact = `The data folder ${dataDir} is in use by process ${Number.parseInt(holder, 10)}`;
+    super(
+      `${fact}; stop it, choose another --data-dir, or set DATABASE_URL so that several processes can share PostgreSQL`,
+    );
+    this.fact = fact;
+    this.dataDir = dataDir;
+    this.holder = holder;
+  }
+
+  connectToHolder(): Promise<Socket> {
+    return withShortPath(resolve(this.dataDir, 'lock'), async (path) => {
+      const socket = connect(join(path, this.holder));
+      await once(socket, 'connect');
+      return socket;
+    });
+  }
 }
 
 function unwritable(dataDir: string, error: unknown): Error {
@@ -51,20 +70,25 @@ function unwritable(dataDir: string, error: unknown): Error {
  * ever trusted. Each contender listens under a name of its own before it looks for others: of two that
  * start together, at least one sees the other and gives way.
  */
-export async function lockFolder(dataDir: string): Promise<() => Promise<void>> {
+export async function lockFolder(
+  dataDir: string,
+  greet: (socket: Socket) => void = (socket) => socket.destroy(),
+): Promise<() => Promise<void>> {
   const folder = resolve(dataDir, 'lock');
   const own = `${process.pid}-${randomBytes(4).toString('hex')}`;
-  const server = createServer((socket) => socket.destroy()).unref();
+  const server = createServer(greet).unref();
   const release = async (): Promise<void> => {
     server.close();
     await rm(join(folder, own), { force: true });
   };
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
+    // Whoever can connect is trusted, and a copy of the folder may have lost its mode.
+    await chmod(folder, 0o700);
     await withShortPath(folder, async (path) => {
       await once(server.listen(join(path, own)), 'listening');
       for (const other of (await readdir(path)).filter((name) => name !== own)) {
-        if (await isListening(join(path, other))) throw inUse(dataDir, other);
+        if (await isListening(join(path, other))) throw new FolderInUse(dataDir, other);
         await rm(join(path, other), { force: true });
       }
     });

@@ -1,0 +1,98 @@
+import { Refusal } from '../../model/refusal.ts';
+import type { Database, Session } from '../database.ts';
+import {
+  applyEach,
+  createJournal,
+  JOURNAL,
+  lockJournal,
+  type Migration,
+  stampHead,
+  stopWriters,
+} from '../migrate.ts';
+import { type Catalog, PLAIN_OUTPUT, quoted, quotedNames, readCatalog } from './catalog.ts';
+import { type Header, type Summary, tooNew } from './format.ts';
+import { Loader } from './load.ts';
+import { readBackup } from './read.ts';
+
+export interface RestoreOptions {
+  readonly known: readonly Migration[];
+  /** Whether a site that is there may be lost. */
+  readonly replace: boolean;
+}
+
+export interface Restored extends Summary {
+  /** How many migrations brought it up to date. */
+  readonly migrated: number;
+}
+
+/** Those of `known` that give a backup's schema. It throws if the backup has any other. */
+export function schemaOf({ migrations }: Header, known: readonly Migration[]): Migration[] {
+  const schema = known.filter(({ folderMillis }) => migrations.includes(folderMillis));
+  if (schema.length < new Set(migrations).size) throw tooNew();
+  return schema;
+}
+
+async function requireNoSite(session: Session): Promise<void> {
+  const [head] = await session.query<{ seq: number }>('select seq::float8 from head where seq > 0');
+  if (!head) return;
+  throw new Refusal(
+    'conflict',
+    `The database holds a site already, at change ${head.seq}; add --replace to lose that site, or restore into an empty database`,
+  );
+}
+
+/** Never with `cascade`: an operator's view of these tables stops the restore, and is not lost. */
+async function dropSchema(session: Session, { views, tables, sequences }: Catalog): Promise<void> {
+  if (views.length > 0) await session.query(`drop view ${views.map(quoted).join(', ')}`);
+  await session.query(`drop table ${quotedNames(tables)}`);
+  if (sequences.length > 0) await session.query(`drop sequence if exists ${quotedNames(sequences)}`);
+  await session.query(`delete from ${JOURNAL}`);
+}
+
+/** Leaves the database at `schema`, with no rows. Tables that are right already stay, with their privileges. */
+async function emptyAt(session: Session, applied: Migration[], schema: Migration[]): Promise<Catalog> {
+  if (applied.length !== schema.length || !applied.every((migration) => schema.includes(migration))) {
+    if (applied.length > 0) await dropSchema(session, await readCatalog(session, applied));
+    await applyEach(session, schema);
+  }
+  const catalog = await readCatalog(session, schema);
+  await session.query(`truncate ${quotedNames(catalog.tables)}`);
+  // After a restart, `setval` too is undone by a rollback.
+  for (const { name } of catalog.sequences) await session.query(`alter sequence ${quoted(name)} restart`);
+  return catalog;
+}
+
+/**
+ * Replaces what a database holds with a backup, in one transaction: the rows are loaded at the backup's own
+ * schema, and then migrated. The head comes with them, which is how a running server knows to reload.
+ */
+export async function restoreBackup(
+  database: Database,
+  lines: AsyncIterable<string>,
+  { known, replace }: RestoreOptions,
+): Promise<Restored> {
+  await createJournal(database);
+  return database.transaction('write', async (session) => {
+    await session.query(PLAIN_OUTPUT);
+    const applied = await lockJournal(session, known);
+    if (applied.length > 0) await stopWriters(session);
+    if (applied.length > 0 && !replace) await requireNoSite(session);
+
+    let loader: Loader | undefined;
+    const summary = await readBackup(lines, {
+      async header(header) {
+        loader = new Loader(session, await emptyAt(session, applied, schemaOf(header, known)));
+      },
+      table: async (name, columns) => loader?.startTable(name, columns),
+      rows: async (rows) => loader?.addRows(rows),
+      sequence: async (name, lastValue) => loader?.setSequence(name, lastValue),
+    });
+    loader?.finish();
+
+    const later = known.filter(({ folderMillis }) => !summary.migrations.includes(folderMillis));
+    await applyEach(session, later);
+    await stampHead(session);
+    await session.query(`analyze ${quotedNames((await readCatalog(session, known)).tables)}`);
+    return { ...summary, migrated: later.length };
+  });
+}

@@ -1,0 +1,46 @@
+import type { Upkeep } from '../../../api/services.ts';
+import type { Database } from '../../../ledger/database.ts';
+import { refusalFor } from '../../../ledger/failures.ts';
+import type { Logger } from '../../../ledger/logger.ts';
+import type { Storage } from '../storage.ts';
+import { answerVisitors } from '../upkeep/holder.ts';
+import { upkeepOf } from '../upkeep/own.ts';
+import { openDatabase } from './open.ts';
+import { startVacuum } from './vacuum.ts';
+
+export interface ServedDatabase {
+  readonly database: Database;
+  readonly upkeep: Upkeep;
+  close(): Promise<void>;
+}
+
+/** A migrated database for a server. An embedded one is also vacuumed, and answers at its folder's lock. */
+export async function serveDatabase(storage: Storage, logger: Logger): Promise<ServedDatabase> {
+  const isEmbedded = storage.url === undefined;
+  let visitors: ReturnType<typeof answerVisitors> | undefined;
+  const database = await openDatabase({
+    ...storage,
+    greet: (socket) => (visitors ? visitors.greet(socket) : socket.destroy()),
+  });
+  try {
+    await database.migrate((file) => logger.info('Backed up the database before migrating it', { file }));
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+
+  const own = upkeepOf(database, { isShared: isEmbedded });
+  const refuse = (error: unknown): Promise<never> => Promise.reject(refusalFor(error, logger));
+  const upkeep: Upkeep = { backup: () => own.backup().catch(refuse), check: () => own.check().catch(refuse) };
+  const stopVacuum = isEmbedded ? startVacuum(database, logger) : undefined;
+  if (isEmbedded) visitors = answerVisitors(upkeep);
+
+  async function close(): Promise<void> {
+    visitors?.close();
+    visitors = undefined;
+    await Promise.all([stopVacuum?.(), own.idle()]);
+    await database.close();
+  }
+
+  return { database, upkeep, close };
+}

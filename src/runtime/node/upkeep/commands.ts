@@ -1,0 +1,49 @@
+import type { Command } from 'commander';
+import { examples } from '../../../cli/help.ts';
+import type { Terminal } from '../../../cli/terminal.ts';
+import { dataDirOption } from '../options.ts';
+
+const ON_POSTGRES = 'DATABASE_URL=postgres://leasehold@db/leasehold leasehold';
+
+const WHICH_SITE = `
+It reads the database that DATABASE_URL or --data-dir names, served or not.
+With neither, it asks the server that you are logged in to, as an administrator.`;
+
+/** The commands that look after a database. Each loads its code when it runs, so that the others start fast. */
+export function addUpkeepCommands(program: Command, terminal: Terminal): void {
+  const add = (name: string, purpose: string): Command =>
+    program.command(name).description(purpose).addOption(dataDirOption(terminal.env));
+
+  add('backup', 'save the whole site to a file, while it serves')
+    .argument('<file>', 'where to write it; the content is gzipped JSON lines')
+    .option('--force', 'replace the file if it exists')
+    .addHelpText('after', WHICH_SITE)
+    .addHelpText(
+      'after',
+      examples(
+        'leasehold backup site.jsonl.gz',
+        'leasehold backup --data-dir /var/lib/leasehold site.jsonl.gz',
+        `${ON_POSTGRES} backup site.jsonl.gz`,
+      ),
+    )
+    .action(async (file: string, _, command: Command) =>
+      (await import('./backup.ts')).backup(terminal, command, file),
+    );
+
+  add('restore', 'load a backup into either kind of database, all or nothing')
+    .argument('<file>', 'a backup of this version or an earlier one')
+    .option('--replace', 'replace the site that the database holds')
+    .addHelpText('after', examples('leasehold restore site.jsonl.gz', `${ON_POSTGRES} restore site.jsonl.gz`))
+    .action(async (file: string, _, command: Command) =>
+      (await import('./restore.ts')).restore(terminal, command, file),
+    );
+
+  add('migrate', 'bring the database’s schema up to date')
+    .addHelpText('after', examples('leasehold migrate', `${ON_POSTGRES} migrate`))
+    .action(async (_, command: Command) => (await import('./migrate.ts')).migrate(terminal, command));
+
+  add('check', 'audit the database for broken promises; exits with 1 if it finds any')
+    .addHelpText('after', WHICH_SITE)
+    .addHelpText('after', examples('leasehold check', `${ON_POSTGRES} check`))
+    .action(async (_, command: Command) => (await import('./check.ts')).check(terminal, command));
+}

@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import { printerFor } from '../../../cli/output/print.ts';
+import { counted } from '../../../cli/output/text.ts';
+import type { Terminal } from '../../../cli/terminal.ts';
+import { openDatabase } from '../database/open.ts';
+import { describeStorage, storageOf } from '../storage.ts';
+
+export async function migrate(terminal: Terminal, command: Command): Promise<void> {
+  const printer = printerFor(terminal, command);
+  const storage = storageOf(command.opts(), terminal.env);
+  const name = describeStorage(storage);
+  const database = await openDatabase(storage);
+  let backup: string | undefined;
+  const onBackup = (file: string): void => {
+    backup = file;
+    printer.hint(`Backed up the database to ${file} first.`);
+  };
+  const applied = await database.migrate(onBackup).finally(() => database.close());
+  printer.print({ database: name, applied, backup }, () =>
+    applied === 0 ? `${name} is up to date.` : `Applied ${counted(applied, 'migration')} to ${name}.`,
+  );
+}
