@@ -51,11 +51,11 @@ export async function describeSession(
       if (counted !== error) throw counted;
       return null;
     });
-  return {
-    me,
-    now: formatInstant(await ledger.read(({ now }) => now)),
-    hasIdentityProvider: oidc !== undefined,
-  };
+  return ledger.read(({ state, now }) => {
+    const session = me && secret ? state.tokensByHash.get(hashSecret(secret)) : undefined;
+    const tokenIds = [session?.id ?? [], session?.source?.token ?? []].flat();
+    return { me, tokenIds, now: formatInstant(now), hasIdentityProvider: oidc !== undefined };
+  });
 }
 
 /** Exchanges a token, or a link's secret, for a session cookie. The browser's earlier session ends. */

@@ -22,6 +22,8 @@ export type DeviceProgressReply =
 export interface SessionReply {
   /** Null unless the browser is signed in. */
   readonly me: MeReply | null;
+  /** Of the session, and of the token that it was made from. Revoking either signs the browser out. */
+  readonly tokenIds: readonly string[];
   /** The site's clock. */
   readonly now: string;
   readonly hasIdentityProvider: boolean;

@@ -51,7 +51,7 @@ interface Valued<T> extends Captions {
 }
 
 interface TextProps extends Valued<string> {
-  readonly type?: 'text' | 'number' | 'email' | 'password' | 'search' | 'date' | 'datetime-local';
+  readonly type?: 'text' | 'number' | 'email' | 'password' | 'search' | 'date' | 'time' | 'datetime-local';
   readonly placeholder?: string | undefined;
   readonly autocomplete?: string;
   readonly autofocus?: boolean;

@@ -1,0 +1,120 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { collect, type Feed } from '../../client/index.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+import { DialogButton } from '../holdings/dialog-button.tsx';
+import { FormDialog } from '../holdings/form-dialog.tsx';
+import { Section } from '../holdings/section.tsx';
+import { LinkButton } from '../parts/button.tsx';
+import { SelectField, TextField } from '../parts/field.tsx';
+import { ErrorNotice } from '../parts/notice.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { useAction } from '../state/action.ts';
+import { client } from '../state/client.ts';
+import { useLoad } from '../state/load.ts';
+import { useSession } from '../state/session.ts';
+import { useZone } from '../state/zone.ts';
+import { Remove } from './remove.tsx';
+import { makeSecret, SecretDialog } from './secret.tsx';
+
+function scopeText(project: string | null): string {
+  return project ? `All leases of ${project}` : 'My leases';
+}
+
+function NewFeed({ onChange, onClose }: { onChange: () => void; onClose: () => void }): VNode {
+  const { projects } = useSession();
+  const [name, setName] = useState('');
+  const [project, setProject] = useState('');
+  const [url, setUrl] = useState<string>();
+  const action = useAction(async () => {
+    const request = { name: name.trim() || undefined, project: project || undefined };
+    setUrl(await makeSecret(client.feeds, request, (feed) => feed.url));
+    onChange();
+  });
+  if (url !== undefined) {
+    return (
+      <SecretDialog title="Your feed's address" label="the address" secret={url} onClose={onClose}>
+        <p>
+          In your calendar app, choose to add a calendar by its address, and paste it there. Or let this
+          device do so:
+        </p>
+        <div>
+          <LinkButton kind="primary" icon="calendar" href={url.replace(/^https?:/, 'webcal:')}>
+            Open in my calendar app
+          </LinkButton>
+        </div>
+      </SecretDialog>
+    );
+  }
+  const options = ['', ...projects].map((value) => ({ value, label: scopeText(value) }));
+  return (
+    <FormDialog
+      title="New calendar feed"
+      verb="Make feed"
+      isBusy={action.isBusy}
+      onSubmit={action.run}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        hint="What your calendar app calls it."
+        placeholder="Leasehold"
+        maxLength={BOUNDS.nameLength}
+        value={name}
+        onChange={setName}
+      />
+      <SelectField label="Shows" value={project} options={options} onChange={setProject} />
+      <ErrorNotice error={action.error} />
+    </FormDialog>
+  );
+}
+
+export function Feeds(): VNode {
+  const [zone, { me }] = [useZone(), useSession()];
+  const load = useLoad(
+    async (signal) => {
+      const feeds = await collect(client.feeds.all({ user: me.user ?? undefined }, { signal }));
+      return feeds.filter(({ user }) => user === me.user);
+    },
+    [me.user],
+  );
+  const nameOf = ({ name }: Feed): string => name ?? 'Leasehold';
+  const columns: Column<Feed>[] = [
+    { title: 'Name', cell: nameOf },
+    { title: 'Shows', cell: ({ project }) => scopeText(project) },
+    { title: 'Made', cell: ({ createdAt }) => zone.day(createdAt) },
+    {
+      title: 'Actions',
+      kind: 'actions',
+      cell: (feed) => (
+        <Remove
+          verb="Revoke"
+          name={nameOf(feed)}
+          effect="Its address stops working, and calendars that use it are no longer updated."
+          onConfirm={() => client.feeds.delete(feed.id).then(load.reload)}
+        />
+      ),
+    },
+  ];
+  const add = (
+    <DialogButton icon="plus" dialog={(close) => <NewFeed onChange={load.reload} onClose={close} />}>
+      New feed
+    </DialogButton>
+  );
+  return (
+    <Section
+      title="Calendar feeds"
+      lead="See your leases in a calendar app, with a reminder before each ends."
+      action={add}
+    >
+      <Loaded load={load}>
+        {(feeds) =>
+          feeds.length > 0 && (
+            <Table label="Calendar feeds" columns={columns} rows={feeds} keyOf={({ id }) => id} />
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,43 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { PostOptions } from '../../client/index.ts';
+import { Button } from '../parts/button.tsx';
+import { Copyable } from '../parts/copy.tsx';
+import { Dialog } from '../parts/dialog.tsx';
+import { postOnce } from '../state/action.ts';
+
+interface Maker<Body, Made> {
+  create(body: Body, options: PostOptions): Promise<Made>;
+  delete(id: string): Promise<unknown>;
+}
+
+/** A request that had to be repeated comes back without its secret. Nobody can use that one, so it is replaced. */
+export async function makeSecret<Body, Made extends { id: string }>(
+  maker: Maker<Body, Made>,
+  body: Body,
+  secretOf: (made: Made) => string | undefined,
+): Promise<string> {
+  const made = await postOnce(maker.create, body);
+  const secret = secretOf(made);
+  if (secret !== undefined) return secret;
+  await maker.delete(made.id);
+  return makeSecret(maker, body, secretOf);
+}
+
+interface SecretDialogProps {
+  readonly title: string;
+  /** It finishes "Copy …". */
+  readonly label: string;
+  readonly secret: string;
+  readonly onClose: () => void;
+  readonly children: ComponentChildren;
+}
+
+export function SecretDialog({ title, label, secret, onClose, children }: SecretDialogProps): VNode {
+  return (
+    <Dialog title={title} onClose={onClose} actions={<Button onClick={onClose}>Done</Button>}>
+      <p>Copy it now, and keep it to yourself. It is not shown again.</p>
+      <Copyable label={label} text={secret} />
+      {children}
+    </Dialog>
+  );
+}

@@ -1,0 +1,134 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { collect, type Token } from '../../client/index.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+import { SESSION_NAMES } from '../../model/people.ts';
+import { quoted } from '../../model/shell.ts';
+import { secondsOf } from '../format/time.ts';
+import { capitalised } from '../format/words.ts';
+import { DialogButton } from '../holdings/dialog-button.tsx';
+import { FormDialog } from '../holdings/form-dialog.tsx';
+import { Section } from '../holdings/section.tsx';
+import { Badge } from '../parts/badge.tsx';
+import { Copyable } from '../parts/copy.tsx';
+import { SelectField, TextField } from '../parts/field.tsx';
+import { ErrorNotice } from '../parts/notice.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { useAction } from '../state/action.ts';
+import { client, cookie, SITE_URL } from '../state/client.ts';
+import { useLoad } from '../state/load.ts';
+import { now } from '../state/now.ts';
+import { useZone } from '../state/zone.ts';
+import { Remove } from './remove.tsx';
+import { makeSecret, SecretDialog } from './secret.tsx';
+
+const LIFETIMES = [
+  { value: '7d', label: 'In 7 days' },
+  { value: '90d', label: 'In 90 days' },
+  { value: '365d', label: 'In a year' },
+  { value: '', label: 'Never' },
+];
+
+function isSession({ name }: Token): boolean {
+  return SESSION_NAMES.some((each) => each === name);
+}
+
+function nameOf(token: Token): string {
+  const name = token.name ?? 'Unnamed token';
+  return isSession(token) ? capitalised(name) : name;
+}
+
+function NewToken({ onChange, onClose }: { onChange: () => void; onClose: () => void }): VNode {
+  const [name, setName] = useState('');
+  const [expires, setExpires] = useState('90d');
+  const [secret, setSecret] = useState<string>();
+  const action = useAction(async () => {
+    const request = { name: name.trim() || undefined, expires: expires || undefined };
+    setSecret(await makeSecret(client.tokens, request, ({ token }) => token));
+    onChange();
+  });
+  if (secret !== undefined) {
+    return (
+      <SecretDialog title="Your token" label="the token" secret={secret} onClose={onClose}>
+        <p>To use it with the command line:</p>
+        <Copyable
+          label="the command"
+          text={`export LEASEHOLD_URL=${quoted(SITE_URL)} LEASEHOLD_TOKEN=${secret}`}
+        />
+      </SecretDialog>
+    );
+  }
+  return (
+    <FormDialog
+      title="New token"
+      verb="Make token"
+      isBusy={action.isBusy}
+      onSubmit={action.run}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        hint="Where you will use it, such as laptop."
+        required
+        maxLength={BOUNDS.nameLength}
+        value={name}
+        onChange={setName}
+      />
+      <SelectField label="Expires" value={expires} options={LIFETIMES} onChange={setExpires} />
+      <ErrorNotice error={action.error} />
+    </FormDialog>
+  );
+}
+
+export function Tokens({ user }: { user: string }): VNode {
+  const zone = useZone();
+  const load = useLoad(
+    (signal) => Promise.all([collect(client.tokens.all({ user }, { signal })), cookie.get()]),
+    [user],
+  );
+  const isCurrent = ({ id }: Token): boolean => load.data?.[1].tokenIds.includes(id) ?? false;
+  const expiry = ({ expires }: Token): string | VNode =>
+    expires === null ? 'Never' : secondsOf(expires) > now() ? zone.day(expires) : <Badge>Expired</Badge>;
+  const revoke = (token: Token): VNode => (
+    <Remove
+      verb="Revoke"
+      name={nameOf(token)}
+      effect={`Whatever uses it is signed out at once${isCurrent(token) ? ', this browser included' : ''}.${isSession(token) ? '' : ' Calendar feeds that were made with it stop.'}`}
+      onConfirm={() => client.tokens.delete(token.id).then(load.reload)}
+    />
+  );
+  const columns: Column<Token>[] = [
+    {
+      title: 'Name',
+      cell: (token) => (
+        <span class="row">
+          {nameOf(token)}
+          {isCurrent(token) && <Badge tone="good">In use here</Badge>}
+        </span>
+      ),
+    },
+    { title: 'Made', cell: ({ createdAt }) => zone.dayAndTime(createdAt) },
+    { title: 'Expires', cell: expiry },
+    { title: 'Actions', kind: 'actions', cell: revoke },
+  ];
+  const add = (
+    <DialogButton icon="plus" dialog={(close) => <NewToken onChange={load.reload} onClose={close} />}>
+      New token
+    </DialogButton>
+  );
+  return (
+    <Section title="Tokens and sessions" lead="Each one can do all that you can." action={add}>
+      <Loaded load={load}>
+        {([tokens]) => (
+          <Table
+            label="Tokens and sessions"
+            columns={columns}
+            rows={tokens.toReversed()}
+            keyOf={({ id }) => id}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,70 @@
+import type { VNode } from 'preact';
+import type { User } from '../../client/index.ts';
+import { nameOf, standingText } from '../format/people.ts';
+import { capitalised } from '../format/words.ts';
+import type { View } from '../frame/view.ts';
+import { Sides } from '../holdings/detail.tsx';
+import { LimitsLeft } from '../holdings/limits-left.tsx';
+import { type Fact, Facts, Section } from '../holdings/section.tsx';
+import { Page } from '../parts/page.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { client } from '../state/client.ts';
+import { useLoad } from '../state/load.ts';
+import { useSession } from '../state/session.ts';
+import { Feeds } from './feeds.tsx';
+import { SshKeys } from './ssh-keys.tsx';
+import { Tokens } from './tokens.tsx';
+
+function Profile({ user }: { user: User | null }): VNode {
+  const { me } = useSession();
+  const facts: Fact[] = [
+    ['Name', nameOf(me)],
+    ['Roles', capitalised(standingText(me)) || 'In no project'],
+    ['Email', user && (user.email ?? 'None, so no notices reach you by mail')],
+    ['Login', user && (user.login ?? 'None, so no lease lets you in to a machine')],
+  ];
+  const note = user
+    ? 'An administrator can change these.'
+    : "This token is no person's, so it has no keys or email.";
+  return (
+    <Section title="Profile">
+      <Facts facts={facts} />
+      <p class="muted small">{note}</p>
+    </Section>
+  );
+}
+
+function Account(): VNode {
+  const { me, project } = useSession();
+  const load = useLoad(
+    async (signal) => (me.user === null ? null : client.users.get(me.user, { signal })),
+    [me.user],
+  );
+  const side = (user: User | null): VNode => (
+    <>
+      <Profile user={user} />
+      {project !== undefined && <LimitsLeft project={project} />}
+    </>
+  );
+  return (
+    <Page title="Account">
+      <Loaded load={load}>
+        {(user) => (
+          <Sides side={side(user)}>
+            {user && <SshKeys user={user} onChange={load.reload} />}
+            <Feeds />
+            {user && <Tokens user={user.name} />}
+          </Sides>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+export const accountView: View = {
+  name: 'account',
+  title: 'Account',
+  icon: 'account',
+  component: Account,
+  isInMenu: true,
+};

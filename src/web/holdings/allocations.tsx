@@ -1,0 +1,71 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Allocation } from '../../client/index.ts';
+import { amountsText, classTitle } from '../format/amounts.ts';
+import { listed, numberText } from '../format/words.ts';
+import { Badge } from '../parts/badge.tsx';
+import { Button } from '../parts/button.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+
+const FEW = 8;
+const MOST_ITEMS = 32;
+
+type Row = Allocation & { readonly key: string };
+
+function itemsText({ items = {}, numa }: Allocation): string {
+  const cells = numa?.map(({ cell }) => String(cell));
+  return [
+    ...Object.entries(items).map(
+      ([className, names]) => `${classTitle(className)}: ${listed(names, MOST_ITEMS)}`,
+    ),
+    ...(cells ? [`NUMA cells: ${listed(cells)}`] : []),
+  ].join(' · ');
+}
+
+const COLUMNS: readonly Column<Row>[] = [
+  {
+    title: 'Where',
+    cell: ({ provider, role, broken }) => (
+      <span class="row">
+        {provider}
+        {role && <Badge>Standby</Badge>}
+        {broken && <Badge tone="bad">Out of service</Badge>}
+      </span>
+    ),
+  },
+  {
+    title: 'What',
+    cell: (row) => (
+      <>
+        {amountsText(row.resources)}
+        <p class="muted small">{itemsText(row)}</p>
+      </>
+    ),
+  },
+];
+
+const FOR: Column<Row> = { title: 'For', cell: ({ user }) => user };
+
+/** Where each copy was placed, those in trouble first. */
+export function Allocations({ allocations }: { allocations: readonly Allocation[] }): VNode {
+  const [shown, setShown] = useState(FEW);
+  const rows = allocations
+    .map((allocation, index) => ({ ...allocation, key: String(index) }))
+    .sort((a, b) => Number(b.broken ?? false) - Number(a.broken ?? false));
+  const columns = rows.some(({ user }) => user) ? [...COLUMNS, FOR] : COLUMNS;
+  return (
+    <>
+      <Table label="Allocations" columns={columns} rows={rows.slice(0, shown)} keyOf={({ key }) => key} />
+      {rows.length > shown && (
+        <div class="row">
+          <Button isSmall onClick={() => setShown(shown * FEW)}>
+            Show more
+          </Button>
+          <span class="muted small">
+            {numberText(shown)} of {numberText(rows.length)}
+          </span>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,9 @@
+import { useEffect } from 'preact/hooks';
+
+/** For what no event tells of: a renewal, an estimate, a job's output, or a copy of another project's lease. */
+export function usePoll(reload: () => void, everySeconds = 30): void {
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || reload(), everySeconds * 1000);
+    return () => clearInterval(timer);
+  }, [reload, everySeconds]);
+}

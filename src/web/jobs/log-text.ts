@@ -1,0 +1,35 @@
+import type { LogPiece } from '../../client/index.ts';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's escapes begin with one
+const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))/g;
+
+/** Each line as a terminal would leave it: without colours, and a redrawn one in its last state. */
+function drawn(text: string): string {
+  return text
+    .replace(ESCAPE, '')
+    .split('\n')
+    .map((line) => line.split('\r').findLast(Boolean) ?? '')
+    .join('\n')
+    .replace(/(?![\t\n])\p{Cc}/gu, '');
+}
+
+/** One copy's output, with a line wherever a new run begins. */
+export function logText(pieces: readonly LogPiece[], copy: number): string {
+  const own = pieces.filter((piece) => piece.copy === copy).sort((a, b) => a.run - b.run);
+  const marked = own.map(({ run, provider, text }, index) => {
+    const last = own[index - 1];
+    if (run === (last?.run ?? 1)) return text;
+    return `${!last || last.text.endsWith('\n') ? '' : '\n'}── Run ${run}, on ${provider} ──\n${text}`;
+  });
+  return drawn(marked.join(''));
+}
+
+/** The newest pieces that hold about so many characters. */
+export function newestOf(pieces: readonly LogPiece[], characters: number): LogPiece[] {
+  let length = 0;
+  const first = pieces.findLastIndex(({ text }) => {
+    length += text.length;
+    return length >= characters;
+  });
+  return pieces.slice(Math.max(0, first));
+}

@@ -1,0 +1,68 @@
+import type { ComponentType, VNode } from 'preact';
+import { roleIn } from '../../model/people.ts';
+import { DialogButton } from '../holdings/dialog-button.tsx';
+import { mayChange } from '../holdings/holding.ts';
+import { Rename } from '../holdings/rename.tsx';
+import { client } from '../state/client.ts';
+import { useSession } from '../state/session.ts';
+import { BookAgain } from './book-again.tsx';
+import { ChangeTimes } from './change-times.tsx';
+import { Extend } from './extend.tsx';
+import { HandOut } from './hand-out.tsx';
+import { isOpen, isWaiting, type LeaseDialogProps, type LeaseProps } from './lease.ts';
+import { Release } from './release.tsx';
+import { Repeat } from './series/repeat.tsx';
+
+interface OpenerProps extends LeaseProps {
+  readonly label: string;
+  readonly dialog: ComponentType<LeaseDialogProps>;
+  readonly isPrimary?: boolean;
+}
+
+function Opener({ label, dialog: Dialog, isPrimary, ...props }: OpenerProps): VNode {
+  return (
+    <DialogButton
+      kind={isPrimary ? 'primary' : 'plain'}
+      dialog={(close) => <Dialog {...props} onClose={close} />}
+    >
+      {label}
+    </DialogButton>
+  );
+}
+
+export function MainActions(props: LeaseProps): VNode | null {
+  const { lease } = props;
+  const { me } = useSession();
+  if (!isOpen(lease) || !mayChange(me, lease)) return null;
+  return (
+    <>
+      <Opener {...props} label={isWaiting(lease) ? 'Cancel lease' : 'Release'} dialog={Release} />
+      {lease.end !== null && (
+        <Opener {...props} label="Extend" dialog={Extend} isPrimary={lease.status !== 'held'} />
+      )}
+    </>
+  );
+}
+
+export function OtherActions(props: LeaseProps): VNode | null {
+  const { lease, onChange } = props;
+  const { me } = useSession();
+  const role = roleIn(me, lease.project);
+  if (role === undefined || role === 'reader') return null;
+  return (
+    <section class="card holding-actions" aria-label="More actions">
+      {isOpen(lease) && mayChange(me, lease) && (
+        <>
+          <Rename
+            name={lease.name}
+            onRename={(name) => client.leases.update(lease.id, { name }).then(onChange)}
+          />
+          <Opener {...props} label="Change times" dialog={ChangeTimes} />
+          <Opener {...props} label="Hand out" dialog={HandOut} />
+        </>
+      )}
+      <Opener {...props} label="Repeat" dialog={Repeat} />
+      <Opener {...props} label="Book again" dialog={BookAgain} />
+    </section>
+  );
+}

@@ -1,0 +1,35 @@
+import type { VNode } from 'preact';
+import { instantOf } from '../format/time.ts';
+import { FormDialog } from '../holdings/form-dialog.tsx';
+import { toast } from '../parts/toast.tsx';
+import { postOnce, useAction } from '../state/action.ts';
+import { client } from '../state/client.ts';
+import { href, navigate } from '../state/router.ts';
+import { useZone } from '../state/zone.ts';
+import { bagText, type LeaseDialogProps, requestLike } from './lease.ts';
+import { nextLike, type Span, useWindowForm, WindowFields } from './window-form.tsx';
+import { WindowRefusal } from './window-refusal.tsx';
+
+export function BookAgain({ lease, onClose }: LeaseDialogProps): VNode {
+  const zone = useZone();
+  const form = useWindowForm(nextLike(lease, 1, zone));
+  const action = useAction(async ({ start, end }: Span) => {
+    const request = { ...requestLike(lease), start: instantOf(start), end: instantOf(end) };
+    const booked = await postOnce(client.leases.create, request);
+    toast(`Booked for ${zone.window(booked.start, booked.end)}.`);
+    navigate(href(['leases', booked.id]));
+  });
+  return (
+    <FormDialog
+      title="Book again"
+      verb="Book"
+      isBusy={action.isBusy}
+      onSubmit={() => form.span && action.run(form.span)}
+      onClose={onClose}
+    >
+      <p>{bagText(lease)}, as a new lease.</p>
+      <WindowFields form={form} />
+      <WindowRefusal form={form} action={action} />
+    </FormDialog>
+  );
+}

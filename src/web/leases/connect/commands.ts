@@ -1,0 +1,60 @@
+import type { Allocation, Lease, Provider } from '../../../client/index.ts';
+import { labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from '../../../model/kubernetes-names.ts';
+import { groupBy } from '../../../model/lists.ts';
+import { quoted } from '../../../model/shell.ts';
+
+/** How a provider is reached. `other` has a driver that is none of the project's own. */
+export type Way = 'ssh' | 'kubernetes' | 'slurm' | 'other' | 'unenforced';
+
+/** A copy that is in service, and who gets it. */
+export interface Seat extends Omit<Allocation, 'user'> {
+  readonly user: string | null;
+  readonly isSlice: boolean;
+}
+
+/** Each driver gives its hosts this `runs` label. */
+const WAYS = new Map<unknown, Way>([
+  ['command', 'ssh'],
+  ['image', 'kubernetes'],
+  ['sbatch', 'slurm'],
+]);
+
+export function wayTo({ driver, labels }: Pick<Provider, 'driver' | 'labels'>): Way {
+  return driver === null ? 'unenforced' : (WAYS.get(labels.runs) ?? 'other');
+}
+
+export function seatsOf(lease: Lease): Seat[] {
+  return lease.reservations.flatMap(({ allocations, resources }) =>
+    allocations
+      .filter(({ role, broken }) => !role && !broken)
+      .map((each) => ({ ...each, user: each.user ?? lease.user, isSlice: resources !== undefined })),
+  );
+}
+
+/** One for each host. The agent does not keep a login to its GPUs, so a slice names them itself. */
+export function sshCommands(seats: readonly Seat[], login: string): { ssh: string; gpus: string | null }[] {
+  return Array.from(
+    groupBy(seats, ({ provider }) => provider),
+    ([host, here]) => {
+      const gpus = [...new Set(here.flatMap(({ isSlice, items }) => (isSlice && items?.gpu) || []))].join(
+        ',',
+      );
+      return {
+        ssh: `ssh ${quoted(`${login}@${host}`)}`,
+        gpus: gpus ? `export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=${quoted(gpus)}` : null,
+      };
+    },
+  );
+}
+
+export function sbatchCommand({ id }: Lease, login: string): string {
+  return `sbatch --reservation=${quoted(`leasehold-${id}-${login}`)} job.sh`;
+}
+
+/** What a pod's spec needs to run on whole nodes, or on slices. Values are quoted, since YAML reads `no` and `1` otherwise. */
+export function podSpec(project: string, isSlice: boolean): string {
+  const value = labelValueOf(project);
+  return isSlice
+    ? `nodeSelector: { ${SLICE_LABEL}${value}: "true" }\ntolerations: [{ key: ${SLICES_TAINT} }]`
+    : `nodeSelector: { ${PROJECT_KEY}: "${value}" }\ntolerations: [{ key: ${PROJECT_KEY}, value: "${value}" }]`;
+}

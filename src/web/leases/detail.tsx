@@ -1,0 +1,80 @@
+import type { VNode } from 'preact';
+import type { Lease } from '../../client/index.ts';
+import { durationText, secondsOf } from '../format/time.ts';
+import { Allocations } from '../holdings/allocations.tsx';
+import { Detail, Sides } from '../holdings/detail.tsx';
+import { titleOf } from '../holdings/holding.ts';
+import { usePoll } from '../holdings/poll.ts';
+import { type Fact, Facts, labelsText, Section } from '../holdings/section.tsx';
+import { JobsInside } from '../jobs/inside.tsx';
+import { Page } from '../parts/page.tsx';
+import { client } from '../state/client.ts';
+import { useLoad } from '../state/load.ts';
+import { href } from '../state/router.ts';
+import { useZone } from '../state/zone.ts';
+import { MainActions, OtherActions } from './actions.tsx';
+import { LeaseBadges } from './columns.tsx';
+import { Connect } from './connect/connect.tsx';
+import { Degraded } from './degraded.tsx';
+import { allocationsOf, bagText, isOpen, isWaiting, type LeaseProps } from './lease.ts';
+import { Status } from './status.tsx';
+
+function Details({ lease }: { lease: Lease }): VNode {
+  const zone = useZone();
+  const { start, end, readyAt, series } = lease;
+  const facts: Fact[] = [
+    ['Start', zone.dayAndTime(start)],
+    ['Ready', readyAt > start && zone.dayAndTime(readyAt)],
+    ['End', end ? zone.dayAndTime(end) : 'When it is released'],
+    ['Length', end && durationText(secondsOf(end) - secondsOf(start))],
+    ['Repeats', series && <a href={href(['leases', 'series', series])}>See the series</a>],
+    ['Holder', lease.user],
+    ['Project', lease.project],
+    ['Booked', zone.dayAndTime(lease.createdAt)],
+    ['Labels', labelsText(lease.labels)],
+    ['Id', <code key="id">{lease.id}</code>],
+  ];
+  return (
+    <Section title="Details">
+      <Facts facts={facts} />
+    </Section>
+  );
+}
+
+function LeasePage(props: LeaseProps): VNode {
+  const { lease } = props;
+  const side = (
+    <>
+      <OtherActions {...props} />
+      <Details lease={lease} />
+    </>
+  );
+  const bag = `${bagText(lease)}.${isWaiting(lease) ? ' Until it starts, it may move to others that match.' : ''}`;
+  return (
+    <Page
+      title={titleOf('Lease', lease)}
+      lead={<LeaseBadges lease={lease} />}
+      actions={<MainActions {...props} />}
+    >
+      <Sides side={side}>
+        <Degraded lease={lease} />
+        <Status {...props} />
+        {isOpen(lease) && <Connect lease={lease} />}
+        <Section title="Capacity" lead={bag}>
+          <Allocations allocations={allocationsOf(lease)} />
+        </Section>
+        <JobsInside lease={lease.id} />
+      </Sides>
+    </Page>
+  );
+}
+
+export function LeaseDetail({ id }: { id: string }): VNode {
+  const load = useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*']);
+  usePoll(load.reload);
+  return (
+    <Detail noun="Lease" list="leases" load={load}>
+      {(lease) => <LeasePage lease={lease} onChange={load.reload} />}
+    </Detail>
+  );
+}

@@ -1,0 +1,109 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Lease } from '../../client/index.ts';
+import { DAY, durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
+import { FormDialog } from '../holdings/form-dialog.tsx';
+import { Button } from '../parts/button.tsx';
+import { DateTimeField } from '../parts/field.tsx';
+import { Refusal } from '../parts/refusal.tsx';
+import { toast } from '../parts/toast.tsx';
+import { type Action, useAction } from '../state/action.ts';
+import { client } from '../state/client.ts';
+import { useLoad } from '../state/load.ts';
+import { useZone } from '../state/zone.ts';
+import type { LeaseDialogProps, LeaseProps } from './lease.ts';
+
+const STEPS = [HOUR, 4 * HOUR, DAY, 7 * DAY];
+
+type Extension = Action<[end: string]>;
+
+function useExtension({ id }: Lease, onDone: () => void): Extension {
+  const zone = useZone();
+  return useAction(async (end: string) => {
+    await client.leases.update(id, { end });
+    toast(`Extended to ${zone.dayAndTime(end)}.`);
+    onDone();
+  });
+}
+
+/** Null if nothing is in the way, and undefined until it is known. */
+function useLatestEnd({ id, version }: Lease): string | null | undefined {
+  return useLoad((signal) => client.leases.latestEnd(id, { signal }), [id, version]).data?.latestEnd;
+}
+
+interface LatestProps {
+  readonly lease: Lease;
+  readonly latestEnd: string | null | undefined;
+  readonly extension: Extension;
+}
+
+function Latest({ lease, latestEnd, extension }: LatestProps): VNode | null {
+  const zone = useZone();
+  if (latestEnd === undefined) return null;
+  if (latestEnd === null)
+    return <p>Nothing is booked in its way, so it can be extended as far as you need.</p>;
+  const gain = secondsOf(latestEnd) - secondsOf(lease.end ?? latestEnd);
+  if (gain <= 0)
+    return <p>It cannot run longer: its capacity is needed after it, or it has reached a limit.</p>;
+  return (
+    <div class="row spread">
+      <p>It could run {durationText(gain)} longer.</p>
+      <Button icon="clock" isBusy={extension.isBusy} onClick={() => extension.run(latestEnd)}>
+        Extend to {zone.dayAndTime(latestEnd)}
+      </Button>
+    </div>
+  );
+}
+
+export function ExtendToLatest({ lease, onChange }: LeaseProps): VNode {
+  const extension = useExtension(lease, onChange);
+  return (
+    <>
+      <Latest lease={lease} latestEnd={useLatestEnd(lease)} extension={extension} />
+      <Refusal error={extension.error} currentEnd={lease.end} onEnd={extension.run} />
+    </>
+  );
+}
+
+export function Extend({ lease, onChange, onClose }: LeaseDialogProps): VNode {
+  const zone = useZone();
+  const end = secondsOf(lease.end ?? lease.start);
+  const [text, setText] = useState(zone.toInput(end + HOUR));
+  const latestEnd = useLatestEnd(lease);
+  const extension = useExtension(lease, () => {
+    onChange();
+    onClose();
+  });
+  const chosen = zone.fromInput(text);
+  const isLater = chosen !== undefined && chosen > end;
+  const steps = STEPS.filter((step) => end + step <= secondsOf(latestEnd ?? Infinity));
+  return (
+    <FormDialog
+      title="Extend"
+      verb="Extend"
+      isBusy={extension.isBusy}
+      onSubmit={() => isLater && extension.run(instantOf(chosen))}
+      onClose={onClose}
+    >
+      <DateTimeField
+        label="New end"
+        required
+        value={text}
+        onChange={setText}
+        hint={`It now ends ${zone.dayAndTime(end)}.`}
+        error={isLater || text === '' ? undefined : `Choose a time after ${zone.dayAndTime(end)}.`}
+      />
+      {steps.length > 0 && (
+        <div class="row">
+          {steps.map((step) => (
+            <Button key={step} isSmall onClick={() => setText(zone.toInput(end + step))}>
+              + {durationText(step)}
+            </Button>
+          ))}
+        </div>
+      )}
+      {extension.error === undefined && <Latest lease={lease} latestEnd={latestEnd} extension={extension} />}
+      <Refusal error={extension.error} currentEnd={lease.end} onEnd={extension.run} />
+    </FormDialog>
+  );
+}

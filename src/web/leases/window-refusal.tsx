@@ -1,0 +1,25 @@
+import type { VNode } from 'preact';
+import { secondsOf } from '../format/time.ts';
+import { Refusal } from '../parts/refusal.tsx';
+import type { Action } from '../state/action.ts';
+import { movedTo, type Span, type WindowForm } from './window-form.tsx';
+
+interface WindowRefusalProps {
+  readonly form: WindowForm;
+  readonly action: Action<[Span]>;
+  readonly currentEnd?: string | null;
+}
+
+/** Why a window was refused. Taking an alternative sends it. */
+export function WindowRefusal({ form: { span, set }, action, currentEnd }: WindowRefusalProps): VNode {
+  const send = (other: Span): Promise<void> => action.run(set(other));
+  return (
+    <Refusal
+      error={action.error}
+      currentEnd={currentEnd}
+      onStart={span && ((start) => send(movedTo(span, secondsOf(start))))}
+      onEnd={span && ((end) => send({ ...span, end: secondsOf(end) }))}
+      onDuration={span && ((seconds) => send({ ...span, end: span.start + seconds }))}
+    />
+  );
+}
