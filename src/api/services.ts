@@ -39,7 +39,7 @@ export interface Services {
   readonly keystone?: KeystoneSettings | undefined;
   /** A file of the built page, such as `index.html`. A runtime that does not compress replies itself may also offer `NAME.gz`. */
   readonly pageFile?: ((name: string) => Promise<Uint8Array | undefined>) | undefined;
-  readonly upkeep?: Upkeep | undefined;
+  readonly upkeep: Upkeep;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

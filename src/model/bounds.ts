@@ -4,10 +4,6 @@ const DAY = 86_400;
 /** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
 export const BOUNDS = {
   bodyBytes: 8 * 2 ** 20,
-  /** What one project may have under way in one server process. It gets less while others have much too. */
-  concurrentRequests: 5000,
-  concurrentBodyBytes: 32 * 2 ** 20,
-  concurrentStreams: 5000,
   pageSize: 1000,
   providersPerRequest: 20_000,
   providers: 100_000,
@@ -76,6 +72,13 @@ export const BOUNDS = {
 /** A start this far in the past still means now. */
 export const START_GRACE_SECONDS = 5 * MINUTE;
 
+/** What one project may have under way in one server process. It gets less while others have much too. */
+export interface UnderWay {
+  readonly concurrentRequests: number;
+  readonly concurrentBodyBytes: number;
+  readonly concurrentStreams: number;
+}
+
 /** What an operator chooses for the whole site. Every process of a site should be given the same. */
 export interface Policy {
   readonly openCalendar: boolean;
@@ -88,6 +91,8 @@ export interface Policy {
   readonly failedSignInsPerMinute: number | null;
   /** What all live records may weigh together, counted in plain leases. Null is no limit. */
   readonly maxLiveLeases: number | null;
+  /** The runtime chooses this, by its memory. */
+  readonly underWay: UnderWay;
 }
 
 export const DEFAULT_POLICY: Policy = {
@@ -98,4 +103,5 @@ export const DEFAULT_POLICY: Policy = {
   requestsPerMinute: 1_200_000,
   failedSignInsPerMinute: 600,
   maxLiveLeases: null,
+  underWay: { concurrentRequests: 5000, concurrentBodyBytes: 32 * 2 ** 20, concurrentStreams: 5000 },
 };

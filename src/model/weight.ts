@@ -9,10 +9,12 @@ import type { Labels } from './selectors.ts';
 
 /** The least that a record weighs. A lease of one host, with a name and a few labels, is no heavier. */
 export const LEASE_WEIGHT = 2048;
-const COPY_WEIGHT = 400;
+const COPY_WEIGHT = 560;
 /** An item or a pinned CPU in use may have a load tree of its own. */
 const PART_WEIGHT = 400;
-const LABEL_WEIGHT = 64;
+/** A whole host only names its items. */
+const NAME_WEIGHT = 16;
+const LABEL_WEIGHT = 128;
 const PROVIDER_WEIGHT = 3000;
 const ITEM_WEIGHT = 64;
 const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
@@ -36,12 +38,12 @@ function countOf(items: Allocation['items']): number {
 
 function copyWeight({ whole, items, numa = [] }: Allocation): number {
   const parts = countOf(items) + sum(numa, ({ cpus }) => cpus.length + 1);
-  return COPY_WEIGHT + parts * (whole ? ITEM_WEIGHT / 4 : PART_WEIGHT);
+  return COPY_WEIGHT + parts * (whole ? NAME_WEIGHT : PART_WEIGHT);
 }
 
 function providerWeight({ labels, items, resources, numa }: Provider): number {
   const parts = countOf(items) + (resources[GPU] ?? 0) / UNIT + sum(numa, ({ cpus }) => cpus.length);
-  return PROVIDER_WEIGHT + 4 * labelsWeight(labels) + Math.ceil(parts) * ITEM_WEIGHT;
+  return PROVIDER_WEIGHT + 2 * labelsWeight(labels) + Math.ceil(parts) * ITEM_WEIGHT;
 }
 
 /** What happens to a lease or a job never adds to its weight, so a job weighs as running while it waits. */
@@ -57,7 +59,7 @@ function estimate({ kind, record }: Write): number {
       const { name, labels, demand, work } = record;
       const asked =
         textWeight({ name, labels, demand, work }) + labelsWeight(labels) + labelsWeight(work?.env ?? {});
-      return LEASE_WEIGHT / 2 + asked + demand.count * 2 * COPY_WEIGHT;
+      return LEASE_WEIGHT / 2 + asked + demand.count * COPY_WEIGHT;
     }
     case 'providers':
       return textWeight(record) + providerWeight(record);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BOUNDS } from '../../src/model/bounds.ts';
+import { BOUNDS, DEFAULT_POLICY } from '../../src/model/bounds.ts';
 import { oneHost, openTestApp } from '../support/app.ts';
 
 async function twoProjects() {
@@ -46,8 +46,9 @@ test.each(['/api/v1/leases', '/reservation/v1/leases'])(
   'bodies on their way to %s count by their bytes, until they are answered',
   async (path) => {
     const { flood, quiet, request } = await twoProjects();
-    const uploads = Array.from({ length: BOUNDS.concurrentBodyBytes / BOUNDS.bodyBytes }, () =>
-      upload(BOUNDS.bodyBytes),
+    const uploads = Array.from(
+      { length: DEFAULT_POLICY.underWay.concurrentBodyBytes / BOUNDS.bodyBytes },
+      () => upload(BOUNDS.bodyBytes),
     );
     const replies = uploads.map(({ init }) => request(flood, path, init));
     await quiet.leases.create(oneHost(1, 2));
@@ -69,7 +70,9 @@ test('event streams count while they are open', async () => {
     return reader;
   };
   await follow(flood, 'HEAD');
-  const readers = await Promise.all(Array.from({ length: BOUNDS.concurrentStreams }, () => open(flood)));
+  const readers = await Promise.all(
+    Array.from({ length: DEFAULT_POLICY.underWay.concurrentStreams }, () => open(flood)),
+  );
   await expectRefusal(await follow(flood), 'concurrentStreams');
   await (await open(quiet)).cancel();
   await readers.pop()!.cancel();

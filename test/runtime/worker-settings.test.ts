@@ -8,7 +8,11 @@ const settingsWith = (variables: object) => workerSettingsIn({ ...SECRETS, ...va
 
 test('the two secrets are enough, and other bindings and blank variables are left alone', () => {
   const { policy } = settingsWith({ SITE: {}, LEASEHOLD_DATA_DIR: ' ' });
-  expect(policy).toEqual({ ...DEFAULT_POLICY, maxLiveLeases: LEASES_IN_AN_ISOLATE });
+  expect(policy).toEqual({
+    ...DEFAULT_POLICY,
+    maxLiveLeases: LEASES_IN_AN_ISOLATE,
+    underWay: expect.objectContaining({ concurrentRequests: 500 }),
+  });
 });
 
 test('a variable may be text, or the number, switch or table that wrangler.toml has', () => {

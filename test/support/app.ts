@@ -3,8 +3,9 @@ import { createApp } from '../../src/api/app.ts';
 import type { Services } from '../../src/api/services.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
 import { formatInstant } from '../../src/model/instants.ts';
-import { upkeepOf } from '../../src/runtime/node/upkeep/own.ts';
+import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
 import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
+import { upkeepOf } from '../../src/runtime/upkeep/own.ts';
 import { openTestLedger, START } from './ledger.ts';
 import { closedNetwork } from './network.ts';
 
@@ -23,7 +24,11 @@ export async function openTestApp(
   const shutdown = new AbortController();
   const network = closedNetwork();
   const webhooks = webhookOptionsIn({ LEASEHOLD_WEBHOOK_ALLOW: '127.0.0.1' }, network);
-  const upkeep = upkeepOf({ patiently: (work) => work(site.database) }, { isShared: true });
+  const upkeep = upkeepOf({
+    patiently: (work) => work(site.database),
+    migrations: readMigrations(),
+    isShared: true,
+  });
   const app = createApp({
     webhookGuard: webhooks.guard,
     ledger,

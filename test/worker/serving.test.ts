@@ -1,3 +1,5 @@
+import { buffer } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type Client, createClient } from '../../src/client/index.ts';
 import { LEASES_IN_AN_ISOLATE } from '../../src/runtime/worker/settings.ts';
@@ -62,6 +64,35 @@ test('an event stream gives each event as it happens', async () => {
   await admin.providers.put('streamed', { resources: { cpu: 1 } });
   expect((await stream.read()).value).toMatch(/event: provider.created\n.*"streamed"/);
   await stream.cancel();
+});
+
+test('it serves a calendar feed', async () => {
+  const { url } = await admin.feeds.create({ project: (await admin.projects.put('fed')).name });
+  expect(await (await fetch(url!)).text()).toContain('BEGIN:VCALENDAR');
+});
+
+test('it audits its tables, and backs them up to the end', async () => {
+  expect(await admin.check()).toEqual({ ok: true, findings: [] });
+  const lines = gunzipSync(await buffer(await admin.backup()))
+    .toString()
+    .trimEnd()
+    .split('\n');
+  expect(JSON.parse(lines.at(-1)!)).toMatchObject({ rows: { head: 1 }, sha256: expect.any(String) });
+});
+
+test('a request that is refused unread leaves its connection fit for the next', async () => {
+  const post = async (bytes: number, headers: Record<string, string>) => {
+    const reply = await fetch(`${worker.url}/api/v1/leases`, {
+      method: 'POST',
+      headers,
+      body: 'x'.repeat(bytes),
+    });
+    return (await reply.json()).code;
+  };
+  const signedIn = { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' };
+  expect(await post(9e6, signedIn)).toBe('too-large');
+  expect(await post(1e6, {})).toBe('unauthenticated');
+  expect(await post(1, signedIn)).toBe('invalid-request');
 });
 
 test('failed sign-ins count against the address that Cloudflare gives, and no other', async () => {

@@ -1,6 +1,5 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
-import { Refusal } from '../../model/refusal.ts';
 import { type CheckReply, checkSchema } from '../../model/wire/upkeep.ts';
 import { requireAdmin } from '../../scheduler/access.ts';
 import type { Credential } from '../auth.ts';
@@ -22,11 +21,7 @@ async function upkeepFor(
 ): Promise<Upkeep> {
   readUrl(c.req.url, NOTHING);
   requireAdmin(await ledger.read(callerIn), `run "leasehold ${command}"`);
-  if (upkeep) return upkeep;
-  throw new Refusal(
-    'not-found',
-    `Only a server on Node does this; set DATABASE_URL, and run "leasehold ${command}"`,
-  );
+  return upkeep;
 }
 
 export const upkeepRoutes: RouteGroup = {

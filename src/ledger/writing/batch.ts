@@ -11,7 +11,7 @@ import { lockHead } from '../tables/head.ts';
 import { findRecords } from '../tables/history.ts';
 import { Replies } from './replies.ts';
 
-/** No further command starts once a batch has spent this long deciding. */
+/** No further command starts once a batch has spent this long deciding. On a Worker, only its count bounds it. */
 const DECIDING_MILLISECONDS = 50;
 
 export type Request = WriteRequest<unknown>;

@@ -2,8 +2,9 @@ import { migrations } from 'leasehold:files';
 import { Dispatcher } from '../../delivery/dispatcher.ts';
 import { webhookFeeds } from '../../delivery/webhooks/feeds.ts';
 import { openLedger } from '../../ledger/open.ts';
-import { connectServer, migrateServer } from '../postgres-server.ts';
+import { connectServer, migrateServer, patientlyAt } from '../postgres-server.ts';
 import { siteApp } from '../site-app.ts';
+import { servedUpkeep, upkeepOf } from '../upkeep/own.ts';
 import type { Alarm } from './alarm.ts';
 import { pageFile } from './page-files.ts';
 import type { WorkerSettings } from './settings.ts';
@@ -26,7 +27,13 @@ export async function startServer(settings: WorkerSettings, alarm: Alarm): Promi
   try {
     await migrateServer(databaseUrl, migrations);
     const ledger = await openLedger({ database, logger, policy, newId: () => crypto.randomUUID() });
-    const app = siteApp({ ...site, ledger, logger, webhookGuard: webhooks.guard, peerOf, pageFile });
+    const own = upkeepOf({
+      patiently: (work) => patientlyAt(databaseUrl, work),
+      migrations,
+      isShared: false,
+    });
+    const upkeep = servedUpkeep(own, logger);
+    const app = siteApp({ ...site, ledger, logger, webhookGuard: webhooks.guard, peerOf, pageFile, upkeep });
     const dispatcher = new Dispatcher({ ledger, logger, feedsIn: (view) => webhookFeeds(view, webhooks) });
     return {
       fetch: (request) => app.fetch(request, request.headers),

@@ -1,6 +1,6 @@
 import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Logger } from '../../ledger/logger.ts';
-import type { Policy } from '../../model/bounds.ts';
+import { BOUNDS, type Policy, type UnderWay } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import { chosen, type Environment, setting } from '../settings/environment.ts';
@@ -19,7 +19,14 @@ import { consoleLogger } from './logger.ts';
 import { webhookOptionsFor } from './webhooks.ts';
 
 /** What half of an isolate's 128 MB holds, as bench/isolate.ts measures it. */
-export const LEASES_IN_AN_ISOLATE = 25_000;
+export const LEASES_IN_AN_ISOLATE = 40_000;
+
+/** Requests share the other half. */
+const UNDER_WAY: UnderWay = {
+  concurrentRequests: 500,
+  concurrentBodyBytes: BOUNDS.bodyBytes,
+  concurrentStreams: 500,
+};
 
 /** Secrets, bindings, and the `[vars]` of wrangler.toml, which may be any JSON. */
 export type Variables = Readonly<Record<string, unknown>>;
@@ -47,14 +54,15 @@ function parseLiveLeases(text: string): number {
 }
 
 function policyIn(env: Environment): Policy {
-  return policyOf({
+  const choices = {
     ...switchesIn(env),
     maxNotice: chosen(env, MAX_NOTICE),
     maxMinRun: chosen(env, MAX_MIN_RUN),
     requestsPerMinute: chosen(env, REQUESTS_PER_MINUTE),
     failedSignInsPerMinute: chosen(env, FAILED_SIGN_INS_PER_MINUTE),
     maxLiveLeases: setting(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,
-  });
+  };
+  return policyOf(choices, UNDER_WAY);
 }
 
 function secretIn(env: Environment, variable: string, meaning: string): string {

@@ -17,16 +17,23 @@ function explain(error: unknown): string {
     : 'The Worker cannot use the PostgreSQL database at DATABASE_URL; "npx wrangler tail" shows why';
 }
 
+/** A body that is still on its way to the object when the reply leaves would break the client's connection. */
+async function discardUnread({ body }: Request): Promise<void> {
+  if (body && !body.locked) await body.pipeTo(new WritableStream()).catch(() => {});
+}
+
 /** The Durable Object. It is one more server process of the site, and stores nothing but its alarm. */
 export class Site extends DurableObject<Variables> {
   private readonly nextAlarm = new Alarm(this.ctx.storage);
   private starting: Promise<Server> | undefined;
 
   async fetch(request: Request): Promise<Response> {
-    return this.started().then(
+    const response = await this.started().then(
       (server) => server.fetch(request),
       (error: unknown) => unavailable(request, explain(error)),
     );
+    await discardUnread(request);
+    return response;
   }
 
   /** The cron trigger calls this, which also sets the alarm going again if it was lost. */

@@ -4,8 +4,8 @@ import { inOneTransaction } from '../../../ledger/backup/snapshot.ts';
 import type { Database } from '../../../ledger/database.ts';
 import { describeError } from '../../../ledger/failures.ts';
 import type { Migration } from '../../../ledger/migrate.ts';
+import { streamBackup } from '../../upkeep/backup-stream.ts';
 import { saveBackup } from './save.ts';
-import { streamBackup } from './stream.ts';
 
 const KEPT_OF_EACH = 3;
 

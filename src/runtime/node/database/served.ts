@@ -1,10 +1,10 @@
 import type { Upkeep } from '../../../api/services.ts';
 import type { Database } from '../../../ledger/database.ts';
-import { refusalFor } from '../../../ledger/failures.ts';
 import type { Logger } from '../../../ledger/logger.ts';
+import { servedUpkeep, upkeepOf } from '../../upkeep/own.ts';
 import type { Storage } from '../storage.ts';
 import { answerVisitors } from '../upkeep/holder.ts';
-import { upkeepOf } from '../upkeep/own.ts';
+import { readMigrations } from './migrations.ts';
 import { openDatabase } from './open.ts';
 import { startVacuum } from './vacuum.ts';
 
@@ -29,9 +29,8 @@ export async function serveDatabase(storage: Storage, logger: Logger): Promise<S
     throw error;
   }
 
-  const own = upkeepOf(database, { isShared: isEmbedded });
-  const refuse = (error: unknown): Promise<never> => Promise.reject(refusalFor(error, logger));
-  const upkeep: Upkeep = { backup: () => own.backup().catch(refuse), check: () => own.check().catch(refuse) };
+  const own = upkeepOf({ patiently: database.patiently, migrations: readMigrations(), isShared: isEmbedded });
+  const upkeep = servedUpkeep(own, logger);
   const stopVacuum = isEmbedded ? startVacuum(database, logger) : undefined;
   if (isEmbedded) visitors = answerVisitors(upkeep);
 

@@ -7,7 +7,7 @@ import type { Upkeep } from '../../../api/services.ts';
 import { Failure } from '../../../cli/failure.ts';
 import type { Finding } from '../../../ledger/audit.ts';
 import { describeError } from '../../../ledger/failures.ts';
-import { webStreamOf } from '../backup/stream.ts';
+import { webStreamOf } from '../backup/web-stream.ts';
 import type { FolderInUse } from '../database/folder-lock.ts';
 
 /**

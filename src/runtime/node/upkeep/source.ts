@@ -8,12 +8,12 @@ import { findLogin, type Login, readLogin } from '../../../cli/saved-login.ts';
 import { inSession } from '../../../cli/session.ts';
 import type { Environment, Terminal } from '../../../cli/terminal.ts';
 import { appliedIn } from '../../../ledger/migrate.ts';
+import { upkeepOf } from '../../upkeep/own.ts';
 import { FolderInUse } from '../database/folder-lock.ts';
 import { readMigrations } from '../database/migrations.ts';
 import { openDatabase } from '../database/open.ts';
 import { describeStorage, type Storage, storageOf } from '../storage.ts';
 import { upkeepByHolder } from './holder.ts';
-import { upkeepOf } from './own.ts';
 
 /** `name` tells people which site it is. */
 type Work<T> = (upkeep: Upkeep, name: string) => Promise<T>;
@@ -49,9 +49,10 @@ async function atStorage<T>(storage: Storage, work: Work<T>): Promise<T> {
     throw error;
   });
   if (database instanceof FolderInUse) return work(upkeepByHolder(database), name);
-  const upkeep = upkeepOf(database, { isShared: false });
+  const migrations = readMigrations();
+  const upkeep = upkeepOf({ patiently: database.patiently, migrations, isShared: false });
   try {
-    if ((await appliedIn(database, readMigrations())).length === 0) throw noDatabaseAt(name);
+    if ((await appliedIn(database, migrations)).length === 0) throw noDatabaseAt(name);
     return await work(upkeep, name);
   } finally {
     await upkeep.idle();
