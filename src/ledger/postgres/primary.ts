@@ -6,8 +6,9 @@ export const CONNECT_SECONDS = 5;
 /** Once one host takes writes, how long the others have to show that they replaced it. */
 const RIVALS_MILLISECONDS = 250;
 
+const WRITABLE = `select current_setting('transaction_read_only') = 'off' as "isWritable"`;
 /** A promotion starts a later timeline, whose number begins the name of each WAL file. */
-const TIMELINE = 'select left(pg_walfile_name(pg_current_wal_lsn()), 8) as timeline';
+const WITH_TIMELINE = `${WRITABLE}, left(pg_walfile_name(pg_current_wal_lsn()), 8) as timeline`;
 
 export type ClientOptions = postgres.Options<Record<string, never>>;
 
@@ -27,7 +28,8 @@ export function connectorsOf(url: string): Connector[] {
       postgres(url, {
         host: [host],
         port: ports.slice(index, index + 1),
-        target_session_attrs: 'read-write',
+        // Its `read-write` would take a hot standby, as it looks only at `default_transaction_read_only`.
+        target_session_attrs: 'primary',
         connect_timeout: CONNECT_SECONDS,
         backoff: () => 0.1,
         fetch_types: false,
@@ -43,11 +45,14 @@ async function ask(connect: Connector, hasRivals: boolean, signal: AbortSignal):
   const end = (): Promise<void> => client.end({ timeout: 0 });
   signal.addEventListener('abort', end);
   try {
-    const [row] = await client.unsafe<{ timeline?: string }[]>(hasRivals ? TIMELINE : 'select');
-    return { connect, timeline: row?.timeline ?? '' };
+    const [{ isWritable, timeline = '' }] = await client.unsafe<[{ isWritable: boolean; timeline?: string }]>(
+      hasRivals ? WITH_TIMELINE : WRITABLE,
+    );
+    if (!isWritable) throw new Error('it is read-only');
+    return { connect, timeline };
   } catch (error) {
     // This is how postgres.js says that a host does not have the session attributes.
-    throw codeOf(error) === 'CONNECTION_DESTROYED' ? new Error('it is a standby, or read-only') : error;
+    throw codeOf(error) === 'CONNECTION_DESTROYED' ? new Error('it is a standby') : error;
   } finally {
     signal.removeEventListener('abort', end);
     void end();
