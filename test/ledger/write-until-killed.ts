@@ -3,8 +3,8 @@ import { openTestLedger } from '../support/ledger.ts';
 import { project, write } from './requests.ts';
 
 // A process that makes projects from several clients, and prints each name once it is acknowledged.
-const [dataDir, url] = process.argv.slice(2);
-const database = await openDatabase({ dataDir, url });
+const [dataDir] = process.argv.slice(2);
+const database = await openDatabase({ dataDir });
 await database.migrate();
 const { ledger } = await openTestLedger({ database });
 

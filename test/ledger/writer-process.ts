@@ -7,8 +7,8 @@ import { onTestFinished } from 'vitest';
 const SCRIPT = fileURLToPath(new URL('write-until-killed.ts', import.meta.url));
 
 /** Starts a process that writes without pause, and resolves once it is under way. */
-export async function startWriter(dataDir: string, url = '') {
-  const child = spawn(process.execPath, ['--import', 'tsx', SCRIPT, dataDir, url], {
+export async function startWriter(dataDir: string) {
+  const child = spawn(process.execPath, ['--import', 'tsx', SCRIPT, dataDir], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const closed = once(child, 'close');

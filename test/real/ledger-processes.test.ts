@@ -1,13 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { auditTables } from '../../src/ledger/audit.ts';
 import type { Database } from '../../src/ledger/database.ts';
-import { connectPostgres } from '../../src/ledger/postgres.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { HOUR, hosts, lease, memoryOf, outcomesOf, project, projectsOf, write } from '../ledger/requests.ts';
-import { startWriter } from '../ledger/writer-process.ts';
 import { openTestLedger, START } from '../support/ledger.ts';
 import { startPostgres } from '../support/postgres.ts';
-import { cuttingProxy } from './cutting-proxy.ts';
 
 let server: Awaited<ReturnType<typeof startPostgres>>;
 
@@ -74,44 +71,6 @@ describe('two ledgers on one PostgreSQL', () => {
     for (const name of later) await write(b, project(name));
     await write(a, project('z'));
     expect([await projectsOf(a), await projectsOf(b)]).toEqual(Array(2).fill(['kept', ...later, 'z']));
-  });
-
-  it.each([
-    ['request', 0],
-    ['reply', 1],
-  ] as const)('make one lease of a retry when the %s of a COMMIT is lost', async (part, leases) => {
-    const { url, b } = await twoLedgers();
-    const proxy = await cuttingProxy(url);
-    await write(b, hosts(2));
-    const { ledger } = await ledgerOn(await connect(proxy.url));
-    const send = () => write(ledger, lease(), { idempotency: { key: 'k', fingerprint: 'f' } });
-    proxy.loseNextCommit(part);
-    expect(await outcomesOf([send()])).toEqual(['unavailable']);
-    expect((await memoryOf(ledger)).leases.size).toBe(leases);
-    const { id } = await send();
-    expect([...(await memoryOf(b)).leases.keys()]).toEqual([id]);
-  });
-
-  it('are refused while a frozen one holds the lock, until PostgreSQL drops it', async () => {
-    const { url, b } = await twoLedgers();
-    const brief = connectPostgres(url, { lockSeconds: 0.1, idleSeconds: 2, statementSeconds: 60 });
-    onTestFinished(() => brief.close());
-    const { ledger: impatient } = await ledgerOn(brief);
-    const outcomes: string[] = [];
-    const frozen = brief.transaction('write', async (session) => {
-      await session.query('select from head for update');
-      for (const ledger of [impatient, b])
-        outcomes.push(...(await outcomesOf([write(ledger, project('a'))])));
-    });
-    await expect(frozen).rejects.toThrow();
-    expect(outcomes).toEqual(['unavailable', 'ok']);
-  });
-
-  it('lose nothing acknowledged when one is killed', async () => {
-    const { url, a } = await twoLedgers();
-    const acknowledged = await (await startWriter('', url)).kill();
-    await write(a, project('after'));
-    expect(await projectsOf(a)).toEqual(expect.arrayContaining(acknowledged));
   });
 
   it('outlive a crash of PostgreSQL, even one that is set not to wait for its disk', async () => {

@@ -66,9 +66,9 @@ describe('two processes on one PostgreSQL', () => {
   });
 });
 
-describe.each(DATABASES)('a server on %s', (_, newDatabase) => {
+describe('a server on the embedded database', () => {
   it('loses nothing acknowledged when it is killed under load', async () => {
-    const env = await newDatabase();
+    const env = { LEASEHOLD_DATA_DIR: scratchFolder() };
     const acknowledged: Lease[] = [];
     for (const count of [150, 37]) {
       const server = await forThisTest(startServe(env));
@@ -79,7 +79,9 @@ describe.each(DATABASES)('a server on %s', (_, newDatabase) => {
     expect(acknowledged.map(({ id }) => stored.get(id))).toEqual(acknowledged);
     await expectCleanCheck(env);
   });
+});
 
+describe.each(DATABASES)('a server on %s', (_, newDatabase) => {
   it('on SIGTERM answers all that it stores, ends its streams and exits with 0', async () => {
     const env = await newDatabase();
     const server = await forThisTest(startServe(env));

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -7,6 +7,8 @@ import postgres from 'postgres';
 import { freePort } from './ports.ts';
 
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
+const INIT = '-U postgres -A trust -E UTF8 --no-locale --no-sync'.split(' ');
+const COPY = '-h 127.0.0.1 -U postgres --write-recovery-conf --checkpoint fast --no-sync'.split(' ');
 const isRoot = process.getuid?.() === 0;
 const execute = promisify(execFile);
 
@@ -25,11 +27,11 @@ async function runProgram(name: string, args: string[]) {
   }
 }
 
-/** Starts a real PostgreSQL, with fsync on, on loopback and in a scratch folder. */
-export async function startPostgres() {
+/** Starts a real PostgreSQL, with fsync on, on loopback and in a scratch folder. It may be another's standby. */
+export async function startPostgres(options: { port?: number; standbyOf?: { port: number } } = {}) {
+  const { standbyOf, port = await freePort() } = options;
   const folder = mkdtempSync(join(tmpdir(), 'leasehold-postgres-'));
   const data = join(folder, 'data');
-  const port = await freePort();
   const urlOf = (name: string) => `postgres://postgres@127.0.0.1:${port}/${name}`;
   const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''`;
   // pg_ctl signals the process id in the data folder, and no other.
@@ -39,18 +41,8 @@ export async function startPostgres() {
   let databases = 0;
 
   if (isRoot) await execute('chown', ['postgres', folder]);
-  await runProgram('initdb', [
-    '-D',
-    data,
-    '-U',
-    'postgres',
-    '-A',
-    'trust',
-    '-E',
-    'UTF8',
-    '--no-locale',
-    '--no-sync',
-  ]);
+  if (standbyOf) await runProgram('pg_basebackup', ['-D', data, '-p', `${standbyOf.port}`, ...COPY]);
+  else await runProgram('initdb', ['-D', data, ...INIT]);
   await start();
 
   return {
@@ -58,6 +50,18 @@ export async function startPostgres() {
     /** Stops the server without a checkpoint; `start` brings it back. */
     crash,
     start,
+    promote: () => control('promote'),
+    /** Stops every process of the server where it stands, until the returned function is called. */
+    freeze() {
+      const postmaster = Number.parseInt(readFileSync(join(data, 'postmaster.pid'), 'utf8'), 10);
+      process.kill(postmaster, 'SIGSTOP');
+      const children = readFileSync(`/proc/${postmaster}/task/${postmaster}/children`, 'utf8');
+      const pids = (children.match(/\d+/g) ?? []).map(Number);
+      for (const pid of pids) process.kill(pid, 'SIGSTOP');
+      return () => {
+        for (const pid of [...pids, postmaster]) process.kill(pid, 'SIGCONT');
+      };
+    },
     /** Makes an empty database, not yet migrated, and returns its URL. */
     async createDatabase() {
       const name = `test_${++databases}`;
