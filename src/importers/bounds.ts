@@ -4,6 +4,8 @@ export const IMPORT_BOUNDS = {
   rows: 100_000,
   lineLength: 65_536,
   columns: 256,
+  /** Rows times columns: enough for the most providers with the most columns. */
+  cells: 5_120_000,
   /** How far down a file its header may stand. */
   headerLines: 50,
   jsonDepth: 8,

@@ -1,10 +1,12 @@
+import { BOUNDS } from '../model/bounds.ts';
 import { sumBy } from '../model/lists.ts';
+import { quote } from '../model/quote.ts';
 import { ParseError } from '../model/refusal.ts';
-import { quote } from './problems.ts';
 
 const LONGEST_LIST = 10_000;
 const SPAN = /^(\d{1,15})(?: ?[-–] ?(\d{1,15}))?$/;
-const COMMA_OUTSIDE_BRACKETS = /,(?![^[]*\])/;
+/** Up to the next comma outside brackets. */
+const PATTERN = /((?:\[[^[\]]*\]|[^,])*),/g;
 
 /** Consecutive numbers, padded with zeros to a width. */
 interface Span {
@@ -43,6 +45,10 @@ function countNames(parts: readonly Part[]): number {
   );
 }
 
+function shortestOf(part: Part): number {
+  return typeof part === 'string' ? part.length : Math.min(...part.map(({ width }) => width));
+}
+
 function spell(part: Part): string[] {
   if (typeof part === 'string') return [part];
   return part.flatMap(({ first, count, width }) =>
@@ -50,8 +56,12 @@ function spell(part: Part): string[] {
   );
 }
 
+/** By halves, so that a name of many parts is not copied once for each. */
 function combine(parts: readonly Part[]): string[] {
-  return parts.map(spell).reduce((heads, tails) => heads.flatMap((head) => tails.map((tail) => head + tail)));
+  if (parts.length === 1) return spell(parts[0] as Part);
+  const middle = parts.length >> 1;
+  const tails = combine(parts.slice(middle));
+  return combine(parts.slice(0, middle)).flatMap((head) => tails.map((tail) => head + tail));
 }
 
 /**
@@ -62,10 +72,14 @@ export function expandHostRanges(list: string, limit: number): string[] {
   if (list.length > LONGEST_LIST) {
     throw new ParseError(`a list of names has at most ${LONGEST_LIST} characters; split it`);
   }
-  const patterns = list.split(COMMA_OUTSIDE_BRACKETS).map((pattern) => readParts(pattern.trim()));
+  const patterns = Array.from(`${list},`.matchAll(PATTERN), ([, pattern = '']) => readParts(pattern.trim()));
   const count = sumBy(patterns, countNames);
   if (count > limit) {
-    throw new ParseError(`${quote(list)} makes ${count} names, and the most is ${limit}; check the range`);
+    const many = Number.isSafeInteger(count) ? count : 'far too many';
+    throw new ParseError(`${quote(list)} makes ${many} names, and the most is ${limit}; check the range`);
+  }
+  if (patterns.some((parts) => sumBy(parts, shortestOf) > BOUNDS.nameLength)) {
+    throw new ParseError(`${quote(list)} makes a name of over ${BOUNDS.nameLength} characters; shorten it`);
   }
   return patterns.flatMap(combine);
 }

@@ -1,8 +1,10 @@
+import { quote } from '../model/quote.ts';
 import { ParseError } from '../model/refusal.ts';
 
 const MOST_KEPT = 20;
 const MOST_KEPT_PER_COLUMN = 5;
-const LONGEST_QUOTE = 60;
+/** Each costs an exception, and a file of the wrong kind can have millions. */
+const MOST_COUNTED = 10_000;
 
 /** A setting that may resolve a problem. The CLI words it as a flag; a page can offer it as a button. */
 export interface Suggestion {
@@ -49,19 +51,16 @@ export function refuse(message: string, place?: string): never {
   throw new ImportError([place === undefined ? { message } : { place, message }]);
 }
 
-/** A user's text, short enough for a message. */
-export function quote(text: unknown): string {
-  const whole = String(text);
-  return JSON.stringify(whole.length > LONGEST_QUOTE ? `${whole.slice(0, LONGEST_QUOTE)}…` : whole);
-}
-
 /** Gathers problems so that one run tells of several, and one bad column does not hide the others. */
 export class Problems {
   private readonly kept: Problem[] = [];
   private count = 0;
 
   add(problem: Problem): void {
-    this.count++;
+    if (++this.count === MOST_COUNTED) {
+      const message = 'there are too many problems to read on; mend these first';
+      throw new ImportError([...this.kept, { place: problem.place ?? '', message }], this.count);
+    }
     if (this.kept.length === MOST_KEPT) return;
     const alike = this.kept.filter(({ column }) => column === problem.column);
     if (alike.length < MOST_KEPT_PER_COLUMN) this.kept.push(problem);

@@ -1,3 +1,4 @@
+import { clipped, quote } from './quote.ts';
 import { ParseError } from './refusal.ts';
 
 /** Amounts by class, as positive integers: bytes for the byte classes, thousandths for the rest. */
@@ -51,30 +52,35 @@ export function parseAmount(className: string, value: number | string): number {
   if (!quantity) {
     const example = isByteClass(className) ? '"64Gi" or "512 GB"' : '8, 0.5 or "500m"';
     throw new ParseError(
-      `${JSON.stringify(value)} is not an amount of ${className}; write it like ${example}`,
+      `${quote(value)} is not an amount of ${clipped(className)}; write it like ${example}`,
     );
   }
-  if (quantity.numerator < 0n) throw new ParseError(`${value} is negative; an amount is 0 or more`);
+  if (quantity.numerator < 0n) throw new ParseError(`${clipped(value)} is negative; an amount is 0 or more`);
   const amount = isByteClass(className) ? toBytes(quantity, value) : toThousandths(quantity, value);
   if (amount > Number.MAX_SAFE_INTEGER) {
     const most = formatAmount(className, Number.MAX_SAFE_INTEGER);
-    throw new ParseError(`${value} is too large; an amount of ${className} must be below ${most}`);
+    throw new ParseError(
+      `${clipped(value)} is too large; an amount of ${clipped(className)} must be below ${most}`,
+    );
   }
   return Number(amount);
 }
 
 function toBytes({ numerator, denominator, unit }: Quantity, value: number | string): bigint {
   if (unit === 'm')
-    throw new ParseError(`${value} means thousandths of a byte; write "M" or "Mi" as the unit`);
+    throw new ParseError(`${clipped(value)} means thousandths of a byte; write "M" or "Mi" as the unit`);
   if (unit === '' && numerator > 0n && numerator < BigInt(SMALLEST_BARE_BYTES) * denominator) {
-    throw new ParseError(`${value} would be read as bytes; add a unit, such as "${value}Gi" or "${value}Mi"`);
+    throw new ParseError(
+      `${clipped(value)} would be read as bytes; add a unit, such as "${clipped(value)}Gi" or "${clipped(value)}Mi"`,
+    );
   }
   return (numerator + denominator - 1n) / denominator;
 }
 
 function toThousandths({ numerator, denominator }: Quantity, value: number | string): bigint {
   const scaled = numerator * BigInt(UNIT);
-  if (scaled % denominator !== 0n) throw new ParseError(`${value} has more than three decimals; round it`);
+  if (scaled % denominator !== 0n)
+    throw new ParseError(`${clipped(value)} has more than three decimals; round it`);
   return scaled / denominator;
 }
 

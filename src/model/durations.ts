@@ -1,3 +1,4 @@
+import { quote } from './quote.ts';
 import { ParseError } from './refusal.ts';
 
 const SECONDS_PER_PART = [604_800, 86_400, 3600, 60, 1];
@@ -17,7 +18,7 @@ export function parseDuration(text: string): number {
   const parts = (ISO.exec(trimmed) ?? SHORT.exec(trimmed))?.slice(1) ?? [];
   if (parts.every((part) => part === undefined)) {
     throw new ParseError(
-      `${JSON.stringify(text)} is not a duration; write it like "90m", "1h30m", "2d" or "PT90M" (months and years have no fixed length)`,
+      `${quote(text)} is not a duration; write it like "90m", "1h30m", "2d" or "PT90M" (months and years have no fixed length)`,
     );
   }
   const seconds = SECONDS_PER_PART.reduce(
@@ -25,7 +26,7 @@ export function parseDuration(text: string): number {
     0,
   );
   if (Math.abs(seconds - Math.round(seconds)) > 1e-6) {
-    throw new ParseError(`${JSON.stringify(text)} is not a whole number of seconds; round it`);
+    throw new ParseError(`${quote(text)} is not a whole number of seconds; round it`);
   }
   return Math.round(seconds);
 }

@@ -1,10 +1,16 @@
 import { Temporal } from 'temporal-polyfill';
+import { quote } from './quote.ts';
 import { ParseError } from './refusal.ts';
 
 /** Seconds since 1970, or the time of the decision, which only the scheduler knows. */
 export type Moment = number | 'now';
 
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d)?(?:\.\d{1,9})?(Z|[+-]\d\d:\d\d)?$/i;
+
+/** Twice the longest name. Looking up a huge text would take seconds. */
+const LONGEST_TIME_ZONE = 64;
+const FIRST_INSTANT = Date.parse('0000-01-01T00:00:00Z') / 1000;
+const LAST_INSTANT = Date.parse('9999-12-31T23:59:59Z') / 1000;
 
 export function resolveMoment(moment: Moment, now: number): number {
   return moment === 'now' ? now : moment;
@@ -15,14 +21,23 @@ export function formatInstant(seconds: number): string {
   return `${new Date(seconds * 1000).toISOString().slice(0, -5)}Z`;
 }
 
-export function checkTimeZone(timeZone: string): void {
+/** An offset can carry a time out of the years that RFC 3339 has digits for. */
+export function writable(seconds: number): number {
+  if (seconds >= FIRST_INSTANT && seconds <= LAST_INSTANT) return seconds;
+  throw new ParseError('in UTC it is outside the years 0000 to 9999; choose a nearer time');
+}
+
+function isTimeZone(text: string): boolean {
   try {
-    new Temporal.ZonedDateTime(0n, timeZone);
+    return text.length <= LONGEST_TIME_ZONE && new Temporal.ZonedDateTime(0n, text).timeZoneId !== '';
   } catch {
-    throw new ParseError(
-      `${JSON.stringify(timeZone)} is not a time zone; use an IANA name such as "Europe/Paris"`,
-    );
+    return false;
   }
+}
+
+export function checkTimeZone(timeZone: string): void {
+  if (isTimeZone(timeZone)) return;
+  throw new ParseError(`${quote(timeZone)} is not a time zone; use an IANA name such as "Europe/Paris"`);
 }
 
 /** Reads RFC 3339, `now`, or a local time in `timeZone`. A fraction of a second is dropped. */
@@ -34,17 +49,15 @@ export function parseMoment(text: string, timeZone?: string): Moment {
   const instant = offset ? Date.parse(local + offset.toUpperCase()) / 1000 : asUtc;
   // Date.parse rolls 30 February over into March, which writing it back reveals.
   if (Number.isNaN(instant) || formatInstant(asUtc) !== `${local}Z`) {
-    throw new ParseError(
-      `${JSON.stringify(text)} is not a time; write it like "2027-03-01T09:00:00Z", or "now"`,
-    );
+    throw new ParseError(`${quote(text)} is not a time; write it like "2027-03-01T09:00:00Z", or "now"`);
   }
-  if (offset) return instant;
+  if (offset) return writable(instant);
   if (timeZone === undefined) {
     throw new ParseError(
       `${text} has no time zone; add an offset such as "Z" or "+01:00", or give a timeZone`,
     );
   }
-  return localInstant(Temporal.PlainDateTime.from(local), timeZone);
+  return writable(localInstant(Temporal.PlainDateTime.from(local), timeZone));
 }
 
 /** The one instant at which clocks in `timeZone` show `local`. */

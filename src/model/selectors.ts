@@ -1,5 +1,6 @@
 import { numberIn } from './amounts.ts';
 import { BOUNDS } from './bounds.ts';
+import { clipped, quote } from './quote.ts';
 import { ParseError } from './refusal.ts';
 
 export type LabelValue = string | number | boolean;
@@ -78,7 +79,9 @@ function readRequirement(scanner: Scanner): Requirement {
   if (operator === '!=') return { key, operator: 'notin', values: [value] };
   const bound = numberIn(value);
   if (bound === null)
-    throw new ParseError(`${key}${operator} needs a number, such as 40 or 256Gi, not "${value}"`);
+    throw new ParseError(
+      `${clipped(key)}${operator} needs a number, such as 40 or 256Gi, not ${quote(value)}`,
+    );
   return { key, operator: operator as Ordering, bound };
 }
 

@@ -1,5 +1,6 @@
 import type { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { usageFailure } from '../failure.ts';
 import { flag } from './flag.ts';
@@ -7,6 +8,7 @@ import { demandFlags, type ReservationFlags, reservationFrom } from './reservati
 import { shareFlags, termFlags } from './terms.ts';
 import { atLeast, each, isEmpty, resource, selector } from './values.ts';
 
+const LONGEST_SPEC = 16_384;
 const HEAD = /^(?:(?<count>\d+)\s*(?:[x×]\s+|[x×]$|\s|$))?\s*(?<what>.*)$/is;
 /** Quotes and parentheses keep their spaces. */
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\([^()]*\)|\S)+/g;
@@ -67,7 +69,7 @@ function flagsIn(clauses: readonly Clause[]): ReservationFlags {
     const [name, key] = [option.name(), option.attributeName()];
     if (option.required && words.length === 0) throw new ParseError(`"${name}" needs a value after it`);
     if (!option.required && words.length > 0)
-      throw new ParseError(`"${name}" takes no value, and ${JSON.stringify(words[0])} follows it`);
+      throw new ParseError(`"${name}" takes no value, and ${quote(words[0])} follows it`);
     values[key] = option.parseArg ? option.parseArg(words.join(' '), values[key]) : true;
   }
   if (values.exact && values.proportional)
@@ -77,18 +79,20 @@ function flagsIn(clauses: readonly Clause[]): ReservationFlags {
 
 /** Reads `[COUNT [x]] hosts|CLASS=AMOUNT,… [CLAUSE]…`. */
 export function parseReservation(text: string): ReservationRequest {
+  if (text.length > LONGEST_SPEC)
+    throw new ParseError(`a reservation has at most ${LONGEST_SPEC} characters; split it`);
   const { head, clauses } = clausesOf(text);
   const { count, what = '' } = HEAD.exec(head)?.groups ?? {};
   const flags = flagsIn(clauses);
   const hasNoAmounts = flags.items ? what === '' : /^hosts?$/i.test(what);
   if (!hasNoAmounts && !/^[^\s=,]+\s*=/.test(what)) {
     throw new ParseError(
-      `${JSON.stringify(text)} is not a reservation; write it like "2 hosts where model=H100 apart rack", "4 x cpu=8,memory=32Gi" or "items ip=203.0.113.7"`,
+      `${quote(text)} is not a reservation; write it like "2 hosts where model=H100 apart rack", "4 x cpu=8,memory=32Gi" or "items ip=203.0.113.7"`,
     );
   }
   return reservationFrom({
     ...flags,
     count: count === undefined ? undefined : atLeast(1)(count),
-    resource: hasNoAmounts ? [] : what.split(/\s*,\s*|\s+(?=[^\s=,]+=)/).map(resource),
+    resource: hasNoAmounts ? [] : what.split(/,\s*|(?<!\s)\s+(?:,\s*|(?=[^\s=,]+=))/).map(resource),
   });
 }

@@ -1,6 +1,7 @@
 import { expandHostRanges } from '../../importers/host-ranges.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { groupBy } from '../../model/lists.ts';
+import { groupBy, sumBy } from '../../model/lists.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { amountOf, pair } from './values.ts';
 
@@ -11,7 +12,7 @@ const CPU_RANGE = /^(\d{1,5})(?:-(\d{1,5}))?$/;
 /** Reads `gpu=0,3` or `ip=203.0.113.[1-20]`. */
 export function items(text: string): ItemEntry {
   const [className, names] = pair(text, 'gpu=0,3 or ip=203.0.113.[1-20]');
-  if (names === '') throw new ParseError(`${JSON.stringify(text)} names no item; write it like gpu=0,3`);
+  if (names === '') throw new ParseError(`${quote(text)} names no item; write it like gpu=0,3`);
   return [className, expandHostRanges(names, BOUNDS.itemsPerClass)];
 }
 
@@ -30,8 +31,10 @@ export function numaCell(text: string): { cpus: number[]; memory: string } {
     return { first: Number(first), length: Number(last) - Number(first) + 1 };
   });
   if (!memory || rest.length > 0 || !ranges.every(({ length }) => length > 0)) {
-    throw new ParseError(`${JSON.stringify(text)} is not a NUMA cell; write it like 0-15,32-47:256Gi`);
+    throw new ParseError(`${quote(text)} is not a NUMA cell; write it like 0-15,32-47:256Gi`);
   }
+  if (sumBy(ranges, ({ length }) => length) > BOUNDS.cpusPerCell)
+    throw new ParseError(`a cell has at most ${BOUNDS.cpusPerCell} CPUs (cpusPerCell); check the ranges`);
   const cpus = ranges.flatMap(({ first, length }) => Array.from({ length }, (_, index) => first + index));
   return { cpus, memory: amountOf('memory')(memory) };
 }

@@ -1,5 +1,6 @@
 import { parseAmount } from '../../model/amounts.ts';
 import { isoDuration } from '../../model/durations.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { type LabelValue, parseSelector } from '../../model/selectors.ts';
 import { usageFailure } from '../failure.ts';
@@ -36,7 +37,7 @@ export function words(text: string, previous: string[] = []): string[] {
 
 export function integer(text: string): number {
   if (/^-?\d{1,15}$/.test(text.trim())) return Number(text);
-  throw new ParseError(`${JSON.stringify(text)} is not a whole number; write it like 4`);
+  throw new ParseError(`${quote(text)} is not a whole number; write it like 4`);
 }
 
 export function atLeast(least: number): (text: string) => number {
@@ -50,7 +51,7 @@ export function oneOf<T extends string>(choices: readonly T[]): (text: string) =
   return (text) => {
     const choice = choices.find((word) => word === text.toLowerCase());
     if (choice) return choice;
-    throw new ParseError(`${JSON.stringify(text)} is not one of ${choices.join(', ')}`);
+    throw new ParseError(`${quote(text)} is not one of ${choices.join(', ')}`);
   };
 }
 
@@ -74,7 +75,7 @@ export function amountOf(className: string): (text: string) => string {
 
 export function pair(text: string, example: string): [key: string, value: string] {
   const at = text.indexOf('=');
-  if (at < 1) throw new ParseError(`${JSON.stringify(text)} is not a pair; write it like ${example}`);
+  if (at < 1) throw new ParseError(`${quote(text)} is not a pair; write it like ${example}`);
   return [text.slice(0, at).trim(), text.slice(at + 1).trim()];
 }
 
@@ -94,7 +95,7 @@ export function label(text: string): [key: string, value: LabelValue] {
 export function mapFrom<T>(entries: readonly (readonly [string, T])[] = []): Record<string, T> | undefined {
   const keys = entries.map(([key]) => key);
   const repeated = keys.find((key, index) => keys.indexOf(key) !== index);
-  if (repeated !== undefined) throw usageFailure(`${JSON.stringify(repeated)} is given twice; keep one`);
+  if (repeated !== undefined) throw usageFailure(`${quote(repeated)} is given twice; keep one`);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 

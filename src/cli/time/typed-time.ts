@@ -1,7 +1,8 @@
 import { Temporal } from 'temporal-polyfill';
 import { BOUNDS, START_GRACE_SECONDS } from '../../model/bounds.ts';
 import { formatDuration } from '../../model/durations.ts';
-import { localInstant, type Moment, parseMoment } from '../../model/instants.ts';
+import { localInstant, type Moment, parseMoment, writable } from '../../model/instants.ts';
+import { clipped, quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { type Clock, WEEKDAYS, weekdayOf } from './clock.ts';
 import { parseTypedDuration } from './typed-duration.ts';
@@ -25,9 +26,9 @@ export function parseTypedTime(text: string, clock: Clock, start?: number): Mome
   if (words.toLowerCase() === 'now') return 'now';
   const time =
     byDistance(words, clock, start) ?? byOffset(words.toLowerCase()) ?? byWallClock(words, clock, start);
-  if (time !== null) return time;
+  if (time !== null) return time === 'now' ? time : writable(time);
   throw new ParseError(
-    `${JSON.stringify(text)} is not a time; write it like "tomorrow 9:00", "friday 2pm", "2027-03-01 09:00", "in 2h" or "now"`,
+    `${quote(text)} is not a time; write it like "tomorrow 9:00", "friday 2pm", "2027-03-01 09:00", "in 2h" or "now"`,
   );
 }
 
@@ -37,7 +38,7 @@ export function parseTimeOfDay(text: string): string {
   const match = TIME_OF_DAY.exec(words);
   const time = match?.[0] === words && timeOfDay(match);
   if (time) return time.toString();
-  throw new ParseError(`${JSON.stringify(text)} is not a time of day; write it like 9am or 14:30`);
+  throw new ParseError(`${quote(text)} is not a time of day; write it like 9am or 14:30`);
 }
 
 function byDistance(words: string, { now }: Clock, start = now): number | null {
@@ -47,7 +48,7 @@ function byDistance(words: string, { now }: Clock, start = now): number | null {
   const seconds = parseTypedDuration(distance);
   if (seconds > BOUNDS.horizonSeconds) {
     throw new ParseError(
-      `${distance} is more than ${formatDuration(BOUNDS.horizonSeconds)}; choose a nearer time`,
+      `${clipped(distance)} is more than ${formatDuration(BOUNDS.horizonSeconds)}; choose a nearer time`,
     );
   }
   return back ? now - seconds : (later ? start : now) + seconds;
@@ -91,7 +92,7 @@ function namedDate(text: string, clock: Clock): Temporal.PlainDate | null {
   const date = calendarDate(Number(year), Number(month), Number(day));
   if (weekday === undefined || dayOfWeek(weekday) === date.dayOfWeek) return date;
   throw new ParseError(
-    `${date} is a ${weekdayOf(date)}, not "${weekday}"; correct one, or leave the weekday out`,
+    `${date} is a ${weekdayOf(date)}, not ${quote(weekday)}; correct one, or leave the weekday out`,
   );
 }
 

@@ -1,6 +1,7 @@
 import { isByteClass, parseAmount } from '../../model/amounts.ts';
+import { quote } from '../../model/quote.ts';
 import { type DecimalMark, type Numeral, plainDigits, readNumeral } from '../numbers.ts';
-import { quote, UnclearCell } from '../problems.ts';
+import { UnclearCell } from '../problems.ts';
 import { type Cell, type Table, tidy } from '../tables/table.ts';
 import { amountUnit } from './units.ts';
 

@@ -1,7 +1,8 @@
 import { BOUNDS } from '../../model/bounds.ts';
 import { groupBy } from '../../model/lists.ts';
+import { quote } from '../../model/quote.ts';
 import { className, labelKey } from '../../model/wire/names.ts';
-import { type Problem, Problems, quote } from '../problems.ts';
+import { type Problem, Problems } from '../problems.ts';
 import { isEmpty, type Table } from '../tables/table.ts';
 import type { Column } from './columns.ts';
 import { targetOf } from './roles.ts';

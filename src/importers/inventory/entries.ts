@@ -1,12 +1,13 @@
 import { UNIT } from '../../model/amounts.ts';
 import { BOUNDS } from '../../model/bounds.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
 import { providerName } from '../../model/wire/names.ts';
 import type { Entry, Settings } from '../entry.ts';
 import { expandHostRanges } from '../host-ranges.ts';
 import { plainDigits, readNumeral } from '../numbers.ts';
-import { Problems, quote, refuse } from '../problems.ts';
+import { Problems, refuse } from '../problems.ts';
 import { type Cell, isEmpty, type Row, tidy } from '../tables/table.ts';
 import { type Notation, readAmount, saysNone } from './amount-cells.ts';
 import type { Column } from './columns.ts';

@@ -1,9 +1,10 @@
 import { BOUNDS } from '../../model/bounds.ts';
 import { formatDuration, parseDuration } from '../../model/durations.ts';
 import type { Provider } from '../../model/provider.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { type DecimalMark, readNumeral } from '../numbers.ts';
-import { quote, UnclearCell } from '../problems.ts';
+import { UnclearCell } from '../problems.ts';
 import { digitsOf } from './amount-cells.ts';
 import { durationUnit } from './units.ts';
 

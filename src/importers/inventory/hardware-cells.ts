@@ -1,16 +1,10 @@
-import type { z } from 'zod';
 import type { NumaCell } from '../../model/provider.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { parseSelector } from '../../model/selectors.ts';
 import { itemNames, numaCells } from '../../model/wire/hardware.ts';
-import { quote } from '../problems.ts';
+import { checked } from '../checked.ts';
 import { saysNone } from './amount-cells.ts';
-
-function checked<T>(schema: z.ZodType<T>, value: unknown, remedy: string): T {
-  const { data, error } = schema.safeParse(value);
-  if (error) throw new ParseError(`${error.issues[0]?.message}; ${remedy}`);
-  return data;
-}
 
 function parsedList(text: string, remedy: string): unknown[] {
   try {

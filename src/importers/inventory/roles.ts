@@ -1,8 +1,8 @@
 import { isByteClass } from '../../model/amounts.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { LABEL_KEY } from '../../model/selectors.ts';
 import { className } from '../../model/wire/names.ts';
-import { quote } from '../problems.ts';
 import { amountUnit, durationUnit } from './units.ts';
 
 /** What a column is read as. A `unit` applies to the cells that name none. */

@@ -1,10 +1,12 @@
 import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { z } from 'zod';
-import { ParseError } from '../../model/refusal.ts';
+import { clipped } from '../../model/quote.ts';
+import { Allowance } from '../allowance.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
+import { checked } from '../checked.ts';
 import { Problems, refuse } from '../problems.ts';
 import { parseJson } from '../tables/json-text.ts';
-import { type Cell, checkRowCount, type Table } from '../tables/table.ts';
+import { type Cell, checkCellCount, checkRowCount, type Table } from '../tables/table.ts';
 import { type NodeProvider, providerOf } from './node.ts';
 
 const API_VERSION = /\bapiVersion["']?\s*:\s*["']?v1\b/;
@@ -30,24 +32,35 @@ export function isNodeList(file: string): boolean {
   return API_VERSION.test(file) && KIND.test(file);
 }
 
+/** An alias costs the parser nothing, and whoever reads the result the whole of what it stands for. */
+function withinBounds(documents: unknown[]): unknown[] {
+  const allowance = new Allowance('aliases');
+  const waiting: object[] = [documents];
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    if (!Array.isArray(next)) allowance.spend(Object.keys(next).join('').length);
+    for (const value of Object.values(next)) {
+      allowance.spend(typeof value === 'string' ? value.length + 1 : 1);
+      if (typeof value === 'object' && value !== null) waiting.push(value);
+    }
+  }
+  return documents;
+}
+
 function documentsIn(file: string): unknown[] {
   if (/^\s*[{[]/.test(file)) return [parseJson(file, 1)].flat();
   try {
-    return loadAll(file, null, { schema: CORE_SCHEMA }).filter((document) => document !== null);
+    return withinBounds(loadAll(file, null, { schema: CORE_SCHEMA })).filter((document) => document !== null);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     refuse(
-      `this is not valid YAML (${error.reason}); check its indentation, or save the list again`,
+      `this is not valid YAML (${clipped(error.reason)}); check its indentation, or save the list again`,
       error.mark && `line ${error.mark.line + 1}`,
     );
   }
 }
 
 function readNode(item: unknown): NodeProvider {
-  const { data, error } = nodeSchema.safeParse(item);
-  if (data) return providerOf(data);
-  const cause = [error.issues[0]?.path.join('.'), error.issues[0]?.message].filter(Boolean).join(': ');
-  throw new ParseError(`${cause}; save the list with "kubectl get nodes -o json"`);
+  return providerOf(checked(nodeSchema, item, 'save the list with "kubectl get nodes -o json"'));
 }
 
 function cellsOf({ name, status, resources, labels }: NodeProvider): Map<string, Cell> {
@@ -76,6 +89,7 @@ export function readNodeList(file: string): Table {
   if (headers.length > IMPORT_BOUNDS.columns) {
     refuse(`the nodes have at most ${IMPORT_BOUNDS.columns} different labels and resources; split the list`);
   }
+  checkCellCount(records, headers);
   // A node lists all that it has, so a class that it lacks is lost. A label may be an administrator's.
   const missing = (header: string): Cell => (header.startsWith('resources.') ? '' : undefined);
   const rows = records.map(({ place, cells }) => ({

@@ -72,7 +72,9 @@ function labelsOf(labels: Readonly<Record<string, string>>): Record<string, Labe
   const own = all
     .filter(([key]) => !NOISE.test(key) && !SHORT_KEYS.has(key))
     .map(([key, text]) => [key, text || true]);
-  return Object.fromEntries([...short, ...(vram > 0 ? [['vram', vram]] : []), ...own].slice(0, MOST_LABELS));
+  return Object.fromEntries(
+    [...short, ...(vram > 0 && vram < Infinity ? [['vram', vram]] : []), ...own].slice(0, MOST_LABELS),
+  );
 }
 
 /** A node is down if it is cordoned or not Ready: either way, a holder's pods would not start on it. */

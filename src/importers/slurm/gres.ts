@@ -14,8 +14,8 @@ export interface Gres {
   readonly gpuTypes: readonly string[];
 }
 
-/** Reads a node's generic resources, or gives null. Only the names in `declared` may go without a count, which is then 1. */
-export function readGres(text: string, declared: readonly string[]): Gres | null {
+/** Reads a node's generic resources, or gives null. Only GPUs and the names in `declared` may go without a count, which is then 1. */
+export function readGres(text: string, declared: ReadonlySet<string>): Gres | null {
   const counts = new Map<string, number>();
   const gpuTypes = new Set<string>();
   for (const item of text.replace(AFFINITY, '').split(',').filter(Boolean)) {
@@ -23,7 +23,7 @@ export function readGres(text: string, declared: readonly string[]): Gres | null
     const name = word.toLowerCase();
     if (!className.safeParse(name).success || name === 'cpu' || name === 'memory') return null;
     if (isUnlimited || GPU_SHARES.includes(name)) continue;
-    if (digits === undefined && !declared.includes(name)) return null;
+    if (digits === undefined && name !== GPU && !declared.has(name)) return null;
     const count = Number(digits ?? 1) * 1024 ** ' kmgtp'.indexOf(suffix?.toLowerCase() ?? ' ');
     if (count > 0) counts.set(name, (counts.get(name) ?? 0) + count);
     if (count > 0 && name === GPU && type) gpuTypes.add(type);

@@ -1,5 +1,4 @@
 import { isByteClass } from '../../model/amounts.ts';
-import { GPU } from '../../model/provider.ts';
 import { labelKeyOf } from '../inventory/roles.ts';
 import { countAt, listAt, type SlurmFields, textAt } from './fields.ts';
 import { readGres } from './gres.ts';
@@ -44,10 +43,10 @@ function marks(kind: string, names: readonly string[]): [string, boolean][] {
 export function describeNode(
   name: string,
   fields: SlurmFields,
-  gresTypes: readonly string[] = [],
+  gresTypes: ReadonlySet<string> = new Set(),
 ): SlurmNode {
   const gresText = textAt(fields, 'Gres') ?? '';
-  const gres = readGres(gresText, [GPU, ...gresTypes]);
+  const gres = readGres(gresText, gresTypes);
   const memoryMiB = countAt(fields, 'RealMemory');
   const arch = textAt(fields, 'Arch');
   const generic = [...(gres?.counts ?? [])].map(([key, count]) => [

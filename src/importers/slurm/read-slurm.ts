@@ -1,14 +1,16 @@
 import { groupBy } from '../../model/lists.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { Problems, refuse } from '../problems.ts';
-import { type Cell, checkRowCount, type SkippedRow, type Table } from '../tables/table.ts';
+import { type Cell, checkCellCount, checkRowCount, type SkippedRow, type Table } from '../tables/table.ts';
 import { type Conf, readConf } from './conf.ts';
 import { readNodeListing } from './listing.ts';
 import { describeNode, type SlurmNode } from './node.ts';
 
-const SLURM_LINE = /^[^\S\n]*(?:NodeName|PartitionName|ClusterName|SlurmctldHost|ControlMachine)[^\S\n]*=/im;
+// With the flag m, these would begin anew at each U+2028 of a line.
+const SLURM_LINE =
+  /(?:^|\n)[^\S\n]*(?:NodeName|PartitionName|ClusterName|SlurmctldHost|ControlMachine)[^\S\n]*=/i;
 /** Only a running cluster knows these. */
-const SHOWN_FIELD = /^[^#\n]*\s(?:CPUTot|CPUAlloc|AllocMem)=/im;
+const SHOWN_FIELD = /(?:^|\n)[^#\n]*\s(?:CPUTot|CPUAlloc|AllocMem)=/i;
 const LONG_LINE = new RegExp(`^.{${IMPORT_BOUNDS.lineLength + 1}}`, 'm');
 
 export function isSlurm(text: string): boolean {
@@ -45,6 +47,7 @@ function tabulate(format: Table['format'], { records, gresTypes, skipped }: Conf
   const headers = [...new Set(nodes.flatMap(({ cells }) => [...cells.keys()]))];
   if (headers.length > IMPORT_BOUNDS.columns)
     refuse(`a file has at most ${IMPORT_BOUNDS.columns} kinds of Gres, features and partitions; split it`);
+  checkCellCount(nodes, headers);
   const unread = new Map(nodes.map(({ place, node }) => [place, node.unreadGres]));
   const notes = [...unread].flatMap(([place, text]): SkippedRow[] =>
     text ? [{ place, text, reason: 'only its Gres, which is not name:count or name:type:count' }] : [],
@@ -61,7 +64,11 @@ export function readSlurm(text: string): Table {
   checkRowCount(text.split('\n').filter((line) => /^\s*(?:NodeName|Include)/i.test(line)));
   if (LONG_LINE.test(text)) refuse(`a line has at most ${IMPORT_BOUNDS.lineLength} characters; split it`);
   if (SHOWN_FIELD.test(text))
-    return tabulate('scontrol show nodes', { records: readNodeListing(text), gresTypes: [], skipped: [] });
+    return tabulate('scontrol show nodes', {
+      records: readNodeListing(text),
+      gresTypes: new Set(),
+      skipped: [],
+    });
   const conf = readConf(text);
   if (conf.records.length > 0) return tabulate('slurm.conf', conf);
   const reason = conf.skipped.length > 0 ? ', and an Include is not followed' : '';

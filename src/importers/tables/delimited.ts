@@ -2,7 +2,14 @@ import { IMPORT_BOUNDS } from '../bounds.ts';
 import { Problems, refuse } from '../problems.ts';
 import { COMMENT_MARK, findLayout } from './layout.ts';
 import { splitRecords, type TextRecord } from './records.ts';
-import { checkRowCount, type KnowsHeader, type Row, type SkippedRow, type Table } from './table.ts';
+import {
+  checkCellCount,
+  checkRowCount,
+  type KnowsHeader,
+  type Row,
+  type SkippedRow,
+  type Table,
+} from './table.ts';
 
 const EXCEL_SEPARATOR_LINE = /^"?sep=([,;\t|: ])"?[,;\t ]*\n/i;
 /** An empty cell, or part of a line drawn under a header, as Markdown and psql do. */
@@ -70,7 +77,7 @@ export function readDelimited(text: string, knows: KnowsHeader): Table {
   const body = text.slice(separatorLine.length);
   const { separator, separatorName, headerIndex } = findLayout(body, knows, declared);
   const records = splitRecords(body, separator, declared ? 2 : 1);
-  const header = records[headerIndex] as TextRecord;
+  const header = records[headerIndex] ?? refuse(NO_TABLE);
   const width = header.cells.findLastIndex((cell) => cell !== '') + 1;
   if (width > IMPORT_BOUNDS.columns) {
     refuse(`a table has at most ${IMPORT_BOUNDS.columns} columns; remove some`, header.place);
@@ -78,6 +85,7 @@ export function readDelimited(text: string, knows: KnowsHeader): Table {
   const headers = header.cells
     .slice(0, IMPORT_BOUNDS.columns)
     .map((cell, index) => (index === 0 ? cell.replace(COMMENT_MARK, '') : cell));
+  checkCellCount(records.slice(headerIndex + 1), headers);
   const titles = records.slice(0, headerIndex).filter((record) => !isBlank(record));
   checkOneTable(titles, header, knows);
   const skipped = titles.map((record) => skip(record, 'above the header'));

@@ -1,4 +1,5 @@
-import { quote, refuse } from '../problems.ts';
+import { quote } from '../../model/quote.ts';
+import { refuse } from '../problems.ts';
 
 const KEY_OR_BRACE = /("[^"]*")(\s*:)?|[{}]/g;
 

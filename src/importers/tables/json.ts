@@ -1,7 +1,8 @@
+import { quote } from '../../model/quote.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
-import { quote, refuse } from '../problems.ts';
-import { parseJson } from './json-text.ts';
-import { type Cell, checkRowCount, type KnowsHeader, type Table, tidy } from './table.ts';
+import { refuse } from '../problems.ts';
+import { parseShallow } from './json-shape.ts';
+import { type Cell, checkCellCount, checkRowCount, type KnowsHeader, type Table, tidy } from './table.ts';
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -63,11 +64,6 @@ function toCell(value: unknown): Cell {
   return isWords ? value.join(',') : JSON.stringify(value);
 }
 
-function isWithinDepth(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  return depth > 0 && Object.values(value).every((inner) => isWithinDepth(inner, depth - 1));
-}
-
 function flatten(record: JsonObject, prefix: string): [header: string, cell: Cell][] {
   return Object.entries(record).flatMap(([key, value]) =>
     isObject(value) ? flatten(value, `${prefix}${tidy(key)}.`) : [[prefix + tidy(key), toCell(value)]],
@@ -78,6 +74,9 @@ function flatten(record: JsonObject, prefix: string): [header: string, cell: Cel
 function respell(header: string, spellings: Map<string, string>): string {
   const key = header.includes('.') ? header : header.toLowerCase();
   if (!spellings.has(key)) spellings.set(key, header);
+  if (spellings.size > IMPORT_BOUNDS.columns) {
+    refuse(`the records have at most ${IMPORT_BOUNDS.columns} different fields; remove some`);
+  }
   return spellings.get(key) ?? header;
 }
 
@@ -95,9 +94,7 @@ function tabulate(format: Table['format'], items: readonly Item[]): Table {
   const spellings = new Map<string, string>();
   const records = items.map((item) => fieldsOf(item, spellings));
   const headers = [...spellings.values()];
-  if (headers.length > IMPORT_BOUNDS.columns) {
-    refuse(`the records have at most ${IMPORT_BOUNDS.columns} different fields; remove some`);
-  }
+  checkCellCount(records, headers);
   const rows = items.map(({ place }, index) => ({
     place,
     cells: headers.map((header) => records[index]?.get(header)),
@@ -105,23 +102,13 @@ function tabulate(format: Table['format'], items: readonly Item[]): Table {
   return { format, headerPlace: '', headers, rows, skipped: [] };
 }
 
-function parseShallow(text: string, firstLine: number): unknown {
-  const value = parseJson(text, firstLine);
-  if (!isWithinDepth(value, IMPORT_BOUNDS.jsonDepth)) {
-    refuse(
-      `JSON nests at most ${IMPORT_BOUNDS.jsonDepth} deep; list each record flat, like {"name": "n1", "cpu": 8}`,
-    );
-  }
-  return value;
-}
-
 /** Reads JSON or JSON lines as a table. Nested fields get dotted headers: `resources.cpu`. */
 export function readJson(text: string, knows: KnowsHeader): Table {
   if (!/^\s*\{.*\}[ \t]*\n\s*\{/.test(text)) return tabulate('JSON', itemsOf(parseShallow(text, 1), knows));
-  const items = text
-    .split('\n')
-    .flatMap((line, index) =>
-      line.trim() === '' ? [] : [{ place: `line ${index + 1}`, value: parseShallow(line, index + 1) }],
-    );
+  const lines = text.split('\n');
+  checkRowCount(lines.filter((line) => line.trim() !== ''));
+  const items = lines.flatMap((line, index) =>
+    line.trim() === '' ? [] : [{ place: `line ${index + 1}`, value: parseShallow(line, index + 1) }],
+  );
   return tabulate('JSON lines', items);
 }

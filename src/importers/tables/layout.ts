@@ -1,7 +1,7 @@
 import { sortedBy } from '../../model/lists.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
-import { ImportError, refuse } from '../problems.ts';
-import { splitRecords } from './records.ts';
+import { refuse } from '../problems.ts';
+import { wholeRecords } from './records.ts';
 import type { KnowsHeader, SeparatorName } from './table.ts';
 
 /** In the order that settles a tie. */
@@ -38,15 +38,10 @@ interface Weight {
 
 type Candidate = Layout & Weight;
 
-/** The records of the file's first lines. A cut through a quoted cell is taken back line by line. */
+/** The records of the file's first lines, less one that is cut in the middle of a quoted cell. */
 function topRecords(lines: readonly string[], separator: string): (readonly string[])[] {
-  try {
-    return splitRecords(lines.join('\n'), separator, 1).map(({ cells }) => cells);
-  } catch (error) {
-    if (!(error instanceof ImportError)) throw error;
-    const lastQuote = lines.findLastIndex((line) => line.includes('"'));
-    return lastQuote === 0 ? [[]] : topRecords(lines.slice(0, lastQuote), separator);
-  }
+  const { records, unclosedAt } = wholeRecords(lines.join('\n'), separator, 1);
+  return unclosedAt && records.length === 0 ? [[]] : records.map(({ cells }) => cells);
 }
 
 function weigh(cells: readonly string[], knows: KnowsHeader): Weight {

@@ -17,9 +17,11 @@ function placeOf(row: number, line: number): string {
 /** Mends `gpu[1-4,7]`, which commas cut apart when it is not in quotes. */
 function rejoinRanges(fields: readonly string[]): string[] {
   const cells: string[] = [];
+  let isOpen = false;
   for (const field of fields) {
-    const continues = /^ ?\d[\d-]*(?:\]|$)/.test(field) && /\[\d[\d, -]{0,999}$/.test(cells.at(-1) ?? '');
+    const continues: boolean = isOpen && /^ ?\d[\d-]*(?:\]|$)/.test(field);
     cells.push(continues ? `${cells.pop()},${field}` : field);
+    isOpen = (continues && !field.includes(']')) || /\[\d[\d, -]*$/.test(field);
   }
   return cells;
 }
@@ -33,8 +35,12 @@ function withoutPadding(text: string, separator: string): string {
   return spaced.replace(opening, '').replace(closing, '');
 }
 
-/** Cuts text at a separator, honouring quotes. `firstLine` is the line of the file on which the text starts. */
-export function splitRecords(text: string, separator: string, firstLine: number): TextRecord[] {
+/** The records of a text up to a quote that never closes, and the place of that quote if there is one. */
+export function wholeRecords(
+  text: string,
+  separator: string,
+  firstLine: number,
+): { records: TextRecord[]; unclosedAt?: string } {
   const records: TextRecord[] = [];
   let breaksInCells = 0;
   const nextPlace = (emptyLines: number): string => {
@@ -58,10 +64,14 @@ export function splitRecords(text: string, separator: string, firstLine: number)
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    refuse(
-      'a quote (") opens here and never closes; close or remove it',
-      nextPlace(Number(error.empty_lines)),
-    );
+    return { records, unclosedAt: nextPlace(Number(error.empty_lines)) };
   }
+  return { records };
+}
+
+/** Cuts text at a separator, honouring quotes. `firstLine` is the line of the file on which the text starts. */
+export function splitRecords(text: string, separator: string, firstLine: number): TextRecord[] {
+  const { records, unclosedAt } = wholeRecords(text, separator, firstLine);
+  if (unclosedAt) refuse('a quote (") opens here and never closes; close or remove it', unclosedAt);
   return records;
 }

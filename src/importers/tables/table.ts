@@ -48,6 +48,12 @@ export function checkRowCount(rows: readonly unknown[]): void {
   if (rows.length > IMPORT_BOUNDS.rows) refuse(`a file has at most ${IMPORT_BOUNDS.rows} rows; split it`);
 }
 
+/** Rows may leave cells out, so a small file can make a huge table. */
+export function checkCellCount(rows: readonly unknown[], headers: readonly string[]): void {
+  if (rows.length * headers.length > IMPORT_BOUNDS.cells)
+    refuse(`a table has at most ${IMPORT_BOUNDS.cells} cells, rows times columns; split it`);
+}
+
 export function isEmpty(cell: Cell): cell is '' | undefined {
   return cell === '' || cell === undefined;
 }

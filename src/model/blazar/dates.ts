@@ -5,6 +5,7 @@ import { formatInstant, type Moment } from '../instants.ts';
 export const NEVER = Date.UTC(9999, 11, 31, 23, 59) / 1000;
 
 const DATE = /^\d{4}-\d\d-\d\d \d\d:\d\d$/;
+const LONGEST_DATE = 16;
 const FORMAT = 'write a date in UTC as "2027-03-01 10:00"';
 
 /** `2027-03-01 10:00:07`, for when a record was made or changed. */
@@ -28,7 +29,7 @@ export function stamps(createdAt: number, updatedAt: number | null, format = for
 
 /** Blazar and its clients read dates with `strptime`, which takes `2027-3-1 9:00` too. */
 function padded(text: string): string {
-  return text.replace(/\b\d\b/g, '0$&');
+  return text.length > LONGEST_DATE ? text : text.replace(/\b\d\b/g, '0$&');
 }
 
 function secondsOf(text: string): number {

@@ -1,4 +1,5 @@
 import { numberIn } from '../amounts.ts';
+import { clipped, quote } from '../quote.ts';
 import { ParseError } from '../refusal.ts';
 import { LABEL_KEY, parseSelector, quoteValue, type Requirement } from '../selectors.ts';
 import { isBuiltIn, isSize, NAME_FIELDS, plainUnit, RECORD_FIELDS, SIZES, type Size } from './host-fields.ts';
@@ -31,7 +32,7 @@ function comparisonsIn(term: unknown): Comparison[] {
   if (typeof name !== 'string' || !name.startsWith('$') || !LABEL_KEY.test(name.slice(1)))
     throw malformed('a name is $ and then letters, digits and _ . / : -');
   if (typeof value !== 'string' || value === '' || value.includes('\0') || !value.isWellFormed())
-    throw malformed(`the value for ${name} must be text in quotes, and not empty`);
+    throw malformed(`the value for ${clipped(name)} must be text in quotes, and not empty`);
   return [{ operator, field: name.slice(1), value }];
 }
 
@@ -52,7 +53,7 @@ export function parseExpression(text: string): Comparison[] {
 /** A host shows its sizes rounded down, so each whole number stands for a range of amounts. */
 function sizeTerms(size: Size, { operator, value }: Comparison): string[] {
   if (!/^\d{1,9}(?:\.\d+)?$/.test(value))
-    throw new ParseError(`$${size} is compared with a number, such as "8", not ${JSON.stringify(value)}`);
+    throw new ParseError(`$${size} is compared with a number, such as "8", not ${quote(value)}`);
   const key = SIZES[size].className;
   const from = Math.ceil(Number(value)) * plainUnit(size);
   const past = (Math.floor(Number(value)) + 1) * plainUnit(size);
@@ -70,7 +71,7 @@ function labelTerms(key: string, { operator, field, value }: Comparison): string
   const isEquality = operator === '==' || operator === '!=';
   if (isEquality && value === 'null' && isBuiltIn(field)) return [operator === '==' ? `!${key}` : key];
   if (!isEquality && numberIn(value) === null)
-    throw new ParseError(`${operator} compares numbers, and ${JSON.stringify(value)} is none; use == or !=`);
+    throw new ParseError(`${operator} compares numbers, and ${quote(value)} is none; use == or !=`);
   const term = `${key}${operator === '==' ? '=' : operator}${quoteValue(value)}`;
   // A selector's != also matches a provider that lacks the key, and Blazar's does not.
   return operator === '!=' && key !== 'name' ? [key, term] : [term];
@@ -82,7 +83,7 @@ function termsOf(comparison: Comparison, nameOf: HostNamer): string[] {
   if (field === 'id' && (operator === '==' || operator === '!=')) {
     const name = nameOf(value);
     if (name !== undefined) return labelTerms('name', { operator, field: 'name', value: name });
-    throw new ParseError(`no host has the id ${JSON.stringify(value)}; list the hosts to see which exist`);
+    throw new ParseError(`no host has the id ${quote(value)}; list the hosts to see which exist`);
   }
   if (RECORD_FIELDS.includes(field))
     throw new ParseError(

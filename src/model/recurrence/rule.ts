@@ -1,4 +1,5 @@
 import { BOUNDS } from '../bounds.ts';
+import { quote } from '../quote.ts';
 import { ParseError } from '../refusal.ts';
 
 const FREQUENCIES = ['YEARLY', 'MONTHLY', 'WEEKLY', 'DAILY', 'HOURLY', 'MINUTELY', 'SECONDLY'];
@@ -53,7 +54,7 @@ function readPart(part: string): [name: string, value: string] {
   const syntax = SYNTAX.get(name);
   if (!syntax) {
     throw new ParseError(
-      `${JSON.stringify(part)} is not part of an RRULE; write it like "FREQ=WEEKLY;BYDAY=MO,WE;COUNT=10"`,
+      `${quote(part)} is not part of an RRULE; write it like "FREQ=WEEKLY;BYDAY=MO,WE;COUNT=10"`,
     );
   }
   if (!syntax.accepts(value)) throw new ParseError(`${name} takes ${syntax.expected}`);
@@ -66,6 +67,8 @@ export function tooManyOccurrences(): ParseError {
 
 /** Reads an RRULE of RFC 5545, in either case, with or without `RRULE:`. */
 export function parseRule(text: string): Rule {
+  if (text.length > BOUNDS.textLength)
+    throw new ParseError(`a rule has at most ${BOUNDS.textLength} characters (textLength); shorten it`);
   const rule = new Map<string, string>();
   const parts = text
     .trim()

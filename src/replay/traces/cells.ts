@@ -1,7 +1,7 @@
 import { type DecimalMark, plainDigits, readNumeral } from '../../importers/numbers.ts';
-import { quote } from '../../importers/problems.ts';
 import { parseDuration } from '../../model/durations.ts';
 import { parseMoment } from '../../model/instants.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 
 /** A number of seconds from here on, which is in 1973, is a date. A smaller one counts from the trace's start. */

@@ -1,7 +1,8 @@
 import { provenMarks } from '../../importers/numbers.ts';
-import { Problems, quote, refuse } from '../../importers/problems.ts';
+import { Problems, refuse } from '../../importers/problems.ts';
 import { readTable } from '../../importers/tables/read-table.ts';
 import type { Row, Table } from '../../importers/tables/table.ts';
+import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { isDate, mayBeSerialDay, type Notation, readTime } from './cells.ts';
 import { Skipped, type Trace } from './trace.ts';
@@ -15,7 +16,7 @@ export type Headers<Key extends string> = Readonly<Record<Key, readonly string[]
 function plainHeader(header: string): string {
   return header
     .toLowerCase()
-    .replace(/[ _([]+(?:s|secs?|seconds|utc)[)\]]?$/, '')
+    .replace(/(?<![ _([])[ _([]+(?:s|secs?|seconds|utc)[)\]]?$/, '')
     .replace(/[^\p{L}\d]|seconds$/gu, '');
 }
 
