@@ -8,6 +8,7 @@ import { history } from './history.ts';
 import { limits } from './limits.ts';
 import { million } from './million.ts';
 import { moves } from './moves.ts';
+import { parsers } from './parsers.ts';
 import { queue } from './queue.ts';
 import { searches } from './searches.ts';
 import { slurm } from './slurm.ts';
@@ -27,6 +28,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
     searches,
     queue,
     limits,
+    parsers,
   }),
 );
 
