@@ -16,11 +16,11 @@ import { startPostgres } from '../test/support/postgres.ts';
 import { ADMIN_TOKEN, LEASEHOLD, run } from '../test/support/processes.ts';
 import type { Benchmark, Defer } from './support/benchmark.ts';
 import { HOST_RESOURCES } from './support/served-site.ts';
-import { HOUR, TOMORROW } from './support/workload.ts';
+import { DAY, HOUR, TOMORROW } from './support/workload.ts';
 
 const MINUTES = Number(process.env.CHURN_MINUTES ?? 5);
 /** Each step moves the clock on by an hour. */
-const STEP_MILLISECONDS = 100;
+const STEP_MILLISECONDS = 200;
 const SAMPLES = 6;
 const MOST_GROWTH = 1.1;
 
@@ -77,8 +77,8 @@ export const churn: Benchmark = async (defer) => {
   const { database, ledger, client } = await serveOnClock(defer, () => now);
   const random = new Random(1);
 
-  async function runFor(hours: number) {
-    for (let hour = 0; hour < hours; hour++) {
+  async function runUntil(isOver: () => boolean) {
+    while (!isOver()) {
       now += HOUR;
       await Promise.all([
         ledger.tick().then(() => makeRequests(client, random, now)),
@@ -91,9 +91,11 @@ export const churn: Benchmark = async (defer) => {
     return { megabytes: (heapUsed + arrayBuffers) / 1e6, ...counts! };
   }
 
-  const samples = [await runFor(45 * 24)];
-  while (samples.length <= SAMPLES)
-    samples.push(await runFor((MINUTES * 60_000) / STEP_MILLISECONDS / SAMPLES));
+  const samples = [await runUntil(() => now >= TOMORROW + 45 * DAY)];
+  while (samples.length <= SAMPLES) {
+    const endMs = performance.now() + (MINUTES * 60_000) / SAMPLES;
+    samples.push(await runUntil(() => performance.now() >= endMs));
+  }
   const [first, last] = [samples[0]!, samples.at(-1)!];
   const growth = (work: string, unit: 'megabytes' | 'changes' | 'keys') => ({
     work: `${work}, at the end against the start`,
@@ -103,7 +105,7 @@ export const churn: Benchmark = async (defer) => {
     limit: MOST_GROWTH,
   });
   return [
-    `${Math.round((now - TOMORROW) / HOUR / 24)} days passed, and ${last.written} changes were written`,
+    `${Math.round((now - TOMORROW) / DAY)} days passed, and ${last.written} changes were written`,
     `Live memory, in megabytes: ${samples.map(({ megabytes }) => megabytes.toFixed(1)).join(', ')}`,
     growth('Live memory', 'megabytes'),
     growth('The change log', 'changes'),
