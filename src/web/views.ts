@@ -1,7 +1,8 @@
 import { accountView } from './account/view.tsx';
+import { findView } from './find/view.tsx';
 import type { View } from './frame/view.ts';
 import { jobsView } from './jobs/view.tsx';
 import { leasesView } from './leases/view.tsx';
 
 /** In the order of the navigation. The first that is for the caller is their first screen. */
-export const VIEWS: readonly View[] = [leasesView, jobsView, accountView];
+export const VIEWS: readonly View[] = [findView, leasesView, jobsView, accountView];

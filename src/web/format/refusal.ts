@@ -15,8 +15,8 @@ const OBSTACLES: Partial<Record<FilterName, string>> = {
   busy: 'already booked',
   jobs: 'lent to jobs that cannot leave in time',
   reach: 'out of reach of the rest',
-  together: 'too far from the rest',
-  apart: 'too near to the rest',
+  together: 'unlike the rest',
+  apart: 'too like the rest',
   standby: 'needed for a standby',
 };
 
@@ -36,7 +36,7 @@ export function shortageText({ requested, possible, rejectedBy }: ReservationFor
 /** `1,200 GPU-hours`. */
 export function hoursText(className: string, hours: number): string {
   const unit = className === 'hosts' ? 'host' : className.replace(/^[cg]pu$/, (name) => name.toUpperCase());
-  return `${quantityText(className, Math.round(hours * 10) / 10)} ${unit}-hours`;
+  return `${quantityText(className, hours >= 100 ? Math.round(hours) : Math.round(hours * 10) / 10)} ${unit}-hours`;
 }
 
 /** Which limit is in the way, and by how much. */

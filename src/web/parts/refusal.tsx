@@ -1,9 +1,15 @@
 import type { VNode } from 'preact';
-import { type Forecast, LeaseholdError, type Problem } from '../../client/index.ts';
+import {
+  type Forecast,
+  LeaseholdError,
+  type LimitFinding,
+  type Problem,
+  type ReservationForecast,
+} from '../../client/index.ts';
 import { parseDuration } from '../../model/durations.ts';
 import { sentence } from '../format/errors.ts';
 import { limitText, shortageText } from '../format/refusal.ts';
-import { durationText, secondsOf } from '../format/time.ts';
+import { durationText, HOUR, secondsOf } from '../format/time.ts';
 import { numberText } from '../format/words.ts';
 import type { Zone } from '../format/zone.ts';
 import { useZone } from '../state/zone.ts';
@@ -21,6 +27,8 @@ interface Handlers {
   readonly onCount?: ((count: number, index: number) => void) | undefined;
   /** With the longest that a limit allows. */
   readonly onDuration?: ((seconds: number) => void) | undefined;
+  /** With this, a cap or a budget also leads to fewer copies or a shorter lease. */
+  readonly asked?: { readonly count: number; readonly seconds: number } | undefined;
   /** The end that the lease has now. No `latestEnd` up to it is offered. */
   readonly currentEnd?: string | null | undefined;
 }
@@ -28,27 +36,46 @@ interface Handlers {
 interface RefusalProps extends Handlers {
   /** What a call threw. Any other error than a refusal is shown as it is. */
   readonly error?: unknown;
-  readonly forecast?: Forecast | undefined;
+  readonly forecast?: (Forecast & Pick<Problem, 'earliestStart'>) | undefined;
 }
 
 type Alternative = readonly [label: string, take: () => void];
 
+/** The share of a request that a cap or a budget has room for. */
+function shareWithin({ allowed, used, asked }: LimitFinding): number {
+  return typeof asked === 'number' ? (Number(allowed) - Number(used ?? 0)) / asked : 0;
+}
+
+function countWithin(limit: LimitFinding, count = 0): number {
+  return Math.floor(count * shareWithin(limit) + 1e-9);
+}
+
+function secondsWithin(limit: LimitFinding, seconds = 0): number {
+  if (limit.rule === 'maxDuration') return parseDuration(String(limit.allowed));
+  return limit.rule === 'budget' ? Math.floor((seconds * shareWithin(limit)) / HOUR + 1e-9) * HOUR : 0;
+}
+
+function countThatFits(found: ReservationForecast | undefined): number {
+  return found && found.possible < found.requested ? found.possible : 0;
+}
+
 function alternativesTo(findings: Findings, handlers: Handlers, zone: Zone): Alternative[] {
   const { earliestStart, latestEnd, limit, reservations = [] } = findings;
-  const { onStart, onEnd, onCount, onDuration, currentEnd } = handlers;
+  const { onStart, onEnd, onCount, onDuration, currentEnd, asked } = handlers;
   const found: Alternative[] = [];
   if (onEnd && latestEnd && secondsOf(latestEnd) > secondsOf(currentEnd ?? 0))
     found.push([`End ${zone.dayAndTime(latestEnd)} instead`, () => onEnd(latestEnd)]);
   if (onStart && earliestStart)
     found.push([`Start ${zone.dayAndTime(earliestStart)} instead`, () => onStart(earliestStart)]);
-  const index = reservations.findIndex(({ possible, requested }) => possible < requested);
-  const possible = reservations[index]?.possible;
-  if (onCount && possible)
-    found.push([`Take ${numberText(possible)} instead`, () => onCount(possible, index)]);
-  if (onDuration && limit?.rule === 'maxDuration' && typeof limit.allowed === 'string') {
-    const seconds = parseDuration(limit.allowed);
+  const index = Math.max(
+    0,
+    reservations.findIndex(({ possible, requested }) => possible < requested),
+  );
+  const count = limit ? countWithin(limit, asked?.count) : countThatFits(reservations[index]);
+  if (onCount && count > 0) found.push([`Take ${numberText(count)} instead`, () => onCount(count, index)]);
+  const seconds = limit ? secondsWithin(limit, asked?.seconds) : 0;
+  if (onDuration && seconds > 0)
     found.push([`Shorten to ${durationText(seconds)}`, () => onDuration(seconds)]);
-  }
   return found;
 }
 

@@ -1,0 +1,91 @@
+import type { Labels, ReservationRequest } from '../../client/index.ts';
+import { isByteClass } from '../../model/amounts.ts';
+import { amountText, demandText } from '../format/amounts.ts';
+import { counted } from '../format/words.ts';
+import { classIn, modelLabel } from './stock.ts';
+import type { Kind, Wish } from './wish.ts';
+
+const GIB = 2 ** 30;
+
+/** A wish that has no fault, in numbers. */
+export interface Need {
+  readonly kind: Kind;
+  /** Of GPUs, of hosts, or of copies of `resources`. */
+  readonly count: number;
+  readonly resources: Readonly<Record<string, number>> | undefined;
+  /** The class that it is chiefly for, or `hosts`. */
+  readonly className: string;
+  readonly where: string | undefined;
+  readonly seconds: number;
+  /** Undefined for the earliest. */
+  readonly start: number | undefined;
+}
+
+/** One way to meet a need. */
+export interface Layout {
+  readonly reservations: ReservationRequest[];
+  readonly text: string;
+}
+
+/** What one copy takes. A whole host has no amounts. */
+export function resourcesOf(wish: Wish, kind: Kind, className: string): Need['resources'] {
+  if (kind === 'hosts') return undefined;
+  const typed = {
+    gpu: { gpu: '1' },
+    cpu: { cpu: wish.cpu, memory: wish.memory },
+    other: { [className]: wish.amount },
+  }[kind];
+  return Object.fromEntries(
+    Object.entries(typed)
+      .map(([name, text]): [string, number] => [
+        name,
+        isByteClass(name) ? Math.round(Number(text) * GIB) : Number(text),
+      ])
+      .filter(([, amount]) => amount > 0),
+  );
+}
+
+/** `count` GPUs dealt evenly into `parts`, each from one host, with its share of that host's CPUs and memory. */
+function dealt({ count, where }: Need, parts: number, together: string | undefined): ReservationRequest[] {
+  const each = Math.floor(count / parts);
+  const larger = count % parts;
+  return [
+    { count: larger, resources: { gpu: each + 1 } },
+    { count: parts - larger, resources: { gpu: each } },
+  ]
+    .filter((part) => part.count > 0)
+    .map((part) => ({ ...part, where, proportional: true, together }));
+}
+
+/** The label of the model, if the hosts that match have several and each names its own. */
+function mixedModelKey(matching: Labels): string | undefined {
+  const model = modelLabel(matching);
+  return model && model.distinct > 1 && model.hosts === classIn(matching, 'gpu')?.hosts
+    ? model.key
+    : undefined;
+}
+
+/**
+ * The ways to meet a need, best first. GPUs are wanted on as few hosts as can hold them, then on twice as
+ * many, and then anywhere. `matching` describes the providers that the need selects.
+ */
+export function layoutsOf(need: Need, matching: Labels): Layout[] {
+  const { kind, count, resources, where } = need;
+  if (kind !== 'gpu') return [{ reservations: [{ count, resources, where }], text: demandText(need) }];
+  const gpus = amountText('gpu', count);
+  const modelKey = mixedModelKey(matching);
+  const fewest = Math.ceil(count / Math.max(1, Math.floor(classIn(matching, 'gpu')?.largest ?? 1)));
+  const packed = [fewest, 2 * fewest]
+    .filter((parts) => parts < count)
+    .map((parts): Layout => {
+      // `together` holds within one reservation, and uneven parts take two.
+      const together = parts > 1 && count % parts === 0 ? modelKey : undefined;
+      const hosts = `${parts > fewest ? 'up to ' : ''}${counted(parts, 'host')}`;
+      return {
+        reservations: dealt(need, parts, together),
+        text: `${gpus}${together ? ' of one model' : ''} on ${hosts}`,
+      };
+    });
+  const text = count === 1 ? gpus : `${gpus}${modelKey ? ' of any models' : ''} on any hosts`;
+  return [...packed, { reservations: dealt(need, count, undefined), text }];
+}
