@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { readLogin, saveLogin } from '../../src/cli/saved-login.ts';
+import { browserSession } from '../../src/client/browser-session.ts';
 import { LEASEHOLD, run, startProcess } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';
 
@@ -10,6 +11,9 @@ async function startDemo(home: string) {
   for (const command of (await demo.logged(/"Listening"/)).commands) {
     expect({ command, ...(await run(['sh', '-c', command], place)) }).toMatchObject({ command, code: 0 });
   }
+  const [, secret] = (await demo.logged(/"Listening"/)).link.split('#');
+  const holder = await browserSession({ url: demo.url }).holderOfLink(secret);
+  expect(holder).toMatchObject({ user: 'demo', admin: true });
   return demo;
 }
 

@@ -23,7 +23,7 @@ export function knowsToken(ledger: Ledger, token: string): Promise<boolean> {
 }
 
 /** Makes `token` an administrator's. */
-export async function storeAdminToken(ledger: Ledger, name: string, token: string): Promise<void> {
+async function storeAdminToken(ledger: Ledger, name: string, token: string): Promise<void> {
   await ledger.write({
     lane: ADMIN_PROJECT,
     command: (draft) => createToken(draft, SITE_ADMIN, { name, role: 'admin', hash: hashSecret(token) }),

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Services } from '../../api/services.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
 import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -25,8 +26,10 @@ export interface ServerSettings {
   readonly mail?: MailSettings | undefined;
   readonly site?: SiteSettings;
   readonly trustedProxies?: readonly Range[] | undefined;
+  /** Default: the database's. */
+  readonly clock?: () => number;
   /** Runs before the first request is answered. */
-  readonly prepare: (ledger: Ledger) => Promise<void>;
+  readonly prepare: (ledger: Ledger, upkeep: Services['upkeep']) => Promise<void>;
 }
 
 export interface Server {
@@ -49,9 +52,9 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
   try {
     const { database, upkeep, close } = await serveDatabase(storage, logger);
     closers.push(close);
-    const ledger = await openLedger({ database, logger, policy, newId: randomUUID });
+    const ledger = await openLedger({ database, logger, policy, newId: randomUUID, clock: settings.clock });
     closers.push(() => ledger.close());
-    await prepare(ledger);
+    await prepare(ledger, upkeep);
     // Before the first tick, whose events a site that has had no mail would otherwise take for history.
     if (settings.mail) closers.push(await startMail(ledger, logger, settings.mail));
     closers.push(startTicker(ledger, logger), startDelivery(ledger, logger, webhooks));

@@ -1,19 +1,20 @@
 import { resolve } from 'node:path';
-import { newSecret } from '../../../api/secrets.ts';
 import { readLogin, saveLogin } from '../../../cli/saved-login.ts';
 import type { Terminal } from '../../../cli/terminal.ts';
-import { type Client, createClient, LeaseholdError } from '../../../client/index.ts';
+import { signInLink } from '../../../client/browser-session.ts';
+import { type Client, createClient } from '../../../client/index.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import type { Logger } from '../../../ledger/logger.ts';
 import { DEFAULT_POLICY } from '../../../model/bounds.ts';
-import { knowsToken, storeAdminToken } from '../first-admin.ts';
+import { knowsToken } from '../first-admin.ts';
 import { listen } from '../listener.ts';
 import { createLogger } from '../logger.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type StorageOptions } from '../options.ts';
 import { startServer } from '../server.ts';
 import { stopSignal } from '../signals.ts';
 import { webhookOptionsIn } from '../webhooks/start.ts';
-import { bookSample, resetSample } from './sample.ts';
+import { DemoClock, furnish, unlessRefused } from './furnish.ts';
+import { beginStory } from './sample.ts';
 import { tell } from './story.ts';
 import { suggestions, welcome } from './welcome.ts';
 
@@ -31,14 +32,8 @@ async function isLoginFree(ledger: Ledger, { env }: Terminal): Promise<boolean> 
 }
 
 async function play(client: Client, terminal: Terminal, logger: Logger, signal: AbortSignal): Promise<void> {
-  await resetSample(client);
   const { seq } = await client.leases.list({ limit: 1 });
-  await bookSample(client, terminal.now()).catch((error: unknown) => {
-    if (!(error instanceof LeaseholdError)) throw error;
-    logger.warn('Part of the sample was refused; remove the demo’s folder to start afresh', {
-      cause: error.message,
-    });
-  });
+  await unlessRefused(beginStory(client, terminal.now()), logger);
   for await (const event of client.events.follow({ after: seq }, { signal })) {
     const sentence = tell(event);
     if (sentence) logger.info(sentence);
@@ -50,7 +45,8 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
   const format = options.json ? 'json' : 'text';
   const logger = createLogger('info', format, terminal.out);
   const dataDir = resolve(options.dataDir);
-  const token = newSecret();
+  const warnings = createLogger('warn', format, terminal.out);
+  const clock = new DemoClock(terminal.now);
   const stopped = stopSignal();
   const webhooks = webhookOptionsIn(terminal.env);
   const listener = await listen(DEFAULT_HOST, options.port ?? DEFAULT_PORT).catch((error: unknown) => {
@@ -59,24 +55,27 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
   });
   const { url } = listener;
   let configHome: string | undefined;
+  let token = '';
   logger.info(`Opening the database in ${options.dataDir}; a first start takes a few seconds`);
   const server = await startServer({
     listener,
     storage: { dataDir },
     policy: DEFAULT_POLICY,
     webhooks,
-    logger: createLogger('warn', format, terminal.out),
-    async prepare(ledger) {
+    logger: warnings,
+    clock: clock.now,
+    async prepare(ledger, upkeep) {
       if (!(await isLoginFree(ledger, terminal))) configHome = dataDir;
-      await storeAdminToken(ledger, 'demo', token);
+      token = await furnish({ ledger, upkeep, logger: warnings, webhookGuard: webhooks.guard }, clock);
       await saveLogin(configHome ? { XDG_CONFIG_HOME: configHome } : terminal.env, { url, token });
     },
   });
-  const commands = suggestions(configHome);
-  if (options.json) logger.info('Listening', { url, commands });
-  else terminal.out(welcome(url, commands));
   const playing = new AbortController();
   try {
+    const commands = suggestions(configHome);
+    const { url: link } = await signInLink({ url, token });
+    if (options.json) logger.info('Listening', { url, link, commands });
+    else terminal.out(welcome(url, link, commands));
     await Promise.race([stopped, play(createClient({ url, token }), terminal, logger, playing.signal)]);
   } finally {
     playing.abort();

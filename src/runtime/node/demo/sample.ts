@@ -1,85 +1,105 @@
-import { type Client, collect, type NamedProviderRequest } from '../../../client/index.ts';
+import { type Client, collect, type JobRequest, type LeaseRequest } from '../../../client/index.ts';
 import { formatInstant } from '../../../model/instants.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../../model/lease.ts';
+import type { Cast, Person } from './lab.ts';
 
 const HOUR = 3600;
-const DAY = 24 * HOUR;
 const PRETRAIN_STARTS_IN_SECONDS = 15;
+const MAINTENANCE = { name: 'Firmware update', where: 'rack=r2', duration: '12h' };
 
 /** Marks what the demo made, so that its next start can tell it from what a person booked. */
 const labels = { demo: 'sample' };
 
-function hosts(
-  prefix: string,
-  count: number,
-  host: Omit<NamedProviderRequest, 'name'>,
-): NamedProviderRequest[] {
-  return Array.from({ length: count }, (_, index) => ({ ...host, name: `${prefix}-${index + 1}` }));
-}
-
-const CLUSTER: readonly NamedProviderRequest[] = [
-  ...hosts('h100', 2, { resources: { cpu: 96, memory: '1Ti', gpu: 8 }, labels: { model: 'H100', vram: 80 } }),
-  ...hosts('a100', 4, {
-    resources: { cpu: 64, memory: '512Gi', gpu: 4 },
-    labels: { model: 'A100', vram: 40 },
-  }),
-  ...hosts('cpu', 6, { resources: { cpu: 128, memory: '256Gi' } }),
-  { name: 'scratch', kind: 'pool', resources: { storage: '200Ti' } },
+type Booking = readonly [
+  who: Person,
+  project: string,
+  name: string,
+  inHours: number,
+  hours: number,
+  ...LeaseRequest['reservations'],
 ];
 
-/** Sets up the cluster, and releases what an earlier start left on it. */
-export async function resetSample(client: Client): Promise<void> {
-  await client.providers.putMany(CLUSTER);
-  for (const project of ['vision', 'physics']) await client.projects.put(project, {});
+/** The A100s are all taken at first, so that asking for some shows offers at work. */
+const BOOKINGS: readonly Booking[] = [
+  ['demo', 'vision', 'detector', 0, 30, { where: 'model=A100' }, { resources: { storage: '20Ti' } }],
+  ['linguist', 'speech', 'asr-large', 0, 48, { count: 2, where: 'model=A100' }],
+  ['postdoc', 'vision', 'depth', 0, 20, { where: 'model=A100' }],
+  ['student', 'speech', 'notebook', 0, 8, { resources: { gpu: 1 }, proportional: true, where: 'model=L40S' }],
+  ['physicist', 'physics', 'turbulence', 0, 72, { count: 2, where: '!gpu' }],
+  ['demo', 'vision', 'finetune', 54, 48, { count: 2, where: 'model=A100' }],
+  [
+    'physicist',
+    'physics',
+    'lattice',
+    48,
+    72,
+    { count: 6, resources: { cpu: 64, memory: '128Gi' }, where: '!gpu' },
+  ],
+  ['linguist', 'speech', 'translation', 60, 72, { where: 'model=H100' }],
+  ['physicist', 'physics', 'dark-matter', 110, 36, { count: 4, where: 'model=A100' }],
+  ['postdoc', 'vision', 'paper-deadline', 168, 96, { count: 2, where: 'model=H100' }],
+];
+
+const JOBS: readonly (readonly [who: Person, job: JobRequest])[] = [
+  ['demo', { name: 'render', project: 'vision', count: 3, resources: { cpu: 32 }, where: '!gpu' }],
+  [
+    'student',
+    { name: 'transcribe', project: 'speech', count: 2, resources: { gpu: 2 }, where: 'model=L40S' },
+  ],
+  ['demo', { name: 'ablation', project: 'vision', where: 'model=A100', duration: '4h' }],
+];
+
+/** Releases what an earlier start left. */
+export async function resetSample(admin: Client): Promise<void> {
   const where = `demo=${labels.demo}`;
-  const jobs = await collect(client.jobs.all({ where, status: UNFINISHED_JOB_STATUSES }));
-  const leases = await collect(client.leases.all({ where, status: UNFINISHED_LEASE_STATUSES }));
-  for (const { id } of jobs) await client.jobs.delete(id);
-  for (const { id } of leases) await client.leases.delete(id);
+  const jobs = await collect(admin.jobs.all({ where, status: UNFINISHED_JOB_STATUSES }));
+  const leases = await collect(admin.leases.all({ where, status: UNFINISHED_LEASE_STATUSES }));
+  const maintenance = (await collect(admin.maintenance.all())).filter(
+    ({ name }) => name === MAINTENANCE.name,
+  );
+  await Promise.all(jobs.map(({ id }) => admin.jobs.delete(id)));
+  await Promise.all(leases.map(({ id }) => admin.leases.delete(id)));
+  await Promise.all(maintenance.map(({ id }) => admin.maintenance.delete(id)));
 }
 
-/** `pretrain` is about to need the hosts that `sweep` borrows. The rest fills the week's calendar. */
-export async function bookSample(client: Client, now: number): Promise<void> {
-  const hour = Math.ceil(now / HOUR) * HOUR;
-  await client.leases.create({
+/** Fills the coming days' calendar. */
+export async function bookSample(cast: Cast, now: number): Promise<void> {
+  const at = (hours: number): string =>
+    hours === 0 ? 'now' : formatInstant((Math.ceil(now / HOUR) + hours) * HOUR);
+  await cast.demo.maintenance.create({ ...MAINTENANCE, start: at(84) });
+  for (const [who, project, name, inHours, hours, ...reservations] of BOOKINGS)
+    await cast[who].leases.create({
+      name,
+      project,
+      labels,
+      start: at(inHours),
+      end: at(inHours + hours),
+      reservations,
+    });
+  await cast.demo.series.create({
+    name: 'tutorial',
+    project: 'vision',
+    labels,
+    start: at(26),
+    duration: '4h',
+    repeat: 'FREQ=WEEKLY;COUNT=4',
+    reservations: [{ count: 8, resources: { gpu: 1 }, proportional: true, where: 'model=L40S' }],
+  });
+  for (const [who, job] of JOBS) await cast[who].jobs.create({ ...job, labels });
+}
+
+/** `pretrain` is about to need the hosts that `sweep` borrows. */
+export async function beginStory(visitor: Client, now: number): Promise<void> {
+  const hosts = { count: 2, where: 'model=H100' };
+  const start = formatInstant(now + PRETRAIN_STARTS_IN_SECONDS);
+  await visitor.leases.create({
     name: 'pretrain',
     project: 'vision',
     labels,
-    start: formatInstant(now + PRETRAIN_STARTS_IN_SECONDS),
+    start,
     duration: '15s',
-    reservations: [{ count: 2, where: 'model=H100' }],
+    reservations: [hosts],
   });
-  await client.jobs.create({
-    name: 'sweep',
-    project: 'physics',
-    labels,
-    count: 2,
-    where: 'model=H100',
-    notice: '5s',
-  });
-  await client.jobs.create({
-    name: 'render',
-    project: 'vision',
-    labels,
-    count: 3,
-    resources: { cpu: 32 },
-    where: '!gpu',
-  });
-  await client.leases.create({
-    name: 'finetune',
-    project: 'vision',
-    labels,
-    start: formatInstant(hour + DAY),
-    duration: '2d',
-    reservations: [{ count: 3, where: 'model=A100' }, { resources: { storage: '20Ti' } }],
-  });
-  await client.leases.create({
-    name: 'lattice',
-    project: 'physics',
-    labels,
-    start: formatInstant(hour + 2 * DAY),
-    duration: '3d',
-    reservations: [{ count: 8, resources: { cpu: 64, memory: '128Gi' }, where: '!gpu' }],
-  });
+  await visitor.jobs.create({ name: 'sweep', project: 'physics', labels, notice: '5s', ...hosts });
 }

@@ -1,8 +1,9 @@
 import { basename, relative } from 'node:path';
 
 const TRY_NEXT = [
+  'open',
   'calendar --for 7d',
-  'book --gpus 2 --where model=H100 --start "tomorrow 9:00" --for 8h --name mine',
+  'book --gpus 2 --where model=H100 --start "tomorrow 9:00" --for 8h --project vision',
   'leases list',
   'jobs list',
   '--help',
@@ -25,10 +26,13 @@ export function suggestions(configHome: string | undefined): string[] {
   return TRY_NEXT.map((words) => `${setting}${ownCommand()} ${words}`);
 }
 
-export function welcome(url: string, commands: readonly string[]): string {
+export function welcome(url: string, link: string, commands: readonly string[]): string {
   return `
-Leasehold is serving a sample cluster at ${url}. Its API is described at ${url}/docs.
-In another terminal, in this folder, try:
+Leasehold is serving a sample lab. This link signs you in to its page, once:
+
+  ${link}
+
+Its API is described at ${url}/docs. In another terminal, in this folder, try these. The first prints a new link.
 
 ${commands.map((command) => `  ${command}`).join('\n')}
 
