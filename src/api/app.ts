@@ -6,12 +6,12 @@ import { authenticator, type Credential } from './auth.ts';
 import { blazarApp } from './blazar/app.ts';
 import { serveFeed } from './feeds/serve.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
-import { problemResponse } from './http/problem.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
 import { sentPath } from './http/url.ts';
 import { laneOf } from './http/write.ts';
 import { inviteeCredential } from './invites/credential.ts';
 import { keystoneRecogniser } from './keystone/recogniser.ts';
+import { Metrics } from './metrics/metrics.ts';
 import { addPage } from './page.ts';
 import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
@@ -57,9 +57,14 @@ export function createApp(services: Services): Hono {
   const intake = createIntake(services);
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
-  app.use(requestId(), logRequests(services.logger));
+  const metrics = new Metrics(services);
+  app.use(
+    requestId(),
+    logRequests(services.logger, (code) => metrics.countRefusal(code)),
+  );
   addPage(app, services);
   addOpenRoutes(app, services);
+  app.get('/metrics', async (c) => metrics.answer(c, await credentialOf(c)));
   app.get(`${FEED_ROOT}/:file`, (c) => intake(c, 'system:feeds', (own) => serveFeed(c, own)));
   signIn.addRoutes(app, countFailure, intake);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
@@ -86,10 +91,16 @@ export function createApp(services: Services): Hono {
     '/',
     blazarApp(services, intake, (c, authorization) => throttle(c, authenticateForBlazar(authorization))),
   );
+  const answerError = answerErrors(services.logger);
+  // What is thrown from here would pass the log and the metrics by.
   app.notFound(async (c) => {
-    if (c.req.path.startsWith(`${API_ROOT}/`)) await credentialOf(c);
-    return problemResponse(c, noSuchRoute(app, c));
+    const signingIn = c.req.path.startsWith(`${API_ROOT}/`) ? credentialOf(c) : Promise.resolve();
+    c.error = await signingIn.then(
+      () => noSuchRoute(app, c),
+      (error: Error) => error,
+    );
+    return answerError(c.error, c);
   });
-  app.onError(answerErrors(services.logger));
+  app.onError(answerError);
   return app;
 }

@@ -5,6 +5,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import type { Flavor } from '../model/blazar/flavors.ts';
 import type { KeystoneSettings } from './keystone/settings.ts';
+import type { Family } from './metrics/exposition.ts';
 import type { OidcSettings } from './sign-in/settings.ts';
 
 /** Long reads of the whole database. */
@@ -40,6 +41,8 @@ export interface Services {
   /** A file of the built page, such as `index.html`. A runtime that does not compress replies itself may also offer `NAME.gz`. */
   readonly pageFile?: ((name: string) => Promise<Uint8Array | undefined>) | undefined;
   readonly upkeep: Upkeep;
+  /** What the runtime adds to `/metrics`. */
+  readonly processMetrics?: (() => Family[]) | undefined;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

@@ -4,6 +4,7 @@ import type { Split, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Cursors } from './cursors.ts';
+import type { Meter } from './meter.ts';
 import type { Outbox } from './outbox.ts';
 import type { SplitQuery } from './tables/splits.ts';
 
@@ -94,6 +95,9 @@ export interface Page<T> {
 export interface Ledger {
   readonly cursors: Cursors;
   readonly outbox: Outbox;
+  readonly meter: Meter;
+  /** How many writes wait in this process. */
+  queued(): number;
   /** The same ledger, for one project's reads, queries and searches. They take turns with those of other lanes. */
   inLane(lane: string): Ledger;
   /** Runs a search of many reads, once few enough others are under way. */

@@ -17,6 +17,7 @@ import type {
   UsageQuery,
   WriteRequest,
 } from './ledger.ts';
+import type { Meter } from './meter.ts';
 import type { Outbox } from './outbox.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
@@ -42,6 +43,7 @@ function selectorOf(where = ''): Selector {
 class DatabaseLedger implements Ledger {
   readonly cursors: Cursors;
   readonly outbox: Outbox;
+  readonly meter: Meter;
   private readonly engine: Engine;
   private readonly lane: string;
 
@@ -50,6 +52,11 @@ class DatabaseLedger implements Ledger {
     this.lane = lane;
     this.cursors = engine.cursors;
     this.outbox = engine.outbox;
+    this.meter = engine.writer.meter;
+  }
+
+  queued(): number {
+    return this.engine.writer.queued;
   }
 
   inLane(lane: string): Ledger {

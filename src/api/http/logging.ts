@@ -1,6 +1,6 @@
 import type { Context, ErrorHandler, MiddlewareHandler } from 'hono';
 import type { Logger } from '../../ledger/logger.ts';
-import { Refusal } from '../../model/refusal.ts';
+import { type ErrorCode, Refusal } from '../../model/refusal.ts';
 import { problemResponse } from './problem.ts';
 import { sentPath } from './url.ts';
 
@@ -20,16 +20,18 @@ function levelOf({ req, res }: Context): keyof Logger {
 }
 
 /** One entry a request. Headers, queries and bodies stay out of it, since they may hold secrets. */
-export function logRequests(logger: Logger): MiddlewareHandler {
+export function logRequests(logger: Logger, onRefusal: (code: ErrorCode) => void): MiddlewareHandler {
   return async (c, next) => {
     const startedMs = performance.now();
     await next();
+    const code = c.error && (c.error instanceof Refusal ? c.error.code : 'internal');
+    if (code) onRefusal(code);
     logger[levelOf(c)]('request', {
       requestId: c.get('requestId'),
       method: c.req.method,
       path: sentPath(c.req.url).replace(SECRET, '$1…'),
       status: c.res.status,
-      code: c.error instanceof Refusal ? c.error.code : undefined,
+      code,
       actor: c.get('actor'),
       durationMs: Math.round((performance.now() - startedMs) * 10) / 10,
     });

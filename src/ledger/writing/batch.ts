@@ -4,6 +4,7 @@ import { decide } from '../../scheduler/decide.ts';
 import { Draft } from '../../scheduler/state/draft.ts';
 import type { Session } from '../database.ts';
 import type { WriteRequest } from '../ledger.ts';
+import type { Meter } from '../meter.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
 import type { Room } from '../room.ts';
 import { storeChanges } from '../tables/commit.ts';
@@ -77,6 +78,7 @@ function answerInTurn(
 export async function commitBatch(
   { database, clock, newId }: BatchOptions,
   replica: Replica,
+  meter: Meter,
   requests: readonly Request[],
   first: (draft: Draft) => void,
 ): Promise<Outcome[] | null> {
@@ -103,6 +105,7 @@ export async function commitBatch(
   try {
     const outcomes = await database.transaction('write', work);
     if (draft && draft.savepoint() > 0) replica.committed(commitId);
+    if (draft && outcomes) meter.countBatch(outcomes.length, draft.journal);
     return outcomes;
   } catch (error) {
     if (!replica.isTorn) draft?.rollBack();

@@ -1,6 +1,7 @@
 import type { Draft } from '../../scheduler/state/draft.ts';
 import { describeError, isDataError, isLockTimeout, refusalFor } from '../failures.ts';
 import { Lanes } from '../fairness/lanes.ts';
+import { Meter } from '../meter.ts';
 import type { Replica } from '../replica.ts';
 import { prune } from '../tables/pruning.ts';
 import { type BatchOptions, commitBatch, type Outcome, type Request, TornMemory } from './batch.ts';
@@ -27,6 +28,7 @@ function isOwnFault(error: unknown): boolean {
 /** Queues requests and commits them in batches. Even a refusal waits for the commit, as it may rest on a batch mate. */
 export class Writer {
   readonly dueWork: DueWork;
+  readonly meter = new Meter();
   private readonly options: BatchOptions;
   private readonly replica: Replica;
   private readonly lanes = new Lanes<Queued>();
@@ -42,6 +44,10 @@ export class Writer {
 
   get isIdle(): boolean {
     return this.lanes.size === 0;
+  }
+
+  get queued(): number {
+    return this.lanes.size;
   }
 
   hasRoomIn(lane: string): boolean {
@@ -77,10 +83,10 @@ export class Writer {
   }
 
   private async commit(batch: readonly Queued[], first: (draft: Draft) => void): Promise<void> {
-    let outcomes = await commitBatch(this.options, this.replica, batch, first);
+    let outcomes = await commitBatch(this.options, this.replica, this.meter, batch, first);
     if (!outcomes) {
       await this.replica.refresh();
-      outcomes = await commitBatch(this.options, this.replica, batch, first);
+      outcomes = await commitBatch(this.options, this.replica, this.meter, batch, first);
     }
     if (!outcomes) throw new Error('The change log does not lead to the head; run "leasehold check"');
     this.replica.confirm();

@@ -13,6 +13,7 @@ import { type Listener, peerOf } from './listener.ts';
 import type { MailSettings } from './mail/settings.ts';
 import { startMail } from './mail/start.ts';
 import { pageFile } from './page-files.ts';
+import { processMetrics } from './process-metrics.ts';
 import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
 import { startDelivery } from './webhooks/start.ts';
@@ -66,6 +67,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
         webhookGuard: webhooks.guard,
         pageFile,
         upkeep,
+        processMetrics,
         peerOf,
         trustedProxies: settings.trustedProxies,
         shutdown: shutdown.signal,

@@ -50,6 +50,10 @@ export class Draft implements View {
     return this.steps.map(({ change }) => change);
   }
 
+  get journal(): readonly Step[] {
+    return this.steps;
+  }
+
   /** The sequence number that the next change gets. */
   get nextSeq(): number {
     return this.state.seq + 1;

@@ -12,6 +12,7 @@ const OPEN: Row[] = [
   ['GET /openapi.json', 'anyone'],
   ['GET /healthz', 'anyone'],
   ['GET /readyz', 'anyone'],
+  ['GET /metrics', 'anyProject'],
   ['GET /invite', 'anyone'],
   ['GET /feeds/{feedFile}', 'anyone'],
   ['GET /auth/login', 'needsIssuer'],
