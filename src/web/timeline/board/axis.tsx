@@ -1,0 +1,81 @@
+import './axis.css';
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { useNow } from '../../state/now.ts';
+import { fractionOf, overlap, type Period, placeOf, surroundings } from '../geometry/period.ts';
+import { type Mark, type Scale, scaleOf } from '../geometry/scale.ts';
+import { type Scene, secondsPerPixel } from '../scene.ts';
+
+const PIXELS_PER_LETTER = 6.5;
+
+export function useScale(scene: Scene): Scale {
+  const { start, end } = surroundings(scene.view);
+  const density = secondsPerPixel(scene);
+  return useMemo(() => scaleOf(scene.zone, { start, end }, density), [scene.zone, start, end, density]);
+}
+
+function within<T extends Period>(view: Period, periods: readonly T[]): T[] {
+  return periods.filter((period) => overlap(period, view));
+}
+
+interface ScaleProps {
+  readonly scene: Scene;
+  readonly scale: Scale;
+}
+
+/** A label that an edge of the view would cut is left out. A time is also left out once its tick is. */
+function Tier({ scene, marks, sticks }: { scene: Scene; marks: readonly Mark[]; sticks: boolean }): VNode {
+  const { view } = scene;
+  const isLegible = ({ start, end, label }: Mark): boolean => {
+    if (start < view.start && !sticks) return false;
+    const pixels = (Math.min(end, view.end) - Math.max(start, view.start)) / secondsPerPixel(scene);
+    return (start >= view.start && end <= view.end) || pixels >= label.length * PIXELS_PER_LETTER;
+  };
+  return (
+    <div class="timeline-tier">
+      {within(view, marks).map((mark) => (
+        <span key={mark.start} style={placeOf(view, mark)}>
+          {isLegible(mark) && mark.label}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+export function Axis({ scene, scale }: ScaleProps): VNode {
+  return (
+    <div class="timeline-track timeline-axis">
+      <Tier scene={scene} marks={scale.coarse} sticks />
+      <Tier scene={scene} marks={scale.fine} sticks={false} />
+    </div>
+  );
+}
+
+/** What lies behind the chart and the rows alike, and the line for now, which lies over them. */
+export function Backdrop({ scene: { view, widthPixels }, scale }: ScaleProps): VNode {
+  const now = useNow(10);
+  const size = { width: `${widthPixels}px` };
+  const ticks = (marks: readonly Mark[], name: string): VNode[] =>
+    marks
+      .filter(({ start }) => start > view.start && start < view.end)
+      .map(({ start }) => (
+        <div key={name + start} class={name} style={{ left: `${fractionOf(view, start) * 100}%` }} />
+      ));
+  return (
+    <>
+      <div class="timeline-backdrop" style={size}>
+        {within(view, scale.weekend).map((day) => (
+          <div key={day.start} class="timeline-weekend" style={placeOf(view, day)} />
+        ))}
+        <div class="timeline-past" style={placeOf(view, { start: -Infinity, end: now })} />
+        {ticks(scale.fine, 'timeline-tick')}
+        {ticks(scale.coarse, 'timeline-tick timeline-tick-coarse')}
+      </div>
+      {now >= view.start && now < view.end && (
+        <div class="timeline-backdrop timeline-front" style={size}>
+          <div class="timeline-now" style={{ left: `${fractionOf(view, now) * 100}%` }} />
+        </div>
+      )}
+    </>
+  );
+}

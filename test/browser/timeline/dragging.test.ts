@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { at } from '../../support/app.ts';
+import { expectAccessible, expectText } from '../harness.ts';
+import { leaseOn, openLab } from './board.ts';
+
+test('a drag across rows books those hosts, after a forecast; Escape books nothing', async () => {
+  const { ada, open } = await openLab();
+  const { page, row, drag, plan, dialog } = await open();
+  await drag(['h1', 26], ['h1', 30]);
+  await expectText(plan, 'Fits.');
+  await page.keyboard.press('Escape');
+  await page.mouse.up();
+  await plan.waitFor({ state: 'detached' });
+  expect(await dialog.count()).toBe(0);
+
+  await drag(['h3', 36.05], ['h2', 29.95]);
+  await expectText(plan, /Book h2 and h3 Tue 2 Mar, 06:00 – 12:00 \(6 hours\)\s+Fits\./);
+  await page.mouse.up();
+  await dialog.getByLabel('Name').fill('pretrain');
+  await expectText(dialog, 'Fits.');
+  await expectAccessible(page);
+  await page.keyboard.press('Enter');
+  await row('h3')
+    .getByRole('button', { name: /^pretrain, yours/ })
+    .waitFor();
+  const { items } = await ada.leases.list();
+  expect(items).toMatchObject([{ name: 'pretrain', start: at(30), end: at(36) }]);
+  expect(items[0]!.reservations[0]!.allocations.map(({ provider }) => provider).sort()).toEqual(['h2', 'h3']);
+});
+
+test('a lease is moved across its own time, and extended by its edge', async () => {
+  const { ada, open } = await openLab();
+  const { id } = await ada.leases.create(leaseOn(['h1', 'h2'], 28, 34, 'sweep'));
+  const { page, drag, plan } = await open();
+  await drag(['h2', 30], ['h2', 32]);
+  await expectText(plan, /Move sweep.*06:00 – 12:00.*Fits\./s);
+  expect(await page.locator('.timeline-outline').count()).toBe(2);
+  await page.mouse.up();
+  await plan.waitFor({ state: 'detached' });
+  expect(await ada.leases.get(id)).toMatchObject({ start: at(30), end: at(36) });
+
+  await drag(['h1', 35.9], ['h1', 39.9]);
+  await expectText(plan, /Extend sweep.*Fits\./s);
+  await page.mouse.up();
+  await plan.waitFor({ state: 'detached' });
+  expect(await ada.leases.get(id)).toMatchObject({ start: at(30), end: at(40) });
+});
+
+test('a started lease is told why it cannot be extended, gets the latest end, and is cut short only on a yes', async () => {
+  const { ada, speech, open } = await openLab();
+  const { id } = await ada.leases.create(leaseOn(['h1'], 0, 30, 'sweep'));
+  await speech.leases.create(leaseOn(['h1'], 34, 40));
+  const { page, drag, plan, dialog } = await open();
+  await drag(['h1', 29.9], ['h1', 37]);
+  await expectText(plan, 'Does not fit. h1 has no room at Tue 2 Mar, 10:00.');
+  await page.mouse.up();
+  await expectText(dialog, 'already booked');
+  await expectAccessible(page);
+  expect((await ada.leases.get(id)).end).toBe(at(30));
+  await dialog.getByRole('button', { name: 'End Tue 2 Mar, 10:00 instead' }).click();
+  await plan.waitFor({ state: 'detached' });
+  expect((await ada.leases.get(id)).end).toBe(at(34));
+
+  await drag(['h1', 33.9], ['h1', 26.9]);
+  await page.mouse.up();
+  await expectText(dialog, 'End sweep earlier?');
+  expect((await ada.leases.get(id)).end).toBe(at(34));
+  await dialog.getByRole('button', { name: 'End earlier' }).click();
+  await expect.poll(async () => (await ada.leases.get(id)).end).toBe(at(27));
+});
+
+test('a booking that does not fit is offered other times, and one beside a slice takes what is left', async () => {
+  const { ada, speech, open } = await openLab();
+  await speech.leases.create(leaseOn(['h1'], 30, 36));
+  await speech.leases.create({
+    start: at(26),
+    end: at(46),
+    reservations: [{ where: 'name=h4', resources: { cpu: 2, memory: '8Gi' } }],
+  });
+  const { page, drag, plan, dialog, pointAt } = await open();
+  await drag(['h1', 28], ['h1', 32]);
+  await page.mouse.up();
+  await expectText(dialog, 'End Tue 2 Mar, 06:00 instead');
+  await dialog.getByRole('button', { name: 'Start Tue 2 Mar, 12:00 instead' }).click();
+  await plan.waitFor({ state: 'detached' });
+
+  const beside = await pointAt('h4', 30);
+  await page.mouse.click(beside.x + 5, beside.y + 10);
+  await expectText(plan, /Book 6 CPUs, 24 GiB memory of h4.*Fits\./s);
+  await plan.getByRole('button', { name: 'Book…' }).click();
+  await dialog.getByLabel('CPUs').fill('4');
+  await dialog.getByRole('button', { name: 'Book', exact: true }).click();
+  await plan.waitFor({ state: 'detached' });
+  expect((await ada.leases.list()).items).toMatchObject([
+    { start: at(36), end: at(40) },
+    { start: at(30), end: at(31), reservations: [{ resources: { cpu: 4, memory: 24 * 2 ** 30 } }] },
+  ]);
+});

@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { HOUR, instantOf } from '../../../src/web/format/time.ts';
+import { PAGE_ROWS, RowPages } from '../../../src/web/timeline/data/row-pages.ts';
+import { Lines } from '../../../src/web/timeline/geometry/lines.ts';
+import { freeThroughout, rowOf } from '../../../src/web/timeline/geometry/pieces.ts';
+
+const block = (start: number, end: number | null, gpu: number, rest = {}) => ({
+  kind: 'lease' as const,
+  start: instantOf(start * HOUR),
+  end: end === null ? null : instantOf(end * HOUR),
+  resources: { gpu },
+  ...rest,
+});
+
+const host = (...blocks: ReturnType<typeof block>[]) =>
+  rowOf(
+    { name: 'h', kind: 'host', status: 'up', resources: { gpu: 8 }, blocks },
+    ({ id }) => id !== undefined,
+  );
+
+test.each([
+  [
+    'a whole host fills its row, and a slice half',
+    [block(0, 1, 8), block(1, 2, 2)],
+    ['other 0-6', 'other 0-3'],
+  ],
+  ["one's own slice goes on top", [block(0, 2, 1), block(1, 3, 1, { id: 'a' })], ['other 3-6', 'mine 0-3']],
+  [
+    'a lane is used again',
+    [block(0, 4, 1), block(1, 2, 1), block(2, 3, 1)],
+    ['other 0-3', 'other 3-6', 'other 3-6'],
+  ],
+  [
+    'a crowd shares the last lane',
+    [0, 1, 2, 3, 4].map((start) => block(start, 9, 1)),
+    ['other 0-2', 'other 2-4', 'other 4-6 ×3'],
+  ],
+  [
+    'jobs share a strip, under the leases that they meet',
+    [block(0, 2, 1, { kind: 'job' }), block(1, 3, 1, { kind: 'job' }), block(2, 4, 8), block(5, 6, 8)],
+    ['lent 4-6 ×2', 'other 0-4', 'other 0-6'],
+  ],
+])('%s', (_, blocks, sixths) => {
+  const drawn = host(...blocks).pieces.map(
+    ({ look, top, height, blocks: { length } }) =>
+      `${look} ${Math.round(top * 6)}-${Math.round((top + height) * 6)}${length > 1 ? ` ×${length}` : ''}`,
+  );
+  expect(drawn).toEqual(sixths);
+});
+
+test('anonymous blocks that begin together get keys of their own', () => {
+  expect(
+    new Set(host(block(0, 1, 1), block(0, 2, 1), block(0, 3, 1)).pieces.map(({ key }) => key)).size,
+  ).toBe(3);
+});
+
+test('what is free throughout is what the busiest instant leaves, and jobs take none of it', () => {
+  const row = host(block(0, 2, 3), block(2, null, 2), block(0, 9, 8, { kind: 'job' }), block(5, 6, 6));
+  expect(freeThroughout(row, { start: HOUR, end: 5 * HOUR })).toEqual({ gpu: 5 });
+  expect(freeThroughout(row, { start: HOUR, end: 6 * HOUR })).toEqual({});
+});
+
+test('a folded group takes one line, and the rows after it keep their offsets', () => {
+  const groups = [2, 5000, 1].map((providers, index) => ({ value: `r${index}`, providers }));
+  const lines = new Lines(groups, true, ({ value }) => value !== 'r1');
+  const drawn = lines.between(-3, 99).map((line) => ('section' in line ? line.section.value : line.offset));
+  expect(drawn).toEqual(['r0', 0, 1, 'r1', 'r2', 5002]);
+  expect([1, 2, 5002].map((offset) => lines.lineOf(offset))).toEqual([2, undefined, 5]);
+  expect(new Lines(groups, false, () => false).at(5002)).toEqual({ index: 5002, offset: 5002 });
+});
+
+test('a fling loads the pages that it began and ended on, and a refresh only what is wanted', async () => {
+  const asked: number[] = [];
+  const pages = new RowPages(
+    async (offset) => {
+      asked.push(offset / PAGE_ROWS);
+      return [host()];
+    },
+    () => {},
+  );
+  for (let page = 0; page < 100; page++) pages.want([page * PAGE_ROWS], { start: 0, end: 1 });
+  await expect.poll(() => pages.at(99 * PAGE_ROWS)).toBeDefined();
+  await pages.refresh();
+  expect(asked).toEqual([0, 1, 99, 99]);
+});
