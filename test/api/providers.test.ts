@@ -53,3 +53,12 @@ test('a selector picks providers by name, class and label', async () => {
   const { items } = await admin.providers.list({ where: 'memory>=256Gi,model="Xeon Gold",name in (a,b,c)' });
   expect(items.map(({ name }) => name)).toEqual(['a']);
 });
+
+test('providers can be listed by part of their name, and by status', async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(11);
+  await admin.providers.update('h10', { status: 'draining' });
+  const names = async (query) => (await admin.providers.list(query)).items.map(({ name }) => name);
+  expect(await names({ search: 'H1' })).toEqual(['h1', 'h10', 'h11']);
+  expect(await names({ search: '1', status: 'draining' })).toEqual(['h10']);
+});

@@ -5,6 +5,7 @@ import { labelsQuery, labelsSchema } from '../../model/wire/labels.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
+  type ProviderQuery,
   type ProviderReply,
   providerPatch,
   providerQuery,
@@ -32,6 +33,11 @@ function fullReply(provider: Provider): ProviderReply {
   return providerReply(provider, () => true);
 }
 
+function isSought({ name, status }: Provider, query: Pick<ProviderQuery, 'search' | 'status'>): boolean {
+  const isNamed = query.search === undefined || name.toLowerCase().includes(query.search.toLowerCase());
+  return isNamed && (query.status ?? status) === status;
+}
+
 const onProvider = {
   target: 'providers',
   reply: providerSchema,
@@ -55,7 +61,7 @@ export const providerRoutes: RouteGroup = {
           name: 'providers',
           items: view.state.inventory
             .matching(query.where)
-            .filter(({ provider }) => seesProvider(caller, provider)),
+            .filter(({ provider }) => seesProvider(caller, provider) && isSought(provider, query)),
           keyOf: nameOf,
           reply: ({ provider }) => providerReply(provider, ownersKnownTo(view, caller)),
         }),

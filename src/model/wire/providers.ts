@@ -91,7 +91,12 @@ export const providerPatch = fields
   })
   .transform(inSeconds);
 
-export const providerQuery = z.strictObject({ where: field.selector.optional(), ...pageFields });
+export const providerQuery = z.strictObject({
+  where: field.selector.optional(),
+  search: field.text.optional().describe('Only those with this in their name, in any case.'),
+  status: z.enum(PROVIDER_STATUSES).optional(),
+  ...pageFields,
+});
 
 export const providerSchema = z
   .object({

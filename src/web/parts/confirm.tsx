@@ -12,12 +12,13 @@ interface ConfirmProps {
   /** If it throws, the dialog stays and says why. */
   readonly onConfirm: () => Promise<unknown>;
   readonly onClose: () => void;
+  readonly isWide?: boolean;
   /** What will happen. */
   readonly children: ComponentChildren;
 }
 
 /** Asks before something that cannot be undone. The focus starts on the way out. */
-export function Confirm({ title, verb, onConfirm, onClose, children }: ConfirmProps): VNode {
+export function Confirm({ title, verb, onConfirm, onClose, isWide, children }: ConfirmProps): VNode {
   const action = useAction(async () => {
     await onConfirm();
     onClose();
@@ -31,7 +32,7 @@ export function Confirm({ title, verb, onConfirm, onClose, children }: ConfirmPr
     </>
   );
   return (
-    <Dialog title={title} onClose={onClose} onSubmit={action.run} actions={actions}>
+    <Dialog title={title} onClose={onClose} onSubmit={action.run} actions={actions} isWide={isWide}>
       <div class="stack tight">{children}</div>
       <ErrorNotice error={action.error} />
     </Dialog>

@@ -1,0 +1,111 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { collect, type Driver } from '../../../client/index.ts';
+import { relativeText, secondsOf } from '../../format/time.ts';
+import { numberText } from '../../format/words.ts';
+import { Badge } from '../../parts/badge.tsx';
+import { Button } from '../../parts/button.tsx';
+import { Empty, Loaded } from '../../parts/states.tsx';
+import type { Column } from '../../parts/table.tsx';
+import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
+import { useNow } from '../../state/now.ts';
+import { href } from '../../state/router.ts';
+import { PagedTable } from '../parts/pages.tsx';
+import { Section } from '../parts/section.tsx';
+import { AddDriver } from './add-driver.tsx';
+import { Troubles } from './troubles.tsx';
+
+const REFRESH_SECONDS = 10;
+/** A driver looks every few seconds. */
+const SILENT_SECONDS = 120;
+
+function countsText(counts: Readonly<Record<string, number>>): string {
+  const given = Object.entries(counts).filter(([, count]) => count > 0);
+  return given.map(([word, count]) => `${numberText(count)} ${word}`).join(', ') || 'None';
+}
+
+function Health({ driver: { providers, grants, lastHeardAt }, now }: { driver: Driver; now: number }): VNode {
+  if (providers.unreachable + grants.overdue > 0) return <Badge tone="bad">Not answering</Badge>;
+  if (grants.failed > 0) return <Badge tone="bad">Failing</Badge>;
+  if (lastHeardAt === null) return <Badge>Not heard from</Badge>;
+  return now - secondsOf(lastHeardAt) > SILENT_SECONDS ? (
+    <Badge tone="warn">Silent</Badge>
+  ) : (
+    <Badge tone="good">Healthy</Badge>
+  );
+}
+
+export function Drivers(): VNode {
+  const now = useNow(REFRESH_SECONDS);
+  // Being heard from is no event, so the list is also fetched by the clock.
+  const drivers = useLoad(
+    (signal) => collect(client.drivers.all({}, { signal })),
+    [Math.floor(now / REFRESH_SECONDS)],
+    ['grant.*', 'provider.*', 'lease.*'],
+  );
+  const [isAdding, setAdding] = useState(false);
+  const columns: Column<Driver>[] = [
+    { title: 'Name', cell: ({ name }) => name },
+    { title: 'Health', cell: (driver) => <Health driver={driver} now={now} /> },
+    {
+      title: 'Hosts',
+      cell: ({ providers }) =>
+        providers.unreachable > 0 ? (
+          <a href={href(['site', 'inventory'], { status: 'unreachable' })}>{countsText(providers)}</a>
+        ) : (
+          countsText(providers)
+        ),
+    },
+    {
+      title: 'Grants',
+      cell: ({ grants: { listed, ...troubled } }) =>
+        countsText({
+          'in order': listed - troubled.waiting - troubled.overdue - troubled.failed,
+          ...troubled,
+        }),
+    },
+    {
+      title: 'Last heard',
+      cell: ({ lastHeardAt }) =>
+        lastHeardAt === null ? 'Not since this server started' : relativeText(lastHeardAt, now),
+    },
+  ];
+  const add = (
+    <Button kind="primary" icon="plus" onClick={() => setAdding(true)}>
+      Add a driver
+    </Button>
+  );
+  const close = (): void => {
+    setAdding(false);
+    drivers.reload();
+  };
+  return (
+    <>
+      <Section
+        title="Drivers"
+        lead="A driver runs beside your machines, and enforces each grant: one lease or job on one host."
+        actions={add}
+      >
+        <Loaded load={drivers}>
+          {(rows) =>
+            rows.length > 0 ? (
+              <PagedTable label="Drivers" columns={columns} rows={rows} keyOf={({ name }) => name} />
+            ) : (
+              <Empty icon="site" title="Leases are booked, but not enforced">
+                Add a driver to get a token, and the command that starts it: <code>leasehold agent</code> on
+                Linux servers, or <code>leasehold driver</code> beside Kubernetes or Slurm.
+              </Empty>
+            )
+          }
+        </Loaded>
+        {isAdding && <AddDriver onClose={close} />}
+      </Section>
+      {drivers.data
+        ?.filter(({ grants }) => grants.overdue + grants.failed > 0)
+        .map((driver) => (
+          <Troubles key={driver.name} driver={driver} />
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+import type { VNode } from 'preact';
+import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
+import type { Difference } from '../../../importers/plan.ts';
+import { parseAmount, plainAmount } from '../../../model/amounts.ts';
+import { amountsText, classTitle, quantityText } from '../../format/amounts.ts';
+import { counted, listed } from '../../format/words.ts';
+import { Badge } from '../../parts/badge.tsx';
+import { Notice } from '../../parts/notice.tsx';
+import { type Column, Table } from '../../parts/table.tsx';
+import { inventoryText } from '../inventory/summary.ts';
+import { PagedTable } from '../parts/pages.tsx';
+import { Section } from '../parts/section.tsx';
+import { Tags } from '../parts/tags.tsx';
+import type { Adjusting } from './problems.tsx';
+import { type Reading, withMapping } from './reading.ts';
+import { roleText, targetsFor } from './targets.ts';
+
+const MOST_SKIPPED = 5;
+const LONGEST_EXAMPLE = 60;
+
+type Item = Reading['items'][number];
+
+function differenceText({ field, from, to }: Difference): string {
+  const className = /^resources\.(.+)$/.exec(field)?.[1];
+  const show = (value: Difference['to']): string => {
+    if (value === null) return 'none';
+    return className ? quantityText(className, Number(value)) : String(value);
+  };
+  return `${className ? classTitle(className) : field.replace(/^labels\./, '')}: ${show(from)} → ${show(to)}`;
+}
+
+function Added({ resources = {}, labels = {} }: Item): VNode {
+  const amounts = Object.entries(resources).map(([name, amount]) => [
+    name,
+    plainAmount(name, parseAmount(name, amount)),
+  ]);
+  return (
+    <div class="row">
+      {amountsText(Object.fromEntries(amounts))}
+      <Tags values={labels} most={3} />
+    </div>
+  );
+}
+
+function Changes({ plan, items }: Reading): VNode {
+  const changed = new Map(plan.changed.map(({ name, differences }) => [name, differences]));
+  const columns: Column<Item>[] = [
+    { title: 'Name', cell: ({ name }) => name },
+    {
+      title: 'Will be',
+      cell: ({ name }) =>
+        changed.has(name) ? <Badge tone="warn">Changed</Badge> : <Badge tone="good">Added</Badge>,
+    },
+    {
+      title: 'Details',
+      cell: (item) => changed.get(item.name)?.map(differenceText).join('; ') ?? <Added {...item} />,
+    },
+  ];
+  const rows = items.toSorted((a, b) => Number(changed.has(b.name)) - Number(changed.has(a.name)));
+  return <PagedTable label="Changes" columns={columns} rows={rows} keyOf={({ name }) => name} size={10} />;
+}
+
+function Columns({ report: { columns: found }, source, onChange }: Adjusting & { report: Report }): VNode {
+  const position = (column: ColumnReport): string => String(found.indexOf(column) + 1);
+  const isTwin = (column: ColumnReport): boolean =>
+    found.some((other) => other !== column && other.header.toLowerCase() === column.header.toLowerCase());
+  const map = (column: ColumnReport, target: string): void =>
+    onChange(withMapping(source, { column: isTwin(column) ? position(column) : column.header, target }));
+  const columns: Column<ColumnReport>[] = [
+    { title: 'Column', cell: ({ header }) => header },
+    { title: 'Example', cell: ({ example }) => example?.slice(0, LONGEST_EXAMPLE) },
+    {
+      title: 'Read as',
+      cell: (column) => (
+        <select
+          class="input"
+          aria-label={`Read ${column.header} as`}
+          value=""
+          onChange={(event) => map(column, event.currentTarget.value)}
+        >
+          <option value="" disabled>
+            {roleText(column)}
+          </option>
+          {targetsFor(column.header).map(({ value, label }) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </select>
+      ),
+    },
+  ];
+  return <Table label="Columns" columns={columns} rows={found} keyOf={position} />;
+}
+
+function planText({ created, changed, unchanged }: Reading['plan']): string {
+  const counts = [
+    [created, 'to add'],
+    [changed, 'to change'],
+    [unchanged, 'unchanged'],
+  ] as const;
+  return counts.map(([{ length }, words]) => counted(length, words, words)).join(', ');
+}
+
+export function Preview({ reading, ...adjusting }: Adjusting & { reading: Reading }): VNode {
+  const { report, plan, totals, items } = reading;
+  const manner = [report.format, report.encoding, ...(report.decimalMark === ',' ? ['decimal commas'] : [])];
+  const skipped = report.skipped.map(({ place, reason }) => `${place} (${reason})`);
+  return (
+    <>
+      <Notice title={planText(plan)} isAlert>
+        <p>
+          {adjusting.source.name} lists {inventoryText(totals)}.
+          {plan.unlisted.length > 0 &&
+            ` It does not name ${listed(plan.unlisted, 2)}, which an import leaves alone.`}
+          {skipped.length > 0 && ` Skipped: ${listed(skipped, MOST_SKIPPED)}.`}
+        </p>
+      </Notice>
+      {items.length > 0 && <Changes {...reading} />}
+      <Section title="How it was read" lead={`${counted(report.rows, 'row')}: ${manner.join(', ')}.`}>
+        <Columns report={report} {...adjusting} />
+      </Section>
+    </>
+  );
+}

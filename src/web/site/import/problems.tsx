@@ -1,0 +1,87 @@
+import type { VNode } from 'preact';
+import type { ImportError, Problem } from '../../../importers/problems.ts';
+import { capitalised, counted } from '../../format/words.ts';
+import { Button } from '../../parts/button.tsx';
+import { SelectField, TextField } from '../../parts/field.tsx';
+import { Notice } from '../../parts/notice.tsx';
+import { type Column, Table } from '../../parts/table.tsx';
+import { useForm } from '../parts/forms.ts';
+import { type Source, withMapping } from './reading.ts';
+import { TARGETS, targetText } from './targets.ts';
+
+export interface Adjusting {
+  readonly source: Source;
+  readonly onChange: (source: Source) => void;
+}
+
+/** The importer's suggestion, as buttons. One that names no column is left to the form below. */
+function remediesFor({ suggestion }: Problem, source: Source): [label: string, mended: Source][] {
+  if (suggestion?.option === 'decimal')
+    return [
+      ['Decimals have a point', { ...source, decimalMark: '.' }],
+      ['Decimals have a comma', { ...source, decimalMark: ',' }],
+    ];
+  const [, column, target] = /^(.*)=(.*)$/s.exec(suggestion?.value ?? '') ?? [];
+  if (!column || !target || suggestion?.value === 'COLUMN=name') return [];
+  const label = target === 'ignore' ? 'Leave the column out' : `Read as: ${targetText(target)}`;
+  return [[label, withMapping(source, { column, target })]];
+}
+
+function MappingForm({ source, onChange }: Adjusting): VNode {
+  const [mapping, bind] = useForm({ column: '', target: 'name' });
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    onChange(withMapping(source, mapping));
+  };
+  return (
+    <form class="site-filters" onSubmit={submit}>
+      <TextField label="Read the column" required placeholder="Its header or number" {...bind('column')} />
+      <SelectField label="As" options={TARGETS} {...bind('target')} />
+      <Button type="submit">Read it again</Button>
+    </form>
+  );
+}
+
+export function Problems({
+  error: { problems, count },
+  source,
+  onChange,
+}: Adjusting & { error: ImportError }): VNode {
+  const columns: Column<Problem>[] = [
+    {
+      title: 'Where',
+      cell: ({ place, column }) =>
+        capitalised(
+          [place, column !== undefined && `column “${column}”`].filter(Boolean).join(', ') || 'the file',
+        ),
+    },
+    { title: 'Problem', cell: ({ message }) => `${capitalised(message)}.` },
+    {
+      title: 'Remedy',
+      kind: 'actions',
+      cell: (problem) =>
+        remediesFor(problem, source).map(([label, mended]) => (
+          <Button key={label} isSmall onClick={() => onChange(mended)}>
+            {label}
+          </Button>
+        )),
+    },
+  ];
+  return (
+    <>
+      <Notice tone="bad" title={`${source.name} has ${counted(count, 'problem')}`} isAlert>
+        <p>
+          Nothing was imported. {count > problems.length && `These are ${problems.length} of them. `}Mend the
+          list and start again, or say how to read it.
+        </p>
+      </Notice>
+      <Table
+        label="Problems"
+        columns={columns}
+        rows={problems}
+        keyOf={(problem) => String(problems.indexOf(problem))}
+      />
+      <MappingForm source={source} onChange={onChange} />
+    </>
+  );
+}

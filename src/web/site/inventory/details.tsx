@@ -1,0 +1,143 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { Fragment } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Provider } from '../../../client/index.ts';
+import { amountsText } from '../../format/amounts.ts';
+import { durationText } from '../../format/time.ts';
+import { listed } from '../../format/words.ts';
+import { StatusBadge } from '../../parts/badge.tsx';
+import { Button } from '../../parts/button.tsx';
+import { ErrorNotice } from '../../parts/notice.tsx';
+import { Loaded } from '../../parts/states.tsx';
+import { toast } from '../../parts/toast.tsx';
+import { useAction } from '../../state/action.ts';
+import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
+import { href } from '../../state/router.ts';
+import { PlanMaintenance } from '../maintenance/plan.tsx';
+import { Affected } from '../parts/affected.tsx';
+import { Section } from '../parts/section.tsx';
+import { Tags } from '../parts/tags.tsx';
+import { ProviderForm } from './form.tsx';
+import { ConfirmLeaving, type Leaving, useImpact } from './leaving.tsx';
+
+type Step = Leaving | 'edit' | 'maintenance';
+
+const MEANINGS = {
+  up: '',
+  draining: 'It keeps what it has, and takes nothing new.',
+  down: 'Nothing can use it.',
+  unreachable: 'Its driver does not answer, so it takes nothing new.',
+};
+
+function Facts({ provider }: { provider: Provider }): VNode {
+  const { status, labels, downItems, owner, driver, cleaningTime } = provider;
+  const broken = Object.entries(downItems).flatMap(([name, items]) => items.map((item) => `${name} ${item}`));
+  const facts: [string, ComponentChildren][] = [
+    [
+      'Status',
+      <>
+        <StatusBadge status={status} /> <span class="muted">{MEANINGS[status]}</span>
+      </>,
+    ],
+    ['Resources', amountsText(provider.resources) || 'None'],
+    ['Broken', listed(broken, 10)],
+    ['Labels', Object.keys(labels).length > 0 ? <Tags key="labels" values={labels} /> : 'None'],
+    ['Owner', owner ?? 'Nobody: all projects share it'],
+    [
+      'Driver',
+      driver === null ? (
+        'None: its leases are booked, and not enforced'
+      ) : (
+        <a key="driver" href={href(['site', 'drivers'])}>
+          {driver}
+        </a>
+      ),
+    ],
+    ['Cleaning', cleaningTime !== 'PT0S' && `${durationText(cleaningTime)} between leases`],
+  ];
+  return (
+    <dl class="facts card">
+      {facts.map(
+        ([title, value]) =>
+          value && (
+            <Fragment key={title}>
+              <dt>{title}</dt>
+              <dd>{value}</dd>
+            </Fragment>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function Holders({ name }: { name: string }): VNode {
+  return (
+    <Section title="Leases and jobs on it">
+      <Loaded load={useImpact(name)}>
+        {({ leases, jobs }) =>
+          leases.length + jobs.length === 0 ? (
+            <p class="muted">Nothing is booked or running here.</p>
+          ) : (
+            <Affected
+              rows={[...jobs, ...leases]}
+              title="Status"
+              cell={({ status }) => <StatusBadge status={status} />}
+            />
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function Details({ provider }: { provider: Provider }): VNode {
+  const { name, kind, status } = provider;
+  const [step, setStep] = useState<Step>();
+  const close = (): void => setStep(undefined);
+  const restore = useAction(async () => {
+    await client.providers.update(name, { status: 'up' });
+    toast(`${name} is back in service.`);
+  });
+  const isOut = status === 'draining' || status === 'down';
+  const actions = (
+    <>
+      <Button onClick={() => setStep('edit')}>Edit</Button>
+      <Button onClick={() => setStep('maintenance')}>Plan maintenance</Button>
+      <Button isBusy={restore.isBusy} onClick={isOut ? () => restore.run() : () => setStep('draining')}>
+        {isOut ? 'Put back in service' : 'Drain'}
+      </Button>
+      {status !== 'down' && <Button onClick={() => setStep('down')}>Take down</Button>}
+      <Button kind="danger" onClick={() => setStep('deleted')}>
+        Delete
+      </Button>
+    </>
+  );
+  return (
+    <>
+      <Section
+        title={name}
+        lead={
+          <>
+            A {kind} in the <a href={href(['site', 'inventory'])}>inventory</a>
+          </>
+        }
+        actions={actions}
+      >
+        <ErrorNotice error={restore.error} />
+        <Facts provider={provider} />
+      </Section>
+      <Holders name={name} />
+      {step === 'edit' && <ProviderForm provider={provider} onClose={close} />}
+      {step === 'maintenance' && <PlanMaintenance name={name} onClose={close} />}
+      {step && step !== 'edit' && step !== 'maintenance' && (
+        <ConfirmLeaving name={name} how={step} onClose={close} />
+      )}
+    </>
+  );
+}
+
+export function ProviderDetails({ name }: { name: string }): VNode {
+  const provider = useLoad((signal) => client.providers.get(name, { signal }), [name], ['provider.*']);
+  return <Loaded load={provider}>{(data) => <Details provider={data} />}</Loaded>;
+}

@@ -1,0 +1,150 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { collect, type Provider } from '../../../client/index.ts';
+import { Choice, SelectField, TextField } from '../../parts/field.tsx';
+import { toast } from '../../parts/toast.tsx';
+import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
+import { href, navigate } from '../../state/router.ts';
+import { useSession } from '../../state/session.ts';
+import { FormDialog } from '../parts/form-dialog.tsx';
+import {
+  amountPairs,
+  type Pair,
+  patchOf,
+  readDuration,
+  recordOf,
+  requireNew,
+  typedDuration,
+  useForm,
+} from '../parts/forms.ts';
+import { PairsField } from '../parts/pairs.tsx';
+
+const KINDS = [
+  { value: 'host', label: 'A host' },
+  { value: 'pool', label: 'A pool' },
+] as const;
+const CLASSES = ['cpu', 'memory', 'gpu', 'disk', 'storage'];
+const CLEANING = 'Gap between leases';
+
+interface Values {
+  readonly name: string;
+  readonly kind: Provider['kind'];
+  readonly resources: readonly Pair[];
+  readonly labels: readonly Pair[];
+  readonly owner: string;
+  readonly driver: string;
+  readonly cleaningTime: string;
+}
+
+function valuesOf(provider: Provider | undefined): Values {
+  return {
+    name: provider?.name ?? '',
+    kind: provider?.kind ?? 'host',
+    resources: provider ? amountPairs(provider.resources) : CLASSES.slice(0, 3).map((name) => [name, '']),
+    labels: Object.entries(provider?.labels ?? {}).map(([name, value]) => [name, String(value)]),
+    owner: provider?.owner ?? '',
+    driver: provider?.driver ?? '',
+    cleaningTime: provider?.cleaningTime === 'PT0S' ? '' : typedDuration(provider?.cleaningTime),
+  };
+}
+
+function filled(resources: readonly Pair[]): Pair[] {
+  return resources.filter(([, amount]) => amount.trim() !== '');
+}
+
+async function add(values: Values): Promise<void> {
+  const name = values.name.trim();
+  await requireNew(name, client.providers.get);
+  await client.providers.put(name, {
+    kind: values.kind,
+    resources: recordOf(filled(values.resources)),
+    labels: recordOf(values.labels),
+    owner: values.owner || null,
+    driver: values.driver || null,
+    cleaningTime: readDuration(CLEANING, values.cleaningTime),
+  });
+  toast(`Added ${name}.`);
+  navigate(href(['site', 'inventory', name]));
+}
+
+async function edit(before: Values, after: Values): Promise<void> {
+  await client.providers.update(before.name, {
+    resources: patchOf(before.resources, filled(after.resources)),
+    labels: patchOf(before.labels, after.labels),
+    owner: after.owner === before.owner ? undefined : after.owner || null,
+    driver: after.driver === before.driver ? undefined : after.driver || null,
+    cleaningTime:
+      after.cleaningTime === before.cleaningTime
+        ? undefined
+        : (readDuration(CLEANING, after.cleaningTime) ?? '0s'),
+  });
+  toast(`Saved ${before.name}.`);
+}
+
+/** Edits a provider, or without one, adds one. */
+export function ProviderForm({ provider, onClose }: { provider?: Provider; onClose: () => void }): VNode {
+  const [before] = useState(() => valuesOf(provider));
+  const [values, bind] = useForm(before);
+  const owners = [
+    { value: '', label: 'Nobody: all projects share it' },
+    ...useSession().projects.map((name) => ({ value: name, label: name })),
+  ];
+  const known = useLoad((signal) => collect(client.drivers.all({}, { signal })), []).data ?? [];
+  const drivers = [...new Set(['', before.driver, ...known.map(({ name }) => name)])].map((value) => ({
+    value,
+    label: value || 'None',
+  }));
+  const submit = async (): Promise<void> => {
+    await (provider ? edit(before, values) : add(values));
+    onClose();
+  };
+  return (
+    <FormDialog
+      title={provider ? `Edit ${provider.name}` : `Add a ${values.kind}`}
+      verb={provider ? 'Save' : 'Add'}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {!provider && (
+        <div class="columns">
+          <TextField label="Name" required {...bind('name')} />
+          <Choice label="Kind" options={KINDS} {...bind('kind')} />
+        </div>
+      )}
+      <PairsField
+        label="Resources"
+        titles={['Resource', 'Amount']}
+        suggestions={CLASSES}
+        hint={`Give sizes a unit, such as 512 GiB.${provider ? ' If it shrinks, leases that no longer fit move or are degraded.' : ''}`}
+        {...bind('resources')}
+      />
+      <PairsField
+        label="Labels"
+        titles={['Label', 'Value']}
+        hint="People filter by these: a model, a rack."
+        {...bind('labels')}
+      />
+      <SelectField
+        label="Owner"
+        options={owners}
+        hint="An owner comes first on it. Other projects only borrow."
+        {...bind('owner')}
+      />
+      {drivers.length > 1 && (
+        <SelectField
+          label="Driver"
+          options={drivers}
+          hint={before.driver && 'Change it only once nothing runs there.'}
+          {...bind('driver')}
+        />
+      )}
+      <TextField
+        label={CLEANING}
+        placeholder="None"
+        hint="Time to clean it, such as 10 minutes."
+        {...bind('cleaningTime')}
+      />
+    </FormDialog>
+  );
+}

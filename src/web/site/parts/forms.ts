@@ -1,0 +1,84 @@
+import { useState } from 'preact/hooks';
+import { LeaseholdError } from '../../../client/index.ts';
+import { isByteClass } from '../../../model/amounts.ts';
+import { parseDuration } from '../../../model/durations.ts';
+import { firstRepeat } from '../../../model/lists.ts';
+import { type Amounts, amountIn, inClassOrder, quantityText } from '../../format/amounts.ts';
+import { durationText } from '../../format/time.ts';
+
+/** A name and its value, as typed. */
+export type Pair = readonly [name: string, value: string];
+
+type Bind<Values> = <Name extends keyof Values>(
+  name: Name,
+) => { value: Values[Name]; onChange: (value: Values[Name]) => void };
+
+/** A form's values, and what ties a field to one of them: `<TextField {...bind('name')} />`. */
+export function useForm<Values extends object>(initial: Values): [Values, Bind<Values>] {
+  const [values, setValues] = useState(initial);
+  return [
+    values,
+    (name) => ({
+      value: values[name],
+      onChange: (value) => setValues((last) => ({ ...last, [name]: value })),
+    }),
+  ];
+}
+
+/** Rows that were left blank do not count. */
+export function recordOf(pairs: readonly Pair[]): Record<string, string> {
+  const given = pairs
+    .map(([name, value]): Pair => [name.trim(), value.trim()])
+    .filter((pair) => pair.join(''));
+  const unnamed = given.find(([name]) => name === '');
+  if (unnamed) throw new Error(`The row with “${unnamed[1]}” has no name. Give it one, or remove it`);
+  const repeated = firstRepeat(given.map(([name]) => name));
+  if (repeated !== undefined) throw new Error(`“${repeated}” is there twice. Remove one`);
+  return Object.fromEntries(given);
+}
+
+/** Only what was edited, so that a rounded amount or someone else's change is not written back. */
+export function patchOf(before: readonly Pair[], after: readonly Pair[]): Record<string, string | null> {
+  const [old, wanted] = [new Map(before), new Map(Object.entries(recordOf(after)))];
+  const removed = [...old.keys()].filter((name) => !wanted.has(name)).map((name) => [name, null]);
+  return Object.fromEntries([
+    ...removed,
+    ...[...wanted].filter(([name, value]) => old.get(name)?.trim() !== value),
+  ]);
+}
+
+export function amountPairs(amounts: Amounts): Pair[] {
+  return inClassOrder(Object.keys(amounts)).map((name) => {
+    const amount = amountIn(amounts, name);
+    return [name, isByteClass(name) ? quantityText(name, amount) : String(amount)];
+  });
+}
+
+export function typedDuration(duration: string | undefined): string {
+  return duration === undefined ? '' : durationText(duration, 4);
+}
+
+/** `7 days` or `90 min`, as the API reads it. Undefined if it is blank. */
+export function readDuration(label: string, typed: string): string | undefined {
+  const short = typed
+    .toLowerCase()
+    .replace(/,(?=\d{3})|(?<=\d ?[wdhms])(?:eeks?|ays?|ours?|rs?|inutes?|ins?|econds?|ecs?)/g, '');
+  if (short.trim() === '') return undefined;
+  try {
+    return `${parseDuration(short)}s`;
+  } catch {
+    throw new Error(`${label}: “${typed}” is not a length of time. Write it like “7 days” or “90 minutes”`);
+  }
+}
+
+/** A PUT would replace what has the name already. */
+export async function requireNew(name: string, get: (name: string) => Promise<unknown>): Promise<void> {
+  if (name === '') throw new Error('Give it a name');
+  try {
+    await get(name);
+  } catch (error) {
+    if (error instanceof LeaseholdError && error.code === 'not-found') return;
+    throw error;
+  }
+  throw new Error(`The name ${name} is taken. Choose another`);
+}

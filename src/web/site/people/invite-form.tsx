@@ -1,0 +1,109 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { NewInvite, Role } from '../../../client/index.ts';
+import { INVITE_PAGE } from '../../../model/invite.ts';
+import { ADMIN_PROJECT } from '../../../model/people.ts';
+import { Button } from '../../parts/button.tsx';
+import { Copyable } from '../../parts/copy.tsx';
+import { Dialog } from '../../parts/dialog.tsx';
+import { Checkbox, Choice, TextField } from '../../parts/field.tsx';
+import { Notice } from '../../parts/notice.tsx';
+import { client, SITE_URL } from '../../state/client.ts';
+import { useSession } from '../../state/session.ts';
+import { useZone } from '../../state/zone.ts';
+import { FormDialog } from '../parts/form-dialog.tsx';
+import { type Pair, recordOf, useForm } from '../parts/forms.ts';
+import { LoopbackWarning } from '../parts/loopback.tsx';
+import { LOGIN_HINT } from './person-form.tsx';
+import { RolesField, useLedProjects } from './roles.tsx';
+
+const TERMS = [
+  { value: '1d', label: 'A day' },
+  { value: '7d', label: 'A week' },
+  { value: '30d', label: '30 days' },
+];
+
+function InviteLink({ invite, onClose }: { invite: NewInvite; onClose: () => void }): VNode {
+  const { user, secret, expires, newUser } = invite;
+  return (
+    <Dialog
+      title={`Send this link to ${user}`}
+      onClose={onClose}
+      actions={
+        <Button kind="primary" onClick={onClose}>
+          Done
+        </Button>
+      }
+    >
+      <Copyable label="the link" text={`${SITE_URL}${INVITE_PAGE}#${secret}`} />
+      <p>It works once, until {useZone().dayAndTime(expires)}. Copy it now: it is not shown again.</p>
+      {!newUser && (
+        <Notice>
+          <p>{user} exists already. Whoever opens the link is signed in as them.</p>
+        </Notice>
+      )}
+      <LoopbackWarning />
+    </Dialog>
+  );
+}
+
+/** With a `user`, it makes a link that signs in someone who exists. */
+export function InviteForm({ user, onClose }: { user?: string | undefined; onClose: () => void }): VNode {
+  const { me, project: current } = useSession();
+  const led = useLedProjects().filter((name) => !me.admin || name !== ADMIN_PROJECT);
+  const project =
+    led.find((name) => name === current) ?? (led.length === 1 || !me.admin ? led[0] : undefined);
+  const roles: readonly Pair[] = user === undefined && project !== undefined ? [[project, 'member']] : [];
+  const [values, bind] = useForm({ user: user ?? '', roles, admin: false, login: '', expires: '7d' });
+  const [invite, setInvite] = useState<NewInvite>();
+  if (invite) return <InviteLink invite={invite} onClose={onClose} />;
+  const submit = async (): Promise<void> => {
+    const projects = recordOf(values.roles) as Record<string, Role>;
+    if (user === undefined && !values.admin && values.roles.length === 0)
+      throw new Error('Add a project, or they could book nothing');
+    const { admin, expires } = values;
+    setInvite(
+      await client.invites.create({
+        user: values.user.trim(),
+        projects,
+        admin,
+        login: values.login.trim() || undefined,
+        expires,
+      }),
+    );
+  };
+  return (
+    <FormDialog
+      title={`Invite ${user ?? 'someone'}`}
+      verb="Make the link"
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {user === undefined ? (
+        <>
+          <div class="columns">
+            <TextField
+              label="User name"
+              required
+              placeholder="ada"
+              hint="What they will be called here."
+              {...bind('user')}
+            />
+            {me.admin && <TextField label="Login" hint={LOGIN_HINT} {...bind('login')} />}
+          </div>
+          <RolesField {...bind('roles')} />
+          {me.admin && (
+            <Checkbox
+              label="Administrator"
+              hint="Manages the site, and sees every project."
+              {...bind('admin')}
+            />
+          )}
+        </>
+      ) : (
+        <p>The link signs them in once, with the roles that they have.</p>
+      )}
+      <Choice label="The link lasts" options={TERMS} {...bind('expires')} />
+    </FormDialog>
+  );
+}

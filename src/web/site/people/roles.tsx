@@ -1,0 +1,58 @@
+import type { VNode } from 'preact';
+import type { Role, User } from '../../../client/index.ts';
+import { joinRoles, type Roles as Standing } from '../../../model/people.ts';
+import { capitalised } from '../../format/words.ts';
+import { Badge } from '../../parts/badge.tsx';
+import { useSession } from '../../state/session.ts';
+import type { Pair } from '../parts/forms.ts';
+import { PairsField } from '../parts/pairs.tsx';
+import { Tags } from '../parts/tags.tsx';
+
+const ROLES = (['member', 'reader', 'lead'] satisfies Role[]).map((value) => ({
+  value,
+  label: capitalised(value),
+}));
+
+/** With what their groups at an identity provider add. */
+export function standingOf(user: User): Standing {
+  return joinRoles(user.identity ? [user, user.identity] : [user]);
+}
+
+/** The projects in which the caller may give out roles. */
+export function useLedProjects(): readonly string[] {
+  const { me, projects } = useSession();
+  return projects.filter((name) => me.admin || me.projects[name] === 'lead');
+}
+
+export function RolesField(props: {
+  value: readonly Pair[];
+  onChange: (pairs: readonly Pair[]) => void;
+}): VNode {
+  const names = useLedProjects().map((name) => ({ value: name, label: name }));
+  return (
+    <PairsField
+      label="Projects"
+      titles={['Project', 'Role']}
+      names={names}
+      values={ROLES}
+      hint="A reader looks and a member books. A lead also changes others’ leases, and invites."
+      {...props}
+    />
+  );
+}
+
+export function Roles({
+  admin,
+  projects,
+}: {
+  admin: boolean;
+  projects: Readonly<Record<string, Role>>;
+}): VNode {
+  return (
+    <div class="row">
+      {admin && <Badge tone="info">Administrator</Badge>}
+      <Tags values={projects} most={4} />
+      {!admin && Object.keys(projects).length === 0 && <span class="muted">No project</span>}
+    </div>
+  );
+}

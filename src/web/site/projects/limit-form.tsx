@@ -1,0 +1,140 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Limit, LimitRequest } from '../../../client/index.ts';
+import { HOSTS, LIMIT_RULES } from '../../../model/limit.ts';
+import { classTitle, inClassOrder } from '../../format/amounts.ts';
+import { Checkbox, TextField } from '../../parts/field.tsx';
+import { LabelFilter } from '../../parts/label-filter.tsx';
+import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
+import { FormDialog } from '../parts/form-dialog.tsx';
+import { amountPairs, type Pair, readDuration, recordOf, typedDuration, useForm } from '../parts/forms.ts';
+import { PairsField } from '../parts/pairs.tsx';
+
+export const SPAN_TITLES = {
+  maxDuration: 'Longest lease',
+  maxAhead: 'Furthest ahead',
+  releaseIfIdle: 'Release if idle for',
+  exemptWithin: 'Waived within',
+};
+
+const PER = 'The budget is for any';
+
+type SpanName = keyof typeof SPAN_TITLES;
+
+interface Values extends Readonly<Record<SpanName | 'where' | 'per', string>> {
+  readonly perUser: boolean;
+  readonly concurrent: readonly Pair[];
+  readonly hours: readonly Pair[];
+}
+
+function valuesOf(limit: Limit): Values {
+  return {
+    where: limit.where ?? '',
+    perUser: limit.perUser ?? false,
+    maxDuration: typedDuration(limit.maxDuration),
+    maxAhead: typedDuration(limit.maxAhead),
+    releaseIfIdle: typedDuration(limit.releaseIfIdle),
+    exemptWithin: typedDuration(limit.exemptWithin),
+    concurrent: amountPairs(limit.concurrent ?? {}),
+    hours: amountPairs(limit.budget?.hours ?? {}),
+    per: typedDuration(limit.budget?.per ?? '30d'),
+  };
+}
+
+function capsOf(pairs: readonly Pair[]): Record<string, string> | undefined {
+  const blank = pairs.find(([, amount]) => amount.trim() === '');
+  if (blank) throw new Error(`${classTitle(blank[0])}: give an amount, or remove the row`);
+  return pairs.length > 0 ? recordOf(pairs) : undefined;
+}
+
+function requestOf(values: Values): LimitRequest {
+  const span = (name: SpanName): string | undefined => readDuration(SPAN_TITLES[name], values[name]);
+  const hours = capsOf(values.hours);
+  const request = {
+    where: values.where || undefined,
+    perUser: values.perUser || undefined,
+    maxDuration: span('maxDuration'),
+    maxAhead: span('maxAhead'),
+    releaseIfIdle: span('releaseIfIdle'),
+    exemptWithin: span('exemptWithin'),
+    concurrent: capsOf(values.concurrent),
+    budget: hours && { per: readDuration(PER, values.per) ?? '', hours },
+  };
+  if (LIMIT_RULES.every((rule) => request[rule] === undefined))
+    throw new Error('This limits nothing yet. Give a length of time, a cap or a budget');
+  return request;
+}
+
+interface LimitFormProps {
+  /** Without one, it adds one. */
+  readonly limit: Limit | undefined;
+  readonly onSave: (limit: LimitRequest) => Promise<void>;
+  readonly onClose: () => void;
+}
+
+export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
+  const [before] = useState(() => valuesOf(limit ?? {}));
+  const [values, bind] = useForm(before);
+  const { data: known } = useLoad((signal) => client.labels({}, { signal }), []);
+  const classes = [
+    HOSTS,
+    ...(known?.classes.map(({ name }) => name) ?? []),
+    ...[...before.concurrent, ...before.hours].map(([name]) => name),
+  ];
+  const names = inClassOrder(classes).map((value) => ({ value, label: classTitle(value) }));
+  const spanField = (name: SpanName, hint: string): VNode => (
+    <TextField label={SPAN_TITLES[name]} hint={hint} {...bind(name)} />
+  );
+  const submit = async (): Promise<void> => {
+    await onSave(requestOf(values));
+    onClose();
+  };
+  return (
+    <FormDialog
+      title={limit ? 'Edit the limit' : 'Add a limit'}
+      verb="Save"
+      onSubmit={submit}
+      onClose={onClose}
+      isWide
+    >
+      <p class="muted">Fill in only what you want to limit. Nothing that is booked already is taken back.</p>
+      <div class="columns">
+        {spanField('maxDuration', 'Such as 7 days.')}
+        {spanField('maxAhead', 'How far off a lease may start.')}
+        {spanField('releaseIfIdle', 'Ends a lease that nobody uses.')}
+      </div>
+      <div class="columns">
+        <PairsField
+          label="Most held at once"
+          titles={['Cap', 'Most']}
+          names={names}
+          hint="Part of a host counts as no host, so cap GPUs or CPUs too."
+          {...bind('concurrent')}
+        />
+        <div class="stack tight">
+          <PairsField
+            label="Budget, in resource-hours"
+            titles={['Budget', 'Hours']}
+            names={names}
+            hint="8 GPUs for 3 hours are 24."
+            {...bind('hours')}
+          />
+          {values.hours.length > 0 && <TextField label={PER} required {...bind('per')} />}
+        </div>
+      </div>
+      <div>
+        <span class="field-label">{values.where ? 'On hosts that match' : 'On all hosts'}</span>
+        <LabelFilter labels={known?.labels ?? []} where={values.where} onChange={bind('where').onChange} />
+      </div>
+      <div class="columns">
+        {spanField('exemptWithin', 'A lease that ends this soon is exempt.')}
+        <Checkbox
+          label="For each person"
+          hint="Otherwise the whole project shares it."
+          {...bind('perUser')}
+        />
+      </div>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,117 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { collect, type Limit, type LimitRequest, type Standing } from '../../../client/index.ts';
+import { isSame } from '../../../model/patch.ts';
+import { Button } from '../../parts/button.tsx';
+import { Confirm } from '../../parts/confirm.tsx';
+import { SelectField } from '../../parts/field.tsx';
+import { Empty, Loaded } from '../../parts/states.tsx';
+import { toast } from '../../parts/toast.tsx';
+import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
+import { href, setQuery, useRoute } from '../../state/router.ts';
+import { Section } from '../parts/section.tsx';
+import { LimitCard } from './limit-card.tsx';
+import { LimitForm } from './limit-form.tsx';
+
+interface Step {
+  readonly to: 'edit' | 'remove';
+  /** The limits as they were shown. An `index` past them adds one. */
+  readonly limits: readonly Limit[];
+  readonly index: number;
+}
+
+function WhoseShare({ project, user }: Pick<Standing, 'project' | 'user'>): VNode {
+  const { data: members = [] } = useLoad(
+    (signal) => collect(client.projects.members(project).all({}, { signal })),
+    [project],
+  );
+  const options = [
+    { value: '', label: 'Yourself' },
+    ...members.map(({ name }) => ({ value: name, label: name })),
+  ];
+  const value = members.some(({ name }) => name === user) ? (user ?? '') : '';
+  return (
+    <div class="site-filters">
+      <SelectField
+        label="Show the share of"
+        options={options}
+        value={value}
+        onChange={(name) => setQuery({ user: name })}
+      />
+    </div>
+  );
+}
+
+export function Limits({ project }: { project: string }): VNode {
+  const user = useRoute().query.get('user') ?? undefined;
+  const standing = useLoad(
+    (signal) => client.projects.limits(project, { user }, { signal }),
+    [project, user],
+    ['lease.*'],
+  );
+  const [step, setStep] = useState<Step>();
+  const shown = standing.data?.items.map(({ limit }) => limit) ?? [];
+  const open = (to: Step['to'], index: number) => (): void => setStep({ to, limits: shown, index });
+  const close = (): void => {
+    setStep(undefined);
+    standing.reload();
+  };
+  const store = async ({ limits, index }: Step, ...wanted: LimitRequest[]): Promise<void> => {
+    const stored = await client.projects.get(project);
+    if (!isSame(stored.limits, limits))
+      throw new Error('Someone else has changed these limits. Close this to see them, then try again');
+    const requests: readonly LimitRequest[] = limits;
+    await client.projects.update(
+      project,
+      { limits: requests.toSpliced(index, 1, ...wanted) },
+      { ifMatch: stored.version },
+    );
+    toast(`Saved the limits of ${project}.`);
+  };
+  const lead = (
+    <>
+      They bind its leases on hosts that it does not own. Back to{' '}
+      <a href={href(['site', 'projects'])}>all projects</a>.
+    </>
+  );
+  const add = (
+    <Button kind="primary" icon="plus" onClick={open('edit', shown.length)}>
+      Add a limit
+    </Button>
+  );
+  return (
+    <Section title={`Limits of ${project}`} lead={lead} actions={standing.data && add}>
+      <Loaded load={standing}>
+        {(data) => (
+          <>
+            {shown.length === 0 && (
+              <Empty title={`${project} may book all that is free`}>
+                Add a limit to cap how much it holds, how long, or how far ahead.
+              </Empty>
+            )}
+            {shown.some(({ perUser }) => perUser) && <WhoseShare project={project} user={data.user} />}
+            {data.items.map((item, index) => (
+              <LimitCard key={index} standing={item}>
+                <Button isSmall onClick={open('edit', index)}>
+                  Edit
+                </Button>
+                <Button isSmall onClick={open('remove', index)}>
+                  Remove
+                </Button>
+              </LimitCard>
+            ))}
+          </>
+        )}
+      </Loaded>
+      {step?.to === 'edit' && (
+        <LimitForm limit={step.limits[step.index]} onSave={(limit) => store(step, limit)} onClose={close} />
+      )}
+      {step?.to === 'remove' && (
+        <Confirm title="Remove this limit?" verb="Remove" onConfirm={() => store(step)} onClose={close}>
+          <p>{project} can book past it at once.</p>
+        </Confirm>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,132 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { collect, type Project } from '../../../client/index.ts';
+import { groupBy } from '../../../model/lists.ts';
+import { ADMIN_PROJECT } from '../../../model/people.ts';
+import { counted } from '../../format/words.ts';
+import type { ViewProps } from '../../frame/view.ts';
+import { Button, LinkButton } from '../../parts/button.tsx';
+import { Confirm } from '../../parts/confirm.tsx';
+import { TextField } from '../../parts/field.tsx';
+import { Loaded } from '../../parts/states.tsx';
+import type { Column } from '../../parts/table.tsx';
+import { toast } from '../../parts/toast.tsx';
+import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
+import { href } from '../../state/router.ts';
+import { refreshSession } from '../../state/session.ts';
+import { FormDialog } from '../parts/form-dialog.tsx';
+import { requireNew } from '../parts/forms.ts';
+import { PagedTable } from '../parts/pages.tsx';
+import { Section } from '../parts/section.tsx';
+import { standingOf } from '../people/roles.tsx';
+import { Limits } from './limits.tsx';
+
+type Row = Project & { readonly people: number };
+
+async function loadRows(signal: AbortSignal): Promise<Row[]> {
+  const [projects, users] = await Promise.all([
+    collect(client.projects.all({}, { signal })),
+    collect(client.users.all({}, { signal })),
+  ]);
+  const memberships = groupBy(
+    users.flatMap((user) => Object.keys(standingOf(user).projects)),
+    (name) => name,
+  );
+  return projects.map((project) => ({ ...project, people: memberships.get(project.name)?.length ?? 0 }));
+}
+
+function AddProject({ onClose }: { onClose: () => void }): VNode {
+  const [typed, setTyped] = useState('');
+  const submit = async (): Promise<void> => {
+    const name = typed.trim();
+    await requireNew(name, client.projects.get);
+    await client.projects.put(name);
+    toast(`Added ${name}. Invite people to it next.`);
+    onClose();
+  };
+  return (
+    <FormDialog title="Add a project" verb="Add" onSubmit={submit} onClose={onClose}>
+      <TextField
+        label="Name"
+        required
+        placeholder="vision"
+        hint="With no spaces."
+        value={typed}
+        onChange={setTyped}
+      />
+    </FormDialog>
+  );
+}
+
+function ProjectList(): VNode {
+  const projects = useLoad(loadRows, []);
+  const [step, setStep] = useState<'add' | Project>();
+  const close = (): void => {
+    setStep(undefined);
+    projects.reload();
+    void refreshSession();
+  };
+  const columns: Column<Row>[] = [
+    { title: 'Name', cell: ({ name }) => name },
+    {
+      title: 'People',
+      cell: ({ name, people }) =>
+        name === ADMIN_PROJECT
+          ? 'Administrators book here by default'
+          : people > 0
+            ? counted(people, 'person', 'people')
+            : 'Nobody yet',
+    },
+    { title: 'Limits', cell: ({ limits }) => (limits.length > 0 ? counted(limits.length, 'limit') : 'None') },
+    {
+      title: 'Actions',
+      kind: 'actions',
+      cell: (project) => (
+        <>
+          {project.name !== ADMIN_PROJECT && (
+            <Button isSmall aria-label={`Delete ${project.name}`} onClick={() => setStep(project)}>
+              Delete
+            </Button>
+          )}
+          <LinkButton isSmall href={href(['site', 'projects', project.name])}>
+            Limits<span class="visually-hidden"> of {project.name}</span>
+          </LinkButton>
+        </>
+      ),
+    },
+  ];
+  return (
+    <Section
+      title="Projects"
+      lead="A project holds leases and jobs, and may have limits."
+      actions={
+        <Button kind="primary" icon="plus" onClick={() => setStep('add')}>
+          Add a project
+        </Button>
+      }
+    >
+      <Loaded load={projects}>
+        {(rows) => <PagedTable label="Projects" columns={columns} rows={rows} keyOf={({ name }) => name} />}
+      </Loaded>
+      {step === 'add' && <AddProject onClose={close} />}
+      {typeof step === 'object' && (
+        <Confirm
+          title={`Delete ${step.name}?`}
+          verb="Delete"
+          onConfirm={() => client.projects.delete(step.name)}
+          onClose={close}
+        >
+          <p>
+            Its limits, tokens and webhooks go with it, and its people lose their roles in it. Its history
+            stays.
+          </p>
+        </Confirm>
+      )}
+    </Section>
+  );
+}
+
+export function Projects({ rest: [name] }: ViewProps): VNode {
+  return name === undefined ? <ProjectList /> : <Limits key={name} project={name} />;
+}

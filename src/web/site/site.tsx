@@ -1,0 +1,67 @@
+import './site.css';
+import type { ComponentType, VNode } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import type { ViewProps } from '../frame/view.ts';
+import { Page, Tabs } from '../parts/page.tsx';
+import { Empty } from '../parts/states.tsx';
+import { href } from '../state/router.ts';
+import { useSession } from '../state/session.ts';
+import { Drivers } from './health/drivers.tsx';
+import { Import } from './import/import.tsx';
+import { Inventory } from './inventory/inventory.tsx';
+import { MaintenanceList } from './maintenance/maintenance.tsx';
+import { Invites } from './people/invites.tsx';
+import { People } from './people/people.tsx';
+import { Projects } from './projects/projects.tsx';
+import { Capacity, ProjectUsage } from './usage/capacity.tsx';
+
+interface Section {
+  readonly name: string;
+  readonly title: string;
+  readonly component: ComponentType<ViewProps>;
+  /** It has no tab of its own, and shows this one's. */
+  readonly under?: string;
+}
+
+const INVITES: Section = { name: 'invites', title: 'Invites', component: Invites };
+
+const FOR_ADMINISTRATORS: readonly Section[] = [
+  { name: 'capacity', title: 'Capacity', component: Capacity },
+  { name: 'inventory', title: 'Inventory', component: Inventory },
+  { name: 'import', title: 'Import', component: Import, under: 'inventory' },
+  { name: 'maintenance', title: 'Maintenance', component: MaintenanceList },
+  { name: 'people', title: 'People', component: People },
+  INVITES,
+  { name: 'projects', title: 'Projects', component: Projects },
+  { name: 'drivers', title: 'Drivers', component: Drivers },
+];
+
+const FOR_LEADS: readonly Section[] = [INVITES, { name: 'usage', title: 'Usage', component: ProjectUsage }];
+
+export function Site({ rest: [name, ...rest] }: ViewProps): VNode {
+  const sections = useSession().me.admin ? FOR_ADMINISTRATORS : FOR_LEADS;
+  const section = name === undefined ? sections[0] : sections.find((each) => each.name === name);
+  const tabs = sections
+    .filter(({ under }) => !under)
+    .map((each) => ({
+      label: each.title,
+      href: href(['site', each.name]),
+      isCurrent: each.name === (section?.under ?? section?.name),
+    }));
+  // A phone shows only some of the tabs.
+  useLayoutEffect(() => {
+    document.querySelector('.tabs > [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
+  }, [section]);
+  return (
+    <Page title="Site">
+      <Tabs label="Site" tabs={tabs} />
+      {section ? (
+        <section.component rest={rest} />
+      ) : (
+        <Empty icon="search" title="This address leads nowhere">
+          It may be mistyped, or meant for an administrator. Choose one of the tabs above.
+        </Empty>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,85 @@
+import type { VNode } from 'preact';
+import type { Usage, UsageItem } from '../../../client/index.ts';
+import { groupBy, sumBy } from '../../../model/lists.ts';
+import { csvLines, USAGE_KEYS, USAGE_MEASURES } from '../../../model/usage.ts';
+import { classTitle } from '../../format/amounts.ts';
+import { instantOf } from '../../format/time.ts';
+import { Button } from '../../parts/button.tsx';
+import { Empty, Loaded } from '../../parts/states.tsx';
+import type { Column } from '../../parts/table.tsx';
+import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
+import { now } from '../../state/now.ts';
+import { PagedTable } from '../parts/pages.tsx';
+import { Section } from '../parts/section.tsx';
+import { meanText } from './chart.tsx';
+import type { Span } from './spans.ts';
+
+type Row = readonly [project: string, items: readonly UsageItem[]];
+
+/** A project's `idle` is leased and not used, which the chart's idle is not. */
+const TITLES = { leased: 'Leased', used: 'Used', idle: 'Unused', borrowed: 'Borrowed' };
+
+function download({ from, to, items }: Usage): void {
+  const text = `${csvLines([...USAGE_KEYS, ...USAGE_MEASURES], items).join('\r\n')}\r\n`;
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(new Blob([text], { type: 'text/csv' }));
+  link.download = `usage-${from.slice(0, 10)}-to-${to.slice(0, 10)}.csv`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+function UsageTable({ items, className }: { items: readonly UsageItem[]; className: string }): VNode {
+  const weight = ([, own]: Row): number => sumBy(own, ({ leased, borrowed }) => leased + borrowed);
+  const rows = [
+    ...groupBy(
+      items.filter((item) => item.class === className),
+      ({ project }) => project,
+    ),
+  ];
+  const columns: Column<Row>[] = [
+    { title: 'Project', cell: ([project]) => project },
+    ...USAGE_MEASURES.map(
+      (measure): Column<Row> => ({
+        title: TITLES[measure],
+        kind: 'number',
+        cell: ([, own]) =>
+          meanText(
+            className,
+            sumBy(own, (item) => item[measure]),
+          ),
+      }),
+    ),
+  ];
+  if (rows.length === 0)
+    return (
+      <Empty icon="clock" title="None of this was leased or borrowed">
+        Choose a longer period, or another resource.
+      </Empty>
+    );
+  return (
+    <PagedTable
+      label="Usage by project"
+      columns={columns}
+      rows={rows.sort((a, b) => weight(b) - weight(a))}
+      keyOf={([project]) => project}
+    />
+  );
+}
+
+export function UsageByProject({ className, span }: { className: string; span: Span }): VNode {
+  const usage = useLoad(
+    (signal) => client.usage({ from: instantOf(now() - span.seconds) }, { signal }),
+    [span],
+  );
+  const { data } = usage;
+  return (
+    <Section
+      title="Usage by project"
+      lead={`${classTitle(className)} × hours in the last ${span.label}. The CSV has every person and resource.`}
+      actions={data?.items.length ? <Button onClick={() => download(data)}>Download CSV</Button> : undefined}
+    >
+      <Loaded load={usage}>{({ items }) => <UsageTable items={items} className={className} />}</Loaded>
+    </Section>
+  );
+}

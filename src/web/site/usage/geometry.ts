@@ -1,0 +1,55 @@
+import type { Capacity, Split } from '../../../client/index.ts';
+import { isByteClass } from '../../../model/amounts.ts';
+import { secondsOf } from '../../format/time.ts';
+
+export type Bucket = Capacity['buckets'][number];
+
+/** From the bottom of the chart up. */
+export const PARTS = ['leased', 'lent', 'idle'] as const;
+
+const MOST_LEVELS = 5;
+
+export function totalOf({ leased, lent, idle }: Split): number {
+  return leased + lent + idle;
+}
+
+/** Round amounts from 0 to at least `most`. */
+export function levelsUpTo(most: number, className: string): number[] {
+  const least = Math.max(1, most / MOST_LEVELS);
+  const decade = 10 ** Math.floor(Math.log10(least));
+  const step = isByteClass(className)
+    ? 2 ** Math.ceil(Math.log2(least))
+    : decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
+  return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, index) => index * step);
+}
+
+/** Places times and amounts, in percent from the left and from the top. */
+export class Scale {
+  readonly start: number;
+  readonly end: number;
+  private readonly top: number;
+
+  constructor(buckets: readonly Bucket[], top: number) {
+    this.start = secondsOf(buckets[0]?.start ?? 0);
+    this.end = secondsOf(buckets.at(-1)?.end ?? 1);
+    this.top = top;
+  }
+
+  x(instant: string | number): number {
+    return (100 * (secondsOf(instant) - this.start)) / (this.end - this.start);
+  }
+
+  y(amount: number): number {
+    return 100 - (100 * amount) / this.top;
+  }
+
+  /** The clip path of one part's band, which lies on the parts before it. */
+  band(buckets: readonly Bucket[], index: number): string {
+    const edge = (parts: number): string[] =>
+      buckets.flatMap((bucket) => {
+        const y = this.y(PARTS.slice(0, parts).reduce((sum, part) => sum + bucket[part], 0)).toFixed(2);
+        return [bucket.start, bucket.end].map((time) => `${this.x(time).toFixed(2)}% ${y}%`);
+      });
+    return `polygon(${[...edge(index + 1), ...edge(index).reverse()].join()})`;
+  }
+}

@@ -1,0 +1,87 @@
+import type { VNode } from 'preact';
+import type { Capacity, Split } from '../../../client/index.ts';
+import { amountText, quantityText } from '../../format/amounts.ts';
+import { capitalised } from '../../format/words.ts';
+import { Choice } from '../../parts/field.tsx';
+import type { Column } from '../../parts/table.tsx';
+import { setQuery, useRoute } from '../../state/router.ts';
+import { useZone } from '../../state/zone.ts';
+import { PagedTable } from '../parts/pages.tsx';
+import { Section } from '../parts/section.tsx';
+import { Chart, meanText } from './chart.tsx';
+import { type Bucket, PARTS, totalOf } from './geometry.ts';
+import type { Span } from './spans.ts';
+
+const FORMS = [
+  { value: 'chart', label: 'Chart' },
+  { value: 'table', label: 'Table' },
+];
+
+export function Present({ className, split }: { className: string; split: Split }): VNode {
+  const total = totalOf(split);
+  return (
+    <div class="split-tiles">
+      {PARTS.map((part) => (
+        <p key={part} class="card">
+          <span class="small">
+            <i class={`split-${part}`} /> {capitalised(part)} now
+          </span>
+          <strong>{total > 0 ? Math.round((100 * split[part]) / total) : 0}%</strong>
+          <span class="muted small">
+            {quantityText(className, split[part])} of {amountText(className, total)}
+          </span>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+export function History({ capacity, span }: { capacity: Capacity; span: Span }): VNode {
+  const zone = useZone();
+  const form = useRoute().query.get('as') === 'table' ? 'table' : 'chart';
+  // A young site's chart begins when the site did.
+  const first = capacity.buckets.findIndex((bucket) => totalOf(bucket) > 0 || bucket.end >= capacity.now);
+  const buckets = capacity.buckets.slice(Math.max(0, first));
+  const columns: Column<Bucket>[] = [
+    { title: 'When', cell: ({ start, end }) => zone.window(start, end) },
+    ...PARTS.map(
+      (part): Column<Bucket> => ({
+        title: capitalised(part),
+        kind: 'number',
+        cell: (bucket) => meanText(capacity.class, bucket[part]),
+      }),
+    ),
+  ];
+  return (
+    <Section
+      title="Over time"
+      lead={`The last ${span.label}, and what is booked for the next. Leases hold what is leased, and jobs borrow what is lent.`}
+      actions={
+        <Choice
+          label="Show as"
+          isLabelHidden
+          options={FORMS}
+          value={form}
+          onChange={(as) => setQuery({ as })}
+        />
+      }
+    >
+      {form === 'table' ? (
+        <PagedTable
+          label="Capacity over time"
+          columns={columns}
+          rows={buckets}
+          keyOf={({ start }) => start}
+          size={12}
+        />
+      ) : (
+        <Chart
+          className={capacity.class}
+          buckets={buckets}
+          now={capacity.now}
+          tickSeconds={span.tickSeconds}
+        />
+      )}
+    </Section>
+  );
+}
