@@ -48,13 +48,14 @@ function noSuchRoute(app: Hono, c: Context): Refusal {
   return new Refusal('not-found', `There is no route ${method} ${sentPath(url)}; ${remedy}`);
 }
 
-/** The whole HTTP interface. It keeps nothing of its own but request counts, so any number may serve one site. */
+/** The whole HTTP interface. It keeps nothing of its own but counts and times of requests, so any number may serve one site. */
 export function createApp(services: Services): Hono {
   const app = new Hono();
   const signIn = createSignIn(services);
   const authenticate = authenticator(services.ledger, services.adminToken, signIn.recognisers);
   const { throttle, countFailure } = throttler(services);
-  const intake = createIntake(services);
+  const driversHeardAt = new Map<string, number>();
+  const intake = createIntake({ ...services, driversHeardAt });
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
   const metrics = new Metrics(services);
@@ -74,12 +75,14 @@ export function createApp(services: Services): Hono {
         ? await throttle(c, inviteeCredential(services.ledger, c.req.header('authorization')))
         : await credentialOf(c);
       // What a token is for never changes, so the hint can decide this.
-      if (credential.hint.driver !== undefined && !route.isForDrivers) {
+      const { driver } = credential.hint;
+      if (driver !== undefined && !route.isForDrivers) {
         throw new Refusal(
           'forbidden',
           "A driver's token reaches only its own grants and providers; use another token",
         );
       }
+      if (driver !== undefined) driversHeardAt.set(driver, services.ledger.peek().now);
       return intake(c, laneOf(credential.hint), (own) => route.handle(c, credential, own));
     });
   }

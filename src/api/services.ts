@@ -43,6 +43,8 @@ export interface Services {
   readonly upkeep: Upkeep;
   /** What the runtime adds to `/metrics`. */
   readonly processMetrics?: (() => Family[]) | undefined;
+  /** When each driver last called. The app keeps it in memory, so that an idle site writes nothing. */
+  readonly driversHeardAt?: ReadonlyMap<string, number>;
   readonly version: string;
   /** Once aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

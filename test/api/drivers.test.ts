@@ -75,14 +75,18 @@ test('the events of grants go to their driver, and not to projects', async () =>
   ]);
 });
 
-test('the list of drivers counts providers and troubled grants, and tells when each last looked', async () => {
+test('the list of drivers counts providers and troubled grants, and tells when each last called', async () => {
   const { admin, lab, alice, advance } = await withDrivers();
   await admin.tokens.create({ role: 'driver', driver: 'new' });
   const health = async () => (await admin.drivers.list()).items[0];
-  expect((await admin.drivers.list()).items.map(({ name }) => name)).toEqual(['lab', 'new', 'other']);
+  expect((await admin.drivers.list()).items.map(({ name, lastHeardAt }) => [name, lastHeardAt])).toEqual([
+    ['lab', at(0)],
+    ['new', null],
+    ['other', at(0)],
+  ]);
   await alice.leases.create({ ...oneHost(0, 9), reservations: [{ count: 2, resources: { gpu: 1 } }] });
-  await admin.grants('lab').list();
-  expect(await health()).toMatchObject({ providers: { up: 1 }, grants: { waiting: 2 }, lastHeardAt: null });
+  expect(await health()).toMatchObject({ providers: { up: 1 }, grants: { waiting: 2 } });
+  await advance(36);
   const [grant] = (await lab.grants('lab').list()).items;
   await lab.grants('lab').report(grant!.id, { state: 'failed' });
   await advance(600);
@@ -90,6 +94,6 @@ test('the list of drivers counts providers and troubled grants, and tells when e
     name: 'lab',
     providers: { up: 0, draining: 0, down: 0, unreachable: 1 },
     grants: { listed: 2, waiting: 0, overdue: 1, failed: 1 },
-    lastHeardAt: at(0),
+    lastHeardAt: at(0.01),
   });
 });

@@ -13,7 +13,7 @@ import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
-import { listDriversRoute, noteHeard } from './drivers.ts';
+import { listDriversRoute } from './drivers.ts';
 import { appendLogRoute } from './job-logs.ts';
 
 function present(grant: Grant, { state: { records } }: View): GrantReply {
@@ -33,9 +33,8 @@ export const grantRoutes: RouteGroup = {
       isForDrivers: true,
       query: grantQuery,
       reply: pageSchema(grantSchema),
-      look({ view, caller, key, query: { provider, limit, cursor }, ledger }) {
+      look({ view, caller, key, query: { provider, limit, cursor } }) {
         requireDriver(caller, key);
-        noteHeard(ledger, caller, view.now);
         const found = view.state.grants.ofDriver(key, serialOf('grants', cursor), limit + 1, provider);
         const next = found.length > limit ? (found[limit - 1] as Grant).serial : null;
         return ledgerPage('grants', { items: found.slice(0, limit), next, seq: view.state.seq }, (grant) =>

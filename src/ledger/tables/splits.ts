@@ -21,6 +21,8 @@ interface Shift extends Split {
 }
 
 const [CLASS, FROM, TO, NOW] = ['$1::text', '$2::float8', '$3::float8', '$4::float8'];
+/** A subquery is worked out once, and a bare cast for each row. */
+const EDGES = '(select $5::text::float8[])';
 
 /** What is over, what is booked, and what runs. The same rows as in usage.ts, but with their providers. */
 const SPANS = `select kind, share, date_part('epoch', starts_at) as since, date_part('epoch', ends_at) as until
@@ -48,7 +50,7 @@ function changeIn(part: string): string {
 }
 
 function sumsOf(part: string, late: string): string {
-  return `sum(${part})::float8 as ${part}, sum(${part} * (time - edges[bucket])::numeric)::float8 as "${late}"`;
+  return `sum(${part})::float8 as ${part}, sum(${part} * (time - (${EDGES})[bucket])::numeric)::float8 as "${late}"`;
 }
 
 /** Sweeps each provider by itself, as `presentSplits` does, so that what a lease lends counts once. */
@@ -62,11 +64,11 @@ const SHIFTS = `with levels as (
       size - least(size, booked + borrowed) as idle
     from levels
   ), changes as (
-    select time, width_bucket(time, $5::text::float8[]) as bucket, ${['leased', 'lent', 'idle'].map(changeIn).join(', ')}
+    select time, width_bucket(time, ${EDGES}) as bucket, ${['leased', 'lent', 'idle'].map(changeIn).join(', ')}
     from splits window by_provider as (partition by provider order by time)
   )
   select bucket - 1 as bucket, ${sumsOf('leased', 'lateLeased')}, ${sumsOf('lent', 'lateLent')}, ${sumsOf('idle', 'lateIdle')}
-  from changes, (select $5::text::float8[] as edges) as given group by changes.bucket`;
+  from changes group by changes.bucket`;
 
 /** The mean split in each bucket. */
 export async function readSplits(session: Session, query: SplitQuery): Promise<Split[]> {

@@ -14,7 +14,7 @@ export const driverSchema = z
     }),
     lastHeardAt: field.instantReply
       .nullable()
-      .describe('When it last listed its grants at the server process that answers. Null if it has not.'),
+      .describe('When it last called the server process that answers. Null if it has not.'),
   })
   .meta({ id: 'Driver' });
 
