@@ -41,7 +41,6 @@ test("a driver is added with a command that works, and its failure is shown in t
   await expectText(page.getByRole('row', { name: 'lab' }), 'Not heard from');
 
   const lab = withToken(token!);
-  await lab.grants('lab').list();
   await lab.providers.put('m1', { resources: { cpu: 8 } });
   await expectText(page.getByRole('row', { name: 'lab' }), /Healthy.*1 up/s);
   await admin.leases.create(oneHost(0, 1));

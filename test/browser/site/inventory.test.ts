@@ -19,7 +19,7 @@ test('hosts are paged and searched, and an edit writes only what was edited', as
   await page.getByRole('button', { name: 'Add a label' }).click();
   await page.keyboard.type('constructor');
   await page.getByLabel('Value of constructor').fill(MARKUP);
-  await page.getByLabel('Gap between leases').fill('1 hour 30 minutes');
+  await page.getByLabel('Cleaning time').fill('1 hour 30 minutes');
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Save' }).click();
   await expectText(page.getByRole('definition'), MARKUP);

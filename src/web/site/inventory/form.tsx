@@ -25,7 +25,7 @@ const KINDS = [
   { value: 'pool', label: 'A pool' },
 ] as const;
 const CLASSES = ['cpu', 'memory', 'gpu', 'disk', 'storage'];
-const CLEANING = 'Gap between leases';
+const CLEANING = 'Cleaning time';
 
 interface Values {
   readonly name: string;
@@ -142,7 +142,7 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
       <TextField
         label={CLEANING}
         placeholder="None"
-        hint="Time to clean it, such as 10 minutes."
+        hint="The gap kept between two leases, such as 10 minutes."
         {...bind('cleaningTime')}
       />
     </FormDialog>

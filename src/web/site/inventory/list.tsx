@@ -21,10 +21,19 @@ const COLUMNS: readonly Column<Provider>[] = [
     title: 'Resources',
     cell: ({ kind, resources }) => `${kind === 'pool' ? 'A pool of ' : ''}${amountsText(resources)}`,
   },
-  { title: 'Labels', cell: ({ labels }) => <Tags values={labels} most={3} /> },
 ];
 
+const LABELS: Column<Provider> = { title: 'Labels', cell: ({ labels }) => <Tags values={labels} most={3} /> };
 const OWNER: Column<Provider> = { title: 'Owner', cell: ({ owner }) => owner };
+
+function columnsFor(providers: readonly Provider[]): Column<Provider>[] {
+  const hasLabels = providers.some(({ labels }) => Object.keys(labels).length > 0);
+  return [
+    ...COLUMNS,
+    ...(hasLabels ? [LABELS] : []),
+    ...(providers.some(({ owned }) => owned) ? [OWNER] : []),
+  ];
+}
 
 /** Only the page that is shown is fetched, so it is as quick on a large site. */
 export function ProviderList({ query, total }: { query: ProviderQuery; total: number | undefined }): VNode {
@@ -52,7 +61,7 @@ export function ProviderList({ query, total }: { query: ProviderQuery; total: nu
           <>
             <Table
               label="Hosts and pools"
-              columns={items.some(({ owned }) => owned) ? [...COLUMNS, OWNER] : COLUMNS}
+              columns={columnsFor(items)}
               rows={items}
               keyOf={({ name }) => name}
             />

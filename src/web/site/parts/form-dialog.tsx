@@ -17,6 +17,11 @@ interface FormDialogProps {
   readonly children: ComponentChildren;
 }
 
+/** A double click must not confirm what its first half has only just shown. */
+function ignoreRepeat(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
+}
+
 export function FormDialog({
   title,
   verb,
@@ -35,7 +40,7 @@ export function FormDialog({
   const actions = (
     <>
       <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" isBusy={action.isBusy}>
+      <Button type="submit" kind="primary" isBusy={action.isBusy} onClick={ignoreRepeat}>
         {verb}
       </Button>
     </>

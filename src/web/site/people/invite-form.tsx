@@ -9,6 +9,7 @@ import { Dialog } from '../../parts/dialog.tsx';
 import { Checkbox, Choice, TextField } from '../../parts/field.tsx';
 import { Notice } from '../../parts/notice.tsx';
 import { client, SITE_URL } from '../../state/client.ts';
+import { href } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
 import { useZone } from '../../state/zone.ts';
 import { FormDialog } from '../parts/form-dialog.tsx';
@@ -92,6 +93,14 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
             {me.admin && <TextField label="Login" hint={LOGIN_HINT} {...bind('login')} />}
           </div>
           <RolesField {...bind('roles')} />
+          {led.length === 0 && (
+            <Notice>
+              <p>
+                This site has only the administrators’ project.{' '}
+                <a href={href(['site', 'projects'])}>Add a project</a> for others to book in.
+              </p>
+            </Notice>
+          )}
           {me.admin && (
             <Checkbox
               label="Administrator"

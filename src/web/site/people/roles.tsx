@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Role, User } from '../../../client/index.ts';
-import { joinRoles, type Roles as Standing } from '../../../model/people.ts';
+import { sortedBy } from '../../../model/lists.ts';
+import { ADMIN_PROJECT, joinRoles, type Roles as Standing } from '../../../model/people.ts';
 import { capitalised } from '../../format/words.ts';
 import { Badge } from '../../parts/badge.tsx';
 import { useSession } from '../../state/session.ts';
@@ -18,10 +19,11 @@ export function standingOf(user: User): Standing {
   return joinRoles(user.identity ? [user, user.identity] : [user]);
 }
 
-/** The projects in which the caller may give out roles. */
+/** The projects in which the caller may give out roles, the administrators' last. */
 export function useLedProjects(): readonly string[] {
   const { me, projects } = useSession();
-  return projects.filter((name) => me.admin || me.projects[name] === 'lead');
+  const led = projects.filter((name) => me.admin || me.projects[name] === 'lead');
+  return sortedBy(led, (name) => [Number(name === ADMIN_PROJECT)]);
 }
 
 export function RolesField(props: {

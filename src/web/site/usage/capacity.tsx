@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
 import { HOSTS } from '../../../model/limit.ts';
 import { GPU } from '../../../model/provider.ts';
 import { classTitle, inClassOrder } from '../../format/amounts.ts';
@@ -6,6 +7,7 @@ import { instantOf } from '../../format/time.ts';
 import { Choice, SelectField } from '../../parts/field.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { client } from '../../state/client.ts';
+import { useEvents } from '../../state/live.ts';
 import { useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
@@ -15,6 +17,7 @@ import { UsageByProject } from './by-project.tsx';
 import { History, Present } from './history.tsx';
 import { SPANS, type Span, spanNamed } from './spans.ts';
 
+const REFRESH_MS = 10_000;
 const NOTHING = { leased: 0, lent: 0, idle: 0 };
 
 interface Choices {
@@ -59,6 +62,20 @@ function Chooser({ body: Body }: { body: (choices: Choices) => VNode }): VNode {
   );
 }
 
+/** The history is a heavy query, so on a busy site it follows events at a distance. */
+function useRestedRefresh(reload: () => void): void {
+  const [isStale, setStale] = useState(false);
+  useEvents(['lease.*', 'job.*', 'provider.*'], () => setStale(true));
+  useEffect(() => {
+    if (!isStale) return;
+    const timer = setTimeout(() => {
+      setStale(false);
+      reload();
+    }, REFRESH_MS);
+    return () => clearTimeout(timer);
+  }, [isStale, reload]);
+}
+
 function Splits({ className, span }: Choices): VNode {
   const { seconds, stepSeconds } = span;
   const now = useNow(60);
@@ -68,8 +85,8 @@ function Splits({ className, span }: Choices): VNode {
   const capacity = useLoad(
     (signal) => client.capacity({ class: className, ...range }, { signal }),
     [className, span, edge],
-    ['lease.*', 'job.*', 'provider.*'],
   );
+  useRestedRefresh(capacity.reload);
   return (
     <>
       <Loaded load={capacity}>
