@@ -52,7 +52,7 @@ export function useVisibleLines(
       const line = Math.max(0, Math.floor(current.scrollTop / LINE_PIXELS));
       setFirst(line);
       clearTimeout(timer);
-      timer = setTimeout(() => setQuery({ row: line || null }), SETTLE_MS);
+      timer = window.setTimeout(() => setQuery({ row: line || null }), SETTLE_MS);
     };
     current.addEventListener('scroll', follow);
     return () => {

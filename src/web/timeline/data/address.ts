@@ -65,7 +65,7 @@ export function useShownPeriod(): Shown {
   const show = (view: Period): void => {
     setMoving(view);
     clearTimeout(timer.current);
-    timer.current = setTimeout(() => write(view, instantOf(view.start)), SETTLE_MS);
+    timer.current = window.setTimeout(() => write(view, instantOf(view.start)), SETTLE_MS);
   };
   const view = moving ?? addressed;
   return { view, show, showToday: () => write(view, null) };

@@ -98,13 +98,14 @@ export class Pointer {
       mode: 'waiting',
     };
     this.press = press;
-    if (event.pointerType === 'touch' && grip) press.timer = setTimeout(() => this.takeHold(press), HOLD_MS);
+    if (event.pointerType === 'touch' && grip)
+      press.timer = window.setTimeout(() => this.takeHold(press), HOLD_MS);
   }
 
   private takeHold(press: Press): void {
     clearTimeout(press.timer);
     press.mode = 'dragging';
-    press.timer = setInterval(() => this.creep(press), CREEP.everyMs);
+    press.timer = window.setInterval(() => this.creep(press), CREEP.everyMs);
     this.board.setPointerCapture(press.first.pointerId);
     this.scroller.focus({ preventScroll: true });
     this.drag(press);
