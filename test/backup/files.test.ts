@@ -41,6 +41,7 @@ it.each([
   ['another kind of file', () => 'name,cpu\nh1,8\n', /not a Leasehold backup/],
   ['a SQL dump', () => gzipSync('--\n-- PostgreSQL database dump\n'), /pg_dump; load it .* with psql/],
   ['a zip archive', () => 'PK\x03\x04', /packed as zip; unpack it/],
+  ['a reformatted backup', () => text.replaceAll('":', '": '), /edited or reformatted/],
   ['a later format', () => text.replace('"format":1', '"format":2'), /later version/],
   ['a lost row', () => text.replace(/^\["café".*\n/m, ''), /has 0 rows of projects, and should have 1/],
   ['a changed letter', () => text.replace('café', 'cafe'), /checksum does not match/],

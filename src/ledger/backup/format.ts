@@ -11,6 +11,7 @@ import { z } from 'zod';
 export const FORMAT = 1;
 
 /** How every format begins. */
+export const OPENING = '{"leasehold":"backup"';
 export const signatureSchema = z.object({ leasehold: z.literal('backup'), format: z.int().positive() });
 
 export const headerSchema = signatureSchema.extend({

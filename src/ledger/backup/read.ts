@@ -5,6 +5,7 @@ import {
   foreign,
   type Header,
   headerSchema,
+  OPENING,
   type Section,
   type Summary,
   sectionSchema,
@@ -35,11 +36,11 @@ function parsed(line: string): unknown {
 function headerOf(line: string): Header {
   const value = parsed(line);
   const signature = signatureSchema.safeParse(value).data;
-  if (!signature) throw line.startsWith('{"leasehold":"backup"') ? truncated() : foreign();
-  if (signature.format > FORMAT) throw tooNew();
+  if (signature && signature.format > FORMAT) throw tooNew();
   const header = headerSchema.safeParse(value).data;
-  if (!header) throw damaged('its first line cannot be read');
-  return header;
+  if (header) return header;
+  if (!line.startsWith(OPENING)) throw foreign();
+  throw line.endsWith('}') ? damaged('its first line cannot be read') : truncated();
 }
 
 class Reader {

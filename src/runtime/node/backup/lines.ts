@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { BadBackup, damaged, foreign, truncated } from '../../../ledger/backup/format.ts';
+import { BadBackup, damaged, foreign, OPENING, truncated } from '../../../ledger/backup/format.ts';
 import { codeOf } from '../../../ledger/failures.ts';
 
 type Bytes = AsyncIterable<Buffer>;
@@ -40,6 +40,7 @@ function explainStranger(start: string): BadBackup {
   const wrapping = WRAPPINGS.find(([, offset, magic]) => start.startsWith(magic, offset));
   if (wrapping) return new BadBackup(`is packed as ${wrapping[0]}; unpack it, and restore the file inside`);
   if (start === '') return new BadBackup('is empty; copy it again, or use another backup');
+  if (/"leasehold":\s*"backup"/.test(start)) return damaged('it has been edited or reformatted');
   if (!/^PGDMP|PostgreSQL database dump/.test(start)) return foreign();
   return new BadBackup(
     'was written by pg_dump; load it into an empty PostgreSQL database with psql or pg_restore',
@@ -62,7 +63,7 @@ async function* textOf(bytes: Bytes, layers = 0): AsyncGenerator<string, void> {
       ? 'utf-16be'
       : 'utf-8';
   const opening = new TextDecoder(encoding).decode(Buffer.from(start, 'latin1'));
-  if (!/^\s*\{\s*"leasehold"/.test(opening)) throw explainStranger(start);
+  if (!opening.trimStart().startsWith(OPENING)) throw explainStranger(start);
   const decoder = new TextDecoder(encoding);
   for await (const chunk of all) yield decoder.decode(chunk, { stream: true });
 }
