@@ -1,13 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { migrate } from '../../src/ledger/migrate.ts';
 import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
 import { type OpenDatabase, openDatabase } from '../../src/runtime/node/database/open.ts';
 import { backupContract } from '../backup/contract.ts';
+import { fixtureContract } from '../compatibility/fixtures.ts';
 import { emptyTables } from '../support/ledger.ts';
-import { startPostgres } from '../support/postgres.ts';
+import { programPath, startPostgres } from '../support/postgres.ts';
 import { ADMIN_TOKEN, LEASEHOLD, run, startServe } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';
 
@@ -29,6 +31,17 @@ describe('on PostgreSQL, a backup', () => {
   backupContract(async () => {
     await emptyTables(database);
     return database;
+  });
+});
+
+describe('on PostgreSQL', () => {
+  fixtureContract(async (dumpPath) => {
+    const url = await postgres.createDatabase();
+    if (dumpPath)
+      execFileSync(programPath('psql'), ['--no-psqlrc', '--set=ON_ERROR_STOP=1', '--file', dumpPath, url]);
+    const opened = await openDatabase({ url, dataDir: '' });
+    onTestFinished(() => opened.close());
+    return opened;
   });
 });
 

@@ -35,7 +35,7 @@ export function recordingLogger() {
 }
 
 /** Making a PGlite from nothing takes seconds, so an empty one is kept beside the installed packages. */
-async function startPglite() {
+export async function startPglite() {
   const { version } = JSON.parse(readFileSync(`${MODULES}@electric-sql/pglite/package.json`, 'utf8'));
   const cached = `${MODULES}.cache/empty-pglite-${version}.tar`;
   if (existsSync(cached)) return PGlite.create({ loadDataDir: new Blob([readFileSync(cached)]) });

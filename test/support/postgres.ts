@@ -13,7 +13,7 @@ const isRoot = process.getuid?.() === 0;
 const execute = promisify(execFile);
 
 /** Debian keeps the server's programs off the PATH. The oldest version is the one to prove. */
-function programPath(name: string) {
+export function programPath(name: string) {
   const versions = existsSync(DEBIAN_VERSIONS) ? readdirSync(DEBIAN_VERSIONS).sort() : [];
   return versions.map((version) => join(DEBIAN_VERSIONS, version, 'bin', name)).find(existsSync) ?? name;
 }
