@@ -20,12 +20,15 @@ interface Probe {
 
 function probe(view: View, lease: Lease, end: number): Probe {
   const request = requestFor(view, { ...lease, end });
+  // The end that a lease has fits unchecked, even on a draining provider, so it says nothing of a later one.
+  const stored = view.state.records.leases.get(lease.id);
+  const mayLeap = end !== stored?.end && allowancesOn(view, lease).length === 0;
   return Trial.run(view, request.lease, (trial) => {
     const miss = attempt(trial, request, request.least);
     // A shortage says nothing of an end that is early enough for more providers to be open.
     const known = miss
       ? Math.min(end, Math.max(miss.shortage?.from ?? Infinity, lastOpeningBefore(view, end)) + 1)
-      : Math.max(end, allowancesOn(view, lease).length > 0 ? end : lastsUntil(trial));
+      : Math.max(end, mayLeap ? lastsUntil(trial) : end);
     return { fits: !miss, end: known, steps: trial.steps };
   });
 }
