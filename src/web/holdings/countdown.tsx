@@ -1,13 +1,11 @@
 import type { VNode } from 'preact';
-import { DAY, durationText, HOUR, MINUTE, secondsOf } from '../format/time.ts';
+import { durationText, HOUR, MINUTE, secondsOf } from '../format/time.ts';
 import { useNow } from '../state/now.ts';
 
+/** With units, so that it is not read as a time of day. */
 function clockText(seconds: number): string {
-  if (seconds >= DAY) return durationText(seconds);
-  const padded = (count: number): string => String(Math.floor(count) % 60).padStart(2, '0');
-  const hours = Math.floor(seconds / HOUR);
-  const minutes = hours > 0 ? `${hours}:${padded(seconds / MINUTE)}` : Math.floor(seconds / MINUTE);
-  return `${minutes}:${padded(seconds)}`;
+  if (seconds >= HOUR) return durationText(seconds);
+  return `${Math.floor(seconds / MINUTE)}m ${String(seconds % MINUTE).padStart(2, '0')}s`;
 }
 
 /** The time that is left until an instant, by the site's clock. */

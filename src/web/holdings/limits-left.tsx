@@ -59,7 +59,7 @@ function Standing({ standing }: { standing: LimitStanding }): VNode {
       <h3 class="small muted">{capitalised(reach.filter(Boolean).join(', '))}</h3>
       {gaugesOf(standing).map(({ left, allowed, headline, caption }) => (
         <div key={headline + caption}>
-          <p>
+          <p class="limits-left-line">
             <strong>{headline}</strong> <span class="muted small">{caption}</span>
           </p>
           <progress

@@ -26,6 +26,10 @@ function RenameDialog({ name, onRename, onClose }: RenameProps & { onClose: () =
   );
 }
 
-export function Rename(props: RenameProps): VNode {
-  return <DialogButton dialog={(close) => <RenameDialog {...props} onClose={close} />}>Rename</DialogButton>;
+export function Rename({ isSmall, ...props }: RenameProps & { isSmall?: boolean }): VNode {
+  return (
+    <DialogButton isSmall={isSmall} dialog={(close) => <RenameDialog {...props} onClose={close} />}>
+      Rename
+    </DialogButton>
+  );
 }

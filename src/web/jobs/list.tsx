@@ -41,11 +41,7 @@ function Jobs({ scope }: { scope: Scope }): VNode {
 export function JobList(): VNode {
   const scope = useScope();
   return (
-    <Page
-      title="Jobs"
-      lead="Work that borrows capacity until a lease needs it."
-      actions={<ScopeChoice scope={scope} />}
-    >
+    <Page title="Jobs" lead="Work that runs on borrowed capacity." actions={<ScopeChoice scope={scope} />}>
       <ScopeTabs scope={scope} />
       <Jobs key={JSON.stringify(scope)} scope={scope} />
     </Page>

@@ -16,15 +16,13 @@ import { Repeat } from './series/repeat.tsx';
 interface OpenerProps extends LeaseProps {
   readonly label: string;
   readonly dialog: ComponentType<LeaseDialogProps>;
-  readonly isPrimary?: boolean;
+  readonly kind?: 'primary' | 'plain';
 }
 
-function Opener({ label, dialog: Dialog, isPrimary, ...props }: OpenerProps): VNode {
+/** One with no `kind` is a lesser action. */
+function Opener({ label, dialog: Dialog, kind, ...props }: OpenerProps): VNode {
   return (
-    <DialogButton
-      kind={isPrimary ? 'primary' : 'plain'}
-      dialog={(close) => <Dialog {...props} onClose={close} />}
-    >
+    <DialogButton kind={kind} isSmall={!kind} dialog={(close) => <Dialog {...props} onClose={close} />}>
       {label}
     </DialogButton>
   );
@@ -36,9 +34,19 @@ export function MainActions(props: LeaseProps): VNode | null {
   if (!isOpen(lease) || !mayChange(me, lease)) return null;
   return (
     <>
-      <Opener {...props} label={isWaiting(lease) ? 'Cancel lease' : 'Release'} dialog={Release} />
+      <Opener
+        {...props}
+        label={isWaiting(lease) ? 'Cancel lease' : 'Release'}
+        dialog={Release}
+        kind="plain"
+      />
       {lease.end !== null && (
-        <Opener {...props} label="Extend" dialog={Extend} isPrimary={lease.status !== 'held'} />
+        <Opener
+          {...props}
+          label="Extend"
+          dialog={Extend}
+          kind={lease.status === 'held' ? 'plain' : 'primary'}
+        />
       )}
     </>
   );
@@ -50,10 +58,11 @@ export function OtherActions(props: LeaseProps): VNode | null {
   const role = roleIn(me, lease.project);
   if (role === undefined || role === 'reader') return null;
   return (
-    <section class="card holding-actions" aria-label="More actions">
+    <div class="row holding-actions">
       {isOpen(lease) && mayChange(me, lease) && (
         <>
           <Rename
+            isSmall
             name={lease.name}
             onRename={(name) => client.leases.update(lease.id, { name }).then(onChange)}
           />
@@ -63,6 +72,6 @@ export function OtherActions(props: LeaseProps): VNode | null {
       )}
       <Opener {...props} label="Repeat" dialog={Repeat} />
       <Opener {...props} label="Book again" dialog={BookAgain} />
-    </section>
+    </div>
   );
 }

@@ -4,15 +4,17 @@ import { FormDialog } from '../holdings/form-dialog.tsx';
 import { toast } from '../parts/toast.tsx';
 import { postOnce, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
+import { now } from '../state/now.ts';
 import { href, navigate } from '../state/router.ts';
 import { useZone } from '../state/zone.ts';
-import { bagText, type LeaseDialogProps, requestLike } from './lease.ts';
-import { nextLike, type Span, useWindowForm, WindowFields } from './window-form.tsx';
+import { bagText, isOpen, type LeaseDialogProps, requestLike } from './lease.ts';
+import { nextLike, type Span, spanOf, useWindowForm, WindowFields } from './window-form.tsx';
 import { WindowRefusal } from './window-refusal.tsx';
 
 export function BookAgain({ lease, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
-  const form = useWindowForm(nextLike(lease, 1, zone));
+  const isForgone = !isOpen(lease) && spanOf(lease).start > now();
+  const form = useWindowForm(isForgone ? spanOf(lease) : nextLike(lease, 1, zone));
   const action = useAction(async ({ start, end }: Span) => {
     const request = { ...requestLike(lease), start: instantOf(start), end: instantOf(end) };
     const booked = await postOnce(client.leases.create, request);

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
-import { durationText, secondsOf } from '../format/time.ts';
+import { writeSelector } from '../format/selector.ts';
+import { durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
 import { Allocations } from '../holdings/allocations.tsx';
 import { Detail, Sides } from '../holdings/detail.tsx';
-import { titleOf } from '../holdings/holding.ts';
+import { providersOf, titleOf } from '../holdings/holding.ts';
 import { usePoll } from '../holdings/poll.ts';
 import { type Fact, Facts, labelsText, Section } from '../holdings/section.tsx';
 import { JobsInside } from '../jobs/inside.tsx';
@@ -12,12 +13,30 @@ import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { href } from '../state/router.ts';
 import { useZone } from '../state/zone.ts';
-import { MainActions, OtherActions } from './actions.tsx';
+import { MainActions } from './actions.tsx';
 import { LeaseBadges } from './columns.tsx';
 import { Connect } from './connect/connect.tsx';
 import { Degraded } from './degraded.tsx';
 import { allocationsOf, bagText, isOpen, isWaiting, type LeaseProps } from './lease.ts';
 import { Status } from './status.tsx';
+import { spanOf } from './window-form.tsx';
+
+const MOST_HOSTS = 40;
+
+/** Its window with a margin at each side, on its own providers unless they are too many for an address. */
+function timelineOf(lease: Lease): string {
+  const { start, end } = spanOf(lease);
+  const margin = Math.max(1, Math.ceil((end - start) / 4 / HOUR)) * HOUR;
+  const values = providersOf(allocationsOf(lease));
+  return href(['timeline'], {
+    from: instantOf(start - margin),
+    span: `${Math.ceil((end - start + 2 * margin) / HOUR)}h`,
+    where:
+      values.length > 0 && values.length <= MOST_HOSTS
+        ? writeSelector([{ key: 'name', operator: 'in', values }])
+        : null,
+  });
+}
 
 function Details({ lease }: { lease: Lease }): VNode {
   const zone = useZone();
@@ -28,6 +47,12 @@ function Details({ lease }: { lease: Lease }): VNode {
     ['End', end ? zone.dayAndTime(end) : 'When it is released'],
     ['Length', end && durationText(secondsOf(end) - secondsOf(start))],
     ['Repeats', series && <a href={href(['leases', 'series', series])}>See the series</a>],
+    [
+      'Timeline',
+      <a key="timeline" href={timelineOf(lease)}>
+        See its hosts
+      </a>,
+    ],
     ['Holder', lease.user],
     ['Project', lease.project],
     ['Booked', zone.dayAndTime(lease.createdAt)],
@@ -43,12 +68,6 @@ function Details({ lease }: { lease: Lease }): VNode {
 
 function LeasePage(props: LeaseProps): VNode {
   const { lease } = props;
-  const side = (
-    <>
-      <OtherActions {...props} />
-      <Details lease={lease} />
-    </>
-  );
   const bag = `${bagText(lease)}.${isWaiting(lease) ? ' Until it starts, it may move to others that match.' : ''}`;
   return (
     <Page
@@ -56,7 +75,7 @@ function LeasePage(props: LeaseProps): VNode {
       lead={<LeaseBadges lease={lease} />}
       actions={<MainActions {...props} />}
     >
-      <Sides side={side}>
+      <Sides side={<Details lease={lease} />}>
         <Degraded lease={lease} />
         <Status {...props} />
         {isOpen(lease) && <Connect lease={lease} />}

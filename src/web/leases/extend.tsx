@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
-import { DAY, durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
+import { DAY, durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
 import { FormDialog } from '../holdings/form-dialog.tsx';
+import { usePoll } from '../holdings/poll.ts';
 import { Button } from '../parts/button.tsx';
 import { DateTimeField } from '../parts/field.tsx';
 import { Refusal } from '../parts/refusal.tsx';
@@ -28,7 +29,9 @@ function useExtension({ id }: Lease, onDone: () => void): Extension {
 
 /** Null if nothing is in the way, and undefined until it is known. */
 function useLatestEnd({ id, version }: Lease): string | null | undefined {
-  return useLoad((signal) => client.leases.latestEnd(id, { signal }), [id, version]).data?.latestEnd;
+  const { data, reload } = useLoad((signal) => client.leases.latestEnd(id, { signal }), [id, version]);
+  usePoll(reload, MINUTE);
+  return data?.latestEnd;
 }
 
 interface LatestProps {
@@ -44,7 +47,7 @@ function Latest({ lease, latestEnd, extension }: LatestProps): VNode | null {
     return <p>Nothing is booked in its way, so it can be extended as far as you need.</p>;
   const gain = secondsOf(latestEnd) - secondsOf(lease.end ?? latestEnd);
   if (gain <= 0)
-    return <p>It cannot run longer: its capacity is needed after it, or it has reached a limit.</p>;
+    return <p>It cannot run longer: its capacity is not free after that, or it has reached a limit.</p>;
   return (
     <div class="row spread">
       <p>It could run {durationText(gain)} longer.</p>
@@ -74,6 +77,10 @@ export function Extend({ lease, onChange, onClose }: LeaseDialogProps): VNode {
     onChange();
     onClose();
   });
+  const choose = (typed: string): void => {
+    setText(typed);
+    extension.clear();
+  };
   const chosen = zone.fromInput(text);
   const isLater = chosen !== undefined && chosen > end;
   const steps = STEPS.filter((step) => end + step <= secondsOf(latestEnd ?? Infinity));
@@ -89,14 +96,14 @@ export function Extend({ lease, onChange, onClose }: LeaseDialogProps): VNode {
         label="New end"
         required
         value={text}
-        onChange={setText}
+        onChange={choose}
         hint={`It now ends ${zone.dayAndTime(end)}.`}
         error={isLater || text === '' ? undefined : `Choose a time after ${zone.dayAndTime(end)}.`}
       />
       {steps.length > 0 && (
         <div class="row">
           {steps.map((step) => (
-            <Button key={step} isSmall onClick={() => setText(zone.toInput(end + step))}>
+            <Button key={step} isSmall onClick={() => choose(zone.toInput(end + step))}>
               + {durationText(step)}
             </Button>
           ))}

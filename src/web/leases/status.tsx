@@ -10,6 +10,7 @@ import { client } from '../state/client.ts';
 import { useNow } from '../state/now.ts';
 import { useSession } from '../state/session.ts';
 import { useZone } from '../state/zone.ts';
+import { OtherActions } from './actions.tsx';
 import { ExtendToLatest } from './extend.tsx';
 import { isOpen, type LeaseProps } from './lease.ts';
 import { explanationOf, headlineOf } from './outlook.ts';
@@ -39,7 +40,7 @@ function Keep({ lease: { id, status }, onChange }: LeaseProps): VNode {
   );
 }
 
-/** Where the lease stands, and what happens to it next. */
+/** Where the lease stands, what happens to it next, and what can be done about that. */
 export function Status(props: LeaseProps): VNode {
   const { lease } = props;
   const { status, start, end, renewBy } = lease;
@@ -63,6 +64,7 @@ export function Status(props: LeaseProps): VNode {
       )}
       {isMine && (status === 'held' || renewBy) && <Keep {...props} />}
       {isMine && status === 'active' && end && <ExtendToLatest {...props} />}
+      <OtherActions {...props} />
     </Section>
   );
 }

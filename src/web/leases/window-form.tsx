@@ -72,7 +72,7 @@ interface WindowFieldsProps {
 export function WindowFields({ form, labels = ['Start', 'End'], hasStarted }: WindowFieldsProps): VNode {
   const { span, texts, isBackwards, setText } = form;
   return (
-    <div class="columns">
+    <div class="columns window-fields">
       <DateTimeField
         label={labels[0]}
         required

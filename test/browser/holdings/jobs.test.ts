@@ -11,7 +11,7 @@ test("a reclaim arrives live, and counts down by the site's clock, which is not 
   await expectText(main, 'Running');
 
   await speech.leases.create(oneHost(0, 1));
-  await expectText(main, /Reclaimed in (?:10:00|9:\d\d)/);
+  await expectText(main, /Reclaimed in (?:10m 00|9m \d\d)s/);
   await expectAccessible(page);
   await page.getByRole('link', { name: HTML_NAME }).click();
   await expectText(main, 'A lease needs its capacity. It loses its capacity at 00:10');

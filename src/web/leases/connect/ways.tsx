@@ -116,8 +116,8 @@ function Other({ seats }: WayProps): VNode {
 function Unenforced({ seats }: WayProps): VNode {
   return (
     <p>
-      Nothing enforces this lease on {placesText(seats)}. The calendar books nobody else there, but it neither
-      lets you in nor keeps others out. Connect as you usually do, and stop your work by the end.
+      Nothing enforces this lease on {placesText(seats)}: it is a booking, and neither lets you in nor keeps
+      others out. Use it as you usually do, and leave by the end.
     </p>
   );
 }

@@ -15,21 +15,15 @@ import { useZone } from '../../state/zone.ts';
 import { bagText, type LeaseDialogProps, requestLike } from '../lease.ts';
 import { nextLike, type Span, useWindowForm, WindowFields } from '../window-form.tsx';
 import { Conflicts, conflictsIn } from './conflicts.tsx';
-import { RHYTHMS, type Rhythm } from './rule.ts';
+import { RHYTHMS, type Rhythm, ruleText } from './rule.ts';
 
-const STEP_DAYS: Record<Rhythm, number> = {
-  'FREQ=DAILY': 1,
-  'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR': 1,
-  'FREQ=WEEKLY': 7,
-  'FREQ=WEEKLY;INTERVAL=2': 14,
-  'FREQ=MONTHLY': 28,
-};
+const OPTIONS = (Object.keys(RHYTHMS) as Rhythm[]).map((value) => ({ value, label: ruleText(value) }));
 
 export function Repeat({ lease, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
   const [rhythm, setRhythm] = useState<Rhythm>('FREQ=WEEKLY');
   const [count, setCount] = useState('4');
-  const form = useWindowForm(nextLike(lease, STEP_DAYS[rhythm], zone));
+  const form = useWindowForm(nextLike(lease, RHYTHMS[rhythm], zone));
   const terms = JSON.stringify([rhythm, count, form.span]);
   const [sentTerms, setSentTerms] = useState(terms);
   const action = useAction(async ({ start, end }: Span, skipConflicts: boolean) => {
@@ -48,8 +42,8 @@ export function Repeat({ lease, onClose }: LeaseDialogProps): VNode {
   const send = (skipConflicts: boolean): void => void (form.span && action.run(form.span, skipConflicts));
   // Times that a person has chosen stay, and the page's own suggestion follows the rhythm.
   function chooseRhythm(chosen: Rhythm): void {
-    if (form.span?.start === nextLike(lease, STEP_DAYS[rhythm], zone).start)
-      form.set(nextLike(lease, STEP_DAYS[chosen], zone));
+    if (form.span?.start === nextLike(lease, RHYTHMS[rhythm], zone).start)
+      form.set(nextLike(lease, RHYTHMS[chosen], zone));
     setRhythm(chosen);
   }
   const error = sentTerms === terms ? action.error : undefined;
@@ -66,7 +60,7 @@ export function Repeat({ lease, onClose }: LeaseDialogProps): VNode {
         {bagText(lease)}, at the same time of day in {zone.name}.
       </p>
       <div class="columns">
-        <SelectField label="How often" value={rhythm} options={RHYTHMS} onChange={chooseRhythm} />
+        <SelectField label="How often" value={rhythm} options={OPTIONS} onChange={chooseRhythm} />
         <TextField
           label="How many times"
           type="number"

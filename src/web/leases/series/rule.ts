@@ -1,17 +1,40 @@
-import type { Option } from '../../parts/field.tsx';
+import { listed } from '../../format/words.ts';
 
-export const RHYTHMS = [
-  { value: 'FREQ=DAILY', label: 'Every day' },
-  { value: 'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR', label: 'Every weekday' },
-  { value: 'FREQ=WEEKLY', label: 'Every week' },
-  { value: 'FREQ=WEEKLY;INTERVAL=2', label: 'Every two weeks' },
-  { value: 'FREQ=MONTHLY', label: 'Every month' },
-] as const satisfies readonly Option[];
+/** The rules that the page offers, each with the days from a lease to the first of its series. */
+export const RHYTHMS = {
+  'FREQ=DAILY': 1,
+  'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR': 1,
+  'FREQ=WEEKLY': 7,
+  'FREQ=WEEKLY;INTERVAL=2': 14,
+};
 
-export type Rhythm = (typeof RHYTHMS)[number]['value'];
+export type Rhythm = keyof typeof RHYTHMS;
 
-/** A rule in words, if it is one that the page offers. Any other is shown as it was written. */
+const UNITS = new Map([
+  ['HOURLY', 'hour'],
+  ['DAILY', 'day'],
+  ['WEEKLY', 'week'],
+  ['MONTHLY', 'month'],
+  ['YEARLY', 'year'],
+]);
+const DAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
+
+/** How often a rule repeats, in words. One that is too intricate for that is shown as it was written. */
 export function ruleText(repeat: string): string {
-  const rhythm = repeat.toUpperCase().replace(/^RRULE:|;(?:COUNT|UNTIL)=\w+/g, '');
-  return RHYTHMS.find(({ value }) => value === rhythm)?.label ?? repeat;
+  const parts = repeat
+    .toUpperCase()
+    .replace(/^RRULE:/, '')
+    .split(';');
+  const {
+    FREQ = '',
+    INTERVAL = '1',
+    BYDAY = '',
+    ...rest
+  }: Record<string, string> = Object.fromEntries(parts.map((part) => part.split('=')));
+  const unit = UNITS.get(FREQ);
+  if (!unit || /\d/.test(BYDAY) || Object.keys(rest).some((key) => key.startsWith('BY'))) return repeat;
+  const every = INTERVAL === '1' ? `Every ${unit}` : `Every ${INTERVAL} ${unit}s`;
+  if (every === 'Every week' && BYDAY === 'MO,TU,WE,TH,FR') return 'Every weekday';
+  const days = DAYS.filter((day) => BYDAY.split(',').includes(day.slice(0, 2).toUpperCase()));
+  return days.length > 0 ? `${every} on ${listed(days)}` : every;
 }
