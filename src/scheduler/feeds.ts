@@ -62,7 +62,7 @@ export function revokeFeed(draft: Draft, asker: Asker, id: string): Feed {
 }
 
 /** The owner as they are now. There is none while their token has expired, or their last sign-in is too old. */
-function ownerOf(view: View, feed: Feed, seal: string | undefined): Caller | undefined {
+function ownerOf(view: View, feed: Feed, seal: string): Caller | undefined {
   const token = view.state.records.tokens.get(feed.token ?? '');
   const user = view.state.records.users.get(feed.user ?? '');
   if ((token?.expiresAt ?? Infinity) <= view.now) return undefined;
@@ -75,7 +75,7 @@ function ownerOf(view: View, feed: Feed, seal: string | undefined): Caller | und
 }
 
 /** The feed whose secret has this hash, and whose eyes it sees with. `seal` is made with the site's token of today. */
-export function openFeed(view: View, hash: string, seal: string | undefined): { feed: Feed; owner: Caller } {
+export function openFeed(view: View, hash: string, seal: string): { feed: Feed; owner: Caller } {
   const feed = view.state.feedsByHash.get(hash);
   const owner = feed && ownerOf(view, feed, seal);
   if (feed && owner) return { feed, owner };

@@ -1,7 +1,8 @@
 import type { Context } from 'hono';
 import { openFeed } from '../../scheduler/feeds.ts';
+import { presenting, siteHashOf } from '../auth.ts';
 import { siteUrl } from '../http/url.ts';
-import { hashSecret, sealOf } from '../secrets.ts';
+import { hashSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
 import { calendarText } from './calendar.ts';
 import { leasesOf } from './leases.ts';
@@ -10,10 +11,10 @@ import { leasesOf } from './leases.ts';
 export async function serveFeed(c: Context, services: Services): Promise<Response> {
   const { ledger, adminToken, publicUrl, version } = services;
   const secret = (c.req.param('file') ?? '').replace(/\.ics$/, '');
-  const seal = adminToken ? sealOf(secret, hashSecret(adminToken.trim())) : undefined;
+  const { hash, seal } = presenting(secret, siteHashOf(adminToken));
   // Wrapped, so that the ledger does not wait for the queries that `leasesOf` sends it.
   const { feed, found } = await ledger.read((view) => {
-    const { feed, owner } = openFeed(view, hashSecret(secret), seal);
+    const { feed, owner } = openFeed(view, hash, seal());
     return { feed, found: leasesOf(ledger, view, feed, owner) };
   });
   const leases = await found;

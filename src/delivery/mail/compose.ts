@@ -1,10 +1,8 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { BOUNDS } from '../../model/bounds.ts';
-import { endOf, type Lease } from '../../model/lease.ts';
 import type { Letter } from '../../model/letter.ts';
 import type { Errand } from '../../scheduler/advice/errand.ts';
-import { findLatestEnd } from '../../scheduler/advice/latest-end.ts';
+import { latestEndOf } from '../../scheduler/advice/latest-end.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { currentGist } from './news.ts';
 import { readersOf } from './readers.ts';
@@ -20,13 +18,6 @@ export interface Composed {
 function idOf({ lease, kind, user, seq, time }: Letter): string {
   const digest = sha256(utf8ToBytes(JSON.stringify([lease, user, seq, time])));
   return `${kind}.${bytesToHex(digest.subarray(0, 16))}`;
-}
-
-/** As far as its holder could extend it, within limits. Infinity if only the horizon is in the way. */
-function* latestEndOf(view: View, lease: Lease): Errand<number> {
-  const horizon = view.now + BOUNDS.horizonSeconds;
-  const found = yield* findLatestEnd(view, { ...lease, end: horizon + 1, overridesLimits: false });
-  return found === horizon ? Infinity : (found ?? endOf(lease));
 }
 
 /** Writes a letter from the lease as it is now. Null if it is no longer news to its reader. */
