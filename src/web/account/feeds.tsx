@@ -3,14 +3,12 @@ import { useState } from 'preact/hooks';
 import { collect, type Feed } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { DialogButton } from '../holdings/dialog-button.tsx';
-import { FormDialog } from '../holdings/form-dialog.tsx';
 import { Section } from '../holdings/section.tsx';
 import { LinkButton } from '../parts/button.tsx';
 import { SelectField, TextField } from '../parts/field.tsx';
-import { ErrorNotice } from '../parts/notice.tsx';
+import { FormDialog } from '../parts/form-dialog.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { useSession } from '../state/session.ts';
@@ -27,11 +25,11 @@ function NewFeed({ onChange, onClose }: { onChange: () => void; onClose: () => v
   const [name, setName] = useState('');
   const [project, setProject] = useState('');
   const [url, setUrl] = useState<string>();
-  const action = useAction(async () => {
+  async function submit(): Promise<void> {
     const request = { name: name.trim() || undefined, project: project || undefined };
     setUrl(await makeSecret(client.feeds, request, (feed) => feed.url));
     onChange();
-  });
+  }
   if (url !== undefined) {
     return (
       <SecretDialog title="Your feed's address" label="the address" secret={url} onClose={onClose}>
@@ -49,13 +47,7 @@ function NewFeed({ onChange, onClose }: { onChange: () => void; onClose: () => v
   }
   const options = ['', ...projects].map((value) => ({ value, label: scopeText(value) }));
   return (
-    <FormDialog
-      title="New calendar feed"
-      verb="Make feed"
-      isBusy={action.isBusy}
-      onSubmit={action.run}
-      onClose={onClose}
-    >
+    <FormDialog title="New calendar feed" verb="Make feed" onSubmit={submit} onClose={onClose}>
       <TextField
         label="Name"
         hint="What your calendar app calls it."
@@ -65,7 +57,6 @@ function NewFeed({ onChange, onClose }: { onChange: () => void; onClose: () => v
         onChange={setName}
       />
       <SelectField label="Shows" value={project} options={options} onChange={setProject} />
-      <ErrorNotice error={action.error} />
     </FormDialog>
   );
 }

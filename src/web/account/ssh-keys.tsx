@@ -2,13 +2,11 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { User } from '../../client/index.ts';
 import { DialogButton } from '../holdings/dialog-button.tsx';
-import { FormDialog } from '../holdings/form-dialog.tsx';
 import { Section } from '../holdings/section.tsx';
 import { Field } from '../parts/field.tsx';
-import { ErrorNotice } from '../parts/notice.tsx';
+import { FormDialog } from '../parts/form-dialog.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { toast } from '../parts/toast.tsx';
-import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { keysIn, partsOf } from './key-text.ts';
 import { Remove } from './remove.tsx';
@@ -19,20 +17,14 @@ type Edit = (change: (keys: readonly string[]) => string[]) => Promise<void>;
 
 function AddKey({ edit, onClose }: { edit: Edit; onClose: () => void }): VNode {
   const [text, setText] = useState('');
-  const action = useAction(async () => {
+  async function submit(): Promise<void> {
     const added = keysIn(text);
     await edit((keys) => [...new Map([...keys, ...added].map((key) => [partsOf(key).data, key])).values()]);
     toast('Added.');
     onClose();
-  });
+  }
   return (
-    <FormDialog
-      title="Add an SSH key"
-      verb="Add key"
-      isBusy={action.isBusy}
-      onSubmit={action.run}
-      onClose={onClose}
-    >
+    <FormDialog title="Add an SSH key" verb="Add key" onSubmit={submit} onClose={onClose}>
       <Field label="Public key" hint="The contents of a file such as ~/.ssh/id_ed25519.pub">
         {(wiring) => (
           <textarea
@@ -46,7 +38,6 @@ function AddKey({ edit, onClose }: { edit: Edit; onClose: () => void }): VNode {
           />
         )}
       </Field>
-      <ErrorNotice error={action.error} />
     </FormDialog>
   );
 }

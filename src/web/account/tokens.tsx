@@ -7,15 +7,13 @@ import { quoted } from '../../model/shell.ts';
 import { secondsOf } from '../format/time.ts';
 import { capitalised } from '../format/words.ts';
 import { DialogButton } from '../holdings/dialog-button.tsx';
-import { FormDialog } from '../holdings/form-dialog.tsx';
 import { Section } from '../holdings/section.tsx';
 import { Badge } from '../parts/badge.tsx';
 import { Copyable } from '../parts/copy.tsx';
 import { SelectField, TextField } from '../parts/field.tsx';
-import { ErrorNotice } from '../parts/notice.tsx';
+import { FormDialog } from '../parts/form-dialog.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { useAction } from '../state/action.ts';
 import { client, cookie, SITE_URL } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { now } from '../state/now.ts';
@@ -43,11 +41,11 @@ function NewToken({ onChange, onClose }: { onChange: () => void; onClose: () => 
   const [name, setName] = useState('');
   const [expires, setExpires] = useState('90d');
   const [secret, setSecret] = useState<string>();
-  const action = useAction(async () => {
+  async function submit(): Promise<void> {
     const request = { name: name.trim() || undefined, expires: expires || undefined };
     setSecret(await makeSecret(client.tokens, request, ({ token }) => token));
     onChange();
-  });
+  }
   if (secret !== undefined) {
     return (
       <SecretDialog title="Your token" label="the token" secret={secret} onClose={onClose}>
@@ -60,13 +58,7 @@ function NewToken({ onChange, onClose }: { onChange: () => void; onClose: () => 
     );
   }
   return (
-    <FormDialog
-      title="New token"
-      verb="Make token"
-      isBusy={action.isBusy}
-      onSubmit={action.run}
-      onClose={onClose}
-    >
+    <FormDialog title="New token" verb="Make token" onSubmit={submit} onClose={onClose}>
       <TextField
         label="Name"
         hint="Where you will use it, such as laptop."
@@ -76,7 +68,6 @@ function NewToken({ onChange, onClose }: { onChange: () => void; onClose: () => 
         onChange={setName}
       />
       <SelectField label="Expires" value={expires} options={LIFETIMES} onChange={setExpires} />
-      <ErrorNotice error={action.error} />
     </FormDialog>
   );
 }

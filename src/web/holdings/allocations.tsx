@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Allocation } from '../../client/index.ts';
 import { amountsText, classTitle } from '../format/amounts.ts';
-import { listed, numberText } from '../format/words.ts';
+import { listed } from '../format/words.ts';
 import { Badge } from '../parts/badge.tsx';
-import { Button } from '../parts/button.tsx';
-import { type Column, Table } from '../parts/table.tsx';
+import { PagedTable } from '../parts/pages.tsx';
+import type { Column } from '../parts/table.tsx';
 
-const FEW = 8;
+const ROWS = 8;
 const MOST_ITEMS = 32;
 
 type Row = Allocation & { readonly key: string };
@@ -48,24 +47,11 @@ const FOR: Column<Row> = { title: 'For', cell: ({ user }) => user };
 
 /** Where each copy was placed, those in trouble first. */
 export function Allocations({ allocations }: { allocations: readonly Allocation[] }): VNode {
-  const [shown, setShown] = useState(FEW);
   const rows = allocations
     .map((allocation, index) => ({ ...allocation, key: String(index) }))
     .sort((a, b) => Number(b.broken ?? false) - Number(a.broken ?? false));
   const columns = rows.some(({ user }) => user) ? [...COLUMNS, FOR] : COLUMNS;
   return (
-    <>
-      <Table label="Allocations" columns={columns} rows={rows.slice(0, shown)} keyOf={({ key }) => key} />
-      {rows.length > shown && (
-        <div class="row">
-          <Button isSmall onClick={() => setShown(shown * FEW)}>
-            Show more
-          </Button>
-          <span class="muted small">
-            {numberText(shown)} of {numberText(rows.length)}
-          </span>
-        </div>
-      )}
-    </>
+    <PagedTable label="Allocations" columns={columns} rows={rows} size={ROWS} keyOf={({ key }) => key} />
   );
 }

@@ -2,10 +2,8 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { BOUNDS } from '../../model/bounds.ts';
 import { TextField } from '../parts/field.tsx';
-import { ErrorNotice } from '../parts/notice.tsx';
-import { useAction } from '../state/action.ts';
+import { FormDialog } from '../parts/form-dialog.tsx';
 import { DialogButton } from './dialog-button.tsx';
-import { FormDialog } from './form-dialog.tsx';
 
 interface RenameProps {
   readonly name: string | null;
@@ -14,14 +12,13 @@ interface RenameProps {
 
 function RenameDialog({ name, onRename, onClose }: RenameProps & { onClose: () => void }): VNode {
   const [text, setText] = useState(name ?? '');
-  const action = useAction(async () => {
+  async function submit(): Promise<void> {
     await onRename(text.trim() || null);
     onClose();
-  });
+  }
   return (
-    <FormDialog title="Rename" verb="Save" isBusy={action.isBusy} onSubmit={action.run} onClose={onClose}>
+    <FormDialog title="Rename" verb="Save" onSubmit={submit} onClose={onClose}>
       <TextField label="Name" value={text} onChange={setText} maxLength={BOUNDS.nameLength} />
-      <ErrorNotice error={action.error} />
     </FormDialog>
   );
 }

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
+import { HoldingTable } from '../holdings/holding-table.tsx';
 import { newestFirst, usePaged } from '../holdings/paged.ts';
-import { PagedTable } from '../holdings/paged-table.tsx';
 import { type Scope, ScopeChoice, ScopeTabs, useScope } from '../holdings/scope.tsx';
 import { Page } from '../parts/page.tsx';
 import { Empty } from '../parts/states.tsx';
@@ -35,7 +35,7 @@ function Jobs({ scope }: { scope: Scope }): VNode {
     // A booking changes when a running job's capacity is needed back.
     refreshOn: ['job.*', 'lease.*'],
   });
-  return <PagedTable label="Jobs" paged={paged} columns={JOB_COLUMNS} whenEmpty={<NoJobs {...scope} />} />;
+  return <HoldingTable label="Jobs" paged={paged} columns={JOB_COLUMNS} whenEmpty={<NoJobs {...scope} />} />;
 }
 
 export function JobList(): VNode {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { instantOf } from '../format/time.ts';
-import { FormDialog } from '../holdings/form-dialog.tsx';
+import { SubmitDialog } from '../parts/form-dialog.tsx';
 import { toast } from '../parts/toast.tsx';
 import { postOnce, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
@@ -22,7 +22,7 @@ export function BookAgain({ lease, onClose }: LeaseDialogProps): VNode {
     navigate(href(['leases', booked.id]));
   });
   return (
-    <FormDialog
+    <SubmitDialog
       title="Book again"
       verb="Book"
       isBusy={action.isBusy}
@@ -32,6 +32,6 @@ export function BookAgain({ lease, onClose }: LeaseDialogProps): VNode {
       <p>{bagText(lease)}, as a new lease.</p>
       <WindowFields form={form} />
       <WindowRefusal form={form} action={action} />
-    </FormDialog>
+    </SubmitDialog>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { instantOf } from '../format/time.ts';
-import { FormDialog } from '../holdings/form-dialog.tsx';
+import { SubmitDialog } from '../parts/form-dialog.tsx';
 import { toast } from '../parts/toast.tsx';
 import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
@@ -19,7 +19,7 @@ export function ChangeTimes({ lease, onChange, onClose }: LeaseDialogProps): VNo
     onClose();
   });
   return (
-    <FormDialog
+    <SubmitDialog
       title="Change times"
       verb="Save"
       isBusy={action.isBusy}
@@ -29,6 +29,6 @@ export function ChangeTimes({ lease, onChange, onClose }: LeaseDialogProps): VNo
       {lease.end === null && <p>It has no end now. Saving gives it one.</p>}
       <WindowFields form={form} hasStarted={!isWaiting(lease)} />
       <WindowRefusal form={form} action={action} currentEnd={lease.end} />
-    </FormDialog>
+    </SubmitDialog>
   );
 }

@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
 import { DAY, durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
-import { FormDialog } from '../holdings/form-dialog.tsx';
 import { usePoll } from '../holdings/poll.ts';
 import { Button } from '../parts/button.tsx';
 import { DateTimeField } from '../parts/field.tsx';
+import { SubmitDialog } from '../parts/form-dialog.tsx';
 import { Refusal } from '../parts/refusal.tsx';
 import { toast } from '../parts/toast.tsx';
 import { type Action, useAction } from '../state/action.ts';
@@ -85,7 +85,7 @@ export function Extend({ lease, onChange, onClose }: LeaseDialogProps): VNode {
   const isLater = chosen !== undefined && chosen > end;
   const steps = STEPS.filter((step) => end + step <= secondsOf(latestEnd ?? Infinity));
   return (
-    <FormDialog
+    <SubmitDialog
       title="Extend"
       verb="Extend"
       isBusy={extension.isBusy}
@@ -111,6 +111,6 @@ export function Extend({ lease, onChange, onClose }: LeaseDialogProps): VNode {
       )}
       {extension.error === undefined && <Latest lease={lease} latestEnd={latestEnd} extension={extension} />}
       <Refusal error={extension.error} currentEnd={lease.end} onEnd={extension.run} />
-    </FormDialog>
+    </SubmitDialog>
   );
 }

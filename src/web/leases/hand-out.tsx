@@ -1,12 +1,10 @@
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { collect, type Lease, type Reservation, type ReservationPatchRequest } from '../../client/index.ts';
-import { FormDialog } from '../holdings/form-dialog.tsx';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';
-import { ErrorNotice } from '../parts/notice.tsx';
+import { FormDialog } from '../parts/form-dialog.tsx';
 import { toast } from '../parts/toast.tsx';
-import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { isWaiting, type LeaseDialogProps } from './lease.ts';
@@ -51,16 +49,16 @@ export function HandOut({ lease, onChange, onClose }: LeaseDialogProps): VNode {
     [lease.project],
   );
   const others = data.map(({ name }) => name).filter((name) => name !== lease.user);
-  const action = useAction(async () => {
+  async function submit(): Promise<void> {
     await client.leases.update(lease.id, { reservations: patchesFor(lease, names) });
     toast('Saved who gets each copy.');
     onChange();
     onClose();
-  });
+  }
   const setName = (index: number, copy: number, name: string): void =>
     setNames(names.with(index, names[index]?.with(copy, name) ?? []));
   return (
-    <FormDialog title="Hand out" verb="Save" isBusy={action.isBusy} onSubmit={action.run} onClose={onClose}>
+    <FormDialog title="Hand out" verb="Save" onSubmit={submit} onClose={onClose}>
       <p>
         Each person gets their copy in place of the holder, and sees it among their own leases. Pick from{' '}
         {lease.project}, or type any user's name.
@@ -101,7 +99,6 @@ export function HandOut({ lease, onChange, onClose }: LeaseDialogProps): VNode {
           Clear all
         </Button>
       </div>
-      <ErrorNotice error={action.error} />
     </FormDialog>
   );
 }

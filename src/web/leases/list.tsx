@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { Lease, LeaseQuery } from '../../client/index.ts';
+import { HoldingTable } from '../holdings/holding-table.tsx';
 import { LimitsLeft } from '../holdings/limits-left.tsx';
 import { newestFirst, usePaged } from '../holdings/paged.ts';
-import { PagedTable } from '../holdings/paged-table.tsx';
 import { type Scope, ScopeChoice, ScopeTabs, useScope } from '../holdings/scope.tsx';
 import { LinkButton } from '../parts/button.tsx';
 import { Page } from '../parts/page.tsx';
@@ -66,7 +66,7 @@ function Leases({ scope }: { scope: Scope }): VNode {
     refreshOn: ['lease.*'],
   });
   return (
-    <PagedTable
+    <HoldingTable
       label="Leases"
       paged={paged}
       columns={useLeaseColumns()}

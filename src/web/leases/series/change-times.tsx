@@ -3,8 +3,8 @@ import { useState } from 'preact/hooks';
 import type { Lease, Series } from '../../../client/index.ts';
 import { HOUR } from '../../format/time.ts';
 import { Zone } from '../../format/zone.ts';
-import { FormDialog } from '../../holdings/form-dialog.tsx';
 import { TextField } from '../../parts/field.tsx';
+import { SubmitDialog } from '../../parts/form-dialog.tsx';
 import { Refusal } from '../../parts/refusal.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
@@ -39,7 +39,7 @@ export function ChangeSeriesTimes({ series, next, onChange, onClose }: ChangeSer
     onClose();
   });
   return (
-    <FormDialog
+    <SubmitDialog
       title="Change times"
       verb="Save"
       isBusy={action.isBusy}
@@ -73,6 +73,6 @@ export function ChangeSeriesTimes({ series, next, onChange, onClose }: ChangeSer
           <p>Nothing was changed. Choose other times, or change the leases one by one.</p>
         </Conflicts>
       )}
-    </FormDialog>
+    </SubmitDialog>
   );
 }

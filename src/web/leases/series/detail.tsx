@@ -1,14 +1,13 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Lease } from '../../../client/index.ts';
 import { counted } from '../../format/words.ts';
 import { Detail } from '../../holdings/detail.tsx';
 import { holderText, placesText, titleOf } from '../../holdings/holding.ts';
 import { StatusBadge } from '../../parts/badge.tsx';
-import { Button } from '../../parts/button.tsx';
 import { Notice } from '../../parts/notice.tsx';
 import { Page } from '../../parts/page.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { PagedTable } from '../../parts/pages.tsx';
+import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
@@ -19,12 +18,9 @@ import { HeldSeries, SeriesActions, type SeriesProps } from './actions.tsx';
 import { Occurrences } from './conflicts.tsx';
 import { ruleText } from './rule.ts';
 
-const ROWS = 50;
-
 /** What is still to come, and then what is over. */
 function Leases({ leases }: { leases: readonly Lease[] }): VNode {
   const zone = useZone();
-  const [shown, setShown] = useState(ROWS);
   const rows = leases.toSorted((a, b) => Number(isOpen(b)) - Number(isOpen(a)));
   const columns: Column<Lease>[] = [
     {
@@ -35,21 +31,7 @@ function Leases({ leases }: { leases: readonly Lease[] }): VNode {
     { title: 'What', cell: bagText },
     { title: 'Where', cell: (lease) => placesText(allocationsOf(lease)) },
   ];
-  return (
-    <>
-      <Table
-        label="Leases of the series"
-        columns={columns}
-        rows={rows.slice(0, shown)}
-        keyOf={({ id }) => id}
-      />
-      {rows.length > shown && (
-        <div>
-          <Button onClick={() => setShown(shown + ROWS)}>Show more</Button>
-        </div>
-      )}
-    </>
-  );
+  return <PagedTable label="Leases of the series" columns={columns} rows={rows} keyOf={({ id }) => id} />;
 }
 
 function SeriesPage(props: SeriesProps): VNode {

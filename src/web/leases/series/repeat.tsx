@@ -3,9 +3,9 @@ import { useState } from 'preact/hooks';
 import { BOUNDS } from '../../../model/bounds.ts';
 import { instantOf } from '../../format/time.ts';
 import { counted, numberText } from '../../format/words.ts';
-import { FormDialog } from '../../holdings/form-dialog.tsx';
 import { Button } from '../../parts/button.tsx';
 import { SelectField, TextField } from '../../parts/field.tsx';
+import { SubmitDialog } from '../../parts/form-dialog.tsx';
 import { Refusal } from '../../parts/refusal.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { postOnce, useAction } from '../../state/action.ts';
@@ -49,7 +49,7 @@ export function Repeat({ lease, onClose }: LeaseDialogProps): VNode {
   const error = sentTerms === terms ? action.error : undefined;
   const fitting = Number(count) - conflictsIn(error).length;
   return (
-    <FormDialog
+    <SubmitDialog
       title="Repeat"
       verb="Book the series"
       isBusy={action.isBusy}
@@ -84,6 +84,6 @@ export function Repeat({ lease, onClose }: LeaseDialogProps): VNode {
           )}
         </Conflicts>
       )}
-    </FormDialog>
+    </SubmitDialog>
   );
 }

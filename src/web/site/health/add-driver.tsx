@@ -5,8 +5,8 @@ import { Button } from '../../parts/button.tsx';
 import { Copyable } from '../../parts/copy.tsx';
 import { Dialog } from '../../parts/dialog.tsx';
 import { Choice, TextField } from '../../parts/field.tsx';
+import { FormDialog } from '../../parts/form-dialog.tsx';
 import { client, SITE_URL } from '../../state/client.ts';
-import { FormDialog } from '../parts/form-dialog.tsx';
 import { useForm } from '../parts/forms.ts';
 import { LoopbackWarning } from '../parts/loopback.tsx';
 

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { collect, type Driver, type Grant } from '../../../client/index.ts';
+import { PagedTable } from '../../parts/pages.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { holderText } from '../parts/affected.tsx';
-import { PagedTable } from '../parts/pages.tsx';
 import { Section } from '../parts/section.tsx';
 
 function troubleOf({ want, state, message }: Grant): string | undefined {

@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Provider } from '../../../client/index.ts';
 import { Choice, SelectField, TextField } from '../../parts/field.tsx';
+import { FormDialog } from '../../parts/form-dialog.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
-import { FormDialog } from '../parts/form-dialog.tsx';
 import {
   amountPairs,
   type Pair,

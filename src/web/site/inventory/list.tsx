@@ -4,12 +4,12 @@ import type { Provider, ProviderQuery } from '../../../client/index.ts';
 import { amountsText } from '../../format/amounts.ts';
 import { StatusBadge } from '../../parts/badge.tsx';
 import { Button } from '../../parts/button.tsx';
+import { Pager } from '../../parts/pages.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import { type Column, Table } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, setQuery } from '../../state/router.ts';
-import { Pager } from '../parts/pages.tsx';
 import { Tags } from '../parts/tags.tsx';
 
 const PAGE_SIZE = 25;

@@ -6,6 +6,7 @@ import { listed } from '../../format/words.ts';
 import { Badge } from '../../parts/badge.tsx';
 import { Button } from '../../parts/button.tsx';
 import { Confirm } from '../../parts/confirm.tsx';
+import { PagedTable } from '../../parts/pages.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { toast } from '../../parts/toast.tsx';
@@ -14,7 +15,6 @@ import { useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
 import { href } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
-import { PagedTable } from '../parts/pages.tsx';
 import { Section } from '../parts/section.tsx';
 import { PlanMaintenance } from './plan.tsx';
 

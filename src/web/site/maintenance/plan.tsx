@@ -6,6 +6,7 @@ import { DAY, HOUR, instantOf } from '../../format/time.ts';
 import { counted, listed, numberText } from '../../format/words.ts';
 import type { Zone } from '../../format/zone.ts';
 import { DateTimeField, TextField } from '../../parts/field.tsx';
+import { FormDialog } from '../../parts/form-dialog.tsx';
 import { LabelFilter } from '../../parts/label-filter.tsx';
 import { Notice } from '../../parts/notice.tsx';
 import { toast } from '../../parts/toast.tsx';
@@ -15,7 +16,6 @@ import { useLoad } from '../../state/load.ts';
 import { now } from '../../state/now.ts';
 import { useZone } from '../../state/zone.ts';
 import { Affected, Fate } from '../parts/affected.tsx';
-import { FormDialog } from '../parts/form-dialog.tsx';
 import { useForm } from '../parts/forms.ts';
 
 /** Each takes a request. */

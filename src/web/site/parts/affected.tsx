@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Impact } from '../../../client/index.ts';
 import { Badge } from '../../parts/badge.tsx';
+import { PagedTable } from '../../parts/pages.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { href } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
-import { PagedTable } from './pages.tsx';
 
 export type Held = Pick<Impact['leases'][number], 'id' | 'name' | 'project' | 'user'> &
   ({ readonly start: string; readonly end: string | null } | { readonly start?: undefined });

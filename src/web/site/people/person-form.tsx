@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { Role, User } from '../../../client/index.ts';
 import { Checkbox, TextField } from '../../parts/field.tsx';
+import { FormDialog } from '../../parts/form-dialog.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { client } from '../../state/client.ts';
 import { refreshSession, useSession } from '../../state/session.ts';
-import { FormDialog } from '../parts/form-dialog.tsx';
 import { type Pair, patchOf, recordOf, requireNew, useForm } from '../parts/forms.ts';
 import { RolesField } from './roles.tsx';
 

@@ -4,10 +4,10 @@ import type { Limit, LimitRequest } from '../../../client/index.ts';
 import { HOSTS, LIMIT_RULES } from '../../../model/limit.ts';
 import { classTitle, inClassOrder } from '../../format/amounts.ts';
 import { Checkbox, TextField } from '../../parts/field.tsx';
+import { FormDialog } from '../../parts/form-dialog.tsx';
 import { LabelFilter } from '../../parts/label-filter.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
-import { FormDialog } from '../parts/form-dialog.tsx';
 import { amountPairs, type Pair, readDuration, recordOf, typedDuration, useForm } from '../parts/forms.ts';
 import { PairsField } from '../parts/pairs.tsx';
 

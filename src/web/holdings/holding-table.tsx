@@ -4,14 +4,14 @@ import { Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import type { Paged } from './paged.ts';
 
-interface PagedTableProps<Item> {
+interface HoldingTableProps<Item> {
   readonly label: string;
   readonly paged: Paged<Item>;
   readonly columns: readonly Column<Item>[];
   readonly whenEmpty: ComponentChildren;
 }
 
-export function PagedTable<Item extends { id: string }>(props: PagedTableProps<Item>): VNode {
+export function HoldingTable<Item extends { id: string }>(props: HoldingTableProps<Item>): VNode {
   const { label, paged, columns, whenEmpty } = props;
   return (
     <Loaded load={paged}>

@@ -1,8 +1,8 @@
 import type { ComponentProps, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { numberText } from '../../format/words.ts';
-import { Button } from '../../parts/button.tsx';
-import { Table } from '../../parts/table.tsx';
+import { numberText } from '../format/words.ts';
+import { Button } from './button.tsx';
+import { Table } from './table.tsx';
 
 interface PagerProps {
   /** How many rows come before this page, how many it has, and how many there are if that is known. */
