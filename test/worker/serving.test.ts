@@ -80,6 +80,12 @@ test('it audits its tables, and backs them up to the end', async () => {
   expect(JSON.parse(lines.at(-1)!)).toMatchObject({ rows: { head: 1 }, sha256: expect.any(String) });
 });
 
+test('it serves metrics', async () => {
+  expect(await (await get('/metrics')).text()).toMatch(
+    /^leasehold_ready 1$.*^leasehold_batch_size_count \d+$/ms,
+  );
+});
+
 test('a request that is refused unread leaves its connection fit for the next', async () => {
   const post = async (bytes: number, headers: Record<string, string>) => {
     const reply = await fetch(`${worker.url}/api/v1/leases`, {

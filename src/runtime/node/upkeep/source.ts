@@ -66,12 +66,12 @@ function atServer<T>(terminal: Terminal, command: Command, login: Login, work: W
   );
 }
 
-/** Whether a login is for a server on this machine that is not running. */
+/** Whether a login is for a server on this machine that is not running. One that is merely slow is running. */
 async function isStopped({ url }: Login, terminal: Terminal): Promise<boolean> {
   if (!LOOPBACK.includes(new URL(url).hostname)) return false;
   return terminal.fetch(`${url}/healthz`, { method: 'HEAD', signal: AbortSignal.timeout(2000) }).then(
     () => false,
-    () => true,
+    (error: Error) => error.name !== 'TimeoutError',
   );
 }
 
