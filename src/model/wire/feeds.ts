@@ -23,7 +23,9 @@ export const feedSchema = z
     tokenId: z
       .string()
       .nullable()
-      .describe('The token that it stops with. Null if it was made in a session.'),
+      .describe(
+        "The token that it stops with. Null for a sign-in at an issuer, and for the site's own token.",
+      ),
     createdAt: field.instantReply,
     version: z.int(),
   })

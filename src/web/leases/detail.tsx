@@ -45,7 +45,7 @@ function Details({ lease }: { lease: Lease }): VNode {
     ['Start', zone.dayAndTime(start)],
     ['Ready', readyAt > start && zone.dayAndTime(readyAt)],
     ['End', end ? zone.dayAndTime(end) : 'When it is released'],
-    ['Length', end && durationText(secondsOf(end) - secondsOf(start))],
+    ['Length', end && durationText(secondsOf(end) - secondsOf(start), 3)],
     ['Repeats', series && <a href={href(['leases', 'series', series])}>See the series</a>],
     [
       'Timeline',
