@@ -48,7 +48,7 @@ test('eight A100s for three days are found and booked in three steps, once altho
   await press(page, 'Choose the offer that starts Tue 2 Mar, 00:00');
   await expectText(
     page.getByRole('dialog'),
-    /8 GPUs, 64 CPUs, 512 GiB memory.*a1.*takes 576 GPU-hours.*leaves 424/s,
+    /8 GPUs, 64 CPUs, 512 GiB memory.*a1 \(A100\).*takes 576 GPU-hours.*leaves 424/s,
   );
   await expectAccessible(page);
   await page.route('**/api/v1/leases', (route) => route.fetch().then(() => route.abort()), { times: 1 });
@@ -97,7 +97,9 @@ test('a limit leads to what it allows, offers follow the calendar, and a reader 
   const { admin, person, take, visit } = await openLab();
   const bo = await person('bo', { vision: 'reader' });
   await admin.projects.put('vision', { limits: [{ maxDuration: '2d', concurrent: { gpu: 8 } }] });
-  const page = await visit(bo, '/find?what=hosts&count=2&for=5d&where=model=A100');
+  const page = await visit(bo, '/find?what=hosts&count=3&for=5d&where=model=A100');
+  await expectText(page.getByRole('alert'), 'What matches comes to 2 hosts in all');
+  await press(page, 'Take 2 hosts instead');
   await expectText(page.getByRole('alert'), 'A lease may last 2 days at most');
   await press(page, 'Shorten to 2 days');
   await expectText(page.getByRole('alert'), 'You may hold 8 GPUs at once. This needs 16 GPUs');

@@ -1,15 +1,13 @@
 import type { VNode } from 'preact';
 import { type Allocation, collect, type LimitStanding } from '../../client/index.ts';
-import { BOUNDS } from '../../model/bounds.ts';
 import { sumBy } from '../../model/lists.ts';
 import { amountIn } from '../format/amounts.ts';
 import { hoursText } from '../format/refusal.ts';
-import { writeSelector } from '../format/selector.ts';
 import { durationText, HOUR } from '../format/time.ts';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import type { Need } from './layouts.ts';
-import { allOf } from './stock.ts';
+import { naming } from './stock.ts';
 
 interface BudgetProps {
   readonly project: string;
@@ -28,11 +26,8 @@ async function boundBy(
   { project, allocations }: BudgetProps,
   signal: AbortSignal,
 ): Promise<Allocation[]> {
-  const values = [...new Set(allocations.map(({ provider }) => provider))];
-  const named = allOf(where, writeSelector([{ key: 'name', operator: 'in', values }])) ?? '';
-  const providers = await collect(
-    client.providers.all({ where: named.length <= BOUNDS.selectorLength ? named : where }, { signal }),
-  );
+  const names = [...new Set(allocations.map(({ provider }) => provider))];
+  const providers = await collect(client.providers.all({ where: naming(names, where) ?? where }, { signal }));
   const bound = new Set(providers.filter(({ owner }) => owner !== project).map(({ name }) => name));
   return allocations.filter(({ provider }) => bound.has(provider));
 }

@@ -5,7 +5,7 @@ import { counted } from '../format/words.ts';
 import { classIn, modelLabel } from './stock.ts';
 import type { Kind, Wish } from './wish.ts';
 
-const GIB = 2 ** 30;
+export const GIB = 2 ** 30;
 
 /** A wish that has no fault, in numbers. */
 export interface Need {

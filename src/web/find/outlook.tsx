@@ -13,6 +13,8 @@ import type { Offer } from './search.ts';
 
 const STEPS = 168;
 const TICKS = 7;
+/** In hundredths of the chart's height, so that one GPU of thousands can still be seen. */
+const THINNEST_OFFER = 5;
 
 /** Whole weeks, from now or the day before a far start, that hold the offer with room to spare. */
 function rangeOf({ start = 0, seconds }: Need, offer: Offer | undefined): { from: number; span: number } {
@@ -49,6 +51,7 @@ export function Outlook({ need, offer }: { need: Need; offer: Offer | undefined 
   const needed = need.count * (need.resources ? amountIn(need.resources, className) : 1);
   const x = (seconds: number): number => (100 * (seconds - from)) / span;
   const y = (amount: number): number => 100 - (100 * amount) / capacity;
+  const offerTop = Math.min(y(needed), 100 - THINNEST_OFFER);
   const steps = slots
     .map(({ end, free }) => `V${y(amountIn(free, className))}H${x(secondsOf(end))}`)
     .join('');
@@ -83,9 +86,9 @@ export function Outlook({ need, offer }: { need: Need; offer: Offer | undefined 
             <rect
               class="outlook-offer"
               x={x(offer.start)}
-              y={y(needed)}
+              y={offerTop}
               width={(100 * need.seconds) / span}
-              height={100 - y(needed)}
+              height={100 - offerTop}
             />
           )}
         </svg>

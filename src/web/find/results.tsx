@@ -17,6 +17,7 @@ import { Outlook } from './outlook.tsx';
 import { Review } from './review.tsx';
 import { type Findings, type Offer, search } from './search.ts';
 import { classIn } from './stock.ts';
+import { excessIn, TooMuch } from './too-much.tsx';
 import { lasting, type Wish } from './wish.ts';
 
 const TYPING_PAUSE_MS = 150;
@@ -81,17 +82,22 @@ function Offers({
 }: Pick<ResultsProps, 'onChange'> & { findings: Findings; onPick: (offer: Offer) => void }): VNode {
   const { need, offers, forecast, refusal } = findings;
   const { canBook, project } = useSession();
+  const excess = excessIn(findings);
   const best = offers.find(({ isSpread }) => !isSpread);
   return (
     <>
-      <Refusal
-        error={refusal}
-        forecast={forecast && { ...forecast, earliestStart: offers[0] && instantOf(offers[0].start) }}
-        asked={need}
-        onStart={canBook ? () => offers[0] && onPick(offers[0]) : undefined}
-        onCount={need.kind === 'other' ? undefined : (count) => onChange({ count: String(count) })}
-        onDuration={(seconds) => onChange(lasting(seconds))}
-      />
+      {excess ? (
+        <TooMuch excess={excess} onChange={onChange} />
+      ) : (
+        <Refusal
+          error={refusal}
+          forecast={forecast && { ...forecast, earliestStart: offers[0] && instantOf(offers[0].start) }}
+          asked={need}
+          onStart={canBook ? () => offers[0] && onPick(offers[0]) : undefined}
+          onCount={need.kind === 'other' ? undefined : (count) => onChange({ count: String(count) })}
+          onDuration={(seconds) => onChange(lasting(seconds))}
+        />
+      )}
       {offers.length > 0 && (
         <section class="card offers" aria-labelledby="offers">
           <div class="row spread">

@@ -4,7 +4,7 @@ import type { Forecast } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { sumBy } from '../../model/lists.ts';
 import { type Amounts, amountIn, amountsText } from '../format/amounts.ts';
-import { requirementText, selectorIn } from '../format/selector.ts';
+import { requirementText, selectorIn, valueText } from '../format/selector.ts';
 import { durationText, secondsOf } from '../format/time.ts';
 import { listed } from '../format/words.ts';
 import { Button } from '../parts/button.tsx';
@@ -22,6 +22,7 @@ import { useZone } from '../state/zone.ts';
 import { BudgetEffect } from './budget-effect.tsx';
 import type { Need } from './layouts.ts';
 import { type Offer, startText } from './search.ts';
+import { modelLabel, naming } from './stock.ts';
 
 const MOST_NAMED = 4;
 
@@ -37,6 +38,16 @@ function totalOf(all: readonly Amounts[]): Amounts {
   return Object.fromEntries(
     [...names].map((name) => [name, sumBy(all, (amounts) => amountIn(amounts, name))]),
   );
+}
+
+function Models({ providers }: { providers: readonly string[] }): VNode | null {
+  const where = naming(providers);
+  const { data } = useLoad(
+    async (signal) => (where ? client.labels({ where }, { signal }) : undefined),
+    [where],
+  );
+  const models = data && modelLabel(data)?.values.map(({ value }) => valueText(value));
+  return models ? <span class="muted"> ({listed(models, MOST_NAMED)})</span> : null;
 }
 
 function Summary({
@@ -75,6 +86,7 @@ function Summary({
             <dt>Where</dt>
             <dd>
               {listed(providers, MOST_NAMED)}
+              {need.kind === 'gpu' && <Models providers={providers} />}
               {startText(secondsOf(start)) !== 'now' && (
                 <p class="muted small">Until it starts, it may move to others that match</p>
               )}

@@ -62,17 +62,15 @@ async function offersOf(
 }
 
 export async function search(need: Need, project: string, signal: AbortSignal): Promise<Findings> {
-  const matching = await client.labels(
-    { where: allOf(need.where, need.kind === 'hosts' ? '' : need.className) },
-    { signal },
-  );
+  const where = allOf(need.where, need.kind === 'hosts' ? '' : need.className);
+  const matching = await client.labels({ where }, { signal });
   const layouts = layoutsOf(need, matching);
   try {
     const offers = await offersOf(need, layouts, project, signal);
     const latest = need.start === undefined ? Infinity : Math.max(need.start, now() + 1);
     if (offers[0] && offers[0].start <= latest) return { need, matching, offers };
-    // In the loosest layout, a copy is one of what the person counts.
-    const { reservations } = layouts.at(-1) as Layout;
+    // In the loosest layout a copy is one of what the person counts. Hosts that lack the class are no part of the cause.
+    const reservations = (layouts.at(-1) as Layout).reservations.map((each) => ({ ...each, where }));
     const forecast = await client.forecast(
       { project, reservations, start: startText(need.start), duration: `${need.seconds}s` },
       { signal },

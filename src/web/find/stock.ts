@@ -1,4 +1,6 @@
 import type { Label, Labels } from '../../client/index.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+import { writeSelector } from '../format/selector.ts';
 import type { Kind } from './wish.ts';
 
 const OWN_KINDS = ['gpu', 'cpu', 'memory'];
@@ -36,4 +38,10 @@ export function modelLabel({ labels }: Labels): Label | undefined {
 /** Selectors, of which a provider must match all. */
 export function allOf(...selectors: readonly (string | undefined)[]): string | undefined {
   return selectors.filter(Boolean).join(',') || undefined;
+}
+
+/** Those of these providers that match `where`. Undefined if they are too many for one selector. */
+export function naming(providers: readonly string[], where?: string): string | undefined {
+  const selector = allOf(where, writeSelector([{ key: 'name', operator: 'in', values: providers }])) ?? '';
+  return selector.length <= BOUNDS.selectorLength ? selector : undefined;
 }

@@ -27,22 +27,25 @@ const BOOKINGS: readonly Booking[] = [
 
 /** Gives usage, budgets and finished leases something to show. `pass` moves the clock, and does what fell due. */
 export async function livePast(cast: Cast, pass: (seconds: number) => Promise<void>): Promise<void> {
+  const work: { who: Person; id: string; lastStep: number }[] = [];
   for (let step = 0; step < STEPS; step++) {
-    const [who, project, name, steps, reservation] = BOOKINGS[step % BOOKINGS.length] as Booking;
-    const duration = `${Math.min(steps, STEPS - step) * STEP_SECONDS}s`;
-    const { id } = await cast[who].leases.create({
-      name,
-      project,
-      start: 'now',
-      duration,
-      reservations: [reservation],
-    });
-    // Every other job is the holder's own work, and the rest borrow what nobody has booked.
-    const work =
-      step % 2 === 0 ? { lease: id, ...reservation } : { count: 2 + (step % 5), resources: { gpu: 2 } };
-    const job = await cast[who].jobs.create({ name: `${name}-run-${step + 1}`, project, ...work });
-    await pass(STEP_SECONDS - 60);
-    await (job.status === 'running' ? cast[who].jobs.finish(job.id) : cast[who].jobs.delete(job.id));
-    await pass(60);
+    const [who, project, name, wanted, reservation] = BOOKINGS[step % BOOKINGS.length] as Booking;
+    const steps = Math.min(wanted, STEPS - step);
+    const { leases, jobs } = cast[who];
+    const duration = `${steps * STEP_SECONDS}s`;
+    const lease = await leases.create({ name, project, start: 'now', duration, reservations: [reservation] });
+    const [own, borrower] = await Promise.all([
+      jobs.create({ name: `${name}-run`, project, lease: lease.id, ...reservation }),
+      jobs.create({ name: `${name}-eval`, project, count: 1 + (step % 4), resources: { gpu: 2 } }),
+    ]);
+    // A lease's last step is idle, as many are.
+    work.push(
+      { who, id: own.id, lastStep: step + Math.max(0, steps - 2) },
+      { who, id: borrower.id, lastStep: step },
+    );
+    await pass(STEP_SECONDS - 1);
+    const done = work.filter(({ lastStep }) => lastStep === step);
+    await Promise.all(done.map(({ who, id }) => cast[who].jobs.finish(id)));
+    await pass(1);
   }
 }
