@@ -50,8 +50,8 @@ function Finder({ site, project }: { site: Labels; project: string }): VNode {
 function NothingToBook(): VNode {
   const { admin } = useSession().me;
   const action = admin && (
-    <LinkButton kind="primary" href={href(['site'])}>
-      Add hosts
+    <LinkButton kind="primary" href={href(['site', 'import'])}>
+      Import hosts
     </LinkButton>
   );
   return (
