@@ -28,4 +28,19 @@ export function usageContract(open: Open) {
     ]);
     expect([meanwhile, await ledger.usage(query)]).toEqual([before, before]);
   });
+
+  it('splits capacity into leased, lent and idle, as a mean in each bucket', async () => {
+    const { ledger, clock } = await open();
+    await write(ledger, hosts(2));
+    await write(ledger, lease({ start: START, durationSeconds: 3 * HOUR }));
+    await write(ledger, job());
+    clock.advance(HOUR);
+    const names = await ledger.read(({ state }) => [...state.records.providers.keys()]);
+    const providers = names.map((name) => ({ name, size: 8000, since: START, down: false }));
+    const edges = [START, START + 2 * HOUR, START + 4 * HOUR];
+    expect(await ledger.splits({ className: 'cpu', edges, now: clock.now, providers })).toEqual([
+      { leased: 8000, lent: 4000, idle: 4000 },
+      { leased: 4000, lent: 0, idle: 12_000 },
+    ]);
+  });
 }

@@ -65,7 +65,7 @@ export function Chart({ className, buckets, now, tickSeconds }: ChartProps): VNo
             </span>
           ))}
         </span>
-        <span class="muted">{when}</span>
+        <span class="muted">On average, {when}</span>
       </figcaption>
       <div class="split-plot">
         <div aria-hidden="true">
