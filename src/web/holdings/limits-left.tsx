@@ -1,17 +1,17 @@
 import './limits-left.css';
 import type { VNode } from 'preact';
-import type { Limit, LimitStanding } from '../../client/index.ts';
+import type { LimitStanding } from '../../client/index.ts';
 import { amountText, quantityText } from '../format/amounts.ts';
+import { isLow, rulesText } from '../format/limits.ts';
 import { hoursText } from '../format/refusal.ts';
 import { durationText } from '../format/time.ts';
 import { capitalised } from '../format/words.ts';
+import { Bar } from '../parts/bar.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { selectorText } from './holding.ts';
 import { Section } from './section.tsx';
-
-const LOW_SHARE = 0.15;
 
 interface Gauge {
   readonly left: number;
@@ -37,17 +37,6 @@ function gaugesOf({ limit, concurrent, budget }: LimitStanding): Gauge[] {
   ];
 }
 
-function rulesOf({ maxDuration, maxAhead, releaseIfIdle, exemptWithin }: Limit): string {
-  return [
-    maxDuration && `A lease may last ${durationText(maxDuration)}.`,
-    maxAhead && `It may start up to ${durationText(maxAhead)} ahead.`,
-    releaseIfIdle && `It is released after ${durationText(releaseIfIdle)} idle.`,
-    exemptWithin && `Waived for a lease that ends within ${durationText(exemptWithin)}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
-}
-
 function Standing({ standing }: { standing: LimitStanding }): VNode {
   const { where, perUser } = standing.limit;
   const reach = [
@@ -62,16 +51,10 @@ function Standing({ standing }: { standing: LimitStanding }): VNode {
           <p class="limits-left-line">
             <strong>{headline}</strong> <span class="muted small">{caption}</span>
           </p>
-          <progress
-            class="bar"
-            aria-label={headline}
-            data-low={left <= allowed * LOW_SHARE}
-            max={allowed || 1}
-            value={left}
-          />
+          <Bar label={headline} isLow={isLow({ left, allowed })} max={allowed} value={left} />
         </div>
       ))}
-      {rulesOf(standing.limit) && <p class="small">{rulesOf(standing.limit)}</p>}
+      {rulesText(standing.limit) && <p class="small">{rulesText(standing.limit)}</p>}
     </div>
   );
 }

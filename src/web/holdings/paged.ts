@@ -3,7 +3,7 @@ import type { CallOptions, Page, PageQuery } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { EventPattern } from '../state/live.ts';
 import { type Load, useLoad } from '../state/load.ts';
-import { usePoll } from './poll.ts';
+import { usePoll } from '../state/poll.ts';
 
 const ROWS = 25;
 

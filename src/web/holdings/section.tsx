@@ -1,5 +1,5 @@
 import './holdings.css';
-import { type ComponentChildren, Fragment, type VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 
 interface SectionProps {
@@ -23,24 +23,6 @@ export function Section({ title, lead, action, children }: SectionProps): VNode 
       </div>
       {children}
     </section>
-  );
-}
-
-export type Fact = readonly [name: string, value: ComponentChildren];
-
-/** Those without a value are left out. */
-export function Facts({ facts }: { facts: readonly Fact[] }): VNode {
-  return (
-    <dl class="facts holding-facts">
-      {facts
-        .filter(([, value]) => value)
-        .map(([name, value]) => (
-          <Fragment key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </Fragment>
-        ))}
-    </dl>
   );
 }
 

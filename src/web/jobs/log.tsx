@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Job, LogPiece, LogQuery } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { usePoll } from '../holdings/poll.ts';
 import { Section } from '../holdings/section.tsx';
 import { SelectField } from '../parts/field.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { client } from '../state/client.ts';
 import { type Load, useLoad } from '../state/load.ts';
+import { usePoll } from '../state/poll.ts';
 import { logText, newestOf } from './log-text.ts';
 import { isUnfinished } from './outlook.ts';
 

@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
 import { DAY, durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
-import { usePoll } from '../holdings/poll.ts';
 import { Button } from '../parts/button.tsx';
 import { DateTimeField } from '../parts/field.tsx';
 import { SubmitDialog } from '../parts/form-dialog.tsx';
@@ -11,6 +10,7 @@ import { toast } from '../parts/toast.tsx';
 import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
+import { usePoll } from '../state/poll.ts';
 import { useZone } from '../state/zone.ts';
 import type { LeaseDialogProps, LeaseProps } from './lease.ts';
 

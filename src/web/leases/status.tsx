@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { secondsOf } from '../format/time.ts';
 import { mayChange } from '../holdings/holding.ts';
 import { Section } from '../holdings/section.tsx';
+import { Bar } from '../parts/bar.tsx';
 import { Button } from '../parts/button.tsx';
 import { Refusal } from '../parts/refusal.tsx';
 import { toast } from '../parts/toast.tsx';
@@ -50,12 +51,7 @@ export function Status(props: LeaseProps): VNode {
     <Section title={headlineOf(lease, now)} lead={explanationOf(lease, zone, now)}>
       {status === 'active' && end && (
         <div>
-          <progress
-            class="bar"
-            aria-label="Time used"
-            max={secondsOf(end) - secondsOf(start)}
-            value={now - secondsOf(start)}
-          />
+          <Bar label="Time used" max={secondsOf(end) - secondsOf(start)} value={now - secondsOf(start)} />
           <p class="row spread muted small">
             <span>{zone.dayAndTime(start)}</span>
             <span>{zone.dayAndTime(end)}</span>

@@ -11,6 +11,7 @@ import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
+import { usePoll } from '../../state/poll.ts';
 import { href } from '../../state/router.ts';
 import { Section } from '../parts/section.tsx';
 import { AddDriver } from './add-driver.tsx';
@@ -38,12 +39,12 @@ function Health({ driver: { providers, grants, lastHeardAt }, now }: { driver: D
 
 export function Drivers(): VNode {
   const now = useNow(REFRESH_SECONDS);
-  // Being heard from is no event, so the list is also fetched by the clock.
   const drivers = useLoad(
     (signal) => collect(client.drivers.all({}, { signal })),
-    [Math.floor(now / REFRESH_SECONDS)],
+    [],
     ['grant.*', 'provider.*', 'lease.*'],
   );
+  usePoll(drivers.reload, REFRESH_SECONDS);
   const [isAdding, setAdding] = useState(false);
   const columns: Column<Driver>[] = [
     { title: 'Name', cell: ({ name }) => name },

@@ -1,5 +1,4 @@
-import type { ComponentChildren, VNode } from 'preact';
-import { Fragment } from 'preact';
+import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Provider } from '../../../client/index.ts';
 import { amountsText } from '../../format/amounts.ts';
@@ -7,6 +6,7 @@ import { durationText } from '../../format/time.ts';
 import { listed } from '../../format/words.ts';
 import { StatusBadge } from '../../parts/badge.tsx';
 import { Button } from '../../parts/button.tsx';
+import { type Fact, Facts } from '../../parts/facts.tsx';
 import { ErrorNotice } from '../../parts/notice.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { toast } from '../../parts/toast.tsx';
@@ -30,10 +30,10 @@ const MEANINGS = {
   unreachable: 'Its driver does not answer, so it takes nothing new.',
 };
 
-function Facts({ provider }: { provider: Provider }): VNode {
+function About({ provider }: { provider: Provider }): VNode {
   const { status, labels, downItems, owner, driver, cleaningTime } = provider;
   const broken = Object.entries(downItems).flatMap(([name, items]) => items.map((item) => `${name} ${item}`));
-  const facts: [string, ComponentChildren][] = [
+  const facts: Fact[] = [
     [
       'Status',
       <>
@@ -57,17 +57,9 @@ function Facts({ provider }: { provider: Provider }): VNode {
     ['Cleaning', cleaningTime !== 'PT0S' && `${durationText(cleaningTime)} between leases`],
   ];
   return (
-    <dl class="facts card">
-      {facts.map(
-        ([title, value]) =>
-          value && (
-            <Fragment key={title}>
-              <dt>{title}</dt>
-              <dd>{value}</dd>
-            </Fragment>
-          ),
-      )}
-    </dl>
+    <div class="card">
+      <Facts facts={facts} />
+    </div>
   );
 }
 
@@ -125,7 +117,7 @@ function Details({ provider }: { provider: Provider }): VNode {
         actions={actions}
       >
         <ErrorNotice error={restore.error} />
-        <Facts provider={provider} />
+        <About provider={provider} />
       </Section>
       <Holders name={name} />
       {step === 'edit' && <ProviderForm provider={provider} onClose={close} />}

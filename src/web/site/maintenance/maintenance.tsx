@@ -13,6 +13,7 @@ import { toast } from '../../parts/toast.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
+import { usePoll } from '../../state/poll.ts';
 import { href } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
 import { Section } from '../parts/section.tsx';
@@ -22,6 +23,7 @@ export function MaintenanceList(): VNode {
   const zone = useZone();
   const now = useNow();
   const windows = useLoad((signal) => collect(client.maintenance.all({}, { signal })), [], ['provider.*']);
+  usePoll(windows.reload);
   const [isPlanning, setPlanning] = useState(false);
   const [ending, setEnding] = useState<Maintenance>();
   const hasBegun = ({ start }: Maintenance): boolean => secondsOf(start) <= now;

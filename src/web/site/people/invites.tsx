@@ -8,6 +8,7 @@ import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
+import { usePoll } from '../../state/poll.ts';
 import { useZone } from '../../state/zone.ts';
 import { Section } from '../parts/section.tsx';
 import { InviteForm } from './invite-form.tsx';
@@ -16,6 +17,7 @@ import { Roles } from './roles.tsx';
 export function Invites(): VNode {
   const zone = useZone();
   const invites = useLoad((signal) => collect(client.invites.all({}, { signal })), []);
+  usePoll(invites.reload);
   const [step, setStep] = useState<'new' | Invite>();
   const close = (): void => {
     setStep(undefined);

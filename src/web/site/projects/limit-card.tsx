@@ -1,32 +1,24 @@
-import './limit-card.css';
 import type { ComponentChildren, VNode } from 'preact';
 import type { Limit, LimitStanding } from '../../../client/index.ts';
 import { amountText, quantityText } from '../../format/amounts.ts';
+import { isLow, rulesText } from '../../format/limits.ts';
 import { hoursText } from '../../format/refusal.ts';
 import { requirementText, selectorIn } from '../../format/selector.ts';
 import { durationText } from '../../format/time.ts';
 import { listed } from '../../format/words.ts';
+import { Bar } from '../../parts/bar.tsx';
 
 function scopeText({ where = '', perUser }: Limit): string {
   const filters = selectorIn(where)?.map(requirementText) ?? [];
   return `${perUser ? 'Each person' : 'The whole project'}, on ${filters.length > 0 ? `hosts with ${listed(filters)}` : 'all hosts'}`;
 }
 
-function rulesOf({ maxDuration, maxAhead, releaseIfIdle, exemptWithin }: Limit): string[] {
-  return [
-    maxDuration && `A lease lasts at most ${durationText(maxDuration)}.`,
-    maxAhead && `A lease starts at most ${durationText(maxAhead)} ahead.`,
-    releaseIfIdle && `A lease that is idle for ${durationText(releaseIfIdle)} is released.`,
-    exemptWithin && `A lease that ends within ${durationText(exemptWithin)} is exempt.`,
-  ].flatMap((rule) => rule ?? []);
-}
-
 function Meter(props: { title: string; note: string; allowed: number; left: number }): VNode {
   const { title, note, allowed, left } = props;
   return (
-    <div class="limit-meter">
+    <div>
       <strong>{title}</strong>
-      <meter aria-label={title} max={allowed} value={allowed - left} data-full={left <= 0} />
+      <Bar label={title} max={allowed} value={allowed - left} isLow={isLow(props)} />
       <span class="muted small">{note}</span>
     </div>
   );
@@ -41,7 +33,7 @@ export function LimitCard({
   children?: ComponentChildren;
 }): VNode {
   const { limit, concurrent, budget } = standing;
-  const rules = rulesOf(limit).join(' ');
+  const rules = rulesText(limit);
   return (
     <div class="card stack">
       <div class="row spread">
