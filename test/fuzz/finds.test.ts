@@ -39,6 +39,12 @@ test.each([
     'name\tnuma\nn\t[{"cpus": [1e999]}]',
     /0\.cpus\.0: the number is too large/,
   ],
+  [
+    'JSON',
+    'too many keys, before it reads any',
+    `{"a": {${numbered((index) => `"${index}":1e999`, 1.5e6, ',')}}}`,
+    /at most 100000 rows/,
+  ],
   ['JSON', 'an overflow', '[{"name": "n", "vram": 1e999}]', /a number is too large/],
   [
     'JSON',
