@@ -8,6 +8,7 @@ import { history } from './history.ts';
 import { limits } from './limits.ts';
 import { million } from './million.ts';
 import { moves } from './moves.ts';
+import { page } from './page.ts';
 import { parsers } from './parsers.ts';
 import { queue } from './queue.ts';
 import { searches } from './searches.ts';
@@ -28,6 +29,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
     searches,
     queue,
     limits,
+    page,
     parsers,
   }),
 );
