@@ -37,7 +37,7 @@ export interface Scene {
   readonly canBook: boolean;
   readonly selection: Selection | undefined;
   readonly plan: Plan | undefined;
-  /** A pointer holds the plan, and letting go drops it. */
+  /** A pointer holds the plan, or it was dropped and awaits its answer. Nothing else may touch it. */
   readonly isHeld: boolean;
   show(view: Period): void;
   toggle(group: Group): void;

@@ -34,10 +34,10 @@ export function blockTitle({ kind, name, id, lease }: Block): string {
   return name ? `Lent to ${name}` : 'Lent';
 }
 
-export function pieceTitle({ blocks }: Piece): string {
+export function pieceTitle({ blocks, ownCount }: Piece): string {
   const [first] = blocks;
   if (blocks.length === 1) return blockTitle(first);
-  return first.kind === 'job' ? counted(blocks.length, 'job') : counted(blocks.length, 'lease');
+  return counted(blocks.length, first.kind) + (ownCount > 0 ? `, ${ownCount} yours` : '');
 }
 
 /** What is written on it. */

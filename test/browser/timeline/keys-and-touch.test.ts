@@ -27,6 +27,12 @@ test('the keyboard books, selects, moves, extends and cancels', async () => {
   await expectText(plan, 'Fits.');
   await press('Enter');
   await expect.poll(() => ada.leases.get(id)).toMatchObject({ start: at(27), end: at(31) });
+
+  await plan.waitFor({ state: 'detached' });
+  await row('h2').getByRole('button').click();
+  await press('ArrowUp');
+  const outlineOf = (cursor: Element) => getComputedStyle(cursor).borderTopStyle;
+  expect(await row('h1').locator('.timeline-cursor').evaluate(outlineOf)).toBe('solid');
 });
 
 test('on a phone a swipe scrolls or pans, a hold drags, and buttons do the same', async () => {

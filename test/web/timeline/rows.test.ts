@@ -48,6 +48,11 @@ test.each([
   expect(drawn).toEqual(sixths);
 });
 
+test("a crowd is not drawn as one's own, but counts those that are", () => {
+  const own = ['a', 'b', 'c'].map((id) => block(0, 2, 1, { id }));
+  expect(host(...own, block(1, 3, 1)).pieces.at(-1)).toMatchObject({ look: 'other', ownCount: 1 });
+});
+
 test('anonymous blocks that begin together get keys of their own', () => {
   expect(
     new Set(host(block(0, 1, 1), block(0, 2, 1), block(0, 3, 1)).pieces.map(({ key }) => key)).size,

@@ -1,6 +1,6 @@
 import './board.css';
 import type { ComponentChildren, RefObject, VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { LINE_PIXELS } from '../geometry/lines.ts';
 import { surroundings } from '../geometry/period.ts';
 import type { Row } from '../geometry/pieces.ts';
@@ -31,7 +31,8 @@ interface BoardProps {
 
 function plannedRows(scene: Scene): (row: Row) => boolean {
   const { plan } = scene;
-  if (plan?.kind === 'edit') return ({ pieces }) => pieces.some(({ key }) => key === plan.id);
+  if (plan?.kind === 'edit')
+    return ({ pieces }) => pieces.some(({ blocks }) => blocks.some(({ id }) => id === plan.id));
   const rows = new Set(plan && rowsOf(plan, scene));
   return (row) => rows.has(row);
 }
@@ -62,6 +63,8 @@ export function Board({ scene, where, verdict, scroller, onWidth, children }: Bo
   const scale = useScale(scene);
   const [first, last] = useVisibleLines(scroller, scene.lines.count > 0);
   const { cursor, moveTo } = useCursor(scene, scroller, first, last);
+  // Focus that a click gave stays unseen even once keys are used, so `:focus-visible` is not enough.
+  const [isKeyed, setKeyed] = useState(false);
   const isPlanned = plannedRows(scene);
   useResizing(ruler, ({ width }) => onWidth(Math.max(1, width)));
   useLayoutEffect(() => wantRows(scene, first, last));
@@ -78,6 +81,7 @@ export function Board({ scene, where, verdict, scroller, onWidth, children }: Bo
   const keepFocus = (event: MouseEvent): void => {
     if (event.target === event.currentTarget) return;
     event.preventDefault();
+    setKeyed(false);
     scroller.current?.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
   };
   return (
@@ -100,7 +104,8 @@ export function Board({ scene, where, verdict, scroller, onWidth, children }: Bo
         aria-describedby="timeline-keys"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: an application is worked by its own keys
         tabIndex={0}
-        onKeyDown={(event) => pressKey(event, { scene, cursor, moveTo })}
+        data-keyed={isKeyed || undefined}
+        onKeyDown={(event) => pressKey(event, { scene, cursor, moveTo }) && setKeyed(true)}
         onMouseDown={keepFocus}
       >
         <div style={{ height: `${scene.lines.count * LINE_PIXELS}px` }}>

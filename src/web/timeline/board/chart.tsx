@@ -11,7 +11,7 @@ import { useNow } from '../../state/now.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { CHANGES, usePolling } from '../data/polling.ts';
 import { cellAt, stepFor } from '../geometry/boundaries.ts';
-import { fractionOf, lengthOf, overlap, surroundings, timeAt } from '../geometry/period.ts';
+import { fractionOf, lengthOf, overlap, placeOf, surroundings, timeAt } from '../geometry/period.ts';
 import { type Level, stairsPath } from '../geometry/stairs.ts';
 import type { Scene } from '../scene.ts';
 
@@ -93,6 +93,11 @@ export function Chart({ scene, where }: { scene: Scene; where: string }): VNode 
             <path class="timeline-area" d={stairsPath(levels, view, capacity, true)} />
             <path class="timeline-stairs" d={stairsPath(levels, view, capacity, false)} />
           </svg>
+        )}
+        {now - view.start > lengthOf(view) / 2 && (
+          <p class="timeline-bygone" style={placeOf(view, { start: view.start, end: now })}>
+            Leases that have ended are not shown
+          </p>
         )}
         {level && (
           <p

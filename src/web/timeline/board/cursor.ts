@@ -1,5 +1,5 @@
 import type { RefObject } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { numberText } from '../../format/words.ts';
 import { now } from '../../state/now.ts';
 import { LINE_PIXELS } from '../geometry/lines.ts';
@@ -10,14 +10,19 @@ import { groupTitle, pieceText } from '../words.ts';
 import { closureOf } from './row.tsx';
 import { scrollToLine } from './scrolling.ts';
 
-/** The cursor starts at now. When the view is moved from under it, it comes along. */
+/** The cursor starts at now, and goes to what is selected. When the view is moved from under it, it comes along. */
 export function useCursor(
-  { view, lines }: Scene,
+  { view, lines, selection }: Scene,
   scroller: RefObject<HTMLElement | null>,
   first: number,
   last: number,
 ): Omit<Keyboard, 'scene'> {
   const [stored, setStored] = useState<Cursor>(() => ({ line: 0, time: now() }));
+  useLayoutEffect(() => {
+    if (!selection) return;
+    const { line, piece } = selection;
+    setStored({ line, time: Math.max(piece.start, view.start), key: piece.key });
+  }, [selection?.line, selection?.piece.key]);
   const top = (scroller.current && Math.floor(scroller.current.scrollTop / LINE_PIXELS)) ?? first;
   const line = Math.min(clamp(stored.line, top, top + last - first), lines.count - 1);
   const time = stored.time >= view.start && stored.time < view.end ? stored.time : view.start;

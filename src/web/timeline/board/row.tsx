@@ -51,7 +51,7 @@ function PieceView({ scene, row, piece, line }: RowProps & { piece: Piece }): VN
       data-key={piece.key}
       data-state={block.degraded ? 'degraded' : block.status}
       data-movable={edit && canChange(edit, 'body') ? '' : undefined}
-      data-leaving={plan?.kind === 'edit' && plan.id === block.id ? '' : undefined}
+      data-leaving={plan?.kind === 'edit' && plan.id === piece.key ? '' : undefined}
       onClick={() => scene.select(row, piece)}
     >
       {hasRoomForLabel(scene, piece) && <span>{pieceLabel(piece)}</span>}

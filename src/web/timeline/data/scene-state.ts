@@ -52,11 +52,10 @@ export function useScene(where: string, groupBy: string | undefined, widthPixels
     [sizes, groupBy, isOpen],
   );
   const [planning, setPlanning] = useState<Planning>();
+  const cancelUnlessDropped = (): void =>
+    setPlanning((last) => (last?.stage === 'dropped' ? last : undefined));
   // A plan names lines, which now hold other rows.
-  useEffect(
-    () => setPlanning((last) => (last?.stage === 'dropped' ? last : undefined)),
-    [rows, isOpen, JSON.stringify(sizes)],
-  );
+  useEffect(cancelUnlessDropped, [rows, isOpen, JSON.stringify(sizes)]);
   const isVoid = (plan: Plan): boolean =>
     isUnchanged(plan) || (plan.kind === 'booking' && rowsOf(plan, { lines, rows }).length === 0);
   const scene: Scene = {
@@ -73,7 +72,7 @@ export function useScene(where: string, groupBy: string | undefined, widthPixels
     show,
     toggle,
     select(row, piece) {
-      setPlanning(undefined);
+      cancelUnlessDropped();
       setQuery({ host: row?.name, block: piece?.key });
     },
     draw: (plan, isHeld) => setPlanning(plan && { plan, stage: isHeld ? 'held' : 'standing' }),

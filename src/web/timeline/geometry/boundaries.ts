@@ -10,17 +10,7 @@ export const YEAR = 366 * DAY;
 const FIRST_MONDAY = 4 * DAY;
 
 /** What a day can be cut into, and the day. */
-export const CLOCK_STEPS = [
-  MINUTE,
-  5 * MINUTE,
-  15 * MINUTE,
-  30 * MINUTE,
-  HOUR,
-  3 * HOUR,
-  6 * HOUR,
-  12 * HOUR,
-  DAY,
-];
+const CLOCK_STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY];
 
 /** The shortest step that is so many pixels long, or else a day. */
 export function stepFor(pixels: number, secondsPerPixel: number): number {

@@ -1,5 +1,5 @@
 import type { Block, CalendarRow } from '../../../client/index.ts';
-import { sortedBy } from '../../../model/lists.ts';
+import { sortedBy, sumBy } from '../../../model/lists.ts';
 import { type Amounts, amountIn } from '../../format/amounts.ts';
 import { secondsOf } from '../../format/time.ts';
 import { overlap, type Period } from './period.ts';
@@ -15,6 +15,8 @@ export interface Piece extends Period {
   readonly key: string;
   readonly look: Look;
   readonly blocks: readonly [Block, ...Block[]];
+  /** How many of them are the reader's own leases. */
+  readonly ownCount: number;
   readonly isSlice: boolean;
   /** Fractions of the row's height. */
   readonly top: number;
@@ -51,8 +53,9 @@ function merged(pieces: readonly Piece[]): Piece[] {
     const first = cluster[0] as Piece;
     if (cluster.length === 1) return first;
     const blocks = cluster.flatMap((piece) => piece.blocks) as [Block, ...Block[]];
-    const look = cluster.some((piece) => piece.look === 'mine') ? 'mine' : first.look;
-    return { ...first, ...spanOf(cluster), key: `${first.key}+`, look, blocks };
+    const ownCount = sumBy(cluster, (piece) => piece.ownCount);
+    const look = first.look === 'mine' && ownCount < blocks.length ? 'other' : first.look;
+    return { ...first, ...spanOf(cluster), key: `${first.key}+`, look, blocks, ownCount };
   });
 }
 
@@ -93,7 +96,17 @@ function pieceOf(block: Block, size: Amounts, isMine: (block: Block) => boolean,
         ? 'lent'
         : 'maintenance';
   const isSlice = Object.entries(size).some(([name, amount]) => amountIn(block.resources, name) < amount);
-  return { key, start, end, look, blocks: [block], isSlice, top: 0, height: 1 };
+  return {
+    key,
+    start,
+    end,
+    look,
+    blocks: [block],
+    ownCount: Number(look === 'mine'),
+    isSlice,
+    top: 0,
+    height: 1,
+  };
 }
 
 export function rowOf({ blocks, ...provider }: CalendarRow, isMine: (block: Block) => boolean): Row {

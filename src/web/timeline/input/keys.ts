@@ -42,7 +42,7 @@ function planKeys({ scene, cursor, moveTo }: Keyboard, plan: Plan, isShifted: bo
     ArrowRight: () => nudge(scene, part, 1),
     ArrowUp: () => stretchBy(-1),
     ArrowDown: () => stretchBy(1),
-    Enter: () => scene.isHeld || scene.drop(plan),
+    Enter: () => scene.drop(plan),
   };
 }
 
@@ -84,9 +84,9 @@ function cursorKeys({ scene, cursor, moveTo }: Keyboard): Keys {
   };
 }
 
-/** Does what a key means on the rows, if anything. */
-export function pressKey(event: KeyboardEvent, keyboard: Keyboard): void {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+/** Does what a key means on the rows, and tells whether it meant anything. */
+export function pressKey(event: KeyboardEvent, keyboard: Keyboard): boolean {
+  if (event.ctrlKey || event.metaKey || event.altKey || keyboard.scene.isHeld) return false;
   const { scene, cursor } = keyboard;
   const { view, plan } = scene;
   const zoom = (direction: 1 | -1): void =>
@@ -98,7 +98,8 @@ export function pressKey(event: KeyboardEvent, keyboard: Keyboard): void {
     '-': () => zoom(1),
   };
   const act = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-  if (!act) return;
+  if (!act) return false;
   event.preventDefault();
   act();
+  return true;
 }

@@ -75,8 +75,10 @@ export class Pointer {
     const key = target.closest<HTMLElement>('[data-key]')?.dataset.key;
     const piece = rowAt(scene, line)?.pieces.find((each) => each.key === key);
     const isOnOutline = target.closest('.timeline-outline') !== null;
-    if (isOnOutline || (piece && piece.look !== 'lent')) {
-      const plan = isOnOutline ? scene.plan : piece && editOf(piece, line);
+    const edit = piece && editOf(piece, line);
+    // There may be room beside a job or a slice, however full the row looks.
+    if (isOnOutline || edit || (piece && piece.look !== 'lent' && !piece.isSlice)) {
+      const plan = isOnOutline ? scene.plan : edit;
       return plan && canChange(plan, part) ? { plan, part, time } : undefined;
     }
     const plan = this.scroller.contains(target) ? bookingAt(scene, line, time) : undefined;
@@ -86,7 +88,7 @@ export class Pointer {
   private begin(event: PointerEvent): void {
     const target = event.target as Element;
     const { fraction } = this.placeOf(event);
-    if (fraction < 0 || fraction > 1 || target.closest('.timeline-heading')) return;
+    if (this.scene().isHeld || fraction < 0 || fraction > 1 || target.closest('.timeline-heading')) return;
     this.cancel();
     const [grip, isOnOutline] = [this.gripAt(event, target), target.closest('.timeline-outline') !== null];
     const press: Press = {
