@@ -4,10 +4,9 @@ import { Lanes } from '../fairness/lanes.ts';
 import { Meter } from '../meter.ts';
 import type { Replica } from '../replica.ts';
 import { prune } from '../tables/pruning.ts';
+import { Answers } from './answers.ts';
 import { type BatchOptions, commitBatch, type Outcome, type Request, TornMemory } from './batch.ts';
 import { DueWork } from './due-work.ts';
-
-import { Outbox } from './outbox.ts';
 
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;
@@ -32,7 +31,7 @@ export class Writer {
   private readonly options: BatchOptions;
   private readonly replica: Replica;
   private readonly lanes = new Lanes<Queued>();
-  private readonly outbox = new Outbox();
+  private readonly answers = new Answers();
   private pruneAt = 0;
   private lockTimeouts = 0;
 
@@ -91,8 +90,8 @@ export class Writer {
     if (!outcomes) throw new Error('The change log does not lead to the head; run "leasehold check"');
     this.replica.confirm();
     for (const [index, outcome] of outcomes.entries()) this.finish(batch[index] as Queued, outcome);
-    if (this.isIdle) this.outbox.send();
-    else this.outbox.sendSoon();
+    if (this.isIdle) this.answers.send();
+    else this.answers.sendSoon();
   }
 
   /** Finds what spoiled a batch by committing its due work, and then each request, alone. */
@@ -113,12 +112,12 @@ export class Writer {
   private refuse(batch: readonly Queued[], error: unknown): void {
     const reason = error instanceof TornMemory ? error : refusalFor(error, this.options.logger);
     for (const queued of batch) this.finish(queued, { status: 'rejected', reason });
-    this.outbox.send();
+    this.answers.send();
   }
 
   private finish(queued: Queued, outcome: Outcome): void {
     this.lanes.remove(queued);
-    this.outbox.add(() => queued.settle(outcome));
+    this.answers.add(() => queued.settle(outcome));
   }
 
   /** Pruning follows writes, outside the lock, so that an idle site writes nothing. */

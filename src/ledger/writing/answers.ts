@@ -8,7 +8,7 @@ const HEAD_START_MILLISECONDS = 2;
  *     this process   | decide B | answer A | decide C | answer B |
  *     the database              | store B  |          | store C  |
  */
-export class Outbox {
+export class Answers {
   private readonly replies: (() => void)[] = [];
   private timer: ReturnType<typeof setTimeout> | undefined;
 
