@@ -15,9 +15,9 @@ const KINDS = {
   kubernetes: {
     label: 'Kubernetes',
     command: 'driver kubernetes',
-    place: 'where kubectl reaches the cluster',
+    place: 'with a kubeconfig, once the cluster is set up as the package’s docs/kubernetes.md says',
   },
-  slurm: { label: 'Slurm', command: 'driver slurm', place: 'where scontrol works, as a Slurm administrator' },
+  slurm: { label: 'Slurm', command: 'driver slurm', place: 'as root or SlurmUser, where scontrol works' },
 };
 
 type Kind = keyof typeof KINDS;

@@ -6,7 +6,7 @@ import type { Column } from '../../parts/table.tsx';
 import { href } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
 
-export type Held = Pick<Impact['leases'][number], 'id' | 'name' | 'project' | 'user'> &
+type Held = Pick<Impact['leases'][number], 'id' | 'name' | 'project' | 'user'> &
   ({ readonly start: string; readonly end: string | null } | { readonly start?: undefined });
 
 export function holderText({ user, project }: Pick<Held, 'user' | 'project'>): string {

@@ -11,7 +11,7 @@ import { useLoad } from '../../state/load.ts';
 import { amountPairs, type Pair, readDuration, recordOf, typedDuration, useForm } from '../parts/forms.ts';
 import { PairsField } from '../parts/pairs.tsx';
 
-export const SPAN_TITLES = {
+const SPAN_TITLES = {
   maxDuration: 'Longest lease',
   maxAhead: 'Furthest ahead',
   releaseIfIdle: 'Release if idle for',

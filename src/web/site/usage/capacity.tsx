@@ -10,6 +10,7 @@ import { client } from '../../state/client.ts';
 import { useEvents } from '../../state/live.ts';
 import { useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
+import { usePoll } from '../../state/poll.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
 import { NoHosts } from '../inventory/no-hosts.tsx';
@@ -66,6 +67,7 @@ function Chooser({ body: Body }: { body: (choices: Choices) => VNode }): VNode {
 function useRestedRefresh(reload: () => void): void {
   const [isStale, setStale] = useState(false);
   useEvents(['lease.*', 'job.*', 'provider.*'], () => setStale(true));
+  usePoll(reload, 60);
   useEffect(() => {
     if (!isStale) return;
     const timer = setTimeout(() => {
