@@ -6,36 +6,37 @@ import { Gate } from './fairness/gate.ts';
 import type { Logger } from './logger.ts';
 import { Outbox } from './outbox.ts';
 import type { Replica } from './replica.ts';
-import { Turns } from './turns.ts';
+import { type TurnOptions, Turns } from './turns.ts';
 import type { BatchOptions } from './writing/batch.ts';
 import { Writer } from './writing/writer.ts';
 
 /** All lanes together then leave some of the pool's ten connections to the head and to delivery. */
 const QUERIES_PER_LANE = 4;
+const HEAVY_QUERY_MILLISECONDS = 20;
 /** A search holds its working memory from its first read to its last. */
 const SEARCHES_PER_LANE = 32;
 
 /** The parts of a ledger that all its lanes share. */
 export class Engine {
-  readonly database: Database;
   readonly replica: Replica;
   readonly writer: Writer;
   readonly turns: Turns;
   readonly cursors: Cursors;
   readonly outbox: Outbox;
-  readonly queries = new Gate(QUERIES_PER_LANE);
   readonly searches = new Gate(SEARCHES_PER_LANE);
   isClosed = false;
+  private readonly database: Database;
+  private readonly queries = new Gate(QUERIES_PER_LANE);
   private readonly logger: Logger;
   /** Calls that take several steps, which `close` waits for. */
   private readonly underway = new Set<Promise<unknown>>();
 
-  constructor(options: BatchOptions, replica: Replica) {
+  constructor(options: BatchOptions & TurnOptions, replica: Replica) {
     this.database = options.database;
     this.logger = options.logger;
     this.replica = replica;
     this.writer = new Writer(options, replica);
-    this.turns = new Turns(replica, this.writer, options.logger);
+    this.turns = new Turns(replica, this.writer, options);
     const session: Session = { query: (...statement) => this.track(options.database.query(...statement)) };
     this.cursors = new Cursors(session);
     this.outbox = new Outbox(session);
@@ -43,6 +44,22 @@ export class Engine {
 
   requireOpen(): void {
     if (this.isClosed) throw new Refusal('unavailable', 'This server is shutting down; retry shortly');
+  }
+
+  /**
+   * Runs a query of the tables in its lane's turn. Reading many rows holds up each of a batch's round trips, so
+   * in a flood a heavy query keeps its place until the readers' next turn. Only a few then overlap any one batch.
+   */
+  query<T>(lane: string, ask: (database: Database) => Promise<T>): Promise<T> {
+    return this.queries.run(lane, async () => {
+      // Once the server is stopping, the clients of a long queue have been cut off already.
+      if (this.queries.isWaiting(lane)) this.requireOpen();
+      const startedMs = performance.now();
+      const result = await ask(this.database);
+      const isHeavy = performance.now() - startedMs > HEAVY_QUERY_MILLISECONDS;
+      if (isHeavy && this.queries.isWaiting(lane)) await this.turns.read(lane, () => undefined);
+      return result;
+    });
   }
 
   /** Makes `close` wait for a call, and turns its failure into a refusal. */

@@ -25,9 +25,10 @@ import { findRecords, listRecords } from './tables/history.ts';
 import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import { readSplits, type SplitQuery } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
+import type { TurnOptions } from './turns.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
 
-export type LedgerOptions = BatchOptions;
+export type LedgerOptions = BatchOptions & TurnOptions;
 
 /** Every batch begins with what is due, so a tick only has to cause one. */
 const TICK: Request = { lane: 'system:tick', command: () => null };
@@ -167,7 +168,7 @@ class DatabaseLedger implements Ledger {
   ): Promise<T> {
     const { engine, lane } = this;
     return engine.track(
-      this.read(look).then((seen) => engine.queries.run(lane, () => query(engine.database, seen))),
+      this.read(look).then((seen) => engine.query(lane, (database) => query(database, seen))),
     );
   }
 }

@@ -17,6 +17,12 @@ interface Reader {
   readonly reject: (reason: unknown) => void;
 }
 
+export interface TurnOptions {
+  readonly logger: Logger;
+  /** Awaited between turns, in place of one pass of the event loop. */
+  readonly betweenTurns?: (() => Promise<void>) | undefined;
+}
+
 /** Lets sockets and timers run. The embedded database never does by itself, and requests gather meanwhile. */
 function yieldToEventLoop(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
@@ -33,13 +39,15 @@ export class Turns {
   private readonly replica: Replica;
   private readonly writer: Writer;
   private readonly logger: Logger;
+  private readonly betweenTurns: () => Promise<void>;
   private readonly readers = new Lanes<Reader>();
   private running: Promise<void> | undefined;
 
-  constructor(replica: Replica, writer: Writer, logger: Logger) {
+  constructor(replica: Replica, writer: Writer, { logger, betweenTurns = yieldToEventLoop }: TurnOptions) {
     this.replica = replica;
     this.writer = writer;
     this.logger = logger;
+    this.betweenTurns = betweenTurns;
   }
 
   read<T>(lane: string, look: (view: View) => T): Promise<T> {
@@ -62,7 +70,7 @@ export class Turns {
 
   private async run(): Promise<void> {
     do {
-      await yieldToEventLoop();
+      await this.betweenTurns();
       if (this.readers.size > 0) await this.serve(this.readers.next(TURN_READERS));
       if (!this.writer.isIdle) await this.writer.writeBatch();
     } while (this.readers.size > 0 || !this.writer.isIdle);

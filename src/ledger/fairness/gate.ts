@@ -15,8 +15,12 @@ export class Gate {
     this.running = new Shares(mostPerLane);
   }
 
+  isWaiting(lane: string): boolean {
+    return this.waiting.sizeOf(lane) > 0;
+  }
+
   async run<T>(lane: string, task: () => Promise<T>): Promise<T> {
-    if (this.waiting.sizeOf(lane) > 0 || !this.running.take(lane)) {
+    if (this.isWaiting(lane) || !this.running.take(lane)) {
       await new Promise<void>((admit) => this.waiting.add({ lane, admit }));
     }
     try {

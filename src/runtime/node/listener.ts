@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import { acceptorFor } from './acceptor.ts';
 import { shedSlowReaders } from './slow-readers.ts';
 
 /** Longer than the 60 seconds for which common proxies keep a connection, so that they close it first. */
@@ -10,6 +11,8 @@ const DRAIN_MILLISECONDS = 10_000;
 const SWEEP_MILLISECONDS = 20;
 /** Well above the requests and streams that may be under way, so that overload is met with a 503 first. */
 const MOST_CONNECTIONS = 40_000;
+/** Past this, the kernel makes a client wait a second or more before it tries again. */
+const BACKLOG = 4096;
 
 const LOOPBACK_OF_WILDCARD = new Map([
   ['0.0.0.0', '127.0.0.1'],
@@ -21,6 +24,8 @@ export interface Listener {
   readonly url: string;
   /** Until this is called, every request gets a 503. */
   answerWith(fetch: (request: Request) => Response | Promise<Response>): void;
+  /** Lets the event loop run until the connections that are waiting have been accepted. */
+  readonly acceptWaiting: () => Promise<void>;
   /** Takes no more connections, and waits a bounded time for the requests in flight. */
   close(): Promise<void>;
 }
@@ -64,7 +69,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
   });
   server.maxConnections = MOST_CONNECTIONS;
   shedSlowReaders(server);
-  await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
+  await once(server.listen(port, host, BACKLOG), 'listening').catch((error: NodeJS.ErrnoException) => {
     throw new Error(explain(error, host, port));
   });
   const bound = server.address() as AddressInfo;
@@ -74,6 +79,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
     answerWith(fetch) {
       answer = getRequestListener(fetch);
     },
+    acceptWaiting: acceptorFor(server),
     close: () => drain(server),
   };
 }

@@ -53,7 +53,14 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
   try {
     const { database, upkeep, close } = await serveDatabase(storage, logger);
     closers.push(close);
-    const ledger = await openLedger({ database, logger, policy, newId: randomUUID, clock: settings.clock });
+    const ledger = await openLedger({
+      database,
+      logger,
+      policy,
+      newId: randomUUID,
+      clock: settings.clock,
+      betweenTurns: listener.acceptWaiting,
+    });
     closers.push(() => ledger.close());
     await prepare(ledger, upkeep);
     // Before the first tick, whose events a site that has had no mail would otherwise take for history.
