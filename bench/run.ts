@@ -8,6 +8,7 @@ import { history } from './history.ts';
 import { limits } from './limits.ts';
 import { million } from './million.ts';
 import { moves } from './moves.ts';
+import { overload } from './overload.ts';
 import { page } from './page.ts';
 import { parsers } from './parsers.ts';
 import { queue } from './queue.ts';
@@ -31,6 +32,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
     limits,
     page,
     parsers,
+    overload,
   }),
 );
 
