@@ -12,6 +12,8 @@ import { type Clock, type Head, lockHead, readHead } from './tables/head.ts';
 import { leastWeight, readLiveRecords } from './tables/snapshot.ts';
 
 const CATCH_UP_ROWS = 2000;
+/** Where memory is bounded, rows that wait to be applied must be a small part of it. */
+const BOUNDED_PAGE_ROWS = 200;
 
 export interface ReplicaOptions {
   readonly database: Database;
@@ -116,10 +118,11 @@ export class Replica {
     if (room) this.state = Object.assign(new WatchedState(policy), { isTorn: true });
     const head = await this.options.database.transaction('snapshot', async (snapshot) => {
       if (room?.cannotHold(await leastWeight(snapshot))) throw room.overrun();
-      await readLiveRecords(snapshot, (write) => {
+      const take = (write: Write): void => {
         state.apply(write);
         if (room?.isOverrun) throw room.overrun();
-      });
+      };
+      await readLiveRecords(snapshot, take, room ? BOUNDED_PAGE_ROWS : undefined);
       return readHead(snapshot, this.options.clock);
     });
     state.seq = head.seq;
@@ -136,9 +139,10 @@ export class Replica {
    */
   async catchUp(session: Session, head: Head): Promise<boolean> {
     const { state } = this;
+    const pageRows = state.room ? BOUNDED_PAGE_ROWS : CATCH_UP_ROWS;
     while (state.seq < head.seq && !state.isTorn) {
       const from = state.seq;
-      const changes = await readChanges(session, from, Math.min(head.seq, from + CATCH_UP_ROWS));
+      const changes = await readChanges(session, from, Math.min(head.seq, from + pageRows));
       if (from > 0 && changes.shift()?.commitId !== this.commitId) return false;
       for (const change of changes) {
         if (change.seq !== state.seq + 1 || state.room?.isOverrun) return false;

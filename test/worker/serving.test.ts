@@ -71,6 +71,10 @@ test('it serves a calendar feed', async () => {
   expect(await (await fetch(url!)).text()).toContain('BEGIN:VCALENDAR');
 });
 
+test('it serves metrics', async () => {
+  expect(await (await get('/metrics')).text()).toMatch(/^leasehold_leases\{.*\} \d+$/m);
+});
+
 test('it audits its tables, and backs them up to the end', async () => {
   expect(await admin.check()).toEqual({ ok: true, findings: [] });
   const lines = gunzipSync(await buffer(await admin.backup()))

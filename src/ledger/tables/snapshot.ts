@@ -26,7 +26,11 @@ export async function leastWeight(snapshot: Session): Promise<number> {
 }
 
 /** Hands over every live record, each after those that it refers to, holding few rows at a time. */
-export async function readLiveRecords(snapshot: Session, take: (write: Write) => void): Promise<void> {
+export async function readLiveRecords(
+  snapshot: Session,
+  take: (write: Write) => void,
+  pageRows = FETCH_ROWS,
+): Promise<void> {
   for (const kind of KINDS) {
     const live = hasHistory(kind) ? sql`where ${UNFINISHED[kind]} order by ${TABLES[kind]}.serial` : sql``;
     await run(
@@ -35,9 +39,9 @@ export async function readLiveRecords(snapshot: Session, take: (write: Write) =>
     );
     let records: Records[Kind][];
     do {
-      records = await snapshot.query(`fetch ${FETCH_ROWS} from live`);
+      records = await snapshot.query(`fetch ${pageRows} from live`);
       for (const record of records) take(leaned({ kind, record, removed: false } as Write));
-    } while (records.length === FETCH_ROWS);
+    } while (records.length === pageRows);
     await snapshot.query('close live');
   }
 }
