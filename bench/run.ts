@@ -5,6 +5,7 @@ import { bookings } from './bookings.ts';
 import { calendar } from './calendar.ts';
 import { churn } from './churn.ts';
 import { history } from './history.ts';
+import { isolate } from './isolate.ts';
 import { limits } from './limits.ts';
 import { million } from './million.ts';
 import { moves } from './moves.ts';
@@ -30,6 +31,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
     searches,
     queue,
     limits,
+    isolate,
     page,
     parsers,
     overload,

@@ -18,7 +18,7 @@ import { allowListIn } from '../settings/webhooks.ts';
 import { consoleLogger } from './logger.ts';
 import { webhookOptionsFor } from './webhooks.ts';
 
-/** What half of an isolate's 128 MB holds, as bench/isolate.ts measures it. */
+/** They take under half of an isolate's 128 MB, as bench/isolate.ts measures it. */
 export const LEASES_IN_AN_ISOLATE = 40_000;
 
 /** Requests share the other half. */
