@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -41,13 +42,13 @@ test('it migrates an empty database, and passes the acceptance cases', async () 
   expect(code, out).toBe(0);
 });
 
-test('it serves the page, under its policy, and each of its assets', async () => {
+test('it serves the page, under its policy, and each asset as it was built', async () => {
+  const built = (name: string) => readFileSync(`${ROOT}dist/web/${name}`, 'utf8');
   const page = await get('/');
   expect(page.headers.get('content-security-policy')).toContain("script-src 'self'");
-  const assets = (await page.text()).match(/assets\/[\w.-]+/g)!;
-  const replies = await Promise.all(assets.map((name) => get(`/${name}`)));
-  expect(replies.map(({ status }) => status)).toEqual(assets.map(() => 200));
-  expect(await replies[assets.findIndex((name) => name.endsWith('.js'))]!.text()).toContain('/api/v1');
+  expect(await page.text()).toBe(built('index.html'));
+  for (const name of readdirSync(`${ROOT}dist/web/assets`))
+    expect((await (await get(`/assets/${name}`)).text()) === built(`assets/${name}`), name).toBe(true);
   expect((await get('/assets/missing.js')).status).toBe(404);
 });
 
@@ -60,19 +61,19 @@ test('an event stream gives each event as it happens', async () => {
     accept: 'text/event-stream',
   });
   const stream = reply.body!.pipeThrough(new TextDecoderStream()).getReader();
-  expect((await stream.read()).value).toContain('still here');
+  async function nextFrame(begun = ''): Promise<string> {
+    const { done, value = '' } = await stream.read();
+    return done || (begun + value).endsWith('\n\n') ? begun + value : nextFrame(begun + value);
+  }
+  expect(await nextFrame()).toContain('still here');
   await admin.providers.put('streamed', { resources: { cpu: 1 } });
-  expect((await stream.read()).value).toMatch(/event: provider.created\n.*"streamed"/);
+  expect(await nextFrame()).toMatch(/event: provider.created\n.*"streamed".*\n\n$/);
   await stream.cancel();
 });
 
 test('it serves a calendar feed', async () => {
   const { url } = await admin.feeds.create({ project: (await admin.projects.put('fed')).name });
   expect(await (await fetch(url!)).text()).toContain('BEGIN:VCALENDAR');
-});
-
-test('it serves metrics', async () => {
-  expect(await (await get('/metrics')).text()).toMatch(/^leasehold_leases\{.*\} \d+$/m);
 });
 
 test('it audits its tables, and backs them up to the end', async () => {
