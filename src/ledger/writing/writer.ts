@@ -10,8 +10,8 @@ import { DueWork } from './due-work.ts';
 
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;
-/** So many brief waits for the head in a row, some four seconds in all, and requests are refused instead. */
-const LOCK_ATTEMPTS = 16;
+/** Once brief waits for the head have failed for this long, requests are refused after each. */
+const LOCK_PATIENCE_MILLISECONDS = 4000;
 
 export const MAX_QUEUED_PER_LANE = 5000;
 
@@ -33,7 +33,7 @@ export class Writer {
   private readonly lanes = new Lanes<Queued>();
   private readonly answers = new Answers();
   private pruneAt = 0;
-  private lockTimeouts = 0;
+  private lockedOutSinceMs: number | undefined;
 
   constructor(options: BatchOptions, replica: Replica) {
     this.options = options;
@@ -72,13 +72,18 @@ export class Writer {
         if (!isOwnFault(error)) throw error;
         return this.commitSingly(batch);
       });
-      this.lockTimeouts = 0;
+      this.lockedOutSinceMs = undefined;
       await this.pruneIfDue();
     } catch (error) {
       if (!isLockTimeout(error)) this.replica.doubt();
-      else if (++this.lockTimeouts < LOCK_ATTEMPTS) return;
+      else if (this.hasPatienceLeft()) return;
       this.refuse(this.lanes.next(Infinity), error);
     }
+  }
+
+  private hasPatienceLeft(): boolean {
+    this.lockedOutSinceMs ??= performance.now();
+    return performance.now() - this.lockedOutSinceMs < LOCK_PATIENCE_MILLISECONDS;
   }
 
   private async commit(batch: readonly Queued[], first: (draft: Draft) => void): Promise<void> {
