@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { runErrand } from '../src/api/http/errands.ts';
+import { runErrand } from '../src/ledger/errands.ts';
 import { runThrough } from '../src/scheduler/advice/errand.ts';
 import { forecast } from '../src/scheduler/advice/forecast.ts';
 import { imaginedLease, offersFor } from '../src/scheduler/leasing/create.ts';

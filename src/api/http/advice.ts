@@ -1,4 +1,5 @@
 import type { Context } from 'hono';
+import { runErrand } from '../../ledger/errands.ts';
 import { allocationsOf } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { reservationForecastReply } from '../../model/wire/advice.ts';
@@ -10,7 +11,6 @@ import { NoCapacity } from '../../scheduler/leasing/admission.ts';
 import { NeverFits } from '../../scheduler/lending/commands.ts';
 import { LimitExceeded } from '../../scheduler/limits/refusal.ts';
 import type { Services } from '../services.ts';
-import { runErrand } from './errands.ts';
 
 type Refused = NoCapacity | NeverFits;
 

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
+import { Abandoned, runErrand } from '../../ledger/errands.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -12,7 +13,6 @@ import type { Services } from '../services.ts';
 import { withAdvice } from './advice.ts';
 import { readBody } from './body.ts';
 import { demandedVersion, idempotencyOf } from './conditions.ts';
-import { Abandoned, runErrand } from './errands.ts';
 import { type Description, keyIn, NOTHING, parentIn, type Route, replyWith } from './route.ts';
 import { readUrl } from './url.ts';
 

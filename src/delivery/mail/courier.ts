@@ -1,4 +1,4 @@
-import { runErrand } from '../../api/http/errands.ts';
+import { runErrand } from '../../ledger/errands.ts';
 import { describeError } from '../../ledger/failures.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { LogFields, Logger } from '../../ledger/logger.ts';

@@ -1,7 +1,7 @@
-import type { Ledger } from '../../ledger/ledger.ts';
-import { Refusal } from '../../model/refusal.ts';
-import type { Errand } from '../../scheduler/advice/errand.ts';
-import type { View } from '../../scheduler/state/draft.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Errand } from '../scheduler/advice/errand.ts';
+import type { View } from '../scheduler/state/draft.ts';
+import type { Ledger } from './ledger.ts';
 
 const SLICE_MILLISECONDS = 4;
 /** On Cloudflare Workers the clock stands still while code runs, so a slice is counted too. */
