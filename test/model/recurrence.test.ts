@@ -36,12 +36,14 @@ test.each([
   expect(expand(rule, start, zone)).toBe(expected);
 });
 
-test.each(['FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR', 'FREQ=HOURLY;BYDAY=MO;BYHOUR=9,10,11,12', 'FREQ=SECONDLY'])(
-  '%s gives as many occurrences as the bound',
-  (rule) => {
-    expect(new Set(expandRule(parseRule(`${rule};COUNT=1000`), NOW, 'Europe/Paris', NOW)).size).toBe(1000);
-  },
-);
+test.each([
+  'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR',
+  'FREQ=HOURLY;BYDAY=MO;BYHOUR=9,10,11,12',
+  'FREQ=DAILY;BYHOUR=9,12,15,18;BYSETPOS=4',
+  'FREQ=SECONDLY',
+])('%s gives as many occurrences as the bound', (rule) => {
+  expect(new Set(expandRule(parseRule(`${rule};COUNT=1000`), NOW, 'Europe/Paris', NOW)).size).toBe(1000);
+});
 
 test.each([
   ['every week', /not part of an RRULE/],
@@ -58,6 +60,7 @@ test.each([
   ['FREQ=YEARLY;INTERVAL=999999999999;COUNT=2', /INTERVAL takes/],
   ['FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30;COUNT=2', /only 0 of its 2/],
   ['FREQ=SECONDLY;INTERVAL=2;BYSECOND=1;COUNT=2', /too seldom/],
+  ['FREQ=DAILY;BYHOUR=1,2,3,4,5,6,7,8;BYSETPOS=8;COUNT=1000', /too seldom/],
 ])('%s is refused', (rule, cause) => {
   expect(() => expand(rule)).toThrow(cause);
 });

@@ -9,6 +9,8 @@ import { DAY_SECONDS, instantAt, wallTimeAt } from './wall-clock.ts';
 
 /** Periods, and times within them, that are looked at before a rule is given up. */
 const SEARCH_STEPS = 10_000;
+/** BYSETPOS has the library build each time that it passes over, which is slow. */
+const POSITION_STEPS = 5000;
 /** After clocks go back, an earlier instant can have a later wall time, by at most this. */
 const LONGEST_CHANGE_SECONDS = 3 * 3600;
 
@@ -40,7 +42,7 @@ function wallTimes(rule: Rule, from: number, to: number, most: number): number[]
       dtstart: Temporal.Instant.fromEpochMilliseconds(from * 1000).toZonedDateTimeISO('UTC'),
       strict: true,
       maxIterations: SEARCH_STEPS,
-      maxCandidateEvaluations: SEARCH_STEPS,
+      maxCandidateEvaluations: rule.has('BYSETPOS') ? POSITION_STEPS : SEARCH_STEPS,
     })
       .all((_, index) => index < most)
       .map(({ epochMilliseconds }) => epochMilliseconds / 1000);
