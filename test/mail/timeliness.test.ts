@@ -75,6 +75,24 @@ test('a lease that is extended little by little is warned each quarter of an hou
   expect(heads.map((head) => head.slice(-9))).toEqual(['04:00 UTC', '04:15 UTC']);
 });
 
+test('a short extension is warned of before it runs out', async () => {
+  const { ada, headsAfter } = await openMail();
+  const { id } = await ada.leases.create({ ...train(), warnBefore: '2m' });
+  await headsAfter();
+  expect(await headsAfter(4 * HOUR - 2 * MINUTE)).toEqual([expect.stringContaining('04:00 UTC')]);
+  await ada.leases.update(id, { end: at(4.1) });
+  expect(await headsAfter(6 * MINUTE)).toEqual([expect.stringContaining('04:06 UTC')]);
+});
+
+test('a lease that soon falls idle again is warned again', async () => {
+  const { ada, headsAfter } = await openMail();
+  const { id } = await ada.leases.create({ ...train(), releaseIfIdle: '10m' });
+  await headsAfter();
+  expect(await headsAfter(5 * MINUTE)).toEqual([expect.stringMatching(/is idle.*00:10 UTC/)]);
+  await ada.jobs.finish((await ada.jobs.create({ lease: id, resources: { cpu: 1 } })).id);
+  expect(await headsAfter(5 * MINUTE)).toEqual([expect.stringMatching(/is idle.*00:15 UTC/)]);
+});
+
 test('a change that is no news repeats nothing', async () => {
   const { ada, headsAfter, setStatus } = await openMail();
   const { id } = await ada.leases.create({ ...train(), duration: '1d', warnBefore: '23h' });

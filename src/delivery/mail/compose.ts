@@ -4,7 +4,7 @@ import type { Letter } from '../../model/letter.ts';
 import type { Errand } from '../../scheduler/advice/errand.ts';
 import { latestEndOf } from '../../scheduler/advice/latest-end.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { currentGist } from './news.ts';
+import { currentGist, quietSecondsAfter } from './news.ts';
 import { readersOf } from './readers.ts';
 import type { Message } from './transport.ts';
 import { type Style, wordsOf } from './wording.ts';
@@ -12,6 +12,7 @@ import { type Style, wordsOf } from './wording.ts';
 export interface Composed {
   readonly message: Message;
   readonly gist: string;
+  readonly quietSeconds: number;
 }
 
 /** It holds the event's time, because a database that was restored gives the same `seq` to another event. */
@@ -31,5 +32,6 @@ export function* compose(view: View, letter: Letter, style: Style): Errand<Compo
   if (later.state.records.leases.get(lease.id)?.version !== lease.version)
     return yield* compose(later, letter, style);
   const words = wordsOf(letter.kind, { reader, latestEnd, style });
-  return { gist, message: { id: idOf(letter), to: reader.address, ...words } };
+  const quietSeconds = quietSecondsAfter(letter.kind, lease, later.now);
+  return { gist, quietSeconds, message: { id: idOf(letter), to: reader.address, ...words } };
 }

@@ -68,7 +68,7 @@ export class Courier {
     } catch (error) {
       return this.fail(letter, error);
     }
-    const quietUntil = sent ? (await this.now()) + RULES[letter.kind].quietSeconds : letter.quietUntil;
+    const quietUntil = sent ? (await this.now()) + sent.quietSeconds : letter.quietUntil;
     await ledger.outbox.settle(letter, { gist: sent?.gist ?? null, quietUntil, lastError: null });
     if (!sent) return logger.debug('Stale mail was dropped', fieldsOf(letter));
     if (this.outage.tries > 0) logger.info('Mail works again');

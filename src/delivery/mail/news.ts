@@ -1,4 +1,4 @@
-import { idleReleaseAt } from '../../model/lease.ts';
+import { idleReleaseAt, type Lease } from '../../model/lease.ts';
 import type { Letter, LetterKind } from '../../model/letter.ts';
 import { leaseEndsAt } from '../../scheduler/state/agenda.ts';
 import type { Reader } from './readers.ts';
@@ -11,6 +11,8 @@ interface Rule {
   readonly gistOf: (reader: Reader) => string | null;
   /** After one message, the next of its kind about the same lease waits this long. */
   readonly quietSeconds: number;
+  /** When what it warns of happens. */
+  readonly deadlineOf?: (lease: Lease) => number | null;
   /** It is dropped at this age. A warning has no such age: it holds until what it warns of. */
   readonly keepSeconds: number;
 }
@@ -32,12 +34,14 @@ export const RULES: Readonly<Record<LetterKind, Rule>> = {
   },
   ending: {
     gistOf: ({ lease: { end, warnedEnd } }) => (end !== null && end === warnedEnd ? String(end) : null),
+    deadlineOf: ({ end }) => end,
     quietSeconds: 15 * MINUTE,
     keepSeconds: Infinity,
   },
   idle: {
     gistOf: ({ lease }) =>
       lease.idleWarnedAt !== null && idleReleaseAt(lease) !== null ? String(lease.idleWarnedAt) : null,
+    deadlineOf: idleReleaseAt,
     quietSeconds: 15 * MINUTE,
     keepSeconds: Infinity,
   },
@@ -49,4 +53,10 @@ export function currentGist({ kind, time }: Letter, reader: Reader, now: number)
   const { gistOf, keepSeconds } = RULES[kind];
   const isOver = lease.status === 'ending' || leaseEndsAt(lease) <= now;
   return isOver || now >= time + keepSeconds ? null : gistOf(reader);
+}
+
+/** How long the next message of a kind waits after one that is written now. A warning leaves time for the next. */
+export function quietSecondsAfter(kind: LetterKind, lease: Lease, now: number): number {
+  const { quietSeconds, deadlineOf } = RULES[kind];
+  return Math.min(quietSeconds, Math.floor(((deadlineOf?.(lease) ?? Infinity) - now) / 2));
 }
