@@ -101,6 +101,11 @@ function eventOf(lease: Lease, site: string): ICalEventData {
   };
 }
 
+/** RFC 5545 has an event's alarms follow its properties, and ical-generator writes `URL` and `STATUS` after them. */
+function withAlarmsLast(text: string): string {
+  return text.replace(/((?:\r\nBEGIN:VALARM.*?\r\nEND:VALARM)+)(.*?)(?=\r\nEND:VEVENT)/gs, '$2$1');
+}
+
 /** The same leases always give the same text. */
 export function calendarText(feed: Feed, leases: readonly Lease[], site: string): string {
   const name = feed.name ?? (feed.project === null ? 'Leasehold' : `Leasehold: ${feed.project}`);
@@ -111,5 +116,5 @@ export function calendarText(feed: Feed, leases: readonly Lease[], site: string)
     ttl: REFRESH_SECONDS,
   });
   for (const lease of leases) addReminders(calendar.createEvent(eventOf(lease, site)), lease);
-  return `${calendar.toString()}\r\n`;
+  return `${withAlarmsLast(calendar.toString())}\r\n`;
 }
