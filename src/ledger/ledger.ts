@@ -3,6 +3,7 @@ import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import type { Split, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/decide.ts';
 import type { View } from '../scheduler/state/draft.ts';
+import type { Holder } from '../scheduler/state/holders.ts';
 import type { Cursors } from './cursors.ts';
 import type { Meter } from './meter.ts';
 import type { Outbox } from './outbox.ts';
@@ -41,7 +42,6 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly idPrefix?: string | undefined;
   /** Those that this user made. Null for those that no person made. */
   readonly user?: string | null | undefined;
-  readonly byProgram?: boolean | undefined;
   /** Leases whose window overlaps this one. */
   readonly from?: number | undefined;
   readonly to?: number | undefined;
@@ -58,6 +58,10 @@ export interface HistoryQuery<K extends HistoryKind> {
   /** Continues after the record with this serial. */
   readonly after?: number | undefined;
   readonly limit: number;
+}
+
+export interface LeaseScope extends Pick<HistoryQuery<'leases'>, 'projects' | 'assignedTo'> {
+  readonly holder?: Holder;
 }
 
 export interface EventFilter {
@@ -114,6 +118,8 @@ export interface Ledger {
   find<K extends HistoryKind>(kind: K, id: string): Promise<Records[K] | undefined>;
   /** Leases, series or jobs, finished or not. */
   list<K extends HistoryKind>(kind: K, query: HistoryQuery<K>): Promise<Page<Records[K]>>;
+  /** The finished leases that end last, after `from`. One that was cancelled with no end counts by its start. */
+  finishedLeases(scope: LeaseScope, from: number, limit: number): Promise<Records['leases'][]>;
   /** The changes that carry an event, in order. */
   events(query: EventQuery): Promise<Page<Change>>;
   /** What was leased, used and borrowed, by project, user and class. */

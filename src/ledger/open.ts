@@ -12,6 +12,7 @@ import type {
   EventQuery,
   HistoryKind,
   HistoryQuery,
+  LeaseScope,
   Ledger,
   Page,
   UsageQuery,
@@ -21,7 +22,7 @@ import type { Meter } from './meter.ts';
 import type { Outbox } from './outbox.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/changes.ts';
-import { findRecords, listRecords } from './tables/history.ts';
+import { findRecords, listFinishedLeases, listRecords } from './tables/history.ts';
 import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import { readSplits, type SplitQuery } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
@@ -108,6 +109,13 @@ class DatabaseLedger implements Ledger {
     return this.readThenQuery(
       ({ state }) => state.seq,
       async (session, seq) => ({ ...(await listRecords(session, kind, query, selector)), seq }),
+    );
+  }
+
+  finishedLeases(scope: LeaseScope, from: number, limit: number): Promise<Records['leases'][]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => listFinishedLeases(session, scope, from, limit),
     );
   }
 

@@ -24,7 +24,7 @@ export const BOUNDS = {
   /** That are still open. */
   invitesPerCaller: 1000,
   feedsPerCaller: 50,
-  /** In one feed: the unfinished ones that start first, and the finished ones that were booked last. */
+  /** In one feed: the unfinished ones that start first, and the finished ones that end last. */
   feedLeases: 1000,
   feedFinishedLeases: 250,
   /** Over all the reservations of a lease, or of one job. */

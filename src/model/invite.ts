@@ -15,6 +15,8 @@ export interface Invite {
   readonly projects: Readonly<Record<string, Role>>;
   readonly admin: boolean;
   readonly login: string | null;
+  /** Only for a new user. */
+  readonly email: string | null;
   /** The actor who made it. */
   readonly invitedBy: string;
   /** Whose authority it rests on: a person's, a stored token's, or with neither the site's own. */

@@ -13,7 +13,8 @@ const DEFAULT_EXPIRY: Expiry = { afterSeconds: 7 * 86_400 };
 
 type Terms = Pick<Invite, 'projects' | 'admin' | 'login' | 'isForNewUser'>;
 
-export interface InviteInput extends Fields<Omit<Terms, 'isForNewUser'> & { expires: Expiry }> {
+export interface InviteInput
+  extends Fields<Omit<Terms, 'isForNewUser'> & Pick<Invite, 'email'> & { expires: Expiry }> {
   readonly user: string;
   readonly hash: string;
 }
@@ -80,6 +81,7 @@ export function createInvite(
     hash,
     user,
     ...terms,
+    email: existing ? null : (input.email ?? null),
     invitedBy: caller.actor,
     inviterUser: caller.user,
     inviterToken: token?.id ?? null,
@@ -110,7 +112,7 @@ export function acceptInvite(draft: Draft, hash: string, newTokenHash: string): 
   const { user, projects } = invite;
   const fields = { projects, admin: invite.admin || undefined, login: invite.login ?? undefined };
   draft.remove('invites', invite);
-  if (invite.isForNewUser) putUser(draft, SITE_ADMIN, user, fields);
+  if (invite.isForNewUser) putUser(draft, SITE_ADMIN, user, { ...fields, email: invite.email });
   else patchUser(draft, SITE_ADMIN, user, fields);
   return createToken(draft, SITE_ADMIN, { user, hash: newTokenHash });
 }

@@ -38,7 +38,8 @@ test('a lead offers only their own projects, to a new user, for a bounded time',
     [{ login: 'root' }, 403],
     [{ expires: '31d' }, 400],
     [{ expires: 'now' }, 400],
-    [{ email: 'bo@example.org' }, 400],
+    [{ email: 'bo at example.org' }, 400],
+    [{ sshKeys: [] }, 400],
     [{ user: '__proto__', expires: '30d' }, 201],
   ] as const;
   for (const [change, status] of cases)
@@ -89,4 +90,15 @@ test('an invite dies for good with whatever it rests on', async () => {
   expect((await withToken(token!).invites.create(bo)).expires).toBe(at(2));
   await admin.tokens.delete(id);
   expect((await admin.invites.list()).items).toEqual([]);
+});
+
+test('an invite gives its email only to a user whom it makes', async () => {
+  const { admin, person, withToken } = await openTestApp();
+  const lead = await person('ada', { vision: 'lead' });
+  const first = await lead.invites.create({ ...bo, email: 'bo@example.org' });
+  await withToken(first.secret!).invites.accept();
+  const second = await admin.invites.create({ ...bo, email: 'other@example.org' });
+  await withToken(second.secret!).invites.accept();
+  expect([first.email, second.email]).toEqual(['bo@example.org', null]);
+  expect((await admin.users.get('bo')).email).toBe('bo@example.org');
 });

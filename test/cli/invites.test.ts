@@ -6,10 +6,10 @@ test('a link logs its holder in once, as a mail program may have dressed it', as
   const { admin, run, text } = await openCli();
   const atHome = { env: {} };
   await admin.projects.put('vision');
-  const link = await text('invites create ada --project vision=lead --expires 2d');
+  const link = await text('invites create ada --project vision=lead --expires 2d --email ada@example.org');
   expect(link).toMatch(/^http:\/\/leasehold\.test\/invite#lhi_[0-9a-f]{64}$/);
   expect(await text('invites')).toMatch(/ada +lead of vision +token:admin/);
-  expect(await text('invites show ada')).toContain('ada (new)');
+  expect(await text('invites show ada')).toMatch(/ada \(new\).*ada@example\.org/s);
 
   expect(await run(`login ${APP_URL}/invite`, atHome)).toMatchObject({
     code: 2,

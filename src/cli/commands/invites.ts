@@ -12,7 +12,7 @@ import { addGroup, commandsOf } from './group.ts';
 import { expiry } from './tokens.ts';
 import { membershipFlag } from './users.ts';
 
-interface InviteFlags extends Pick<InviteRequest, 'admin' | 'login' | 'expires'> {
+interface InviteFlags extends Pick<InviteRequest, 'admin' | 'email' | 'login' | 'expires'> {
   readonly project?: readonly [project: string, role: Role][];
 }
 
@@ -42,6 +42,7 @@ export function addInvitesCommand(program: Command, terminal: Terminal): void {
     flags: [
       membershipFlag(),
       new Option('--admin', 'make them an administrator'),
+      flag('--email <address>', 'where notices go, if they are a new user'),
       flag('--login <account>', 'their account on the machines'),
       flag('--expires <when>', 'a duration such as 2d, or a time (default: 7d)'),
     ],
@@ -81,11 +82,14 @@ async function create(session: Session, user: string, flags: InviteFlags): Promi
     user,
     projects: mapFrom(flags.project),
     admin: flags.admin,
+    email: flags.email,
     login: flags.login,
     expires: expiry(flags.expires, clock),
   });
   const link = formatInviteLink({ url, secret });
   if (!invite.newUser) hint(`${user} exists already: whoever holds the link can sign in as them.`);
+  if (!invite.newUser && flags.email)
+    hint(`They keep their email: "leasehold users edit ${user} --email" changes it.`);
   hint(`Invited ${user} as ${offerText(invite)}, until ${clock.withZone(invite.expires)}.`);
   hint('Send them this link, for "leasehold login LINK". It works once, and is shown only now:');
   print({ ...invite, link }, () => link);

@@ -24,6 +24,7 @@ export function inviteDetails(invite: Invite, clock: Clock): string[] {
     ['Invite', invite.id],
     ['User', `${invite.user} (${invite.newUser ? 'new' : 'exists'})`],
     ['As', offerText(invite)],
+    ['Email', invite.email],
     ['Login', invite.login],
     ['Invited by', invite.invitedBy],
     ['Created', clock.described(invite.createdAt)],

@@ -18,6 +18,10 @@ export const UNFINISHED = {
   stints: sql`(keep_until is not null or ends_at is null)`,
 };
 
+export const FINISHED_LEASES = statusIn(['ended', 'cancelled', 'expired']);
+/** A finished lease's end, or its start if it was cancelled with none. */
+export const LAST_INSTANT = sql`coalesce(ends_at, starts_at)`;
+
 /** The few leases with assignees. A query that says this uses their index. */
 export const HANDED_OUT = sql`jsonb_path_exists(reservations, '$[*].assignTo')`;
 
@@ -79,13 +83,15 @@ export const leases = pgTable(
     series: key(),
     blazar: jsonb().$type<Lease['blazar']>(),
   },
-  ({ serial, project, name, series }) => [
+  ({ serial, project, user, name, series }) => [
     index('leases_in_order').on(serial),
     index('leases_by_project').on(project, serial),
     index('leases_by_name').on(name).where(sql`name is not null`),
     index('leases_by_series').on(series, serial).where(sql`series is not null`),
     index('leases_handed_out').on(serial).where(HANDED_OUT),
     index('leases_unfinished').on(serial).where(UNFINISHED.leases),
+    index('leases_finished_by_project').on(project, LAST_INSTANT).where(FINISHED_LEASES),
+    index('leases_finished_by_user').on(user, LAST_INSTANT).where(FINISHED_LEASES),
   ],
 );
 

@@ -45,6 +45,7 @@ export const invites = pgTable('invites', {
   projects: jsonb().$type<User['projects']>().notNull(),
   admin: boolean().notNull(),
   login: text(),
+  email: text(),
   invitedBy: text().notNull(),
   inviterUser: key(),
   inviterToken: key(),

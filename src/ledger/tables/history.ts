@@ -2,8 +2,8 @@ import { and, asc, desc, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } 
 import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
-import type { HistoryKind, HistoryQuery, Page } from '../ledger.ts';
-import { HANDED_OUT, jobs, leases, series } from '../schema/holdings.ts';
+import type { HistoryKind, HistoryQuery, LeaseScope, Page } from '../ledger.ts';
+import { FINISHED_LEASES, HANDED_OUT, jobs, LAST_INSTANT, leases, series } from '../schema/holdings.ts';
 import { run, selectRecords } from './mapping.ts';
 
 const HISTORY = { leases, series, jobs };
@@ -42,7 +42,7 @@ function overlapping({ from, to }: HistoryQuery<HistoryKind>): SQL | undefined {
 }
 
 function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector: Selector): SQL | undefined {
-  const { projects, statuses, name, idPrefix, user, byProgram } = query;
+  const { projects, statuses, name, idPrefix, user } = query;
   const table = HISTORY[kind];
   return and(
     projects ? inArray(table.project, [...projects]) : undefined,
@@ -50,7 +50,6 @@ function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector:
     name === undefined ? undefined : eq(table.name, name),
     idPrefix === undefined ? undefined : like(table.id, `${idPrefix.replace(/[\\%_]/g, '\\$&')}%`),
     user === undefined ? undefined : user === null ? isNull(table.user) : eq(table.user, user),
-    byProgram === undefined ? undefined : eq(table.byProgram, byProgram),
     kind === 'leases' ? overlapping(query) : undefined,
     query.series === undefined ? undefined : eq(leases.series, query.series),
     query.lease === undefined ? undefined : eq(jobs.lease, query.lease),
@@ -85,4 +84,20 @@ export async function listRecords<K extends HistoryKind>(
   }
   const items = found.slice(0, query.limit);
   return { items, next: found.length > query.limit ? (items.at(-1)?.serial ?? null) : null };
+}
+
+export function listFinishedLeases(
+  session: Session,
+  { holder, ...scope }: LeaseScope,
+  from: number,
+  limit: number,
+): Promise<Records['leases'][]> {
+  const filter = and(
+    FINISHED_LEASES,
+    sql`${LAST_INSTANT} > to_timestamp(${from}::float8)`,
+    filterOf('leases', { ...scope, user: holder?.user, limit }, []),
+    holder && eq(leases.byProgram, holder.byProgram),
+  );
+  const order = sql`${LAST_INSTANT} desc, ${leases.serial} desc`;
+  return run(session, sql`${sql.raw(SELECT.leases)} where ${filter} order by ${order} limit ${limit}`);
 }

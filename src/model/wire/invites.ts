@@ -13,6 +13,7 @@ export const inviteRequest = userRequest
     user: accountName.describe(
       'The name that they will have. Only an administrator may name one that exists.',
     ),
+    email: userRequest.shape.email.describe('Where notices go. A user who exists keeps what they have.'),
     expires: z
       .string()
       .optional()
@@ -35,6 +36,7 @@ export const inviteSchema = z
     projects: z.record(z.string(), z.enum(ROLES)),
     admin: z.boolean(),
     login: z.string().nullable(),
+    email: z.string().nullable(),
     invitedBy: z.string(),
     createdAt: field.instantReply,
     expires: field.instantReply,
@@ -62,6 +64,8 @@ export function inviteReply(invite: Invite): InviteReply {
     projects,
     admin,
     login,
+    // The change log may hold an invite that was stored without it.
+    email: invite.email ?? null,
     invitedBy,
     createdAt: formatInstant(createdAt),
     expires: formatInstant(expiresAt),

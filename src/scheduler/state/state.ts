@@ -10,6 +10,7 @@ import { Allowances } from './allowances.ts';
 import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';
 import { Grants } from './grants.ts';
 import { Groups } from './groups.ts';
+import { Holders } from './holders.ts';
 import { Insiders } from './insiders.ts';
 import { Inventory } from './inventory.ts';
 import { Waiting } from './waiting.ts';
@@ -50,6 +51,7 @@ export class State {
   /** The leases that are degraded, or that lack a standby. */
   readonly ailing = new Set<string>();
   readonly groups = new Groups();
+  readonly holders = new Holders();
   /** The ids of each series' unfinished leases. */
   readonly leasesBySeries = new Map<string, Set<string>>();
   readonly waiting = new Waiting();
@@ -125,6 +127,7 @@ export class State {
     this.countLive(lease.project, isIn);
     if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.ailing, lease.id, isIn);
     this.groups.index(lease, isIn);
+    this.holders.index(lease, isIn);
     if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
     if (!keepsBookings) this.insiders.indexLease(lease, isIn);

@@ -68,6 +68,15 @@ test("users' text stays text, in lines of at most 75 bytes", async () => {
   expect(lines.slice(-2)).toEqual(['END:VCALENDAR', '']);
 });
 
+test("an event's alarms come after all of its properties", async () => {
+  const { ada, app } = await openFeeds();
+  await ada.leases.delete((await ada.leases.create(oneHost(1, 2))).id);
+  for (const name of ['END:VALARM', 'a\r\nEND:VEVENT']) await ada.leases.create({ ...oneHost(2, 3), name });
+  const text = await (await app.request((await ada.feeds.create()).url!)).text();
+  const eachEvent = ['BEGIN:VALARM', 'END:VEVENT'];
+  expect(text.match(/(?<=\nEND:VALARM\r\n).*/g)).toEqual([...eachEvent, ...eachEvent]);
+});
+
 test('an app is told how often to ask, and gets no body until something changes', async () => {
   const { ada, app, advance, calendarAt } = await openFeeds();
   const { url } = await ada.feeds.create();
@@ -85,10 +94,46 @@ test('an app is told how often to ask, and gets no body until something changes'
 });
 
 test('a full feed keeps the leases that start first', async () => {
-  const { ada, namesAt } = await openFeeds();
+  const { ada, program, namesAt } = await openFeeds();
   const repeat = `FREQ=DAILY;COUNT=${BOUNDS.feedLeases}`;
   await ada.series.create({ ...oneHost(24, 25), repeat, timeZone: 'UTC' });
   await ada.leases.create({ ...oneHost(1, 2), name: 'soon' });
   const names = await namesAt((await ada.feeds.create()).url);
   expect([names.length, names[0]]).toEqual([BOUNDS.feedLeases, 'soon']);
+  const ci = await program('vision');
+  await ci.leases.create({ ...oneHost(2, 3), name: 'next' });
+  await ci.leases.create({ ...oneHost(30_000, 30_001), name: 'far' });
+  const all = await namesAt((await ci.feeds.create()).url);
+  expect([all.length, all[0], all[1], all.includes('far')]).toEqual([
+    BOUNDS.feedLeases,
+    'soon',
+    'next',
+    false,
+  ]);
+});
+
+test('a lease follows its edits into and out of feeds, once each', async () => {
+  const { ada, person, namesAt } = await openFeeds();
+  const bo = await person('bo', { speech: 'member' });
+  const urls = [(await ada.feeds.create()).url, (await bo.feeds.create()).url];
+  const shown = () => Promise.all(urls.map(namesAt));
+  await ada.leases.create({ ...oneHost(3, 4), name: 'own' });
+  const reservations = [{ count: 3, assignTo: ['ada', 'bo', 'bo'] }];
+  const { id, ...lease } = await ada.leases.create({ ...oneHost(1, 2), name: 'class', reservations });
+  expect(await shown()).toEqual([['class', 'own'], ['class']]);
+  await ada.leases.update(id, { start: at(5), end: at(6), name: 'later' });
+  expect(await shown()).toEqual([['own', 'later'], ['later']]);
+  await ada.leases.update(id, {
+    reservations: [{ id: lease.reservations[0]!.id, count: 1, assignTo: ['ada'] }],
+  });
+  expect(await shown()).toEqual([['own', 'later'], []]);
+});
+
+test('a feed keeps the finished leases that end last, whenever they were booked', async () => {
+  const { ada, namesAt } = await openFeeds();
+  await ada.leases.delete((await ada.leases.create({ ...oneHost(900, 901), name: 'far' })).id);
+  const repeat = `FREQ=HOURLY;COUNT=${BOUNDS.feedFinishedLeases}`;
+  await ada.series.delete((await ada.series.create({ ...oneHost(1, 2), repeat, timeZone: 'UTC' })).id);
+  const names = await namesAt((await ada.feeds.create()).url);
+  expect([names.length, names.at(-1)]).toEqual([BOUNDS.feedFinishedLeases, 'far']);
 });

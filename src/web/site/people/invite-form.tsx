@@ -55,7 +55,14 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
   const project =
     led.find((name) => name === current) ?? (led.length === 1 || !me.admin ? led[0] : undefined);
   const roles: readonly Pair[] = user === undefined && project !== undefined ? [[project, 'member']] : [];
-  const [values, bind] = useForm({ user: user ?? '', roles, admin: false, login: '', expires: '7d' });
+  const [values, bind] = useForm({
+    user: user ?? '',
+    roles,
+    admin: false,
+    email: '',
+    login: '',
+    expires: '7d',
+  });
   const [invite, setInvite] = useState<NewInvite>();
   if (invite) return <InviteLink invite={invite} onClose={onClose} />;
   const submit = async (): Promise<void> => {
@@ -68,6 +75,7 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
         user: values.user.trim(),
         projects,
         admin,
+        email: values.email.trim() || undefined,
         login: values.login.trim() || undefined,
         expires,
       }),
@@ -92,6 +100,12 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
             />
             {me.admin && <TextField label="Login" hint={LOGIN_HINT} {...bind('login')} />}
           </div>
+          <TextField
+            label="Email"
+            type="email"
+            hint="For notices about their leases. The link is not mailed."
+            {...bind('email')}
+          />
           <RolesField {...bind('roles')} />
           {led.length === 0 && (
             <Notice>

@@ -1,0 +1,3 @@
+ALTER TABLE "invites" ADD COLUMN "email" text;--> statement-breakpoint
+CREATE INDEX "leases_finished_by_project" ON "leases" USING btree ("project",coalesce(ends_at, starts_at)) WHERE status in ('ended', 'cancelled', 'expired');--> statement-breakpoint
+CREATE INDEX "leases_finished_by_user" ON "leases" USING btree ("user_name",coalesce(ends_at, starts_at)) WHERE status in ('ended', 'cancelled', 'expired');
