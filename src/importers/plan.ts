@@ -128,15 +128,15 @@ function differencesBetween(stored: Whole, wanted: Whole): Difference[] {
 }
 
 /** The API takes a small bare number of bytes for a forgotten unit. */
-function toRequest(provider: Whole): NamedProviderRequest {
+function toRequest(provider: Whole, ifVersion: number): NamedProviderRequest {
   const resources = mapValues(provider.resources, (key, amount) =>
     isByteClass(key) ? `${amount}B` : amount,
   );
   const numa = provider.numa.map(({ cpus, memory }) => ({ cpus, memory: `${memory}B` }));
-  return { ...provider, resources, numa };
+  return { ...provider, resources, numa, ifVersion };
 }
 
-/** What importing these entries does to a site, and the one `PUT /providers` that does it. */
+/** What importing these entries does to a site, and the one `PUT /providers` that does it unless they change first. */
 export function planImport(
   entries: readonly Entry[],
   providers: readonly ProviderReply[],
@@ -155,5 +155,8 @@ export function planImport(
     unlisted: providers.map(({ name }) => name).filter((name) => !listed.has(name)),
   };
   const writes = steps.filter(({ differences }) => differences?.length !== 0);
-  return { plan, items: writes.map(({ wanted }) => toRequest(wanted)) };
+  return {
+    plan,
+    items: writes.map(({ name, wanted }) => toRequest(wanted, storedByName.get(name)?.version ?? 0)),
+  };
 }

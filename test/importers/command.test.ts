@@ -69,6 +69,25 @@ test('nothing is imported when the file or the server refuses a row', async () =
   expect((await admin.providers.list()).items.map(({ name }) => name)).toEqual(['h1']);
 });
 
+test.each([
+  ['changed', 'h1', (admin) => admin.providers.update('h1', { status: 'draining' })],
+  ['removed', 'h1', (admin) => admin.providers.delete('h1')],
+  ['added', 'h2', (admin) => admin.providers.put('h2', { resources: { gpu: 1 } })],
+])('a provider that is %s during an import is not written over', async (change, name, interfere) => {
+  const { app, admin, hosts } = await openTestApp();
+  await hosts(1);
+  let meanwhile = {};
+  async function request(url, init) {
+    if (init.method === 'PUT') meanwhile = await interfere(admin).then(() => admin.providers.list());
+    return app.request(url, init);
+  }
+  expect(await providers({ request }, 'name,cpu\nh[1-3],16', 'import', '-')).toMatchObject({
+    code: 6,
+    err: expect.stringContaining(`${name} was ${change} meanwhile`),
+  });
+  expect(await admin.providers.list()).toEqual(meanwhile);
+});
+
 test('a dry run needs no server, and takes the flags that a refusal suggests', async () => {
   const file = "name;Bob's note;Total RAM\nn1;x;1,024";
   const dryRun = (...flags) => providers(null, file, 'import', '-', '--dry-run', ...flags);

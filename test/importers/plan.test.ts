@@ -43,6 +43,7 @@ test('importing again keeps what the file has no column for', () => {
       attachedTo: null,
       owner: 'bio',
       openWithinSeconds: 14_400,
+      ifVersion: 3,
     },
   ]);
 });

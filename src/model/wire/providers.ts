@@ -72,8 +72,17 @@ function inSeconds<T extends Gaps>({
 
 export const providerRequest = fields.transform(inSeconds);
 
+const namedFields = fields.extend({
+  name: providerName,
+  ifVersion: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('The version that it must be at, as with `If-Match`. 0 means that it must not exist.'),
+});
+
 export const providersRequest = z.strictObject({
-  items: listOf(fields.extend({ name: providerName }).transform(inSeconds), 'providersPerRequest'),
+  items: listOf(namedFields.transform(inSeconds), 'providersPerRequest'),
 });
 
 export const providerPatch = fields

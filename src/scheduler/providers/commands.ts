@@ -106,16 +106,25 @@ export function putProvider(draft: Draft, caller: Caller, input: ProviderInput):
   };
 }
 
+function requireUnchanged(name: string, stored: Provider | undefined, ifVersion: number | undefined): void {
+  if (ifVersion === undefined || ifVersion === (stored?.version ?? 0)) return;
+  const change = !stored ? 'removed' : ifVersion === 0 ? 'added' : 'changed';
+  throw new Refusal('version-mismatch', `${name} was ${change} meanwhile, so nothing was stored; try again`);
+}
+
 export function putProviders(
   draft: Draft,
   caller: Caller,
-  inputs: readonly ProviderInput[],
+  inputs: readonly (ProviderInput & { readonly ifVersion?: number | undefined })[],
 ): Stored<Provider>[] {
   requireWriter(caller, undefined);
   const names = new Set<string>();
-  return inputs.map((input, index) => {
+  return inputs.map(({ ifVersion, ...input }, index) => {
     if (names.has(input.name)) throw invalid(`items.${index}.name`, `${input.name} is given twice; keep one`);
     names.add(input.name);
+    const stored = draft.state.records.providers.get(input.name);
+    requireWriter(caller, stored);
+    requireUnchanged(input.name, stored, ifVersion);
     return putProvider(draft, caller, input);
   });
 }

@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Driver } from '../../../client/index.ts';
 import { relativeText, secondsOf } from '../../format/time.ts';
-import { numberText } from '../../format/words.ts';
 import { Badge } from '../../parts/badge.tsx';
 import { Button } from '../../parts/button.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
@@ -13,6 +12,7 @@ import { useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
 import { usePoll } from '../../state/poll.ts';
 import { href } from '../../state/router.ts';
+import { countsText } from '../parts/counts.ts';
 import { Section } from '../parts/section.tsx';
 import { AddDriver } from './add-driver.tsx';
 import { Troubles } from './troubles.tsx';
@@ -20,11 +20,6 @@ import { Troubles } from './troubles.tsx';
 const REFRESH_SECONDS = 10;
 /** A driver looks every few seconds. */
 const SILENT_SECONDS = 120;
-
-function countsText(counts: Readonly<Record<string, number>>): string {
-  const given = Object.entries(counts).filter(([, count]) => count > 0);
-  return given.map(([word, count]) => `${numberText(count)} ${word}`).join(', ') || 'None';
-}
 
 function Health({ driver: { providers, grants, lastHeardAt }, now }: { driver: Driver; now: number }): VNode {
   if (providers.unreachable + grants.overdue > 0) return <Badge tone="bad">Not answering</Badge>;

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { ImportError } from '../../../importers/problems.ts';
-import { isSame } from '../../../model/patch.ts';
 import { counted } from '../../format/words.ts';
 import { Button } from '../../parts/button.tsx';
 import { ErrorNotice } from '../../parts/notice.tsx';
@@ -11,6 +10,8 @@ import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
+import { countsText } from '../parts/counts.ts';
+import { isStale } from '../parts/forms.ts';
 import { Section } from '../parts/section.tsx';
 import { ChooseSource } from './choose.tsx';
 import { Preview } from './preview.tsx';
@@ -23,22 +24,14 @@ const LEAD = 'Nothing changes until you have seen the preview and confirmed it.'
 function Review({ source, onChange, onRestart }: Adjusting & { onRestart: () => void }): VNode {
   const reading = useLoad((signal) => read(source, signal), [source]);
   const store = useAction(async (shown: Reading) => {
-    // Each provider is written whole, so it is laid over what is stored now.
-    const fresh = await read(source);
-    if (
-      fresh instanceof ImportError ||
-      !isSame(fresh.plan.changed, shown.plan.changed) ||
-      !isSame(fresh.plan.created, shown.plan.created)
-    ) {
+    const { items, created } = await client.providers.putMany(shown.items).catch((error: unknown) => {
+      if (!isStale(error)) throw error;
       reading.reload();
       throw new Error(
         'The inventory changed meanwhile, and nothing was imported. Check the new preview, then import',
       );
-    }
-    const { items, created } = await client.providers.putMany(fresh.items);
-    toast(
-      `Imported: ${counted(created, 'added', 'added')}, ${counted(items.length - created, 'changed', 'changed')}.`,
-    );
+    });
+    toast(`Imported: ${countsText({ added: created, changed: items.length - created })}.`);
     navigate(href(['site', 'inventory']));
   });
   const { data } = reading;

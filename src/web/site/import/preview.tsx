@@ -9,6 +9,7 @@ import { Notice } from '../../parts/notice.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
 import { type Column, Table } from '../../parts/table.tsx';
 import { inventoryText } from '../inventory/summary.ts';
+import { countsText } from '../parts/counts.ts';
 import { Section } from '../parts/section.tsx';
 import { Tags } from '../parts/tags.tsx';
 import type { Adjusting } from './problems.tsx';
@@ -94,12 +95,8 @@ function Columns({ report: { columns: found }, source, onChange }: Adjusting & {
 }
 
 function planText({ created, changed, unchanged }: Reading['plan']): string {
-  const counts = [
-    [created, 'to add'],
-    [changed, 'to change'],
-    [unchanged, 'unchanged'],
-  ] as const;
-  return counts.map(([{ length }, words]) => counted(length, words, words)).join(', ');
+  if (created.length + changed.length === 0) return 'The inventory has all of this already';
+  return countsText({ 'to add': created.length, 'to change': changed.length, unchanged: unchanged.length });
 }
 
 export function Preview({ reading, ...adjusting }: Adjusting & { reading: Reading }): VNode {

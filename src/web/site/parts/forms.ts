@@ -71,6 +71,11 @@ export function readDuration(label: string, typed: string): string | undefined {
   }
 }
 
+/** Whether a write was refused because someone else's came first. */
+export function isStale(error: unknown): boolean {
+  return error instanceof LeaseholdError && error.code === 'version-mismatch';
+}
+
 /** A PUT would replace what has the name already. */
 export async function requireNew(name: string, get: (name: string) => Promise<unknown>): Promise<void> {
   if (name === '') throw new Error('Give it a name');
