@@ -7,11 +7,11 @@ import { hoursText } from '../format/refusal.ts';
 import { durationText } from '../format/time.ts';
 import { capitalised } from '../format/words.ts';
 import { Bar } from '../parts/bar.tsx';
+import { Section } from '../parts/section.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { selectorText } from './holding.ts';
-import { Section } from './section.tsx';
 
 interface Gauge {
   readonly left: number;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { newestFirst, usePaged } from '../holdings/paged.ts';
-import { Section } from '../holdings/section.tsx';
 import { Button } from '../parts/button.tsx';
+import { Section } from '../parts/section.tsx';
 import { Table } from '../parts/table.tsx';
 import { client } from '../state/client.ts';
 import { BRIEF_COLUMNS } from './columns.tsx';

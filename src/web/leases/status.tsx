@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { secondsOf } from '../format/time.ts';
 import { mayChange } from '../holdings/holding.ts';
-import { Section } from '../holdings/section.tsx';
 import { Bar } from '../parts/bar.tsx';
 import { Button } from '../parts/button.tsx';
 import { Refusal } from '../parts/refusal.tsx';
+import { Section } from '../parts/section.tsx';
 import { toast } from '../parts/toast.tsx';
 import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';

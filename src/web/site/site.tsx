@@ -15,7 +15,7 @@ import { People } from './people/people.tsx';
 import { Projects } from './projects/projects.tsx';
 import { Capacity, ProjectUsage } from './usage/capacity.tsx';
 
-interface Section {
+interface Part {
   readonly name: string;
   readonly title: string;
   readonly component: ComponentType<ViewProps>;
@@ -23,9 +23,9 @@ interface Section {
   readonly under?: string;
 }
 
-const INVITES: Section = { name: 'invites', title: 'Invites', component: Invites };
+const INVITES: Part = { name: 'invites', title: 'Invites', component: Invites };
 
-const FOR_ADMINISTRATORS: readonly Section[] = [
+const FOR_ADMINISTRATORS: readonly Part[] = [
   { name: 'capacity', title: 'Capacity', component: Capacity },
   { name: 'inventory', title: 'Inventory', component: Inventory },
   { name: 'import', title: 'Import', component: Import, under: 'inventory' },
@@ -36,27 +36,27 @@ const FOR_ADMINISTRATORS: readonly Section[] = [
   { name: 'drivers', title: 'Drivers', component: Drivers },
 ];
 
-const FOR_LEADS: readonly Section[] = [INVITES, { name: 'usage', title: 'Usage', component: ProjectUsage }];
+const FOR_LEADS: readonly Part[] = [INVITES, { name: 'usage', title: 'Usage', component: ProjectUsage }];
 
 export function Site({ rest: [name, ...rest] }: ViewProps): VNode {
-  const sections = useSession().me.admin ? FOR_ADMINISTRATORS : FOR_LEADS;
-  const section = name === undefined ? sections[0] : sections.find((each) => each.name === name);
-  const tabs = sections
+  const parts = useSession().me.admin ? FOR_ADMINISTRATORS : FOR_LEADS;
+  const part = name === undefined ? parts[0] : parts.find((each) => each.name === name);
+  const tabs = parts
     .filter(({ under }) => !under)
     .map((each) => ({
       label: each.title,
       href: href(['site', each.name]),
-      isCurrent: each.name === (section?.under ?? section?.name),
+      isCurrent: each.name === (part?.under ?? part?.name),
     }));
   // A phone shows only some of the tabs.
   useLayoutEffect(() => {
     document.querySelector('.tabs > [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
-  }, [section]);
+  }, [part]);
   return (
     <Page title="Site">
       <Tabs label="Site" tabs={tabs} />
-      {section ? (
-        <section.component rest={rest} />
+      {part ? (
+        <part.component rest={rest} />
       ) : (
         <Empty icon="search" title="This address leads nowhere">
           It may be mistyped, or meant for an administrator. Choose one of the tabs above.

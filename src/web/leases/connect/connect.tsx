@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Lease } from '../../../client/index.ts';
 import { groupBy } from '../../../model/lists.ts';
 import { providersOf } from '../../holdings/holding.ts';
-import { Section } from '../../holdings/section.tsx';
+import { Section } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';

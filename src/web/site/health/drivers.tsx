@@ -5,6 +5,7 @@ import { relativeText, secondsOf } from '../../format/time.ts';
 import { Badge } from '../../parts/badge.tsx';
 import { Button } from '../../parts/button.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
@@ -13,7 +14,6 @@ import { useNow } from '../../state/now.ts';
 import { usePoll } from '../../state/poll.ts';
 import { href } from '../../state/router.ts';
 import { countsText } from '../parts/counts.ts';
-import { Section } from '../parts/section.tsx';
 import { AddDriver } from './add-driver.tsx';
 import { Troubles } from './troubles.tsx';
 
@@ -78,10 +78,10 @@ export function Drivers(): VNode {
   };
   return (
     <>
-      <Section
+      <Pane
         title="Drivers"
         lead="A driver runs beside your machines, and enforces each grant: one lease or job on one host."
-        actions={add}
+        action={add}
       >
         <Loaded load={drivers}>
           {(rows) =>
@@ -96,7 +96,7 @@ export function Drivers(): VNode {
           }
         </Loaded>
         {isAdding && <AddDriver onClose={close} />}
-      </Section>
+      </Pane>
       {drivers.data
         ?.filter(({ grants }) => grants.overdue + grants.failed > 0)
         .map((driver) => (

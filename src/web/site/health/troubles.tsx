@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { collect, type Driver, type Grant } from '../../../client/index.ts';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { holderText } from '../parts/affected.tsx';
-import { Section } from '../parts/section.tsx';
 
 function troubleOf({ want, state, message }: Grant): string | undefined {
   if (want === 'absent') return 'It has not said that the host is clear.';
@@ -35,7 +35,7 @@ export function Troubles({ driver: { name, grants } }: { driver: Driver }): VNod
     [name, JSON.stringify(grants)],
   );
   return (
-    <Section
+    <Pane
       title={`Trouble at ${name}`}
       lead="Check that the driver runs and reaches this server, and read its log."
     >
@@ -50,6 +50,6 @@ export function Troubles({ driver: { name, grants } }: { driver: Driver }): VNod
           />
         )}
       </Loaded>
-    </Section>
+    </Pane>
   );
 }

@@ -4,6 +4,7 @@ import { ImportError } from '../../../importers/problems.ts';
 import { counted } from '../../format/words.ts';
 import { Button } from '../../parts/button.tsx';
 import { ErrorNotice } from '../../parts/notice.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
@@ -12,7 +13,6 @@ import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
 import { countsText } from '../parts/counts.ts';
 import { isStale } from '../parts/forms.ts';
-import { Section } from '../parts/section.tsx';
 import { ChooseSource } from './choose.tsx';
 import { Preview } from './preview.tsx';
 import { type Adjusting, Problems } from './problems.tsx';
@@ -60,7 +60,7 @@ function Review({ source, onChange, onRestart }: Adjusting & { onRestart: () => 
     </>
   );
   return (
-    <Section title={TITLE} lead={LEAD} actions={actions}>
+    <Pane title={TITLE} lead={LEAD} action={actions}>
       <ErrorNotice error={store.error} />
       <Loaded load={reading} label="Reading…">
         {(result) =>
@@ -71,7 +71,7 @@ function Review({ source, onChange, onRestart }: Adjusting & { onRestart: () => 
           )
         }
       </Loaded>
-    </Section>
+    </Pane>
   );
 }
 
@@ -80,8 +80,8 @@ export function Import(): VNode {
   const [source, setSource] = useState<Source>();
   if (source) return <Review source={source} onChange={setSource} onRestart={() => setSource(undefined)} />;
   return (
-    <Section title={TITLE} lead={LEAD}>
+    <Pane title={TITLE} lead={LEAD}>
       <ChooseSource text={text} onText={setText} onChosen={setSource} />
-    </Section>
+    </Pane>
   );
 }

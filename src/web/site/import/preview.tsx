@@ -7,10 +7,10 @@ import { counted, listed } from '../../format/words.ts';
 import { Badge } from '../../parts/badge.tsx';
 import { Notice } from '../../parts/notice.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { type Column, Table } from '../../parts/table.tsx';
 import { inventoryText } from '../inventory/summary.ts';
 import { countsText } from '../parts/counts.ts';
-import { Section } from '../parts/section.tsx';
 import { Tags } from '../parts/tags.tsx';
 import type { Adjusting } from './problems.tsx';
 import { type Reading, withMapping } from './reading.ts';
@@ -114,9 +114,9 @@ export function Preview({ reading, ...adjusting }: Adjusting & { reading: Readin
         </p>
       </Notice>
       {items.length > 0 && <Changes {...reading} />}
-      <Section title="How it was read" lead={`${counted(report.rows, 'row')}: ${manner.join(', ')}.`}>
+      <Pane title="How it was read" lead={`${counted(report.rows, 'row')}: ${manner.join(', ')}.`}>
         <Columns report={report} {...adjusting} />
-      </Section>
+      </Pane>
     </>
   );
 }

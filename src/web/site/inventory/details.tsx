@@ -8,6 +8,7 @@ import { StatusBadge } from '../../parts/badge.tsx';
 import { Button } from '../../parts/button.tsx';
 import { type Fact, Facts } from '../../parts/facts.tsx';
 import { ErrorNotice } from '../../parts/notice.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
@@ -16,7 +17,6 @@ import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { PlanMaintenance } from '../maintenance/plan.tsx';
 import { Affected } from '../parts/affected.tsx';
-import { Section } from '../parts/section.tsx';
 import { Tags } from '../parts/tags.tsx';
 import { ProviderForm } from './form.tsx';
 import { ConfirmLeaving, type Leaving, useImpact } from './leaving.tsx';
@@ -65,7 +65,7 @@ function About({ provider }: { provider: Provider }): VNode {
 
 function Holders({ name }: { name: string }): VNode {
   return (
-    <Section title="Leases and jobs on it">
+    <Pane title="Leases and jobs on it">
       <Loaded load={useImpact(name)}>
         {({ leases, jobs }) =>
           leases.length + jobs.length === 0 ? (
@@ -79,7 +79,7 @@ function Holders({ name }: { name: string }): VNode {
           )
         }
       </Loaded>
-    </Section>
+    </Pane>
   );
 }
 
@@ -107,18 +107,18 @@ function Details({ provider }: { provider: Provider }): VNode {
   );
   return (
     <>
-      <Section
+      <Pane
         title={name}
         lead={
           <>
             A {kind} in the <a href={href(['site', 'inventory'])}>inventory</a>
           </>
         }
-        actions={actions}
+        action={actions}
       >
         <ErrorNotice error={restore.error} />
         <About provider={provider} />
-      </Section>
+      </Pane>
       <Holders name={name} />
       {step === 'edit' && <ProviderForm provider={provider} onClose={close} />}
       {step === 'maintenance' && <PlanMaintenance name={name} onClose={close} />}

@@ -7,11 +7,11 @@ import type { ViewProps } from '../../frame/view.ts';
 import { Button, LinkButton } from '../../parts/button.tsx';
 import { SelectField, TextField } from '../../parts/field.tsx';
 import { LabelFilter } from '../../parts/label-filter.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, setQuery, useRoute } from '../../state/router.ts';
-import { Section } from '../parts/section.tsx';
 import { ProviderDetails } from './details.tsx';
 import { ProviderForm } from './form.tsx';
 import { ProviderList } from './list.tsx';
@@ -43,7 +43,7 @@ function Providers(): VNode {
     </>
   );
   return (
-    <Section title="Hosts and pools" lead={labels.data && summaryOf(labels.data)} actions={actions}>
+    <Pane title="Hosts and pools" lead={labels.data && summaryOf(labels.data)} action={actions}>
       <Loaded load={labels}>
         {({ hosts, pools, labels: known }) =>
           hosts + pools === 0 ? (
@@ -79,7 +79,7 @@ function Providers(): VNode {
         }
       </Loaded>
       {isAdding && <ProviderForm onClose={() => setAdding(false)} />}
-    </Section>
+    </Pane>
   );
 }
 

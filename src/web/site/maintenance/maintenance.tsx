@@ -7,6 +7,7 @@ import { Badge } from '../../parts/badge.tsx';
 import { Button } from '../../parts/button.tsx';
 import { Confirm } from '../../parts/confirm.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { toast } from '../../parts/toast.tsx';
@@ -16,7 +17,6 @@ import { useNow } from '../../state/now.ts';
 import { usePoll } from '../../state/poll.ts';
 import { href } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
-import { Section } from '../parts/section.tsx';
 import { PlanMaintenance } from './plan.tsx';
 
 export function MaintenanceList(): VNode {
@@ -58,10 +58,10 @@ export function MaintenanceList(): VNode {
     </>
   );
   return (
-    <Section
+    <Pane
       title="Maintenance"
       lead={lead}
-      actions={
+      action={
         <Button kind="primary" icon="plus" onClick={() => setPlanning(true)}>
           Plan maintenance
         </Button>
@@ -92,6 +92,6 @@ export function MaintenanceList(): VNode {
           </p>
         </Confirm>
       )}
-    </Section>
+    </Pane>
   );
 }

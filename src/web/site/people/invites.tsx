@@ -4,13 +4,13 @@ import { collect, type Invite } from '../../../client/index.ts';
 import { Button } from '../../parts/button.tsx';
 import { Confirm } from '../../parts/confirm.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { usePoll } from '../../state/poll.ts';
 import { useZone } from '../../state/zone.ts';
-import { Section } from '../parts/section.tsx';
 import { InviteForm } from './invite-form.tsx';
 import { Roles } from './roles.tsx';
 
@@ -47,10 +47,10 @@ export function Invites(): VNode {
     },
   ];
   return (
-    <Section
+    <Pane
       title="Invites"
       lead="Links that let one person in, once."
-      actions={
+      action={
         <Button kind="primary" icon="plus" onClick={() => setStep('new')}>
           Invite someone
         </Button>
@@ -78,6 +78,6 @@ export function Invites(): VNode {
           <p>Its link stops working.</p>
         </Confirm>
       )}
-    </Section>
+    </Pane>
   );
 }

@@ -7,6 +7,7 @@ import { Confirm } from '../../parts/confirm.tsx';
 import { TextField } from '../../parts/field.tsx';
 import { ErrorNotice } from '../../parts/notice.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { toast } from '../../parts/toast.tsx';
@@ -15,7 +16,6 @@ import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
-import { Section } from '../parts/section.tsx';
 import { InviteForm } from './invite-form.tsx';
 import { PersonForm } from './person-form.tsx';
 import { Roles, standingOf } from './roles.tsx';
@@ -109,7 +109,7 @@ export function People(): VNode {
     users.reload();
   };
   return (
-    <Section title="People" lead="Who may sign in, and what each may do." actions={actions}>
+    <Pane title="People" lead="Who may sign in, and what each may do." action={actions}>
       <ErrorNotice error={enable.error} />
       <Loaded load={users}>
         {(all) => {
@@ -149,6 +149,6 @@ export function People(): VNode {
         }}
       </Loaded>
       {step && <StepDialog step={step} onClose={close} />}
-    </Section>
+    </Pane>
   );
 }

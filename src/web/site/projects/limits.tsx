@@ -5,12 +5,12 @@ import { isSame } from '../../../model/patch.ts';
 import { Button } from '../../parts/button.tsx';
 import { Confirm } from '../../parts/confirm.tsx';
 import { SelectField } from '../../parts/field.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, setQuery, useRoute } from '../../state/router.ts';
-import { Section } from '../parts/section.tsx';
 import { LimitCard } from './limit-card.tsx';
 import { LimitForm } from './limit-form.tsx';
 
@@ -81,7 +81,7 @@ export function Limits({ project }: { project: string }): VNode {
     </Button>
   );
   return (
-    <Section title={`Limits of ${project}`} lead={lead} actions={standing.data && add}>
+    <Pane title={`Limits of ${project}`} lead={lead} action={standing.data && add}>
       <Loaded load={standing}>
         {(data) => (
           <>
@@ -112,6 +112,6 @@ export function Limits({ project }: { project: string }): VNode {
           <p>{project} can book past it at once.</p>
         </Confirm>
       )}
-    </Section>
+    </Pane>
   );
 }

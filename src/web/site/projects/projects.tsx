@@ -10,6 +10,7 @@ import { Confirm } from '../../parts/confirm.tsx';
 import { TextField } from '../../parts/field.tsx';
 import { FormDialog } from '../../parts/form-dialog.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { toast } from '../../parts/toast.tsx';
@@ -18,7 +19,6 @@ import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { refreshSession } from '../../state/session.ts';
 import { requireNew } from '../parts/forms.ts';
-import { Section } from '../parts/section.tsx';
 import { standingOf } from '../people/roles.tsx';
 import { Limits } from './limits.tsx';
 
@@ -97,10 +97,10 @@ function ProjectList(): VNode {
     },
   ];
   return (
-    <Section
+    <Pane
       title="Projects"
       lead="A project holds leases and jobs, and may have limits."
-      actions={
+      action={
         <Button kind="primary" icon="plus" onClick={() => setStep('add')}>
           Add a project
         </Button>
@@ -123,7 +123,7 @@ function ProjectList(): VNode {
           </p>
         </Confirm>
       )}
-    </Section>
+    </Pane>
   );
 }
 

@@ -6,12 +6,12 @@ import { classTitle } from '../../format/amounts.ts';
 import { instantOf } from '../../format/time.ts';
 import { Button } from '../../parts/button.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { now } from '../../state/now.ts';
-import { Section } from '../parts/section.tsx';
 import { meanText } from './chart.tsx';
 import type { Span } from './spans.ts';
 
@@ -74,12 +74,12 @@ export function UsageByProject({ className, span }: { className: string; span: S
   );
   const { data } = usage;
   return (
-    <Section
+    <Pane
       title="Usage by project"
       lead={`${classTitle(className)} × hours in the last ${span.label}. The CSV has every person and resource.`}
-      actions={data?.items.length ? <Button onClick={() => download(data)}>Download CSV</Button> : undefined}
+      action={data?.items.length ? <Button onClick={() => download(data)}>Download CSV</Button> : undefined}
     >
       <Loaded load={usage}>{({ items }) => <UsageTable items={items} className={className} />}</Loaded>
-    </Section>
+    </Pane>
   );
 }

@@ -4,10 +4,10 @@ import { amountText, quantityText } from '../../format/amounts.ts';
 import { capitalised } from '../../format/words.ts';
 import { Choice } from '../../parts/field.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
+import { Pane } from '../../parts/section.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
-import { Section } from '../parts/section.tsx';
 import { Chart, meanText } from './chart.tsx';
 import { type Bucket, PARTS, totalOf } from './geometry.ts';
 import type { Span } from './spans.ts';
@@ -53,10 +53,10 @@ export function History({ capacity, span }: { capacity: Capacity; span: Span }):
     ),
   ];
   return (
-    <Section
+    <Pane
       title="Over time"
       lead={`The last ${span.label}, and what is booked for the next. Leases hold what is leased, and jobs borrow what is lent.`}
-      actions={
+      action={
         <Choice
           label="Show as"
           isLabelHidden
@@ -82,6 +82,6 @@ export function History({ capacity, span }: { capacity: Capacity; span: Span }):
           tickSeconds={span.tickSeconds}
         />
       )}
-    </Section>
+    </Pane>
   );
 }

@@ -1,0 +1,38 @@
+import './section.css';
+import type { ComponentChildren, VNode } from 'preact';
+import { useId } from 'preact/hooks';
+
+interface SectionProps {
+  readonly title: string;
+  /** A line under the title. */
+  readonly lead?: ComponentChildren;
+  /** What stands beside the title, such as buttons. */
+  readonly action?: ComponentChildren;
+  readonly children?: ComponentChildren;
+}
+
+function Titled({ title, lead, action, children, look }: SectionProps & { look: string }): VNode {
+  const id = useId();
+  return (
+    <section class={look} aria-labelledby={id}>
+      <div class="section-head">
+        <div>
+          <h2 id={id}>{title}</h2>
+          {lead && <p class="muted">{lead}</p>}
+        </div>
+        {action && <div class="row">{action}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** A titled part of a view, in a card. */
+export function Section(props: SectionProps): VNode {
+  return <Titled {...props} look="card stack section" />;
+}
+
+/** The same without the card, for what brings cards and tables of its own. */
+export function Pane(props: SectionProps): VNode {
+  return <Titled {...props} look="stack pane" />;
+}
