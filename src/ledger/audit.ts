@@ -6,6 +6,7 @@ import { INTEGRITY_CHECKS } from './audit/integrity.ts';
 import { OVERDUE_CHECKS } from './audit/overdue.ts';
 import { PART_CHECKS } from './audit/parts.ts';
 import type { Database, Session } from './database.ts';
+import { JOURNAL } from './migrate.ts';
 
 const SHOWN_PER_CHECK = 20;
 
@@ -36,6 +37,7 @@ export function auditTables(database: Database): Promise<Finding[]> {
   return database.transaction('snapshot', async (snapshot) => {
     const findings: Finding[] = [];
     await snapshot.query(`select set_config('timezone', 'UTC', true)`);
+    const applied = await snapshot.query(`select from ${JOURNAL}`);
     for (const check of [
       ...CAPACITY_CHECKS,
       ...PART_CHECKS,
@@ -44,7 +46,7 @@ export function auditTables(database: Database): Promise<Finding[]> {
       ...INTEGRITY_CHECKS,
       ...OVERDUE_CHECKS,
     ]) {
-      findings.push(...(await findingsOf(snapshot, check)));
+      if ((check.migrations ?? 1) <= applied.length) findings.push(...(await findingsOf(snapshot, check)));
     }
     return findings;
   });

@@ -2,6 +2,8 @@ export interface Check {
   readonly promise: number;
   /** Selects one sentence for each breach. */
   readonly query: string;
+  /** How many migrations its tables need, if more than the first. A site is audited before an upgrade too. */
+  readonly migrations?: number;
 }
 
 /** The tables are judged at their last change, so that a site which is merely stopped is still in order. */

@@ -17,11 +17,12 @@ const REFERENCES = `select distinct kind || ' ' || id as owner, 'provider' as no
   union all select 'token ' || id, 'user', user_name from tokens
   union all select 'invite ' || id, 'project', jsonb_object_keys(projects) from invites
   union all select 'invite ' || id, 'user', inviter_user from invites
-  union all select 'feed ' || id, 'project', project from feeds
-  union all select 'feed ' || id, 'user', user_name from feeds
   union all select 'subscription ' || id, 'project', project from subscriptions
   union all select 'subscription ' || id, 'user', user_name from subscriptions
   union all select 'user ' || name, 'project', jsonb_object_keys(projects) from users`;
+
+const FEED_REFERENCES = `select 'feed ' || id as owner, 'project' as noun, project as name from feeds
+  union all select 'feed ' || id, 'user', user_name from feeds`;
 
 const NAMES = `select 'provider' as noun, name from providers
   union all select 'project', name from projects
@@ -29,11 +30,13 @@ const NAMES = `select 'provider' as noun, name from providers
   union all select 'series', id from series
   union all select 'user', name from users`;
 
-const DANGLING = `select format('The %s names the missing %s %s', owner, noun, name)
-  from (${REFERENCES}) as reference
-  where name is not null and not exists (
-    select from (${NAMES}) as known where (known.noun, known.name) = (reference.noun, reference.name)
-  )`;
+function dangling(references: string): string {
+  return `select format('The %s names the missing %s %s', owner, noun, name)
+    from (${references}) as reference
+    where name is not null and not exists (
+      select from (${NAMES}) as known where (known.noun, known.name) = (reference.noun, reference.name)
+    )`;
+}
 
 const GAPS = `select format('The change log lacks changes %s to %s', previous + 1, seq - 1)
   from (select seq, lag(seq) over (order by seq) as previous from changes) as steps where seq > previous + 1`;
@@ -54,13 +57,20 @@ function rowsBehindLog(table: string, key: string): string {
     where to_jsonb(${table}.version) is distinct from case when not removed then last.version end`;
 }
 
-export const INTEGRITY_CHECKS: readonly Check[] = [
-  DANGLING,
+const OF_EVERY_SCHEMA = [
+  dangling(REFERENCES),
   GAPS,
   HEAD_LOST,
   HEAD_ASTRAY,
   ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
-  ...['tokens', 'invites', 'feeds', 'series', 'leases', 'jobs', 'maintenance', 'grants', 'subscriptions'].map(
+  ...['tokens', 'invites', 'series', 'leases', 'jobs', 'maintenance', 'grants', 'subscriptions'].map(
     (table) => rowsBehindLog(table, 'id'),
   ),
-].map((query) => ({ promise: 2, query }));
+];
+
+const OF_FEEDS = [dangling(FEED_REFERENCES), rowsBehindLog('feeds', 'id')];
+
+export const INTEGRITY_CHECKS: readonly Check[] = [
+  ...OF_EVERY_SCHEMA.map((query) => ({ promise: 2, query })),
+  ...OF_FEEDS.map((query) => ({ promise: 2, query, migrations: 2 })),
+];
