@@ -7,6 +7,8 @@ const LONGEST_WAIT_SECONDS = 10;
 const REPLY_WITHIN_SECONDS = 30;
 const BUSY_STATUSES = [429, 502, 503, 504];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
+/** These reply only once they have read the whole site, and a second try would add to the work of the first. */
+const LONG_WORK = /\/api\/v1\/(backup|check)$/;
 
 /** Sends requests, and sends again those that are safe to repeat when the reply is lost or says "busy". */
 export class Sender {
@@ -19,6 +21,7 @@ export class Sender {
   }
 
   readonly fetch: NonNullable<ClientOptions['fetch']> = async (url, init) => {
+    if (LONG_WORK.test(url)) return this.terminal.fetch(url, init);
     const headers = new Headers(init.headers);
     if (init.method === 'POST' && !headers.has('idempotency-key'))
       headers.set('idempotency-key', randomUUID());

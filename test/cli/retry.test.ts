@@ -1,4 +1,6 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Sender } from '../../src/cli/retry.ts';
+import type { Terminal } from '../../src/cli/terminal.ts';
 import { openCli } from './harness.ts';
 
 /** A network on which the server hears every request, and the first replies to `method` are lost. */
@@ -46,6 +48,21 @@ describe('when a reply is lost', () => {
     });
     expect((await cli.withToken(token).tokens.list()).items).toMatchObject([{ id }]);
   });
+});
+
+it.each(['check', 'backup'])('waits for a long %s, and does not start another', async (route) => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  let calls = 0;
+  const slow: typeof fetch = async (_, init) => {
+    calls++;
+    await vi.advanceTimersByTimeAsync(120_000);
+    init?.signal?.throwIfAborted();
+    return new Response(null, { status: 504 });
+  };
+  const sender = new Sender({ fetch: slow, sleep: async () => {} } as unknown as Terminal);
+  const { status } = await sender.fetch(`http://site/api/v1/${route}`, { method: 'GET' });
+  expect([status, calls]).toEqual([504, 1]);
 });
 
 it('says at once that no server is there', async () => {
