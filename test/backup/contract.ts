@@ -39,6 +39,8 @@ export function backupContract(emptyDatabase: () => Promise<Database>) {
     const lines = await backUp(database);
     await ada.leases.delete(pending.id);
     await expect(restore(database, lines, { replace: false })).rejects.toThrow(/holds a site.*--replace/);
+    await database.query('delete from head');
+    await expect(restore(database, lines, { replace: false })).rejects.toThrow(/holds a site/);
     await restore(database, lines);
     expect(await ada.leases.get(pending.id)).toMatchObject({ status: 'pending' });
     await admin.projects.put('later');

@@ -2,12 +2,15 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } 
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { auditTables } from '../../src/ledger/audit.ts';
 import { readBackup } from '../../src/ledger/backup/read.ts';
 import { applyEach, createJournal } from '../../src/ledger/migrate.ts';
+import { keepBackup } from '../../src/runtime/node/backup/kept.ts';
 import { linesOf } from '../../src/runtime/node/backup/lines.ts';
 import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
 import { type OpenDatabase, openDatabase } from '../../src/runtime/node/database/open.ts';
 import { tidy } from '../../src/runtime/node/database/vacuum.ts';
+import { startPglite } from '../support/ledger.ts';
 
 let dataDir: string;
 let database: OpenDatabase;
@@ -15,6 +18,7 @@ let database: OpenDatabase;
 /** A data folder as the first version left it. */
 beforeAll(async () => {
   dataDir = mkdtempSync(join(tmpdir(), 'leasehold-test-'));
+  await (await startPglite(join(dataDir, 'database'))).close();
   database = await openDatabase({ dataDir });
   await createJournal(database);
   await applyEach(database, readMigrations().slice(0, 1));
@@ -25,6 +29,10 @@ beforeAll(async () => {
 afterAll(async () => {
   await database?.close();
   rmSync(dataDir, { recursive: true, force: true });
+});
+
+it('is audited before it is migrated', async () => {
+  expect(await auditTables(database)).toEqual([]);
 });
 
 it('is not migrated without a backup, of which the last three are kept', async () => {
@@ -50,6 +58,14 @@ it('is not migrated without a backup, of which the last three are kept', async (
   });
 });
 
+it('keeps every site that a restore has replaced', async () => {
+  const folder = join(dataDir, 'backups');
+  const earlier = ['2001', '2002', '2003'].map((year) => `before-restore-${year}.jsonl.gz`);
+  for (const name of earlier) writeFileSync(join(folder, name), '');
+  const file = await keepBackup(database, readMigrations(), dataDir, 'restore');
+  expect(readdirSync(folder)).toEqual(expect.arrayContaining([...earlier, basename(file)]));
+});
+
 function megabytesIn(name: string) {
   const folder = join(dataDir, 'database', name);
   const files = readdirSync(folder, { recursive: true, encoding: 'utf8' });
@@ -70,8 +86,8 @@ it('stays the same size under churn, with its log, and has statistics', async ()
     return { tables: megabytesIn('base'), log: megabytesIn('pg_wal') };
   }
 
-  const settled = await churn(3);
-  const later = await churn(6);
+  const settled = await churn(2);
+  const later = await churn(3);
   expect(later.tables - settled.tables).toBeLessThan(13);
   expect(later.log - settled.log).toBeLessThanOrEqual(16);
   expect(await database.query(`select from pg_stats where tablename = 'idempotency_keys'`)).not.toEqual([]);

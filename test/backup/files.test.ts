@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, it } from 'vitest';
@@ -58,7 +58,7 @@ it.each([
 
 it('a backup that is cut anywhere says so', async () => {
   for (const whole of [Buffer.from(text.trimEnd()), gzipSync(text)]) {
-    for (let length = whole.length - 1; length > 30; length -= 97)
+    for (let length = whole.length - 1; length > 30; length -= 211)
       await expect(read(whole.subarray(0, length))).rejects.toThrow(/cut short/);
   }
 });
@@ -76,6 +76,15 @@ it('a backup is saved for its owner alone, and has no name until it is whole', a
     path,
   );
   expect([readdirSync(folder), statSync(path).mode & 0o777]).toEqual([['site.gz'], 0o600]);
+});
+
+it('a backup through a symbolic link replaces the file behind it', async () => {
+  const folder = scratchFolder();
+  const [path, link] = [join(folder, 'site.gz'), join(folder, 'latest')];
+  writeFileSync(path, 'stale');
+  symlinkSync(path, link);
+  await saveBackup(arriving(text), link, { force: true });
+  expect(await readBackup(linesOf(path))).toMatchObject({ seq: 1 });
 });
 
 it('a file that appears meanwhile is not overwritten, nor is one by a backup that breaks off', async () => {

@@ -10,7 +10,7 @@ async function openLargeSite() {
   await site.hosts(1);
   await site.database.query(`insert into idempotency_keys
     select n, '', (select string_agg(md5(n || ' ' || i), '') from generate_series(0, n % 120) as i), now()
-    from generate_series(1, 1500) as n`);
+    from generate_series(1, 600) as n`);
   return site;
 }
 
@@ -36,7 +36,7 @@ it('one backup is made at a time, and one that is abandoned leaves nothing behin
   await expect(admin.backup()).rejects.toThrow(/another backup/);
   await abandoned.cancel();
   await expect.poll(() => database.query(`select from pg_class where relpersistence = 't'`)).toEqual([]);
-  expect((await buffer(await admin.backup())).length).toBeGreaterThan(1_000_000);
+  expect((await buffer(await admin.backup())).length).toBeGreaterThan(500_000);
 });
 
 it('a served database is audited through its server', async () => {

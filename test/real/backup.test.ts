@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
@@ -7,7 +7,7 @@ import { migrate } from '../../src/ledger/migrate.ts';
 import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
 import { type OpenDatabase, openDatabase } from '../../src/runtime/node/database/open.ts';
 import { backupContract } from '../backup/contract.ts';
-import { fixtureContract } from '../compatibility/fixtures.ts';
+import { FIXTURES, fixtureContract } from '../compatibility/fixtures.ts';
 import { emptyTables } from '../support/ledger.ts';
 import { programPath, startPostgres } from '../support/postgres.ts';
 import { ADMIN_TOKEN, LEASEHOLD, run, startServe } from '../support/processes.ts';
@@ -68,14 +68,13 @@ it('a site moves from the embedded database to PostgreSQL and back', async () =>
     ok(/share\/leasehold .* 1 provider,/),
   );
   expect(await leasehold(`check ${folder}`)).toMatchObject(ok(/keeps every promise/));
-  expect(await leasehold('restore first.gz --replace')).toMatchObject(failed(6, /stop that server/));
+  expect(await leasehold(`restore first.gz --replace ${folder}`)).toMatchObject(
+    failed(6, /stop that server/),
+  );
   await embedded.stop();
-  expect(await leasehold('backup last.gz')).toMatchObject(ok(/share\/leasehold .* 1 provider,/));
+  expect(await leasehold(`backup last.gz ${folder}`)).toMatchObject(ok(/share\/leasehold .* 1 provider,/));
 
   const onPostgres = { DATABASE_URL: await postgres.createDatabase() };
-  expect(await leasehold(`restore last.gz ${folder}`, onPostgres)).toMatchObject(
-    failed(2, /Both --data-dir/),
-  );
   expect(await leasehold('restore last.gz', onPostgres)).toMatchObject(ok(/postgres:.* 1 provider,/));
   const { url } = await forThisTest(startServe(onPostgres));
   await createClient({ url, token: ADMIN_TOKEN }).leases.create(BOOKING);
@@ -100,10 +99,25 @@ it('a backup under load is of one instant, and a server that runs on notices its
   await load;
   expect([rows.projects, rows.changes]).toEqual([seq, seq]);
 
-  expect(await leasehold('restore site.gz', env)).toMatchObject(failed(6, /holds a site.*--replace/));
+  expect(await leasehold('restore site.gz', env)).toMatchObject(
+    failed(6, /test_\d+ holds a site.*--replace/),
+  );
   expect(await leasehold('restore site.gz --replace', env)).toMatchObject({ code: 0 });
   await expect(client.projects.get(`p${made}`)).rejects.toThrow(/no project/);
   expect(await client.projects.get(`p${seq}`)).toMatchObject({ version: 1 });
+});
+
+it('a backup is piped from one database to another', async () => {
+  const [from, to] = [await postgres.createDatabase(), await postgres.createDatabase()];
+  const TMPDIR = scratchFolder();
+  const pipe = 'DATABASE_URL=$FROM "$@" backup - | DATABASE_URL=$TO "$@" restore -';
+  const script = `DATABASE_URL=$FROM "$@" restore - <"$FILE" && ${pipe}`;
+  const FILE = join(FIXTURES, '0004_session-sources/backup.jsonl.gz');
+  const { code, out } = await run(['sh', '-c', script, 'sh', ...LEASEHOLD], {
+    env: { FROM: from, TO: to, FILE, TMPDIR },
+  });
+  expect(out).toMatch(/^Restored .*(: \d+ providers.*)\n[\s\S]*Restored .*\1\n/);
+  expect([code, readdirSync(TMPDIR)]).toEqual([0, []]);
 });
 
 it('a mistyped folder or a foreign file makes nothing', async () => {

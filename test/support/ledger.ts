@@ -35,11 +35,11 @@ export function recordingLogger() {
 }
 
 /** Making a PGlite from nothing takes seconds, so an empty one is kept beside the installed packages. */
-export async function startPglite() {
+export async function startPglite(dataDir?: string) {
   const { version } = JSON.parse(readFileSync(`${MODULES}@electric-sql/pglite/package.json`, 'utf8'));
   const cached = `${MODULES}.cache/empty-pglite-${version}.tar`;
-  if (existsSync(cached)) return PGlite.create({ loadDataDir: new Blob([readFileSync(cached)]) });
-  const pglite = await PGlite.create();
+  if (existsSync(cached)) return PGlite.create({ dataDir, loadDataDir: new Blob([readFileSync(cached)]) });
+  const pglite = await PGlite.create({ dataDir });
   const partial = `${cached}.${randomUUID()}`;
   mkdirSync(`${MODULES}.cache`, { recursive: true });
   writeFileSync(partial, Buffer.from(await (await pglite.dumpDataDir('none')).arrayBuffer()));

@@ -1,4 +1,3 @@
-import { Refusal } from '../../model/refusal.ts';
 import type { Database, Session } from '../database.ts';
 import {
   applyEach,
@@ -32,12 +31,15 @@ export function schemaOf({ migrations }: Header, known: readonly Migration[]): M
   return schema;
 }
 
+/** The message goes on from the database's name. */
+export class SiteInTheWay extends Error {}
+
+/** A site that has lost its head is still a site. */
 async function requireNoSite(session: Session): Promise<void> {
-  const [head] = await session.query<{ seq: number }>('select seq::float8 from head where seq > 0');
-  if (!head) return;
-  throw new Refusal(
-    'conflict',
-    `The database holds a site already, at change ${head.seq}; add --replace to lose that site, or restore into an empty database`,
+  const [head] = await session.query<{ seq: number }>('select seq::float8 from head');
+  if (head?.seq === 0) return;
+  throw new SiteInTheWay(
+    'holds a site already; add --replace to lose that site, or restore into an empty database',
   );
 }
 

@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Environment } from '../../cli/terminal.ts';
 import type { StorageOptions } from './options.ts';
 
@@ -10,6 +11,10 @@ export interface Storage {
 
 export function storageOf({ dataDir }: StorageOptions, env: Environment): Storage {
   return { url: env.DATABASE_URL?.trim() || undefined, dataDir: resolve(dataDir) };
+}
+
+export function hasEmbedded({ dataDir }: Storage): boolean {
+  return existsSync(join(dataDir, 'database')) && !existsSync(join(dataDir, 'database.incomplete'));
 }
 
 /** For people and logs: never the password. */

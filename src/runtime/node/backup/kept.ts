@@ -7,7 +7,14 @@ import type { Migration } from '../../../ledger/migrate.ts';
 import { streamBackup } from '../../upkeep/backup-stream.ts';
 import { saveBackup } from './save.ts';
 
-const KEPT_OF_EACH = 3;
+const KEPT_BEFORE_MIGRATIONS = 3;
+
+/** The newest stays even if the clock has gone back. */
+async function prune(folder: string, prefix: string, newest: string): Promise<void> {
+  const others = (await readdir(folder)).filter((name) => name.startsWith(prefix) && name !== newest).sort();
+  const kept = others.filter((name) => !name.endsWith('.partial')).slice(1 - KEPT_BEFORE_MIGRATIONS);
+  for (const name of others) if (!kept.includes(name)) await rm(join(folder, name));
+}
 
 /** Backs up an embedded database into its own folder, before something that cannot be undone. Returns the path. */
 export async function keepBackup(
@@ -24,14 +31,13 @@ export async function keepBackup(
     const { bytes, released } = await streamBackup((work) => inOneTransaction(database, known, work));
     await saveBackup(bytes, join(folder, name)).finally(() => released);
   } catch (error) {
+    const remedy = occasion === 'restore' ? '. Put that right, or restore into a new --data-dir' : '';
     throw new Error(
-      `The ${occasion} was not begun, since no backup could be kept in ${folder}: ${describeError(error)}`,
+      `The ${occasion} was not begun, since no backup could be kept in ${folder}: ${describeError(error)}${remedy}`,
     );
   }
 
-  // The new one stays even if the clock has gone back.
-  const others = (await readdir(folder)).filter((other) => other.startsWith(prefix) && other !== name).sort();
-  const kept = others.filter((other) => !other.endsWith('.partial')).slice(1 - KEPT_OF_EACH);
-  for (const other of others) if (!kept.includes(other)) await rm(join(folder, other));
+  // What a restore replaces lives on nowhere else, and may be the very file that is being restored.
+  if (occasion === 'migration') await prune(folder, prefix, name);
   return join(folder, name);
 }

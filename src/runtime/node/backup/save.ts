@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { createWriteStream, existsSync, statSync } from 'node:fs';
+import { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs';
 import { link, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -58,13 +58,15 @@ export async function saveBackup(
   path: string,
   { force, signal }: SaveOptions = {},
 ): Promise<Summary> {
-  const draft = `${path}.${randomBytes(4).toString('hex')}.partial`;
+  // A rename would replace a symbolic link, and leave the file behind it stale.
+  const target = existsSync(path) ? realpathSync(path) : path;
+  const draft = `${target}.${randomBytes(4).toString('hex')}.partial`;
   try {
     await pipeline(bytes, createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true }), { signal });
     const summary = await readBackup(linesOf(draft));
     signal?.throwIfAborted();
-    await publish(draft, path, force);
-    syncPath(dirname(path));
+    await publish(draft, target, force);
+    syncPath(dirname(target));
     return summary;
   } catch (error) {
     throw explain(error, path);

@@ -1,17 +1,12 @@
 import type { Command } from 'commander';
 import { printerFor } from '../../../cli/output/print.ts';
 import type { Terminal } from '../../../cli/terminal.ts';
-import { codeOf } from '../../../ledger/failures.ts';
-import { noDatabaseAt, withUpkeep } from './source.ts';
+import { siteToCheck } from './choice.ts';
+import { withUpkeep } from './source.ts';
 
-/** An undefined table or column: the schema is older than the audit. */
-const NOT_MIGRATED = ['42P01', '42703'];
-
-export function check(terminal: Terminal, command: Command): Promise<void> {
-  return withUpkeep(terminal, command, async (upkeep, name) => {
-    const findings = await upkeep.check().catch((error: unknown) => {
-      throw NOT_MIGRATED.includes(codeOf(error)) ? noDatabaseAt(name) : error;
-    });
+export async function check(terminal: Terminal, command: Command): Promise<void> {
+  await withUpkeep(terminal, command, await siteToCheck(terminal, command), async (upkeep, name) => {
+    const findings = await upkeep.check();
     const ok = findings.length === 0;
     printerFor(terminal, command).print({ database: name, ok, findings }, () =>
       ok

@@ -3,11 +3,12 @@ import { printerFor } from '../../../cli/output/print.ts';
 import { counted } from '../../../cli/output/text.ts';
 import type { Terminal } from '../../../cli/terminal.ts';
 import { openDatabase } from '../database/open.ts';
-import { describeStorage, storageOf } from '../storage.ts';
+import { describeStorage } from '../storage.ts';
+import { storageToServe } from './choice.ts';
 
 export async function migrate(terminal: Terminal, command: Command): Promise<void> {
   const printer = printerFor(terminal, command);
-  const storage = storageOf(command.opts(), terminal.env);
+  const storage = storageToServe(terminal, command);
   const name = describeStorage(storage);
   const database = await openDatabase(storage);
   let backup: string | undefined;

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { Failure, usageFailure } from '../../../cli/failure.ts';
 import { printerFor } from '../../../cli/output/print.ts';
@@ -6,18 +7,20 @@ import { counted } from '../../../cli/output/text.ts';
 import type { Terminal } from '../../../cli/terminal.ts';
 import { BadBackup } from '../../../ledger/backup/format.ts';
 import { readBackup } from '../../../ledger/backup/read.ts';
-import { type Restored, restoreBackup, schemaOf } from '../../../ledger/backup/restore.ts';
+import { type Restored, restoreBackup, SiteInTheWay, schemaOf } from '../../../ledger/backup/restore.ts';
 import { codeOf, describeError } from '../../../ledger/failures.ts';
 import { appliedIn, LaterSchema } from '../../../ledger/migrate.ts';
-import { Refusal } from '../../../model/refusal.ts';
 import { keepBackup } from '../backup/kept.ts';
 import { linesOf } from '../backup/lines.ts';
+import { fromInput, PIPE } from '../backup/piped.ts';
 import { FolderInUse } from '../database/folder-lock.ts';
 import { readMigrations } from '../database/migrations.ts';
 import { openDatabase } from '../database/open.ts';
-import { describeStorage, type Storage, storageOf } from '../storage.ts';
-import { backupPathOf, describeContent } from './backup.ts';
-import { requireOneStorage } from './source.ts';
+import { describeStorage, type Storage } from '../storage.ts';
+import { describeContent } from './backup.ts';
+import { siteToRestore } from './choice.ts';
+
+type Outcome = Restored & { readonly kept?: string };
 
 const ELSEWHERE = 'restore into an empty database or a new --data-dir';
 
@@ -26,13 +29,13 @@ const CAUSES_BY_SQLSTATE = new Map([
   ['2BP01', 'an older backup needs the tables made anew, and a view or a key of yours depends on them'],
 ]);
 
-function explain(error: unknown, file: string): unknown {
+function explain(error: unknown, file: string, name: string): unknown {
   if (error instanceof BadBackup) return usageFailure(`${file} ${error.message}`);
-  if (error instanceof Refusal) return new Failure(error.code, error.message);
+  if (error instanceof SiteInTheWay) return new Failure('conflict', `${name} ${error.message}`);
   if (error instanceof FolderInUse) return new Failure('conflict', `${error.fact}; stop that server first`);
   const cause =
     error instanceof LaterSchema ? 'a later version has migrated it' : CAUSES_BY_SQLSTATE.get(codeOf(error));
-  if (cause) return new Failure('conflict', `The database cannot take the backup: ${cause}; ${ELSEWHERE}`);
+  if (cause) return new Failure('conflict', `${name} cannot take the backup: ${cause}; ${ELSEWHERE}`);
   return codeOf(error) && !(error instanceof Failure)
     ? new Error(`The restore failed (${describeError(error)}); put that right, and run it again`)
     : error;
@@ -46,11 +49,8 @@ async function verify(path: string): Promise<void> {
   await readBackup(linesOf(path), { header: async (header) => void schemaOf(header, readMigrations()) });
 }
 
-async function restoreInto(
-  storage: Storage,
-  path: string,
-  replace: boolean,
-): Promise<Restored & { kept?: string }> {
+async function restoreInto(storage: Storage, path: string, replace: boolean): Promise<Outcome> {
+  await verify(path);
   const database = await openDatabase(storage);
   try {
     const known = readMigrations();
@@ -64,16 +64,18 @@ async function restoreInto(
 }
 
 export async function restore(terminal: Terminal, command: Command, file: string): Promise<void> {
-  const path = backupPathOf(file);
-  requireOneStorage(command, terminal.env);
-  const storage = storageOf(command.opts(), terminal.env);
+  const replace = command.opts().replace === true;
+  const storage = await siteToRestore(terminal, command, replace);
   const name = describeStorage(storage);
-  const restored = await verify(path)
-    .then(() => restoreInto(storage, path, command.opts().replace === true))
-    .catch((error: unknown) => Promise.reject(explain(error, file)));
+  const load = (path: string): Promise<Outcome> => restoreInto(storage, path, replace);
+  const restored = await (file === PIPE ? fromInput(terminal, load) : load(resolve(file))).catch(
+    (error: unknown) => {
+      throw explain(error, file === PIPE ? 'The input' : file, name);
+    },
+  );
   const { createdAt, seq, rows, migrated, kept } = restored;
   printerFor(terminal, command).print(
-    { database: name, file: path, createdAt, seq, rows, migrated, kept },
+    { database: name, file: file === PIPE ? file : resolve(file), createdAt, seq, rows, migrated, kept },
     () => [
       `Restored the backup of ${createdAt.replace(/\.\d+/, '')} to ${name}: ${describeContent(restored)}.`,
       ...(migrated > 0 ? [`Applied ${counted(migrated, 'migration')} to bring it up to date.`] : []),
