@@ -32,6 +32,10 @@ export function backupContract(emptyDatabase: () => Promise<Database>) {
     await restore(database, lines, { replace: false });
     expect(await contentOf(database)).toEqual(before);
     expect(await auditTables(database)).toEqual([]);
+    await database.query(`update feeds set user_name = 'nobody'`);
+    expect(await auditTables(database)).toEqual([
+      { promise: 2, detail: expect.stringMatching(/feed .* nobody/) },
+    ]);
   });
 
   it('replaces a site only when told to, and a running server goes back with it', async () => {
