@@ -67,9 +67,9 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
   const end = askedEnd(input, asked, now);
   if (end === undefined) throw invalid('end', 'give end or duration');
   checkEnd(start, end, now, input.renewWithinSeconds !== undefined);
+  const holding = newHolding(draft, caller, input, start);
   return {
     status: input.holdForSeconds === undefined ? 'pending' : 'held',
-    ...newHolding(draft, caller, input, start),
     start,
     end,
     readyAt: start,
@@ -91,6 +91,7 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     idleWarnedAt: null,
     series: null,
     blazar: null,
+    ...holding,
   };
 }
 

@@ -57,7 +57,7 @@ export class Trial {
       trial.liftSubject();
       return attempt(trial);
     } finally {
-      trial.undoTo(0);
+      trial.end();
     }
   }
 
@@ -129,7 +129,7 @@ export class Trial {
   }
 
   liftSubject(): void {
-    for (const booking of this.bookingsOf(this.subject.id)) this.lift(booking);
+    for (const booking of this.bookingsOf(this.subject.id).reverse()) this.lift(booking);
   }
 
   mark(): number {
@@ -165,6 +165,16 @@ export class Trial {
         allocations: allocations[index] ?? [],
       })),
     );
+  }
+
+  /** Undoes everything. What was held and then lifted again, as a placed subject is, needs no undoing. */
+  private end(): void {
+    const left: typeof this.journal = [];
+    for (const entry of this.journal) {
+      if (left.at(-1)?.booking === entry.booking) left.pop();
+      else left.push(entry);
+    }
+    for (const { booking, isHeld } of left.reverse()) this.set(booking, !isHeld);
   }
 
   private record(booking: Booking, isHeld: boolean): void {
