@@ -20,7 +20,7 @@ test('Chameleon’s leases of 2017 use about 41% of its GPU hosts', async () => 
   expect(Math.abs(results.utilisation - 0.41)).toBeLessThan(0.015);
 });
 
-// The whole ten months are a million jobs, which take minutes; docs/lending.md has that run.
+// The whole ten months are a million jobs, which take minutes; see docs/lending-results.md.
 test.each(['--on-reclaim requeue --notice 2m', '--on-reclaim shelve --checkpoint-cost 21s'])(
   'with the queue kept full and %s, a fortnight of them runs at 95 per cent or more',
   async (terms) => {
