@@ -1,0 +1,35 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+
+const ROOT = new URL('../../', import.meta.url);
+const DOCS = readdirSync(new URL('docs', ROOT))
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => `docs/${name}`);
+
+const proseOf = (page: URL) => readFileSync(page, 'utf8').replace(/^```.*?^```/gms, '');
+
+function relativeLinksIn(page: URL) {
+  const links = proseOf(page).matchAll(/(?:\]\(|\b(?:src|srcset|href)=")([^\s)"]+)/g);
+  return [...links].map((link) => link[1]!).filter((link) => !URL.canParse(link));
+}
+
+/** As GitHub makes them from headings. */
+function anchorsIn(page: URL) {
+  return [...proseOf(page).matchAll(/^#+ (.+)$/gm)].map((heading) => {
+    const words = heading[1]!.toLowerCase().replace(/[^\p{L}\p{N} _-]/gu, '');
+    return `#${words.replaceAll(' ', '-')}`;
+  });
+}
+
+const resolves = (target: URL) =>
+  existsSync(target) && (target.hash === '' || anchorsIn(target).includes(decodeURI(target.hash)));
+
+test.each(['README.md', ...DOCS])('every link and anchor in %s resolves', (path) => {
+  const page = new URL(path, ROOT);
+  expect(relativeLinksIn(page).filter((link) => !resolves(new URL(link, page)))).toEqual([]);
+});
+
+test('the README leads to every page', () => {
+  const linked = relativeLinksIn(new URL('README.md', ROOT));
+  expect(DOCS.filter((path) => !linked.includes(path))).toEqual([]);
+});
