@@ -1,4 +1,5 @@
-import { type Client, createClient, LeaseholdError } from '../src/client/index.ts';
+import type { Client } from '../src/client/client.ts';
+import { createClient, LeaseholdError } from '../src/client/index.ts';
 import { formatInstant } from '../src/model/instants.ts';
 import { LEASES_IN_AN_ISOLATE } from '../src/runtime/worker/settings.ts';
 import { startPostgres } from '../test/support/postgres.ts';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { type Client, createClient, LeaseholdError, UnreachableError } from '../client/index.ts';
+import type { Client } from '../client/client.ts';
+import { createClient, LeaseholdError, UnreachableError } from '../client/index.ts';
 import { explained } from './explain.ts';
 import { Failure } from './failure.ts';
 import { reading } from './flags/values.ts';

@@ -1,7 +1,7 @@
 import type { BlazarLease, Property } from '../model/blazar/records.ts';
 import type { Lease } from '../model/lease.ts';
 import type { Caller } from '../model/people.ts';
-import { requireAdmin } from './access.ts';
+import { requireAdmin } from './access/rights.ts';
 import { leaseToChange } from './leasing/commands.ts';
 import type { Draft } from './state/draft.ts';
 

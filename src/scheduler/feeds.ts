@@ -3,7 +3,10 @@ import type { Feed } from '../model/feed.ts';
 import type { Fields } from '../model/patch.ts';
 import { type Caller, isSession, rolesOf } from '../model/people.ts';
 import { invalid, Refusal } from '../model/refusal.ts';
-import { canSee, findProject, identify, notFound, personCaller, projectFor, SITE_ADMIN } from './access.ts';
+import { identify, personCaller, SITE_ADMIN } from './access/callers.ts';
+import { findProject, projectFor } from './access/projects.ts';
+import { canSee } from './access/rights.ts';
+import { notFound } from './records.ts';
 import type { Draft, View } from './state/draft.ts';
 
 /** A caller, and the hash of the token that they asked with. */

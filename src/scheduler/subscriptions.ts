@@ -2,7 +2,8 @@ import { BOUNDS } from '../model/bounds.ts';
 import { ADMIN_PROJECT, type Caller, rolesOf, type User } from '../model/people.ts';
 import { invalid } from '../model/refusal.ts';
 import type { Subscription } from '../model/subscription.ts';
-import { changeable, projectToActIn } from './access.ts';
+import { projectToActIn } from './access/projects.ts';
+import { changeable } from './access/rights.ts';
 import type { Draft, View } from './state/draft.ts';
 
 export type SubscriptionInput = Pick<Subscription, 'url' | 'secret'> &

@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
-import type { Client, SubscriptionRequest } from '../../src/client/index.ts';
+import type { Client } from '../../src/client/client.ts';
+import type { SubscriptionRequest } from '../../src/client/index.ts';
 import { Dispatcher } from '../../src/delivery/dispatcher.ts';
 import { webhookFeeds } from '../../src/delivery/webhooks/feeds.ts';
 import { openTestApp } from '../support/app.ts';

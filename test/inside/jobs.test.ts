@@ -4,7 +4,7 @@ import { createMaintenance } from '../../src/scheduler/healing/maintenance.ts';
 import { replaceProvider } from '../../src/scheduler/healing/replace.ts';
 import { deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
 import { finishJob, releaseJob } from '../../src/scheduler/lending/commands.ts';
-import { putUser } from '../../src/scheduler/people.ts';
+import { putUser } from '../../src/scheduler/people/users.ts';
 import { putProviders } from '../../src/scheduler/providers/commands.ts';
 import {
   admin,

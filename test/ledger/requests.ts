@@ -1,10 +1,10 @@
 import type { Ledger, WriteRequest } from '../../src/ledger/ledger.ts';
-import { SITE_ADMIN } from '../../src/scheduler/access.ts';
+import { SITE_ADMIN } from '../../src/scheduler/access/callers.ts';
 import type { Command } from '../../src/scheduler/decide.ts';
 import { deleteLease } from '../../src/scheduler/leasing/commands.ts';
 import { createLease, type LeaseInput } from '../../src/scheduler/leasing/create.ts';
 import { createJob } from '../../src/scheduler/lending/commands.ts';
-import { putProject } from '../../src/scheduler/people.ts';
+import { putProject } from '../../src/scheduler/people/projects.ts';
 import { putProviders } from '../../src/scheduler/providers/commands.ts';
 import { START } from '../support/ledger.ts';
 

@@ -5,7 +5,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { type Client, createClient } from '../../src/client/index.ts';
+import type { Client } from '../../src/client/client.ts';
+import { createClient } from '../../src/client/index.ts';
 import { listProcesses } from '../../src/drivers/agent/processes.ts';
 import { ADMIN_TOKEN, LEASEHOLD, type ServerProcess, startServe } from '../support/processes.ts';
 

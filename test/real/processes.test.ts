@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { type Client, collect, createClient, type Lease } from '../../src/client/index.ts';
+import type { Client } from '../../src/client/client.ts';
+import { collect, createClient, type Lease } from '../../src/client/index.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { ADMIN_TOKEN, LEASEHOLD, run, type ServerProcess, startServe } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { hashSecret } from '../../src/api/secrets.ts';
 import { loginPath, readLogin, saveLogin } from '../../src/cli/saved-login.ts';
 import { ensureAdmin, followPort } from '../../src/runtime/node/first-admin.ts';
-import { identify } from '../../src/scheduler/access.ts';
+import { identify } from '../../src/scheduler/access/callers.ts';
 import { openTestLedger, recordingLogger } from '../support/ledger.ts';
 import { scratchFolder } from '../support/scratch.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { availability } from '../../src/scheduler/calendar/availability.ts';
 import { editLease } from '../../src/scheduler/leasing/commands.ts';
-import { deleteProject } from '../../src/scheduler/people.ts';
+import { deleteProject } from '../../src/scheduler/people/projects.ts';
 import { patchProvider, putProvider } from '../../src/scheduler/providers/commands.ts';
 import {
   admin,

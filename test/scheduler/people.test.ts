@@ -1,14 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { identify } from '../../src/scheduler/access.ts';
+import { identify } from '../../src/scheduler/access/callers.ts';
 import { deleteLease } from '../../src/scheduler/leasing/commands.ts';
-import {
-  createToken,
-  deleteProject,
-  deleteToken,
-  patchUser,
-  putProject,
-  putUser,
-} from '../../src/scheduler/people.ts';
+import { deleteProject, putProject } from '../../src/scheduler/people/projects.ts';
+import { createToken, deleteToken } from '../../src/scheduler/people/tokens.ts';
+import { patchUser, putUser } from '../../src/scheduler/people/users.ts';
 import { putProvider } from '../../src/scheduler/providers/commands.ts';
 import {
   admin,

@@ -1,6 +1,7 @@
 // One Worker, from before its object exists. Each test goes on from where the last left off.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type Client, createClient } from '../../src/client/index.ts';
+import type { Client } from '../../src/client/client.ts';
+import { createClient } from '../../src/client/index.ts';
 import { formatInstant } from '../../src/model/instants.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { openTestApp } from '../support/app.ts';

@@ -4,7 +4,7 @@ import { translate } from '../../model/blazar/reservations.ts';
 import { resolveMoment } from '../../model/instants.ts';
 import type { Lease, Reservation } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import { projectToActIn } from '../../scheduler/access.ts';
+import { projectToActIn } from '../../scheduler/access/projects.ts';
 import { noteOnLease } from '../../scheduler/blazar.ts';
 import { createLease } from '../../scheduler/leasing/create.ts';
 import type { Writing } from './route.ts';

@@ -5,9 +5,10 @@ import { hasStarted, isUnfinishedLease, type Lease } from '../../model/lease.ts'
 import { firstRepeat } from '../../model/lists.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import { canSee, notFound } from '../../scheduler/access.ts';
+import { canSee } from '../../scheduler/access/rights.ts';
 import { noteOnLease, renameLease } from '../../scheduler/blazar.ts';
 import { editLease, leaseToChange } from '../../scheduler/leasing/commands.ts';
+import { notFound } from '../../scheduler/records.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
 import { warnBeforeOf } from './lease-create.ts';
 import { reservationUpdate } from './reservation-update.ts';

@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
 import type { Caller } from '../../model/people.ts';
-import { requireAdmin } from '../../scheduler/access.ts';
+import { requireAdmin } from '../../scheduler/access/rights.ts';
 import { NoCapacity } from '../../scheduler/leasing/admission.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';

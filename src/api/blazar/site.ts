@@ -3,7 +3,7 @@ import { hostIdOf } from '../../model/blazar/ids.ts';
 import type { Catalog } from '../../model/blazar/reservations.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Provider } from '../../model/provider.ts';
-import { notFound } from '../../scheduler/access.ts';
+import { notFound } from '../../scheduler/records.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 
 /** Every host by its id, in the order of their names. */

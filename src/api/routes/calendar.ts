@@ -17,7 +17,7 @@ import {
 } from '../../model/wire/calendar.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
-import { canSee } from '../../scheduler/access.ts';
+import { canSee } from '../../scheduler/access/rights.ts';
 import { availability, checkRange } from '../../scheduler/calendar/availability.ts';
 import { type Block, blocksOn } from '../../scheduler/calendar/blocks.ts';
 import { groupsOf, rowsOf } from '../../scheduler/calendar/rows.ts';

@@ -4,7 +4,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import { formatInstant, resolveMoment } from '../../model/instants.ts';
 import { invalid } from '../../model/refusal.ts';
 import { capacityQuery, capacitySchema, splitReply } from '../../model/wire/capacity.ts';
-import { requireAdmin } from '../../scheduler/access.ts';
+import { requireAdmin } from '../../scheduler/access/rights.ts';
 import { checkRange } from '../../scheduler/calendar/availability.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { presentSplits, sizeOf } from '../../scheduler/usage/present.ts';

@@ -3,7 +3,7 @@ import type { Change, EventType } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { eventReply } from '../../model/wire/events.ts';
 import type { KnowsOwner } from '../../model/wire/providers.ts';
-import { ownersKnownTo } from '../../scheduler/access.ts';
+import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import type { Credential } from '../auth.ts';
 import type { Services } from '../services.ts';
 import type { Ticket } from '../throttle/intake.ts';

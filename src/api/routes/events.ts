@@ -1,7 +1,7 @@
 import { invalid } from '../../model/refusal.ts';
 import { eventQuery, eventReply, eventSchema } from '../../model/wire/events.ts';
 import { pageSchema, wholeNumber } from '../../model/wire/paging.ts';
-import { ownersKnownTo } from '../../scheduler/access.ts';
+import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type Route, type RouteGroup, read } from '../http/route.ts';
 import { readUrl } from '../http/url.ts';

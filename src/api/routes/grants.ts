@@ -7,7 +7,7 @@ import {
   reportRequest,
 } from '../../model/wire/grants.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
-import { requireDriver } from '../../scheduler/access.ts';
+import { requireDriver } from '../../scheduler/access/rights.ts';
 import { grantOf, reportGrant } from '../../scheduler/grants/report.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';

@@ -15,7 +15,7 @@ import {
   providersRequest,
   providersSchema,
 } from '../../model/wire/providers.ts';
-import { notFound, ownersKnownTo, seesProvider } from '../../scheduler/access.ts';
+import { ownersKnownTo, seesProvider } from '../../scheduler/access/rights.ts';
 import { censusOf } from '../../scheduler/providers/census.ts';
 import {
   deleteProvider,
@@ -24,6 +24,7 @@ import {
   putProviders,
 } from '../../scheduler/providers/commands.ts';
 import { impactOf } from '../../scheduler/providers/impact.ts';
+import { notFound } from '../../scheduler/records.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';

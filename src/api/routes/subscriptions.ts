@@ -13,7 +13,8 @@ import {
   subscriptionSummaryReply,
   subscriptionSummarySchema,
 } from '../../model/wire/subscriptions.ts';
-import { canSee, notFound } from '../../scheduler/access.ts';
+import { canSee } from '../../scheduler/access/rights.ts';
+import { notFound } from '../../scheduler/records.ts';
 import { createSubscription, deleteSubscription } from '../../scheduler/subscriptions.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

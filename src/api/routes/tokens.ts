@@ -7,8 +7,8 @@ import {
   tokenRequest,
   tokenSchema,
 } from '../../model/wire/tokens.ts';
-import { notFound } from '../../scheduler/access.ts';
-import { canSeeToken, createToken, deleteToken } from '../../scheduler/people.ts';
+import { canSeeToken, createToken, deleteToken } from '../../scheduler/people/tokens.ts';
+import { notFound } from '../../scheduler/records.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

@@ -9,7 +9,7 @@ import {
   holderOf,
   holderOfLink,
   type Presented,
-} from '../../scheduler/sessions.ts';
+} from '../../scheduler/access/sessions.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { bearerSecret, presenting, siteHashOf } from '../auth.ts';
 import { hashSecret, newLinkSecret, newSecret } from '../secrets.ts';

@@ -1,7 +1,13 @@
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { admitOutsider, identifyOutsider, isNews, type Outsider, userOf } from '../../scheduler/outsiders.ts';
+import {
+  admitOutsider,
+  identifyOutsider,
+  isNews,
+  type Outsider,
+  userOf,
+} from '../../scheduler/access/outsiders.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import { hashSecret } from '../secrets.ts';

@@ -1,11 +1,6 @@
 import { type Command, Option } from 'commander';
-import {
-  type Calendar,
-  type CalendarQuery,
-  type Client,
-  collect,
-  LeaseholdError,
-} from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import { type Calendar, type CalendarQuery, collect, LeaseholdError } from '../../client/index.ts';
 import { parseDuration } from '../../model/durations.ts';
 import { formatInstant } from '../../model/instants.ts';
 import type { Range } from '../calendar/axis.ts';

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type Client, collect, type EventType, type LeaseholdEvent } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import { collect, type EventType, type LeaseholdEvent } from '../../client/index.ts';
 import { eventHeader, eventLine } from '../display/event.ts';
 import { typeFlag } from '../flags/event-types.ts';
 import { flag } from '../flags/flag.ts';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Client, Feed, FeedRequest } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import type { Feed, FeedRequest } from '../../client/index.ts';
 import { feedColumns, feedDetails } from '../display/feed.ts';
 import { titleOf } from '../display/title.ts';
 import { flag } from '../flags/flag.ts';

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { Client, Invite, InviteRequest, Role } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import type { Invite, InviteRequest, Role } from '../../client/index.ts';
 import { inviteColumns, inviteDetails, offerText } from '../display/invite.ts';
 import { flag } from '../flags/flag.ts';
 import { mapFrom } from '../flags/values.ts';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Client, EventType, NewSubscription, SubscriptionRequest } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import type { EventType, NewSubscription, SubscriptionRequest } from '../../client/index.ts';
 import { SUBSCRIPTION_COLUMNS, subscriptionDetails } from '../display/subscription.ts';
 import { titleOf } from '../display/title.ts';
 import { typeFlag } from '../flags/event-types.ts';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Client, NewToken, TokenRequest } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import type { NewToken, TokenRequest } from '../../client/index.ts';
 import { ROLES } from '../../model/people.ts';
 import { subjectText, tokenColumns, tokenDetails } from '../display/people.ts';
 import { titleOf } from '../display/title.ts';

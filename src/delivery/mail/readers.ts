@@ -2,7 +2,8 @@ import type { Allocation } from '../../model/allocation.ts';
 import { allocationsOf, type Lease } from '../../model/lease.ts';
 import { groupBy } from '../../model/lists.ts';
 import { rolesOf } from '../../model/people.ts';
-import { canSee, personCaller } from '../../scheduler/access.ts';
+import { personCaller } from '../../scheduler/access/callers.ts';
+import { canSee } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 
 /** Someone who is mailed about a lease. */

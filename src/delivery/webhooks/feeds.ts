@@ -2,7 +2,7 @@ import { Webhook } from 'standardwebhooks';
 import type { Change } from '../../model/change.ts';
 import { audienceOf, type Subscription } from '../../model/subscription.ts';
 import { eventReply } from '../../model/wire/events.ts';
-import { ownersKnownTo } from '../../scheduler/access.ts';
+import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { within } from '../deadline.ts';
 import type { Feed } from '../feed.ts';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, Grant } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import type { Grant } from '../../client/index.ts';
 import { type Log, messageOf } from '../loop/backend.ts';
 
 /** The longest that a job's end waits for its last output. */

@@ -1,4 +1,5 @@
-import { type Client, LeaseholdError, type NamedProviderRequest, type Provider } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import { LeaseholdError, type NamedProviderRequest, type Provider } from '../../client/index.ts';
 import type { Pass } from './backend.ts';
 
 const PROVIDERS_PER_PUSH = 500;

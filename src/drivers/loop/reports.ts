@@ -1,4 +1,5 @@
-import { type Client, type Grant, type GrantReport, LeaseholdError } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import { type Grant, type GrantReport, LeaseholdError } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 
 const REPORTS_AT_ONCE = 16;

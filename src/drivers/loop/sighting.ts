@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { writePrivately } from '../../cli/private-file.ts';
-import { type Client, collect, type Grant, type Provider } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import { collect, type Grant, type Provider } from '../../client/index.ts';
 import { quoteValue } from '../../model/selectors.ts';
 import { secondsOf } from './backend.ts';
 

@@ -1,4 +1,4 @@
-import type { Client } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
 import type { ProjectMap } from '../../model/keystone-projects.ts';
 import type { DoubleBooking } from './double-bookings.ts';
 import type { Endpoint } from './endpoint.ts';

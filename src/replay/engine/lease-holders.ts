@@ -1,7 +1,7 @@
 import { DEFAULT_POLICY } from '../../model/bounds.ts';
 import { allocationsOf, isUnfinishedLease, type Lease } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { SITE_ADMIN } from '../../scheduler/access.ts';
+import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { deleteLease } from '../../scheduler/leasing/commands.ts';
 import { createLease, type LeaseInput } from '../../scheduler/leasing/create.ts';
 import type { TraceLease } from '../traces/trace.ts';

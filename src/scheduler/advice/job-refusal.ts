@@ -1,4 +1,4 @@
-import { SITE_ADMIN } from '../access.ts';
+import { SITE_ADMIN } from '../access/callers.ts';
 import { imaginedLease } from '../leasing/create.ts';
 import type { NeverFits } from '../lending/commands.ts';
 import type { View } from '../state/draft.ts';

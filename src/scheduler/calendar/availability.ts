@@ -2,7 +2,7 @@ import type { Window } from '../../capacity/interval-tree.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { canSee } from '../access.ts';
+import { canSee } from '../access/rights.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Amounts, Taken } from './taken.ts';

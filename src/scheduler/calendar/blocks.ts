@@ -8,7 +8,7 @@ import { endOf, type Lease } from '../../model/lease.ts';
 import { groupBy } from '../../model/lists.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { canChange, canSee } from '../access.ts';
+import { canChange, canSee } from '../access/rights.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';

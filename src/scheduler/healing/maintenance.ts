@@ -2,8 +2,9 @@ import type { Moment } from '../../model/instants.ts';
 import type { Maintenance } from '../../model/maintenance.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { notFound, requireAdmin } from '../access.ts';
+import { requireAdmin } from '../access/rights.ts';
 import { askedEnd, askedStart, checkEnd } from '../leasing/window.ts';
+import { notFound } from '../records.ts';
 import { settle } from '../settle.ts';
 import type { Draft } from '../state/draft.ts';
 

@@ -3,8 +3,9 @@ import type { Job } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { canSee, notFound } from '../access.ts';
+import { canSee } from '../access/rights.ts';
 import { requireUnfinished } from '../leasing/commands.ts';
+import { notFound } from '../records.ts';
 import type { Draft, View } from '../state/draft.ts';
 import { isOpenTo, roomsFor, roomsOf, sharesIn } from './rooms.ts';
 

@@ -4,9 +4,11 @@ import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import { changeable, checkLabelCount, renewedBy, requireAdmin, requireVersion } from '../access.ts';
+import { changeable, requireAdmin } from '../access/rights.ts';
+import { checkLabelCount, renewedBy } from '../holdings.ts';
 import { withIdleTerms } from '../inside/idle.ts';
 import { requireIdleLimit } from '../limits/refusal.ts';
+import { requireVersion } from '../records.ts';
 import { settle } from '../settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import { Draft, type View } from '../state/draft.ts';

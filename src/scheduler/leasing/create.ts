@@ -2,9 +2,11 @@ import { formatInstant, type Moment, resolveMoment } from '../../model/instants.
 import type { Lease, ReservationSpec } from '../../model/lease.ts';
 import { type Caller, roleIn } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { type HoldingInput, newHolding, projectFor, requireAdmin } from '../access.ts';
+import { projectFor } from '../access/projects.ts';
+import { requireAdmin } from '../access/rights.ts';
 import { type Errand, runThrough } from '../advice/errand.ts';
 import { findOffers, type Offers, shiftedTo } from '../advice/offers.ts';
+import { type HoldingInput, newHolding } from '../holdings.ts';
 import { LimitExceeded } from '../limits/refusal.ts';
 import { Draft, type View } from '../state/draft.ts';
 import { admit } from './admission.ts';

@@ -1,7 +1,7 @@
 import type { Lease, ReservationSpec } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import { requireAdmin } from '../access.ts';
+import { requireAdmin } from '../access/rights.ts';
 import { askFor, asksFor, onSameProvider } from '../placement/asks.ts';
 import type { Draft, View } from '../state/draft.ts';
 import { admit, NoCapacity } from './admission.ts';

@@ -6,18 +6,12 @@ import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import {
-  changeable,
-  checkLabelCount,
-  type HoldingInput,
-  newHolding,
-  renewedBy,
-  requireAdmin,
-  requireVersion,
-} from '../access.ts';
+import { changeable, requireAdmin } from '../access/rights.ts';
+import { checkLabelCount, type HoldingInput, newHolding, renewedBy } from '../holdings.ts';
 import { leaseToRunIn, requireRoomInside } from '../inside/admission.ts';
 import { checkedDemand } from '../leasing/terms.ts';
 import { copiesWhenEmpty } from '../placement/shares.ts';
+import { requireVersion } from '../records.ts';
 import { settle } from '../settle.ts';
 import type { Draft } from '../state/draft.ts';
 import { endJob, reclaimNow } from './runs.ts';

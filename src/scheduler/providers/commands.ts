@@ -4,11 +4,13 @@ import type { Caller } from '../../model/people.ts';
 import { DEFAULT_CONFIRM_WITHIN_SECONDS, type Provider } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
-import { checkLabelCount, notFound, requireProject, requireVersion } from '../access.ts';
+import { requireProject } from '../access/projects.ts';
 import { dropGrants, resetTimers } from '../grants/reach.ts';
 import { leaveMaintenance } from '../healing/maintenance.ts';
+import { checkLabelCount } from '../holdings.ts';
 import { dropClaim } from '../lending/claims/pass.ts';
 import { endJob, reclaimNow } from '../lending/runs.ts';
+import { notFound, requireVersion, type Stored } from '../records.ts';
 import type { Draft } from '../state/draft.ts';
 import { checkedHardware, type Given } from './hardware.ts';
 import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
@@ -32,12 +34,6 @@ export type ProviderPatch = Fields<
     downItems: MapPatch<readonly string[]> | null;
   }
 >;
-
-/** A record, and whether the command made it rather than replaced it. */
-export interface Stored<T> {
-  readonly record: T;
-  readonly created: boolean;
-}
 
 const DEFAULTS: Omit<Provider, 'name' | keyof History> = {
   kind: 'host',

@@ -1,7 +1,8 @@
 import type { Job } from '../../model/job.ts';
 import { allocationsOf, type Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
-import { notFound, requireAdmin } from '../access.ts';
+import { requireAdmin } from '../access/rights.ts';
+import { notFound } from '../records.ts';
 import { settle } from '../settle.ts';
 import { Draft, type View } from '../state/draft.ts';
 import { patchProvider } from './commands.ts';

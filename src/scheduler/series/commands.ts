@@ -2,7 +2,7 @@ import { hasStarted, type Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Series } from '../../model/series.ts';
-import { changeable } from '../access.ts';
+import { changeable } from '../access/rights.ts';
 import { confirmLease } from '../leasing/commands.ts';
 import { releaseLease } from '../leasing/lifecycle.ts';
 import type { Draft } from '../state/draft.ts';

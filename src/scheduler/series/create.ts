@@ -3,7 +3,7 @@ import { endOf, type Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
 import type { Series } from '../../model/series.ts';
-import { newHolding, requireRoomFor } from '../access.ts';
+import { newHolding, requireRoomFor } from '../holdings.ts';
 import { settled } from '../leasing/commands.ts';
 import { describedLease, type LeaseInput } from '../leasing/create.ts';
 import { checkHorizon } from '../leasing/window.ts';

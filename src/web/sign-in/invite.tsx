@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type Client, createClient, type Invite as Terms } from '../../client/index.ts';
+import type { Client } from '../../client/client.ts';
+import { createClient, type Invite as Terms } from '../../client/index.ts';
 import { nameOf, standingText } from '../format/people.ts';
 import { Button } from '../parts/button.tsx';
 import { Copyable } from '../parts/copy.tsx';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { auditTables } from '../../../src/ledger/audit.ts';
-import { SITE_ADMIN } from '../../../src/scheduler/access.ts';
+import { SITE_ADMIN } from '../../../src/scheduler/access/callers.ts';
 import { createMaintenance } from '../../../src/scheduler/healing/maintenance.ts';
 import { createJob } from '../../../src/scheduler/lending/commands.ts';
 import { START } from '../../support/ledger.ts';

@@ -1,4 +1,4 @@
-import type { Client } from '../../../client/index.ts';
+import type { Client } from '../../../client/client.ts';
 import { type Log, messageOf } from '../../loop/backend.ts';
 import type { Run } from './folder.ts';
 import { readOutput } from './output.ts';

@@ -1,6 +1,7 @@
 import { newSecret } from '../../../api/secrets.ts';
 import type { Services } from '../../../api/services.ts';
-import { type Client, createClient, LeaseholdError } from '../../../client/index.ts';
+import type { Client } from '../../../client/client.ts';
+import { createClient, LeaseholdError } from '../../../client/index.ts';
 import type { Logger } from '../../../ledger/logger.ts';
 import { siteApp } from '../../site-app.ts';
 import { setUpLab, VISITOR, withCast } from './lab.ts';

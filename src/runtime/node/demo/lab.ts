@@ -1,4 +1,5 @@
-import type { Client, NamedProviderRequest, ProjectRequest, UserRequest } from '../../../client/index.ts';
+import type { Client } from '../../../client/client.ts';
+import type { NamedProviderRequest, ProjectRequest, UserRequest } from '../../../client/index.ts';
 
 /** Whom the demo's link and login sign in. */
 export const VISITOR = 'demo';

@@ -1,4 +1,5 @@
-import { type Client, collect, type JobRequest, type LeaseRequest } from '../../../client/index.ts';
+import type { Client } from '../../../client/client.ts';
+import { collect, type JobRequest, type LeaseRequest } from '../../../client/index.ts';
 import { formatInstant } from '../../../model/instants.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../../model/lease.ts';

@@ -1,5 +1,5 @@
 import type { Job } from '../../../model/job.ts';
-import { findProject } from '../../access.ts';
+import { findProject } from '../../access/projects.ts';
 import type { Draft } from '../../state/draft.ts';
 import type { State } from '../../state/state.ts';
 import { laneKeyOf } from '../../state/waiting.ts';

@@ -1,7 +1,7 @@
-import type { Caller, Token } from '../model/people.ts';
-import { Refusal } from '../model/refusal.ts';
-import { identify, SITE_ADMIN, unauthenticated } from './access.ts';
-import type { Draft, View } from './state/draft.ts';
+import type { Caller, Token } from '../../model/people.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Draft, View } from '../state/draft.ts';
+import { identify, SITE_ADMIN, unauthenticated } from './callers.ts';
 
 /** The most of one kind that a person, or a program's token, has at once. A further one ends the oldest. */
 const MOST_SESSIONS = 50;

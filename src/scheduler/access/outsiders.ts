@@ -1,10 +1,12 @@
-import { isSame } from '../model/patch.ts';
-import { type Caller, type Identity, identityKey, joinRoles, type User } from '../model/people.ts';
-import { Refusal } from '../model/refusal.ts';
-import { accountName } from '../model/wire/names.ts';
-import { findProject, personCaller, requireEnabled, SITE_ADMIN } from './access.ts';
-import { NEW_USER, putProject, storeUser } from './people.ts';
-import type { Draft, View } from './state/draft.ts';
+import { isSame } from '../../model/patch.ts';
+import { type Caller, type Identity, identityKey, joinRoles, type User } from '../../model/people.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { accountName } from '../../model/wire/names.ts';
+import { putProject } from '../people/projects.ts';
+import { NEW_USER, storeUser } from '../people/users.ts';
+import type { Draft, View } from '../state/draft.ts';
+import { personCaller, requireEnabled, SITE_ADMIN } from './callers.ts';
+import { findProject } from './projects.ts';
 
 const LONGEST_NAME = 64;
 

@@ -1,13 +1,16 @@
-import { BOUNDS } from '../model/bounds.ts';
-import { formatDuration } from '../model/durations.ts';
-import type { Invite } from '../model/invite.ts';
-import type { Fields } from '../model/patch.ts';
-import { type Caller, roleIn, rolesOf, type Token } from '../model/people.ts';
-import { invalid, Refusal } from '../model/refusal.ts';
-import { findProject, notFound, personCaller, requireProject, SITE_ADMIN } from './access.ts';
-import { takenNames } from './outsiders.ts';
-import { createToken, type Expiry, patchUser, putUser, resolveExpiry } from './people.ts';
-import type { Draft, View } from './state/draft.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+import { formatDuration } from '../../model/durations.ts';
+import type { Invite } from '../../model/invite.ts';
+import type { Fields } from '../../model/patch.ts';
+import { type Caller, roleIn, rolesOf, type Token } from '../../model/people.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import { personCaller, SITE_ADMIN } from '../access/callers.ts';
+import { takenNames } from '../access/outsiders.ts';
+import { findProject, requireProject } from '../access/projects.ts';
+import { notFound } from '../records.ts';
+import type { Draft, View } from '../state/draft.ts';
+import { createToken, type Expiry, resolveExpiry } from './tokens.ts';
+import { patchUser, putUser } from './users.ts';
 
 const DEFAULT_EXPIRY: Expiry = { afterSeconds: 7 * 86_400 };
 
