@@ -69,6 +69,18 @@ test('nothing is imported when the file or the server refuses a row', async () =
   expect((await admin.providers.list()).items.map(({ name }) => name)).toEqual(['h1']);
 });
 
+test('a drained host that its driver has marked down is still drained after an import', async () => {
+  const { app, admin, hosts, withToken } = await openTestApp();
+  await hosts(1, { driver: 'lab', status: 'draining' });
+  const lab = withToken((await admin.tokens.create({ role: 'driver', driver: 'lab' })).token);
+  await lab.providers.update('h1', { status: 'down' });
+  await providers(app, 'name,rack\nh1,r2', 'import', '-');
+  expect(await lab.providers.update('h1', { status: 'up' })).toMatchObject({
+    status: 'draining',
+    labels: { rack: 'r2' },
+  });
+});
+
 test.each([
   ['changed', 'h1', (admin) => admin.providers.update('h1', { status: 'draining' })],
   ['removed', 'h1', (admin) => admin.providers.delete('h1')],

@@ -31,7 +31,7 @@ export function requireWriter(caller: Caller, stored: Provider | undefined): voi
 }
 
 /** A label that an administrator changes is theirs from then on. Only its driver can make a provider reachable. */
-function byAdministrator(stored: Provider | undefined, wanted: Provider, given: GivenFields): Provider {
+function byAdministrator(stored: Provider | undefined, wanted: Provider): Provider {
   const keepsDriver = stored?.driver === wanted.driver;
   if (wanted.status === 'unreachable' && stored?.status !== 'unreachable') {
     throw invalid(
@@ -39,9 +39,8 @@ function byAdministrator(stored: Provider | undefined, wanted: Provider, given: 
       'a provider becomes unreachable only when its driver does not answer; set it to down or draining',
     );
   }
-  const isStatusKept =
-    stored &&
-    (wanted.status === 'unreachable' || (given.status === undefined && wanted.status === stored.status));
+  // A provider that is written back as down stays drained, for when its driver brings it up.
+  const isStatusKept = stored?.status === wanted.status;
   const driverLabels = keepsDriver
     ? stored.driverLabels.filter((key) => wanted.labels[key] === stored.labels[key])
     : [];
@@ -100,6 +99,6 @@ export function asWrittenBy(
   given: GivenFields,
 ): Provider {
   return caller.driver === undefined
-    ? byAdministrator(stored, wanted, given)
+    ? byAdministrator(stored, wanted)
     : byDriver(caller.driver, stored, wanted, given);
 }
