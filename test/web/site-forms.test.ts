@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { patchOf, readDuration, recordOf, typedDuration } from '../../src/web/site/parts/forms.ts';
+import { patchOf, readDuration, recordOf, typedDuration, ungrouped } from '../../src/web/site/parts/forms.ts';
+import { namesIn } from '../../src/web/site/parts/host-names.ts';
+import { percentText } from '../../src/web/site/usage/figures.ts';
 
 test.each([
   ['7 days', '604800s'],
@@ -22,4 +24,27 @@ test('a patch has only what was edited, whatever its names', () => {
   const patch = patchOf(before, [before[0]!, ['__proto__', ' x '], ['', '']]);
   expect(JSON.stringify(patch)).toBe('{"gone":null,"__proto__":"x"}');
   expect(() => recordOf([...before, [' kept', '3']])).toThrow('twice');
+});
+
+test('commas between thousands are dropped, and a decimal comma is left to be refused', () => {
+  const typed = ['10,000', '1,024 GiB', '1,5', '0,500', '1,0000'];
+  const read = ungrouped(typed.map((amount) => ['gpu', amount])).map(([, amount]) => amount);
+  expect(read).toEqual(['10000', '1024 GiB', '1,5', '0,500', '1,0000']);
+});
+
+test('hosts are named singly or in ranges', () => {
+  expect(namesIn(' login; gpu[01-02, 7]  n1,')).toEqual(['login', 'gpu01', 'gpu02', 'gpu7', 'n1']);
+  expect(namesIn(' ')).toEqual([]);
+  expect(() => namesIn('gpu[1-')).toThrow('unmatched bracket');
+  expect(() => namesIn('gpu[1-999999999]')).toThrow('check the range');
+});
+
+test('a share is 0% or 100% only if it is none or all', () => {
+  expect([0, 1, 500, 999, 1000].map((part) => percentText(part, 1000))).toEqual([
+    '0%',
+    '<1%',
+    '50%',
+    '>99%',
+    '100%',
+  ]);
 });

@@ -16,7 +16,9 @@ test('capacity is read from the chart by keyboard, from a table, and as CSV', as
   await expectText(page.getByRole('main'), /Leased now\s+25%.*Lent now\s+50%.*Idle now\s+25%/s);
   const slider = page.getByRole('slider', { name: 'Hosts over time' });
   expect(await slider.getAttribute('aria-valuetext')).toContain('1 leased, 2 lent, 1 idle');
+  await expectText(page.getByRole('figure'), /Lent 2\s+Idle 1\s+Now/);
   await slider.press('ArrowRight');
+  await expectText(page.getByRole('figure'), /Lent 0\s+Idle 3\s+On average/);
   await expect.poll(() => slider.getAttribute('aria-valuetext')).toContain('1 leased, 0 lent, 3 idle');
   await expectText(page.getByRole('row', { name: 'vision' }), /24\s+0\s+24\s+48/);
   await expectAccessible(page);
@@ -29,8 +31,8 @@ test('capacity is read from the chart by keyboard, from a table, and as CSV', as
   expect(await readFile(await (await download).path(), 'utf8')).toContain('vision,ada,hosts,24,0,24,48\r\n');
 });
 
-test("a driver is added with a command that works, and its failure is shown in the driver's words", async () => {
-  const { admin, withToken, visit } = await openSite();
+test('a driver is added, shows its failure in its own words, is given hosts, and is revoked', async () => {
+  const { admin, hosts, withToken, visit } = await openSite();
   const page = await visit(admin, '/site/drivers');
   await expectText(page.getByRole('main'), 'Leases are booked, but not enforced');
   await page.getByRole('button', { name: 'Add a driver' }).click();
@@ -49,4 +51,19 @@ test("a driver is added with a command that works, and its failure is shown in t
   await expectText(page.getByRole('row', { name: 'm1' }), 'It failed: <b>no disk</b>');
   await expectText(page.getByRole('row', { name: 'lab' }), /Failing.*1 failed/s);
   await expectAccessible(page);
+
+  await hosts(4, { resources: { gpu: 2 }, downItems: { gpu: ['1'] }, reclaimMargin: '1m' });
+  await admin.providers.update('h2', { driver: 'other' });
+  const before = await admin.providers.get('h1');
+  await page.getByRole('button', { name: 'Give hosts to lab' }).click();
+  await page.keyboard.type('h[1-3]\n');
+  await expectText(page.getByRole('dialog'), 'lab gets 2 hosts: h1 and h3');
+  await page.keyboard.press('Enter');
+  await expectText(page.getByRole('row', { name: 'lab' }), '3 up');
+  expect(await admin.providers.get('h1')).toEqual({ ...before, driver: 'lab', version: 2 });
+
+  await page.getByRole('button', { name: 'Revoke the tokens of lab' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Revoke' }).click();
+  await page.getByText('Revoked 1 token of lab').waitFor();
+  await expect(lab.providers.list()).rejects.toMatchObject({ status: 401 });
 });

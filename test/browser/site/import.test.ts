@@ -12,15 +12,15 @@ test('a file is previewed before anything is written, in whichever encoding it w
   const text =
     '\ufeffHostname;Cores;Memory (GiB);Room\r\nh1;8;32;\r\nh2;16;32;\r\ngpu[1-2];64;31,5;<b>Süd</b>\r\n';
   await page.getByLabel('Choose a file').setInputFiles(csv(Buffer.from(text, 'utf16le')));
-  await expectText(page.getByRole('alert'), /2 to add, 1 to change, 1 unchanged.*does not name h3/s);
+  await expectText(page.getByRole('alert'), /2 to add, 1 to change, 1 unchanged.*leaves h3 alone/s);
   await expectText(page.getByRole('row', { name: 'h2' }), 'CPUs: 8 → 16');
   await expectText(page.getByRole('row', { name: 'gpu1' }), /31.5 GiB memory\s+room <b>Süd<\/b>/);
   await expectAccessible(page);
   expect((await admin.providers.list()).items).toHaveLength(3);
 
-  await admin.providers.update('h2', { resources: { cpu: 12 } });
+  await admin.providers.update('h2', { resources: { cpu: 24 } });
   await page.getByRole('button', { name: 'Import 3 hosts' }).click();
-  await expectText(page.getByRole('main'), /changed meanwhile.*CPUs: 12 → 16/s);
+  await expectText(page.getByRole('main'), /changed meanwhile.*takes capacity from h2.*CPUs: 24 → 16/s);
   await page.getByRole('button', { name: 'Import 3 hosts' }).click();
   await page.getByRole('link', { name: 'gpu2' }).waitFor();
   expect(await admin.providers.get('gpu2')).toMatchObject({
@@ -29,9 +29,16 @@ test('a file is previewed before anything is written, in whichever encoding it w
   });
 });
 
-test('each problem is shown by its row, and a column can be told how to be read', async () => {
+test('a dropped workbook and a bad row are refused with what to do, and a column can be told how to be read', async () => {
   const { admin, visit } = await openSite();
   const page = await visit(admin, '/site/import', PHONE);
+  const dataTransfer = await page.evaluateHandle(
+    `{ const data = new DataTransfer(); data.items.add(new File(['PK\\x03\\x04'], 'hosts.xlsx')); data }`,
+  );
+  await page.getByText('or drop it here').dispatchEvent('drop', { dataTransfer });
+  await expectText(page.getByRole('main'), /hosts.xlsx has 1 problem.*save it as CSV/s);
+  await page.getByRole('button', { name: 'Start again' }).click();
+
   await page.getByLabel('Or paste the list').fill('name,cpu,memory,fpga\na,8,32,2\nb,lots,64,1\n');
   await page.getByRole('button', { name: 'Preview' }).click();
   await expectText(page.getByRole('table'), /Row 3, column “cpu”/);
@@ -48,14 +55,4 @@ test('each problem is shown by its row, and a column can be told how to be read'
   await page.getByRole('button', { name: 'Import 2 hosts' }).click();
   await page.getByRole('link', { name: 'b', exact: true }).waitFor();
   expect((await admin.providers.get('b')).resources).toEqual({ cpu: 4, memory: 2 ** 36, fpga: 1 });
-});
-
-test('a dropped workbook is refused with what to do', async () => {
-  const { admin, visit } = await openSite();
-  const page = await visit(admin, '/site/import');
-  const dataTransfer = await page.evaluateHandle(
-    `{ const data = new DataTransfer(); data.items.add(new File(['PK\\x03\\x04'], 'hosts.xlsx')); data }`,
-  );
-  await page.getByText('or drop it here').dispatchEvent('drop', { dataTransfer });
-  await expectText(page.getByRole('main'), /hosts.xlsx has 1 problem.*save it as CSV/s);
 });

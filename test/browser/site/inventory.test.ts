@@ -4,7 +4,7 @@ import { expectAccessible, expectText, openSite } from '../harness.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 
-test('hosts are paged and searched, and an edit writes only what was edited', async () => {
+test('hosts are paged and searched, an edit writes only what was edited, and adding never replaces', async () => {
   const { admin, hosts, visit } = await openSite();
   await hosts(30, { resources: { cpu: 8, memory: '33333Mi' }, labels: { vram: 80, rack: 'r1' } });
   const page = await visit(admin, '/site/inventory');
@@ -29,12 +29,8 @@ test('hosts are paged and searched, and an edit writes only what was edited', as
     { vram: 80, constructor: MARKUP },
     'PT1H30M',
   ]);
-});
 
-test('adding a host never replaces one, and an empty one can be deleted', async () => {
-  const { admin, hosts, visit } = await openSite();
-  await hosts(1);
-  const page = await visit(admin, '/site/inventory');
+  await page.getByRole('link', { name: 'Inventory', exact: true }).click();
   const dialog = page.getByRole('dialog');
   await page.getByRole('button', { name: 'Add a host' }).click();
   await dialog.getByLabel('Name').fill('h1');
@@ -47,27 +43,20 @@ test('adding a host never replaces one, and an empty one can be deleted', async 
   await page.getByRole('button', { name: 'Delete' }).click();
   await expectText(dialog, 'Nobody is affected');
   await dialog.getByRole('button', { name: 'Delete' }).click();
-  await page.getByRole('link', { name: 'h1' }).waitFor();
-  expect((await admin.providers.list()).items).toMatchObject([{ name: 'h1', resources: { cpu: 8 } }]);
+  await page.getByRole('link', { name: 'h1', exact: true }).waitFor();
+  expect((await admin.providers.list({ limit: 1 })).items).toMatchObject([
+    { name: 'h1', resources: { cpu: 8 } },
+  ]);
 });
 
-/** On h1: a lease that can go nowhere else, and a later one that can. */
-async function withLeases() {
-  const site = await openSite();
-  await site.hosts(1);
-  const ada = await site.person('ada', { vision: 'member' });
-  const stuck = await ada.leases.create({
-    ...oneHost(1, 3),
-    name: MARKUP,
-    reservations: [{ where: 'name=h1' }],
-  });
+test('draining, taking down and maintenance show who is affected first', async () => {
+  const { admin, hosts, person, visit } = await openSite();
+  await hosts(1);
+  const ada = await person('ada', { vision: 'member' });
+  const pinned = [{ where: 'name=h1' }];
+  const stuck = await ada.leases.create({ ...oneHost(1, 3), name: MARKUP, reservations: pinned });
   await ada.leases.create({ ...oneHost(3, 5), name: 'sweep' });
-  await site.hosts(2);
-  return { ...site, stuck };
-}
-
-test('draining and taking down show who is affected first', async () => {
-  const { admin, visit } = await withLeases();
+  await hosts(2);
   const page = await visit(admin, '/site/inventory/h1');
   const dialog = page.getByRole('dialog');
   await page.getByRole('button', { name: 'Take down' }).click();
@@ -82,13 +71,8 @@ test('draining and taking down show who is affected first', async () => {
   await dialog.getByRole('button', { name: 'Drain' }).click();
   await expectText(page.getByRole('definition'), 'Draining');
   await page.getByRole('button', { name: 'Put back in service' }).click();
-  await expect.poll(async () => (await admin.providers.get('h1')).status).toBe('up');
-});
+  await expectText(page.getByRole('definition'), /^Up/);
 
-test('maintenance is planned only once who is affected has been shown, and can be called off', async () => {
-  const { admin, visit, stuck } = await withLeases();
-  const page = await visit(admin, '/site/maintenance');
-  const dialog = page.getByRole('dialog');
   await page.getByRole('button', { name: 'Plan maintenance' }).click();
   await dialog.getByLabel('Reason').fill(MARKUP);
   await dialog.getByLabel('Hosts').fill('h1, h9');
@@ -104,7 +88,12 @@ test('maintenance is planned only once who is affected has been shown, and can b
   await expectAccessible(page);
   expect((await admin.maintenance.list()).items).toEqual([]);
 
+  await ada.leases.create({ ...oneHost(6, 7), name: 'latecomer', reservations: pinned });
   await dialog.getByRole('button', { name: 'Plan it' }).click();
+  await expectText(dialog, /changed meanwhile.*latecomer/s);
+  expect((await admin.maintenance.list()).items).toEqual([]);
+  await dialog.getByRole('button', { name: 'Plan it' }).click();
+  await page.getByRole('definition').getByRole('link', { name: '02:00' }).click();
   await page.getByRole('button', { name: 'Call off' }).click();
   await expectText(page.getByRole('table'), MARKUP);
   expect((await admin.leases.get(stuck.id)).degraded).toBe(true);

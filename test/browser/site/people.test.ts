@@ -25,7 +25,7 @@ test('a lead invites to their own project and revokes, and sees nothing of the a
   await expect(withToken(secret!).invites.own()).rejects.toThrow('revoked');
 });
 
-test('a project and a person are added, given a role, and disabled', async () => {
+test('a project and a person are added, an edit keeps what others changed meanwhile, and they are disabled', async () => {
   const { admin, visit } = await openSite();
   const page = await visit(admin, '/site/projects');
   const dialog = page.getByRole('dialog');
@@ -36,7 +36,8 @@ test('a project and a person are added, given a role, and disabled', async () =>
   await page.getByRole('button', { name: 'Add a person' }).click();
   await page.keyboard.type('ada\n');
   await page.getByRole('button', { name: 'Edit ada' }).click();
-  await dialog.getByRole('button', { name: 'Add a project' }).click();
+  await admin.users.update('ada', { admin: true, email: 'ada@example.org', login: 'ada' });
+  await dialog.getByRole('button', { name: 'Add a role' }).click();
   await dialog.getByLabel('Project 1').selectOption('vision');
   await dialog.getByLabel('Role of vision').selectOption('Lead');
   await dialog.getByRole('button', { name: 'Save' }).click();
@@ -44,14 +45,25 @@ test('a project and a person are added, given a role, and disabled', async () =>
   await dialog.getByRole('button', { name: 'Disable' }).click();
   await expectText(page.getByRole('row', { name: 'ada' }), /Disabled.*vision lead/s);
   await expectAccessible(page);
-  expect(await admin.users.get('ada')).toMatchObject({ disabled: true, projects: { vision: 'lead' } });
+  expect(await admin.users.get('ada')).toMatchObject({
+    disabled: true,
+    admin: true,
+    email: 'ada@example.org',
+    login: 'ada',
+    projects: { vision: 'lead' },
+  });
 });
 
 test('a limit is added in plain words, shows what is used of it, and leaves the others alone', async () => {
   const { admin, hosts, person, visit } = await openSite();
   await hosts(3);
   const ada = await person('ada', { vision: 'member' });
-  const other = { where: 'cpu>=8', perUser: true, maxAhead: 'PT48H' };
+  const other = {
+    where: 'cpu>=8',
+    perUser: true,
+    maxAhead: 'PT48H',
+    concurrent: { memory: 33_333 * 2 ** 20 },
+  };
   await admin.projects.put('vision', { limits: [other] });
   await ada.leases.create(oneHost(0, 5));
   const page = await visit(admin, '/site/projects/vision');
@@ -64,17 +76,22 @@ test('a limit is added in plain words, shows what is used of it, and leaves the 
   await dialog.getByRole('button', { name: 'Add a cap' }).click();
   await dialog.getByLabel('Most of hosts').fill('2');
   await dialog.getByRole('button', { name: 'Add a budget' }).click();
-  await dialog.getByLabel('Hours of hosts').fill('100');
+  await dialog.getByLabel('Hours of hosts').fill('1,000');
   await expectAccessible(page);
   await dialog.getByRole('button', { name: 'Save' }).click();
-  await expectText(page.getByRole('main'), /1 held now, 1 left.*5 booked, 95 left/s);
+  await expectText(page.getByRole('main'), /1 held now, 1 left.*5 booked, 995 left/s);
   await expectAccessible(page);
   const added = {
     maxDuration: 'PT168H',
     concurrent: { hosts: 2 },
-    budget: { per: 'PT720H', hours: { hosts: 100 } },
+    budget: { per: 'PT720H', hours: { hosts: 1000 } },
   };
   expect((await admin.projects.get('vision')).limits).toEqual([other, added]);
+
+  await page.getByRole('button', { name: 'Edit' }).first().click();
+  await page.keyboard.type('1 day\n');
+  await expectText(page.getByRole('main'), '1 day');
+  expect((await admin.projects.get('vision')).limits).toEqual([{ ...other, maxDuration: 'PT24H' }, added]);
 
   await page.getByRole('button', { name: 'Remove' }).first().click();
   await dialog.getByRole('button', { name: 'Remove' }).click();

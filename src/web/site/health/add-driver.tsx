@@ -61,8 +61,8 @@ export function AddDriver({ onClose }: { onClose: () => void }): VNode {
         text={`LEASEHOLD_URL=${quoted(SITE_URL)} LEASEHOLD_TOKEN=${token} leasehold ${command}`}
       />
       <p class="muted">
-        With <code>--dry-run</code> it only says what it would do. It registers its hosts itself. For a host
-        that is in the inventory already, first choose {driver} as its driver there.
+        It registers new hosts itself. For those that are in the inventory already, choose “Give hosts” next.
+        With <code>--dry-run</code> it only says what it would do.
       </p>
       <LoopbackWarning />
     </Dialog>

@@ -15,11 +15,15 @@ import { usePoll } from '../../state/poll.ts';
 import { href } from '../../state/router.ts';
 import { countsText } from '../parts/counts.ts';
 import { AddDriver } from './add-driver.tsx';
+import { HandOver } from './hand-over.tsx';
+import { RevokeDriver } from './revoke.tsx';
 import { Troubles } from './troubles.tsx';
 
 const REFRESH_SECONDS = 10;
 /** A driver looks every few seconds. */
 const SILENT_SECONDS = 120;
+
+type Step = { readonly to: 'add' } | { readonly to: 'give' | 'revoke'; readonly driver: string };
 
 function Health({ driver: { providers, grants, lastHeardAt }, now }: { driver: Driver; now: number }): VNode {
   if (providers.unreachable + grants.overdue > 0) return <Badge tone="bad">Not answering</Badge>;
@@ -40,7 +44,7 @@ export function Drivers(): VNode {
     ['grant.*', 'provider.*', 'lease.*'],
   );
   usePoll(drivers.reload, REFRESH_SECONDS);
-  const [isAdding, setAdding] = useState(false);
+  const [step, setStep] = useState<Step>();
   const columns: Column<Driver>[] = [
     { title: 'Name', cell: ({ name }) => name },
     { title: 'Health', cell: (driver) => <Health driver={driver} now={now} /> },
@@ -66,14 +70,36 @@ export function Drivers(): VNode {
       cell: ({ lastHeardAt }) =>
         lastHeardAt === null ? 'Not since this server started' : relativeText(lastHeardAt, now),
     },
+    {
+      title: 'Actions',
+      kind: 'actions',
+      cell: ({ name: driver }) => (
+        <>
+          <Button
+            isSmall
+            aria-label={`Give hosts to ${driver}`}
+            onClick={() => setStep({ to: 'give', driver })}
+          >
+            Give hosts
+          </Button>
+          <Button
+            isSmall
+            aria-label={`Revoke the tokens of ${driver}`}
+            onClick={() => setStep({ to: 'revoke', driver })}
+          >
+            Revoke
+          </Button>
+        </>
+      ),
+    },
   ];
   const add = (
-    <Button kind="primary" icon="plus" onClick={() => setAdding(true)}>
+    <Button kind="primary" icon="plus" onClick={() => setStep({ to: 'add' })}>
       Add a driver
     </Button>
   );
   const close = (): void => {
-    setAdding(false);
+    setStep(undefined);
     drivers.reload();
   };
   return (
@@ -95,7 +121,9 @@ export function Drivers(): VNode {
             )
           }
         </Loaded>
-        {isAdding && <AddDriver onClose={close} />}
+        {step?.to === 'add' && <AddDriver onClose={close} />}
+        {step?.to === 'give' && <HandOver driver={step.driver} onClose={close} />}
+        {step?.to === 'revoke' && <RevokeDriver driver={step.driver} onClose={close} />}
       </Pane>
       {drivers.data
         ?.filter(({ grants }) => grants.overdue + grants.failed > 0)

@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
-import type { Difference } from '../../../importers/plan.ts';
 import { parseAmount, plainAmount } from '../../../model/amounts.ts';
-import { amountsText, classTitle, quantityText } from '../../format/amounts.ts';
+import { amountsText } from '../../format/amounts.ts';
 import { counted, listed } from '../../format/words.ts';
-import { Badge } from '../../parts/badge.tsx';
+import { Badge, StatusBadge } from '../../parts/badge.tsx';
 import { Notice } from '../../parts/notice.tsx';
 import { PagedTable } from '../../parts/pages.tsx';
 import { Pane } from '../../parts/section.tsx';
@@ -12,6 +11,7 @@ import { type Column, Table } from '../../parts/table.tsx';
 import { inventoryText } from '../inventory/summary.ts';
 import { countsText } from '../parts/counts.ts';
 import { Tags } from '../parts/tags.tsx';
+import { differenceText, isLoss } from './differences.ts';
 import type { Adjusting } from './problems.tsx';
 import { type Reading, withMapping } from './reading.ts';
 import { roleText, targetsFor } from './targets.ts';
@@ -21,22 +21,14 @@ const LONGEST_EXAMPLE = 60;
 
 type Item = Reading['items'][number];
 
-function differenceText({ field, from, to }: Difference): string {
-  const className = /^resources\.(.+)$/.exec(field)?.[1];
-  const show = (value: Difference['to']): string => {
-    if (value === null) return 'none';
-    return className ? quantityText(className, Number(value)) : String(value);
-  };
-  return `${className ? classTitle(className) : field.replace(/^labels\./, '')}: ${show(from)} → ${show(to)}`;
-}
-
-function Added({ resources = {}, labels = {} }: Item): VNode {
+function Added({ status = 'up', resources = {}, labels = {} }: Item): VNode {
   const amounts = Object.entries(resources).map(([name, amount]) => [
     name,
     plainAmount(name, parseAmount(name, amount)),
   ]);
   return (
     <div class="row">
+      {status !== 'up' && <StatusBadge status={status} />}
       {amountsText(Object.fromEntries(amounts))}
       <Tags values={labels} most={3} />
     </div>
@@ -102,17 +94,24 @@ function planText({ created, changed, unchanged }: Reading['plan']): string {
 export function Preview({ reading, ...adjusting }: Adjusting & { reading: Reading }): VNode {
   const { report, plan, totals, items } = reading;
   const manner = [report.format, report.encoding, ...(report.decimalMark === ',' ? ['decimal commas'] : [])];
+  const losers = plan.changed.filter(({ differences }) => differences.some(isLoss)).map(({ name }) => name);
   const skipped = report.skipped.map(({ place, reason }) => `${place} (${reason})`);
   return (
     <>
       <Notice title={planText(plan)} isAlert>
         <p>
           {adjusting.source.name} lists {inventoryText(totals)}.
-          {plan.unlisted.length > 0 &&
-            ` It does not name ${listed(plan.unlisted, 2)}, which an import leaves alone.`}
+          {plan.unlisted.length > 0 && ` It leaves ${listed(plan.unlisted, 1)} alone.`}
           {skipped.length > 0 && ` Skipped: ${listed(skipped, MOST_SKIPPED)}.`}
         </p>
       </Notice>
+      {losers.length > 0 && (
+        <Notice tone="warn">
+          <p>
+            This takes capacity from {listed(losers, 3)}. Leases that no longer fit move, or are degraded.
+          </p>
+        </Notice>
+      )}
       {items.length > 0 && <Changes {...reading} />}
       <Pane title="How it was read" lead={`${counted(report.rows, 'row')}: ${manner.join(', ')}.`}>
         <Columns report={report} {...adjusting} />

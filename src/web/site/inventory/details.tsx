@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Provider } from '../../../client/index.ts';
+import type { Maintenance, Provider } from '../../../client/index.ts';
 import { amountsText } from '../../format/amounts.ts';
 import { durationText } from '../../format/time.ts';
 import { listed } from '../../format/words.ts';
@@ -15,7 +15,9 @@ import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
+import { useZone } from '../../state/zone.ts';
 import { PlanMaintenance } from '../maintenance/plan.tsx';
+import { useWindows } from '../maintenance/windows.ts';
 import { Affected } from '../parts/affected.tsx';
 import { Tags } from '../parts/tags.tsx';
 import { ProviderForm } from './form.tsx';
@@ -30,7 +32,11 @@ const MEANINGS = {
   unreachable: 'Its driver does not answer, so it takes nothing new.',
 };
 
-function About({ provider }: { provider: Provider }): VNode {
+function About({ provider, windows }: { provider: Provider; windows: readonly Maintenance[] }): VNode {
+  const zone = useZone();
+  const closures = windows
+    .filter(({ providers }) => providers.includes(provider.name))
+    .map(({ start, end }) => zone.window(start, end));
   const { status, labels, downItems, owner, driver, cleaningTime } = provider;
   const broken = Object.entries(downItems).flatMap(([name, items]) => items.map((item) => `${name} ${item}`));
   const facts: Fact[] = [
@@ -39,6 +45,14 @@ function About({ provider }: { provider: Provider }): VNode {
       <>
         <StatusBadge status={status} /> <span class="muted">{MEANINGS[status]}</span>
       </>,
+    ],
+    [
+      'Maintenance',
+      closures.length > 0 && (
+        <a key="maintenance" href={href(['site', 'maintenance'])}>
+          {listed(closures, 2)}
+        </a>
+      ),
     ],
     ['Resources', amountsText(provider.resources) || 'None'],
     ['Broken', listed(broken, 10)],
@@ -63,7 +77,7 @@ function About({ provider }: { provider: Provider }): VNode {
   );
 }
 
-function Holders({ name }: { name: string }): VNode {
+function Holders({ provider: { name, status } }: { provider: Provider }): VNode {
   return (
     <Pane title="Leases and jobs on it">
       <Loaded load={useImpact(name)}>
@@ -74,7 +88,9 @@ function Holders({ name }: { name: string }): VNode {
             <Affected
               rows={[...jobs, ...leases]}
               title="Status"
-              cell={({ status }) => <StatusBadge status={status} />}
+              cell={(row) => (
+                <StatusBadge status={status === 'down' && 'ifDown' in row ? 'degraded' : row.status} />
+              )}
             />
           )
         }
@@ -85,6 +101,7 @@ function Holders({ name }: { name: string }): VNode {
 
 function Details({ provider }: { provider: Provider }): VNode {
   const { name, kind, status } = provider;
+  const windows = useWindows();
   const [step, setStep] = useState<Step>();
   const close = (): void => setStep(undefined);
   const restore = useAction(async () => {
@@ -117,11 +134,11 @@ function Details({ provider }: { provider: Provider }): VNode {
         action={actions}
       >
         <ErrorNotice error={restore.error} />
-        <About provider={provider} />
+        <About provider={provider} windows={windows.data ?? []} />
       </Pane>
-      <Holders name={name} />
+      <Holders provider={provider} />
       {step === 'edit' && <ProviderForm provider={provider} onClose={close} />}
-      {step === 'maintenance' && <PlanMaintenance name={name} onClose={close} />}
+      {step === 'maintenance' && <PlanMaintenance name={name} onPlanned={windows.reload} onClose={close} />}
       {step && step !== 'edit' && step !== 'maintenance' && (
         <ConfirmLeaving name={name} how={step} onClose={close} />
       )}

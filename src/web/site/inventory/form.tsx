@@ -10,12 +10,14 @@ import { href, navigate } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
 import {
   amountPairs,
+  editOf,
   type Pair,
   patchOf,
   readDuration,
   recordOf,
   requireNew,
   typedDuration,
+  ungrouped,
   useForm,
 } from '../parts/forms.ts';
 import { PairsField } from '../parts/pairs.tsx';
@@ -50,7 +52,7 @@ function valuesOf(provider: Provider | undefined): Values {
 }
 
 function filled(resources: readonly Pair[]): Pair[] {
-  return resources.filter(([, amount]) => amount.trim() !== '');
+  return ungrouped(resources).filter(([, amount]) => amount.trim() !== '');
 }
 
 async function add(values: Values): Promise<void> {
@@ -72,8 +74,8 @@ async function edit(before: Values, after: Values): Promise<void> {
   await client.providers.update(before.name, {
     resources: patchOf(before.resources, filled(after.resources)),
     labels: patchOf(before.labels, after.labels),
-    owner: after.owner === before.owner ? undefined : after.owner || null,
-    driver: after.driver === before.driver ? undefined : after.driver || null,
+    owner: editOf(before.owner, after.owner),
+    driver: editOf(before.driver, after.driver),
     cleaningTime:
       after.cleaningTime === before.cleaningTime
         ? undefined

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { collect, type Maintenance } from '../../../client/index.ts';
+import type { Maintenance } from '../../../client/index.ts';
 import { relativeText, secondsOf } from '../../format/time.ts';
 import { listed } from '../../format/words.ts';
 import { Badge } from '../../parts/badge.tsx';
@@ -12,25 +12,23 @@ import { Empty, Loaded } from '../../parts/states.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { client } from '../../state/client.ts';
-import { useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
-import { usePoll } from '../../state/poll.ts';
 import { href } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
 import { PlanMaintenance } from './plan.tsx';
+import { useWindows } from './windows.ts';
 
 export function MaintenanceList(): VNode {
   const zone = useZone();
   const now = useNow();
-  const windows = useLoad((signal) => collect(client.maintenance.all({}, { signal })), [], ['provider.*']);
-  usePoll(windows.reload);
+  const windows = useWindows();
   const [isPlanning, setPlanning] = useState(false);
   const [ending, setEnding] = useState<Maintenance>();
   const hasBegun = ({ start }: Maintenance): boolean => secondsOf(start) <= now;
   const verbFor = (window: Maintenance): string => (hasBegun(window) ? 'End now' : 'Call off');
   const columns: Column<Maintenance>[] = [
     { title: 'Reason', cell: ({ name }) => name ?? 'Maintenance' },
-    { title: 'Hosts', cell: ({ providers }) => listed(providers, 3) },
+    { title: 'Hosts', cell: ({ providers }) => listed(providers, 1) },
     { title: 'When', cell: ({ start, end }) => zone.window(start, end) },
     {
       title: 'Starts',

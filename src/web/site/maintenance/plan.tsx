@@ -1,47 +1,50 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Lease, MaintenanceRequest, PlannedMaintenance } from '../../../client/index.ts';
+import { BOUNDS } from '../../../model/bounds.ts';
 import { writeSelector } from '../../format/selector.ts';
 import { DAY, HOUR, instantOf } from '../../format/time.ts';
 import { counted, listed, numberText } from '../../format/words.ts';
 import type { Zone } from '../../format/zone.ts';
 import { DateTimeField, TextField } from '../../parts/field.tsx';
-import { FormDialog } from '../../parts/form-dialog.tsx';
-import { LabelFilter } from '../../parts/label-filter.tsx';
 import { Notice } from '../../parts/notice.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { postOnce } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
-import { useLoad } from '../../state/load.ts';
 import { now } from '../../state/now.ts';
 import { useZone } from '../../state/zone.ts';
 import { Affected, Fate } from '../parts/affected.tsx';
 import { useForm } from '../parts/forms.ts';
+import { namesIn, requireFound } from '../parts/host-names.ts';
+import { type HostChoice, HostsField } from '../parts/hosts-field.tsx';
+import { PreviewDialog } from '../parts/preview-dialog.tsx';
 
 /** Each takes a request. */
 const MOST_NAMED = 100;
 
-type Values = Readonly<Record<'reason' | 'names' | 'where' | 'start' | 'end', string>>;
+interface Values extends Readonly<Record<'reason' | 'start' | 'end', string>> {
+  readonly hosts: HostChoice;
+}
 
 interface Preview {
-  /** What it was asked for. It is void once the form says otherwise. */
-  readonly values: Values;
   readonly planned: PlannedMaintenance;
   readonly leases: readonly Lease[];
 }
 
-function namesIn({ names }: Values): string[] {
-  return names.split(/[\s,;]+/).filter(Boolean);
+function selectorOf({ names, where }: HostChoice): string {
+  const values = namesIn(names);
+  const named = values.length > 0 && writeSelector([{ key: 'name', operator: 'in', values }]);
+  const selector = [named, where].filter(Boolean).join();
+  if (selector.length > BOUNDS.selectorLength)
+    throw new Error('That is too many names for one window. Choose the hosts by a label, or plan several');
+  return selector;
 }
 
 function requestOf(values: Values, zone: Zone): MaintenanceRequest {
   const [start, end] = [zone.fromInput(values.start), zone.fromInput(values.end)];
   if (start === undefined || end === undefined) throw new Error('Give a start and an end');
-  const names = namesIn(values);
-  const named = names.length > 0 && writeSelector([{ key: 'name', operator: 'in', values: names }]);
   return {
     name: values.reason.trim() || undefined,
-    where: [named, values.where].filter(Boolean).join(),
+    where: selectorOf(values.hosts),
     start: instantOf(start),
     end: instantOf(end),
   };
@@ -49,13 +52,9 @@ function requestOf(values: Values, zone: Zone): MaintenanceRequest {
 
 async function previewOf(values: Values, zone: Zone): Promise<Preview> {
   const planned = await client.maintenance.create({ ...requestOf(values, zone), dryRun: true });
-  const missing = namesIn(values).filter((name) => !planned.providers.includes(name));
-  if (missing.length > 0)
-    throw new Error(
-      `No host that matches is called ${listed(missing, 5)}. Check the spelling and the filters`,
-    );
+  requireFound(namesIn(values.hosts.names), planned.providers);
   const ids = [...new Set([...planned.degraded, ...planned.moved])].slice(0, MOST_NAMED);
-  return { values, planned, leases: await Promise.all(ids.map((id) => client.leases.get(id))) };
+  return { planned, leases: await Promise.all(ids.map((id) => client.leases.get(id))) };
 }
 
 function outcomeText({ moved, degraded }: PlannedMaintenance): string {
@@ -87,65 +86,46 @@ function Outcome({ planned, leases }: Preview): VNode {
 interface PlanProps {
   /** The host to begin with. */
   readonly name?: string;
-  readonly onPlanned?: () => void;
+  readonly onPlanned: () => void;
   readonly onClose: () => void;
 }
 
-/** Nothing is planned until who is affected has been shown for just what the form says. */
 export function PlanMaintenance({ name = '', onPlanned, onClose }: PlanProps): VNode {
   const zone = useZone();
   const tomorrow = Math.ceil(now() / HOUR) * HOUR + DAY;
   const [values, bind] = useForm<Values>({
     reason: '',
-    names: name,
-    where: '',
+    hosts: { names: name, where: '' },
     start: zone.toInput(tomorrow),
     end: zone.toInput(tomorrow + 2 * HOUR),
   });
-  const labels = useLoad((signal) => client.labels({}, { signal }), []);
-  const [latest, setPreview] = useState<Preview>();
-  const preview = latest?.values === values ? latest : undefined;
-  const submit = async (): Promise<void> => {
-    if (!preview) return setPreview(await previewOf(values, zone));
+  const plan = async (): Promise<void> => {
     const { providers } = await postOnce(client.maintenance.create, requestOf(values, zone));
-    toast(`Planned maintenance of ${listed(providers, 2)}.`);
-    onPlanned?.();
-    onClose();
+    toast(`Planned maintenance of ${counted(providers.length, 'host')}.`);
+    onPlanned();
   };
   return (
-    <FormDialog
+    <PreviewDialog
       title="Plan maintenance"
-      verb={preview ? 'Plan it' : 'See who is affected'}
-      onSubmit={submit}
+      verbs={['See who is affected', 'Plan it']}
+      values={values}
+      look={() => previewOf(values, zone)}
+      gistOf={({ planned }) => [planned.providers, planned.moved, planned.degraded]}
+      show={(preview) => <Outcome {...preview} />}
+      act={plan}
       onClose={onClose}
-      isWide
-      outcome={preview && <Outcome {...preview} />}
     >
-      <div class="columns">
-        <TextField
-          label="Reason"
-          placeholder="Firmware update"
-          hint="Everyone can read it."
-          {...bind('reason')}
-        />
-        <TextField
-          label="Hosts"
-          placeholder={values.where ? 'All that match the filters' : 'All of them'}
-          hint="Names, with commas between."
-          {...bind('names')}
-        />
-      </div>
-      {name === '' && (
-        <LabelFilter
-          labels={labels.data?.labels ?? []}
-          where={values.where}
-          onChange={bind('where').onChange}
-        />
-      )}
+      <TextField
+        label="Reason"
+        placeholder="Firmware update"
+        hint="Everyone can read it."
+        {...bind('reason')}
+      />
+      <HostsField {...bind('hosts')} />
       <div class="columns">
         <DateTimeField label="Start" required {...bind('start')} />
         <DateTimeField label="End" required {...bind('end')} />
       </div>
-    </FormDialog>
+    </PreviewDialog>
   );
 }

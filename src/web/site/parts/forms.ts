@@ -54,6 +54,19 @@ export function amountPairs(amounts: Amounts): Pair[] {
   });
 }
 
+/** `10,000`, as the page itself writes it, is `10000`. */
+export function ungrouped(amounts: readonly Pair[]): Pair[] {
+  return amounts.map(([name, amount]) => [
+    name,
+    amount.replace(/^\s*[1-9]\d{0,2}(?:,\d{3})+(?![\d,])/, (digits) => digits.replaceAll(',', '')),
+  ]);
+}
+
+/** A field of a PATCH, which is left out unless it was edited. Blank is null. */
+export function editOf(before: string, after: string): string | null | undefined {
+  return after === before ? undefined : after.trim() || null;
+}
+
 export function typedDuration(duration: string | undefined): string {
   return duration === undefined ? '' : durationText(duration, 4);
 }

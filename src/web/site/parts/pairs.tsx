@@ -41,6 +41,8 @@ interface PairsProps {
   readonly hint?: string;
   /** What the two columns are called, such as `Label` and `Value`. */
   readonly titles: Pair;
+  /** What a row is called, if not after its first column. */
+  readonly noun?: string;
   readonly value: readonly Pair[];
   readonly onChange: (pairs: readonly Pair[]) => void;
   /** Names to offer, beside any that is typed. */
@@ -52,7 +54,7 @@ interface PairsProps {
 
 /** Edits a map, a row for each name. */
 export function PairsField(props: PairsProps): VNode {
-  const { label, hint, titles, value: pairs, onChange, suggestions, names, values } = props;
+  const { label, hint, titles, noun, value: pairs, onChange, suggestions, names, values } = props;
   const list = useId();
   const rows = useRef<HTMLDivElement>(null);
   const count = useRef(pairs.length);
@@ -100,7 +102,7 @@ export function PairsField(props: PairsProps): VNode {
             disabled={names && !unused}
             onClick={() => onChange([...pairs, [unused?.value ?? '', values?.[0]?.value ?? '']])}
           >
-            Add a {titles[0].toLowerCase()}
+            Add a {noun ?? titles[0].toLowerCase()}
           </Button>
         </div>
       </div>

@@ -14,7 +14,13 @@ export function Tags({ values, most = Infinity }: TagsProps): VNode | null {
     <ul class="site-tags">
       {entries.slice(0, most).map(([name, value]) => (
         <li key={name}>
-          <span class="muted">{name}</span> {String(value)}
+          {String(value) === 'true' ? (
+            name
+          ) : (
+            <>
+              <span class="muted">{name}</span> {String(value)}
+            </>
+          )}
         </li>
       ))}
       {entries.length > most && <li>{numberText(entries.length - most)} more</li>}

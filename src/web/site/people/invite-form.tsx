@@ -68,7 +68,7 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
   const submit = async (): Promise<void> => {
     const projects = recordOf(values.roles) as Record<string, Role>;
     if (user === undefined && !values.admin && values.roles.length === 0)
-      throw new Error('Add a project, or they could book nothing');
+      throw new Error('Give them a role in a project, or they could book nothing');
     const { admin, expires } = values;
     setInvite(
       await client.invites.create({
@@ -106,8 +106,9 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
             hint="For notices about their leases. The link is not mailed."
             {...bind('email')}
           />
-          <RolesField {...bind('roles')} />
-          {led.length === 0 && (
+          {led.length > 0 ? (
+            <RolesField {...bind('roles')} />
+          ) : (
             <Notice>
               <p>
                 This site has only the administrators’ project.{' '}

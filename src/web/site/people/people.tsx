@@ -14,6 +14,7 @@ import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
+import { usePoll } from '../../state/poll.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
 import { InviteForm } from './invite-form.tsx';
@@ -75,6 +76,7 @@ export function People(): VNode {
   const { me } = useSession();
   const search = useRoute().query.get('search') ?? '';
   const users = useLoad((signal) => collect(client.users.all({}, { signal })), []);
+  usePoll(users.reload);
   const [step, setStep] = useState<Step>();
   const enable = useAction(async ({ name }: User) => {
     await client.users.update(name, { disabled: false });

@@ -1,41 +1,60 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Role, User } from '../../../client/index.ts';
 import { Checkbox, TextField } from '../../parts/field.tsx';
 import { FormDialog } from '../../parts/form-dialog.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { client } from '../../state/client.ts';
 import { refreshSession, useSession } from '../../state/session.ts';
-import { type Pair, patchOf, recordOf, requireNew, useForm } from '../parts/forms.ts';
+import { editOf, type Pair, patchOf, recordOf, requireNew, useForm } from '../parts/forms.ts';
 import { RolesField } from './roles.tsx';
 
 export const LOGIN_HINT = 'Their account on the hosts, for SSH and jobs.';
 
-/** Edits a person, or without one, adds one. */
-export function PersonForm({ user, onClose }: { user?: User | undefined; onClose: () => void }): VNode {
-  const isSelf = useSession().me.user === user?.name;
-  const roles: readonly Pair[] = Object.entries(user?.projects ?? {});
-  const [values, bind] = useForm({
-    name: '',
+interface Values extends Readonly<Record<'name' | 'email' | 'login', string>> {
+  readonly admin: boolean;
+  readonly roles: readonly Pair[];
+}
+
+function valuesOf(user: User | undefined): Values {
+  return {
+    name: user?.name ?? '',
     email: user?.email ?? '',
     login: user?.login ?? '',
     admin: user?.admin ?? false,
-    roles,
+    roles: Object.entries(user?.projects ?? {}),
+  };
+}
+
+async function add(values: Values): Promise<void> {
+  const name = values.name.trim();
+  await requireNew(name, client.users.get);
+  await client.users.put(name, {
+    email: values.email.trim() || null,
+    login: values.login.trim() || null,
+    admin: values.admin,
+    projects: recordOf(values.roles) as Record<string, Role>,
   });
+  toast(`Added ${name}. An invite lets them sign in.`);
+}
+
+async function edit(before: Values, after: Values): Promise<void> {
+  await client.users.update(before.name, {
+    email: editOf(before.email, after.email),
+    login: editOf(before.login, after.login),
+    admin: after.admin === before.admin ? undefined : after.admin,
+    projects: patchOf(before.roles, after.roles) as Record<string, Role | null>,
+  });
+  toast(`Saved ${before.name}.`);
+}
+
+/** Edits a person, or without one, adds one. */
+export function PersonForm({ user, onClose }: { user?: User | undefined; onClose: () => void }): VNode {
+  const isSelf = useSession().me.user === user?.name;
+  const [before] = useState(() => valuesOf(user));
+  const [values, bind] = useForm(before);
   const submit = async (): Promise<void> => {
-    const name = user?.name ?? values.name.trim();
-    const fields = {
-      email: values.email.trim() || null,
-      login: values.login.trim() || null,
-      admin: values.admin,
-    };
-    if (user) {
-      const projects = patchOf(roles, values.roles) as Record<string, Role | null>;
-      await client.users.update(name, { ...fields, projects });
-    } else {
-      await requireNew(name, client.users.get);
-      await client.users.put(name, { ...fields, projects: recordOf(values.roles) as Record<string, Role> });
-    }
-    toast(user ? `Saved ${name}.` : `Added ${name}. An invite lets them sign in.`);
+    await (user ? edit(before, values) : add(values));
     if (isSelf) await refreshSession();
     onClose();
   };

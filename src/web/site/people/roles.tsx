@@ -33,7 +33,8 @@ export function RolesField(props: {
   const names = useLedProjects().map((name) => ({ value: name, label: name }));
   return (
     <PairsField
-      label="Projects"
+      label="Roles"
+      noun="role"
       titles={['Project', 'Role']}
       names={names}
       values={ROLES}

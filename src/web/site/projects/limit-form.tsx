@@ -2,23 +2,32 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Limit, LimitRequest } from '../../../client/index.ts';
 import { HOSTS, LIMIT_RULES } from '../../../model/limit.ts';
-import { classTitle, inClassOrder } from '../../format/amounts.ts';
+import { mergeMap } from '../../../model/patch.ts';
+import { type Amounts, classTitle, inClassOrder } from '../../format/amounts.ts';
 import { Checkbox, TextField } from '../../parts/field.tsx';
 import { FormDialog } from '../../parts/form-dialog.tsx';
 import { LabelFilter } from '../../parts/label-filter.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
-import { amountPairs, type Pair, readDuration, recordOf, typedDuration, useForm } from '../parts/forms.ts';
+import {
+  amountPairs,
+  type Pair,
+  patchOf,
+  readDuration,
+  typedDuration,
+  ungrouped,
+  useForm,
+} from '../parts/forms.ts';
 import { PairsField } from '../parts/pairs.tsx';
 
 const SPAN_TITLES = {
   maxDuration: 'Longest lease',
   maxAhead: 'Furthest ahead',
   releaseIfIdle: 'Release if idle for',
-  exemptWithin: 'Waived within',
+  exemptWithin: 'Exempt if it ends within',
 };
 
-const PER = 'The budget is for any';
+const PER = 'In any period of';
 
 type SpanName = keyof typeof SPAN_TITLES;
 
@@ -42,15 +51,17 @@ function valuesOf(limit: Limit): Values {
   };
 }
 
-function capsOf(pairs: readonly Pair[]): Record<string, string> | undefined {
+/** A cap that was not edited keeps its exact amount, of which the form shows a rounded one. */
+function capsOf(pairs: readonly Pair[], stored: Amounts = {}): Record<string, string | number> | undefined {
   const blank = pairs.find(([, amount]) => amount.trim() === '');
   if (blank) throw new Error(`${classTitle(blank[0])}: give an amount, or remove the row`);
-  return pairs.length > 0 ? recordOf(pairs) : undefined;
+  if (pairs.length === 0) return undefined;
+  return mergeMap<string | number>(stored, patchOf(amountPairs(stored), ungrouped(pairs)));
 }
 
-function requestOf(values: Values): LimitRequest {
+function requestOf(values: Values, stored: Limit | undefined): LimitRequest {
   const span = (name: SpanName): string | undefined => readDuration(SPAN_TITLES[name], values[name]);
-  const hours = capsOf(values.hours);
+  const hours = capsOf(values.hours, stored?.budget?.hours);
   const request = {
     where: values.where || undefined,
     perUser: values.perUser || undefined,
@@ -58,7 +69,7 @@ function requestOf(values: Values): LimitRequest {
     maxAhead: span('maxAhead'),
     releaseIfIdle: span('releaseIfIdle'),
     exemptWithin: span('exemptWithin'),
-    concurrent: capsOf(values.concurrent),
+    concurrent: capsOf(values.concurrent, stored?.concurrent),
     budget: hours && { per: readDuration(PER, values.per) ?? '', hours },
   };
   if (LIMIT_RULES.every((rule) => request[rule] === undefined))
@@ -87,7 +98,7 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
     <TextField label={SPAN_TITLES[name]} hint={hint} {...bind(name)} />
   );
   const submit = async (): Promise<void> => {
-    await onSave(requestOf(values));
+    await onSave(requestOf(values, limit));
     onClose();
   };
   return (
@@ -100,7 +111,7 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
     >
       <p class="muted">Fill in only what you want to limit. Nothing that is booked already is taken back.</p>
       <div class="columns">
-        {spanField('maxDuration', 'Such as 7 days.')}
+        {spanField('maxDuration', 'Such as 7 days or 12 hours.')}
         {spanField('maxAhead', 'How far off a lease may start.')}
         {spanField('releaseIfIdle', 'Ends a lease that nobody uses.')}
       </div>
@@ -109,7 +120,7 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
           label="Most held at once"
           titles={['Cap', 'Most']}
           names={names}
-          hint="Part of a host counts as no host, so cap GPUs or CPUs too."
+          hint="A cap on hosts counts only whole ones."
           {...bind('concurrent')}
         />
         <div class="stack tight">
@@ -117,7 +128,7 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
             label="Budget, in resource-hours"
             titles={['Budget', 'Hours']}
             names={names}
-            hint="8 GPUs for 3 hours are 24."
+            hint="8 GPUs for 3 hours are 24 GPU-hours."
             {...bind('hours')}
           />
           {values.hours.length > 0 && <TextField label={PER} required {...bind('per')} />}
@@ -128,7 +139,7 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
         <LabelFilter labels={known?.labels ?? []} where={values.where} onChange={bind('where').onChange} />
       </div>
       <div class="columns">
-        {spanField('exemptWithin', 'A lease that ends this soon is exempt.')}
+        {spanField('exemptWithin', 'Lets a short lease that starts soon past this limit.')}
         <Checkbox
           label="For each person"
           hint="Otherwise the whole project shares it."

@@ -71,8 +71,7 @@ export function Limits({ project }: { project: string }): VNode {
   };
   const lead = (
     <>
-      They bind its leases on hosts that it does not own. Back to{' '}
-      <a href={href(['site', 'projects'])}>all projects</a>.
+      They apply on all hosts but its own. Back to <a href={href(['site', 'projects'])}>all projects</a>.
     </>
   );
   const add = (

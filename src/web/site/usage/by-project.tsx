@@ -12,7 +12,7 @@ import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { now } from '../../state/now.ts';
-import { meanText } from './chart.tsx';
+import { meanText } from './figures.ts';
 import type { Span } from './spans.ts';
 
 type Row = readonly [project: string, items: readonly UsageItem[]];

@@ -19,7 +19,6 @@ import { History, Present } from './history.tsx';
 import { SPANS, type Span, spanNamed } from './spans.ts';
 
 const REFRESH_MS = 10_000;
-const NOTHING = { leased: 0, lent: 0, idle: 0 };
 
 interface Choices {
   readonly className: string;
@@ -94,10 +93,7 @@ function Splits({ className, span }: Choices): VNode {
       <Loaded load={capacity}>
         {(data) => (
           <>
-            <Present
-              className={data.class}
-              split={new Map(Object.entries(data.present)).get(data.class) ?? NOTHING}
-            />
+            <Present capacity={data} />
             <History capacity={data} span={span} />
           </>
         )}

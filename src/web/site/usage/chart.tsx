@@ -1,11 +1,13 @@
 import './chart.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Split } from '../../../client/index.ts';
 import { classTitle, quantityText } from '../../format/amounts.ts';
 import { DAY, HOUR, secondsOf } from '../../format/time.ts';
 import { capitalised } from '../../format/words.ts';
 import type { Zone } from '../../format/zone.ts';
 import { useZone } from '../../state/zone.ts';
+import { meanText } from './figures.ts';
 import { type Bucket, levelsUpTo, PARTS, Scale, totalOf } from './geometry.ts';
 
 /** Percent of the width at each side in which a label would be cut off. */
@@ -15,12 +17,9 @@ interface ChartProps {
   readonly className: string;
   readonly buckets: readonly Bucket[];
   readonly now: string;
+  /** What the legend reads until a bucket is chosen. */
+  readonly present: Split;
   readonly tickSeconds: number;
-}
-
-/** A mean needs no more than one decimal. */
-export function meanText(className: string, amount: number): string {
-  return quantityText(className, Math.round(amount * 10) / 10);
 }
 
 function ticksOf(scale: Scale, tickSeconds: number, zone: Zone): { x: number; text: string }[] {
@@ -37,7 +36,7 @@ function ticksOf(scale: Scale, tickSeconds: number, zone: Zone): { x: number; te
 }
 
 /** Stacked bands. A slider lies over them, so that a pointer, a finger and the arrow keys all read a bucket. */
-export function Chart({ className, buckets, now, tickSeconds }: ChartProps): VNode {
+export function Chart({ className, buckets, now, present, tickSeconds }: ChartProps): VNode {
   const zone = useZone();
   const [chosen, choose] = useState<number>();
   const levels = levelsUpTo(Math.max(...buckets.map(totalOf)), className);
@@ -61,11 +60,11 @@ export function Chart({ className, buckets, now, tickSeconds }: ChartProps): VNo
           {PARTS.map((part) => (
             <span key={part}>
               <i class={`split-${part}`} /> {capitalised(part)}{' '}
-              <strong>{meanText(className, bucket[part])}</strong>
+              <strong>{meanText(className, (chosen === undefined ? present : bucket)[part])}</strong>
             </span>
           ))}
         </span>
-        <span class="muted">On average, {when}</span>
+        <span class="muted">{chosen === undefined ? 'Now' : `On average, ${when}`}</span>
       </figcaption>
       <div class="split-plot">
         <div aria-hidden="true">
@@ -102,6 +101,9 @@ export function Chart({ className, buckets, now, tickSeconds }: ChartProps): VNo
           value={index}
           onInput={(event) => choose(event.currentTarget.valueAsNumber)}
           onPointerMove={point}
+          onPointerDown={point}
+          onPointerLeave={({ pointerType }) => pointerType === 'mouse' && choose(undefined)}
+          onFocus={() => choose((last) => last ?? index)}
           onBlur={() => choose(undefined)}
         />
       </div>

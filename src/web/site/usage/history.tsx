@@ -8,7 +8,8 @@ import { Pane } from '../../parts/section.tsx';
 import type { Column } from '../../parts/table.tsx';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
-import { Chart, meanText } from './chart.tsx';
+import { Chart } from './chart.tsx';
+import { meanText, percentText } from './figures.ts';
 import { type Bucket, PARTS, totalOf } from './geometry.ts';
 import type { Span } from './spans.ts';
 
@@ -17,7 +18,14 @@ const FORMS = [
   { value: 'table', label: 'Table' },
 ];
 
-export function Present({ className, split }: { className: string; split: Split }): VNode {
+const NOTHING = { leased: 0, lent: 0, idle: 0 };
+
+function presentOf({ present, class: className }: Capacity): Split {
+  return new Map(Object.entries(present)).get(className) ?? NOTHING;
+}
+
+export function Present({ capacity }: { capacity: Capacity }): VNode {
+  const [className, split] = [capacity.class, presentOf(capacity)];
   const total = totalOf(split);
   return (
     <div class="split-tiles">
@@ -26,7 +34,7 @@ export function Present({ className, split }: { className: string; split: Split 
           <span class="small">
             <i class={`split-${part}`} /> {capitalised(part)} now
           </span>
-          <strong>{total > 0 ? Math.round((100 * split[part]) / total) : 0}%</strong>
+          <strong>{percentText(split[part], total)}</strong>
           <span class="muted small">
             {quantityText(className, split[part])} of {amountText(className, total)}
           </span>
@@ -55,7 +63,7 @@ export function History({ capacity, span }: { capacity: Capacity; span: Span }):
   return (
     <Pane
       title="Over time"
-      lead={`The last ${span.label}, and what is booked for the next. Leases hold what is leased, and jobs borrow what is lent.`}
+      lead={`The last ${span.label}, and what is booked for the next. Lent is what jobs borrow.`}
       action={
         <Choice
           label="Show as"
@@ -79,6 +87,7 @@ export function History({ capacity, span }: { capacity: Capacity; span: Span }):
           className={capacity.class}
           buckets={buckets}
           now={capacity.now}
+          present={presentOf(capacity)}
           tickSeconds={span.tickSeconds}
         />
       )}
