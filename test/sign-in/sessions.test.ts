@@ -39,6 +39,15 @@ test('a session acts as the token that it came from, whose secret the cookie doe
   expect(overTls.headers.get('set-cookie')).toMatch(/; HttpOnly; Secure; SameSite=Lax$/);
 });
 
+test('no cache may keep what a cookie fetched', async () => {
+  const site = await openTestApp();
+  const cookie = await browserOf(site).cookieFor(ADMIN_TOKEN);
+  for (const path of ['/api/v1/leases', '/api/v1/projects/nowhere']) {
+    const reply = await site.app.request(path, { headers: { cookie } });
+    expect(reply.headers.get('cache-control')).toBe('no-store');
+  }
+});
+
 test('a session ends with its token: by expiry, by revocation, or by a new site token', async () => {
   const site = await openTestApp();
   const { cookieFor, meOf } = browserOf(site);

@@ -90,6 +90,8 @@ export function authorizationOf(c: Context, services: SessionServices): string |
   const header = c.req.header('authorization');
   if (header !== undefined) return header;
   const secret = sessionSecret(c, services);
+  // A cache knows to keep no reply to `Authorization`. Of a reply to a cookie it must be told.
+  if (secret) c.header('cache-control', 'no-store');
   return secret && `Bearer ${secret}`;
 }
 
