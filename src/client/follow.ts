@@ -4,6 +4,7 @@ import type { EventQuery, LeaseholdEvent, Page } from './types.ts';
 
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 5000;
+const UNSEEN_COMMENT = ': unseen change';
 
 /** With no `after`, it follows from now. */
 export type FollowQuery = Pick<EventQuery, 'after' | 'type'>;
@@ -11,6 +12,8 @@ export type FollowQuery = Pick<EventQuery, 'after' | 'type'>;
 export interface FollowOptions extends CallOptions {
   /** Called each time that the stream opens. */
   readonly onConnect?: (() => void) | undefined;
+  /** Called when something changed that has no event here, such as another project's lease. */
+  readonly onUnseen?: (() => void) | undefined;
   /** Called before each attempt to reconnect, with the error that made it necessary, if there was one. */
   readonly onReconnect?: ((error?: Error) => void) | undefined;
 }
@@ -35,7 +38,7 @@ function isPassing(error: unknown): error is Error {
 async function* eventsIn(
   transport: Transport,
   response: Response,
-  options: CallOptions,
+  options: FollowOptions,
 ): AsyncGenerator<LeaseholdEvent, void> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   if (!reader) return;
@@ -47,7 +50,10 @@ async function* eventsIn(
       if (chunk.done) return;
       const lines = (unfinished + chunk.value).split('\n');
       unfinished = lines.pop() ?? '';
-      for (const line of lines) if (line.startsWith('data:')) yield JSON.parse(line.slice('data:'.length));
+      for (const line of lines) {
+        if (line.startsWith('data:')) yield JSON.parse(line.slice('data:'.length));
+        else if (line === UNSEEN_COMMENT) options.onUnseen?.();
+      }
     }
   } finally {
     options.signal?.removeEventListener('abort', cancel);
@@ -62,7 +68,7 @@ async function* eventsIn(
 export async function* follow(
   transport: Transport,
   { after, type }: FollowQuery = {},
-  { signal, onConnect, onReconnect }: FollowOptions = {},
+  { signal, onConnect, onUnseen, onReconnect }: FollowOptions = {},
 ): AsyncGenerator<LeaseholdEvent, void> {
   let last = after;
   let waitMs: number | undefined;
@@ -71,11 +77,15 @@ export async function* follow(
     try {
       last ??= (await transport.json<Page<unknown>>('GET', '/providers', { query: { limit: 1 }, signal }))
         .seq;
-      const headers = { accept: 'text/event-stream', 'last-event-id': String(last) };
+      const headers = {
+        accept: 'text/event-stream',
+        'last-event-id': String(last),
+        ...(onUnseen && { prefer: 'unseen-changes' }),
+      };
       const response = await transport.send('GET', '/events', { query: { type }, headers, signal });
       waitMs = FIRST_WAIT_MS;
       onConnect?.();
-      for await (const event of eventsIn(transport, response, { signal })) {
+      for await (const event of eventsIn(transport, response, { signal, onUnseen })) {
         last = event.seq;
         yield event;
       }

@@ -79,6 +79,21 @@ test('a quiet stream sends heartbeats', async () => {
   expect(heartbeat).toMatch(/^:.*\n\n$/);
 });
 
+test('a stream that asks is told that something unseen changed, and never what', async () => {
+  const { app, admin, hosts, program } = await openTestApp();
+  await hosts(3);
+  const { next } = await listen(app, (await program('vision')).token, '', { prefer: 'unseen-changes' });
+  await next();
+  await admin.leases.create(oneHost(1, 2));
+  expect(await next()).toBe(': unseen change\n\n');
+  await admin.leases.create(oneHost(1, 2));
+  await admin.maintenance.create({ where: 'name=h1', start: at(5), end: at(6) });
+  await admin.providers.put('h4');
+  expect(await next()).toMatch(/^id: \d+\nevent: provider.created\ndata: .*\n\n(: unseen change\n\n)?$/);
+  await admin.leases.create(oneHost(1, 2));
+  expect(await next()).toBe(': unseen change\n\n');
+});
+
 test('a stream follows changes of membership, and ends when its user is disabled', async () => {
   const { app, admin, hosts, person } = await openTestApp();
   await hosts(1);

@@ -7,11 +7,9 @@ import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import type { Credential } from '../auth.ts';
 import type { Services } from '../services.ts';
 import type { Ticket } from '../throttle/intake.ts';
+import { Commentary } from './event-comments.ts';
 import { visibleProjects } from './holdings.ts';
 
-/** Well inside the idle timeouts of common proxies. */
-const HEARTBEAT_MS = 15_000;
-const HEARTBEAT = ': still here\n\n';
 const EVENTS_PER_CHUNK = 250;
 
 interface Chunk {
@@ -19,6 +17,14 @@ interface Chunk {
   /** Everything up to this change has been looked at. */
   readonly upTo: number;
   readonly isCaughtUp: boolean;
+  /** Something changed that has no event here, such as another project's lease. */
+  readonly hasUnseen: boolean;
+}
+
+interface Interest {
+  readonly types: readonly EventType[] | undefined;
+  /** The reader wants to know that something has changed, even if it may not know what. */
+  readonly wantsUnseen: boolean;
 }
 
 type ReadChunk = (after: number | undefined) => Promise<Chunk>;
@@ -28,18 +34,15 @@ function frame(change: Change, knowsOwner: KnowsOwner): string {
 }
 
 /** Asks who the caller is for every chunk, and stops at the change as of which that answer holds. */
-function chunkReader(
-  ledger: Ledger,
-  credential: Credential,
-  types: readonly EventType[] | undefined,
-): ReadChunk {
+function chunkReader(ledger: Ledger, credential: Credential, { types, wantsUnseen }: Interest): ReadChunk {
   return async (after) => {
     const { caller, seq, policy } = await ledger.read((view) => ({
       caller: credential.callerIn(view),
       seq: view.state.seq,
       policy: view.policy,
     }));
-    if (after === undefined || after === seq) return { text: '', upTo: seq, isCaughtUp: true };
+    if (after === undefined || after === seq)
+      return { text: '', upTo: seq, isCaughtUp: true, hasUnseen: false };
     const page = await ledger.events({
       projects: visibleProjects(caller),
       driver: caller.driver,
@@ -48,11 +51,9 @@ function chunkReader(
       limit: EVENTS_PER_CHUNK,
     });
     const upTo = Math.min(page.next ?? seq, seq);
-    const text = page.items
-      .filter((change) => change.seq <= upTo)
-      .map((change) => frame(change, ownersKnownTo({ policy }, caller)))
-      .join('');
-    return { text, upTo, isCaughtUp: upTo === seq };
+    const seen = page.items.filter((change) => change.seq <= upTo);
+    const text = seen.map((change) => frame(change, ownersKnownTo({ policy }, caller))).join('');
+    return { text, upTo, isCaughtUp: upTo === seq, hasUnseen: wantsUnseen && seen.length < upTo - after };
   };
 }
 
@@ -92,13 +93,11 @@ async function* chunks(
   const unsubscribe = ledger.subscribe(bell.ring);
   stop.addEventListener('abort', bell.ring);
   try {
-    let heartbeatDueMs = -Infinity;
+    const commentary = new Commentary();
     for (let chunk = first; ; chunk = await read(chunk.upTo)) {
-      if (chunk.text !== '' || performance.now() >= heartbeatDueMs) {
-        yield chunk.text || HEARTBEAT;
-        heartbeatDueMs = performance.now() + HEARTBEAT_MS;
-      }
-      if (chunk.isCaughtUp && !stop.aborted) await bell.wait(heartbeatDueMs - performance.now());
+      const text = commentary.textFor(chunk.text, chunk.hasUnseen);
+      if (text !== '') yield text;
+      if (chunk.isCaughtUp && !stop.aborted) await bell.wait(commentary.msUntilNext());
       if (stop.aborted) return;
     }
   } finally {
@@ -115,11 +114,11 @@ export async function eventStream(
   { ledger, logger, shutdown }: Services,
   ticket: Ticket,
   credential: Credential,
-  types: readonly EventType[] | undefined,
+  interest: Interest,
   after: number | undefined,
 ): Promise<ReadableStream<Uint8Array>> {
   ticket.requireRoomForStream();
-  const read = chunkReader(ledger, credential, types);
+  const read = chunkReader(ledger, credential, interest);
   const left = new AbortController();
   const stop = shutdown ? AbortSignal.any([shutdown, left.signal]) : left.signal;
   const source = chunks(ledger, ticket, read, await read(after), stop);

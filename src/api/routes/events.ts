@@ -52,8 +52,9 @@ const listOrFollow: Route = {
     const query = readUrl(c.req.url, eventQuery);
     const after =
       lastEventId(c.req.header('last-event-id')) ?? serialOf('events', query.cursor) ?? query.after;
+    const wantsUnseen = /\bunseen-changes\b/i.test(c.req.header('prefer') ?? '');
     return c.body(
-      await eventStream(services, c.get('ticket'), credential, query.type, after),
+      await eventStream(services, c.get('ticket'), credential, { types: query.type, wantsUnseen }, after),
       200,
       STREAM_HEADERS,
     );
