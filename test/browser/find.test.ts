@@ -77,7 +77,7 @@ test('a refusal gives its cause and a way out, also when somebody else is quicke
   expect(await page.getByLabel('Start', { exact: true }).inputValue()).toBe('2027-03-01T10:00');
   await expectText(
     page.getByRole('alert'),
-    /room for 8 of the 16.*1 is already booked.*Start Wed 3 Mar, 01:00 instead/s,
+    /room for 8 of the 16.*a1 is already booked.*Start Wed 3 Mar, 01:00 instead/s,
   );
   await expectAccessible(page);
   await press(page, 'Take 8 instead');
@@ -85,9 +85,11 @@ test('a refusal gives its cause and a way out, also when somebody else is quicke
   const dialog = page.getByRole('dialog');
   await expectText(dialog, 'a2');
 
-  await take(8, 'name=a2', 0, 12);
+  await page.route('**/api/v1/leases', (route) => take(8, 'name=a2', 0, 12).then(() => route.continue()), {
+    times: 1,
+  });
   await press(page, 'Book');
-  await expectText(dialog.getByRole('alert'), '2 are already booked');
+  await expectText(dialog.getByRole('alert'), 'a1 and a2 are already booked');
   await dialog.getByRole('button', { name: 'Start Mon 1 Mar, 13:00 instead' }).click();
   await press(page, 'Book');
   await expect.poll(booked).toMatchObject([{ start: at(12), end: at(36) }]);

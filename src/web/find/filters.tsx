@@ -55,7 +55,7 @@ function parted(where: string, model: Label | undefined): [chosen: string, rest:
 }
 
 /** The labels of the providers that have what is wanted. A GPU's model gets a field of its own. */
-export function Filters({ site, wish, onChange }: FormProps): VNode {
+export function Filters({ site, wish, faults, onChange }: FormProps): VNode {
   const having = wish.kind === 'hosts' ? undefined : wish.className;
   const { data: stock } = useLoad(
     async (signal) => (having ? client.labels({ where: having }, { signal }) : site),
@@ -81,6 +81,7 @@ export function Filters({ site, wish, onChange }: FormProps): VNode {
             where={rest}
             onChange={(next) => onChange({ where: allOf(chosen, next) ?? '' })}
           />
+          {faults.where && <p class="field-error">{faults.where}</p>}
         </div>
       )}
     </>

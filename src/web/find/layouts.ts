@@ -1,11 +1,9 @@
 import type { Labels, ReservationRequest } from '../../client/index.ts';
 import { isByteClass } from '../../model/amounts.ts';
-import { amountText, demandText } from '../format/amounts.ts';
+import { amountText, demandText, GIB } from '../format/amounts.ts';
 import { counted } from '../format/words.ts';
 import { classIn, modelLabel } from './stock.ts';
 import type { Kind, Wish } from './wish.ts';
-
-export const GIB = 2 ** 30;
 
 /** A wish that has no fault, in numbers. */
 export interface Need {

@@ -43,7 +43,7 @@ export function Outlook({ need, offer }: { need: Need; offer: Offer | undefined 
       return { ...range, ...(await client.calendar.get(query, { signal })) };
     },
     [range.from, range.span, where],
-    ['lease.*', 'provider.*'],
+    ['lease.*', 'provider.*', 'unseen'],
   );
   const capacity = data ? amountIn(data.capacity, className) : 0;
   if (!data || capacity === 0) return null;

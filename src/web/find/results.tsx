@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { amountText } from '../format/amounts.ts';
 import { durationText, instantOf, MINUTE, relativeText } from '../format/time.ts';
 import { capitalised, counted } from '../format/words.ts';
@@ -10,6 +10,7 @@ import { Refusal } from '../parts/refusal.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useLoad } from '../state/load.ts';
 import { useNow } from '../state/now.ts';
+import { usePoll } from '../state/poll.ts';
 import { useSession } from '../state/session.ts';
 import { useZone } from '../state/zone.ts';
 import type { Need } from './layouts.ts';
@@ -137,13 +138,10 @@ export function Results({ need, project, onChange }: ResultsProps): VNode {
       return need && search(need, project, signal);
     },
     [JSON.stringify(need), project],
-    ['lease.*', 'provider.*'],
+    ['lease.*', 'provider.*', 'unseen'],
   );
-  // Time alone closes gaps, and maintenance has no events.
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || findings.reload(), MINUTE * 1000);
-    return () => clearInterval(timer);
-  }, [findings.reload]);
+  // Time alone closes gaps.
+  usePoll(findings.reload, MINUTE);
   const count = findings.isLoading ? undefined : findings.data?.offers.length;
   return (
     <div class="stack find-results" aria-busy={findings.isLoading}>
@@ -161,7 +159,7 @@ export function Results({ need, project, onChange }: ResultsProps): VNode {
         </Loaded>
       ) : (
         <Empty icon="search" title="Offers appear here">
-          Fill in the marked field to see them.
+          Correct the marked field to see them.
         </Empty>
       )}
       <p class="visually-hidden" role="status">

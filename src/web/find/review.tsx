@@ -1,27 +1,28 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Forecast } from '../../client/index.ts';
-import { BOUNDS } from '../../model/bounds.ts';
 import { sumBy } from '../../model/lists.ts';
 import { type Amounts, amountIn, amountsText } from '../format/amounts.ts';
-import { requirementText, selectorIn, valueText } from '../format/selector.ts';
-import { durationText, secondsOf } from '../format/time.ts';
+import { valueText } from '../format/selector.ts';
+import { durationText, secondsOf, startText } from '../format/time.ts';
 import { listed } from '../format/words.ts';
-import { Button } from '../parts/button.tsx';
-import { Dialog } from '../parts/dialog.tsx';
-import { TextField } from '../parts/field.tsx';
+import { providersOf, selectorText } from '../holdings/holding.ts';
+import { NameField } from '../holdings/name-field.tsx';
+import { SubmitDialog } from '../parts/form-dialog.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { Refusal } from '../parts/refusal.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { toast } from '../parts/toast.tsx';
 import { postOnce, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
+import { CALENDAR_CHANGES } from '../state/live.ts';
 import { useLoad } from '../state/load.ts';
+import { now } from '../state/now.ts';
 import { href, navigate } from '../state/router.ts';
 import { useZone } from '../state/zone.ts';
 import { BudgetEffect } from './budget-effect.tsx';
 import type { Need } from './layouts.ts';
-import { type Offer, startText } from './search.ts';
+import type { Offer } from './search.ts';
 import { modelLabel, naming } from './stock.ts';
 
 const MOST_NAMED = 4;
@@ -59,15 +60,14 @@ function Summary({
   const zone = useZone();
   const { start, end, readyAt, fits } = forecast;
   const allocations = fits ? forecast.reservations.flatMap((each) => each.allocations) : [];
-  const providers = [...new Set(allocations.map(({ provider }) => provider))];
-  const filters = selectorIn(need.where ?? '')?.map(requirementText) ?? [];
+  const providers = providersOf(allocations);
   return (
     <>
       <dl class="facts">
         <dt>What</dt>
         <dd>
           <strong>{offer.text}</strong>
-          {filters.length > 0 && ` (${filters.join(', ')})`}
+          {need.where && ` (${selectorText(need.where)})`}
           {fits && (
             <p class="muted small">
               In all {amountsText(totalOf(allocations.map(({ resources }) => resources)))}
@@ -87,7 +87,7 @@ function Summary({
             <dd>
               {listed(providers, MOST_NAMED)}
               {need.kind === 'gpu' && <Models providers={providers} />}
-              {startText(secondsOf(start)) !== 'now' && (
+              {secondsOf(start) > now() && (
                 <p class="muted small">Until it starts, it may move to others that match</p>
               )}
             </dd>
@@ -113,13 +113,14 @@ export function Review({ offer, need, project, onClose }: ReviewProps): VNode {
   const [start, setStart] = useState(offer.start);
   const terms = { project, reservations: offer.reservations, duration: `${need.seconds}s` };
   const forecast = useLoad(
-    (signal) => client.forecast({ ...terms, start: startText(start) }, { signal }),
+    (signal) => client.forecast({ ...terms, start: startText(start, now()) }, { signal }),
     [start],
+    CALENDAR_CHANGES,
   );
   const book = useAction(async () => {
     const lease = await postOnce(client.leases.create, {
       ...terms,
-      start: startText(start),
+      start: startText(start, now()),
       name: name.trim() || undefined,
     });
     toast(lease.name === null ? 'Booked.' : `Booked ${lease.name}.`);
@@ -129,27 +130,14 @@ export function Review({ offer, need, project, onClose }: ReviewProps): VNode {
     book.clear();
     setStart(secondsOf(instant));
   };
-  const actions = (
-    <>
-      <Button onClick={onClose}>Back</Button>
-      <Button type="submit" kind="primary" isBusy={book.isBusy}>
-        Book
-      </Button>
-    </>
-  );
   return (
-    <Dialog title="Book this?" onClose={onClose} onSubmit={book.run} actions={actions}>
+    <SubmitDialog title="Book this?" verb="Book" isBusy={book.isBusy} onSubmit={book.run} onClose={onClose}>
       <Loaded load={forecast}>
         {(data) => <Summary forecast={data} offer={offer} need={need} project={project} />}
       </Loaded>
-      <TextField
-        label="Name (optional)"
-        placeholder="What it is for"
-        maxLength={BOUNDS.nameLength}
-        value={name}
-        onChange={setName}
-      />
-      <Refusal error={book.error} forecast={forecast.data} onStart={startLater} />
-    </Dialog>
+      <NameField value={name} onChange={setName} />
+      {/* The lease that is being made is no obstacle to itself. */}
+      {!book.isBusy && <Refusal error={book.error} forecast={forecast.data} onStart={startLater} />}
+    </SubmitDialog>
   );
 }

@@ -1,5 +1,5 @@
 import { type Forecast, type Labels, LeaseholdError } from '../../client/index.ts';
-import { instantOf, secondsOf } from '../format/time.ts';
+import { secondsOf, startText } from '../format/time.ts';
 import { client } from '../state/client.ts';
 import { now } from '../state/now.ts';
 import { type Layout, layoutsOf, type Need } from './layouts.ts';
@@ -25,11 +25,6 @@ export interface Findings {
   readonly refusal?: LeaseholdError;
 }
 
-/** As the API takes a start that may have just passed. */
-export function startText(start: number | undefined): string {
-  return start === undefined || start <= now() ? 'now' : instantOf(start);
-}
-
 /** The best layout's offers, and before them the first of each looser layout that starts sooner. */
 async function offersOf(
   need: Need,
@@ -47,7 +42,7 @@ async function offersOf(
         project,
         reservations: layout.reservations,
         duration: `${need.seconds}s`,
-        notBefore: startText(need.start),
+        notBefore: startText(need.start, now()),
         limit: isSpread ? 1 : MOST_OFFERS,
       },
       { signal },
@@ -72,7 +67,7 @@ export async function search(need: Need, project: string, signal: AbortSignal): 
     // In the loosest layout a copy is one of what the person counts. Hosts that lack the class are no part of the cause.
     const reservations = (layouts.at(-1) as Layout).reservations.map((each) => ({ ...each, where }));
     const forecast = await client.forecast(
-      { project, reservations, start: startText(need.start), duration: `${need.seconds}s` },
+      { project, reservations, start: startText(need.start, now()), duration: `${need.seconds}s` },
       { signal },
     );
     return { need, matching, offers, forecast };

@@ -31,7 +31,7 @@ export function kindsIn(site: Labels): Kind[] {
   ];
 }
 
-export function modelLabel({ labels }: Labels): Label | undefined {
+export function modelLabel({ labels }: Pick<Labels, 'labels'>): Label | undefined {
   return MODEL_KEYS.map((pattern) => labels.find(({ key }) => pattern.test(key))).find(Boolean);
 }
 

@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
 import { isByteClass } from '../../model/amounts.ts';
-import { amountText } from '../format/amounts.ts';
+import { amountText, GIB } from '../format/amounts.ts';
 import { counted } from '../format/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Notice } from '../parts/notice.tsx';
-import { GIB } from './layouts.ts';
 import type { Findings } from './search.ts';
 import { classIn } from './stock.ts';
 import type { Wish } from './wish.ts';

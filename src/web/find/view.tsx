@@ -2,13 +2,12 @@ import './find.css';
 import type { VNode } from 'preact';
 import type { Labels } from '../../client/index.ts';
 import type { View } from '../frame/view.ts';
-import { LinkButton } from '../parts/button.tsx';
+import { NoHosts } from '../parts/no-hosts.tsx';
 import { Page } from '../parts/page.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { useNow } from '../state/now.ts';
-import { href } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
 import { useZone } from '../state/zone.ts';
 import { WishForm } from './form.tsx';
@@ -39,27 +38,11 @@ function Finder({ site, project }: { site: Labels; project: string }): VNode {
     <div class="find">
       <WishForm site={site} wish={{ ...wish, kind, className }} faults={faults} onChange={change} />
       <Results
-        need={Object.keys(faults).length === 0 ? need : undefined}
+        need={Object.values(faults).some(Boolean) ? undefined : need}
         project={project}
         onChange={change}
       />
     </div>
-  );
-}
-
-function NothingToBook(): VNode {
-  const { admin } = useSession().me;
-  const action = admin && (
-    <LinkButton kind="primary" href={href(['site', 'import'])}>
-      Import hosts
-    </LinkButton>
-  );
-  return (
-    <Empty icon="site" title="This site has no hosts yet" action={action}>
-      {admin
-        ? 'Import your inventory, and people can book it at once.'
-        : 'They appear here as soon as an administrator adds them.'}
-    </Empty>
   );
 }
 
@@ -75,9 +58,7 @@ function Find(): VNode {
         </Empty>
       ) : (
         <Loaded load={site}>
-          {(data) =>
-            kindsIn(data).length > 0 ? <Finder site={data} project={project} /> : <NothingToBook />
-          }
+          {(data) => (kindsIn(data).length > 0 ? <Finder site={data} project={project} /> : <NoHosts />)}
         </Loaded>
       )}
     </Page>

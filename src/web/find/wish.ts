@@ -1,4 +1,5 @@
 import { BOUNDS } from '../../model/bounds.ts';
+import { selectorIn } from '../format/selector.ts';
 import { DAY, HOUR, instantOf, secondsOf } from '../format/time.ts';
 import { numberText } from '../format/words.ts';
 import type { Zone } from '../format/zone.ts';
@@ -26,7 +27,10 @@ export interface Wish {
   readonly start: string | null;
 }
 
-export type Faults = Partial<Record<keyof Wish, string>>;
+export type Faults = Partial<Record<keyof Wish, string | undefined>>;
+
+/** As GiB, more would not be a safe integer of bytes. */
+const MOST_TYPED = 8_000_000;
 
 const DEFAULTS = { count: '1', cpu: '8', memory: '32', amount: '1', for: '1d' };
 
@@ -79,18 +83,28 @@ function startFault(start: string | null, zone: Zone, now: number): string | und
   return seconds < now - 60 ? 'That time has passed. Choose a later one.' : undefined;
 }
 
+/** The API counts in thousandths. */
+function amountFault(text: string, mayBeZero: boolean): string | undefined {
+  const amount = Number(text);
+  if (!(mayBeZero ? amount >= 0 : amount > 0))
+    return mayBeZero ? 'Enter 0 or more.' : 'Enter a number above 0.';
+  if (amount > MOST_TYPED) return `Enter at most ${numberText(MOST_TYPED)}.`;
+  return Number(amount.toFixed(3)) === amount ? undefined : 'Use at most three decimals.';
+}
+
 /** What to mend, by field. */
 export function faultsIn(wish: Wish, kind: Kind, zone: Zone, now: number): Faults {
-  const [count, cpu, memory] = [Number(wish.count), Number(wish.cpu), Number(wish.memory)];
+  const count = Number(wish.count);
   const seconds = secondsIn(wish);
   const faults: Faults = {};
   if (kind !== 'other' && !(Number.isInteger(count) && count >= 1 && count <= BOUNDS.copies))
     faults.count = `Enter a whole number from 1 to ${numberText(BOUNDS.copies)}.`;
-  if (kind === 'cpu' && !(cpu >= 0 && cpu + Math.abs(memory) > 0)) faults.cpu = 'Enter a number above 0.';
-  if (kind === 'cpu' && !(memory >= 0)) faults.memory = 'Enter 0 or more.';
-  if (kind === 'other' && !(Number(wish.amount) > 0)) faults.amount = 'Enter a number above 0.';
+  if (kind === 'cpu') faults.cpu = amountFault(wish.cpu, Number(wish.memory) > 0);
+  if (kind === 'cpu') faults.memory = amountFault(wish.memory, true);
+  if (kind === 'other') faults.amount = amountFault(wish.amount, false);
+  if (!selectorIn(wish.where)) faults.where = 'Remove this filter, and choose again.';
   if (!(seconds > 0 && seconds <= BOUNDS.horizonSeconds))
     faults.length = `Enter from a minute to ${numberText(BOUNDS.horizonSeconds / DAY)} days.`;
-  const start = startFault(wish.start, zone, now);
-  return start ? { ...faults, start } : faults;
+  faults.start = startFault(wish.start, zone, now);
+  return faults;
 }

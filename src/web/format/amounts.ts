@@ -2,6 +2,8 @@ import { formatAmount, isByteClass } from '../../model/amounts.ts';
 import { capitalised, counted, numberText } from './words.ts';
 
 /** Plain numbers by class, as replies hold them. */
+export const GIB = 2 ** 30;
+
 export type Amounts = Readonly<Record<string, number>>;
 
 /** In the order in which people name them. */

@@ -1,4 +1,5 @@
 import type { FilterName, LimitFinding, ReservationForecast } from '../../client/index.ts';
+import { sumBy } from '../../model/lists.ts';
 import { amountText, quantityText } from './amounts.ts';
 import { durationText } from './time.ts';
 import { listed, numberText } from './words.ts';
@@ -20,17 +21,33 @@ const OBSTACLES: Partial<Record<FilterName, string>> = {
   standby: 'needed for a standby',
 };
 
-/** Why a reservation got too few copies. */
-export function shortageText({ requested, possible, rejectedBy }: ReservationForecast): string {
-  const obstacles = Object.entries(rejectedBy).flatMap(([filter, count]) => {
-    const obstacle = OBSTACLES[filter as FilterName];
-    return obstacle ? [`${numberText(count)} ${count === 1 ? 'is' : 'are'} ${obstacle}`] : [];
+const MOST_NAMED = 3;
+
+/** `h1 and h2 are already booked`, or past a few, `12 are already booked`. */
+function obstacleTexts({ rejected, rejectedBy }: ReservationForecast): {
+  texts: string[];
+  areNamed: boolean;
+} {
+  const obstacles = Object.entries(rejectedBy).filter(([filter]) => filter in OBSTACLES);
+  const known = rejected.filter(({ filter }) => filter in OBSTACLES);
+  const areNamed = known.length <= MOST_NAMED && known.length === sumBy(obstacles, ([, count]) => count);
+  const texts = obstacles.map(([name, count]) => {
+    const hosts = known.filter(({ filter }) => filter === name).map(({ provider }) => provider);
+    return `${areNamed ? listed(hosts) : numberText(count)} ${count === 1 ? 'is' : 'are'} ${OBSTACLES[name as FilterName]}`;
   });
-  const room = `There is room for ${numberText(possible)} of the ${numberText(requested)} that you asked for.`;
-  if (obstacles.length === 0) return possible > 0 ? room : 'No host matches what you asked for.';
+  return { texts, areNamed };
+}
+
+/** Why a reservation got too few copies. */
+export function shortageText(short: ReservationForecast): string {
+  const { requested, possible } = short;
+  const { texts, areNamed } = obstacleTexts(short);
+  const room = `There is room for ${numberText(possible)} of the ${numberText(requested)} that you asked for`;
+  if (texts.length === 0) return possible > 0 ? `${room}.` : 'No host matches what you asked for.';
+  if (areNamed) return `${possible > 0 ? `${room}: ` : ''}${listed(texts)}.`;
   return possible > 0
-    ? `${room} Of the other hosts, ${listed(obstacles)}.`
-    : `Of the hosts that match, ${listed(obstacles)}.`;
+    ? `${room}. Of the other hosts, ${listed(texts)}.`
+    : `Of the hosts that match, ${listed(texts)}.`;
 }
 
 /** `1,200 GPU-hours`. */

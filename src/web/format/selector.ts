@@ -1,3 +1,4 @@
+import { isByteClass } from '../../model/amounts.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { parseSelector, quoteValue, type Requirement, type Selector } from '../../model/selectors.ts';
 import { quantityText } from './amounts.ts';
@@ -45,6 +46,8 @@ export function requirementText(requirement: Requirement): string {
   if ('bound' in requirement)
     return `${key} ${ORDERINGS[requirement.operator]} ${quantityText(key, requirement.bound)}`;
   if (!('values' in requirement)) return `${operator === 'absent' ? 'no' : 'has'} ${key}`;
-  const values = requirement.values.map(valueText);
+  const values = requirement.values.map((value) =>
+    isByteClass(key) && /^\d+$/.test(value) ? quantityText(key, Number(value)) : valueText(value),
+  );
   return `${key}: ${operator === 'in' ? '' : 'not '}${values.length > 3 ? listed(values, 2) : values.join(' or ')}`;
 }

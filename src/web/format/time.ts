@@ -8,6 +8,12 @@ export const DAY = 86_400;
 /** An instant as the API writes it, or in seconds since 1970. */
 export type Instant = string | number;
 
+/** In seconds since 1970. It excludes its end, which is `Infinity` if none is known. */
+export interface Period {
+  readonly start: number;
+  readonly end: number;
+}
+
 export function secondsOf(instant: Instant): number {
   return typeof instant === 'number' ? instant : Date.parse(instant) / 1000;
 }
@@ -15,6 +21,11 @@ export function secondsOf(instant: Instant): number {
 /** As the API reads it. */
 export function instantOf(seconds: number): string {
   return `${new Date(seconds * 1000).toISOString().slice(0, -5)}Z`;
+}
+
+/** As the API takes a start that may have just passed. */
+export function startText(start: number | undefined, now: number): string {
+  return start === undefined || start <= now ? 'now' : instantOf(start);
 }
 
 const UNITS = [

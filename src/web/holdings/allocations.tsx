@@ -11,12 +11,16 @@ const MOST_ITEMS = 32;
 
 type Row = Allocation & { readonly key: string };
 
+/** `0–7` for more than two that are numbered in a row. */
+function namesText(names: readonly string[]): string {
+  const isRun = names.length > 2 && names.every((name, index) => name === String(Number(names[0]) + index));
+  return isRun ? `${names[0]}–${names.at(-1)}` : listed(names, MOST_ITEMS);
+}
+
 function itemsText({ items = {}, numa }: Allocation): string {
   const cells = numa?.map(({ cell }) => String(cell));
   return [
-    ...Object.entries(items).map(
-      ([className, names]) => `${classTitle(className)}: ${listed(names, MOST_ITEMS)}`,
-    ),
+    ...Object.entries(items).map(([className, names]) => `${classTitle(className)}: ${namesText(names)}`),
     ...(cells ? [`NUMA cells: ${listed(cells)}`] : []),
   ].join(' · ');
 }

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
 import { writeSelector } from '../format/selector.ts';
-import { durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
+import { durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
 import { labelsText } from '../format/words.ts';
 import { Allocations } from '../holdings/allocations.tsx';
 import { Detail, Sides } from '../holdings/detail.tsx';
@@ -20,8 +20,8 @@ import { LeaseBadges } from './columns.tsx';
 import { Connect } from './connect/connect.tsx';
 import { Degraded } from './degraded.tsx';
 import { allocationsOf, bagText, isOpen, isWaiting, type LeaseProps } from './lease.ts';
+import { spanOf } from './spans.ts';
 import { Status } from './status.tsx';
-import { spanOf } from './window-form.tsx';
 
 const MOST_HOSTS = 40;
 
@@ -40,6 +40,11 @@ function timelineOf(lease: Lease): string {
   });
 }
 
+/** Past an hour, the seconds of a lease that began "now" are noise. */
+function lengthText(seconds: number): string {
+  return durationText(seconds > HOUR ? seconds - (seconds % MINUTE) : seconds, 3);
+}
+
 function Details({ lease }: { lease: Lease }): VNode {
   const zone = useZone();
   const { start, end, readyAt, series } = lease;
@@ -47,7 +52,7 @@ function Details({ lease }: { lease: Lease }): VNode {
     ['Start', zone.dayAndTime(start)],
     ['Ready', readyAt > start && zone.dayAndTime(readyAt)],
     ['End', end ? zone.dayAndTime(end) : 'When it is released'],
-    ['Length', end && durationText(secondsOf(end) - secondsOf(start), 3)],
+    ['Length', end && lengthText(secondsOf(end) - secondsOf(start))],
     ['Repeats', series && <a href={href(['leases', 'series', series])}>See the series</a>],
     [
       'Timeline',

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
-import { DAY, durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
+import { DAY, durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
 import { Button } from '../parts/button.tsx';
 import { DateTimeField } from '../parts/field.tsx';
 import { SubmitDialog } from '../parts/form-dialog.tsx';
@@ -10,7 +10,6 @@ import { toast } from '../parts/toast.tsx';
 import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
-import { usePoll } from '../state/poll.ts';
 import { useZone } from '../state/zone.ts';
 import type { LeaseDialogProps, LeaseProps } from './lease.ts';
 
@@ -29,8 +28,11 @@ function useExtension({ id }: Lease, onDone: () => void): Extension {
 
 /** Null if nothing is in the way, and undefined until it is known. */
 function useLatestEnd({ id, version }: Lease): string | null | undefined {
-  const { data, reload } = useLoad((signal) => client.leases.latestEnd(id, { signal }), [id, version]);
-  usePoll(reload, MINUTE);
+  const { data } = useLoad(
+    (signal) => client.leases.latestEnd(id, { signal }),
+    [id, version],
+    ['lease.*', 'provider.*', 'unseen'],
+  );
   return data?.latestEnd;
 }
 

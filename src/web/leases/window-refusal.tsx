@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
-import { secondsOf } from '../format/time.ts';
+import { type Period, secondsOf } from '../format/time.ts';
 import { Refusal } from '../parts/refusal.tsx';
+import { movedTo, type WindowForm } from '../parts/window-form.tsx';
 import type { Action } from '../state/action.ts';
-import { movedTo, type Span, type WindowForm } from './window-form.tsx';
 
 interface WindowRefusalProps {
   readonly form: WindowForm;
-  readonly action: Action<[Span]>;
+  readonly action: Action<[Period]>;
   readonly currentEnd?: string | null;
 }
 
 /** Why a window was refused. Taking an alternative sends it. */
 export function WindowRefusal({ form: { span, set }, action, currentEnd }: WindowRefusalProps): VNode {
-  const send = (other: Span): Promise<void> => action.run(set(other));
+  const send = (other: Period): Promise<void> => action.run(set(other));
   return (
     <Refusal
       error={action.error}

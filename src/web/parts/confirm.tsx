@@ -25,7 +25,7 @@ export function Confirm({ title, verb, onConfirm, onClose, isWide, children }: C
   });
   const actions = (
     <>
-      <Button onClick={onClose}>Go back</Button>
+      <Button onClick={onClose}>{verb.startsWith('Cancel') ? 'Keep it' : 'Cancel'}</Button>
       <Button type="submit" kind="danger" isBusy={action.isBusy}>
         {verb}
       </Button>

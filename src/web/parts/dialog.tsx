@@ -5,7 +5,7 @@ import { Button } from './button.tsx';
 
 interface DialogProps {
   readonly title: string;
-  /** Asked for by Escape or the close button. The dialog is open for as long as it is drawn. */
+  /** Asked for by Escape, the close button or the browser's Back. The dialog is open for as long as it is drawn. */
   readonly onClose: () => void;
   /** Called by Enter in a field, or by a button with `type="submit"`. */
   readonly onSubmit?: () => void;
@@ -20,9 +20,12 @@ export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: 
   const titleId = useId();
   useLayoutEffect(() => {
     const [element, opener] = [dialog.current, document.activeElement];
+    const leave = (): void => element?.close();
     element?.showModal();
+    addEventListener('popstate', leave);
     return () => {
-      element?.close();
+      removeEventListener('popstate', leave);
+      leave();
       if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
     };
   }, []);

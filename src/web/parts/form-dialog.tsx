@@ -32,7 +32,7 @@ function ignoreRepeat(event: MouseEvent): void {
 export function SubmitDialog({ verb, isBusy, ...dialog }: SubmitDialogProps): VNode {
   const actions = (
     <>
-      <Button onClick={dialog.onClose}>Go back</Button>
+      <Button onClick={dialog.onClose}>Cancel</Button>
       <Button type="submit" kind="primary" isBusy={isBusy} onClick={ignoreRepeat}>
         {verb}
       </Button>

@@ -82,7 +82,7 @@ export function LabelFilter({ labels, where, onChange }: LabelFilterProps): VNod
       {others.map((each) => (
         <Removable key={requirementText(each)} text={requirementText(each)} onRemove={() => replace(each)} />
       ))}
-      {!parsed && <Removable text="that cannot be read" onRemove={() => onChange('')} />}
+      {!parsed && <Removable text={`${where} (unreadable)`} onRemove={() => onChange('')} />}
       {(showsAll || shown.length < labels.length) && (
         <Button kind="quiet" isSmall onClick={() => setShowsAll(!showsAll)}>
           {showsAll ? 'Fewer labels' : counted(labels.length - shown.length, 'more label')}

@@ -43,7 +43,7 @@ function TokenForm({ isOnlyWay }: { isOnlyWay: boolean }): VNode {
         required
         autofocus={isOnlyWay}
         value={token}
-        onChange={setToken}
+        onChange={(text) => setToken(text.trim())}
       />
       <ErrorNotice error={inPageWords(action.error)} />
       <Button type="submit" kind={isOnlyWay ? 'primary' : 'plain'} isBusy={action.isBusy}>

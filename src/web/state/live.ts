@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
-import type { EventType, LeaseholdEvent } from '../../client/index.ts';
+import type { EventType } from '../../client/index.ts';
 import { client } from './client.ts';
 import { noteHappened } from './now.ts';
 import { refreshSession } from './session.ts';
@@ -7,18 +7,25 @@ import { Store } from './store.ts';
 
 const RETRY_MS = 3000;
 
-export type EventPattern = EventType | 'lease.*' | 'job.*' | 'provider.*' | 'grant.*';
+/** `unseen` is a change that has no event for this reader, such as another project's lease, or maintenance. */
+type News = EventType | 'unseen';
+
+export type EventPattern = News | 'lease.*' | 'job.*' | 'provider.*' | 'grant.*';
+
+/** All that can change what is free. */
+export const CALENDAR_CHANGES: readonly EventPattern[] = ['lease.*', 'job.*', 'provider.*', 'unseen'];
 
 export const connection = new Store<'connecting' | 'live' | 'reconnecting'>('connecting');
 
-const latest = new Store<LeaseholdEvent | undefined>(undefined);
+const latest = new Store<{ readonly type: News } | undefined>(undefined);
 
 function follow(signal: AbortSignal): void {
   if (signal.aborted) return;
   const onConnect = (): void => connection.set('live');
   const onReconnect = (): void => connection.set('reconnecting');
+  const onUnseen = (): void => latest.set({ type: 'unseen' });
   const listen = async (): Promise<void> => {
-    for await (const event of client.events.follow({}, { signal, onConnect, onReconnect })) {
+    for await (const event of client.events.follow({}, { signal, onConnect, onUnseen, onReconnect })) {
       noteHappened(event.time);
       latest.set(event);
     }
@@ -56,15 +63,12 @@ export function stayLive(): () => void {
   };
 }
 
-function matches(pattern: EventPattern, type: EventType): boolean {
+function matches(pattern: EventPattern, type: News): boolean {
   return pattern.endsWith('*') ? type.startsWith(pattern.slice(0, -1)) : type === pattern;
 }
 
-/** Calls `listener` with each event of these types, for as long as the component is drawn. */
-export function useEvents(
-  patterns: readonly EventPattern[],
-  listener: (event: LeaseholdEvent) => void,
-): void {
+/** Calls `listener` at each event of these types, for as long as the component is drawn. */
+export function useEvents(patterns: readonly EventPattern[], listener: () => void): void {
   const current = useRef({ patterns, listener });
   current.current = { patterns, listener };
   useEffect(
@@ -72,7 +76,7 @@ export function useEvents(
       latest.subscribe(() => {
         const event = latest.value;
         if (event && current.current.patterns.some((pattern) => matches(pattern, event.type)))
-          current.current.listener(event);
+          current.current.listener();
       }),
     [],
   );

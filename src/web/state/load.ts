@@ -37,7 +37,7 @@ function coalesced(run: () => Promise<void>, signal: AbortSignal): () => Promise
 }
 
 /**
- * Loads data, and again when `inputs` change, on an event in `refreshOn`, and after a gap in the stream:
+ * Loads data, and again when `inputs` change, on an event in `refreshOn`, and after a gap in the stream that it may have suffered from:
  * `useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*'])`.
  */
 export function useLoad<T>(
@@ -59,14 +59,14 @@ export function useLoad<T>(
     };
     return { stop, reload: coalesced(run, stop.signal) };
   }, [...inputs]);
-  const isLive = refreshOn.length > 0;
+  const wantsReconnection = refreshOn.length > 0 || outcome.error !== undefined;
   useEffect(() => {
     void loader.reload();
     return () => loader.stop.abort();
   }, [loader]);
   useEffect(
-    () => connection.subscribe(() => isLive && connection.value === 'live' && loader.reload()),
-    [loader, isLive],
+    () => connection.subscribe(() => wantsReconnection && connection.value === 'live' && loader.reload()),
+    [loader, wantsReconnection],
   );
   useEvents(refreshOn, loader.reload);
   const isLoading = outcome.by !== loader.stop;

@@ -10,14 +10,10 @@ export const themeChoice = new Store<ThemeChoice>(
   recalled === 'light' || recalled === 'dark' ? recalled : 'system',
 );
 
-/** The theme in force. What draws on a canvas reads the tokens again when it changes. */
-export const theme = new Store<'light' | 'dark'>('light');
-
 function apply(): void {
   const choice = themeChoice.value;
   const isDark = choice === 'system' ? systemIsDark.matches : choice === 'dark';
   document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
-  theme.set(isDark ? 'dark' : 'light');
 }
 
 export function chooseTheme(choice: ThemeChoice): void {

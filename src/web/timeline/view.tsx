@@ -3,17 +3,18 @@ import './timeline.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Label, Labels } from '../../client/index.ts';
+import { modelLabel } from '../find/stock.ts';
 import { errorText } from '../format/errors.ts';
 import type { View } from '../frame/view.ts';
-import { Button, LinkButton } from '../parts/button.tsx';
+import { Button } from '../parts/button.tsx';
 import { byUsefulness } from '../parts/label-filter.tsx';
+import { NoHosts } from '../parts/no-hosts.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { Page, useTitle } from '../parts/page.tsx';
 import { Empty, Failure, Loaded, Loading } from '../parts/states.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
-import { href, setQuery, useRoute } from '../state/router.ts';
-import { useSession } from '../state/session.ts';
+import { setQuery, useRoute } from '../state/router.ts';
 import { Board } from './board/board.tsx';
 import { UNGROUPED } from './data/address.ts';
 import { type SceneState, useScene } from './data/scene-state.ts';
@@ -26,10 +27,12 @@ import { Toolbar } from './toolbar.tsx';
 
 const MOST_GROUPS_UNASKED = 50;
 
+/** People look for a model first. */
 function usualGrouping(labels: readonly Label[]): string {
   const isTidy = ({ distinct, hosts }: Label): boolean =>
     distinct > 1 && distinct <= Math.min(MOST_GROUPS_UNASKED, hosts / 2);
-  return byUsefulness(labels).find(isTidy)?.key ?? UNGROUPED;
+  const tidy = byUsefulness(labels).filter(isTidy);
+  return (modelLabel({ labels: tidy }) ?? tidy[0])?.key ?? UNGROUPED;
 }
 
 /** What takes the place of the rows, if there are none. */
@@ -108,34 +111,19 @@ function Calendar({ labels }: Pick<Labels, 'labels'>): VNode {
   );
 }
 
-function NoProviders(): VNode {
-  const { admin } = useSession().me;
-  return (
-    <Page title="Timeline">
-      <Empty
-        icon="timeline"
-        title="There are no hosts yet"
-        action={
-          admin && (
-            <LinkButton kind="primary" href={href(['site', 'import'])}>
-              Add hosts
-            </LinkButton>
-          )
-        }
-      >
-        {admin
-          ? 'Import your inventory, and its calendar appears here.'
-          : 'Ask an administrator to add some.'}
-      </Empty>
-    </Page>
-  );
-}
-
 function Timeline(): VNode {
   const load = useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);
   return (
     <Loaded load={load}>
-      {({ hosts, pools, labels }) => (hosts + pools > 0 ? <Calendar labels={labels} /> : <NoProviders />)}
+      {({ hosts, pools, labels }) =>
+        hosts + pools > 0 ? (
+          <Calendar labels={labels} />
+        ) : (
+          <Page title="Timeline">
+            <NoHosts />
+          </Page>
+        )
+      }
     </Loaded>
   );
 }

@@ -7,6 +7,7 @@ import { valueText } from '../format/selector.ts';
 import { durationText } from '../format/time.ts';
 import { counted, listed } from '../format/words.ts';
 import type { Zone } from '../format/zone.ts';
+import { providersOf } from '../holdings/holding.ts';
 import type { Group } from './geometry/lines.ts';
 import { lengthOf, type Period } from './geometry/period.ts';
 import type { Piece } from './geometry/pieces.ts';
@@ -75,15 +76,13 @@ function obstacleText({ limit, reservations }: Forecast, zone: Zone): string {
   return count > 1 ? `${cause} ${counted(count - 1, 'more host is', 'more hosts are')} in the way.` : cause;
 }
 
-/** Whether a plan fits, and what else would follow. `provider` is where it is drawn. */
-export function verdictText(forecast: Forecast, provider: string | undefined, zone: Zone): string {
+/** Whether a plan fits, and what else would follow. `drawnOn` are the providers that it is drawn on. */
+export function verdictText(forecast: Forecast, drawnOn: readonly string[], zone: Zone): string {
   const { fits, reservations, moves, start, readyAt } = forecast;
   if (!fits) return `Does not fit. ${obstacleText(forecast, zone)}`;
-  const providers = [
-    ...new Set(reservations.flatMap(({ allocations }) => allocations.map((each) => each.provider))),
-  ];
+  const providers = providersOf(reservations.flatMap(({ allocations }) => allocations));
   return [
-    provider === undefined || providers.includes(provider)
+    drawnOn.every((provider) => providers.includes(provider))
       ? 'Fits.'
       : `Fits, on ${listed(providers, 3)} instead.`,
     moves > 0 ? `${counted(moves, 'other lease')} would change hosts to make room.` : [],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { at } from '../../support/app.ts';
 import { expectAccessible, expectText } from '../harness.ts';
-import { leaseOn, openLab } from './board.ts';
+import { leaseOn, openLab, TOMORROW } from './board.ts';
 
 test('a drag across rows books those hosts, after a forecast; Escape books nothing', async () => {
   const { ada, open } = await openLab();
@@ -26,6 +26,30 @@ test('a drag across rows books those hosts, after a forecast; Escape books nothi
   const { items } = await ada.leases.list();
   expect(items).toMatchObject([{ name: 'pretrain', start: at(30), end: at(36) }]);
   expect(items[0]!.reservations[0]!.allocations.map(({ provider }) => provider).sort()).toEqual(['h2', 'h3']);
+});
+
+test('a booking that takes any host like its own goes round a clash, and heals onto no other kind', async () => {
+  const { admin, ada, speech, open } = await openLab();
+  await admin.providers.putMany(
+    ['h1', 'h3', 'h4'].map((name) => ({
+      name,
+      resources: { cpu: 8, memory: '32Gi' },
+      labels: { model: 'A' },
+    })),
+  );
+  await speech.leases.create(leaseOn(['h1'], 30, 36));
+  const { page, drag, plan, dialog } = await open(`${TOMORROW}&group=-`);
+  await drag(['h1', 28], ['h1', 32]);
+  await page.mouse.up();
+  await expectText(dialog, /model: A, cpu: 8, memory: 32 GiB.*h1 is already booked/s);
+  await dialog.getByLabel('Another host like it will do').check();
+  await expectText(dialog, 'Fits, on h3 instead.');
+  await dialog.getByRole('button', { name: 'Book', exact: true }).click();
+  await plan.waitFor({ state: 'detached' });
+  await admin.providers.update('h3', { status: 'down' });
+  expect((await ada.leases.list()).items).toMatchObject([
+    { degraded: false, reservations: [{ allocations: [{ provider: 'h4' }] }] },
+  ]);
 });
 
 test('a lease is moved across its own time, and extended by its edge', async () => {

@@ -26,7 +26,7 @@ test('each kind of block says what it is, names stay text, and others stay anony
   await expectAccessible(page);
 });
 
-test('rows and chart follow events, and a reader can only look', async () => {
+test('rows and chart follow every project live, and a reader can only look', async () => {
   const site = await openLab();
   const { page, row, drag, plan } = boardOn(
     await site.visit(await site.person('bo', { vision: 'reader' }), TOMORROW),
@@ -38,6 +38,10 @@ test('rows and chart follow events, and a reader can only look', async () => {
   await expectText(row('h2'), 'sweep');
   await expectText(row('h5'), 'Draining');
   await page.getByRole('img', { name: /At least 3 of 4/ }).waitFor();
+  expect(await row('h2').locator('.look-project').count()).toBe(1);
+  await site.speech.leases.create(leaseOn(['h3'], 30, 36));
+  await expectText(row('h3'), 'Booked');
+  await page.getByRole('img', { name: /At least 2 of 4/ }).waitFor();
   await drag(['h1', 36], ['h1', 30]);
   await page.waitForURL(/from=2027-03-02T0[56]/);
   expect(await plan.count()).toBe(0);
@@ -76,10 +80,10 @@ test('the address holds the whole view, and only the rows in sight exist', async
   expect(await rows.evaluate(({ scrollTop }) => scrollTop)).toBe(205 * 40);
 });
 
-test('across a clock change, the axis and a drag follow the chosen zone', async () => {
-  const { ada, open } = await openLab();
+test('across a clock change the axis and a drag follow the chosen zone, and a senseless address says what to do', async () => {
+  const { ada, url, open } = await openLab();
   const midnight = 27 * 24 - 1;
-  const { page, drag, plan, dialog } = await open(
+  const { page, row, drag, plan, dialog } = await open(
     '/timeline?from=2027-03-28&span=1d&tz=Europe/Paris',
     {},
     midnight,
@@ -95,11 +99,8 @@ test('across a clock change, the axis and a drag follow the chosen zone', async 
   ]);
   await page.getByRole('button', { name: 'Today' }).click();
   await page.locator('.timeline-now').waitFor();
-});
 
-test('an address that makes no sense says what to do', async () => {
-  const { open } = await openLab();
-  const { page, row } = await open('/timeline?from=soon&span=-1&row=x&where=rack%3Dnone&host=h9&block=1');
+  await page.goto(`${url}/#/timeline?from=soon&span=-1&row=x&where=rack%3Dnone&host=h9&block=1`);
   await page.getByRole('button', { name: 'Show all hosts' }).click();
   await row('h1').waitFor();
   await page.locator('.timeline-now').waitFor();

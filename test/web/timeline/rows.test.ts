@@ -13,9 +13,8 @@ const block = (start: number, end: number | null, gpu: number, rest = {}) => ({
 });
 
 const host = (...blocks: ReturnType<typeof block>[]) =>
-  rowOf(
-    { name: 'h', kind: 'host', status: 'up', resources: { gpu: 8 }, blocks },
-    ({ id }) => id !== undefined,
+  rowOf({ name: 'h', kind: 'host', status: 'up', resources: { gpu: 8 }, blocks }, ({ id, project }) =>
+    id ? 'mine' : project ? 'project' : 'other',
   );
 
 test.each([
@@ -25,6 +24,11 @@ test.each([
     ['other 0-6', 'other 0-3'],
   ],
   ["one's own slice goes on top", [block(0, 2, 1), block(1, 3, 1, { id: 'a' })], ['other 3-6', 'mine 0-3']],
+  [
+    "a colleague's slice goes between one's own and a stranger's",
+    [block(0, 3, 1), block(1, 3, 1, { project: 'p' }), block(2, 3, 1, { id: 'a' })],
+    ['other 4-6', 'project 2-4', 'mine 0-2'],
+  ],
   [
     'a lane is used again',
     [block(0, 4, 1), block(1, 2, 1), block(2, 3, 1)],

@@ -10,7 +10,7 @@ import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { now } from '../../state/now.ts';
-import { spanOf } from '../window-form.tsx';
+import { spanOf } from '../spans.ts';
 import { Conflicts, conflictsIn } from './conflicts.tsx';
 
 interface ChangeSeriesTimesProps {

@@ -1,19 +1,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { BOUNDS } from '../../../model/bounds.ts';
-import { instantOf } from '../../format/time.ts';
+import { instantOf, type Period } from '../../format/time.ts';
 import { counted, numberText } from '../../format/words.ts';
 import { Button } from '../../parts/button.tsx';
 import { SelectField, TextField } from '../../parts/field.tsx';
 import { SubmitDialog } from '../../parts/form-dialog.tsx';
 import { Refusal } from '../../parts/refusal.tsx';
 import { toast } from '../../parts/toast.tsx';
+import { useWindowForm, WindowFields } from '../../parts/window-form.tsx';
 import { postOnce, useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
+import { now } from '../../state/now.ts';
 import { href, navigate } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
 import { bagText, type LeaseDialogProps, requestLike } from '../lease.ts';
-import { nextLike, type Span, useWindowForm, WindowFields } from '../window-form.tsx';
+import { nextLike, spanOf } from '../spans.ts';
 import { Conflicts, conflictsIn } from './conflicts.tsx';
 import { RHYTHMS, type Rhythm, ruleText } from './rule.ts';
 
@@ -23,10 +25,11 @@ export function Repeat({ lease, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
   const [rhythm, setRhythm] = useState<Rhythm>('FREQ=WEEKLY');
   const [count, setCount] = useState('4');
-  const form = useWindowForm(nextLike(lease, RHYTHMS[rhythm], zone));
+  const suggested = (each: Rhythm): Period => nextLike(spanOf(lease), RHYTHMS[each], zone, now());
+  const form = useWindowForm(suggested(rhythm));
   const terms = JSON.stringify([rhythm, count, form.span]);
   const [sentTerms, setSentTerms] = useState(terms);
-  const action = useAction(async ({ start, end }: Span, skipConflicts: boolean) => {
+  const action = useAction(async ({ start, end }: Period, skipConflicts: boolean) => {
     setSentTerms(terms);
     const { id, booked } = await postOnce(client.series.create, {
       ...requestLike(lease),
@@ -42,8 +45,7 @@ export function Repeat({ lease, onClose }: LeaseDialogProps): VNode {
   const send = (skipConflicts: boolean): void => void (form.span && action.run(form.span, skipConflicts));
   // Times that a person has chosen stay, and the page's own suggestion follows the rhythm.
   function chooseRhythm(chosen: Rhythm): void {
-    if (form.span?.start === nextLike(lease, RHYTHMS[rhythm], zone).start)
-      form.set(nextLike(lease, RHYTHMS[chosen], zone));
+    if (form.span?.start === suggested(rhythm).start) form.set(suggested(chosen));
     setRhythm(chosen);
   }
   const error = sentTerms === terms ? action.error : undefined;

@@ -7,6 +7,7 @@ import type { ViewProps } from '../../frame/view.ts';
 import { Button, LinkButton } from '../../parts/button.tsx';
 import { SelectField, TextField } from '../../parts/field.tsx';
 import { LabelFilter } from '../../parts/label-filter.tsx';
+import { NoHosts } from '../../parts/no-hosts.tsx';
 import { Pane } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { client } from '../../state/client.ts';
@@ -15,7 +16,6 @@ import { href, setQuery, useRoute } from '../../state/router.ts';
 import { ProviderDetails } from './details.tsx';
 import { ProviderForm } from './form.tsx';
 import { ProviderList } from './list.tsx';
-import { NoHosts } from './no-hosts.tsx';
 import { inventoryText } from './summary.ts';
 
 const STATUSES = [

@@ -57,7 +57,7 @@ export function ConfirmLeaving({
       <Dialog
         title={`${name} cannot be deleted yet`}
         onClose={onClose}
-        actions={<Button onClick={onClose}>Go back</Button>}
+        actions={<Button onClick={onClose}>Cancel</Button>}
       >
         <p>
           It holds {counted(leases.length, 'unfinished lease')}. Drain it, and delete it once it holds none.

@@ -6,7 +6,8 @@ import { fractionOf, overlap, type Period, placeOf, surroundings } from '../geom
 import { type Mark, type Scale, scaleOf } from '../geometry/scale.ts';
 import { type Scene, secondsPerPixel } from '../scene.ts';
 
-const PIXELS_PER_LETTER = 6.5;
+/** The tier that sticks is bold. */
+const PIXELS_PER_LETTER = { plain: 6.5, bold: 8 };
 
 export function useScale(scene: Scene): Scale {
   const { start, end } = surroundings(scene.view);
@@ -29,7 +30,10 @@ function Tier({ scene, marks, sticks }: { scene: Scene; marks: readonly Mark[]; 
   const isLegible = ({ start, end, label }: Mark): boolean => {
     if (start < view.start && !sticks) return false;
     const pixels = (Math.min(end, view.end) - Math.max(start, view.start)) / secondsPerPixel(scene);
-    return (start >= view.start && end <= view.end) || pixels >= label.length * PIXELS_PER_LETTER;
+    return (
+      (start >= view.start && end <= view.end) ||
+      pixels >= label.length * PIXELS_PER_LETTER[sticks ? 'bold' : 'plain']
+    );
   };
   return (
     <div class="timeline-tier">

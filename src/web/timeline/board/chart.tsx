@@ -6,10 +6,10 @@ import { amountIn, amountText, classTitle, inClassOrder, quantityText } from '..
 import { instantOf, secondsOf } from '../../format/time.ts';
 import { Button } from '../../parts/button.tsx';
 import { client } from '../../state/client.ts';
+import { CALENDAR_CHANGES } from '../../state/live.ts';
 import { type Load, useLoad } from '../../state/load.ts';
 import { useNow } from '../../state/now.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
-import { CHANGES, usePolling } from '../data/polling.ts';
 import { cellAt, stepFor } from '../geometry/boundaries.ts';
 import { fractionOf, lengthOf, overlap, placeOf, surroundings, timeAt } from '../geometry/period.ts';
 import { type Level, stairsPath } from '../geometry/stairs.ts';
@@ -25,9 +25,7 @@ function useCalendar({ zone, view }: Scene, where: string, now: number): Load<Ca
   const start = useMemo(() => cellAt(zone, earliest, stepSeconds).start, [zone, earliest, stepSeconds]);
   const end = Math.max(around.end, start + stepSeconds);
   const query = { where, from: instantOf(start), to: instantOf(end), step: `${stepSeconds}s` };
-  const load = useLoad((signal) => client.calendar.get(query, { signal }), Object.values(query), CHANGES);
-  usePolling(load.reload);
-  return load;
+  return useLoad((signal) => client.calendar.get(query, { signal }), Object.values(query), CALENDAR_CHANGES);
 }
 
 function levelsOf({ slots }: Calendar, className: string, now: number): Level[] {

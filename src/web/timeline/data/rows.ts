@@ -1,17 +1,17 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Block, CalendarGroupsQuery } from '../../../client/index.ts';
+import type { CalendarGroupsQuery } from '../../../client/index.ts';
 import { instantOf } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
-import { connection, useEvents } from '../../state/live.ts';
+import { CALENDAR_CHANGES, connection, useEvents } from '../../state/live.ts';
+import { usePoll } from '../../state/poll.ts';
 import { useSession } from '../../state/session.ts';
-import { type Row, rowOf } from '../geometry/pieces.ts';
-import { CHANGES, usePolling } from './polling.ts';
+import { type Row, rowOf, type Whose } from '../geometry/pieces.ts';
 import { type LoadPage, PAGE_ROWS, RowPages } from './row-pages.ts';
 
 /** A burst of events is answered with one refresh. */
 const GATHER_MS = 200;
 
-function loaderFor(arrangement: CalendarGroupsQuery, isMine: (block: Block) => boolean): LoadPage {
+function loaderFor(arrangement: CalendarGroupsQuery, whose: Whose): LoadPage {
   return async (offset, { start, end }) => {
     const range = { from: instantOf(start), to: instantOf(end) };
     const rows: Row[] = [];
@@ -23,7 +23,7 @@ function loaderFor(arrangement: CalendarGroupsQuery, isMine: (block: Block) => b
       offset,
       limit: PAGE_ROWS,
     }))
-      if (rows.push(rowOf(row, isMine)) === PAGE_ROWS) break;
+      if (rows.push(rowOf(row, whose)) === PAGE_ROWS) break;
     return rows;
   };
 }
@@ -34,9 +34,11 @@ export function useRows({ where, groupBy }: CalendarGroupsQuery): RowPages {
   const [, redraw] = useState({});
   const ownProjects = JSON.stringify([project, ...Object.keys(me.projects)]);
   const { rows, refreshSoon } = useMemo(() => {
-    const isMine = ({ project: holder }: Block): boolean =>
-      holder !== undefined && (holder === project || Object.hasOwn(me.projects, holder));
-    const pages = new RowPages(loaderFor({ where, groupBy }, isMine), () => redraw({}));
+    const whose: Whose = ({ project: holder, user }) => {
+      if (holder === undefined || (holder !== project && !Object.hasOwn(me.projects, holder))) return 'other';
+      return user === me.user ? 'mine' : 'project';
+    };
+    const pages = new RowPages(loaderFor({ where, groupBy }, whose), () => redraw({}));
     let isDue = false;
     const refresh = (): void => {
       isDue = false;
@@ -48,8 +50,8 @@ export function useRows({ where, groupBy }: CalendarGroupsQuery): RowPages {
     };
     return { rows: pages, refreshSoon: soon };
   }, [where, groupBy, ownProjects]);
-  useEvents(CHANGES, refreshSoon);
-  usePolling(refreshSoon);
+  useEvents(CALENDAR_CHANGES, refreshSoon);
+  usePoll(refreshSoon);
   useEffect(() => connection.subscribe(() => connection.value === 'live' && refreshSoon()), [refreshSoon]);
   return rows;
 }

@@ -5,6 +5,7 @@ import { Dialog } from '../../parts/dialog.tsx';
 
 const LOOKS = [
   ['mine', 'Yours'],
+  ['project', 'Your project’s'],
   ['other', 'Others’'],
   ['lent', 'Lent, bookable'],
   ['maintenance', 'Maintenance'],

@@ -38,8 +38,8 @@ function outlookOf({ scene, plan, verdict: { forecast, error } }: PlanBarProps):
   if (isUnchanged(plan))
     return scene.isHeld ? 'As it is now.' : 'Drag its outline, or use the arrow keys or the buttons.';
   if (error !== undefined) return errorText(error, scene.zone);
-  const provider = plan.kind === 'edit' ? rowAt(scene, plan.line)?.name : undefined;
-  return forecast ? verdictText(forecast, provider, scene.zone) : 'Checking…';
+  const row = plan.kind === 'edit' ? rowAt(scene, plan.line) : undefined;
+  return forecast ? verdictText(forecast, row ? [row.name] : [], scene.zone) : 'Checking…';
 }
 
 /** The plan and its forecast in words. A plan that no pointer holds also gets buttons. */

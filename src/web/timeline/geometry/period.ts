@@ -1,13 +1,9 @@
-import { DAY, HOUR, MINUTE } from '../../format/time.ts';
+import { DAY, HOUR, MINUTE, type Period } from '../../format/time.ts';
 
 const SHORTEST_SECONDS = HOUR;
 const LONGEST_SECONDS = 366 * DAY;
 
-/** In seconds since 1970. It excludes its end, which is `Infinity` if none is known. */
-export interface Period {
-  readonly start: number;
-  readonly end: number;
-}
+export type { Period };
 
 export function lengthOf({ start, end }: Period): number {
   return end - start;

@@ -7,7 +7,13 @@ import { overlap, type Period } from './period.ts';
 /** More would be too thin to read or to hit. Jobs take one of them. */
 const LANES = 3;
 
-export type Look = 'mine' | 'other' | 'lent' | 'maintenance';
+/** Whose a lease is: the reader's, someone else's in a project of theirs, or anyone else's. */
+export type Whose = (lease: Block) => 'mine' | 'project' | 'other';
+
+export type Look = ReturnType<Whose> | 'lent' | 'maintenance';
+
+/** Nearest first. */
+const HOLDERS: readonly Look[] = ['mine', 'project', 'other'];
 
 /** What is drawn for one block, or for several that have no room to be drawn apart. */
 export interface Piece extends Period {
@@ -54,7 +60,7 @@ function merged(pieces: readonly Piece[]): Piece[] {
     if (cluster.length === 1) return first;
     const blocks = cluster.flatMap((piece) => piece.blocks) as [Block, ...Block[]];
     const ownCount = sumBy(cluster, (piece) => piece.ownCount);
-    const look = first.look === 'mine' && ownCount < blocks.length ? 'other' : first.look;
+    const look = HOLDERS.findLast((holder) => cluster.some((piece) => piece.look === holder)) ?? first.look;
     return { ...first, ...spanOf(cluster), key: `${first.key}+`, look, blocks, ownCount };
   });
 }
@@ -71,7 +77,7 @@ function stacked(cluster: readonly Piece[], jobs: readonly Piece[]): Piece[] {
   const span = spanOf(cluster);
   const most = LANES - Number(jobs.some((job) => overlap(job, span)));
   const lanes = Array.from({ length: most }, (): Piece[] => []);
-  for (const piece of sortedBy(cluster, ({ look }) => [Number(look !== 'mine')])) {
+  for (const piece of sortedBy(cluster, ({ look }) => [HOLDERS.indexOf(look)])) {
     const lane = lanes.find(
       (taken, index) => index === most - 1 || !taken.some((each) => overlap(each, piece)),
     );
@@ -82,19 +88,12 @@ function stacked(cluster: readonly Piece[], jobs: readonly Piece[]): Piece[] {
   return used.flatMap((lane, index) => lane.map((piece) => ({ ...piece, top: index * height, height })));
 }
 
-function pieceOf(block: Block, size: Amounts, isMine: (block: Block) => boolean, keys: Set<string>): Piece {
+function pieceOf(block: Block, size: Amounts, whose: Whose, keys: Set<string>): Piece {
   const [start, end] = [secondsOf(block.start), block.end === null ? Infinity : secondsOf(block.end)];
   let key = block.id ?? `${block.kind}-${start}`;
   if (keys.has(key)) key += `-${keys.size}`;
   keys.add(key);
-  const look =
-    block.kind === 'lease'
-      ? isMine(block)
-        ? 'mine'
-        : 'other'
-      : block.kind === 'job'
-        ? 'lent'
-        : 'maintenance';
+  const look = block.kind === 'lease' ? whose(block) : block.kind === 'job' ? 'lent' : 'maintenance';
   const isSlice = Object.entries(size).some(([name, amount]) => amountIn(block.resources, name) < amount);
   return {
     key,
@@ -109,12 +108,12 @@ function pieceOf(block: Block, size: Amounts, isMine: (block: Block) => boolean,
   };
 }
 
-export function rowOf({ blocks, ...provider }: CalendarRow, isMine: (block: Block) => boolean): Row {
+export function rowOf({ blocks, ...provider }: CalendarRow, whose: Whose): Row {
   const keys = new Set<string>();
-  const all = blocks.map((block) => pieceOf(block, provider.resources, isMine, keys));
+  const all = blocks.map((block) => pieceOf(block, provider.resources, whose, keys));
   const only = (...looks: Look[]): Piece[] => all.filter(({ look }) => looks.includes(look));
   const jobs = merged(only('lent')).map((job) => ({ ...job, top: 1 - 1 / LANES, height: 1 / LANES }));
-  const leases = clustersOf(only('mine', 'other')).flatMap((cluster) => stacked(cluster, jobs));
+  const leases = clustersOf(only(...HOLDERS)).flatMap((cluster) => stacked(cluster, jobs));
   return { pieces: byStart([...only('maintenance'), ...leases, ...jobs]), ...provider };
 }
 

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { isByteClass } from '../../../model/amounts.ts';
-import { type Amounts, amountIn, classTitle, inClassOrder, quantityText } from '../../format/amounts.ts';
+import { type Amounts, amountIn, classTitle, GIB, inClassOrder, quantityText } from '../../format/amounts.ts';
 import { TextField } from '../../parts/field.tsx';
-import { GIB } from './requests.ts';
 
 /** What is typed, by class. Bytes are typed in GiB. */
 export type Typed = ReadonlyMap<string, string>;

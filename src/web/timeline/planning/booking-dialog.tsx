@@ -1,16 +1,18 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Lease, LeaseRequest } from '../../../client/index.ts';
-import { BOUNDS } from '../../../model/bounds.ts';
 import { secondsOf } from '../../format/time.ts';
 import { listed } from '../../format/words.ts';
-import { Button } from '../../parts/button.tsx';
-import { Dialog } from '../../parts/dialog.tsx';
-import { Choice, DateTimeField, TextField } from '../../parts/field.tsx';
+import { providersOf, selectorText } from '../../holdings/holding.ts';
+import { NameField } from '../../holdings/name-field.tsx';
+import { Checkbox, Choice } from '../../parts/field.tsx';
+import { SubmitDialog } from '../../parts/form-dialog.tsx';
 import { Notice } from '../../parts/notice.tsx';
 import { Refusal } from '../../parts/refusal.tsx';
+import { useWindowForm, WindowFields } from '../../parts/window-form.tsx';
 import { postOnce, useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
+import { useLoad } from '../../state/load.ts';
 import { now } from '../../state/now.ts';
 import { useSession } from '../../state/session.ts';
 import { useZone } from '../../state/zone.ts';
@@ -20,6 +22,7 @@ import { verdictText } from '../words.ts';
 import { advisedForecast } from './advice.ts';
 import { AmountFields, amountsFrom, typedFrom } from './amount-fields.tsx';
 import { useVerdict } from './forecast.ts';
+import { likenessOf } from './likeness.ts';
 import { leaseRequest, leastOf, type Wish, wishFor } from './requests.ts';
 
 const SHARES = [
@@ -40,20 +43,15 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
   const { project } = useSession();
   const [drawn] = useState(() => wishFor(rows, period));
   const [name, setName] = useState('');
-  const [times, setTimes] = useState({ start: zone.toInput(drawn.start), end: zone.toInput(drawn.end) });
+  const times = useWindowForm({ start: drawn.start, end: drawn.end });
+  const likeness = useLoad((signal) => likenessOf(rows, signal), []).data;
+  const [takesAny, setTakesAny] = useState(false);
   const [share, setShare] = useState<'whole' | 'part'>(drawn.resources ? 'part' : 'whole');
   const [typed, setTyped] = useState(() => typedFrom(drawn.resources ?? leastOf(rows[0])));
-  // Text cannot tell apart the two times that a clock change repeats, so what was drawn stands until it is edited.
-  const timeOf = (edge: 'start' | 'end'): number | undefined =>
-    times[edge] === zone.toInput(drawn[edge]) ? drawn[edge] : zone.fromInput(times[edge]);
-  const [start, end] = [timeOf('start'), timeOf('end')];
   const resources = share === 'part' ? amountsFrom(typed) : undefined;
-  const isBackwards = start !== undefined && end !== undefined && end <= start;
   const isEmpty = resources !== undefined && Object.keys(resources).length === 0;
-  const wish =
-    start === undefined || end === undefined || isBackwards || isEmpty
-      ? undefined
-      : { ...drawn, start, end, resources };
+  const like = takesAny ? likeness : undefined;
+  const wish = times.span && !isEmpty ? { ...drawn, ...times.span, resources, like } : undefined;
   // A start that was typed in the past is refused, where one that was drawn at the time means now.
   const requestOf = (each: Wish): LeaseRequest =>
     leaseRequest(each, project, each.start === drawn.start ? now() : -Infinity);
@@ -67,69 +65,43 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
         }),
       );
   });
-  const edited =
-    <T,>(set: (value: T) => void) =>
-    (value: T): void => {
-      book.clear();
-      set(value);
-    };
-  const free = verdict.forecast?.reservations.flatMap(({ allocations }) =>
-    allocations.map(({ provider }) => provider),
-  );
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" isBusy={book.isBusy}>
-        Book
-      </Button>
-    </>
-  );
+  // A refusal is of the wish as it was.
+  useEffect(book.clear, [JSON.stringify(wish)]);
+  const free = providersOf(verdict.forecast?.reservations.flatMap(({ allocations }) => allocations) ?? []);
   return (
-    <Dialog
-      title={`Book ${listed(drawn.providers, 2)}`}
-      onClose={onClose}
+    <SubmitDialog
+      title={`Book ${listed(drawn.providers, 2)} for ${project}`}
+      verb="Book"
+      isBusy={book.isBusy}
       onSubmit={() => book.run()}
-      actions={actions}
+      onClose={onClose}
     >
-      <TextField
-        label="Name"
-        hint={`Optional. It is booked for ${project}.`}
-        maxLength={BOUNDS.nameLength}
-        value={name}
-        onChange={setName}
-      />
-      <div class="stack tight">
-        <DateTimeField
-          label="Start"
-          required
-          value={times.start}
-          onChange={edited((text) => setTimes({ ...times, start: text }))}
-        />
-        <DateTimeField
-          label="End"
-          required
-          error={isBackwards ? 'Choose an end after the start.' : undefined}
-          value={times.end}
-          onChange={edited((text) => setTimes({ ...times, end: text }))}
-        />
-      </div>
+      <NameField value={name} onChange={setName} />
+      <WindowFields form={times} />
       {rows[0].kind === 'host' && (
         <Choice
           label={rows.length > 1 ? 'Of each host' : 'How much'}
           value={share}
           options={SHARES}
-          onChange={edited(setShare)}
+          onChange={setShare}
         />
       )}
-      {share === 'part' && (
-        <AmountFields size={rows[0].resources} typed={typed} onChange={edited(setTyped)} />
+      {share === 'part' && <AmountFields size={rows[0].resources} typed={typed} onChange={setTyped} />}
+      {likeness && (
+        <Checkbox
+          label={rows.length > 1 ? 'Other hosts like these will do' : 'Another host like it will do'}
+          hint={`If one is taken or fails, the lease moves to one with ${selectorText(likeness)}.`}
+          value={takesAny}
+          onChange={setTakesAny}
+        />
       )}
       <div class="timeline-outcome" aria-live="polite">
         {isEmpty && <Notice tone="warn">Give an amount of at least one of these.</Notice>}
         {verdict.forecast?.fits && book.error === undefined && (
-          <Notice tone="good">{verdictText(verdict.forecast, undefined, zone)}</Notice>
+          <Notice tone="good">{verdictText(verdict.forecast, drawn.providers, zone)}</Notice>
         )}
-        {wish && (
+        {/* The lease that is being made is no obstacle to itself. */}
+        {wish && !book.isBusy && (
           <Refusal
             error={book.error ?? verdict.error}
             forecast={verdict.forecast}
@@ -142,6 +114,6 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
           />
         )}
       </div>
-    </Dialog>
+    </SubmitDialog>
   );
 }

@@ -1,6 +1,6 @@
 import type { Forecast } from '../../../client/index.ts';
+import { CALENDAR_CHANGES } from '../../state/live.ts';
 import { useLoad } from '../../state/load.ts';
-import { CHANGES, usePolling } from '../data/polling.ts';
 
 /** A plan that is still moving is not asked about. */
 const REST_MS = 90;
@@ -16,16 +16,15 @@ export function useVerdict(
   question: unknown,
   ask: (signal: AbortSignal) => Promise<Forecast> | undefined,
 ): Verdict {
-  const { data, error, isLoading, reload } = useLoad(
+  const { data, error, isLoading } = useLoad(
     async (signal) => {
       if (question === undefined) return undefined;
       await new Promise((rested) => setTimeout(rested, REST_MS));
       return signal.aborted ? undefined : ask(signal);
     },
     [JSON.stringify(question)],
-    question === undefined ? [] : CHANGES,
+    question === undefined ? [] : CALENDAR_CHANGES,
   );
-  usePolling(reload);
   return isLoading ? {} : { forecast: error === undefined ? data : undefined, error };
 }
 

@@ -1,22 +1,21 @@
 import type { LeasePatchRequest, LeaseRequest, ReservationRequest } from '../../../client/index.ts';
 import { isByteClass } from '../../../model/amounts.ts';
-import { BOUNDS } from '../../../model/bounds.ts';
 import { isSame } from '../../../model/patch.ts';
-import { type Amounts, amountIn, inClassOrder } from '../../format/amounts.ts';
-import { writeSelector } from '../../format/selector.ts';
-import { instantOf } from '../../format/time.ts';
+import { naming } from '../../find/stock.ts';
+import { type Amounts, amountIn, GIB, inClassOrder } from '../../format/amounts.ts';
+import { instantOf, startText } from '../../format/time.ts';
 import { lengthOf, type Period } from '../geometry/period.ts';
 import { freeThroughout, type Row } from '../geometry/pieces.ts';
 import type { Booking, Edit } from '../geometry/plan.ts';
 import type { Scene } from '../scene.ts';
-
-export const GIB = 2 ** 30;
 
 /** What a booking asks of the providers that it names. */
 export interface Wish extends Period {
   readonly providers: readonly string[];
   /** Of each. Without them, it takes whole hosts. */
   readonly resources: Amounts | undefined;
+  /** Selects the hosts that will do as well. Without it, only those named will. */
+  readonly like?: string | undefined;
 }
 
 /** The rows that a booking takes. One that spans several passes over pools, and hosts that are not up. */
@@ -49,22 +48,21 @@ export function wishFor(rows: readonly Row[], { start, end }: Period): Wish {
 }
 
 /** One reservation, unless its selector would be too long. */
-function reservationsFor(names: readonly string[], resources: Amounts | undefined): ReservationRequest[] {
-  const where = writeSelector([{ key: 'name', operator: 'in', values: names }]);
-  if (where.length <= BOUNDS.selectorLength)
-    return [
-      { count: names.length, where, resources, ...(resources && names.length > 1 && { apart: 'host' }) },
-    ];
-  const half = Math.ceil(names.length / 2);
-  return [names.slice(0, half), names.slice(half)].flatMap((some) => reservationsFor(some, resources));
-}
-
-function startText(start: number, now: number): string {
-  return start <= now ? 'now' : instantOf(start);
+function reservationsFor(wish: Wish): ReservationRequest[] {
+  const { providers, resources, like } = wish;
+  const named = naming(providers);
+  if (named !== undefined) {
+    const apart = resources && providers.length > 1 ? 'host' : undefined;
+    return [{ count: providers.length, resources, apart, where: like ?? named, prefer: like && named }];
+  }
+  const half = Math.ceil(providers.length / 2);
+  return [providers.slice(0, half), providers.slice(half)].flatMap((some) =>
+    reservationsFor({ ...wish, providers: some }),
+  );
 }
 
 export function leaseRequest(wish: Wish, project: string | undefined, now: number): LeaseRequest {
-  const reservations = reservationsFor(wish.providers, wish.resources);
+  const reservations = reservationsFor(wish);
   return { project, start: startText(wish.start, now), end: instantOf(wish.end), reservations };
 }
 

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { LinkButton } from '../../parts/button.tsx';
-import { Empty } from '../../parts/states.tsx';
-import { href } from '../../state/router.ts';
-import { useSession } from '../../state/session.ts';
+import { href } from '../state/router.ts';
+import { useSession } from '../state/session.ts';
+import { LinkButton } from './button.tsx';
+import { Empty } from './states.tsx';
 
 export function NoHosts(): VNode {
   if (!useSession().me.admin)
