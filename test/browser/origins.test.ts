@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
-import { listen } from '../../src/runtime/node/listener.ts';
+import { listen } from '../../src/runtime/node/http/listener.ts';
 import { pageFile } from '../../src/runtime/node/page-files.ts';
 import { signInSettingsIn } from '../../src/runtime/settings/sign-in.ts';
 import { CLIENT, nowSeconds, openProvider } from '../sign-in/provider.ts';

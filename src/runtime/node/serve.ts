@@ -4,7 +4,7 @@ import type { Logger } from '../../ledger/logger.ts';
 import { policyOf } from '../settings/policy.ts';
 import { siteSettingsIn } from '../settings/site.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';
-import { listen } from './listener.ts';
+import { listen } from './http/listener.ts';
 import { createLogger, gathering } from './logger.ts';
 import { mailSettingsIn } from './mail/settings.ts';
 import type { ServeOptions } from './options.ts';

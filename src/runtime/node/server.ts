@@ -9,7 +9,7 @@ import type { Policy } from '../../model/bounds.ts';
 import type { SiteSettings } from '../settings/site.ts';
 import { siteApp } from '../site-app.ts';
 import { serveDatabase } from './database/served.ts';
-import { type Listener, peerOf } from './listener.ts';
+import { type Listener, peerOf } from './http/listener.ts';
 import type { MailSettings } from './mail/settings.ts';
 import { startMail } from './mail/start.ts';
 import { pageFile } from './page-files.ts';

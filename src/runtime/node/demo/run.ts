@@ -8,7 +8,7 @@ import type { Ledger } from '../../../ledger/ledger.ts';
 import type { Logger } from '../../../ledger/logger.ts';
 import { DEFAULT_POLICY } from '../../../model/bounds.ts';
 import { knowsToken } from '../first-admin.ts';
-import { listen } from '../listener.ts';
+import { listen } from '../http/listener.ts';
 import { createLogger } from '../logger.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type StorageOptions } from '../options.ts';
 import { startServer } from '../server.ts';
