@@ -3,6 +3,7 @@ import type { Client } from '../../client/client.ts';
 import type { Invite, InviteRequest, Role } from '../../client/index.ts';
 import { inviteColumns, inviteDetails, offerText } from '../display/invite.ts';
 import { flag } from '../flags/flag.ts';
+import { membershipFlag } from '../flags/user.ts';
 import { mapFrom } from '../flags/values.ts';
 import { formatInviteLink } from '../invite-link.ts';
 import { findInvite } from '../lookup.ts';
@@ -11,7 +12,6 @@ import type { Session } from '../session.ts';
 import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 import { expiry } from './tokens.ts';
-import { membershipFlag } from './users.ts';
 
 interface InviteFlags extends Pick<InviteRequest, 'admin' | 'email' | 'login' | 'expires'> {
   readonly project?: readonly [project: string, role: Role][];

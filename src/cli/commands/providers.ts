@@ -1,22 +1,11 @@
 import { type Command, Option } from 'commander';
-import { collect, type Provider, type ProviderRequest } from '../../client/index.ts';
-import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../../model/provider.ts';
-import type { LabelValue } from '../../model/selectors.ts';
+import { collect, type Provider } from '../../client/index.ts';
 import { providerColumns, providerDetails, providerTotals, silentDrivers } from '../display/provider.ts';
-import { flag, labelFlag, removeLabelFlag, whereFlag } from '../flags/flag.ts';
-import { type ItemEntry, items, itemsFrom, numaCell } from '../flags/items.ts';
-import { type ResourceFlags, resourceEntries, resourceFlags } from '../flags/reservation.ts';
-import {
-  duration,
-  each,
-  mapFrom,
-  once,
-  oneOf,
-  patchFrom,
-  requireChange,
-  selector,
-  words,
-} from '../flags/values.ts';
+import { flag, removeLabelFlag, whereFlag } from '../flags/flag.ts';
+import { itemsFrom } from '../flags/items.ts';
+import { type ProviderFlags, providerFlags, settingsFrom } from '../flags/provider.ts';
+import { resourceEntries } from '../flags/reservation.ts';
+import { mapFrom, patchFrom, requireChange, words } from '../flags/values.ts';
 import { requireAbsent } from '../lookup.ts';
 import { table } from '../output/table.ts';
 import type { Session } from '../session.ts';
@@ -24,54 +13,6 @@ import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 import { addProviderHealth } from './providers-health.ts';
 import { addProvidersImport } from './providers-import.ts';
-
-const SETTABLE_STATUSES = PROVIDER_STATUSES.filter((status) => status !== 'unreachable');
-
-type Settings = Pick<
-  ProviderRequest,
-  | 'kind'
-  | 'status'
-  | 'cleaningTime'
-  | 'reclaimMargin'
-  | 'numa'
-  | 'attachedTo'
-  | 'owner'
-  | 'openWithin'
-  | 'driver'
-  | 'confirmWithin'
->;
-
-interface ProviderFlags extends ResourceFlags, Settings {
-  readonly label?: readonly [key: string, value: LabelValue][];
-  readonly items?: readonly ItemEntry[];
-  readonly removeItems?: readonly string[];
-  readonly removeNuma?: boolean;
-  readonly replace?: boolean;
-  readonly removeLabel?: readonly string[];
-  readonly removeResource?: readonly string[];
-}
-
-function providerFlags(): Option[] {
-  return [
-    ...resourceFlags('that it has'),
-    flag('--items <class=names>', 'name its units, such as ip=203.0.113.[1-20] (repeatable)', each(items)),
-    flag('--numa <cpus:memory>', 'a NUMA cell, such as 0-15,32-47:256Gi (give one for each)', each(numaCell)),
-    flag('--attached-to <selector>', 'the hosts that reach this pool; "" means all', selector),
-    labelFlag(),
-    flag('--kind <kind>', 'host, or pool for storage, addresses or licences', once(oneOf(PROVIDER_KINDS))),
-    flag('--status <status>', 'up, draining (takes nothing new) or down', once(oneOf(SETTABLE_STATUSES))),
-    flag('--cleaning-time <duration>', 'the gap kept between two leases', once(duration)),
-    flag('--reclaim-margin <duration>', 'how long before a lease its jobs should be gone', once(duration)),
-    flag('--owner <project>', 'the project that comes first on it; "" means none', once(String)),
-    flag(
-      '--open-within <duration>',
-      'let other projects lease it for windows that end this soon',
-      once(duration),
-    ),
-    flag('--driver <name>', 'the driver that enforces it; "" means none'),
-    flag('--confirm-within <duration>', 'how long its driver has to answer (default: 5m)', once(duration)),
-  ];
-}
 
 export function addProvidersCommand(program: Command, terminal: Terminal): void {
   const description = 'manage the hosts and pools that have capacity';
@@ -144,22 +85,6 @@ async function list({ client, json, print, hint }: Session, { where }: { where?:
 async function show({ client, print }: Session, name: string): Promise<void> {
   const provider = await client.providers.get(name);
   print(provider, () => providerDetails(provider));
-}
-
-function settingsFrom(flags: Settings): Settings {
-  const { kind, status, cleaningTime, reclaimMargin, numa, attachedTo, owner, openWithin } = flags;
-  return {
-    kind,
-    status,
-    cleaningTime,
-    reclaimMargin,
-    numa,
-    attachedTo: attachedTo === '' ? null : attachedTo,
-    owner: owner === '' ? null : owner,
-    openWithin,
-    driver: flags.driver === '' ? null : flags.driver,
-    confirmWithin: flags.confirmWithin,
-  };
 }
 
 function report({ print }: Session, verb: string, provider: Provider): void {
