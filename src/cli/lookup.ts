@@ -16,64 +16,9 @@ import {
 } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../model/lease.ts';
-import type { Named } from './display/title.ts';
 import { Failure } from './failure.ts';
-import { aligned } from './output/table.ts';
+import { among, find, MOST_LISTED } from './finder.ts';
 import type { Session } from './session.ts';
-
-/** Shorter, and a mistyped name would too often be the start of some id. */
-const SHORTEST_PREFIX = 4;
-const MOST_LISTED = 10;
-
-/** How to look for one kind of object. */
-interface Finder<Item> {
-  readonly noun: string;
-  /** The command that lists them, where it is not the noun's plural. */
-  readonly lister?: string;
-  /** Each answer is tried in turn, and the first that is not empty counts. */
-  readonly byName: readonly (() => Promise<Item[]>)[];
-  byIdPrefix(prefix: string): Promise<Item[]>;
-  /** What tells it from its namesakes. */
-  traits(item: Item): string[];
-}
-
-/** The one object that has `key` as its id, its name or the start of its id. */
-async function find<Item extends Named>(key: string, finder: Finder<Item>): Promise<Item> {
-  const { noun, lister = `${noun}s` } = finder;
-  const prefixed = key.length >= SHORTEST_PREFIX ? await finder.byIdPrefix(key.toLowerCase()) : [];
-  const exact = prefixed.find(({ id }) => id === key.toLowerCase());
-  if (exact) return exact;
-  const matches = [
-    ...new Map([...(await named(finder)), ...prefixed].map((item) => [item.id, item])).values(),
-  ];
-  if (matches.length > 1) throw ambiguity(finder, key, matches);
-  if (matches[0]) return matches[0];
-  const short = key.length < SHORTEST_PREFIX ? ` (give at least ${SHORTEST_PREFIX} characters of an id)` : '';
-  throw new Failure(
-    'not-found',
-    `No ${noun} has the name or id ${JSON.stringify(key)}${short}. "leasehold ${lister}" lists them.`,
-  );
-}
-
-async function named<Item>({ byName }: Finder<Item>): Promise<Item[]> {
-  for (const search of byName) {
-    const found = await search();
-    if (found.length > 0) return found;
-  }
-  return [];
-}
-
-function ambiguity<Item extends Named>(finder: Finder<Item>, key: string, matches: readonly Item[]): Failure {
-  const rows = matches
-    .slice(0, MOST_LISTED)
-    .map((item) => ['', item.id, item.name ?? '-', ...finder.traits(item)]);
-  const lines = [
-    `${JSON.stringify(key)} matches more than one ${finder.noun}. Give one of these ids:`,
-    ...aligned(rows),
-    ...(matches.length > MOST_LISTED ? ['  … and more'] : []),
-  ];
-  return new Failure('invalid-request', lines.join('\n'), { matches: matches.map(({ id }) => id) });
-}
 
 /** A name gets used again and again, so a lease that is unfinished hides its namesakes that are over. */
 export function findLease({ client, clock }: Session, key: string): Promise<Lease> {
@@ -115,8 +60,7 @@ export async function findToken({ client, clock }: Session, key: string): Promis
   const tokens = await collect(client.tokens.all());
   return find(key, {
     noun: 'token',
-    byName: [async () => tokens.filter(({ name }) => name === key)],
-    byIdPrefix: async (prefix) => tokens.filter(({ id }) => id.startsWith(prefix)),
+    ...among(tokens, key),
     traits: ({ user, project, createdAt }) => [user ?? project ?? 'admin', clock.withZone(createdAt)],
   });
 }
@@ -126,8 +70,7 @@ export async function findInvite({ client, clock }: Session, key: string): Promi
   const invites = (await collect(client.invites.all())).map((invite) => ({ ...invite, name: invite.user }));
   const { name: _, ...invite } = await find(key, {
     noun: 'invite',
-    byName: [async () => invites.filter(({ name }) => name === key)],
-    byIdPrefix: async (prefix) => invites.filter(({ id }) => id.startsWith(prefix)),
+    ...among(invites, key),
     traits: ({ invitedBy, createdAt }) => [invitedBy, clock.withZone(createdAt)],
   });
   return invite;
@@ -137,8 +80,7 @@ export async function findFeed({ client, clock }: Session, key: string): Promise
   const feeds = await collect(client.feeds.all());
   return find(key, {
     noun: 'feed',
-    byName: [async () => feeds.filter(({ name }) => name === key)],
-    byIdPrefix: async (prefix) => feeds.filter(({ id }) => id.startsWith(prefix)),
+    ...among(feeds, key),
     traits: ({ user, createdAt }) => [user ?? '', clock.withZone(createdAt)],
   });
 }
@@ -147,8 +89,7 @@ export async function findSubscription({ client }: Session, key: string): Promis
   const subscriptions = await collect(client.subscriptions.all());
   return find(key, {
     noun: 'subscription',
-    byName: [async () => subscriptions.filter(({ name }) => name === key)],
-    byIdPrefix: async (prefix) => subscriptions.filter(({ id }) => id.startsWith(prefix)),
+    ...among(subscriptions, key),
     traits: ({ project, url }) => [project, url],
   });
 }
@@ -158,8 +99,7 @@ export async function findMaintenance({ client, clock }: Session, key: string): 
   return find(key, {
     noun: 'maintenance window',
     lister: 'maintenance',
-    byName: [async () => windows.filter(({ name }) => name === key)],
-    byIdPrefix: async (prefix) => windows.filter(({ id }) => id.startsWith(prefix)),
+    ...among(windows, key),
     traits: ({ where, start }) => [where, clock.withZone(start)],
   });
 }

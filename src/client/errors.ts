@@ -37,3 +37,8 @@ export function rootCause(error: unknown): string {
   if (error.cause !== undefined) return rootCause(error.cause);
   return error.message || ('code' in error ? String(error.code) : error.name);
 }
+
+/** Whether the same call may succeed later. */
+export function isPassing(error: unknown): error is Error {
+  return error instanceof UnreachableError || (error instanceof LeaseholdError && error.status >= 429);
+}

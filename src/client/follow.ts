@@ -1,4 +1,4 @@
-import { LeaseholdError, UnreachableError } from './errors.ts';
+import { isPassing } from './errors.ts';
 import type { CallOptions, Transport } from './transport.ts';
 import type { EventQuery, LeaseholdEvent, Page } from './types.ts';
 
@@ -28,10 +28,6 @@ function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
     const timer = setTimeout(wake, ms);
     signal?.addEventListener('abort', wake);
   });
-}
-
-function isPassing(error: unknown): error is Error {
-  return error instanceof UnreachableError || (error instanceof LeaseholdError && error.status >= 429);
 }
 
 /** The events of one connection. The server writes each one's JSON on a single `data:` line. */

@@ -69,7 +69,7 @@ export interface Lease extends Holding {
   readonly blazar: BlazarLease | null;
 }
 
-export function isUnfinishedLease(lease: Lease): boolean {
+export function isUnfinishedLease(lease: Pick<Lease, 'status'>): boolean {
   return lease.status !== 'ended' && lease.status !== 'cancelled' && lease.status !== 'expired';
 }
 

@@ -2,6 +2,7 @@ import type { Allocation } from './allocation.ts';
 import { UNIT } from './amounts.ts';
 import type { Write } from './change.ts';
 import { allocationsOf } from './lease.ts';
+import { sumBy } from './lists.ts';
 import { GPU, type Provider } from './provider.ts';
 import type { Labels } from './selectors.ts';
 
@@ -19,10 +20,6 @@ const PROVIDER_WEIGHT = 3000;
 const ITEM_WEIGHT = 64;
 const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
 
-function sum<T>(members: readonly T[], weigh: (member: T) => number): number {
-  return members.reduce((total, member) => total + weigh(member), 0);
-}
-
 function textWeight(record: object): number {
   const text = JSON.stringify(record);
   return BEYOND_LATIN_1.test(text) ? 2 * text.length : text.length;
@@ -33,16 +30,16 @@ function labelsWeight(labels: Labels): number {
 }
 
 function countOf(items: Allocation['items']): number {
-  return sum(Object.values(items ?? {}), ({ length }) => length);
+  return sumBy(Object.values(items ?? {}), ({ length }) => length);
 }
 
 function copyWeight({ whole, items, numa = [] }: Allocation): number {
-  const parts = countOf(items) + sum(numa, ({ cpus }) => cpus.length + 1);
+  const parts = countOf(items) + sumBy(numa, ({ cpus }) => cpus.length + 1);
   return COPY_WEIGHT + parts * (whole ? NAME_WEIGHT : PART_WEIGHT);
 }
 
 function providerWeight({ labels, items, resources, numa }: Provider): number {
-  const parts = countOf(items) + (resources[GPU] ?? 0) / UNIT + sum(numa, ({ cpus }) => cpus.length);
+  const parts = countOf(items) + (resources[GPU] ?? 0) / UNIT + sumBy(numa, ({ cpus }) => cpus.length);
   return PROVIDER_WEIGHT + 2 * labelsWeight(labels) + Math.ceil(parts) * ITEM_WEIGHT;
 }
 
@@ -53,7 +50,7 @@ function estimate({ kind, record }: Write): number {
       return (
         textWeight({ ...record, failures: [] }) +
         labelsWeight(record.labels) +
-        sum(allocationsOf(record), copyWeight)
+        sumBy(allocationsOf(record), copyWeight)
       );
     case 'jobs': {
       const { name, labels, demand, work } = record;

@@ -1,12 +1,7 @@
 import { expect, test } from 'vitest';
-import { ADMIN_TOKEN, at, oneHost, openTestApp } from '../support/app.ts';
+import { ADMIN_TOKEN, at, oneHost, openTestApp, refusalOf } from '../support/app.ts';
 
 const hours = (start, end) => ({ start: at(start), end: at(end) });
-const refusalOf = (call) =>
-  call.then(
-    () => expect.unreachable(),
-    ({ problem }) => problem,
-  );
 
 /** One host, which is taken in hours 0 to 2, 3 to 6 and 8 to 10. */
 async function busySite() {

@@ -1,11 +1,5 @@
 import { expect, test } from 'vitest';
-import { at, openTestApp } from '../support/app.ts';
-
-const refusalOf = (call) =>
-  call.then(
-    () => expect.unreachable(),
-    ({ problem }) => problem,
-  );
+import { at, openTestApp, refusalOf } from '../support/app.ts';
 
 /** Four hosts, of which a started lease has h1 to h3 until hour 1. */
 async function startedSite() {

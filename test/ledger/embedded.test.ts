@@ -4,8 +4,8 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { auditTables } from '../../src/ledger/audit.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { openTestLedger } from '../support/ledger.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { project, projectsOf, write } from './requests.ts';
-import { scratchFolder } from './scratch.ts';
 import { startWriter } from './writer-process.ts';
 
 async function open(dataDir: string) {

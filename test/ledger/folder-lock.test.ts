@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { lockFolder } from '../../src/runtime/node/database/folder-lock.ts';
-import { scratchFolder } from './scratch.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 it.each([
   ['a new folder', 'data'],

@@ -2,10 +2,10 @@ import { execFileSync, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { listProcesses, signalProcess } from '../../src/drivers/agent/processes.ts';
+import { freePort } from '../support/ports.ts';
 import { ROOT } from '../support/processes.ts';
 
 const must = (program: string, ...args: string[]) => execFileSync(program, args, { encoding: 'utf8' }).trim();
@@ -41,14 +41,6 @@ export function throwawayAccount(folder: string) {
   writeFileSync(join(home, '.ssh/authorized_keys'), ownKey.line);
   must('chown', '-R', `${login}:`, home);
   return { login, home, ownKey, leaseKey, processes };
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as { port: number };
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** A real sshd with the example that is shipped. `env` stands first because sshd trusts no program in a checkout. */

@@ -1,4 +1,4 @@
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
 import type { Services } from '../../src/api/services.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
@@ -97,3 +97,9 @@ export async function openTestApp(
 export function oneHost(startHours: number, endHours: number) {
   return { start: at(startHours), end: at(endHours), reservations: [{}] };
 }
+
+export const refusalOf = (call) =>
+  call.then(
+    () => expect.unreachable(),
+    ({ problem }) => problem,
+  );

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Lease, LeaseStatus } from '../../client/index.ts';
-import { LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { isUnfinishedLease, LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
 import { damageTo } from '../damage.ts';
 import { leaseColumns, leaseDetails, leaseReport } from '../display/lease.ts';
@@ -93,7 +93,7 @@ async function list(session: Session, flags: ListFlags): Promise<void> {
 
 async function show(session: Session, key: string): Promise<void> {
   const lease = await findLease(session, key);
-  const isDamaged = lease.degraded && UNFINISHED_LEASE_STATUSES.some((status) => status === lease.status);
+  const isDamaged = lease.degraded && isUnfinishedLease(lease);
   const notes = session.json
     ? []
     : [...(isDamaged ? await damageTo(session, lease) : []), ...(await waitsOf(session, lease))];

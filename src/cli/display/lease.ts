@@ -1,6 +1,6 @@
 import type { Lease } from '../../client/index.ts';
 import { formatDuration } from '../../model/durations.ts';
-import { UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { isUnfinishedLease } from '../../model/lease.ts';
 import { type Column, type Field, fields } from '../output/table.ts';
 import { shortened } from '../output/text.ts';
 import { type Clock, secondsOf } from '../time/clock.ts';
@@ -40,7 +40,7 @@ export function endText({ start, end }: Pick<Lease, 'start' | 'end'>, clock: Clo
 }
 
 function timeFields(lease: Lease, clock: Clock): Field[] {
-  const isLive = UNFINISHED_LEASE_STATUSES.some((status) => status === lease.status);
+  const isLive = isUnfinishedLease(lease);
   const isLate = isLive && lease.readyAt !== lease.start && secondsOf(lease.readyAt) > clock.now;
   return [
     ['Start', clock.described(lease.start)],

@@ -1,4 +1,5 @@
-import { type Job, LeaseholdError, UnreachableError } from '../../client/index.ts';
+import { isPassing } from '../../client/errors.ts';
+import type { Job } from '../../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { harmless } from '../output/text.ts';
 import type { Session } from '../session.ts';
@@ -12,10 +13,6 @@ const LAST_WORDS_SECONDS = 1.5;
 
 export function isOver({ status }: Job): boolean {
   return !UNFINISHED_JOB_STATUSES.some((unfinished) => unfinished === status);
-}
-
-function isPassing(error: unknown): boolean {
-  return error instanceof UnreachableError || (error instanceof LeaseholdError && error.status >= 429);
 }
 
 /** Prints a job's output and what becomes of it. A server that goes away is waited for. */

@@ -3,7 +3,7 @@ import type { ColumnReport, Report } from '../../importers/inventory/read-invent
 import { targetOf } from '../../importers/inventory/roles.ts';
 import type { Difference, Plan } from '../../importers/plan.ts';
 import { describeProblem, type ImportError, type Suggestion } from '../../importers/problems.ts';
-import { formatAmount, isByteClass } from '../../model/amounts.ts';
+import { amountText } from '../display/values.ts';
 import { table } from './table.ts';
 import { counted, shortened } from './text.ts';
 
@@ -40,10 +40,6 @@ export function describeReading(source: string, report: Report): string[] {
       { title: 'EXAMPLE', cell: ({ example }) => shortened(example ?? '', EXAMPLE_WIDTH) },
     ]),
   ];
-}
-
-function amountText(className: string, plain: number): string {
-  return isByteClass(className) ? formatAmount(className, plain) : plain.toLocaleString('en-US');
 }
 
 export function describeTotals({ hosts, pools, resources }: Totals): string {

@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { isAddress } from '../../model/ip-address.ts';
 import { ParseError } from '../../model/refusal.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
@@ -22,11 +23,6 @@ const KIND_BY_RANGE: Readonly<Record<string, string>> = {
   uniqueLocal: 'private',
   carrierGradeNat: 'private',
 };
-
-/** Strict, since `010.1` is one address to one program and another to the next. A URL's host is already plain. */
-export function isAddress(text: string): boolean {
-  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
-}
 
 /** A URL's host without the brackets of an IPv6 address. */
 export function hostOf({ hostname }: URL): string {

@@ -1,6 +1,7 @@
+import { isAddress } from '../../model/ip-address.ts';
 import { invalid } from '../../model/refusal.ts';
 import { within } from '../deadline.ts';
-import { type AllowList, hostOf, isAddress, isListed, refusedKind } from './addresses.ts';
+import { type AllowList, hostOf, isListed, refusedKind } from './addresses.ts';
 
 const VET_SECONDS = 2;
 /** These are loopback by definition, whatever a resolver says. */

@@ -1,7 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import { JOB_FINALIZER, labelValueOf, PROJECT_KEY } from '../../model/kubernetes-names.ts';
-import { type Pass, secondsOf } from '../loop/backend.ts';
+import { failed, type Pass, secondsOf } from '../loop/backend.ts';
 import type { Cluster } from './cluster.ts';
 import { hasStatus, reasonOf } from './errors.ts';
 import { isPodOf, podFor } from './job-pod.ts';
@@ -9,10 +9,6 @@ import { containerStateOf, reportOnPod } from './job-report.ts';
 import type { LogShipper } from './logs.ts';
 import { graceUntil, isLive, isTerminating, nameOf } from './pods.ts';
 import type { Scene } from './tenancy.ts';
-
-function failed(message: string): GrantReport {
-  return { state: 'failed', message };
-}
 
 async function start(cluster: Cluster, pass: Pass, grant: Grant, scene: Scene): Promise<GrantReport> {
   const { project, provider, image, resources } = grant;

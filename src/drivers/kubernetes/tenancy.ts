@@ -1,7 +1,7 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant } from '../../client/index.ts';
 import { labelValueOf } from '../../model/kubernetes-names.ts';
-import { groupBy } from '../../model/lists.ts';
+import { groupBy, sumBy } from '../../model/lists.ts';
 import { secondsOf } from '../loop/backend.ts';
 import { isMarkedFor, type Marks, marksFor, marksWhileClearing } from './marks.ts';
 import type { Namespaces } from './namespaces.ts';
@@ -35,7 +35,7 @@ export interface Tenancy {
 /** A class that the slices do not name is not counted, except GPUs, which would be somebody else's. */
 function fitsIn(slices: readonly Grant[], pods: readonly V1Pod[]): boolean {
   return [...requestsOf(pods)].every(([name, requested]) => {
-    const held = slices.reduce((sum, { resources }) => sum + (resources[name] ?? 0), 0);
+    const held = sumBy(slices, ({ resources }) => resources[name] ?? 0);
     return (held === 0 && name !== 'gpu') || requested <= held + 1e-6;
   });
 }

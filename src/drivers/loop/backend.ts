@@ -41,3 +41,7 @@ export function messageOf(error: unknown): string {
 export function secondsOf(instant: string | null | undefined): number {
   return instant ? Date.parse(instant) / 1000 : Infinity;
 }
+
+export function failed(message: string): GrantReport {
+  return { state: 'failed', message };
+}

@@ -1,6 +1,6 @@
 import { collect, type Lease, LeaseholdError, type LeaseImportRequest } from '../../client/index.ts';
 import { formatInstant } from '../../model/instants.ts';
-import { UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { isUnfinishedLease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
 import { groupBy } from '../../model/lists.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { claimsOfRequest, claimsOfStored } from './claims.ts';
@@ -103,7 +103,7 @@ export async function copyLeases(run: Run, site: Site, hosts: Hosts): Promise<vo
     const request = requestOf(lease, { ...context, note: (message) => void notes.add(message) });
     const stored = await storedLease(run, request.id);
     if (stored) {
-      const isOver = !UNFINISHED_LEASE_STATUSES.some((status) => status === stored.status);
+      const isOver = !isUnfinishedLease(stored);
       if (!isOver) requireAlike(stored, request);
       report.leases.present.push(lease.id);
       return isOver ? [`It is ${stored.status} here, and stays so`] : [];

@@ -1,6 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
+import { isAddress } from '../ip-address.ts';
 import * as field from '../wire/fields.ts';
 import { listOf } from '../wire/maps.ts';
 import { accountName, displayName, providerName } from '../wire/names.ts';
@@ -18,10 +19,6 @@ export const memorySize = z.int().min(0).max(8_000_000_000);
 /** The command line sends a value that is all digits as a number. */
 export function textOrDigits(text: z.ZodString): z.ZodType<string> {
   return z.preprocess((value) => (Number.isSafeInteger(value) ? String(value) : value), text);
-}
-
-function isAddress(text: string): boolean {
-  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
 }
 
 const address = z

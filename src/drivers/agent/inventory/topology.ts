@@ -1,5 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sumBy } from '../../../model/lists.ts';
 
 export interface Cell {
   readonly cpus: number[];
@@ -50,7 +51,7 @@ export async function readTopology(root = '/'): Promise<Topology> {
   const cpus = allowed.filter((cpu) => online.includes(cpu));
   const cells = await readCells(join(root, 'sys/devices/system/node'), cpus);
   const memoryBytes = await totalBytes(join(root, 'proc/meminfo'));
-  const inCells = cells.reduce((sum, { memory }) => sum + memory, 0);
+  const inCells = sumBy(cells, ({ memory }) => memory);
   // A container may be shown less memory than the machine's cells have.
   const share = Math.min(1, memoryBytes / inCells);
   return {

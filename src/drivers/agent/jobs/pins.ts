@@ -1,4 +1,5 @@
 import type { Grant } from '../../../client/index.ts';
+import { sumBy } from '../../../model/lists.ts';
 import type { Topology } from '../inventory/topology.ts';
 
 function pinsOf(grants: readonly Grant[]): Set<number> {
@@ -48,7 +49,7 @@ export function chooseCpus(
     1e6 * rightsCost(cpu) + 2 * taken.filter((each) => each === cpu).length + (booked.has(cpu) ? 1 : 0);
   const cheapest = (among: readonly number[]): number[] =>
     among.toSorted((a, b) => cost(a) - cost(b)).slice(0, count);
-  const total = (choice: readonly number[]): number => choice.reduce((sum, cpu) => sum + cost(cpu), 0);
+  const total = (choice: readonly number[]): number => sumBy(choice, cost);
   const anywhere = cheapest(cpus);
   const inOneCell = cells
     .map((cell) => cheapest(cell.cpus))

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Grant, GrantReport } from '../../../client/index.ts';
-import { type Log, messageOf, type Pass } from '../../loop/backend.ts';
+import { failed, type Log, messageOf, type Pass } from '../../loop/backend.ts';
 import type { Surroundings } from '../../loop/serve.ts';
 import { UnusableAccount } from '../accounts.ts';
 import type { Exemptions } from '../exemptions.ts';
@@ -18,10 +18,6 @@ const LOOK_EVERY_MS = 400;
 /** How long a final report waits for the rest of the log, and how long if another grant is waiting for that report. */
 const LOG_PATIENCE_SECONDS = 60;
 const HURRIED_LOG_PATIENCE_SECONDS = 2;
-
-function failed(message: string): GrantReport {
-  return { state: 'failed', message };
-}
 
 /** Runs the jobs of one host. */
 export class JobRunner {
