@@ -3,8 +3,10 @@ import type { Write } from '../model/change.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
 import type { Database, Session } from './database.ts';
+import { isLockTimeout } from './failures.ts';
 import { leaned } from './lean.ts';
 import type { Logger } from './logger.ts';
+import { Patience } from './patience.ts';
 import { Room } from './room.ts';
 import { Subscribers } from './subscribers.ts';
 import { readChanges } from './tables/changes.ts';
@@ -50,6 +52,7 @@ class WatchedState extends State {
 export class Replica {
   readonly subscribers: Subscribers;
   private readonly options: ReplicaOptions;
+  private readonly patience = new Patience();
   private state: WatchedState;
   private commitId: string | null = null;
   private now = 0;
@@ -81,16 +84,23 @@ export class Replica {
   }
 
   /**
-   * Notes that the database has failed. A commit whose wait for the standby was cut short, by a cancel or a
-   * restart, can be seen although a failover would lose it. So whatever is new must now be confirmed first.
+   * Notes that a call has failed, and says whether its callers should wait on, as they do for a busy head.
+   *
+   * A commit whose wait for the standby was cut short, by a cancel or a restart, can be seen although a
+   * failover would lose it. So after any other failure, whatever is new must be confirmed first.
    */
-  doubt(): void {
+  async mayRetryAfter(error: unknown): Promise<boolean> {
+    const { database, clock } = this.options;
+    const head = isLockTimeout(error) && (await readHead(database, clock).catch(() => undefined));
+    if (head) return this.patience.lasts(head.seq);
     this.lastSure ??= { commitId: this.commitId };
+    return false;
   }
 
   /** Notes that a transaction which locked the head has committed. The standby then has all that came before it. */
   confirm(): void {
     this.lastSure = undefined;
+    this.patience.renew();
   }
 
   /** Makes memory hold every change that was committed before the call. */

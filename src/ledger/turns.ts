@@ -81,7 +81,8 @@ export class Turns {
     try {
       await this.replica.refresh();
     } catch (error) {
-      return this.refuseReaders(error);
+      if (!(await this.replica.mayRetryAfter(error))) this.refuseReaders(error);
+      return;
     }
     const { view } = this.replica;
     const deadline = performance.now() + TURN_MILLISECONDS;
@@ -97,7 +98,6 @@ export class Turns {
   }
 
   private refuseReaders(error: unknown): void {
-    this.replica.doubt();
     const refusal = refusalFor(error, this.logger);
     for (const reader of this.readers.next(Infinity)) {
       this.readers.remove(reader);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Gate } from '../../src/ledger/fairness/gate.ts';
 import { Shares } from '../../src/ledger/fairness/shares.ts';
+import { openLedger } from '../../src/ledger/open.ts';
 import { openTestLedger } from '../support/ledger.ts';
 import { outcomesOf, project, write } from './requests.ts';
 
@@ -55,6 +56,19 @@ test("heavy reads hold up neither another lane's read nor a write", async () => 
   const quiet = ledger.inLane('quiet').read(() => order.push('read'));
   await Promise.all([...flood, quiet, write(ledger, () => order.push('write'))]);
   expect(order.slice(0, 3)).toEqual(['flood', 'write', 'read']);
+});
+
+test("reads get a turn after a runtime's count of writes, however little time those took", async () => {
+  const { database, logger, policy, newId } = await openTestLedger();
+  const ledger = await openLedger({ database, logger, policy, newId, batchRequests: 2 });
+  let decided = 0;
+  let seen: Promise<number> | undefined;
+  const command = () => {
+    decided++;
+    seen ??= ledger.read(() => decided);
+  };
+  await Promise.all(Array.from({ length: 5 }, () => write(ledger, command)));
+  expect(await seen).toBeLessThanOrEqual(2);
 });
 
 test('waiting readers are bounded, and only the lane that floods is refused', async () => {

@@ -12,7 +12,7 @@ import { lockHead } from '../tables/head.ts';
 import { findRecords } from '../tables/history.ts';
 import { Replies } from './replies.ts';
 
-/** No further command starts once a batch has spent this long deciding. On a Worker, only its count bounds it. */
+/** No further command starts once a batch has spent this long deciding. */
 const DECIDING_MILLISECONDS = 50;
 
 export type Request = WriteRequest<unknown>;
@@ -20,6 +20,8 @@ export type Outcome = PromiseSettledResult<unknown>;
 
 export interface BatchOptions extends ReplicaOptions {
   readonly newId: () => string;
+  /** The most in one batch, for a runtime whose clock cannot time one. */
+  readonly batchRequests?: number | undefined;
 }
 
 /** A command failed in the middle of a change to memory. Nothing was committed. */

@@ -1,5 +1,5 @@
 import type { Draft } from '../../scheduler/state/draft.ts';
-import { describeError, isDataError, isLockTimeout, refusalFor } from '../failures.ts';
+import { describeError, isDataError, refusalFor } from '../failures.ts';
 import { Lanes } from '../fairness/lanes.ts';
 import { Meter } from '../meter.ts';
 import type { Replica } from '../replica.ts';
@@ -10,8 +10,6 @@ import { DueWork } from './due-work.ts';
 
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;
-/** Once brief waits for the head have failed for this long, requests are refused after each. */
-const LOCK_PATIENCE_MILLISECONDS = 4000;
 
 export const MAX_QUEUED_PER_LANE = 5000;
 
@@ -33,7 +31,6 @@ export class Writer {
   private readonly lanes = new Lanes<Queued>();
   private readonly answers = new Answers();
   private pruneAt = 0;
-  private lockedOutSinceMs: number | undefined;
 
   constructor(options: BatchOptions, replica: Replica) {
     this.options = options;
@@ -66,24 +63,16 @@ export class Writer {
    * away, or the head stays locked, all that is queued is refused rather than left to wait.
    */
   async writeBatch(): Promise<void> {
-    const batch = this.lanes.next(BATCH_REQUESTS);
+    const batch = this.lanes.next(this.options.batchRequests ?? BATCH_REQUESTS);
     try {
       await this.commit(batch, (draft) => this.dueWork.run(draft)).catch((error: unknown) => {
         if (!isOwnFault(error)) throw error;
         return this.commitSingly(batch);
       });
-      this.lockedOutSinceMs = undefined;
       await this.pruneIfDue();
     } catch (error) {
-      if (!isLockTimeout(error)) this.replica.doubt();
-      else if (this.hasPatienceLeft()) return;
-      this.refuse(this.lanes.next(Infinity), error);
+      if (!(await this.replica.mayRetryAfter(error))) this.refuse(this.lanes.next(Infinity), error);
     }
-  }
-
-  private hasPatienceLeft(): boolean {
-    this.lockedOutSinceMs ??= performance.now();
-    return performance.now() - this.lockedOutSinceMs < LOCK_PATIENCE_MILLISECONDS;
   }
 
   private async commit(batch: readonly Queued[], first: (draft: Draft) => void): Promise<void> {

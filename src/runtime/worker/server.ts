@@ -10,6 +10,9 @@ import { pageFile } from './page-files.ts';
 import type { WorkerSettings } from './settings.ts';
 import { startTicker } from './ticker.ts';
 
+/** Cloudflare's clock stands still while code runs, so only this bounds how long a batch keeps the head locked. */
+const BATCH_REQUESTS = 64;
+
 export interface Server {
   fetch(request: Request): Response | Promise<Response>;
   tick(): Promise<void>;
@@ -26,7 +29,13 @@ export async function startServer(settings: WorkerSettings, alarm: Alarm): Promi
   const database = await connectServer(databaseUrl);
   try {
     await migrateServer(databaseUrl, migrations);
-    const ledger = await openLedger({ database, logger, policy, newId: () => crypto.randomUUID() });
+    const ledger = await openLedger({
+      database,
+      logger,
+      policy,
+      newId: () => crypto.randomUUID(),
+      batchRequests: BATCH_REQUESTS,
+    });
     const own = upkeepOf({
       patiently: (work) => patientlyAt(databaseUrl, work),
       migrations,
