@@ -1,6 +1,8 @@
+import postgres from 'postgres';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { auditTables } from '../../src/ledger/audit.ts';
 import type { Database } from '../../src/ledger/database.ts';
+import { activityOf } from '../../src/ledger/postgres/backends.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { HOUR, hosts, lease, memoryOf, outcomesOf, project, projectsOf, write } from '../ledger/requests.ts';
 import { openTestLedger, START } from '../support/ledger.ts';
@@ -84,6 +86,23 @@ describe('two ledgers on one PostgreSQL', () => {
     expect(outcomes).toEqual(['unavailable', 'unavailable']);
     await write(ledger, project('c'));
     expect(await projectsOf(ledger)).toEqual(['a', 'c']);
+  });
+});
+
+describe('the probe of a silent call', () => {
+  it.each([
+    ['sees work behind a pooler that renames every connection', 'pooler', true],
+    ["does not take another server's probe for its own work", 'leasehold', false],
+  ])('%s', async (_, name, isAtWork) => {
+    const url = `${await server.createDatabase()}?application_name=${name}`;
+    const [probe, other] = [postgres(url), postgres(url)];
+    onTestFinished(
+      async () => void (await Promise.all([probe, other].map((each) => each.end({ timeout: 0 })))),
+    );
+    other.unsafe('select pg_sleep(60)').catch(() => {});
+    const sleepers = `select from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()`;
+    await expect.poll(() => probe.unsafe(sleepers), { timeout: 10_000 }).toHaveLength(1);
+    expect(await activityOf(probe, 'leasehold 1234')).toMatchObject({ isAtWork });
   });
 });
 

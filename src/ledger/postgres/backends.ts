@@ -1,5 +1,6 @@
 import type postgres from 'postgres';
 import { codeOf } from '../failures.ts';
+import { APPLICATION_NAME } from './primary.ts';
 
 const TOO_MANY_CONNECTIONS = '53300';
 
@@ -8,9 +9,10 @@ const HOLDS_HEAD = `backend_xid is not null and pid in (
 
 const OTHERS = 'pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()';
 
+/** Behind a pooler that gives every connection a name of its own choosing, any with the probe's name may be ours. */
 const ACTIVITY = `select coalesce(bool_or(state not like 'idle%'), false) as "isAtWork",
     coalesce(bool_or(case when wait_event = 'SyncRep' then ${HOLDS_HEAD} end), false) as "awaitsStandby"
-  from ${OTHERS} and application_name = $1`;
+  from ${OTHERS} and application_name in ($1, nullif(current_setting('application_name'), $2))`;
 
 /** Those that wait for the lock are not waiting for their client, so only its holder is left. */
 const EVICT = `select pg_terminate_backend(pid) from ${OTHERS}
@@ -26,7 +28,7 @@ export interface Activity {
 /** What the server is doing for the connections of one name. A server that is merely full gets the benefit of the doubt. */
 export async function activityOf(probe: postgres.Sql, applicationName: string): Promise<Activity> {
   try {
-    const [activity] = await probe.unsafe<[Activity]>(ACTIVITY, [applicationName]);
+    const [activity] = await probe.unsafe<[Activity]>(ACTIVITY, [applicationName, APPLICATION_NAME]);
     return activity;
   } catch (error) {
     return { isAtWork: codeOf(error) === TOO_MANY_CONNECTIONS, awaitsStandby: false };

@@ -2,7 +2,7 @@ import type postgres from 'postgres';
 import { ISOLATION, type QueryOptions, type Session, type TransactionMode } from '../database.ts';
 import { codeOf, isLockTimeout } from '../failures.ts';
 import { activityOf, evictFrozen } from './backends.ts';
-import { CONNECT_SECONDS, type Connector } from './primary.ts';
+import { APPLICATION_NAME, CONNECT_SECONDS, type Connector } from './primary.ts';
 import { Watchdog } from './watchdog.ts';
 
 /** Zero is no limit. */
@@ -57,7 +57,7 @@ export class Pool {
     this.probe = connect({ max: 1, idle_timeout: PROBE_IDLE_SECONDS, query_timeout: CONNECT_SECONDS });
     this.client = connect({
       query_timeout: timeouts.statementSeconds,
-      connection: { application_name: `leasehold ${crypto.randomUUID().slice(0, 8)}` },
+      connection: { application_name: `${APPLICATION_NAME} ${crypto.randomUUID().slice(0, 8)}` },
       // When its wait for the standby is cancelled, a commit succeeds, and this warning is the only sign.
       onnotice: ({ routine }) => {
         if (routine === 'SyncRepWaitForLSN') this.unconfirmedCommits++;

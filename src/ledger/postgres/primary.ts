@@ -2,6 +2,7 @@ import postgres from 'postgres';
 import { codeOf, describeError } from '../failures.ts';
 import { atMost } from './at-most.ts';
 
+export const APPLICATION_NAME = 'leasehold';
 export const CONNECT_SECONDS = 5;
 /** Once one host takes writes, how long the others have to show that they replaced it. */
 const RIVALS_MILLISECONDS = 250;
@@ -33,7 +34,7 @@ export function connectorsOf(url: string): Connector[] {
         connect_timeout: CONNECT_SECONDS,
         backoff: () => 0.1,
         fetch_types: false,
-        connection: { application_name: 'leasehold' },
+        connection: { application_name: APPLICATION_NAME },
         onnotice: false,
         ...options,
       }),
