@@ -101,6 +101,7 @@ async function* chunks(
       if (stop.aborted) return;
     }
   } finally {
+    stop.removeEventListener('abort', bell.ring);
     unsubscribe();
     uncount();
   }
