@@ -44,6 +44,8 @@ test(`three servers keep their promises through the faults of seed ${SEED}`, {
     outcomes[step] = `healed after ${Math.round(performance.now() - startedMs)} ms`;
   }
   await load.finish();
+  // Each batch does what is due, so only a quiet site shows that ticks have survived too.
+  await expectHealed(site, (await load.call(roomyLease(2, '1d'), [201])).id);
   await judgeRun(site, load.journal);
   console.log(`${schedule.length} faults:`, load.journal.counts);
 });
