@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/worker/**/*.test.ts'],
-    // Each run of wrangler builds the page anew, in the same folder.
+    // Each run of wrangler reloads the others, as they share its build's output.
     fileParallelism: false,
     testTimeout: 90_000,
     hookTimeout: 120_000,

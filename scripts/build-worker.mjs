@@ -1,12 +1,14 @@
 // Gathers what a Node server reads from disk into one module, which wrangler bundles with the Worker.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
-import buildPage from './build-page.mjs';
+import { pageFiles } from './build-page.mjs';
 
-await buildPage();
-const names = ['index.html', ...readdirSync('dist/web/assets').map((name) => `assets/${name}`)];
-const page = Object.fromEntries(names.map((name) => [name, readFileSync(`dist/web/${name}`, 'utf8')]));
+const OUT = '.wrangler/files.json';
+
+const page = await pageFiles();
 const migrations = readMigrationFiles({ migrationsFolder: 'drizzle' });
 
+// `wrangler dev` starts one build while it still bundles another's output, so the file is replaced whole.
 mkdirSync('.wrangler', { recursive: true });
-writeFileSync('.wrangler/files.json', JSON.stringify({ migrations, page }));
+writeFileSync(`${OUT}.${process.pid}`, JSON.stringify({ migrations, page }));
+renameSync(`${OUT}.${process.pid}`, OUT);

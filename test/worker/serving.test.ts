@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { pageFiles } from '../../scripts/build-page.mjs';
 import type { Client } from '../../src/client/client.ts';
 import { createClient } from '../../src/client/index.ts';
 import { LEASES_IN_AN_ISOLATE } from '../../src/runtime/worker/settings.ts';
@@ -44,12 +44,12 @@ test('it migrates an empty database, and passes the acceptance cases', async () 
 });
 
 test('it serves the page, under its policy, and each asset as it was built', async () => {
-  const built = (name: string) => readFileSync(`${ROOT}dist/web/${name}`, 'utf8');
+  const { 'index.html': index, ...assets } = await pageFiles();
   const page = await get('/');
   expect(page.headers.get('content-security-policy')).toContain("script-src 'self'");
-  expect(await page.text()).toBe(built('index.html'));
-  for (const name of readdirSync(`${ROOT}dist/web/assets`))
-    expect((await (await get(`/assets/${name}`)).text()) === built(`assets/${name}`), name).toBe(true);
+  expect(await page.text()).toBe(index);
+  for (const [name, text] of Object.entries(assets))
+    expect((await (await get(`/${name}`)).text()) === text, name).toBe(true);
   expect((await get('/assets/missing.js')).status).toBe(404);
 });
 
