@@ -17,7 +17,7 @@ export interface Credential {
   readonly callerIn: (view: View) => Caller;
 }
 
-export type Authenticate = (authorization: string | undefined) => Promise<Credential>;
+type Authenticate = (authorization: string | undefined) => Promise<Credential>;
 
 /** Checks a kind of token that Leasehold did not make. Undefined if the secret is not of its kind. */
 export type Recogniser = (secret: string) => Promise<Credential> | undefined;

@@ -1,4 +1,4 @@
-export interface Measured {
+interface Measured {
   /** Unique, and the last word in the order. */
   readonly serial: number;
   /** Of one length throughout a tree. */

@@ -2,7 +2,7 @@ import type { NewLinkReply, SessionReply } from '../model/wire/sign-in.ts';
 import { type ClientOptions, OWN_PAGE, Transport } from './transport.ts';
 import type { Me } from './types.ts';
 
-export interface BrowserSession {
+interface BrowserSession {
   get(): Promise<SessionReply>;
   /** With a token, or the secret of a sign-in link. */
   begin(secret: string): Promise<void>;

@@ -11,7 +11,7 @@ const SWEEP_SECONDS = 600;
 const PAUSE_AFTER_ERROR_SECONDS = 5;
 const GRACE_MILLISECONDS = 2000;
 
-export interface DispatcherOptions {
+interface DispatcherOptions {
   readonly ledger: Ledger;
   readonly logger: Logger;
   readonly feedsIn: (view: View) => readonly Feed[];

@@ -29,7 +29,7 @@ import { readUsage } from './tables/usage.ts';
 import type { TurnOptions } from './turns.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
 
-export type LedgerOptions = BatchOptions & TurnOptions;
+type LedgerOptions = BatchOptions & TurnOptions;
 
 /** Every batch begins with what is due, so a tick only has to cause one. */
 const TICK: Request = { lane: 'system:tick', command: () => null };

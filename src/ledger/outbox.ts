@@ -4,7 +4,7 @@ import type { Session } from './database.ts';
 export type NewLetter = Pick<Letter, 'lease' | 'kind' | 'user' | 'seq' | 'time' | 'gist'>;
 
 /** What became of a letter that is owed no longer. */
-export type Settlement = Pick<Letter, 'gist' | 'quietUntil' | 'lastError'>;
+type Settlement = Pick<Letter, 'gist' | 'quietUntil' | 'lastError'>;
 
 const ADD = `insert into outbox (lease, kind, user_name, seq, time, gist, due_at, failures)
   select lease, kind, "user", seq, to_timestamp(time), gist, to_timestamp(time), 0

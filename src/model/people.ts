@@ -49,7 +49,7 @@ export interface User {
 }
 
 /** The token that a browser's session, or a link that begins one, was made from. It acts as that token. */
-export interface Source {
+interface Source {
   /** Null for the site's own token, which is not stored. */
   readonly token: string | null;
   /** Binds it to the site's own token: a hash of that and the secret together. */

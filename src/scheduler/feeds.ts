@@ -15,7 +15,7 @@ interface Asker {
   readonly tokenHash: string;
 }
 
-export interface FeedInput extends Fields<{ name: string; project: string }> {
+interface FeedInput extends Fields<{ name: string; project: string }> {
   readonly hash: string;
   /** Kept only if the caller holds the site's own token. */
   readonly seal: string;

@@ -6,7 +6,7 @@ import { projectToActIn } from './access/projects.ts';
 import { changeable } from './access/rights.ts';
 import type { Draft, View } from './state/draft.ts';
 
-export type SubscriptionInput = Pick<Subscription, 'url' | 'secret'> &
+type SubscriptionInput = Pick<Subscription, 'url' | 'secret'> &
   Partial<Pick<Subscription, 'project' | 'name' | 'types' | 'where'>>;
 
 function subscriptionsIn({ state }: View): Subscription[] {

@@ -5,7 +5,7 @@ import type { Server } from './site.ts';
 const PATIENCE_MILLISECONDS = 6000;
 const RETRY_MILLISECONDS = 100;
 
-export interface Call {
+interface Call {
   method: string;
   path: string;
   body?: object;

@@ -7,7 +7,7 @@ import type { Server, Site } from './site.ts';
 
 const UNAVAILABLE = { status: 503, retryAfter: '1' };
 
-export const get = (server: Server, path: string) => attempt(server, ADMIN_TOKEN, { method: 'GET', path });
+const get = (server: Server, path: string) => attempt(server, ADMIN_TOKEN, { method: 'GET', path });
 export const tryBooking = (server: Server) => attempt(server, ADMIN_TOKEN, roomyLease(86_400, '1h'));
 
 function onEach(servers: Server[], judge: (server: Server) => Promise<unknown>) {

@@ -15,7 +15,7 @@ export const instant = (seconds: number) => new Date(Math.ceil(seconds) * 1000).
 const soon = (seconds: number) => instant(Date.now() / 1000 + seconds);
 
 /** A request that makes something, under a key that is also its name. */
-export function creation(path: string, body: object) {
+function creation(path: string, body: object) {
   const key = randomUUID();
   return { method: 'POST', path, key, body: { name: key, ...body } };
 }

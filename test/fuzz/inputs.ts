@@ -64,7 +64,7 @@ export const numeral = fc.oneof(
   oneOf('1e999', '1e99', '-0', '9'.repeat(400)),
 );
 
-export function wordsOf({ words }: Target): string[] {
+function wordsOf({ words }: Target): string[] {
   return [...words, ...AWKWARD_WORDS];
 }
 

@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { PYTHON } from '../support/keystone.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-export type Program = 'blazar' | 'openstack';
+type Program = 'blazar' | 'openstack';
 
 /** The real clients, logged in through these OS_ variables and no others. */
 export function openShells(env: Record<string, string>) {

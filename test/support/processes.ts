@@ -11,7 +11,7 @@ export const ADMIN_TOKEN = 'an-administrator-token-for-tests';
 
 const LINES_KEPT = 200;
 
-export interface Launch {
+interface Launch {
   env?: Record<string, string | undefined>;
   cwd?: string;
 }

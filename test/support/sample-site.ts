@@ -3,7 +3,7 @@ import { at, oneHost } from './app.ts';
 import { openBlazar } from './blazar.ts';
 
 /** Text that a careless backup would mangle, or run. */
-export const AWKWARD = `é😀 "quoted" \\n \\. '); drop table leases; -- $1 __proto__`;
+const AWKWARD = `é😀 "quoted" \\n \\. '); drop table leases; -- $1 __proto__`;
 
 export const RETRIED = {
   key: 'first-try',

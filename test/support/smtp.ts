@@ -8,7 +8,7 @@ import { SMTPServer, type SMTPServerOptions } from 'smtp-server';
 import { onTestFinished } from 'vitest';
 import { scratchFolder } from './scratch.ts';
 
-export type Mail = ParsedMail & { sender: string; recipients: string[]; isSecure: boolean; user?: string };
+type Mail = ParsedMail & { sender: string; recipients: string[]; isSecure: boolean; user?: string };
 
 function refusal(responseCode: number | undefined) {
   return responseCode ? Object.assign(new Error('Not here'), { responseCode }) : undefined;

@@ -14,10 +14,10 @@ import { leaseRoutes } from './routes/leases.ts';
 import { propertyRoutes } from './routes/properties.ts';
 
 const BASE = '/reservation';
-export const BLAZAR_ROOT = `${BASE}/v1`;
+const BLAZAR_ROOT = `${BASE}/v1`;
 
 /** Every route under `BLAZAR_ROOT`. Fixed paths under `/os-hosts` come before those with an id. */
-export const BLAZAR_ROUTES: readonly BlazarRoute[] = [
+const BLAZAR_ROUTES: readonly BlazarRoute[] = [
   ...leaseRoutes,
   ...propertyRoutes,
   ...allocationRoutes,
@@ -26,7 +26,7 @@ export const BLAZAR_ROUTES: readonly BlazarRoute[] = [
 ];
 
 /** The paths that list the versions, and need no token. */
-export const DISCOVERY_PATHS = [BASE, `${BASE}/`, `${BASE}/versions`, `${BASE}/versions.json`];
+const DISCOVERY_PATHS = [BASE, `${BASE}/`, `${BASE}/versions`, `${BASE}/versions.json`];
 
 function askedVersion(header = ''): string {
   const entries = header.split(',').map((entry) => entry.trim().toLowerCase().split(/\s+/));

@@ -4,7 +4,7 @@ import { type Description, methodAndPath, type RouteGroup } from '../http/route.
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export interface Parameter {
+interface Parameter {
   readonly name: string;
   readonly in: 'path' | 'query' | 'header';
   readonly required: boolean;

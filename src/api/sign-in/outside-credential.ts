@@ -14,7 +14,7 @@ import { hashSecret } from '../secrets.ts';
 import { SIGN_IN_LANE } from './session.ts';
 
 /** An outside issuer's token that has been checked. */
-export interface OutsideToken {
+interface OutsideToken {
   readonly secret: string;
   readonly expiresAt: number;
   readonly outsider: Outsider;

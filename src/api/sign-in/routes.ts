@@ -30,7 +30,7 @@ function required(issuer: Issuer | undefined): Issuer {
   throw new Refusal('not-found', 'This site has no identity provider; ask an administrator for a token');
 }
 
-export const SIGN_IN_ROUTES: readonly SignInRoute[] = [
+const SIGN_IN_ROUTES: readonly SignInRoute[] = [
   {
     method: 'GET',
     path: '/auth/login',
@@ -82,7 +82,7 @@ export const SIGN_IN_ROUTES: readonly SignInRoute[] = [
   },
 ];
 
-export interface SignIn {
+interface SignIn {
   /** For the issuer's bearer tokens, if there is an issuer. */
   readonly recognisers: readonly Recogniser[];
   addRoutes(app: Hono, countFailure: Throttler['countFailure'], intake: Intake): void;

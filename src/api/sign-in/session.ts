@@ -21,7 +21,7 @@ type Place = (typeof SESSION_NAMES)[number];
 type SessionServices = Pick<Services, 'ledger' | 'publicUrl' | 'sessionSeconds'>;
 
 /** Runs under the ledger's lock, and returns the name of the user who is signing in. */
-export type Admit = (draft: Draft) => string;
+type Admit = (draft: Draft) => string;
 
 /** On https the name gets the prefix `__Host-`, so that a neighbouring host cannot plant the cookie. */
 export function cookieOptions(publicUrl: string | undefined): CookieOptions {

@@ -2,7 +2,7 @@ import { ROLES, type Roles } from '../../model/people.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { accountName } from '../../model/wire/names.ts';
 
-export interface GroupRule extends Roles {
+interface GroupRule extends Roles {
   readonly group: string;
 }
 

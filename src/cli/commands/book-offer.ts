@@ -9,7 +9,7 @@ import { Clock, secondsOf } from '../time/clock.ts';
 const OFFERS_SHOWN = 5;
 
 /** A request for the earliest start, and how to send it, or one like it. */
-export interface Search {
+interface Search {
   readonly request: LeaseRequest & { readonly duration: string };
   create(request: LeaseRequest): Promise<Lease>;
 }

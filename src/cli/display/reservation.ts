@@ -15,7 +15,7 @@ interface Copy extends Allocation {
 }
 
 /** As --reserve takes it: `4 hosts where gpu>=8 apart rack standby`. */
-export function reservationText(reservation: Reservation): string {
+function reservationText(reservation: Reservation): string {
   const { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, items, assignTo } =
     reservation;
   const clauses = Object.entries({

@@ -18,7 +18,7 @@ const LONGEST_RETRY_SECONDS = 300;
 const LONGEST_PAUSE_SECONDS = 60;
 const GRACE_MILLISECONDS = 2000;
 
-export interface CourierOptions {
+interface CourierOptions {
   readonly ledger: Ledger;
   readonly logger: Logger;
   readonly transport: Transport;

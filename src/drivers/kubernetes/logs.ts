@@ -8,7 +8,7 @@ const LAST_OUTPUT_MS = 2000;
 const RETRY_SECONDS = 5;
 
 /** A pod's output from its beginning, until its container ends. */
-export type Output = (signal: AbortSignal) => AsyncIterable<string>;
+type Output = (signal: AbortSignal) => AsyncIterable<string>;
 
 interface Shipment {
   readonly stop: AbortController;

@@ -5,7 +5,7 @@ import type { Departure } from './tenancy.ts';
 const MARGIN_SECONDS = 5;
 const KUBERNETES_GRACE_SECONDS = 30;
 
-export interface Removal {
+interface Removal {
   /** An eviction respects disruption budgets, and a deletion does not. */
   readonly verb: 'evict' | 'delete';
   readonly seconds: number;

@@ -14,7 +14,7 @@ import type { BlazarLease } from './site.ts';
 /** Why a lease cannot come over. */
 export class LeftOut extends Error {}
 
-export interface Context extends Pick<Run, 'projects' | 'now'> {
+interface Context extends Pick<Run, 'projects' | 'now'> {
   /** By Blazar's id, of the hosts that came over. */
   readonly hostNames: ReadonlyMap<string, string>;
   /** By a reservation's id, the id of each copy's host. */

@@ -2,10 +2,10 @@ import { isByteClass, UNIT } from '../../model/amounts.ts';
 import type { LabelValue } from '../../model/selectors.ts';
 import { readQuantity } from './quantity.ts';
 
-export type Quantities = Readonly<Record<string, string | number>>;
+type Quantities = Readonly<Record<string, string | number>>;
 
 /** What is read of a Kubernetes Node. */
-export interface KubernetesNode {
+interface KubernetesNode {
   readonly metadata?: { readonly name?: string; readonly labels?: Readonly<Record<string, string>> };
   readonly spec?: { readonly unschedulable?: boolean };
   readonly status?: {

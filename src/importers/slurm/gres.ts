@@ -9,7 +9,7 @@ const AFFINITY = /\([^()]*\)/g;
 /** These divide GPUs that are counted already. */
 const GPU_SHARES = ['mps', 'shard'];
 
-export interface Gres {
+interface Gres {
   readonly counts: ReadonlyMap<string, number>;
   readonly gpuTypes: readonly string[];
 }

@@ -8,7 +8,7 @@ const SPACE_AFTER_EQUALS = /=\s+(?![\w/]+\s*=)(?=\S)/g;
 const QUOTED = /"[^"]*"/g;
 
 /** A line of slurm.conf, without its comment and with the lines that continue it. */
-export interface Statement {
+interface Statement {
   readonly place: string;
   /** Its first word, in lower case. */
   readonly keyword: string;

@@ -8,7 +8,7 @@ import { run } from './mapping.ts';
 
 const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record, vacated`;
 
-export type LoggedChange = Change & { readonly commitId: string };
+type LoggedChange = Change & { readonly commitId: string };
 
 /** The changes from `first` to `last`, as far as the log still has them. */
 export function readChanges(session: Session, first: number, last: number): Promise<LoggedChange[]> {

@@ -3,7 +3,7 @@ import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
 
 /** A place in the change log. The commit's random id tells it from the same `seq` in another history. */
-export interface Position {
+interface Position {
   readonly seq: number;
   /** Null before the first change. */
   readonly commitId: string | null;

@@ -7,7 +7,7 @@ import { isBuiltIn, isSize, NAME_FIELDS, plainUnit, RECORD_FIELDS, SIZES, type S
 const OPERATORS = ['==', '!=', '<', '<=', '>', '>='] as const;
 const EXAMPLE = '["and", [">=", "$vcpus", "8"], ["==", "$rack", "r1"]]';
 
-export interface Comparison {
+interface Comparison {
   readonly operator: (typeof OPERATORS)[number];
   /** Without its `$`. */
   readonly field: string;

@@ -19,7 +19,7 @@ export interface Catalog {
   readonly hasProperty: (name: string) => boolean;
 }
 
-export interface Translation {
+interface Translation {
   readonly spec: ReservationSpec;
   readonly wording: Omit<Wording, 'id'>;
 }

@@ -5,7 +5,7 @@ import type { JobOwners } from './job-owners.ts';
 const FULL_QUEUE_JOBS = 16;
 
 /** Hands jobs or leases to the scheduler as their time comes, and not before. */
-export interface Arrivals {
+interface Arrivals {
   readonly next: number;
   arrive(now: number): void;
 }

@@ -15,7 +15,7 @@ export interface Replay {
 }
 
 /** Told the virtual time, and how many jobs have finished, at each step. */
-export type Watcher = (now: number, jobsFinished: number) => void;
+type Watcher = (now: number, jobsFinished: number) => void;
 
 /** A site's defaults, but for a notice or a checkpoint that is longer than they allow. */
 function policyFor(terms: JobTerms): Policy {

@@ -19,7 +19,7 @@ const STEPS_SECONDS = [
   10 * DAY,
 ];
 
-export interface Mark {
+interface Mark {
   readonly time: number;
   readonly label: string;
 }

@@ -10,7 +10,7 @@ import { Skipped, type Trace } from './trace.ts';
 const NO_VALUE = /^(?:|-|null|none|n\/?a|nan|nat|undefined|unknown|unlimited|\\N)$/i;
 
 /** For each column that a reader knows, the headers that name it, best first. */
-export type Headers<Key extends string> = Readonly<Record<Key, readonly string[]>>;
+type Headers<Key extends string> = Readonly<Record<Key, readonly string[]>>;
 
 /** `Job Start-Date`, `job_start_date` and `JobStartDate` are one header, and seconds need not be said. */
 function plainHeader(header: string): string {

@@ -4,7 +4,7 @@ import { Skipped, type Trace, type TraceJob, type TraceLease } from './trace.ts'
 /** An end of the range: a date, or a time since the traces began. */
 export type Bound = { readonly date: number } | { readonly afterSeconds: number };
 
-export interface Selection {
+interface Selection {
   readonly from?: Bound | undefined;
   readonly to?: Bound | undefined;
   /** Loop the jobs, whatever their times, so that some always wait. */

@@ -18,7 +18,7 @@ import type { Storage } from './storage.ts';
 import { startTicker } from './ticker.ts';
 import { startDelivery } from './webhooks/start.ts';
 
-export interface ServerSettings {
+interface ServerSettings {
   readonly listener: Listener;
   readonly storage: Storage;
   readonly policy: Policy;
@@ -33,7 +33,7 @@ export interface ServerSettings {
   readonly prepare: (ledger: Ledger, upkeep: Services['upkeep']) => Promise<void>;
 }
 
-export interface Server {
+interface Server {
   /** Ends the streams, answers the requests in flight, finishes their batch and closes the database. */
   stop(): Promise<void>;
 }

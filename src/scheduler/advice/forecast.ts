@@ -38,7 +38,7 @@ export interface ReservationForecast extends Rejections {
   readonly candidates: readonly { readonly provider: string; readonly readyAt: number }[];
 }
 
-export interface Forecast {
+interface Forecast {
   readonly fits: boolean;
   readonly exhaustive: boolean;
   /** Null unless it fits. */

@@ -20,7 +20,7 @@ const RESERVED_SHARE = 1 / 16;
 /** A probe that took more steps than this looks no further ahead next time, so that each stays short. */
 const PROBE_BUDGET = 30_000;
 
-export interface OfferQuery {
+interface OfferQuery {
   /** Its window gives the length, and the first start to try. */
   readonly lease: Lease;
   /** The latest end. */

@@ -17,7 +17,7 @@ import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
 
 /** No reason tells who holds anything. */
-export interface Rejection {
+interface Rejection {
   readonly provider: string;
   readonly filter: FilterName;
   readonly reason: string;

@@ -7,12 +7,12 @@ import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Amounts, Taken } from './taken.ts';
 
-export interface CalendarQuery extends Window {
+interface CalendarQuery extends Window {
   readonly where?: string | undefined;
   readonly stepSeconds?: number | undefined;
 }
 
-export interface Availability {
+interface Availability {
   readonly capacity: Amounts;
   readonly slots: readonly (Window & { readonly free: Amounts })[];
 }

@@ -6,13 +6,13 @@ import { invalid } from '../../model/refusal.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
 
-export interface Arrangement {
+interface Arrangement {
   readonly where?: string | undefined;
   readonly groupBy?: string | undefined;
   readonly order?: 'name' | 'natural' | undefined;
 }
 
-export interface Row {
+interface Row {
   readonly schedule: Schedule;
   /** Its value of the label, or null if it has none. */
   readonly group: string | null;
@@ -20,7 +20,7 @@ export interface Row {
   readonly key: string;
 }
 
-export interface Group {
+interface Group {
   readonly value: string | null;
   readonly providers: number;
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../../model/lists.ts';
 import type { Provider } from '../../model/provider.ts';
 import type { View } from '../state/draft.ts';
 
-export interface DriverHealth {
+interface DriverHealth {
   readonly name: string;
   readonly providers: Readonly<Record<Provider['status'], number>>;
   readonly grants: Readonly<Record<'listed' | 'waiting' | 'overdue' | 'failed', number>>;

@@ -8,7 +8,7 @@ import { notFound } from '../records.ts';
 import { settle } from '../settle.ts';
 import type { Draft } from '../state/draft.ts';
 
-export interface MaintenanceInput {
+interface MaintenanceInput {
   readonly name?: string | undefined;
   readonly where: string;
   readonly start: Moment;
@@ -18,7 +18,7 @@ export interface MaintenanceInput {
 }
 
 /** A window, and the ids of the leases that it moved or left degraded. */
-export interface MaintenanceOutcome {
+interface MaintenanceOutcome {
   readonly maintenance: Maintenance;
   readonly moved: readonly string[];
   readonly degraded: readonly string[];

@@ -22,7 +22,7 @@ interface Vacancy {
 }
 
 /** The steps that the repairs of one round may still spend on moving other leases. */
-export interface Budget {
+interface Budget {
   steps: number;
 }
 

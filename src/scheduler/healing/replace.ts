@@ -13,7 +13,7 @@ import type { Draft } from '../state/draft.ts';
 
 const MOST_REMEMBERED = 32;
 
-export interface ReplaceInput {
+interface ReplaceInput {
   readonly provider: string;
   /** Narrows the reservation's own selector, for this once. */
   readonly where?: string | undefined;

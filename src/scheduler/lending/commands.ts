@@ -30,7 +30,7 @@ export interface JobInput
   readonly lease?: string | undefined;
 }
 
-export type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> | null }>;
+type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> | null }>;
 
 function settled(draft: Draft, job: Job): Job {
   settle(draft);

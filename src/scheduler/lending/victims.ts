@@ -7,7 +7,7 @@ import type { Doom } from './doom.ts';
 import { earliestExit } from './readiness.ts';
 
 /** An instant at which a provider's jobs must fit beside its claims. */
-export interface Squeeze {
+interface Squeeze {
   readonly schedule: Schedule;
   readonly time: number;
   readonly now: number;

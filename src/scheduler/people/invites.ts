@@ -16,7 +16,7 @@ const DEFAULT_EXPIRY: Expiry = { afterSeconds: 7 * 86_400 };
 
 type Terms = Pick<Invite, 'projects' | 'admin' | 'login' | 'isForNewUser'>;
 
-export interface InviteInput
+interface InviteInput
   extends Fields<Omit<Terms, 'isForNewUser'> & Pick<Invite, 'email'> & { expires: Expiry }> {
   readonly user: string;
   readonly hash: string;

@@ -9,7 +9,7 @@ import type { Draft } from '../state/draft.ts';
 import { removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';
 
-export type ProjectInput = Fields<{ limits: Project['limits'] | null }>;
+type ProjectInput = Fields<{ limits: Project['limits'] | null }>;
 
 export function putProject(
   draft: Draft,

@@ -10,7 +10,7 @@ import type { Draft, View } from '../state/draft.ts';
 export type Expiry = Moment | { readonly afterSeconds: number };
 
 /** With neither `user` nor `role`, a person asks for a token of their own. */
-export interface TokenInput
+interface TokenInput
   extends Fields<{
     name: string;
     user: string;

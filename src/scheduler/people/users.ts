@@ -15,8 +15,8 @@ type UserFields = Omit<User, 'name' | 'version' | 'identity'>;
 
 type Subject = Pick<Identity, 'issuer' | 'subject'>;
 
-export type UserInput = Fields<UserFields>;
-export type UserPatch = Fields<
+type UserInput = Fields<UserFields>;
+type UserPatch = Fields<
   Omit<UserFields, 'projects'> & { projects: MapPatch<Role>; identity: Subject | null }
 >;
 

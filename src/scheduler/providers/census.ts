@@ -8,7 +8,7 @@ interface Count {
   pools: number;
 }
 
-export interface LabelCensus extends Count {
+interface LabelCensus extends Count {
   readonly key: string;
   /** How many values it has, listed or not. */
   readonly distinct: number;
@@ -16,13 +16,13 @@ export interface LabelCensus extends Count {
 }
 
 /** Amounts are in their integer form. */
-export interface ClassCensus extends Count {
+interface ClassCensus extends Count {
   readonly name: string;
   total: number;
   largest: number;
 }
 
-export interface Census extends Count {
+interface Census extends Count {
   readonly labels: readonly LabelCensus[];
   readonly classes: readonly ClassCensus[];
 }

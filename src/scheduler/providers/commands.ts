@@ -26,7 +26,7 @@ type ProviderFields = Omit<
 /** A whole provider: what is left out takes its default. */
 export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
 
-export type ProviderPatch = Fields<
+type ProviderPatch = Fields<
   Omit<ProviderFields, 'resources' | 'labels' | 'items' | 'downItems'> & {
     resources: MapPatch<number>;
     labels: MapPatch<LabelValue> | null;

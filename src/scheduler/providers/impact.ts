@@ -7,7 +7,7 @@ import { settle } from '../settle.ts';
 import { Draft, type View } from '../state/draft.ts';
 import { patchProvider } from './commands.ts';
 
-export interface Impact {
+interface Impact {
   /** Earliest first. One that does not move is degraded. */
   readonly leases: readonly { readonly lease: Lease; readonly movesIfDown: boolean }[];
   readonly jobs: readonly Job[];

@@ -10,14 +10,14 @@ import { checkHorizon } from '../leasing/window.ts';
 import type { Draft } from '../state/draft.ts';
 import { Admissions, checkSeriesSize } from './admission.ts';
 
-export interface SeriesInput extends LeaseInput {
+interface SeriesInput extends LeaseInput {
   readonly start: Moment;
   readonly repeat: string;
   readonly timeZone: string;
   readonly skipConflicts: boolean;
 }
 
-export interface BookedSeries {
+interface BookedSeries {
   readonly series: Series;
   readonly leases: readonly Lease[];
 }

@@ -19,7 +19,7 @@ import { leasesOf } from './lifecycle.ts';
 /** `position` counts from 0. An `id` from any one lease stands for the same position in all. */
 type PositionedPatch = ReservationPatch & { readonly position?: number | undefined };
 
-export type SeriesPatch = Pick<
+type SeriesPatch = Pick<
   LeasePatch,
   | 'name'
   | 'labels'

@@ -17,7 +17,7 @@ export interface Use extends Window {
 }
 
 /** What a project, or one of its users, holds under one limit. */
-export interface Account {
+interface Account {
   readonly held: LoadTree;
   /**
    * At each time t, an upper bound in shares on what is spent in the budget's window from t. It counts a

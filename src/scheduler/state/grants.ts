@@ -17,10 +17,6 @@ export class Grants {
     this.inventory = inventory;
   }
 
-  get isEmpty(): boolean {
-    return this.byHolder.size === 0;
-  }
-
   /** All of them, or those on one provider. Oldest first. */
   ofHolder(id: string, only?: string): Grant[] {
     return [...(this.byHolder.get(id) ?? [])]

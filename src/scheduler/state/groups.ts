@@ -2,7 +2,7 @@ import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 
 /** A reservation that names a group. */
-export interface Member extends Window {
+interface Member extends Window {
   readonly leaseId: string;
   readonly index: number;
 }

@@ -16,7 +16,7 @@ export interface Loan {
 }
 
 /** What a lease that lends keeps back for one of its own jobs, on one provider. */
-export interface KeptBack extends Window {
+interface KeptBack extends Window {
   readonly lease: string;
   readonly allocations: readonly Allocation[];
 }

@@ -5,7 +5,7 @@ import { itemsOf, type NumaCell, namesIn, type Provider } from '../../model/prov
 import { Load, partOf, TENANCY } from './load.ts';
 
 /** What is needed of an allocation to know its load. */
-export type Share = Pick<Allocation, 'resources' | 'items' | 'numa' | 'whole'>;
+type Share = Pick<Allocation, 'resources' | 'items' | 'numa' | 'whole'>;
 
 function workingItems(provider: Provider): Items {
   const entries = Object.entries(itemsOf(provider)).map(([className, names]) => {

@@ -8,7 +8,7 @@ import type { Findings } from './search.ts';
 import { classIn } from './stock.ts';
 import type { Wish } from './wish.ts';
 
-export interface Excess {
+interface Excess {
   readonly cause: string;
   /** The most that there is, in words, and as the form would say it. */
   readonly most: string;

@@ -4,7 +4,7 @@ import { DAY, HOUR, instantOf, secondsOf } from '../format/time.ts';
 import { numberText } from '../format/words.ts';
 import type { Zone } from '../format/zone.ts';
 
-export const KINDS = ['gpu', 'hosts', 'cpu', 'other'] as const;
+const KINDS = ['gpu', 'hosts', 'cpu', 'other'] as const;
 
 export type Kind = (typeof KINDS)[number];
 

@@ -4,7 +4,7 @@ import { requirementText, selectorIn } from '../format/selector.ts';
 import { listed } from '../format/words.ts';
 
 /** A lease, a series or a job. */
-export interface Holding {
+interface Holding {
   readonly id: string;
   readonly name: string | null;
   readonly project: string;

@@ -9,7 +9,7 @@ const ROWS = 25;
 
 type List<Item, Query> = (query?: Query, options?: CallOptions) => Promise<Page<Item>>;
 
-export interface Rows<Item> {
+interface Rows<Item> {
   readonly items: readonly Item[];
   readonly hasMore: boolean;
 }

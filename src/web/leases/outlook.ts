@@ -4,7 +4,7 @@ import type { Zone } from '../format/zone.ts';
 import { isOpen } from './lease.ts';
 
 /** `in 3 hours`. What is due has not happened yet, so it is never "now" or "ago". */
-export function dueText(instant: string, now: number): string {
+function dueText(instant: string, now: number): string {
   return secondsOf(instant) - now < 60 ? 'in under a minute' : relativeText(instant, now);
 }
 

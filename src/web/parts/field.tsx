@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 import { useZone } from '../state/zone.ts';
 
-export interface Captions {
+interface Captions {
   readonly label: string;
   readonly hint?: ComponentChildren;
   readonly error?: string | undefined;

@@ -37,7 +37,7 @@ export function Page({ title, lead, actions, isWide, children }: PageProps): VNo
   );
 }
 
-export interface Tab {
+interface Tab {
   readonly label: string;
   readonly href: string;
   readonly isCurrent: boolean;

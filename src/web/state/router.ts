@@ -2,13 +2,13 @@ import { takeSecretFromAddress } from './arrival.ts';
 import { Store, useStore } from './store.ts';
 
 /** `#/leases/ID?tz=UTC` has the path `['leases', 'ID']`. */
-export interface Route {
+interface Route {
   readonly path: readonly string[];
   readonly query: URLSearchParams;
 }
 
 /** An entry that is empty, null or undefined is left out. */
-export type Query = Readonly<Record<string, string | number | null | undefined>>;
+type Query = Readonly<Record<string, string | number | null | undefined>>;
 
 function decoded(part: string): string {
   try {

@@ -18,7 +18,7 @@ export interface Session {
   readonly canBook: boolean;
 }
 
-export type Visit =
+type Visit =
   | { readonly state: 'loading' }
   | { readonly state: 'failed'; readonly error: unknown }
   | { readonly state: 'out'; readonly hasIdentityProvider: boolean; readonly hasExpired: boolean }

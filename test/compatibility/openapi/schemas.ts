@@ -4,7 +4,7 @@ type Schema = JsonSchema | boolean | undefined;
 type Named = Readonly<Record<string, JsonSchema>>;
 
 /** A request may accept more than it did, and a reply may promise more. */
-export type Side = 'request' | 'reply';
+type Side = 'request' | 'reply';
 
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'];
 const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'];

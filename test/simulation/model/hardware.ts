@@ -7,13 +7,13 @@ export const UNIT = 1000;
 const GPUS = ['0', '1', '2', '3'];
 
 /** The names of a class's working items, or undefined if it does not come in items. */
-export function workingItems({ items, downItems, resources }: Provider, className: string) {
+function workingItems({ items, downItems, resources }: Provider, className: string) {
   const all =
     items[className] ?? (className === 'gpu' ? GPUS.slice(0, (resources.gpu ?? 0) / UNIT) : undefined);
   return all?.filter((name) => !downItems[className]?.includes(name));
 }
 
-export function workingAmount(provider: Provider, className: string) {
+function workingAmount(provider: Provider, className: string) {
   const items = workingItems(provider, className);
   return items ? items.length * UNIT : (provider.resources[className] ?? 0);
 }

@@ -6,7 +6,7 @@ import { fit, type Share, withItems } from './hardware.ts';
 import type { World } from './world.ts';
 
 /** A share of one provider over a window. */
-export interface Use extends Allocation {
+interface Use extends Allocation {
   start: number;
   end: number;
   lease?: Lease;
@@ -95,7 +95,7 @@ export function insidersOf(world: World, { id }: Lease) {
 }
 
 /** Until when a lease has guests. */
-export function lentUntil({ status, lendIdle, isBusy, lentUntil }: Lease) {
+function lentUntil({ status, lendIdle, isBusy, lentUntil }: Lease) {
   if (status !== 'active') return -Infinity;
   return lendIdle && !isBusy ? Infinity : (lentUntil ?? -Infinity);
 }

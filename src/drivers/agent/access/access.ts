@@ -10,7 +10,7 @@ import type { Host, OwnProcess } from './host.ts';
 import { type Holding, holdingsOf, tenanciesOf } from './tenancies.ts';
 import { lastOfStay, Warnings } from './warnings.ts';
 
-export interface AccessSettings {
+interface AccessSettings {
   readonly host: Host;
   readonly stateDir: string;
   readonly isEnforcing: boolean;

@@ -2,7 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sumBy } from '../../../model/lists.ts';
 
-export interface Cell {
+interface Cell {
   readonly cpus: number[];
   readonly memory: number;
 }

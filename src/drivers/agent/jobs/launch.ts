@@ -10,7 +10,7 @@ import { bootId, type Run, saveRun } from './folder.ts';
 import { spawnKeeper } from './keeper.ts';
 import { scriptOf } from './script.ts';
 
-export interface Launch {
+interface Launch {
   readonly grant: Grant;
   readonly account: Account;
   readonly cpus: readonly number[];

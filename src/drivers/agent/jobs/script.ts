@@ -3,7 +3,7 @@ import type { Account } from '../accounts.ts';
 
 const USER_PATH = '/usr/local/bin:/usr/bin:/bin';
 
-export interface Setting {
+interface Setting {
   readonly account: Account;
   readonly gpus: readonly string[];
   readonly checkpointFile: string;

@@ -6,7 +6,7 @@ import { connectServer, migrateServer, patientlyAt } from '../../postgres-server
 import { keepBackup } from '../backup/kept.ts';
 import { readMigrations } from './migrations.ts';
 
-export interface DatabaseOptions {
+interface DatabaseOptions {
   /** A PostgreSQL server. Without one, the database is embedded in `dataDir`. */
   readonly url?: string | undefined;
   readonly dataDir: string;

@@ -8,7 +8,7 @@ import { readMigrations } from './migrations.ts';
 import { openDatabase } from './open.ts';
 import { startVacuum } from './vacuum.ts';
 
-export interface ServedDatabase {
+interface ServedDatabase {
   readonly database: Database;
   readonly upkeep: Upkeep;
   close(): Promise<void>;

@@ -8,7 +8,7 @@ const NEXT_ADDRESS_MILLISECONDS = 2000;
 export type Connector = (addresses: readonly string[], port: number) => Socket;
 
 /** Every way in which webhooks reach the network. */
-export interface Network {
+interface Network {
   readonly resolve: Resolver;
   readonly connect: Connector;
 }

@@ -10,7 +10,7 @@ import { podSpec, type Seat, sbatchCommand, sshCommands, type Way } from './comm
 
 const MOST_HOSTS = 4;
 
-export interface WayProps {
+interface WayProps {
   readonly lease: Lease;
   /** Those that are reached this way. */
   readonly seats: readonly Seat[];

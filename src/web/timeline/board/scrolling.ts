@@ -5,7 +5,7 @@ import { SETTLE_MS } from '../data/address.ts';
 import { LINE_PIXELS } from '../geometry/lines.ts';
 import { clamp } from '../geometry/period.ts';
 
-export interface Size {
+interface Size {
   readonly width: number;
   readonly height: number;
 }

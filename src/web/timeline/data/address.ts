@@ -38,7 +38,7 @@ function startForToday(zone: Zone, now: number, seconds: number): number {
   return cellAt(zone, now - Math.round(seconds / 50), stepFor(1, seconds / 12)).start;
 }
 
-export interface Shown {
+interface Shown {
   readonly view: Period;
   show(view: Period): void;
   showToday(): void;
@@ -71,7 +71,7 @@ export function useShownPeriod(): Shown {
   return { view, show, showToday: () => write(view, null) };
 }
 
-export interface Folding {
+interface Folding {
   isOpen(group: Group): boolean;
   toggle(group: Group): void;
 }

@@ -10,7 +10,7 @@ const LANES = 3;
 /** Whose a lease is: the reader's, someone else's in a project of theirs, or anyone else's. */
 export type Whose = (lease: Block) => 'mine' | 'project' | 'other';
 
-export type Look = ReturnType<Whose> | 'lent' | 'maintenance';
+type Look = ReturnType<Whose> | 'lent' | 'maintenance';
 
 /** Nearest first. */
 const HOLDERS: readonly Look[] = ['mine', 'project', 'other'];

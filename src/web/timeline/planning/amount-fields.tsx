@@ -4,7 +4,7 @@ import { type Amounts, amountIn, classTitle, GIB, inClassOrder, quantityText } f
 import { TextField } from '../../parts/field.tsx';
 
 /** What is typed, by class. Bytes are typed in GiB. */
-export type Typed = ReadonlyMap<string, string>;
+type Typed = ReadonlyMap<string, string>;
 
 function unitOf(className: string): number {
   return isByteClass(className) ? GIB : 1;
