@@ -1,5 +1,4 @@
-const MINUTE = 60;
-const DAY = 86_400;
+import { DAY, MINUTE } from './time-units.ts';
 
 /** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
 export const BOUNDS = {

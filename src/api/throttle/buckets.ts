@@ -1,4 +1,5 @@
-const MINUTE = 60;
+import { MINUTE } from '../../model/time-units.ts';
+
 const MOST_KEYS = 50_000;
 /** So that rounding in a sum of small steps does not refuse the last of a burst. */
 const SLACK_SECONDS = 1e-6;

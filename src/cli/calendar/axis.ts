@@ -1,16 +1,15 @@
-import { type Clock, DAY_SECONDS, weekdayOf } from '../time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../model/time-units.ts';
+import { type Clock, weekdayOf } from '../time/clock.ts';
 
-const MINUTE = 60;
-const HOUR = 3600;
-const WEEK = 7 * DAY_SECONDS;
+const WEEK = 7 * DAY;
 /** 1970 began on a Thursday, and weeks should begin on a Monday. */
-const FIRST_MONDAY = 4 * DAY_SECONDS;
+const FIRST_MONDAY = 4 * DAY;
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 const ROUND_SECONDS = [
   ...[1, 2, 5, 10, 15, 30],
   ...[1, 2, 5, 10, 15, 20, 30].map((count) => count * MINUTE),
   ...[1, 2, 3, 4, 6, 8, 12].map((count) => count * HOUR),
-  ...[1, 2].map((count) => count * DAY_SECONDS),
+  ...[1, 2].map((count) => count * DAY),
   ...[1, 2, 4, 8, 16, 32, 64, 128].map((count) => count * WEEK),
 ];
 
@@ -93,15 +92,13 @@ export class Axis {
 
   private label(time: number, everySeconds: number): string {
     // The middle of the day is on the right date even if the clocks change that night.
-    const zoned = this.clock.zoned(everySeconds >= DAY_SECONDS ? time + 12 * HOUR : time);
+    const zoned = this.clock.zoned(everySeconds >= DAY ? time + 12 * HOUR : time);
     const date = `${zoned.day} ${MONTHS[zoned.month - 1]}`;
     if (everySeconds >= 8 * WEEK) return `${date} ${zoned.year}`;
     if (everySeconds >= WEEK) return date;
     const timeOfDay = zoned
       .toPlainTime()
       .toString({ smallestUnit: everySeconds < MINUTE ? 'second' : 'minute' });
-    return everySeconds >= DAY_SECONDS || timeOfDay === '00:00'
-      ? `${weekdayOf(zoned)} ${zoned.day}`
-      : timeOfDay;
+    return everySeconds >= DAY || timeOfDay === '00:00' ? `${weekdayOf(zoned)} ${zoned.day}` : timeOfDay;
   }
 }

@@ -1,9 +1,9 @@
 import { Temporal } from 'temporal-polyfill';
 import { checkTimeZone } from '../../model/instants.ts';
+import { DAY, HOUR, MINUTE } from '../../model/time-units.ts';
 
 const UTC_INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 
-export const DAY_SECONDS = 86_400;
 export const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 
 /** A reply's time, or seconds since 1970. */
@@ -78,10 +78,10 @@ export class Clock {
 
 function roughly(seconds: number): string {
   const parts = [
-    [seconds / DAY_SECONDS, 'd'],
-    [(seconds % DAY_SECONDS) / 3600, 'h'],
-    [(seconds % 3600) / 60, 'm'],
-    [seconds % 60, 's'],
+    [seconds / DAY, 'd'],
+    [(seconds % DAY) / HOUR, 'h'],
+    [(seconds % HOUR) / MINUTE, 'm'],
+    [seconds % MINUTE, 's'],
   ] as const;
   const first = parts.findIndex(([count]) => count >= 1);
   return parts

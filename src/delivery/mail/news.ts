@@ -1,10 +1,8 @@
 import { idleReleaseAt, type Lease } from '../../model/lease.ts';
 import type { Letter, LetterKind } from '../../model/letter.ts';
+import { HOUR, MINUTE } from '../../model/time-units.ts';
 import { leaseEndsAt } from '../../scheduler/state/agenda.ts';
 import type { Reader } from './readers.ts';
-
-const MINUTE = 60;
-const HOUR = 3600;
 
 interface Rule {
   /** What there is to tell a reader, as `Letter.gist`, or null if there is nothing. */

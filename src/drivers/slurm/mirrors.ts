@@ -1,12 +1,12 @@
 import type { Grant } from '../../client/index.ts';
 import { groupBy } from '../../model/lists.ts';
+import { DAY } from '../../model/time-units.ts';
 import { type Pass, secondsOf } from '../loop/backend.ts';
 import { type Extent, overlaps, type Reservation } from './cluster.ts';
 
 const OWN_NAME = /^leasehold-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}-/;
 /** Nothing that `scontrol` could read as a list, an exclusion or another field. */
 const PLAIN_NAME = /^\w[\w.@-]*$/;
-const DAY_SECONDS = 86_400;
 /** An open-ended lease is always reserved this far ahead. */
 const OPEN_END_DAYS = 365;
 /** A lease whose end is in doubt is kept between one and two of these ahead. */
@@ -57,7 +57,7 @@ function stepsAfter(time: number, steps: number, stepSeconds: number): number {
 
 function windowOf(grant: Grant, { now, isCurrent }: Pass): Omit<Extent, 'nodes'> & { isHeldOver: boolean } {
   const start = Math.max(Math.floor(now), grant.want === 'present' ? 0 : secondsOf(grant.start));
-  const end = grant.end ? secondsOf(grant.end) : stepsAfter(start, OPEN_END_DAYS, DAY_SECONDS);
+  const end = grant.end ? secondsOf(grant.end) : stepsAfter(start, OPEN_END_DAYS, DAY);
   // Slurm ends a reservation's jobs with it, and only the server can say that the lease was not extended.
   const isInDoubt = isCurrent ? end <= now : start <= now;
   const heldUntil = isInDoubt ? stepsAfter(now, 2, HOLD_OVER_SECONDS) : 0;

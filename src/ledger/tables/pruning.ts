@@ -2,12 +2,12 @@ import { type SQL, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { BOUNDS } from '../../model/bounds.ts';
 import { SUBSCRIPTION_CURSOR } from '../../model/cursor.ts';
+import { DAY } from '../../model/time-units.ts';
 import type { Session } from '../database.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { logOffsets, logPieces } from '../schema/job-logs.ts';
 import { run } from './mapping.ts';
 
-const DAY = 86_400;
 const KEEP_CHANGES_SECONDS = 30 * DAY;
 const KEEP_KEYS_SECONDS = DAY;
 const PRUNE_ROWS = 5000;

@@ -4,8 +4,9 @@ import { BOUNDS } from '../bounds.ts';
 import { formatDuration } from '../durations.ts';
 import { formatInstant, parseMoment } from '../instants.ts';
 import { ParseError } from '../refusal.ts';
+import { DAY } from '../time-units.ts';
 import { type Rule, tooManyOccurrences } from './rule.ts';
-import { DAY_SECONDS, instantAt, wallTimeAt } from './wall-clock.ts';
+import { instantAt, wallTimeAt } from './wall-clock.ts';
 
 /** Periods, and times within them, that are looked at before a rule is given up. */
 const SEARCH_STEPS = 10_000;
@@ -29,7 +30,7 @@ function untilOf(text: string, timeZone: string): number {
   const time = text.slice(9, 15).replace(/(\d\d)(\d\d)(\d\d)/, '$1:$2:$3');
   const shown = Number(parseMoment(`${date}T${time || '00:00:00'}Z`));
   if (text.endsWith('Z')) return shown;
-  return time ? instantAt(shown, timeZone) : instantAt(shown + DAY_SECONDS, timeZone) - 1;
+  return time ? instantAt(shown, timeZone) : instantAt(shown + DAY, timeZone) - 1;
 }
 
 /** The library drops a time that a clock change skips, so it is only ever shown UTC, which has none. */

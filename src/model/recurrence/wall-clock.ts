@@ -1,6 +1,5 @@
 import { Temporal } from 'temporal-polyfill';
-
-export const DAY_SECONDS = 86_400;
+import { DAY } from '../time-units.ts';
 
 /**
  * What clocks in `timeZone` show at an instant, as the seconds since 1970 at which a UTC clock shows the
@@ -25,5 +24,5 @@ export function instantAt(wallTime: number, timeZone: string, notBefore = -Infin
 
 /** The wall time at which an instant's local day began. */
 export function dayOf(instant: number, timeZone: string): number {
-  return Math.floor(wallTimeAt(instant, timeZone) / DAY_SECONDS) * DAY_SECONDS;
+  return Math.floor(wallTimeAt(instant, timeZone) / DAY) * DAY;
 }

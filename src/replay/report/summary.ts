@@ -1,9 +1,8 @@
 import { aligned, fields } from '../../cli/output/table.ts';
 import { counted } from '../../cli/output/text.ts';
 import { formatDuration } from '../../model/durations.ts';
+import { HOUR } from '../../model/time-units.ts';
 import type { Results } from '../engine/results.ts';
-
-const HOUR_SECONDS = 3600;
 
 export function percent(share: number): string {
   return `${(share * 100).toFixed(1)}%`;
@@ -32,7 +31,7 @@ function capacityTable({ shares, cores, spanSeconds, utilisation }: Results): st
     ['Idle', shares.idle],
     ['Utilisation, net', utilisation],
   ] as const;
-  const coreHours = (cores * spanSeconds) / HOUR_SECONDS;
+  const coreHours = (cores * spanSeconds) / HOUR;
   return aligned(
     [
       ['CAPACITY', 'SHARE', 'CORE-HOURS'],

@@ -1,8 +1,6 @@
 import { formatDuration } from '../../model/durations.ts';
+import { DAY, HOUR, MINUTE } from '../../model/time-units.ts';
 
-const MINUTE = 60;
-const HOUR = 3600;
-const DAY = 86_400;
 const MOST_MARKS = 12;
 const STEPS_SECONDS = [
   1,

@@ -3,9 +3,9 @@ import { collect, type JobRequest, type LeaseRequest } from '../../../client/ind
 import { formatInstant } from '../../../model/instants.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../../model/lease.ts';
+import { HOUR } from '../../../model/time-units.ts';
 import type { Cast, Person } from './lab.ts';
 
-const HOUR = 3600;
 const PRETRAIN_STARTS_IN_SECONDS = 15;
 const MAINTENANCE = { name: 'Firmware update', where: 'rack=r2', duration: '12h' };
 
