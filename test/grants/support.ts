@@ -1,6 +1,7 @@
+import { expect } from 'vitest';
 import { holderOf } from '../../src/model/grant.ts';
 import { reportGrant } from '../../src/scheduler/grants/report.ts';
-import { hosts, Site } from '../support/site.ts';
+import { HOUR, hosts, lease, Site } from '../support/site.ts';
 
 export const driver = { actor: 'driver:d', user: null, admin: false, projects: {}, driver: 'd' };
 
@@ -32,4 +33,11 @@ export class DrivenSite extends Site {
   statusOf(name: string) {
     return this.state.records.providers.get(name)!.status;
   }
+}
+
+export function active(site, input = lease(0, HOUR)) {
+  const booked = site.book(input);
+  site.obey(booked);
+  expect(site.lease(booked).status).toBe('active');
+  return booked;
 }
