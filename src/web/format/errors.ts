@@ -18,3 +18,7 @@ export function errorText(error: unknown, zone: Zone): string {
   if (error instanceof LeaseholdError) return sentence(error.detail, zone);
   return sentence(error instanceof Error ? error.message : String(error), zone);
 }
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof LeaseholdError && error.code === 'not-found';
+}

@@ -1,6 +1,6 @@
 import './holdings.css';
 import type { ComponentChildren, VNode } from 'preact';
-import { LeaseholdError } from '../../client/index.ts';
+import { isNotFound } from '../format/errors.ts';
 import { LinkButton } from '../parts/button.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Page } from '../parts/page.tsx';
@@ -20,7 +20,7 @@ interface DetailProps<T> {
 
 /** The page of one lease, series or job, or what stands in for it until it has loaded. */
 export function Detail<T>({ noun, list, load, children }: DetailProps<T>): VNode {
-  const isMissing = load.error instanceof LeaseholdError && load.error.code === 'not-found';
+  const isMissing = isNotFound(load.error);
   const missing = (
     <Empty
       icon="search"

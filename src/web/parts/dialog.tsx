@@ -15,6 +15,15 @@ interface DialogProps {
   readonly children?: ComponentChildren;
 }
 
+/** Neither a double click nor a held Enter may confirm what its first stroke has only just shown. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1 && (event.target as Element).closest('[type=submit]')) event.preventDefault();
+}
+
+function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.repeat && event.key === 'Enter') event.preventDefault();
+}
+
 export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: DialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
@@ -42,7 +51,7 @@ export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: 
       aria-labelledby={titleId}
       onClose={(event) => event.currentTarget.isConnected && onClose()}
     >
-      <form onSubmit={submit}>
+      <form onSubmit={submit} onClick={ignoreSecondClick} onKeyDown={ignoreHeldEnter}>
         <h2 id={titleId}>{title}</h2>
         <div class="dialog-body stack">{children}</div>
         {actions && <div class="dialog-actions row">{actions}</div>}

@@ -23,17 +23,12 @@ interface FormDialogProps extends Omit<SubmitDialogProps, 'isBusy'> {
   readonly outcome?: VNode | undefined;
 }
 
-/** A double click must not confirm what its first half has only just shown. */
-function ignoreRepeat(event: MouseEvent): void {
-  if (event.detail > 1) event.preventDefault();
-}
-
 /** For a form that shows its own refusals. */
 export function SubmitDialog({ verb, isBusy, ...dialog }: SubmitDialogProps): VNode {
   const actions = (
     <>
       <Button onClick={dialog.onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" isBusy={isBusy} onClick={ignoreRepeat}>
+      <Button type="submit" kind="primary" isBusy={isBusy}>
         {verb}
       </Button>
     </>

@@ -16,7 +16,7 @@ test('capacity is read from the chart by keyboard, from a table, and as CSV', as
   await expectText(page.getByRole('main'), /Leased now\s+25%.*Lent now\s+50%.*Idle now\s+25%/s);
   const slider = page.getByRole('slider', { name: 'Hosts over time' });
   expect(await slider.getAttribute('aria-valuetext')).toContain('1 leased, 2 lent, 1 idle');
-  await expectText(page.getByRole('figure'), /Lent 2\s+Idle 1\s+Now/);
+  await expectText(page.getByRole('figure'), /Lent 2\s+Idle 1\s+At present/);
   await slider.press('ArrowRight');
   await expectText(page.getByRole('figure'), /Lent 0\s+Idle 3\s+On average/);
   await expect.poll(() => slider.getAttribute('aria-valuetext')).toContain('1 leased, 0 lent, 3 idle');
@@ -57,7 +57,7 @@ test('a driver is added, shows its failure in its own words, is given hosts, and
   const before = await admin.providers.get('h1');
   await page.getByRole('button', { name: 'Give hosts to lab' }).click();
   await page.keyboard.type('h[1-3]\n');
-  await expectText(page.getByRole('dialog'), 'lab gets 2 hosts: h1 and h3');
+  await expectText(page.getByRole('dialog'), /lab gets 2 hosts.*h1 and h3/s);
   await page.keyboard.press('Enter');
   await expectText(page.getByRole('row', { name: 'lab' }), '3 up');
   expect(await admin.providers.get('h1')).toEqual({ ...before, driver: 'lab', version: 2 });

@@ -12,7 +12,10 @@ test('a file is previewed before anything is written, in whichever encoding it w
   const text =
     '\ufeffHostname;Cores;Memory (GiB);Room\r\nh1;8;32;\r\nh2;16;32;\r\ngpu[1-2];64;31,5;<b>Süd</b>\r\n';
   await page.getByLabel('Choose a file').setInputFiles(csv(Buffer.from(text, 'utf16le')));
-  await expectText(page.getByRole('alert'), /2 to add, 1 to change, 1 unchanged.*leaves h3 alone/s);
+  await expectText(
+    page.getByRole('alert'),
+    /2 to add, 1 to change, 1 unchanged.*rest of the inventory stays/s,
+  );
   await expectText(page.getByRole('row', { name: 'h2' }), 'CPUs: 8 → 16');
   await expectText(page.getByRole('row', { name: 'gpu1' }), /31.5 GiB memory\s+room <b>Süd<\/b>/);
   await expectAccessible(page);

@@ -43,10 +43,12 @@ test('hosts are paged and searched, an edit writes only what was edited, and add
   await page.getByRole('button', { name: 'Delete' }).click();
   await expectText(dialog, 'Nobody is affected');
   await dialog.getByRole('button', { name: 'Delete' }).click();
-  await page.getByRole('link', { name: 'h1', exact: true }).waitFor();
+  await page.getByRole('link', { name: 'h1', exact: true }).click();
   expect((await admin.providers.list({ limit: 1 })).items).toMatchObject([
     { name: 'h1', resources: { cpu: 8 } },
   ]);
+  await admin.providers.delete('h1');
+  await expectText(page.getByRole('main'), 'h1 is not in the inventory');
 });
 
 test('draining, taking down and maintenance show who is affected first', async () => {
@@ -79,8 +81,14 @@ test('draining, taking down and maintenance show who is affected first', async (
   await page.keyboard.press('Enter');
   await expectText(dialog, 'No host that matches is called h9');
   await dialog.getByLabel('Hosts').fill('h1');
-  await page.keyboard.press('Enter');
+  await page.keyboard.down('Enter');
   await expectText(dialog, 'No lease is affected');
+  // Neither the key's repeat nor the second half of a double click confirms.
+  await page.keyboard.down('Enter');
+  await page.keyboard.up('Enter');
+  await dialog.getByRole('button', { name: 'Plan it' }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
   await dialog.getByLabel('Start').fill(at(2).slice(0, 16));
   await dialog.getByRole('button', { name: 'See who is affected' }).click();
   await expectText(dialog.getByRole('row', { name: MARKUP }), /ada in vision.*Degraded/s);

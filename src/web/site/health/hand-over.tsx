@@ -39,8 +39,10 @@ function namesOf(items: readonly NamedProviderRequest[]): string[] {
 export function HandOver({ driver, onClose }: { driver: string; onClose: () => void }): VNode {
   const [hosts, setHosts] = useState<HostChoice>({ names: '', where: '' });
   const show = (items: NamedProviderRequest[]): VNode => (
-    <Notice title={`${driver} gets ${counted(items.length, 'host')}: ${listed(namesOf(items), 5)}`} isAlert>
-      <p>From then on, a lease there starts only once {driver} has confirmed it.</p>
+    <Notice title={`${driver} gets ${counted(items.length, 'host')}`} isAlert>
+      <p>
+        From then on, a lease on {listed(namesOf(items), 3)} starts only once {driver} has confirmed it.
+      </p>
     </Notice>
   );
   const store = async (items: NamedProviderRequest[]): Promise<void> => {

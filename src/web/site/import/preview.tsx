@@ -101,7 +101,7 @@ export function Preview({ reading, ...adjusting }: Adjusting & { reading: Readin
       <Notice title={planText(plan)} isAlert>
         <p>
           {adjusting.source.name} lists {inventoryText(totals)}.
-          {plan.unlisted.length > 0 && ` It leaves ${listed(plan.unlisted, 1)} alone.`}
+          {plan.unlisted.length > 0 && ' The rest of the inventory stays as it is.'}
           {skipped.length > 0 && ` Skipped: ${listed(skipped, MOST_SKIPPED)}.`}
         </p>
       </Notice>

@@ -35,7 +35,7 @@ function MappingForm({ source, onChange }: Adjusting): VNode {
   };
   return (
     <form class="site-filters" onSubmit={submit}>
-      <TextField label="Read the column" required placeholder="Its header or number" {...bind('column')} />
+      <TextField label="Read the column" required placeholder="Header or number" {...bind('column')} />
       <SelectField label="As" options={TARGETS} {...bind('target')} />
       <Button type="submit">Read it again</Button>
     </form>

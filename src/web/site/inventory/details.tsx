@@ -2,14 +2,15 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Maintenance, Provider } from '../../../client/index.ts';
 import { amountsText } from '../../format/amounts.ts';
+import { isNotFound } from '../../format/errors.ts';
 import { durationText } from '../../format/time.ts';
 import { listed } from '../../format/words.ts';
 import { StatusBadge } from '../../parts/badge.tsx';
-import { Button } from '../../parts/button.tsx';
+import { Button, LinkButton } from '../../parts/button.tsx';
 import { type Fact, Facts } from '../../parts/facts.tsx';
 import { ErrorNotice } from '../../parts/notice.tsx';
 import { Pane } from '../../parts/section.tsx';
-import { Loaded } from '../../parts/states.tsx';
+import { Empty, Loaded } from '../../parts/states.tsx';
 import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
@@ -148,5 +149,15 @@ function Details({ provider }: { provider: Provider }): VNode {
 
 export function ProviderDetails({ name }: { name: string }): VNode {
   const provider = useLoad((signal) => client.providers.get(name, { signal }), [name], ['provider.*']);
+  if (isNotFound(provider.error))
+    return (
+      <Empty
+        icon="search"
+        title={`${name} is not in the inventory`}
+        action={<LinkButton href={href(['site', 'inventory'])}>See all hosts</LinkButton>}
+      >
+        It may have been deleted, or the address mistyped.
+      </Empty>
+    );
   return <Loaded load={provider}>{(data) => <Details provider={data} />}</Loaded>;
 }

@@ -4,6 +4,7 @@ import { isByteClass } from '../../../model/amounts.ts';
 import { parseDuration } from '../../../model/durations.ts';
 import { firstRepeat } from '../../../model/lists.ts';
 import { type Amounts, amountIn, inClassOrder, quantityText } from '../../format/amounts.ts';
+import { isNotFound } from '../../format/errors.ts';
 import { durationText } from '../../format/time.ts';
 
 /** A name and its value, as typed. */
@@ -95,7 +96,7 @@ export async function requireNew(name: string, get: (name: string) => Promise<un
   try {
     await get(name);
   } catch (error) {
-    if (error instanceof LeaseholdError && error.code === 'not-found') return;
+    if (isNotFound(error)) return;
     throw error;
   }
   throw new Error(`The name ${name} is taken. Choose another`);

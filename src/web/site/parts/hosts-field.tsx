@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { TextField } from '../../parts/field.tsx';
 import { LabelFilter } from '../../parts/label-filter.tsx';
 import { client } from '../../state/client.ts';
@@ -17,6 +18,7 @@ export function HostsField({
   value: HostChoice;
   onChange: (value: HostChoice) => void;
 }): VNode {
+  const [isAboutOne] = useState(value.names !== '');
   const { data } = useLoad((signal) => client.labels({}, { signal }), []);
   return (
     <div class="stack tight">
@@ -27,11 +29,13 @@ export function HostsField({
         value={value.names}
         onChange={(names) => onChange({ ...value, names })}
       />
-      <LabelFilter
-        labels={data?.labels ?? []}
-        where={value.where}
-        onChange={(where) => onChange({ ...value, where })}
-      />
+      {!isAboutOne && (
+        <LabelFilter
+          labels={data?.labels ?? []}
+          where={value.where}
+          onChange={(where) => onChange({ ...value, where })}
+        />
+      )}
     </div>
   );
 }

@@ -12,6 +12,7 @@ import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { now } from '../../state/now.ts';
+import { usePoll } from '../../state/poll.ts';
 import { meanText } from './figures.ts';
 import type { Span } from './spans.ts';
 
@@ -72,6 +73,7 @@ export function UsageByProject({ className, span }: { className: string; span: S
     (signal) => client.usage({ from: instantOf(now() - span.seconds) }, { signal }),
     [span],
   );
+  usePoll(usage.reload, 60);
   const { data } = usage;
   return (
     <Pane

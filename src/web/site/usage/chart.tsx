@@ -64,7 +64,7 @@ export function Chart({ className, buckets, now, present, tickSeconds }: ChartPr
             </span>
           ))}
         </span>
-        <span class="muted">{chosen === undefined ? 'Now' : `On average, ${when}`}</span>
+        <span class="muted">{chosen === undefined ? 'At present' : `On average, ${when}`}</span>
       </figcaption>
       <div class="split-plot">
         <div aria-hidden="true">
