@@ -15,9 +15,11 @@ interface DialogProps {
   readonly children?: ComponentChildren;
 }
 
-/** Neither a double click nor a held Enter may confirm what its first stroke has only just shown. */
+/** Neither a double click nor a held Enter may confirm, or dismiss, what its first stroke has only just shown. */
 function ignoreSecondClick(event: MouseEvent): void {
-  if (event.detail > 1 && (event.target as Element).closest('[type=submit]')) event.preventDefault();
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 function ignoreHeldEnter(event: KeyboardEvent): void {
@@ -51,10 +53,14 @@ export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: 
       aria-labelledby={titleId}
       onClose={(event) => event.currentTarget.isConnected && onClose()}
     >
-      <form onSubmit={submit} onClick={ignoreSecondClick} onKeyDown={ignoreHeldEnter}>
+      <form onSubmit={submit} onKeyDown={ignoreHeldEnter}>
         <h2 id={titleId}>{title}</h2>
         <div class="dialog-body stack">{children}</div>
-        {actions && <div class="dialog-actions row">{actions}</div>}
+        {actions && (
+          <div class="dialog-actions row" onClickCapture={ignoreSecondClick}>
+            {actions}
+          </div>
+        )}
         <div class="dialog-close">
           <Button kind="quiet" icon="close" aria-label="Close" onClick={onClose} />
         </div>

@@ -42,6 +42,11 @@ test('a person manages their keys and tokens, and a private key is never sent', 
   await answer(page, 'Make token');
   const laptop = withToken(await page.getByRole('dialog').locator('code').first().innerText());
   expect((await laptop.me()).user).toBe('ada');
+  // The second half of a double click on "Make token" lands on "Done", and must not take the secret away.
+  await page.getByRole('button', { name: 'Done' }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await page.getByRole('dialog').getByText(laptop.token, { exact: true }).waitFor();
   await answer(page, 'Done');
   await expectText(page.getByRole('main'), /Browser session\s+In use here/);
   await expectAccessible(page);
