@@ -91,8 +91,12 @@ test('a refusal gives its cause and a way out, also when somebody else is quicke
   await press(page, 'Book');
   await expectText(dialog.getByRole('alert'), 'a1 and a2 are already booked');
   await dialog.getByRole('button', { name: 'Start Mon 1 Mar, 13:00 instead' }).click();
+  await take(8, 'name=a2', 12, 14);
+  await expectText(dialog.getByRole('alert'), 'already booked');
+  await page.keyboard.press('Escape');
+  await press(page, 'Choose the offer that starts Mon 1 Mar, 15:00');
   await press(page, 'Book');
-  await expect.poll(booked).toMatchObject([{ start: at(12), end: at(36) }]);
+  await expect.poll(booked).toMatchObject([{ start: at(14), end: at(38) }]);
 });
 
 test('a limit leads to what it allows, offers follow the calendar, and a reader only looks', async () => {

@@ -30,3 +30,7 @@ test.each([
 test('text that is no selector gives none', () => {
   expect(selectorIn('a in (')).toBeUndefined();
 });
+
+test('a size in a selector is read out with its unit', () => {
+  expect(selectorIn('memory=34359738368,cpu=8')!.map(requirementText)).toEqual(['memory: 32 GiB', 'cpu: 8']);
+});

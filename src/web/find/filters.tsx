@@ -74,7 +74,7 @@ export function Filters({ site, wish, faults, onChange }: FormProps): VNode {
         />
       )}
       {(labels.length > 0 || rest !== '') && (
-        <div>
+        <div class="find-filters">
           <p class="field-label">Only with</p>
           <LabelFilter
             labels={labels}

@@ -105,7 +105,7 @@ function Offers({
             <h2 id="offers">
               {forecast ? 'Later offers' : 'Earliest offers'} for {durationText(need.seconds)}
             </h2>
-            <p class="muted small">From {matchingText(findings)}</p>
+            <p class="muted small offers-source">From {matchingText(findings)}</p>
           </div>
           <ul>
             {offers.map((offer, index) => (

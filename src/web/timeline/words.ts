@@ -7,7 +7,7 @@ import { valueText } from '../format/selector.ts';
 import { durationText } from '../format/time.ts';
 import { counted, listed } from '../format/words.ts';
 import type { Zone } from '../format/zone.ts';
-import { providersOf } from '../holdings/holding.ts';
+import { providersOf, titleOf } from '../holdings/holding.ts';
 import type { Group } from './geometry/lines.ts';
 import { lengthOf, type Period } from './geometry/period.ts';
 import type { Piece } from './geometry/pieces.ts';
@@ -30,7 +30,7 @@ export function headlineAmount({ resources }: Pick<Block, 'resources'>): string 
 
 export function blockTitle({ kind, name, id, lease }: Block): string {
   if (kind === 'maintenance') return name ? `Maintenance: ${name}` : 'Maintenance';
-  if (kind === 'lease') return name ?? (id ? 'Unnamed lease' : 'Booked');
+  if (kind === 'lease') return id ? titleOf('Lease', { id, name: name ?? null }) : (name ?? 'Booked');
   if (lease) return name ? `Job ${name}` : 'A job of the lease';
   return name ? `Lent to ${name}` : 'Lent';
 }

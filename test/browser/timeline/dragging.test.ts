@@ -3,7 +3,7 @@ import { at } from '../../support/app.ts';
 import { expectAccessible, expectText } from '../harness.ts';
 import { leaseOn, openLab, TOMORROW } from './board.ts';
 
-test('a drag across rows books those hosts, after a forecast; Escape books nothing', async () => {
+test('a drag across rows books those hosts, after a forecast, and the lease is then moved and extended; Escape books nothing', async () => {
   const { ada, open } = await openLab();
   const { page, row, drag, plan, dialog } = await open();
   await drag(['h1', 26], ['h1', 30]);
@@ -26,6 +26,20 @@ test('a drag across rows books those hosts, after a forecast; Escape books nothi
   const { items } = await ada.leases.list();
   expect(items).toMatchObject([{ name: 'pretrain', start: at(30), end: at(36) }]);
   expect(items[0]!.reservations[0]!.allocations.map(({ provider }) => provider).sort()).toEqual(['h2', 'h3']);
+
+  await plan.waitFor({ state: 'detached' });
+  await drag(['h2', 32], ['h2', 34]);
+  await expectText(plan, /Move pretrain.*08:00 – 14:00.*Fits\./s);
+  expect(await page.locator('.timeline-outline').count()).toBe(2);
+  await page.mouse.up();
+  await plan.waitFor({ state: 'detached' });
+  expect(await ada.leases.get(items[0]!.id)).toMatchObject({ start: at(32), end: at(38) });
+
+  await drag(['h3', 37.9], ['h3', 41.9]);
+  await expectText(plan, /Extend pretrain.*Fits\./s);
+  await page.mouse.up();
+  await plan.waitFor({ state: 'detached' });
+  expect(await ada.leases.get(items[0]!.id)).toMatchObject({ start: at(32), end: at(42) });
 });
 
 test('a booking that takes any host like its own goes round a clash, and heals onto no other kind', async () => {
@@ -41,7 +55,7 @@ test('a booking that takes any host like its own goes round a clash, and heals o
   const { page, drag, plan, dialog } = await open(`${TOMORROW}&group=-`);
   await drag(['h1', 28], ['h1', 32]);
   await page.mouse.up();
-  await expectText(dialog, /model: A, cpu: 8, memory: 32 GiB.*h1 is already booked/s);
+  await expectText(dialog, 'h1 is already booked');
   await dialog.getByLabel('Another host like it will do').check();
   await expectText(dialog, 'Fits, on h3 instead.');
   await dialog.getByRole('button', { name: 'Book', exact: true }).click();
@@ -50,24 +64,6 @@ test('a booking that takes any host like its own goes round a clash, and heals o
   expect((await ada.leases.list()).items).toMatchObject([
     { degraded: false, reservations: [{ allocations: [{ provider: 'h4' }] }] },
   ]);
-});
-
-test('a lease is moved across its own time, and extended by its edge', async () => {
-  const { ada, open } = await openLab();
-  const { id } = await ada.leases.create(leaseOn(['h1', 'h2'], 28, 34, 'sweep'));
-  const { page, drag, plan } = await open();
-  await drag(['h2', 30], ['h2', 32]);
-  await expectText(plan, /Move sweep.*06:00 – 12:00.*Fits\./s);
-  expect(await page.locator('.timeline-outline').count()).toBe(2);
-  await page.mouse.up();
-  await plan.waitFor({ state: 'detached' });
-  expect(await ada.leases.get(id)).toMatchObject({ start: at(30), end: at(36) });
-
-  await drag(['h1', 35.9], ['h1', 39.9]);
-  await expectText(plan, /Extend sweep.*Fits\./s);
-  await page.mouse.up();
-  await plan.waitFor({ state: 'detached' });
-  expect(await ada.leases.get(id)).toMatchObject({ start: at(30), end: at(40) });
 });
 
 test('a started lease is told why it cannot be extended, gets the latest end, and is cut short only on a yes', async () => {

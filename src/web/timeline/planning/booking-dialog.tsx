@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Lease, LeaseRequest } from '../../../client/index.ts';
 import { secondsOf } from '../../format/time.ts';
 import { listed } from '../../format/words.ts';
-import { providersOf, selectorText } from '../../holdings/holding.ts';
+import { providersOf } from '../../holdings/holding.ts';
 import { NameField } from '../../holdings/name-field.tsx';
 import { Checkbox, Choice } from '../../parts/field.tsx';
 import { SubmitDialog } from '../../parts/form-dialog.tsx';
@@ -90,7 +90,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
       {likeness && (
         <Checkbox
           label={rows.length > 1 ? 'Other hosts like these will do' : 'Another host like it will do'}
-          hint={`If one is taken or fails, the lease moves to one with ${selectorText(likeness)}.`}
+          hint="If a host is taken or fails, the lease moves to one of the same model and size."
           value={takesAny}
           onChange={setTakesAny}
         />
