@@ -90,10 +90,7 @@ export function buildProgram(terminal: Terminal): Command {
     program.commandsGroup(heading);
     for (const add of commands) add(program, terminal);
   }
-  return program
-    .commandsGroup('Run a server:')
-    .helpCommand(false)
-    .addCommand(helpCommand(program), { hidden: true });
+  return program.helpCommand(false).addCommand(helpCommand(program), { hidden: true });
 }
 
 /** Runs the command that `argv` names (the arguments alone, as in `process.argv.slice(2)`). Returns the exit code. */

@@ -60,7 +60,7 @@ function addTestMail(program: Command, terminal: Terminal): void {
 
 /** The commands that take the server's settings. Each loads its code when it runs, so that the others start fast. */
 export function addServerCommands(program: Command, terminal: Terminal): void {
-  program.commandsGroup('Running a server:');
+  program.commandsGroup('Run a server:');
   addServe(program, terminal);
   addDemo(program, terminal);
   addUpkeepCommands(program, terminal);
