@@ -1,6 +1,8 @@
 export interface QueryOptions {
   /** Keeps the statement planned on the server. Only for the few texts that run all the time. */
   readonly prepare?: boolean;
+  /** The transaction may commit with it, in the same round trip. Nothing may follow it, or fail after it. */
+  readonly isLast?: boolean;
 }
 
 export interface Session {
@@ -20,6 +22,7 @@ export interface Database extends Session {
   /**
    * Commits when `work` resolves, rolls back when it rejects, and never settles before it. `work` must use
    * only its own session: the embedded database has one connection, so the outer handle would wait for ever.
+   * It must await a read or a lock before it writes, as that is how it learns that the transaction began.
    */
   transaction<T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T>;
 }

@@ -1,8 +1,9 @@
 import type postgres from 'postgres';
-import { ISOLATION, type QueryOptions, type Session, type TransactionMode } from '../database.ts';
+import type { QueryOptions, Session, TransactionMode } from '../database.ts';
 import { codeOf, isLockTimeout } from '../failures.ts';
 import { activityOf, evictFrozen } from './backends.ts';
 import { APPLICATION_NAME, CONNECT_SECONDS, type Connector } from './primary.ts';
+import { statementOn, transact } from './transaction.ts';
 import { Watchdog } from './watchdog.ts';
 
 /** Zero is no limit. */
@@ -18,20 +19,6 @@ const PROBE_IDLE_SECONDS = 10;
 
 /** No new connection can be made, or the host has stopped taking writes. */
 const NO_PRIMARY = /^(ECONNREFUSED|E(HOST|NET)UNREACH|ENOTFOUND|CONNECTION_DESTROYED|57P03|25006)$/;
-
-/**
- * Set in each transaction, because a pooler keeps no session. A commit always waits for the disk, and warns if
- * it stops waiting for the standby. A write avoids table scans, as a plan that was prepared while a table was
- * small would outlive that.
- */
-const SETTINGS = `select
-  set_config('lock_timeout', $1, true),
-  set_config('idle_in_transaction_session_timeout', $2, true),
-  set_config('statement_timeout', $3, true),
-  set_config('enable_seqscan', $4, true),
-  set_config('jit', 'off', true),
-  set_config('client_min_messages', 'warning', true),
-  case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end`;
 
 function settingsOf(timeouts: Timeouts): Record<TransactionMode, string[]> {
   const { lockSeconds, idleSeconds, statementSeconds } = timeouts;
@@ -71,53 +58,16 @@ export class Pool {
   }
 
   query<Row>(text: string, params?: readonly unknown[], options?: QueryOptions): Promise<Row[]> {
-    return this.confirmed(this.send(this.client, text, params, options));
+    return this.confirmed(this.watchdog.watch(statementOn<Row>(this.client, text, params, options)));
   }
 
-  async transaction<T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T> {
-    const beginOrEnd = {};
-    let working: Promise<unknown> | undefined;
-    this.watchdog.expect(beginOrEnd);
-    try {
-      const committed = this.client.begin(ISOLATION[mode], (transaction) => {
-        this.watchdog.answered(beginOrEnd);
-        const session: Session = { query: (...statement) => this.send(transaction, ...statement) };
-        const steps = [
-          session.query(SETTINGS, this.settings[mode], { prepare: true }),
-          work(session),
-        ] as const;
-        const done = Promise.all(steps).finally(() => this.watchdog.expect(beginOrEnd));
-        working = Promise.allSettled([steps[1], done]);
-        return done;
-      });
-      return (await this.confirmed(committed))[1];
-    } catch (error) {
-      // postgres.js gives up as soon as the connection closes, while `work` may still be running.
-      await working;
-      throw error;
-    } finally {
-      this.watchdog.answered(beginOrEnd);
-    }
+  transaction<T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T> {
+    return this.confirmed(transact(this.client, this.watchdog, mode, this.settings[mode], work));
   }
 
   async close(): Promise<void> {
     await Promise.all([this.probe.end({ timeout: 0 }), this.client.end({ timeout: CONNECT_SECONDS })]);
     this.watchdog.stop();
-  }
-
-  private async send<Row>(
-    client: Pick<postgres.Sql, 'unsafe'>,
-    text: string,
-    params: readonly unknown[] = [],
-    options: QueryOptions = {},
-  ): Promise<Row[]> {
-    const statement = client.unsafe<Row[]>(text, params as string[], options).execute();
-    this.watchdog.expect(statement);
-    try {
-      return await statement;
-    } finally {
-      this.watchdog.answered(statement);
-    }
   }
 
   /** A warning does not say whose commit it is about, so it fails every call that was under way. */

@@ -29,14 +29,15 @@ export class Watchdog {
     this.watched = watched;
   }
 
-  /** Notes that a call, named by any object, awaits the server. */
-  expect(call: object): void {
+  /** Waits for a call that awaits the server. */
+  async watch<T>(call: PromiseLike<T>): Promise<T> {
     this.unanswered.add(call);
     this.timer ??= setInterval(() => this.beat(), BEAT_MILLISECONDS);
-  }
-
-  answered(call: object): void {
-    this.unanswered.delete(call);
+    try {
+      return await call;
+    } finally {
+      this.unanswered.delete(call);
+    }
   }
 
   stop(): void {

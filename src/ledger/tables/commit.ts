@@ -43,7 +43,7 @@ function statementFor(changes: readonly Change[]): string {
   return statement;
 }
 
-/** Logs a batch's changes, brings their rows up to date and advances the head, in one statement. */
+/** Logs a batch's changes, brings their rows up to date and advances the head, in its transaction's last statement. */
 export async function storeChanges(
   session: Session,
   changes: readonly Change[],
@@ -52,5 +52,5 @@ export async function storeChanges(
   const last = changes.at(-1);
   if (!last) return;
   const params = [JSON.stringify(entriesOf(changes)), commitId, last.time, last.seq];
-  await session.query(statementFor(changes), params, { prepare: true });
+  await session.query(statementFor(changes), params, { prepare: true, isLast: true });
 }

@@ -100,7 +100,8 @@ export async function commitBatch(
     first(draft);
     const outcomes = answerInTurn(draft, replica.room, replies, requests);
     if (replica.isTorn) throw new TornMemory('A command failed halfway through a change to memory');
-    await Promise.all([storeChanges(session, draft.changes, commitId), replies.store(session, head.now)]);
+    await replies.store(session, head.now);
+    await storeChanges(session, draft.changes, commitId);
     return outcomes;
   }
 

@@ -7,10 +7,12 @@ import { idempotencyContract } from './idempotency.ts';
 import { jobLogsContract } from './job-logs.ts';
 import { openWatched } from './open.ts';
 import { timeContract } from './time.ts';
+import { transactionsContract } from './transactions.ts';
 import { usageContract } from './usage.ts';
 import { writingContract } from './writing.ts';
 
 const CONTRACTS = [
+  transactionsContract,
   writingContract,
   idempotencyContract,
   timeContract,

@@ -14,7 +14,10 @@ function interpose(real: Database) {
   const watched = (session) => ({
     query(text, params, options) {
       faults.statements.push(text);
-      return faults.isAway ? Promise.reject(new Error('refused')) : session.query(text, params, options);
+      if (faults.isAway) return Promise.reject(new Error('refused'));
+      // To come before the commit, a fault must keep the last statement from taking it along.
+      const isLast = options?.isLast && faults.beforeCommit.length === 0;
+      return session.query(text, params, { ...options, isLast });
     },
   });
   const database: Database = {

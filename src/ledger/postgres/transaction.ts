@@ -1,0 +1,89 @@
+import type postgres from 'postgres';
+import { ISOLATION, type QueryOptions, type Session, type TransactionMode } from '../database.ts';
+import type { Watchdog } from './watchdog.ts';
+
+/**
+ * Set in each transaction, because a pooler keeps no session. A commit always waits for the disk, and warns if
+ * it stops waiting for the standby. A write avoids table scans, as a plan that was prepared while a table was
+ * small would outlive that.
+ */
+const SETTINGS = `select
+  set_config('lock_timeout', $1, true),
+  set_config('idle_in_transaction_session_timeout', $2, true),
+  set_config('statement_timeout', $3, true),
+  set_config('enable_seqscan', $4, true),
+  set_config('jit', 'off', true),
+  set_config('client_min_messages', 'warning', true),
+  case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end`;
+
+/** It is sent once it is awaited. */
+export function statementOn<Row>(
+  client: Pick<postgres.Sql, 'unsafe'>,
+  text: string,
+  params: readonly unknown[] = [],
+  options: QueryOptions = {},
+): postgres.PendingQuery<(Row & object)[]> {
+  return client.unsafe<(Row & object)[]>(text, params as string[], options);
+}
+
+/** PostgreSQL answers COMMIT without an error even if the transaction has failed. */
+function requireCommitted({ command }: { readonly command: string }): void {
+  if (command !== 'COMMIT') throw new Error('it rolled the transaction back');
+}
+
+/**
+ * As the driver's own `begin`, in two round trips fewer: the first statements follow BEGIN at once, and a
+ * last one takes COMMIT along.
+ */
+export async function transact<T>(
+  client: postgres.Sql,
+  watchdog: Watchdog,
+  mode: TransactionMode,
+  settings: readonly string[],
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const connection = await watchdog.watch(client.reserve());
+  const send = <Row>(
+    ...statement: Parameters<Session['query']>
+  ): Promise<Row[] & Pick<postgres.ResultMeta<number>, 'command'>> =>
+    watchdog.watch(statementOn<Row>(connection, ...statement).execute());
+  const begun = Promise.all([send(`begin ${ISOLATION[mode]}`), send(SETTINGS, settings, { prepare: true })]);
+  // Its failure surfaces through whatever follows it.
+  begun.catch(() => {});
+  let isOpen = true;
+
+  async function query<Row>(
+    text: string,
+    params?: readonly unknown[],
+    options?: QueryOptions,
+  ): Promise<Row[]> {
+    if (!isOpen) throw new Error('The transaction has ended');
+    if (!options?.isLast) return (await Promise.all([begun, send<Row>(text, params, options)]))[1];
+    isOpen = false;
+    await begun;
+    // Nothing of a batch is run after a statement that fails, or that cannot be sent.
+    const [rows, commit] = await watchdog.watch(
+      connection.batch([
+        statementOn<Row>(connection, text, params, options),
+        statementOn(connection, 'commit'),
+      ]),
+    );
+    requireCommitted(commit);
+    return rows;
+  }
+
+  try {
+    const result = await work({ query });
+    await begun;
+    if (isOpen) requireCommitted(await send('commit'));
+    return result;
+  } catch (error) {
+    isOpen = false;
+    // If this fails too, the connection is gone, and the transaction with it.
+    await send('rollback').catch(() => {});
+    throw error;
+  } finally {
+    isOpen = false;
+    connection.release();
+  }
+}
