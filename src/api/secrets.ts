@@ -1,5 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js';
+import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
+
+const UTF8 = new TextEncoder();
 
 /** 256 random bits. The prefix lets people and secret scanners tell what it is. */
 export function newSecret(): string {
@@ -36,5 +38,5 @@ export function newSigningSecret(): string {
 
 /** SHA-256 in hex. A secret is random, so a slow hash would add nothing. */
 export function hashSecret(secret: string): string {
-  return bytesToHex(sha256(utf8ToBytes(secret)));
+  return bytesToHex(sha256(UTF8.encode(secret)));
 }

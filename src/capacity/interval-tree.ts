@@ -4,12 +4,21 @@ export interface Window {
   readonly end: number;
 }
 
-interface Node<T> {
+/** In a class, whose fields begin as undefined, V8 keeps whole times in the node. In a literal it boxes each. */
+class Node<T extends Window> {
   item: T;
-  left: Node<T> | null;
-  right: Node<T> | null;
-  height: number;
+  /** The item's, kept here so that a descent reads no item. */
+  start: number;
+  left: Node<T> | null = null;
+  right: Node<T> | null = null;
+  height = 1;
   maxEnd: number;
+
+  constructor(item: T) {
+    this.item = item;
+    this.start = item.start;
+    this.maxEnd = item.end;
+  }
 }
 
 /** Windows in order of start: an AVL tree whose nodes carry the latest end beneath them. */
@@ -45,13 +54,13 @@ export class IntervalTree<T extends Window> {
     return found;
   }
 
-  private compare(a: T, b: T): number {
-    return a.start - b.start || this.tieBreak(a, b);
+  private compare(item: T, node: Node<T>): number {
+    return item.start - node.start || this.tieBreak(item, node.item);
   }
 
   private insertUnder(node: Node<T> | null, item: T): Node<T> {
-    if (!node) return { item, left: null, right: null, height: 1, maxEnd: item.end };
-    const isLeft = this.compare(item, node.item) < 0;
+    if (!node) return new Node(item);
+    const isLeft = this.compare(item, node) < 0;
     const child = this.insertUnder(isLeft ? node.left : node.right, item);
     if (isLeft) node.left = child;
     else node.right = child;
@@ -62,12 +71,13 @@ export class IntervalTree<T extends Window> {
 
   private removeUnder(node: Node<T> | null, item: T): Node<T> | null {
     if (!node) throw new Error('The interval tree does not hold the item to remove');
-    const order = this.compare(item, node.item);
+    const order = this.compare(item, node);
     if (order < 0) node.left = this.removeUnder(node.left, item);
     else if (order > 0) node.right = this.removeUnder(node.right, item);
     else if (!node.left || !node.right) return node.left ?? node.right;
     else {
       node.item = leftmost(node.right).item;
+      node.start = node.item.start;
       node.right = this.removeUnder(node.right, node.item);
     }
     return balance(node);
@@ -83,16 +93,16 @@ function collect<T extends Window>(
 ): void {
   if (!node || node.maxEnd <= start) return;
   collect(node.left, start, end, limit, found);
-  if (node.item.start >= end || found.length >= limit) return;
+  if (node.start >= end || found.length >= limit) return;
   if (node.item.end > start) found.push(node.item);
   collect(node.right, start, end, limit, found);
 }
 
-function leftmost<T>(node: Node<T>): Node<T> {
+function leftmost<T extends Window>(node: Node<T>): Node<T> {
   return node.left ? leftmost(node.left) : node;
 }
 
-function heightOf<T>(node: Node<T> | null): number {
+function heightOf<T extends Window>(node: Node<T> | null): number {
   return node ? node.height : 0;
 }
 

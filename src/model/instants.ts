@@ -16,9 +16,17 @@ export function resolveMoment(moment: Moment, now: number): number {
   return moment === 'now' ? now : moment;
 }
 
-/** UTC, in whole seconds: `2027-03-01T09:00:00Z`. */
+function twoDigits(value: number): string {
+  return value < 10 ? `0${value}` : `${value}`;
+}
+
+/** UTC, in whole seconds: `2027-03-01T09:00:00Z`. `toISOString` takes twice as long, so it gets only odd years. */
 export function formatInstant(seconds: number): string {
-  return `${new Date(seconds * 1000).toISOString().slice(0, -5)}Z`;
+  const at = new Date(seconds * 1000);
+  const year = at.getUTCFullYear();
+  if (!(year >= 1000 && year <= 9999)) return `${at.toISOString().slice(0, -5)}Z`;
+  const date = `${year}-${twoDigits(at.getUTCMonth() + 1)}-${twoDigits(at.getUTCDate())}`;
+  return `${date}T${twoDigits(at.getUTCHours())}:${twoDigits(at.getUTCMinutes())}:${twoDigits(at.getUTCSeconds())}Z`;
 }
 
 /** An offset can carry a time out of the years that RFC 3339 has digits for. */
@@ -40,13 +48,18 @@ export function checkTimeZone(timeZone: string): void {
   throw new ParseError(`${quote(timeZone)} is not a time zone; use an IANA name such as "Europe/Paris"`);
 }
 
+/** V8 boxes a quotient, and then every field that ever holds it. Rounding gives a plain integer. */
+function secondsAt(text: string): number {
+  return Math.floor(Date.parse(text) / 1000);
+}
+
 /** Reads RFC 3339, `now`, or a local time in `timeZone`. A fraction of a second is dropped. */
 export function parseMoment(text: string, timeZone?: string): Moment {
   if (text === 'now') return text;
   const [, date, time, seconds = ':00', offset] = DATE_TIME.exec(text) ?? [];
   const local = `${date}T${time}${seconds}`;
-  const asUtc = Date.parse(`${local}Z`) / 1000;
-  const instant = offset ? Date.parse(local + offset.toUpperCase()) / 1000 : asUtc;
+  const asUtc = secondsAt(`${local}Z`);
+  const instant = offset ? secondsAt(local + offset.toUpperCase()) : asUtc;
   // Date.parse rolls 30 February over into March, which writing it back reveals.
   if (Number.isNaN(instant) || formatInstant(asUtc) !== `${local}Z`) {
     throw new ParseError(`${quote(text)} is not a time; write it like "2027-03-01T09:00:00Z", or "now"`);

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { formatInstant, parseMoment, resolveMoment } from '../../src/model/instants.ts';
 
@@ -29,4 +30,11 @@ describe('an instant', () => {
   ])('written %s in the zone %s is refused: %s', (written, zone, cause) => {
     expect(() => parseMoment(written, zone)).toThrow(cause);
   });
+});
+
+it('formats any second of the years 0000 to 9999 as Date does', () => {
+  const seconds = fc.integer({ min: -62_167_219_200, max: 253_402_300_799 });
+  const isAsDate = (at) => formatInstant(at) === new Date(at * 1000).toISOString().replace('.000', '');
+  fc.assert(fc.property(seconds, isAsDate), { seed: 1, numRuns: 2000 });
+  expect(() => formatInstant(Infinity)).toThrow(RangeError);
 });
