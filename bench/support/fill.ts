@@ -12,6 +12,7 @@ export interface Filling {
 /**
  * Copies of one lease that the server itself stored. Each group of hosts gets a chain of them, one to a
  * slot, of 1 to 72 hours. Their serials are negative, so that they collide with none that the server gives.
+ * The last of a million go to a second project, as one that has a million may book no more.
  */
 const COPY = `insert into leases
   select copy.* from leases as model, generate_series(0, $2::integer - 1) as n,
@@ -19,6 +20,7 @@ const COPY = `insert into leases
     lateral (select to_timestamp($5::float8 + n / $3::integer * $6::float8 + dice % 12 * 3600) as starts_at) as slot,
     jsonb_populate_record(model, jsonb_build_object(
       'id', gen_random_uuid(), 'serial', n - $2::integer, 'status', $7::text,
+      'project', case when n < 990000 then model.project else 'others' end,
       'starts_at', slot.starts_at, 'ready_at', slot.starts_at,
       'ends_at', slot.starts_at + (1 + dice / 12 % 72) * interval '1 hour',
       'reservations', jsonb_build_array(model.reservations -> 0 || jsonb_build_object(

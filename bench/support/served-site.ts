@@ -17,7 +17,7 @@ async function serveSite(defer: Defer, databaseUrl: string, hosts: number) {
   await admin.providers.putMany(
     Array.from({ length: hosts }, (_, index) => ({ name: `host-${index}`, resources: HOST_RESOURCES })),
   );
-  await admin.projects.put('bench');
+  for (const project of ['bench', 'others']) await admin.projects.put(project);
   const { token } = await admin.tokens.create({ project: 'bench', role: 'member' });
 
   return {
