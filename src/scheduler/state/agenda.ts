@@ -1,4 +1,4 @@
-import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
+import { SortedList } from '../../capacity/sorted-list.ts';
 import { keyOf, type Write } from '../../model/change.ts';
 import { type Job, remainingSeconds } from '../../model/job.ts';
 import { endOf, hasStarted, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
@@ -7,7 +7,8 @@ import { endOf, hasStarted, idleReleaseAt, idleWarningSeconds, type Lease } from
 export const NOTICE_LEAD_SECONDS = 1;
 
 /** A record that needs attention from `start` on. */
-export interface Due extends Window {
+export interface Due {
+  readonly start: number;
   readonly kind: 'leases' | 'jobs' | 'cleanings' | 'maintenance' | 'grants' | 'stints' | 'invites';
   readonly id: string;
   /** Within one second, what frees capacity comes before what takes it. */
@@ -95,13 +96,14 @@ function dueOf(write: Write): Due | null {
   const takes =
     (write.kind === 'leases' && start === leaseStartsAt(write.record)) ||
     (write.kind === 'jobs' && start === write.record.earmark?.start);
-  return { start, end: start + 1, kind: write.kind as Due['kind'], id: keyOf(write.record), takes };
+  return { start, kind: write.kind as Due['kind'], id: keyOf(write.record), takes };
 }
 
 /** The next thing that is due for each live record, in order. It follows from the records alone. */
 export class Agenda {
-  private readonly entries = new IntervalTree<Due>(
-    (a, b) => Number(a.takes) - Number(b.takes) || (a.id === b.id ? 0 : a.id < b.id ? -1 : 1),
+  private readonly entries = new SortedList<Due>(
+    (a, b) =>
+      a.start - b.start || Number(a.takes) - Number(b.takes) || (a.id === b.id ? 0 : a.id < b.id ? -1 : 1),
   );
 
   /** When something is next due, or `Infinity`. */
@@ -110,7 +112,7 @@ export class Agenda {
   }
 
   dueBy(now: number, limit: number): Due[] {
-    return this.entries.overlapping(-Infinity, now + 1, limit);
+    return this.entries.leading(limit, ({ start }) => start < now + 1);
   }
 
   add(write: Write): void {

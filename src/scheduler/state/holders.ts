@@ -1,11 +1,7 @@
-import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
+import { SortedList } from '../../capacity/sorted-list.ts';
 import type { Lease } from '../../model/lease.ts';
 
-interface Entry extends Window {
-  readonly lease: Lease;
-}
-
-type Lists = Map<string, IntervalTree<Entry>>;
+type Lists = Map<string, SortedList<Lease>>;
 
 /** A person, or with no `user` a project's programs or the administrators' tokens. */
 export type Holder = Pick<Lease, 'user' | 'byProgram'>;
@@ -15,26 +11,27 @@ function keyOf({ user, byProgram }: Holder): string {
   return user ?? (byProgram ? 'the programs' : 'the administrators');
 }
 
-function compareEntries(a: Entry, b: Entry): number {
-  return a.start - b.start || a.lease.serial - b.lease.serial;
+function byStart(a: Lease, b: Lease): number {
+  return a.start - b.start || a.serial - b.serial;
 }
 
-function toggle(lists: Lists, key: string, entry: Entry, isIn: boolean): void {
-  const list = lists.get(key) ?? new IntervalTree(compareEntries);
-  if (isIn) list.insert(entry);
-  else list.remove(entry);
-  if (list.size > 0) lists.set(key, list);
+function toggle(lists: Lists, key: string, lease: Lease, isIn: boolean): void {
+  const list = lists.get(key) ?? new SortedList(byStart);
+  if (isIn) list.insert(lease);
+  else list.remove(lease);
+  if (list.first()) lists.set(key, list);
   else lists.delete(key);
 }
 
 /** Once there are enough, a list is read only up to the last start among them. */
-function firstOf(lists: readonly (IntervalTree<Entry> | undefined)[], most: number): Lease[] {
-  let first: Entry[] = [];
+function firstOf(lists: readonly (SortedList<Lease> | undefined)[], most: number): Lease[] {
+  let first: Lease[] = [];
   for (const list of lists) {
-    const more = list?.overlapping(-Infinity, first[most - 1]?.end ?? Infinity, most) ?? [];
-    if (more.length > 0) first = [...first, ...more].sort(compareEntries).slice(0, most);
+    const lastStart = first[most - 1]?.start ?? Infinity;
+    const more = list?.leading(most, ({ start }) => start <= lastStart) ?? [];
+    if (more.length > 0) first = [...first, ...more].sort(byStart).slice(0, most);
   }
-  return first.map(({ lease }) => lease);
+  return first;
 }
 
 /** The unfinished leases of each holder in each project, and of each assignee, in order of start. */
@@ -56,13 +53,12 @@ export class Holders {
   }
 
   index(lease: Lease, isIn: boolean): void {
-    const entry = { start: lease.start, end: lease.start + 1, lease };
     const lists = this.byProject.get(lease.project) ?? new Map();
-    toggle(lists, keyOf(lease), entry, isIn);
+    toggle(lists, keyOf(lease), lease, isIn);
     if (lists.size > 0) this.byProject.set(lease.project, lists);
     else this.byProject.delete(lease.project);
     if (!lease.reservations.some(({ assignTo }) => assignTo)) return;
     for (const user of new Set(lease.reservations.flatMap(({ assignTo = [] }) => assignTo)))
-      toggle(this.byAssignee, user, entry, isIn);
+      toggle(this.byAssignee, user, lease, isIn);
   }
 }
