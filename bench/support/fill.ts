@@ -11,13 +11,15 @@ export interface Filling {
 
 /**
  * Copies of one lease that the server itself stored. Each group of hosts gets a chain of them, one to a
- * slot, of 1 to 72 hours. Their serials are negative, so that they collide with none that the server gives.
+ * slot, of 1 to 72 hours, and its slots begin at an hour of its own.
+ * Their serials are negative, so that they collide with none that the server gives.
  * The last of a million go to a second project, as one that has a million may book no more.
  */
 const COPY = `insert into leases
   select copy.* from leases as model, generate_series(0, $2::integer - 1) as n,
-    lateral (select n % $3::integer * $4::integer as host, abs(hashint4(n)::bigint) as dice) as chain,
-    lateral (select to_timestamp($5::float8 + n / $3::integer * $6::float8 + dice % 12 * 3600) as starts_at) as slot,
+    lateral (select n % $3::integer * $4::integer as host, abs(hashint4(n)::bigint) as dice,
+      abs(hashint4(-1 - n % $3::integer)::bigint) % ($6::float8 / 3600)::integer as phase) as chain,
+    lateral (select to_timestamp($5::float8 + n / $3::integer * $6::float8 + (phase + dice % 12) * 3600) as starts_at) as slot,
     jsonb_populate_record(model, jsonb_build_object(
       'id', gen_random_uuid(), 'serial', n - $2::integer, 'status', $7::text,
       'project', case when n < 990000 then model.project else 'others' end,
@@ -44,7 +46,7 @@ export async function fill(site: ServedSite, { leases, hostsEach, status }: Fill
   await client.leases.delete(id);
   const chains = Math.floor(site.hosts / hostsEach);
   const slots = Math.ceil(leases / chains);
-  const from = status === 'pending' ? TOMORROW : TOMORROW - 2 * DAY - slots * SLOT_SECONDS;
+  const from = status === 'pending' ? TOMORROW : TOMORROW - 2 * DAY - (slots + 1) * SLOT_SECONDS;
   await site.sql.unsafe(COPY, [id, leases, chains, hostsEach, from, SLOT_SECONDS, status]);
   await site.sql`vacuum analyze leases`;
   await site.sql`checkpoint`;
