@@ -7,6 +7,7 @@ const ROUNDS = 7;
 const RUNS = [
   { clients: 64, requests: 5000, target: 0.35 },
   { clients: 1, requests: 400 },
+  { clients: 64, requests: 2000, isKeyed: true },
 ];
 
 /** Durable bookings a second over HTTP on PostgreSQL, against a route that makes one INSERT. */
@@ -16,14 +17,14 @@ export const bookings: Benchmark = async (defer) => {
   const floor = await lab.floor();
   const nextBookings = bookingMaker();
   const figures: Figure[] = [];
-  for (const { clients, requests, target } of RUNS) {
+  for (const { clients, requests, target, isKeyed } of RUNS) {
     const rates = await interleave(
       ROUNDS,
-      () => site.book(bodiesOf(nextBookings(requests)), clients),
+      () => site.book(bodiesOf(nextBookings(requests)), clients, isKeyed),
       () => floor(bodiesOf(nextBookings(requests)), clients),
     );
     figures.push({
-      work: `Bookings against the floor, ${clients} at a time`,
+      work: `Bookings against the floor, ${clients} at a time${isKeyed ? ', with idempotency keys' : ''}`,
       unit: 'a second',
       ...rates,
       target,

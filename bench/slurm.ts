@@ -10,9 +10,10 @@ import { type Booking, bodiesOf, bookingMaker } from './support/workload.ts';
 
 const HOSTS = 1000;
 const PRESENT = 5000;
-const ROUNDS = 5;
+const ROUNDS = 3;
+/** Each scontrol makes several bookings, so that starting it counts for little. */
 const RUNS = [
-  { clients: 64, ours: 5000, theirs: 64, target: 200 },
+  { clients: 64, ours: 5000, theirs: 256, target: 200 },
   { clients: 1, ours: 1000, theirs: 30, target: 25 },
 ];
 

@@ -13,7 +13,7 @@ export interface Filling {
  * Copies of one lease that the server itself stored. Each group of hosts gets a chain of them, one to a
  * slot, of 1 to 72 hours, and its slots begin at an hour of its own.
  * Their serials are negative, so that they collide with none that the server gives.
- * The last of a million go to a second project, as one that has a million may book no more.
+ * Leases after the 990,000th go to a second project, to stay under `liveObjectsPerProject`.
  */
 const COPY = `insert into leases
   select copy.* from leases as model, generate_series(0, $2::integer - 1) as n,

@@ -7,6 +7,8 @@ export interface Load {
   readonly clients: number;
   /** One POST is sent for each, and each must be answered with a 201. */
   readonly bodies: readonly string[];
+  /** Each gets an Idempotency-Key of its own. */
+  readonly isKeyed?: boolean;
 }
 
 /** Sends the next request whenever a whole reply has arrived, until there are none left. */
@@ -34,11 +36,12 @@ function converse(socket: Socket, requests: Iterator<string>): Promise<void> {
 }
 
 /** Requests a second. It writes to bare sockets, since an HTTP client would take the CPU that it measures. */
-export async function postsPerSecond({ url, token, clients, bodies }: Load): Promise<number> {
+export async function postsPerSecond({ url, token, clients, bodies, isKeyed }: Load): Promise<number> {
   const { host, hostname, port, pathname } = new URL(url);
   const head = `POST ${pathname} HTTP/1.1\r\nhost: ${host}\r\nauthorization: Bearer ${token}\r\ncontent-type: application/json`;
+  const key = () => (isKeyed ? `\r\nidempotency-key: ${crypto.randomUUID()}` : '');
   const requests = bodies
-    .map((body) => `${head}\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`)
+    .map((body) => `${head}${key()}\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`)
     .values();
   const sockets = Array.from({ length: clients }, () =>
     connect({ host: hostname, port: Number(port), noDelay: true }),

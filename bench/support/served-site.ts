@@ -26,8 +26,8 @@ async function serveSite(defer: Defer, databaseUrl: string, hosts: number) {
     server: () => server,
     client: () => createClient({ url: server.url, token }),
     /** Books each of these, and returns how many a second. */
-    book: (bodies: readonly string[], clients = 64) =>
-      postsPerSecond({ url: `${server.url}/api/v1/leases`, token: token!, clients, bodies }),
+    book: (bodies: readonly string[], clients = 64, isKeyed = false) =>
+      postsPerSecond({ url: `${server.url}/api/v1/leases`, token: token!, clients, bodies, isKeyed }),
     /** Fetches a reply to its last byte. */
     async get(path: string) {
       const reply = await fetch(`${server.url}/api/v1${path}`, {
