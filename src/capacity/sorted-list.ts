@@ -1,4 +1,4 @@
-const MOST_IN_RUN = 256;
+const MOST_IN_RUN = 128;
 
 /** The first index in `[0, length]` from which `isAtOrAfter` holds. */
 function bisect(length: number, isAtOrAfter: (index: number) => boolean): number {
@@ -11,7 +11,7 @@ function bisect(length: number, isAtOrAfter: (index: number) => boolean): number
   return low;
 }
 
-/** Items in order, kept in short runs. An item costs a pointer, where a tree's node would cost nine. */
+/** Items in order, kept in short runs. An item costs a pointer or two, where a tree's node would cost nine. */
 export class SortedList<T> {
   /** None is empty. */
   private readonly runs: T[][] = [];

@@ -1,7 +1,7 @@
 export interface QueryOptions {
   /** Keeps the statement planned on the server. Only for the few texts that run all the time. */
   readonly prepare?: boolean;
-  /** The transaction may commit with it, in the same round trip. Nothing may follow it, or fail after it. */
+  /** The transaction may commit with it, in the same round trip. Nothing may follow it, and nothing undoes it. */
   readonly isLast?: boolean;
 }
 
@@ -20,9 +20,9 @@ export type TransactionMode = 'write' | 'snapshot';
 /** What the ledger needs of PostgreSQL, whether it is a server or embedded. */
 export interface Database extends Session {
   /**
-   * Commits when `work` resolves, rolls back when it rejects, and never settles before it. `work` must use
-   * only its own session: the embedded database has one connection, so the outer handle would wait for ever.
-   * It must await a read or a lock before it writes, as that is how it learns that the transaction began.
+   * Commits when `work` resolves, rolls back what is uncommitted when it rejects, and never settles before it.
+   * `work` must use only its own session: the embedded database has one connection, so the outer handle would wait for ever.
+   * It must await a read or a lock before it writes: if BEGIN failed, a write sent with it would commit by itself.
    */
   transaction<T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T>;
 }
@@ -31,3 +31,10 @@ export const ISOLATION: Readonly<Record<TransactionMode, string>> = {
   write: 'isolation level read committed',
   snapshot: 'isolation level repeatable read read only',
 };
+
+/** Awaits two statements that were sent together. If both fail, the first has the cause: it aborted the transaction. */
+export async function inTurn<T>(first: Promise<unknown>, second: Promise<T>): Promise<T> {
+  second.catch(() => {});
+  await first;
+  return second;
+}

@@ -9,9 +9,12 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
-/** The message alone: a driver's error also carries its statement's parameters, which stay out of logs. */
+/** Its message and its cause's: a driver's error also carries its statement's parameters, which stay out of logs. */
 export function describeError(error: unknown): string {
-  return error instanceof Error ? error.message || codeOf(error) : String(error);
+  if (!(error instanceof Error)) return String(error);
+  const message = error.message || codeOf(error);
+  const cause = error.cause instanceof Error ? error.cause.message : '';
+  return message.includes(cause) ? message : `${message}: ${cause}`;
 }
 
 /** Whether the database refused what it was given, so that nothing was committed and other data would do. */

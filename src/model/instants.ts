@@ -20,10 +20,11 @@ function twoDigits(value: number): string {
   return value < 10 ? `0${value}` : `${value}`;
 }
 
-/** UTC, in whole seconds: `2027-03-01T09:00:00Z`. `toISOString` takes twice as long, so it gets only odd years. */
+/** UTC, in whole seconds: `2027-03-01T09:00:00Z`. */
 export function formatInstant(seconds: number): string {
   const at = new Date(seconds * 1000);
   const year = at.getUTCFullYear();
+  // toISOString takes twice as long, so it is kept for years without four digits.
   if (!(year >= 1000 && year <= 9999)) return `${at.toISOString().slice(0, -5)}Z`;
   const date = `${year}-${twoDigits(at.getUTCMonth() + 1)}-${twoDigits(at.getUTCDate())}`;
   return `${date}T${twoDigits(at.getUTCHours())}:${twoDigits(at.getUTCMinutes())}:${twoDigits(at.getUTCSeconds())}Z`;
@@ -48,7 +49,7 @@ export function checkTimeZone(timeZone: string): void {
   throw new ParseError(`${quote(timeZone)} is not a time zone; use an IANA name such as "Europe/Paris"`);
 }
 
-/** V8 boxes a quotient, and then every field that ever holds it. Rounding gives a plain integer. */
+/** V8 boxes a quotient, and then every field that ever holds it. Rounding gives an integer, which Node keeps unboxed until 2038. */
 function secondsAt(text: string): number {
   return Math.floor(Date.parse(text) / 1000);
 }

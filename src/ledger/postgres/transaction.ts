@@ -1,5 +1,5 @@
 import type postgres from 'postgres';
-import { ISOLATION, type QueryOptions, type Session, type TransactionMode } from '../database.ts';
+import { ISOLATION, inTurn, type QueryOptions, type Session, type TransactionMode } from '../database.ts';
 import type { Watchdog } from './watchdog.ts';
 
 /**
@@ -16,7 +16,7 @@ const SETTINGS = `select
   set_config('client_min_messages', 'warning', true),
   case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end`;
 
-/** It is sent once it is awaited. */
+/** Builds a statement without sending it. */
 export function statementOn<Row>(
   client: Pick<postgres.Sql, 'unsafe'>,
   text: string,
@@ -50,40 +50,37 @@ export async function transact<T>(
   const begun = Promise.all([send(`begin ${ISOLATION[mode]}`), send(SETTINGS, settings, { prepare: true })]);
   // Its failure surfaces through whatever follows it.
   begun.catch(() => {});
-  let isOpen = true;
+  let ending: Promise<unknown> | undefined;
 
-  async function query<Row>(
-    text: string,
-    params?: readonly unknown[],
-    options?: QueryOptions,
-  ): Promise<Row[]> {
-    if (!isOpen) throw new Error('The transaction has ended');
-    if (!options?.isLast) return (await Promise.all([begun, send<Row>(text, params, options)]))[1];
-    isOpen = false;
+  async function commitWith<Row>(statement: ReturnType<typeof statementOn<Row>>): Promise<Row[]> {
     await begun;
     // Nothing of a batch is run after a statement that fails, or that cannot be sent.
     const [rows, commit] = await watchdog.watch(
-      connection.batch([
-        statementOn<Row>(connection, text, params, options),
-        statementOn(connection, 'commit'),
-      ]),
+      connection.batch([statement, statementOn(connection, 'commit')]),
     );
     requireCommitted(commit);
     return rows;
   }
 
+  function query<Row>(text: string, params?: readonly unknown[], options?: QueryOptions): Promise<Row[]> {
+    if (ending) return Promise.reject(new Error('The transaction has ended'));
+    if (!options?.isLast) return inTurn(begun, send<Row>(text, params, options));
+    const rows = commitWith<Row>(statementOn<Row>(connection, text, params, options));
+    ending = rows;
+    return rows;
+  }
+
   try {
     const result = await work({ query });
-    await begun;
-    if (isOpen) requireCommitted(await send('commit'));
+    ending ??= inTurn(begun, send('commit')).then(requireCommitted);
+    await ending;
     return result;
   } catch (error) {
-    isOpen = false;
     // If this fails too, the connection is gone, and the transaction with it.
-    await send('rollback').catch(() => {});
+    ending = send('rollback').catch(() => {});
+    await ending;
     throw error;
   } finally {
-    isOpen = false;
     connection.release();
   }
 }

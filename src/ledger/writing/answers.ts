@@ -1,4 +1,4 @@
-/** Long enough for a batch to get the lock. */
+/** Long enough for a batch to get the lock from a database nearby. */
 const HEAD_START_MILLISECONDS = 2;
 
 /**

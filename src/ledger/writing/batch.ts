@@ -2,7 +2,7 @@ import type { Write } from '../../model/change.ts';
 import { groupBy } from '../../model/lists.ts';
 import { decide } from '../../scheduler/decide.ts';
 import { Draft } from '../../scheduler/state/draft.ts';
-import type { Session } from '../database.ts';
+import { inTurn, type Session } from '../database.ts';
 import type { WriteRequest } from '../ledger.ts';
 import type { Meter } from '../meter.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
@@ -100,8 +100,7 @@ export async function commitBatch(
     first(draft);
     const outcomes = answerInTurn(draft, replica.room, replies, requests);
     if (replica.isTorn) throw new TornMemory('A command failed halfway through a change to memory');
-    await replies.store(session, head.now);
-    await storeChanges(session, draft.changes, commitId);
+    await inTurn(replies.store(session, head.now), storeChanges(session, draft.changes, commitId));
     return outcomes;
   }
 

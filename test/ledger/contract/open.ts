@@ -1,4 +1,6 @@
+import { onTestFinished } from 'vitest';
 import type { Database } from '../../../src/ledger/database.ts';
+import type { Ledger } from '../../../src/ledger/ledger.ts';
 import { openTestLedger } from '../../support/ledger.ts';
 
 /** Stands between a ledger and its real database, to watch statements or to break a write as a network would. */
@@ -36,9 +38,17 @@ function interpose(real: Database) {
   return { database, faults };
 }
 
+/** Pruning follows a reply, and would deadlock with the next test as that empties the tables. */
+export function closedAfterTest(ledger: Ledger) {
+  onTestFinished(() => ledger.close());
+  return ledger;
+}
+
 export async function openWatched(real: Database) {
   const { database, faults } = interpose(real);
-  return { ...(await openTestLedger({ database })), faults };
+  const opened = await openTestLedger({ database });
+  closedAfterTest(opened.ledger);
+  return { ...opened, reopen: async () => closedAfterTest(await opened.reopen()), faults };
 }
 
 /** Opens a ledger on an empty database. */

@@ -2,13 +2,13 @@ import { describe, expect, it } from 'vitest';
 import { openLedger } from '../../../src/ledger/open.ts';
 import { START } from '../../support/ledger.ts';
 import { HOUR, hosts, lease, memoryOf, project, write } from '../requests.ts';
-import type { Open } from './open.ts';
+import { closedAfterTest, type Open } from './open.ts';
 
 export function timeContract(open: Open) {
   describe('time', () => {
     it("is the database's, in whole seconds, unless a clock is given", async () => {
       const { database, logger, policy, newId } = await open();
-      const ledger = await openLedger({ database, logger, policy, newId });
+      const ledger = closedAfterTest(await openLedger({ database, logger, policy, newId }));
       const before = Math.floor(Date.now() / 1000);
       const now = await write(ledger, ({ now }) => now);
       expect([Number.isInteger(now), before <= now, now <= Date.now() / 1000]).toEqual([true, true, true]);

@@ -30,6 +30,11 @@ export function transactionsContract(open: Open) {
       expect(outcome).toMatchObject({ error: { code: '23505' }, keys: [] });
     });
 
+    it('fails if its last statement does, even where its work takes no notice', async () => {
+      const outcome = await outcomeOf((session) => session.query(KEEP, ['first'], LAST).catch(() => {}));
+      expect(outcome).toMatchObject({ error: expect.any(Error), keys: [] });
+    });
+
     it('keeps nothing if its work fails', async () => {
       const outcome = await outcomeOf(() => Promise.reject(new Error('A bug')));
       expect(outcome).toMatchObject({ error: { message: 'A bug' }, keys: [] });
