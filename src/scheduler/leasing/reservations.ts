@@ -44,13 +44,14 @@ function patched(
     resources: patch.resources && mergeMap(stored.resources ?? {}, patch.resources),
     items: patch.items && mergeMap(stored.items ?? {}, patch.items),
   };
-  const fields: Record<string, unknown> = { count: 1 };
-  for (const [name, given] of Object.entries(Object.assign({}, stored, patch, maps))) {
-    const value = given === undefined ? stored[name as keyof Reservation] : given;
+  const fields: Partial<Record<keyof Reservation, unknown>> = { count: 1 };
+  for (const [key, given] of Object.entries(Object.assign({}, stored, patch, maps))) {
+    const name = key as keyof Reservation;
+    const value = given === undefined ? stored[name] : given;
     if (value !== undefined && value !== null && value !== false) fields[name] = value;
   }
   checkAssignees(draft, patch.assignTo?.filter((user) => !stored.assignTo?.includes(user)) ?? [], path);
-  return checkedTerms(draft, fields as unknown as Reservation, path);
+  return checkedTerms(draft, fields as Reservation, path);
 }
 
 export function newReservations(draft: Draft, specs: readonly ReservationSpec[]): Reservation[] {
