@@ -6,7 +6,7 @@ import { leaned } from '../lean.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { run, selectRecords, TABLES } from './mapping.ts';
 
-const FETCH_ROWS = 5000;
+const FETCH_ROWS = 1000;
 
 function hasHistory(kind: Kind): kind is keyof typeof UNFINISHED {
   return kind in UNFINISHED;
@@ -25,6 +25,23 @@ export async function leastWeight(snapshot: Session): Promise<number> {
   return row?.weight ?? 0;
 }
 
+/** The pages of the cursor `live`. One is always asked for ahead, so that the database works while we do. */
+async function* pagesOf(snapshot: Session, pageRows: number): AsyncGenerator<Records[Kind][]> {
+  const fetchPage = (): Promise<Records[Kind][]> => {
+    const page = snapshot.query<Records[Kind]>(`fetch ${pageRows} from live`);
+    // The last is never awaited. If it fails, so does the transaction.
+    page.catch(() => {});
+    return page;
+  };
+  for (let page = fetchPage(), isFull = true; isFull; ) {
+    const next = fetchPage();
+    const records = await page;
+    yield records;
+    isFull = records.length === pageRows;
+    page = next;
+  }
+}
+
 /** Hands over every live record, each after those that it refers to, holding few rows at a time. */
 export async function readLiveRecords(
   snapshot: Session,
@@ -37,11 +54,8 @@ export async function readLiveRecords(
       snapshot,
       sql`declare live no scroll cursor for ${sql.raw(selectRecords(TABLES[kind]))} ${live}`,
     );
-    let records: Records[Kind][];
-    do {
-      records = await snapshot.query(`fetch ${pageRows} from live`);
+    for await (const records of pagesOf(snapshot, pageRows))
       for (const record of records) take(leaned({ kind, record, removed: false } as Write));
-    } while (records.length === pageRows);
     await snapshot.query('close live');
   }
 }
