@@ -96,7 +96,7 @@ export function suits(
 }
 
 /** Places an ask in each way in turn, moving nothing. It leaves the trial as it was once there are no more. */
-export function* waysFor(trial: Trial, ask: Ask): Generator<void> {
+function* waysFor(trial: Trial, ask: Ask): Generator<void> {
   const relations = new Relations(trial, ask);
   if (ask.home && suits(trial, ask, ask.home, relations)) {
     const mark = trial.mark();
