@@ -36,7 +36,11 @@ export async function startPostgres(options: { port?: number; standbyOf?: { port
   const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''`;
   // pg_ctl signals the process id in the data folder, and no other.
   const control = (...args: string[]) => runProgram('pg_ctl', ['-D', data, '-w', ...args]);
-  const start = () => control('-l', join(folder, 'log'), '-o', settings, 'start');
+  const log = join(folder, 'log');
+  const start = () =>
+    control('-l', log, '-o', settings, 'start').catch((cause) => {
+      throw new Error(`PostgreSQL did not start:\n${readFileSync(log, 'utf8').slice(-2000)}`, { cause });
+    });
   const crash = () => control('-m', 'immediate', 'stop');
   let databases = 0;
 
