@@ -1,6 +1,6 @@
-import { decide } from '../src/scheduler/decide.ts';
-import { createLease } from '../src/scheduler/leasing/create.ts';
-import { putProject } from '../src/scheduler/people/projects.ts';
+import { createLease } from '../src/scheduler/commands/leases/create.ts';
+import { putProject } from '../src/scheduler/commands/people/projects.ts';
+import { decide } from '../src/scheduler/engine.ts';
 import { Random } from '../test/simulation/random.ts';
 import { admin, alice, amounts, bob, DAY, HOUR, hosts, lease, Site } from '../test/support/site.ts';
 import { type Benchmark, interleave, timed } from './support/benchmark.ts';

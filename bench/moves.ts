@@ -1,8 +1,8 @@
 import { endOf } from '../src/model/lease.ts';
 import { sumBy } from '../src/model/lists.ts';
-import { type Command, decide } from '../src/scheduler/decide.ts';
-import { editLease } from '../src/scheduler/leasing/commands.ts';
-import { createLease } from '../src/scheduler/leasing/create.ts';
+import { editLease } from '../src/scheduler/commands/leases/commands.ts';
+import { createLease } from '../src/scheduler/commands/leases/create.ts';
+import { type Command, decide } from '../src/scheduler/engine.ts';
 import { Draft } from '../src/scheduler/state/draft.ts';
 import { missOf } from '../test/placement/support.ts';
 import { Random } from '../test/simulation/random.ts';

@@ -1,6 +1,6 @@
 import type { Job } from '../src/model/job.ts';
-import { createJob, deleteJob, finishJob } from '../src/scheduler/lending/commands.ts';
-import { outlooksOf } from '../src/scheduler/lending/queue/outlook.ts';
+import { createJob, deleteJob, finishJob } from '../src/scheduler/commands/jobs.ts';
+import { outlooksOf } from '../src/scheduler/queries/job-outlook.ts';
 import { Random } from '../test/simulation/random.ts';
 import { alice, bob, HOUR, hosts, job, Site } from '../test/support/site.ts';
 import { type Benchmark, interleave, timed } from './support/benchmark.ts';

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { runErrand } from '../src/ledger/errands.ts';
-import { runThrough } from '../src/scheduler/advice/errand.ts';
-import { forecast } from '../src/scheduler/advice/forecast.ts';
-import { imaginedLease, offersFor } from '../src/scheduler/leasing/create.ts';
+import { imaginedLease, offersFor } from '../src/scheduler/commands/leases/create.ts';
+import { runThrough } from '../src/scheduler/queries/advice/errand.ts';
+import { forecast } from '../src/scheduler/queries/advice/forecast.ts';
 import type { View } from '../src/scheduler/state/draft.ts';
 import { Random } from '../test/simulation/random.ts';
 import { alice, DAY, lease, reservation, type Site, T0 } from '../test/support/site.ts';

@@ -1,4 +1,4 @@
-import { imaginedLease } from '../../src/scheduler/leasing/create.ts';
+import { imaginedLease } from '../../src/scheduler/commands/leases/create.ts';
 import { Random } from '../../test/simulation/random.ts';
 import { bob, HOUR, host, lease, Site, T0 } from '../../test/support/site.ts';
 

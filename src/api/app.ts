@@ -1,16 +1,16 @@
 import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
+import { blazarApp } from '../blazar/api/app.ts';
+import { keystoneRecogniser } from '../blazar/keystone/recogniser.ts';
 import { FEED_ROOT } from '../model/feed.ts';
 import { Refusal } from '../model/refusal.ts';
 import { authenticator, type Credential } from './auth.ts';
-import { blazarApp } from './blazar/app.ts';
 import { serveFeed } from './feeds/serve.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
 import { sentPath } from './http/url.ts';
 import { laneOf } from './http/write.ts';
 import { inviteeCredential } from './invites/credential.ts';
-import { keystoneRecogniser } from './keystone/recogniser.ts';
 import { Metrics } from './metrics/metrics.ts';
 import { addPage } from './page.ts';
 import { openApiDocument } from './reference/openapi.ts';

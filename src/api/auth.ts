@@ -1,7 +1,7 @@
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Caller } from '../model/people.ts';
 import { Refusal } from '../model/refusal.ts';
-import { holderOf, type Presented } from '../scheduler/access/sessions.ts';
+import { holderOf, type Presented } from '../scheduler/commands/people/sessions.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { hashSecret, isOwnSecret, sealOf } from './secrets.ts';
 

@@ -1,5 +1,5 @@
 import { Refusal } from '../model/refusal.ts';
-import type { Errand } from '../scheduler/advice/errand.ts';
+import type { Errand } from '../scheduler/queries/advice/errand.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Ledger } from './ledger.ts';
 

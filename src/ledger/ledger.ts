@@ -1,7 +1,7 @@
 import type { Change, EventType, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import type { Split, UsageRow } from '../model/usage.ts';
-import type { Command } from '../scheduler/decide.ts';
+import type { Command } from '../scheduler/engine.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Holder } from '../scheduler/state/holders.ts';
 import type { Cursors } from './cursors.ts';

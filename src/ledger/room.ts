@@ -1,7 +1,7 @@
 import { isLive, type Kind, type Write } from '../model/change.ts';
 import { Refusal } from '../model/refusal.ts';
 import { LEASE_WEIGHT, weightOf } from '../model/weight.ts';
-import { type Command, decide } from '../scheduler/decide.ts';
+import { type Command, decide } from '../scheduler/engine.ts';
 import type { Draft } from '../scheduler/state/draft.ts';
 
 /** What is refused in a full site. People must still sign in, and drivers and the clock still make records. */

@@ -1,5 +1,5 @@
 import type { Cleaning } from './allocation.ts';
-import type { Property } from './blazar/records.ts';
+import type { Property } from './blazar.ts';
 import type { Feed } from './feed.ts';
 import type { Grant } from './grant.ts';
 import type { Invite } from './invite.ts';

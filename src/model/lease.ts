@@ -1,5 +1,5 @@
 import type { Allocation, Demand, Items } from './allocation.ts';
-import type { BlazarLease } from './blazar/records.ts';
+import type { BlazarLease } from './blazar.ts';
 import type { Holding } from './holding.ts';
 
 export const UNFINISHED_LEASE_STATUSES = ['held', 'pending', 'starting', 'active', 'ending'] as const;

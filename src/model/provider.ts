@@ -1,6 +1,6 @@
 import type { Items } from './allocation.ts';
 import { plainAmount, type Resources, UNIT } from './amounts.ts';
-import type { BlazarProvider } from './blazar/records.ts';
+import type { BlazarProvider } from './blazar.ts';
 import { type Labels, type Lookup, labelLookup } from './selectors.ts';
 
 export const PROVIDER_KINDS = ['host', 'pool'] as const;

@@ -3,7 +3,7 @@ import { readInventory } from '../importers/inventory/read-inventory.ts';
 import { refuse } from '../importers/problems.ts';
 import { UNIT } from '../model/amounts.ts';
 import { mergeMap } from '../model/patch.ts';
-import type { ProviderInput } from '../scheduler/providers/commands.ts';
+import type { ProviderInput } from '../scheduler/commands/providers/commands.ts';
 
 export function equalHosts(count: number, cores: number): ProviderInput[] {
   const resources = { cpu: cores * UNIT };

@@ -11,7 +11,7 @@ import { formatDuration } from '../model/durations.ts';
 import { checkTimeZone } from '../model/instants.ts';
 import { firstRepeat } from '../model/lists.ts';
 import { ParseError } from '../model/refusal.ts';
-import type { ProviderInput } from '../scheduler/providers/commands.ts';
+import type { ProviderInput } from '../scheduler/commands/providers/commands.ts';
 import type { ReplayFlags } from './command.ts';
 import type { JobTerms } from './engine/job-terms.ts';
 import { equalHosts, hostsIn } from './hosts.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { parseFlavors } from '../../src/model/blazar/flavors.ts';
+import { parseFlavors } from '../../src/blazar/model/flavors.ts';
 import { at, oneHost } from '../support/app.ts';
 import { date, instances, leaseOf, openBlazar, wholeHosts } from '../support/blazar.ts';
 

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { cursorAt, serialOf } from '../../src/api/http/paging.ts';
+import { date, formatStamp } from '../../src/blazar/model/dates.ts';
+import { expressionOf, parseExpression, selectorOf } from '../../src/blazar/model/expressions.ts';
 import { Clock } from '../../src/cli/time/clock.ts';
 import { parseTypedDuration } from '../../src/cli/time/typed-duration.ts';
 import { parseTypedTime } from '../../src/cli/time/typed-time.ts';
 import { expandHostRanges } from '../../src/importers/host-ranges.ts';
 import { formatAmount, parseAmount, plainAmount } from '../../src/model/amounts.ts';
-import { date, formatStamp } from '../../src/model/blazar/dates.ts';
-import { expressionOf, parseExpression, selectorOf } from '../../src/model/blazar/expressions.ts';
 import { formatDuration, isoDuration, parseDuration } from '../../src/model/durations.ts';
 import { formatInstant, parseMoment } from '../../src/model/instants.ts';
 import { parseSelector, quoteValue } from '../../src/model/selectors.ts';

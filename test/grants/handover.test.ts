@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { deleteLease } from '../../src/scheduler/leasing/commands.ts';
-import { deleteJob } from '../../src/scheduler/lending/commands.ts';
-import { patchProvider } from '../../src/scheduler/providers/commands.ts';
+import { deleteJob } from '../../src/scheduler/commands/jobs.ts';
+import { deleteLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { patchProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, bob, HOUR, job, lease } from '../support/site.ts';
 import { DrivenSite } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { deleteJob } from '../../src/scheduler/lending/commands.ts';
-import { putProvider } from '../../src/scheduler/providers/commands.ts';
+import { deleteJob } from '../../src/scheduler/commands/jobs.ts';
+import { putProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, bob, HOUR, host, job, lease, providersOf, T0 } from '../support/site.ts';
 import { DrivenSite } from './support.ts';
 

@@ -1,5 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { deleteProvider, patchProvider, putProvider } from '../../src/scheduler/providers/commands.ts';
+import {
+  deleteProvider,
+  patchProvider,
+  putProvider,
+} from '../../src/scheduler/commands/providers/commands.ts';
 import { admin, host, hosts, refusalOf, Site } from '../support/site.ts';
 import { driver } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { patchProvider, putProvider } from '../../src/scheduler/providers/commands.ts';
+import { patchProvider, putProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, HOUR, host, job, lease, providersOf } from '../support/site.ts';
 import { DrivenSite } from './support.ts';
 

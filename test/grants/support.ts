@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { holderOf } from '../../src/model/grant.ts';
-import { reportGrant } from '../../src/scheduler/grants/report.ts';
+import { reportGrant } from '../../src/scheduler/commands/reports.ts';
 import { HOUR, hosts, lease, Site } from '../support/site.ts';
 
 export const driver = { actor: 'driver:d', user: null, admin: false, projects: {}, driver: 'd' };

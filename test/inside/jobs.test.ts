@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { guaranteedUntil } from '../../src/model/job.ts';
-import { createMaintenance } from '../../src/scheduler/healing/maintenance.ts';
-import { replaceProvider } from '../../src/scheduler/healing/replace.ts';
-import { deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
-import { finishJob, releaseJob } from '../../src/scheduler/lending/commands.ts';
-import { putUser } from '../../src/scheduler/people/users.ts';
-import { putProviders } from '../../src/scheduler/providers/commands.ts';
+import { finishJob, releaseJob } from '../../src/scheduler/commands/jobs.ts';
+import { deleteLease, editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { replaceProvider } from '../../src/scheduler/commands/leases/replace.ts';
+import { putUser } from '../../src/scheduler/commands/people/users.ts';
+import { putProviders } from '../../src/scheduler/commands/providers/commands.ts';
+import { createMaintenance } from '../../src/scheduler/commands/providers/maintenance.ts';
 import {
   admin,
   alice,

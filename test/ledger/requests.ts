@@ -1,11 +1,11 @@
 import type { Ledger, WriteRequest } from '../../src/ledger/ledger.ts';
 import { SITE_ADMIN } from '../../src/scheduler/access/callers.ts';
-import type { Command } from '../../src/scheduler/decide.ts';
-import { deleteLease } from '../../src/scheduler/leasing/commands.ts';
-import { createLease, type LeaseInput } from '../../src/scheduler/leasing/create.ts';
-import { createJob } from '../../src/scheduler/lending/commands.ts';
-import { putProject } from '../../src/scheduler/people/projects.ts';
-import { putProviders } from '../../src/scheduler/providers/commands.ts';
+import { createJob } from '../../src/scheduler/commands/jobs.ts';
+import { deleteLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { createLease, type LeaseInput } from '../../src/scheduler/commands/leases/create.ts';
+import { putProject } from '../../src/scheduler/commands/people/projects.ts';
+import { putProviders } from '../../src/scheduler/commands/providers/commands.ts';
+import type { Command } from '../../src/scheduler/engine.ts';
 import { START } from '../support/ledger.ts';
 
 export const HOUR = 3600;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { runThrough } from '../../src/scheduler/advice/errand.ts';
-import { deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
-import { offersFor } from '../../src/scheduler/leasing/create.ts';
+import { deleteLease, editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { offersFor } from '../../src/scheduler/commands/leases/create.ts';
+import { runThrough } from '../../src/scheduler/queries/advice/errand.ts';
 import { leasesOf, seeds } from '../placement/support.ts';
 import { Random } from '../simulation/random.ts';
 import { alice, HOUR, hosts, lease, T0 } from '../support/site.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { replaceProvider } from '../../src/scheduler/healing/replace.ts';
-import { confirmLease, deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
-import { patchProvider } from '../../src/scheduler/providers/commands.ts';
+import { confirmLease, deleteLease, editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { replaceProvider } from '../../src/scheduler/commands/leases/replace.ts';
+import { patchProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,
   alice,

@@ -1,5 +1,5 @@
-import { LimitExceeded } from '../../src/scheduler/limits/refusal.ts';
-import { putProject } from '../../src/scheduler/people/projects.ts';
+import { LimitExceeded } from '../../src/scheduler/admission/limits/refusal.ts';
+import { putProject } from '../../src/scheduler/commands/people/projects.ts';
 import { admin, amounts, Site } from '../support/site.ts';
 
 export function setLimits(site: Site, ...limits) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { allocationsOf } from '../../src/model/lease.ts';
-import { deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
+import { deleteLease, editLease } from '../../src/scheduler/commands/leases/commands.ts';
 import { Random } from '../simulation/random.ts';
 import { alice, host, hosts, lease, Site, T0 } from '../support/site.ts';
 import { leasesOf, missOf, seeds } from './support.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { forecast } from '../../src/scheduler/advice/forecast.ts';
-import { createMaintenance } from '../../src/scheduler/healing/maintenance.ts';
-import { imaginedLease } from '../../src/scheduler/leasing/create.ts';
+import { imaginedLease } from '../../src/scheduler/commands/leases/create.ts';
+import { createMaintenance } from '../../src/scheduler/commands/providers/maintenance.ts';
+import { forecast } from '../../src/scheduler/queries/advice/forecast.ts';
 import { admin, alice, bob, host, job, lease, pool, Site, T0 } from '../support/site.ts';
 
 function foretold(site, reservations, options = {}) {

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { runThrough } from '../../src/scheduler/advice/errand.ts';
-import { forecast } from '../../src/scheduler/advice/forecast.ts';
-import { adviseOn } from '../../src/scheduler/advice/refusal.ts';
-import { decide } from '../../src/scheduler/decide.ts';
-import { editLease } from '../../src/scheduler/leasing/commands.ts';
-import { createLease, imaginedLease, offersFor } from '../../src/scheduler/leasing/create.ts';
+import { editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { createLease, imaginedLease, offersFor } from '../../src/scheduler/commands/leases/create.ts';
+import { decide } from '../../src/scheduler/engine.ts';
+import { runThrough } from '../../src/scheduler/queries/advice/errand.ts';
+import { forecast } from '../../src/scheduler/queries/advice/forecast.ts';
+import { adviseOn } from '../../src/scheduler/queries/advice/refusal.ts';
 import { Random } from '../simulation/random.ts';
 import { alice, hosts, job, lease, Site, T0 } from '../support/site.ts';
 import { mixedLease, mixedSite } from './mixed-site.ts';

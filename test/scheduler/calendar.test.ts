@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Refusal } from '../../src/model/refusal.ts';
-import { availability } from '../../src/scheduler/calendar/availability.ts';
-import { blocksOn } from '../../src/scheduler/calendar/blocks.ts';
+import { availability } from '../../src/scheduler/queries/calendar/availability.ts';
+import { blocksOn } from '../../src/scheduler/queries/calendar/blocks.ts';
 import { at, bookedOn } from '../simulation/model/uses.ts';
 import { World } from '../simulation/model/world.ts';
 import {

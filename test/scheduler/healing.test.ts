@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { deleteLease, editLease } from '../../src/scheduler/leasing/commands.ts';
-import { patchProvider } from '../../src/scheduler/providers/commands.ts';
+import { deleteLease, editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { patchProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,
   alice,

@@ -1,12 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { guaranteedUntil } from '../../src/model/job.ts';
-import {
-  createJob,
-  deleteJob,
-  finishJob,
-  releaseJob,
-  renewJob,
-} from '../../src/scheduler/lending/commands.ts';
+import { createJob, deleteJob, finishJob, releaseJob, renewJob } from '../../src/scheduler/commands/jobs.ts';
 import {
   admin,
   bob,

@@ -1,5 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { confirmLease, deleteLease, editLease, renewLease } from '../../src/scheduler/leasing/commands.ts';
+import {
+  confirmLease,
+  deleteLease,
+  editLease,
+  renewLease,
+} from '../../src/scheduler/commands/leases/commands.ts';
 import { alice, DAY, HOUR, hosts, lease, refusalOf, Site, T0 } from '../support/site.ts';
 
 function booked(input, fields = {}) {

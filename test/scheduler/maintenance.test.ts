@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { createMaintenance, deleteMaintenance } from '../../src/scheduler/healing/maintenance.ts';
-import { editLease } from '../../src/scheduler/leasing/commands.ts';
+import { editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { createMaintenance, deleteMaintenance } from '../../src/scheduler/commands/providers/maintenance.ts';
 import { admin, alice, HOUR, hosts, job, lease, providersOf, refusalOf, Site, T0 } from '../support/site.ts';
 
 /** Closes a host for the second hour. */

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { availability } from '../../src/scheduler/calendar/availability.ts';
-import { editLease } from '../../src/scheduler/leasing/commands.ts';
-import { deleteProject } from '../../src/scheduler/people/projects.ts';
-import { patchProvider, putProvider } from '../../src/scheduler/providers/commands.ts';
+import { editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { deleteProject } from '../../src/scheduler/commands/people/projects.ts';
+import { patchProvider, putProvider } from '../../src/scheduler/commands/providers/commands.ts';
+import { availability } from '../../src/scheduler/queries/calendar/availability.ts';
 import {
   admin,
   alice,

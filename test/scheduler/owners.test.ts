@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { deleteJob, finishJob, releaseJob } from '../../src/scheduler/lending/commands.ts';
-import { deleteProvider, patchProvider } from '../../src/scheduler/providers/commands.ts';
+import { deleteJob, finishJob, releaseJob } from '../../src/scheduler/commands/jobs.ts';
+import { deleteProvider, patchProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, bob, HOUR, host, hosts, job, lease, providersOf, Site } from '../support/site.ts';
 
 const OWNED = { owner: 'red' };

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { identify } from '../../src/scheduler/access/callers.ts';
-import { deleteLease } from '../../src/scheduler/leasing/commands.ts';
-import { deleteProject, putProject } from '../../src/scheduler/people/projects.ts';
-import { createToken, deleteToken } from '../../src/scheduler/people/tokens.ts';
-import { patchUser, putUser } from '../../src/scheduler/people/users.ts';
-import { putProvider } from '../../src/scheduler/providers/commands.ts';
+import { deleteLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { deleteProject, putProject } from '../../src/scheduler/commands/people/projects.ts';
+import { createToken, deleteToken } from '../../src/scheduler/commands/people/tokens.ts';
+import { patchUser, putUser } from '../../src/scheduler/commands/people/users.ts';
+import { putProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,
   alice,

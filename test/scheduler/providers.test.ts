@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { deleteLease } from '../../src/scheduler/leasing/commands.ts';
+import { deleteLease } from '../../src/scheduler/commands/leases/commands.ts';
 import {
   deleteProvider,
   patchProvider,
   putProvider,
   putProviders,
-} from '../../src/scheduler/providers/commands.ts';
+} from '../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,
   alice,

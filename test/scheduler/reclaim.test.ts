@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { confirmLease, deleteLease } from '../../src/scheduler/leasing/commands.ts';
-import { releaseJob } from '../../src/scheduler/lending/commands.ts';
-import { patchProvider } from '../../src/scheduler/providers/commands.ts';
+import { releaseJob } from '../../src/scheduler/commands/jobs.ts';
+import { confirmLease, deleteLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { patchProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,
   alice,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { editLease } from '../../src/scheduler/leasing/commands.ts';
-import { patchProvider, putProvider } from '../../src/scheduler/providers/commands.ts';
+import { editLease } from '../../src/scheduler/commands/leases/commands.ts';
+import { patchProvider, putProvider } from '../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, HOUR, host, hosts, lease, refusalOf, Site, T0 } from '../support/site.ts';
 
 const guarded = (fields = {}) => lease(0, HOUR, { reservations: [{ standby: true, ...fields }] });

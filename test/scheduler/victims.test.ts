@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { deleteJob } from '../../src/scheduler/lending/commands.ts';
+import { deleteJob } from '../../src/scheduler/commands/jobs.ts';
 import { bob, HOUR, hosts, job, lease, providersOf, Site } from '../support/site.ts';
 
 /** Submits the jobs a second apart, books the lease, and tells how often each job has been reclaimed by its start. */

@@ -1,4 +1,4 @@
-import { formatStamp } from '../../src/model/blazar/dates.ts';
+import { formatStamp } from '../../src/blazar/model/dates.ts';
 import { ADMIN_TOKEN, openTestApp } from './app.ts';
 import { START } from './ledger.ts';
 

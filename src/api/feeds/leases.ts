@@ -4,7 +4,7 @@ import type { Feed } from '../../model/feed.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
-import { partSeenBy } from '../../scheduler/leasing/assignees.ts';
+import { partSeenBy } from '../../scheduler/commands/leases/assignees.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { visibleProjects } from '../routes/holdings.ts';
 

@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import { openFeed } from '../../scheduler/feeds.ts';
+import { openFeed } from '../../scheduler/commands/feeds.ts';
 import { presenting, siteHashOf } from '../auth.ts';
 import { siteUrl } from '../http/url.ts';
 import { hashSecret } from '../secrets.ts';

@@ -4,12 +4,12 @@ import { allocationsOf } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { reservationForecastReply } from '../../model/wire/advice.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
-import { adviseOnJob } from '../../scheduler/advice/job-refusal.ts';
-import { adviseOnLimit } from '../../scheduler/advice/limit-refusal.ts';
-import { type Advice, adviseOn } from '../../scheduler/advice/refusal.ts';
-import { NoCapacity } from '../../scheduler/leasing/admission.ts';
-import { NeverFits } from '../../scheduler/lending/commands.ts';
-import { LimitExceeded } from '../../scheduler/limits/refusal.ts';
+import { NoCapacity } from '../../scheduler/admission/admit.ts';
+import { LimitExceeded } from '../../scheduler/admission/limits/refusal.ts';
+import { adviseOnJob } from '../../scheduler/commands/job-refusal.ts';
+import { NeverFits } from '../../scheduler/commands/jobs.ts';
+import { adviseOnLimit } from '../../scheduler/queries/advice/limit-refusal.ts';
+import { type Advice, adviseOn } from '../../scheduler/queries/advice/refusal.ts';
 import type { Services } from '../services.ts';
 
 type Refused = NoCapacity | NeverFits;

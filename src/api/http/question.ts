@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { runErrand } from '../../ledger/errands.ts';
 import type { Caller } from '../../model/people.ts';
-import type { Errand } from '../../scheduler/advice/errand.ts';
+import type { Errand } from '../../scheduler/queries/advice/errand.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { readBody } from './body.ts';
 import { type Description, keyIn, NOTHING, type Route, replyWith } from './route.ts';

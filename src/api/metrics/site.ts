@@ -1,8 +1,8 @@
 import { plainAmount } from '../../model/amounts.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { presentSplits } from '../../scheduler/queries/usage.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { presentSplits } from '../../scheduler/usage/present.ts';
 import { by, type Family, gauge, type Sample } from './exposition.ts';
 
 /** Providers name their own classes, so a driver could make any number of series. */

@@ -13,12 +13,12 @@ import {
 } from '../../model/wire/advice.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { leasePatch } from '../../model/wire/leases.ts';
-import type { Errand } from '../../scheduler/advice/errand.ts';
-import { type ForecastOptions, forecast } from '../../scheduler/advice/forecast.ts';
-import { shiftedTo } from '../../scheduler/advice/offers.ts';
-import { imaginedEdit, type LeasePatch } from '../../scheduler/leasing/commands.ts';
-import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/leasing/create.ts';
-import { causeOf, findingOf } from '../../scheduler/limits/refusal.ts';
+import { causeOf, findingOf } from '../../scheduler/admission/limits/refusal.ts';
+import { imaginedEdit, type LeasePatch } from '../../scheduler/commands/leases/commands.ts';
+import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/commands/leases/create.ts';
+import type { Errand } from '../../scheduler/queries/advice/errand.ts';
+import { type ForecastOptions, forecast } from '../../scheduler/queries/advice/forecast.ts';
+import { shiftedTo } from '../../scheduler/queries/advice/offers.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { question } from '../http/question.ts';
 import type { RouteGroup } from '../http/route.ts';

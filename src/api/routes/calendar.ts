@@ -18,9 +18,9 @@ import {
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
-import { availability, checkRange } from '../../scheduler/calendar/availability.ts';
-import { type Block, blocksOn } from '../../scheduler/calendar/blocks.ts';
-import { groupsOf, rowsOf } from '../../scheduler/calendar/rows.ts';
+import { availability, checkRange } from '../../scheduler/queries/calendar/availability.ts';
+import { type Block, blocksOn } from '../../scheduler/queries/calendar/blocks.ts';
+import { groupsOf, rowsOf } from '../../scheduler/queries/calendar/rows.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Schedule } from '../../scheduler/state/schedule.ts';
 import { memoryPage } from '../http/paging.ts';

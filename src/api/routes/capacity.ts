@@ -5,9 +5,9 @@ import { formatInstant, resolveMoment } from '../../model/instants.ts';
 import { invalid } from '../../model/refusal.ts';
 import { capacityQuery, capacitySchema, splitReply } from '../../model/wire/capacity.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
-import { checkRange } from '../../scheduler/calendar/availability.ts';
+import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
+import { presentSplits, sizeOf } from '../../scheduler/queries/usage.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { presentSplits, sizeOf } from '../../scheduler/usage/present.ts';
 import { type Route, read } from '../http/route.ts';
 
 const DEFAULT_RANGE_SECONDS = 7 * 86_400;

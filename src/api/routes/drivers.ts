@@ -2,7 +2,7 @@ import { driverSchema } from '../../model/wire/drivers.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
-import { driverNames, healthOf } from '../../scheduler/grants/health.ts';
+import { driverNames, healthOf } from '../../scheduler/queries/driver-health.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type Route, replyWith } from '../http/route.ts';
 import { readUrl } from '../http/url.ts';

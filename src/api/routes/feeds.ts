@@ -2,7 +2,7 @@ import { FEED_ROOT } from '../../model/feed.ts';
 import { formatInstant } from '../../model/instants.ts';
 import { feedQuery, feedReply, feedRequest, feedSchema, newFeedSchema } from '../../model/wire/feeds.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
-import { canSeeFeed, createFeed, revokeFeed, visibleFeed } from '../../scheduler/feeds.ts';
+import { canSeeFeed, createFeed, revokeFeed, visibleFeed } from '../../scheduler/commands/feeds.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type Route, type RouteGroup, read } from '../http/route.ts';
 import { siteUrl } from '../http/url.ts';

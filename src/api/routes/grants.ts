@@ -8,7 +8,7 @@ import {
 } from '../../model/wire/grants.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import { requireDriver } from '../../scheduler/access/rights.ts';
-import { grantOf, reportGrant } from '../../scheduler/grants/report.ts';
+import { grantOf, reportGrant } from '../../scheduler/commands/reports.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

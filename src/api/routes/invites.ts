@@ -9,7 +9,7 @@ import {
   openInvite,
   revokeInvite,
   visibleInvite,
-} from '../../scheduler/people/invites.ts';
+} from '../../scheduler/commands/people/invites.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

@@ -5,7 +5,7 @@ import {
   logPieceReply,
   logQuery,
 } from '../../model/wire/job-logs.ts';
-import { logSourceOf } from '../../scheduler/grants/report.ts';
+import { logSourceOf } from '../../scheduler/commands/reports.ts';
 import { readBody } from '../http/body.ts';
 import { cursorAt, serialOf } from '../http/paging.ts';
 import { keyIn, NOTHING, parentIn, type Route, read, replyWith } from '../http/route.ts';

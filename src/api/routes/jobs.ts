@@ -16,8 +16,8 @@ import {
   finishJob,
   releaseJob,
   renewJob,
-} from '../../scheduler/lending/commands.ts';
-import { outlooksOf } from '../../scheduler/lending/queue/outlook.ts';
+} from '../../scheduler/commands/jobs.ts';
+import { outlooksOf } from '../../scheduler/queries/job-outlook.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

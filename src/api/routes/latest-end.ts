@@ -1,8 +1,8 @@
 import { runErrand } from '../../ledger/errands.ts';
 import { latestEndSchema } from '../../model/wire/advice.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
-import { latestEndOf } from '../../scheduler/advice/latest-end.ts';
-import { imaginedEdit } from '../../scheduler/leasing/commands.ts';
+import { imaginedEdit } from '../../scheduler/commands/leases/commands.ts';
+import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import { keyIn, NOTHING, type Route, replyWith } from '../http/route.ts';
 import { readUrl } from '../http/url.ts';
 

@@ -9,12 +9,17 @@ import {
   replaceRequest,
 } from '../../model/wire/leases.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
-import { checkRange } from '../../scheduler/calendar/availability.ts';
-import { replaceProvider } from '../../scheduler/healing/replace.ts';
-import { isAssignedTo, partSeenBy } from '../../scheduler/leasing/assignees.ts';
-import { confirmLease, deleteLease, editLease, renewLease } from '../../scheduler/leasing/commands.ts';
-import { createLease, offersFor } from '../../scheduler/leasing/create.ts';
-import { importLease } from '../../scheduler/leasing/import.ts';
+import { isAssignedTo, partSeenBy } from '../../scheduler/commands/leases/assignees.ts';
+import {
+  confirmLease,
+  deleteLease,
+  editLease,
+  renewLease,
+} from '../../scheduler/commands/leases/commands.ts';
+import { createLease, offersFor } from '../../scheduler/commands/leases/create.ts';
+import { importLease } from '../../scheduler/commands/leases/import.ts';
+import { replaceProvider } from '../../scheduler/commands/leases/replace.ts';
+import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

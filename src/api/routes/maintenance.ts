@@ -6,8 +6,8 @@ import {
   plannedMaintenanceSchema,
 } from '../../model/wire/maintenance.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
-import { createMaintenance, deleteMaintenance } from '../../scheduler/healing/maintenance.ts';
-import { notFound } from '../../scheduler/records.ts';
+import { notFound } from '../../scheduler/access/records.ts';
+import { createMaintenance, deleteMaintenance } from '../../scheduler/commands/providers/maintenance.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

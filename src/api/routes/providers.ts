@@ -15,16 +15,16 @@ import {
   providersRequest,
   providersSchema,
 } from '../../model/wire/providers.ts';
+import { notFound } from '../../scheduler/access/records.ts';
 import { ownersKnownTo, seesProvider } from '../../scheduler/access/rights.ts';
-import { censusOf } from '../../scheduler/providers/census.ts';
 import {
   deleteProvider,
   patchProvider,
   putProvider,
   putProviders,
-} from '../../scheduler/providers/commands.ts';
-import { impactOf } from '../../scheduler/providers/impact.ts';
-import { notFound } from '../../scheduler/records.ts';
+} from '../../scheduler/commands/providers/commands.ts';
+import { impactOf } from '../../scheduler/commands/providers/impact.ts';
+import { censusOf } from '../../scheduler/queries/census.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';

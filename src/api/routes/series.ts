@@ -12,11 +12,11 @@ import {
   seriesSummaryReply,
   seriesSummarySchema,
 } from '../../model/wire/series.ts';
-import type { Errand } from '../../scheduler/advice/errand.ts';
-import { askedStart } from '../../scheduler/leasing/window.ts';
-import { confirmSeries, deleteSeries } from '../../scheduler/series/commands.ts';
-import { createSeries } from '../../scheduler/series/create.ts';
-import { editSeries } from '../../scheduler/series/edit.ts';
+import { askedStart } from '../../scheduler/commands/leases/window.ts';
+import { confirmSeries, deleteSeries } from '../../scheduler/commands/series/commands.ts';
+import { createSeries } from '../../scheduler/commands/series/create.ts';
+import { editSeries } from '../../scheduler/commands/series/edit.ts';
+import type { Errand } from '../../scheduler/queries/advice/errand.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type Route, type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

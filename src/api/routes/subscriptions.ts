@@ -13,9 +13,9 @@ import {
   subscriptionSummaryReply,
   subscriptionSummarySchema,
 } from '../../model/wire/subscriptions.ts';
+import { notFound } from '../../scheduler/access/records.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
-import { notFound } from '../../scheduler/records.ts';
-import { createSubscription, deleteSubscription } from '../../scheduler/subscriptions.ts';
+import { createSubscription, deleteSubscription } from '../../scheduler/commands/subscriptions.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

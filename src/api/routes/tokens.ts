@@ -7,8 +7,8 @@ import {
   tokenRequest,
   tokenSchema,
 } from '../../model/wire/tokens.ts';
-import { canSeeToken, createToken, deleteToken } from '../../scheduler/people/tokens.ts';
-import { notFound } from '../../scheduler/records.ts';
+import { notFound } from '../../scheduler/access/records.ts';
+import { canSeeToken, createToken, deleteToken } from '../../scheduler/commands/people/tokens.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

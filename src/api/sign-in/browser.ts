@@ -9,7 +9,7 @@ import {
   holderOf,
   holderOfLink,
   type Presented,
-} from '../../scheduler/access/sessions.ts';
+} from '../../scheduler/commands/people/sessions.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { bearerSecret, presenting, siteHashOf } from '../auth.ts';
 import { hashSecret, newLinkSecret, newSecret } from '../secrets.ts';

@@ -1,7 +1,7 @@
 import { joinRoles } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { userRequest } from '../../model/wire/people.ts';
-import type { Outsider } from '../../scheduler/access/outsiders.ts';
+import type { Outsider } from '../../scheduler/commands/people/outsiders.ts';
 import type { OidcSettings } from './settings.ts';
 
 export type Claims = Readonly<Record<string, unknown>>;

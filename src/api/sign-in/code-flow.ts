@@ -2,7 +2,7 @@ import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import * as oidc from 'openid-client';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import { admitOutsider } from '../../scheduler/access/outsiders.ts';
+import { admitOutsider } from '../../scheduler/commands/people/outsiders.ts';
 import type { Services } from '../services.ts';
 import { type Issuer, refusalCodeOf } from './issuer.ts';
 import { cookieOptions, startSession } from './session.ts';

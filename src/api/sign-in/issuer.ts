@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
 import * as oidc from 'openid-client';
 import { Refusal } from '../../model/refusal.ts';
-import type { Outsider } from '../../scheduler/access/outsiders.ts';
+import type { Outsider } from '../../scheduler/commands/people/outsiders.ts';
 import type { Services } from '../services.ts';
 import { type Claims, claimAt, outsiderOf } from './claims.ts';
 import { DEFAULT_SESSION_SECONDS } from './session.ts';

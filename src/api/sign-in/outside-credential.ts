@@ -7,7 +7,7 @@ import {
   isNews,
   type Outsider,
   userOf,
-} from '../../scheduler/access/outsiders.ts';
+} from '../../scheduler/commands/people/outsiders.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import { hashSecret } from '../secrets.ts';

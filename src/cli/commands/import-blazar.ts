@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { importSite } from '../../importers/blazar/import-site.ts';
-import { readSite } from '../../importers/blazar/read-site.ts';
-import { emptyReport } from '../../importers/blazar/report.ts';
+import { importSite } from '../../blazar/import/import-site.ts';
+import { readSite } from '../../blazar/import/read-site.ts';
+import { emptyReport } from '../../blazar/import/report.ts';
 import { parseProjectMap } from '../../model/keystone-projects.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { describeImport } from '../display/blazar-import.ts';

@@ -1,5 +1,5 @@
-import type { Report, Tally } from '../../importers/blazar/report.ts';
-import type { Remark } from '../../importers/blazar/site.ts';
+import type { Report, Tally } from '../../blazar/import/report.ts';
+import type { Remark } from '../../blazar/import/site.ts';
 import { counted } from '../output/text.ts';
 import type { Clock } from '../time/clock.ts';
 

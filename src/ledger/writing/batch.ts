@@ -1,6 +1,6 @@
 import type { Write } from '../../model/change.ts';
 import { groupBy } from '../../model/lists.ts';
-import { decide } from '../../scheduler/decide.ts';
+import { decide } from '../../scheduler/engine.ts';
 import { Draft } from '../../scheduler/state/draft.ts';
 import { inTurn, type Session } from '../database.ts';
 import type { WriteRequest } from '../ledger.ts';

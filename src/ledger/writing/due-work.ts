@@ -1,4 +1,4 @@
-import { tick } from '../../scheduler/decide.ts';
+import { tick } from '../../scheduler/engine.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Logger } from '../logger.ts';
 

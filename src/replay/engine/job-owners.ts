@@ -1,7 +1,7 @@
 import { isUnfinishedJob, type Job, type Run, remainingSeconds } from '../../model/job.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
-import { createJob, deleteJob, finishJob, type JobInput } from '../../scheduler/lending/commands.ts';
+import { createJob, deleteJob, finishJob, type JobInput } from '../../scheduler/commands/jobs.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
 import type { TraceJob } from '../traces/trace.ts';
 import { JobTally } from './job-tally.ts';

@@ -1,5 +1,5 @@
 import { DEFAULT_POLICY, type Policy } from '../../model/bounds.ts';
-import type { ProviderInput } from '../../scheduler/providers/commands.ts';
+import type { ProviderInput } from '../../scheduler/commands/providers/commands.ts';
 import type { Workload } from '../traces/workload.ts';
 import { inLoop, inOrder } from './arrivals.ts';
 import { JobOwners } from './job-owners.ts';

@@ -5,9 +5,9 @@ import type { Policy } from '../../model/bounds.ts';
 import type { Change } from '../../model/change.ts';
 import { sumBy } from '../../model/lists.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
-import { type Command, decide, tick } from '../../scheduler/decide.ts';
-import { putProject } from '../../scheduler/people/projects.ts';
-import { type ProviderInput, putProviders } from '../../scheduler/providers/commands.ts';
+import { putProject } from '../../scheduler/commands/people/projects.ts';
+import { type ProviderInput, putProviders } from '../../scheduler/commands/providers/commands.ts';
+import { type Command, decide, tick } from '../../scheduler/engine.ts';
 import { Draft, type View } from '../../scheduler/state/draft.ts';
 import { State } from '../../scheduler/state/state.ts';
 

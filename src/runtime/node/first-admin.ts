@@ -7,7 +7,7 @@ import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { ADMIN_PROJECT } from '../../model/people.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
-import { createToken } from '../../scheduler/people/tokens.ts';
+import { createToken } from '../../scheduler/commands/people/tokens.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 
 /** An expired token counts: a site that has had an administrator must not get another unasked. */

@@ -1,7 +1,7 @@
-import { keystoneSettingsIn } from '../../api/keystone/settings.ts';
 import type { Services } from '../../api/services.ts';
+import { keystoneSettingsIn } from '../../blazar/keystone/settings.ts';
+import { parseFlavors } from '../../blazar/model/flavors.ts';
 import type { Logger } from '../../ledger/logger.ts';
-import { parseFlavors } from '../../model/blazar/flavors.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { type Environment, setting } from './environment.ts';
 import { type SignInSettings, signInSettingsIn } from './sign-in.ts';

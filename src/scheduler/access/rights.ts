@@ -2,8 +2,8 @@ import type { Holding } from '../../model/holding.ts';
 import { type Caller, roleIn } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { notFound } from '../records.ts';
 import type { View } from '../state/draft.ts';
+import { notFound } from './records.ts';
 
 export function requireAdmin(caller: Caller, action: string): void {
   if (!caller.admin) throw new Refusal('forbidden', `Only an administrator may ${action}`);

@@ -1,7 +1,7 @@
 import { sortedBy } from '../../model/lists.ts';
-import type { Breach } from '../limits/breach.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';
+import type { Breach } from './breach.ts';
 import { type Candidates, candidatesFor } from './candidates.ts';
 import { placeByEjecting } from './moves/eject.ts';
 import { HostSwaps } from './moves/host-swaps.ts';

@@ -1,7 +1,7 @@
 import type { Allocation, Seat } from '../../model/allocation.ts';
 import { lendsUntil } from '../../model/lease.ts';
-import { readyWhileLending } from '../inside/guests.ts';
-import { readyFrom } from '../lending/readiness.ts';
+import { readyWhileLending } from '../preemption/guests.ts';
+import { readyFrom } from '../preemption/readiness.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Ask, endOn } from './ask.ts';
 import { itemChoices } from './items.ts';

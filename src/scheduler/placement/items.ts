@@ -2,7 +2,7 @@ import type { Items } from '../../model/allocation.ts';
 import { type Resources, UNIT } from '../../model/amounts.ts';
 import { sortedBy } from '../../model/lists.ts';
 import { namesIn } from '../../model/provider.ts';
-import { readyFrom } from '../lending/readiness.ts';
+import { readyFrom } from '../preemption/readiness.ts';
 import { partOf } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Ask, endOn } from './ask.ts';

@@ -1,7 +1,7 @@
 import type { Job } from '../../model/job.ts';
 import { groupBy, sortedBy } from '../../model/lists.ts';
-import { doomIn } from '../lending/doom.ts';
-import { displacedBy } from '../lending/victims.ts';
+import { doomIn } from '../preemption/doom.ts';
+import { displacedBy } from '../preemption/victims.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Ask, endOn } from './ask.ts';
 import {

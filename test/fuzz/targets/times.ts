@@ -1,8 +1,8 @@
 import fc from 'fast-check';
+import { dateOrNow } from '../../../src/blazar/model/dates.ts';
 import { Clock } from '../../../src/cli/time/clock.ts';
 import { parseTypedDuration } from '../../../src/cli/time/typed-duration.ts';
 import { parseTimeOfDay, parseTypedTime } from '../../../src/cli/time/typed-time.ts';
-import { dateOrNow } from '../../../src/model/blazar/dates.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
 import { parseDuration } from '../../../src/model/durations.ts';
 import { checkTimeZone, formatInstant, parseMoment, resolveMoment } from '../../../src/model/instants.ts';

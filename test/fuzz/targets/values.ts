@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { cursorAt, serialOf } from '../../../src/api/http/paging.ts';
+import { expressionOf, parseExpression, selectorOf } from '../../../src/blazar/model/expressions.ts';
 import { parseReservation } from '../../../src/cli/flags/bag.ts';
 import { numaCell } from '../../../src/cli/flags/items.ts';
 import { expandHostRanges } from '../../../src/importers/host-ranges.ts';
 import { readQuantity } from '../../../src/importers/kubernetes/quantity.ts';
 import { parseAmount } from '../../../src/model/amounts.ts';
-import { expressionOf, parseExpression, selectorOf } from '../../../src/model/blazar/expressions.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
 import { parseSelector } from '../../../src/model/selectors.ts';
 import { digits, joined, listOf, numeral, oneOf, repeated } from '../inputs.ts';

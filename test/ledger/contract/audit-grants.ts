@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { auditTables } from '../../../src/ledger/audit.ts';
 import { SITE_ADMIN } from '../../../src/scheduler/access/callers.ts';
-import { reportGrant } from '../../../src/scheduler/grants/report.ts';
+import { reportGrant } from '../../../src/scheduler/commands/reports.ts';
 import { START } from '../../support/ledger.ts';
 import { hosts, lease, release, write } from '../requests.ts';
 import type { Open } from './open.ts';

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { auditTables } from '../../../src/ledger/audit.ts';
 import { SITE_ADMIN } from '../../../src/scheduler/access/callers.ts';
-import { createMaintenance } from '../../../src/scheduler/healing/maintenance.ts';
-import { createJob } from '../../../src/scheduler/lending/commands.ts';
+import { createJob } from '../../../src/scheduler/commands/jobs.ts';
+import { createMaintenance } from '../../../src/scheduler/commands/providers/maintenance.ts';
 import { START } from '../../support/ledger.ts';
 import { DAY, HOUR, hosts, job, lease, project, write } from '../requests.ts';
 import type { Open } from './open.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { createJob, deleteJob, finishJob } from '../../../src/scheduler/lending/commands.ts';
-import { patchProvider } from '../../../src/scheduler/providers/commands.ts';
+import { createJob, deleteJob, finishJob } from '../../../src/scheduler/commands/jobs.ts';
+import { patchProvider } from '../../../src/scheduler/commands/providers/commands.ts';
 import { admin, bob, DAY, HOUR, hosts, job, lease, MINUTE, providersOf, Site } from '../../support/site.ts';
 
 /** A gang of two waits for a job that holds one of two hosts. */

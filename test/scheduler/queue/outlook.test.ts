@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { outlooksOf } from '../../../src/scheduler/lending/queue/outlook.ts';
-import { patchProvider } from '../../../src/scheduler/providers/commands.ts';
+import { patchProvider } from '../../../src/scheduler/commands/providers/commands.ts';
+import { outlooksOf } from '../../../src/scheduler/queries/job-outlook.ts';
 import { admin, alice, HOUR, hosts, job, lease, Site, T0 } from '../../support/site.ts';
 
 function outlooks(site, jobs) {

@@ -1,5 +1,5 @@
 import { Refusal } from '../../../src/model/refusal.ts';
-import { decide } from '../../../src/scheduler/decide.ts';
+import { decide } from '../../../src/scheduler/engine.ts';
 import { Site } from '../../support/site.ts';
 import type { Backend } from './backend.ts';
 

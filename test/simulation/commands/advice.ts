@@ -1,7 +1,7 @@
 import { Refusal } from '../../../src/model/refusal.ts';
-import { runThrough } from '../../../src/scheduler/advice/errand.ts';
-import { forecast } from '../../../src/scheduler/advice/forecast.ts';
-import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/leasing/create.ts';
+import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
+import { runThrough } from '../../../src/scheduler/queries/advice/errand.ts';
+import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
 import { type Generator, must, request } from '../step.ts';
 import { anyone, seconds } from './cast.ts';
 import { booking } from './leases.ts';

@@ -1,6 +1,6 @@
 import type { Grant } from '../../../src/model/grant.ts';
-import { reportGrant } from '../../../src/scheduler/grants/report.ts';
-import { patchProvider, putProvider } from '../../../src/scheduler/providers/commands.ts';
+import { patchProvider, putProvider } from '../../../src/scheduler/commands/providers/commands.ts';
+import { reportGrant } from '../../../src/scheduler/commands/reports.ts';
 import { admin, amounts } from '../../support/site.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';

@@ -1,4 +1,4 @@
-import { putProject } from '../../../src/scheduler/people/projects.ts';
+import { putProject } from '../../../src/scheduler/commands/people/projects.ts';
 import { admin } from '../../support/site.ts';
 import type { Random } from '../random.ts';
 import { request } from '../step.ts';

@@ -6,7 +6,7 @@ import {
   finishJob,
   releaseJob,
   renewJob,
-} from '../../../src/scheduler/lending/commands.ts';
+} from '../../../src/scheduler/commands/jobs.ts';
 import { allocationsOf, jobsOn } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';

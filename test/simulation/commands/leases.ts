@@ -1,7 +1,12 @@
 import type { Lease } from '../../../src/model/lease.ts';
-import { replaceProvider } from '../../../src/scheduler/healing/replace.ts';
-import { confirmLease, deleteLease, editLease, renewLease } from '../../../src/scheduler/leasing/commands.ts';
-import { createLease } from '../../../src/scheduler/leasing/create.ts';
+import {
+  confirmLease,
+  deleteLease,
+  editLease,
+  renewLease,
+} from '../../../src/scheduler/commands/leases/commands.ts';
+import { createLease } from '../../../src/scheduler/commands/leases/create.ts';
+import { replaceProvider } from '../../../src/scheduler/commands/leases/replace.ts';
 import { allocationsOf, bookedOn } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';

@@ -1,4 +1,4 @@
-import { putProject } from '../../../src/scheduler/people/projects.ts';
+import { putProject } from '../../../src/scheduler/commands/people/projects.ts';
 import { admin } from '../../support/site.ts';
 import { UNIT } from '../model/hardware.ts';
 import { SELECTORS } from '../model/uses.ts';

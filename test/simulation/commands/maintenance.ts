@@ -1,4 +1,7 @@
-import { createMaintenance, deleteMaintenance } from '../../../src/scheduler/healing/maintenance.ts';
+import {
+  createMaintenance,
+  deleteMaintenance,
+} from '../../../src/scheduler/commands/providers/maintenance.ts';
 import { admin } from '../../support/site.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';

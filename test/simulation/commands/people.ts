@@ -1,5 +1,5 @@
 import type { Caller } from '../../../src/model/people.ts';
-import { deleteUser, patchUser, putUser } from '../../../src/scheduler/people/users.ts';
+import { deleteUser, patchUser, putUser } from '../../../src/scheduler/commands/people/users.ts';
 import { admin } from '../../support/site.ts';
 import { type Generator, request } from '../step.ts';
 import { PEOPLE } from './cast.ts';

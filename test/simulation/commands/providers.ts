@@ -3,7 +3,7 @@ import {
   patchProvider,
   putProvider,
   putProviders,
-} from '../../../src/scheduler/providers/commands.ts';
+} from '../../../src/scheduler/commands/providers/commands.ts';
 import { admin, amounts, host, pool } from '../../support/site.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';

@@ -1,6 +1,6 @@
 import type { Lease } from '../../../src/model/lease.ts';
 import type { Limit } from '../../../src/model/limit.ts';
-import type { LimitExceeded } from '../../../src/scheduler/limits/refusal.ts';
+import type { LimitExceeded } from '../../../src/scheduler/admission/limits/refusal.ts';
 import { amountIn, boundIn, isExempt, limitsOf, meter, Past, restOf, type Span } from '../model/limits.ts';
 import { allocationsOf, insidersOf } from '../model/uses.ts';
 import type { World } from '../model/world.ts';

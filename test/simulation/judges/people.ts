@@ -1,4 +1,4 @@
-import { blocksOn } from '../../../src/scheduler/calendar/blocks.ts';
+import { blocksOn } from '../../../src/scheduler/queries/calendar/blocks.ts';
 import { bob } from '../../support/site.ts';
 import type { World } from '../model/world.ts';
 import { must, type Step } from '../step.ts';

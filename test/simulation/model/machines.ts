@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../../../src/model/change.ts';
 import type { Grant } from '../../../src/model/grant.ts';
-import type { Report } from '../../../src/scheduler/grants/report.ts';
+import type { Report } from '../../../src/scheduler/commands/reports.ts';
 import type { Step } from '../step.ts';
 import type { World } from './world.ts';
 

@@ -1,11 +1,11 @@
 import { type Allocation, seatOf } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { sortedBy } from '../../../model/lists.ts';
-import { withinLimits } from '../../limits/steering.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Ask } from '../ask.ts';
 import { askFor } from '../asks.ts';
+import { withinLimits } from '../steering.ts';
 import type { Trial } from '../trial.ts';
 
 /** Whether a booking gives way: it is of a lease that has not started, or the trial itself placed it freely. */

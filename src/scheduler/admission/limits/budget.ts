@@ -1,0 +1,78 @@
+import { type Case, type Excess, growthOf } from '../../placement/breach.ts';
+import { BUDGET_SHARES, SECONDS_PER_HOUR, type Use } from '../../state/allowance.ts';
+import { Spending } from './spending.ts';
+
+/** Sums of byte-seconds are not exact. */
+const ROUNDING = 1 + 1e-12;
+
+function spentIn(use: Use | undefined, column: number, start: number, end: number): number {
+  return use
+    ? (use.row[column] as number) * Math.max(0, Math.min(end, use.end) - Math.max(start, use.start))
+    : 0;
+}
+
+/** The first window, by its start, in which the upper bound cannot vouch for a class's budget; or `Infinity`. */
+export function firstDoubt({ allowance, lease, use }: Case, column: number, until: number): number {
+  const charge = allowance.chargeOf(use)[column] as number;
+  if (charge === 0) return Infinity;
+  const room = allowance.classes.map((_, at) => (at === column ? BUDGET_SHARES - charge : Infinity));
+  return allowance
+    .accountOf(lease.user)
+    .charged.firstOver(use.start - (allowance.limit.budget?.perSeconds ?? 0), until, room);
+}
+
+/**
+ * Looks for a window of the budget's length that the lease would overspend. The account must hold only the
+ * other leases. A window's sum changes slope only where one of its edges meets a step, so those are all to try.
+ *
+ *     others   __|‾‾‾‾‾|____|‾‾‾|______________
+ *     lease                      |=======|
+ *     windows      [        per        )  →
+ */
+export function overBudget(subject: Case, column: number): Excess | null {
+  const { allowance, lease, use, granted } = subject;
+  const per = allowance.limit.budget?.perSeconds;
+  if (
+    per === undefined ||
+    growthOf(subject, column).length === 0 ||
+    firstDoubt(subject, column, use.end) === Infinity
+  )
+    return null;
+  const className = allowance.classes[column] as string;
+  const [budget, rate] = [allowance.budgetOf(className), use.row[column] as number];
+  const others = new Spending(allowance.accountOf(lease.user).held, column, {
+    start: use.start - per,
+    end: use.end + per,
+  });
+  const edges = [
+    ...others.times,
+    use.start,
+    use.end,
+    granted?.use.start ?? use.start,
+    granted?.use.end ?? use.start,
+  ];
+  let worst: { start: number; used: number; asked: number } | undefined;
+  let retryAt = use.start;
+  for (const start of edges
+    .flatMap((time) => [time, time - per])
+    .filter((time) => time > use.start - per && time < use.end)) {
+    const [used, asked] = [others.between(start, start + per), spentIn(use, column, start, start + per)];
+    if (used + asked <= budget * ROUNDING || asked <= spentIn(granted?.use, column, start, start + per))
+      continue;
+    if (!worst || used + asked > worst.used + worst.asked) worst = { start, used, asked };
+    // A later start passes only once it leaves this window no more than what is left of it.
+    retryAt = Math.max(retryAt, start + per - Math.floor(Math.max(0, budget - used) / rate));
+  }
+  if (!worst) return null;
+  const isTooMuchAlone = rate * Math.min(per, use.end - use.start) > budget * ROUNDING;
+  return {
+    rule: 'budget',
+    className,
+    allowed: budget / SECONDS_PER_HOUR,
+    used: worst.used / SECONDS_PER_HOUR,
+    asked: worst.asked / SECONDS_PER_HOUR,
+    window: { start: worst.start, end: worst.start + per },
+    retryAt: isTooMuchAlone ? Infinity : retryAt,
+    holdsFrom: isTooMuchAlone ? -Infinity : use.start,
+  };
+}

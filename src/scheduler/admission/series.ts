@@ -1,0 +1,107 @@
+import { BOUNDS } from '../../model/bounds.ts';
+import { formatInstant } from '../../model/instants.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
+import { sumBy } from '../../model/lists.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import type { Occurrence } from '../../model/series.ts';
+import { occurrenceReply } from '../../model/wire/occurrences.ts';
+import type { Miss } from '../placement/arrange.ts';
+import { DEFAULT_BUDGET, Trial } from '../placement/trial.ts';
+import type { Draft } from '../state/draft.ts';
+import { NoCapacity, tryToAdmit } from './admit.ts';
+import { certainBreach } from './limits/certain.ts';
+import { LimitExceeded } from './limits/refusal.ts';
+import { type Request, requestFor } from './request.ts';
+
+/** The steps that the searches of one command share, and those that each still gets once they are spent. */
+const SHARED_BUDGET = 4 * DEFAULT_BUDGET;
+const LEAST_BUDGET = 1000;
+
+function checkCopies(leases: readonly Lease[]): void {
+  const copies = sumBy(leases, ({ reservations }) =>
+    sumBy(reservations, ({ count, standby }) => (standby ? 2 * count : count)),
+  );
+  if (copies <= BOUNDS.seriesCopies) return;
+  throw invalid(
+    'reservations',
+    `over all occurrences they come to ${copies} copies, and a series has at most ${BOUNDS.seriesCopies} (seriesCopies); split it`,
+  );
+}
+
+/** Each lease stores its own labels and terms, so a series may not multiply them past what one request could carry. */
+function checkText(leases: readonly Lease[]): void {
+  let length = 0;
+  for (const { labels, reservations } of leases) {
+    length += JSON.stringify([labels, reservations.map(({ allocations: _, ...terms }) => terms)]).length;
+    if (length <= BOUNDS.bodyBytes) continue;
+    throw new Refusal(
+      'too-large',
+      `Over all occurrences, labels and reservations come to more than ${BOUNDS.bodyBytes} bytes (bodyBytes); shorten them, or split the series`,
+    );
+  }
+}
+
+export function checkSeriesSize(leases: readonly Lease[]): void {
+  checkCopies(leases);
+  checkText(leases);
+}
+
+function overlapEachOther(occurrences: readonly Occurrence[]): boolean {
+  const inOrder = occurrences.toSorted((a, b) => a.start - b.start);
+  return inOrder.some(({ end }, index) => end > (inOrder[index + 1]?.start ?? Infinity));
+}
+
+/** Admits the occurrences of one command in turn, and keeps track of those that do not fit. */
+export class Admissions {
+  private readonly draft: Draft;
+  private readonly tried: Occurrence[] = [];
+  private readonly misses: (Occurrence & { readonly request: Request; readonly miss: Miss })[] = [];
+  private stepsLeft = SHARED_BUDGET;
+
+  constructor(draft: Draft) {
+    this.draft = draft;
+  }
+
+  /** The windows that did not fit, earliest first. */
+  get conflicts(): Occurrence[] {
+    return this.misses.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
+  }
+
+  /** The lease as placed, for the caller to store before the next is tried; or null. */
+  admit(wanted: Lease): Lease | null {
+    const request = requestFor(this.draft, wanted);
+    const budget = Math.min(DEFAULT_BUDGET, Math.max(LEAST_BUDGET, this.stepsLeft));
+    const outcome = tryToAdmit(this.draft, request, { budget });
+    const window = { start: wanted.start, end: endOf(wanted) };
+    this.tried.push(window);
+    this.stepsLeft -= outcome.steps;
+    if ('lease' in outcome) return outcome.lease;
+    this.misses.push({ ...window, request, miss: outcome });
+    return null;
+  }
+
+  /** Refuses the whole command if any did not fit. The advice that the refusal gets is for the earliest. */
+  requireAll(): void {
+    const [first] = this.misses.toSorted((a, b) => a.start - b.start);
+    if (!first) return;
+    const { conflicts, tried } = this;
+    const limited = this.misses.find(({ miss }) => miss.breach) ?? first;
+    const { request, miss } = limited;
+    const breach =
+      miss.breach ?? Trial.run(this.draft, request.lease, (trial) => certainBreach(trial, request));
+    if (breach) {
+      const preface = `The occurrence at ${formatInstant(limited.start)} is refused. `;
+      throw new LimitExceeded(request.lease, breach, preface, {
+        conflicts: conflicts.map(occurrenceReply),
+      });
+    }
+    const rivalry = overlapEachOther(tried)
+      ? ' They overlap each other, and each needs capacity of its own.'
+      : '';
+    const preface = `No room for ${conflicts.length} of ${tried.length} occurrences, the first at ${formatInstant(first.start)}.${rivalry} `;
+    throw new NoCapacity(first.request, first.miss, preface, {
+      conflicts: conflicts.map(occurrenceReply),
+      exhaustive: this.misses.every(({ miss }) => miss.exhaustive),
+    });
+  }
+}

@@ -1,0 +1,105 @@
+import { BOUNDS } from '../../model/bounds.ts';
+import type { Feed } from '../../model/feed.ts';
+import type { Fields } from '../../model/patch.ts';
+import { type Caller, isSession, rolesOf } from '../../model/people.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import { identify, personCaller, SITE_ADMIN } from '../access/callers.ts';
+import { findProject, projectFor } from '../access/projects.ts';
+import { notFound } from '../access/records.ts';
+import { canSee } from '../access/rights.ts';
+import type { Draft, View } from '../state/draft.ts';
+
+/** A caller, and the hash of the token that they asked with. */
+interface Asker {
+  readonly caller: Caller;
+  readonly tokenHash: string;
+}
+
+interface FeedInput extends Fields<{ name: string; project: string }> {
+  readonly hash: string;
+  /** Kept only if the caller holds the site's own token. */
+  readonly seal: string;
+}
+
+/** A person owns their feeds whichever token they use. Any other token owns those that it made. */
+function isOwner({ state }: View, { caller, tokenHash }: Asker, feed: Feed): boolean {
+  if (caller.user !== null || feed.user !== null) return feed.user === caller.user;
+  return feed.token === (state.tokensByHash.get(tokenHash)?.id ?? null);
+}
+
+export function canSeeFeed(view: View, asker: Asker, feed: Feed): boolean {
+  return asker.caller.admin || isOwner(view, asker, feed);
+}
+
+export function visibleFeed(view: View, asker: Asker, id: string): Feed {
+  const feed = view.state.records.feeds.get(id);
+  if (!feed || !canSeeFeed(view, asker, feed)) throw notFound('feed', id);
+  return feed;
+}
+
+export function createFeed(draft: Draft, asker: Asker, input: FeedInput): Feed {
+  const { caller, tokenHash } = asker;
+  const project = input.project === undefined ? null : projectFor(draft, caller, input.project);
+  const owned = [...draft.state.records.feeds.values()].filter((feed) => isOwner(draft, asker, feed));
+  if (owned.length >= BOUNDS.feedsPerCaller)
+    throw invalid('body', `you may have ${BOUNDS.feedsPerCaller} feeds (feedsPerCaller); revoke some`);
+  const token = draft.state.tokensByHash.get(tokenHash);
+  return draft.put('feeds', {
+    id: draft.newId(),
+    version: 1,
+    hash: input.hash,
+    name: input.name ?? null,
+    project,
+    user: caller.user,
+    // Signing out must not empty a calendar.
+    token: token && !isSession(token) ? token.id : null,
+    seal: token || caller.user !== null ? null : input.seal,
+    createdAt: draft.now,
+  });
+}
+
+export function revokeFeed(draft: Draft, asker: Asker, id: string): Feed {
+  const feed = visibleFeed(draft, asker, id);
+  draft.remove('feeds', feed);
+  return feed;
+}
+
+/** The owner as they are now. There is none while their token has expired, or their last sign-in is too old. */
+function ownerOf(view: View, feed: Feed, seal: string): Caller | undefined {
+  const token = view.state.records.tokens.get(feed.token ?? '');
+  const user = view.state.records.users.get(feed.user ?? '');
+  if ((token?.expiresAt ?? Infinity) <= view.now) return undefined;
+  if (user)
+    return (user.identity?.trustedUntil ?? Infinity) > view.now
+      ? personCaller(user, rolesOf(user))
+      : undefined;
+  if (token) return identify(view, token.hash);
+  return feed.seal === seal ? SITE_ADMIN : undefined;
+}
+
+/** The feed whose secret has this hash, and whose eyes it sees with. `seal` is made with the site's token of today. */
+export function openFeed(view: View, hash: string, seal: string): { feed: Feed; owner: Caller } {
+  const feed = view.state.feedsByHash.get(hash);
+  const owner = feed && ownerOf(view, feed, seal);
+  if (feed && owner) return { feed, owner };
+  throw new Refusal(
+    'not-found',
+    'This feed is unknown or revoked, or its owner has to sign in again; check that the address is whole, or make a new feed',
+  );
+}
+
+function stillStands(view: View, { user: name, token, project }: Feed): boolean {
+  const { users, tokens } = view.state.records;
+  if (token !== null && !tokens.has(token)) return false;
+  if (project !== null && !findProject(view, project)) return false;
+  if (name === null) return true;
+  const user = users.get(name);
+  if (!user || user.disabled) return false;
+  return project === null || canSee(personCaller(user, rolesOf(user)), { project });
+}
+
+/** Removes the feeds that could not be made now, so that nothing which is restored later revives them. */
+export function dropVoidFeeds(draft: Draft): void {
+  for (const feed of [...draft.state.records.feeds.values()])
+    if (!stillStands(draft, feed)) draft.remove('feeds', feed);
+}

@@ -1,0 +1,28 @@
+import type { Lease } from '../../../model/lease.ts';
+import type { Caller } from '../../../model/people.ts';
+import { canSee } from '../../access/rights.ts';
+
+export function isAssignedTo({ user }: Caller, { reservations }: Lease): boolean {
+  return user !== null && reservations.some(({ assignTo }) => assignTo?.includes(user));
+}
+
+/** Its project sees all of a lease. An assignee from outside sees only their own copies, and no other assignee. */
+export function partSeenBy(caller: Caller, lease: Lease): Lease {
+  if (canSee(caller, lease)) return lease;
+  const reservations = lease.reservations.flatMap(({ minCount: _, items: __, ...reservation }) => {
+    const { assignTo = [], allocations } = reservation;
+    const own = assignTo.flatMap((user, copy) => (user === caller.user ? copy : []));
+    const renumbered = new Map(own.map((copy, index) => [copy, index]));
+    if (own.length === 0) return [];
+    return {
+      ...reservation,
+      count: own.length,
+      assignTo: assignTo.filter((user) => user === caller.user),
+      allocations: allocations.flatMap((allocation) => {
+        const copy = renumbered.get(allocation.copy);
+        return copy === undefined ? [] : { ...allocation, copy };
+      }),
+    };
+  });
+  return { ...lease, reservations };
+}

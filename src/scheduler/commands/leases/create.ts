@@ -1,0 +1,156 @@
+import { formatInstant, type Moment, resolveMoment } from '../../../model/instants.ts';
+import type { Lease, ReservationSpec } from '../../../model/lease.ts';
+import { type Caller, roleIn } from '../../../model/people.ts';
+import { invalid } from '../../../model/refusal.ts';
+import { projectFor } from '../../access/projects.ts';
+import { requireAdmin } from '../../access/rights.ts';
+import { admit } from '../../admission/admit.ts';
+import { LimitExceeded } from '../../admission/limits/refusal.ts';
+import { type Errand, runThrough } from '../../queries/advice/errand.ts';
+import { findOffers, type Offers, shiftedTo } from '../../queries/advice/offers.ts';
+import { Draft, type View } from '../../state/draft.ts';
+import { type HoldingInput, newHolding } from '../holdings.ts';
+import { settled } from './commands.ts';
+import { newReservations } from './reservations.ts';
+import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './window.ts';
+
+const DEFAULT_WARN_BEFORE_SECONDS = 3600;
+/** Steps for finding the earliest start under the lock, from where the search outside it left off. */
+const RECHECK_BUDGET = 100_000;
+const NO_FAILURES: Lease['failures'] = [];
+
+export interface LeaseInput extends HoldingInput, EndInput {
+  readonly start: Moment | 'earliest';
+  /** These two bound `earliest`: its start, and its end. */
+  readonly notBefore?: Moment | undefined;
+  readonly notAfter?: Moment | undefined;
+  readonly reservations: readonly ReservationSpec[];
+  readonly holdForSeconds?: number | undefined;
+  readonly warnBeforeSeconds?: number | undefined;
+  readonly lendIdle?: boolean | undefined;
+  readonly overrideLimits?: boolean | undefined;
+  readonly releaseIfIdleSeconds?: number | null | undefined;
+}
+
+function latestEndOf({ notAfter }: LeaseInput, now: number): number {
+  return notAfter === undefined ? Infinity : resolveMoment(notAfter, now);
+}
+
+/** The start from which the window counts: for `earliest`, the first that may be tried. */
+function startOf(input: LeaseInput, now: number): number {
+  if (input.start !== 'earliest') {
+    const stray = (['notBefore', 'notAfter'] as const).find((bound) => input[bound] !== undefined);
+    if (stray)
+      throw invalid(
+        stray,
+        'it bounds the search for start: "earliest"; leave it out with a start of your own',
+      );
+    return askedStart(input.start, now);
+  }
+  if (input.end !== undefined && input.end !== null)
+    throw invalid('end', 'with start: "earliest", give duration; notAfter bounds the end');
+  const start = Math.max(now, resolveMoment(input.notBefore ?? now, now));
+  checkHorizon('notBefore', start, now);
+  if (start + (input.durationSeconds ?? Infinity) > latestEndOf(input, now)) {
+    throw invalid(
+      'notAfter',
+      `a lease this long that starts at ${formatInstant(start)} ends after it; allow a later end`,
+    );
+  }
+  return start;
+}
+
+/** The lease that a request describes, not yet placed. */
+export function describedLease(draft: Draft, caller: Caller, input: LeaseInput): Lease {
+  const { now } = draft;
+  if (input.overrideLimits) requireAdmin(caller, 'override limits');
+  const asked = startOf(input, now);
+  const start = Math.max(asked, now);
+  const end = askedEnd(input, asked, now);
+  if (end === undefined) throw invalid('end', 'give end or duration');
+  checkEnd(start, end, now, input.renewWithinSeconds !== undefined);
+  const holding = newHolding(draft, caller, input, start);
+  return {
+    status: input.holdForSeconds === undefined ? 'pending' : 'held',
+    start,
+    end,
+    readyAt: start,
+    activeSince: null,
+    degraded: false,
+    reservations: newReservations(draft, input.reservations),
+    holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
+    warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
+    warnedEnd: null,
+    overridesLimits: input.overrideLimits ?? false,
+    resizedAt: null,
+    isConfirming: false,
+    failures: NO_FAILURES,
+    lendIdle: input.lendIdle ?? false,
+    isBusy: false,
+    lentUntil: null,
+    releaseIfIdleSeconds: input.releaseIfIdleSeconds ?? null,
+    idleSince: null,
+    idleWarnedAt: null,
+    series: null,
+    blazar: null,
+    ...holding,
+  };
+}
+
+/** The same, for a question that books nothing, and that a reader may therefore ask. */
+export function imaginedLease(view: View, caller: Caller, input: LeaseInput): Lease {
+  let ids = 0;
+  const project = projectFor(view, caller, input.project);
+  const asMember: Caller = { ...caller, projects: { [project]: 'member' } };
+  // Assignees have no bearing on placement, and checking them would tell a reader which users exist.
+  const reservations =
+    roleIn(caller, project) === 'reader'
+      ? input.reservations.map(({ assignTo: _, ...rest }) => rest)
+      : input.reservations;
+  return describedLease(new Draft(view, () => `imagined-${ids++}`), asMember, { ...input, reservations });
+}
+
+/** Refuses a request that a limit refuses at any start. */
+function* withinLimits(lease: Lease, search: Errand<Offers>): Errand<Offers> {
+  const offers = yield* search;
+  if (offers.breach) throw new LimitExceeded(lease, offers.breach);
+  return offers;
+}
+
+/** The starts at which a request for `earliest` would fit. Bounds that are too close for it have none. */
+export function offersFor(view: View, caller: Caller, input: LeaseInput, limit: number): Errand<Offers> {
+  const lease = imaginedLease(view, caller, { ...input, notAfter: undefined });
+  const notAfter = latestEndOf(input, view.now);
+  if (notAfter <= lease.start)
+    throw invalid('notAfter', `the search begins at ${formatInstant(lease.start)}; allow a later end`);
+  return withinLimits(lease, findOffers(view, { lease, notAfter, limit }));
+}
+
+function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
+  const from = Math.max(lease.start, searchedUntil);
+  const query = { notAfter, limit: 1, budget: RECHECK_BUDGET };
+  const [start] =
+    from < Infinity
+      ? runThrough(draft, withinLimits(lease, findOffers(draft, { ...query, lease: shiftedTo(lease, from) })))
+          .starts
+      : [];
+  return start === undefined ? lease : shiftedTo(lease, start);
+}
+
+/**
+ * Books a lease. For `earliest`, `searchedUntil` is the first offer that `offersFor` found outside the
+ * lock, or `Infinity` if it found none; the search goes on from there if another booking took it.
+ */
+export function createLease(
+  draft: Draft,
+  caller: Caller,
+  input: LeaseInput,
+  searchedUntil = -Infinity,
+): Lease {
+  const described = describedLease(draft, caller, input);
+  const wanted =
+    input.start === 'earliest'
+      ? atFirstOffer(draft, described, latestEndOf(input, draft.now), searchedUntil)
+      : described;
+  return settled(draft, draft.put('leases', admit(draft, wanted), 'lease.created'));
+}

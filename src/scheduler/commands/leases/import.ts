@@ -1,0 +1,88 @@
+import type { Lease, ReservationSpec } from '../../../model/lease.ts';
+import type { Caller } from '../../../model/people.ts';
+import { invalid, Refusal } from '../../../model/refusal.ts';
+import { requireAdmin } from '../../access/rights.ts';
+import { admit, NoCapacity } from '../../admission/admit.ts';
+import type { Approach, Request } from '../../admission/request.ts';
+import { askFor, asksFor, onSameProvider } from '../../placement/asks.ts';
+import type { Draft, View } from '../../state/draft.ts';
+import { settled } from './commands.ts';
+import { describedLease, type LeaseInput } from './create.ts';
+
+/** A lease that another calendar has granted. */
+export interface LeaseImport extends LeaseInput {
+  readonly id: string;
+  /** For each reservation, the provider of each copy that it holds. With none, it is placed as usual. */
+  readonly homes: readonly (readonly string[] | undefined)[];
+}
+
+function checkHomes(
+  { state }: View,
+  { count, minCount = count, standby }: ReservationSpec,
+  homes: readonly string[],
+  path: string,
+): void {
+  const unknown = homes.find((name) => !state.records.providers.has(name));
+  if (unknown !== undefined)
+    throw invalid(path, `there is no provider ${JSON.stringify(unknown)}; add it first`);
+  if (standby) throw invalid(path, 'it cannot go with standby; add the standby once the lease is imported');
+  if (homes.length < minCount || homes.length > count) {
+    const wanted = minCount === count ? count : `${minCount} to ${count}`;
+    throw invalid(path, `it names ${homes.length}; name one provider for each of the ${wanted} copies`);
+  }
+}
+
+/** Each copy is tied to its provider, as those of a started lease are, whatever that provider's status and labels. */
+function requestAt(lease: Lease, homes: LeaseImport['homes']): Request {
+  const atHomes: Approach = (trial, counts) =>
+    counts.flatMap((count, index) => {
+      const seats = Array.from({ length: count }, (_, copy) => ({ copy }));
+      const tied = homes[index]?.map((provider, copy) =>
+        onSameProvider(
+          trial,
+          askFor(trial, lease, index, [{ copy }]),
+          { copy, provider, resources: {} },
+          undefined,
+        ),
+      );
+      return tied ?? asksFor(trial, index, seats);
+    });
+  return {
+    lease,
+    least: lease.reservations.map(({ count, minCount }, index) => homes[index]?.length ?? minCount ?? count),
+    most: lease.reservations.map(({ count }, index) => homes[index]?.length ?? count),
+    approaches: [atHomes],
+    isRehousing: true,
+    heedsLimits: false,
+  };
+}
+
+/** Another time or other providers would be no answer, so the refusal comes without that advice. */
+function admitAt(draft: Draft, wanted: Lease, homes: LeaseImport['homes']): Lease {
+  try {
+    return admit(draft, wanted, requestAt(wanted, homes));
+  } catch (error) {
+    if (!(error instanceof NoCapacity)) throw error;
+    throw new Refusal(
+      'no-capacity',
+      'What it holds is taken or too small here for some of its window; look at its providers in the calendar',
+      { ...error.extras, reservations: [], earliestStart: null },
+    );
+  }
+}
+
+/** Books a lease under the id, and on the providers, that it has elsewhere. It was promised, so no limit refuses it. */
+export function importLease(draft: Draft, caller: Caller, input: LeaseImport): Lease {
+  requireAdmin(caller, 'import a lease');
+  const { id, homes } = input;
+  if (draft.find('leases', id) ?? draft.find('jobs', id))
+    throw new Refusal(
+      'conflict',
+      `The id ${id} is taken; if this lease was imported before, change that one`,
+    );
+  const wanted = { ...describedLease(draft, caller, { ...input, overrideLimits: true }), id };
+  wanted.reservations.forEach((reservation, index) => {
+    if (homes[index]) checkHomes(draft, reservation, homes[index], `reservations.${index}.providers`);
+  });
+  return settled(draft, draft.put('leases', admitAt(draft, wanted, homes), 'lease.created'));
+}

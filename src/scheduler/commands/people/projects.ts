@@ -1,0 +1,70 @@
+import { type Fields, isSame, mergeMap } from '../../../model/patch.ts';
+import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import { findProject } from '../../access/projects.ts';
+import type { Stored } from '../../access/records.ts';
+import { notFound } from '../../access/records.ts';
+import { requireAdmin } from '../../access/rights.ts';
+import type { Draft } from '../../state/draft.ts';
+import { removeSubscriptions } from '../subscriptions.ts';
+import { revokeTokens } from './tokens.ts';
+
+type ProjectInput = Fields<{ limits: Project['limits'] | null }>;
+
+export function putProject(
+  draft: Draft,
+  caller: Caller,
+  name: string,
+  input: ProjectInput = {},
+): Stored<Project> {
+  requireAdmin(caller, 'manage projects');
+  const limits = input.limits ?? [];
+  const stored = findProject(draft, name);
+  if (!stored)
+    return { record: draft.put('projects', { name, version: 1, limits, turns: null }), created: true };
+  return {
+    record: isSame(limits, stored.limits) ? stored : draft.revise('projects', { ...stored, limits }),
+    created: false,
+  };
+}
+
+export function patchProject(draft: Draft, caller: Caller, name: string, { limits }: ProjectInput): Project {
+  requireAdmin(caller, 'manage projects');
+  const stored = findProject(draft, name);
+  if (!stored) throw notFound('project', name);
+  return limits === undefined ? stored : putProject(draft, caller, name, { limits }).record;
+}
+
+function without<T extends Roles>(roles: T, project: string): T {
+  return { ...roles, projects: mergeMap(roles.projects, { [project]: null }) };
+}
+
+/** Removes a project that holds nothing, with its tokens, subscriptions and memberships. Its finished records stay. */
+export function deleteProject(draft: Draft, caller: Caller, name: string): Project {
+  requireAdmin(caller, 'manage projects');
+  if (name === ADMIN_PROJECT)
+    throw new Refusal('conflict', `Administrators book in ${name} by default, so it cannot be removed`);
+  const project = findProject(draft, name);
+  if (!project) throw notFound('project', name);
+  const live = draft.state.liveCount(name);
+  if (live > 0)
+    throw new Refusal('conflict', `${name} has ${live} unfinished lease(s) or job(s); release them first`);
+  const owned = draft.state.inventory.ownedBy(name);
+  if (owned[0]) {
+    throw new Refusal(
+      'conflict',
+      `${name} owns ${owned.length} provider(s), such as ${owned[0].name}; give them another owner, or none, first`,
+    );
+  }
+  revokeTokens(draft, (token) => token.project === name);
+  removeSubscriptions(draft, (subscription) => subscription.project === name);
+  for (const user of [...draft.state.records.users.values()]) {
+    if (!Object.hasOwn(rolesOf(user).projects, name)) continue;
+    draft.revise('users', {
+      ...without(user, name),
+      identity: user.identity && without(user.identity, name),
+    });
+  }
+  draft.remove('projects', project);
+  return project;
+}

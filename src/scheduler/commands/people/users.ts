@@ -1,0 +1,107 @@
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/patch.ts';
+import { type Caller, type Identity, identityKey, type Role, type User } from '../../../model/people.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import { requireProject } from '../../access/projects.ts';
+import type { Stored } from '../../access/records.ts';
+import { notFound, requireVersion } from '../../access/records.ts';
+import { requireAdmin } from '../../access/rights.ts';
+import type { Draft } from '../../state/draft.ts';
+import { endJob } from '../../transitions/job.ts';
+import { releaseLease } from '../../transitions/lease.ts';
+import { mayKeep, removeSubscriptions } from '../subscriptions.ts';
+import { revokeTokens } from './tokens.ts';
+
+type UserFields = Omit<User, 'name' | 'version' | 'identity'>;
+
+type Subject = Pick<Identity, 'issuer' | 'subject'>;
+
+type UserInput = Fields<UserFields>;
+type UserPatch = Fields<
+  Omit<UserFields, 'projects'> & { projects: MapPatch<Role>; identity: Subject | null }
+>;
+
+export const NEW_USER: UserFields = {
+  projects: {},
+  admin: false,
+  email: null,
+  login: null,
+  sshKeys: [],
+  disabled: false,
+};
+
+function releaseHoldings(draft: Draft, name: string): void {
+  const { leases, jobs } = draft.state.records;
+  for (const job of [...jobs.values()].filter(({ user }) => user === name)) {
+    endJob(draft, job, 'cancelled', 'its user was disabled');
+  }
+  for (const lease of [...leases.values()].filter(({ user }) => user === name)) releaseLease(draft, lease);
+}
+
+export function storeUser(draft: Draft, stored: User | undefined, user: User): User {
+  for (const project in user.projects) requireProject(draft, `projects.${project}`, project);
+  if (!stored) return draft.put('users', user);
+  if (isSame(user, stored)) return stored;
+  if (user.disabled && !stored.disabled) releaseHoldings(draft, user.name);
+  removeSubscriptions(draft, (each) => each.user === user.name && !mayKeep(user, each));
+  return draft.revise('users', user);
+}
+
+export function putUser(draft: Draft, caller: Caller, name: string, input: UserInput): Stored<User> {
+  requireAdmin(caller, 'manage users');
+  const stored = draft.state.records.users.get(name);
+  const user = withFields<User>(
+    { ...NEW_USER, name, version: stored?.version ?? 1, identity: stored?.identity ?? null },
+    input,
+  );
+  return { record: storeUser(draft, stored, user), created: !stored };
+}
+
+function storedUser(draft: Draft, name: string): User {
+  const user = draft.state.records.users.get(name);
+  if (!user) throw notFound('user', name);
+  return user;
+}
+
+/** A new identity has no roles until its issuer gives some. */
+function boundTo({ state }: Draft, user: User, subject: Subject): Identity | null {
+  const holder = state.usersByIdentity.get(identityKey(subject));
+  if (!holder) return { ...subject, projects: {}, admin: false, issuedAt: 0, trustedUntil: null };
+  if (holder.name === user.name) return user.identity;
+  throw new Refusal('conflict', `That identity is ${holder.name}'s; remove or unbind that user first`);
+}
+
+/** An administrator may change any field; a person, their own SSH keys. */
+export function patchUser(
+  draft: Draft,
+  caller: Caller,
+  name: string,
+  patch: UserPatch,
+  ifVersion?: number,
+): User {
+  const onlyKeys = Object.entries(patch).every(
+    ([field, value]) => field === 'sshKeys' || value === undefined,
+  );
+  if (caller.user !== name || !onlyKeys) requireAdmin(caller, 'change a user, apart from your own sshKeys');
+  const stored = storedUser(draft, name);
+  requireVersion(stored, ifVersion);
+  return storeUser(
+    draft,
+    stored,
+    withFields(stored, {
+      ...patch,
+      projects: mergeMap(stored.projects, patch.projects),
+      identity: patch.identity && boundTo(draft, stored, patch.identity),
+    }),
+  );
+}
+
+/** Removes a user with their tokens and subscriptions, and releases what they hold. */
+export function deleteUser(draft: Draft, caller: Caller, name: string): User {
+  requireAdmin(caller, 'manage users');
+  const user = storedUser(draft, name);
+  releaseHoldings(draft, name);
+  revokeTokens(draft, (token) => token.user === name);
+  removeSubscriptions(draft, (subscription) => subscription.user === name);
+  draft.remove('users', user);
+  return user;
+}

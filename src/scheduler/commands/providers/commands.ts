@@ -1,0 +1,182 @@
+import { BOUNDS } from '../../../model/bounds.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/patch.ts';
+import type { Caller } from '../../../model/people.ts';
+import { DEFAULT_CONFIRM_WITHIN_SECONDS, type Provider } from '../../../model/provider.ts';
+import { invalid, Refusal } from '../../../model/refusal.ts';
+import type { LabelValue } from '../../../model/selectors.ts';
+import { requireProject } from '../../access/projects.ts';
+import { notFound, requireVersion, type Stored } from '../../access/records.ts';
+import { dropGrants, resetTimers } from '../../reconcilers/grants/reach.ts';
+import { dropClaim } from '../../reconcilers/jobs/claims/pass.ts';
+import type { Draft } from '../../state/draft.ts';
+import { endJob, reclaimNow } from '../../transitions/job.ts';
+import { checkLabelCount } from '../holdings.ts';
+import { checkedHardware, type Given } from './hardware.ts';
+import { leaveMaintenance } from './maintenance.ts';
+import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
+
+/** What a provider keeps when it is replaced. */
+type History = Pick<Provider, 'version' | 'serial' | 'createdAt' | 'updatedAt' | 'blazar'>;
+
+type ProviderFields = Omit<
+  Provider,
+  'name' | Exclude<keyof History, 'blazar'> | 'driverLabels' | 'isDraining' | 'isUnreachable'
+>;
+
+/** A whole provider: what is left out takes its default. */
+export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
+
+type ProviderPatch = Fields<
+  Omit<ProviderFields, 'resources' | 'labels' | 'items' | 'downItems'> & {
+    resources: MapPatch<number>;
+    labels: MapPatch<LabelValue> | null;
+    items: MapPatch<readonly string[]> | null;
+    downItems: MapPatch<readonly string[]> | null;
+  }
+>;
+
+const DEFAULTS: Omit<Provider, 'name' | keyof History> = {
+  kind: 'host',
+  status: 'up',
+  resources: {},
+  labels: {},
+  cleaningSeconds: 0,
+  reclaimMarginSeconds: 0,
+  items: {},
+  downItems: {},
+  numa: [],
+  attachedTo: null,
+  owner: null,
+  openWithinSeconds: 0,
+  driver: null,
+  confirmWithinSeconds: DEFAULT_CONFIRM_WITHIN_SECONDS,
+  driverLabels: [],
+  isDraining: false,
+  isUnreachable: false,
+};
+
+function checked(draft: Draft, caller: Caller, wanted: Provider, given: Given & GivenFields): Provider {
+  const provider = asWrittenBy(caller, draft.state.records.providers.get(wanted.name), wanted, given);
+  if (provider.owner !== null) requireProject(draft, 'owner', provider.owner);
+  checkLabelCount(provider.labels);
+  const agreed = checkedHardware(provider, given);
+  // An item that a driver loses sight of is still broken when it comes back.
+  return caller.driver === undefined ? agreed : { ...agreed, downItems: provider.downItems };
+}
+
+function replace(draft: Draft, stored: Provider, provider: Provider): Provider {
+  if (isSame(provider, stored)) return stored;
+  const { bookings, loans } = draft.state.inventory.get(stored.name);
+  if (provider.kind !== stored.kind && bookings.size + loans.size > 0) {
+    throw new Refusal(
+      'conflict',
+      `${stored.name} is in use as a ${stored.kind}; drain it before changing its kind`,
+    );
+  }
+  if (provider.driver !== stored.driver) dropGrants(draft, stored.name);
+  const revised = draft.revise('providers', { ...provider, updatedAt: draft.now }, 'provider.updated');
+  if (provider.isUnreachable !== stored.isUnreachable) resetTimers(draft, stored.name);
+  return revised;
+}
+
+function historyOf({ nextSeq, now }: Draft, stored: Provider | undefined): History {
+  const { version = 1, serial = nextSeq, createdAt = now, updatedAt = null, blazar = null } = stored ?? {};
+  return { version, serial, createdAt, updatedAt, blazar };
+}
+
+export function putProvider(draft: Draft, caller: Caller, input: ProviderInput): Stored<Provider> {
+  const stored = draft.state.records.providers.get(input.name);
+  requireWriter(caller, stored);
+  const provider = withFields<Provider>(
+    { ...DEFAULTS, name: input.name, ...historyOf(draft, stored) },
+    input,
+  );
+  if (stored)
+    return { record: replace(draft, stored, checked(draft, caller, provider, input)), created: false };
+  if (draft.state.inventory.size >= BOUNDS.providers) {
+    throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
+  }
+  return {
+    record: draft.put('providers', checked(draft, caller, provider, input), 'provider.created'),
+    created: true,
+  };
+}
+
+function requireUnchanged(name: string, stored: Provider | undefined, ifVersion: number | undefined): void {
+  if (ifVersion === undefined || ifVersion === (stored?.version ?? 0)) return;
+  const change = !stored ? 'removed' : ifVersion === 0 ? 'added' : 'changed';
+  throw new Refusal('version-mismatch', `${name} was ${change} meanwhile, so nothing was stored; try again`);
+}
+
+export function putProviders(
+  draft: Draft,
+  caller: Caller,
+  inputs: readonly (ProviderInput & { readonly ifVersion?: number | undefined })[],
+): Stored<Provider>[] {
+  requireWriter(caller, undefined);
+  const names = new Set<string>();
+  return inputs.map(({ ifVersion, ...input }, index) => {
+    if (names.has(input.name)) throw invalid(`items.${index}.name`, `${input.name} is given twice; keep one`);
+    names.add(input.name);
+    const stored = draft.state.records.providers.get(input.name);
+    requireWriter(caller, stored);
+    requireUnchanged(input.name, stored, ifVersion);
+    return putProvider(draft, caller, input);
+  });
+}
+
+function storedProvider(draft: Draft, caller: Caller, name: string): Provider {
+  const stored = draft.state.records.providers.get(name);
+  requireWriter(caller, stored);
+  if (!stored) throw notFound('provider', name);
+  return stored;
+}
+
+export function patchProvider(
+  draft: Draft,
+  caller: Caller,
+  name: string,
+  patch: ProviderPatch,
+  ifVersion?: number,
+): Provider {
+  const stored = storedProvider(draft, caller, name);
+  requireVersion(stored, ifVersion);
+  const maps = {
+    resources: mergeMap(stored.resources, patch.resources),
+    labels: mergeMap(stored.labels, patch.labels),
+    items: mergeMap(stored.items, patch.items),
+    downItems: mergeMap(stored.downItems, patch.downItems),
+  };
+  return replace(draft, stored, checked(draft, caller, withFields(stored, { ...patch, ...maps }), patch));
+}
+
+/** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once, and those that could resume nowhere else fail. */
+export function deleteProvider(draft: Draft, caller: Caller, name: string): Provider {
+  const stored = storedProvider(draft, caller, name);
+  const schedule = draft.state.inventory.get(name);
+  const bookings = schedule.allBookings();
+  const leases = new Set(bookings.filter(({ kind }) => kind === 'lease').map(({ owner }) => owner));
+  if (leases.size > 0) {
+    throw new Refusal(
+      'conflict',
+      `${name} holds ${leases.size} unfinished lease(s), such as ${[...leases][0]}; set it to draining, and delete it once they are over`,
+    );
+  }
+  for (const { owner } of bookings) {
+    const cleaning = draft.state.records.cleanings.get(owner);
+    const maintenance = draft.state.records.maintenance.get(owner);
+    if (cleaning) draft.remove('cleanings', cleaning);
+    if (maintenance) leaveMaintenance(draft, maintenance, name);
+  }
+  draft.asSystem(() => {
+    for (const { job } of [...schedule.loans.values()]) reclaimNow(draft, job, `${name} was removed`);
+    for (const { job } of [...schedule.claimants.values()]) dropClaim(draft, job);
+    for (const job of [...draft.state.records.jobs.values()]) {
+      if (job.homes?.includes(name))
+        endJob(draft, job, 'failed', `it could resume only on ${name}, which was removed`);
+    }
+  });
+  dropGrants(draft, name);
+  draft.remove('providers', stored, 'provider.deleted');
+  return stored;
+}

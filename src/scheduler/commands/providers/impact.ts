@@ -1,0 +1,40 @@
+import type { Job } from '../../../model/job.ts';
+import { allocationsOf, type Lease } from '../../../model/lease.ts';
+import type { Caller } from '../../../model/people.ts';
+import { notFound } from '../../access/records.ts';
+import { requireAdmin } from '../../access/rights.ts';
+import { settle } from '../../engine.ts';
+import { Draft, type View } from '../../state/draft.ts';
+import { patchProvider } from './commands.ts';
+
+interface Impact {
+  /** Earliest first. One that does not move is degraded. */
+  readonly leases: readonly { readonly lease: Lease; readonly movesIfDown: boolean }[];
+  readonly jobs: readonly Job[];
+}
+
+/** What a provider holds, and what would become of its leases if it went down now. */
+export function impactOf(view: View, caller: Caller, name: string): Impact {
+  requireAdmin(caller, 'see who holds a provider');
+  const { inventory, records, insiders } = view.state;
+  const schedule = inventory.find(name);
+  if (!schedule) throw notFound('provider', name);
+  const owners = new Set(schedule.allBookings().map(({ owner }) => owner));
+  const leases = [...owners].flatMap((id) => records.leases.get(id) ?? []);
+  const isHere = ({ provider }: { provider: string }): boolean => provider === name;
+  const jobs = [
+    ...[...schedule.loans.values()].map(({ job }) => job),
+    ...leases.flatMap(({ id }) => insiders.placedIn(id)).filter(({ run }) => run?.allocations.some(isHere)),
+  ];
+  let ids = 0;
+  const draft = new Draft(view, () => `imagined-${ids++}`);
+  try {
+    patchProvider(draft, caller, name, { status: 'down' });
+    settle(draft);
+    const hasLeft = (lease: Lease): boolean =>
+      !allocationsOf(draft.latest('leases', lease)).some((each) => isHere(each) && each.broken);
+    return { leases: leases.map((lease) => ({ lease, movesIfDown: hasLeft(lease) })), jobs };
+  } finally {
+    draft.rollBack();
+  }
+}

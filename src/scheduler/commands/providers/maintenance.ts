@@ -1,0 +1,81 @@
+import type { Moment } from '../../../model/instants.ts';
+import type { Maintenance } from '../../../model/maintenance.ts';
+import type { Caller } from '../../../model/people.ts';
+import { invalid } from '../../../model/refusal.ts';
+import { notFound } from '../../access/records.ts';
+import { requireAdmin } from '../../access/rights.ts';
+import { settle } from '../../engine.ts';
+import type { Draft } from '../../state/draft.ts';
+import { askedEnd, askedStart, checkEnd } from '../leases/window.ts';
+
+interface MaintenanceInput {
+  readonly name?: string | undefined;
+  readonly where: string;
+  readonly start: Moment;
+  readonly end?: Moment | undefined;
+  readonly durationSeconds?: number | undefined;
+  readonly dryRun?: boolean | undefined;
+}
+
+/** A window, and the ids of the leases that it moved or left degraded. */
+interface MaintenanceOutcome {
+  readonly maintenance: Maintenance;
+  readonly moved: readonly string[];
+  readonly degraded: readonly string[];
+}
+
+function described(draft: Draft, input: MaintenanceInput): Maintenance {
+  const asked = askedStart(input.start, draft.now);
+  const start = Math.max(asked, draft.now);
+  const end = askedEnd(input, asked, draft.now);
+  if (end === undefined || end === null) throw invalid('end', 'give end or duration');
+  checkEnd(start, end, draft.now, false);
+  const providers = draft.state.inventory.matching(input.where).map(({ name }) => name);
+  if (providers.length === 0)
+    throw invalid('where', 'it matches no provider; list the providers to see their labels');
+  return {
+    id: draft.newId(),
+    version: 1,
+    name: input.name ?? null,
+    where: input.where,
+    providers,
+    start,
+    end,
+  };
+}
+
+/** Closes providers for a window. Leases that have not started move if they can; the others are degraded. */
+export function createMaintenance(draft: Draft, caller: Caller, input: MaintenanceInput): MaintenanceOutcome {
+  requireAdmin(caller, 'plan maintenance');
+  const savepoint = draft.savepoint();
+  const maintenance = draft.put('maintenance', described(draft, input));
+  settle(draft);
+  const moved = draft.changes
+    .slice(savepoint)
+    .flatMap((change) => (change.event === 'lease.moved' && 'id' in change.record ? change.record.id : []));
+  const degraded = maintenance.providers
+    .flatMap((name) =>
+      draft.state.inventory.get(name).bookings.overlapping(maintenance.start, maintenance.end),
+    )
+    .flatMap(({ allocation, owner }) =>
+      allocation.broken && draft.state.records.leases.has(owner) ? owner : [],
+    );
+  if (input.dryRun) draft.rollBack(savepoint);
+  return { maintenance, moved: [...new Set(moved)], degraded: [...new Set(degraded)] };
+}
+
+/** Calls a window off, or ends it now. Leases that it moved stay where they are. */
+export function deleteMaintenance(draft: Draft, caller: Caller, id: string): Maintenance {
+  requireAdmin(caller, 'plan maintenance');
+  const maintenance = draft.state.records.maintenance.get(id);
+  if (!maintenance) throw notFound('maintenance window', id);
+  draft.remove('maintenance', maintenance);
+  return maintenance;
+}
+
+/** Takes a provider that is about to be deleted out of a window. */
+export function leaveMaintenance(draft: Draft, maintenance: Maintenance, provider: string): void {
+  const providers = maintenance.providers.filter((name) => name !== provider);
+  if (providers.length > 0) draft.revise('maintenance', { ...maintenance, providers });
+  else draft.remove('maintenance', maintenance);
+}

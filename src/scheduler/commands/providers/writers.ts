@@ -1,0 +1,104 @@
+import { isSame } from '../../../model/patch.ts';
+import type { Caller } from '../../../model/people.ts';
+import { type Provider, withStanding } from '../../../model/provider.ts';
+import { invalid, Refusal } from '../../../model/refusal.ts';
+import { requireAdmin } from '../../access/rights.ts';
+
+/** What a driver may not change. It may give the timings when it adds a provider. */
+const SITE_FIELDS = {
+  owner: 'owner',
+  openWithinSeconds: 'openWithin',
+  downItems: 'downItems',
+  driver: 'driver',
+} as const;
+const TIMINGS = {
+  cleaningSeconds: 'cleaningTime',
+  reclaimMarginSeconds: 'reclaimMargin',
+  confirmWithinSeconds: 'confirmWithin',
+} as const;
+
+/** The fields that a request gives, whether it is a PUT or a PATCH. */
+export type GivenFields = { readonly [K in keyof Provider]?: unknown };
+
+export function requireWriter(caller: Caller, stored: Provider | undefined): void {
+  if (caller.driver === undefined) requireAdmin(caller, 'change providers');
+  else if (stored && stored.driver !== caller.driver) {
+    throw new Refusal(
+      'forbidden',
+      `${stored.name} is not a provider of the driver ${caller.driver}; an administrator can set its driver`,
+    );
+  }
+}
+
+/** A label that an administrator changes is theirs from then on. Only its driver can make a provider reachable. */
+function byAdministrator(stored: Provider | undefined, wanted: Provider): Provider {
+  const keepsDriver = stored?.driver === wanted.driver;
+  if (wanted.status === 'unreachable' && stored?.status !== 'unreachable') {
+    throw invalid(
+      'status',
+      'a provider becomes unreachable only when its driver does not answer; set it to down or draining',
+    );
+  }
+  // A provider that is written back as down stays drained, for when its driver brings it up.
+  const isStatusKept = stored?.status === wanted.status;
+  const driverLabels = keepsDriver
+    ? stored.driverLabels.filter((key) => wanted.labels[key] === stored.labels[key])
+    : [];
+  return withStanding(
+    { ...wanted, driverLabels },
+    {
+      isDraining: isStatusKept ? stored.isDraining : wanted.status === 'draining',
+      isUnreachable: keepsDriver && stored.isUnreachable,
+    },
+  );
+}
+
+function byDriver(
+  driver: string,
+  stored: Provider | undefined,
+  wanted: Provider,
+  given: GivenFields,
+): Provider {
+  const before = stored ?? {
+    ...wanted,
+    owner: null,
+    openWithinSeconds: 0,
+    downItems: {},
+    driver,
+    labels: {},
+  };
+  const guarded = { ...SITE_FIELDS, ...TIMINGS };
+  const fields = Object.keys(guarded) as (keyof typeof guarded)[];
+  const overstep = fields.find(
+    (field) => given[field] !== undefined && !isSame(wanted[field], before[field]),
+  );
+  if (overstep || given.status === 'draining' || given.status === 'unreachable') {
+    const what = overstep ? guarded[overstep] : `the status ${given.status}`;
+    throw new Refusal(
+      'forbidden',
+      `A driver sets inventory, its own labels, and up or down; leave out ${what}`,
+    );
+  }
+  const others = Object.entries(before.labels).filter(([key]) => !before.driverLabels.includes(key));
+  const kept = Object.fromEntries(others);
+  const driverLabels = Object.keys(wanted.labels)
+    .filter((key) => !Object.hasOwn(kept, key))
+    .sort();
+  const untouched = Object.fromEntries(fields.map((field) => [field, before[field]]));
+  return withStanding(
+    { ...wanted, ...untouched, labels: { ...wanted.labels, ...kept }, driverLabels },
+    { isDraining: before.isDraining, isUnreachable: false },
+  );
+}
+
+/** The provider that a write leaves, given who makes it. A driver's leaves alone what an administrator set. */
+export function asWrittenBy(
+  caller: Caller,
+  stored: Provider | undefined,
+  wanted: Provider,
+  given: GivenFields,
+): Provider {
+  return caller.driver === undefined
+    ? byAdministrator(stored, wanted)
+    : byDriver(caller.driver, stored, wanted, given);
+}

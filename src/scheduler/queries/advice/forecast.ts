@@ -1,0 +1,152 @@
+import type { Allocation } from '../../../model/allocation.ts';
+import type { FilterName } from '../../../model/filters.ts';
+import { copiesOf, hasStarted, type Lease, type Reservation } from '../../../model/lease.ts';
+import { admittedIn, type Fit, placeMost, raised } from '../../admission/admit.ts';
+import { certainBreach } from '../../admission/limits/certain.ts';
+import { LimitExceeded } from '../../admission/limits/refusal.ts';
+import { type Request, requestFor } from '../../admission/request.ts';
+import type { Miss } from '../../placement/arrange.ts';
+import { type Ask, endOn } from '../../placement/ask.ts';
+import { askFor } from '../../placement/asks.ts';
+import type { Breach } from '../../placement/breach.ts';
+import { bestFirst } from '../../placement/ranking.ts';
+import { Relations } from '../../placement/relations.ts';
+import { Trial } from '../../placement/trial.ts';
+import { type Booking, reservationIndexOf } from '../../state/booking.ts';
+import type { View } from '../../state/draft.ts';
+import { placeEachThatFits } from './in-place.ts';
+import { type Rejections, rejectionsOf, rejectionsOfHomes } from './rejections.ts';
+
+const DEFAULT_SUGGESTIONS = 10;
+
+/** The filters that are ignored by not asking for what they check. */
+const FIELD_BY_FILTER: Partial<Record<FilterName, keyof Reservation>> = {
+  selector: 'where',
+  numa: 'numa',
+  items: 'items',
+  together: 'together',
+  apart: 'apart',
+  standby: 'standby',
+};
+
+export interface ReservationForecast extends Rejections {
+  readonly requested: number;
+  /** How many copies fit, beside those of the reservations before it. */
+  readonly possible: number;
+  readonly allocations: readonly Allocation[];
+  /** Providers with room for a copy, best first. */
+  readonly candidates: readonly { readonly provider: string; readonly readyAt: number }[];
+}
+
+interface Forecast {
+  readonly fits: boolean;
+  readonly exhaustive: boolean;
+  /** Null unless it fits. */
+  readonly readyAt: number | null;
+  /** How many other leases would move. */
+  readonly moves: number;
+  /** The limit that stands in its way. */
+  readonly breach: Breach | undefined;
+  readonly reservations: readonly ReservationForecast[];
+}
+
+export interface ForecastOptions {
+  readonly suggestionLimit?: number | undefined;
+  readonly ignoreFilters?: readonly FilterName[] | undefined;
+}
+
+/** Places what it can of a request that does not fit, so as to show how near it comes. Gives what is left of a lease that stays in place. */
+function placeWhatFits(trial: Trial, request: Request, miss: Miss): Ask[] {
+  trial.isOnlyExplaining = true;
+  if (request.isRehousing || hasStarted(request.lease)) return placeEachThatFits(trial, request);
+  const nothing: Fit = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
+  request.most.reduce((known, _, index) => raised(trial, request, known, index, miss), nothing).place();
+  return [];
+}
+
+function explained(
+  trial: Trial,
+  request: Request,
+  placed: Reservation,
+  index: number,
+  suggestions: number,
+  unplaced: readonly Ask[],
+): ReservationForecast {
+  const { allocations } = placed;
+  const requested = request.most[index] as number;
+  const left = unplaced.filter((ask) => ask.index === index);
+  const blocked = new Set(left.flatMap(({ seats }) => seats.map(({ copy }) => copy)));
+  const possible = blocked.size > 0 ? requested - blocked.size : copiesOf(placed);
+  const tied = left.filter(({ keeps }) => keeps);
+  if (tied.length > 0)
+    return { requested, possible, allocations, candidates: [], ...rejectionsOfHomes(trial, index, tied) };
+  const ask = left[0] ?? askFor(trial, trial.subject, index, [{ copy: possible < requested ? possible : 0 }]);
+  const relations = new Relations(trial, ask);
+  const mark = trial.mark();
+  for (const booking of trial.bookingsOf(trial.subject.id))
+    if (reservationIndexOf(booking) === index) trial.lift(booking);
+  const used = new Set(allocations.map(({ provider }) => provider));
+  const candidates: { provider: string; readyAt: number }[] = [];
+  for (const { schedule, readyAt } of suggestions > 0
+    ? bestFirst(trial, ask, ask.candidates, suggestions)
+    : []) {
+    if (!used.has(schedule.name) && relations.fault(schedule, { copy: -1 })) continue;
+    if (candidates.push({ provider: schedule.name, readyAt }) === suggestions) break;
+  }
+  const rejections = rejectionsOf(trial, ask, relations, used);
+  trial.undoTo(mark);
+  return { requested, possible, allocations, candidates, ...rejections };
+}
+
+/** Takes out of the way the bookings whose filter is ignored. */
+function liftIgnored(trial: Trial): void {
+  const isIgnored = ({ kind }: Booking): boolean => trial.ignores(kind === 'maintenance' ? kind : 'busy');
+  if (!trial.ignores('busy') && !trial.ignores('maintenance')) return;
+  for (const index of trial.subject.reservations.keys()) {
+    const ask = askFor(trial, trial.subject, index, []);
+    for (const schedule of ask.candidates.all) {
+      for (const booking of schedule.bookings.overlapping(ask.start, endOn(ask, schedule)))
+        if (isIgnored(booking)) trial.lift(booking);
+    }
+  }
+  trial.renewBudget();
+}
+
+/** Runs admission on a request, and tells what came of it and why. It holds nothing. */
+export function explain(view: View, request: Request, options: ForecastOptions = {}): Forecast {
+  const { suggestionLimit = DEFAULT_SUGGESTIONS, ignoreFilters: ignored = [] } = options;
+  const look = (trial: Trial): Forecast => {
+    liftIgnored(trial);
+    const outcome = placeMost(trial, request);
+    const unplaced = 'ask' in outcome ? placeWhatFits(trial, request, outcome) : [];
+    const reservations = trial
+      .placed(trial.subject)
+      .reservations.map((placed, index) =>
+        explained(trial, request, placed, index, suggestionLimit, unplaced),
+      );
+    const admitted = 'ask' in outcome ? null : admittedIn(trial);
+    const [readyAt, moves] = [admitted?.lease.readyAt ?? null, admitted?.moved.length ?? 0];
+    return {
+      fits: admitted !== null,
+      exhaustive: outcome.exhaustive,
+      readyAt,
+      moves,
+      reservations,
+      breach: 'ask' in outcome ? (outcome.breach ?? certainBreach(trial, request)) : undefined,
+    };
+  };
+  return Trial.run(view, request.lease, look, { ignored });
+}
+
+/** What would become of a lease if it were booked now. One that a limit refuses at any start is refused. */
+export function forecast(view: View, lease: Lease, options: ForecastOptions = {}): Forecast {
+  const fields = (options.ignoreFilters ?? []).flatMap((filter) => FIELD_BY_FILTER[filter] ?? []);
+  const reservations = lease.reservations.map((reservation) => {
+    const asked = { ...reservation };
+    for (const field of fields) Reflect.deleteProperty(asked, field);
+    return asked;
+  });
+  const found = explain(view, requestFor(view, { ...lease, reservations }), options);
+  if (found.breach?.holdsFrom === -Infinity) throw new LimitExceeded(lease, found.breach);
+  return found;
+}

@@ -1,0 +1,65 @@
+import { BOUNDS } from '../../../model/bounds.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
+import { attempt } from '../../admission/admit.ts';
+import { allowancesOn } from '../../admission/limits/check.ts';
+import { requestFor } from '../../admission/request.ts';
+import { lastOpeningBefore } from '../../placement/openness.ts';
+import { Trial } from '../../placement/trial.ts';
+import type { View } from '../../state/draft.ts';
+import type { Errand } from './errand.ts';
+import { lastsUntil } from './leeway.ts';
+
+const BUDGET = 2_000_000;
+
+/** An end that fits, at least as late as the one tried; or one that does not, at least as early. */
+interface Probe {
+  readonly fits: boolean;
+  readonly end: number;
+  readonly steps: number;
+}
+
+function probe(view: View, lease: Lease, end: number): Probe {
+  const request = requestFor(view, { ...lease, end });
+  // The end that a lease has fits unchecked, even on a draining provider, so it says nothing of a later one.
+  const stored = view.state.records.leases.get(lease.id);
+  const mayLeap = end !== stored?.end && allowancesOn(view, lease).length === 0;
+  return Trial.run(view, request.lease, (trial) => {
+    const miss = attempt(trial, request, request.least);
+    // A shortage says nothing of an end that is early enough for more providers to be open.
+    const known = miss
+      ? Math.min(end, Math.max(miss.shortage?.from ?? Infinity, lastOpeningBefore(view, end)) + 1)
+      : Math.max(end, mayLeap ? lastsUntil(trial) : end);
+    return { fits: !miss, end: known, steps: trial.steps };
+  });
+}
+
+/**
+ * The latest end, before `wanted`'s, that an edit of a stored lease could have; or null if not even the end
+ * that it has would do. Every other probe is one second past the best so far, which is usually the answer.
+ */
+export function* findLatestEnd(first: View, wanted: Lease): Errand<number | null> {
+  const stored = first.state.records.leases.get(wanted.id);
+  if (!stored || stored.end === null) return null;
+  let view = first;
+  let tooLate = Math.min(endOf(wanted), first.now + BOUNDS.horizonSeconds + 1);
+  let guess = Math.max(stored.end, wanted.start + 1, first.now + 1);
+  let latest: number | null = null;
+  for (let round = 0, budget = BUDGET; guess < tooLate && budget > 0; round++) {
+    const found = probe(view, wanted, guess);
+    budget -= found.steps;
+    if (found.fits) latest = Math.min(found.end, tooLate - 1);
+    else tooLate = found.end;
+    if (latest === null) break;
+    guess = round % 2 === 0 ? latest + 1 : Math.max(latest + 1, Math.floor((latest + tooLate) / 2));
+    view = yield;
+    if (view.state.records.leases.get(wanted.id)?.version !== stored.version || guess <= view.now) break;
+  }
+  return latest;
+}
+
+/** As far as its holder could extend it, within limits. Infinity if only the horizon is in the way. */
+export function* latestEndOf(view: View, lease: Lease): Errand<number> {
+  const horizon = view.now + BOUNDS.horizonSeconds;
+  const found = yield* findLatestEnd(view, { ...lease, end: horizon + 1, overridesLimits: false });
+  return found === horizon ? Infinity : (found ?? endOf(lease));
+}

@@ -1,0 +1,92 @@
+import { byProvider } from '../../../model/allocation.ts';
+import { allocationsOf, endOf } from '../../../model/lease.ts';
+import { sortedBy } from '../../../model/lists.ts';
+import { openUntil } from '../../../model/provider.ts';
+import type { Request } from '../../admission/request.ts';
+import type { Miss } from '../../placement/arrange.ts';
+import { candidatesFor } from '../../placement/candidates.ts';
+import { needOf } from '../../placement/openness.ts';
+import { peersOf } from '../../placement/peers.ts';
+import { copiesWhenEmpty, shareOn } from '../../placement/shares.ts';
+import type { Trial } from '../../placement/trial.ts';
+import { earliestExit } from '../../preemption/readiness.ts';
+
+/** How late the subject could end just as the trial has placed it. Lifts the subject. */
+export function lastsUntil(trial: Trial): number {
+  const { subject, view } = trial;
+  const allocations = allocationsOf(trial.placed(subject));
+  trial.liftSubject();
+  let until = Infinity;
+  for (const [name, here] of byProvider(allocations)) {
+    const { booked, shape, provider } = view.state.inventory.get(name);
+    const from = endOf(subject) + provider.cleaningSeconds;
+    until = Math.min(until, booked.firstClash(from, Infinity, shape.sumOf(here)) - provider.cleaningSeconds);
+    until = Math.min(until, openUntil(provider, subject.project, view.now));
+  }
+  for (const { group } of subject.reservations) {
+    const later =
+      group === undefined ? [] : view.state.groups.overlapping(subject.project, group, endOf(subject), until);
+    for (const { start, leaseId } of later)
+      if (start >= endOf(subject) && leaseId !== subject.id) until = Math.min(until, start);
+  }
+  return until;
+}
+
+/**
+ * The next start at which a miss could turn out otherwise. A later window only gains bookings until one
+ * that it overlaps is left behind, or until it outlasts a job.
+ */
+export function nextChange(trial: Trial, miss: Miss): number {
+  const { subject, view } = trial;
+  const seconds = endOf(subject) - subject.start;
+  const candidates = subject.reservations.flatMap(
+    (reservation) => candidatesFor(view.state.inventory, needOf(view, subject, reservation)).all,
+  );
+  let next = Infinity;
+  const consider = (time: number): void => {
+    if (time > subject.start) next = Math.min(next, time);
+  };
+  const schedules = [...new Set([...candidates, ...miss.neighbours])];
+  // A booking that is moved takes on the cleaning time of its new provider.
+  const gaps = [...new Set(schedules.map(({ provider }) => provider.cleaningSeconds))];
+  const longestGap = Math.max(0, ...gaps);
+  for (const { bookings, loans, provider } of schedules) {
+    trial.steps++;
+    for (const { end } of bookings.overlapping(subject.start - longestGap, endOf(subject) + longestGap)) {
+      for (const gap of gaps) consider(end - provider.cleaningSeconds + gap);
+    }
+    for (const { job } of loans.values()) {
+      consider(earliestExit(job, view.now) - seconds + 1);
+      consider(earliestExit(job, view.now));
+    }
+  }
+  subject.reservations.forEach((reservation, index) => {
+    for (const { lease } of peersOf(trial, { lease: subject, index, reservation })) {
+      if (lease.id !== subject.id) consider(endOf(lease));
+    }
+  });
+  return next;
+}
+
+/** No start before this fits without moves: enough providers must each have a long enough gap by then. */
+export function plainBound(trial: Trial, { lease, least }: Request, from: number): number {
+  const seconds = endOf(lease) - lease.start;
+  const bounds = lease.reservations.map((reservation, index) => {
+    const need = needOf(trial.view, lease, reservation);
+    const gaps = candidatesFor(trial.view.state.inventory, need).all.map((schedule) => {
+      const load = schedule.shape.loadOf(shareOn(schedule, reservation, { copy: 0 }));
+      return {
+        schedule,
+        start: schedule.booked.firstFit(from, seconds + schedule.provider.cleaningSeconds, load),
+      };
+    });
+    trial.steps += 4 * gaps.length;
+    let wanted = (least[index] as number) * (reservation.standby ? 2 : 1);
+    const last = sortedBy(gaps, ({ start }) => [start]).find(({ schedule }) => {
+      wanted -= copiesWhenEmpty(schedule, reservation);
+      return wanted <= 0;
+    });
+    return last?.start ?? Infinity;
+  });
+  return Math.max(...bounds);
+}

@@ -1,0 +1,129 @@
+import { formatResources } from '../../../model/amounts.ts';
+import type { FilterName } from '../../../model/filters.ts';
+import { formatInstant } from '../../../model/instants.ts';
+import { endOf, hasStarted, type Lease, type Reservation } from '../../../model/lease.ts';
+import { sumBy } from '../../../model/lists.ts';
+import type { NoCapacity } from '../../admission/admit.ts';
+import type { Request } from '../../admission/request.ts';
+import type { View } from '../../state/draft.ts';
+import type { Errand } from './errand.ts';
+import { explain, type ReservationForecast } from './forecast.ts';
+import { findLatestEnd } from './latest-end.ts';
+import { findOffers } from './offers.ts';
+
+/** What a refusal for lack of room tells beyond that. */
+export interface Advice {
+  readonly detail: string;
+  readonly reservations: readonly ReservationForecast[];
+  readonly earliestStart: number | null;
+  /** Only for an extension. */
+  readonly latestEnd?: number | null;
+}
+
+const DROPPED: Record<FilterName, string> = {
+  selector: 'not matching',
+  kind: 'not hosts',
+  status: 'not up',
+  owner: 'owned by another project',
+  size: 'too small',
+  numa: 'without fitting NUMA cells',
+  items: 'without the named items',
+  maintenance: 'under maintenance',
+  busy: 'busy',
+  jobs: 'lent for too long',
+  reach: 'out of reach',
+  together: 'not together',
+  apart: 'not apart',
+  standby: 'holding the other of a pair',
+};
+
+function tallyOf({ rejectedBy }: ReservationForecast): string {
+  const dropped = Object.entries(rejectedBy).map(
+    ([filter, count]) => `${count} ${DROPPED[filter as FilterName]}`,
+  );
+  return dropped.length > 0 ? ` (providers: ${dropped.join(', ')})` : '';
+}
+
+function noReplacement(forecasts: readonly ReservationForecast[]): string {
+  const short = forecasts.find(({ possible, requested }) => possible < requested);
+  return `No other provider can take its place${short ? tallyOf(short) : ''}; widen the selector, or try again later`;
+}
+
+/** Names a provider that a started lease cannot leave, if one is in the way. */
+function obstacleIn(
+  { allocations }: Reservation,
+  { rejected, rejectedBy }: ReservationForecast,
+): string | null {
+  const homes = new Set(allocations.map(({ provider }) => provider));
+  const first = rejected.find(({ provider }) => homes.has(provider));
+  if (!first) return null;
+  const others = sumBy(Object.values(rejectedBy), (count) => count) - 1;
+  const more =
+    others > 0 ? `, and ${others} more of its providers ${others === 1 ? 'is' : 'are'} in the way` : '';
+  return `The lease has started, so it cannot leave ${first.provider}: ${first.reason}${more}`;
+}
+
+function causeOf({ lease, least }: Request, forecasts: readonly ReservationForecast[]): string | null {
+  const index = forecasts.findIndex(({ possible }, at) => possible < (least[at] as number));
+  const [found, reservation] = [forecasts[index], lease.reservations[index]];
+  if (!found || !reservation) return null;
+  const obstacle = hasStarted(lease) && obstacleIn(reservation, found);
+  if (obstacle) return obstacle;
+  const what = reservation.resources
+    ? `× ${formatResources(reservation.resources)}`
+    : `whole host${least[index] === 1 ? '' : 's'}`;
+  return [
+    `${forecasts.length > 1 ? `Reservation ${index + 1}` : 'The lease'} needs ${least[index]} ${what}`,
+    reservation.standby ? ' with standbys' : '',
+    `, and there is room for ${found.possible}${tallyOf(found)}`,
+  ].join('');
+}
+
+type Times = Pick<Advice, 'earliestStart' | 'latestEnd'>;
+
+export function waysOut({ earliestStart, latestEnd }: Times): string[] {
+  return [
+    typeof latestEnd === 'number' ? `it can end at ${formatInstant(latestEnd)} at the latest` : [],
+    earliestStart === null ? [] : `the earliest start that fits is ${formatInstant(earliestStart)}`,
+  ].flat();
+}
+
+function remedyOf(lease: Lease, times: Times): string {
+  const otherwise = hasStarted(lease)
+    ? 'ask for less, or try again later'
+    : 'ask for less, or widen the selector';
+  return waysOut(times).join(', and ') || otherwise;
+}
+
+/** Whether a refused lease is no longer the one that was asked about. */
+export function isStaleIn({ state, now }: View, lease: Lease): boolean {
+  const isNew = lease.reservations.every(({ allocations }) => allocations.length === 0);
+  return endOf(lease) <= now || (!isNew && state.records.leases.get(lease.id)?.version !== lease.version);
+}
+
+/** The earliest start at which a refused lease would be granted, and for an extension the latest end. */
+export function* findTimes(first: View, lease: Lease): Errand<Times> {
+  const stored = first.state.records.leases.get(lease.id);
+  const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
+  const isStale = (view: View): boolean => isStaleIn(view, lease);
+  let view = yield;
+  const latestEnd = isExtension && !isStale(view) ? yield* findLatestEnd(view, lease) : null;
+  view = yield;
+  const offers = hasStarted(lease) ? null : yield* findOffers(view, { lease, limit: 1, isStale });
+  return { earliestStart: offers?.starts[0] ?? null, ...(isExtension && { latestEnd }) };
+}
+
+/** Looks into a refusal, outside the lock. Null if the lease has changed since. */
+export function* adviseOn(view: View, { request, message, preface }: NoCapacity): Errand<Advice | null> {
+  const { lease } = request;
+  if (isStaleIn(view, lease)) return null;
+  const { reservations } = explain(view, request);
+  if (request.isRehousing) return { detail: noReplacement(reservations), reservations, earliestStart: null };
+  const cause = causeOf(request, reservations);
+  const times = yield* findTimes(view, lease);
+  return {
+    detail: cause ? `${preface}${cause}; ${remedyOf(lease, times)}` : message,
+    reservations,
+    ...times,
+  };
+}

@@ -1,0 +1,181 @@
+import type { Allocation, Seat } from '../../../model/allocation.ts';
+import { BOUNDS } from '../../../model/bounds.ts';
+import type { FilterName } from '../../../model/filters.ts';
+import { FILTER_NAMES } from '../../../model/filters.ts';
+import { formatInstant } from '../../../model/instants.ts';
+import { groupBy, sortedBy, sumBy } from '../../../model/lists.ts';
+import { providerLookup } from '../../../model/provider.ts';
+import { matches, parseSelector } from '../../../model/selectors.ts';
+import { type Ask, endOn } from '../../placement/ask.ts';
+import { missingItem, PROVIDER_FILTERS } from '../../placement/filters.ts';
+import { firstShortage, freeShares, readyAtOn } from '../../placement/fits.ts';
+import { needOf } from '../../placement/openness.ts';
+import { type Fault, Relations } from '../../placement/relations.ts';
+import type { Trial } from '../../placement/trial.ts';
+import { slotOf } from '../../state/booking.ts';
+import type { Inventory } from '../../state/inventory.ts';
+import type { Schedule } from '../../state/schedule.ts';
+
+/** No reason tells who holds anything. */
+interface Rejection {
+  readonly provider: string;
+  readonly filter: FilterName;
+  readonly reason: string;
+}
+
+export interface Rejections {
+  /** Those that came nearest, up to a bound. */
+  readonly rejected: readonly Rejection[];
+  readonly rejectedBy: Readonly<Partial<Record<FilterName, number>>>;
+}
+
+type Verdict = readonly [FilterName, reason: () => string];
+
+const RULED_OUT: Verdict = ['selector', () => 'this request rules it out'];
+
+const FAULTS: Record<Fault, (ask: Ask) => string> = {
+  reach: () => 'every host of a lease must reach every pool of it',
+  together: ({ reservation }) => `it does not share the other copies' ${reservation.together ?? 'place'}`,
+  apart: ({ reservation }) =>
+    `it is not apart from the other copies by ${reservation.apart ?? "their group's label"}`,
+  standby: () => 'a standby must be on another provider than its copy',
+};
+
+function providerVerdict(trial: Trial, ask: Ask, schedule: Schedule): Verdict | null {
+  const need = needOf(trial.view, ask.lease, ask.reservation);
+  for (const [name, filter] of Object.entries(PROVIDER_FILTERS)) {
+    const reason = trial.ignores(name as FilterName) ? null : filter(schedule, need);
+    if (reason) return [name as FilterName, reason];
+  }
+  const item = missingItem(schedule, ask.items);
+  return item === undefined ? null : ['items', () => `it has no working ${item}`];
+}
+
+function calendarVerdict(
+  trial: Trial,
+  ask: Ask,
+  schedule: Schedule,
+  hasMaintenance: boolean,
+): Verdict | null {
+  const time = firstShortage(trial, ask, schedule);
+  if (time < Infinity) {
+    const overlapping = hasMaintenance ? schedule.bookings.overlapping(ask.start, endOn(ask, schedule)) : [];
+    const window = overlapping.find(({ kind }) => kind === 'maintenance');
+    return window
+      ? [
+          'maintenance',
+          () => `it is under maintenance from ${formatInstant(window.start)} to ${formatInstant(window.end)}`,
+        ]
+      : ['busy', () => `it has no room at ${formatInstant(time)}`];
+  }
+  const [share] = freeShares(trial, ask, schedule, { copy: 0 });
+  if (!share) return ['busy', () => 'the items or NUMA cells that a copy needs are not free throughout'];
+  const readyAt = readyAtOn(trial, ask, share);
+  return readyAt > ask.readyBy
+    ? ['jobs', () => `jobs cannot be gone from it before ${formatInstant(readyAt)}`]
+    : null;
+}
+
+/** The providers that a selector drops: first those that meet most of it, and miss only what many others meet. */
+function nearMisses(inventory: Inventory, where: string): Rejection[] {
+  return inventory.memo(`near misses ${where}`, () => {
+    const selector = parseSelector(where);
+    const misses = inventory.matching().flatMap(({ provider }) => {
+      const lookup = providerLookup(provider);
+      const unmet = selector.filter((requirement) => !matches([requirement], lookup));
+      return unmet[0] ? { provider, unmet, key: unmet[0].key, value: lookup(unmet[0].key) } : [];
+    });
+    const failures = groupBy(
+      misses.flatMap(({ unmet }) => unmet),
+      (requirement) => requirement,
+    );
+    return sortedBy(misses, ({ unmet, value }) => [
+      unmet.length,
+      Number(value === undefined),
+      sumBy(unmet, (requirement) => failures.get(requirement)?.length ?? 0),
+    ])
+      .slice(0, BOUNDS.forecastProviders)
+      .map(({ provider, key, value }) => ({
+        provider: provider.name,
+        filter: 'selector',
+        reason: value === undefined ? `it has no ${key}` : `its ${key} is ${JSON.stringify(value)}`,
+      }));
+  });
+}
+
+/** Shares the bound evenly between the filters, so that a large one leaves examples of the others. */
+function evenSample(lists: readonly (readonly Rejection[])[]): Rejection[] {
+  const shares = new Map<readonly Rejection[], number>();
+  let left: number = BOUNDS.forecastProviders;
+  for (const list of sortedBy(lists, ({ length }) => [length])) {
+    const share = Math.min(list.length, Math.floor(left / (lists.length - shares.size)));
+    shares.set(list, share);
+    left -= share;
+  }
+  return lists.flatMap((list) => list.slice(0, shares.get(list)));
+}
+
+/** Each provider that took no copy and could take none, under the first filter that drops it. */
+export function rejectionsOf(
+  trial: Trial,
+  ask: Ask,
+  relations: Relations,
+  used: ReadonlySet<string>,
+): Rejections {
+  const { inventory, records } = trial.view.state;
+  const { where = '' } = ask.reservation;
+  const matching = inventory.matching(where);
+  const rejectedBy: Partial<Record<FilterName, number>> = {};
+  const examples = new Map(FILTER_NAMES.map((name) => [name, [] as Rejection[]]));
+  const outsiders = [...used].filter((name) => !inventory.matchingSet(where).has(inventory.get(name))).length;
+  if (matching.length + outsiders < inventory.size) {
+    rejectedBy.selector = inventory.size - matching.length - outsiders;
+    examples.set(
+      'selector',
+      nearMisses(inventory, where).filter(({ provider }) => !used.has(provider)),
+    );
+  }
+  for (const schedule of matching) {
+    if (used.has(schedule.name)) continue;
+    const verdict =
+      (ask.candidates.has(schedule) ? null : (providerVerdict(trial, ask, schedule) ?? RULED_OUT)) ??
+      calendarVerdict(trial, ask, schedule, records.maintenance.size > 0);
+    const fault = verdict ? undefined : relations.fault(schedule, { copy: -1 });
+    const [filter, reason] = verdict ?? [fault, () => FAULTS[fault as Fault](ask)];
+    if (filter === undefined) continue;
+    const count = (rejectedBy[filter] ?? 0) + 1;
+    rejectedBy[filter] = count;
+    if (count <= BOUNDS.forecastProviders)
+      examples.get(filter)?.push({ provider: schedule.name, filter, reason: reason() });
+  }
+  return { rejected: evenSample([...examples.values()].reverse()), rejectedBy };
+}
+
+function homeVerdict(trial: Trial, ask: Ask, schedule: Schedule): Verdict {
+  const verdict =
+    (ask.candidates.has(schedule) ? null : (providerVerdict(trial, ask, schedule) ?? RULED_OUT)) ??
+    calendarVerdict(trial, ask, schedule, true);
+  if (verdict) return verdict;
+  const fault = new Relations(trial, ask).fault(schedule, ask.seats[0] as Seat);
+  return fault
+    ? [fault, () => FAULTS[fault](ask)]
+    : ['busy', () => 'what the copy has there is not free throughout'];
+}
+
+/** The providers that are in the way of copies that cannot leave them. No other provider has a say. */
+export function rejectionsOfHomes(trial: Trial, index: number, tied: readonly Ask[]): Rejections {
+  const allocations = trial.subject.reservations[index]?.allocations ?? [];
+  const homes = new Map(allocations.map((home) => [slotOf(index, home), home]));
+  const byHome = groupBy(tied, ({ seats }) =>
+    trial.scheduleOf(homes.get(slotOf(index, seats[0] as Seat)) as Allocation),
+  );
+  const all = Array.from(byHome, ([schedule, asks]): Rejection => {
+    const [filter, reason] = homeVerdict(trial, asks[0] as Ask, schedule);
+    return { provider: schedule.name, filter, reason: reason() };
+  });
+  const byFilter = groupBy(all, ({ filter }) => filter);
+  return {
+    rejected: evenSample([...byFilter.values()]),
+    rejectedBy: Object.fromEntries(Array.from(byFilter, ([filter, { length }]) => [filter, length])),
+  };
+}

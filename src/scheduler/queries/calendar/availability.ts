@@ -1,0 +1,98 @@
+import type { Window } from '../../../capacity/interval-tree.ts';
+import { BOUNDS } from '../../../model/bounds.ts';
+import type { Caller } from '../../../model/people.ts';
+import { invalid } from '../../../model/refusal.ts';
+import { canSee } from '../../access/rights.ts';
+import type { View } from '../../state/draft.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { type Amounts, Taken } from './taken.ts';
+
+interface CalendarQuery extends Window {
+  readonly where?: string | undefined;
+  readonly stepSeconds?: number | undefined;
+}
+
+interface Availability {
+  readonly capacity: Amounts;
+  readonly slots: readonly (Window & { readonly free: Amounts })[];
+}
+
+export function checkRange({ start, end }: Window): void {
+  if (end <= start) throw invalid('to', 'it must be after from');
+}
+
+function tooManySlots(path: string, remedy: string): Error {
+  return invalid(path, `a calendar has at most ${BOUNDS.calendarSlots} slots (calendarSlots); ${remedy}`);
+}
+
+/** The start of the slot that holds an instant. */
+function slotAt(time: number, start: number, step: number): number {
+  return start + Math.floor((time - start) / step) * step;
+}
+
+/**
+ * Counts each bucket at its peak. A step of the load raises the bucket that it starts in, and alone fills
+ * those up to the next step, so the work follows the steps and not the buckets.
+ *
+ *     load     ____|‾‾‾‾‾‾‾‾‾‾|__|‾|______
+ *     buckets  [     )[     )[     )[     )
+ *                peak   step   peak   step
+ */
+function countBuckets({ booked, shape }: Schedule, { start, end }: Window, step: number, taken: Taken): void {
+  const peak = shape.none().row;
+  const last = shape.none().row;
+  let bucket = start;
+  booked.visit(start, end, (time, load) => {
+    const here = slotAt(time, start, step);
+    if (here > bucket) taken.count(bucket, peak);
+    if (here > bucket + step) taken.count(bucket + step, last);
+    for (let column = 0; column < peak.length; column++) {
+      const before = here === bucket ? peak[column] : time === here ? 0 : last[column];
+      peak[column] = Math.max(before as number, load[column] as number);
+      last[column] = load[column] as number;
+    }
+    bucket = here;
+  });
+  taken.count(bucket, peak);
+  if (bucket + step < end) taken.count(bucket + step, last);
+}
+
+/** What is free of leases over a range, on the matching providers that the caller could lease. */
+export function availability({ state, now }: View, caller: Caller, query: CalendarQuery): Availability {
+  const { start, end, stepSeconds } = query;
+  checkRange(query);
+  const buckets = stepSeconds === undefined ? 0 : Math.ceil((end - start) / stepSeconds);
+  if (buckets > BOUNDS.calendarSlots) throw tooManySlots('step', 'use a longer step');
+  const closesAt = ({ provider: { owner, openWithinSeconds } }: Schedule): number =>
+    owner === null || canSee(caller, { project: owner }) ? Infinity : now + openWithinSeconds;
+  const schedules = state.inventory
+    .matching(query.where)
+    .filter((schedule) => schedule.provider.status === 'up' && closesAt(schedule) > Math.max(start, now));
+  const taken = new Taken(schedules);
+  for (const schedule of schedules) {
+    const close = closesAt(schedule);
+    const open = { start, end: close < end ? slotAt(close, start, stepSeconds ?? 1) : end };
+    taken.begin(schedule);
+    if (stepSeconds === undefined)
+      schedule.booked.visit(start, open.end, (time, load) => taken.count(time, load));
+    else countBuckets(schedule, open, stepSeconds, taken);
+    // Once it closes to the caller it is wholly taken, whatever is booked there.
+    if (close < end) taken.count(open.end, schedule.shape.capacity);
+    if (taken.changes.size > 4 * BOUNDS.calendarSlots)
+      throw tooManySlots('to', 'give a step, or a shorter range');
+  }
+  const isCut = ([time, change]: [number, number[]]): boolean =>
+    time > start && change.some((amount) => amount !== 0);
+  const cuts =
+    stepSeconds === undefined
+      ? [start, ...[...taken.changes].filter(isCut).map(([time]) => time)].sort((a, b) => a - b)
+      : Array.from({ length: buckets }, (_, index) => start + index * stepSeconds);
+  if (cuts.length > BOUNDS.calendarSlots) throw tooManySlots('to', 'give a step, or a shorter range');
+  let free = taken.capacity;
+  const slots = cuts.map((cut, index) => {
+    const change = taken.changes.get(cut);
+    if (change) free = free.map((amount, column) => amount - (change[column] as number));
+    return { start: cut, end: cuts[index + 1] ?? end, free: taken.amounts(free) };
+  });
+  return { capacity: taken.amounts(taken.capacity), slots };
+}

@@ -1,0 +1,89 @@
+import type { Window } from '../../../capacity/interval-tree.ts';
+import type { Allocation } from '../../../model/allocation.ts';
+import type { Resources } from '../../../model/amounts.ts';
+import { BOUNDS } from '../../../model/bounds.ts';
+import type { Holding } from '../../../model/holding.ts';
+import type { Job } from '../../../model/job.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
+import { groupBy } from '../../../model/lists.ts';
+import type { Caller } from '../../../model/people.ts';
+import { invalid } from '../../../model/refusal.ts';
+import { canChange, canSee } from '../../access/rights.ts';
+import { jobStopsAt } from '../../state/agenda.ts';
+import type { View } from '../../state/draft.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { checkRange } from './availability.ts';
+
+type Holder = Partial<Pick<Holding, 'id' | 'name' | 'project' | 'user'>> & {
+  readonly status?: (Lease | Job)['status'];
+  readonly lease?: string;
+  readonly degraded?: boolean;
+  readonly changeable?: boolean;
+};
+
+/** What one lease or job has of one provider. Its `end` is `Infinity` if none is known. */
+export interface Block extends Window, Holder {
+  readonly kind: 'lease' | 'job' | 'maintenance';
+  readonly resources: Resources;
+}
+
+function holderOf(view: View, caller: Caller, holding: Lease | Job): Holder {
+  const { id, name, project, user, status } = holding;
+  if (!canSee(caller, holding)) return view.policy.openCalendar ? { name, project, user } : {};
+  const degraded = 'degraded' in holding && holding.degraded;
+  const inside = 'lease' in holding && holding.lease !== null && { lease: holding.lease };
+  return { id, name, project, user, status, degraded, changeable: canChange(caller, holding), ...inside };
+}
+
+function totalOf(allocations: readonly Allocation[]): Resources {
+  const total = new Map<string, number>();
+  for (const { resources } of allocations) {
+    for (const [name, amount] of Object.entries(resources)) total.set(name, (total.get(name) ?? 0) + amount);
+  }
+  return Object.fromEntries(total);
+}
+
+/** One provider's row of the calendar, in order of start. Other projects' blocks do not say whose they are. */
+export function blocksOn(view: View, caller: Caller, schedule: Schedule, range: Window): Block[] {
+  checkRange(range);
+  const most = BOUNDS.calendarSlots + BOUNDS.copies;
+  const bookings = schedule.bookings.overlapping(range.start, range.end, most);
+  const blocks: Block[] = [];
+  for (const [id, own] of groupBy(bookings, ({ owner }) => owner)) {
+    const lease = view.state.records.leases.get(id);
+    const window = view.state.records.maintenance.get(id);
+    if (window) {
+      const { start, end, name } = window;
+      blocks.push({
+        start,
+        end,
+        kind: 'maintenance',
+        resources: schedule.shape.resources,
+        ...(caller.admin && { id, name }),
+      });
+    }
+    if (!lease) continue;
+    const resources = totalOf(own.map(({ allocation }) => allocation));
+    blocks.push({
+      start: lease.start,
+      end: endOf(lease),
+      kind: 'lease',
+      resources,
+      ...holderOf(view, caller, lease),
+    });
+  }
+  if (bookings.length === most || blocks.length > BOUNDS.calendarSlots) {
+    throw invalid(
+      'to',
+      `${schedule.name} has over ${BOUNDS.calendarSlots} blocks in this range (calendarSlots); shorten it`,
+    );
+  }
+  for (const { job, allocations } of schedule.loans.values()) {
+    const end = Math.min(jobStopsAt(job), job.run?.deadline ?? Infinity);
+    const start = job.run?.start ?? view.now;
+    blocks.push({ start, end, kind: 'job', resources: totalOf(allocations), ...holderOf(view, caller, job) });
+  }
+  return blocks
+    .filter(({ start, end }) => start < range.end && end > range.start)
+    .sort((a, b) => a.start - b.start);
+}

@@ -1,0 +1,61 @@
+import { BOUNDS } from '../../../model/bounds.ts';
+import { groupBy } from '../../../model/lists.ts';
+import { inNaturalOrder } from '../../../model/natural-order.ts';
+import { providerLookup } from '../../../model/provider.ts';
+import { invalid } from '../../../model/refusal.ts';
+import type { Inventory } from '../../state/inventory.ts';
+import type { Schedule } from '../../state/schedule.ts';
+
+interface Arrangement {
+  readonly where?: string | undefined;
+  readonly groupBy?: string | undefined;
+  readonly order?: 'name' | 'natural' | undefined;
+}
+
+interface Row {
+  readonly schedule: Schedule;
+  /** Its value of the label, or null if it has none. */
+  readonly group: string | null;
+  /** Unique, and the order of the rows. */
+  readonly key: string;
+}
+
+interface Group {
+  readonly value: string | null;
+  readonly providers: number;
+}
+
+function rowOf(schedule: Schedule, { groupBy: label, order }: Arrangement): Row {
+  const { provider } = schedule;
+  const within = order === 'natural' ? provider.kind + inNaturalOrder(provider.name) : provider.name;
+  if (label === undefined) return { schedule, group: null, key: within };
+  const group = providerLookup(provider)(label)?.toString() ?? null;
+  return { schedule, group, key: group === null ? `1${within}` : `0${inNaturalOrder(group)}\0${within}` };
+}
+
+/** The matching providers, group after group. Those that lack the label come last. */
+export function rowsOf(inventory: Inventory, arrangement: Arrangement): readonly Row[] {
+  const { where = '', groupBy: label = '', order = 'name' } = arrangement;
+  return inventory.memo(`rows ${order} ${label} ${where}`, () =>
+    inventory
+      .matching(where)
+      .map((schedule) => rowOf(schedule, arrangement))
+      .sort((a, b) => (a.key < b.key ? -1 : 1)),
+  );
+}
+
+/** How many rows each group has, in the order of the rows. */
+export function groupsOf(inventory: Inventory, arrangement: Omit<Arrangement, 'order'>): Group[] {
+  const { where = '', groupBy: label = '' } = arrangement;
+  const groups = inventory.memo(`groups ${label} ${where}`, () =>
+    Array.from(
+      groupBy(rowsOf(inventory, { ...arrangement, order: 'natural' }), ({ group }) => group),
+      ([value, rows]) => ({ value, providers: rows.length }),
+    ),
+  );
+  if (groups.length <= BOUNDS.calendarGroups) return groups;
+  throw invalid(
+    'groupBy',
+    `it makes over ${BOUNDS.calendarGroups} groups (calendarGroups); choose another label, or narrow the selector`,
+  );
+}

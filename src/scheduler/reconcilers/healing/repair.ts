@@ -1,0 +1,167 @@
+import { type Allocation, type Seat, seatOf } from '../../../model/allocation.ts';
+import { allocationsOf, endOf, type Lease, type Reservation } from '../../../model/lease.ts';
+import { groupBy } from '../../../model/lists.ts';
+import { namesIn } from '../../../model/provider.ts';
+import { tryToAdmit } from '../../admission/admit.ts';
+import { isLost } from '../../admission/damage.ts';
+import { requestToRehouse } from '../../admission/request.ts';
+import type { Ask } from '../../placement/ask.ts';
+import { askFor, asksFor, onSameProvider } from '../../placement/asks.ts';
+import { hasRelations } from '../../placement/relations.ts';
+import type { Trial } from '../../placement/trial.ts';
+import { isHandedOver, slotOf } from '../../state/booking.ts';
+import type { Draft, View } from '../../state/draft.ts';
+import { reviseLease } from '../../transitions/lease.ts';
+import { missingStandbys, withStandbysInPlace } from './standby.ts';
+
+/** A copy that needs a place, and the one that it has, if any. */
+interface Vacancy {
+  readonly index: number;
+  readonly seat: Seat;
+  readonly from?: Allocation;
+}
+
+/** The steps that the repairs of one round may still spend on moving other leases. */
+interface Budget {
+  steps: number;
+}
+
+function vacanciesOf(lease: Lease, isVacated: (allocation: Allocation) => boolean): Vacancy[] {
+  return lease.reservations.flatMap(({ allocations }, index) =>
+    allocations.filter(isVacated).map((from) => ({ index, seat: seatOf(from), from })),
+  );
+}
+
+/** Promise 4: what is in use leaves its provider only when that is down, or has failed it. Nothing runs on a standby. */
+function isRooted({ state }: View, lease: Lease, allocation: Allocation): boolean {
+  const { provider } = state.inventory.get(allocation.provider);
+  return isHandedOver(lease, allocation) && !allocation.role && !isLost(provider, lease, allocation);
+}
+
+/** Asks for other items or CPUs on the same provider, keeping the items that still work. */
+function askInPlace(trial: Trial, { index, seat }: Vacancy, from: Allocation): Ask {
+  const { shape } = trial.scheduleOf(from);
+  const working = Object.entries(from.items ?? {}).map(([className, names]) => [
+    className,
+    names.filter((name) => namesIn(shape.items, className).includes(name)),
+  ]);
+  return onSameProvider(
+    trial,
+    askFor(trial, trial.subject, index, [seat]),
+    from,
+    Object.fromEntries(working),
+  );
+}
+
+function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): Ask[] {
+  const lease = trial.subject;
+  const isInPlace = ({ from }: Vacancy): boolean => from !== undefined && isRooted(trial.view, lease, from);
+  // A whole host that has shrunk would fit again as a smaller whole, which is not what was promised.
+  const shrunk = new Set(
+    vacancies.flatMap(({ from }) =>
+      from?.whole && !trial.scheduleOf(from).shape.upholds(from) ? from.provider : [],
+    ),
+  );
+  const free = groupBy(
+    vacancies.filter((vacancy) => !isInPlace(vacancy)),
+    ({ index }) => index,
+  );
+  const asks = [
+    ...vacancies.filter(isInPlace).map((vacancy) => askInPlace(trial, vacancy, vacancy.from as Allocation)),
+    ...[...free].flatMap(([index, own]) =>
+      asksFor(
+        trial,
+        index,
+        own.map(({ seat }) => seat),
+      ),
+    ),
+  ];
+  return asks.map((ask) => ({
+    ...ask,
+    candidates: shrunk.size > 0 ? ask.candidates.narrowed(({ name }) => !shrunk.has(name)) : ask.candidates,
+    // A spare is not worth making the lease wait for.
+    readyBy: ask.seats.every(({ role }) => role) ? Math.max(ask.start, lease.readyAt) : ask.readyBy,
+  }));
+}
+
+/** Repairs one lease as far as it can. */
+class Repair {
+  lease: Lease;
+  private readonly draft: Draft;
+  private readonly budget: Budget;
+
+  constructor(draft: Draft, lease: Lease, budget: Budget) {
+    this.draft = draft;
+    this.lease = lease;
+    this.budget = budget;
+  }
+
+  /** Fills all of the vacancies, or none. */
+  fill(vacancies: readonly Vacancy[]): boolean {
+    if (vacancies.length === 0) return true;
+    const slots = new Set(vacancies.map(({ index, seat }) => slotOf(index, seat)));
+    const leaves = (allocation: Allocation, index: number): boolean => slots.has(slotOf(index, allocation));
+    const request = requestToRehouse(this.lease, leaves, (trial) => asksToFill(trial, vacancies));
+    const outcome = tryToAdmit(this.draft, request, { budget: Math.max(0, this.budget.steps) });
+    this.budget.steps -= outcome.steps;
+    if ('lease' in outcome) this.store(outcome.lease);
+    return 'lease' in outcome;
+  }
+
+  /** Fills as many as it can, and no more once the budget is spent. */
+  fillEach(vacancies: readonly Vacancy[]): void {
+    const hopeless = new Set<number>();
+    for (const vacancy of vacancies.length > 1 ? vacancies : []) {
+      const isAlike = this.isLikeItsSiblings(vacancy);
+      if (this.budget.steps <= 0 || (isAlike && hopeless.has(vacancy.index))) continue;
+      if (!this.fill([vacancy]) && isAlike) hopeless.add(vacancy.index);
+    }
+  }
+
+  /** Such copies of a reservation ask for the same and free nothing of use, so where one finds no place, none will. */
+  private isLikeItsSiblings({ index, from }: Vacancy): boolean {
+    const { items, standby } = this.lease.reservations[index] as Reservation;
+    if (!from || items || standby) return false;
+    return isLost(this.draft.state.inventory.get(from.provider).provider, this.lease, from);
+  }
+
+  store(lease: Lease): void {
+    this.lease = reviseLease(this.draft, lease, 'lease.moved');
+  }
+}
+
+function isUnderMaintenance({ state, now }: View, lease: Lease, { provider }: Allocation): boolean {
+  const bookings = state.inventory
+    .get(provider)
+    .bookings.overlapping(Math.max(now, lease.start), endOf(lease));
+  return bookings.some(({ kind }) => kind === 'maintenance');
+}
+
+/** Mends what is broken where it is, then by standbys, then by moving it; and finds the standbys that are owed. */
+export function repairLease(draft: Draft, stored: Lease, budget: Budget): void {
+  const repair = new Repair(draft, stored, budget);
+  const rooted = (allocation: Allocation): boolean => isRooted(draft, repair.lease, allocation);
+  const hasFailed = (allocation: Allocation): boolean =>
+    !rooted(allocation) || !isUnderMaintenance(draft, stored, allocation);
+  const inPlace = vacanciesOf(
+    stored,
+    (each) => each.broken === true && !each.whole && rooted(each) && hasFailed(each),
+  );
+  if (!repair.fill(inPlace)) repair.fillEach(inPlace);
+
+  const takenOver = withStandbysInPlace(repair.lease, hasFailed);
+  if (takenOver) repair.store(takenOver);
+
+  const broken = vacanciesOf(repair.lease, (each) => each.broken === true && !rooted(each));
+  const mayMoveAsOne = (): boolean =>
+    stored.activeSince === null &&
+    hasRelations(draft.state.inventory, stored) &&
+    allocationsOf(repair.lease).length > broken.length;
+  if (!repair.fill(broken) && !(mayMoveAsOne() && repair.fill(vacanciesOf(repair.lease, () => true))))
+    repair.fillEach(broken);
+
+  const owed = repair.lease.reservations.flatMap((reservation, index) =>
+    missingStandbys(reservation).map((seat) => ({ index, seat })),
+  );
+  if (!repair.fill(owed)) repair.fillEach(owed);
+}

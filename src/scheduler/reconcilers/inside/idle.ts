@@ -1,0 +1,51 @@
+import { type Lease, lendsUntil } from '../../../model/lease.ts';
+import type { Fields } from '../../../model/patch.ts';
+import { mayBeBusy } from '../../preemption/clearance.ts';
+import { lastGuestLeavesAt } from '../../preemption/guests.ts';
+import type { Draft, View } from '../../state/draft.ts';
+
+/** Whether none of a lease is in use. A job that waits only for guests to leave counts as use. */
+function isIdle(view: View, lease: Lease): boolean {
+  return (
+    lease.status === 'active' &&
+    view.state.insiders.placedIn(lease.id).length === 0 &&
+    !mayBeBusy(view, lease)
+  );
+}
+
+/** Starts or stops the clock of `releaseIfIdle`. The agenda does the rest. */
+export function trackIdleness(draft: Draft, lease: Lease): void {
+  const counts = lease.releaseIfIdleSeconds !== null && isIdle(draft, lease);
+  if (counts === (lease.idleSince !== null)) return;
+  draft.revise(
+    'leases',
+    { ...lease, idleSince: counts ? draft.now : null, idleWarnedAt: null },
+    lease.idleWarnedAt === null ? null : 'lease.updated',
+  );
+}
+
+/** Stops a lease lending while a driver says that it is in use, and lets it lend again once none does. */
+export function trackBusyness(draft: Draft, lease: Lease): Lease {
+  const isBusy = lease.lendIdle && mayBeBusy(draft, lease);
+  if (isBusy === lease.isBusy) return lease;
+  if (!isBusy)
+    return draft.revise('leases', { ...lease, isBusy, lentUntil: lease.lendIdle ? null : lease.lentUntil });
+  const lentUntil = lendsUntil(lease) && lastGuestLeavesAt(draft, { ...lease, isBusy, lentUntil: draft.now });
+  return draft.revise('leases', { ...lease, isBusy, lentUntil }, lentUntil === null ? null : 'lease.updated');
+}
+
+/** A lease that stops lending gets a `lentUntil`, which is worked out when it is stored. A new limit earns a new warning. */
+export function withIdleTerms(
+  lease: Lease,
+  terms: Fields<Pick<Lease, 'lendIdle' | 'releaseIfIdleSeconds'>>,
+  now: number,
+): Lease {
+  const { lendIdle = lease.lendIdle, releaseIfIdleSeconds = lease.releaseIfIdleSeconds } = terms;
+  return {
+    ...lease,
+    lendIdle,
+    lentUntil: (lendIdle && !lease.isBusy) || lendsUntil(lease) === null ? null : (lease.lentUntil ?? now),
+    releaseIfIdleSeconds,
+    idleWarnedAt: releaseIfIdleSeconds === lease.releaseIfIdleSeconds ? lease.idleWarnedAt : null,
+  };
+}

@@ -1,0 +1,83 @@
+import { type Allocation, byProvider, seatOf } from '../../../model/allocation.ts';
+import type { Job } from '../../../model/job.ts';
+import { allocationsOf, type Lease } from '../../../model/lease.ts';
+import { compareScores, sortedBy, sumBy } from '../../../model/lists.ts';
+import { admittedIn, attempt } from '../../admission/admit.ts';
+import { requestToRehouse } from '../../admission/request.ts';
+import { asksFor } from '../../placement/asks.ts';
+import { forMoving } from '../../placement/moves/movable.ts';
+import { Trial } from '../../placement/trial.ts';
+import { doomIn } from '../../preemption/doom.ts';
+import { displacedBy, workLost } from '../../preemption/victims.ts';
+import type { Draft, View } from '../../state/draft.ts';
+
+/** The jobs that a lease would reclaim, by provider. Its own bookings must be out of the schedules. */
+function victimsOf(view: View, lease: Lease): Map<string, Job[]> {
+  const doom = doomIn(view);
+  const entries = Array.from(byProvider(allocationsOf(lease)), ([name, here]): [string, Job[]] => {
+    const schedule = view.state.inventory.get(name);
+    const squeeze = { schedule, time: lease.start, now: view.now, doom };
+    return [name, displacedBy(squeeze, schedule.shape.sumOf(here), here[0]?.whole === true)];
+  });
+  return new Map(entries);
+}
+
+/** In the order of the scorers: the number of jobs, their highest priority, the work lost, the copies stopped. */
+function harmOf(victims: Map<string, Job[]>, time: number): number[] {
+  const jobs = [...new Set([...victims.values()].flat())];
+  return [
+    jobs.length,
+    jobs.reduce((highest, { priority }) => Math.max(highest, priority), -Infinity),
+    sumBy(jobs, (job) => workLost(job, time)),
+    sumBy(jobs, ({ demand }) => demand.count),
+  ];
+}
+
+/** The lease on providers where it does less harm, if there are any that need no other lease to move. */
+function gentler(view: View, lease: Lease): Lease | null {
+  const withoutMoves = { state: view.state, now: view.now, policy: { ...view.policy, makeRoom: false } };
+  return Trial.run(withoutMoves, lease, (trial) => {
+    const victims = victimsOf(view, lease);
+    const leaves = ({ provider, broken }: Allocation, index: number): boolean =>
+      !broken && !lease.reservations[index]?.pinned && victims.get(provider)?.length !== 0;
+    const leaving = lease.reservations.map(({ allocations }, index) =>
+      allocations.filter((each) => leaves(each, index)),
+    );
+    if (leaving.every(({ length }) => length === 0)) return null;
+    const request = requestToRehouse(lease, leaves, () =>
+      leaving.flatMap((homes, index) =>
+        asksFor(trial, index, homes.map(seatOf)).map((ask) => forMoving(trial, ask, homes)),
+      ),
+    );
+    if (attempt(trial, request, request.most)) return null;
+    const moved = admittedIn(trial).lease;
+    const isGentler =
+      compareScores(harmOf(victimsOf(view, moved), lease.start), harmOf(victims, lease.start)) < 0;
+    return isGentler && moved.readyAt <= lease.readyAt ? moved : null;
+  });
+}
+
+/**
+ * Before these jobs are given notice, moves one pending lease that they are in the way of to where it harms
+ * less, and says whether it did. The site is rarely as it was when the lease was booked.
+ */
+export function dodge(draft: Draft, jobs: readonly Job[]): boolean {
+  const { state, now, policy } = draft;
+  if (!policy.makeRoom) return false;
+  const ids = jobs.flatMap(({ run }) => {
+    const time = run?.expectedUntil ?? now;
+    const providers = time > now ? [...byProvider(run?.allocations ?? []).keys()] : [];
+    return providers
+      .flatMap((name) => state.inventory.get(name).bookings.overlapping(time, time + 1))
+      .map(({ owner }) => owner);
+  });
+  const leases = [...new Set(ids)].flatMap((id) => state.records.leases.get(id) ?? []);
+  const movable = leases.filter(({ status, start }) => status === 'pending' && start > now);
+  for (const lease of sortedBy(movable, ({ start, serial }) => [start, serial])) {
+    const moved = gentler(draft, lease);
+    if (!moved) continue;
+    draft.revise('leases', moved, 'lease.moved');
+    return true;
+  }
+  return false;
+}

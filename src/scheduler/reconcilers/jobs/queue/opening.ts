@@ -1,0 +1,132 @@
+import type { Job } from '../../../../model/job.ts';
+import { shareOn } from '../../../placement/shares.ts';
+import type { View } from '../../../state/draft.ts';
+import { sizeOf } from '../../../state/job-size.ts';
+import type { Load } from '../../../state/load.ts';
+import type { Schedule } from '../../../state/schedule.ts';
+import { copiesWantedOn, providersOfJob } from '../job-share.ts';
+import { type Holds, heldFrom, leavesAt, yieldsAt } from './holds.ts';
+
+/** Each step passes at least one booking, and a start beyond so many is too far off to keep anything for. */
+const MAX_STEPS = 256;
+
+/** Room for one more copy on a provider. */
+interface Slot {
+  readonly schedule: Schedule;
+  /** Of this copy and those before it there. */
+  readonly load: Load;
+  /** When it first has room. */
+  readonly clearAt: number;
+  /** Its first start from the time that the search has reached. */
+  start: number;
+}
+
+/** The first time at which all the copies of a waiting job fit, and what they take where. */
+export interface Opening {
+  readonly start: number;
+  readonly loads: ReadonlyMap<Schedule, Load>;
+}
+
+type Exit = (job: Job) => number;
+
+/** The first start from `from` on at which `load` fits for so long beside the claims and the jobs still there. */
+function firstStart(schedule: Schedule, load: Load, from: number, seconds: number, exitOf: Exit): number {
+  const { claimed, loans, provider, shape } = schedule;
+  for (let time = from; time < Infinity; ) {
+    const together = load.copy();
+    let nextExit = Infinity;
+    for (const loan of loans.values()) {
+      const exit = exitOf(loan.job);
+      if (exit <= time) continue;
+      together.add(loan.load);
+      nextExit = Math.min(nextExit, exit);
+    }
+    const needed = together.within(load);
+    if (shape.fitsBeside(needed, shape.none())) {
+      const start = claimed.firstFit(time, seconds + provider.reclaimMarginSeconds, needed);
+      if (start < nextExit) return start;
+    }
+    time = nextExit;
+  }
+  return Infinity;
+}
+
+/** The same for a whole host, which needs no sums. */
+function firstVacancy(schedule: Schedule, load: Load, from: number, seconds: number, exitOf: Exit): number {
+  let time = from;
+  for (const { job } of schedule.loans.values()) time = Math.max(time, exitOf(job));
+  return time === Infinity
+    ? time
+    : schedule.claimed.firstFit(time, seconds + schedule.provider.reclaimMarginSeconds, load);
+}
+
+function slotsFor({ state }: View, job: Job, startOf: (schedule: Schedule, load: Load) => number): Slot[] {
+  const { demand } = job;
+  const slots: Slot[] = [];
+  for (const schedule of providersOfJob(state.inventory, job).all) {
+    const { shape } = schedule;
+    const copy = demand.resources ? shape.loadOf(shareOn(schedule, demand, { copy: 0 })) : shape.whole;
+    const most = demand.resources ? copiesWantedOn(job, schedule) : 1;
+    for (let copies = 1, load = copy; copies <= most; copies++) {
+      if (copies > 1) load = load.copy().add(copy);
+      const start = startOf(schedule, load);
+      if (start === Infinity) break;
+      slots.push({ schedule, load, clearAt: start, start });
+    }
+  }
+  return slots;
+}
+
+function nthStart(slots: readonly Slot[], nth: number): number {
+  const starts = new Float64Array(slots.length);
+  for (let at = 0; at < slots.length; at++) starts[at] = (slots[at] as Slot).start;
+  return starts.sort()[nth - 1] ?? Infinity;
+}
+
+function costsAPlace({ loans }: Schedule, start: number): boolean {
+  for (const { job } of loans.values()) if (job.run?.passed && leavesAt(job) > start) return true;
+  return false;
+}
+
+/**
+ * The slots that cost no job its place come first, and then those that come free last: what is idle now stays
+ * open to backfill. The copies on one provider stay together, in order.
+ */
+function loadsOf(slots: readonly Slot[], count: number, start: number): Map<Schedule, Load> {
+  const ready: { slot: Slot; cost: number; clearAt: number }[] = [];
+  for (const slot of slots) {
+    const last = ready.at(-1);
+    const clearAt = last?.slot.schedule === slot.schedule ? last.clearAt : slot.clearAt;
+    ready.push({ slot, cost: Number(costsAPlace(slot.schedule, start)), clearAt });
+  }
+  if (ready.length > count) ready.sort((a, b) => a.cost - b.cost || b.clearAt - a.clearAt);
+  const loads = new Map<Schedule, Load>();
+  for (const { slot } of ready.slice(0, count)) loads.set(slot.schedule, slot.load);
+  return loads;
+}
+
+/**
+ * When a job can start if nothing else does, beside what is held for the heads before it; or null if that
+ * depends on something with no end. No start is earlier than the `count`th earliest of the slots, so the search
+ * moves there until enough of them agree.
+ */
+export function openingFor(view: View, job: Job, holds: Holds): Opening | null {
+  const { now } = view;
+  const { count } = job.demand;
+  const { gapSeconds, turnSeconds } = sizeOf(job);
+  const exitOf: Exit = (other) => yieldsAt(other, job, now);
+  const search = job.demand.resources ? firstStart : firstVacancy;
+  const startOf = (schedule: Schedule, load: Load, from = now): number => {
+    const start = search(schedule, load, from, gapSeconds, exitOf);
+    return start + turnSeconds <= heldFrom(now, schedule, holds, load) ? start : Infinity;
+  };
+  const slots = slotsFor(view, job, startOf);
+  for (let step = 0; step < MAX_STEPS; step++) {
+    const start = nthStart(slots, count);
+    if (start === Infinity) break;
+    for (const slot of slots) if (slot.start < start) slot.start = startOf(slot.schedule, slot.load, start);
+    const ready = slots.filter((slot) => slot.start === start);
+    if (ready.length >= count) return { start, loads: loadsOf(ready, count, start) };
+  }
+  return null;
+}

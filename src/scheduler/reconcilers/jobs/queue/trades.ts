@@ -1,0 +1,80 @@
+import { isDivisible, type Job } from '../../../../model/job.ts';
+import { jobStopsAt } from '../../../state/agenda.ts';
+import type { Draft, View } from '../../../state/draft.ts';
+import type { Schedule } from '../../../state/schedule.ts';
+import { dodge } from '../dodge.ts';
+import type { Gap } from '../gap-choice.ts';
+import { planReclaims } from '../reclaim.ts';
+
+/** Whether it is worth moving pending leases for a job: it needs whole hosts for its whole duration. */
+export function mayTrade({ policy }: View, job: Job): boolean {
+  return policy.makeRoom && !isDivisible(job) && !job.demand.resources && job.reclaims === 0;
+}
+
+/** When a host is next booked after `time`, if that booking could go on any other host; otherwise null. */
+function nextTradable({ claimed, bookings }: Schedule, time: number): number | null {
+  const next = claimed.firstUse(time, Infinity);
+  if (next === Infinity) return next;
+  const isMovable = bookings
+    .overlapping(next, next + 1)
+    .every(
+      ({ reservation, start }) => reservation && start >= time && !reservation.pinned && !reservation.where,
+    );
+  return isMovable ? next : null;
+}
+
+/** When a host's present jobs and lease will have ended. */
+function vacantFrom({ loans, bookings }: Schedule, now: number): number {
+  let time = now;
+  for (const { job } of loans.values()) time = Math.max(time, jobStopsAt(job));
+  for (const { end } of bookings.overlapping(now, now + 1)) time = Math.max(time, end);
+  return time;
+}
+
+/**
+ * The gaps that idle hosts would have if they traded their next leases to hosts that are busy now and
+ * vacant by then. Each busy host takes the earliest lease that it can, which leaves the latest to the idle.
+ *
+ *     idle  .....[lease]....        idle  ................
+ *     busy  ===.............   →    busy  ===..[lease]....
+ */
+export function tradedGaps(
+  { now, policy, state }: View,
+  hosts: readonly Schedule[],
+  gaps: readonly Gap[],
+): Gap[] {
+  // Should the lease not move after all, the job's notice and `minRun` must still be kept.
+  const safeUntil = now + Math.max(policy.maxNoticeSeconds, policy.maxMinRunSeconds) + 1;
+  const trades = ({ allocation, goneBy }: Gap): boolean =>
+    goneBy > safeUntil && nextTradable(state.inventory.get(allocation.provider), now) !== null;
+  const idle = gaps.filter(trades).sort((a, b) => a.goneBy - b.goneBy || 0);
+  const nexts = idle.map(({ goneBy }) => goneBy);
+  const vacancies: number[] = [];
+  for (const schedule of (nexts[0] ?? Infinity) < Infinity ? hosts : []) {
+    const vacant = vacantFrom(schedule, now);
+    const next = vacant > now && vacant < Infinity ? nextTradable(schedule, vacant) : null;
+    if (next === null) continue;
+    vacancies.push(vacant);
+    nexts.push(Math.max(vacant, next - schedule.provider.reclaimMarginSeconds));
+  }
+  const inOrder = new Float64Array(vacancies).sort();
+  let taken = 0;
+  const left = new Float64Array(nexts).sort().filter((next) => {
+    const isTaken = (inOrder[taken] ?? Number.NaN) <= next;
+    if (isTaken) taken++;
+    return !isTaken;
+  });
+  const traded = new Map(idle.map((gap, at) => [gap, { ...gap, goneBy: left[at] as number }]));
+  return gaps.map((gap) => traded.get(gap) ?? gap);
+}
+
+/** Moves the pending leases that stand in the way of a job that has just started on traded gaps. */
+export function completeTrades(draft: Draft, started: Job): void {
+  const schedules = (started.run?.allocations ?? []).map(({ provider }) =>
+    draft.state.inventory.get(provider),
+  );
+  for (let job = started; (job.run?.expectedUntil ?? Infinity) < jobStopsAt(job) && dodge(draft, [job]); ) {
+    planReclaims(draft, schedules);
+    job = draft.latest('jobs', job);
+  }
+}
