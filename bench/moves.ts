@@ -4,7 +4,7 @@ import { editLease } from '../src/scheduler/commands/leases/commands.ts';
 import { createLease } from '../src/scheduler/commands/leases/create.ts';
 import { type Command, decide } from '../src/scheduler/engine.ts';
 import { Draft } from '../src/scheduler/state/draft.ts';
-import { missOf } from '../test/placement/support.ts';
+import { missOf } from '../test/scheduler/placement/support.ts';
 import { Random } from '../test/simulation/random.ts';
 import { alice, DAY, HOUR, hosts, lease, Site, T0 } from '../test/support/site.ts';
 import type { Benchmark } from './support/benchmark.ts';

@@ -3,7 +3,7 @@ import { createApp } from '../../src/api/app.ts';
 import { listen } from '../../src/runtime/node/http/listener.ts';
 import { pageFile } from '../../src/runtime/node/page-files.ts';
 import { signInSettingsIn } from '../../src/runtime/settings/sign-in.ts';
-import { CLIENT, nowSeconds, openProvider } from '../sign-in/provider.ts';
+import { CLIENT, nowSeconds, openProvider } from '../api/sign-in/provider.ts';
 import { ADMIN_TOKEN } from '../support/app.ts';
 import { expectText, openSite, openTab } from './harness.ts';
 

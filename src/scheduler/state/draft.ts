@@ -128,6 +128,8 @@ export class Draft implements View {
     const undo = this.state.apply(write);
     const vacated = event && vacatedBy(write, undo);
     const change: Change = { seq: this.nextSeq, time: this.now, actor: this.actor, event, vacated, ...write };
+    const savepoint = this.savepoint();
+    if (this.state.journal.isOpen) this.state.journal.record(() => this.rollBack(savepoint));
     this.steps.push({ change, undo });
     this.state.seq++;
   }

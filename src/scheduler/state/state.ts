@@ -13,6 +13,7 @@ import { Groups } from './groups.ts';
 import { Holders } from './holders.ts';
 import { Insiders } from './insiders.ts';
 import { Inventory } from './inventory.ts';
+import { Journal } from './journal.ts';
 import { Waiting } from './waiting.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
@@ -39,6 +40,7 @@ export class State {
   /** The last change that it holds. The ledger and drafts keep this up to date. */
   seq = 0;
   readonly records = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Tables;
+  readonly journal = new Journal();
   readonly inventory = new Inventory();
   readonly insiders = new Insiders(this.inventory);
   readonly grants = new Grants(this.inventory);
