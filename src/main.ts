@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { buildProgram, runProgram } from './cli/program.ts';
-import { processTerminal } from './cli/terminal.ts';
 import { addAgentCommand } from './drivers/agent/command.ts';
 import { addDriverCommand } from './drivers/command.ts';
 import { addReplayCommand } from './replay/command.ts';
 import { addServerCommands } from './runtime/node/commands.ts';
+import { processTerminal } from './terminal/terminal.ts';
 
 const terminal = processTerminal();
 const program = buildProgram(terminal);

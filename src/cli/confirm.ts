@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { Failure } from './failure.ts';
-import { harmless } from './output/text.ts';
+import { Failure } from '../terminal/failure.ts';
+import { harmless } from '../terminal/text.ts';
 import type { Session } from './session.ts';
 
 export interface ConfirmFlags {

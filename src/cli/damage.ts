@@ -1,9 +1,9 @@
 import { type Allocation, collect, type Lease, type Maintenance, type Provider } from '../client/index.ts';
 import { groupBy } from '../model/lists.ts';
 import { namesIn } from '../model/provider.ts';
-import { listed } from './output/text.ts';
+import type { Clock } from '../terminal/clock.ts';
+import { listed } from '../terminal/text.ts';
 import type { Session } from './session.ts';
-import type { Clock } from './time/clock.ts';
 
 /** Each takes a request, and the table of copies marks them all. */
 const MOST_EXPLAINED = 10;

@@ -1,8 +1,8 @@
 import { type DeviceFlow, deviceFlow } from '../client/device-flow.ts';
 import { LeaseholdError } from '../client/index.ts';
 import type { DeviceCodeReply } from '../model/wire/sign-in.ts';
-import { Failure } from './failure.ts';
-import { harmless } from './output/text.ts';
+import { Failure } from '../terminal/failure.ts';
+import { harmless } from '../terminal/text.ts';
 import type { Session } from './session.ts';
 
 /** What RFC 8628 adds to the interval when the issuer asks for fewer polls. */

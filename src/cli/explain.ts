@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Problem } from '../client/index.ts';
+import type { Clock } from '../terminal/clock.ts';
+import { Failure } from '../terminal/failure.ts';
 import { GAVE_UP, rejectionLines, roomText, SEE_LIMITS } from './display/forecast.ts';
 import { occurrenceLines } from './display/series.ts';
-import { Failure } from './failure.ts';
-import type { Clock } from './time/clock.ts';
 
 const MOST_OBSTACLES = 3;
 const FIELD_NAME = /(?<![("\w])[a-z]+(?:[A-Z][a-z]+)+\b(?!")/g;

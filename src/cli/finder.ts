@@ -1,6 +1,6 @@
+import { Failure } from '../terminal/failure.ts';
+import { aligned } from '../terminal/output.ts';
 import type { Named } from './display/title.ts';
-import { Failure } from './failure.ts';
-import { aligned } from './output/table.ts';
 
 /** Shorter, and a mistyped name would too often be the start of some id. */
 const SHORTEST_PREFIX = 4;

@@ -1,10 +1,5 @@
 import { Command } from 'commander';
-import { usageFailure } from './failure.ts';
-
-/** For `addHelpText('after', …)`. Lines that start with `#` explain the next. */
-export function examples(...lines: readonly string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
-}
+import { usageFailure } from '../terminal/failure.ts';
 
 export function subcommandOf(parent: Command, name: string): Command | undefined {
   return parent.commands.find((command) => [command.name(), ...command.aliases()].includes(name));

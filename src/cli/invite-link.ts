@@ -1,6 +1,6 @@
 import { INVITE_PAGE } from '../model/invite.ts';
-import { usageFailure } from './failure.ts';
-import { serverUrl } from './saved-login.ts';
+import { usageFailure } from '../terminal/failure.ts';
+import { serverUrl } from '../terminal/saved-login.ts';
 
 export interface InviteLink {
   readonly url: string;

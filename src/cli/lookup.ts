@@ -16,7 +16,7 @@ import {
 } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../model/lease.ts';
-import { Failure } from './failure.ts';
+import { Failure } from '../terminal/failure.ts';
 import { among, find, MOST_LISTED } from './finder.ts';
 import type { Session } from './session.ts';
 

@@ -1,9 +1,9 @@
 import { type Lease, LeaseholdError, type LeaseRequest, type Problem } from '../client/index.ts';
 import { formatDuration, parseDuration } from '../model/durations.ts';
+import { type Clock, secondsOf } from '../terminal/clock.ts';
 import { explained } from './explain.ts';
 import { retyped, without } from './retype.ts';
 import type { Session } from './session.ts';
-import { type Clock, secondsOf } from './time/clock.ts';
 
 /** On the site, or under the project's limits. */
 export function isNoRoom(error: unknown): error is LeaseholdError {

@@ -1,6 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { ParseError } from '../model/refusal.ts';
+import { EXIT, Exit, Failure, usageFailure } from '../terminal/failure.ts';
+import { examples } from '../terminal/flags.ts';
+import { asJson } from '../terminal/output.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { harmlessLines } from '../terminal/text.ts';
 import { addBookCommand } from './commands/book.ts';
 import { addCalendarCommand } from './commands/calendar.ts';
 import { addEventsCommand } from './commands/events.ts';
@@ -23,11 +28,7 @@ import { addSubscriptionsCommand } from './commands/subscriptions.ts';
 import { addTokensCommand } from './commands/tokens.ts';
 import { addUsageCommand } from './commands/usage.ts';
 import { addUsersCommand } from './commands/users.ts';
-import { EXIT, Exit, Failure, usageFailure } from './failure.ts';
-import { examples, helpCommand, subcommandOf } from './help.ts';
-import { asJson } from './output/print.ts';
-import { harmlessLines } from './output/text.ts';
-import type { Terminal } from './terminal.ts';
+import { helpCommand, subcommandOf } from './help.ts';
 
 const COMMANDS_BY_HEADING = {
   'Use capacity:': [

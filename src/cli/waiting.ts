@@ -1,8 +1,8 @@
 import type { Lease, Provider } from '../client/index.ts';
 import { groupBy } from '../model/lists.ts';
-import { counted, listed } from './output/text.ts';
+import { secondsOf } from '../terminal/clock.ts';
+import { counted, listed } from '../terminal/text.ts';
 import type { Session } from './session.ts';
-import { secondsOf } from './time/clock.ts';
 
 /** Each takes a request. */
 const MOST_EXPLAINED = 10;

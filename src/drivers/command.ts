@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Terminal } from '../cli/terminal.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import { addKubernetesDriver } from './kubernetes/command.ts';
 import { addSlurmDriver } from './slurm/command.ts';
 

@@ -1,9 +1,15 @@
 import type { Command } from 'commander';
-import { flag, withFlags } from '../cli/flags/flag.ts';
-import { atLeast, each, once, oneOf } from '../cli/flags/values.ts';
-import { examples } from '../cli/help.ts';
-import type { Terminal } from '../cli/terminal.ts';
-import { parseTypedDuration } from '../cli/time/typed-duration.ts';
+import {
+  atLeast,
+  each,
+  examples,
+  flag,
+  once,
+  oneOf,
+  parseTypedDuration,
+  withFlags,
+} from '../terminal/flags.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import { type JobTerms, REPLAYED_RECLAIMS } from './engine/job-terms.ts';
 import { SWF_UNITS, type SwfUnit } from './traces/swf.ts';
 

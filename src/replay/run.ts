@@ -1,9 +1,9 @@
 import { access, constants, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { usageFailure } from '../cli/failure.ts';
-import { printerFor } from '../cli/output/print.ts';
-import type { Terminal } from '../cli/terminal.ts';
+import { usageFailure } from '../terminal/failure.ts';
+import { printerFor } from '../terminal/output.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import type { ReplayFlags } from './command.ts';
 import { replay } from './engine/replay.ts';
 import { hostsFrom, termsFrom, workloadFrom } from './inputs.ts';

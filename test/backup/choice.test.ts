@@ -2,11 +2,11 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, it, vi } from 'vitest';
-import { saveLogin } from '../../src/cli/saved-login.ts';
-import type { Terminal } from '../../src/cli/terminal.ts';
 import { dataDirOption } from '../../src/runtime/node/options.ts';
 import type { Storage } from '../../src/runtime/node/storage.ts';
 import { siteToBackUp, siteToCheck, siteToRestore } from '../../src/runtime/node/upkeep/choice.ts';
+import { saveLogin } from '../../src/terminal/saved-login.ts';
+import type { Terminal } from '../../src/terminal/terminal.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const LOGINS = {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { chart } from '../../src/cli/calendar/chart.ts';
-import { Clock } from '../../src/cli/time/clock.ts';
+import { Clock } from '../../src/terminal/clock.ts';
 import { START } from '../support/ledger.ts';
 import { openCli } from './harness.ts';
 

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { expect } from 'vitest';
 import { buildProgram, runProgram } from '../../src/cli/program.ts';
-import type { Terminal } from '../../src/cli/terminal.ts';
+import type { Terminal } from '../../src/terminal/terminal.ts';
 import { ADMIN_TOKEN, APP_URL, openTestApp } from '../support/app.ts';
 import { scratchFolder } from '../support/scratch.ts';
 

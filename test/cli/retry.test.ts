@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { Sender } from '../../src/cli/retry.ts';
-import type { Terminal } from '../../src/cli/terminal.ts';
+import { Sender } from '../../src/terminal/connection.ts';
+import type { Terminal } from '../../src/terminal/terminal.ts';
 import { openCli } from './harness.ts';
 
 /** A network on which the server hears every request, and the first replies to `method` are lost. */

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { asJson } from '../../src/cli/output/print.ts';
-import { aligned } from '../../src/cli/output/table.ts';
-import { shortened } from '../../src/cli/output/text.ts';
+import { aligned, asJson } from '../../src/terminal/output.ts';
+import { shortened } from '../../src/terminal/text.ts';
 
 describe('text in a terminal', () => {
   it('lines up wide and combining characters', () => {

@@ -1,7 +1,7 @@
 import type fc from 'fast-check';
-import { Failure } from '../../src/cli/failure.ts';
 import { ImportError } from '../../src/importers/problems.ts';
 import { ParseError, Refusal } from '../../src/model/refusal.ts';
+import { Failure } from '../../src/terminal/failure.ts';
 
 /** One parser, and what is needed to make inputs that get deep into it. */
 export interface Target {

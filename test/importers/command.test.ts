@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { buildProgram, runProgram } from '../../src/cli/program.ts';
-import { processTerminal } from '../../src/cli/terminal.ts';
+import { processTerminal } from '../../src/terminal/terminal.ts';
 import { ADMIN_TOKEN, APP_URL, oneHost, openTestApp } from '../support/app.ts';
 import { scratchFolder } from '../support/scratch.ts';
 

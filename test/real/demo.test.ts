@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { readLogin, saveLogin } from '../../src/cli/saved-login.ts';
 import { browserSession } from '../../src/client/browser-session.ts';
+import { readLogin, saveLogin } from '../../src/terminal/saved-login.ts';
 import { LEASEHOLD, run, startProcess } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';
 

@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { buildProgram, runProgram } from '../../src/cli/program.ts';
-import { processTerminal } from '../../src/cli/terminal.ts';
 import { addReplayCommand } from '../../src/replay/command.ts';
+import { processTerminal } from '../../src/terminal/terminal.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const PROCESS = processTerminal();

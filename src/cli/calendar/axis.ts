@@ -1,5 +1,5 @@
 import { DAY, HOUR, MINUTE } from '../../model/time-units.ts';
-import { type Clock, weekdayOf } from '../time/clock.ts';
+import { type Clock, weekdayOf } from '../../terminal/clock.ts';
 
 const WEEK = 7 * DAY;
 /** 1970 began on a Thursday, and weeks should begin on a Monday. */

@@ -1,8 +1,8 @@
 import { isByteClass } from '../../model/amounts.ts';
 import { formatDuration } from '../../model/durations.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { padded } from '../../terminal/text.ts';
 import { amountText } from '../display/values.ts';
-import { padded } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
 import { Axis, type Range, type Step } from './axis.ts';
 
 const MOST_ROWS = 8;

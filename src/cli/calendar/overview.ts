@@ -1,9 +1,9 @@
 import type { Calendar } from '../../client/index.ts';
 import { isSame } from '../../model/patch.ts';
+import { type Clock, secondsOf, type Time } from '../../terminal/clock.ts';
+import { type Column, table } from '../../terminal/output.ts';
+import { counted, widthOf } from '../../terminal/text.ts';
 import { amountIn, amountText, classesIn } from '../display/values.ts';
-import { type Column, table } from '../output/table.ts';
-import { counted, widthOf } from '../output/text.ts';
-import { type Clock, secondsOf, type Time } from '../time/clock.ts';
 import type { Range } from './axis.ts';
 import { chart } from './chart.ts';
 

@@ -1,10 +1,10 @@
 import type { Block, CalendarRow, Provider } from '../../client/index.ts';
 import { formatDuration } from '../../model/durations.ts';
 import { groupBy } from '../../model/lists.ts';
+import { secondsOf } from '../../terminal/clock.ts';
+import { padded, shortened, widthOf } from '../../terminal/text.ts';
 import { silentDrivers } from '../display/provider.ts';
 import { amountIn } from '../display/values.ts';
-import { padded, shortened, widthOf } from '../output/text.ts';
-import { secondsOf } from '../time/clock.ts';
 import { Axis, type Step } from './axis.ts';
 import { rangeText, type View } from './overview.ts';
 

@@ -1,10 +1,10 @@
 import type { Lease, LeaseRequest, Offer } from '../../client/index.ts';
+import { Clock, secondsOf } from '../../terminal/clock.ts';
+import { Failure } from '../../terminal/failure.ts';
+import { counted } from '../../terminal/text.ts';
 import { offerLines } from '../display/forecast.ts';
-import { Failure } from '../failure.ts';
 import { isNoRoom } from '../no-room.ts';
-import { counted } from '../output/text.ts';
 import type { Session } from '../session.ts';
-import { Clock, secondsOf } from '../time/clock.ts';
 
 const OFFERS_SHOWN = 5;
 

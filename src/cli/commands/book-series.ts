@@ -1,11 +1,11 @@
 import type { LeaseRequest } from '../../client/index.ts';
+import { secondsOf } from '../../terminal/clock.ts';
 import { bookedSeriesReport } from '../display/series.ts';
 import { shortId } from '../display/title.ts';
 import { type RepeatFlags, repeatFrom } from '../flags/repeat.ts';
 import { advising } from '../no-room.ts';
 import { retyped } from '../retype.ts';
 import type { Session } from '../session.ts';
-import { secondsOf } from '../time/clock.ts';
 
 /** `book --repeat`: `lease` is what the other flags ask for. */
 export async function bookSeries(

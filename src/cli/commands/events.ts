@@ -1,13 +1,12 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { collect, type EventType, type LeaseholdEvent } from '../../client/index.ts';
+import { atLeast, flag, once } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { harmless } from '../../terminal/text.ts';
 import { eventHeader, eventLine } from '../display/event.ts';
 import { typeFlag } from '../flags/event-types.ts';
-import { flag } from '../flags/flag.ts';
-import { atLeast, once } from '../flags/values.ts';
-import { harmless } from '../output/text.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { commandsOf } from './group.ts';
 
 interface EventFlags {

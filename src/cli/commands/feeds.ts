@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Feed, FeedRequest } from '../../client/index.ts';
+import { flag } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { feedColumns, feedDetails } from '../display/feed.ts';
 import { titleOf } from '../display/title.ts';
-import { flag } from '../flags/flag.ts';
 import { findFeed } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 
 export function addFeedsCommand(program: Command, terminal: Terminal): void {

@@ -1,19 +1,18 @@
 import { type Command, Option } from 'commander';
 import type { FilterName } from '../../client/index.ts';
 import { FILTER_NAMES } from '../../model/filters.ts';
+import { atLeast, flag, once, oneOf, words } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { forecastLines } from '../display/forecast.ts';
 import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
-import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, projectFlag, renewWithinFlag } from '../flags/holding.ts';
 import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
-import { atLeast, once, oneOf, words } from '../flags/values.ts';
 import { type WindowFlags, windowFlags } from '../flags/window.ts';
 import { lengthOf } from '../no-room.ts';
 import { retyped, without } from '../retype.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { commandsOf } from './group.ts';
 
 interface ForecastFlags

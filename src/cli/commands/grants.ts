@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { flag } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { grantColumns } from '../display/grant.ts';
-import { flag } from '../flags/flag.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { commandsOf } from './group.ts';
 
 export function addGrantsCommand(program: Command, terminal: Terminal): void {

@@ -1,10 +1,10 @@
 import type { Command, Option } from 'commander';
-import { usageFailure } from '../failure.ts';
-import { withFlags } from '../flags/flag.ts';
-import { examples, requireSubcommand } from '../help.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { examples, withFlags } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { requireSubcommand } from '../help.ts';
 import { recordFlags } from '../retype.ts';
 import { type Session, withSession } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 
 interface CommandSpec<Args extends unknown[]> {
   /** Its name and arguments: `show <lease>`. */

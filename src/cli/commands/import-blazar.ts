@@ -4,15 +4,13 @@ import { readSite } from '../../blazar/import/read-site.ts';
 import { emptyReport } from '../../blazar/import/report.ts';
 import { parseProjectMap } from '../../model/keystone-projects.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { Sender } from '../../terminal/connection.ts';
+import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';
+import { each, examples, flag, withFlags } from '../../terminal/flags.ts';
+import { findLogin } from '../../terminal/saved-login.ts';
+import type { Environment, Terminal } from '../../terminal/terminal.ts';
 import { describeImport } from '../display/blazar-import.ts';
-import { EXIT, Exit, Failure, usageFailure } from '../failure.ts';
-import { flag, withFlags } from '../flags/flag.ts';
-import { each } from '../flags/values.ts';
-import { examples } from '../help.ts';
-import { Sender } from '../retry.ts';
-import { findLogin } from '../saved-login.ts';
 import { inSession } from '../session.ts';
-import type { Environment, Terminal } from '../terminal.ts';
 
 interface Flags {
   readonly dryRun?: true;

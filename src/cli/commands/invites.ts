@@ -1,15 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Invite, InviteRequest, Role } from '../../client/index.ts';
+import { flag, mapFrom } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { inviteColumns, inviteDetails, offerText } from '../display/invite.ts';
-import { flag } from '../flags/flag.ts';
 import { membershipFlag } from '../flags/user.ts';
-import { mapFrom } from '../flags/values.ts';
 import { formatInviteLink } from '../invite-link.ts';
 import { findInvite } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 import { expiry } from './tokens.ts';
 

@@ -1,12 +1,11 @@
 import type { Option } from 'commander';
 import type { Job } from '../../client/index.ts';
 import { RECLAIM_ACTIONS, RESUME_PLACES } from '../../model/job.ts';
+import { duration, flag, integer, once, oneOf } from '../../terminal/flags.ts';
 import { jobReport } from '../display/job.ts';
 import { shortId } from '../display/title.ts';
-import { flag } from '../flags/flag.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
 import { type DemandFlags, demandFlags, demandFrom } from '../flags/reservation.ts';
-import { duration, integer, once, oneOf } from '../flags/values.ts';
 import { type WorkFlags, workFlags, workFrom } from '../flags/work.ts';
 import { findLease } from '../lookup.ts';
 import { runnersOf } from '../runners.ts';

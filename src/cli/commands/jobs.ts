@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Job, JobStatus } from '../../client/index.ts';
 import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
+import { flag, requireChange } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { jobColumns, jobDetails, jobReport } from '../display/job.ts';
 import { titleOf } from '../display/title.ts';
-import { flag } from '../flags/flag.ts';
 import {
   type HoldingEditFlags,
   type HoldingListFlags,
@@ -12,11 +13,9 @@ import {
   holdingPatchFrom,
   holdingQueryFrom,
 } from '../flags/holding.ts';
-import { requireChange } from '../flags/values.ts';
 import { findJob, findLease } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 import { addJobLogs } from './jobs-logs.ts';
 import { addJobSubmit } from './jobs-submit.ts';

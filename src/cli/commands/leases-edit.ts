@@ -1,8 +1,9 @@
 import type { Lease, LeasePatchRequest } from '../../client/index.ts';
+import { type Clock, secondsOf } from '../../terminal/clock.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { requireChange, whereFlag } from '../../terminal/flags.ts';
 import { leaseReport } from '../display/lease.ts';
-import { usageFailure } from '../failure.ts';
 import { BAG_NOTES } from '../flags/bag.ts';
-import { whereFlag } from '../flags/flag.ts';
 import { type HoldingEditFlags, holdingEditFlags, holdingPatchFrom } from '../flags/holding.ts';
 import { type IdleFlags, idleEditFlags, idleFrom } from '../flags/idle.ts';
 import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
@@ -12,12 +13,10 @@ import {
   reservationEditFlags,
 } from '../flags/reservation-edit.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
-import { requireChange } from '../flags/values.ts';
 import { type WindowFlags, warnBeforeFlag, windowFlags } from '../flags/window.ts';
 import { findLease } from '../lookup.ts';
 import { advising, lengthOf, waysToChange } from '../no-room.ts';
 import type { Session } from '../session.ts';
-import { type Clock, secondsOf } from '../time/clock.ts';
 import type { AddCommand } from './group.ts';
 
 interface EditFlags extends WindowFlags, ReservationEditFlags, IdleFlags, HoldingEditFlags, OverrideFlags {}

@@ -2,17 +2,16 @@ import { Option } from 'commander';
 import type { Lease } from '../../client/index.ts';
 import { formatDuration, parseDuration } from '../../model/durations.ts';
 import { formatInstant } from '../../model/instants.ts';
+import { type Clock, secondsOf } from '../../terminal/clock.ts';
+import { Failure, usageFailure } from '../../terminal/failure.ts';
+import { duration, flag, once } from '../../terminal/flags.ts';
 import { leaseReport } from '../display/lease.ts';
 import { titleOf } from '../display/title.ts';
-import { Failure, usageFailure } from '../failure.ts';
-import { flag } from '../flags/flag.ts';
 import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import { timeOf } from '../flags/time.ts';
-import { duration, once } from '../flags/values.ts';
 import { findLease } from '../lookup.ts';
 import { advising, isNoRoom, waysToChange } from '../no-room.ts';
 import type { Session } from '../session.ts';
-import { type Clock, secondsOf } from '../time/clock.ts';
 import type { AddCommand } from './group.ts';
 
 interface ExtendFlags extends OverrideFlags {

@@ -1,16 +1,15 @@
 import type { Command } from 'commander';
 import { collect, type Limit, type LimitRequest, type Project } from '../../client/index.ts';
 import { isByteClass } from '../../model/amounts.ts';
+import { Failure } from '../../terminal/failure.ts';
+import { atLeast, flag, reading } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { counted } from '../../terminal/text.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
 import { limitText, standingLines } from '../display/limits.ts';
 import type { Amounts } from '../display/values.ts';
-import { Failure } from '../failure.ts';
-import { flag } from '../flags/flag.ts';
 import { type LimitFlags, limitFlags, limitFrom } from '../flags/limits.ts';
-import { atLeast, reading } from '../flags/values.ts';
-import { counted } from '../output/text.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 
 export function addLimitsCommand(program: Command, terminal: Terminal): void {

@@ -1,16 +1,15 @@
 import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { signInLink } from '../../client/browser-session.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { examples, flag } from '../../terminal/flags.ts';
+import { type Printer, printerFor } from '../../terminal/output.ts';
+import { findLogin, loginPath, readLogin, saveLogin, serverUrl } from '../../terminal/saved-login.ts';
+import type { Environment, Terminal } from '../../terminal/terminal.ts';
 import { deviceLogin } from '../device-login.ts';
 import { callerText } from '../display/people.ts';
-import { usageFailure } from '../failure.ts';
-import { flag } from '../flags/flag.ts';
-import { examples } from '../help.ts';
 import { type InviteLink, parseInviteLink } from '../invite-link.ts';
-import { type Printer, printerFor } from '../output/print.ts';
-import { findLogin, loginPath, readLogin, saveLogin, serverUrl } from '../saved-login.ts';
 import { inSession, type Session, withSession } from '../session.ts';
-import type { Environment, Terminal } from '../terminal.ts';
 
 export function addLoginCommands(program: Command, terminal: Terminal): void {
   program

@@ -1,19 +1,18 @@
 import { type Command, Option } from 'commander';
 import type { Lease } from '../../client/index.ts';
 import { quoteValue } from '../../model/selectors.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { duration, flag, once, whereFlag } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { counted } from '../../terminal/text.ts';
 import { affectedLines, maintenanceColumns, maintenanceDetails } from '../display/maintenance.ts';
 import { titleOf } from '../display/title.ts';
-import { usageFailure } from '../failure.ts';
-import { flag, whereFlag } from '../flags/flag.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
-import { duration, once } from '../flags/values.ts';
 import type { WindowFlags } from '../flags/window.ts';
 import { findMaintenance } from '../lookup.ts';
 import { printList } from '../output/list.ts';
-import { counted } from '../output/text.ts';
 import { retyped, without } from '../retype.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 
 const MOST_LEASES = 20;

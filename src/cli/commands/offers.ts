@@ -1,18 +1,17 @@
 import type { Command } from 'commander';
 import type { OffersRequest } from '../../client/index.ts';
+import { secondsOf } from '../../terminal/clock.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { GAVE_UP, offerLines } from '../display/forecast.ts';
-import { usageFailure } from '../failure.ts';
 import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
-import { flag } from '../flags/flag.ts';
 import { projectFlag } from '../flags/holding.ts';
 import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import { type SearchFlags, searchFlags, searchFrom } from '../flags/search.ts';
 import { TIME_NOTES } from '../flags/time.ts';
-import { atLeast, duration, once } from '../flags/values.ts';
 import { retyped, without } from '../retype.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
-import { secondsOf } from '../time/clock.ts';
 import { commandsOf } from './group.ts';
 
 interface OffersFlags extends BagFlags, SearchFlags, OverrideFlags, Pick<OffersRequest, 'project' | 'limit'> {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { collect, LeaseholdError } from '../../client/index.ts';
+import { fields } from '../../terminal/output.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
 import { printList } from '../output/list.ts';
-import { fields } from '../output/table.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 
 export function addProjectsCommand(program: Command, terminal: Terminal): void {

@@ -1,7 +1,7 @@
 import type { Provider, ProviderPatchRequest } from '../../client/index.ts';
 import { GPU, namesIn } from '../../model/provider.ts';
+import { usageFailure } from '../../terminal/failure.ts';
 import { itemsText } from '../display/hardware.ts';
-import { usageFailure } from '../failure.ts';
 import { items, itemsFrom } from '../flags/items.ts';
 import type { Session } from '../session.ts';
 import type { AddCommand } from './group.ts';

@@ -7,16 +7,14 @@ import { type Inventory, readInventory } from '../../importers/inventory/read-in
 import { applyEntry, type Plan, planImport } from '../../importers/plan.ts';
 import { ImportError } from '../../importers/problems.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { Failure } from '../failure.ts';
-import { flag, withFlags } from '../flags/flag.ts';
-import { each, once, oneOf } from '../flags/values.ts';
-import { examples } from '../help.ts';
-import { readInputFile } from '../input-file.ts';
+import { Failure } from '../../terminal/failure.ts';
+import { readInputFile } from '../../terminal/files.ts';
+import { each, examples, flag, once, oneOf, withFlags } from '../../terminal/flags.ts';
+import { printerFor } from '../../terminal/output.ts';
+import { findLogin } from '../../terminal/saved-login.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { describePlan, describeReading, describeRefusal, describeTotals } from '../output/import-report.ts';
-import { printerFor } from '../output/print.ts';
-import { findLogin } from '../saved-login.ts';
 import { inSession } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 
 const DECIMAL_MARKS = { point: '.', comma: ',' } as const;
 

@@ -1,15 +1,22 @@
 import { type Command, Option } from 'commander';
 import { collect, type Provider } from '../../client/index.ts';
+import {
+  flag,
+  mapFrom,
+  patchFrom,
+  removeLabelFlag,
+  requireChange,
+  whereFlag,
+  words,
+} from '../../terminal/flags.ts';
+import { table } from '../../terminal/output.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { providerColumns, providerDetails, providerTotals, silentDrivers } from '../display/provider.ts';
-import { flag, removeLabelFlag, whereFlag } from '../flags/flag.ts';
 import { itemsFrom } from '../flags/items.ts';
 import { type ProviderFlags, providerFlags, settingsFrom } from '../flags/provider.ts';
 import { resourceEntries } from '../flags/reservation.ts';
-import { mapFrom, patchFrom, requireChange, words } from '../flags/values.ts';
 import { requireAbsent } from '../lookup.ts';
-import { table } from '../output/table.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 import { addProviderHealth } from './providers-health.ts';
 import { addProvidersImport } from './providers-import.ts';

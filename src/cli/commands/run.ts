@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { Job } from '../../client/index.ts';
+import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { shortId, titleOf } from '../display/title.ts';
-import { EXIT, Exit, Failure, usageFailure } from '../failure.ts';
 import { JobFollower } from '../following/follow-job.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { commandsOf } from './group.ts';
 import { createJob, type SubmitFlags, submit, submitFlags } from './jobs-submit.ts';
 

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import type { Series, SeriesPatchRequest, SeriesStatus } from '../../client/index.ts';
 import { SERIES_STATUSES } from '../../model/series.ts';
+import { Failure } from '../../terminal/failure.ts';
+import { duration, flag, once, requireChange } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { counted } from '../../terminal/text.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
 import { changedSeriesReport, SERIES_COLUMNS, seriesDetails, unstartedIn } from '../display/series.ts';
 import { shortId, titleOf } from '../display/title.ts';
-import { Failure } from '../failure.ts';
 import { BAG_NOTES } from '../flags/bag.ts';
-import { flag } from '../flags/flag.ts';
 import {
   type HoldingEditFlags,
   type HoldingListFlags,
@@ -22,12 +24,9 @@ import {
   type ReservationEditFlags,
   reservationEditFlags,
 } from '../flags/reservation-edit.ts';
-import { duration, once, requireChange } from '../flags/values.ts';
 import { findSeries } from '../lookup.ts';
 import { printList } from '../output/list.ts';
-import { counted } from '../output/text.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { parseTimeOfDay } from '../time/typed-time.ts';
 import { addGroup, commandsOf } from './group.ts';
 

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { EventType, NewSubscription, SubscriptionRequest } from '../../client/index.ts';
+import { flag, whereFlag } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { SUBSCRIPTION_COLUMNS, subscriptionDetails } from '../display/subscription.ts';
 import { titleOf } from '../display/title.ts';
 import { typeFlag } from '../flags/event-types.ts';
-import { flag, whereFlag } from '../flags/flag.ts';
 import { findSubscription } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 
 interface SubscriptionFlags extends Pick<SubscriptionRequest, 'where' | 'name' | 'project'> {

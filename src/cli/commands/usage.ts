@@ -2,14 +2,13 @@ import { type Command, Option } from 'commander';
 import type { UsageItem } from '../../client/index.ts';
 import { groupBy, sumBy } from '../../model/lists.ts';
 import { csvLines, USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { flag, oneOf, words } from '../../terminal/flags.ts';
+import { type Column, table } from '../../terminal/output.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { hoursText } from '../display/limits.ts';
-import { usageFailure } from '../failure.ts';
-import { flag } from '../flags/flag.ts';
 import { type PeriodFlags, periodFlags, periodFrom } from '../flags/period.ts';
-import { oneOf, words } from '../flags/values.ts';
-import { type Column, table } from '../output/table.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { commandsOf } from './group.ts';
 
 type Key = (typeof USAGE_KEYS)[number];

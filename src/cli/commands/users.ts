@@ -1,15 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { User } from '../../client/index.ts';
+import { each, flag, mapFrom, once, patchFrom, requireChange, words } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
 import { USER_COLUMNS, userDetails } from '../display/people.ts';
-import { flag } from '../flags/flag.ts';
 import { changedKeys, readKeys } from '../flags/ssh-keys.ts';
 import { type EditFlags, identityOf, type UserFlags, userFlags } from '../flags/user.ts';
-import { each, mapFrom, once, patchFrom, requireChange, words } from '../flags/values.ts';
 import { requireAbsent } from '../lookup.ts';
 import { printList } from '../output/list.ts';
 import type { Session } from '../session.ts';
-import type { Terminal } from '../terminal.ts';
 import { addGroup, commandsOf } from './group.ts';
 
 export function addUsersCommand(program: Command, terminal: Terminal): void {

@@ -1,7 +1,7 @@
 import type { Report, Tally } from '../../blazar/import/report.ts';
 import type { Remark } from '../../blazar/import/site.ts';
-import { counted } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { counted } from '../../terminal/text.ts';
 
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', `${title}:`, ...lines.map((line) => `  ${line}`)] : [];

@@ -1,6 +1,6 @@
 import type { Job, Lease, LeaseholdEvent } from '../../client/index.ts';
-import { harmless, padded } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { harmless, padded } from '../../terminal/text.ts';
 import { holdsText } from './lease.ts';
 import { titleOf } from './title.ts';
 import { amountsText, demandText, placesText } from './values.ts';

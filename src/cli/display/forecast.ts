@@ -1,9 +1,9 @@
 import type { Forecast, Offer, ReservationForecast } from '../../client/index.ts';
 import { FILTER_NAMES } from '../../model/filters.ts';
 import { groupBy, sortedBy } from '../../model/lists.ts';
-import { aligned, fields, table } from '../output/table.ts';
-import { counted, listed } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { aligned, fields, table } from '../../terminal/output.ts';
+import { counted, listed } from '../../terminal/text.ts';
 import { copyLines } from './reservation.ts';
 import { placesText } from './values.ts';
 

@@ -1,6 +1,6 @@
 import type { Grant } from '../../client/index.ts';
-import type { Column } from '../output/table.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import type { Column } from '../../terminal/output.ts';
 import { shortId } from './title.ts';
 import { amountsText } from './values.ts';
 

@@ -1,5 +1,5 @@
 import type { Items } from '../../model/allocation.ts';
-import { listed } from '../output/text.ts';
+import { listed } from '../../terminal/text.ts';
 import { amountText } from './values.ts';
 
 /** `gpu=0,1 ip=203.0.113.7`, each class cut short after `most` names. */

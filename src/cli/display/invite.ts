@@ -1,6 +1,6 @@
 import type { Invite } from '../../client/index.ts';
-import { type Column, fields } from '../output/table.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { type Column, fields } from '../../terminal/output.ts';
 import { rolesText } from './people.ts';
 import { shortId } from './title.ts';
 

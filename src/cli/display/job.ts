@@ -1,8 +1,8 @@
 import type { Job } from '../../client/index.ts';
 import { commandLine, quoted } from '../../model/shell.ts';
-import { type Column, type Field, fields } from '../output/table.ts';
-import { shortened } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { type Column, type Field, fields } from '../../terminal/output.ts';
+import { shortened } from '../../terminal/text.ts';
 import { copyLines } from './reservation.ts';
 import { shortId, titleOf } from './title.ts';
 import { demandText, durationText, labelsText, placesText } from './values.ts';

@@ -1,9 +1,9 @@
 import type { Lease } from '../../client/index.ts';
 import { formatDuration } from '../../model/durations.ts';
 import { isUnfinishedLease } from '../../model/lease.ts';
-import { type Column, type Field, fields } from '../output/table.ts';
-import { shortened } from '../output/text.ts';
-import { type Clock, secondsOf } from '../time/clock.ts';
+import { type Clock, secondsOf } from '../../terminal/clock.ts';
+import { type Column, type Field, fields } from '../../terminal/output.ts';
+import { shortened } from '../../terminal/text.ts';
 import { grantedCount, reservationLines } from './reservation.ts';
 import { shortId, titleOf } from './title.ts';
 import { demandText, durationText, labelsText } from './values.ts';

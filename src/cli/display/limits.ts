@@ -1,5 +1,5 @@
 import type { LimitStanding, Standing } from '../../client/index.ts';
-import { table } from '../output/table.ts';
+import { table } from '../../terminal/output.ts';
 import { amountText, durationText } from './values.ts';
 
 /** Resource-hours, to a hundredth. */

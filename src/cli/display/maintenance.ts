@@ -1,7 +1,7 @@
 import type { Lease, Maintenance } from '../../client/index.ts';
-import { type Column, fields, table } from '../output/table.ts';
-import { counted, listed, shortened } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { type Column, fields, table } from '../../terminal/output.ts';
+import { counted, listed, shortened } from '../../terminal/text.ts';
 import { endText } from './lease.ts';
 import { shortId } from './title.ts';
 

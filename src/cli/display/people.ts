@@ -1,7 +1,7 @@
 import type { Me, Role, Token, User } from '../../client/index.ts';
 import { joinRoles, type Roles } from '../../model/people.ts';
-import { type Column, type Field, fields } from '../output/table.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortId } from './title.ts';
 
 export function rolesText(projects: Readonly<Record<string, Role>>): string {

@@ -1,7 +1,7 @@
 import type { Provider } from '../../client/index.ts';
 import { groupBy, sumBy } from '../../model/lists.ts';
-import { type Column, type Field, fields } from '../output/table.ts';
-import { counted, listed } from '../output/text.ts';
+import { type Column, type Field, fields } from '../../terminal/output.ts';
+import { counted, listed } from '../../terminal/text.ts';
 import { cellText, itemsText } from './hardware.ts';
 import { amountIn, amountsText, amountText, classesIn, durationText, labelsText } from './values.ts';
 

@@ -1,7 +1,7 @@
 import type { Allocation, Reservation } from '../../client/index.ts';
 import { sortedBy } from '../../model/lists.ts';
-import { aligned, type Column, table } from '../output/table.ts';
-import { counted, listed } from '../output/text.ts';
+import { aligned, type Column, table } from '../../terminal/output.ts';
+import { counted, listed } from '../../terminal/text.ts';
 import { cellText, itemsText } from './hardware.ts';
 import { amountsText, demandText, placesText } from './values.ts';
 

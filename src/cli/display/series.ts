@@ -1,7 +1,7 @@
 import type { Occurrence, Series, SeriesSummary } from '../../client/index.ts';
-import { type Column, fields, table } from '../output/table.ts';
-import { counted, shortened } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { type Column, fields, table } from '../../terminal/output.ts';
+import { counted, shortened } from '../../terminal/text.ts';
 import { leaseColumns } from './lease.ts';
 import { shortId, titleOf } from './title.ts';
 import { labelsText } from './values.ts';

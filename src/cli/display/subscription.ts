@@ -1,7 +1,7 @@
 import type { Subscription } from '../../client/index.ts';
-import { type Column, fields } from '../output/table.ts';
-import { counted } from '../output/text.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { type Column, fields } from '../../terminal/output.ts';
+import { counted } from '../../terminal/text.ts';
 import { shortId } from './title.ts';
 
 function standing({ delivery: { failures, backlog } }: Subscription): string {

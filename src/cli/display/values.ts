@@ -3,7 +3,7 @@ import { formatAmount, isByteClass } from '../../model/amounts.ts';
 import { formatDuration, parseDuration } from '../../model/durations.ts';
 import { groupBy } from '../../model/lists.ts';
 import { type Labels, quoteValue } from '../../model/selectors.ts';
-import { counted, listed } from '../output/text.ts';
+import { counted, listed } from '../../terminal/text.ts';
 
 const USUAL_CLASSES = ['hosts', 'cpu', 'memory', 'gpu'];
 

@@ -2,11 +2,10 @@ import type { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
 import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { usageFailure } from '../failure.ts';
-import { flag } from './flag.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { atLeast, each, flag, isEmpty, resource, selector } from '../../terminal/flags.ts';
 import { demandFlags, type ReservationFlags, reservationFrom } from './reservation.ts';
 import { shareFlags, termFlags } from './terms.ts';
-import { atLeast, each, isEmpty, resource, selector } from './values.ts';
 
 const LONGEST_SPEC = 16_384;
 const HEAD = /^(?:(?<count>\d+)\s*(?:[x×]\s+|[x×]$|\s|$))?\s*(?<what>.*)$/is;

@@ -1,8 +1,7 @@
 import type { Option } from 'commander';
 import { EVENT_TYPES, type EventType } from '../../model/change.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { flag } from './flag.ts';
-import { words } from './values.ts';
+import { flag, words } from '../../terminal/flags.ts';
 
 function types(text: string, previous: EventType[] = []): EventType[] {
   const named = words(text).flatMap((word) => {

@@ -1,7 +1,17 @@
 import { Option } from 'commander';
 import type { LabelValue } from '../../model/selectors.ts';
-import { flag, labelFlag, removeLabelFlag } from './flag.ts';
-import { duration, mapFrom, once, oneOf, patchFrom, selector, words } from './values.ts';
+import {
+  duration,
+  flag,
+  labelFlag,
+  mapFrom,
+  once,
+  oneOf,
+  patchFrom,
+  removeLabelFlag,
+  selector,
+  words,
+} from '../../terminal/flags.ts';
 
 type LabelFlags = readonly [key: string, value: LabelValue][];
 

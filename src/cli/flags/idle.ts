@@ -1,6 +1,5 @@
 import { Option } from 'commander';
-import { flag } from './flag.ts';
-import { duration, once } from './values.ts';
+import { duration, flag, once } from '../../terminal/flags.ts';
 
 /** What becomes of a lease while its own jobs do not use it. */
 export interface IdleFlags {

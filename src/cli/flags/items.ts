@@ -3,7 +3,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import { groupBy, sumBy } from '../../model/lists.ts';
 import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { amountOf, pair } from './values.ts';
+import { amountOf, pair } from '../../terminal/flags.ts';
 
 export type ItemEntry = readonly [className: string, names: string[]];
 

@@ -1,9 +1,8 @@
 import { Option } from 'commander';
 import type { LimitRequest } from '../../client/index.ts';
 import { LIMIT_RULES } from '../../model/limit.ts';
-import { usageFailure } from '../failure.ts';
-import { flag, whereFlag } from './flag.ts';
-import { duration, mapFrom, once, resource, words } from './values.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { duration, flag, mapFrom, once, resource, whereFlag, words } from '../../terminal/flags.ts';
 
 export interface OverrideFlags {
   readonly overrideLimits?: boolean;

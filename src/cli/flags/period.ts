@@ -3,11 +3,9 @@ import { Temporal } from 'temporal-polyfill';
 import type { UsageQuery } from '../../client/index.ts';
 import { formatInstant } from '../../model/instants.ts';
 import { ParseError } from '../../model/refusal.ts';
-import type { Clock } from '../time/clock.ts';
-import { parseTypedDuration } from '../time/typed-duration.ts';
-import { flag } from './flag.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { flag, once, parseTypedDuration, reading } from '../../terminal/flags.ts';
 import { timeOf } from './time.ts';
-import { once, reading } from './values.ts';
 
 const MONTH = /^[12]\d{3}-(?:0[1-9]|1[0-2])$/;
 

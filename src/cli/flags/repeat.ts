@@ -3,11 +3,10 @@ import type { SeriesRequest } from '../../client/index.ts';
 import { formatInstant } from '../../model/instants.ts';
 import { dayOf } from '../../model/recurrence/wall-clock.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { usageFailure } from '../failure.ts';
-import type { Clock } from '../time/clock.ts';
-import { flag } from './flag.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { atLeast, flag, once } from '../../terminal/flags.ts';
 import { timeOf } from './time.ts';
-import { atLeast, once } from './values.ts';
 
 export interface RepeatFlags {
   readonly repeat?: string;

@@ -1,14 +1,13 @@
 import { Option } from 'commander';
 import type { Lease, Reservation, ReservationPatchRequest } from '../../client/index.ts';
 import { GPU } from '../../model/provider.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { atLeast, flag, isEmpty, once, oneOf, requireChange, words } from '../../terminal/flags.ts';
+import { counted } from '../../terminal/text.ts';
 import { titleOf } from '../display/title.ts';
-import { usageFailure } from '../failure.ts';
-import { counted } from '../output/text.ts';
 import { type BagFlags, bagFlags } from './bag.ts';
-import { flag } from './flag.ts';
 import { reservationFrom } from './reservation.ts';
 import { termFlags } from './terms.ts';
-import { atLeast, isEmpty, once, oneOf, requireChange, words } from './values.ts';
 
 const FIELD_BY_FLAG = new Map([
   ['where', 'where'],

@@ -2,10 +2,9 @@ import type { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
 import { parseAmount } from '../../model/amounts.ts';
 import { GPU } from '../../model/provider.ts';
-import { flag } from './flag.ts';
+import { amountOf, atLeast, each, flag, mapFrom, once, resource, selector } from '../../terminal/flags.ts';
 import { itemsFrom } from './items.ts';
 import { type ShareFlags, shareFlags, type TermFlags } from './terms.ts';
-import { amountOf, atLeast, each, mapFrom, once, resource, selector } from './values.ts';
 
 export interface ResourceFlags {
   readonly cpus?: string;

@@ -1,8 +1,8 @@
 import type { Option } from 'commander';
 import type { LeaseRequest } from '../../client/index.ts';
-import { usageFailure } from '../failure.ts';
-import type { Clock } from '../time/clock.ts';
-import { flag } from './flag.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { flag } from '../../terminal/flags.ts';
 import { timeOf } from './time.ts';
 import type { WindowFlags } from './window.ts';
 

@@ -1,8 +1,8 @@
 import { decodeText } from '../../importers/decode.ts';
 import { ImportError } from '../../importers/problems.ts';
-import { Failure, usageFailure } from '../failure.ts';
-import { readInputFile } from '../input-file.ts';
-import type { Terminal } from '../terminal.ts';
+import { Failure, usageFailure } from '../../terminal/failure.ts';
+import { readInputFile } from '../../terminal/files.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 
 const PUBLIC_KEY = /^(?:ssh|ecdsa|sk)-\S+\s+\S/;
 const MOST_BYTES = 2 ** 20;

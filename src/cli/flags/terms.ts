@@ -1,7 +1,6 @@
 import { Option } from 'commander';
-import { flag } from './flag.ts';
+import { atLeast, each, flag, once, selector, words } from '../../terminal/flags.ts';
 import { type ItemEntry, items } from './items.ts';
-import { atLeast, each, once, selector, words } from './values.ts';
 
 export interface ShareFlags {
   readonly proportional?: boolean;

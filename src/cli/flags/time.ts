@@ -1,7 +1,7 @@
 import { formatInstant, type Moment, resolveMoment } from '../../model/instants.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { reading } from '../../terminal/flags.ts';
 import { parseTypedTime } from '../time/typed-time.ts';
-import { reading } from './values.ts';
 
 export const TIME_NOTES = `Times are in your zone: now, 9am, "tomorrow 9:00", "friday 14:00", "in 2h",
 "2027-03-01 09:00". An end such as 5pm or friday is the first after the start.`;

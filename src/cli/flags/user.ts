@@ -2,9 +2,8 @@ import { Option } from 'commander';
 import type { Role, UserPatchRequest } from '../../client/index.ts';
 import { ROLES } from '../../model/people.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { each, flag, oneOf, pair } from '../../terminal/flags.ts';
 import type { ConfirmFlags } from '../confirm.ts';
-import { flag } from './flag.ts';
-import { each, oneOf, pair } from './values.ts';
 
 export interface UserFlags {
   readonly project?: readonly [project: string, role: Role][];

@@ -1,6 +1,5 @@
 import { Option } from 'commander';
-import { flag } from './flag.ts';
-import { duration, once } from './values.ts';
+import { duration, flag, once } from '../../terminal/flags.ts';
 
 export interface WindowFlags {
   readonly start?: string;

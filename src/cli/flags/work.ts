@@ -2,11 +2,10 @@ import { posix } from 'node:path';
 import type { Option } from 'commander';
 import type { JobRequest } from '../../client/index.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { usageFailure } from '../failure.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { each, flag, mapFrom, reading } from '../../terminal/flags.ts';
+import type { Environment } from '../../terminal/terminal.ts';
 import type { Session } from '../session.ts';
-import type { Environment } from '../terminal.ts';
-import { flag } from './flag.ts';
-import { each, mapFrom, reading } from './values.ts';
 
 export interface WorkFlags {
   readonly image?: string;

@@ -1,7 +1,7 @@
 import { isPassing } from '../../client/errors.ts';
 import type { Job } from '../../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
-import { harmless } from '../output/text.ts';
+import { harmless } from '../../terminal/text.ts';
 import type { Session } from '../session.ts';
 import { isNews, newsOf } from './job-news.ts';
 import { JobOutput } from './job-output.ts';

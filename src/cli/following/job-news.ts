@@ -1,6 +1,6 @@
 import type { Job } from '../../client/index.ts';
+import type { Clock } from '../../terminal/clock.ts';
 import { placesText } from '../display/values.ts';
-import type { Clock } from '../time/clock.ts';
 
 const PLACES_IN_BRIEF = 4;
 

@@ -1,6 +1,6 @@
 import type { Job, LogPage, LogPiece } from '../../client/index.ts';
 import { formatAmount } from '../../model/amounts.ts';
-import { harmless, harmlessOutput } from '../output/text.ts';
+import { harmless, harmlessOutput } from '../../terminal/text.ts';
 import type { Session } from '../session.ts';
 
 /** Prints a job's output from its beginning, and each time goes on where it stopped. */

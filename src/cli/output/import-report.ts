@@ -3,9 +3,9 @@ import type { ColumnReport, Report } from '../../importers/inventory/read-invent
 import { targetOf } from '../../importers/inventory/roles.ts';
 import type { Difference, Plan } from '../../importers/plan.ts';
 import { describeProblem, type ImportError, type Suggestion } from '../../importers/problems.ts';
+import { table } from '../../terminal/output.ts';
+import { counted, shortened } from '../../terminal/text.ts';
 import { amountText } from '../display/values.ts';
-import { table } from './table.ts';
-import { counted, shortened } from './text.ts';
 
 const MOST_LINES = 10;
 const MOST_NAMES = 3;

@@ -1,6 +1,5 @@
 import { collect } from '../../client/index.ts';
-import type { Printer } from './print.ts';
-import { type Column, table } from './table.ts';
+import { type Column, type Printer, table } from '../../terminal/output.ts';
 
 /** Prints every page as one table, or `whenEmpty` as a hint. */
 export async function printList<Item>(

@@ -4,8 +4,8 @@ import { formatDuration } from '../../model/durations.ts';
 import { localInstant, type Moment, parseMoment, writable } from '../../model/instants.ts';
 import { clipped, quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { type Clock, WEEKDAYS, weekdayOf } from './clock.ts';
-import { parseTypedDuration } from './typed-duration.ts';
+import { type Clock, WEEKDAYS, weekdayOf } from '../../terminal/clock.ts';
+import { parseTypedDuration } from '../../terminal/flags.ts';
 
 const DISTANCE = /^(?:in (?<ahead>.+)|(?:now ?)?\+ ?(?<later>.+)|(?<back>.+) ago)$/i;
 const WITH_OFFSET = /^(?:[a-z]{3} )?(\d{4}-\d\d-\d\d)[t ](\d\d?:[\d:.]+) ?(z|utc|[+-]\d\d:\d\d)$/;

@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
-import { usageFailure } from '../../cli/failure.ts';
-import { mapFrom } from '../../cli/flags/values.ts';
-import type { Terminal } from '../../cli/terminal.ts';
 import { providerName } from '../../model/wire/names.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import { mapFrom } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import type { Backend, Pass } from '../loop/backend.ts';
 import { type Surroundings, serveDriver } from '../loop/serve.ts';
 import { accessPart } from './access/part.ts';

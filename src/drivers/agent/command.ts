@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import { flag, labelFlag, withFlags } from '../../cli/flags/flag.ts';
-import { examples } from '../../cli/help.ts';
-import type { Terminal } from '../../cli/terminal.ts';
 import type { LabelValue } from '../../model/selectors.ts';
+import { examples, flag, labelFlag, withFlags } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { type DriverFlags, driverFlags } from '../loop/flags.ts';
 import { type AccessFlags, accessFlags } from './access/flags.ts';
 

@@ -1,9 +1,6 @@
 import type { Command } from 'commander';
-import { flag, withFlags } from '../../cli/flags/flag.ts';
-import { once } from '../../cli/flags/values.ts';
-import { examples } from '../../cli/help.ts';
-import type { Terminal } from '../../cli/terminal.ts';
-import { parseTypedDuration } from '../../cli/time/typed-duration.ts';
+import { examples, flag, once, parseTypedDuration, withFlags } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { type DriverFlags, driverFlags } from '../loop/flags.ts';
 
 export const DEFAULT_LEAD_SECONDS = 300;

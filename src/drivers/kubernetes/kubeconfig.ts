@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { usageFailure } from '../../cli/failure.ts';
-import type { Environment } from '../../cli/terminal.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import type { Environment } from '../../terminal/terminal.ts';
 import { messageOf } from '../loop/backend.ts';
 import type { KubernetesFlags } from './command.ts';
 

@@ -1,4 +1,4 @@
-import type { Terminal } from '../../cli/terminal.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { serveDriver } from '../loop/serve.ts';
 import { KubernetesBackend } from './backend.ts';
 import { Cluster } from './cluster.ts';

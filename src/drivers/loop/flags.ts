@@ -1,7 +1,5 @@
 import type { Option } from 'commander';
-import { flag } from '../../cli/flags/flag.ts';
-import { once } from '../../cli/flags/values.ts';
-import { parseTypedDuration } from '../../cli/time/typed-duration.ts';
+import { flag, once, parseTypedDuration } from '../../terminal/flags.ts';
 
 export const DEFAULT_RESYNC_SECONDS = 5;
 

@@ -1,7 +1,7 @@
-import { Failure } from '../../cli/failure.ts';
 import type { Client } from '../../client/client.ts';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import { isSame } from '../../model/patch.ts';
+import { Failure } from '../../terminal/failure.ts';
 import { type Backend, type Log, messageOf, type Pass } from './backend.ts';
 import { InventoryPusher } from './inventory.ts';
 import { isNews, sendReports } from './reports.ts';

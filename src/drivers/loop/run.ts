@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure } from '../../cli/failure.ts';
 import { LeaseholdError } from '../../client/index.ts';
+import { Failure } from '../../terminal/failure.ts';
 import { messageOf } from './backend.ts';
 import { type DriverSettings, Reconciler } from './reconciler.ts';
 

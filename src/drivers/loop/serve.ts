@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { Failure, usageFailure } from '../../cli/failure.ts';
-import { harmless } from '../../cli/output/text.ts';
-import { findLogin } from '../../cli/saved-login.ts';
-import type { Environment, Terminal } from '../../cli/terminal.ts';
 import type { Client } from '../../client/client.ts';
 import { createClient, LeaseholdError, UnreachableError } from '../../client/index.ts';
+import { Failure, usageFailure } from '../../terminal/failure.ts';
+import { findLogin } from '../../terminal/saved-login.ts';
+import type { Environment, Terminal } from '../../terminal/terminal.ts';
+import { harmless } from '../../terminal/text.ts';
 import type { Backend, Log } from './backend.ts';
 import { DEFAULT_RESYNC_SECONDS, type DriverFlags } from './flags.ts';
 import { runDriver } from './run.ts';

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { writePrivately } from '../../cli/private-file.ts';
 import type { Client } from '../../client/client.ts';
 import { collect, type Grant, type Provider } from '../../client/index.ts';
 import { quoteValue } from '../../model/selectors.ts';
+import { writePrivately } from '../../terminal/files.ts';
 import { secondsOf } from './backend.ts';
 
 /** Lets the server end a job whose duration has run out first, so that it does not seem to have finished. */

@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
-import { flag, withFlags } from '../../cli/flags/flag.ts';
-import { once, oneOf } from '../../cli/flags/values.ts';
-import { examples } from '../../cli/help.ts';
-import type { Terminal } from '../../cli/terminal.ts';
+import { examples, flag, once, oneOf, withFlags } from '../../terminal/flags.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { type DriverFlags, driverFlags } from '../loop/flags.ts';
 import type { SlurmOptions } from './backend.ts';
 

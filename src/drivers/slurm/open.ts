@@ -1,5 +1,5 @@
-import { Failure } from '../../cli/failure.ts';
-import type { Environment } from '../../cli/terminal.ts';
+import { Failure } from '../../terminal/failure.ts';
+import type { Environment } from '../../terminal/terminal.ts';
 import { type Backend, messageOf } from '../loop/backend.ts';
 import type { Surroundings } from '../loop/serve.ts';
 import { SlurmBackend, type SlurmOptions } from './backend.ts';

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Environment } from '../../cli/terminal.ts';
+import type { Environment } from '../../terminal/terminal.ts';
 
 const TIMEOUT_MS = 60_000;
 const MOST_OUTPUT_BYTES = 2 ** 28;

@@ -1,4 +1,4 @@
-import { counted } from '../../cli/output/text.ts';
+import { counted } from '../../terminal/text.ts';
 import type { Replay } from '../engine/replay.ts';
 import type { Results } from '../engine/results.ts';
 import type { Slot } from '../engine/usage.ts';

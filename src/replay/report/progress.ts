@@ -1,5 +1,5 @@
-import { counted } from '../../cli/output/text.ts';
-import type { Terminal } from '../../cli/terminal.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { counted } from '../../terminal/text.ts';
 import type { Workload } from '../traces/workload.ts';
 
 const BAR_WIDTH = 24;

@@ -1,7 +1,7 @@
-import { aligned, fields } from '../../cli/output/table.ts';
-import { counted } from '../../cli/output/text.ts';
 import { formatDuration } from '../../model/durations.ts';
 import { HOUR } from '../../model/time-units.ts';
+import { aligned, fields } from '../../terminal/output.ts';
+import { counted } from '../../terminal/text.ts';
 import type { Results } from '../engine/results.ts';
 
 export function percent(share: number): string {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { examples } from '../../cli/help.ts';
-import { printerFor } from '../../cli/output/print.ts';
-import type { Terminal } from '../../cli/terminal.ts';
+import { examples } from '../../terminal/flags.ts';
+import { printerFor } from '../../terminal/output.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { addServeOptions, DEFAULT_PORT, parsePort, parseText, serveOptionsOf } from './options.ts';
 import { addUpkeepCommands } from './upkeep/commands.ts';
 

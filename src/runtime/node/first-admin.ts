@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { hashSecret, newSecret } from '../../api/secrets.ts';
-import { loginPath, readLogin, saveLogin } from '../../cli/saved-login.ts';
-import type { Environment } from '../../cli/terminal.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { ADMIN_PROJECT } from '../../model/people.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { createToken } from '../../scheduler/commands/people/tokens.ts';
 import type { View } from '../../scheduler/state/draft.ts';
+import { loginPath, readLogin, saveLogin } from '../../terminal/saved-login.ts';
+import type { Environment } from '../../terminal/terminal.ts';
 
 /** An expired token counts: a site that has had an administrator must not get another unasked. */
 function hasAdmin({ state }: View): boolean {

@@ -1,5 +1,5 @@
-import { harmless } from '../../cli/output/text.ts';
 import type { LogFields, Logger } from '../../ledger/logger.ts';
+import { harmless } from '../../terminal/text.ts';
 import { jsonLine, type LogLevel, loggerInto, plain } from '../logger.ts';
 
 export const LOG_FORMATS = ['json', 'text'] as const;

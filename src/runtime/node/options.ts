@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Environment } from '../../cli/terminal.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
 import { formatDuration } from '../../model/durations.ts';
+import type { Environment } from '../../terminal/terminal.ts';
 import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import type { Choice } from '../settings/environment.ts';
 import {

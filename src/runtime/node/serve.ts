@@ -1,6 +1,6 @@
-import type { Terminal } from '../../cli/terminal.ts';
 import { signInLink } from '../../client/browser-session.ts';
 import type { Logger } from '../../ledger/logger.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
 import { policyOf } from '../settings/policy.ts';
 import { siteSettingsIn } from '../settings/site.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Environment } from '../../cli/terminal.ts';
+import type { Environment } from '../../terminal/terminal.ts';
 import type { StorageOptions } from './options.ts';
 
 /** Where the truth is kept: at `url` if there is one, and otherwise in `dataDir`. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Terminal } from '../../../src/cli/terminal.ts';
+import type { Terminal } from '../../../src/terminal/terminal.ts';
 import { SITE_URL } from './provider.ts';
 import { DAY, openBrowser, openSite } from './support.ts';
 

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { dateOrNow } from '../../../src/blazar/model/dates.ts';
-import { Clock } from '../../../src/cli/time/clock.ts';
-import { parseTypedDuration } from '../../../src/cli/time/typed-duration.ts';
 import { parseTimeOfDay, parseTypedTime } from '../../../src/cli/time/typed-time.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
 import { parseDuration } from '../../../src/model/durations.ts';
 import { checkTimeZone, formatInstant, parseMoment, resolveMoment } from '../../../src/model/instants.ts';
 import { expandRule } from '../../../src/model/recurrence/expand.ts';
 import { parseRule } from '../../../src/model/recurrence/rule.ts';
+import { Clock } from '../../../src/terminal/clock.ts';
+import { parseTypedDuration } from '../../../src/terminal/flags.ts';
 import { digits, joined, listOf, numeral, oneOf } from '../inputs.ts';
 import type { Target } from '../target.ts';
 import { ARGUMENT_CHARACTERS } from './values.ts';

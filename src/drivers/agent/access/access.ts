@@ -1,6 +1,6 @@
-import { counted } from '../../../cli/output/text.ts';
 import type { Grant } from '../../../client/index.ts';
 import { isSame } from '../../../model/patch.ts';
+import { counted } from '../../../terminal/text.ts';
 import type { Log, Pass } from '../../loop/backend.ts';
 import type { Exemptions } from '../exemptions.ts';
 import { Activity, usesGpus } from './activity.ts';

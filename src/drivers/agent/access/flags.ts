@@ -1,6 +1,5 @@
 import type { Option } from 'commander';
-import { flag } from '../../../cli/flags/flag.ts';
-import { words } from '../../../cli/flags/values.ts';
+import { flag, words } from '../../../terminal/flags.ts';
 
 export interface AccessFlags {
   readonly enforce?: boolean;

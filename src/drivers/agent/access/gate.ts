@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writePrivately } from '../../../cli/private-file.ts';
+import { writePrivately } from '../../../terminal/files.ts';
 import { messageOf } from '../../loop/backend.ts';
 import type { Exemptions } from '../exemptions.ts';
 

@@ -1,4 +1,4 @@
-import { usageFailure } from '../../../cli/failure.ts';
+import { usageFailure } from '../../../terminal/failure.ts';
 import type { Backend } from '../../loop/backend.ts';
 import type { Surroundings } from '../../loop/serve.ts';
 import { findAccount, findEntry } from '../accounts.ts';

@@ -1,5 +1,5 @@
-import { counted, harmless } from '../../../cli/output/text.ts';
 import type { Grant } from '../../../client/index.ts';
+import { counted, harmless } from '../../../terminal/text.ts';
 import { type Pass, secondsOf } from '../../loop/backend.ts';
 import type { Tenancy } from './gate.ts';
 import type { Host } from './host.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writePrivately } from '../../../cli/private-file.ts';
+import { writePrivately } from '../../../terminal/files.ts';
 import type { ProcessId } from '../processes.ts';
 
 /** What the agent must remember of one grant's processes. It is on disk before they start. */

@@ -3,9 +3,9 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { EXIT, Exit, usageFailure } from '../../../cli/failure.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
 import { codeOf } from '../../../ledger/failures.ts';
+import { EXIT, Exit, usageFailure } from '../../../terminal/failure.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
 
 /** In place of a file's name: standard input or output. */
 export const PIPE = '-';

@@ -3,10 +3,10 @@ import { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs';
 import { link, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { Failure, usageFailure } from '../../../cli/failure.ts';
 import { BadBackup, type Summary } from '../../../ledger/backup/format.ts';
 import { readBackup } from '../../../ledger/backup/read.ts';
 import { codeOf, describeError } from '../../../ledger/failures.ts';
+import { Failure, usageFailure } from '../../../terminal/failure.ts';
 import { syncPath } from '../sync-path.ts';
 import { linesOf } from './lines.ts';
 

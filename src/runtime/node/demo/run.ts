@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import { readLogin, saveLogin } from '../../../cli/saved-login.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
 import { signInLink } from '../../../client/browser-session.ts';
 import type { Client } from '../../../client/client.ts';
 import { createClient } from '../../../client/index.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import type { Logger } from '../../../ledger/logger.ts';
 import { DEFAULT_POLICY } from '../../../model/bounds.ts';
+import { readLogin, saveLogin } from '../../../terminal/saved-login.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
 import { knowsToken } from '../first-admin.ts';
 import { listen } from '../http/listener.ts';
 import { createLogger } from '../logger.ts';

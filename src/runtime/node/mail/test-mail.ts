@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { Failure, usageFailure } from '../../../cli/failure.ts';
-import type { Printer } from '../../../cli/output/print.ts';
 import { within } from '../../../delivery/deadline.ts';
 import { Rejection } from '../../../delivery/mail/transport.ts';
 import { describeError } from '../../../ledger/failures.ts';
+import { Failure, usageFailure } from '../../../terminal/failure.ts';
+import type { Printer } from '../../../terminal/output.ts';
 import type { Environment } from '../../settings/environment.ts';
 import { mailSettingsIn } from './settings.ts';
 import { smtpTransport } from './smtp.ts';

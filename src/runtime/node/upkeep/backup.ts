@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { EXIT, Exit, usageFailure } from '../../../cli/failure.ts';
-import { printerFor } from '../../../cli/output/print.ts';
-import { counted } from '../../../cli/output/text.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
 import type { Summary } from '../../../ledger/backup/format.ts';
+import { EXIT, Exit, usageFailure } from '../../../terminal/failure.ts';
+import { printerFor } from '../../../terminal/output.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
+import { counted } from '../../../terminal/text.ts';
 import { PIPE, toOutput } from '../backup/piped.ts';
 import { requirePlaceFor, saveBackup } from '../backup/save.ts';
 import { type Site, siteToBackUp } from './choice.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { printerFor } from '../../../cli/output/print.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
+import { printerFor } from '../../../terminal/output.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
 import { siteToCheck } from './choice.ts';
 import { withUpkeep } from './source.ts';
 

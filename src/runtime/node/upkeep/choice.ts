@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { Failure, usageFailure } from '../../../cli/failure.ts';
-import { printerFor } from '../../../cli/output/print.ts';
-import { findLogin, type Login, readLogin } from '../../../cli/saved-login.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
+import { Failure, usageFailure } from '../../../terminal/failure.ts';
+import { printerFor } from '../../../terminal/output.ts';
+import { findLogin, type Login, readLogin } from '../../../terminal/saved-login.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
 import { describeStorage, hasEmbedded, type Storage, storageOf } from '../storage.ts';
 
 /** A database to open, or a server to ask. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { examples } from '../../../cli/help.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
+import { examples } from '../../../terminal/flags.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
 import { dataDirOption } from '../options.ts';
 
 const ON_POSTGRES = 'DATABASE_URL=postgres://leasehold@db/leasehold leasehold';

@@ -4,9 +4,9 @@ import type { Socket } from 'node:net';
 import { json, text } from 'node:stream/consumers';
 import { getRequestListener } from '@hono/node-server';
 import type { Upkeep } from '../../../api/services.ts';
-import { Failure } from '../../../cli/failure.ts';
 import type { Finding } from '../../../ledger/audit.ts';
 import { describeError } from '../../../ledger/failures.ts';
+import { Failure } from '../../../terminal/failure.ts';
 import { webStreamOf } from '../backup/web-stream.ts';
 import type { FolderInUse } from '../database/folder-lock.ts';
 

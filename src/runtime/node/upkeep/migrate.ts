@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { printerFor } from '../../../cli/output/print.ts';
-import { counted } from '../../../cli/output/text.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
+import { printerFor } from '../../../terminal/output.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
+import { counted } from '../../../terminal/text.ts';
 import { openDatabase } from '../database/open.ts';
 import { describeStorage } from '../storage.ts';
 import { storageToServe } from './choice.ts';

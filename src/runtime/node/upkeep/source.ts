@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Upkeep } from '../../../api/services.ts';
-import { Failure } from '../../../cli/failure.ts';
-import { inSession } from '../../../cli/session.ts';
-import type { Terminal } from '../../../cli/terminal.ts';
 import { appliedIn } from '../../../ledger/migrate.ts';
+import { withClient } from '../../../terminal/connection.ts';
+import { Failure } from '../../../terminal/failure.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
 import { upkeepOf } from '../../upkeep/own.ts';
 import { FolderInUse } from '../database/folder-lock.ts';
 import { readMigrations } from '../database/migrations.ts';
@@ -44,7 +44,7 @@ async function atStorage<T>(storage: Storage, work: Work<T>): Promise<T> {
 
 export function withUpkeep<T>(terminal: Terminal, command: Command, site: Site, work: Work<T>): Promise<T> {
   if ('dataDir' in site) return atStorage(site, work);
-  return inSession(terminal, command, site, ({ client, url }) =>
-    work({ backup: () => client.backup(), check: async () => (await client.check()).findings }, url),
+  return withClient(terminal, command, site, (client) =>
+    work({ backup: () => client.backup(), check: async () => (await client.check()).findings }, site.url),
   );
 }

@@ -1,9 +1,9 @@
-import type { Environment } from '../../../cli/terminal.ts';
 import { Dispatcher } from '../../../delivery/dispatcher.ts';
 import { type WebhookOptions, webhookFeeds } from '../../../delivery/webhooks/feeds.ts';
 import { Guard } from '../../../delivery/webhooks/guard.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import type { Logger } from '../../../ledger/logger.ts';
+import type { Environment } from '../../../terminal/terminal.ts';
 import { allowListIn } from '../../settings/webhooks.ts';
 import { startTicker } from '../ticker.ts';
 import { SYSTEM_NETWORK } from './network.ts';

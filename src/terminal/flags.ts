@@ -1,10 +1,35 @@
-import { parseAmount } from '../../model/amounts.ts';
-import { isoDuration } from '../../model/durations.ts';
-import { quote } from '../../model/quote.ts';
-import { ParseError } from '../../model/refusal.ts';
-import { type LabelValue, parseSelector } from '../../model/selectors.ts';
-import { usageFailure } from '../failure.ts';
-import { parseTypedDuration } from '../time/typed-duration.ts';
+import { type Command, Option } from 'commander';
+import { parseAmount } from '../model/amounts.ts';
+import { isoDuration, parseDuration } from '../model/durations.ts';
+import { quote } from '../model/quote.ts';
+import { ParseError } from '../model/refusal.ts';
+import { type LabelValue, parseSelector } from '../model/selectors.ts';
+import { usageFailure } from './failure.ts';
+
+/** A flag that takes a value. What `read` refuses is reported under the flag's name. */
+export function flag(usage: string, description: string): Option;
+export function flag<T>(usage: string, description: string, read: Reader<T>): Option;
+export function flag(usage: string, description: string, read = once<unknown>(String)): Option {
+  const option = new Option(usage, description);
+  return option.argParser((text, previous) => reading(option.long ?? usage, () => read(text, previous)));
+}
+
+export function withFlags(command: Command, ...options: readonly Option[]): Command {
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+export function whereFlag(what: string): Option {
+  return flag('-w, --where <selector>', `only ${what} that match, such as "model=A100,vram>=40"`, selector);
+}
+
+export function labelFlag(): Option {
+  return flag('-l, --label <key=value>', 'set a label (repeatable)', each(label));
+}
+
+export function removeLabelFlag(): Option {
+  return flag('--remove-label <key>', 'remove a label (repeatable)', words);
+}
 
 /** Reads a flag's text. `previous` is what an earlier use of the same flag gave. */
 export type Reader<T> = (text: string, previous: T | undefined) => T;
@@ -114,4 +139,16 @@ export function isEmpty(body: object): boolean {
 export function requireChange<T extends object>(patch: T, example: string): T {
   if (isEmpty(patch)) throw usageFailure(`Say what to change, such as ${example}. --help lists the flags.`);
   return patch;
+}
+
+const UNIT_WORD = /(?<=\d) *(weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?)(?![a-z])/gi;
+
+/** Seconds, from the forms that the API takes or with units spelt out: `2 days`, `1 hour 30 min`. */
+export function parseTypedDuration(text: string): number {
+  return parseDuration(text.replace(UNIT_WORD, (_, word: string) => word.charAt(0).toLowerCase()));
+}
+
+/** For `addHelpText('after', …)`. Lines that start with `#` explain the next. */
+export function examples(...lines: readonly string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }

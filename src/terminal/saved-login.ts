@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { Failure, usageFailure } from './failure.ts';
-import { writePrivately } from './private-file.ts';
+import { writePrivately } from './files.ts';
 import type { Environment } from './terminal.ts';
 
 export interface Login {

@@ -1,5 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import type { ClientOptions } from '../client/index.ts';
+import type { Command } from 'commander';
+import type { Client } from '../client/client.ts';
+import {
+  type ClientOptions,
+  createClient,
+  LeaseholdError,
+  type Problem,
+  UnreachableError,
+} from '../client/index.ts';
+import { clockFor } from './clock.ts';
+import { Failure } from './failure.ts';
+import type { Login } from './saved-login.ts';
 import type { Terminal } from './terminal.ts';
 
 const WAITS_SECONDS = [0.5, 1, 2];
@@ -9,6 +20,36 @@ const BUSY_STATUSES = [429, 502, 503, 504];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
 /** These reply only once they have read the whole site, and a second try would add to the work of the first. */
 const LONG_WORK = /\/api\/v1\/(backup|check)$/;
+
+/**
+ * Runs `work` with a client of one server, and turns the client's errors into failures of the command.
+ * `explain` words a refusal. By default the failure has the server's own words, with times in the user's zone.
+ */
+export async function withClient<T>(
+  terminal: Terminal,
+  command: Command,
+  login: Login,
+  work: (client: Client) => Promise<T>,
+  explain?: (problem: Problem) => Failure,
+): Promise<T> {
+  const clock = clockFor(terminal, command);
+  const sender = new Sender(terminal);
+  try {
+    return await work(createClient({ ...login, fetch: sender.fetch }));
+  } catch (error) {
+    const isUnavailable =
+      error instanceof UnreachableError || (error instanceof LeaseholdError && error.code === 'unavailable');
+    if (isUnavailable) {
+      const doubt = sender.isInDoubt
+        ? '\nThe change may have been made all the same: look before you repeat it.'
+        : '';
+      throw new Failure('unavailable', error.message + doubt);
+    }
+    if (!(error instanceof LeaseholdError)) throw error;
+    const { problem } = error;
+    throw explain?.(problem) ?? new Failure(problem.code, clock.localised(problem.detail), problem);
+  }
+}
 
 /** Sends requests, and sends again those that are safe to repeat when the reply is lost or says "busy". */
 export class Sender {

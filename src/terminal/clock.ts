@@ -1,6 +1,9 @@
+import type { Command } from 'commander';
 import { Temporal } from 'temporal-polyfill';
-import { checkTimeZone } from '../../model/instants.ts';
-import { DAY, HOUR, MINUTE } from '../../model/time-units.ts';
+import { checkTimeZone } from '../model/instants.ts';
+import { DAY, HOUR, MINUTE } from '../model/time-units.ts';
+import { reading } from './flags.ts';
+import type { Terminal } from './terminal.ts';
 
 const UTC_INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 
@@ -88,4 +91,9 @@ function roughly(seconds: number): string {
     .slice(first, first + 2)
     .map(([count, unit]) => (count >= 1 ? `${Math.floor(count)}${unit}` : ''))
     .join('');
+}
+
+export function clockFor(terminal: Terminal, command: Command): Clock {
+  const chosen: string | undefined = command.optsWithGlobals().timeZone;
+  return reading(chosen ? '--time-zone' : 'TZ', () => new Clock(terminal.now(), chosen ?? terminal.timeZone));
 }
