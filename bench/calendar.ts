@@ -1,6 +1,6 @@
 import { deepStrictEqual } from 'node:assert';
 import type { Calendar } from '../src/client/index.ts';
-import { formatInstant } from '../src/model/instants.ts';
+import { formatInstant } from '../src/model/time/instants.ts';
 import { Random } from '../test/simulation/random.ts';
 import { type Benchmark, interleave, timed } from './support/benchmark.ts';
 import { openLab } from './support/served-site.ts';

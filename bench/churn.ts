@@ -7,7 +7,7 @@ import { createClient } from '../src/client/index.ts';
 import { openLedger } from '../src/ledger/open.ts';
 import { connectPostgres } from '../src/ledger/postgres.ts';
 import { DEFAULT_POLICY } from '../src/model/bounds.ts';
-import { formatInstant } from '../src/model/instants.ts';
+import { formatInstant } from '../src/model/time/instants.ts';
 import { listen } from '../src/runtime/node/http/listener.ts';
 import { createLogger } from '../src/runtime/node/logger.ts';
 import { webhookOptionsIn } from '../src/runtime/node/webhooks/start.ts';

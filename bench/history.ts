@@ -1,4 +1,4 @@
-import { formatInstant } from '../src/model/instants.ts';
+import { formatInstant } from '../src/model/time/instants.ts';
 import { type Benchmark, interleave, timed } from './support/benchmark.ts';
 import { fill } from './support/fill.ts';
 import { openLab, type ServedSite } from './support/served-site.ts';

@@ -1,6 +1,6 @@
 import type { Client } from '../src/client/client.ts';
 import { createClient, LeaseholdError } from '../src/client/index.ts';
-import { formatInstant } from '../src/model/instants.ts';
+import { formatInstant } from '../src/model/time/instants.ts';
 import { LEASES_IN_AN_ISOLATE } from '../src/runtime/worker/settings.ts';
 import { startPostgres } from '../test/support/postgres.ts';
 import { ADMIN_TOKEN, startServe } from '../test/support/processes.ts';

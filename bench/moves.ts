@@ -1,5 +1,5 @@
 import { endOf } from '../src/model/lease.ts';
-import { sumBy } from '../src/model/lists.ts';
+import { sumBy } from '../src/model/values/lists.ts';
 import { editLease } from '../src/scheduler/commands/leases/commands.ts';
 import { createLease } from '../src/scheduler/commands/leases/create.ts';
 import { type Command, decide } from '../src/scheduler/engine.ts';

@@ -1,5 +1,5 @@
 import { createClient } from '../src/client/index.ts';
-import { formatInstant } from '../src/model/instants.ts';
+import { formatInstant } from '../src/model/time/instants.ts';
 import { sharedChromium } from '../test/browser/chromium.ts';
 import { ADMIN_TOKEN } from '../test/support/processes.ts';
 import { type Benchmark, type Figure, interleave } from './support/benchmark.ts';

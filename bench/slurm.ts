@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { promisify } from 'node:util';
-import { formatInstant } from '../src/model/instants.ts';
+import { formatInstant } from '../src/model/time/instants.ts';
 import { startSlurm } from '../test/support/slurm.ts';
 import { type Benchmark, type Defer, type Figure, interleave, timed } from './support/benchmark.ts';
 import { openLab } from './support/served-site.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatInstant } from '../src/model/instants.ts';
+import { formatInstant } from '../src/model/time/instants.ts';
 import { type Benchmark, interleave } from './support/benchmark.ts';
 import { openLab, type ServedSite } from './support/served-site.ts';
 

@@ -1,4 +1,4 @@
-import { formatInstant } from '../../src/model/instants.ts';
+import { formatInstant } from '../../src/model/time/instants.ts';
 import type { ServedSite } from './served-site.ts';
 import { DAY, HOUR, TOMORROW } from './workload.ts';
 

@@ -1,4 +1,4 @@
-import { formatInstant } from '../../src/model/instants.ts';
+import { formatInstant } from '../../src/model/time/instants.ts';
 import { Random } from '../../test/simulation/random.ts';
 
 export const HOUR = 3600;

@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
 import { blazarApp } from '../blazar/api/app.ts';
 import { keystoneRecogniser } from '../blazar/keystone/recogniser.ts';
-import { FEED_ROOT } from '../model/feed.ts';
+import { FEED_ROOT } from '../model/credentials.ts';
 import { Refusal } from '../model/refusal.ts';
 import { authenticator, type Credential } from './auth.ts';
 import { serveFeed } from './feeds/serve.ts';

@@ -1,5 +1,5 @@
 import type { Context, Hono } from 'hono';
-import { INVITE_PAGE } from '../model/invite.ts';
+import { INVITE_PAGE } from '../model/credentials.ts';
 import type { Services } from './services.ts';
 
 const POLICY = [

@@ -1,6 +1,6 @@
 import { type Allocation, collect, type Lease, type Maintenance, type Provider } from '../client/index.ts';
-import { groupBy } from '../model/lists.ts';
 import { namesIn } from '../model/provider.ts';
+import { groupBy } from '../model/values/lists.ts';
 import type { Clock } from '../terminal/clock.ts';
 import { listed } from '../terminal/text.ts';
 import type { Session } from './session.ts';

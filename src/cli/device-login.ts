@@ -1,6 +1,6 @@
 import { type DeviceFlow, deviceFlow } from '../client/device-flow.ts';
 import { LeaseholdError } from '../client/index.ts';
-import type { DeviceCodeReply } from '../model/wire/sign-in.ts';
+import type { DeviceCodeReply } from '../model/wire/credentials.ts';
 import { Failure } from '../terminal/failure.ts';
 import { harmless } from '../terminal/text.ts';
 import type { Session } from './session.ts';

@@ -1,4 +1,4 @@
-import { INVITE_PAGE } from '../model/invite.ts';
+import { INVITE_PAGE } from '../model/credentials.ts';
 import { usageFailure } from '../terminal/failure.ts';
 import { serverUrl } from '../terminal/saved-login.ts';
 

@@ -1,5 +1,5 @@
 import { type Lease, LeaseholdError, type LeaseRequest, type Problem } from '../client/index.ts';
-import { formatDuration, parseDuration } from '../model/durations.ts';
+import { formatDuration, parseDuration } from '../model/time/durations.ts';
 import { type Clock, secondsOf } from '../terminal/clock.ts';
 import { explained } from './explain.ts';
 import { retyped, without } from './retype.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { quoted } from '../model/shell.ts';
+import { quoted } from '../model/values/quoting.ts';
 
 type Typed = readonly [flag: string, value?: string];
 

@@ -1,5 +1,5 @@
 import type { Lease, Provider } from '../client/index.ts';
-import { groupBy } from '../model/lists.ts';
+import { groupBy } from '../model/values/lists.ts';
 import { secondsOf } from '../terminal/clock.ts';
 import { counted, listed } from '../terminal/text.ts';
 import type { Session } from './session.ts';

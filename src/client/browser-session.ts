@@ -1,4 +1,4 @@
-import type { NewLinkReply, SessionReply } from '../model/wire/sign-in.ts';
+import type { NewLinkReply, SessionReply } from '../model/wire/credentials.ts';
 import { type ClientOptions, OWN_PAGE, Transport } from './transport.ts';
 import type { Me } from './types.ts';
 

@@ -1,4 +1,4 @@
-import type { DeviceCodeReply, DeviceProgressReply } from '../model/wire/sign-in.ts';
+import type { DeviceCodeReply, DeviceProgressReply } from '../model/wire/credentials.ts';
 import { type ClientOptions, Transport } from './transport.ts';
 
 export interface DeviceFlow {

@@ -2,7 +2,7 @@ import { describeError } from '../ledger/failures.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import type { Change } from '../model/change.ts';
-import type { Cursor } from '../model/cursor.ts';
+import type { Cursor } from '../model/delivery.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Feed } from './feed.ts';
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { clipped } from '../model/quote.ts';
 import { ParseError } from '../model/refusal.ts';
+import { clipped } from '../model/values/quoting.ts';
 
 /** Where zod would say that it received `undefined` or `Infinity`, neither of which the file holds. */
 function plainly({ input }: { readonly input?: unknown }): string | undefined {

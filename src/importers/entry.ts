@@ -1,7 +1,7 @@
-import { plainResources } from '../model/amounts.ts';
-import type { Fields, MapPatch } from '../model/patch.ts';
 import type { Provider } from '../model/provider.ts';
-import type { LabelValue } from '../model/selectors.ts';
+import { plainResources } from '../model/values/amounts.ts';
+import type { Fields, MapPatch } from '../model/values/patch.ts';
+import type { LabelValue } from '../model/values/selectors.ts';
 
 export type Settings = Fields<
   Pick<

@@ -1,7 +1,7 @@
 import { BOUNDS } from '../model/bounds.ts';
-import { sumBy } from '../model/lists.ts';
-import { quote } from '../model/quote.ts';
 import { ParseError } from '../model/refusal.ts';
+import { sumBy } from '../model/values/lists.ts';
+import { quote } from '../model/values/quoting.ts';
 
 const LONGEST_LIST = 10_000;
 const SPAN = /^(\d{1,15})(?: ?[-–] ?(\d{1,15}))?$/;

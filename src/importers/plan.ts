@@ -1,7 +1,7 @@
-import { isByteClass, plainAmount } from '../model/amounts.ts';
-import { isoDuration } from '../model/durations.ts';
-import { type MapPatch, mergeMap, withFields } from '../model/patch.ts';
 import { DEFAULT_CONFIRM_WITHIN_SECONDS, GPU, namesIn } from '../model/provider.ts';
+import { isoDuration } from '../model/time/durations.ts';
+import { isByteClass, plainAmount } from '../model/values/amounts.ts';
+import { type MapPatch, mergeMap, withFields } from '../model/values/patch.ts';
 import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
 import type { Entry } from './entry.ts';
 

@@ -1,5 +1,5 @@
-import { quote } from '../model/quote.ts';
 import { ParseError } from '../model/refusal.ts';
+import { quote } from '../model/values/quoting.ts';
 
 const MOST_KEPT = 20;
 const MOST_KEPT_PER_COLUMN = 5;

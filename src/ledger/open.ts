@@ -1,8 +1,8 @@
 import type { Change, Records } from '../model/change.ts';
 import type { LogPage, LogSource, Output } from '../model/job-log.ts';
 import { invalid, ParseError } from '../model/refusal.ts';
-import { parseSelector, type Selector } from '../model/selectors.ts';
 import type { Split, UsageRow } from '../model/usage.ts';
+import { parseSelector, type Selector } from '../model/values/selectors.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Cursors } from './cursors.ts';
 import type { Database } from './database.ts';

@@ -1,4 +1,4 @@
-import type { Letter } from '../model/letter.ts';
+import type { Letter } from '../model/delivery.ts';
 import type { Session } from './database.ts';
 
 export type NewLetter = Pick<Letter, 'lease' | 'kind' | 'user' | 'seq' | 'time' | 'gist'>;

@@ -1,6 +1,6 @@
 import { isLive, type Kind, type Write } from '../model/change.ts';
+import { LEASE_WEIGHT, weightOf } from '../model/memory-weight.ts';
 import { Refusal } from '../model/refusal.ts';
-import { LEASE_WEIGHT, weightOf } from '../model/weight.ts';
 import { type Command, decide } from '../scheduler/engine.ts';
 import type { Draft } from '../scheduler/state/draft.ts';
 

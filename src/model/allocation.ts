@@ -1,5 +1,5 @@
-import type { Resources } from './amounts.ts';
-import { groupBy } from './lists.ts';
+import type { Resources } from './values/amounts.ts';
+import { groupBy } from './values/lists.ts';
 
 /** Names of items, by class. */
 export type Items = Readonly<Record<string, readonly string[]>>;

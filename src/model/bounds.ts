@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from './time-units.ts';
+import { DAY, MINUTE } from './time/durations.ts';
 
 /** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
 export const BOUNDS = {

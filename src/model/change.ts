@@ -1,16 +1,14 @@
 import type { Cleaning } from './allocation.ts';
 import type { Property } from './blazar.ts';
-import type { Feed } from './feed.ts';
+import type { Feed, Invite, Token } from './credentials.ts';
+import type { Subscription } from './delivery.ts';
 import type { Grant } from './grant.ts';
-import type { Invite } from './invite.ts';
 import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
-import { isUnfinishedLease, LEASE_STATUSES, type Lease } from './lease.ts';
-import type { Maintenance } from './maintenance.ts';
-import type { Project, Token, User } from './people.ts';
-import type { Provider } from './provider.ts';
+import { allocationsOf, isUnfinishedLease, LEASE_STATUSES, type Lease } from './lease.ts';
+import type { Project, User } from './people.ts';
+import type { Maintenance, Provider } from './provider.ts';
 import type { Series } from './series.ts';
-import type { Stint } from './stint.ts';
-import type { Subscription } from './subscription.ts';
+import type { Stint } from './usage.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
 export interface Records {
@@ -89,4 +87,20 @@ export function isLive(write: Write): boolean {
   if (write.kind === 'stints') return write.record.keepUntil !== null || write.record.end === null;
   if (write.kind === 'series') return write.record.status === 'ongoing';
   return write.kind !== 'jobs' || isUnfinishedJob(write.record);
+}
+
+/** The names of the providers that a lease, job or grant is on. */
+export function providersUnder({ kind, record }: Write): string[] {
+  if (kind === 'grants') return [record.allocation.provider];
+  const allocations =
+    kind === 'leases' ? allocationsOf(record) : kind === 'jobs' ? record.run?.allocations : undefined;
+  return allocations?.map(({ provider }) => provider) ?? [];
+}
+
+/** The providers that a record was on before a write, and is not on after it. Null if there are none. */
+export function vacatedBy(write: Write, previous: Write): string[] | null {
+  if (previous.removed) return null;
+  const vacated = new Set(providersUnder(previous));
+  for (const name of providersUnder(write)) vacated.delete(name);
+  return vacated.size > 0 ? [...vacated] : null;
 }

@@ -1,4 +1,4 @@
-import type { Labels } from './selectors.ts';
+import type { Labels } from './values/selectors.ts';
 
 /** What leases and jobs have in common. Times are seconds since 1970. */
 export interface Holding {

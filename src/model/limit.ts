@@ -1,7 +1,7 @@
 import type { Allocation } from './allocation.ts';
-import { type Resources, UNIT } from './amounts.ts';
 import { type Provider, providerLookup } from './provider.ts';
-import { matches, type Selector } from './selectors.ts';
+import { type Resources, UNIT } from './values/amounts.ts';
+import { matches, type Selector } from './values/selectors.ts';
 
 /** In a limit or in usage, the class that counts whole hosts. */
 export const HOSTS = 'hosts';

@@ -48,39 +48,6 @@ export interface User {
   readonly identity: Identity | null;
 }
 
-/** The token that a browser's session, or a link that begins one, was made from. It acts as that token. */
-interface Source {
-  /** Null for the site's own token, which is not stored. */
-  readonly token: string | null;
-  /** Binds it to the site's own token: a hash of that and the secret together. */
-  readonly seal: string | null;
-  /** A link can only be exchanged, once, for a session. */
-  readonly isLink: boolean;
-}
-
-/** A person's token has `user`; a program's has `project` and `role`; a driver's has `driver` and `role`; an administrator's only `role`. */
-export interface Token {
-  readonly id: string;
-  readonly version: number;
-  /** SHA-256 of the secret, in hex. */
-  readonly hash: string;
-  readonly name: string | null;
-  readonly user: string | null;
-  readonly project: string | null;
-  readonly role: Role | 'admin' | 'driver' | null;
-  readonly driver: string | null;
-  readonly createdAt: number;
-  readonly expiresAt: number | null;
-  readonly source: Source | null;
-}
-
-/** The names of the tokens that signing in gives. */
-export const SESSION_NAMES = ['browser session', 'command-line session'] as const;
-
-export function isSession({ user, name, expiresAt }: Token): boolean {
-  return user !== null && expiresAt !== null && SESSION_NAMES.some((each) => each === name);
-}
-
 /** Who is asking, and what they may do at this moment. */
 export interface Caller {
   /** The name in events: a user's, or `token:NAME`. */

@@ -1,7 +1,7 @@
 import type { Items } from './allocation.ts';
-import { plainAmount, type Resources, UNIT } from './amounts.ts';
 import type { BlazarProvider } from './blazar.ts';
-import { type Labels, type Lookup, labelLookup } from './selectors.ts';
+import { plainAmount, type Resources, UNIT } from './values/amounts.ts';
+import { type Labels, type Lookup, labelLookup } from './values/selectors.ts';
 
 export const PROVIDER_KINDS = ['host', 'pool'] as const;
 export const PROVIDER_STATUSES = ['up', 'draining', 'down', 'unreachable'] as const;
@@ -87,3 +87,35 @@ export function providerLookup(provider: Provider): Lookup {
 export function openUntil({ owner, openWithinSeconds }: Provider, project: string, now: number): number {
   return owner === null || owner === project ? Infinity : now + openWithinSeconds;
 }
+
+/** A window in which some providers take no lease and no job. It is removed when it ends. */
+export interface Maintenance {
+  readonly id: string;
+  readonly version: number;
+  readonly name: string | null;
+  readonly where: string;
+  /** Those that matched `where` when it was made. */
+  readonly providers: readonly string[];
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Why a provider takes no copy, in the order in which they are tried. */
+export const FILTER_NAMES = [
+  'selector',
+  'kind',
+  'status',
+  'owner',
+  'size',
+  'numa',
+  'items',
+  'maintenance',
+  'busy',
+  'jobs',
+  'reach',
+  'together',
+  'apart',
+  'standby',
+] as const;
+
+export type FilterName = (typeof FILTER_NAMES)[number];

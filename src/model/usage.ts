@@ -1,3 +1,39 @@
+import { amountHeld, HOSTS, type Holdable } from './limit.ts';
+import type { Resources } from './values/amounts.ts';
+
+/** A stretch of time in which a lease held or used, or a job borrowed, the same amounts. */
+export interface Stint {
+  readonly id: string;
+  readonly serial: number;
+  readonly kind: 'leased' | 'used' | 'borrowed';
+  /** The id of the lease, or of the job that borrowed. */
+  readonly holder: string;
+  readonly project: string;
+  readonly user: string | null;
+  readonly start: number;
+  /** Null while a lease's use goes on. The other kinds are written only once they are over. */
+  readonly end: number | null;
+  readonly amounts: Resources;
+  /** Where its amounts were, which decides the budgets that a `leased` one counts against. Empty if `used`. */
+  readonly allocations: readonly Holdable[];
+  /** It stays in memory until then, for its project's budgets. After that it is only in its table. */
+  readonly keepUntil: number | null;
+}
+
+export function holdableOf({ provider, resources, whole }: Holdable): Holdable {
+  return whole ? { provider, resources, whole } : { provider, resources };
+}
+
+/** The sum of each class, `hosts` among them. */
+export function totalOf(shares: readonly Omit<Holdable, 'provider'>[]): Resources {
+  const total = new Map<string, number>();
+  for (const share of shares) {
+    for (const name of [...Object.keys(share.resources), ...(share.whole ? [HOSTS] : [])])
+      total.set(name, (total.get(name) ?? 0) + amountHeld(share, name));
+  }
+  return Object.fromEntries(total);
+}
+
 /** What one user of a project had of one class over a range, in amount-seconds. */
 export interface UsageRow {
   readonly project: string;
@@ -18,22 +54,3 @@ export interface Split {
 
 export const USAGE_KEYS = ['project', 'user', 'class'] as const;
 export const USAGE_MEASURES = ['leased', 'used', 'idle', 'borrowed'] as const;
-
-/** What a spreadsheet would take for a formula, also after blanks and in full-width forms. */
-const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
-
-function cellOf(value: string | number | null): string {
-  if (typeof value !== 'string') return String(value ?? '');
-  const text = FORMULA.test(value) ? `'${value}` : value;
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
-/** A header and a line for each row, in which text stays text when a spreadsheet opens it. */
-export function csvLines<Column extends string>(
-  columns: readonly Column[],
-  rows: readonly Readonly<Record<Column, string | number | null>>[],
-): string[] {
-  return [columns, ...rows.map((row) => columns.map((column) => row[column]))].map((cells) =>
-    cells.map(cellOf).join(','),
-  );
-}

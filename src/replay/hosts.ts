@@ -1,8 +1,8 @@
 import type { Entry } from '../importers/entry.ts';
 import { readInventory } from '../importers/inventory/read-inventory.ts';
 import { refuse } from '../importers/problems.ts';
-import { UNIT } from '../model/amounts.ts';
-import { mergeMap } from '../model/patch.ts';
+import { UNIT } from '../model/values/amounts.ts';
+import { mergeMap } from '../model/values/patch.ts';
 import type { ProviderInput } from '../scheduler/commands/providers/commands.ts';
 
 export function equalHosts(count: number, cores: number): ProviderInput[] {

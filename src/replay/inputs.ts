@@ -1,10 +1,10 @@
 import { IMPORT_BOUNDS } from '../importers/bounds.ts';
 import { describeProblem, ImportError } from '../importers/problems.ts';
 import { BOUNDS } from '../model/bounds.ts';
-import { formatDuration } from '../model/durations.ts';
-import { checkTimeZone } from '../model/instants.ts';
-import { firstRepeat } from '../model/lists.ts';
 import { ParseError } from '../model/refusal.ts';
+import { formatDuration } from '../model/time/durations.ts';
+import { checkTimeZone } from '../model/time/instants.ts';
+import { firstRepeat } from '../model/values/lists.ts';
 import type { ProviderInput } from '../scheduler/commands/providers/commands.ts';
 import { usageFailure } from '../terminal/failure.ts';
 import { readInputFile } from '../terminal/files.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Temporal } from 'temporal-polyfill';
-import { checkTimeZone } from '../model/instants.ts';
-import { DAY, HOUR, MINUTE } from '../model/time-units.ts';
+import { DAY, HOUR, MINUTE } from '../model/time/durations.ts';
+import { checkTimeZone } from '../model/time/instants.ts';
 import { reading } from './flags.ts';
 import type { Terminal } from './terminal.ts';
 

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { parseAmount } from '../model/amounts.ts';
-import { isoDuration, parseDuration } from '../model/durations.ts';
-import { quote } from '../model/quote.ts';
 import { ParseError } from '../model/refusal.ts';
-import { type LabelValue, parseSelector } from '../model/selectors.ts';
+import { isoDuration, parseDuration } from '../model/time/durations.ts';
+import { parseAmount } from '../model/values/amounts.ts';
+import { quote } from '../model/values/quoting.ts';
+import { type LabelValue, parseSelector } from '../model/values/selectors.ts';
 import { usageFailure } from './failure.ts';
 
 /** A flag that takes a value. What `read` refuses is reported under the flag's name. */

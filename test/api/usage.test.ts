@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { csvLines } from '../../src/model/usage.ts';
+import { csvLines } from '../../src/model/values/quoting.ts';
 import { at, oneHost, openTestApp } from '../support/app.ts';
 
 const HOUR = 3600;

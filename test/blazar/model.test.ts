@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { parseExpression, selectorOf } from '../../src/blazar/model/expressions.ts';
 import { parseFlavors } from '../../src/blazar/model/flavors.ts';
 import { ParseError } from '../../src/model/refusal.ts';
-import { labelLookup, matches, parseSelector } from '../../src/model/selectors.ts';
+import { labelLookup, matches, parseSelector } from '../../src/model/values/selectors.ts';
 
 const AWKWARD = 'a",name=b \\';
 const HOSTS = [

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { formatAmount, parseAmount, plainAmount } from '../../src/model/amounts.ts';
+import { formatAmount, parseAmount, plainAmount } from '../../src/model/values/amounts.ts';
 
 describe('an amount', () => {
   it.each([

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { formatDuration, isoDuration, parseDuration } from '../../src/model/durations.ts';
+import { formatDuration, isoDuration, parseDuration } from '../../src/model/time/durations.ts';
 
 describe('a duration', () => {
   it.each([

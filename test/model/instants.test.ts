@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { formatInstant, parseMoment, resolveMoment } from '../../src/model/instants.ts';
+import { formatInstant, parseMoment, resolveMoment } from '../../src/model/time/instants.ts';
 
 describe('an instant', () => {
   it.each([

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatInstant } from '../../src/model/instants.ts';
-import { expandRule } from '../../src/model/recurrence/expand.ts';
-import { parseRule } from '../../src/model/recurrence/rule.ts';
+import { formatInstant } from '../../src/model/time/instants.ts';
+import { expandRule, parseRule } from '../../src/model/time/recurrence.ts';
 
 const NOW = Date.parse('2027-01-01T00:00Z') / 1000;
 const DAYS = 'FREQ=DAILY;COUNT=3';

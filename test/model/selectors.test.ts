@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { labelLookup, matches, parseSelector, quoteValue } from '../../src/model/selectors.ts';
+import { labelLookup, matches, parseSelector, quoteValue } from '../../src/model/values/selectors.ts';
 import { host, Site } from '../support/site.ts';
 
 const labels = {

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { SlurmBackend } from '../../src/drivers/slurm/backend.ts';
 import { readJobs, readReservations } from '../../src/drivers/slurm/cluster.ts';
 import { slurmPrograms } from '../../src/drivers/slurm/programs.ts';
-import { formatInstant } from '../../src/model/instants.ts';
+import { formatInstant } from '../../src/model/time/instants.ts';
 import { openTestApp } from '../support/app.ts';
 import { openTestDriver } from '../support/driver.ts';
 import { REAL_NODE, startSlurm } from '../support/slurm.ts';

@@ -2,7 +2,7 @@ import { expect, onTestFinished } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
 import type { Services } from '../../src/api/services.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
-import { formatInstant } from '../../src/model/instants.ts';
+import { formatInstant } from '../../src/model/time/instants.ts';
 import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
 import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
 import { upkeepOf } from '../../src/runtime/upkeep/own.ts';

@@ -1,4 +1,4 @@
-import { newCursor, SUBSCRIPTION_CURSOR } from '../../src/model/cursor.ts';
+import { newCursor, SUBSCRIPTION_CURSOR } from '../../src/model/delivery.ts';
 import { at, oneHost } from './app.ts';
 import { openBlazar } from './blazar.ts';
 

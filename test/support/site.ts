@@ -1,10 +1,10 @@
-import { parseAmount } from '../../src/model/amounts.ts';
 import { DEFAULT_POLICY, type Policy } from '../../src/model/bounds.ts';
 import { type Change, isLive, KINDS, keyOf } from '../../src/model/change.ts';
 import type { Job } from '../../src/model/job.ts';
 import { allocationsOf, type Lease } from '../../src/model/lease.ts';
 import type { Caller, Role } from '../../src/model/people.ts';
 import { Refusal } from '../../src/model/refusal.ts';
+import { parseAmount } from '../../src/model/values/amounts.ts';
 import { SITE_ADMIN } from '../../src/scheduler/access/callers.ts';
 import { createJob, type JobInput } from '../../src/scheduler/commands/jobs.ts';
 import { createLease, type LeaseInput } from '../../src/scheduler/commands/leases/create.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseSelector } from '../../src/model/selectors.ts';
+import { parseSelector } from '../../src/model/values/selectors.ts';
 import { requirementText, selectorIn, writeSelector } from '../../src/web/format/selector.ts';
 
 test.each(['Xeon Gold', 'a,b', '"q" \\', '(x)', '', ' ', '<b>', 'in', 'é'])(

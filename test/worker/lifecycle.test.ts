@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Client } from '../../src/client/client.ts';
 import { createClient } from '../../src/client/index.ts';
-import { formatInstant } from '../../src/model/instants.ts';
+import { formatInstant } from '../../src/model/time/instants.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { openTestApp } from '../support/app.ts';
 import { startPostgres } from '../support/postgres.ts';

@@ -7,9 +7,7 @@ import ical, {
   ICalEventStatus,
   ICalEventTransparency,
 } from 'ical-generator';
-import { formatResources } from '../../model/amounts.ts';
-import { formatDuration } from '../../model/durations.ts';
-import type { Feed } from '../../model/feed.ts';
+import type { Feed } from '../../model/credentials.ts';
 import {
   allocationsOf,
   copiesOf,
@@ -17,6 +15,8 @@ import {
   type Lease,
   type Reservation,
 } from '../../model/lease.ts';
+import { formatDuration } from '../../model/time/durations.ts';
+import { formatResources } from '../../model/values/amounts.ts';
 
 const REFRESH_SECONDS = 15 * 60;
 const START_REMINDER_SECONDS = 10 * 60;

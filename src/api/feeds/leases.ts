@@ -1,6 +1,6 @@
 import type { LeaseScope, Ledger } from '../../ledger/ledger.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import type { Feed } from '../../model/feed.ts';
+import type { Feed } from '../../model/credentials.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { canSee } from '../../scheduler/access/rights.ts';

@@ -1,6 +1,6 @@
-import { plainAmount } from '../../model/amounts.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { plainAmount } from '../../model/values/amounts.ts';
 import { presentSplits } from '../../scheduler/queries/usage.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { by, type Family, gauge, type Sample } from './exposition.ts';

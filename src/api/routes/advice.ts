@@ -1,7 +1,8 @@
-import { formatInstant } from '../../model/instants.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
+import { formatInstant } from '../../model/time/instants.ts';
+import { instantOrNull } from '../../model/wire/fields.ts';
 import {
   type ForecastReply,
   forecastRequest,
@@ -10,8 +11,7 @@ import {
   offersRequest,
   offersSchema,
   reservationForecastReply,
-} from '../../model/wire/advice.ts';
-import { instantOrNull } from '../../model/wire/fields.ts';
+} from '../../model/wire/forecasts.ts';
 import { leasePatch } from '../../model/wire/leases.ts';
 import { causeOf, findingOf } from '../../scheduler/admission/limits/refusal.ts';
 import { imaginedEdit, type LeasePatch } from '../../scheduler/commands/leases/commands.ts';

@@ -1,8 +1,8 @@
 import type { Window } from '../../capacity/interval-tree.ts';
-import { plainResources } from '../../model/amounts.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { formatInstant, resolveMoment } from '../../model/instants.ts';
 import type { Caller } from '../../model/people.ts';
+import { formatInstant, resolveMoment } from '../../model/time/instants.ts';
+import { plainResources } from '../../model/values/amounts.ts';
 import {
   type BlockReply,
   type CalendarRowReply,

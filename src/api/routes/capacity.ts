@@ -1,9 +1,9 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import type { SplitQuery } from '../../ledger/tables/splits.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { formatInstant, resolveMoment } from '../../model/instants.ts';
 import { invalid } from '../../model/refusal.ts';
-import { capacityQuery, capacitySchema, splitReply } from '../../model/wire/capacity.ts';
+import { formatInstant, resolveMoment } from '../../model/time/instants.ts';
+import { capacityQuery, capacitySchema, splitReply } from '../../model/wire/usage.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
 import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
 import { presentSplits, sizeOf } from '../../scheduler/queries/usage.ts';

@@ -1,5 +1,5 @@
-import { driverSchema } from '../../model/wire/drivers.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
+import { driverSchema } from '../../model/wire/grants.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
 import { driverNames, healthOf } from '../../scheduler/queries/driver-health.ts';

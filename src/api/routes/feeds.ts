@@ -1,6 +1,12 @@
-import { FEED_ROOT } from '../../model/feed.ts';
-import { formatInstant } from '../../model/instants.ts';
-import { feedQuery, feedReply, feedRequest, feedSchema, newFeedSchema } from '../../model/wire/feeds.ts';
+import { FEED_ROOT } from '../../model/credentials.ts';
+import { formatInstant } from '../../model/time/instants.ts';
+import {
+  feedQuery,
+  feedReply,
+  feedRequest,
+  feedSchema,
+  newFeedSchema,
+} from '../../model/wire/credentials.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import { canSeeFeed, createFeed, revokeFeed, visibleFeed } from '../../scheduler/commands/feeds.ts';
 import { memoryPage } from '../http/paging.ts';

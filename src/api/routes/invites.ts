@@ -1,7 +1,13 @@
-import { formatInstant } from '../../model/instants.ts';
-import { inviteReply, inviteRequest, inviteSchema, newInviteSchema } from '../../model/wire/invites.ts';
+import { formatInstant } from '../../model/time/instants.ts';
+import {
+  inviteReply,
+  inviteRequest,
+  inviteSchema,
+  newInviteSchema,
+  newTokenSchema,
+  tokenReply,
+} from '../../model/wire/credentials.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
-import { newTokenSchema, tokenReply } from '../../model/wire/tokens.ts';
 import {
   acceptInvite,
   canSeeInvite,

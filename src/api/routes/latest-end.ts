@@ -1,6 +1,6 @@
 import { runErrand } from '../../ledger/errands.ts';
-import { latestEndSchema } from '../../model/wire/advice.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
+import { latestEndSchema } from '../../model/wire/forecasts.ts';
 import { imaginedEdit } from '../../scheduler/commands/leases/commands.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import { keyIn, NOTHING, type Route, replyWith } from '../http/route.ts';

@@ -1,4 +1,4 @@
-import { resolveMoment } from '../../model/instants.ts';
+import { resolveMoment } from '../../model/time/instants.ts';
 import {
   leaseImportRequest,
   leasePatch,

@@ -1,4 +1,4 @@
-import { formatInstant } from '../../model/instants.ts';
+import { formatInstant } from '../../model/time/instants.ts';
 import {
   maintenanceReply,
   maintenanceRequest,

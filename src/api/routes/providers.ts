@@ -1,10 +1,13 @@
-import { plainAmount } from '../../model/amounts.ts';
 import type { Provider } from '../../model/provider.ts';
-import { impactedJobReply, impactedLeaseReply, impactSchema } from '../../model/wire/impact.ts';
-import { labelsQuery, labelsSchema } from '../../model/wire/labels.ts';
+import { plainAmount } from '../../model/values/amounts.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
+  impactedJobReply,
+  impactedLeaseReply,
+  impactSchema,
+  labelsQuery,
+  labelsSchema,
   type ProviderQuery,
   type ProviderReply,
   providerPatch,

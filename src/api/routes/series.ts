@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { BOUNDS } from '../../model/bounds.ts';
-import { expandRule } from '../../model/recurrence/expand.ts';
 import { invalid, ParseError } from '../../model/refusal.ts';
+import { expandRule } from '../../model/time/recurrence.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
   seriesPatch,

@@ -1,5 +1,5 @@
-import { boundsReply, boundsSchema } from '../../model/wire/bounds.ts';
 import { meSchema } from '../../model/wire/people.ts';
+import { boundsReply, boundsSchema } from '../../model/wire/site.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 
 export const siteRoutes: RouteGroup = {

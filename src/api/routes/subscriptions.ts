@@ -1,7 +1,7 @@
 import { sourceOf } from '../../delivery/webhooks/source.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import type { Subscription } from '../../model/subscription.ts';
+import type { Subscription } from '../../model/delivery.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
   newSubscriptionSchema,

@@ -1,12 +1,12 @@
-import { formatInstant } from '../../model/instants.ts';
-import { pageSchema } from '../../model/wire/paging.ts';
+import { formatInstant } from '../../model/time/instants.ts';
 import {
   newTokenSchema,
   tokenQuery,
   tokenReply,
   tokenRequest,
   tokenSchema,
-} from '../../model/wire/tokens.ts';
+} from '../../model/wire/credentials.ts';
+import { pageSchema } from '../../model/wire/paging.ts';
 import { notFound } from '../../scheduler/access/records.ts';
 import { canSeeToken, createToken, deleteToken } from '../../scheduler/commands/people/tokens.ts';
 import { memoryPage } from '../http/paging.ts';

@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
-import { type CheckReply, checkSchema } from '../../model/wire/upkeep.ts';
+import { type CheckReply, checkSchema } from '../../model/wire/site.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
 import type { Credential } from '../auth.ts';
 import { NOTHING, type RouteGroup, replyWith } from '../http/route.ts';

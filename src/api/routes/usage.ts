@@ -1,10 +1,11 @@
 import type { Context } from 'hono';
 import { accepts } from 'hono/accepts';
-import { formatInstant, resolveMoment } from '../../model/instants.ts';
 import { rolesOf } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { csvLines, USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
-import { standingQuery, standingSchema } from '../../model/wire/standing.ts';
+import { formatInstant, resolveMoment } from '../../model/time/instants.ts';
+import { USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
+import { csvLines } from '../../model/values/quoting.ts';
+import { standingQuery, standingSchema } from '../../model/wire/limits.ts';
 import { usageItemReply, usageQuery, usageSchema } from '../../model/wire/usage.ts';
 import { findProject } from '../../scheduler/access/projects.ts';
 import { notFound } from '../../scheduler/access/records.ts';

@@ -1,8 +1,8 @@
 import type { Context } from 'hono';
-import { formatInstant } from '../../model/instants.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { formatInstant } from '../../model/time/instants.ts';
+import type { NewLinkReply, SessionReply } from '../../model/wire/credentials.ts';
 import type { MeReply } from '../../model/wire/people.ts';
-import type { NewLinkReply, SessionReply } from '../../model/wire/sign-in.ts';
 import {
   deriveSession,
   type Holder,

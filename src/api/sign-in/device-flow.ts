@@ -1,7 +1,7 @@
 import * as oidc from 'openid-client';
 import { Refusal } from '../../model/refusal.ts';
+import type { DeviceCodeReply, DeviceProgressReply } from '../../model/wire/credentials.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
-import type { DeviceCodeReply, DeviceProgressReply } from '../../model/wire/sign-in.ts';
 import { admitOutsider } from '../../scheduler/commands/people/outsiders.ts';
 import type { Services } from '../services.ts';
 import { type Issuer, refusalCodeOf, type Tokens } from './issuer.ts';

@@ -1,6 +1,6 @@
 import type { Context, Hono } from 'hono';
 import { Refusal } from '../../model/refusal.ts';
-import { devicePollRequest } from '../../model/wire/sign-in.ts';
+import { devicePollRequest } from '../../model/wire/credentials.ts';
 import type { Recogniser } from '../auth.ts';
 import { readBody } from '../http/body.ts';
 import type { Services } from '../services.ts';

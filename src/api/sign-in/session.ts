@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
-import type { SESSION_NAMES, Token } from '../../model/people.ts';
+import type { SESSION_NAMES, Token } from '../../model/credentials.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { dropOldSessions } from '../../scheduler/commands/people/sessions.ts';

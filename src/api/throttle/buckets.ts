@@ -1,4 +1,4 @@
-import { MINUTE } from '../../model/time-units.ts';
+import { MINUTE } from '../../model/time/durations.ts';
 
 const MOST_KEYS = 50_000;
 /** So that rounding in a sum of small steps does not refuse the last of a burst. */

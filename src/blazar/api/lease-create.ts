@@ -1,6 +1,6 @@
-import { resolveMoment } from '../../model/instants.ts';
 import type { Lease, Reservation } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import { resolveMoment } from '../../model/time/instants.ts';
 import { projectToActIn } from '../../scheduler/access/projects.ts';
 import { noteOnLease } from '../../scheduler/commands/leases/blazar.ts';
 import { createLease } from '../../scheduler/commands/leases/create.ts';

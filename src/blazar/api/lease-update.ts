@@ -1,8 +1,8 @@
-import { type Moment, resolveMoment } from '../../model/instants.ts';
 import { hasStarted, isUnfinishedLease, type Lease } from '../../model/lease.ts';
-import { firstRepeat } from '../../model/lists.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import { type Moment, resolveMoment } from '../../model/time/instants.ts';
+import { firstRepeat } from '../../model/values/lists.ts';
 import { notFound } from '../../scheduler/access/records.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
 import { noteOnLease, renameLease } from '../../scheduler/commands/leases/blazar.ts';

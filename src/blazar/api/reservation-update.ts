@@ -8,8 +8,8 @@ import {
   type Reservation,
   type ReservationSpec,
 } from '../../model/lease.ts';
-import { isSame } from '../../model/patch.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import { isSame } from '../../model/values/patch.ts';
 import type { ReservationPatch } from '../../scheduler/commands/leases/reservations.ts';
 import { wordingOf } from '../model/leases.ts';
 import { type ReservationRequest, reservationRequest } from '../model/requests.ts';

@@ -1,5 +1,5 @@
 import type { Lease, LeaseImportRequest } from '../../client/index.ts';
-import type { Resources } from '../../model/amounts.ts';
+import type { Resources } from '../../model/values/amounts.ts';
 import type { Claim } from './double-bookings.ts';
 
 function secondsOf(instant: string | null | undefined): number {

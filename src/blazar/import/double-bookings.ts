@@ -1,5 +1,5 @@
-import type { Resources } from '../../model/amounts.ts';
-import { sumBy } from '../../model/lists.ts';
+import type { Resources } from '../../model/values/amounts.ts';
+import { sumBy } from '../../model/values/lists.ts';
 
 /** One copy of a reservation on one host. */
 export interface Claim {

@@ -1,4 +1,4 @@
-import { plainResources, type Resources } from '../../model/amounts.ts';
+import { plainResources, type Resources } from '../../model/values/amounts.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { isBuiltIn, LABEL_FIELDS, resourcesOf, SIZES } from '../model/host-fields.ts';
 import { hostValues } from '../model/hosts.ts';

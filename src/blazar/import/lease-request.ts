@@ -1,11 +1,11 @@
 import type { LeaseImportRequest } from '../../client/index.ts';
-import { plainResources } from '../../model/amounts.ts';
-import { isoDuration } from '../../model/durations.ts';
-import { formatInstant } from '../../model/instants.ts';
-import { projectOf } from '../../model/keystone-projects.ts';
 import type { ReservationSpec } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { isoDuration } from '../../model/time/durations.ts';
+import { formatInstant } from '../../model/time/instants.ts';
+import { plainResources } from '../../model/values/amounts.ts';
 import { leaseImportRequest } from '../../model/wire/leases.ts';
+import { projectOf } from '../keystone/projects.ts';
 import { type ReservationRequest, reservationRequest } from '../model/requests.ts';
 import { translate } from '../model/reservations.ts';
 import type { Run } from './report.ts';

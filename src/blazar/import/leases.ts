@@ -1,8 +1,8 @@
 import { collect, type Lease, LeaseholdError, type LeaseImportRequest } from '../../client/index.ts';
-import { formatInstant } from '../../model/instants.ts';
 import { isUnfinishedLease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
-import { groupBy } from '../../model/lists.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { formatInstant } from '../../model/time/instants.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { claimsOfRequest, claimsOfStored } from './claims.ts';
 import { Holders } from './double-bookings.ts';
 import type { Hosts } from './hosts.ts';

@@ -1,5 +1,5 @@
 import type { Client } from '../../client/client.ts';
-import type { ProjectMap } from '../../model/keystone-projects.ts';
+import type { ProjectMap } from '../keystone/projects.ts';
 import type { DoubleBooking } from './double-bookings.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Remark } from './site.ts';

@@ -1,7 +1,7 @@
-import { projectOf } from '../../model/keystone-projects.ts';
 import type { Role } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Outsider } from '../../scheduler/commands/people/outsiders.ts';
+import { projectOf } from './projects.ts';
 import type { KeystoneSettings } from './settings.ts';
 import type { KeystoneToken } from './validate.ts';
 

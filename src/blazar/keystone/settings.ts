@@ -1,5 +1,5 @@
-import { type ProjectMap, parseProjectMap } from '../../model/keystone-projects.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { type ProjectMap, parseProjectMap } from './projects.ts';
 
 export interface KeystoneSettings {
   /** It ends in `/v3`. */

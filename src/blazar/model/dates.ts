@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatInstant, type Moment } from '../../model/instants.ts';
+import { formatInstant, type Moment } from '../../model/time/instants.ts';
 
 /** Blazar's leases always end, so one that lasts until released shows this. */
 export const NEVER = Date.UTC(9999, 11, 31, 23, 59) / 1000;

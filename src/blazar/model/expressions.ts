@@ -1,7 +1,7 @@
-import { numberIn } from '../../model/amounts.ts';
-import { clipped, quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { LABEL_KEY, parseSelector, quoteValue, type Requirement } from '../../model/selectors.ts';
+import { numberIn } from '../../model/values/amounts.ts';
+import { clipped, quote } from '../../model/values/quoting.ts';
+import { LABEL_KEY, parseSelector, quoteValue, type Requirement } from '../../model/values/selectors.ts';
 import { isBuiltIn, isSize, NAME_FIELDS, plainUnit, RECORD_FIELDS, SIZES, type Size } from './host-fields.ts';
 
 const OPERATORS = ['==', '!=', '<', '<=', '>', '>='] as const;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Resources } from '../../model/amounts.ts';
 import { ParseError } from '../../model/refusal.ts';
+import type { Resources } from '../../model/values/amounts.ts';
 import * as field from '../../model/wire/fields.ts';
 import { displayName } from '../../model/wire/names.ts';
 import { sizeIn } from './host-fields.ts';

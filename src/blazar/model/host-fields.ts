@@ -1,4 +1,4 @@
-import { plainAmount, type Resources, UNIT } from '../../model/amounts.ts';
+import { plainAmount, type Resources, UNIT } from '../../model/values/amounts.ts';
 
 /** Blazar's sizes: the class of each, and the amount that one of it is. */
 export const SIZES = {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Provider } from '../../model/provider.ts';
-import type { LabelValue } from '../../model/selectors.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import * as field from '../../model/wire/fields.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { stamps } from './dates.ts';

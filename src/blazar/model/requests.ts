@@ -1,10 +1,9 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { BOUNDS } from '../../model/bounds.ts';
-import { isAddress } from '../../model/ip-address.ts';
+import { listOf } from '../../model/wire/collections.ts';
 import * as field from '../../model/wire/fields.ts';
-import { listOf } from '../../model/wire/maps.ts';
-import { accountName, displayName, providerName } from '../../model/wire/names.ts';
+import { accountName, displayName, isAddress, providerName } from '../../model/wire/names.ts';
 import { date, dateOrNow } from './dates.ts';
 
 const TRUE = /^(?:1|t|true|on|y|yes)$/i;

@@ -1,9 +1,9 @@
-import { UNIT } from '../../model/amounts.ts';
 import type { Wording } from '../../model/blazar.ts';
 import type { Reservation, ReservationSpec } from '../../model/lease.ts';
 import { namesIn } from '../../model/provider.ts';
 import { invalid, ParseError, Refusal } from '../../model/refusal.ts';
-import { parseSelector, quoteValue } from '../../model/selectors.ts';
+import { UNIT } from '../../model/values/amounts.ts';
+import { parseSelector, quoteValue } from '../../model/values/selectors.ts';
 import { expressionOf, type HostNamer, parseExpression, selectorOf } from './expressions.ts';
 import { type Flavor, flavorText } from './flavors.ts';
 import { isBuiltIn, resourcesOf, sizeIn } from './host-fields.ts';

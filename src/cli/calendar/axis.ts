@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../../model/time-units.ts';
+import { DAY, HOUR, MINUTE } from '../../model/time/durations.ts';
 import { type Clock, weekdayOf } from '../../terminal/clock.ts';
 
 const WEEK = 7 * DAY;

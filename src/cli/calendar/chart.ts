@@ -1,5 +1,5 @@
-import { isByteClass } from '../../model/amounts.ts';
-import { formatDuration } from '../../model/durations.ts';
+import { formatDuration } from '../../model/time/durations.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { padded } from '../../terminal/text.ts';
 import { amountText } from '../display/values.ts';

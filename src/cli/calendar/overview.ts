@@ -1,5 +1,5 @@
 import type { Calendar } from '../../client/index.ts';
-import { isSame } from '../../model/patch.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { type Clock, secondsOf, type Time } from '../../terminal/clock.ts';
 import { type Column, table } from '../../terminal/output.ts';
 import { counted, widthOf } from '../../terminal/text.ts';

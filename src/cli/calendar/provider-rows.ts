@@ -1,6 +1,6 @@
 import type { Block, CalendarRow, Provider } from '../../client/index.ts';
-import { formatDuration } from '../../model/durations.ts';
-import { groupBy } from '../../model/lists.ts';
+import { formatDuration } from '../../model/time/durations.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { secondsOf } from '../../terminal/clock.ts';
 import { padded, shortened, widthOf } from '../../terminal/text.ts';
 import { silentDrivers } from '../display/provider.ts';

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { type Calendar, type CalendarQuery, collect, LeaseholdError } from '../../client/index.ts';
-import { parseDuration } from '../../model/durations.ts';
-import { formatInstant } from '../../model/instants.ts';
+import { parseDuration } from '../../model/time/durations.ts';
+import { formatInstant } from '../../model/time/instants.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { duration, flag, once, whereFlag } from '../../terminal/flags.ts';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { FilterName } from '../../client/index.ts';
-import { FILTER_NAMES } from '../../model/filters.ts';
+import { FILTER_NAMES } from '../../model/provider.ts';
 import { atLeast, flag, once, oneOf, words } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { forecastLines } from '../display/forecast.ts';

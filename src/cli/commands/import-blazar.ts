@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { importSite } from '../../blazar/import/import-site.ts';
 import { readSite } from '../../blazar/import/read-site.ts';
 import { emptyReport } from '../../blazar/import/report.ts';
-import { parseProjectMap } from '../../model/keystone-projects.ts';
+import { parseProjectMap } from '../../blazar/keystone/projects.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { Sender } from '../../terminal/connection.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';

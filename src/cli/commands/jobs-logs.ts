@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { BOUNDS } from '../../model/bounds.ts';
-import { formatDuration } from '../../model/durations.ts';
+import { formatDuration } from '../../model/time/durations.ts';
 import { isOver, JobFollower } from '../following/follow-job.ts';
 import { JobOutput } from '../following/job-output.ts';
 import { findJob } from '../lookup.ts';

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import type { Lease } from '../../client/index.ts';
-import { formatDuration, parseDuration } from '../../model/durations.ts';
-import { formatInstant } from '../../model/instants.ts';
+import { formatDuration, parseDuration } from '../../model/time/durations.ts';
+import { formatInstant } from '../../model/time/instants.ts';
 import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import { duration, flag, once } from '../../terminal/flags.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { collect, type Limit, type LimitRequest, type Project } from '../../client/index.ts';
-import { isByteClass } from '../../model/amounts.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { atLeast, flag, reading } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Lease } from '../../client/index.ts';
-import { quoteValue } from '../../model/selectors.ts';
+import { quoteValue } from '../../model/values/selectors.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { duration, flag, once, whereFlag } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';

@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { UsageItem } from '../../client/index.ts';
-import { groupBy, sumBy } from '../../model/lists.ts';
-import { csvLines, USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
+import { USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
+import { csvLines } from '../../model/values/quoting.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { flag, oneOf, words } from '../../terminal/flags.ts';
 import { type Column, table } from '../../terminal/output.ts';

@@ -1,6 +1,6 @@
 import type { Forecast, Offer, ReservationForecast } from '../../client/index.ts';
-import { FILTER_NAMES } from '../../model/filters.ts';
-import { groupBy, sortedBy } from '../../model/lists.ts';
+import { FILTER_NAMES } from '../../model/provider.ts';
+import { groupBy, sortedBy } from '../../model/values/lists.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { aligned, fields, table } from '../../terminal/output.ts';
 import { counted, listed } from '../../terminal/text.ts';

@@ -1,5 +1,5 @@
 import type { Job } from '../../client/index.ts';
-import { commandLine, quoted } from '../../model/shell.ts';
+import { commandLine, quoted } from '../../model/values/quoting.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';

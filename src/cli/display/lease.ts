@@ -1,6 +1,6 @@
 import type { Lease } from '../../client/index.ts';
-import { formatDuration } from '../../model/durations.ts';
 import { isUnfinishedLease } from '../../model/lease.ts';
+import { formatDuration } from '../../model/time/durations.ts';
 import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';

@@ -1,5 +1,5 @@
 import type { Provider } from '../../client/index.ts';
-import { groupBy, sumBy } from '../../model/lists.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { counted, listed } from '../../terminal/text.ts';
 import { cellText, itemsText } from './hardware.ts';

@@ -1,5 +1,5 @@
 import type { Allocation, Reservation } from '../../client/index.ts';
-import { sortedBy } from '../../model/lists.ts';
+import { sortedBy } from '../../model/values/lists.ts';
 import { aligned, type Column, table } from '../../terminal/output.ts';
 import { counted, listed } from '../../terminal/text.ts';
 import { cellText, itemsText } from './hardware.ts';

@@ -1,8 +1,8 @@
 import type { Allocation } from '../../client/index.ts';
-import { formatAmount, isByteClass } from '../../model/amounts.ts';
-import { formatDuration, parseDuration } from '../../model/durations.ts';
-import { groupBy } from '../../model/lists.ts';
-import { type Labels, quoteValue } from '../../model/selectors.ts';
+import { formatDuration, parseDuration } from '../../model/time/durations.ts';
+import { formatAmount, isByteClass } from '../../model/values/amounts.ts';
+import { groupBy } from '../../model/values/lists.ts';
+import { type Labels, quoteValue } from '../../model/values/selectors.ts';
 import { counted, listed } from '../../terminal/text.ts';
 
 const USUAL_CLASSES = ['hosts', 'cpu', 'memory', 'gpu'];

@@ -1,7 +1,7 @@
 import type { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, each, flag, isEmpty, resource, selector } from '../../terminal/flags.ts';
 import { demandFlags, type ReservationFlags, reservationFrom } from './reservation.ts';

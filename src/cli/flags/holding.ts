@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { LabelValue } from '../../model/selectors.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import {
   duration,
   flag,

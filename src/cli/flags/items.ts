@@ -1,8 +1,8 @@
 import { expandHostRanges } from '../../importers/host-ranges.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { groupBy, sumBy } from '../../model/lists.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { amountOf, pair } from '../../terminal/flags.ts';
 
 export type ItemEntry = readonly [className: string, names: string[]];

@@ -1,8 +1,8 @@
 import type { Option } from 'commander';
 import { Temporal } from 'temporal-polyfill';
 import type { UsageQuery } from '../../client/index.ts';
-import { formatInstant } from '../../model/instants.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { formatInstant } from '../../model/time/instants.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { flag, once, parseTypedDuration, reading } from '../../terminal/flags.ts';
 import { timeOf } from './time.ts';

@@ -1,7 +1,7 @@
 import type { Option } from 'commander';
 import type { ProviderRequest } from '../../client/index.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../../model/provider.ts';
-import type { LabelValue } from '../../model/selectors.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import { duration, each, flag, labelFlag, once, oneOf, selector } from '../../terminal/flags.ts';
 import { type ItemEntry, items, numaCell } from './items.ts';
 import { type ResourceFlags, resourceFlags } from './reservation.ts';

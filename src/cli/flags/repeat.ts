@@ -1,8 +1,7 @@
 import { Option } from 'commander';
 import type { SeriesRequest } from '../../client/index.ts';
-import { formatInstant } from '../../model/instants.ts';
-import { dayOf } from '../../model/recurrence/wall-clock.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { dayOf, formatInstant } from '../../model/time/instants.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, flag, once } from '../../terminal/flags.ts';

@@ -1,7 +1,7 @@
 import type { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
-import { parseAmount } from '../../model/amounts.ts';
 import { GPU } from '../../model/provider.ts';
+import { parseAmount } from '../../model/values/amounts.ts';
 import { amountOf, atLeast, each, flag, mapFrom, once, resource, selector } from '../../terminal/flags.ts';
 import { itemsFrom } from './items.ts';
 import { type ShareFlags, shareFlags, type TermFlags } from './terms.ts';

@@ -1,4 +1,4 @@
-import { formatInstant, type Moment, resolveMoment } from '../../model/instants.ts';
+import { formatInstant, type Moment, resolveMoment } from '../../model/time/instants.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { reading } from '../../terminal/flags.ts';
 import { parseTypedTime } from '../time/typed-time.ts';

@@ -1,5 +1,5 @@
 import type { Job, LogPage, LogPiece } from '../../client/index.ts';
-import { formatAmount } from '../../model/amounts.ts';
+import { formatAmount } from '../../model/values/amounts.ts';
 import { harmless, harmlessOutput } from '../../terminal/text.ts';
 import type { Session } from '../session.ts';
 

@@ -1,9 +1,9 @@
 import { Temporal } from 'temporal-polyfill';
 import { BOUNDS, START_GRACE_SECONDS } from '../../model/bounds.ts';
-import { formatDuration } from '../../model/durations.ts';
-import { localInstant, type Moment, parseMoment, writable } from '../../model/instants.ts';
-import { clipped, quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { formatDuration } from '../../model/time/durations.ts';
+import { localInstant, type Moment, parseMoment, writable } from '../../model/time/instants.ts';
+import { clipped, quote } from '../../model/values/quoting.ts';
 import { type Clock, WEEKDAYS, weekdayOf } from '../../terminal/clock.ts';
 import { parseTypedDuration } from '../../terminal/flags.ts';
 

@@ -1,6 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import type { Letter } from '../../model/letter.ts';
+import type { Letter } from '../../model/delivery.ts';
 import type { Errand } from '../../scheduler/queries/advice/errand.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import type { View } from '../../scheduler/state/draft.ts';

@@ -2,7 +2,7 @@ import { runErrand } from '../../ledger/errands.ts';
 import { describeError } from '../../ledger/failures.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { LogFields, Logger } from '../../ledger/logger.ts';
-import type { Letter } from '../../model/letter.ts';
+import type { Letter } from '../../model/delivery.ts';
 import { within } from '../deadline.ts';
 import { type Composed, compose } from './compose.ts';
 import { RULES } from './news.ts';

@@ -1,6 +1,6 @@
 import { Temporal } from 'temporal-polyfill';
 import type { Allocation } from '../../model/allocation.ts';
-import { formatResources } from '../../model/amounts.ts';
+import { formatResources } from '../../model/values/amounts.ts';
 
 const MOST_LINES = 50;
 const MOST_ITEMS = 16;

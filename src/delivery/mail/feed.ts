@@ -1,7 +1,7 @@
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { NewLetter } from '../../ledger/outbox.ts';
 import type { Change, EventType } from '../../model/change.ts';
-import type { LetterKind } from '../../model/letter.ts';
+import type { LetterKind } from '../../model/delivery.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Feed } from '../feed.ts';
 import { RULES } from './news.ts';

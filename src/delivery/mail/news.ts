@@ -1,6 +1,6 @@
+import type { Letter, LetterKind } from '../../model/delivery.ts';
 import { idleReleaseAt, type Lease } from '../../model/lease.ts';
-import type { Letter, LetterKind } from '../../model/letter.ts';
-import { HOUR, MINUTE } from '../../model/time-units.ts';
+import { HOUR, MINUTE } from '../../model/time/durations.ts';
 import { leaseEndsAt } from '../../scheduler/state/agenda.ts';
 import type { Reader } from './readers.ts';
 

@@ -1,7 +1,7 @@
 import type { Allocation } from '../../model/allocation.ts';
 import { allocationsOf, type Lease } from '../../model/lease.ts';
-import { groupBy } from '../../model/lists.ts';
 import { rolesOf } from '../../model/people.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { personCaller } from '../../scheduler/access/callers.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';

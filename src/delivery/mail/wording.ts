@@ -1,6 +1,6 @@
-import { formatDuration } from '../../model/durations.ts';
+import type { LetterKind } from '../../model/delivery.ts';
 import { endOf, hasStarted, idleReleaseAt } from '../../model/lease.ts';
-import type { LetterKind } from '../../model/letter.ts';
+import { formatDuration } from '../../model/time/durations.ts';
 import { oneLine, placesOf, timeIn } from './details.ts';
 import { brokenProviders } from './news.ts';
 import type { Reader } from './readers.ts';

@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
-import { isAddress } from '../../model/ip-address.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { isAddress } from '../../model/wire/names.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Range = [Address, number];

@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import type { Change } from '../../model/change.ts';
-import { audienceOf, type Subscription } from '../../model/subscription.ts';
+import { audienceOf, type Subscription } from '../../model/delivery.ts';
 import { eventReply } from '../../model/wire/events.ts';
 import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';

@@ -1,5 +1,5 @@
-import { isAddress } from '../../model/ip-address.ts';
 import { invalid } from '../../model/refusal.ts';
+import { isAddress } from '../../model/wire/names.ts';
 import { within } from '../deadline.ts';
 import { type AllowList, hostOf, isListed, refusedKind } from './addresses.ts';
 

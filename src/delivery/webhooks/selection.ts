@@ -1,7 +1,6 @@
-import type { Change } from '../../model/change.ts';
-import { providersUnder } from '../../model/involvement.ts';
+import { type Change, providersUnder } from '../../model/change.ts';
 import { providerLookup } from '../../model/provider.ts';
-import { type Lookup, labelLookup, matches, parseSelector } from '../../model/selectors.ts';
+import { type Lookup, labelLookup, matches, parseSelector } from '../../model/values/selectors.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 
 /** Of a provider that has since been removed, only the name is known. */

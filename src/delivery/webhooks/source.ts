@@ -1,5 +1,4 @@
-import { SUBSCRIPTION_CURSOR } from '../../model/cursor.ts';
-import type { Subscription } from '../../model/subscription.ts';
+import { SUBSCRIPTION_CURSOR, type Subscription } from '../../model/delivery.ts';
 import type { Feed } from '../feed.ts';
 
 /** Where in the log a subscription's events come from. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { LabelValue } from '../../model/selectors.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import { examples, flag, labelFlag, withFlags } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { type DriverFlags, driverFlags } from '../loop/flags.ts';

@@ -1,6 +1,6 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, NamedProviderRequest } from '../../client/index.ts';
-import { groupBy } from '../../model/lists.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { type Backend, messageOf, type Pass } from '../loop/backend.ts';
 import type { Cluster } from './cluster.ts';

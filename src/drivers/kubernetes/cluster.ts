@@ -13,7 +13,7 @@ import {
   type V1Pod,
   type V1Taint,
 } from '@kubernetes/client-node';
-import { JOB_CONTAINER, JOB_FINALIZER } from '../../model/kubernetes-names.ts';
+import { JOB_CONTAINER, JOB_FINALIZER } from '../../model/values/kubernetes-names.ts';
 import { ignoring } from './errors.ts';
 import { Mirror } from './mirror.ts';
 

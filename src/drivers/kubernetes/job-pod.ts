@@ -9,7 +9,7 @@ import {
   JOB_FINALIZER,
   JOB_LABEL,
   labelValueOf,
-} from '../../model/kubernetes-names.ts';
+} from '../../model/values/kubernetes-names.ts';
 
 /** Kubernetes copies this file into the pod's status when the container ends. */
 const CHECKPOINT_FILE = '/dev/termination-log';

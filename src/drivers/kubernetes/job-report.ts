@@ -1,6 +1,6 @@
 import type { V1ContainerState, V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
-import { JOB_CONTAINER } from '../../model/kubernetes-names.ts';
+import { JOB_CONTAINER } from '../../model/values/kubernetes-names.ts';
 import { isLive, isTerminating, nameOf } from './pods.ts';
 
 /** `ErrImagePull` is not among them: one failed pull gets another try. */

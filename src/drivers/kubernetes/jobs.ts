@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
-import { JOB_FINALIZER, labelValueOf, PROJECT_KEY } from '../../model/kubernetes-names.ts';
+import { JOB_FINALIZER, labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
 import { failed, type Pass, secondsOf } from '../loop/backend.ts';
 import type { Cluster } from './cluster.ts';
 import { hasStatus, reasonOf } from './errors.ts';

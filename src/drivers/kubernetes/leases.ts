@@ -1,6 +1,6 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
-import { labelValueOf } from '../../model/kubernetes-names.ts';
+import { labelValueOf } from '../../model/values/kubernetes-names.ts';
 import type { Pass } from '../loop/backend.ts';
 import { type Cluster, OVER_BUDGET } from './cluster.ts';
 import { ignoring } from './errors.ts';

@@ -7,7 +7,7 @@ import {
   PROJECT_KEY,
   SLICE_LABEL,
   SLICES_TAINT,
-} from '../../model/kubernetes-names.ts';
+} from '../../model/values/kubernetes-names.ts';
 
 /** Labels and taints of a node. */
 export interface Marks {

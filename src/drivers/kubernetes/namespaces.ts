@@ -1,5 +1,5 @@
 import type { V1Namespace, V1Pod } from '@kubernetes/client-node';
-import { EXEMPT_LABEL, labelValueOf, PROJECT_KEY } from '../../model/kubernetes-names.ts';
+import { EXEMPT_LABEL, labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
 
 /** Whose each namespace is. Only a label says so: a name may be anyone's to choose. */
 export class Namespaces {

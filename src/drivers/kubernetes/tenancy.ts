@@ -1,7 +1,7 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant } from '../../client/index.ts';
-import { labelValueOf } from '../../model/kubernetes-names.ts';
-import { groupBy, sumBy } from '../../model/lists.ts';
+import { labelValueOf } from '../../model/values/kubernetes-names.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { secondsOf } from '../loop/backend.ts';
 import { isMarkedFor, type Marks, marksFor, marksWhileClearing } from './marks.ts';
 import type { Namespaces } from './namespaces.ts';

@@ -1,6 +1,6 @@
 import type { Client } from '../../client/client.ts';
 import type { Grant, GrantReport } from '../../client/index.ts';
-import { isSame } from '../../model/patch.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { type Backend, type Log, messageOf, type Pass } from './backend.ts';
 import { InventoryPusher } from './inventory.ts';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Client } from '../../client/client.ts';
 import { collect, type Grant, type Provider } from '../../client/index.ts';
-import { quoteValue } from '../../model/selectors.ts';
+import { quoteValue } from '../../model/values/selectors.ts';
 import { writePrivately } from '../../terminal/files.ts';
 import { secondsOf } from './backend.ts';
 

@@ -1,6 +1,6 @@
 import type { Grant } from '../../client/index.ts';
-import { groupBy } from '../../model/lists.ts';
-import { DAY } from '../../model/time-units.ts';
+import { DAY } from '../../model/time/durations.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { type Pass, secondsOf } from '../loop/backend.ts';
 import { type Extent, overlaps, type Reservation } from './cluster.ts';
 

@@ -1,5 +1,5 @@
 import type { Grant } from '../../client/index.ts';
-import { groupBy } from '../../model/lists.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import type { Pass } from '../loop/backend.ts';
 import type { SlurmJob } from './cluster.ts';
 import { isOwn, type Mirror, namePrefixOf } from './mirrors.ts';

@@ -1,5 +1,5 @@
-import { isByteClass, parseAmount } from '../../model/amounts.ts';
-import { quote } from '../../model/quote.ts';
+import { isByteClass, parseAmount } from '../../model/values/amounts.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { type DecimalMark, type Numeral, plainDigits, readNumeral } from '../numbers.ts';
 import { UnclearCell } from '../problems.ts';
 import { type Cell, type Table, tidy } from '../tables/table.ts';

@@ -1,6 +1,6 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { groupBy } from '../../model/lists.ts';
-import { quote } from '../../model/quote.ts';
+import { groupBy } from '../../model/values/lists.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { className, labelKey } from '../../model/wire/names.ts';
 import { type Problem, Problems } from '../problems.ts';
 import { isEmpty, type Table } from '../tables/table.ts';

@@ -1,8 +1,8 @@
-import { UNIT } from '../../model/amounts.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
-import type { LabelValue } from '../../model/selectors.ts';
+import { UNIT } from '../../model/values/amounts.ts';
+import { quote } from '../../model/values/quoting.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import { providerName } from '../../model/wire/names.ts';
 import type { Entry, Settings } from '../entry.ts';
 import { expandHostRanges } from '../host-ranges.ts';

@@ -1,8 +1,8 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { formatDuration, parseDuration } from '../../model/durations.ts';
 import type { Provider } from '../../model/provider.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { formatDuration, parseDuration } from '../../model/time/durations.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { type DecimalMark, readNumeral } from '../numbers.ts';
 import { UnclearCell } from '../problems.ts';
 import { digitsOf } from './amount-cells.ts';

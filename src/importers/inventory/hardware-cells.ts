@@ -1,8 +1,8 @@
 import type { NumaCell } from '../../model/provider.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { parseSelector } from '../../model/selectors.ts';
-import { itemNames, numaCells } from '../../model/wire/hardware.ts';
+import { quote } from '../../model/values/quoting.ts';
+import { parseSelector } from '../../model/values/selectors.ts';
+import { itemNames, numaCells } from '../../model/wire/fields.ts';
 import { checked } from '../checked.ts';
 import { saysNone } from './amount-cells.ts';
 

@@ -1,7 +1,7 @@
-import { isByteClass } from '../../model/amounts.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { LABEL_KEY } from '../../model/selectors.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
+import { quote } from '../../model/values/quoting.ts';
+import { LABEL_KEY } from '../../model/values/selectors.ts';
 import { className } from '../../model/wire/names.ts';
 import { amountUnit, durationUnit } from './units.ts';
 

@@ -1,4 +1,4 @@
-import { isByteClass } from '../../model/amounts.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
 
 const BYTES = /^(?:([kmgtp])(i)?[bo]?|(kilo|mega|giga|tera|peta)bytes?|(ki|me|gi|te|pe)bibytes?|b|bytes?)$/;
 const THOUSANDTHS = /^(?:m|milli(?:cores?|cpus?|s)?)$/;

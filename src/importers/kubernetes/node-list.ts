@@ -1,6 +1,6 @@
 import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { z } from 'zod';
-import { clipped } from '../../model/quote.ts';
+import { clipped } from '../../model/values/quoting.ts';
 import { Allowance } from '../allowance.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { checked } from '../checked.ts';

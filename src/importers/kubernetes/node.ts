@@ -1,5 +1,5 @@
-import { isByteClass, UNIT } from '../../model/amounts.ts';
-import type { LabelValue } from '../../model/selectors.ts';
+import { isByteClass, UNIT } from '../../model/values/amounts.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import { readQuantity } from './quantity.ts';
 
 type Quantities = Readonly<Record<string, string | number>>;

@@ -1,5 +1,5 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { Allowance } from '../allowance.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { expandHostRanges } from '../host-ranges.ts';

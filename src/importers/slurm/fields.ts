@@ -1,5 +1,5 @@
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { quote } from '../../model/values/quoting.ts';
 
 /** Slurm's `Key=value` pairs, by their keys in lower case. */
 export type SlurmFields = ReadonlyMap<string, string>;

@@ -1,5 +1,5 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { groupBy, sumBy } from '../../model/lists.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
 import type { Allowance } from '../allowance.ts';
 import { expandHostRanges } from '../host-ranges.ts';
 import { type SlurmRecord, textAt } from './fields.ts';

@@ -1,4 +1,4 @@
-import { isByteClass } from '../../model/amounts.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
 import { labelKeyOf } from '../inventory/roles.ts';
 import { countAt, listAt, type SlurmFields, textAt } from './fields.ts';
 import { readGres } from './gres.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/lists.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { Problems, refuse } from '../problems.ts';
 import { type Cell, checkCellCount, checkRowCount, type SkippedRow, type Table } from '../tables/table.ts';

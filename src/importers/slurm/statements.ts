@@ -1,5 +1,5 @@
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { pairsIn, type SlurmFields } from './fields.ts';
 
 const COMMENT = /(?<!\\)#.*/;

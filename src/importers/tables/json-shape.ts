@@ -1,4 +1,4 @@
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { refuse } from '../problems.ts';
 import { parseJson } from './json-text.ts';

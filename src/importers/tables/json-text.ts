@@ -1,4 +1,4 @@
-import { quote } from '../../model/quote.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { refuse } from '../problems.ts';
 
 const KEY_OR_BRACE = /("[^"]*")(\s*:)?|[{}]/g;

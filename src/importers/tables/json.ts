@@ -1,4 +1,4 @@
-import { quote } from '../../model/quote.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { refuse } from '../problems.ts';
 import { parseShallow } from './json-shape.ts';

@@ -1,4 +1,4 @@
-import { sortedBy } from '../../model/lists.ts';
+import { sortedBy } from '../../model/values/lists.ts';
 import { IMPORT_BOUNDS } from '../bounds.ts';
 import { refuse } from '../problems.ts';
 import { wholeRecords } from './records.ts';

@@ -1,5 +1,5 @@
 import { CsvError, parse } from 'csv-parse/browser/esm/sync';
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { refuse } from '../problems.ts';
 import { tidy } from './table.ts';
 

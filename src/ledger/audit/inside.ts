@@ -1,4 +1,4 @@
-import { UNIT } from '../../model/amounts.ts';
+import { UNIT } from '../../model/values/amounts.ts';
 import type { Check } from './check.ts';
 
 const LENDING = `select id from leases where status = 'active' and ((lend_idle and not is_busy) or lent_until is not null)`;

@@ -1,4 +1,4 @@
-import { UNIT } from '../../model/amounts.ts';
+import { UNIT } from '../../model/values/amounts.ts';
 import { type Check, NOW, UNFINISHED } from './check.ts';
 import { COUNTED_ONCE } from './inside.ts';
 

@@ -1,8 +1,6 @@
 import { isNotNull } from 'drizzle-orm';
 import { boolean, index, jsonb, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
-import type { Cursor } from '../../model/cursor.ts';
-import type { LetterKind } from '../../model/letter.ts';
-import type { Subscription } from '../../model/subscription.ts';
+import type { Cursor, LetterKind, Subscription } from '../../model/delivery.ts';
 import { instant, key, whole } from './columns.ts';
 
 export const subscriptions = pgTable('subscriptions', {

@@ -2,8 +2,8 @@ import { type SQL, sql } from 'drizzle-orm';
 import { boolean, index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import { type Earmark, type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { type Lease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
-import type { Labels } from '../../model/selectors.ts';
 import type { Series } from '../../model/series.ts';
+import type { Labels } from '../../model/values/selectors.ts';
 import { instant, key, whole } from './columns.ts';
 
 function statusIn(statuses: readonly string[]): SQL {

@@ -1,6 +1,7 @@
 import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import type { Token } from '../../model/credentials.ts';
 import type { Limit } from '../../model/limit.ts';
-import type { Token, Turns, User } from '../../model/people.ts';
+import type { Turns, User } from '../../model/people.ts';
 import { instant, key, whole } from './columns.ts';
 
 export const projects = pgTable('projects', {

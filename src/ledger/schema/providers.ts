@@ -1,7 +1,6 @@
 import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Allocation } from '../../model/allocation.ts';
-import type { Maintenance } from '../../model/maintenance.ts';
-import type { Provider } from '../../model/provider.ts';
+import type { Maintenance, Provider } from '../../model/provider.ts';
 import { instant, key, whole } from './columns.ts';
 
 export const providers = pgTable('providers', {

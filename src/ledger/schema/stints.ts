@@ -1,5 +1,5 @@
 import { index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
-import type { Stint } from '../../model/stint.ts';
+import type { Stint } from '../../model/usage.ts';
 import { instant, key, whole } from './columns.ts';
 import { UNFINISHED } from './holdings.ts';
 

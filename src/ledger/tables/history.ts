@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { Records } from '../../model/change.ts';
-import { labelLookup, matches, type Requirement, type Selector } from '../../model/selectors.ts';
+import { labelLookup, matches, type Requirement, type Selector } from '../../model/values/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
 import type { HistoryKind, HistoryQuery, LeaseScope, Page } from '../ledger.ts';
 import { FINISHED_LEASES, HANDED_OUT, jobs, LAST_INSTANT, leases, series } from '../schema/holdings.ts';

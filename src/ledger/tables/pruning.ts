@@ -1,8 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { BOUNDS } from '../../model/bounds.ts';
-import { SUBSCRIPTION_CURSOR } from '../../model/cursor.ts';
-import { DAY } from '../../model/time-units.ts';
+import { SUBSCRIPTION_CURSOR } from '../../model/delivery.ts';
+import { DAY } from '../../model/time/durations.ts';
 import type { Session } from '../database.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { logOffsets, logPieces } from '../schema/job-logs.ts';

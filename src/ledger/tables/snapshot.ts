@@ -1,6 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { KINDS, type Kind, type Records, type Write } from '../../model/change.ts';
-import { LEASE_WEIGHT } from '../../model/weight.ts';
+import { LEASE_WEIGHT } from '../../model/memory-weight.ts';
 import type { Session } from '../database.ts';
 import { leaned } from '../lean.ts';
 import { UNFINISHED } from '../schema/holdings.ts';

@@ -1,6 +1,6 @@
-import { UNIT } from '../../model/amounts.ts';
 import { HOSTS } from '../../model/limit.ts';
 import type { UsageRow } from '../../model/usage.ts';
+import { UNIT } from '../../model/values/amounts.ts';
 import type { Session } from '../database.ts';
 import type { UsageQuery } from '../ledger.ts';
 

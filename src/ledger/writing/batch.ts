@@ -1,5 +1,5 @@
 import type { Write } from '../../model/change.ts';
-import { groupBy } from '../../model/lists.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { decide } from '../../scheduler/engine.ts';
 import { Draft } from '../../scheduler/state/draft.ts';
 import { inTurn, type Session } from '../database.ts';

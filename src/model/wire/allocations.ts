@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Allocation } from '../allocation.ts';
-import { plainResources } from '../amounts.ts';
+import { plainResources } from '../values/amounts.ts';
 import * as field from './fields.ts';
-import { itemsReply } from './hardware.ts';
+import { itemsReply } from './fields.ts';
 
 export const allocationSchema = z
   .object({

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { plainResources, type Resources } from '../amounts.ts';
 import { BOUNDS } from '../bounds.ts';
-import type { Moment } from '../instants.ts';
 import { JOB_STATUSES } from '../job.ts';
 import { LEASE_STATUSES } from '../lease.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../provider.ts';
+import type { Moment } from '../time/instants.ts';
+import { plainResources, type Resources } from '../values/amounts.ts';
 import * as field from './fields.ts';
 import { labelKey } from './names.ts';
 import { pageFields, wholeNumber } from './paging.ts';

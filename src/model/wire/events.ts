@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Change, EVENT_TYPES, type EventType } from '../change.ts';
-import { formatInstant } from '../instants.ts';
+import { formatInstant } from '../time/instants.ts';
 import { instantReply } from './fields.ts';
 import { type GrantReply, grantReply, grantSchema } from './grants.ts';
 import { type JobReply, jobReply, jobSchema } from './jobs.ts';

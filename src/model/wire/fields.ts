@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { parseAmount } from '../amounts.ts';
 import { BOUNDS } from '../bounds.ts';
-import { formatDuration, isoDuration, parseDuration } from '../durations.ts';
-import { checkTimeZone, formatInstant, type Moment, parseMoment } from '../instants.ts';
 import { ParseError } from '../refusal.ts';
-import { type LabelValue, parseSelector } from '../selectors.ts';
-import { mapOf } from './maps.ts';
-import { className, labelKey } from './names.ts';
+import { formatDuration, isoDuration, parseDuration } from '../time/durations.ts';
+import { checkTimeZone, formatInstant, type Moment, parseMoment } from '../time/instants.ts';
+import { parseAmount } from '../values/amounts.ts';
+import { type LabelValue, parseSelector } from '../values/selectors.ts';
+import { listOf, mapOf } from './collections.ts';
+import { className, itemName, labelKey } from './names.ts';
 
 export type Context = z.core.$RefinementCtx;
 
@@ -130,3 +130,26 @@ export function instantOrNull(seconds: number | null | undefined): string | null
 export function durationOrNull(seconds: number | null): string | null {
   return seconds === null ? null : isoDuration(seconds);
 }
+
+export const itemNames = listOf(itemName, 'itemsPerClass');
+
+/** Names of items, by class. */
+export const items = mapOf(className, itemNames, 'classesPerProvider');
+
+export const itemsPatch = mapOf(className, itemNames.nullable(), 'classesPerProvider', 2);
+
+export const itemsReply = z.record(z.string(), z.array(z.string()).readonly());
+
+const numaCell = z.strictObject({
+  cpus: listOf(z.int32().min(0), 'cpusPerCell'),
+  memory: amount.transform((value, context) => attempt(context, [], () => parseAmount('memory', value))),
+});
+
+export const numaCells = listOf(numaCell, 'numaCells').meta({
+  description: "A host's NUMA cells.",
+  examples: [[{ cpus: [0, 1, 2, 3], memory: '64Gi' }]],
+});
+
+export const numaCellsReply = z
+  .array(z.object({ cpus: z.array(z.int()).readonly(), memory: z.number() }))
+  .readonly();

@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { plainResources } from '../amounts.ts';
 import { GRANT_STATES, GRANT_WANTS, type Grant } from '../grant.ts';
-import { formatInstant } from '../instants.ts';
 import { type Job, RECLAIM_ACTIONS } from '../job.ts';
 import type { User } from '../people.ts';
+import { PROVIDER_STATUSES } from '../provider.ts';
+import { formatInstant } from '../time/instants.ts';
+import { plainResources } from '../values/amounts.ts';
 import * as field from './fields.ts';
-import { itemsReply } from './hardware.ts';
+import { itemsReply } from './fields.ts';
+import { workSchema } from './jobs.ts';
 import { providerName } from './names.ts';
 import { pageFields } from './paging.ts';
-import { workSchema } from './work.ts';
 
 export const reportRequest = z.strictObject({
   state: z
@@ -108,3 +109,21 @@ export function grantReply(grant: Grant, user?: User, job?: Job): GrantReply {
     version: grant.version,
   };
 }
+
+export const driverSchema = z
+  .object({
+    name: z.string(),
+    providers: z.record(z.enum(PROVIDER_STATUSES), z.int()).describe('How many have each status.'),
+    grants: z.object({
+      listed: z.int().describe('All that it has yet to report absent.'),
+      waiting: z.int().describe('It owes a report on these, and still has time.'),
+      overdue: z.int().describe('It owes a report on these, and their providers are unreachable.'),
+      failed: z.int(),
+    }),
+    lastHeardAt: field.instantReply
+      .nullable()
+      .describe('When it last called the server process that answers. Null if it has not.'),
+  })
+  .meta({ id: 'Driver' });
+
+export type DriverReply = z.infer<typeof driverSchema>;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Allocation, Demand } from '../allocation.ts';
-import { plainResources } from '../amounts.ts';
 import { BOUNDS } from '../bounds.ts';
 import type { Holding } from '../holding.ts';
-import { formatInstant } from '../instants.ts';
+import { formatInstant } from '../time/instants.ts';
+import { plainResources } from '../values/amounts.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
 import { accountName, displayName } from './names.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { formatInstant } from '../instants.ts';
 import { type LogPiece, utf8Length } from '../job-log.ts';
+import { formatInstant } from '../time/instants.ts';
 import * as field from './fields.ts';
 import { pageFields, wholeNumber } from './paging.ts';
 

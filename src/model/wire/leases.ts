@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { isoDuration } from '../durations.ts';
-import { formatInstant, type Moment } from '../instants.ts';
 import { idleReleaseAt, LEASE_STATUSES, type Lease } from '../lease.ts';
+import { isoDuration } from '../time/durations.ts';
+import { formatInstant, type Moment } from '../time/instants.ts';
 import { rangeFields, rangeOf } from './calendar.ts';
+import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
-import { listOf } from './maps.ts';
 import { accountName, displayName, providerName } from './names.ts';
 import { choices } from './paging.ts';
 import { reservationPatch, reservationReply, reservationRequest, reservationSchema } from './reservations.ts';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { plainResources } from '../amounts.ts';
 import { BOUNDS } from '../bounds.ts';
-import { isoDuration } from '../durations.ts';
 import { HOSTS, LIMIT_RULES, type Limit } from '../limit.ts';
+import { isoDuration } from '../time/durations.ts';
+import { plainResources } from '../values/amounts.ts';
+import { listOf } from './collections.ts';
 import * as field from './fields.ts';
-import { listOf } from './maps.ts';
-import { className } from './names.ts';
+import { accountName, className } from './names.ts';
 
 const span = field.duration(1, BOUNDS.horizonSeconds, 'horizon');
 const ahead = field.duration(0, BOUNDS.horizonSeconds, 'horizon');
@@ -101,3 +101,43 @@ export function limitReply({ where, perUser, concurrent, budget, ...spans }: Lim
     releaseIfIdle: shown(spans.releaseIfIdleSeconds),
   };
 }
+
+export const standingQuery = z.strictObject({
+  user: accountName.optional().describe('Whose share of a `perUser` limit to give. Default yours.'),
+});
+
+const capSchema = z.object({
+  class: z.string(),
+  allowed: z.number(),
+  held: z.number().describe('At this instant.'),
+  left: z.number(),
+});
+
+const budgetSchema = z.object({
+  class: z.string(),
+  allowed: z.number(),
+  spent: z.number().describe('In the window that ends now.'),
+  booked: z.number().describe('In the window that starts now.'),
+  left: z.number().describe('In the fullest window that now lies in.'),
+});
+
+const limitStandingSchema = z.object({
+  limit: limitSchema,
+  concurrent: z.array(capSchema),
+  budget: z.array(budgetSchema).describe('In resource-hours.'),
+});
+
+export const standingSchema = z
+  .object({
+    project: z.string(),
+    user: z
+      .string()
+      .nullable()
+      .describe("Whom `perUser` limits are counted for. Null for the project's programs."),
+    items: z.array(limitStandingSchema).describe("In the order of the project's limits."),
+  })
+  .meta({ id: 'Standing' });
+
+export type StandingQuery = z.input<typeof standingQuery>;
+export type StandingReply = z.infer<typeof standingSchema>;
+export type LimitStandingReply = z.infer<typeof limitStandingSchema>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { formatInstant } from '../instants.ts';
-import type { Maintenance } from '../maintenance.ts';
+import type { Maintenance } from '../provider.ts';
+import { formatInstant } from '../time/instants.ts';
 import * as field from './fields.ts';
 import { displayName } from './names.ts';
 

@@ -1,6 +1,7 @@
+import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { LABEL_KEY } from '../selectors.ts';
+import { LABEL_KEY } from '../values/selectors.ts';
 
 const name = z
   .string()
@@ -36,3 +37,8 @@ export const itemName = z
   .string('write the name of an item as text, such as "0"')
   .min(1, 'it is empty; give the item a name')
   .max(BOUNDS.nameLength, `it may have at most ${BOUNDS.nameLength} characters (nameLength)`);
+
+/** Strict, since `010.1` is one address to one program and another to the next. A URL's host is already plain. */
+export function isAddress(text: string): boolean {
+  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
+}

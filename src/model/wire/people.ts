@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { type Identity, type Project, ROLES, type User } from '../people.ts';
+import { listOf, mapOf } from './collections.ts';
 import * as field from './fields.ts';
 import { limitReply, limitSchema, limitsRequest } from './limits.ts';
-import { listOf, mapOf } from './maps.ts';
 import { accountName } from './names.ts';
 
 const role = z.enum(ROLES);

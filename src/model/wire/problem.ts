@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { type ErrorCode, STATUS_BY_CODE } from '../refusal.ts';
-import { reservationForecastSchema } from './advice.ts';
 import { instantReply } from './fields.ts';
+import { reservationForecastSchema } from './forecasts.ts';
 import { limitFindingSchema } from './limits.ts';
-import { occurrenceSchema } from './occurrences.ts';
+import { occurrenceSchema } from './series.ts';
 
 export const problemSchema = z
   .looseObject({

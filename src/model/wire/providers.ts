@@ -1,11 +1,14 @@
 import { z } from 'zod';
-import { plainResources } from '../amounts.ts';
 import { BOUNDS } from '../bounds.ts';
-import { isoDuration } from '../durations.ts';
+import { JOB_STATUSES, type Job } from '../job.ts';
+import { LEASE_STATUSES, type Lease } from '../lease.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES, type Provider } from '../provider.ts';
+import { isoDuration } from '../time/durations.ts';
+import { formatInstant } from '../time/instants.ts';
+import { plainResources } from '../values/amounts.ts';
+import { listOf } from './collections.ts';
 import * as field from './fields.ts';
-import { items, itemsPatch, itemsReply, numaCells, numaCellsReply } from './hardware.ts';
-import { listOf } from './maps.ts';
+import { items, itemsPatch, itemsReply, numaCells, numaCellsReply } from './fields.ts';
 import { accountName, providerName } from './names.ts';
 import { pageFields } from './paging.ts';
 
@@ -165,4 +168,76 @@ export function providerReply(provider: Provider, knowsOwner: KnowsOwner): Provi
     confirmWithin: isoDuration(provider.confirmWithinSeconds),
     version: provider.version,
   };
+}
+
+export const labelsQuery = z.strictObject({ where: field.selector.optional() });
+
+const counts = { hosts: z.int(), pools: z.int() };
+
+const labelSchema = z.object({
+  key: z.string(),
+  ...counts,
+  distinct: z.int().describe('How many values it has, listed or not.'),
+  values: z
+    .array(z.object({ value: z.string(), ...counts }))
+    .readonly()
+    .describe('As text, in natural order. Of more than `listedValues`, the commonest.'),
+});
+
+const classSchema = z.object({
+  name: z.string(),
+  ...counts,
+  total: z.number(),
+  largest: z.number().describe('The most that one provider has.'),
+});
+
+export const labelsSchema = z
+  .object({
+    ...counts,
+    labels: z.array(labelSchema).readonly().describe('Of more than `listedKeys`, the commonest.'),
+    classes: z.array(classSchema).describe('Of more than `listedKeys`, the commonest.'),
+  })
+  .meta({ id: 'Labels' });
+
+export type LabelsQuery = z.input<typeof labelsQuery>;
+export type LabelsReply = z.infer<typeof labelsSchema>;
+export type LabelReply = z.infer<typeof labelSchema>;
+export type ClassReply = z.infer<typeof classSchema>;
+
+const holderFields = {
+  id: z.string(),
+  name: z.string().nullable(),
+  project: z.string(),
+  user: z.string().nullable(),
+};
+
+export const impactSchema = z
+  .object({
+    leases: z
+      .array(
+        z.object({
+          ...holderFields,
+          status: z.enum(LEASE_STATUSES),
+          start: field.instantReply,
+          end: field.instantReply.nullable(),
+          ifDown: z.enum(['moved', 'degraded']),
+        }),
+      )
+      .describe('Earliest first. They stay if it drains, and keep it from being deleted.'),
+    jobs: z
+      .array(z.object({ ...holderFields, status: z.enum(JOB_STATUSES) }))
+      .describe('They stay if it drains, and are reclaimed at once if it goes down or is deleted.'),
+  })
+  .meta({ id: 'Impact' });
+
+export type ImpactReply = z.infer<typeof impactSchema>;
+
+export function impactedLeaseReply(lease: Lease, movesIfDown: boolean): ImpactReply['leases'][number] {
+  const { id, name, project, user, status } = lease;
+  const window = { start: formatInstant(lease.start), end: field.instantOrNull(lease.end) };
+  return { id, name, project, user, status, ...window, ifDown: movesIfDown ? 'moved' : 'degraded' };
+}
+
+export function impactedJobReply({ id, name, project, user, status }: Job): ImpactReply['jobs'][number] {
+  return { id, name, project, user, status };
 }

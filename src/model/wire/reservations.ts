@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Reservation } from '../lease.ts';
+import { listOf } from './collections.ts';
 import * as field from './fields.ts';
-import { items, itemsPatch, itemsReply } from './hardware.ts';
+import { items, itemsPatch, itemsReply } from './fields.ts';
 import * as holding from './holdings.ts';
-import { listOf } from './maps.ts';
 import { accountName, displayName, labelKey } from './names.ts';
 
 /** The terms that read the same in a request, a patch and a reply. */

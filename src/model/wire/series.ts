@@ -1,15 +1,25 @@
 import { z } from 'zod';
-import { formatInstant } from '../instants.ts';
 import type { Lease } from '../lease.ts';
-import { parseRule } from '../recurrence/rule.ts';
-import { SERIES_STATUSES, type Series } from '../series.ts';
+import { type Occurrence, SERIES_STATUSES, type Series } from '../series.ts';
+import { formatInstant } from '../time/instants.ts';
+import { parseRule } from '../time/recurrence.ts';
+import { listOf } from './collections.ts';
 import * as field from './fields.ts';
+import { instantReply } from './fields.ts';
 import * as holding from './holdings.ts';
 import { leaseFields, leaseInputOf, leaseReply, leaseSchema } from './leases.ts';
-import { listOf } from './maps.ts';
-import { occurrenceReply, occurrenceSchema } from './occurrences.ts';
 import { choices } from './paging.ts';
 import { reservationPatch } from './reservations.ts';
+
+export const occurrenceSchema = z
+  .object({ start: instantReply, end: instantReply })
+  .meta({ id: 'Occurrence' });
+
+export type OccurrenceReply = z.infer<typeof occurrenceSchema>;
+
+export function occurrenceReply({ start, end }: Occurrence): OccurrenceReply {
+  return { start: formatInstant(start), end: formatInstant(end) };
+}
 
 const OFFSET = /[+-]\d\d:\d\d$/;
 

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { EVENT_TYPES } from '../change.ts';
-import type { Cursor } from '../cursor.ts';
-import { formatInstant } from '../instants.ts';
+import type { Cursor, Subscription } from '../delivery.ts';
 import { ParseError } from '../refusal.ts';
-import type { Subscription } from '../subscription.ts';
+import { formatInstant } from '../time/instants.ts';
 import * as field from './fields.ts';
 import { accountName, displayName } from './names.ts';
 import { choices, pageFields } from './paging.ts';

@@ -1,4 +1,4 @@
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { Skipped } from '../traces/trace.ts';
 import type { Workload } from '../traces/workload.ts';
 import type { JobTally } from './job-tally.ts';

@@ -1,9 +1,9 @@
 import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import type { Allocation } from '../../model/allocation.ts';
-import { UNIT } from '../../model/amounts.ts';
 import type { Policy } from '../../model/bounds.ts';
 import type { Change } from '../../model/change.ts';
-import { sumBy } from '../../model/lists.ts';
+import { UNIT } from '../../model/values/amounts.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { putProject } from '../../scheduler/commands/people/projects.ts';
 import { type ProviderInput, putProviders } from '../../scheduler/commands/providers/commands.ts';

@@ -1,5 +1,4 @@
-import { formatDuration } from '../../model/durations.ts';
-import { HOUR } from '../../model/time-units.ts';
+import { formatDuration, HOUR } from '../../model/time/durations.ts';
 import { aligned, fields } from '../../terminal/output.ts';
 import { counted } from '../../terminal/text.ts';
 import type { Results } from '../engine/results.ts';

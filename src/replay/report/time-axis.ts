@@ -1,5 +1,4 @@
-import { formatDuration } from '../../model/durations.ts';
-import { DAY, HOUR, MINUTE } from '../../model/time-units.ts';
+import { DAY, formatDuration, HOUR, MINUTE } from '../../model/time/durations.ts';
 
 const MOST_MARKS = 12;
 const STEPS_SECONDS = [

@@ -1,8 +1,8 @@
 import { type DecimalMark, plainDigits, readNumeral } from '../../importers/numbers.ts';
-import { parseDuration } from '../../model/durations.ts';
-import { parseMoment } from '../../model/instants.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { parseDuration } from '../../model/time/durations.ts';
+import { parseMoment } from '../../model/time/instants.ts';
+import { quote } from '../../model/values/quoting.ts';
 
 /** A number of seconds from here on, which is in 1973, is a date. A smaller one counts from the trace's start. */
 const FIRST_DATE = 1e8;

@@ -1,6 +1,6 @@
 import type { Row } from '../../importers/tables/table.ts';
 import type { Demand } from '../../model/allocation.ts';
-import { UNIT } from '../../model/amounts.ts';
+import { UNIT } from '../../model/values/amounts.ts';
 import { readCount, readLength } from './cells.ts';
 import { Sheet } from './sheet.ts';
 import { cappedRun, type Trace, type TraceJob } from './trace.ts';

@@ -1,6 +1,6 @@
 import { Problems, refuse } from '../../importers/problems.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { quote } from '../../model/values/quoting.ts';
 
 const COMMENT = /^[;#]/;
 const NUMBER = /^-?\d{1,10}(?:\.\d+)?$/;

@@ -2,8 +2,8 @@ import { provenMarks } from '../../importers/numbers.ts';
 import { Problems, refuse } from '../../importers/problems.ts';
 import { readTable } from '../../importers/tables/read-table.ts';
 import type { Row, Table } from '../../importers/tables/table.ts';
-import { quote } from '../../model/quote.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { quote } from '../../model/values/quoting.ts';
 import { isDate, mayBeSerialDay, type Notation, readTime } from './cells.ts';
 import { Skipped, type Trace } from './trace.ts';
 

@@ -1,4 +1,4 @@
-import { UNIT } from '../../model/amounts.ts';
+import { UNIT } from '../../model/values/amounts.ts';
 import { type FieldReader, readFields } from './fields.ts';
 import { cappedRun, Skipped, type Trace, type TraceJob } from './trace.ts';
 

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
-import { formatDuration } from '../../model/durations.ts';
+import { formatDuration } from '../../model/time/durations.ts';
 import type { Environment } from '../../terminal/terminal.ts';
 import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import type { Choice } from '../settings/environment.ts';

@@ -1,6 +1,6 @@
 import { DEFAULT_POLICY, type Policy } from '../../model/bounds.ts';
-import { formatDuration, parseDuration } from '../../model/durations.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { formatDuration, parseDuration } from '../../model/time/durations.ts';
 import { type Choice, type Environment, switchIn } from './environment.ts';
 
 const MAX_CAP_SECONDS = 30 * 86_400;

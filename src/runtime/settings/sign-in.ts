@@ -1,7 +1,7 @@
 import type { Services } from '../../api/services.ts';
 import { type OidcSettings, parseGroupRules } from '../../api/sign-in/settings.ts';
-import { parseDuration } from '../../model/durations.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { parseDuration } from '../../model/time/durations.ts';
 import { type Environment, setting } from './environment.ts';
 
 export type SignInSettings = Pick<Services, 'publicUrl' | 'sessionSeconds' | 'oidc'>;

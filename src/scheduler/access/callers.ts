@@ -1,4 +1,5 @@
-import { type Caller, type Roles, rolesOf, type Token, type User } from '../../model/people.ts';
+import type { Token } from '../../model/credentials.ts';
+import { type Caller, type Roles, rolesOf, type User } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { View } from '../state/draft.ts';
 

@@ -1,6 +1,6 @@
 import { endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
-import { isSame } from '../../model/patch.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { arrange, type Miss } from '../placement/arrange.ts';
 import { Trial, type TrialOptions } from '../placement/trial.ts';
 import { readyAtOf, readyFrom } from '../preemption/readiness.ts';

@@ -1,7 +1,7 @@
 import type { Allocation } from '../../model/allocation.ts';
 import { endOf, hasFailedOn, type Lease, mapAllocations } from '../../model/lease.ts';
-import { groupBy, sortedBy } from '../../model/lists.ts';
 import type { Provider } from '../../model/provider.ts';
+import { groupBy, sortedBy } from '../../model/values/lists.ts';
 import { type Booking, isHandedOver, slotOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';

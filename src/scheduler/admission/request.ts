@@ -1,6 +1,6 @@
 import type { Allocation, Seat } from '../../model/allocation.ts';
 import { copiesOf, endOf, hasStarted, type Lease, type Reservation } from '../../model/lease.ts';
-import { isSame } from '../../model/patch.ts';
+import { isSame } from '../../model/values/patch.ts';
 import type { Ask } from '../placement/ask.ts';
 import { askFor, asksFor, namedItems } from '../placement/asks.ts';
 import type { Trial } from '../placement/trial.ts';

@@ -1,10 +1,10 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { formatInstant } from '../../model/instants.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
-import { sumBy } from '../../model/lists.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import type { Occurrence } from '../../model/series.ts';
-import { occurrenceReply } from '../../model/wire/occurrences.ts';
+import { formatInstant } from '../../model/time/instants.ts';
+import { sumBy } from '../../model/values/lists.ts';
+import { occurrenceReply } from '../../model/wire/series.ts';
 import type { Miss } from '../placement/arrange.ts';
 import { DEFAULT_BUDGET, Trial } from '../placement/trial.ts';
 import type { Draft } from '../state/draft.ts';

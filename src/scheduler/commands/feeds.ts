@@ -1,8 +1,8 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import type { Feed } from '../../model/feed.ts';
-import type { Fields } from '../../model/patch.ts';
-import { type Caller, isSession, rolesOf } from '../../model/people.ts';
+import { type Feed, isSession } from '../../model/credentials.ts';
+import { type Caller, rolesOf } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import type { Fields } from '../../model/values/patch.ts';
 import { identify, personCaller, SITE_ADMIN } from '../access/callers.ts';
 import { findProject, projectFor } from '../access/projects.ts';
 import { notFound } from '../access/records.ts';

@@ -2,7 +2,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import type { Holding } from '../../model/holding.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import type { Labels } from '../../model/selectors.ts';
+import type { Labels } from '../../model/values/selectors.ts';
 import { projectToActIn } from '../access/projects.ts';
 import type { Draft, View } from '../state/draft.ts';
 

@@ -1,8 +1,8 @@
-import { formatResources } from '../../model/amounts.ts';
 import type { Job } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { formatResources } from '../../model/values/amounts.ts';
 import { notFound } from '../access/records.ts';
 import { canSee } from '../access/rights.ts';
 import { isOpenTo, roomsFor, roomsOf, sharesIn } from '../reconcilers/inside/rooms.ts';

@@ -1,11 +1,11 @@
 import type { Demand } from '../../model/allocation.ts';
-import { formatResources } from '../../model/amounts.ts';
-import { formatDuration } from '../../model/durations.ts';
 import { isUnfinishedJob, type Job } from '../../model/job.ts';
-import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/patch.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import type { LabelValue } from '../../model/selectors.ts';
+import { formatDuration } from '../../model/time/durations.ts';
+import { formatResources } from '../../model/values/amounts.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/values/patch.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import { requireVersion } from '../access/records.ts';
 import { changeable, requireAdmin } from '../access/rights.ts';
 import { settle } from '../engine.ts';

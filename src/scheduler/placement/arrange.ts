@@ -1,4 +1,4 @@
-import { sortedBy } from '../../model/lists.ts';
+import { sortedBy } from '../../model/values/lists.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';
 import type { Breach } from './breach.ts';

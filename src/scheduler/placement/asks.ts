@@ -1,6 +1,6 @@
 import type { Allocation, Items, Seat } from '../../model/allocation.ts';
 import { endOf, hasFailedOn, type Lease, type Reservation } from '../../model/lease.ts';
-import { groupBy } from '../../model/lists.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';
 import { Candidates, candidatesFor } from './candidates.ts';

@@ -1,7 +1,7 @@
 import type { Allocation } from '../../model/allocation.ts';
-import { UNIT } from '../../model/amounts.ts';
 import type { Job } from '../../model/job.ts';
-import { sumBy } from '../../model/lists.ts';
+import { UNIT } from '../../model/values/amounts.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { workLost } from '../preemption/victims.ts';
 import { partOf } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';

@@ -1,5 +1,5 @@
-import type { FilterName } from '../../model/filters.ts';
-import { groupBy, sortedBy } from '../../model/lists.ts';
+import type { FilterName } from '../../model/provider.ts';
+import { groupBy, sortedBy } from '../../model/values/lists.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Need, PROVIDER_FILTERS } from './filters.ts';

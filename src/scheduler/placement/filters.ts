@@ -1,9 +1,8 @@
 import type { Items } from '../../model/allocation.ts';
-import { formatAmount, type Resources, UNIT } from '../../model/amounts.ts';
-import { formatDuration } from '../../model/durations.ts';
-import type { FilterName } from '../../model/filters.ts';
 import type { ReservationSpec } from '../../model/lease.ts';
-import { namesIn } from '../../model/provider.ts';
+import { type FilterName, namesIn } from '../../model/provider.ts';
+import { formatDuration } from '../../model/time/durations.ts';
+import { formatAmount, type Resources, UNIT } from '../../model/values/amounts.ts';
 import { partOf } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Standing } from './openness.ts';

@@ -1,7 +1,7 @@
 import type { Items } from '../../model/allocation.ts';
-import { type Resources, UNIT } from '../../model/amounts.ts';
-import { sortedBy } from '../../model/lists.ts';
 import { namesIn } from '../../model/provider.ts';
+import { type Resources, UNIT } from '../../model/values/amounts.ts';
+import { sortedBy } from '../../model/values/lists.ts';
 import { readyFrom } from '../preemption/readiness.ts';
 import { partOf } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';

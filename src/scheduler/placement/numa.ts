@@ -1,6 +1,6 @@
 import type { NumaPin } from '../../model/allocation.ts';
-import { type Resources, UNIT } from '../../model/amounts.ts';
-import { sortedBy, sumBy } from '../../model/lists.ts';
+import { type Resources, UNIT } from '../../model/values/amounts.ts';
+import { sortedBy, sumBy } from '../../model/values/lists.ts';
 import { partOf } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { combinations } from './combinations.ts';

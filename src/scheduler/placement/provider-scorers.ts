@@ -1,5 +1,5 @@
-import { isByteClass, UNIT } from '../../model/amounts.ts';
-import { groupBy, sumBy } from '../../model/lists.ts';
+import { isByteClass, UNIT } from '../../model/values/amounts.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Need } from './filters.ts';

@@ -1,5 +1,5 @@
 import type { Job } from '../../model/job.ts';
-import { groupBy, sortedBy } from '../../model/lists.ts';
+import { groupBy, sortedBy } from '../../model/values/lists.ts';
 import { doomIn } from '../preemption/doom.ts';
 import { displacedBy } from '../preemption/victims.ts';
 import type { Schedule } from '../state/schedule.ts';

@@ -1,6 +1,6 @@
 import type { Allocation, Seat } from '../../model/allocation.ts';
-import type { FilterName } from '../../model/filters.ts';
 import type { Lease, Reservation } from '../../model/lease.ts';
+import type { FilterName } from '../../model/provider.ts';
 import type { Inventory } from '../state/inventory.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';

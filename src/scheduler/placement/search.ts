@@ -1,5 +1,5 @@
 import { type Allocation, type Seat, seatOf } from '../../model/allocation.ts';
-import { isSame } from '../../model/patch.ts';
+import { isSame } from '../../model/values/patch.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';
 import { type Candidates, placeOf } from './candidates.ts';

@@ -1,5 +1,5 @@
 import type { Allocation, Demand, Seat } from '../../model/allocation.ts';
-import type { Resources } from '../../model/amounts.ts';
+import type { Resources } from '../../model/values/amounts.ts';
 import type { Schedule } from '../state/schedule.ts';
 
 /** What every host has, and what `proportional` hands out. */

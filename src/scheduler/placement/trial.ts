@@ -1,6 +1,6 @@
 import type { Allocation } from '../../model/allocation.ts';
-import type { FilterName } from '../../model/filters.ts';
 import { type Lease, lendsUntil, withReservations } from '../../model/lease.ts';
+import type { FilterName } from '../../model/provider.ts';
 import { type Booking, leaseBooking, reservationIndexOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';

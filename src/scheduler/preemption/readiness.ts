@@ -1,7 +1,7 @@
 import { byProvider } from '../../model/allocation.ts';
 import { guaranteedUntil, type Job } from '../../model/job.ts';
 import { allocationsOf, endOf, type Lease } from '../../model/lease.ts';
-import { sortedBy } from '../../model/lists.ts';
+import { sortedBy } from '../../model/values/lists.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import { isHandedOver } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';

@@ -1,5 +1,5 @@
 import type { Job } from '../../model/job.ts';
-import { compareScores, sortedBy, sumBy } from '../../model/lists.ts';
+import { compareScores, sortedBy, sumBy } from '../../model/values/lists.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import type { Load } from '../state/load.ts';
 import type { Loan, Schedule } from '../state/schedule.ts';

@@ -1,6 +1,6 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { compareNaturally } from '../../model/natural-order.ts';
 import type { Provider } from '../../model/provider.ts';
+import { compareNaturally } from '../../model/values/lists.ts';
 import type { Inventory } from '../state/inventory.ts';
 
 interface Count {

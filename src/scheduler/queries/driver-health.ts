@@ -1,6 +1,6 @@
 import { type Grant, isUnanswered } from '../../model/grant.ts';
-import { groupBy } from '../../model/lists.ts';
 import type { Provider } from '../../model/provider.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import type { View } from '../state/draft.ts';
 
 interface DriverHealth {

@@ -1,5 +1,5 @@
 import { type Job, remainingSeconds } from '../../model/job.ts';
-import { sortedBy, sumBy } from '../../model/lists.ts';
+import { sortedBy, sumBy } from '../../model/values/lists.ts';
 import { NO_HOLDS } from '../reconcilers/jobs/queue/holds.ts';
 import { providersFor } from '../reconcilers/jobs/queue/lanes.ts';
 import { type Opening, openingFor } from '../reconcilers/jobs/queue/opening.ts';

@@ -1,6 +1,5 @@
-import { plainAmount } from '../../model/amounts.ts';
-import { limitReply } from '../../model/wire/limits.ts';
-import type { LimitStandingReply } from '../../model/wire/standing.ts';
+import { plainAmount } from '../../model/values/amounts.ts';
+import { type LimitStandingReply, limitReply } from '../../model/wire/limits.ts';
 import { hoursReply } from '../../model/wire/usage.ts';
 import { Spending } from '../admission/limits/spending.ts';
 import type { Allowance } from '../state/allowance.ts';

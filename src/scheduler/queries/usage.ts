@@ -1,7 +1,7 @@
-import { UNIT } from '../../model/amounts.ts';
 import { amountHeld, HOSTS, type Holdable } from '../../model/limit.ts';
-import { sumBy } from '../../model/lists.ts';
 import type { Split } from '../../model/usage.ts';
+import { UNIT } from '../../model/values/amounts.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 

@@ -1,11 +1,11 @@
-import type { Resources } from '../../model/amounts.ts';
 import type { Write } from '../../model/change.ts';
 import type { Grant } from '../../model/grant.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { amountHeld, type Holdable } from '../../model/limit.ts';
-import { groupBy, sumBy } from '../../model/lists.ts';
-import { isSame } from '../../model/patch.ts';
-import { totalOf } from '../../model/stint.ts';
+import { totalOf } from '../../model/usage.ts';
+import type { Resources } from '../../model/values/amounts.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
+import { isSame } from '../../model/values/patch.ts';
 import type { Draft, Step, View } from '../state/draft.ts';
 import { recordOf } from '../state/state.ts';
 import { roomKey } from './inside/rooms.ts';

@@ -1,9 +1,9 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import { LoadTree } from '../../capacity/load-tree.ts';
 import { amountHeld, binds, type Holdable, type Limit } from '../../model/limit.ts';
-import { sumBy } from '../../model/lists.ts';
 import type { Provider } from '../../model/provider.ts';
-import { parseSelector, type Selector } from '../../model/selectors.ts';
+import { sumBy } from '../../model/values/lists.ts';
+import { parseSelector, type Selector } from '../../model/values/selectors.ts';
 
 export const SECONDS_PER_HOUR = 3600;
 /** A budget is this many shares, so that sums of them stay exact. */

@@ -1,9 +1,9 @@
 import type { Records, Write } from '../../model/change.ts';
 import { allocationsOf, endOf, heldSince, type Lease } from '../../model/lease.ts';
-import { isSame } from '../../model/patch.ts';
 import type { Project } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
-import type { Stint } from '../../model/stint.ts';
+import type { Stint } from '../../model/usage.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { Allowance } from './allowance.ts';
 
 type Tables = {

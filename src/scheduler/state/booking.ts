@@ -1,6 +1,6 @@
 import type { Allocation, Cleaning, Seat } from '../../model/allocation.ts';
 import { endOf, type Lease, lendsUntil, type Reservation } from '../../model/lease.ts';
-import type { Maintenance } from '../../model/maintenance.ts';
+import type { Maintenance } from '../../model/provider.ts';
 
 /** An allocation's place in one provider's schedule. */
 export interface Booking {

@@ -5,9 +5,9 @@ import {
   type Kind,
   keyOf,
   type Records,
+  vacatedBy,
   type Write,
 } from '../../model/change.ts';
-import { vacatedBy } from '../../model/involvement.ts';
 import { SYSTEM_ACTOR } from '../../model/people.ts';
 import type { State } from './state.ts';
 

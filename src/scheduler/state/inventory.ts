@@ -1,7 +1,7 @@
-import { numberIn } from '../../model/amounts.ts';
-import { groupBy } from '../../model/lists.ts';
 import { type Provider, providerLookup } from '../../model/provider.ts';
-import { matches, parseSelector, type Requirement } from '../../model/selectors.ts';
+import { numberIn } from '../../model/values/amounts.ts';
+import { groupBy } from '../../model/values/lists.ts';
+import { matches, parseSelector, type Requirement } from '../../model/values/selectors.ts';
 import { Schedule } from './schedule.ts';
 
 const MAX_MEMOS = 512;

@@ -1,7 +1,7 @@
 import type { Allocation, Items } from '../../model/allocation.ts';
-import { type Resources, UNIT } from '../../model/amounts.ts';
-import { isSame } from '../../model/patch.ts';
 import { itemsOf, type NumaCell, namesIn, type Provider } from '../../model/provider.ts';
+import { type Resources, UNIT } from '../../model/values/amounts.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { Load, partOf, TENANCY } from './load.ts';
 
 /** What is needed of an allocation to know its load. */

@@ -1,10 +1,9 @@
 import { byProvider } from '../../model/allocation.ts';
 import { isLive, KINDS, type Kind, keyOf, type Records, type Write } from '../../model/change.ts';
-import type { Feed } from '../../model/feed.ts';
-import type { Invite } from '../../model/invite.ts';
+import type { Feed, Invite, Token } from '../../model/credentials.ts';
 import { isWaiting, type Job } from '../../model/job.ts';
 import { allocationsOf, type Lease, lacksStandby } from '../../model/lease.ts';
-import { identityKey, type Token, type User } from '../../model/people.ts';
+import { identityKey, type User } from '../../model/people.ts';
 import { Agenda } from './agenda.ts';
 import { Allowances } from './allowances.ts';
 import { type Booking, booksAlike, cleaningBooking, leaseBooking, maintenanceBookings } from './booking.ts';

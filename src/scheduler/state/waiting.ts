@@ -1,7 +1,7 @@
 import { LeastTree } from '../../capacity/least-tree.ts';
 import type { Demand } from '../../model/allocation.ts';
 import { comesBefore, isDivisible, type Job, remainingSeconds } from '../../model/job.ts';
-import { compareScores } from '../../model/lists.ts';
+import { compareScores } from '../../model/values/lists.ts';
 import { classesOf, rowOf, sizeOf } from './job-size.ts';
 
 export interface Entry {

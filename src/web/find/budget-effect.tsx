@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { type Allocation, collect, type LimitStanding } from '../../client/index.ts';
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { amountIn } from '../format/amounts.ts';
 import { hoursText } from '../format/refusal.ts';
 import { durationText, HOUR } from '../format/time.ts';

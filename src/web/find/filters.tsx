@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Label } from '../../client/index.ts';
-import type { Requirement } from '../../model/selectors.ts';
+import type { Requirement } from '../../model/values/selectors.ts';
 import { selectorIn, valueText, writeSelector } from '../format/selector.ts';
 import { counted } from '../format/words.ts';
 import { Choice, SelectField } from '../parts/field.tsx';

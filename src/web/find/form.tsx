@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Labels } from '../../client/index.ts';
-import { isByteClass } from '../../model/amounts.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
 import { classTitle } from '../format/amounts.ts';
 import { DAY } from '../format/time.ts';
 import { Choice, DateTimeField, type Option, SelectField, TextField } from '../parts/field.tsx';

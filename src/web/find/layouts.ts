@@ -1,5 +1,5 @@
 import type { Labels, ReservationRequest } from '../../client/index.ts';
-import { isByteClass } from '../../model/amounts.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
 import { amountText, demandText, GIB } from '../format/amounts.ts';
 import { counted } from '../format/words.ts';
 import { classIn, modelLabel } from './stock.ts';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Forecast } from '../../client/index.ts';
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { type Amounts, amountIn, amountsText } from '../format/amounts.ts';
 import { valueText } from '../format/selector.ts';
 import { durationText, secondsOf, startText } from '../format/time.ts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { isByteClass } from '../../model/amounts.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
 import { amountText, GIB } from '../format/amounts.ts';
 import { counted } from '../format/words.ts';
 import { Button } from '../parts/button.tsx';

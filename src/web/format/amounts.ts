@@ -1,4 +1,4 @@
-import { formatAmount, isByteClass } from '../../model/amounts.ts';
+import { formatAmount, isByteClass } from '../../model/values/amounts.ts';
 import { capitalised, counted, numberText } from './words.ts';
 
 /** Plain numbers by class, as replies hold them. */

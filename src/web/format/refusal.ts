@@ -1,5 +1,5 @@
 import type { FilterName, LimitFinding, ReservationForecast } from '../../client/index.ts';
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { amountText, quantityText } from './amounts.ts';
 import { durationText } from './time.ts';
 import { listed, numberText } from './words.ts';

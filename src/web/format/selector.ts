@@ -1,6 +1,6 @@
-import { isByteClass } from '../../model/amounts.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { parseSelector, quoteValue, type Requirement, type Selector } from '../../model/selectors.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
+import { parseSelector, quoteValue, type Requirement, type Selector } from '../../model/values/selectors.ts';
 import { quantityText } from './amounts.ts';
 import { listed } from './words.ts';
 

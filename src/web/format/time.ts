@@ -1,4 +1,4 @@
-import { parseDuration } from '../../model/durations.ts';
+import { parseDuration } from '../../model/time/durations.ts';
 import { counted } from './words.ts';
 
 export const MINUTE = 60;

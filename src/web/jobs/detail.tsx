@@ -1,7 +1,7 @@
 import './jobs.css';
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
-import { commandLine } from '../../model/shell.ts';
+import { commandLine } from '../../model/values/quoting.ts';
 import { durationText } from '../format/time.ts';
 import { counted, labelsText } from '../format/words.ts';
 import { Allocations } from '../holdings/allocations.tsx';

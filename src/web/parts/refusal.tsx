@@ -6,7 +6,7 @@ import {
   type Problem,
   type ReservationForecast,
 } from '../../client/index.ts';
-import { parseDuration } from '../../model/durations.ts';
+import { parseDuration } from '../../model/time/durations.ts';
 import { sentence } from '../format/errors.ts';
 import { limitText, shortageText } from '../format/refusal.ts';
 import { durationText, HOUR, secondsOf } from '../format/time.ts';

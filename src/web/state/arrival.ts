@@ -1,4 +1,4 @@
-import { INVITE_PAGE } from '../../model/invite.ts';
+import { INVITE_PAGE } from '../../model/credentials.ts';
 import { Store } from './store.ts';
 
 /** The invite, or the sign-in link, by which someone came. */

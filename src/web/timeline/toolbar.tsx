@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Label } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { formatDuration } from '../../model/durations.ts';
+import { formatDuration } from '../../model/time/durations.ts';
 import { durationText } from '../format/time.ts';
 import { Button } from '../parts/button.tsx';
 import { LabelFilter } from '../parts/label-filter.tsx';

@@ -1,5 +1,5 @@
 import type { Block, Forecast } from '../../client/index.ts';
-import { sumBy } from '../../model/lists.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { amountIn, amountsText, amountText, inClassOrder } from '../format/amounts.ts';
 import { sentence } from '../format/errors.ts';
 import { limitText, shortageText } from '../format/refusal.ts';

@@ -4,7 +4,7 @@ import { describeMarks } from '../../../src/drivers/kubernetes/marks.ts';
 import { Namespaces } from '../../../src/drivers/kubernetes/namespaces.ts';
 import { removalOf } from '../../../src/drivers/kubernetes/removal.ts';
 import { AT_ONCE, tenancyOf } from '../../../src/drivers/kubernetes/tenancy.ts';
-import { labelValueOf } from '../../../src/model/kubernetes-names.ts';
+import { labelValueOf } from '../../../src/model/values/kubernetes-names.ts';
 
 const NOW = 1_000_000;
 const at = (seconds) => new Date((NOW + seconds) * 1000);

@@ -2,10 +2,14 @@ import fc from 'fast-check';
 import { dateOrNow } from '../../../src/blazar/model/dates.ts';
 import { parseTimeOfDay, parseTypedTime } from '../../../src/cli/time/typed-time.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
-import { parseDuration } from '../../../src/model/durations.ts';
-import { checkTimeZone, formatInstant, parseMoment, resolveMoment } from '../../../src/model/instants.ts';
-import { expandRule } from '../../../src/model/recurrence/expand.ts';
-import { parseRule } from '../../../src/model/recurrence/rule.ts';
+import { parseDuration } from '../../../src/model/time/durations.ts';
+import {
+  checkTimeZone,
+  formatInstant,
+  parseMoment,
+  resolveMoment,
+} from '../../../src/model/time/instants.ts';
+import { expandRule, parseRule } from '../../../src/model/time/recurrence.ts';
 import { Clock } from '../../../src/terminal/clock.ts';
 import { parseTypedDuration } from '../../../src/terminal/flags.ts';
 import { digits, joined, listOf, numeral, oneOf } from '../inputs.ts';

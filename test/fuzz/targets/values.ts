@@ -5,9 +5,9 @@ import { parseReservation } from '../../../src/cli/flags/bag.ts';
 import { numaCell } from '../../../src/cli/flags/items.ts';
 import { expandHostRanges } from '../../../src/importers/host-ranges.ts';
 import { readQuantity } from '../../../src/importers/kubernetes/quantity.ts';
-import { parseAmount } from '../../../src/model/amounts.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
-import { parseSelector } from '../../../src/model/selectors.ts';
+import { parseAmount } from '../../../src/model/values/amounts.ts';
+import { parseSelector } from '../../../src/model/values/selectors.ts';
 import { digits, joined, listOf, numeral, oneOf, repeated } from '../inputs.ts';
 import type { Target } from '../target.ts';
 

@@ -1,9 +1,9 @@
 import { validate } from '../../../api/http/validate.ts';
 import type { BlazarProvider } from '../../../model/blazar.ts';
-import { mergeMap } from '../../../model/patch.ts';
 import type { Provider } from '../../../model/provider.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
-import { parseSelector } from '../../../model/selectors.ts';
+import { mergeMap } from '../../../model/values/patch.ts';
+import { parseSelector } from '../../../model/values/selectors.ts';
 import {
   deleteProvider,
   patchProvider,

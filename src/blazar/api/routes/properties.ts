@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { groupBy } from '../../../model/lists.ts';
+import { groupBy } from '../../../model/values/lists.ts';
 import { notFound } from '../../../scheduler/access/records.ts';
 import { markProperty } from '../../../scheduler/commands/leases/blazar.ts';
 import type { View } from '../../../scheduler/state/draft.ts';

@@ -1,5 +1,5 @@
 import type { Grant } from '../../../client/index.ts';
-import { isSame } from '../../../model/patch.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { counted } from '../../../terminal/text.ts';
 import type { Log, Pass } from '../../loop/backend.ts';
 import type { Exemptions } from '../exemptions.ts';

@@ -1,5 +1,5 @@
 import type { NamedProviderRequest } from '../../../client/index.ts';
-import type { LabelValue } from '../../../model/selectors.ts';
+import type { LabelValue } from '../../../model/values/selectors.ts';
 import type { Gpu } from './gpus.ts';
 import type { Topology } from './topology.ts';
 

@@ -1,6 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { sumBy } from '../../../model/lists.ts';
+import { sumBy } from '../../../model/values/lists.ts';
 
 interface Cell {
   readonly cpus: number[];

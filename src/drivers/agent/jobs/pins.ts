@@ -1,5 +1,5 @@
 import type { Grant } from '../../../client/index.ts';
-import { sumBy } from '../../../model/lists.ts';
+import { sumBy } from '../../../model/values/lists.ts';
 import type { Topology } from '../inventory/topology.ts';
 
 function pinsOf(grants: readonly Grant[]): Set<number> {

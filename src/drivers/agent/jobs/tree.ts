@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { groupBy } from '../../../model/lists.ts';
+import { groupBy } from '../../../model/values/lists.ts';
 import { isAlive, type LiveProcess, listProcesses, readProcessFile, signalProcess } from '../processes.ts';
 import { bootId, type Run } from './folder.ts';
 

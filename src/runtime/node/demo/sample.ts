@@ -1,9 +1,9 @@
 import type { Client } from '../../../client/client.ts';
 import { collect, type JobRequest, type LeaseRequest } from '../../../client/index.ts';
-import { formatInstant } from '../../../model/instants.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../../model/lease.ts';
-import { HOUR } from '../../../model/time-units.ts';
+import { HOUR } from '../../../model/time/durations.ts';
+import { formatInstant } from '../../../model/time/instants.ts';
 import type { Cast, Person } from './lab.ts';
 
 const PRETRAIN_STARTS_IN_SECONDS = 15;

@@ -1,5 +1,5 @@
 import type { Allocation, Job, Lease, LeaseholdEvent } from '../../../client/index.ts';
-import { formatDuration } from '../../../model/durations.ts';
+import { formatDuration } from '../../../model/time/durations.ts';
 
 function placesOf(allocations: readonly Allocation[]): string {
   return [...new Set(allocations.map(({ provider }) => provider))].join(', ');

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import type { Style } from '../../../delivery/mail/wording.ts';
-import { checkTimeZone } from '../../../model/instants.ts';
 import { ParseError } from '../../../model/refusal.ts';
+import { checkTimeZone } from '../../../model/time/instants.ts';
 import { type Environment, setting } from '../../settings/environment.ts';
 import { signInSettingsIn } from '../../settings/sign-in.ts';
 import { isPlainAddress } from './address.ts';

@@ -1,8 +1,8 @@
-import { formatAmount, plainAmount } from '../../../model/amounts.ts';
-import { formatDuration, isoDuration } from '../../../model/durations.ts';
-import { formatInstant } from '../../../model/instants.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { Refusal } from '../../../model/refusal.ts';
+import { formatDuration, isoDuration } from '../../../model/time/durations.ts';
+import { formatInstant } from '../../../model/time/instants.ts';
+import { formatAmount, plainAmount } from '../../../model/values/amounts.ts';
 import type { LimitFinding } from '../../../model/wire/limits.ts';
 import type { Breach } from '../../placement/breach.ts';
 import type { View } from '../../state/draft.ts';

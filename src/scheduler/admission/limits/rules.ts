@@ -1,7 +1,7 @@
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { amountHeld, HOSTS, type Holdable } from '../../../model/limit.ts';
-import { sumBy } from '../../../model/lists.ts';
-import { totalOf } from '../../../model/stint.ts';
+import { totalOf } from '../../../model/usage.ts';
+import { sumBy } from '../../../model/values/lists.ts';
 import { type Case, type Excess, growthOf } from '../../placement/breach.ts';
 
 /** Whether it would hold more than it was granted. Trading one whole host for a larger one is not more. */

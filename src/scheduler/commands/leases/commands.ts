@@ -1,9 +1,9 @@
-import { type Moment, resolveMoment } from '../../../model/instants.ts';
 import { hasStarted, isUnfinishedLease, type Lease } from '../../../model/lease.ts';
-import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/patch.ts';
 import type { Caller } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
-import type { LabelValue } from '../../../model/selectors.ts';
+import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
+import type { LabelValue } from '../../../model/values/selectors.ts';
 import { requireVersion } from '../../access/records.ts';
 import { changeable, requireAdmin } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';

@@ -1,7 +1,7 @@
-import { formatInstant, type Moment, resolveMoment } from '../../../model/instants.ts';
 import type { Lease, ReservationSpec } from '../../../model/lease.ts';
 import { type Caller, roleIn } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
+import { formatInstant, type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import { projectFor } from '../../access/projects.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';

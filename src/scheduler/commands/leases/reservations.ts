@@ -1,8 +1,8 @@
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Reservation, ReservationSpec } from '../../../model/lease.ts';
-import { sumBy } from '../../../model/lists.ts';
-import { type MapPatch, mergeMap } from '../../../model/patch.ts';
 import { invalid } from '../../../model/refusal.ts';
+import { sumBy } from '../../../model/values/lists.ts';
+import { type MapPatch, mergeMap } from '../../../model/values/patch.ts';
 import type { Draft } from '../../state/draft.ts';
 import { checkAssignees, checkedTerms } from './terms.ts';
 

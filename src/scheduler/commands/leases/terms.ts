@@ -1,10 +1,10 @@
 import type { Demand } from '../../../model/allocation.ts';
-import { formatAmount, UNIT } from '../../../model/amounts.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { ReservationSpec } from '../../../model/lease.ts';
-import { firstRepeat } from '../../../model/lists.ts';
 import { GPU } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
+import { formatAmount, UNIT } from '../../../model/values/amounts.ts';
+import { firstRepeat } from '../../../model/values/lists.ts';
 import { itemsIn } from '../../placement/items.ts';
 import type { View } from '../../state/draft.ts';
 

@@ -1,7 +1,7 @@
 import { BOUNDS, START_GRACE_SECONDS } from '../../../model/bounds.ts';
-import { formatDuration } from '../../../model/durations.ts';
-import { formatInstant, type Moment, resolveMoment } from '../../../model/instants.ts';
 import { invalid } from '../../../model/refusal.ts';
+import { formatDuration } from '../../../model/time/durations.ts';
+import { formatInstant, type Moment, resolveMoment } from '../../../model/time/instants.ts';
 
 /** How a request gives its end. Null is until released. */
 export interface EndInput {

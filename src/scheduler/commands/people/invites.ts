@@ -1,9 +1,9 @@
 import { BOUNDS } from '../../../model/bounds.ts';
-import { formatDuration } from '../../../model/durations.ts';
-import type { Invite } from '../../../model/invite.ts';
-import type { Fields } from '../../../model/patch.ts';
-import { type Caller, roleIn, rolesOf, type Token } from '../../../model/people.ts';
+import type { Invite, Token } from '../../../model/credentials.ts';
+import { type Caller, roleIn, rolesOf } from '../../../model/people.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
+import { formatDuration } from '../../../model/time/durations.ts';
+import type { Fields } from '../../../model/values/patch.ts';
 import { personCaller, SITE_ADMIN } from '../../access/callers.ts';
 import { findProject, requireProject } from '../../access/projects.ts';
 import { notFound } from '../../access/records.ts';

@@ -1,6 +1,6 @@
-import { isSame } from '../../../model/patch.ts';
 import { type Caller, type Identity, identityKey, joinRoles, type User } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { accountName } from '../../../model/wire/names.ts';
 import { personCaller, requireEnabled, SITE_ADMIN } from '../../access/callers.ts';
 import { findProject } from '../../access/projects.ts';

@@ -1,6 +1,6 @@
-import { type Fields, isSame, mergeMap } from '../../../model/patch.ts';
 import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
+import { type Fields, isSame, mergeMap } from '../../../model/values/patch.ts';
 import { findProject } from '../../access/projects.ts';
 import type { Stored } from '../../access/records.ts';
 import { notFound } from '../../access/records.ts';

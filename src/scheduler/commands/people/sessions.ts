@@ -1,4 +1,5 @@
-import type { Caller, Token } from '../../../model/people.ts';
+import type { Token } from '../../../model/credentials.ts';
+import type { Caller } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { identify, SITE_ADMIN, unauthenticated } from '../../access/callers.ts';
 import type { Draft, View } from '../../state/draft.ts';

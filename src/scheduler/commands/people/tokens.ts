@@ -1,7 +1,8 @@
-import { type Moment, resolveMoment } from '../../../model/instants.ts';
-import type { Fields } from '../../../model/patch.ts';
-import type { Caller, Role, Token } from '../../../model/people.ts';
+import type { Token } from '../../../model/credentials.ts';
+import type { Caller, Role } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
+import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
+import type { Fields } from '../../../model/values/patch.ts';
 import { requireProject } from '../../access/projects.ts';
 import { notFound } from '../../access/records.ts';
 import { requireAdmin } from '../../access/rights.ts';

@@ -1,6 +1,6 @@
-import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/patch.ts';
 import { type Caller, type Identity, identityKey, type Role, type User } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import { requireProject } from '../../access/projects.ts';
 import type { Stored } from '../../access/records.ts';
 import { notFound, requireVersion } from '../../access/records.ts';

@@ -1,9 +1,9 @@
 import { BOUNDS } from '../../../model/bounds.ts';
-import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/patch.ts';
 import type { Caller } from '../../../model/people.ts';
 import { DEFAULT_CONFIRM_WITHIN_SECONDS, type Provider } from '../../../model/provider.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
-import type { LabelValue } from '../../../model/selectors.ts';
+import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
+import type { LabelValue } from '../../../model/values/selectors.ts';
 import { requireProject } from '../../access/projects.ts';
 import { notFound, requireVersion, type Stored } from '../../access/records.ts';
 import { dropGrants, resetTimers } from '../../reconcilers/grants/reach.ts';

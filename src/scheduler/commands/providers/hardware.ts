@@ -1,10 +1,10 @@
 import type { Items } from '../../../model/allocation.ts';
-import { formatAmount, isByteClass, type Resources, UNIT } from '../../../model/amounts.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
-import { firstRepeat, sumBy } from '../../../model/lists.ts';
-import type { MapPatch } from '../../../model/patch.ts';
 import { GPU, itemsOf, namesIn, type Provider } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
+import { formatAmount, isByteClass, type Resources, UNIT } from '../../../model/values/amounts.ts';
+import { firstRepeat, sumBy } from '../../../model/values/lists.ts';
+import type { MapPatch } from '../../../model/values/patch.ts';
 
 /** The parts of a request that describe hardware. What it gives must agree; what it leaves out follows. */
 export interface Given {

@@ -1,7 +1,7 @@
-import type { Moment } from '../../../model/instants.ts';
-import type { Maintenance } from '../../../model/maintenance.ts';
 import type { Caller } from '../../../model/people.ts';
+import type { Maintenance } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
+import type { Moment } from '../../../model/time/instants.ts';
 import { notFound } from '../../access/records.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import { settle } from '../../engine.ts';

@@ -1,7 +1,7 @@
-import { isSame } from '../../../model/patch.ts';
 import type { Caller } from '../../../model/people.ts';
 import { type Provider, withStanding } from '../../../model/provider.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { requireAdmin } from '../../access/rights.ts';
 
 /** What a driver may not change. It may give the timings when it adds a provider. */

@@ -1,8 +1,8 @@
-import { type Moment, resolveMoment } from '../../../model/instants.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
 import type { Series } from '../../../model/series.ts';
+import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import { Admissions, checkSeriesSize } from '../../admission/series.ts';
 import type { Draft } from '../../state/draft.ts';
 import { newHolding, requireRoomFor } from '../holdings.ts';

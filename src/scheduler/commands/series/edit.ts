@@ -1,11 +1,10 @@
 import { START_GRACE_SECONDS } from '../../../model/bounds.ts';
-import { formatInstant } from '../../../model/instants.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
-import { type Fields, isSame, mergeMap, withFields } from '../../../model/patch.ts';
 import type { Caller } from '../../../model/people.ts';
-import { dayOf, instantAt } from '../../../model/recurrence/wall-clock.ts';
 import { invalid } from '../../../model/refusal.ts';
 import type { Series } from '../../../model/series.ts';
+import { dayOf, formatInstant, instantAt } from '../../../model/time/instants.ts';
+import { type Fields, isSame, mergeMap, withFields } from '../../../model/values/patch.ts';
 import { requireVersion } from '../../access/records.ts';
 import { Admissions, checkSeriesSize } from '../../admission/series.ts';
 import { leasesOf } from '../../reconcilers/series.ts';

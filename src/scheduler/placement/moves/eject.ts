@@ -1,6 +1,6 @@
 import type { Allocation, Seat } from '../../../model/allocation.ts';
-import { sortedBy, sumBy } from '../../../model/lists.ts';
 import { namesIn } from '../../../model/provider.ts';
+import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { type Ask, endOn } from '../ask.ts';

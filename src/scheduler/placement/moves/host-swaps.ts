@@ -1,5 +1,5 @@
 import type { Seat } from '../../../model/allocation.ts';
-import { sortedBy } from '../../../model/lists.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { type Ask, endOn } from '../ask.ts';

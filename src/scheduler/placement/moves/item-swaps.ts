@@ -1,7 +1,7 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import { UNIT } from '../../../model/amounts.ts';
-import { sortedBy } from '../../../model/lists.ts';
 import { namesIn } from '../../../model/provider.ts';
+import { UNIT } from '../../../model/values/amounts.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { type Ask, endOn } from '../ask.ts';

@@ -1,4 +1,4 @@
-import { sumBy } from '../../../model/lists.ts';
+import { sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Ask } from '../ask.ts';

@@ -1,6 +1,6 @@
 import { type Allocation, seatOf } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
-import { sortedBy } from '../../../model/lists.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Ask } from '../ask.ts';

@@ -1,6 +1,6 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
 import { endOf } from '../../../model/lease.ts';
-import { sumBy } from '../../../model/lists.ts';
+import { sumBy } from '../../../model/values/lists.ts';
 import type { Ask } from '../ask.ts';
 import type { Candidates } from '../candidates.ts';
 import { copiesWhenEmpty } from '../shares.ts';

@@ -1,6 +1,6 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import type { FilterName } from '../../../model/filters.ts';
 import { copiesOf, hasStarted, type Lease, type Reservation } from '../../../model/lease.ts';
+import type { FilterName } from '../../../model/provider.ts';
 import { admittedIn, type Fit, placeMost, raised } from '../../admission/admit.ts';
 import { certainBreach } from '../../admission/limits/certain.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';

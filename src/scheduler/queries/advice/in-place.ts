@@ -1,4 +1,4 @@
-import { sortedBy } from '../../../model/lists.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import type { Request } from '../../admission/request.ts';
 import { arrange } from '../../placement/arrange.ts';
 import type { Ask } from '../../placement/ask.ts';

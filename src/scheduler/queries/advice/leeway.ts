@@ -1,7 +1,7 @@
 import { byProvider } from '../../../model/allocation.ts';
 import { allocationsOf, endOf } from '../../../model/lease.ts';
-import { sortedBy } from '../../../model/lists.ts';
 import { openUntil } from '../../../model/provider.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import type { Request } from '../../admission/request.ts';
 import type { Miss } from '../../placement/arrange.ts';
 import { candidatesFor } from '../../placement/candidates.ts';

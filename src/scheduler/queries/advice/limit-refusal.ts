@@ -1,5 +1,5 @@
-import { formatInstant } from '../../../model/instants.ts';
 import { endOf, hasStarted } from '../../../model/lease.ts';
+import { formatInstant } from '../../../model/time/instants.ts';
 import { causeOf, type LimitExceeded } from '../../admission/limits/refusal.ts';
 import type { View } from '../../state/draft.ts';
 import type { Errand } from './errand.ts';

@@ -1,8 +1,8 @@
-import { formatResources } from '../../../model/amounts.ts';
-import type { FilterName } from '../../../model/filters.ts';
-import { formatInstant } from '../../../model/instants.ts';
 import { endOf, hasStarted, type Lease, type Reservation } from '../../../model/lease.ts';
-import { sumBy } from '../../../model/lists.ts';
+import type { FilterName } from '../../../model/provider.ts';
+import { formatInstant } from '../../../model/time/instants.ts';
+import { formatResources } from '../../../model/values/amounts.ts';
+import { sumBy } from '../../../model/values/lists.ts';
 import type { NoCapacity } from '../../admission/admit.ts';
 import type { Request } from '../../admission/request.ts';
 import type { View } from '../../state/draft.ts';

@@ -1,11 +1,9 @@
 import type { Allocation, Seat } from '../../../model/allocation.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
-import type { FilterName } from '../../../model/filters.ts';
-import { FILTER_NAMES } from '../../../model/filters.ts';
-import { formatInstant } from '../../../model/instants.ts';
-import { groupBy, sortedBy, sumBy } from '../../../model/lists.ts';
-import { providerLookup } from '../../../model/provider.ts';
-import { matches, parseSelector } from '../../../model/selectors.ts';
+import { FILTER_NAMES, type FilterName, providerLookup } from '../../../model/provider.ts';
+import { formatInstant } from '../../../model/time/instants.ts';
+import { groupBy, sortedBy, sumBy } from '../../../model/values/lists.ts';
+import { matches, parseSelector } from '../../../model/values/selectors.ts';
 import { type Ask, endOn } from '../../placement/ask.ts';
 import { missingItem, PROVIDER_FILTERS } from '../../placement/filters.ts';
 import { firstShortage, freeShares, readyAtOn } from '../../placement/fits.ts';

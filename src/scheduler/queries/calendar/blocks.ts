@@ -1,13 +1,13 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
 import type { Allocation } from '../../../model/allocation.ts';
-import type { Resources } from '../../../model/amounts.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Holding } from '../../../model/holding.ts';
 import type { Job } from '../../../model/job.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
-import { groupBy } from '../../../model/lists.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
+import type { Resources } from '../../../model/values/amounts.ts';
+import { groupBy } from '../../../model/values/lists.ts';
 import { canChange, canSee } from '../../access/rights.ts';
 import { jobStopsAt } from '../../state/agenda.ts';
 import type { View } from '../../state/draft.ts';

@@ -1,8 +1,7 @@
 import { BOUNDS } from '../../../model/bounds.ts';
-import { groupBy } from '../../../model/lists.ts';
-import { inNaturalOrder } from '../../../model/natural-order.ts';
 import { providerLookup } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
+import { groupBy, inNaturalOrder } from '../../../model/values/lists.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 

@@ -1,5 +1,5 @@
 import { type Grant, isUnanswered } from '../../../model/grant.ts';
-import { isSame } from '../../../model/patch.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import type { Draft } from '../../state/draft.ts';
 
 const KEPT_WHEN_OVER_SECONDS = 600;

@@ -1,6 +1,6 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
-import { sortedBy } from '../../../model/lists.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { reassessed } from '../../admission/damage.ts';
 import { candidatesFor } from '../../placement/candidates.ts';
 import { needOf } from '../../placement/openness.ts';

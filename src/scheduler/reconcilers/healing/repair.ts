@@ -1,7 +1,7 @@
 import { type Allocation, type Seat, seatOf } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease, type Reservation } from '../../../model/lease.ts';
-import { groupBy } from '../../../model/lists.ts';
 import { namesIn } from '../../../model/provider.ts';
+import { groupBy } from '../../../model/values/lists.ts';
 import { tryToAdmit } from '../../admission/admit.ts';
 import { isLost } from '../../admission/damage.ts';
 import { requestToRehouse } from '../../admission/request.ts';

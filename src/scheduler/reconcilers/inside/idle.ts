@@ -1,5 +1,5 @@
 import { type Lease, lendsUntil } from '../../../model/lease.ts';
-import type { Fields } from '../../../model/patch.ts';
+import type { Fields } from '../../../model/values/patch.ts';
 import { mayBeBusy } from '../../preemption/clearance.ts';
 import { lastGuestLeavesAt } from '../../preemption/guests.ts';
 import type { Draft, View } from '../../state/draft.ts';

@@ -1,7 +1,7 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../../model/lease.ts';
-import { groupBy, sortedBy } from '../../../model/lists.ts';
+import { groupBy, sortedBy } from '../../../model/values/lists.ts';
 import { doomIn } from '../../preemption/doom.ts';
 import { lentUntilOf, lentUntilOn } from '../../preemption/guests.ts';
 import { displacedBy } from '../../preemption/victims.ts';

@@ -1,6 +1,6 @@
 import { comesBefore, type Earmark, type Job } from '../../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../../model/lease.ts';
-import { isSame } from '../../../model/patch.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { lentUntilOf } from '../../preemption/guests.ts';
 import { NOTICE_LEAD_SECONDS } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';

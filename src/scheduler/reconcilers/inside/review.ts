@@ -1,7 +1,7 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Write } from '../../../model/change.ts';
 import { type Lease, lendsUntil } from '../../../model/lease.ts';
-import { sortedBy } from '../../../model/lists.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { lastGuestLeavesAt } from '../../preemption/guests.ts';
 import { leaseEndsAt } from '../../state/agenda.ts';
 import type { Draft, View } from '../../state/draft.ts';

@@ -1,9 +1,9 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import { UNIT } from '../../../model/amounts.ts';
 import type { Job } from '../../../model/job.ts';
 import type { Lease } from '../../../model/lease.ts';
-import { sortedBy } from '../../../model/lists.ts';
 import { namesIn } from '../../../model/provider.ts';
+import { UNIT } from '../../../model/values/amounts.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { itemsIn } from '../../placement/items.ts';
 import { shareOn } from '../../placement/shares.ts';
 import type { View } from '../../state/draft.ts';

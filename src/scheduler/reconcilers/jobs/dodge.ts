@@ -1,7 +1,7 @@
 import { type Allocation, byProvider, seatOf } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
-import { compareScores, sortedBy, sumBy } from '../../../model/lists.ts';
+import { compareScores, sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { admittedIn, attempt } from '../../admission/admit.ts';
 import { requestToRehouse } from '../../admission/request.ts';
 import { asksFor } from '../../placement/asks.ts';

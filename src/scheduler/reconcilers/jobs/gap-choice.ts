@@ -1,6 +1,6 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import { type Job, remainingSeconds } from '../../../model/job.ts';
-import { groupBy, sortedBy } from '../../../model/lists.ts';
+import { groupBy, sortedBy } from '../../../model/values/lists.ts';
 import type { View } from '../../state/draft.ts';
 import { laneKeyOf } from '../../state/waiting.ts';
 

@@ -1,6 +1,6 @@
 import type { Allocation, Demand } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
-import { sortedBy } from '../../../model/lists.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import type { View } from '../../state/draft.ts';
 import { type JobSize, sizeOf } from '../../state/job-size.ts';
 import type { Load } from '../../state/load.ts';

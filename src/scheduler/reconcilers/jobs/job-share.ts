@@ -1,7 +1,7 @@
 import type { Allocation, Demand } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
-import { sortedBy } from '../../../model/lists.ts';
 import { namesIn } from '../../../model/provider.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { type Candidates, candidatesFor } from '../../placement/candidates.ts';
 import { itemsIn } from '../../placement/items.ts';
 import { amountsOn, shareOn } from '../../placement/shares.ts';

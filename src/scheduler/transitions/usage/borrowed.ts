@@ -1,5 +1,5 @@
 import type { Job } from '../../../model/job.ts';
-import { holdableOf, totalOf } from '../../../model/stint.ts';
+import { holdableOf, totalOf } from '../../../model/usage.ts';
 import { trackUse } from '../../reconcilers/usage.ts';
 import { jobStopsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';

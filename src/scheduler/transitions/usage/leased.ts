@@ -1,7 +1,7 @@
 import { allocationsOf, heldSince, type Lease } from '../../../model/lease.ts';
 import type { Holdable } from '../../../model/limit.ts';
-import { isSame } from '../../../model/patch.ts';
-import { holdableOf, totalOf } from '../../../model/stint.ts';
+import { holdableOf, totalOf } from '../../../model/usage.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import type { Draft } from '../../state/draft.ts';
 
 function holdablesOf(lease: Lease): Holdable[] {

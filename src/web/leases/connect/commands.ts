@@ -1,7 +1,12 @@
 import type { Allocation, Lease, Provider } from '../../../client/index.ts';
-import { labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from '../../../model/kubernetes-names.ts';
-import { groupBy } from '../../../model/lists.ts';
-import { quoted } from '../../../model/shell.ts';
+import {
+  labelValueOf,
+  PROJECT_KEY,
+  SLICE_LABEL,
+  SLICES_TAINT,
+} from '../../../model/values/kubernetes-names.ts';
+import { groupBy } from '../../../model/values/lists.ts';
+import { quoted } from '../../../model/values/quoting.ts';
 
 /** How a provider is reached. `other` has a driver that is none of the project's own. */
 export type Way = 'ssh' | 'kubernetes' | 'slurm' | 'other' | 'unenforced';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../../client/index.ts';
-import { groupBy } from '../../../model/lists.ts';
+import { groupBy } from '../../../model/values/lists.ts';
 import { providersOf } from '../../holdings/holding.ts';
 import { Section } from '../../parts/section.tsx';
 import { Loaded } from '../../parts/states.tsx';

@@ -1,6 +1,6 @@
 import type { ComponentType, VNode } from 'preact';
 import type { Lease, User } from '../../../client/index.ts';
-import { labelValueOf, PROJECT_KEY } from '../../../model/kubernetes-names.ts';
+import { labelValueOf, PROJECT_KEY } from '../../../model/values/kubernetes-names.ts';
 import { listed } from '../../format/words.ts';
 import { placesText } from '../../holdings/holding.ts';
 import { Copyable } from '../../parts/copy.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
-import { parseAmount, plainAmount } from '../../../model/amounts.ts';
+import { parseAmount, plainAmount } from '../../../model/values/amounts.ts';
 import { amountsText } from '../../format/amounts.ts';
 import { counted, listed } from '../../format/words.ts';
 import { Badge, StatusBadge } from '../../parts/badge.tsx';

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
 import { LeaseholdError } from '../../../client/index.ts';
-import { isByteClass } from '../../../model/amounts.ts';
-import { parseDuration } from '../../../model/durations.ts';
-import { firstRepeat } from '../../../model/lists.ts';
+import { parseDuration } from '../../../model/time/durations.ts';
+import { isByteClass } from '../../../model/values/amounts.ts';
+import { firstRepeat } from '../../../model/values/lists.ts';
 import { type Amounts, amountIn, inClassOrder, quantityText } from '../../format/amounts.ts';
 import { isNotFound } from '../../format/errors.ts';
 import { durationText } from '../../format/time.ts';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { isSame } from '../../../model/patch.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { FormDialog } from '../../parts/form-dialog.tsx';
 
 interface PreviewDialogProps<Effect> {

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { NewInvite, Role } from '../../../client/index.ts';
-import { INVITE_PAGE } from '../../../model/invite.ts';
+import { INVITE_PAGE } from '../../../model/credentials.ts';
 import { ADMIN_PROJECT } from '../../../model/people.ts';
 import { Button } from '../../parts/button.tsx';
 import { Copyable } from '../../parts/copy.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Role, User } from '../../../client/index.ts';
-import { sortedBy } from '../../../model/lists.ts';
 import { ADMIN_PROJECT, joinRoles, type Roles as Standing } from '../../../model/people.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { capitalised } from '../../format/words.ts';
 import { Badge } from '../../parts/badge.tsx';
 import { useSession } from '../../state/session.ts';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Limit, LimitRequest } from '../../../client/index.ts';
 import { HOSTS, LIMIT_RULES } from '../../../model/limit.ts';
-import { mergeMap } from '../../../model/patch.ts';
+import { mergeMap } from '../../../model/values/patch.ts';
 import { type Amounts, classTitle, inClassOrder } from '../../format/amounts.ts';
 import { Checkbox, TextField } from '../../parts/field.tsx';
 import { FormDialog } from '../../parts/form-dialog.tsx';

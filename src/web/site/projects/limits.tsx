@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Limit, type LimitRequest, type Standing } from '../../../client/index.ts';
-import { isSame } from '../../../model/patch.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { Button } from '../../parts/button.tsx';
 import { Confirm } from '../../parts/confirm.tsx';
 import { SelectField } from '../../parts/field.tsx';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Project } from '../../../client/index.ts';
-import { groupBy } from '../../../model/lists.ts';
 import { ADMIN_PROJECT } from '../../../model/people.ts';
+import { groupBy } from '../../../model/values/lists.ts';
 import { counted } from '../../format/words.ts';
 import type { ViewProps } from '../../frame/view.ts';
 import { Button, LinkButton } from '../../parts/button.tsx';

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { Usage, UsageItem } from '../../../client/index.ts';
-import { groupBy, sumBy } from '../../../model/lists.ts';
-import { csvLines, USAGE_KEYS, USAGE_MEASURES } from '../../../model/usage.ts';
+import { USAGE_KEYS, USAGE_MEASURES } from '../../../model/usage.ts';
+import { groupBy, sumBy } from '../../../model/values/lists.ts';
+import { csvLines } from '../../../model/values/quoting.ts';
 import { classTitle } from '../../format/amounts.ts';
 import { instantOf } from '../../format/time.ts';
 import { Button } from '../../parts/button.tsx';

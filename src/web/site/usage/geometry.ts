@@ -1,5 +1,5 @@
 import type { Capacity, Split } from '../../../client/index.ts';
-import { isByteClass } from '../../../model/amounts.ts';
+import { isByteClass } from '../../../model/values/amounts.ts';
 import { secondsOf } from '../../format/time.ts';
 
 export type Bucket = Capacity['buckets'][number];

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { formatDuration, parseDuration } from '../../../model/durations.ts';
+import { formatDuration, parseDuration } from '../../../model/time/durations.ts';
 import { DAY, instantOf, secondsOf } from '../../format/time.ts';
 import type { Zone } from '../../format/zone.ts';
 import { useNow } from '../../state/now.ts';

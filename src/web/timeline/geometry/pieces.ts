@@ -1,5 +1,5 @@
 import type { Block, CalendarRow } from '../../../client/index.ts';
-import { sortedBy, sumBy } from '../../../model/lists.ts';
+import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { type Amounts, amountIn } from '../../format/amounts.ts';
 import { secondsOf } from '../../format/time.ts';
 import { overlap, type Period } from './period.ts';

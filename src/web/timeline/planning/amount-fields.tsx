@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { isByteClass } from '../../../model/amounts.ts';
+import { isByteClass } from '../../../model/values/amounts.ts';
 import { type Amounts, amountIn, classTitle, GIB, inClassOrder, quantityText } from '../../format/amounts.ts';
 import { TextField } from '../../parts/field.tsx';
 

@@ -1,4 +1,4 @@
-import { isSame } from '../../../model/patch.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { modelLabel, naming } from '../../find/stock.ts';
 import { amountIn, inClassOrder } from '../../format/amounts.ts';
 import { writeSelector } from '../../format/selector.ts';

@@ -1,6 +1,6 @@
 import type { LeasePatchRequest, LeaseRequest, ReservationRequest } from '../../../client/index.ts';
-import { isByteClass } from '../../../model/amounts.ts';
-import { isSame } from '../../../model/patch.ts';
+import { isByteClass } from '../../../model/values/amounts.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { naming } from '../../find/stock.ts';
 import { type Amounts, amountIn, GIB, inClassOrder } from '../../format/amounts.ts';
 import { instantOf, startText } from '../../format/time.ts';

@@ -1,7 +1,7 @@
 import { type Allocation, byProvider } from '../../../../model/allocation.ts';
 import type { Job } from '../../../../model/job.ts';
-import { compareScores, sumBy } from '../../../../model/lists.ts';
-import { isSame } from '../../../../model/patch.ts';
+import { compareScores, sumBy } from '../../../../model/values/lists.ts';
+import { isSame } from '../../../../model/values/patch.ts';
 import { workLost } from '../../../preemption/victims.ts';
 import type { Load } from '../../../state/load.ts';
 import type { Loan, Schedule } from '../../../state/schedule.ts';

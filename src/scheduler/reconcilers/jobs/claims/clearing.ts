@@ -1,5 +1,5 @@
 import type { Job } from '../../../../model/job.ts';
-import { sortedBy } from '../../../../model/lists.ts';
+import { sortedBy } from '../../../../model/values/lists.ts';
 import { earliestExit } from '../../../preemption/readiness.ts';
 import { workLost } from '../../../preemption/victims.ts';
 import { sizeOf } from '../../../state/job-size.ts';

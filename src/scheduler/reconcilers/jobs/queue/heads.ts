@@ -1,5 +1,5 @@
 import type { Job } from '../../../../model/job.ts';
-import { compareScores } from '../../../../model/lists.ts';
+import { compareScores } from '../../../../model/values/lists.ts';
 import type { View } from '../../../state/draft.ts';
 import type { Entry, Lane } from '../../../state/waiting.ts';
 import { headRank, laneRank } from './turns.ts';

@@ -1,5 +1,10 @@
-import { quote } from './quote.ts';
-import { ParseError } from './refusal.ts';
+import { ParseError } from '../refusal.ts';
+import { quote } from '../values/quoting.ts';
+
+// In seconds, as all times inside are.
+export const MINUTE = 60;
+export const HOUR = 3600;
+export const DAY = 86_400;
 
 const SECONDS_PER_PART = [604_800, 86_400, 3600, 60, 1];
 const NUMBER = String.raw`(\d{1,10}(?:\.\d{1,6})?)`;

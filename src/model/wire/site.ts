@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BOUNDS, type Policy, type UnderWay } from '../bounds.ts';
-import { isoDuration } from '../durations.ts';
+import { isoDuration } from '../time/durations.ts';
 import { durationReply } from './fields.ts';
 
 type Bound = keyof typeof BOUNDS | keyof UnderWay | 'noticeSeconds' | 'minRunSeconds';
@@ -29,3 +29,12 @@ export function boundsReply(policy: Policy): BoundsReply {
     ),
   ) as BoundsReply;
 }
+
+export const checkSchema = z.object({
+  ok: z.boolean().describe('Whether nothing was found.'),
+  findings: z.array(
+    z.object({ promise: z.int().describe('The number of the broken promise.'), detail: z.string() }),
+  ),
+});
+
+export type CheckReply = z.infer<typeof checkSchema>;

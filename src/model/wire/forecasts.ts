@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Allocation } from '../allocation.ts';
 import { BOUNDS } from '../bounds.ts';
-import { FILTER_NAMES } from '../filters.ts';
-import { formatInstant } from '../instants.ts';
+import { FILTER_NAMES } from '../provider.ts';
+import { formatInstant } from '../time/instants.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
 import { leaseFields, leaseInputOf } from './leases.ts';

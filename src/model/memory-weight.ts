@@ -1,10 +1,10 @@
 import type { Allocation } from './allocation.ts';
-import { UNIT } from './amounts.ts';
 import type { Write } from './change.ts';
 import { allocationsOf } from './lease.ts';
-import { sumBy } from './lists.ts';
 import { GPU, type Provider } from './provider.ts';
-import type { Labels } from './selectors.ts';
+import { UNIT } from './values/amounts.ts';
+import { sumBy } from './values/lists.ts';
+import type { Labels } from './values/selectors.ts';
 
 // Estimates, in bytes, of what memory holds beside a record's text. bench/isolate.ts holds them against a real heap.
 

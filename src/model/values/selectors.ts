@@ -1,7 +1,7 @@
+import { BOUNDS } from '../bounds.ts';
+import { ParseError } from '../refusal.ts';
 import { numberIn } from './amounts.ts';
-import { BOUNDS } from './bounds.ts';
-import { clipped, quote } from './quote.ts';
-import { ParseError } from './refusal.ts';
+import { clipped, quote } from './quoting.ts';
 
 export type LabelValue = string | number | boolean;
 export type Labels = Readonly<Record<string, LabelValue>>;

@@ -1,5 +1,5 @@
-import { clipped, quote } from './quote.ts';
-import { ParseError } from './refusal.ts';
+import { ParseError } from '../refusal.ts';
+import { clipped, quote } from './quoting.ts';
 
 /** Amounts by class, as positive integers: bytes for the byte classes, thousandths for the rest. */
 export type Resources = Readonly<Record<string, number>>;

@@ -1,5 +1,5 @@
-import { ParseError } from './refusal.ts';
-import { accountName } from './wire/names.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { accountName } from '../../model/wire/names.ts';
 
 /** Leasehold's project for a Keystone project's id. */
 export type ProjectMap = ReadonlyMap<string, string>;
