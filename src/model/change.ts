@@ -8,7 +8,7 @@ import { allocationsOf, isUnfinishedLease, LEASE_STATUSES, type Lease } from './
 import type { Project, User } from './people.ts';
 import type { Maintenance, Provider } from './provider.ts';
 import type { Series } from './series.ts';
-import type { Stint } from './usage.ts';
+import type { UsageInterval } from './usage.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
 export interface Records {
@@ -25,7 +25,8 @@ export interface Records {
   maintenance: Maintenance;
   jobs: Job;
   grants: Grant;
-  stints: Stint;
+  /** This kind and its table keep the name under which they are stored. */
+  stints: UsageInterval;
   subscriptions: Subscription;
 }
 

@@ -62,7 +62,7 @@ export interface Lease extends Holding {
   readonly failures: readonly { readonly provider: string; readonly message: string }[];
   /** An administrator granted what it has without regard to limits. */
   readonly overridesLimits: boolean;
-  /** When its allocations last changed after its start. What it held before is in its stints. */
+  /** When its allocations last changed after its start. What it held before is in its usage intervals. */
   readonly resizedAt: number | null;
   /** The series that it is an occurrence of. */
   readonly series: string | null;

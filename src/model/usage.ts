@@ -2,7 +2,7 @@ import { amountHeld, HOSTS, type Holdable } from './limit.ts';
 import type { Resources } from './values/amounts.ts';
 
 /** A stretch of time in which a lease held or used, or a job borrowed, the same amounts. */
-export interface Stint {
+export interface UsageInterval {
   readonly id: string;
   readonly serial: number;
   readonly kind: 'leased' | 'used' | 'borrowed';

@@ -47,8 +47,8 @@ function reconcile(draft: Draft, { kind, id }: Due): void {
   const lease = kind === 'leases' && leases.get(id);
   const job = kind === 'jobs' && jobs.get(id);
   const grant = kind === 'grants' && grants.get(id);
-  const stint = kind === 'stints' && stints.get(id);
-  if (stint) draft.put('stints', { ...stint, keepUntil: null });
+  const interval = kind === 'stints' && stints.get(id);
+  if (interval) draft.put('stints', { ...interval, keepUntil: null });
   if (grant) advanceGrant(draft, grant);
   if (lease) advanceLease(draft, lease);
   if (job) advanceJob(draft, job);

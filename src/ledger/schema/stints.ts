@@ -1,5 +1,5 @@
 import { index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
-import type { Stint } from '../../model/usage.ts';
+import type { UsageInterval } from '../../model/usage.ts';
 import { instant, key, whole } from './columns.ts';
 import { UNFINISHED } from './holdings.ts';
 
@@ -8,14 +8,14 @@ export const stints = pgTable(
   {
     id: key().primaryKey(),
     serial: whole().notNull(),
-    kind: text().$type<Stint['kind']>().notNull(),
+    kind: text().$type<UsageInterval['kind']>().notNull(),
     holder: key().notNull(),
     project: key().notNull(),
     user: key('user_name'),
     start: instant('starts_at').notNull(),
     end: instant('ends_at'),
-    amounts: jsonb().$type<Stint['amounts']>().notNull(),
-    allocations: jsonb().$type<Stint['allocations']>().notNull(),
+    amounts: jsonb().$type<UsageInterval['amounts']>().notNull(),
+    allocations: jsonb().$type<UsageInterval['allocations']>().notNull(),
     keepUntil: instant(),
   },
   ({ serial, end }) => [

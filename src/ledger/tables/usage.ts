@@ -12,7 +12,7 @@ const STINTS = `select kind, project, user_name, amounts, starts_at,
     coalesce(ends_at, (select leases.ends_at from leases where leases.id = holder)) as ends_at
   from stints where ends_at is null or ends_at > to_timestamp($1::float8)`;
 
-/** A hold is not leased yet, and what a lease that is `ending` held is in its stints already. */
+/** A hold is not leased yet, and what a lease that is `ending` held is in its usage intervals already. */
 const LEASES = `select 'leased', project, user_name, ${AMOUNTS}, coalesce(resized_at, starts_at), ends_at
   from leases, jsonb_array_elements(reservations) as reservation,
     jsonb_array_elements(reservation -> 'allocations') as allocation
@@ -33,7 +33,7 @@ function sumOf(kind: string, seconds: string): string {
   return `coalesce(sum(value::numeric * ${seconds}) filter (where kind = '${kind}'), 0)`;
 }
 
-/** One statement sees one instant, so a stint that closes meanwhile is counted once: as going on, or as over. */
+/** One statement sees one instant, so a usage interval that closes meanwhile is counted once: as going on, or as over. */
 const USAGE = `with clipped as (
     select kind, project, user_name, amounts,
       ${secondsUntil('$2::float8')} as seconds, ${secondsUntil('$2::float8, $3::float8')} as past_seconds

@@ -10,7 +10,7 @@ import type { Draft, Step, View } from '../state/draft.ts';
 import { recordOf } from '../state/state.ts';
 import { roomKey } from './inside/rooms.ts';
 
-function openStintId(leaseId: string): string {
+function openIntervalId(leaseId: string): string {
   return `${leaseId}:open`;
 }
 
@@ -24,7 +24,7 @@ export function leaseUsedBy({ state }: View, { change, undo }: Step): string | n
   if (change.kind === 'jobs')
     return change.record.run || recordOf(undo, 'jobs')?.run ? change.record.lease : null;
   if (change.kind === 'leases')
-    return state.records.stints.has(openStintId(change.record.id)) ? change.record.id : null;
+    return state.records.stints.has(openIntervalId(change.record.id)) ? change.record.id : null;
   const isBusyIn = (write: Write): boolean =>
     write.kind === 'grants' && !write.removed && isBusy(write.record);
   return change.kind === 'grants' && isBusyIn(change) !== isBusyIn(undo) ? change.record.lease : null;
@@ -72,10 +72,10 @@ function amountsInUse({ state }: View, lease: Lease): Resources {
   return totalOf(parts);
 }
 
-/** Keeps one open stint for what a lease is using, and closes it at `time` if that has changed. */
+/** Keeps one open usage interval for what a lease is using, and closes it at `time` if that has changed. */
 export function trackUse(draft: Draft, leaseId: string, time = draft.now): void {
   const lease = draft.find('leases', leaseId);
-  const open = draft.state.records.stints.get(openStintId(leaseId));
+  const open = draft.state.records.stints.get(openIntervalId(leaseId));
   const isHeld = lease?.status === 'active' || lease?.status === 'starting';
   const amounts = isHeld ? amountsInUse(draft, lease) : {};
   if (!lease || isSame(amounts, open?.amounts ?? {})) return;
@@ -83,7 +83,7 @@ export function trackUse(draft: Draft, leaseId: string, time = draft.now): void 
   if (open && open.start < end) draft.put('stints', { ...open, id: `${leaseId}:${draft.nextSeq}`, end });
   if (Object.keys(amounts).length > 0) {
     draft.put('stints', {
-      id: openStintId(leaseId),
+      id: openIntervalId(leaseId),
       serial: draft.nextSeq,
       kind: 'used',
       holder: leaseId,

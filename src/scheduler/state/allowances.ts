@@ -2,7 +2,7 @@ import type { Records, Write } from '../../model/change.ts';
 import { allocationsOf, endOf, heldSince, type Lease } from '../../model/lease.ts';
 import type { Project } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
-import type { Stint } from '../../model/usage.ts';
+import type { UsageInterval } from '../../model/usage.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { Allowance } from './allowance.ts';
 
@@ -10,13 +10,17 @@ type Tables = {
   readonly [K in 'projects' | 'providers' | 'leases' | 'stints']: ReadonlyMap<string, Records[K]>;
 };
 
-/** What a lease that is `ending` held is in its stints already. */
+/** What a lease that is `ending` held is in its usage intervals already. */
 function countLease(allowance: Allowance, lease: Lease, sign: 1 | -1): void {
   if (lease.status === 'ending') return;
   allowance.count(lease.user, allowance.useOf(allocationsOf(lease), heldSince(lease), endOf(lease)), sign);
 }
 
-function countStint(allowance: Allowance, { user, allocations, start, end }: Stint, sign: 1 | -1): void {
+function countUsageInterval(
+  allowance: Allowance,
+  { user, allocations, start, end }: UsageInterval,
+  sign: 1 | -1,
+): void {
   if (end !== null) allowance.count(user, allowance.useOf(allocations, start, end), sign);
 }
 
@@ -48,7 +52,7 @@ export class Allowances {
     if (write.kind !== 'leases' && write.kind !== 'stints') return;
     for (const allowance of this.byProject.get(write.record.project) ?? []) {
       if (write.kind === 'leases') countLease(allowance, write.record, isIn ? 1 : -1);
-      else countStint(allowance, write.record, isIn ? 1 : -1);
+      else countUsageInterval(allowance, write.record, isIn ? 1 : -1);
     }
   }
 

@@ -18,7 +18,7 @@ import { isHandedOver } from '../state/booking.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { endJobsInside } from './inside-runs.ts';
-import { closeStint, holdsAlike } from './usage/leased.ts';
+import { closeUsageInterval, holdsAlike } from './usage/leased.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
   const entered = { ...lease, status, isConfirming: false };
@@ -51,7 +51,7 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
   const isConfirming = lease.isConfirming && lease.reservations === previous.reservations;
   const lentUntil = lease.lentUntil && lastGuestLeavesAt(draft, lease);
   const isResized = hasStarted(previous) && previous.status !== 'ending' && !holdsAlike(previous, lease);
-  if (isResized) closeStint(draft, previous, Math.min(draft.now, endOf(previous)));
+  if (isResized) closeUsageInterval(draft, previous, Math.min(draft.now, endOf(previous)));
   const resizedAt = isResized ? draft.now : lease.resizedAt;
   const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming, resizedAt }, event);
   if (previous.activeSince === null) return revised;
@@ -65,7 +65,7 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
 }
 
 function endLease(draft: Draft, lease: Lease, end: number): Lease {
-  if (hasStarted(lease)) closeStint(draft, lease, end);
+  if (hasStarted(lease)) closeUsageInterval(draft, lease, end);
   return isOnMachines(draft, lease.id) ? enter(draft, { ...lease, end }, 'ending') : close(draft, lease, end);
 }
 

@@ -4,7 +4,7 @@ import { DAY, HOUR, hosts, job, lease, release, write } from '../requests.ts';
 import type { Open } from './open.ts';
 
 export function usageContract(open: Open) {
-  it('counts usage once, whether a stint closes before or after it is read', async () => {
+  it('counts usage once, whether a usage interval closes before or after it is read', async () => {
     const { ledger, clock } = await open();
     await write(ledger, hosts(2));
     const { id } = await write(ledger, lease({ start: START, durationSeconds: 2 * HOUR }));

@@ -13,7 +13,7 @@ export function holdsAlike(a: Lease, b: Lease): boolean {
 }
 
 /** Records what a lease that has started has held, from its last change up to `end`. */
-export function closeStint(draft: Draft, lease: Lease, end: number): void {
+export function closeUsageInterval(draft: Draft, lease: Lease, end: number): void {
   const start = heldSince(lease);
   if (start >= end) return;
   const limits = draft.state.records.projects.get(lease.project)?.limits ?? [];
