@@ -1,5 +1,5 @@
 import { type Allocation, collect, type Lease, type Maintenance, type Provider } from '../client/index.ts';
-import { namesIn } from '../model/provider.ts';
+import { itemNamesOf } from '../model/provider.ts';
 import { groupBy } from '../model/values/lists.ts';
 import type { Clock } from '../terminal/clock.ts';
 import { listed } from '../terminal/text.ts';
@@ -22,7 +22,7 @@ function causeOn(
     return 'could not be set up by its driver';
   const lost = Object.entries(provider.downItems).flatMap(([className, names]) =>
     names
-      .filter((name) => broken.some(({ items }) => !items || namesIn(items, className).includes(name)))
+      .filter((name) => broken.some(({ items }) => !items || itemNamesOf(items, className).includes(name)))
       .map((name) => `${className} ${name}`),
   );
   const closures = windows

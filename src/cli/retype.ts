@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { quoted } from '../model/values/quoting.ts';
+import { shellQuoted } from '../model/values/quoting.ts';
 
 type Typed = readonly [flag: string, value?: string];
 
@@ -32,9 +32,9 @@ export function retyped(
     ([, value]) => value !== undefined,
   );
   const flags = [...kept, ...added].map(([flag, value]) =>
-    value === undefined ? flag : `${flag} ${quoted(value)}`,
+    value === undefined ? flag : `${flag} ${shellQuoted(value)}`,
   );
-  return [...namesOf(command.parent), verb, ...command.args.map(quoted), ...flags].join(' ');
+  return [...namesOf(command.parent), verb, ...command.args.map(shellQuoted), ...flags].join(' ');
 }
 
 /** The changes that leave some flags out. */

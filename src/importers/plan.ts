@@ -1,4 +1,4 @@
-import { DEFAULT_CONFIRM_WITHIN_SECONDS, GPU, namesIn } from '../model/provider.ts';
+import { DEFAULT_CONFIRM_WITHIN_SECONDS, GPU, itemNamesOf } from '../model/provider.ts';
 import { isoDuration } from '../model/time/durations.ts';
 import { isByteClass, plainAmount } from '../model/values/amounts.ts';
 import { type MapPatch, mergeMap, withFields } from '../model/values/patch.ts';
@@ -61,7 +61,7 @@ function withoutLostItems(provider: Whole, entry: Entry): Whole {
   );
   const downItems = Object.entries(provider.downItems).map(([key, names]) => {
     const isNumbered = key === GPU && !Object.hasOwn(items, GPU);
-    const known = new Set(namesIn(items, key));
+    const known = new Set(itemNamesOf(items, key));
     const isThere = (name: string): boolean =>
       isNumbered ? Number(name) < (resources[GPU] ?? 0) : known.has(name);
     return [key, Object.hasOwn(entry.downItems, key) ? names : names.filter(isThere)] as const;

@@ -1,6 +1,6 @@
 import type { Change, EventType, Records } from '../model/change.ts';
-import type { LogPage, LogSource, Output } from '../model/job-log.ts';
-import type { Split, UsageRow } from '../model/usage.ts';
+import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
+import type { CapacitySplit, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/engine.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Holder } from '../scheduler/state/holders.ts';
@@ -125,9 +125,9 @@ export interface Ledger {
   /** What was leased, used and borrowed, by project, user and class. */
   usage(query: UsageQuery): Promise<UsageRow[]>;
   /** The mean leased, lent and idle amounts of one class in each bucket. */
-  splits(query: SplitQuery): Promise<Split[]>;
+  splits(query: SplitQuery): Promise<CapacitySplit[]>;
   /** Adds to the log of the job that `sourceIn` finds, without the lock. Returns how far that source has come. */
-  appendLog(sourceIn: (view: View) => LogSource, output: Output): Promise<number>;
+  appendLog(sourceIn: (view: View) => LogSource, output: LogOutput): Promise<number>;
   /** A job's output, from a position in it on. */
   readLog(job: string, from: number, limit: number): Promise<LogPage>;
   /** The position of the piece in which the last so many bytes of a job's output begin. */

@@ -1,7 +1,7 @@
 import type { Change, Records } from '../model/change.ts';
-import type { LogPage, LogSource, Output } from '../model/job-log.ts';
+import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import { invalid, ParseError } from '../model/refusal.ts';
-import type { Split, UsageRow } from '../model/usage.ts';
+import type { CapacitySplit, UsageRow } from '../model/usage.ts';
 import { parseSelector, type Selector } from '../model/values/selectors.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Cursors } from './cursors.ts';
@@ -133,14 +133,14 @@ class DatabaseLedger implements Ledger {
     );
   }
 
-  splits(query: SplitQuery): Promise<Split[]> {
+  splits(query: SplitQuery): Promise<CapacitySplit[]> {
     return this.readThenQuery(
       () => undefined,
       (session) => readSplits(session, query),
     );
   }
 
-  appendLog(sourceIn: (view: View) => LogSource, output: Output): Promise<number> {
+  appendLog(sourceIn: (view: View) => LogSource, output: LogOutput): Promise<number> {
     return this.readThenQuery(
       (view) => ({ source: sourceIn(view), now: view.now }),
       (database, { source, now }) => appendLog(database, source, output, now),

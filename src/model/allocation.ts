@@ -22,13 +22,13 @@ export interface Demand {
 }
 
 /** Which copy of its reservation or job an allocation is for, from 0. */
-export interface Seat {
+export interface CopyId {
   readonly copy: number;
   readonly role?: 'standby';
 }
 
 /** Where one copy was placed. */
-export interface Allocation extends Seat {
+export interface Allocation extends CopyId {
   readonly provider: string;
   readonly resources: Resources;
   readonly items?: Items;
@@ -51,7 +51,7 @@ export interface Cleaning {
   readonly lent: boolean;
 }
 
-export function seatOf({ copy, role }: Seat): Seat {
+export function copyIdOf({ copy, role }: CopyId): CopyId {
   return role ? { copy, role } : { copy };
 }
 

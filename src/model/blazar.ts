@@ -1,5 +1,5 @@
 /** What a reservation was asked for in Blazar's words, where its own fields cannot give them back. */
-export interface Wording {
+export interface BlazarWording {
   /** The reservation's id. */
   readonly id: string;
   /** The selector that the expressions became. Once the reservation has another, they are out of date. */
@@ -13,7 +13,7 @@ export interface Wording {
 
 /** What only the Blazar API knows of a lease. */
 export interface BlazarLease {
-  readonly wordings: readonly Wording[];
+  readonly wordings: readonly BlazarWording[];
   readonly updatedAt: number | null;
   readonly isDeleted: boolean;
 }
@@ -31,7 +31,7 @@ export interface BlazarProvider {
 }
 
 /** Whether a label is listed among the hosts' properties. One that has no record is. */
-export interface Property {
+export interface HostProperty {
   readonly name: string;
   readonly version: number;
   readonly isPrivate: boolean;

@@ -72,7 +72,7 @@ export const BOUNDS = {
 export const START_GRACE_SECONDS = 5 * MINUTE;
 
 /** What one project may have under way in one server process. It gets less while others have much too. */
-export interface UnderWay {
+export interface ConcurrencyLimits {
   readonly concurrentRequests: number;
   readonly concurrentBodyBytes: number;
   readonly concurrentStreams: number;
@@ -91,7 +91,7 @@ export interface Policy {
   /** What all live records may weigh together, counted in plain leases. Null is no limit. */
   readonly maxLiveLeases: number | null;
   /** The runtime chooses this, by its memory. */
-  readonly underWay: UnderWay;
+  readonly concurrency: ConcurrencyLimits;
 }
 
 export const DEFAULT_POLICY: Policy = {
@@ -102,5 +102,5 @@ export const DEFAULT_POLICY: Policy = {
   requestsPerMinute: 1_200_000,
   failedSignInsPerMinute: 600,
   maxLiveLeases: null,
-  underWay: { concurrentRequests: 5000, concurrentBodyBytes: 32 * 2 ** 20, concurrentStreams: 5000 },
+  concurrency: { concurrentRequests: 5000, concurrentBodyBytes: 32 * 2 ** 20, concurrentStreams: 5000 },
 };

@@ -1,5 +1,5 @@
 import type { Cleaning } from './allocation.ts';
-import type { Property } from './blazar.ts';
+import type { HostProperty } from './blazar.ts';
 import type { Feed, Invite, Token } from './credentials.ts';
 import type { Subscription } from './delivery.ts';
 import type { Grant } from './grant.ts';
@@ -18,7 +18,7 @@ export interface Records {
   invites: Invite;
   feeds: Feed;
   providers: Provider;
-  properties: Property;
+  properties: HostProperty;
   series: Series;
   leases: Lease;
   cleanings: Cleaning;
@@ -91,7 +91,7 @@ export function isLive(write: Write): boolean {
 }
 
 /** The names of the providers that a lease, job or grant is on. */
-export function providersUnder({ kind, record }: Write): string[] {
+export function providersUsedBy({ kind, record }: Write): string[] {
   if (kind === 'grants') return [record.allocation.provider];
   const allocations =
     kind === 'leases' ? allocationsOf(record) : kind === 'jobs' ? record.run?.allocations : undefined;
@@ -101,7 +101,7 @@ export function providersUnder({ kind, record }: Write): string[] {
 /** The providers that a record was on before a write, and is not on after it. Null if there are none. */
 export function vacatedBy(write: Write, previous: Write): string[] | null {
   if (previous.removed) return null;
-  const vacated = new Set(providersUnder(previous));
-  for (const name of providersUnder(write)) vacated.delete(name);
+  const vacated = new Set(providersUsedBy(previous));
+  for (const name of providersUsedBy(write)) vacated.delete(name);
   return vacated.size > 0 ? [...vacated] : null;
 }

@@ -1,7 +1,7 @@
 import type { Role } from './people.ts';
 
 /** The token that a browser's session, or a link that begins one, was made from. It acts as that token. */
-interface Source {
+interface TokenSource {
   /** Null for the site's own token, which is not stored. */
   readonly token: string | null;
   /** Binds it to the site's own token: a hash of that and the secret together. */
@@ -23,7 +23,7 @@ export interface Token {
   readonly driver: string | null;
   readonly createdAt: number;
   readonly expiresAt: number | null;
-  readonly source: Source | null;
+  readonly source: TokenSource | null;
 }
 
 /** The names of the tokens that signing in gives. */

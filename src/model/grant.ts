@@ -38,7 +38,7 @@ export interface Grant {
   readonly forgetAt: number | null;
 }
 
-export function holderOf(grant: Grant): string {
+export function holdingIdOf(grant: Grant): string {
   return (grant.lease ?? grant.job) as string;
 }
 

@@ -9,7 +9,7 @@ export interface LogSource {
 }
 
 /** Some output as a driver sends it. */
-export interface Output {
+export interface LogOutput {
   /** Where it begins among the UTF-8 bytes of its grant's output. */
   readonly offset: number;
   readonly text: string;
@@ -33,7 +33,7 @@ export function utf8Length(text: string): number {
 }
 
 /** The part of some output that lies beyond `reached`. It never begins inside a character. */
-export function textBeyond({ offset, text }: Output, reached: number): string {
+export function textBeyond({ offset, text }: LogOutput, reached: number): string {
   if (reached <= offset) return text;
   const bytes = new TextEncoder().encode(text);
   let start = reached - offset;

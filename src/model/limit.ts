@@ -25,16 +25,16 @@ export interface Limit {
   readonly releaseIfIdleSeconds?: number;
 }
 
-export type Holdable = Pick<Allocation, 'provider' | 'resources' | 'whole'>;
+export type ProviderShare = Pick<Allocation, 'provider' | 'resources' | 'whole'>;
 
 /** Whether a limit with this selector binds a project on a provider, which may have been removed since. */
-export function binds(selector: Selector, project: string, provider: Provider | undefined): boolean {
+export function limitApplies(selector: Selector, project: string, provider: Provider | undefined): boolean {
   if (!provider) return selector.length === 0;
   return provider.owner !== project && matches(selector, providerLookup(provider));
 }
 
 /** A whole host counts all its resources, and a slice counts no host. */
-export function amountHeld({ resources, whole }: Omit<Holdable, 'provider'>, className: string): number {
+export function amountHeld({ resources, whole }: Omit<ProviderShare, 'provider'>, className: string): number {
   if (className === HOSTS) return whole ? UNIT : 0;
   return Object.hasOwn(resources, className) ? (resources[className] as number) : 0;
 }

@@ -52,11 +52,11 @@ export interface Provider {
 }
 
 /** The provider with its status worked out again. It is down if it says so. */
-export function withStanding(
+export function withStatusFlags(
   provider: Provider,
-  standing: Partial<Pick<Provider, 'isDraining' | 'isUnreachable'>>,
+  flags: Partial<Pick<Provider, 'isDraining' | 'isUnreachable'>>,
 ): Provider {
-  const { isDraining = provider.isDraining, isUnreachable = provider.isUnreachable } = standing;
+  const { isDraining = provider.isDraining, isUnreachable = provider.isUnreachable } = flags;
   const lesser = isUnreachable ? 'unreachable' : isDraining ? 'draining' : 'up';
   return { ...provider, isDraining, isUnreachable, status: provider.status === 'down' ? 'down' : lesser };
 }
@@ -68,7 +68,7 @@ export function itemsOf({ items, resources }: Pick<Provider, 'items' | 'resource
   return { ...items, [GPU]: Array.from({ length: gpus / UNIT }, (_, index) => String(index)) };
 }
 
-export function namesIn(items: Items | undefined, className: string): readonly string[] {
+export function itemNamesOf(items: Items | undefined, className: string): readonly string[] {
   return items && Object.hasOwn(items, className) ? (items[className] as readonly string[]) : [];
 }
 

@@ -1,4 +1,4 @@
-import { amountHeld, HOSTS, type Holdable } from './limit.ts';
+import { amountHeld, HOSTS, type ProviderShare } from './limit.ts';
 import type { Resources } from './values/amounts.ts';
 
 /** A stretch of time in which a lease held or used, or a job borrowed, the same amounts. */
@@ -15,17 +15,17 @@ export interface UsageInterval {
   readonly end: number | null;
   readonly amounts: Resources;
   /** Where its amounts were, which decides the budgets that a `leased` one counts against. Empty if `used`. */
-  readonly allocations: readonly Holdable[];
+  readonly allocations: readonly ProviderShare[];
   /** It stays in memory until then, for its project's budgets. After that it is only in its table. */
   readonly keepUntil: number | null;
 }
 
-export function holdableOf({ provider, resources, whole }: Holdable): Holdable {
+export function providerShareOf({ provider, resources, whole }: ProviderShare): ProviderShare {
   return whole ? { provider, resources, whole } : { provider, resources };
 }
 
 /** The sum of each class, `hosts` among them. */
-export function totalOf(shares: readonly Omit<Holdable, 'provider'>[]): Resources {
+export function totalOf(shares: readonly Omit<ProviderShare, 'provider'>[]): Resources {
   const total = new Map<string, number>();
   for (const share of shares) {
     for (const name of [...Object.keys(share.resources), ...(share.whole ? [HOSTS] : [])])
@@ -46,7 +46,7 @@ export interface UsageRow {
 }
 
 /** Capacity that leases hold, that only jobs hold, and that nothing holds. */
-export interface Split {
+export interface CapacitySplit {
   readonly leased: number;
   readonly lent: number;
   readonly idle: number;

@@ -4,7 +4,7 @@ import { BOUNDS } from '../model/bounds.ts';
 import { ParseError } from '../model/refusal.ts';
 import { formatDuration } from '../model/time/durations.ts';
 import { checkTimeZone } from '../model/time/instants.ts';
-import { firstRepeat } from '../model/values/lists.ts';
+import { firstDuplicate } from '../model/values/lists.ts';
 import type { ProviderInput } from '../scheduler/commands/providers/commands.ts';
 import { usageFailure } from '../terminal/failure.ts';
 import { readInputFile } from '../terminal/files.ts';
@@ -69,7 +69,7 @@ export async function workloadFrom(flags: ReplayFlags, terminal: Terminal): Prom
     throw usageFailure('Say what to replay: --jobs FILE, --leases FILE, or both.');
   if (keepFull && jobs.length === 0)
     throw usageFailure('--keep-full loops the jobs; give some with --jobs FILE.');
-  const repeated = firstRepeat([...jobs, ...leases]);
+  const repeated = firstDuplicate([...jobs, ...leases]);
   if (repeated !== undefined) throw usageFailure(`${repeated} is given twice; keep one.`);
   reading('--time-zone', () => checkTimeZone(timeZone));
   const [from, to] = (['from', 'to'] as const).map((name) => {

@@ -47,7 +47,7 @@ test.each(['/api/v1/leases', '/reservation/v1/leases'])(
   async (path) => {
     const { flood, quiet, request } = await twoProjects();
     const uploads = Array.from(
-      { length: DEFAULT_POLICY.underWay.concurrentBodyBytes / BOUNDS.bodyBytes },
+      { length: DEFAULT_POLICY.concurrency.concurrentBodyBytes / BOUNDS.bodyBytes },
       () => upload(BOUNDS.bodyBytes),
     );
     const replies = uploads.map(({ init }) => request(flood, path, init));
@@ -71,7 +71,7 @@ test('event streams count while they are open', async () => {
   };
   await follow(flood, 'HEAD');
   const readers = await Promise.all(
-    Array.from({ length: DEFAULT_POLICY.underWay.concurrentStreams }, () => open(flood)),
+    Array.from({ length: DEFAULT_POLICY.concurrency.concurrentStreams }, () => open(flood)),
   );
   await expectRefusal(await follow(flood), 'concurrentStreams');
   await (await open(quiet)).cancel();

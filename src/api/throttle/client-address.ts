@@ -1,11 +1,11 @@
 import ipaddr from 'ipaddr.js';
 import { isIn, type Range } from '../../delivery/webhooks/addresses.ts';
-import { isAddress } from '../../model/wire/names.ts';
+import { isIpAddress } from '../../model/wire/names.ts';
 
 /** Some proxies add the port: `203.0.113.7:4711`, `[2001:db8::7]:4711`. */
 function parse(text: string): Range[0] | undefined {
   const bare = text.trim().replace(/^(?:\[(.*)\]|([\d.]+))(?::\d+)?$/, '$1$2');
-  return isAddress(bare) ? ipaddr.process(bare) : undefined;
+  return isIpAddress(bare) ? ipaddr.process(bare) : undefined;
 }
 
 /**

@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { overloaded } from '../../ledger/failures.ts';
 import { Shares } from '../../ledger/fairness/shares.ts';
-import type { UnderWay } from '../../model/bounds.ts';
+import type { ConcurrencyLimits } from '../../model/bounds.ts';
 import type { Refusal } from '../../model/refusal.ts';
 import type { Services } from '../services.ts';
 
@@ -11,7 +11,7 @@ declare module 'hono' {
   }
 }
 
-type Scarce = keyof UnderWay;
+type Scarce = keyof ConcurrencyLimits;
 type Room = Readonly<Record<Scarce, Shares>>;
 
 const CAUSES: Readonly<Record<Scarce, string>> = {
@@ -71,11 +71,11 @@ export type Intake = (
 
 /** Bounds what requests make this process hold, and shares it between projects. */
 export function createIntake(services: Services): Intake {
-  const { underWay } = services.ledger.peek().policy;
+  const { concurrency } = services.ledger.peek().policy;
   const room: Room = {
-    concurrentRequests: new Shares(underWay.concurrentRequests),
-    concurrentBodyBytes: new Shares(underWay.concurrentBodyBytes),
-    concurrentStreams: new Shares(underWay.concurrentStreams),
+    concurrentRequests: new Shares(concurrency.concurrentRequests),
+    concurrentBodyBytes: new Shares(concurrency.concurrentBodyBytes),
+    concurrentStreams: new Shares(concurrency.concurrentStreams),
   };
   return async (c, lane, handle) => {
     const ticket = new Ticket(room, lane);

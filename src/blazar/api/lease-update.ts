@@ -2,7 +2,7 @@ import { hasStarted, isUnfinishedLease, type Lease } from '../../model/lease.ts'
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { type Moment, resolveMoment } from '../../model/time/instants.ts';
-import { firstRepeat } from '../../model/values/lists.ts';
+import { firstDuplicate } from '../../model/values/lists.ts';
 import { notFound } from '../../scheduler/access/records.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
 import { noteOnLease, renameLease } from '../../scheduler/commands/leases/blazar.ts';
@@ -56,7 +56,7 @@ export function updateLease({ draft, caller, key, body }: Writing<LeaseUpdate>):
     );
   if (typeof warnsAt === 'number' && (end ?? lease.end) === null)
     throw invalid('before_end_date', 'this lease lasts until released; give an end_date too');
-  if (firstRepeat(changes.map(({ id }) => id)) !== undefined)
+  if (firstDuplicate(changes.map(({ id }) => id)) !== undefined)
     throw invalid('reservations', 'one is given twice; put its changes together');
   const updates = changes.map((each, at) =>
     reservationUpdate(lease, each, catalogOf(draft), `reservations.${at}`),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { validate } from '../../api/http/validate.ts';
-import type { Wording } from '../../model/blazar.ts';
+import type { BlazarWording } from '../../model/blazar.ts';
 import {
   copiesOf,
   hasStarted,
@@ -20,7 +20,7 @@ type Changed = (...fields: string[]) => boolean;
 
 interface Update {
   readonly patch: ReservationPatch;
-  readonly wording: Wording;
+  readonly wording: BlazarWording;
 }
 
 const NO_FILTERS = { hypervisor_properties: '', resource_properties: '' };
@@ -68,7 +68,7 @@ function patchOf(before: Terms, spec: ReservationSpec, changed: Changed): Reserv
   };
 }
 
-function filtersOf({ where = '' }: Reservation, terms: Terms): Partial<Wording> {
+function filtersOf({ where = '' }: Reservation, terms: Terms): Partial<BlazarWording> {
   const { hypervisor_properties, resource_properties } = { ...NO_FILTERS, ...terms };
   return { where, hypervisorProperties: hypervisor_properties, resourceProperties: resource_properties };
 }

@@ -1,5 +1,5 @@
 import { ParseError } from '../../model/refusal.ts';
-import { numberIn } from '../../model/values/amounts.ts';
+import { parseQuantity } from '../../model/values/amounts.ts';
 import { clipped, quote } from '../../model/values/quoting.ts';
 import { LABEL_KEY, parseSelector, quoteValue, type Requirement } from '../../model/values/selectors.ts';
 import { isBuiltIn, isSize, NAME_FIELDS, plainUnit, RECORD_FIELDS, SIZES, type Size } from './host-fields.ts';
@@ -70,7 +70,7 @@ function sizeTerms(size: Size, { operator, value }: Comparison): string[] {
 function labelTerms(key: string, { operator, field, value }: Comparison): string[] {
   const isEquality = operator === '==' || operator === '!=';
   if (isEquality && value === 'null' && isBuiltIn(field)) return [operator === '==' ? `!${key}` : key];
-  if (!isEquality && numberIn(value) === null)
+  if (!isEquality && parseQuantity(value) === null)
     throw new ParseError(`${operator} compares numbers, and ${quote(value)} is none; use == or !=`);
   const term = `${key}${operator === '==' ? '=' : operator}${quoteValue(value)}`;
   // A selector's != also matches a provider that lacks the key, and Blazar's does not.
@@ -102,7 +102,7 @@ function comparisonFor(requirement: Requirement): string[][] {
   const size = (Object.keys(SIZES) as Size[]).find((each) => SIZES[each].className === key);
   const name = `$${size ?? (key === 'name' ? 'hypervisor_hostname' : key)}`;
   const shown = (value: string | number): string =>
-    String(size ? (numberIn(String(value)) ?? 0) / plainUnit(size) : value);
+    String(size ? (parseQuantity(String(value)) ?? 0) / plainUnit(size) : value);
   if ('bound' in requirement) return [[requirement.operator, name, shown(requirement.bound)]];
   if (!('values' in requirement) || requirement.values.includes('')) return [];
   const { operator, values } = requirement;

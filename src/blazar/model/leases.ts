@@ -1,4 +1,4 @@
-import type { Wording } from '../../model/blazar.ts';
+import type { BlazarWording } from '../../model/blazar.ts';
 import {
   hasStarted,
   isUnfinishedLease,
@@ -21,7 +21,7 @@ const STATUSES: Readonly<Record<LeaseStatus, readonly [lease: string, reservatio
   expired: ['TERMINATED', 'deleted'],
 };
 
-export function wordingOf({ blazar }: Lease, { id }: Reservation): Wording | undefined {
+export function wordingOf({ blazar }: Lease, { id }: Reservation): BlazarWording | undefined {
   return blazar?.wordings.find((wording) => wording.id === id);
 }
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { BOUNDS } from '../../model/bounds.ts';
 import { listOf } from '../../model/wire/collections.ts';
 import * as field from '../../model/wire/fields.ts';
-import { accountName, displayName, isAddress, providerName } from '../../model/wire/names.ts';
+import { accountName, displayName, isIpAddress, providerName } from '../../model/wire/names.ts';
 import { date, dateOrNow } from './dates.ts';
 
 const TRUE = /^(?:1|t|true|on|y|yes)$/i;
@@ -23,7 +23,7 @@ export function textOrDigits(text: z.ZodString): z.ZodType<string> {
 const address = z
   .string()
   .max(BOUNDS.nameLength)
-  .refine(isAddress, 'expected an IP address, such as 203.0.113.7')
+  .refine(isIpAddress, 'expected an IP address, such as 203.0.113.7')
   .transform((text) => ipaddr.parse(text).toString());
 
 const expression = field.text.nullable().transform((text) => text ?? '');

@@ -1,6 +1,6 @@
-import type { Wording } from '../../model/blazar.ts';
+import type { BlazarWording } from '../../model/blazar.ts';
 import type { Reservation, ReservationSpec } from '../../model/lease.ts';
-import { namesIn } from '../../model/provider.ts';
+import { itemNamesOf } from '../../model/provider.ts';
 import { invalid, ParseError, Refusal } from '../../model/refusal.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import { parseSelector, quoteValue } from '../../model/values/selectors.ts';
@@ -21,7 +21,7 @@ export interface Catalog {
 
 interface Translation {
   readonly spec: ReservationSpec;
-  readonly wording: Omit<Wording, 'id'>;
+  readonly wording: Omit<BlazarWording, 'id'>;
 }
 
 type Request<Type> = Extract<ReservationRequest, { resource_type: Type }>;
@@ -127,7 +127,7 @@ export function isForAddresses({ resources = {} }: ReservationSpec): boolean {
 }
 
 /** Any reservation in the nearest of Blazar's types, and in its own words while they still hold. */
-export function termsOf(reservation: Reservation, wording: Wording | undefined): Terms {
+export function termsOf(reservation: Reservation, wording: BlazarWording | undefined): Terms {
   const { count, minCount = count, resources, where = '', together, apart } = reservation;
   const worded = wording?.where === where ? wording : undefined;
   const resource_properties = worded?.resourceProperties ?? expressionOf(where);
@@ -146,7 +146,7 @@ export function termsOf(reservation: Reservation, wording: Wording | undefined):
       resource_type: 'virtual:floatingip',
       network_id: reservation.allocations[0]?.provider ?? '',
       amount: Math.ceil((count * (resources[IP] as number)) / UNIT),
-      required_floatingips: [...namesIn(reservation.items, IP)],
+      required_floatingips: [...itemNamesOf(reservation.items, IP)],
     };
   }
   return {

@@ -1,5 +1,5 @@
 import type { Provider, ProviderPatchRequest } from '../../client/index.ts';
-import { GPU, namesIn } from '../../model/provider.ts';
+import { GPU, itemNamesOf } from '../../model/provider.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { itemsText } from '../display/hardware.ts';
 import { items, itemsFrom } from '../flags/items.ts';
@@ -30,7 +30,7 @@ function patchFor(provider: Provider, health: Health, typed: readonly string[]):
   const named = itemsFrom(typed.map((text) => items(text.includes('=') ? text : `${GPU}=${text}`)));
   if (!named) return { status: health };
   const lists = Object.entries(named).map(([className, names]) => {
-    const down = new Set(namesIn(provider.downItems, className));
+    const down = new Set(itemNamesOf(provider.downItems, className));
     if (health === 'down') return [className, [...new Set([...down, ...names])]];
     const stranger = [...new Set(names)].find((name) => !down.delete(name));
     if (stranger === undefined) return [className, [...down]];

@@ -1,5 +1,5 @@
 import type { Job } from '../../client/index.ts';
-import { commandLine, quoted } from '../../model/values/quoting.ts';
+import { commandLine, shellQuoted } from '../../model/values/quoting.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';
@@ -48,7 +48,7 @@ function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
 }
 
 function workFields({ command, image, workdir, env = {} }: Job): Field[] {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${quoted(value)}`);
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellQuoted(value)}`);
   return [
     ['Command', command && commandLine(command)],
     ['Image', image],

@@ -2,7 +2,7 @@ import { Temporal } from 'temporal-polyfill';
 import { BOUNDS, START_GRACE_SECONDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { formatDuration } from '../../model/time/durations.ts';
-import { localInstant, type Moment, parseMoment, writable } from '../../model/time/instants.ts';
+import { checkedYearRange, localInstant, type Moment, parseMoment } from '../../model/time/instants.ts';
 import { clipped, quote } from '../../model/values/quoting.ts';
 import { type Clock, WEEKDAYS, weekdayOf } from '../../terminal/clock.ts';
 import { parseTypedDuration } from '../../terminal/flags.ts';
@@ -26,7 +26,7 @@ export function parseTypedTime(text: string, clock: Clock, start?: number): Mome
   if (words.toLowerCase() === 'now') return 'now';
   const time =
     byDistance(words, clock, start) ?? byOffset(words.toLowerCase()) ?? byWallClock(words, clock, start);
-  if (time !== null) return time === 'now' ? time : writable(time);
+  if (time !== null) return time === 'now' ? time : checkedYearRange(time);
   throw new ParseError(
     `${quote(text)} is not a time; write it like "tomorrow 9:00", "friday 2pm", "2027-03-01 09:00", "in 2h" or "now"`,
   );

@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { ParseError } from '../../model/refusal.ts';
-import { isAddress } from '../../model/wire/names.ts';
+import { isIpAddress } from '../../model/wire/names.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Range = [Address, number];
@@ -35,7 +35,7 @@ export function isIn(address: Address, range: Range): boolean {
 
 export function rangeOf(entry: string): Range | undefined {
   const [, base = '', length] = /^\[?([^/\]]+)\]?(?:\/(\d{1,3}))?$/.exec(entry) ?? [];
-  if (!isAddress(base)) return undefined;
+  if (!isIpAddress(base)) return undefined;
   const width = base.includes(':') ? 128 : 32;
   const bits = Number(length ?? width);
   if (bits > width) return undefined;
@@ -75,7 +75,7 @@ export function isListed({ hosts }: AllowList, host: string): boolean {
 
 /** The kind of address that this is, if `host` may not be reached at it. */
 export function refusedKind(allowed: AllowList, host: string, text: string): string | undefined {
-  if (!isAddress(text)) return 'malformed';
+  if (!isIpAddress(text)) return 'malformed';
   const address = destinationOf(text);
   if (isListed(allowed, host) || allowed.ranges.some((range) => isIn(address, range))) return undefined;
   const range = address.range();

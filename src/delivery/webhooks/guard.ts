@@ -1,5 +1,5 @@
 import { invalid } from '../../model/refusal.ts';
-import { isAddress } from '../../model/wire/names.ts';
+import { isIpAddress } from '../../model/wire/names.ts';
 import { within } from '../deadline.ts';
 import { type AllowList, hostOf, isListed, refusedKind } from './addresses.ts';
 
@@ -33,7 +33,7 @@ export class Guard {
     if (passed.length > 0) return passed;
     if (addresses.length === 0) throw new Error(`${host} has no address`);
     throw new RefusedAddress(
-      `${host} ${isAddress(host) ? 'is' : 'resolves to'} a ${kinds[0]} address; use a public one, or ask an administrator to list it in LEASEHOLD_WEBHOOK_ALLOW`,
+      `${host} ${isIpAddress(host) ? 'is' : 'resolves to'} a ${kinds[0]} address; use a public one, or ask an administrator to list it in LEASEHOLD_WEBHOOK_ALLOW`,
     );
   }
 
@@ -55,7 +55,7 @@ export class Guard {
   }
 
   private async lookUp(host: string): Promise<readonly string[] | undefined> {
-    if (isAddress(host)) return [host];
+    if (isIpAddress(host)) return [host];
     return LOCALHOST.test(host) ? ['127.0.0.1', '::1'] : this.resolve?.(host);
   }
 }

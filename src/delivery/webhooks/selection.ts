@@ -1,4 +1,4 @@
-import { type Change, providersUnder } from '../../model/change.ts';
+import { type Change, providersUsedBy } from '../../model/change.ts';
 import { providerLookup } from '../../model/provider.ts';
 import { type Lookup, labelLookup, matches, parseSelector } from '../../model/values/selectors.ts';
 import type { View } from '../../scheduler/state/draft.ts';
@@ -6,7 +6,7 @@ import type { View } from '../../scheduler/state/draft.ts';
 /** Of a provider that has since been removed, only the name is known. */
 function lookupsOf({ state }: View, change: Change): Lookup[] {
   if (change.kind === 'providers') return [providerLookup(change.record)];
-  return Array.from(new Set([...providersUnder(change), ...(change.vacated ?? [])]), (name) => {
+  return Array.from(new Set([...providersUsedBy(change), ...(change.vacated ?? [])]), (name) => {
     const provider = state.records.providers.get(name);
     return provider ? providerLookup(provider) : labelLookup({ name });
   });

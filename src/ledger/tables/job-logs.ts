@@ -1,9 +1,9 @@
 import { BOUNDS } from '../../model/bounds.ts';
 import {
+  type LogOutput,
   type LogPage,
   type LogPiece,
   type LogSource,
-  type Output,
   textBeyond,
   utf8Length,
 } from '../../model/job-log.ts';
@@ -51,7 +51,7 @@ const TAIL = `select position::float8 from log_pieces
 export function appendLog(
   database: Database,
   source: LogSource,
-  output: Output,
+  output: LogOutput,
   now: number,
 ): Promise<number> {
   const { job, grant, provider, copy, run } = source;

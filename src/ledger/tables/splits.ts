@@ -1,5 +1,5 @@
 import { HOSTS } from '../../model/limit.ts';
-import type { Split } from '../../model/usage.ts';
+import type { CapacitySplit } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import type { Session } from '../database.ts';
 
@@ -13,7 +13,7 @@ export interface SplitQuery {
 }
 
 /** How the split changed in one bucket, and those changes times how far into the bucket each fell. */
-interface Shift extends Split {
+interface Shift extends CapacitySplit {
   readonly bucket: number;
   readonly lateLeased: number;
   readonly lateLent: number;
@@ -71,11 +71,11 @@ const SHIFTS = `with levels as (
   from changes group by changes.bucket`;
 
 /** The mean split in each bucket. */
-export async function readSplits(session: Session, query: SplitQuery): Promise<Split[]> {
+export async function readSplits(session: Session, query: SplitQuery): Promise<CapacitySplit[]> {
   const { className, edges, now, providers } = query;
   const values = [className, edges[0], edges.at(-1), now, `{${edges.join()}}`, JSON.stringify(providers)];
   const shifts = new Map((await session.query<Shift>(SHIFTS, values)).map((row) => [row.bucket, row]));
-  let level: Split = { leased: 0, lent: 0, idle: 0 };
+  let level: CapacitySplit = { leased: 0, lent: 0, idle: 0 };
   return edges.slice(1).map((end, bucket) => {
     const shift = shifts.get(bucket);
     if (!shift) return level;

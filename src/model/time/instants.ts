@@ -32,7 +32,7 @@ export function formatInstant(seconds: number): string {
 }
 
 /** An offset can carry a time out of the years that RFC 3339 has digits for. */
-export function writable(seconds: number): number {
+export function checkedYearRange(seconds: number): number {
   if (seconds >= FIRST_INSTANT && seconds <= LAST_INSTANT) return seconds;
   throw new ParseError('in UTC it is outside the years 0000 to 9999; choose a nearer time');
 }
@@ -66,13 +66,13 @@ export function parseMoment(text: string, timeZone?: string): Moment {
   if (Number.isNaN(instant) || formatInstant(asUtc) !== `${local}Z`) {
     throw new ParseError(`${quote(text)} is not a time; write it like "2027-03-01T09:00:00Z", or "now"`);
   }
-  if (offset) return writable(instant);
+  if (offset) return checkedYearRange(instant);
   if (timeZone === undefined) {
     throw new ParseError(
       `${text} has no time zone; add an offset such as "Z" or "+01:00", or give a timeZone`,
     );
   }
-  return writable(localInstant(Temporal.PlainDateTime.from(local), timeZone));
+  return checkedYearRange(localInstant(Temporal.PlainDateTime.from(local), timeZone));
 }
 
 /** The one instant at which clocks in `timeZone` show `local`. */

@@ -41,7 +41,7 @@ function readQuantity(text: string): Quantity | null {
 }
 
 /** The value of `40`, `500m` or `64Gi`, or null for other text. */
-export function numberIn(text: string): number | null {
+export function parseQuantity(text: string): number | null {
   const quantity = readQuantity(text);
   return quantity && Number(quantity.numerator) / Number(quantity.denominator);
 }

@@ -15,7 +15,7 @@ export function sumBy<T>(items: Iterable<T>, amountOf: (item: T) => number): num
   return sum;
 }
 
-export function firstRepeat<T>(items: readonly T[]): T | undefined {
+export function firstDuplicate<T>(items: readonly T[]): T | undefined {
   const seen = new Set<T>();
   return items.find((item) => seen.size === seen.add(item).size);
 }
@@ -37,10 +37,10 @@ export function sortedBy<T>(items: Iterable<T>, scoreOf: (item: T) => readonly n
 const NUMBER_WIDTH = 20;
 
 /** A key that sorts text as people count: `r2` before `r10`. Different texts get different keys. */
-export function inNaturalOrder(text: string): string {
+export function naturalSortKey(text: string): string {
   return `${text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(NUMBER_WIDTH, '0'))}\0${text}`;
 }
 
 export function compareNaturally(a: string, b: string): number {
-  return a === b ? 0 : inNaturalOrder(a) < inNaturalOrder(b) ? -1 : 1;
+  return a === b ? 0 : naturalSortKey(a) < naturalSortKey(b) ? -1 : 1;
 }

@@ -14,7 +14,7 @@ export function quote(text: unknown): string {
 const SAFE_IN_A_SHELL = /^[\w.,:/@%+][\w.,:/@%+=-]*$/;
 
 /** One word for a POSIX shell, whatever is in it. */
-export function quoted(word: string): string {
+export function shellQuoted(word: string): string {
   if (SAFE_IN_A_SHELL.test(word)) return word;
   return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : `"${word}"`;
 }
@@ -22,7 +22,7 @@ export function quoted(word: string): string {
 /** A job's command as one would type it. Text is a shell's already. */
 export function commandLine(command: string | readonly string[]): string {
   if (typeof command === 'string') return command;
-  return command.map((word) => (/^-[\w.,:/=-]*$/.test(word) ? word : quoted(word))).join(' ');
+  return command.map((word) => (/^-[\w.,:/=-]*$/.test(word) ? word : shellQuoted(word))).join(' ');
 }
 
 /** What a spreadsheet would take for a formula, also after blanks and in full-width forms. */

@@ -1,6 +1,6 @@
 import { BOUNDS } from '../bounds.ts';
 import { ParseError } from '../refusal.ts';
-import { numberIn } from './amounts.ts';
+import { parseQuantity } from './amounts.ts';
 import { clipped, quote } from './quoting.ts';
 
 export type LabelValue = string | number | boolean;
@@ -77,7 +77,7 @@ function readRequirement(scanner: Scanner): Requirement {
   const value = readValue(scanner) ?? '';
   if (operator === '=' || operator === '==') return { key, operator: 'in', values: [value] };
   if (operator === '!=') return { key, operator: 'notin', values: [value] };
-  const bound = numberIn(value);
+  const bound = parseQuantity(value);
   if (bound === null)
     throw new ParseError(
       `${clipped(key)}${operator} needs a number, such as 40 or 256Gi, not ${quote(value)}`,
@@ -107,22 +107,22 @@ export function quoteValue(value: LabelValue): string {
 
 function isAmong(value: LabelValue, values: readonly string[]): boolean {
   return typeof value === 'number'
-    ? values.some((text) => numberIn(text) === value || text === String(value))
+    ? values.some((text) => parseQuantity(text) === value || text === String(value))
     : values.includes(String(value));
 }
 
-function holds(requirement: Requirement, value: LabelValue | undefined): boolean {
+function isMet(requirement: Requirement, value: LabelValue | undefined): boolean {
   if (value === undefined) return requirement.operator === 'absent' || requirement.operator === 'notin';
   if ('values' in requirement) return isAmong(value, requirement.values) === (requirement.operator === 'in');
   if (!('bound' in requirement)) return requirement.operator === 'exists';
-  const number = typeof value === 'number' ? value : numberIn(String(value));
+  const number = typeof value === 'number' ? value : parseQuantity(String(value));
   if (number === null) return false;
   if (number === requirement.bound) return requirement.operator.endsWith('=');
   return number < requirement.bound === requirement.operator.startsWith('<');
 }
 
 export function matches(selector: Selector, lookup: Lookup): boolean {
-  return selector.every((requirement) => holds(requirement, lookup(requirement.key)));
+  return selector.every((requirement) => isMet(requirement, lookup(requirement.key)));
 }
 
 export function labelLookup(labels: Labels): Lookup {

@@ -39,6 +39,6 @@ export const itemName = z
   .max(BOUNDS.nameLength, `it may have at most ${BOUNDS.nameLength} characters (nameLength)`);
 
 /** Strict, since `010.1` is one address to one program and another to the next. A URL's host is already plain. */
-export function isAddress(text: string): boolean {
+export function isIpAddress(text: string): boolean {
   return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
 }

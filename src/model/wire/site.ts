@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { BOUNDS, type Policy, type UnderWay } from '../bounds.ts';
+import { BOUNDS, type ConcurrencyLimits, type Policy } from '../bounds.ts';
 import { isoDuration } from '../time/durations.ts';
 import { durationReply } from './fields.ts';
 
-type Bound = keyof typeof BOUNDS | keyof UnderWay | 'noticeSeconds' | 'minRunSeconds';
+type Bound = keyof typeof BOUNDS | keyof ConcurrencyLimits | 'noticeSeconds' | 'minRunSeconds';
 
 /** Counts are numbers. Lengths of time are ISO 8601 durations, under the name of the field that they bound. */
 export type BoundsReply = {
@@ -16,7 +16,7 @@ export function boundsReply(policy: Policy): BoundsReply {
   const { requestsPerMinute, failedSignInsPerMinute, maxLiveLeases } = policy;
   const bounds = {
     ...BOUNDS,
-    ...policy.underWay,
+    ...policy.concurrency,
     noticeSeconds: policy.maxNoticeSeconds,
     minRunSeconds: policy.maxMinRunSeconds,
     ...(requestsPerMinute !== null && { requestsPerMinute }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { HOSTS } from '../limit.ts';
-import type { Split, UsageRow } from '../usage.ts';
+import type { CapacitySplit, UsageRow } from '../usage.ts';
 import { plainAmount } from '../values/amounts.ts';
 import { rangeFields, rangeOf } from './calendar.ts';
 import * as field from './fields.ts';
@@ -92,7 +92,7 @@ export type CapacityQuery = z.input<typeof capacityQuery>;
 export type CapacityReply = z.infer<typeof capacitySchema>;
 export type SplitReply = z.infer<typeof splitSchema>;
 
-export function splitReply(name: string, { leased, lent, idle }: Split): SplitReply {
+export function splitReply(name: string, { leased, lent, idle }: CapacitySplit): SplitReply {
   const plain = (amount: number): number => plainAmount(name, Math.max(0, Math.round(amount)));
   return { leased: plain(leased), lent: plain(lent), idle: plain(idle) };
 }

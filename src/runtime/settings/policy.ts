@@ -69,7 +69,7 @@ export function switchesIn(env: Environment): Pick<PolicyChoices, 'openCalendar'
   };
 }
 
-export function policyOf(choices: PolicyChoices, underWay = DEFAULT_POLICY.underWay): Policy {
+export function policyOf(choices: PolicyChoices, concurrency = DEFAULT_POLICY.concurrency): Policy {
   const orNull = (most: Most): number | null => (most === 'off' ? null : most);
   return {
     openCalendar: choices.openCalendar,
@@ -79,6 +79,6 @@ export function policyOf(choices: PolicyChoices, underWay = DEFAULT_POLICY.under
     requestsPerMinute: orNull(choices.requestsPerMinute),
     failedSignInsPerMinute: orNull(choices.failedSignInsPerMinute),
     maxLiveLeases: orNull(choices.maxLiveLeases),
-    underWay,
+    concurrency,
   };
 }

@@ -1,6 +1,6 @@
 import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
 import type { Logger } from '../../ledger/logger.ts';
-import { BOUNDS, type Policy, type UnderWay } from '../../model/bounds.ts';
+import { BOUNDS, type ConcurrencyLimits, type Policy } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import { chosen, type Environment, setting } from '../settings/environment.ts';
@@ -22,7 +22,7 @@ import { webhookOptionsFor } from './webhooks.ts';
 export const LEASES_IN_AN_ISOLATE = 40_000;
 
 /** Requests share the other half. */
-const UNDER_WAY: UnderWay = {
+const CONCURRENCY: ConcurrencyLimits = {
   concurrentRequests: 500,
   concurrentBodyBytes: BOUNDS.bodyBytes,
   concurrentStreams: 500,
@@ -62,7 +62,7 @@ function policyIn(env: Environment): Policy {
     failedSignInsPerMinute: chosen(env, FAILED_SIGN_INS_PER_MINUTE),
     maxLiveLeases: setting(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,
   };
-  return policyOf(choices, UNDER_WAY);
+  return policyOf(choices, CONCURRENCY);
 }
 
 function secretIn(env: Environment, variable: string, meaning: string): string {

@@ -1,4 +1,4 @@
-import type { Allocation, Seat } from '../../model/allocation.ts';
+import type { Allocation, CopyId } from '../../model/allocation.ts';
 import { copiesOf, endOf, hasStarted, type Lease, type Reservation } from '../../model/lease.ts';
 import { isSame } from '../../model/values/patch.ts';
 import type { Ask } from '../placement/ask.ts';
@@ -54,7 +54,7 @@ export interface Revision {
 
 /** A copy that is still to be placed, and where it was, if anywhere. */
 interface Unsettled {
-  readonly seat: Seat;
+  readonly seat: CopyId;
   readonly home: Allocation | undefined;
 }
 
@@ -70,17 +70,17 @@ function rangeOf(lease: Lease, { reservation, before, novelty }: Revision): [lea
 }
 
 /** A standby that has taken over is replaced when there is room, and no edit waits for that. */
-function seatsOf({ reservation, before }: Revision, count: number): Seat[] {
-  const seats: Seat[] = Array.from({ length: count }, (_, copy) => ({ copy }));
+function seatsOf({ reservation, before }: Revision, count: number): CopyId[] {
+  const seats: CopyId[] = Array.from({ length: count }, (_, copy) => ({ copy }));
   if (!reservation.standby) return seats;
   const covered = new Set(reservation.allocations.flatMap(({ copy, role }) => (role ? copy : [])));
   const granted = before?.standby ? copiesOf(before) : 0;
   const wanted = seats.filter(({ copy }) => copy >= granted || covered.has(copy));
-  return [...seats, ...wanted.map(({ copy }): Seat => ({ copy, role: 'standby' }))];
+  return [...seats, ...wanted.map(({ copy }): CopyId => ({ copy, role: 'standby' }))];
 }
 
 /** Books the copies of which nothing new is asked, unchecked, and gives the other seats with their homes. */
-function keepUnchanged(trial: Trial, revision: Revision, seats: readonly Seat[]): Unsettled[] {
+function keepUnchanged(trial: Trial, revision: Revision, seats: readonly CopyId[]): Unsettled[] {
   const { index, reservation, novelty } = revision;
   const homes = new Map(
     reservation.allocations.map((home): [number, Allocation] => [slotOf(index, home), home]),
@@ -98,7 +98,7 @@ function asksNearHome(trial: Trial, revision: Revision, unsettled: readonly Unse
   const lease = trial.subject;
   const stays = keepIfItSuits(trial, revision);
   const ties: Ask[] = [];
-  const homeless: Seat[] = [];
+  const homeless: CopyId[] = [];
   for (const { seat, home } of unsettled) {
     if (home && (hasStarted(lease) || reservation.pinned))
       ties.push(tie(trial, askFor(trial, lease, index, [seat]), revision, home));
@@ -109,7 +109,7 @@ function asksNearHome(trial: Trial, revision: Revision, unsettled: readonly Unse
 
 function approach(revisions: readonly Revision[], keepsHomes: boolean): Approach {
   return (trial, counts) => {
-    const seatsFor = (revision: Revision): Seat[] => seatsOf(revision, counts[revision.index] as number);
+    const seatsFor = (revision: Revision): CopyId[] => seatsOf(revision, counts[revision.index] as number);
     if (!keepsHomes)
       return revisions.flatMap((revision) => asksFor(trial, revision.index, seatsFor(revision)));
     // All that is kept unchecked comes first, so that what is checked is checked against it.

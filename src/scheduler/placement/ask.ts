@@ -1,4 +1,4 @@
-import type { Allocation, Items, Seat } from '../../model/allocation.ts';
+import type { Allocation, CopyId, Items } from '../../model/allocation.ts';
 import { endOf, type Lease, type Reservation } from '../../model/lease.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Candidates } from './candidates.ts';
@@ -9,7 +9,7 @@ export interface Ask {
   readonly index: number;
   readonly reservation: Reservation;
   /** Standbys come last. */
-  readonly seats: readonly Seat[];
+  readonly seats: readonly CopyId[];
   readonly candidates: Candidates;
   /** The start of what is left of the lease's window. */
   readonly start: number;

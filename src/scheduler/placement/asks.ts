@@ -1,4 +1,4 @@
-import type { Allocation, Items, Seat } from '../../model/allocation.ts';
+import type { Allocation, CopyId, Items } from '../../model/allocation.ts';
 import { endOf, hasFailedOn, type Lease, type Reservation } from '../../model/lease.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import type { Schedule } from '../state/schedule.ts';
@@ -24,14 +24,14 @@ function dealt(
 }
 
 /** The items that a reservation names for one copy. A standby is elsewhere, so it has others. */
-export function namedItems(reservation: Reservation, { copy, role }: Seat): Items | undefined {
+export function namedItems(reservation: Reservation, { copy, role }: CopyId): Items | undefined {
   return role ? undefined : dealt(reservation.items, reservation, copy);
 }
 
 /** Asks for copies that are alike. Jobs may delay them by anything short of the whole lease. */
-export function askFor(trial: Trial, lease: Lease, index: number, seats: readonly Seat[]): Ask {
+export function askFor(trial: Trial, lease: Lease, index: number, seats: readonly CopyId[]): Ask {
   const reservation = lease.reservations[index] as Reservation;
-  const items = seats.length === 1 ? namedItems(reservation, seats[0] as Seat) : undefined;
+  const items = seats.length === 1 ? namedItems(reservation, seats[0] as CopyId) : undefined;
   const all = candidatesFor(
     trial.view.state.inventory,
     needOf(trial.view, lease, reservation),
@@ -45,10 +45,10 @@ export function askFor(trial: Trial, lease: Lease, index: number, seats: readonl
 }
 
 /** Asks for any copies of the subject. One that names items, or whose twin is placed, is like no other. */
-export function asksFor(trial: Trial, index: number, seats: readonly Seat[]): Ask[] {
+export function asksFor(trial: Trial, index: number, seats: readonly CopyId[]): Ask[] {
   const lease = trial.subject;
   const reservation = lease.reservations[index] as Reservation;
-  const alike: Seat[] = [];
+  const alike: CopyId[] = [];
   const singles: Ask[] = [];
   for (const twins of groupBy(seats, ({ copy }) => copy).values()) {
     const isLone = reservation.standby === true && twins.length === 1;

@@ -1,6 +1,6 @@
 import type { Items } from '../../model/allocation.ts';
 import type { ReservationSpec } from '../../model/lease.ts';
-import { type FilterName, namesIn } from '../../model/provider.ts';
+import { type FilterName, itemNamesOf } from '../../model/provider.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatAmount, type Resources, UNIT } from '../../model/values/amounts.ts';
 import { partOf } from '../state/load.ts';
@@ -59,7 +59,9 @@ export const PROVIDER_FILTERS = { kind, status, owner, size, numa } satisfies Pa
 /** The first of the named items that a provider lacks, or has down. */
 export function missingItem({ shape }: Schedule, items: Items | undefined): string | undefined {
   for (const className in items) {
-    const name = namesIn(items, className).find((each) => shape.sizeOf(partOf.item(className, each)) === 0);
+    const name = itemNamesOf(items, className).find(
+      (each) => shape.sizeOf(partOf.item(className, each)) === 0,
+    );
     if (name !== undefined) return `${className} ${name}`;
   }
   return undefined;

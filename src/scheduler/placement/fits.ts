@@ -1,4 +1,4 @@
-import type { Allocation, Seat } from '../../model/allocation.ts';
+import type { Allocation, CopyId } from '../../model/allocation.ts';
 import { lendsUntil } from '../../model/lease.ts';
 import { readyWhileLending } from '../preemption/guests.ts';
 import { readyFrom } from '../preemption/readiness.ts';
@@ -10,7 +10,7 @@ import { shareOn } from './shares.ts';
 import type { Trial } from './trial.ts';
 
 /** A slice takes the whole of a provider that is too small for it, which only a forecast that ignores `size` tries. */
-function baseShare(trial: Trial, { reservation }: Ask, schedule: Schedule, seat: Seat): Allocation {
+function baseShare(trial: Trial, { reservation }: Ask, schedule: Schedule, seat: CopyId): Allocation {
   const { resources } = reservation;
   return resources && trial.ignores('size') && !schedule.shape.covers(resources)
     ? { provider: schedule.name, ...seat, resources, whole: true }
@@ -27,7 +27,7 @@ export function firstShortage(trial: Trial, ask: Ask, schedule: Schedule): numbe
 }
 
 /** Every allocation that the provider's bookings leave room for, the best first. */
-export function* freeShares(trial: Trial, ask: Ask, schedule: Schedule, seat: Seat): Generator<Allocation> {
+export function* freeShares(trial: Trial, ask: Ask, schedule: Schedule, seat: CopyId): Generator<Allocation> {
   if (firstShortage(trial, ask, schedule) < Infinity) return;
   const share = baseShare(trial, ask, schedule, seat);
   const { numa } = ask.reservation;
@@ -67,14 +67,14 @@ function isReadyInTime(trial: Trial, ask: Ask, allocation: Allocation): boolean 
 }
 
 /** The free shares that jobs leave in time. They come readiest first, so the first that is late ends them. */
-export function* fitsOn(trial: Trial, ask: Ask, schedule: Schedule, seat: Seat): Generator<Allocation> {
+export function* fitsOn(trial: Trial, ask: Ask, schedule: Schedule, seat: CopyId): Generator<Allocation> {
   for (const allocation of freeShares(trial, ask, schedule, seat)) {
     if (!isReadyInTime(trial, ask, allocation)) return;
     yield allocation;
   }
 }
 
-export function bestFitOn(trial: Trial, ask: Ask, schedule: Schedule, seat: Seat): Allocation | undefined {
+export function bestFitOn(trial: Trial, ask: Ask, schedule: Schedule, seat: CopyId): Allocation | undefined {
   const [allocation] = fitsOn(trial, ask, schedule, seat);
   return allocation;
 }

@@ -1,5 +1,5 @@
 import type { Items } from '../../model/allocation.ts';
-import { namesIn } from '../../model/provider.ts';
+import { itemNamesOf } from '../../model/provider.ts';
 import { type Resources, UNIT } from '../../model/values/amounts.ts';
 import { sortedBy } from '../../model/values/lists.ts';
 import { readyFrom } from '../preemption/readiness.ts';
@@ -46,10 +46,10 @@ function* choicesOf(
   const end = endOn(ask, schedule);
   const isFree = (name: string): boolean =>
     schedule.booked.firstPartClash(partOf.item(className, name), ask.start, end, each) === Infinity;
-  const named = new Set(namesIn(ask.items, className));
+  const named = new Set(itemNamesOf(ask.items, className));
   if (![...named].every(isFree)) return;
   const free = trial.scan(
-    namesIn(schedule.shape.items, className),
+    itemNamesOf(schedule.shape.items, className),
     (name) => !named.has(name) && isFree(name),
   );
   const areAlike = each === UNIT && schedule.loans.size === 0;

@@ -1,4 +1,4 @@
-import type { Allocation, Seat } from '../../model/allocation.ts';
+import type { Allocation, CopyId } from '../../model/allocation.ts';
 import type { Lease, Reservation } from '../../model/lease.ts';
 import type { FilterName } from '../../model/provider.ts';
 import type { Inventory } from '../state/inventory.ts';
@@ -104,7 +104,7 @@ export class Relations {
     else if (sign < 0 && this.twins.get(copy) === provider) this.twins.delete(copy);
   }
 
-  fault(schedule: Schedule, { copy }: Seat): Fault | undefined {
+  fault(schedule: Schedule, { copy }: CopyId): Fault | undefined {
     if (this.mindsReach && !this.isWithinReach(schedule)) return 'reach';
     const isBroken = (rule: Rule): boolean => breaks(rule, schedule);
     const rule = this.ownRules.find(isBroken) ?? this.peerRules.find(isBroken);

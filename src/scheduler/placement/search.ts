@@ -1,4 +1,4 @@
-import { type Allocation, type Seat, seatOf } from '../../model/allocation.ts';
+import { type Allocation, type CopyId, copyIdOf } from '../../model/allocation.ts';
 import { isSame } from '../../model/values/patch.ts';
 import type { Schedule } from '../state/schedule.ts';
 import type { Ask } from './ask.ts';
@@ -14,7 +14,7 @@ function* waysForCopy(
   ask: Ask,
   relations: Relations,
   ranking: Ranking,
-  seat: Seat,
+  seat: CopyId,
   from: number,
 ): Generator<number> {
   for (let rank = from, schedule = ranking.at(rank); schedule; schedule = ranking.at(++rank)) {
@@ -45,7 +45,7 @@ function* waysAmong(trial: Trial, ask: Ask, relations: Relations, candidates: Ca
   const ranking = new Ranking(trial, ask, candidates);
   const stack: { readonly ways: Generator<number>; readonly mark: number }[] = [];
   const push = (from: number): boolean => {
-    const seat = ask.seats[stack.length] as Seat;
+    const seat = ask.seats[stack.length] as CopyId;
     stack.push({ ways: waysForCopy(trial, ask, relations, ranking, seat, from), mark: trial.mark() });
     return true;
   };
@@ -91,7 +91,8 @@ export function suits(
   relations = new Relations(trial, ask),
 ): boolean {
   return (
-    !relations.fault(trial.scheduleOf(allocation), seatOf(allocation)) && fitsExactly(trial, ask, allocation)
+    !relations.fault(trial.scheduleOf(allocation), copyIdOf(allocation)) &&
+    fitsExactly(trial, ask, allocation)
   );
 }
 
@@ -128,7 +129,7 @@ export function fillPlainly(trial: Trial, ask: Ask, candidates: Candidates): num
 
 /** Places the only copy of an ask on this provider, if it fits there as things are. */
 export function placeOn(trial: Trial, ask: Ask, schedule: Schedule): boolean {
-  const seat = ask.seats[0] as Seat;
+  const seat = ask.seats[0] as CopyId;
   if (!ask.candidates.has(schedule) || new Relations(trial, ask).fault(schedule, seat)) return false;
   const home = ask.keeps === 'home' ? ask.home : undefined;
   const allocation = home ? fitsExactly(trial, ask, home) && home : bestFitOn(trial, ask, schedule, seat);

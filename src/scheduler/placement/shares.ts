@@ -1,4 +1,4 @@
-import type { Allocation, Demand, Seat } from '../../model/allocation.ts';
+import type { Allocation, CopyId, Demand } from '../../model/allocation.ts';
 import type { Resources } from '../../model/values/amounts.ts';
 import type { Schedule } from '../state/schedule.ts';
 
@@ -33,7 +33,7 @@ export function amountsOn(schedule: Schedule, asked: Resources, { proportional }
 }
 
 /** One copy on a provider that is large enough for it. A slice has no items or NUMA pins yet. */
-export function shareOn(schedule: Schedule, demand: Demand, seat: Seat): Allocation {
+export function shareOn(schedule: Schedule, demand: Demand, seat: CopyId): Allocation {
   const { name: provider, shape } = schedule;
   if (demand.resources)
     return { provider, ...seat, resources: amountsOn(schedule, demand.resources, demand) };

@@ -1,13 +1,15 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { Run } from '../../model/job.ts';
-import { namesIn } from '../../model/provider.ts';
+import { itemNamesOf } from '../../model/provider.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 
 function lossOn({ name, provider, shape, lent }: Schedule, here: readonly Allocation[]): string | undefined {
   if (shape.fitsBeside(lent.within(shape.sumOf(here)), shape.none())) return undefined;
   for (const [className, down] of Object.entries(provider.downItems)) {
-    const failed = down.find((item) => here.some(({ items }) => namesIn(items, className).includes(item)));
+    const failed = down.find((item) =>
+      here.some(({ items }) => itemNamesOf(items, className).includes(item)),
+    );
     if (failed !== undefined) return `${className} ${failed} of ${name} failed`;
   }
   return `${name} has lost capacity`;

@@ -1,5 +1,5 @@
-import { amountHeld, HOSTS, type Holdable } from '../../model/limit.ts';
-import type { Split } from '../../model/usage.ts';
+import { amountHeld, HOSTS, type ProviderShare } from '../../model/limit.ts';
+import type { CapacitySplit } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import type { View } from '../state/draft.ts';
@@ -12,12 +12,12 @@ export function sizeOf({ provider, shape }: Schedule, className: string): number
 }
 
 /** Any share of a host takes it, as `hosts`. */
-function takenBy(shares: readonly Holdable[], className: string): number {
+function takenBy(shares: readonly ProviderShare[], className: string): number {
   if (className === HOSTS) return shares.length * UNIT;
   return sumBy(shares, ({ resources }) => amountHeld({ resources }, className));
 }
 
-function leasedOn({ state, now }: View, schedule: Schedule): Holdable[] {
+function leasedOn({ state, now }: View, schedule: Schedule): ProviderShare[] {
   return schedule.bookings.overlapping(now, now + 1).flatMap(({ owner, allocation }) => {
     const status = state.records.leases.get(owner)?.status;
     return status === 'starting' || status === 'active' ? allocation : [];
@@ -28,7 +28,7 @@ function leasedOn({ state, now }: View, schedule: Schedule): Holdable[] {
  * How the providers that are not down are split now, for `hosts` and each class, in their integer form.
  * What a lease lends stays leased, so the three parts add up to the capacity.
  */
-export function presentSplits(view: View): Map<string, Split> {
+export function presentSplits(view: View): Map<string, CapacitySplit> {
   const splits = new Map([[HOSTS, { leased: 0, lent: 0, idle: 0 }]]);
   for (const schedule of view.state.inventory.matching()) {
     if (schedule.provider.status === 'down') continue;

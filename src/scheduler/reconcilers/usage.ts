@@ -1,7 +1,7 @@
 import type { Write } from '../../model/change.ts';
 import type { Grant } from '../../model/grant.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
-import { amountHeld, type Holdable } from '../../model/limit.ts';
+import { amountHeld, type ProviderShare } from '../../model/limit.ts';
 import { totalOf } from '../../model/usage.ts';
 import type { Resources } from '../../model/values/amounts.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
@@ -31,7 +31,7 @@ export function leaseUsedBy({ state }: View, { change, undo }: Step): string | n
 }
 
 /** What jobs have of a copy. A whole host counts as used however little of it they take. */
-function partOf(copy: Holdable, shares: readonly Holdable[]): Holdable {
+function partOf(copy: ProviderShare, shares: readonly ProviderShare[]): ProviderShare {
   const taken = Object.entries(copy.resources)
     .map(
       ([name, size]) =>

@@ -1,6 +1,6 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import { LoadTree } from '../../capacity/load-tree.ts';
-import { amountHeld, binds, type Holdable, type Limit } from '../../model/limit.ts';
+import { amountHeld, type Limit, limitApplies, type ProviderShare } from '../../model/limit.ts';
 import type { Provider } from '../../model/provider.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { parseSelector, type Selector } from '../../model/values/selectors.ts';
@@ -47,15 +47,15 @@ export class Allowance {
   }
 
   binds(provider: Provider | undefined): boolean {
-    return binds(this.selector, this.project, provider);
+    return limitApplies(this.selector, this.project, provider);
   }
 
-  boundIn(allocations: readonly Holdable[]): Holdable[] {
+  boundIn(allocations: readonly ProviderShare[]): ProviderShare[] {
     return allocations.filter(({ provider }) => this.binds(this.providers.get(provider)));
   }
 
   /** What these allocations hold under it over a window, or null if it binds none of them. */
-  useOf(allocations: readonly Holdable[], start: number, end: number): Use | null {
+  useOf(allocations: readonly ProviderShare[], start: number, end: number): Use | null {
     const bound = this.boundIn(allocations);
     if (bound.length === 0) return null;
     return { start, end, row: this.classes.map((name) => sumBy(bound, (each) => amountHeld(each, name))) };

@@ -1,4 +1,4 @@
-import type { Allocation, Cleaning, Seat } from '../../model/allocation.ts';
+import type { Allocation, Cleaning, CopyId } from '../../model/allocation.ts';
 import { endOf, type Lease, lendsUntil, type Reservation } from '../../model/lease.ts';
 import type { Maintenance } from '../../model/provider.ts';
 
@@ -25,7 +25,7 @@ export function compareBookings(a: Booking, b: Booking): number {
   return a.owner === b.owner ? a.slot - b.slot : a.owner < b.owner ? -1 : 1;
 }
 
-export function slotOf(reservationIndex: number, { copy, role }: Seat): number {
+export function slotOf(reservationIndex: number, { copy, role }: CopyId): number {
   return reservationIndex * SLOTS_PER_RESERVATION + 2 * copy + (role ? 1 : 0);
 }
 

@@ -1,5 +1,5 @@
 import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
-import { type Grant, holderOf, isOccupying } from '../../model/grant.ts';
+import { type Grant, holdingIdOf, isOccupying } from '../../model/grant.ts';
 import type { Inventory } from './inventory.ts';
 
 interface Listed extends Window {
@@ -45,9 +45,9 @@ export class Grants {
 
   index(grant: Grant, isIn: boolean): void {
     if (grant.forgetAt !== null) return;
-    const siblings = this.byHolder.get(holderOf(grant)) ?? new Set();
-    if (isIn) this.byHolder.set(holderOf(grant), siblings.add(grant));
-    else if (siblings.delete(grant) && siblings.size === 0) this.byHolder.delete(holderOf(grant));
+    const siblings = this.byHolder.get(holdingIdOf(grant)) ?? new Set();
+    if (isIn) this.byHolder.set(holdingIdOf(grant), siblings.add(grant));
+    else if (siblings.delete(grant) && siblings.size === 0) this.byHolder.delete(holdingIdOf(grant));
     const schedule = this.inventory.get(grant.allocation.provider);
     schedule.grants[isIn ? 'add' : 'delete'](grant);
     if (grant.state === 'absent') return;

@@ -1,5 +1,5 @@
 import { type Provider, providerLookup } from '../../model/provider.ts';
-import { numberIn } from '../../model/values/amounts.ts';
+import { parseQuantity } from '../../model/values/amounts.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { matches, parseSelector, type Requirement } from '../../model/values/selectors.ts';
 import { Schedule } from './schedule.ts';
@@ -110,7 +110,7 @@ export class Inventory {
       key === 'name'
         ? values.flatMap((name) => this.schedules.get(name) ?? [])
         : values
-            .flatMap((value) => [value, numberIn(value)])
+            .flatMap((value) => [value, parseQuantity(value)])
             .flatMap((value) => [...(this.byLabel.get(`${key}=${value}`) ?? [])]);
     return [...new Set(found)];
   }

@@ -1,5 +1,5 @@
 import type { Allocation, Items } from '../../model/allocation.ts';
-import { itemsOf, type NumaCell, namesIn, type Provider } from '../../model/provider.ts';
+import { itemNamesOf, itemsOf, type NumaCell, type Provider } from '../../model/provider.ts';
 import { type Resources, UNIT } from '../../model/values/amounts.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { Load, partOf, TENANCY } from './load.ts';
@@ -9,7 +9,7 @@ type Share = Pick<Allocation, 'resources' | 'items' | 'numa' | 'whole'>;
 
 function workingItems(provider: Provider): Items {
   const entries = Object.entries(itemsOf(provider)).map(([className, names]) => {
-    const down = new Set(namesIn(provider.downItems, className));
+    const down = new Set(itemNamesOf(provider.downItems, className));
     return [className, down.size > 0 ? names.filter((name) => !down.has(name)) : names];
   });
   return Object.fromEntries(entries);
@@ -72,7 +72,7 @@ export class Shape {
     if (!items && !numa) return load;
     for (const className in items) {
       const each = Math.min(UNIT, resources[className] as number);
-      for (const name of namesIn(items, className)) load.addPart(partOf.item(className, name), each);
+      for (const name of itemNamesOf(items, className)) load.addPart(partOf.item(className, name), each);
     }
     for (const { cell, cpus, memory } of numa ?? []) {
       for (const cpu of cpus) load.addPart(partOf.cpu(cpu), 1);
@@ -100,7 +100,7 @@ export class Shape {
     if (!this.covers(share.resources)) return false;
     if (share.whole) return true;
     const isUnnamed = (className: string): boolean =>
-      Object.hasOwn(share.resources, className) && namesIn(share.items, className).length === 0;
+      Object.hasOwn(share.resources, className) && itemNamesOf(share.items, className).length === 0;
     const isInCell = ({ cell, cpus }: { cell: number; cpus: readonly number[] }): boolean =>
       cpus.every((cpu) => this.cells[cell]?.cpus.includes(cpu));
     if (this.itemClasses.some(isUnnamed) || share.numa?.every(isInCell) === false) return false;

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { collect, type Token } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { SESSION_NAMES } from '../../model/credentials.ts';
-import { quoted } from '../../model/values/quoting.ts';
+import { shellQuoted } from '../../model/values/quoting.ts';
 import { secondsOf } from '../format/time.ts';
 import { capitalised } from '../format/words.ts';
 import { DialogButton } from '../holdings/dialog-button.tsx';
@@ -52,7 +52,7 @@ function NewToken({ onChange, onClose }: { onChange: () => void; onClose: () => 
         <p>To use it with the command line:</p>
         <Copyable
           label="the command"
-          text={`export LEASEHOLD_URL=${quoted(SITE_URL)} LEASEHOLD_TOKEN=${secret}`}
+          text={`export LEASEHOLD_URL=${shellQuoted(SITE_URL)} LEASEHOLD_TOKEN=${secret}`}
         />
       </SecretDialog>
     );

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { BOUNDS } from '../../../model/bounds.ts';
 import { allocationsOf } from '../../../model/lease.ts';
-import { namesIn, type Provider } from '../../../model/provider.ts';
+import { itemNamesOf, type Provider } from '../../../model/provider.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
 import { notFound } from '../../../scheduler/access/records.ts';
 import { patchProvider, putProvider } from '../../../scheduler/commands/providers/commands.ts';
@@ -28,7 +28,7 @@ function idOf({ pool, address }: FloatingIp): string {
 function addressesOf(pool: Provider): FloatingIp[] {
   const added = new Map(pool.blazar?.addresses?.map((entry) => [entry.address, entry]));
   const { createdAt } = pool;
-  return namesIn(pool.items, IP).map((address) => ({
+  return itemNamesOf(pool.items, IP).map((address) => ({
     pool,
     address,
     subnetId: null,
@@ -59,7 +59,7 @@ function floatingIpReply(ip: FloatingIp, format = formatStamp): object {
     floating_network_id: pool.name,
     subnet_id: ip.subnetId,
     floating_ip_address: address,
-    reservable: pool.status === 'up' && !namesIn(pool.downItems, IP).includes(address),
+    reservable: pool.status === 'up' && !itemNamesOf(pool.downItems, IP).includes(address),
     ...stamps(ip.createdAt, null, format),
   };
 }
@@ -68,7 +68,7 @@ function addAddress({ draft, caller, body }: Writing<z.output<typeof floatingIpR
   const { floating_network_id: name, floating_ip_address: address } = body;
   const stored =
     draft.state.records.providers.get(name) ?? putProvider(draft, caller, { name, kind: 'pool' }).record;
-  const names = namesIn(stored.items, IP);
+  const names = itemNamesOf(stored.items, IP);
   if (stored.kind !== 'pool') throw new Refusal('conflict', `${name} is a host; name a network`);
   if (names.length === 0 && Object.hasOwn(stored.resources, IP))
     throw new Refusal(
@@ -93,13 +93,13 @@ function removeAddress({ draft, caller, key }: Writing<unknown>): null {
   const { pool, address } = floatingIpWithId(draft, key);
   const holder = leasesOn(draft, pool).find((lease) =>
     allocationsOf(lease).some(
-      ({ provider, items }) => provider === pool.name && namesIn(items, IP).includes(address),
+      ({ provider, items }) => provider === pool.name && itemNamesOf(items, IP).includes(address),
     ),
   );
   if (holder)
     throw new Refusal('conflict', `The lease ${holder.id} holds ${address}; delete it once that is over`);
   patchProvider(draft, caller, pool.name, {
-    items: { [IP]: namesIn(pool.items, IP).filter((other) => other !== address) },
+    items: { [IP]: itemNamesOf(pool.items, IP).filter((other) => other !== address) },
     blazar: {
       ...pool.blazar,
       addresses: pool.blazar?.addresses?.filter((other) => other.address !== address) ?? [],

@@ -1,5 +1,5 @@
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
-import { amountHeld, HOSTS, type Holdable } from '../../../model/limit.ts';
+import { amountHeld, HOSTS, type ProviderShare } from '../../../model/limit.ts';
 import { totalOf } from '../../../model/usage.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import { type Case, type Excess, growthOf } from '../../placement/breach.ts';
@@ -7,9 +7,9 @@ import { type Case, type Excess, growthOf } from '../../placement/breach.ts';
 /** Whether it would hold more than it was granted. Trading one whole host for a larger one is not more. */
 function isEnlarged({ allowance, allocations }: Case, granted: Lease): boolean {
   const [has, had] = [allowance.boundIn(allocations), allowance.boundIn(allocationsOf(granted))];
-  const sum = (shares: readonly Holdable[], name: string): number =>
+  const sum = (shares: readonly ProviderShare[], name: string): number =>
     sumBy(shares, (share) => amountHeld(share, name));
-  const slices = (shares: readonly Holdable[]): Holdable[] => shares.filter(({ whole }) => !whole);
+  const slices = (shares: readonly ProviderShare[]): ProviderShare[] => shares.filter(({ whole }) => !whole);
   const rises = (name: string): boolean =>
     sum(has, name) > sum(had, name) && (name === HOSTS || sum(slices(has), name) > sum(slices(had), name));
   return Object.keys(totalOf(has)).some(rises);

@@ -1,4 +1,4 @@
-import type { BlazarLease, Property } from '../../../model/blazar.ts';
+import type { BlazarLease, HostProperty } from '../../../model/blazar.ts';
 import type { Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { requireAdmin } from '../../access/rights.ts';
@@ -19,7 +19,7 @@ export function renameLease(draft: Draft, caller: Caller, id: string, name: stri
   return lease.name === name ? lease : draft.revise('leases', { ...lease, name }, 'lease.updated');
 }
 
-export function markProperty(draft: Draft, caller: Caller, name: string, isPrivate: boolean): Property {
+export function markProperty(draft: Draft, caller: Caller, name: string, isPrivate: boolean): HostProperty {
   requireAdmin(caller, 'change properties');
   const stored = draft.state.records.properties.get(name);
   return stored

@@ -1,4 +1,4 @@
-import { type Allocation, seatOf } from '../../../model/allocation.ts';
+import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
@@ -44,7 +44,7 @@ export function replaceProvider(
   const asksOf = (trial: Trial): Ask[] => {
     const allowed = trial.view.state.inventory.matchingSet(where ?? '');
     return reservations
-      .flatMap(({ allocations }, index) => asksFor(trial, index, allocations.filter(leaves).map(seatOf)))
+      .flatMap(({ allocations }, index) => asksFor(trial, index, allocations.filter(leaves).map(copyIdOf)))
       .map((ask) => ({
         ...ask,
         candidates: ask.candidates.narrowed((each) => each.name !== provider && allowed.has(each)),

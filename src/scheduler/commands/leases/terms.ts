@@ -4,7 +4,7 @@ import type { ReservationSpec } from '../../../model/lease.ts';
 import { GPU } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { formatAmount, UNIT } from '../../../model/values/amounts.ts';
-import { firstRepeat } from '../../../model/values/lists.ts';
+import { firstDuplicate } from '../../../model/values/lists.ts';
 import { itemsIn } from '../../placement/items.ts';
 import type { View } from '../../state/draft.ts';
 
@@ -54,7 +54,7 @@ function withNamedAmounts<T extends ReservationSpec>(spec: T): T {
 
 function checkItems({ items = {}, resources = {}, count }: ReservationSpec, path: string): void {
   for (const [className, names] of Object.entries(items)) {
-    const repeat = firstRepeat(names);
+    const repeat = firstDuplicate(names);
     const most =
       count * itemsIn(Object.hasOwn(resources, className) ? (resources[className] as number) : 0).count;
     if (repeat !== undefined)

@@ -1,9 +1,9 @@
 import type { Items } from '../../../model/allocation.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
-import { GPU, itemsOf, namesIn, type Provider } from '../../../model/provider.ts';
+import { GPU, itemNamesOf, itemsOf, type Provider } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { formatAmount, isByteClass, type Resources, UNIT } from '../../../model/values/amounts.ts';
-import { firstRepeat, sumBy } from '../../../model/values/lists.ts';
+import { firstDuplicate, sumBy } from '../../../model/values/lists.ts';
 import type { MapPatch } from '../../../model/values/patch.ts';
 
 /** The parts of a request that describe hardware. What it gives must agree; what it leaves out follows. */
@@ -20,7 +20,7 @@ function withoutEmpty(items: Items): Items {
 function countedResources({ name, resources, items }: Provider, given: Given): Resources {
   const counted = Object.entries(items).map(([className, names]) => {
     const path = `items.${className}`;
-    const repeat = firstRepeat(names);
+    const repeat = firstDuplicate(names);
     const amount =
       given.resources && Object.hasOwn(given.resources, className) ? given.resources[className] : undefined;
     if (isByteClass(className)) throw invalid(path, `${className} is counted in bytes, so it has no items`);
@@ -59,7 +59,7 @@ function knownDownItems(provider: Provider, given: Given): Items {
   if (Object.keys(provider.downItems).length === 0) return provider.downItems;
   const items = itemsOf(provider);
   const known = Object.entries(provider.downItems).map(([className, names]) => {
-    const all = new Set(namesIn(items, className));
+    const all = new Set(itemNamesOf(items, className));
     const unknown = names.find((name) => !all.has(name));
     if (unknown !== undefined && given.downItems && Object.hasOwn(given.downItems, className)) {
       const some = all.size > 0 ? `such as ${JSON.stringify([...all][0])}` : 'of which it has none';
@@ -75,7 +75,7 @@ function knownDownItems(provider: Provider, given: Given): Items {
 
 function checkCells({ name, numa, resources }: Provider): void {
   const cpus = numa.flatMap((cell) => cell.cpus);
-  const repeat = firstRepeat(cpus);
+  const repeat = firstDuplicate(cpus);
   if (repeat !== undefined) throw invalid('numa', `${name} lists CPU ${repeat} twice; keep it in one cell`);
   for (const [className, amount] of [
     ['cpu', cpus.length * UNIT],

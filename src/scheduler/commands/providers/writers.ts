@@ -1,5 +1,5 @@
 import type { Caller } from '../../../model/people.ts';
-import { type Provider, withStanding } from '../../../model/provider.ts';
+import { type Provider, withStatusFlags } from '../../../model/provider.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { requireAdmin } from '../../access/rights.ts';
@@ -44,7 +44,7 @@ function byAdministrator(stored: Provider | undefined, wanted: Provider): Provid
   const driverLabels = keepsDriver
     ? stored.driverLabels.filter((key) => wanted.labels[key] === stored.labels[key])
     : [];
-  return withStanding(
+  return withStatusFlags(
     { ...wanted, driverLabels },
     {
       isDraining: isStatusKept ? stored.isDraining : wanted.status === 'draining',
@@ -85,7 +85,7 @@ function byDriver(
     .filter((key) => !Object.hasOwn(kept, key))
     .sort();
   const untouched = Object.fromEntries(fields.map((field) => [field, before[field]]));
-  return withStanding(
+  return withStatusFlags(
     { ...wanted, ...untouched, labels: { ...wanted.labels, ...kept }, driverLabels },
     { isDraining: before.isDraining, isUnreachable: false },
   );

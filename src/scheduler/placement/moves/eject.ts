@@ -1,5 +1,5 @@
-import type { Allocation, Seat } from '../../../model/allocation.ts';
-import { namesIn } from '../../../model/provider.ts';
+import type { Allocation, CopyId } from '../../../model/allocation.ts';
+import { itemNamesOf } from '../../../model/provider.ts';
 import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
@@ -25,7 +25,9 @@ function worstBlocker(trial: Trial, ask: Ask, schedule: Schedule): Booking | und
   const [start, end] = shortage < Infinity ? [shortage, shortage + 1] : [ask.start, endOn(ask, schedule)];
   const classes = Object.keys(ask.reservation.resources ?? schedule.shape.resources);
   const hasNamed = ({ items }: Allocation): boolean =>
-    classes.some((name) => namesIn(ask.items, name).some((item) => namesIn(items, name).includes(item)));
+    classes.some((name) =>
+      itemNamesOf(ask.items, name).some((item) => itemNamesOf(items, name).includes(item)),
+    );
   const shareOf = ({ resources }: Allocation): number =>
     sumBy(classes, (name) => (resources[name] ?? 0) / (schedule.shape.amountOf(name) || 1));
   const movable = schedule.bookings
@@ -55,7 +57,7 @@ function eject(trial: Trial, ask: Ask, candidates: Candidates, depth: number, la
   const relations = new Relations(trial, ask);
   const cameFrom = ask.keeps ? undefined : ask.home?.provider;
   const crowding = (schedule: Schedule): number =>
-    schedule.name === cameFrom || relations.fault(schedule, ask.seats[0] as Seat)
+    schedule.name === cameFrom || relations.fault(schedule, ask.seats[0] as CopyId)
       ? Infinity
       : schedule.bookings.overlapping(ask.start, endOn(ask, schedule), MAX_VICTIMS).length;
   const rehouse = (victim: Ask): boolean =>

@@ -1,4 +1,4 @@
-import type { Seat } from '../../../model/allocation.ts';
+import type { CopyId } from '../../../model/allocation.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
@@ -65,7 +65,7 @@ export class HostSwaps {
     while (this.failuresLeft > 0 && !(trial.isOnlyExplaining && trial.isOverBudget)) {
       const { done, value: host } = this.openings.next();
       if (done) break;
-      if (relations.fault(host, ask.seats[0] as Seat)) continue;
+      if (relations.fault(host, ask.seats[0] as CopyId)) continue;
       const mark = trial.mark();
       const window = { start: ask.start, end: endOn(ask, host) };
       if (!clearLane(trial, hostLanes(trial), host, window)) this.failuresLeft--;

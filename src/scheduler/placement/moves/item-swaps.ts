@@ -1,5 +1,5 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import { namesIn } from '../../../model/provider.ts';
+import { itemNamesOf } from '../../../model/provider.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { partOf } from '../../state/load.ts';
@@ -18,12 +18,12 @@ const MAX_FAILURES = 8;
 
 function itemLanes(trial: Trial, { booked, bookings, shape }: Schedule, className: string): Lanes<string> {
   const itemsOf = (allocation: Allocation): readonly string[] =>
-    allocation.whole ? [] : namesIn(allocation.items, className);
+    allocation.whole ? [] : itemNamesOf(allocation.items, className);
   return {
     firstUse: (name, start, end) => booked.firstPartClash(partOf.item(className, name), start, end, UNIT),
     bookings: (name, start, end) =>
       bookings.overlapping(start, end).filter(({ allocation }) => itemsOf(allocation).includes(name)),
-    partnersFor: () => namesIn(shape.items, className),
+    partnersFor: () => itemNamesOf(shape.items, className),
     exchange(one, other, ofOne, ofOther) {
       const onEither = [...ofOne, ...ofOther].filter(
         ({ allocation }) => itemsOf(allocation).includes(one) !== itemsOf(allocation).includes(other),
@@ -38,7 +38,7 @@ function itemLanes(trial: Trial, { booked, bookings, shape }: Schedule, classNam
           ...booking.allocation,
           items: { ...booking.allocation.items, [className]: names },
         };
-        const keepsNamed = namesIn(ask.items, className).every((name) => names.includes(name));
+        const keepsNamed = itemNamesOf(ask.items, className).every((name) => names.includes(name));
         if (!keepsNamed || !fitsExactly(trial, ask, allocation)) return false;
         trial.place(ask, allocation);
         return true;
@@ -58,9 +58,9 @@ function clearItems(trial: Trial, ask: Ask, schedule: Schedule, className: strin
     else trial.undoTo(mark);
     return cleared.has(name);
   };
-  if (!namesIn(ask.items, className).every(clear)) return false;
+  if (!itemNamesOf(ask.items, className).every(clear)) return false;
   const freeUntil = (name: string): number => lanes.firstUse(name, window.start, window.end);
-  const openings = namesIn(schedule.shape.items, className).filter(
+  const openings = itemNamesOf(schedule.shape.items, className).filter(
     (name) => !cleared.has(name) && freeUntil(name) > window.start,
   );
   let failures = 0;

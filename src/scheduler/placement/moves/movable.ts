@@ -1,4 +1,4 @@
-import { type Allocation, seatOf } from '../../../model/allocation.ts';
+import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
@@ -32,7 +32,7 @@ export function forMoving(trial: Trial, ask: Ask, homes: readonly Allocation[]):
 /** Asks for a new place for a movable booking, in the same window and on the same terms. */
 export function askToMove(trial: Trial, booking: Booking): Ask {
   const home = booking.allocation;
-  const seats = [seatOf(home)];
+  const seats = [copyIdOf(home)];
   const known = trial.askBehind(booking);
   if (known) return { ...known, seats, home };
   const lease = trial.view.state.records.leases.get(booking.owner) as Lease;

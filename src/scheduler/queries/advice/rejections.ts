@@ -1,4 +1,4 @@
-import type { Allocation, Seat } from '../../../model/allocation.ts';
+import type { Allocation, CopyId } from '../../../model/allocation.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import { FILTER_NAMES, type FilterName, providerLookup } from '../../../model/provider.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
@@ -154,7 +154,7 @@ function homeVerdict(trial: Trial, ask: Ask, schedule: Schedule): Verdict {
     (ask.candidates.has(schedule) ? null : (providerVerdict(trial, ask, schedule) ?? RULED_OUT)) ??
     calendarVerdict(trial, ask, schedule, true);
   if (verdict) return verdict;
-  const fault = new Relations(trial, ask).fault(schedule, ask.seats[0] as Seat);
+  const fault = new Relations(trial, ask).fault(schedule, ask.seats[0] as CopyId);
   return fault
     ? [fault, () => FAULTS[fault](ask)]
     : ['busy', () => 'what the copy has there is not free throughout'];
@@ -165,7 +165,7 @@ export function rejectionsOfHomes(trial: Trial, index: number, tied: readonly As
   const allocations = trial.subject.reservations[index]?.allocations ?? [];
   const homes = new Map(allocations.map((home) => [slotOf(index, home), home]));
   const byHome = groupBy(tied, ({ seats }) =>
-    trial.scheduleOf(homes.get(slotOf(index, seats[0] as Seat)) as Allocation),
+    trial.scheduleOf(homes.get(slotOf(index, seats[0] as CopyId)) as Allocation),
   );
   const all = Array.from(byHome, ([schedule, asks]): Rejection => {
     const [filter, reason] = homeVerdict(trial, asks[0] as Ask, schedule);

@@ -1,7 +1,7 @@
 import { BOUNDS } from '../../../model/bounds.ts';
 import { providerLookup } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
-import { groupBy, inNaturalOrder } from '../../../model/values/lists.ts';
+import { groupBy, naturalSortKey } from '../../../model/values/lists.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 
@@ -26,10 +26,10 @@ interface Group {
 
 function rowOf(schedule: Schedule, { groupBy: label, order }: Arrangement): Row {
   const { provider } = schedule;
-  const within = order === 'natural' ? provider.kind + inNaturalOrder(provider.name) : provider.name;
+  const within = order === 'natural' ? provider.kind + naturalSortKey(provider.name) : provider.name;
   if (label === undefined) return { schedule, group: null, key: within };
   const group = providerLookup(provider)(label)?.toString() ?? null;
-  return { schedule, group, key: group === null ? `1${within}` : `0${inNaturalOrder(group)}\0${within}` };
+  return { schedule, group, key: group === null ? `1${within}` : `0${naturalSortKey(group)}\0${within}` };
 }
 
 /** The matching providers, group after group. Those that lack the label come last. */

@@ -1,5 +1,5 @@
 import type { Grant } from '../../../model/grant.ts';
-import { type Provider, withStanding } from '../../../model/provider.ts';
+import { type Provider, withStatusFlags } from '../../../model/provider.ts';
 import type { Draft } from '../../state/draft.ts';
 import { reclaimNow } from '../../transitions/job.ts';
 import { storeGrant } from './store.ts';
@@ -13,7 +13,7 @@ export function resetTimers(draft: Draft, provider: string): void {
 
 export function setUnreachable(draft: Draft, provider: Provider, isUnreachable: boolean): void {
   if (provider.isUnreachable === isUnreachable) return;
-  draft.revise('providers', withStanding(provider, { isUnreachable }), 'provider.updated');
+  draft.revise('providers', withStatusFlags(provider, { isUnreachable }), 'provider.updated');
   resetTimers(draft, provider.name);
 }
 

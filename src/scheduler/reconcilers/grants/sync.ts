@@ -1,5 +1,5 @@
 import type { Write } from '../../../model/change.ts';
-import { type Grant, holderOf, isUncleared } from '../../../model/grant.ts';
+import { type Grant, holdingIdOf, isUncleared } from '../../../model/grant.ts';
 import { isClearFor, isStillLeaving } from '../../preemption/clearance.ts';
 import { isSameShare, matched, type Placement, placementsOf } from '../../preemption/grant-placements.ts';
 import type { Draft } from '../../state/draft.ts';
@@ -11,7 +11,7 @@ import { storeGrant } from './store.ts';
 function holdersOn({ state }: Draft, schedule: Schedule): string[] {
   const leases = schedule.allBookings().flatMap(({ kind, owner }) => (kind === 'lease' ? owner : []));
   const inside = leases.flatMap((id) => state.insiders.placedIn(id).map((job) => job.id));
-  return [...leases, ...inside, ...schedule.loans.keys(), ...Array.from(schedule.grants, holderOf)];
+  return [...leases, ...inside, ...schedule.loans.keys(), ...Array.from(schedule.grants, holdingIdOf)];
 }
 
 /** Whether a change takes an earlier occupant off its provider. */
@@ -31,7 +31,7 @@ export function holdersBehind(
     return schedules.some(({ provider }) => provider.driver !== null) ? [change.record.id] : [];
   }
   if (change.kind === 'grants') {
-    const holder = holderOf(change.record);
+    const holder = holdingIdOf(change.record);
     return isClearing(change, undo) && !isStillLeaving(draft, holder) ? [holder] : [];
   }
   const [before, after] = [recordOf(undo, 'providers'), recordOf(change, 'providers')];
@@ -93,6 +93,10 @@ export function syncGrants(draft: Draft, holderIds: readonly string[], only?: st
 export function admitBlocked(draft: Draft, schedules: readonly Schedule[]): void {
   for (const schedule of schedules) {
     const blocked = [...schedule.dueGrants].filter(({ isBlocked }) => isBlocked);
-    syncGrants(draft, [...new Set(blocked.sort((a, b) => a.serial - b.serial).map(holderOf))], schedule.name);
+    syncGrants(
+      draft,
+      [...new Set(blocked.sort((a, b) => a.serial - b.serial).map(holdingIdOf))],
+      schedule.name,
+    );
   }
 }

@@ -1,6 +1,6 @@
-import { type Allocation, type Seat, seatOf } from '../../../model/allocation.ts';
+import { type Allocation, type CopyId, copyIdOf } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease, type Reservation } from '../../../model/lease.ts';
-import { namesIn } from '../../../model/provider.ts';
+import { itemNamesOf } from '../../../model/provider.ts';
 import { groupBy } from '../../../model/values/lists.ts';
 import { tryToAdmit } from '../../admission/admit.ts';
 import { isLost } from '../../admission/damage.ts';
@@ -17,7 +17,7 @@ import { missingStandbys, withStandbysInPlace } from './standby.ts';
 /** A copy that needs a place, and the one that it has, if any. */
 interface Vacancy {
   readonly index: number;
-  readonly seat: Seat;
+  readonly seat: CopyId;
   readonly from?: Allocation;
 }
 
@@ -28,7 +28,7 @@ interface Budget {
 
 function vacanciesOf(lease: Lease, isVacated: (allocation: Allocation) => boolean): Vacancy[] {
   return lease.reservations.flatMap(({ allocations }, index) =>
-    allocations.filter(isVacated).map((from) => ({ index, seat: seatOf(from), from })),
+    allocations.filter(isVacated).map((from) => ({ index, seat: copyIdOf(from), from })),
   );
 }
 
@@ -43,7 +43,7 @@ function askInPlace(trial: Trial, { index, seat }: Vacancy, from: Allocation): A
   const { shape } = trial.scheduleOf(from);
   const working = Object.entries(from.items ?? {}).map(([className, names]) => [
     className,
-    names.filter((name) => namesIn(shape.items, className).includes(name)),
+    names.filter((name) => itemNamesOf(shape.items, className).includes(name)),
   ]);
   return onSameProvider(
     trial,

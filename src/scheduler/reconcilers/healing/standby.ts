@@ -1,8 +1,8 @@
-import type { Allocation, Seat } from '../../../model/allocation.ts';
+import type { Allocation, CopyId } from '../../../model/allocation.ts';
 import { type Lease, type Reservation, withReservations } from '../../../model/lease.ts';
 
 /** The standbys that a reservation is owed. */
-export function missingStandbys({ standby, allocations }: Reservation): Seat[] {
+export function missingStandbys({ standby, allocations }: Reservation): CopyId[] {
   if (!standby) return [];
   const covered = new Set(allocations.flatMap(({ copy, role }) => (role ? copy : [])));
   return allocations.flatMap(({ copy }) => (covered.has(copy) ? [] : { copy, role: 'standby' as const }));

@@ -1,7 +1,7 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import type { Lease } from '../../../model/lease.ts';
-import { namesIn } from '../../../model/provider.ts';
+import { itemNamesOf } from '../../../model/provider.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { itemsIn } from '../../placement/items.ts';
@@ -77,7 +77,7 @@ export function holds(room: Room, share: Allocation, used: Load): boolean {
 function itemsFor(room: Room, used: Load, className: string, amount: number): string[] | null {
   const { shape, lent } = room.schedule;
   const { each, count } = itemsIn(amount);
-  const parts = namesIn(room.allocation.whole ? shape.items : room.allocation.items, className)
+  const parts = itemNamesOf(room.allocation.whole ? shape.items : room.allocation.items, className)
     .map((name) => ({ name, part: partOf.item(className, name) }))
     .filter(({ part }) => used.part(part) + each <= partSize(room, part));
   const bestFirst = sortedBy(parts, ({ part }) => [

@@ -1,4 +1,4 @@
-import { type Allocation, byProvider, seatOf } from '../../../model/allocation.ts';
+import { type Allocation, byProvider, copyIdOf } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
 import { compareScores, sortedBy, sumBy } from '../../../model/values/lists.ts';
@@ -46,7 +46,7 @@ function gentler(view: View, lease: Lease): Lease | null {
     if (leaving.every(({ length }) => length === 0)) return null;
     const request = requestToRehouse(lease, leaves, () =>
       leaving.flatMap((homes, index) =>
-        asksFor(trial, index, homes.map(seatOf)).map((ask) => forMoving(trial, ask, homes)),
+        asksFor(trial, index, homes.map(copyIdOf)).map((ask) => forMoving(trial, ask, homes)),
       ),
     );
     if (attempt(trial, request, request.most)) return null;

@@ -1,6 +1,6 @@
 import type { Allocation, Demand } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
-import { namesIn } from '../../../model/provider.ts';
+import { itemNamesOf } from '../../../model/provider.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { type Candidates, candidatesFor } from '../../placement/candidates.ts';
 import { itemsIn } from '../../placement/items.ts';
@@ -18,7 +18,7 @@ function itemsFor(
   amount: number,
 ): string[] {
   const { each, count } = itemsIn(amount);
-  const parts = namesIn(shape.items, className)
+  const parts = itemNamesOf(shape.items, className)
     .map((name) => ({ name, part: partOf.item(className, name) }))
     .filter(({ part }) => taken.part(part) + each <= shape.sizeOf(part));
   const bestFirst = sortedBy(parts, ({ part }) => [

@@ -1,5 +1,5 @@
 import type { Job } from '../../../model/job.ts';
-import { holdableOf, totalOf } from '../../../model/usage.ts';
+import { providerShareOf, totalOf } from '../../../model/usage.ts';
 import { trackUse } from '../../reconcilers/usage.ts';
 import { jobStopsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';
@@ -20,7 +20,7 @@ export function closeRun(draft: Draft, job: Job): void {
     start: job.run.start,
     end,
     amounts: totalOf(job.run.allocations),
-    allocations: job.run.allocations.map(holdableOf),
+    allocations: job.run.allocations.map(providerShareOf),
     keepUntil: null,
   });
 }

@@ -1,11 +1,11 @@
 import { allocationsOf, heldSince, type Lease } from '../../../model/lease.ts';
-import type { Holdable } from '../../../model/limit.ts';
-import { holdableOf, totalOf } from '../../../model/usage.ts';
+import type { ProviderShare } from '../../../model/limit.ts';
+import { providerShareOf, totalOf } from '../../../model/usage.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import type { Draft } from '../../state/draft.ts';
 
-function holdablesOf(lease: Lease): Holdable[] {
-  return allocationsOf(lease).map(holdableOf);
+function holdablesOf(lease: Lease): ProviderShare[] {
+  return allocationsOf(lease).map(providerShareOf);
 }
 
 export function holdsAlike(a: Lease, b: Lease): boolean {

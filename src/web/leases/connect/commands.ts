@@ -6,7 +6,7 @@ import {
   SLICES_TAINT,
 } from '../../../model/values/kubernetes-names.ts';
 import { groupBy } from '../../../model/values/lists.ts';
-import { quoted } from '../../../model/values/quoting.ts';
+import { shellQuoted } from '../../../model/values/quoting.ts';
 
 /** How a provider is reached. `other` has a driver that is none of the project's own. */
 export type Way = 'ssh' | 'kubernetes' | 'slurm' | 'other' | 'unenforced';
@@ -45,15 +45,15 @@ export function sshCommands(seats: readonly Seat[], login: string): { ssh: strin
         ',',
       );
       return {
-        ssh: `ssh ${quoted(`${login}@${host}`)}`,
-        gpus: gpus ? `export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=${quoted(gpus)}` : null,
+        ssh: `ssh ${shellQuoted(`${login}@${host}`)}`,
+        gpus: gpus ? `export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=${shellQuoted(gpus)}` : null,
       };
     },
   );
 }
 
 export function sbatchCommand({ id }: Lease, login: string): string {
-  return `sbatch --reservation=${quoted(`leasehold-${id}-${login}`)} job.sh`;
+  return `sbatch --reservation=${shellQuoted(`leasehold-${id}-${login}`)} job.sh`;
 }
 
 /** What a pod's spec needs to run on whole nodes, or on slices. Values are quoted, since YAML reads `no` and `1` otherwise. */

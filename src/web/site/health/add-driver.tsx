@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { quoted } from '../../../model/values/quoting.ts';
+import { shellQuoted } from '../../../model/values/quoting.ts';
 import { Button } from '../../parts/button.tsx';
 import { Copyable } from '../../parts/copy.tsx';
 import { Dialog } from '../../parts/dialog.tsx';
@@ -58,7 +58,7 @@ export function AddDriver({ onClose }: { onClose: () => void }): VNode {
       <p>Run this {place}. Copy it now: the token is not shown again.</p>
       <Copyable
         label="the command"
-        text={`LEASEHOLD_URL=${quoted(SITE_URL)} LEASEHOLD_TOKEN=${token} leasehold ${command}`}
+        text={`LEASEHOLD_URL=${shellQuoted(SITE_URL)} LEASEHOLD_TOKEN=${token} leasehold ${command}`}
       />
       <p class="muted">
         It registers new hosts itself. For those that are in the inventory already, choose “Give hosts” next.

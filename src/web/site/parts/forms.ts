@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { LeaseholdError } from '../../../client/index.ts';
 import { parseDuration } from '../../../model/time/durations.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
-import { firstRepeat } from '../../../model/values/lists.ts';
+import { firstDuplicate } from '../../../model/values/lists.ts';
 import { type Amounts, amountIn, inClassOrder, quantityText } from '../../format/amounts.ts';
 import { isNotFound } from '../../format/errors.ts';
 import { durationText } from '../../format/time.ts';
@@ -33,7 +33,7 @@ export function recordOf(pairs: readonly Pair[]): Record<string, string> {
     .filter((pair) => pair.join(''));
   const unnamed = given.find(([name]) => name === '');
   if (unnamed) throw new Error(`The row with “${unnamed[1]}” has no name. Give it one, or remove it`);
-  const repeated = firstRepeat(given.map(([name]) => name));
+  const repeated = firstDuplicate(given.map(([name]) => name));
   if (repeated !== undefined) throw new Error(`“${repeated}” is there twice. Remove one`);
   return Object.fromEntries(given);
 }

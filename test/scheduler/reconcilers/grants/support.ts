@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { holderOf } from '../../../../src/model/grant.ts';
+import { holdingIdOf } from '../../../../src/model/grant.ts';
 import { reportGrant } from '../../../../src/scheduler/commands/reports.ts';
 import { HOUR, hosts, lease, Site } from '../../../support/site.ts';
 
@@ -12,7 +12,7 @@ export class DrivenSite extends Site {
   }
 
   grantsOf({ id }: { id: string }) {
-    return this.state.grants.ofDriver('d').filter((grant) => holderOf(grant) === id);
+    return this.state.grants.ofDriver('d').filter((grant) => holdingIdOf(grant) === id);
   }
 
   wantsOf(holding: { id: string }) {
