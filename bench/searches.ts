@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { runErrand } from '../src/ledger/errands.ts';
+import { runErrand } from '../src/ledger/sliced-search.ts';
 import { imaginedLease, offersFor } from '../src/scheduler/commands/leases/create.ts';
 import { runThrough } from '../src/scheduler/queries/advice/errand.ts';
 import { forecast } from '../src/scheduler/queries/advice/forecast.ts';

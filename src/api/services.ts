@@ -2,7 +2,7 @@ import type { KeystoneSettings } from '../blazar/keystone/settings.ts';
 import type { Flavor } from '../blazar/model/flavors.ts';
 import type { Range } from '../delivery/webhooks/addresses.ts';
 import type { Guard } from '../delivery/webhooks/guard.ts';
-import type { Finding } from '../ledger/audit.ts';
+import type { Finding } from '../ledger/audit/audit.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import type { Family } from './metrics/exposition.ts';

@@ -3,8 +3,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import { type Feed, follows } from './feed.ts';
-import { CLAIM_SECONDS, type RunContext, runFeed } from './run.ts';
+import { CLAIM_SECONDS, type Feed, follows, type RunContext, runFeed } from './consumer.ts';
 
 /** Every feed gets a run this often, which keeps an idle one's cursor ahead of the pruning. */
 const SWEEP_SECONDS = 600;

@@ -1,12 +1,12 @@
 import { Refusal } from '../model/refusal.ts';
-import { Cursors } from './cursors.ts';
 import type { Database, Session } from './database.ts';
 import { refusalFor } from './failures.ts';
-import { Gate } from './fairness/gate.ts';
+import { Gate } from './fairness.ts';
 import type { Logger } from './logger.ts';
-import { Outbox } from './outbox.ts';
+import { type TurnOptions, Turns } from './read-write-loop.ts';
 import type { Replica } from './replica.ts';
-import { type TurnOptions, Turns } from './turns.ts';
+import { Cursors } from './tables/cursors.ts';
+import { Outbox } from './tables/outbox.ts';
 import type { BatchOptions } from './writing/batch.ts';
 import { Writer } from './writing/writer.ts';
 

@@ -1,16 +1,20 @@
-import type { Change, EventType, Records } from '../model/change.ts';
+import type { Change, Records } from '../model/change.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import type { CapacitySplit, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/engine.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import type { Holder } from '../scheduler/state/holders.ts';
-import type { Cursors } from './cursors.ts';
 import type { Meter } from './meter.ts';
-import type { Outbox } from './outbox.ts';
-import type { SplitQuery } from './tables/splits.ts';
-
-/** The kinds whose finished records are only in their tables. */
-export type HistoryKind = 'leases' | 'series' | 'jobs';
+import type {
+  EventQuery,
+  HistoryKind,
+  HistoryQuery,
+  LeaseScope,
+  Page,
+  SplitQuery,
+  UsageQuery,
+} from './queries.ts';
+import type { Cursors } from './tables/cursors.ts';
+import type { Outbox } from './tables/outbox.ts';
 
 /** Makes a retried request count once. The command's reply must then be JSON. */
 export interface Idempotency<T> {
@@ -32,67 +36,6 @@ export interface WriteRequest<T> {
   /** A record that the command names, to be fetched for `draft.find` if it has left memory. */
   readonly recall?: { readonly kind: HistoryKind; readonly id: string };
   readonly idempotency?: Idempotency<T>;
-}
-
-export interface HistoryQuery<K extends HistoryKind> {
-  /** Null for all projects. */
-  readonly projects: readonly string[] | null;
-  readonly statuses?: readonly Records[K]['status'][] | undefined;
-  readonly name?: string | undefined;
-  readonly idPrefix?: string | undefined;
-  /** Those that this user made. Null for those that no person made. */
-  readonly user?: string | null | undefined;
-  /** Leases whose window overlaps this one. */
-  readonly from?: number | undefined;
-  readonly to?: number | undefined;
-  /** Leases of this series. */
-  readonly series?: string | undefined;
-  /** Jobs inside this lease. */
-  readonly lease?: string | undefined;
-  /** Only the leases with a copy for this user. */
-  readonly assignedTo?: string | undefined;
-  /** A selector on the record's labels. */
-  readonly where?: string | undefined;
-  /** Of their creation. Default `oldest` first. */
-  readonly order?: 'oldest' | 'newest' | undefined;
-  /** Continues after the record with this serial. */
-  readonly after?: number | undefined;
-  readonly limit: number;
-}
-
-export interface LeaseScope extends Pick<HistoryQuery<'leases'>, 'projects' | 'assignedTo'> {
-  readonly holder?: Holder;
-}
-
-export interface EventFilter {
-  /** These projects' events and the providers'; null for all. */
-  readonly projects: readonly string[] | null;
-  /** In place of those, only what is about this driver's grants and providers. */
-  readonly driver?: string | undefined;
-  readonly types?: readonly EventType[] | undefined;
-}
-
-export interface EventQuery extends EventFilter {
-  /** Left out, it starts at the oldest event that is kept. One that is pruned, or ahead of the log, is `gone`. */
-  readonly after?: number | undefined;
-  readonly limit: number;
-}
-
-export interface UsageQuery {
-  /** Null for all projects. */
-  readonly projects: readonly string[] | null;
-  readonly from: number;
-  readonly to: number;
-  /** What is still going on is counted up to then. */
-  readonly now: number;
-}
-
-export interface Page<T> {
-  readonly items: readonly T[];
-  /** The `after` of the next page, or null at the end. */
-  readonly next: number | null;
-  /** The items reflect at least every change up to this one. */
-  readonly seq: number;
 }
 
 /** The site's one path to its truth. Every call rejects with an `unavailable` refusal if the database is away. */

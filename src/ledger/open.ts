@@ -4,29 +4,29 @@ import { invalid, ParseError } from '../model/refusal.ts';
 import type { CapacitySplit, UsageRow } from '../model/usage.ts';
 import { parseSelector, type Selector } from '../model/values/selectors.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import type { Cursors } from './cursors.ts';
 import type { Database } from './database.ts';
 import { Engine } from './engine.ts';
 import { overloaded } from './failures.ts';
+import type { Ledger, WriteRequest } from './ledger.ts';
+import type { Meter } from './meter.ts';
 import type {
   EventQuery,
   HistoryKind,
   HistoryQuery,
   LeaseScope,
-  Ledger,
   Page,
+  SplitQuery,
   UsageQuery,
-  WriteRequest,
-} from './ledger.ts';
-import type { Meter } from './meter.ts';
-import type { Outbox } from './outbox.ts';
+} from './queries.ts';
+import type { TurnOptions } from './read-write-loop.ts';
 import { Replica } from './replica.ts';
-import { readEvents } from './tables/changes.ts';
+import { readEvents } from './tables/change-log.ts';
+import type { Cursors } from './tables/cursors.ts';
 import { findRecords, listFinishedLeases, listRecords } from './tables/history.ts';
 import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
-import { readSplits, type SplitQuery } from './tables/splits.ts';
+import type { Outbox } from './tables/outbox.ts';
+import { readSplits } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
-import type { TurnOptions } from './turns.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
 
 type LedgerOptions = BatchOptions & TurnOptions;

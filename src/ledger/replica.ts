@@ -3,15 +3,67 @@ import type { Write } from '../model/change.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
 import type { Database, Session } from './database.ts';
-import { isLockTimeout } from './failures.ts';
-import { leaned } from './lean.ts';
+import { describeError, isLockTimeout } from './failures.ts';
+import { leaned } from './intern.ts';
 import type { Logger } from './logger.ts';
-import { Patience } from './patience.ts';
-import { Room } from './room.ts';
-import { Subscribers } from './subscribers.ts';
-import { readChanges } from './tables/changes.ts';
+import { Room } from './memory-budget.ts';
+import { readChanges } from './tables/change-log.ts';
 import { type Clock, type Head, lockHead, readHead } from './tables/head.ts';
-import { leastWeight, readLiveRecords } from './tables/snapshot.ts';
+import { leastWeight, readLiveRecords } from './tables/live-records.ts';
+
+const PATIENCE_MILLISECONDS = 4000;
+
+/**
+ * Tells a head that is busy from one that is stuck. Waits for it are brief, and each begins at the back of the
+ * queue, so many in a row can fail on a healthy site. They count only while nobody else commits either.
+ */
+export class Patience {
+  private stall: { readonly seq: number; readonly sinceMs: number; lastMs: number } | undefined;
+
+  /** Notes a wait that failed while the head was at `seq`, and says whether another is worth making. */
+  lasts(seq: number): boolean {
+    const nowMs = performance.now();
+    if (this.stall?.seq !== seq || nowMs - this.stall.lastMs > PATIENCE_MILLISECONDS) {
+      this.stall = { seq, sinceMs: nowMs, lastMs: nowMs };
+    }
+    this.stall.lastMs = nowMs;
+    return nowMs - this.stall.sinceMs < PATIENCE_MILLISECONDS;
+  }
+
+  renew(): void {
+    this.stall = undefined;
+  }
+}
+
+type Listener = (seq: number) => void;
+
+/** Those who want to know when memory moves to another committed change. One that throws harms no other. */
+export class Subscribers {
+  private readonly listeners = new Set<Listener>();
+  private readonly logger: Logger;
+  private seq = 0;
+
+  constructor(logger: Logger) {
+    this.logger = logger;
+  }
+
+  add(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  announce(seq: number): void {
+    if (seq === this.seq) return;
+    this.seq = seq;
+    for (const listener of this.listeners) {
+      try {
+        listener(seq);
+      } catch (error) {
+        this.logger.error('A subscriber failed', { error: describeError(error) });
+      }
+    }
+  }
+}
 
 const CATCH_UP_ROWS = 2000;
 /** Where memory is bounded, rows that wait to be applied must be a small part of it. */

@@ -1,6 +1,6 @@
 import type { Database } from '../ledger/database.ts';
 import { type Migration, migrate } from '../ledger/migrate.ts';
-import { connectPostgres } from '../ledger/postgres.ts';
+import { connectPostgres } from '../ledger/postgres/connect.ts';
 
 const OLDEST_POSTGRES = 15;
 

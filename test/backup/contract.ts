@@ -1,8 +1,8 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { auditTables } from '../../src/ledger/audit.ts';
+import { auditTables } from '../../src/ledger/audit/audit.ts';
 import type { Database } from '../../src/ledger/database.ts';
 import { migrate } from '../../src/ledger/migrate.ts';
-import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
+import { readMigrations } from '../../src/runtime/node/database/open.ts';
 import { emptyTables } from '../support/ledger.ts';
 import { openSampleSite } from '../support/sample-site.ts';
 import { backUp, contentOf, resealed, restore } from './support.ts';

@@ -2,13 +2,12 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } 
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { auditTables } from '../../src/ledger/audit.ts';
-import { readBackup } from '../../src/ledger/backup/read.ts';
+import { linesOf } from '../../src/backup/node/read-file.ts';
+import { keepBackup } from '../../src/backup/node/save.ts';
+import { readBackup } from '../../src/backup/read.ts';
+import { auditTables } from '../../src/ledger/audit/audit.ts';
 import { applyEach, createJournal } from '../../src/ledger/migrate.ts';
-import { keepBackup } from '../../src/runtime/node/backup/kept.ts';
-import { linesOf } from '../../src/runtime/node/backup/lines.ts';
-import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
-import { type OpenDatabase, openDatabase } from '../../src/runtime/node/database/open.ts';
+import { type OpenDatabase, openDatabase, readMigrations } from '../../src/runtime/node/database/open.ts';
 import { tidy } from '../../src/runtime/node/database/vacuum.ts';
 import { startPglite } from '../support/ledger.ts';
 

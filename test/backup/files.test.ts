@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFile
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, it } from 'vitest';
-import { readBackup } from '../../src/ledger/backup/read.ts';
-import { linesOf } from '../../src/runtime/node/backup/lines.ts';
-import { saveBackup } from '../../src/runtime/node/backup/save.ts';
+import { linesOf } from '../../src/backup/node/read-file.ts';
+import { saveBackup } from '../../src/backup/node/save.ts';
+import { readBackup } from '../../src/backup/read.ts';
 import { project, write } from '../ledger/requests.ts';
 import { openTestLedger } from '../support/ledger.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { restoreBackup } from '../../src/ledger/backup/restore.ts';
-import { inOneTransaction } from '../../src/ledger/backup/snapshot.ts';
-import { writeBackup } from '../../src/ledger/backup/write.ts';
+import { restoreBackup } from '../../src/backup/restore.ts';
+import { inOneTransaction } from '../../src/backup/snapshot.ts';
+import { writeBackup } from '../../src/backup/write.ts';
 import type { Database } from '../../src/ledger/database.ts';
-import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
+import { readMigrations } from '../../src/runtime/node/database/open.ts';
 
 /** A backup's lines. */
 export async function backUp(database: Database, known = readMigrations()) {

@@ -1,8 +1,8 @@
 import axe from 'axe-core';
 import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
-import { listen } from '../../src/runtime/node/http/listener.ts';
-import { pageFile } from '../../src/runtime/node/page-files.ts';
+import { listen } from '../../src/runtime/node/listener.ts';
+import { pageFile } from '../../src/runtime/node/server.ts';
 import { openTestApp } from '../support/app.ts';
 import { sharedChromium } from './chromium.ts';
 

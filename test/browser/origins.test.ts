@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
-import { listen } from '../../src/runtime/node/http/listener.ts';
-import { pageFile } from '../../src/runtime/node/page-files.ts';
+import { listen } from '../../src/runtime/node/listener.ts';
+import { pageFile } from '../../src/runtime/node/server.ts';
 import { signInSettingsIn } from '../../src/runtime/settings/sign-in.ts';
 import { CLIENT, nowSeconds, openProvider } from '../api/sign-in/provider.ts';
 import { ADMIN_TOKEN } from '../support/app.ts';

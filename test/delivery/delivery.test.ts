@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
-import { CLAIM_SECONDS } from '../../src/delivery/run.ts';
+import { CLAIM_SECONDS } from '../../src/delivery/consumer.ts';
 import { at, oneHost } from '../support/app.ts';
 import { openWebhooks } from './support.ts';
 

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import type { Client } from '../../src/client/client.ts';
 import type { SubscriptionRequest } from '../../src/client/index.ts';
 import { Dispatcher } from '../../src/delivery/dispatcher.ts';
-import { webhookFeeds } from '../../src/delivery/webhooks/feeds.ts';
+import { webhookFeeds } from '../../src/delivery/webhooks/consumers.ts';
 import { openTestApp } from '../support/app.ts';
 import { startReceiver } from '../support/receiver.ts';
 

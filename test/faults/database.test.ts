@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { connectPostgres } from '../../src/ledger/postgres.ts';
+import { connectPostgres } from '../../src/ledger/postgres/connect.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { outcomesOf, project, projectsOf, write } from '../ledger/requests.ts';
 import { openTestLedger } from '../support/ledger.ts';

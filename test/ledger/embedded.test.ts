@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { auditTables } from '../../src/ledger/audit.ts';
+import { auditTables } from '../../src/ledger/audit/audit.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { openTestLedger } from '../support/ledger.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Abandoned, runErrand } from '../../src/ledger/errands.ts';
+import { Abandoned, runErrand } from '../../src/ledger/sliced-search.ts';
 import { openTestApp } from '../support/app.ts';
 
 test('a long search lets writes through, and sees them', async () => {

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { Gate } from '../../src/ledger/fairness/gate.ts';
-import { Shares } from '../../src/ledger/fairness/shares.ts';
+import { Gate, Shares } from '../../src/ledger/fairness.ts';
 import { openLedger } from '../../src/ledger/open.ts';
 import { openTestLedger } from '../support/ledger.ts';
 import { outcomesOf, project, write } from './requests.ts';

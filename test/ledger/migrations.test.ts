@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { generateDrizzleJson, generateMigration } from 'drizzle-kit/api';
 import { expect, it, onTestFinished } from 'vitest';
 import { JOURNAL, migrate } from '../../src/ledger/migrate.ts';
-import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
+import { readMigrations } from '../../src/runtime/node/database/open.ts';
 import { emptyDatabase, openTestLedger } from '../support/ledger.ts';
 import { project, projectsOf, write } from './requests.ts';
 

@@ -1,8 +1,8 @@
 import postgres from 'postgres';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { auditTables } from '../../src/ledger/audit.ts';
+import { auditTables } from '../../src/ledger/audit/audit.ts';
 import type { Database } from '../../src/ledger/database.ts';
-import { activityOf } from '../../src/ledger/postgres/backends.ts';
+import { activityOf } from '../../src/ledger/postgres/pool.ts';
 import { openDatabase } from '../../src/runtime/node/database/open.ts';
 import { HOUR, hosts, lease, memoryOf, outcomesOf, project, projectsOf, write } from '../ledger/requests.ts';
 import { openTestLedger, START } from '../support/ledger.ts';

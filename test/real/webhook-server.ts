@@ -1,10 +1,9 @@
 // A server on the database in its first argument, whose webhooks reach only the loopback port in its second.
 import { DEFAULT_POLICY } from '../../src/model/bounds.ts';
-import { listen } from '../../src/runtime/node/http/listener.ts';
+import { listen } from '../../src/runtime/node/listener.ts';
 import { createLogger } from '../../src/runtime/node/logger.ts';
-import { startServer } from '../../src/runtime/node/server.ts';
-import { stopSignal } from '../../src/runtime/node/signals.ts';
-import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
+import { startServer, stopSignal } from '../../src/runtime/node/server.ts';
+import { webhookOptionsIn } from '../../src/runtime/node/webhooks.ts';
 import { closedNetwork } from '../support/network.ts';
 import { ADMIN_TOKEN } from '../support/processes.ts';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { acceptorFor } from '../../src/runtime/node/http/acceptor.ts';
+import { acceptorFor } from '../../src/runtime/node/listener.ts';
 
 test('a crowd of connections is accepted between a few turns, not one a turn', async () => {
   let accepted = 0;

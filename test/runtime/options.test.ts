@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { describeStorage, storageOf } from '../../src/runtime/node/database/open.ts';
 import { addServeOptions, serveOptionsOf } from '../../src/runtime/node/options.ts';
-import { describeStorage, storageOf } from '../../src/runtime/node/storage.ts';
 import { policyOf } from '../../src/runtime/settings/policy.ts';
 
 function parse(args: string[], env: Record<string, string> = {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pauseMilliseconds } from '../../src/runtime/worker/pace.ts';
+import { pauseMilliseconds } from '../../src/runtime/worker/ticker.ts';
 import { HOUR, hosts, lease, Site, T0 } from '../support/site.ts';
 
 test.each([

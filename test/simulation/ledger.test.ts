@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { auditTables } from '../../src/ledger/audit.ts';
+import { auditTables } from '../../src/ledger/audit/audit.ts';
 import { ledgerBackend } from './backends/ledger.ts';
 import { Simulation, seeds } from './simulation.ts';
 

@@ -3,9 +3,9 @@ import { createApp } from '../../src/api/app.ts';
 import type { Services } from '../../src/api/services.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
 import { formatInstant } from '../../src/model/time/instants.ts';
-import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
-import { webhookOptionsIn } from '../../src/runtime/node/webhooks/start.ts';
-import { upkeepOf } from '../../src/runtime/upkeep/own.ts';
+import { upkeepOf } from '../../src/runtime/admin.ts';
+import { readMigrations } from '../../src/runtime/node/database/open.ts';
+import { webhookOptionsIn } from '../../src/runtime/node/webhooks.ts';
 import { openTestLedger, START } from './ledger.ts';
 import { closedNetwork } from './network.ts';
 

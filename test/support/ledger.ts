@@ -8,7 +8,7 @@ import { migrate, stampHead } from '../../src/ledger/migrate.ts';
 import { openLedger } from '../../src/ledger/open.ts';
 import { DEFAULT_POLICY, type Policy } from '../../src/model/bounds.ts';
 import { embeddedDatabase } from '../../src/runtime/node/database/embedded.ts';
-import { readMigrations } from '../../src/runtime/node/database/migrations.ts';
+import { readMigrations } from '../../src/runtime/node/database/open.ts';
 import { seededIds } from './ids.ts';
 
 /** 2027-03-01T00:00:00Z, where a test's clock starts. */

@@ -1,4 +1,4 @@
-import { SYSTEM_NETWORK } from '../../src/runtime/node/webhooks/network.ts';
+import { SYSTEM_NETWORK } from '../../src/runtime/node/webhooks.ts';
 
 /** A network that knows only the `names` given to it, and connects only to the `ports` opened on 127.0.0.1. */
 export function closedNetwork() {

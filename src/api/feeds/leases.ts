@@ -1,4 +1,5 @@
-import type { LeaseScope, Ledger } from '../../ledger/ledger.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { LeaseScope } from '../../ledger/queries.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Feed } from '../../model/credentials.ts';
 import type { Lease } from '../../model/lease.ts';

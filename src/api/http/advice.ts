@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import { runErrand } from '../../ledger/errands.ts';
+import { runErrand } from '../../ledger/sliced-search.ts';
 import { allocationsOf } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';

@@ -1,4 +1,4 @@
-import type { Page } from '../../ledger/ledger.ts';
+import type { Page } from '../../ledger/queries.ts';
 import { invalid, type Refusal } from '../../model/refusal.ts';
 import type { PageReply } from '../../model/wire/paging.ts';
 import type { View } from '../../scheduler/state/draft.ts';

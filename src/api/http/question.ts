@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { runErrand } from '../../ledger/errands.ts';
+import { runErrand } from '../../ledger/sliced-search.ts';
 import type { Caller } from '../../model/people.ts';
 import type { Errand } from '../../scheduler/queries/advice/errand.ts';
 import type { View } from '../../scheduler/state/draft.ts';

@@ -1,5 +1,5 @@
 import type { Window } from '../../capacity/interval-tree.ts';
-import type { SplitQuery } from '../../ledger/tables/splits.ts';
+import type { SplitQuery } from '../../ledger/queries.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { invalid } from '../../model/refusal.ts';
 import { formatInstant, resolveMoment } from '../../model/time/instants.ts';

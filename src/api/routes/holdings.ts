@@ -1,4 +1,4 @@
-import type { HistoryKind } from '../../ledger/ledger.ts';
+import type { HistoryKind } from '../../ledger/queries.ts';
 import type { Records } from '../../model/change.ts';
 import type { Caller } from '../../model/people.ts';
 import { notFound } from '../../scheduler/access/records.ts';

@@ -1,4 +1,4 @@
-import { runErrand } from '../../ledger/errands.ts';
+import { runErrand } from '../../ledger/sliced-search.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { latestEndSchema } from '../../model/wire/forecasts.ts';
 import { imaginedEdit } from '../../scheduler/commands/leases/commands.ts';

@@ -1,4 +1,4 @@
-import { sourceOf } from '../../delivery/webhooks/source.ts';
+import { sourceOf } from '../../delivery/webhooks/consumers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Subscription } from '../../model/delivery.ts';

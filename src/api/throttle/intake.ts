@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { overloaded } from '../../ledger/failures.ts';
-import { Shares } from '../../ledger/fairness/shares.ts';
+import { Shares } from '../../ledger/fairness.ts';
 import type { ConcurrencyLimits } from '../../model/bounds.ts';
 import type { Refusal } from '../../model/refusal.ts';
 import type { Services } from '../services.ts';

@@ -1,6 +1,6 @@
+import { within } from '../../ledger/time-limits.ts';
 import { invalid } from '../../model/refusal.ts';
 import { isIpAddress } from '../../model/wire/names.ts';
-import { within } from '../deadline.ts';
 import { type AllowList, hostOf, isListed, refusedKind } from './addresses.ts';
 
 const VET_SECONDS = 2;

@@ -1,5 +1,4 @@
-import { type Check, NOW, UNFINISHED } from './check.ts';
-import { COUNTED_ONCE } from './inside.ts';
+import { type Check, COUNTED_ONCE, NOW, UNFINISHED } from './check.ts';
 
 const CAPACITY = `coalesce((select resources ->> class from providers where name = provider)::numeric, 0)`;
 

@@ -1,13 +1,6 @@
 import { UNIT } from '../../model/values/amounts.ts';
 import type { Check } from './check.ts';
 
-const LENDING = `select id from leases where status = 'active' and ((lend_idle and not is_busy) or lent_until is not null)`;
-
-/** Of the rows of `allocations`, keeps either a lease or the jobs inside it: the jobs if it lends the rest. */
-export const COUNTED_ONCE = `id not in (
-    ${LENDING} union all select id from jobs where run is not null and lease not in (${LENDING}) and lease is not null
-  )`;
-
 /** Each copy of a job that runs inside a lease, beside the copy of the lease that it lies in. */
 const INSIDE = `inside as (
     select job.*, jobs.lease, jobs.run -> 'rooms' ->> job.copy as room,

@@ -1,6 +1,5 @@
 import { UNIT } from '../../model/values/amounts.ts';
-import { type Check, NOW, UNFINISHED } from './check.ts';
-import { COUNTED_ONCE } from './inside.ts';
+import { type Check, COUNTED_ONCE, NOW, UNFINISHED } from './check.ts';
 
 /** Each item, pinned CPU and cell's memory that a slice takes. A whole host is audited as a whole. */
 const TAKEN = `live as (

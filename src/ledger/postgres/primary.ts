@@ -1,6 +1,6 @@
 import postgres from 'postgres';
 import { codeOf, describeError } from '../failures.ts';
-import { atMost } from './at-most.ts';
+import { atMost } from '../time-limits.ts';
 
 export const APPLICATION_NAME = 'leasehold';
 export const CONNECT_SECONDS = 5;

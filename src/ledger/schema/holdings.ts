@@ -1,8 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { boolean, index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import { boolean, index, jsonb, pgTable, pgView, text } from 'drizzle-orm/pg-core';
+import type { Allocation } from '../../model/allocation.ts';
+import type { GrantState, GrantWant } from '../../model/grant.ts';
 import { type Earmark, type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { type Lease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
 import type { Series } from '../../model/series.ts';
+import type { UsageInterval } from '../../model/usage.ts';
 import type { Labels } from '../../model/values/selectors.ts';
 import { instant, key, whole } from './columns.ts';
 
@@ -125,5 +128,68 @@ export const jobs = pgTable(
     index('jobs_by_name').on(name).where(sql`name is not null`),
     index('jobs_by_lease').on(lease, serial).where(sql`lease is not null`),
     index('jobs_unfinished').on(serial).where(UNFINISHED.jobs),
+  ],
+);
+
+const ALLOCATION = sql.raw(`allocation ->> 'provider' as provider, (allocation -> 'copy')::integer as copy,
+    allocation ->> 'role' as role, allocation -> 'resources' as resources,
+    allocation -> 'items' as items, allocation -> 'numa' as numa, allocation ? 'whole' as whole,
+    allocation ? 'broken' as broken, allocation ? 'awaited' as awaited`);
+
+/** One row for each copy of a lease, finished or not, and of a job that holds capacity. */
+export const allocations = pgView('allocations', {}).as(sql`
+  select 'lease' as kind, id, project, status, starts_at, ends_at, reservation ->> 'id' as reservation,
+    ${ALLOCATION}
+  from leases, jsonb_array_elements(reservations) as reservation,
+    jsonb_array_elements(reservation -> 'allocations') as allocation
+  union all
+  select 'job', id, project, status, to_timestamp((run ->> 'start')::float8),
+    to_timestamp((run ->> 'deadline')::float8), null,
+    ${ALLOCATION}
+  from jobs, jsonb_array_elements(run -> 'allocations') as allocation
+`);
+
+export const grants = pgTable('grants', {
+  id: key().primaryKey(),
+  version: whole().notNull(),
+  serial: whole().notNull(),
+  driver: key().notNull(),
+  lease: key(),
+  job: key(),
+  source: text().notNull(),
+  project: key().notNull(),
+  user: key('user_name'),
+  allocation: jsonb().$type<Allocation>().notNull(),
+  start: instant('starts_at').notNull(),
+  end: instant('ends_at'),
+  deadline: instant(),
+  want: text().$type<GrantWant>().notNull(),
+  state: text().$type<GrantState>(),
+  busy: boolean(),
+  message: text(),
+  isEntered: boolean().notNull(),
+  isBlocked: boolean().notNull(),
+  answerBy: instant(),
+  forgetAt: instant(),
+});
+
+export const stints = pgTable(
+  'stints',
+  {
+    id: key().primaryKey(),
+    serial: whole().notNull(),
+    kind: text().$type<UsageInterval['kind']>().notNull(),
+    holder: key().notNull(),
+    project: key().notNull(),
+    user: key('user_name'),
+    start: instant('starts_at').notNull(),
+    end: instant('ends_at'),
+    amounts: jsonb().$type<UsageInterval['amounts']>().notNull(),
+    allocations: jsonb().$type<UsageInterval['allocations']>().notNull(),
+    keepUntil: instant(),
+  },
+  ({ serial, end }) => [
+    index('stints_by_end').on(end),
+    index('stints_kept').on(serial).where(UNFINISHED.stints),
   ],
 );

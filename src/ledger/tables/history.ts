@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } 
 import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/values/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
-import type { HistoryKind, HistoryQuery, LeaseScope, Page } from '../ledger.ts';
+import type { HistoryKind, HistoryQuery, LeaseScope, Page } from '../queries.ts';
 import { FINISHED_LEASES, HANDED_OUT, jobs, LAST_INSTANT, leases, series } from '../schema/holdings.ts';
 import { run, selectRecords } from './mapping.ts';
 

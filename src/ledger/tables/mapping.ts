@@ -5,11 +5,9 @@ import type { Kind, Records } from '../../model/change.ts';
 import type { Session } from '../database.ts';
 import { INSTANT_TYPE } from '../schema/columns.ts';
 import { subscriptions } from '../schema/delivery.ts';
-import { grants } from '../schema/grants.ts';
-import { jobs, leases, series } from '../schema/holdings.ts';
+import { grants, jobs, leases, series, stints } from '../schema/holdings.ts';
 import { feeds, invites, projects, tokens, users } from '../schema/people.ts';
 import { cleanings, maintenance, properties, providers } from '../schema/providers.ts';
-import { stints } from '../schema/stints.ts';
 
 const SCHEMA = {
   projects,

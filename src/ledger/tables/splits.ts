@@ -2,15 +2,7 @@ import { HOSTS } from '../../model/limit.ts';
 import type { CapacitySplit } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import type { Session } from '../database.ts';
-
-export interface SplitQuery {
-  readonly className: string;
-  /** The edges of the buckets, rising. */
-  readonly edges: readonly number[];
-  readonly now: number;
-  /** Each provider that has the class. It counts from `since`, and if it is down, only up to now. */
-  readonly providers: readonly { name: string; size: number; since: number; down: boolean }[];
-}
+import type { SplitQuery } from '../queries.ts';
 
 /** How the split changed in one bucket, and those changes times how far into the bucket each fell. */
 interface Shift extends CapacitySplit {

@@ -2,7 +2,7 @@ import { HOSTS } from '../../model/limit.ts';
 import type { UsageRow } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import type { Session } from '../database.ts';
-import type { UsageQuery } from '../ledger.ts';
+import type { UsageQuery } from '../queries.ts';
 
 const AMOUNTS = `(allocation -> 'resources') ||
   case when allocation ? 'whole' then '{"${HOSTS}": ${UNIT}}' else '{}' end::jsonb`;

@@ -4,13 +4,13 @@ import { decide } from '../../scheduler/engine.ts';
 import { Draft } from '../../scheduler/state/draft.ts';
 import { inTurn, type Session } from '../database.ts';
 import type { WriteRequest } from '../ledger.ts';
+import type { Room } from '../memory-budget.ts';
 import type { Meter } from '../meter.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
-import type { Room } from '../room.ts';
-import { storeChanges } from '../tables/commit.ts';
+import { storeChanges } from '../tables/change-log.ts';
 import { lockHead } from '../tables/head.ts';
 import { findRecords } from '../tables/history.ts';
-import { Replies } from './replies.ts';
+import { Replies } from './idempotency.ts';
 
 /** No further command starts once a batch has spent this long deciding. */
 const DECIDING_MILLISECONDS = 50;

@@ -1,12 +1,70 @@
-import type { Draft } from '../../scheduler/state/draft.ts';
+import { tick } from '../../scheduler/engine.ts';
+import type { Draft, View } from '../../scheduler/state/draft.ts';
 import { describeError, isDataError, refusalFor } from '../failures.ts';
-import { Lanes } from '../fairness/lanes.ts';
+import { Lanes } from '../fairness.ts';
+import type { Logger } from '../logger.ts';
 import { Meter } from '../meter.ts';
 import type { Replica } from '../replica.ts';
 import { prune } from '../tables/pruning.ts';
-import { Answers } from './answers.ts';
 import { type BatchOptions, commitBatch, type Outcome, type Request, TornMemory } from './batch.ts';
-import { DueWork } from './due-work.ts';
+
+/** Long enough for a batch to get the lock from a database nearby. */
+const HEAD_START_MILLISECONDS = 2;
+
+/**
+ * Replies that are ready to go. Sending them, and reading the requests that follow, is as much work as
+ * deciding a batch. Giving the next batch a head start lets that work be done while the database stores it.
+ *
+ *     this process   | decide B | answer A | decide C | answer B |
+ *     the database              | store B  |          | store C  |
+ */
+export class Answers {
+  private readonly replies: (() => void)[] = [];
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  add(reply: () => void): void {
+    this.replies.push(reply);
+  }
+
+  sendSoon(): void {
+    this.timer ??= setTimeout(() => this.send(), HEAD_START_MILLISECONDS);
+  }
+
+  send(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    for (const reply of this.replies.splice(0)) reply();
+  }
+}
+
+const DUE_PER_BATCH = 2000;
+
+/** What the clock has made due. If a bug stops it, it rests for that second, so that requests still get through. */
+export class DueWork {
+  private readonly logger: Logger;
+  private stuckAt = -Infinity;
+
+  constructor(logger: Logger) {
+    this.logger = logger;
+  }
+
+  isWaiting({ state, now }: View): boolean {
+    return state.agenda.next <= now && this.stuckAt < now;
+  }
+
+  run(draft: Draft): void {
+    if (!this.isWaiting(draft)) return;
+    const before = draft.nextSeq;
+    for (const error of tick(draft, DUE_PER_BATCH)) {
+      this.logger.error('Due work failed', { error: error instanceof Error ? error.stack : String(error) });
+    }
+    if (draft.nextSeq === before) this.rest(draft.now);
+  }
+
+  rest(now: number): void {
+    this.stuckAt = now;
+  }
+}
 
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { examples } from '../../terminal/flags.ts';
 import { printerFor } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { addUpkeepCommands } from './admin/commands.ts';
 import { addServeOptions, DEFAULT_PORT, parsePort, parseText, serveOptionsOf } from './options.ts';
-import { addUpkeepCommands } from './upkeep/commands.ts';
 
 const SERVE_ENVIRONMENT = `
 Environment:
@@ -50,11 +50,7 @@ function addTestMail(program: Command, terminal: Terminal): void {
     .description('send a message through LEASEHOLD_SMTP_URL, or say why that fails')
     .addHelpText('after', examples('LEASEHOLD_SMTP_URL=smtp://localhost leasehold test-mail ada@example.org'))
     .action(async (address: string, _, command: Command) => {
-      await (await import('./mail/test-mail.ts')).testMail(
-        address,
-        terminal.env,
-        printerFor(terminal, command),
-      );
+      await (await import('./smtp.ts')).testMail(address, terminal.env, printerFor(terminal, command));
     });
 }
 

@@ -1,6 +1,12 @@
-import type { LogFields, Logger } from '../../ledger/logger.ts';
+import {
+  jsonLine,
+  type LogFields,
+  type Logger,
+  type LogLevel,
+  loggerInto,
+  plain,
+} from '../../ledger/logger.ts';
 import { harmless } from '../../terminal/text.ts';
-import { jsonLine, type LogLevel, loggerInto, plain } from '../logger.ts';
 
 export const LOG_FORMATS = ['json', 'text'] as const;
 

@@ -1,21 +1,61 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Range } from '../../delivery/webhooks/addresses.ts';
+import { type Range, rangeOf } from '../../delivery/webhooks/addresses.ts';
+import { LOG_LEVELS, type LogLevel } from '../../ledger/logger.ts';
+import { ParseError } from '../../model/refusal.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import type { Environment } from '../../terminal/terminal.ts';
-import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import type { Choice } from '../settings/environment.ts';
 import {
+  FAILED_SIGN_INS_PER_MINUTE,
   MAX_LIVE_LEASES,
   MAX_MIN_RUN,
   MAX_NOTICE,
   type PolicyChoices,
+  REQUESTS_PER_MINUTE,
   switchesIn,
 } from '../settings/policy.ts';
-import { choiceOption } from './choice-option.ts';
 import { LOG_FORMATS, type LogFormat } from './logger.ts';
-import { rateOptions } from './rate-options.ts';
+
+/** A flag that overrides a variable. `shown` is its default as the help gives it. */
+export function choiceOption<T>(flags: string, meaning: string, choice: Choice<T>, shown?: string): Option {
+  function parse(text: string): T {
+    try {
+      return choice.parse(text);
+    } catch (error) {
+      if (!(error instanceof ParseError)) throw error;
+      throw new InvalidArgumentError(`${error.message.replace(/^./, (first) => first.toUpperCase())}.`);
+    }
+  }
+  return new Option(flags, meaning).env(choice.variable).argParser(parse).default(choice.byDefault, shown);
+}
+
+function parseProxies(text: string, earlier: readonly Range[] = []): Range[] {
+  const entries = text.split(/[\s,]+/).filter(Boolean);
+  const ranges = entries.map((entry) => {
+    const range = rangeOf(entry);
+    if (range) return range;
+    throw new InvalidArgumentError(
+      `${JSON.stringify(entry)} is not an address, or a range such as 10.0.0.0/8.`,
+    );
+  });
+  return [...earlier, ...ranges];
+}
+
+export function rateOptions(): Option[] {
+  return [
+    choiceOption('--requests-per-minute <count>', 'the most from one caller, or "off"', REQUESTS_PER_MINUTE),
+    choiceOption(
+      '--failed-sign-ins-per-minute <count>',
+      'the most from one address, or "off"',
+      FAILED_SIGN_INS_PER_MINUTE,
+    ),
+    new Option('--trusted-proxies <addresses>', 'addresses and CIDR ranges whose X-Forwarded-For is believed')
+      .env('LEASEHOLD_TRUSTED_PROXIES')
+      .argParser(parseProxies),
+  ];
+}
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 8080;

@@ -2,16 +2,15 @@ import { signInLink } from '../../client/browser-session.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { policyOf } from '../settings/policy.ts';
-import { siteSettingsIn } from '../settings/site.ts';
+import { siteSettingsIn } from '../site.ts';
+import { describeStorage, storageOf } from './database/open.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';
-import { listen } from './http/listener.ts';
+import { listen } from './listener.ts';
 import { createLogger, gathering } from './logger.ts';
-import { mailSettingsIn } from './mail/settings.ts';
+import { mailSettingsIn } from './mail-settings.ts';
 import type { ServeOptions } from './options.ts';
-import { startServer } from './server.ts';
-import { stopSignal } from './signals.ts';
-import { describeStorage, storageOf } from './storage.ts';
-import { webhookOptionsIn } from './webhooks/start.ts';
+import { startServer, stopSignal } from './server.ts';
+import { webhookOptionsIn } from './webhooks.ts';
 
 /** The link is an administrator's secret, so it stays out of a log that is written for collecting. */
 async function offerPage(url: string, token: string, isForPerson: boolean, logger: Logger): Promise<void> {

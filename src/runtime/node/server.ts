@@ -1,22 +1,68 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { performance } from 'node:perf_hooks';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { counter, type Family, gauge } from '../../api/metrics/exposition.ts';
 import type { Services } from '../../api/services.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
-import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
+import type { WebhookOptions } from '../../delivery/webhooks/consumers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { openLedger } from '../../ledger/open.ts';
 import type { Policy } from '../../model/bounds.ts';
-import type { SiteSettings } from '../settings/site.ts';
-import { siteApp } from '../site-app.ts';
+import { type SiteSettings, siteApp } from '../site.ts';
+import { startDelivery, startMail, startTicker } from './background.ts';
+import type { Storage } from './database/open.ts';
 import { serveDatabase } from './database/served.ts';
-import { type Listener, peerOf } from './http/listener.ts';
-import type { MailSettings } from './mail/settings.ts';
-import { startMail } from './mail/start.ts';
-import { pageFile } from './page-files.ts';
-import { processMetrics } from './process-metrics.ts';
-import type { Storage } from './storage.ts';
-import { startTicker } from './ticker.ts';
-import { startDelivery } from './webhooks/start.ts';
+import { type Listener, peerOf } from './listener.ts';
+import type { MailSettings } from './mail-settings.ts';
+
+/** Where the built page is from a bundle in `dist/`, and from this source file. */
+const FOLDER = ['./web/', '../../../dist/web/']
+  .map((place) => new URL(place, import.meta.url))
+  .find((url) => existsSync(new URL('index.html', url)));
+
+const packedAssets = new Map<string, Uint8Array>();
+
+async function plainFile(name: string): Promise<Uint8Array | undefined> {
+  if (!FOLDER) return undefined;
+  return readFile(new URL(name, FOLDER)).catch((error: NodeJS.ErrnoException) =>
+    error.code === 'ENOENT' || error.code === 'ENAMETOOLONG' ? undefined : Promise.reject(error),
+  );
+}
+
+/** A file of the page. An asset never changes under its name, so `NAME.gz` is made once. */
+export async function pageFile(name: string): Promise<Uint8Array | undefined> {
+  if (!/^assets\/.+\.gz$/.test(name)) return plainFile(name);
+  if (!packedAssets.has(name)) {
+    const plain = await plainFile(name.slice(0, -'.gz'.length));
+    if (plain) packedAssets.set(name, await promisify(gzip)(plain));
+  }
+  return packedAssets.get(name);
+}
+
+/** Under the names that Prometheus's own clients use, so that common dashboards find them. */
+export function processMetrics(): Family[] {
+  const { user, system } = process.cpuUsage();
+  const { rss, heapUsed } = process.memoryUsage();
+  return [
+    counter('process_cpu_seconds_total', 'User and system CPU time.', (user + system) / 1e6),
+    gauge('process_resident_memory_bytes', 'Resident memory.', rss),
+    gauge(
+      'process_start_time_seconds',
+      'When the process started, since 1970.',
+      performance.timeOrigin / 1000,
+    ),
+    gauge('nodejs_heap_size_used_bytes', 'JavaScript heap in use.', heapUsed),
+    counter(
+      'nodejs_eventloop_active_seconds_total',
+      'Time for which the event loop was busy.',
+      performance.eventLoopUtilization().active / 1000,
+    ),
+  ];
+}
 
 interface ServerSettings {
   readonly listener: Listener;
@@ -85,4 +131,15 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     await stop();
     throw error;
   }
+}
+
+/**
+ * Resolves with the first SIGTERM or SIGINT. Later ones are ignored: Ctrl-C under npm arrives twice, once
+ * from the terminal and once passed on, and stopping takes a bounded time anyway.
+ */
+export function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    process.on('SIGTERM', resolve);
+    process.on('SIGINT', resolve);
+  });
 }

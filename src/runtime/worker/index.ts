@@ -1,8 +1,71 @@
-import { consoleLogger } from './logger.ts';
-import type { Site } from './site.ts';
-import { unavailable } from './unavailable.ts';
+import { DurableObject } from 'cloudflare:workers';
+import { Context } from 'hono';
+import { problemResponse } from '../../api/http/problem.ts';
+import { describeError } from '../../ledger/failures.ts';
+import { consoleLogger } from '../../ledger/logger.ts';
+import { LaterSchema } from '../../ledger/migrate.ts';
+import { ParseError, Refusal } from '../../model/refusal.ts';
+import { type Server, startServer } from './server.ts';
+import { type Variables, workerSettingsIn } from './settings.ts';
+import { Alarm } from './ticker.ts';
 
-export { Site } from './site.ts';
+/** A 503 as the app would give it, for when there is no app to ask. */
+function unavailable(request: Request, detail: string): Response {
+  return problemResponse(new Context(request), new Refusal('unavailable', detail));
+}
+
+const RESTART_MILLISECONDS = 5000;
+
+/** Anyone may read this, and a database's own errors name its host and user, so those are only logged. */
+function explain(error: unknown): string {
+  return error instanceof ParseError || error instanceof Refusal || error instanceof LaterSchema
+    ? error.message
+    : 'The Worker cannot use the PostgreSQL database at DATABASE_URL; "npx wrangler tail" shows why';
+}
+
+/** A body that is still on its way to the object when the reply leaves would break the client's connection. */
+async function discardUnread({ body }: Request): Promise<void> {
+  if (body && !body.locked) await body.pipeTo(new WritableStream()).catch(() => {});
+}
+
+/** The Durable Object. It is one more server process of the site, and stores nothing but its alarm. */
+export class Site extends DurableObject<Variables> {
+  private readonly nextAlarm = new Alarm(this.ctx.storage);
+  private starting: Promise<Server> | undefined;
+
+  async fetch(request: Request): Promise<Response> {
+    const response = await this.started().then(
+      (server) => server.fetch(request),
+      (error: unknown) => unavailable(request, explain(error)),
+    );
+    await discardUnread(request);
+    return response;
+  }
+
+  /** The cron trigger calls this, which also sets the alarm going again if it was lost. */
+  async tick(): Promise<void> {
+    await (await this.started()).tick();
+  }
+
+  async alarm(): Promise<void> {
+    this.nextAlarm.hasRung();
+    await this.tick().catch(() => this.nextAlarm.ringWithin(RESTART_MILLISECONDS));
+  }
+
+  /** Those who come during a start share its outcome. Whoever comes after a failed one tries again. */
+  private started(): Promise<Server> {
+    this.starting ??= this.start().catch((error: unknown) => {
+      this.starting = undefined;
+      consoleLogger('error').error('The start failed', { error: describeError(error) });
+      throw error;
+    });
+    return this.starting;
+  }
+
+  private async start(): Promise<Server> {
+    return startServer(workerSettingsIn(this.env), this.nextAlarm);
+  }
+}
 
 interface Bindings {
   readonly SITE: { getByName(name: string): Pick<Site, 'fetch' | 'tick'> };

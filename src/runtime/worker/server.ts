@@ -1,14 +1,12 @@
-import { migrations } from 'leasehold:files';
+import { migrations, page } from 'leasehold:files';
 import { Dispatcher } from '../../delivery/dispatcher.ts';
-import { webhookFeeds } from '../../delivery/webhooks/feeds.ts';
+import { webhookFeeds } from '../../delivery/webhooks/consumers.ts';
 import { openLedger } from '../../ledger/open.ts';
+import { servedUpkeep, upkeepOf } from '../admin.ts';
 import { connectServer, migrateServer, patientlyAt } from '../postgres-server.ts';
-import { siteApp } from '../site-app.ts';
-import { servedUpkeep, upkeepOf } from '../upkeep/own.ts';
-import type { Alarm } from './alarm.ts';
-import { pageFile } from './page-files.ts';
+import { siteApp } from '../site.ts';
 import type { WorkerSettings } from './settings.ts';
-import { startTicker } from './ticker.ts';
+import { type Alarm, startTicker } from './ticker.ts';
 
 /** Cloudflare's clock stands still while code runs, so only this bounds how long a batch keeps the head locked. */
 const BATCH_REQUESTS = 64;
@@ -52,4 +50,9 @@ export async function startServer(settings: WorkerSettings, alarm: Alarm): Promi
     await database.close();
     throw error;
   }
+}
+
+/** There is no `NAME.gz`, since Cloudflare compresses replies by itself. */
+export async function pageFile(name: string): Promise<Uint8Array | undefined> {
+  return Object.hasOwn(page, name) ? new TextEncoder().encode(page[name]) : undefined;
 }

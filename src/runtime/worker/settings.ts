@@ -1,8 +1,9 @@
-import type { WebhookOptions } from '../../delivery/webhooks/feeds.ts';
-import type { Logger } from '../../ledger/logger.ts';
+import type { AllowList } from '../../delivery/webhooks/addresses.ts';
+import type { Post, WebhookOptions } from '../../delivery/webhooks/consumers.ts';
+import { Guard } from '../../delivery/webhooks/guard.ts';
+import { consoleLogger, LOG_LEVELS, type Logger, type LogLevel } from '../../ledger/logger.ts';
 import { BOUNDS, type ConcurrencyLimits, type Policy } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { LOG_LEVELS, type LogLevel } from '../logger.ts';
 import { chosen, type Environment, setting } from '../settings/environment.ts';
 import {
   FAILED_SIGN_INS_PER_MINUTE,
@@ -13,10 +14,7 @@ import {
   REQUESTS_PER_MINUTE,
   switchesIn,
 } from '../settings/policy.ts';
-import { MAKE_A_TOKEN, type SiteSettings, siteSettingsIn } from '../settings/site.ts';
-import { allowListIn } from '../settings/webhooks.ts';
-import { consoleLogger } from './logger.ts';
-import { webhookOptionsFor } from './webhooks.ts';
+import { allowListIn, MAKE_A_TOKEN, type SiteSettings, siteSettingsIn } from '../site.ts';
 
 /** They take under half of an isolate's 128 MB, as bench/isolate.ts measures it. */
 export const LEASES_IN_AN_ISOLATE = 40_000;
@@ -103,4 +101,19 @@ export function workerSettingsIn(variables: Variables): WorkerSettings {
   throw new ParseError(
     `A Worker has no setting ${[...unread].join(' or ')}; correct the name, or remove it if it is for "leasehold serve" alone`,
   );
+}
+
+async function send({ url, headers, body }: Post, signal: AbortSignal): Promise<number> {
+  const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' }).catch(
+    () => {
+      throw new Error('The connection failed');
+    },
+  );
+  await response.body?.cancel();
+  return response.status;
+}
+
+/** `fetch` looks a name up by itself, so the guard gets no resolver. */
+export function webhookOptionsFor(allowed: AllowList): WebhookOptions {
+  return { guard: new Guard(allowed, null), send };
 }

@@ -1,9 +1,57 @@
+import type { AlarmStorage } from 'cloudflare:workers';
 import type { Dispatcher } from '../../delivery/dispatcher.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
+import type { View } from '../../scheduler/state/draft.ts';
 import { tickAttempt } from '../tick-attempt.ts';
-import type { Alarm } from './alarm.ts';
-import { hasWebhooks, IDLE_MILLISECONDS, pauseMilliseconds, SOON_MILLISECONDS } from './pace.ts';
+
+const LOST_AFTER_MILLISECONDS = 10_000;
+
+/** An object has one alarm. This only ever brings it forward, so that no reason to wake displaces an earlier one. */
+export class Alarm {
+  private readonly storage: AlarmStorage;
+  private ringsAtMs = Infinity;
+
+  constructor(storage: AlarmStorage) {
+    this.storage = storage;
+  }
+
+  hasRung(): void {
+    this.ringsAtMs = Infinity;
+  }
+
+  async ringWithin(milliseconds: number): Promise<void> {
+    const nowMs = Date.now();
+    const isLost = this.ringsAtMs < nowMs - LOST_AFTER_MILLISECONDS;
+    if (this.ringsAtMs <= nowMs + milliseconds && !isLost) return;
+    this.ringsAtMs = nowMs + milliseconds;
+    // No reply need wait for this to be stored: the cron trigger makes up for a lost alarm.
+    await this.storage.setAlarm(this.ringsAtMs, { allowUnconfirmed: true });
+  }
+}
+
+/** Changes gather for this long, so that a busy site does not tick after every batch. */
+export const SOON_MILLISECONDS = 100;
+/** Deliveries count their retries and claims in seconds. */
+const DELIVERING_MILLISECONDS = 1000;
+/** Only a look at the database shows what another process has written. */
+export const IDLE_MILLISECONDS = 2000;
+
+export function hasWebhooks({ state }: View): boolean {
+  return state.records.subscriptions.size > 0;
+}
+
+/**
+ * How long the next tick can wait. Due times are by the database's clock, which `view` has in whole
+ * seconds. The Worker's own clock, `nowMs`, only says where in that second it is, so it may be wrong.
+ */
+export function pauseMilliseconds(view: View, nowMs: number): number {
+  const dueMs = view.state.agenda.next * 1000;
+  const mostMs = dueMs - view.now * 1000;
+  const untilDueMs = Math.min(Math.max(dueMs - nowMs, mostMs - 1000), mostMs);
+  const longestMs = hasWebhooks(view) ? DELIVERING_MILLISECONDS : IDLE_MILLISECONDS;
+  return Math.min(Math.max(untilDueMs, SOON_MILLISECONDS), longestMs);
+}
 
 /** Sets the alarm now and after each change. Returns the tick, which sets it again however it ends. */
 export function startTicker(

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { ParseError } from '../../../src/model/refusal.ts';
-import { mailSettingsIn } from '../../../src/runtime/node/mail/settings.ts';
+import { mailSettingsIn } from '../../../src/runtime/node/mail-settings.ts';
 
 const read = (url: string, env = {}) => mailSettingsIn({ LEASEHOLD_SMTP_URL: url, ...env });
 

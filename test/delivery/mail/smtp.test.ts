@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testMail } from '../../../src/runtime/node/mail/test-mail.ts';
+import { testMail } from '../../../src/runtime/node/smtp.ts';
 import { loopbackCertificate, startSmtp } from '../../support/smtp.ts';
 
 const login: [string, string] = ['lab@example.org', 'p/ss?w#rd%'];

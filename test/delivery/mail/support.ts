@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
 import { Dispatcher } from '../../../src/delivery/dispatcher.ts';
-import { Courier } from '../../../src/delivery/mail/courier.ts';
-import { openMailFeed } from '../../../src/delivery/mail/feed.ts';
-import { mailSettingsIn } from '../../../src/runtime/node/mail/settings.ts';
-import { smtpTransport } from '../../../src/runtime/node/mail/smtp.ts';
+import { openMailFeed } from '../../../src/delivery/mail/consumer.ts';
+import { Courier } from '../../../src/delivery/mail/sender.ts';
+import { mailSettingsIn } from '../../../src/runtime/node/mail-settings.ts';
+import { smtpTransport } from '../../../src/runtime/node/smtp.ts';
 import { openTestApp } from '../../support/app.ts';
 import { startSmtp } from '../../support/smtp.ts';
 

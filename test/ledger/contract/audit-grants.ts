@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { auditTables } from '../../../src/ledger/audit.ts';
+import { auditTables } from '../../../src/ledger/audit/audit.ts';
 import { SITE_ADMIN } from '../../../src/scheduler/access/callers.ts';
 import { reportGrant } from '../../../src/scheduler/commands/reports.ts';
 import { START } from '../../support/ledger.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { auditTables } from '../../../src/ledger/audit.ts';
+import { auditTables } from '../../../src/ledger/audit/audit.ts';
 import { SITE_ADMIN } from '../../../src/scheduler/access/callers.ts';
 import { createJob } from '../../../src/scheduler/commands/jobs.ts';
 import { createMaintenance } from '../../../src/scheduler/commands/providers/maintenance.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { auditTables } from '../../../src/ledger/audit.ts';
+import { auditTables } from '../../../src/ledger/audit/audit.ts';
 import { DAY, HOUR, hosts, lease, memoryOf, outcomesOf, project, projectsOf, write } from '../requests.ts';
 import type { Open } from './open.ts';
 

@@ -1,5 +1,5 @@
 import type { Database } from '../../../src/ledger/database.ts';
-import { readChanges } from '../../../src/ledger/tables/changes.ts';
+import { readChanges } from '../../../src/ledger/tables/change-log.ts';
 import { seededIds } from '../../support/ids.ts';
 import { emptyDatabase, openTestLedger, testClock } from '../../support/ledger.ts';
 import { T0 } from '../../support/site.ts';

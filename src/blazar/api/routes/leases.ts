@@ -1,5 +1,6 @@
 import { visibleHolding, visibleProjects } from '../../../api/routes/holdings.ts';
-import type { Ledger, Page } from '../../../ledger/ledger.ts';
+import type { Ledger } from '../../../ledger/ledger.ts';
+import type { Page } from '../../../ledger/queries.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { notFound } from '../../../scheduler/access/records.ts';

@@ -1,10 +1,48 @@
+import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { keepBackup } from '../../../backup/node/save.ts';
 import type { Database } from '../../../ledger/database.ts';
 import { describeError } from '../../../ledger/failures.ts';
-import { appliedIn, migrate } from '../../../ledger/migrate.ts';
+import { appliedIn, type Migration, migrate } from '../../../ledger/migrate.ts';
+import type { Environment } from '../../../terminal/terminal.ts';
 import { connectServer, migrateServer, patientlyAt } from '../../postgres-server.ts';
-import { keepBackup } from '../backup/kept.ts';
-import { readMigrations } from './migrations.ts';
+import type { StorageOptions } from '../options.ts';
+
+/** Where the truth is kept: at `url` if there is one, and otherwise in `dataDir`. */
+export interface Storage {
+  readonly url?: string | undefined;
+  readonly dataDir: string;
+}
+
+export function storageOf({ dataDir }: StorageOptions, env: Environment): Storage {
+  return { url: env.DATABASE_URL?.trim() || undefined, dataDir: resolve(dataDir) };
+}
+
+export function hasEmbedded({ dataDir }: Storage): boolean {
+  return existsSync(join(dataDir, 'database')) && !existsSync(join(dataDir, 'database.incomplete'));
+}
+
+/** For people and logs: never the password. */
+export function describeStorage({ url, dataDir }: Storage): string {
+  if (url === undefined) return dataDir;
+  if (!URL.canParse(url)) return 'DATABASE_URL';
+  const { host, pathname } = new URL(url);
+  return `postgres://${host}${pathname}`;
+}
+
+/** Where `drizzle/` is from a bundle in `dist/`, and from this source file. */
+const PLACES = ['../drizzle/', '../../../../drizzle/'];
+
+export function readMigrations(): Migration[] {
+  const folder = PLACES.map((place) => new URL(place, import.meta.url)).find((url) =>
+    existsSync(new URL('meta/_journal.json', url)),
+  );
+  if (!folder) throw new Error("Leasehold's drizzle/ folder is missing; install the package again");
+  return readMigrationFiles({ migrationsFolder: fileURLToPath(folder) });
+}
 
 interface DatabaseOptions {
   /** A PostgreSQL server. Without one, the database is embedded in `dataDir`. */

@@ -1,11 +1,9 @@
 import type { Upkeep } from '../../../api/services.ts';
 import type { Database } from '../../../ledger/database.ts';
 import type { Logger } from '../../../ledger/logger.ts';
-import { servedUpkeep, upkeepOf } from '../../upkeep/own.ts';
-import type { Storage } from '../storage.ts';
-import { answerVisitors } from '../upkeep/holder.ts';
-import { readMigrations } from './migrations.ts';
-import { openDatabase } from './open.ts';
+import { servedUpkeep, upkeepOf } from '../../admin.ts';
+import { answerVisitors } from '../admin/lock-socket.ts';
+import { openDatabase, readMigrations, type Storage } from './open.ts';
 import { startVacuum } from './vacuum.ts';
 
 interface ServedDatabase {

@@ -1,23 +1,70 @@
 import { resolve } from 'node:path';
+import { newSecret } from '../../../api/secrets.ts';
+import type { Services } from '../../../api/services.ts';
 import { signInLink } from '../../../client/browser-session.ts';
 import type { Client } from '../../../client/client.ts';
-import { createClient } from '../../../client/index.ts';
+import { createClient, LeaseholdError } from '../../../client/index.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import type { Logger } from '../../../ledger/logger.ts';
 import { DEFAULT_POLICY } from '../../../model/bounds.ts';
 import { readLogin, saveLogin } from '../../../terminal/saved-login.ts';
 import type { Terminal } from '../../../terminal/terminal.ts';
+import { siteApp } from '../../site.ts';
 import { knowsToken } from '../first-admin.ts';
-import { listen } from '../http/listener.ts';
+import { listen } from '../listener.ts';
 import { createLogger } from '../logger.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type StorageOptions } from '../options.ts';
-import { startServer } from '../server.ts';
-import { stopSignal } from '../signals.ts';
-import { webhookOptionsIn } from '../webhooks/start.ts';
-import { DemoClock, furnish, unlessRefused } from './furnish.ts';
-import { beginStory } from './sample.ts';
-import { tell } from './story.ts';
-import { suggestions, welcome } from './welcome.ts';
+import { startServer, stopSignal } from '../server.ts';
+import { webhookOptionsIn } from '../webhooks.ts';
+import { setUpLab, VISITOR, withCast } from './lab.ts';
+import { suggestions, tell, welcome } from './narration.ts';
+import { beginStory, bookSample, livePast, PAST_SECONDS, resetSample } from './sample.ts';
+
+/** The site's clock: the real one, but for the moments in which the demo lives through its past. */
+export class DemoClock {
+  private readonly real: () => number;
+  pretended: number | undefined;
+
+  constructor(real: () => number) {
+    this.real = real;
+  }
+
+  readonly now = (): number => this.pretended ?? this.real();
+}
+
+/** What a person booked in an earlier run may be in the sample's way, which is no reason to stop. */
+export async function unlessRefused(work: Promise<void>, logger: Logger): Promise<void> {
+  await work.catch((error: unknown) => {
+    if (!(error instanceof LeaseholdError)) throw error;
+    logger.warn('Part of the sample was refused; remove the demo’s folder to start afresh', {
+      cause: error.message,
+    });
+  });
+}
+
+/** Sets up the lab and its calendar through the API, before the server answers anyone else. Returns the visitor's token. */
+export async function furnish(services: Omit<Services, 'version'>, clock: DemoClock): Promise<string> {
+  const { ledger, logger } = services;
+  const adminToken = newSecret();
+  const { request: fetch } = siteApp({ ...services, adminToken });
+  const clientOf = (token: string): Client => createClient({ url: 'http://demo.invalid', token, fetch });
+  const admin = clientOf(adminToken);
+  const pass = async (seconds: number): Promise<void> => {
+    clock.pretended = clock.now() + seconds;
+    await ledger.tick();
+  };
+  const isNew = ledger.peek().state.seq === 0;
+  if (isNew) clock.pretended = clock.now() - PAST_SECONDS;
+  await setUpLab(admin);
+  await withCast(admin, clientOf, async (cast) => {
+    if (isNew) await livePast(cast, pass);
+    clock.pretended = undefined;
+    await resetSample(admin);
+    await unlessRefused(bookSample(cast, clock.now()), logger);
+  });
+  const { token = '' } = await admin.tokens.create({ user: VISITOR, name: 'demo login' });
+  return token;
+}
 
 interface DemoOptions extends StorageOptions {
   readonly port?: number;

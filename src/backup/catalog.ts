@@ -1,0 +1,56 @@
+import type { Session } from '../ledger/database.ts';
+import type { Migration } from '../ledger/migrate.ts';
+
+export interface Table {
+  readonly name: string;
+  readonly columns: readonly { readonly name: string; readonly type: string }[];
+}
+
+export interface Sequence {
+  readonly name: string;
+  /** Null if it has given none. */
+  readonly lastValue: string | null;
+}
+
+/** What some migrations have made, as the database has it now. An operator's own tables are not in it. */
+export interface Catalog {
+  readonly tables: readonly Table[];
+  readonly views: readonly string[];
+  readonly sequences: readonly Sequence[];
+}
+
+/** Makes values print alike on every server, until the transaction ends. */
+export const PLAIN_OUTPUT = `select set_config('timezone', 'UTC', true), set_config('datestyle', 'ISO', true),
+  set_config('intervalstyle', 'postgres', true), set_config('extra_float_digits', '1', true)`;
+
+const MADE = /\b(?:table|view|sequence|rename to)\s+(?:if not exists\s+)?(?:"?public"?\.)?"?(\w+)/gi;
+
+/** `head` comes last, as it does for a server that loads the tables, so that the two lock them in one order. */
+const CATALOG = `with visible as (select * from pg_class where pg_table_is_visible(oid)),
+  own as (select * from visible where $1::text::jsonb ? relname::text)
+  select
+    (select coalesce(jsonb_agg(jsonb_build_object('name', relname, 'columns', (
+      select jsonb_agg(jsonb_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) order by attnum)
+      from pg_attribute where attrelid = own.oid and attnum > 0 and not attisdropped and attgenerated = ''
+    )) order by relname = 'head', relname), '[]') from own where relkind in ('r', 'p') and not relispartition) as tables,
+    (select coalesce(jsonb_agg(relname), '[]') from own where relkind = 'v') as views,
+    (select coalesce(jsonb_agg(
+      jsonb_build_object('name', relname, 'lastValue', pg_sequence_last_value(oid)::text) order by relname
+    ), '[]') from visible where relkind = 'S' and (
+      oid in (select oid from own) or oid in (select objid from pg_depend where refobjid in (select oid from own))
+    )) as sequences`;
+
+export function quoted(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function quotedNames(named: readonly { readonly name: string }[]): string {
+  return named.map(({ name }) => quoted(name)).join(', ');
+}
+
+export async function readCatalog(session: Session, migrations: readonly Migration[]): Promise<Catalog> {
+  const text = migrations.flatMap(({ sql }) => sql).join('\n');
+  const names = Array.from(text.matchAll(MADE), ([, name]) => name);
+  const [catalog] = await session.query<Catalog>(CATALOG, [JSON.stringify(names)]);
+  return catalog as Catalog;
+}

@@ -1,0 +1,94 @@
+import { createReadStream } from 'node:fs';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { codeOf } from '../../ledger/failures.ts';
+import { BadBackup, damaged, foreign, OPENING, truncated } from '../format.ts';
+
+type Bytes = AsyncIterable<Buffer>;
+
+const GZIP = '\x1f\x8b';
+const MOST_GZIP_LAYERS = 3;
+const SNIFFED_BYTES = 512;
+const MOST_LINE_CHARACTERS = 128 * 2 ** 20;
+
+const WRAPPINGS: readonly (readonly [name: string, offset: number, magic: string])[] = [
+  ['zip', 0, 'PK\x03\x04'],
+  ['xz', 0, '\xfd7zXZ'],
+  ['zstd', 0, '\x28\xb5\x2f\xfd'],
+  ['bzip2', 0, 'BZh'],
+  ['7z', 0, '7z\xbc\xaf'],
+  ['tar', 257, 'ustar'],
+];
+
+/** The first bytes, a character each, and then all the bytes again. */
+async function sniff(bytes: Bytes): Promise<{ start: string; all: Bytes }> {
+  const source = bytes[Symbol.asyncIterator]();
+  let seen = Buffer.alloc(0);
+  while (seen.length < SNIFFED_BYTES) {
+    const { done, value } = await source.next();
+    if (done) break;
+    seen = Buffer.concat([seen, value]);
+  }
+  async function* all(): AsyncGenerator<Buffer> {
+    yield seen;
+    yield* { [Symbol.asyncIterator]: () => source };
+  }
+  return { start: seen.toString('latin1', 0, SNIFFED_BYTES), all: all() };
+}
+
+function explainStranger(start: string): BadBackup {
+  const wrapping = WRAPPINGS.find(([, offset, magic]) => start.startsWith(magic, offset));
+  if (wrapping) return new BadBackup(`is packed as ${wrapping[0]}; unpack it, and restore the file inside`);
+  if (start === '') return new BadBackup('is empty; copy it again, or use another backup');
+  if (/"leasehold":\s*"backup"/.test(start)) return damaged('it has been edited or reformatted');
+  if (!/^PGDMP|PostgreSQL database dump/.test(start)) return foreign();
+  return new BadBackup(
+    'was written by pg_dump; load it into an empty PostgreSQL database with psql or pg_restore',
+  );
+}
+
+/** A download may have unzipped a backup or zipped it again, and an editor may have saved it as UTF-16. */
+async function* textOf(bytes: Bytes, layers = 0): AsyncGenerator<string, void> {
+  const { start, all } = await sniff(bytes);
+  if (start.startsWith(GZIP) && layers < MOST_GZIP_LAYERS) {
+    // A failure of the pipeline is thrown by its last stream.
+    return yield* textOf(
+      pipeline(Readable.from(all), createGunzip(), () => {}),
+      layers + 1,
+    );
+  }
+  const encoding = start.startsWith('\xff\xfe')
+    ? 'utf-16le'
+    : start.startsWith('\xfe\xff')
+      ? 'utf-16be'
+      : 'utf-8';
+  const opening = new TextDecoder(encoding).decode(Buffer.from(start, 'latin1'));
+  if (!opening.trimStart().startsWith(OPENING)) throw explainStranger(start);
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of all) yield decoder.decode(chunk, { stream: true });
+}
+
+async function* split(text: AsyncIterable<string>): AsyncGenerator<string, void> {
+  let begun = '';
+  for await (const piece of text) {
+    const [first = '', ...others] = piece.split(/[\r\n]/);
+    const lines = [begun + first, ...others];
+    begun = lines.pop() ?? '';
+    if (begun.length > MOST_LINE_CHARACTERS) throw damaged('one of its lines is longer than any row');
+    yield* lines;
+  }
+  yield begun;
+}
+
+/** The lines of a backup file that are not blank, however they end. */
+export async function* linesOf(path: string): AsyncGenerator<string, void> {
+  const file = createReadStream(path);
+  try {
+    for await (const line of split(textOf(file))) if (line.trim() !== '') yield line.trim();
+  } catch (error) {
+    if (codeOf(error) === 'Z_BUF_ERROR') throw truncated();
+    throw codeOf(error).startsWith('Z_') ? damaged('it cannot be unzipped') : error;
+  } finally {
+    file.destroy();
+  }
+}

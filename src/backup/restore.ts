@@ -1,0 +1,158 @@
+import type { Database, Session } from '../ledger/database.ts';
+import { describeError, isDataError } from '../ledger/failures.ts';
+import {
+  applyEach,
+  createJournal,
+  JOURNAL,
+  lockJournal,
+  type Migration,
+  stampHead,
+  stopWriters,
+} from '../ledger/migrate.ts';
+import { type Catalog, PLAIN_OUTPUT, quoted, quotedNames, readCatalog, type Table } from './catalog.ts';
+import { damaged, type Header, type Summary, tooNew } from './format.ts';
+import { readBackup } from './read.ts';
+
+function insertInto({ name, columns }: Table, given: readonly string[]): string {
+  const values = columns.map(({ name, type }) => `(line ->> ${given.indexOf(name)})::${type}`);
+  return `insert into ${quoted(name)} (${quotedNames(columns)}) overriding system value
+    select ${values.join(', ')} from json_array_elements($1::text::json) as line`;
+}
+
+/**
+ * Fills empty tables from a backup. Every name and type in a statement comes from the catalog, and all that
+ * comes from the file is a parameter, so a file can never run SQL.
+ */
+export class Loader {
+  private readonly session: Session;
+  private readonly catalog: Catalog;
+  private readonly awaited: Map<string, Table>;
+  private insert = '';
+
+  constructor(session: Session, catalog: Catalog) {
+    this.session = session;
+    this.catalog = catalog;
+    this.awaited = new Map(catalog.tables.map((table) => [table.name, table]));
+  }
+
+  startTable(name: string, columns: readonly string[]): void {
+    const table = this.awaited.get(name);
+    if (!table) throw damaged(`its schema has no place for a table ${JSON.stringify(name)}`);
+    if (columns.length !== table.columns.length || !table.columns.every(({ name }) => columns.includes(name)))
+      throw damaged(`the columns of ${name} are not those of its schema`);
+    this.awaited.delete(name);
+    this.insert = insertInto(table, columns);
+  }
+
+  addRows(lines: readonly string[]): Promise<void> {
+    return this.store(this.insert, [`[${lines.join(',')}]`]);
+  }
+
+  setSequence(name: string, lastValue: string): Promise<void> {
+    const sequence = this.catalog.sequences.find((known) => known.name === name);
+    if (!sequence) throw damaged(`its schema has no place for a sequence ${JSON.stringify(name)}`);
+    return this.store('select setval($1::text::regclass, $2::text::bigint)', [
+      quoted(sequence.name),
+      lastValue,
+    ]);
+  }
+
+  finish(): void {
+    const [missing] = this.awaited.keys();
+    if (missing !== undefined) throw damaged(`it lacks the table ${missing}`);
+  }
+
+  private async store(statement: string, params: readonly string[]): Promise<void> {
+    try {
+      await this.session.query(statement, params);
+    } catch (error) {
+      throw isDataError(error) ? damaged(`the database refuses a value (${describeError(error)})`) : error;
+    }
+  }
+}
+
+export interface RestoreOptions {
+  readonly known: readonly Migration[];
+  /** Whether a site that is there may be lost. */
+  readonly replace: boolean;
+}
+
+export interface Restored extends Summary {
+  /** How many migrations brought it up to date. */
+  readonly migrated: number;
+}
+
+/** Those of `known` that give a backup's schema. It throws if the backup has any other. */
+export function schemaOf({ migrations }: Header, known: readonly Migration[]): Migration[] {
+  const schema = known.filter(({ folderMillis }) => migrations.includes(folderMillis));
+  if (schema.length < new Set(migrations).size) throw tooNew();
+  return schema;
+}
+
+/** The message goes on from the database's name. */
+export class SiteInTheWay extends Error {}
+
+/** A site that has lost its head is still a site. */
+async function requireNoSite(session: Session): Promise<void> {
+  const [head] = await session.query<{ seq: number }>('select seq::float8 from head');
+  if (head?.seq === 0) return;
+  throw new SiteInTheWay(
+    'holds a site already; add --replace to lose that site, or restore into an empty database',
+  );
+}
+
+/** Never with `cascade`: an operator's view of these tables stops the restore, and is not lost. */
+async function dropSchema(session: Session, { views, tables, sequences }: Catalog): Promise<void> {
+  if (views.length > 0) await session.query(`drop view ${views.map(quoted).join(', ')}`);
+  await session.query(`drop table ${quotedNames(tables)}`);
+  if (sequences.length > 0) await session.query(`drop sequence if exists ${quotedNames(sequences)}`);
+  await session.query(`delete from ${JOURNAL}`);
+}
+
+/** Leaves the database at `schema`, with no rows. Tables that are right already stay, with their privileges. */
+async function emptyAt(session: Session, applied: Migration[], schema: Migration[]): Promise<Catalog> {
+  if (applied.length !== schema.length || !applied.every((migration) => schema.includes(migration))) {
+    if (applied.length > 0) await dropSchema(session, await readCatalog(session, applied));
+    await applyEach(session, schema);
+  }
+  const catalog = await readCatalog(session, schema);
+  await session.query(`truncate ${quotedNames(catalog.tables)}`);
+  // After a restart, `setval` too is undone by a rollback.
+  for (const { name } of catalog.sequences) await session.query(`alter sequence ${quoted(name)} restart`);
+  return catalog;
+}
+
+/**
+ * Replaces what a database holds with a backup, in one transaction: the rows are loaded at the backup's own
+ * schema, and then migrated. The head comes with them, which is how a running server knows to reload.
+ */
+export async function restoreBackup(
+  database: Database,
+  lines: AsyncIterable<string>,
+  { known, replace }: RestoreOptions,
+): Promise<Restored> {
+  await createJournal(database);
+  return database.transaction('write', async (session) => {
+    await session.query(PLAIN_OUTPUT);
+    const applied = await lockJournal(session, known);
+    if (applied.length > 0) await stopWriters(session);
+    if (applied.length > 0 && !replace) await requireNoSite(session);
+
+    let loader: Loader | undefined;
+    const summary = await readBackup(lines, {
+      async header(header) {
+        loader = new Loader(session, await emptyAt(session, applied, schemaOf(header, known)));
+      },
+      table: async (name, columns) => loader?.startTable(name, columns),
+      rows: async (rows) => loader?.addRows(rows),
+      sequence: async (name, lastValue) => loader?.setSequence(name, lastValue),
+    });
+    loader?.finish();
+
+    const later = known.filter(({ folderMillis }) => !summary.migrations.includes(folderMillis));
+    await applyEach(session, later);
+    await stampHead(session);
+    await session.query(`analyze ${quotedNames((await readCatalog(session, known)).tables)}`);
+    return { ...summary, migrated: later.length };
+  });
+}

@@ -1,0 +1,103 @@
+import type { Database, Session } from '../ledger/database.ts';
+import { appliedIn, type Migration } from '../ledger/migrate.ts';
+import { Refusal } from '../model/refusal.ts';
+import { type Catalog, PLAIN_OUTPUT, quoted, quotedNames, readCatalog, type Table } from './catalog.ts';
+
+/** Gives up to `count` more rows of a table, as lines of a backup. Fewer means that there are no more. */
+export type NextRows = (count: number) => Promise<string[]>;
+
+export interface Outline extends Catalog {
+  readonly migrations: readonly Migration[];
+  readonly seq: number;
+}
+
+/** A whole database at one instant. */
+export interface Snapshot extends Outline {
+  /** Finish one table before opening the next. */
+  open(table: Table): Promise<NextRows>;
+}
+
+/** Keeps a snapshot of `database` for as long as `work` runs. */
+export type WithSnapshot = <T>(
+  database: Database,
+  known: readonly Migration[],
+  work: (snapshot: Snapshot) => Promise<T>,
+) => Promise<T>;
+
+/** A table that was emptied or rewritten after a snapshot began would look empty to it. */
+const REWRITTEN = `select from pg_class where relfilenode not in (0, pg_relation_filenode(oid)) and relkind = 'r'
+  and oid in (select relation from pg_locks where pid = pg_backend_pid())`;
+
+/** The SQL for a row's line. */
+export function lineOf({ columns }: Table): string {
+  return `array_to_json(array[${columns.map(({ name }) => `${quoted(name)}::text`).join(', ')}])::text as line`;
+}
+
+export async function readOutline(session: Session, known: readonly Migration[]): Promise<Outline> {
+  const migrations = await appliedIn(session, known);
+  const catalog = await readCatalog(session, migrations);
+  await session.query(`lock table ${quotedNames(catalog.tables)} in access share mode`);
+  const [head] = await session.query<{ seq: number }>('select seq::float8 from head');
+  if (head && (await session.query(REWRITTEN)).length === 0) return { ...catalog, migrations, seq: head.seq };
+  throw new Refusal(
+    'unavailable',
+    'The database was being migrated or restored as the backup began; try again',
+  );
+}
+
+/** Reads within one transaction, which holds up no writer on a PostgreSQL server. */
+export const inOneTransaction: WithSnapshot = (database, known, work) =>
+  database.transaction('snapshot', async (session) => {
+    await session.query(PLAIN_OUTPUT);
+
+    async function open(table: Table): Promise<NextRows> {
+      await session.query('close all');
+      await session.query(
+        `declare backup no scroll cursor for select ${lineOf(table)} from ${quoted(table.name)}`,
+      );
+      return async (count) =>
+        (await session.query<{ line: string }>(`fetch ${count} from backup`)).map(({ line }) => line);
+    }
+
+    return work({ ...(await readOutline(session, known)), open });
+  });
+
+function copyOf({ name }: Table): string {
+  return `pg_temp.${quoted(`copy of ${name}`)}`;
+}
+
+/** Nothing changes a copy, so a row's address is a bookmark. A range of addresses is read in their order. */
+function rowsOfCopy(database: Database, table: Table): NextRows {
+  let after = '(0,0)';
+  return async (count) => {
+    // The embedded database never lets requests in by itself.
+    await new Promise((resolve) => setImmediate(resolve));
+    const rows = await database.transaction('snapshot', async (session) => {
+      await session.query(`${PLAIN_OUTPUT}, set_config('enable_seqscan', 'off', true)`);
+      return session.query<{ address: string; line: string }>(
+        `select ctid::text as address, ${lineOf(table)} from ${copyOf(table)} where ctid > $1::text::tid limit ${count}`,
+        [after],
+      );
+    });
+    after = rows.at(-1)?.address ?? after;
+    return rows.map(({ line }) => line);
+  };
+}
+
+/**
+ * For a database with one session, where a long transaction would stop the server. It copies the tables as
+ * they are, which is far quicker than printing them, and then reads the copies between requests. One at a time.
+ */
+export const fromCopies: WithSnapshot = async (database, known, work) => {
+  const outline = await database.transaction('write', async (session) => {
+    const found = await readOutline(session, known);
+    for (const table of found.tables)
+      await session.query(`create table ${copyOf(table)} as table ${quoted(table.name)}`);
+    return found;
+  });
+  try {
+    return await work({ ...outline, open: async (table) => rowsOfCopy(database, table) });
+  } finally {
+    await database.query(`drop table ${outline.tables.map(copyOf).join(', ')}`);
+  }
+};

@@ -1,0 +1,169 @@
+import { describeError } from '../ledger/failures.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Logger } from '../ledger/logger.ts';
+import type { EventFilter } from '../ledger/queries.ts';
+import type { Topic } from '../ledger/tables/cursors.ts';
+import type { Change } from '../model/change.ts';
+import type { Cursor } from '../model/delivery.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { View } from '../scheduler/state/draft.ts';
+
+/** One receiver of events, in order and at least once. Its progress is a cursor. */
+export interface Feed {
+  /** The name of its cursor. */
+  readonly name: string;
+  /** It gets the events after this change. */
+  readonly start: number;
+  /** What the database can choose for it. */
+  readonly filter: Omit<EventFilter, 'driver'>;
+  /** Those of the chosen events that it wants. */
+  select(view: View, changes: readonly Change[]): readonly Change[];
+  /** Whether it may still be sent anything. */
+  isOpen(view: View): boolean;
+  /** Rejects, with a message for its owner, unless the receiver took the event. It gives up when `signal` aborts. */
+  send(change: Change, signal: AbortSignal): Promise<void>;
+}
+
+/** Whether a feed's filter lets through the events on a topic. */
+export function follows({ filter: { types, projects } }: Feed, { type, project, isGrant }: Topic): boolean {
+  if (types && !types.includes(type)) return false;
+  return projects === null || (!isGrant && (project === null || projects.includes(project)));
+}
+
+/** How long a dead or frozen process holds up a feed. A live one keeps extending its claims. */
+export const CLAIM_SECONDS = 6;
+const LONGEST_BACKOFF_SECONDS = 300;
+const EVENTS_PER_PAGE = 100;
+const RELEASED = { claimant: null, dueAt: null } as const;
+
+/** What the runs of one process share. */
+export interface RunContext {
+  readonly ledger: Ledger;
+  readonly logger: Logger;
+  readonly claimant: string;
+  /** Once aborted, nothing more is sent. */
+  readonly stopping: AbortSignal;
+  /** Takes the runs' database calls one at a time, so that they never crowd out requests. */
+  inTurn<T>(call: () => Promise<T>): Promise<T>;
+}
+
+/** Another process has moved the cursor, so the feed is its to deliver. */
+class Overtaken extends Error {}
+
+/** Delivers what one feed has waiting, until it is caught up or a try fails. Only sending needs the claim. */
+class Run {
+  private readonly context: RunContext;
+  private readonly feed: Feed;
+  private readonly cutOff: AbortSignal;
+  private cursor: Cursor;
+
+  constructor(context: RunContext, feed: Feed, cursor: Cursor, cutOff: AbortSignal) {
+    this.context = context;
+    this.feed = feed;
+    this.cursor = cursor;
+    this.cutOff = cutOff;
+  }
+
+  /** Returns when the next try is due, if one is. */
+  async deliverAll(): Promise<number | null> {
+    while (!this.context.stopping.aborted) {
+      const { changes, through, isLast } = await this.nextPage();
+      for (const change of changes) if (!(await this.deliver(change))) return this.release();
+      const { position, failures, dueAt } = this.cursor;
+      if (through > position || failures > 0 || dueAt !== null)
+        await this.save({ position: Math.max(through, position), failures: 0, ...RELEASED });
+      if (isLast) return null;
+    }
+    return this.release();
+  }
+
+  private async nextPage(): Promise<{ changes: readonly Change[]; through: number; isLast: boolean }> {
+    const { ledger, inTurn } = this.context;
+    const query = { ...this.feed.filter, after: this.cursor.position, limit: EVENTS_PER_PAGE };
+    try {
+      const { items, next, seq } = await inTurn(() => ledger.events(query));
+      const changes = items.length > 0 ? await ledger.read((view) => this.feed.select(view, items)) : [];
+      return { changes, through: next ?? seq, isLast: next === null };
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'gone' && (await this.skipPruned()))) throw error;
+      return this.nextPage();
+    }
+  }
+
+  /** Goes on from the oldest change that is kept, and leaves word of the gap. False if there is none. */
+  private async skipPruned(): Promise<boolean> {
+    const { ledger, logger, inTurn } = this.context;
+    const after = this.cursor.position;
+    const through = await inTurn(() => ledger.cursors.prunedThrough());
+    if (through <= after) return false;
+    await this.save({ position: through, missed: { time: await this.now(), after, through } });
+    logger.warn('Events were pruned before their delivery', { feed: this.feed.name, after, through });
+    return true;
+  }
+
+  /** Says whether the receiver took the event. */
+  private async deliver(change: Change): Promise<boolean> {
+    const { ledger, claimant, stopping } = this.context;
+    if (this.cursor.claimant !== claimant)
+      await this.save({ claimant, dueAt: (await this.now()) + CLAIM_SECONDS });
+    if (!(await ledger.read((view) => this.feed.isOpen(view))) || stopping.aborted) return false;
+    try {
+      await this.feed.send(change, this.cutOff);
+    } catch (error) {
+      if (!this.cutOff.aborted) await this.backOff(describeError(error));
+      return false;
+    }
+    const now = await this.now();
+    await this.save({ position: change.seq, failures: 0, deliveredAt: now, dueAt: now + CLAIM_SECONDS });
+    return true;
+  }
+
+  private async backOff(message: string): Promise<void> {
+    const { failures } = this.cursor;
+    const time = await this.now();
+    const dueAt = time + Math.min(2 ** failures, LONGEST_BACKOFF_SECONDS);
+    await this.save({ claimant: null, dueAt, failures: failures + 1, lastError: { time, message } });
+    // An outage is worth one line, not one a try.
+    if (failures === 0)
+      this.context.logger.warn('A delivery failed', { feed: this.feed.name, cause: message });
+  }
+
+  private async release(): Promise<number | null> {
+    if (this.cursor.claimant === this.context.claimant) await this.save(RELEASED);
+    return this.cursor.dueAt;
+  }
+
+  private now(): Promise<number> {
+    return this.context.ledger.read(({ now }) => now);
+  }
+
+  private async save(fields: Partial<Cursor>): Promise<void> {
+    const { ledger, inTurn } = this.context;
+    const saved = await inTurn(() => ledger.cursors.swap({ ...this.cursor, ...fields }));
+    if (!saved) throw new Overtaken();
+    this.cursor = saved;
+  }
+}
+
+/**
+ * Gives a feed one run, if it is due and no other process has it. Returns when to look again, or null if
+ * nothing waits. `cutOff` ends a send that is under way, which then counts as no try.
+ */
+export async function runFeed(
+  context: RunContext,
+  feed: Feed,
+  now: number,
+  cutOff: AbortSignal,
+): Promise<number | null> {
+  const { ledger, claimant, inTurn } = context;
+  const cursor = await inTurn(() => ledger.cursors.read(feed.name, feed.start));
+  if (cursor.claimant !== claimant && cursor.dueAt !== null && cursor.dueAt > now)
+    return cursor.claimant === null ? cursor.dueAt : now + 1;
+  try {
+    // A claim that is left over has lapsed, so it is made anew.
+    return await new Run(context, feed, { ...cursor, claimant: null }, cutOff).deliverAll();
+  } catch (error) {
+    if (error instanceof Overtaken) return now + 1;
+    throw error;
+  }
+}

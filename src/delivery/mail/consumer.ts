@@ -1,0 +1,49 @@
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { NewLetter } from '../../ledger/tables/outbox.ts';
+import type { Change, EventType } from '../../model/change.ts';
+import type { LetterKind } from '../../model/delivery.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import type { Feed } from '../consumer.ts';
+import { RULES, readersOf } from './rules.ts';
+
+const CURSOR = 'mail';
+
+/** A degraded lease that loses another provider is only `updated`, and that may be the first news for an assignee. */
+const KINDS_BY_EVENT: Partial<Record<EventType, readonly LetterKind[]>> = {
+  'lease.active': ['ready'],
+  'lease.expiring': ['ending', 'idle'],
+  'lease.degraded': ['degraded'],
+  'lease.updated': ['degraded'],
+};
+
+/** These say that something has happened anew, though it may read as it did the last time. */
+const FRESH_EVENTS: readonly (EventType | null)[] = ['lease.active', 'lease.degraded'];
+
+function lettersFor(view: View, change: Change): NewLetter[] {
+  const { event, seq, time } = change;
+  if (change.kind !== 'leases' || !event || !view.state.records.leases.has(change.record.id)) return [];
+  return readersOf(view, change.record).flatMap((reader) =>
+    (KINDS_BY_EVENT[event] ?? []).flatMap((kind) => {
+      const gist = RULES[kind].gistOf(reader);
+      return gist === null ? [] : { lease: reader.lease.id, kind, user: reader.user, seq, time, gist };
+    }),
+  );
+}
+
+/** The feed that turns events into letters in the outbox. On a site that has had no mail, it begins now. */
+export async function openMailFeed(ledger: Ledger): Promise<Feed> {
+  const start = await ledger.read(({ state }) => state.seq);
+  const cursor = await ledger.cursors.read(CURSOR, start);
+  if (cursor.version === 0) await ledger.cursors.swap(cursor);
+  return {
+    name: CURSOR,
+    start,
+    filter: { projects: null, types: Object.keys(KINDS_BY_EVENT) as EventType[] },
+    select: (view, changes) => changes.filter((change) => lettersFor(view, change).length > 0),
+    isOpen: () => true,
+    async send(change) {
+      const letters = await ledger.read((view) => lettersFor(view, change));
+      await ledger.outbox.add(letters, FRESH_EVENTS.includes(change.event));
+    },
+  };
+}

@@ -1,0 +1,155 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { describeError } from '../../ledger/failures.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { LogFields, Logger } from '../../ledger/logger.ts';
+import { runErrand } from '../../ledger/sliced-search.ts';
+import { within } from '../../ledger/time-limits.ts';
+import type { Letter } from '../../model/delivery.ts';
+import type { Errand } from '../../scheduler/queries/advice/errand.ts';
+import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import { currentGist, quietSecondsAfter, RULES, readersOf } from './rules.ts';
+import { type Message, type Style, wordsOf } from './wording.ts';
+
+/** The mail server works, but does not take this message: for good, or for now. */
+export class Rejection extends Error {
+  readonly isPermanent: boolean;
+
+  constructor(message: string, isPermanent: boolean) {
+    super(message);
+    this.isPermanent = isPermanent;
+  }
+}
+
+/** Resolves once the server has taken the message. Any error but a `Rejection` means that no mail gets through. */
+export type Transport = (message: Message, signal: AbortSignal) => Promise<void>;
+
+export interface Composed {
+  readonly message: Message;
+  readonly gist: string;
+  readonly quietSeconds: number;
+}
+
+/** It holds the event's time, because a database that was restored gives the same `seq` to another event. */
+function idOf({ lease, kind, user, seq, time }: Letter): string {
+  const digest = sha256(utf8ToBytes(JSON.stringify([lease, user, seq, time])));
+  return `${kind}.${bytesToHex(digest.subarray(0, 16))}`;
+}
+
+/** Writes a letter from the lease as it is now. Null if it is no longer news to its reader. */
+export function* compose(view: View, letter: Letter, style: Style): Errand<Composed | null> {
+  const lease = view.state.records.leases.get(letter.lease);
+  const reader = lease && readersOf(view, lease).find(({ user }) => user === letter.user);
+  const gist = reader && currentGist(letter, reader, view.now);
+  if (!lease || !reader || !gist) return null;
+  const latestEnd = letter.kind === 'ending' && reader.isHolder ? yield* latestEndOf(view, lease) : null;
+  const later = yield;
+  if (later.state.records.leases.get(lease.id)?.version !== lease.version)
+    return yield* compose(later, letter, style);
+  const words = wordsOf(letter.kind, { reader, latestEnd, style });
+  const quietSeconds = quietSecondsAfter(letter.kind, lease, later.now);
+  return { gist, quietSeconds, message: { id: idOf(letter), to: reader.address, ...words } };
+}
+
+/** For writing a message, the connection and the server's answer together. */
+const TIMEOUT_SECONDS = 45;
+/** How long a process that dies in the middle of a send holds up that one letter. */
+const CLAIM_SECONDS = 60;
+const FIRST_RETRY_SECONDS = 10;
+const LONGEST_RETRY_SECONDS = 300;
+const LONGEST_PAUSE_SECONDS = 60;
+const GRACE_MILLISECONDS = 2000;
+
+interface CourierOptions {
+  readonly ledger: Ledger;
+  readonly logger: Logger;
+  readonly transport: Transport;
+  readonly style: Style;
+}
+
+function fieldsOf({ lease, kind, user }: Letter): LogFields {
+  return { lease, kind, user };
+}
+
+/** Sends what is due in the outbox, a letter at a time. Every process has one, and a claim keeps them apart. */
+export class Courier {
+  private readonly options: CourierOptions;
+  private readonly cutOff = new AbortController();
+  private isStopping = false;
+  /** The tries in a row on which no mail got through, and when the next may be. */
+  private outage = { tries: 0, until: 0 };
+
+  constructor(options: CourierOptions) {
+    this.options = options;
+  }
+
+  /** Resolves once nothing is due. Call it each second, but not while a call is under way. */
+  async tick(): Promise<void> {
+    while (!this.isStopping) {
+      const now = await this.now();
+      if (now < this.outage.until) return;
+      const letter = await this.options.ledger.outbox.claim(now, now + CLAIM_SECONDS);
+      if (!letter) return;
+      await this.deliver(letter);
+    }
+  }
+
+  /** Begins no other send, and gives the one under way a moment to finish. `stopTicks` waits for the last tick. */
+  async close(stopTicks: () => Promise<void>): Promise<void> {
+    this.isStopping = true;
+    const timer = setTimeout(() => this.cutOff.abort(), GRACE_MILLISECONDS);
+    await stopTicks();
+    clearTimeout(timer);
+  }
+
+  private async deliver(letter: Letter): Promise<void> {
+    const { ledger, logger } = this.options;
+    let sent: Composed | null;
+    try {
+      sent = await within(TIMEOUT_SECONDS, (signal) => this.send(letter, signal), this.cutOff.signal);
+    } catch (error) {
+      return this.fail(letter, error);
+    }
+    const quietUntil = sent ? (await this.now()) + sent.quietSeconds : letter.quietUntil;
+    await ledger.outbox.settle(letter, { gist: sent?.gist ?? null, quietUntil, lastError: null });
+    if (!sent) return logger.debug('Stale mail was dropped', fieldsOf(letter));
+    if (this.outage.tries > 0) logger.info('Mail works again');
+    this.outage = { tries: 0, until: 0 };
+    logger.info('Mail was sent', fieldsOf(letter));
+  }
+
+  private async send(letter: Letter, signal: AbortSignal): Promise<Composed | null> {
+    const { ledger, transport, style } = this.options;
+    const composed = await runErrand(ledger, signal, (view) => compose(view, letter, style));
+    if (composed) await transport(composed.message, signal);
+    return composed;
+  }
+
+  private async fail(letter: Letter, error: unknown): Promise<void> {
+    const { ledger, logger } = this.options;
+    const [now, cause] = [await this.now(), describeError(error)];
+    if (this.cutOff.signal.aborted) return ledger.outbox.postpone(letter, now, null);
+    if (error instanceof Rejection && error.isPermanent) {
+      logger.warn('Mail was refused, and is given up', { ...fieldsOf(letter), cause });
+      const quietUntil = now + RULES[letter.kind].quietSeconds;
+      return ledger.outbox.settle(letter, { gist: letter.gist, quietUntil, lastError: cause });
+    }
+    if (!(error instanceof Rejection)) this.pause(now, cause);
+    else if (letter.failures === 0) logger.warn('Mail was put off', { ...fieldsOf(letter), cause });
+    // It waits longer than the pause, so that a letter which breaks the connection lets others by.
+    const waitSeconds = Math.min(FIRST_RETRY_SECONDS * 2 ** letter.failures, LONGEST_RETRY_SECONDS);
+    await ledger.outbox.postpone(letter, now + waitSeconds, cause);
+  }
+
+  private pause(now: number, cause: string): void {
+    const { tries } = this.outage;
+    // An outage is worth one line, not one a try.
+    if (tries === 0) this.options.logger.warn('Mail does not get through, and waits', { cause });
+    this.outage = { tries: tries + 1, until: now + Math.min(2 ** tries, LONGEST_PAUSE_SECONDS) };
+  }
+
+  private now(): Promise<number> {
+    return this.options.ledger.read(({ now }) => now);
+  }
+}

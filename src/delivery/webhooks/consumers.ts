@@ -1,0 +1,102 @@
+import { Webhook } from 'standardwebhooks';
+import { within } from '../../ledger/time-limits.ts';
+import { type Change, providersUsedBy } from '../../model/change.ts';
+import { audienceOf, SUBSCRIPTION_CURSOR, type Subscription } from '../../model/delivery.ts';
+import { providerLookup } from '../../model/provider.ts';
+import { type Lookup, labelLookup, matches, parseSelector } from '../../model/values/selectors.ts';
+import { eventReply } from '../../model/wire/events.ts';
+import { ownersKnownTo } from '../../scheduler/access/rights.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import type { Feed } from '../consumer.ts';
+import type { Guard } from './guard.ts';
+
+/** Where in the log a subscription's events come from. */
+export function sourceOf(subscription: Subscription): Pick<Feed, 'name' | 'start' | 'filter'> {
+  const { id, serial, project, allProjects, types } = subscription;
+  return {
+    name: SUBSCRIPTION_CURSOR + id,
+    start: serial,
+    filter: { projects: allProjects ? null : [project], types: types ?? undefined },
+  };
+}
+
+/** Of a provider that has since been removed, only the name is known. */
+function lookupsOf({ state }: View, change: Change): Lookup[] {
+  if (change.kind === 'providers') return [providerLookup(change.record)];
+  return Array.from(new Set([...providersUsedBy(change), ...(change.vacated ?? [])]), (name) => {
+    const provider = state.records.providers.get(name);
+    return provider ? providerLookup(provider) : labelLookup({ name });
+  });
+}
+
+/** The changes that are about a provider that matches `where`, or about something that is on one or just left it. */
+export function involving(view: View, where: string, changes: readonly Change[]): Change[] {
+  const selector = parseSelector(where);
+  return changes.filter((change) => lookupsOf(view, change).some((lookup) => matches(selector, lookup)));
+}
+
+const TIMEOUT_SECONDS = 10;
+
+export interface Post {
+  readonly url: URL;
+  /** Those that passed the guard. None for a name, if it has no resolver. */
+  readonly addresses: readonly string[];
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: string;
+}
+
+/** Posts to one of `addresses` if there are any, and gives the reply's status. It follows no redirect and reads no body. */
+export type Sender = (post: Post, signal: AbortSignal) => Promise<number>;
+
+export interface WebhookOptions {
+  readonly guard: Guard;
+  readonly send: Sender;
+  /** For the lookup, the connection and the reply together. */
+  readonly timeoutSeconds?: number | undefined;
+}
+
+/** The id holds the event's time, because a database that was restored gives the same `seq` to another event. */
+function signedHeaders({ id, secret }: Subscription, { seq, time }: Change, body: string): Post['headers'] {
+  const messageId = `msg_${id}_${seq}_${time}`;
+  const sentAt = new Date();
+  return {
+    'content-type': 'application/json',
+    'user-agent': 'Leasehold',
+    'webhook-id': messageId,
+    'webhook-timestamp': String(Math.floor(sentAt.getTime() / 1000)),
+    'webhook-signature': new Webhook(secret).sign(messageId, sentAt, body),
+  };
+}
+
+function requireSuccess(status: number): void {
+  if (status >= 200 && status < 300) return;
+  const remedy =
+    status >= 300 && status < 400 ? '; redirects are not followed, so subscribe the final URL' : '';
+  throw new Error(`The receiver answered ${status}${remedy}`);
+}
+
+function feedOf(subscription: Subscription, site: Pick<View, 'policy'>, options: WebhookOptions): Feed {
+  const { id, where } = subscription;
+  const { guard, send, timeoutSeconds = TIMEOUT_SECONDS } = options;
+
+  async function post(change: Change, signal: AbortSignal): Promise<void> {
+    const url = new URL(subscription.url);
+    const addresses = await guard.addressesOf(url);
+    signal.throwIfAborted();
+    const body = JSON.stringify(eventReply(change, ownersKnownTo(site, audienceOf(subscription))));
+    const headers = signedHeaders(subscription, change, body);
+    requireSuccess(await send({ url, addresses, headers, body }, signal));
+  }
+
+  return {
+    select: (view, changes) => (where === null ? changes : involving(view, where, changes)),
+    isOpen: ({ state }) => state.records.subscriptions.has(id),
+    send: (change, cutOff) => within(timeoutSeconds, (signal) => post(change, signal), cutOff),
+    ...sourceOf(subscription),
+  };
+}
+
+/** A feed for each subscription. */
+export function webhookFeeds({ state, policy }: View, options: WebhookOptions): Feed[] {
+  return Array.from(state.records.subscriptions.values(), (each) => feedOf(each, { policy }, options));
+}

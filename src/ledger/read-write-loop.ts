@@ -1,0 +1,107 @@
+import type { View } from '../scheduler/state/draft.ts';
+import { overloaded, refusalFor } from './failures.ts';
+import { Lanes } from './fairness.ts';
+import type { Logger } from './logger.ts';
+import type { Replica } from './replica.ts';
+import type { Request } from './writing/batch.ts';
+import type { Writer } from './writing/writer.ts';
+
+const MAX_READERS = 20_000;
+/** A turn of readers ends after so many, or once it has taken this long. */
+const TURN_READERS = 1000;
+const TURN_MILLISECONDS = 10;
+
+interface Reader {
+  readonly lane: string;
+  readonly look: (view: View) => void;
+  readonly reject: (reason: unknown) => void;
+}
+
+export interface TurnOptions {
+  readonly logger: Logger;
+  /** Awaited between turns, in place of one pass of the event loop. */
+  readonly betweenTurns?: (() => Promise<void>) | undefined;
+}
+
+/** Lets sockets and timers run. The embedded database never does by itself, and requests gather meanwhile. */
+function yieldToEventLoop(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}
+
+/**
+ * Gives memory to readers and to the writer in turn, from one loop.
+ *
+ * A draft lives only within the writer's turn, so no reader sees one. Each turn serves only those who were
+ * waiting when it began, so neither side starves, and one head check is recent enough for all its readers.
+ * Turns are short, and lanes alternate within one, so a flood of reads holds up neither writes nor other lanes.
+ */
+export class Turns {
+  private readonly replica: Replica;
+  private readonly writer: Writer;
+  private readonly logger: Logger;
+  private readonly betweenTurns: () => Promise<void>;
+  private readonly readers = new Lanes<Reader>();
+  private running: Promise<void> | undefined;
+
+  constructor(replica: Replica, writer: Writer, { logger, betweenTurns = yieldToEventLoop }: TurnOptions) {
+    this.replica = replica;
+    this.writer = writer;
+    this.logger = logger;
+    this.betweenTurns = betweenTurns;
+  }
+
+  read<T>(lane: string, look: (view: View) => T): Promise<T> {
+    if (!this.readers.hasRoomIn(lane, MAX_READERS)) return Promise.reject(overloaded());
+    this.running ??= this.run();
+    return new Promise((resolve, reject) =>
+      this.readers.add({ lane, look: (view) => resolve(look(view)), reject }),
+    );
+  }
+
+  write(request: Request): Promise<unknown> {
+    this.running ??= this.run();
+    return this.writer.enqueue(request);
+  }
+
+  /** Resolves once nobody is waiting. */
+  async drain(): Promise<void> {
+    await this.running;
+  }
+
+  private async run(): Promise<void> {
+    do {
+      await this.betweenTurns();
+      if (this.readers.size > 0) await this.serve(this.readers.next(TURN_READERS));
+      if (!this.writer.isIdle) await this.writer.writeBatch();
+    } while (this.readers.size > 0 || !this.writer.isIdle);
+    this.running = undefined;
+  }
+
+  private async serve(readers: readonly Reader[]): Promise<void> {
+    try {
+      await this.replica.refresh();
+    } catch (error) {
+      if (!(await this.replica.mayRetryAfter(error))) this.refuseReaders(error);
+      return;
+    }
+    const { view } = this.replica;
+    const deadline = performance.now() + TURN_MILLISECONDS;
+    for (const reader of readers) {
+      this.readers.remove(reader);
+      try {
+        reader.look(view);
+      } catch (error) {
+        reader.reject(error);
+      }
+      if (performance.now() > deadline) return;
+    }
+  }
+
+  private refuseReaders(error: unknown): void {
+    const refusal = refusalFor(error, this.logger);
+    for (const reader of this.readers.next(Infinity)) {
+      this.readers.remove(reader);
+      reader.reject(refusal);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import { and, gt, inArray, isNotNull, isNull, lte, ne, or, type SQL, sql } from 'drizzle-orm';
+import { type Change, keyOf } from '../../model/change.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Session } from '../database.ts';
+import type { EventQuery, Page } from '../queries.ts';
+import { changes } from '../schema/change-log.ts';
+import { deleteRecords, run, TABLES, upsertRecords } from './mapping.ts';
+
+/** A change as it is sent. Only a record's `last` change in a batch touches its row. */
+type Entry = Change & { readonly last: boolean };
+
+const LOG = `with batch as materialized (
+    select * from jsonb_to_recordset($1::text::jsonb)
+      as entry(seq bigint, actor text, event text, kind text, removed boolean, record jsonb, vacated jsonb, last boolean)
+  ), logged as (
+    insert into changes (seq, commit_id, time, actor, event, kind, project, removed, record, vacated)
+    select seq, $2::uuid, to_timestamp($3::float8), actor, event, kind, record ->> 'project', removed, record, vacated
+    from batch
+  )`;
+
+const ADVANCE = 'update head set seq = $4::bigint, commit_id = $2::uuid, time = to_timestamp($3::float8)';
+
+/** By the tables that a batch touches and how, of which there are few combinations in practice. */
+const statements = new Map<string, string>();
+
+function entriesOf(changes: readonly Change[]): Entry[] {
+  const identities = changes.map(({ kind, record }) => `${kind} ${keyOf(record)}`);
+  const lastIndex = new Map(identities.map((identity, index) => [identity, index]));
+  const lasts = new Set(lastIndex.values());
+  return changes.map((change, index) => ({ last: lasts.has(index), ...change }));
+}
+
+function rowWrite(name: string, { kind, removed }: Change): string {
+  const source = `select record from batch where last and kind = '${kind}' and removed = ${removed}`;
+  return `${name} as (${(removed ? deleteRecords : upsertRecords)(TABLES[kind], source)})`;
+}
+
+function statementFor(changes: readonly Change[]): string {
+  const writes = new Map(
+    changes.map((change) => [`${change.removed ? 'drop' : 'put'}_${change.kind}`, change]),
+  );
+  const signature = [...writes.keys()].sort().join();
+  const statement =
+    statements.get(signature) ??
+    `${[LOG, ...Array.from(writes, ([name, change]) => rowWrite(name, change))].join(', ')} ${ADVANCE}`;
+  statements.set(signature, statement);
+  return statement;
+}
+
+/** Logs a batch's changes, brings their rows up to date and advances the head, in its transaction's last statement. */
+export async function storeChanges(
+  session: Session,
+  changes: readonly Change[],
+  commitId: string,
+): Promise<void> {
+  const last = changes.at(-1);
+  if (!last) return;
+  const params = [JSON.stringify(entriesOf(changes)), commitId, last.time, last.seq];
+  await session.query(statementFor(changes), params, { prepare: true, isLast: true });
+}
+
+const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record, vacated`;
+
+type LoggedChange = Change & { readonly commitId: string };
+
+/** The changes from `first` to `last`, as far as the log still has them. */
+export function readChanges(session: Session, first: number, last: number): Promise<LoggedChange[]> {
+  return session.query(
+    `select ${FIELDS}, commit_id as "commitId" from changes
+     where changes.seq between $1::bigint and $2::bigint order by changes.seq`,
+    [first, last],
+    { prepare: true },
+  );
+}
+
+async function isKept(session: Session, seq: number): Promise<boolean> {
+  return (await session.query('select from changes where seq = $1::bigint', [seq])).length > 0;
+}
+
+function gone(after: number, cause: string): Refusal {
+  return new Refusal(
+    'gone',
+    `Event ${after} ${cause}; list what you follow again, and watch from that list's seq`,
+  );
+}
+
+function audienceOf({ projects, driver }: EventQuery): SQL | undefined {
+  if (driver !== undefined) return sql`${changes.record} ->> 'driver' = ${driver}`;
+  if (!projects) return undefined;
+  return and(
+    ne(changes.kind, 'grants'),
+    or(isNull(changes.project), inArray(changes.project, [...projects])),
+  );
+}
+
+function eventsIn(query: EventQuery): SQL | undefined {
+  const { types, after = 0 } = query;
+  return and(
+    gt(changes.seq, after),
+    types ? inArray(changes.event, [...types]) : isNotNull(changes.event),
+    audienceOf(query),
+  );
+}
+
+/** How many events a query has, up to its `limit`. */
+export async function countEvents(session: Session, query: EventQuery): Promise<number> {
+  const found = sql`select from ${changes} where ${eventsIn(query)} order by ${changes.seq} limit ${query.limit}`;
+  const [total] = await run<{ count: number }>(
+    session,
+    sql`select count(*)::float8 from (${found}) as found`,
+  );
+  return total?.count ?? 0;
+}
+
+/**
+ * A page of events up to the change `seq`. The log is pruned only from its old end, so if the change
+ * after the cursor is still there once the page has been read, the page missed nothing.
+ */
+export async function readEvents(session: Session, query: EventQuery, seq: number): Promise<Page<Change>> {
+  const { after, limit } = query;
+  if (after !== undefined && after > seq) throw gone(after, `is ahead of the log, which ends at ${seq}`);
+  if (after === seq) return { items: [], next: null, seq };
+  const filter = and(eventsIn(query), lte(changes.seq, seq));
+  const found = await run<Change>(
+    session,
+    sql`select ${sql.raw(FIELDS)} from ${changes} where ${filter} order by ${changes.seq} limit ${limit + 1}`,
+  );
+  if (after !== undefined && !(await isKept(session, after + 1))) throw gone(after, 'is no longer kept');
+  const items = found.slice(0, limit);
+  return { items, next: found.length > limit ? (items.at(-1)?.seq ?? null) : null, seq };
+}

@@ -1,0 +1,61 @@
+import { sql } from 'drizzle-orm';
+import { KINDS, type Kind, type Records, type Write } from '../../model/change.ts';
+import { LEASE_WEIGHT } from '../../model/memory-weight.ts';
+import type { Session } from '../database.ts';
+import { leaned } from '../intern.ts';
+import { UNFINISHED } from '../schema/holdings.ts';
+import { run, selectRecords, TABLES } from './mapping.ts';
+
+const FETCH_ROWS = 1000;
+
+function hasHistory(kind: Kind): kind is keyof typeof UNFINISHED {
+  return kind in UNFINISHED;
+}
+
+/** What the live records weigh at the least, found without fetching them. */
+export async function leastWeight(snapshot: Session): Promise<number> {
+  const parts = KINDS.map(
+    (kind) =>
+      sql`select length(live::text) from ${TABLES[kind]} as live where ${hasHistory(kind) ? UNFINISHED[kind] : sql`true`}`,
+  );
+  const [row] = await run<{ weight: number | null }>(
+    snapshot,
+    sql`select sum(greatest(length / 2, ${LEASE_WEIGHT}::int))::float8 as weight from (${sql.join(parts, sql` union all `)}) as records`,
+  );
+  return row?.weight ?? 0;
+}
+
+/** The pages of the cursor `live`. One is always asked for ahead, so that the database works while we do. */
+async function* pagesOf(snapshot: Session, pageRows: number): AsyncGenerator<Records[Kind][]> {
+  const fetchPage = (): Promise<Records[Kind][]> => {
+    const page = snapshot.query<Records[Kind]>(`fetch ${pageRows} from live`);
+    // The last is never awaited. If it fails, so does the transaction.
+    page.catch(() => {});
+    return page;
+  };
+  for (let page = fetchPage(), isFull = true; isFull; ) {
+    const next = fetchPage();
+    const records = await page;
+    yield records;
+    isFull = records.length === pageRows;
+    page = next;
+  }
+}
+
+/** Hands over every live record, each after those that it refers to, holding few rows at a time. */
+export async function readLiveRecords(
+  snapshot: Session,
+  take: (write: Write) => void,
+  pageRows = FETCH_ROWS,
+): Promise<void> {
+  for (const kind of KINDS) {
+    const live = hasHistory(kind) ? sql`where ${UNFINISHED[kind]} order by ${TABLES[kind]}.serial` : sql``;
+    await run(
+      snapshot,
+      sql`declare live no scroll cursor for ${sql.raw(selectRecords(TABLES[kind]))} ${live}`,
+    );
+    for await (const records of pagesOf(snapshot, pageRows))
+      for (const record of records) take(leaned({ kind, record, removed: false } as Write));
+    await snapshot.query('close live');
+  }
+}

@@ -1,0 +1,157 @@
+import type { Command } from 'commander';
+import type { Upkeep } from '../../../api/services.ts';
+import { appliedIn } from '../../../ledger/migrate.ts';
+import { withClient } from '../../../terminal/connection.ts';
+import { Failure, usageFailure } from '../../../terminal/failure.ts';
+import { printerFor } from '../../../terminal/output.ts';
+import { findLogin, type Login, readLogin } from '../../../terminal/saved-login.ts';
+import type { Terminal } from '../../../terminal/terminal.ts';
+import { upkeepOf } from '../../admin.ts';
+import { FolderInUse } from '../database/folder-lock.ts';
+import {
+  describeStorage,
+  hasEmbedded,
+  openDatabase,
+  readMigrations,
+  type Storage,
+  storageOf,
+} from '../database/open.ts';
+import { upkeepByHolder } from './lock-socket.ts';
+
+/** A database to open, or a server to ask. */
+export type Site = Storage | Login;
+
+const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
+
+function hasFlag(command: Command): boolean {
+  return command.getOptionValueSource('dataDir') === 'cli';
+}
+
+/** Whether a flag or a variable names the database. The default folder is only a guess. */
+function isNamed(storage: Storage, command: Command): boolean {
+  return storage.url !== undefined || command.getOptionValueSource('dataDir') !== 'default';
+}
+
+/** A server on this machine that is merely slow is running. */
+async function stateOf({ url }: Login, terminal: Terminal): Promise<'remote' | 'running' | 'stopped'> {
+  if (!LOOPBACK.includes(new URL(url).hostname)) return 'remote';
+  return terminal.fetch(`${url}/healthz`, { method: 'HEAD', signal: AbortSignal.timeout(2000) }).then(
+    () => 'running',
+    (error: Error) => (error.name === 'TimeoutError' ? 'running' : 'stopped'),
+  );
+}
+
+/** A move between databases has both at hand, and must not take one for the other. */
+function requireOneStorage({ url }: Storage, command: Command): void {
+  if (url === undefined || !hasFlag(command)) return;
+  throw usageFailure(
+    'Both --data-dir and DATABASE_URL name a database; leave out the flag, or unset the variable',
+  );
+}
+
+function passingOver(other: string, storage: Storage, terminal: Terminal, command: Command): Storage {
+  printerFor(terminal, command).hint(`Using ${describeStorage(storage)}, and not ${other}.`);
+  return storage;
+}
+
+/** The database that `serve` would use. It says so if the command was also given another name for a site. */
+export function storageToServe(terminal: Terminal, command: Command): Storage {
+  const storage = storageOf(command.opts(), terminal.env);
+  if (hasFlag(command)) return storage.url ? passingOver('--data-dir', storage, terminal, command) : storage;
+  return terminal.env.LEASEHOLD_URL ? passingOver('LEASEHOLD_URL', storage, terminal, command) : storage;
+}
+
+/** A named database, or else the server that other commands use. `withSaved` decides if that is only a saved login. */
+async function siteToRead(
+  terminal: Terminal,
+  command: Command,
+  withSaved: (login: Login, folder: Storage) => Promise<Site>,
+): Promise<Site> {
+  const { env } = terminal;
+  const storage = storageOf(command.opts(), env);
+  if (isNamed(storage, command)) return storageToServe(terminal, command);
+  if (!env.LEASEHOLD_URL && !(await readLogin(env))) return storage;
+  const login = await findLogin(env);
+  return env.LEASEHOLD_URL || !hasEmbedded(storage) ? login : withSaved(login, storage);
+}
+
+export function siteToCheck(terminal: Terminal, command: Command): Promise<Site> {
+  return siteToRead(terminal, command, async (login, folder) =>
+    (await stateOf(login, terminal)) === 'running'
+      ? login
+      : passingOver(`your login to ${login.url}`, folder, terminal, command),
+  );
+}
+
+/** The default folder may be what a move left behind, and a backup of that would replace a good one. */
+export async function siteToBackUp(terminal: Terminal, command: Command): Promise<Site> {
+  requireOneStorage(storageOf(command.opts(), terminal.env), command);
+  return siteToRead(terminal, command, async (login, { dataDir }) => {
+    if ((await stateOf(login, terminal)) !== 'stopped') return login;
+    throw new Failure(
+      'unavailable',
+      `No server answers at ${login.url}; start it, or name its database with DATABASE_URL or, if it is the default one, --data-dir ${dataDir}`,
+    );
+  });
+}
+
+/** No restore goes through a server, so whoever seems to mean one must not have another site written instead. */
+export async function siteToRestore(
+  terminal: Terminal,
+  command: Command,
+  replace: boolean,
+): Promise<Storage> {
+  const { env } = terminal;
+  const storage = storageOf(command.opts(), env);
+  const isGuess = !isNamed(storage, command);
+  requireOneStorage(storage, command);
+  if (env.LEASEHOLD_URL && !hasFlag(command) && (replace || isGuess)) {
+    throw usageFailure(
+      `A restore cannot go through LEASEHOLD_URL, and would write to ${describeStorage(storage)}; unset it, and name the database with DATABASE_URL or --data-dir`,
+    );
+  }
+  const saved = replace && isGuess ? await readLogin(env) : null;
+  if (!saved || (hasEmbedded(storage) && (await stateOf(saved, terminal)) === 'stopped'))
+    return storageToServe(terminal, command);
+  throw new Failure(
+    'conflict',
+    `A restore cannot go through your login to ${saved.url}; name its database with DATABASE_URL, or stop that server and name its folder with --data-dir (by default, ${storage.dataDir})`,
+  );
+}
+
+/** `name` tells people which site it is. */
+type Work<T> = (upkeep: Upkeep, name: string) => Promise<T>;
+
+function noDatabaseAt(name: string): Failure {
+  return new Failure(
+    'not-found',
+    `There is no Leasehold database at ${name}; correct --data-dir or DATABASE_URL`,
+  );
+}
+
+/** A mistyped folder or database name must not be made, and then pass for a site. */
+async function atStorage<T>(storage: Storage, work: Work<T>): Promise<T> {
+  const name = describeStorage(storage);
+  if (storage.url === undefined && !hasEmbedded(storage)) throw noDatabaseAt(name);
+  const database = await openDatabase(storage).catch((error: unknown) => {
+    if (error instanceof FolderInUse) return error;
+    throw error;
+  });
+  if (database instanceof FolderInUse) return work(upkeepByHolder(database), name);
+  const migrations = readMigrations();
+  const upkeep = upkeepOf({ patiently: database.patiently, migrations, isShared: false });
+  try {
+    if ((await appliedIn(database, migrations)).length === 0) throw noDatabaseAt(name);
+    return await work(upkeep, name);
+  } finally {
+    await upkeep.idle();
+    await database.close();
+  }
+}
+
+export function withUpkeep<T>(terminal: Terminal, command: Command, site: Site, work: Work<T>): Promise<T> {
+  if ('dataDir' in site) return atStorage(site, work);
+  return withClient(terminal, command, site, (client) =>
+    work({ backup: () => client.backup(), check: async () => (await client.check()).findings }, site.url),
+  );
+}

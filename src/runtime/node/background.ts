@@ -1,0 +1,79 @@
+import { schedule } from 'node-cron';
+import { Dispatcher } from '../../delivery/dispatcher.ts';
+import { openMailFeed } from '../../delivery/mail/consumer.ts';
+import { Courier } from '../../delivery/mail/sender.ts';
+import { type WebhookOptions, webhookFeeds } from '../../delivery/webhooks/consumers.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { Logger } from '../../ledger/logger.ts';
+import { tickAttempt } from '../tick-attempt.ts';
+import type { MailSettings } from './mail-settings.ts';
+import { smtpTransport } from './smtp.ts';
+
+const EVERY_SECOND = '* * * * * *';
+
+/** Ticks each second until the returned function is called. A failed tick is logged, and the next one runs. */
+export function startTicker(ledger: Pick<Ledger, 'tick'>, logger: Logger): () => Promise<void> {
+  const attempt = tickAttempt(() => ledger.tick(), logger);
+  let running: Promise<unknown> | null = null;
+
+  function tick(): void {
+    running ??= attempt().finally(() => {
+      running = null;
+    });
+  }
+
+  const task = schedule(EVERY_SECOND, tick, { timezone: 'UTC', suppressMissedWarning: true });
+  // node-cron skips a second for which the process was busy; what fell due in it is only the more urgent.
+  task.on('execution:missed', tick);
+  tick();
+  return async () => {
+    await task.destroy();
+    await running;
+  };
+}
+
+/** Changes gather for this long, so that a busy site does not look for deliveries after every batch. */
+const GATHER_MILLISECONDS = 100;
+
+/** Delivers soon after each change, and each second, until the returned function is called. */
+export function startDelivery(ledger: Ledger, logger: Logger, webhooks: WebhookOptions): () => Promise<void> {
+  const dispatcher = new Dispatcher({ ledger, logger, feedsIn: (view) => webhookFeeds(view, webhooks) });
+  const stopTicker = startTicker(dispatcher, logger);
+  let timer: NodeJS.Timeout | undefined;
+  const unsubscribe = ledger.subscribe(() => {
+    if (ledger.peek().state.records.subscriptions.size === 0) return;
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      // The ticker tries again within a second, and reports what is wrong.
+      dispatcher.tick().catch(() => {});
+    }, GATHER_MILLISECONDS);
+  });
+  return async () => {
+    unsubscribe();
+    clearTimeout(timer);
+    await stopTicker();
+    await dispatcher.close();
+  };
+}
+
+/** Fills the outbox and empties it, each second, until the returned function is called. */
+export async function startMail(
+  ledger: Ledger,
+  logger: Logger,
+  mail: MailSettings,
+): Promise<() => Promise<void>> {
+  const feed = await openMailFeed(ledger);
+  const dispatcher = new Dispatcher({ ledger, logger, feedsIn: () => [feed] });
+  const courier = new Courier({ ledger, logger, transport: smtpTransport(mail), style: mail.style });
+  const [stopFilling, stopSending] = [startTicker(dispatcher, logger), startTicker(courier, logger)];
+  const { host, port, tls } = mail.server;
+  logger.info('Mail is on; "leasehold test-mail ADDRESS" tries it', {
+    host,
+    port,
+    tls,
+    from: mail.from.address,
+  });
+  return async () => {
+    await Promise.all([stopFilling().then(() => dispatcher.close()), courier.close(stopSending)]);
+  };
+}

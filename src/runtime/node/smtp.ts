@@ -1,0 +1,98 @@
+import { randomUUID } from 'node:crypto';
+import { domainToASCII } from 'node:url';
+import { createTransport } from 'nodemailer';
+import { Rejection, type Transport } from '../../delivery/mail/sender.ts';
+import { oneLine } from '../../delivery/mail/wording.ts';
+import { codeOf, describeError } from '../../ledger/failures.ts';
+import { within } from '../../ledger/time-limits.ts';
+import { Failure, usageFailure } from '../../terminal/failure.ts';
+import type { Printer } from '../../terminal/output.ts';
+import type { Environment } from '../settings/environment.ts';
+import { isPlainAddress, type MailSettings, mailSettingsIn } from './mail-settings.ts';
+
+const TIMEOUT_MILLISECONDS = 15_000;
+const LONGEST_CAUSE = 400;
+/** "Closing" and "authentication required": they may answer any command, and say nothing of the message. */
+const ABOUT_THE_SESSION = [421, 530];
+
+/** The first whose pattern is in an error's code or message applies. */
+const REMEDIES: readonly [RegExp, string][] = [
+  [/certificate/i, 'use the name on its certificate, or name its authority with ?ca=FILE'],
+  [/wrong version number|packet length/i, 'this port does not begin with TLS, so use smtp://'],
+  [/^ETLS/, 'use smtps://, or on a network that you trust add ?tls=off'],
+  [/^EAUTH|: 530/, 'check the user and the password in LEASEHOLD_SMTP_URL'],
+  [/Mail command failed/, 'set LEASEHOLD_MAIL_FROM to an address that it takes'],
+  [/Greeting never received/, 'if this port begins with TLS, use smtps://'],
+  [/^/, 'check that the mail server runs, and its host and port in LEASEHOLD_SMTP_URL'],
+];
+
+/** Tells a fault of one message from a fault of the server or the settings. */
+function explained(error: unknown): Error {
+  const { command, responseCode = 0 } = error as { command?: string; responseCode?: number };
+  const cause = oneLine(describeError(error)).trim().slice(0, LONGEST_CAUSE);
+  const isAboutMessage = command === 'RCPT TO' || command === 'DATA';
+  if (isAboutMessage && responseCode >= 400 && !ABOUT_THE_SESSION.includes(responseCode))
+    return new Rejection(cause, responseCode >= 500);
+  const [, remedy] = REMEDIES.find(([pattern]) => pattern.test(`${codeOf(error)} ${cause}`)) ?? [];
+  return new Error(`${cause}; ${remedy}`);
+}
+
+/** A reader's mail program would decode `=?…?=` in a subject, and so show what the text does not say. */
+function inert(subject: string): string {
+  return subject.replaceAll('=?', '= ?');
+}
+
+/** Each message has a connection of its own. */
+export function smtpTransport({ server, from }: MailSettings): Transport {
+  const { host, port, tls, ca, auth } = server;
+  const domain = domainToASCII(from.address.slice(from.address.indexOf('@') + 1));
+  const mailer = createTransport({
+    host,
+    port,
+    auth,
+    secure: tls === 'implicit',
+    requireTLS: tls === 'required',
+    ignoreTLS: tls === 'off',
+    tls: { ca },
+    dnsTimeout: TIMEOUT_MILLISECONDS,
+    connectionTimeout: TIMEOUT_MILLISECONDS,
+    greetingTimeout: TIMEOUT_MILLISECONDS,
+  });
+  return async ({ id, to, subject, text }, signal) => {
+    if (!isPlainAddress(to))
+      throw new Rejection(`${JSON.stringify(to)} is not a plain address, such as ada@example.org`, true);
+    try {
+      await mailer.sendMail({
+        from,
+        to: { name: '', address: to },
+        subject: inert(subject),
+        text,
+        messageId: `<${id}@${domain}>`,
+        headers: { 'Auto-Submitted': 'auto-generated' },
+        signal,
+      });
+    } catch (error) {
+      throw explained(error);
+    }
+  };
+}
+
+const TIMEOUT_SECONDS = 45;
+
+/** Sends one message as the server would, so that the settings can be tried before anyone depends on them. */
+export async function testMail(to: string, env: Environment, printer: Printer): Promise<void> {
+  const mail = mailSettingsIn(env);
+  if (!mail)
+    throw usageFailure(
+      'LEASEHOLD_SMTP_URL is not set; set it as for the server, like smtp://mail.example.org',
+    );
+  const server = `${mail.server.host}:${mail.server.port}`;
+  const from = mail.from.address;
+  const text = 'Mail from Leasehold reaches you. Somebody ran "leasehold test-mail" to find out.\n';
+  const message = { id: `test.${randomUUID()}`, to, subject: 'A test of Leasehold’s mail', text };
+  await within(TIMEOUT_SECONDS, (signal) => smtpTransport(mail)(message, signal)).catch((error: unknown) => {
+    const code = error instanceof Rejection && error.isPermanent ? 'invalid-request' : 'unavailable';
+    throw new Failure(code, `Nothing was sent through ${server}: ${describeError(error)}`);
+  });
+  printer.print({ server, from, to }, () => `${server} took a message from ${from} to ${to}.`);
+}

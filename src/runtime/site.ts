@@ -1,0 +1,48 @@
+import type { Hono } from 'hono';
+import manifest from '../../package.json' with { type: 'json' };
+import { createApp } from '../api/app.ts';
+import type { Services } from '../api/services.ts';
+import { keystoneSettingsIn } from '../blazar/keystone/settings.ts';
+import { parseFlavors } from '../blazar/model/flavors.ts';
+import { type AllowList, parseAllowList } from '../delivery/webhooks/addresses.ts';
+import type { Logger } from '../ledger/logger.ts';
+import { ParseError } from '../model/refusal.ts';
+import { type Environment, setting } from './settings/environment.ts';
+import { type SignInSettings, signInSettingsIn } from './settings/sign-in.ts';
+
+const SAFE_TOKEN_LENGTH = 20;
+export const MAKE_A_TOKEN = 'make one with "openssl rand -hex 32"';
+
+/** What the API takes from the environment, in every runtime. */
+export type SiteSettings = SignInSettings & Pick<Services, 'adminToken' | 'flavors' | 'keystone'>;
+
+function adminTokenIn(env: Environment, logger: Logger): string | undefined {
+  const token = setting(env, 'LEASEHOLD_ADMIN_TOKEN', String);
+  if (token === undefined) return undefined;
+  if (!/^[!-~]+$/.test(token)) {
+    throw new ParseError(
+      `LEASEHOLD_ADMIN_TOKEN must be ASCII with no spaces, to fit in a header; ${MAKE_A_TOKEN}`,
+    );
+  }
+  if (token.length < SAFE_TOKEN_LENGTH)
+    logger.warn(`LEASEHOLD_ADMIN_TOKEN is short enough to guess; ${MAKE_A_TOKEN}`);
+  return token;
+}
+
+export function siteSettingsIn(env: Environment, logger: Logger): SiteSettings {
+  return {
+    ...signInSettingsIn(env),
+    adminToken: adminTokenIn(env, logger),
+    flavors: setting(env, 'LEASEHOLD_BLAZAR_FLAVORS', parseFlavors),
+    keystone: keystoneSettingsIn(env),
+  };
+}
+
+export function allowListIn(env: Environment): AllowList {
+  return setting(env, 'LEASEHOLD_WEBHOOK_ALLOW', parseAllowList) ?? parseAllowList('');
+}
+
+/** The app as every runtime serves it. */
+export function siteApp(services: Omit<Services, 'version'>): Hono {
+  return createApp({ version: manifest.version, ...services });
+}
