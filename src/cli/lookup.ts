@@ -15,7 +15,7 @@ import {
   type Token,
 } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
-import { UNFINISHED_LEASE_STATUSES } from '../model/lease.ts';
+import { UNFINISHED_LEASE_STATUSES } from '../model/lease-status.ts';
 import { Failure } from '../terminal/failure.ts';
 import { among, find, MOST_LISTED } from './finder.ts';
 import type { Session } from './session.ts';

@@ -1,6 +1,6 @@
 export type { EventType } from '../model/change.ts';
 export type { JobStatus } from '../model/job.ts';
-export type { LeaseStatus } from '../model/lease.ts';
+export type { LeaseStatus } from '../model/lease-status.ts';
 export type { Role } from '../model/people.ts';
 export type { FilterName } from '../model/provider.ts';
 export type { ErrorCode } from '../model/refusal.ts';

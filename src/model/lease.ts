@@ -1,11 +1,7 @@
 import type { Allocation, Demand, Items } from './allocation.ts';
 import type { BlazarLease } from './blazar.ts';
 import type { Holding } from './holding.ts';
-
-export const UNFINISHED_LEASE_STATUSES = ['held', 'pending', 'starting', 'active', 'ending'] as const;
-export const LEASE_STATUSES = [...UNFINISHED_LEASE_STATUSES, 'ended', 'cancelled', 'expired'] as const;
-
-export type LeaseStatus = (typeof LEASE_STATUSES)[number];
+import { isUsable, type LeaseStatus } from './lease-status.ts';
 
 export interface ReservationSpec extends Demand {
   readonly minCount?: number;
@@ -69,14 +65,6 @@ export interface Lease extends Holding {
   readonly blazar: BlazarLease | null;
 }
 
-export function isUnfinishedLease(lease: Pick<Lease, 'status'>): boolean {
-  return lease.status !== 'ended' && lease.status !== 'cancelled' && lease.status !== 'expired';
-}
-
-export function hasStarted(lease: Lease): boolean {
-  return lease.status === 'starting' || lease.status === 'active' || lease.status === 'ending';
-}
-
 export function hasFailedOn({ failures }: Lease, provider: string): boolean {
   return failures.some((failure) => failure.provider === provider);
 }
@@ -91,7 +79,7 @@ export function endOf(lease: Lease): number {
 
 /** Until when guests may be on a lease's capacity, or null if they may not. */
 export function lendsUntil(lease: Lease): number | null {
-  if (lease.status !== 'active') return null;
+  if (!isUsable(lease)) return null;
   return lease.lendIdle && !lease.isBusy ? Infinity : lease.lentUntil;
 }
 
@@ -102,8 +90,8 @@ export function idleWarningSeconds({ warnBeforeSeconds, releaseIfIdleSeconds }: 
 
 /** When a lease is released if it stays idle, or null if it ends first. A late warning still runs in full. */
 export function idleReleaseAt(lease: Lease): number | null {
-  const { status, idleSince, idleWarnedAt, releaseIfIdleSeconds } = lease;
-  if (status !== 'active' || idleSince === null || releaseIfIdleSeconds === null) return null;
+  const { idleSince, idleWarnedAt, releaseIfIdleSeconds } = lease;
+  if (!isUsable(lease) || idleSince === null || releaseIfIdleSeconds === null) return null;
   const time = Math.max(idleSince + releaseIfIdleSeconds, (idleWarnedAt ?? 0) + idleWarningSeconds(lease));
   return time < endOf(lease) ? time : null;
 }

@@ -2,6 +2,7 @@ import type { Window } from '../capacity/interval-tree.ts';
 import type { Write } from '../model/change.ts';
 import { isWaiting, type Job } from '../model/job.ts';
 import { allocationsOf, endOf } from '../model/lease.ts';
+import { isClosing } from '../model/lease-status.ts';
 import { SYSTEM_ACTOR } from '../model/people.ts';
 import { dropVoidFeeds } from './commands/feeds.ts';
 import { dropVoidInvites } from './commands/people/invites.ts';
@@ -166,7 +167,7 @@ class Changed {
     if (change.kind === 'providers' || change.kind === 'maintenance' || hasNewFailures)
       for (const schedule of after) this.altered.add(schedule);
     if (lease?.series) this.series.add(lease.series);
-    const goesOn = lease && lease.status !== 'ending' && draft.state.records.leases.has(lease.id);
+    const goesOn = lease && !isClosing(lease) && draft.state.records.leases.has(lease.id);
     if (goesOn && earlier && booksAlike(lease, earlier)) return;
     for (const schedule of change.kind === 'providers' ? after : before) {
       this.freed.add(schedule);

@@ -8,13 +8,8 @@ import ical, {
   ICalEventTransparency,
 } from 'ical-generator';
 import type { Feed } from '../../model/credentials.ts';
-import {
-  allocationsOf,
-  copiesOf,
-  isUnfinishedLease,
-  type Lease,
-  type Reservation,
-} from '../../model/lease.ts';
+import { allocationsOf, copiesOf, type Lease, type Reservation } from '../../model/lease.ts';
+import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../model/lease-status.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 
@@ -58,9 +53,9 @@ function descriptionOf(lease: Lease, link: string): string {
     .join('\n');
 }
 
-function statusOf({ status }: Lease): ICalEventStatus {
-  if (status === 'cancelled' || status === 'expired') return ICalEventStatus.CANCELLED;
-  return status === 'held' ? ICalEventStatus.TENTATIVE : ICalEventStatus.CONFIRMED;
+function statusOf(lease: Lease): ICalEventStatus {
+  if (isCalledOff(lease)) return ICalEventStatus.CANCELLED;
+  return isTentative(lease) ? ICalEventStatus.TENTATIVE : ICalEventStatus.CONFIRMED;
 }
 
 function remind(event: ICalEvent, edge: 'start' | 'end', seconds: number): void {
@@ -73,7 +68,7 @@ function remind(event: ICalEvent, edge: 'start' | 'end', seconds: number): void 
 
 /** The reminder of the end falls when `lease.expiring` does, or halfway through a lease too short for that. */
 function addReminders(event: ICalEvent, lease: Lease): void {
-  if (!isUnfinishedLease(lease) || lease.status === 'ending') return;
+  if (!isOpenLease(lease)) return;
   const length = (lease.end ?? lease.start) - lease.start;
   const warning = lease.warnBeforeSeconds < length ? lease.warnBeforeSeconds : Math.floor(length / 2);
   if (warning > 0) remind(event, 'end', warning);

@@ -1,5 +1,5 @@
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
-import { UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
 import { plainAmount } from '../../model/values/amounts.ts';
 import { presentSplits } from '../../scheduler/queries/usage.ts';
 import type { View } from '../../scheduler/state/draft.ts';

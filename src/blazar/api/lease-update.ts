@@ -1,4 +1,5 @@
-import { hasStarted, isUnfinishedLease, type Lease } from '../../model/lease.ts';
+import type { Lease } from '../../model/lease.ts';
+import { hasStarted, isOpenLease } from '../../model/lease-status.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { type Moment, resolveMoment } from '../../model/time/instants.ts';
@@ -30,7 +31,7 @@ function movedTo(date: Moment | undefined, stored: number, now: number): number 
 }
 
 function requireOpenToChange(lease: Lease): void {
-  if (!isUnfinishedLease(lease) || lease.status === 'ending')
+  if (!isOpenLease(lease))
     throw new Refusal('invalid-request', 'This lease is over, so only its name can change; book a new one');
   if (lease.blazar?.wordings.some(({ isFlavor }) => isFlavor))
     throw new Refusal('conflict', 'A lease with a flavor:instance can only be renamed; book a new one');

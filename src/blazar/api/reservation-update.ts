@@ -1,13 +1,8 @@
 import { z } from 'zod';
 import { validate } from '../../api/http/validate.ts';
 import type { BlazarWording } from '../../model/blazar.ts';
-import {
-  copiesOf,
-  hasStarted,
-  type Lease,
-  type Reservation,
-  type ReservationSpec,
-} from '../../model/lease.ts';
+import { copiesOf, type Lease, type Reservation, type ReservationSpec } from '../../model/lease.ts';
+import { hasStarted } from '../../model/lease-status.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { isSame } from '../../model/values/patch.ts';
 import type { ReservationPatch } from '../../scheduler/commands/leases/reservations.ts';

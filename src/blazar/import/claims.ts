@@ -1,4 +1,5 @@
 import type { Lease, LeaseImportRequest } from '../../client/index.ts';
+import { isUpcoming } from '../../model/lease-status.ts';
 import type { Resources } from '../../model/values/amounts.ts';
 import type { Claim } from './double-bookings.ts';
 
@@ -10,7 +11,7 @@ function secondsOf(instant: string | null | undefined): number {
 export function claimsOfStored({ id, name, status, start, end, reservations }: Lease): Claim[] {
   const window = { lease: { id, name }, start: secondsOf(start), end: secondsOf(end) };
   return reservations
-    .filter(({ pinned }) => pinned || (status !== 'pending' && status !== 'held'))
+    .filter(({ pinned }) => pinned || !isUpcoming({ status }))
     .flatMap(({ allocations, resources: asked }) =>
       allocations.map(({ provider, resources }) => ({
         ...window,

@@ -1,5 +1,5 @@
 import { collect, type Lease, LeaseholdError, type LeaseImportRequest } from '../../client/index.ts';
-import { isUnfinishedLease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import { isUnfinishedLease, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { groupBy } from '../../model/values/lists.ts';

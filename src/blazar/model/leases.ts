@@ -1,11 +1,6 @@
 import type { BlazarWording } from '../../model/blazar.ts';
-import {
-  hasStarted,
-  isUnfinishedLease,
-  type Lease,
-  type LeaseStatus,
-  type Reservation,
-} from '../../model/lease.ts';
+import type { Lease, Reservation } from '../../model/lease.ts';
+import { hasStarted, isUnfinishedLease, type LeaseStatus } from '../../model/lease-status.ts';
 import { formatDate, NEVER, type Stamps, stamps } from './dates.ts';
 import { derivedId } from './ids.ts';
 import { termsOf } from './reservations.ts';

@@ -1,6 +1,11 @@
 import type { Command } from 'commander';
 import type { Lease, LeaseStatus } from '../../client/index.ts';
-import { isUnfinishedLease, LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import {
+  isUnfinishedLease,
+  isUsable,
+  LEASE_STATUSES,
+  UNFINISHED_LEASE_STATUSES,
+} from '../../model/lease-status.ts';
 import { flag } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
@@ -116,7 +121,7 @@ function acting(action: 'confirm' | 'renew', verb: string): (session: Session, k
 
 async function cancel(session: Session, key: string, flags: ConfirmFlags): Promise<void> {
   const before = await findLease(session, key);
-  if (before.status === 'active') await confirm(session, flags, `${titleOf(before)} is active. End it now?`);
+  if (isUsable(before)) await confirm(session, flags, `${titleOf(before)} is active. End it now?`);
   const lease = await session.client.leases.delete(before.id);
   session.print(lease, () => outcome(before, lease));
 }

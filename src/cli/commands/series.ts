@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Series, SeriesPatchRequest, SeriesStatus } from '../../client/index.ts';
+import { isUnderWay } from '../../model/lease-status.ts';
 import { SERIES_STATUSES } from '../../model/series.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { duration, flag, once, requireChange } from '../../terminal/flags.ts';
@@ -143,7 +144,7 @@ async function cancel(session: Session, key: string, flags: ConfirmFlags): Promi
   const series = await session.client.series.delete(before.id);
   const outcome = isOngoing ? `is now ${series.status}, with ${leases}` : `was already ${series.status}`;
   session.print(series, () => `Series ${titleOf(series)} ${outcome}.`);
-  const running = series.leases.find(({ status }) => status === 'active' || status === 'starting');
+  const running = series.leases.find(isUnderWay);
   if (running)
     session.hint(
       `A lease that has started runs on. To end it: leasehold leases cancel ${shortId(running.id)}`,

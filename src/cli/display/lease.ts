@@ -1,5 +1,5 @@
 import type { Lease } from '../../client/index.ts';
-import { isUnfinishedLease } from '../../model/lease.ts';
+import { isTentative, isUnfinishedLease } from '../../model/lease-status.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
@@ -46,7 +46,7 @@ function timeFields(lease: Lease, clock: Clock): Field[] {
     ['Start', clock.described(lease.start)],
     ['Ready', isLate && `${clock.described(lease.readyAt)}, once jobs have had their notice`],
     ['End', endText(lease, clock)],
-    ['Confirm by', lease.status === 'held' && lease.holdUntil && clock.described(lease.holdUntil)],
+    ['Confirm by', isTentative(lease) && lease.holdUntil && clock.described(lease.holdUntil)],
     ['If it stays idle', lease.releaseAt && `released ${clock.described(lease.releaseAt)}`],
     ['Guests leave by', lease.lentUntil && clock.described(lease.lentUntil)],
     ['Renew by', isLive && lease.renewBy && clock.described(lease.renewBy)],

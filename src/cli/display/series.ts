@@ -1,4 +1,5 @@
 import type { Occurrence, Series, SeriesSummary } from '../../client/index.ts';
+import { isUpcoming } from '../../model/lease-status.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { type Column, fields, table } from '../../terminal/output.ts';
 import { counted, shortened } from '../../terminal/text.ts';
@@ -21,7 +22,7 @@ export const SERIES_COLUMNS: readonly Column<SeriesSummary>[] = [
 ];
 
 export function unstartedIn({ leases }: Series): Series['leases'] {
-  return leases.filter(({ status }) => status === 'pending' || status === 'held');
+  return leases.filter(isUpcoming);
 }
 
 function firstRows<Row>(rows: readonly Row[], columns: readonly Column<Row>[], most: number): string[] {

@@ -1,6 +1,7 @@
 import type { Allocation } from '../../model/allocation.ts';
 import type { Letter, LetterKind } from '../../model/delivery.ts';
 import { allocationsOf, idleReleaseAt, type Lease } from '../../model/lease.ts';
+import { isClosing, isUsable } from '../../model/lease-status.ts';
 import { rolesOf } from '../../model/people.ts';
 import { HOUR, MINUTE } from '../../model/time/durations.ts';
 import { groupBy } from '../../model/values/lists.ts';
@@ -53,7 +54,7 @@ export function brokenProviders({ allocations }: Reader): string[] {
 
 export const RULES: Readonly<Record<LetterKind, Rule>> = {
   ready: {
-    gistOf: ({ lease: { status } }) => (status === 'active' ? status : null),
+    gistOf: ({ lease }) => (isUsable(lease) ? lease.status : null),
     quietSeconds: HOUR,
     keepSeconds: 24 * HOUR,
   },
@@ -81,7 +82,7 @@ export const RULES: Readonly<Record<LetterKind, Rule>> = {
 export function currentGist({ kind, time }: Letter, reader: Reader, now: number): string | null {
   const { lease } = reader;
   const { gistOf, keepSeconds } = RULES[kind];
-  const isOver = lease.status === 'ending' || leaseEndsAt(lease) <= now;
+  const isOver = isClosing(lease) || leaseEndsAt(lease) <= now;
   return isOver || now >= time + keepSeconds ? null : gistOf(reader);
 }
 

@@ -1,7 +1,8 @@
 import { Temporal } from 'temporal-polyfill';
 import type { Allocation } from '../../model/allocation.ts';
 import type { LetterKind } from '../../model/delivery.ts';
-import { endOf, hasStarted, idleReleaseAt } from '../../model/lease.ts';
+import { endOf, idleReleaseAt } from '../../model/lease.ts';
+import { hasStarted } from '../../model/lease-status.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 import { brokenProviders, type Reader } from './rules.ts';

@@ -3,7 +3,8 @@ import { boolean, index, jsonb, pgTable, pgView, text } from 'drizzle-orm/pg-cor
 import type { Allocation } from '../../model/allocation.ts';
 import type { GrantState, GrantWant } from '../../model/grant.ts';
 import { type Earmark, type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
-import { type Lease, UNFINISHED_LEASE_STATUSES } from '../../model/lease.ts';
+import type { Lease } from '../../model/lease.ts';
+import { FINISHED_LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
 import type { Series } from '../../model/series.ts';
 import type { UsageInterval } from '../../model/usage.ts';
 import type { Labels } from '../../model/values/selectors.ts';
@@ -21,7 +22,7 @@ export const UNFINISHED = {
   stints: sql`(keep_until is not null or ends_at is null)`,
 };
 
-export const FINISHED_LEASES = statusIn(['ended', 'cancelled', 'expired']);
+export const FINISHED_LEASES = statusIn(FINISHED_LEASE_STATUSES);
 /** A finished lease's end, or its start if it was cancelled with none. */
 export const LAST_INSTANT = sql`coalesce(ends_at, starts_at)`;
 

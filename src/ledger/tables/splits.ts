@@ -3,6 +3,7 @@ import type { CapacitySplit } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import type { Session } from '../database.ts';
 import type { SplitQuery } from '../queries.ts';
+import { IS_FIRM } from './usage.ts';
 
 /** How the split changed in one bucket, and those changes times how far into the bucket each fell. */
 interface Shift extends CapacitySplit {
@@ -22,7 +23,7 @@ const SPANS = `select kind, share, date_part('epoch', starts_at) as since, date_
   union all select 'leased', share, date_part('epoch', coalesce(resized_at, starts_at)), date_part('epoch', ends_at)
     from leases, jsonb_array_elements(reservations) as reservation,
       jsonb_array_elements(reservation -> 'allocations') as share
-    where status in ('pending', 'starting', 'active') and starts_at < to_timestamp(${TO})
+    where ${IS_FIRM} and starts_at < to_timestamp(${TO})
   union all select 'borrowed', share, (run ->> 'start')::float8, ${NOW}
     from jobs, jsonb_array_elements(run -> 'allocations') as share
     where status in ('running', 'reclaiming') and lease is null`;

@@ -1,8 +1,12 @@
+import { isFirm, leaseStatusesWhere } from '../../model/lease-status.ts';
 import { HOSTS } from '../../model/limit.ts';
 import type { UsageRow } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import type { Session } from '../database.ts';
 import type { UsageQuery } from '../queries.ts';
+
+/** The SQL condition for a lease that is confirmed and not over. */
+export const IS_FIRM = `status in ('${leaseStatusesWhere(isFirm).join("', '")}')`;
 
 const AMOUNTS = `(allocation -> 'resources') ||
   case when allocation ? 'whole' then '{"${HOSTS}": ${UNIT}}' else '{}' end::jsonb`;
@@ -16,7 +20,7 @@ const STINTS = `select kind, project, user_name, amounts, starts_at,
 const LEASES = `select 'leased', project, user_name, ${AMOUNTS}, coalesce(resized_at, starts_at), ends_at
   from leases, jsonb_array_elements(reservations) as reservation,
     jsonb_array_elements(reservation -> 'allocations') as allocation
-  where status in ('pending', 'starting', 'active')`;
+  where ${IS_FIRM}`;
 
 const RUNS = `select 'borrowed', project, user_name, ${AMOUNTS}, to_timestamp((run ->> 'start')::float8),
     to_timestamp((run ->> 'start')::float8 + duration_seconds - ran_seconds)

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { JOB_STATUSES } from '../job.ts';
-import { LEASE_STATUSES } from '../lease.ts';
+import { LEASE_STATUSES } from '../lease-status.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../provider.ts';
 import type { Moment } from '../time/instants.ts';
 import { plainResources, type Resources } from '../values/amounts.ts';

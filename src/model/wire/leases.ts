@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { idleReleaseAt, LEASE_STATUSES, type Lease } from '../lease.ts';
+import { idleReleaseAt, type Lease } from '../lease.ts';
+import { isUsable, LEASE_STATUSES } from '../lease-status.ts';
 import { isoDuration } from '../time/durations.ts';
 import { formatInstant, type Moment } from '../time/instants.ts';
 import { rangeFields, rangeOf } from './calendar.ts';
@@ -198,7 +199,7 @@ export function leaseReply(lease: Lease): LeaseReply {
     series: lease.series,
     warnBefore: isoDuration(lease.warnBeforeSeconds),
     lendIdle: lease.lendIdle,
-    lentUntil: field.instantOrNull(lease.status === 'active' ? lease.lentUntil : null),
+    lentUntil: field.instantOrNull(isUsable(lease) ? lease.lentUntil : null),
     releaseIfIdle: field.durationOrNull(lease.releaseIfIdleSeconds),
     releaseAt: field.instantOrNull(idleReleaseAt(lease)),
     reservations: lease.reservations.map(reservationReply),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { JOB_STATUSES, type Job } from '../job.ts';
-import { LEASE_STATUSES, type Lease } from '../lease.ts';
+import type { Lease } from '../lease.ts';
+import { LEASE_STATUSES } from '../lease-status.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES, type Provider } from '../provider.ts';
 import { isoDuration } from '../time/durations.ts';
 import { formatInstant } from '../time/instants.ts';

@@ -1,5 +1,6 @@
 import { DEFAULT_POLICY } from '../../model/bounds.ts';
-import { allocationsOf, isUnfinishedLease, type Lease } from '../../model/lease.ts';
+import { allocationsOf, type Lease } from '../../model/lease.ts';
+import { isUnfinishedLease, isUsable } from '../../model/lease-status.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { deleteLease } from '../../scheduler/commands/leases/commands.ts';
@@ -95,7 +96,7 @@ export class LeaseHolders {
     const { now } = this.site;
     const booking = this.bookings.get(lease.id);
     if (!booking) return;
-    if (lease.status === 'active' && booking.cores === null) {
+    if (isUsable(lease) && booking.cores === null) {
       booking.cores = this.site.coresOf(allocationsOf(lease));
       this.usage.add('leased', booking.cores, now);
       this.noteDelay(booking);

@@ -1,5 +1,6 @@
 import type { Allocation } from '../../model/allocation.ts';
 import { endOf, hasFailedOn, type Lease, mapAllocations } from '../../model/lease.ts';
+import { isOpenLease } from '../../model/lease-status.ts';
 import type { Provider } from '../../model/provider.ts';
 import { groupBy, sortedBy } from '../../model/values/lists.ts';
 import { type Booking, isHandedOver, slotOf } from '../state/booking.ts';
@@ -28,7 +29,7 @@ function misjudged(view: View, schedule: Schedule): Booking[] {
   const byKind = groupBy(schedule.allBookings(), ({ kind }) => kind);
   for (const { start, end, allocation } of byKind.get('maintenance') ?? [])
     kept.add(start, end, shape.loadOf(allocation));
-  const current = byKind.get('lease')?.filter((booking) => leaseOf(view, booking).status !== 'ending');
+  const current = byKind.get('lease')?.filter((booking) => isOpenLease(leaseOf(view, booking)));
   const inOrder = sortedBy(current ?? [], (booking) => {
     const { activeSince, serial } = leaseOf(view, booking);
     const { allocation, reservation } = booking;

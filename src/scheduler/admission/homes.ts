@@ -1,5 +1,6 @@
 import type { Allocation } from '../../model/allocation.ts';
-import { endOf, hasStarted, type Lease } from '../../model/lease.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
+import { hasStarted } from '../../model/lease-status.ts';
 import { isSame } from '../../model/values/patch.ts';
 import type { Ask } from '../placement/ask.ts';
 import { atHome, onSameProvider } from '../placement/asks.ts';

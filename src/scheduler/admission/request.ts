@@ -1,5 +1,6 @@
 import type { Allocation, CopyId } from '../../model/allocation.ts';
-import { copiesOf, endOf, hasStarted, type Lease, type Reservation } from '../../model/lease.ts';
+import { copiesOf, endOf, type Lease, type Reservation } from '../../model/lease.ts';
+import { hasStarted } from '../../model/lease-status.ts';
 import { isSame } from '../../model/values/patch.ts';
 import type { Ask } from '../placement/ask.ts';
 import { askFor, asksFor, namedItems } from '../placement/asks.ts';

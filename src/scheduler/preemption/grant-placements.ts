@@ -2,6 +2,7 @@ import type { Allocation } from '../../model/allocation.ts';
 import type { Grant } from '../../model/grant.ts';
 import type { Job } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
+import { isFirm } from '../../model/lease-status.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { jobStopsAt } from '../state/agenda.ts';
@@ -26,7 +27,7 @@ function driverOf({ state }: View, { provider }: Allocation): string | null {
 type Filter = (allocation: Allocation) => boolean;
 
 function ofLease(view: View, lease: Lease, isWanted: Filter): Placement[] {
-  if (lease.status === 'held' || lease.status === 'ending') return [];
+  if (!isFirm(lease)) return [];
   const { id, project, start, end } = lease;
   return lease.reservations.flatMap(({ id: source, assignTo, allocations }) =>
     allocations.filter(isWanted).flatMap((marked): Placement | [] => {

@@ -1,4 +1,5 @@
 import { isWaiting, type Job, type Outlook } from '../../model/job.ts';
+import { isTentative, isUsable } from '../../model/lease-status.ts';
 import { placeInside } from '../reconcilers/inside/place.ts';
 import { mayStart } from '../reconcilers/inside/queue.ts';
 import { roomsOf } from '../reconcilers/inside/rooms.ts';
@@ -12,8 +13,8 @@ export function outlookInside(view: View, job: Job): Outlook | undefined {
     reason,
     expectedStart,
   });
-  if (lease.status === 'held') return because('its lease is not confirmed yet');
-  if (lease.status !== 'active') return because('its lease is not active yet', lease.readyAt);
+  if (isTentative(lease)) return because('its lease is not confirmed yet');
+  if (!isUsable(lease)) return because('its lease is not active yet', lease.readyAt);
   if (job.earmark) return because('the jobs that borrowed its lease must leave first', job.earmark.start);
   if (!mayStart(lease, job, view.now))
     return because('its lease ends too soon; extend the lease to resume it');

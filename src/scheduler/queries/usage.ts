@@ -1,3 +1,4 @@
+import { isUnderWay } from '../../model/lease-status.ts';
 import { amountHeld, HOSTS, type ProviderShare } from '../../model/limit.ts';
 import type { CapacitySplit } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
@@ -19,8 +20,8 @@ function takenBy(shares: readonly ProviderShare[], className: string): number {
 
 function leasedOn({ state, now }: View, schedule: Schedule): ProviderShare[] {
   return schedule.bookings.overlapping(now, now + 1).flatMap(({ owner, allocation }) => {
-    const status = state.records.leases.get(owner)?.status;
-    return status === 'starting' || status === 'active' ? allocation : [];
+    const lease = state.records.leases.get(owner);
+    return lease && isUnderWay(lease) ? allocation : [];
   });
 }
 

@@ -1,6 +1,7 @@
 import type { Write } from '../../model/change.ts';
 import type { Grant } from '../../model/grant.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
+import { isUnderWay } from '../../model/lease-status.ts';
 import { amountHeld, type ProviderShare } from '../../model/limit.ts';
 import { totalOf } from '../../model/usage.ts';
 import type { Resources } from '../../model/values/amounts.ts';
@@ -76,7 +77,7 @@ function amountsInUse({ state }: View, lease: Lease): Resources {
 export function trackUse(draft: Draft, leaseId: string, time = draft.now): void {
   const lease = draft.find('leases', leaseId);
   const open = draft.state.records.stints.get(openIntervalId(leaseId));
-  const isHeld = lease?.status === 'active' || lease?.status === 'starting';
+  const isHeld = lease !== undefined && isUnderWay(lease);
   const amounts = isHeld ? amountsInUse(draft, lease) : {};
   if (!lease || isSame(amounts, open?.amounts ?? {})) return;
   const end = Math.max(open?.start ?? time, Math.min(time, endOf(lease)));

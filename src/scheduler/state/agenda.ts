@@ -1,7 +1,8 @@
 import { SortedList } from '../../capacity/sorted-list.ts';
 import { keyOf, type Write } from '../../model/change.ts';
 import { type Job, remainingSeconds } from '../../model/job.ts';
-import { endOf, hasStarted, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
+import { endOf, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
+import { hasStarted, isClosing, isTentative } from '../../model/lease-status.ts';
 
 /** Notice goes out this much early, so that a slow tick does not make a lease late. */
 export const NOTICE_LEAD_SECONDS = 1;
@@ -19,7 +20,7 @@ export function leaseEndsAt(lease: Lease): number {
   return Math.min(
     endOf(lease),
     lease.holdUntil ?? Infinity,
-    lease.status === 'held' ? Infinity : (lease.renewBy ?? Infinity),
+    isTentative(lease) ? Infinity : (lease.renewBy ?? Infinity),
     lease.idleWarnedAt === null ? Infinity : (idleReleaseAt(lease) ?? Infinity),
   );
 }
@@ -65,7 +66,7 @@ function dueTime(write: Write): number {
   switch (write.kind) {
     case 'leases': {
       const lease = write.record;
-      if (lease.status === 'ending') return Infinity;
+      if (isClosing(lease)) return Infinity;
       return Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), idleWarnsAt(lease), leaseStartsAt(lease));
     }
     case 'jobs':

@@ -1,5 +1,6 @@
 import type { Records, Write } from '../../model/change.ts';
 import { allocationsOf, endOf, heldSince, type Lease } from '../../model/lease.ts';
+import { isClosing } from '../../model/lease-status.ts';
 import type { Project } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
 import type { UsageInterval } from '../../model/usage.ts';
@@ -12,7 +13,7 @@ type Tables = {
 
 /** What a lease that is `ending` held is in its usage intervals already. */
 function countLease(allowance: Allowance, lease: Lease, sign: 1 | -1): void {
-  if (lease.status === 'ending') return;
+  if (isClosing(lease)) return;
   allowance.count(lease.user, allowance.useOf(allocationsOf(lease), heldSince(lease), endOf(lease)), sign);
 }
 

@@ -1,5 +1,6 @@
 import type { Allocation, Cleaning, CopyId } from '../../model/allocation.ts';
 import { endOf, type Lease, lendsUntil, type Reservation } from '../../model/lease.ts';
+import { isTentative } from '../../model/lease-status.ts';
 import type { Maintenance } from '../../model/provider.ts';
 
 /** An allocation's place in one provider's schedule. */
@@ -53,7 +54,7 @@ export function leaseBooking(
     reservation: lease.reservations[reservationIndex] ?? null,
     start: lease.start,
     end: endOf(lease) + cleaningSeconds,
-    claimFrom: lease.status === 'held' ? Infinity : (lendsUntil(lease) ?? readyAt),
+    claimFrom: isTentative(lease) ? Infinity : (lendsUntil(lease) ?? readyAt),
   };
 }
 
@@ -94,7 +95,7 @@ export function booksAlike(a: Lease, b: Lease): boolean {
     a.end === b.end &&
     a.readyAt === b.readyAt &&
     lendsUntil(a) === lendsUntil(b) &&
-    (a.status === 'held') === (b.status === 'held') &&
+    isTentative(a) === isTentative(b) &&
     (a.readyAt === a.start || a.activeSince === b.activeSince)
   );
 }

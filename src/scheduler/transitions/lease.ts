@@ -1,14 +1,15 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { EventType } from '../../model/change.ts';
+import { allocationsOf, endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
 import {
-  allocationsOf,
-  endOf,
+  assertLeaseTransition,
   hasStarted,
-  isUnfinishedLease,
-  type Lease,
-  lendsUntil,
-  mapAllocations,
-} from '../../model/lease.ts';
+  isClosing,
+  isOpenLease,
+  isTentative,
+  isUnderWay,
+  isUsable,
+} from '../../model/lease-status.ts';
 import { Trial } from '../placement/trial.ts';
 import { awaitsReport, isConfirmed, isOnMachines, isStillLeaving } from '../preemption/clearance.ts';
 import { lastGuestLeavesAt } from '../preemption/guests.ts';
@@ -21,8 +22,9 @@ import { endJobsInside } from './inside-runs.ts';
 import { closeUsageInterval, holdsAlike } from './usage/leased.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
+  assertLeaseTransition(lease.status, status);
   const entered = { ...lease, status, isConfirming: false };
-  if (status === 'ending' || !isUnfinishedLease(entered)) endJobsInside(draft, entered);
+  if (!isOpenLease(entered)) endJobsInside(draft, entered);
   return draft.revise('leases', entered, `lease.${status}`);
 }
 
@@ -48,9 +50,10 @@ function without(allocations: readonly Allocation[], others: readonly Allocation
 /** Stores a lease whose allocations may have changed. One that is active waits again if it gained a lent one. */
 export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease {
   const previous = draft.latest('leases', lease);
+  if (lease.status !== previous.status) assertLeaseTransition(previous.status, lease.status);
   const isConfirming = lease.isConfirming && lease.reservations === previous.reservations;
   const lentUntil = lease.lentUntil && lastGuestLeavesAt(draft, lease);
-  const isResized = hasStarted(previous) && previous.status !== 'ending' && !holdsAlike(previous, lease);
+  const isResized = isUnderWay(previous) && !holdsAlike(previous, lease);
   if (isResized) closeUsageInterval(draft, previous, Math.min(draft.now, endOf(previous)));
   const resizedAt = isResized ? draft.now : lease.resizedAt;
   const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming, resizedAt }, event);
@@ -59,7 +62,7 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
     without(allocations, lease.reservations[index]?.allocations ?? []),
   );
   keepForCleaning(draft, previous, givenUp, draft.now);
-  return revised.status === 'active' && allocationsOf(revised).some(({ awaited }) => awaited)
+  return isUsable(revised) && allocationsOf(revised).some(({ awaited }) => awaited)
     ? enter(draft, revised, 'starting')
     : revised;
 }
@@ -82,7 +85,7 @@ function close(draft: Draft, lease: Lease, end: number): Lease {
 
 /** Gives a lease up now. */
 export function releaseLease(draft: Draft, lease: Lease): Lease {
-  if (lease.status === 'ending') return lease;
+  if (isClosing(lease)) return lease;
   return hasStarted(lease)
     ? endLease(draft, lease, Math.min(draft.now, endOf(lease)))
     : enter(draft, lease, 'cancelled');
@@ -100,9 +103,9 @@ function activate(draft: Draft, lease: Lease): Lease {
 export function advanceLease(draft: Draft, stored: Lease): void {
   const { now } = draft;
   let lease = stored;
-  if (lease.status === 'ending') return;
+  if (isClosing(lease)) return;
   if (leaseEndsAt(lease) <= now) {
-    if (lease.status === 'held') enter(draft, lease, 'expired');
+    if (isTentative(lease)) enter(draft, lease, 'expired');
     else endLease(draft, lease, Math.min(endOf(lease), now));
     return;
   }

@@ -1,4 +1,5 @@
 import type { ComponentType, VNode } from 'preact';
+import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { roleIn } from '../../model/people.ts';
 import { DialogButton } from '../holdings/dialog-button.tsx';
 import { mayChange } from '../holdings/holding.ts';
@@ -9,7 +10,7 @@ import { BookAgain } from './book-again.tsx';
 import { ChangeTimes } from './change-times.tsx';
 import { Extend } from './extend.tsx';
 import { HandOut } from './hand-out.tsx';
-import { isOpen, isWaiting, type LeaseDialogProps, type LeaseProps } from './lease.ts';
+import type { LeaseDialogProps, LeaseProps } from './lease.ts';
 import { Release } from './release.tsx';
 import { Repeat } from './series/repeat.tsx';
 
@@ -31,12 +32,12 @@ function Opener({ label, dialog: Dialog, kind, ...props }: OpenerProps): VNode {
 export function MainActions(props: LeaseProps): VNode | null {
   const { lease } = props;
   const { me } = useSession();
-  if (!isOpen(lease) || !mayChange(me, lease)) return null;
+  if (!isOpenLease(lease) || !mayChange(me, lease)) return null;
   return (
     <>
       <Opener
         {...props}
-        label={isWaiting(lease) ? 'Cancel lease' : 'Release'}
+        label={isUpcoming(lease) ? 'Cancel lease' : 'Release'}
         dialog={Release}
         kind="plain"
       />
@@ -59,7 +60,7 @@ export function OtherActions(props: LeaseProps): VNode | null {
   if (role === undefined || role === 'reader') return null;
   return (
     <div class="row holding-actions">
-      {isOpen(lease) && mayChange(me, lease) && (
+      {isOpenLease(lease) && mayChange(me, lease) && (
         <>
           <Rename
             isSmall

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { isOpenLease } from '../../model/lease-status.ts';
 import { instantOf, type Period } from '../format/time.ts';
 import { SubmitDialog } from '../parts/form-dialog.tsx';
 import { toast } from '../parts/toast.tsx';
@@ -8,13 +9,13 @@ import { client } from '../state/client.ts';
 import { now } from '../state/now.ts';
 import { href, navigate } from '../state/router.ts';
 import { useZone } from '../state/zone.ts';
-import { bagText, isOpen, type LeaseDialogProps, requestLike } from './lease.ts';
+import { bagText, type LeaseDialogProps, requestLike } from './lease.ts';
 import { nextLike, spanOf } from './spans.ts';
 import { WindowRefusal } from './window-refusal.tsx';
 
 export function BookAgain({ lease, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
-  const isForgone = !isOpen(lease) && spanOf(lease).start > now();
+  const isForgone = !isOpenLease(lease) && spanOf(lease).start > now();
   const form = useWindowForm(isForgone ? spanOf(lease) : nextLike(spanOf(lease), 1, zone, now()));
   const action = useAction(async ({ start, end }: Period) => {
     const request = { ...requestLike(lease), start: instantOf(start), end: instantOf(end) };

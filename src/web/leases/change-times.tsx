@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { isUpcoming } from '../../model/lease-status.ts';
 import { instantOf, type Period } from '../format/time.ts';
 import { SubmitDialog } from '../parts/form-dialog.tsx';
 import { toast } from '../parts/toast.tsx';
@@ -6,7 +7,7 @@ import { useWindowForm, WindowFields } from '../parts/window-form.tsx';
 import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { useZone } from '../state/zone.ts';
-import { isWaiting, type LeaseDialogProps } from './lease.ts';
+import type { LeaseDialogProps } from './lease.ts';
 import { spanOf } from './spans.ts';
 import { WindowRefusal } from './window-refusal.tsx';
 
@@ -28,7 +29,7 @@ export function ChangeTimes({ lease, onChange, onClose }: LeaseDialogProps): VNo
       onClose={onClose}
     >
       {lease.end === null && <p>It has no end now. Saving gives it one.</p>}
-      <WindowFields form={form} hasStarted={!isWaiting(lease)} />
+      <WindowFields form={form} hasStarted={!isUpcoming(lease)} />
       <WindowRefusal form={form} action={action} currentEnd={lease.end} />
     </SubmitDialog>
   );

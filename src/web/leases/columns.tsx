@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
+import { isOpenLease } from '../../model/lease-status.ts';
 import { holderText, placesText, titleOf } from '../holdings/holding.ts';
 import { StatusBadge } from '../parts/badge.tsx';
 import type { Column } from '../parts/table.tsx';
@@ -7,14 +8,14 @@ import { useNow } from '../state/now.ts';
 import { href } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
 import { useZone } from '../state/zone.ts';
-import { allocationsOf, bagText, isOpen } from './lease.ts';
+import { allocationsOf, bagText } from './lease.ts';
 import { headlineOf } from './outlook.ts';
 
 export function LeaseBadges({ lease }: { lease: Lease }): VNode {
   return (
     <span class="row">
       <StatusBadge status={lease.status} />
-      {lease.degraded && isOpen(lease) && <StatusBadge status="degraded" />}
+      {lease.degraded && isOpenLease(lease) && <StatusBadge status="degraded" />}
     </span>
   );
 }

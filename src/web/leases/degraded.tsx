@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import type { Lease, Provider } from '../../client/index.ts';
+import { isOpenLease } from '../../model/lease-status.ts';
 import { providersOf } from '../holdings/holding.ts';
 import { Notice } from '../parts/notice.tsx';
 import { useLoad } from '../state/load.ts';
-import { allocationsOf, isOpen } from './lease.ts';
+import { allocationsOf } from './lease.ts';
 import { providersNamed } from './providers.ts';
 
 const MOST_CAUSES = 5;
@@ -38,5 +39,5 @@ function Causes({ lease, names }: { lease: Lease; names: readonly string[] }): V
 
 export function Degraded({ lease }: { lease: Lease }): VNode | null {
   const names = providersOf(allocationsOf(lease).filter(({ broken }) => broken));
-  return isOpen(lease) && names.length > 0 ? <Causes lease={lease} names={names} /> : null;
+  return isOpenLease(lease) && names.length > 0 ? <Causes lease={lease} names={names} /> : null;
 }

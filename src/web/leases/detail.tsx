@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
+import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { writeSelector } from '../format/selector.ts';
 import { durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
 import { labelsText } from '../format/words.ts';
@@ -19,7 +20,7 @@ import { MainActions } from './actions.tsx';
 import { LeaseBadges } from './columns.tsx';
 import { Connect } from './connect/connect.tsx';
 import { Degraded } from './degraded.tsx';
-import { allocationsOf, bagText, isOpen, isWaiting, type LeaseProps } from './lease.ts';
+import { allocationsOf, bagText, type LeaseProps } from './lease.ts';
 import { spanOf } from './spans.ts';
 import { Status } from './status.tsx';
 
@@ -75,7 +76,7 @@ function Details({ lease }: { lease: Lease }): VNode {
 
 function LeasePage(props: LeaseProps): VNode {
   const { lease } = props;
-  const bag = `${bagText(lease)}.${isWaiting(lease) ? ' Until it starts, it may move to others that match.' : ''}`;
+  const bag = `${bagText(lease)}.${isUpcoming(lease) ? ' Until it starts, it may move to others that match.' : ''}`;
   return (
     <Page
       title={titleOf('Lease', lease)}
@@ -85,7 +86,7 @@ function LeasePage(props: LeaseProps): VNode {
       <Sides side={<Details lease={lease} />}>
         <Degraded lease={lease} />
         <Status {...props} />
-        {isOpen(lease) && <Connect lease={lease} />}
+        {isOpenLease(lease) && <Connect lease={lease} />}
         <Section title="Capacity" lead={bag}>
           <Allocations allocations={allocationsOf(lease)} />
         </Section>

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { collect, type Lease, type Reservation, type ReservationPatchRequest } from '../../client/index.ts';
+import { isUpcoming } from '../../model/lease-status.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';
 import { FormDialog } from '../parts/form-dialog.tsx';
 import { toast } from '../parts/toast.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
-import { isWaiting, type LeaseDialogProps } from './lease.ts';
+import type { LeaseDialogProps } from './lease.ts';
 
 /** For each reservation, a name for each copy. An empty one stays with the holder. */
 type Names = readonly (readonly string[])[];
@@ -62,7 +63,7 @@ export function HandOut({ lease, onChange, onClose }: LeaseDialogProps): VNode {
       <p>
         Each person gets their copy in place of the holder, and sees it among their own leases. Pick from{' '}
         {lease.project}, or type any user's name.
-        {!isWaiting(lease) && ' Whoever has that copy now loses it at once.'}
+        {!isUpcoming(lease) && ' Whoever has that copy now loses it at once.'}
       </p>
       <div class="columns">
         {lease.reservations.flatMap((reservation, index) =>

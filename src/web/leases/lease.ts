@@ -13,15 +13,6 @@ export interface LeaseDialogProps extends LeaseProps {
   readonly onClose: () => void;
 }
 
-export function isWaiting({ status }: Lease): boolean {
-  return status === 'held' || status === 'pending';
-}
-
-/** Neither over nor on its way out. */
-export function isOpen(lease: Lease): boolean {
-  return isWaiting(lease) || lease.status === 'starting' || lease.status === 'active';
-}
-
 export function allocationsOf({ reservations }: Lease): Allocation[] {
   return reservations.flatMap(({ allocations }) => allocations);
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Lease, LeaseQuery } from '../../client/index.ts';
+import { FINISHED_LEASE_STATUSES, isUpcoming, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
 import { HoldingTable } from '../holdings/holding-table.tsx';
 import { LimitsLeft } from '../holdings/limits-left.tsx';
 import { newestFirst, usePaged } from '../holdings/paged.ts';
@@ -11,11 +12,10 @@ import { client } from '../state/client.ts';
 import { href } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
 import { useLeaseColumns } from './columns.tsx';
-import { isWaiting } from './lease.ts';
 
 /** Asked for apart, so that no number of bookings hides one that has begun. */
-const CURRENT = [['held', 'starting', 'active', 'ending'], ['pending']] as const;
-const PAST = [['ended', 'cancelled', 'expired']] as const;
+const CURRENT = [UNFINISHED_LEASE_STATUSES.filter((status) => status !== 'pending'), ['pending']] as const;
+const PAST = [FINISHED_LEASE_STATUSES] as const;
 
 function queriesFor({ filter, isPast }: Scope): LeaseQuery[] {
   const filters = filter.user === undefined ? [filter] : [filter, { assignedTo: filter.user }];
@@ -30,7 +30,7 @@ function soonestFirst(leases: Lease[]): Lease[] {
     .sort((a, b) => a.start.localeCompare(b.start))
     .filter(
       (lease) =>
-        lease.series === null || !isWaiting(lease) || (!seen.has(lease.series) && seen.add(lease.series)),
+        lease.series === null || !isUpcoming(lease) || (!seen.has(lease.series) && seen.add(lease.series)),
     );
 }
 

@@ -1,7 +1,7 @@
 import type { Lease } from '../../client/index.ts';
+import { isOpenLease } from '../../model/lease-status.ts';
 import { durationText, relativeText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
-import { isOpen } from './lease.ts';
 
 /** `in 3 hours`. What is due has not happened yet, so it is never "now" or "ago". */
 function dueText(instant: string, now: number): string {
@@ -65,5 +65,5 @@ export function explanationOf(lease: Lease, zone: Zone, now: number): string {
     releaseIfIdle && `It is released once it has been idle for ${durationText(releaseIfIdle)}.`,
     lendIdle && 'What it leaves idle is lent to other jobs.',
   ];
-  return [stateText(lease, zone, now), ...(isOpen(lease) ? terms : [])].filter(Boolean).join(' ');
+  return [stateText(lease, zone, now), ...(isOpenLease(lease) ? terms : [])].filter(Boolean).join(' ');
 }

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
+import { isUpcoming } from '../../model/lease-status.ts';
 import { titleOf } from '../holdings/holding.ts';
 import { Confirm } from '../parts/confirm.tsx';
 import { toast } from '../parts/toast.tsx';
 import { client } from '../state/client.ts';
-import { isWaiting, type LeaseDialogProps } from './lease.ts';
+import type { LeaseDialogProps } from './lease.ts';
 
 const CANCEL = {
   ask: 'Cancel',
@@ -21,7 +22,7 @@ const RELEASE = {
 };
 
 export function Release({ lease, onChange, onClose }: LeaseDialogProps): VNode {
-  const { ask, verb, effect, done } = isWaiting(lease) ? CANCEL : RELEASE;
+  const { ask, verb, effect, done } = isUpcoming(lease) ? CANCEL : RELEASE;
   async function release(): Promise<void> {
     await client.leases.delete(lease.id);
     toast(done);

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { isOpenLease } from '../../model/lease-status.ts';
 import { secondsOf } from '../format/time.ts';
 import { mayChange } from '../holdings/holding.ts';
 import { Bar } from '../parts/bar.tsx';
@@ -13,7 +14,7 @@ import { useSession } from '../state/session.ts';
 import { useZone } from '../state/zone.ts';
 import { OtherActions } from './actions.tsx';
 import { ExtendToLatest } from './extend.tsx';
-import { isOpen, type LeaseProps } from './lease.ts';
+import type { LeaseProps } from './lease.ts';
 import { explanationOf, headlineOf } from './outlook.ts';
 
 /** Confirms a hold, or renews a lease that needs it. */
@@ -46,7 +47,7 @@ export function Status(props: LeaseProps): VNode {
   const { lease } = props;
   const { status, start, end, renewBy } = lease;
   const [zone, now, { me }] = [useZone(), useNow(5), useSession()];
-  const isMine = isOpen(lease) && mayChange(me, lease);
+  const isMine = isOpenLease(lease) && mayChange(me, lease);
   return (
     <Section title={headlineOf(lease, now)} lead={explanationOf(lease, zone, now)}>
       {status === 'active' && end && (

@@ -1,7 +1,7 @@
 import type { Client } from '../../../client/client.ts';
 import { collect, type JobRequest, type LeaseRequest } from '../../../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../../model/job.ts';
-import { UNFINISHED_LEASE_STATUSES } from '../../../model/lease.ts';
+import { UNFINISHED_LEASE_STATUSES } from '../../../model/lease-status.ts';
 import { HOUR } from '../../../model/time/durations.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
 import type { Cast, Person } from './lab.ts';

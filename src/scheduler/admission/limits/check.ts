@@ -1,5 +1,6 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
+import { isTentative } from '../../../model/lease-status.ts';
 import type { Breach, Case, Excess } from '../../placement/breach.ts';
 import type { Allowance } from '../../state/allowance.ts';
 import type { View } from '../../state/draft.ts';
@@ -32,7 +33,7 @@ function judged<T>(
   const before = stored && allowance.useOf(allocationsOf(stored), Math.max(stored.start, now), endOf(stored));
   if (!stored || !before) return judge({ allowance, lease, now, use, granted: null, allocations });
   // A hold that is being confirmed is looked at afresh.
-  const granted = stored.status === 'held' && lease.status !== 'held' ? null : { lease: stored, use: before };
+  const granted = isTentative(stored) && !isTentative(lease) ? null : { lease: stored, use: before };
   const { held } = allowance.accountOf(lease.user);
   held.add(before.start, before.end, before.row, -1);
   try {

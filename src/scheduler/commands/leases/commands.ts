@@ -1,4 +1,11 @@
-import { hasStarted, isUnfinishedLease, type Lease } from '../../../model/lease.ts';
+import type { Lease } from '../../../model/lease.ts';
+import {
+  hasStarted,
+  isCalledOff,
+  isOpenLease,
+  isTentative,
+  isUnfinishedLease,
+} from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
@@ -48,8 +55,8 @@ export function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
 
 /** Refuses a lease that is over, whether or not a tick has said so yet. */
 export function requireUnfinished(draft: Draft, lease: Lease, verb: string): void {
-  if (isUnfinishedLease(lease) && lease.status !== 'ending' && leaseEndsAt(lease) > draft.now) return;
-  const status = lease.status === 'held' ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
+  if (isOpenLease(lease) && leaseEndsAt(lease) > draft.now) return;
+  const status = isTentative(lease) ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
   throw new Refusal('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`);
 }
 
@@ -119,7 +126,7 @@ export function editLease(
 
 export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {
   const stored = leaseToChange(draft, caller, id);
-  if (hasStarted(stored) || stored.status === 'pending' || stored.status === 'ended') return stored;
+  if (!isTentative(stored) && !isCalledOff(stored)) return stored;
   requireUnfinished(draft, stored, 'confirmed');
   const start = Math.max(stored.start, draft.now);
   const renewBy = stored.renewWithinSeconds === null ? null : start + stored.renewWithinSeconds;

@@ -1,4 +1,5 @@
-import { hasStarted, type Lease } from '../../../model/lease.ts';
+import type { Lease } from '../../../model/lease.ts';
+import { hasStarted, isTentative } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import type { Series } from '../../../model/series.ts';
@@ -25,7 +26,7 @@ export function unstartedOf(draft: Draft, series: Series): Lease[] {
 export function confirmSeries(draft: Draft, caller: Caller, id: string): Series {
   const stored = seriesToChange(draft, caller, id);
   requireOngoing(stored, 'confirmed');
-  const held = leasesOf(draft, stored).filter(({ status }) => status === 'held');
+  const held = leasesOf(draft, stored).filter(isTentative);
   for (const lease of held) confirmLease(draft, caller, lease.id);
   return held.length > 0 ? draft.revise('series', stored) : stored;
 }

@@ -1,5 +1,6 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import { copiesOf, hasStarted, type Lease, type Reservation } from '../../../model/lease.ts';
+import { copiesOf, type Lease, type Reservation } from '../../../model/lease.ts';
+import { hasStarted } from '../../../model/lease-status.ts';
 import type { FilterName } from '../../../model/provider.ts';
 import { admittedIn, type Fit, placeMost, raised } from '../../admission/admit.ts';
 import { certainBreach } from '../../admission/limits/certain.ts';

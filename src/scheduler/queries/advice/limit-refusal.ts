@@ -1,4 +1,5 @@
-import { endOf, hasStarted } from '../../../model/lease.ts';
+import { endOf } from '../../../model/lease.ts';
+import { hasStarted } from '../../../model/lease-status.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
 import { causeOf, type LimitExceeded } from '../../admission/limits/refusal.ts';
 import type { View } from '../../state/draft.ts';

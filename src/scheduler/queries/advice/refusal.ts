@@ -1,4 +1,5 @@
-import { endOf, hasStarted, type Lease, type Reservation } from '../../../model/lease.ts';
+import { endOf, type Lease, type Reservation } from '../../../model/lease.ts';
+import { hasStarted } from '../../../model/lease-status.ts';
 import type { FilterName } from '../../../model/provider.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
 import { formatResources } from '../../../model/values/amounts.ts';

@@ -1,5 +1,6 @@
 import type { Write } from '../../../model/change.ts';
 import { type Grant, holdingIdOf, isUncleared } from '../../../model/grant.ts';
+import { isClosing } from '../../../model/lease-status.ts';
 import { isClearFor, isStillLeaving } from '../../preemption/clearance.ts';
 import { isSameShare, matched, type Placement, placementsOf } from '../../preemption/grant-placements.ts';
 import type { Draft } from '../../state/draft.ts';
@@ -85,7 +86,7 @@ export function syncGrants(draft: Draft, holderIds: readonly string[], only?: st
     storeGrant(draft, followed(draft, stored ?? newGrant(draft, placement), placement, stored));
   }
   for (const lease of holderIds.flatMap((id) => records.leases.get(id) ?? [])) {
-    if (lease.status === 'ending') finishEnding(draft, lease);
+    if (isClosing(lease)) finishEnding(draft, lease);
   }
 }
 

@@ -1,4 +1,5 @@
 import { type Lease, lendsUntil } from '../../../model/lease.ts';
+import { isUsable } from '../../../model/lease-status.ts';
 import type { Fields } from '../../../model/values/patch.ts';
 import { mayBeBusy } from '../../preemption/clearance.ts';
 import { lastGuestLeavesAt } from '../../preemption/guests.ts';
@@ -6,11 +7,7 @@ import type { Draft, View } from '../../state/draft.ts';
 
 /** Whether none of a lease is in use. A job that waits only for guests to leave counts as use. */
 function isIdle(view: View, lease: Lease): boolean {
-  return (
-    lease.status === 'active' &&
-    view.state.insiders.placedIn(lease.id).length === 0 &&
-    !mayBeBusy(view, lease)
-  );
+  return isUsable(lease) && view.state.insiders.placedIn(lease.id).length === 0 && !mayBeBusy(view, lease);
 }
 
 /** Starts or stops the clock of `releaseIfIdle`. The agenda does the rest. */

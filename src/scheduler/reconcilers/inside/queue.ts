@@ -1,5 +1,6 @@
 import { comesBefore, type Earmark, type Job } from '../../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../../model/lease.ts';
+import { isUsable } from '../../../model/lease-status.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { lentUntilOf } from '../../preemption/guests.ts';
 import { NOTICE_LEAD_SECONDS } from '../../state/agenda.ts';
@@ -12,7 +13,7 @@ import { type Place, placeInside } from './place.ts';
 /** A job that answered the notice of its lease's end must not resume in the time that this leaves. */
 export function mayStart(lease: Lease, job: Job, time: number): boolean {
   const least = job.reclaims > 0 && job.noticeSeconds > 0 ? job.noticeSeconds + NOTICE_LEAD_SECONDS : 0;
-  return lease.status === 'active' && endOf(lease) - time > least;
+  return isUsable(lease) && endOf(lease) - time > least;
 }
 
 /** One pass over the jobs that wait in a lease. */

@@ -1,6 +1,7 @@
 import { type Allocation, byProvider, copyIdOf } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
+import { isFirm, isUpcoming } from '../../../model/lease-status.ts';
 import { compareScores, sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { admittedIn, attempt } from '../../admission/admit.ts';
 import { requestToRehouse } from '../../admission/request.ts';
@@ -72,7 +73,7 @@ export function dodge(draft: Draft, jobs: readonly Job[]): boolean {
       .map(({ owner }) => owner);
   });
   const leases = [...new Set(ids)].flatMap((id) => state.records.leases.get(id) ?? []);
-  const movable = leases.filter(({ status, start }) => status === 'pending' && start > now);
+  const movable = leases.filter((lease) => isUpcoming(lease) && isFirm(lease) && lease.start > now);
   for (const lease of sortedBy(movable, ({ start, serial }) => [start, serial])) {
     const moved = gentler(draft, lease);
     if (!moved) continue;

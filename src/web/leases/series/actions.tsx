@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Series } from '../../../client/index.ts';
+import { isTentative, isUpcoming } from '../../../model/lease-status.ts';
 import { counted } from '../../format/words.ts';
 import { DialogButton } from '../../holdings/dialog-button.tsx';
 import { mayChange, titleOf } from '../../holdings/holding.ts';
@@ -12,7 +13,6 @@ import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { useSession } from '../../state/session.ts';
-import { isWaiting } from '../lease.ts';
 import { ChangeSeriesTimes } from './change-times.tsx';
 
 export interface SeriesProps {
@@ -22,7 +22,7 @@ export interface SeriesProps {
 
 export function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
   const { me } = useSession();
-  const waiting = series.leases.filter(isWaiting);
+  const waiting = series.leases.filter(isUpcoming);
   const [next] = waiting;
   if (!next || !mayChange(me, series)) return null;
   async function cancel(): Promise<void> {
@@ -61,7 +61,7 @@ export function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
 export function HeldSeries({ series, onChange }: SeriesProps): VNode | null {
   const { me } = useSession();
   const action = useAction(() => client.series.confirm(series.id).then(onChange));
-  if (!series.leases.some(({ status }) => status === 'held') || !mayChange(me, series)) return null;
+  if (!series.leases.some(isTentative) || !mayChange(me, series)) return null;
   return (
     <>
       <Notice tone="warn">

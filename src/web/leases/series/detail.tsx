@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../../client/index.ts';
+import { isOpenLease } from '../../../model/lease-status.ts';
 import { counted } from '../../format/words.ts';
 import { Detail } from '../../holdings/detail.tsx';
 import { holderText, placesText, titleOf } from '../../holdings/holding.ts';
@@ -13,7 +14,7 @@ import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { useZone } from '../../state/zone.ts';
 import { LeaseBadges } from '../columns.tsx';
-import { allocationsOf, bagText, isOpen } from '../lease.ts';
+import { allocationsOf, bagText } from '../lease.ts';
 import { HeldSeries, SeriesActions, type SeriesProps } from './actions.tsx';
 import { Occurrences } from './conflicts.tsx';
 import { ruleText } from './rule.ts';
@@ -21,7 +22,7 @@ import { ruleText } from './rule.ts';
 /** What is still to come, and then what is over. */
 function Leases({ leases }: { leases: readonly Lease[] }): VNode {
   const zone = useZone();
-  const rows = leases.toSorted((a, b) => Number(isOpen(b)) - Number(isOpen(a)));
+  const rows = leases.toSorted((a, b) => Number(isOpenLease(b)) - Number(isOpenLease(a)));
   const columns: Column<Lease>[] = [
     {
       title: 'When',
