@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { runErrand } from '../src/ledger/sliced-search.ts';
 import { imaginedLease, offersFor } from '../src/scheduler/commands/leases/create.ts';
-import { runThrough } from '../src/scheduler/queries/advice/errand.ts';
 import { forecast } from '../src/scheduler/queries/advice/forecast.ts';
+import { runToEnd } from '../src/scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../src/scheduler/state/draft.ts';
 import { Random } from '../test/simulation/random.ts';
 import { alice, DAY, lease, reservation, type Site, T0 } from '../test/support/site.ts';
@@ -62,7 +62,7 @@ export const searches: Benchmark = async () => {
           site,
           imaginedLease(site, alice, lease(start, start + seconds, { reservations: [{ count: 64 }] })),
         ),
-      offer: (start: number) => runThrough(site, offersFor(site, alice, earliest(64, start, seconds), 1)),
+      offer: (start: number) => runToEnd(site, offersFor(site, alice, earliest(64, start, seconds), 1)),
     };
     const scanOnce = (start = someStart()): number => scan(site, start, start + seconds);
     for (const [name, work] of Object.entries(works)) {

@@ -1,5 +1,5 @@
 import { Refusal } from '../model/refusal.ts';
-import type { Errand } from '../scheduler/queries/advice/errand.ts';
+import type { ResumableSearch } from '../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -14,7 +14,7 @@ export class Abandoned extends Refusal {
   }
 }
 
-function advance<T>(errand: Errand<T>, view: View): IteratorResult<void, T> {
+function advance<T>(errand: ResumableSearch<T>, view: View): IteratorResult<void, T> {
   const deadline = performance.now() + SLICE_MILLISECONDS;
   for (let steps = 1; ; steps++) {
     const step = errand.next(view);
@@ -26,10 +26,10 @@ function advance<T>(errand: Errand<T>, view: View): IteratorResult<void, T> {
 export function runErrand<T>(
   ledger: Pick<Ledger, 'read' | 'search'>,
   signal: AbortSignal,
-  begin: (view: View) => Errand<T>,
+  begin: (view: View) => ResumableSearch<T>,
 ): Promise<T> {
   return ledger.search(async () => {
-    let errand: Errand<T> | undefined;
+    let errand: ResumableSearch<T> | undefined;
     while (!signal.aborted) {
       const step = await ledger.read((view) => {
         errand ??= begin(view);

@@ -8,8 +8,7 @@ import { NoCapacity } from '../../scheduler/admission/admit.ts';
 import { LimitExceeded } from '../../scheduler/admission/limits/refusal.ts';
 import { adviseOnJob } from '../../scheduler/commands/job-refusal.ts';
 import { NeverFits } from '../../scheduler/commands/jobs.ts';
-import { adviseOnLimit } from '../../scheduler/queries/advice/limit-refusal.ts';
-import { type Advice, adviseOn } from '../../scheduler/queries/advice/refusal.ts';
+import { type Advice, adviseOn, adviseOnLimit } from '../../scheduler/queries/advice/refusal.ts';
 import type { Services } from '../services.ts';
 
 type Refused = NoCapacity | NeverFits;

@@ -4,9 +4,8 @@ import { Abandoned, runErrand } from '../../ledger/sliced-search.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import type { Stored } from '../../scheduler/access/records.ts';
-import { requireVersion } from '../../scheduler/access/records.ts';
-import type { Errand } from '../../scheduler/queries/advice/errand.ts';
+import { requireVersion, type Stored } from '../../scheduler/access/records.ts';
+import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import type { Services } from '../services.ts';
@@ -36,7 +35,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Repl
   /** The id of a lease that the body names, which may be finished. */
   readonly namedLease?: (body: Body) => string | undefined;
   /** Long work that is done first, outside the lock. */
-  readonly search?: (view: View, caller: Caller, body: Body, key: string) => Errand<Found>;
+  readonly search?: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<Found>;
   /** Default: every request does. */
   readonly needsSearch?: (body: Body) => boolean;
   /** A check that needs the network, and so is done first. Its refusal counts only if the command has none. */

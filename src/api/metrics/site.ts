@@ -1,7 +1,7 @@
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
 import { plainAmount } from '../../model/values/amounts.ts';
-import { presentSplits } from '../../scheduler/queries/usage.ts';
+import { currentSplits } from '../../scheduler/queries/utilization.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { by, type Family, gauge, type Sample } from './exposition.ts';
 
@@ -9,7 +9,7 @@ import { by, type Family, gauge, type Sample } from './exposition.ts';
 const MOST_CLASSES = 100;
 
 function capacityOf(view: View): Sample[] {
-  return [...presentSplits(view)]
+  return [...currentSplits(view)]
     .slice(0, MOST_CLASSES)
     .flatMap(([name, split]) =>
       Object.entries(split).map(

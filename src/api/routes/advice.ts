@@ -16,9 +16,9 @@ import { leasePatch } from '../../model/wire/leases.ts';
 import { causeOf, findingOf } from '../../scheduler/admission/limits/refusal.ts';
 import { imaginedEdit, type LeasePatch } from '../../scheduler/commands/leases/commands.ts';
 import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/commands/leases/create.ts';
-import type { Errand } from '../../scheduler/queries/advice/errand.ts';
 import { type ForecastOptions, forecast } from '../../scheduler/queries/advice/forecast.ts';
 import { shiftedTo } from '../../scheduler/queries/advice/offers.ts';
+import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { question } from '../http/question.ts';
 import type { RouteGroup } from '../http/route.ts';
@@ -42,7 +42,7 @@ function* foresee(
   first: View,
   caller: Caller,
   { lease: input, options }: { lease: LeaseInput; options: ForecastOptions },
-): Errand<ForecastReply> {
+): ResumableSearch<ForecastReply> {
   const asked = imaginedLease(first, caller, input);
   const offers = input.start === 'earliest' ? yield* offersFor(first, caller, input, 1) : null;
   const view = offers ? yield : first;
@@ -51,7 +51,12 @@ function* foresee(
   return { ...reply, exhaustive: reply.exhaustive && (offers?.exhaustive ?? true) };
 }
 
-function* foreseeEdit(_: View, caller: Caller, patch: LeasePatch, id: string): Errand<ForecastReply> {
+function* foreseeEdit(
+  _: View,
+  caller: Caller,
+  patch: LeasePatch,
+  id: string,
+): ResumableSearch<ForecastReply> {
   const view = yield;
   const lease = imaginedEdit(view, caller, id, patch);
   if (lease.end === view.now) throw invalid('end', 'a lease can always end now; forecast a later end');
@@ -62,7 +67,7 @@ function* offer(
   view: View,
   caller: Caller,
   { lease, seconds, limit }: { lease: LeaseInput; seconds: number; limit: number },
-): Errand<OffersReply> {
+): ResumableSearch<OffersReply> {
   const { starts, exhaustive } = yield* offersFor(view, caller, lease, limit);
   const items = starts.map((start) => ({ start: formatInstant(start), end: formatInstant(start + seconds) }));
   return { items, exhaustive };

@@ -6,7 +6,7 @@ import { formatInstant, resolveMoment } from '../../model/time/instants.ts';
 import { capacityQuery, capacitySchema, splitReply } from '../../model/wire/usage.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
 import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
-import { presentSplits, sizeOf } from '../../scheduler/queries/usage.ts';
+import { currentSplits, sizeOf } from '../../scheduler/queries/utilization.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { type Route, read } from '../http/route.ts';
 
@@ -47,7 +47,7 @@ export const capacityRoute: Route = read({
     const start = resolveMoment(query.from ?? end - DEFAULT_RANGE_SECONDS, now);
     checkRange({ start, end });
     const edges = edgesOf({ start, end }, now, query.step);
-    const present = [...presentSplits(view)].map(([name, split]) => [name, splitReply(name, split)]);
+    const present = [...currentSplits(view)].map(([name, split]) => [name, splitReply(name, split)]);
     const providers = providersWith(view, query.class);
     const splits = await ledger.splits({ className: query.class, edges, now, providers });
     return {

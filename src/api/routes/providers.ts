@@ -27,7 +27,7 @@ import {
   putProviders,
 } from '../../scheduler/commands/providers/commands.ts';
 import { impactOf } from '../../scheduler/commands/providers/impact.ts';
-import { censusOf } from '../../scheduler/queries/census.ts';
+import { summarizeProviders } from '../../scheduler/queries/provider-summary.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';
@@ -147,7 +147,7 @@ export const providerRoutes: RouteGroup = {
       query: labelsQuery,
       reply: labelsSchema,
       look({ view, query }) {
-        const census = censusOf(view.state.inventory, query.where);
+        const census = summarizeProviders(view.state.inventory, query.where);
         const classes = census.classes.map((entry) => ({
           ...entry,
           total: plainAmount(entry.name, entry.total),

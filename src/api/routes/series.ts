@@ -16,7 +16,7 @@ import { askedStart } from '../../scheduler/commands/leases/window.ts';
 import { confirmSeries, deleteSeries } from '../../scheduler/commands/series/commands.ts';
 import { createSeries } from '../../scheduler/commands/series/create.ts';
 import { editSeries } from '../../scheduler/commands/series/edit.ts';
-import type { Errand } from '../../scheduler/queries/advice/errand.ts';
+import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type Route, type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
@@ -48,7 +48,7 @@ function thenRead(change: Route): Route {
   };
 }
 
-function* startsOf({ rule, start, timeZone }: z.output<typeof seriesRequest>): Errand<number[]> {
+function* startsOf({ rule, start, timeZone }: z.output<typeof seriesRequest>): ResumableSearch<number[]> {
   const { now } = yield;
   try {
     return expandRule(rule, askedStart(start, now), timeZone, now);

@@ -11,7 +11,7 @@ import { findProject } from '../../scheduler/access/projects.ts';
 import { notFound } from '../../scheduler/access/records.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
 import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
-import { standingOf } from '../../scheduler/queries/standing.ts';
+import { limitUsageOf } from '../../scheduler/queries/limit-usage.ts';
 import { type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
 import { readUrl } from '../http/url.ts';
 import { capacityRoute } from './capacity.ts';
@@ -85,7 +85,7 @@ export const usageRoutes: RouteGroup = {
         const named = view.state.records.users.get(user ?? '');
         if (user !== caller.user && !(named && Object.hasOwn(rolesOf(named).projects, project)))
           throw invalid('user', `${project} has no user ${JSON.stringify(user)}; name one of its people`);
-        return { project, user, items: standingOf(view, project, user) };
+        return { project, user, items: limitUsageOf(view, project, user) };
       },
     }),
   ],

@@ -6,8 +6,8 @@ import type { LogFields, Logger } from '../../ledger/logger.ts';
 import { runErrand } from '../../ledger/sliced-search.ts';
 import { within } from '../../ledger/time-limits.ts';
 import type { Letter } from '../../model/delivery.ts';
-import type { Errand } from '../../scheduler/queries/advice/errand.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
+import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { currentGist, quietSecondsAfter, RULES, readersOf } from './rules.ts';
 import { type Message, type Style, wordsOf } from './wording.ts';
@@ -38,7 +38,7 @@ function idOf({ lease, kind, user, seq, time }: Letter): string {
 }
 
 /** Writes a letter from the lease as it is now. Null if it is no longer news to its reader. */
-export function* compose(view: View, letter: Letter, style: Style): Errand<Composed | null> {
+export function* compose(view: View, letter: Letter, style: Style): ResumableSearch<Composed | null> {
   const lease = view.state.records.leases.get(letter.lease);
   const reader = lease && readersOf(view, lease).find(({ user }) => user === letter.user);
   const gist = reader && currentGist(letter, reader, view.now);

@@ -1,8 +1,8 @@
 import { endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { isSame } from '../../model/values/patch.ts';
-import { arrange, type Miss } from '../placement/arrange.ts';
-import { Trial, type TrialOptions } from '../placement/trial.ts';
+import { arrange, type PlacementFailure } from '../placement/arrange.ts';
+import { Trial, type TrialOptions } from '../placement/request/trial.ts';
 import { readyAtOf, readyFrom } from '../preemption/readiness.ts';
 import { slotOf } from '../state/booking.ts';
 import type { Draft, View } from '../state/draft.ts';
@@ -21,7 +21,12 @@ export class NoCapacity extends Refusal {
   /** Of the reservation that found no room. */
   readonly index: number;
 
-  constructor(request: Request, { exhaustive, ask }: Miss, preface = '', extras: Refusal['extras'] = {}) {
+  constructor(
+    request: Request,
+    { exhaustive, unplaced: ask }: PlacementFailure,
+    preface = '',
+    extras: Refusal['extras'] = {},
+  ) {
     const detail = `There is no room for reservation ${ask.index + 1}; try another window, fewer copies or a wider selector`;
     super('no-capacity', preface + detail, { exhaustive, ...extras });
     this.request = request;
@@ -34,16 +39,16 @@ export class NoCapacity extends Refusal {
  * The one way that a lease gets capacity: every booking, edit, forecast, offer and repair comes through
  * here. Places the request in the trial with these counts, or leaves the trial as it was.
  */
-export function attempt(trial: Trial, request: Request, counts: readonly number[]): Miss | null {
+export function attempt(trial: Trial, request: Request, counts: readonly number[]): PlacementFailure | null {
   const mark = trial.mark();
-  const misses: Miss[] = [];
+  const misses: PlacementFailure[] = [];
   for (const approach of request.approaches) {
     const miss = (request.heedsLimits ? arrangeWithinLimits : arrange)(trial, approach(trial, counts));
     if (!miss) return null;
     misses.unshift(miss);
     trial.undoTo(mark);
   }
-  return misses.find(({ breach }) => breach) ?? (misses[0] as Miss);
+  return misses.find(({ breach }) => breach) ?? (misses[0] as PlacementFailure);
 }
 
 /** Counts that fit, and a function that places them. */
@@ -60,16 +65,16 @@ export function raised(
   request: Request,
   known: Fit,
   index: number,
-  hint: Miss | null = null,
+  hint: PlacementFailure | null = null,
 ): Fit {
-  const boundBy = (miss: Miss, tried: number): number => {
+  const boundBy = (miss: PlacementFailure, tried: number): number => {
     const { shortage } = miss;
     const seatsPerCopy = request.lease.reservations[index]?.standby ? 2 : 1;
-    return tried - (shortage?.ask.index === index ? Math.ceil(shortage.missing / seatsPerCopy) : 1);
+    return tried - (shortage?.request.index === index ? Math.ceil(shortage.missing / seatsPerCopy) : 1);
   };
   let fit = known;
   let most = request.most[index] as number;
-  if (hint?.shortage?.ask.index === index && request.most.length === 1) most = boundBy(hint, most);
+  if (hint?.shortage?.request.index === index && request.most.length === 1) most = boundBy(hint, most);
   for (let guess = most; (fit.counts[index] as number) < most; ) {
     const mark = trial.mark();
     const counts = fit.counts.with(index, guess);
@@ -84,7 +89,7 @@ export function raised(
 }
 
 /** Places as many copies as fit, earlier reservations first, or leaves the trial as it was if too few do. */
-export function placeMost(trial: Trial, request: Request): Miss | Pick<Fit, 'exhaustive'> {
+export function placeMost(trial: Trial, request: Request): PlacementFailure | Pick<Fit, 'exhaustive'> {
   const { least, most } = request;
   const mark = trial.mark();
   const fullMiss = attempt(trial, request, most);
@@ -142,7 +147,7 @@ export function admittedIn(trial: Trial): Admitted {
     const lease = trial.placed(stored);
     return isSame(lease.reservations, stored.reservations) ? [] : lease;
   });
-  trial.liftSubject();
+  trial.unbookSubject();
   const releaseIfIdleSeconds =
     idleLimitOn(trial.view, placed)?.limit.releaseIfIdleSeconds ?? placed.releaseIfIdleSeconds;
   return { lease: { ...placed, readyAt: readyAtOf(trial.view, placed), releaseIfIdleSeconds }, moved };
@@ -153,13 +158,13 @@ export function tryToAdmit(
   draft: Draft,
   request: Request,
   options?: TrialOptions,
-): { readonly steps: number } & (Admitted | Miss) {
+): { readonly steps: number } & (Admitted | PlacementFailure) {
   const outcome = Trial.run(
     draft,
     request.lease,
     (trial) => {
       const result = placeMost(trial, request);
-      return { ...('ask' in result ? result : admittedIn(trial)), steps: trial.steps };
+      return { ...('unplaced' in result ? result : admittedIn(trial)), steps: trial.steps };
     },
     options,
   );
@@ -172,7 +177,7 @@ export function tryToAdmit(
 /** As `tryToAdmit`, but refuses. `wanted` is a new lease, or a stored one as it should become. */
 export function admit(draft: Draft, wanted: Lease, request = requestFor(draft, wanted)): Lease {
   const outcome = tryToAdmit(draft, request);
-  if (!('ask' in outcome)) return markLost(draft, outcome.lease);
+  if (!('unplaced' in outcome)) return markLost(draft, outcome.lease);
   const breach = outcome.breach ?? Trial.run(draft, wanted, (trial) => certainBreach(trial, request));
   throw breach ? new LimitExceeded(wanted, breach) : new NoCapacity(request, outcome);
 }

@@ -2,13 +2,12 @@ import type { Allocation } from '../../model/allocation.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { hasStarted } from '../../model/lease-status.ts';
 import { isSame } from '../../model/values/patch.ts';
-import type { Ask } from '../placement/ask.ts';
-import { atHome, onSameProvider } from '../placement/asks.ts';
-import { Candidates } from '../placement/candidates.ts';
-import { isOpenTo } from '../placement/openness.ts';
-import { Relations } from '../placement/relations.ts';
-import { placeOn, suits } from '../placement/search.ts';
-import type { Trial } from '../placement/trial.ts';
+import { Candidates } from '../placement/candidates/candidates.ts';
+import { isOpenTo } from '../placement/candidates/need.ts';
+import { type PlacementRequest, tiedToAllocation, tiedToProvider } from '../placement/request/request.ts';
+import type { Trial } from '../placement/request/trial.ts';
+import { Relations } from '../placement/search/relations.ts';
+import { canTakeAllocation, placeOn } from '../placement/search/search.ts';
 import { isHandedOver } from '../state/booking.ts';
 import type { Revision } from './request.ts';
 
@@ -37,7 +36,7 @@ function mayStay(trial: Trial, revision: Revision, home: Allocation): boolean {
 }
 
 /** What stands in a broken copy's way already, such as maintenance, is no reason to refuse it more time. */
-function forAddedTime({ view }: Trial, ask: Ask): Ask {
+function forAddedTime({ view }: Trial, ask: PlacementRequest): PlacementRequest {
   const previous = view.state.records.leases.get(ask.lease.id) as Lease;
   const start = endOf(previous);
   const isOnlyLater = ask.lease.start === previous.start && start < endOf(ask.lease);
@@ -53,22 +52,32 @@ function isVetted(lease: Lease, { reservation: { together, apart, group }, befor
 }
 
 /** Asks for a copy that cannot leave its provider, because its lease has started or it is pinned. */
-export function tie(trial: Trial, free: Ask, revision: Revision, home: Allocation): Ask {
+export function tie(
+  trial: Trial,
+  free: PlacementRequest,
+  revision: Revision,
+  home: Allocation,
+): PlacementRequest {
   const readyBy = isHandedOver(free.lease, home) ? free.start : free.readyBy;
   const ask = { ...free, readyBy, isVetted: isVetted(free.lease, revision) };
-  if (!mayStay(trial, revision, home)) return { ...ask, keeps: 'provider', candidates: Candidates.only([]) };
-  if (keepsShare(revision)) return atHome(trial, home.broken ? forAddedTime(trial, ask) : ask, home);
-  return onSameProvider(trial, ask, home, home.broken ? undefined : home.items);
+  if (!mayStay(trial, revision, home))
+    return { ...ask, mustKeep: 'provider', candidates: Candidates.only([]) };
+  if (keepsShare(revision))
+    return tiedToAllocation(trial, home.broken ? forAddedTime(trial, ask) : ask, home);
+  return tiedToProvider(trial, ask, home, home.broken ? undefined : home.items);
 }
 
 /** Gives a function that places a copy of a pending lease where it was, if it still fits there, and says whether it did. */
-export function keepIfItSuits(trial: Trial, revision: Revision): (ask: Ask, home: Allocation) => boolean {
+export function keepIfItSuits(
+  trial: Trial,
+  revision: Revision,
+): (ask: PlacementRequest, home: Allocation) => boolean {
   let relations: Relations | undefined;
   return (ask, home) => {
     if (home.broken || !mayStay(trial, revision, home)) return false;
     if (!keepsShare(revision)) return placeOn(trial, ask, trial.scheduleOf(home));
     relations ??= new Relations(trial, ask);
-    if (!suits(trial, ask, home, relations)) return false;
+    if (!canTakeAllocation(trial, ask, home, relations)) return false;
     trial.place(ask, home);
     relations.count(home, 1);
     return true;

@@ -2,15 +2,19 @@ import type { Allocation, CopyId } from '../../model/allocation.ts';
 import { copiesOf, endOf, type Lease, type Reservation } from '../../model/lease.ts';
 import { hasStarted } from '../../model/lease-status.ts';
 import { isSame } from '../../model/values/patch.ts';
-import type { Ask } from '../placement/ask.ts';
-import { askFor, asksFor, namedItems } from '../placement/asks.ts';
-import type { Trial } from '../placement/trial.ts';
+import {
+  namedItems,
+  type PlacementRequest,
+  requestCopies,
+  requestSubjectCopies,
+} from '../placement/request/request.ts';
+import type { Trial } from '../placement/request/trial.ts';
 import { slotOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import { keepIfItSuits, tie } from './homes.ts';
 
 /** Books the copies that may stay where they are, and asks for the rest: so many of each reservation. */
-export type Approach = (trial: Trial, counts: readonly number[]) => Ask[];
+export type Approach = (trial: Trial, counts: readonly number[]) => PlacementRequest[];
 
 /** What admission is asked for. */
 export interface Request {
@@ -94,25 +98,25 @@ function keepUnchanged(trial: Trial, revision: Revision, seats: readonly CopyId[
   });
 }
 
-function asksNearHome(trial: Trial, revision: Revision, unsettled: readonly Unsettled[]): Ask[] {
+function asksNearHome(trial: Trial, revision: Revision, unsettled: readonly Unsettled[]): PlacementRequest[] {
   const { index, reservation } = revision;
   const lease = trial.subject;
   const stays = keepIfItSuits(trial, revision);
-  const ties: Ask[] = [];
+  const ties: PlacementRequest[] = [];
   const homeless: CopyId[] = [];
   for (const { seat, home } of unsettled) {
     if (home && (hasStarted(lease) || reservation.pinned))
-      ties.push(tie(trial, askFor(trial, lease, index, [seat]), revision, home));
-    else if (!home || !stays(askFor(trial, lease, index, [seat]), home)) homeless.push(seat);
+      ties.push(tie(trial, requestCopies(trial, lease, index, [seat]), revision, home));
+    else if (!home || !stays(requestCopies(trial, lease, index, [seat]), home)) homeless.push(seat);
   }
-  return [...ties, ...asksFor(trial, index, homeless)];
+  return [...ties, ...requestSubjectCopies(trial, index, homeless)];
 }
 
 function approach(revisions: readonly Revision[], keepsHomes: boolean): Approach {
   return (trial, counts) => {
     const seatsFor = (revision: Revision): CopyId[] => seatsOf(revision, counts[revision.index] as number);
     if (!keepsHomes)
-      return revisions.flatMap((revision) => asksFor(trial, revision.index, seatsFor(revision)));
+      return revisions.flatMap((revision) => requestSubjectCopies(trial, revision.index, seatsFor(revision)));
     // All that is kept unchecked comes first, so that what is checked is checked against it.
     const unsettled = revisions.map((revision) => keepUnchanged(trial, revision, seatsFor(revision)));
     return revisions.flatMap((revision) =>
@@ -148,7 +152,7 @@ export function requestFor({ state }: View, lease: Lease): Request {
 export function requestToRehouse(
   lease: Lease,
   leaves: (allocation: Allocation, index: number) => boolean,
-  asksOf: (trial: Trial) => Ask[],
+  asksOf: (trial: Trial) => PlacementRequest[],
 ): Request {
   const has = lease.reservations.map(copiesOf);
   const rehouse: Approach = (trial, counts) => {
@@ -157,7 +161,10 @@ export function requestToRehouse(
         if (!leaves(allocation, index)) trial.keep(lease, index, allocation);
     });
     return asksOf(trial)
-      .map((ask) => ({ ...ask, seats: ask.seats.filter(({ copy }) => copy < (counts[ask.index] as number)) }))
+      .map((ask) => ({
+        ...ask,
+        seats: ask.copies.filter(({ copy }) => copy < (counts[ask.index] as number)),
+      }))
       .filter(({ seats }) => seats.length > 0);
   };
   return { lease, least: has, most: has, approaches: [rehouse], isRehousing: true, heedsLimits: false };

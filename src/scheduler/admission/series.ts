@@ -5,8 +5,8 @@ import type { Occurrence } from '../../model/series.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { occurrenceReply } from '../../model/wire/series.ts';
-import type { Miss } from '../placement/arrange.ts';
-import { DEFAULT_BUDGET, Trial } from '../placement/trial.ts';
+import type { PlacementFailure } from '../placement/arrange.ts';
+import { DEFAULT_BUDGET, Trial } from '../placement/request/trial.ts';
 import type { Draft } from '../state/draft.ts';
 import { NoCapacity, tryToAdmit } from './admit.ts';
 import { certainBreach } from './limits/certain.ts';
@@ -55,7 +55,8 @@ function overlapEachOther(occurrences: readonly Occurrence[]): boolean {
 export class Admissions {
   private readonly draft: Draft;
   private readonly tried: Occurrence[] = [];
-  private readonly misses: (Occurrence & { readonly request: Request; readonly miss: Miss })[] = [];
+  private readonly misses: (Occurrence & { readonly request: Request; readonly miss: PlacementFailure })[] =
+    [];
   private stepsLeft = SHARED_BUDGET;
 
   constructor(draft: Draft) {

@@ -9,7 +9,7 @@ import type { LabelValue } from '../../model/values/selectors.ts';
 import { requireVersion } from '../access/records.ts';
 import { changeable, requireAdmin } from '../access/rights.ts';
 import { settle } from '../engine.ts';
-import { copiesWhenEmpty } from '../placement/shares.ts';
+import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
 import type { Draft } from '../state/draft.ts';
 import { endJob, reclaimNow } from '../transitions/job.ts';
 import { checkLabelCount, type HoldingInput, newHolding, renewedBy } from './holdings.ts';

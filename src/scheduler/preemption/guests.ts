@@ -1,6 +1,6 @@
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease, lendsUntil } from '../../model/lease.ts';
-import { Trial } from '../placement/trial.ts';
+import { Trial } from '../placement/request/trial.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';

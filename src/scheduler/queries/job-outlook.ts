@@ -1,5 +1,5 @@
 import { isWaiting, type Job, type Outlook } from '../../model/job.ts';
-import { copiesWhenEmpty } from '../placement/shares.ts';
+import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
 import { placeJob } from '../reconcilers/jobs/gaps.ts';
 import { copiesWantedOn } from '../reconcilers/jobs/job-share.ts';
 import { NO_HOLDS } from '../reconcilers/jobs/queue/holds.ts';

@@ -10,7 +10,7 @@ import {
   isUnderWay,
   isUsable,
 } from '../../model/lease-status.ts';
-import { Trial } from '../placement/trial.ts';
+import { Trial } from '../placement/request/trial.ts';
 import { awaitsReport, isConfirmed, isOnMachines, isStillLeaving } from '../preemption/clearance.ts';
 import { lastGuestLeavesAt } from '../preemption/guests.ts';
 import { blockedUntil, readyAtOf } from '../preemption/readiness.ts';

@@ -2,9 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { editLease } from '../../../src/scheduler/commands/leases/commands.ts';
 import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
 import { decide } from '../../../src/scheduler/engine.ts';
-import { runThrough } from '../../../src/scheduler/queries/advice/errand.ts';
 import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
 import { adviseOn } from '../../../src/scheduler/queries/advice/refusal.ts';
+import { runToEnd } from '../../../src/scheduler/queries/advice/resumable-search.ts';
 import { Random } from '../../simulation/random.ts';
 import { alice, hosts, job, lease, Site, T0 } from '../../support/site.ts';
 import { mixedLease, mixedSite } from './mixed-site.ts';
@@ -31,7 +31,7 @@ function earliest({ reservations }, durationSeconds, more = {}) {
 }
 
 function offered(site, input, limit = 100) {
-  const { starts, exhaustive } = runThrough(site, offersFor(site, alice, input, limit));
+  const { starts, exhaustive } = runToEnd(site, offersFor(site, alice, input, limit));
   return { starts: starts.map((start) => start - T0), exhaustive };
 }
 
@@ -70,7 +70,7 @@ describe('on small mixed sites', () => {
         const missAt = (end) => tryOut(site, (draft) => editLease(draft, alice, id, { end }));
         const miss = missAt(T0 + LAST_START);
         if (!miss) continue;
-        const { latestEnd } = runThrough(site, adviseOn(site, miss))!;
+        const { latestEnd } = runToEnd(site, adviseOn(site, miss))!;
         expect(latestEnd, `PLACEMENT_SEED=${seed}`).toBeGreaterThanOrEqual(stored);
         expect([missAt(latestEnd), missAt(latestEnd! + 1)?.code], `PLACEMENT_SEED=${seed}`).toEqual([
           null,

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../src/model/refusal.ts';
 import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
-import { runThrough } from '../../../src/scheduler/queries/advice/errand.ts';
 import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
+import { runToEnd } from '../../../src/scheduler/queries/advice/resumable-search.ts';
 import { type Generator, must, request } from '../step.ts';
 import { anyone, seconds } from './cast.ts';
 import { booking } from './leases.ts';
@@ -35,7 +35,7 @@ function askForecast(draft, caller, input) {
 }
 
 function askOffers(draft, caller, input) {
-  const { starts, exhaustive } = runThrough(draft, offersFor(draft, caller, input, 3));
+  const { starts, exhaustive } = runToEnd(draft, offersFor(draft, caller, input, 3));
   const { notBefore, notAfter, ...fixed } = input;
   const books = (start) => tried(draft, caller, { ...fixed, start });
   for (const start of starts) {

@@ -1,4 +1,4 @@
-import { type Case, type Excess, growthOf } from '../../placement/breach.ts';
+import { type Excess, growthOf, type LimitCase } from '../../placement/request/limit-breach.ts';
 import { BUDGET_SHARES, SECONDS_PER_HOUR, type Use } from '../../state/allowance.ts';
 import { Spending } from './spending.ts';
 
@@ -12,7 +12,7 @@ function spentIn(use: Use | undefined, column: number, start: number, end: numbe
 }
 
 /** The first window, by its start, in which the upper bound cannot vouch for a class's budget; or `Infinity`. */
-export function firstDoubt({ allowance, lease, use }: Case, column: number, until: number): number {
+export function firstDoubt({ allowance, lease, use }: LimitCase, column: number, until: number): number {
   const charge = allowance.chargeOf(use)[column] as number;
   if (charge === 0) return Infinity;
   const room = allowance.classes.map((_, at) => (at === column ? BUDGET_SHARES - charge : Infinity));
@@ -29,7 +29,7 @@ export function firstDoubt({ allowance, lease, use }: Case, column: number, unti
  *     lease                      |=======|
  *     windows      [        per        )  →
  */
-export function overBudget(subject: Case, column: number): Excess | null {
+export function overBudget(subject: LimitCase, column: number): Excess | null {
   const { allowance, lease, use, granted } = subject;
   const per = allowance.limit.budget?.perSeconds;
   if (

@@ -1,17 +1,16 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import type { Ask } from '../../placement/ask.ts';
-import { askFor } from '../../placement/asks.ts';
-import type { Breach } from '../../placement/breach.ts';
-import { shareOn } from '../../placement/shares.ts';
-import { canEscape } from '../../placement/steering.ts';
-import type { Trial } from '../../placement/trial.ts';
+import { shareOn } from '../../placement/candidates/shares.ts';
+import type { Breach } from '../../placement/request/limit-breach.ts';
+import { canAvoidLimit } from '../../placement/request/limit-steering.ts';
+import { type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
+import type { Trial } from '../../placement/request/trial.ts';
 import type { Allowance } from '../../state/allowance.ts';
 import type { Request } from '../request.ts';
 import { allowancesOn, breachUnder } from './check.ts';
 
 /** Copies that count for no more under a limit than the ask's would, wherever they went. */
-function cheapest(ask: Ask, count: number, allowance: Allowance): Allocation[] {
-  if (canEscape(ask, allowance)) return [];
+function cheapest(ask: PlacementRequest, count: number, allowance: Allowance): Allocation[] {
+  if (canAvoidLimit(ask, allowance)) return [];
   const shares = ask.candidates.all.map((schedule) => shareOn(schedule, ask.reservation, { copy: 0 }));
   const [first] = shares;
   if (!first) return [];
@@ -34,7 +33,7 @@ export function certainBreach(trial: Trial, { lease, least }: Request): Breach |
   if (view.state.records.leases.has(lease.id)) return undefined;
   for (const allowance of allowancesOn(view, lease)) {
     const copies = least.flatMap((count, index) =>
-      cheapest(askFor(trial, lease, index, []), count, allowance),
+      cheapest(requestCopies(trial, lease, index, []), count, allowance),
     );
     const breach = breachUnder(view, allowance, lease, copies);
     if (breach?.retryAt === Infinity) return breach;

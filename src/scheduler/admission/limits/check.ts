@@ -1,7 +1,7 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { isTentative } from '../../../model/lease-status.ts';
-import type { Breach, Case, Excess } from '../../placement/breach.ts';
+import type { Breach, Excess, LimitCase } from '../../placement/request/limit-breach.ts';
 import type { Allowance } from '../../state/allowance.ts';
 import type { View } from '../../state/draft.ts';
 import { firstDoubt, overBudget } from './budget.ts';
@@ -24,7 +24,7 @@ function judged<T>(
   allowance: Allowance,
   lease: Lease,
   allocations: readonly Allocation[],
-  judge: (subject: Case) => T,
+  judge: (subject: LimitCase) => T,
 ): T | null {
   const { now, state } = view;
   const use = allowance.useOf(allocations, Math.max(lease.start, now), endOf(lease));
@@ -43,7 +43,7 @@ function judged<T>(
   }
 }
 
-function excessOf(subject: Case): Excess | null {
+function excessOf(subject: LimitCase): Excess | null {
   let excess = overDuration(subject) ?? overAhead(subject);
   for (const column of subject.allowance.classes.keys())
     excess ??= overConcurrent(subject, column) ?? overBudget(subject, column);
@@ -77,7 +77,7 @@ export function breachOf(view: View, lease: Lease, allocations: readonly Allocat
 /** An end up to which a lease that passes, if it were slid later, is taken to go on passing. */
 export function passesUntil(view: View, lease: Lease, allocations: readonly Allocation[]): number {
   const end = endOf(lease);
-  const until = (subject: Case): number => {
+  const until = (subject: LimitCase): number => {
     const { allowance, use } = subject;
     const { held } = allowance.accountOf(lease.user);
     const step = Math.ceil((allowance.limit.budget?.perSeconds ?? 0) * DOUBTFUL_STEP);

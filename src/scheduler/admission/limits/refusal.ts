@@ -4,7 +4,7 @@ import { formatDuration, isoDuration } from '../../../model/time/durations.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
 import { formatAmount, plainAmount } from '../../../model/values/amounts.ts';
 import type { LimitFinding } from '../../../model/wire/limits.ts';
-import type { Breach } from '../../placement/breach.ts';
+import type { Breach } from '../../placement/request/limit-breach.ts';
 import type { View } from '../../state/draft.ts';
 import { idleLimitOn } from './check.ts';
 

@@ -2,10 +2,10 @@ import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { amountHeld, HOSTS, type ProviderShare } from '../../../model/limit.ts';
 import { totalOf } from '../../../model/usage.ts';
 import { sumBy } from '../../../model/values/lists.ts';
-import { type Case, type Excess, growthOf } from '../../placement/breach.ts';
+import { type Excess, growthOf, type LimitCase } from '../../placement/request/limit-breach.ts';
 
 /** Whether it would hold more than it was granted. Trading one whole host for a larger one is not more. */
-function isEnlarged({ allowance, allocations }: Case, granted: Lease): boolean {
+function isEnlarged({ allowance, allocations }: LimitCase, granted: Lease): boolean {
   const [has, had] = [allowance.boundIn(allocations), allowance.boundIn(allocationsOf(granted))];
   const sum = (shares: readonly ProviderShare[], name: string): number =>
     sumBy(shares, (share) => amountHeld(share, name));
@@ -16,14 +16,14 @@ function isEnlarged({ allowance, allocations }: Case, granted: Lease): boolean {
 }
 
 /** One that is too long already may keep what it has, but not move it later: it may have been exempt for ending soon. */
-function keepsItsLength(subject: Case, granted: Lease, allowed: number): boolean {
+function keepsItsLength(subject: LimitCase, granted: Lease, allowed: number): boolean {
   const { lease, use } = subject;
   const isNoLonger =
     endOf(lease) <= endOf(granted) && endOf(lease) - lease.start <= endOf(granted) - granted.start;
   return isNoLonger && (use.end - use.start <= allowed || !isEnlarged(subject, granted));
 }
 
-export function overDuration(subject: Case): Excess | null {
+export function overDuration(subject: LimitCase): Excess | null {
   const { allowance, lease, granted } = subject;
   const { maxDurationSeconds: allowed = Infinity } = allowance.limit;
   const asked = endOf(lease) - lease.start;
@@ -31,7 +31,7 @@ export function overDuration(subject: Case): Excess | null {
   return { rule: 'maxDuration', allowed, asked, retryAt: Infinity, holdsFrom: -Infinity };
 }
 
-export function overAhead(subject: Case): Excess | null {
+export function overAhead(subject: LimitCase): Excess | null {
   const { allowance, lease, granted, now } = subject;
   const { maxAheadSeconds: allowed = Infinity } = allowance.limit;
   const asked = lease.start - now;
@@ -48,7 +48,7 @@ export function overAhead(subject: Case): Excess | null {
 }
 
 /** The most that others may hold of one class beside the lease, as a limit for the account's tree. */
-export function roomBeside({ allowance, use }: Case, column: number): number[] {
+export function roomBeside({ allowance, use }: LimitCase, column: number): number[] {
   const caps = allowance.limit.concurrent ?? {};
   return allowance.classes.map((name, at) =>
     at === column && Object.hasOwn(caps, name) && use.row[at] !== 0
@@ -58,7 +58,7 @@ export function roomBeside({ allowance, use }: Case, column: number): number[] {
 }
 
 /** The account must hold only the other leases. */
-export function overConcurrent(subject: Case, column: number): Excess | null {
+export function overConcurrent(subject: LimitCase, column: number): Excess | null {
   const { allowance, lease, use } = subject;
   const room = roomBeside(subject, column);
   if (room[column] === Infinity) return null;

@@ -1,9 +1,8 @@
-import { arrange, type Miss } from '../../placement/arrange.ts';
-import type { Ask } from '../../placement/ask.ts';
-import { askFor } from '../../placement/asks.ts';
-import type { Breach } from '../../placement/breach.ts';
-import { canEscape, steered } from '../../placement/steering.ts';
-import type { Trial } from '../../placement/trial.ts';
+import { arrange, type PlacementFailure } from '../../placement/arrange.ts';
+import type { Breach } from '../../placement/request/limit-breach.ts';
+import { avoidingLimit, canAvoidLimit } from '../../placement/request/limit-steering.ts';
+import { type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
+import type { Trial } from '../../placement/request/trial.ts';
 import type { Allowance } from '../../state/allowance.ts';
 import { allowancesOn, breachOf } from './check.ts';
 
@@ -20,7 +19,10 @@ function breachIn(trial: Trial): Breach | null {
  * Places the asks as `arrange` does, within the limits of the subject's project. Which limits bind depends on
  * where the copies go, so after a breach it tries again with that limit's providers last, and then without them.
  */
-export function arrangeWithinLimits(trial: Trial, asks: readonly Ask[]): Miss | null {
+export function arrangeWithinLimits(
+  trial: Trial,
+  asks: readonly PlacementRequest[],
+): PlacementFailure | null {
   const mark = trial.mark();
   const miss = arrange(trial, asks);
   const first = !miss && allowancesOn(trial.view, trial.subject).length > 0 && breachIn(trial);
@@ -29,14 +31,21 @@ export function arrangeWithinLimits(trial: Trial, asks: readonly Ask[]): Miss | 
   for (let breach: Breach | null = first; breach; breach = breachIn(trial)) {
     const { allowance } = breach;
     trial.undoTo(mark);
-    const isOpen = shunned.get(allowance) !== 'never' && asks.some((ask) => canEscape(ask, allowance));
+    const isOpen = shunned.get(allowance) !== 'never' && asks.some((ask) => canAvoidLimit(ask, allowance));
     shunned.set(allowance, shunned.has(allowance) ? 'never' : 'last');
-    const away = (ask: Ask): Ask =>
-      [...shunned].reduce((each, [limit, how]) => steered(each, limit, how), ask);
+    const away = (ask: PlacementRequest): PlacementRequest =>
+      [...shunned].reduce((each, [limit, how]) => avoidingLimit(each, limit, how), ask);
     if (!isOpen || arrange(trial, asks.map(away))) {
-      const ask = asks[0] ?? askFor(trial, trial.subject, 0, []);
-      const hasWayRound = asks.some((each) => canEscape(each, first.allowance));
-      return { exhaustive: true, ask, shortage: null, neighbours: new Set(), breach: first, hasWayRound };
+      const ask = asks[0] ?? requestCopies(trial, trial.subject, 0, []);
+      const hasWayRound = asks.some((each) => canAvoidLimit(each, first.allowance));
+      return {
+        exhaustive: true,
+        unplaced: ask,
+        shortage: null,
+        neighbours: new Set(),
+        breach: first,
+        canAvoidLimit: hasWayRound,
+      };
     }
   }
   return null;

@@ -6,8 +6,8 @@ import { projectFor } from '../../access/projects.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
-import { type Errand, runThrough } from '../../queries/advice/errand.ts';
 import { findOffers, type Offers, shiftedTo } from '../../queries/advice/offers.ts';
+import { type ResumableSearch, runToEnd } from '../../queries/advice/resumable-search.ts';
 import { Draft, type View } from '../../state/draft.ts';
 import { type HoldingInput, newHolding } from '../holdings.ts';
 import { settled } from './commands.ts';
@@ -111,14 +111,19 @@ export function imaginedLease(view: View, caller: Caller, input: LeaseInput): Le
 }
 
 /** Refuses a request that a limit refuses at any start. */
-function* withinLimits(lease: Lease, search: Errand<Offers>): Errand<Offers> {
+function* withinLimits(lease: Lease, search: ResumableSearch<Offers>): ResumableSearch<Offers> {
   const offers = yield* search;
   if (offers.breach) throw new LimitExceeded(lease, offers.breach);
   return offers;
 }
 
 /** The starts at which a request for `earliest` would fit. Bounds that are too close for it have none. */
-export function offersFor(view: View, caller: Caller, input: LeaseInput, limit: number): Errand<Offers> {
+export function offersFor(
+  view: View,
+  caller: Caller,
+  input: LeaseInput,
+  limit: number,
+): ResumableSearch<Offers> {
   const lease = imaginedLease(view, caller, { ...input, notAfter: undefined });
   const notAfter = latestEndOf(input, view.now);
   if (notAfter <= lease.start)
@@ -131,7 +136,7 @@ function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUnti
   const query = { notAfter, limit: 1, budget: RECHECK_BUDGET };
   const [start] =
     from < Infinity
-      ? runThrough(draft, withinLimits(lease, findOffers(draft, { ...query, lease: shiftedTo(lease, from) })))
+      ? runToEnd(draft, withinLimits(lease, findOffers(draft, { ...query, lease: shiftedTo(lease, from) })))
           .starts
       : [];
   return start === undefined ? lease : shiftedTo(lease, start);

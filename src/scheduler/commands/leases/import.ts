@@ -4,7 +4,7 @@ import { invalid, Refusal } from '../../../model/refusal.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import { admit, NoCapacity } from '../../admission/admit.ts';
 import type { Approach, Request } from '../../admission/request.ts';
-import { askFor, asksFor, onSameProvider } from '../../placement/asks.ts';
+import { requestCopies, requestSubjectCopies, tiedToProvider } from '../../placement/request/request.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { settled } from './commands.ts';
 import { describedLease, type LeaseInput } from './create.ts';
@@ -38,14 +38,14 @@ function requestAt(lease: Lease, homes: LeaseImport['homes']): Request {
     counts.flatMap((count, index) => {
       const seats = Array.from({ length: count }, (_, copy) => ({ copy }));
       const tied = homes[index]?.map((provider, copy) =>
-        onSameProvider(
+        tiedToProvider(
           trial,
-          askFor(trial, lease, index, [{ copy }]),
+          requestCopies(trial, lease, index, [{ copy }]),
           { copy, provider, resources: {} },
           undefined,
         ),
       );
-      return tied ?? asksFor(trial, index, seats);
+      return tied ?? requestSubjectCopies(trial, index, seats);
     });
   return {
     lease,

@@ -4,9 +4,8 @@ import type { Caller } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { admit } from '../../admission/admit.ts';
 import { requestToRehouse } from '../../admission/request.ts';
-import type { Ask } from '../../placement/ask.ts';
-import { asksFor } from '../../placement/asks.ts';
-import type { Trial } from '../../placement/trial.ts';
+import { type PlacementRequest, requestSubjectCopies } from '../../placement/request/request.ts';
+import type { Trial } from '../../placement/request/trial.ts';
 import type { Draft } from '../../state/draft.ts';
 import { reviseLease } from '../../transitions/lease.ts';
 import { leaseToChange, requireUnfinished, settled } from './commands.ts';
@@ -41,10 +40,12 @@ export function replaceProvider(
       ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REMEMBERED) }
       : reservation,
   );
-  const asksOf = (trial: Trial): Ask[] => {
+  const asksOf = (trial: Trial): PlacementRequest[] => {
     const allowed = trial.view.state.inventory.matchingSet(where ?? '');
     return reservations
-      .flatMap(({ allocations }, index) => asksFor(trial, index, allocations.filter(leaves).map(copyIdOf)))
+      .flatMap(({ allocations }, index) =>
+        requestSubjectCopies(trial, index, allocations.filter(leaves).map(copyIdOf)),
+      )
       .map((ask) => ({
         ...ask,
         candidates: ask.candidates.narrowed((each) => each.name !== provider && allowed.has(each)),

@@ -5,7 +5,7 @@ import { GPU } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { formatAmount, UNIT } from '../../../model/values/amounts.ts';
 import { firstDuplicate } from '../../../model/values/lists.ts';
-import { itemsIn } from '../../placement/items.ts';
+import { itemsIn } from '../../placement/candidates/shares.ts';
 import type { View } from '../../state/draft.ts';
 
 /** Whether every provider that has the class gives it out as items. */

@@ -3,14 +3,14 @@ import { itemNamesOf } from '../../../model/provider.ts';
 import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
-import { type Ask, endOn } from '../ask.ts';
-import type { Candidates } from '../candidates.ts';
-import { firstShortage } from '../fits.ts';
-import { Relations } from '../relations.ts';
-import { placeOn, placePlainly, suits } from '../search.ts';
-import type { Trial } from '../trial.ts';
+import type { Candidates } from '../candidates/candidates.ts';
+import { endOn, type PlacementRequest } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
+import { firstShortage } from '../search/fits.ts';
+import { Relations } from '../search/relations.ts';
+import { canTakeAllocation, placeOn, placeWithoutMoves } from '../search/search.ts';
 import { placeByItemSwaps } from './item-swaps.ts';
-import { askToMove, cheapestFirst, isMovable } from './movable.ts';
+import { cheapestFirst, isMovable, requestToMove } from './movable.ts';
 
 const BUDGET = 20_000;
 /** How many times over a lease that was pushed out may push out another. */
@@ -20,13 +20,14 @@ const MAX_VICTIMS = 32;
 const MOST_BOOKINGS_SEEN = 512;
 
 /** The movable booking most in a copy's way: one on an item that it names, or else the largest where it first lacks room. */
-function worstBlocker(trial: Trial, ask: Ask, schedule: Schedule): Booking | undefined {
-  const shortage = firstShortage(trial, ask, schedule);
-  const [start, end] = shortage < Infinity ? [shortage, shortage + 1] : [ask.start, endOn(ask, schedule)];
-  const classes = Object.keys(ask.reservation.resources ?? schedule.shape.resources);
+function worstBlocker(trial: Trial, request: PlacementRequest, schedule: Schedule): Booking | undefined {
+  const shortage = firstShortage(trial, request, schedule);
+  const [start, end] =
+    shortage < Infinity ? [shortage, shortage + 1] : [request.start, endOn(request, schedule)];
+  const classes = Object.keys(request.reservation.resources ?? schedule.shape.resources);
   const hasNamed = ({ items }: Allocation): boolean =>
     classes.some((name) =>
-      itemNamesOf(ask.items, name).some((item) => itemNamesOf(items, name).includes(item)),
+      itemNamesOf(request.items, name).some((item) => itemNamesOf(items, name).includes(item)),
     );
   const shareOf = ({ resources }: Allocation): number =>
     sumBy(classes, (name) => (resources[name] ?? 0) / (schedule.shape.amountOf(name) || 1));
@@ -37,48 +38,54 @@ function worstBlocker(trial: Trial, ask: Ask, schedule: Schedule): Booking | und
   return sortedBy(movable, ({ allocation }) => [Number(!hasNamed(allocation)), -shareOf(allocation)])[0];
 }
 
-/** Lifts bookings until the copy fits, places it, and puts back what still fits. Returns asks for the rest. */
-function pushIn(trial: Trial, ask: Ask, schedule: Schedule): Ask[] | null {
-  const victims: Ask[] = [];
-  while (!placeOn(trial, ask, schedule)) {
-    const blocker = victims.length < MAX_VICTIMS ? worstBlocker(trial, ask, schedule) : undefined;
+/** Lifts bookings until the copy fits, places it, and puts back what still fits. Returns requests for the rest. */
+function pushIn(trial: Trial, request: PlacementRequest, schedule: Schedule): PlacementRequest[] | null {
+  const victims: PlacementRequest[] = [];
+  while (!placeOn(trial, request, schedule)) {
+    const blocker = victims.length < MAX_VICTIMS ? worstBlocker(trial, request, schedule) : undefined;
     if (!blocker) return null;
-    victims.push(askToMove(trial, blocker));
-    trial.lift(blocker);
+    victims.push(requestToMove(trial, blocker));
+    trial.unbook(blocker);
   }
   return victims.filter((victim) => {
-    const staysHome = suits(trial, victim, victim.home as Allocation);
+    const staysHome = canTakeAllocation(trial, victim, victim.home as Allocation);
     if (staysHome) trial.place(victim, victim.home as Allocation);
     return !staysHome;
   });
 }
 
-function eject(trial: Trial, ask: Ask, candidates: Candidates, depth: number, lastStep: number): boolean {
-  const relations = new Relations(trial, ask);
-  const cameFrom = ask.keeps ? undefined : ask.home?.provider;
+function eject(
+  trial: Trial,
+  request: PlacementRequest,
+  candidates: Candidates,
+  depth: number,
+  lastStep: number,
+): boolean {
+  const relations = new Relations(trial, request);
+  const cameFrom = request.mustKeep ? undefined : request.home?.provider;
   const crowding = (schedule: Schedule): number =>
-    schedule.name === cameFrom || relations.fault(schedule, ask.seats[0] as CopyId)
+    schedule.name === cameFrom || relations.violation(schedule, request.copies[0] as CopyId)
       ? Infinity
-      : schedule.bookings.overlapping(ask.start, endOn(ask, schedule), MAX_VICTIMS).length;
-  const rehouse = (victim: Ask): boolean =>
-    placePlainly(trial, victim) ||
+      : schedule.bookings.overlapping(request.start, endOn(request, schedule), MAX_VICTIMS).length;
+  const rehouse = (victim: PlacementRequest): boolean =>
+    placeWithoutMoves(trial, victim) ||
     (depth > 0 &&
       (placeByItemSwaps(trial, victim, victim.candidates) ||
         eject(trial, victim, victim.candidates, depth - 1, lastStep)));
   for (const schedule of cheapestFirst(trial, candidates.all, PROVIDERS_COMPARED, crowding)) {
     if (trial.steps >= lastStep) break;
     const mark = trial.mark();
-    if (pushIn(trial, ask, schedule)?.every(rehouse)) return true;
+    if (pushIn(trial, request, schedule)?.every(rehouse)) return true;
     trial.undoTo(mark);
   }
   return false;
 }
 
-/** Places the only copy of an ask by pushing out what is in its way, trying the shortest chains of moves first. */
-export function placeByEjecting(trial: Trial, ask: Ask, candidates: Candidates): boolean {
+/** Places the only copy of a request by pushing out what is in its way, trying the shortest chains of moves first. */
+export function placeByEjecting(trial: Trial, request: PlacementRequest, candidates: Candidates): boolean {
   const lastStep = trial.steps + BUDGET + 2 * trial.view.state.inventory.size;
   for (let depth = 0; depth <= MAX_DEPTH && !trial.isOverBudget; depth++) {
-    if (eject(trial, ask, candidates, depth, lastStep)) return true;
+    if (eject(trial, request, candidates, depth, lastStep)) return true;
   }
   return false;
 }

@@ -2,12 +2,12 @@ import type { CopyId } from '../../../model/allocation.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
-import { type Ask, endOn } from '../ask.ts';
-import type { Candidates } from '../candidates.ts';
-import { Relations } from '../relations.ts';
-import { placeOn } from '../search.ts';
-import type { Trial } from '../trial.ts';
-import { askToMove, cheapestFirst } from './movable.ts';
+import type { Candidates } from '../candidates/candidates.ts';
+import { endOn, type PlacementRequest } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
+import { Relations } from '../search/relations.ts';
+import { placeOn } from '../search/search.ts';
+import { cheapestFirst, requestToMove } from './movable.ts';
 import { clearLane, type Lanes } from './swap.ts';
 
 /** How many hosts are compared for each copy, to clear those that are free longest already. */
@@ -19,57 +19,62 @@ function hostLanes(trial: Trial): Lanes<Schedule> {
   return {
     firstUse: ({ booked }, start, end) => booked.firstUse(start, end),
     bookings: ({ bookings }, start, end) => bookings.overlapping(start, end),
-    partnersFor: (booking) => askToMove(trial, booking).candidates.all,
+    partnersFor: (booking) => requestToMove(trial, booking).candidates.all,
     exchange(one, other, ofOne, ofOther) {
       const to = (target: Schedule) => (booking: Booking) => ({
         booking,
-        ask: askToMove(trial, booking),
+        request: requestToMove(trial, booking),
         target,
       });
       const moves = [...ofOne.map(to(other)), ...ofOther.map(to(one))];
-      if (!moves.every(({ ask, target }) => ask.candidates.has(target))) return false;
-      for (const { booking } of moves) trial.lift(booking);
-      return sortedBy(moves, ({ booking }) => [booking.start]).every(({ ask, target }) =>
-        placeOn(trial, ask, target),
+      if (!moves.every(({ request, target }) => request.candidates.has(target))) return false;
+      for (const { booking } of moves) trial.unbook(booking);
+      return sortedBy(moves, ({ booking }) => [booking.start]).every(({ request, target }) =>
+        placeOn(trial, request, target),
       );
     },
   };
 }
 
-/** Clears whole hosts for the copies of one ask, one after another. */
+/** Clears whole hosts for the copies of one request, one after another. */
 export class HostSwaps {
   private readonly trial: Trial;
   /** The hosts that are free at the start. Swaps begin later, so they never change which those are. */
   private readonly openings: Iterator<Schedule>;
   private failuresLeft: number;
 
-  constructor(trial: Trial, ask: Ask, candidates: Candidates, mostFailures = MAX_FAILED_HOSTS) {
-    const { start } = ask;
+  constructor(
+    trial: Trial,
+    request: PlacementRequest,
+    candidates: Candidates,
+    mostFailures = MAX_FAILED_HOSTS,
+  ) {
+    const { start } = request;
     this.failuresLeft = trial.isOverBudget ? 1 : mostFailures;
     this.trial = trial;
     this.openings = cheapestFirst(
       trial,
       candidates.all,
-      HOSTS_COMPARED * (ask.seats.length + 1),
+      HOSTS_COMPARED * (request.copies.length + 1),
       (schedule) => {
-        const freeUntil = schedule.booked.firstUse(start, endOn(ask, schedule));
+        const freeUntil = schedule.booked.firstUse(start, endOn(request, schedule));
         return freeUntil === start ? Infinity : -freeUntil;
       },
     );
   }
 
-  /** Places the only copy of `ask`, or leaves the trial as it was. */
-  place(ask: Ask): boolean {
+  /** Places the only copy of `request`, or leaves the trial as it was. */
+  place(request: PlacementRequest): boolean {
     const { trial } = this;
-    const relations = new Relations(trial, ask);
+    const relations = new Relations(trial, request);
     while (this.failuresLeft > 0 && !(trial.isOnlyExplaining && trial.isOverBudget)) {
       const { done, value: host } = this.openings.next();
       if (done) break;
-      if (relations.fault(host, ask.seats[0] as CopyId)) continue;
+      if (relations.violation(host, request.copies[0] as CopyId)) continue;
       const mark = trial.mark();
-      const window = { start: ask.start, end: endOn(ask, host) };
+      const window = { start: request.start, end: endOn(request, host) };
       if (!clearLane(trial, hostLanes(trial), host, window)) this.failuresLeft--;
-      else if (placeOn(trial, ask, host)) return true;
+      else if (placeOn(trial, request, host)) return true;
       trial.undoTo(mark);
     }
     return false;

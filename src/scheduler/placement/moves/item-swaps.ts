@@ -4,13 +4,13 @@ import { UNIT } from '../../../model/values/amounts.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
-import { type Ask, endOn } from '../ask.ts';
-import type { Candidates } from '../candidates.ts';
-import { firstShortage, fitsExactly } from '../fits.ts';
-import { itemsIn } from '../items.ts';
-import { placeOn } from '../search.ts';
-import type { Trial } from '../trial.ts';
-import { askToMove } from './movable.ts';
+import type { Candidates } from '../candidates/candidates.ts';
+import { itemsIn } from '../candidates/shares.ts';
+import { endOn, type PlacementRequest } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
+import { firstShortage, fitsExactly } from '../search/fits.ts';
+import { placeOn } from '../search/search.ts';
+import { requestToMove } from './movable.ts';
 import { clearLane, type Lanes } from './swap.ts';
 
 /** The budget: where no booking is pinned or names its items, nothing that is tried fails. */
@@ -28,9 +28,9 @@ function itemLanes(trial: Trial, { booked, bookings, shape }: Schedule, classNam
       const onEither = [...ofOne, ...ofOther].filter(
         ({ allocation }) => itemsOf(allocation).includes(one) !== itemsOf(allocation).includes(other),
       );
-      for (const booking of onEither) trial.lift(booking);
+      for (const booking of onEither) trial.unbook(booking);
       return onEither.every((booking) => {
-        const ask = askToMove(trial, booking);
+        const request = requestToMove(trial, booking);
         const names = itemsOf(booking.allocation).map((name) =>
           name === one ? other : name === other ? one : name,
         );
@@ -38,9 +38,9 @@ function itemLanes(trial: Trial, { booked, bookings, shape }: Schedule, classNam
           ...booking.allocation,
           items: { ...booking.allocation.items, [className]: names },
         };
-        const keepsNamed = itemNamesOf(ask.items, className).every((name) => names.includes(name));
-        if (!keepsNamed || !fitsExactly(trial, ask, allocation)) return false;
-        trial.place(ask, allocation);
+        const keepsNamed = itemNamesOf(request.items, className).every((name) => names.includes(name));
+        if (!keepsNamed || !fitsExactly(trial, request, allocation)) return false;
+        trial.place(request, allocation);
         return true;
       });
     },
@@ -48,9 +48,15 @@ function itemLanes(trial: Trial, { booked, bookings, shape }: Schedule, classNam
 }
 
 /** Frees as many items of one class as a copy takes: those that it names, then those that stay free longest. */
-function clearItems(trial: Trial, ask: Ask, schedule: Schedule, className: string, amount: number): boolean {
+function clearItems(
+  trial: Trial,
+  request: PlacementRequest,
+  schedule: Schedule,
+  className: string,
+  amount: number,
+): boolean {
   const lanes = itemLanes(trial, schedule, className);
-  const window = { start: ask.start, end: endOn(ask, schedule) };
+  const window = { start: request.start, end: endOn(request, schedule) };
   const cleared = new Set<string>();
   const clear = (name: string): boolean => {
     const mark = trial.mark();
@@ -58,7 +64,7 @@ function clearItems(trial: Trial, ask: Ask, schedule: Schedule, className: strin
     else trial.undoTo(mark);
     return cleared.has(name);
   };
-  if (!itemNamesOf(ask.items, className).every(clear)) return false;
+  if (!itemNamesOf(request.items, className).every(clear)) return false;
   const freeUntil = (name: string): number => lanes.firstUse(name, window.start, window.end);
   const openings = itemNamesOf(schedule.shape.items, className).filter(
     (name) => !cleared.has(name) && freeUntil(name) > window.start,
@@ -71,18 +77,18 @@ function clearItems(trial: Trial, ask: Ask, schedule: Schedule, className: strin
   return cleared.size >= itemsIn(amount).count;
 }
 
-/** Places the only copy of an ask where the totals have room for it, by giving other leases other items there. */
-export function placeByItemSwaps(trial: Trial, ask: Ask, candidates: Candidates): boolean {
-  const { resources = {} } = ask.reservation;
+/** Places the only copy of a request where the totals have room for it, by giving other leases other items there. */
+export function placeByItemSwaps(trial: Trial, request: PlacementRequest, candidates: Candidates): boolean {
+  const { resources = {} } = request.reservation;
   let failures = 0;
   for (const schedule of candidates.all) {
     const classes = schedule.shape.itemClasses.filter((name) => Object.hasOwn(resources, name));
-    if (classes.length === 0 || firstShortage(trial, ask, schedule) < Infinity) continue;
+    if (classes.length === 0 || firstShortage(trial, request, schedule) < Infinity) continue;
     const mark = trial.mark();
     const isClear = classes.every((name) =>
-      clearItems(trial, ask, schedule, name, resources[name] as number),
+      clearItems(trial, request, schedule, name, resources[name] as number),
     );
-    if (isClear && placeOn(trial, ask, schedule)) return true;
+    if (isClear && placeOn(trial, request, schedule)) return true;
     trial.undoTo(mark);
     if (++failures >= MAX_FAILURES) break;
   }

@@ -3,42 +3,48 @@ import type { Lease } from '../../../model/lease.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
-import type { Ask } from '../ask.ts';
-import { askFor } from '../asks.ts';
-import { withinLimits } from '../steering.ts';
-import type { Trial } from '../trial.ts';
+import { candidatesWithinLimits } from '../request/limit-steering.ts';
+import { type PlacementRequest, requestCopies } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
 
 /** Whether a booking gives way: it is of a lease that has not started, or the trial itself placed it freely. */
 export function isMovable(trial: Trial, booking: Booking): boolean {
   const { owner, reservation, start, allocation } = booking;
   if (owner === trial.subject.id) {
-    const ask = trial.askBehind(booking);
-    return ask !== undefined && ask.keeps === undefined;
+    const request = trial.requestBehind(booking);
+    return request !== undefined && request.mustKeep === undefined;
   }
   return reservation !== null && start > trial.view.now && !reservation.pinned && !allocation.broken;
 }
 
 /**
- * The terms of a move from `homes` that the holder did not ask for: ready no later, counting for no more
+ * The terms of a move from `homes` that the holder did not request for: ready no later, counting for no more
  * under any limit, and not back to a provider that was replaced.
  */
-export function forMoving(trial: Trial, ask: Ask, homes: readonly Allocation[]): Ask {
-  const { replaced } = ask.reservation;
-  const allowed = withinLimits(trial.view, ask, homes);
+export function withMoveTerms(
+  trial: Trial,
+  request: PlacementRequest,
+  homes: readonly Allocation[],
+): PlacementRequest {
+  const { replaced } = request.reservation;
+  const allowed = candidatesWithinLimits(trial.view, request, homes);
   const candidates = replaced ? allowed.narrowed(({ name }) => !replaced.includes(name)) : allowed;
-  return { ...ask, candidates, readyBy: ask.lease.readyAt };
+  return { ...request, candidates, readyBy: request.lease.readyAt };
 }
 
 /** Asks for a new place for a movable booking, in the same window and on the same terms. */
-export function askToMove(trial: Trial, booking: Booking): Ask {
+export function requestToMove(trial: Trial, booking: Booking): PlacementRequest {
   const home = booking.allocation;
-  const seats = [copyIdOf(home)];
-  const known = trial.askBehind(booking);
-  if (known) return { ...known, seats, home };
+  const copies = [copyIdOf(home)];
+  const known = trial.requestBehind(booking);
+  if (known) return { ...known, copies, home };
   const lease = trial.view.state.records.leases.get(booking.owner) as Lease;
-  return Object.assign(forMoving(trial, askFor(trial, lease, reservationIndexOf(booking), seats), [home]), {
-    home,
-  });
+  return Object.assign(
+    withMoveTerms(trial, requestCopies(trial, lease, reservationIndexOf(booking), copies), [home]),
+    {
+      home,
+    },
+  );
 }
 
 /** The providers that cost less than `Infinity`, cheapest first within each batch of so many. */

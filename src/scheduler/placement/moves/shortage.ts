@@ -1,16 +1,164 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
-import { endOf } from '../../../model/lease.ts';
+import { endOf, type Reservation } from '../../../model/lease.ts';
 import { sumBy } from '../../../model/values/lists.ts';
-import type { Ask } from '../ask.ts';
-import type { Candidates } from '../candidates.ts';
-import { copiesWhenEmpty } from '../shares.ts';
-import type { Trial } from '../trial.ts';
-import { type Measure, measuresFor } from './measures.ts';
-import { changesOf, type Tenant, tenantsOf } from './usage.ts';
+import type { Booking } from '../../state/booking.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { type Candidates, candidatesFor, candidatesOfAnySize } from '../candidates/candidates.ts';
+import { type Need, needOf } from '../candidates/need.ts';
+import { copiesWhenEmpty } from '../candidates/shares.ts';
+import type { PlacementRequest } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
+import { isMovable } from './movable.ts';
 
-/** Proof, by counting, that no moves can make room for an ask. */
+/** One way of counting a set of providers, which holds however pending leases are moved among them. */
+export interface Measure {
+  readonly supply: number;
+  /** How many copies an unused amount could hold, at the most. */
+  copiesIn(spare: number): number;
+  /** The least that a booking uses of the supply. */
+  useOf(booking: Booking, schedule: Schedule, isFixed: boolean): number;
+  /** Bookings that overlap on one provider count once. */
+  readonly isPerProvider: boolean;
+}
+
+/** Sums of bytes over a large site are not exact. */
+const ROUNDING = 1e-6;
+
+function byProviders({ reservation }: PlacementRequest, scope: readonly Schedule[]): Measure {
+  const copiesEach = scope.reduce(
+    (most, schedule) => Math.max(most, copiesWhenEmpty(schedule, reservation)),
+    0,
+  );
+  return {
+    supply: scope.length,
+    copiesIn: (spare) => spare * copiesEach,
+    useOf: ({ allocation }, _, isFixed) =>
+      Number(allocation.whole === true || (isFixed && !reservation.resources)),
+    isPerProvider: true,
+  };
+}
+
+function byClass(
+  { reservation }: PlacementRequest,
+  scope: readonly Schedule[],
+  name: string,
+): Measure | null {
+  const smallest = scope.reduce((least, { shape }) => Math.min(least, shape.amountOf(name)), Infinity);
+  const each = reservation.resources?.[name] ?? smallest;
+  if (each === 0) return null;
+  return {
+    supply: sumBy(scope, ({ shape }) => shape.amountOf(name)),
+    copiesIn: (spare) => Math.floor(spare / each + ROUNDING),
+    useOf({ allocation, reservation: asked }, { shape }, isFixed) {
+      if (allocation.whole) return isFixed ? shape.amountOf(name) : smallest;
+      return (isFixed ? allocation.resources : asked?.resources)?.[name] ?? 0;
+    },
+    isPerProvider: false,
+  };
+}
+
+/** Where only whole hosts are asked for and taken, counting their classes would prove nothing more. */
+export function measuresFor(
+  request: PlacementRequest,
+  scope: readonly Schedule[],
+  hasSlices: boolean,
+): Measure[] {
+  const classes = Object.keys(
+    request.reservation.resources ?? (hasSlices ? (scope[0]?.shape.resources ?? {}) : {}),
+  );
+  return [byProviders(request, scope), ...classes.flatMap((name) => byClass(request, scope, name) ?? [])];
+}
+
+/** A booking that no move can take out of a scope. */
+export interface Tenant {
+  readonly booking: Booking;
+  readonly schedule: Schedule;
+  readonly isFixed: boolean;
+  /** Its provider has changed and is booked twice over, so that adding up its bookings would prove too much. */
+  readonly isOverfull: boolean;
+  /** Its end with the shortest cleaning time that it could get. */
+  readonly until: number;
+}
+
+/** Tells whether a lease's booking could only ever be moved within the scope. */
+function confinement(
+  { view, ignored, subject }: Trial,
+  request: PlacementRequest,
+  scope: Candidates,
+): (booking: Booking) => boolean {
+  const { inventory, records } = view.state;
+  const own = needOf(view, request.lease, request.reservation);
+  const isAll = scope === candidatesFor(inventory, own, ignored) && !own.numa;
+  const sizesAside = candidatesOfAnySize(inventory, own, ignored);
+  const asksNoLess = ({ resources }: Need): boolean =>
+    Object.entries(own.resources ?? {}).every(([name, amount]) => (resources?.[name] ?? 0) >= amount);
+  const needBehind = ({ owner, reservation }: Booking): Need => {
+    const lease = own.access && (owner === subject.id ? subject : records.leases.get(owner));
+    return lease ? needOf(view, lease, reservation as Reservation) : (reservation as Reservation);
+  };
+  return (booking) => {
+    const other = needBehind(booking);
+    if (isAll && !own.access && other.where === own.where && !other.resources && !own.resources) return true;
+    const theirs = candidatesOfAnySize(inventory, other, ignored);
+    return scope.includes(theirs) || (isAll && sizesAside.includes(theirs) && asksNoLess(other));
+  };
+}
+
+function mayBeOverfull(bookings: readonly Booking[]): boolean {
+  return bookings.some(
+    ({ allocation, start }, index) =>
+      allocation.broken || (index > 0 && start < (bookings[index - 1] as Booking).end),
+  );
+}
+
+/** The tenants from the request's start to `end`, by provider and then by start. */
+export function tenantsOf(
+  trial: Trial,
+  request: PlacementRequest,
+  scope: Candidates,
+  end: number,
+  leastCleaning: number,
+): Tenant[] {
+  const isConfined = confinement(trial, request, scope);
+  const tenants: Tenant[] = [];
+  for (const schedule of scope.all) {
+    const bookings = schedule.bookings.overlapping(request.start, end);
+    trial.steps += 1 + 2 * bookings.length;
+    const isOverfull = mayBeOverfull(bookings) && schedule.booked.isOverfull(request.start, end);
+    for (const booking of bookings) {
+      const isFixed = !isMovable(trial, booking);
+      const until = isFixed ? booking.end : booking.end - schedule.provider.cleaningSeconds + leastCleaning;
+      const isTenant = isFixed || (!isOverfull && isConfined(booking));
+      if (isTenant) tenants.push({ booking, schedule, isFixed, isOverfull, until });
+    }
+  }
+  return tenants;
+}
+
+/** How the use of one measure changes from `start` on, by instant. */
+export function changesOf(
+  { useOf, isPerProvider }: Measure,
+  tenants: readonly Tenant[],
+  start: number,
+): Map<number, number> {
+  const changes = new Map([[start, 0]]);
+  let counted: Schedule | undefined;
+  let countedUntil = start;
+  for (const { booking, schedule, isFixed, isOverfull, until } of tenants) {
+    const use = isOverfull && !isPerProvider ? 0 : useOf(booking, schedule, isFixed);
+    const from = Math.max(booking.start, isPerProvider && schedule === counted ? countedUntil : start);
+    if (use === 0 || from >= until) continue;
+    counted = schedule;
+    countedUntil = until;
+    changes.set(from, (changes.get(from) ?? 0) + use);
+    changes.set(until, (changes.get(until) ?? 0) - use);
+  }
+  return changes;
+}
+
+/** Proof, by counting, that no moves can make room for a request. */
 export interface Shortage {
-  readonly ask: Ask;
+  readonly request: PlacementRequest;
   /** How many of its copies must go without, at the least. */
   readonly missing: number;
   /** The first instant with too little. */
@@ -18,13 +166,13 @@ export interface Shortage {
   /** No earlier start fits either. */
   readonly retryAt: number;
   /** It counts other copies of the same lease, which a later start takes along. */
-  readonly countsOwn: boolean;
+  readonly countsOwnLease: boolean;
 }
 
-/** How many of the ask's copies an empty site would hold. */
-function roomWhenEmpty({ reservation, seats, candidates }: Ask): number {
+/** How many of the request's copies an empty site would hold. */
+function roomWhenEmpty({ reservation, copies, candidates }: PlacementRequest): number {
   const { together, apart, standby } = reservation;
-  const mostEach = standby ? Math.ceil(seats.length / 2) : Infinity;
+  const mostEach = standby ? Math.ceil(copies.length / 2) : Infinity;
   const labelled = (label: string, among: Candidates): Candidates[] =>
     [...among.by(label)].flatMap(([value, alike]) => (value === undefined ? [] : alike));
   const roomIn = (domain: Candidates): number =>
@@ -55,32 +203,39 @@ function lacksOf(
   return lacks;
 }
 
-/** Looks for an instant at which the scope, which holds every place that the ask could take, is too small. */
-export function findShortage(trial: Trial, ask: Ask, scope = ask.candidates): Shortage | null {
+/** Looks for an instant at which the scope, which holds every place that the request could take, is too small. */
+export function findShortage(
+  trial: Trial,
+  request: PlacementRequest,
+  scope = request.candidates,
+): Shortage | null {
   if (trial.ignores('size')) return null;
-  const wanted = ask.seats.length;
-  const never = wanted - roomWhenEmpty(ask);
-  if (never > 0) return { ask, missing: never, from: ask.start, retryAt: Infinity, countsOwn: false };
+  const wanted = request.copies.length;
+  const never = wanted - roomWhenEmpty(request);
+  if (never > 0)
+    return { request, missing: never, from: request.start, retryAt: Infinity, countsOwnLease: false };
   const cleaning = scope.all.reduce(
     (least, { provider }) => Math.min(least, provider.cleaningSeconds),
     Infinity,
   );
-  const seconds = endOf(ask.lease) + cleaning - ask.start;
-  const end = ask.start + seconds + trial.lookAheadSeconds;
-  const tenants = tenantsOf(trial, ask, scope, end, cleaning);
+  const seconds = endOf(request.lease) + cleaning - request.start;
+  const end = request.start + seconds + trial.lookAheadSeconds;
+  const tenants = tenantsOf(trial, request, scope, end, cleaning);
   const lacks = measuresFor(
-    ask,
+    request,
     scope.all,
     tenants.some(({ booking }) => !booking.allocation.whole),
   )
-    .flatMap((measure) => lacksOf(measure, tenants, { start: ask.start, end }, wanted))
+    .flatMap((measure) => lacksOf(measure, tenants, { start: request.start, end }, wanted))
     .sort((a, b) => a.start - b.start);
-  let [missing, retryAt] = [0, ask.start];
+  let [missing, retryAt] = [0, request.start];
   for (const lack of lacks) {
     if (lack.start >= retryAt + seconds) break;
-    if (lack.start < ask.start + seconds) missing = Math.max(missing, lack.missing);
+    if (lack.start < request.start + seconds) missing = Math.max(missing, lack.missing);
     retryAt = Math.max(retryAt, lack.end);
   }
   const countsOwn = tenants.some(({ booking }) => booking.owner === trial.subject.id);
-  return lacks[0] && missing > 0 ? { ask, missing, from: lacks[0].start, retryAt, countsOwn } : null;
+  return lacks[0] && missing > 0
+    ? { request, missing, from: lacks[0].start, retryAt, countsOwnLease: countsOwn }
+    : null;
 }

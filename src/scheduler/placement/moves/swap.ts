@@ -1,6 +1,6 @@
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
-import type { Trial } from '../trial.ts';
+import type { Trial } from '../request/trial.ts';
 import { isMovable } from './movable.ts';
 
 /** Things of which a booking may have one as well as another: hosts, or the items of one class on a provider. */

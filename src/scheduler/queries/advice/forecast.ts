@@ -2,21 +2,54 @@ import type { Allocation } from '../../../model/allocation.ts';
 import { copiesOf, type Lease, type Reservation } from '../../../model/lease.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
 import type { FilterName } from '../../../model/provider.ts';
+import { sortedBy } from '../../../model/values/lists.ts';
 import { admittedIn, type Fit, placeMost, raised } from '../../admission/admit.ts';
 import { certainBreach } from '../../admission/limits/certain.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
 import { type Request, requestFor } from '../../admission/request.ts';
-import type { Miss } from '../../placement/arrange.ts';
-import { type Ask, endOn } from '../../placement/ask.ts';
-import { askFor } from '../../placement/asks.ts';
-import type { Breach } from '../../placement/breach.ts';
-import { bestFirst } from '../../placement/ranking.ts';
-import { Relations } from '../../placement/relations.ts';
-import { Trial } from '../../placement/trial.ts';
+import { arrange, type PlacementFailure } from '../../placement/arrange.ts';
+import type { Breach } from '../../placement/request/limit-breach.ts';
+import { endOn, type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
+import { Trial } from '../../placement/request/trial.ts';
+import { rankProviders } from '../../placement/search/ranking.ts';
+import { Relations } from '../../placement/search/relations.ts';
+import { placeWithoutMoves } from '../../placement/search/search.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import type { View } from '../../state/draft.ts';
-import { placeEachThatFits } from './in-place.ts';
 import { type Rejections, rejectionsOf, rejectionsOfHomes } from './rejections.ts';
+
+function tryToPlace(trial: Trial, placement: PlacementRequest): boolean {
+  return trial.isOverBudget ? placeWithoutMoves(trial, placement) : !arrange(trial, [placement]);
+}
+
+/** Places as many of an placement's copies as fit, and gives the placement for the rest, if any. */
+function placeSome(trial: Trial, placement: PlacementRequest): PlacementRequest[] {
+  const copies = [...new Set(placement.copies.map(({ copy }) => copy))];
+  const forCopies = (from: number, to?: number): PlacementRequest => {
+    const chosen = new Set(copies.slice(from, to));
+    return { ...placement, copies: placement.copies.filter(({ copy }) => chosen.has(copy)) };
+  };
+  let [fitting, tooMany, place] = [0, copies.length + 1, (): void => {}];
+  while (fitting + 1 < tooMany) {
+    const guess = Math.floor((fitting + tooMany) / 2);
+    const mark = trial.mark();
+    if (tryToPlace(trial, forCopies(0, guess))) [fitting, place] = [guess, trial.undoTo(mark)];
+    else tooMany = guess;
+  }
+  place();
+  return fitting < copies.length ? [forCopies(fitting)] : [];
+}
+
+/**
+ * Places what it can of a refused change to a lease whose copies stay where they are, and gives the placements
+ * that are left. Such copies are not alike: that the first is blocked says nothing about the second.
+ */
+export function placeEachThatFits(trial: Trial, { approaches, most }: Request): PlacementRequest[] {
+  const placements = approaches.slice(0, 1).flatMap((approach) => approach(trial, most));
+  return sortedBy(placements, ({ mustKeep }) => [Number(!mustKeep)]).flatMap((placement) =>
+    placeSome(trial, placement),
+  );
+}
 
 const DEFAULT_SUGGESTIONS = 10;
 
@@ -57,11 +90,11 @@ export interface ForecastOptions {
 }
 
 /** Places what it can of a request that does not fit, so as to show how near it comes. Gives what is left of a lease that stays in place. */
-function placeWhatFits(trial: Trial, request: Request, miss: Miss): Ask[] {
+function placeWhatFits(trial: Trial, request: Request, failure: PlacementFailure): PlacementRequest[] {
   trial.isOnlyExplaining = true;
   if (request.isRehousing || hasStarted(request.lease)) return placeEachThatFits(trial, request);
   const nothing: Fit = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
-  request.most.reduce((known, _, index) => raised(trial, request, known, index, miss), nothing).place();
+  request.most.reduce((known, _, index) => raised(trial, request, known, index, failure), nothing).place();
   return [];
 }
 
@@ -71,30 +104,31 @@ function explained(
   placed: Reservation,
   index: number,
   suggestions: number,
-  unplaced: readonly Ask[],
+  unplaced: readonly PlacementRequest[],
 ): ReservationForecast {
   const { allocations } = placed;
   const requested = request.most[index] as number;
-  const left = unplaced.filter((ask) => ask.index === index);
-  const blocked = new Set(left.flatMap(({ seats }) => seats.map(({ copy }) => copy)));
+  const left = unplaced.filter((placement) => placement.index === index);
+  const blocked = new Set(left.flatMap(({ copies: seats }) => seats.map(({ copy }) => copy)));
   const possible = blocked.size > 0 ? requested - blocked.size : copiesOf(placed);
-  const tied = left.filter(({ keeps }) => keeps);
+  const tied = left.filter(({ mustKeep }) => mustKeep);
   if (tied.length > 0)
     return { requested, possible, allocations, candidates: [], ...rejectionsOfHomes(trial, index, tied) };
-  const ask = left[0] ?? askFor(trial, trial.subject, index, [{ copy: possible < requested ? possible : 0 }]);
-  const relations = new Relations(trial, ask);
+  const placement =
+    left[0] ?? requestCopies(trial, trial.subject, index, [{ copy: possible < requested ? possible : 0 }]);
+  const relations = new Relations(trial, placement);
   const mark = trial.mark();
   for (const booking of trial.bookingsOf(trial.subject.id))
-    if (reservationIndexOf(booking) === index) trial.lift(booking);
+    if (reservationIndexOf(booking) === index) trial.unbook(booking);
   const used = new Set(allocations.map(({ provider }) => provider));
   const candidates: { provider: string; readyAt: number }[] = [];
   for (const { schedule, readyAt } of suggestions > 0
-    ? bestFirst(trial, ask, ask.candidates, suggestions)
+    ? rankProviders(trial, placement, placement.candidates, suggestions)
     : []) {
-    if (!used.has(schedule.name) && relations.fault(schedule, { copy: -1 })) continue;
+    if (!used.has(schedule.name) && relations.violation(schedule, { copy: -1 })) continue;
     if (candidates.push({ provider: schedule.name, readyAt }) === suggestions) break;
   }
-  const rejections = rejectionsOf(trial, ask, relations, used);
+  const rejections = rejectionsOf(trial, placement, relations, used);
   trial.undoTo(mark);
   return { requested, possible, allocations, candidates, ...rejections };
 }
@@ -104,10 +138,10 @@ function liftIgnored(trial: Trial): void {
   const isIgnored = ({ kind }: Booking): boolean => trial.ignores(kind === 'maintenance' ? kind : 'busy');
   if (!trial.ignores('busy') && !trial.ignores('maintenance')) return;
   for (const index of trial.subject.reservations.keys()) {
-    const ask = askFor(trial, trial.subject, index, []);
-    for (const schedule of ask.candidates.all) {
-      for (const booking of schedule.bookings.overlapping(ask.start, endOn(ask, schedule)))
-        if (isIgnored(booking)) trial.lift(booking);
+    const placement = requestCopies(trial, trial.subject, index, []);
+    for (const schedule of placement.candidates.all) {
+      for (const booking of schedule.bookings.overlapping(placement.start, endOn(placement, schedule)))
+        if (isIgnored(booking)) trial.unbook(booking);
     }
   }
   trial.renewBudget();
@@ -119,13 +153,13 @@ export function explain(view: View, request: Request, options: ForecastOptions =
   const look = (trial: Trial): Forecast => {
     liftIgnored(trial);
     const outcome = placeMost(trial, request);
-    const unplaced = 'ask' in outcome ? placeWhatFits(trial, request, outcome) : [];
+    const unplaced = 'unplaced' in outcome ? placeWhatFits(trial, request, outcome) : [];
     const reservations = trial
       .placed(trial.subject)
       .reservations.map((placed, index) =>
         explained(trial, request, placed, index, suggestionLimit, unplaced),
       );
-    const admitted = 'ask' in outcome ? null : admittedIn(trial);
+    const admitted = 'unplaced' in outcome ? null : admittedIn(trial);
     const [readyAt, moves] = [admitted?.lease.readyAt ?? null, admitted?.moved.length ?? 0];
     return {
       fits: admitted !== null,
@@ -133,7 +167,7 @@ export function explain(view: View, request: Request, options: ForecastOptions =
       readyAt,
       moves,
       reservations,
-      breach: 'ask' in outcome ? (outcome.breach ?? certainBreach(trial, request)) : undefined,
+      breach: 'unplaced' in outcome ? (outcome.breach ?? certainBreach(trial, request)) : undefined,
     };
   };
   return Trial.run(view, request.lease, look, { ignored });

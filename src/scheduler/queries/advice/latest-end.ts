@@ -3,11 +3,11 @@ import { endOf, type Lease } from '../../../model/lease.ts';
 import { attempt } from '../../admission/admit.ts';
 import { allowancesOn } from '../../admission/limits/check.ts';
 import { requestFor } from '../../admission/request.ts';
-import { lastOpeningBefore } from '../../placement/openness.ts';
-import { Trial } from '../../placement/trial.ts';
+import { lastOpenEndBefore } from '../../placement/candidates/need.ts';
+import { Trial } from '../../placement/request/trial.ts';
 import type { View } from '../../state/draft.ts';
-import type { Errand } from './errand.ts';
-import { lastsUntil } from './leeway.ts';
+import type { ResumableSearch } from './resumable-search.ts';
+import { latestEndAsPlaced } from './window-bounds.ts';
 
 const BUDGET = 2_000_000;
 
@@ -24,12 +24,12 @@ function probe(view: View, lease: Lease, end: number): Probe {
   const stored = view.state.records.leases.get(lease.id);
   const mayLeap = end !== stored?.end && allowancesOn(view, lease).length === 0;
   return Trial.run(view, request.lease, (trial) => {
-    const miss = attempt(trial, request, request.least);
+    const failure = attempt(trial, request, request.least);
     // A shortage says nothing of an end that is early enough for more providers to be open.
-    const known = miss
-      ? Math.min(end, Math.max(miss.shortage?.from ?? Infinity, lastOpeningBefore(view, end)) + 1)
-      : Math.max(end, mayLeap ? lastsUntil(trial) : end);
-    return { fits: !miss, end: known, steps: trial.steps };
+    const known = failure
+      ? Math.min(end, Math.max(failure.shortage?.from ?? Infinity, lastOpenEndBefore(view, end)) + 1)
+      : Math.max(end, mayLeap ? latestEndAsPlaced(trial) : end);
+    return { fits: !failure, end: known, steps: trial.steps };
   });
 }
 
@@ -37,7 +37,7 @@ function probe(view: View, lease: Lease, end: number): Probe {
  * The latest end, before `wanted`'s, that an edit of a stored lease could have; or null if not even the end
  * that it has would do. Every other probe is one second past the best so far, which is usually the answer.
  */
-export function* findLatestEnd(first: View, wanted: Lease): Errand<number | null> {
+export function* findLatestEnd(first: View, wanted: Lease): ResumableSearch<number | null> {
   const stored = first.state.records.leases.get(wanted.id);
   if (!stored || stored.end === null) return null;
   let view = first;
@@ -58,7 +58,7 @@ export function* findLatestEnd(first: View, wanted: Lease): Errand<number | null
 }
 
 /** As far as its holder could extend it, within limits. Infinity if only the horizon is in the way. */
-export function* latestEndOf(view: View, lease: Lease): Errand<number> {
+export function* latestEndOf(view: View, lease: Lease): ResumableSearch<number> {
   const horizon = view.now + BOUNDS.horizonSeconds;
   const found = yield* findLatestEnd(view, { ...lease, end: horizon + 1, overridesLimits: false });
   return found === horizon ? Infinity : (found ?? endOf(lease));

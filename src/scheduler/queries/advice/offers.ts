@@ -3,12 +3,12 @@ import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { attempt } from '../../admission/admit.ts';
 import { passesUntil } from '../../admission/limits/check.ts';
 import { requestFor } from '../../admission/request.ts';
-import type { Miss } from '../../placement/arrange.ts';
-import type { Breach } from '../../placement/breach.ts';
-import { Trial } from '../../placement/trial.ts';
+import type { PlacementFailure } from '../../placement/arrange.ts';
+import type { Breach } from '../../placement/request/limit-breach.ts';
+import { Trial } from '../../placement/request/trial.ts';
 import type { View } from '../../state/draft.ts';
-import type { Errand } from './errand.ts';
-import { lastsUntil, nextChange, plainBound } from './leeway.ts';
+import type { ResumableSearch } from './resumable-search.ts';
+import { earliestStartWithoutMoves, latestEndAsPlaced, nextStartWorthTrying } from './window-bounds.ts';
 
 /** Steps for finding the first offer, and for all the later ones together. */
 const FIRST_BUDGET = 4_000_000;
@@ -62,28 +62,31 @@ function slidesTo(trial: Trial): number {
   const { view, subject } = trial;
   if (subject.end === null) return Infinity;
   const passes = passesUntil(view, subject, allocationsOf(trial.placed(subject)));
-  return Math.min(passes, lastsUntil(trial)) - (subject.end - subject.start);
+  return Math.min(passes, latestEndAsPlaced(trial)) - (subject.end - subject.start);
 }
 
-function retryAfter(trial: Trial, miss: Miss): number {
-  const { breach, shortage } = miss;
-  if (breach) return miss.hasWayRound ? Math.min(breach.retryAt, nextChange(trial, miss)) : breach.retryAt;
-  return shortage?.countsOwn === false
+function retryAfter(trial: Trial, failure: PlacementFailure): number {
+  const { breach, shortage } = failure;
+  if (breach)
+    return failure.canAvoidLimit
+      ? Math.min(breach.retryAt, nextStartWorthTrying(trial, failure))
+      : breach.retryAt;
+  return shortage?.countsOwnLease === false
     ? shortage.retryAt
-    : Math.max(shortage?.retryAt ?? 0, nextChange(trial, miss));
+    : Math.max(shortage?.retryAt ?? 0, nextStartWorthTrying(trial, failure));
 }
 
 function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boolean): Probe {
   const request = requestFor(view, lease);
   const look = (trial: Trial): Probe => {
-    const miss = attempt(trial, request, request.least);
-    const isProven = Boolean(miss?.shortage ?? miss?.breach);
-    let next = miss ? retryAfter(trial, miss) : slidesTo(trial) + 1;
-    if (miss && !mayGuess && next < Infinity) next = plainBound(trial, request, next);
+    const failure = attempt(trial, request, request.least);
+    const isProven = Boolean(failure?.shortage ?? failure?.breach);
+    let next = failure ? retryAfter(trial, failure) : slidesTo(trial) + 1;
+    if (failure && !mayGuess && next < Infinity) next = earliestStartWithoutMoves(trial, request, next);
     return {
-      breach: miss?.breach,
-      fits: !miss,
-      exhaustive: mayGuess && (miss?.exhaustive ?? true),
+      breach: failure?.breach,
+      fits: !failure,
+      exhaustive: mayGuess && (failure?.exhaustive ?? true),
       isProven,
       next,
       steps: trial.steps,
@@ -100,7 +103,7 @@ function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boo
  *     probes     x   o   x   x   o  o  x    o
  *     offers         ^           ^          ^
  */
-export function* findOffers(first: View, query: OfferQuery): Errand<Offers> {
+export function* findOffers(first: View, query: OfferQuery): ResumableSearch<Offers> {
   const { lease, notAfter = Infinity, limit, isStale } = query;
   const seconds = endOf(lease) - lease.start;
   const latestEnd = Math.min(notAfter, first.now + BOUNDS.horizonSeconds);

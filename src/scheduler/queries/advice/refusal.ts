@@ -5,12 +5,13 @@ import { formatInstant } from '../../../model/time/instants.ts';
 import { formatResources } from '../../../model/values/amounts.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import type { NoCapacity } from '../../admission/admit.ts';
+import { causeOf, type LimitExceeded } from '../../admission/limits/refusal.ts';
 import type { Request } from '../../admission/request.ts';
 import type { View } from '../../state/draft.ts';
-import type { Errand } from './errand.ts';
 import { explain, type ReservationForecast } from './forecast.ts';
 import { findLatestEnd } from './latest-end.ts';
 import { findOffers } from './offers.ts';
+import type { ResumableSearch } from './resumable-search.ts';
 
 /** What a refusal for lack of room tells beyond that. */
 export interface Advice {
@@ -64,7 +65,10 @@ function obstacleIn(
   return `The lease has started, so it cannot leave ${first.provider}: ${first.reason}${more}`;
 }
 
-function causeOf({ lease, least }: Request, forecasts: readonly ReservationForecast[]): string | null {
+function describeShortage(
+  { lease, least }: Request,
+  forecasts: readonly ReservationForecast[],
+): string | null {
   const index = forecasts.findIndex(({ possible }, at) => possible < (least[at] as number));
   const [found, reservation] = [forecasts[index], lease.reservations[index]];
   if (!found || !reservation) return null;
@@ -103,7 +107,7 @@ export function isStaleIn({ state, now }: View, lease: Lease): boolean {
 }
 
 /** The earliest start at which a refused lease would be granted, and for an extension the latest end. */
-export function* findTimes(first: View, lease: Lease): Errand<Times> {
+export function* findTimes(first: View, lease: Lease): ResumableSearch<Times> {
   const stored = first.state.records.leases.get(lease.id);
   const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
   const isStale = (view: View): boolean => isStaleIn(view, lease);
@@ -115,16 +119,42 @@ export function* findTimes(first: View, lease: Lease): Errand<Times> {
 }
 
 /** Looks into a refusal, outside the lock. Null if the lease has changed since. */
-export function* adviseOn(view: View, { request, message, preface }: NoCapacity): Errand<Advice | null> {
+export function* adviseOn(
+  view: View,
+  { request, message, preface }: NoCapacity,
+): ResumableSearch<Advice | null> {
   const { lease } = request;
   if (isStaleIn(view, lease)) return null;
   const { reservations } = explain(view, request);
   if (request.isRehousing) return { detail: noReplacement(reservations), reservations, earliestStart: null };
-  const cause = causeOf(request, reservations);
+  const cause = describeShortage(request, reservations);
   const times = yield* findTimes(view, lease);
   return {
     detail: cause ? `${preface}${cause}; ${remedyOf(lease, times)}` : message,
     reservations,
     ...times,
   };
+}
+
+/** Finds when a request that a limit refused would pass, outside the lock. Null if the lease has changed since. */
+export function* adviseOnLimit(
+  view: View,
+  { lease, breach, preface }: LimitExceeded,
+): ResumableSearch<Omit<Advice, 'reservations'> | null> {
+  if (isStaleIn(view, lease) || breach.rule === 'releaseIfIdle') return null;
+  const times = yield* findTimes(view, lease);
+  const cause = preface + causeOf(lease, breach);
+  // The search does not see the other occurrences of a series, which were refused with this one.
+  if (preface && times.earliestStart === lease.start) {
+    const detail = `${cause}; the other occurrences count against it, so ask for fewer or shorter ones`;
+    return { detail, earliestStart: null };
+  }
+  const { passesAt = Infinity } = breach;
+  const later =
+    passesAt < endOf(lease)
+      ? [`the same request passes if it is sent from ${formatInstant(passesAt)} on`]
+      : [];
+  const ways = [...waysOut(times), ...later].join(', and ');
+  const otherwise = `no ${hasStarted(lease) ? 'end' : 'later start'} passes, so ask for less, or ask an administrator`;
+  return { detail: `${cause}; ${ways || otherwise}`, ...times };
 }

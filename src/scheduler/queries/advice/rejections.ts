@@ -4,12 +4,12 @@ import { FILTER_NAMES, type FilterName, providerLookup } from '../../../model/pr
 import { formatInstant } from '../../../model/time/instants.ts';
 import { groupBy, sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { matches, parseSelector } from '../../../model/values/selectors.ts';
-import { type Ask, endOn } from '../../placement/ask.ts';
-import { missingItem, PROVIDER_FILTERS } from '../../placement/filters.ts';
-import { firstShortage, freeShares, readyAtOn } from '../../placement/fits.ts';
-import { needOf } from '../../placement/openness.ts';
-import { type Fault, Relations } from '../../placement/relations.ts';
-import type { Trial } from '../../placement/trial.ts';
+import { missingItem, PROVIDER_FILTERS } from '../../placement/candidates/filters.ts';
+import { needOf } from '../../placement/candidates/need.ts';
+import { endOn, type PlacementRequest } from '../../placement/request/request.ts';
+import type { Trial } from '../../placement/request/trial.ts';
+import { firstShortage, freeShares, readyAtOn } from '../../placement/search/fits.ts';
+import { Relations, type Violation } from '../../placement/search/relations.ts';
 import { slotOf } from '../../state/booking.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
@@ -31,7 +31,7 @@ type Verdict = readonly [FilterName, reason: () => string];
 
 const RULED_OUT: Verdict = ['selector', () => 'this request rules it out'];
 
-const FAULTS: Record<Fault, (ask: Ask) => string> = {
+const FAULTS: Record<Violation, (placement: PlacementRequest) => string> = {
   reach: () => 'every host of a lease must reach every pool of it',
   together: ({ reservation }) => `it does not share the other copies' ${reservation.together ?? 'place'}`,
   apart: ({ reservation }) =>
@@ -39,25 +39,27 @@ const FAULTS: Record<Fault, (ask: Ask) => string> = {
   standby: () => 'a standby must be on another provider than its copy',
 };
 
-function providerVerdict(trial: Trial, ask: Ask, schedule: Schedule): Verdict | null {
-  const need = needOf(trial.view, ask.lease, ask.reservation);
+function providerVerdict(trial: Trial, placement: PlacementRequest, schedule: Schedule): Verdict | null {
+  const need = needOf(trial.view, placement.lease, placement.reservation);
   for (const [name, filter] of Object.entries(PROVIDER_FILTERS)) {
     const reason = trial.ignores(name as FilterName) ? null : filter(schedule, need);
     if (reason) return [name as FilterName, reason];
   }
-  const item = missingItem(schedule, ask.items);
+  const item = missingItem(schedule, placement.items);
   return item === undefined ? null : ['items', () => `it has no working ${item}`];
 }
 
 function calendarVerdict(
   trial: Trial,
-  ask: Ask,
+  placement: PlacementRequest,
   schedule: Schedule,
   hasMaintenance: boolean,
 ): Verdict | null {
-  const time = firstShortage(trial, ask, schedule);
+  const time = firstShortage(trial, placement, schedule);
   if (time < Infinity) {
-    const overlapping = hasMaintenance ? schedule.bookings.overlapping(ask.start, endOn(ask, schedule)) : [];
+    const overlapping = hasMaintenance
+      ? schedule.bookings.overlapping(placement.start, endOn(placement, schedule))
+      : [];
     const window = overlapping.find(({ kind }) => kind === 'maintenance');
     return window
       ? [
@@ -66,15 +68,15 @@ function calendarVerdict(
         ]
       : ['busy', () => `it has no room at ${formatInstant(time)}`];
   }
-  const [share] = freeShares(trial, ask, schedule, { copy: 0 });
+  const [share] = freeShares(trial, placement, schedule, { copy: 0 });
   if (!share) return ['busy', () => 'the items or NUMA cells that a copy needs are not free throughout'];
-  const readyAt = readyAtOn(trial, ask, share);
-  return readyAt > ask.readyBy
+  const readyAt = readyAtOn(trial, placement, share);
+  return readyAt > placement.readyBy
     ? ['jobs', () => `jobs cannot be gone from it before ${formatInstant(readyAt)}`]
     : null;
 }
 
-/** The providers that a selector drops: first those that meet most of it, and miss only what many others meet. */
+/** The providers that a selector drops: first those that meet most of it, and failure only what many others meet. */
 function nearMisses(inventory: Inventory, where: string): Rejection[] {
   return inventory.memo(`near misses ${where}`, () => {
     const selector = parseSelector(where);
@@ -116,12 +118,12 @@ function evenSample(lists: readonly (readonly Rejection[])[]): Rejection[] {
 /** Each provider that took no copy and could take none, under the first filter that drops it. */
 export function rejectionsOf(
   trial: Trial,
-  ask: Ask,
+  placement: PlacementRequest,
   relations: Relations,
   used: ReadonlySet<string>,
 ): Rejections {
   const { inventory, records } = trial.view.state;
-  const { where = '' } = ask.reservation;
+  const { where = '' } = placement.reservation;
   const matching = inventory.matching(where);
   const rejectedBy: Partial<Record<FilterName, number>> = {};
   const examples = new Map(FILTER_NAMES.map((name) => [name, [] as Rejection[]]));
@@ -136,10 +138,12 @@ export function rejectionsOf(
   for (const schedule of matching) {
     if (used.has(schedule.name)) continue;
     const verdict =
-      (ask.candidates.has(schedule) ? null : (providerVerdict(trial, ask, schedule) ?? RULED_OUT)) ??
-      calendarVerdict(trial, ask, schedule, records.maintenance.size > 0);
-    const fault = verdict ? undefined : relations.fault(schedule, { copy: -1 });
-    const [filter, reason] = verdict ?? [fault, () => FAULTS[fault as Fault](ask)];
+      (placement.candidates.has(schedule)
+        ? null
+        : (providerVerdict(trial, placement, schedule) ?? RULED_OUT)) ??
+      calendarVerdict(trial, placement, schedule, records.maintenance.size > 0);
+    const fault = verdict ? undefined : relations.violation(schedule, { copy: -1 });
+    const [filter, reason] = verdict ?? [fault, () => FAULTS[fault as Violation](placement)];
     if (filter === undefined) continue;
     const count = (rejectedBy[filter] ?? 0) + 1;
     rejectedBy[filter] = count;
@@ -149,26 +153,32 @@ export function rejectionsOf(
   return { rejected: evenSample([...examples.values()].reverse()), rejectedBy };
 }
 
-function homeVerdict(trial: Trial, ask: Ask, schedule: Schedule): Verdict {
+function homeVerdict(trial: Trial, placement: PlacementRequest, schedule: Schedule): Verdict {
   const verdict =
-    (ask.candidates.has(schedule) ? null : (providerVerdict(trial, ask, schedule) ?? RULED_OUT)) ??
-    calendarVerdict(trial, ask, schedule, true);
+    (placement.candidates.has(schedule)
+      ? null
+      : (providerVerdict(trial, placement, schedule) ?? RULED_OUT)) ??
+    calendarVerdict(trial, placement, schedule, true);
   if (verdict) return verdict;
-  const fault = new Relations(trial, ask).fault(schedule, ask.seats[0] as CopyId);
+  const fault = new Relations(trial, placement).violation(schedule, placement.copies[0] as CopyId);
   return fault
-    ? [fault, () => FAULTS[fault](ask)]
+    ? [fault, () => FAULTS[fault](placement)]
     : ['busy', () => 'what the copy has there is not free throughout'];
 }
 
 /** The providers that are in the way of copies that cannot leave them. No other provider has a say. */
-export function rejectionsOfHomes(trial: Trial, index: number, tied: readonly Ask[]): Rejections {
+export function rejectionsOfHomes(
+  trial: Trial,
+  index: number,
+  tied: readonly PlacementRequest[],
+): Rejections {
   const allocations = trial.subject.reservations[index]?.allocations ?? [];
   const homes = new Map(allocations.map((home) => [slotOf(index, home), home]));
-  const byHome = groupBy(tied, ({ seats }) =>
+  const byHome = groupBy(tied, ({ copies: seats }) =>
     trial.scheduleOf(homes.get(slotOf(index, seats[0] as CopyId)) as Allocation),
   );
-  const all = Array.from(byHome, ([schedule, asks]): Rejection => {
-    const [filter, reason] = homeVerdict(trial, asks[0] as Ask, schedule);
+  const all = Array.from(byHome, ([schedule, placements]): Rejection => {
+    const [filter, reason] = homeVerdict(trial, placements[0] as PlacementRequest, schedule);
     return { provider: schedule.name, filter, reason: reason() };
   });
   const byFilter = groupBy(all, ({ filter }) => filter);

@@ -5,10 +5,14 @@ import { groupBy } from '../../../model/values/lists.ts';
 import { tryToAdmit } from '../../admission/admit.ts';
 import { isLost } from '../../admission/damage.ts';
 import { requestToRehouse } from '../../admission/request.ts';
-import type { Ask } from '../../placement/ask.ts';
-import { askFor, asksFor, onSameProvider } from '../../placement/asks.ts';
-import { hasRelations } from '../../placement/relations.ts';
-import type { Trial } from '../../placement/trial.ts';
+import {
+  type PlacementRequest,
+  requestCopies,
+  requestSubjectCopies,
+  tiedToProvider,
+} from '../../placement/request/request.ts';
+import type { Trial } from '../../placement/request/trial.ts';
+import { hasRelations } from '../../placement/search/relations.ts';
 import { isHandedOver, slotOf } from '../../state/booking.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { reviseLease } from '../../transitions/lease.ts';
@@ -39,21 +43,21 @@ function isRooted({ state }: View, lease: Lease, allocation: Allocation): boolea
 }
 
 /** Asks for other items or CPUs on the same provider, keeping the items that still work. */
-function askInPlace(trial: Trial, { index, seat }: Vacancy, from: Allocation): Ask {
+function askInPlace(trial: Trial, { index, seat }: Vacancy, from: Allocation): PlacementRequest {
   const { shape } = trial.scheduleOf(from);
   const working = Object.entries(from.items ?? {}).map(([className, names]) => [
     className,
     names.filter((name) => itemNamesOf(shape.items, className).includes(name)),
   ]);
-  return onSameProvider(
+  return tiedToProvider(
     trial,
-    askFor(trial, trial.subject, index, [seat]),
+    requestCopies(trial, trial.subject, index, [seat]),
     from,
     Object.fromEntries(working),
   );
 }
 
-function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): Ask[] {
+function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): PlacementRequest[] {
   const lease = trial.subject;
   const isInPlace = ({ from }: Vacancy): boolean => from !== undefined && isRooted(trial.view, lease, from);
   // A whole host that has shrunk would fit again as a smaller whole, which is not what was promised.
@@ -69,7 +73,7 @@ function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): Ask[] {
   const asks = [
     ...vacancies.filter(isInPlace).map((vacancy) => askInPlace(trial, vacancy, vacancy.from as Allocation)),
     ...[...free].flatMap(([index, own]) =>
-      asksFor(
+      requestSubjectCopies(
         trial,
         index,
         own.map(({ seat }) => seat),
@@ -80,7 +84,7 @@ function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): Ask[] {
     ...ask,
     candidates: shrunk.size > 0 ? ask.candidates.narrowed(({ name }) => !shrunk.has(name)) : ask.candidates,
     // A spare is not worth making the lease wait for.
-    readyBy: ask.seats.every(({ role }) => role) ? Math.max(ask.start, lease.readyAt) : ask.readyBy,
+    readyBy: ask.copies.every(({ role }) => role) ? Math.max(ask.start, lease.readyAt) : ask.readyBy,
   }));
 }
 

@@ -5,9 +5,9 @@ import { isFirm, isUpcoming } from '../../../model/lease-status.ts';
 import { compareScores, sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { admittedIn, attempt } from '../../admission/admit.ts';
 import { requestToRehouse } from '../../admission/request.ts';
-import { asksFor } from '../../placement/asks.ts';
-import { forMoving } from '../../placement/moves/movable.ts';
-import { Trial } from '../../placement/trial.ts';
+import { withMoveTerms } from '../../placement/moves/movable.ts';
+import { requestSubjectCopies } from '../../placement/request/request.ts';
+import { Trial } from '../../placement/request/trial.ts';
 import { doomIn } from '../../preemption/doom.ts';
 import { displacedBy, workLost } from '../../preemption/victims.ts';
 import type { Draft, View } from '../../state/draft.ts';
@@ -47,7 +47,9 @@ function gentler(view: View, lease: Lease): Lease | null {
     if (leaving.every(({ length }) => length === 0)) return null;
     const request = requestToRehouse(lease, leaves, () =>
       leaving.flatMap((homes, index) =>
-        asksFor(trial, index, homes.map(copyIdOf)).map((ask) => forMoving(trial, ask, homes)),
+        requestSubjectCopies(trial, index, homes.map(copyIdOf)).map((ask) =>
+          withMoveTerms(trial, ask, homes),
+        ),
       ),
     );
     if (attempt(trial, request, request.most)) return null;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { deleteLease, editLease } from '../../../../src/scheduler/commands/leases/commands.ts';
 import { offersFor } from '../../../../src/scheduler/commands/leases/create.ts';
-import { runThrough } from '../../../../src/scheduler/queries/advice/errand.ts';
+import { runToEnd } from '../../../../src/scheduler/queries/advice/resumable-search.ts';
 import { Random } from '../../../simulation/random.ts';
 import { alice, HOUR, hosts, lease, T0 } from '../../../support/site.ts';
 import { leasesOf, seeds } from '../../placement/support.ts';
@@ -46,7 +46,7 @@ test('limits refuse exactly what counting hour by hour refuses, and the first of
           notBefore: input.start,
           durationSeconds: (to - from) * HOUR,
         };
-        const [offer] = runThrough(site, offersFor(site, alice, asked, 1)).starts.map(hourOf);
+        const [offer] = runToEnd(site, offersFor(site, alice, asked, 1)).starts.map(hourOf);
         const first = [...held.keys()].find(
           (hour) => hour >= from && passes(add(held, hour, hour + to - from, count)),
         );

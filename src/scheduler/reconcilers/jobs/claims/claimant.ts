@@ -1,5 +1,5 @@
 import type { Job } from '../../../../model/job.ts';
-import type { Candidates } from '../../../placement/candidates.ts';
+import type { Candidates } from '../../../placement/candidates/candidates.ts';
 import type { View } from '../../../state/draft.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import { providersOfJob } from '../job-share.ts';

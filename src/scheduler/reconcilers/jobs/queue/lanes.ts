@@ -1,5 +1,5 @@
 import type { Job } from '../../../../model/job.ts';
-import { type Candidates, candidatesOfAnySize } from '../../../placement/candidates.ts';
+import { type Candidates, candidatesOfAnySize } from '../../../placement/candidates/candidates.ts';
 import type { Inventory } from '../../../state/inventory.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import type { State } from '../../../state/state.ts';

@@ -1,5 +1,5 @@
 import type { Job } from '../../../../model/job.ts';
-import { shareOn } from '../../../placement/shares.ts';
+import { shareOn } from '../../../placement/candidates/shares.ts';
 import type { View } from '../../../state/draft.ts';
 import { sizeOf } from '../../../state/job-size.ts';
 import type { Load } from '../../../state/load.ts';

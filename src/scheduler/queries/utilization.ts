@@ -29,7 +29,7 @@ function leasedOn({ state, now }: View, schedule: Schedule): ProviderShare[] {
  * How the providers that are not down are split now, for `hosts` and each class, in their integer form.
  * What a lease lends stays leased, so the three parts add up to the capacity.
  */
-export function presentSplits(view: View): Map<string, CapacitySplit> {
+export function currentSplits(view: View): Map<string, CapacitySplit> {
   const splits = new Map([[HOSTS, { leased: 0, lent: 0, idle: 0 }]]);
   for (const schedule of view.state.inventory.matching()) {
     if (schedule.provider.status === 'down') continue;

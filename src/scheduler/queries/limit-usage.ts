@@ -38,7 +38,11 @@ function budgetsOf(allowance: Allowance, user: string | null, now: number): Limi
 }
 
 /** What is taken and what is left under each of a project's limits; under one that is `perUser`, for this user. */
-export function standingOf({ state, now }: View, project: string, user: string | null): LimitStandingReply[] {
+export function limitUsageOf(
+  { state, now }: View,
+  project: string,
+  user: string | null,
+): LimitStandingReply[] {
   return state.allowances.of(project).map((allowance) => ({
     limit: limitReply(allowance.limit),
     concurrent: capsOf(allowance, user, now),

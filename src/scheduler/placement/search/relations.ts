@@ -1,14 +1,47 @@
-import type { Allocation, CopyId } from '../../model/allocation.ts';
-import type { Lease, Reservation } from '../../model/lease.ts';
-import type { FilterName } from '../../model/provider.ts';
-import type { Inventory } from '../state/inventory.ts';
-import type { Schedule } from '../state/schedule.ts';
-import type { Ask } from './ask.ts';
-import { type Candidates, placeOf } from './candidates.ts';
-import { allocationsNow, type Peer, peersOf } from './peers.ts';
-import type { Trial } from './trial.ts';
+import type { Allocation, CopyId } from '../../../model/allocation.ts';
+import { endOf, type Lease, type Reservation } from '../../../model/lease.ts';
+import type { FilterName } from '../../../model/provider.ts';
+import { reservationIndexOf } from '../../state/booking.ts';
+import type { Inventory } from '../../state/inventory.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { type Candidates, labelValueOf } from '../candidates/candidates.ts';
+import type { PlacementRequest } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
 
-export type Fault = Extract<FilterName, 'reach' | 'together' | 'apart' | 'standby'>;
+/** A reservation, and the lease that it is in. */
+export interface Peer {
+  readonly lease: Lease;
+  readonly index: number;
+  readonly reservation: Reservation;
+}
+
+/** The other reservations of its group that overlap a reservation, with the trial's lease as it would become. */
+export function peersOf({ view, subject }: Trial, { lease, index, reservation: { group } }: Peer): Peer[] {
+  if (group === undefined) return [];
+  const { groups, records } = view.state;
+  const [start, end] = [Math.max(lease.start, view.now), endOf(lease)];
+  const stored = groups
+    .overlapping(lease.project, group, start, end)
+    .filter(({ leaseId }) => leaseId !== subject.id)
+    .map((member) => ({ lease: records.leases.get(member.leaseId) as Lease, index: member.index }));
+  const isSubjectNear = subject.project === lease.project && subject.start < end && start < endOf(subject);
+  const wanted = isSubjectNear ? subject.reservations.map((_, at) => ({ lease: subject, index: at })) : [];
+  return [...stored, ...wanted]
+    .map((peer) => ({ ...peer, reservation: peer.lease.reservations[peer.index] as Reservation }))
+    .filter(
+      (peer) => peer.reservation.group === group && (peer.lease.id !== lease.id || peer.index !== index),
+    );
+}
+
+/** Where a reservation's copies are at this point of a trial. */
+export function allocationsNow(trial: Trial, { lease, index }: Peer): Allocation[] {
+  return trial
+    .bookingsOf(lease.id)
+    .filter((booking) => reservationIndexOf(booking) === index)
+    .map(({ allocation }) => allocation);
+}
+
+export type Violation = Extract<FilterName, 'reach' | 'together' | 'apart' | 'standby'>;
 
 class Tally<T> extends Map<T, number> {
   count(key: T, sign: 1 | -1): void {
@@ -33,7 +66,7 @@ function rulesOf(reservation: Reservation): Rule[] {
 }
 
 function breaks({ kind, label, values }: Rule, schedule: Schedule): boolean {
-  const value = placeOf(schedule, label);
+  const value = labelValueOf(schedule, label);
   if (value === undefined) return true;
   return kind === 'apart' ? values.has(value) : values.size > Number(values.has(value));
 }
@@ -59,7 +92,7 @@ export function hasRelations(inventory: Inventory, lease: Lease): boolean {
   return lease.reservations.some(isBound) || mindsReach(inventory, lease);
 }
 
-/** What the copies that are placed so far, of a lease and of its groups, ask of a reservation's next copy. */
+/** What the copies that are placed so far, of a lease and of its groups, request of a reservation's next copy. */
 export class Relations {
   private readonly inventory: Inventory;
   private readonly ownRules: Rule[] = [];
@@ -71,11 +104,11 @@ export class Relations {
   private readonly hasStandby: boolean;
   private readonly mindsReach: boolean;
 
-  constructor(trial: Trial, own: Peer & Pick<Ask, 'isVetted'>) {
+  constructor(trial: Trial, own: Peer & Pick<PlacementRequest, 'skipsRelations'>) {
     this.inventory = trial.view.state.inventory;
     this.hasStandby = own.reservation.standby === true;
     this.mindsReach = !trial.ignores('reach') && mindsReach(this.inventory, own.lease);
-    if (own.isVetted || !hasRelations(this.inventory, own.lease)) return;
+    if (own.skipsRelations || !hasRelations(this.inventory, own.lease)) return;
     this.ownRules = rulesOf(own.reservation);
     for (const peer of peersOf(trial, own)) {
       const rules = rulesOf(peer.reservation);
@@ -90,7 +123,7 @@ export class Relations {
   }
 
   /** The values that copies placed so far have of the reservation's `together` label. */
-  get gatheredAt(): (string | undefined)[] {
+  get togetherValues(): (string | undefined)[] {
     return [...(this.ownRules.find(({ kind }) => kind === 'together')?.values.keys() ?? [])];
   }
 
@@ -104,7 +137,7 @@ export class Relations {
     else if (sign < 0 && this.twins.get(copy) === provider) this.twins.delete(copy);
   }
 
-  fault(schedule: Schedule, { copy }: CopyId): Fault | undefined {
+  violation(schedule: Schedule, { copy }: CopyId): Violation | undefined {
     if (this.mindsReach && !this.isWithinReach(schedule)) return 'reach';
     const isBroken = (rule: Rule): boolean => breaks(rule, schedule);
     const rule = this.ownRules.find(isBroken) ?? this.peerRules.find(isBroken);
@@ -138,7 +171,8 @@ export class Relations {
   }
 
   private countValues(rules: readonly Rule[], { provider }: Allocation, sign: 1 | -1): void {
-    for (const { label, values } of rules) values.count(placeOf(this.inventory.get(provider), label), sign);
+    for (const { label, values } of rules)
+      values.count(labelValueOf(this.inventory.get(provider), label), sign);
   }
 
   private countReach({ provider }: Allocation, sign: 1 | -1): void {

@@ -1,9 +1,10 @@
-import type { FilterName } from '../../model/provider.ts';
-import { groupBy, sortedBy } from '../../model/values/lists.ts';
-import type { Inventory } from '../state/inventory.ts';
-import type { Schedule } from '../state/schedule.ts';
-import { type Need, PROVIDER_FILTERS } from './filters.ts';
-import { ownership, preference, rarity, scarcity, size } from './provider-scorers.ts';
+import type { FilterName } from '../../../model/provider.ts';
+import { groupBy, sortedBy } from '../../../model/values/lists.ts';
+import type { Inventory } from '../../state/inventory.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { PROVIDER_FILTERS } from './filters.ts';
+import type { Need } from './need.ts';
+import { ownership, preference, rarity, scarcity, size } from './scorers.ts';
 
 export interface ProviderScores {
   readonly preference: number;
@@ -64,7 +65,7 @@ export class Candidates {
     if (!partition) {
       const pieces = this.tiers.flatMap(({ scores, schedules }) =>
         Array.from(
-          groupBy(schedules, (schedule) => placeOf(schedule, label)),
+          groupBy(schedules, (schedule) => labelValueOf(schedule, label)),
           ([value, alike]) => ({ value, scores, schedules: alike }),
         ),
       );
@@ -77,12 +78,12 @@ export class Candidates {
 }
 
 /** What `together` and `apart` compare. */
-export function placeOf({ provider }: Schedule, label: string): string | undefined {
+export function labelValueOf({ provider }: Schedule, label: string): string | undefined {
   if (label === 'host' || label === 'name') return provider.name;
   return Object.hasOwn(provider.labels, label) ? String(provider.labels[label]) : undefined;
 }
 
-function keyOf({ where = '', resources, numa, prefer, avoid, standing }: Need): string {
+function keyOf({ where = '', resources, numa, prefer, avoid, access: standing }: Need): string {
   const ranks = prefer === undefined && avoid === undefined ? '' : JSON.stringify([prefer, avoid]);
   const access = standing ? `${standing.owner ?? ''}/${standing.withinSeconds}` : '';
   return `${access} ${resources ? Object.keys(resources).join() : '*'} ${numa === true} ${ranks}\0${where}`;

@@ -1,6 +1,6 @@
-import type { Allocation, CopyId, Demand } from '../../model/allocation.ts';
-import type { Resources } from '../../model/values/amounts.ts';
-import type { Schedule } from '../state/schedule.ts';
+import type { Allocation, CopyId, Demand } from '../../../model/allocation.ts';
+import { type Resources, UNIT } from '../../../model/values/amounts.ts';
+import type { Schedule } from '../../state/schedule.ts';
 
 /** What every host has, and what `proportional` hands out. */
 export const BASIC_CLASSES: readonly string[] = ['cpu', 'memory'];
@@ -33,11 +33,11 @@ export function amountsOn(schedule: Schedule, asked: Resources, { proportional }
 }
 
 /** One copy on a provider that is large enough for it. A slice has no items or NUMA pins yet. */
-export function shareOn(schedule: Schedule, demand: Demand, seat: CopyId): Allocation {
+export function shareOn(schedule: Schedule, demand: Demand, copyId: CopyId): Allocation {
   const { name: provider, shape } = schedule;
   if (demand.resources)
-    return { provider, ...seat, resources: amountsOn(schedule, demand.resources, demand) };
-  const whole: Allocation = { provider, ...seat, resources: shape.resources, whole: true };
+    return { provider, ...copyId, resources: amountsOn(schedule, demand.resources, demand) };
+  const whole: Allocation = { provider, ...copyId, resources: shape.resources, whole: true };
   return shape.itemClasses.length > 0 ? { items: shape.items, ...whole } : whole;
 }
 
@@ -52,4 +52,9 @@ export function copiesWhenEmpty(schedule: Schedule, demand: Demand): number {
     return amount < each ? items * Math.floor(each / amount) : Math.floor(shape.amountOf(name) / amount);
   });
   return Math.min(...fits);
+}
+
+/** How much of each item, and how many items, an amount takes. */
+export function itemsIn(amount: number): { each: number; count: number } {
+  return { each: Math.min(UNIT, amount), count: Math.ceil(amount / UNIT) };
 }

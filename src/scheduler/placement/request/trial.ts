@@ -1,10 +1,10 @@
-import type { Allocation } from '../../model/allocation.ts';
-import { type Lease, lendsUntil, withReservations } from '../../model/lease.ts';
-import type { FilterName } from '../../model/provider.ts';
-import { type Booking, leaseBooking, reservationIndexOf } from '../state/booking.ts';
-import type { View } from '../state/draft.ts';
-import type { Schedule } from '../state/schedule.ts';
-import type { Ask } from './ask.ts';
+import type { Allocation } from '../../../model/allocation.ts';
+import { type Lease, lendsUntil, withReservations } from '../../../model/lease.ts';
+import type { FilterName } from '../../../model/provider.ts';
+import { type Booking, leaseBooking, reservationIndexOf } from '../../state/booking.ts';
+import type { View } from '../../state/draft.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import type { PlacementRequest } from './request.ts';
 
 /** A list longer than this is not scanned from its start, which on a full site would be busy every time. */
 const LONG_LIST = 256;
@@ -39,7 +39,7 @@ export class Trial {
   private readonly journal: { readonly booking: Booking; readonly isHeld: boolean }[] = [];
   /** For each lease that the trial has touched, the slots that it has filled or emptied. */
   private readonly overrides = new Map<string, Map<number, Booking | null>>();
-  private readonly asks = new Map<Booking, Ask>();
+  private readonly requests = new Map<Booking, PlacementRequest>();
   private readonly cursors = new Map<readonly unknown[], number>();
 
   private constructor(view: View, subject: Lease, options: TrialOptions) {
@@ -54,7 +54,7 @@ export class Trial {
   static run<T>(view: View, subject: Lease, attempt: (trial: Trial) => T, options: TrialOptions = {}): T {
     const trial = new Trial(view, subject, options);
     try {
-      trial.liftSubject();
+      trial.unbookSubject();
       return attempt(trial);
     } finally {
       trial.end();
@@ -99,14 +99,14 @@ export class Trial {
     return [...kept, ...[...(overrides?.values() ?? [])].filter((booking) => booking !== null)];
   }
 
-  /** The ask that a booking of the subject answers, unless it was simply kept. */
-  askBehind(booking: Booking): Ask | undefined {
-    return this.asks.get(booking);
+  /** The request that a booking of the subject answers, unless it was simply kept. */
+  requestBehind(booking: Booking): PlacementRequest | undefined {
+    return this.requests.get(booking);
   }
 
-  place(ask: Ask, allocation: Allocation): Booking {
-    const booking = this.keep(ask.lease, ask.index, allocation);
-    this.asks.set(booking, ask);
+  place(request: PlacementRequest, allocation: Allocation): Booking {
+    const booking = this.keep(request.lease, request.index, allocation);
+    this.requests.set(booking, request);
     return booking;
   }
 
@@ -116,20 +116,20 @@ export class Trial {
     const usual = leaseBooking(lease, reservationIndex, allocation, cleaningSeconds);
     const claimsAll = lease.id === this.subject.id && lendsUntil(lease) === null;
     const booking = claimsAll ? { ...usual, claimFrom: lease.start } : usual;
-    this.hold(booking);
+    this.book(booking);
     return booking;
   }
 
-  hold(booking: Booking): void {
+  book(booking: Booking): void {
     this.record(booking, true);
   }
 
-  lift(booking: Booking): void {
+  unbook(booking: Booking): void {
     this.record(booking, false);
   }
 
-  liftSubject(): void {
-    for (const booking of this.bookingsOf(this.subject.id).reverse()) this.lift(booking);
+  unbookSubject(): void {
+    for (const booking of this.bookingsOf(this.subject.id).reverse()) this.unbook(booking);
   }
 
   mark(): number {

@@ -82,7 +82,7 @@ function classesOf(providers: readonly Provider[]): ClassCensus[] {
 }
 
 /** The labels and classes of the matching providers, whatever their status. */
-export function censusOf(inventory: Inventory, where = ''): Census {
+export function summarizeProviders(inventory: Inventory, where = ''): Census {
   return inventory.memo(`census ${where}`, () => {
     const providers = inventory.matching(where).map(({ provider }) => provider);
     const hosts = providers.filter(({ kind }) => kind === 'host').length;

@@ -3,19 +3,19 @@ import { allocationsOf, endOf } from '../../../model/lease.ts';
 import { openUntil } from '../../../model/provider.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Request } from '../../admission/request.ts';
-import type { Miss } from '../../placement/arrange.ts';
-import { candidatesFor } from '../../placement/candidates.ts';
-import { needOf } from '../../placement/openness.ts';
-import { peersOf } from '../../placement/peers.ts';
-import { copiesWhenEmpty, shareOn } from '../../placement/shares.ts';
-import type { Trial } from '../../placement/trial.ts';
+import type { PlacementFailure } from '../../placement/arrange.ts';
+import { candidatesFor } from '../../placement/candidates/candidates.ts';
+import { needOf } from '../../placement/candidates/need.ts';
+import { copiesWhenEmpty, shareOn } from '../../placement/candidates/shares.ts';
+import type { Trial } from '../../placement/request/trial.ts';
+import { peersOf } from '../../placement/search/relations.ts';
 import { earliestExit } from '../../preemption/readiness.ts';
 
 /** How late the subject could end just as the trial has placed it. Lifts the subject. */
-export function lastsUntil(trial: Trial): number {
+export function latestEndAsPlaced(trial: Trial): number {
   const { subject, view } = trial;
   const allocations = allocationsOf(trial.placed(subject));
-  trial.liftSubject();
+  trial.unbookSubject();
   let until = Infinity;
   for (const [name, here] of byProvider(allocations)) {
     const { booked, shape, provider } = view.state.inventory.get(name);
@@ -36,7 +36,7 @@ export function lastsUntil(trial: Trial): number {
  * The next start at which a miss could turn out otherwise. A later window only gains bookings until one
  * that it overlaps is left behind, or until it outlasts a job.
  */
-export function nextChange(trial: Trial, miss: Miss): number {
+export function nextStartWorthTrying(trial: Trial, failure: PlacementFailure): number {
   const { subject, view } = trial;
   const seconds = endOf(subject) - subject.start;
   const candidates = subject.reservations.flatMap(
@@ -46,7 +46,7 @@ export function nextChange(trial: Trial, miss: Miss): number {
   const consider = (time: number): void => {
     if (time > subject.start) next = Math.min(next, time);
   };
-  const schedules = [...new Set([...candidates, ...miss.neighbours])];
+  const schedules = [...new Set([...candidates, ...failure.neighbours])];
   // A booking that is moved takes on the cleaning time of its new provider.
   const gaps = [...new Set(schedules.map(({ provider }) => provider.cleaningSeconds))];
   const longestGap = Math.max(0, ...gaps);
@@ -69,7 +69,7 @@ export function nextChange(trial: Trial, miss: Miss): number {
 }
 
 /** No start before this fits without moves: enough providers must each have a long enough gap by then. */
-export function plainBound(trial: Trial, { lease, least }: Request, from: number): number {
+export function earliestStartWithoutMoves(trial: Trial, { lease, least }: Request, from: number): number {
   const seconds = endOf(lease) - lease.start;
   const bounds = lease.reservations.map((reservation, index) => {
     const need = needOf(trial.view, lease, reservation);

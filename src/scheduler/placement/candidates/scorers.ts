@@ -1,8 +1,8 @@
-import { isByteClass, UNIT } from '../../model/values/amounts.ts';
-import { groupBy, sumBy } from '../../model/values/lists.ts';
-import type { Inventory } from '../state/inventory.ts';
-import type { Schedule } from '../state/schedule.ts';
-import type { Need } from './filters.ts';
+import { isByteClass, UNIT } from '../../../model/values/amounts.ts';
+import { groupBy, sumBy } from '../../../model/values/lists.ts';
+import type { Inventory } from '../../state/inventory.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import type { Need } from './need.ts';
 import { BASIC_CLASSES } from './shares.ts';
 
 /** Looks at the provider alone, and at which classes are asked for but not their amounts. Lower is better. */
@@ -30,10 +30,10 @@ export const scarcity: ProviderScorer = ({ shape, provider }, need) => {
 };
 
 /** Its project's own providers, then those that nobody owns, then those where it is a guest. */
-export const ownership: ProviderScorer = ({ provider: { owner } }, { standing }) =>
-  owner === null ? 1 : owner === standing?.owner ? 0 : 2;
+export const ownership: ProviderScorer = ({ provider: { owner } }, { access }) =>
+  owner === null ? 1 : owner === access?.owner ? 0 : 2;
 
-/** The fewer hosts of its model there are, the more it is kept for those who ask for that model. */
+/** The fewer hosts of its model there are, the more it is kept for those who request for that model. */
 export const rarity: ProviderScorer = ({ provider }, _need, inventory) => {
   const model = provider.labels[MODEL_LABEL];
   if (model === undefined) return 0;

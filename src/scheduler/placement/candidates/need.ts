@@ -1,12 +1,11 @@
-import { endOf, type Lease } from '../../model/lease.ts';
-import { openUntil } from '../../model/provider.ts';
-import type { View } from '../state/draft.ts';
-import type { Inventory } from '../state/inventory.ts';
-import type { Schedule } from '../state/schedule.ts';
-import type { Need } from './filters.ts';
+import { endOf, type Lease, type ReservationSpec } from '../../../model/lease.ts';
+import { openUntil } from '../../../model/provider.ts';
+import type { View } from '../../state/draft.ts';
+import type { Inventory } from '../../state/inventory.ts';
+import type { Schedule } from '../../state/schedule.ts';
 
 /** All that decides which owned providers a lease may have. It is coarse, so that many leases share candidates. */
-export interface Standing {
+export interface OwnerAccess {
   /** The lease's project, if that owns anything. */
   readonly owner: string | null;
   /** The shortest `openWithin` on the site that reaches the lease's end, or `Infinity`. */
@@ -14,22 +13,22 @@ export interface Standing {
 }
 
 /** Each `openWithin` that an owned provider has, the shortest first. */
-function openings(inventory: Inventory): readonly number[] {
+function openWithinValues(inventory: Inventory): readonly number[] {
   return inventory.memo('openings', () => {
     const owned = inventory.owners().flatMap((owner) => inventory.ownedBy(owner));
     return [...new Set(owned.map(({ provider }) => provider.openWithinSeconds))].sort((a, b) => a - b);
   });
 }
 
-/** A reservation's need, with its lease's standing if the site has owners. */
+/** A reservation's need, with its lease's access if the site has owners. */
 export function needOf({ state: { inventory }, now }: View, lease: Lease, reservation: Need): Need {
-  const all = openings(inventory);
+  const all = openWithinValues(inventory);
   if (all.length === 0) return reservation;
-  const standing = {
+  const access = {
     owner: inventory.ownedBy(lease.project).length > 0 ? lease.project : null,
     withinSeconds: all.find((seconds) => now + seconds >= endOf(lease)) ?? Infinity,
   };
-  return { standing, ...reservation };
+  return { access, ...reservation };
 }
 
 export function isOpenTo({ now }: View, lease: Lease, { provider }: Schedule): boolean {
@@ -37,6 +36,12 @@ export function isOpenTo({ now }: View, lease: Lease, { provider }: Schedule): b
 }
 
 /** The latest end before this one at which more providers may be open, or `-Infinity`. */
-export function lastOpeningBefore({ state, now }: View, end: number): number {
-  return now + (openings(state.inventory).findLast((seconds) => now + seconds < end) ?? -Infinity);
+export function lastOpenEndBefore({ state, now }: View, end: number): number {
+  return now + (openWithinValues(state.inventory).findLast((seconds) => now + seconds < end) ?? -Infinity);
 }
+
+/** What decides which providers could ever take a copy, and in what order they are tried. */
+export type Need = Pick<ReservationSpec, 'where' | 'resources' | 'numa' | 'prefer' | 'avoid'> & {
+  /** A job has none: it may borrow any provider. */
+  readonly access?: OwnerAccess;
+};

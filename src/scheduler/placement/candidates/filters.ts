@@ -1,17 +1,10 @@
-import type { Items } from '../../model/allocation.ts';
-import type { ReservationSpec } from '../../model/lease.ts';
-import { type FilterName, itemNamesOf } from '../../model/provider.ts';
-import { formatDuration } from '../../model/time/durations.ts';
-import { formatAmount, type Resources, UNIT } from '../../model/values/amounts.ts';
-import { partOf } from '../state/load.ts';
-import type { Schedule } from '../state/schedule.ts';
-import type { Standing } from './openness.ts';
-
-/** What decides which providers could ever take a copy, and in what order they are tried. */
-export type Need = Pick<ReservationSpec, 'where' | 'resources' | 'numa' | 'prefer' | 'avoid'> & {
-  /** A job has none: it may borrow any provider. */
-  readonly standing?: Standing;
-};
+import type { Items } from '../../../model/allocation.ts';
+import { type FilterName, itemNamesOf } from '../../../model/provider.ts';
+import { formatDuration } from '../../../model/time/durations.ts';
+import { formatAmount, type Resources, UNIT } from '../../../model/values/amounts.ts';
+import { partOf } from '../../state/load.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import type { Need } from './need.ts';
 
 /** Gives null to let a provider through, or else the reason, which is only put into words on demand. */
 export type Filter = (schedule: Schedule, need: Need) => (() => string) | null;
@@ -21,9 +14,9 @@ const kind: Filter = ({ provider }, { resources }) =>
 
 const status: Filter = ({ provider }) => (provider.status === 'up' ? null : () => `it is ${provider.status}`);
 
-const owner: Filter = ({ provider }, { standing }) => {
-  if (!standing || provider.owner === null || provider.owner === standing.owner) return null;
-  if (provider.openWithinSeconds >= standing.withinSeconds) return null;
+const owner: Filter = ({ provider }, { access }) => {
+  if (!access || provider.owner === null || provider.owner === access.owner) return null;
+  if (provider.openWithinSeconds >= access.withinSeconds) return null;
   return () =>
     provider.openWithinSeconds === 0
       ? 'another project owns it, so only jobs can use it'

@@ -1,11 +1,11 @@
-import type { Window } from '../../capacity/interval-tree.ts';
-import type { Allocation } from '../../model/allocation.ts';
-import type { Lease } from '../../model/lease.ts';
-import type { LimitRule } from '../../model/limit.ts';
-import type { Allowance, Use } from '../state/allowance.ts';
+import type { Window } from '../../../capacity/interval-tree.ts';
+import type { Allocation } from '../../../model/allocation.ts';
+import type { Lease } from '../../../model/lease.ts';
+import type { LimitRule } from '../../../model/limit.ts';
+import type { Allowance, Use } from '../../state/allowance.ts';
 
 /** One lease under one limit. */
-export interface Case {
+export interface LimitCase {
   readonly allowance: Allowance;
   readonly lease: Lease;
   readonly now: number;
@@ -38,7 +38,7 @@ export interface Breach extends Excess {
 }
 
 /** The stretches in which a lease would hold more of one class than it was granted. */
-export function growthOf({ use, granted }: Case, column: number): Window[] {
+export function growthOf({ use, granted }: LimitCase, column: number): Window[] {
   const amount = use.row[column] as number;
   if (amount === 0) return [];
   if (!granted || amount > (granted.use.row[column] as number)) return [use];

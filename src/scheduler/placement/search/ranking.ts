@@ -1,0 +1,186 @@
+import type { Allocation } from '../../../model/allocation.ts';
+import type { Job } from '../../../model/job.ts';
+import { UNIT } from '../../../model/values/amounts.ts';
+import { groupBy, sortedBy, sumBy } from '../../../model/values/lists.ts';
+import { doomIn } from '../../preemption/doom.ts';
+import { displacedBy, workLost } from '../../preemption/victims.ts';
+import { partOf } from '../../state/load.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import type { Candidates, ProviderScores } from '../candidates/candidates.ts';
+import { endOn, type PlacementRequest } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
+import { bestFitOn, firstShortage, readyAtOn } from './fits.ts';
+
+/** A copy as it would be on one provider. */
+export interface Prospect {
+  readonly schedule: Schedule;
+  readonly allocation: Allocation;
+  readonly start: number;
+  readonly end: number;
+  readonly readyAt: number;
+  /** The jobs that would be reclaimed for it. */
+  readonly victims: readonly Job[];
+}
+
+/** Looks at what is booked and lent. Lower is better. `sharersOf` tells how many copies one job could make room for. */
+export type CalendarScorer = (prospect: Prospect, sharersOf: (job: Job) => number) => number;
+
+/** How long jobs would keep the lease waiting. */
+export const delay: CalendarScorer = ({ readyAt, start }) => readyAt - start;
+
+/** How many jobs it would reclaim. A gang counts once over all the copies that its hosts could take. */
+export const disturbance: CalendarScorer = ({ victims }, sharersOf) =>
+  sumBy(victims, (job) => 1 / sharersOf(job));
+
+/** The highest priority that it would reclaim. */
+export const precedence: CalendarScorer = ({ victims }) =>
+  victims.reduce((highest, { priority }) => Math.max(highest, priority), -Infinity);
+
+/** The work that would be lost, and for a job that is shelved, one second for each copy that must stop. */
+export const waste: CalendarScorer = ({ victims, start }, sharersOf) =>
+  sumBy(victims, (job) => (workLost(job, start) + job.demand.count) / sharersOf(job));
+
+/** How many NUMA cells a slice would span. */
+export const cells: CalendarScorer = ({ allocation }) =>
+  allocation.whole ? 0 : (allocation.numa?.length ?? 0);
+
+/** How many whole items a fraction would break into. */
+export const fragments: CalendarScorer = ({ schedule, allocation, start, end }) =>
+  sumBy(Object.entries(allocation.items ?? {}), ([className, [name = '']]) => {
+    const isFraction = (allocation.resources[className] as number) < UNIT;
+    return Number(isFraction && schedule.booked.freeOf(partOf.item(className, name), start, end) === UNIT);
+  });
+
+/** How much of the provider is still free: slices gather on the fullest, so that whole hosts stay free. */
+export const packing: CalendarScorer = ({ schedule, allocation, start, end }) => {
+  if (allocation.whole) return 0;
+  const { classes, capacity } = schedule.shape;
+  const { row } = schedule.booked.peak(start, end);
+  const used = sumBy(classes.keys(), (index) => (row[index + 1] as number) / (capacity[index + 1] || 1));
+  return 1 - used / classes.length;
+};
+
+/** How many more providers than it needs a slice compares, to find one that is partly used. */
+const PACKING_LOOKAHEAD = 48;
+/** How many providers whose jobs would be disturbed are compared before the least bad will do. */
+const DISTURBANCE_LOOKAHEAD = 1024;
+
+export interface Ranked extends Prospect {
+  readonly scores: ProviderScores;
+}
+
+function isPrompt({ readyAt, start }: Prospect): boolean {
+  return readyAt === start;
+}
+
+function isClear(prospect: Prospect): boolean {
+  return isPrompt(prospect) && prospect.victims.length === 0;
+}
+
+/** Each scorer decides only between providers that tie on all those before it. */
+function scoreOf(prospect: Ranked, sharersOf: (job: Job) => number): number[] {
+  const { preference, scarcity, ownership, rarity, size } = prospect.scores;
+  const by = (scorer: CalendarScorer): number => scorer(prospect, sharersOf);
+  const keepsGangTogether = -(prospect.victims[0]?.serial ?? 0);
+  return [
+    preference,
+    by(delay),
+    scarcity,
+    by(disturbance),
+    by(precedence),
+    by(waste),
+    keepsGangTogether,
+    ownership,
+    by(cells),
+    by(fragments),
+    by(packing),
+    rarity,
+    size,
+  ];
+}
+
+function sorted(seen: readonly Ranked[], wanted: number): Ranked[] {
+  const needingVictims = Math.max(1, wanted - seen.filter(isClear).length);
+  const places = groupBy(
+    seen.flatMap(({ victims }) => victims),
+    (job) => job,
+  );
+  return sortedBy(seen, (prospect) =>
+    scoreOf(prospect, (job) => Math.min(needingVictims, places.get(job)?.length ?? 1)),
+  );
+}
+
+function* unsorted(trial: Trial, request: PlacementRequest, candidates: Candidates): Generator<Ranked> {
+  const hasRoom = (schedule: Schedule): boolean => firstShortage(trial, request, schedule) === Infinity;
+  const { start } = request;
+  const { now } = trial.view;
+  const doom = doomIn(trial.view);
+  for (const { scores, schedules } of candidates.tiers) {
+    // Slices always start from the same end, which is what packs them.
+    const roomy = request.reservation.resources
+      ? filtered(schedules, hasRoom)
+      : trial.scan(schedules, hasRoom);
+    for (const schedule of roomy) {
+      const allocation = bestFitOn(trial, request, schedule, { copy: 0 });
+      if (!allocation) continue;
+      const readyAt = readyAtOn(trial, request, allocation);
+      const victims =
+        schedule.loans.size === 0
+          ? []
+          : displacedBy(
+              { schedule, time: start, now, doom },
+              schedule.shape.loadOf(allocation),
+              allocation.whole === true,
+            );
+      yield { schedule, allocation, start, end: endOn(request, schedule), readyAt, victims, scores };
+    }
+  }
+}
+
+function* filtered<T>(items: readonly T[], keeps: (item: T) => boolean): Generator<T> {
+  for (const item of items) if (keeps(item)) yield item;
+}
+
+/**
+ * The providers with room for a copy, best first. It scans only until it has `wanted` good ones, sorts
+ * what it has seen, and holds back the worse ones in case more are asked for and better ones turn up.
+ */
+export function* rankProviders(
+  trial: Trial,
+  request: PlacementRequest,
+  candidates: Candidates,
+  wanted = request.copies.length,
+): Generator<Ranked> {
+  const enough = wanted + (request.reservation.resources ? PACKING_LOOKAHEAD : 0);
+  let seen: Ranked[] = [];
+  let [clear, prompt] = [0, 0];
+  for (const each of unsorted(trial, request, candidates)) {
+    seen.push(each);
+    clear += Number(isClear(each));
+    prompt += Number(isPrompt(each));
+    if (clear < enough && prompt < enough + DISTURBANCE_LOOKAHEAD) continue;
+    seen = sorted(seen, wanted);
+    yield* seen.splice(0, seen.findLastIndex(clear >= enough ? isClear : isPrompt) + 1);
+    [clear, prompt] = [0, seen.filter(isPrompt).length];
+  }
+  yield* sorted(seen, wanted);
+}
+
+/** A ranking that is worked out as far as it is read. */
+export class Ranking {
+  private readonly known: Schedule[] = [];
+  private readonly rest: Iterator<Ranked>;
+
+  constructor(trial: Trial, request: PlacementRequest, candidates: Candidates) {
+    this.rest = rankProviders(trial, request, candidates);
+  }
+
+  at(rank: number): Schedule | undefined {
+    while (this.known.length <= rank) {
+      const next = this.rest.next();
+      if (next.done) return undefined;
+      this.known.push(next.value.schedule);
+    }
+    return this.known[rank];
+  }
+}

@@ -1,0 +1,180 @@
+import { type Allocation, type CopyId, copyIdOf } from '../../../model/allocation.ts';
+import { isSame } from '../../../model/values/patch.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { type Candidates, labelValueOf } from '../candidates/candidates.ts';
+import type { PlacementRequest } from '../request/request.ts';
+import type { Trial } from '../request/trial.ts';
+import { bestFitOn, fitsExactly, fitsOn } from './fits.ts';
+import { Ranking, rankProviders } from './ranking.ts';
+import { Relations } from './relations.ts';
+
+/** Places one copy in each way in turn, and yields its provider's rank. The copy is taken back on resuming. */
+function* waysForCopy(
+  trial: Trial,
+  request: PlacementRequest,
+  relations: Relations,
+  ranking: Ranking,
+  copyId: CopyId,
+  from: number,
+): Generator<number> {
+  for (let rank = from, schedule = ranking.at(rank); schedule; schedule = ranking.at(++rank)) {
+    if (relations.violation(schedule, copyId)) continue;
+    for (const allocation of fitsOn(trial, request, schedule, copyId)) {
+      if (isSame(allocation, request.home)) continue;
+      const mark = trial.mark();
+      trial.place(request, allocation);
+      relations.count(allocation, 1);
+      try {
+        yield rank;
+      } finally {
+        relations.count(allocation, -1);
+      }
+      trial.undoTo(mark);
+    }
+  }
+}
+
+/**
+ * Places all of a request's copies among some providers, in each way in turn.
+ *
+ * Copies are alike, so each starts from the rank of the one before. Filling providers in order places as
+ * many as can be placed; so when the rest do not fit after one copy has stepped on, they will not after
+ * any further step either, and the search goes back past that copy at once.
+ */
+function* waysAmong(
+  trial: Trial,
+  request: PlacementRequest,
+  relations: Relations,
+  candidates: Candidates,
+): Generator<void> {
+  const ranking = new Ranking(trial, request, candidates);
+  const stack: { readonly ways: Generator<number>; readonly mark: number }[] = [];
+  const push = (from: number): boolean => {
+    const copyId = request.copies[stack.length] as CopyId;
+    stack.push({ ways: waysForCopy(trial, request, relations, ranking, copyId, from), mark: trial.mark() });
+    return true;
+  };
+  let steppedDepth = 1;
+  for (push(0); stack.length > 0; ) {
+    const next = (stack.at(-1) as (typeof stack)[number]).ways.next();
+    if (next.done) {
+      const dropped = stack.splice(steppedDepth - 1);
+      for (const { ways } of dropped.toReversed()) ways.return(undefined);
+      trial.undoTo(dropped[0]?.mark as number);
+      steppedDepth--;
+    } else if (stack.length < request.copies.length) push(next.value);
+    else {
+      yield;
+      steppedDepth = stack.length;
+    }
+  }
+}
+
+/** The sets of providers within one of which all the copies must lie, best first. */
+export function* domainsOf(
+  trial: Trial,
+  request: PlacementRequest,
+  relations: Relations,
+): Generator<Candidates> {
+  const { together } = request.reservation;
+  if (together === undefined)
+    return yield* request.copies.length > 1 ? relations.byReach(request.candidates) : [request.candidates];
+  const domains = request.candidates.by(together);
+  const tried = new Set<string | undefined>([undefined]);
+  const values = function* (): Generator<string | undefined> {
+    if (relations.togetherValues.length > 0) return yield* relations.togetherValues;
+    for (const { schedule } of rankProviders(trial, request, request.candidates))
+      yield labelValueOf(schedule, together);
+    yield* domains.keys();
+  };
+  for (const value of values()) {
+    const domain = tried.has(value) ? undefined : domains.get(value);
+    tried.add(value);
+    if (domain) yield domain;
+  }
+}
+
+export function canTakeAllocation(
+  trial: Trial,
+  request: PlacementRequest,
+  allocation: Allocation,
+  relations = new Relations(trial, request),
+): boolean {
+  return (
+    !relations.violation(trial.scheduleOf(allocation), copyIdOf(allocation)) &&
+    fitsExactly(trial, request, allocation)
+  );
+}
+
+/** Places a request in each way in turn, moving nothing. It leaves the trial as it was once there are no more. */
+function* waysFor(trial: Trial, request: PlacementRequest): Generator<void> {
+  const relations = new Relations(trial, request);
+  if (request.home && canTakeAllocation(trial, request, request.home, relations)) {
+    const mark = trial.mark();
+    trial.place(request, request.home);
+    yield;
+    trial.undoTo(mark);
+  }
+  if (request.mustKeep === 'home') return;
+  for (const domain of domainsOf(trial, request, relations))
+    yield* waysAmong(trial, request, relations, domain);
+}
+
+/** Places a request in the best way that moves nothing, if there is one. */
+export function placeWithoutMoves(trial: Trial, request: PlacementRequest): boolean {
+  return !waysFor(trial, request).next().done;
+}
+
+/** Places the first of a request's copies, as many as fit with no move, and says how many that is. */
+export function fillWithoutMoves(trial: Trial, request: PlacementRequest, candidates: Candidates): number {
+  const relations = new Relations(trial, request);
+  const ranking = new Ranking(trial, request, candidates);
+  let rank = 0;
+  for (const [placed, copyId] of request.copies.entries()) {
+    const next = waysForCopy(trial, request, relations, ranking, copyId, rank).next();
+    if (next.done) return placed;
+    rank = next.value;
+  }
+  return request.copies.length;
+}
+
+/** Places the only copy of a request on this provider, if it fits there as things are. */
+export function placeOn(trial: Trial, request: PlacementRequest, schedule: Schedule): boolean {
+  const copyId = request.copies[0] as CopyId;
+  if (!request.candidates.has(schedule) || new Relations(trial, request).violation(schedule, copyId))
+    return false;
+  const home = request.mustKeep === 'home' ? request.home : undefined;
+  const allocation = home
+    ? fitsExactly(trial, request, home) && home
+    : bestFitOn(trial, request, schedule, copyId);
+  if (allocation) trial.place(request, allocation);
+  return Boolean(allocation);
+}
+
+/**
+ * Places every request, moving nothing, and going back on earlier choices for up to `budget` steps.
+ * Unless they are `placed`, the trial is as it was; `impossible` means that every way was tried.
+ */
+export function search(
+  trial: Trial,
+  requests: readonly PlacementRequest[],
+  budget: number,
+): 'placed' | 'impossible' | 'unknown' {
+  const mark = trial.mark();
+  const stack: Generator<void>[] = [];
+  let lastStep = Infinity;
+  let isAdvancing = true;
+  while (!isAdvancing || stack.length < requests.length) {
+    if (isAdvancing) stack.push(waysFor(trial, requests[stack.length] as PlacementRequest));
+    isAdvancing = !(stack.at(-1) as Generator<void>).next().done;
+    if (isAdvancing) continue;
+    stack.pop();
+    if (stack.length === 0) return 'impossible';
+    lastStep = Math.min(lastStep, trial.steps + budget);
+    if (trial.steps >= lastStep) {
+      trial.undoTo(mark);
+      return 'unknown';
+    }
+  }
+  return 'placed';
+}
