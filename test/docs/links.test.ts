@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 
 const ROOT = new URL('../../', import.meta.url);
+const INDEX = 'docs/README.md';
 const DOCS = readdirSync(new URL('docs', ROOT))
   .filter((name) => name.endsWith('.md'))
   .map((name) => `docs/${name}`);
@@ -29,7 +30,8 @@ test.each(['README.md', ...DOCS])('every link and anchor in %s resolves', (path)
   expect(relativeLinksIn(page).filter((link) => !resolves(new URL(link, page)))).toEqual([]);
 });
 
-test('the README leads to every page', () => {
-  const linked = relativeLinksIn(new URL('README.md', ROOT));
-  expect(DOCS.filter((path) => !linked.includes(path))).toEqual([]);
+test('the README leads to the index, and the index to every page', () => {
+  expect(relativeLinksIn(new URL('README.md', ROOT))).toContain(INDEX);
+  const linked = relativeLinksIn(new URL(INDEX, ROOT)).map((link) => `docs/${link}`);
+  expect(DOCS.filter((path) => path !== INDEX && !linked.includes(path))).toEqual([]);
 });
