@@ -6,6 +6,7 @@ import { examples } from '../terminal/flags.ts';
 import { asJson } from '../terminal/output.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { harmlessLines } from '../terminal/text.ts';
+import { helpCommand, subcommandOf } from './command-tree.ts';
 import { addBookCommand } from './commands/book.ts';
 import { addCalendarCommand } from './commands/calendar.ts';
 import { addEventsCommand } from './commands/events.ts';
@@ -28,7 +29,6 @@ import { addSubscriptionsCommand } from './commands/subscriptions.ts';
 import { addTokensCommand } from './commands/tokens.ts';
 import { addUsageCommand } from './commands/usage.ts';
 import { addUsersCommand } from './commands/users.ts';
-import { helpCommand, subcommandOf } from './help.ts';
 
 const COMMANDS_BY_HEADING = {
   'Use capacity:': [

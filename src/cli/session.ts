@@ -1,11 +1,14 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Client } from '../client/client.ts';
+import { collect } from '../client/index.ts';
 import { type Clock, clockFor } from '../terminal/clock.ts';
 import { withClient } from '../terminal/connection.ts';
-import { type Printer, printerFor } from '../terminal/output.ts';
+import { Failure } from '../terminal/failure.ts';
+import { type Column, type Printer, printerFor, table } from '../terminal/output.ts';
 import { findLogin, type Login } from '../terminal/saved-login.ts';
 import type { Terminal } from '../terminal/terminal.ts';
-import { explained } from './explain.ts';
+import { harmless } from '../terminal/text.ts';
+import { explained } from './refusals.ts';
 
 /** What a command that talks to a server works with. */
 export interface Session extends Printer {
@@ -42,4 +45,35 @@ export async function inSession<T>(
     (client) => work({ ...session, client }),
     (problem) => explained(problem, command, clock),
   );
+}
+
+export interface ConfirmFlags {
+  readonly yes?: boolean;
+}
+
+export function yesFlag(): Option {
+  return new Option('-y, --yes', 'do not ask first');
+}
+
+/** Asks a person before what cannot be undone. A script is not asked. */
+export async function confirm(
+  { terminal, json }: Session,
+  flags: ConfirmFlags,
+  question: string,
+): Promise<void> {
+  if (flags.yes || json || !terminal.interactive) return;
+  if (/^y(es)?$/i.test(await terminal.ask(`${harmless(question)} [y/N]`))) return;
+  throw new Failure('conflict', 'Nothing was changed.');
+}
+
+/** Prints every page as one table, or `whenEmpty` as a hint. */
+export async function printList<Item>(
+  printer: Printer,
+  listing: AsyncIterable<Item>,
+  columnsFor: (items: readonly Item[]) => readonly Column<Item>[],
+  whenEmpty: string,
+): Promise<void> {
+  const items = await collect(listing);
+  if (items.length === 0 && !printer.json) printer.hint(whenEmpty);
+  else printer.print({ items }, () => table(items, columnsFor(items)));
 }

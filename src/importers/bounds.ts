@@ -1,3 +1,5 @@
+import { refuse } from './problems.ts';
+
 export const IMPORT_BOUNDS = {
   fileBytes: 16 * 2 ** 20,
   /** The lines of a delimited file, or the records of a JSON one. */
@@ -10,3 +12,30 @@ export const IMPORT_BOUNDS = {
   headerLines: 50,
   jsonDepth: 8,
 } as const;
+
+export function checkRowCount(rows: readonly unknown[]): void {
+  if (rows.length > IMPORT_BOUNDS.rows) refuse(`a file has at most ${IMPORT_BOUNDS.rows} rows; split it`);
+}
+
+/** Rows may leave cells out, so a small file can make a huge table. */
+export function checkCellCount(rows: readonly unknown[], headers: readonly string[]): void {
+  if (rows.length * headers.length > IMPORT_BOUNDS.cells)
+    refuse(`a table has at most ${IMPORT_BOUNDS.cells} cells, rows times columns; split it`);
+}
+
+/** Ranges, defaults and aliases let a short file stand for a huge one. Written out, it must fit the same bound. */
+export class Allowance {
+  private left: number = IMPORT_BOUNDS.fileBytes;
+  private readonly shorthand: string;
+
+  constructor(shorthand: string) {
+    this.shorthand = shorthand;
+  }
+
+  spend(characters: number, place?: string): void {
+    this.left -= characters;
+    if (this.left >= 0) return;
+    const most = `${IMPORT_BOUNDS.fileBytes / 2 ** 20} MiB`;
+    refuse(`with its ${this.shorthand} written out, the file is over ${most}; split it`, place);
+  }
+}

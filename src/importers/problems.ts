@@ -1,5 +1,6 @@
+import type { z } from 'zod';
 import { ParseError } from '../model/refusal.ts';
-import { quote } from '../model/values/quoting.ts';
+import { clipped, quote } from '../model/values/quoting.ts';
 
 const MOST_KEPT = 20;
 const MOST_KEPT_PER_COLUMN = 5;
@@ -81,4 +82,19 @@ export class Problems {
   throwIfAny(): void {
     if (this.count > 0) throw new ImportError(this.kept, this.count);
   }
+}
+
+/** Where zod would say that it received `undefined` or `Infinity`, neither of which the file holds. */
+function plainly({ input }: { readonly input?: unknown }): string | undefined {
+  if (input === undefined) return 'it is missing';
+  return input === Infinity || input === -Infinity ? 'the number is too large' : undefined;
+}
+
+/** Part of a file as a schema reads it, or else a `ParseError` about its first fault. */
+export function checked<T>(schema: z.ZodType<T>, value: unknown, remedy: string): T {
+  const { data, error } = schema.safeParse(value, { error: plainly });
+  if (!error) return data;
+  const { path = [], message = '' } = error.issues[0] ?? {};
+  const field = path.some((step) => typeof step === 'string') ? `${path.map(clipped).join('.')}: ` : '';
+  throw new ParseError(`${field}${message.length > 200 ? clipped(message) : message}; ${remedy}`);
 }

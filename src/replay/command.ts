@@ -10,25 +10,8 @@ import {
   withFlags,
 } from '../terminal/flags.ts';
 import type { Terminal } from '../terminal/terminal.ts';
-import { type JobTerms, REPLAYED_RECLAIMS } from './engine/job-terms.ts';
-import { SWF_UNITS, type SwfUnit } from './traces/swf.ts';
-
-export interface ReplayFlags {
-  readonly hosts?: number;
-  readonly cores?: number;
-  readonly inventory?: string;
-  readonly jobs?: readonly string[];
-  readonly leases?: readonly string[];
-  readonly swfUnit?: SwfUnit;
-  readonly from?: string;
-  readonly to?: string;
-  readonly keepFull?: boolean;
-  readonly onReclaim?: JobTerms['onReclaim'];
-  readonly checkpointCost?: number;
-  readonly notice?: number;
-  readonly chart?: string;
-  readonly timeZone?: string;
-}
+import { REPLAYED_RECLAIMS } from './engine/job-terms.ts';
+import { SWF_UNITS } from './traces/swf-lwf.ts';
 
 /** The command loads the scheduler when it runs, so that the others start fast. */
 export function addReplayCommand(program: Command, terminal: Terminal): void {

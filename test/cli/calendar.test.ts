@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { chart } from '../../src/cli/calendar/chart.ts';
+import { chart } from '../../src/cli/calendar/overview.ts';
 import { Clock } from '../../src/terminal/clock.ts';
 import { START } from '../support/ledger.ts';
 import { openCli } from './harness.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { parseReservation } from '../../src/cli/flags/bag.ts';
+import { parseReservation } from '../../src/cli/flags/reserve.ts';
 import { openCli } from './harness.ts';
 
 const GI = 2 ** 30;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseTypedTime } from '../../src/cli/time/typed-time.ts';
+import { parseTypedTime } from '../../src/cli/flags/time.ts';
 import { Clock, secondsOf } from '../../src/terminal/clock.ts';
 
 /** A Wednesday, at 10:02 in Paris. */

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { cursorAt, serialOf } from '../../src/api/http/paging.ts';
 import { date, formatStamp } from '../../src/blazar/model/dates.ts';
 import { expressionOf, parseExpression, selectorOf } from '../../src/blazar/model/expressions.ts';
-import { parseTypedTime } from '../../src/cli/time/typed-time.ts';
+import { parseTypedTime } from '../../src/cli/flags/time.ts';
 import { expandHostRanges } from '../../src/importers/host-ranges.ts';
 import { formatDuration, isoDuration, parseDuration } from '../../src/model/time/durations.ts';
 import { formatInstant, parseMoment } from '../../src/model/time/instants.ts';

@@ -1,6 +1,6 @@
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { readQuantity } from '../../src/importers/kubernetes/quantity.ts';
+import { readQuantity } from '../../src/importers/kubernetes-node.ts';
 import { GIB, read, refusalOf } from './support.ts';
 
 const node = (name, { labels = {}, spec = {}, allocatable = {}, ready = 'True' } = {}) => ({

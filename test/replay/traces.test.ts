@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readJobs, readLeases } from '../../src/replay/traces/read.ts';
+import { readJobs, readLeases } from '../../src/replay/traces/workload.ts';
 import { lwf, swf } from './harness.ts';
 
 const MARCH = Date.UTC(2017, 2, 1) / 1000;

@@ -1,23 +1,38 @@
 import { type Command, Option } from 'commander';
-import type { Lease, LeaseRequest, Problem } from '../../client/index.ts';
+import type { Lease, LeaseRequest, Offer, Problem } from '../../client/index.ts';
+import { Clock, secondsOf } from '../../terminal/clock.ts';
+import { Failure } from '../../terminal/failure.ts';
 import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { counted } from '../../terminal/text.ts';
+import { commandsOf } from '../command-tree.ts';
+import { offerLines } from '../display/forecast.ts';
 import { leaseReport } from '../display/lease.ts';
-import { shortId } from '../display/title.ts';
-import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
-import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
-import { type IdleFlags, idleFlags, idleFrom } from '../flags/idle.ts';
-import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
-import { isRepeated, type RepeatFlags, repeatFlags } from '../flags/repeat.ts';
-import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
+import { bookedSeriesReport } from '../display/series.ts';
+import { shortId } from '../display/values.ts';
+import {
+  type HoldingFlags,
+  holdingFlags,
+  holdingFrom,
+  type IdleFlags,
+  idleFlags,
+  idleFrom,
+  type OverrideFlags,
+  overrideFlag,
+} from '../flags/holding.ts';
+import { isRepeated, type RepeatFlags, repeatFlags, repeatFrom } from '../flags/repeat.ts';
+import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
-import { type WindowFlags, warnBeforeFlag, windowFlags } from '../flags/window.ts';
-import { advising, lengthOf } from '../no-room.ts';
-import { retyped, without } from '../retype.ts';
+import {
+  type SearchFlags,
+  searchFlags,
+  type WindowFlags,
+  warnBeforeFlag,
+  windowFlags,
+  windowFrom,
+} from '../flags/window.ts';
 import type { Session } from '../session.ts';
-import { bookChosenOffer, bookNumberedOffer } from './book-offer.ts';
-import { bookSeries } from './book-series.ts';
-import { commandsOf } from './group.ts';
+import { advising, isNoRoom, lengthOf, retyped, without } from '../suggestions.ts';
 
 const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
 is not asked, and gets the first, which may be days away: --start now means now or never.`;
@@ -131,4 +146,89 @@ async function book(session: Session, flags: BookFlags): Promise<void> {
 function nextDuty({ status, renewBy }: Lease): string | null {
   if (status === 'held') return 'confirm';
   return renewBy === null ? null : 'renew';
+}
+
+/** `book --repeat`: `lease` is what the other flags ask for. */
+export async function bookSeries(
+  session: Session,
+  lease: LeaseRequest,
+  flags: RepeatFlags & { readonly idempotencyKey?: string },
+): Promise<void> {
+  const { client, clock, command, print, hint } = session;
+  const start = lease.start === 'now' ? clock.now : secondsOf(lease.start);
+  const request = { ...lease, ...repeatFrom(flags, clock, start) };
+  const booking = client.series.create(request, { idempotencyKey: flags.idempotencyKey });
+  const series = await advising(session, booking, () =>
+    flags.skipConflicts ? [] : [`To book any that fit: ${retyped(command, {})} --skip-conflicts`],
+  );
+  print(series, () => bookedSeriesReport(series, clock));
+  if (lease.holdFor) hint(`To keep it: leasehold series confirm ${shortId(series.id)}`);
+}
+
+const OFFERS_SHOWN = 5;
+
+/** A request for the earliest start, and how to send it, or one like it. */
+interface Search {
+  readonly request: LeaseRequest & { readonly duration: string };
+  create(request: LeaseRequest): Promise<Lease>;
+}
+
+async function offersFor({ client }: Session, { request }: Search, limit: number): Promise<Offer[]> {
+  const { reservations, duration, notBefore, notAfter, project, overrideLimits } = request;
+  return (
+    await client.offers({ reservations, duration, notBefore, notAfter, project, overrideLimits, limit })
+  ).items;
+}
+
+/** An offer whose start went by while the person thought it over still gets its full length. */
+function take({ terminal }: Session, { request, create }: Search, offer: Offer): Promise<Lease> {
+  const start = secondsOf(offer.start) <= terminal.now() ? 'now' : offer.start;
+  return create({ ...request, start, notBefore: undefined, notAfter: undefined });
+}
+
+async function choose({ terminal, hint, clock }: Session, offers: readonly Offer[]): Promise<Offer> {
+  const current = new Clock(terminal.now(), clock.timeZone);
+  for (const line of [...offerLines(offers, current), '']) hint(line);
+  const question =
+    offers.length === 1 ? 'Book it? [y/N]' : `Book which? [1-${offers.length}, or Enter for none]`;
+  for (;;) {
+    const answer = await terminal.ask(question);
+    if (/^(no?|none|q|quit)?$/i.test(answer)) throw new Failure('conflict', 'Nothing was booked.');
+    const offer = offers[offers.length === 1 && /^y(es)?$/i.test(answer) ? 0 : Number(answer) - 1];
+    if (offer) return offer;
+  }
+}
+
+/** Shows the offers and books the one that the person chooses. Null if there are none. */
+export async function bookChosenOffer(session: Session, search: Search): Promise<Lease | null> {
+  for (;;) {
+    const offers = await offersFor(session, search, OFFERS_SHOWN);
+    if (offers.length === 0) return null;
+    const offer = await choose(session, offers);
+    try {
+      return await take(session, search, offer);
+    } catch (error) {
+      if (!isNoRoom(error)) throw error;
+      session.hint('That offer has gone in the meantime. Looking again.');
+      session.hint('');
+    }
+  }
+}
+
+/** Books an offer by its number, from 1. Null if there are none at all. */
+export async function bookNumberedOffer(
+  session: Session,
+  search: Search,
+  number: number,
+): Promise<Lease | null> {
+  const offers = await offersFor(session, search, number);
+  const offer = offers[number - 1];
+  if (offer) return take(session, search, offer);
+  if (offers.length === 0) return null;
+  const lines = [
+    `--offer: it has only ${counted(offers.length, 'offer')}.`,
+    '',
+    ...offerLines(offers, session.clock),
+  ];
+  throw new Failure('no-capacity', lines.join('\n'));
 }

@@ -10,10 +10,10 @@ import type { Terminal } from '../../terminal/terminal.ts';
 import type { Range } from '../calendar/axis.ts';
 import { overview, type View } from '../calendar/overview.ts';
 import { providerRows } from '../calendar/provider-rows.ts';
+import { commandsOf } from '../command-tree.ts';
 import { type Amounts, amountIn, classesIn } from '../display/values.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
 import type { Session } from '../session.ts';
-import { commandsOf } from './group.ts';
 
 const DEFAULT_LENGTH = '7d';
 const BUCKETS_WHEN_CROWDED = 1000;

@@ -1,13 +1,16 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
-import { collect, type EventType, type LeaseholdEvent } from '../../client/index.ts';
-import { atLeast, flag, once } from '../../terminal/flags.ts';
+import { collect, type Job, type Lease, type LeaseholdEvent } from '../../client/index.ts';
+import { EVENT_TYPES, type EventType } from '../../model/change.ts';
+import { ParseError } from '../../model/refusal.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { atLeast, flag, once, words } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { harmless } from '../../terminal/text.ts';
-import { eventHeader, eventLine } from '../display/event.ts';
-import { typeFlag } from '../flags/event-types.ts';
+import { harmless, padded } from '../../terminal/text.ts';
+import { commandsOf } from '../command-tree.ts';
+import { holdsText } from '../display/lease.ts';
+import { amountsText, demandText, placesText, titleOf } from '../display/values.ts';
 import type { Session } from '../session.ts';
-import { commandsOf } from './group.ts';
 
 interface EventFlags {
   readonly follow?: boolean;
@@ -70,4 +73,59 @@ async function follow({ client, clock, json, terminal, hint }: Session, flags: E
     isCutOff = false;
     show(event);
   }
+}
+
+function types(text: string, previous: EventType[] = []): EventType[] {
+  const named = words(text).flatMap((word) => {
+    const found = EVENT_TYPES.filter(
+      (type) => type === word || type.startsWith(`${word.replace(/\.\*$/, '')}.`),
+    );
+    if (found.length > 0) return found;
+    throw new ParseError(`${JSON.stringify(word)} is not one of ${EVENT_TYPES.join(', ')}`);
+  });
+  return [...new Set([...previous, ...named])];
+}
+
+export function typeFlag(): Option {
+  return flag(
+    '-t, --type <types>',
+    'only these, such as lease.active, or all of lease, job or provider',
+    types,
+  );
+}
+
+/** Fixed, because lines that come later must line up with those already printed. */
+const WIDTHS = [6, 23, 16, 16];
+
+function alignedLine(clock: Clock, [seq = '', ...cells]: readonly string[]): string {
+  const widths = WIDTHS.with(1, Math.max(WIDTHS[1] ?? 0, clock.titled('TIME').length));
+  const rest = cells.map((cell, index) => padded(harmless(cell), widths[index + 1] ?? 0));
+  return [padded(seq, widths[0] ?? 0, 'right'), ...rest].join('  ');
+}
+
+export function eventHeader(clock: Clock): string {
+  return alignedLine(clock, ['SEQ', clock.titled('TIME'), 'TYPE', 'ACTOR', 'ABOUT']);
+}
+
+export function eventLine(event: LeaseholdEvent, clock: Clock): string {
+  const { seq, time, type, actor } = event;
+  return alignedLine(clock, [String(seq), clock.local(time, 'second'), type, actor, about(event, clock)]);
+}
+
+function about({ data }: LeaseholdEvent, clock: Clock): string {
+  if ('reservations' in data) return `${titleOf(data)}: ${holdsText(data)}, ${windowText(data, clock)}`;
+  if ('reclaims' in data) return `${titleOf(data)}: ${jobNews(data, clock)}`;
+  if ('want' in data) return `${data.lease ? 'lease' : 'job'} on ${data.provider}: ${data.want}`;
+  return `${data.name}: ${[data.status, amountsText(data.resources)].filter(Boolean).join(', ')}`;
+}
+
+function windowText({ start, end }: Lease, clock: Clock): string {
+  return `${clock.local(start)} until ${end === null ? 'released' : clock.local(end)}`;
+}
+
+function jobNews(job: Job, clock: Clock): string {
+  if (job.deadline !== null) return `must leave by ${clock.local(job.deadline)}; ${job.reason}`;
+  return job.allocations.length > 0
+    ? `on ${placesText(job.allocations, 2)}`
+    : (job.reason ?? demandText(job));
 }

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Feed, FeedRequest } from '../../client/index.ts';
+import type { Clock } from '../../terminal/clock.ts';
 import { flag } from '../../terminal/flags.ts';
+import { type Column, fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { feedColumns, feedDetails } from '../display/feed.ts';
-import { titleOf } from '../display/title.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { shortId, titleOf } from '../display/values.ts';
 import { findFeed } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
+import { printList, type Session } from '../session.ts';
 
 export function addFeedsCommand(program: Command, terminal: Terminal): void {
   const description = 'see your leases in a calendar app';
@@ -75,4 +75,33 @@ async function create({ client, print, hint }: Session, { name, project }: FeedR
 async function revoke(session: Session, key: string): Promise<void> {
   const feed = await session.client.feeds.delete((await findFeed(session, key)).id);
   session.print(feed, () => `Revoked the feed ${titleOf(feed)}.`);
+}
+
+function ownerText({ user, tokenId }: Feed): string {
+  return user ?? (tokenId === null ? "the site's token" : `token ${shortId(tokenId)}`);
+}
+
+function scopeText({ project }: Feed): string {
+  return project === null ? "its owner's leases" : `all leases of ${project}`;
+}
+
+export function feedColumns(clock: Clock): Column<Feed>[] {
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'NAME', cell: ({ name }) => name ?? '' },
+    { title: 'OWNER', cell: ownerText },
+    { title: 'SHOWS', cell: scopeText },
+    { title: clock.titled('CREATED'), cell: ({ createdAt }) => clock.local(createdAt) },
+  ];
+}
+
+export function feedDetails(feed: Feed, clock: Clock): string[] {
+  return fields([
+    ['Feed', feed.id],
+    ['Name', feed.name],
+    ['Owner', ownerText(feed)],
+    ['Shows', scopeText(feed)],
+    ['Stops with', feed.tokenId && `token ${shortId(feed.tokenId)}`],
+    ['Created', clock.described(feed.createdAt)],
+  ]);
 }

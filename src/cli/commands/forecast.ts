@@ -3,17 +3,20 @@ import type { FilterName } from '../../client/index.ts';
 import { FILTER_NAMES } from '../../model/provider.ts';
 import { atLeast, flag, once, oneOf, words } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { commandsOf } from '../command-tree.ts';
 import { forecastLines } from '../display/forecast.ts';
-import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
-import { type HoldingFlags, projectFlag, renewWithinFlag } from '../flags/holding.ts';
-import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
-import { type SearchFlags, searchFlags, windowFrom } from '../flags/search.ts';
+import {
+  type HoldingFlags,
+  type OverrideFlags,
+  overrideFlag,
+  projectFlag,
+  renewWithinFlag,
+} from '../flags/holding.ts';
+import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
-import { type WindowFlags, windowFlags } from '../flags/window.ts';
-import { lengthOf } from '../no-room.ts';
-import { retyped, without } from '../retype.ts';
+import { type SearchFlags, searchFlags, type WindowFlags, windowFlags, windowFrom } from '../flags/window.ts';
 import type { Session } from '../session.ts';
-import { commandsOf } from './group.ts';
+import { lengthOf, retyped, without } from '../suggestions.ts';
 
 interface ForecastFlags
   extends BagFlags,

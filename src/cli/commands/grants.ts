@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
+import type { Grant } from '../../client/index.ts';
+import type { Clock } from '../../terminal/clock.ts';
 import { flag } from '../../terminal/flags.ts';
+import type { Column } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { grantColumns } from '../display/grant.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { commandsOf } from './group.ts';
+import { commandsOf } from '../command-tree.ts';
+import { amountsText, shortId } from '../display/values.ts';
+import { printList, type Session } from '../session.ts';
 
 export function addGrantsCommand(program: Command, terminal: Terminal): void {
   const add = commandsOf(program, terminal);
@@ -21,4 +23,20 @@ async function list(session: Session, driver: string, { provider }: { provider?:
   const grants = session.client.grants(driver).all({ provider });
   const whenEmpty = `No grants found for ${driver}. "leasehold providers" shows each provider’s driver.`;
   await printList(session, grants, () => grantColumns(session.clock), whenEmpty);
+}
+
+export function grantColumns(clock: Clock): Column<Grant>[] {
+  const at = (time: string | null | undefined): string => (time ? clock.local(time) : '');
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'PROVIDER', cell: ({ provider }) => provider },
+    { title: 'FOR', cell: ({ lease, job = '' }) => `${lease ? 'lease' : 'job'} ${shortId(lease ?? job)}` },
+    { title: 'HOLDER', cell: ({ user, project }) => (user === null ? project : `${user} in ${project}`) },
+    { title: 'HOLDS', cell: ({ whole, resources }) => (whole ? 'the host' : amountsText(resources)) },
+    { title: 'WANTED', cell: ({ want }) => want },
+    { title: 'REPORTED', cell: ({ state, busy }) => [state, busy && 'busy'].filter(Boolean).join(', ') },
+    { title: clock.titled('START'), cell: ({ start }) => at(start) },
+    { title: 'UNTIL', cell: ({ deadline, end }) => at(deadline ?? end) },
+    { title: 'MESSAGE', cell: ({ message }) => message ?? '', optional: true },
+  ];
 }

@@ -1,16 +1,20 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Invite, InviteRequest, Role } from '../../client/index.ts';
+import { INVITE_PAGE } from '../../model/credentials.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { usageFailure } from '../../terminal/failure.ts';
 import { flag, mapFrom } from '../../terminal/flags.ts';
+import { type Column, fields } from '../../terminal/output.ts';
+import { serverUrl } from '../../terminal/saved-login.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { inviteColumns, inviteDetails, offerText } from '../display/invite.ts';
-import { membershipFlag } from '../flags/user.ts';
-import { formatInviteLink } from '../invite-link.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { rolesText } from '../display/user.ts';
+import { shortId } from '../display/values.ts';
+import { expiry } from '../flags/time.ts';
 import { findInvite } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
-import { expiry } from './tokens.ts';
+import { printList, type Session } from '../session.ts';
+import { membershipFlag } from './users.ts';
 
 interface InviteFlags extends Pick<InviteRequest, 'admin' | 'email' | 'login' | 'expires'> {
   readonly project?: readonly [project: string, role: Role][];
@@ -90,7 +94,7 @@ async function create(session: Session, user: string, flags: InviteFlags): Promi
   if (!invite.newUser) hint(`${user} exists already: whoever holds the link can sign in as them.`);
   if (!invite.newUser && flags.email)
     hint(`They keep their email: "leasehold users edit ${user} --email" changes it.`);
-  hint(`Invited ${user} as ${offerText(invite)}, until ${clock.withZone(invite.expires)}.`);
+  hint(`Invited ${user} as ${invitedAsText(invite)}, until ${clock.withZone(invite.expires)}.`);
   hint('Send them this link, for "leasehold login LINK". It works once, and is shown only now:');
   print({ ...invite, link }, () => link);
 }
@@ -98,4 +102,52 @@ async function create(session: Session, user: string, flags: InviteFlags): Promi
 async function revoke(session: Session, key: string): Promise<void> {
   const invite = await session.client.invites.delete((await findInvite(session, key)).id);
   session.print(invite, () => `Revoked the invite of ${invite.user}.`);
+}
+
+export function invitedAsText({ admin, projects, newUser }: Invite): string {
+  const offered = [admin && 'administrator', rolesText(projects)].filter(Boolean).join(', ');
+  return offered || (newUser ? 'a user in no project' : 'the user that they are');
+}
+
+export function inviteColumns(clock: Clock): Column<Invite>[] {
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'USER', cell: ({ user }) => user },
+    { title: 'AS', cell: invitedAsText },
+    { title: 'BY', cell: ({ invitedBy }) => invitedBy },
+    { title: clock.titled('EXPIRES'), cell: ({ expires }) => clock.local(expires) },
+  ];
+}
+
+export function inviteDetails(invite: Invite, clock: Clock): string[] {
+  return fields([
+    ['Invite', invite.id],
+    ['User', `${invite.user} (${invite.newUser ? 'new' : 'exists'})`],
+    ['As', invitedAsText(invite)],
+    ['Email', invite.email],
+    ['Login', invite.login],
+    ['Invited by', invite.invitedBy],
+    ['Created', clock.described(invite.createdAt)],
+    ['Expires', clock.described(invite.expires)],
+  ]);
+}
+
+export interface InviteLink {
+  readonly url: string;
+  readonly secret: string;
+}
+
+const LINK = new RegExp(`^(.*[^/])${INVITE_PAGE}(?:(?:#|%23)(\\w*))?$`);
+
+export function formatInviteLink({ url, secret }: InviteLink): string {
+  return `${url}${INVITE_PAGE}#${secret}`;
+}
+
+/** Null if the text is no invite's link. Mail programs put one in angle brackets, or encode its #. */
+export function parseInviteLink(text: string): InviteLink | null {
+  const [, server, secret] = LINK.exec(text.trim().replace(/^<|>$/g, '')) ?? [];
+  if (server === undefined) return null;
+  if (!secret)
+    throw usageFailure('The link is not whole. Give all of it, with what follows the #, in quotes.');
+  return { url: serverUrl(server), secret };
 }

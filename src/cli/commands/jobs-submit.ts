@@ -1,16 +1,18 @@
+import { posix } from 'node:path';
 import type { Option } from 'commander';
-import type { Job } from '../../client/index.ts';
+import type { Job, JobRequest } from '../../client/index.ts';
 import { RECLAIM_ACTIONS, RESUME_PLACES } from '../../model/job.ts';
-import { duration, flag, integer, once, oneOf } from '../../terminal/flags.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { Failure, usageFailure } from '../../terminal/failure.ts';
+import { duration, each, flag, integer, mapFrom, once, oneOf, reading } from '../../terminal/flags.ts';
+import type { Environment } from '../../terminal/terminal.ts';
+import type { AddCommand } from '../command-tree.ts';
 import { jobReport } from '../display/job.ts';
-import { shortId } from '../display/title.ts';
+import { shortId } from '../display/values.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
 import { type DemandFlags, demandFlags, demandFrom } from '../flags/reservation.ts';
-import { type WorkFlags, workFlags, workFrom } from '../flags/work.ts';
 import { findLease } from '../lookup.ts';
-import { runnersOf } from '../runners.ts';
 import type { Session } from '../session.ts';
-import type { AddCommand } from './group.ts';
 
 export interface SubmitFlags extends DemandFlags, HoldingFlags, WorkFlags {
   readonly lease?: string;
@@ -89,4 +91,80 @@ export async function submit(session: Session, words: string[], flags: SubmitFla
   print(job, () => jobReport('Submitted', job, clock));
   if (job.command ?? job.image) hint(`To follow it: leasehold jobs logs --follow ${shortId(job.id)}`);
   else if (job.status === 'queued') hint('It starts once there is room. To watch: leasehold events --follow');
+}
+
+export interface WorkFlags {
+  readonly image?: string;
+  readonly env?: readonly string[];
+  readonly workdir?: string;
+}
+
+export type WorkRequest = Pick<JobRequest, 'command' | 'image' | 'env' | 'workdir'>;
+
+export function workFlags(): Option[] {
+  return [
+    flag('--image <image>', 'run it in a container of this image'),
+    flag('-e, --env <name[=value]>', 'set a variable, or pass on yours (repeatable)', each(String)),
+    flag('--workdir <dir>', 'where it starts; "~" is your home there (default: this folder, or the image’s)'),
+  ];
+}
+
+function variable(text: string, own: Environment): [name: string, value: string] {
+  const at = text.indexOf('=');
+  if (at >= 0) return [text.slice(0, at), text.slice(at + 1)];
+  const value = Object.hasOwn(own, text) ? own[text] : undefined;
+  if (value !== undefined) return [text, value];
+  throw new ParseError(`${JSON.stringify(text)} is not set here; export it, or write it like SEED=7`);
+}
+
+/** A command names its files from the current folder, so it starts in the same one there. An image has its own. */
+function workdirOf({ image, workdir }: WorkFlags, currentFolder: () => string): string | undefined {
+  if (image !== undefined || workdir?.startsWith('/')) return workdir;
+  if (workdir === '~') return undefined;
+  if (workdir === '' || workdir?.startsWith('~/'))
+    throw usageFailure('--workdir: give a path, or "~" alone for your home on the host');
+  return posix.resolve(currentFolder(), workdir ?? '.');
+}
+
+/** Undefined for a job that only holds capacity. */
+export function workFrom(
+  { terminal, command: { parent } }: Session,
+  words: readonly string[],
+  flags: WorkFlags,
+): WorkRequest | undefined {
+  const { image, env, workdir } = flags;
+  if (words.length === 0 && image === undefined) {
+    if (env === undefined && workdir === undefined) return undefined;
+    throw usageFailure('--env and --workdir need something to run; add "-- COMMAND" or --image');
+  }
+  // Otherwise one of the command's own flags would be taken for the job's.
+  if (words.some((word, index) => parent?.args.at(index - words.length) !== word))
+    throw usageFailure('Put the job’s flags first, then "--", then the command: --gpus 1 -- python train.py');
+  return {
+    command: words.length > 0 ? [...words] : undefined,
+    image,
+    env: mapFrom(env?.map((text) => reading('--env', () => variable(text, terminal.env)))),
+    workdir: workdirOf(flags, terminal.currentFolder),
+  };
+}
+
+const REMEDIES = {
+  command: 'Start "leasehold agent" on a host, or give an --image if the site has Kubernetes',
+  image: 'Start "leasehold driver kubernetes", or leave out --image to run on a host with an agent',
+};
+
+/** Narrows a selector to the providers whose driver can run this work, and refuses if there are none. */
+export async function runnersOf({ client }: Session, work: WorkRequest, where?: string): Promise<string> {
+  const kind = work.image === undefined ? 'command' : 'image';
+  const able = `runs=${kind}`;
+  const isAny = async (selector: string): Promise<boolean> =>
+    (await client.providers.list({ where: selector, limit: 1 })).items.length > 0;
+  const narrowed = where ? `${where},${able}` : able;
+  if (await isAny(narrowed)) return narrowed;
+  throw new Failure(
+    'no-capacity',
+    where && (await isAny(able))
+      ? `No provider that matches ${where} runs ${kind}s. "leasehold providers --where ${able}" lists those that do.`
+      : `No provider runs ${kind}s: none is labelled ${able}. ${REMEDIES[kind]}.`,
+  );
 }

@@ -1,10 +1,13 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Job, JobStatus } from '../../client/index.ts';
+import { BOUNDS } from '../../model/bounds.ts';
 import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
+import { formatDuration } from '../../model/time/durations.ts';
 import { flag, requireChange } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { type AddCommand, addGroup, commandsOf } from '../command-tree.ts';
 import { jobColumns, jobDetails, jobReport } from '../display/job.ts';
-import { titleOf } from '../display/title.ts';
+import { titleOf } from '../display/values.ts';
 import {
   type HoldingEditFlags,
   type HoldingListFlags,
@@ -13,11 +16,9 @@ import {
   holdingPatchFrom,
   holdingQueryFrom,
 } from '../flags/holding.ts';
+import { isOver, JobFollower, JobOutput } from '../follow-job.ts';
 import { findJob, findLease } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
-import { addJobLogs } from './jobs-logs.ts';
+import { printList, type Session } from '../session.ts';
 import { addJobSubmit } from './jobs-submit.ts';
 
 interface ListFlags extends HoldingListFlags<JobStatus> {
@@ -127,4 +128,31 @@ function ending(action: 'finish' | 'delete'): (session: Session, key: string) =>
     const change = before.status === job.status ? 'was already' : 'is now';
     session.print(job, () => `Job ${titleOf(job)} ${change} ${job.status}.`);
   };
+}
+
+export function addJobLogs(add: AddCommand): void {
+  add({
+    usage: 'logs <job>',
+    description: 'print what a job’s command wrote',
+    flags: [new Option('-f, --follow', 'go on until the job is over; Ctrl-C leaves it running')],
+    examples: ['leasehold jobs logs sweep --follow'],
+    run: logs,
+  });
+}
+
+async function logs(session: Session, key: string, { follow }: { follow?: boolean }): Promise<void> {
+  const { closed } = session.terminal;
+  const job = await findJob(session, key);
+  if (follow) return void (await new JobFollower(session, job).follow(closed));
+  const output = new JobOutput(session, job);
+  await output.catchUp(closed).catch((error: unknown) => {
+    if (!closed.aborted) throw error;
+  });
+  output.flush();
+  if (!output.isEmpty) return;
+  session.hint(
+    isOver(job)
+      ? `No output. It is kept for ${formatDuration(BOUNDS.logAgeSeconds)}.`
+      : `No output yet; the job is ${job.status}. --follow waits for it.`,
+  );
 }

@@ -8,19 +8,15 @@ import {
 } from '../../model/lease-status.ts';
 import { flag } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
-import { damageTo } from '../damage.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
 import { leaseColumns, leaseDetails, leaseReport } from '../display/lease.ts';
-import { shortId, titleOf } from '../display/title.ts';
+import { damageTo, waitsOf } from '../display/lease-problems.ts';
+import { shortId, titleOf } from '../display/values.ts';
 import { type HoldingListFlags, holdingListFlags, holdingQueryFrom } from '../flags/holding.ts';
 import { timeOf } from '../flags/time.ts';
 import { findLease } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { waitsOf } from '../waiting.ts';
-import { addGroup, commandsOf } from './group.ts';
-import { addLeaseEdits } from './leases-edit.ts';
-import { addLeaseExtend } from './leases-extend.ts';
+import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
+import { addLeaseEdits, addLeaseExtend } from './leases-edit.ts';
 
 interface ListFlags extends HoldingListFlags<LeaseStatus> {
   readonly assignedTo?: string;

@@ -1,16 +1,32 @@
-import type { Command } from 'commander';
-import { collect, type Limit, type LimitRequest, type Project } from '../../client/index.ts';
+import { type Command, Option } from 'commander';
+import {
+  collect,
+  type Limit,
+  type LimitRequest,
+  type LimitStanding,
+  type Project,
+  type Standing,
+} from '../../client/index.ts';
+import { LIMIT_RULES } from '../../model/limit.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
-import { Failure } from '../../terminal/failure.ts';
-import { atLeast, flag, reading } from '../../terminal/flags.ts';
+import { Failure, usageFailure } from '../../terminal/failure.ts';
+import {
+  atLeast,
+  duration,
+  flag,
+  mapFrom,
+  once,
+  reading,
+  resource,
+  whereFlag,
+  words,
+} from '../../terminal/flags.ts';
+import { table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
-import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
-import { limitText, standingLines } from '../display/limits.ts';
-import type { Amounts } from '../display/values.ts';
-import { type LimitFlags, limitFlags, limitFrom } from '../flags/limits.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { type Amounts, amountText, durationText, hoursText } from '../display/values.ts';
+import { type ConfirmFlags, confirm, type Session, yesFlag } from '../session.ts';
 
 export function addLimitsCommand(program: Command, terminal: Terminal): void {
   const description = 'see what a project may book and what is left, or set its limits';
@@ -118,4 +134,101 @@ async function clear(session: Session, name: string, flags: ConfirmFlags): Promi
   const project = await session.client.projects.get(name);
   await confirm(session, flags, `Remove ${counted(project.limits.length, 'limit')} from ${name}?`);
   await store(session, project, []);
+}
+
+type Amount = [className: string, amount: string];
+
+export interface LimitFlags extends Omit<LimitRequest, 'concurrent' | 'budget'> {
+  readonly concurrent?: Amount[];
+  readonly budget?: Amount[];
+  readonly per?: string;
+}
+
+function amounts(text: string, previous: Amount[] = []): Amount[] {
+  return [...previous, ...words(text).map(resource)];
+}
+
+export function limitFlags(): Option[] {
+  return [
+    flag('--max-duration <duration>', 'the longest lease', once(duration)),
+    flag('--max-ahead <duration>', 'how far ahead a lease may start', once(duration)),
+    flag('--concurrent <class=amount>', 'the most held at once, such as hosts=4,gpu=16', amounts),
+    flag('--budget <class=hours>', 'the most resource-hours in any --per, such as gpu=2000', amounts),
+    flag('--per <duration>', 'the length of the budget’s window', once(duration)),
+    flag('--release-if-idle <duration>', 'end a lease that has been idle for this long', once(duration)),
+    whereFlag('providers'),
+    new Option('--per-user', 'count each person apart'),
+    flag('--exempt-within <duration>', 'waive it for a lease that ends this soon', once(duration)),
+  ];
+}
+
+export function limitFrom({ concurrent, budget, per, ...rest }: LimitFlags): LimitRequest {
+  const hours = mapFrom(budget);
+  if (!hours !== !per)
+    throw usageFailure('Give --budget and --per together, such as --budget gpu=2000 --per 30d.');
+  const limit = {
+    ...rest,
+    concurrent: mapFrom(concurrent),
+    budget: hours && per ? { per, hours } : undefined,
+  };
+  if (LIMIT_RULES.some((rule) => limit[rule] !== undefined)) return limit;
+  throw usageFailure('Say what to limit, such as --max-duration 7d. --help lists the flags.');
+}
+
+interface Rule {
+  readonly text: string;
+  readonly taken?: string;
+  readonly left?: string;
+}
+
+function span(iso: string): string {
+  return durationText(iso) || '0s';
+}
+
+function rulesOf({ limit, concurrent, budget }: LimitStanding): Rule[] {
+  const { maxDuration, maxAhead, releaseIfIdle } = limit;
+  return [
+    ...(maxDuration ? [{ text: `lasts at most ${span(maxDuration)}` }] : []),
+    ...(maxAhead ? [{ text: `starts at most ${span(maxAhead)} ahead` }] : []),
+    ...(releaseIfIdle ? [{ text: `released after ${span(releaseIfIdle)} idle` }] : []),
+    ...concurrent.map(({ class: name, allowed, held, left }) => ({
+      text: `${amountText(name, allowed)} ${name} at once`,
+      taken: `${amountText(name, held)} held`,
+      left: amountText(name, left),
+    })),
+    ...budget.map(({ class: name, allowed, spent, booked, left }) => ({
+      text: `${hoursText(name, allowed)} hours of ${name} per ${durationText(limit.budget?.per ?? null)}`,
+      taken: `${hoursText(name, spent)} spent, ${hoursText(name, booked)} booked`,
+      left: hoursText(name, left),
+    })),
+  ];
+}
+
+function scopeOf({ limit: { where, perUser, exemptWithin } }: LimitStanding): string {
+  const exemption = exemptWithin && `unless it ends within ${span(exemptWithin)}`;
+  return [perUser && 'per user', where && `on ${where}`, exemption].filter(Boolean).join(', ');
+}
+
+/** One limit in a line. */
+export function limitText(standing: LimitStanding): string {
+  return [...rulesOf(standing).map(({ text }) => text), scopeOf(standing)].filter(Boolean).join(', ');
+}
+
+export function standingLines({ project, user, items }: Standing): string[] {
+  if (items.length === 0) return [`${project} has no limits.`];
+  const rows = items.flatMap((item, index) =>
+    rulesOf(item).map((rule) => ({ ...rule, number: String(index + 1), scope: scopeOf(item) })),
+  );
+  const share = items.some(({ limit }) => limit.perUser) ? ` (per user: for ${user ?? 'its programs'})` : '';
+  return [
+    `Limits of ${project}${share}`,
+    '',
+    ...table(rows, [
+      { title: '#', cell: ({ number }) => number },
+      { title: 'LIMIT', cell: ({ text }) => text },
+      { title: 'TAKEN', cell: ({ taken = '' }) => taken, optional: true },
+      { title: 'LEFT', cell: ({ left = '' }) => left, align: 'right', optional: true },
+      { title: 'APPLIES', cell: ({ scope }) => scope, optional: true },
+    ]),
+  ];
 }

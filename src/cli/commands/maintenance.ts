@@ -1,19 +1,20 @@
 import { type Command, Option } from 'commander';
-import type { Lease } from '../../client/index.ts';
+import type { Lease, Maintenance } from '../../client/index.ts';
 import { quoteValue } from '../../model/values/selectors.ts';
+import type { Clock } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { duration, flag, once, whereFlag } from '../../terminal/flags.ts';
+import { type Column, fields, table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { counted } from '../../terminal/text.ts';
-import { affectedLines, maintenanceColumns, maintenanceDetails } from '../display/maintenance.ts';
-import { titleOf } from '../display/title.ts';
+import { counted, listed, shortened } from '../../terminal/text.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { endText } from '../display/lease.ts';
+import { shortId, titleOf } from '../display/values.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
 import type { WindowFlags } from '../flags/window.ts';
 import { findMaintenance } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import { retyped, without } from '../retype.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
+import { printList, type Session } from '../session.ts';
+import { retyped, without } from '../suggestions.ts';
 
 const MOST_LEASES = 20;
 const PROVIDERS_IN_BRIEF = 4;
@@ -124,4 +125,46 @@ async function remove(session: Session, key: string): Promise<void> {
     window,
     () => `Removed maintenance ${titleOf(window)}. Leases that it moved stay where they are.`,
   );
+}
+
+const WIDEST_CELL = 40;
+
+export function maintenanceColumns(clock: Clock): Column<Maintenance>[] {
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
+    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+    { title: 'END', cell: ({ end }) => clock.local(end) },
+    { title: 'PROVIDERS', cell: ({ providers }) => listed(providers, 2) },
+  ];
+}
+
+export function maintenanceDetails(
+  window: Omit<Maintenance, 'id'> & { readonly id: string | null },
+  clock: Clock,
+  mostProviders: number,
+): string[] {
+  return fields([
+    ['Maintenance', window.id],
+    ['Name', window.name],
+    ['Start', clock.described(window.start)],
+    ['End', endText(window, clock)],
+    ['Where', window.where],
+    ['Providers', listed(window.providers, mostProviders)],
+  ]);
+}
+
+/** `leases` are the first of `count`. */
+export function affectedLines(fate: string, count: number, leases: readonly Lease[], clock: Clock): string[] {
+  if (count === 0) return [];
+  const lines = table(leases, [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
+    { title: 'PROJECT', cell: ({ project }) => project },
+    { title: 'USER', cell: ({ user }) => user ?? '', optional: true },
+    { title: 'STATUS', cell: ({ status }) => status },
+    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+  ]);
+  const more = count > leases.length ? [`… and ${count - leases.length} more; --json lists every id`] : [];
+  return ['', `${fate} ${counted(count, 'lease')}:`, ...lines, ...more];
 }

@@ -4,15 +4,14 @@ import { secondsOf } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { commandsOf } from '../command-tree.ts';
 import { GAVE_UP, offerLines } from '../display/forecast.ts';
-import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/bag.ts';
-import { projectFlag } from '../flags/holding.ts';
-import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
-import { type SearchFlags, searchFlags, searchFrom } from '../flags/search.ts';
+import { type OverrideFlags, overrideFlag, projectFlag } from '../flags/holding.ts';
+import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
-import { retyped, without } from '../retype.ts';
+import { type SearchFlags, searchFlags, searchFrom } from '../flags/window.ts';
 import type { Session } from '../session.ts';
-import { commandsOf } from './group.ts';
+import { retyped, without } from '../suggestions.ts';
 
 interface OffersFlags extends BagFlags, SearchFlags, OverrideFlags, Pick<OffersRequest, 'project' | 'limit'> {
   readonly for?: string;

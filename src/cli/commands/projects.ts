@@ -2,10 +2,8 @@ import type { Command } from 'commander';
 import { collect, LeaseholdError } from '../../client/index.ts';
 import { fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 
 export function addProjectsCommand(program: Command, terminal: Terminal): void {
   const description = 'manage the projects that hold leases and jobs';

@@ -1,24 +1,44 @@
 import { type Command, Option } from 'commander';
-import { collect, type Provider } from '../../client/index.ts';
 import {
+  collect,
+  type Provider,
+  type ProviderPatchRequest,
+  type ProviderRequest,
+} from '../../client/index.ts';
+import { GPU, itemNamesOf, PROVIDER_KINDS, PROVIDER_STATUSES } from '../../model/provider.ts';
+import type { LabelValue } from '../../model/values/selectors.ts';
+import { usageFailure } from '../../terminal/failure.ts';
+import {
+  duration,
+  each,
   flag,
+  labelFlag,
   mapFrom,
+  once,
+  oneOf,
   patchFrom,
   removeLabelFlag,
   requireChange,
+  selector,
   whereFlag,
   words,
 } from '../../terminal/flags.ts';
 import { table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { type AddCommand, addGroup, commandsOf } from '../command-tree.ts';
 import { providerColumns, providerDetails, providerTotals, silentDrivers } from '../display/provider.ts';
-import { itemsFrom } from '../flags/items.ts';
-import { type ProviderFlags, providerFlags, settingsFrom } from '../flags/provider.ts';
-import { resourceEntries } from '../flags/reservation.ts';
+import { itemsText } from '../display/values.ts';
+import {
+  type ItemEntry,
+  items,
+  itemsFrom,
+  numaCell,
+  type ResourceFlags,
+  resourceEntries,
+  resourceFlags,
+} from '../flags/resources.ts';
 import { requireAbsent } from '../lookup.ts';
 import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
-import { addProviderHealth } from './providers-health.ts';
 import { addProvidersImport } from './providers-import.ts';
 
 export function addProvidersCommand(program: Command, terminal: Terminal): void {
@@ -130,4 +150,115 @@ async function edit(session: Session, name: string, flags: ProviderFlags): Promi
 async function remove({ client, print }: Session, name: string): Promise<void> {
   const provider = await client.providers.delete(name);
   print(provider, () => `Removed ${provider.kind} ${name}.`);
+}
+
+const SETTABLE_STATUSES = PROVIDER_STATUSES.filter((status) => status !== 'unreachable');
+
+type Settings = Pick<
+  ProviderRequest,
+  | 'kind'
+  | 'status'
+  | 'cleaningTime'
+  | 'reclaimMargin'
+  | 'numa'
+  | 'attachedTo'
+  | 'owner'
+  | 'openWithin'
+  | 'driver'
+  | 'confirmWithin'
+>;
+
+export interface ProviderFlags extends ResourceFlags, Settings {
+  readonly label?: readonly [key: string, value: LabelValue][];
+  readonly items?: readonly ItemEntry[];
+  readonly removeItems?: readonly string[];
+  readonly removeNuma?: boolean;
+  readonly replace?: boolean;
+  readonly removeLabel?: readonly string[];
+  readonly removeResource?: readonly string[];
+}
+
+export function providerFlags(): Option[] {
+  return [
+    ...resourceFlags('that it has'),
+    flag('--items <class=names>', 'name its units, such as ip=203.0.113.[1-20] (repeatable)', each(items)),
+    flag('--numa <cpus:memory>', 'a NUMA cell, such as 0-15,32-47:256Gi (give one for each)', each(numaCell)),
+    flag('--attached-to <selector>', 'the hosts that reach this pool; "" means all', selector),
+    labelFlag(),
+    flag('--kind <kind>', 'host, or pool for storage, addresses or licences', once(oneOf(PROVIDER_KINDS))),
+    flag('--status <status>', 'up, draining (takes nothing new) or down', once(oneOf(SETTABLE_STATUSES))),
+    flag('--cleaning-time <duration>', 'the gap kept between two leases', once(duration)),
+    flag('--reclaim-margin <duration>', 'how long before a lease its jobs should be gone', once(duration)),
+    flag('--owner <project>', 'the project that comes first on it; "" means none', once(String)),
+    flag(
+      '--open-within <duration>',
+      'let other projects lease it for windows that end this soon',
+      once(duration),
+    ),
+    flag('--driver <name>', 'the driver that enforces it; "" means none'),
+    flag('--confirm-within <duration>', 'how long its driver has to answer (default: 5m)', once(duration)),
+  ];
+}
+
+export function settingsFrom(flags: Settings): Settings {
+  const { kind, status, cleaningTime, reclaimMargin, numa, attachedTo, owner, openWithin } = flags;
+  return {
+    kind,
+    status,
+    cleaningTime,
+    reclaimMargin,
+    numa,
+    attachedTo: attachedTo === '' ? null : attachedTo,
+    owner: owner === '' ? null : owner,
+    openWithin,
+    driver: flags.driver === '' ? null : flags.driver,
+    confirmWithin: flags.confirmWithin,
+  };
+}
+
+type Health = 'up' | 'down';
+
+export function addProviderHealth(add: AddCommand): void {
+  const notes = 'An item is CLASS=NAMES, such as gpu=3,4 or ip=203.0.113.7. A name alone is a GPU.';
+  add({
+    usage: 'down <name> [items...]',
+    description: 'mark a provider, or some of its items, as broken; its leases move or are degraded',
+    notes,
+    examples: ['leasehold providers down gpu01 gpu=3', 'leasehold providers down gpu01'],
+    run: marking('down'),
+  });
+  add({
+    usage: 'up <name> [items...]',
+    description: 'mark a provider, or some of its items, as working again',
+    notes,
+    examples: ['leasehold providers up gpu01 gpu=3', 'leasehold providers up gpu01'],
+    run: marking('up'),
+  });
+}
+
+function patchFor(provider: Provider, health: Health, typed: readonly string[]): ProviderPatchRequest {
+  const named = itemsFrom(typed.map((text) => items(text.includes('=') ? text : `${GPU}=${text}`)));
+  if (!named) return { status: health };
+  const lists = Object.entries(named).map(([className, names]) => {
+    const down = new Set(itemNamesOf(provider.downItems, className));
+    if (health === 'down') return [className, [...new Set([...down, ...names])]];
+    const stranger = [...new Set(names)].find((name) => !down.delete(name));
+    if (stranger === undefined) return [className, [...down]];
+    throw usageFailure(`${className}=${stranger} is not marked down. ${healthText(provider)}`);
+  });
+  return { downItems: Object.fromEntries(lists) };
+}
+
+function healthText({ name, status, downItems }: Provider): string {
+  const down = itemsText(downItems);
+  return `${name} is ${status}${down && `, with ${down} down`}.`;
+}
+
+function marking(health: Health): (session: Session, name: string, typed: string[]) => Promise<void> {
+  return async ({ client, print }, name, typed) => {
+    const before = await client.providers.get(name);
+    const patch = patchFor(before, health, typed);
+    const provider = await client.providers.update(name, patch, { ifMatch: before.version });
+    print(provider, () => healthText(provider));
+  };
 }

@@ -2,10 +2,10 @@ import { type Command, Option } from 'commander';
 import type { Job } from '../../client/index.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { shortId, titleOf } from '../display/title.ts';
-import { JobFollower } from '../following/follow-job.ts';
+import { commandsOf } from '../command-tree.ts';
+import { shortId, titleOf } from '../display/values.ts';
+import { JobFollower } from '../follow-job.ts';
 import type { Session } from '../session.ts';
-import { commandsOf } from './group.ts';
 import { createJob, type SubmitFlags, submit, submitFlags } from './jobs-submit.ts';
 
 const CANCEL_WITHIN_MS = 10_000;

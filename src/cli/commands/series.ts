@@ -6,10 +6,9 @@ import { Failure } from '../../terminal/failure.ts';
 import { duration, flag, once, requireChange } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
-import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
 import { changedSeriesReport, SERIES_COLUMNS, seriesDetails, unstartedIn } from '../display/series.ts';
-import { shortId, titleOf } from '../display/title.ts';
-import { BAG_NOTES } from '../flags/bag.ts';
+import { shortId, titleOf } from '../display/values.ts';
 import {
   type HoldingEditFlags,
   type HoldingListFlags,
@@ -17,19 +16,21 @@ import {
   holdingListFlags,
   holdingPatchFrom,
   holdingQueryFrom,
+  type IdleFlags,
+  idleEditFlags,
+  idleFrom,
+  type OverrideFlags,
+  overrideFlag,
 } from '../flags/holding.ts';
-import { type IdleFlags, idleEditFlags, idleFrom } from '../flags/idle.ts';
-import { type OverrideFlags, overrideFlag } from '../flags/limits.ts';
 import {
   changedReservations,
   type ReservationEditFlags,
   reservationEditFlags,
 } from '../flags/reservation-edit.ts';
+import { BAG_NOTES } from '../flags/reserve.ts';
+import { parseTimeOfDay } from '../flags/time.ts';
 import { findSeries } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { parseTimeOfDay } from '../time/typed-time.ts';
-import { addGroup, commandsOf } from './group.ts';
+import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 
 interface EditFlags extends ReservationEditFlags, IdleFlags, HoldingEditFlags, OverrideFlags {
   readonly timeOfDay?: string;

@@ -1,15 +1,16 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
-import type { EventType, NewSubscription, SubscriptionRequest } from '../../client/index.ts';
+import type { EventType, NewSubscription, Subscription, SubscriptionRequest } from '../../client/index.ts';
+import type { Clock } from '../../terminal/clock.ts';
 import { flag, whereFlag } from '../../terminal/flags.ts';
+import { type Column, fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { SUBSCRIPTION_COLUMNS, subscriptionDetails } from '../display/subscription.ts';
-import { titleOf } from '../display/title.ts';
-import { typeFlag } from '../flags/event-types.ts';
+import { counted } from '../../terminal/text.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { shortId, titleOf } from '../display/values.ts';
 import { findSubscription } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
+import { printList, type Session } from '../session.ts';
+import { typeFlag } from './events.ts';
 
 interface SubscriptionFlags extends Pick<SubscriptionRequest, 'where' | 'name' | 'project'> {
   readonly type?: EventType[];
@@ -97,4 +98,39 @@ async function create(
 async function remove(session: Session, key: string): Promise<void> {
   const subscription = await session.client.subscriptions.delete((await findSubscription(session, key)).id);
   session.print(subscription, () => `Removed subscription ${titleOf(subscription)}.`);
+}
+
+function standing({ delivery: { failures, backlog } }: Subscription): string {
+  if (failures > 0) return 'failing';
+  return backlog > 0 ? 'delivering' : 'up to date';
+}
+
+export const SUBSCRIPTION_COLUMNS: readonly Column<Subscription>[] = [
+  { title: 'ID', cell: ({ id }) => shortId(id) },
+  { title: 'NAME', cell: ({ name }) => name ?? '', optional: true },
+  { title: 'PROJECT', cell: ({ project }) => project },
+  { title: 'STATUS', cell: standing },
+  { title: 'BACKLOG', cell: ({ delivery }) => String(delivery.backlog), align: 'right' },
+  { title: 'URL', cell: ({ url }) => url },
+];
+
+export function subscriptionDetails(subscription: Subscription, clock: Clock): string[] {
+  const { position, backlog, deliveredAt, failures, lastError, nextTry, missed } = subscription.delivery;
+  return fields([
+    ['Subscription', subscription.id],
+    ['Name', subscription.name],
+    ['URL', subscription.url],
+    ['Project', subscription.project + (subscription.allProjects ? ', with every project’s events' : '')],
+    ['User', subscription.user],
+    ['Types', subscription.types?.join(', ') ?? 'all'],
+    ['Where', subscription.where],
+    ['Created', clock.described(subscription.createdAt)],
+    ['Status', standing(subscription) + (failures > 0 ? `, ${counted(failures, 'time')} in a row` : '')],
+    ['Position', `event ${position}`],
+    ['Backlog', counted(backlog, 'event')],
+    ['Last delivery', deliveredAt === null ? 'none yet' : clock.described(deliveredAt)],
+    ['Last error', lastError && `${lastError.message} (${clock.withZone(lastError.time)})`],
+    ['Next try', nextTry && clock.described(nextTry)],
+    ['Missed', missed && `any events from ${missed.after + 1} to ${missed.through}, which were pruned first`],
+  ]);
 }

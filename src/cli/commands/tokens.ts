@@ -1,19 +1,16 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
-import type { NewToken, TokenRequest } from '../../client/index.ts';
+import type { NewToken, Token, TokenRequest } from '../../client/index.ts';
 import { ROLES } from '../../model/people.ts';
 import type { Clock } from '../../terminal/clock.ts';
-import { duration, flag, once, oneOf, reading } from '../../terminal/flags.ts';
+import { flag, once, oneOf } from '../../terminal/flags.ts';
+import { type Column, fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { subjectText, tokenColumns, tokenDetails } from '../display/people.ts';
-import { titleOf } from '../display/title.ts';
-import { timeOf } from '../flags/time.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { shortId, titleOf } from '../display/values.ts';
+import { expiry } from '../flags/time.ts';
 import { findToken } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
-
-const DURATION = /^(?:P|[\d.]+ ?(?![ap]m)[a-z])/i;
+import { printList, type Session } from '../session.ts';
 
 type TokenFlags = Omit<TokenRequest, 'timeZone'>;
 
@@ -79,11 +76,6 @@ async function show(session: Session, key: string): Promise<void> {
   session.print(token, () => tokenDetails(token, session.clock));
 }
 
-export function expiry(text: string | undefined, clock: Clock): string | undefined {
-  if (text !== undefined && DURATION.test(text)) return reading('--expires', () => duration(text));
-  return timeOf('--expires', text, clock)?.text;
-}
-
 /** A request that had to be repeated comes back without its secret. Nobody can use that token, so it is replaced. */
 async function createWithSecret(client: Client, request: TokenRequest): Promise<NewToken> {
   const token = await client.tokens.create(request);
@@ -111,4 +103,30 @@ async function create({ client, clock, print, hint }: Session, flags: TokenFlags
 async function revoke(session: Session, key: string): Promise<void> {
   const token = await session.client.tokens.delete((await findToken(session, key)).id);
   session.print(token, () => `Revoked token ${titleOf(token)}.`);
+}
+
+export function subjectText({ user, project, role, driver }: Token): string {
+  if (driver !== null) return `the driver ${driver}`;
+  if (user !== null) return `user ${user}`;
+  return project === null ? 'an administrator' : `a ${role} of ${project}`;
+}
+
+export function tokenColumns(clock: Clock): Column<Token>[] {
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id) },
+    { title: 'NAME', cell: ({ name }) => name ?? '' },
+    { title: 'ACTS AS', cell: subjectText },
+    { title: clock.titled('CREATED'), cell: ({ createdAt }) => clock.local(createdAt) },
+    { title: 'EXPIRES', cell: ({ expires }) => (expires === null ? 'never' : clock.local(expires)) },
+  ];
+}
+
+export function tokenDetails(token: Token, clock: Clock): string[] {
+  return fields([
+    ['Token', token.id],
+    ['Name', token.name],
+    ['Acts as', subjectText(token)],
+    ['Created', clock.described(token.createdAt)],
+    ['Expires', token.expires === null ? 'never' : clock.described(token.expires)],
+  ]);
 }

@@ -1,16 +1,20 @@
 import { type Command, Option } from 'commander';
-import type { UsageItem } from '../../client/index.ts';
+import { Temporal } from 'temporal-polyfill';
+import type { UsageItem, UsageQuery } from '../../client/index.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { formatInstant } from '../../model/time/instants.ts';
 import { USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { csvLines } from '../../model/values/quoting.ts';
+import type { Clock } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
-import { flag, oneOf, words } from '../../terminal/flags.ts';
+import { flag, once, oneOf, parseTypedDuration, reading, words } from '../../terminal/flags.ts';
 import { type Column, table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { hoursText } from '../display/limits.ts';
-import { type PeriodFlags, periodFlags, periodFrom } from '../flags/period.ts';
+import { commandsOf } from '../command-tree.ts';
+import { hoursText } from '../display/values.ts';
+import { timeOf } from '../flags/time.ts';
 import type { Session } from '../session.ts';
-import { commandsOf } from './group.ts';
 
 type Key = (typeof USAGE_KEYS)[number];
 
@@ -88,4 +92,57 @@ async function report({ client, clock, json, print }: Session, flags: UsageFlags
     if (rows.length === 0) return `Nothing was leased or borrowed ${range}.`;
     return [`Resource-hours ${range}`, '', ...table(rows, columnsFor(keys))];
   });
+}
+
+const MONTH = /^[12]\d{3}-(?:0[1-9]|1[0-2])$/;
+
+/** A stretch of time to report on. */
+export interface PeriodFlags {
+  readonly from?: string;
+  readonly to?: string;
+  /** In seconds. */
+  readonly last?: number;
+  readonly month?: string;
+}
+
+export function periodFlags(): Option[] {
+  return [
+    flag('--last <duration>', 'this long, up to now (default: 30d)', once(parseTypedDuration)).conflicts([
+      'from',
+      'to',
+    ]),
+    flag('--month <month>', 'a calendar month: this, last, or such as 2027-03').conflicts([
+      'from',
+      'to',
+      'last',
+    ]),
+    flag('--from <time>', 'such as yesterday, "3d ago" or 2027-03-01'),
+    flag('--to <time>', 'up to this time, which may be ahead (default: now)'),
+  ];
+}
+
+function monthOf(text: string, clock: Clock): Temporal.PlainYearMonth {
+  const current = clock.zoned(clock.now).toPlainDate().toPlainYearMonth();
+  if (text === 'this') return current;
+  if (text === 'last') return current.subtract({ months: 1 });
+  if (MONTH.test(text)) return Temporal.PlainYearMonth.from(text);
+  throw new ParseError(`${JSON.stringify(text)} is not a month; write this, last, or one like 2027-03`);
+}
+
+function startOf(month: Temporal.PlainYearMonth, { timeZone }: Clock): string {
+  return formatInstant(month.toPlainDate({ day: 1 }).toZonedDateTime(timeZone).epochMilliseconds / 1000);
+}
+
+export function periodFrom(
+  { from, to, last, month }: PeriodFlags,
+  clock: Clock,
+): Pick<UsageQuery, 'from' | 'to'> {
+  if (month !== undefined) {
+    const first = reading('--month', () => monthOf(month, clock));
+    return { from: startOf(first, clock), to: startOf(first.add({ months: 1 }), clock) };
+  }
+  if (last !== undefined)
+    return { from: formatInstant(Math.max(0, clock.now - last)), to: formatInstant(clock.now) };
+  const start = timeOf('--from', from, clock);
+  return { from: start?.text, to: timeOf('--to', to, clock, start?.seconds)?.text };
 }

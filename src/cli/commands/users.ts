@@ -1,15 +1,24 @@
 import { type Command, Option } from 'commander';
-import type { User } from '../../client/index.ts';
-import { each, flag, mapFrom, once, patchFrom, requireChange, words } from '../../terminal/flags.ts';
+import type { Role, User, UserPatchRequest } from '../../client/index.ts';
+import { ROLES } from '../../model/people.ts';
+import { ParseError } from '../../model/refusal.ts';
+import {
+  each,
+  flag,
+  mapFrom,
+  once,
+  oneOf,
+  pair,
+  patchFrom,
+  requireChange,
+  words,
+} from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { type ConfirmFlags, confirm, yesFlag } from '../confirm.ts';
-import { USER_COLUMNS, userDetails } from '../display/people.ts';
+import { addGroup, commandsOf } from '../command-tree.ts';
+import { USER_COLUMNS, userDetails } from '../display/user.ts';
 import { changedKeys, readKeys } from '../flags/ssh-keys.ts';
-import { type EditFlags, identityOf, type UserFlags, userFlags } from '../flags/user.ts';
 import { requireAbsent } from '../lookup.ts';
-import { printList } from '../output/list.ts';
-import type { Session } from '../session.ts';
-import { addGroup, commandsOf } from './group.ts';
+import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 
 export function addUsersCommand(program: Command, terminal: Terminal): void {
   const description = 'manage people and their roles';
@@ -120,4 +129,51 @@ async function edit(session: Session, name: string, flags: EditFlags): Promise<v
 async function remove(session: Session, name: string, flags: ConfirmFlags): Promise<void> {
   await confirm(session, flags, `Remove ${name}, and end their leases and jobs?`);
   session.print(await session.client.users.delete(name), () => `Removed user ${name}.`);
+}
+
+export interface UserFlags {
+  readonly project?: readonly [project: string, role: Role][];
+  readonly admin?: boolean;
+  readonly email?: string;
+  readonly login?: string;
+  readonly sshKey?: readonly string[];
+}
+
+export interface EditFlags extends UserFlags, ConfirmFlags {
+  readonly removeProject?: readonly string[];
+  readonly removeSshKey?: readonly string[];
+  readonly identity?: UserPatchRequest['identity'] | '';
+  readonly disable?: boolean;
+  readonly enable?: boolean;
+}
+
+function membership(text: string): [project: string, role: Role] {
+  const [project, role] = text.includes('=') ? pair(text, 'vision=lead') : [text, 'member'];
+  return [project, oneOf(ROLES)(role)];
+}
+
+export function membershipFlag(): Option {
+  return flag(
+    '-p, --project <name[=role]>',
+    'a project, as reader, member (the default) or lead (repeatable)',
+    each(membership),
+  );
+}
+
+/** An issuer's URL has no fragment, so the first # ends it. */
+export function identityOf(text: string): EditFlags['identity'] {
+  const [, issuer, subject] = /^([^#]+)#(.+)$/.exec(text) ?? [];
+  if (issuer && subject) return { issuer, subject };
+  if (text === '') return text;
+  throw new ParseError('write it as ISSUER#SUBJECT, as "leasehold users show" does');
+}
+
+export function userFlags(): Option[] {
+  return [
+    membershipFlag(),
+    new Option('--admin', 'make them an administrator'),
+    flag('--email <address>', 'their email address'),
+    flag('--login <account>', 'their account on the machines'),
+    flag('--ssh-key <key>', 'add a public key, or a file of them (repeatable)', each(String)),
+  ];
 }

@@ -4,8 +4,7 @@ import type { Clock } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';
 import { copyLines } from './reservation.ts';
-import { shortId, titleOf } from './title.ts';
-import { demandText, durationText, labelsText, placesText } from './values.ts';
+import { demandText, durationText, labelsText, placesText, shortId, titleOf } from './values.ts';
 
 const PLACES_IN_BRIEF = 4;
 const WIDEST_CELL = 40;

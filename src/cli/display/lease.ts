@@ -5,8 +5,7 @@ import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';
 import { grantedCount, reservationLines } from './reservation.ts';
-import { shortId, titleOf } from './title.ts';
-import { demandText, durationText, labelsText } from './values.ts';
+import { demandText, durationText, labelsText, shortId, titleOf } from './values.ts';
 
 /** After a change, a few providers say enough. `show` names them all. */
 const PLACES_IN_BRIEF = 4;

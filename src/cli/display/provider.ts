@@ -2,8 +2,16 @@ import type { Provider } from '../../client/index.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { counted, listed } from '../../terminal/text.ts';
-import { cellText, itemsText } from './hardware.ts';
-import { amountIn, amountsText, amountText, classesIn, durationText, labelsText } from './values.ts';
+import {
+  amountIn,
+  amountsText,
+  amountText,
+  cellText,
+  classesIn,
+  durationText,
+  itemsText,
+  labelsText,
+} from './values.ts';
 
 const NAMES_IN_BRIEF = 4;
 const ITEMS_IN_BRIEF = 4;

@@ -2,8 +2,7 @@ import type { Allocation, Reservation } from '../../client/index.ts';
 import { sortedBy } from '../../model/values/lists.ts';
 import { aligned, type Column, table } from '../../terminal/output.ts';
 import { counted, listed } from '../../terminal/text.ts';
-import { cellText, itemsText } from './hardware.ts';
-import { amountsText, demandText, placesText } from './values.ts';
+import { amountsText, cellText, demandText, itemsText, placesText } from './values.ts';
 
 /** Of items, users and providers. The table of copies names them all. */
 const MOST_NAMES = 4;

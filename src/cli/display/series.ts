@@ -4,8 +4,7 @@ import type { Clock } from '../../terminal/clock.ts';
 import { type Column, fields, table } from '../../terminal/output.ts';
 import { counted, shortened } from '../../terminal/text.ts';
 import { leaseColumns } from './lease.ts';
-import { shortId, titleOf } from './title.ts';
-import { labelsText } from './values.ts';
+import { labelsText, shortId, titleOf } from './values.ts';
 
 /** After a change, the next few say enough. `show` lists them all. */
 const ROWS_IN_BRIEF = 10;

@@ -1,9 +1,26 @@
 import type { Allocation } from '../../client/index.ts';
+import type { Items } from '../../model/allocation.ts';
 import { formatDuration, parseDuration } from '../../model/time/durations.ts';
 import { formatAmount, isByteClass } from '../../model/values/amounts.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { type Labels, quoteValue } from '../../model/values/selectors.ts';
 import { counted, listed } from '../../terminal/text.ts';
+
+const SHORT_ID_LENGTH = 8;
+
+export interface Named {
+  readonly id: string;
+  readonly name: string | null;
+}
+
+export function shortId(id: string): string {
+  return id.slice(0, SHORT_ID_LENGTH);
+}
+
+/** `pretrain (3f9c2a1b)`, or the short id alone. */
+export function titleOf({ id, name }: Named): string {
+  return name === null ? shortId(id) : `${name} (${shortId(id)})`;
+}
 
 const USUAL_CLASSES = ['hosts', 'cpu', 'memory', 'gpu'];
 
@@ -65,4 +82,33 @@ export function placesText(allocations: readonly Allocation[], most: number): st
     length === 1 ? provider : `${provider} (x${length})`,
   );
   return listed(places, most);
+}
+
+/** Resource-hours, to a hundredth. */
+export function hoursText(className: string, hours: number): string {
+  return amountText(className, Number(hours.toFixed(2)));
+}
+
+/** `gpu=0,1 ip=203.0.113.7`, each class cut short after `most` names. */
+export function itemsText(items: Items = {}, most = Infinity): string {
+  return Object.entries(items)
+    .map(([className, names]) => `${className}=${listed(names, most, ',')}`)
+    .join(' ');
+}
+
+/** As --numa takes it: `0-15,32-47:256Gi`. */
+export function cellText({
+  cpus,
+  memory,
+}: {
+  readonly cpus: readonly number[];
+  readonly memory: number;
+}): string {
+  const all = new Set(cpus);
+  const sorted = cpus.toSorted((a, b) => a - b);
+  const lasts = sorted.filter((cpu) => !all.has(cpu + 1));
+  const ranges = sorted
+    .filter((cpu) => !all.has(cpu - 1))
+    .map((first, index) => (first === lasts[index] ? first : `${first}-${lasts[index]}`));
+  return `${ranges.join(',') || 'no CPUs'}:${amountText('memory', memory)}`;
 }

@@ -4,10 +4,9 @@ import { GPU } from '../../model/provider.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, flag, isEmpty, once, oneOf, requireChange, words } from '../../terminal/flags.ts';
 import { counted } from '../../terminal/text.ts';
-import { titleOf } from '../display/title.ts';
-import { type BagFlags, bagFlags } from './bag.ts';
-import { reservationFrom } from './reservation.ts';
-import { termFlags } from './terms.ts';
+import { titleOf } from '../display/values.ts';
+import { reservationFrom, termFlags } from './reservation.ts';
+import { type BagFlags, bagFlags } from './reserve.ts';
 
 const FIELD_BY_FLAG = new Map([
   ['where', 'where'],

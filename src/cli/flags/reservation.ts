@@ -1,17 +1,16 @@
-import type { Option } from 'commander';
+import { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
 import { GPU } from '../../model/provider.ts';
 import { parseAmount } from '../../model/values/amounts.ts';
-import { amountOf, atLeast, each, flag, mapFrom, once, resource, selector } from '../../terminal/flags.ts';
-import { itemsFrom } from './items.ts';
-import { type ShareFlags, shareFlags, type TermFlags } from './terms.ts';
-
-export interface ResourceFlags {
-  readonly cpus?: string;
-  readonly memory?: string;
-  readonly gpus?: string;
-  readonly resource?: readonly [className: string, amount: string][];
-}
+import { atLeast, each, flag, mapFrom, once, selector, words } from '../../terminal/flags.ts';
+import {
+  type ItemEntry,
+  items,
+  itemsFrom,
+  type ResourceFlags,
+  resourceEntries,
+  resourceFlags,
+} from './resources.ts';
 
 /** What one reservation, or one job, asks for. */
 export interface DemandFlags extends ResourceFlags, ShareFlags {
@@ -21,29 +20,12 @@ export interface DemandFlags extends ResourceFlags, ShareFlags {
 
 export interface ReservationFlags extends DemandFlags, TermFlags {}
 
-export function resourceFlags(whose: string): Option[] {
-  return [
-    flag('--cpus <cores>', `cores ${whose}`, once(amountOf('cpu'))),
-    flag('--memory <amount>', `memory ${whose}, such as 64Gi`, once(amountOf('memory'))),
-    flag('--gpus <count>', `GPUs ${whose}`, once(amountOf('gpu'))),
-    flag('--resource <class=amount>', `any other class ${whose} (repeatable)`, each(resource)),
-  ];
-}
-
 export function demandFlags(): Option[] {
   return [
     flag('-n, --count <copies>', 'how many copies; with no amounts, each is a whole host', once(atLeast(1))),
     ...resourceFlags('for each copy'),
     ...shareFlags(),
     flag('-w, --where <selector>', 'the providers that will do, such as "model=A100,vram>=40"', selector),
-  ];
-}
-
-export function resourceEntries(flags: ResourceFlags): [className: string, amount: string][] {
-  const usual = Object.entries({ cpu: flags.cpus, memory: flags.memory, gpu: flags.gpus });
-  return [
-    ...usual.filter((entry): entry is [string, string] => entry[1] !== undefined),
-    ...(flags.resource ?? []),
   ];
 }
 
@@ -70,4 +52,47 @@ export function reservationFrom(flags: ReservationFlags): ReservationRequest {
   const { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, assignTo } = flags;
   const terms = { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, assignTo };
   return { ...demandFrom(flags), ...terms, items: itemsFrom(flags.items) };
+}
+
+export interface ShareFlags {
+  readonly proportional?: boolean;
+  readonly exact?: boolean;
+}
+
+/** How a reservation is to be placed. */
+export interface TermFlags {
+  readonly minCount?: number;
+  readonly prefer?: string;
+  readonly avoid?: string;
+  readonly together?: string;
+  readonly apart?: string;
+  readonly group?: string;
+  readonly numa?: boolean;
+  readonly standby?: boolean;
+  readonly items?: readonly ItemEntry[];
+  readonly pinned?: boolean;
+  readonly assignTo?: string[];
+}
+
+export function shareFlags(): Option[] {
+  return [
+    new Option('--proportional', 'take the same share of the host’s cores and memory (GPUs do by default)'),
+    new Option('--exact', 'take only the amounts that are named, even with GPUs').conflicts('proportional'),
+  ];
+}
+
+export function termFlags(): Option[] {
+  return [
+    flag('--min-count <copies>', 'accept fewer copies than --count, down to this', once(atLeast(1))),
+    flag('--prefer <selector>', 'providers to try first', selector),
+    flag('--avoid <selector>', 'providers to try last', selector),
+    flag('--together <label>', 'all copies share one value of this label, or one "host"'),
+    flag('--apart <label>', 'no two copies share a value of this label, or a "host"'),
+    flag('--group <name>', 'together or apart spans the project’s reservations in this group'),
+    new Option('--numa', 'pin each copy to the fewest NUMA cells'),
+    new Option('--standby', 'keep a spare for each copy on another host'),
+    flag('--items <class=names>', 'items that it must get, such as gpu=0,1 (repeatable)', each(items)),
+    new Option('--pinned', 'never move it to make room for others'),
+    flag('--assign-to <users>', 'a user for each copy, who gets it in your place', words),
+  ].map((option) => option.helpGroup('Placement:'));
 }

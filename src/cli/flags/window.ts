@@ -1,5 +1,9 @@
 import { Option } from 'commander';
+import type { LeaseRequest } from '../../client/index.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { usageFailure } from '../../terminal/failure.ts';
 import { duration, flag, once } from '../../terminal/flags.ts';
+import { timeOf } from './time.ts';
 
 export interface WindowFlags {
   readonly start?: string;
@@ -22,4 +26,62 @@ export function windowFlags(start: string): Option[] {
 
 export function warnBeforeFlag(): Option {
   return flag('--warn-before <duration>', 'send lease.expiring this long before the end', once(duration));
+}
+
+export interface SearchFlags {
+  readonly notBefore?: string;
+  readonly notAfter?: string;
+}
+
+type Window = Pick<LeaseRequest, 'start' | 'end' | 'duration' | 'notBefore' | 'notAfter'>;
+
+export function searchFlags(): Option[] {
+  return [
+    flag('--not-before <time>', 'look for a start from this time on'),
+    flag('--not-after <time>', 'look only for windows that end by this time'),
+  ];
+}
+
+export function searchFrom(flags: SearchFlags, clock: Clock): SearchFlags {
+  const notBefore = timeOf('--not-before', flags.notBefore, clock);
+  const notAfter = timeOf('--not-after', flags.notAfter, clock, notBefore?.seconds);
+  return { notBefore: notBefore?.text, notAfter: notAfter?.text };
+}
+
+/** The window of a new lease. Without --start, it is `earliest` if a search is bounded, and otherwise `usualStart`. */
+export function windowFrom(
+  flags: WindowFlags & SearchFlags & { readonly renewWithin?: string },
+  clock: Clock,
+  usualStart: 'now' | 'earliest' = 'now',
+): Window {
+  if (flags.end === undefined && flags.for === undefined && !flags.untilReleased) {
+    throw usageFailure(
+      'Say how long you need it, with --for (such as --for 8h) or --end (such as --end "friday 5pm").',
+    );
+  }
+  if (flags.untilReleased && flags.renewWithin === undefined) {
+    throw usageFailure(
+      '--until-released needs --renew-within (such as 10m), so that a forgotten lease ends.',
+    );
+  }
+  const isBounded = (flags.notBefore ?? flags.notAfter) !== undefined;
+  const typed = flags.start ?? (isBounded ? 'earliest' : usualStart);
+  const open = flags.untilReleased ? null : undefined;
+  if (typed.trim().toLowerCase() === 'earliest') {
+    if (flags.end === undefined)
+      return { start: 'earliest', end: open, duration: flags.for, ...searchFrom(flags, clock) };
+    throw usageFailure(
+      '--end: a search for a start needs a length. Give --for, and --not-after to bound the end.',
+    );
+  }
+  if (isBounded)
+    throw usageFailure(
+      '--not-before and --not-after bound a search for a start. Leave out --start, or them.',
+    );
+  const start = timeOf('--start', typed, clock);
+  return {
+    start: start.text,
+    end: timeOf('--end', flags.end, clock, start.seconds)?.text ?? open,
+    duration: flags.for,
+  };
 }

@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { Grant, NamedProviderRequest } from '../../client/index.ts';
-import { providerOf } from '../../importers/kubernetes/node.ts';
+import { providerOf } from '../../importers/kubernetes-node.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import type { Pass } from '../loop/backend.ts';
 import { isMarkedFor } from './marks.ts';

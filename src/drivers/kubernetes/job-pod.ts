@@ -1,7 +1,6 @@
 import type { V1EnvVar, V1Node, V1Pod, V1ResourceRequirements } from '@kubernetes/client-node';
 import type { Grant } from '../../client/index.ts';
-import { classOf } from '../../importers/kubernetes/node.ts';
-import { readQuantity } from '../../importers/kubernetes/quantity.ts';
+import { classOf, readQuantity } from '../../importers/kubernetes-node.ts';
 import {
   digestOf,
   GRANT_LABEL,

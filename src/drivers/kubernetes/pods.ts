@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { amountsOf } from '../../importers/kubernetes/node.ts';
+import { amountsOf } from '../../importers/kubernetes-node.ts';
 
 export function nameOf({ metadata }: V1Pod): string {
   return `${metadata?.namespace}/${metadata?.name}`;

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { expandHostRanges } from '../../importers/host-ranges.ts';
-import { listAt, shownFields, textAt } from '../../importers/slurm/fields.ts';
-import { readNodeListing } from '../../importers/slurm/listing.ts';
+import { listAt, readNodeListing, shownFields, textAt } from '../../importers/slurm/fields.ts';
 import { describeNode, type SlurmNode } from '../../importers/slurm/node.ts';
 import type { RunSlurm } from './programs.ts';
 

@@ -9,10 +9,18 @@ import { expandHostRanges } from '../host-ranges.ts';
 import { plainDigits, readNumeral } from '../numbers.ts';
 import { Problems, refuse } from '../problems.ts';
 import { type Cell, isEmpty, type Row, tidy } from '../tables/table.ts';
-import { type Notation, readAmount, saysNone } from './amount-cells.ts';
+import {
+  type Notation,
+  readAmount,
+  readAttachedTo,
+  readItems,
+  readKind,
+  readNumaCells,
+  readSeconds,
+  readStatus,
+  saysNone,
+} from './cells.ts';
 import type { Column } from './columns.ts';
-import { readKind, readSeconds, readStatus } from './field-cells.ts';
-import { readAttachedTo, readItems, readNumaCells } from './hardware-cells.ts';
 
 /** Text stays text, but a decimal comma becomes a point so that selectors can compare the number. */
 function readLabel(cell: LabelValue, { format, decimalMark }: Notation): LabelValue | null {

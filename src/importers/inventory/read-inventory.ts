@@ -6,9 +6,8 @@ import { readTable } from '../tables/read-table.ts';
 import { isEmpty, type SkippedRow, type Table } from '../tables/table.ts';
 import { type Column, type Mapping, readColumns } from './columns.ts';
 import { readEntries } from './entries.ts';
-import { isKnownHeader } from './headers.ts';
+import { foldUnitRow, isKnownHeader } from './headers.ts';
 import type { Role } from './roles.ts';
-import { foldUnitRow } from './unit-row.ts';
 
 interface ReadOptions {
   readonly mappings?: readonly Mapping[];

@@ -1,13 +1,13 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { sumBy } from '../../model/values/lists.ts';
-import { Allowance } from '../allowance.ts';
-import { IMPORT_BOUNDS } from '../bounds.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { groupBy, sumBy } from '../../model/values/lists.ts';
+import { quote } from '../../model/values/quoting.ts';
+import { Allowance, IMPORT_BOUNDS } from '../bounds.ts';
 import { expandHostRanges } from '../host-ranges.ts';
 import { Problems, refuse } from '../problems.ts';
 import type { SkippedRow } from '../tables/table.ts';
-import { type SlurmFields, type SlurmRecord, textAt } from './fields.ts';
-import { memberFinder } from './members.ts';
-import { fieldsOf, statementsIn } from './statements.ts';
+import { pairsIn, type SlurmFields, type SlurmRecord, textAt } from './fields.ts';
+import { featuresOf } from './node.ts';
 
 const MOST_NODES = BOUNDS.providersPerRequest;
 
@@ -84,4 +84,85 @@ export function readConf(text: string): Conf {
     .filter(({ keyword }) => keyword === 'include')
     .map(({ place, text }): SkippedRow => ({ place, text, reason: 'an Include is not followed' }));
   return { records: nodes, gresTypes, skipped };
+}
+
+const COMMENT = /(?<!\\)#.*/;
+/** Slurm allows space on both sides of `=`. */
+const SPACE_AFTER_EQUALS = /=\s+(?![\w/]+\s*=)(?=\S)/g;
+const QUOTED = /"[^"]*"/g;
+
+/** A line of slurm.conf, without its comment and with the lines that continue it. */
+interface Statement {
+  readonly place: string;
+  /** Its first word, in lower case. */
+  readonly keyword: string;
+  readonly text: string;
+}
+
+export function statementsIn(conf: string): Statement[] {
+  const statements: Statement[] = [];
+  let [place, text] = ['', ''];
+  for (const [index, line] of [...conf.split('\n'), ''].entries()) {
+    const content = line.replace(COMMENT, '').trimEnd();
+    if (text === '') place = `line ${index + 1}`;
+    text += content.replace(/\\$/, '');
+    if (content.endsWith('\\')) continue;
+    const keyword = /\w+/.exec(text)?.[0].toLowerCase();
+    if (keyword) statements.push({ place, keyword, text: text.trim().replace(/\s+/g, ' ') });
+    text = '';
+  }
+  return statements;
+}
+
+/** A stray word is refused, since `Gres=gpu:2, fpga:1` would otherwise lose half its meaning. */
+export function fieldsOf({ text }: Statement): SlurmFields {
+  const joined = text.replace(SPACE_AFTER_EQUALS, '=').replaceAll(' =', '=');
+  const words = joined.replace(QUOTED, '').split(' ');
+  const stray = words.find((word) => !/^[\w/]+=[^"]*$/.test(word));
+  if (stray === undefined) return new Map(pairsIn(joined));
+  throw new ParseError(`${quote(stray)} is not a setting; write Key=value, with no space in the value`);
+}
+
+/** Gives the nodes that a list names: `ALL`, ranges, and node sets, which choose by name or by feature. */
+export function memberFinder<Node extends SlurmRecord>(
+  nodes: readonly Node[],
+  sets: readonly SlurmRecord[],
+  allowance: Allowance,
+): (list: string | undefined, place: string) => Node[] {
+  const marks =
+    sets.length === 0
+      ? []
+      : nodes.flatMap(({ name, fields }) => featuresOf(fields).map((feature) => ({ name, feature })));
+  const byFeature = groupBy(marks, ({ feature }) => feature);
+
+  function paidFor(names: readonly string[], place: string): readonly string[] {
+    allowance.spend(
+      sumBy(names, ({ length }) => length + 1),
+      place,
+    );
+    return names;
+  }
+
+  function namesIn(list: string | undefined, place: string): readonly string[] {
+    if (list?.toUpperCase() === 'ALL')
+      return paidFor(
+        nodes.map(({ name }) => name),
+        place,
+      );
+    return paidFor(list ? expandHostRanges(list, BOUNDS.providersPerRequest) : [], place);
+  }
+
+  function namesInSet({ fields }: SlurmRecord, place: string): string[] {
+    const featured = paidFor(featuresOf(fields), place).flatMap((feature) =>
+      paidFor(byFeature.get(feature)?.map(({ name }) => name) ?? [], place),
+    );
+    return [...namesIn(textAt(fields, 'Nodes'), place), ...featured];
+  }
+
+  return (list, place) => {
+    const names = new Set(namesIn(list, place));
+    for (const set of sets.filter(({ name }) => names.has(name)))
+      for (const name of namesInSet(set, place)) names.add(name);
+    return nodes.filter(({ name }) => names.has(name));
+  };
 }

@@ -1,9 +1,9 @@
 import { groupBy } from '../../model/values/lists.ts';
-import { IMPORT_BOUNDS } from '../bounds.ts';
+import { checkCellCount, checkRowCount, IMPORT_BOUNDS } from '../bounds.ts';
 import { Problems, refuse } from '../problems.ts';
-import { type Cell, checkCellCount, checkRowCount, type SkippedRow, type Table } from '../tables/table.ts';
+import type { Cell, SkippedRow, Table } from '../tables/table.ts';
 import { type Conf, readConf } from './conf.ts';
-import { readNodeListing } from './listing.ts';
+import { readNodeListing } from './fields.ts';
 import { describeNode, type SlurmNode } from './node.ts';
 
 // With the flag m, these would begin anew at each U+2028 of a line.

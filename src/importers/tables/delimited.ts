@@ -1,15 +1,8 @@
-import { IMPORT_BOUNDS } from '../bounds.ts';
+import { checkCellCount, checkRowCount, IMPORT_BOUNDS } from '../bounds.ts';
 import { Problems, refuse } from '../problems.ts';
 import { COMMENT_MARK, findLayout } from './layout.ts';
 import { splitRecords, type TextRecord } from './records.ts';
-import {
-  checkCellCount,
-  checkRowCount,
-  type KnowsHeader,
-  type Row,
-  type SkippedRow,
-  type Table,
-} from './table.ts';
+import type { KnowsHeader, Row, SkippedRow, Table } from './table.ts';
 
 const EXCEL_SEPARATOR_LINE = /^"?sep=([,;\t|: ])"?[,;\t ]*\n/i;
 /** An empty cell, or part of a line drawn under a header, as Markdown and psql do. */

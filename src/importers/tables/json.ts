@@ -1,8 +1,8 @@
 import { quote } from '../../model/values/quoting.ts';
-import { IMPORT_BOUNDS } from '../bounds.ts';
+import { checkCellCount, checkRowCount, IMPORT_BOUNDS } from '../bounds.ts';
 import { refuse } from '../problems.ts';
-import { parseShallow } from './json-shape.ts';
-import { type Cell, checkCellCount, checkRowCount, type KnowsHeader, type Table, tidy } from './table.ts';
+import { parseShallow } from './parse-json.ts';
+import { type Cell, type KnowsHeader, type Table, tidy } from './table.ts';
 
 type JsonObject = Readonly<Record<string, unknown>>;
 

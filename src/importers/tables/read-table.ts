@@ -1,7 +1,7 @@
-import { isNodeList, readNodeList } from '../kubernetes/node-list.ts';
 import { isSlurm, readSlurm } from '../slurm/read-slurm.ts';
 import { readDelimited } from './delimited.ts';
 import { readJson } from './json.ts';
+import { isNodeList, readNodeList } from './kubernetes.ts';
 import type { KnowsHeader, Table } from './table.ts';
 
 /** A title such as `[Draft] Hosts` starts with a bracket too. */

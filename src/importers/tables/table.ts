@@ -1,6 +1,3 @@
-import { IMPORT_BOUNDS } from '../bounds.ts';
-import { refuse } from '../problems.ts';
-
 /** Empty text says "none". Undefined says nothing: a JSON record lacks the key. */
 export type Cell = string | number | boolean | undefined;
 
@@ -43,16 +40,6 @@ export type SeparatorName = 'comma' | 'semicolon' | 'tab' | 'pipe' | 'colon' | '
 
 /** Tells a header from a title: whether the reader of the table knows a column of this name. */
 export type KnowsHeader = (header: string) => boolean;
-
-export function checkRowCount(rows: readonly unknown[]): void {
-  if (rows.length > IMPORT_BOUNDS.rows) refuse(`a file has at most ${IMPORT_BOUNDS.rows} rows; split it`);
-}
-
-/** Rows may leave cells out, so a small file can make a huge table. */
-export function checkCellCount(rows: readonly unknown[], headers: readonly string[]): void {
-  if (rows.length * headers.length > IMPORT_BOUNDS.cells)
-    refuse(`a table has at most ${IMPORT_BOUNDS.cells} cells, rows times columns; split it`);
-}
 
 export function isEmpty(cell: Cell): cell is '' | undefined {
   return cell === '' || cell === undefined;

@@ -4,8 +4,8 @@ import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { createJob, deleteJob, finishJob, type JobInput } from '../../scheduler/commands/jobs.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
 import type { TraceJob } from '../traces/trace.ts';
-import { JobTally } from './job-tally.ts';
 import { durationFor, type JobTerms, minRunSecondsOf } from './job-terms.ts';
+import { JobTally } from './results.ts';
 import type { Usage } from './usage.ts';
 import type { Alarm, VirtualSite } from './virtual-site.ts';
 

@@ -1,5 +1,20 @@
+import { decodeText } from '../../importers/decode.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { readCsvJobs, readCsvLeases } from './csv.ts';
+import { hasNumberedFields, readLwf, readSwf, type SwfUnit } from './swf-lwf.ts';
 import { Skipped, type Trace, type TraceJob, type TraceLease } from './trace.ts';
+
+/** Reads SWF or a table, as the content says: all of it, or else it throws an ImportError. */
+export function readJobs(bytes: Uint8Array, timeZone: string, swfUnit: SwfUnit): Trace<TraceJob> {
+  const { text } = decodeText(bytes);
+  return hasNumberedFields(text) ? readSwf(text, swfUnit) : readCsvJobs(text, timeZone);
+}
+
+/** The same for LWF or a table. */
+export function readLeases(bytes: Uint8Array, timeZone: string): Trace<TraceLease> {
+  const { text } = decodeText(bytes);
+  return hasNumberedFields(text) ? readLwf(text) : readCsvLeases(text, timeZone);
+}
 
 /** An end of the range: a date, or a time since the traces began. */
 export type Bound = { readonly date: number } | { readonly afterSeconds: number };

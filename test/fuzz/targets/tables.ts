@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { IMPORT_BOUNDS } from '../../../src/importers/bounds.ts';
 import { readInventory } from '../../../src/importers/inventory/read-inventory.ts';
-import { readJobs, readLeases } from '../../../src/replay/traces/read.ts';
+import { readJobs, readLeases } from '../../../src/replay/traces/workload.ts';
 import { digits, joined, listOf, numbered, numeral, oneOf, repeated } from '../inputs.ts';
 import type { Target } from '../target.ts';
 import { duration, instant } from './times.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { dateOrNow } from '../../../src/blazar/model/dates.ts';
-import { parseTimeOfDay, parseTypedTime } from '../../../src/cli/time/typed-time.ts';
+import { parseTimeOfDay, parseTypedTime } from '../../../src/cli/flags/time.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
 import { parseDuration } from '../../../src/model/time/durations.ts';
 import {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { cursorAt, serialOf } from '../../../src/api/http/paging.ts';
 import { expressionOf, parseExpression, selectorOf } from '../../../src/blazar/model/expressions.ts';
-import { parseReservation } from '../../../src/cli/flags/bag.ts';
-import { numaCell } from '../../../src/cli/flags/items.ts';
+import { parseReservation } from '../../../src/cli/flags/reserve.ts';
+import { numaCell } from '../../../src/cli/flags/resources.ts';
 import { expandHostRanges } from '../../../src/importers/host-ranges.ts';
-import { readQuantity } from '../../../src/importers/kubernetes/quantity.ts';
+import { readQuantity } from '../../../src/importers/kubernetes-node.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
 import { parseAmount } from '../../../src/model/values/amounts.ts';
 import { parseSelector } from '../../../src/model/values/selectors.ts';

@@ -1,10 +1,9 @@
-import type { Command, Option } from 'commander';
-import { usageFailure } from '../../terminal/failure.ts';
-import { examples, withFlags } from '../../terminal/flags.ts';
-import type { Terminal } from '../../terminal/terminal.ts';
-import { requireSubcommand } from '../help.ts';
-import { recordFlags } from '../retype.ts';
-import { type Session, withSession } from '../session.ts';
+import { Command, type Option } from 'commander';
+import { usageFailure } from '../terminal/failure.ts';
+import { examples, withFlags } from '../terminal/flags.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { type Session, withSession } from './session.ts';
+import { recordFlags } from './suggestions.ts';
 
 interface CommandSpec<Args extends unknown[]> {
   /** Its name and arguments: `show <lease>`. */
@@ -54,4 +53,23 @@ export function addGroup(program: Command, noun: string, description: string, ..
         if (verb !== undefined && !verb.startsWith('-')) requireSubcommand(group, verb);
       })
   );
+}
+
+export function subcommandOf(parent: Command, name: string): Command | undefined {
+  return parent.commands.find((command) => [command.name(), ...command.aliases()].includes(name));
+}
+
+export function requireSubcommand(parent: Command, name: string): Command {
+  const command = subcommandOf(parent, name);
+  if (command) return command;
+  const names = parent.commands.map((each) => each.name()).join(', ');
+  throw usageFailure(`${JSON.stringify(name)} is not a command of "${parent.name()}"; choose from ${names}`);
+}
+
+/** Commander's own stops at the first word, and this one reaches `help leases extend`. */
+export function helpCommand(program: Command): Command {
+  return new Command('help')
+    .copyInheritedSettings(program)
+    .argument('[command...]')
+    .action((names: string[]) => names.reduce(requireSubcommand, program).outputHelp());
 }

@@ -3,9 +3,9 @@ import type { Demand } from '../../model/allocation.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import { readCount, readLength } from './cells.ts';
 import { Sheet } from './sheet.ts';
-import { cappedRun, type Trace, type TraceJob } from './trace.ts';
+import { cappedRun, type Trace, type TraceJob, type TraceLease } from './trace.ts';
 
-const HEADERS = {
+const JOB_HEADERS = {
   submit: ['submit', 'submitted', 'submit time', 'submitted at', 'created', 'created at', 'arrival', 'QDate'],
   start: ['start', 'started', 'start time', 'started at', 'JobStartDate'],
   end: ['end', 'ended', 'end time', 'ended at', 'finished', 'finished at', 'CompletionDate'],
@@ -16,7 +16,7 @@ const HEADERS = {
   project: ['project', 'project id', 'account', 'group'],
 } as const;
 
-type JobSheet = Sheet<keyof typeof HEADERS>;
+type JobSheet = Sheet<keyof typeof JOB_HEADERS>;
 
 function runSecondsOf(sheet: JobSheet, row: Row): number | null {
   const given = sheet.value(row, 'run', readLength);
@@ -54,10 +54,61 @@ function jobOf(sheet: JobSheet, row: Row): TraceJob | string {
 }
 
 export function readCsvJobs(text: string, timeZone: string): Trace<TraceJob> {
-  const sheet: JobSheet = new Sheet(text, HEADERS, timeZone);
+  const sheet: JobSheet = new Sheet(text, JOB_HEADERS, timeZone);
   sheet.require('when a job arrived', 'submit', 'start');
   sheet.require('how long a job ran', 'run', 'end');
   sheet.require('how long a job ran', 'run', 'start');
   sheet.require('the size of a job', 'hosts', 'cores');
   return sheet.read((row) => jobOf(sheet, row));
+}
+
+const LEASE_HEADERS = {
+  submit: [
+    'created',
+    'created at',
+    'submit',
+    'submitted',
+    'submit time',
+    'submitted at',
+    'booked',
+    'booked at',
+  ],
+  start: ['start', 'start on', 'start date', 'start time', 'starts', 'from'],
+  end: ['end', 'end on', 'end date', 'end time', 'ends', 'to', 'until'],
+  duration: ['duration', 'length'],
+  released: ['deleted', 'deleted at', 'released', 'released at', 'cancelled', 'cancelled at'],
+  hosts: ['hosts', 'nodes', 'node count', 'node_cnt', 'host count', 'count'],
+  nodeType: ['node_type'],
+  project: ['project', 'project id'],
+} as const;
+
+type LeaseSheet = Sheet<keyof typeof LEASE_HEADERS>;
+
+function leaseOf(sheet: LeaseSheet, row: Row): TraceLease | string {
+  const start = sheet.time(row, 'start');
+  const submit = sheet.time(row, 'submit');
+  const released = sheet.time(row, 'released') ?? Infinity;
+  const duration = sheet.value(row, 'duration', readLength);
+  const hosts = sheet.value(row, 'hosts', readCount);
+  if (start === null) return 'no start';
+  const end = sheet.time(row, 'end') ?? (duration === null ? null : start + duration);
+  if (end === null) return 'no end';
+  if (!hosts) return 'no size';
+  return {
+    submit: submit ?? start,
+    start,
+    end,
+    releasedAt: released < end ? released : null,
+    hosts,
+    nodeType: sheet.text(row, 'nodeType'),
+    project: sheet.text(row, 'project'),
+  };
+}
+
+export function readCsvLeases(text: string, timeZone: string): Trace<TraceLease> {
+  const sheet: LeaseSheet = new Sheet(text, LEASE_HEADERS, timeZone);
+  sheet.require('the start of a lease', 'start');
+  sheet.require('the end of a lease', 'end', 'duration');
+  sheet.require('the size of a lease', 'hosts');
+  return sheet.read((row) => leaseOf(sheet, row));
 }

@@ -1,13 +1,11 @@
 import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { z } from 'zod';
 import { clipped } from '../../model/values/quoting.ts';
-import { Allowance } from '../allowance.ts';
-import { IMPORT_BOUNDS } from '../bounds.ts';
-import { checked } from '../checked.ts';
-import { Problems, refuse } from '../problems.ts';
-import { parseJson } from '../tables/json-text.ts';
-import { type Cell, checkCellCount, checkRowCount, type Table } from '../tables/table.ts';
-import { type NodeProvider, providerOf } from './node.ts';
+import { Allowance, checkCellCount, checkRowCount, IMPORT_BOUNDS } from '../bounds.ts';
+import { type NodeProvider, providerOf } from '../kubernetes-node.ts';
+import { checked, Problems, refuse } from '../problems.ts';
+import { parseJson } from './parse-json.ts';
+import type { Cell, Table } from './table.ts';
 
 const API_VERSION = /\bapiVersion["']?\s*:\s*["']?v1\b/;
 const KIND = /\bkind["']?\s*:\s*["']?(?:Node|\w*List)\b/;

@@ -1,8 +1,6 @@
-import type { Me, Role, Token, User } from '../../client/index.ts';
+import type { Me, Role, User } from '../../client/index.ts';
 import { joinRoles, type Roles } from '../../model/people.ts';
-import type { Clock } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
-import { shortId } from './title.ts';
 
 export function rolesText(projects: Readonly<Record<string, Role>>): string {
   return Object.entries(projects)
@@ -48,31 +46,5 @@ export function userDetails(user: User): string[] {
     ['Email', user.email],
     ['Login', user.login],
     ...user.sshKeys.map((key): Field => ['SSH key', key]),
-  ]);
-}
-
-export function subjectText({ user, project, role, driver }: Token): string {
-  if (driver !== null) return `the driver ${driver}`;
-  if (user !== null) return `user ${user}`;
-  return project === null ? 'an administrator' : `a ${role} of ${project}`;
-}
-
-export function tokenColumns(clock: Clock): Column<Token>[] {
-  return [
-    { title: 'ID', cell: ({ id }) => shortId(id) },
-    { title: 'NAME', cell: ({ name }) => name ?? '' },
-    { title: 'ACTS AS', cell: subjectText },
-    { title: clock.titled('CREATED'), cell: ({ createdAt }) => clock.local(createdAt) },
-    { title: 'EXPIRES', cell: ({ expires }) => (expires === null ? 'never' : clock.local(expires)) },
-  ];
-}
-
-export function tokenDetails(token: Token, clock: Clock): string[] {
-  return fields([
-    ['Token', token.id],
-    ['Name', token.name],
-    ['Acts as', subjectText(token)],
-    ['Created', clock.described(token.createdAt)],
-    ['Expires', token.expires === null ? 'never' : clock.described(token.expires)],
   ]);
 }

@@ -1,9 +1,10 @@
+import type { Option } from 'commander';
 import { expandHostRanges } from '../../importers/host-ranges.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { quote } from '../../model/values/quoting.ts';
-import { amountOf, pair } from '../../terminal/flags.ts';
+import { amountOf, each, flag, once, pair, resource } from '../../terminal/flags.ts';
 
 export type ItemEntry = readonly [className: string, names: string[]];
 
@@ -37,4 +38,28 @@ export function numaCell(text: string): { cpus: number[]; memory: string } {
     throw new ParseError(`a cell has at most ${BOUNDS.cpusPerCell} CPUs (cpusPerCell); check the ranges`);
   const cpus = ranges.flatMap(({ first, length }) => Array.from({ length }, (_, index) => first + index));
   return { cpus, memory: amountOf('memory')(memory) };
+}
+
+export interface ResourceFlags {
+  readonly cpus?: string;
+  readonly memory?: string;
+  readonly gpus?: string;
+  readonly resource?: readonly [className: string, amount: string][];
+}
+
+export function resourceFlags(whose: string): Option[] {
+  return [
+    flag('--cpus <cores>', `cores ${whose}`, once(amountOf('cpu'))),
+    flag('--memory <amount>', `memory ${whose}, such as 64Gi`, once(amountOf('memory'))),
+    flag('--gpus <count>', `GPUs ${whose}`, once(amountOf('gpu'))),
+    flag('--resource <class=amount>', `any other class ${whose} (repeatable)`, each(resource)),
+  ];
+}
+
+export function resourceEntries(flags: ResourceFlags): [className: string, amount: string][] {
+  const usual = Object.entries({ cpu: flags.cpus, memory: flags.memory, gpu: flags.gpus });
+  return [
+    ...usual.filter((entry): entry is [string, string] => entry[1] !== undefined),
+    ...(flags.resource ?? []),
+  ];
 }

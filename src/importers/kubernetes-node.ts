@@ -1,6 +1,7 @@
-import { isByteClass, UNIT } from '../../model/values/amounts.ts';
-import type { LabelValue } from '../../model/values/selectors.ts';
-import { readQuantity } from './quantity.ts';
+import { ParseError } from '../model/refusal.ts';
+import { isByteClass, UNIT } from '../model/values/amounts.ts';
+import { quote } from '../model/values/quoting.ts';
+import type { LabelValue } from '../model/values/selectors.ts';
 
 type Quantities = Readonly<Record<string, string | number>>;
 
@@ -86,4 +87,21 @@ export function providerOf({ metadata, spec, status }: KubernetesNode): NodeProv
     resources: Object.fromEntries(amountsOf(status?.allocatable ?? status?.capacity ?? {})),
     labels: labelsOf(metadata?.labels ?? {}),
   };
+}
+
+const QUANTITY = /^\+?(\d+(?:\.\d*)?|\.\d+)(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
+const DECIMAL_PREFIXES = 'num kMGTPE';
+/** Far above Kubernetes' own 2⁶³, and far below where a sum of them would overflow. */
+const TOO_LARGE = 1e30;
+
+/** The value of a Kubernetes quantity: `7910m`, `30770604Ki`, `129e6`. */
+export function readQuantity(text: string | number): number {
+  const [, digits, binary, decimal, exponent = 0] = QUANTITY.exec(String(text).trim()) ?? [];
+  if (digits === undefined)
+    throw new ParseError(`${quote(text)} is not a Kubernetes quantity; write it like 8, 500m or 64Gi`);
+  const value = binary
+    ? Number(digits) * 1024 ** ('KMGTPE'.indexOf(binary) + 1)
+    : Number(`${digits}e${decimal ? 3 * (DECIMAL_PREFIXES.indexOf(decimal) - 3) : exponent}`);
+  if (value < TOO_LARGE) return value;
+  throw new ParseError(`${quote(text)} is too large; check its digits and its unit`);
 }

@@ -4,8 +4,7 @@ import { ParseError } from '../../model/refusal.ts';
 import { quote } from '../../model/values/quoting.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, each, flag, isEmpty, resource, selector } from '../../terminal/flags.ts';
-import { demandFlags, type ReservationFlags, reservationFrom } from './reservation.ts';
-import { shareFlags, termFlags } from './terms.ts';
+import { demandFlags, type ReservationFlags, reservationFrom, shareFlags, termFlags } from './reservation.ts';
 
 const LONGEST_SPEC = 16_384;
 const HEAD = /^(?:(?<count>\d+)\s*(?:[x×]\s+|[x×]$|\s|$))?\s*(?<what>.*)$/is;

@@ -1,0 +1,189 @@
+import { isPassing } from '../client/errors.ts';
+import type { Job, LogPage, LogPiece } from '../client/index.ts';
+import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
+import { formatAmount } from '../model/values/amounts.ts';
+import type { Clock } from '../terminal/clock.ts';
+import { harmless, harmlessOutput } from '../terminal/text.ts';
+import { placesText } from './display/values.ts';
+import type { Session } from './session.ts';
+
+/** Output makes no events, so it is asked for. */
+const POLL_SECONDS = 0.5;
+/** A job that was stopped may still say something as it goes. */
+const LAST_WORDS_SECONDS = 1.5;
+
+export function isOver({ status }: Job): boolean {
+  return !UNFINISHED_JOB_STATUSES.some((unfinished) => unfinished === status);
+}
+
+/** Prints a job's output and what becomes of it. A server that goes away is waited for. */
+export class JobFollower {
+  private readonly session: Session;
+  private readonly id: string;
+  private readonly output: JobOutput;
+  private told: Job | undefined;
+  private isCutOff = false;
+
+  constructor(session: Session, job: Job) {
+    this.session = session;
+    this.id = job.id;
+    this.output = new JobOutput(session, job);
+  }
+
+  /** Returns the job once it is over, or undefined if the signal aborts first. */
+  async follow(signal: AbortSignal): Promise<Job | undefined> {
+    while (!signal.aborted) {
+      const job = await this.look(signal).catch((error: unknown) => this.bear(error, signal));
+      if (job && isOver(job)) return job;
+      await this.session.terminal.sleep(POLL_SECONDS);
+    }
+    return undefined;
+  }
+
+  /** A start is told before the output that follows it, and an end after the output that led to it. */
+  private async look(signal: AbortSignal): Promise<Job> {
+    const job = await this.session.client.jobs.get(this.id, { signal });
+    if (this.isCutOff) this.output.remark('The server is back.');
+    this.isCutOff = false;
+    if (job.status === 'running') this.tell(job);
+    await this.output.catchUp(signal);
+    if (isOver(job) && (job.exitCode === null || job.count > 1)) {
+      await this.session.terminal.sleep(LAST_WORDS_SECONDS);
+      await this.output.catchUp(signal);
+    }
+    if (job.allocations.length === 0) this.output.flush();
+    this.tell(job);
+    return job;
+  }
+
+  private tell(job: Job): void {
+    const { json, terminal, clock } = this.session;
+    if (!isNews(job, this.told)) return;
+    this.told = job;
+    if (json) terminal.out(harmless(JSON.stringify({ job })));
+    this.output.remark(newsOf(job, clock));
+  }
+
+  private bear(error: unknown, signal: AbortSignal): undefined {
+    if (signal.aborted) return;
+    if (!isPassing(error)) throw error;
+    if (!this.isCutOff) this.output.remark('Lost the server. Waiting for it; the job carries on.');
+    this.isCutOff = true;
+  }
+}
+
+/** Prints a job's output from its beginning, and each time goes on where it stopped. */
+export class JobOutput {
+  private readonly session: Session;
+  private readonly job: Job;
+  private cursor: string | undefined;
+  /** By copy, the line that has yet to end. Copies would otherwise write into each other's lines. */
+  private readonly unfinished = new Map<number, string>();
+  private isMidLine = false;
+
+  constructor(session: Session, job: Job) {
+    this.session = session;
+    this.job = job;
+  }
+
+  get isEmpty(): boolean {
+    return this.cursor === undefined;
+  }
+
+  async catchUp(signal: AbortSignal): Promise<void> {
+    let page: LogPage;
+    do {
+      page = await this.session.client.jobs.logs(
+        this.job.id,
+        { cursor: this.cursor, limit: 1000 },
+        { signal },
+      );
+      if (page.droppedBytes > 0) this.tellOfDropped(page.droppedBytes);
+      for (const piece of page.items) this.print(piece);
+      if (page.items.length > 0) this.cursor = page.resume;
+    } while (page.next !== null);
+  }
+
+  /** Says something on standard error, on a line of its own. */
+  remark(line: string): void {
+    const { terminal, hint } = this.session;
+    if (this.isMidLine && terminal.isScreen) this.write('\n');
+    hint(line);
+  }
+
+  /** Prints the last lines of the copies, which may never end. */
+  flush(): void {
+    for (const [copy, line] of this.unfinished) if (line !== '') this.write(`[${copy}] ${line}\n`);
+    this.unfinished.clear();
+  }
+
+  private tellOfDropped(droppedBytes: number): void {
+    this.flush();
+    if (this.session.json) this.session.terminal.out(JSON.stringify({ droppedBytes }));
+    this.remark(`Older output is no longer kept: ${formatAmount('disk', droppedBytes)} is missing here.`);
+  }
+
+  private print(piece: LogPiece): void {
+    const { copy, text } = piece;
+    if (this.session.json) this.session.terminal.out(harmless(JSON.stringify({ output: piece })));
+    else if (this.job.count === 1) this.write(text);
+    else {
+      const lines = ((this.unfinished.get(copy) ?? '') + text).split('\n');
+      this.unfinished.set(copy, lines.pop() ?? '');
+      if (lines.length > 0) this.write(lines.map((line) => `[${copy}] ${line}\n`).join(''));
+    }
+  }
+
+  private write(text: string): void {
+    const { terminal } = this.session;
+    terminal.write(terminal.isScreen ? harmlessOutput(text) : text);
+    this.isMidLine = !text.endsWith('\n');
+  }
+}
+
+const PLACES_IN_BRIEF = 4;
+
+function because({ reason }: Job): string {
+  return reason === null ? '.' : `: ${reason}.`;
+}
+
+function waiting(job: Job, clock: Clock): string {
+  const start = job.expectedStart ? ` Expected to start ${clock.withZone(job.expectedStart)}.` : '';
+  return `${job.status === 'shelved' ? 'Shelved' : 'Waiting'}${because(job)}${start}`;
+}
+
+function running(job: Job, clock: Clock): string {
+  const again = job.onReclaim === 'shelve' ? 'Resumed' : 'Started again';
+  const until = job.expectedUntil ? ` It is needed back ${clock.withZone(job.expectedUntil)}.` : '';
+  return `${job.reclaims > 0 ? again : 'Running'} on ${placesText(job.allocations, PLACES_IN_BRIEF)}.${until}`;
+}
+
+/** How a job stands, in a line for someone who follows it. */
+export function newsOf(job: Job, clock: Clock): string {
+  switch (job.status) {
+    case 'queued':
+    case 'shelved':
+      return clock.localised(waiting(job, clock));
+    case 'running':
+      return running(job, clock);
+    case 'reclaiming':
+      return clock.localised(`Given notice to leave by ${job.deadline}${because(job)}`);
+    default:
+      return clock.localised(`The job ${ENDINGS[job.status]}${because(job)}`);
+  }
+}
+
+const ENDINGS = {
+  finished: 'finished',
+  failed: 'failed',
+  expired: 'expired',
+  cancelled: 'was cancelled',
+  preempted: 'was preempted',
+};
+
+/** An estimate moves with the clock, so it is no news by itself. */
+export function isNews(job: Job, before: Job | undefined): boolean {
+  const gist = ({ status, reason, reclaims, deadline, expectedUntil }: Job): string =>
+    JSON.stringify([status, reason, reclaims, deadline, expectedUntil]);
+  return before === undefined || gist(job) !== gist(before);
+}

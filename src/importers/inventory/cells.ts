@@ -1,0 +1,170 @@
+import { BOUNDS } from '../../model/bounds.ts';
+import type { NumaCell, Provider } from '../../model/provider.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { formatDuration, parseDuration } from '../../model/time/durations.ts';
+import { isByteClass, parseAmount } from '../../model/values/amounts.ts';
+import { quote } from '../../model/values/quoting.ts';
+import { parseSelector } from '../../model/values/selectors.ts';
+import { itemNames, numaCells } from '../../model/wire/fields.ts';
+import { type DecimalMark, type Numeral, plainDigits, readNumeral } from '../numbers.ts';
+import { checked, UnclearCell } from '../problems.ts';
+import { type Cell, type Table, tidy } from '../tables/table.ts';
+import { amountUnit, durationUnit } from './roles.ts';
+
+const NONE = /^(?:[-–—]*|n\/?a|none|null|nil|no)$/i;
+/** Nobody writes three decimals of these, so `262,144` MiB is a whole number. */
+const FINE_UNIT = /^(?:m|(?:[KM]i?)?B)$/;
+/** Below this, a number with no unit could as well be a real host's memory in KiB or MiB. */
+const SMALLEST_BARE_BYTES = 2 ** 32;
+
+/** How a file writes its numbers. */
+export interface Notation {
+  readonly format: Table['format'];
+  /** As the person said, or as the file's own cells prove. */
+  readonly decimalMark: DecimalMark | undefined;
+}
+
+interface AmountColumn {
+  readonly header: string;
+  readonly key: string;
+  readonly unit?: string | undefined;
+}
+
+export function saysNone(text: string): boolean {
+  return NONE.test(text);
+}
+
+/** What `1,024` or `1.024` most plainly means when nothing else in the file tells. */
+function likelyMark(text: string, unit: string, format: Table['format']): DecimalMark | undefined {
+  if (!FINE_UNIT.test(unit)) {
+    return text.includes('.') && /^(?:comma|JSON)/.test(format) ? '.' : undefined;
+  }
+  if (text.includes(',')) return '.';
+  return format === 'semicolon-separated' ? ',' : undefined;
+}
+
+export function digitsOf(text: string, numeral: Numeral, mark: DecimalMark | undefined): string {
+  const digits = plainDigits(numeral, mark);
+  if (digits !== undefined) return digits;
+  throw new UnclearCell(
+    `${quote(text)} is ${numeral.readings.get('.')} with a decimal point and ${numeral.readings.get(',')} with a decimal comma; say which the file uses`,
+    { option: 'decimal', value: 'point|comma' },
+  );
+}
+
+function notAnAmount(text: string, { header, key }: AmountColumn): UnclearCell {
+  const example = isByteClass(key) ? '64 GiB or 512 GB' : '8 or 0.5';
+  return new UnclearCell(
+    `${quote(text)} is not an amount of ${key}; write it like ${example}, or read the column as a label`,
+    { option: 'map', value: `${header}=label` },
+  );
+}
+
+function checkBareBytes(digits: string, { header, key }: AmountColumn): void {
+  const isApiField = header === `resources.${key}`;
+  if (isApiField || Number(digits) <= 0 || Number(digits) >= SMALLEST_BARE_BYTES) return;
+  throw new UnclearCell(
+    `${digits} has no unit; put one in the cell, or in the header as in "${key} (GiB)", or give the column's unit`,
+    { option: 'map', value: `${header}=${key}:GiB` },
+  );
+}
+
+/** A cell's amount in its integer form, or 0 for none. A unit in the cell comes before the column's. */
+export function readAmount(cell: Cell, column: AmountColumn, notation: Notation): number {
+  const text = tidy(String(cell));
+  if (saysNone(text)) return 0;
+  const numeral = readNumeral(text);
+  const unit = numeral?.unit ? amountUnit(column.key, numeral.unit) : (column.unit ?? '');
+  if (numeral === undefined || unit === undefined) throw notAnAmount(text, column);
+  // Kubernetes means thousandths of a byte by this, and people mean megabytes.
+  if (numeral.unit === 'm' && isByteClass(column.key)) throw notAnAmount(text, column);
+  const mark = typeof cell === 'number' ? '.' : notation.decimalMark;
+  const digits = digitsOf(text, numeral, mark ?? likelyMark(text, unit, notation.format));
+  if (unit === '' && isByteClass(column.key)) checkBareBytes(digits, column);
+  return parseAmount(column.key, digits + unit);
+}
+
+const KINDS: Record<Provider['kind'], RegExp> = { host: /^(?:host|node|server)$/i, pool: /^pool$/i };
+const STATUSES: Record<Provider['status'], RegExp> = {
+  up: /^(?:up|active|online|ready|available|ok|idle|alloc|allocated|mix|mixed)$/i,
+  draining: /^drain(?:ing|ed)?$/i,
+  down: /^(?:down|offline)$/i,
+  unreachable: /^unreachable$/i,
+};
+
+function readChoice<T extends string>(choices: Record<T, RegExp>, text: string, header: string): T {
+  const words = Object.keys(choices) as T[];
+  const choice = words.find((word) => choices[word].test(text));
+  if (choice) return choice;
+  throw new UnclearCell(
+    `${quote(text)} is none of ${words.join(', ')}; change it, or read the column as a label`,
+    {
+      option: 'map',
+      value: `${header}=label`,
+    },
+  );
+}
+
+export function readKind(text: string, header: string): Provider['kind'] {
+  return readChoice(KINDS, text, header);
+}
+
+export function readStatus(text: string, header: string): Provider['status'] {
+  return readChoice(STATUSES, text, header);
+}
+
+interface DurationColumn {
+  readonly header: string;
+  readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin';
+  readonly unit?: string | undefined;
+}
+
+function spellDuration(text: string, column: DurationColumn, mark: DecimalMark | undefined): string {
+  const numeral = readNumeral(text);
+  if (!numeral) return /^p/i.test(text) ? text : text.toLowerCase();
+  const digits = digitsOf(text, numeral, mark);
+  if (numeral.unit) return digits + (durationUnit(numeral.unit) ?? numeral.unit);
+  if (column.unit || digits === '0') return digits + (column.unit ?? '');
+  throw new UnclearCell(`${digits} has no unit; write it like ${digits}m, or give the column's unit`, {
+    option: 'map',
+    value: `${column.header}=${column.as}:min`,
+  });
+}
+
+export function readSeconds(text: string, column: DurationColumn, mark: DecimalMark | undefined): number {
+  const seconds = parseDuration(spellDuration(text, column, mark));
+  const most = column.as === 'openWithin' ? BOUNDS.horizonSeconds : BOUNDS[`${column.as}Seconds`];
+  if (seconds > most) throw new ParseError(`${quote(text)} is too long; the most is ${formatDuration(most)}`);
+  return seconds;
+}
+
+function parsedList(text: string, remedy: string): unknown[] {
+  try {
+    const value: unknown = JSON.parse(text);
+    if (Array.isArray(value)) return value;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+  }
+  throw new ParseError(`${quote(text)} is not a list; ${remedy}`);
+}
+
+/** Names with commas between them, or a JSON list. Null is none. */
+export function readItems(text: string): string[] | null {
+  if (text === '' || text === '-') return null;
+  const remedy = 'write names like a,b or ["a", "b"]';
+  const names = text.startsWith('[')
+    ? parsedList(text, remedy).map((name) => (typeof name === 'number' ? String(name) : name))
+    : text.split(',').map((name) => name.trim());
+  return names.length > 0 ? checked(itemNames, names, remedy) : null;
+}
+
+export function readNumaCells(text: string): NumaCell[] {
+  const remedy = 'write cells like [{"cpus": [0, 1], "memory": "64Gi"}]';
+  return saysNone(text) ? [] : checked(numaCells, parsedList(text, remedy), remedy);
+}
+
+export function readAttachedTo(text: string): string | null {
+  if (saysNone(text)) return null;
+  parseSelector(text);
+  return text;
+}
