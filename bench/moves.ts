@@ -1,7 +1,7 @@
 import { endOf } from '../src/model/lease.ts';
 import { sumBy } from '../src/model/values/lists.ts';
-import { editLease } from '../src/scheduler/commands/leases/commands.ts';
 import { createLease } from '../src/scheduler/commands/leases/create.ts';
+import { editLease } from '../src/scheduler/commands/leases/edit.ts';
 import { type Command, decide } from '../src/scheduler/engine.ts';
 import { Draft } from '../src/scheduler/state/draft.ts';
 import { missOf } from '../test/scheduler/placement/support.ts';

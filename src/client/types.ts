@@ -1,10 +1,10 @@
 export type { EventType } from '../model/change.ts';
 export type { JobStatus } from '../model/job.ts';
+export type { SeriesStatus } from '../model/lease.ts';
 export type { LeaseStatus } from '../model/lease-status.ts';
 export type { Role } from '../model/people.ts';
 export type { FilterName } from '../model/provider.ts';
 export type { ErrorCode } from '../model/refusal.ts';
-export type { SeriesStatus } from '../model/series.ts';
 export type { AllocationReply as Allocation } from '../model/wire/allocations.ts';
 export type {
   BlockReply as Block,

@@ -4,11 +4,10 @@ import type { Feed, Invite, Token } from './credentials.ts';
 import type { Subscription } from './delivery.ts';
 import type { Grant } from './grant.ts';
 import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
-import { allocationsOf, type Lease } from './lease.ts';
+import { allocationsOf, type Lease, type Series } from './lease.ts';
 import { isUnfinishedLease, LEASE_STATUSES } from './lease-status.ts';
 import type { Project, User } from './people.ts';
 import type { Maintenance, Provider } from './provider.ts';
-import type { Series } from './series.ts';
 import type { UsageInterval } from './usage.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */

@@ -1,31 +1,8 @@
-import type { Allocation, Demand, Items } from './allocation.ts';
+import type { Allocation } from './allocation.ts';
 import type { BlazarLease } from './blazar.ts';
 import type { Holding } from './holding.ts';
 import { isUsable, type LeaseStatus } from './lease-status.ts';
-
-export interface ReservationSpec extends Demand {
-  readonly minCount?: number;
-  readonly prefer?: string;
-  readonly avoid?: string;
-  /** A label, or `host`. */
-  readonly together?: string;
-  readonly apart?: string;
-  readonly group?: string;
-  readonly numa?: boolean;
-  readonly standby?: boolean;
-  /** Dealt out to the copies in order. */
-  readonly items?: Items;
-  readonly pinned?: boolean;
-  /** One user for each copy. */
-  readonly assignTo?: readonly string[];
-}
-
-export interface Reservation extends ReservationSpec {
-  readonly id: string;
-  readonly allocations: readonly Allocation[];
-  /** The providers that its holder had replaced. It is never moved back to one to make room. */
-  readonly replaced?: readonly string[];
-}
+import type { Reservation } from './reservation.ts';
 
 export interface Lease extends Holding {
   readonly status: LeaseStatus;
@@ -100,16 +77,6 @@ export function allocationsOf(lease: Lease): Allocation[] {
   return lease.reservations.flatMap((reservation) => reservation.allocations);
 }
 
-/** How many copies the reservation was given, which `minCount` lets be fewer than its `count`. */
-export function copiesOf({ allocations }: Reservation): number {
-  return allocations.reduce((most, { copy }) => Math.max(most, copy + 1), 0);
-}
-
-/** Whether a standby has taken over, and no new one has been found yet. */
-export function lacksStandby(reservation: Reservation): boolean {
-  return reservation.standby === true && reservation.allocations.length < 2 * copiesOf(reservation);
-}
-
 export function withReservations(lease: Lease, reservations: readonly Reservation[]): Lease {
   const degraded = reservations.some(({ allocations }) => allocations.some(({ broken }) => broken));
   return { ...lease, reservations, degraded };
@@ -124,4 +91,25 @@ export function mapAllocations(
     allocations: reservation.allocations.map((allocation) => change(allocation, index)),
   }));
   return withReservations(lease, reservations);
+}
+
+export const SERIES_STATUSES = ['ongoing', 'ended', 'cancelled'] as const;
+
+export type SeriesStatus = (typeof SERIES_STATUSES)[number];
+
+/** One window that a rule gives. */
+export interface Occurrence {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Leases that were booked together by one rule. It ends when the last of them is over. */
+export interface Series extends Omit<Holding, 'renewWithinSeconds' | 'renewBy'> {
+  readonly status: SeriesStatus;
+  /** The RRULE as it was given. It is expanded once, at booking. */
+  readonly repeat: string;
+  readonly timeZone: string;
+  /** How many leases were booked. */
+  readonly booked: number;
+  readonly skipped: readonly Occurrence[];
 }

@@ -9,7 +9,7 @@ import { dropVoidInvites } from './commands/people/invites.ts';
 import { dropVoidSessions } from './commands/people/sessions.ts';
 import { advanceGrant } from './reconcilers/grants/reach.ts';
 import { admitBlocked, holdersBehind, isClearing, syncGrants } from './reconcilers/grants/sync.ts';
-import { healLeases } from './reconcilers/healing/heal.ts';
+import { healLeases } from './reconcilers/healing.ts';
 import { leasesBehind, reviewInsides } from './reconcilers/inside/review.ts';
 import { withOwnersFirst } from './reconcilers/jobs/claims/pass.ts';
 import { passOverQueue } from './reconcilers/jobs/queue/pass.ts';

@@ -1,8 +1,8 @@
 import type { Ledger, WriteRequest } from '../../src/ledger/ledger.ts';
 import { SITE_ADMIN } from '../../src/scheduler/access/callers.ts';
 import { createJob } from '../../src/scheduler/commands/jobs.ts';
-import { deleteLease } from '../../src/scheduler/commands/leases/commands.ts';
 import { createLease, type LeaseInput } from '../../src/scheduler/commands/leases/create.ts';
+import { deleteLease } from '../../src/scheduler/commands/leases/lifecycle.ts';
 import { putProject } from '../../src/scheduler/commands/people/projects.ts';
 import { putProviders } from '../../src/scheduler/commands/providers/commands.ts';
 import type { Command } from '../../src/scheduler/engine.ts';

@@ -8,8 +8,9 @@ import ical, {
   ICalEventTransparency,
 } from 'ical-generator';
 import type { Feed } from '../../model/credentials.ts';
-import { allocationsOf, copiesOf, type Lease, type Reservation } from '../../model/lease.ts';
+import { allocationsOf, type Lease } from '../../model/lease.ts';
 import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../model/lease-status.ts';
+import { copiesOf, type Reservation } from '../../model/reservation.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 

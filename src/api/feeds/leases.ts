@@ -4,8 +4,8 @@ import { BOUNDS } from '../../model/bounds.ts';
 import type { Feed } from '../../model/credentials.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
+import { partSeenBy } from '../../scheduler/access/assignees.ts';
 import { canSee } from '../../scheduler/access/rights.ts';
-import { partSeenBy } from '../../scheduler/commands/leases/assignees.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { visibleProjects } from '../routes/holdings.ts';
 

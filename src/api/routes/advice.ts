@@ -14,8 +14,8 @@ import {
 } from '../../model/wire/forecasts.ts';
 import { leasePatch } from '../../model/wire/leases.ts';
 import { causeOf, findingOf } from '../../scheduler/admission/limits/refusal.ts';
-import { imaginedEdit, type LeasePatch } from '../../scheduler/commands/leases/commands.ts';
 import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/commands/leases/create.ts';
+import { imaginedEdit, type LeasePatch } from '../../scheduler/commands/leases/edit.ts';
 import { type ForecastOptions, forecast } from '../../scheduler/queries/advice/forecast.ts';
 import { shiftedTo } from '../../scheduler/queries/advice/offers.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';

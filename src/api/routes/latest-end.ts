@@ -1,7 +1,7 @@
 import { runErrand } from '../../ledger/sliced-search.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { latestEndSchema } from '../../model/wire/forecasts.ts';
-import { imaginedEdit } from '../../scheduler/commands/leases/commands.ts';
+import { imaginedEdit } from '../../scheduler/commands/leases/edit.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import { keyIn, NOTHING, type Route, replyWith } from '../http/route.ts';
 import { readUrl } from '../http/url.ts';

@@ -9,16 +9,11 @@ import {
   replaceRequest,
 } from '../../model/wire/leases.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
-import { isAssignedTo, partSeenBy } from '../../scheduler/commands/leases/assignees.ts';
-import {
-  confirmLease,
-  deleteLease,
-  editLease,
-  renewLease,
-} from '../../scheduler/commands/leases/commands.ts';
+import { isAssignedTo, partSeenBy } from '../../scheduler/access/assignees.ts';
 import { createLease, offersFor } from '../../scheduler/commands/leases/create.ts';
+import { editLease, replaceProvider } from '../../scheduler/commands/leases/edit.ts';
 import { importLease } from '../../scheduler/commands/leases/import.ts';
-import { replaceProvider } from '../../scheduler/commands/leases/replace.ts';
+import { confirmLease, deleteLease, renewLease } from '../../scheduler/commands/leases/lifecycle.ts';
 import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

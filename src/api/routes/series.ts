@@ -13,9 +13,7 @@ import {
   seriesSummarySchema,
 } from '../../model/wire/series.ts';
 import { askedStart } from '../../scheduler/commands/leases/window.ts';
-import { confirmSeries, deleteSeries } from '../../scheduler/commands/series/commands.ts';
-import { createSeries } from '../../scheduler/commands/series/create.ts';
-import { editSeries } from '../../scheduler/commands/series/edit.ts';
+import { confirmSeries, createSeries, deleteSeries, editSeries } from '../../scheduler/commands/series.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type Route, type RouteGroup, read } from '../http/route.ts';

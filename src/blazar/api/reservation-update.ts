@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { validate } from '../../api/http/validate.ts';
 import type { BlazarWording } from '../../model/blazar.ts';
-import { copiesOf, type Lease, type Reservation, type ReservationSpec } from '../../model/lease.ts';
+import type { Lease } from '../../model/lease.ts';
 import { hasStarted } from '../../model/lease-status.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import { copiesOf, type Reservation, type ReservationSpec } from '../../model/reservation.ts';
 import { isSame } from '../../model/values/patch.ts';
 import type { ReservationPatch } from '../../scheduler/commands/leases/reservations.ts';
 import { wordingOf } from '../model/leases.ts';

@@ -1,6 +1,6 @@
 import type { LeaseImportRequest } from '../../client/index.ts';
-import type { ReservationSpec } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
+import type { ReservationSpec } from '../../model/reservation.ts';
 import { isoDuration } from '../../model/time/durations.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { plainResources } from '../../model/values/amounts.ts';

@@ -1,6 +1,7 @@
 import type { BlazarWording } from '../../model/blazar.ts';
-import type { Lease, Reservation } from '../../model/lease.ts';
+import type { Lease } from '../../model/lease.ts';
 import { hasStarted, isUnfinishedLease, type LeaseStatus } from '../../model/lease-status.ts';
+import type { Reservation } from '../../model/reservation.ts';
 import { formatDate, NEVER, type Stamps, stamps } from './dates.ts';
 import { derivedId } from './ids.ts';
 import { termsOf } from './reservations.ts';

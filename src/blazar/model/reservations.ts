@@ -1,7 +1,7 @@
 import type { BlazarWording } from '../../model/blazar.ts';
-import type { Reservation, ReservationSpec } from '../../model/lease.ts';
 import { itemNamesOf } from '../../model/provider.ts';
 import { invalid, ParseError, Refusal } from '../../model/refusal.ts';
+import type { Reservation, ReservationSpec } from '../../model/reservation.ts';
 import { UNIT } from '../../model/values/amounts.ts';
 import { parseSelector, quoteValue } from '../../model/values/selectors.ts';
 import { expressionOf, type HostNamer, parseExpression, selectorOf } from './expressions.ts';

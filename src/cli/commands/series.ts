@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Series, SeriesPatchRequest, SeriesStatus } from '../../client/index.ts';
+import { SERIES_STATUSES } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
-import { SERIES_STATUSES } from '../../model/series.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { duration, flag, once, requireChange } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';

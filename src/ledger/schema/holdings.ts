@@ -3,9 +3,8 @@ import { boolean, index, jsonb, pgTable, pgView, text } from 'drizzle-orm/pg-cor
 import type { Allocation } from '../../model/allocation.ts';
 import type { GrantState, GrantWant } from '../../model/grant.ts';
 import { type Earmark, type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
-import type { Lease } from '../../model/lease.ts';
+import type { Lease, Series } from '../../model/lease.ts';
 import { FINISHED_LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
-import type { Series } from '../../model/series.ts';
 import type { UsageInterval } from '../../model/usage.ts';
 import type { Labels } from '../../model/values/selectors.ts';
 import { instant, key, whole } from './columns.ts';

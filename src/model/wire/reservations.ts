@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Reservation } from '../lease.ts';
+import type { Reservation } from '../reservation.ts';
 import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import { items, itemsPatch, itemsReply } from './fields.ts';

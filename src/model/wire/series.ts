@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Lease } from '../lease.ts';
-import { type Occurrence, SERIES_STATUSES, type Series } from '../series.ts';
+import { type Lease, type Occurrence, SERIES_STATUSES, type Series } from '../lease.ts';
 import { formatInstant } from '../time/instants.ts';
 import { parseRule } from '../time/recurrence.ts';
 import { listOf } from './collections.ts';

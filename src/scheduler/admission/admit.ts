@@ -7,10 +7,9 @@ import { readyAtOf, readyFrom } from '../preemption/readiness.ts';
 import { slotOf } from '../state/booking.ts';
 import type { Draft, View } from '../state/draft.ts';
 import { isLost } from './damage.ts';
-import { certainBreach } from './limits/certain.ts';
 import { idleLimitOn } from './limits/check.ts';
+import { arrangeWithinLimits, certainBreach } from './limits/placement.ts';
 import { LimitExceeded } from './limits/refusal.ts';
-import { arrangeWithinLimits } from './limits/within.ts';
 import { type Request, requestFor } from './request.ts';
 
 /** A refusal for lack of room. It keeps its request, so that the longer search for advice can run outside the lock. */
@@ -178,6 +177,6 @@ export function tryToAdmit(
 export function admit(draft: Draft, wanted: Lease, request = requestFor(draft, wanted)): Lease {
   const outcome = tryToAdmit(draft, request);
   if (!('unplaced' in outcome)) return markLost(draft, outcome.lease);
-  const breach = outcome.breach ?? Trial.run(draft, wanted, (trial) => certainBreach(trial, request));
+  const breach = outcome.breach ?? Trial.run(draft, wanted, (trial) => certainBreach(trial, request.least));
   throw breach ? new LimitExceeded(wanted, breach) : new NoCapacity(request, outcome);
 }

@@ -1,7 +1,6 @@
 import { BOUNDS } from '../../model/bounds.ts';
-import { endOf, type Lease } from '../../model/lease.ts';
+import { endOf, type Lease, type Occurrence } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import type { Occurrence } from '../../model/series.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { occurrenceReply } from '../../model/wire/series.ts';
@@ -9,7 +8,7 @@ import type { PlacementFailure } from '../placement/arrange.ts';
 import { DEFAULT_BUDGET, Trial } from '../placement/request/trial.ts';
 import type { Draft } from '../state/draft.ts';
 import { NoCapacity, tryToAdmit } from './admit.ts';
-import { certainBreach } from './limits/certain.ts';
+import { certainBreach } from './limits/placement.ts';
 import { LimitExceeded } from './limits/refusal.ts';
 import { type Request, requestFor } from './request.ts';
 
@@ -89,7 +88,7 @@ export class Admissions {
     const limited = this.misses.find(({ miss }) => miss.breach) ?? first;
     const { request, miss } = limited;
     const breach =
-      miss.breach ?? Trial.run(this.draft, request.lease, (trial) => certainBreach(trial, request));
+      miss.breach ?? Trial.run(this.draft, request.lease, (trial) => certainBreach(trial, request.least));
     if (breach) {
       const preface = `The occurrence at ${formatInstant(limited.start)} is refused. `;
       throw new LimitExceeded(request.lease, breach, preface, {

@@ -7,7 +7,7 @@ import { notFound } from '../access/records.ts';
 import { canSee } from '../access/rights.ts';
 import { isOpenTo, roomsFor, roomsOf, sharesIn } from '../reconcilers/inside/rooms.ts';
 import type { Draft, View } from '../state/draft.ts';
-import { requireUnfinished } from './leases/commands.ts';
+import { requireUnfinished } from './leases/lifecycle.ts';
 
 /** The lease that a new job names. Any member of its project may run in it, whoever booked it. */
 export function leaseToRunIn(draft: Draft, caller: Caller, id: string, project: string | undefined): Lease {

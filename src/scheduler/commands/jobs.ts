@@ -8,13 +8,18 @@ import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../
 import type { LabelValue } from '../../model/values/selectors.ts';
 import { requireVersion } from '../access/records.ts';
 import { changeable, requireAdmin } from '../access/rights.ts';
+import {
+  checkedDemand,
+  checkLabelCount,
+  type HoldingInput,
+  newHolding,
+  renewedBy,
+} from '../admission/holdings.ts';
 import { settle } from '../engine.ts';
 import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
 import type { Draft } from '../state/draft.ts';
 import { endJob, reclaimNow } from '../transitions/job.ts';
-import { checkLabelCount, type HoldingInput, newHolding, renewedBy } from './holdings.ts';
 import { leaseToRunIn, requireRoomInside } from './jobs-inside.ts';
-import { checkedDemand } from './leases/terms.ts';
 
 const DEFAULT_NOTICE_SECONDS = 120;
 

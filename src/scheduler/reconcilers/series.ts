@@ -1,5 +1,4 @@
-import type { Lease } from '../../model/lease.ts';
-import type { Series } from '../../model/series.ts';
+import type { Lease, Series } from '../../model/lease.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 /** The leases of a series that are not over, earliest first. */

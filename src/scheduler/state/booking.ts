@@ -1,7 +1,8 @@
 import type { Allocation, Cleaning, CopyId } from '../../model/allocation.ts';
-import { endOf, type Lease, lendsUntil, type Reservation } from '../../model/lease.ts';
+import { endOf, type Lease, lendsUntil } from '../../model/lease.ts';
 import { isTentative } from '../../model/lease-status.ts';
 import type { Maintenance } from '../../model/provider.ts';
+import type { Reservation } from '../../model/reservation.ts';
 
 /** An allocation's place in one provider's schedule. */
 export interface Booking {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { editLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
 import { deleteProject } from '../../../src/scheduler/commands/people/projects.ts';
 import { patchProvider, putProvider } from '../../../src/scheduler/commands/providers/commands.ts';
 import { availability } from '../../../src/scheduler/queries/calendar/availability.ts';

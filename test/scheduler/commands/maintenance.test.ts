@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { editLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
 import {
   createMaintenance,
   deleteMaintenance,

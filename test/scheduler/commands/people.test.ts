@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { identify } from '../../../src/scheduler/access/callers.ts';
-import { deleteLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { deleteLease } from '../../../src/scheduler/commands/leases/lifecycle.ts';
 import { deleteProject, putProject } from '../../../src/scheduler/commands/people/projects.ts';
 import { createToken, deleteToken } from '../../../src/scheduler/commands/people/tokens.ts';
 import { patchUser, putUser } from '../../../src/scheduler/commands/people/users.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { deleteLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { deleteLease } from '../../../src/scheduler/commands/leases/lifecycle.ts';
 import {
   deleteProvider,
   patchProvider,

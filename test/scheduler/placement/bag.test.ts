@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { allocationsOf } from '../../../src/model/lease.ts';
-import { editLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
 import {
   alice,
   amounts,

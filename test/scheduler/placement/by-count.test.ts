@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { allocationsOf } from '../../../src/model/lease.ts';
-import { deleteLease, editLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
+import { deleteLease } from '../../../src/scheduler/commands/leases/lifecycle.ts';
 import { Random } from '../../simulation/random.ts';
 import { alice, host, hosts, lease, Site, T0 } from '../../support/site.ts';
 import { leasesOf, missOf, seeds } from './support.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { editLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
 import { Random } from '../../simulation/random.ts';
 import { alice } from '../../support/site.ts';
 import { mixedLease, mixedSite } from './mixed-site.ts';

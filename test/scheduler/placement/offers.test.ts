@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { editLease } from '../../../src/scheduler/commands/leases/commands.ts';
 import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
 import { decide } from '../../../src/scheduler/engine.ts';
 import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
 import { adviseOn } from '../../../src/scheduler/queries/advice/refusal.ts';

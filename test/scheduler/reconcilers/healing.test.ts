@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { deleteLease, editLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
+import { deleteLease } from '../../../src/scheduler/commands/leases/lifecycle.ts';
 import { patchProvider } from '../../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,

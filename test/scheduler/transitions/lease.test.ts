@@ -1,10 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import {
-  confirmLease,
-  deleteLease,
-  editLease,
-  renewLease,
-} from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
+import { confirmLease, deleteLease, renewLease } from '../../../src/scheduler/commands/leases/lifecycle.ts';
 import { alice, DAY, HOUR, hosts, lease, refusalOf, Site, T0 } from '../../support/site.ts';
 
 function booked(input, fields = {}) {

@@ -1,12 +1,7 @@
 import type { Lease } from '../../../src/model/lease.ts';
-import {
-  confirmLease,
-  deleteLease,
-  editLease,
-  renewLease,
-} from '../../../src/scheduler/commands/leases/commands.ts';
 import { createLease } from '../../../src/scheduler/commands/leases/create.ts';
-import { replaceProvider } from '../../../src/scheduler/commands/leases/replace.ts';
+import { editLease, replaceProvider } from '../../../src/scheduler/commands/leases/edit.ts';
+import { confirmLease, deleteLease, renewLease } from '../../../src/scheduler/commands/leases/lifecycle.ts';
 import { allocationsOf, bookedOn } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';

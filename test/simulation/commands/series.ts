@@ -1,6 +1,9 @@
-import { confirmSeries, deleteSeries } from '../../../src/scheduler/commands/series/commands.ts';
-import { createSeries } from '../../../src/scheduler/commands/series/create.ts';
-import { editSeries } from '../../../src/scheduler/commands/series/edit.ts';
+import {
+  confirmSeries,
+  createSeries,
+  deleteSeries,
+  editSeries,
+} from '../../../src/scheduler/commands/series.ts';
 import type { World } from '../model/world.ts';
 import type { Random } from '../random.ts';
 import { type Generator, type Request, request } from '../step.ts';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Allocation } from '../../../src/model/allocation.ts';
-import type { Lease, Reservation } from '../../../src/model/lease.ts';
+import type { Lease } from '../../../src/model/lease.ts';
+import type { Reservation } from '../../../src/model/reservation.ts';
 import { UNIT } from '../model/hardware.ts';
 import {
   hasItsAmounts,

@@ -1,5 +1,5 @@
-import type { LeasePatch } from '../../../src/scheduler/commands/leases/commands.ts';
 import type { LeaseInput } from '../../../src/scheduler/commands/leases/create.ts';
+import type { LeasePatch } from '../../../src/scheduler/commands/leases/edit.ts';
 import { binds, limitsOf } from '../model/limits.ts';
 import { isPlain, isWithinReach, keepsItsDistance } from '../model/terms.ts';
 import {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Allocation, Demand } from '../../../src/model/allocation.ts';
-import type { Lease, Reservation, ReservationSpec } from '../../../src/model/lease.ts';
+import type { Lease } from '../../../src/model/lease.ts';
 import type { Provider } from '../../../src/model/provider.ts';
+import type { Reservation, ReservationSpec } from '../../../src/model/reservation.ts';
 import { UNIT } from './hardware.ts';
 import { allocationsOf, SELECTORS } from './uses.ts';
 import type { World } from './world.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { groupBy } from '../../../model/values/lists.ts';
 import { notFound } from '../../../scheduler/access/records.ts';
-import { markProperty } from '../../../scheduler/commands/leases/blazar.ts';
+import { markProperty } from '../../../scheduler/commands/blazar.ts';
 import type { View } from '../../../scheduler/state/draft.ts';
 import { formatDate, stamps } from '../../model/dates.ts';
 import { propertiesOf } from '../../model/hosts.ts';

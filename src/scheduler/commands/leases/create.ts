@@ -1,16 +1,17 @@
-import type { Lease, ReservationSpec } from '../../../model/lease.ts';
+import type { Lease } from '../../../model/lease.ts';
 import { type Caller, roleIn } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
+import type { ReservationSpec } from '../../../model/reservation.ts';
 import { formatInstant, type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import { projectFor } from '../../access/projects.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
+import { type HoldingInput, newHolding } from '../../admission/holdings.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
 import { findOffers, type Offers, shiftedTo } from '../../queries/advice/offers.ts';
 import { type ResumableSearch, runToEnd } from '../../queries/advice/resumable-search.ts';
 import { Draft, type View } from '../../state/draft.ts';
-import { type HoldingInput, newHolding } from '../holdings.ts';
-import { settled } from './commands.ts';
+import { settled } from './lifecycle.ts';
 import { newReservations } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './window.ts';
 

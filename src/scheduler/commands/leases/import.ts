@@ -1,13 +1,14 @@
-import type { Lease, ReservationSpec } from '../../../model/lease.ts';
+import type { Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
+import type { ReservationSpec } from '../../../model/reservation.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import { admit, NoCapacity } from '../../admission/admit.ts';
 import type { Approach, Request } from '../../admission/request.ts';
 import { requestCopies, requestSubjectCopies, tiedToProvider } from '../../placement/request/request.ts';
 import type { Draft, View } from '../../state/draft.ts';
-import { settled } from './commands.ts';
 import { describedLease, type LeaseInput } from './create.ts';
+import { settled } from './lifecycle.ts';
 
 /** A lease that another calendar has granted. */
 export interface LeaseImport extends LeaseInput {

@@ -1,10 +1,75 @@
 import { BOUNDS } from '../../../model/bounds.ts';
-import type { Reservation, ReservationSpec } from '../../../model/lease.ts';
 import { invalid } from '../../../model/refusal.ts';
-import { sumBy } from '../../../model/values/lists.ts';
+import type { Reservation, ReservationSpec } from '../../../model/reservation.ts';
+import { UNIT } from '../../../model/values/amounts.ts';
+import { firstDuplicate, sumBy } from '../../../model/values/lists.ts';
 import { type MapPatch, mergeMap } from '../../../model/values/patch.ts';
-import type { Draft } from '../../state/draft.ts';
-import { checkAssignees, checkedTerms } from './terms.ts';
+import { checkedDemand } from '../../admission/holdings.ts';
+import { itemsIn } from '../../placement/candidates/shares.ts';
+import type { Draft, View } from '../../state/draft.ts';
+
+/** Named items that `resources` leaves out are shared evenly between the copies. */
+function withNamedAmounts<T extends ReservationSpec>(spec: T): T {
+  const named = Object.entries(spec.items ?? {}).filter(([, names]) => names.length > 0);
+  if (named.length === 0) return spec;
+  const amounts = named.map(([className, names]) => [className, Math.ceil(names.length / spec.count) * UNIT]);
+  return { ...spec, resources: { ...Object.fromEntries(amounts), ...spec.resources } };
+}
+
+function checkItems({ items = {}, resources = {}, count }: ReservationSpec, path: string): void {
+  for (const [className, names] of Object.entries(items)) {
+    const repeat = firstDuplicate(names);
+    const most =
+      count * itemsIn(Object.hasOwn(resources, className) ? (resources[className] as number) : 0).count;
+    if (repeat !== undefined)
+      throw invalid(`${path}items.${className}`, `${JSON.stringify(repeat)} is named twice; keep one`);
+    if (names.length <= most) continue;
+    throw invalid(
+      `${path}items.${className}`,
+      `it names ${names.length}, and the copies take ${most}; raise resources or count`,
+    );
+  }
+}
+
+function checkSpread(
+  { together, apart, standby, numa, resources, proportional }: ReservationSpec,
+  path: string,
+): void {
+  if (together !== undefined && together === apart) {
+    throw invalid(`${path}apart`, `copies cannot be both together and apart by ${together}; drop one`);
+  }
+  if (together === 'host' && standby)
+    throw invalid(`${path}standby`, 'a standby is on another host, so drop together: "host"');
+  if (numa && resources && !proportional && !('cpu' in resources || 'memory' in resources)) {
+    throw invalid(`${path}numa`, 'there is nothing to pin; ask for cpu or memory, or set proportional');
+  }
+}
+
+/** Refuses assignees who are unknown or disabled. Those who were assigned before need no new look. */
+export function checkAssignees({ state }: View, users: readonly string[], path: string): void {
+  const unknown = users.find((name) => state.records.users.get(name)?.disabled !== false);
+  if (unknown === undefined) return;
+  throw invalid(
+    `${path}assignTo`,
+    `there is no active user ${JSON.stringify(unknown)}; ask an administrator to add them`,
+  );
+}
+
+/** A reservation whose fields agree with each other. */
+export function checkedTerms<T extends ReservationSpec>(view: View, given: T, path: string): T {
+  const spec = checkedDemand(view, withNamedAmounts(given), path);
+  const { count, minCount = count, assignTo } = spec;
+  if (minCount > count) throw invalid(`${path}minCount`, `it is above count, ${count}; lower it`);
+  if (assignTo && assignTo.length !== count) {
+    throw invalid(
+      `${path}assignTo`,
+      `it names ${assignTo.length} user(s), and count is ${count}; give one for each copy`,
+    );
+  }
+  checkItems(spec, path);
+  checkSpread(spec, path);
+  return spec;
+}
 
 /** Null removes a field. Without an `id`, the reservation is added. */
 export type ReservationPatch = {

@@ -6,11 +6,11 @@ import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../
 import type { LabelValue } from '../../../model/values/selectors.ts';
 import { requireProject } from '../../access/projects.ts';
 import { notFound, requireVersion, type Stored } from '../../access/records.ts';
+import { checkLabelCount } from '../../admission/holdings.ts';
 import { dropGrants, resetTimers } from '../../reconcilers/grants/reach.ts';
 import { dropClaim } from '../../reconcilers/jobs/claims/pass.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob, reclaimNow } from '../../transitions/job.ts';
-import { checkLabelCount } from '../holdings.ts';
 import { checkedHardware, type Given } from './hardware.ts';
 import { leaveMaintenance } from './maintenance.ts';
 import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';

@@ -1,5 +1,6 @@
-import { endOf, type Lease, type ReservationSpec } from '../../../model/lease.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
 import { openUntil } from '../../../model/provider.ts';
+import type { ReservationSpec } from '../../../model/reservation.ts';
 import type { View } from '../../state/draft.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';

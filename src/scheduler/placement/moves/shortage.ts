@@ -1,5 +1,6 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
-import { endOf, type Reservation } from '../../../model/lease.ts';
+import { endOf } from '../../../model/lease.ts';
+import type { Reservation } from '../../../model/reservation.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';

@@ -1,6 +1,7 @@
 import type { Allocation, CopyId, Items } from '../../../model/allocation.ts';
-import { endOf, hasFailedOn, type Lease, type Reservation } from '../../../model/lease.ts';
+import { endOf, hasFailedOn, type Lease } from '../../../model/lease.ts';
 import type { FilterName } from '../../../model/provider.ts';
+import type { Reservation } from '../../../model/reservation.ts';
 import { groupBy } from '../../../model/values/lists.ts';
 import type { View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';

@@ -1,6 +1,7 @@
 import type { Allocation, CopyId } from '../../../model/allocation.ts';
-import { endOf, type Lease, type Reservation } from '../../../model/lease.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
 import type { FilterName } from '../../../model/provider.ts';
+import type { Reservation } from '../../../model/reservation.ts';
 import { reservationIndexOf } from '../../state/booking.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';

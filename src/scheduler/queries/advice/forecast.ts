@@ -1,10 +1,11 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import { copiesOf, type Lease, type Reservation } from '../../../model/lease.ts';
+import type { Lease } from '../../../model/lease.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
 import type { FilterName } from '../../../model/provider.ts';
+import { copiesOf, type Reservation } from '../../../model/reservation.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { admittedIn, type Fit, placeMost, raised } from '../../admission/admit.ts';
-import { certainBreach } from '../../admission/limits/certain.ts';
+import { certainBreach } from '../../admission/limits/placement.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
 import { type Request, requestFor } from '../../admission/request.ts';
 import { arrange, type PlacementFailure } from '../../placement/arrange.ts';
@@ -167,7 +168,7 @@ export function explain(view: View, request: Request, options: ForecastOptions =
       readyAt,
       moves,
       reservations,
-      breach: 'unplaced' in outcome ? (outcome.breach ?? certainBreach(trial, request)) : undefined,
+      breach: 'unplaced' in outcome ? (outcome.breach ?? certainBreach(trial, request.least)) : undefined,
     };
   };
   return Trial.run(view, request.lease, look, { ignored });

@@ -1,6 +1,7 @@
-import { endOf, type Lease, type Reservation } from '../../../model/lease.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
 import type { FilterName } from '../../../model/provider.ts';
+import type { Reservation } from '../../../model/reservation.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
 import { formatResources } from '../../../model/values/amounts.ts';
 import { sumBy } from '../../../model/values/lists.ts';

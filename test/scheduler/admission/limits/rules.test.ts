@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { confirmLease, deleteLease, editLease } from '../../../../src/scheduler/commands/leases/commands.ts';
-import { replaceProvider } from '../../../../src/scheduler/commands/leases/replace.ts';
+import { editLease, replaceProvider } from '../../../../src/scheduler/commands/leases/edit.ts';
+import { confirmLease, deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
 import { patchProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { deleteLease } from '../../../../src/scheduler/commands/leases/commands.ts';
+import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
 import { putProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, HOUR, host, job, lease, providersOf, refusalOf } from '../../../support/site.ts';
 import { active, DrivenSite } from './support.ts';

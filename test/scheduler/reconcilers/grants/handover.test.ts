@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { deleteJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { deleteLease } from '../../../../src/scheduler/commands/leases/commands.ts';
+import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
 import { patchProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, bob, HOUR, job, lease } from '../../../support/site.ts';
 import { DrivenSite } from './support.ts';

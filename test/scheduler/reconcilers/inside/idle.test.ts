@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { deleteJob, finishJob, releaseJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { deleteLease, editLease } from '../../../../src/scheduler/commands/leases/commands.ts';
-import { replaceProvider } from '../../../../src/scheduler/commands/leases/replace.ts';
+import { editLease, replaceProvider } from '../../../../src/scheduler/commands/leases/edit.ts';
+import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
 import { alice, bob, hosts, job, lease, Site, T0 } from '../../../support/site.ts';
 
 function booked(providers, terms) {

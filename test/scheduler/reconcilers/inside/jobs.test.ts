@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { guaranteedUntil } from '../../../../src/model/job.ts';
 import { finishJob, releaseJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { deleteLease, editLease } from '../../../../src/scheduler/commands/leases/commands.ts';
-import { replaceProvider } from '../../../../src/scheduler/commands/leases/replace.ts';
+import { editLease, replaceProvider } from '../../../../src/scheduler/commands/leases/edit.ts';
+import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
 import { putUser } from '../../../../src/scheduler/commands/people/users.ts';
 import { putProviders } from '../../../../src/scheduler/commands/providers/commands.ts';
 import { createMaintenance } from '../../../../src/scheduler/commands/providers/maintenance.ts';

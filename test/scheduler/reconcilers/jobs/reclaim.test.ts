@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { releaseJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { confirmLease, deleteLease } from '../../../../src/scheduler/commands/leases/commands.ts';
+import { confirmLease, deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
 import { patchProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,

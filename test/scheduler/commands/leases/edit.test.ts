@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { deleteLease, editLease } from '../../../src/scheduler/commands/leases/commands.ts';
-import { patchProvider } from '../../../src/scheduler/commands/providers/commands.ts';
+import { editLease } from '../../../../src/scheduler/commands/leases/edit.ts';
+import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
+import { patchProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,
   alice,
@@ -13,7 +14,7 @@ import {
   refusalOf,
   Site,
   T0,
-} from '../../support/site.ts';
+} from '../../../support/site.ts';
 
 function resize(site, { id, reservations }, count, index = 0) {
   return site.call(editLease, alice, id, { reservations: [{ id: reservations[index].id, count }] });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { BOUNDS } from '../../../src/model/bounds.ts';
+import { BOUNDS } from '../../../../src/model/bounds.ts';
 import {
   DAY,
   HOUR,
@@ -12,7 +12,7 @@ import {
   refusalOf,
   Site,
   T0,
-} from '../../support/site.ts';
+} from '../../../support/site.ts';
 
 function slices(count, resources) {
   return { reservations: [{ count, resources }] };

@@ -1,6 +1,6 @@
-import type { Lease } from '../../../model/lease.ts';
-import type { Caller } from '../../../model/people.ts';
-import { canSee } from '../../access/rights.ts';
+import type { Lease } from '../../model/lease.ts';
+import type { Caller } from '../../model/people.ts';
+import { canSee } from './rights.ts';
 
 export function isAssignedTo({ user }: Caller, { reservations }: Lease): boolean {
   return user !== null && reservations.some(({ assignTo }) => assignTo?.includes(user));

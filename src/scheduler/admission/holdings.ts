@@ -1,7 +1,10 @@
+import type { Demand } from '../../model/allocation.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Holding } from '../../model/holding.ts';
 import type { Caller } from '../../model/people.ts';
+import { GPU } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import { formatAmount, UNIT } from '../../model/values/amounts.ts';
 import type { Labels } from '../../model/values/selectors.ts';
 import { projectToActIn } from '../access/projects.ts';
 import type { Draft, View } from '../state/draft.ts';
@@ -57,4 +60,40 @@ export function renewedBy(view: View, noun: string, holding: Holding, start: num
 export function checkLabelCount(labels: Labels): Labels {
   if (Object.keys(labels).length <= BOUNDS.labels) return labels;
   throw invalid('labels', `there may be at most ${BOUNDS.labels} (labels); remove some`);
+}
+
+/** Whether every provider that has the class gives it out as items. */
+function comesInItems({ state: { inventory } }: View, className: string): boolean {
+  return inventory.memo(`comes in items ${className}`, () => {
+    const holders = inventory.matching().filter(({ shape }) => shape.classes.includes(className));
+    return (
+      className === GPU ||
+      (holders.length > 0 && holders.every(({ shape }) => shape.itemClasses.includes(className)))
+    );
+  });
+}
+
+/** Drops the classes of which nothing is asked. `path` is where the demand's fields are in the request. */
+export function checkedDemand<T extends Demand>(view: View, demand: T, path: string): T {
+  if (demand.count > BOUNDS.copies)
+    throw invalid(`${path}count`, `it may be at most ${BOUNDS.copies} (copies)`);
+  if (!demand.resources) {
+    if (!demand.proportional) return demand;
+    throw invalid(`${path}proportional`, 'it needs resources to be in proportion to, such as {"gpu": 2}');
+  }
+  const amounts = Object.entries(demand.resources).filter(([, amount]) => amount > 0);
+  if (amounts.length === 0) {
+    throw invalid(
+      `${path}resources`,
+      'it asks for nothing; give an amount above 0, or leave it out to take whole hosts',
+    );
+  }
+  for (const [name, amount] of amounts) {
+    if (amount <= UNIT || amount % UNIT === 0 || !comesInItems(view, name)) continue;
+    throw invalid(
+      `${path}resources.${name}`,
+      `${formatAmount(name, amount)} would split an item; ask for a whole number, or for less than 1`,
+    );
+  }
+  return { ...demand, resources: Object.fromEntries(amounts) };
 }

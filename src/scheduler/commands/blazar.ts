@@ -1,9 +1,9 @@
-import type { BlazarLease, HostProperty } from '../../../model/blazar.ts';
-import type { Lease } from '../../../model/lease.ts';
-import type { Caller } from '../../../model/people.ts';
-import { requireAdmin } from '../../access/rights.ts';
-import type { Draft } from '../../state/draft.ts';
-import { leaseToChange } from './commands.ts';
+import type { BlazarLease, HostProperty } from '../../model/blazar.ts';
+import type { Lease } from '../../model/lease.ts';
+import type { Caller } from '../../model/people.ts';
+import { requireAdmin } from '../access/rights.ts';
+import type { Draft } from '../state/draft.ts';
+import { leaseToChange } from './leases/lifecycle.ts';
 
 const UNNOTED: BlazarLease = { wordings: [], updatedAt: null, isDeleted: false };
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { replaceProvider } from '../../../src/scheduler/commands/leases/replace.ts';
-import { alice, bob, HOUR, hosts, lease, providersOf, refusalOf, Site } from '../../support/site.ts';
+import { replaceProvider } from '../../../../src/scheduler/commands/leases/edit.ts';
+import { alice, bob, HOUR, hosts, lease, providersOf, refusalOf, Site } from '../../../support/site.ts';
 
 const onH1 = (from) => lease(from, 2 * HOUR, { reservations: [{ prefer: 'name=h1' }] });
 

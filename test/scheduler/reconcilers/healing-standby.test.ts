@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { editLease } from '../../../src/scheduler/commands/leases/commands.ts';
+import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
 import { patchProvider, putProvider } from '../../../src/scheduler/commands/providers/commands.ts';
 import { admin, alice, HOUR, host, hosts, lease, refusalOf, Site, T0 } from '../../support/site.ts';
 

@@ -1,22 +1,83 @@
-import { type Allocation, type CopyId, copyIdOf } from '../../../model/allocation.ts';
-import { allocationsOf, endOf, type Lease, type Reservation } from '../../../model/lease.ts';
-import { itemNamesOf } from '../../../model/provider.ts';
-import { groupBy } from '../../../model/values/lists.ts';
-import { tryToAdmit } from '../../admission/admit.ts';
-import { isLost } from '../../admission/damage.ts';
-import { requestToRehouse } from '../../admission/request.ts';
+import type { Window } from '../../capacity/interval-tree.ts';
+import { type Allocation, type CopyId, copyIdOf } from '../../model/allocation.ts';
+import { allocationsOf, endOf, type Lease, withReservations } from '../../model/lease.ts';
+import { itemNamesOf } from '../../model/provider.ts';
+import type { Reservation } from '../../model/reservation.ts';
+import { groupBy, sortedBy } from '../../model/values/lists.ts';
+import { tryToAdmit } from '../admission/admit.ts';
+import { isLost, reassessed } from '../admission/damage.ts';
+import { requestToRehouse } from '../admission/request.ts';
+import { candidatesFor } from '../placement/candidates/candidates.ts';
+import { needOf } from '../placement/candidates/need.ts';
 import {
   type PlacementRequest,
   requestCopies,
   requestSubjectCopies,
   tiedToProvider,
-} from '../../placement/request/request.ts';
-import type { Trial } from '../../placement/request/trial.ts';
-import { hasRelations } from '../../placement/search/relations.ts';
-import { isHandedOver, slotOf } from '../../state/booking.ts';
-import type { Draft, View } from '../../state/draft.ts';
-import { reviseLease } from '../../transitions/lease.ts';
-import { missingStandbys, withStandbysInPlace } from './standby.ts';
+} from '../placement/request/request.ts';
+import type { Trial } from '../placement/request/trial.ts';
+import { hasRelations } from '../placement/search/relations.ts';
+import { leaseEndsAt } from '../state/agenda.ts';
+import { isHandedOver, slotOf } from '../state/booking.ts';
+import type { Draft, View } from '../state/draft.ts';
+import type { Schedule } from '../state/schedule.ts';
+import { reviseLease } from '../transitions/lease.ts';
+
+/** Once it is spent, the rest of a round's repairs make only the moves that are sure to be quick. */
+const ROUND_BUDGET = 1_000_000;
+
+function mightGain(view: View, lease: Lease, unbooked: ReadonlyMap<Schedule, Window>): boolean {
+  const own = new Set(allocationsOf(lease).map(({ provider }) => provider));
+  const candidates = lease.reservations.map((reservation) =>
+    candidatesFor(view.state.inventory, needOf(view, lease, reservation)),
+  );
+  for (const [schedule, { start, end }] of unbooked) {
+    const isUseful = own.has(schedule.name) || candidates.some((each) => each.has(schedule));
+    const { cleaningSeconds } = schedule.provider;
+    if (isUseful && start < endOf(lease) + cleaningSeconds && end + cleaningSeconds > lease.start)
+      return true;
+  }
+  return false;
+}
+
+/**
+ * Marks the allocations that a change of providers or maintenance has broken or restored, and repairs the
+ * leases that are newly broken or for which there may be new room: those in use first, then by age.
+ */
+export function healLeases(
+  draft: Draft,
+  altered: readonly Schedule[],
+  unbooked: ReadonlyMap<Schedule, Window>,
+): void {
+  const { ailing, records, inventory } = draft.state;
+  if (altered.length === 0 && ailing.size === 0) return;
+  const current = (id: string): Lease => records.leases.get(id) as Lease;
+  const wasDegraded = new Set([...ailing].filter((id) => current(id).degraded));
+  const suspect = [...wasDegraded]
+    .flatMap((id) => allocationsOf(current(id)))
+    .flatMap(({ broken, provider }) => (broken ? inventory.get(provider) : []))
+    .filter((schedule) => unbooked.has(schedule));
+  const marked = new Map<string, Lease>();
+  for (const lease of reassessed(draft, new Set([...altered, ...suspect]))) {
+    marked.set(lease.id, draft.revise('leases', lease, lease.degraded ? null : 'lease.updated'));
+  }
+  const patients = [...ailing]
+    .map(current)
+    .filter(
+      (lease) =>
+        leaseEndsAt(lease) > draft.now && (marked.has(lease.id) || mightGain(draft, lease, unbooked)),
+    );
+  const budget = { steps: ROUND_BUDGET };
+  for (const { id } of sortedBy(patients, ({ activeSince, serial }) => [
+    Number(activeSince === null),
+    serial,
+  ])) {
+    repairLease(draft, current(id), budget);
+  }
+  for (const lease of [...marked.keys()].map(current).filter(({ degraded }) => degraded)) {
+    draft.revise('leases', lease, wasDegraded.has(lease.id) ? 'lease.updated' : 'lease.degraded');
+  }
+}
 
 /** A copy that needs a place, and the one that it has, if any. */
 interface Vacancy {
@@ -168,4 +229,40 @@ export function repairLease(draft: Draft, stored: Lease, budget: Budget): void {
     missingStandbys(reservation).map((seat) => ({ index, seat })),
   );
   if (!repair.fill(owed)) repair.fillEach(owed);
+}
+
+/** The standbys that a reservation is owed. */
+export function missingStandbys({ standby, allocations }: Reservation): CopyId[] {
+  if (!standby) return [];
+  const covered = new Set(allocations.flatMap(({ copy, role }) => (role ? copy : [])));
+  return allocations.flatMap(({ copy }) => (covered.has(copy) ? [] : { copy, role: 'standby' as const }));
+}
+
+function takenOver(reservation: Reservation, hasFailed: (allocation: Allocation) => boolean): Reservation {
+  const { allocations } = reservation;
+  const standbys = new Map(
+    allocations.flatMap((each) => (each.role && !each.broken ? [[each.copy, each]] : [])),
+  );
+  const promoted = new Set<Allocation>();
+  const replaced = allocations.map((allocation) => {
+    const standby =
+      !allocation.role && allocation.broken && hasFailed(allocation) && standbys.get(allocation.copy);
+    if (!standby) return allocation;
+    promoted.add(standby);
+    const { role: _, ...primary } = standby;
+    return primary;
+  });
+  return promoted.size > 0
+    ? { ...reservation, allocations: replaced.filter((each) => !promoted.has(each)) }
+    : reservation;
+}
+
+/** The lease with a sound standby in place of each copy that has failed, or null if there is none such. */
+export function withStandbysInPlace(
+  lease: Lease,
+  hasFailed: (allocation: Allocation) => boolean,
+): Lease | null {
+  const reservations = lease.reservations.map((reservation) => takenOver(reservation, hasFailed));
+  const isChanged = reservations.some((reservation, index) => reservation !== lease.reservations[index]);
+  return isChanged ? withReservations(lease, reservations) : null;
 }

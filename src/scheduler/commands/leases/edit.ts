@@ -1,26 +1,23 @@
-import type { Lease } from '../../../model/lease.ts';
-import {
-  hasStarted,
-  isCalledOff,
-  isOpenLease,
-  isTentative,
-  isUnfinishedLease,
-} from '../../../model/lease-status.ts';
+import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
+import { allocationsOf, type Lease } from '../../../model/lease.ts';
+import { hasStarted } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
-import { Refusal } from '../../../model/refusal.ts';
+import { invalid, Refusal } from '../../../model/refusal.ts';
 import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import type { LabelValue } from '../../../model/values/selectors.ts';
 import { requireVersion } from '../../access/records.ts';
-import { changeable, requireAdmin } from '../../access/rights.ts';
+import { requireAdmin } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
+import { checkLabelCount } from '../../admission/holdings.ts';
 import { requireIdleLimit } from '../../admission/limits/refusal.ts';
-import { settle } from '../../engine.ts';
+import { requestToRehouse } from '../../admission/request.ts';
+import { type PlacementRequest, requestSubjectCopies } from '../../placement/request/request.ts';
+import type { Trial } from '../../placement/request/trial.ts';
 import { withIdleTerms } from '../../reconcilers/inside/idle.ts';
-import { leaseEndsAt, leaseWarnsAt } from '../../state/agenda.ts';
 import { Draft, type View } from '../../state/draft.ts';
-import { advanceLease, releaseLease, reviseLease } from '../../transitions/lease.ts';
-import { checkLabelCount, renewedBy } from '../holdings.ts';
+import { releaseLease, reviseLease } from '../../transitions/lease.ts';
+import { leaseToChange, requireUnfinished, settled } from './lifecycle.ts';
 import { patchReservations, type ReservationPatch } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
 
@@ -35,30 +32,6 @@ export type LeasePatch = EndInput &
     overrideLimits: boolean;
     releaseIfIdleSeconds: number | null;
   }>;
-
-/** The lease once all that follows from the command has happened, which includes a start or a warning that is due. */
-export function settled(draft: Draft, lease: Lease): Lease {
-  settle(draft);
-  const latest = draft.latest('leases', lease);
-  // While earlier work is overdue, the tick starts it, after the leases that must end first.
-  const isNext = isUnfinishedLease(latest) && draft.state.agenda.next >= latest.start;
-  const isStartDue = isNext && latest.status === 'pending' && latest.start <= draft.now;
-  if (!isStartDue && leaseWarnsAt(latest) > draft.now) return latest;
-  draft.asSystem(() => advanceLease(draft, latest));
-  settle(draft);
-  return draft.latest('leases', latest);
-}
-
-export function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
-  return changeable(caller, 'lease', id, draft.find('leases', id));
-}
-
-/** Refuses a lease that is over, whether or not a tick has said so yet. */
-export function requireUnfinished(draft: Draft, lease: Lease, verb: string): void {
-  if (isOpenLease(lease) && leaseEndsAt(lease) > draft.now) return;
-  const status = isTentative(lease) ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
-  throw new Refusal('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`);
-}
 
 function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
   const isMoved = patch.start !== undefined && resolveMoment(patch.start, now) !== lease.start;
@@ -124,25 +97,54 @@ export function editLease(
   return settled(draft, reviseLease(draft, placed, 'lease.updated'));
 }
 
-export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {
-  const stored = leaseToChange(draft, caller, id);
-  if (!isTentative(stored) && !isCalledOff(stored)) return stored;
-  requireUnfinished(draft, stored, 'confirmed');
-  const start = Math.max(stored.start, draft.now);
-  const renewBy = stored.renewWithinSeconds === null ? null : start + stored.renewWithinSeconds;
-  const confirmed = admit(draft, { ...stored, status: 'pending', start, holdUntil: null, renewBy });
-  return settled(draft, reviseLease(draft, confirmed, 'lease.pending'));
+const MOST_REMEMBERED = 32;
+
+interface ReplaceInput {
+  readonly provider: string;
+  /** Narrows the reservation's own selector, for this once. */
+  readonly where?: string | undefined;
 }
 
-export function renewLease(draft: Draft, caller: Caller, id: string): Lease {
+/** Swaps one provider of a lease for another, or changes nothing. */
+export function replaceProvider(
+  draft: Draft,
+  caller: Caller,
+  id: string,
+  { provider, where }: ReplaceInput,
+): Lease {
   const stored = leaseToChange(draft, caller, id);
-  requireUnfinished(draft, stored, 'renewed');
-  const renewBy = renewedBy(draft, 'lease', stored, stored.start);
-  return renewBy === stored.renewBy ? stored : draft.revise('leases', { ...stored, renewBy });
-}
-
-/** Cancels the lease, or ends it now if it has started. */
-export function deleteLease(draft: Draft, caller: Caller, id: string): Lease {
-  const stored = leaseToChange(draft, caller, id);
-  return isUnfinishedLease(stored) ? settled(draft, releaseLease(draft, stored)) : stored;
+  requireUnfinished(draft, stored, 'changed');
+  const leaves = (allocation: Allocation): boolean => allocation.provider === provider;
+  if (!allocationsOf(stored).some(leaves)) {
+    const some = [...new Set(allocationsOf(stored).map((allocation) => allocation.provider))].slice(0, 5);
+    throw invalid(
+      'provider',
+      `the lease has nothing on ${provider}; name one of its providers, such as ${some.join(', ')}`,
+    );
+  }
+  const reservations = stored.reservations.map((reservation) =>
+    reservation.allocations.some(leaves)
+      ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REMEMBERED) }
+      : reservation,
+  );
+  const asksOf = (trial: Trial): PlacementRequest[] => {
+    const allowed = trial.view.state.inventory.matchingSet(where ?? '');
+    return reservations
+      .flatMap(({ allocations }, index) =>
+        requestSubjectCopies(trial, index, allocations.filter(leaves).map(copyIdOf)),
+      )
+      .map((ask) => ({
+        ...ask,
+        candidates: ask.candidates.narrowed((each) => each.name !== provider && allowed.has(each)),
+      }));
+  };
+  const wanted = { ...stored, reservations };
+  return settled(
+    draft,
+    reviseLease(
+      draft,
+      admit(draft, wanted, { ...requestToRehouse(wanted, leaves, asksOf), heedsLimits: true }),
+      'lease.moved',
+    ),
+  );
 }

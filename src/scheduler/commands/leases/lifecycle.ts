@@ -1,0 +1,58 @@
+import type { Lease } from '../../../model/lease.ts';
+import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../../model/lease-status.ts';
+import type { Caller } from '../../../model/people.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import { changeable } from '../../access/rights.ts';
+import { admit } from '../../admission/admit.ts';
+import { renewedBy } from '../../admission/holdings.ts';
+import { settle } from '../../engine.ts';
+import { leaseEndsAt, leaseWarnsAt } from '../../state/agenda.ts';
+import type { Draft } from '../../state/draft.ts';
+import { advanceLease, releaseLease, reviseLease } from '../../transitions/lease.ts';
+
+/** The lease once all that follows from the command has happened, which includes a start or a warning that is due. */
+export function settled(draft: Draft, lease: Lease): Lease {
+  settle(draft);
+  const latest = draft.latest('leases', lease);
+  // While earlier work is overdue, the tick starts it, after the leases that must end first.
+  const isNext = isUnfinishedLease(latest) && draft.state.agenda.next >= latest.start;
+  const isStartDue = isNext && latest.status === 'pending' && latest.start <= draft.now;
+  if (!isStartDue && leaseWarnsAt(latest) > draft.now) return latest;
+  draft.asSystem(() => advanceLease(draft, latest));
+  settle(draft);
+  return draft.latest('leases', latest);
+}
+
+export function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
+  return changeable(caller, 'lease', id, draft.find('leases', id));
+}
+
+/** Refuses a lease that is over, whether or not a tick has said so yet. */
+export function requireUnfinished(draft: Draft, lease: Lease, verb: string): void {
+  if (isOpenLease(lease) && leaseEndsAt(lease) > draft.now) return;
+  const status = isTentative(lease) ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
+  throw new Refusal('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`);
+}
+
+export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {
+  const stored = leaseToChange(draft, caller, id);
+  if (!isTentative(stored) && !isCalledOff(stored)) return stored;
+  requireUnfinished(draft, stored, 'confirmed');
+  const start = Math.max(stored.start, draft.now);
+  const renewBy = stored.renewWithinSeconds === null ? null : start + stored.renewWithinSeconds;
+  const confirmed = admit(draft, { ...stored, status: 'pending', start, holdUntil: null, renewBy });
+  return settled(draft, reviseLease(draft, confirmed, 'lease.pending'));
+}
+
+export function renewLease(draft: Draft, caller: Caller, id: string): Lease {
+  const stored = leaseToChange(draft, caller, id);
+  requireUnfinished(draft, stored, 'renewed');
+  const renewBy = renewedBy(draft, 'lease', stored, stored.start);
+  return renewBy === stored.renewBy ? stored : draft.revise('leases', { ...stored, renewBy });
+}
+
+/** Cancels the lease, or ends it now if it has started. */
+export function deleteLease(draft: Draft, caller: Caller, id: string): Lease {
+  const stored = leaseToChange(draft, caller, id);
+  return isUnfinishedLease(stored) ? settled(draft, releaseLease(draft, stored)) : stored;
+}

@@ -1,0 +1,233 @@
+import { START_GRACE_SECONDS } from '../../model/bounds.ts';
+import { endOf, type Lease, type Series } from '../../model/lease.ts';
+import { hasStarted, isTentative } from '../../model/lease-status.ts';
+import type { Caller } from '../../model/people.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import { dayOf, formatInstant, instantAt, type Moment, resolveMoment } from '../../model/time/instants.ts';
+import { type Fields, isSame, mergeMap, withFields } from '../../model/values/patch.ts';
+import { requireVersion } from '../access/records.ts';
+import { changeable } from '../access/rights.ts';
+import { checkLabelCount, newHolding, requireRoomFor } from '../admission/holdings.ts';
+import { Admissions, checkSeriesSize } from '../admission/series.ts';
+import { leasesOf } from '../reconcilers/series.ts';
+import type { Draft } from '../state/draft.ts';
+import { releaseLease, reviseLease } from '../transitions/lease.ts';
+import { describedLease, type LeaseInput } from './leases/create.ts';
+import { keepsCapacity, type LeasePatch, patchedLease } from './leases/edit.ts';
+import { confirmLease, settled } from './leases/lifecycle.ts';
+import type { ReservationPatch } from './leases/reservations.ts';
+import { checkHorizon } from './leases/window.ts';
+
+interface SeriesInput extends LeaseInput {
+  readonly start: Moment;
+  readonly repeat: string;
+  readonly timeZone: string;
+  readonly skipConflicts: boolean;
+}
+
+interface BookedSeries {
+  readonly series: Series;
+  readonly leases: readonly Lease[];
+}
+
+/** One lease for each start, all as long as the window that the request gives. */
+function describedOccurrences(
+  draft: Draft,
+  caller: Caller,
+  input: SeriesInput,
+  starts: readonly number[],
+): Lease[] {
+  const model = describedLease(draft, caller, input);
+  if (model.end === null) throw invalid('end', 'each occurrence needs an end; give end or duration');
+  const durationSeconds = input.durationSeconds ?? endOf(model) - resolveMoment(input.start, draft.now);
+  const last = starts.at(-1);
+  if (last === undefined)
+    throw invalid('repeat', 'it gives no occurrence from the start on; check its UNTIL and BY parts');
+  checkHorizon('repeat', last + durationSeconds, draft.now);
+  checkSeriesSize(starts.map(() => model));
+  requireRoomFor(draft, model.project, starts.length);
+  return starts.map((start) =>
+    describedLease(draft, caller, { ...input, start, end: undefined, durationSeconds }),
+  );
+}
+
+/** Books a lease at each of `starts`, which the rule gave outside the lock, earliest first. */
+export function createSeries(
+  draft: Draft,
+  caller: Caller,
+  input: SeriesInput,
+  starts: readonly number[],
+): BookedSeries {
+  const { renewWithinSeconds: _, renewBy: __, ...owned } = newHolding(draft, caller, input, draft.now);
+  const admissions = new Admissions(draft);
+  const leases = describedOccurrences(draft, caller, input, starts).flatMap((described) => {
+    const placed = admissions.admit({ ...described, series: owned.id });
+    return placed ? draft.put('leases', { ...placed, serial: draft.nextSeq }, 'lease.created') : [];
+  });
+  if (!input.skipConflicts || leases.length === 0) admissions.requireAll();
+  const series = draft.put('series', {
+    ...owned,
+    serial: draft.nextSeq,
+    status: 'ongoing',
+    repeat: input.repeat,
+    timeZone: input.timeZone,
+    booked: leases.length,
+    skipped: admissions.conflicts,
+  });
+  return { series, leases: leases.map((lease) => settled(draft, lease)) };
+}
+
+export function seriesToChange(draft: Draft, caller: Caller, id: string): Series {
+  return changeable(caller, 'series', id, draft.find('series', id));
+}
+
+export function requireOngoing({ status }: Series, verb: string): void {
+  if (status === 'ongoing') return;
+  throw new Refusal('conflict', `This series is ${status}, so it cannot be ${verb}; book a new one`);
+}
+
+export function unstartedOf(draft: Draft, series: Series): Lease[] {
+  return leasesOf(draft, series).filter((lease) => !hasStarted(lease));
+}
+
+/** Confirms all the leases that are held, or none. */
+export function confirmSeries(draft: Draft, caller: Caller, id: string): Series {
+  const stored = seriesToChange(draft, caller, id);
+  requireOngoing(stored, 'confirmed');
+  const held = leasesOf(draft, stored).filter(isTentative);
+  for (const lease of held) confirmLease(draft, caller, lease.id);
+  return held.length > 0 ? draft.revise('series', stored) : stored;
+}
+
+/** Cancels the leases that have not started. One that has runs to its end. */
+export function deleteSeries(draft: Draft, caller: Caller, id: string): Series {
+  const stored = seriesToChange(draft, caller, id);
+  if (stored.status !== 'ongoing') return stored;
+  for (const lease of unstartedOf(draft, stored)) releaseLease(draft, lease);
+  return draft.revise('series', { ...stored, status: 'cancelled' });
+}
+
+/** `position` counts from 0. An `id` from any one lease stands for the same position in all. */
+type PositionedPatch = ReservationPatch & { readonly position?: number | undefined };
+
+type SeriesPatch = Pick<
+  LeasePatch,
+  | 'name'
+  | 'labels'
+  | 'durationSeconds'
+  | 'warnBeforeSeconds'
+  | 'lendIdle'
+  | 'releaseIfIdleSeconds'
+  | 'overrideLimits'
+> &
+  Fields<{ timeOfDaySeconds: number; reservations: readonly PositionedPatch[] }>;
+
+interface Edit {
+  readonly lease: Lease;
+  readonly patch: LeasePatch;
+}
+
+function positioned(leases: readonly Lease[], patch: PositionedPatch, at: number): PositionedPatch {
+  if (patch.id === undefined) return patch;
+  if (patch.position !== undefined)
+    throw invalid(`reservations.${at}.id`, 'give either id or position, not both');
+  const position = leases
+    .map(({ reservations }) => reservations.findIndex(({ id }) => id === patch.id))
+    .find((index) => index >= 0);
+  if (position !== undefined) return { ...patch, position };
+  throw invalid(
+    `reservations.${at}.id`,
+    'no unfinished lease of the series has it; give its position instead',
+  );
+}
+
+function reservationPatchFor(
+  lease: Lease,
+  { position, ...patch }: PositionedPatch,
+  at: number,
+): ReservationPatch {
+  if (position === undefined) return patch;
+  const id = lease.reservations[position]?.id;
+  if (id !== undefined) return { ...patch, id };
+  throw invalid(
+    `reservations.${at}.position`,
+    `the lease at ${formatInstant(lease.start)} has ${lease.reservations.length} reservation(s); count from 0`,
+  );
+}
+
+/** Each lease's start at that time of its own local day. */
+function startsAt(
+  now: number,
+  { timeZone }: Series,
+  leases: readonly Lease[],
+  timeOfDaySeconds: number,
+): number[] {
+  const starts = leases.map(({ start }) => instantAt(dayOf(start, timeZone) + timeOfDaySeconds, timeZone));
+  if (new Set(starts).size < starts.length) {
+    throw invalid('timeOfDay', 'some leases share a day, and would start together; move them one by one');
+  }
+  const [first = now] = starts;
+  if (first >= now - START_GRACE_SECONDS) return starts;
+  throw invalid(
+    'timeOfDay',
+    `the next lease would start at ${formatInstant(first)}, which is past; cancel it, or wait until it has started`,
+  );
+}
+
+/**
+ * The edits in the order to make them. Each lease moves away from those that have yet to move, so that none
+ * is refused for a window that its neighbour is about to leave.
+ */
+function editsOf(
+  draft: Draft,
+  series: Series,
+  { timeOfDaySeconds, reservations, ...shared }: SeriesPatch,
+): Edit[] {
+  const leases = unstartedOf(draft, series);
+  const unfinished = leasesOf(draft, series);
+  const patches = reservations?.map((patch, at) => positioned(unfinished, patch, at));
+  const starts = timeOfDaySeconds === undefined ? [] : startsAt(draft.now, series, leases, timeOfDaySeconds);
+  const edits = leases.map((lease, index) => {
+    const start = starts[index] ?? lease.start;
+    const keptSeconds = start === lease.start || lease.end === null ? undefined : endOf(lease) - lease.start;
+    const patch = {
+      ...shared,
+      start,
+      durationSeconds: shared.durationSeconds ?? keptSeconds,
+      reservations: patches?.map((each, at) => reservationPatchFor(lease, each, at)),
+    };
+    return { lease, patch };
+  });
+  const isLater = ({ lease, patch }: (typeof edits)[number]): boolean => patch.start > lease.start;
+  return [...edits.filter((edit) => !isLater(edit)), ...edits.filter(isLater).reverse()];
+}
+
+/** Changes all the leases that have not started, or none. */
+export function editSeries(
+  draft: Draft,
+  caller: Caller,
+  id: string,
+  patch: SeriesPatch,
+  ifVersion?: number,
+): Series {
+  const stored = seriesToChange(draft, caller, id);
+  requireVersion(stored, ifVersion);
+  requireOngoing(stored, 'changed');
+  const labels = checkLabelCount(mergeMap(stored.labels, patch.labels));
+  const series = withFields(stored, { name: patch.name, labels });
+  const edits = editsOf(draft, stored, patch);
+  if (patch.reservations || patch.labels)
+    checkSeriesSize(edits.map((edit) => patchedLease(draft, caller, edit.lease, edit.patch)));
+  const admissions = new Admissions(draft);
+  const revised = edits.flatMap((edit) => {
+    // An earlier edit may have moved it to make room.
+    const lease = draft.latest('leases', edit.lease);
+    const wanted = patchedLease(draft, caller, lease, edit.patch);
+    if (isSame(wanted, lease)) return [];
+    const placed = keepsCapacity(lease, wanted, edit.patch) ? wanted : admissions.admit(wanted);
+    return placed ? reviseLease(draft, placed, 'lease.updated') : [];
+  });
+  admissions.requireAll();
+  for (const lease of revised) settled(draft, lease);
+  return revised.length === 0 && isSame(series, stored) ? stored : draft.revise('series', series);
+}
