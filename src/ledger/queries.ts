@@ -1,5 +1,5 @@
 import type { EventType, Records } from '../model/change.ts';
-import type { Holder } from '../scheduler/state/holders.ts';
+import type { Holder } from '../scheduler/state/lease-indexes.ts';
 
 /** The kinds whose finished records are only in their tables. */
 export type HistoryKind = 'leases' | 'series' | 'jobs';

@@ -116,3 +116,7 @@ export function guaranteedUntil(job: Job): number | null {
 export function comesBefore(a: Job, b: Job): number {
   return b.priority - a.priority || a.serial - b.serial;
 }
+
+export function roomKey(reservationId: string, copy: number): string {
+  return `${reservationId} ${copy}`;
+}

@@ -4,7 +4,7 @@ import { Abandoned, runErrand } from '../../ledger/sliced-search.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import { requireVersion, type Stored } from '../../scheduler/access/records.ts';
+import { requireVersion, type Stored } from '../../scheduler/access/rights.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';

@@ -1,7 +1,7 @@
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { openInvite } from '../../scheduler/commands/people/invites.ts';
+import { openInvite } from '../../scheduler/access/invites.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import { hashSecret } from '../secrets.ts';

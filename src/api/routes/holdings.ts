@@ -1,8 +1,7 @@
 import type { HistoryKind } from '../../ledger/queries.ts';
 import type { Records } from '../../model/change.ts';
 import type { Caller } from '../../model/people.ts';
-import { notFound } from '../../scheduler/access/records.ts';
-import { canSee } from '../../scheduler/access/rights.ts';
+import { canSee, notFound } from '../../scheduler/access/rights.ts';
 import type { Reading } from '../http/route.ts';
 
 /** The projects that a list covers: the one named, or all that the caller sees. Null is every project. */

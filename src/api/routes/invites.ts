@@ -8,14 +8,8 @@ import {
   tokenReply,
 } from '../../model/wire/credentials.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
-import {
-  acceptInvite,
-  canSeeInvite,
-  createInvite,
-  openInvite,
-  revokeInvite,
-  visibleInvite,
-} from '../../scheduler/commands/people/invites.ts';
+import { canSeeInvite, openInvite, visibleInvite } from '../../scheduler/access/invites.ts';
+import { acceptInvite, createInvite, revokeInvite } from '../../scheduler/commands/people/invites.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';

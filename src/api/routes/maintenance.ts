@@ -6,7 +6,7 @@ import {
   plannedMaintenanceSchema,
 } from '../../model/wire/maintenance.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
-import { notFound } from '../../scheduler/access/records.ts';
+import { notFound } from '../../scheduler/access/rights.ts';
 import { createMaintenance, deleteMaintenance } from '../../scheduler/commands/providers/maintenance.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

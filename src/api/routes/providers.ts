@@ -18,8 +18,7 @@ import {
   providersRequest,
   providersSchema,
 } from '../../model/wire/providers.ts';
-import { notFound } from '../../scheduler/access/records.ts';
-import { ownersKnownTo, seesProvider } from '../../scheduler/access/rights.ts';
+import { notFound, ownersKnownTo, seesProvider } from '../../scheduler/access/rights.ts';
 import {
   deleteProvider,
   patchProvider,

@@ -13,8 +13,7 @@ import {
   subscriptionSummaryReply,
   subscriptionSummarySchema,
 } from '../../model/wire/subscriptions.ts';
-import { notFound } from '../../scheduler/access/records.ts';
-import { canSee } from '../../scheduler/access/rights.ts';
+import { canSee, notFound } from '../../scheduler/access/rights.ts';
 import { createSubscription, deleteSubscription } from '../../scheduler/commands/subscriptions.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

@@ -7,7 +7,7 @@ import {
   tokenSchema,
 } from '../../model/wire/credentials.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
-import { notFound } from '../../scheduler/access/records.ts';
+import { notFound } from '../../scheduler/access/rights.ts';
 import { canSeeToken, createToken, deleteToken } from '../../scheduler/commands/people/tokens.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

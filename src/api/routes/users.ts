@@ -2,7 +2,7 @@ import type { Caller, User } from '../../model/people.ts';
 import { accountName } from '../../model/wire/names.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { userPatch, userReply, userRequest, userSchema } from '../../model/wire/people.ts';
-import { notFound } from '../../scheduler/access/records.ts';
+import { notFound } from '../../scheduler/access/rights.ts';
 import { deleteUser, patchUser, putUser } from '../../scheduler/commands/people/users.ts';
 import { memoryPage, nameOf } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';

@@ -2,7 +2,7 @@ import type { Lease } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import type { Reservation } from '../../model/reservation.ts';
 import { resolveMoment } from '../../model/time/instants.ts';
-import { projectToActIn } from '../../scheduler/access/projects.ts';
+import { projectToActIn } from '../../scheduler/access/rights.ts';
 import { noteOnLease } from '../../scheduler/commands/blazar.ts';
 import { createLease } from '../../scheduler/commands/leases/create.ts';
 import { formatStamp } from '../model/dates.ts';

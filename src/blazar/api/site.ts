@@ -1,6 +1,6 @@
 import type { Lease } from '../../model/lease.ts';
 import type { Provider } from '../../model/provider.ts';
-import { notFound } from '../../scheduler/access/records.ts';
+import { notFound } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Flavor } from '../model/flavors.ts';
 import { hostIdOf } from '../model/ids.ts';

@@ -107,7 +107,7 @@ export async function commitBatch(
   try {
     const outcomes = await database.transaction('write', work);
     if (draft && draft.savepoint() > 0) replica.committed(commitId);
-    if (draft && outcomes) meter.countBatch(outcomes.length, draft.journal);
+    if (draft && outcomes) meter.countBatch(outcomes.length, draft.stepsSince(0));
     return outcomes;
   } catch (error) {
     if (!replica.isTorn) draft?.rollBack();

@@ -1,9 +1,27 @@
 import type { Holding } from '../../model/holding.ts';
-import { type Caller, roleIn } from '../../model/people.ts';
+import { ADMIN_PROJECT, type Caller, type Project, roleIn } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
-import { Refusal } from '../../model/refusal.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
 import type { View } from '../state/draft.ts';
-import { notFound } from './records.ts';
+
+export function notFound(noun: string, key: string): Refusal {
+  return new Refusal('not-found', `There is no ${noun} ${JSON.stringify(key)}; list them to see which exist`);
+}
+
+/** Holds an `If-Match` against the stored version. */
+export function requireVersion(record: { readonly version: number }, expected: number | undefined): void {
+  if (expected === undefined || expected === record.version) return;
+  throw new Refusal(
+    'version-mismatch',
+    `It is at version ${record.version}, not ${expected}; read it again and retry`,
+  );
+}
+
+/** A record, and whether the command made it rather than replaced it. */
+export interface Stored<T> {
+  readonly record: T;
+  readonly created: boolean;
+}
 
 export function requireAdmin(caller: Caller, action: string): void {
   if (!caller.admin) throw new Refusal('forbidden', `Only an administrator may ${action}`);
@@ -52,5 +70,51 @@ export function changeable<T extends Pick<Holding, 'project' | 'user' | 'byProgr
   throw new Refusal(
     'forbidden',
     `Only the member who made this ${noun}, or a lead of ${holding.project}, may change it`,
+  );
+}
+
+const BUILT_IN_PROJECT: Project = { name: ADMIN_PROJECT, version: 1, limits: [], turns: null };
+
+/** The administrators' project exists on every site, whether or not it has a record. */
+export function findProject({ state }: View, name: string): Project | undefined {
+  return state.records.projects.get(name) ?? (name === ADMIN_PROJECT ? BUILT_IN_PROJECT : undefined);
+}
+
+export function requireProject(view: View, path: string, name: string): void {
+  if (findProject(view, name)) return;
+  throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`);
+}
+
+export function allProjects({ state }: View): Project[] {
+  const { projects } = state.records;
+  return [...projects.values(), ...(projects.has(ADMIN_PROJECT) ? [] : [BUILT_IN_PROJECT])];
+}
+
+/** The project that a request is for: the one named, or the caller's only one. */
+export function projectFor(view: View, caller: Caller, named: string | undefined): string {
+  const own = Object.keys(caller.projects);
+  const project = named ?? (caller.admin ? ADMIN_PROJECT : own.length === 1 ? own[0] : undefined);
+  if (project === undefined) {
+    if (own.length === 0)
+      throw new Refusal('forbidden', 'You belong to no project; ask an administrator to add you');
+    throw invalid('project', `you belong to several projects; name one of ${own.join(', ')}`);
+  }
+  if (roleIn(caller, project) === undefined) {
+    throw new Refusal(
+      'forbidden',
+      `You are not in the project ${JSON.stringify(project)}; ask an administrator to add you`,
+    );
+  }
+  requireProject(view, 'project', project);
+  return project;
+}
+
+/** The project that a request is for, if the caller may make something in it. */
+export function projectToActIn(view: View, caller: Caller, named: string | undefined): string {
+  const project = projectFor(view, caller, named);
+  if (roleIn(caller, project) !== 'reader') return project;
+  throw new Refusal(
+    'forbidden',
+    `A reader of ${project} can only look; ask an administrator to make you a member`,
   );
 }

@@ -6,7 +6,7 @@ import { GPU } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { formatAmount, UNIT } from '../../model/values/amounts.ts';
 import type { Labels } from '../../model/values/selectors.ts';
-import { projectToActIn } from '../access/projects.ts';
+import { projectToActIn } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 /** What a caller gives for a new lease or job alike. */

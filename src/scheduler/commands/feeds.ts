@@ -4,9 +4,7 @@ import { type Caller, rolesOf } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import type { Fields } from '../../model/values/patch.ts';
 import { identify, personCaller, SITE_ADMIN } from '../access/callers.ts';
-import { findProject, projectFor } from '../access/projects.ts';
-import { notFound } from '../access/records.ts';
-import { canSee } from '../access/rights.ts';
+import { notFound, projectFor } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 /** A caller, and the hash of the token that they asked with. */
@@ -86,20 +84,4 @@ export function openFeed(view: View, hash: string, seal: string): { feed: Feed; 
     'not-found',
     'This feed is unknown or revoked, or its owner has to sign in again; check that the address is whole, or make a new feed',
   );
-}
-
-function stillStands(view: View, { user: name, token, project }: Feed): boolean {
-  const { users, tokens } = view.state.records;
-  if (token !== null && !tokens.has(token)) return false;
-  if (project !== null && !findProject(view, project)) return false;
-  if (name === null) return true;
-  const user = users.get(name);
-  if (!user || user.disabled) return false;
-  return project === null || canSee(personCaller(user, rolesOf(user)), { project });
-}
-
-/** Removes the feeds that could not be made now, so that nothing which is restored later revives them. */
-export function dropVoidFeeds(draft: Draft): void {
-  for (const feed of [...draft.state.records.feeds.values()])
-    if (!stillStands(draft, feed)) draft.remove('feeds', feed);
 }

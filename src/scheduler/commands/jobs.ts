@@ -6,8 +6,7 @@ import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/values/patch.ts';
 import type { LabelValue } from '../../model/values/selectors.ts';
-import { requireVersion } from '../access/records.ts';
-import { changeable, requireAdmin } from '../access/rights.ts';
+import { changeable, requireAdmin, requireVersion } from '../access/rights.ts';
 import {
   checkedDemand,
   checkLabelCount,
@@ -15,8 +14,8 @@ import {
   newHolding,
   renewedBy,
 } from '../admission/holdings.ts';
-import { settle } from '../engine.ts';
 import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
+import { settle } from '../reconcilers/settle.ts';
 import type { Draft } from '../state/draft.ts';
 import { endJob, reclaimNow } from '../transitions/job.ts';
 import { leaseToRunIn, requireRoomInside } from './jobs-inside.ts';

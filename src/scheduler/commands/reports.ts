@@ -5,10 +5,8 @@ import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { isSame } from '../../model/values/patch.ts';
-import { notFound } from '../access/records.ts';
-import { requireDriver } from '../access/rights.ts';
-import { setUnreachable } from '../reconcilers/grants/reach.ts';
-import { storeGrant } from '../reconcilers/grants/store.ts';
+import { notFound, requireDriver } from '../access/rights.ts';
+import { setUnreachable, storeGrant } from '../reconcilers/grants.ts';
 import type { Draft, View } from '../state/draft.ts';
 import { endJob, reclaimNow } from '../transitions/job.ts';
 

@@ -2,8 +2,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import type { Subscription } from '../../model/delivery.ts';
 import { ADMIN_PROJECT, type Caller, rolesOf, type User } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { projectToActIn } from '../access/projects.ts';
-import { changeable } from '../access/rights.ts';
+import { changeable, projectToActIn } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 type SubscriptionInput = Pick<Subscription, 'url' | 'secret'> &

@@ -3,7 +3,7 @@ import { type Lease, lendsUntil } from '../../model/lease.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
-import { isSameShare, matched, placementsOf, type Terms } from './grant-placements.ts';
+import { isSameShare, matched, placementsOf, type Terms } from './grant-targets.ts';
 
 /** What earlier occupants may still be using of a provider, or null if all have been reported absent. */
 export function unclearedOn({ dueGrants, shape }: Schedule): Load | null {

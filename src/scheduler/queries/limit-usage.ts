@@ -2,7 +2,7 @@ import { plainAmount } from '../../model/values/amounts.ts';
 import { type LimitStandingReply, limitReply } from '../../model/wire/limits.ts';
 import { hoursReply } from '../../model/wire/usage.ts';
 import { Spending } from '../admission/limits/budget.ts';
-import type { Allowance } from '../state/allowance.ts';
+import type { Allowance } from '../state/allowances.ts';
 import type { View } from '../state/draft.ts';
 
 function capsOf(allowance: Allowance, user: string | null, now: number): LimitStandingReply['concurrent'] {

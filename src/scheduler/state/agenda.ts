@@ -1,5 +1,5 @@
 import { SortedList } from '../../capacity/sorted-list.ts';
-import { keyOf, type Write } from '../../model/change.ts';
+import type { Kind } from '../../model/change.ts';
 import { type Job, remainingSeconds } from '../../model/job.ts';
 import { endOf, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
 import { hasStarted, isClosing, isTentative } from '../../model/lease-status.ts';
@@ -7,13 +7,18 @@ import { hasStarted, isClosing, isTentative } from '../../model/lease-status.ts'
 /** Notice goes out this much early, so that a slow tick does not make a lease late. */
 export const NOTICE_LEAD_SECONDS = 1;
 
-/** A record that needs attention from `start` on. */
-export interface Due {
+/** When a record next needs attention. */
+export interface DueTime {
+  /** The time, or `Infinity` for never. */
   readonly start: number;
-  readonly kind: 'leases' | 'jobs' | 'cleanings' | 'maintenance' | 'grants' | 'stints' | 'invites';
+  /** Within one second, records that free capacity come before those that take it. */
+  readonly takesCapacity: boolean;
+}
+
+/** One entry of the agenda. */
+export interface Due extends DueTime {
+  readonly kind: Kind;
   readonly id: string;
-  /** Within one second, what frees capacity comes before what takes it. */
-  readonly takes: boolean;
 }
 
 export function leaseEndsAt(lease: Lease): number {
@@ -62,49 +67,31 @@ export function jobReviewAt(job: Job): number {
   return Math.min(passed?.turnEnd ?? Infinity, passed?.recallAt ?? Infinity);
 }
 
-function dueTime(write: Write): number {
-  switch (write.kind) {
-    case 'leases': {
-      const lease = write.record;
-      if (isClosing(lease)) return Infinity;
-      return Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), idleWarnsAt(lease), leaseStartsAt(lease));
-    }
-    case 'jobs':
-      return Math.min(
-        write.record.renewBy ?? Infinity,
-        write.record.earmark?.start ?? Infinity,
-        jobStopsAt(write.record),
-        jobReviewAt(write.record),
-        jobReclaimsAt(write.record),
-      );
-    case 'grants':
-      return write.record.answerBy ?? write.record.forgetAt ?? Infinity;
-    case 'stints':
-      return write.record.keepUntil ?? Infinity;
-    case 'invites':
-      return write.record.expiresAt;
-    case 'cleanings':
-    case 'maintenance':
-      return write.record.end;
-    default:
-      return Infinity;
-  }
+export function leaseDue(lease: Lease): DueTime {
+  const startsAt = leaseStartsAt(lease);
+  const next = Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), idleWarnsAt(lease), startsAt);
+  return { start: isClosing(lease) ? Infinity : next, takesCapacity: next === startsAt };
 }
 
-function dueOf(write: Write): Due | null {
-  const start = dueTime(write);
-  if (start === Infinity) return null;
-  const takes =
-    (write.kind === 'leases' && start === leaseStartsAt(write.record)) ||
-    (write.kind === 'jobs' && start === write.record.earmark?.start);
-  return { start, kind: write.kind as Due['kind'], id: keyOf(write.record), takes };
+export function jobDue(job: Job): DueTime {
+  const startsAt = job.earmark?.start ?? Infinity;
+  const start = Math.min(
+    job.renewBy ?? Infinity,
+    startsAt,
+    jobStopsAt(job),
+    jobReviewAt(job),
+    jobReclaimsAt(job),
+  );
+  return { start, takesCapacity: start === startsAt };
 }
 
 /** The next thing that is due for each live record, in order. It follows from the records alone. */
 export class Agenda {
   private readonly entries = new SortedList<Due>(
     (a, b) =>
-      a.start - b.start || Number(a.takes) - Number(b.takes) || (a.id === b.id ? 0 : a.id < b.id ? -1 : 1),
+      a.start - b.start ||
+      Number(a.takesCapacity) - Number(b.takesCapacity) ||
+      (a.id === b.id ? 0 : a.id < b.id ? -1 : 1),
   );
 
   /** When something is next due, or `Infinity`. */
@@ -116,13 +103,8 @@ export class Agenda {
     return this.entries.leading(limit, ({ start }) => start < now + 1);
   }
 
-  add(write: Write): void {
-    const due = dueOf(write);
-    if (due) this.entries.insert(due);
-  }
-
-  remove(write: Write): void {
-    const due = dueOf(write);
-    if (due) this.entries.remove(due);
+  replace(before: Due | null, after: Due | null): void {
+    if (before) this.entries.remove(before);
+    if (after) this.entries.insert(after);
   }
 }

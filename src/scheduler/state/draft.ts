@@ -50,8 +50,9 @@ export class Draft implements View {
     return this.steps.map(({ change }) => change);
   }
 
-  get journal(): readonly Step[] {
-    return this.steps;
+  /** Whether the reconcilers have seen every step. */
+  get isSettled(): boolean {
+    return this.settled === this.steps.length;
   }
 
   /** The sequence number that the next change gets. */
@@ -113,6 +114,10 @@ export class Draft implements View {
 
   savepoint(): number {
     return this.steps.length;
+  }
+
+  stepsSince(savepoint: number): Step[] {
+    return this.steps.slice(savepoint);
   }
 
   /** Undoes everything since a savepoint; by default, the whole draft. */

@@ -66,9 +66,11 @@ export class Timeline {
     return this.vacantUntil < end ? this.vacantUntil : Infinity;
   }
 
-  /** Whether more is booked than there is, as it can be once the provider has changed. */
-  isOverfull(start: number, end: number): boolean {
-    return this.tree.firstOver(start, end, this.shape.capacity) < Infinity;
+  /** Whether more is booked than there is, in the totals or in a part that `load` uses. */
+  isOverfull(start: number, end: number, load?: Load): boolean {
+    if (this.tree.firstOver(start, end, this.shape.capacity) < Infinity) return true;
+    if (!load?.parts) return false;
+    return [...load.parts.keys()].some((part) => this.firstPartClash(part, start, end, 0) < Infinity);
   }
 
   firstPartClash(part: string, start: number, end: number, amount: number): number {

@@ -4,7 +4,7 @@ import { planReclaims } from '../reconcilers/jobs/reclaim.ts';
 import { jobReclaimsAt, jobReviewAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { warnOfEnd } from './inside-runs.ts';
-import { closeRun } from './usage/borrowed.ts';
+import { closeRun } from './usage.ts';
 
 const STATUS_AFTER_RECLAIM = { shelve: 'shelved', requeue: 'queued', stop: 'preempted' } as const;
 

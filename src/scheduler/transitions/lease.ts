@@ -19,7 +19,7 @@ import { isHandedOver } from '../state/booking.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { endJobsInside } from './inside-runs.ts';
-import { closeUsageInterval, holdsAlike } from './usage/leased.ts';
+import { closeUsageInterval, holdsAlike } from './usage.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
   assertLeaseTransition(lease.status, status);

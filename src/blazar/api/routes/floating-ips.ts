@@ -3,7 +3,7 @@ import { BOUNDS } from '../../../model/bounds.ts';
 import { allocationsOf } from '../../../model/lease.ts';
 import { itemNamesOf, type Provider } from '../../../model/provider.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
-import { notFound } from '../../../scheduler/access/records.ts';
+import { notFound } from '../../../scheduler/access/rights.ts';
 import { patchProvider, putProvider } from '../../../scheduler/commands/providers/commands.ts';
 import type { View } from '../../../scheduler/state/draft.ts';
 import { formatDate, formatStamp, stamps } from '../../model/dates.ts';

@@ -4,7 +4,7 @@ import type { Page } from '../../../ledger/queries.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { isAssignedTo, partSeenBy } from '../../../scheduler/access/assignees.ts';
-import { notFound } from '../../../scheduler/access/records.ts';
+import { notFound } from '../../../scheduler/access/rights.ts';
 import { noteOnLease } from '../../../scheduler/commands/blazar.ts';
 import { deleteLease } from '../../../scheduler/commands/leases/lifecycle.ts';
 import { leaseReply } from '../../model/leases.ts';

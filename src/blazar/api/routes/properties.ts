@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { groupBy } from '../../../model/values/lists.ts';
-import { notFound } from '../../../scheduler/access/records.ts';
+import { notFound } from '../../../scheduler/access/rights.ts';
 import { markProperty } from '../../../scheduler/commands/blazar.ts';
 import type { View } from '../../../scheduler/state/draft.ts';
 import { formatDate, stamps } from '../../model/dates.ts';

@@ -2,7 +2,7 @@ import type { Allocation } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { isTentative } from '../../../model/lease-status.ts';
 import type { Breach, Excess, LimitCase } from '../../placement/request/limit-breach.ts';
-import type { Allowance } from '../../state/allowance.ts';
+import type { Allowance } from '../../state/allowances.ts';
 import type { View } from '../../state/draft.ts';
 import { firstDoubt, overBudget } from './budget.ts';
 import { overAhead, overConcurrent, overDuration, roomBeside } from './rules.ts';

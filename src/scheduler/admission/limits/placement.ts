@@ -5,7 +5,7 @@ import type { Breach } from '../../placement/request/limit-breach.ts';
 import { avoidingLimit, canAvoidLimit } from '../../placement/request/limit-steering.ts';
 import { type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
-import type { Allowance } from '../../state/allowance.ts';
+import type { Allowance } from '../../state/allowances.ts';
 import { allowancesOn, breachOf, breachUnder } from './check.ts';
 
 function breachIn(trial: Trial): Breach | null {

@@ -5,7 +5,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { changeable } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
 import { renewedBy } from '../../admission/holdings.ts';
-import { settle } from '../../engine.ts';
+import { settle } from '../../reconcilers/settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';
 import { advanceLease, releaseLease, reviseLease } from '../../transitions/lease.ts';

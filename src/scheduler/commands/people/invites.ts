@@ -1,12 +1,12 @@
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Invite, Token } from '../../../model/credentials.ts';
-import { type Caller, roleIn, rolesOf } from '../../../model/people.ts';
+import type { Caller } from '../../../model/people.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
 import { formatDuration } from '../../../model/time/durations.ts';
 import type { Fields } from '../../../model/values/patch.ts';
-import { personCaller, SITE_ADMIN } from '../../access/callers.ts';
-import { findProject, requireProject } from '../../access/projects.ts';
-import { notFound } from '../../access/records.ts';
+import { SITE_ADMIN } from '../../access/callers.ts';
+import { objection, openInvite, type Terms, visibleInvite } from '../../access/invites.ts';
+import { requireProject } from '../../access/rights.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { takenNames } from './outsiders.ts';
 import { createToken, type Expiry, resolveExpiry } from './tokens.ts';
@@ -14,37 +14,10 @@ import { patchUser, putUser } from './users.ts';
 
 const DEFAULT_EXPIRY: Expiry = { afterSeconds: 7 * 86_400 };
 
-type Terms = Pick<Invite, 'projects' | 'admin' | 'login' | 'isForNewUser'>;
-
 interface InviteInput
   extends Fields<Omit<Terms, 'isForNewUser'> & Pick<Invite, 'email'> & { expires: Expiry }> {
   readonly user: string;
   readonly hash: string;
-}
-
-/** Why this caller may not offer these terms, or null if they may. */
-function objection(caller: Caller, terms: Terms): string | null {
-  if (caller.admin) return null;
-  const projects = Object.keys(terms.projects);
-  if (projects.length === 0 || projects.some((project) => roleIn(caller, project) !== 'lead'))
-    return 'Only an administrator, or a lead of every project that it names, may make an invite';
-  if (terms.admin || terms.login !== null)
-    return 'Only an administrator may give admin or login in an invite';
-  // The inviter sees the link, and could sign in with it.
-  if (!terms.isForNewUser)
-    return 'That name is taken; choose another, or ask an administrator to add that user to the project';
-  return null;
-}
-
-/** An invite is seen, and revoked, by whoever could have made it. */
-export function canSeeInvite(caller: Caller, invite: Invite): boolean {
-  return objection(caller, invite) === null;
-}
-
-export function visibleInvite({ state }: View, caller: Caller, id: string): Invite {
-  const invite = state.records.invites.get(id);
-  if (!invite || !canSeeInvite(caller, invite)) throw notFound('invite', id);
-  return invite;
 }
 
 function checkBounds({ state, now }: View, caller: Caller, expiresAt: number): void {
@@ -99,16 +72,6 @@ export function revokeInvite(draft: Draft, caller: Caller, id: string): Invite {
   return invite;
 }
 
-/** The invite whose secret has this hash, if it can still be accepted. */
-export function openInvite({ state, now }: View, hash: string): Invite {
-  const invite = state.invitesByHash.get(hash);
-  if (invite && invite.expiresAt > now) return invite;
-  throw new Refusal(
-    'unauthenticated',
-    'This invite is unknown, used, revoked or expired; check that the link is whole, or ask for a new one',
-  );
-}
-
 /** Uses an invite up, gives its user what it offers, and makes them a token. */
 export function acceptInvite(draft: Draft, hash: string, newTokenHash: string): Token {
   const invite = openInvite(draft, hash);
@@ -118,27 +81,4 @@ export function acceptInvite(draft: Draft, hash: string, newTokenHash: string): 
   if (invite.isForNewUser) putUser(draft, SITE_ADMIN, user, { ...fields, email: invite.email });
   else patchUser(draft, SITE_ADMIN, user, fields);
   return createToken(draft, SITE_ADMIN, { user, hash: newTokenHash });
-}
-
-function hasAuthority({ state }: View, invite: Invite): boolean {
-  if (invite.inviterToken !== null) return state.records.tokens.has(invite.inviterToken);
-  if (invite.inviterUser === null) return true;
-  const inviter = state.records.users.get(invite.inviterUser);
-  if (!inviter || inviter.disabled) return false;
-  return objection(personCaller(inviter, rolesOf(inviter)), invite) === null;
-}
-
-function stillStands(view: View, invite: Invite): boolean {
-  const user = view.state.records.users.get(invite.user);
-  return (
-    (invite.isForNewUser ? user === undefined : user?.disabled === false) &&
-    Object.keys(invite.projects).every((project) => findProject(view, project)) &&
-    hasAuthority(view, invite)
-  );
-}
-
-/** Removes the invites that could not be made now, so that nothing which is restored later revives them. */
-export function dropVoidInvites(draft: Draft): void {
-  for (const invite of [...draft.state.records.invites.values()])
-    if (!stillStands(draft, invite)) draft.remove('invites', invite);
 }

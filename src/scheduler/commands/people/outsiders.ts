@@ -3,7 +3,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { accountName } from '../../../model/wire/names.ts';
 import { personCaller, requireEnabled, SITE_ADMIN } from '../../access/callers.ts';
-import { findProject } from '../../access/projects.ts';
+import { findProject } from '../../access/rights.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { putProject } from './projects.ts';
 import { NEW_USER, storeUser } from './users.ts';

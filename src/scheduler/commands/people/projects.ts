@@ -1,10 +1,7 @@
 import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { type Fields, isSame, mergeMap } from '../../../model/values/patch.ts';
-import { findProject } from '../../access/projects.ts';
-import type { Stored } from '../../access/records.ts';
-import { notFound } from '../../access/records.ts';
-import { requireAdmin } from '../../access/rights.ts';
+import { findProject, notFound, requireAdmin, type Stored } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';

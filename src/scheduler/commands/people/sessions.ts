@@ -102,10 +102,3 @@ export function deriveSession(
   dropOldSessions(draft, token);
   return draft.put('tokens', token);
 }
-
-/** Removes the sessions and links whose source is gone. */
-export function dropVoidSessions(draft: Draft): void {
-  const { tokens } = draft.state.records;
-  for (const token of [...tokens.values()])
-    if (token.source?.token && !tokens.has(token.source.token)) draft.remove('tokens', token);
-}

@@ -3,9 +3,7 @@ import type { Caller, Role } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import type { Fields } from '../../../model/values/patch.ts';
-import { requireProject } from '../../access/projects.ts';
-import { notFound } from '../../access/records.ts';
-import { requireAdmin } from '../../access/rights.ts';
+import { notFound, requireAdmin, requireProject } from '../../access/rights.ts';
 import type { Draft, View } from '../../state/draft.ts';
 
 export type Expiry = Moment | { readonly afterSeconds: number };

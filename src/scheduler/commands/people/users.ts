@@ -1,10 +1,7 @@
 import { type Caller, type Identity, identityKey, type Role, type User } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
-import { requireProject } from '../../access/projects.ts';
-import type { Stored } from '../../access/records.ts';
-import { notFound, requireVersion } from '../../access/records.ts';
-import { requireAdmin } from '../../access/rights.ts';
+import { notFound, requireAdmin, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob } from '../../transitions/job.ts';
 import { releaseLease } from '../../transitions/lease.ts';

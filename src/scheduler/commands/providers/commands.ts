@@ -4,10 +4,9 @@ import { DEFAULT_CONFIRM_WITHIN_SECONDS, type Provider } from '../../../model/pr
 import { invalid, Refusal } from '../../../model/refusal.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import type { LabelValue } from '../../../model/values/selectors.ts';
-import { requireProject } from '../../access/projects.ts';
-import { notFound, requireVersion, type Stored } from '../../access/records.ts';
+import { notFound, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
 import { checkLabelCount } from '../../admission/holdings.ts';
-import { dropGrants, resetTimers } from '../../reconcilers/grants/reach.ts';
+import { dropGrants, resetTimers } from '../../reconcilers/grants.ts';
 import { dropClaim } from '../../reconcilers/jobs/claims/pass.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob, reclaimNow } from '../../transitions/job.ts';

@@ -1,9 +1,8 @@
 import type { Job } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
-import { notFound } from '../../access/records.ts';
-import { requireAdmin } from '../../access/rights.ts';
-import { settle } from '../../engine.ts';
+import { notFound, requireAdmin } from '../../access/rights.ts';
+import { settle } from '../../reconcilers/settle.ts';
 import { Draft, type View } from '../../state/draft.ts';
 import { patchProvider } from './commands.ts';
 
@@ -28,13 +27,11 @@ export function impactOf(view: View, caller: Caller, name: string): Impact {
   ];
   let ids = 0;
   const draft = new Draft(view, () => `imagined-${ids++}`);
-  try {
+  return view.state.journal.whatIf(() => {
     patchProvider(draft, caller, name, { status: 'down' });
     settle(draft);
     const hasLeft = (lease: Lease): boolean =>
       !allocationsOf(draft.latest('leases', lease)).some((each) => isHere(each) && each.broken);
     return { leases: leases.map((lease) => ({ lease, movesIfDown: hasLeft(lease) })), jobs };
-  } finally {
-    draft.rollBack();
-  }
+  });
 }

@@ -2,9 +2,8 @@ import type { Caller } from '../../../model/people.ts';
 import type { Maintenance } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import type { Moment } from '../../../model/time/instants.ts';
-import { notFound } from '../../access/records.ts';
-import { requireAdmin } from '../../access/rights.ts';
-import { settle } from '../../engine.ts';
+import { notFound, requireAdmin } from '../../access/rights.ts';
+import { settle } from '../../reconcilers/settle.ts';
 import type { Draft } from '../../state/draft.ts';
 import { askedEnd, askedStart, checkEnd } from '../leases/window.ts';
 
@@ -44,15 +43,15 @@ function described(draft: Draft, input: MaintenanceInput): Maintenance {
   };
 }
 
-/** Closes providers for a window. Leases that have not started move if they can; the others are degraded. */
-export function createMaintenance(draft: Draft, caller: Caller, input: MaintenanceInput): MaintenanceOutcome {
-  requireAdmin(caller, 'plan maintenance');
+function closeProviders(draft: Draft, input: MaintenanceInput): MaintenanceOutcome {
   const savepoint = draft.savepoint();
   const maintenance = draft.put('maintenance', described(draft, input));
   settle(draft);
-  const moved = draft.changes
-    .slice(savepoint)
-    .flatMap((change) => (change.event === 'lease.moved' && 'id' in change.record ? change.record.id : []));
+  const moved = draft
+    .stepsSince(savepoint)
+    .flatMap(({ change }) =>
+      change.event === 'lease.moved' && 'id' in change.record ? change.record.id : [],
+    );
   const degraded = maintenance.providers
     .flatMap((name) =>
       draft.state.inventory.get(name).bookings.overlapping(maintenance.start, maintenance.end),
@@ -60,8 +59,14 @@ export function createMaintenance(draft: Draft, caller: Caller, input: Maintenan
     .flatMap(({ allocation, owner }) =>
       allocation.broken && draft.state.records.leases.has(owner) ? owner : [],
     );
-  if (input.dryRun) draft.rollBack(savepoint);
   return { maintenance, moved: [...new Set(moved)], degraded: [...new Set(degraded)] };
+}
+
+/** Closes providers for a window. Leases that have not started move if they can; the others are degraded. */
+export function createMaintenance(draft: Draft, caller: Caller, input: MaintenanceInput): MaintenanceOutcome {
+  requireAdmin(caller, 'plan maintenance');
+  const close = (): MaintenanceOutcome => closeProviders(draft, input);
+  return input.dryRun ? draft.state.journal.whatIf(close) : close();
 }
 
 /** Calls a window off, or ends it now. Leases that it moved stay where they are. */

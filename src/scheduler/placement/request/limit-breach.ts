@@ -2,7 +2,7 @@ import type { Window } from '../../../capacity/interval-tree.ts';
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
 import type { LimitRule } from '../../../model/limit.ts';
-import type { Allowance, Use } from '../../state/allowance.ts';
+import type { Allowance, Use } from '../../state/allowances.ts';
 
 /** One lease under one limit. */
 export interface LimitCase {

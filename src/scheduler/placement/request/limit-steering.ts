@@ -1,6 +1,6 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import { amountHeld } from '../../../model/limit.ts';
-import type { Allowance } from '../../state/allowance.ts';
+import type { Allowance } from '../../state/allowances.ts';
 import type { View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { Candidates } from '../candidates/candidates.ts';

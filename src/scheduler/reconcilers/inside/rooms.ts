@@ -1,5 +1,5 @@
 import type { Allocation } from '../../../model/allocation.ts';
-import type { Job } from '../../../model/job.ts';
+import { type Job, roomKey } from '../../../model/job.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
@@ -19,10 +19,6 @@ export interface Room {
   readonly size: Load;
   /** What its jobs have so far. */
   readonly used: Load;
-}
-
-export function roomKey(reservationId: string, copy: number): string {
-  return `${reservationId} ${copy}`;
 }
 
 /** The empty rooms of a lease, by key. */

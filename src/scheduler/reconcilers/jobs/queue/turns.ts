@@ -1,5 +1,5 @@
 import type { Job } from '../../../../model/job.ts';
-import { findProject } from '../../../access/projects.ts';
+import { findProject } from '../../../access/rights.ts';
 import type { Draft } from '../../../state/draft.ts';
 import type { State } from '../../../state/state.ts';
 import { laneKeyOf } from '../../../state/waiting.ts';

@@ -1,13 +1,38 @@
-import type { Write } from '../../../model/change.ts';
-import { type Grant, holdingIdOf, isUncleared } from '../../../model/grant.ts';
-import { isClosing } from '../../../model/lease-status.ts';
-import { isClearFor, isStillLeaving } from '../../preemption/clearance.ts';
-import { isSameShare, matched, type Placement, placementsOf } from '../../preemption/grant-placements.ts';
-import type { Draft } from '../../state/draft.ts';
-import type { Schedule } from '../../state/schedule.ts';
-import { recordOf } from '../../state/state.ts';
-import { finishEnding } from '../../transitions/lease.ts';
-import { storeGrant } from './store.ts';
+import type { Write } from '../../model/change.ts';
+import { type Grant, holdingIdOf, isUnanswered, isUncleared } from '../../model/grant.ts';
+import { isClosing } from '../../model/lease-status.ts';
+import { type Provider, withStatusFlags } from '../../model/provider.ts';
+import { isSame } from '../../model/values/patch.ts';
+import { isClearFor, isStillLeaving } from '../preemption/clearance.ts';
+import { isSameShare, matched, type Placement, placementsOf } from '../preemption/grant-targets.ts';
+import type { Draft } from '../state/draft.ts';
+import type { Schedule } from '../state/schedule.ts';
+import { recordOf } from '../state/state.ts';
+import { reclaimNow } from '../transitions/job.ts';
+import { finishEnding } from '../transitions/lease.ts';
+
+const KEPT_WHEN_OVER_SECONDS = 600;
+
+function isNewsToDriver(before: Grant, after: Grant): boolean {
+  return (['want', 'start', 'end', 'deadline', 'allocation'] as const).some(
+    (field) => !isSame(before[field], after[field]),
+  );
+}
+
+/** Stores a grant with its two timers put right: the one for an answer, and the one for forgetting it. */
+export function storeGrant(draft: Draft, wanted: Grant): Grant {
+  const { now, state } = draft;
+  const stored = state.records.grants.get(wanted.id);
+  const { confirmWithinSeconds, isUnreachable } = state.inventory.get(wanted.allocation.provider).provider;
+  // A second more, since the present one is partly over.
+  const answerBy =
+    isUnanswered(wanted) && !isUnreachable ? (wanted.answerBy ?? now + confirmWithinSeconds + 1) : null;
+  const isOver = wanted.want === 'absent' && wanted.state === 'absent';
+  const grant = { ...wanted, answerBy, forgetAt: isOver ? now + KEPT_WHEN_OVER_SECONDS : null };
+  if (!stored) return draft.put('grants', grant, 'grant.created');
+  if (isSame(grant, stored)) return stored;
+  return draft.revise('grants', grant, !isOver && isNewsToDriver(stored, grant) ? 'grant.updated' : null);
+}
 
 function holdersOn({ state }: Draft, schedule: Schedule): string[] {
   const leases = schedule.allBookings().flatMap(({ kind, owner }) => (kind === 'lease' ? owner : []));
@@ -99,5 +124,38 @@ export function admitBlocked(draft: Draft, schedules: readonly Schedule[]): void
       [...new Set(blocked.sort((a, b) => a.serial - b.serial).map(holdingIdOf))],
       schedule.name,
     );
+  }
+}
+
+/** Stops the timers of a provider's grants while it is unreachable, and starts them afresh once it is not. */
+export function resetTimers(draft: Draft, provider: string): void {
+  for (const grant of [...draft.state.inventory.get(provider).grants].sort((a, b) => a.serial - b.serial)) {
+    storeGrant(draft, { ...grant, answerBy: null });
+  }
+}
+
+export function setUnreachable(draft: Draft, provider: Provider, isUnreachable: boolean): void {
+  if (provider.isUnreachable === isUnreachable) return;
+  draft.revise('providers', withStatusFlags(provider, { isUnreachable }), 'provider.updated');
+  resetTimers(draft, provider.name);
+}
+
+/** Does what the clock says is due for a grant. Jobs that were never seen to start are taken elsewhere. */
+export function advanceGrant(draft: Draft, grant: Grant): void {
+  if ((grant.forgetAt ?? Infinity) <= draft.now) draft.remove('grants', grant);
+  if ((grant.answerBy ?? Infinity) > draft.now) return;
+  const { provider, dueGrants } = draft.state.inventory.get(grant.allocation.provider);
+  setUnreachable(draft, provider, true);
+  const unstarted = [...dueGrants].filter(({ want, state }) => want !== 'absent' && state === null);
+  for (const { job: id } of unstarted.sort((a, b) => a.serial - b.serial)) {
+    const job = id === null ? undefined : draft.state.records.jobs.get(id);
+    if (job?.run) reclaimNow(draft, job, `the driver of ${provider.name} does not answer`);
+  }
+}
+
+/** Forgets a provider's grants, when the driver that knows of them is no longer the one to ask. */
+export function dropGrants(draft: Draft, provider: string): void {
+  for (const grant of [...draft.state.inventory.get(provider).grants].sort((a, b) => a.serial - b.serial)) {
+    draft.remove('grants', grant);
   }
 }

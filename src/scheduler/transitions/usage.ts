@@ -1,15 +1,45 @@
 import type { Write } from '../../model/change.ts';
 import type { Grant } from '../../model/grant.ts';
-import { endOf, type Lease } from '../../model/lease.ts';
+import { type Job, roomKey } from '../../model/job.ts';
+import { allocationsOf, endOf, heldSince, type Lease } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
 import { amountHeld, type ProviderShare } from '../../model/limit.ts';
-import { totalOf } from '../../model/usage.ts';
+import { providerShareOf, totalOf } from '../../model/usage.ts';
 import type { Resources } from '../../model/values/amounts.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
+import { jobStopsAt } from '../state/agenda.ts';
 import type { Draft, Step, View } from '../state/draft.ts';
 import { recordOf } from '../state/state.ts';
-import { roomKey } from './inside/rooms.ts';
+
+function holdablesOf(lease: Lease): ProviderShare[] {
+  return allocationsOf(lease).map(providerShareOf);
+}
+
+export function holdsAlike(a: Lease, b: Lease): boolean {
+  return a.reservations === b.reservations || isSame(holdablesOf(a), holdablesOf(b));
+}
+
+/** Records what a lease that has started has held, from its last change up to `end`. */
+export function closeUsageInterval(draft: Draft, lease: Lease, end: number): void {
+  const start = heldSince(lease);
+  if (start >= end) return;
+  const limits = draft.state.records.projects.get(lease.project)?.limits ?? [];
+  const keepUntil = end + Math.max(...limits.map(({ budget }) => budget?.perSeconds ?? -Infinity));
+  draft.put('stints', {
+    id: draft.newId(),
+    serial: draft.nextSeq,
+    kind: 'leased',
+    holder: lease.id,
+    project: lease.project,
+    user: lease.user,
+    start,
+    end,
+    amounts: totalOf(allocationsOf(lease)),
+    allocations: holdablesOf(lease),
+    keepUntil: keepUntil > draft.now ? keepUntil : null,
+  });
+}
 
 function openIntervalId(leaseId: string): string {
   return `${leaseId}:open`;
@@ -97,4 +127,25 @@ export function trackUse(draft: Draft, leaseId: string, time = draft.now): void 
       keepUntil: null,
     });
   } else if (open) draft.remove('stints', open);
+}
+
+/** Records the run that a job has just given up. One whose duration ran out stopped then, however late that is seen. */
+export function closeRun(draft: Draft, job: Job): void {
+  if (!job.run) return;
+  const end = Math.min(draft.now, jobStopsAt(job));
+  if (job.lease !== null && end < draft.now) trackUse(draft, job.lease, end);
+  if (job.lease !== null || end <= job.run.start) return;
+  draft.put('stints', {
+    id: `${job.id}:${draft.nextSeq}`,
+    serial: draft.nextSeq,
+    kind: 'borrowed',
+    holder: job.id,
+    project: job.project,
+    user: job.user,
+    start: job.run.start,
+    end,
+    amounts: totalOf(job.run.allocations),
+    allocations: job.run.allocations.map(providerShareOf),
+    keepUntil: null,
+  });
 }

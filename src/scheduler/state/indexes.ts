@@ -1,0 +1,115 @@
+import { byProvider } from '../../model/allocation.ts';
+import { KINDS, type Kind, type Records } from '../../model/change.ts';
+import type { Feed, Invite, Token } from '../../model/credentials.ts';
+import { isWaiting, type Job } from '../../model/job.ts';
+import { allocationsOf, type Lease } from '../../model/lease.ts';
+import type { User } from '../../model/people.ts';
+import { lacksStandby } from '../../model/reservation.ts';
+import { Agenda } from './agenda.ts';
+import { Allowances } from './allowances.ts';
+import { type Booking, leaseBooking } from './booking.ts';
+import { Grants } from './grants.ts';
+import { Insiders } from './insiders.ts';
+import { Inventory } from './inventory.ts';
+import { Journal } from './journal.ts';
+import { Groups, Holders } from './lease-indexes.ts';
+import { Waiting } from './waiting.ts';
+
+type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
+
+function isAwaiting(lease: Lease): boolean {
+  if (lease.lentUntil !== null) return true;
+  return lease.status === 'starting' || (lease.status === 'pending' && lease.readyAt > lease.start);
+}
+
+function toggle<T>(set: { add(member: T): void; delete(member: T): void }, member: T, isIn: boolean): void {
+  if (isIn) set.add(member);
+  else set.delete(member);
+}
+
+function toggleIn<T>(sets: Map<string, Set<T>>, key: string, member: T, isIn: boolean): void {
+  const set = sets.get(key) ?? new Set();
+  toggle(set, member, isIn);
+  if (set.size > 0) sets.set(key, set);
+  else sets.delete(key);
+}
+
+/** The tables of live records, and every way to look them up. `kinds.ts` says where each kind of record goes. */
+export class Indexes {
+  readonly records = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Tables;
+  readonly journal = new Journal();
+  readonly inventory = new Inventory();
+  readonly insiders = new Insiders(this.inventory);
+  readonly grants = new Grants(this.inventory);
+  readonly allowances = new Allowances(this.records);
+  readonly agenda = new Agenda();
+  readonly usersByIdentity = new Map<string, User>();
+  readonly tokensByHash = new Map<string, Token>();
+  readonly invitesByHash = new Map<string, Invite>();
+  readonly feedsByHash = new Map<string, Feed>();
+  /** The leases that are degraded, or that lack a standby. */
+  readonly ailing = new Set<string>();
+  readonly groups = new Groups();
+  readonly holders = new Holders();
+  /** The ids of each series' unfinished leases. */
+  readonly leasesBySeries = new Map<string, Set<string>>();
+  readonly waiting = new Waiting();
+  private readonly liveByProject = new Map<string, number>();
+
+  /** How many unfinished leases and jobs a project has. */
+  liveCount(project: string): number {
+    return this.liveByProject.get(project) ?? 0;
+  }
+
+  bookingsOf(lease: Lease): Booking[] {
+    return lease.reservations.flatMap((reservation, reservationIndex) =>
+      reservation.allocations.map((allocation) => {
+        const { cleaningSeconds } = this.inventory.get(allocation.provider).provider;
+        return leaseBooking(lease, reservationIndex, allocation, cleaningSeconds);
+      }),
+    );
+  }
+
+  indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
+    this.allowances.indexLease(lease, isIn);
+    this.countLive(lease.project, isIn);
+    if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.ailing, lease.id, isIn);
+    this.groups.index(lease, isIn);
+    this.holders.index(lease, isIn);
+    if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
+    if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
+    if (!keepsBookings) this.insiders.indexLease(lease, isIn);
+    if (!isAwaiting(lease)) return;
+    for (const { provider } of allocationsOf(lease))
+      toggle(this.inventory.get(provider).awaiting, lease.id, isIn);
+  }
+
+  indexBooking(booking: Booking, isIn: boolean): void {
+    const schedule = this.inventory.get(booking.allocation.provider);
+    if (isIn) schedule.book(booking);
+    else schedule.unbook(booking);
+  }
+
+  indexJob(job: Job, isIn: boolean): void {
+    this.countLive(job.project, isIn);
+    if (job.lease !== null) {
+      this.insiders.indexJob(job, job.lease, this.records.leases.get(job.lease), isIn);
+      return;
+    }
+    if (isWaiting(job)) toggle(this.waiting, job, isIn);
+    if (job.status === 'running' && job.run?.passed?.turnEnd === null)
+      toggle(this.waiting.overstaying, job, isIn);
+    for (const [name, allocations] of byProvider(job.claim ?? [])) {
+      if (isIn) this.inventory.get(name).keepFor(job, allocations);
+      else this.inventory.get(name).claimants.delete(job.id);
+    }
+    for (const [name, allocations] of byProvider(job.run?.allocations ?? [])) {
+      if (isIn) this.inventory.get(name).lend(job, allocations);
+      else this.inventory.get(name).takeBack(job.id);
+    }
+  }
+
+  private countLive(project: string, isIn: boolean): void {
+    this.liveByProject.set(project, this.liveCount(project) + (isIn ? 1 : -1));
+  }
+}
