@@ -23,13 +23,13 @@ const WATCH = `
   const frame = () => new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
   const rows = () => document.querySelector('.timeline-rows');
   function isDrawn() {
-    if (!document.querySelector('.timeline-stairs')) return false;
+    if (!document.querySelector('.timeline-step-line')) return false;
     const { scrollTop, clientHeight } = rows();
     const inSight = [...document.querySelectorAll('.timeline-line')].filter(
       ({ offsetTop, offsetHeight }) => offsetTop + offsetHeight > scrollTop && offsetTop < scrollTop + clientHeight,
     );
     const isFull = inSight.length * inSight[0]?.offsetHeight >= clientHeight;
-    return isFull && inSight.every((line) => line.querySelector('.timeline-piece, .timeline-heading'));
+    return isFull && inSight.every((line) => line.querySelector('.timeline-bar, .timeline-heading'));
   }
   async function drawn() {
     do await frame(); while (!isDrawn());

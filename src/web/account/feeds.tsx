@@ -2,32 +2,30 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Feed } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { DialogButton } from '../holdings/dialog-button.tsx';
-import { LinkButton } from '../parts/button.tsx';
-import { SelectField, TextField } from '../parts/field.tsx';
-import { FormDialog } from '../parts/form-dialog.tsx';
-import { Section } from '../parts/section.tsx';
-import { Loaded } from '../parts/states.tsx';
-import { type Column, Table } from '../parts/table.tsx';
+import { LinkButton } from '../components/button.tsx';
+import { DialogButton, FormDialog } from '../components/dialog.tsx';
+import { SelectField, TextField } from '../components/field.tsx';
+import { Loaded } from '../components/placeholders.tsx';
+import { Section } from '../components/section.tsx';
+import { type Column, Table } from '../components/table.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
+import { useZone } from '../state/preferences.ts';
 import { useSession } from '../state/session.ts';
-import { useZone } from '../state/zone.ts';
-import { Remove } from './remove.tsx';
-import { makeSecret, SecretDialog } from './secret.tsx';
+import { createSecret, RemoveButton, SecretDialog } from './credentials.tsx';
 
 function scopeText(project: string | null): string {
   return project ? `All leases of ${project}` : 'My leases';
 }
 
-function NewFeed({ onChange, onClose }: { onChange: () => void; onClose: () => void }): VNode {
+function NewFeedDialog({ onChange, onClose }: { onChange: () => void; onClose: () => void }): VNode {
   const { projects } = useSession();
   const [name, setName] = useState('');
   const [project, setProject] = useState('');
   const [url, setUrl] = useState<string>();
   async function submit(): Promise<void> {
     const request = { name: name.trim() || undefined, project: project || undefined };
-    setUrl(await makeSecret(client.feeds, request, (feed) => feed.url));
+    setUrl(await createSecret(client.feeds, request, (feed) => feed.url));
     onChange();
   }
   if (url !== undefined) {
@@ -79,7 +77,7 @@ export function Feeds(): VNode {
       title: 'Actions',
       kind: 'actions',
       cell: (feed) => (
-        <Remove
+        <RemoveButton
           verb="Revoke"
           name={nameOf(feed)}
           effect="Its address stops working, and calendars that use it are no longer updated."
@@ -89,7 +87,7 @@ export function Feeds(): VNode {
     },
   ];
   const add = (
-    <DialogButton icon="plus" dialog={(close) => <NewFeed onChange={load.reload} onClose={close} />}>
+    <DialogButton icon="plus" dialog={(close) => <NewFeedDialog onChange={load.reload} onClose={close} />}>
       New feed
     </DialogButton>
   );

@@ -1,34 +1,51 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { User } from '../../client/index.ts';
-import { DialogButton } from '../holdings/dialog-button.tsx';
-import { Field } from '../parts/field.tsx';
-import { FormDialog } from '../parts/form-dialog.tsx';
-import { Section } from '../parts/section.tsx';
-import { type Column, Table } from '../parts/table.tsx';
-import { toast } from '../parts/toast.tsx';
+import { DialogButton, FormDialog } from '../components/dialog.tsx';
+import { Field } from '../components/field.tsx';
+import { toast } from '../components/messages.tsx';
+import { Section } from '../components/section.tsx';
+import { type Column, Table } from '../components/table.tsx';
 import { client } from '../state/client.ts';
-import { keysIn, partsOf } from './key-text.ts';
-import { Remove } from './remove.tsx';
+import { RemoveButton } from './credentials.tsx';
+
+/** The keys in what was pasted, which may be a whole `authorized_keys`. */
+function parsePublicKeys(text: string): string[] {
+  if (text.includes('PRIVATE KEY') || text.includes('PuTTY-User-Key-File'))
+    throw new Error('That is a private key, and it was not sent. Paste the file that ends in .pub');
+  const keys = text
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+    .filter((line) => line !== '' && !line.startsWith('#'));
+  if (keys.length > 0 && keys.every((key) => /^(?:ssh|ecdsa|sk)-\S+ +\S/.test(key))) return keys;
+  throw new Error('Paste each public key on one line. It begins like "ssh-ed25519 AAAA"');
+}
+
+function splitPublicKey(key: string): { type: string; data: string; comment: string } {
+  const [type = '', data = '', ...comment] = key.split(/ +/);
+  return { type, data, comment: comment.join(' ') };
+}
 
 const SHOWN_CHARACTERS = 12;
 
-type Edit = (change: (keys: readonly string[]) => string[]) => Promise<void>;
+type EditKeys = (change: (keys: readonly string[]) => string[]) => Promise<void>;
 
-function AddKey({ edit, onClose }: { edit: Edit; onClose: () => void }): VNode {
+function AddKeyDialog({ edit, onClose }: { edit: EditKeys; onClose: () => void }): VNode {
   const [text, setText] = useState('');
   async function submit(): Promise<void> {
-    const added = keysIn(text);
-    await edit((keys) => [...new Map([...keys, ...added].map((key) => [partsOf(key).data, key])).values()]);
+    const added = parsePublicKeys(text);
+    await edit((keys) => [
+      ...new Map([...keys, ...added].map((key) => [splitPublicKey(key).data, key])).values(),
+    ]);
     toast('Added.');
     onClose();
   }
   return (
     <FormDialog title="Add an SSH key" verb="Add key" onSubmit={submit} onClose={onClose}>
       <Field label="Public key" hint="The contents of a file such as ~/.ssh/id_ed25519.pub">
-        {(wiring) => (
+        {(attributes) => (
           <textarea
-            {...wiring}
+            {...attributes}
             class="input"
             rows={5}
             required
@@ -44,23 +61,25 @@ function AddKey({ edit, onClose }: { edit: Edit; onClose: () => void }): VNode {
 
 export function SshKeys({ user, onChange }: { user: User; onChange: () => void }): VNode {
   // The list is replaced whole, so it is read afresh: another tab may have changed it.
-  const edit: Edit = async (change) => {
+  const edit: EditKeys = async (change) => {
     const { sshKeys, version } = await client.users.get(user.name);
     await client.users.update(user.name, { sshKeys: change(sshKeys) }, { ifMatch: version });
     onChange();
   };
-  const nameOf = (key: string): string => partsOf(key).comment || 'Unnamed key';
+  const nameOf = (key: string): string => splitPublicKey(key).comment || 'Unnamed key';
   const columns: Column<string>[] = [
     { title: 'Name', cell: nameOf },
     {
       title: 'Key',
-      cell: (key) => <code>{`${partsOf(key).type} …${partsOf(key).data.slice(-SHOWN_CHARACTERS)}`}</code>,
+      cell: (key) => (
+        <code>{`${splitPublicKey(key).type} …${splitPublicKey(key).data.slice(-SHOWN_CHARACTERS)}`}</code>
+      ),
     },
     {
       title: 'Actions',
       kind: 'actions',
       cell: (key) => (
-        <Remove
+        <RemoveButton
           verb="Remove"
           name={nameOf(key)}
           effect="It no longer lets you in to leased hosts."
@@ -70,7 +89,7 @@ export function SshKeys({ user, onChange }: { user: User; onChange: () => void }
     },
   ];
   const add = (
-    <DialogButton icon="plus" dialog={(close) => <AddKey edit={edit} onClose={close} />}>
+    <DialogButton icon="plus" dialog={(close) => <AddKeyDialog edit={edit} onClose={close} />}>
       Add a key
     </DialogButton>
   );

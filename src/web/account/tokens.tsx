@@ -4,22 +4,20 @@ import { collect, type Token } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { SESSION_NAMES } from '../../model/credentials.ts';
 import { shellQuoted } from '../../model/values/quoting.ts';
+import { Copyable } from '../components/button.tsx';
+import { DialogButton, FormDialog } from '../components/dialog.tsx';
+import { SelectField, TextField } from '../components/field.tsx';
+import { Badge } from '../components/indicators.tsx';
+import { Loaded } from '../components/placeholders.tsx';
+import { Section } from '../components/section.tsx';
+import { type Column, Table } from '../components/table.tsx';
+import { capitalised } from '../format/text.ts';
 import { secondsOf } from '../format/time.ts';
-import { capitalised } from '../format/words.ts';
-import { DialogButton } from '../holdings/dialog-button.tsx';
-import { Badge } from '../parts/badge.tsx';
-import { Copyable } from '../parts/copy.tsx';
-import { SelectField, TextField } from '../parts/field.tsx';
-import { FormDialog } from '../parts/form-dialog.tsx';
-import { Section } from '../parts/section.tsx';
-import { Loaded } from '../parts/states.tsx';
-import { type Column, Table } from '../parts/table.tsx';
-import { client, cookie, SITE_URL } from '../state/client.ts';
+import { client, SITE_URL, sessionApi } from '../state/client.ts';
+import { now } from '../state/clock.ts';
 import { useLoad } from '../state/load.ts';
-import { now } from '../state/now.ts';
-import { useZone } from '../state/zone.ts';
-import { Remove } from './remove.tsx';
-import { makeSecret, SecretDialog } from './secret.tsx';
+import { useZone } from '../state/preferences.ts';
+import { createSecret, RemoveButton, SecretDialog } from './credentials.tsx';
 
 const LIFETIMES = [
   { value: '7d', label: 'In 7 days' },
@@ -32,18 +30,18 @@ function isSession({ name }: Token): boolean {
   return SESSION_NAMES.some((each) => each === name);
 }
 
-function nameOf(token: Token): string {
+function tokenName(token: Token): string {
   const name = token.name ?? 'Unnamed token';
   return isSession(token) ? capitalised(name) : name;
 }
 
-function NewToken({ onChange, onClose }: { onChange: () => void; onClose: () => void }): VNode {
+function NewTokenDialog({ onChange, onClose }: { onChange: () => void; onClose: () => void }): VNode {
   const [name, setName] = useState('');
   const [expires, setExpires] = useState('90d');
   const [secret, setSecret] = useState<string>();
   async function submit(): Promise<void> {
     const request = { name: name.trim() || undefined, expires: expires || undefined };
-    setSecret(await makeSecret(client.tokens, request, ({ token }) => token));
+    setSecret(await createSecret(client.tokens, request, ({ token }) => token));
     onChange();
   }
   if (secret !== undefined) {
@@ -75,16 +73,16 @@ function NewToken({ onChange, onClose }: { onChange: () => void; onClose: () => 
 export function Tokens({ user }: { user: string }): VNode {
   const zone = useZone();
   const load = useLoad(
-    (signal) => Promise.all([collect(client.tokens.all({ user }, { signal })), cookie.get()]),
+    (signal) => Promise.all([collect(client.tokens.all({ user }, { signal })), sessionApi.get()]),
     [user],
   );
   const isCurrent = ({ id }: Token): boolean => load.data?.[1].tokenIds.includes(id) ?? false;
   const expiry = ({ expires }: Token): string | VNode =>
     expires === null ? 'Never' : secondsOf(expires) > now() ? zone.day(expires) : <Badge>Expired</Badge>;
   const revoke = (token: Token): VNode => (
-    <Remove
+    <RemoveButton
       verb="Revoke"
-      name={nameOf(token)}
+      name={tokenName(token)}
       effect={`Whatever uses it is signed out at once${isCurrent(token) ? ', this browser included' : ''}.${isSession(token) ? '' : ' Calendar feeds that were made with it stop.'}`}
       onConfirm={() => client.tokens.delete(token.id).then(load.reload)}
     />
@@ -94,7 +92,7 @@ export function Tokens({ user }: { user: string }): VNode {
       title: 'Name',
       cell: (token) => (
         <span class="row">
-          {nameOf(token)}
+          {tokenName(token)}
           {isCurrent(token) && <Badge tone="good">In use here</Badge>}
         </span>
       ),
@@ -104,7 +102,7 @@ export function Tokens({ user }: { user: string }): VNode {
     { title: 'Actions', kind: 'actions', cell: revoke },
   ];
   const add = (
-    <DialogButton icon="plus" dialog={(close) => <NewToken onChange={load.reload} onClose={close} />}>
+    <DialogButton icon="plus" dialog={(close) => <NewTokenDialog onChange={load.reload} onClose={close} />}>
       New token
     </DialogButton>
   );

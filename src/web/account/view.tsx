@@ -1,14 +1,11 @@
 import type { VNode } from 'preact';
 import type { User } from '../../client/index.ts';
-import { nameOf, standingText } from '../format/people.ts';
-import { capitalised } from '../format/words.ts';
-import type { View } from '../frame/view.ts';
-import { Sides } from '../holdings/detail.tsx';
+import { Page, type View } from '../components/page.tsx';
+import { Loaded } from '../components/placeholders.tsx';
+import { type Fact, Facts, Section } from '../components/section.tsx';
+import { capitalised, displayName, rolesText } from '../format/text.ts';
+import { TwoColumns } from '../holdings/detail-page.tsx';
 import { LimitsLeft } from '../holdings/limits-left.tsx';
-import { type Fact, Facts } from '../parts/facts.tsx';
-import { Page } from '../parts/page.tsx';
-import { Section } from '../parts/section.tsx';
-import { Loaded } from '../parts/states.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { useSession } from '../state/session.ts';
@@ -19,8 +16,8 @@ import { Tokens } from './tokens.tsx';
 function Profile({ user }: { user: User | null }): VNode {
   const { me } = useSession();
   const facts: Fact[] = [
-    ['Name', nameOf(me)],
-    ['Roles', capitalised(standingText(me)) || 'In no project'],
+    ['Name', displayName(me)],
+    ['Roles', capitalised(rolesText(me)) || 'In no project'],
     ['Email', user && (user.email ?? 'None, so no notices reach you by mail')],
     ['Login', user && (user.login ?? 'None, so no lease lets you in to a machine')],
   ];
@@ -51,11 +48,11 @@ function Account(): VNode {
     <Page title="Account">
       <Loaded load={load}>
         {(user) => (
-          <Sides side={side(user)}>
+          <TwoColumns side={side(user)}>
             {user && <SshKeys user={user} onChange={load.reload} />}
             <Feeds />
             {user && <Tokens user={user.name} />}
-          </Sides>
+          </TwoColumns>
         )}
       </Loaded>
     </Page>

@@ -1,13 +1,13 @@
 import type { Labels, ReservationRequest } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
-import { amountText, demandText, GIB } from '../format/amounts.ts';
-import { counted } from '../format/words.ts';
-import { classIn, modelLabel } from './stock.ts';
-import type { Kind, Wish } from './wish.ts';
+import { amountText, demandText, findClass, GIB } from '../format/amounts.ts';
+import { modelLabel } from '../format/selector.ts';
+import { countText } from '../format/text.ts';
+import type { SearchForm, SearchKind } from './search-form.ts';
 
 /** A wish that has no fault, in numbers. */
-export interface Need {
-  readonly kind: Kind;
+export interface SearchRequest {
+  readonly kind: SearchKind;
   /** Of GPUs, of hosts, or of copies of `resources`. */
   readonly count: number;
   readonly resources: Readonly<Record<string, number>> | undefined;
@@ -26,12 +26,16 @@ export interface Layout {
 }
 
 /** What one copy takes. A whole host has no amounts. */
-export function resourcesOf(wish: Wish, kind: Kind, className: string): Need['resources'] {
+export function resourcesOf(
+  form: SearchForm,
+  kind: SearchKind,
+  className: string,
+): SearchRequest['resources'] {
   if (kind === 'hosts') return undefined;
   const typed = {
     gpu: { gpu: '1' },
-    cpu: { cpu: wish.cpu, memory: wish.memory },
-    other: { [className]: wish.amount },
+    cpu: { cpu: form.cpu, memory: form.memory },
+    other: { [className]: form.amount },
   }[kind];
   return Object.fromEntries(
     Object.entries(typed)
@@ -44,7 +48,11 @@ export function resourcesOf(wish: Wish, kind: Kind, className: string): Need['re
 }
 
 /** `count` GPUs dealt evenly into `parts`, each from one host, with its share of that host's CPUs and memory. */
-function dealt({ count, where }: Need, parts: number, together: string | undefined): ReservationRequest[] {
+function splitGpus(
+  { count, where }: SearchRequest,
+  parts: number,
+  together: string | undefined,
+): ReservationRequest[] {
   const each = Math.floor(count / parts);
   const larger = count % parts;
   return [
@@ -58,7 +66,7 @@ function dealt({ count, where }: Need, parts: number, together: string | undefin
 /** The label of the model, if the hosts that match have several and each names its own. */
 function mixedModelKey(matching: Labels): string | undefined {
   const model = modelLabel(matching);
-  return model && model.distinct > 1 && model.hosts === classIn(matching, 'gpu')?.hosts
+  return model && model.distinct > 1 && model.hosts === findClass(matching, 'gpu')?.hosts
     ? model.key
     : undefined;
 }
@@ -67,23 +75,23 @@ function mixedModelKey(matching: Labels): string | undefined {
  * The ways to meet a need, best first. GPUs are wanted on as few hosts as can hold them, then on twice as
  * many, and then anywhere. `matching` describes the providers that the need selects.
  */
-export function layoutsOf(need: Need, matching: Labels): Layout[] {
-  const { kind, count, resources, where } = need;
-  if (kind !== 'gpu') return [{ reservations: [{ count, resources, where }], text: demandText(need) }];
+export function layoutsOf(request: SearchRequest, matching: Labels): Layout[] {
+  const { kind, count, resources, where } = request;
+  if (kind !== 'gpu') return [{ reservations: [{ count, resources, where }], text: demandText(request) }];
   const gpus = amountText('gpu', count);
   const modelKey = mixedModelKey(matching);
-  const fewest = Math.ceil(count / Math.max(1, Math.floor(classIn(matching, 'gpu')?.largest ?? 1)));
+  const fewest = Math.ceil(count / Math.max(1, Math.floor(findClass(matching, 'gpu')?.largest ?? 1)));
   const packed = [fewest, 2 * fewest]
     .filter((parts) => parts < count)
     .map((parts): Layout => {
       // `together` holds within one reservation, and uneven parts take two.
       const together = parts > 1 && count % parts === 0 ? modelKey : undefined;
-      const hosts = `${parts > fewest ? 'up to ' : ''}${counted(parts, 'host')}`;
+      const hosts = `${parts > fewest ? 'up to ' : ''}${countText(parts, 'host')}`;
       return {
-        reservations: dealt(need, parts, together),
+        reservations: splitGpus(request, parts, together),
         text: `${gpus}${together ? ' of one model' : ''} on ${hosts}`,
       };
     });
   const text = count === 1 ? gpus : `${gpus}${modelKey ? ' of any models' : ''} on any hosts`;
-  return [...packed, { reservations: dealt(need, count, undefined), text }];
+  return [...packed, { reservations: splitGpus(request, count, undefined), text }];
 }

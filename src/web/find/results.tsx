@@ -1,33 +1,81 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { amountText } from '../format/amounts.ts';
+import { isByteClass } from '../../model/values/amounts.ts';
+import { Button } from '../components/button.tsx';
+import { Badge } from '../components/indicators.tsx';
+import { Notice } from '../components/messages.tsx';
+import { EmptyState, Loaded } from '../components/placeholders.tsx';
+import { Refusal } from '../components/refusal.tsx';
+import { amountText, findClass, GIB } from '../format/amounts.ts';
+import { capitalised, countText } from '../format/text.ts';
 import { durationText, instantOf, MINUTE, relativeText } from '../format/time.ts';
-import { capitalised, counted } from '../format/words.ts';
-import { Badge } from '../parts/badge.tsx';
-import { Button } from '../parts/button.tsx';
-import { Notice } from '../parts/notice.tsx';
-import { Refusal } from '../parts/refusal.tsx';
-import { Empty, Loaded } from '../parts/states.tsx';
-import { useLoad } from '../state/load.ts';
-import { useNow } from '../state/now.ts';
-import { usePoll } from '../state/poll.ts';
+import { useNow } from '../state/clock.ts';
+import { useLoad, usePoll } from '../state/load.ts';
+import { useZone } from '../state/preferences.ts';
 import { useSession } from '../state/session.ts';
-import { useZone } from '../state/zone.ts';
-import type { Need } from './layouts.ts';
-import { Outlook } from './outlook.tsx';
-import { Review } from './review.tsx';
-import { type Findings, type Offer, search } from './search.ts';
-import { classIn } from './stock.ts';
-import { excessIn, TooMuch } from './too-much.tsx';
-import { lasting, type Wish } from './wish.ts';
+import { AvailabilityChart } from './availability-chart.tsx';
+import type { SearchRequest } from './layouts.ts';
+import { type Offer, type SearchResult, searchOffers } from './offer-search.ts';
+import { ReviewDialog } from './review-dialog.tsx';
+import { durationFields, type SearchForm } from './search-form.ts';
+
+interface OversizedRequest {
+  readonly cause: string;
+  /** The most that there is, in words, and as the form would say it. */
+  readonly most: string;
+  readonly changes: Partial<SearchForm>;
+}
+
+/** What a need asks beyond the hardware that it selects, so that no other time would help. */
+function findOversized({
+  request: { kind, count, resources = {} },
+  matching,
+}: SearchResult): OversizedRequest | undefined {
+  if (kind === 'gpu' || kind === 'hosts') {
+    const total = kind === 'hosts' ? matching.hosts : (findClass(matching, 'gpu')?.total ?? 0);
+    if (total === 0 || count <= total) return undefined;
+    const most = kind === 'hosts' ? countText(total, 'host') : amountText('gpu', total);
+    return { cause: `What matches comes to ${most} in all.`, most, changes: { count: String(total) } };
+  }
+  const [name, largest] =
+    Object.entries(resources)
+      .map(([name, amount]) => [name, findClass(matching, name)?.largest ?? Infinity, amount] as const)
+      .find(([, largest, amount]) => amount > largest) ?? [];
+  if (name === undefined || largest === undefined) return undefined;
+  const most = amountText(name, largest);
+  const typed = String(isByteClass(name) ? Math.floor((largest / GIB) * 100) / 100 : largest);
+  const remark = kind === 'cpu' ? ' To use several hosts, ask for more copies.' : '';
+  return {
+    cause: `It must come from one place, and the largest that matches has ${most}.${remark}`,
+    most,
+    changes: { [kind === 'cpu' ? name : 'amount']: typed },
+  };
+}
+
+function OversizedNotice({
+  oversized,
+  onChange,
+}: {
+  oversized: OversizedRequest;
+  onChange: (changes: Partial<SearchForm>) => void;
+}): VNode {
+  return (
+    <Notice tone="warn" isAlert title="That is more than there is">
+      <p>{oversized.cause}</p>
+      <div class="row">
+        <Button onClick={() => onChange(oversized.changes)}>Take {oversized.most} instead</Button>
+      </div>
+    </Notice>
+  );
+}
 
 const TYPING_PAUSE_MS = 150;
 
 interface ResultsProps {
   /** Undefined while the form has a fault. */
-  readonly need: Need | undefined;
+  readonly request: SearchRequest | undefined;
   readonly project: string;
-  readonly onChange: (changes: Partial<Wish>) => void;
+  readonly onChange: (changes: Partial<SearchForm>) => void;
 }
 
 interface OfferProps {
@@ -67,52 +115,52 @@ function OfferRow({ offer, seconds, isBest, onPick }: OfferProps): VNode {
   );
 }
 
-function matchingText({ need, matching }: Findings): string {
+function matchingText({ request, matching }: SearchResult): string {
   const providers = [
-    matching.hosts > 0 || matching.pools === 0 ? counted(matching.hosts, 'host') : '',
-    matching.pools > 0 && need.kind !== 'hosts' ? counted(matching.pools, 'pool') : '',
+    matching.hosts > 0 || matching.pools === 0 ? countText(matching.hosts, 'host') : '',
+    matching.pools > 0 && request.kind !== 'hosts' ? countText(matching.pools, 'pool') : '',
   ];
-  const total = classIn(matching, need.className)?.total;
-  return `${providers.filter(Boolean).join(' and ')}${total ? ` with ${amountText(need.className, total)}` : ''}`;
+  const total = findClass(matching, request.className)?.total;
+  return `${providers.filter(Boolean).join(' and ')}${total ? ` with ${amountText(request.className, total)}` : ''}`;
 }
 
 function Offers({
-  findings,
+  result,
   onChange,
   onPick,
-}: Pick<ResultsProps, 'onChange'> & { findings: Findings; onPick: (offer: Offer) => void }): VNode {
-  const { need, offers, forecast, refusal } = findings;
+}: Pick<ResultsProps, 'onChange'> & { result: SearchResult; onPick: (offer: Offer) => void }): VNode {
+  const { request, offers, forecast, refusal } = result;
   const { canBook, project } = useSession();
-  const excess = excessIn(findings);
+  const oversized = findOversized(result);
   const best = offers.find(({ isSpread }) => !isSpread);
   return (
     <>
-      {excess ? (
-        <TooMuch excess={excess} onChange={onChange} />
+      {oversized ? (
+        <OversizedNotice oversized={oversized} onChange={onChange} />
       ) : (
         <Refusal
           error={refusal}
           forecast={forecast && { ...forecast, earliestStart: offers[0] && instantOf(offers[0].start) }}
-          asked={need}
+          asked={request}
           onStart={canBook ? () => offers[0] && onPick(offers[0]) : undefined}
-          onCount={need.kind === 'other' ? undefined : (count) => onChange({ count: String(count) })}
-          onDuration={(seconds) => onChange(lasting(seconds))}
+          onCount={request.kind === 'other' ? undefined : (count) => onChange({ count: String(count) })}
+          onDuration={(seconds) => onChange(durationFields(seconds))}
         />
       )}
       {offers.length > 0 && (
         <section class="card offers" aria-labelledby="offers">
           <div class="row spread">
             <h2 id="offers">
-              {forecast ? 'Later offers' : 'Earliest offers'} for {durationText(need.seconds)}
+              {forecast ? 'Later offers' : 'Earliest offers'} for {durationText(request.seconds)}
             </h2>
-            <p class="muted small offers-source">From {matchingText(findings)}</p>
+            <p class="muted small offers-source">From {matchingText(result)}</p>
           </div>
           <ul>
             {offers.map((offer, index) => (
               <OfferRow
                 key={index}
                 offer={offer}
-                seconds={need.seconds}
+                seconds={request.seconds}
                 isBest={offer === best}
                 onPick={canBook ? () => onPick(offer) : undefined}
               />
@@ -125,47 +173,47 @@ function Offers({
           As a reader of {project} you can look, but not book. Ask an administrator to make you a member.
         </Notice>
       )}
-      <Outlook need={need} offer={best} />
+      <AvailabilityChart request={request} offer={best} />
     </>
   );
 }
 
-export function Results({ need, project, onChange }: ResultsProps): VNode {
-  const [picked, setPicked] = useState<{ offer: Offer; need: Need }>();
-  const findings = useLoad(
+export function Results({ request, project, onChange }: ResultsProps): VNode {
+  const [picked, setPicked] = useState<{ offer: Offer; request: SearchRequest }>();
+  const result = useLoad(
     async (signal) => {
       await new Promise((paused) => setTimeout(paused, TYPING_PAUSE_MS));
-      return need && search(need, project, signal);
+      return request && searchOffers(request, project, signal);
     },
-    [JSON.stringify(need), project],
+    [JSON.stringify(request), project],
     ['lease.*', 'provider.*', 'unseen'],
   );
   // Time alone closes gaps.
-  usePoll(findings.reload, MINUTE);
-  const count = findings.isLoading ? undefined : findings.data?.offers.length;
+  usePoll(result.reload, MINUTE);
+  const count = result.isLoading ? undefined : result.data?.offers.length;
   return (
-    <div class="stack find-results" aria-busy={findings.isLoading}>
-      {need ? (
-        <Loaded load={findings} label="Looking for offers…">
+    <div class="stack find-results" aria-busy={result.isLoading}>
+      {request ? (
+        <Loaded load={result} label="Looking for offers…">
           {(data) =>
             data && (
               <Offers
-                findings={data}
+                result={data}
                 onChange={onChange}
-                onPick={(offer) => findings.isLoading || setPicked({ offer, need: data.need })}
+                onPick={(offer) => result.isLoading || setPicked({ offer, request: data.request })}
               />
             )
           }
         </Loaded>
       ) : (
-        <Empty icon="search" title="Offers appear here">
+        <EmptyState icon="search" title="Offers appear here">
           Correct the marked field to see them.
-        </Empty>
+        </EmptyState>
       )}
       <p class="visually-hidden" role="status">
-        {count !== undefined && counted(count, 'offer')}
+        {count !== undefined && countText(count, 'offer')}
       </p>
-      {picked && <Review {...picked} project={project} onClose={() => setPicked(undefined)} />}
+      {picked && <ReviewDialog {...picked} project={project} onClose={() => setPicked(undefined)} />}
     </div>
   );
 }

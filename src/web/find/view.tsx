@@ -1,44 +1,66 @@
-import './find.css';
 import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
 import type { Labels } from '../../client/index.ts';
-import type { View } from '../frame/view.ts';
-import { NoHosts } from '../parts/no-hosts.tsx';
-import { Page } from '../parts/page.tsx';
-import { Empty, Loaded } from '../parts/states.tsx';
+import { Page, type View } from '../components/page.tsx';
+import { EmptyState, Loaded, NoHosts } from '../components/placeholders.tsx';
 import { client } from '../state/client.ts';
+import { useNow } from '../state/clock.ts';
 import { useLoad } from '../state/load.ts';
-import { useNow } from '../state/now.ts';
+import { useZone } from '../state/preferences.ts';
+import { href, navigate, useRoute } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
-import { useZone } from '../state/zone.ts';
-import { WishForm } from './form.tsx';
-import { type Need, resourcesOf } from './layouts.ts';
+import { resourcesOf, type SearchRequest } from './layouts.ts';
 import { Results } from './results.tsx';
-import { kindsIn, otherClasses } from './stock.ts';
-import { useWish } from './use-wish.ts';
-import { faultsIn, type Kind, secondsIn } from './wish.ts';
+import { SearchFields } from './search-fields.tsx';
+import {
+  bookableKinds,
+  durationSecondsOf,
+  formFromQuery,
+  formToQuery,
+  otherClasses,
+  type SearchForm,
+  type SearchKind,
+  validateForm,
+} from './search-form.ts';
+
+/** The wish lives in the address. What is half typed has no form there, so it is kept here until the address changes. */
+function useSearchForm(): [SearchForm, (changes: Partial<SearchForm>) => void] {
+  const { query } = useRoute();
+  const zone = useZone();
+  const [typed, setTyped] = useState<{ form: SearchForm; hash: string }>();
+  const form = typed?.hash === location.hash ? typed.form : formFromQuery(query, zone);
+  const latest = useRef(form);
+  latest.current = form;
+  const change = (changes: Partial<SearchForm>): void => {
+    latest.current = { ...latest.current, ...changes };
+    navigate(href(['find'], formToQuery(latest.current, zone)), 'replace');
+    setTyped({ form: latest.current, hash: location.hash });
+  };
+  return [form, change];
+}
 
 function Finder({ site, project }: { site: Labels; project: string }): VNode {
-  const [wish, change] = useWish();
+  const [form, change] = useSearchForm();
   const zone = useZone();
-  const [kinds, others] = [kindsIn(site), otherClasses(site)];
-  const kind = kinds.find((each) => each === wish.kind) ?? (kinds[0] as Kind);
+  const [kinds, others] = [bookableKinds(site), otherClasses(site)];
+  const kind = kinds.find((each) => each === form.kind) ?? (kinds[0] as SearchKind);
   const className =
-    kind === 'other' ? (others.find((name) => name === wish.className) ?? (others[0] as string)) : kind;
-  const faults = faultsIn(wish, kind, zone, useNow());
-  const need: Need = {
+    kind === 'other' ? (others.find((name) => name === form.className) ?? (others[0] as string)) : kind;
+  const errors = validateForm(form, kind, zone, useNow());
+  const request: SearchRequest = {
     kind,
     className,
-    count: kind === 'other' ? 1 : Number(wish.count),
-    resources: resourcesOf(wish, kind, className),
-    where: wish.where || undefined,
-    seconds: secondsIn(wish),
-    start: zone.fromInput(wish.start ?? ''),
+    count: kind === 'other' ? 1 : Number(form.count),
+    resources: resourcesOf(form, kind, className),
+    where: form.where || undefined,
+    seconds: durationSecondsOf(form),
+    start: zone.fromInput(form.start ?? ''),
   };
   return (
     <div class="find">
-      <WishForm site={site} wish={{ ...wish, kind, className }} faults={faults} onChange={change} />
+      <SearchFields site={site} form={{ ...form, kind, className }} errors={errors} onChange={change} />
       <Results
-        need={Object.values(faults).some(Boolean) ? undefined : need}
+        request={Object.values(errors).some(Boolean) ? undefined : request}
         project={project}
         onChange={change}
       />
@@ -53,12 +75,14 @@ function Find(): VNode {
   return (
     <Page title="Find and book" lead="Say what you need, and pick a time at which it is free.">
       {project === undefined ? (
-        <Empty icon="account" title="You are in no project">
+        <EmptyState icon="account" title="You are in no project">
           Leases belong to projects. Ask an administrator to add you to one.
-        </Empty>
+        </EmptyState>
       ) : (
         <Loaded load={site}>
-          {(data) => (kindsIn(data).length > 0 ? <Finder site={data} project={project} /> : <NoHosts />)}
+          {(data) =>
+            bookableKinds(data).length > 0 ? <Finder site={data} project={project} /> : <NoHosts />
+          }
         </Loaded>
       )}
     </Page>

@@ -1,5 +1,7 @@
+import type { Labels } from '../../client/index.ts';
+import type { Totals } from '../../importers/entry.ts';
 import { formatAmount, isByteClass } from '../../model/values/amounts.ts';
-import { capitalised, counted, numberText } from './words.ts';
+import { capitalised, countText, numberText } from './text.ts';
 
 /** Plain numbers by class, as replies hold them. */
 export const GIB = 2 ** 30;
@@ -45,7 +47,7 @@ export function amountText(className: string, amount: number): string {
   const [one, many] = NOUNS.get(className) ?? [className, className];
   return isByteClass(className)
     ? `${quantityText(className, amount)} ${className}`
-    : counted(amount, one, many);
+    : countText(amount, one, many);
 }
 
 /** `8 GPUs, 64 CPUs, 512 GiB memory`. */
@@ -57,6 +59,18 @@ export function amountsText(amounts: Amounts): string {
 
 /** What a reservation or a job asks for: `2 whole hosts`, `4 × 8 CPUs, 32 GiB memory`. */
 export function demandText({ count, resources }: { count: number; resources?: Amounts | undefined }): string {
-  if (!resources) return counted(count, 'whole host');
+  if (!resources) return countText(count, 'whole host');
   return count === 1 ? amountsText(resources) : `${numberText(count)} × ${amountsText(resources)}`;
+}
+
+export function findClass({ classes }: Labels, name: string): Labels['classes'][number] | undefined {
+  return classes.find((each) => each.name === name);
+}
+
+/** `16 hosts and 1 pool, with 128 GPUs, 8 TiB memory`. */
+export function inventoryText({ hosts, pools, resources }: Totals): string {
+  const kinds = [hosts > 0 && countText(hosts, 'host'), pools > 0 && countText(pools, 'pool')].filter(
+    Boolean,
+  );
+  return [kinds.join(' and '), amountsText(resources)].filter(Boolean).join(', with ');
 }

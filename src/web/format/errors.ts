@@ -1,10 +1,17 @@
-import { LeaseholdError, UnreachableError } from '../../client/index.ts';
+import {
+  type FilterName,
+  LeaseholdError,
+  type ReservationForecast,
+  UnreachableError,
+} from '../../client/index.ts';
+import { sumBy } from '../../model/values/lists.ts';
+import { listText, numberText } from './text.ts';
 import type { Zone } from './zone.ts';
 
 const INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 
 /** A sentence of the server's, with its times in the reader's zone. */
-export function sentence(detail: string, zone: Zone): string {
+export function localSentence(detail: string, zone: Zone): string {
   const local = detail.replace(INSTANT, (instant) =>
     Number.isNaN(Date.parse(instant)) ? instant : zone.dayAndTime(instant),
   );
@@ -15,10 +22,55 @@ export function sentence(detail: string, zone: Zone): string {
 export function errorText(error: unknown, zone: Zone): string {
   if (error instanceof UnreachableError)
     return 'The server did not answer. Check your connection, then try again.';
-  if (error instanceof LeaseholdError) return sentence(error.detail, zone);
-  return sentence(error instanceof Error ? error.message : String(error), zone);
+  if (error instanceof LeaseholdError) return localSentence(error.detail, zone);
+  return localSentence(error instanceof Error ? error.message : String(error), zone);
 }
 
 export function isNotFound(error: unknown): boolean {
   return error instanceof LeaseholdError && error.code === 'not-found';
+}
+
+/** What follows "3 are". Providers that were never asked for are no news, so `selector` and `kind` have nothing. */
+const OBSTACLES: Partial<Record<FilterName, string>> = {
+  status: 'down or draining',
+  owner: 'kept for another project',
+  size: 'too small',
+  numa: 'without fitting NUMA cells',
+  items: 'without the items that you named',
+  maintenance: 'under maintenance',
+  busy: 'already booked',
+  jobs: 'lent to jobs that cannot leave in time',
+  reach: 'out of reach of the rest',
+  together: 'unlike the rest',
+  apart: 'too like the rest',
+  standby: 'needed for a standby',
+};
+
+const MAX_NAMED = 3;
+
+/** `h1 and h2 are already booked`, or past a few, `12 are already booked`. */
+function obstacleTexts({ rejected, rejectedBy }: ReservationForecast): {
+  texts: string[];
+  areNamed: boolean;
+} {
+  const obstacles = Object.entries(rejectedBy).filter(([filter]) => filter in OBSTACLES);
+  const known = rejected.filter(({ filter }) => filter in OBSTACLES);
+  const areNamed = known.length <= MAX_NAMED && known.length === sumBy(obstacles, ([, count]) => count);
+  const texts = obstacles.map(([name, count]) => {
+    const hosts = known.filter(({ filter }) => filter === name).map(({ provider }) => provider);
+    return `${areNamed ? listText(hosts) : numberText(count)} ${count === 1 ? 'is' : 'are'} ${OBSTACLES[name as FilterName]}`;
+  });
+  return { texts, areNamed };
+}
+
+/** Why a reservation got too few copies. */
+export function shortageText(short: ReservationForecast): string {
+  const { requested, possible } = short;
+  const { texts, areNamed } = obstacleTexts(short);
+  const room = `There is room for ${numberText(possible)} of the ${numberText(requested)} that you asked for`;
+  if (texts.length === 0) return possible > 0 ? `${room}.` : 'No host matches what you asked for.';
+  if (areNamed) return `${possible > 0 ? `${room}: ` : ''}${listText(texts)}.`;
+  return possible > 0
+    ? `${room}. Of the other hosts, ${listText(texts)}.`
+    : `Of the hosts that match, ${listText(texts)}.`;
 }

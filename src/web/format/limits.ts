@@ -1,5 +1,7 @@
-import type { Limit } from '../../client/index.ts';
+import type { Limit, LimitFinding } from '../../client/index.ts';
+import { amountText, quantityText } from './amounts.ts';
 import { durationText } from './time.ts';
+import type { Zone } from './zone.ts';
 
 const LOW_SHARE = 0.15;
 
@@ -18,4 +20,35 @@ export function rulesText({ maxDuration, maxAhead, releaseIfIdle, exemptWithin }
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+/** `1,200 GPU-hours`. */
+export function hoursText(className: string, hours: number): string {
+  const unit = className === 'hosts' ? 'host' : className.replace(/^[cg]pu$/, (name) => name.toUpperCase());
+  return `${quantityText(className, hours >= 100 ? Math.round(hours) : Math.round(hours * 10) / 10)} ${unit}-hours`;
+}
+
+/** Which limit is in the way, and by how much. */
+export function limitText(
+  { rule, class: className = '', allowed, used, asked, window }: LimitFinding,
+  zone: Zone,
+): string {
+  const span = (value: typeof allowed): string => (value === null ? 'without end' : durationText(value));
+  const amount = (value: typeof used): string => amountText(className, Number(value));
+  const hours = (value: typeof used): string => hoursText(className, Number(value));
+  switch (rule) {
+    case 'maxDuration':
+      return `A lease may last ${span(allowed)} at most, and this one would last ${span(asked)}.`;
+    case 'maxAhead':
+      return `A lease may start up to ${span(allowed)} ahead, and this one would start in ${span(asked)}.`;
+    case 'releaseIfIdle':
+      return `A lease must be released once it has been idle for ${span(allowed)}.`;
+    case 'concurrent': {
+      const others =
+        used && window ? `, and other leases hold ${amount(used)} on ${zone.dayAndTime(window.start)}` : '';
+      return `You may hold ${amount(allowed)} at once. This needs ${amount(asked)}${others}.`;
+    }
+    case 'budget':
+      return `The budget is ${hours(allowed)}${used ? `, of which other leases take ${hours(used)}` : ''}. This ${asked === null ? 'has no end' : `needs ${hours(asked)}`}.`;
+  }
 }

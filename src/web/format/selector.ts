@@ -1,13 +1,15 @@
+import type { Label, Labels } from '../../client/index.ts';
+import { BOUNDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import { parseSelector, quoteValue, type Requirement, type Selector } from '../../model/values/selectors.ts';
 import { quantityText } from './amounts.ts';
-import { listed } from './words.ts';
+import { listText } from './text.ts';
 
 const ORDERINGS = { '<': 'under', '<=': 'at most', '>': 'over', '>=': 'at least' };
 
 /** Undefined if the text is not a selector. */
-export function selectorIn(text: string): Selector | undefined {
+export function tryParseSelector(text: string): Selector | undefined {
   try {
     return parseSelector(text);
   } catch (error) {
@@ -16,7 +18,7 @@ export function selectorIn(text: string): Selector | undefined {
   }
 }
 
-function written(requirement: Requirement): string {
+function writeRequirement(requirement: Requirement): string {
   const { key, operator } = requirement;
   if ('bound' in requirement)
     return (
@@ -32,7 +34,7 @@ function written(requirement: Requirement): string {
 
 /** As the API reads it. */
 export function writeSelector(selector: Selector): string {
-  return selector.map(written).join(',');
+  return selector.map(writeRequirement).join(',');
 }
 
 /** A label's value may be empty. */
@@ -49,5 +51,33 @@ export function requirementText(requirement: Requirement): string {
   const values = requirement.values.map((value) =>
     isByteClass(key) && /^\d+$/.test(value) ? quantityText(key, Number(value)) : valueText(value),
   );
-  return `${key}: ${operator === 'in' ? '' : 'not '}${values.length > 3 ? listed(values, 2) : values.join(' or ')}`;
+  return `${key}: ${operator === 'in' ? '' : 'not '}${values.length > 3 ? listText(values, 2) : values.join(' or ')}`;
+}
+
+/** As inventories, Kubernetes and Slurm name a GPU's model, likeliest first. */
+const MODEL_KEYS = [
+  /^gpu[._-]?(?:model|type|product)$/i,
+  /gpu[._-](?:model|type|product)$|accelerator$/i,
+  /^model$/i,
+];
+
+export function modelLabel({ labels }: Pick<Labels, 'labels'>): Label | undefined {
+  return MODEL_KEYS.map((pattern) => labels.find(({ key }) => pattern.test(key))).find(Boolean);
+}
+
+/** Selectors, of which a provider must match all. */
+export function joinSelectors(...selectors: readonly (string | undefined)[]): string | undefined {
+  return selectors.filter(Boolean).join(',') || undefined;
+}
+
+/** Those of these providers that match `where`. Undefined if they are too many for one selector. */
+export function selectorForNames(providers: readonly string[], where?: string): string | undefined {
+  const selector =
+    joinSelectors(where, writeSelector([{ key: 'name', operator: 'in', values: providers }])) ?? '';
+  return selector.length <= BOUNDS.selectorLength ? selector : undefined;
+}
+
+/** `model: H100, vram at least 40`. */
+export function selectorText(where: string): string {
+  return tryParseSelector(where)?.map(requirementText).join(', ') ?? where;
 }

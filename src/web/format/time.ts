@@ -1,5 +1,5 @@
 import { parseDuration } from '../../model/time/durations.ts';
-import { counted } from './words.ts';
+import { countText } from './text.ts';
 
 export const MINUTE = 60;
 export const HOUR = 3600;
@@ -46,7 +46,7 @@ export function durationText(duration: number | string, mostUnits = 2): string {
   }))
     .slice(first, first + mostUnits)
     .filter(({ count }) => count > 0)
-    .map(({ unit, count }) => counted(count, unit))
+    .map(({ unit, count }) => countText(count, unit))
     .join(' ');
 }
 

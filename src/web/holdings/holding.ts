@@ -1,7 +1,6 @@
 import type { Allocation, Me } from '../../client/index.ts';
 import { roleIn } from '../../model/people.ts';
-import { requirementText, selectorIn } from '../format/selector.ts';
-import { listed } from '../format/words.ts';
+import { listText } from '../format/text.ts';
 
 /** A lease, a series or a job. */
 interface Holding {
@@ -11,9 +10,9 @@ interface Holding {
   readonly user: string | null;
 }
 
-export type Noun = 'Lease' | 'Series' | 'Job';
+export type HoldingKind = 'Lease' | 'Series' | 'Job';
 
-export function titleOf(noun: Noun, { id, name }: Pick<Holding, 'id' | 'name'>): string {
+export function titleOf(noun: HoldingKind, { id, name }: Pick<Holding, 'id' | 'name'>): string {
   return name ?? `${noun} ${id.slice(0, 8)}`;
 }
 
@@ -22,7 +21,7 @@ export function mayChange(me: Me, { project, user }: Holding): boolean {
   return role === 'lead' || (role === 'member' && user === me.user);
 }
 
-export function holderText({ user, project }: Holding): string {
+export function holderText({ user, project }: Pick<Holding, 'user' | 'project'>): string {
   return user === null ? project : `${user} in ${project}`;
 }
 
@@ -32,11 +31,6 @@ export function providersOf(allocations: readonly Placed[]): string[] {
   return [...new Set(allocations.map(({ provider }) => provider))];
 }
 
-export function placesText(allocations: readonly Placed[]): string {
-  return listed(providersOf(allocations), 2);
-}
-
-/** `model: H100, vram at least 40`. */
-export function selectorText(where: string): string {
-  return selectorIn(where)?.map(requirementText).join(', ') ?? where;
+export function providersText(allocations: readonly Placed[]): string {
+  return listText(providersOf(allocations), 2);
 }

@@ -1,17 +1,15 @@
-import './limits-left.css';
 import type { VNode } from 'preact';
 import type { LimitStanding } from '../../client/index.ts';
+import { ProgressBar } from '../components/indicators.tsx';
+import { Loaded } from '../components/placeholders.tsx';
+import { Section } from '../components/section.tsx';
 import { amountText, quantityText } from '../format/amounts.ts';
-import { isLow, rulesText } from '../format/limits.ts';
-import { hoursText } from '../format/refusal.ts';
+import { hoursText, isLow, rulesText } from '../format/limits.ts';
+import { selectorText } from '../format/selector.ts';
+import { capitalised } from '../format/text.ts';
 import { durationText } from '../format/time.ts';
-import { capitalised } from '../format/words.ts';
-import { Bar } from '../parts/bar.tsx';
-import { Section } from '../parts/section.tsx';
-import { Loaded } from '../parts/states.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
-import { selectorText } from './holding.ts';
 
 interface Gauge {
   readonly left: number;
@@ -37,8 +35,8 @@ function gaugesOf({ limit, concurrent, budget }: LimitStanding): Gauge[] {
   ];
 }
 
-function Standing({ standing }: { standing: LimitStanding }): VNode {
-  const { where, perUser } = standing.limit;
+function LimitGauges({ usage }: { usage: LimitStanding }): VNode {
+  const { where, perUser } = usage.limit;
   const reach = [
     perUser ? 'for you' : 'for the whole project',
     where && `on some hosts (${selectorText(where)})`,
@@ -46,15 +44,15 @@ function Standing({ standing }: { standing: LimitStanding }): VNode {
   return (
     <div class="stack tight">
       <h3 class="small muted">{capitalised(reach.filter(Boolean).join(', '))}</h3>
-      {gaugesOf(standing).map(({ left, allowed, headline, caption }) => (
+      {gaugesOf(usage).map(({ left, allowed, headline, caption }) => (
         <div key={headline + caption}>
           <p class="limits-left-line">
             <strong>{headline}</strong> <span class="muted small">{caption}</span>
           </p>
-          <Bar label={headline} isLow={isLow({ left, allowed })} max={allowed} value={left} />
+          <ProgressBar label={headline} isLow={isLow({ left, allowed })} max={allowed} value={left} />
         </div>
       ))}
-      {rulesText(standing.limit) && <p class="small">{rulesText(standing.limit)}</p>}
+      {rulesText(usage.limit) && <p class="small">{rulesText(usage.limit)}</p>}
     </div>
   );
 }
@@ -68,8 +66,8 @@ export function LimitsLeft({ project }: { project: string }): VNode | null {
       <Loaded load={load}>
         {({ items }) => (
           <div class="limits-left">
-            {items.map((standing, index) => (
-              <Standing key={index} standing={standing} />
+            {items.map((usage, index) => (
+              <LimitGauges key={index} usage={usage} />
             ))}
           </div>
         )}

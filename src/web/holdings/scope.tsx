@@ -1,19 +1,19 @@
 import type { VNode } from 'preact';
-import { Choice, type Option } from '../parts/field.tsx';
-import { Tabs } from '../parts/page.tsx';
+import { type Option, SegmentedControl } from '../components/field.tsx';
+import { Tabs } from '../components/page.tsx';
 import { href, setQuery, useRoute } from '../state/router.ts';
 import { type Session, useSession } from '../state/session.ts';
 
-type Whose = 'mine' | 'project' | 'all';
+type HolderFilter = 'mine' | 'project' | 'all';
 
 /** Which leases or jobs a list shows. The address holds it. */
 export interface Scope {
-  readonly whose: Whose;
+  readonly whose: HolderFilter;
   readonly isPast: boolean;
   readonly filter: { readonly user?: string; readonly project?: string };
 }
 
-function optionsFor({ me, project }: Session): Option<Whose>[] {
+function optionsFor({ me, project }: Session): Option<HolderFilter>[] {
   return [
     me.user === null ? [] : ({ value: 'mine', label: 'Mine' } as const),
     project === undefined ? [] : ({ value: 'project', label: `All of ${project}` } as const),
@@ -21,7 +21,7 @@ function optionsFor({ me, project }: Session): Option<Whose>[] {
   ].flat();
 }
 
-function usualFor({ me, role }: Session): Whose {
+function defaultHolderFilter({ me, role }: Session): HolderFilter {
   if (me.admin) return 'all';
   return me.user === null || role === 'reader' ? 'project' : 'mine';
 }
@@ -30,7 +30,8 @@ export function useScope(): Scope {
   const session = useSession();
   const { query } = useRoute();
   const whose =
-    optionsFor(session).find(({ value }) => value === query.get('whose'))?.value ?? usualFor(session);
+    optionsFor(session).find(({ value }) => value === query.get('whose'))?.value ??
+    defaultHolderFilter(session);
   const filters = {
     mine: { user: session.me.user ?? undefined },
     project: { project: session.project },
@@ -43,7 +44,7 @@ export function ScopeChoice({ scope }: { scope: Scope }): VNode | null {
   const options = optionsFor(useSession());
   if (options.length < 2) return null;
   return (
-    <Choice
+    <SegmentedControl
       label="Whose"
       isLabelHidden
       value={scope.whose}

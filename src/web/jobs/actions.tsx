@@ -1,20 +1,19 @@
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
-import { DialogButton } from '../holdings/dialog-button.tsx';
+import { ConfirmDialog, DialogButton } from '../components/dialog.tsx';
+import { toast } from '../components/messages.tsx';
 import { mayChange, titleOf } from '../holdings/holding.ts';
-import { Rename } from '../holdings/rename.tsx';
-import { Confirm } from '../parts/confirm.tsx';
-import { toast } from '../parts/toast.tsx';
+import { RenameButton } from '../holdings/naming.tsx';
 import { client } from '../state/client.ts';
 import { useSession } from '../state/session.ts';
-import { afterReclaimText, isUnfinished } from './outlook.ts';
+import { afterReclaimText, isUnfinished } from './status-text.ts';
 
 export interface JobProps {
   readonly job: Job;
   readonly onChange: () => void;
 }
 
-interface StepProps extends JobProps {
+interface ConfirmedActionProps extends JobProps {
   readonly verb: string;
   readonly label: string;
   readonly effect: string;
@@ -22,16 +21,21 @@ interface StepProps extends JobProps {
   readonly act: (id: string) => Promise<unknown>;
 }
 
-function Step({ job, onChange, verb, label, effect, done, act }: StepProps): VNode {
+function ConfirmedAction({ job, onChange, verb, label, effect, done, act }: ConfirmedActionProps): VNode {
   async function onConfirm(): Promise<void> {
     await act(job.id);
     toast(done);
     onChange();
   }
   const dialog = (close: () => void): VNode => (
-    <Confirm title={`${verb} ${titleOf('Job', job)}?`} verb={label} onConfirm={onConfirm} onClose={close}>
+    <ConfirmDialog
+      title={`${verb} ${titleOf('Job', job)}?`}
+      verb={label}
+      onConfirm={onConfirm}
+      onClose={close}
+    >
       <p>{effect}</p>
-    </Confirm>
+    </ConfirmDialog>
   );
   return <DialogButton dialog={dialog}>{label}</DialogButton>;
 }
@@ -42,9 +46,12 @@ export function JobActions(props: JobProps): VNode | null {
   if (!isUnfinished(job) || !mayChange(me, job)) return null;
   return (
     <>
-      <Rename name={job.name} onRename={(name) => client.jobs.update(job.id, { name }).then(onChange)} />
+      <RenameButton
+        name={job.name}
+        onRename={(name) => client.jobs.update(job.id, { name }).then(onChange)}
+      />
       {job.status === 'reclaiming' && (
-        <Step
+        <ConfirmedAction
           {...props}
           verb="Release"
           label="Release now"
@@ -54,7 +61,7 @@ export function JobActions(props: JobProps): VNode | null {
         />
       )}
       {job.status === 'running' && !job.command && !job.image && (
-        <Step
+        <ConfirmedAction
           {...props}
           verb="Finish"
           label="Finish"
@@ -63,7 +70,7 @@ export function JobActions(props: JobProps): VNode | null {
           act={client.jobs.finish}
         />
       )}
-      <Step
+      <ConfirmedAction
         {...props}
         verb="Cancel"
         label="Cancel job"

@@ -1,32 +1,27 @@
-import './jobs.css';
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { commandLine } from '../../model/values/quoting.ts';
+import { Countdown, StatusBadge } from '../components/indicators.tsx';
+import { Page } from '../components/page.tsx';
+import { type Fact, Facts, Section } from '../components/section.tsx';
+import { countText, labelsText } from '../format/text.ts';
 import { durationText } from '../format/time.ts';
-import { counted, labelsText } from '../format/words.ts';
-import { Allocations } from '../holdings/allocations.tsx';
-import { Countdown } from '../holdings/countdown.tsx';
-import { Detail, Sides } from '../holdings/detail.tsx';
+import { Allocations, DetailPage, TwoColumns } from '../holdings/detail-page.tsx';
 import { titleOf } from '../holdings/holding.ts';
-import { StatusBadge } from '../parts/badge.tsx';
-import { type Fact, Facts } from '../parts/facts.tsx';
-import { Page } from '../parts/page.tsx';
-import { Section } from '../parts/section.tsx';
 import { client } from '../state/client.ts';
-import { useLoad } from '../state/load.ts';
-import { useNow } from '../state/now.ts';
-import { usePoll } from '../state/poll.ts';
+import { useNow } from '../state/clock.ts';
+import { useLoad, usePoll } from '../state/load.ts';
+import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';
-import { useZone } from '../state/zone.ts';
 import { JobActions, type JobProps } from './actions.tsx';
 import { Log } from './log.tsx';
-import { explanationOf, headlineOf, needsText, nextOf } from './outlook.ts';
+import { explanationOf, headlineOf, nextMilestone, requestText } from './status-text.ts';
 
 const ON_RECLAIM = { shelve: 'Resumes later', requeue: 'Starts again', stop: 'Stops' };
 
 function Status({ job }: { job: Job }): VNode {
   const [zone, now] = [useZone(), useNow(5)];
-  const next = nextOf(job);
+  const next = nextMilestone(job);
   const clock = next && (
     <p class={`job-clock tone-${job.deadline ? 'warn' : 'neutral'}`}>
       {next.label} <Countdown to={next.at} />
@@ -55,7 +50,7 @@ function Details({ job }: { job: Job }): VNode {
     ['Runs at most', job.duration && durationText(job.duration)],
     ['Notice', durationText(job.notice)],
     ['If reclaimed', ON_RECLAIM[job.onReclaim]],
-    ['Reclaimed', job.reclaims > 0 && counted(job.reclaims, 'time')],
+    ['Reclaimed', job.reclaims > 0 && countText(job.reclaims, 'time')],
     ['Checkpoint', code(job.checkpoint)],
     ['Priority', job.priority !== 0 && String(job.priority)],
     ['Holder', job.user],
@@ -78,13 +73,13 @@ function JobPage(props: JobProps): VNode {
       lead={<StatusBadge status={job.status} />}
       actions={<JobActions {...props} />}
     >
-      <Sides side={<Details job={job} />}>
+      <TwoColumns side={<Details job={job} />}>
         <Status job={job} />
         {(job.command || job.image) && <Log job={job} />}
-        <Section title="Capacity" lead={`${needsText(job)}.`}>
+        <Section title="Capacity" lead={`${requestText(job)}.`}>
           {job.allocations.length > 0 && <Allocations allocations={job.allocations} />}
         </Section>
-      </Sides>
+      </TwoColumns>
     </Page>
   );
 }
@@ -93,8 +88,8 @@ export function JobDetail({ id }: { id: string }): VNode {
   const load = useLoad((signal) => client.jobs.get(id, { signal }), [id], ['job.*', 'lease.*']);
   usePoll(load.reload, 10);
   return (
-    <Detail noun="Job" list="jobs" load={load}>
+    <DetailPage noun="Job" list="jobs" load={load}>
       {(job) => <JobPage job={job} onChange={load.reload} />}
-    </Detail>
+    </DetailPage>
   );
 }

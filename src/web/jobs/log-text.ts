@@ -4,7 +4,7 @@ import type { LogPiece } from '../../client/index.ts';
 const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))/g;
 
 /** Each line as a terminal would leave it: without colours, and a redrawn one in its last state. */
-function drawn(text: string): string {
+function applyTerminalCodes(text: string): string {
   return text
     .replace(ESCAPE, '')
     .split('\n')
@@ -21,11 +21,11 @@ export function logText(pieces: readonly LogPiece[], copy: number): string {
     if (run === (last?.run ?? 1)) return text;
     return `${!last || last.text.endsWith('\n') ? '' : '\n'}── Run ${run}, on ${provider} ──\n${text}`;
   });
-  return drawn(marked.join(''));
+  return applyTerminalCodes(marked.join(''));
 }
 
 /** The newest pieces that hold about so many characters. */
-export function newestOf(pieces: readonly LogPiece[], characters: number): LogPiece[] {
+export function newestPieces(pieces: readonly LogPiece[], characters: number): LogPiece[] {
   let length = 0;
   const first = pieces.findLastIndex(({ text }) => {
     length += text.length;

@@ -2,21 +2,23 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Job, LogPiece, LogQuery } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { SelectField } from '../parts/field.tsx';
-import { Section } from '../parts/section.tsx';
-import { Loaded } from '../parts/states.tsx';
+import { SelectField } from '../components/field.tsx';
+import { Loaded } from '../components/placeholders.tsx';
+import { Section } from '../components/section.tsx';
 import { client } from '../state/client.ts';
-import { type Load, useLoad } from '../state/load.ts';
-import { usePoll } from '../state/poll.ts';
-import { logText, newestOf } from './log-text.ts';
-import { isUnfinished } from './outlook.ts';
+import { type Load, useLoad, usePoll } from '../state/load.ts';
+import { logText, newestPieces } from './log-text.ts';
+import { isUnfinished } from './status-text.ts';
 
-const KEPT = 128 * 1024;
+const KEPT_CHARACTERS = 128 * 1024;
 const NEAR_END_PIXELS = 24;
 
 /** The end of a job's output. Each refresh fetches only what is new. */
 function useOutput(job: Job): Load<readonly LogPiece[]> {
-  const held = useRef<{ pieces: readonly LogPiece[]; from: LogQuery }>({ pieces: [], from: { tail: KEPT } });
+  const held = useRef<{ pieces: readonly LogPiece[]; from: LogQuery }>({
+    pieces: [],
+    from: { tail: KEPT_CHARACTERS },
+  });
   const load = useLoad(
     async (signal) => {
       for (let hasMore = true; hasMore; ) {
@@ -27,7 +29,7 @@ function useOutput(job: Job): Load<readonly LogPiece[]> {
           { signal },
         );
         held.current = {
-          pieces: items.length > 0 ? newestOf([...pieces, ...items], KEPT) : pieces,
+          pieces: items.length > 0 ? newestPieces([...pieces, ...items], KEPT_CHARACTERS) : pieces,
           from: { cursor: resume },
         };
         hasMore = next !== null;

@@ -1,27 +1,61 @@
 import type { ComponentType, VNode } from 'preact';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { roleIn } from '../../model/people.ts';
-import { DialogButton } from '../holdings/dialog-button.tsx';
-import { mayChange } from '../holdings/holding.ts';
-import { Rename } from '../holdings/rename.tsx';
+import { ConfirmDialog, DialogButton } from '../components/dialog.tsx';
+import { toast } from '../components/messages.tsx';
+import { mayChange, titleOf } from '../holdings/holding.ts';
+import { RenameButton } from '../holdings/naming.tsx';
 import { client } from '../state/client.ts';
 import { useSession } from '../state/session.ts';
-import { BookAgain } from './book-again.tsx';
-import { ChangeTimes } from './change-times.tsx';
-import { Extend } from './extend.tsx';
-import { HandOut } from './hand-out.tsx';
+import { ExtendDialog } from './extend.tsx';
+import { HandOutDialog } from './hand-out.tsx';
 import type { LeaseDialogProps, LeaseProps } from './lease.ts';
-import { Release } from './release.tsx';
-import { Repeat } from './series/repeat.tsx';
+import { BookAgainDialog, ChangeTimesDialog } from './period-dialogs.tsx';
+import { RepeatDialog } from './series/dialogs.tsx';
 
-interface OpenerProps extends LeaseProps {
+const CANCEL = {
+  ask: 'Cancel',
+  verb: 'Cancel lease',
+  effect: 'Its time goes back to the calendar, where anyone can book it.',
+  done: 'Cancelled.',
+};
+
+const RELEASE = {
+  ask: 'Release',
+  verb: 'Release now',
+  effect:
+    'It ends now, and anyone can book its capacity. Work that still runs in it may be stopped, so save it first.',
+  done: 'Released.',
+};
+
+function ReleaseDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
+  const { ask, verb, effect, done } = isUpcoming(lease) ? CANCEL : RELEASE;
+  async function release(): Promise<void> {
+    await client.leases.delete(lease.id);
+    toast(done);
+    onChange();
+  }
+  return (
+    <ConfirmDialog
+      title={`${ask} ${titleOf('Lease', lease)}?`}
+      verb={verb}
+      onConfirm={release}
+      onClose={onClose}
+    >
+      <p>{effect}</p>
+      {lease.series && <p>The other leases of its series stay booked.</p>}
+    </ConfirmDialog>
+  );
+}
+
+interface LeaseDialogButtonProps extends LeaseProps {
   readonly label: string;
   readonly dialog: ComponentType<LeaseDialogProps>;
   readonly kind?: 'primary' | 'plain';
 }
 
 /** One with no `kind` is a lesser action. */
-function Opener({ label, dialog: Dialog, kind, ...props }: OpenerProps): VNode {
+function LeaseDialogButton({ label, dialog: Dialog, kind, ...props }: LeaseDialogButtonProps): VNode {
   return (
     <DialogButton kind={kind} isSmall={!kind} dialog={(close) => <Dialog {...props} onClose={close} />}>
       {label}
@@ -35,17 +69,17 @@ export function MainActions(props: LeaseProps): VNode | null {
   if (!isOpenLease(lease) || !mayChange(me, lease)) return null;
   return (
     <>
-      <Opener
+      <LeaseDialogButton
         {...props}
         label={isUpcoming(lease) ? 'Cancel lease' : 'Release'}
-        dialog={Release}
+        dialog={ReleaseDialog}
         kind="plain"
       />
       {lease.end !== null && (
-        <Opener
+        <LeaseDialogButton
           {...props}
           label="Extend"
-          dialog={Extend}
+          dialog={ExtendDialog}
           kind={lease.status === 'held' ? 'plain' : 'primary'}
         />
       )}
@@ -62,17 +96,17 @@ export function OtherActions(props: LeaseProps): VNode | null {
     <div class="row holding-actions">
       {isOpenLease(lease) && mayChange(me, lease) && (
         <>
-          <Rename
+          <RenameButton
             isSmall
             name={lease.name}
             onRename={(name) => client.leases.update(lease.id, { name }).then(onChange)}
           />
-          <Opener {...props} label="Change times" dialog={ChangeTimes} />
-          <Opener {...props} label="Hand out" dialog={HandOut} />
+          <LeaseDialogButton {...props} label="Change times" dialog={ChangeTimesDialog} />
+          <LeaseDialogButton {...props} label="Hand out" dialog={HandOutDialog} />
         </>
       )}
-      <Opener {...props} label="Repeat" dialog={Repeat} />
-      <Opener {...props} label="Book again" dialog={BookAgain} />
+      <LeaseDialogButton {...props} label="Repeat" dialog={RepeatDialog} />
+      <LeaseDialogButton {...props} label="Book again" dialog={BookAgainDialog} />
     </div>
   );
 }

@@ -1,41 +1,35 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
+import { Page } from '../components/page.tsx';
+import { type Fact, Facts, Section } from '../components/section.tsx';
 import { writeSelector } from '../format/selector.ts';
+import { labelsText } from '../format/text.ts';
 import { durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
-import { labelsText } from '../format/words.ts';
-import { Allocations } from '../holdings/allocations.tsx';
-import { Detail, Sides } from '../holdings/detail.tsx';
+import { Allocations, DetailPage, TwoColumns } from '../holdings/detail-page.tsx';
 import { providersOf, titleOf } from '../holdings/holding.ts';
-import { JobsInside } from '../jobs/inside.tsx';
-import { type Fact, Facts } from '../parts/facts.tsx';
-import { Page } from '../parts/page.tsx';
-import { Section } from '../parts/section.tsx';
+import { JobsInside } from '../jobs/table.tsx';
 import { client } from '../state/client.ts';
-import { useLoad } from '../state/load.ts';
-import { usePoll } from '../state/poll.ts';
+import { useLoad, usePoll } from '../state/load.ts';
+import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';
-import { useZone } from '../state/zone.ts';
 import { MainActions } from './actions.tsx';
-import { LeaseBadges } from './columns.tsx';
-import { Connect } from './connect/connect.tsx';
-import { Degraded } from './degraded.tsx';
-import { allocationsOf, bagText, type LeaseProps } from './lease.ts';
-import { spanOf } from './spans.ts';
-import { Status } from './status.tsx';
+import { Connect } from './connect.tsx';
+import { allocationsOf, type LeaseProps, periodOf, reservationsText } from './lease.ts';
+import { DegradedNotice, LeaseBadges, StatusSection } from './status.tsx';
 
-const MOST_HOSTS = 40;
+const MAX_HOSTS = 40;
 
 /** Its window with a margin at each side, on its own providers unless they are too many for an address. */
-function timelineOf(lease: Lease): string {
-  const { start, end } = spanOf(lease);
+function timelineLink(lease: Lease): string {
+  const { start, end } = periodOf(lease);
   const margin = Math.max(1, Math.ceil((end - start) / 4 / HOUR)) * HOUR;
   const values = providersOf(allocationsOf(lease));
   return href(['timeline'], {
     from: instantOf(start - margin),
     span: `${Math.ceil((end - start + 2 * margin) / HOUR)}h`,
     where:
-      values.length > 0 && values.length <= MOST_HOSTS
+      values.length > 0 && values.length <= MAX_HOSTS
         ? writeSelector([{ key: 'name', operator: 'in', values }])
         : null,
   });
@@ -57,7 +51,7 @@ function Details({ lease }: { lease: Lease }): VNode {
     ['Repeats', series && <a href={href(['leases', 'series', series])}>See the series</a>],
     [
       'Timeline',
-      <a key="timeline" href={timelineOf(lease)}>
+      <a key="timeline" href={timelineLink(lease)}>
         See its hosts
       </a>,
     ],
@@ -76,22 +70,22 @@ function Details({ lease }: { lease: Lease }): VNode {
 
 function LeasePage(props: LeaseProps): VNode {
   const { lease } = props;
-  const bag = `${bagText(lease)}.${isUpcoming(lease) ? ' Until it starts, it may move to others that match.' : ''}`;
+  const reservationsSummary = `${reservationsText(lease)}.${isUpcoming(lease) ? ' Until it starts, it may move to others that match.' : ''}`;
   return (
     <Page
       title={titleOf('Lease', lease)}
       lead={<LeaseBadges lease={lease} />}
       actions={<MainActions {...props} />}
     >
-      <Sides side={<Details lease={lease} />}>
-        <Degraded lease={lease} />
-        <Status {...props} />
+      <TwoColumns side={<Details lease={lease} />}>
+        <DegradedNotice lease={lease} />
+        <StatusSection {...props} />
         {isOpenLease(lease) && <Connect lease={lease} />}
-        <Section title="Capacity" lead={bag}>
+        <Section title="Capacity" lead={reservationsSummary}>
           <Allocations allocations={allocationsOf(lease)} />
         </Section>
         <JobsInside lease={lease.id} />
-      </Sides>
+      </TwoColumns>
     </Page>
   );
 }
@@ -100,8 +94,8 @@ export function LeaseDetail({ id }: { id: string }): VNode {
   const load = useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*']);
   usePoll(load.reload);
   return (
-    <Detail noun="Lease" list="leases" load={load}>
+    <DetailPage noun="Lease" list="leases" load={load}>
       {(lease) => <LeasePage lease={lease} onChange={load.reload} />}
-    </Detail>
+    </DetailPage>
   );
 }

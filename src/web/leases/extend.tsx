@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
+import { Button } from '../components/button.tsx';
+import { SubmitDialog } from '../components/dialog.tsx';
+import { DateTimeField } from '../components/field.tsx';
+import { toast } from '../components/messages.tsx';
+import { Refusal } from '../components/refusal.tsx';
 import { DAY, durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
-import { Button } from '../parts/button.tsx';
-import { DateTimeField } from '../parts/field.tsx';
-import { SubmitDialog } from '../parts/form-dialog.tsx';
-import { Refusal } from '../parts/refusal.tsx';
-import { toast } from '../parts/toast.tsx';
 import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
-import { useZone } from '../state/zone.ts';
+import { useZone } from '../state/preferences.ts';
 import type { LeaseDialogProps, LeaseProps } from './lease.ts';
 
 const STEPS = [HOUR, 4 * HOUR, DAY, 7 * DAY];
@@ -36,13 +36,13 @@ function useLatestEnd({ id, version }: Lease): string | null | undefined {
   return data?.latestEnd;
 }
 
-interface LatestProps {
+interface LatestEndOfferProps {
   readonly lease: Lease;
   readonly latestEnd: string | null | undefined;
   readonly extension: Extension;
 }
 
-function Latest({ lease, latestEnd, extension }: LatestProps): VNode | null {
+function LatestEndOffer({ lease, latestEnd, extension }: LatestEndOfferProps): VNode | null {
   const zone = useZone();
   if (latestEnd === undefined) return null;
   if (latestEnd === null)
@@ -64,13 +64,13 @@ export function ExtendToLatest({ lease, onChange }: LeaseProps): VNode {
   const extension = useExtension(lease, onChange);
   return (
     <>
-      <Latest lease={lease} latestEnd={useLatestEnd(lease)} extension={extension} />
+      <LatestEndOffer lease={lease} latestEnd={useLatestEnd(lease)} extension={extension} />
       <Refusal error={extension.error} currentEnd={lease.end} onEnd={extension.run} />
     </>
   );
 }
 
-export function Extend({ lease, onChange, onClose }: LeaseDialogProps): VNode {
+export function ExtendDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
   const end = secondsOf(lease.end ?? lease.start);
   const [text, setText] = useState(zone.toInput(end + HOUR));
@@ -111,7 +111,9 @@ export function Extend({ lease, onChange, onClose }: LeaseDialogProps): VNode {
           ))}
         </div>
       )}
-      {extension.error === undefined && <Latest lease={lease} latestEnd={latestEnd} extension={extension} />}
+      {extension.error === undefined && (
+        <LatestEndOffer lease={lease} latestEnd={latestEnd} extension={extension} />
+      )}
       <Refusal error={extension.error} currentEnd={lease.end} onEnd={extension.run} />
     </SubmitDialog>
   );

@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { collect, type Lease, type Reservation, type ReservationPatchRequest } from '../../client/index.ts';
 import { isUpcoming } from '../../model/lease-status.ts';
-import { Button } from '../parts/button.tsx';
-import { Field } from '../parts/field.tsx';
-import { FormDialog } from '../parts/form-dialog.tsx';
-import { toast } from '../parts/toast.tsx';
+import { Button } from '../components/button.tsx';
+import { FormDialog } from '../components/dialog.tsx';
+import { Field } from '../components/field.tsx';
+import { toast } from '../components/messages.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import type { LeaseDialogProps } from './lease.ts';
@@ -13,13 +13,13 @@ import type { LeaseDialogProps } from './lease.ts';
 /** For each reservation, a name for each copy. An empty one stays with the holder. */
 type Names = readonly (readonly string[])[];
 
-function namesIn({ reservations, user }: Lease): Names {
+function assignedNames({ reservations, user }: Lease): Names {
   return reservations.map(({ count, assignTo }) =>
     Array.from({ length: count }, (_, copy) => (assignTo?.[copy] === user ? '' : (assignTo?.[copy] ?? ''))),
   );
 }
 
-function dealt(names: Names, people: readonly string[]): Names {
+function fillEmptyCopies(names: Names, people: readonly string[]): Names {
   const given = new Set(names.flat());
   const waiting = people.filter((name) => !given.has(name));
   return names.map((row) => row.map((name) => name || (waiting.shift() ?? '')));
@@ -42,8 +42,8 @@ function copyLabels({ count, allocations }: Reservation): string[] {
   );
 }
 
-export function HandOut({ lease, onChange, onClose }: LeaseDialogProps): VNode {
-  const [names, setNames] = useState(namesIn(lease));
+export function HandOutDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
+  const [names, setNames] = useState(assignedNames(lease));
   const listId = useId();
   const { data = [] } = useLoad(
     (signal) => collect(client.projects.members(lease.project).all({}, { signal })),
@@ -69,9 +69,9 @@ export function HandOut({ lease, onChange, onClose }: LeaseDialogProps): VNode {
         {lease.reservations.flatMap((reservation, index) =>
           copyLabels(reservation).map((label, copy) => (
             <Field key={`${reservation.id} ${copy}`} label={label}>
-              {(wiring) => (
+              {(attributes) => (
                 <input
-                  {...wiring}
+                  {...attributes}
                   class="input"
                   list={listId}
                   autocomplete="off"
@@ -92,7 +92,7 @@ export function HandOut({ lease, onChange, onClose }: LeaseDialogProps): VNode {
       </datalist>
       <div class="row">
         {others.length > 0 && (
-          <Button isSmall onClick={() => setNames(dealt(names, others))}>
+          <Button isSmall onClick={() => setNames(fillEmptyCopies(names, others))}>
             One each for {lease.project}
           </Button>
         )}

@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Me } from '../../client/index.ts';
-import { nameOf, standingText } from '../format/people.ts';
-import { Button } from '../parts/button.tsx';
-import { ErrorNotice } from '../parts/notice.tsx';
-import { Loading } from '../parts/states.tsx';
+import { Button } from '../components/button.tsx';
+import { ErrorNotice } from '../components/messages.tsx';
+import { Loading } from '../components/placeholders.tsx';
+import { displayName, rolesText } from '../format/text.ts';
 import { useAction } from '../state/action.ts';
-import { arrival } from '../state/arrival.ts';
-import { cookie } from '../state/client.ts';
+import { sessionApi } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
+import { landingLink } from '../state/router.ts';
 import { signIn } from '../state/session.ts';
-import { Door } from './door.tsx';
+import { AuthScreen } from './sign-in.tsx';
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
@@ -21,10 +21,10 @@ export interface LandingProps {
 }
 
 export function leaveLanding(): void {
-  arrival.set(undefined);
+  landingLink.set(undefined);
 }
 
-export function DeadEnd({
+export function InvalidLink({
   title,
   error,
   signedIn,
@@ -34,12 +34,12 @@ export function DeadEnd({
   signedIn: Me | undefined;
 }): VNode {
   return (
-    <Door title={title}>
+    <AuthScreen title={title}>
       <ErrorNotice error={error} />
       <Button kind="primary" onClick={leaveLanding}>
-        {signedIn ? `Go on as ${nameOf(signedIn)}` : 'Sign in another way'}
+        {signedIn ? `Go on as ${displayName(signedIn)}` : 'Sign in another way'}
       </Button>
-    </Door>
+    </AuthScreen>
   );
 }
 
@@ -47,8 +47,8 @@ export function DeadEnd({
  * Anyone can send a browser to a link of their own, to have its owner work in their account. So it asks first,
  * unless it changes nobody's identity or is the first sign-in to a server on this very machine.
  */
-export function Link({ secret, signedIn }: LandingProps): VNode {
-  const { data: holder, error } = useLoad(() => cookie.holderOfLink(secret), [secret]);
+export function LinkLanding({ secret, signedIn }: LandingProps): VNode {
+  const { data: holder, error } = useLoad(() => sessionApi.holderOfLink(secret), [secret]);
   const enter = useAction(async () => {
     await signIn(secret);
     leaveLanding();
@@ -59,18 +59,18 @@ export function Link({ secret, signedIn }: LandingProps): VNode {
   }, [holder]);
   const failure = error ?? enter.error;
   if (failure !== undefined)
-    return <DeadEnd title="This link does not work" error={failure} signedIn={signedIn} />;
+    return <InvalidLink title="This link does not work" error={failure} signedIn={signedIn} />;
   if (!holder || isHarmless) return <Loading label="Signing in…" />;
   return (
-    <Door title={`Sign in as ${nameOf(holder)}?`}>
+    <AuthScreen title={`Sign in as ${displayName(holder)}?`}>
       <p>
-        This link signs you in as {nameOf(holder)}, who is {standingText(holder) || 'in no project'}. Go on
+        This link signs you in as {displayName(holder)}, who is {rolesText(holder) || 'in no project'}. Go on
         only if you asked for it yourself.
       </p>
       <Button kind="primary" isBusy={enter.isBusy} onClick={() => enter.run()}>
-        Sign in as {nameOf(holder)}
+        Sign in as {displayName(holder)}
       </Button>
-      <Button onClick={leaveLanding}>{signedIn ? `Stay ${nameOf(signedIn)}` : 'Cancel'}</Button>
-    </Door>
+      <Button onClick={leaveLanding}>{signedIn ? `Stay ${displayName(signedIn)}` : 'Cancel'}</Button>
+    </AuthScreen>
   );
 }

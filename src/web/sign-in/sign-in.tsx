@@ -1,20 +1,37 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { LeaseholdError } from '../../client/index.ts';
-import { Button, LinkButton } from '../parts/button.tsx';
-import { TextField } from '../parts/field.tsx';
-import { ErrorNotice, Notice } from '../parts/notice.tsx';
+import { Button, LinkButton } from '../components/button.tsx';
+import { TextField } from '../components/field.tsx';
+import { Logo } from '../components/icon.tsx';
+import { ErrorNotice, Notice } from '../components/messages.tsx';
+import { useTitle } from '../components/page.tsx';
 import { useAction } from '../state/action.ts';
-import { arrival } from '../state/arrival.ts';
-import { useRoute } from '../state/router.ts';
+import { landingLink, useRoute } from '../state/router.ts';
 import { signIn } from '../state/session.ts';
-import { Door } from './door.tsx';
+
+/** The outside of each screen that comes before the views. */
+export function AuthScreen({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  useTitle(title);
+  return (
+    <main class="auth-screen stack">
+      <p class="auth-screen-brand">
+        <Logo size={32} />
+        Leasehold
+      </p>
+      <div class="card stack">
+        <h1>{title}</h1>
+        {children}
+      </div>
+    </main>
+  );
+}
 
 /** The server takes up to 1,000 characters of a path to come back to. */
-const LONGEST_RETURN = 990;
+const MAX_RETURN_PATH_LENGTH = 990;
 
 /** The server's remedy is written for the command line. */
-function inPageWords(error: unknown): unknown {
+function rewordForPage(error: unknown): unknown {
   if (!(error instanceof LeaseholdError) || error.code !== 'unauthenticated') return error;
   return new Error(`${error.detail.split(';')[0]}. Check that you copied all of it, or ask an administrator`);
 }
@@ -22,7 +39,7 @@ function inPageWords(error: unknown): unknown {
 /** People paste whole links here too. */
 async function signInWith(pasted: string): Promise<void> {
   const [secret, kind] = /lh([il])_\w+/.exec(pasted) ?? [];
-  if (secret) arrival.set({ kind: kind === 'i' ? 'invite' : 'link', secret });
+  if (secret) landingLink.set({ kind: kind === 'i' ? 'invite' : 'link', secret });
   else await signIn(pasted);
 }
 
@@ -45,7 +62,7 @@ function TokenForm({ isOnlyWay }: { isOnlyWay: boolean }): VNode {
         value={token}
         onChange={(text) => setToken(text.trim())}
       />
-      <ErrorNotice error={inPageWords(action.error)} />
+      <ErrorNotice error={rewordForPage(action.error)} />
       <Button type="submit" kind={isOnlyWay ? 'primary' : 'plain'} isBusy={action.isBusy}>
         Sign in
       </Button>
@@ -62,9 +79,9 @@ export function SignIn({
   hasExpired: boolean;
 }): VNode {
   useRoute();
-  const view = location.hash.length <= LONGEST_RETURN ? location.hash.replaceAll('\\', '%5C') : '';
+  const view = location.hash.length <= MAX_RETURN_PATH_LENGTH ? location.hash.replaceAll('\\', '%5C') : '';
   return (
-    <Door title="Sign in">
+    <AuthScreen title="Sign in">
       {hasExpired && <Notice isAlert>Your session has ended. Sign in to go on where you were.</Notice>}
       {hasIdentityProvider && (
         <LinkButton kind="primary" href={`auth/login?returnTo=${encodeURIComponent(`/${view}`)}`}>
@@ -72,10 +89,10 @@ export function SignIn({
         </LinkButton>
       )}
       <TokenForm isOnlyWay={!hasIdentityProvider} />
-      <p class="door-help muted small">
+      <p class="auth-screen-help muted small">
         If you use the command line, <code>leasehold open</code> prints a link that signs you in.
         {!hasIdentityProvider && ' If you are new here, ask an administrator for an invite.'}
       </p>
-    </Door>
+    </AuthScreen>
   );
 }

@@ -1,21 +1,19 @@
-import './site.css';
 import type { ComponentType, VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import type { ViewProps } from '../frame/view.ts';
-import { Page, Tabs } from '../parts/page.tsx';
-import { Empty } from '../parts/states.tsx';
+import { Page, Tabs, type ViewProps } from '../components/page.tsx';
+import { EmptyState } from '../components/placeholders.tsx';
 import { href } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
-import { Drivers } from './health/drivers.tsx';
+import { Drivers } from './driver-health/drivers.tsx';
 import { Import } from './import/import.tsx';
 import { Inventory } from './inventory/inventory.tsx';
-import { MaintenanceList } from './maintenance/maintenance.tsx';
+import { MaintenanceList } from './maintenance.tsx';
 import { Invites } from './people/invites.tsx';
 import { People } from './people/people.tsx';
 import { Projects } from './projects/projects.tsx';
 import { Capacity, ProjectUsage } from './usage/capacity.tsx';
 
-interface Part {
+interface SiteTab {
   readonly name: string;
   readonly title: string;
   readonly component: ComponentType<ViewProps>;
@@ -23,9 +21,9 @@ interface Part {
   readonly under?: string;
 }
 
-const INVITES: Part = { name: 'invites', title: 'Invites', component: Invites };
+const INVITES: SiteTab = { name: 'invites', title: 'Invites', component: Invites };
 
-const FOR_ADMINISTRATORS: readonly Part[] = [
+const FOR_ADMINISTRATORS: readonly SiteTab[] = [
   { name: 'capacity', title: 'Capacity', component: Capacity },
   { name: 'inventory', title: 'Inventory', component: Inventory },
   { name: 'import', title: 'Import', component: Import, under: 'inventory' },
@@ -36,7 +34,7 @@ const FOR_ADMINISTRATORS: readonly Part[] = [
   { name: 'drivers', title: 'Drivers', component: Drivers },
 ];
 
-const FOR_LEADS: readonly Part[] = [INVITES, { name: 'usage', title: 'Usage', component: ProjectUsage }];
+const FOR_LEADS: readonly SiteTab[] = [INVITES, { name: 'usage', title: 'Usage', component: ProjectUsage }];
 
 export function Site({ rest: [name, ...rest] }: ViewProps): VNode {
   const parts = useSession().me.admin ? FOR_ADMINISTRATORS : FOR_LEADS;
@@ -58,9 +56,9 @@ export function Site({ rest: [name, ...rest] }: ViewProps): VNode {
       {part ? (
         <part.component rest={rest} />
       ) : (
-        <Empty icon="search" title="This address leads nowhere">
+        <EmptyState icon="search" title="This address leads nowhere">
           It may be mistyped, or meant for an administrator. Choose one of the tabs above.
-        </Empty>
+        </EmptyState>
       )}
     </Page>
   );

@@ -39,7 +39,7 @@ export function useAction<Inputs extends unknown[]>(
 }
 
 /** The keys of the requests whose outcome is not known, by request. */
-const unsettled = new Map<string, string>();
+const pendingKeys = new Map<string, string>();
 
 function mayHaveHappened(error: unknown): boolean {
   return error instanceof UnreachableError || (error instanceof LeaseholdError && error.status >= 500);
@@ -55,12 +55,12 @@ export async function postOnce<Body, Made>(
 ): Promise<Made> {
   const request = JSON.stringify(body);
   // `randomUUID` is missing on plain HTTP.
-  const idempotencyKey = unsettled.get(request) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
-  unsettled.set(request, idempotencyKey);
+  const idempotencyKey = pendingKeys.get(request) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+  pendingKeys.set(request, idempotencyKey);
   for (let attempt = 0; ; attempt++) {
     try {
       const made = await post(body, { idempotencyKey });
-      unsettled.delete(request);
+      pendingKeys.delete(request);
       return made;
     } catch (error) {
       const waitMs = RETRY_AFTER_MS[attempt];

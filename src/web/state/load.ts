@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { connection, type EventPattern, useEvents } from './live.ts';
+import { connection, type EventPattern, useEvents } from './event-stream.ts';
 
 /** The least time between the end of one refresh and the start of the next. */
-const REST_MS = 400;
+const REFRESH_GAP_MS = 400;
 
 export interface Load<T> {
   /** The last that arrived. It stays while the next is on its way, so nothing flickers. */
@@ -30,7 +30,7 @@ function coalesced(run: () => Promise<void>, signal: AbortSignal): () => Promise
     while (isWanted && !signal.aborted) {
       isWanted = false;
       await run();
-      await new Promise((rested) => setTimeout(rested, REST_MS));
+      await new Promise((rested) => setTimeout(rested, REFRESH_GAP_MS));
     }
     isRunning = false;
   };
@@ -76,4 +76,12 @@ export function useLoad<T>(
     isLoading,
     reload: loader.reload,
   };
+}
+
+/** For what no event tells of: a renewal, an estimate, a job's output, or what time alone changes. */
+export function usePoll(reload: () => void, everySeconds = 30): void {
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || reload(), everySeconds * 1000);
+    return () => clearInterval(timer);
+  }, [reload, everySeconds]);
 }

@@ -1,6 +1,11 @@
+import { isTimeZone, Zone } from '../format/zone.ts';
+import { now } from './clock.ts';
+import { route, setQuery } from './router.ts';
+import { Store, useStore } from './store.ts';
+
 // A browser may refuse storage altogether. The page then only forgets what was chosen.
 
-export function recall(name: string): string | null {
+export function readPreference(name: string): string | null {
   try {
     return localStorage.getItem(`leasehold-${name}`);
   } catch {
@@ -9,11 +14,65 @@ export function recall(name: string): string | null {
 }
 
 /** Null forgets it. */
-export function remember(name: string, value: string | null): void {
+export function savePreference(name: string, value: string | null): void {
   try {
     if (value === null) localStorage.removeItem(`leasehold-${name}`);
     else localStorage.setItem(`leasehold-${name}`, value);
   } catch {
     return;
   }
+}
+
+export type ThemeChoice = 'system' | 'light' | 'dark';
+
+const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+const savedTheme = readPreference('theme');
+
+export const themeChoice = new Store<ThemeChoice>(
+  savedTheme === 'light' || savedTheme === 'dark' ? savedTheme : 'system',
+);
+
+function applyTheme(): void {
+  const choice = themeChoice.value;
+  const isDark = choice === 'system' ? systemIsDark.matches : choice === 'dark';
+  document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
+}
+
+export function chooseTheme(choice: ThemeChoice): void {
+  savePreference('theme', choice === 'system' ? null : choice);
+  themeChoice.set(choice);
+  applyTheme();
+}
+
+systemIsDark.addEventListener('change', applyTheme);
+applyTheme();
+
+export const DEVICE_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+const savedZone = readPreference('zone');
+const currentZone = new Store(new Zone(savedZone && isTimeZone(savedZone) ? savedZone : DEVICE_ZONE, now));
+
+/** The address names the zone. One that does not gets the zone in force, unless that is the device's. */
+function followRoute(): void {
+  const named = route.value.query.get('tz');
+  if (named && isTimeZone(named)) {
+    if (named !== currentZone.value.name) currentZone.set(new Zone(named, now));
+  } else setQuery({ tz: currentZone.value.name === DEVICE_ZONE ? null : currentZone.value.name });
+}
+
+export function keepZoneInAddress(): () => void {
+  followRoute();
+  return route.subscribe(followRoute);
+}
+
+export function chooseZone(name: string): void {
+  const chosen = name === DEVICE_ZONE ? null : name;
+  savePreference('zone', chosen);
+  currentZone.set(new Zone(name, now));
+  setQuery({ tz: chosen });
+}
+
+/** The zone in which the page shows and reads times. */
+export function useZone(): Zone {
+  return useStore(currentZone);
 }

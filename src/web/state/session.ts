@@ -2,9 +2,9 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { collect, type Me, type Role } from '../../client/index.ts';
 import { ADMIN_PROJECT, roleIn } from '../../model/people.ts';
-import { client, cookie, rejections } from './client.ts';
-import { setNow } from './now.ts';
-import { recall, remember } from './preferences.ts';
+import { client, sessionApi, unauthorizedCount } from './client.ts';
+import { setNow } from './clock.ts';
+import { readPreference, savePreference } from './preferences.ts';
 import { Store } from './store.ts';
 
 export interface Session {
@@ -18,13 +18,13 @@ export interface Session {
   readonly canBook: boolean;
 }
 
-type Visit =
+type AuthState =
   | { readonly state: 'loading' }
   | { readonly state: 'failed'; readonly error: unknown }
   | { readonly state: 'out'; readonly hasIdentityProvider: boolean; readonly hasExpired: boolean }
   | { readonly state: 'in'; readonly session: Session };
 
-export const visit = new Store<Visit>({ state: 'loading' });
+export const authState = new Store<AuthState>({ state: 'loading' });
 
 export const SessionContext = createContext<Session | undefined>(undefined);
 
@@ -48,42 +48,42 @@ async function projectsOf(me: Me): Promise<string[]> {
 /** Asks who is signed in. Call it again after a change to their roles, or to the list of projects. */
 export async function refreshSession(): Promise<void> {
   try {
-    const { me, now, hasIdentityProvider } = await cookie.get();
+    const { me, now, hasIdentityProvider } = await sessionApi.get();
     setNow(now);
     const projects = me ? await projectsOf(me) : [];
-    const last = visit.value;
-    const wanted = last.state === 'in' ? last.session.project : recall('project');
+    const last = authState.value;
+    const wanted = last.state === 'in' ? last.session.project : readPreference('project');
     const hasExpired = last.state === 'in' || (last.state === 'out' && last.hasExpired);
-    visit.set(
+    authState.set(
       me
         ? { state: 'in', session: sessionOf(me, projects, wanted) }
         : { state: 'out', hasIdentityProvider, hasExpired },
     );
   } catch (error) {
-    if (visit.value.state !== 'in') visit.set({ state: 'failed', error });
+    if (authState.value.state !== 'in') authState.set({ state: 'failed', error });
   }
 }
 
-rejections.subscribe(refreshSession);
+unauthorizedCount.subscribe(refreshSession);
 
 export function chooseProject(name: string): void {
-  if (visit.value.state !== 'in') return;
-  const { me, projects } = visit.value.session;
-  remember('project', name);
-  visit.set({ state: 'in', session: sessionOf(me, projects, name) });
+  if (authState.value.state !== 'in') return;
+  const { me, projects } = authState.value.session;
+  savePreference('project', name);
+  authState.set({ state: 'in', session: sessionOf(me, projects, name) });
 }
 
 /** With a token, or the secret of a sign-in link. */
 export async function signIn(secret: string): Promise<void> {
-  await cookie.begin(secret);
+  await sessionApi.begin(secret);
   await refreshSession();
-  if (visit.value.state === 'out')
+  if (authState.value.state === 'out')
     throw new Error('This browser did not keep the session. Allow cookies for this site, then sign in again');
 }
 
 export async function signOut(): Promise<void> {
-  await cookie.end();
-  visit.set({ state: 'loading' });
+  await sessionApi.end();
+  authState.set({ state: 'loading' });
   await refreshSession();
 }
 

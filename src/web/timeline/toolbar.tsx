@@ -2,31 +2,31 @@ import type { VNode } from 'preact';
 import type { Label } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { formatDuration } from '../../model/time/durations.ts';
+import { Button } from '../components/button.tsx';
+import { LabelFilter } from '../components/label-filter.tsx';
 import { durationText } from '../format/time.ts';
-import { Button } from '../parts/button.tsx';
-import { LabelFilter } from '../parts/label-filter.tsx';
 import { setQuery } from '../state/router.ts';
-import { startIn, UNGROUPED } from './data/address.ts';
-import { lengthOf, shifted } from './geometry/period.ts';
-import { atLength, ZOOMS } from './input/actions.ts';
-import type { Scene } from './scene.ts';
+import { parseStart, UNGROUPED } from './data/url-state.ts';
+import { lengthOf, shifted } from './geometry/viewport.ts';
+import { ZOOMS, zoomTo } from './input/actions.ts';
+import type { TimelineState } from './state.ts';
 
 /** What names a place among the rows, and so means nothing once they are arranged otherwise. */
-const NO_PLACE = { row: null, host: null, block: null };
+const CLEARED_POSITION = { row: null, host: null, block: null };
 
 interface ToolbarProps {
-  readonly scene: Scene;
+  readonly timeline: TimelineState;
   readonly labels: readonly Label[];
   readonly where: string;
   readonly onToday: () => void;
 }
 
-function Period({ scene: { view, show, zone }, onToday }: ToolbarProps): VNode {
+function PeriodControls({ timeline: { view, show, zone }, onToday }: ToolbarProps): VNode {
   const seconds = lengthOf(view);
   const lengths = [...new Set([...ZOOMS, seconds])].sort((a, b) => a - b);
   const goTo = (date: string): void => {
     // While a year is being typed, it passes through 0002, 0020 and 0202.
-    const start = date >= '1970' ? startIn(date, zone) : undefined;
+    const start = date >= '1970' ? parseStart(date, zone) : undefined;
     if (start !== undefined) show({ start, end: start + seconds });
   };
   return (
@@ -58,7 +58,7 @@ function Period({ scene: { view, show, zone }, onToday }: ToolbarProps): VNode {
         class="input"
         aria-label="Length shown"
         value={formatDuration(seconds)}
-        onChange={(event) => show(atLength(view, lengths[event.currentTarget.selectedIndex] ?? seconds))}
+        onChange={(event) => show(zoomTo(view, lengths[event.currentTarget.selectedIndex] ?? seconds))}
       >
         {lengths.map((length) => (
           <option key={length} value={formatDuration(length)}>
@@ -71,20 +71,23 @@ function Period({ scene: { view, show, zone }, onToday }: ToolbarProps): VNode {
 }
 
 export function Toolbar(props: ToolbarProps): VNode {
-  const { labels, where, scene } = props;
+  const { labels, where, timeline } = props;
   const keys = labels.filter(({ distinct }) => distinct < BOUNDS.calendarGroups).map(({ key }) => key);
-  const choices = [...new Set([...keys, scene.groupBy ?? []].flat())];
+  const choices = [...new Set([...keys, timeline.groupBy ?? []].flat())];
   return (
     <div class="timeline-toolbar">
-      <Period {...props} />
+      <PeriodControls {...props} />
       <div class="timeline-arrangement">
         {choices.length > 0 && (
           <select
             class="input"
             aria-label="Group by"
-            value={scene.groupBy ?? UNGROUPED}
+            value={timeline.groupBy ?? UNGROUPED}
             onChange={(event) =>
-              setQuery({ group: event.currentTarget.value, closed: null, open: null, ...NO_PLACE }, 'push')
+              setQuery(
+                { group: event.currentTarget.value, closed: null, open: null, ...CLEARED_POSITION },
+                'push',
+              )
             }
           >
             <option value={UNGROUPED}>No groups</option>
@@ -98,7 +101,7 @@ export function Toolbar(props: ToolbarProps): VNode {
         <LabelFilter
           labels={labels}
           where={where}
-          onChange={(changed) => setQuery({ where: changed, ...NO_PLACE }, 'push')}
+          onChange={(changed) => setQuery({ where: changed, ...CLEARED_POSITION }, 'push')}
         />
       </div>
     </div>

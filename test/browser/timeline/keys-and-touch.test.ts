@@ -35,7 +35,7 @@ test('the keyboard books, selects, moves, extends and cancels', async () => {
   expect(await row('h1').locator('.timeline-cursor').evaluate(outlineOf)).toBe('solid');
 });
 
-test('on a phone a swipe scrolls or pans, a hold drags, and buttons do the same', async () => {
+test('on a phone a swipe scrolls or pans, a long press drags, and buttons do the same', async () => {
   const { ada, hosts, open } = await openLab();
   await hosts(40);
   const { id } = await ada.leases.create(leaseOn(['h1'], 27, 36, 'sweep'));
@@ -43,7 +43,7 @@ test('on a phone a swipe scrolls or pans, a hold drags, and buttons do the same'
   const screen = await page.context().newCDPSession(page);
   const touch = (type: 'touchStart' | 'touchMove' | 'touchEnd', ...touchPoints: { x: number; y: number }[]) =>
     screen.send('Input.dispatchTouchEvent', { type, touchPoints });
-  /** Sent without waiting for each, so that a slow machine does not make a swipe into a hold. */
+  /** Sent without waiting for each, so that a slow machine does not make a swipe into a long press. */
   const swipe = ({ x, y }: { x: number; y: number }, across: number, down: number) =>
     Promise.all([
       touch('touchStart', { x, y }),

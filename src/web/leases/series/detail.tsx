@@ -1,23 +1,89 @@
 import type { VNode } from 'preact';
-import type { Lease } from '../../../client/index.ts';
-import { isOpenLease } from '../../../model/lease-status.ts';
-import { counted } from '../../format/words.ts';
-import { Detail } from '../../holdings/detail.tsx';
-import { holderText, placesText, titleOf } from '../../holdings/holding.ts';
-import { StatusBadge } from '../../parts/badge.tsx';
-import { Notice } from '../../parts/notice.tsx';
-import { Page } from '../../parts/page.tsx';
-import { PagedTable } from '../../parts/pages.tsx';
-import type { Column } from '../../parts/table.tsx';
+import type { Lease, Series } from '../../../client/index.ts';
+import { isOpenLease, isTentative, isUpcoming } from '../../../model/lease-status.ts';
+import { Button } from '../../components/button.tsx';
+import { ConfirmDialog, DialogButton } from '../../components/dialog.tsx';
+import { StatusBadge } from '../../components/indicators.tsx';
+import { Notice, toast } from '../../components/messages.tsx';
+import { Page } from '../../components/page.tsx';
+import { Refusal } from '../../components/refusal.tsx';
+import { type Column, PagedTable } from '../../components/table.tsx';
+import { countText } from '../../format/text.ts';
+import { DetailPage } from '../../holdings/detail-page.tsx';
+import { holderText, mayChange, providersText, titleOf } from '../../holdings/holding.ts';
+import { RenameButton } from '../../holdings/naming.tsx';
+import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
+import { useZone } from '../../state/preferences.ts';
 import { href } from '../../state/router.ts';
-import { useZone } from '../../state/zone.ts';
-import { LeaseBadges } from '../columns.tsx';
-import { allocationsOf, bagText } from '../lease.ts';
-import { HeldSeries, SeriesActions, type SeriesProps } from './actions.tsx';
-import { Occurrences } from './conflicts.tsx';
+import { useSession } from '../../state/session.ts';
+import { allocationsOf, reservationsText } from '../lease.ts';
+import { LeaseBadges } from '../status.tsx';
+import { ChangeSeriesTimesDialog, Occurrences } from './dialogs.tsx';
 import { ruleText } from './rule.ts';
+
+export interface SeriesProps {
+  readonly series: Series;
+  readonly onChange: () => void;
+}
+
+function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
+  const { me } = useSession();
+  const waiting = series.leases.filter(isUpcoming);
+  const [next] = waiting;
+  if (!next || !mayChange(me, series)) return null;
+  async function cancel(): Promise<void> {
+    await client.series.delete(series.id);
+    toast('Cancelled the series.');
+    onChange();
+  }
+  const confirmation = (close: () => void): VNode => (
+    <ConfirmDialog
+      title={`Cancel ${titleOf('Series', series)}?`}
+      verb="Cancel series"
+      onConfirm={cancel}
+      onClose={close}
+    >
+      <p>This cancels {countText(waiting.length, 'lease')}. One that has started runs to its end.</p>
+    </ConfirmDialog>
+  );
+  return (
+    <>
+      <RenameButton
+        name={series.name}
+        onRename={(name) => client.series.update(series.id, { name }).then(onChange)}
+      />
+      <DialogButton
+        dialog={(close) => (
+          <ChangeSeriesTimesDialog series={series} next={next} onChange={onChange} onClose={close} />
+        )}
+      >
+        Change times
+      </DialogButton>
+      <DialogButton dialog={confirmation}>Cancel series</DialogButton>
+    </>
+  );
+}
+
+function HeldSeries({ series, onChange }: SeriesProps): VNode | null {
+  const { me } = useSession();
+  const action = useAction(() => client.series.confirm(series.id).then(onChange));
+  if (!series.leases.some(isTentative) || !mayChange(me, series)) return null;
+  return (
+    <>
+      <Notice tone="warn">
+        <div class="row spread">
+          <p>These leases are only held, and lapse unless they are confirmed.</p>
+          <Button kind="primary" icon="check" isBusy={action.isBusy} onClick={() => action.run()}>
+            Confirm all
+          </Button>
+        </div>
+      </Notice>
+      <Refusal error={action.error} />
+    </>
+  );
+}
 
 /** What is still to come, and then what is over. */
 function Leases({ leases }: { leases: readonly Lease[] }): VNode {
@@ -29,8 +95,8 @@ function Leases({ leases }: { leases: readonly Lease[] }): VNode {
       cell: ({ id, start, end }) => <a href={href(['leases', id])}>{zone.window(start, end)}</a>,
     },
     { title: 'Status', cell: (lease) => <LeaseBadges lease={lease} /> },
-    { title: 'What', cell: bagText },
-    { title: 'Where', cell: (lease) => placesText(allocationsOf(lease)) },
+    { title: 'What', cell: reservationsText },
+    { title: 'Where', cell: (lease) => providersText(allocationsOf(lease)) },
   ];
   return <PagedTable label="Leases of the series" columns={columns} rows={rows} keyOf={({ id }) => id} />;
 }
@@ -41,7 +107,7 @@ function SeriesPage(props: SeriesProps): VNode {
   const lead = (
     <span class="row">
       <StatusBadge status={status} />
-      {ruleText(repeat)} · {counted(booked, 'lease')} · {holderText(series)}
+      {ruleText(repeat)} · {countText(booked, 'lease')} · {holderText(series)}
     </span>
   );
   return (
@@ -60,8 +126,8 @@ function SeriesPage(props: SeriesProps): VNode {
 export function SeriesDetail({ id }: { id: string }): VNode {
   const load = useLoad((signal) => client.series.get(id, { signal }), [id], ['lease.*']);
   return (
-    <Detail noun="Series" list="leases" load={load}>
+    <DetailPage noun="Series" list="leases" load={load}>
       {(series) => <SeriesPage series={series} onChange={load.reload} />}
-    </Detail>
+    </DetailPage>
   );
 }

@@ -1,14 +1,14 @@
-import { listed } from '../../format/words.ts';
+import { listText } from '../../format/text.ts';
 
 /** The rules that the page offers, each with the days from a lease to the first of its series. */
-export const RHYTHMS = {
+export const REPEAT_RULES = {
   'FREQ=DAILY': 1,
   'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR': 1,
   'FREQ=WEEKLY': 7,
   'FREQ=WEEKLY;INTERVAL=2': 14,
 };
 
-export type Rhythm = keyof typeof RHYTHMS;
+export type RepeatRule = keyof typeof REPEAT_RULES;
 
 const UNITS = new Map([
   ['HOURLY', 'hour'],
@@ -36,5 +36,5 @@ export function ruleText(repeat: string): string {
   const every = INTERVAL === '1' ? `Every ${unit}` : `Every ${INTERVAL} ${unit}s`;
   if (every === 'Every week' && BYDAY === 'MO,TU,WE,TH,FR') return 'Every weekday';
   const days = DAYS.filter((day) => BYDAY.split(',').includes(day.slice(0, 2).toUpperCase()));
-  return days.length > 0 ? `${every} on ${listed(days)}` : every;
+  return days.length > 0 ? `${every} on ${listText(days)}` : every;
 }

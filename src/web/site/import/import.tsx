@@ -1,32 +1,30 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { ImportError } from '../../../importers/problems.ts';
-import { counted } from '../../format/words.ts';
-import { Button } from '../../parts/button.tsx';
-import { ErrorNotice } from '../../parts/notice.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { Loaded } from '../../parts/states.tsx';
-import { toast } from '../../parts/toast.tsx';
+import { Button } from '../../components/button.tsx';
+import { ErrorNotice, toast } from '../../components/messages.tsx';
+import { Loaded } from '../../components/placeholders.tsx';
+import { Pane } from '../../components/section.tsx';
+import { countsText, countText } from '../../format/text.ts';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
-import { countsText } from '../parts/counts.ts';
-import { isStale } from '../parts/forms.ts';
-import { ChooseSource } from './choose.tsx';
+import { isVersionMismatch } from '../components/form-values.ts';
 import { Preview } from './preview.tsx';
-import { type Adjusting, Problems } from './problems.tsx';
-import { type Reading, read, type Source } from './reading.ts';
+import { Problems } from './problems.tsx';
+import { type ImportPreview, previewImport, type Source, type SourceProps } from './source.ts';
+import { SourcePicker } from './source-picker.tsx';
 
 const TITLE = 'Import hosts';
 const LEAD = 'Nothing changes until you have seen the preview and confirmed it.';
 
-function Review({ source, onChange, onRestart }: Adjusting & { onRestart: () => void }): VNode {
-  const reading = useLoad((signal) => read(source, signal), [source]);
-  const store = useAction(async (shown: Reading) => {
+function Review({ source, onChange, onRestart }: SourceProps & { onRestart: () => void }): VNode {
+  const preview = useLoad((signal) => previewImport(source, signal), [source]);
+  const store = useAction(async (shown: ImportPreview) => {
     const { items, created } = await client.providers.putMany(shown.items).catch((error: unknown) => {
-      if (!isStale(error)) throw error;
-      reading.reload();
+      if (!isVersionMismatch(error)) throw error;
+      preview.reload();
       throw new Error(
         'The inventory changed meanwhile, and nothing was imported. Check the new preview, then import',
       );
@@ -34,7 +32,7 @@ function Review({ source, onChange, onRestart }: Adjusting & { onRestart: () => 
     toast(`Imported: ${countsText({ added: created, changed: items.length - created })}.`);
     navigate(href(['site', 'inventory']));
   });
-  const { data } = reading;
+  const { data } = preview;
   const ready = data instanceof ImportError || !data?.items.length ? undefined : data;
   const adjust = (changed: Source): void => {
     store.clear();
@@ -51,10 +49,10 @@ function Review({ source, onChange, onRestart }: Adjusting & { onRestart: () => 
       {ready && (
         <Button
           kind="primary"
-          isBusy={store.isBusy || reading.isLoading}
-          onClick={() => reading.isLoading || store.run(ready)}
+          isBusy={store.isBusy || preview.isLoading}
+          onClick={() => preview.isLoading || store.run(ready)}
         >
-          Import {counted(ready.items.length, ready.totals.pools > 0 ? 'provider' : 'host')}
+          Import {countText(ready.items.length, ready.totals.pools > 0 ? 'provider' : 'host')}
         </Button>
       )}
     </>
@@ -62,12 +60,12 @@ function Review({ source, onChange, onRestart }: Adjusting & { onRestart: () => 
   return (
     <Pane title={TITLE} lead={LEAD} action={actions}>
       <ErrorNotice error={store.error} />
-      <Loaded load={reading} label="Reading…">
+      <Loaded load={preview} label="Reading…">
         {(result) =>
           result instanceof ImportError ? (
             <Problems error={result} source={source} onChange={adjust} />
           ) : (
-            <Preview reading={result} source={source} onChange={adjust} />
+            <Preview preview={result} source={source} onChange={adjust} />
           )
         }
       </Loaded>
@@ -81,7 +79,7 @@ export function Import(): VNode {
   if (source) return <Review source={source} onChange={setSource} onRestart={() => setSource(undefined)} />;
   return (
     <Pane title={TITLE} lead={LEAD}>
-      <ChooseSource text={text} onText={setText} onChosen={setSource} />
+      <SourcePicker text={text} onText={setText} onChosen={setSource} />
     </Pane>
   );
 }

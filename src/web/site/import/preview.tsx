@@ -1,25 +1,50 @@
 import type { VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
+import type { Difference } from '../../../importers/plan.ts';
 import { parseAmount, plainAmount } from '../../../model/values/amounts.ts';
-import { amountsText } from '../../format/amounts.ts';
-import { counted, listed } from '../../format/words.ts';
-import { Badge, StatusBadge } from '../../parts/badge.tsx';
-import { Notice } from '../../parts/notice.tsx';
-import { PagedTable } from '../../parts/pages.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
-import { inventoryText } from '../inventory/summary.ts';
-import { countsText } from '../parts/counts.ts';
-import { Tags } from '../parts/tags.tsx';
-import { differenceText, isLoss } from './differences.ts';
-import type { Adjusting } from './problems.tsx';
-import { type Reading, withMapping } from './reading.ts';
-import { roleText, targetsFor } from './targets.ts';
+import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
+import { Notice } from '../../components/messages.tsx';
+import { Pane } from '../../components/section.tsx';
+import { type Column, PagedTable, Table } from '../../components/table.tsx';
+import { amountsText, classTitle, inventoryText, quantityText } from '../../format/amounts.ts';
+import { countsText, countText, listText } from '../../format/text.ts';
+import { durationText } from '../../format/time.ts';
+import { roleText, targetsFor } from './column-targets.ts';
+import { type ImportPreview, type SourceProps, withMapping } from './source.ts';
 
-const MOST_SKIPPED = 5;
+const DURATIONS = new Map([
+  ['cleaningTime', 'Cleaning time'],
+  ['reclaimMargin', 'Reclaim margin'],
+  ['openWithin', 'Open within'],
+  ['confirmWithin', 'Confirm within'],
+]);
+
+function classOfField(field: string): string | undefined {
+  return /^resources\.(.+)$/.exec(field)?.[1];
+}
+
+/** `CPUs: 8 → 16`. */
+function differenceText({ field, from, to }: Difference): string {
+  const className = classOfField(field);
+  const show = (value: Difference['to']): string => {
+    if (value === null) return 'none';
+    if (className) return quantityText(className, Number(value));
+    return DURATIONS.has(field) ? durationText(String(value)) : String(value);
+  };
+  const title = className ? classTitle(className) : (DURATIONS.get(field) ?? field.replace(/^labels\./, ''));
+  return `${title}: ${show(from)} → ${show(to)}`;
+}
+
+/** Whether the provider has less to give afterwards. */
+function reducesCapacity({ field, from, to }: Difference): boolean {
+  if (field === 'status') return to === 'down';
+  return classOfField(field) !== undefined && Number(to) < Number(from);
+}
+
+const MAX_SKIPPED = 5;
 const LONGEST_EXAMPLE = 60;
 
-type Item = Reading['items'][number];
+type Item = ImportPreview['items'][number];
 
 function Added({ status = 'up', resources = {}, labels = {} }: Item): VNode {
   const amounts = Object.entries(resources).map(([name, amount]) => [
@@ -35,7 +60,7 @@ function Added({ status = 'up', resources = {}, labels = {} }: Item): VNode {
   );
 }
 
-function Changes({ plan, items }: Reading): VNode {
+function Changes({ plan, items }: ImportPreview): VNode {
   const changed = new Map(plan.changed.map(({ name, differences }) => [name, differences]));
   const columns: Column<Item>[] = [
     { title: 'Name', cell: ({ name }) => name },
@@ -53,7 +78,7 @@ function Changes({ plan, items }: Reading): VNode {
   return <PagedTable label="Changes" columns={columns} rows={rows} keyOf={({ name }) => name} size={10} />;
 }
 
-function Columns({ report: { columns: found }, source, onChange }: Adjusting & { report: Report }): VNode {
+function Columns({ report: { columns: found }, source, onChange }: SourceProps & { report: Report }): VNode {
   const position = (column: ColumnReport): string => String(found.indexOf(column) + 1);
   const isTwin = (column: ColumnReport): boolean =>
     found.some((other) => other !== column && other.header.toLowerCase() === column.header.toLowerCase());
@@ -86,35 +111,38 @@ function Columns({ report: { columns: found }, source, onChange }: Adjusting & {
   return <Table label="Columns" columns={columns} rows={found} keyOf={position} />;
 }
 
-function planText({ created, changed, unchanged }: Reading['plan']): string {
+function planText({ created, changed, unchanged }: ImportPreview['plan']): string {
   if (created.length + changed.length === 0) return 'The inventory has all of this already';
   return countsText({ 'to add': created.length, 'to change': changed.length, unchanged: unchanged.length });
 }
 
-export function Preview({ reading, ...adjusting }: Adjusting & { reading: Reading }): VNode {
-  const { report, plan, totals, items } = reading;
+export function Preview({ preview, ...sourceProps }: SourceProps & { preview: ImportPreview }): VNode {
+  const { report, plan, totals, items } = preview;
   const manner = [report.format, report.encoding, ...(report.decimalMark === ',' ? ['decimal commas'] : [])];
-  const losers = plan.changed.filter(({ differences }) => differences.some(isLoss)).map(({ name }) => name);
+  const shrinking = plan.changed
+    .filter(({ differences }) => differences.some(reducesCapacity))
+    .map(({ name }) => name);
   const skipped = report.skipped.map(({ place, reason }) => `${place} (${reason})`);
   return (
     <>
       <Notice title={planText(plan)} isAlert>
         <p>
-          {adjusting.source.name} lists {inventoryText(totals)}.
+          {sourceProps.source.name} lists {inventoryText(totals)}.
           {plan.unlisted.length > 0 && ' The rest of the inventory stays as it is.'}
-          {skipped.length > 0 && ` Skipped: ${listed(skipped, MOST_SKIPPED)}.`}
+          {skipped.length > 0 && ` Skipped: ${listText(skipped, MAX_SKIPPED)}.`}
         </p>
       </Notice>
-      {losers.length > 0 && (
+      {shrinking.length > 0 && (
         <Notice tone="warn">
           <p>
-            This takes capacity from {listed(losers, 3)}. Leases that no longer fit move, or are degraded.
+            This takes capacity from {listText(shrinking, 3)}. Leases that no longer fit move, or are
+            degraded.
           </p>
         </Notice>
       )}
-      {items.length > 0 && <Changes {...reading} />}
-      <Pane title="How it was read" lead={`${counted(report.rows, 'row')}: ${manner.join(', ')}.`}>
-        <Columns report={report} {...adjusting} />
+      {items.length > 0 && <Changes {...preview} />}
+      <Pane title="How it was read" lead={`${countText(report.rows, 'row')}: ${manner.join(', ')}.`}>
+        <Columns report={report} {...sourceProps} />
       </Pane>
     </>
   );

@@ -1,21 +1,16 @@
 import type { VNode } from 'preact';
 import type { ImportError, Problem } from '../../../importers/problems.ts';
-import { capitalised, counted } from '../../format/words.ts';
-import { Button } from '../../parts/button.tsx';
-import { SelectField, TextField } from '../../parts/field.tsx';
-import { Notice } from '../../parts/notice.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
-import { useForm } from '../parts/forms.ts';
-import { type Source, withMapping } from './reading.ts';
-import { TARGETS, targetText } from './targets.ts';
-
-export interface Adjusting {
-  readonly source: Source;
-  readonly onChange: (source: Source) => void;
-}
+import { Button } from '../../components/button.tsx';
+import { SelectField, TextField } from '../../components/field.tsx';
+import { Notice } from '../../components/messages.tsx';
+import { type Column, Table } from '../../components/table.tsx';
+import { capitalised, countText } from '../../format/text.ts';
+import { useForm } from '../components/form-values.ts';
+import { TARGETS, targetText } from './column-targets.ts';
+import { type Source, type SourceProps, withMapping } from './source.ts';
 
 /** The importer's suggestion, as buttons. One that names no column is left to the form below. */
-function remediesFor({ suggestion }: Problem, source: Source): [label: string, mended: Source][] {
+function remediesFor({ suggestion }: Problem, source: Source): [label: string, corrected: Source][] {
   if (suggestion?.option === 'decimal')
     return [
       ['Decimals have a point', { ...source, decimalMark: '.' }],
@@ -27,7 +22,7 @@ function remediesFor({ suggestion }: Problem, source: Source): [label: string, m
   return [[label, withMapping(source, { column, target })]];
 }
 
-function MappingForm({ source, onChange }: Adjusting): VNode {
+function MappingForm({ source, onChange }: SourceProps): VNode {
   const [mapping, bind] = useForm({ column: '', target: 'name' });
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -46,7 +41,7 @@ export function Problems({
   error: { problems, count },
   source,
   onChange,
-}: Adjusting & { error: ImportError }): VNode {
+}: SourceProps & { error: ImportError }): VNode {
   const columns: Column<Problem>[] = [
     {
       title: 'Where',
@@ -60,8 +55,8 @@ export function Problems({
       title: 'Remedy',
       kind: 'actions',
       cell: (problem) =>
-        remediesFor(problem, source).map(([label, mended]) => (
-          <Button key={label} isSmall onClick={() => onChange(mended)}>
+        remediesFor(problem, source).map(([label, corrected]) => (
+          <Button key={label} isSmall onClick={() => onChange(corrected)}>
             {label}
           </Button>
         )),
@@ -69,7 +64,7 @@ export function Problems({
   ];
   return (
     <>
-      <Notice tone="bad" title={`${source.name} has ${counted(count, 'problem')}`} isAlert>
+      <Notice tone="bad" title={`${source.name} has ${countText(count, 'problem')}`} isAlert>
         <p>
           Nothing was imported. {count > problems.length && `These are ${problems.length} of them. `}Mend the
           list and start again, or say how to read it.

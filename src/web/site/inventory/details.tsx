@@ -1,30 +1,26 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Maintenance, Provider } from '../../../client/index.ts';
+import { Button, LinkButton } from '../../components/button.tsx';
+import { StatusBadge, Tags } from '../../components/indicators.tsx';
+import { ErrorNotice, toast } from '../../components/messages.tsx';
+import { EmptyState, Loaded } from '../../components/placeholders.tsx';
+import { type Fact, Facts, Pane } from '../../components/section.tsx';
 import { amountsText } from '../../format/amounts.ts';
 import { isNotFound } from '../../format/errors.ts';
+import { listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
-import { listed } from '../../format/words.ts';
-import { StatusBadge } from '../../parts/badge.tsx';
-import { Button, LinkButton } from '../../parts/button.tsx';
-import { type Fact, Facts } from '../../parts/facts.tsx';
-import { ErrorNotice } from '../../parts/notice.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { Empty, Loaded } from '../../parts/states.tsx';
-import { toast } from '../../parts/toast.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
+import { useZone } from '../../state/preferences.ts';
 import { href } from '../../state/router.ts';
-import { useZone } from '../../state/zone.ts';
-import { PlanMaintenance } from '../maintenance/plan.tsx';
-import { useWindows } from '../maintenance/windows.ts';
-import { Affected } from '../parts/affected.tsx';
-import { Tags } from '../parts/tags.tsx';
+import { AffectedTable } from '../components/affected-table.tsx';
+import { PlanMaintenanceDialog, useMaintenanceWindows } from '../maintenance.tsx';
 import { ProviderForm } from './form.tsx';
-import { ConfirmLeaving, type Leaving, useImpact } from './leaving.tsx';
+import { useImpact, type Withdrawal, WithdrawDialog } from './withdraw-dialog.tsx';
 
-type Step = Leaving | 'edit' | 'maintenance';
+type OpenDialog = Withdrawal | 'edit' | 'maintenance';
 
 const MEANINGS = {
   up: '',
@@ -51,12 +47,12 @@ function About({ provider, windows }: { provider: Provider; windows: readonly Ma
       'Maintenance',
       closures.length > 0 && (
         <a key="maintenance" href={href(['site', 'maintenance'])}>
-          {listed(closures, 2)}
+          {listText(closures, 2)}
         </a>
       ),
     ],
     ['Resources', amountsText(provider.resources) || 'None'],
-    ['Broken', listed(broken, 10)],
+    ['Broken', listText(broken, 10)],
     ['Labels', Object.keys(labels).length > 0 ? <Tags key="labels" values={labels} /> : 'None'],
     ['Owner', owner ?? 'Nobody: all projects share it'],
     [
@@ -86,7 +82,7 @@ function Holders({ provider: { name, status } }: { provider: Provider }): VNode 
           leases.length + jobs.length === 0 ? (
             <p class="muted">Nothing is booked or running here.</p>
           ) : (
-            <Affected
+            <AffectedTable
               rows={[...jobs, ...leases]}
               title="Status"
               cell={(row) => (
@@ -102,9 +98,9 @@ function Holders({ provider: { name, status } }: { provider: Provider }): VNode 
 
 function Details({ provider }: { provider: Provider }): VNode {
   const { name, kind, status } = provider;
-  const windows = useWindows();
-  const [step, setStep] = useState<Step>();
-  const close = (): void => setStep(undefined);
+  const windows = useMaintenanceWindows();
+  const [dialog, setDialog] = useState<OpenDialog>();
+  const close = (): void => setDialog(undefined);
   const restore = useAction(async () => {
     await client.providers.update(name, { status: 'up' });
     toast(`${name} is back in service.`);
@@ -112,13 +108,13 @@ function Details({ provider }: { provider: Provider }): VNode {
   const isOut = status === 'draining' || status === 'down';
   const actions = (
     <>
-      <Button onClick={() => setStep('edit')}>Edit</Button>
-      <Button onClick={() => setStep('maintenance')}>Plan maintenance</Button>
-      <Button isBusy={restore.isBusy} onClick={isOut ? () => restore.run() : () => setStep('draining')}>
+      <Button onClick={() => setDialog('edit')}>Edit</Button>
+      <Button onClick={() => setDialog('maintenance')}>Plan maintenance</Button>
+      <Button isBusy={restore.isBusy} onClick={isOut ? () => restore.run() : () => setDialog('draining')}>
         {isOut ? 'Put back in service' : 'Drain'}
       </Button>
-      {status !== 'down' && <Button onClick={() => setStep('down')}>Take down</Button>}
-      <Button kind="danger" onClick={() => setStep('deleted')}>
+      {status !== 'down' && <Button onClick={() => setDialog('down')}>Take down</Button>}
+      <Button kind="danger" onClick={() => setDialog('deleted')}>
         Delete
       </Button>
     </>
@@ -138,10 +134,12 @@ function Details({ provider }: { provider: Provider }): VNode {
         <About provider={provider} windows={windows.data ?? []} />
       </Pane>
       <Holders provider={provider} />
-      {step === 'edit' && <ProviderForm provider={provider} onClose={close} />}
-      {step === 'maintenance' && <PlanMaintenance name={name} onPlanned={windows.reload} onClose={close} />}
-      {step && step !== 'edit' && step !== 'maintenance' && (
-        <ConfirmLeaving name={name} how={step} onClose={close} />
+      {dialog === 'edit' && <ProviderForm provider={provider} onClose={close} />}
+      {dialog === 'maintenance' && (
+        <PlanMaintenanceDialog name={name} onPlanned={windows.reload} onClose={close} />
+      )}
+      {dialog && dialog !== 'edit' && dialog !== 'maintenance' && (
+        <WithdrawDialog name={name} how={dialog} onClose={close} />
       )}
     </>
   );
@@ -151,13 +149,13 @@ export function ProviderDetails({ name }: { name: string }): VNode {
   const provider = useLoad((signal) => client.providers.get(name, { signal }), [name], ['provider.*']);
   if (isNotFound(provider.error))
     return (
-      <Empty
+      <EmptyState
         icon="search"
         title={`${name} is not in the inventory`}
         action={<LinkButton href={href(['site', 'inventory'])}>See all hosts</LinkButton>}
       >
         It may have been deleted, or the address mistyped.
-      </Empty>
+      </EmptyState>
     );
   return <Loaded load={provider}>{(data) => <Details provider={data} />}</Loaded>;
 }

@@ -1,26 +1,26 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Provider } from '../../../client/index.ts';
-import { Choice, SelectField, TextField } from '../../parts/field.tsx';
-import { FormDialog } from '../../parts/form-dialog.tsx';
-import { toast } from '../../parts/toast.tsx';
+import { FormDialog } from '../../components/dialog.tsx';
+import { SegmentedControl, SelectField, TextField } from '../../components/field.tsx';
+import { toast } from '../../components/messages.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
+import { PairsField } from '../components/fields.tsx';
 import {
   amountPairs,
-  editOf,
+  durationInputText,
   type Pair,
   patchOf,
+  patchValue,
   readDuration,
   recordOf,
   requireNew,
-  typedDuration,
-  ungrouped,
   useForm,
-} from '../parts/forms.ts';
-import { PairsField } from '../parts/pairs.tsx';
+  withoutThousandsCommas,
+} from '../components/form-values.ts';
 
 const KINDS = [
   { value: 'host', label: 'A host' },
@@ -47,12 +47,12 @@ function valuesOf(provider: Provider | undefined): Values {
     labels: Object.entries(provider?.labels ?? {}).map(([name, value]) => [name, String(value)]),
     owner: provider?.owner ?? '',
     driver: provider?.driver ?? '',
-    cleaningTime: provider?.cleaningTime === 'PT0S' ? '' : typedDuration(provider?.cleaningTime),
+    cleaningTime: provider?.cleaningTime === 'PT0S' ? '' : durationInputText(provider?.cleaningTime),
   };
 }
 
 function filled(resources: readonly Pair[]): Pair[] {
-  return ungrouped(resources).filter(([, amount]) => amount.trim() !== '');
+  return withoutThousandsCommas(resources).filter(([, amount]) => amount.trim() !== '');
 }
 
 async function add(values: Values): Promise<void> {
@@ -74,8 +74,8 @@ async function edit(before: Values, after: Values): Promise<void> {
   await client.providers.update(before.name, {
     resources: patchOf(before.resources, filled(after.resources)),
     labels: patchOf(before.labels, after.labels),
-    owner: editOf(before.owner, after.owner),
-    driver: editOf(before.driver, after.driver),
+    owner: patchValue(before.owner, after.owner),
+    driver: patchValue(before.driver, after.driver),
     cleaningTime:
       after.cleaningTime === before.cleaningTime
         ? undefined
@@ -111,7 +111,7 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
       {!provider && (
         <div class="columns">
           <TextField label="Name" required {...bind('name')} />
-          <Choice label="Kind" options={KINDS} {...bind('kind')} />
+          <SegmentedControl label="Kind" options={KINDS} {...bind('kind')} />
         </div>
       )}
       <PairsField

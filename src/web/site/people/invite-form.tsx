@@ -3,18 +3,15 @@ import { useState } from 'preact/hooks';
 import type { NewInvite, Role } from '../../../client/index.ts';
 import { INVITE_PAGE } from '../../../model/credentials.ts';
 import { ADMIN_PROJECT } from '../../../model/people.ts';
-import { Button } from '../../parts/button.tsx';
-import { Copyable } from '../../parts/copy.tsx';
-import { Dialog } from '../../parts/dialog.tsx';
-import { Checkbox, Choice, TextField } from '../../parts/field.tsx';
-import { FormDialog } from '../../parts/form-dialog.tsx';
-import { Notice } from '../../parts/notice.tsx';
+import { Button, Copyable } from '../../components/button.tsx';
+import { Dialog, FormDialog } from '../../components/dialog.tsx';
+import { Checkbox, SegmentedControl, TextField } from '../../components/field.tsx';
+import { LoopbackWarning, Notice } from '../../components/messages.tsx';
 import { client, SITE_URL } from '../../state/client.ts';
+import { useZone } from '../../state/preferences.ts';
 import { href } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
-import { useZone } from '../../state/zone.ts';
-import { type Pair, recordOf, useForm } from '../parts/forms.ts';
-import { LoopbackWarning } from '../parts/loopback.tsx';
+import { type Pair, recordOf, useForm } from '../components/form-values.ts';
 import { LOGIN_HINT } from './person-form.tsx';
 import { RolesField, useLedProjects } from './roles.tsx';
 
@@ -127,7 +124,7 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
       ) : (
         <p>The link signs them in once, with the roles that they have.</p>
       )}
-      <Choice label="The link lasts" options={TERMS} {...bind('expires')} />
+      <SegmentedControl label="The link lasts" options={TERMS} {...bind('expires')} />
     </FormDialog>
   );
 }

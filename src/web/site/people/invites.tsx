@@ -1,16 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Invite } from '../../../client/index.ts';
-import { Button } from '../../parts/button.tsx';
-import { Confirm } from '../../parts/confirm.tsx';
-import { PagedTable } from '../../parts/pages.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { Empty, Loaded } from '../../parts/states.tsx';
-import type { Column } from '../../parts/table.tsx';
+import { Button } from '../../components/button.tsx';
+import { ConfirmDialog } from '../../components/dialog.tsx';
+import { EmptyState, Loaded } from '../../components/placeholders.tsx';
+import { Pane } from '../../components/section.tsx';
+import { type Column, PagedTable } from '../../components/table.tsx';
 import { client } from '../../state/client.ts';
-import { useLoad } from '../../state/load.ts';
-import { usePoll } from '../../state/poll.ts';
-import { useZone } from '../../state/zone.ts';
+import { useLoad, usePoll } from '../../state/load.ts';
+import { useZone } from '../../state/preferences.ts';
 import { InviteForm } from './invite-form.tsx';
 import { Roles } from './roles.tsx';
 
@@ -18,9 +16,9 @@ export function Invites(): VNode {
   const zone = useZone();
   const invites = useLoad((signal) => collect(client.invites.all({}, { signal })), []);
   usePoll(invites.reload);
-  const [step, setStep] = useState<'new' | Invite>();
+  const [dialog, setDialog] = useState<'new' | Invite>();
   const close = (): void => {
-    setStep(undefined);
+    setDialog(undefined);
     invites.reload();
   };
   const columns: Column<Invite>[] = [
@@ -40,7 +38,7 @@ export function Invites(): VNode {
       title: 'Actions',
       kind: 'actions',
       cell: (invite) => (
-        <Button isSmall aria-label={`Revoke the invite of ${invite.user}`} onClick={() => setStep(invite)}>
+        <Button isSmall aria-label={`Revoke the invite of ${invite.user}`} onClick={() => setDialog(invite)}>
           Revoke
         </Button>
       ),
@@ -51,7 +49,7 @@ export function Invites(): VNode {
       title="Invites"
       lead="Links that let one person in, once."
       action={
-        <Button kind="primary" icon="plus" onClick={() => setStep('new')}>
+        <Button kind="primary" icon="plus" onClick={() => setDialog('new')}>
           Invite someone
         </Button>
       }
@@ -61,22 +59,22 @@ export function Invites(): VNode {
           rows.length > 0 ? (
             <PagedTable label="Open invites" columns={columns} rows={rows} keyOf={({ id }) => id} />
           ) : (
-            <Empty icon="account" title="No invite is open">
+            <EmptyState icon="account" title="No invite is open">
               Invite someone, and send them the link. It is listed here until it is used or expires.
-            </Empty>
+            </EmptyState>
           )
         }
       </Loaded>
-      {step === 'new' && <InviteForm onClose={close} />}
-      {typeof step === 'object' && (
-        <Confirm
-          title={`Revoke the invite of ${step.user}?`}
+      {dialog === 'new' && <InviteForm onClose={close} />}
+      {typeof dialog === 'object' && (
+        <ConfirmDialog
+          title={`Revoke the invite of ${dialog.user}?`}
           verb="Revoke"
-          onConfirm={() => client.invites.delete(step.id)}
+          onConfirm={() => client.invites.delete(dialog.id)}
           onClose={close}
         >
           <p>Its link stops working.</p>
-        </Confirm>
+        </ConfirmDialog>
       )}
     </Pane>
   );

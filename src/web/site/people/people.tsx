@@ -1,32 +1,29 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type User } from '../../../client/index.ts';
-import { Badge } from '../../parts/badge.tsx';
-import { Button } from '../../parts/button.tsx';
-import { Confirm } from '../../parts/confirm.tsx';
-import { TextField } from '../../parts/field.tsx';
-import { ErrorNotice } from '../../parts/notice.tsx';
-import { PagedTable } from '../../parts/pages.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { Empty, Loaded } from '../../parts/states.tsx';
-import type { Column } from '../../parts/table.tsx';
-import { toast } from '../../parts/toast.tsx';
+import { Button } from '../../components/button.tsx';
+import { ConfirmDialog } from '../../components/dialog.tsx';
+import { TextField } from '../../components/field.tsx';
+import { Badge } from '../../components/indicators.tsx';
+import { ErrorNotice, toast } from '../../components/messages.tsx';
+import { EmptyState, Loaded } from '../../components/placeholders.tsx';
+import { Pane } from '../../components/section.tsx';
+import { type Column, PagedTable } from '../../components/table.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
-import { useLoad } from '../../state/load.ts';
-import { usePoll } from '../../state/poll.ts';
+import { useLoad, usePoll } from '../../state/load.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
 import { InviteForm } from './invite-form.tsx';
 import { PersonForm } from './person-form.tsx';
-import { Roles, standingOf } from './roles.tsx';
+import { effectiveRoles, Roles } from './roles.tsx';
 
-type Step =
+type OpenDialog =
   | { readonly to: 'edit' | 'invite'; readonly user?: User }
   | { readonly to: 'disable' | 'remove'; readonly user: User };
 
-function isSought(user: User, search: string): boolean {
-  const texts = [user.name, user.email, user.login, ...Object.keys(standingOf(user).projects)];
+function matchesSearch(user: User, search: string): boolean {
+  const texts = [user.name, user.email, user.login, ...Object.keys(effectiveRoles(user).projects)];
   return texts.some((text) => text?.toLowerCase().includes(search.trim().toLowerCase()));
 }
 
@@ -39,17 +36,17 @@ const COLUMNS: readonly Column<User>[] = [
       </div>
     ),
   },
-  { title: 'Roles', cell: (user) => <Roles {...standingOf(user)} /> },
+  { title: 'Roles', cell: (user) => <Roles {...effectiveRoles(user)} /> },
   { title: 'Email', cell: ({ email }) => email },
   { title: 'Login', cell: ({ login }) => login },
 ];
 
-function StepDialog({ step: { to, user }, onClose }: { step: Step; onClose: () => void }): VNode {
+function PersonDialog({ dialog: { to, user }, onClose }: { dialog: OpenDialog; onClose: () => void }): VNode {
   if (to === 'invite') return <InviteForm user={user?.name} onClose={onClose} />;
   if (to === 'edit' || !user) return <PersonForm user={user} onClose={onClose} />;
   const { name } = user;
   return to === 'disable' ? (
-    <Confirm
+    <ConfirmDialog
       title={`Disable ${name}?`}
       verb="Disable"
       onConfirm={() => client.users.update(name, { disabled: true })}
@@ -59,16 +56,16 @@ function StepDialog({ step: { to, user }, onClose }: { step: Step; onClose: () =
         They can no longer sign in. Their leases are released and their jobs cancelled, and enabling them
         again brings none back.
       </p>
-    </Confirm>
+    </ConfirmDialog>
   ) : (
-    <Confirm
+    <ConfirmDialog
       title={`Remove ${name}?`}
       verb="Remove"
       onConfirm={() => client.users.delete(name)}
       onClose={onClose}
     >
       <p>Their roles, keys and tokens are gone for good. Their past leases and usage stay.</p>
-    </Confirm>
+    </ConfirmDialog>
   );
 }
 
@@ -77,7 +74,7 @@ export function People(): VNode {
   const search = useRoute().query.get('search') ?? '';
   const users = useLoad((signal) => collect(client.users.all({}, { signal })), []);
   usePoll(users.reload);
-  const [step, setStep] = useState<Step>();
+  const [dialog, setDialog] = useState<OpenDialog>();
   const enable = useAction(async ({ name }: User) => {
     await client.users.update(name, { disabled: false });
     toast(`${name} can sign in again.`);
@@ -89,7 +86,8 @@ export function People(): VNode {
         {verb}
       </Button>
     );
-    const opening = (verb: string, to: Step['to']): VNode => button(verb, () => setStep({ to, user }));
+    const opening = (verb: string, to: OpenDialog['to']): VNode =>
+      button(verb, () => setDialog({ to, user }));
     if (user.name === me.user) return [opening('Edit', 'edit')];
     return user.disabled
       ? [opening('Edit', 'edit'), opening('Remove', 'remove'), button('Enable', () => enable.run(user))]
@@ -98,16 +96,16 @@ export function People(): VNode {
   const columns: Column<User>[] = [...COLUMNS, { title: 'Actions', kind: 'actions', cell: actionsOn }];
   const actions = (
     <>
-      <Button icon="plus" onClick={() => setStep({ to: 'edit' })}>
+      <Button icon="plus" onClick={() => setDialog({ to: 'edit' })}>
         Add a person
       </Button>
-      <Button kind="primary" onClick={() => setStep({ to: 'invite' })}>
+      <Button kind="primary" onClick={() => setDialog({ to: 'invite' })}>
         Invite someone
       </Button>
     </>
   );
   const close = (): void => {
-    setStep(undefined);
+    setDialog(undefined);
     users.reload();
   };
   return (
@@ -117,11 +115,11 @@ export function People(): VNode {
         {(all) => {
           if (all.length === 0)
             return (
-              <Empty icon="account" title="Nobody is here yet">
+              <EmptyState icon="account" title="Nobody is here yet">
                 Invite someone. They appear here once they accept.
-              </Empty>
+              </EmptyState>
             );
-          const rows = all.filter((user) => isSought(user, search));
+          const rows = all.filter((user) => matchesSearch(user, search));
           return (
             <>
               <div class="site-filters">
@@ -142,15 +140,15 @@ export function People(): VNode {
                   keyOf={({ name }) => name}
                 />
               ) : (
-                <Empty icon="search" title="Nobody matches">
+                <EmptyState icon="search" title="Nobody matches">
                   Try fewer letters.
-                </Empty>
+                </EmptyState>
               )}
             </>
           );
         }}
       </Loaded>
-      {step && <StepDialog step={step} onClose={close} />}
+      {dialog && <PersonDialog dialog={dialog} onClose={close} />}
     </Pane>
   );
 }

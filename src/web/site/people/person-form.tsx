@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Role, User } from '../../../client/index.ts';
-import { Checkbox, TextField } from '../../parts/field.tsx';
-import { FormDialog } from '../../parts/form-dialog.tsx';
-import { toast } from '../../parts/toast.tsx';
+import { FormDialog } from '../../components/dialog.tsx';
+import { Checkbox, TextField } from '../../components/field.tsx';
+import { toast } from '../../components/messages.tsx';
 import { client } from '../../state/client.ts';
 import { refreshSession, useSession } from '../../state/session.ts';
-import { editOf, type Pair, patchOf, recordOf, requireNew, useForm } from '../parts/forms.ts';
+import { type Pair, patchOf, patchValue, recordOf, requireNew, useForm } from '../components/form-values.ts';
 import { RolesField } from './roles.tsx';
 
 export const LOGIN_HINT = 'Their account on the hosts, for SSH and jobs.';
@@ -40,8 +40,8 @@ async function add(values: Values): Promise<void> {
 
 async function edit(before: Values, after: Values): Promise<void> {
   await client.users.update(before.name, {
-    email: editOf(before.email, after.email),
-    login: editOf(before.login, after.login),
+    email: patchValue(before.email, after.email),
+    login: patchValue(before.login, after.login),
     admin: after.admin === before.admin ? undefined : after.admin,
     projects: patchOf(before.roles, after.roles) as Record<string, Role | null>,
   });

@@ -2,12 +2,11 @@ import type { VNode } from 'preact';
 import type { Role, User } from '../../../client/index.ts';
 import { ADMIN_PROJECT, joinRoles, type Roles as Standing } from '../../../model/people.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
-import { capitalised } from '../../format/words.ts';
-import { Badge } from '../../parts/badge.tsx';
+import { Badge, Tags } from '../../components/indicators.tsx';
+import { capitalised } from '../../format/text.ts';
 import { useSession } from '../../state/session.ts';
-import type { Pair } from '../parts/forms.ts';
-import { PairsField } from '../parts/pairs.tsx';
-import { Tags } from '../parts/tags.tsx';
+import { PairsField } from '../components/fields.tsx';
+import type { Pair } from '../components/form-values.ts';
 
 const ROLES = (['member', 'reader', 'lead'] satisfies Role[]).map((value) => ({
   value,
@@ -15,7 +14,7 @@ const ROLES = (['member', 'reader', 'lead'] satisfies Role[]).map((value) => ({
 }));
 
 /** With what their groups at an identity provider add. */
-export function standingOf(user: User): Standing {
+export function effectiveRoles(user: User): Standing {
   return joinRoles(user.identity ? [user, user.identity] : [user]);
 }
 

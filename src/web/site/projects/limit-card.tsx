@@ -1,16 +1,15 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Limit, LimitStanding } from '../../../client/index.ts';
+import { ProgressBar } from '../../components/indicators.tsx';
 import { amountText, quantityText } from '../../format/amounts.ts';
-import { isLow, rulesText } from '../../format/limits.ts';
-import { hoursText } from '../../format/refusal.ts';
-import { requirementText, selectorIn } from '../../format/selector.ts';
+import { hoursText, isLow, rulesText } from '../../format/limits.ts';
+import { requirementText, tryParseSelector } from '../../format/selector.ts';
+import { listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
-import { listed } from '../../format/words.ts';
-import { Bar } from '../../parts/bar.tsx';
 
 function scopeText({ where = '', perUser }: Limit): string {
-  const filters = selectorIn(where)?.map(requirementText) ?? [];
-  return `${perUser ? 'Each person' : 'The whole project'}, on ${filters.length > 0 ? `hosts with ${listed(filters)}` : 'all hosts'}`;
+  const filters = tryParseSelector(where)?.map(requirementText) ?? [];
+  return `${perUser ? 'Each person' : 'The whole project'}, on ${filters.length > 0 ? `hosts with ${listText(filters)}` : 'all hosts'}`;
 }
 
 function Meter(props: { title: string; note: string; allowed: number; left: number }): VNode {
@@ -18,7 +17,7 @@ function Meter(props: { title: string; note: string; allowed: number; left: numb
   return (
     <div>
       <strong>{title}</strong>
-      <Bar label={title} max={allowed} value={allowed - left} isLow={isLow(props)} />
+      <ProgressBar label={title} max={allowed} value={allowed - left} isLow={isLow(props)} />
       <span class="muted small">{note}</span>
     </div>
   );
@@ -26,13 +25,13 @@ function Meter(props: { title: string; note: string; allowed: number; left: numb
 
 /** A limit in words, and how much of it is taken. The children are its buttons. */
 export function LimitCard({
-  standing,
+  usage,
   children,
 }: {
-  standing: LimitStanding;
+  usage: LimitStanding;
   children?: ComponentChildren;
 }): VNode {
-  const { limit, concurrent, budget } = standing;
+  const { limit, concurrent, budget } = usage;
   const rules = rulesText(limit);
   return (
     <div class="card stack">

@@ -3,22 +3,22 @@ import { useState } from 'preact/hooks';
 import type { Limit, LimitRequest } from '../../../client/index.ts';
 import { HOSTS, LIMIT_RULES } from '../../../model/limit.ts';
 import { mergeMap } from '../../../model/values/patch.ts';
+import { FormDialog } from '../../components/dialog.tsx';
+import { Checkbox, TextField } from '../../components/field.tsx';
+import { LabelFilter } from '../../components/label-filter.tsx';
 import { type Amounts, classTitle, inClassOrder } from '../../format/amounts.ts';
-import { Checkbox, TextField } from '../../parts/field.tsx';
-import { FormDialog } from '../../parts/form-dialog.tsx';
-import { LabelFilter } from '../../parts/label-filter.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
+import { PairsField } from '../components/fields.tsx';
 import {
   amountPairs,
+  durationInputText,
   type Pair,
   patchOf,
   readDuration,
-  typedDuration,
-  ungrouped,
   useForm,
-} from '../parts/forms.ts';
-import { PairsField } from '../parts/pairs.tsx';
+  withoutThousandsCommas,
+} from '../components/form-values.ts';
 
 const SPAN_TITLES = {
   maxDuration: 'Longest lease',
@@ -41,13 +41,13 @@ function valuesOf(limit: Limit): Values {
   return {
     where: limit.where ?? '',
     perUser: limit.perUser ?? false,
-    maxDuration: typedDuration(limit.maxDuration),
-    maxAhead: typedDuration(limit.maxAhead),
-    releaseIfIdle: typedDuration(limit.releaseIfIdle),
-    exemptWithin: typedDuration(limit.exemptWithin),
+    maxDuration: durationInputText(limit.maxDuration),
+    maxAhead: durationInputText(limit.maxAhead),
+    releaseIfIdle: durationInputText(limit.releaseIfIdle),
+    exemptWithin: durationInputText(limit.exemptWithin),
     concurrent: amountPairs(limit.concurrent ?? {}),
     hours: amountPairs(limit.budget?.hours ?? {}),
-    per: typedDuration(limit.budget?.per ?? '30d'),
+    per: durationInputText(limit.budget?.per ?? '30d'),
   };
 }
 
@@ -56,7 +56,7 @@ function capsOf(pairs: readonly Pair[], stored: Amounts = {}): Record<string, st
   const blank = pairs.find(([, amount]) => amount.trim() === '');
   if (blank) throw new Error(`${classTitle(blank[0])}: give an amount, or remove the row`);
   if (pairs.length === 0) return undefined;
-  return mergeMap<string | number>(stored, patchOf(amountPairs(stored), ungrouped(pairs)));
+  return mergeMap<string | number>(stored, patchOf(amountPairs(stored), withoutThousandsCommas(pairs)));
 }
 
 function requestOf(values: Values, stored: Limit | undefined): LimitRequest {

@@ -2,26 +2,26 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Limit, type LimitRequest, type Standing } from '../../../client/index.ts';
 import { isSame } from '../../../model/values/patch.ts';
-import { Button } from '../../parts/button.tsx';
-import { Confirm } from '../../parts/confirm.tsx';
-import { SelectField } from '../../parts/field.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { Empty, Loaded } from '../../parts/states.tsx';
-import { toast } from '../../parts/toast.tsx';
+import { Button } from '../../components/button.tsx';
+import { ConfirmDialog } from '../../components/dialog.tsx';
+import { SelectField } from '../../components/field.tsx';
+import { toast } from '../../components/messages.tsx';
+import { EmptyState, Loaded } from '../../components/placeholders.tsx';
+import { Pane } from '../../components/section.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, setQuery, useRoute } from '../../state/router.ts';
 import { LimitCard } from './limit-card.tsx';
 import { LimitForm } from './limit-form.tsx';
 
-interface Step {
+interface OpenDialog {
   readonly to: 'edit' | 'remove';
   /** The limits as they were shown. An `index` past them adds one. */
   readonly limits: readonly Limit[];
   readonly index: number;
 }
 
-function WhoseShare({ project, user }: Pick<Standing, 'project' | 'user'>): VNode {
+function MemberPicker({ project, user }: Pick<Standing, 'project' | 'user'>): VNode {
   const { data: members = [] } = useLoad(
     (signal) => collect(client.projects.members(project).all({}, { signal })),
     [project],
@@ -45,19 +45,19 @@ function WhoseShare({ project, user }: Pick<Standing, 'project' | 'user'>): VNod
 
 export function Limits({ project }: { project: string }): VNode {
   const user = useRoute().query.get('user') ?? undefined;
-  const standing = useLoad(
+  const usage = useLoad(
     (signal) => client.projects.limits(project, { user }, { signal }),
     [project, user],
     ['lease.*'],
   );
-  const [step, setStep] = useState<Step>();
-  const shown = standing.data?.items.map(({ limit }) => limit) ?? [];
-  const open = (to: Step['to'], index: number) => (): void => setStep({ to, limits: shown, index });
+  const [dialog, setDialog] = useState<OpenDialog>();
+  const shown = usage.data?.items.map(({ limit }) => limit) ?? [];
+  const open = (to: OpenDialog['to'], index: number) => (): void => setDialog({ to, limits: shown, index });
   const close = (): void => {
-    setStep(undefined);
-    standing.reload();
+    setDialog(undefined);
+    usage.reload();
   };
-  const store = async ({ limits, index }: Step, ...wanted: LimitRequest[]): Promise<void> => {
+  const store = async ({ limits, index }: OpenDialog, ...wanted: LimitRequest[]): Promise<void> => {
     const stored = await client.projects.get(project);
     if (!isSame(stored.limits, limits))
       throw new Error('Someone else has changed these limits. Close this to see them, then try again');
@@ -80,18 +80,18 @@ export function Limits({ project }: { project: string }): VNode {
     </Button>
   );
   return (
-    <Pane title={`Limits of ${project}`} lead={lead} action={standing.data && add}>
-      <Loaded load={standing}>
+    <Pane title={`Limits of ${project}`} lead={lead} action={usage.data && add}>
+      <Loaded load={usage}>
         {(data) => (
           <>
             {shown.length === 0 && (
-              <Empty title={`${project} may book all that is free`}>
+              <EmptyState title={`${project} may book all that is free`}>
                 Add a limit to cap how much it holds, how long, or how far ahead.
-              </Empty>
+              </EmptyState>
             )}
-            {shown.some(({ perUser }) => perUser) && <WhoseShare project={project} user={data.user} />}
+            {shown.some(({ perUser }) => perUser) && <MemberPicker project={project} user={data.user} />}
             {data.items.map((item, index) => (
-              <LimitCard key={index} standing={item}>
+              <LimitCard key={index} usage={item}>
                 <Button isSmall onClick={open('edit', index)}>
                   Edit
                 </Button>
@@ -103,13 +103,22 @@ export function Limits({ project }: { project: string }): VNode {
           </>
         )}
       </Loaded>
-      {step?.to === 'edit' && (
-        <LimitForm limit={step.limits[step.index]} onSave={(limit) => store(step, limit)} onClose={close} />
+      {dialog?.to === 'edit' && (
+        <LimitForm
+          limit={dialog.limits[dialog.index]}
+          onSave={(limit) => store(dialog, limit)}
+          onClose={close}
+        />
       )}
-      {step?.to === 'remove' && (
-        <Confirm title="Remove this limit?" verb="Remove" onConfirm={() => store(step)} onClose={close}>
+      {dialog?.to === 'remove' && (
+        <ConfirmDialog
+          title="Remove this limit?"
+          verb="Remove"
+          onConfirm={() => store(dialog)}
+          onClose={close}
+        >
           <p>{project} can book past it at once.</p>
-        </Confirm>
+        </ConfirmDialog>
       )}
     </Pane>
   );

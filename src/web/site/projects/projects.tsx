@@ -3,23 +3,21 @@ import { useState } from 'preact/hooks';
 import { collect, type Project } from '../../../client/index.ts';
 import { ADMIN_PROJECT } from '../../../model/people.ts';
 import { groupBy } from '../../../model/values/lists.ts';
-import { counted } from '../../format/words.ts';
-import type { ViewProps } from '../../frame/view.ts';
-import { Button, LinkButton } from '../../parts/button.tsx';
-import { Confirm } from '../../parts/confirm.tsx';
-import { TextField } from '../../parts/field.tsx';
-import { FormDialog } from '../../parts/form-dialog.tsx';
-import { PagedTable } from '../../parts/pages.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { Loaded } from '../../parts/states.tsx';
-import type { Column } from '../../parts/table.tsx';
-import { toast } from '../../parts/toast.tsx';
+import { Button, LinkButton } from '../../components/button.tsx';
+import { ConfirmDialog, FormDialog } from '../../components/dialog.tsx';
+import { TextField } from '../../components/field.tsx';
+import { toast } from '../../components/messages.tsx';
+import type { ViewProps } from '../../components/page.tsx';
+import { Loaded } from '../../components/placeholders.tsx';
+import { Pane } from '../../components/section.tsx';
+import { type Column, PagedTable } from '../../components/table.tsx';
+import { countText } from '../../format/text.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { refreshSession } from '../../state/session.ts';
-import { requireNew } from '../parts/forms.ts';
-import { standingOf } from '../people/roles.tsx';
+import { requireNew } from '../components/form-values.ts';
+import { effectiveRoles } from '../people/roles.tsx';
 import { Limits } from './limits.tsx';
 
 type Row = Project & { readonly people: number };
@@ -30,7 +28,7 @@ async function loadRows(signal: AbortSignal): Promise<Row[]> {
     collect(client.users.all({}, { signal })),
   ]);
   const memberships = groupBy(
-    users.flatMap((user) => Object.keys(standingOf(user).projects)),
+    users.flatMap((user) => Object.keys(effectiveRoles(user).projects)),
     (name) => name,
   );
   return projects.map((project) => ({ ...project, people: memberships.get(project.name)?.length ?? 0 }));
@@ -61,9 +59,9 @@ function AddProject({ onClose }: { onClose: () => void }): VNode {
 
 function ProjectList(): VNode {
   const projects = useLoad(loadRows, []);
-  const [step, setStep] = useState<'add' | Project>();
+  const [dialog, setDialog] = useState<'add' | Project>();
   const close = (): void => {
-    setStep(undefined);
+    setDialog(undefined);
     projects.reload();
     void refreshSession();
   };
@@ -75,17 +73,20 @@ function ProjectList(): VNode {
         name === ADMIN_PROJECT
           ? 'Administrators book here by default'
           : people > 0
-            ? counted(people, 'person', 'people')
+            ? countText(people, 'person', 'people')
             : 'Nobody yet',
     },
-    { title: 'Limits', cell: ({ limits }) => (limits.length > 0 ? counted(limits.length, 'limit') : 'None') },
+    {
+      title: 'Limits',
+      cell: ({ limits }) => (limits.length > 0 ? countText(limits.length, 'limit') : 'None'),
+    },
     {
       title: 'Actions',
       kind: 'actions',
       cell: (project) => (
         <>
           {project.name !== ADMIN_PROJECT && (
-            <Button isSmall aria-label={`Delete ${project.name}`} onClick={() => setStep(project)}>
+            <Button isSmall aria-label={`Delete ${project.name}`} onClick={() => setDialog(project)}>
               Delete
             </Button>
           )}
@@ -101,7 +102,7 @@ function ProjectList(): VNode {
       title="Projects"
       lead="A project holds leases and jobs, and may have limits."
       action={
-        <Button kind="primary" icon="plus" onClick={() => setStep('add')}>
+        <Button kind="primary" icon="plus" onClick={() => setDialog('add')}>
           Add a project
         </Button>
       }
@@ -109,19 +110,19 @@ function ProjectList(): VNode {
       <Loaded load={projects}>
         {(rows) => <PagedTable label="Projects" columns={columns} rows={rows} keyOf={({ name }) => name} />}
       </Loaded>
-      {step === 'add' && <AddProject onClose={close} />}
-      {typeof step === 'object' && (
-        <Confirm
-          title={`Delete ${step.name}?`}
+      {dialog === 'add' && <AddProject onClose={close} />}
+      {typeof dialog === 'object' && (
+        <ConfirmDialog
+          title={`Delete ${dialog.name}?`}
           verb="Delete"
-          onConfirm={() => client.projects.delete(step.name)}
+          onConfirm={() => client.projects.delete(dialog.name)}
           onClose={close}
         >
           <p>
             Its limits, tokens and webhooks go with it, and its people lose their roles in it. Its history
             stays.
           </p>
-        </Confirm>
+        </ConfirmDialog>
       )}
     </Pane>
   );

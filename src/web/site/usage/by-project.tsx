@@ -3,19 +3,16 @@ import type { Usage, UsageItem } from '../../../client/index.ts';
 import { USAGE_KEYS, USAGE_MEASURES } from '../../../model/usage.ts';
 import { groupBy, sumBy } from '../../../model/values/lists.ts';
 import { csvLines } from '../../../model/values/quoting.ts';
+import { Button } from '../../components/button.tsx';
+import { EmptyState, Loaded } from '../../components/placeholders.tsx';
+import { Pane } from '../../components/section.tsx';
+import { type Column, PagedTable } from '../../components/table.tsx';
 import { classTitle } from '../../format/amounts.ts';
 import { instantOf } from '../../format/time.ts';
-import { Button } from '../../parts/button.tsx';
-import { PagedTable } from '../../parts/pages.tsx';
-import { Pane } from '../../parts/section.tsx';
-import { Empty, Loaded } from '../../parts/states.tsx';
-import type { Column } from '../../parts/table.tsx';
 import { client } from '../../state/client.ts';
-import { useLoad } from '../../state/load.ts';
-import { now } from '../../state/now.ts';
-import { usePoll } from '../../state/poll.ts';
-import { meanText } from './figures.ts';
-import type { Span } from './spans.ts';
+import { now } from '../../state/clock.ts';
+import { useLoad, usePoll } from '../../state/load.ts';
+import { meanText, type Span } from './chart-data.ts';
 
 type Row = readonly [project: string, items: readonly UsageItem[]];
 
@@ -55,9 +52,9 @@ function UsageTable({ items, className }: { items: readonly UsageItem[]; classNa
   ];
   if (rows.length === 0)
     return (
-      <Empty icon="clock" title="None of this was leased or borrowed">
+      <EmptyState icon="clock" title="None of this was leased or borrowed">
         Choose a longer period, or another resource.
-      </Empty>
+      </EmptyState>
     );
   return (
     <PagedTable

@@ -2,21 +2,19 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { HOSTS } from '../../../model/limit.ts';
 import { GPU } from '../../../model/provider.ts';
+import { SegmentedControl, SelectField } from '../../components/field.tsx';
+import { Loaded, NoHosts } from '../../components/placeholders.tsx';
 import { classTitle, inClassOrder } from '../../format/amounts.ts';
 import { instantOf } from '../../format/time.ts';
-import { Choice, SelectField } from '../../parts/field.tsx';
-import { NoHosts } from '../../parts/no-hosts.tsx';
-import { Loaded } from '../../parts/states.tsx';
 import { client } from '../../state/client.ts';
-import { useEvents } from '../../state/live.ts';
-import { useLoad } from '../../state/load.ts';
-import { useNow } from '../../state/now.ts';
-import { usePoll } from '../../state/poll.ts';
+import { useNow } from '../../state/clock.ts';
+import { useEvents } from '../../state/event-stream.ts';
+import { useLoad, usePoll } from '../../state/load.ts';
+import { useZone } from '../../state/preferences.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
-import { useZone } from '../../state/zone.ts';
 import { UsageByProject } from './by-project.tsx';
-import { History, Present } from './history.tsx';
-import { SPANS, type Span, spanNamed } from './spans.ts';
+import { SPANS, type Span, spanNamed } from './chart-data.ts';
+import { CurrentUsage, UsageHistory } from './history.tsx';
 
 const REFRESH_MS = 10_000;
 
@@ -26,7 +24,7 @@ interface Choices {
 }
 
 /** The choice of a resource and a period, above what they choose. */
-function Chooser({ body: Body }: { body: (choices: Choices) => VNode }): VNode {
+function ResourceAndPeriodPicker({ body: Body }: { body: (choices: Choices) => VNode }): VNode {
   const { query } = useRoute();
   const labels = useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);
   const span = spanNamed(query.get('span'));
@@ -47,7 +45,7 @@ function Chooser({ body: Body }: { body: (choices: Choices) => VNode }): VNode {
                 value={className}
                 onChange={(name) => setQuery({ class: name })}
               />
-              <Choice
+              <SegmentedControl
                 label="Period"
                 options={SPANS}
                 value={span.value}
@@ -63,7 +61,7 @@ function Chooser({ body: Body }: { body: (choices: Choices) => VNode }): VNode {
 }
 
 /** The history is a heavy query, so on a busy site it follows events at a distance. */
-function useRestedRefresh(reload: () => void): void {
+function useThrottledRefresh(reload: () => void): void {
   const [isStale, setStale] = useState(false);
   useEvents(['lease.*', 'job.*', 'provider.*'], () => setStale(true));
   usePoll(reload, 60);
@@ -77,7 +75,7 @@ function useRestedRefresh(reload: () => void): void {
   }, [isStale, reload]);
 }
 
-function Splits({ className, span }: Choices): VNode {
+function CapacityReport({ className, span }: Choices): VNode {
   const { seconds, stepSeconds } = span;
   const now = useNow(60);
   // Buckets begin on round local times.
@@ -87,14 +85,14 @@ function Splits({ className, span }: Choices): VNode {
     (signal) => client.capacity({ class: className, ...range }, { signal }),
     [className, span, edge],
   );
-  useRestedRefresh(capacity.reload);
+  useThrottledRefresh(capacity.reload);
   return (
     <>
       <Loaded load={capacity}>
         {(data) => (
           <>
-            <Present capacity={data} />
-            <History capacity={data} span={span} />
+            <CurrentUsage capacity={data} />
+            <UsageHistory capacity={data} span={span} />
           </>
         )}
       </Loaded>
@@ -104,10 +102,10 @@ function Splits({ className, span }: Choices): VNode {
 }
 
 export function Capacity(): VNode {
-  return <Chooser body={Splits} />;
+  return <ResourceAndPeriodPicker body={CapacityReport} />;
 }
 
 /** What a lead may see of it. */
 export function ProjectUsage(): VNode {
-  return <Chooser body={UsageByProject} />;
+  return <ResourceAndPeriodPicker body={UsageByProject} />;
 }

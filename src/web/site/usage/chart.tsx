@@ -1,14 +1,12 @@
-import './chart.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Split } from '../../../client/index.ts';
 import { classTitle, quantityText } from '../../format/amounts.ts';
+import { capitalised } from '../../format/text.ts';
 import { DAY, HOUR, secondsOf } from '../../format/time.ts';
-import { capitalised } from '../../format/words.ts';
 import type { Zone } from '../../format/zone.ts';
-import { useZone } from '../../state/zone.ts';
-import { meanText } from './figures.ts';
-import { type Bucket, levelsUpTo, PARTS, Scale, totalOf } from './geometry.ts';
+import { useZone } from '../../state/preferences.ts';
+import { type Bucket, gridLevels, meanText, PARTS, Scale, totalOf } from './chart-data.ts';
 
 /** Percent of the width at each side in which a label would be cut off. */
 const MARGIN = 4;
@@ -39,7 +37,7 @@ function ticksOf(scale: Scale, tickSeconds: number, zone: Zone): { x: number; te
 export function Chart({ className, buckets, now, present, tickSeconds }: ChartProps): VNode {
   const zone = useZone();
   const [chosen, choose] = useState<number>();
-  const levels = levelsUpTo(Math.max(...buckets.map(totalOf)), className);
+  const levels = gridLevels(Math.max(...buckets.map(totalOf)), className);
   const scale = new Scale(buckets, levels.at(-1) ?? 1);
   const indexAt = (time: number): number =>
     Math.max(

@@ -1,17 +1,14 @@
 import type { VNode } from 'preact';
 import type { Capacity, Split } from '../../../client/index.ts';
+import { SegmentedControl } from '../../components/field.tsx';
+import { Pane } from '../../components/section.tsx';
+import { type Column, PagedTable } from '../../components/table.tsx';
 import { amountText, quantityText } from '../../format/amounts.ts';
-import { capitalised } from '../../format/words.ts';
-import { Choice } from '../../parts/field.tsx';
-import { PagedTable } from '../../parts/pages.tsx';
-import { Pane } from '../../parts/section.tsx';
-import type { Column } from '../../parts/table.tsx';
+import { capitalised } from '../../format/text.ts';
+import { useZone } from '../../state/preferences.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
-import { useZone } from '../../state/zone.ts';
 import { Chart } from './chart.tsx';
-import { meanText, percentText } from './figures.ts';
-import { type Bucket, PARTS, totalOf } from './geometry.ts';
-import type { Span } from './spans.ts';
+import { type Bucket, meanText, PARTS, percentText, type Span, totalOf } from './chart-data.ts';
 
 const FORMS = [
   { value: 'chart', label: 'Chart' },
@@ -24,7 +21,7 @@ function presentOf({ present, class: className }: Capacity): Split {
   return new Map(Object.entries(present)).get(className) ?? NOTHING;
 }
 
-export function Present({ capacity }: { capacity: Capacity }): VNode {
+export function CurrentUsage({ capacity }: { capacity: Capacity }): VNode {
   const [className, split] = [capacity.class, presentOf(capacity)];
   const total = totalOf(split);
   return (
@@ -44,7 +41,7 @@ export function Present({ capacity }: { capacity: Capacity }): VNode {
   );
 }
 
-export function History({ capacity, span }: { capacity: Capacity; span: Span }): VNode {
+export function UsageHistory({ capacity, span }: { capacity: Capacity; span: Span }): VNode {
   const zone = useZone();
   const form = useRoute().query.get('as') === 'table' ? 'table' : 'chart';
   // A young site's chart begins when the site did.
@@ -65,7 +62,7 @@ export function History({ capacity, span }: { capacity: Capacity; span: Span }):
       title="Over time"
       lead={`The last ${span.label}, and what is booked for the next. Lent is what jobs borrow.`}
       action={
-        <Choice
+        <SegmentedControl
           label="Show as"
           isLabelHidden
           options={FORMS}

@@ -1,18 +1,18 @@
-import './axis.css';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { useNow } from '../../state/now.ts';
-import { fractionOf, overlap, type Period, placeOf, surroundings } from '../geometry/period.ts';
-import { type Mark, type Scale, scaleOf } from '../geometry/scale.ts';
-import { type Scene, secondsPerPixel } from '../scene.ts';
+import type { Period } from '../../format/time.ts';
+import { useNow } from '../../state/clock.ts';
+import { type Mark, type Scale, scaleOf } from '../geometry/axis-scale.ts';
+import { fractionOf, overlap, paddedPeriod, positionStyle } from '../geometry/viewport.ts';
+import { secondsPerPixel, type TimelineState } from '../state.ts';
 
 /** The tier that sticks is bold. */
 const PIXELS_PER_LETTER = { plain: 6.5, bold: 8 };
 
-export function useScale(scene: Scene): Scale {
-  const { start, end } = surroundings(scene.view);
-  const density = secondsPerPixel(scene);
-  return useMemo(() => scaleOf(scene.zone, { start, end }, density), [scene.zone, start, end, density]);
+export function useScale(timeline: TimelineState): Scale {
+  const { start, end } = paddedPeriod(timeline.view);
+  const density = secondsPerPixel(timeline);
+  return useMemo(() => scaleOf(timeline.zone, { start, end }, density), [timeline.zone, start, end, density]);
 }
 
 function within<T extends Period>(view: Period, periods: readonly T[]): T[] {
@@ -20,16 +20,24 @@ function within<T extends Period>(view: Period, periods: readonly T[]): T[] {
 }
 
 interface ScaleProps {
-  readonly scene: Scene;
+  readonly timeline: TimelineState;
   readonly scale: Scale;
 }
 
 /** A label that an edge of the view would cut is left out. A time is also left out once its tick is. */
-function Tier({ scene, marks, sticks }: { scene: Scene; marks: readonly Mark[]; sticks: boolean }): VNode {
-  const { view } = scene;
+function Tier({
+  timeline,
+  marks,
+  sticks,
+}: {
+  timeline: TimelineState;
+  marks: readonly Mark[];
+  sticks: boolean;
+}): VNode {
+  const { view } = timeline;
   const isLegible = ({ start, end, label }: Mark): boolean => {
     if (start < view.start && !sticks) return false;
-    const pixels = (Math.min(end, view.end) - Math.max(start, view.start)) / secondsPerPixel(scene);
+    const pixels = (Math.min(end, view.end) - Math.max(start, view.start)) / secondsPerPixel(timeline);
     return (
       (start >= view.start && end <= view.end) ||
       pixels >= label.length * PIXELS_PER_LETTER[sticks ? 'bold' : 'plain']
@@ -38,7 +46,7 @@ function Tier({ scene, marks, sticks }: { scene: Scene; marks: readonly Mark[]; 
   return (
     <div class="timeline-tier">
       {within(view, marks).map((mark) => (
-        <span key={mark.start} style={placeOf(view, mark)}>
+        <span key={mark.start} style={positionStyle(view, mark)}>
           {isLegible(mark) && mark.label}
         </span>
       ))}
@@ -46,17 +54,17 @@ function Tier({ scene, marks, sticks }: { scene: Scene; marks: readonly Mark[]; 
   );
 }
 
-export function Axis({ scene, scale }: ScaleProps): VNode {
+export function Axis({ timeline, scale }: ScaleProps): VNode {
   return (
     <div class="timeline-track timeline-axis">
-      <Tier scene={scene} marks={scale.coarse} sticks />
-      <Tier scene={scene} marks={scale.fine} sticks={false} />
+      <Tier timeline={timeline} marks={scale.coarse} sticks />
+      <Tier timeline={timeline} marks={scale.fine} sticks={false} />
     </div>
   );
 }
 
 /** What lies behind the chart and the rows alike, and the line for now, which lies over them. */
-export function Backdrop({ scene: { view, widthPixels }, scale }: ScaleProps): VNode {
+export function Backdrop({ timeline: { view, widthPixels }, scale }: ScaleProps): VNode {
   const now = useNow(10);
   const size = { width: `${widthPixels}px` };
   const ticks = (marks: readonly Mark[], name: string): VNode[] =>
@@ -69,9 +77,9 @@ export function Backdrop({ scene: { view, widthPixels }, scale }: ScaleProps): V
     <>
       <div class="timeline-backdrop" style={size}>
         {within(view, scale.weekend).map((day) => (
-          <div key={day.start} class="timeline-weekend" style={placeOf(view, day)} />
+          <div key={day.start} class="timeline-weekend" style={positionStyle(view, day)} />
         ))}
-        <div class="timeline-past" style={placeOf(view, { start: -Infinity, end: now })} />
+        <div class="timeline-past" style={positionStyle(view, { start: -Infinity, end: now })} />
         {ticks(scale.fine, 'timeline-tick')}
         {ticks(scale.coarse, 'timeline-tick timeline-tick-coarse')}
       </div>

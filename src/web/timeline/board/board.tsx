@@ -1,47 +1,76 @@
-import './board.css';
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { Icon } from '../../components/icon.tsx';
+import { setQuery, useRoute } from '../../state/router.ts';
+import type { ForecastState } from '../drafts/forecast.ts';
+import { rowsOf } from '../drafts/requests.ts';
+import type { Row } from '../geometry/bars.ts';
 import { LINE_PIXELS } from '../geometry/lines.ts';
-import { surroundings } from '../geometry/period.ts';
-import type { Row } from '../geometry/pieces.ts';
-import { pressKey } from '../input/keys.ts';
-import { Pointer } from '../input/pointer.ts';
-import type { Verdict } from '../planning/forecast.ts';
-import { rowsOf } from '../planning/requests.ts';
-import type { Scene } from '../scene.ts';
+import { paddedPeriod } from '../geometry/viewport.ts';
+import { handleKey } from '../input/keys.ts';
+import { PointerGestures } from '../input/pointer.ts';
+import type { TimelineState } from '../state.ts';
+import { groupTitle } from '../text.ts';
 import { Axis, Backdrop, useScale } from './axis.tsx';
-import { Chart } from './chart.tsx';
-import { Corner } from './corner.tsx';
+import { FreeCapacityChart } from './chart.tsx';
 import { cursorText, useCursor } from './cursor.ts';
 import { LineView } from './line.tsx';
-import { useResizing, useVisibleLines } from './scrolling.ts';
+import { useResizeObserver, useVisibleLines } from './scrolling.ts';
+
+/** Beside the axis: folds every group, and names the one whose heading has scrolled away. */
+function FoldControls({
+  timeline: { lines, groupBy },
+  firstLine,
+}: {
+  timeline: TimelineState;
+  firstLine: number;
+}): VNode {
+  const areClosed = useRoute().query.get('closed') === '*';
+  const section = lines.sectionAt(firstLine);
+  return (
+    <div class="timeline-corner timeline-folding">
+      {groupBy !== undefined && section && (
+        <>
+          <button
+            type="button"
+            onClick={() => setQuery({ closed: areClosed ? null : '*', open: null, row: null })}
+          >
+            <Icon name={areClosed ? 'right' : 'down'} size={14} />
+            {areClosed ? 'Open all' : 'Fold all'}
+          </button>
+          {section.firstLine < firstLine && <strong>{groupTitle(section, groupBy)}</strong>}
+        </>
+      )}
+    </div>
+  );
+}
 
 /** How many lines beyond those in sight are drawn, and how many are loaded. */
 const SPARE_LINES = { drawn: 5, loaded: 16 };
 
 interface BoardProps {
-  readonly scene: Scene;
+  readonly timeline: TimelineState;
   readonly where: string;
-  readonly verdict: Verdict;
+  readonly forecastState: ForecastState;
   readonly scroller: RefObject<HTMLDivElement | null>;
   readonly onWidth: (pixels: number) => void;
   /** Shown in place of the rows. */
   readonly children?: ComponentChildren;
 }
 
-function plannedRows(scene: Scene): (row: Row) => boolean {
-  const { plan } = scene;
-  if (plan?.kind === 'edit')
-    return ({ pieces }) => pieces.some(({ blocks }) => blocks.some(({ id }) => id === plan.id));
-  const rows = new Set(plan && rowsOf(plan, scene));
+function draftRowTest(timeline: TimelineState): (row: Row) => boolean {
+  const { draft } = timeline;
+  if (draft?.kind === 'edit')
+    return ({ bars }) => bars.some(({ blocks }) => blocks.some(({ id }) => id === draft.id));
+  const rows = new Set(draft && rowsOf(draft, timeline));
   return (row) => rows.has(row);
 }
 
 /** Asks for the rows in sight, then for those near them, and for all that a booking spans. */
-function wantRows({ lines, rows, view, plan }: Scene, first: number, last: number): void {
+function requestRows({ lines, rows, view, draft }: TimelineState, first: number, last: number): void {
   const spanned =
-    plan?.kind === 'booking'
-      ? lines.between(Math.min(plan.line, plan.lastLine), Math.max(plan.line, plan.lastLine))
+    draft?.kind === 'booking'
+      ? lines.between(Math.min(draft.line, draft.lastLine), Math.max(draft.line, draft.lastLine))
       : [];
   const near = [
     ...lines.between(first, last),
@@ -49,28 +78,28 @@ function wantRows({ lines, rows, view, plan }: Scene, first: number, last: numbe
     ...spanned,
   ];
   // Before the groups are known, the first rows are the best guess.
-  rows.want(
+  rows.request(
     lines.count === 0 ? [0] : near.flatMap((line) => ('offset' in line ? line.offset : [])),
-    surroundings(view),
+    paddedPeriod(view),
   );
 }
 
 /** The chart, the axis and the rows. Only the lines in sight exist. */
-export function Board({ scene, where, verdict, scroller, onWidth, children }: BoardProps): VNode {
+export function Board({ timeline, where, forecastState, scroller, onWidth, children }: BoardProps): VNode {
   const [board, ruler] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
-  const latest = useRef(scene);
-  latest.current = scene;
-  const scale = useScale(scene);
-  const [first, last] = useVisibleLines(scroller, scene.lines.count > 0);
-  const { cursor, moveTo } = useCursor(scene, scroller, first, last);
+  const latest = useRef(timeline);
+  latest.current = timeline;
+  const scale = useScale(timeline);
+  const [first, last] = useVisibleLines(scroller, timeline.lines.count > 0);
+  const { cursor, moveTo } = useCursor(timeline, scroller, first, last);
   // Focus that a click gave stays unseen even once keys are used, so `:focus-visible` is not enough.
-  const [isKeyed, setKeyed] = useState(false);
-  const isPlanned = plannedRows(scene);
-  useResizing(ruler, ({ width }) => onWidth(Math.max(1, width)));
-  useLayoutEffect(() => wantRows(scene, first, last));
+  const [usesKeyboard, setUsesKeyboard] = useState(false);
+  const hasDraft = draftRowTest(timeline);
+  useResizeObserver(ruler, ({ width }) => onWidth(Math.max(1, width)));
+  useLayoutEffect(() => requestRows(timeline, first, last));
   useLayoutEffect(
     () =>
-      new Pointer(
+      new PointerGestures(
         board.current as HTMLElement,
         scroller.current as HTMLElement,
         () => latest.current,
@@ -81,18 +110,18 @@ export function Board({ scene, where, verdict, scroller, onWidth, children }: Bo
   const keepFocus = (event: MouseEvent): void => {
     if (event.target === event.currentTarget) return;
     event.preventDefault();
-    setKeyed(false);
+    setUsesKeyboard(false);
     scroller.current?.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
   };
   return (
     <div ref={board} class="timeline-board">
-      <Backdrop scene={scene} scale={scale} />
+      <Backdrop timeline={timeline} scale={scale} />
       <div class="timeline-head">
-        <Chart scene={scene} where={where} />
+        <FreeCapacityChart timeline={timeline} where={where} />
         <div class="timeline-band">
-          <Corner scene={scene} firstLine={first} />
+          <FoldControls timeline={timeline} firstLine={first} />
           <div ref={ruler}>
-            <Axis scene={scene} scale={scale} />
+            <Axis timeline={timeline} scale={scale} />
           </div>
         </div>
       </div>
@@ -104,26 +133,26 @@ export function Board({ scene, where, verdict, scroller, onWidth, children }: Bo
         aria-describedby="timeline-keys"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: an application is worked by its own keys
         tabIndex={0}
-        data-keyed={isKeyed || undefined}
-        onKeyDown={(event) => pressKey(event, { scene, cursor, moveTo }) && setKeyed(true)}
+        data-keyed={usesKeyboard || undefined}
+        onKeyDown={(event) => handleKey(event, { timeline, cursor, moveTo }) && setUsesKeyboard(true)}
         onMouseDown={keepFocus}
       >
-        <div style={{ height: `${scene.lines.count * LINE_PIXELS}px` }}>
-          {scene.lines.between(first - SPARE_LINES.drawn, last + SPARE_LINES.drawn).map((line) => (
+        <div style={{ height: `${timeline.lines.count * LINE_PIXELS}px` }}>
+          {timeline.lines.between(first - SPARE_LINES.drawn, last + SPARE_LINES.drawn).map((line) => (
             <LineView
               key={line.index}
-              scene={scene}
+              timeline={timeline}
               line={line}
-              isPlanned={isPlanned}
-              verdict={verdict}
+              hasDraft={hasDraft}
+              forecastState={forecastState}
               cursor={line.index === cursor.line ? cursor : undefined}
             />
           ))}
         </div>
       </div>
-      {children && <div class="timeline-instead">{children}</div>}
+      {children && <div class="timeline-placeholder">{children}</div>}
       <p class="visually-hidden" aria-live="polite">
-        {document.activeElement === scroller.current && !scene.plan && cursorText(scene, cursor)}
+        {document.activeElement === scroller.current && !timeline.draft && cursorText(timeline, cursor)}
       </p>
     </div>
   );

@@ -1,26 +1,33 @@
-import './chart.css';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Calendar } from '../../../client/index.ts';
+import { Button } from '../../components/button.tsx';
 import { amountIn, amountText, classTitle, inClassOrder, quantityText } from '../../format/amounts.ts';
 import { instantOf, secondsOf } from '../../format/time.ts';
-import { Button } from '../../parts/button.tsx';
 import { client } from '../../state/client.ts';
-import { CALENDAR_CHANGES } from '../../state/live.ts';
+import { useNow } from '../../state/clock.ts';
+import { CALENDAR_CHANGES } from '../../state/event-stream.ts';
 import { type Load, useLoad } from '../../state/load.ts';
-import { useNow } from '../../state/now.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
-import { cellAt, stepFor } from '../geometry/boundaries.ts';
-import { fractionOf, lengthOf, overlap, placeOf, surroundings, timeAt } from '../geometry/period.ts';
-import { type Level, stairsPath } from '../geometry/stairs.ts';
-import type { Scene } from '../scene.ts';
+import { cellAt, stepFor } from '../geometry/time-steps.ts';
+import {
+  fractionOf,
+  type Level,
+  lengthOf,
+  overlap,
+  paddedPeriod,
+  positionStyle,
+  stepChartPath,
+  timeAt,
+} from '../geometry/viewport.ts';
+import type { TimelineState } from '../state.ts';
 
-const MOST_BUCKETS = 180;
+const MAX_BUCKETS = 180;
 
 /** The calendar forgets leases that have ended, so the past is not charted. */
-function useCalendar({ zone, view }: Scene, where: string, now: number): Load<Calendar> {
-  const stepSeconds = stepFor(1, lengthOf(view) / MOST_BUCKETS);
-  const around = surroundings(view);
+function useCalendar({ zone, view }: TimelineState, where: string, now: number): Load<Calendar> {
+  const stepSeconds = stepFor(1, lengthOf(view) / MAX_BUCKETS);
+  const around = paddedPeriod(view);
   const earliest = Math.max(around.start, now);
   const start = useMemo(() => cellAt(zone, earliest, stepSeconds).start, [zone, earliest, stepSeconds]);
   const end = Math.max(around.end, start + stepSeconds);
@@ -39,10 +46,10 @@ function levelsOf({ slots }: Calendar, className: string, now: number): Level[] 
 }
 
 /** What is free of hosts, or of one class, on the same axis as the rows. */
-export function Chart({ scene, where }: { scene: Scene; where: string }): VNode {
-  const { view, zone } = scene;
+export function FreeCapacityChart({ timeline, where }: { timeline: TimelineState; where: string }): VNode {
+  const { view, zone } = timeline;
   const now = useNow();
-  const { data, error, reload } = useCalendar(scene, where, now);
+  const { data, error, reload } = useCalendar(timeline, where, now);
   const [pointed, setPointed] = useState<number>();
   const classes = inClassOrder(Object.keys(data?.capacity ?? {})).filter(
     (name) => amountIn(data?.capacity ?? {}, name) > 0,
@@ -57,7 +64,7 @@ export function Chart({ scene, where }: { scene: Scene; where: string }): VNode 
   const summary = levels.length > 0 ? `At least ${least} of ${quantityText(className, capacity)}` : '';
   const level = pointed === undefined ? undefined : levels.find(({ end }) => end > timeAt(view, pointed));
   const point = (event: PointerEvent & { currentTarget: Element }): void =>
-    setPointed((event.clientX - event.currentTarget.getBoundingClientRect().left) / scene.widthPixels);
+    setPointed((event.clientX - event.currentTarget.getBoundingClientRect().left) / timeline.widthPixels);
   return (
     <div class="timeline-band timeline-chart">
       <div class="timeline-corner">
@@ -88,12 +95,12 @@ export function Chart({ scene, where }: { scene: Scene; where: string }): VNode 
             viewBox="0 0 1000 100"
             preserveAspectRatio="none"
           >
-            <path class="timeline-area" d={stairsPath(levels, view, capacity, true)} />
-            <path class="timeline-stairs" d={stairsPath(levels, view, capacity, false)} />
+            <path class="timeline-area" d={stepChartPath(levels, view, capacity, true)} />
+            <path class="timeline-step-line" d={stepChartPath(levels, view, capacity, false)} />
           </svg>
         )}
         {now - view.start > lengthOf(view) / 2 && (
-          <p class="timeline-bygone" style={placeOf(view, { start: view.start, end: now })}>
+          <p class="timeline-past-note" style={positionStyle(view, { start: view.start, end: now })}>
             Leases that have ended are not shown
           </p>
         )}

@@ -1,28 +1,28 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { numberText } from '../../format/words.ts';
-import { now } from '../../state/now.ts';
+import { numberText } from '../../format/text.ts';
+import { now } from '../../state/clock.ts';
 import { LINE_PIXELS } from '../geometry/lines.ts';
-import { clamp, overlap } from '../geometry/period.ts';
-import { type Keyboard, pieceUnder } from '../input/keys.ts';
-import { type Cursor, rowAt, type Scene } from '../scene.ts';
-import { groupTitle, pieceText } from '../words.ts';
-import { closureOf } from './row.tsx';
+import { clamp, overlap } from '../geometry/viewport.ts';
+import { barUnder, type KeyboardContext } from '../input/keys.ts';
+import { type Cursor, rowAt, type TimelineState } from '../state.ts';
+import { barText, groupTitle } from '../text.ts';
+import { closedPeriod } from './row.tsx';
 import { scrollToLine } from './scrolling.ts';
 
 /** The cursor starts at now, and goes to what is selected. When the view is moved from under it, it comes along. */
 export function useCursor(
-  { view, lines, selection }: Scene,
+  { view, lines, selection }: TimelineState,
   scroller: RefObject<HTMLElement | null>,
   first: number,
   last: number,
-): Omit<Keyboard, 'scene'> {
+): Omit<KeyboardContext, 'timeline'> {
   const [stored, setStored] = useState<Cursor>(() => ({ line: 0, time: now() }));
   useLayoutEffect(() => {
     if (!selection) return;
-    const { line, piece } = selection;
-    setStored({ line, time: Math.max(piece.start, view.start), key: piece.key });
-  }, [selection?.line, selection?.piece.key]);
+    const { line, bar } = selection;
+    setStored({ line, time: Math.max(bar.start, view.start), key: bar.key });
+  }, [selection?.line, selection?.bar.key]);
   const top = (scroller.current && Math.floor(scroller.current.scrollTop / LINE_PIXELS)) ?? first;
   const line = Math.min(clamp(stored.line, top, top + last - first), lines.count - 1);
   const time = stored.time >= view.start && stored.time < view.end ? stored.time : view.start;
@@ -36,17 +36,17 @@ export function useCursor(
 }
 
 /** What is under the cursor, for a screen reader. */
-export function cursorText(scene: Scene, cursor: Cursor): string {
-  const line = scene.lines.at(cursor.line);
+export function cursorText(timeline: TimelineState, cursor: Cursor): string {
+  const line = timeline.lines.at(cursor.line);
   if (line && 'section' in line) {
     const { section } = line;
-    return `${groupTitle(section, scene.groupBy ?? '')}, ${numberText(section.providers)}, ${section.isOpen ? 'open' : 'folded'}`;
+    return `${groupTitle(section, timeline.groupBy ?? '')}, ${numberText(section.providers)}, ${section.isOpen ? 'open' : 'folded'}`;
   }
-  const [row, piece] = [rowAt(scene, cursor.line), pieceUnder(scene, cursor)];
+  const [row, bar] = [rowAt(timeline, cursor.line), barUnder(timeline, cursor)];
   if (!row) return '';
-  if (piece) return pieceText(piece, row.name, scene.zone);
-  const closure = closureOf(row);
+  if (bar) return barText(bar, row.name, timeline.zone);
+  const closure = closedPeriod(row);
   const state =
     closure && overlap(closure, { start: cursor.time, end: cursor.time + 1 }) ? closure.reason : 'Free';
-  return `${state}: ${row.name}, ${scene.zone.dayAndTime(cursor.time)}`;
+  return `${state}: ${row.name}, ${timeline.zone.dayAndTime(cursor.time)}`;
 }

@@ -1,90 +1,90 @@
 import type { VNode } from 'preact';
-import { numberText } from '../../format/words.ts';
-import { Icon } from '../../parts/icon.tsx';
-import { stepped } from '../geometry/grid.ts';
+import { Icon } from '../../components/icon.tsx';
+import { numberText } from '../../format/text.ts';
+import { type ForecastState, toneOf } from '../drafts/forecast.ts';
+import type { Row } from '../geometry/bars.ts';
+import type { Draft } from '../geometry/draft.ts';
 import { LINE_PIXELS, type Line, type Section } from '../geometry/lines.ts';
-import { overlap, placeOf } from '../geometry/period.ts';
-import type { Row } from '../geometry/pieces.ts';
-import type { Plan } from '../geometry/plan.ts';
-import { pieceUnder } from '../input/keys.ts';
-import { toneOf, type Verdict } from '../planning/forecast.ts';
-import { type Cursor, gridOn, type Scene, STEP_PIXELS } from '../scene.ts';
-import { groupTitle } from '../words.ts';
+import { nextGridTime } from '../geometry/time-steps.ts';
+import { overlap, positionStyle } from '../geometry/viewport.ts';
+import { barUnder } from '../input/keys.ts';
+import { type Cursor, STEP_PIXELS, snapGridOn, type TimelineState } from '../state.ts';
+import { groupTitle } from '../text.ts';
 import { Handles, RowView } from './row.tsx';
 
 const MARKS = { neutral: undefined, good: ['check', 'Fits'], bad: ['alert', 'Does not fit'] } as const;
 
-function Heading({ scene, section }: { scene: Scene; section: Section }): VNode {
+function Heading({ timeline, section }: { timeline: TimelineState; section: Section }): VNode {
   return (
     <button
       type="button"
       tabIndex={-1}
       class="timeline-heading"
       aria-expanded={section.isOpen}
-      onClick={() => scene.toggle(section)}
+      onClick={() => timeline.toggle(section)}
     >
       <Icon name={section.isOpen ? 'down' : 'right'} size={16} />
-      <strong>{groupTitle(section, scene.groupBy ?? '')}</strong>
+      <strong>{groupTitle(section, timeline.groupBy ?? '')}</strong>
       <span class="muted">{numberText(section.providers)}</span>
     </button>
   );
 }
 
 function Outline({
-  scene: { view, isHeld },
-  plan,
-  verdict,
+  timeline: { view, isLocked },
+  draft,
+  forecastState,
 }: {
-  scene: Scene;
-  plan: Plan;
-  verdict: Verdict;
+  timeline: TimelineState;
+  draft: Draft;
+  forecastState: ForecastState;
 }): VNode {
-  const tone = toneOf(verdict);
+  const tone = toneOf(forecastState);
   const mark = MARKS[tone];
   return (
-    <div class={`timeline-outline tone-${tone}`} style={placeOf(view, plan)}>
+    <div class={`timeline-outline tone-${tone}`} style={positionStyle(view, draft)}>
       {mark && (
         <span>
           <Icon name={mark[0]} size={14} />
           {mark[1]}
         </span>
       )}
-      {!isHeld && <Handles plan={plan} view={view} />}
+      {!isLocked && <Handles draft={draft} view={view} />}
     </div>
   );
 }
 
-function CursorMark({ scene, cursor }: { scene: Scene; cursor: Cursor }): VNode {
-  const piece = pieceUnder(scene, cursor);
+function CursorMark({ timeline, cursor }: { timeline: TimelineState; cursor: Cursor }): VNode {
+  const bar = barUnder(timeline, cursor);
   const step = {
     start: cursor.time,
-    end: stepped(gridOn(scene, cursor.line, STEP_PIXELS.key), cursor.time, 1),
+    end: nextGridTime(snapGridOn(timeline, cursor.line, STEP_PIXELS.key), cursor.time, 1),
   };
   return (
     <div
       class="timeline-cursor"
-      style={{ ...placeOf(scene.view, step), '--top': piece?.top ?? 0, '--height': piece?.height ?? 1 }}
+      style={{ ...positionStyle(timeline.view, step), '--top': bar?.top ?? 0, '--height': bar?.height ?? 1 }}
     />
   );
 }
 
 interface LineProps {
-  readonly scene: Scene;
+  readonly timeline: TimelineState;
   readonly line: Line;
-  readonly isPlanned: (row: Row) => boolean;
-  readonly verdict: Verdict;
+  readonly hasDraft: (row: Row) => boolean;
+  readonly forecastState: ForecastState;
   /** Only if it is on this line. */
   readonly cursor: Cursor | undefined;
 }
 
 /** A heading, a row, or the place of a row that has not arrived. */
-export function LineView({ scene, line, isPlanned, verdict, cursor }: LineProps): VNode {
-  const { plan, view } = scene;
-  const row = 'offset' in line ? scene.rows.at(line.offset) : undefined;
-  const outline = row && plan && isPlanned(row) && overlap(plan, view) && (
-    <Outline scene={scene} plan={plan} verdict={verdict} />
+export function LineView({ timeline, line, hasDraft, forecastState, cursor }: LineProps): VNode {
+  const { draft, view } = timeline;
+  const row = 'offset' in line ? timeline.rows.at(line.offset) : undefined;
+  const outline = row && draft && hasDraft(row) && overlap(draft, view) && (
+    <Outline timeline={timeline} draft={draft} forecastState={forecastState} />
   );
-  const mark = row && cursor && !plan && <CursorMark scene={scene} cursor={cursor} />;
+  const mark = row && cursor && !draft && <CursorMark timeline={timeline} cursor={cursor} />;
   return (
     <div
       class="timeline-band timeline-line"
@@ -93,11 +93,11 @@ export function LineView({ scene, line, isPlanned, verdict, cursor }: LineProps)
       data-current={cursor && ''}
     >
       {'section' in line ? (
-        <Heading scene={scene} section={line.section} />
+        <Heading timeline={timeline} section={line.section} />
       ) : row ? (
-        <RowView scene={scene} row={row} line={line.index} />
+        <RowView timeline={timeline} row={row} line={line.index} />
       ) : (
-        <div class="timeline-name timeline-awaited" />
+        <div class="timeline-name timeline-loading" />
       )}
       {(outline || mark) && <div class="timeline-track timeline-overlay">{outline || mark}</div>}
     </div>

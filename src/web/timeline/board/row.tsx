@@ -1,67 +1,66 @@
-import './piece.css';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { amountsText } from '../../format/amounts.ts';
-import { secondsOf } from '../../format/time.ts';
-import { capitalised } from '../../format/words.ts';
-import { overlap, type Period, placeOf } from '../geometry/period.ts';
-import type { Piece, Row } from '../geometry/pieces.ts';
-import { canChange, type Plan } from '../geometry/plan.ts';
-import { editOf, type Scene, secondsPerPixel } from '../scene.ts';
-import { headlineAmount, pieceLabel, pieceText, pieceTitle } from '../words.ts';
+import { capitalised } from '../../format/text.ts';
+import { type Period, secondsOf } from '../../format/time.ts';
+import type { Bar, Row } from '../geometry/bars.ts';
+import { canChange, type Draft } from '../geometry/draft.ts';
+import { overlap, positionStyle } from '../geometry/viewport.ts';
+import { editDraftOf, secondsPerPixel, type TimelineState } from '../state.ts';
+import { barLabel, barText, barTitle, headlineAmount } from '../text.ts';
 
 const LABEL = { marginPixels: 14, letterPixels: 7, nameLetters: 5 };
 
 /** A name may be cut short. A word such as "Booked" is shown whole, or not at all. */
-function hasRoomForLabel(scene: Scene, piece: Piece): boolean {
-  const letters = Math.min(pieceTitle(piece).length, piece.blocks[0].name ? LABEL.nameLetters : Infinity);
-  const seconds = Math.min(piece.end, scene.view.end) - Math.max(piece.start, scene.view.start);
-  return seconds / secondsPerPixel(scene) >= LABEL.marginPixels + letters * LABEL.letterPixels;
+function hasRoomForLabel(timeline: TimelineState, bar: Bar): boolean {
+  const letters = Math.min(barTitle(bar).length, bar.blocks[0].name ? LABEL.nameLetters : Infinity);
+  const seconds = Math.min(bar.end, timeline.view.end) - Math.max(bar.start, timeline.view.start);
+  return seconds / secondsPerPixel(timeline) >= LABEL.marginPixels + letters * LABEL.letterPixels;
 }
 
 /** The edges that can be dragged, where they are in sight. */
-export function Handles({ plan, view }: { plan: Plan; view: Period }): VNode {
+export function Handles({ draft, view }: { draft: Draft; view: Period }): VNode {
   return (
     <>
-      {canChange(plan, 'start') && plan.start >= view.start && (
+      {canChange(draft, 'start') && draft.start >= view.start && (
         <span class="timeline-handle" data-part="start" />
       )}
-      {canChange(plan, 'end') && plan.end <= view.end && <span class="timeline-handle" data-part="end" />}
+      {canChange(draft, 'end') && draft.end <= view.end && <span class="timeline-handle" data-part="end" />}
     </>
   );
 }
 
-function PieceView({ scene, row, piece, line }: RowProps & { piece: Piece }): VNode {
-  const { view, plan, selection } = scene;
-  const [block] = piece.blocks;
-  const edit = editOf(piece, line);
-  const text = useMemo(() => pieceText(piece, row.name, scene.zone), [piece, scene.zone]);
+function BarView({ timeline, row, bar, line }: RowProps & { bar: Bar }): VNode {
+  const { view, draft, selection } = timeline;
+  const [block] = bar.blocks;
+  const edit = editDraftOf(bar, line);
+  const text = useMemo(() => barText(bar, row.name, timeline.zone), [bar, timeline.zone]);
   // A lease with an id is selected on all of its rows.
   const isSelected =
-    selection?.piece.key === piece.key && (block.id !== undefined || selection.row.name === row.name);
+    selection?.bar.key === bar.key && (block.id !== undefined || selection.row.name === row.name);
   return (
     <button
       type="button"
       tabIndex={-1}
-      class={`timeline-piece look-${piece.look}`}
-      style={{ ...placeOf(view, piece), '--top': piece.top, '--height': piece.height }}
+      class={`timeline-bar look-${bar.look}`}
+      style={{ ...positionStyle(view, bar), '--top': bar.top, '--height': bar.height }}
       title={text}
       aria-label={text}
       aria-current={isSelected}
-      data-key={piece.key}
+      data-key={bar.key}
       data-state={block.degraded ? 'degraded' : block.status}
       data-movable={edit && canChange(edit, 'body') ? '' : undefined}
-      data-leaving={plan?.kind === 'edit' && plan.id === piece.key ? '' : undefined}
-      onClick={() => scene.select(row, piece)}
+      data-leaving={draft?.kind === 'edit' && draft.id === bar.key ? '' : undefined}
+      onClick={() => timeline.select(row, bar)}
     >
-      {hasRoomForLabel(scene, piece) && <span>{pieceLabel(piece)}</span>}
-      {edit && <Handles plan={edit} view={view} />}
+      {hasRoomForLabel(timeline, bar) && <span>{barLabel(bar)}</span>}
+      {edit && <Handles draft={edit} view={view} />}
     </button>
   );
 }
 
 /** The time in which a provider takes no lease of the reader's, and why. */
-export function closureOf({ status, openUntil }: Row): (Period & { reason: string }) | undefined {
+export function closedPeriod({ status, openUntil }: Row): (Period & { reason: string }) | undefined {
   if (status !== 'up') return { start: -Infinity, end: Infinity, reason: capitalised(status) };
   return openUntil
     ? { start: secondsOf(openUntil), end: Infinity, reason: 'Kept for another project' }
@@ -69,16 +68,16 @@ export function closureOf({ status, openUntil }: Row): (Period & { reason: strin
 }
 
 interface RowProps {
-  readonly scene: Scene;
+  readonly timeline: TimelineState;
   readonly row: Row;
   readonly line: number;
 }
 
-export function RowView({ scene, row, line }: RowProps): VNode {
-  const { view, plan, selection } = scene;
+export function RowView({ timeline, row, line }: RowProps): VNode {
+  const { view, draft, selection } = timeline;
   // Scrolling and dragging draw the board again, and leave most rows as they are.
   return useMemo(() => {
-    const closure = closureOf(row);
+    const closure = closedPeriod(row);
     return (
       <>
         <div class="timeline-name" title={`${row.name}: ${amountsText(row.resources)}`}>
@@ -91,17 +90,25 @@ export function RowView({ scene, row, line }: RowProps): VNode {
         </div>
         <div class="timeline-track">
           {closure && overlap(closure, view) && (
-            <div class="timeline-closure look-closed" style={placeOf(view, closure)}>
+            <div class="timeline-closure look-closed" style={positionStyle(view, closure)}>
               <span>{closure.reason}</span>
             </div>
           )}
-          {row.pieces
-            .filter((piece) => overlap(piece, view))
-            .map((piece) => (
-              <PieceView key={piece.key} scene={scene} row={row} piece={piece} line={line} />
+          {row.bars
+            .filter((bar) => overlap(bar, view))
+            .map((bar) => (
+              <BarView key={bar.key} timeline={timeline} row={row} bar={bar} line={line} />
             ))}
         </div>
       </>
     );
-  }, [row, line, view, scene.zone, scene.widthPixels, selection?.piece, plan?.kind === 'edit' && plan.id]);
+  }, [
+    row,
+    line,
+    view,
+    timeline.zone,
+    timeline.widthPixels,
+    selection?.bar,
+    draft?.kind === 'edit' && draft.id,
+  ]);
 }

@@ -1,9 +1,9 @@
 import type { RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { route, setQuery, useRoute } from '../../state/router.ts';
-import { SETTLE_MS } from '../data/address.ts';
+import { SETTLE_MS } from '../data/url-state.ts';
 import { LINE_PIXELS } from '../geometry/lines.ts';
-import { clamp } from '../geometry/period.ts';
+import { clamp } from '../geometry/viewport.ts';
 
 interface Size {
   readonly width: number;
@@ -11,7 +11,10 @@ interface Size {
 }
 
 /** Calls back with an element's size before it is first painted, and whenever that changes. */
-export function useResizing(element: RefObject<HTMLElement | null>, onSize: (size: Size) => void): void {
+export function useResizeObserver(
+  element: RefObject<HTMLElement | null>,
+  onSize: (size: Size) => void,
+): void {
   useLayoutEffect(() => {
     const { current } = element;
     if (!current) return undefined;
@@ -23,7 +26,7 @@ export function useResizing(element: RefObject<HTMLElement | null>, onSize: (siz
   }, []);
 }
 
-function addressedLine(): number {
+function lineInUrl(): number {
   return Math.max(0, Math.floor(Number(route.value.query.get('row'))) || 0);
 }
 
@@ -33,10 +36,10 @@ export function useVisibleLines(
   hasLines: boolean,
 ): [first: number, last: number] {
   useRoute();
-  const addressed = addressedLine();
+  const addressed = lineInUrl();
   const [first, setFirst] = useState(addressed);
   const [heightPixels, setHeight] = useState(0);
-  useResizing(scroller, ({ height }) => setHeight(height));
+  useResizeObserver(scroller, ({ height }) => setHeight(height));
   useLayoutEffect(() => {
     const { current } = scroller;
     if (!current || !hasLines) return;

@@ -1,10 +1,10 @@
-import type { Period } from '../geometry/period.ts';
-import type { Row } from '../geometry/pieces.ts';
+import type { Period } from '../../format/time.ts';
+import type { Row } from '../geometry/bars.ts';
 
 export const PAGE_ROWS = 40;
 
 /** A fling passes over many pages. Only so many are asked for at once, and then those that it stopped on. */
-const MOST_LOADING = 2;
+const MAX_LOADING = 2;
 
 export type LoadPage = (offset: number, period: Period) => Promise<Row[]>;
 
@@ -18,7 +18,7 @@ export class RowPages {
   /** The pages that were asked for since the last change, whatever came of it. */
   private readonly asked = new Set<number>();
   private readonly loading = new Map<number, Promise<void>>();
-  private wanted: readonly number[] = [];
+  private requestedPages: readonly number[] = [];
   private period: Period = { start: 0, end: 0 };
 
   constructor(load: LoadPage, onChange: () => void) {
@@ -40,24 +40,24 @@ export class RowPages {
   }
 
   /** The most urgent offsets come first. */
-  want(offsets: readonly number[], period: Period): void {
+  request(offsets: readonly number[], period: Period): void {
     if (period.start !== this.period.start || period.end !== this.period.end) this.asked.clear();
     this.period = period;
-    this.wanted = [...new Set(offsets.map((offset) => Math.floor(offset / PAGE_ROWS)))];
-    this.loadWanted();
+    this.requestedPages = [...new Set(offsets.map((offset) => Math.floor(offset / PAGE_ROWS)))];
+    this.loadRequested();
   }
 
   /** Resolves once what is wanted has been loaded again. */
   async refresh(): Promise<void> {
     this.asked.clear();
-    this.loadWanted();
+    this.loadRequested();
     await Promise.all(this.loading.values());
     await Promise.all(this.loading.values());
   }
 
-  private loadWanted(): void {
-    for (const page of this.wanted) {
-      if (this.loading.size < MOST_LOADING && !this.asked.has(page) && !this.loading.has(page))
+  private loadRequested(): void {
+    for (const page of this.requestedPages) {
+      if (this.loading.size < MAX_LOADING && !this.asked.has(page) && !this.loading.has(page))
         this.loading.set(page, this.loadPage(page));
     }
   }
@@ -71,7 +71,7 @@ export class RowPages {
       this.error = error;
     }
     this.loading.delete(page);
-    this.loadWanted();
+    this.loadRequested();
     this.onChange();
   }
 }

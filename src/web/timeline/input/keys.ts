@@ -1,10 +1,10 @@
-import { now } from '../../state/now.ts';
-import { stepped } from '../geometry/grid.ts';
-import { clamp } from '../geometry/period.ts';
-import type { Piece } from '../geometry/pieces.ts';
-import { canChange, type Plan } from '../geometry/plan.ts';
-import { type Cursor, editOf, gridOn, rowAt, type Scene, STEP_PIXELS } from '../scene.ts';
-import { atLength, bookingAt, nudge, reveal, stretch, zoomAfter } from './actions.ts';
+import { now } from '../../state/clock.ts';
+import type { Bar } from '../geometry/bars.ts';
+import { canChange, type Draft } from '../geometry/draft.ts';
+import { nextGridTime } from '../geometry/time-steps.ts';
+import { clamp } from '../geometry/viewport.ts';
+import { type Cursor, editDraftOf, rowAt, STEP_PIXELS, snapGridOn, type TimelineState } from '../state.ts';
+import { bookingAt, nextZoomLength, nudge, reveal, stretch, zoomTo } from './actions.ts';
 
 const LINES_BY_KEY = new Map([
   ['ArrowUp', -1],
@@ -15,8 +15,8 @@ const LINES_BY_KEY = new Map([
   ['End', Infinity],
 ]);
 
-export interface Keyboard {
-  readonly scene: Scene;
+export interface KeyboardContext {
+  readonly timeline: TimelineState;
   readonly cursor: Cursor;
   moveTo(cursor: Cursor): void;
 }
@@ -25,50 +25,50 @@ export interface Keyboard {
 type Keys = Readonly<Record<string, () => unknown>>;
 
 /** Lent time can be booked, so the cursor is on a job only if it was sent there. */
-export function pieceUnder(scene: Scene, { line, time, key }: Cursor): Piece | undefined {
-  const pieces = rowAt(scene, line)?.pieces ?? [];
+export function barUnder(timeline: TimelineState, { line, time, key }: Cursor): Bar | undefined {
+  const bars = rowAt(timeline, line)?.bars ?? [];
   return (
-    pieces.find((piece) => piece.key === key) ??
-    pieces.find(({ look, start, end }) => look !== 'lent' && start <= time && time < end)
+    bars.find((bar) => bar.key === key) ??
+    bars.find(({ look, start, end }) => look !== 'lent' && start <= time && time < end)
   );
 }
 
-function planKeys({ scene, cursor, moveTo }: Keyboard, plan: Plan, isShifted: boolean): Keys {
-  const part = isShifted || !canChange(plan, 'body') ? 'end' : 'body';
+function draftKeys({ timeline, cursor, moveTo }: KeyboardContext, draft: Draft, isShifted: boolean): Keys {
+  const part = isShifted || !canChange(draft, 'body') ? 'end' : 'body';
   const stretchBy = (direction: 1 | -1): void =>
-    moveTo({ ...cursor, line: stretch(scene, direction) ?? cursor.line });
+    moveTo({ ...cursor, line: stretch(timeline, direction) ?? cursor.line });
   return {
-    ArrowLeft: () => nudge(scene, part, -1),
-    ArrowRight: () => nudge(scene, part, 1),
+    ArrowLeft: () => nudge(timeline, part, -1),
+    ArrowRight: () => nudge(timeline, part, 1),
     ArrowUp: () => stretchBy(-1),
     ArrowDown: () => stretchBy(1),
-    Enter: () => scene.drop(plan),
+    Enter: () => timeline.submitDraft(draft),
   };
 }
 
-function cursorKeys({ scene, cursor, moveTo }: Keyboard): Keys {
+function cursorKeys({ timeline, cursor, moveTo }: KeyboardContext): Keys {
   const { line, time } = cursor;
-  const [here, row, piece] = [scene.lines.at(line), rowAt(scene, line), pieceUnder(scene, cursor)];
+  const [here, row, bar] = [timeline.lines.at(line), rowAt(timeline, line), barUnder(timeline, cursor)];
   const goTo = (to: number, key?: string): void => {
     moveTo({ line, time: to, key });
-    reveal(scene, to);
+    reveal(timeline, to);
   };
   const step = (direction: 1 | -1): void =>
-    goTo(stepped(gridOn(scene, line, STEP_PIXELS.key), time, direction));
+    goTo(nextGridTime(snapGridOn(timeline, line, STEP_PIXELS.key), time, direction));
   const visit = (direction: 1 | -1): void => {
-    const pieces = row?.pieces ?? [];
+    const bars = row?.bars ?? [];
     const beyond =
-      direction > 0 ? pieces.find(({ end }) => end > time) : pieces.findLast(({ start }) => start <= time);
-    const next = piece ? pieces[pieces.indexOf(piece) + direction] : beyond;
+      direction > 0 ? bars.find(({ end }) => end > time) : bars.findLast(({ start }) => start <= time);
+    const next = bar ? bars[bars.indexOf(bar) + direction] : beyond;
     if (next)
-      goTo(next.end > scene.view.start ? Math.max(next.start, scene.view.start) : next.start, next.key);
+      goTo(next.end > timeline.view.start ? Math.max(next.start, timeline.view.start) : next.start, next.key);
   };
-  const book = (): void => scene.draw(bookingAt(scene, line, time));
+  const book = (): void => timeline.setDraft(bookingAt(timeline, line, time));
   const enter = (): void =>
-    here && 'section' in here ? scene.toggle(here.section) : piece ? scene.select(row, piece) : book();
+    here && 'section' in here ? timeline.toggle(here.section) : bar ? timeline.select(row, bar) : book();
   const vertical = Array.from(LINES_BY_KEY, ([key, lines]) => [
     key,
-    () => moveTo({ line: clamp(line + lines, 0, scene.lines.count - 1), time }),
+    () => moveTo({ line: clamp(line + lines, 0, timeline.lines.count - 1), time }),
   ]);
   return {
     ...Object.fromEntries(vertical),
@@ -79,20 +79,20 @@ function cursorKeys({ scene, cursor, moveTo }: Keyboard): Keys {
     n: () => visit(1),
     p: () => visit(-1),
     b: book,
-    m: () => scene.draw(piece && editOf(piece, line)),
+    m: () => timeline.setDraft(bar && editDraftOf(bar, line)),
     t: () => goTo(now()),
   };
 }
 
 /** Does what a key means on the rows, and tells whether it meant anything. */
-export function pressKey(event: KeyboardEvent, keyboard: Keyboard): boolean {
-  if (event.ctrlKey || event.metaKey || event.altKey || keyboard.scene.isHeld) return false;
-  const { scene, cursor } = keyboard;
-  const { view, plan } = scene;
+export function handleKey(event: KeyboardEvent, keyboard: KeyboardContext): boolean {
+  if (event.ctrlKey || event.metaKey || event.altKey || keyboard.timeline.isLocked) return false;
+  const { timeline, cursor } = keyboard;
+  const { view, draft } = timeline;
   const zoom = (direction: 1 | -1): void =>
-    scene.show(atLength(view, zoomAfter(view, direction), plan?.start ?? cursor.time));
+    timeline.show(zoomTo(view, nextZoomLength(view, direction), draft?.start ?? cursor.time));
   const keys: Keys = {
-    ...(plan ? planKeys(keyboard, plan, event.shiftKey) : cursorKeys(keyboard)),
+    ...(draft ? draftKeys(keyboard, draft, event.shiftKey) : cursorKeys(keyboard)),
     '+': () => zoom(-1),
     '=': () => zoom(-1),
     '-': () => zoom(1),

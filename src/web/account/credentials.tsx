@@ -1,0 +1,63 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { PostOptions } from '../../client/index.ts';
+import { Button, Copyable } from '../components/button.tsx';
+import { ConfirmDialog, Dialog, DialogButton } from '../components/dialog.tsx';
+import { postOnce } from '../state/action.ts';
+
+interface SecretApi<Body, Made> {
+  create(body: Body, options: PostOptions): Promise<Made>;
+  delete(id: string): Promise<unknown>;
+}
+
+/** A request that had to be repeated comes back without its secret. Nobody can use that one, so it is replaced. */
+export async function createSecret<Body, Made extends { id: string }>(
+  maker: SecretApi<Body, Made>,
+  body: Body,
+  secretOf: (made: Made) => string | undefined,
+): Promise<string> {
+  const made = await postOnce(maker.create, body);
+  const secret = secretOf(made);
+  if (secret !== undefined) return secret;
+  await maker.delete(made.id);
+  return createSecret(maker, body, secretOf);
+}
+
+interface SecretDialogProps {
+  readonly title: string;
+  /** It finishes "Copy …". */
+  readonly label: string;
+  readonly secret: string;
+  readonly onClose: () => void;
+  readonly children: ComponentChildren;
+}
+
+export function SecretDialog({ title, label, secret, onClose, children }: SecretDialogProps): VNode {
+  return (
+    <Dialog title={title} onClose={onClose} actions={<Button onClick={onClose}>Done</Button>}>
+      <p>Copy it now, and keep it to yourself. It is not shown again.</p>
+      <Copyable label={label} text={secret} />
+      {children}
+    </Dialog>
+  );
+}
+
+interface RemoveButtonProps {
+  readonly verb: string;
+  readonly name: string;
+  readonly effect: string;
+  readonly onConfirm: () => Promise<unknown>;
+}
+
+/** The button at the end of a row, which asks first. */
+export function RemoveButton({ verb, name, effect, onConfirm }: RemoveButtonProps): VNode {
+  const dialog = (close: () => void): VNode => (
+    <ConfirmDialog title={`${verb} ${name}?`} verb={verb} onConfirm={onConfirm} onClose={close}>
+      <p>{effect}</p>
+    </ConfirmDialog>
+  );
+  return (
+    <DialogButton isSmall aria-label={`${verb} ${name}`} dialog={dialog}>
+      {verb}
+    </DialogButton>
+  );
+}

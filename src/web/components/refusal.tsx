@@ -1,0 +1,126 @@
+import type { VNode } from 'preact';
+import {
+  type Forecast,
+  LeaseholdError,
+  type LimitFinding,
+  type Problem,
+  type ReservationForecast,
+} from '../../client/index.ts';
+import { parseDuration } from '../../model/time/durations.ts';
+import { localSentence, shortageText } from '../format/errors.ts';
+import { limitText } from '../format/limits.ts';
+import { numberText } from '../format/text.ts';
+import { durationText, HOUR, secondsOf } from '../format/time.ts';
+import type { Zone } from '../format/zone.ts';
+import { useZone } from '../state/preferences.ts';
+import { Button } from './button.tsx';
+import { ErrorNotice, Notice } from './messages.tsx';
+
+/** What a refused request, or a forecast that does not fit, tells. */
+type RefusalDetails = Partial<
+  Pick<Problem, 'detail' | 'limit' | 'reservations' | 'earliestStart' | 'latestEnd'>
+>;
+
+/** An alternative is offered only if there is one, and a handler for it. */
+interface Handlers {
+  readonly onStart?: ((earliestStart: string) => void) | undefined;
+  readonly onEnd?: ((latestEnd: string) => void) | undefined;
+  /** With the number of copies that fit, and their reservation's index. */
+  readonly onCount?: ((count: number, index: number) => void) | undefined;
+  /** With the longest that a limit allows. */
+  readonly onDuration?: ((seconds: number) => void) | undefined;
+  /** With this, a cap or a budget also leads to fewer copies or a shorter lease. */
+  readonly asked?: { readonly count: number; readonly seconds: number } | undefined;
+  /** The end that the lease has now. No `latestEnd` up to it is offered. */
+  readonly currentEnd?: string | null | undefined;
+}
+
+interface RefusalProps extends Handlers {
+  /** What a call threw. Any other error than a refusal is shown as it is. */
+  readonly error?: unknown;
+  readonly forecast?: (Forecast & Pick<Problem, 'earliestStart'>) | undefined;
+}
+
+type Alternative = readonly [label: string, take: () => void];
+
+/** The share of a request that a cap or a budget has room for. */
+function shareWithin({ allowed, used, asked }: LimitFinding): number {
+  return typeof asked === 'number' ? (Number(allowed) - Number(used ?? 0)) / asked : 0;
+}
+
+function countWithin(limit: LimitFinding, count = 0): number {
+  return Math.floor(count * shareWithin(limit) + 1e-9);
+}
+
+function secondsWithin(limit: LimitFinding, seconds = 0): number {
+  if (limit.rule === 'maxDuration') return parseDuration(String(limit.allowed));
+  return limit.rule === 'budget' ? Math.floor((seconds * shareWithin(limit)) / HOUR + 1e-9) * HOUR : 0;
+}
+
+function countThatFits(found: ReservationForecast | undefined): number {
+  return found && found.possible < found.requested ? found.possible : 0;
+}
+
+function alternativesTo(findings: RefusalDetails, handlers: Handlers, zone: Zone): Alternative[] {
+  const { earliestStart, latestEnd, limit, reservations = [] } = findings;
+  const { onStart, onEnd, onCount, onDuration, currentEnd, asked } = handlers;
+  const found: Alternative[] = [];
+  if (onEnd && latestEnd && secondsOf(latestEnd) > secondsOf(currentEnd ?? 0))
+    found.push([`End ${zone.dayAndTime(latestEnd)} instead`, () => onEnd(latestEnd)]);
+  if (onStart && earliestStart)
+    found.push([`Start ${zone.dayAndTime(earliestStart)} instead`, () => onStart(earliestStart)]);
+  const index = Math.max(
+    0,
+    reservations.findIndex(({ possible, requested }) => possible < requested),
+  );
+  const count = limit ? countWithin(limit, asked?.count) : countThatFits(reservations[index]);
+  if (onCount && count > 0) found.push([`Take ${numberText(count)} instead`, () => onCount(count, index)]);
+  const seconds = limit ? secondsWithin(limit, asked?.seconds) : 0;
+  if (onDuration && seconds > 0)
+    found.push([`Shorten to ${durationText(seconds)}`, () => onDuration(seconds)]);
+  return found;
+}
+
+function causeOf({ limit, reservations, detail }: RefusalDetails, zone: Zone): string {
+  if (limit) return limitText(limit, zone);
+  const short = reservations?.find(({ possible, requested }) => possible < requested);
+  if (short && Object.keys(short.rejectedBy).length + short.possible > 0) return shortageText(short);
+  return localSentence(detail ?? 'The hosts that match cannot hold all of it', zone);
+}
+
+function refusalDetails({ error, forecast }: RefusalProps): RefusalDetails | undefined {
+  if (error === undefined) return forecast?.fits === false ? forecast : undefined;
+  const isRefusal = error instanceof LeaseholdError && ['no-capacity', 'limit-exceeded'].includes(error.code);
+  return isRefusal ? error.problem : undefined;
+}
+
+/** Why there is no room, in plain words, with what would work one click away. Nothing if all is well. */
+export function Refusal(props: RefusalProps): VNode {
+  const zone = useZone();
+  const findings = refusalDetails(props);
+  if (!findings) return <ErrorNotice error={props.error} />;
+  const alternatives = alternativesTo(findings, props, zone);
+  const otherwise = findings.limit
+    ? 'Ask for less, or ask an administrator to raise the limit.'
+    : 'Ask for less, or try another time.';
+  return (
+    <Notice
+      tone="warn"
+      isAlert
+      title={findings.limit ? 'That is over a limit of your project' : 'That does not fit'}
+    >
+      <p>{causeOf(findings, zone)}</p>
+      {alternatives.length === 0 ? (
+        <p>{otherwise}</p>
+      ) : (
+        <div class="row">
+          {alternatives.map(([label, take]) => (
+            <Button key={label} onClick={take}>
+              {label}
+            </Button>
+          ))}
+        </div>
+      )}
+    </Notice>
+  );
+}

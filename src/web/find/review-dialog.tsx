@@ -1,0 +1,214 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { type Allocation, collect, type Forecast, type LimitStanding } from '../../client/index.ts';
+import { sumBy } from '../../model/values/lists.ts';
+import { SubmitDialog } from '../components/dialog.tsx';
+import { Notice, toast } from '../components/messages.tsx';
+import { Loaded } from '../components/placeholders.tsx';
+import { Refusal } from '../components/refusal.tsx';
+import { type Amounts, amountIn, amountsText } from '../format/amounts.ts';
+import { hoursText } from '../format/limits.ts';
+import { modelLabel, selectorForNames, selectorText, valueText } from '../format/selector.ts';
+import { listText } from '../format/text.ts';
+import { durationText, HOUR, secondsOf, startText } from '../format/time.ts';
+import { providersOf } from '../holdings/holding.ts';
+import { NameField } from '../holdings/naming.tsx';
+import { postOnce, useAction } from '../state/action.ts';
+import { client } from '../state/client.ts';
+import { now } from '../state/clock.ts';
+import { CALENDAR_CHANGES } from '../state/event-stream.ts';
+import { useLoad } from '../state/load.ts';
+import { useZone } from '../state/preferences.ts';
+import { href, navigate } from '../state/router.ts';
+import type { SearchRequest } from './layouts.ts';
+import type { Offer } from './offer-search.ts';
+
+interface BudgetProps {
+  readonly project: string;
+  readonly request: SearchRequest;
+  readonly allocations: readonly Allocation[];
+}
+
+type Effect = LimitStanding['budget'][number] & {
+  readonly limit: LimitStanding['limit'];
+  readonly hours: number;
+};
+
+/** A limit binds the providers that it selects, unless the project owns them. */
+async function allocationsUnderLimit(
+  { where }: LimitStanding['limit'],
+  { project, allocations }: BudgetProps,
+  signal: AbortSignal,
+): Promise<Allocation[]> {
+  const names = [...new Set(allocations.map(({ provider }) => provider))];
+  const providers = await collect(
+    client.providers.all({ where: selectorForNames(names, where) ?? where }, { signal }),
+  );
+  const bound = new Set(providers.filter(({ owner }) => owner !== project).map(({ name }) => name));
+  return allocations.filter(({ provider }) => bound.has(provider));
+}
+
+async function loadBudgetEffects(props: BudgetProps, signal: AbortSignal): Promise<Effect[]> {
+  const { project, request } = props;
+  const { items } = await client.projects.limits(project, {}, { signal });
+  const effects: Effect[] = [];
+  for (const { limit, budget } of items.filter((item) => item.budget.length > 0)) {
+    const bound = await allocationsUnderLimit(limit, props, signal);
+    for (const usage of budget) {
+      const held = sumBy(bound, ({ resources }) =>
+        usage.class === 'hosts' ? Number(request.kind === 'hosts') : amountIn(resources, usage.class),
+      );
+      if (held > 0) effects.push({ ...usage, limit, hours: (held * request.seconds) / HOUR });
+    }
+  }
+  return effects;
+}
+
+function EffectBar({ class: className, allowed, left, hours, limit }: Effect): VNode {
+  const percent = (part: number): string => `${(100 * part) / allowed}%`;
+  const whose = limit.perUser ? 'your' : 'the project’s';
+  return (
+    <div class="budget-effect">
+      <p>
+        It takes <strong>{hoursText(className, hours)}</strong> of {whose} budget
+        {hours <= left && `, and leaves ${hoursText(className, left - hours)} or more`}.
+      </p>
+      <div class="budget-effect-bar" aria-hidden="true">
+        <span style={{ width: percent(allowed - left) }} />
+        <span style={{ width: percent(Math.min(hours, left)) }} />
+      </div>
+      <p class="muted small">
+        The budget is {hoursText(className, allowed)} in any {durationText(limit.budget?.per ?? 0)}.
+      </p>
+    </div>
+  );
+}
+
+/** What a booking would take of each budget that binds it. */
+function BudgetEffect(props: BudgetProps): VNode {
+  const { data = [] } = useLoad((signal) => loadBudgetEffects(props, signal), [JSON.stringify(props)]);
+  return (
+    <>
+      {data.map((effect, index) => (
+        <EffectBar key={index} {...effect} />
+      ))}
+    </>
+  );
+}
+
+const MAX_NAMED = 4;
+
+interface ReviewDialogProps {
+  readonly offer: Offer;
+  readonly request: SearchRequest;
+  readonly project: string;
+  readonly onClose: () => void;
+}
+
+function sumAmounts(all: readonly Amounts[]): Amounts {
+  const names = new Set(all.flatMap((amounts) => Object.keys(amounts)));
+  return Object.fromEntries(
+    [...names].map((name) => [name, sumBy(all, (amounts) => amountIn(amounts, name))]),
+  );
+}
+
+function Models({ providers }: { providers: readonly string[] }): VNode | null {
+  const where = selectorForNames(providers);
+  const { data } = useLoad(
+    async (signal) => (where ? client.labels({ where }, { signal }) : undefined),
+    [where],
+  );
+  const models = data && modelLabel(data)?.values.map(({ value }) => valueText(value));
+  return models ? <span class="muted"> ({listText(models, MAX_NAMED)})</span> : null;
+}
+
+function Summary({
+  forecast,
+  offer,
+  request,
+  project,
+}: Omit<ReviewDialogProps, 'onClose'> & { forecast: Forecast }): VNode {
+  const zone = useZone();
+  const { start, end, readyAt, fits } = forecast;
+  const allocations = fits ? forecast.reservations.flatMap((each) => each.allocations) : [];
+  const providers = providersOf(allocations);
+  return (
+    <>
+      <dl class="facts">
+        <dt>What</dt>
+        <dd>
+          <strong>{offer.text}</strong>
+          {request.where && ` (${selectorText(request.where)})`}
+          {fits && (
+            <p class="muted small">
+              In all {amountsText(sumAmounts(allocations.map(({ resources }) => resources)))}
+            </p>
+          )}
+        </dd>
+        <dt>When</dt>
+        <dd>
+          {zone.window(start, end)}
+          <p class="muted small">
+            {durationText(request.seconds)}, in the zone {zone.name}
+          </p>
+        </dd>
+        {fits && (
+          <>
+            <dt>Where</dt>
+            <dd>
+              {listText(providers, MAX_NAMED)}
+              {request.kind === 'gpu' && <Models providers={providers} />}
+              {secondsOf(start) > now() && (
+                <p class="muted small">Until it starts, it may move to others that match</p>
+              )}
+            </dd>
+          </>
+        )}
+        <dt>Project</dt>
+        <dd>{project}</dd>
+      </dl>
+      {fits && <BudgetEffect project={project} request={request} allocations={allocations} />}
+      {readyAt !== null && readyAt > start && (
+        <Notice>
+          Jobs are borrowing some of this, and get notice first. It is yours{' '}
+          {durationText(secondsOf(readyAt) - secondsOf(start))} after the start, at the latest.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+/** The last step: what an offer comes to, and the button that books it. */
+export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogProps): VNode {
+  const [name, setName] = useState('');
+  const [start, setStart] = useState(offer.start);
+  const terms = { project, reservations: offer.reservations, duration: `${request.seconds}s` };
+  const forecast = useLoad(
+    (signal) => client.forecast({ ...terms, start: startText(start, now()) }, { signal }),
+    [start],
+    CALENDAR_CHANGES,
+  );
+  const book = useAction(async () => {
+    const lease = await postOnce(client.leases.create, {
+      ...terms,
+      start: startText(start, now()),
+      name: name.trim() || undefined,
+    });
+    toast(lease.name === null ? 'Booked.' : `Booked ${lease.name}.`);
+    navigate(href(['leases', lease.id]));
+  });
+  const startLater = (instant: string): void => {
+    book.clear();
+    setStart(secondsOf(instant));
+  };
+  return (
+    <SubmitDialog title="Book this?" verb="Book" isBusy={book.isBusy} onSubmit={book.run} onClose={onClose}>
+      <Loaded load={forecast}>
+        {(data) => <Summary forecast={data} offer={offer} request={request} project={project} />}
+      </Loaded>
+      <NameField value={name} onChange={setName} />
+      {/* The lease that is being made is no obstacle to itself. */}
+      {!book.isBusy && <Refusal error={book.error} forecast={forecast.data} onStart={startLater} />}
+    </SubmitDialog>
+  );
+}

@@ -1,0 +1,63 @@
+import type { Allocation, Lease, Provider } from '../../client/index.ts';
+import { labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from '../../model/values/kubernetes-names.ts';
+import { groupBy } from '../../model/values/lists.ts';
+import { shellQuoted } from '../../model/values/quoting.ts';
+
+/** How a provider is reached. `other` has a driver that is none of the project's own. */
+export type AccessMethod = 'ssh' | 'kubernetes' | 'slurm' | 'other' | 'unenforced';
+
+/** A copy that is in service, and who gets it. */
+export interface UsableCopy extends Omit<Allocation, 'user'> {
+  readonly user: string | null;
+  readonly isSlice: boolean;
+}
+
+/** Each driver gives its hosts this `runs` label. */
+const ACCESS_METHODS = new Map<unknown, AccessMethod>([
+  ['command', 'ssh'],
+  ['image', 'kubernetes'],
+  ['sbatch', 'slurm'],
+]);
+
+export function accessMethodOf({ driver, labels }: Pick<Provider, 'driver' | 'labels'>): AccessMethod {
+  return driver === null ? 'unenforced' : (ACCESS_METHODS.get(labels.runs) ?? 'other');
+}
+
+export function usableCopies(lease: Lease): UsableCopy[] {
+  return lease.reservations.flatMap(({ allocations, resources }) =>
+    allocations
+      .filter(({ role, broken }) => !role && !broken)
+      .map((each) => ({ ...each, user: each.user ?? lease.user, isSlice: resources !== undefined })),
+  );
+}
+
+/** One for each host. The agent does not keep a login to its GPUs, so a slice names them itself. */
+export function sshCommands(
+  copies: readonly UsableCopy[],
+  login: string,
+): { ssh: string; gpus: string | null }[] {
+  return Array.from(
+    groupBy(copies, ({ provider }) => provider),
+    ([host, here]) => {
+      const gpus = [...new Set(here.flatMap(({ isSlice, items }) => (isSlice && items?.gpu) || []))].join(
+        ',',
+      );
+      return {
+        ssh: `ssh ${shellQuoted(`${login}@${host}`)}`,
+        gpus: gpus ? `export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=${shellQuoted(gpus)}` : null,
+      };
+    },
+  );
+}
+
+export function sbatchCommand({ id }: Lease, login: string): string {
+  return `sbatch --reservation=${shellQuoted(`leasehold-${id}-${login}`)} job.sh`;
+}
+
+/** What a pod's spec needs to run on whole nodes, or on slices. Values are quoted, since YAML reads `no` and `1` otherwise. */
+export function podSpec(project: string, isSlice: boolean): string {
+  const value = labelValueOf(project);
+  return isSlice
+    ? `nodeSelector: { ${SLICE_LABEL}${value}: "true" }\ntolerations: [{ key: ${SLICES_TAINT} }]`
+    : `nodeSelector: { ${PROJECT_KEY}: "${value}" }\ntolerations: [{ key: ${PROJECT_KEY}, value: "${value}" }]`;
+}

@@ -1,0 +1,90 @@
+import type { VNode } from 'preact';
+import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
+import { SubmitDialog } from '../components/dialog.tsx';
+import { toast } from '../components/messages.tsx';
+import { movedTo, PeriodFields, type PeriodForm, usePeriodForm } from '../components/period-fields.tsx';
+import { Refusal } from '../components/refusal.tsx';
+import { instantOf, type Period, secondsOf } from '../format/time.ts';
+import { type Action, postOnce, useAction } from '../state/action.ts';
+import { client } from '../state/client.ts';
+import { now } from '../state/clock.ts';
+import { useZone } from '../state/preferences.ts';
+import { href, navigate } from '../state/router.ts';
+import {
+  type LeaseDialogProps,
+  nextSimilarPeriod,
+  periodOf,
+  repeatRequest,
+  reservationsText,
+} from './lease.ts';
+
+interface PeriodRefusalProps {
+  readonly form: PeriodForm;
+  readonly action: Action<[Period]>;
+  readonly currentEnd?: string | null;
+}
+
+/** Why a window was refused. Taking an alternative sends it. */
+function PeriodRefusal({ form: { period, set }, action, currentEnd }: PeriodRefusalProps): VNode {
+  const send = (other: Period): Promise<void> => action.run(set(other));
+  return (
+    <Refusal
+      error={action.error}
+      currentEnd={currentEnd}
+      onStart={period && ((start) => send(movedTo(period, secondsOf(start))))}
+      onEnd={period && ((end) => send({ ...period, end: secondsOf(end) }))}
+      onDuration={period && ((seconds) => send({ ...period, end: period.start + seconds }))}
+    />
+  );
+}
+
+export function ChangeTimesDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
+  const zone = useZone();
+  const form = usePeriodForm(periodOf(lease));
+  const action = useAction(async ({ start, end }: Period) => {
+    const changed = await client.leases.update(lease.id, { start: instantOf(start), end: instantOf(end) });
+    toast(`Changed to ${zone.window(changed.start, changed.end)}.`);
+    onChange();
+    onClose();
+  });
+  return (
+    <SubmitDialog
+      title="Change times"
+      verb="Save"
+      isBusy={action.isBusy}
+      onSubmit={() => form.period && action.run(form.period)}
+      onClose={onClose}
+    >
+      {lease.end === null && <p>It has no end now. Saving gives it one.</p>}
+      <PeriodFields form={form} hasStarted={!isUpcoming(lease)} />
+      <PeriodRefusal form={form} action={action} currentEnd={lease.end} />
+    </SubmitDialog>
+  );
+}
+
+export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
+  const zone = useZone();
+  const wasCancelledAhead = !isOpenLease(lease) && periodOf(lease).start > now();
+  const form = usePeriodForm(
+    wasCancelledAhead ? periodOf(lease) : nextSimilarPeriod(periodOf(lease), 1, zone, now()),
+  );
+  const action = useAction(async ({ start, end }: Period) => {
+    const request = { ...repeatRequest(lease), start: instantOf(start), end: instantOf(end) };
+    const booked = await postOnce(client.leases.create, request);
+    toast(`Booked for ${zone.window(booked.start, booked.end)}.`);
+    navigate(href(['leases', booked.id]));
+  });
+  return (
+    <SubmitDialog
+      title="Book again"
+      verb="Book"
+      isBusy={action.isBusy}
+      onSubmit={() => form.period && action.run(form.period)}
+      onClose={onClose}
+    >
+      <p>{reservationsText(lease)}, as a new lease.</p>
+      <PeriodFields form={form} />
+      <PeriodRefusal form={form} action={action} />
+    </SubmitDialog>
+  );
+}

@@ -1,0 +1,135 @@
+import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
+import { Button, LinkButton } from '../components/button.tsx';
+import { type Option, SegmentedControl } from '../components/field.tsx';
+import { Icon, Logo } from '../components/icon.tsx';
+import { ErrorNotice } from '../components/messages.tsx';
+import type { View } from '../components/page.tsx';
+import { displayName } from '../format/text.ts';
+import { useAction } from '../state/action.ts';
+import { connection } from '../state/event-stream.ts';
+import { chooseTheme, type ThemeChoice, themeChoice } from '../state/preferences.ts';
+import { href, useRoute } from '../state/router.ts';
+import { chooseProject, signOut, useSession } from '../state/session.ts';
+import { useStore } from '../state/store.ts';
+import { ZonePicker } from './zone-picker.tsx';
+
+const THEMES: readonly Option<ThemeChoice>[] = [
+  { value: 'system', label: 'System' },
+  { value: 'light', label: 'Light' },
+  { value: 'dark', label: 'Dark' },
+];
+
+/** Who is signed in, their own views, the theme and the way out. */
+function UserMenu({ views }: { views: readonly View[] }): VNode {
+  const { me, project, role } = useSession();
+  const menu = useRef<HTMLDivElement>(null);
+  const leave = useAction(signOut);
+  const name = displayName(me);
+  const roles = role ? `A ${role} of ${project}` : 'In no project';
+  return (
+    <>
+      <Button kind="quiet" isSmall icon="account" aria-label={`Menu of ${name}`} popovertarget="menu">
+        <span class="shell-label shell-name">{name}</span>
+      </Button>
+      <div ref={menu} id="menu" class="menu" popover="auto">
+        <div class="menu-head">
+          <strong>{name}</strong>
+          <p class="muted small">{me.admin ? 'An administrator' : roles}</p>
+        </div>
+        <SegmentedControl
+          label="Theme"
+          isLabelHidden
+          value={useStore(themeChoice)}
+          options={THEMES}
+          onChange={chooseTheme}
+        />
+        {views.map((view) => (
+          <a
+            key={view.name}
+            class="button button-quiet"
+            href={href([view.name])}
+            onClick={() => menu.current?.hidePopover()}
+          >
+            <Icon name={view.icon} />
+            {view.title}
+          </a>
+        ))}
+        <LinkButton kind="quiet" icon="job" href="docs">
+          API reference
+        </LinkButton>
+        <Button kind="quiet" icon="signOut" isBusy={leave.isBusy} onClick={() => leave.run()}>
+          Sign out
+        </Button>
+        <ErrorNotice error={leave.error} />
+      </div>
+    </>
+  );
+}
+
+const CONNECTION_WORDS = { connecting: 'Connecting', live: 'Live', reconnecting: 'Reconnecting' };
+
+function ConnectionIndicator(): VNode {
+  const state = useStore(connection);
+  return (
+    <span class="live-sign" data-state={state} role="status">
+      <span>{CONNECTION_WORDS[state]}</span>
+    </span>
+  );
+}
+
+function ProjectPicker(): VNode | null {
+  const { project, projects } = useSession();
+  if (projects.length < 2) return null;
+  return (
+    <select
+      class="input project-picker"
+      aria-label="Current project"
+      title="Current project"
+      value={project}
+      onChange={(event) => chooseProject(event.currentTarget.value)}
+    >
+      {projects.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+}
+
+interface HeaderProps {
+  readonly views: readonly View[];
+  readonly current: View | undefined;
+  readonly onSkip: () => void;
+}
+
+export function Header({ views, current, onSkip }: HeaderProps): VNode {
+  // The links carry the route's time zone.
+  useRoute();
+  return (
+    <header class="shell-header">
+      <button type="button" class="button skip" onClick={onSkip}>
+        Skip to the content
+      </button>
+      <a class="brand" href={href([])} aria-label="Leasehold">
+        <Logo />
+        <span>Leasehold</span>
+      </a>
+      <nav class="shell-nav" aria-label="Main">
+        {views
+          .filter(({ isInMenu }) => !isInMenu)
+          .map((view) => (
+            <a key={view.name} href={href([view.name])} aria-current={view === current ? 'page' : undefined}>
+              <Icon name={view.icon} />
+              {view.title}
+            </a>
+          ))}
+      </nav>
+      <div class="shell-tools">
+        <ConnectionIndicator />
+        <ProjectPicker />
+        <ZonePicker />
+        <UserMenu views={views.filter(({ isInMenu }) => isInMenu)} />
+      </div>
+    </header>
+  );
+}

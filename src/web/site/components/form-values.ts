@@ -1,0 +1,128 @@
+import { useState } from 'preact/hooks';
+import { LeaseholdError } from '../../../client/index.ts';
+import { expandHostRanges } from '../../../importers/host-ranges.ts';
+import { BOUNDS } from '../../../model/bounds.ts';
+import { parseDuration } from '../../../model/time/durations.ts';
+import { isByteClass } from '../../../model/values/amounts.ts';
+import { firstDuplicate } from '../../../model/values/lists.ts';
+import { type Amounts, amountIn, inClassOrder, quantityText } from '../../format/amounts.ts';
+import { isNotFound } from '../../format/errors.ts';
+import { capitalised, listText } from '../../format/text.ts';
+import { durationText } from '../../format/time.ts';
+
+/** A name and its value, as typed. */
+export type Pair = readonly [name: string, value: string];
+
+type Bind<Values> = <Name extends keyof Values>(
+  name: Name,
+) => { value: Values[Name]; onChange: (value: Values[Name]) => void };
+
+/** A form's values, and what ties a field to one of them: `<TextField {...bind('name')} />`. */
+export function useForm<Values extends object>(initial: Values): [Values, Bind<Values>] {
+  const [values, setValues] = useState(initial);
+  return [
+    values,
+    (name) => ({
+      value: values[name],
+      onChange: (value) => setValues((last) => ({ ...last, [name]: value })),
+    }),
+  ];
+}
+
+/** Rows that were left blank do not count. */
+export function recordOf(pairs: readonly Pair[]): Record<string, string> {
+  const given = pairs
+    .map(([name, value]): Pair => [name.trim(), value.trim()])
+    .filter((pair) => pair.join(''));
+  const unnamed = given.find(([name]) => name === '');
+  if (unnamed) throw new Error(`The row with “${unnamed[1]}” has no name. Give it one, or remove it`);
+  const repeated = firstDuplicate(given.map(([name]) => name));
+  if (repeated !== undefined) throw new Error(`“${repeated}” is there twice. Remove one`);
+  return Object.fromEntries(given);
+}
+
+/** Only what was edited, so that a rounded amount or someone else's change is not written back. */
+export function patchOf(before: readonly Pair[], after: readonly Pair[]): Record<string, string | null> {
+  const [old, wanted] = [new Map(before), new Map(Object.entries(recordOf(after)))];
+  const removed = [...old.keys()].filter((name) => !wanted.has(name)).map((name) => [name, null]);
+  return Object.fromEntries([
+    ...removed,
+    ...[...wanted].filter(([name, value]) => old.get(name)?.trim() !== value),
+  ]);
+}
+
+export function amountPairs(amounts: Amounts): Pair[] {
+  return inClassOrder(Object.keys(amounts)).map((name) => {
+    const amount = amountIn(amounts, name);
+    return [name, isByteClass(name) ? quantityText(name, amount) : String(amount)];
+  });
+}
+
+/** `10,000`, as the page itself writes it, is `10000`. */
+export function withoutThousandsCommas(amounts: readonly Pair[]): Pair[] {
+  return amounts.map(([name, amount]) => [
+    name,
+    amount.replace(/^\s*[1-9]\d{0,2}(?:,\d{3})+(?![\d,])/, (digits) => digits.replaceAll(',', '')),
+  ]);
+}
+
+/** A field of a PATCH, which is left out unless it was edited. Blank is null. */
+export function patchValue(before: string, after: string): string | null | undefined {
+  return after === before ? undefined : after.trim() || null;
+}
+
+export function durationInputText(duration: string | undefined): string {
+  return duration === undefined ? '' : durationText(duration, 4);
+}
+
+/** `7 days` or `90 min`, as the API reads it. Undefined if it is blank. */
+export function readDuration(label: string, typed: string): string | undefined {
+  const short = typed
+    .toLowerCase()
+    .replace(/,(?=\d{3})|(?<=\d ?[wdhms])(?:eeks?|ays?|ours?|rs?|inutes?|ins?|econds?|ecs?)/g, '');
+  if (short.trim() === '') return undefined;
+  try {
+    return `${parseDuration(short)}s`;
+  } catch {
+    throw new Error(`${label}: “${typed}” is not a length of time. Write it like “7 days” or “90 minutes”`);
+  }
+}
+
+/** Whether a write was refused because someone else's came first. */
+export function isVersionMismatch(error: unknown): boolean {
+  return error instanceof LeaseholdError && error.code === 'version-mismatch';
+}
+
+/** A PUT would replace what has the name already. */
+export async function requireNew(name: string, get: (name: string) => Promise<unknown>): Promise<void> {
+  if (name === '') throw new Error('Give it a name');
+  try {
+    await get(name);
+  } catch (error) {
+    if (isNotFound(error)) return;
+    throw error;
+  }
+  throw new Error(`The name ${name} is taken. Choose another`);
+}
+
+const MAX_MISSING = 5;
+
+/** Names and ranges such as `gpu[01-08]`, with commas or spaces between. */
+export function parseHostNames(typed: string): string[] {
+  const patterns = typed.match(/(?:\[[^[\]]*\]|[^\s,;])+/g);
+  try {
+    return patterns ? expandHostRanges(patterns.join(), BOUNDS.providersPerRequest) : [];
+  } catch (error) {
+    throw new Error(capitalised((error as Error).message));
+  }
+}
+
+/** A mistyped name must not pass for a host that was dealt with. */
+export function requireFound(names: readonly string[], found: readonly string[]): void {
+  const known = new Set(found);
+  const missing = names.filter((name) => !known.has(name));
+  if (missing.length === 0) return;
+  throw new Error(
+    `No host that matches is called ${listText(missing, MAX_MISSING)}. Check the spelling and the filters`,
+  );
+}

@@ -1,0 +1,95 @@
+import type { Capacity, Split } from '../../../client/index.ts';
+import { isByteClass } from '../../../model/values/amounts.ts';
+import type { Option } from '../../components/field.tsx';
+import { quantityText } from '../../format/amounts.ts';
+import { DAY, HOUR, MINUTE, secondsOf } from '../../format/time.ts';
+
+/** How far the chart reaches each way from now. */
+export interface Span extends Option {
+  readonly seconds: number;
+  readonly stepSeconds: number;
+  readonly tickSeconds: number;
+}
+
+const WEEK: Span = {
+  value: '7d',
+  label: '7 days',
+  seconds: 7 * DAY,
+  stepSeconds: 2 * HOUR,
+  tickSeconds: 2 * DAY,
+};
+
+export const SPANS: readonly Span[] = [
+  { value: '1d', label: '24 hours', seconds: DAY, stepSeconds: 15 * MINUTE, tickSeconds: 6 * HOUR },
+  WEEK,
+  { value: '30d', label: '30 days', seconds: 30 * DAY, stepSeconds: 12 * HOUR, tickSeconds: 7 * DAY },
+  { value: '90d', label: '90 days', seconds: 90 * DAY, stepSeconds: DAY, tickSeconds: 21 * DAY },
+];
+
+export function spanNamed(name: string | null): Span {
+  return SPANS.find(({ value }) => value === name) ?? WEEK;
+}
+
+export type Bucket = Capacity['buckets'][number];
+
+/** From the bottom of the chart up. */
+export const PARTS = ['leased', 'lent', 'idle'] as const;
+
+const MAX_LEVELS = 5;
+
+export function totalOf({ leased, lent, idle }: Split): number {
+  return leased + lent + idle;
+}
+
+/** Round amounts from 0 to at least `most`. */
+export function gridLevels(most: number, className: string): number[] {
+  const least = Math.max(1, most / MAX_LEVELS);
+  const decade = 10 ** Math.floor(Math.log10(least));
+  const step = isByteClass(className)
+    ? 2 ** Math.ceil(Math.log2(least))
+    : decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
+  return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, index) => index * step);
+}
+
+/** Places times and amounts, in percent from the left and from the top. */
+export class Scale {
+  readonly start: number;
+  readonly end: number;
+  private readonly top: number;
+
+  constructor(buckets: readonly Bucket[], top: number) {
+    this.start = secondsOf(buckets[0]?.start ?? 0);
+    this.end = secondsOf(buckets.at(-1)?.end ?? 1);
+    this.top = top;
+  }
+
+  x(instant: string | number): number {
+    return (100 * (secondsOf(instant) - this.start)) / (this.end - this.start);
+  }
+
+  y(amount: number): number {
+    return 100 - (100 * amount) / this.top;
+  }
+
+  /** The clip path of one part's band, which lies on the parts before it. */
+  band(buckets: readonly Bucket[], index: number): string {
+    const edge = (parts: number): string[] =>
+      buckets.flatMap((bucket) => {
+        const y = this.y(PARTS.slice(0, parts).reduce((sum, part) => sum + bucket[part], 0)).toFixed(2);
+        return [bucket.start, bucket.end].map((time) => `${this.x(time).toFixed(2)}% ${y}%`);
+      });
+    return `polygon(${[...edge(index + 1), ...edge(index).reverse()].join()})`;
+  }
+}
+
+/** A mean needs no more than one decimal. */
+export function meanText(className: string, amount: number): string {
+  return quantityText(className, Math.round(amount * 10) / 10);
+}
+
+/** It says 0% and 100% only where they are true. */
+export function percentText(part: number, total: number): string {
+  const percent = total > 0 ? (100 * part) / total : 0;
+  if (percent > 0 && percent < 1) return '<1%';
+  return percent > 99 && percent < 100 ? '>99%' : `${Math.round(percent)}%`;
+}

@@ -1,0 +1,82 @@
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { CalendarGroups } from '../../../client/index.ts';
+import { client } from '../../state/client.ts';
+import { type Load, useLoad } from '../../state/load.ts';
+import { useZone } from '../../state/preferences.ts';
+import { setQuery, useRoute } from '../../state/router.ts';
+import { useSession } from '../../state/session.ts';
+import { rowsOf } from '../drafts/requests.ts';
+import { type Draft, isUnchanged } from '../geometry/draft.ts';
+import { Lines } from '../geometry/lines.ts';
+import type { Selection, TimelineState } from '../state.ts';
+import type { RowPages } from './row-pages.ts';
+import { useFolding, useShownPeriod } from './url-state.ts';
+import { useRows } from './use-rows.ts';
+
+interface DraftState {
+  readonly draft: Draft;
+  readonly stage: 'held' | 'standing' | 'dropped';
+}
+
+export interface LoadedTimeline {
+  readonly timeline: TimelineState;
+  readonly groups: Load<CalendarGroups>;
+  readonly isDropped: boolean;
+  showToday(): void;
+}
+
+/** The piece that the address names with `host` and `block`, once its row is loaded. */
+function selectionIn(query: URLSearchParams, lines: Lines, rows: RowPages): Selection | undefined {
+  const host = query.get('host');
+  const offset = host === null ? undefined : rows.offsetOf(host);
+  if (offset === undefined) return undefined;
+  const [row, line] = [rows.at(offset), lines.lineOf(offset)];
+  const bar = row?.bars.find(({ key }) => key === query.get('block'));
+  return row && bar && line !== undefined ? { row, bar, line } : undefined;
+}
+
+/** Puts the scene together from the address, the server and the plan in hand. */
+export function useTimeline(where: string, groupBy: string | undefined, widthPixels: number): LoadedTimeline {
+  const { query } = useRoute();
+  const { view, show, showToday } = useShownPeriod();
+  const { isOpen, toggle } = useFolding();
+  const groups = useLoad(
+    (signal) => client.calendar.groups({ where, groupBy }, { signal }),
+    [where, groupBy],
+    ['provider.*'],
+  );
+  const rows = useRows({ where, groupBy });
+  const sizes = groups.isLoading ? undefined : groups.data?.groups;
+  const lines = useMemo(
+    () => new Lines(sizes ?? [], groupBy !== undefined, isOpen),
+    [sizes, groupBy, isOpen],
+  );
+  const [draftState, setDraftState] = useState<DraftState>();
+  const cancelUnlessDropped = (): void =>
+    setDraftState((last) => (last?.stage === 'dropped' ? last : undefined));
+  // A plan names lines, which now hold other rows.
+  useEffect(cancelUnlessDropped, [rows, isOpen, JSON.stringify(sizes)]);
+  const isEmptyDraft = (draft: Draft): boolean =>
+    isUnchanged(draft) || (draft.kind === 'booking' && rowsOf(draft, { lines, rows }).length === 0);
+  const timeline: TimelineState = {
+    zone: useZone(),
+    canBook: useSession().canBook,
+    view,
+    widthPixels,
+    groupBy,
+    lines,
+    rows,
+    selection: selectionIn(query, lines, rows),
+    draft: draftState?.draft,
+    isLocked: draftState !== undefined && draftState.stage !== 'standing',
+    show,
+    toggle,
+    select(row, bar) {
+      cancelUnlessDropped();
+      setQuery({ host: row?.name, block: bar?.key });
+    },
+    setDraft: (draft, isLocked) => setDraftState(draft && { draft, stage: isLocked ? 'held' : 'standing' }),
+    submitDraft: (draft) => setDraftState(isEmptyDraft(draft) ? undefined : { draft, stage: 'dropped' }),
+  };
+  return { timeline, groups, isDropped: draftState?.stage === 'dropped', showToday };
+}

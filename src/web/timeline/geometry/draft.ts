@@ -1,0 +1,94 @@
+import type { Period } from '../../format/time.ts';
+import { nextGridTime, type SnapGrid, snapToGrid } from './time-steps.ts';
+import { lengthOf } from './viewport.ts';
+
+interface Placed extends Period {
+  /** The line on which it began. */
+  readonly line: number;
+}
+
+export interface BookingDraft extends Placed {
+  readonly kind: 'booking';
+  /** The other end of its lines, above or below. */
+  readonly lastLine: number;
+}
+
+export interface EditDraft extends Placed {
+  readonly kind: 'edit';
+  readonly id: string;
+  readonly name: string;
+  readonly was: Period;
+  readonly hasStarted: boolean;
+}
+
+/** A booking or a change that is being drawn, and has not been sent. */
+export type Draft = BookingDraft | EditDraft;
+
+export type DraftPart = 'start' | 'body' | 'end';
+
+/** What a pointer holds. `new` is a booking that grows either way from where it began. */
+export interface DragStart {
+  readonly draft: Draft;
+  readonly part: DraftPart | 'new';
+  readonly time: number;
+}
+
+export function canChange(draft: Draft, part: DraftPart): boolean {
+  if (draft.kind === 'booking') return true;
+  return part === 'end' ? draft.end < Infinity : !draft.hasStarted;
+}
+
+export function isUnchanged(draft: Draft): boolean {
+  return draft.kind === 'edit' && draft.start === draft.was.start && draft.end === draft.was.end;
+}
+
+/** It never starts in the past, and never shrinks to nothing. */
+function withPartAt(draft: Draft, part: DraftPart, time: number, grid: SnapGrid, now: number): Draft {
+  if (!canChange(draft, part)) return draft;
+  if (part === 'end')
+    return { ...draft, end: Math.max(time, nextGridTime(grid, Math.max(draft.start, now), 1)) };
+  if (part === 'start') {
+    const latest = draft.end < Infinity ? nextGridTime(grid, draft.end, -1) : Infinity;
+    return { ...draft, start: Math.max(Math.min(time, latest), now) };
+  }
+  const start = Math.max(time, now);
+  return { ...draft, start, end: start + lengthOf(draft) };
+}
+
+function edgeOf(draft: Draft, part: DraftPart): number {
+  return part === 'end' ? draft.end : draft.start;
+}
+
+/** The plan once the pointer that holds it is at this time and line. */
+export function dragDraft(
+  dragStart: DragStart,
+  to: { time: number; line: number },
+  grid: SnapGrid,
+  now: number,
+): Draft {
+  const { draft, part } = dragStart;
+  if (part !== 'new')
+    return withPartAt(
+      draft,
+      part,
+      snapToGrid(grid, edgeOf(draft, part) + to.time - dragStart.time),
+      grid,
+      now,
+    );
+  const [from, until] = [snapToGrid(grid, dragStart.time), snapToGrid(grid, to.time)];
+  const start = Math.max(Math.min(from, until), now);
+  const end = Math.max(from, until, nextGridTime(grid, start, 1));
+  return { kind: 'booking', line: draft.line, lastLine: to.line, start, end };
+}
+
+/** The plan with one part a step later (1) or earlier (-1). */
+export function nudgeDraft(
+  draft: Draft,
+  part: DraftPart,
+  direction: 1 | -1,
+  grid: SnapGrid,
+  now: number,
+): Draft {
+  if (!canChange(draft, part)) return draft;
+  return withPartAt(draft, part, nextGridTime(grid, edgeOf(draft, part), direction), grid, now);
+}

@@ -1,0 +1,101 @@
+import { DAY, HOUR, MINUTE, type Period } from '../../format/time.ts';
+import type { Zone } from '../../format/zone.ts';
+
+export const WEEK = 7 * DAY;
+/** These two stand for the calendar's units, whatever their length. */
+export const MONTH = 31 * DAY;
+export const YEAR = 366 * DAY;
+
+const FIRST_MONDAY = 4 * DAY;
+
+/** What a day can be cut into, and the day. */
+const CLOCK_STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY];
+
+/** The shortest step that is so many pixels long, or else a day. */
+export function stepFor(pixels: number, secondsPerPixel: number): number {
+  return CLOCK_STEPS.find((step) => step >= pixels * secondsPerPixel) ?? DAY;
+}
+
+/** A reading is what a wall clock shows, counted as if it were UTC. This is the one so many steps after the last that began. */
+function addWallClockSteps(wallTime: number, stepSeconds: number, steps: number): number {
+  const date = new Date(wallTime * 1000);
+  if (stepSeconds === YEAR) return Date.UTC(date.getUTCFullYear() + steps, 0) / 1000;
+  if (stepSeconds === MONTH) return Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + steps) / 1000;
+  return (Math.floor((wallTime - FIRST_MONDAY) / stepSeconds) + steps) * stepSeconds + FIRST_MONDAY;
+}
+
+/** A clock change repeats or skips a time of day. A day begins once, even if its midnight is one of those. */
+function instantsOf(zone: Zone, wallTime: number, isDate: boolean): number[] {
+  const [before, after] = [
+    wallTime - zone.offsetSeconds(wallTime - DAY),
+    wallTime - zone.offsetSeconds(wallTime + DAY),
+  ];
+  if (before === after) return [before];
+  const found = [before, after].filter((time) => time + zone.offsetSeconds(time) === wallTime);
+  return isDate ? [found[0] ?? before] : found;
+}
+
+/** Where a zone's clocks begin each step, from the last at or before a period to the first after it. */
+export function boundariesOf(zone: Zone, { start, end }: Period, stepSeconds: number): number[] {
+  const offsets = [start - DAY, start, end, end + DAY].map((time) => zone.offsetSeconds(time));
+  const [first, last] = [start + Math.min(...offsets), end + Math.max(...offsets)];
+  const stop = addWallClockSteps(last, stepSeconds, 2);
+  const times = new Set<number>();
+  for (
+    let wallTime = addWallClockSteps(first, stepSeconds, -1);
+    wallTime <= stop;
+    wallTime = addWallClockSteps(wallTime, stepSeconds, 1)
+  )
+    for (const time of instantsOf(zone, wallTime, stepSeconds >= DAY)) times.add(time);
+  const sorted = [...times].sort((a, b) => a - b);
+  return sorted.slice(
+    sorted.findLastIndex((time) => time <= start),
+    sorted.findIndex((time) => time > end) + 1,
+  );
+}
+
+/** The steps that a period touches. */
+export function cellsOf(zone: Zone, period: Period, stepSeconds: number): Period[] {
+  const times = boundariesOf(zone, period, stepSeconds);
+  return times
+    .slice(1)
+    .map((end, index) => ({ start: times[index] as number, end }))
+    .filter(({ start }) => start < period.end);
+}
+
+export function cellAt(zone: Zone, time: number, stepSeconds: number): Period {
+  const [start = time, end = time + stepSeconds] = boundariesOf(
+    zone,
+    { start: time, end: time },
+    stepSeconds,
+  );
+  return { start, end };
+}
+
+/** Where the edge of a plan may land. */
+export interface SnapGrid {
+  readonly zone: Zone;
+  readonly stepSeconds: number;
+  /** The edges of the blocks nearby, so that a plan can meet one exactly. */
+  readonly edges: readonly number[];
+}
+
+/** The nearest place to land. */
+export function snapToGrid({ zone, stepSeconds, edges }: SnapGrid, time: number): number {
+  const { start, end } = cellAt(zone, Math.floor(time), stepSeconds);
+  const nearest = (times: readonly number[]): number =>
+    times.reduce((best, each) => (Math.abs(each - time) < Math.abs(best - time) ? each : best), Infinity);
+  const edge = nearest(edges);
+  return Math.abs(edge - time) <= stepSeconds / 2 ? edge : nearest([start, end]);
+}
+
+/** The next place to land, later (1) or earlier (-1). */
+export function nextGridTime(
+  { zone, stepSeconds, edges }: SnapGrid,
+  time: number,
+  direction: 1 | -1,
+): number {
+  if (direction > 0)
+    return Math.min(cellAt(zone, time, stepSeconds).end, ...edges.filter((edge) => edge > time));
+  return Math.max(cellAt(zone, time - 1, stepSeconds).start, ...edges.filter((edge) => edge < time));
+}

@@ -1,0 +1,77 @@
+import { DAY, HOUR, MINUTE, type Period } from '../../format/time.ts';
+
+const SHORTEST_SECONDS = HOUR;
+const LONGEST_SECONDS = 366 * DAY;
+
+export function lengthOf({ start, end }: Period): number {
+  return end - start;
+}
+
+export function overlap(a: Period, b: Period): boolean {
+  return a.start < b.end && b.start < a.end;
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, value));
+}
+
+export function shifted({ start, end }: Period, seconds: number): Period {
+  return { start: start + seconds, end: end + seconds };
+}
+
+export function clampViewLength(seconds: number): number {
+  return clamp(Math.round(seconds / MINUTE) * MINUTE, SHORTEST_SECONDS, LONGEST_SECONDS);
+}
+
+/** The view at another length, with `anchor` where it was on the screen. */
+export function zoomed(view: Period, seconds: number, anchor: number): Period {
+  const length = clampViewLength(seconds);
+  const start = Math.round(anchor - fractionOf(view, anchor) * length);
+  return { start, end: start + length };
+}
+
+/** How far across the view an instant is: 0 at its start, 1 at its end. */
+export function fractionOf(view: Period, time: number): number {
+  return (time - view.start) / lengthOf(view);
+}
+
+export function timeAt(view: Period, fraction: number): number {
+  return view.start + fraction * lengthOf(view);
+}
+
+/** Where the visible part of a period lies across the view, as CSS. */
+export function positionStyle(view: Period, { start, end }: Period): { left: string; width: string } {
+  const [left, right] = [clamp(fractionOf(view, start), 0, 1), clamp(fractionOf(view, end), 0, 1)];
+  return { left: `${left * 100}%`, width: `${(right - left) * 100}%` };
+}
+
+/** The view, panned as little as shows an instant clear of both edges. */
+export function panToShow(view: Period, time: number): Period {
+  if (time >= view.start && time < view.end) return view;
+  return shifted(view, Math.round(time - timeAt(view, time < view.start ? 0.1 : 0.9)));
+}
+
+/** A period around the view that holds still while the view pans or zooms a little. */
+export function paddedPeriod(view: Period): Period {
+  const grid = 2 ** Math.floor(Math.log2(lengthOf(view) / 4));
+  return { start: (Math.floor(view.start / grid) - 1) * grid, end: (Math.ceil(view.end / grid) + 1) * grid };
+}
+
+export interface Level extends Period {
+  readonly amount: number;
+}
+
+/** An SVG path, 1000 wide and 100 high, along levels that follow each other. Closed, it is the area under them. */
+export function stepChartPath(
+  levels: readonly Level[],
+  view: Period,
+  capacity: number,
+  isClosed: boolean,
+): string {
+  const x = (time: number): number => Math.round(clamp(fractionOf(view, time), 0, 1) * 10_000) / 10;
+  const y = (amount: number): number => Math.round((1 - amount / capacity) * 1000) / 10;
+  const [first] = levels;
+  if (!first) return '';
+  const stairs = levels.map(({ end, amount }) => `V${y(amount)}H${x(end)}`).join('');
+  return isClosed ? `M${x(first.start)} 100${stairs}V100z` : `M${x(first.start)} ${y(first.amount)}${stairs}`;
+}

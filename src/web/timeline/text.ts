@@ -1,0 +1,93 @@
+import type { Block, Forecast } from '../../client/index.ts';
+import { sumBy } from '../../model/values/lists.ts';
+import { amountIn, amountsText, amountText, inClassOrder } from '../format/amounts.ts';
+import { localSentence, shortageText } from '../format/errors.ts';
+import { limitText } from '../format/limits.ts';
+import { valueText } from '../format/selector.ts';
+import { countText, listText } from '../format/text.ts';
+import { durationText, type Period } from '../format/time.ts';
+import type { Zone } from '../format/zone.ts';
+import { providersOf, titleOf } from '../holdings/holding.ts';
+import type { Bar } from './geometry/bars.ts';
+import type { Group } from './geometry/lines.ts';
+import { lengthOf } from './geometry/viewport.ts';
+
+export function groupTitle({ value }: Group, label: string): string {
+  return value === null ? `No ${label}` : `${label}: ${valueText(value)}`;
+}
+
+/** `Mon 1 Mar, 09:00 – 17:00 (8 hours)`. */
+export function periodText(period: Period, zone: Zone): string {
+  if (period.end === Infinity) return `From ${zone.dayAndTime(period.start)}, with no set end`;
+  return `${zone.window(period.start, period.end)} (${durationText(lengthOf(period))})`;
+}
+
+/** The class that people think of first: `2 GPUs`. */
+export function headlineAmount({ resources }: Pick<Block, 'resources'>): string {
+  const [first] = inClassOrder(Object.keys(resources));
+  return first === undefined ? '' : amountText(first, amountIn(resources, first));
+}
+
+export function blockTitle({ kind, name, id, lease }: Block): string {
+  if (kind === 'maintenance') return name ? `Maintenance: ${name}` : 'Maintenance';
+  if (kind === 'lease') return id ? titleOf('Lease', { id, name: name ?? null }) : (name ?? 'Booked');
+  if (lease) return name ? `Job ${name}` : 'A job of the lease';
+  return name ? `Lent to ${name}` : 'Lent';
+}
+
+export function barTitle({ blocks, ownCount }: Bar): string {
+  const [first] = blocks;
+  if (blocks.length === 1) return blockTitle(first);
+  return countText(blocks.length, first.kind) + (ownCount > 0 ? `, ${ownCount} yours` : '');
+}
+
+/** What is written on it. */
+export function barLabel(bar: Bar): string {
+  const [block, another] = bar.blocks;
+  if (another) return barTitle(bar);
+  const amount = bar.isSlice && headlineAmount(block);
+  const state = block.degraded
+    ? 'degraded'
+    : ['held', 'reclaiming'].find((status) => status === block.status);
+  return [barTitle(bar), amount, state].filter(Boolean).join(' · ');
+}
+
+/** All that its look and place tell the eye. */
+export function barText(bar: Bar, provider: string, zone: Zone): string {
+  const [block, another] = bar.blocks;
+  const amounts = another ? '' : bar.isSlice ? amountsText(block.resources) : 'all';
+  const holder = bar.look === 'mine' && !another ? ', yours' : '';
+  return `${barTitle(bar)}${holder}: ${amounts && `${amounts} of `}${provider}, ${periodText(bar, zone)}`;
+}
+
+function obstacleText({ limit, reservations }: Forecast, zone: Zone): string {
+  if (limit) return limitText(limit, zone);
+  const short = reservations.find(({ possible, requested }) => possible < requested);
+  if (!short) return 'The hosts cannot hold all of it.';
+  const { selector: _, kind: __, ...obstacles } = short.rejectedBy;
+  const count = sumBy(Object.values(obstacles), (each) => each);
+  const first = short.rejected.find(({ filter }) => filter in obstacles);
+  // More than were asked for are a choice of hosts, and then no one of them is the cause.
+  if (!first || count > short.requested) return shortageText(short);
+  const cause = localSentence(
+    first.provider + (first.reason.startsWith('it ') ? first.reason.slice(2) : `: ${first.reason}`),
+    zone,
+  );
+  return count > 1 ? `${cause} ${countText(count - 1, 'more host is', 'more hosts are')} in the way.` : cause;
+}
+
+/** Whether a plan fits, and what else would follow. `drawnOn` are the providers that it is drawn on. */
+export function forecastText(forecast: Forecast, drawnOn: readonly string[], zone: Zone): string {
+  const { fits, reservations, moves, start, readyAt } = forecast;
+  if (!fits) return `Does not fit. ${obstacleText(forecast, zone)}`;
+  const providers = providersOf(reservations.flatMap(({ allocations }) => allocations));
+  return [
+    drawnOn.every((provider) => providers.includes(provider))
+      ? 'Fits.'
+      : `Fits, on ${listText(providers, 3)} instead.`,
+    moves > 0 ? `${countText(moves, 'other lease')} would change hosts to make room.` : [],
+    readyAt && readyAt > start ? `Jobs must leave first, so it is ready ${zone.dayAndTime(readyAt)}.` : [],
+  ]
+    .flat()
+    .join(' ');
+}

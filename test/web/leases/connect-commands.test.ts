@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import {
+  accessMethodOf,
+  podSpec,
+  sbatchCommand,
+  sshCommands,
+  usableCopies,
+} from '../../../src/web/leases/connect-commands.ts';
+import { oneHost, openTestApp } from '../../support/app.ts';
+
+test.each([
+  [null, 'command', 'unenforced'],
+  ['lab', 'command', 'ssh'],
+  ['lab', 'image', 'kubernetes'],
+  ['lab', 'sbatch', 'slurm'],
+  ['lab', 'constructor', 'other'],
+])('a provider with the driver %s that runs %s is reached by %s', (driver, runs, method) => {
+  expect(accessMethodOf({ driver, labels: { runs } })).toBe(method);
+});
+
+test("commands name a slice's own GPUs, quoted, and no standby", async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(2, { items: { gpu: ['$(reboot)'] } });
+  const lease = await admin.leases.create({
+    ...oneHost(1, 2),
+    reservations: [{ resources: { gpu: 1 }, standby: true }],
+  });
+  expect(sshCommands(usableCopies(lease), 'ada')).toEqual([
+    { ssh: 'ssh ada@h1', gpus: "export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES='$(reboot)'" },
+  ]);
+  expect(sbatchCommand(lease, 'ada')).toBe(`sbatch --reservation=leasehold-${lease.id}-ada job.sh`);
+});
+
+test("a pod's spec spells the project as the driver's label does", () => {
+  expect(podSpec('ml@lab', false)).toContain('nodeSelector: { leasehold/project: "ml-lab-a0b574e6d02d" }');
+  expect(podSpec('vision', true)).toContain('nodeSelector: { slice.leasehold/vision: "true" }');
+});
