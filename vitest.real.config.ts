@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 /** These wait for no clock, so they can share the cores. The rest must keep time, and run one by one. */
-const UNTIMED = ['test/real/{package,replay-*,backup,blazar-clients}.test.ts'];
+const UNTIMED = ['test/real/{package,backup,blazar-clients}.test.ts'];
 
 export default defineConfig({
   test: {

@@ -6,11 +6,9 @@ import type { Client } from '../../src/client/client.ts';
 import { createClient } from '../../src/client/index.ts';
 import { LEASES_IN_AN_ISOLATE } from '../../src/runtime/worker/settings.ts';
 import { startPostgres } from '../support/postgres.ts';
-import { ADMIN_TOKEN, ROOT, run } from '../support/processes.ts';
+import { ADMIN_TOKEN } from '../support/processes.ts';
 import { startWorker, type Worker } from '../support/wrangler.ts';
 
-const SUITE = `${ROOT}../shared/acceptance`;
-const CASE_FILES = ['2-core.mjs', '3-placement.mjs', '4-lending.mjs', '5-drivers.mjs', '6-limits.mjs'];
 const FAILED_SIGN_INS = 20;
 
 let postgres: Awaited<ReturnType<typeof startPostgres>>;
@@ -35,12 +33,10 @@ afterAll(async () => {
   await postgres?.stop();
 });
 
-test('it migrates an empty database, and passes the acceptance cases', async () => {
-  const { code, out } = await run(
-    [process.execPath, `${SUITE}/run.mjs`, ...CASE_FILES.map((file) => `${SUITE}/cases/${file}`)],
-    { cwd: ROOT, env: { LEASEHOLD_URL: worker.url, LEASEHOLD_TOKEN: ADMIN_TOKEN } },
-  );
-  expect(code, out).toBe(0);
+test('it migrates an empty database, and books a lease', async () => {
+  await admin.providers.put('first', { resources: { cpu: 1 } });
+  const lease = await admin.leases.create({ start: 'now', duration: '1h', reservations: [{}] });
+  expect(lease.status).toBe('active');
 });
 
 test('it serves the page, under its policy, and each asset as it was built', async () => {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { providersIn } from '../importers/support.ts';
-import { ROOT } from '../support/processes.ts';
+import { OUTSIDE } from './folder.ts';
 
 test('a real node list imports, with its one GPU', () => {
-  const providers = providersIn(readFileSync(`${ROOT}../shared/data/inventories/k8s_nodes.json`));
+  const providers = providersIn(readFileSync(`${OUTSIDE}/data/inventories/k8s_nodes.json`));
   expect(providers).toHaveLength(7);
   expect(providers.at(-1)).toMatchObject({
     name: 'ip-172-31-21-92',

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { LEASEHOLD, ROOT, run } from '../support/processes.ts';
+import { LEASEHOLD, run } from '../support/processes.ts';
+import { OUTSIDE } from './folder.ts';
 
 /** Chameleon Cloud Traces, and Open Science Grid jobs that ran on Chameleon. */
-const DATA = `${ROOT}../shared/data/chameleon`;
+const DATA = `${OUTSIDE}/data/chameleon`;
 const LEASES = ['k80', 'm40', 'p100'].flatMap((gpu) =>
   ['in_advance', 'on_demand'].map((kind) => `${DATA}/gpu_${gpu}_${kind}.csv`),
 );

@@ -1,9 +1,10 @@
 import { expect, test, vi } from 'vitest';
-import { ADMIN_TOKEN, LEASEHOLD, ROOT, run, startServe } from '../support/processes.ts';
+import { ADMIN_TOKEN, LEASEHOLD, run, startServe } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';
+import { OUTSIDE } from './folder.ts';
 
 /** From the Alibaba Cluster Trace Program: Weng et al., ATC 2023. */
-const INVENTORY = `${ROOT}../shared/data/inventories/openb_node_list_all_node.csv`;
+const INVENTORY = `${OUTSIDE}/data/inventories/openb_node_list_all_node.csv`;
 const CAPACITY = { hosts: 1523, cpu: 125_514, gpu: 6212 };
 /** Both A10 hosts, so that the job has nowhere to go but the booked ones, and two slices. */
 const BAG = ['-r', '2 hosts where model=A10', '-r', '2 x cpu=8,memory=32Gi,gpu=1 where model=T4'];

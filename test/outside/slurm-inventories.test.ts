@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { totalsOf } from '../../src/importers/entry.ts';
 import { read } from '../importers/support.ts';
-import { ROOT } from '../support/processes.ts';
+import { OUTSIDE } from './folder.ts';
 
 const MIB = 2 ** 20;
 
-const sample = (name) => read(readFileSync(`${ROOT}../shared/data/inventories/${name}`));
+const sample = (name) => read(readFileSync(`${OUTSIDE}/data/inventories/${name}`));
 
 test('a university’s slurm.conf has 127 nodes, three of them in no partition', () => {
   const { entries } = sample('uco_slurm.conf');

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { LEASEHOLD, ROOT, run } from '../support/processes.ts';
+import { LEASEHOLD, run } from '../support/processes.ts';
+import { OUTSIDE } from './folder.ts';
 
 /** The SDSC Blue Horizon log, with the reservations of Sotomayor, Keahey and Foster, HPDC 2008. */
-const DATA = `${ROOT}../shared/data/haizea`;
+const DATA = `${OUTSIDE}/data/haizea`;
 const END_WITHOUT_RESERVATIONS_SECONDS = 2_674_265;
 
 /** The paper's Table 1: extra time in per cent, mean wait in thousands of seconds, and mean slowdown. */
