@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { buildProgram, runProgram } from './cli/program.ts';
-import { addAgentCommand } from './drivers/agent/command.ts';
-import { addDriverCommand } from './drivers/command.ts';
+import { addAgentCommand, addDriverCommand } from './drivers/commands.ts';
 import { addReplayCommand } from './replay/command.ts';
 import { addServerCommands } from './runtime/node/commands.ts';
 import { processTerminal } from './terminal/terminal.ts';

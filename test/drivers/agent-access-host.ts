@@ -1,4 +1,4 @@
-import { Access } from '../../src/drivers/agent/access/access.ts';
+import { LeaseAccess } from '../../src/drivers/agent/access/access.ts';
 import { loadGate } from '../../src/drivers/agent/access/gate.ts';
 import { openTestApp } from '../support/app.ts';
 import { openTestDriver } from '../support/driver.ts';
@@ -24,7 +24,7 @@ function pretendHost() {
         host.running = host.running.filter((each) => each !== target);
     },
     terminalsOf: async (uid) => [`/dev/pts/${uid}`],
-    tell: async (_, text) => void host.told.push(text),
+    writeToTerminal: async (_, text) => void host.told.push(text),
     workingGpus: () => host.gpus,
   };
   return host;
@@ -36,7 +36,7 @@ export async function openGatedHost({ isEnforcing = true } = {}) {
   const [host, stateDir] = [pretendHost(), scratchFolder()];
   const log = (_, line) => void driver.lines.push(line);
   const settings = { host, stateDir, isEnforcing, log, exemptions: { agentUid: 0, users: [], groups: [] } };
-  let access = new Access(settings);
+  let access = new LeaseAccess(settings);
   const backend = {
     inventory: async () => [{ name: 'h1', resources: { cpu: 8, gpu: 2 }, items: { gpu: ['0', '1'] } }],
     enforce: (pass) => access.enforce(pass),
@@ -74,7 +74,7 @@ export async function openGatedHost({ isEnforcing = true } = {}) {
     statusOf: async (id) => (await site.admin.leases.get(id)).status,
     keys: async () => (await loadGate(stateDir))!.tenancies.flatMap(({ keys }) => keys),
     restart() {
-      access = new Access(settings);
+      access = new LeaseAccess(settings);
       return driver.restart();
     },
   };

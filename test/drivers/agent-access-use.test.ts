@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { QUIET_SECONDS } from '../../src/drivers/agent/access/activity.ts';
-import { parseWorkingGpus } from '../../src/drivers/agent/access/host.ts';
+import { parseWorkingGpus, QUIET_SECONDS } from '../../src/drivers/agent/access/activity.ts';
 import { at } from '../support/app.ts';
 import { openGatedHost } from './agent-access-host.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { GRACE_SECONDS } from '../../src/drivers/agent/access/eviction.ts';
+import { GRACE_SECONDS } from '../../src/drivers/agent/access/lease-end.ts';
 import { at } from '../support/app.ts';
 import { openTestDriver } from '../support/driver.ts';
 import { openGatedHost, UIDS } from './agent-access-host.ts';

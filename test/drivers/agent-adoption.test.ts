@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { exemptionsOf } from '../../src/drivers/agent/exemptions.ts';
+import { exemptionsOf } from '../../src/drivers/agent/accounts.ts';
 import { loadRuns } from '../../src/drivers/agent/jobs/adoption.ts';
-import { bootId, saveRun } from '../../src/drivers/agent/jobs/folder.ts';
 import { spawnKeeper } from '../../src/drivers/agent/jobs/keeper.ts';
+import { isGone, killTree, processesOf } from '../../src/drivers/agent/jobs/process-tree.ts';
+import { bootId, saveRun } from '../../src/drivers/agent/jobs/run-record.ts';
 import { JobRunner } from '../../src/drivers/agent/jobs/runner.ts';
-import { isGone, killTree, processesOf } from '../../src/drivers/agent/jobs/tree.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const record = {

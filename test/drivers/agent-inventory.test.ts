@@ -1,9 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { GpuFinder } from '../../src/drivers/agent/inventory/gpus.ts';
-import { describeHost } from '../../src/drivers/agent/inventory/host.ts';
-import { readTopology } from '../../src/drivers/agent/inventory/topology.ts';
+import { describeHost, GpuFinder, readTopology } from '../../src/drivers/agent/inventory.ts';
 import { openTestApp } from '../support/app.ts';
 import { openTestDriver } from '../support/driver.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { exemptionsOf } from '../../src/drivers/agent/exemptions.ts';
+import { exemptionsOf } from '../../src/drivers/agent/accounts.ts';
 import { JobRunner } from '../../src/drivers/agent/jobs/runner.ts';
 import { openTestApp } from '../support/app.ts';
 import { openTestDriver } from '../support/driver.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { SlurmBackend } from '../../src/drivers/slurm/backend.ts';
 import { readJobs } from '../../src/drivers/slurm/cluster.ts';
-import { obstacleTo } from '../../src/drivers/slurm/mirrors.ts';
 import { slurmPrograms } from '../../src/drivers/slurm/programs.ts';
+import { obstacleTo } from '../../src/drivers/slurm/wanted-reservations.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const GRANT = { lease: 'l', provider: 'n1', project: 'lab', user: 'ada', login: 'ada' };

@@ -24,7 +24,7 @@ export async function openTestDriver(site, backend: Backend, { name = 'lab', isD
   };
   let reconciler = new Reconciler(settings);
   const consult = () =>
-    reconciler.consult().catch((error) => {
+    reconciler.sync().catch((error) => {
       if (!link.isCut) throw error;
     });
   return {

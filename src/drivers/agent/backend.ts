@@ -1,20 +1,24 @@
 import { hostname } from 'node:os';
+import type { LabelValue } from '../../model/values/selectors.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { mapFrom } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import type { Backend, Pass } from '../loop/backend.ts';
-import { type Surroundings, serveDriver } from '../loop/serve.ts';
-import { accessPart } from './access/part.ts';
-import type { AgentFlags } from './command.ts';
-import { exemptionsOf } from './exemptions.ts';
-import { GpuFinder } from './inventory/gpus.ts';
-import { describeHost } from './inventory/host.ts';
-import { readTopology } from './inventory/topology.ts';
+import { type Backend, settleAll } from '../loop/backend.ts';
+import type { DriverFlags } from '../loop/flags.ts';
+import { type DriverContext, serveDriver } from '../loop/serve.ts';
+import { type AccessFlags, createLeaseEnforcer } from './access/access.ts';
+import { exemptionsOf } from './accounts.ts';
+import { describeHost, GpuFinder, readTopology } from './inventory.ts';
 import { JobRunner } from './jobs/runner.ts';
 
+interface AgentFlags extends DriverFlags, AccessFlags {
+  readonly name?: string;
+  readonly label?: readonly (readonly [key: string, value: LabelValue])[];
+}
+
 /** One side of the agent's work. It is given every grant, and picks its own. */
-type Part = Pick<Backend, 'enforce' | 'watch'>;
+type Enforcer = Pick<Backend, 'enforce' | 'watch'>;
 
 function hostName(chosen: string | undefined): string {
   const name = chosen ?? hostname().replace(/\..*/, '');
@@ -23,30 +27,24 @@ function hostName(chosen: string | undefined): string {
   return name;
 }
 
-/** A fault in one part does not hold up the others. */
-async function enforceAll(parts: readonly Part[], pass: Pass): Promise<void> {
-  const outcomes = await Promise.allSettled(parts.map((part) => part.enforce(pass)));
-  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-}
-
-function agentBackend(flags: AgentFlags, surroundings: Surroundings): Backend {
+function agentBackend(flags: AgentFlags, context: DriverContext): Backend {
   const name = hostName(flags.name);
   const labels = mapFrom(flags.label) ?? {};
-  const gpus = new GpuFinder(surroundings.log);
+  const gpus = new GpuFinder(context.log);
   const exemptions = exemptionsOf(flags.exemptUser, flags.exemptGroup);
-  const jobs = new JobRunner(name, exemptions, surroundings);
-  const parts: Part[] = [jobs, accessPart(flags, exemptions, surroundings, jobs.folder)];
+  const jobs = new JobRunner(name, exemptions, context);
+  const enforcers: Enforcer[] = [jobs, createLeaseEnforcer(flags, exemptions, context, jobs.folder)];
   return {
     onlyProvider: name,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],
-    enforce: (pass) => enforceAll(parts, pass),
+    enforce: (pass) => settleAll(enforcers.map((enforcer) => enforcer.enforce(pass))),
     async watch(wake, signal) {
-      for (const part of parts) await part.watch?.(wake, signal);
+      for (const enforcer of enforcers) await enforcer.watch?.(wake, signal);
     },
   };
 }
 
 export async function runAgent(flags: AgentFlags, terminal: Terminal): Promise<void> {
   if (process.platform !== 'linux') throw usageFailure('The agent runs only on Linux');
-  await serveDriver(terminal, 'agent', flags, (surroundings) => agentBackend(flags, surroundings));
+  await serveDriver(terminal, 'agent', flags, (context) => agentBackend(flags, context));
 }

@@ -1,17 +1,40 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, NamedProviderRequest } from '../../client/index.ts';
+import { providerOf } from '../../importers/kubernetes-node.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { Failure } from '../../terminal/failure.ts';
-import { type Backend, messageOf, type Pass } from '../loop/backend.ts';
-import type { Cluster } from './cluster.ts';
-import { reasonOf } from './errors.ts';
-import { inventoryOf } from './inventory.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { type Backend, forEachConcurrently, messageOf, type Pass, settleAll } from '../loop/backend.ts';
+import { serveDriver } from '../loop/serve.ts';
+import { Cluster, reasonOf } from './cluster.ts';
 import { isJobPod, isPodOf } from './job-pod.ts';
 import { enforceJobs } from './jobs.ts';
+import { type KubernetesFlags, loadKubeconfig } from './kubeconfig.ts';
 import { enforceLeases, type Timing } from './leases.ts';
-import type { LogShipper } from './logs.ts';
-import { Namespaces } from './namespaces.ts';
-import type { Scene } from './tenancy.ts';
+import { LogShipper } from './log-shipper.ts';
+import { isMarkedFor } from './marks.ts';
+import type { NodeState } from './node-plan.ts';
+import { Namespaces } from './pods.ts';
+
+/** A lease whose share has just changed has no report, but its label is still on the node. */
+function isOn(node: V1Node, { want, state, lease, project }: Grant): boolean {
+  return want !== 'upcoming' && (state === 'present' || (lease !== undefined && isMarkedFor(node, project)));
+}
+
+/** A cordoned node stays up until its last lease or job has left, so that none is moved off a working host. */
+export function inventoryOf(
+  nodes: readonly V1Node[],
+  { grants, providers }: Pick<Pass, 'grants' | 'providers'>,
+): NamedProviderRequest[] {
+  const grantsOn = groupBy(grants, ({ provider }) => provider);
+  const down = new Set(providers.filter(({ status }) => status === 'down').map(({ name }) => name));
+  return nodes.map((node) => {
+    const name = node.metadata?.name ?? '';
+    const isInUse = !down.has(name) && grantsOn.get(name)?.some((grant) => isOn(node, grant));
+    const provider = providerOf(isInUse ? { ...node, spec: { unschedulable: false } } : node);
+    return { ...provider, labels: { ...provider.labels, runs: 'image' } };
+  });
+}
 
 const NODES_AT_ONCE = 16;
 
@@ -69,39 +92,48 @@ export class KubernetesBackend implements Backend {
     const namespaces = new Namespaces(this.cluster.namespaces.all());
     this.granted = new Set(grantsOn.keys());
     this.logs.keepOnly(pass.grants);
-    const waiting = pass.providers.map(({ name }) => name);
-    const troubles: string[] = [];
-    const enforceRest = async (): Promise<void> => {
-      for (let name = waiting.shift(); name !== undefined; name = waiting.shift()) {
-        const seen = {
-          node: nodes.get(name),
-          grants: grantsOn.get(name) ?? [],
-          pods: podsOn.get(name) ?? [],
-          namespaces,
-        };
-        await this.enforceOn(name, pass, seen).catch((error) => troubles.push(`${name}: ${reasonOf(error)}`));
-      }
-    };
-    await Promise.all(Array.from({ length: NODES_AT_ONCE }, enforceRest));
-    if (troubles.length > 0) throw new Error(`Cannot enforce on ${troubles.sort().join('; ')}`);
+    const failures: string[] = [];
+    await forEachConcurrently(pass.providers, NODES_AT_ONCE, async ({ name }) => {
+      const seen = {
+        node: nodes.get(name),
+        grants: grantsOn.get(name) ?? [],
+        pods: podsOn.get(name) ?? [],
+        namespaces,
+      };
+      await this.enforceOn(name, pass, seen).catch((error) => failures.push(`${name}: ${reasonOf(error)}`));
+    });
+    if (failures.length > 0) throw new Error(`Cannot enforce on ${failures.sort().join('; ')}`);
   }
 
-  private async enforceOn(name: string, pass: Pass, seen: Scene): Promise<void> {
+  private async enforceOn(name: string, pass: Pass, seen: NodeState): Promise<void> {
     const { cluster } = this;
     // A node that no longer matches the selector is still to be released.
     const node = seen.node ?? (seen.grants.length > 0 ? await cluster.readNode(name) : undefined);
-    const isDoubtful = seen.grants.some((grant) => needsFreshPods(grant, seen.pods));
-    const pods = isDoubtful ? await cluster.readPodsOn(name) : seen.pods;
-    const sceneOf = (isForJobs: boolean): Scene => ({
+    const mustReread = seen.grants.some((grant) => needsFreshPods(grant, seen.pods));
+    const pods = mustReread ? await cluster.readPodsOn(name) : seen.pods;
+    const stateOf = (isForJobs: boolean): NodeState => ({
       node,
       namespaces: seen.namespaces,
       grants: seen.grants.filter(({ job }) => (job !== undefined) === isForJobs),
       pods: pods.filter((pod) => isJobPod(pod) === isForJobs),
     });
-    const outcomes = await Promise.allSettled([
-      enforceJobs(cluster, pass, sceneOf(true), this.logs),
-      enforceLeases(cluster, pass, sceneOf(false), this.timing),
+    await settleAll([
+      enforceJobs(cluster, pass, stateOf(true), this.logs),
+      enforceLeases(cluster, pass, stateOf(false), this.timing),
     ]);
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
+}
+
+export async function runKubernetes(
+  terminal: Terminal,
+  flags: KubernetesFlags,
+  timing: Timing,
+): Promise<void> {
+  const cluster = new Cluster(loadKubeconfig(terminal.env, flags), flags.nodeSelector);
+  await serveDriver(
+    terminal,
+    'kubernetes',
+    flags,
+    ({ client, log }) => new KubernetesBackend(cluster, timing, new LogShipper(client, log)),
+  );
 }

@@ -1,10 +1,15 @@
 import { get, type IncomingMessage } from 'node:http';
 import { get as getSecurely, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  ApiException,
   CoreV1Api,
   createConfiguration,
   type KubeConfig,
+  type KubernetesListObject,
+  type KubernetesObject,
+  ListWatch,
   type RequestContext,
   ServerConfiguration,
   type V1DeleteOptions,
@@ -12,10 +17,78 @@ import {
   type V1Node,
   type V1Pod,
   type V1Taint,
+  Watch,
 } from '@kubernetes/client-node';
 import { JOB_CONTAINER, JOB_FINALIZER } from '../../model/values/kubernetes-names.ts';
-import { ignoring } from './errors.ts';
-import { Mirror } from './mirror.ts';
+import { messageOf } from '../loop/backend.ts';
+
+export function hasStatus(error: unknown, ...codes: readonly number[]): boolean {
+  return error instanceof ApiException && codes.includes(error.code);
+}
+
+/** For `catch`: these answers are expected, and give undefined. */
+export function ignoring(...codes: readonly number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...codes)) throw error;
+  };
+}
+
+/** The API server's own sentence, where the library's message is a dump of the whole response. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof ApiException)) return messageOf(error);
+  try {
+    const status = typeof error.body === 'string' ? JSON.parse(error.body) : error.body;
+    return status.message ?? `HTTP ${error.code}`;
+  } catch {
+    return `HTTP ${error.code}`;
+  }
+}
+
+const RETRY_MS = 1000;
+
+/** A live copy of one kind of object. Its watch resumes where it broke off, or lists again if that is too long ago. */
+export class WatchCache<T extends KubernetesObject> {
+  private readonly kind: string;
+  private readonly informer: ListWatch<T>;
+  private failure: Error | null = null;
+
+  constructor(
+    config: KubeConfig,
+    kind: string,
+    list: () => Promise<KubernetesListObject<T>>,
+    selector?: string,
+  ) {
+    this.kind = kind;
+    this.informer = new ListWatch(`/api/v1/${kind}`, new Watch(config), list, false, selector);
+  }
+
+  /** Throws while the watch is broken: a stale copy must not pass for the cluster. */
+  all(): readonly T[] {
+    if (this.failure) throw this.failure;
+    return this.informer.list();
+  }
+
+  /** Resolves once the copy is complete, and keeps it so until the signal aborts. */
+  async start(onChange: (object?: T) => void, signal: AbortSignal): Promise<void> {
+    const connect = async (): Promise<void> => {
+      const before = this.failure;
+      await this.informer.start().catch(retry);
+      if (signal.aborted) return this.informer.stop();
+      if (this.failure !== before) return;
+      this.failure = null;
+      onChange();
+    };
+    const retry = (error: unknown): void => {
+      this.failure = new Error(`Cannot watch the cluster’s ${this.kind}: ${reasonOf(error)}`);
+      sleep(RETRY_MS, undefined, { signal }).then(connect, () => {});
+    };
+    this.informer.on('change', onChange);
+    this.informer.on('error', retry);
+    signal.addEventListener('abort', () => void this.informer.stop());
+    await connect();
+    if (this.failure) throw this.failure;
+  }
+}
 
 const CALL_TIMEOUT_MS = 60_000;
 const NOT_FOUND = 404;
@@ -45,9 +118,9 @@ function rewrite({ metadata }: V1Node | V1Pod, fields: Record<string, unknown>):
 
 /** Every call that the driver makes to Kubernetes. deploy/kubernetes/rbac.yaml allows these and no others. */
 export class Cluster {
-  readonly nodes: Mirror<V1Node>;
-  readonly pods: Mirror<V1Pod>;
-  readonly namespaces: Mirror<V1Namespace>;
+  readonly nodes: WatchCache<V1Node>;
+  readonly pods: WatchCache<V1Pod>;
+  readonly namespaces: WatchCache<V1Namespace>;
   private readonly config: KubeConfig;
   private readonly server: string;
   private readonly api: CoreV1Api;
@@ -62,9 +135,9 @@ export class Cluster {
         promiseMiddleware: [{ pre: withTimeout, post: async (response) => response }],
       }),
     );
-    this.nodes = new Mirror(config, 'nodes', () => this.api.listNode({ labelSelector }), labelSelector);
-    this.pods = new Mirror(config, 'pods', () => this.api.listPodForAllNamespaces());
-    this.namespaces = new Mirror(config, 'namespaces', () => this.api.listNamespace());
+    this.nodes = new WatchCache(config, 'nodes', () => this.api.listNode({ labelSelector }), labelSelector);
+    this.pods = new WatchCache(config, 'pods', () => this.api.listPodForAllNamespaces());
+    this.namespaces = new WatchCache(config, 'namespaces', () => this.api.listNamespace());
   }
 
   readNode(name: string): Promise<V1Node | undefined> {

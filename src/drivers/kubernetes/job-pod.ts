@@ -1,5 +1,11 @@
-import type { V1EnvVar, V1Node, V1Pod, V1ResourceRequirements } from '@kubernetes/client-node';
-import type { Grant } from '../../client/index.ts';
+import type {
+  V1ContainerState,
+  V1EnvVar,
+  V1Node,
+  V1Pod,
+  V1ResourceRequirements,
+} from '@kubernetes/client-node';
+import type { Grant, GrantReport } from '../../client/index.ts';
 import { classOf, readQuantity } from '../../importers/kubernetes-node.ts';
 import {
   digestOf,
@@ -9,6 +15,7 @@ import {
   JOB_LABEL,
   labelValueOf,
 } from '../../model/values/kubernetes-names.ts';
+import { isLive, isTerminating, nameOf } from './pods.ts';
 
 /** Kubernetes copies this file into the pod's status when the container ends. */
 const CHECKPOINT_FILE = '/dev/termination-log';
@@ -84,4 +91,40 @@ export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
       ],
     },
   };
+}
+
+/** `ErrImagePull` is not among them: one failed pull gets another try. */
+const CANNOT_START =
+  /^(?:ImagePullBackOff|ErrImageNeverPull|InvalidImageName|CreateContainer(?:Config)?Error)$/;
+
+export function containerStateOf({ status }: V1Pod): V1ContainerState {
+  return status?.containerStatuses?.find(({ name }) => name === JOB_CONTAINER)?.state ?? {};
+}
+
+function describePod(pod: V1Pod, what: string, cause: { reason?: string; message?: string } = {}): string {
+  return [`its pod ${nameOf(pod)} ${what}`, cause.reason, cause.message].filter(Boolean).join(': ');
+}
+
+function whileLive(grant: Grant, pod: V1Pod): GrantReport | undefined {
+  if (grant.want === 'absent') return undefined;
+  const { waiting } = containerStateOf(pod);
+  return grant.want === 'present' && CANNOT_START.test(waiting?.reason ?? '')
+    ? { state: 'failed', message: describePod(pod, 'cannot start', waiting) }
+    : { state: 'present' };
+}
+
+/** What a job's pod shows. Undefined while it should be gone and is not. */
+export function reportOnPod(grant: Grant, pod: V1Pod): GrantReport | undefined {
+  if (isLive(pod)) return whileLive(grant, pod);
+  const { terminated } = containerStateOf(pod);
+  // For other reasons than these, the message is the container runtime's and not the job's.
+  const isOwnExit = /^(?:Completed|Error|)$/.test(terminated?.reason ?? '');
+  if (grant.want !== 'present' && (isTerminating(pod) || !terminated)) {
+    return { state: 'absent', checkpoint: (isOwnExit && terminated?.message?.trim()) || undefined };
+  }
+  if (isTerminating(pod)) return { state: 'failed', message: describePod(pod, 'was deleted') };
+  if (grant.want === 'present' && (!terminated || pod.status?.reason))
+    return { state: 'failed', message: describePod(pod, 'was stopped by its node', pod.status) };
+  const message = isOwnExit ? undefined : describePod(pod, 'ended', terminated);
+  return { state: 'absent', exitCode: terminated?.exitCode, message };
 }

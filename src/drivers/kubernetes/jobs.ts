@@ -2,27 +2,25 @@ import type { V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import { JOB_FINALIZER, labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
 import { failed, type Pass, secondsOf } from '../loop/backend.ts';
-import type { Cluster } from './cluster.ts';
-import { hasStatus, reasonOf } from './errors.ts';
-import { isPodOf, podFor } from './job-pod.ts';
-import { containerStateOf, reportOnPod } from './job-report.ts';
-import type { LogShipper } from './logs.ts';
+import { type Cluster, hasStatus, reasonOf } from './cluster.ts';
+import { containerStateOf, isPodOf, podFor, reportOnPod } from './job-pod.ts';
+import type { LogShipper } from './log-shipper.ts';
+import type { NodeState } from './node-plan.ts';
 import { graceUntil, isLive, isTerminating, nameOf } from './pods.ts';
-import type { Scene } from './tenancy.ts';
 
-async function start(cluster: Cluster, pass: Pass, grant: Grant, scene: Scene): Promise<GrantReport> {
+async function start(cluster: Cluster, pass: Pass, grant: Grant, state: NodeState): Promise<GrantReport> {
   const { project, provider, image, resources } = grant;
-  const namespace = scene.namespaces.homeOf(project);
+  const namespace = state.namespaces.namespaceFor(project);
   if (image === undefined)
     return failed(`${provider} runs only images; give the job one, or select runs=command`);
   if (!Number.isInteger(resources.gpu ?? 0))
     return failed('Kubernetes gives out only whole GPUs; ask for a whole number');
-  if (!scene.node) return failed(`the node ${provider} has left the cluster`);
+  if (!state.node) return failed(`the node ${provider} has left the cluster`);
   if (namespace === undefined) {
     const label = `${PROJECT_KEY}=${labelValueOf(project)}`;
     return failed(`${project} has no namespace; ask the cluster’s administrator to label one ${label}`);
   }
-  const pod = podFor(grant, scene.node, namespace);
+  const pod = podFor(grant, state.node, namespace);
   try {
     await pass.act(`start job ${grant.job} as pod ${nameOf(pod)} on ${provider}`, () =>
       cluster.createPod(pod),
@@ -39,13 +37,13 @@ async function withoutPod(
   cluster: Cluster,
   pass: Pass,
   grant: Grant,
-  scene: Scene,
+  state: NodeState,
 ): Promise<GrantReport | undefined> {
   const onlyHoldsCapacity = grant.image === undefined && grant.command === undefined;
   if (onlyHoldsCapacity) return { state: grant.want === 'absent' ? 'absent' : 'present' };
   if (grant.want !== 'present') return { state: 'absent' };
   if (grant.state === 'present') return failed(`its pod has vanished from ${grant.provider}`);
-  return pass.isCurrent && grant.state === null ? start(cluster, pass, grant, scene) : undefined;
+  return pass.isCurrent && grant.state === null ? start(cluster, pass, grant, state) : undefined;
 }
 
 /** A graceful deletion is SIGTERM now, and SIGKILL at the deadline. */
@@ -57,7 +55,7 @@ async function giveNotice(cluster: Cluster, pass: Pass, pod: V1Pod, deadline: nu
   );
 }
 
-async function passOnOutput(
+async function forwardOutput(
   cluster: Cluster,
   pass: Pass,
   grant: Grant,
@@ -76,21 +74,21 @@ async function discard(cluster: Cluster, pass: Pass, pod: V1Pod): Promise<void> 
     await pass.act(`let go of pod ${nameOf(pod)}`, () => cluster.removeFinalizer(pod));
 }
 
-/** Makes a node's job grants true. The scene has the pods of jobs, and no others. */
+/** Makes a node's job grants true. The state has the pods of jobs, and no others. */
 export async function enforceJobs(
   cluster: Cluster,
   pass: Pass,
-  scene: Scene,
+  state: NodeState,
   logs: LogShipper,
 ): Promise<void> {
-  for (const grant of scene.grants.filter(({ want }) => want !== 'upcoming')) {
-    const pod = scene.pods.find((each) => isPodOf(grant, each));
+  for (const grant of state.grants.filter(({ want }) => want !== 'upcoming')) {
+    const pod = state.pods.find((each) => isPodOf(grant, each));
     if (pod && isLive(pod) && grant.want !== 'present')
       await giveNotice(cluster, pass, pod, grant.want === 'leaving' ? secondsOf(grant.deadline) : pass.now);
-    if (pod && pass.isCurrent && !pass.isDryRun) await passOnOutput(cluster, pass, grant, pod, logs);
-    const report = pod ? reportOnPod(grant, pod) : await withoutPod(cluster, pass, grant, scene);
+    if (pod && pass.isCurrent && !pass.isDryRun) await forwardOutput(cluster, pass, grant, pod, logs);
+    const report = pod ? reportOnPod(grant, pod) : await withoutPod(cluster, pass, grant, state);
     if (report) pass.report(grant, report);
   }
-  const strays = scene.pods.filter((pod) => !scene.grants.some((grant) => isPodOf(grant, pod)));
+  const strays = state.pods.filter((pod) => !state.grants.some((grant) => isPodOf(grant, pod)));
   if (pass.isCurrent) for (const pod of strays) await discard(cluster, pass, pod);
 }

@@ -4,7 +4,7 @@ import { KubeConfig } from '@kubernetes/client-node';
 import { usageFailure } from '../../terminal/failure.ts';
 import type { Environment } from '../../terminal/terminal.ts';
 import { messageOf } from '../loop/backend.ts';
-import type { KubernetesFlags } from './command.ts';
+import type { DriverFlags } from '../loop/flags.ts';
 
 function readKubeconfig(path: string): KubeConfig {
   const config = new KubeConfig();
@@ -44,4 +44,10 @@ export function loadKubeconfig(env: Environment, { kubeconfig, context }: Kubern
   const which = config.currentContext ? `context "${config.currentContext}"` : 'current context';
   const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
   throw usageFailure(`The kubeconfig has no ${which} with a cluster; give --context NAME (it has: ${known})`);
+}
+
+export interface KubernetesFlags extends DriverFlags {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly nodeSelector?: string;
 }

@@ -2,12 +2,10 @@ import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import { labelValueOf } from '../../model/values/kubernetes-names.ts';
 import type { Pass } from '../loop/backend.ts';
-import { type Cluster, OVER_BUDGET } from './cluster.ts';
-import { ignoring } from './errors.ts';
+import { type Cluster, ignoring, OVER_BUDGET } from './cluster.ts';
 import { describeMarks, type Marks, marksOn, withOwnMarks } from './marks.ts';
+import { AT_ONCE, type Departure, type NodePlan, type NodeState, planNode, removalOf } from './node-plan.ts';
 import { nameOf } from './pods.ts';
-import { removalOf } from './removal.ts';
-import { AT_ONCE, type Departure, type Scene, type Tenancy, tenancyOf } from './tenancy.ts';
 
 export interface Timing {
   /** How long before a lease its node is closed and cleared. */
@@ -41,14 +39,18 @@ async function remove(cluster: Cluster, pass: Pass, departure: Departure, timing
 }
 
 /** Undefined while pods are in the way. A stranger who turns up during a lease is removed, and takes nothing back. */
-function reportOn(grant: Grant, scene: Scene, { departures, staying }: Tenancy): GrantReport | undefined {
-  const isOwn = (pod: V1Pod): boolean => scene.namespaces.projectOf(pod) === labelValueOf(grant.project);
+function reportOn(
+  grant: Grant,
+  state: NodeState,
+  { departures, staying }: NodePlan,
+): GrantReport | undefined {
+  const isOwn = (pod: V1Pod): boolean => state.namespaces.projectOf(pod) === labelValueOf(grant.project);
   if (grant.want === 'absent') {
     const isLeft = ({ pod, due }: Departure): boolean => isOwn(pod) && due === AT_ONCE;
-    return scene.node && departures.some(isLeft) ? undefined : { state: 'absent' };
+    return state.node && departures.some(isLeft) ? undefined : { state: 'absent' };
   }
-  if (grant.want === 'upcoming') return scene.node && { state: 'present' };
-  if (!scene.node) return { state: 'failed', message: `the node ${grant.provider} has left the cluster` };
+  if (grant.want === 'upcoming') return state.node && { state: 'present' };
+  if (!state.node) return { state: 'failed', message: `the node ${grant.provider} has left the cluster` };
   const isClear = grant.state === 'present' || departures.length === 0;
   return isClear ? { state: 'present', busy: staying.some(isOwn) } : undefined;
 }
@@ -57,17 +59,17 @@ function reportOn(grant: Grant, scene: Scene, { departures, staying }: Tenancy):
 export async function enforceLeases(
   cluster: Cluster,
   pass: Pass,
-  scene: Scene,
+  state: NodeState,
   timing: Timing,
 ): Promise<void> {
-  const tenancy = tenancyOf(scene, pass.now, timing.leadSeconds);
+  const plan = planNode(state, pass.now, timing.leadSeconds);
   // Only pods that were listed after the taint was in place show that the node is clear, and until then
   // an evicted pod's successor could land here. The change to the node wakes the next pass.
-  const isMarked = !scene.node || (await mark(cluster, pass, scene.node, tenancy.marks));
+  const isMarked = !state.node || (await mark(cluster, pass, state.node, plan.marks));
   if (!isMarked && !pass.isDryRun) return;
-  for (const grant of scene.grants) {
-    const report = reportOn(grant, scene, tenancy);
+  for (const grant of state.grants) {
+    const report = reportOn(grant, state, plan);
     if (report) pass.report(grant, report);
   }
-  await Promise.all(tenancy.departures.map((departure) => remove(cluster, pass, departure, timing)));
+  await Promise.all(plan.departures.map((departure) => remove(cluster, pass, departure, timing)));
 }

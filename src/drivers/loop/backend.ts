@@ -45,3 +45,22 @@ export function secondsOf(instant: string | null | undefined): number {
 export function failed(message: string): GrantReport {
   return { state: 'failed', message };
 }
+
+/** Waits for every task, so that one failure stops no other task, and then throws the first failure. */
+export async function settleAll(tasks: readonly Promise<void>[]): Promise<void> {
+  for (const outcome of await Promise.allSettled(tasks))
+    if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+/** Runs `work` for each item, with at most `limit` calls under way at a time. */
+export async function forEachConcurrently<T>(
+  items: Iterable<T>,
+  limit: number,
+  work: (item: T) => Promise<unknown>,
+): Promise<void> {
+  const waiting = [...items];
+  const workOnRest = async (): Promise<void> => {
+    for (let next = waiting.shift(); next !== undefined; next = waiting.shift()) await work(next);
+  };
+  await Promise.all(Array.from({ length: limit }, workOnRest));
+}

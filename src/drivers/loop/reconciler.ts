@@ -4,8 +4,15 @@ import { isSame } from '../../model/values/patch.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { type Backend, type Log, messageOf, type Pass } from './backend.ts';
 import { InventoryPusher } from './inventory.ts';
-import { isNews, sendReports } from './reports.ts';
-import { asOf, fetchSighting, loadSighting, nextDeadline, type Sighting, saveSighting } from './sighting.ts';
+import { isUnreported, sendReports } from './reports.ts';
+import {
+  fetchSnapshot,
+  loadSnapshot,
+  nextDeadline,
+  type ServerSnapshot,
+  saveSnapshot,
+  withDeadlineApplied,
+} from './snapshot.ts';
 
 export interface DriverSettings {
   /** Its calls should time out: a pass never waits for one, but the next look at the server does. */
@@ -23,67 +30,69 @@ export interface DriverSettings {
 export class Reconciler {
   private readonly settings: DriverSettings;
   private readonly pusher: InventoryPusher;
-  private readonly troubles = new Map<string, string>();
-  private sighting: Sighting | null = null;
+  private readonly problems = new Map<string, string>();
+  private snapshot: ServerSnapshot | null = null;
   private driver: string | undefined;
   private isCurrent = false;
   /** What the last pass found that the server does not know. */
-  private news = new Map<Grant, GrantReport>();
+  private pendingReports = new Map<Grant, GrantReport>();
 
   constructor(settings: DriverSettings) {
     this.settings = settings;
-    this.pusher = new InventoryPusher(settings.client, (message) => this.trouble(message, message));
+    this.pusher = new InventoryPusher(settings.client, (message) => this.logProblem(message, message));
   }
 
   get nextDeadline(): number {
-    return nextDeadline(this.sighting?.grants ?? [], this.settings.now());
+    return nextDeadline(this.snapshot?.grants ?? [], this.settings.now());
   }
 
-  get hasNews(): boolean {
-    return this.news.size > 0;
+  get hasPendingReports(): boolean {
+    return this.pendingReports.size > 0;
   }
 
   async restore(): Promise<void> {
-    this.sighting ??= await loadSighting(this.settings.stateFile);
+    this.snapshot ??= await loadSnapshot(this.settings.stateFile);
   }
 
-  /** Sends the news, reads the grants and pushes the inventory. Says whether there is anything new to enforce. */
-  async consult(): Promise<boolean> {
+  /** Sends the reports, reads the grants and pushes the inventory. Says whether there is anything new to enforce. */
+  async sync(): Promise<boolean> {
     const { client, backend, stateFile, isDryRun } = this.settings;
-    const [before, wasCurrent, news] = [this.sighting, this.isCurrent, this.news];
-    this.news = new Map();
+    const [before, wasCurrent, reports] = [this.snapshot, this.isCurrent, this.pendingReports];
+    this.pendingReports = new Map();
     try {
       this.driver ??= await this.ownName();
-      await sendReports(client.grants(this.driver), news);
-      this.sighting = await fetchSighting(client, this.driver, backend.onlyProvider);
+      await sendReports(client.grants(this.driver), reports);
+      this.snapshot = await fetchSnapshot(client, this.driver, backend.onlyProvider);
       this.isCurrent = true;
-      if (await this.pushInventory(this.sighting))
-        this.sighting = await fetchSighting(client, this.driver, backend.onlyProvider);
+      if (await this.pushInventory(this.snapshot))
+        this.snapshot = await fetchSnapshot(client, this.driver, backend.onlyProvider);
     } catch (error) {
       this.isCurrent = false;
       throw error;
     }
-    const isChanged = !isSame(before, this.sighting);
+    const isChanged = !isSame(before, this.snapshot);
     if (isChanged && !isDryRun)
-      await saveSighting(stateFile, this.sighting).catch((error) => this.trouble('state', messageOf(error)));
+      await saveSnapshot(stateFile, this.snapshot).catch((error) =>
+        this.logProblem('state', messageOf(error)),
+      );
     return isChanged || !wasCurrent;
   }
 
   /** Runs one pass over the last grants that were seen. With none ever seen it does nothing, rather than undo everything. */
   async enforce(): Promise<void> {
     const { backend, isDryRun, log } = this.settings;
-    if (!this.sighting) return;
+    if (!this.snapshot) return;
     const now = this.settings.now();
-    const news = new Map<Grant, GrantReport>();
+    const reports = new Map<Grant, GrantReport>();
     const report: Pass['report'] = (grant, found) => {
-      if (!isNews(grant, found)) return;
+      if (!isUnreported(grant, found)) return;
       if (isDryRun) log('info', `would report ${grant.id} on ${grant.provider} ${found.state}`);
-      else news.set(grant, found);
+      else reports.set(grant, found);
     };
-    const { providers, grants } = this.sighting;
+    const { providers, grants } = this.snapshot;
     try {
       await backend.enforce({
-        grants: grants.map((grant) => asOf(grant, now)),
+        grants: grants.map((grant) => withDeadlineApplied(grant, now)),
         providers,
         isCurrent: this.isCurrent,
         now,
@@ -92,17 +101,17 @@ export class Reconciler {
         report,
       });
     } finally {
-      this.news = news;
+      this.pendingReports = reports;
     }
   }
 
   /** Logs a lasting trouble once, and once more when it is over, which a null message says. */
-  trouble(topic: string, message: string | null): void {
-    const known = this.troubles.get(topic);
-    if (message === null && this.troubles.delete(topic))
+  logProblem(topic: string, message: string | null): void {
+    const known = this.problems.get(topic);
+    if (message === null && this.problems.delete(topic))
       this.settings.log('info', `The trouble with the ${topic} is over`);
     if (message === null || message === known) return;
-    this.troubles.set(topic, message);
+    this.problems.set(topic, message);
     this.settings.log('warn', message);
   }
 
@@ -124,13 +133,13 @@ export class Reconciler {
   }
 
   /** A back end that cannot be read says nothing about its providers, so none is marked down. */
-  private async pushInventory({ grants, providers }: Sighting): Promise<boolean> {
+  private async pushInventory({ grants, providers }: ServerSnapshot): Promise<boolean> {
     const found = await this.settings.backend.inventory({ grants, providers }).catch((error: unknown) => {
       if (this.settings.isDryRun) throw error;
-      this.trouble('inventory', `Cannot read the inventory: ${messageOf(error)}`);
+      this.logProblem('inventory', `Cannot read the inventory: ${messageOf(error)}`);
     });
     if (!found) return false;
-    this.trouble('inventory', null);
+    this.logProblem('inventory', null);
     return this.pusher.push(found, providers, this.act);
   }
 }

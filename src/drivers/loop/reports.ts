@@ -1,22 +1,23 @@
 import type { Client } from '../../client/client.ts';
 import { type Grant, type GrantReport, LeaseholdError } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
+import { forEachConcurrently } from './backend.ts';
 
 const REPORTS_AT_ONCE = 16;
 
 /** Whether the server does not know this yet. A report on an upcoming grant matters only around a failure. */
-export function isNews(grant: Grant, { state, busy, checkpoint, message }: GrantReport): boolean {
+export function isUnreported(grant: Grant, { state, busy, checkpoint, message }: GrantReport): boolean {
   if (grant.want === 'upcoming' && state === 'present') return grant.state === 'failed';
   return (
     state !== grant.state ||
     (busy !== undefined && busy !== grant.busy) ||
     (checkpoint !== undefined && checkpoint !== grant.checkpoint) ||
-    (state === 'failed' && fitted(message) !== (grant.message ?? undefined))
+    (state === 'failed' && sanitizeMessage(message) !== (grant.message ?? undefined))
   );
 }
 
 /** A message may quote a program's output, which the API would refuse for its length or a stray byte. */
-function fitted(message: string | undefined): string | undefined {
+function sanitizeMessage(message: string | undefined): string | undefined {
   return message?.slice(0, BOUNDS.textLength).replaceAll('\0', '').toWellFormed();
 }
 
@@ -25,17 +26,12 @@ export async function sendReports(
   grants: ReturnType<Client['grants']>,
   reports: ReadonlyMap<Grant, GrantReport>,
 ): Promise<void> {
-  const waiting = [...reports];
-  const sendRest = async (): Promise<void> => {
-    for (let next = waiting.shift(); next; next = waiting.shift()) {
-      const [{ id, version }, report] = next;
-      const ifMatch = report.state === 'present' ? version : undefined;
-      await grants
-        .report(id, { ...report, message: fitted(report.message) }, { ifMatch })
-        .catch((error: unknown) => {
-          if (!(error instanceof LeaseholdError) || ![404, 409, 412].includes(error.status)) throw error;
-        });
-    }
-  };
-  await Promise.all(Array.from({ length: REPORTS_AT_ONCE }, sendRest));
+  await forEachConcurrently(reports, REPORTS_AT_ONCE, async ([{ id, version }, report]) => {
+    const ifMatch = report.state === 'present' ? version : undefined;
+    await grants
+      .report(id, { ...report, message: sanitizeMessage(report.message) }, { ifMatch })
+      .catch((error: unknown) => {
+        if (!(error instanceof LeaseholdError) || ![404, 409, 412].includes(error.status)) throw error;
+      });
+  });
 }

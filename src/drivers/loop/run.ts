@@ -42,10 +42,10 @@ async function wakeOnEvents(
 }
 
 /** A wrong token at the start is a mistake to be told of. Later it is a trouble to outlast, with deadlines to keep. */
-async function firstConsultation(reconciler: Reconciler): Promise<void> {
-  await reconciler.consult().catch((error: unknown) => {
+async function firstSync(reconciler: Reconciler): Promise<void> {
+  await reconciler.sync().catch((error: unknown) => {
     if (error instanceof Failure || (error instanceof LeaseholdError && error.status === 401)) throw error;
-    reconciler.trouble('server', messageOf(error));
+    reconciler.logProblem('server', messageOf(error));
   });
 }
 
@@ -59,33 +59,33 @@ export async function runDriver(
   stop: AbortSignal,
 ): Promise<void> {
   const reconciler = new Reconciler(settings);
-  const [consulting, enforcing] = [new Repeater(), new Repeater()];
+  const [syncing, enforcing] = [new Repeater(), new Repeater()];
   const done = new AbortController();
   const signal = AbortSignal.any([stop, done.signal]);
-  let isAway = false;
-  const consult = async (): Promise<void> => {
+  let isServerUnreachable = false;
+  const sync = async (): Promise<void> => {
     try {
-      if (await reconciler.consult()) enforcing.wake();
-      reconciler.trouble('server', null);
-      isAway = false;
+      if (await reconciler.sync()) enforcing.wake();
+      reconciler.logProblem('server', null);
+      isServerUnreachable = false;
     } catch (error) {
-      reconciler.trouble('server', messageOf(error));
-      isAway = true;
+      reconciler.logProblem('server', messageOf(error));
+      isServerUnreachable = true;
     }
   };
   const enforce = async (): Promise<void> => {
     const failure = await reconciler.enforce().then(() => null, messageOf);
-    reconciler.trouble('enforcement', failure);
-    if (reconciler.hasNews && !isAway) consulting.wake();
+    reconciler.logProblem('enforcement', failure);
+    if (reconciler.hasPendingReports && !isServerUnreachable) syncing.wake();
   };
   try {
-    await settings.backend.watch?.(() => [consulting, enforcing].forEach(({ wake }) => void wake()), signal);
-    if (settings.isDryRun) return await reconciler.consult().then(() => reconciler.enforce());
+    await settings.backend.watch?.(() => [syncing, enforcing].forEach(({ wake }) => void wake()), signal);
+    if (settings.isDryRun) return await reconciler.sync().then(() => reconciler.enforce());
     await reconciler.restore();
-    await firstConsultation(reconciler);
+    await firstSync(reconciler);
     await Promise.all([
-      wakeOnEvents(settings, consulting.wake, signal),
-      consulting.run(consult, () => (isAway ? RETRY_MS : 1000 * resyncSeconds), signal),
+      wakeOnEvents(settings, syncing.wake, signal),
+      syncing.run(sync, () => (isServerUnreachable ? RETRY_MS : 1000 * resyncSeconds), signal),
       enforcing.run(
         enforce,
         () => 1000 * Math.min(resyncSeconds, reconciler.nextDeadline - settings.now()),

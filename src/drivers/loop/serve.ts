@@ -13,7 +13,7 @@ import { runDriver } from './run.ts';
 const CALL_TIMEOUT_MS = 10_000;
 
 /** What a back end is made from. */
-export interface Surroundings {
+export interface DriverContext {
   readonly client: Client;
   readonly stateDir: string;
   readonly isDryRun: boolean;
@@ -50,24 +50,24 @@ export async function serveDriver(
   terminal: Terminal,
   kind: string,
   flags: DriverFlags,
-  backendIn: (surroundings: Surroundings) => Backend | Promise<Backend>,
+  createBackend: (context: DriverContext) => Backend | Promise<Backend>,
 ): Promise<void> {
   const { resync = DEFAULT_RESYNC_SECONDS, dryRun: isDryRun = false } = flags;
   if (resync < 1) throw usageFailure('--resync: it must be at least one second');
   const client = createClient({ ...(await findLogin(terminal.env)), fetch: withTimeout(terminal.fetch) });
-  const surroundings = {
+  const context = {
     client,
     isDryRun,
     stateDir: stateDirOf(terminal.env, kind, flags.stateDir),
     log: logTo(terminal, flags),
   };
-  const backend = await backendIn(surroundings);
+  const backend = await createBackend(context);
   const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
-  const stateFile = join(surroundings.stateDir, 'grants.json');
+  const stateFile = join(context.stateDir, 'grants.json');
   try {
     await runDriver(
-      { backend, stateFile, now: () => Date.now() / 1000, ...surroundings },
+      { backend, stateFile, now: () => Date.now() / 1000, ...context },
       resync,
       stopping.signal,
     );

@@ -1,21 +1,24 @@
 import type { Grant, GrantReport, NamedProviderRequest } from '../../client/index.ts';
 import type { SlurmNode } from '../../importers/slurm/node.ts';
-import type { Backend, Log, Pass } from '../loop/backend.ts';
+import { Failure } from '../../terminal/failure.ts';
+import type { Environment } from '../../terminal/terminal.ts';
+import { type Backend, type Log, messageOf, type Pass } from '../loop/backend.ts';
+import type { DriverContext } from '../loop/serve.ts';
 import { type Reservation, readJobs, readNodes, readReservations } from './cluster.ts';
+import { cancel, evict, Occupants, type OutsiderPolicy } from './occupants.ts';
+import { type RunSlurm, slurmPrograms } from './programs.ts';
+import { Reserver } from './reserver.ts';
 import {
+  type ClusterState,
   clashOf,
   type HolderKind,
-  isHeld,
   isOwn,
-  type Mirror,
-  mirrorsOf,
+  isReserved,
   namePrefixOf,
   obstacleTo,
-  type Setting,
-} from './mirrors.ts';
-import { cancel, evict, Occupants, type OutsiderPolicy } from './occupants.ts';
-import type { RunSlurm } from './programs.ts';
-import { Reserver } from './reserver.ts';
+  type WantedReservation,
+  wantedReservationsOf,
+} from './wanted-reservations.ts';
 
 export interface SlurmOptions {
   readonly run: RunSlurm;
@@ -30,15 +33,15 @@ function providerOf({ name, status, resources, labels }: SlurmNode): NamedProvid
   return { name, status: isDown ? 'down' : 'up', resources, labels: { ...labels, runs: 'sbatch' } };
 }
 
-/** The grants to mirror, and why others have failed. A node that is reserved already is kept, whatever clashes with it. */
-function triage(pass: Pass, setting: Setting): { grants: Grant[]; failures: Map<Grant, string> } {
-  const foreign = [...setting.reservations.values()].filter(({ name }) => !isOwn(name));
+/** The grants to wanted, and why others have failed. A node that is reserved already is kept, whatever clashes with it. */
+function triage(pass: Pass, cluster: ClusterState): { grants: Grant[]; failures: Map<Grant, string> } {
+  const foreign = [...cluster.reservations.values()].filter(({ name }) => !isOwn(name));
   const failures = new Map<Grant, string>();
   const grants = pass.grants.filter((grant) => {
     if (grant.want === 'absent' || grant.state === 'absent') return false;
-    const obstacle = obstacleTo(grant, setting);
+    const obstacle = obstacleTo(grant, cluster);
     const failure = obstacle ?? clashOf(grant, foreign, pass);
-    const isKept = !failure || (!obstacle && isHeld(grant, setting));
+    const isKept = !failure || (!obstacle && isReserved(grant, cluster));
     if (failure && !(isKept && grant.want === 'present')) failures.set(grant, failure);
     return isKept;
   });
@@ -49,20 +52,24 @@ function triage(pass: Pass, setting: Setting): { grants: Grant[]; failures: Map<
 function isStillReserved(
   grant: Grant,
   reservations: Iterable<Reservation>,
-  mirrors: ReadonlyMap<string, Mirror>,
+  wantedByName: ReadonlyMap<string, WantedReservation>,
 ): boolean {
   return [...reservations].some(
     ({ name, nodes }) =>
       name.startsWith(namePrefixOf(grant)) &&
       nodes.includes(grant.provider) &&
-      !mirrors.get(name)?.nodes.includes(grant.provider),
+      !wantedByName.get(name)?.nodes.includes(grant.provider),
   );
 }
 
-function reportOn({ provider, want }: Grant, mirror: Mirror, occupants: Occupants): GrantReport | undefined {
+function reportOn(
+  { provider, want }: Grant,
+  wanted: WantedReservation,
+  occupants: Occupants,
+): GrantReport | undefined {
   if (want === 'upcoming') return { state: 'present' };
   const isClear = occupants.outsidersOn(provider).length === 0;
-  return isClear ? { state: 'present', busy: occupants.isUsing(mirror, provider) } : undefined;
+  return isClear ? { state: 'present', busy: occupants.isUsing(wanted, provider) } : undefined;
 }
 
 /** Enforces leases as Slurm reservations. */
@@ -87,17 +94,17 @@ export class SlurmBackend implements Backend {
   async enforce(pass: Pass): Promise<void> {
     const { run, holder: holderKind } = this.options;
     const [nodes, reservations] = await Promise.all([readNodes(run), readReservations(run)]);
-    const setting = { holderKind, reservations, nodes: new Set(nodes.map(({ name }) => name)) };
-    const { grants, failures } = triage(pass, setting);
-    const mirrors = mirrorsOf(grants, holderKind, pass);
-    const reserver = new Reserver(run, pass, mirrors, reservations);
+    const cluster = { holderKind, reservations, nodes: new Set(nodes.map(({ name }) => name)) };
+    const { grants, failures } = triage(pass, cluster);
+    const wantedByName = wantedReservationsOf(grants, holderKind, pass);
+    const reserver = new Reserver(run, pass, wantedByName, reservations);
     await reserver.reserve();
-    const met = [...mirrors.values()].filter((mirror) => reserver.isMet(mirror));
-    const occupants = await this.clear(pass, mirrors, pass.isDryRun ? [...mirrors.values()] : met);
-    for (const mirror of mirrors.values()) {
-      const message = reserver.failureOf(mirror);
-      for (const grant of mirror.grants.filter((each) => !failures.has(each))) {
-        const report = reserver.isMet(mirror) && reportOn(grant, mirror, occupants);
+    const met = [...wantedByName.values()].filter((wanted) => reserver.isMet(wanted));
+    const occupants = await this.clear(pass, wantedByName, pass.isDryRun ? [...wantedByName.values()] : met);
+    for (const wanted of wantedByName.values()) {
+      const message = reserver.failureOf(wanted);
+      for (const grant of wanted.grants.filter((each) => !failures.has(each))) {
+        const report = reserver.isMet(wanted) && reportOn(grant, wanted, occupants);
         if (report) pass.report(grant, report);
         else if (message) failures.set(grant, message);
       }
@@ -105,7 +112,7 @@ export class SlurmBackend implements Backend {
     for (const [grant, message] of failures) pass.report(grant, { state: 'failed', message });
     for (const grant of pass.grants.filter(({ want }) => want === 'absent')) {
       const isThere =
-        isStillReserved(grant, reserver.reservations.values(), mirrors) || occupants.lingers(grant);
+        isStillReserved(grant, reserver.reservations.values(), wantedByName) || occupants.lingers(grant);
       if (!isThere) pass.report(grant, { state: 'absent' });
     }
   }
@@ -113,11 +120,11 @@ export class SlurmBackend implements Backend {
   /** Removes the jobs that should not run where they do. Those in a reservation made by hand are the site's own affair. */
   private async clear(
     pass: Pass,
-    mirrors: ReadonlyMap<string, Mirror>,
-    met: readonly Mirror[],
+    wantedByName: ReadonlyMap<string, WantedReservation>,
+    met: readonly WantedReservation[],
   ): Promise<Occupants> {
     const { run, outsiders } = this.options;
-    const occupants = new Occupants(await readJobs(run), mirrors);
+    const occupants = new Occupants(await readJobs(run), wantedByName);
     if (!pass.isCurrent) return occupants;
     for (const job of occupants.strays()) await cancel(run, pass, job, 'its lease has given up the node');
     const due =
@@ -129,4 +136,17 @@ export class SlurmBackend implements Backend {
     }
     return occupants;
   }
+}
+
+/** A missing `scontrol` is a mistake to be told of. A controller that is away is waited for, except in a dry run. */
+export async function openSlurm(
+  env: Environment,
+  { log, isDryRun }: DriverContext,
+  options: Pick<SlurmOptions, 'holder' | 'outsiders'>,
+): Promise<Backend> {
+  const run = slurmPrograms(env);
+  await run('scontrol', ...(isDryRun ? ['show', 'config'] : ['--version'])).catch((error: unknown) => {
+    throw new Failure('unavailable', messageOf(error));
+  });
+  return new SlurmBackend({ run, log, ...options });
 }

@@ -2,42 +2,42 @@ import type { Grant } from '../../client/index.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import type { Pass } from '../loop/backend.ts';
 import type { SlurmJob } from './cluster.ts';
-import { isOwn, type Mirror, namePrefixOf } from './mirrors.ts';
 import { type RunSlurm, refusalOf } from './programs.ts';
+import { isOwn, namePrefixOf, type WantedReservation } from './wanted-reservations.ts';
 
 /** What becomes of others' jobs that still run on a lease's nodes at its start. */
 export type OutsiderPolicy = 'requeue' | 'wait';
 
-function isHolders({ user, account, reservation }: SlurmJob, mirror: Mirror): boolean {
-  if (reservation !== undefined) return reservation === mirror.name;
-  return mirror.users === '' ? account === mirror.accounts : user === mirror.users;
+function isHolders({ user, account, reservation }: SlurmJob, wanted: WantedReservation): boolean {
+  if (reservation !== undefined) return reservation === wanted.name;
+  return wanted.users === '' ? account === wanted.accounts : user === wanted.users;
 }
 
-/** Whose jobs run on each node, by the mirrors. */
+/** Whose jobs run on each node, by the wantedByName. */
 export class Occupants {
   private readonly jobsByNode: Map<string, { job: SlurmJob }[]>;
-  private readonly holdersByNode: Map<string, { mirror: Mirror }[]>;
-  private readonly mirrors: ReadonlyMap<string, Mirror>;
+  private readonly holdersByNode: Map<string, { wanted: WantedReservation }[]>;
+  private readonly wantedByName: ReadonlyMap<string, WantedReservation>;
   private readonly jobs: readonly SlurmJob[];
 
-  constructor(jobs: readonly SlurmJob[], mirrors: ReadonlyMap<string, Mirror>) {
-    const begun = [...mirrors.values()].filter(({ hasBegun }) => hasBegun);
+  constructor(jobs: readonly SlurmJob[], wantedByName: ReadonlyMap<string, WantedReservation>) {
+    const begun = [...wantedByName.values()].filter(({ hasBegun }) => hasBegun);
     const byNode = <T extends { node: string }>(items: T[]): Map<string, T[]> =>
       groupBy(items, ({ node }) => node);
     this.jobsByNode = byNode(jobs.flatMap((job) => job.nodes.map((node) => ({ node, job }))));
-    this.holdersByNode = byNode(begun.flatMap((mirror) => mirror.nodes.map((node) => ({ node, mirror }))));
-    this.mirrors = mirrors;
+    this.holdersByNode = byNode(begun.flatMap((wanted) => wanted.nodes.map((node) => ({ node, wanted }))));
+    this.wantedByName = wantedByName;
     this.jobs = jobs;
   }
 
   /** The jobs on a node that belong to none of those who hold it now. */
   outsidersOn(node: string): SlurmJob[] {
     const holders = this.holdersByNode.get(node) ?? [];
-    return this.on(node).filter((job) => !holders.some(({ mirror }) => isHolders(job, mirror)));
+    return this.on(node).filter((job) => !holders.some(({ wanted }) => isHolders(job, wanted)));
   }
 
-  isUsing(mirror: Mirror, node: string): boolean {
-    return this.on(node).some((job) => isHolders(job, mirror));
+  isUsing(wanted: WantedReservation, node: string): boolean {
+    return this.on(node).some((job) => isHolders(job, wanted));
   }
 
   /** Whether a lease still has a job on a node that it has given up. */
@@ -50,8 +50,8 @@ export class Occupants {
   /** The jobs that run in a lease, on a node that it has given up. */
   strays(): SlurmJob[] {
     return this.jobs.filter(({ reservation, nodes, isCompleting }) => {
-      const mirror = isOwn(reservation) ? this.mirrors.get(reservation) : undefined;
-      return mirror && !isCompleting && nodes.some((node) => !mirror.nodes.includes(node));
+      const wanted = isOwn(reservation) ? this.wantedByName.get(reservation) : undefined;
+      return wanted && !isCompleting && nodes.some((node) => !wanted.nodes.includes(node));
     });
   }
 

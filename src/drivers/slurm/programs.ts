@@ -5,9 +5,9 @@ import type { Environment } from '../../terminal/terminal.ts';
 const TIMEOUT_MS = 60_000;
 const MOST_OUTPUT_BYTES = 2 ** 28;
 /** These would filter or reshape what the programs print and do. */
-const PREFERENCE = /^(?:SQUEUE|SCANCEL|SCONTROL)_/;
+const USER_PREFERENCE = /^(?:SQUEUE|SCANCEL|SCONTROL)_/;
 /** Says nothing about what was asked for. */
-const AWAY =
+const UNREACHABLE =
   /unable to contact|timed out|zero bytes|communication|connection|standby mode|try again|temporarily|munge|authentication|configuration|permission denied/i;
 
 const execute = promisify(execFile);
@@ -28,7 +28,7 @@ function failureOf(program: string, { code, stderr, stdout }: ProgramError): Err
   if (code === 'ENOENT')
     return new Error(`${program} is not on the PATH; run the driver where Slurm’s programs are`);
   const [said = ''] = (stderr || stdout || '').trim().split('\n');
-  const isRefusal = typeof code === 'number' && said !== '' && !AWAY.test(said);
+  const isRefusal = typeof code === 'number' && said !== '' && !UNREACHABLE.test(said);
   return isRefusal
     ? new SlurmRefusal(said)
     : new Error(`Slurm cannot be asked: ${said || `${program} did not answer`}`);
@@ -36,7 +36,7 @@ function failureOf(program: string, { code, stderr, stdout }: ProgramError): Err
 
 /** Times go in as UTC and come out as seconds since 1970, so that no time zone or clock change bears on them. */
 export function slurmPrograms(environment: Environment): RunSlurm {
-  const inherited = Object.entries(environment).filter(([name]) => !PREFERENCE.test(name));
+  const inherited = Object.entries(environment).filter(([name]) => !USER_PREFERENCE.test(name));
   const env = { ...Object.fromEntries(inherited), TZ: 'UTC0', SLURM_TIME_FORMAT: '%s', LC_ALL: 'C' };
   return async (program, ...args) => {
     const options = { env, timeout: TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES };

@@ -1,59 +1,97 @@
 import type { Pass } from '../loop/backend.ts';
 import { overlaps, type Reservation, readJobs, readReservations, type SlurmJob } from './cluster.ts';
-import { isOwn, type Mirror } from './mirrors.ts';
 import { type RunSlurm, refusalOf } from './programs.ts';
-import { settingsFor, slurmTime } from './settings.ts';
+import { isOwn, type WantedReservation } from './wanted-reservations.ts';
+
+/** Slurm adds `SPEC_NODES` by itself, and cannot take `OVERLAP` away. */
+const HARMLESS_FLAGS = ['IGNORE_JOBS', 'OVERLAP', 'SPEC_NODES'];
+
+export function slurmTime(seconds: number): string {
+  return new Date(seconds * 1000).toISOString().slice(0, 19);
+}
+
+/** Without `IGNORE_JOBS`, one running job with a long time limit would make Slurm refuse the nodes. */
+function flagChanges({ mayOverlap }: WantedReservation, flags: readonly string[]): string[] {
+  const missing = ['IGNORE_JOBS', ...(mayOverlap ? ['OVERLAP'] : [])].filter((flag) => !flags.includes(flag));
+  return [...missing, ...flags.filter((flag) => !HARMLESS_FLAGS.includes(flag)).map((flag) => `-${flag}`)];
+}
+
+function startSetting(
+  { hasBegun, start }: WantedReservation,
+  actual: Reservation | undefined,
+): string | false {
+  return hasBegun
+    ? !actual?.isActive && 'StartTime=now'
+    : actual?.start !== start && `StartTime=${slurmTime(start)}`;
+}
+
+/** The arguments for `scontrol` that make a reservation, or mend one. There are none once it is as it should be. */
+export function settingsFor(wanted: WantedReservation, actual: Reservation | undefined): string[] {
+  const nodes = wanted.nodes.join(',');
+  const flags = flagChanges(wanted, actual?.flags ?? []);
+  const start = startSetting(wanted, actual);
+  return [
+    start,
+    // A new start alone would carry the end along.
+    (start || actual?.end !== wanted.end) && `EndTime=${slurmTime(wanted.end)}`,
+    (actual?.isPartial || actual?.nodes.toSorted().join(',') !== nodes) && `Nodes=${nodes}`,
+    Boolean(actual?.groups) && 'Groups=',
+    (actual?.users ?? '') !== wanted.users && `Users=${wanted.users}`,
+    (actual?.accounts ?? '') !== wanted.accounts && `Accounts=${wanted.accounts}`,
+    flags.length > 0 && `Flags=${flags.join(',')}`,
+  ].filter((setting) => setting !== false);
+}
 
 /** Where a reservation waits, for a moment, while another takes its place. */
-const SIDING = Date.UTC(2100, 0) / 1000;
-const SIDING_SECONDS = 60;
+const PARKING_TIME = Date.UTC(2100, 0) / 1000;
+const PARKING_SECONDS = 60;
 /** A reservation that began this much early, by this machine's clock, is not worth its jobs. */
 const SKEW_SECONDS = 60;
 
-/** Makes Slurm's reservations what the mirrors call for, in one pass. It believes only what it reads back. */
+/** Makes Slurm's reservations what the wantedByName call for, in one pass. It believes only what it reads back. */
 export class Reserver {
   private readonly run: RunSlurm;
   private readonly pass: Pass;
-  private readonly mirrors: ReadonlyMap<string, Mirror>;
+  private readonly wantedByName: ReadonlyMap<string, WantedReservation>;
   private readonly refusals = new Map<string, string | undefined>();
   reservations: ReadonlyMap<string, Reservation>;
 
   constructor(
     run: RunSlurm,
     pass: Pass,
-    mirrors: ReadonlyMap<string, Mirror>,
+    wantedByName: ReadonlyMap<string, WantedReservation>,
     found: ReadonlyMap<string, Reservation>,
   ) {
     this.run = run;
     this.pass = pass;
-    this.mirrors = mirrors;
+    this.wantedByName = wantedByName;
     this.reservations = found;
   }
 
   /** Most changes go through at the first try. For the rest, whatever of ours is in the way steps aside first. */
   async reserve(): Promise<void> {
     // The last grants that were seen may be older than a reservation.
-    if (this.pass.isCurrent) await this.each(this.unwanted(), (actual) => this.remove(actual));
-    await this.each(this.unmet(), (mirror) => this.write(mirror));
+    if (this.pass.isCurrent) await this.applyToEach(this.unwanted(), (actual) => this.remove(actual));
+    await this.applyToEach(this.unmet(), (wanted) => this.write(wanted));
     if (this.pass.isDryRun) return;
-    const obstacles = new Set(this.unmet().flatMap((mirror) => this.inTheWayOf(mirror)));
-    await this.each([...obstacles], (actual, index) => this.stepAside(actual, index));
-    await this.each(this.unmet(), (mirror) => this.rewrite(mirror));
+    const obstacles = new Set(this.unmet().flatMap((wanted) => this.inTheWayOf(wanted)));
+    await this.applyToEach([...obstacles], (actual, index) => this.stepAside(actual, index));
+    await this.applyToEach(this.unmet(), (wanted) => this.rewrite(wanted));
   }
 
-  isMet(mirror: Mirror): boolean {
-    return settingsFor(mirror, this.reservations.get(mirror.name)).length === 0;
+  isMet(wanted: WantedReservation): boolean {
+    return settingsFor(wanted, this.reservations.get(wanted.name)).length === 0;
   }
 
-  /** Why a mirror is not met, unless it only waits for a reservation of ours to go, or for its start. */
-  failureOf(mirror: Mirror): string | undefined {
-    if (this.isMet(mirror) || this.pass.isDryRun || this.inTheWayOf(mirror).length > 0) return undefined;
-    const actual = this.reservations.get(mirror.name);
-    if (actual && (this.isBeyondMending(mirror, actual) || (actual.isActive && !mirror.hasBegun)))
+  /** Why a wanted is not met, unless it only waits for a reservation of ours to go, or for its start. */
+  failureOf(wanted: WantedReservation): string | undefined {
+    if (this.isMet(wanted) || this.pass.isDryRun || this.inTheWayOf(wanted).length > 0) return undefined;
+    const actual = this.reservations.get(wanted.name);
+    if (actual && (this.mustRecreate(wanted, actual) || (actual.isActive && !wanted.hasBegun)))
       return undefined;
-    const refusal = this.refusals.get(mirror.name);
+    const refusal = this.refusals.get(wanted.name);
     if (refusal) return `Slurm refuses the reservation: ${refusal}`;
-    const lacking = settingsFor(mirror, actual);
+    const lacking = settingsFor(wanted, actual);
     return `Slurm accepted the reservation but does not show ${lacking.join(' ')}`;
   }
 
@@ -65,24 +103,24 @@ export class Reserver {
   private unwanted(): Reservation[] {
     const providers = new Set(this.pass.providers.map(({ name }) => name));
     return this.own().filter(
-      ({ name, nodes }) => !this.mirrors.has(name) && nodes.some((node) => providers.has(node)),
+      ({ name, nodes }) => !this.wantedByName.has(name) && nodes.some((node) => providers.has(node)),
     );
   }
 
-  private unmet(): Mirror[] {
-    return [...this.mirrors.values()].filter((mirror) => !this.isMet(mirror));
+  private unmet(): WantedReservation[] {
+    return [...this.wantedByName.values()].filter((wanted) => !this.isMet(wanted));
   }
 
   /** Ours that are where this one should be, and should not be there themselves. */
-  private inTheWayOf(mirror: Mirror): Reservation[] {
-    if (mirror.mayOverlap) return [];
+  private inTheWayOf(wanted: WantedReservation): Reservation[] {
+    if (wanted.mayOverlap) return [];
     return this.own().filter((actual) => {
-      const wanted = this.mirrors.get(actual.name);
-      return wanted !== mirror && overlaps(mirror, actual) && !(wanted && overlaps(mirror, wanted));
+      const target = this.wantedByName.get(actual.name);
+      return target !== wanted && overlaps(wanted, actual) && !(target && overlaps(wanted, target));
     });
   }
 
-  private async each<T>(
+  private async applyToEach<T>(
     items: readonly T[],
     change: (item: T, index: number) => Promise<unknown>,
   ): Promise<void> {
@@ -99,46 +137,46 @@ export class Reserver {
     return refusalOf(this.pass.act([verb, name, ...settings].join(' '), change));
   }
 
-  private async write(mirror: Mirror): Promise<void> {
-    const actual = this.reservations.get(mirror.name);
+  private async write(wanted: WantedReservation): Promise<void> {
+    const actual = this.reservations.get(wanted.name);
     const refusal = await this.control(
       actual ? 'update' : 'create',
-      mirror.name,
-      ...settingsFor(mirror, actual),
+      wanted.name,
+      ...settingsFor(wanted, actual),
     );
-    this.refusals.set(mirror.name, refusal);
+    this.refusals.set(wanted.name, refusal);
   }
 
   /** Slurm does not put off a reservation that has begun, revive one that is over, or change one of cores. */
-  private isBeyondMending({ start }: Mirror, actual: Reservation): boolean {
+  private mustRecreate({ start }: WantedReservation, actual: Reservation): boolean {
     const { now } = this.pass;
     return actual.isPartial || actual.end <= now || (actual.isActive && start > now + SKEW_SECONDS);
   }
 
-  private async rewrite(mirror: Mirror): Promise<void> {
-    const actual = this.reservations.get(mirror.name);
-    if (!actual || !this.isBeyondMending(mirror, actual)) return this.write(mirror);
+  private async rewrite(wanted: WantedReservation): Promise<void> {
+    const actual = this.reservations.get(wanted.name);
+    if (!actual || !this.mustRecreate(wanted, actual)) return this.write(wanted);
     await this.remove(actual);
     this.reservations = await readReservations(this.run);
-    await this.write(mirror);
+    await this.write(wanted);
   }
 
   /** Lets two reservations swap nodes, which Slurm refuses in either order, without losing the jobs that wait for them. */
   private async stepAside(actual: Reservation, index: number): Promise<unknown> {
-    const wanted = this.mirrors.get(actual.name);
-    if (!wanted) return;
+    const target = this.wantedByName.get(actual.name);
+    if (!target) return;
     if (!actual.isActive) {
-      const start = SIDING + index * SIDING_SECONDS;
+      const start = PARKING_TIME + index * PARKING_SECONDS;
       return this.control(
         'update',
         actual.name,
         `StartTime=${slurmTime(start)}`,
-        `EndTime=${slurmTime(start + SIDING_SECONDS)}`,
+        `EndTime=${slurmTime(start + PARKING_SECONDS)}`,
       );
     }
-    const kept = actual.nodes.filter((node) => wanted.nodes.includes(node));
+    const kept = actual.nodes.filter((node) => target.nodes.includes(node));
     if (kept.length === 0) return this.remove(actual);
-    const end = slurmTime(Math.min(actual.end, wanted.end));
+    const end = slurmTime(Math.min(actual.end, target.end));
     return this.control('update', actual.name, `Nodes=${kept.join(',')}`, `EndTime=${end}`);
   }
 

@@ -16,7 +16,7 @@ export function driverNames({ state: { records } }: View): Set<string> {
 }
 
 /** An unanswered grant's timer stops once it has made its provider unreachable. */
-function troubleOf(grant: Grant): keyof DriverHealth['grants'] | null {
+function problemOf(grant: Grant): keyof DriverHealth['grants'] | null {
   if (isUnanswered(grant)) return grant.answerBy === null ? 'overdue' : 'waiting';
   return grant.state === 'failed' ? 'failed' : null;
 }
@@ -29,6 +29,6 @@ export function healthOf({ state }: View, name: string): DriverHealth {
   for (const { status } of byDriver.get(name) ?? []) providers[status]++;
   const listed = state.grants.ofDriver(name);
   const grants = { listed: listed.length, waiting: 0, overdue: 0, failed: 0 };
-  for (const trouble of listed.map(troubleOf)) if (trouble) grants[trouble]++;
+  for (const problem of listed.map(problemOf)) if (problem) grants[problem]++;
   return { name, providers, grants };
 }

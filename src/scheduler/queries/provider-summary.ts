@@ -8,7 +8,7 @@ interface Count {
   pools: number;
 }
 
-interface LabelCensus extends Count {
+interface LabelSummary extends Count {
   readonly key: string;
   /** How many values it has, listed or not. */
   readonly distinct: number;
@@ -16,15 +16,15 @@ interface LabelCensus extends Count {
 }
 
 /** Amounts are in their integer form. */
-interface ClassCensus extends Count {
+interface ClassSummary extends Count {
   readonly name: string;
   total: number;
   largest: number;
 }
 
-interface Census extends Count {
-  readonly labels: readonly LabelCensus[];
-  readonly classes: readonly ClassCensus[];
+interface ProviderSummary extends Count {
+  readonly labels: readonly LabelSummary[];
+  readonly classes: readonly ClassSummary[];
 }
 
 function entryOf<T>(map: Map<string, T>, key: string, create: () => T): T {
@@ -45,7 +45,7 @@ function commonest<T extends Count>(entries: Map<string, T>, most: number): [str
     .sort(([a], [b]) => compareNaturally(a, b));
 }
 
-function labelsOf(providers: readonly Provider[]): LabelCensus[] {
+function labelsOf(providers: readonly Provider[]): LabelSummary[] {
   const labels = new Map<string, Count & { values: Map<string, Count> }>();
   for (const provider of providers) {
     for (const [key, value] of Object.entries(provider.labels)) {
@@ -68,8 +68,8 @@ function labelsOf(providers: readonly Provider[]): LabelCensus[] {
   }));
 }
 
-function classesOf(providers: readonly Provider[]): ClassCensus[] {
-  const classes = new Map<string, ClassCensus>();
+function classesOf(providers: readonly Provider[]): ClassSummary[] {
+  const classes = new Map<string, ClassSummary>();
   for (const provider of providers) {
     for (const [name, amount] of Object.entries(provider.resources)) {
       const entry = entryOf(classes, name, () => ({ name, hosts: 0, pools: 0, total: 0, largest: 0 }));
@@ -82,7 +82,7 @@ function classesOf(providers: readonly Provider[]): ClassCensus[] {
 }
 
 /** The labels and classes of the matching providers, whatever their status. */
-export function summarizeProviders(inventory: Inventory, where = ''): Census {
+export function summarizeProviders(inventory: Inventory, where = ''): ProviderSummary {
   return inventory.memo(`census ${where}`, () => {
     const providers = inventory.matching(where).map(({ provider }) => provider);
     const hosts = providers.filter(({ kind }) => kind === 'host').length;

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { Grant } from '../../../src/client/index.ts';
 import { Cluster } from '../../../src/drivers/kubernetes/cluster.ts';
 import { enforceLeases } from '../../../src/drivers/kubernetes/leases.ts';
-import { Namespaces } from '../../../src/drivers/kubernetes/namespaces.ts';
+import { Namespaces } from '../../../src/drivers/kubernetes/pods.ts';
 import type { Pass } from '../../../src/drivers/loop/backend.ts';
 
 /** An API server that gives these answers in turn. */

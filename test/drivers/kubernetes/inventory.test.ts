@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Grant, Provider } from '../../../src/client/index.ts';
-import { inventoryOf } from '../../../src/drivers/kubernetes/inventory.ts';
+import { inventoryOf } from '../../../src/drivers/kubernetes/backend.ts';
 
 const lease = { lease: 'l', project: 'red', provider: 'n', want: 'present', state: 'present' };
 

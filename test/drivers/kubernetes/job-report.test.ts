@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Grant } from '../../../src/client/index.ts';
-import { reportOnPod } from '../../../src/drivers/kubernetes/job-report.ts';
+import { reportOnPod } from '../../../src/drivers/kubernetes/job-pod.ts';
 
 const DELETED = { deletionTimestamp: new Date(0), deletionGracePeriodSeconds: 30 };
 const inState = (phase, state) => ({ phase, containerStatuses: [{ name: 'job', state }] });

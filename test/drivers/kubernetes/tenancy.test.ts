@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Grant } from '../../../src/client/index.ts';
 import { describeMarks } from '../../../src/drivers/kubernetes/marks.ts';
-import { Namespaces } from '../../../src/drivers/kubernetes/namespaces.ts';
-import { removalOf } from '../../../src/drivers/kubernetes/removal.ts';
-import { AT_ONCE, tenancyOf } from '../../../src/drivers/kubernetes/tenancy.ts';
+import { AT_ONCE, planNode, removalOf } from '../../../src/drivers/kubernetes/node-plan.ts';
+import { Namespaces } from '../../../src/drivers/kubernetes/pods.ts';
 import { labelValueOf } from '../../../src/model/values/kubernetes-names.ts';
 
 const NOW = 1_000_000;
@@ -30,7 +29,7 @@ const pod = (namespace, metadata = {}, requests = {}) => ({
 });
 
 function decide(grants, pods: object[] = [pod('red'), pod('blue'), pod('default')], labels = {}) {
-  const { departures, marks } = tenancyOf(
+  const { departures, marks } = planNode(
     { node: { metadata: { labels } }, grants, pods, namespaces },
     NOW,
     300,

@@ -1,14 +1,15 @@
 import type { Grant } from '../../../client/index.ts';
 import { isSame } from '../../../model/values/patch.ts';
+import { usageFailure } from '../../../terminal/failure.ts';
 import { counted } from '../../../terminal/text.ts';
-import type { Log, Pass } from '../../loop/backend.ts';
-import type { Exemptions } from '../exemptions.ts';
+import type { Backend, Log, Pass } from '../../loop/backend.ts';
+import type { DriverContext } from '../../loop/serve.ts';
+import { type Exemptions, findAccount, findEntry } from '../accounts.ts';
 import { Activity, usesGpus } from './activity.ts';
-import { Evictions } from './eviction.ts';
 import { type Gate, loadGate, saveGate, type Tenancy } from './gate.ts';
-import type { Host, OwnProcess } from './host.ts';
-import { type Holding, holdingsOf, tenanciesOf } from './tenancies.ts';
-import { lastOfStay, Warnings } from './warnings.ts';
+import { type Host, linuxHost, type UserProcess } from './host.ts';
+import { Evictions, lastConsecutiveGrant, Warnings } from './lease-end.ts';
+import { type LeaseAccount, leaseAccountsOf, tenanciesOf } from './tenancies.ts';
 
 interface AccessSettings {
   readonly host: Host;
@@ -19,13 +20,13 @@ interface AccessSettings {
 }
 
 /** What one pass has found. */
-interface Survey {
-  readonly holdings: readonly Holding[];
+interface Findings {
+  readonly accounts: readonly LeaseAccount[];
   readonly tenancies: readonly Tenancy[];
-  readonly processes: readonly OwnProcess[];
+  readonly processes: readonly UserProcess[];
 }
 
-function describe({ isEnforcing, tenancies }: Gate): string {
+function describeGate({ isEnforcing, tenancies }: Gate): string {
   const admitted = tenancies
     .filter(({ keys }) => keys.length > 0)
     .map(({ login, keys }) => `${login} (${counted(keys.length, 'key')})`);
@@ -34,13 +35,13 @@ function describe({ isEnforcing, tenancies }: Gate): string {
 }
 
 /** Makes the grants of leases true on this host: who may log in, and who must leave. */
-export class Access {
+export class LeaseAccess {
   private readonly settings: AccessSettings;
   private readonly evictions: Evictions;
   private readonly warnings: Warnings;
   private readonly activity = new Activity();
   /** What has been logged about each grant that is listed, so that it is said once. */
-  private readonly said = new Map<string, Set<string>>();
+  private readonly logged = new Map<string, Set<string>>();
 
   constructor(settings: AccessSettings) {
     this.settings = settings;
@@ -57,38 +58,38 @@ export class Access {
   async enforce(pass: Pass): Promise<void> {
     const { host } = this.settings;
     const leases = pass.grants.filter(({ lease }) => lease !== undefined);
-    const holdings = await holdingsOf(host, leases);
-    const tenancies = await this.setGate(pass, holdings);
-    const survey = { holdings, tenancies, processes: holdings.length > 0 ? await host.processes() : [] };
-    await this.clear(pass, survey);
-    await this.confirm(pass, survey);
-    await this.warn(pass, survey);
+    const accounts = await leaseAccountsOf(host, leases);
+    const tenancies = await this.setGate(pass, accounts);
+    const findings = { accounts, tenancies, processes: accounts.length > 0 ? await host.processes() : [] };
+    await this.evictLeavers(pass, findings);
+    await this.reportPresent(pass, findings);
+    await this.warn(pass, findings);
     this.activity.forgetOthers(pass);
-    for (const id of this.said.keys()) if (!leases.some((grant) => grant.id === id)) this.said.delete(id);
+    for (const id of this.logged.keys()) if (!leases.some((grant) => grant.id === id)) this.logged.delete(id);
   }
 
-  private async setGate({ act }: Pass, holdings: readonly Holding[]): Promise<readonly Tenancy[]> {
+  private async setGate({ act }: Pass, accounts: readonly LeaseAccount[]): Promise<readonly Tenancy[]> {
     const { stateDir, isEnforcing, exemptions } = this.settings;
     // A damaged file is replaced: the grants say nearly all that it did.
     const stored = await loadGate(stateDir).catch(() => null);
-    const gate = { isEnforcing, exemptions, tenancies: tenanciesOf(holdings, stored?.tenancies ?? []) };
-    if (!isSame(gate, stored)) await act(describe(gate), () => saveGate(stateDir, gate));
+    const gate = { isEnforcing, exemptions, tenancies: tenanciesOf(accounts, stored?.tenancies ?? []) };
+    if (!isSame(gate, stored)) await act(describeGate(gate), () => saveGate(stateDir, gate));
     return gate.tenancies;
   }
 
   /** Cut off, it signals nobody: the account may have a new lease by now. */
-  private async clear(pass: Pass, { holdings, tenancies, processes }: Survey): Promise<void> {
+  private async evictLeavers(pass: Pass, { accounts, tenancies, processes }: Findings): Promise<void> {
     const { host, isEnforcing } = this.settings;
-    const over = holdings.map(({ grant }) => grant).filter(({ want }) => want === 'absent' && pass.isCurrent);
+    const over = accounts.map(({ grant }) => grant).filter(({ want }) => want === 'absent' && pass.isCurrent);
     const stays = (uid: number): boolean =>
       tenancies.some((other) => other.uid === uid && !over.some(({ id }) => id === other.grant));
-    const leaving = new Map<Tenancy, OwnProcess[]>();
+    const leaving = new Map<Tenancy, UserProcess[]>();
     for (const grant of over) {
       for (const tenancy of tenancies.filter((each) => each.grant === grant.id && !stays(each.uid))) {
         const left = processes.filter(({ uid }) => uid === tenancy.uid);
         if (left.length === 0 || (await host.isExempt(tenancy.uid))) continue;
         if (isEnforcing) leaving.set(tenancy, left);
-        else this.say(grant, `is over; --enforce would end the processes of ${tenancy.login}`);
+        else this.warnOnce(grant, `is over; --enforce would end the processes of ${tenancy.login}`);
       }
       if (![...leaving.keys()].some((each) => each.grant === grant.id))
         pass.report(grant, { state: 'absent' });
@@ -96,50 +97,103 @@ export class Access {
     await this.evictions.advance(pass, leaving);
   }
 
-  private async confirm(pass: Pass, survey: Survey): Promise<void> {
+  private async reportPresent(pass: Pass, findings: Findings): Promise<void> {
     const { host } = this.settings;
-    const present = survey.holdings.filter(({ grant }) => grant.want === 'present');
+    const present = findings.accounts.filter(({ grant }) => grant.want === 'present');
     for (const { grant, uid, obstacle } of present) {
-      if (obstacle !== null) this.say(grant, `lets nobody in, since ${obstacle}`);
+      if (obstacle !== null) this.warnOnce(grant, `lets nobody in, since ${obstacle}`);
       else if (grant.sshKeys.length === 0)
-        this.say(grant, `lets nobody in until ${grant.user} adds an SSH key`);
-      if (grant.whole && grant.state === null) await this.nameStrangers(grant, survey);
+        this.warnOnce(grant, `lets nobody in until ${grant.user} adds an SSH key`);
+      if (grant.whole && grant.state === null) await this.warnOfOtherAccounts(grant, findings);
       const isInUse =
-        survey.processes.some((each) => each.uid === uid && !host.isSessionManager(each)) ||
+        findings.processes.some((each) => each.uid === uid && !host.isSessionManager(each)) ||
         usesGpus(grant, pass.grants, host.workingGpus());
       pass.report(grant, { state: 'present', busy: this.activity.isBusy(grant, isInUse, pass.now) });
     }
   }
 
   /** The agent ends only what a lease let in. Anything else is for an operator to judge. */
-  private async nameStrangers(grant: Grant, { tenancies, processes }: Survey): Promise<void> {
+  private async warnOfOtherAccounts(grant: Grant, { tenancies, processes }: Findings): Promise<void> {
     for (const uid of new Set(processes.map((each) => each.uid))) {
       if (tenancies.some((tenancy) => tenancy.uid === uid) || (await this.settings.host.isExempt(uid)))
         continue;
-      this.say(
+      this.warnOnce(
         grant,
         `starts beside processes of uid ${uid}, which has no lease here; they are left running`,
       );
     }
   }
 
-  private warn(pass: Pass, { holdings, tenancies }: Survey): Promise<void> {
+  private warn(pass: Pass, { accounts, tenancies }: Findings): Promise<void> {
     const lastGrants = new Map<Tenancy, Grant>();
     for (const tenancy of tenancies) {
-      const own = holdings
+      const own = accounts
         .filter(
           ({ grant, uid, obstacle }) => uid === tenancy.uid && obstacle === null && grant.want !== 'absent',
         )
         .map(({ grant }) => grant);
       const grant = own.find(({ id }) => id === tenancy.grant);
-      if (grant) lastGrants.set(tenancy, lastOfStay(grant, own));
+      if (grant) lastGrants.set(tenancy, lastConsecutiveGrant(grant, own));
     }
     return this.warnings.give(pass, lastGrants);
   }
 
-  private say({ id, lease }: Grant, news: string): void {
-    const said = this.said.get(id) ?? new Set();
+  private warnOnce({ id, lease }: Grant, news: string): void {
+    const said = this.logged.get(id) ?? new Set();
     if (!said.has(news)) this.settings.log('warn', `Lease ${lease} ${news}`);
-    this.said.set(id, said.add(news));
+    this.logged.set(id, said.add(news));
   }
+}
+
+const EVICTION_POLL_MS = 500;
+
+/** A misspelt name would leave the real one unprotected. */
+async function checkExemptNamesExist({ exemptUser = [], exemptGroup = [] }: AccessFlags): Promise<void> {
+  for (const name of exemptUser) {
+    if (!(await findAccount(name)))
+      throw usageFailure(
+        `--exempt-user: this host has no account ${JSON.stringify(name)}; check its spelling`,
+      );
+  }
+  for (const name of exemptGroup) {
+    if ((await findEntry('group', name)).length === 0)
+      throw usageFailure(
+        `--exempt-group: this host has no group ${JSON.stringify(name)}; check its spelling`,
+      );
+  }
+}
+
+/** The side of the agent that handles leases. */
+export function createLeaseEnforcer(
+  flags: AccessFlags,
+  exemptions: Exemptions,
+  { stateDir, isDryRun, log }: DriverContext,
+  jobsFolder: string,
+): Pick<Backend, 'enforce' | 'watch'> {
+  const { enforce: isEnforcing = false } = flags;
+  if (isEnforcing && !isDryRun && exemptions.agentUid !== 0)
+    throw usageFailure('--enforce: only root can end other accounts’ processes; run the agent as root');
+  const access = new LeaseAccess({
+    host: linuxHost(exemptions, jobsFolder),
+    stateDir,
+    isEnforcing,
+    exemptions,
+    log,
+  });
+  return {
+    enforce: (pass) => access.enforce(pass),
+    async watch(wake, signal) {
+      await checkExemptNamesExist(flags);
+      if (!isEnforcing)
+        log('info', 'Only observing leases: nobody is locked out or ended until --enforce is given');
+      const timer = setInterval(() => access.isEvicting && wake(), EVICTION_POLL_MS);
+      signal.addEventListener('abort', () => clearInterval(timer));
+    },
+  };
+}
+
+export interface AccessFlags {
+  readonly enforce?: boolean;
+  readonly exemptUser?: readonly string[];
+  readonly exemptGroup?: readonly string[];
 }

@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import type { Grant } from '../../../client/index.ts';
 import type { Pass } from '../../loop/backend.ts';
 
@@ -24,4 +26,31 @@ export class Activity {
   forgetOthers({ grants }: Pass): void {
     for (const id of this.usedAt.keys()) if (!grants.some((grant) => grant.id === id)) this.usedAt.delete(id);
   }
+}
+
+const GPU_QUERY = ['--query-gpu=index,utilization.gpu', '--format=csv,noheader,nounits'];
+
+const GPU_TIMEOUT_MS = 5000;
+
+const GPU_FRESH_MS = 10_000;
+
+export function parseWorkingGpus(output: string): string[] {
+  return [...output.matchAll(/^(\d+), [1-9]\d*\s*$/gm)].flatMap(([, index]) => index ?? []);
+}
+
+/** Nvidia-smi can take seconds, and a job's deadline must not wait for it. The inventory reports its failures. */
+export function gpuSampler(): () => readonly string[] {
+  let working: readonly string[] = [];
+  let askedAtMs = -Infinity;
+  const sample = async (): Promise<void> => {
+    askedAtMs = performance.now();
+    const answer = await promisify(execFile)('nvidia-smi', GPU_QUERY, { timeout: GPU_TIMEOUT_MS }).catch(
+      () => null,
+    );
+    working = parseWorkingGpus(answer?.stdout ?? '');
+  };
+  return () => {
+    if (performance.now() - askedAtMs >= GPU_FRESH_MS) void sample();
+    return working;
+  };
 }

@@ -1,7 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Account, findAccount, findEntry } from '../accounts.ts';
-import { isExempt } from '../exemptions.ts';
+import { type Account, findAccount, findEntry, isExempt } from '../accounts.ts';
 import { type Gate, gatePath, loadGate } from './gate.ts';
 
 /** The files that sshd reads by default. */
@@ -22,7 +21,7 @@ async function trustedGate(stateDir: string): Promise<Gate | null> {
 }
 
 /** Gives up root for good, so that a link in the account's home shows nothing that the account cannot read. */
-function become({ uid, gid }: Account): void {
+function dropPrivileges({ uid, gid }: Account): void {
   if (process.getuid?.() !== 0) return;
   process.setgroups?.([gid]);
   process.setgid?.(gid);
@@ -32,7 +31,7 @@ function become({ uid, gid }: Account): void {
 async function ownKeys(account: Account): Promise<string[]> {
   const [group, , , members] = await findEntry('group', String(account.gid));
   const privateGid = group === account.login && !members ? account.gid : null;
-  become(account);
+  dropPrivileges(account);
   const read = async (path: string): Promise<string[]> =>
     (await stat(path)).isFile() &&
     (await areSafe([path, dirname(path), account.home], account.uid, privateGid))

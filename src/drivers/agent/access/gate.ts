@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writePrivately } from '../../../terminal/files.ts';
 import { messageOf } from '../../loop/backend.ts';
-import type { Exemptions } from '../exemptions.ts';
+import type { Exemptions } from '../accounts.ts';
 
 /** An account that a grant has let in. It outlasts the user's record, so that what they started can still be ended. */
 export interface Tenancy {

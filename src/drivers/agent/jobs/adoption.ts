@@ -3,8 +3,8 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { listProcesses, type ProcessId, readProcessFile } from '../processes.ts';
 import { CHECKPOINT_FILE } from './checkpoint.ts';
-import { bootId, nullIfMissing, type Run } from './folder.ts';
 import { KEEPER_NAME } from './keeper.ts';
+import { bootId, nullIfMissing, type Run } from './run-record.ts';
 
 const NO_KEEPER: ProcessId = { pid: 0, startTicks: 0 };
 

@@ -3,7 +3,7 @@ import { chmod, chown, lstat, mkdtemp, open, rm, writeFile } from 'node:fs/promi
 import { dirname, join } from 'node:path';
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Account } from '../accounts.ts';
-import { nullIfMissing } from './folder.ts';
+import { nullIfMissing } from './run-record.ts';
 
 /** Every account can reach it, unlike the agent's own folder, and it outlasts a reboot. */
 const PREFIX = '/var/tmp/leasehold-job-';

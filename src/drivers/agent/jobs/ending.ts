@@ -2,20 +2,20 @@ import type { Grant, GrantReport } from '../../../client/index.ts';
 import { type Pass, secondsOf } from '../../loop/backend.ts';
 import { ranOutOfMemory } from './cgroups.ts';
 import { readCheckpoint } from './checkpoint.ts';
-import { bootId, exitCodeOf, type Run, saveRun } from './folder.ts';
-import { isKept, killTree, signalTree } from './tree.ts';
+import { isKeeperAlive, killTree, signalTree } from './process-tree.ts';
+import { bootId, exitCodeOf, type Run, saveRun } from './run-record.ts';
 
 /** For a job that was given no notice, unless another grant is due sooner. */
 const GRACE_SECONDS = 5;
 
 /** When the next grant is to have its share of this host. */
-export function nextDue({ grants }: Pass): number {
+export function nextGrantStart({ grants }: Pass): number {
   return Math.min(...grants.filter(({ want }) => want === 'upcoming').map(({ start }) => secondsOf(start)));
 }
 
 /** Whether a pass may have something to do. A notice needs none until the job is gone or its deadline comes. */
 export async function isEnding(run: Run): Promise<boolean> {
-  if (!isKept(run)) return true;
+  if (!isKeeperAlive(run)) return true;
   return run.term ? !run.term.isNotice : (await exitCodeOf(run)) !== null;
 }
 
@@ -34,11 +34,11 @@ async function terminate(run: Run, isNotice: boolean, interrupted: boolean, pass
  * deadline, even if the command has ended: a shell dies at once, while its child is still saving.
  */
 export async function windDown(run: Run, want: Grant['want'], pass: Pass): Promise<Run> {
-  const isRunning = isKept(run) && (await exitCodeOf(run)) === null;
+  const isRunning = isKeeperAlive(run) && (await exitCodeOf(run)) === null;
   if (isRunning && want === 'present' && !run.term) return run;
   const told = run.term ? run : await terminate(run, isRunning && want === 'leaving', isRunning, pass);
   const { at = pass.now, isNotice = false } = told.term ?? {};
-  const graceEnds = Math.min(at + GRACE_SECONDS, nextDue(pass));
+  const graceEnds = Math.min(at + GRACE_SECONDS, nextGrantStart(pass));
   if (isNotice ? want === 'absent' : graceEnds <= pass.now)
     await pass.act(`kill what is left of job ${run.job}`, () => killTree(run));
   return told;
@@ -46,17 +46,17 @@ export async function windDown(run: Run, want: Grant['want'], pass: Pass): Promi
 
 /** A job has one checkpoint, so only its first copy speaks, and only if it is to be resumed. */
 export async function checkpointOf({ checkpointFile }: Run, grant: Grant): Promise<string | undefined> {
-  const speaks = grant.copy === 0 && grant.onReclaim === 'shelve';
-  return speaks && checkpointFile ? readCheckpoint(checkpointFile) : undefined;
+  const reportsCheckpoint = grant.copy === 0 && grant.onReclaim === 'shelve';
+  return reportsCheckpoint && checkpointFile ? readCheckpoint(checkpointFile) : undefined;
 }
 
 /** What to say of a job whose processes are all gone. */
 export async function finalReport(run: Run, grant: Grant): Promise<GrantReport> {
   const exitCode = run.term?.interrupted ? null : await exitCodeOf(run);
   if (exitCode !== null) {
-    const isStarved = exitCode !== 0 && run.cgroup !== null && (await ranOutOfMemory(run.cgroup));
+    const isOutOfMemory = exitCode !== 0 && run.cgroup !== null && (await ranOutOfMemory(run.cgroup));
     const message = `it went over its memory limit on ${grant.provider}; ask for more memory`;
-    return { state: 'absent', exitCode, ...(isStarved && { message }) };
+    return { state: 'absent', exitCode, ...(isOutOfMemory && { message }) };
   }
   const checkpoint = await checkpointOf(run, grant);
   if (grant.want !== 'present') return { state: 'absent', checkpoint };

@@ -1,13 +1,19 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Grant, Provider } from '../../../client/index.ts';
-import { type Account, groupsOf, UnusableAccount, vetAccount } from '../accounts.ts';
-import { type Exemptions, isExempt } from '../exemptions.ts';
+import {
+  type Account,
+  type Exemptions,
+  groupsOf,
+  isExempt,
+  requireJobAccount,
+  UnusableAccount,
+} from '../accounts.ts';
 import { readProcess } from '../processes.ts';
 import { type Cgroups, removeCgroup } from './cgroups.ts';
 import { makeCheckpointFile, removeCheckpointFile } from './checkpoint.ts';
-import { bootId, type Run, saveRun } from './folder.ts';
 import { spawnKeeper } from './keeper.ts';
+import { bootId, type Run, saveRun } from './run-record.ts';
 import { scriptOf } from './script.ts';
 
 interface Launch {
@@ -24,7 +30,7 @@ function isRoot(): boolean {
 
 /** Exempt accounts are the host's services and administrators. An agent that is not root has only its own to offer. */
 export async function accountFor({ login }: Grant, exemptions: Exemptions): Promise<Account> {
-  const account = await vetAccount(login);
+  const account = await requireJobAccount(login);
   const quoted = JSON.stringify(login);
   if (account.uid === process.geteuid?.()) return account;
   if (await isExempt(exemptions, account.uid))
@@ -43,7 +49,7 @@ export function gpusOf(grant: Grant, host: Provider | undefined): readonly strin
   return (host?.items.gpu ?? []).filter((name) => !host?.downItems.gpu?.includes(name));
 }
 
-async function becoming(account: Account): Promise<string[]> {
+async function setprivCommand(account: Account): Promise<string[]> {
   if (!isRoot()) return [];
   const groups = (await groupsOf(account)).join(',');
   return [
@@ -60,7 +66,14 @@ async function becoming(account: Account): Promise<string[]> {
  * either has a record and is never started again, or has none and never ran.
  */
 export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgroups: Cgroups): Promise<Run> {
-  const command = ['taskset', '--cpu-list', cpus.join(','), ...(await becoming(account)), '/bin/sh', '-s'];
+  const command = [
+    'taskset',
+    '--cpu-list',
+    cpus.join(','),
+    ...(await setprivCommand(account)),
+    '/bin/sh',
+    '-s',
+  ];
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const checkpointFile = await makeCheckpointFile(account);
   const made = { folder, checkpointFile, cgroup: null as string | null };
@@ -83,12 +96,12 @@ export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgr
     return run;
   } catch (error) {
     child?.stdin?.end();
-    await removeTraces(made);
+    await removeRunFiles(made);
     throw error;
   }
 }
 
-export async function removeTraces(run: Pick<Run, 'folder' | 'checkpointFile' | 'cgroup'>): Promise<void> {
+export async function removeRunFiles(run: Pick<Run, 'folder' | 'checkpointFile' | 'cgroup'>): Promise<void> {
   if (run.cgroup) await removeCgroup(run.cgroup);
   if (run.checkpointFile) await removeCheckpointFile(run.checkpointFile);
   await rm(run.folder, { recursive: true, force: true });

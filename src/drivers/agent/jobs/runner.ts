@@ -1,23 +1,22 @@
 import { join } from 'node:path';
 import type { Grant, GrantReport } from '../../../client/index.ts';
 import { failed, type Log, messageOf, type Pass } from '../../loop/backend.ts';
-import type { Surroundings } from '../../loop/serve.ts';
-import { UnusableAccount } from '../accounts.ts';
-import type { Exemptions } from '../exemptions.ts';
-import { readTopology } from '../inventory/topology.ts';
+import type { DriverContext } from '../../loop/serve.ts';
+import { type Exemptions, UnusableAccount } from '../accounts.ts';
+import { readTopology } from '../inventory.ts';
 import { loadRuns } from './adoption.ts';
 import { Cgroups } from './cgroups.ts';
-import { checkpointOf, finalReport, isEnding, nextDue, windDown } from './ending.ts';
-import { type Run, saveRun } from './folder.ts';
-import { accountFor, gpusOf, launch, removeTraces } from './launch.ts';
-import { chooseCpus, trespasses } from './pins.ts';
-import { LogShipper } from './shipper.ts';
-import { isGone, pinTree } from './tree.ts';
+import { chooseCpus, countCpusOfOtherLeases } from './cpu-choice.ts';
+import { checkpointOf, finalReport, isEnding, nextGrantStart, windDown } from './ending.ts';
+import { accountFor, gpusOf, launch, removeRunFiles } from './launch.ts';
+import { LogShipper } from './log-shipper.ts';
+import { isGone, pinTree } from './process-tree.ts';
+import { type Run, saveRun } from './run-record.ts';
 
-const LOOK_EVERY_MS = 400;
+const POLL_MS = 400;
 /** How long a final report waits for the rest of the log, and how long if another grant is waiting for that report. */
-const LOG_PATIENCE_SECONDS = 60;
-const HURRIED_LOG_PATIENCE_SECONDS = 2;
+const LOG_WAIT_SECONDS = 60;
+const URGENT_LOG_WAIT_SECONDS = 2;
 
 /** Runs the jobs of one host. */
 export class JobRunner {
@@ -30,11 +29,11 @@ export class JobRunner {
   /** Since when each finished run's report has waited for its log. */
   private readonly waitingSince = new Map<string, number>();
   /** The runs whose final report is made, which need no more looks. */
-  private readonly settled = new Set<string>();
+  private readonly reported = new Set<string>();
   /** Null while the server is away. */
   private driver: string | null = null;
 
-  constructor(host: string, exemptions: Exemptions, { client, stateDir, log }: Surroundings) {
+  constructor(host: string, exemptions: Exemptions, { client, stateDir, log }: DriverContext) {
     this.folder = join(stateDir, 'jobs', host);
     this.exemptions = exemptions;
     this.log = log;
@@ -48,13 +47,13 @@ export class JobRunner {
       this.log('warn', `${file} is damaged; its job is still followed, but can save no more checkpoints`);
     for (const run of await loadRuns(this.folder, warn)) this.runs.set(run.grant, run);
     const look = async (run: Run): Promise<void> => {
-      if (this.settled.has(run.grant)) return;
+      if (this.reported.has(run.grant)) return;
       if (this.driver !== null) void this.shipper.ship(this.driver, run);
       if (await isEnding(run)) wake();
     };
     const timer = setInterval(() => {
       for (const run of this.runs.values()) look(run).catch(wake);
-    }, LOOK_EVERY_MS);
+    }, POLL_MS);
     signal.addEventListener('abort', () => clearInterval(timer));
   }
 
@@ -66,17 +65,17 @@ export class JobRunner {
     const faults: unknown[] = [];
     const note = (error: unknown): void => void faults.push(error);
     await Promise.all(
-      [...this.runs.values()].map((run) => this.tend(run, grants.get(run.grant), pass).catch(note)),
+      [...this.runs.values()].map((run) => this.superviseRun(run, grants.get(run.grant), pass).catch(note)),
     );
     for (const grant of unstarted) {
-      const report = await this.answer(grant, pass).catch(note);
+      const report = await this.startOrReport(grant, pass).catch(note);
       if (report) pass.report(grant, report);
     }
     if (faults.length > 0) throw faults[0];
   }
 
   /** For a grant with no processes here. */
-  private async answer(grant: Grant, pass: Pass): Promise<GrantReport | undefined> {
+  private async startOrReport(grant: Grant, pass: Pass): Promise<GrantReport | undefined> {
     const { want, state, provider } = grant;
     if (want === 'absent') return { state: 'absent' };
     if (want === 'upcoming' || state === 'failed') return undefined;
@@ -110,7 +109,7 @@ export class JobRunner {
 
   private async cpusFor(job: Grant, { grants }: Pass): Promise<number[]> {
     const others = grants.filter(
-      ({ id, resources }) => id !== job.id && resources.cpu && !this.settled.has(id),
+      ({ id, resources }) => id !== job.id && resources.cpu && !this.reported.has(id),
     );
     const taken = others.flatMap(({ id }) => this.runs.get(id)?.cpus ?? []);
     return chooseCpus(job, grants, taken, await readTopology());
@@ -120,28 +119,28 @@ export class JobRunner {
    * A run whose grant is no longer listed has no right to the host. But only the server can say that,
    * and an agent with another driver's token is told of no grants at all.
    */
-  private async tend(found: Run, grant: Grant | undefined, pass: Pass): Promise<void> {
+  private async superviseRun(found: Run, grant: Grant | undefined, pass: Pass): Promise<void> {
     if (!grant && (!pass.isCurrent || pass.providers.length === 0)) return;
     let run = found;
-    if (!this.settled.has(run.grant) && !isGone(run)) {
+    if (!this.reported.has(run.grant) && !isGone(run)) {
       run = await windDown(run, grant?.want ?? 'absent', pass);
       this.runs.set(run.grant, run);
-      if (!isGone(run)) return grant && this.keep(run, grant, pass);
+      if (!isGone(run)) return grant && this.reportRunning(run, grant, pass);
     }
     if (!grant) return this.forget(run, pass);
-    const patience = nextDue(pass) <= pass.now ? HURRIED_LOG_PATIENCE_SECONDS : LOG_PATIENCE_SECONDS;
-    if (!this.settled.has(run.grant) && this.awaitsLog(run, patience, pass)) return;
+    const waitSeconds = nextGrantStart(pass) <= pass.now ? URGENT_LOG_WAIT_SECONDS : LOG_WAIT_SECONDS;
+    if (!this.reported.has(run.grant) && this.awaitsLog(run, waitSeconds, pass)) return;
     pass.report(grant, await finalReport(run, grant));
-    this.settled.add(run.grant);
+    this.reported.add(run.grant);
   }
 
-  private async keep(run: Run, grant: Grant, pass: Pass): Promise<void> {
+  private async reportRunning(run: Run, grant: Grant, pass: Pass): Promise<void> {
     if (grant.want === 'absent') return;
     pass.report(grant, { state: 'present', checkpoint: await checkpointOf(run, grant) });
-    const trespassing = trespasses(grant, run.cpus, pass.grants);
-    if (trespassing === 0) return;
+    const conflicts = countCpusOfOtherLeases(grant, run.cpus, pass.grants);
+    if (conflicts === 0) return;
     const cpus = await this.cpusFor(grant, pass);
-    if (trespasses(grant, cpus, pass.grants) >= trespassing) return;
+    if (countCpusOfOtherLeases(grant, cpus, pass.grants) >= conflicts) return;
     await pass.act(`move job ${run.job} to CPUs ${cpus}, off a lease’s pins`, async () => {
       await pinTree(run, cpus);
       this.runs.set(run.grant, await saveRun({ ...run, cpus }));
@@ -149,18 +148,18 @@ export class JobRunner {
   }
 
   /** Time during which the server is away does not count. */
-  private awaitsLog(run: Run, patienceSeconds: number, { isCurrent, isDryRun, now }: Pass): boolean {
+  private awaitsLog(run: Run, waitSeconds: number, { isCurrent, isDryRun, now }: Pass): boolean {
     if (isDryRun || this.shipper.isComplete(run)) return false;
     if (this.driver !== null) void this.shipper.ship(this.driver, run);
     const since = isCurrent ? Math.min(now, this.waitingSince.get(run.grant) ?? now) : Infinity;
     this.waitingSince.set(run.grant, since);
-    return now < since + patienceSeconds;
+    return now < since + waitSeconds;
   }
 
   private async forget(run: Run, pass: Pass): Promise<void> {
-    if (this.awaitsLog(run, LOG_PATIENCE_SECONDS, pass)) return;
-    await pass.act(`clear up after job ${run.job}`, () => removeTraces(run));
-    for (const each of [this.runs, this.waitingSince, this.settled]) each.delete(run.grant);
+    if (this.awaitsLog(run, LOG_WAIT_SECONDS, pass)) return;
+    await pass.act(`clear up after job ${run.job}`, () => removeRunFiles(run));
+    for (const each of [this.runs, this.waitingSince, this.reported]) each.delete(run.grant);
     this.shipper.forget(run);
   }
 }

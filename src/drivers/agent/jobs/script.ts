@@ -3,7 +3,7 @@ import type { Account } from '../accounts.ts';
 
 const USER_PATH = '/usr/local/bin:/usr/bin:/bin';
 
-interface Setting {
+interface ScriptContext {
   readonly account: Account;
   readonly gpus: readonly string[];
   readonly checkpointFile: string;
@@ -14,7 +14,7 @@ function quoted(text: string): string {
 }
 
 /** A later one replaces an earlier: a job may change its account's variables, but not the calendar's. */
-function variablesOf(grant: Grant, { account, gpus, checkpointFile }: Setting): [string, string][] {
+function variablesOf(grant: Grant, { account, gpus, checkpointFile }: ScriptContext): [string, string][] {
   const { login, home, shell } = account;
   const hosts = grant.copies ?? [grant.provider];
   return [
@@ -45,15 +45,15 @@ function enter(workdir: string): string {
  * All that the user chose, for a shell that already runs as them and reads it from a pipe. So none of it
  * acts on a privileged process, and no variable shows in `ps`. The braces keep half a script from running.
  */
-export function scriptOf(grant: Grant, setting: Setting): string {
+export function scriptOf(grant: Grant, context: ScriptContext): string {
   const { command = [], workdir } = grant;
   const words = typeof command === 'string' ? ['/bin/sh', '-c', '--', command] : command;
   return [
     '{',
-    `cd ${quoted(setting.account.home)} 2>/dev/null`,
+    `cd ${quoted(context.account.home)} 2>/dev/null`,
     ...(workdir === undefined ? [] : [enter(workdir)]),
     'unset OLDPWD',
-    ...variablesOf(grant, setting).map(([name, value]) => `export ${quoted(`${name}=${value}`)}`),
+    ...variablesOf(grant, context).map(([name, value]) => `export ${quoted(`${name}=${value}`)}`),
     `exec ${words.map(quoted).join(' ')} </dev/null`,
     '}\n',
   ].join('\n');

@@ -16,7 +16,7 @@ const BUDGET = 20_000;
 /** How many times over a lease that was pushed out may push out another. */
 const MAX_DEPTH = 2;
 const PROVIDERS_COMPARED = 64;
-const MAX_VICTIMS = 32;
+const MAX_EJECTED = 32;
 const MOST_BOOKINGS_SEEN = 512;
 
 /** The movable booking most in a copy's way: one on an item that it names, or else the largest where it first lacks room. */
@@ -40,16 +40,16 @@ function worstBlocker(trial: Trial, request: PlacementRequest, schedule: Schedul
 
 /** Lifts bookings until the copy fits, places it, and puts back what still fits. Returns requests for the rest. */
 function pushIn(trial: Trial, request: PlacementRequest, schedule: Schedule): PlacementRequest[] | null {
-  const victims: PlacementRequest[] = [];
+  const ejected: PlacementRequest[] = [];
   while (!placeOn(trial, request, schedule)) {
-    const blocker = victims.length < MAX_VICTIMS ? worstBlocker(trial, request, schedule) : undefined;
+    const blocker = ejected.length < MAX_EJECTED ? worstBlocker(trial, request, schedule) : undefined;
     if (!blocker) return null;
-    victims.push(requestToMove(trial, blocker));
+    ejected.push(requestToMove(trial, blocker));
     trial.unbook(blocker);
   }
-  return victims.filter((victim) => {
-    const staysHome = canTakeAllocation(trial, victim, victim.home as Allocation);
-    if (staysHome) trial.place(victim, victim.home as Allocation);
+  return ejected.filter((other) => {
+    const staysHome = canTakeAllocation(trial, other, other.home as Allocation);
+    if (staysHome) trial.place(other, other.home as Allocation);
     return !staysHome;
   });
 }
@@ -66,16 +66,16 @@ function eject(
   const crowding = (schedule: Schedule): number =>
     schedule.name === cameFrom || relations.violation(schedule, request.copies[0] as CopyId)
       ? Infinity
-      : schedule.bookings.overlapping(request.start, endOn(request, schedule), MAX_VICTIMS).length;
-  const rehouse = (victim: PlacementRequest): boolean =>
-    placeWithoutMoves(trial, victim) ||
+      : schedule.bookings.overlapping(request.start, endOn(request, schedule), MAX_EJECTED).length;
+  const placeElsewhere = (other: PlacementRequest): boolean =>
+    placeWithoutMoves(trial, other) ||
     (depth > 0 &&
-      (placeByItemSwaps(trial, victim, victim.candidates) ||
-        eject(trial, victim, victim.candidates, depth - 1, lastStep)));
+      (placeByItemSwaps(trial, other, other.candidates) ||
+        eject(trial, other, other.candidates, depth - 1, lastStep)));
   for (const schedule of cheapestFirst(trial, candidates.all, PROVIDERS_COMPARED, crowding)) {
     if (trial.steps >= lastStep) break;
     const mark = trial.mark();
-    if (pushIn(trial, request, schedule)?.every(rehouse)) return true;
+    if (pushIn(trial, request, schedule)?.every(placeElsewhere)) return true;
     trial.undoTo(mark);
   }
   return false;

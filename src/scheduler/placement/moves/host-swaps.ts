@@ -8,14 +8,14 @@ import type { Trial } from '../request/trial.ts';
 import { Relations } from '../search/relations.ts';
 import { placeOn } from '../search/search.ts';
 import { cheapestFirst, requestToMove } from './movable.ts';
-import { clearLane, type Lanes } from './swap.ts';
+import { clearUnit, type Units } from './swap.ts';
 
 /** How many hosts are compared for each copy, to clear those that are free longest already. */
 const HOSTS_COMPARED = 16;
 /** The budget: where every booking accepts every host, the first host that is tried can be cleared. */
 const MAX_FAILED_HOSTS = 16;
 
-function hostLanes(trial: Trial): Lanes<Schedule> {
+function hostUnits(trial: Trial): Units<Schedule> {
   return {
     firstUse: ({ booked }, start, end) => booked.firstUse(start, end),
     bookings: ({ bookings }, start, end) => bookings.overlapping(start, end),
@@ -40,7 +40,7 @@ function hostLanes(trial: Trial): Lanes<Schedule> {
 export class HostSwaps {
   private readonly trial: Trial;
   /** The hosts that are free at the start. Swaps begin later, so they never change which those are. */
-  private readonly openings: Iterator<Schedule>;
+  private readonly freeHosts: Iterator<Schedule>;
   private failuresLeft: number;
 
   constructor(
@@ -52,7 +52,7 @@ export class HostSwaps {
     const { start } = request;
     this.failuresLeft = trial.isOverBudget ? 1 : mostFailures;
     this.trial = trial;
-    this.openings = cheapestFirst(
+    this.freeHosts = cheapestFirst(
       trial,
       candidates.all,
       HOSTS_COMPARED * (request.copies.length + 1),
@@ -68,12 +68,12 @@ export class HostSwaps {
     const { trial } = this;
     const relations = new Relations(trial, request);
     while (this.failuresLeft > 0 && !(trial.isOnlyExplaining && trial.isOverBudget)) {
-      const { done, value: host } = this.openings.next();
+      const { done, value: host } = this.freeHosts.next();
       if (done) break;
       if (relations.violation(host, request.copies[0] as CopyId)) continue;
       const mark = trial.mark();
       const window = { start: request.start, end: endOn(request, host) };
-      if (!clearLane(trial, hostLanes(trial), host, window)) this.failuresLeft--;
+      if (!clearUnit(trial, hostUnits(trial), host, window)) this.failuresLeft--;
       else if (placeOn(trial, request, host)) return true;
       trial.undoTo(mark);
     }

@@ -11,12 +11,12 @@ import type { Trial } from '../request/trial.ts';
 import { firstShortage, fitsExactly } from '../search/fits.ts';
 import { placeOn } from '../search/search.ts';
 import { requestToMove } from './movable.ts';
-import { clearLane, type Lanes } from './swap.ts';
+import { clearUnit, type Units } from './swap.ts';
 
 /** The budget: where no booking is pinned or names its items, nothing that is tried fails. */
 const MAX_FAILURES = 8;
 
-function itemLanes(trial: Trial, { booked, bookings, shape }: Schedule, className: string): Lanes<string> {
+function itemUnits(trial: Trial, { booked, bookings, shape }: Schedule, className: string): Units<string> {
   const itemsOf = (allocation: Allocation): readonly string[] =>
     allocation.whole ? [] : itemNamesOf(allocation.items, className);
   return {
@@ -55,22 +55,22 @@ function clearItems(
   className: string,
   amount: number,
 ): boolean {
-  const lanes = itemLanes(trial, schedule, className);
+  const units = itemUnits(trial, schedule, className);
   const window = { start: request.start, end: endOn(request, schedule) };
   const cleared = new Set<string>();
   const clear = (name: string): boolean => {
     const mark = trial.mark();
-    if (clearLane(trial, lanes, name, window, (lane) => cleared.has(lane))) cleared.add(name);
+    if (clearUnit(trial, units, name, window, (unit) => cleared.has(unit))) cleared.add(name);
     else trial.undoTo(mark);
     return cleared.has(name);
   };
   if (!itemNamesOf(request.items, className).every(clear)) return false;
-  const freeUntil = (name: string): number => lanes.firstUse(name, window.start, window.end);
-  const openings = itemNamesOf(schedule.shape.items, className).filter(
+  const freeUntil = (name: string): number => units.firstUse(name, window.start, window.end);
+  const freeAtStart = itemNamesOf(schedule.shape.items, className).filter(
     (name) => !cleared.has(name) && freeUntil(name) > window.start,
   );
   let failures = 0;
-  for (const name of sortedBy(openings, (each) => [-freeUntil(each)])) {
+  for (const name of sortedBy(freeAtStart, (each) => [-freeUntil(each)])) {
     if (cleared.size >= itemsIn(amount).count || failures >= MAX_FAILURES) break;
     if (!clear(name)) failures++;
   }

@@ -11,21 +11,21 @@ const BUDGET = 40_000;
 const MAX_BOOKINGS = 48;
 
 /** The copies whose places can rule out a place for this request's, other than by taking it. */
-function relatives(trial: Trial, request: PlacementRequest): Booking[] {
+function relatedBookings(trial: Trial, request: PlacementRequest): Booking[] {
   if (!hasRelations(trial.view.state.inventory, request.lease)) return [];
   const leaseIds = new Set([request.lease.id, ...peersOf(trial, request).map(({ lease }) => lease.id)]);
   return [...leaseIds].flatMap((id) => trial.bookingsOf(id));
 }
 
 /** Lifts every booking whose place could matter to the requests, directly or through another. Null if there are too many. */
-function liftNeighbours(
+function unbookNeighbours(
   trial: Trial,
   requests: readonly PlacementRequest[],
   seen: Set<Schedule>,
 ): PlacementRequest[] | null {
   const lastStep = trial.steps + BUDGET;
   const all = [...requests];
-  const liftAll = (bookings: readonly Booking[]): boolean => {
+  const unbookAll = (bookings: readonly Booking[]): boolean => {
     trial.steps += 1 + bookings.length;
     const movable = bookings.filter((booking) => isMovable(trial, booking));
     if (all.length + movable.length > requests.length + MAX_BOOKINGS || trial.steps > lastStep) return false;
@@ -41,10 +41,10 @@ function liftNeighbours(
       ...(request.home ? [trial.scheduleOf(request.home)] : []),
     ]) {
       seen.add(schedule);
-      if (!liftAll(schedule.bookings.overlapping(request.start, endOn(request, schedule), BUDGET)))
+      if (!unbookAll(schedule.bookings.overlapping(request.start, endOn(request, schedule), BUDGET)))
         return null;
     }
-    if (!liftAll(relatives(trial, request))) return null;
+    if (!unbookAll(relatedBookings(trial, request))) return null;
   }
   return all.slice(requests.length);
 }
@@ -68,7 +68,7 @@ export function rearrange(
   seen: Set<Schedule>,
 ): ReturnType<typeof search> {
   const mark = trial.mark();
-  const neighbours = liftNeighbours(trial, requests, seen);
+  const neighbours = unbookNeighbours(trial, requests, seen);
   const all = [
     ...requests,
     ...sortedBy(neighbours ?? [], ({ candidates, start }) => [candidates.all.length, start]),

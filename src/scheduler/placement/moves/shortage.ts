@@ -71,7 +71,7 @@ export function measuresFor(
 }
 
 /** A booking that no move can take out of a scope. */
-export interface Tenant {
+export interface ConfinedBooking {
   readonly booking: Booking;
   readonly schedule: Schedule;
   readonly isFixed: boolean;
@@ -82,7 +82,7 @@ export interface Tenant {
 }
 
 /** Tells whether a lease's booking could only ever be moved within the scope. */
-function confinement(
+function confinementTest(
   { view, ignored, subject }: Trial,
   request: PlacementRequest,
   scope: Candidates,
@@ -112,16 +112,16 @@ function mayBeOverfull(bookings: readonly Booking[]): boolean {
   );
 }
 
-/** The tenants from the request's start to `end`, by provider and then by start. */
-export function tenantsOf(
+/** The confined from the request's start to `end`, by provider and then by start. */
+export function confinedBookingsOf(
   trial: Trial,
   request: PlacementRequest,
   scope: Candidates,
   end: number,
   leastCleaning: number,
-): Tenant[] {
-  const isConfined = confinement(trial, request, scope);
-  const tenants: Tenant[] = [];
+): ConfinedBooking[] {
+  const isConfined = confinementTest(trial, request, scope);
+  const confined: ConfinedBooking[] = [];
   for (const schedule of scope.all) {
     const bookings = schedule.bookings.overlapping(request.start, end);
     trial.steps += 1 + 2 * bookings.length;
@@ -129,23 +129,23 @@ export function tenantsOf(
     for (const booking of bookings) {
       const isFixed = !isMovable(trial, booking);
       const until = isFixed ? booking.end : booking.end - schedule.provider.cleaningSeconds + leastCleaning;
-      const isTenant = isFixed || (!isOverfull && isConfined(booking));
-      if (isTenant) tenants.push({ booking, schedule, isFixed, isOverfull, until });
+      const isCounted = isFixed || (!isOverfull && isConfined(booking));
+      if (isCounted) confined.push({ booking, schedule, isFixed, isOverfull, until });
     }
   }
-  return tenants;
+  return confined;
 }
 
 /** How the use of one measure changes from `start` on, by instant. */
 export function changesOf(
   { useOf, isPerProvider }: Measure,
-  tenants: readonly Tenant[],
+  confined: readonly ConfinedBooking[],
   start: number,
 ): Map<number, number> {
   const changes = new Map([[start, 0]]);
   let counted: Schedule | undefined;
   let countedUntil = start;
-  for (const { booking, schedule, isFixed, isOverfull, until } of tenants) {
+  for (const { booking, schedule, isFixed, isOverfull, until } of confined) {
     const use = isOverfull && !isPerProvider ? 0 : useOf(booking, schedule, isFixed);
     const from = Math.max(booking.start, isPerProvider && schedule === counted ? countedUntil : start);
     if (use === 0 || from >= until) continue;
@@ -171,7 +171,7 @@ export interface Shortage {
 }
 
 /** How many of the request's copies an empty site would hold. */
-function roomWhenEmpty({ reservation, copies, candidates }: PlacementRequest): number {
+function copiesOnEmptySite({ reservation, copies, candidates }: PlacementRequest): number {
   const { together, apart, standby } = reservation;
   const mostEach = standby ? Math.ceil(copies.length / 2) : Infinity;
   const labelled = (label: string, among: Candidates): Candidates[] =>
@@ -185,23 +185,23 @@ function roomWhenEmpty({ reservation, copies, candidates }: PlacementRequest): n
 }
 
 /** The stretches of a window in which a measure leaves room for fewer copies than are wanted. */
-function lacksOf(
+function deficitsOf(
   measure: Measure,
-  tenants: readonly Tenant[],
+  confined: readonly ConfinedBooking[],
   { start, end }: Window,
   wanted: number,
 ): (Window & { missing: number })[] {
-  const changes = changesOf(measure, tenants, start);
+  const changes = changesOf(measure, confined, start);
   const times = Float64Array.from(changes.keys()).sort();
-  const lacks: { start: number; end: number; missing: number }[] = [];
+  const deficits: { start: number; end: number; missing: number }[] = [];
   let spare = measure.supply;
   times.forEach((time, index) => {
     spare -= changes.get(time) as number;
     const missing = wanted - measure.copiesIn(spare);
     if (missing > 0 && time < end)
-      lacks.push({ start: time, end: Math.min(end, times[index + 1] ?? end), missing });
+      deficits.push({ start: time, end: Math.min(end, times[index + 1] ?? end), missing });
   });
-  return lacks;
+  return deficits;
 }
 
 /** Looks for an instant at which the scope, which holds every place that the request could take, is too small. */
@@ -212,7 +212,7 @@ export function findShortage(
 ): Shortage | null {
   if (trial.ignores('size')) return null;
   const wanted = request.copies.length;
-  const never = wanted - roomWhenEmpty(request);
+  const never = wanted - copiesOnEmptySite(request);
   if (never > 0)
     return { request, missing: never, from: request.start, retryAt: Infinity, countsOwnLease: false };
   const cleaning = scope.all.reduce(
@@ -221,22 +221,22 @@ export function findShortage(
   );
   const seconds = endOf(request.lease) + cleaning - request.start;
   const end = request.start + seconds + trial.lookAheadSeconds;
-  const tenants = tenantsOf(trial, request, scope, end, cleaning);
-  const lacks = measuresFor(
+  const confined = confinedBookingsOf(trial, request, scope, end, cleaning);
+  const deficits = measuresFor(
     request,
     scope.all,
-    tenants.some(({ booking }) => !booking.allocation.whole),
+    confined.some(({ booking }) => !booking.allocation.whole),
   )
-    .flatMap((measure) => lacksOf(measure, tenants, { start: request.start, end }, wanted))
+    .flatMap((measure) => deficitsOf(measure, confined, { start: request.start, end }, wanted))
     .sort((a, b) => a.start - b.start);
   let [missing, retryAt] = [0, request.start];
-  for (const lack of lacks) {
-    if (lack.start >= retryAt + seconds) break;
-    if (lack.start < request.start + seconds) missing = Math.max(missing, lack.missing);
-    retryAt = Math.max(retryAt, lack.end);
+  for (const deficit of deficits) {
+    if (deficit.start >= retryAt + seconds) break;
+    if (deficit.start < request.start + seconds) missing = Math.max(missing, deficit.missing);
+    retryAt = Math.max(retryAt, deficit.end);
   }
-  const countsOwn = tenants.some(({ booking }) => booking.owner === trial.subject.id);
-  return lacks[0] && missing > 0
-    ? { request, missing, from: lacks[0].start, retryAt, countsOwnLease: countsOwn }
+  const countsOwn = confined.some(({ booking }) => booking.owner === trial.subject.id);
+  return deficits[0] && missing > 0
+    ? { request, missing, from: deficits[0].start, retryAt, countsOwnLease: countsOwn }
     : null;
 }

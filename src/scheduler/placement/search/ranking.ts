@@ -12,7 +12,7 @@ import type { Trial } from '../request/trial.ts';
 import { bestFitOn, firstShortage, readyAtOn } from './fits.ts';
 
 /** A copy as it would be on one provider. */
-export interface Prospect {
+export interface Placement {
   readonly schedule: Schedule;
   readonly allocation: Allocation;
   readonly start: number;
@@ -23,7 +23,7 @@ export interface Prospect {
 }
 
 /** Looks at what is booked and lent. Lower is better. `sharersOf` tells how many copies one job could make room for. */
-export type CalendarScorer = (prospect: Prospect, sharersOf: (job: Job) => number) => number;
+export type CalendarScorer = (placement: Placement, sharersOf: (job: Job) => number) => number;
 
 /** How long jobs would keep the lease waiting. */
 export const delay: CalendarScorer = ({ readyAt, start }) => readyAt - start;
@@ -65,20 +65,20 @@ const PACKING_LOOKAHEAD = 48;
 /** How many providers whose jobs would be disturbed are compared before the least bad will do. */
 const DISTURBANCE_LOOKAHEAD = 1024;
 
-export interface Ranked extends Prospect {
+export interface RankedPlacement extends Placement {
   readonly scores: ProviderScores;
 }
 
-function isPrompt({ readyAt, start }: Prospect): boolean {
+function isReadyOnTime({ readyAt, start }: Placement): boolean {
   return readyAt === start;
 }
 
-function isClear(prospect: Prospect): boolean {
-  return isPrompt(prospect) && prospect.victims.length === 0;
+function disturbsNoJob(prospect: Placement): boolean {
+  return isReadyOnTime(prospect) && prospect.victims.length === 0;
 }
 
 /** Each scorer decides only between providers that tie on all those before it. */
-function scoreOf(prospect: Ranked, sharersOf: (job: Job) => number): number[] {
+function scoreOf(prospect: RankedPlacement, sharersOf: (job: Job) => number): number[] {
   const { preference, scarcity, ownership, rarity, size } = prospect.scores;
   const by = (scorer: CalendarScorer): number => scorer(prospect, sharersOf);
   const keepsGangTogether = -(prospect.victims[0]?.serial ?? 0);
@@ -99,8 +99,8 @@ function scoreOf(prospect: Ranked, sharersOf: (job: Job) => number): number[] {
   ];
 }
 
-function sorted(seen: readonly Ranked[], wanted: number): Ranked[] {
-  const needingVictims = Math.max(1, wanted - seen.filter(isClear).length);
+function sortPlacements(seen: readonly RankedPlacement[], wanted: number): RankedPlacement[] {
+  const needingVictims = Math.max(1, wanted - seen.filter(disturbsNoJob).length);
   const places = groupBy(
     seen.flatMap(({ victims }) => victims),
     (job) => job,
@@ -110,7 +110,11 @@ function sorted(seen: readonly Ranked[], wanted: number): Ranked[] {
   );
 }
 
-function* unsorted(trial: Trial, request: PlacementRequest, candidates: Candidates): Generator<Ranked> {
+function* placementsInScanOrder(
+  trial: Trial,
+  request: PlacementRequest,
+  candidates: Candidates,
+): Generator<RankedPlacement> {
   const hasRoom = (schedule: Schedule): boolean => firstShortage(trial, request, schedule) === Infinity;
   const { start } = request;
   const { now } = trial.view;
@@ -150,26 +154,26 @@ export function* rankProviders(
   request: PlacementRequest,
   candidates: Candidates,
   wanted = request.copies.length,
-): Generator<Ranked> {
+): Generator<RankedPlacement> {
   const enough = wanted + (request.reservation.resources ? PACKING_LOOKAHEAD : 0);
-  let seen: Ranked[] = [];
+  let seen: RankedPlacement[] = [];
   let [clear, prompt] = [0, 0];
-  for (const each of unsorted(trial, request, candidates)) {
+  for (const each of placementsInScanOrder(trial, request, candidates)) {
     seen.push(each);
-    clear += Number(isClear(each));
-    prompt += Number(isPrompt(each));
+    clear += Number(disturbsNoJob(each));
+    prompt += Number(isReadyOnTime(each));
     if (clear < enough && prompt < enough + DISTURBANCE_LOOKAHEAD) continue;
-    seen = sorted(seen, wanted);
-    yield* seen.splice(0, seen.findLastIndex(clear >= enough ? isClear : isPrompt) + 1);
-    [clear, prompt] = [0, seen.filter(isPrompt).length];
+    seen = sortPlacements(seen, wanted);
+    yield* seen.splice(0, seen.findLastIndex(clear >= enough ? disturbsNoJob : isReadyOnTime) + 1);
+    [clear, prompt] = [0, seen.filter(isReadyOnTime).length];
   }
-  yield* sorted(seen, wanted);
+  yield* sortPlacements(seen, wanted);
 }
 
 /** A ranking that is worked out as far as it is read. */
 export class Ranking {
   private readonly known: Schedule[] = [];
-  private readonly rest: Iterator<Ranked>;
+  private readonly rest: Iterator<RankedPlacement>;
 
   constructor(trial: Trial, request: PlacementRequest, candidates: Candidates) {
     this.rest = rankProviders(trial, request, candidates);

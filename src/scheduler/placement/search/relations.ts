@@ -73,7 +73,7 @@ function breaks({ kind, label, values }: Rule, schedule: Schedule): boolean {
 }
 
 /** Whether a lease could have a pool that only some hosts reach. */
-function mindsReach(inventory: Inventory, lease: Lease): boolean {
+function dependsOnReach(inventory: Inventory, lease: Lease): boolean {
   const classesOf = ({ provider }: Schedule): string[] =>
     provider.attachedTo === null ? [] : Object.keys(provider.resources);
   const attached = inventory.memo(
@@ -90,7 +90,7 @@ function mindsReach(inventory: Inventory, lease: Lease): boolean {
 export function hasRelations(inventory: Inventory, lease: Lease): boolean {
   const isBound = ({ together, apart, group, standby }: Reservation): boolean =>
     (together ?? apart ?? group) !== undefined || standby === true;
-  return lease.reservations.some(isBound) || mindsReach(inventory, lease);
+  return lease.reservations.some(isBound) || dependsOnReach(inventory, lease);
 }
 
 /** What the copies that are placed so far, of a lease and of its groups, request of a reservation's next copy. */
@@ -108,7 +108,7 @@ export class Relations {
   constructor(trial: Trial, own: Peer & Pick<PlacementRequest, 'skipsRelations'>) {
     this.inventory = trial.view.state.inventory;
     this.hasStandby = own.reservation.standby === true;
-    this.mindsReach = !trial.ignores('reach') && mindsReach(this.inventory, own.lease);
+    this.mindsReach = !trial.ignores('reach') && dependsOnReach(this.inventory, own.lease);
     if (own.skipsRelations || !hasRelations(this.inventory, own.lease)) return;
     this.ownRules = rulesOf(own.reservation);
     for (const peer of peersOf(trial, own)) {

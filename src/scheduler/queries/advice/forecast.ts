@@ -99,7 +99,7 @@ function placeWhatFits(trial: Trial, request: Request, failure: PlacementFailure
   return [];
 }
 
-function explained(
+function explainReservation(
   trial: Trial,
   request: Request,
   placed: Reservation,
@@ -135,7 +135,7 @@ function explained(
 }
 
 /** Takes out of the way the bookings whose filter is ignored. */
-function liftIgnored(trial: Trial): void {
+function unbookIgnored(trial: Trial): void {
   const isIgnored = ({ kind }: Booking): boolean => trial.ignores(kind === 'maintenance' ? kind : 'busy');
   if (!trial.ignores('busy') && !trial.ignores('maintenance')) return;
   for (const index of trial.subject.reservations.keys()) {
@@ -152,13 +152,13 @@ function liftIgnored(trial: Trial): void {
 export function explain(view: View, request: Request, options: ForecastOptions = {}): Forecast {
   const { suggestionLimit = DEFAULT_SUGGESTIONS, ignoreFilters: ignored = [] } = options;
   const look = (trial: Trial): Forecast => {
-    liftIgnored(trial);
+    unbookIgnored(trial);
     const outcome = placeMost(trial, request);
     const unplaced = 'unplaced' in outcome ? placeWhatFits(trial, request, outcome) : [];
     const reservations = trial
       .placed(trial.subject)
       .reservations.map((placed, index) =>
-        explained(trial, request, placed, index, suggestionLimit, unplaced),
+        explainReservation(trial, request, placed, index, suggestionLimit, unplaced),
       );
     const admitted = 'unplaced' in outcome ? null : admittedIn(trial);
     const [readyAt, moves] = [admitted?.lease.readyAt ?? null, admitted?.moved.length ?? 0];

@@ -40,7 +40,7 @@ const DROPPED: Record<FilterName, string> = {
   standby: 'holding the other of a pair',
 };
 
-function tallyOf({ rejectedBy }: ReservationForecast): string {
+function describeRejections({ rejectedBy }: ReservationForecast): string {
   const dropped = Object.entries(rejectedBy).map(
     ([filter, count]) => `${count} ${DROPPED[filter as FilterName]}`,
   );
@@ -49,7 +49,7 @@ function tallyOf({ rejectedBy }: ReservationForecast): string {
 
 function noReplacement(forecasts: readonly ReservationForecast[]): string {
   const short = forecasts.find(({ possible, requested }) => possible < requested);
-  return `No other provider can take its place${short ? tallyOf(short) : ''}; widen the selector, or try again later`;
+  return `No other provider can take its place${short ? describeRejections(short) : ''}; widen the selector, or try again later`;
 }
 
 /** Names a provider that a started lease cannot leave, if one is in the way. */
@@ -81,13 +81,13 @@ function describeShortage(
   return [
     `${forecasts.length > 1 ? `Reservation ${index + 1}` : 'The lease'} needs ${least[index]} ${what}`,
     reservation.standby ? ' with standbys' : '',
-    `, and there is room for ${found.possible}${tallyOf(found)}`,
+    `, and there is room for ${found.possible}${describeRejections(found)}`,
   ].join('');
 }
 
 type Times = Pick<Advice, 'earliestStart' | 'latestEnd'>;
 
-export function waysOut({ earliestStart, latestEnd }: Times): string[] {
+export function describeAlternatives({ earliestStart, latestEnd }: Times): string[] {
   return [
     typeof latestEnd === 'number' ? `it can end at ${formatInstant(latestEnd)} at the latest` : [],
     earliestStart === null ? [] : `the earliest start that fits is ${formatInstant(earliestStart)}`,
@@ -98,11 +98,11 @@ function remedyOf(lease: Lease, times: Times): string {
   const otherwise = hasStarted(lease)
     ? 'ask for less, or try again later'
     : 'ask for less, or widen the selector';
-  return waysOut(times).join(', and ') || otherwise;
+  return describeAlternatives(times).join(', and ') || otherwise;
 }
 
 /** Whether a refused lease is no longer the one that was asked about. */
-export function isStaleIn({ state, now }: View, lease: Lease): boolean {
+export function hasChangedSince({ state, now }: View, lease: Lease): boolean {
   const isNew = lease.reservations.every(({ allocations }) => allocations.length === 0);
   return endOf(lease) <= now || (!isNew && state.records.leases.get(lease.id)?.version !== lease.version);
 }
@@ -111,7 +111,7 @@ export function isStaleIn({ state, now }: View, lease: Lease): boolean {
 export function* findTimes(first: View, lease: Lease): ResumableSearch<Times> {
   const stored = first.state.records.leases.get(lease.id);
   const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
-  const isStale = (view: View): boolean => isStaleIn(view, lease);
+  const isStale = (view: View): boolean => hasChangedSince(view, lease);
   let view = yield;
   const latestEnd = isExtension && !isStale(view) ? yield* findLatestEnd(view, lease) : null;
   view = yield;
@@ -125,7 +125,7 @@ export function* adviseOn(
   { request, message, preface }: NoCapacity,
 ): ResumableSearch<Advice | null> {
   const { lease } = request;
-  if (isStaleIn(view, lease)) return null;
+  if (hasChangedSince(view, lease)) return null;
   const { reservations } = explain(view, request);
   if (request.isRehousing) return { detail: noReplacement(reservations), reservations, earliestStart: null };
   const cause = describeShortage(request, reservations);
@@ -142,7 +142,7 @@ export function* adviseOnLimit(
   view: View,
   { lease, breach, preface }: LimitExceeded,
 ): ResumableSearch<Omit<Advice, 'reservations'> | null> {
-  if (isStaleIn(view, lease) || breach.rule === 'releaseIfIdle') return null;
+  if (hasChangedSince(view, lease) || breach.rule === 'releaseIfIdle') return null;
   const times = yield* findTimes(view, lease);
   const cause = preface + causeOf(lease, breach);
   // The search does not see the other occurrences of a series, which were refused with this one.
@@ -155,7 +155,7 @@ export function* adviseOnLimit(
     passesAt < endOf(lease)
       ? [`the same request passes if it is sent from ${formatInstant(passesAt)} on`]
       : [];
-  const ways = [...waysOut(times), ...later].join(', and ');
+  const ways = [...describeAlternatives(times), ...later].join(', and ');
   const otherwise = `no ${hasStarted(lease) ? 'end' : 'later start'} passes, so ask for less, or ask an administrator`;
   return { detail: `${cause}; ${ways || otherwise}`, ...times };
 }

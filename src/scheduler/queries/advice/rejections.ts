@@ -27,11 +27,11 @@ export interface Rejections {
   readonly rejectedBy: Readonly<Partial<Record<FilterName, number>>>;
 }
 
-type Verdict = readonly [FilterName, reason: () => string];
+type Objection = readonly [FilterName, reason: () => string];
 
-const RULED_OUT: Verdict = ['selector', () => 'this request rules it out'];
+const RULED_OUT: Objection = ['selector', () => 'this request rules it out'];
 
-const FAULTS: Record<Violation, (placement: PlacementRequest) => string> = {
+const VIOLATION_REASONS: Record<Violation, (placement: PlacementRequest) => string> = {
   reach: () => 'every host of a lease must reach every pool of it',
   together: ({ reservation }) => `it does not share the other copies' ${reservation.together ?? 'place'}`,
   apart: ({ reservation }) =>
@@ -39,7 +39,7 @@ const FAULTS: Record<Violation, (placement: PlacementRequest) => string> = {
   standby: () => 'a standby must be on another provider than its copy',
 };
 
-function providerVerdict(trial: Trial, placement: PlacementRequest, schedule: Schedule): Verdict | null {
+function providerObjection(trial: Trial, placement: PlacementRequest, schedule: Schedule): Objection | null {
   const need = needOf(trial.view, placement.lease, placement.reservation);
   for (const [name, filter] of Object.entries(PROVIDER_FILTERS)) {
     const reason = trial.ignores(name as FilterName) ? null : filter(schedule, need);
@@ -49,12 +49,12 @@ function providerVerdict(trial: Trial, placement: PlacementRequest, schedule: Sc
   return item === undefined ? null : ['items', () => `it has no working ${item}`];
 }
 
-function calendarVerdict(
+function calendarObjection(
   trial: Trial,
   placement: PlacementRequest,
   schedule: Schedule,
   hasMaintenance: boolean,
-): Verdict | null {
+): Objection | null {
   const time = firstShortage(trial, placement, schedule);
   if (time < Infinity) {
     const overlapping = hasMaintenance
@@ -137,13 +137,16 @@ export function rejectionsOf(
   }
   for (const schedule of matching) {
     if (used.has(schedule.name)) continue;
-    const verdict =
+    const objection =
       (placement.candidates.has(schedule)
         ? null
-        : (providerVerdict(trial, placement, schedule) ?? RULED_OUT)) ??
-      calendarVerdict(trial, placement, schedule, records.maintenance.size > 0);
-    const fault = verdict ? undefined : relations.violation(schedule, { copy: -1 });
-    const [filter, reason] = verdict ?? [fault, () => FAULTS[fault as Violation](placement)];
+        : (providerObjection(trial, placement, schedule) ?? RULED_OUT)) ??
+      calendarObjection(trial, placement, schedule, records.maintenance.size > 0);
+    const violation = objection ? undefined : relations.violation(schedule, { copy: -1 });
+    const [filter, reason] = objection ?? [
+      violation,
+      () => VIOLATION_REASONS[violation as Violation](placement),
+    ];
     if (filter === undefined) continue;
     const count = (rejectedBy[filter] ?? 0) + 1;
     rejectedBy[filter] = count;
@@ -153,16 +156,16 @@ export function rejectionsOf(
   return { rejected: evenSample([...examples.values()].reverse()), rejectedBy };
 }
 
-function homeVerdict(trial: Trial, placement: PlacementRequest, schedule: Schedule): Verdict {
-  const verdict =
+function homeObjection(trial: Trial, placement: PlacementRequest, schedule: Schedule): Objection {
+  const objection =
     (placement.candidates.has(schedule)
       ? null
-      : (providerVerdict(trial, placement, schedule) ?? RULED_OUT)) ??
-    calendarVerdict(trial, placement, schedule, true);
-  if (verdict) return verdict;
-  const fault = new Relations(trial, placement).violation(schedule, placement.copies[0] as CopyId);
-  return fault
-    ? [fault, () => FAULTS[fault](placement)]
+      : (providerObjection(trial, placement, schedule) ?? RULED_OUT)) ??
+    calendarObjection(trial, placement, schedule, true);
+  if (objection) return objection;
+  const violation = new Relations(trial, placement).violation(schedule, placement.copies[0] as CopyId);
+  return violation
+    ? [violation, () => VIOLATION_REASONS[violation](placement)]
     : ['busy', () => 'what the copy has there is not free throughout'];
 }
 
@@ -178,7 +181,7 @@ export function rejectionsOfHomes(
     trial.scheduleOf(homes.get(slotOf(index, seats[0] as CopyId)) as Allocation),
   );
   const all = Array.from(byHome, ([schedule, placements]): Rejection => {
-    const [filter, reason] = homeVerdict(trial, placements[0] as PlacementRequest, schedule);
+    const [filter, reason] = homeObjection(trial, placements[0] as PlacementRequest, schedule);
     return { provider: schedule.name, filter, reason: reason() };
   });
   const byFilter = groupBy(all, ({ filter }) => filter);

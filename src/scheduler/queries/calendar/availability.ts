@@ -11,7 +11,7 @@ import type { Schedule } from '../../state/schedule.ts';
 export type Amounts = Readonly<Record<string, number>>;
 
 /** How the amounts that are taken change over time, summed over providers, with one column for each key. */
-export class Taken {
+export class UsageTotals {
   readonly capacity = [0];
   readonly changes = new Map<number, number[]>();
   private readonly keys = ['hosts'];
@@ -110,7 +110,12 @@ function slotAt(time: number, start: number, step: number): number {
  *     buckets  [     )[     )[     )[     )
  *                peak   step   peak   step
  */
-function countBuckets({ booked, shape }: Schedule, { start, end }: Window, step: number, taken: Taken): void {
+function countBuckets(
+  { booked, shape }: Schedule,
+  { start, end }: Window,
+  step: number,
+  taken: UsageTotals,
+): void {
   const peak = shape.none().row;
   const last = shape.none().row;
   let bucket = start;
@@ -140,7 +145,7 @@ export function availability({ state, now }: View, caller: Caller, query: Calend
   const schedules = state.inventory
     .matching(query.where)
     .filter((schedule) => schedule.provider.status === 'up' && closesAt(schedule) > Math.max(start, now));
-  const taken = new Taken(schedules);
+  const taken = new UsageTotals(schedules);
   for (const schedule of schedules) {
     const close = closesAt(schedule);
     const open = { start, end: close < end ? slotAt(close, start, stepSeconds ?? 1) : end };

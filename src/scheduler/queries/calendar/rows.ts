@@ -5,7 +5,7 @@ import { groupBy, naturalSortKey } from '../../../model/values/lists.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 
-interface Arrangement {
+interface RowQuery {
   readonly where?: string | undefined;
   readonly groupBy?: string | undefined;
   readonly order?: 'name' | 'natural' | undefined;
@@ -24,7 +24,7 @@ interface Group {
   readonly providers: number;
 }
 
-function rowOf(schedule: Schedule, { groupBy: label, order }: Arrangement): Row {
+function rowOf(schedule: Schedule, { groupBy: label, order }: RowQuery): Row {
   const { provider } = schedule;
   const within = order === 'natural' ? provider.kind + naturalSortKey(provider.name) : provider.name;
   if (label === undefined) return { schedule, group: null, key: within };
@@ -33,22 +33,22 @@ function rowOf(schedule: Schedule, { groupBy: label, order }: Arrangement): Row 
 }
 
 /** The matching providers, group after group. Those that lack the label come last. */
-export function rowsOf(inventory: Inventory, arrangement: Arrangement): readonly Row[] {
-  const { where = '', groupBy: label = '', order = 'name' } = arrangement;
+export function rowsOf(inventory: Inventory, query: RowQuery): readonly Row[] {
+  const { where = '', groupBy: label = '', order = 'name' } = query;
   return inventory.memo(`rows ${order} ${label} ${where}`, () =>
     inventory
       .matching(where)
-      .map((schedule) => rowOf(schedule, arrangement))
+      .map((schedule) => rowOf(schedule, query))
       .sort((a, b) => (a.key < b.key ? -1 : 1)),
   );
 }
 
 /** How many rows each group has, in the order of the rows. */
-export function groupsOf(inventory: Inventory, arrangement: Omit<Arrangement, 'order'>): Group[] {
-  const { where = '', groupBy: label = '' } = arrangement;
+export function groupsOf(inventory: Inventory, query: Omit<RowQuery, 'order'>): Group[] {
+  const { where = '', groupBy: label = '' } = query;
   const groups = inventory.memo(`groups ${label} ${where}`, () =>
     Array.from(
-      groupBy(rowsOf(inventory, { ...arrangement, order: 'natural' }), ({ group }) => group),
+      groupBy(rowsOf(inventory, { ...query, order: 'natural' }), ({ group }) => group),
       ([value, rows]) => ({ value, providers: rows.length }),
     ),
   );

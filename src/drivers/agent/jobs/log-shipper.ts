@@ -3,8 +3,11 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { nullIfMissing } from './folder.ts';
+import type { Client } from '../../../client/client.ts';
+import { type Log, messageOf } from '../../loop/backend.ts';
 import { SEGMENT_BYTES } from './keeper.ts';
+import { isKeeperAlive } from './process-tree.ts';
+import { nullIfMissing, type Run } from './run-record.ts';
 
 const PIECE_BYTES = 2 ** 17;
 /** In bytes read as Latin-1: a lead byte with all its followers, or else any one byte that is not text. */
@@ -43,4 +46,67 @@ export async function readOutput(
     bytes += await readSegment(folder, offset + bytes.length, PIECE_BYTES - bytes.length);
   const isLast = isComplete && bytes.length < PIECE_BYTES;
   return { offset, text: asText(isLast ? bytes : bytes.replace(UNFINISHED_CHARACTER, '')) };
+}
+
+interface Progress {
+  offset: number;
+  isSending: boolean;
+  isComplete: boolean;
+  hasWarned: boolean;
+}
+
+/** Sends jobs' output beside the passes, so that a slow server delays no deadline. */
+export class LogShipper {
+  private readonly client: Client;
+  private readonly log: Log;
+  private readonly progress = new Map<string, Progress>();
+
+  constructor(client: Client, log: Log) {
+    this.client = client;
+    this.log = log;
+  }
+
+  /** Whether the server has all that the job will ever write. */
+  isComplete({ grant }: Run): boolean {
+    return this.progress.get(grant)?.isComplete ?? false;
+  }
+
+  /** Sends what is new. It never rejects: the next call tries again. */
+  async ship(driver: string, run: Run): Promise<void> {
+    const progress = this.progress.get(run.grant) ?? {
+      offset: 0,
+      isSending: false,
+      isComplete: false,
+      hasWarned: false,
+    };
+    if (progress.isSending || progress.isComplete) return;
+    this.progress.set(run.grant, progress);
+    progress.isSending = true;
+    try {
+      await this.sendRest(driver, run, progress);
+    } catch (error) {
+      if (!progress.hasWarned) this.log('warn', `Cannot send the log of job ${run.job}: ${messageOf(error)}`);
+      progress.hasWarned = true;
+    } finally {
+      progress.isSending = false;
+    }
+  }
+
+  forget({ grant }: Run): void {
+    this.progress.delete(grant);
+  }
+
+  /** After a restart it begins at 0, and the server's first reply says how far to skip. */
+  private async sendRest(driver: string, run: Run, progress: Progress): Promise<void> {
+    for (;;) {
+      const hasEnded = !isKeeperAlive(run);
+      const piece = await readOutput(run.folder, progress.offset, hasEnded);
+      if (piece.text === '') {
+        progress.isComplete = hasEnded;
+        return;
+      }
+      const received = await this.client.grants(driver).appendLog(run.grant, piece);
+      progress.offset = Math.max(received.offset, piece.offset + Buffer.byteLength(piece.text));
+    }
+  }
 }

@@ -9,17 +9,17 @@ import { secondsOf } from './backend.ts';
 const SKEW_SECONDS = 2;
 
 /** What the server last said. */
-export interface Sighting {
+export interface ServerSnapshot {
   readonly driver: string;
   readonly grants: readonly Grant[];
   readonly providers: readonly Provider[];
 }
 
-export async function fetchSighting(
+export async function fetchSnapshot(
   client: Client,
   driver: string,
   provider: string | undefined,
-): Promise<Sighting> {
+): Promise<ServerSnapshot> {
   const where = provider && `name=${quoteValue(provider)}`;
   const [grants, providers] = await Promise.all([
     collect(client.grants(driver).all({ provider })),
@@ -29,7 +29,7 @@ export async function fetchSighting(
 }
 
 /** The file is only a memory of the server's word, so one that is missing or damaged is as good as none. */
-export async function loadSighting(path: string): Promise<Sighting | null> {
+export async function loadSnapshot(path: string): Promise<ServerSnapshot | null> {
   try {
     const saved = JSON.parse(await readFile(path, 'utf8'));
     return Array.isArray(saved.grants) && Array.isArray(saved.providers) ? saved : null;
@@ -38,8 +38,8 @@ export async function loadSighting(path: string): Promise<Sighting | null> {
   }
 }
 
-export function saveSighting(path: string, sighting: Sighting): Promise<void> {
-  return writePrivately(path, JSON.stringify(sighting));
+export function saveSnapshot(path: string, snapshot: ServerSnapshot): Promise<void> {
+  return writePrivately(path, JSON.stringify(snapshot));
 }
 
 function jobEndsAt({ job, deadline, end }: Grant): number {
@@ -47,7 +47,7 @@ function jobEndsAt({ job, deadline, end }: Grant): number {
 }
 
 /** A job's deadline needs no word from the server. */
-export function asOf(grant: Grant, now: number): Grant {
+export function withDeadlineApplied(grant: Grant, now: number): Grant {
   return grant.want !== 'absent' && jobEndsAt(grant) <= now ? { ...grant, want: 'absent' } : grant;
 }
 

@@ -1,6 +1,6 @@
 import type { Grant } from '../../../client/index.ts';
 import { sumBy } from '../../../model/values/lists.ts';
-import type { Topology } from '../inventory/topology.ts';
+import type { Topology } from '../inventory.ts';
 
 function pinsOf(grants: readonly Grant[]): Set<number> {
   return new Set(grants.flatMap(({ numa }) => numa.flatMap(({ cpus }) => cpus)));
@@ -17,9 +17,13 @@ function pinsAround(job: Grant, grants: readonly Grant[]): Record<'own' | 'held'
 }
 
 /** How many of these CPUs are pinned to a running lease that the job is not inside. */
-export function trespasses(job: Grant, cpus: readonly number[], grants: readonly Grant[]): number {
-  const { held } = pinsAround(job, grants);
-  return cpus.filter((cpu) => held.has(cpu)).length;
+export function countCpusOfOtherLeases(
+  job: Grant,
+  cpus: readonly number[],
+  grants: readonly Grant[],
+): number {
+  const { held: running } = pinsAround(job, grants);
+  return cpus.filter((cpu) => running.has(cpu)).length;
 }
 
 /**
@@ -37,8 +41,8 @@ export function chooseCpus(
   taken: readonly number[],
   { cpus, cells }: Topology,
 ): number[] {
-  const { own, held, booked } = pinsAround(job, grants);
-  const rightsCost = (cpu: number): number => (held.has(cpu) ? 2 : 0) + (own.has(cpu) ? 0 : 1);
+  const { own, held: running, booked } = pinsAround(job, grants);
+  const rightsCost = (cpu: number): number => (running.has(cpu) ? 2 : 0) + (own.has(cpu) ? 0 : 1);
   const count = Math.ceil(job.resources.cpu ?? 0);
   if (job.whole) return cpus;
   if (count === 0) {

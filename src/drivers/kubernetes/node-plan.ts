@@ -4,13 +4,12 @@ import { labelValueOf } from '../../model/values/kubernetes-names.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { secondsOf } from '../loop/backend.ts';
 import { isMarkedFor, type Marks, marksFor, marksWhileClearing } from './marks.ts';
-import type { Namespaces } from './namespaces.ts';
-import { byAge, isLive, isTerminating, requestsOf } from './pods.ts';
+import { byAge, graceUntil, isLive, isTerminating, type Namespaces, requestsOf } from './pods.ts';
 
 export const AT_ONCE = -Infinity;
 
 /** One node, as a pass finds it. */
-export interface Scene {
+export interface NodeState {
   /** Undefined if it has left the cluster. */
   readonly node: V1Node | undefined;
   readonly grants: readonly Grant[];
@@ -26,7 +25,7 @@ export interface Departure {
 }
 
 /** Who may be on a node. */
-export interface Tenancy {
+export interface NodePlan {
   readonly marks: Marks;
   readonly departures: readonly Departure[];
   readonly staying: readonly V1Pod[];
@@ -45,17 +44,19 @@ function surplusOf(held: readonly Grant[], pods: readonly V1Pod[]): V1Pod[] {
   if (held.some(({ whole }) => whole)) return [];
   const kept: V1Pod[] = [];
   const surplus: V1Pod[] = [];
-  const inTurn = pods.toSorted((a, b) => Number(isTerminating(a)) - Number(isTerminating(b)) || byAge(a, b));
-  for (const pod of inTurn) (fitsIn(held, [...kept, pod]) ? kept : surplus).push(pod);
+  const oldestFirst = pods.toSorted(
+    (a, b) => Number(isTerminating(a)) - Number(isTerminating(b)) || byAge(a, b),
+  );
+  for (const pod of oldestFirst) (fitsIn(held, [...kept, pod]) ? kept : surplus).push(pod);
   return surplus;
 }
 
 /** Decides for a node's leases. The scene's pods must not include those of jobs, which their own grants govern. */
-export function tenancyOf(
-  { node, grants, pods, namespaces }: Scene,
+export function planNode(
+  { node, grants, pods, namespaces }: NodeState,
   now: number,
   leadSeconds: number,
-): Tenancy {
+): NodePlan {
   const holders = grants.filter(({ want }) => want === 'present');
   // A lease that is cancelled before its start is wanted absent too, and takes nobody's pods with it.
   const ended = grants.filter(
@@ -79,12 +80,38 @@ export function tenancyOf(
     return coming.length === 0 || isNext ? [] : leave(own, nextStart, 'a lease is about to start');
   }
 
-  const tenants = pods.filter((pod) => isLive(pod) && !namespaces.isExempt(pod));
-  const departures = [...groupBy(tenants, (pod) => namespaces.projectOf(pod))].flatMap(([project, own]) =>
+  const workloads = pods.filter((pod) => isLive(pod) && !namespaces.isExempt(pod));
+  const departures = [...groupBy(workloads, (pod) => namespaces.projectOf(pod))].flatMap(([project, own]) =>
     departuresOf(project, own),
   );
-  const staying = tenants.filter((pod) => !departures.some((departure) => departure.pod === pod));
+  const staying = workloads.filter((pod) => !departures.some((departure) => departure.pod === pod));
   const isClearing = holders.length === 0 && coming.length + departures.length > 0;
   const leavers = departures.length > 0 ? ended : [];
   return { marks: isClearing ? marksWhileClearing(leavers) : marksFor(holders), departures, staying };
+}
+
+/** What a kubelet needs, once a grace period is over, to kill the containers and say so. */
+const MARGIN_SECONDS = 5;
+const KUBERNETES_GRACE_SECONDS = 30;
+
+interface Removal {
+  /** An eviction respects disruption budgets, and a deletion does not. */
+  readonly verb: 'evict' | 'delete';
+  readonly seconds: number;
+}
+
+/**
+ * The next step for a pod that must leave, if any. It gets the grace period that it asks for, as far as that fits.
+ *
+ *     evict, and try again       delete          margin   overdue: delete, with `graceSeconds` at most
+ *   ├──────────────────────┼─ graceSeconds ─┼───────────┤ due
+ */
+export function removalOf({ pod, due }: Departure, now: number, graceSeconds: number): Removal | undefined {
+  const left = due - MARGIN_SECONDS - now;
+  const deadline = now + (left >= 1 ? left : graceSeconds);
+  const most = graceUntil(pod, deadline, now);
+  if (most === undefined) return undefined;
+  if (isTerminating(pod)) return { verb: 'delete', seconds: most };
+  const asked = Math.max(1, pod.spec?.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS);
+  return { verb: left > graceSeconds ? 'evict' : 'delete', seconds: Math.min(asked, most) };
 }

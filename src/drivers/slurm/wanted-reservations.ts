@@ -10,12 +10,12 @@ const PLAIN_NAME = /^\w[\w.@-]*$/;
 /** An open-ended lease is always reserved this far ahead. */
 const OPEN_END_DAYS = 365;
 /** A lease whose end is in doubt is kept between one and two of these ahead. */
-const HOLD_OVER_SECONDS = 300;
+const EXTENSION_SECONDS = 300;
 
 export type HolderKind = 'login' | 'account';
 
 /** The reservation that one holder's part of a lease calls for. */
-export interface Mirror extends Extent {
+export interface WantedReservation extends Extent {
   readonly name: string;
   readonly grants: readonly Grant[];
   /** One of these two is empty. */
@@ -27,7 +27,7 @@ export interface Mirror extends Extent {
 }
 
 /** What decides whether a grant can be mirrored. */
-export interface Setting {
+export interface ClusterState {
   readonly holderKind: HolderKind;
   readonly nodes: ReadonlySet<string>;
   readonly reservations: ReadonlyMap<string, Reservation>;
@@ -55,17 +55,17 @@ function stepsAfter(time: number, steps: number, stepSeconds: number): number {
   return (Math.floor(time / stepSeconds) + steps) * stepSeconds;
 }
 
-function windowOf(grant: Grant, { now, isCurrent }: Pass): Omit<Extent, 'nodes'> & { isHeldOver: boolean } {
+function windowOf(grant: Grant, { now, isCurrent }: Pass): Omit<Extent, 'nodes'> & { isExtended: boolean } {
   const start = Math.max(Math.floor(now), grant.want === 'present' ? 0 : secondsOf(grant.start));
   const end = grant.end ? secondsOf(grant.end) : stepsAfter(start, OPEN_END_DAYS, DAY);
   // Slurm ends a reservation's jobs with it, and only the server can say that the lease was not extended.
   const isInDoubt = isCurrent ? end <= now : start <= now;
-  const heldUntil = isInDoubt ? stepsAfter(now, 2, HOLD_OVER_SECONDS) : 0;
-  return { start, end: Math.max(end, heldUntil), isHeldOver: heldUntil > end };
+  const extendedUntil = isInDoubt ? stepsAfter(now, 2, EXTENSION_SECONDS) : 0;
+  return { start, end: Math.max(end, extendedUntil), isExtended: extendedUntil > end };
 }
 
 /** Why a grant can have no reservation, in words for its holder. */
-export function obstacleTo(grant: Grant, { holderKind, nodes }: Setting): string | undefined {
+export function obstacleTo(grant: Grant, { holderKind, nodes }: ClusterState): string | undefined {
   const { provider, user } = grant;
   const holder = holderOf(grant, holderKind);
   if (grant.job !== undefined)
@@ -85,16 +85,20 @@ export function clashOf(grant: Grant, foreign: readonly Reservation[], pass: Pas
   return isTaken ? `A reservation that was made in Slurm has ${grant.provider} in this window` : undefined;
 }
 
-export function isHeld(grant: Grant, { holderKind, reservations }: Setting): boolean {
+export function isReserved(grant: Grant, { holderKind, reservations }: ClusterState): boolean {
   return reservations.get(nameOf(grant, holderKind))?.nodes.includes(grant.provider) ?? false;
 }
 
-export function mirrorsOf(grants: readonly Grant[], kind: HolderKind, pass: Pass): Map<string, Mirror> {
-  const mirrors = new Map<string, Mirror>();
+export function wantedReservationsOf(
+  grants: readonly Grant[],
+  kind: HolderKind,
+  pass: Pass,
+): Map<string, WantedReservation> {
+  const wantedByName = new Map<string, WantedReservation>();
   for (const [name, own] of groupBy(grants, (grant) => nameOf(grant, kind))) {
     const first = own.find(({ want }) => want === 'present') ?? (own[0] as Grant);
-    const { start, end, isHeldOver } = windowOf(first, pass);
-    mirrors.set(name, {
+    const { start, end, isExtended } = windowOf(first, pass);
+    wantedByName.set(name, {
       name,
       grants: own,
       nodes: [...new Set(own.map(({ provider }) => provider))].sort(),
@@ -103,8 +107,8 @@ export function mirrorsOf(grants: readonly Grant[], kind: HolderKind, pass: Pass
       users: kind === 'login' ? holderOf(first, kind) : '',
       accounts: kind === 'account' ? holderOf(first, kind) : '',
       hasBegun: start <= pass.now,
-      mayOverlap: isHeldOver || own.some(({ whole }) => !whole),
+      mayOverlap: isExtended || own.some(({ whole }) => !whole),
     });
   }
-  return mirrors;
+  return wantedByName;
 }

@@ -2,7 +2,7 @@ import type { Grant } from '../../../client/index.ts';
 import { counted, harmless } from '../../../terminal/text.ts';
 import { type Pass, secondsOf } from '../../loop/backend.ts';
 import type { Tenancy } from './gate.ts';
-import type { Host } from './host.ts';
+import type { Host, UserProcess } from './host.ts';
 
 /** How long before the end a warning is given, the most urgent first. */
 const WARNING_SECONDS = [60, 300, 900];
@@ -41,7 +41,7 @@ export class Warnings {
         const warning = `${uid} ${terminal} ${grant.end} ${stage}`;
         if (!this.given.has(warning) && !given.has(warning)) {
           await act(`warn ${login} on ${terminal} that lease ${grant.lease} ends at ${grant.end}`, () =>
-            this.host.tell(terminal, warningText(grant, leftSeconds, this.isEnforcing)),
+            this.host.writeToTerminal(terminal, warningText(grant, leftSeconds, this.isEnforcing)),
           );
         }
         given.add(warning);
@@ -52,8 +52,43 @@ export class Warnings {
 }
 
 /** Of an account's grants, the one after which it has none, following those that overlap or touch. */
-export function lastOfStay(grant: Grant, own: readonly Grant[]): Grant {
+export function lastConsecutiveGrant(grant: Grant, own: readonly Grant[]): Grant {
   const end = secondsOf(grant.end);
   const next = own.find((other) => secondsOf(other.start) <= end && secondsOf(other.end) > end);
-  return next ? lastOfStay(next, own) : grant;
+  return next ? lastConsecutiveGrant(next, own) : grant;
+}
+
+export const GRACE_SECONDS = 10;
+
+/** Ends the processes of accounts whose leases are over. After a restart their grace begins again. */
+export class Evictions {
+  private readonly host: Host;
+  /** When each account was sent SIGTERM. */
+  private readonly askedAt = new Map<number, number>();
+
+  constructor(host: Host) {
+    this.host = host;
+  }
+
+  get isUnderWay(): boolean {
+    return this.askedAt.size > 0;
+  }
+
+  /** Takes the next step for each account that still has processes, and forgets the others. */
+  async advance({ now, act }: Pass, leaving: ReadonlyMap<Tenancy, readonly UserProcess[]>): Promise<void> {
+    const accounts = new Map([...leaving].map(([{ uid, login }, targets]) => [uid, { login, targets }]));
+    for (const uid of this.askedAt.keys()) if (!accounts.has(uid)) this.askedAt.delete(uid);
+    for (const [uid, { login, targets }] of accounts) {
+      const askedAt = this.askedAt.get(uid);
+      if (askedAt !== undefined && now < askedAt + GRACE_SECONDS) continue;
+      const signal = askedAt === undefined ? 'SIGTERM' : 'SIGKILL';
+      await act(
+        `send ${signal} to the processes of ${login} (${targets.length}), whose lease is over`,
+        async () => {
+          for (const target of targets) this.host.signal(target, signal);
+        },
+      );
+      this.askedAt.set(uid, askedAt ?? now);
+    }
+  }
 }

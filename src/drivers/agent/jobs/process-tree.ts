@@ -4,17 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { groupBy } from '../../../model/values/lists.ts';
 import { isAlive, type LiveProcess, listProcesses, readProcessFile, signalProcess } from '../processes.ts';
-import { bootId, type Run } from './folder.ts';
+import { bootId, type Run } from './run-record.ts';
 
 const KILL_ROUNDS = 25;
 const KILL_PAUSE_MS = 20;
 
-export function isKept({ boot, keeper }: Run): boolean {
+export function isKeeperAlive({ boot, keeper }: Run): boolean {
   return isAlive(keeper) && boot === bootId();
 }
 
 /** How a job's process is known once its keeper has been killed. */
-function isMarked({ pid, uid, startTicks }: LiveProcess, run: Run): boolean {
+function belongsToRun({ pid, uid, startTicks }: LiveProcess, run: Run): boolean {
   if (startTicks < run.keeper.startTicks) return false;
   if (run.cgroup && readProcessFile(pid, 'cgroup')?.includes(`/leasehold/${basename(run.cgroup)}\n`))
     return true;
@@ -27,7 +27,7 @@ export function processesOf(run: Run, all = listProcesses()): LiveProcess[] {
   if (run.boot !== bootId()) return [];
   const children = groupBy(all, ({ parent }) => parent);
   const found = new Set(
-    isKept(run) ? children.get(run.keeper.pid) : all.filter((process) => isMarked(process, run)),
+    isKeeperAlive(run) ? children.get(run.keeper.pid) : all.filter((process) => belongsToRun(process, run)),
   );
   for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
   return [...found];
@@ -35,7 +35,7 @@ export function processesOf(run: Run, all = listProcesses()): LiveProcess[] {
 
 /** A look at /proc can miss a process that is forking, but a keeper cannot: it stays while any is left. */
 export function isGone(run: Run): boolean {
-  return !isKept(run) && processesOf(run).length === 0;
+  return !isKeeperAlive(run) && processesOf(run).length === 0;
 }
 
 export function signalTree(run: Run, signal: NodeJS.Signals): void {
