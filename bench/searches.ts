@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { runErrand } from '../src/ledger/sliced-search.ts';
+import { runInSlices } from '../src/ledger/sliced-search.ts';
 import { imaginedLease, offersFor } from '../src/scheduler/commands/leases/create.ts';
 import { forecast } from '../src/scheduler/queries/advice/forecast.ts';
 import { runToEnd } from '../src/scheduler/queries/advice/resumable-search.ts';
@@ -38,7 +38,7 @@ async function turnsOf(site: Site, count: number): Promise<string> {
     turns.push(performance.now() - start);
     return result;
   };
-  const { starts } = await runErrand(
+  const { starts } = await runInSlices(
     { read, search: (reads) => reads() },
     new AbortController().signal,
     (view) => offersFor(view, alice, earliest(count, 10 * DAY, DAY), 5),

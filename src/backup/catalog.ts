@@ -23,7 +23,7 @@ export interface Catalog {
 export const PLAIN_OUTPUT = `select set_config('timezone', 'UTC', true), set_config('datestyle', 'ISO', true),
   set_config('intervalstyle', 'postgres', true), set_config('extra_float_digits', '1', true)`;
 
-const MADE = /\b(?:table|view|sequence|rename to)\s+(?:if not exists\s+)?(?:"?public"?\.)?"?(\w+)/gi;
+const CREATED_NAME = /\b(?:table|view|sequence|rename to)\s+(?:if not exists\s+)?(?:"?public"?\.)?"?(\w+)/gi;
 
 /** `head` comes last, as it does for a server that loads the tables, so that the two lock them in one order. */
 const CATALOG = `with visible as (select * from pg_class where pg_table_is_visible(oid)),
@@ -50,7 +50,7 @@ export function quotedNames(named: readonly { readonly name: string }[]): string
 
 export async function readCatalog(session: Session, migrations: readonly Migration[]): Promise<Catalog> {
   const text = migrations.flatMap(({ sql }) => sql).join('\n');
-  const names = Array.from(text.matchAll(MADE), ([, name]) => name);
+  const names = Array.from(text.matchAll(CREATED_NAME), ([, name]) => name);
   const [catalog] = await session.query<Catalog>(CATALOG, [JSON.stringify(names)]);
   return catalog as Catalog;
 }

@@ -49,7 +49,7 @@ export function truncated(): BadBackup {
   return new BadBackup('is cut short, and lacks its end; copy it again, or use another backup');
 }
 
-export function foreign(): BadBackup {
+export function notABackup(): BadBackup {
   return new BadBackup('is not a Leasehold backup; give a file that "leasehold backup" wrote');
 }
 

@@ -2,9 +2,9 @@ import {
   Checksum,
   damaged,
   FORMAT,
-  foreign,
   type Header,
   headerSchema,
+  notABackup,
   OPENING,
   type Section,
   type Summary,
@@ -39,7 +39,7 @@ function headerOf(line: string): Header {
   if (signature && signature.format > FORMAT) throw tooNew();
   const header = headerSchema.safeParse(value).data;
   if (header) return header;
-  if (!line.startsWith(OPENING)) throw foreign();
+  if (!line.startsWith(OPENING)) throw notABackup();
   throw line.endsWith('}') ? damaged('its first line cannot be read') : truncated();
 }
 
@@ -52,7 +52,7 @@ class Reader {
   private page: string[] = [];
   private pageCharacters = 0;
   /** A line that cannot be read is damage if another follows, and a cut if none does. */
-  private isAstray = false;
+  private sawUnreadableLine = false;
   private summary: Summary | undefined;
 
   constructor(receiver: Receiver) {
@@ -61,7 +61,7 @@ class Reader {
 
   async take(line: string): Promise<void> {
     if (this.summary) throw damaged('it goes on after its end');
-    if (this.isAstray) throw damaged('one of its lines cannot be read');
+    if (this.sawUnreadableLine) throw damaged('one of its lines cannot be read');
     if (!this.header) {
       this.header = headerOf(line);
       this.checksum.add([line]);
@@ -78,7 +78,7 @@ class Reader {
 
   finish(): Summary {
     if (this.summary) return this.summary;
-    throw this.header ? truncated() : foreign();
+    throw this.header ? truncated() : notABackup();
   }
 
   private async flush(): Promise<void> {
@@ -93,7 +93,7 @@ class Reader {
 
   private async takeSection(header: Header, line: string): Promise<void> {
     const section = sectionSchema.safeParse(parsed(line)).data;
-    if (!section) this.isAstray = true;
+    if (!section) this.sawUnreadableLine = true;
     else if ('sha256' in section) this.summary = this.summaryOf(header, section);
     else {
       this.checksum.add([line]);

@@ -1,7 +1,7 @@
 import type { Database, Session } from '../ledger/database.ts';
 import { describeError, isDataError } from '../ledger/failures.ts';
 import {
-  applyEach,
+  applyMigrations,
   createJournal,
   JOURNAL,
   lockJournal,
@@ -23,24 +23,24 @@ function insertInto({ name, columns }: Table, given: readonly string[]): string 
  * Fills empty tables from a backup. Every name and type in a statement comes from the catalog, and all that
  * comes from the file is a parameter, so a file can never run SQL.
  */
-export class Loader {
+class Loader {
   private readonly session: Session;
   private readonly catalog: Catalog;
-  private readonly awaited: Map<string, Table>;
+  private readonly remainingTables: Map<string, Table>;
   private insert = '';
 
   constructor(session: Session, catalog: Catalog) {
     this.session = session;
     this.catalog = catalog;
-    this.awaited = new Map(catalog.tables.map((table) => [table.name, table]));
+    this.remainingTables = new Map(catalog.tables.map((table) => [table.name, table]));
   }
 
   startTable(name: string, columns: readonly string[]): void {
-    const table = this.awaited.get(name);
+    const table = this.remainingTables.get(name);
     if (!table) throw damaged(`its schema has no place for a table ${JSON.stringify(name)}`);
     if (columns.length !== table.columns.length || !table.columns.every(({ name }) => columns.includes(name)))
       throw damaged(`the columns of ${name} are not those of its schema`);
-    this.awaited.delete(name);
+    this.remainingTables.delete(name);
     this.insert = insertInto(table, columns);
   }
 
@@ -58,7 +58,7 @@ export class Loader {
   }
 
   finish(): void {
-    const [missing] = this.awaited.keys();
+    const [missing] = this.remainingTables.keys();
     if (missing !== undefined) throw damaged(`it lacks the table ${missing}`);
   }
 
@@ -90,13 +90,13 @@ export function schemaOf({ migrations }: Header, known: readonly Migration[]): M
 }
 
 /** The message goes on from the database's name. */
-export class SiteInTheWay extends Error {}
+export class DatabaseNotEmpty extends Error {}
 
 /** A site that has lost its head is still a site. */
 async function requireNoSite(session: Session): Promise<void> {
   const [head] = await session.query<{ seq: number }>('select seq::float8 from head');
   if (head?.seq === 0) return;
-  throw new SiteInTheWay(
+  throw new DatabaseNotEmpty(
     'holds a site already; add --replace to lose that site, or restore into an empty database',
   );
 }
@@ -113,7 +113,7 @@ async function dropSchema(session: Session, { views, tables, sequences }: Catalo
 async function emptyAt(session: Session, applied: Migration[], schema: Migration[]): Promise<Catalog> {
   if (applied.length !== schema.length || !applied.every((migration) => schema.includes(migration))) {
     if (applied.length > 0) await dropSchema(session, await readCatalog(session, applied));
-    await applyEach(session, schema);
+    await applyMigrations(session, schema);
   }
   const catalog = await readCatalog(session, schema);
   await session.query(`truncate ${quotedNames(catalog.tables)}`);
@@ -150,7 +150,7 @@ export async function restoreBackup(
     loader?.finish();
 
     const later = known.filter(({ folderMillis }) => !summary.migrations.includes(folderMillis));
-    await applyEach(session, later);
+    await applyMigrations(session, later);
     await stampHead(session);
     await session.query(`analyze ${quotedNames((await readCatalog(session, known)).tables)}`);
     return { ...summary, migrated: later.length };

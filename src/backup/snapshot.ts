@@ -1,18 +1,18 @@
 import type { Database, Session } from '../ledger/database.ts';
-import { appliedIn, type Migration } from '../ledger/migrate.ts';
+import { appliedMigrations, type Migration } from '../ledger/migrate.ts';
 import { Refusal } from '../model/refusal.ts';
 import { type Catalog, PLAIN_OUTPUT, quoted, quotedNames, readCatalog, type Table } from './catalog.ts';
 
 /** Gives up to `count` more rows of a table, as lines of a backup. Fewer means that there are no more. */
 export type NextRows = (count: number) => Promise<string[]>;
 
-export interface Outline extends Catalog {
+export interface SnapshotOutline extends Catalog {
   readonly migrations: readonly Migration[];
   readonly seq: number;
 }
 
 /** A whole database at one instant. */
-export interface Snapshot extends Outline {
+export interface Snapshot extends SnapshotOutline {
   /** Finish one table before opening the next. */
   open(table: Table): Promise<NextRows>;
 }
@@ -29,12 +29,12 @@ const REWRITTEN = `select from pg_class where relfilenode not in (0, pg_relation
   and oid in (select relation from pg_locks where pid = pg_backend_pid())`;
 
 /** The SQL for a row's line. */
-export function lineOf({ columns }: Table): string {
+function lineOf({ columns }: Table): string {
   return `array_to_json(array[${columns.map(({ name }) => `${quoted(name)}::text`).join(', ')}])::text as line`;
 }
 
-export async function readOutline(session: Session, known: readonly Migration[]): Promise<Outline> {
-  const migrations = await appliedIn(session, known);
+async function readOutline(session: Session, known: readonly Migration[]): Promise<SnapshotOutline> {
+  const migrations = await appliedMigrations(session, known);
   const catalog = await readCatalog(session, migrations);
   await session.query(`lock table ${quotedNames(catalog.tables)} in access share mode`);
   const [head] = await session.query<{ seq: number }>('select seq::float8 from head');
@@ -46,7 +46,7 @@ export async function readOutline(session: Session, known: readonly Migration[])
 }
 
 /** Reads within one transaction, which holds up no writer on a PostgreSQL server. */
-export const inOneTransaction: WithSnapshot = (database, known, work) =>
+export const snapshotInTransaction: WithSnapshot = (database, known, work) =>
   database.transaction('snapshot', async (session) => {
     await session.query(PLAIN_OUTPUT);
 
@@ -88,7 +88,7 @@ function rowsOfCopy(database: Database, table: Table): NextRows {
  * For a database with one session, where a long transaction would stop the server. It copies the tables as
  * they are, which is far quicker than printing them, and then reads the copies between requests. One at a time.
  */
-export const fromCopies: WithSnapshot = async (database, known, work) => {
+export const snapshotByCopying: WithSnapshot = async (database, known, work) => {
   const outline = await database.transaction('write', async (session) => {
     const found = await readOutline(session, known);
     for (const table of found.tables)

@@ -1,6 +1,6 @@
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 import manifest from '../../package.json' with { type: 'json' };
-import { within } from '../ledger/time-limits.ts';
+import { withTimeout } from '../ledger/time-limits.ts';
 import { Checksum, FORMAT, type Header, type Section } from './format.ts';
 import type { NextRows, Snapshot } from './snapshot.ts';
 
@@ -48,9 +48,9 @@ export async function* writeBackup(snapshot: Snapshot, version: string): AsyncGe
 }
 
 /** A snapshot holds on to space, so a reader that takes nothing for this long loses it. */
-const PATIENCE_SECONDS = 60;
+const STALLED_READER_SECONDS = 60;
 
-export interface Streaming {
+export interface BackupStream {
   readonly bytes: ReadableStream<Uint8Array>;
   /** Resolves once the snapshot has been given up, for whatever reason. */
   readonly released: Promise<void>;
@@ -67,7 +67,7 @@ async function writeInto(sink: WritableStream<Uint8Array>, snapshot: Snapshot): 
   try {
     for await (const page of writeBackup(snapshot, manifest.version)) {
       const bytes = await gzipped(page);
-      await within(PATIENCE_SECONDS, () => writer.write(bytes));
+      await withTimeout(STALLED_READER_SECONDS, () => writer.write(bytes));
     }
     await writer.close();
   } catch (error) {
@@ -80,7 +80,7 @@ async function writeInto(sink: WritableStream<Uint8Array>, snapshot: Snapshot): 
 /** A gzipped backup, once its snapshot has been taken. A later failure breaks the stream. */
 export function streamBackup(
   withSnapshot: (work: (snapshot: Snapshot) => Promise<void>) => Promise<void>,
-): Promise<Streaming> {
+): Promise<BackupStream> {
   return new Promise((resolve, reject) => {
     const released = withSnapshot(async (snapshot) => {
       const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();

@@ -9,7 +9,7 @@ import { Refusal } from '../model/refusal.ts';
 import type { View } from '../scheduler/state/draft.ts';
 
 /** One receiver of events, in order and at least once. Its progress is a cursor. */
-export interface Feed {
+export interface Consumer {
   /** The name of its cursor. */
   readonly name: string;
   /** It gets the events after this change. */
@@ -25,7 +25,10 @@ export interface Feed {
 }
 
 /** Whether a feed's filter lets through the events on a topic. */
-export function follows({ filter: { types, projects } }: Feed, { type, project, isGrant }: Topic): boolean {
+export function follows(
+  { filter: { types, projects } }: Consumer,
+  { type, project, isGrant }: Topic,
+): boolean {
   if (types && !types.includes(type)) return false;
   return projects === null || (!isGrant && (project === null || projects.includes(project)));
 }
@@ -44,22 +47,22 @@ export interface RunContext {
   /** Once aborted, nothing more is sent. */
   readonly stopping: AbortSignal;
   /** Takes the runs' database calls one at a time, so that they never crowd out requests. */
-  inTurn<T>(call: () => Promise<T>): Promise<T>;
+  serially<T>(call: () => Promise<T>): Promise<T>;
 }
 
 /** Another process has moved the cursor, so the feed is its to deliver. */
-class Overtaken extends Error {}
+class CursorMoved extends Error {}
 
 /** Delivers what one feed has waiting, until it is caught up or a try fails. Only sending needs the claim. */
 class Run {
   private readonly context: RunContext;
-  private readonly feed: Feed;
+  private readonly consumer: Consumer;
   private readonly cutOff: AbortSignal;
   private cursor: Cursor;
 
-  constructor(context: RunContext, feed: Feed, cursor: Cursor, cutOff: AbortSignal) {
+  constructor(context: RunContext, consumer: Consumer, cursor: Cursor, cutOff: AbortSignal) {
     this.context = context;
-    this.feed = feed;
+    this.consumer = consumer;
     this.cursor = cursor;
     this.cutOff = cutOff;
   }
@@ -78,11 +81,11 @@ class Run {
   }
 
   private async nextPage(): Promise<{ changes: readonly Change[]; through: number; isLast: boolean }> {
-    const { ledger, inTurn } = this.context;
-    const query = { ...this.feed.filter, after: this.cursor.position, limit: EVENTS_PER_PAGE };
+    const { ledger, serially } = this.context;
+    const query = { ...this.consumer.filter, after: this.cursor.position, limit: EVENTS_PER_PAGE };
     try {
-      const { items, next, seq } = await inTurn(() => ledger.events(query));
-      const changes = items.length > 0 ? await ledger.read((view) => this.feed.select(view, items)) : [];
+      const { items, next, seq } = await serially(() => ledger.events(query));
+      const changes = items.length > 0 ? await ledger.read((view) => this.consumer.select(view, items)) : [];
       return { changes, through: next ?? seq, isLast: next === null };
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'gone' && (await this.skipPruned()))) throw error;
@@ -92,12 +95,12 @@ class Run {
 
   /** Goes on from the oldest change that is kept, and leaves word of the gap. False if there is none. */
   private async skipPruned(): Promise<boolean> {
-    const { ledger, logger, inTurn } = this.context;
+    const { ledger, logger, serially } = this.context;
     const after = this.cursor.position;
-    const through = await inTurn(() => ledger.cursors.prunedThrough());
+    const through = await serially(() => ledger.cursors.prunedThrough());
     if (through <= after) return false;
     await this.save({ position: through, missed: { time: await this.now(), after, through } });
-    logger.warn('Events were pruned before their delivery', { feed: this.feed.name, after, through });
+    logger.warn('Events were pruned before their delivery', { feed: this.consumer.name, after, through });
     return true;
   }
 
@@ -106,9 +109,9 @@ class Run {
     const { ledger, claimant, stopping } = this.context;
     if (this.cursor.claimant !== claimant)
       await this.save({ claimant, dueAt: (await this.now()) + CLAIM_SECONDS });
-    if (!(await ledger.read((view) => this.feed.isOpen(view))) || stopping.aborted) return false;
+    if (!(await ledger.read((view) => this.consumer.isOpen(view))) || stopping.aborted) return false;
     try {
-      await this.feed.send(change, this.cutOff);
+      await this.consumer.send(change, this.cutOff);
     } catch (error) {
       if (!this.cutOff.aborted) await this.backOff(describeError(error));
       return false;
@@ -125,7 +128,7 @@ class Run {
     await this.save({ claimant: null, dueAt, failures: failures + 1, lastError: { time, message } });
     // An outage is worth one line, not one a try.
     if (failures === 0)
-      this.context.logger.warn('A delivery failed', { feed: this.feed.name, cause: message });
+      this.context.logger.warn('A delivery failed', { feed: this.consumer.name, cause: message });
   }
 
   private async release(): Promise<number | null> {
@@ -138,9 +141,9 @@ class Run {
   }
 
   private async save(fields: Partial<Cursor>): Promise<void> {
-    const { ledger, inTurn } = this.context;
-    const saved = await inTurn(() => ledger.cursors.swap({ ...this.cursor, ...fields }));
-    if (!saved) throw new Overtaken();
+    const { ledger, serially } = this.context;
+    const saved = await serially(() => ledger.cursors.swap({ ...this.cursor, ...fields }));
+    if (!saved) throw new CursorMoved();
     this.cursor = saved;
   }
 }
@@ -149,21 +152,21 @@ class Run {
  * Gives a feed one run, if it is due and no other process has it. Returns when to look again, or null if
  * nothing waits. `cutOff` ends a send that is under way, which then counts as no try.
  */
-export async function runFeed(
+export async function runConsumer(
   context: RunContext,
-  feed: Feed,
+  consumer: Consumer,
   now: number,
   cutOff: AbortSignal,
 ): Promise<number | null> {
-  const { ledger, claimant, inTurn } = context;
-  const cursor = await inTurn(() => ledger.cursors.read(feed.name, feed.start));
+  const { ledger, claimant, serially } = context;
+  const cursor = await serially(() => ledger.cursors.read(consumer.name, consumer.start));
   if (cursor.claimant !== claimant && cursor.dueAt !== null && cursor.dueAt > now)
     return cursor.claimant === null ? cursor.dueAt : now + 1;
   try {
     // A claim that is left over has lapsed, so it is made anew.
-    return await new Run(context, feed, { ...cursor, claimant: null }, cutOff).deliverAll();
+    return await new Run(context, consumer, { ...cursor, claimant: null }, cutOff).deliverAll();
   } catch (error) {
-    if (error instanceof Overtaken) return now + 1;
+    if (error instanceof CursorMoved) return now + 1;
     throw error;
   }
 }

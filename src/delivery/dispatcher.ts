@@ -3,7 +3,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import { CLAIM_SECONDS, type Feed, follows, type RunContext, runFeed } from './consumer.ts';
+import { CLAIM_SECONDS, type Consumer, follows, type RunContext, runConsumer } from './consumer.ts';
 
 /** Every feed gets a run this often, which keeps an idle one's cursor ahead of the pruning. */
 const SWEEP_SECONDS = 600;
@@ -13,11 +13,11 @@ const GRACE_MILLISECONDS = 2000;
 interface DispatcherOptions {
   readonly ledger: Ledger;
   readonly logger: Logger;
-  readonly feedsIn: (view: View) => readonly Feed[];
+  readonly consumersIn: (view: View) => readonly Consumer[];
 }
 
 /** Returns a function that runs the calls given to it one after another. */
-function oneAtATime(): RunContext['inTurn'] {
+function oneAtATime(): RunContext['serially'] {
   let last: Promise<unknown> = Promise.resolve();
   return (call) => {
     const result = last.then(call);
@@ -31,7 +31,7 @@ function oneAtATime(): RunContext['inTurn'] {
  * other. One look at the log serves all feeds, so an idle one costs nothing. Every process has a dispatcher.
  */
 export class Dispatcher {
-  private readonly feedsIn: DispatcherOptions['feedsIn'];
+  private readonly consumersIn: DispatcherOptions['consumersIn'];
   private readonly context: RunContext;
   private readonly stopping = new AbortController();
   private readonly inOrder = oneAtATime();
@@ -41,26 +41,26 @@ export class Dispatcher {
   private seenSeq = 0;
   private sweepAt = 0;
 
-  constructor({ ledger, logger, feedsIn }: DispatcherOptions) {
-    this.feedsIn = feedsIn;
+  constructor({ ledger, logger, consumersIn }: DispatcherOptions) {
+    this.consumersIn = consumersIn;
     const claimant = crypto.randomUUID();
-    this.context = { ledger, logger, claimant, stopping: this.stopping.signal, inTurn: oneAtATime() };
+    this.context = { ledger, logger, claimant, stopping: this.stopping.signal, serially: oneAtATime() };
   }
 
   /** Starts the runs that are due, and does not wait for them. Call it at least once a second. */
   tick(): Promise<void> {
     return this.inOrder(async () => {
       const { ledger, claimant } = this.context;
-      const { feeds, seq, now } = await ledger.read((view) => ({
-        feeds: this.feedsIn(view),
+      const { consumers, seq, now } = await ledger.read((view) => ({
+        consumers: this.consumersIn(view),
         seq: view.state.seq,
         now: view.now,
       }));
       if (this.runs.size > 0)
         await ledger.cursors.extendClaims(claimant, now + CLAIM_SECONDS - 2, now + CLAIM_SECONDS);
-      for (const { name } of await this.woken(feeds, seq, now))
+      for (const { name } of await this.consumersWithEvents(consumers, seq, now))
         if (!this.dueAt.has(name)) this.dueAt.set(name, now);
-      this.startDue(feeds, now);
+      this.startDue(consumers, now);
     });
   }
 
@@ -80,38 +80,44 @@ export class Dispatcher {
   }
 
   /** The feeds that the log has news for. A log that went backwards was restored, so all are looked at. */
-  private async woken(feeds: readonly Feed[], seq: number, now: number): Promise<readonly Feed[]> {
+  private async consumersWithEvents(
+    consumers: readonly Consumer[],
+    seq: number,
+    now: number,
+  ): Promise<readonly Consumer[]> {
     const isSweep = now >= this.sweepAt || seq < this.seenSeq;
-    const hasNews = !isSweep && feeds.length > 0 && seq > this.seenSeq;
+    const hasNews = !isSweep && consumers.length > 0 && seq > this.seenSeq;
     const topics = hasNews ? await this.context.ledger.cursors.topicsBetween(this.seenSeq, seq) : [];
     this.seenSeq = seq;
     if (isSweep) this.sweepAt = now + SWEEP_SECONDS;
-    return isSweep ? feeds : feeds.filter((feed) => topics.some((topic) => follows(feed, topic)));
+    return isSweep
+      ? consumers
+      : consumers.filter((consumer) => topics.some((topic) => follows(consumer, topic)));
   }
 
-  private startDue(feeds: readonly Feed[], now: number): void {
-    const byName = new Map(feeds.map((feed) => [feed.name, feed]));
+  private startDue(consumers: readonly Consumer[], now: number): void {
+    const byName = new Map(consumers.map((consumer) => [consumer.name, consumer]));
     for (const [name, dueAt] of this.dueAt) {
       if (dueAt > now || this.runs.has(name) || this.stopping.signal.aborted) continue;
       this.dueAt.delete(name);
-      const feed = byName.get(name);
-      if (!feed) continue;
+      const consumer = byName.get(name);
+      if (!consumer) continue;
       const cutOff = new AbortController();
-      this.runs.set(name, { cutOff, done: this.run(feed, now, cutOff.signal) });
+      this.runs.set(name, { cutOff, done: this.run(consumer, now, cutOff.signal) });
     }
   }
 
-  private async run(feed: Feed, now: number, cutOff: AbortSignal): Promise<void> {
-    const dueAt = await runFeed(this.context, feed, now, cutOff).catch((error: unknown) => {
+  private async run(consumer: Consumer, now: number, cutOff: AbortSignal): Promise<void> {
+    const dueAt = await runConsumer(this.context, consumer, now, cutOff).catch((error: unknown) => {
       // The ledger has logged the cause of a refusal.
       if (!(error instanceof Refusal))
         this.context.logger.error('A run of deliveries failed', {
-          feed: feed.name,
+          feed: consumer.name,
           error: describeError(error),
         });
       return now + PAUSE_AFTER_ERROR_SECONDS;
     });
-    if (dueAt !== null) this.dueAt.set(feed.name, dueAt);
-    this.runs.delete(feed.name);
+    if (dueAt !== null) this.dueAt.set(consumer.name, dueAt);
+    this.runs.delete(consumer.name);
   }
 }

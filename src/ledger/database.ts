@@ -33,7 +33,7 @@ export const ISOLATION: Readonly<Record<TransactionMode, string>> = {
 };
 
 /** Awaits two statements that were sent together. If both fail, the first has the cause: it aborted the transaction. */
-export async function inTurn<T>(first: Promise<unknown>, second: Promise<T>): Promise<T> {
+export async function awaitInOrder<T>(first: Promise<unknown>, second: Promise<T>): Promise<T> {
   second.catch(() => {});
   await first;
   return second;

@@ -1,9 +1,9 @@
 import { Refusal } from '../model/refusal.ts';
 import type { Database, Session } from './database.ts';
 import { refusalFor } from './failures.ts';
-import { Gate } from './fairness.ts';
+import { ConcurrencyLimiter } from './fairness.ts';
 import type { Logger } from './logger.ts';
-import { type TurnOptions, Turns } from './read-write-loop.ts';
+import { type LoopOptions, ReadWriteLoop } from './read-write-loop.ts';
 import type { Replica } from './replica.ts';
 import { Cursors } from './tables/cursors.ts';
 import { Outbox } from './tables/outbox.ts';
@@ -11,32 +11,32 @@ import type { BatchOptions } from './writing/batch.ts';
 import { Writer } from './writing/writer.ts';
 
 /** All lanes together then leave some of the pool's ten connections to the head and to delivery. */
-const QUERIES_PER_LANE = 4;
+const QUERIES_PER_GROUP = 4;
 const HEAVY_QUERY_MILLISECONDS = 20;
 /** A search holds its working memory from its first read to its last. */
-const SEARCHES_PER_LANE = 32;
+const SEARCHES_PER_GROUP = 32;
 
 /** The parts of a ledger that all its lanes share. */
 export class Engine {
   readonly replica: Replica;
   readonly writer: Writer;
-  readonly turns: Turns;
+  readonly loop: ReadWriteLoop;
   readonly cursors: Cursors;
   readonly outbox: Outbox;
-  readonly searches = new Gate(SEARCHES_PER_LANE);
+  readonly searches = new ConcurrencyLimiter(SEARCHES_PER_GROUP);
   isClosed = false;
   private readonly database: Database;
-  private readonly queries = new Gate(QUERIES_PER_LANE);
+  private readonly queries = new ConcurrencyLimiter(QUERIES_PER_GROUP);
   private readonly logger: Logger;
   /** Calls that take several steps, which `close` waits for. */
   private readonly underway = new Set<Promise<unknown>>();
 
-  constructor(options: BatchOptions & TurnOptions, replica: Replica) {
+  constructor(options: BatchOptions & LoopOptions, replica: Replica) {
     this.database = options.database;
     this.logger = options.logger;
     this.replica = replica;
     this.writer = new Writer(options, replica);
-    this.turns = new Turns(replica, this.writer, options);
+    this.loop = new ReadWriteLoop(replica, this.writer, options);
     const session: Session = { query: (...statement) => this.track(options.database.query(...statement)) };
     this.cursors = new Cursors(session);
     this.outbox = new Outbox(session);
@@ -50,14 +50,14 @@ export class Engine {
    * Runs a query of the tables in its lane's turn. Reading many rows holds up each of a batch's round trips, so
    * in a flood a heavy query keeps its place until the readers' next turn. Only a few then overlap any one batch.
    */
-  query<T>(lane: string, ask: (database: Database) => Promise<T>): Promise<T> {
-    return this.queries.run(lane, async () => {
+  query<T>(queueGroup: string, runQuery: (database: Database) => Promise<T>): Promise<T> {
+    return this.queries.run(queueGroup, async () => {
       // Once the server is stopping, the clients of a long queue have been cut off already.
-      if (this.queries.isWaiting(lane)) this.requireOpen();
+      if (this.queries.isWaiting(queueGroup)) this.requireOpen();
       const startedMs = performance.now();
-      const result = await ask(this.database);
+      const result = await runQuery(this.database);
       const isHeavy = performance.now() - startedMs > HEAVY_QUERY_MILLISECONDS;
-      if (isHeavy && this.queries.isWaiting(lane)) await this.turns.read(lane, () => undefined);
+      if (isHeavy && this.queries.isWaiting(queueGroup)) await this.loop.read(queueGroup, () => undefined);
       return result;
     });
   }
@@ -76,6 +76,6 @@ export class Engine {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await Promise.allSettled([this.turns.drain(), ...this.underway]);
+    await Promise.allSettled([this.loop.drain(), ...this.underway]);
   }
 }

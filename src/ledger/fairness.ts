@@ -1,22 +1,22 @@
 /** A queue for each lane. Lanes take turns, and each keeps its own order. */
-export class Lanes<T extends { readonly lane: string }> {
+export class FairQueue<T extends { readonly queueGroup: string }> {
   /** In the order of their next turns. None is empty. */
   private readonly queues = new Map<string, T[]>();
   size = 0;
 
-  sizeOf(lane: string): number {
-    return this.queues.get(lane)?.length ?? 0;
+  sizeOf(queueGroup: string): number {
+    return this.queues.get(queueGroup)?.length ?? 0;
   }
 
   /** Whether a lane holds less than is still free of `most`, which is the rule of `Shares`. */
-  hasRoomIn(lane: string, most: number): boolean {
-    return this.sizeOf(lane) < most - this.size;
+  canAdd(queueGroup: string, capacity: number): boolean {
+    return this.sizeOf(queueGroup) < capacity - this.size;
   }
 
   add(item: T): void {
-    const queue = this.queues.get(item.lane);
+    const queue = this.queues.get(item.queueGroup);
     if (queue) queue.push(item);
-    else this.queues.set(item.lane, [item]);
+    else this.queues.set(item.queueGroup, [item]);
     this.size++;
   }
 
@@ -38,10 +38,10 @@ export class Lanes<T extends { readonly lane: string }> {
 
   /** Removes a queued item, and sends its lane to the back. */
   remove(item: T): void {
-    const queue = this.queues.get(item.lane) ?? [];
+    const queue = this.queues.get(item.queueGroup) ?? [];
     queue.splice(queue.indexOf(item), 1);
-    this.queues.delete(item.lane);
-    if (queue.length > 0) this.queues.set(item.lane, queue);
+    this.queues.delete(item.queueGroup);
+    if (queue.length > 0) this.queues.set(item.queueGroup, queue);
     this.size--;
   }
 }
@@ -55,66 +55,66 @@ export class Shares {
   private free: number;
 
   /** There is twice as much as one lane may hold. */
-  constructor(mostPerLane: number) {
-    this.free = 2 * mostPerLane;
+  constructor(maxPerGroup: number) {
+    this.free = 2 * maxPerGroup;
   }
 
-  hasRoomIn(lane: string, amount = 1): boolean {
-    return (this.held.get(lane) ?? 0) + amount <= this.free - amount;
+  canTake(queueGroup: string, amount = 1): boolean {
+    return (this.held.get(queueGroup) ?? 0) + amount <= this.free - amount;
   }
 
   /** Takes an amount if there is room for it, and says whether there was. */
-  take(lane: string, amount = 1): boolean {
-    if (!this.hasRoomIn(lane, amount)) return false;
-    this.add(lane, amount);
+  take(queueGroup: string, amount = 1): boolean {
+    if (!this.canTake(queueGroup, amount)) return false;
+    this.add(queueGroup, amount);
     return true;
   }
 
-  giveBack(lane: string, amount = 1): void {
-    this.add(lane, -amount);
+  giveBack(queueGroup: string, amount = 1): void {
+    this.add(queueGroup, -amount);
   }
 
-  private add(lane: string, amount: number): void {
-    const held = (this.held.get(lane) ?? 0) + amount;
-    if (held > 0) this.held.set(lane, held);
-    else this.held.delete(lane);
+  private add(queueGroup: string, amount: number): void {
+    const held = (this.held.get(queueGroup) ?? 0) + amount;
+    if (held > 0) this.held.set(queueGroup, held);
+    else this.held.delete(queueGroup);
     this.free -= amount;
   }
 }
 
 interface Waiter {
-  readonly lane: string;
+  readonly queueGroup: string;
   readonly admit: () => void;
 }
 
 /** Lets only a few tasks run at once, shared between lanes. The rest wait, and their lanes take turns. */
-export class Gate {
+export class ConcurrencyLimiter {
   private readonly running: Shares;
-  private readonly waiting = new Lanes<Waiter>();
+  private readonly waiting = new FairQueue<Waiter>();
 
-  constructor(mostPerLane: number) {
-    this.running = new Shares(mostPerLane);
+  constructor(maxPerGroup: number) {
+    this.running = new Shares(maxPerGroup);
   }
 
-  isWaiting(lane: string): boolean {
-    return this.waiting.sizeOf(lane) > 0;
+  isWaiting(queueGroup: string): boolean {
+    return this.waiting.sizeOf(queueGroup) > 0;
   }
 
-  async run<T>(lane: string, task: () => Promise<T>): Promise<T> {
-    if (this.isWaiting(lane) || !this.running.take(lane)) {
-      await new Promise<void>((admit) => this.waiting.add({ lane, admit }));
+  async run<T>(queueGroup: string, task: () => Promise<T>): Promise<T> {
+    if (this.isWaiting(queueGroup) || !this.running.take(queueGroup)) {
+      await new Promise<void>((admit) => this.waiting.add({ queueGroup, admit }));
     }
     try {
       return await task();
     } finally {
-      this.running.giveBack(lane);
+      this.running.giveBack(queueGroup);
       this.admitNext();
     }
   }
 
   private admitNext(): void {
     for (const waiter of this.waiting.firsts()) {
-      if (!this.running.take(waiter.lane)) continue;
+      if (!this.running.take(waiter.queueGroup)) continue;
       this.waiting.remove(waiter);
       waiter.admit();
       return;

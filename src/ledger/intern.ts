@@ -1,20 +1,20 @@
 import type { Write } from '../model/change.ts';
 
-const MOST_SHARED = 10_000;
+const MAX_INTERNED_VALUES = 10_000;
 /** A longer value is unlikely to come again. */
-const LONGEST_SHARED = 256;
+const MAX_INTERNED_LENGTH = 256;
 
 /** The values met lately, by their JSON. Records never change, so any number may point to one. */
 const known = new Map<string, unknown>();
 
-function share<T extends object>(record: T, field: keyof T): void {
+function internField<T extends object>(record: T, field: keyof T): void {
   const value = record[field];
   if (value === undefined || value === null) return;
   const json = JSON.stringify(value);
-  if (json.length > LONGEST_SHARED) return;
+  if (json.length > MAX_INTERNED_LENGTH) return;
   const same = known.get(json) as T[keyof T] | undefined;
   if (same !== undefined) record[field] = same;
-  else if (known.size < MOST_SHARED) known.set(json, value);
+  else if (known.size < MAX_INTERNED_VALUES) known.set(json, value);
   else known.clear();
 }
 
@@ -22,16 +22,17 @@ function share<T extends object>(record: T, field: keyof T): void {
  * Makes a lease that was just read from the database share the parts that most leases have alike, as one
  * that was booked in this process does. They would be a third of its memory.
  */
-export function leaned(write: Write): Write {
+export function interned(write: Write): Write {
   if (write.kind !== 'leases') return write;
   const { record } = write;
-  for (const field of ['project', 'user', 'status', 'labels', 'failures'] as const) share(record, field);
+  for (const field of ['project', 'user', 'status', 'labels', 'failures'] as const)
+    internField(record, field);
   for (const reservation of record.reservations) {
-    share(reservation, 'resources');
-    share(reservation, 'where');
+    internField(reservation, 'resources');
+    internField(reservation, 'where');
     for (const allocation of reservation.allocations) {
-      share(allocation, 'resources');
-      share(allocation, 'items');
+      internField(allocation, 'resources');
+      internField(allocation, 'items');
     }
   }
   return write;

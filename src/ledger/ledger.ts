@@ -28,7 +28,7 @@ export interface Idempotency<T> {
 
 export interface WriteRequest<T> {
   /** Lanes take turns in a batch, so that one project's flood does not starve another. */
-  readonly lane: string;
+  readonly queueGroup: string;
   /** Throws if the caller may not ask. It runs under the lock, before the command or a repeated reply. */
   readonly admit?: (view: View) => void;
   /** May be run more than once, so it does nothing but change the draft. */
@@ -46,7 +46,7 @@ export interface Ledger {
   /** How many writes wait in this process. */
   queued(): number;
   /** The same ledger, for one project's reads, queries and searches. They take turns with those of other lanes. */
-  inLane(lane: string): Ledger;
+  inQueueGroup(queueGroup: string): Ledger;
   /** Runs a search of many reads, once few enough others are under way. */
   search<T>(reads: () => Promise<T>): Promise<T>;
   /** Runs `look` on memory that holds every change acknowledged before the call, and none that is uncommitted. */

@@ -15,25 +15,25 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 type Sink = (level: LogLevel, message: string, fields: LogFields) => void;
 
 /** An error's message and stack are not enumerable, so JSON would show it as `{}`. */
-export function plain(value: unknown): unknown {
+export function serializable(value: unknown): unknown {
   return value instanceof Error ? (value.stack ?? value.message) : value;
 }
 
 export function jsonLine(time: Date, level: LogLevel, message: string, fields: LogFields): string {
   const entry: Record<string, unknown> = { time: time.toISOString(), level, message };
-  for (const key in fields) entry[key] ??= plain(fields[key]);
+  for (const key in fields) entry[key] ??= serializable(fields[key]);
   return JSON.stringify(entry);
 }
 
 /** Passes on each entry at `least` or above. */
-export function loggerInto(sink: Sink, least: LogLevel): Logger {
+export function filteredLogger(sink: Sink, minLevel: LogLevel): Logger {
   const at = (level: LogLevel): Logger[LogLevel] =>
-    LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)
+    LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(minLevel)
       ? () => {}
       : (message, fields = {}) => sink(level, message, fields);
   return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
 }
 
-export function consoleLogger(least: LogLevel): Logger {
-  return loggerInto((level, ...entry) => console[level](jsonLine(new Date(), level, ...entry)), least);
+export function consoleLogger(minLevel: LogLevel): Logger {
+  return filteredLogger((level, ...entry) => console[level](jsonLine(new Date(), level, ...entry)), minLevel);
 }

@@ -7,12 +7,12 @@ import type { Draft } from '../scheduler/state/draft.ts';
 /** What is refused in a full site. People must still sign in, and drivers and the clock still make records. */
 const REFUSABLE: ReadonlySet<Kind> = new Set(['leases', 'series', 'jobs', 'providers', 'maintenance']);
 /** So a site may pass its bound, and a server holds this much more before it gives up. */
-const SLACK = 1.25;
+const OVERRUN_FACTOR = 1.25;
 /** Less than any record or copy, and more than a new status or time adds to one. */
 const NEGLIGIBLE_WEIGHT = 256;
 
 /** How much of a site's `maxLiveLeases` its live records take. */
-export class Room {
+export class MemoryBudget {
   private readonly leases: number;
   private weight = 0;
   private refusableWeight = 0;
@@ -26,7 +26,7 @@ export class Room {
   }
 
   cannotHold(weight: number): boolean {
-    return weight > this.leases * LEASE_WEIGHT * SLACK;
+    return weight > this.leases * LEASE_WEIGHT * OVERRUN_FACTOR;
   }
 
   /** Counts a write, and the one that it replaced. */
@@ -53,7 +53,7 @@ export class Room {
     throw new Refusal('invalid-request', message, { errors: [{ path: '', message }] });
   }
 
-  overrun(): Refusal {
+  overrunRefusal(): Refusal {
     return new Refusal(
       'unavailable',
       `The database holds more than the ${this.leases} live leases that this server has room for (liveLeases); serve it with "leasehold serve" and no LEASEHOLD_MAX_LIVE_LEASES, and release some there if it is to fit here`,

@@ -9,7 +9,7 @@ export interface Migration {
   readonly folderMillis: number;
 }
 
-export class LaterSchema extends Error {}
+export class NewerSchema extends Error {}
 
 /** Where Drizzle's own tools look. */
 export const JOURNAL = 'drizzle.__drizzle_migrations';
@@ -34,14 +34,17 @@ export async function createJournal(database: Database): Promise<void> {
 }
 
 /** Those of `migrations` that the database has run. It throws if the database has run any other. */
-export async function appliedIn(session: Session, migrations: readonly Migration[]): Promise<Migration[]> {
+export async function appliedMigrations(
+  session: Session,
+  migrations: readonly Migration[],
+): Promise<Migration[]> {
   const [journal] = await session.query(`select where to_regclass('${JOURNAL}') is not null`);
   if (!journal) return [];
   const rows = await session.query<{ millis: number }>(`select created_at::float8 as millis from ${JOURNAL}`);
   const unknown = new Set(rows.map(({ millis }) => millis));
   const applied = migrations.filter(({ folderMillis }) => unknown.delete(folderMillis));
   if (unknown.size === 0) return applied;
-  throw new LaterSchema(
+  throw new NewerSchema(
     'This database has a migration that this version of Leasehold does not know; run the version that wrote it, or a later one',
   );
 }
@@ -49,7 +52,7 @@ export async function appliedIn(session: Session, migrations: readonly Migration
 /** Keeps out other migrations and restores until the transaction ends, and returns what has been applied. */
 export async function lockJournal(session: Session, migrations: readonly Migration[]): Promise<Migration[]> {
   await session.query(`lock table ${JOURNAL} in exclusive mode`);
-  return appliedIn(session, migrations);
+  return appliedMigrations(session, migrations);
 }
 
 /** Waits for the batch under way and keeps out the next, which could otherwise deadlock with a change of schema. */
@@ -57,7 +60,7 @@ export async function stopWriters(session: Session): Promise<void> {
   await session.query('lock table head in exclusive mode');
 }
 
-export async function applyEach(session: Session, migrations: readonly Migration[]): Promise<void> {
+export async function applyMigrations(session: Session, migrations: readonly Migration[]): Promise<void> {
   for (const { sql, hash, folderMillis } of migrations) {
     for (const statement of sql) await session.query(statement);
     await session.query(`insert into ${JOURNAL} (hash, created_at) values ($1, $2)`, [hash, folderMillis]);
@@ -81,7 +84,7 @@ export async function migrate(database: Database, migrations: readonly Migration
     const pending = migrations.filter((migration) => !applied.includes(migration));
     if (pending.length === 0) return 0;
     if (applied.length > 0) await stopWriters(session);
-    await applyEach(session, pending);
+    await applyMigrations(session, pending);
     await stampHead(session);
     return pending.length;
   });

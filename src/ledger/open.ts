@@ -18,7 +18,7 @@ import type {
   SplitQuery,
   UsageQuery,
 } from './queries.ts';
-import type { TurnOptions } from './read-write-loop.ts';
+import type { LoopOptions } from './read-write-loop.ts';
 import { Replica } from './replica.ts';
 import { readEvents } from './tables/change-log.ts';
 import type { Cursors } from './tables/cursors.ts';
@@ -29,10 +29,10 @@ import { readSplits } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
 
-type LedgerOptions = BatchOptions & TurnOptions;
+type LedgerOptions = BatchOptions & LoopOptions;
 
 /** Every batch begins with what is due, so a tick only has to cause one. */
-const TICK: Request = { lane: 'system:tick', command: () => null };
+const TICK: Request = { queueGroup: 'system:tick', command: () => null };
 
 function selectorOf(where = ''): Selector {
   try {
@@ -47,11 +47,11 @@ class DatabaseLedger implements Ledger {
   readonly outbox: Outbox;
   readonly meter: Meter;
   private readonly engine: Engine;
-  private readonly lane: string;
+  private readonly queueGroup: string;
 
-  constructor(engine: Engine, lane: string) {
+  constructor(engine: Engine, queueGroup: string) {
     this.engine = engine;
-    this.lane = lane;
+    this.queueGroup = queueGroup;
     this.cursors = engine.cursors;
     this.outbox = engine.outbox;
     this.meter = engine.writer.meter;
@@ -61,23 +61,23 @@ class DatabaseLedger implements Ledger {
     return this.engine.writer.queued;
   }
 
-  inLane(lane: string): Ledger {
-    return new DatabaseLedger(this.engine, lane);
+  inQueueGroup(queueGroup: string): Ledger {
+    return new DatabaseLedger(this.engine, queueGroup);
   }
 
   search<T>(reads: () => Promise<T>): Promise<T> {
-    return this.engine.searches.run(this.lane, reads);
+    return this.engine.searches.run(this.queueGroup, reads);
   }
 
   async read<T>(look: (view: View) => T): Promise<T> {
     this.engine.requireOpen();
-    return this.engine.turns.read(this.lane, look);
+    return this.engine.loop.read(this.queueGroup, look);
   }
 
   async write<T>(request: WriteRequest<T>): Promise<T> {
     this.engine.requireOpen();
-    if (!this.engine.writer.hasRoomIn(request.lane)) throw overloaded();
-    return this.engine.turns.write(request as Request) as Promise<T>;
+    if (!this.engine.writer.canAdd(request.queueGroup)) throw overloaded();
+    return this.engine.loop.write(request as Request) as Promise<T>;
   }
 
   peek(): View {
@@ -92,8 +92,8 @@ class DatabaseLedger implements Ledger {
       until = Math.min(until, view.now);
       return this.engine.writer.dueWork.isWaiting({ ...view, now: until });
     };
-    while (!this.engine.isClosed && (await this.engine.turns.read(TICK.lane, isWaiting))) {
-      if (!this.engine.isClosed) await this.engine.turns.write(TICK);
+    while (!this.engine.isClosed && (await this.engine.loop.read(TICK.queueGroup, isWaiting))) {
+      if (!this.engine.isClosed) await this.engine.loop.write(TICK);
     }
   }
 
@@ -174,9 +174,9 @@ class DatabaseLedger implements Ledger {
     look: (view: View) => Seen,
     query: (database: Database, seen: Seen) => Promise<T>,
   ): Promise<T> {
-    const { engine, lane } = this;
+    const { engine, queueGroup } = this;
     return engine.track(
-      this.read(look).then((seen) => engine.query(lane, (database) => query(database, seen))),
+      this.read(look).then((seen) => engine.query(queueGroup, (database) => query(database, seen))),
     );
   }
 }

@@ -1,6 +1,6 @@
 import type { View } from '../scheduler/state/draft.ts';
 import { overloaded, refusalFor } from './failures.ts';
-import { Lanes } from './fairness.ts';
+import { FairQueue } from './fairness.ts';
 import type { Logger } from './logger.ts';
 import type { Replica } from './replica.ts';
 import type { Request } from './writing/batch.ts';
@@ -8,19 +8,19 @@ import type { Writer } from './writing/writer.ts';
 
 const MAX_READERS = 20_000;
 /** A turn of readers ends after so many, or once it has taken this long. */
-const TURN_READERS = 1000;
-const TURN_MILLISECONDS = 10;
+const READS_PER_ROUND = 1000;
+const READ_ROUND_MILLISECONDS = 10;
 
 interface Reader {
-  readonly lane: string;
+  readonly queueGroup: string;
   readonly look: (view: View) => void;
   readonly reject: (reason: unknown) => void;
 }
 
-export interface TurnOptions {
+export interface LoopOptions {
   readonly logger: Logger;
   /** Awaited between turns, in place of one pass of the event loop. */
-  readonly betweenTurns?: (() => Promise<void>) | undefined;
+  readonly betweenRounds?: (() => Promise<void>) | undefined;
 }
 
 /** Lets sockets and timers run. The embedded database never does by itself, and requests gather meanwhile. */
@@ -35,26 +35,26 @@ function yieldToEventLoop(): Promise<void> {
  * waiting when it began, so neither side starves, and one head check is recent enough for all its readers.
  * Turns are short, and lanes alternate within one, so a flood of reads holds up neither writes nor other lanes.
  */
-export class Turns {
+export class ReadWriteLoop {
   private readonly replica: Replica;
   private readonly writer: Writer;
   private readonly logger: Logger;
-  private readonly betweenTurns: () => Promise<void>;
-  private readonly readers = new Lanes<Reader>();
+  private readonly betweenRounds: () => Promise<void>;
+  private readonly readers = new FairQueue<Reader>();
   private running: Promise<void> | undefined;
 
-  constructor(replica: Replica, writer: Writer, { logger, betweenTurns = yieldToEventLoop }: TurnOptions) {
+  constructor(replica: Replica, writer: Writer, { logger, betweenRounds = yieldToEventLoop }: LoopOptions) {
     this.replica = replica;
     this.writer = writer;
     this.logger = logger;
-    this.betweenTurns = betweenTurns;
+    this.betweenRounds = betweenRounds;
   }
 
-  read<T>(lane: string, look: (view: View) => T): Promise<T> {
-    if (!this.readers.hasRoomIn(lane, MAX_READERS)) return Promise.reject(overloaded());
+  read<T>(queueGroup: string, look: (view: View) => T): Promise<T> {
+    if (!this.readers.canAdd(queueGroup, MAX_READERS)) return Promise.reject(overloaded());
     this.running ??= this.run();
     return new Promise((resolve, reject) =>
-      this.readers.add({ lane, look: (view) => resolve(look(view)), reject }),
+      this.readers.add({ queueGroup, look: (view) => resolve(look(view)), reject }),
     );
   }
 
@@ -70,8 +70,8 @@ export class Turns {
 
   private async run(): Promise<void> {
     do {
-      await this.betweenTurns();
-      if (this.readers.size > 0) await this.serve(this.readers.next(TURN_READERS));
+      await this.betweenRounds();
+      if (this.readers.size > 0) await this.serve(this.readers.next(READS_PER_ROUND));
       if (!this.writer.isIdle) await this.writer.writeBatch();
     } while (this.readers.size > 0 || !this.writer.isIdle);
     this.running = undefined;
@@ -85,7 +85,7 @@ export class Turns {
       return;
     }
     const { view } = this.replica;
-    const deadline = performance.now() + TURN_MILLISECONDS;
+    const deadline = performance.now() + READ_ROUND_MILLISECONDS;
     for (const reader of readers) {
       this.readers.remove(reader);
       try {

@@ -4,33 +4,33 @@ import type { View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
 import type { Database, Session } from './database.ts';
 import { describeError, isLockTimeout } from './failures.ts';
-import { leaned } from './intern.ts';
+import { interned } from './intern.ts';
 import type { Logger } from './logger.ts';
-import { Room } from './memory-budget.ts';
+import { MemoryBudget } from './memory-budget.ts';
 import { readChanges } from './tables/change-log.ts';
 import { type Clock, type Head, lockHead, readHead } from './tables/head.ts';
-import { leastWeight, readLiveRecords } from './tables/live-records.ts';
+import { minimumLiveWeight, readLiveRecords } from './tables/live-records.ts';
 
-const PATIENCE_MILLISECONDS = 4000;
+const LOCK_RETRY_MILLISECONDS = 4000;
 
 /**
  * Tells a head that is busy from one that is stuck. Waits for it are brief, and each begins at the back of the
  * queue, so many in a row can fail on a healthy site. They count only while nobody else commits either.
  */
-export class Patience {
+class LockRetry {
   private stall: { readonly seq: number; readonly sinceMs: number; lastMs: number } | undefined;
 
   /** Notes a wait that failed while the head was at `seq`, and says whether another is worth making. */
-  lasts(seq: number): boolean {
+  shouldRetry(seq: number): boolean {
     const nowMs = performance.now();
-    if (this.stall?.seq !== seq || nowMs - this.stall.lastMs > PATIENCE_MILLISECONDS) {
+    if (this.stall?.seq !== seq || nowMs - this.stall.lastMs > LOCK_RETRY_MILLISECONDS) {
       this.stall = { seq, sinceMs: nowMs, lastMs: nowMs };
     }
     this.stall.lastMs = nowMs;
-    return nowMs - this.stall.sinceMs < PATIENCE_MILLISECONDS;
+    return nowMs - this.stall.sinceMs < LOCK_RETRY_MILLISECONDS;
   }
 
-  renew(): void {
+  reset(): void {
     this.stall = undefined;
   }
 }
@@ -38,7 +38,7 @@ export class Patience {
 type Listener = (seq: number) => void;
 
 /** Those who want to know when memory moves to another committed change. One that throws harms no other. */
-export class Subscribers {
+class Subscribers {
   private readonly listeners = new Set<Listener>();
   private readonly logger: Logger;
   private seq = 0;
@@ -79,22 +79,22 @@ export interface ReplicaOptions {
 
 /** An exception inside `apply` leaves the indexes half changed, which no rollback can repair. */
 class WatchedState extends State {
-  isTorn = false;
+  isCorrupt = false;
   /** Null if the site has no bound, so that nothing is weighed. */
-  readonly room: Room | null;
+  readonly budget: MemoryBudget | null;
 
   constructor({ maxLiveLeases }: Policy) {
     super();
-    this.room = maxLiveLeases === null ? null : new Room(maxLiveLeases);
+    this.budget = maxLiveLeases === null ? null : new MemoryBudget(maxLiveLeases);
   }
 
   override apply(write: Write): Write {
     try {
       const undo = super.apply(write);
-      this.room?.count(write, undo);
+      this.budget?.count(write, undo);
       return undo;
     } catch (error) {
-      this.isTorn = true;
+      this.isCorrupt = true;
       throw error;
     }
   }
@@ -104,12 +104,12 @@ class WatchedState extends State {
 export class Replica {
   readonly subscribers: Subscribers;
   private readonly options: ReplicaOptions;
-  private readonly patience = new Patience();
+  private readonly lockRetry = new LockRetry();
   private state: WatchedState;
   private commitId: string | null = null;
   private now = 0;
   /** Where memory stood when the database last failed, unless a commit has succeeded since. */
-  private lastSure: Pick<Head, 'commitId'> | undefined;
+  private lastConfirmed: Pick<Head, 'commitId'> | undefined;
 
   constructor(options: ReplicaOptions) {
     this.options = options;
@@ -121,12 +121,12 @@ export class Replica {
     return { state: this.state, now: this.now, policy: this.options.policy };
   }
 
-  get room(): Room | null {
-    return this.state.room;
+  get budget(): MemoryBudget | null {
+    return this.state.budget;
   }
 
-  get isTorn(): boolean {
-    return this.state.isTorn;
+  get isCorrupt(): boolean {
+    return this.state.isCorrupt;
   }
 
   /** Notes that memory, as it stands, is what this commit left in the database. */
@@ -144,22 +144,22 @@ export class Replica {
   async mayRetryAfter(error: unknown): Promise<boolean> {
     const { database, clock } = this.options;
     const head = isLockTimeout(error) && (await readHead(database, clock).catch(() => undefined));
-    if (head) return this.patience.lasts(head.seq);
-    this.lastSure ??= { commitId: this.commitId };
+    if (head) return this.lockRetry.shouldRetry(head.seq);
+    this.lastConfirmed ??= { commitId: this.commitId };
     return false;
   }
 
   /** Notes that a transaction which locked the head has committed. The standby then has all that came before it. */
   confirm(): void {
-    this.lastSure = undefined;
-    this.patience.renew();
+    this.lastConfirmed = undefined;
+    this.lockRetry.reset();
   }
 
   /** Makes memory hold every change that was committed before the call. */
   async refresh(): Promise<void> {
     const { database, clock, logger } = this.options;
     const head = await readHead(database, clock);
-    if (this.lastSure && this.lastSure.commitId !== head.commitId) {
+    if (this.lastConfirmed && this.lastConfirmed.commitId !== head.commitId) {
       await database.transaction('write', (session) => lockHead(session, clock));
       this.confirm();
     }
@@ -175,16 +175,16 @@ export class Replica {
   async load(): Promise<void> {
     const { policy } = this.options;
     const state = new WatchedState(policy);
-    const { room } = state;
+    const { budget } = state;
     // Memory that is bounded cannot hold two copies, so the old one goes first.
-    if (room) this.state = Object.assign(new WatchedState(policy), { isTorn: true });
+    if (budget) this.state = Object.assign(new WatchedState(policy), { isCorrupt: true });
     const head = await this.options.database.transaction('snapshot', async (snapshot) => {
-      if (room?.cannotHold(await leastWeight(snapshot))) throw room.overrun();
+      if (budget?.cannotHold(await minimumLiveWeight(snapshot))) throw budget.overrunRefusal();
       const take = (write: Write): void => {
         state.apply(write);
-        if (room?.isOverrun) throw room.overrun();
+        if (budget?.isOverrun) throw budget.overrunRefusal();
       };
-      await readLiveRecords(snapshot, take, room ? BOUNDED_PAGE_ROWS : undefined);
+      await readLiveRecords(snapshot, take, budget ? BOUNDED_PAGE_ROWS : undefined);
       return readHead(snapshot, this.options.clock);
     });
     state.seq = head.seq;
@@ -201,20 +201,20 @@ export class Replica {
    */
   async catchUp(session: Session, head: Head): Promise<boolean> {
     const { state } = this;
-    const pageRows = state.room ? BOUNDED_PAGE_ROWS : CATCH_UP_ROWS;
-    while (state.seq < head.seq && !state.isTorn) {
+    const pageRows = state.budget ? BOUNDED_PAGE_ROWS : CATCH_UP_ROWS;
+    while (state.seq < head.seq && !state.isCorrupt) {
       const from = state.seq;
       const changes = await readChanges(session, from, Math.min(head.seq, from + pageRows));
       if (from > 0 && changes.shift()?.commitId !== this.commitId) return false;
       for (const change of changes) {
-        if (change.seq !== state.seq + 1 || state.room?.isOverrun) return false;
-        state.apply(leaned(change));
+        if (change.seq !== state.seq + 1 || state.budget?.isOverrun) return false;
+        state.apply(interned(change));
         state.seq = change.seq;
         this.commitId = change.commitId;
       }
       if (state.seq === from) return false;
     }
-    if (state.isTorn || state.seq !== head.seq || this.commitId !== head.commitId) return false;
+    if (state.isCorrupt || state.seq !== head.seq || this.commitId !== head.commitId) return false;
     this.now = head.now;
     this.committed(head.commitId);
     return true;

@@ -8,35 +8,35 @@ const SLICE_MILLISECONDS = 4;
 const SLICE_STEPS = 100;
 
 /** The client went away before its search was done, so nothing more is done for it. */
-export class Abandoned extends Refusal {
+export class SearchAbandoned extends Refusal {
   constructor() {
     super('unavailable', 'The connection closed before the search was done; send the request again');
   }
 }
 
-function advance<T>(errand: ResumableSearch<T>, view: View): IteratorResult<void, T> {
+function advance<T>(search: ResumableSearch<T>, view: View): IteratorResult<void, T> {
   const deadline = performance.now() + SLICE_MILLISECONDS;
   for (let steps = 1; ; steps++) {
-    const step = errand.next(view);
+    const step = search.next(view);
     if (step.done || steps === SLICE_STEPS || performance.now() >= deadline) return step;
   }
 }
 
 /** Runs a long search in slices. Each is a read of its own, so sockets, timers and writes get a turn between two. */
-export function runErrand<T>(
+export function runInSlices<T>(
   ledger: Pick<Ledger, 'read' | 'search'>,
   signal: AbortSignal,
   begin: (view: View) => ResumableSearch<T>,
 ): Promise<T> {
   return ledger.search(async () => {
-    let errand: ResumableSearch<T> | undefined;
+    let search: ResumableSearch<T> | undefined;
     while (!signal.aborted) {
       const step = await ledger.read((view) => {
-        errand ??= begin(view);
-        return advance(errand, view);
+        search ??= begin(view);
+        return advance(search, view);
       });
       if (step.done) return step.value;
     }
-    throw new Abandoned();
+    throw new SearchAbandoned();
   });
 }

@@ -1,5 +1,5 @@
 /** Runs `work` with a signal that aborts after `seconds`, or with `stop`. It rejects then, even if `work` goes on. */
-export async function within<T>(
+export async function withTimeout<T>(
   seconds: number,
   work: (signal: AbortSignal) => Promise<T>,
   stop?: AbortSignal,
@@ -23,7 +23,7 @@ export async function within<T>(
 }
 
 /** Waits for `work`, but no longer than so many milliseconds. */
-export function atMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
+export function waitAtMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, milliseconds);
     const finish = (): void => {

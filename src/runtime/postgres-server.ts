@@ -5,18 +5,21 @@ import { connectPostgres } from '../ledger/postgres/connect.ts';
 const OLDEST_POSTGRES = 15;
 
 /** Runs long work on a connection of its own, which waits for locks and statements however long they take. */
-export async function patientlyAt<T>(url: string, work: (database: Database) => Promise<T>): Promise<T> {
-  const patient = connectPostgres(url, { lockSeconds: 0, idleSeconds: 60, statementSeconds: 0 });
+export async function withoutTimeoutsAt<T>(
+  url: string,
+  work: (database: Database) => Promise<T>,
+): Promise<T> {
+  const connection = connectPostgres(url, { lockSeconds: 0, idleSeconds: 60, statementSeconds: 0 });
   try {
-    return await work(patient);
+    return await work(connection);
   } finally {
-    await patient.close();
+    await connection.close();
   }
 }
 
 /** A migration may take long, and so may the wait for another process's. */
 export function migrateServer(url: string, migrations: readonly Migration[]): Promise<number> {
-  return patientlyAt(url, (database) => migrate(database, migrations));
+  return withoutTimeoutsAt(url, (database) => migrate(database, migrations));
 }
 
 async function checkServer(database: Database): Promise<void> {

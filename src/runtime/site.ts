@@ -7,7 +7,7 @@ import { parseFlavors } from '../blazar/model/flavors.ts';
 import { type AllowList, parseAllowList } from '../delivery/webhooks/addresses.ts';
 import type { Logger } from '../ledger/logger.ts';
 import { ParseError } from '../model/refusal.ts';
-import { type Environment, setting } from './settings/environment.ts';
+import { type Environment, readVariable } from './settings/environment.ts';
 import { type SignInSettings, signInSettingsIn } from './settings/sign-in.ts';
 
 const SAFE_TOKEN_LENGTH = 20;
@@ -17,7 +17,7 @@ export const MAKE_A_TOKEN = 'make one with "openssl rand -hex 32"';
 export type SiteSettings = SignInSettings & Pick<Services, 'adminToken' | 'flavors' | 'keystone'>;
 
 function adminTokenIn(env: Environment, logger: Logger): string | undefined {
-  const token = setting(env, 'LEASEHOLD_ADMIN_TOKEN', String);
+  const token = readVariable(env, 'LEASEHOLD_ADMIN_TOKEN', String);
   if (token === undefined) return undefined;
   if (!/^[!-~]+$/.test(token)) {
     throw new ParseError(
@@ -33,13 +33,13 @@ export function siteSettingsIn(env: Environment, logger: Logger): SiteSettings {
   return {
     ...signInSettingsIn(env),
     adminToken: adminTokenIn(env, logger),
-    flavors: setting(env, 'LEASEHOLD_BLAZAR_FLAVORS', parseFlavors),
+    flavors: readVariable(env, 'LEASEHOLD_BLAZAR_FLAVORS', parseFlavors),
     keystone: keystoneSettingsIn(env),
   };
 }
 
 export function allowListIn(env: Environment): AllowList {
-  return setting(env, 'LEASEHOLD_WEBHOOK_ALLOW', parseAllowList) ?? parseAllowList('');
+  return readVariable(env, 'LEASEHOLD_WEBHOOK_ALLOW', parseAllowList) ?? parseAllowList('');
 }
 
 /** The app as every runtime serves it. */

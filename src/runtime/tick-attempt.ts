@@ -2,7 +2,7 @@ import type { Logger } from '../ledger/logger.ts';
 import { Refusal } from '../model/refusal.ts';
 
 /** Makes a tick that logs its failure, and resolves with whether it worked. */
-export function tickAttempt(tick: () => Promise<void>, logger: Logger): () => Promise<boolean> {
+export function loggedTick(tick: () => Promise<void>, logger: Logger): () => Promise<boolean> {
   let isFailing = false;
   return async () => {
     try {

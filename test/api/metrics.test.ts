@@ -85,7 +85,7 @@ test("refusals count Blazar's and unknown routes too", async () => {
 
 test('the queue and the batch that takes it are measured', async () => {
   const { app, ledger } = await openTestApp();
-  const writes = Array.from({ length: 7 }, () => ledger.write({ lane: 'a', command: () => null }));
+  const writes = Array.from({ length: 7 }, () => ledger.write({ queueGroup: 'a', command: () => null }));
   expect(ledger.queued()).toBe(7);
   await Promise.all(writes);
   expect(await scrape(app)).toMatchObject({ queue_depth: 0, batch_size_count: 1, batch_size_sum: 7 });

@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } 
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { linesOf } from '../../src/backup/node/read-file.ts';
-import { keepBackup } from '../../src/backup/node/save.ts';
+import { readBackupLines } from '../../src/backup/node/read-file.ts';
+import { saveSafetyBackup } from '../../src/backup/node/save.ts';
 import { readBackup } from '../../src/backup/read.ts';
 import { auditTables } from '../../src/ledger/audit/audit.ts';
-import { applyEach, createJournal } from '../../src/ledger/migrate.ts';
+import { applyMigrations, createJournal } from '../../src/ledger/migrate.ts';
 import { type OpenDatabase, openDatabase, readMigrations } from '../../src/runtime/node/database/open.ts';
-import { tidy } from '../../src/runtime/node/database/vacuum.ts';
+import { vacuumIfDue } from '../../src/runtime/node/database/vacuum.ts';
 import { startPglite } from '../support/ledger.ts';
 
 let dataDir: string;
@@ -20,7 +20,7 @@ beforeAll(async () => {
   await (await startPglite(join(dataDir, 'database'))).close();
   database = await openDatabase({ dataDir });
   await createJournal(database);
-  await applyEach(database, readMigrations().slice(0, 1));
+  await applyMigrations(database, readMigrations().slice(0, 1));
   await database.query('insert into head default values');
   await database.query(`insert into projects values ('vision', 1, '[]')`);
 });
@@ -51,7 +51,7 @@ it('is not migrated without a backup, of which the last three are kept', async (
     ...files.map((file) => basename(file)),
     'mine.gz',
   ]);
-  expect(await readBackup(linesOf(files[0]!))).toMatchObject({
+  expect(await readBackup(readBackupLines(files[0]!))).toMatchObject({
     migrations: [readMigrations()[0]!.folderMillis],
     rows: { projects: 1 },
   });
@@ -61,7 +61,7 @@ it('keeps every site that a restore has replaced', async () => {
   const folder = join(dataDir, 'backups');
   const earlier = ['2001', '2002', '2003'].map((year) => `before-restore-${year}.jsonl.gz`);
   for (const name of earlier) writeFileSync(join(folder, name), '');
-  const file = await keepBackup(database, readMigrations(), dataDir, 'restore');
+  const file = await saveSafetyBackup(database, readMigrations(), dataDir, 'restore');
   expect(readdirSync(folder)).toEqual(expect.arrayContaining([...earlier, basename(file)]));
 });
 
@@ -80,7 +80,7 @@ it('stays the same size under churn, with its log, and has statistics', async ()
         select gen_random_uuid(), '', case when n % 10 = 0 then noise else left(noise, 1500) end, now()
         from generate_series(1, 4000) as n,
           (select string_agg(md5(i::text), '') from generate_series(1, 500) as i) as made(noise)`);
-      await tidy(database);
+      await vacuumIfDue(database);
     }
     return { tables: megabytesIn('base'), log: megabytesIn('pg_wal') };
   }

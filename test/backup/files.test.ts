@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFile
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, it } from 'vitest';
-import { linesOf } from '../../src/backup/node/read-file.ts';
+import { readBackupLines } from '../../src/backup/node/read-file.ts';
 import { saveBackup } from '../../src/backup/node/save.ts';
 import { readBackup } from '../../src/backup/read.ts';
 import { project, write } from '../ledger/requests.ts';
@@ -21,7 +21,7 @@ beforeAll(async () => {
 function read(content: string | Buffer) {
   const path = join(scratchFolder(), 'backup');
   writeFileSync(path, content);
-  return readBackup(linesOf(path));
+  return readBackup(readBackupLines(path));
 }
 
 it.each([
@@ -84,7 +84,7 @@ it('a backup through a symbolic link replaces the file behind it', async () => {
   writeFileSync(path, 'stale');
   symlinkSync(path, link);
   await saveBackup(arriving(text), link, { force: true });
-  expect(await readBackup(linesOf(path))).toMatchObject({ seq: 1 });
+  expect(await readBackup(readBackupLines(path))).toMatchObject({ seq: 1 });
 });
 
 it('a file that appears meanwhile is not overwritten, nor is one by a backup that breaks off', async () => {

@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { restoreBackup } from '../../src/backup/restore.ts';
-import { inOneTransaction } from '../../src/backup/snapshot.ts';
+import { snapshotInTransaction } from '../../src/backup/snapshot.ts';
 import { writeBackup } from '../../src/backup/write.ts';
 import type { Database } from '../../src/ledger/database.ts';
 import { readMigrations } from '../../src/runtime/node/database/open.ts';
 
 /** A backup's lines. */
 export async function backUp(database: Database, known = readMigrations()) {
-  const bytes = await inOneTransaction(database, known, (snapshot) => buffer(writeBackup(snapshot, '1.2.3')));
+  const bytes = await snapshotInTransaction(database, known, (snapshot) =>
+    buffer(writeBackup(snapshot, '1.2.3')),
+  );
   return bytes.toString().trimEnd().split('\n');
 }
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { linesOf } from '../../src/backup/node/read-file.ts';
+import { readBackupLines } from '../../src/backup/node/read-file.ts';
 import { restoreBackup } from '../../src/backup/restore.ts';
 import type { LeaseRequest } from '../../src/client/index.ts';
 import { auditTables } from '../../src/ledger/audit/audit.ts';
@@ -64,7 +64,7 @@ export function fixtureContract(databaseWith: (dumpPath?: string) => Promise<Dat
 
     it('opens from its backup', async () => {
       const database = await databaseWith();
-      await restoreBackup(database, linesOf(join(FIXTURES, name, 'backup.jsonl.gz')), {
+      await restoreBackup(database, readBackupLines(join(FIXTURES, name, 'backup.jsonl.gz')), {
         known,
         replace: false,
       });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
 import journal from '../../drizzle/meta/_journal.json' with { type: 'json' };
-import { upkeepOf } from '../../src/runtime/admin.ts';
+import { localAdminTasks } from '../../src/runtime/admin.ts';
 import { openDatabase, readMigrations } from '../../src/runtime/node/database/open.ts';
 import { contentOf } from '../backup/support.ts';
 import { programPath, startPostgres } from '../support/postgres.ts';
@@ -52,7 +52,11 @@ it('writes a backup, a SQL dump, and what the API said of their site', async () 
       await Promise.all(paths.map(async (path) => [path, await replyTo(app, path)])),
     ),
   };
-  const upkeep = upkeepOf({ patiently: database.patiently, migrations: readMigrations(), isShared: false });
+  const upkeep = localAdminTasks({
+    withoutTimeouts: database.withoutTimeouts,
+    migrations: readMigrations(),
+    hasSingleSession: false,
+  });
   const dumpFlags = ['--format=plain', '--inserts', '--no-owner', '--no-privileges'];
   const files = {
     'backup.jsonl.gz': await buffer(await upkeep.backup()),

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import type { Client } from '../../src/client/client.ts';
 import type { SubscriptionRequest } from '../../src/client/index.ts';
 import { Dispatcher } from '../../src/delivery/dispatcher.ts';
-import { webhookFeeds } from '../../src/delivery/webhooks/consumers.ts';
+import { webhookConsumers } from '../../src/delivery/webhooks/consumers.ts';
 import { openTestApp } from '../support/app.ts';
 import { startReceiver } from '../support/receiver.ts';
 
@@ -14,7 +14,7 @@ export async function openWebhooks(timeoutSeconds?: number) {
     const made = new Dispatcher({
       ledger: site.ledger,
       logger: site.logger,
-      feedsIn: (view) => webhookFeeds(view, { ...site.webhooks, timeoutSeconds }),
+      consumersIn: (view) => webhookConsumers(view, { ...site.webhooks, timeoutSeconds }),
     });
     onTestFinished(() => made.close());
     return made;

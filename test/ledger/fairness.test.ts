@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Gate, Shares } from '../../src/ledger/fairness.ts';
+import { ConcurrencyLimiter, Shares } from '../../src/ledger/fairness.ts';
 import { openLedger } from '../../src/ledger/open.ts';
 import { openTestLedger } from '../support/ledger.ts';
 import { outcomesOf, project, write } from './requests.ts';
@@ -20,26 +20,30 @@ test.each([
   expect(shares.take('quiet')).toBe(true);
   for (const [flood, amount] of held.entries()) shares.giveBack(`flood${flood}`, amount);
   shares.giveBack('quiet');
-  expect([shares.hasRoomIn('flood0', 60), shares.hasRoomIn('flood0', 61)]).toEqual([true, false]);
+  expect([shares.canTake('flood0', 60), shares.canTake('flood0', 61)]).toEqual([true, false]);
 });
 
 test('a gate runs few tasks at once, each lane in order, and frees the place of one that fails', async () => {
-  const gate = new Gate(2);
+  const gate = new ConcurrencyLimiter(2);
   const started: string[] = [];
   let [running, most] = [0, 0];
-  const run = (lane, index) =>
-    gate.run(lane, async () => {
-      started.push(`${lane}${index}`);
+  const run = (queueGroup, index) =>
+    gate.run(queueGroup, async () => {
+      started.push(`${queueGroup}${index}`);
       most = Math.max(most, ++running);
       await new Promise(setImmediate);
       running--;
       if (index % 2) throw new Error('failed');
     });
-  const lanes = ['a', 'b', 'c', 'd'];
-  await Promise.allSettled(lanes.flatMap((lane) => [0, 1, 2, 3, 4].map((index) => run(lane, index))));
+  const groups = ['a', 'b', 'c', 'd'];
+  await Promise.allSettled(
+    groups.flatMap((queueGroup) => [0, 1, 2, 3, 4].map((index) => run(queueGroup, index))),
+  );
   expect(most).toBe(3);
-  for (const lane of lanes)
-    expect(started.filter(([first]) => first === lane)).toEqual([0, 1, 2, 3, 4].map((n) => lane + n));
+  for (const queueGroup of groups)
+    expect(started.filter(([first]) => first === queueGroup)).toEqual(
+      [0, 1, 2, 3, 4].map((n) => queueGroup + n),
+    );
   expect(started.indexOf('d0')).toBeLessThan(started.indexOf('a4'));
 });
 
@@ -47,12 +51,12 @@ test("heavy reads hold up neither another lane's read nor a write", async () => 
   const { ledger } = await openTestLedger();
   const order: string[] = [];
   const flood = Array.from({ length: 5 }, () =>
-    ledger.inLane('flood').read(() => {
+    ledger.inQueueGroup('flood').read(() => {
       spin(11);
       order.push('flood');
     }),
   );
-  const quiet = ledger.inLane('quiet').read(() => order.push('read'));
+  const quiet = ledger.inQueueGroup('quiet').read(() => order.push('read'));
   await Promise.all([...flood, quiet, write(ledger, () => order.push('write'))]);
   expect(order.slice(0, 3)).toEqual(['flood', 'write', 'read']);
 });
@@ -72,7 +76,7 @@ test("reads get a turn after a runtime's count of writes, however little time th
 
 test('waiting readers are bounded, and only the lane that floods is refused', async () => {
   const { ledger } = await openTestLedger();
-  const read = (lane) => ledger.inLane(lane).read(() => null);
+  const read = (queueGroup) => ledger.inQueueGroup(queueGroup).read(() => null);
   const flood = Array.from({ length: 10_001 }, () => read('flood'));
   expect((await outcomesOf([...flood, read('quiet')])).slice(-3)).toEqual(['ok', 'unavailable', 'ok']);
 });
@@ -81,11 +85,11 @@ test("a lane's table queries wait behind few of another's", async () => {
   const { ledger } = await openTestLedger();
   await write(ledger, project('a'));
   const order: string[] = [];
-  const list = (lane) =>
+  const list = (queueGroup) =>
     ledger
-      .inLane(lane)
+      .inQueueGroup(queueGroup)
       .list('leases', { projects: null, limit: 1 })
-      .then(() => order.push(lane));
+      .then(() => order.push(queueGroup));
   await Promise.all([...Array.from({ length: 50 }, () => list('flood')), list('quiet')]);
   expect(order.indexOf('quiet')).toBeLessThan(5);
 });
@@ -93,7 +97,7 @@ test("a lane's table queries wait behind few of another's", async () => {
 test("few of a lane's searches are under way at once, and another lane's starts beside them", async () => {
   const { ledger } = await openTestLedger();
   const begun: string[] = [];
-  const search = (lane) => ledger.inLane(lane).search(async () => begun.push(lane));
+  const search = (queueGroup) => ledger.inQueueGroup(queueGroup).search(async () => begun.push(queueGroup));
   await Promise.all([...Array.from({ length: 100 }, () => search('flood')), search('quiet')]);
   expect([begun.indexOf('quiet'), begun.length]).toEqual([32, 101]);
 });

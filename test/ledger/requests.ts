@@ -12,7 +12,7 @@ export const HOUR = 3600;
 export const DAY = 24 * HOUR;
 
 export function write<T>(ledger: Ledger, command: Command<T>, rest: Partial<WriteRequest<T>> = {}) {
-  return ledger.write({ lane: 'admin', command, ...rest });
+  return ledger.write({ queueGroup: 'admin', command, ...rest });
 }
 
 /** Hosts h1, h2… of eight cores. */

@@ -3,7 +3,7 @@ import { createApp } from '../../src/api/app.ts';
 import type { Services } from '../../src/api/services.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
 import { formatInstant } from '../../src/model/time/instants.ts';
-import { upkeepOf } from '../../src/runtime/admin.ts';
+import { localAdminTasks } from '../../src/runtime/admin.ts';
 import { readMigrations } from '../../src/runtime/node/database/open.ts';
 import { webhookOptionsIn } from '../../src/runtime/node/webhooks.ts';
 import { openTestLedger, START } from './ledger.ts';
@@ -24,10 +24,10 @@ export async function openTestApp(
   const shutdown = new AbortController();
   const network = closedNetwork();
   const webhooks = webhookOptionsIn({ LEASEHOLD_WEBHOOK_ALLOW: '127.0.0.1' }, network);
-  const upkeep = upkeepOf({
-    patiently: (work) => work(site.database),
+  const upkeep = localAdminTasks({
+    withoutTimeouts: (work) => work(site.database),
     migrations: readMigrations(),
-    isShared: true,
+    hasSingleSession: true,
   });
   const app = createApp({
     webhookGuard: webhooks.guard,

@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import { runErrand } from '../../ledger/sliced-search.ts';
+import { runInSlices } from '../../ledger/sliced-search.ts';
 import { allocationsOf } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
@@ -50,14 +50,14 @@ export async function withAdvice(c: Context, services: Services, error: unknown)
     const advice = await unlessItFails(
       c,
       services,
-      runErrand(ledger, signal, (view) => adviseOnLimit(view, error)),
+      runInSlices(ledger, signal, (view) => adviseOnLimit(view, error)),
     );
     return new Refusal(error.code, advice?.detail ?? error.message, { ...error.extras, ...timesOf(advice) });
   }
   if (!(error instanceof NoCapacity || error instanceof NeverFits)) return error;
   const search =
     error instanceof NoCapacity
-      ? runErrand(ledger, signal, (view) => adviseOn(view, error))
+      ? runInSlices(ledger, signal, (view) => adviseOn(view, error))
       : ledger.read((view) => adviseOnJob(view, error));
   const advice = (await unlessItFails(c, services, search)) ?? noAdvice(error);
   const reservations = advice.reservations.map(reservationForecastReply);

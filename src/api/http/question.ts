@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { runErrand } from '../../ledger/sliced-search.ts';
+import { runInSlices } from '../../ledger/sliced-search.ts';
 import type { Caller } from '../../model/people.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../../scheduler/state/draft.ts';
@@ -28,7 +28,7 @@ export function question<Body, Reply extends object>(spec: QuestionSpec<Body, Re
       const { value } = await readBody(c, spec.body, false);
       const begin = (view: View): ResumableSearch<Reply> =>
         spec.search(view, credential.callerIn(view), value, keyIn(c));
-      return replyWith(c, await runErrand(services.ledger, c.req.raw.signal, begin));
+      return replyWith(c, await runInSlices(services.ledger, c.req.raw.signal, begin));
     },
   };
 }

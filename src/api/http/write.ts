@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
-import { Abandoned, runErrand } from '../../ledger/sliced-search.ts';
+import { runInSlices, SearchAbandoned } from '../../ledger/sliced-search.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -85,7 +85,7 @@ async function deferred<T>(search: Promise<T>): Promise<() => T> {
     const found = await search;
     return () => found;
   } catch (error) {
-    if (error instanceof Abandoned) throw error;
+    if (error instanceof SearchAbandoned) throw error;
     return () => {
       throw error;
     };
@@ -110,14 +110,14 @@ async function commit<Body, Result, Reply, Found = never>(
   const found =
     search && (needsSearch?.(body) ?? true)
       ? await deferred(
-          runErrand(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body, key)),
+          runInSlices(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body, key)),
         )
       : undefined;
   const requireVetted = spec.vet && (await deferred(spec.vet(body, services)));
   const leaseId = spec.namedLease?.(body);
   const named = leaseId === undefined ? undefined : ({ kind: 'leases', id: leaseId } as const);
   const written = ledger.write<Reply>({
-    lane: laneOf(credential.hint),
+    queueGroup: laneOf(credential.hint),
     admit: credential.callerIn,
     recall:
       target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,

@@ -42,7 +42,7 @@ export class Metrics {
     const givingUp = new Promise<null>((resolve) => {
       timer = setTimeout(() => resolve(null), PATIENCE_MILLISECONDS);
     });
-    const reading = this.services.ledger.inLane('system:metrics').read((view) => {
+    const reading = this.services.ledger.inQueueGroup('system:metrics').read((view) => {
       callerIn(view);
       return siteMetrics(view);
     });

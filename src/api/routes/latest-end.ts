@@ -1,4 +1,4 @@
-import { runErrand } from '../../ledger/sliced-search.ts';
+import { runInSlices } from '../../ledger/sliced-search.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import { latestEndSchema } from '../../model/wire/forecasts.ts';
 import { imaginedEdit } from '../../scheduler/commands/leases/edit.ts';
@@ -14,7 +14,7 @@ export const latestEndRoute: Route = {
   reply: latestEndSchema,
   async handle(c, { callerIn }, { ledger }) {
     readUrl(c.req.url, NOTHING);
-    const end = await runErrand(ledger, c.req.raw.signal, (view) =>
+    const end = await runInSlices(ledger, c.req.raw.signal, (view) =>
       latestEndOf(view, imaginedEdit(view, callerIn(view), keyIn(c), {})),
     );
     return replyWith(c, { latestEnd: instantOrNull(end === Infinity ? null : end) });

@@ -1,4 +1,4 @@
-import { sourceOf } from '../../delivery/webhooks/consumers.ts';
+import { eventSourceOf } from '../../delivery/webhooks/consumers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Subscription } from '../../model/delivery.ts';
@@ -23,7 +23,7 @@ import { newSigningSecret } from '../secrets.ts';
 const SERIAL_DIGITS = 16;
 
 async function withDelivery({ cursors }: Ledger, subscription: Subscription): Promise<SubscriptionReply> {
-  const { name, start, filter } = sourceOf(subscription);
+  const { name, start, filter } = eventSourceOf(subscription);
   const cursor = await cursors.read(name, start);
   return subscriptionReply(
     subscription,

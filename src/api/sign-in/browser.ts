@@ -70,7 +70,7 @@ export async function beginSession(c: Context, services: Services): Promise<Resp
   // A stranger is turned away before the queue of writes.
   await ledger.read(holderIn);
   await ledger.write({
-    lane: SIGN_IN_LANE,
+    queueGroup: SIGN_IN_LANE,
     command(draft) {
       const spent = isLink(draft) ? [given.hash, earlierHash] : [earlierHash];
       const holder = holderIn(draft);
@@ -91,7 +91,7 @@ export async function makeLink(c: Context, services: Services): Promise<NewLinkR
   const terms = { secret: presentedTo(services, secret), seconds: LINK_SECONDS, isLink: true };
   await services.ledger.read((view) => holderOf(view, given));
   const { expiresAt } = await services.ledger.write({
-    lane: SIGN_IN_LANE,
+    queueGroup: SIGN_IN_LANE,
     command: (draft) => deriveSession(draft, holderOf(draft, given), terms),
   });
   return { secret, expires: formatInstant(expiresAt as number) };

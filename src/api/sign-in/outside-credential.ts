@@ -37,7 +37,7 @@ export async function outsideCredential(ledger: Ledger, token: OutsideToken): Pr
   const hint =
     (await ledger.read(knownIn)) ??
     (await ledger.write({
-      lane: SIGN_IN_LANE,
+      queueGroup: SIGN_IN_LANE,
       admit: requireFresh,
       command(draft) {
         admitOutsider(draft, outsider);

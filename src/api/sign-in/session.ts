@@ -37,7 +37,7 @@ export async function sessionToken(
 ): Promise<{ secret: string; token: Token }> {
   const secret = newSecret();
   const token = await ledger.write({
-    lane: SIGN_IN_LANE,
+    queueGroup: SIGN_IN_LANE,
     command(draft) {
       const user = admit(draft);
       draft.actor = user;
@@ -101,7 +101,7 @@ export async function endSession(c: Context, services: SessionServices): Promise
   const tokenIn = ({ state }: View): Token | undefined => state.tokensByHash.get(hashSecret(secret));
   if (await services.ledger.read(tokenIn)) {
     await services.ledger.write({
-      lane: SIGN_IN_LANE,
+      queueGroup: SIGN_IN_LANE,
       command(draft) {
         const token = tokenIn(draft);
         if (token) draft.remove('tokens', token);

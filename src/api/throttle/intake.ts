@@ -43,7 +43,7 @@ export class Ticket {
   }
 
   requireRoomForStream(): void {
-    if (!this.room.concurrentStreams.hasRoomIn(this.lane)) throw noRoom('concurrentStreams');
+    if (!this.room.concurrentStreams.canTake(this.lane)) throw noRoom('concurrentStreams');
   }
 
   /** A stream outlives its request, so it is counted until the returned function is called. */
@@ -81,7 +81,7 @@ export function createIntake(services: Services): Intake {
     const ticket = new Ticket(room, lane);
     c.set('ticket', ticket);
     try {
-      return await handle({ ...services, ledger: services.ledger.inLane(lane) });
+      return await handle({ ...services, ledger: services.ledger.inQueueGroup(lane) });
     } finally {
       ticket.release();
     }

@@ -20,7 +20,7 @@ async function withScratchFile<T>(work: (path: string) => Promise<T>): Promise<T
   }
 }
 
-export function toOutput<T>(terminal: Terminal, save: (path: string) => Promise<T>): Promise<T> {
+export function saveToStdout<T>(terminal: Terminal, save: (path: string) => Promise<T>): Promise<T> {
   if (terminal.isScreen) throw usageFailure('A backup is not for a screen; redirect it, or name a file');
   return withScratchFile(async (path) => {
     const saved = await save(path);
@@ -33,7 +33,7 @@ export function toOutput<T>(terminal: Terminal, save: (path: string) => Promise<
   });
 }
 
-export function fromInput<T>(terminal: Terminal, load: (path: string) => Promise<T>): Promise<T> {
+export function loadFromStdin<T>(terminal: Terminal, load: (path: string) => Promise<T>): Promise<T> {
   if (terminal.interactive) throw usageFailure('Nothing is piped in; redirect a backup, or name its file');
   return withScratchFile(async (path) => {
     await pipeline(terminal.inputBytes(), createWriteStream(path));

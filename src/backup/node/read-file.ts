@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { codeOf } from '../../ledger/failures.ts';
-import { BadBackup, damaged, foreign, OPENING, truncated } from '../format.ts';
+import { BadBackup, damaged, notABackup, OPENING, truncated } from '../format.ts';
 
 type Bytes = AsyncIterable<Buffer>;
 
@@ -11,7 +11,7 @@ const MOST_GZIP_LAYERS = 3;
 const SNIFFED_BYTES = 512;
 const MOST_LINE_CHARACTERS = 128 * 2 ** 20;
 
-const WRAPPINGS: readonly (readonly [name: string, offset: number, magic: string])[] = [
+const ARCHIVE_FORMATS: readonly (readonly [name: string, offset: number, magic: string])[] = [
   ['zip', 0, 'PK\x03\x04'],
   ['xz', 0, '\xfd7zXZ'],
   ['zstd', 0, '\x28\xb5\x2f\xfd'],
@@ -36,12 +36,12 @@ async function sniff(bytes: Bytes): Promise<{ start: string; all: Bytes }> {
   return { start: seen.toString('latin1', 0, SNIFFED_BYTES), all: all() };
 }
 
-function explainStranger(start: string): BadBackup {
-  const wrapping = WRAPPINGS.find(([, offset, magic]) => start.startsWith(magic, offset));
-  if (wrapping) return new BadBackup(`is packed as ${wrapping[0]}; unpack it, and restore the file inside`);
+function explainOtherFormat(start: string): BadBackup {
+  const archive = ARCHIVE_FORMATS.find(([, offset, magic]) => start.startsWith(magic, offset));
+  if (archive) return new BadBackup(`is packed as ${archive[0]}; unpack it, and restore the file inside`);
   if (start === '') return new BadBackup('is empty; copy it again, or use another backup');
   if (/"leasehold":\s*"backup"/.test(start)) return damaged('it has been edited or reformatted');
-  if (!/^PGDMP|PostgreSQL database dump/.test(start)) return foreign();
+  if (!/^PGDMP|PostgreSQL database dump/.test(start)) return notABackup();
   return new BadBackup(
     'was written by pg_dump; load it into an empty PostgreSQL database with psql or pg_restore',
   );
@@ -63,7 +63,7 @@ async function* textOf(bytes: Bytes, layers = 0): AsyncGenerator<string, void> {
       ? 'utf-16be'
       : 'utf-8';
   const opening = new TextDecoder(encoding).decode(Buffer.from(start, 'latin1'));
-  if (!opening.trimStart().startsWith(OPENING)) throw explainStranger(start);
+  if (!opening.trimStart().startsWith(OPENING)) throw explainOtherFormat(start);
   const decoder = new TextDecoder(encoding);
   for await (const chunk of all) yield decoder.decode(chunk, { stream: true });
 }
@@ -81,7 +81,7 @@ async function* split(text: AsyncIterable<string>): AsyncGenerator<string, void>
 }
 
 /** The lines of a backup file that are not blank, however they end. */
-export async function* linesOf(path: string): AsyncGenerator<string, void> {
+export async function* readBackupLines(path: string): AsyncGenerator<string, void> {
   const file = createReadStream(path);
   try {
     for await (const line of split(textOf(file))) if (line.trim() !== '') yield line.trim();

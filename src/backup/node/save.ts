@@ -9,9 +9,9 @@ import type { Migration } from '../../ledger/migrate.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import { BadBackup, type Summary } from '../format.ts';
 import { readBackup } from '../read.ts';
-import { inOneTransaction } from '../snapshot.ts';
+import { snapshotInTransaction } from '../snapshot.ts';
 import { streamBackup } from '../write.ts';
-import { linesOf } from './read-file.ts';
+import { readBackupLines } from './read-file.ts';
 
 /** Waits until a file, or a folder's list of names, is on disk. */
 export function syncPath(path: string): void {
@@ -31,27 +31,27 @@ export interface SaveOptions {
 
 const FILE_CALLS = ['open', 'write', 'fsync', 'close', 'rename'];
 
-function taken(path: string): Failure {
+function fileExists(path: string): Failure {
   return new Failure('conflict', `${path} exists; choose another name, or add --force to replace it`);
 }
 
 /** Throws unless a backup may be saved there, so that none is made in vain. */
-export function requirePlaceFor(path: string, { force }: SaveOptions): void {
+export function requireWritablePath(path: string, { force }: SaveOptions): void {
   if (!existsSync(dirname(path)))
     throw usageFailure(
       `There is no folder ${dirname(path)}; make it, or choose another place for the backup`,
     );
   if (!existsSync(path)) return;
   if (!statSync(path).isFile()) throw usageFailure(`${path} is not a plain file; name the file to write`);
-  if (!force) throw taken(path);
+  if (!force) throw fileExists(path);
 }
 
 /** A link fails if the name is taken, where a rename would overwrite. Not every file system has links. */
-async function publish(draft: string, path: string, force = false): Promise<void> {
-  if (force) return rename(draft, path);
-  await link(draft, path).catch(() => {
-    if (existsSync(path)) throw taken(path);
-    return rename(draft, path);
+async function publish(partialPath: string, path: string, force = false): Promise<void> {
+  if (force) return rename(partialPath, path);
+  await link(partialPath, path).catch(() => {
+    if (existsSync(path)) throw fileExists(path);
+    return rename(partialPath, path);
   });
 }
 
@@ -73,18 +73,20 @@ export async function saveBackup(
 ): Promise<Summary> {
   // A rename would replace a symbolic link, and leave the file behind it stale.
   const target = existsSync(path) ? realpathSync(path) : path;
-  const draft = `${target}.${randomBytes(4).toString('hex')}.partial`;
+  const partialPath = `${target}.${randomBytes(4).toString('hex')}.partial`;
   try {
-    await pipeline(bytes, createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true }), { signal });
-    const summary = await readBackup(linesOf(draft));
+    await pipeline(bytes, createWriteStream(partialPath, { flags: 'wx', mode: 0o600, flush: true }), {
+      signal,
+    });
+    const summary = await readBackup(readBackupLines(partialPath));
     signal?.throwIfAborted();
-    await publish(draft, target, force);
+    await publish(partialPath, target, force);
     syncPath(dirname(target));
     return summary;
   } catch (error) {
     throw explain(error, path);
   } finally {
-    await rm(draft, { force: true });
+    await rm(partialPath, { force: true });
   }
 }
 
@@ -98,7 +100,7 @@ async function prune(folder: string, prefix: string, newest: string): Promise<vo
 }
 
 /** Backs up an embedded database into its own folder, before something that cannot be undone. Returns the path. */
-export async function keepBackup(
+export async function saveSafetyBackup(
   database: Database,
   known: readonly Migration[],
   dataDir: string,
@@ -109,7 +111,7 @@ export async function keepBackup(
   const name = `${prefix}${new Date().toISOString().replace(/[-:.]/g, '')}.jsonl.gz`;
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    const { bytes, released } = await streamBackup((work) => inOneTransaction(database, known, work));
+    const { bytes, released } = await streamBackup((work) => snapshotInTransaction(database, known, work));
     await saveBackup(bytes, join(folder, name)).finally(() => released);
   } catch (error) {
     const remedy = occasion === 'restore' ? '. Put that right, or restore into a new --data-dir' : '';

@@ -88,7 +88,7 @@ export function write<Body>(spec: WriteSpec<Body>): BlazarRoute {
       const body = (schema && (await readBody(c, schema, false)).value) as Body;
       const key = keyIn(c);
       const written = ledger.write({
-        lane: laneOf(hint),
+        queueGroup: laneOf(hint),
         recall: spec.isOnLease ? { kind: 'leases', id: key } : undefined,
         command(draft) {
           const caller = admitted(callerIn(draft), spec);

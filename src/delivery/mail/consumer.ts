@@ -3,8 +3,8 @@ import type { NewLetter } from '../../ledger/tables/outbox.ts';
 import type { Change, EventType } from '../../model/change.ts';
 import type { LetterKind } from '../../model/delivery.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import type { Feed } from '../consumer.ts';
-import { RULES, readersOf } from './rules.ts';
+import type { Consumer } from '../consumer.ts';
+import { RULES, recipientsOf } from './rules.ts';
 
 const CURSOR = 'mail';
 
@@ -22,16 +22,16 @@ const FRESH_EVENTS: readonly (EventType | null)[] = ['lease.active', 'lease.degr
 function lettersFor(view: View, change: Change): NewLetter[] {
   const { event, seq, time } = change;
   if (change.kind !== 'leases' || !event || !view.state.records.leases.has(change.record.id)) return [];
-  return readersOf(view, change.record).flatMap((reader) =>
+  return recipientsOf(view, change.record).flatMap((recipient) =>
     (KINDS_BY_EVENT[event] ?? []).flatMap((kind) => {
-      const gist = RULES[kind].gistOf(reader);
-      return gist === null ? [] : { lease: reader.lease.id, kind, user: reader.user, seq, time, gist };
+      const gist = RULES[kind].gistOf(recipient);
+      return gist === null ? [] : { lease: recipient.lease.id, kind, user: recipient.user, seq, time, gist };
     }),
   );
 }
 
 /** The feed that turns events into letters in the outbox. On a site that has had no mail, it begins now. */
-export async function openMailFeed(ledger: Ledger): Promise<Feed> {
+export async function openMailConsumer(ledger: Ledger): Promise<Consumer> {
   const start = await ledger.read(({ state }) => state.seq);
   const cursor = await ledger.cursors.read(CURSOR, start);
   if (cursor.version === 0) await ledger.cursors.swap(cursor);

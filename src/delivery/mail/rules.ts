@@ -11,7 +11,7 @@ import { leaseEndsAt } from '../../scheduler/state/agenda.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 
 /** Someone who is mailed about a lease. */
-export interface Reader {
+export interface Recipient {
   readonly user: string;
   readonly address: string;
   readonly isHolder: boolean;
@@ -21,7 +21,7 @@ export interface Reader {
 }
 
 /** Its holder and its assignees, less those who have no address or are disabled, and a holder who has left its project. */
-export function readersOf({ state }: View, lease: Lease): Reader[] {
+export function recipientsOf({ state }: View, lease: Lease): Recipient[] {
   const handedOut = lease.reservations.flatMap(({ assignTo, allocations }) =>
     assignTo ? allocations.map((allocation) => ({ name: assignTo[allocation.copy], allocation })) : [],
   );
@@ -39,7 +39,7 @@ export function readersOf({ state }: View, lease: Lease): Reader[] {
 
 interface Rule {
   /** What there is to tell a reader, as `Letter.gist`, or null if there is nothing. */
-  readonly gistOf: (reader: Reader) => string | null;
+  readonly gistOf: (recipient: Recipient) => string | null;
   /** After one message, the next of its kind about the same lease waits this long. */
   readonly quietSeconds: number;
   /** When what it warns of happens. */
@@ -48,7 +48,7 @@ interface Rule {
   readonly keepSeconds: number;
 }
 
-export function brokenProviders({ allocations }: Reader): string[] {
+export function brokenProviders({ allocations }: Recipient): string[] {
   return [...new Set(allocations.flatMap(({ broken, provider }) => (broken ? provider : [])))].sort();
 }
 
@@ -59,7 +59,7 @@ export const RULES: Readonly<Record<LetterKind, Rule>> = {
     keepSeconds: 24 * HOUR,
   },
   degraded: {
-    gistOf: (reader) => brokenProviders(reader).join() || null,
+    gistOf: (recipient) => brokenProviders(recipient).join() || null,
     quietSeconds: HOUR,
     keepSeconds: 24 * HOUR,
   },
@@ -79,11 +79,11 @@ export const RULES: Readonly<Record<LetterKind, Rule>> = {
 };
 
 /** What a letter would say of the lease as it is now, or null if its news is stale. */
-export function currentGist({ kind, time }: Letter, reader: Reader, now: number): string | null {
-  const { lease } = reader;
+export function currentGist({ kind, time }: Letter, recipient: Recipient, now: number): string | null {
+  const { lease } = recipient;
   const { gistOf, keepSeconds } = RULES[kind];
   const isOver = isClosing(lease) || leaseEndsAt(lease) <= now;
-  return isOver || now >= time + keepSeconds ? null : gistOf(reader);
+  return isOver || now >= time + keepSeconds ? null : gistOf(recipient);
 }
 
 /** How long the next message of a kind waits after one that is written now. A warning leaves time for the next. */

@@ -3,14 +3,14 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { describeError } from '../../ledger/failures.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { LogFields, Logger } from '../../ledger/logger.ts';
-import { runErrand } from '../../ledger/sliced-search.ts';
-import { within } from '../../ledger/time-limits.ts';
+import { runInSlices } from '../../ledger/sliced-search.ts';
+import { withTimeout } from '../../ledger/time-limits.ts';
 import type { Letter } from '../../model/delivery.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { currentGist, quietSecondsAfter, RULES, readersOf } from './rules.ts';
-import { type Message, type Style, wordsOf } from './wording.ts';
+import { currentGist, quietSecondsAfter, RULES, recipientsOf } from './rules.ts';
+import { type MailStyle, type Message, renderMessage } from './wording.ts';
 
 /** The mail server works, but does not take this message: for good, or for now. */
 export class Rejection extends Error {
@@ -38,18 +38,18 @@ function idOf({ lease, kind, user, seq, time }: Letter): string {
 }
 
 /** Writes a letter from the lease as it is now. Null if it is no longer news to its reader. */
-export function* compose(view: View, letter: Letter, style: Style): ResumableSearch<Composed | null> {
+function* compose(view: View, letter: Letter, style: MailStyle): ResumableSearch<Composed | null> {
   const lease = view.state.records.leases.get(letter.lease);
-  const reader = lease && readersOf(view, lease).find(({ user }) => user === letter.user);
-  const gist = reader && currentGist(letter, reader, view.now);
-  if (!lease || !reader || !gist) return null;
-  const latestEnd = letter.kind === 'ending' && reader.isHolder ? yield* latestEndOf(view, lease) : null;
+  const recipient = lease && recipientsOf(view, lease).find(({ user }) => user === letter.user);
+  const gist = recipient && currentGist(letter, recipient, view.now);
+  if (!lease || !recipient || !gist) return null;
+  const latestEnd = letter.kind === 'ending' && recipient.isHolder ? yield* latestEndOf(view, lease) : null;
   const later = yield;
   if (later.state.records.leases.get(lease.id)?.version !== lease.version)
     return yield* compose(later, letter, style);
-  const words = wordsOf(letter.kind, { reader, latestEnd, style });
+  const words = renderMessage(letter.kind, { recipient, latestEnd, style });
   const quietSeconds = quietSecondsAfter(letter.kind, lease, later.now);
-  return { gist, quietSeconds, message: { id: idOf(letter), to: reader.address, ...words } };
+  return { gist, quietSeconds, message: { id: idOf(letter), to: recipient.address, ...words } };
 }
 
 /** For writing a message, the connection and the server's answer together. */
@@ -61,11 +61,11 @@ const LONGEST_RETRY_SECONDS = 300;
 const LONGEST_PAUSE_SECONDS = 60;
 const GRACE_MILLISECONDS = 2000;
 
-interface CourierOptions {
+interface MailSenderOptions {
   readonly ledger: Ledger;
   readonly logger: Logger;
   readonly transport: Transport;
-  readonly style: Style;
+  readonly style: MailStyle;
 }
 
 function fieldsOf({ lease, kind, user }: Letter): LogFields {
@@ -73,14 +73,14 @@ function fieldsOf({ lease, kind, user }: Letter): LogFields {
 }
 
 /** Sends what is due in the outbox, a letter at a time. Every process has one, and a claim keeps them apart. */
-export class Courier {
-  private readonly options: CourierOptions;
+export class MailSender {
+  private readonly options: MailSenderOptions;
   private readonly cutOff = new AbortController();
   private isStopping = false;
   /** The tries in a row on which no mail got through, and when the next may be. */
   private outage = { tries: 0, until: 0 };
 
-  constructor(options: CourierOptions) {
+  constructor(options: MailSenderOptions) {
     this.options = options;
   }
 
@@ -107,7 +107,7 @@ export class Courier {
     const { ledger, logger } = this.options;
     let sent: Composed | null;
     try {
-      sent = await within(TIMEOUT_SECONDS, (signal) => this.send(letter, signal), this.cutOff.signal);
+      sent = await withTimeout(TIMEOUT_SECONDS, (signal) => this.send(letter, signal), this.cutOff.signal);
     } catch (error) {
       return this.fail(letter, error);
     }
@@ -121,7 +121,7 @@ export class Courier {
 
   private async send(letter: Letter, signal: AbortSignal): Promise<Composed | null> {
     const { ledger, transport, style } = this.options;
-    const composed = await runErrand(ledger, signal, (view) => compose(view, letter, style));
+    const composed = await runInSlices(ledger, signal, (view) => compose(view, letter, style));
     if (composed) await transport(composed.message, signal);
     return composed;
   }

@@ -5,7 +5,7 @@ import { endOf, idleReleaseAt } from '../../model/lease.ts';
 import { hasStarted } from '../../model/lease-status.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
-import { brokenProviders, type Reader } from './rules.ts';
+import { brokenProviders, type Recipient } from './rules.ts';
 
 const MOST_LINES = 50;
 const MOST_ITEMS = 16;
@@ -18,60 +18,62 @@ export function oneLine(text: string): string {
 }
 
 /** `Mon 1 Mar 2027, 09:00 UTC+01:00`. An offset leaves no doubt, where `CST` or a repeated hour would. */
-export function timeIn(timeZone: string, seconds: number): string {
+function timeIn(timeZone: string, seconds: number): string {
   const at = Temporal.Instant.fromEpochMilliseconds(seconds * 1000).toZonedDateTimeISO(timeZone);
   const clock = at.toPlainTime().toString({ smallestUnit: at.second === 0 ? 'minute' : 'second' });
   const zone = at.offsetNanoseconds === 0 ? 'UTC' : `UTC${at.offset}`;
   return `${WEEKDAYS[at.dayOfWeek - 1]} ${at.day} ${MONTHS[at.month - 1]} ${at.year}, ${clock} ${zone}`;
 }
 
-function atMost(texts: readonly string[], most: number): string[] {
+function truncateList(texts: readonly string[], most: number): string[] {
   return texts.length > most ? [...texts.slice(0, most), `and ${texts.length - most} more`] : [...texts];
 }
 
 function lineOf({ provider, resources, items = {}, whole, role, broken }: Allocation): string {
-  const named = Object.entries(items).map(([name, own]) => `${name} ${atMost(own, MOST_ITEMS).join(', ')}`);
+  const named = Object.entries(items).map(
+    ([name, own]) => `${name} ${truncateList(own, MOST_ITEMS).join(', ')}`,
+  );
   const share = whole ? ['whole host'] : [formatResources(resources), ...named];
   return oneLine(`${provider}: ${[...share, role ?? [], broken ? 'BROKEN' : []].flat().join('; ')}`);
 }
 
 /** A line for each allocation, the broken ones first. */
-export function placesOf(allocations: readonly Allocation[]): string {
+function describeAllocations(allocations: readonly Allocation[]): string {
   const ordered = allocations.toSorted((a, b) => Number(b.broken ?? false) - Number(a.broken ?? false));
-  return atMost(ordered.map(lineOf), MOST_LINES)
+  return truncateList(ordered.map(lineOf), MOST_LINES)
     .map((line) => `  ${line}`)
     .join('\n');
 }
 
 /** What is the same in all of a site's mail. */
-export interface Style {
+export interface MailStyle {
   readonly timeZone: string;
   readonly publicUrl: string | undefined;
 }
 
-interface Occasion {
-  readonly reader: Reader;
+interface MessageContext {
+  readonly recipient: Recipient;
   /** Only in the warning to a holder. */
   readonly latestEnd: number | null;
-  readonly style: Style;
+  readonly style: MailStyle;
 }
 
 /** `headline` follows the lease's name. `advice` is for the holder, and `request` is what others may ask of them. */
-interface Story {
+interface MessageParts {
   readonly headline: string;
   readonly facts: readonly string[];
   readonly advice: string;
   readonly request?: string;
 }
 
-type Teller = (occasion: Occasion, at: (seconds: number) => string) => Story;
+type Template = (context: MessageContext, at: (seconds: number) => string) => MessageParts;
 
-function command({ lease }: Reader, verb: string, ...words: string[]): string {
+function command({ lease }: Recipient, verb: string, ...words: string[]): string {
   return ['\n  leasehold leases', verb, lease.id, ...words].join(' ');
 }
 
-const ready: Teller = ({ reader }, at) => {
-  const { end, renewBy, releaseIfIdleSeconds: idleSeconds } = reader.lease;
+const ready: Template = ({ recipient }, at) => {
+  const { end, renewBy, releaseIfIdleSeconds: idleSeconds } = recipient.lease;
   return {
     headline: 'is ready',
     facts: [
@@ -79,13 +81,13 @@ const ready: Teller = ({ reader }, at) => {
       renewBy === null ? [] : `It ends at ${at(renewBy)} unless it is renewed.`,
       idleSeconds === null ? [] : `It is released if it is idle for ${formatDuration(idleSeconds)}.`,
     ].flat(),
-    advice: `If you finish early, release it for others:${command(reader, 'release')}`,
+    advice: `If you finish early, release it for others:${command(recipient, 'release')}`,
   };
 };
 
-const ending: Teller = ({ reader, latestEnd }, at) => {
-  const end = endOf(reader.lease);
-  const extend = `To keep it longer:${command(reader, 'extend', '--by 1h --or-latest')}`;
+const ending: Template = ({ recipient, latestEnd }, at) => {
+  const end = endOf(recipient.lease);
+  const extend = `To keep it longer:${command(recipient, 'extend', '--by 1h --or-latest')}`;
   function advice(latest: number): string {
     if (latest === Infinity) return `As of now, nothing stands in the way of an extension.\n${extend}`;
     if (latest > end) return `As of now, the latest end that it could have is ${at(latest)}.\n${extend}`;
@@ -99,18 +101,18 @@ const ending: Teller = ({ reader, latestEnd }, at) => {
   };
 };
 
-const idle: Teller = ({ reader }, at) => {
-  const { lease } = reader;
+const idle: Template = ({ recipient }, at) => {
+  const { lease } = recipient;
   return {
     headline: `is idle, and will be released at ${at(idleReleaseAt(lease) as number)}`,
     facts: [`Nothing has used it since ${at(lease.idleSince as number)}.`, 'To keep it, use it before then.'],
-    advice: `If you no longer need it, release it now:${command(reader, 'release')}`,
+    advice: `If you no longer need it, release it now:${command(recipient, 'release')}`,
   };
 };
 
-const degraded: Teller = ({ reader }, at) => {
-  const { lease } = reader;
-  const replace = command(reader, 'replace', brokenProviders(reader)[0] as string);
+const degraded: Template = ({ recipient }, at) => {
+  const { lease } = recipient;
+  const replace = command(recipient, 'replace', brokenProviders(recipient)[0] as string);
   return {
     headline: 'is degraded',
     facts: [
@@ -118,27 +120,27 @@ const degraded: Teller = ({ reader }, at) => {
       hasStarted(lease) ? [] : `The lease still starts at ${at(lease.start)}.`,
       'It mends itself when capacity returns.',
     ].flat(),
-    advice: `To see the cause, and to ask for another provider:${command(reader, 'show')}${replace}`,
+    advice: `To see the cause, and to ask for another provider:${command(recipient, 'show')}${replace}`,
     request: 'replace what is broken',
   };
 };
 
-const TELLERS: Readonly<Record<LetterKind, Teller>> = { ready, ending, idle, degraded };
+const TEMPLATES: Readonly<Record<LetterKind, Template>> = { ready, ending, idle, degraded };
 
-export function wordsOf(kind: LetterKind, occasion: Occasion): Pick<Message, 'subject' | 'text'> {
-  const { reader, style } = occasion;
-  const { id, name, project, user } = reader.lease;
-  const { headline, facts, advice, request } = TELLERS[kind](occasion, (time) =>
+export function renderMessage(kind: LetterKind, context: MessageContext): Pick<Message, 'subject' | 'text'> {
+  const { recipient, style } = context;
+  const { id, name, project, user } = recipient.lease;
+  const { headline, facts, advice, request } = TEMPLATES[kind](context, (time) =>
     timeIn(style.timeZone, time),
   );
   const subject = `Lease ${name === null ? id.slice(0, 8) : `"${oneLine(name)}"`} ${headline}`;
   const asking = request ? `${user ?? `A lead of ${project}`} may be able to ${request}.` : [];
   const paragraphs = [
     [`${subject}.`, ...facts].join('\n'),
-    `${reader.isHolder ? 'It holds' : 'Your part of it'}:\n${placesOf(reader.allocations)}`,
-    reader.isHolder ? advice : asking,
+    `${recipient.isHolder ? 'It holds' : 'Your part of it'}:\n${describeAllocations(recipient.allocations)}`,
+    recipient.isHolder ? advice : asking,
     style.publicUrl ? `${style.publicUrl}/#/leases/${id}` : [],
-    `-- \nLeasehold sent this because ${reader.isHolder ? 'you hold' : 'you were handed part of'} this lease of the project ${project}.`,
+    `-- \nLeasehold sent this because ${recipient.isHolder ? 'you hold' : 'you were handed part of'} this lease of the project ${project}.`,
   ];
   return { subject, text: `${paragraphs.flat().join('\n\n')}\n` };
 }

@@ -1,5 +1,5 @@
 import { Webhook } from 'standardwebhooks';
-import { within } from '../../ledger/time-limits.ts';
+import { withTimeout } from '../../ledger/time-limits.ts';
 import { type Change, providersUsedBy } from '../../model/change.ts';
 import { audienceOf, SUBSCRIPTION_CURSOR, type Subscription } from '../../model/delivery.ts';
 import { providerLookup } from '../../model/provider.ts';
@@ -7,11 +7,11 @@ import { type Lookup, labelLookup, matches, parseSelector } from '../../model/va
 import { eventReply } from '../../model/wire/events.ts';
 import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import type { Feed } from '../consumer.ts';
+import type { Consumer } from '../consumer.ts';
 import type { Guard } from './guard.ts';
 
 /** Where in the log a subscription's events come from. */
-export function sourceOf(subscription: Subscription): Pick<Feed, 'name' | 'start' | 'filter'> {
+export function eventSourceOf(subscription: Subscription): Pick<Consumer, 'name' | 'start' | 'filter'> {
   const { id, serial, project, allProjects, types } = subscription;
   return {
     name: SUBSCRIPTION_CURSOR + id,
@@ -30,7 +30,7 @@ function lookupsOf({ state }: View, change: Change): Lookup[] {
 }
 
 /** The changes that are about a provider that matches `where`, or about something that is on one or just left it. */
-export function involving(view: View, where: string, changes: readonly Change[]): Change[] {
+function involving(view: View, where: string, changes: readonly Change[]): Change[] {
   const selector = parseSelector(where);
   return changes.filter((change) => lookupsOf(view, change).some((lookup) => matches(selector, lookup)));
 }
@@ -75,7 +75,11 @@ function requireSuccess(status: number): void {
   throw new Error(`The receiver answered ${status}${remedy}`);
 }
 
-function feedOf(subscription: Subscription, site: Pick<View, 'policy'>, options: WebhookOptions): Feed {
+function consumerOf(
+  subscription: Subscription,
+  site: Pick<View, 'policy'>,
+  options: WebhookOptions,
+): Consumer {
   const { id, where } = subscription;
   const { guard, send, timeoutSeconds = TIMEOUT_SECONDS } = options;
 
@@ -91,12 +95,12 @@ function feedOf(subscription: Subscription, site: Pick<View, 'policy'>, options:
   return {
     select: (view, changes) => (where === null ? changes : involving(view, where, changes)),
     isOpen: ({ state }) => state.records.subscriptions.has(id),
-    send: (change, cutOff) => within(timeoutSeconds, (signal) => post(change, signal), cutOff),
-    ...sourceOf(subscription),
+    send: (change, cutOff) => withTimeout(timeoutSeconds, (signal) => post(change, signal), cutOff),
+    ...eventSourceOf(subscription),
   };
 }
 
 /** A feed for each subscription. */
-export function webhookFeeds({ state, policy }: View, options: WebhookOptions): Feed[] {
-  return Array.from(state.records.subscriptions.values(), (each) => feedOf(each, { policy }, options));
+export function webhookConsumers({ state, policy }: View, options: WebhookOptions): Consumer[] {
+  return Array.from(state.records.subscriptions.values(), (each) => consumerOf(each, { policy }, options));
 }

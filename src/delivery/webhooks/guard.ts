@@ -1,4 +1,4 @@
-import { within } from '../../ledger/time-limits.ts';
+import { withTimeout } from '../../ledger/time-limits.ts';
 import { invalid } from '../../model/refusal.ts';
 import { isIpAddress } from '../../model/wire/names.ts';
 import { type AllowList, hostOf, isListed, refusedKind } from './addresses.ts';
@@ -40,7 +40,7 @@ export class Guard {
   /** Refuses a new subscription's URL. A name that does not resolve yet passes, as each delivery checks again. */
   async vet(url: string): Promise<void> {
     try {
-      await within(VET_SECONDS, () => this.addressesOf(new URL(url)));
+      await withTimeout(VET_SECONDS, () => this.addressesOf(new URL(url)));
     } catch (error) {
       if (error instanceof RefusedAddress) throw invalid('url', error.message);
     }

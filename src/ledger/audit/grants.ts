@@ -20,7 +20,7 @@ const MISCOUNTED = `with ${GRANTS}, placed as (
   from placed full join given using (holder, provider) where copies is distinct from grants`;
 
 /** One that is over is only remembered, and may outlast its provider. */
-const ASTRAY = `with ${GRANTS}
+const WRONG_DRIVER = `with ${GRANTS}
   select format('The grant %s is for the driver %s, which has no provider %s', id, driver, provider)
   from granted where state is distinct from 'absent' and not exists (
     select from providers where name = provider and providers.driver = granted.driver
@@ -46,7 +46,7 @@ const UNTIMED = `with ${GRANTS}
     and case when want = 'absent' then state is distinct from 'absent' else is_entered and state is null end`;
 
 export const GRANT_CHECKS: readonly Check[] = [
-  { promise: 2, query: ASTRAY },
+  { promise: 2, query: WRONG_DRIVER },
   { promise: 4, query: MISCOUNTED },
   { promise: 4, query: WANTED_TOO_SOON },
   { promise: 6, query: ENDING_FOR_NOTHING },

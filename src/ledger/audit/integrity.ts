@@ -43,7 +43,7 @@ const GAPS = `select format('The change log lacks changes %s to %s', previous + 
 
 const HEAD_LOST = `select 'The head table has lost its row' where not exists (select from head)`;
 
-const HEAD_ASTRAY = `select format('The head, at change %s, is not the last change of the log, %s', head.seq, coalesce(last.seq, 0))
+const HEAD_MISMATCH = `select format('The head, at change %s, is not the last change of the log, %s', head.seq, coalesce(last.seq, 0))
   from head left join (select seq, commit_id from changes order by seq desc limit 1) as last on true
   where (head.seq, head.commit_id) is distinct from (coalesce(last.seq, 0), last.commit_id)`;
 
@@ -61,7 +61,7 @@ const OF_EVERY_SCHEMA = [
   dangling(REFERENCES),
   GAPS,
   HEAD_LOST,
-  HEAD_ASTRAY,
+  HEAD_MISMATCH,
   ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
   ...['tokens', 'invites', 'series', 'leases', 'jobs', 'maintenance', 'grants', 'subscriptions'].map(
     (table) => rowsBehindLog(table, 'id'),

@@ -1,25 +1,25 @@
 import type { Database, QueryOptions, Session, TransactionMode } from '../database.ts';
-import { atMost } from '../time-limits.ts';
+import { waitAtMost } from '../time-limits.ts';
 import { Pool, type Timeouts } from './pool.ts';
 import { type Connector, connectorsOf, findPrimary } from './primary.ts';
 
 /** The wait for a lock is brief because readers wait with it. The writer tries again after their turn. */
-const SERVING: Timeouts = { lockSeconds: 0.25, idleSeconds: 10, statementSeconds: 60 };
+const SERVING_TIMEOUTS: Timeouts = { lockSeconds: 0.25, idleSeconds: 10, statementSeconds: 60 };
 
 /** During an outage: how long calls wait for a new search for the primary, and the pause after one that failed. */
-const HOPE_MILLISECONDS = 500;
-const REST_MILLISECONDS = 100;
+const RECONNECT_WAIT_MILLISECONDS = 500;
+const RECONNECT_PAUSE_MILLISECONDS = 100;
 
 /** Keeps a pool on whichever host is the primary. While there is none, calls fail at once, and set off a search. */
-class Link {
+class PrimaryConnection {
   private readonly connectors: readonly Connector[];
   private readonly timeouts: Timeouts;
   private readonly closing = new AbortController();
   private pool: Pool | undefined;
   private outage: unknown;
   /** Resolves when the search under way is over, or no longer worth waiting for. */
-  private hope: Promise<void> | undefined;
-  private restUntilMs = 0;
+  private pendingReconnect: Promise<void> | undefined;
+  private pausedUntilMs = 0;
 
   constructor(url: string, timeouts: Timeouts) {
     this.connectors = connectorsOf(url);
@@ -39,10 +39,12 @@ class Link {
   private async reconnect(): Promise<Pool> {
     this.outage = this.pool?.lost ?? this.outage;
     this.pool = undefined;
-    if (!this.hope && !this.closing.signal.aborted && performance.now() >= this.restUntilMs) {
-      this.hope = this.outage ? atMost(HOPE_MILLISECONDS, this.search()) : this.search();
+    if (!this.pendingReconnect && !this.closing.signal.aborted && performance.now() >= this.pausedUntilMs) {
+      this.pendingReconnect = this.outage
+        ? waitAtMost(RECONNECT_WAIT_MILLISECONDS, this.search())
+        : this.search();
     }
-    await this.hope;
+    await this.pendingReconnect;
     return this.pool ?? Promise.reject(this.outage);
   }
 
@@ -52,20 +54,23 @@ class Link {
       if (!this.closing.signal.aborted) this.pool = new Pool(connect, this.timeouts);
     } catch (error) {
       this.outage = error;
-      this.restUntilMs = performance.now() + REST_MILLISECONDS;
+      this.pausedUntilMs = performance.now() + RECONNECT_PAUSE_MILLISECONDS;
     }
-    this.hope = undefined;
+    this.pendingReconnect = undefined;
   }
 }
 
 /** A PostgreSQL server, or the primary among several. It connects on first use, and again after any failure. */
-export function connectPostgres(url: string, timeouts = SERVING): Database & { close(): Promise<void> } {
-  const link = new Link(url, timeouts);
+export function connectPostgres(
+  url: string,
+  timeouts = SERVING_TIMEOUTS,
+): Database & { close(): Promise<void> } {
+  const connection = new PrimaryConnection(url, timeouts);
   return {
     query: <Row>(text: string, params?: readonly unknown[], options?: QueryOptions): Promise<Row[]> =>
-      link.use((pool) => pool.query<Row>(text, params, options)),
+      connection.use((pool) => pool.query<Row>(text, params, options)),
     transaction: <T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T> =>
-      link.use((pool) => pool.transaction(mode, work)),
-    close: () => link.close(),
+      connection.use((pool) => pool.transaction(mode, work)),
+    close: () => connection.close(),
   };
 }

@@ -42,7 +42,7 @@ export async function activityOf(probe: postgres.Sql, applicationName: string): 
  * Drops a process that froze in the middle of a statement with the head locked. PostgreSQL's own timeouts
  * drop one only between statements: none of them interrupts a wait for the rest of a message, or for room to send.
  */
-export async function evictFrozen(probe: postgres.Sql, frozenSeconds: number): Promise<void> {
+async function evictFrozen(probe: postgres.Sql, frozenSeconds: number): Promise<void> {
   await probe.unsafe(EVICT, [frozenSeconds]);
 }
 

@@ -1,11 +1,11 @@
 import postgres from 'postgres';
 import { codeOf, describeError } from '../failures.ts';
-import { atMost } from '../time-limits.ts';
+import { waitAtMost } from '../time-limits.ts';
 
 export const APPLICATION_NAME = 'leasehold';
 export const CONNECT_SECONDS = 5;
 /** Once one host takes writes, how long the others have to show that they replaced it. */
-const RIVALS_MILLISECONDS = 250;
+const OTHER_HOSTS_MILLISECONDS = 250;
 
 const WRITABLE = `select current_setting('transaction_read_only') = 'off' as "isWritable"`;
 /** A promotion starts a later timeline, whose number begins the name of each WAL file. */
@@ -41,13 +41,13 @@ export function connectorsOf(url: string): Connector[] {
   );
 }
 
-async function ask(connect: Connector, hasRivals: boolean, signal: AbortSignal): Promise<Writable> {
+async function probeHost(connect: Connector, hasOtherHosts: boolean, signal: AbortSignal): Promise<Writable> {
   const client = connect({ max: 1, query_timeout: CONNECT_SECONDS });
   const end = (): Promise<void> => client.end({ timeout: 0 });
   signal.addEventListener('abort', end);
   try {
     const [{ isWritable, timeline = '' }] = await client.unsafe<[{ isWritable: boolean; timeline?: string }]>(
-      hasRivals ? WITH_TIMELINE : WRITABLE,
+      hasOtherHosts ? WITH_TIMELINE : WRITABLE,
     );
     if (!isWritable) throw new Error('it is read-only');
     return { connect, timeline };
@@ -62,16 +62,16 @@ async function ask(connect: Connector, hasRivals: boolean, signal: AbortSignal):
 
 /** Asks every host at once, and picks the one that takes writes. Of two, it picks the one that was promoted last. */
 export async function findPrimary(connectors: readonly Connector[], signal: AbortSignal): Promise<Connector> {
-  const answers = connectors.map((connect) => ask(connect, connectors.length > 1, signal));
+  const answers = connectors.map((connect) => probeHost(connect, connectors.length > 1, signal));
   let best = await Promise.any(answers).catch(({ errors }: AggregateError) => {
     if (errors.length === 1) throw errors[0];
     const causes = errors.map((error, index) => `host ${index + 1}: ${describeError(error)}`);
     throw new Error(`no host takes writes (${causes.join('; ')})`);
   });
   const compared = answers.map(async (answer) => {
-    const rival = await answer;
-    if (rival.timeline > best.timeline) best = rival;
+    const other = await answer;
+    if (other.timeline > best.timeline) best = other;
   });
-  await atMost(RIVALS_MILLISECONDS, Promise.allSettled(compared));
+  await waitAtMost(OTHER_HOSTS_MILLISECONDS, Promise.allSettled(compared));
   return best.connect;
 }

@@ -1,5 +1,11 @@
 import type postgres from 'postgres';
-import { ISOLATION, inTurn, type QueryOptions, type Session, type TransactionMode } from '../database.ts';
+import {
+  awaitInOrder,
+  ISOLATION,
+  type QueryOptions,
+  type Session,
+  type TransactionMode,
+} from '../database.ts';
 import type { Watchdog } from './watchdog.ts';
 
 /**
@@ -64,7 +70,7 @@ export async function transact<T>(
 
   function query<Row>(text: string, params?: readonly unknown[], options?: QueryOptions): Promise<Row[]> {
     if (ending) return Promise.reject(new Error('The transaction has ended'));
-    if (!options?.isLast) return inTurn(begun, send<Row>(text, params, options));
+    if (!options?.isLast) return awaitInOrder(begun, send<Row>(text, params, options));
     const rows = commitWith<Row>(statementOn<Row>(connection, text, params, options));
     ending = rows;
     return rows;
@@ -72,7 +78,7 @@ export async function transact<T>(
 
   try {
     const result = await work({ query });
-    ending ??= inTurn(begun, send('commit')).then(requireCommitted);
+    ending ??= awaitInOrder(begun, send('commit')).then(requireCommitted);
     await ending;
     return result;
   } catch (error) {

@@ -1,6 +1,6 @@
 const BEAT_MILLISECONDS = 500;
 /** A call is given up once nothing has vouched for it for so many beats. */
-const PATIENCE_BEATS = 6;
+const MAX_SILENT_BEATS = 6;
 
 export interface Watched {
   /** Asks whether the server is at work on our calls. It may never answer, and never rejects. */
@@ -21,8 +21,8 @@ export class Watchdog {
   private readonly unanswered = new Set<unknown>();
   private timer: ReturnType<typeof setInterval> | undefined;
   private lastBeatMs = 0;
-  private suspect: unknown;
-  private strikes = 0;
+  private oldestCall: unknown;
+  private silentBeats = 0;
   private isAsking = false;
 
   constructor(watched: Watched) {
@@ -50,16 +50,16 @@ export class Watchdog {
     this.lastBeatMs = performance.now();
     const [oldest] = this.unanswered;
     if (oldest === undefined) this.stop();
-    if (oldest === undefined || oldest !== this.suspect) {
-      this.suspect = oldest;
-      this.strikes = 0;
-    } else if (isOnTime && ++this.strikes > PATIENCE_BEATS) this.watched.giveUp();
+    if (oldest === undefined || oldest !== this.oldestCall) {
+      this.oldestCall = oldest;
+      this.silentBeats = 0;
+    } else if (isOnTime && ++this.silentBeats > MAX_SILENT_BEATS) this.watched.giveUp();
     else if (!this.isAsking) void this.ask();
   }
 
   private async ask(): Promise<void> {
     this.isAsking = true;
-    if (await this.watched.isAtWork()) this.strikes = 0;
+    if (await this.watched.isAtWork()) this.silentBeats = 0;
     this.isAsking = false;
   }
 }

@@ -26,7 +26,7 @@ export const FINISHED_LEASES = statusIn(FINISHED_LEASE_STATUSES);
 export const LAST_INSTANT = sql`coalesce(ends_at, starts_at)`;
 
 /** The few leases with assignees. A query that says this uses their index. */
-export const HANDED_OUT = sql`jsonb_path_exists(reservations, '$[*].assignTo')`;
+export const HAS_ASSIGNEES = sql`jsonb_path_exists(reservations, '$[*].assignTo')`;
 
 const owned = {
   id: key().primaryKey(),
@@ -91,7 +91,7 @@ export const leases = pgTable(
     index('leases_by_project').on(project, serial),
     index('leases_by_name').on(name).where(sql`name is not null`),
     index('leases_by_series').on(series, serial).where(sql`series is not null`),
-    index('leases_handed_out').on(serial).where(HANDED_OUT),
+    index('leases_handed_out').on(serial).where(HAS_ASSIGNEES),
     index('leases_unfinished').on(serial).where(UNFINISHED.leases),
     index('leases_finished_by_project').on(project, LAST_INSTANT).where(FINISHED_LEASES),
     index('leases_finished_by_user').on(user, LAST_INSTANT).where(FINISHED_LEASES),

@@ -3,7 +3,7 @@ import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/values/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
 import type { HistoryKind, HistoryQuery, LeaseScope, Page } from '../queries.ts';
-import { FINISHED_LEASES, HANDED_OUT, jobs, LAST_INSTANT, leases, series } from '../schema/holdings.ts';
+import { FINISHED_LEASES, HAS_ASSIGNEES, jobs, LAST_INSTANT, leases, series } from '../schema/holdings.ts';
 import { run, selectRecords } from './mapping.ts';
 
 const HISTORY = { leases, series, jobs };
@@ -24,7 +24,7 @@ export function findRecords<K extends HistoryKind>(
 }
 
 /** Drops most rows that cannot match. `matches` has the last word, so that selectors mean one thing everywhere. */
-function narrowing(requirement: Requirement): SQL | undefined {
+function prefilterFor(requirement: Requirement): SQL | undefined {
   const label = sql`labels -> ${requirement.key}::text`;
   if (requirement.operator === 'notin') return undefined;
   if (requirement.operator === 'absent') return isNull(label);
@@ -55,8 +55,8 @@ function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector:
     query.lease === undefined ? undefined : eq(jobs.lease, query.lease),
     query.assignedTo === undefined
       ? undefined
-      : sql`${HANDED_OUT} and ${leases.reservations} @> ${JSON.stringify([{ assignTo: [query.assignedTo] }])}::text::jsonb`,
-    ...selector.map(narrowing),
+      : sql`${HAS_ASSIGNEES} and ${leases.reservations} @> ${JSON.stringify([{ assignTo: [query.assignedTo] }])}::text::jsonb`,
+    ...selector.map(prefilterFor),
   );
 }
 

@@ -12,7 +12,7 @@ import type { Database, Session } from '../database.ts';
 /** One job's appends take turns, so its pieces commit in order and a reader's cursor never passes one by. */
 const LOCK = 'select pg_advisory_xact_lock(hashtextextended($1, 0))::text';
 /** A write's usual wait is cut short for the sake of readers, who do not wait for this one. */
-const BE_PATIENT = `set local lock_timeout = '5s'`;
+const LONGER_LOCK_TIMEOUT = `set local lock_timeout = '5s'`;
 const REACHED = 'select reached::float8 from log_offsets where grant_id = $1';
 
 const REACH = `insert into log_offsets (grant_id, job, reached, time)
@@ -57,7 +57,7 @@ export function appendLog(
   const { job, grant, provider, copy, run } = source;
   return database.transaction('write', async (session) => {
     const [, , [known]] = await Promise.all([
-      session.query(BE_PATIENT),
+      session.query(LONGER_LOCK_TIMEOUT),
       session.query(LOCK, [job]),
       session.query<{ reached: number }>(REACHED, [grant]),
     ]);

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { KINDS, type Kind, type Records, type Write } from '../../model/change.ts';
 import { LEASE_WEIGHT } from '../../model/memory-weight.ts';
 import type { Session } from '../database.ts';
-import { leaned } from '../intern.ts';
+import { interned } from '../intern.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { run, selectRecords, TABLES } from './mapping.ts';
 
@@ -13,7 +13,7 @@ function hasHistory(kind: Kind): kind is keyof typeof UNFINISHED {
 }
 
 /** What the live records weigh at the least, found without fetching them. */
-export async function leastWeight(snapshot: Session): Promise<number> {
+export async function minimumLiveWeight(snapshot: Session): Promise<number> {
   const parts = KINDS.map(
     (kind) =>
       sql`select length(live::text) from ${TABLES[kind]} as live where ${hasHistory(kind) ? UNFINISHED[kind] : sql`true`}`,
@@ -55,7 +55,7 @@ export async function readLiveRecords(
       sql`declare live no scroll cursor for ${sql.raw(selectRecords(TABLES[kind]))} ${live}`,
     );
     for await (const records of pagesOf(snapshot, pageRows))
-      for (const record of records) take(leaned({ kind, record, removed: false } as Write));
+      for (const record of records) take(interned({ kind, record, removed: false } as Write));
     await snapshot.query('close live');
   }
 }

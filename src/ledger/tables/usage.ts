@@ -12,7 +12,7 @@ const AMOUNTS = `(allocation -> 'resources') ||
   case when allocation ? 'whole' then '{"${HOSTS}": ${UNIT}}' else '{}' end::jsonb`;
 
 /** What is over, and the use that goes on. That stops with its lease, even if the end has not been seen to yet. */
-const STINTS = `select kind, project, user_name, amounts, starts_at,
+const USAGE_INTERVALS = `select kind, project, user_name, amounts, starts_at,
     coalesce(ends_at, (select leases.ends_at from leases where leases.id = holder)) as ends_at
   from stints where ends_at is null or ends_at > to_timestamp($1::float8)`;
 
@@ -41,7 +41,7 @@ function sumOf(kind: string, seconds: string): string {
 const USAGE = `with clipped as (
     select kind, project, user_name, amounts,
       ${secondsUntil('$2::float8')} as seconds, ${secondsUntil('$2::float8, $3::float8')} as past_seconds
-    from (${STINTS} union all ${LEASES} union all ${RUNS}) as spans
+    from (${USAGE_INTERVALS} union all ${LEASES} union all ${RUNS}) as spans
     where starts_at < to_timestamp($2::float8)
       and ($4::text is null or project in (select jsonb_array_elements_text($4::text::jsonb)))
   )

@@ -2,15 +2,15 @@ import type { Write } from '../../model/change.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { decide } from '../../scheduler/engine.ts';
 import { Draft } from '../../scheduler/state/draft.ts';
-import { inTurn, type Session } from '../database.ts';
+import { awaitInOrder, type Session } from '../database.ts';
 import type { WriteRequest } from '../ledger.ts';
-import type { Room } from '../memory-budget.ts';
+import type { MemoryBudget } from '../memory-budget.ts';
 import type { Meter } from '../meter.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
 import { storeChanges } from '../tables/change-log.ts';
 import { lockHead } from '../tables/head.ts';
 import { findRecords } from '../tables/history.ts';
-import { Replies } from './idempotency.ts';
+import { IdempotencyStore } from './idempotency.ts';
 
 /** No further command starts once a batch has spent this long deciding. */
 const DECIDING_MILLISECONDS = 50;
@@ -25,7 +25,7 @@ export interface BatchOptions extends ReplicaOptions {
 }
 
 /** A command failed in the middle of a change to memory. Nothing was committed. */
-export class TornMemory extends Error {}
+export class CorruptMemory extends Error {}
 
 async function fetchRecalled(session: Session, requests: readonly Request[]): Promise<Write[]> {
   const wanted = groupBy(
@@ -40,13 +40,18 @@ async function fetchRecalled(session: Session, requests: readonly Request[]): Pr
   return (await Promise.all(found)).flat();
 }
 
-function answer(draft: Draft, room: Room | null, replies: Replies, request: Request): Outcome {
+function decideRequest(
+  draft: Draft,
+  budget: MemoryBudget | null,
+  idempotencyStore: IdempotencyStore,
+  request: Request,
+): Outcome {
   const { admit, command, idempotency } = request;
-  const run = (it: typeof command): unknown => (room ? room.decide(draft, it) : decide(draft, it));
+  const run = (it: typeof command): unknown => (budget ? budget.decide(draft, it) : decide(draft, it));
   try {
     admit?.(draft);
     const value = idempotency
-      ? replies.once(idempotency, (seal) => run(() => seal(command(draft))))
+      ? idempotencyStore.once(idempotency, (seal) => run(() => seal(command(draft))))
       : run(command);
     return { status: 'fulfilled', value };
   } catch (reason) {
@@ -54,16 +59,16 @@ function answer(draft: Draft, room: Room | null, replies: Replies, request: Requ
   }
 }
 
-function answerInTurn(
+function decideRequests(
   draft: Draft,
-  room: Room | null,
-  replies: Replies,
+  budget: MemoryBudget | null,
+  idempotencyStore: IdempotencyStore,
   requests: readonly Request[],
 ): Outcome[] {
   const deadline = performance.now() + DECIDING_MILLISECONDS;
   const outcomes: Outcome[] = [];
   for (const request of requests) {
-    outcomes.push(answer(draft, room, replies, request));
+    outcomes.push(decideRequest(draft, budget, idempotencyStore, request));
     if (performance.now() > deadline) break;
   }
   return outcomes;
@@ -89,18 +94,21 @@ export async function commitBatch(
   let draft: Draft | undefined;
 
   async function work(session: Session): Promise<Outcome[] | null> {
-    const [head, replies, recalled] = await Promise.all([
+    const [head, idempotencyStore, recalled] = await Promise.all([
       lockHead(session, clock),
-      Replies.fetch(session, keys),
+      IdempotencyStore.fetch(session, keys),
       fetchRecalled(session, requests),
     ]);
     if (!(await replica.catchUp(session, head))) return null;
     draft = new Draft(replica.view, newId);
     for (const write of recalled) draft.recall(write);
     first(draft);
-    const outcomes = answerInTurn(draft, replica.room, replies, requests);
-    if (replica.isTorn) throw new TornMemory('A command failed halfway through a change to memory');
-    await inTurn(replies.store(session, head.now), storeChanges(session, draft.changes, commitId));
+    const outcomes = decideRequests(draft, replica.budget, idempotencyStore, requests);
+    if (replica.isCorrupt) throw new CorruptMemory('A command failed halfway through a change to memory');
+    await awaitInOrder(
+      idempotencyStore.store(session, head.now),
+      storeChanges(session, draft.changes, commitId),
+    );
     return outcomes;
   }
 
@@ -110,7 +118,7 @@ export async function commitBatch(
     if (draft && outcomes) meter.countBatch(outcomes.length, draft.stepsSince(0));
     return outcomes;
   } catch (error) {
-    if (!replica.isTorn) draft?.rollBack();
+    if (!replica.isCorrupt) draft?.rollBack();
     throw error;
   }
 }

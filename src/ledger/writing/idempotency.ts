@@ -2,7 +2,7 @@ import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
 import type { Idempotency } from '../ledger.ts';
 
-interface Kept {
+interface StoredReply {
   readonly key: string;
   readonly fingerprint: string;
   /** As JSON. */
@@ -20,21 +20,23 @@ const STORE = `insert into idempotency_keys (key, fingerprint, reply, created_at
  * The first successes under one batch's idempotency keys. They are fetched under the head's lock and
  * stored in the same commit as their changes, so no two processes can both find a key unused.
  */
-export class Replies {
-  private readonly known: Map<string, Kept>;
-  private readonly added: Kept[] = [];
+export class IdempotencyStore {
+  private readonly known: Map<string, StoredReply>;
+  private readonly added: StoredReply[] = [];
 
-  private constructor(stored: readonly Kept[]) {
-    this.known = new Map(stored.map((kept) => [kept.key, kept]));
+  private constructor(stored: readonly StoredReply[]) {
+    this.known = new Map(stored.map((entry) => [entry.key, entry]));
   }
 
-  static async fetch(session: Session, keys: readonly string[]): Promise<Replies> {
-    if (keys.length === 0) return new Replies([]);
-    return new Replies(await session.query<Kept>(FETCH, [JSON.stringify(keys)], { prepare: true }));
+  static async fetch(session: Session, keys: readonly string[]): Promise<IdempotencyStore> {
+    if (keys.length === 0) return new IdempotencyStore([]);
+    return new IdempotencyStore(
+      await session.query<StoredReply>(FETCH, [JSON.stringify(keys)], { prepare: true }),
+    );
   }
 
   /** The reply that the key got before, or else that of `act`, which is kept unless it throws. */
-  once<T>({ key, fingerprint, redact }: Idempotency<T>, act: (seal: (reply: T) => T) => T): T {
+  once<T>({ key, fingerprint, redact }: Idempotency<T>, act: (serialize: (reply: T) => T) => T): T {
     const first = this.known.get(key);
     if (first?.fingerprint === fingerprint) return JSON.parse(first.reply) as T;
     if (first) {
@@ -43,14 +45,14 @@ export class Replies {
         'This Idempotency-Key was used with another path or body; use a new key for a new request',
       );
     }
-    const kept = { key, fingerprint, reply: '' };
+    const entry = { key, fingerprint, reply: '' };
     // Sealing happens inside the command, so that a reply which is not JSON undoes its changes.
     const reply = act((reply) => {
-      kept.reply = JSON.stringify((redact ? redact(reply) : reply) ?? null);
+      entry.reply = JSON.stringify((redact ? redact(reply) : reply) ?? null);
       return reply;
     });
-    this.known.set(key, kept);
-    this.added.push(kept);
+    this.known.set(key, entry);
+    this.added.push(entry);
     return reply;
   }
 

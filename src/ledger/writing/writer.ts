@@ -1,12 +1,12 @@
 import { tick } from '../../scheduler/engine.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import { describeError, isDataError, refusalFor } from '../failures.ts';
-import { Lanes } from '../fairness.ts';
+import { FairQueue } from '../fairness.ts';
 import type { Logger } from '../logger.ts';
 import { Meter } from '../meter.ts';
 import type { Replica } from '../replica.ts';
 import { prune } from '../tables/pruning.ts';
-import { type BatchOptions, commitBatch, type Outcome, type Request, TornMemory } from './batch.ts';
+import { type BatchOptions, CorruptMemory, commitBatch, type Outcome, type Request } from './batch.ts';
 
 /** Long enough for a batch to get the lock from a database nearby. */
 const HEAD_START_MILLISECONDS = 2;
@@ -18,7 +18,7 @@ const HEAD_START_MILLISECONDS = 2;
  *     this process   | decide B | answer A | decide C | answer B |
  *     the database              | store B  |          | store C  |
  */
-export class Answers {
+class ResponseBuffer {
   private readonly replies: (() => void)[] = [];
   private timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -40,16 +40,16 @@ export class Answers {
 const DUE_PER_BATCH = 2000;
 
 /** What the clock has made due. If a bug stops it, it rests for that second, so that requests still get through. */
-export class DueWork {
+class DueWork {
   private readonly logger: Logger;
-  private stuckAt = -Infinity;
+  private pausedAt = -Infinity;
 
   constructor(logger: Logger) {
     this.logger = logger;
   }
 
   isWaiting({ state, now }: View): boolean {
-    return state.agenda.next <= now && this.stuckAt < now;
+    return state.agenda.next <= now && this.pausedAt < now;
   }
 
   run(draft: Draft): void {
@@ -58,26 +58,26 @@ export class DueWork {
     for (const error of tick(draft, DUE_PER_BATCH)) {
       this.logger.error('Due work failed', { error: error instanceof Error ? error.stack : String(error) });
     }
-    if (draft.nextSeq === before) this.rest(draft.now);
+    if (draft.nextSeq === before) this.pause(draft.now);
   }
 
-  rest(now: number): void {
-    this.stuckAt = now;
+  pause(now: number): void {
+    this.pausedAt = now;
   }
 }
 
 const BATCH_REQUESTS = 500;
 const PRUNE_EVERY_SECONDS = 60;
 
-export const MAX_QUEUED_PER_LANE = 5000;
+export const MAX_QUEUED_PER_GROUP = 5000;
 
 interface Queued extends Request {
   readonly settle: (outcome: Outcome) => void;
 }
 
 /** Whether the batch certainly did not commit, because of something in it. */
-function isOwnFault(error: unknown): boolean {
-  return isDataError(error) || error instanceof TornMemory;
+function isCausedByBatch(error: unknown): boolean {
+  return isDataError(error) || error instanceof CorruptMemory;
 }
 
 /** Queues requests and commits them in batches. Even a refusal waits for the commit, as it may rest on a batch mate. */
@@ -86,8 +86,8 @@ export class Writer {
   readonly meter = new Meter();
   private readonly options: BatchOptions;
   private readonly replica: Replica;
-  private readonly lanes = new Lanes<Queued>();
-  private readonly answers = new Answers();
+  private readonly queue = new FairQueue<Queued>();
+  private readonly responses = new ResponseBuffer();
   private pruneAt = 0;
 
   constructor(options: BatchOptions, replica: Replica) {
@@ -97,22 +97,22 @@ export class Writer {
   }
 
   get isIdle(): boolean {
-    return this.lanes.size === 0;
+    return this.queue.size === 0;
   }
 
   get queued(): number {
-    return this.lanes.size;
+    return this.queue.size;
   }
 
-  hasRoomIn(lane: string): boolean {
-    return this.lanes.hasRoomIn(lane, 2 * MAX_QUEUED_PER_LANE);
+  canAdd(queueGroup: string): boolean {
+    return this.queue.canAdd(queueGroup, 2 * MAX_QUEUED_PER_GROUP);
   }
 
   enqueue(request: Request): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const settle = (outcome: Outcome): void =>
         outcome.status === 'fulfilled' ? resolve(outcome.value) : reject(outcome.reason);
-      this.lanes.add({ settle, ...request });
+      this.queue.add({ settle, ...request });
     });
   }
 
@@ -121,15 +121,15 @@ export class Writer {
    * away, or the head stays locked, all that is queued is refused rather than left to wait.
    */
   async writeBatch(): Promise<void> {
-    const batch = this.lanes.next(this.options.batchRequests ?? BATCH_REQUESTS);
+    const batch = this.queue.next(this.options.batchRequests ?? BATCH_REQUESTS);
     try {
       await this.commit(batch, (draft) => this.dueWork.run(draft)).catch((error: unknown) => {
-        if (!isOwnFault(error)) throw error;
+        if (!isCausedByBatch(error)) throw error;
         return this.commitSingly(batch);
       });
       await this.pruneIfDue();
     } catch (error) {
-      if (!(await this.replica.mayRetryAfter(error))) this.refuse(this.lanes.next(Infinity), error);
+      if (!(await this.replica.mayRetryAfter(error))) this.refuse(this.queue.next(Infinity), error);
     }
   }
 
@@ -142,34 +142,34 @@ export class Writer {
     if (!outcomes) throw new Error('The change log does not lead to the head; run "leasehold check"');
     this.replica.confirm();
     for (const [index, outcome] of outcomes.entries()) this.finish(batch[index] as Queued, outcome);
-    if (this.isIdle) this.answers.send();
-    else this.answers.sendSoon();
+    if (this.isIdle) this.responses.send();
+    else this.responses.sendSoon();
   }
 
   /** Finds what spoiled a batch by committing its due work, and then each request, alone. */
   private async commitSingly(batch: readonly Queued[]): Promise<void> {
     await this.commit([], (draft) => this.dueWork.run(draft)).catch((error: unknown) => {
-      if (!isOwnFault(error)) throw error;
+      if (!isCausedByBatch(error)) throw error;
       this.options.logger.error('Due work could not be committed', { error: describeError(error) });
-      this.dueWork.rest(this.replica.view.now);
+      this.dueWork.pause(this.replica.view.now);
     });
     for (const queued of batch) {
       await this.commit([queued], () => {}).catch((error: unknown) => {
-        if (!isOwnFault(error)) throw error;
+        if (!isCausedByBatch(error)) throw error;
         this.refuse([queued], error);
       });
     }
   }
 
   private refuse(batch: readonly Queued[], error: unknown): void {
-    const reason = error instanceof TornMemory ? error : refusalFor(error, this.options.logger);
+    const reason = error instanceof CorruptMemory ? error : refusalFor(error, this.options.logger);
     for (const queued of batch) this.finish(queued, { status: 'rejected', reason });
-    this.answers.send();
+    this.responses.send();
   }
 
   private finish(queued: Queued, outcome: Outcome): void {
-    this.lanes.remove(queued);
-    this.answers.add(() => queued.settle(outcome));
+    this.queue.remove(queued);
+    this.responses.add(() => queued.settle(outcome));
   }
 
   /** Pruning follows writes, outside the lock, so that an idle site writes nothing. */

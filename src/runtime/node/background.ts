@@ -1,11 +1,11 @@
 import { schedule } from 'node-cron';
 import { Dispatcher } from '../../delivery/dispatcher.ts';
-import { openMailFeed } from '../../delivery/mail/consumer.ts';
-import { Courier } from '../../delivery/mail/sender.ts';
-import { type WebhookOptions, webhookFeeds } from '../../delivery/webhooks/consumers.ts';
+import { openMailConsumer } from '../../delivery/mail/consumer.ts';
+import { MailSender } from '../../delivery/mail/sender.ts';
+import { type WebhookOptions, webhookConsumers } from '../../delivery/webhooks/consumers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
-import { tickAttempt } from '../tick-attempt.ts';
+import { loggedTick } from '../tick-attempt.ts';
 import type { MailSettings } from './mail-settings.ts';
 import { smtpTransport } from './smtp.ts';
 
@@ -13,7 +13,7 @@ const EVERY_SECOND = '* * * * * *';
 
 /** Ticks each second until the returned function is called. A failed tick is logged, and the next one runs. */
 export function startTicker(ledger: Pick<Ledger, 'tick'>, logger: Logger): () => Promise<void> {
-  const attempt = tickAttempt(() => ledger.tick(), logger);
+  const attempt = loggedTick(() => ledger.tick(), logger);
   let running: Promise<unknown> | null = null;
 
   function tick(): void {
@@ -36,8 +36,12 @@ export function startTicker(ledger: Pick<Ledger, 'tick'>, logger: Logger): () =>
 const GATHER_MILLISECONDS = 100;
 
 /** Delivers soon after each change, and each second, until the returned function is called. */
-export function startDelivery(ledger: Ledger, logger: Logger, webhooks: WebhookOptions): () => Promise<void> {
-  const dispatcher = new Dispatcher({ ledger, logger, feedsIn: (view) => webhookFeeds(view, webhooks) });
+export function startWebhooks(ledger: Ledger, logger: Logger, webhooks: WebhookOptions): () => Promise<void> {
+  const dispatcher = new Dispatcher({
+    ledger,
+    logger,
+    consumersIn: (view) => webhookConsumers(view, webhooks),
+  });
   const stopTicker = startTicker(dispatcher, logger);
   let timer: NodeJS.Timeout | undefined;
   const unsubscribe = ledger.subscribe(() => {
@@ -62,10 +66,10 @@ export async function startMail(
   logger: Logger,
   mail: MailSettings,
 ): Promise<() => Promise<void>> {
-  const feed = await openMailFeed(ledger);
-  const dispatcher = new Dispatcher({ ledger, logger, feedsIn: () => [feed] });
-  const courier = new Courier({ ledger, logger, transport: smtpTransport(mail), style: mail.style });
-  const [stopFilling, stopSending] = [startTicker(dispatcher, logger), startTicker(courier, logger)];
+  const consumer = await openMailConsumer(ledger);
+  const dispatcher = new Dispatcher({ ledger, logger, consumersIn: () => [consumer] });
+  const sender = new MailSender({ ledger, logger, transport: smtpTransport(mail), style: mail.style });
+  const [stopFilling, stopSending] = [startTicker(dispatcher, logger), startTicker(sender, logger)];
   const { host, port, tls } = mail.server;
   logger.info('Mail is on; "leasehold test-mail ADDRESS" tries it', {
     host,
@@ -74,6 +78,6 @@ export async function startMail(
     from: mail.from.address,
   });
   return async () => {
-    await Promise.all([stopFilling().then(() => dispatcher.close()), courier.close(stopSending)]);
+    await Promise.all([stopFilling().then(() => dispatcher.close()), sender.close(stopSending)]);
   };
 }

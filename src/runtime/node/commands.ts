@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { examples } from '../../terminal/flags.ts';
 import { printerFor } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { addUpkeepCommands } from './admin/commands.ts';
+import { addAdminCommands } from './admin/commands.ts';
 import { addServeOptions, DEFAULT_PORT, parsePort, parseText, serveOptionsOf } from './options.ts';
 
 const SERVE_ENVIRONMENT = `
@@ -59,6 +59,6 @@ export function addServerCommands(program: Command, terminal: Terminal): void {
   program.commandsGroup('Run a server:');
   addServe(program, terminal);
   addDemo(program, terminal);
-  addUpkeepCommands(program, terminal);
+  addAdminCommands(program, terminal);
   addTestMail(program, terminal);
 }

@@ -25,7 +25,7 @@ export function knowsToken(ledger: Ledger, token: string): Promise<boolean> {
 /** Makes `token` an administrator's. */
 async function storeAdminToken(ledger: Ledger, name: string, token: string): Promise<void> {
   await ledger.write({
-    lane: ADMIN_PROJECT,
+    queueGroup: ADMIN_PROJECT,
     command: (draft) => createToken(draft, SITE_ADMIN, { name, role: 'admin', hash: hashSecret(token) }),
   });
 }

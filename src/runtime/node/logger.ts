@@ -1,10 +1,10 @@
 import {
+  filteredLogger,
   jsonLine,
   type LogFields,
   type Logger,
   type LogLevel,
-  loggerInto,
-  plain,
+  serializable,
 } from '../../ledger/logger.ts';
 import { harmless } from '../../terminal/text.ts';
 
@@ -16,7 +16,7 @@ type Formatter = (time: Date, level: LogLevel, message: string, fields: LogField
 
 function textField([key, value]: [string, unknown]): string {
   const isBare = typeof value === 'string' && /^[^\s"]+$/.test(value);
-  return ` ${key}=${isBare ? value : JSON.stringify(plain(value))}`;
+  return ` ${key}=${isBare ? value : JSON.stringify(serializable(value))}`;
 }
 
 function textLine(time: Date, level: LogLevel, message: string, fields: LogFields): string {
@@ -28,7 +28,7 @@ function textLine(time: Date, level: LogLevel, message: string, fields: LogField
 const FORMATTERS: Record<LogFormat, Formatter> = { json: jsonLine, text: textLine };
 
 /** Gathers the lines of one turn of the event loop into one write, which costs as much for one as for many. */
-export function gathering(write: (lines: string) => void): (line: string) => void {
+export function batchedWriter(write: (lines: string) => void): (line: string) => void {
   const lines: string[] = [];
   const flush = (): void => {
     if (lines.length > 0) write(lines.splice(0).join('\n'));
@@ -40,6 +40,6 @@ export function gathering(write: (lines: string) => void): (line: string) => voi
 }
 
 /** Writes one line for each entry at `least` or above. */
-export function createLogger(least: LogLevel, format: LogFormat, write: (line: string) => void): Logger {
-  return loggerInto((...entry) => write(FORMATTERS[format](new Date(), ...entry)), least);
+export function createLogger(minLevel: LogLevel, format: LogFormat, write: (line: string) => void): Logger {
+  return filteredLogger((...entry) => write(FORMATTERS[format](new Date(), ...entry)), minLevel);
 }

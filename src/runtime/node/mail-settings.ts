@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
-import type { Style } from '../../delivery/mail/wording.ts';
+import type { MailStyle } from '../../delivery/mail/wording.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { checkTimeZone } from '../../model/time/instants.ts';
-import { type Environment, setting } from '../settings/environment.ts';
+import { type Environment, readVariable } from '../settings/environment.ts';
 import { signInSettingsIn } from '../settings/sign-in.ts';
 
 /** No quotes, brackets, commas or comments: a mail library would read those as a name, or as another address. */
@@ -66,7 +66,7 @@ function authoritiesIn(path: string): string {
 }
 
 /** No error repeats any of the text, since a mistyped URL may have its password anywhere. */
-export function parseSmtpUrl(text: string): SmtpServer {
+function parseSmtpUrl(text: string): SmtpServer {
   const url = /^smtps?:\/\/[^#]+$/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
   const isHost = url && /^(?:[\w.-]+|\[[\da-f:.]+\])$/i.test(url.hostname) && url.port !== '0';
   if (!url || !isHost || url.pathname.length > 1 || url.search.includes('@'))
@@ -92,7 +92,7 @@ const DEPENDENT_VARIABLES = ['LEASEHOLD_MAIL_FROM', 'LEASEHOLD_MAIL_TIME_ZONE'];
 export interface MailSettings {
   readonly server: SmtpServer;
   readonly from: { readonly name: string; readonly address: string };
-  readonly style: Style;
+  readonly style: MailStyle;
 }
 
 function parseSender(text: string): MailSettings['from'] {
@@ -115,17 +115,17 @@ function parseTimeZone(text: string): string {
 
 /** Undefined if the site sends no mail. */
 export function mailSettingsIn(env: Environment): MailSettings | undefined {
-  const server = setting(env, 'LEASEHOLD_SMTP_URL', parseSmtpUrl);
+  const server = readVariable(env, 'LEASEHOLD_SMTP_URL', parseSmtpUrl);
   if (!server) {
     const stray = DEPENDENT_VARIABLES.find((variable) => env[variable]?.trim());
     if (stray) throw new ParseError(`${stray} needs LEASEHOLD_SMTP_URL; set that to your mail server`);
     return undefined;
   }
   const { publicUrl } = signInSettingsIn(env);
-  const from = setting(env, 'LEASEHOLD_MAIL_FROM', parseSender);
+  const from = readVariable(env, 'LEASEHOLD_MAIL_FROM', parseSender);
   return {
     server,
     from: from ?? { name: SENDER_NAME, address: defaultAddress(server, publicUrl) },
-    style: { publicUrl, timeZone: setting(env, 'LEASEHOLD_MAIL_TIME_ZONE', parseTimeZone) ?? 'UTC' },
+    style: { publicUrl, timeZone: readVariable(env, 'LEASEHOLD_MAIL_TIME_ZONE', parseTimeZone) ?? 'UTC' },
   };
 }

@@ -6,29 +6,29 @@ import { LOG_LEVELS, type LogLevel } from '../../ledger/logger.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import type { Environment } from '../../terminal/terminal.ts';
-import type { Choice } from '../settings/environment.ts';
+import type { Setting } from '../settings/environment.ts';
 import {
   FAILED_SIGN_INS_PER_MINUTE,
   MAX_LIVE_LEASES,
   MAX_MIN_RUN,
   MAX_NOTICE,
-  type PolicyChoices,
+  type PolicySettings,
   REQUESTS_PER_MINUTE,
   switchesIn,
 } from '../settings/policy.ts';
 import { LOG_FORMATS, type LogFormat } from './logger.ts';
 
 /** A flag that overrides a variable. `shown` is its default as the help gives it. */
-export function choiceOption<T>(flags: string, meaning: string, choice: Choice<T>, shown?: string): Option {
+function settingOption<T>(flags: string, meaning: string, setting: Setting<T>, shown?: string): Option {
   function parse(text: string): T {
     try {
-      return choice.parse(text);
+      return setting.parse(text);
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       throw new InvalidArgumentError(`${error.message.replace(/^./, (first) => first.toUpperCase())}.`);
     }
   }
-  return new Option(flags, meaning).env(choice.variable).argParser(parse).default(choice.byDefault, shown);
+  return new Option(flags, meaning).env(setting.variable).argParser(parse).default(setting.byDefault, shown);
 }
 
 function parseProxies(text: string, earlier: readonly Range[] = []): Range[] {
@@ -43,10 +43,10 @@ function parseProxies(text: string, earlier: readonly Range[] = []): Range[] {
   return [...earlier, ...ranges];
 }
 
-export function rateOptions(): Option[] {
+function rateOptions(): Option[] {
   return [
-    choiceOption('--requests-per-minute <count>', 'the most from one caller, or "off"', REQUESTS_PER_MINUTE),
-    choiceOption(
+    settingOption('--requests-per-minute <count>', 'the most from one caller, or "off"', REQUESTS_PER_MINUTE),
+    settingOption(
       '--failed-sign-ins-per-minute <count>',
       'the most from one address, or "off"',
       FAILED_SIGN_INS_PER_MINUTE,
@@ -64,7 +64,7 @@ export interface StorageOptions {
   readonly dataDir: string;
 }
 
-export interface ServeOptions extends StorageOptions, PolicyChoices {
+export interface ServeOptions extends StorageOptions, PolicySettings {
   readonly host: string;
   readonly port: number;
   readonly trustedProxies?: readonly Range[];
@@ -84,8 +84,8 @@ export function parseText(text: string): string {
   throw new InvalidArgumentError('It is empty; give a value, or leave it out.');
 }
 
-function capOption(flags: string, field: string, cap: Choice<number>): Option {
-  return choiceOption(
+function capOption(flags: string, field: string, cap: Setting<number>): Option {
+  return settingOption(
     flags,
     `the longest ${field} that a job may ask for`,
     cap,
@@ -118,7 +118,7 @@ export function addServeOptions(command: Command, env: Environment): Command {
     new Option('--never-move', 'never move a pending lease to make room (env: LEASEHOLD_NEVER_MOVE)'),
     capOption('--max-notice <duration>', 'notice', MAX_NOTICE),
     capOption('--max-min-run <duration>', 'minRun', MAX_MIN_RUN),
-    choiceOption('--max-live-leases <count>', 'the most that memory may hold, or "off"', MAX_LIVE_LEASES),
+    settingOption('--max-live-leases <count>', 'the most that memory may hold, or "off"', MAX_LIVE_LEASES),
     ...rateOptions(),
     new Option('--log-level <level>', 'the least that is logged')
       .env('LEASEHOLD_LOG_LEVEL')

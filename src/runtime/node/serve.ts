@@ -6,7 +6,7 @@ import { siteSettingsIn } from '../site.ts';
 import { describeStorage, storageOf } from './database/open.ts';
 import { ensureAdmin, followPort } from './first-admin.ts';
 import { listen } from './listener.ts';
-import { createLogger, gathering } from './logger.ts';
+import { batchedWriter, createLogger } from './logger.ts';
 import { mailSettingsIn } from './mail-settings.ts';
 import type { ServeOptions } from './options.ts';
 import { startServer, stopSignal } from './server.ts';
@@ -22,7 +22,7 @@ async function offerPage(url: string, token: string, isForPerson: boolean, logge
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(options: ServeOptions, { env, out }: Terminal): Promise<void> {
   const format = options.json ? 'json' : (options.logFormat ?? (process.stdout.isTTY ? 'text' : 'json'));
-  const logger = createLogger(options.logLevel, format, gathering(out));
+  const logger = createLogger(options.logLevel, format, batchedWriter(out));
   const storage = storageOf(options, env);
   const webhooks = webhookOptionsIn(env);
   const site = siteSettingsIn(env, logger);

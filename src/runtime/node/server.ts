@@ -13,7 +13,7 @@ import type { Logger } from '../../ledger/logger.ts';
 import { openLedger } from '../../ledger/open.ts';
 import type { Policy } from '../../model/bounds.ts';
 import { type SiteSettings, siteApp } from '../site.ts';
-import { startDelivery, startMail, startTicker } from './background.ts';
+import { startMail, startTicker, startWebhooks } from './background.ts';
 import type { Storage } from './database/open.ts';
 import { serveDatabase } from './database/served.ts';
 import { type Listener, peerOf } from './listener.ts';
@@ -44,7 +44,7 @@ export async function pageFile(name: string): Promise<Uint8Array | undefined> {
 }
 
 /** Under the names that Prometheus's own clients use, so that common dashboards find them. */
-export function processMetrics(): Family[] {
+function processMetrics(): Family[] {
   const { user, system } = process.cpuUsage();
   const { rss, heapUsed } = process.memoryUsage();
   return [
@@ -105,13 +105,13 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
       policy,
       newId: randomUUID,
       clock: settings.clock,
-      betweenTurns: listener.acceptWaiting,
+      betweenRounds: listener.acceptWaiting,
     });
     closers.push(() => ledger.close());
     await prepare(ledger, upkeep);
     // Before the first tick, whose events a site that has had no mail would otherwise take for history.
     if (settings.mail) closers.push(await startMail(ledger, logger, settings.mail));
-    closers.push(startTicker(ledger, logger), startDelivery(ledger, logger, webhooks));
+    closers.push(startTicker(ledger, logger), startWebhooks(ledger, logger, webhooks));
     listener.answerWith(
       siteApp({
         ...settings.site,

@@ -4,7 +4,7 @@ import { createTransport } from 'nodemailer';
 import { Rejection, type Transport } from '../../delivery/mail/sender.ts';
 import { oneLine } from '../../delivery/mail/wording.ts';
 import { codeOf, describeError } from '../../ledger/failures.ts';
-import { within } from '../../ledger/time-limits.ts';
+import { withTimeout } from '../../ledger/time-limits.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import type { Printer } from '../../terminal/output.ts';
 import type { Environment } from '../settings/environment.ts';
@@ -27,7 +27,7 @@ const REMEDIES: readonly [RegExp, string][] = [
 ];
 
 /** Tells a fault of one message from a fault of the server or the settings. */
-function explained(error: unknown): Error {
+function classifyError(error: unknown): Error {
   const { command, responseCode = 0 } = error as { command?: string; responseCode?: number };
   const cause = oneLine(describeError(error)).trim().slice(0, LONGEST_CAUSE);
   const isAboutMessage = command === 'RCPT TO' || command === 'DATA';
@@ -38,7 +38,7 @@ function explained(error: unknown): Error {
 }
 
 /** A reader's mail program would decode `=?…?=` in a subject, and so show what the text does not say. */
-function inert(subject: string): string {
+function escapeEncodedWords(subject: string): string {
   return subject.replaceAll('=?', '= ?');
 }
 
@@ -65,14 +65,14 @@ export function smtpTransport({ server, from }: MailSettings): Transport {
       await mailer.sendMail({
         from,
         to: { name: '', address: to },
-        subject: inert(subject),
+        subject: escapeEncodedWords(subject),
         text,
         messageId: `<${id}@${domain}>`,
         headers: { 'Auto-Submitted': 'auto-generated' },
         signal,
       });
     } catch (error) {
-      throw explained(error);
+      throw classifyError(error);
     }
   };
 }
@@ -90,9 +90,11 @@ export async function testMail(to: string, env: Environment, printer: Printer): 
   const from = mail.from.address;
   const text = 'Mail from Leasehold reaches you. Somebody ran "leasehold test-mail" to find out.\n';
   const message = { id: `test.${randomUUID()}`, to, subject: 'A test of Leasehold’s mail', text };
-  await within(TIMEOUT_SECONDS, (signal) => smtpTransport(mail)(message, signal)).catch((error: unknown) => {
-    const code = error instanceof Rejection && error.isPermanent ? 'invalid-request' : 'unavailable';
-    throw new Failure(code, `Nothing was sent through ${server}: ${describeError(error)}`);
-  });
+  await withTimeout(TIMEOUT_SECONDS, (signal) => smtpTransport(mail)(message, signal)).catch(
+    (error: unknown) => {
+      const code = error instanceof Rejection && error.isPermanent ? 'invalid-request' : 'unavailable';
+      throw new Failure(code, `Nothing was sent through ${server}: ${describeError(error)}`);
+    },
+  );
   printer.print({ server, from, to }, () => `${server} took a message from ${from} to ${to}.`);
 }

@@ -81,7 +81,7 @@ function statusOf(socket: Socket, { url, headers, body }: Post, signal: AbortSig
 }
 
 /** Sends each post over a connection of its own. An error gives only its code, as its text may name inner addresses. */
-export function senderOver(connect: Connector): Sender {
+function senderOver(connect: Connector): Sender {
   return async (post, signal) => {
     const { port, protocol } = post.url;
     const socket = connect(post.addresses, Number(port || (protocol === 'https:' ? 443 : 80)));

@@ -3,14 +3,18 @@ import { ParseError } from '../../model/refusal.ts';
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** A variable that a flag may stand for, so that both are read alike. */
-export interface Choice<T> {
+export interface Setting<T> {
   readonly variable: string;
   readonly parse: (text: string) => T;
   readonly byDefault: T;
 }
 
 /** Undefined if the variable is unset or blank. A fault is a `ParseError` that names the variable. */
-export function setting<T>(env: Environment, variable: string, parse: (text: string) => T): T | undefined {
+export function readVariable<T>(
+  env: Environment,
+  variable: string,
+  parse: (text: string) => T,
+): T | undefined {
   const text = env[variable]?.trim();
   try {
     return text ? parse(text) : undefined;
@@ -19,11 +23,11 @@ export function setting<T>(env: Environment, variable: string, parse: (text: str
   }
 }
 
-export function chosen<T>(env: Environment, { variable, parse, byDefault }: Choice<T>): T {
-  return setting(env, variable, parse) ?? byDefault;
+export function readSetting<T>(env: Environment, { variable, parse, byDefault }: Setting<T>): T {
+  return readVariable(env, variable, parse) ?? byDefault;
 }
 
-export function switchIn(env: Environment, variable: string): boolean {
+export function readSwitch(env: Environment, variable: string): boolean {
   const value = env[variable]?.trim().toLowerCase() ?? '';
   if (['true', '1', 'yes', 'on'].includes(value)) return true;
   if (['false', '0', 'no', 'off', ''].includes(value)) return false;

@@ -1,22 +1,22 @@
 import { DEFAULT_POLICY, type Policy } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { formatDuration, parseDuration } from '../../model/time/durations.ts';
-import { type Choice, type Environment, switchIn } from './environment.ts';
+import { type Environment, readSwitch, type Setting } from './environment.ts';
 
 const MAX_CAP_SECONDS = 30 * 86_400;
 
-type Most = number | 'off';
+type CountOrOff = number | 'off';
 
 /** A site's policy, under the names of its flags. */
-export interface PolicyChoices {
+export interface PolicySettings {
   readonly openCalendar: boolean;
   readonly neverMove: boolean;
   /** In seconds, as is `maxMinRun`. */
   readonly maxNotice: number;
   readonly maxMinRun: number;
-  readonly requestsPerMinute: Most;
-  readonly failedSignInsPerMinute: Most;
-  readonly maxLiveLeases: Most;
+  readonly requestsPerMinute: CountOrOff;
+  readonly failedSignInsPerMinute: CountOrOff;
+  readonly maxLiveLeases: CountOrOff;
 }
 
 function parseCap(text: string): number {
@@ -25,60 +25,60 @@ function parseCap(text: string): number {
   throw new ParseError(`give at most ${formatDuration(MAX_CAP_SECONDS)}`);
 }
 
-function parseMost(text: string): Most {
-  const most = text.trim().toLowerCase();
-  if (most === 'off') return most;
-  if (/^[1-9]\d{0,7}$/.test(most)) return Number(most);
+function parseCountOrOff(text: string): CountOrOff {
+  const count = text.trim().toLowerCase();
+  if (count === 'off') return count;
+  if (/^[1-9]\d{0,7}$/.test(count)) return Number(count);
   throw new ParseError('give a whole number from 1 to 99999999, or "off"');
 }
 
-export const MAX_NOTICE: Choice<number> = {
+export const MAX_NOTICE: Setting<number> = {
   variable: 'LEASEHOLD_MAX_NOTICE',
   parse: parseCap,
   byDefault: DEFAULT_POLICY.maxNoticeSeconds,
 };
 
-export const MAX_MIN_RUN: Choice<number> = {
+export const MAX_MIN_RUN: Setting<number> = {
   variable: 'LEASEHOLD_MAX_MIN_RUN',
   parse: parseCap,
   byDefault: DEFAULT_POLICY.maxMinRunSeconds,
 };
 
-export const REQUESTS_PER_MINUTE: Choice<Most> = {
+export const REQUESTS_PER_MINUTE: Setting<CountOrOff> = {
   variable: 'LEASEHOLD_REQUESTS_PER_MINUTE',
-  parse: parseMost,
+  parse: parseCountOrOff,
   byDefault: DEFAULT_POLICY.requestsPerMinute ?? 'off',
 };
 
-export const FAILED_SIGN_INS_PER_MINUTE: Choice<Most> = {
+export const FAILED_SIGN_INS_PER_MINUTE: Setting<CountOrOff> = {
   variable: 'LEASEHOLD_FAILED_SIGN_INS_PER_MINUTE',
-  parse: parseMost,
+  parse: parseCountOrOff,
   byDefault: DEFAULT_POLICY.failedSignInsPerMinute ?? 'off',
 };
 
-export const MAX_LIVE_LEASES: Choice<Most> = {
+export const MAX_LIVE_LEASES: Setting<CountOrOff> = {
   variable: 'LEASEHOLD_MAX_LIVE_LEASES',
-  parse: parseMost,
+  parse: parseCountOrOff,
   byDefault: DEFAULT_POLICY.maxLiveLeases ?? 'off',
 };
 
-export function switchesIn(env: Environment): Pick<PolicyChoices, 'openCalendar' | 'neverMove'> {
+export function switchesIn(env: Environment): Pick<PolicySettings, 'openCalendar' | 'neverMove'> {
   return {
-    openCalendar: switchIn(env, 'LEASEHOLD_OPEN_CALENDAR'),
-    neverMove: switchIn(env, 'LEASEHOLD_NEVER_MOVE'),
+    openCalendar: readSwitch(env, 'LEASEHOLD_OPEN_CALENDAR'),
+    neverMove: readSwitch(env, 'LEASEHOLD_NEVER_MOVE'),
   };
 }
 
-export function policyOf(choices: PolicyChoices, concurrency = DEFAULT_POLICY.concurrency): Policy {
-  const orNull = (most: Most): number | null => (most === 'off' ? null : most);
+export function policyOf(settings: PolicySettings, concurrency = DEFAULT_POLICY.concurrency): Policy {
+  const orNull = (count: CountOrOff): number | null => (count === 'off' ? null : count);
   return {
-    openCalendar: choices.openCalendar,
-    makeRoom: !choices.neverMove,
-    maxNoticeSeconds: choices.maxNotice,
-    maxMinRunSeconds: choices.maxMinRun,
-    requestsPerMinute: orNull(choices.requestsPerMinute),
-    failedSignInsPerMinute: orNull(choices.failedSignInsPerMinute),
-    maxLiveLeases: orNull(choices.maxLiveLeases),
+    openCalendar: settings.openCalendar,
+    makeRoom: !settings.neverMove,
+    maxNoticeSeconds: settings.maxNotice,
+    maxMinRunSeconds: settings.maxMinRun,
+    requestsPerMinute: orNull(settings.requestsPerMinute),
+    failedSignInsPerMinute: orNull(settings.failedSignInsPerMinute),
+    maxLiveLeases: orNull(settings.maxLiveLeases),
     concurrency,
   };
 }

@@ -2,7 +2,7 @@ import type { Services } from '../../api/services.ts';
 import { type OidcSettings, parseGroupRules } from '../../api/sign-in/settings.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { parseDuration } from '../../model/time/durations.ts';
-import { type Environment, setting } from './environment.ts';
+import { type Environment, readVariable } from './environment.ts';
 
 export type SignInSettings = Pick<Services, 'publicUrl' | 'sessionSeconds' | 'oidc'>;
 
@@ -48,27 +48,27 @@ function oidcSettingsIn(env: Environment): OidcSettings | undefined {
     throw new ParseError(`OpenID Connect needs ${variable}; set it to ${meaning}`);
   };
   const issuer =
-    setting(env, `${OIDC}ISSUER`, parseIssuer) ?? missing(`${OIDC}ISSUER`, "your provider's issuer URL");
+    readVariable(env, `${OIDC}ISSUER`, parseIssuer) ?? missing(`${OIDC}ISSUER`, "your provider's issuer URL");
   const clientId =
-    setting(env, `${OIDC}CLIENT_ID`, String) ??
+    readVariable(env, `${OIDC}CLIENT_ID`, String) ??
     missing(`${OIDC}CLIENT_ID`, 'the client that you registered there');
   if (!env.LEASEHOLD_PUBLIC_URL?.trim())
     missing('LEASEHOLD_PUBLIC_URL', 'the address at which people reach this site');
   return {
     issuer,
     clientId,
-    clientSecret: setting(env, `${OIDC}CLIENT_SECRET`, String),
-    audience: setting(env, `${OIDC}AUDIENCE`, String) ?? clientId,
-    scopes: setting(env, `${OIDC}SCOPES`, parseScopes) ?? 'openid profile email',
-    groupsClaim: setting(env, `${OIDC}GROUPS_CLAIM`, String) ?? 'groups',
-    groupRules: setting(env, `${OIDC}GROUPS`, parseGroupRules) ?? [],
+    clientSecret: readVariable(env, `${OIDC}CLIENT_SECRET`, String),
+    audience: readVariable(env, `${OIDC}AUDIENCE`, String) ?? clientId,
+    scopes: readVariable(env, `${OIDC}SCOPES`, parseScopes) ?? 'openid profile email',
+    groupsClaim: readVariable(env, `${OIDC}GROUPS_CLAIM`, String) ?? 'groups',
+    groupRules: readVariable(env, `${OIDC}GROUPS`, parseGroupRules) ?? [],
   };
 }
 
 export function signInSettingsIn(env: Environment): SignInSettings {
   return {
-    publicUrl: setting(env, 'LEASEHOLD_PUBLIC_URL', parsePublicUrl),
-    sessionSeconds: setting(env, 'LEASEHOLD_SESSION_DURATION', parseSessionSeconds),
+    publicUrl: readVariable(env, 'LEASEHOLD_PUBLIC_URL', parsePublicUrl),
+    sessionSeconds: readVariable(env, 'LEASEHOLD_SESSION_DURATION', parseSessionSeconds),
     oidc: oidcSettingsIn(env),
   };
 }

@@ -3,7 +3,7 @@ import { Context } from 'hono';
 import { problemResponse } from '../../api/http/problem.ts';
 import { describeError } from '../../ledger/failures.ts';
 import { consoleLogger } from '../../ledger/logger.ts';
-import { LaterSchema } from '../../ledger/migrate.ts';
+import { NewerSchema } from '../../ledger/migrate.ts';
 import { ParseError, Refusal } from '../../model/refusal.ts';
 import { type Server, startServer } from './server.ts';
 import { type Variables, workerSettingsIn } from './settings.ts';
@@ -18,7 +18,7 @@ const RESTART_MILLISECONDS = 5000;
 
 /** Anyone may read this, and a database's own errors name its host and user, so those are only logged. */
 function explain(error: unknown): string {
-  return error instanceof ParseError || error instanceof Refusal || error instanceof LaterSchema
+  return error instanceof ParseError || error instanceof Refusal || error instanceof NewerSchema
     ? error.message
     : 'The Worker cannot use the PostgreSQL database at DATABASE_URL; "npx wrangler tail" shows why';
 }

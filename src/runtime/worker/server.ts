@@ -1,9 +1,9 @@
 import { migrations, page } from 'leasehold:files';
 import { Dispatcher } from '../../delivery/dispatcher.ts';
-import { webhookFeeds } from '../../delivery/webhooks/consumers.ts';
+import { webhookConsumers } from '../../delivery/webhooks/consumers.ts';
 import { openLedger } from '../../ledger/open.ts';
-import { servedUpkeep, upkeepOf } from '../admin.ts';
-import { connectServer, migrateServer, patientlyAt } from '../postgres-server.ts';
+import { localAdminTasks, withRefusals } from '../admin.ts';
+import { connectServer, migrateServer, withoutTimeoutsAt } from '../postgres-server.ts';
 import { siteApp } from '../site.ts';
 import type { WorkerSettings } from './settings.ts';
 import { type Alarm, startTicker } from './ticker.ts';
@@ -34,14 +34,18 @@ export async function startServer(settings: WorkerSettings, alarm: Alarm): Promi
       newId: () => crypto.randomUUID(),
       batchRequests: BATCH_REQUESTS,
     });
-    const own = upkeepOf({
-      patiently: (work) => patientlyAt(databaseUrl, work),
+    const own = localAdminTasks({
+      withoutTimeouts: (work) => withoutTimeoutsAt(databaseUrl, work),
       migrations,
-      isShared: false,
+      hasSingleSession: false,
     });
-    const upkeep = servedUpkeep(own, logger);
+    const upkeep = withRefusals(own, logger);
     const app = siteApp({ ...site, ledger, logger, webhookGuard: webhooks.guard, peerOf, pageFile, upkeep });
-    const dispatcher = new Dispatcher({ ledger, logger, feedsIn: (view) => webhookFeeds(view, webhooks) });
+    const dispatcher = new Dispatcher({
+      ledger,
+      logger,
+      consumersIn: (view) => webhookConsumers(view, webhooks),
+    });
     return {
       fetch: (request) => app.fetch(request, request.headers),
       tick: startTicker(ledger, dispatcher, alarm, logger),
@@ -53,6 +57,6 @@ export async function startServer(settings: WorkerSettings, alarm: Alarm): Promi
 }
 
 /** There is no `NAME.gz`, since Cloudflare compresses replies by itself. */
-export async function pageFile(name: string): Promise<Uint8Array | undefined> {
+async function pageFile(name: string): Promise<Uint8Array | undefined> {
   return Object.hasOwn(page, name) ? new TextEncoder().encode(page[name]) : undefined;
 }

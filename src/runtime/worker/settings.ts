@@ -4,7 +4,7 @@ import { Guard } from '../../delivery/webhooks/guard.ts';
 import { consoleLogger, LOG_LEVELS, type Logger, type LogLevel } from '../../ledger/logger.ts';
 import { BOUNDS, type ConcurrencyLimits, type Policy } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { chosen, type Environment, setting } from '../settings/environment.ts';
+import { type Environment, readSetting, readVariable } from '../settings/environment.ts';
 import {
   FAILED_SIGN_INS_PER_MINUTE,
   MAX_LIVE_LEASES,
@@ -54,17 +54,17 @@ function parseLiveLeases(text: string): number {
 function policyIn(env: Environment): Policy {
   const choices = {
     ...switchesIn(env),
-    maxNotice: chosen(env, MAX_NOTICE),
-    maxMinRun: chosen(env, MAX_MIN_RUN),
-    requestsPerMinute: chosen(env, REQUESTS_PER_MINUTE),
-    failedSignInsPerMinute: chosen(env, FAILED_SIGN_INS_PER_MINUTE),
-    maxLiveLeases: setting(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,
+    maxNotice: readSetting(env, MAX_NOTICE),
+    maxMinRun: readSetting(env, MAX_MIN_RUN),
+    requestsPerMinute: readSetting(env, REQUESTS_PER_MINUTE),
+    failedSignInsPerMinute: readSetting(env, FAILED_SIGN_INS_PER_MINUTE),
+    maxLiveLeases: readVariable(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,
   };
   return policyOf(choices, CONCURRENCY);
 }
 
 function secretIn(env: Environment, variable: string, meaning: string): string {
-  const secret = setting(env, variable, String);
+  const secret = readVariable(env, variable, String);
   if (secret !== undefined) return secret;
   throw new ParseError(
     `${variable} is not set; run "npx wrangler secret put ${variable}", and give ${meaning}`,
@@ -78,7 +78,7 @@ function settingsIn(env: Environment): WorkerSettings {
     'a PostgreSQL database: postgres://user:password@host/name',
   );
   secretIn(env, 'LEASEHOLD_ADMIN_TOKEN', `the administrator's token: ${MAKE_A_TOKEN}`);
-  const logger = consoleLogger(setting(env, 'LEASEHOLD_LOG_LEVEL', parseLogLevel) ?? 'info');
+  const logger = consoleLogger(readVariable(env, 'LEASEHOLD_LOG_LEVEL', parseLogLevel) ?? 'info');
   const webhooks = webhookOptionsFor(allowListIn(env));
   return { databaseUrl, logger, webhooks, policy: policyIn(env), site: siteSettingsIn(env, logger) };
 }
@@ -114,6 +114,6 @@ async function send({ url, headers, body }: Post, signal: AbortSignal): Promise<
 }
 
 /** `fetch` looks a name up by itself, so the guard gets no resolver. */
-export function webhookOptionsFor(allowed: AllowList): WebhookOptions {
+function webhookOptionsFor(allowed: AllowList): WebhookOptions {
   return { guard: new Guard(allowed, null), send };
 }

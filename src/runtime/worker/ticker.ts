@@ -3,7 +3,7 @@ import type { Dispatcher } from '../../delivery/dispatcher.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { tickAttempt } from '../tick-attempt.ts';
+import { loggedTick } from '../tick-attempt.ts';
 
 const LOST_AFTER_MILLISECONDS = 10_000;
 
@@ -31,13 +31,13 @@ export class Alarm {
 }
 
 /** Changes gather for this long, so that a busy site does not tick after every batch. */
-export const SOON_MILLISECONDS = 100;
+const SOON_MILLISECONDS = 100;
 /** Deliveries count their retries and claims in seconds. */
 const DELIVERING_MILLISECONDS = 1000;
 /** Only a look at the database shows what another process has written. */
-export const IDLE_MILLISECONDS = 2000;
+const IDLE_MILLISECONDS = 2000;
 
-export function hasWebhooks({ state }: View): boolean {
+function hasWebhooks({ state }: View): boolean {
   return state.records.subscriptions.size > 0;
 }
 
@@ -60,7 +60,7 @@ export function startTicker(
   alarm: Alarm,
   logger: Logger,
 ): () => Promise<void> {
-  const attempt = tickAttempt(async () => {
+  const attempt = loggedTick(async () => {
     await ledger.tick();
     if (hasWebhooks(ledger.peek())) await dispatcher.tick();
   }, logger);

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { Dispatcher } from '../../../src/delivery/dispatcher.ts';
-import { openMailFeed } from '../../../src/delivery/mail/consumer.ts';
-import { Courier } from '../../../src/delivery/mail/sender.ts';
+import { openMailConsumer } from '../../../src/delivery/mail/consumer.ts';
+import { MailSender } from '../../../src/delivery/mail/sender.ts';
 import { mailSettingsIn } from '../../../src/runtime/node/mail-settings.ts';
 import { smtpTransport } from '../../../src/runtime/node/smtp.ts';
 import { openTestApp } from '../../support/app.ts';
@@ -24,9 +24,9 @@ export async function openQuietSite(env: Record<string, string> = {}) {
   /** The mail of one server process, which the test runs round by round. */
   async function startProcess(ledger = site.ledger) {
     const { logger } = site;
-    const feed = await openMailFeed(ledger);
-    const dispatcher = new Dispatcher({ ledger, logger, feedsIn: () => [feed] });
-    const courier = new Courier({
+    const feed = await openMailConsumer(ledger);
+    const dispatcher = new Dispatcher({ ledger, logger, consumersIn: () => [feed] });
+    const courier = new MailSender({
       ledger,
       logger,
       transport: smtpTransport(settings),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { MAX_QUEUED_PER_LANE } from '../../../src/ledger/writing/writer.ts';
+import { MAX_QUEUED_PER_GROUP } from '../../../src/ledger/writing/writer.ts';
 import { KINDS } from '../../../src/model/change.ts';
 import { Refusal } from '../../../src/model/refusal.ts';
 import { SITE_ADMIN } from '../../../src/scheduler/access/callers.ts';
@@ -79,8 +79,8 @@ export function writingContract(open: Open) {
     it('lets a quiet lane past a flood, and refuses only the lane that is full', async () => {
       const { ledger } = await open();
       const order: string[] = [];
-      const send = (lane) => write(ledger, () => order.push(lane), { lane });
-      const flood = Array.from({ length: MAX_QUEUED_PER_LANE + 1 }, () => send('flood'));
+      const send = (queueGroup) => write(ledger, () => order.push(queueGroup), { queueGroup });
+      const flood = Array.from({ length: MAX_QUEUED_PER_GROUP + 1 }, () => send('flood'));
       const outcomes = await outcomesOf([...flood, send('quiet')]);
       expect(outcomes.slice(-3)).toEqual(['ok', 'unavailable', 'ok']);
       expect(order.indexOf('quiet')).toBe(1);

@@ -39,7 +39,7 @@ export async function ledgerBackend(seed: number) {
     send({ command, caller, args }, fault) {
       next.fault = fault;
       return ledgers[0]!.write({
-        lane: caller.actor,
+        queueGroup: caller.actor,
         command(draft) {
           draft.actor = caller.actor;
           return command(draft, caller, ...(args as never[]));

@@ -2,20 +2,27 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { BadBackup, type Summary } from '../../../backup/format.ts';
-import { fromInput, PIPE, toOutput } from '../../../backup/node/pipe.ts';
-import { linesOf } from '../../../backup/node/read-file.ts';
-import { keepBackup, requirePlaceFor, saveBackup } from '../../../backup/node/save.ts';
+import { loadFromStdin, PIPE, saveToStdout } from '../../../backup/node/pipe.ts';
+import { readBackupLines } from '../../../backup/node/read-file.ts';
+import { requireWritablePath, saveBackup, saveSafetyBackup } from '../../../backup/node/save.ts';
 import { readBackup } from '../../../backup/read.ts';
-import { type Restored, restoreBackup, SiteInTheWay, schemaOf } from '../../../backup/restore.ts';
+import { DatabaseNotEmpty, type Restored, restoreBackup, schemaOf } from '../../../backup/restore.ts';
 import { codeOf, describeError } from '../../../ledger/failures.ts';
-import { appliedIn, LaterSchema } from '../../../ledger/migrate.ts';
+import { appliedMigrations, NewerSchema } from '../../../ledger/migrate.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../../../terminal/failure.ts';
 import { printerFor } from '../../../terminal/output.ts';
 import type { Terminal } from '../../../terminal/terminal.ts';
 import { counted } from '../../../terminal/text.ts';
 import { FolderInUse } from '../database/folder-lock.ts';
 import { describeStorage, openDatabase, readMigrations, type Storage } from '../database/open.ts';
-import { type Site, siteToBackUp, siteToCheck, siteToRestore, storageToServe, withUpkeep } from './site.ts';
+import {
+  type Site,
+  siteToBackUp,
+  siteToCheck,
+  siteToRestore,
+  storageToServe,
+  withAdminTasks,
+} from './site.ts';
 
 type Saved = Summary & { readonly database: string };
 
@@ -26,9 +33,9 @@ export function describeContent({ rows, seq }: Summary): string {
 
 function saveTo(path: string, terminal: Terminal, command: Command, site: Site): Promise<Saved> {
   const { force } = command.opts<{ force?: true }>();
-  requirePlaceFor(path, { force });
-  return withUpkeep(terminal, command, site, async (upkeep, database) => {
-    const bytes = await upkeep.backup();
+  requireWritablePath(path, { force });
+  return withAdminTasks(terminal, command, site, async (tasks, database) => {
+    const bytes = await tasks.backup();
     const signal = terminal.catchInterrupt();
     const summary = await saveBackup(bytes, path, { force, signal }).catch((error: unknown) => {
       throw signal.aborted ? new Exit(EXIT.interrupted) : error;
@@ -45,7 +52,7 @@ export async function backup(terminal: Terminal, command: Command, file: string)
     );
   const site = await siteToBackUp(terminal, command);
   const save = (path: string): Promise<Saved> => saveTo(path, terminal, command, site);
-  const saved = await (file === PIPE ? toOutput(terminal, save) : save(resolve(file)));
+  const saved = await (file === PIPE ? saveToStdout(terminal, save) : save(resolve(file)));
   const { database, createdAt, seq, rows } = saved;
   if (file === PIPE) return printer.hint(`Backed up ${database}: ${describeContent(saved)}.`);
   printer.print(
@@ -63,12 +70,12 @@ const CAUSES_BY_SQLSTATE = new Map([
   ['2BP01', 'an older backup needs the tables made anew, and a view or a key of yours depends on them'],
 ]);
 
-function explain(error: unknown, file: string, name: string): unknown {
+function explainRestoreError(error: unknown, file: string, name: string): unknown {
   if (error instanceof BadBackup) return usageFailure(`${file} ${error.message}`);
-  if (error instanceof SiteInTheWay) return new Failure('conflict', `${name} ${error.message}`);
+  if (error instanceof DatabaseNotEmpty) return new Failure('conflict', `${name} ${error.message}`);
   if (error instanceof FolderInUse) return new Failure('conflict', `${error.fact}; stop that server first`);
   const cause =
-    error instanceof LaterSchema ? 'a later version has migrated it' : CAUSES_BY_SQLSTATE.get(codeOf(error));
+    error instanceof NewerSchema ? 'a later version has migrated it' : CAUSES_BY_SQLSTATE.get(codeOf(error));
   if (cause) return new Failure('conflict', `${name} cannot take the backup: ${cause}; ${ELSEWHERE}`);
   return codeOf(error) && !(error instanceof Failure)
     ? new Error(`The restore failed (${describeError(error)}); put that right, and run it again`)
@@ -76,22 +83,28 @@ function explain(error: unknown, file: string, name: string): unknown {
 }
 
 /** Reads the whole file before the database is touched, so that a bad one keeps no server waiting. */
-async function verify(path: string): Promise<void> {
+async function verifyBackup(path: string): Promise<void> {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found) throw new Failure('not-found', `There is no file ${path}; correct its name`);
   if (!found.isFile()) throw usageFailure(`${path} is not a plain file; name the backup itself`);
-  await readBackup(linesOf(path), { header: async (header) => void schemaOf(header, readMigrations()) });
+  await readBackup(readBackupLines(path), {
+    header: async (header) => void schemaOf(header, readMigrations()),
+  });
 }
 
 async function restoreInto(storage: Storage, path: string, replace: boolean): Promise<Outcome> {
-  await verify(path);
+  await verifyBackup(path);
   const database = await openDatabase(storage);
   try {
     const known = readMigrations();
-    const isAtRisk = replace && storage.url === undefined && (await appliedIn(database, known)).length > 0;
-    const kept = isAtRisk ? await keepBackup(database, known, storage.dataDir, 'restore') : undefined;
+    const isAtRisk =
+      replace && storage.url === undefined && (await appliedMigrations(database, known)).length > 0;
+    const kept = isAtRisk ? await saveSafetyBackup(database, known, storage.dataDir, 'restore') : undefined;
     const options = { known, replace };
-    return { ...(await database.patiently((own) => restoreBackup(own, linesOf(path), options))), kept };
+    return {
+      ...(await database.withoutTimeouts((own) => restoreBackup(own, readBackupLines(path), options))),
+      kept,
+    };
   } finally {
     await database.close();
   }
@@ -102,9 +115,9 @@ export async function restore(terminal: Terminal, command: Command, file: string
   const storage = await siteToRestore(terminal, command, replace);
   const name = describeStorage(storage);
   const load = (path: string): Promise<Outcome> => restoreInto(storage, path, replace);
-  const restored = await (file === PIPE ? fromInput(terminal, load) : load(resolve(file))).catch(
+  const restored = await (file === PIPE ? loadFromStdin(terminal, load) : load(resolve(file))).catch(
     (error: unknown) => {
-      throw explain(error, file === PIPE ? 'The input' : file, name);
+      throw explainRestoreError(error, file === PIPE ? 'The input' : file, name);
     },
   );
   const { createdAt, seq, rows, migrated, kept } = restored;
@@ -135,8 +148,8 @@ export async function migrate(terminal: Terminal, command: Command): Promise<voi
 }
 
 export async function check(terminal: Terminal, command: Command): Promise<void> {
-  await withUpkeep(terminal, command, await siteToCheck(terminal, command), async (upkeep, name) => {
-    const findings = await upkeep.check();
+  await withAdminTasks(terminal, command, await siteToCheck(terminal, command), async (tasks, name) => {
+    const findings = await tasks.check();
     const ok = findings.length === 0;
     printerFor(terminal, command).print({ database: name, ok, findings }, () =>
       ok

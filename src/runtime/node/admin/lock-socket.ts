@@ -11,7 +11,7 @@ import { Failure } from '../../../terminal/failure.ts';
 import type { FolderInUse } from '../database/folder-lock.ts';
 
 /** Unlike `Readable.toWeb`, which on Node 20 counts chunks as bytes, it reads nothing ahead. */
-export function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
+function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
   const chunks = source[Symbol.asyncIterator]();
   return new ReadableStream(
     {
@@ -30,21 +30,21 @@ export function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
  * Answers those who connect to a data folder's lock. It asks for no token: only the folder's owner can reach
  * the socket, and they can read the database's files as it is.
  */
-export function answerVisitors(upkeep: Upkeep): { greet(socket: Socket): void; close(): void } {
+export function serveOnLockSocket(tasks: Upkeep): { onConnection(socket: Socket): void; close(): void } {
   const sockets = new Set<Socket>();
   const server = createServer(
     getRequestListener(async ({ url }) => {
       try {
         return url.endsWith('/backup')
-          ? new Response(await upkeep.backup())
-          : Response.json(await upkeep.check());
+          ? new Response(await tasks.backup())
+          : Response.json(await tasks.check());
       } catch (error) {
         return new Response(describeError(error), { status: 503 });
       }
     }),
   );
   return {
-    greet(socket) {
+    onConnection(socket) {
       sockets.add(socket.once('close', () => sockets.delete(socket)));
       server.emit('connection', socket);
     },
@@ -55,10 +55,10 @@ export function answerVisitors(upkeep: Upkeep): { greet(socket: Socket): void; c
 }
 
 /** Asks the process that holds a data folder. One that is not serving hangs up, and the folder is simply in use. */
-export function upkeepByHolder(inUse: FolderInUse): Upkeep {
+export function tasksOverLockSocket(inUse: FolderInUse): Upkeep {
   async function ask(path: string): Promise<IncomingMessage> {
     const [reply] = (await inUse
-      .connectToHolder()
+      .connectToOwner()
       .then((socket) => once(get({ path, createConnection: () => socket }), 'response'))
       .catch(() => {
         throw new Failure(

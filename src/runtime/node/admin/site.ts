@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { Upkeep } from '../../../api/services.ts';
-import { appliedIn } from '../../../ledger/migrate.ts';
+import { appliedMigrations } from '../../../ledger/migrate.ts';
 import { withClient } from '../../../terminal/connection.ts';
 import { Failure, usageFailure } from '../../../terminal/failure.ts';
 import { printerFor } from '../../../terminal/output.ts';
 import { findLogin, type Login, readLogin } from '../../../terminal/saved-login.ts';
 import type { Terminal } from '../../../terminal/terminal.ts';
-import { upkeepOf } from '../../admin.ts';
+import { localAdminTasks } from '../../admin.ts';
 import { FolderInUse } from '../database/folder-lock.ts';
 import {
   describeStorage,
@@ -16,7 +16,7 @@ import {
   type Storage,
   storageOf,
 } from '../database/open.ts';
-import { upkeepByHolder } from './lock-socket.ts';
+import { tasksOverLockSocket } from './lock-socket.ts';
 
 /** A database to open, or a server to ask. */
 export type Site = Storage | Login;
@@ -49,7 +49,7 @@ function requireOneStorage({ url }: Storage, command: Command): void {
   );
 }
 
-function passingOver(other: string, storage: Storage, terminal: Terminal, command: Command): Storage {
+function announceChoice(other: string, storage: Storage, terminal: Terminal, command: Command): Storage {
   printerFor(terminal, command).hint(`Using ${describeStorage(storage)}, and not ${other}.`);
   return storage;
 }
@@ -57,8 +57,9 @@ function passingOver(other: string, storage: Storage, terminal: Terminal, comman
 /** The database that `serve` would use. It says so if the command was also given another name for a site. */
 export function storageToServe(terminal: Terminal, command: Command): Storage {
   const storage = storageOf(command.opts(), terminal.env);
-  if (hasFlag(command)) return storage.url ? passingOver('--data-dir', storage, terminal, command) : storage;
-  return terminal.env.LEASEHOLD_URL ? passingOver('LEASEHOLD_URL', storage, terminal, command) : storage;
+  if (hasFlag(command))
+    return storage.url ? announceChoice('--data-dir', storage, terminal, command) : storage;
+  return terminal.env.LEASEHOLD_URL ? announceChoice('LEASEHOLD_URL', storage, terminal, command) : storage;
 }
 
 /** A named database, or else the server that other commands use. `withSaved` decides if that is only a saved login. */
@@ -79,7 +80,7 @@ export function siteToCheck(terminal: Terminal, command: Command): Promise<Site>
   return siteToRead(terminal, command, async (login, folder) =>
     (await stateOf(login, terminal)) === 'running'
       ? login
-      : passingOver(`your login to ${login.url}`, folder, terminal, command),
+      : announceChoice(`your login to ${login.url}`, folder, terminal, command),
   );
 }
 
@@ -120,7 +121,7 @@ export async function siteToRestore(
 }
 
 /** `name` tells people which site it is. */
-type Work<T> = (upkeep: Upkeep, name: string) => Promise<T>;
+type Work<T> = (tasks: Upkeep, name: string) => Promise<T>;
 
 function noDatabaseAt(name: string): Failure {
   return new Failure(
@@ -137,19 +138,28 @@ async function atStorage<T>(storage: Storage, work: Work<T>): Promise<T> {
     if (error instanceof FolderInUse) return error;
     throw error;
   });
-  if (database instanceof FolderInUse) return work(upkeepByHolder(database), name);
+  if (database instanceof FolderInUse) return work(tasksOverLockSocket(database), name);
   const migrations = readMigrations();
-  const upkeep = upkeepOf({ patiently: database.patiently, migrations, isShared: false });
+  const tasks = localAdminTasks({
+    withoutTimeouts: database.withoutTimeouts,
+    migrations,
+    hasSingleSession: false,
+  });
   try {
-    if ((await appliedIn(database, migrations)).length === 0) throw noDatabaseAt(name);
-    return await work(upkeep, name);
+    if ((await appliedMigrations(database, migrations)).length === 0) throw noDatabaseAt(name);
+    return await work(tasks, name);
   } finally {
-    await upkeep.idle();
+    await tasks.idle();
     await database.close();
   }
 }
 
-export function withUpkeep<T>(terminal: Terminal, command: Command, site: Site, work: Work<T>): Promise<T> {
+export function withAdminTasks<T>(
+  terminal: Terminal,
+  command: Command,
+  site: Site,
+  work: Work<T>,
+): Promise<T> {
   if ('dataDir' in site) return atStorage(site, work);
   return withClient(terminal, command, site, (client) =>
     work({ backup: () => client.backup(), check: async () => (await client.check()).findings }, site.url),

@@ -84,9 +84,9 @@ async function start(dataDir: string): Promise<PGlite> {
 
 export async function openEmbedded(
   dataDir: string,
-  greet?: (socket: Socket) => void,
+  onConnection?: (socket: Socket) => void,
 ): Promise<Database & { close(): Promise<void> }> {
-  const unlock = await lockFolder(dataDir, greet);
+  const unlock = await lockFolder(dataDir, onConnection);
   try {
     const pglite = await start(dataDir);
     return { ...embeddedDatabase(pglite), close: () => pglite.close().finally(unlock) };

@@ -36,21 +36,21 @@ export class FolderInUse extends Error {
   /** The message without its remedy. */
   readonly fact: string;
   private readonly dataDir: string;
-  private readonly holder: string;
+  private readonly socketName: string;
 
-  constructor(dataDir: string, holder: string) {
-    const fact = `The data folder ${dataDir} is in use by process ${Number.parseInt(holder, 10)}`;
+  constructor(dataDir: string, socketName: string) {
+    const fact = `The data folder ${dataDir} is in use by process ${Number.parseInt(socketName, 10)}`;
     super(
       `${fact}; stop it, choose another --data-dir, or set DATABASE_URL so that several processes can share PostgreSQL`,
     );
     this.fact = fact;
     this.dataDir = dataDir;
-    this.holder = holder;
+    this.socketName = socketName;
   }
 
-  connectToHolder(): Promise<Socket> {
+  connectToOwner(): Promise<Socket> {
     return withShortPath(resolve(this.dataDir, 'lock'), async (path) => {
-      const socket = connect(join(path, this.holder));
+      const socket = connect(join(path, this.socketName));
       await once(socket, 'connect');
       return socket;
     });
@@ -72,11 +72,11 @@ function unwritable(dataDir: string, error: unknown): Error {
  */
 export async function lockFolder(
   dataDir: string,
-  greet: (socket: Socket) => void = (socket) => socket.destroy(),
+  onConnection: (socket: Socket) => void = (socket) => socket.destroy(),
 ): Promise<() => Promise<void>> {
   const folder = resolve(dataDir, 'lock');
   const own = `${process.pid}-${randomBytes(4).toString('hex')}`;
-  const server = createServer(greet).unref();
+  const server = createServer(onConnection).unref();
   const release = async (): Promise<void> => {
     server.close();
     await rm(join(folder, own), { force: true });

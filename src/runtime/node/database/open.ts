@@ -3,12 +3,12 @@ import type { Socket } from 'node:net';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
-import { keepBackup } from '../../../backup/node/save.ts';
+import { saveSafetyBackup } from '../../../backup/node/save.ts';
 import type { Database } from '../../../ledger/database.ts';
 import { describeError } from '../../../ledger/failures.ts';
-import { appliedIn, type Migration, migrate } from '../../../ledger/migrate.ts';
+import { appliedMigrations, type Migration, migrate } from '../../../ledger/migrate.ts';
 import type { Environment } from '../../../terminal/terminal.ts';
-import { connectServer, migrateServer, patientlyAt } from '../../postgres-server.ts';
+import { connectServer, migrateServer, withoutTimeoutsAt } from '../../postgres-server.ts';
 import type { StorageOptions } from '../options.ts';
 
 /** Where the truth is kept: at `url` if there is one, and otherwise in `dataDir`. */
@@ -49,14 +49,14 @@ interface DatabaseOptions {
   readonly url?: string | undefined;
   readonly dataDir: string;
   /** Takes each connection to the data folder's lock. */
-  readonly greet?: (socket: Socket) => void;
+  readonly onConnection?: (socket: Socket) => void;
 }
 
 export interface OpenDatabase extends Database {
   /** Applies the pending migrations, and returns how many there were. An embedded database is backed up first. */
   migrate(onBackup?: (file: string) => void): Promise<number>;
   /** Runs long work with none of the time limits of serving. */
-  patiently<T>(work: (database: Database) => Promise<T>): Promise<T>;
+  withoutTimeouts<T>(work: (database: Database) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -65,7 +65,7 @@ async function openServer(url: string): Promise<OpenDatabase> {
     return {
       ...(await connectServer(url)),
       migrate: () => migrateServer(url, readMigrations()),
-      patiently: (work) => patientlyAt(url, work),
+      withoutTimeouts: (work) => withoutTimeoutsAt(url, work),
     };
   } catch (error) {
     throw new Error(
@@ -80,21 +80,21 @@ async function migrateEmbedded(
   onBackup?: (file: string) => void,
 ): Promise<number> {
   const known = readMigrations();
-  const applied = await appliedIn(database, known);
+  const applied = await appliedMigrations(database, known);
   if (applied.length > 0 && applied.length < known.length) {
-    const file = await keepBackup(database, known, dataDir, 'migration');
+    const file = await saveSafetyBackup(database, known, dataDir, 'migration');
     onBackup?.(file);
   }
   return migrate(database, known);
 }
 
-export async function openDatabase({ url, dataDir, greet }: DatabaseOptions): Promise<OpenDatabase> {
+export async function openDatabase({ url, dataDir, onConnection }: DatabaseOptions): Promise<OpenDatabase> {
   if (url) return openServer(url);
   const { openEmbedded } = await import('./embedded.ts');
-  const database = await openEmbedded(dataDir, greet);
+  const database = await openEmbedded(dataDir, onConnection);
   return {
     ...database,
     migrate: (onBackup) => migrateEmbedded(database, dataDir, onBackup),
-    patiently: (work) => work(database),
+    withoutTimeouts: (work) => work(database),
   };
 }

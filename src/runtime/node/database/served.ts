@@ -1,8 +1,8 @@
 import type { Upkeep } from '../../../api/services.ts';
 import type { Database } from '../../../ledger/database.ts';
 import type { Logger } from '../../../ledger/logger.ts';
-import { servedUpkeep, upkeepOf } from '../../admin.ts';
-import { answerVisitors } from '../admin/lock-socket.ts';
+import { localAdminTasks, withRefusals } from '../../admin.ts';
+import { serveOnLockSocket } from '../admin/lock-socket.ts';
 import { openDatabase, readMigrations, type Storage } from './open.ts';
 import { startVacuum } from './vacuum.ts';
 
@@ -15,10 +15,10 @@ interface ServedDatabase {
 /** A migrated database for a server. An embedded one is also vacuumed, and answers at its folder's lock. */
 export async function serveDatabase(storage: Storage, logger: Logger): Promise<ServedDatabase> {
   const isEmbedded = storage.url === undefined;
-  let visitors: ReturnType<typeof answerVisitors> | undefined;
+  let lockServer: ReturnType<typeof serveOnLockSocket> | undefined;
   const database = await openDatabase({
     ...storage,
-    greet: (socket) => (visitors ? visitors.greet(socket) : socket.destroy()),
+    onConnection: (socket) => (lockServer ? lockServer.onConnection(socket) : socket.destroy()),
   });
   try {
     await database.migrate((file) => logger.info('Backed up the database before migrating it', { file }));
@@ -27,15 +27,19 @@ export async function serveDatabase(storage: Storage, logger: Logger): Promise<S
     throw error;
   }
 
-  const own = upkeepOf({ patiently: database.patiently, migrations: readMigrations(), isShared: isEmbedded });
-  const upkeep = servedUpkeep(own, logger);
+  const local = localAdminTasks({
+    withoutTimeouts: database.withoutTimeouts,
+    migrations: readMigrations(),
+    hasSingleSession: isEmbedded,
+  });
+  const upkeep = withRefusals(local, logger);
   const stopVacuum = isEmbedded ? startVacuum(database, logger) : undefined;
-  if (isEmbedded) visitors = answerVisitors(upkeep);
+  if (isEmbedded) lockServer = serveOnLockSocket(upkeep);
 
   async function close(): Promise<void> {
-    visitors?.close();
-    visitors = undefined;
-    await Promise.all([stopVacuum?.(), own.idle()]);
+    lockServer?.close();
+    lockServer = undefined;
+    await Promise.all([stopVacuum?.(), local.idle()]);
     await database.close();
   }
 

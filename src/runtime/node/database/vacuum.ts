@@ -26,7 +26,7 @@ interface Due {
 }
 
 /** Does what a server's background processes would, a step at a time, with requests let in between. */
-export async function tidy(database: Session): Promise<void> {
+export async function vacuumIfDue(database: Session): Promise<void> {
   // A tenth of the usual sample, which a large table's analysis would spend seconds on.
   await database.query(
     `select pg_stat_force_next_flush(), set_config('default_statistics_target', '10', false)`,
@@ -46,7 +46,7 @@ export async function tidy(database: Session): Promise<void> {
 export function startVacuum(database: Session, logger: Logger): () => Promise<void> {
   let running: Promise<void> | undefined;
   const timer = setInterval(() => {
-    running ??= tidy(database)
+    running ??= vacuumIfDue(database)
       .catch((error: unknown) => logger.warn('The vacuum failed', { error: describeError(error) }))
       .finally(() => {
         running = undefined;

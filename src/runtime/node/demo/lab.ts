@@ -51,7 +51,7 @@ const PEOPLE = {
 export type Person = keyof typeof PEOPLE;
 
 /** A client for each person. */
-export type Cast = Readonly<Record<Person, Client>>;
+export type Clients = Readonly<Record<Person, Client>>;
 
 export async function setUpLab(admin: Client): Promise<void> {
   await admin.providers.putMany(CLUSTER);
@@ -60,14 +60,14 @@ export async function setUpLab(admin: Client): Promise<void> {
 }
 
 /** Acts as the lab's people, with tokens that are revoked afterwards. */
-export async function withCast(
+export async function withClients(
   admin: Client,
   clientOf: (token: string) => Client,
-  play: (cast: Cast) => Promise<void>,
+  work: (clients: Clients) => Promise<void>,
 ): Promise<void> {
   const tokens = await Promise.all(Object.keys(PEOPLE).map((user) => admin.tokens.create({ user })));
   try {
-    await play(Object.fromEntries(tokens.map(({ user, token = '' }) => [user, clientOf(token)])));
+    await work(Object.fromEntries(tokens.map(({ user, token = '' }) => [user, clientOf(token)])));
   } finally {
     await Promise.all(tokens.map(({ id }) => admin.tokens.delete(id)));
   }

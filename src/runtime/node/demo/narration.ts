@@ -42,20 +42,20 @@ Below, a job borrows two booked hosts and hands them back in time for their leas
 `;
 }
 
-function placesOf(allocations: readonly Allocation[]): string {
+function providersOf(allocations: readonly Allocation[]): string {
   return [...new Set(allocations.map(({ provider }) => provider))].join(', ');
 }
 
-function wait(from: string, until: string): string {
+function timeBetween(from: string, until: string): string {
   return formatDuration((Date.parse(until) - Date.parse(from)) / 1000);
 }
 
-function tellLease(type: string, time: string, lease: Lease): string | null {
+function describeLeaseEvent(type: string, time: string, lease: Lease): string | null {
   const name = `Lease ${lease.name ?? lease.id} (${lease.project})`;
-  const places = placesOf(lease.reservations.flatMap(({ allocations }) => allocations));
+  const places = providersOf(lease.reservations.flatMap(({ allocations }) => allocations));
   switch (type) {
     case 'lease.created':
-      return `${name} booked ${places}; it starts in ${wait(time, lease.start)}`;
+      return `${name} booked ${places}; it starts in ${timeBetween(time, lease.start)}`;
     case 'lease.active':
       return `Activation: ${name} is active on ${places}`;
     case 'lease.ended':
@@ -65,15 +65,15 @@ function tellLease(type: string, time: string, lease: Lease): string | null {
   }
 }
 
-function tellJob(type: string, time: string, job: Job): string | null {
+function describeJobEvent(type: string, time: string, job: Job): string | null {
   const name = `Job ${job.name ?? job.id} (${job.project})`;
-  const places = placesOf(job.allocations);
+  const places = providersOf(job.allocations);
   switch (type) {
     case 'job.running':
       if (job.expectedUntil === null) return `${name} ${job.reclaims > 0 ? 'resumes' : 'runs'} on ${places}`;
-      return `Loan: ${name} borrows ${places}, which a lease needs in ${wait(time, job.expectedUntil)}`;
+      return `Loan: ${name} borrows ${places}, which a lease needs in ${timeBetween(time, job.expectedUntil)}`;
     case 'job.reclaiming':
-      return `Reclaim: ${name} has notice to leave ${places} within ${wait(time, job.deadline ?? time)}`;
+      return `Reclaim: ${name} has notice to leave ${places} within ${timeBetween(time, job.deadline ?? time)}`;
     case 'job.shelved':
       return `${name} handed its capacity back, and is shelved until there is room`;
     default:
@@ -82,7 +82,7 @@ function tellJob(type: string, time: string, job: Job): string | null {
 }
 
 /** One sentence about an event, or null for one that is not worth telling. */
-export function tell({ type, time, data }: LeaseholdEvent): string | null {
-  if ('reservations' in data) return tellLease(type, time, data);
-  return 'allocations' in data ? tellJob(type, time, data) : null;
+export function describeEvent({ type, time, data }: LeaseholdEvent): string | null {
+  if ('reservations' in data) return describeLeaseEvent(type, time, data);
+  return 'allocations' in data ? describeJobEvent(type, time, data) : null;
 }

@@ -16,20 +16,20 @@ import { createLogger } from '../logger.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type StorageOptions } from '../options.ts';
 import { startServer, stopSignal } from '../server.ts';
 import { webhookOptionsIn } from '../webhooks.ts';
-import { setUpLab, VISITOR, withCast } from './lab.ts';
-import { suggestions, tell, welcome } from './narration.ts';
-import { beginStory, bookSample, livePast, PAST_SECONDS, resetSample } from './sample.ts';
+import { setUpLab, VISITOR, withClients } from './lab.ts';
+import { describeEvent, suggestions, welcome } from './narration.ts';
+import { bookSample, PAST_SECONDS, resetSample, simulateHistory, startScenario } from './sample.ts';
 
 /** The site's clock: the real one, but for the moments in which the demo lives through its past. */
 export class DemoClock {
   private readonly real: () => number;
-  pretended: number | undefined;
+  simulatedTime: number | undefined;
 
   constructor(real: () => number) {
     this.real = real;
   }
 
-  readonly now = (): number => this.pretended ?? this.real();
+  readonly now = (): number => this.simulatedTime ?? this.real();
 }
 
 /** What a person booked in an earlier run may be in the sample's way, which is no reason to stop. */
@@ -43,24 +43,24 @@ export async function unlessRefused(work: Promise<void>, logger: Logger): Promis
 }
 
 /** Sets up the lab and its calendar through the API, before the server answers anyone else. Returns the visitor's token. */
-export async function furnish(services: Omit<Services, 'version'>, clock: DemoClock): Promise<string> {
+export async function populateSite(services: Omit<Services, 'version'>, clock: DemoClock): Promise<string> {
   const { ledger, logger } = services;
   const adminToken = newSecret();
   const { request: fetch } = siteApp({ ...services, adminToken });
   const clientOf = (token: string): Client => createClient({ url: 'http://demo.invalid', token, fetch });
   const admin = clientOf(adminToken);
-  const pass = async (seconds: number): Promise<void> => {
-    clock.pretended = clock.now() + seconds;
+  const advanceClock = async (seconds: number): Promise<void> => {
+    clock.simulatedTime = clock.now() + seconds;
     await ledger.tick();
   };
   const isNew = ledger.peek().state.seq === 0;
-  if (isNew) clock.pretended = clock.now() - PAST_SECONDS;
+  if (isNew) clock.simulatedTime = clock.now() - PAST_SECONDS;
   await setUpLab(admin);
-  await withCast(admin, clientOf, async (cast) => {
-    if (isNew) await livePast(cast, pass);
-    clock.pretended = undefined;
+  await withClients(admin, clientOf, async (clients) => {
+    if (isNew) await simulateHistory(clients, advanceClock);
+    clock.simulatedTime = undefined;
     await resetSample(admin);
-    await unlessRefused(bookSample(cast, clock.now()), logger);
+    await unlessRefused(bookSample(clients, clock.now()), logger);
   });
   const { token = '' } = await admin.tokens.create({ user: VISITOR, name: 'demo login' });
   return token;
@@ -79,11 +79,16 @@ async function isLoginFree(ledger: Ledger, { env }: Terminal): Promise<boolean> 
   );
 }
 
-async function play(client: Client, terminal: Terminal, logger: Logger, signal: AbortSignal): Promise<void> {
+async function runScenario(
+  client: Client,
+  terminal: Terminal,
+  logger: Logger,
+  signal: AbortSignal,
+): Promise<void> {
   const { seq } = await client.leases.list({ limit: 1 });
-  await unlessRefused(beginStory(client, terminal.now()), logger);
+  await unlessRefused(startScenario(client, terminal.now()), logger);
   for await (const event of client.events.follow({ after: seq }, { signal })) {
-    const sentence = tell(event);
+    const sentence = describeEvent(event);
     if (sentence) logger.info(sentence);
   }
 }
@@ -114,19 +119,22 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
     clock: clock.now,
     async prepare(ledger, upkeep) {
       if (!(await isLoginFree(ledger, terminal))) configHome = dataDir;
-      token = await furnish({ ledger, upkeep, logger: warnings, webhookGuard: webhooks.guard }, clock);
+      token = await populateSite({ ledger, upkeep, logger: warnings, webhookGuard: webhooks.guard }, clock);
       await saveLogin(configHome ? { XDG_CONFIG_HOME: configHome } : terminal.env, { url, token });
     },
   });
-  const playing = new AbortController();
+  const scenario = new AbortController();
   try {
     const commands = suggestions(configHome);
     const { url: link } = await signInLink({ url, token });
     if (options.json) logger.info('Listening', { url, link, commands });
     else terminal.out(welcome(url, link, commands));
-    await Promise.race([stopped, play(createClient({ url, token }), terminal, logger, playing.signal)]);
+    await Promise.race([
+      stopped,
+      runScenario(createClient({ url, token }), terminal, logger, scenario.signal),
+    ]);
   } finally {
-    playing.abort();
+    scenario.abort();
     await server.stop();
   }
 }

@@ -4,7 +4,7 @@ import { UNFINISHED_JOB_STATUSES } from '../../../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../../../model/lease-status.ts';
 import { HOUR } from '../../../model/time/durations.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
-import type { Cast, Person } from './lab.ts';
+import type { Clients, Person } from './lab.ts';
 
 const PRETRAIN_STARTS_IN_SECONDS = 15;
 const MAINTENANCE = { name: 'Firmware update', where: 'rack=r2', duration: '12h' };
@@ -65,12 +65,12 @@ export async function resetSample(admin: Client): Promise<void> {
 }
 
 /** Fills the coming days' calendar. */
-export async function bookSample(cast: Cast, now: number): Promise<void> {
+export async function bookSample(clients: Clients, now: number): Promise<void> {
   const at = (hours: number): string =>
     hours === 0 ? 'now' : formatInstant((Math.ceil(now / HOUR) + hours) * HOUR);
-  await cast.demo.maintenance.create({ ...MAINTENANCE, start: at(84) });
+  await clients.demo.maintenance.create({ ...MAINTENANCE, start: at(84) });
   for (const [who, project, name, inHours, hours, ...reservations] of BOOKINGS)
-    await cast[who].leases.create({
+    await clients[who].leases.create({
       name,
       project,
       labels,
@@ -78,7 +78,7 @@ export async function bookSample(cast: Cast, now: number): Promise<void> {
       end: at(inHours + hours),
       reservations,
     });
-  await cast.demo.series.create({
+  await clients.demo.series.create({
     name: 'tutorial',
     project: 'vision',
     labels,
@@ -87,11 +87,11 @@ export async function bookSample(cast: Cast, now: number): Promise<void> {
     repeat: 'FREQ=WEEKLY;COUNT=4',
     reservations: [{ count: 8, resources: { gpu: 1 }, proportional: true, where: 'model=L40S' }],
   });
-  for (const [who, job] of JOBS) await cast[who].jobs.create({ ...job, labels });
+  for (const [who, job] of JOBS) await clients[who].jobs.create({ ...job, labels });
 }
 
 /** `pretrain` is about to need the hosts that `sweep` borrows. */
-export async function beginStory(visitor: Client, now: number): Promise<void> {
+export async function startScenario(visitor: Client, now: number): Promise<void> {
   const hosts = { count: 2, where: 'model=H100' };
   const start = formatInstant(now + PRETRAIN_STARTS_IN_SECONDS);
   await visitor.leases.create({
@@ -130,14 +130,17 @@ const PAST_BOOKINGS: readonly PastBooking[] = [
 ];
 
 /** Gives usage, budgets and finished leases something to show. `pass` moves the clock, and does what fell due. */
-export async function livePast(cast: Cast, pass: (seconds: number) => Promise<void>): Promise<void> {
+export async function simulateHistory(
+  clients: Clients,
+  advanceClock: (seconds: number) => Promise<void>,
+): Promise<void> {
   const work: { who: Person; id: string; lastStep: number }[] = [];
   for (let step = 0; step < STEPS; step++) {
     const [who, project, name, wanted, reservation] = PAST_BOOKINGS[
       step % PAST_BOOKINGS.length
     ] as PastBooking;
     const steps = Math.min(wanted, STEPS - step);
-    const { leases, jobs } = cast[who];
+    const { leases, jobs } = clients[who];
     const duration = `${steps * STEP_SECONDS}s`;
     const lease = await leases.create({ name, project, start: 'now', duration, reservations: [reservation] });
     const [own, borrower] = await Promise.all([
@@ -149,9 +152,9 @@ export async function livePast(cast: Cast, pass: (seconds: number) => Promise<vo
       { who, id: own.id, lastStep: step + Math.max(0, steps - 2) },
       { who, id: borrower.id, lastStep: step },
     );
-    await pass(STEP_SECONDS - 1);
+    await advanceClock(STEP_SECONDS - 1);
     const done = work.filter(({ lastStep }) => lastStep === step);
-    await Promise.all(done.map(({ who, id }) => cast[who].jobs.finish(id)));
-    await pass(1);
+    await Promise.all(done.map(({ who, id }) => clients[who].jobs.finish(id)));
+    await advanceClock(1);
   }
 }
