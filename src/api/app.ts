@@ -1,17 +1,16 @@
 import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
-import { blazarApp } from '../blazar/api/app.ts';
-import { keystoneRecogniser } from '../blazar/keystone/recogniser.ts';
 import { FEED_ROOT } from '../model/credentials.ts';
 import { Refusal } from '../model/refusal.ts';
-import { authenticator, type Credential } from './auth.ts';
-import { serveFeed } from './feeds/serve.ts';
+import { authenticator, type Credential, inviteeCredential, type Recogniser } from './auth.ts';
+import { serveFeed } from './feeds.ts';
+import { createIntake, type Intake } from './http/concurrency-limits.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
+import { throttler } from './http/rate-limits.ts';
+import { sentPath } from './http/request.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
-import { sentPath } from './http/url.ts';
 import { laneOf } from './http/write.ts';
-import { inviteeCredential } from './invites/credential.ts';
-import { Metrics } from './metrics/metrics.ts';
+import { Metrics } from './metrics.ts';
 import { addPage } from './page.ts';
 import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
@@ -19,8 +18,21 @@ import { ROUTE_GROUPS } from './routes/index.ts';
 import type { Services } from './services.ts';
 import { createSignIn } from './sign-in/routes.ts';
 import { authorizationOf } from './sign-in/session.ts';
-import { createIntake } from './throttle/intake.ts';
-import { throttler } from './throttle/throttle.ts';
+
+/** The checks that the app shares with an extension, so that one set of limits covers every API. */
+export interface Gateway {
+  readonly intake: Intake;
+  /**
+   * Returns a function that checks an `Authorization` value and applies the rate limits. It takes every token
+   * that the native API takes, and also those that `recognisers` know.
+   */
+  readonly signInWith: (
+    recognisers: readonly Recogniser[],
+  ) => (c: Context, authorization: string) => Promise<Credential>;
+}
+
+/** Another API that is served beside the native one, such as Blazar's. */
+export type Extension = (services: Services, gateway: Gateway) => Hono;
 
 function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void {
   let document: ReturnType<typeof openApiDocument> | undefined;
@@ -49,7 +61,7 @@ function noSuchRoute(app: Hono, c: Context): Refusal {
 }
 
 /** The whole HTTP interface. It keeps nothing of its own but counts and times of requests, so any number may serve one site. */
-export function createApp(services: Services): Hono {
+export function createApp(services: Services, extensions: readonly Extension[] = []): Hono {
   const app = new Hono();
   const signIn = createSignIn(services);
   const authenticate = authenticator(services.ledger, services.adminToken, signIn.recognisers);
@@ -86,14 +98,14 @@ export function createApp(services: Services): Hono {
       return intake(c, laneOf(credential.hint), (own) => route.handle(c, credential, own));
     });
   }
-  const authenticateForBlazar = authenticator(services.ledger, services.adminToken, [
-    ...(services.keystone ? [keystoneRecogniser(services.keystone, services)] : []),
-    ...signIn.recognisers,
-  ]);
-  app.route(
-    '/',
-    blazarApp(services, intake, (c, authorization) => throttle(c, authenticateForBlazar(authorization))),
-  );
+  const signInWith: Gateway['signInWith'] = (recognisers) => {
+    const check = authenticator(services.ledger, services.adminToken, [
+      ...recognisers,
+      ...signIn.recognisers,
+    ]);
+    return (c, authorization) => throttle(c, check(authorization));
+  };
+  for (const extension of extensions) app.route('/', extension(services, { intake, signInWith }));
   const answerError = answerErrors(services.logger);
   // What is thrown from here would pass the log and the metrics by.
   app.notFound(async (c) => {

@@ -1,11 +1,9 @@
-import type { KeystoneSettings } from '../blazar/keystone/settings.ts';
-import type { Flavor } from '../blazar/model/flavors.ts';
 import type { Range } from '../delivery/webhooks/addresses.ts';
 import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Finding } from '../ledger/audit/audit.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
-import type { Family } from './metrics/exposition.ts';
+import type { Family } from './prometheus.ts';
 import type { OidcSettings } from './sign-in/settings.ts';
 
 /** Long reads of the whole database. */
@@ -32,12 +30,8 @@ export interface Services {
   readonly trustedProxies?: readonly Range[] | undefined;
   /** The clock of rate limits, which never goes back. Default: the process's own. */
   readonly steadySeconds?: (() => number) | undefined;
-  /** What Blazar's `flavor:instance` reservations may name. */
-  readonly flavors?: readonly Flavor[] | undefined;
   /** It needs `publicUrl`. */
   readonly oidc?: OidcSettings | undefined;
-  /** Whose tokens the Blazar API also takes. */
-  readonly keystone?: KeystoneSettings | undefined;
   /** A file of the built page, such as `index.html`. A runtime that does not compress replies itself may also offer `NAME.gz`. */
   readonly pageFile?: ((name: string) => Promise<Uint8Array | undefined>) | undefined;
   readonly upkeep: Upkeep;

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addImportCommand } from '../blazar/import/command.ts';
 import { ParseError } from '../model/refusal.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../terminal/failure.ts';
 import { examples } from '../terminal/flags.ts';
@@ -13,7 +14,6 @@ import { addEventsCommand } from './commands/events.ts';
 import { addFeedsCommand } from './commands/feeds.ts';
 import { addForecastCommand } from './commands/forecast.ts';
 import { addGrantsCommand } from './commands/grants.ts';
-import { addImportCommand } from './commands/import-blazar.ts';
 import { addInvitesCommand } from './commands/invites.ts';
 import { addJobsCommand } from './commands/jobs.ts';
 import { addLeasesCommand } from './commands/leases.ts';

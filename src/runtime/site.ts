@@ -2,8 +2,9 @@ import type { Hono } from 'hono';
 import manifest from '../../package.json' with { type: 'json' };
 import { createApp } from '../api/app.ts';
 import type { Services } from '../api/services.ts';
-import { keystoneSettingsIn } from '../blazar/keystone/settings.ts';
-import { parseFlavors } from '../blazar/model/flavors.ts';
+import { blazarApi } from '../blazar/server/app.ts';
+import { type BlazarSettings, keystoneSettingsIn } from '../blazar/settings.ts';
+import { parseFlavors } from '../blazar/translation/flavors.ts';
 import { type AllowList, parseAllowList } from '../delivery/webhooks/addresses.ts';
 import type { Logger } from '../ledger/logger.ts';
 import { ParseError } from '../model/refusal.ts';
@@ -14,7 +15,7 @@ const SAFE_TOKEN_LENGTH = 20;
 export const MAKE_A_TOKEN = 'make one with "openssl rand -hex 32"';
 
 /** What the API takes from the environment, in every runtime. */
-export type SiteSettings = SignInSettings & Pick<Services, 'adminToken' | 'flavors' | 'keystone'>;
+export type SiteSettings = SignInSettings & BlazarSettings & Pick<Services, 'adminToken'>;
 
 function adminTokenIn(env: Environment, logger: Logger): string | undefined {
   const token = readVariable(env, 'LEASEHOLD_ADMIN_TOKEN', String);
@@ -43,6 +44,10 @@ export function allowListIn(env: Environment): AllowList {
 }
 
 /** The app as every runtime serves it. */
-export function siteApp(services: Omit<Services, 'version'>): Hono {
-  return createApp({ version: manifest.version, ...services });
+export function siteApp({
+  flavors,
+  keystone,
+  ...services
+}: Omit<Services, 'version'> & BlazarSettings): Hono {
+  return createApp({ version: manifest.version, ...services }, [blazarApi({ flavors, keystone })]);
 }

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
-import { gauge } from '../../src/api/metrics/exposition.ts';
+import { gauge } from '../../src/api/prometheus.ts';
 import { openWatched } from '../ledger/contract/open.ts';
 import { ADMIN_TOKEN, oneHost, openTestApp } from '../support/app.ts';
 import { openBlazar } from '../support/blazar.ts';

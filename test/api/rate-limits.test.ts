@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { Buckets } from '../../src/api/throttle/buckets.ts';
-import { clientAddress } from '../../src/api/throttle/client-address.ts';
+import { Buckets, clientAddress } from '../../src/api/http/rate-limits.ts';
 import { rangeOf } from '../../src/delivery/webhooks/addresses.ts';
 import { ADMIN_TOKEN, openTestApp } from '../support/app.ts';
 import { openBlazar } from '../support/blazar.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { keystoneSettingsIn } from '../../src/blazar/keystone/settings.ts';
+import { keystoneSettingsIn } from '../../src/blazar/settings.ts';
 import { ADMIN_TOKEN, at, openTestApp } from '../support/app.ts';
 import { serveJson } from '../support/json-server.ts';
 

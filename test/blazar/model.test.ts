@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { parseExpression, selectorOf } from '../../src/blazar/model/expressions.ts';
-import { parseFlavors } from '../../src/blazar/model/flavors.ts';
+import { parseExpression, selectorOf } from '../../src/blazar/translation/expressions.ts';
+import { parseFlavors } from '../../src/blazar/translation/flavors.ts';
 import { ParseError } from '../../src/model/refusal.ts';
 import { labelLookup, matches, parseSelector } from '../../src/model/values/selectors.ts';
 

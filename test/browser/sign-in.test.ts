@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { signInLink } from '../../src/client/browser-session.ts';
+import { signInLink } from '../../src/client/sign-in.ts';
 import { ADMIN_TOKEN } from '../support/app.ts';
 import { expectAccessible, expectText, openSite, openTab, PHONE } from './harness.ts';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { cursorAt, serialOf } from '../../src/api/http/paging.ts';
-import { date, formatStamp } from '../../src/blazar/model/dates.ts';
-import { expressionOf, parseExpression, selectorOf } from '../../src/blazar/model/expressions.ts';
+import { date, formatStamp } from '../../src/blazar/translation/dates-and-ids.ts';
+import { expressionOf, parseExpression, selectorOf } from '../../src/blazar/translation/expressions.ts';
 import { parseTypedTime } from '../../src/cli/flags/time.ts';
 import { expandHostRanges } from '../../src/importers/host-ranges.ts';
 import { formatDuration, isoDuration, parseDuration } from '../../src/model/time/durations.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { browserSession } from '../../src/client/browser-session.ts';
+import { browserSession } from '../../src/client/sign-in.ts';
 import { readLogin, saveLogin } from '../../src/terminal/saved-login.ts';
 import { LEASEHOLD, run, startProcess } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';

@@ -1,11 +1,12 @@
 import { expect, onTestFinished } from 'vitest';
-import { createApp } from '../../src/api/app.ts';
 import type { Services } from '../../src/api/services.ts';
+import type { BlazarSettings } from '../../src/blazar/settings.ts';
 import { createClient, type ProviderRequest, type Role } from '../../src/client/index.ts';
 import { formatInstant } from '../../src/model/time/instants.ts';
 import { localAdminTasks } from '../../src/runtime/admin.ts';
 import { readMigrations } from '../../src/runtime/node/database/open.ts';
 import { webhookOptionsIn } from '../../src/runtime/node/webhooks.ts';
+import { siteApp } from '../../src/runtime/site.ts';
 import { openTestLedger, START } from './ledger.ts';
 import { closedNetwork } from './network.ts';
 
@@ -17,7 +18,7 @@ export const at = (hours: number) => formatInstant(START + hours * 3600);
 
 /** The app in process, on a real ledger whose clock the test moves. It closes when the test ends. */
 export async function openTestApp(
-  options: Parameters<typeof openTestLedger>[0] & Pick<Services, 'flavors' | 'keystone' | 'pageFile'> = {},
+  options: Parameters<typeof openTestLedger>[0] & BlazarSettings & Pick<Services, 'pageFile'> = {},
 ) {
   const site = await openTestLedger(options);
   const { ledger, logger, clock } = site;
@@ -29,7 +30,7 @@ export async function openTestApp(
     migrations: readMigrations(),
     hasSingleSession: true,
   });
-  const app = createApp({
+  const app = siteApp({
     webhookGuard: webhooks.guard,
     ledger,
     logger,

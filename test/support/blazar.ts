@@ -1,4 +1,4 @@
-import { formatStamp } from '../../src/blazar/model/dates.ts';
+import { formatStamp } from '../../src/blazar/translation/dates-and-ids.ts';
 import { ADMIN_TOKEN, openTestApp } from './app.ts';
 import { START } from './ledger.ts';
 

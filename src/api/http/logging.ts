@@ -1,8 +1,8 @@
 import type { Context, ErrorHandler, MiddlewareHandler } from 'hono';
 import type { Logger } from '../../ledger/logger.ts';
 import { type ErrorCode, Refusal } from '../../model/refusal.ts';
-import { problemResponse } from './problem.ts';
-import { sentPath } from './url.ts';
+import { problemResponse } from './refusals.ts';
+import { sentPath } from './request.ts';
 
 declare module 'hono' {
   interface ContextVariableMap {

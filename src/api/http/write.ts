@@ -1,6 +1,8 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
+import type { Idempotency } from '../../ledger/ledger.ts';
 import { runInSlices, SearchAbandoned } from '../../ledger/sliced-search.ts';
+import { BOUNDS } from '../../model/bounds.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -8,12 +10,56 @@ import { requireVersion, type Stored } from '../../scheduler/access/rights.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
+import { hashSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
-import { withAdvice } from './advice.ts';
-import { readBody } from './body.ts';
-import { demandedVersion, idempotencyOf } from './conditions.ts';
+import { withAdvice } from './refusals.ts';
+import { readBody, readUrl } from './request.ts';
 import { type Description, keyIn, NOTHING, parentIn, type Route, replyWith } from './route.ts';
-import { readUrl } from './url.ts';
+
+/** A proxy that compresses a reply marks its tag as weak, and people leave out the quotes. */
+const VERSION_TAG = /^\s*(?:W\/)?"?(\d{1,15})"?\s*$/;
+
+/** The version that `If-Match` demands of an object that is at `current`, or undefined if any will do. */
+export function demandedVersion(
+  ifMatch: string | undefined,
+  current: number | undefined,
+): number | undefined {
+  if (ifMatch === undefined || ifMatch === '*') return undefined;
+  const versions = ifMatch.split(',').flatMap((tag) => VERSION_TAG.exec(tag)?.slice(1).map(Number) ?? []);
+  if (versions.length === 0) {
+    throw new Refusal(
+      'version-mismatch',
+      'If-Match names no version; send the ETag that you read, such as "3"',
+    );
+  }
+  return versions.find((version) => version === current) ?? versions[0];
+}
+
+function withSortedKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** A person is one caller whichever of their tokens they use. Spacing and the order of keys make no other body. */
+export function idempotencyOf<T>(
+  c: Context,
+  credential: Credential,
+  body: unknown,
+): Idempotency<T> | undefined {
+  const key = c.req.method === 'POST' ? c.req.header('idempotency-key') : undefined;
+  if (key === undefined) return undefined;
+  if (key === '' || key.length > BOUNDS.textLength) {
+    throw invalid(
+      'Idempotency-Key',
+      `it must have 1 to ${BOUNDS.textLength} characters (textLength); use a UUID`,
+    );
+  }
+  const { user } = credential.hint;
+  return {
+    key: hashSecret(JSON.stringify([user === null ? credential.tokenHash : { user }, key])),
+    fingerprint: hashSecret(JSON.stringify([c.req.path, body], withSortedKeys)),
+  };
+}
 
 interface Writing<Body, Found = never> {
   readonly draft: Draft;
@@ -177,6 +223,31 @@ export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, 
         services,
       );
       return replyWith(c, record, created ? 201 : 200);
+    },
+  };
+}
+
+interface QuestionSpec<Body, Reply> extends Description<Reply> {
+  readonly body: z.ZodType<Body>;
+  readonly search: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<NoInfer<Reply>>;
+}
+
+/** A POST that only looks. It takes the lock for one thing alone: to keep its reply under an `Idempotency-Key`. */
+export function question<Body, Reply extends object>(spec: QuestionSpec<Body, Reply>): Route {
+  const remembered = write<Body, Reply, Reply, Reply>({
+    ...spec,
+    decide: ({ found }) => found as Reply,
+    present: (reply) => reply,
+  });
+  return {
+    ...spec,
+    async handle(c, credential, services) {
+      if (c.req.header('idempotency-key') !== undefined) return remembered.handle(c, credential, services);
+      readUrl(c.req.url, NOTHING);
+      const { value } = await readBody(c, spec.body, false);
+      const begin = (view: View): ResumableSearch<Reply> =>
+        spec.search(view, credential.callerIn(view), value, keyIn(c));
+      return replyWith(c, await runInSlices(services.ledger, c.req.raw.signal, begin));
     },
   };
 }

@@ -1,11 +1,23 @@
+import type { Grant } from '../../model/grant.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
-import { driverSchema } from '../../model/wire/grants.ts';
+import {
+  driverSchema,
+  type GrantReply,
+  grantQuery,
+  grantReply,
+  grantSchema,
+  reportRequest,
+} from '../../model/wire/grants.ts';
+import { appendedLogSchema, appendLogRequest } from '../../model/wire/job-logs.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
-import { requireAdmin } from '../../scheduler/access/rights.ts';
+import { requireAdmin, requireDriver } from '../../scheduler/access/rights.ts';
+import { grantOf, logSourceOf, reportGrant } from '../../scheduler/commands/reports.ts';
 import { driverNames, healthOf } from '../../scheduler/queries/driver-health.ts';
-import { memoryPage } from '../http/paging.ts';
-import { type Route, replyWith } from '../http/route.ts';
-import { readUrl } from '../http/url.ts';
+import type { View } from '../../scheduler/state/draft.ts';
+import { ledgerPage, memoryPage, serialOf } from '../http/paging.ts';
+import { readBody, readUrl } from '../http/request.ts';
+import { keyIn, NOTHING, parentIn, type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
+import { write } from '../http/write.ts';
 
 export const listDriversRoute: Route = {
   id: 'listDrivers',
@@ -27,4 +39,75 @@ export const listDriversRoute: Route = {
     });
     return replyWith(c, page);
   },
+};
+
+export const appendLogRoute: Route = {
+  id: 'appendLog',
+  at: 'POST /drivers/{name}/grants/{id}/logs',
+  summary: "Add to a job's log",
+  description:
+    'What has been received already is left out, so sending it again is harmless. A grant takes output until ten minutes after it is over.',
+  isForDrivers: true,
+  body: appendLogRequest,
+  example: { offset: 0, text: 'epoch 1: loss 0.93\n' },
+  reply: appendedLogSchema,
+  async handle(c, { callerIn }, { ledger }) {
+    readUrl(c.req.url, NOTHING);
+    const { value } = await readBody(c, appendLogRequest, false);
+    const offset = await ledger.appendLog(
+      (view) => logSourceOf(view, callerIn(view), parentIn(c), keyIn(c)),
+      value,
+    );
+    return replyWith(c, { offset });
+  },
+};
+
+function presentGrant(grant: Grant, { state: { records } }: View): GrantReply {
+  return grantReply(grant, records.users.get(grant.user ?? ''), records.jobs.get(grant.job ?? ''));
+}
+
+export const grantRoutes: RouteGroup = {
+  name: 'Drivers',
+  description: 'A driver reads the grants that it should enforce, makes them so, and reports what is so.',
+  routes: [
+    listDriversRoute,
+    read({
+      id: 'listGrants',
+      at: 'GET /drivers/{name}/grants',
+      summary: "List a driver's grants",
+      description: 'Oldest first. A grant stays listed until it is reported `absent`.',
+      isForDrivers: true,
+      query: grantQuery,
+      reply: pageSchema(grantSchema),
+      look({ view, caller, key, query: { provider, limit, cursor } }) {
+        requireDriver(caller, key);
+        const found = view.state.grants.ofDriver(key, serialOf('grants', cursor), limit + 1, provider);
+        const next = found.length > limit ? (found[limit - 1] as Grant).serial : null;
+        return ledgerPage('grants', { items: found.slice(0, limit), next, seq: view.state.seq }, (grant) =>
+          presentGrant(grant, view),
+        );
+      },
+    }),
+    read({
+      id: 'getGrant',
+      at: 'GET /drivers/{name}/grants/{id}',
+      summary: 'Read a grant',
+      isForDrivers: true,
+      reply: grantSchema,
+      look: ({ view, caller, parent, key }) => presentGrant(grantOf(view, caller, parent, key), view),
+    }),
+    write({
+      id: 'reportGrant',
+      at: 'PUT /drivers/{name}/grants/{id}',
+      summary: 'Report on a grant',
+      isForDrivers: true,
+      target: 'grants',
+      body: reportRequest,
+      example: { state: 'present', busy: true },
+      reply: grantSchema,
+      decide: ({ draft, caller, parent, key, body }) => reportGrant(draft, caller, parent, key, body),
+      present: presentGrant,
+    }),
+    appendLogRoute,
+  ],
 };

@@ -3,10 +3,9 @@ import { eventQuery, eventReply, eventSchema } from '../../model/wire/events.ts'
 import { pageSchema, wholeNumber } from '../../model/wire/paging.ts';
 import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
-import { type Route, type RouteGroup, read } from '../http/route.ts';
-import { readUrl } from '../http/url.ts';
+import { readUrl } from '../http/request.ts';
+import { type Route, type RouteGroup, read, visibleProjects } from '../http/route.ts';
 import { eventStream } from './event-stream.ts';
-import { visibleProjects } from './holdings.ts';
 
 const STREAM_HEADERS = {
   'content-type': 'text/event-stream',

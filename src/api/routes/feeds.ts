@@ -10,8 +10,8 @@ import {
 import { pageSchema } from '../../model/wire/paging.ts';
 import { canSeeFeed, createFeed, revokeFeed, visibleFeed } from '../../scheduler/commands/feeds.ts';
 import { memoryPage } from '../http/paging.ts';
+import { siteUrl } from '../http/request.ts';
 import { type Route, type RouteGroup, read } from '../http/route.ts';
-import { siteUrl } from '../http/url.ts';
 import { write } from '../http/write.ts';
 import { hashSecret, newFeedSecret, sealOf } from '../secrets.ts';
 

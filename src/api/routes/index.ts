@@ -1,9 +1,9 @@
 import type { RouteGroup } from '../http/route.ts';
-import { adviceRoutes } from './advice.ts';
 import { calendarRoutes } from './calendar.ts';
+import { grantRoutes } from './drivers.ts';
 import { eventRoutes } from './events.ts';
 import { feedRoutes } from './feeds.ts';
-import { grantRoutes } from './grants.ts';
+import { adviceRoutes } from './forecasts.ts';
 import { inviteRoutes } from './invites.ts';
 import { jobRoutes } from './jobs.ts';
 import { leaseRoutes } from './leases.ts';
@@ -11,10 +11,9 @@ import { maintenanceRoutes } from './maintenance.ts';
 import { projectRoutes } from './projects.ts';
 import { providerRoutes } from './providers.ts';
 import { seriesRoutes } from './series.ts';
-import { siteRoutes } from './site.ts';
+import { siteRoutes, upkeepRoutes } from './site.ts';
 import { subscriptionRoutes } from './subscriptions.ts';
 import { tokenRoutes } from './tokens.ts';
-import { upkeepRoutes } from './upkeep.ts';
 import { usageRoutes } from './usage.ts';
 import { userRoutes } from './users.ts';
 

@@ -1,4 +1,5 @@
 import { isWaiting, type Job } from '../../model/job.ts';
+import { logPageSchema, logPieceReply, logQuery } from '../../model/wire/job-logs.ts';
 import {
   type JobReply,
   jobPatch,
@@ -19,11 +20,31 @@ import {
 } from '../../scheduler/commands/jobs.ts';
 import { outlooksOf } from '../../scheduler/queries/job-outlook.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { ledgerPage, serialOf } from '../http/paging.ts';
-import { type RouteGroup, read } from '../http/route.ts';
+import { cursorAt, ledgerPage, serialOf } from '../http/paging.ts';
+import { type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
 import { write } from '../http/write.ts';
-import { visibleHolding, visibleProjects } from './holdings.ts';
-import { readLogRoute } from './job-logs.ts';
+
+export const readLogRoute = read({
+  id: 'getJobLogs',
+  at: 'GET /jobs/{id}/logs',
+  summary: "Read a job's output",
+  description:
+    'Every copy and run, in the order received. To follow it, ask again with `resume` as the cursor.',
+  query: logQuery,
+  reply: logPageSchema,
+  async look(reading) {
+    const { id } = await visibleHolding(reading, 'jobs', 'job');
+    const list = `logs/${id}`;
+    const { cursor, tail, limit } = reading.query;
+    const from =
+      serialOf(list, cursor) ?? (tail === undefined ? 0 : await reading.ledger.findLogTail(id, tail));
+    const { pieces, hasMore } = await reading.ledger.readLog(id, from, limit);
+    const last = pieces.at(-1);
+    const resume = cursorAt(list, last ? last.position + last.bytes : from);
+    const droppedBytes = (pieces[0]?.position ?? from) - from;
+    return { items: pieces.map(logPieceReply), next: hasMore ? resume : null, resume, droppedBytes };
+  },
+});
 
 function present(job: Job, view: View): JobReply {
   return jobReply(job, outlooksOf(view, [job])(job));

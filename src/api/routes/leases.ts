@@ -16,9 +16,8 @@ import { importLease } from '../../scheduler/commands/leases/import.ts';
 import { confirmLease, deleteLease, renewLease } from '../../scheduler/commands/leases/lifecycle.ts';
 import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
-import { type RouteGroup, read } from '../http/route.ts';
+import { type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
 import { write } from '../http/write.ts';
-import { visibleHolding, visibleProjects } from './holdings.ts';
 
 const onLease = { target: 'leases', reply: leaseSchema, present: leaseReply } as const;
 

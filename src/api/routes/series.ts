@@ -16,9 +16,8 @@ import { askedStart } from '../../scheduler/commands/leases/window.ts';
 import { confirmSeries, createSeries, deleteSeries, editSeries } from '../../scheduler/commands/series.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
-import { type Route, type RouteGroup, read } from '../http/route.ts';
+import { type Route, type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
 import { write } from '../http/write.ts';
-import { visibleHolding, visibleProjects } from './holdings.ts';
 
 const onSeries = { target: 'series', reply: seriesSummarySchema, present: seriesSummaryReply } as const;
 

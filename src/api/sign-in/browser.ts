@@ -12,9 +12,9 @@ import {
 } from '../../scheduler/commands/people/sessions.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { bearerSecret, presenting, siteHashOf } from '../auth.ts';
+import type { Throttler } from '../http/rate-limits.ts';
 import { hashSecret, newLinkSecret, newSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
-import type { Throttler } from '../throttle/throttle.ts';
 import {
   DEFAULT_SESSION_SECONDS,
   forgetSessionCookie,

@@ -1,11 +1,60 @@
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
 import * as oidc from 'openid-client';
+import { joinRoles } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
-import type { Outsider } from '../../scheduler/commands/people/outsiders.ts';
+import { userRequest } from '../../model/wire/people.ts';
+import type { ExternalIdentity } from '../../scheduler/commands/people/external-identities.ts';
 import type { Services } from '../services.ts';
-import { type Claims, claimAt, outsiderOf } from './claims.ts';
 import { DEFAULT_SESSION_SECONDS } from './session.ts';
 import type { OidcSettings } from './settings.ts';
+
+export type Claims = Readonly<Record<string, unknown>>;
+
+/** OpenID Connect allows a subject this many characters. */
+const LONGEST_TEXT = 255;
+
+function textOf(claim: unknown): string | undefined {
+  const isText = typeof claim === 'string' && /^\P{Cc}+$/u.test(claim) && claim.isWellFormed();
+  return isText && claim.length <= LONGEST_TEXT ? claim : undefined;
+}
+
+function inside(holder: unknown, key: string): unknown {
+  const isThere = typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key);
+  return isThere ? Reflect.get(holder, key) : undefined;
+}
+
+/** A claim by its whole name, which may be a URL, or else by a path such as `realm_access.roles`. */
+export function claimAt(claims: Claims, name: string): unknown {
+  return inside(claims, name) ?? name.split('.').reduce(inside, claims);
+}
+
+function emailOf({ email, email_verified }: Claims): string | null {
+  if (String(email_verified) === 'false') return null;
+  return userRequest.safeParse({ email: textOf(email) }).data?.email ?? null;
+}
+
+/** The person that a checked token describes. One with no groups claim is in no group. */
+export function identityFromClaims(
+  claims: Claims,
+  settings: OidcSettings,
+  trustSeconds: number,
+): ExternalIdentity {
+  const subject = textOf(claims.sub);
+  if (subject === undefined)
+    throw new Refusal('unauthenticated', 'This token names no subject; sign in as a person');
+  const groups = [claimAt(claims, settings.groupsClaim)].flat();
+  const email = emailOf(claims);
+  const issuedAt = Math.floor(Number(claims.iat));
+  return {
+    ...joinRoles(settings.groupRules.filter(({ group }) => groups.includes(group))),
+    issuer: String(claims.iss),
+    subject,
+    issuedAt,
+    trustedUntil: issuedAt + trustSeconds,
+    name: textOf(claims.preferred_username) ?? email?.split('@')[0] ?? subject,
+    email,
+  };
+}
 
 const REPLY_WITHIN_SECONDS = 5;
 const KEEP_KEYS_SECONDS = 600;
@@ -72,21 +121,21 @@ export class Issuer {
     );
   }
 
-  outsiderOf(claims: Claims): Outsider {
-    return outsiderOf(claims, this.settings, this.services.sessionSeconds ?? DEFAULT_SESSION_SECONDS);
+  identityOf(claims: Claims): ExternalIdentity {
+    return identityFromClaims(claims, this.settings, this.services.sessionSeconds ?? DEFAULT_SESSION_SECONDS);
   }
 
   /** Who finished a flow. Some issuers keep groups and names out of the ID token, for their UserInfo endpoint. */
-  async signedIn(tokens: Tokens): Promise<Outsider> {
+  async signedIn(tokens: Tokens): Promise<ExternalIdentity> {
     const { client } = await this.discovered();
     const claims = tokens.claims();
     if (!claims) throw this.unavailable('it gave no ID token');
     const isWhole = claimAt(claims, this.settings.groupsClaim) !== undefined;
-    if (isWhole || !client.serverMetadata().userinfo_endpoint) return this.outsiderOf(claims);
+    if (isWhole || !client.serverMetadata().userinfo_endpoint) return this.identityOf(claims);
     const more = await oidc
       .fetchUserInfo(client, tokens.access_token, claims.sub)
       .catch((error) => Promise.reject(this.unavailable(error)));
-    return this.outsiderOf({ ...more, ...claims });
+    return this.identityOf({ ...more, ...claims });
   }
 
   private async discover(): Promise<Discovered> {

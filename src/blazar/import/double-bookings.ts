@@ -1,8 +1,10 @@
+import type { Lease, LeaseImportRequest } from '../../client/index.ts';
+import { isUpcoming } from '../../model/lease-status.ts';
 import type { Resources } from '../../model/values/amounts.ts';
 import { sumBy } from '../../model/values/lists.ts';
 
 /** One copy of a reservation on one host. */
-export interface Claim {
+export interface HostBooking {
   readonly lease: { readonly id: string; readonly name: string | null };
   readonly host: string;
   readonly start: number;
@@ -16,41 +18,41 @@ export interface DoubleBooking {
   readonly start: number;
   readonly end: number;
   /** The lease that came first. */
-  readonly first: Claim['lease'];
-  readonly second: Claim['lease'];
+  readonly first: HostBooking['lease'];
+  readonly second: HostBooking['lease'];
 }
 
-function isOverfull(size: Resources, claims: readonly Claim[]): boolean {
-  if (claims.some(({ resources }) => !resources)) return claims.length > 1;
+function isOverfull(size: Resources, bookings: readonly HostBooking[]): boolean {
+  if (bookings.some(({ resources }) => !resources)) return bookings.length > 1;
   return Object.entries(size).some(
-    ([name, amount]) => sumBy(claims, ({ resources }) => resources?.[name] ?? 0) > amount,
+    ([name, amount]) => sumBy(bookings, ({ resources }) => resources?.[name] ?? 0) > amount,
   );
 }
 
 /** Who holds each host, to find the leases that were promised the same capacity. */
-export class Holders {
+export class HostBookings {
   private readonly sizes: ReadonlyMap<string, Resources>;
-  private readonly byHost = new Map<string, Claim[]>();
+  private readonly byHost = new Map<string, HostBooking[]>();
 
   constructor(sizes: ReadonlyMap<string, Resources>) {
     this.sizes = sizes;
   }
 
-  add(claims: readonly Claim[]): void {
-    for (const claim of claims) {
-      const held = this.byHost.get(claim.host) ?? [];
-      held.push(claim);
-      this.byHost.set(claim.host, held);
+  add(bookings: readonly HostBooking[]): void {
+    for (const booking of bookings) {
+      const held = this.byHost.get(booking.host) ?? [];
+      held.push(booking);
+      this.byHost.set(booking.host, held);
     }
   }
 
-  /** What one lease's claims on one host collide with: each other lease once. */
-  against(own: readonly Claim[]): DoubleBooking[] {
-    const { host, start, end, lease } = own[0] as Claim;
+  /** What one lease's bookings on one host collide with: each other lease once. */
+  against(own: readonly HostBooking[]): DoubleBooking[] {
+    const { host, start, end, lease } = own[0] as HostBooking;
     const overlapping = (this.byHost.get(host) ?? []).filter(
       (other) => other.start < end && start < other.end,
     );
-    // The load only rises where a claim starts.
+    // The load only rises where a booking starts.
     const inTheWay = overlapping.flatMap((rising) => {
       const time = Math.max(start, rising.start);
       const present = overlapping.filter((other) => other.start <= time && time < other.end);
@@ -64,4 +66,36 @@ export class Holders {
       second: lease,
     }));
   }
+}
+
+function secondsOrNever(instant: string | null | undefined): number {
+  return instant ? Date.parse(instant) / 1000 : Infinity;
+}
+
+/** What a lease that is here holds and will not give way on. */
+export function bookingsOfStored({ id, name, status, start, end, reservations }: Lease): HostBooking[] {
+  const window = { lease: { id, name }, start: secondsOrNever(start), end: secondsOrNever(end) };
+  return reservations
+    .filter(({ pinned }) => pinned || !isUpcoming({ status }))
+    .flatMap(({ allocations, resources: asked }) =>
+      allocations.map(({ provider, resources }) => ({
+        ...window,
+        host: provider,
+        resources: asked && resources,
+      })),
+    );
+}
+
+export function bookingsOfRequest(
+  { id, name = null, start, end, reservations }: LeaseImportRequest,
+  now: number,
+): HostBooking[] {
+  const window = {
+    lease: { id, name },
+    start: start === 'now' ? now : secondsOrNever(start),
+    end: secondsOrNever(end),
+  };
+  return reservations.flatMap(({ providers = [], resources }) =>
+    providers.map((host) => ({ ...window, host, resources: resources as Resources | undefined })),
+  );
 }

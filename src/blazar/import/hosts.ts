@@ -1,11 +1,10 @@
 import { plainResources, type Resources } from '../../model/values/amounts.ts';
 import { providerName } from '../../model/wire/names.ts';
-import { isBuiltIn, LABEL_FIELDS, resourcesOf, SIZES } from '../model/host-fields.ts';
-import { hostValues } from '../model/hosts.ts';
-import { FIRST_HOST_ID } from '../model/ids.ts';
+import { FIRST_HOST_ID } from '../translation/dates-and-ids.ts';
+import { hostValues, isBuiltIn, LABEL_FIELDS, resourcesOf, SIZES } from '../translation/hosts.ts';
 import { change, list } from './endpoint.ts';
-import type { Run } from './report.ts';
-import { type Host, hostSchema, type Site } from './site.ts';
+import type { ImportRun } from './report.ts';
+import { type Host, hostSchema, type SourceSite } from './source-site.ts';
 
 /** A selector would read these in place of a label of the same name. */
 const RESERVED_KEYS = ['name', ...Object.values(SIZES).map(({ className }) => className)];
@@ -26,7 +25,7 @@ function sizesOf({ vcpus, memory_mb, local_gb }: Host): Record<string, number> {
   return { vcpus, memory_mb, local_gb };
 }
 
-function propertiesOf({ report }: Run, host: Host): [string, unknown][] {
+function propertiesOf({ report }: ImportRun, host: Host): [string, unknown][] {
   return Object.entries(host).filter(([key, value]) => {
     if (value === null || (isBuiltIn(key) && !LABEL_FIELDS.includes(key))) return false;
     const cause = RESERVED_KEYS.includes(key)
@@ -43,7 +42,7 @@ function propertiesOf({ report }: Run, host: Host): [string, unknown][] {
 
 /** The id to ask for, unless the host has it already or cannot. */
 function idToKeep(
-  { report }: Run,
+  { report }: ImportRun,
   host: Host,
   stored: Host | undefined,
   takenIds: ReadonlySet<string>,
@@ -57,7 +56,7 @@ function idToKeep(
 }
 
 /** What a host that is here already lacks. What it has stays, and is noted where it differs. */
-function lackedBy({ report }: Run, stored: Host, fields: [string, unknown][]): [string, unknown][] {
+function lackedBy({ report }: ImportRun, stored: Host, fields: [string, unknown][]): [string, unknown][] {
   const has = (key: string): boolean =>
     Object.hasOwn(stored, key) && stored[key] !== null && !(key === 'hypervisor_version' && !stored[key]);
   const differing = fields.filter(([key, value]) => has(key) && String(stored[key]) !== String(value));
@@ -71,7 +70,7 @@ function lackedBy({ report }: Run, stored: Host, fields: [string, unknown][]): [
 
 /** Gives why it was refused, if it was. */
 async function copyHost(
-  run: Run,
+  run: ImportRun,
   host: Host,
   stored: Host | undefined,
   takenIds: ReadonlySet<string>,
@@ -90,7 +89,7 @@ async function copyHost(
   return cause;
 }
 
-export async function copyHosts(run: Run, site: Site): Promise<Hosts> {
+export async function copyHosts(run: ImportRun, site: SourceSite): Promise<Hosts> {
   const { report } = run;
   const present = (await list(run.target, '/os-hosts', 'hosts')).map((host) => hostSchema.parse(host));
   const byName = new Map(present.map((host) => [host.hypervisor_hostname, host]));

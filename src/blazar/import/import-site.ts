@@ -1,19 +1,19 @@
-import { floatingIpRequest } from '../model/requests.ts';
+import { floatingIpRequest } from '../translation/requests.ts';
 import { change, list } from './endpoint.ts';
 import { copyHosts } from './hosts.ts';
 import { copyLeases } from './leases.ts';
-import type { Run } from './report.ts';
-import { type FloatingIp, floatingIpSchema, type Site } from './site.ts';
+import type { ImportRun } from './report.ts';
+import { type FloatingIp, floatingIpSchema, type SourceSite } from './source-site.ts';
 
 /** Gives why it was refused, if it was. */
-async function addFloatingIp({ report, target }: Run, ip: FloatingIp): Promise<string | undefined> {
+async function addFloatingIp({ report, target }: ImportRun, ip: FloatingIp): Promise<string | undefined> {
   if (!ip.reservable) return 'Blazar says that it is not reservable; add it once it is';
   const { data, error } = floatingIpRequest.safeParse(ip);
   if (error) return `It will not do (${error.issues[0]?.message})`;
   return report.dryRun ? undefined : change(target, 'POST', '/floatingips', data);
 }
 
-async function copyFloatingIps(run: Run, { floatingIps }: Site): Promise<void> {
+async function copyFloatingIps(run: ImportRun, { floatingIps }: SourceSite): Promise<void> {
   const { report } = run;
   const keyOf = (ip: FloatingIp): string => `${ip.floating_network_id} ${ip.floating_ip_address}`;
   const stored = await list(run.target, '/floatingips', 'floatingips');
@@ -26,7 +26,10 @@ async function copyFloatingIps(run: Run, { floatingIps }: Site): Promise<void> {
   }
 }
 
-async function hideProperties({ report, target }: Run, { privateProperties }: Site): Promise<void> {
+async function hideProperties(
+  { report, target }: ImportRun,
+  { privateProperties }: SourceSite,
+): Promise<void> {
   for (const name of privateProperties) {
     const about = `property ${name}`;
     const path = `/os-hosts/properties/${encodeURIComponent(name)}`;
@@ -39,7 +42,7 @@ async function hideProperties({ report, target }: Run, { privateProperties }: Si
 }
 
 /** Adds what is missing here, and fills in the run's report. Each record goes in whole or not at all. */
-export async function importSite(run: Run, site: Site): Promise<void> {
+export async function importSite(run: ImportRun, site: SourceSite): Promise<void> {
   run.report.leftOut.push(...site.unreadable);
   run.report.notes.push(...site.notes);
   const hosts = await copyHosts(run, site);

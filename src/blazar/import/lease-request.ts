@@ -5,16 +5,16 @@ import { isoDuration } from '../../model/time/durations.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { plainResources } from '../../model/values/amounts.ts';
 import { leaseImportRequest } from '../../model/wire/leases.ts';
-import { projectOf } from '../keystone/projects.ts';
-import { type ReservationRequest, reservationRequest } from '../model/requests.ts';
-import { translate } from '../model/reservations.ts';
-import type { Run } from './report.ts';
-import type { BlazarLease } from './site.ts';
+import { projectOf } from '../settings.ts';
+import { type ReservationRequest, reservationRequest } from '../translation/requests.ts';
+import { translate } from '../translation/reservations.ts';
+import type { ImportRun } from './report.ts';
+import type { SourceLease } from './source-site.ts';
 
 /** Why a lease cannot come over. */
-export class LeftOut extends Error {}
+export class LeftOutError extends Error {}
 
-interface Context extends Pick<Run, 'projects' | 'now'> {
+interface Context extends Pick<ImportRun, 'projects' | 'now'> {
   /** By Blazar's id, of the hosts that came over. */
   readonly hostNames: ReadonlyMap<string, string>;
   /** By a reservation's id, the id of each copy's host. */
@@ -23,7 +23,7 @@ interface Context extends Pick<Run, 'projects' | 'now'> {
   readonly note: (message: string) => void;
 }
 
-type Given = BlazarLease['reservations'][number];
+type Given = SourceLease['reservations'][number];
 type Imported = LeaseImportRequest['reservations'][number];
 
 function termsOf(given: Given, { note }: Context): ReservationRequest {
@@ -35,7 +35,7 @@ function termsOf(given: Given, { note }: Context): ReservationRequest {
   );
   if (data) return data;
   const causes = error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-  throw new LeftOut(`Its ${given.resource_type} reservation has no like here (${causes.join('; ')})`);
+  throw new LeftOutError(`Its ${given.resource_type} reservation has no like here (${causes.join('; ')})`);
 }
 
 /** The lease keeps its hosts, so it can do without expressions that no selector can say. */
@@ -54,8 +54,8 @@ function specOf(terms: ReservationRequest, { hostNames, note }: Context): Reserv
 function providersOf({ id }: Given, { hostIds, hostNames }: Context): string[] {
   const ids = hostIds.get(id) ?? [];
   const lost = ids.find((hostId) => !hostNames.has(hostId));
-  if (lost !== undefined) throw new LeftOut(`Its host ${lost} did not come over`);
-  if (ids.length === 0) throw new LeftOut(`Blazar has no host for its reservation ${id}; book it anew`);
+  if (lost !== undefined) throw new LeftOutError(`Its host ${lost} did not come over`);
+  if (ids.length === 0) throw new LeftOutError(`Blazar has no host for its reservation ${id}; book it anew`);
   return ids.map((hostId) => hostNames.get(hostId) as string);
 }
 
@@ -88,12 +88,12 @@ function reservationOf(given: Given, context: Context): Imported {
   };
 }
 
-/** Throws `LeftOut`, or the `Refusal` of terms that make no sense. */
-export function requestOf(lease: BlazarLease, context: Context): LeaseImportRequest {
+/** Throws `LeftOutError`, or the `Refusal` of terms that make no sense. */
+export function requestOf(lease: SourceLease, context: Context): LeaseImportRequest {
   const project = projectOf(context.projects, lease.project_id);
   if (project === undefined)
-    throw new LeftOut(`Its project has no name here; pass --project ${lease.project_id}=NAME`);
-  if (lease.reservations.length === 0) throw new LeftOut('It reserves nothing');
+    throw new LeftOutError(`Its project has no name here; pass --project ${lease.project_id}=NAME`);
+  if (lease.reservations.length === 0) throw new LeftOutError('It reserves nothing');
   if (lease.status === 'ERROR') context.note('It is in ERROR in Blazar; delete it here if it is not wanted');
   const warnsAt =
     lease.events.find(({ event_type }) => event_type === 'before_end_lease')?.time ?? lease.end_date;
@@ -111,6 +111,6 @@ export function requestOf(lease: BlazarLease, context: Context): LeaseImportRequ
   };
   // So that a dry run finds it too.
   const issue = leaseImportRequest.safeParse(request).error?.issues[0];
-  if (issue) throw new LeftOut(`${issue.path.join('.')}: ${issue.message}`);
+  if (issue) throw new LeftOutError(`${issue.path.join('.')}: ${issue.message}`);
   return request;
 }

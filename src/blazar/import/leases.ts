@@ -3,24 +3,23 @@ import { isUnfinishedLease, UNFINISHED_LEASE_STATUSES } from '../../model/lease-
 import { Refusal } from '../../model/refusal.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { groupBy } from '../../model/values/lists.ts';
-import { claimsOfRequest, claimsOfStored } from './claims.ts';
-import { Holders } from './double-bookings.ts';
+import { bookingsOfRequest, bookingsOfStored, HostBookings } from './double-bookings.ts';
 import type { Hosts } from './hosts.ts';
-import { LeftOut, requestOf } from './lease-request.ts';
-import type { Run } from './report.ts';
-import type { BlazarLease, Site } from './site.ts';
+import { LeftOutError, requestOf } from './lease-request.ts';
+import type { ImportRun } from './report.ts';
+import type { SourceLease, SourceSite } from './source-site.ts';
 
 const OVER = ['TERMINATING', 'TERMINATED', 'DELETING'];
 /** These concern one lease. Any other error would stop every lease. */
 const REFUSALS = ['invalid-request', 'no-capacity', 'conflict'];
 
 /** Of two leases that were promised one host, the one that is using it keeps it, or else the older. */
-function byPrecedence(a: BlazarLease, b: BlazarLease): number {
-  const rank = ({ status }: BlazarLease): number => (status === 'ACTIVE' ? 0 : status === 'ERROR' ? 2 : 1);
+function byPrecedence(a: SourceLease, b: SourceLease): number {
+  const rank = ({ status }: SourceLease): number => (status === 'ACTIVE' ? 0 : status === 'ERROR' ? 2 : 1);
   return rank(a) - rank(b) || a.created_at - b.created_at || a.id.localeCompare(b.id);
 }
 
-function hostIdsByReservation({ allocations }: Site): Map<string, string[]> {
+function hostIdsByReservation({ allocations }: SourceSite): Map<string, string[]> {
   const copies = allocations.flatMap(({ resource_id, reservations }) =>
     reservations.map(({ id }) => ({ id, resource_id })),
   );
@@ -32,7 +31,7 @@ function hostIdsByReservation({ allocations }: Site): Map<string, string[]> {
   );
 }
 
-async function storedLease({ client }: Run, id: string): Promise<Lease | undefined> {
+async function storedLease({ client }: ImportRun, id: string): Promise<Lease | undefined> {
   return client.leases.get(id).catch((error: unknown) => {
     if (error instanceof LeaseholdError && error.code === 'not-found') return undefined;
     throw error;
@@ -54,12 +53,18 @@ function requireAlike(stored: Lease, request: LeaseImportRequest): void {
       'other hosts',
   ].filter(Boolean);
   if (differences.length > 0)
-    throw new LeftOut(`It is here, but in Blazar has ${differences.join(' and ')}; change one of the two`);
+    throw new LeftOutError(
+      `It is here, but in Blazar has ${differences.join(' and ')}; change one of the two`,
+    );
 }
 
-function requireUncontested({ report, now }: Run, holders: Holders, request: LeaseImportRequest): void {
-  const byHost = groupBy(claimsOfRequest(request, now()), ({ host }) => host);
-  const clashes = [...byHost.values()].flatMap((own) => holders.against(own));
+function requireUncontested(
+  { report, now }: ImportRun,
+  booked: HostBookings,
+  request: LeaseImportRequest,
+): void {
+  const byHost = groupBy(bookingsOfRequest(request, now()), ({ host }) => host);
+  const clashes = [...byHost.values()].flatMap((own) => booked.against(own));
   for (const clash of clashes)
     report.doubleBookings.push({
       ...clash,
@@ -67,11 +72,11 @@ function requireUncontested({ report, now }: Run, holders: Holders, request: Lea
       end: formatInstant(clash.end),
     });
   if (clashes.length > 0)
-    throw new LeftOut('It is double-booked; move it in Blazar and run this again, or book it anew');
+    throw new LeftOutError('It is double-booked; move it in Blazar and run this again, or book it anew');
 }
 
 /** Gives a function that makes a project, unless it exists. */
-async function projectMaker({ client, report }: Run): Promise<(name: string) => Promise<void>> {
+async function projectMaker({ client, report }: ImportRun): Promise<(name: string) => Promise<void>> {
   const stored = new Set((await collect(client.projects.all())).map(({ name }) => name));
   return async (name) => {
     const tally = report.projects[stored.has(name) ? 'present' : 'added'];
@@ -83,22 +88,22 @@ async function projectMaker({ client, report }: Run): Promise<(name: string) => 
 
 function isAboutOneLease(error: unknown): error is Error {
   return (
-    error instanceof LeftOut ||
+    error instanceof LeftOutError ||
     error instanceof Refusal ||
     (error instanceof LeaseholdError && REFUSALS.includes(error.code))
   );
 }
 
-export async function copyLeases(run: Run, site: Site, hosts: Hosts): Promise<void> {
+export async function copyLeases(run: ImportRun, site: SourceSite, hosts: Hosts): Promise<void> {
   const { client, report, projects, now } = run;
-  const holders = new Holders(hosts.sizes);
+  const booked = new HostBookings(hosts.sizes);
   for await (const lease of client.leases.all({ status: UNFINISHED_LEASE_STATUSES }))
-    holders.add(claimsOfStored(lease));
+    booked.add(bookingsOfStored(lease));
   const ensureProject = await projectMaker(run);
   const context = { projects, now, hostNames: hosts.names, hostIds: hostIdsByReservation(site) };
 
   /** Gives how the lease differs here from what it was. */
-  async function copy(lease: BlazarLease): Promise<Iterable<string>> {
+  async function copy(lease: SourceLease): Promise<Iterable<string>> {
     const notes = new Set<string>();
     const request = requestOf(lease, { ...context, note: (message) => void notes.add(message) });
     const stored = await storedLease(run, request.id);
@@ -108,10 +113,10 @@ export async function copyLeases(run: Run, site: Site, hosts: Hosts): Promise<vo
       report.leases.present.push(lease.id);
       return isOver ? [`It is ${stored.status} here, and stays so`] : [];
     }
-    requireUncontested(run, holders, request);
+    requireUncontested(run, booked, request);
     await ensureProject(request.project as string);
     if (!report.dryRun) await client.leases.import(request);
-    holders.add(claimsOfRequest(request, now()));
+    booked.add(bookingsOfRequest(request, now()));
     report.leases.added.push(lease.id);
     return notes;
   }

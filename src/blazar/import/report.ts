@@ -1,8 +1,10 @@
 import type { Client } from '../../client/client.ts';
-import type { ProjectMap } from '../keystone/projects.ts';
+import type { Clock } from '../../terminal/clock.ts';
+import { counted } from '../../terminal/text.ts';
+import type { ProjectMap } from '../settings.ts';
 import type { DoubleBooking } from './double-bookings.ts';
 import type { Endpoint } from './endpoint.ts';
-import type { Remark } from './site.ts';
+import type { Remark } from './source-site.ts';
 
 /** Names or ids. */
 export interface Tally {
@@ -41,11 +43,40 @@ export function emptyReport(dryRun: boolean): Report {
 }
 
 /** One run of an import. */
-export interface Run {
+export interface ImportRun {
   readonly client: Client;
   /** Leasehold's own Blazar API, which keeps what the native one has no field for. */
   readonly target: Endpoint;
   readonly projects: ProjectMap;
   readonly now: () => number;
   readonly report: Report;
+}
+
+function section(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? ['', `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+function describeRemark({ about, message }: Remark): string {
+  return `${about}: ${message}`;
+}
+
+export function describeImport(report: Report, clock: Clock): string[] {
+  const { dryRun, leases } = report;
+  const line = (noun: string, { added, present }: Tally): string =>
+    `${dryRun ? 'Would add' : 'Added'} ${counted(added.length, noun)}${present.length > 0 ? `; ${present.length} here already` : ''}.`;
+  const clashes = report.doubleBookings.map(
+    ({ host, start, end, first, second }) =>
+      `${host}, ${clock.local(start)} to ${clock.withZone(end)}: ${[first, second].map(({ id, name }) => (name ? `${name} (${id})` : id)).join(' and ')}`,
+  );
+  return [
+    line('host', report.hosts),
+    line('floating IP', report.floatingIps),
+    line('project', report.projects),
+    line('lease', leases),
+    ...(leases.finished > 0 ? [`Passed over ${counted(leases.finished, 'finished lease')}.`] : []),
+    ...section('Double bookings', clashes),
+    ...section('Left out', report.leftOut.map(describeRemark)),
+    ...section('Notes', report.notes.map(describeRemark)),
+    ...(dryRun ? ['', 'This was a dry run: nothing was imported.'] : []),
+  ];
 }

@@ -1,8 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { signInLink } from '../../client/browser-session.ts';
-import { type DeviceFlow, deviceFlow } from '../../client/device-flow.ts';
 import { LeaseholdError } from '../../client/index.ts';
+import { type DeviceFlow, deviceFlow, signInLink } from '../../client/sign-in.ts';
 import type { DeviceCodeReply } from '../../model/wire/credentials.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import { examples, flag } from '../../terminal/flags.ts';

@@ -1,4 +1,4 @@
-import { signInLink } from '../../client/browser-session.ts';
+import { signInLink } from '../../client/sign-in.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { policyOf } from '../settings/policy.ts';

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { performance } from 'node:perf_hooks';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { counter, type Family, gauge } from '../../api/metrics/exposition.ts';
+import { counter, type Family, gauge } from '../../api/prometheus.ts';
 import type { Services } from '../../api/services.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
 import type { WebhookOptions } from '../../delivery/webhooks/consumers.ts';

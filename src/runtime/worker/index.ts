@@ -1,6 +1,6 @@
 import { DurableObject } from 'cloudflare:workers';
 import { Context } from 'hono';
-import { problemResponse } from '../../api/http/problem.ts';
+import { problemResponse } from '../../api/http/refusals.ts';
 import { describeError } from '../../ledger/failures.ts';
 import { consoleLogger } from '../../ledger/logger.ts';
 import { NewerSchema } from '../../ledger/migrate.ts';

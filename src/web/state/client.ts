@@ -1,5 +1,5 @@
-import { browserSession } from '../../client/browser-session.ts';
 import { createClient, type Provider } from '../../client/index.ts';
+import { browserSession } from '../../client/sign-in.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { Store } from './store.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createApp } from '../../../src/api/app.ts';
-import { signInLink } from '../../../src/client/browser-session.ts';
+import { signInLink } from '../../../src/client/sign-in.ts';
 import { openCli } from '../../cli/harness.ts';
 import { ADMIN_TOKEN, APP_URL, at, openTestApp } from '../../support/app.ts';
 

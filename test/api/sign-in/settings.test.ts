@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { outsiderOf } from '../../../src/api/sign-in/claims.ts';
+import { identityFromClaims } from '../../../src/api/sign-in/issuer.ts';
 import { signInSettingsIn } from '../../../src/runtime/settings/sign-in.ts';
 
 const GOOD = {
@@ -45,7 +45,7 @@ test.each([
     LEASEHOLD_OIDC_GROUPS: 'ops=admin\r\ncn=cv,ou=groups = vision:lead;',
   });
   const email = { email: 'ada@example.org', email_verified: false };
-  expect(outsiderOf({ ...claims, ...email, sub: 's', iat: 0 }, oidc!, 60)).toMatchObject({
+  expect(identityFromClaims({ ...claims, ...email, sub: 's', iat: 0 }, oidc!, 60)).toMatchObject({
     admin: false,
     projects: { vision: 'lead' },
     email: null,

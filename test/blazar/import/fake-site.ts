@@ -1,4 +1,4 @@
-import { formatDate, formatStamp } from '../../../src/blazar/model/dates.ts';
+import { formatDate, formatStamp } from '../../../src/blazar/translation/dates-and-ids.ts';
 import { serveJson } from '../../support/json-server.ts';
 import { START } from '../../support/ledger.ts';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { dateOrNow } from '../../../src/blazar/model/dates.ts';
+import { dateOrNow } from '../../../src/blazar/translation/dates-and-ids.ts';
 import { parseTimeOfDay, parseTypedTime } from '../../../src/cli/flags/time.ts';
 import { BOUNDS } from '../../../src/model/bounds.ts';
 import { parseDuration } from '../../../src/model/time/durations.ts';

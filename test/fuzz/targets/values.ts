@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { cursorAt, serialOf } from '../../../src/api/http/paging.ts';
-import { expressionOf, parseExpression, selectorOf } from '../../../src/blazar/model/expressions.ts';
+import { expressionOf, parseExpression, selectorOf } from '../../../src/blazar/translation/expressions.ts';
 import { parseReservation } from '../../../src/cli/flags/reserve.ts';
 import { numaCell } from '../../../src/cli/flags/resources.ts';
 import { expandHostRanges } from '../../../src/importers/host-ranges.ts';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { newSecret } from '../../../api/secrets.ts';
 import type { Services } from '../../../api/services.ts';
-import { signInLink } from '../../../client/browser-session.ts';
 import type { Client } from '../../../client/client.ts';
 import { createClient, LeaseholdError } from '../../../client/index.ts';
+import { signInLink } from '../../../client/sign-in.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import type { Logger } from '../../../ledger/logger.ts';
 import { DEFAULT_POLICY } from '../../../model/bounds.ts';

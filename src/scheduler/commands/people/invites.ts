@@ -8,7 +8,7 @@ import { SITE_ADMIN } from '../../access/callers.ts';
 import { objection, openInvite, type Terms, visibleInvite } from '../../access/invites.ts';
 import { requireProject } from '../../access/rights.ts';
 import type { Draft, View } from '../../state/draft.ts';
-import { takenNames } from './outsiders.ts';
+import { takenNames } from './external-identities.ts';
 import { createToken, type Expiry, resolveExpiry } from './tokens.ts';
 import { patchUser, putUser } from './users.ts';
 

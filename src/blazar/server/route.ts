@@ -1,0 +1,110 @@
+import type { Context } from 'hono';
+import { z } from 'zod';
+import type { Credential } from '../../api/auth.ts';
+import { withAdvice } from '../../api/http/refusals.ts';
+import { readBody, readUrl } from '../../api/http/request.ts';
+import type { Description, Reading } from '../../api/http/route.ts';
+import { laneOf } from '../../api/http/write.ts';
+import type { Services } from '../../api/services.ts';
+import type { Caller } from '../../model/people.ts';
+import { requireAdmin } from '../../scheduler/access/rights.ts';
+import { NoCapacity } from '../../scheduler/admission/admit.ts';
+import type { Draft } from '../../scheduler/state/draft.ts';
+import type { BlazarSettings } from '../settings.ts';
+
+/** A lease's deepest value is an address, in a list, in a reservation, in a list. */
+const MAX_DEPTH = 5;
+const ANY_QUERY = z.record(z.string(), z.string().optional());
+
+interface Endpoint extends Pick<Description, 'id' | 'at'> {
+  /** The least role that may call it. A lease's routes also need that role in the lease's project. */
+  readonly role: 'reader' | 'member' | 'admin';
+}
+
+export interface BlazarRoute extends Endpoint {
+  handle(
+    c: Context,
+    credential: Credential,
+    services: Services & Pick<BlazarSettings, 'flavors'>,
+  ): Promise<Response>;
+}
+
+export interface Writing<Body> extends Pick<BlazarSettings, 'flavors'> {
+  readonly draft: Draft;
+  readonly caller: Caller;
+  readonly key: string;
+  readonly body: Body;
+}
+
+interface ReadSpec extends Endpoint {
+  readonly look: (reading: Reading<z.output<typeof ANY_QUERY>>) => object | Promise<object>;
+}
+
+interface WriteSpec<Body> extends Endpoint {
+  readonly body?: z.ZodType<Body>;
+  /** The path names a lease, which may be finished. */
+  readonly isOnLease?: boolean;
+  /** Runs under the ledger's lock, perhaps more than once. Null is a reply with no body. */
+  readonly decide: (writing: Writing<Body>) => object | null;
+}
+
+function keyIn(c: Context): string {
+  return (c.req.param('id') ?? c.req.param('name') ?? '').replace(/\.json$/, '');
+}
+
+function admitted(caller: Caller, { role, at }: Endpoint): Caller {
+  if (role === 'admin') requireAdmin(caller, `call ${at}`);
+  return caller;
+}
+
+function isShallow(value: unknown, depth = MAX_DEPTH): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
+}
+
+/** Blazar passes over fields that it does not know, so no schema bounds their depth. */
+const shallow = z
+  .unknown()
+  .refine((json) => isShallow(json), 'it is nested too deeply; send only the fields of the call');
+
+export function read(spec: ReadSpec): BlazarRoute {
+  return {
+    ...spec,
+    async handle(c, { callerIn, tokenHash }, { ledger }) {
+      const query = readUrl(c.req.url, ANY_QUERY);
+      // Wrapped, so that the ledger does not wait for a query that `look` sends it.
+      const { reply } = await ledger.read((view) => {
+        const caller = admitted(callerIn(view), spec);
+        return { reply: spec.look({ view, caller, parent: '', key: keyIn(c), query, ledger, tokenHash }) };
+      });
+      return c.json(await reply);
+    },
+  };
+}
+
+export function write<Body>(spec: WriteSpec<Body>): BlazarRoute {
+  const schema = spec.body && shallow.pipe(spec.body);
+  return {
+    ...spec,
+    async handle(c, { callerIn, hint }, services) {
+      const { ledger, flavors } = services;
+      readUrl(c.req.url, ANY_QUERY);
+      const body = (schema && (await readBody(c, schema, false)).value) as Body;
+      const key = keyIn(c);
+      const written = ledger.write({
+        queueGroup: laneOf(hint),
+        recall: spec.isOnLease ? { kind: 'leases', id: key } : undefined,
+        command(draft) {
+          const caller = admitted(callerIn(draft), spec);
+          draft.actor = caller.actor;
+          return spec.decide({ draft, caller, key, body, flavors });
+        },
+      });
+      // Blazar's message for no capacity is fixed, so advice on it would go unread.
+      const reply = await written.catch(async (error) =>
+        Promise.reject(error instanceof NoCapacity ? error : await withAdvice(c, services, error)),
+      );
+      return reply === null ? c.body(null, 204) : c.json(reply, c.req.method === 'POST' ? 201 : 200);
+    },
+  };
+}
