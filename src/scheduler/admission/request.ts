@@ -169,9 +169,9 @@ export function requestToRehouse(
     return asksOf(trial)
       .map((ask) => ({
         ...ask,
-        seats: ask.copies.filter(({ copy }) => copy < (counts[ask.index] as number)),
+        copies: ask.copies.filter(({ copy }) => copy < (counts[ask.index] as number)),
       }))
-      .filter(({ seats }) => seats.length > 0);
+      .filter(({ copies }) => copies.length > 0);
   };
   return { lease, least: has, most: has, approaches: [rehouse], isRehousing: true, heedsLimits: false };
 }
@@ -224,7 +224,7 @@ export function tie(
   home: Allocation,
 ): PlacementRequest {
   const readyBy = isHandedOver(free.lease, home) ? free.start : free.readyBy;
-  const ask = { ...free, readyBy, isVetted: isVetted(free.lease, revision) };
+  const ask = { ...free, readyBy, skipsRelations: isVetted(free.lease, revision) };
   if (!mayStay(trial, revision, home))
     return { ...ask, mustKeep: 'provider', candidates: Candidates.only([]) };
   if (keepsShare(revision))
