@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
 import { codeOf } from '../../ledger/failures.ts';
 import { BadBackup, damaged, notABackup, OPENING, truncated } from '../format.ts';
 
@@ -8,6 +9,8 @@ type Bytes = AsyncIterable<Buffer>;
 
 const GZIP = '\x1f\x8b';
 const MOST_GZIP_LAYERS = 3;
+/** A backup is read as UTF-8, unless a byte order mark names another encoding. */
+const DECODING = { userEncoding: 'utf-8' };
 const SNIFFED_BYTES = 512;
 const MOST_LINE_CHARACTERS = 128 * 2 ** 20;
 
@@ -57,15 +60,9 @@ async function* textOf(bytes: Bytes, layers = 0): AsyncGenerator<string, void> {
       layers + 1,
     );
   }
-  const encoding = start.startsWith('\xff\xfe')
-    ? 'utf-16le'
-    : start.startsWith('\xfe\xff')
-      ? 'utf-16be'
-      : 'utf-8';
-  const opening = new TextDecoder(encoding).decode(Buffer.from(start, 'latin1'));
+  const opening = decodeBuffer(Buffer.from(start, 'latin1'), DECODING);
   if (!opening.trimStart().startsWith(OPENING)) throw explainOtherFormat(start);
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of all) yield decoder.decode(chunk, { stream: true });
+  yield* pipeline(Readable.from(all), new DecodeStream(DECODING), () => {});
 }
 
 async function* split(text: AsyncIterable<string>): AsyncGenerator<string, void> {

@@ -3,12 +3,7 @@ import { collect } from '../../client/index.ts';
 import { IMPORT_BOUNDS } from '../../importers/bounds.ts';
 import { type Entry, type Totals, totalsOf } from '../../importers/entry.ts';
 import type { Mapping } from '../../importers/inventory/columns.ts';
-import {
-  type ColumnReport,
-  type Inventory,
-  type Report,
-  readInventory,
-} from '../../importers/inventory/read-inventory.ts';
+import type { ColumnReport, Inventory, Report } from '../../importers/inventory/read-inventory.ts';
 import { targetOf } from '../../importers/inventory/roles.ts';
 import { applyEntry, type Difference, type Plan, planImport } from '../../importers/plan.ts';
 import { describeProblem, ImportError, type Suggestion } from '../../importers/problems.ts';
@@ -50,6 +45,7 @@ async function read(
 ): Promise<Inventory> {
   const bytes = await readInputFile(terminal, file, IMPORT_BOUNDS.fileBytes);
   const mappings = [...map, ...ignore.map((column) => ({ column, target: 'ignore' }))];
+  const { readInventory } = await import('../../importers/inventory/read-inventory.ts');
   try {
     return readInventory(bytes, { mappings, decimalMark: decimal && DECIMAL_MARKS[decimal] });
   } catch (error) {

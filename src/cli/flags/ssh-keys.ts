@@ -1,4 +1,3 @@
-import { decodeText } from '../../importers/decode.ts';
 import { ImportError } from '../../importers/problems.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import { readInputFile } from '../../terminal/files.ts';
@@ -21,6 +20,7 @@ async function textIn(terminal: Terminal, path: string): Promise<string> {
   const bytes = await readInputFile(terminal, path, MOST_BYTES).catch(() => {
     throw usageFailure('--ssh-key: it is neither a public key nor a file that can be read; name a .pub file');
   });
+  const { decodeText } = await import('../../importers/decode.ts');
   try {
     return bytes.length > MOST_BYTES ? '' : decodeText(bytes).text;
   } catch (error) {
