@@ -9,6 +9,7 @@ import {
   stampHead,
   stopWriters,
 } from '../ledger/migrate.ts';
+import { SHAPE_VERSION } from '../ledger/tables/upgrades.ts';
 import { type Catalog, PLAIN_OUTPUT, quoted, quotedNames, readCatalog, type Table } from './catalog.ts';
 import { damaged, type Header, type Summary, tooNew } from './format.ts';
 import { readBackup } from './read.ts';
@@ -101,6 +102,12 @@ async function requireNoSite(session: Session): Promise<void> {
   );
 }
 
+/** Older changes are restored as they are, and upgraded when they are read. Newer ones could never be read. */
+async function requireKnownShapes(session: Session): Promise<void> {
+  const newer = await session.query(`select from changes where shape_version > ${SHAPE_VERSION} limit 1`);
+  if (newer.length > 0) throw tooNew();
+}
+
 /** Never with `cascade`: an operator's view of these tables stops the restore, and is not lost. */
 async function dropSchema(session: Session, { views, tables, sequences }: Catalog): Promise<void> {
   if (views.length > 0) await session.query(`drop view ${views.map(quoted).join(', ')}`);
@@ -151,6 +158,7 @@ export async function restoreBackup(
 
     const later = known.filter(({ folderMillis }) => !summary.migrations.includes(folderMillis));
     await applyMigrations(session, later);
+    await requireKnownShapes(session);
     await stampHead(session);
     await session.query(`analyze ${quotedNames((await readCatalog(session, known)).tables)}`);
     return { ...summary, migrated: later.length };

@@ -4,8 +4,27 @@ import { Refusal } from '../model/refusal.ts';
 import { type Command, decide } from '../scheduler/engine.ts';
 import type { Draft } from '../scheduler/state/draft.ts';
 
-/** What is refused in a full site. People must still sign in, and drivers and the clock still make records. */
-const REFUSABLE: ReadonlySet<Kind> = new Set(['leases', 'series', 'jobs', 'providers', 'maintenance']);
+/**
+ * Whether a full site refuses a request that adds records of this kind. People must still be able to sign in,
+ * and drivers and the clock must still be able to make their records.
+ */
+const IS_REFUSABLE: Readonly<Record<Kind, boolean>> = {
+  projects: false,
+  users: false,
+  tokens: false,
+  invites: false,
+  feeds: false,
+  providers: true,
+  properties: false,
+  series: true,
+  leases: true,
+  cleanings: false,
+  maintenance: true,
+  jobs: true,
+  grants: false,
+  stints: false,
+  subscriptions: false,
+};
 /** So a site may pass its bound, and a server holds this much more before it gives up. */
 const OVERRUN_FACTOR = 1.25;
 /** Less than any record or copy, and more than a new status or time adds to one. */
@@ -33,7 +52,7 @@ export class MemoryBudget {
   count(write: Write, replaced: Write): void {
     const growth = (isLive(write) ? weightOf(write) : 0) - (isLive(replaced) ? weightOf(replaced) : 0);
     this.weight += growth;
-    if (REFUSABLE.has(write.kind)) this.refusableWeight += growth;
+    if (IS_REFUSABLE[write.kind]) this.refusableWeight += growth;
   }
 
   /** Decides a command, and undoes it if it asked for more and the site is then past its bound. */

@@ -73,6 +73,15 @@ export function backupContract(emptyDatabase: () => Promise<Database>) {
     expect(await contentOf(database)).toEqual(before);
   });
 
+  it('refuses a backup with a change whose shape is newer than it knows', async () => {
+    const { database } = await open();
+    await database.query('update changes set shape_version = shape_version + 1 where seq = 2');
+    const lines = await backUp(database);
+    await emptyTables(database);
+    await expect(restore(database, lines)).rejects.toThrow(/later version/);
+    expect(await database.query('select from changes')).toEqual([]);
+  });
+
   it('takes in a table that a later migration adds, with its sequence, and migrates a backup from before it', async () => {
     const { database } = await open();
     const known = [...readMigrations(), LATER];

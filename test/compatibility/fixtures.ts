@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { getTableColumns } from 'drizzle-orm';
 import { describe, expect, it } from 'vitest';
 import { readBackupLines } from '../../src/backup/node/read-file.ts';
 import { restoreBackup } from '../../src/backup/restore.ts';
@@ -8,6 +9,8 @@ import type { LeaseRequest } from '../../src/client/index.ts';
 import { auditTables } from '../../src/ledger/audit/audit.ts';
 import type { Database } from '../../src/ledger/database.ts';
 import { migrate } from '../../src/ledger/migrate.ts';
+import { readChanges } from '../../src/ledger/tables/change-log.ts';
+import { TABLES } from '../../src/ledger/tables/mapping.ts';
 import { readMigrations } from '../../src/runtime/node/database/open.ts';
 import { ADMIN_TOKEN, openTestApp } from '../support/app.ts';
 import { seededIds } from '../support/ids.ts';
@@ -34,6 +37,16 @@ export async function replyTo(app, path: string) {
   return response.json();
 }
 
+/** Whichever version wrote a change, it is read with the fields that its table has today. */
+async function expectTodaysShape(database: Database) {
+  const changes = await readChanges(database, 1, Number.MAX_SAFE_INTEGER);
+  expect(changes.map(({ kind }) => kind)).toContain('invites');
+  for (const { seq, kind, record } of changes)
+    expect(Object.keys(record).sort(), `change ${seq}, of ${kind}`).toEqual(
+      Object.keys(getTableColumns(TABLES[kind])).sort(),
+    );
+}
+
 /** The site reads as it did, though replies may have gained fields, and it goes on from there. */
 async function expectSite(database: Database, { now, tokens, retry, replies }: Recorded) {
   const { app, withToken, advance } = await openTestApp({
@@ -53,6 +66,7 @@ async function expectSite(database: Database, { now, tokens, retry, replies }: R
   await advance(Date.parse(start) / 1000 - now);
   expect(await leases.get(id)).toMatchObject({ status: 'active' });
   expect(await auditTables(database)).toEqual([]);
+  await expectTodaysShape(database);
 }
 
 /** Opens every fixture. `databaseWith` gives a database that holds a SQL dump, or nothing at all. */

@@ -1,3 +1,4 @@
+import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT } from '../../model/people.ts';
 import { type Check, UNFINISHED } from './check.ts';
 
@@ -57,20 +58,29 @@ function rowsBehindLog(table: string, key: string): string {
     where to_jsonb(${table}.version) is distinct from case when not removed then last.version end`;
 }
 
-const OF_EVERY_SCHEMA = [
-  dangling(REFERENCES),
-  GAPS,
-  HEAD_LOST,
-  HEAD_MISMATCH,
-  ...['projects', 'users', 'providers'].map((table) => rowsBehindLog(table, 'name')),
-  ...['tokens', 'invites', 'series', 'leases', 'jobs', 'maintenance', 'grants', 'subscriptions'].map(
-    (table) => rowsBehindLog(table, 'id'),
-  ),
-];
-
-const OF_FEEDS = [dangling(FEED_REFERENCES), rowsBehindLog('feeds', 'id')];
+/** How each kind's rows are compared with the log. Null for a kind whose records have no `version` to compare. */
+const VERSIONED_ROWS: Readonly<Record<Kind, ({ key: 'id' | 'name' } & Pick<Check, 'migrations'>) | null>> = {
+  projects: { key: 'name' },
+  users: { key: 'name' },
+  tokens: { key: 'id' },
+  invites: { key: 'id' },
+  feeds: { key: 'id', migrations: 2 },
+  providers: { key: 'name' },
+  properties: { key: 'name' },
+  series: { key: 'id' },
+  leases: { key: 'id' },
+  cleanings: null,
+  maintenance: { key: 'id' },
+  jobs: { key: 'id' },
+  grants: { key: 'id' },
+  stints: null,
+  subscriptions: { key: 'id' },
+};
 
 export const INTEGRITY_CHECKS: readonly Check[] = [
-  ...OF_EVERY_SCHEMA.map((query) => ({ promise: 2, query })),
-  ...OF_FEEDS.map((query) => ({ promise: 2, query, migrations: 2 })),
+  ...[dangling(REFERENCES), GAPS, HEAD_LOST, HEAD_MISMATCH].map((query) => ({ promise: 2, query })),
+  { promise: 2, query: dangling(FEED_REFERENCES), migrations: 2 },
+  ...Object.entries(VERSIONED_ROWS).flatMap(([table, rows]) =>
+    rows ? { promise: 2, query: rowsBehindLog(table, rows.key), migrations: rows.migrations } : [],
+  ),
 ];

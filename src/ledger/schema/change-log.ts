@@ -28,6 +28,8 @@ export const changes = pgTable('changes', {
   removed: boolean().notNull(),
   record: jsonb().notNull(),
   vacated: jsonb(),
+  /** The version of the shape that `record` has. See tables/upgrades.ts. */
+  shapeVersion: whole().notNull().default(1),
 });
 
 export const idempotencyKeys = pgTable(

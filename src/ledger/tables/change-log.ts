@@ -5,6 +5,7 @@ import type { Session } from '../database.ts';
 import type { EventQuery, Page } from '../queries.ts';
 import { changes } from '../schema/change-log.ts';
 import { deleteRecords, run, TABLES, upsertRecords } from './mapping.ts';
+import { SHAPE_VERSION, upgradeRecord } from './upgrades.ts';
 
 /** A change as it is sent. Only a record's `last` change in a batch touches its row. */
 type Entry = Change & { readonly last: boolean };
@@ -13,8 +14,9 @@ const LOG = `with batch as materialized (
     select * from jsonb_to_recordset($1::text::jsonb)
       as entry(seq bigint, actor text, event text, kind text, removed boolean, record jsonb, vacated jsonb, last boolean)
   ), logged as (
-    insert into changes (seq, commit_id, time, actor, event, kind, project, removed, record, vacated)
-    select seq, $2::uuid, to_timestamp($3::float8), actor, event, kind, record ->> 'project', removed, record, vacated
+    insert into changes (seq, commit_id, time, actor, event, kind, project, removed, record, vacated, shape_version)
+    select seq, $2::uuid, to_timestamp($3::float8), actor, event, kind, record ->> 'project', removed, record, vacated,
+      ${SHAPE_VERSION}
     from batch
   )`;
 
@@ -59,18 +61,29 @@ export async function storeChanges(
   await session.query(statementFor(changes), params, { prepare: true, isLast: true });
 }
 
-const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record, vacated`;
+const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record, vacated,
+  shape_version::float8 as "shapeVersion"`;
 
 type LoggedChange = Change & { readonly commitId: string };
 
+/** A change as the log has it. Its record may have an earlier shape. */
+type Stored<C extends Change> = C & { readonly shapeVersion: number };
+
+/** Every change that is read from the log goes through this function. */
+function upgraded<C extends Change>(stored: Stored<C>): C {
+  const { shapeVersion, ...change } = stored;
+  return { ...change, record: upgradeRecord(stored) } as unknown as C;
+}
+
 /** The changes from `first` to `last`, as far as the log still has them. */
-export function readChanges(session: Session, first: number, last: number): Promise<LoggedChange[]> {
-  return session.query(
+export async function readChanges(session: Session, first: number, last: number): Promise<LoggedChange[]> {
+  const rows = await session.query<Stored<LoggedChange>>(
     `select ${FIELDS}, commit_id as "commitId" from changes
      where changes.seq between $1::bigint and $2::bigint order by changes.seq`,
     [first, last],
     { prepare: true },
   );
+  return rows.map(upgraded<LoggedChange>);
 }
 
 async function isKept(session: Session, seq: number): Promise<boolean> {
@@ -121,11 +134,11 @@ export async function readEvents(session: Session, query: EventQuery, seq: numbe
   if (after !== undefined && after > seq) throw gone(after, `is ahead of the log, which ends at ${seq}`);
   if (after === seq) return { items: [], next: null, seq };
   const filter = and(eventsIn(query), lte(changes.seq, seq));
-  const found = await run<Change>(
+  const found = await run<Stored<Change>>(
     session,
     sql`select ${sql.raw(FIELDS)} from ${changes} where ${filter} order by ${changes.seq} limit ${limit + 1}`,
   );
   if (after !== undefined && !(await isKept(session, after + 1))) throw gone(after, 'is no longer kept');
-  const items = found.slice(0, limit);
+  const items = found.slice(0, limit).map(upgraded<Change>);
   return { items, next: found.length > limit ? (items.at(-1)?.seq ?? null) : null, seq };
 }

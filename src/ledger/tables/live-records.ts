@@ -1,4 +1,4 @@
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import { KINDS, type Kind, type Records, type Write } from '../../model/change.ts';
 import { LEASE_WEIGHT } from '../../model/memory-weight.ts';
 import type { Session } from '../database.ts';
@@ -8,15 +8,30 @@ import { run, selectRecords, TABLES } from './mapping.ts';
 
 const FETCH_ROWS = 1000;
 
-function hasHistory(kind: Kind): kind is keyof typeof UNFINISHED {
-  return kind in UNFINISHED;
-}
+/** The condition for the rows that belong in memory, as `isLive` has it. Null means all rows of the table. */
+const LIVE_ROWS: Readonly<Record<Kind, SQL | null>> = {
+  projects: null,
+  users: null,
+  tokens: null,
+  invites: null,
+  feeds: null,
+  providers: null,
+  properties: null,
+  series: UNFINISHED.series,
+  leases: UNFINISHED.leases,
+  cleanings: null,
+  maintenance: null,
+  jobs: UNFINISHED.jobs,
+  grants: null,
+  stints: UNFINISHED.stints,
+  subscriptions: null,
+};
 
 /** What the live records weigh at the least, found without fetching them. */
 export async function minimumLiveWeight(snapshot: Session): Promise<number> {
   const parts = KINDS.map(
     (kind) =>
-      sql`select length(live::text) from ${TABLES[kind]} as live where ${hasHistory(kind) ? UNFINISHED[kind] : sql`true`}`,
+      sql`select length(live::text) from ${TABLES[kind]} as live where ${LIVE_ROWS[kind] ?? sql`true`}`,
   );
   const [row] = await run<{ weight: number | null }>(
     snapshot,
@@ -49,7 +64,7 @@ export async function readLiveRecords(
   pageRows = FETCH_ROWS,
 ): Promise<void> {
   for (const kind of KINDS) {
-    const live = hasHistory(kind) ? sql`where ${UNFINISHED[kind]} order by ${TABLES[kind]}.serial` : sql``;
+    const live = LIVE_ROWS[kind] ? sql`where ${LIVE_ROWS[kind]} order by ${TABLES[kind]}.serial` : sql``;
     await run(
       snapshot,
       sql`declare live no scroll cursor for ${sql.raw(selectRecords(TABLES[kind]))} ${live}`,

@@ -1,0 +1,1 @@
+ALTER TABLE "changes" ADD COLUMN "shape_version" bigint DEFAULT 1 NOT NULL;
