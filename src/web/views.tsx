@@ -1,3 +1,5 @@
+// The list of the page's views.
+
 import type { VNode } from 'preact';
 import { accountView } from './account/view.tsx';
 import type { View, ViewProps } from './components/page.tsx';
@@ -8,7 +10,7 @@ import { leasesView } from './leases/view.tsx';
 import { useLoad } from './state/load.ts';
 import { timelineView } from './timeline/view.tsx';
 
-/** Most people never open it, so it is no part of the first screen's download. */
+/** Loads the Site view on demand. Most users never open it, so it stays out of the first download. */
 function LazySite({ rest }: ViewProps): VNode {
   const code = useLoad(() => import('./site/site.tsx'), []);
   return (
@@ -24,5 +26,5 @@ const siteView: View = {
   isFor: ({ me }) => me.admin || Object.values(me.projects).includes('lead'),
 };
 
-/** In the order of the navigation. The first that is for the caller is their first screen. */
+/** The views, in the order of the navigation. The first one that a user may see is their home screen. */
 export const VIEWS: readonly View[] = [findView, timelineView, leasesView, jobsView, accountView, siteView];

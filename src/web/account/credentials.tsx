@@ -1,3 +1,5 @@
+// What the account's tokens, feeds and SSH keys share: creating a secret, showing it once, and removing one.
+
 import type { ComponentChildren, VNode } from 'preact';
 import type { PostOptions } from '../../client/index.ts';
 import { Button, Copyable } from '../components/button.tsx';
@@ -9,7 +11,10 @@ interface SecretApi<Body, Made> {
   delete(id: string): Promise<unknown>;
 }
 
-/** A request that had to be repeated comes back without its secret. Nobody can use that one, so it is replaced. */
+/**
+ * Creates a token or a feed, and returns its secret. The reply to a retried request has no secret, which
+ * makes the record useless. In that case the record is deleted and created again.
+ */
 export async function createSecret<Body, Made extends { id: string }>(
   maker: SecretApi<Body, Made>,
   body: Body,
@@ -24,7 +29,7 @@ export async function createSecret<Body, Made extends { id: string }>(
 
 interface SecretDialogProps {
   readonly title: string;
-  /** It finishes "Copy …". */
+  /** Completes the copy button's label, "Copy …". */
   readonly label: string;
   readonly secret: string;
   readonly onClose: () => void;
@@ -48,7 +53,7 @@ interface RemoveButtonProps {
   readonly onConfirm: () => Promise<unknown>;
 }
 
-/** The button at the end of a row, which asks first. */
+/** A button at the end of a table row. It asks for confirmation before it removes the row's item. */
 export function RemoveButton({ verb, name, effect, onConfirm }: RemoveButtonProps): VNode {
   const dialog = (close: () => void): VNode => (
     <ConfirmDialog title={`${verb} ${name}?`} verb={verb} onConfirm={onConfirm} onClose={close}>

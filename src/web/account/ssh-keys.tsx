@@ -9,7 +9,7 @@ import { type Column, Table } from '../components/table.tsx';
 import { client } from '../state/client.ts';
 import { RemoveButton } from './credentials.tsx';
 
-/** The keys in what was pasted, which may be a whole `authorized_keys`. */
+/** Returns the public keys in pasted text, which may be a whole `authorized_keys` file. */
 function parsePublicKeys(text: string): string[] {
   if (text.includes('PRIVATE KEY') || text.includes('PuTTY-User-Key-File'))
     throw new Error('That is a private key, and it was not sent. Paste the file that ends in .pub');
@@ -60,7 +60,7 @@ function AddKeyDialog({ edit, onClose }: { edit: EditKeys; onClose: () => void }
 }
 
 export function SshKeys({ user, onChange }: { user: User; onChange: () => void }): VNode {
-  // The list is replaced whole, so it is read afresh: another tab may have changed it.
+  // An update replaces the whole list, and another tab may have changed it. So the list is read again first.
   const edit: EditKeys = async (change) => {
     const { sshKeys, version } = await client.users.get(user.name);
     await client.users.update(user.name, { sshKeys: change(sshKeys) }, { ifMatch: version });

@@ -1,3 +1,5 @@
+// The account's API tokens and browser sessions.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Token } from '../../client/index.ts';

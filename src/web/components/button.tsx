@@ -4,11 +4,11 @@ import { Icon, type IconName } from './icon.tsx';
 import { toast } from './messages.tsx';
 
 interface ButtonStyle {
-  /** A view has at most one `primary`. `quiet` has no border. */
+  /** A view should have at most one `primary` button. A `quiet` button has no border. */
   readonly kind?: 'primary' | 'plain' | 'quiet' | 'danger';
   readonly isSmall?: boolean;
   readonly icon?: IconName;
-  /** Without any, give an `aria-label`. */
+  /** The button's text. A button without text needs an `aria-label`. */
   readonly children?: ComponentChildren;
 }
 
@@ -19,7 +19,7 @@ function classOf({ kind = 'plain', isSmall, children }: ButtonStyle): string {
 type ButtonProps = ButtonStyle &
   Omit<ComponentProps<'button'>, keyof ButtonStyle | 'class'> & { readonly isBusy?: boolean };
 
-/** A busy one is not disabled, which would drop the keyboard's focus. */
+/** A busy button is not disabled, because disabling it would lose the keyboard focus. */
 export function Button({ kind, isSmall, icon, isBusy, children, ...rest }: ButtonProps): VNode {
   return (
     <button type="button" class={classOf({ kind, isSmall, children })} aria-busy={isBusy} {...rest}>
@@ -43,7 +43,10 @@ export function LinkButton({
   );
 }
 
-/** Plain HTTP has no clipboard API, so there the text is selected and copied the old way. */
+/**
+ * Copies the element's text, and returns whether that worked. Plain HTTP has no clipboard API, so there it
+ * selects the text and uses `execCommand`.
+ */
 async function copy(element: HTMLElement): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(element.textContent);
@@ -54,7 +57,7 @@ async function copy(element: HTMLElement): Promise<boolean> {
   }
 }
 
-/** A command, an address or a secret, with a button that copies it. `label` finishes "Copy …". */
+/** Shows a command, an address or a secret with a copy button. `label` completes "Copy …". */
 export function Copyable({ label, text }: { label: string; text: string }): VNode {
   const code = useRef<HTMLElement>(null);
   const onClick = async (): Promise<void> =>

@@ -1,3 +1,5 @@
+// The modal dialog, and its variants for confirmations and forms.
+
 import type { ComponentChildren, ComponentProps, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAction } from '../state/action.ts';
@@ -6,23 +8,24 @@ import { ErrorNotice } from './messages.tsx';
 
 interface DialogProps {
   readonly title: string;
-  /** Asked for by Escape, the close button or the browser's Back. The dialog is open for as long as it is drawn. */
+  /** Called on Escape, the close button or the browser's Back. The dialog stays open while it is rendered. */
   readonly onClose: () => void;
   /** Called by Enter in a field, or by a button with `type="submit"`. */
   readonly onSubmit?: () => void;
-  /** The buttons at its foot, the main one last. */
+  /** The buttons in the footer. The main button comes last. */
   readonly actions?: ComponentChildren;
   readonly isWide?: boolean;
   readonly children?: ComponentChildren;
 }
 
-/** Neither a double click nor a held Enter may confirm, or dismiss, what its first stroke has only just shown. */
+/** A double click that opened the dialog must not also confirm or dismiss it. */
 function ignoreSecondClick(event: MouseEvent): void {
   if (event.detail < 2) return;
   event.preventDefault();
   event.stopPropagation();
 }
 
+/** An Enter key that opened the dialog, and is still down, must not also submit it. */
 function ignoreHeldEnter(event: KeyboardEvent): void {
   if (event.repeat && event.key === 'Enter') event.preventDefault();
 }
@@ -72,7 +75,7 @@ export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: 
 
 type DialogButtonProps = ComponentProps<typeof Button> & { readonly dialog: (close: () => void) => VNode };
 
-/** A button, and the dialog that it opens. */
+/** A button that opens a dialog. */
 export function DialogButton({ dialog, ...button }: DialogButtonProps): VNode {
   const [isOpen, setIsOpen] = useState(false);
   return (
@@ -84,19 +87,19 @@ export function DialogButton({ dialog, ...button }: DialogButtonProps): VNode {
 }
 
 interface ConfirmDialogProps {
-  /** A question: `Release pretrain?` */
+  /** A question, such as `Release pretrain?` */
   readonly title: string;
-  /** The button that does it: `Release`. */
+  /** The confirm button's label, such as `Release`. */
   readonly verb: string;
   /** If it throws, the dialog stays and says why. */
   readonly onConfirm: () => Promise<unknown>;
   readonly onClose: () => void;
   readonly isWide?: boolean;
-  /** What will happen. */
+  /** Explains what will happen. */
   readonly children: ComponentChildren;
 }
 
-/** Asks before something that cannot be undone. The focus starts on the way out. */
+/** Asks for confirmation of something that cannot be undone. The focus starts on the cancel button. */
 export function ConfirmDialog({
   title,
   verb,
@@ -127,7 +130,7 @@ export function ConfirmDialog({
 
 interface SubmitDialogProps {
   readonly title: string;
-  /** The button that does it. */
+  /** The submit button's label. */
   readonly verb: string;
   readonly isBusy: boolean;
   readonly onSubmit: () => void;
@@ -139,11 +142,13 @@ interface SubmitDialogProps {
 interface FormDialogProps extends Omit<SubmitDialogProps, 'isBusy'> {
   /** If it throws, the dialog stays and says why. */
   readonly onSubmit: () => Promise<unknown>;
-  /** What a first submission found. Like an error, it is scrolled to when it appears. */
+  /**
+   * The result of an earlier submission. The dialog scrolls to it when it appears, as it does to an error.
+   */
   readonly outcome?: VNode | undefined;
 }
 
-/** For a form that shows its own refusals. */
+/** A dialog with Cancel and submit buttons, for a form that shows its own errors. */
 export function SubmitDialog({ verb, isBusy, ...dialog }: SubmitDialogProps): VNode {
   const actions = (
     <>
@@ -156,6 +161,7 @@ export function SubmitDialog({ verb, isBusy, ...dialog }: SubmitDialogProps): VN
   return <Dialog {...dialog} actions={actions} />;
 }
 
+/** A dialog with a form. It runs `onSubmit`, and shows its progress and any error. */
 export function FormDialog({ onSubmit, outcome, children, ...dialog }: FormDialogProps): VNode {
   const action = useAction(onSubmit);
   const hasOutcome = outcome !== undefined;

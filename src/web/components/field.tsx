@@ -14,7 +14,10 @@ interface ControlAttributes {
   readonly 'aria-invalid': true | undefined;
 }
 
-/** A label, a hint and an error around any control: `{(wiring) => <textarea class="input" {...wiring} />}`. */
+/**
+ * Puts a label, a hint and an error around any control:
+ * `<Field label="Key">{(attributes) => <textarea class="input" {...attributes} />}</Field>`.
+ */
 export function Field({
   label,
   hint,
@@ -77,7 +80,10 @@ export function TextField({ label, hint, error, onChange, type = 'text', ...rest
   );
 }
 
-/** Its value is local text, which `zone.toInput` writes and `zone.fromInput` reads. */
+/**
+ * A date and time field. Its value is local time as text, which `zone.toInput` writes and `zone.fromInput`
+ * reads.
+ */
 export function DateTimeField(props: ControlledProps<string>): VNode {
   const zone = useZone();
   const isSkipped = props.value !== '' && zone.fromInput(props.value) === undefined;
@@ -147,7 +153,7 @@ interface SegmentedControlProps<T extends string>
   readonly isLabelHidden?: boolean;
 }
 
-/** One of a few, side by side. */
+/** Shows a few options side by side, of which the user picks one. */
 export function SegmentedControl<T extends string>({
   label,
   value,

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 
 const CIRCLE = 'M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0';
 
-/** Strokes on a grid of 24. */
+/** The SVG path of each icon, on a 24 by 24 grid. */
 const PATHS = {
   account: 'M8 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M4.5 20c1-3.3 3.8-5 7.5-5s6.5 1.7 7.5 5',
   alert: 'M12 4 2.5 20h19zM12 10v4.5M12 17.2v.1',
@@ -27,7 +27,9 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
-/** Decoration: the words beside it, or a label on its button, carry the meaning. */
+/**
+ * An icon is hidden from screen readers. The text beside it, or its button's label, must carry the meaning.
+ */
 export function Icon({ name, size = 18 }: { name: IconName; size?: number }): VNode {
   return (
     <svg

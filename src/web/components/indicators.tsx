@@ -1,3 +1,5 @@
+// Small elements that show a state at a glance: badges, tags, a progress bar and a countdown.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { capitalised, numberText } from '../format/text.ts';
 import { durationText, HOUR, MINUTE, secondsOf } from '../format/time.ts';
@@ -16,7 +18,7 @@ export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: C
   return <span class={`badge tone-${tone}`}>{children}</span>;
 }
 
-/** The status of a lease, a series, a job or a provider. */
+/** Shows the status of a lease, a series, a job or a provider. */
 export function StatusBadge({ status }: { status: string }): VNode {
   const [tone] = STATUSES.find(([, statuses]) => statuses.includes(status)) ?? [];
   return <Badge tone={tone}>{capitalised(status)}</Badge>;
@@ -27,7 +29,7 @@ interface TagsProps {
   readonly most?: number;
 }
 
-/** Names with their values, such as labels or roles. */
+/** Shows names with their values, such as labels or roles. */
 export function Tags({ values, most = Infinity }: TagsProps): VNode | null {
   const entries = Object.entries(values);
   if (entries.length === 0) return null;
@@ -50,11 +52,11 @@ export function Tags({ values, most = Infinity }: TagsProps): VNode | null {
 }
 
 interface ProgressBarProps {
-  /** Its name for screen readers. */
+  /** The bar's name for screen readers. */
   readonly label: string;
   readonly value: number;
   readonly max: number;
-  /** Little is left of what it measures. */
+  /** Shows the bar in the warning colour, because little is left. */
   readonly isLow?: boolean;
 }
 
@@ -62,13 +64,13 @@ export function ProgressBar({ label, value, max, isLow }: ProgressBarProps): VNo
   return <progress class="bar" aria-label={label} data-low={isLow} max={max || 1} value={value} />;
 }
 
-/** With units, so that it is not read as a time of day. */
+/** Formats the time left with units (`4m 05s`), so that nobody reads it as a time of day. */
 function clockText(seconds: number): string {
   if (seconds >= HOUR) return durationText(seconds);
   return `${Math.floor(seconds / MINUTE)}m ${String(seconds % MINUTE).padStart(2, '0')}s`;
 }
 
-/** The time that is left until an instant, by the site's clock. */
+/** Counts down to an instant, by the server's clock. */
 export function Countdown({ to }: { to: string }): VNode {
   const left = Math.max(0, secondsOf(to) - useNow(1));
   return (

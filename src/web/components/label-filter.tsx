@@ -1,3 +1,5 @@
+// A row of chips with which the user builds a selector from the providers' labels.
+
 import type { VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import type { Label } from '../../client/index.ts';
@@ -21,7 +23,7 @@ function Values({ label, chosen, onChange }: LabelMenuProps): VNode {
   const [atFirst] = useState(chosen);
   const isListed = (text: string): boolean => label.values.some(({ value }) => value === text);
   const isPartial = label.distinct > label.values.length;
-  // A long label's list is not whole, so what is typed can be chosen too.
+  // The server lists only some values of a label that has many, so the typed text is offered too.
   const typed = isPartial && search.trim() !== '' ? [search.trim()] : [];
   const unlisted = [...new Set([...atFirst, ...chosen, ...typed])].filter((value) => !isListed(value));
   const options = [...label.values, ...unlisted.map((value) => ({ value, hosts: 0, pools: 0 }))].filter(
@@ -59,7 +61,7 @@ function Values({ label, chosen, onChange }: LabelMenuProps): VNode {
   );
 }
 
-/** A chip that opens one label's values. Any of those that are ticked will do. */
+/** A chip that opens a menu of one label's values. A provider matches if it has any of the ticked values. */
 function LabelMenu(props: LabelMenuProps): VNode {
   const { key } = props.label;
   const id = useId();
@@ -89,14 +91,17 @@ function LabelMenu(props: LabelMenuProps): VNode {
 const FIRST_LABELS = 4;
 
 interface LabelFilterProps {
-  /** From `client.labels()`. */
+  /** The labels to offer, from `client.labels()`. */
   readonly labels: readonly Label[];
-  /** A selector, such as the address's `where`. */
+  /** The current selector, such as the `where` in the URL. */
   readonly where: string;
   readonly onChange: (where: string) => void;
 }
 
-/** Last come those that differ on every provider, and before them those with one value. */
+/**
+ * Sorts the labels that make good filters first. Labels with one value come later, and labels that differ on
+ * every provider come last.
+ */
 export function sortByUsefulness(labels: readonly Label[]): Label[] {
   return sortedBy(labels, ({ distinct, hosts, pools }) => [
     Number(distinct > 2 && distinct === hosts + pools),
@@ -129,7 +134,9 @@ function RemovableChip({ text, onRemove }: { text: string; onRemove: () => void 
   );
 }
 
-/** A menu for each label. What a selector asks beyond those is kept, and shown in words. */
+/**
+ * Shows a menu for each label. Requirements that no menu can express are kept, and shown as removable chips.
+ */
 export function LabelFilter({ labels, where, onChange }: LabelFilterProps): VNode | null {
   const [showsAll, setShowsAll] = useState(false);
   const parsed = tryParseSelector(where);

@@ -1,3 +1,5 @@
+// Messages to the user: notices, which stay in the page, and toasts, which disappear.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { errorText } from '../format/errors.ts';
 import { useZone } from '../state/preferences.ts';
@@ -16,7 +18,7 @@ const ICONS: Record<Tone, IconName> = {
 interface NoticeProps {
   readonly tone?: Tone;
   readonly title?: string | undefined;
-  /** Read out as soon as it appears. */
+  /** Makes a screen reader announce the notice as soon as it appears. */
   readonly isAlert?: boolean;
   readonly children?: ComponentChildren;
 }
@@ -34,7 +36,7 @@ export function Notice({ tone = 'info', title, isAlert, children }: NoticeProps)
   );
 }
 
-/** What an action threw, if it threw. */
+/** Shows an action's error. It renders nothing if `error` is undefined. */
 export function ErrorNotice({ error }: { error: unknown }): VNode | null {
   const zone = useZone();
   if (error === undefined) return null;
@@ -45,7 +47,7 @@ export function ErrorNotice({ error }: { error: unknown }): VNode | null {
   );
 }
 
-/** For beside a link or a command that is meant for another computer. */
+/** Warns that a link or a command with this page's loopback address will not work on another computer. */
 export function LoopbackWarning(): VNode | null {
   if (!/^(?:localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname)) return null;
   return (
@@ -64,7 +66,10 @@ const MAX_SHOWN = 3;
 const toasts = new Store<readonly { readonly id: number; readonly text: string }[]>([]);
 let lastId = 0;
 
-/** Says briefly that something was done, to screen readers too. An error belongs in a notice, which stays. */
+/**
+ * Briefly shows, and announces, that something was done. Put an error in a notice instead, because a notice
+ * stays.
+ */
 export function toast(text: string): void {
   const id = ++lastId;
   toasts.set([...toasts.value, { id, text }].slice(-MAX_SHOWN));

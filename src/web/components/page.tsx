@@ -1,27 +1,30 @@
+// What a view declares, and the heading and tabs with which it lays out its page.
+
 import type { ComponentChildren, ComponentType, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Session } from '../state/session.ts';
 import type { IconName } from './icon.tsx';
 
 export interface ViewProps {
-  /** What follows the view's name in the path: `['ID']` for `#/leases/ID`. */
+  /** The segments of the path after the view's name: `['ID']` for `#/leases/ID`. */
   readonly rest: readonly string[];
 }
 
+/** A top-level screen, with an entry in the navigation. */
 export interface View {
-  /** The first part of its path: `leases` for `#/leases` and all below it. */
+  /** The first segment of the view's path: `leases` for `#/leases` and everything below it. */
   readonly name: string;
   readonly title: string;
   readonly icon: IconName;
   readonly component: ComponentType<ViewProps>;
-  /** Default everyone. */
+  /** Tells whether a user may see the view. By default everyone may. */
   readonly isFor?: (session: Session) => boolean;
-  /** Listed in the person's menu, and not in the navigation. */
+  /** Lists the view in the user menu instead of the navigation. */
   readonly isInMenu?: boolean;
 }
 
 interface PageProps {
-  /** Its heading, and the tab's title. */
+  /** The page's heading, which is also the browser tab's title. */
   readonly title: string;
   /** A line under the heading. */
   readonly lead?: ComponentChildren;
@@ -36,7 +39,7 @@ export function useTitle(title: string): void {
   }, [title]);
 }
 
-/** The outside of every view. */
+/** Lays out a view: a heading with buttons, and the content below. */
 export function Page({ title, lead, actions, children }: PageProps): VNode {
   useTitle(title);
   return (

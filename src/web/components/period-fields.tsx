@@ -1,3 +1,5 @@
+// The start and end fields of a form, and their state.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { durationText, type Period } from '../format/time.ts';
@@ -5,12 +7,12 @@ import { useZone } from '../state/preferences.ts';
 import { DateTimeField } from './field.tsx';
 
 export interface PeriodForm {
-  /** Undefined until both times are whole, and in order. */
+  /** The period that was entered. It is undefined until both times are complete and in order. */
   readonly period: Period | undefined;
   readonly texts: Readonly<Record<keyof Period, string>>;
   readonly isBackwards: boolean;
   setText(edge: keyof Period, text: string): void;
-  /** Returns what it was given, to be sent. */
+  /** Sets both fields, and returns the period so that the caller can send it. */
   set(period: Period): Period;
 }
 
@@ -18,7 +20,10 @@ export function movedTo({ start, end }: Period, to: number): Period {
   return { start: to, end: to + end - start };
 }
 
-/** A start and an end. Moving the start keeps the length, and a time that is left alone keeps its seconds. */
+/**
+ * Keeps the state of the fields. Changing the start keeps the length. A time that is not edited keeps its
+ * seconds.
+ */
 export function usePeriodForm(initial: Period): PeriodForm {
   const zone = useZone();
   const textsOf = ({ start, end }: Period): PeriodForm['texts'] => ({

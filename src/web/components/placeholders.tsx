@@ -1,3 +1,5 @@
+// What a view shows in place of its content when that is empty, is loading, or failed to load.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { errorText } from '../format/errors.ts';
 import type { Load } from '../state/load.ts';
@@ -11,9 +13,9 @@ import { Notice } from './messages.tsx';
 interface EmptyStateProps {
   readonly title: string;
   readonly icon?: IconName;
-  /** The button or link that leads on. */
+  /** A button or link for the next step. */
   readonly action?: ComponentChildren;
-  /** What to do next. */
+  /** Explains what to do next. */
   readonly children?: ComponentChildren;
 }
 
@@ -30,7 +32,7 @@ export function EmptyState({ title, icon = 'info', action, children }: EmptyStat
   );
 }
 
-/** It fades in late, so that a quick answer shows no flash of it. */
+/** A spinner. It fades in after a delay, so that it does not flash when the answer is quick. */
 export function Loading({ label = 'Loading…' }: { label?: string | undefined }): VNode {
   return (
     <div class="state state-loading" role="status">
@@ -61,7 +63,9 @@ interface LoadedProps<T> {
   readonly children: (data: T) => ComponentChildren;
 }
 
-/** Draws what `useLoad` got, or that it is loading, or why it failed. A failed refresh keeps what was there. */
+/**
+ * Renders the data of `useLoad`, or a spinner, or the error. After a failed refresh it keeps the old data.
+ */
 export function Loaded<T>({ load: { data, error, reload }, label, children }: LoadedProps<T>): VNode {
   const zone = useZone();
   if (data === undefined)

@@ -1,3 +1,5 @@
+// Explains why a request does not fit or is over a limit, and offers alternatives that would work.
+
 import type { VNode } from 'preact';
 import {
   type Forecast,
@@ -16,34 +18,34 @@ import { useZone } from '../state/preferences.ts';
 import { Button } from './button.tsx';
 import { ErrorNotice, Notice } from './messages.tsx';
 
-/** What a refused request, or a forecast that does not fit, tells. */
+/** The details of a refused request, or of a forecast that does not fit. */
 type RefusalDetails = Partial<
   Pick<Problem, 'detail' | 'limit' | 'reservations' | 'earliestStart' | 'latestEnd'>
 >;
 
-/** An alternative is offered only if there is one, and a handler for it. */
+/** An alternative is offered only if it exists and its handler is given. */
 interface Handlers {
   readonly onStart?: ((earliestStart: string) => void) | undefined;
   readonly onEnd?: ((latestEnd: string) => void) | undefined;
-  /** With the number of copies that fit, and their reservation's index. */
+  /** Called with the number of copies that fit, and the index of their reservation. */
   readonly onCount?: ((count: number, index: number) => void) | undefined;
-  /** With the longest that a limit allows. */
+  /** Called with the longest duration that a limit allows. */
   readonly onDuration?: ((seconds: number) => void) | undefined;
-  /** With this, a cap or a budget also leads to fewer copies or a shorter lease. */
+  /** What was requested. If it is given, a cap or a budget also offers fewer copies or a shorter lease. */
   readonly asked?: { readonly count: number; readonly seconds: number } | undefined;
-  /** The end that the lease has now. No `latestEnd` up to it is offered. */
+  /** The lease's current end. A `latestEnd` is offered only if it is later. */
   readonly currentEnd?: string | null | undefined;
 }
 
 interface RefusalProps extends Handlers {
-  /** What a call threw. Any other error than a refusal is shown as it is. */
+  /** The error of a call. An error that is not a refusal is shown as a plain error. */
   readonly error?: unknown;
   readonly forecast?: (Forecast & Pick<Problem, 'earliestStart'>) | undefined;
 }
 
 type Alternative = readonly [label: string, take: () => void];
 
-/** The share of a request that a cap or a budget has room for. */
+/** Returns the fraction of a request that still fits within a cap or a budget. */
 function shareWithin({ allowed, used, asked }: LimitFinding): number {
   return typeof asked === 'number' ? (Number(allowed) - Number(used ?? 0)) / asked : 0;
 }
@@ -94,7 +96,9 @@ function refusalDetails({ error, forecast }: RefusalProps): RefusalDetails | und
   return isRefusal ? error.problem : undefined;
 }
 
-/** Why there is no room, in plain words, with what would work one click away. Nothing if all is well. */
+/**
+ * Shows the cause of a refusal, with a button for each alternative. It renders nothing if the request fits.
+ */
 export function Refusal(props: RefusalProps): VNode {
   const zone = useZone();
   const findings = refusalDetails(props);

@@ -5,7 +5,7 @@ interface SectionProps {
   readonly title: string;
   /** A line under the title. */
   readonly lead?: ComponentChildren;
-  /** What stands beside the title, such as buttons. */
+  /** Content beside the title, such as buttons. */
   readonly action?: ComponentChildren;
   readonly children?: ComponentChildren;
 }
@@ -31,14 +31,14 @@ export function Section(props: SectionProps): VNode {
   return <TitledSection {...props} look="card stack section" />;
 }
 
-/** The same without the card, for what brings cards and tables of its own. */
+/** A titled part of a view without the card, for content that has its own cards and tables. */
 export function Pane(props: SectionProps): VNode {
   return <TitledSection {...props} look="stack pane" />;
 }
 
 export type Fact = readonly [name: string, value: ComponentChildren];
 
-/** Those without a value are left out. */
+/** A list of names and values. Facts without a value are left out. */
 export function Facts({ facts }: { facts: readonly Fact[] }): VNode {
   return (
     <dl class="facts facts-list">

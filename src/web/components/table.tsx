@@ -6,14 +6,14 @@ import { Button } from './button.tsx';
 export interface Column<Row> {
   readonly title: string;
   readonly cell: (row: Row) => ComponentChildren;
-  /** Both sit at the right. `actions` hides its title from the eye. */
+  /** Both kinds are aligned right. The title of an `actions` column is only for screen readers. */
   readonly kind?: 'number' | 'actions';
 }
 
 interface TableProps<Row> {
-  /** Its name for screen readers. */
+  /** The table's name for screen readers. */
   readonly label: string;
-  /** The first names its row, and heads its card on a phone. */
+  /** The first column names the row. On a phone each row is a card, and that column is its heading. */
   readonly columns: readonly Column<Row>[];
   readonly rows: readonly Row[];
   readonly keyOf: (row: Row) => string;
@@ -49,8 +49,9 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): VN
 }
 
 interface PagerProps {
-  /** How many rows come before this page, how many it has, and how many there are if that is known. */
+  /** The number of rows before this page. */
   readonly before: number;
+  /** The number of rows on this page. */
   readonly shown: number;
   readonly total?: number | undefined;
   readonly onPrevious: () => void;
@@ -77,7 +78,7 @@ export function Pager({ before, shown, total, onPrevious, onNext }: PagerProps):
   );
 }
 
-/** A table of rows that are all at hand, drawn a page at a time. */
+/** A table that shows rows a page at a time. All of the rows must be loaded already. */
 export function PagedTable<Row>({
   rows,
   size = 25,

@@ -12,10 +12,13 @@ import type { Offer } from './offer-search.ts';
 
 const STEPS = 168;
 const TICKS = 7;
-/** In hundredths of the chart's height, so that one GPU of thousands can still be seen. */
+/** The offer's least height, in percent of the chart's, so that one GPU among thousands is still visible. */
 const THINNEST_OFFER = 5;
 
-/** Whole weeks, from now or the day before a far start, that hold the offer with room to spare. */
+/**
+ * Returns the range to chart: enough whole weeks to hold the offer with a margin. It begins now, or a day
+ * before a start that is more than two weeks away.
+ */
 function chartRange(
   { start = 0, seconds }: SearchRequest,
   offer: Offer | undefined,
@@ -25,7 +28,7 @@ function chartRange(
   return { from, span: Math.ceil((1.2 * (end - from)) / (7 * DAY)) * 7 * DAY };
 }
 
-/** The starts of evenly spaced days, but for one too near the end to be named. */
+/** Returns evenly spaced midnights for the axis. One that is too near the end for its label is left out. */
 function midnightsIn(from: number, span: number, zone: Zone): number[] {
   const local = from + zone.offsetSeconds(from);
   return Array.from({ length: TICKS }, (_, index) => Math.ceil(local / DAY) * DAY + (index * span) / TICKS)
@@ -33,7 +36,9 @@ function midnightsIn(from: number, span: number, zone: Zone): number[] {
     .filter((tick) => tick < from + 0.95 * span);
 }
 
-/** What is free of the wanted class over the coming weeks, against what is needed: the reason for the offers. */
+/**
+ * Charts free capacity over the coming weeks against the requested amount, which explains the offers' times.
+ */
 export function AvailabilityChart({
   request,
   offer,

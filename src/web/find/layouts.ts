@@ -1,3 +1,5 @@
+// Turns a search into the reservations that could satisfy it, such as 12 GPUs on 2 hosts.
+
 import type { Labels, ReservationRequest } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import { amountText, demandText, findClass, GIB } from '../format/amounts.ts';
@@ -5,27 +7,27 @@ import { modelLabel } from '../format/selector.ts';
 import { countText } from '../format/text.ts';
 import type { SearchForm, SearchKind } from './search-form.ts';
 
-/** A wish that has no fault, in numbers. */
+/** A valid search form, converted to numbers. */
 export interface SearchRequest {
   readonly kind: SearchKind;
-  /** Of GPUs, of hosts, or of copies of `resources`. */
+  /** The number of GPUs, of hosts, or of copies of `resources`. */
   readonly count: number;
   readonly resources: Readonly<Record<string, number>> | undefined;
-  /** The class that it is chiefly for, or `hosts`. */
+  /** The main resource class of the search, or `hosts`. */
   readonly className: string;
   readonly where: string | undefined;
   readonly seconds: number;
-  /** Undefined for the earliest. */
+  /** The requested start. Undefined means as soon as possible. */
   readonly start: number | undefined;
 }
 
-/** One way to meet a need. */
+/** One way to spread a request over hosts. */
 export interface Layout {
   readonly reservations: ReservationRequest[];
   readonly text: string;
 }
 
-/** What one copy takes. A whole host has no amounts. */
+/** Returns the resources of one copy, or undefined for a whole host. */
 export function resourcesOf(
   form: SearchForm,
   kind: SearchKind,
@@ -47,7 +49,10 @@ export function resourcesOf(
   );
 }
 
-/** `count` GPUs dealt evenly into `parts`, each from one host, with its share of that host's CPUs and memory. */
+/**
+ * Splits `count` GPUs evenly into `parts`. Each part is on one host, and gets its share of that host's CPUs
+ * and memory.
+ */
 function splitGpus(
   { count, where }: SearchRequest,
   parts: number,
@@ -63,7 +68,10 @@ function splitGpus(
     .map((part) => ({ ...part, where, proportional: true, together }));
 }
 
-/** The label of the model, if the hosts that match have several and each names its own. */
+/**
+ * Returns the key of the GPU model label, if the matching hosts have several models and all of them carry the
+ * label.
+ */
 function mixedModelKey(matching: Labels): string | undefined {
   const model = modelLabel(matching);
   return model && model.distinct > 1 && model.hosts === findClass(matching, 'gpu')?.hosts
@@ -72,8 +80,11 @@ function mixedModelKey(matching: Labels): string | undefined {
 }
 
 /**
- * The ways to meet a need, best first. GPUs are wanted on as few hosts as can hold them, then on twice as
- * many, and then anywhere. `matching` describes the providers that the need selects.
+ * Returns the layouts for a request, best first. `matching` describes the providers that it selects. GPUs are
+ * tried:
+ * 1. on as few hosts as can hold them,
+ * 2. on twice as many hosts,
+ * 3. on any hosts.
  */
 export function layoutsOf(request: SearchRequest, matching: Labels): Layout[] {
   const { kind, count, resources, where } = request;
@@ -84,7 +95,7 @@ export function layoutsOf(request: SearchRequest, matching: Labels): Layout[] {
   const packed = [fewest, 2 * fewest]
     .filter((parts) => parts < count)
     .map((parts): Layout => {
-      // `together` holds within one reservation, and uneven parts take two.
+      // `together` applies within one reservation, and uneven parts need two reservations.
       const together = parts > 1 && count % parts === 0 ? modelKey : undefined;
       const hosts = `${parts > fewest ? 'up to ' : ''}${countText(parts, 'host')}`;
       return {

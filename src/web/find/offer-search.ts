@@ -1,3 +1,5 @@
+// Asks the server for the times at which a search request fits.
+
 import { type Forecast, type Labels, LeaseholdError } from '../../client/index.ts';
 import { joinSelectors } from '../format/selector.ts';
 import { secondsOf, startText } from '../format/time.ts';
@@ -9,23 +11,26 @@ const MAX_OFFERS = 4;
 
 export interface Offer extends Layout {
   readonly start: number;
-  /** It starts sooner than the best layout can, by using more hosts. */
+  /** True if the offer uses more hosts than the best layout in order to start sooner. */
   readonly isSpread: boolean;
 }
 
 export interface SearchResult {
   readonly request: SearchRequest;
-  /** The providers that the need selects. */
+  /** Describes the providers that the request selects. */
   readonly matching: Labels;
-  /** Earliest first. */
+  /** The offers, earliest first. */
   readonly offers: readonly Offer[];
-  /** Why there is none, or none at the start that was asked for. */
+  /** Explains why there is no offer at all, or none at the requested start. */
   readonly forecast?: Forecast;
-  /** A limit's refusal of every start. */
+  /** The error from a limit that refuses the request at every start. */
   readonly refusal?: LeaseholdError;
 }
 
-/** The best layout's offers, and before them the first of each looser layout that starts sooner. */
+/**
+ * Returns the offers of the best layout. Before them comes the first offer of each looser layout that starts
+ * sooner.
+ */
 async function loadOffers(
   request: SearchRequest,
   layouts: readonly Layout[],
@@ -68,7 +73,8 @@ export async function searchOffers(
     const offers = await loadOffers(request, layouts, project, signal);
     const latest = request.start === undefined ? Infinity : Math.max(request.start, now() + 1);
     if (offers[0] && offers[0].start <= latest) return { request, matching, offers };
-    // In the loosest layout a copy is one of what the person counts. Hosts that lack the class are no part of the cause.
+    // The forecast uses the loosest layout, in which one copy is one unit that the user asked for. Its
+    // selector leaves out hosts that lack the class, so that they are not reported as a cause.
     const reservations = (layouts.at(-1) as Layout).reservations.map((each) => ({ ...each, where }));
     const forecast = await client.forecast(
       { project, reservations, start: startText(request.start, now()), duration: `${request.seconds}s` },

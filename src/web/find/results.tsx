@@ -1,3 +1,5 @@
+// The results of a search: the offers, or the reason why there are none.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { isByteClass } from '../../model/values/amounts.ts';
@@ -21,12 +23,13 @@ import { durationFields, type SearchForm } from './search-form.ts';
 
 interface OversizedRequest {
   readonly cause: string;
-  /** The most that there is, in words, and as the form would say it. */
+  /** The largest amount that exists, as text. */
   readonly most: string;
+  /** The changes to the form that ask for that amount. */
   readonly changes: Partial<SearchForm>;
 }
 
-/** What a need asks beyond the hardware that it selects, so that no other time would help. */
+/** Finds out whether a request exceeds the hardware that it selects. If so, no other time would help. */
 function findOversized({
   request: { kind, count, resources = {} },
   matching,
@@ -72,7 +75,7 @@ function OversizedNotice({
 const TYPING_PAUSE_MS = 150;
 
 interface ResultsProps {
-  /** Undefined while the form has a fault. */
+  /** Undefined while the form has an error. */
   readonly request: SearchRequest | undefined;
   readonly project: string;
   readonly onChange: (changes: Partial<SearchForm>) => void;
@@ -188,7 +191,7 @@ export function Results({ request, project, onChange }: ResultsProps): VNode {
     [JSON.stringify(request), project],
     ['lease.*', 'provider.*', 'unseen'],
   );
-  // Time alone closes gaps.
+  // An offer can expire just because time passes, and no event reports that.
   usePoll(result.reload, MINUTE);
   const count = result.isLoading ? undefined : result.data?.offers.length;
   return (

@@ -1,3 +1,5 @@
+// The dialog in which the user reviews an offer, sees its effect on their budgets, and books it.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Allocation, collect, type Forecast, type LimitStanding } from '../../client/index.ts';
@@ -34,7 +36,10 @@ type Effect = LimitStanding['budget'][number] & {
   readonly hours: number;
 };
 
-/** A limit binds the providers that it selects, unless the project owns them. */
+/**
+ * Returns the allocations that a limit applies to: those on providers that it selects and the project does
+ * not own.
+ */
 async function allocationsUnderLimit(
   { where }: LimitStanding['limit'],
   { project, allocations }: BudgetProps,
@@ -84,7 +89,7 @@ function EffectBar({ class: className, allowed, left, hours, limit }: Effect): V
   );
 }
 
-/** What a booking would take of each budget that binds it. */
+/** Shows how much a booking would use of each budget that applies to it. */
 function BudgetEffect(props: BudgetProps): VNode {
   const { data = [] } = useLoad((signal) => loadBudgetEffects(props, signal), [JSON.stringify(props)]);
   return (
@@ -178,7 +183,6 @@ function Summary({
   );
 }
 
-/** The last step: what an offer comes to, and the button that books it. */
 export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogProps): VNode {
   const [name, setName] = useState('');
   const [start, setStart] = useState(offer.start);
@@ -207,7 +211,7 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
         {(data) => <Summary forecast={data} offer={offer} request={request} project={project} />}
       </Loaded>
       <NameField value={name} onChange={setName} />
-      {/* The lease that is being made is no obstacle to itself. */}
+      {/* While the lease is being booked, the forecast could report it as its own obstacle. */}
       {!book.isBusy && <Refusal error={book.error} forecast={forecast.data} onStart={startLater} />}
     </SubmitDialog>
   );

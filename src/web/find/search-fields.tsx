@@ -1,3 +1,5 @@
+// The fields of the search form.
+
 import type { VNode } from 'preact';
 import type { Label, Labels } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
@@ -172,10 +174,12 @@ export function SearchFields(props: SearchFieldsProps): VNode {
   );
 }
 
-/** Longer lists, or longer names, go in a menu. */
+/** Models are shown side by side up to this total length of their names, and in a drop-down above it. */
 const MAX_CHARACTERS_SIDE_BY_SIDE = 20;
 
-/** An option's value is its selector, so that no model's name can be taken for "any". */
+/**
+ * Picks a GPU model. Each option's value is a selector, so that no model's name can be confused with "Any".
+ */
 function ModelField({
   label,
   chosen,
@@ -205,7 +209,7 @@ function selectorFor({ key }: Label, value: string): string {
   return writeSelector([{ key, operator: 'in', values: [value] }]);
 }
 
-/** Parts a selector into the one model that it names, if it does, and the rest. */
+/** Splits a selector into its requirement for a single model, if it has one, and the rest. */
 function splitModelFromSelector(where: string, model: Label | undefined): [chosen: string, rest: string] {
   const selector = tryParseSelector(where) ?? [];
   const isModel = (each: Requirement): boolean =>
@@ -216,7 +220,7 @@ function splitModelFromSelector(where: string, model: Label | undefined): [chose
     : ['', where];
 }
 
-/** The labels of the providers that have what is wanted. A GPU's model gets a field of its own. */
+/** Filters by the labels of the providers that have the requested class. The GPU model gets its own field. */
 function Filters({ site, form, errors, onChange }: SearchFieldsProps): VNode {
   const requiredClass = form.kind === 'hosts' ? undefined : form.className;
   const { data: matching } = useLoad(

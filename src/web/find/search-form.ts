@@ -1,3 +1,5 @@
+// The values of the search form: how they are kept in the URL, and how they are validated.
+
 import type { Labels } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { findClass } from '../format/amounts.ts';
@@ -10,28 +12,28 @@ const KINDS = ['gpu', 'hosts', 'cpu', 'other'] as const;
 
 export type SearchKind = (typeof KINDS)[number];
 
-/** What the form says, as it is typed. */
+/** The form's values, as the user typed them. */
 export interface SearchForm {
-  /** Undefined until one is chosen. */
+  /** Undefined until the user chooses a kind. */
   readonly kind: SearchKind | undefined;
-  /** Of GPUs, of hosts, or of copies of `cpu` and `memory`. */
+  /** The number of GPUs, of hosts, or of copies of `cpu` and `memory`. */
   readonly count: string;
   readonly cpu: string;
-  /** In GiB. */
+  /** The memory of one copy, in GiB. */
   readonly memory: string;
-  /** With the kind `other`. An amount of bytes is in GiB. */
+  /** The class to book if the kind is `other`. For a class of bytes, `amount` is in GiB. */
   readonly className: string;
   readonly amount: string;
   readonly where: string;
   readonly length: string;
   readonly unit: 'h' | 'd';
-  /** Local text, or null for the earliest. */
+  /** The start as local time, or null for as soon as possible. */
   readonly start: string | null;
 }
 
 export type FormErrors = Partial<Record<keyof SearchForm, string | undefined>>;
 
-/** As GiB, more would not be a safe integer of bytes. */
+/** A larger number of GiB would not be a safe integer of bytes. */
 const MAX_AMOUNT = 8_000_000;
 
 const DEFAULTS = { count: '1', cpu: '8', memory: '32', amount: '1', for: '1d' };
@@ -53,7 +55,7 @@ export function formFromQuery(query: URLSearchParams, zone: Zone): SearchForm {
   };
 }
 
-/** What is at its default stays out of the address. */
+/** Returns the form as a URL query. Fields that have their default value are left out. */
 export function formToQuery(form: SearchForm, zone: Zone): Record<string, string | undefined> {
   const { kind, count, cpu, memory, amount, className, where } = form;
   const typed = Object.entries({ count, cpu, memory, amount, for: form.length + form.unit });
@@ -71,7 +73,9 @@ export function durationSecondsOf({ length, unit }: SearchForm): number {
   return Math.round((Number(length) * (unit === 'd' ? DAY : HOUR)) / 60) * 60;
 }
 
-/** In days if it is whole days. */
+/**
+ * Returns the form's fields for a duration: in days if it is a whole number of days, and otherwise in hours.
+ */
 export function durationFields(seconds: number): Pick<SearchForm, 'length' | 'unit'> {
   return seconds % DAY === 0
     ? { length: String(seconds / DAY), unit: 'd' }
@@ -85,7 +89,7 @@ function startError(start: string | null, zone: Zone, now: number): string | und
   return seconds < now - 60 ? 'That time has passed. Choose a later one.' : undefined;
 }
 
-/** The API counts in thousandths. */
+/** Checks an amount. The API counts in thousandths, so three decimals are the most. */
 function amountError(text: string, mayBeZero: boolean): string | undefined {
   const amount = Number(text);
   if (!(mayBeZero ? amount >= 0 : amount > 0))
@@ -94,7 +98,7 @@ function amountError(text: string, mayBeZero: boolean): string | undefined {
   return Number(amount.toFixed(3)) === amount ? undefined : 'Use at most three decimals.';
 }
 
-/** What to mend, by field. */
+/** Returns an error message for each invalid field. */
 export function validateForm(form: SearchForm, kind: SearchKind, zone: Zone, now: number): FormErrors {
   const count = Number(form.count);
   const seconds = durationSecondsOf(form);
@@ -113,12 +117,12 @@ export function validateForm(form: SearchForm, kind: SearchKind, zone: Zone, now
 
 const CLASSES_WITH_OWN_FIELDS = ['gpu', 'cpu', 'memory'];
 
-/** The classes that are booked by a plain amount, such as storage and addresses. */
+/** Returns the classes that are booked by a plain amount, such as storage and IP addresses. */
 export function otherClasses({ classes }: Labels): string[] {
   return classes.map(({ name }) => name).filter((name) => !CLASSES_WITH_OWN_FIELDS.includes(name));
 }
 
-/** What a site has to book, in the order in which it is offered. */
+/** Returns the kinds of search that the site has capacity for, in the order in which the form offers them. */
 export function bookableKinds(site: Labels): SearchKind[] {
   return [
     ...(findClass(site, 'gpu') ? (['gpu'] as const) : []),

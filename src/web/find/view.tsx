@@ -1,3 +1,5 @@
+// The Find view: the user says what they need, picks an offer, and books it.
+
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Labels } from '../../client/index.ts';
@@ -23,7 +25,10 @@ import {
   validateForm,
 } from './search-form.ts';
 
-/** The wish lives in the address. What is half typed has no form there, so it is kept here until the address changes. */
+/**
+ * Keeps the form in the URL. Half-typed values cannot be written there, so they stay in state until the URL
+ * changes.
+ */
 function useSearchForm(): [SearchForm, (changes: Partial<SearchForm>) => void] {
   const { query } = useRoute();
   const zone = useZone();
@@ -68,7 +73,6 @@ function Finder({ site, project }: { site: Labels; project: string }): VNode {
   );
 }
 
-/** The first screen: say what you need, pick an offer, book it. */
 function Find(): VNode {
   const { project } = useSession();
   const site = useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);

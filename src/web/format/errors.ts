@@ -1,3 +1,5 @@
+// Puts errors and shortages of capacity into sentences for the user.
+
 import {
   type FilterName,
   LeaseholdError,
@@ -10,7 +12,7 @@ import type { Zone } from './zone.ts';
 
 const INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 
-/** A sentence of the server's, with its times in the reader's zone. */
+/** Returns a message from the server as a sentence, with its times in the user's zone. */
 export function localSentence(detail: string, zone: Zone): string {
   const local = detail.replace(INSTANT, (instant) =>
     Number.isNaN(Date.parse(instant)) ? instant : zone.dayAndTime(instant),
@@ -18,7 +20,7 @@ export function localSentence(detail: string, zone: Zone): string {
   return /[.?!]$/.test(local) ? local : `${local}.`;
 }
 
-/** What went wrong, and what to do about it. */
+/** Returns a sentence that says what went wrong and what to do about it. */
 export function errorText(error: unknown, zone: Zone): string {
   if (error instanceof UnreachableError)
     return 'The server did not answer. Check your connection, then try again.';
@@ -30,7 +32,10 @@ export function isNotFound(error: unknown): boolean {
   return error instanceof LeaseholdError && error.code === 'not-found';
 }
 
-/** What follows "3 are". Providers that were never asked for are no news, so `selector` and `kind` have nothing. */
+/**
+ * The words that follow "3 are" for each filter that rejects providers. `selector` and `kind` have none,
+ * because the user did not ask for the providers that they reject.
+ */
 const OBSTACLES: Partial<Record<FilterName, string>> = {
   status: 'down or draining',
   owner: 'kept for another project',
@@ -48,7 +53,7 @@ const OBSTACLES: Partial<Record<FilterName, string>> = {
 
 const MAX_NAMED = 3;
 
-/** `h1 and h2 are already booked`, or past a few, `12 are already booked`. */
+/** Describes the rejected providers: `h1 and h2 are already booked`, or for many, `12 are already booked`. */
 function obstacleTexts({ rejected, rejectedBy }: ReservationForecast): {
   texts: string[];
   areNamed: boolean;
@@ -63,7 +68,7 @@ function obstacleTexts({ rejected, rejectedBy }: ReservationForecast): {
   return { texts, areNamed };
 }
 
-/** Why a reservation got too few copies. */
+/** Explains why a reservation got too few copies. */
 export function shortageText(short: ReservationForecast): string {
   const { requested, possible } = short;
   const { texts, areNamed } = obstacleTexts(short);

@@ -1,3 +1,5 @@
+// Puts a project's limits into words.
+
 import type { Limit, LimitFinding } from '../../client/index.ts';
 import { amountText, quantityText } from './amounts.ts';
 import { durationText } from './time.ts';
@@ -5,12 +7,12 @@ import type { Zone } from './zone.ts';
 
 const LOW_SHARE = 0.15;
 
-/** Whether a cap or a budget is nearly used up. */
+/** Tells whether a cap or a budget is nearly used up. */
 export function isLow({ left, allowed }: { left: number; allowed: number }): boolean {
   return left <= allowed * LOW_SHARE;
 }
 
-/** A limit's rules on time, as sentences. */
+/** Returns a limit's rules about time, as sentences. */
 export function rulesText({ maxDuration, maxAhead, releaseIfIdle, exemptWithin }: Limit): string {
   return [
     maxDuration && `A lease may last ${durationText(maxDuration)}.`,
@@ -22,13 +24,13 @@ export function rulesText({ maxDuration, maxAhead, releaseIfIdle, exemptWithin }
     .join(' ');
 }
 
-/** `1,200 GPU-hours`. */
+/** Formats resource-hours: `1,200 GPU-hours`. */
 export function hoursText(className: string, hours: number): string {
   const unit = className === 'hosts' ? 'host' : className.replace(/^[cg]pu$/, (name) => name.toUpperCase());
   return `${quantityText(className, hours >= 100 ? Math.round(hours) : Math.round(hours * 10) / 10)} ${unit}-hours`;
 }
 
-/** Which limit is in the way, and by how much. */
+/** Explains which limit refuses a request, and by how much. */
 export function limitText(
   { rule, class: className = '', allowed, used, asked, window }: LimitFinding,
   zone: Zone,

@@ -1,3 +1,5 @@
+// Reads, builds and describes selectors, which choose providers by their labels.
+
 import type { Label, Labels } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
@@ -8,7 +10,7 @@ import { listText } from './text.ts';
 
 const ORDERINGS = { '<': 'under', '<=': 'at most', '>': 'over', '>=': 'at least' };
 
-/** Undefined if the text is not a selector. */
+/** Returns undefined if the text is not a valid selector. */
 export function tryParseSelector(text: string): Selector | undefined {
   try {
     return parseSelector(text);
@@ -32,17 +34,17 @@ function writeRequirement(requirement: Requirement): string {
   return `${key}${operator === 'in' ? '=' : '!='}${values[0]}`;
 }
 
-/** As the API reads it. */
+/** Writes a selector in the API's syntax. */
 export function writeSelector(selector: Selector): string {
   return selector.map(writeRequirement).join(',');
 }
 
-/** A label's value may be empty. */
+/** Formats a label's value, which may be empty. */
 export function valueText(value: string): string {
   return value.trim() === '' ? '(blank)' : value;
 }
 
-/** `model: A100 or H100`, `vram at least 40`, `no gpu`. */
+/** Describes a requirement: `model: A100 or H100`, `vram at least 40`, `no gpu`. */
 export function requirementText(requirement: Requirement): string {
   const { key, operator } = requirement;
   if ('bound' in requirement)
@@ -54,7 +56,7 @@ export function requirementText(requirement: Requirement): string {
   return `${key}: ${operator === 'in' ? '' : 'not '}${values.length > 3 ? listText(values, 2) : values.join(' or ')}`;
 }
 
-/** As inventories, Kubernetes and Slurm name a GPU's model, likeliest first. */
+/** The label keys that inventories, Kubernetes and Slurm use for a GPU's model, the most likely first. */
 const MODEL_KEYS = [
   /^gpu[._-]?(?:model|type|product)$/i,
   /gpu[._-](?:model|type|product)$|accelerator$/i,
@@ -65,19 +67,21 @@ export function modelLabel({ labels }: Pick<Labels, 'labels'>): Label | undefine
   return MODEL_KEYS.map((pattern) => labels.find(({ key }) => pattern.test(key))).find(Boolean);
 }
 
-/** Selectors, of which a provider must match all. */
+/** Joins selectors into one that requires all of them. */
 export function joinSelectors(...selectors: readonly (string | undefined)[]): string | undefined {
   return selectors.filter(Boolean).join(',') || undefined;
 }
 
-/** Those of these providers that match `where`. Undefined if they are too many for one selector. */
+/**
+ * Returns a selector for the named providers that also match `where`, or undefined if it would be too long.
+ */
 export function selectorForNames(providers: readonly string[], where?: string): string | undefined {
   const selector =
     joinSelectors(where, writeSelector([{ key: 'name', operator: 'in', values: providers }])) ?? '';
   return selector.length <= BOUNDS.selectorLength ? selector : undefined;
 }
 
-/** `model: H100, vram at least 40`. */
+/** Describes a selector: `model: H100, vram at least 40`. */
 export function selectorText(where: string): string {
   return tryParseSelector(where)?.map(requirementText).join(', ') ?? where;
 }

@@ -8,7 +8,7 @@ export const DAY = 86_400;
 /** An instant as the API writes it, or in seconds since 1970. */
 export type Instant = string | number;
 
-/** In seconds since 1970. It excludes its end, which is `Infinity` if none is known. */
+/** A span of time in seconds since 1970. It excludes its end, which is `Infinity` if none is known. */
 export interface Period {
   readonly start: number;
   readonly end: number;
@@ -18,12 +18,12 @@ export function secondsOf(instant: Instant): number {
   return typeof instant === 'number' ? instant : Date.parse(instant) / 1000;
 }
 
-/** As the API reads it. */
+/** Formats a time for the API: `2027-03-01T09:00:00Z`. */
 export function instantOf(seconds: number): string {
   return `${new Date(seconds * 1000).toISOString().slice(0, -5)}Z`;
 }
 
-/** As the API takes a start that may have just passed. */
+/** Formats a start for the API. A start that is missing or has passed becomes `now`. */
 export function startText(start: number | undefined, now: number): string {
   return start === undefined || start <= now ? 'now' : instantOf(start);
 }
@@ -35,7 +35,7 @@ const UNITS = [
   ['second', 1],
 ] as const;
 
-/** Seconds or `PT76H`, in the two largest units: `3 days 4 hours`. */
+/** Formats seconds, or a duration such as `PT76H`, in its largest units: `3 days 4 hours`. */
 export function durationText(duration: number | string, mostUnits = 2): string {
   const seconds = typeof duration === 'string' ? parseDuration(duration) : Math.round(duration);
   const first = UNITS.findIndex(([, size]) => seconds >= size);
@@ -50,7 +50,7 @@ export function durationText(duration: number | string, mostUnits = 2): string {
     .join(' ');
 }
 
-/** `in 3 hours`, `2 days ago`, `now`. */
+/** Formats an instant relative to now: `in 3 hours`, `2 days ago`, `now`. */
 export function relativeText(instant: Instant, now: number): string {
   const ahead = secondsOf(instant) - now;
   const distance = Math.abs(ahead);

@@ -1,6 +1,6 @@
 import { DAY, type Instant, instantOf, secondsOf } from './time.ts';
 
-/** The page is in English, but follows the reader's kind of it for dates and clocks. */
+/** The page is in English, but dates and clocks follow the user's variant of it, such as `en-US`. */
 const LOCALE = globalThis.navigator?.languages?.find((tag) => /^en(?:-[A-Z]{2})?$/.test(tag)) ?? 'en-GB';
 
 export function isTimeZone(name: string): boolean {
@@ -30,45 +30,46 @@ export class Zone {
     return format.format(secondsOf(instant) * 1000);
   }
 
-  /** How far its clocks are ahead of UTC at that instant. */
+  /** Returns how far the zone's clocks are ahead of UTC at an instant. */
   offsetSeconds(instant: Instant): number {
     const [, sign, hours = 0, minutes = 0] =
       /([+\-−])(\d\d):(\d\d)/.exec(this.format(instant, { timeZoneName: 'longOffset' })) ?? [];
     return (sign === '+' ? 1 : -1) * (Number(hours) * 3600 + Number(minutes) * 60) || 0;
   }
 
-  /** `Mon 1 Mar`, with the year unless it is this one. */
+  /** Formats a day: `Mon 1 Mar`. The year is added unless it is the current one. */
   day(instant: Instant): string {
     const isThisYear = this.toInput(instant).slice(0, 4) === this.toInput(this.now()).slice(0, 4);
     const year = isThisYear ? undefined : 'numeric';
     return this.format(instant, { weekday: 'short', day: 'numeric', month: 'short', year }).replace(',', '');
   }
 
-  /** `09:00`. */
+  /** Formats a time of day: `09:00`. */
   time(instant: Instant): string {
     return this.format(instant, { timeStyle: 'short' });
   }
 
-  /** `Mon 1 Mar, 09:00`. */
+  /** Formats both: `Mon 1 Mar, 09:00`. */
   dayAndTime(instant: Instant): string {
     return `${this.day(instant)}, ${this.time(instant)}`;
   }
 
-  /** `Mon 1 Mar, 09:00 – 17:00`. A null end is open. */
+  /** Formats a period: `Mon 1 Mar, 09:00 – 17:00`. A null end means "until released". */
   window(start: Instant, end: Instant | null): string {
     if (end === null) return `${this.dayAndTime(start)}, until released`;
     const isOneDay = this.day(start) === this.day(end);
     return `${this.dayAndTime(start)} – ${isOneDay ? this.time(end) : this.dayAndTime(end)}`;
   }
 
-  /** The value of a `datetime-local` input: `2027-03-01T09:00`. */
+  /** Returns the value for a `datetime-local` input: `2027-03-01T09:00`. */
   toInput(instant: Instant): string {
     return instantOf(secondsOf(instant) + this.offsetSeconds(instant)).slice(0, 16);
   }
 
   /**
-   * The seconds since 1970 that such a value names. Of a time that a clock change repeats it takes the first.
-   * Undefined if the value is not whole, or a clock change skips it.
+   * Reads the value of a `datetime-local` input as seconds since 1970.
+   * - If a clock change repeats the time, it returns the first.
+   * - If a clock change skips the time, or the value is incomplete, it returns undefined.
    */
   fromInput(value: string): number | undefined {
     const asUtc = /^\d{4}-\d\d-\d\dT\d\d:\d\d$/.test(value) ? secondsOf(`${value}Z`) : Number.NaN;

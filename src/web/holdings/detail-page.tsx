@@ -1,3 +1,5 @@
+// What the detail pages of leases, series and jobs share: the layout, and the table of allocations.
+
 import type { ComponentChildren, VNode } from 'preact';
 import type { Allocation } from '../../client/index.ts';
 import { LinkButton } from '../components/button.tsx';
@@ -22,7 +24,9 @@ interface DetailPageProps<T> {
   readonly children: (data: T) => VNode;
 }
 
-/** The page of one lease, series or job, or what stands in for it until it has loaded. */
+/**
+ * Renders the page of one lease, series or job, or a placeholder while it is loading or if it does not exist.
+ */
 export function DetailPage<T>({ noun, list, load, children }: DetailPageProps<T>): VNode {
   const isMissing = isNotFound(load.error);
   const missing = (
@@ -49,7 +53,7 @@ export function DetailPage<T>({ noun, list, load, children }: DetailPageProps<T>
   );
 }
 
-/** The story at the left, and the particulars at the right. */
+/** Lays out the main content on the left, and `side` on the right. */
 export function TwoColumns({
   side,
   children,
@@ -70,7 +74,7 @@ const MAX_ITEMS = 32;
 
 type Row = Allocation & { readonly key: string };
 
-/** `0–7` for more than two that are numbered in a row. */
+/** Lists the names of items. Three or more consecutive numbers become a range, such as `0–7`. */
 function namesText(names: readonly string[]): string {
   const isRun = names.length > 2 && names.every((name, index) => name === String(Number(names[0]) + index));
   return isRun ? `${names[0]}–${names.at(-1)}` : listText(names, MAX_ITEMS);
@@ -108,7 +112,7 @@ const COLUMNS: readonly Column<Row>[] = [
 
 const USER_COLUMN: Column<Row> = { title: 'For', cell: ({ user }) => user };
 
-/** Where each copy was placed, those in trouble first. */
+/** Shows where each copy was placed. Broken allocations come first. */
 export function Allocations({ allocations }: { allocations: readonly Allocation[] }): VNode {
   const rows = allocations
     .map((allocation, index) => ({ ...allocation, key: String(index) }))

@@ -57,7 +57,7 @@ function LimitGauges({ usage }: { usage: LimitStanding }): VNode {
   );
 }
 
-/** What is left of a project's budgets and caps. Nothing if it has no limits. */
+/** Shows what is left of a project's budgets and caps. It renders nothing if the project has no limits. */
 export function LimitsLeft({ project }: { project: string }): VNode | null {
   const load = useLoad((signal) => client.projects.limits(project, {}, { signal }), [project], ['lease.*']);
   if (load.error === undefined && !load.data?.items.length) return null;

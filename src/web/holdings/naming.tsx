@@ -1,10 +1,12 @@
+// The controls that name and rename a lease, a series or a job.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { BOUNDS } from '../../model/bounds.ts';
 import { DialogButton, FormDialog } from '../components/dialog.tsx';
 import { TextField } from '../components/field.tsx';
 
-/** For a lease that is about to be booked. */
+/** The name field for a lease that is about to be booked. */
 export function NameField(props: { value: string; onChange: (name: string) => void }): VNode {
   return (
     <TextField

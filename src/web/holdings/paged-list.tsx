@@ -1,3 +1,5 @@
+// Loads and shows a list of leases or jobs that has a "Show more" button.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CallOptions, Page, PageQuery } from '../../client/index.ts';
@@ -23,10 +25,10 @@ export interface PagedList<Item> extends Load<Rows<Item>> {
 
 interface PagedListOptions<Item, Query> {
   readonly list: ListCall<Item, Query>;
-  /** What they find is joined. */
+  /** The results of these queries are joined into one list. */
   readonly queries: readonly NoInfer<Query>[];
   readonly arrange: (items: Item[]) => Item[];
-  /** The server's order is not that of `arrange`, so more is fetched than is shown. */
+  /** Set this if `arrange` changes the server's order. More rows are then fetched than are shown. */
   readonly isReordered?: boolean;
   readonly refreshOn: readonly EventPattern[];
 }
@@ -48,7 +50,7 @@ async function fetchFirstRows<Item, Query extends PageQuery>(
   return { items, hasMore: cursor !== undefined };
 }
 
-/** A live list that grows on request. A refresh fetches all that is shown again, so no row is stale. */
+/** Loads a list that grows on request. A refresh fetches every shown row again, so that none is stale. */
 export function usePagedList<Item extends { id: string }, Query extends PageQuery>({
   list,
   queries,

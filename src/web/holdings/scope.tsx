@@ -1,3 +1,5 @@
+// The controls that choose whose leases or jobs a list shows, and whether current or past ones.
+
 import type { VNode } from 'preact';
 import { type Option, SegmentedControl } from '../components/field.tsx';
 import { Tabs } from '../components/page.tsx';
@@ -6,7 +8,7 @@ import { type Session, useSession } from '../state/session.ts';
 
 type HolderFilter = 'mine' | 'project' | 'all';
 
-/** Which leases or jobs a list shows. The address holds it. */
+/** Which leases or jobs a list shows. It is kept in the URL. */
 export interface Scope {
   readonly whose: HolderFilter;
   readonly isPast: boolean;

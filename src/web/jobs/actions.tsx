@@ -1,3 +1,5 @@
+// The buttons that rename, release, finish and cancel a job.
+
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { ConfirmDialog, DialogButton } from '../components/dialog.tsx';

@@ -1,3 +1,5 @@
+// The page of one job.
+
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { commandLine } from '../../model/values/quoting.ts';

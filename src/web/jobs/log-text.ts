@@ -1,9 +1,14 @@
+// Turns the pieces of a job's output into text for the page.
+
 import type { LogPiece } from '../../client/index.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's escapes begin with one
 const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))/g;
 
-/** Each line as a terminal would leave it: without colours, and a redrawn one in its last state. */
+/**
+ * Returns the text as a terminal would show it, without colours. A line that was redrawn, such as a progress
+ * bar, keeps only its last state.
+ */
 function applyTerminalCodes(text: string): string {
   return text
     .replace(ESCAPE, '')
@@ -13,7 +18,7 @@ function applyTerminalCodes(text: string): string {
     .replace(/(?![\t\n])\p{Cc}/gu, '');
 }
 
-/** One copy's output, with a line wherever a new run begins. */
+/** Returns the output of one copy, with a separator line where each new run begins. */
 export function logText(pieces: readonly LogPiece[], copy: number): string {
   const own = pieces.filter((piece) => piece.copy === copy).sort((a, b) => a.run - b.run);
   const marked = own.map(({ run, provider, text }, index) => {
@@ -24,7 +29,7 @@ export function logText(pieces: readonly LogPiece[], copy: number): string {
   return applyTerminalCodes(marked.join(''));
 }
 
-/** The newest pieces that hold about so many characters. */
+/** Returns the newest pieces, just enough of them to hold `characters` characters. */
 export function newestPieces(pieces: readonly LogPiece[], characters: number): LogPiece[] {
   let length = 0;
   const first = pieces.findLastIndex(({ text }) => {

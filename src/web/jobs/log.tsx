@@ -1,3 +1,5 @@
+// The log on a job's page.
+
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Job, LogPiece, LogQuery } from '../../client/index.ts';
@@ -13,28 +15,28 @@ import { isUnfinished } from './status-text.ts';
 const KEPT_CHARACTERS = 128 * 1024;
 const NEAR_END_PIXELS = 24;
 
-/** The end of a job's output. Each refresh fetches only what is new. */
+/** Loads the end of a job's output. Each refresh fetches only what is new. */
 function useOutput(job: Job): Load<readonly LogPiece[]> {
-  const held = useRef<{ pieces: readonly LogPiece[]; from: LogQuery }>({
+  const loaded = useRef<{ pieces: readonly LogPiece[]; from: LogQuery }>({
     pieces: [],
     from: { tail: KEPT_CHARACTERS },
   });
   const load = useLoad(
     async (signal) => {
       for (let hasMore = true; hasMore; ) {
-        const { pieces, from } = held.current;
+        const { pieces, from } = loaded.current;
         const { items, next, resume } = await client.jobs.logs(
           job.id,
           { ...from, limit: BOUNDS.pageSize },
           { signal },
         );
-        held.current = {
+        loaded.current = {
           pieces: items.length > 0 ? newestPieces([...pieces, ...items], KEPT_CHARACTERS) : pieces,
           from: { cursor: resume },
         };
         hasMore = next !== null;
       }
-      return held.current.pieces;
+      return loaded.current.pieces;
     },
     [job.id],
     ['job.*'],
@@ -44,7 +46,7 @@ function useOutput(job: Job): Load<readonly LogPiece[]> {
   return load;
 }
 
-/** It follows the end, unless its reader has scrolled away from it. */
+/** Shows the output and keeps it scrolled to the end, unless the user has scrolled away. */
 function Output({ pieces, copy }: { pieces: readonly LogPiece[]; copy: number }): VNode {
   const text = useMemo(() => logText(pieces, copy), [pieces, copy]);
   const box = useRef<HTMLElement>(null);

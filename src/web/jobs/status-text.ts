@@ -1,3 +1,5 @@
+// Puts a job's status, and what happens to it next, into words.
+
 import type { Job } from '../../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { demandText } from '../format/amounts.ts';
@@ -23,7 +25,7 @@ export function requestText(job: Job): string {
   return job.where ? `${demandText(job)} (${selectorText(job.where)})` : demandText(job);
 }
 
-/** The next instant that matters to a job, with the words that go before the time left until it. */
+/** Returns the next instant that matters to a job, with the label for the countdown to it. */
 export function nextMilestone(job: Job): { readonly label: string; readonly at: string } | null {
   if (job.deadline) return { label: 'Reclaimed in', at: job.deadline };
   if (job.status === 'running' && job.expectedUntil)
@@ -47,7 +49,7 @@ export function headlineOf({ status, exitCode }: Job): string {
   return headlines[status];
 }
 
-/** Why it waits, is being reclaimed, or ended. */
+/** Explains why the job waits, is being reclaimed, or has ended. */
 export function reasonText({ reason, status }: Job, zone: Zone): string | null {
   return reason === null || status === 'running' ? null : capitalised(localSentence(reason, zone));
 }

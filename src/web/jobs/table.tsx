@@ -1,3 +1,5 @@
+// The columns of a table of jobs, and the table on a lease's page.
+
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { Button } from '../components/button.tsx';
@@ -62,7 +64,7 @@ export const JOB_COLUMNS: readonly Column<Job>[] = [
   },
 ];
 
-/** The jobs that run, or ran, inside a lease. Nothing if there are none. */
+/** Lists the jobs that run, or ran, inside a lease. It renders nothing if there are none. */
 export function JobsInside({ lease }: { lease: string }): VNode | null {
   const { data, isLoading, showMore } = usePagedList({
     list: client.jobs.list,

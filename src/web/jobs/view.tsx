@@ -1,3 +1,5 @@
+// The Jobs view: the list of jobs, or the page of one.
+
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
@@ -9,7 +11,10 @@ import { client } from '../state/client.ts';
 import { JobDetail } from './detail.tsx';
 import { JOB_COLUMNS } from './table.tsx';
 
-/** Most pressing first. Each is asked for apart, so that a long queue hides no reclaim. */
+/**
+ * The statuses of current jobs, most urgent first. Each group has its own query, so that a long queue cannot
+ * hide a reclaim.
+ */
 const CURRENT = [['reclaiming'], ['running'], ['queued', 'shelved']] as const;
 const PAST = [JOB_STATUSES.slice(UNFINISHED_JOB_STATUSES.length)];
 

@@ -1,3 +1,5 @@
+// The buttons on a lease's page, and the dialog that releases or cancels it.
+
 import type { ComponentType, VNode } from 'preact';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { roleIn } from '../../model/people.ts';
@@ -54,7 +56,7 @@ interface LeaseDialogButtonProps extends LeaseProps {
   readonly kind?: 'primary' | 'plain';
 }
 
-/** One with no `kind` is a lesser action. */
+/** A button that opens a dialog about the lease. Without a `kind` it is a small, secondary button. */
 function LeaseDialogButton({ label, dialog: Dialog, kind, ...props }: LeaseDialogButtonProps): VNode {
   return (
     <DialogButton kind={kind} isSmall={!kind} dialog={(close) => <Dialog {...props} onClose={close} />}>

@@ -1,18 +1,20 @@
+// Builds the commands with which a holder reaches a lease's capacity.
+
 import type { Allocation, Lease, Provider } from '../../client/index.ts';
 import { labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from '../../model/values/kubernetes-names.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { shellQuoted } from '../../model/values/quoting.ts';
 
-/** How a provider is reached. `other` has a driver that is none of the project's own. */
+/** How a provider is reached. `other` means that it has a third-party driver. */
 export type AccessMethod = 'ssh' | 'kubernetes' | 'slurm' | 'other' | 'unenforced';
 
-/** A copy that is in service, and who gets it. */
+/** A copy that is neither broken nor a standby, with the user who gets it. */
 export interface UsableCopy extends Omit<Allocation, 'user'> {
   readonly user: string | null;
   readonly isSlice: boolean;
 }
 
-/** Each driver gives its hosts this `runs` label. */
+/** The access method for each value of the `runs` label, which a driver sets on its hosts. */
 const ACCESS_METHODS = new Map<unknown, AccessMethod>([
   ['command', 'ssh'],
   ['image', 'kubernetes'],
@@ -31,7 +33,10 @@ export function usableCopies(lease: Lease): UsableCopy[] {
   );
 }
 
-/** One for each host. The agent does not keep a login to its GPUs, so a slice names them itself. */
+/**
+ * Returns the commands for each host. The agent does not confine a login to its GPUs, so a slice also gets a
+ * command that selects them.
+ */
 export function sshCommands(
   copies: readonly UsableCopy[],
   login: string,
@@ -54,7 +59,10 @@ export function sbatchCommand({ id }: Lease, login: string): string {
   return `sbatch --reservation=${shellQuoted(`leasehold-${id}-${login}`)} job.sh`;
 }
 
-/** What a pod's spec needs to run on whole nodes, or on slices. Values are quoted, since YAML reads `no` and `1` otherwise. */
+/**
+ * Returns what a pod's spec needs to run on whole nodes or on slices. Values are quoted, because YAML would
+ * read `no` and `1` as other types.
+ */
 export function podSpec(project: string, isSlice: boolean): string {
   const value = labelValueOf(project);
   return isSlice

@@ -1,3 +1,5 @@
+// The "How to connect" section of a lease's page.
+
 import type { ComponentType, VNode } from 'preact';
 import type { Lease, User } from '../../client/index.ts';
 import { labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
@@ -26,15 +28,18 @@ const MAX_HOSTS = 4;
 
 interface InstructionsProps {
   readonly lease: Lease;
-  /** Those that are reached this way. */
+  /** The copies that are reached by this method. */
   readonly copies: readonly UsableCopy[];
-  /** The reader. Null for a token that is no person's. */
+  /** The signed-in user, or null for a token that belongs to nobody. */
   readonly user: User | null;
 }
 
 type LoginProps = InstructionsProps & { readonly login: string };
 
-/** For a way that admits only each copy's own user, to their account on the machines. */
+/**
+ * Wraps the instructions of a method that admits only each copy's own user, through their account on the
+ * hosts.
+ */
 function requiringLogin(Instructions: ComponentType<LoginProps>): ComponentType<InstructionsProps> {
   return ({ lease, copies, user }) => {
     const own = copies.filter((copy) => copy.user === user?.name);
@@ -146,7 +151,7 @@ const INSTRUCTIONS: Record<AccessMethod, ComponentType<InstructionsProps>> = {
   unenforced: Unenforced,
 };
 
-/** How to reach the lease's capacity, by what drives each of its providers. */
+/** Shows instructions for each access method among the lease's providers. */
 export function Connect({ lease }: { lease: Lease }): VNode | null {
   const { me } = useSession();
   const copies = usableCopies(lease).sort((a, b) => Number(b.user === me.user) - Number(a.user === me.user));
@@ -168,7 +173,7 @@ export function Connect({ lease }: { lease: Lease }): VNode | null {
           const methods = new Map(
             Array.from(providers, ([name, provider]) => [name, accessMethodOf(provider)]),
           );
-          // A large lease has more providers than were asked about, and they count with its first.
+          // A large lease has more providers than were fetched. The rest are assumed to be like the first.
           const methodOf = (name: string): AccessMethod | undefined =>
             methods.get(name) ?? methods.get(names[0] ?? '');
           return Array.from(

@@ -1,3 +1,5 @@
+// The page of one lease.
+
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
@@ -20,7 +22,10 @@ import { DegradedNotice, LeaseBadges, StatusSection } from './status.tsx';
 
 const MAX_HOSTS = 40;
 
-/** Its window with a margin at each side, on its own providers unless they are too many for an address. */
+/**
+ * Returns a link to the timeline around the lease. It filters on the lease's providers, unless they are too
+ * many for a URL.
+ */
 function timelineLink(lease: Lease): string {
   const { start, end } = periodOf(lease);
   const margin = Math.max(1, Math.ceil((end - start) / 4 / HOUR)) * HOUR;
@@ -35,7 +40,7 @@ function timelineLink(lease: Lease): string {
   });
 }
 
-/** Past an hour, the seconds of a lease that began "now" are noise. */
+/** Formats a lease's length. Above an hour it drops the odd seconds that a lease gets from starting "now". */
 function lengthText(seconds: number): string {
   return durationText(seconds > HOUR ? seconds - (seconds % MINUTE) : seconds, 3);
 }

@@ -1,3 +1,5 @@
+// Extends a lease, to a chosen end or to the latest possible one.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
@@ -26,7 +28,10 @@ function useExtension({ id }: Lease, onDone: () => void): Extension {
   });
 }
 
-/** Null if nothing is in the way, and undefined until it is known. */
+/**
+ * Loads the latest end that the lease could have. It is null if there is no bound, and undefined while
+ * loading.
+ */
 function useLatestEnd({ id, version }: Lease): string | null | undefined {
   const { data } = useLoad(
     (signal) => client.leases.latestEnd(id, { signal }),

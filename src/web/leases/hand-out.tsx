@@ -1,3 +1,5 @@
+// The dialog that assigns each copy of a lease to a user.
+
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { collect, type Lease, type Reservation, type ReservationPatchRequest } from '../../client/index.ts';
@@ -10,7 +12,7 @@ import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import type { LeaseDialogProps } from './lease.ts';
 
-/** For each reservation, a name for each copy. An empty one stays with the holder. */
+/** For each reservation, the user name of each copy. A copy with an empty name stays with the holder. */
 type Names = readonly (readonly string[])[];
 
 function assignedNames({ reservations, user }: Lease): Names {

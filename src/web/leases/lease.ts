@@ -1,10 +1,12 @@
+// Values that the page derives from a lease.
+
 import type { Allocation, Lease, LeaseRequest } from '../../client/index.ts';
 import { demandText } from '../format/amounts.ts';
 import { selectorText } from '../format/selector.ts';
 import { DAY, HOUR, MINUTE, type Period, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
 
-/** What an action on a lease is given. */
+/** The props of a component that acts on a lease. */
 export interface LeaseProps {
   readonly lease: Lease;
   /** Called after a change, since not every change has an event. */
@@ -29,7 +31,10 @@ export function reservationsText({ reservations }: Lease): string {
     .join('; ');
 }
 
-/** A request for the same again. It leaves out `renewWithin`, since nothing would be there to renew it. */
+/**
+ * Returns a request for another lease like this one. It leaves out `renewWithin`, because no program would be
+ * there to renew it.
+ */
 export function repeatRequest(lease: Lease): Omit<LeaseRequest, 'start'> {
   const { name, labels, project, warnBefore, lendIdle, releaseIfIdle } = lease;
   const reservations = lease.reservations.map(({ id: _, allocations: __, assignTo, items, ...terms }) => ({
@@ -40,14 +45,14 @@ export function repeatRequest(lease: Lease): Omit<LeaseRequest, 'start'> {
   return { name, labels, project, warnBefore, lendIdle, releaseIfIdle, reservations };
 }
 
-/** An open-ended lease counts as an hour long. */
+/** Returns the lease's period in seconds. An open-ended lease counts as one hour long. */
 export function periodOf({ start, end }: Pick<Lease, 'start' | 'end'>): Period {
   return { start: secondsOf(start), end: end === null ? secondsOf(start) + HOUR : secondsOf(end) };
 }
 
 /**
- * The window, whole steps of days later at the same local time, once both it and now are past. It is in
- * whole minutes, and never begins before the first has ended.
+ * Suggests the next period like this one, in whole minutes. It is a multiple of `stepDays` later, at the same
+ * local time. It starts after the original has ended, and about an hour from now at the earliest.
  */
 export function nextSimilarPeriod(period: Period, stepDays: number, zone: Zone, now: number): Period {
   const step = stepDays * DAY;

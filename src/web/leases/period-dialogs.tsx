@@ -1,3 +1,5 @@
+// The dialogs that ask for a lease's start and end: "Change times" and "Book again".
+
 import type { VNode } from 'preact';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { SubmitDialog } from '../components/dialog.tsx';
@@ -24,7 +26,7 @@ interface PeriodRefusalProps {
   readonly currentEnd?: string | null;
 }
 
-/** Why a window was refused. Taking an alternative sends it. */
+/** Shows why a period was refused. Choosing an alternative submits it at once. */
 function PeriodRefusal({ form: { period, set }, action, currentEnd }: PeriodRefusalProps): VNode {
   const send = (other: Period): Promise<void> => action.run(set(other));
   return (

@@ -1,9 +1,11 @@
+// Puts a lease's status, and what happens to it next, into words.
+
 import type { Lease } from '../../client/index.ts';
 import { isOpenLease } from '../../model/lease-status.ts';
 import { durationText, relativeText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
 
-/** `in 3 hours`. What is due has not happened yet, so it is never "now" or "ago". */
+/** Formats a time that is due: `in 3 hours`. It has not happened yet, so the text is never "now" or "ago". */
 function dueText(instant: string, now: number): string {
   return secondsOf(instant) - now < 60 ? 'in under a minute' : relativeText(instant, now);
 }
@@ -13,7 +15,7 @@ function activeHeadline({ end, releaseAt }: Lease, now: number): string {
   return end ? `Ends ${dueText(end, now)}` : 'Lasts until released';
 }
 
-/** What happens next, in a few words. */
+/** Says in a few words what happens to the lease next. */
 export function headlineOf(lease: Lease, now: number): string {
   switch (lease.status) {
     case 'held':
@@ -57,7 +59,7 @@ function stateText({ status, start, readyAt, end }: Lease, zone: Zone, now: numb
   }
 }
 
-/** The status in full, with whatever could end the lease early. */
+/** Explains the status in full, with anything that could end the lease early. */
 export function explanationOf(lease: Lease, zone: Zone, now: number): string {
   const { renewBy, releaseIfIdle, lendIdle } = lease;
   const terms = [

@@ -1,3 +1,5 @@
+// Shows a lease's status: its section on the lease's page, its badges, and why it is degraded.
+
 import type { VNode } from 'preact';
 import type { Lease, Provider } from '../../client/index.ts';
 import { isOpenLease } from '../../model/lease-status.ts';
@@ -44,7 +46,7 @@ function ConfirmOrRenewButton({ lease: { id, status }, onChange }: LeaseProps): 
   );
 }
 
-/** Where the lease stands, what happens to it next, and what can be done about that. */
+/** Shows the lease's status, what happens to it next, and what the user can do about that. */
 export function StatusSection(props: LeaseProps): VNode {
   const { lease } = props;
   const { status, start, end, renewBy } = lease;

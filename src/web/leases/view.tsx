@@ -1,3 +1,5 @@
+// The Leases view: the list of leases, or the page of one lease or series.
+
 import type { VNode } from 'preact';
 import type { Lease, LeaseQuery } from '../../client/index.ts';
 import { FINISHED_LEASE_STATUSES, isUpcoming, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
@@ -58,7 +60,7 @@ function useLeaseColumns(): Column<Lease>[] {
   ];
 }
 
-/** Asked for apart, so that no number of bookings hides one that has begun. */
+/** Pending leases have their own query, so that many of them cannot hide a lease that has begun. */
 const CURRENT = [UNFINISHED_LEASE_STATUSES.filter((status) => status !== 'pending'), ['pending']] as const;
 const PAST = [FINISHED_LEASE_STATUSES] as const;
 
@@ -68,7 +70,7 @@ function queriesFor({ filter, isPast }: Scope): LeaseQuery[] {
   return (isPast ? PAST : CURRENT).flatMap((status) => filters.map((each) => ({ ...each, status, order })));
 }
 
-/** By start, with only the next of each series' waiting leases. */
+/** Sorts leases by start. Of each series' upcoming leases it keeps only the next. */
 function soonestFirst(leases: Lease[]): Lease[] {
   const seen = new Set<string>();
   return leases

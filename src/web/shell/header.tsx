@@ -1,3 +1,5 @@
+// The header: the navigation, the connection indicator, the project and zone pickers, and the user menu.
+
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { Button, LinkButton } from '../components/button.tsx';
@@ -20,7 +22,7 @@ const THEMES: readonly Option<ThemeChoice>[] = [
   { value: 'dark', label: 'Dark' },
 ];
 
-/** Who is signed in, their own views, the theme and the way out. */
+/** The menu with the user's name, their personal views, the theme and "Sign out". */
 function UserMenu({ views }: { views: readonly View[] }): VNode {
   const { me, project, role } = useSession();
   const menu = useRef<HTMLDivElement>(null);
@@ -103,7 +105,7 @@ interface HeaderProps {
 }
 
 export function Header({ views, current, onSkip }: HeaderProps): VNode {
-  // The links carry the route's time zone.
+  // The links include the route's time zone, so the header must render again when the route changes.
   useRoute();
   return (
     <header class="shell-header">

@@ -24,7 +24,7 @@ function NoSuchView(): VNode {
   );
 }
 
-/** A view that breaks leaves the navigation working. */
+/** Catches a view's errors, so that the navigation keeps working. */
 function ViewErrorBoundary({ view, rest }: ViewProps & { view: View }): VNode {
   const [error] = useErrorBoundary(reportError);
   return error ? (
@@ -34,7 +34,7 @@ function ViewErrorBoundary({ view, rest }: ViewProps & { view: View }): VNode {
   );
 }
 
-/** What surrounds every view, once someone is signed in. */
+/** Renders the header and the current view, once someone is signed in. */
 export function Shell(): VNode {
   const session = useSession();
   const { path, query } = useRoute();
@@ -49,7 +49,7 @@ export function Shell(): VNode {
   useLayoutEffect(() => {
     if (path.length === 0 && view) navigate(href([view.name], Object.fromEntries(query)), 'replace');
   });
-  // As after following a link between pages, reading starts again at the top.
+  // A new path moves the focus and the scroll position to the top, as loading a new page would.
   useLayoutEffect(() => {
     if (lastPlace.current === place) return;
     lastPlace.current = place;

@@ -1,3 +1,5 @@
+// The header's button and dialog for choosing the time zone.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Button } from '../components/button.tsx';
@@ -5,12 +7,12 @@ import { Dialog } from '../components/dialog.tsx';
 import { type Option, SelectField } from '../components/field.tsx';
 import { chooseZone, DEVICE_ZONE, useZone } from '../state/preferences.ts';
 
-/** `America/New_York` is `New York`. */
+/** Returns `New York` for `America/New_York`. */
 function cityOf(zone: string): string {
   return zone.slice(zone.lastIndexOf('/') + 1).replaceAll('_', ' ');
 }
 
-/** The place comes first, so that typing its name finds it. */
+/** Lists the zones. Each label begins with the city, so that typing the city's name finds it. */
 function zoneOptions(current: string): Option[] {
   const optionOf = (value: string): Option => {
     const remark = value === DEVICE_ZONE ? 'this device' : /^(.*)\//.exec(value)?.[1];

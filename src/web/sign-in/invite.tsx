@@ -1,3 +1,5 @@
+// The screen that an invite link opens.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Client } from '../../client/client.ts';
@@ -25,7 +27,10 @@ function offerText(terms: Terms): string {
   return `${inviter} to ${terms.newUser ? 'join' : 'sign in to'} ${location.host} as ${terms.user}${roles && `, ${roles}`}.`;
 }
 
-/** A session ends, and the invite is spent, so the token is the person's only way back in. */
+/**
+ * Shows the new token. The session will expire and the invite is used up, so the token is the only way to
+ * sign in again.
+ */
 function Welcome({ user, token, error }: { user: string; token: string; error: unknown }): VNode {
   return (
     <AuthScreen title={`Welcome, ${user}`}>

@@ -1,3 +1,5 @@
+// The screen that a sign-in link opens.
+
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Me } from '../../client/index.ts';
@@ -16,7 +18,7 @@ const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
 export interface LandingProps {
   readonly secret: string;
-  /** Who this browser is signed in as already. */
+  /** The user that this browser is already signed in as, if any. */
   readonly signedIn: Me | undefined;
 }
 
@@ -44,8 +46,10 @@ export function InvalidLink({
 }
 
 /**
- * Anyone can send a browser to a link of their own, to have its owner work in their account. So it asks first,
- * unless it changes nobody's identity or is the first sign-in to a server on this very machine.
+ * Signs in with a link, after asking. An attacker could otherwise send their own link to make a victim work
+ * in the attacker's account. It does not ask if:
+ * - the link is for the user who is already signed in, or
+ * - nobody is signed in and the server is on this computer.
  */
 export function LinkLanding({ secret, signedIn }: LandingProps): VNode {
   const { data: holder, error } = useLoad(() => sessionApi.holderOfLink(secret), [secret]);

@@ -1,3 +1,5 @@
+// The sign-in screen, and the layout that it shares with the screens of links and invites.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { LeaseholdError } from '../../client/index.ts';
@@ -10,7 +12,7 @@ import { useAction } from '../state/action.ts';
 import { landingLink, useRoute } from '../state/router.ts';
 import { signIn } from '../state/session.ts';
 
-/** The outside of each screen that comes before the views. */
+/** Lays out a screen that is shown before sign-in. */
 export function AuthScreen({ title, children }: { title: string; children: ComponentChildren }): VNode {
   useTitle(title);
   return (
@@ -27,16 +29,18 @@ export function AuthScreen({ title, children }: { title: string; children: Compo
   );
 }
 
-/** The server takes up to 1,000 characters of a path to come back to. */
+/** The server accepts a return path of up to 1,000 characters. */
 const MAX_RETURN_PATH_LENGTH = 990;
 
-/** The server's remedy is written for the command line. */
+/** Replaces the server's advice, which is written for the command line. */
 function rewordForPage(error: unknown): unknown {
   if (!(error instanceof LeaseholdError) || error.code !== 'unauthenticated') return error;
   return new Error(`${error.detail.split(';')[0]}. Check that you copied all of it, or ask an administrator`);
 }
 
-/** People paste whole links here too. */
+/**
+ * Signs in with a pasted token. Users also paste whole invite and sign-in links, so those are accepted too.
+ */
 async function signInWith(pasted: string): Promise<void> {
   const [secret, kind] = /lh([il])_\w+/.exec(pasted) ?? [];
   if (secret) landingLink.set({ kind: kind === 'i' ? 'invite' : 'link', secret });
@@ -70,7 +74,7 @@ function TokenForm({ isOnlyWay }: { isOnlyWay: boolean }): VNode {
   );
 }
 
-/** It leaves the address alone, so signing in leads to the view that was asked for. */
+/** The sign-in form leaves the URL unchanged, so that signing in leads to the view that was requested. */
 export function SignIn({
   hasIdentityProvider,
   hasExpired,

@@ -1,3 +1,5 @@
+// The Maintenance tab: the list of windows, and the dialog that plans one.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import {
@@ -31,14 +33,14 @@ import { type HostChoice, HostsField } from './components/fields.tsx';
 import { parseHostNames, requireFound, useForm } from './components/form-values.ts';
 import { PreviewDialog } from './components/preview-dialog.tsx';
 
-/** The maintenance that has not ended, earliest first. */
+/** Loads the maintenance windows that have not ended, earliest first. */
 export function useMaintenanceWindows(): Load<Maintenance[]> {
   const windows = useLoad((signal) => collect(client.maintenance.all({}, { signal })), [], ['provider.*']);
   usePoll(windows.reload);
   return windows;
 }
 
-/** Each takes a request. */
+/** The preview needs one request for each lease that it shows. */
 const MAX_LEASES_SHOWN = 100;
 
 interface Values extends Readonly<Record<'reason' | 'start' | 'end', string>> {
@@ -109,7 +111,7 @@ function Outcome({ planned, leases }: Preview): VNode {
 }
 
 interface PlanProps {
-  /** The host to begin with. */
+  /** The host that is filled in when the dialog opens. */
   readonly name?: string;
   readonly onPlanned: () => void;
   readonly onClose: () => void;

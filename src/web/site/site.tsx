@@ -1,3 +1,5 @@
+// The Site view, for administrators and leads. Its code is downloaded on demand (see views.tsx).
+
 import type { ComponentType, VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Page, Tabs, type ViewProps } from '../components/page.tsx';
@@ -17,7 +19,7 @@ interface SiteTab {
   readonly name: string;
   readonly title: string;
   readonly component: ComponentType<ViewProps>;
-  /** It has no tab of its own, and shows this one's. */
+  /** Names the tab to highlight, for a screen that has no tab of its own. */
   readonly under?: string;
 }
 
@@ -46,7 +48,7 @@ export function Site({ rest: [name, ...rest] }: ViewProps): VNode {
       href: href(['site', each.name]),
       isCurrent: each.name === (part?.under ?? part?.name),
     }));
-  // A phone shows only some of the tabs.
+  // A phone shows only some of the tabs, so the current one is scrolled into view.
   useLayoutEffect(() => {
     document.querySelector('.tabs > [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
   }, [part]);

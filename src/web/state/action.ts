@@ -1,18 +1,20 @@
+// Runs the changes that a user asks for, and makes sure that a retried one happens only once.
+
 import { useRef, useState } from 'preact/hooks';
 import { LeaseholdError, type PostOptions, UnreachableError } from '../../client/index.ts';
 
 const RETRY_AFTER_MS = [300, 1500];
 
 export interface Action<Inputs extends unknown[]> {
-  /** Never throws, and does nothing while it is busy. */
+  /** Starts the action, unless it is already running. It never throws. */
   run(...inputs: Inputs): Promise<void>;
   readonly isBusy: boolean;
-  /** What the last run threw. */
+  /** The error of the last run, if it failed. */
   readonly error: unknown;
   clear(): void;
 }
 
-/** Something that a person sets off, such as a form's submission. */
+/** Tracks the progress and the error of something that the user starts, such as submitting a form. */
 export function useAction<Inputs extends unknown[]>(
   act: (...inputs: Inputs) => Promise<unknown>,
 ): Action<Inputs> {
@@ -38,7 +40,7 @@ export function useAction<Inputs extends unknown[]>(
   };
 }
 
-/** The keys of the requests whose outcome is not known, by request. */
+/** The idempotency key of each request whose outcome is unknown, by request body. */
 const pendingKeys = new Map<string, string>();
 
 function mayHaveHappened(error: unknown): boolean {
@@ -46,8 +48,8 @@ function mayHaveHappened(error: unknown): boolean {
 }
 
 /**
- * Sends a POST so that it happens once: `postOnce(client.leases.create, body)`. After a lost reply it
- * retries with the same idempotency key, and so does a person who sends the same body again.
+ * Sends a POST that takes effect only once: `postOnce(client.leases.create, body)`. After a lost reply it
+ * retries with the same idempotency key. The key is also reused if the user submits the same body again.
  */
 export async function postOnce<Body, Made>(
   post: (body: Body, options: PostOptions) => Promise<Made>,

@@ -1,12 +1,14 @@
+// The page's API client.
+
 import { createClient, type Provider } from '../../client/index.ts';
 import { browserSession } from '../../client/sign-in.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { Store } from './store.ts';
 
-/** The folder that the page came from, so that a site may sit behind a path prefix. */
+/** The URL of the folder that the page came from, so that a site can be served under a path prefix. */
 export const SITE_URL = new URL('.', location.href).href.replace(/\/$/, '');
 
-/** Counts the replies that did not accept the session. */
+/** Counts the replies with status 401. Each one makes the page check its session. */
 export const unauthorizedCount = new Store(0);
 
 export const client = createClient({
@@ -21,10 +23,10 @@ export const client = createClient({
 
 export const sessionApi = browserSession({ url: SITE_URL });
 
-/** Well within a selector's bound, and within what proxies take as an address once it is percent-encoded. */
+/** This is well within the length of a selector, and of a percent-encoded URL that proxies accept. */
 const MAX_NAME_LIST_LENGTH = 2000;
 
-/** The first of these providers, as many as one request can name. */
+/** Fetches providers by name. If one request cannot name them all, it fetches only the first ones. */
 export async function fetchProviders(
   names: readonly string[],
   signal: AbortSignal,

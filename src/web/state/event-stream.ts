@@ -1,3 +1,5 @@
+// The page's one stream of server events, which tells views when to reload.
+
 import { useEffect, useRef } from 'preact/hooks';
 import type { EventType } from '../../client/index.ts';
 import { client } from './client.ts';
@@ -7,12 +9,15 @@ import { Store } from './store.ts';
 
 const RETRY_MS = 3000;
 
-/** `unseen` is a change that has no event for this reader, such as another project's lease, or maintenance. */
+/**
+ * `unseen` stands for a change that has no event for this user, such as maintenance or another project's
+ * lease.
+ */
 type ChangeType = EventType | 'unseen';
 
 export type EventPattern = ChangeType | 'lease.*' | 'job.*' | 'provider.*' | 'grant.*';
 
-/** All that can change what is free. */
+/** Every change that can affect free capacity. */
 export const CALENDAR_CHANGES: readonly EventPattern[] = ['lease.*', 'job.*', 'provider.*', 'unseen'];
 
 export const connection = new Store<'connecting' | 'live' | 'reconnecting'>('connecting');
@@ -37,8 +42,8 @@ function follow(signal: AbortSignal): void {
 }
 
 /**
- * Keeps the page's one stream open, and returns what closes it. A hidden tab lets go of it, because over
- * HTTP/1.1 a browser has only six connections to a site for all of its tabs.
+ * Keeps the stream open, and returns a function that closes it. A hidden tab disconnects, because over
+ * HTTP/1.1 a browser allows only six connections to a site across all of its tabs.
  */
 export function openEventStream(): () => void {
   let stream = new AbortController();
@@ -67,7 +72,7 @@ function matches(pattern: EventPattern, type: ChangeType): boolean {
   return pattern.endsWith('*') ? type.startsWith(pattern.slice(0, -1)) : type === pattern;
 }
 
-/** Calls `listener` at each event of these types, for as long as the component is drawn. */
+/** Calls `listener` on each event that matches, while the component is mounted. */
 export function useEvents(patterns: readonly EventPattern[], listener: () => void): void {
   const current = useRef({ patterns, listener });
   current.current = { patterns, listener };

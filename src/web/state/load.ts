@@ -1,3 +1,5 @@
+// Hooks that load data from the server and keep it up to date.
+
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { connection, type EventPattern, useEvents } from './event-stream.ts';
 
@@ -5,10 +7,10 @@ import { connection, type EventPattern, useEvents } from './event-stream.ts';
 const REFRESH_GAP_MS = 400;
 
 export interface Load<T> {
-  /** The last that arrived. It stays while the next is on its way, so nothing flickers. */
+  /** The latest data. It stays while the next load runs, so that nothing flickers. */
   readonly data: T | undefined;
   readonly error: unknown;
-  /** True until the answer for the present `inputs` is in. A refresh does not count. */
+  /** True until the answer for the current `inputs` has arrived. A refresh does not set it. */
   readonly isLoading: boolean;
   reload(): void;
 }
@@ -19,7 +21,7 @@ interface Outcome<T> {
   readonly error?: unknown;
 }
 
-/** Runs one load at a time. However many are asked for meanwhile, one more follows. */
+/** Runs one load at a time. All requests that come during a load are answered by one further load. */
 function coalesced(run: () => Promise<void>, signal: AbortSignal): () => Promise<void> {
   let isWanted = false;
   let isRunning = false;
@@ -37,8 +39,11 @@ function coalesced(run: () => Promise<void>, signal: AbortSignal): () => Promise
 }
 
 /**
- * Loads data, and again when `inputs` change, on an event in `refreshOn`, and after a gap in the stream that it may have suffered from:
- * `useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*'])`.
+ * Loads data: `useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*'])`. It loads again
+ * when:
+ * - `inputs` change,
+ * - an event in `refreshOn` arrives, or
+ * - the event stream reconnects, if `refreshOn` is not empty or the last load failed.
  */
 export function useLoad<T>(
   load: (signal: AbortSignal) => Promise<T>,
@@ -78,7 +83,10 @@ export function useLoad<T>(
   };
 }
 
-/** For what no event tells of: a renewal, an estimate, a job's output, or what time alone changes. */
+/**
+ * Reloads at an interval while the tab is visible. Use it for changes that have no event, such as a renewal,
+ * an estimate or a job's output.
+ */
 export function usePoll(reload: () => void, everySeconds = 30): void {
   useEffect(() => {
     const timer = setInterval(() => document.hidden || reload(), everySeconds * 1000);

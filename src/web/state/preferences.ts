@@ -1,9 +1,11 @@
+// The choices that this browser remembers, such as the theme and the time zone.
+
 import { isTimeZone, Zone } from '../format/zone.ts';
 import { now } from './clock.ts';
 import { route, setQuery } from './router.ts';
 import { Store, useStore } from './store.ts';
 
-// A browser may refuse storage altogether. The page then only forgets what was chosen.
+// A browser may block storage. The page still works then, but forgets the choices.
 
 export function readPreference(name: string): string | null {
   try {
@@ -13,7 +15,7 @@ export function readPreference(name: string): string | null {
   }
 }
 
-/** Null forgets it. */
+/** Saves a preference, or removes it if the value is null. */
 export function savePreference(name: string, value: string | null): void {
   try {
     if (value === null) localStorage.removeItem(`leasehold-${name}`);
@@ -52,7 +54,10 @@ export const DEVICE_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 const savedZone = readPreference('zone');
 const currentZone = new Store(new Zone(savedZone && isTimeZone(savedZone) ? savedZone : DEVICE_ZONE, now));
 
-/** The address names the zone. One that does not gets the zone in force, unless that is the device's. */
+/**
+ * Uses the zone that the URL names. If it names none, the current zone is added to it, unless that is the
+ * device's.
+ */
 function followRoute(): void {
   const named = route.value.query.get('tz');
   if (named && isTimeZone(named)) {
@@ -72,7 +77,7 @@ export function chooseZone(name: string): void {
   setQuery({ tz: chosen });
 }
 
-/** The zone in which the page shows and reads times. */
+/** Returns the zone in which the page shows and reads times. */
 export function useZone(): Zone {
   return useStore(currentZone);
 }

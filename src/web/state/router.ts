@@ -1,12 +1,16 @@
+// The router. The route is kept in the URL's fragment, as in `#/leases/ID?tz=UTC`.
+
 import { INVITE_PAGE } from '../../model/credentials.ts';
 import { Store, useStore } from './store.ts';
 
-/** The invite, or the sign-in link, by which someone came. */
+/** The invite or sign-in link that opened the page, if any. */
 export const landingLink = new Store<
   { readonly kind: 'invite' | 'link'; readonly secret: string } | undefined
 >(undefined);
 
-/** Moves a secret from the address into memory, so that neither a copied address nor Back gives it away. */
+/**
+ * Moves a link's secret from the URL into memory, so that neither a copied URL nor the history reveals it.
+ */
 function takeSecretFromAddress(): void {
   const secret = /^#(lh[il]_\w*)/.exec(location.hash)?.[1];
   const isInvite = location.pathname.endsWith(INVITE_PAGE) || secret?.startsWith('lhi_');
@@ -46,7 +50,7 @@ export function useRoute(): Route {
   return useStore(route);
 }
 
-/** A link's target: `href(['leases', id])`, `href(['timeline'], { from })`. It keeps the time zone. */
+/** Builds a link that keeps the time zone: `href(['leases', id])`, `href(['timeline'], { from })`. */
 export function href(path: readonly string[], query: Query = {}): string {
   const given = Object.entries({ tz: route.value.query.get('tz'), ...query }).flatMap(([name, value]) =>
     (value ?? '') === '' ? [] : [[name, String(value)]],
@@ -55,14 +59,14 @@ export function href(path: readonly string[], query: Query = {}): string {
   return `#/${path.map(encodeURIComponent).join('/')}${text && `?${text}`}`;
 }
 
-/** Goes to what `href` made. With `replace`, Back skips the place that is left. */
+/** Goes to a link from `href`. With `replace`, it replaces the current entry of the history. */
 export function navigate(target: string, how: 'push' | 'replace' = 'push'): void {
   if (target === location.hash) return;
   history[how === 'push' ? 'pushState' : 'replaceState'](null, '', target);
   route.set(currentRoute());
 }
 
-/** Changes some of the query, and keeps the rest. */
+/** Changes some parameters of the query, and keeps the rest. */
 export function setQuery(changes: Query, how: 'push' | 'replace' = 'replace'): void {
   const { path, query } = route.value;
   navigate(href(path, { ...Object.fromEntries(query), ...changes }), how);

@@ -1,3 +1,5 @@
+// Who is signed in, and which project they work in.
+
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { collect, type Me, type Role } from '../../client/index.ts';
@@ -9,11 +11,11 @@ import { Store } from './store.ts';
 
 export interface Session {
   readonly me: Me;
-  /** Those that they may choose from: for an administrator, all. */
+  /** The projects that the user can switch to. An administrator can switch to any. */
   readonly projects: readonly string[];
-  /** The one that they work in now. Undefined for a person who is in none. */
+  /** The current project. It is undefined for a user who is in none. */
   readonly project: string | undefined;
-  /** Their role in it. An administrator's is `lead`. */
+  /** The user's role in the current project. An administrator counts as a `lead`. */
   readonly role: Role | undefined;
   readonly canBook: boolean;
 }
@@ -45,7 +47,9 @@ async function projectsOf(me: Me): Promise<string[]> {
   return [...new Set([ADMIN_PROJECT, ...all.map(({ name }) => name)])].sort();
 }
 
-/** Asks who is signed in. Call it again after a change to their roles, or to the list of projects. */
+/**
+ * Asks the server who is signed in. Call it again after a change to their roles or to the list of projects.
+ */
 export async function refreshSession(): Promise<void> {
   try {
     const { me, now, hasIdentityProvider } = await sessionApi.get();
@@ -73,7 +77,7 @@ export function chooseProject(name: string): void {
   authState.set({ state: 'in', session: sessionOf(me, projects, name) });
 }
 
-/** With a token, or the secret of a sign-in link. */
+/** Signs in with a token, or with the secret of a sign-in link. */
 export async function signIn(secret: string): Promise<void> {
   await sessionApi.begin(secret);
   await refreshSession();
@@ -87,7 +91,7 @@ export async function signOut(): Promise<void> {
   await refreshSession();
 }
 
-/** For views, which are drawn only while someone is signed in. */
+/** Returns the session. Views can rely on it, because they are rendered only while someone is signed in. */
 export function useSession(): Session {
   const session = useContext(SessionContext);
   if (!session) throw new Error('Nobody is signed in');

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 
-/** A value that the whole page shares. */
+/** An observable value that the whole page shares. */
 export class Store<T> {
   private current: T;
   private readonly listeners = new Set<() => void>();
@@ -19,12 +19,14 @@ export class Store<T> {
     for (const listener of [...this.listeners]) listener();
   }
 
+  /** Calls `listener` after each change, and returns a function that unsubscribes. */
   subscribe(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);
   }
 }
 
+/** Returns a store's value, and renders the component again when it changes. */
 export function useStore<T>(store: Store<T>): T {
   const [, redraw] = useState({});
   const drawn = store.value;

@@ -1,3 +1,5 @@
+// The state that every part of the timeline reads, and the operations that change it.
+
 import type { Period } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
 import type { RowPages } from './data/row-pages.ts';
@@ -7,14 +9,14 @@ import type { Group, Lines } from './geometry/lines.ts';
 import { type SnapGrid, stepFor } from './geometry/time-steps.ts';
 import { lengthOf } from './geometry/viewport.ts';
 
-/** The least that a step spans: a pointer's, and a key's or a button's. */
+/** The least width of one step in time, for dragging and for a key or a button. */
 export const STEP_PIXELS = { pointer: 6, key: 24 };
 
-/** Where the keyboard is. */
+/** The position of the keyboard's cursor. */
 export interface Cursor {
   readonly line: number;
   readonly time: number;
-  /** Which piece, where several are at that time. */
+  /** The key of the bar that the cursor is on, since several bars can cover one time. */
   readonly key?: string | undefined;
 }
 
@@ -24,11 +26,12 @@ export interface Selection {
   readonly bar: Bar;
 }
 
-/** What the timeline shows at this moment, and what a pointer, a key or a button can do to it. */
+/** What the timeline shows now, and what a pointer, a key or a button can do to it. */
 export interface TimelineState {
   readonly zone: Zone;
+  /** The visible period. */
   readonly view: Period;
-  /** Of the part that time runs across. */
+  /** The width of the time axis. */
   readonly widthPixels: number;
   /** The label that the rows are grouped by. */
   readonly groupBy: string | undefined;
@@ -37,12 +40,15 @@ export interface TimelineState {
   readonly canBook: boolean;
   readonly selection: Selection | undefined;
   readonly draft: Draft | undefined;
-  /** A pointer holds the plan, or it was dropped and awaits its answer. Nothing else may touch it. */
+  /**
+   * True while the draft is being dragged, or is submitted and awaits an answer. Other input must not change
+   * it then.
+   */
   readonly isLocked: boolean;
   show(view: Period): void;
   toggle(group: Group): void;
   select(row?: Row, bar?: Bar): void;
-  /** Without a plan, it cancels. */
+  /** Shows a draft, or cancels the current one if none is given. */
   setDraft(draft?: Draft, isLocked?: boolean): void;
   submitDraft(draft: Draft): void;
 }
@@ -59,6 +65,7 @@ export function secondsPerPixel({ view, widthPixels }: TimelineState): number {
   return lengthOf(view) / widthPixels;
 }
 
+/** Returns the grid that a draft snaps to on a line: round times, and the edges of leases and maintenance. */
 export function snapGridOn(timeline: TimelineState, line: number, stepPixels: number): SnapGrid {
   const edges = (rowAt(timeline, line)?.bars ?? [])
     .flatMap(({ look, start, end }) => (look === 'lent' ? [] : [start, end]))
@@ -66,7 +73,7 @@ export function snapGridOn(timeline: TimelineState, line: number, stepPixels: nu
   return { zone: timeline.zone, stepSeconds: stepFor(stepPixels, secondsPerPixel(timeline)), edges };
 }
 
-/** The change that begins at a piece, if it is a lease that the reader may change. */
+/** Returns a draft that edits the bar's lease, or undefined if the user may not change it. */
 export function editDraftOf(
   { blocks: [block, another], start, end }: Bar,
   line: number,

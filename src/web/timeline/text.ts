@@ -1,3 +1,5 @@
+// The text of the timeline's headings, bars and forecasts.
+
 import type { Block, Forecast } from '../../client/index.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { amountIn, amountsText, amountText, inClassOrder } from '../format/amounts.ts';
@@ -16,13 +18,13 @@ export function groupTitle({ value }: Group, label: string): string {
   return value === null ? `No ${label}` : `${label}: ${valueText(value)}`;
 }
 
-/** `Mon 1 Mar, 09:00 – 17:00 (8 hours)`. */
+/** Formats a period with its length: `Mon 1 Mar, 09:00 – 17:00 (8 hours)`. */
 export function periodText(period: Period, zone: Zone): string {
   if (period.end === Infinity) return `From ${zone.dayAndTime(period.start)}, with no set end`;
   return `${zone.window(period.start, period.end)} (${durationText(lengthOf(period))})`;
 }
 
-/** The class that people think of first: `2 GPUs`. */
+/** Formats only the most important class of some resources: `2 GPUs`. */
 export function headlineAmount({ resources }: Pick<Block, 'resources'>): string {
   const [first] = inClassOrder(Object.keys(resources));
   return first === undefined ? '' : amountText(first, amountIn(resources, first));
@@ -41,7 +43,7 @@ export function barTitle({ blocks, ownCount }: Bar): string {
   return countText(blocks.length, first.kind) + (ownCount > 0 ? `, ${ownCount} yours` : '');
 }
 
-/** What is written on it. */
+/** Returns the short text on a bar. */
 export function barLabel(bar: Bar): string {
   const [block, another] = bar.blocks;
   if (another) return barTitle(bar);
@@ -52,7 +54,7 @@ export function barLabel(bar: Bar): string {
   return [barTitle(bar), amount, state].filter(Boolean).join(' · ');
 }
 
-/** All that its look and place tell the eye. */
+/** Describes a bar in full, for its tooltip and for screen readers. */
 export function barText(bar: Bar, provider: string, zone: Zone): string {
   const [block, another] = bar.blocks;
   const amounts = another ? '' : bar.isSlice ? amountsText(block.resources) : 'all';
@@ -67,7 +69,8 @@ function obstacleText({ limit, reservations }: Forecast, zone: Zone): string {
   const { selector: _, kind: __, ...obstacles } = short.rejectedBy;
   const count = sumBy(Object.values(obstacles), (each) => each);
   const first = short.rejected.find(({ filter }) => filter in obstacles);
-  // More than were asked for are a choice of hosts, and then no one of them is the cause.
+  // If more hosts were rejected than requested, the request had a choice of hosts, and no single one is the
+  // cause.
   if (!first || count > short.requested) return shortageText(short);
   const cause = localSentence(
     first.provider + (first.reason.startsWith('it ') ? first.reason.slice(2) : `: ${first.reason}`),
@@ -76,7 +79,9 @@ function obstacleText({ limit, reservations }: Forecast, zone: Zone): string {
   return count > 1 ? `${cause} ${countText(count - 1, 'more host is', 'more hosts are')} in the way.` : cause;
 }
 
-/** Whether a plan fits, and what else would follow. `drawnOn` are the providers that it is drawn on. */
+/**
+ * Says whether a draft fits, and what else would happen. `drawnOn` lists the providers that it is drawn on.
+ */
 export function forecastText(forecast: Forecast, drawnOn: readonly string[], zone: Zone): string {
   const { fits, reservations, moves, start, readyAt } = forecast;
   if (!fits) return `Does not fit. ${obstacleText(forecast, zone)}`;

@@ -1,3 +1,5 @@
+// The timeline's toolbar: the visible period, the grouping and the filters.
+
 import type { VNode } from 'preact';
 import type { Label } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
@@ -11,7 +13,7 @@ import { lengthOf, shifted } from './geometry/viewport.ts';
 import { ZOOMS, zoomTo } from './input/actions.ts';
 import type { TimelineState } from './state.ts';
 
-/** What names a place among the rows, and so means nothing once they are arranged otherwise. */
+/** These URL parameters name a position among the rows, so a new filter or grouping clears them. */
 const CLEARED_POSITION = { row: null, host: null, block: null };
 
 interface ToolbarProps {

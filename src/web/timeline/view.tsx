@@ -1,3 +1,5 @@
+// The Timeline view: a row for each provider, with its leases as bars along a time axis.
+
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Label, Labels } from '../../client/index.ts';
@@ -23,7 +25,7 @@ import { Toolbar } from './toolbar.tsx';
 
 const MAX_DEFAULT_GROUPS = 50;
 
-/** People look for a model first. */
+/** Picks the label to group by. It prefers the GPU model, because users look for that first. */
 function defaultGrouping(labels: readonly Label[]): string {
   const groupsWell = ({ distinct, hosts }: Label): boolean =>
     distinct > 1 && distinct <= Math.min(MAX_DEFAULT_GROUPS, hosts / 2);
@@ -31,7 +33,7 @@ function defaultGrouping(labels: readonly Label[]): string {
   return (modelLabel({ labels: candidates }) ?? candidates[0])?.key ?? UNGROUPED;
 }
 
-/** What takes the place of the rows, if there are none. */
+/** Returns what to show if there are no rows. */
 function rowsPlaceholder({ timeline, groups }: LoadedTimeline): VNode | undefined {
   if (timeline.lines.count > 0) return undefined;
   if (groups.error !== undefined) return <ErrorState error={groups.error} onRetry={groups.reload} />;
@@ -53,20 +55,20 @@ function Calendar({ labels }: Pick<Labels, 'labels'>): VNode {
   const [where, group] = [query.get('where') ?? '', query.get('group') || usual];
   const [widthPixels, setWidth] = useState(innerWidth);
   const state = useTimeline(where, group === UNGROUPED ? undefined : group, widthPixels);
-  const { timeline, isDropped } = state;
+  const { timeline, isSubmitted } = state;
   const { draft, selection, rows } = timeline;
   const forecastState = useDraftForecast(timeline, draft);
   const scroller = useRef<HTMLDivElement>(null);
-  const panel = isDropped ? 'dropped' : draft ? 'plan' : selection ? 'details' : 'legend';
+  const panel = isSubmitted ? 'submitted' : draft ? 'draft' : selection ? 'details' : 'legend';
   const lastPanel = useRef(panel);
-  // The button that had the focus may have left with its panel.
+  // The focused button may have been removed with its panel. The focus then returns to the rows.
   useLayoutEffect(() => {
     if (lastPanel.current !== panel && document.activeElement === document.body)
       scroller.current?.focus({ preventScroll: true });
     lastPanel.current = panel;
   }, [panel]);
   const cancelOnEscape = (event: KeyboardEvent): void => {
-    if (event.key !== 'Escape' || isDropped) return;
+    if (event.key !== 'Escape' || isSubmitted) return;
     if (draft) timeline.setDraft();
     else timeline.select();
   };
@@ -108,7 +110,7 @@ function Calendar({ labels }: Pick<Labels, 'labels'>): VNode {
       <p id="timeline-keys" hidden>
         {keysText(timeline.canBook)}
       </p>
-      {draft && isDropped && <SubmitDraft timeline={timeline} draft={draft} />}
+      {draft && isSubmitted && <SubmitDraft timeline={timeline} draft={draft} />}
     </div>
   );
 }

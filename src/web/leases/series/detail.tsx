@@ -1,3 +1,5 @@
+// The page of one series of leases, and its buttons.
+
 import type { VNode } from 'preact';
 import type { Lease, Series } from '../../../client/index.ts';
 import { isOpenLease, isTentative, isUpcoming } from '../../../model/lease-status.ts';
@@ -85,7 +87,7 @@ function HeldSeries({ series, onChange }: SeriesProps): VNode | null {
   );
 }
 
-/** What is still to come, and then what is over. */
+/** Lists the series' leases, with those that are over last. */
 function Leases({ leases }: { leases: readonly Lease[] }): VNode {
   const zone = useZone();
   const rows = leases.toSorted((a, b) => Number(isOpenLease(b)) - Number(isOpenLease(a)));

@@ -1,3 +1,5 @@
+// The dialogs that book a series and change its times. Both list the occurrences that do not fit.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Lease, LeaseholdError, type Occurrence, type Series } from '../../../client/index.ts';
@@ -44,7 +46,7 @@ export function Occurrences({ occurrences }: { occurrences: readonly Occurrence[
   );
 }
 
-/** The times of a refused series that do not fit, with what to do about them. */
+/** Lists the occurrences of a refused series that do not fit. `children` says what to do about them. */
 function Conflicts({ error, children }: { error: unknown; children: ComponentChildren }): VNode {
   const zone = useZone();
   const conflicts = conflictsIn(error);
@@ -86,7 +88,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
     navigate(href(['leases', 'series', id]));
   });
   const send = (skipConflicts: boolean): void => void (form.period && action.run(form.period, skipConflicts));
-  // Times that a person has chosen stay, and the page's own suggestion follows the rhythm.
+  // The suggested period follows the rule, but a period that the user has chosen stays.
   function chooseRule(chosen: RepeatRule): void {
     if (form.period?.start === suggested(rule).start) form.set(suggested(chosen));
     setRule(chosen);
@@ -135,7 +137,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
 
 interface ChangeSeriesTimesProps {
   readonly series: Series;
-  /** The first of its leases that has not started. */
+  /** The series' first lease that has not started. */
   readonly next: Lease;
   readonly onChange: () => void;
   readonly onClose: () => void;
@@ -149,7 +151,7 @@ export function ChangeSeriesTimesDialog({ series, next, onChange, onClose }: Cha
   });
   const [{ time, hours }, setForm] = useState(first);
   const action = useAction(async () => {
-    // What was left alone is not sent, so that it does not undo a change to a single lease.
+    // A field that was not edited is not sent, so that it cannot undo a change to a single lease.
     await client.series.update(series.id, {
       timeOfDay: time === first.time ? undefined : time,
       duration: hours === first.hours ? undefined : `${Math.round(Number(hours) * 60)}m`,

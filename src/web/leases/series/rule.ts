@@ -1,6 +1,8 @@
+// The iCalendar recurrence rules (RRULE) that the page offers and describes.
+
 import { listText } from '../../format/text.ts';
 
-/** The rules that the page offers, each with the days from a lease to the first of its series. */
+/** The rules on offer. Each maps to the number of days from a lease to the suggested start of its series. */
 export const REPEAT_RULES = {
   'FREQ=DAILY': 1,
   'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR': 1,
@@ -19,7 +21,7 @@ const UNITS = new Map([
 ]);
 const DAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 
-/** How often a rule repeats, in words. One that is too intricate for that is shown as it was written. */
+/** Describes a rule in words, such as `Every weekday`. A rule that is too complex is returned unchanged. */
 export function ruleText(repeat: string): string {
   const parts = repeat
     .toUpperCase()

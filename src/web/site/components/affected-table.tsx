@@ -1,3 +1,5 @@
+// The table of leases and jobs that a change to a provider affects.
+
 import type { ComponentChildren, VNode } from 'preact';
 import type { Impact } from '../../../client/index.ts';
 import { Badge } from '../../components/indicators.tsx';
@@ -14,9 +16,9 @@ export function MoveOutcomeBadge({ isMoved }: { isMoved: boolean }): VNode {
 }
 
 interface AffectedTableProps<Row> {
-  /** Leases, and jobs, which have no window. */
+  /** The leases and jobs. A job is recognised by having no `start`. */
   readonly rows: readonly Row[];
-  /** The last column. */
+  /** The title of the last column, which `cell` renders. */
   readonly title: string;
   readonly cell: (row: Row) => ComponentChildren;
 }

@@ -1,3 +1,5 @@
+// Fields that several of the Site view's forms use: a choice of hosts, and a list of names with values.
+
 import type { VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Button } from '../../components/button.tsx';
@@ -7,7 +9,7 @@ import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import type { Pair } from './form-values.ts';
 
-/** The hosts that have one of the names, if any is typed, and match the selector. */
+/** A choice of hosts. They must match the selector, and have one of the names if any are typed. */
 export interface HostChoice {
   readonly names: string;
   readonly where: string;
@@ -77,26 +79,26 @@ function Cell({ label, value, onChange, options, placeholder, list }: CellProps)
 interface PairsProps {
   readonly label: string;
   readonly hint?: string;
-  /** What the two columns are called, such as `Label` and `Value`. */
+  /** The titles of the two columns, such as `Label` and `Value`. */
   readonly titles: Pair;
-  /** What a row is called, if not after its first column. */
+  /** The word for a row on the "Add a …" button. The default is the first column's title. */
   readonly noun?: string;
   readonly value: readonly Pair[];
   readonly onChange: (pairs: readonly Pair[]) => void;
-  /** Names to offer, beside any that is typed. */
+  /** Names to suggest. The user may also type another. */
   readonly suggestions?: readonly string[];
-  /** With these, a column is chosen from and not typed. */
+  /** If `names` or `values` is given, that column is a drop-down instead of a text field. */
   readonly names?: readonly Option[];
   readonly values?: readonly Option[];
 }
 
-/** Edits a map, a row for each name. */
+/** Edits a map, with one row for each name. */
 export function PairsField(props: PairsProps): VNode {
   const { label, hint, titles, noun, value: pairs, onChange, suggestions, names, values } = props;
   const list = useId();
   const rows = useRef<HTMLDivElement>(null);
   const count = useRef(pairs.length);
-  // The focus goes to a new row, and from a removed one to the button that adds.
+  // The focus moves to a row that was added, or to the add button after a row was removed.
   useLayoutEffect(() => {
     const [lastRow, adder] = [...(rows.current?.children ?? [])].slice(-2);
     const target = pairs.length > count.current ? lastRow : (adder ?? lastRow);

@@ -1,3 +1,5 @@
+// Keeps the values of the Site view's forms, and converts them to and from the API's fields.
+
 import { useState } from 'preact/hooks';
 import { LeaseholdError } from '../../../client/index.ts';
 import { expandHostRanges } from '../../../importers/host-ranges.ts';
@@ -17,7 +19,10 @@ type Bind<Values> = <Name extends keyof Values>(
   name: Name,
 ) => { value: Values[Name]; onChange: (value: Values[Name]) => void };
 
-/** A form's values, and what ties a field to one of them: `<TextField {...bind('name')} />`. */
+/**
+ * Returns a form's values, and a function that binds a field to one of them: `<TextField {...bind('name')}
+ * />`.
+ */
 export function useForm<Values extends object>(initial: Values): [Values, Bind<Values>] {
   const [values, setValues] = useState(initial);
   return [
@@ -29,7 +34,7 @@ export function useForm<Values extends object>(initial: Values): [Values, Bind<V
   ];
 }
 
-/** Rows that were left blank do not count. */
+/** Converts pairs to a record. It skips blank rows, and throws on a missing or repeated name. */
 export function recordOf(pairs: readonly Pair[]): Record<string, string> {
   const given = pairs
     .map(([name, value]): Pair => [name.trim(), value.trim()])
@@ -41,7 +46,7 @@ export function recordOf(pairs: readonly Pair[]): Record<string, string> {
   return Object.fromEntries(given);
 }
 
-/** Only what was edited, so that a rounded amount or someone else's change is not written back. */
+/** Returns only the edited entries, so that a rounded amount or someone else's change is not overwritten. */
 export function patchOf(before: readonly Pair[], after: readonly Pair[]): Record<string, string | null> {
   const [old, wanted] = [new Map(before), new Map(Object.entries(recordOf(after)))];
   const removed = [...old.keys()].filter((name) => !wanted.has(name)).map((name) => [name, null]);
@@ -58,7 +63,7 @@ export function amountPairs(amounts: Amounts): Pair[] {
   });
 }
 
-/** `10,000`, as the page itself writes it, is `10000`. */
+/** Turns `10,000` into `10000`. The page itself writes amounts with commas, so users type them too. */
 export function withoutThousandsCommas(amounts: readonly Pair[]): Pair[] {
   return amounts.map(([name, amount]) => [
     name,
@@ -66,7 +71,7 @@ export function withoutThousandsCommas(amounts: readonly Pair[]): Pair[] {
   ]);
 }
 
-/** A field of a PATCH, which is left out unless it was edited. Blank is null. */
+/** Returns a field's value for a PATCH: undefined if it was not edited, and null if it was cleared. */
 export function patchValue(before: string, after: string): string | null | undefined {
   return after === before ? undefined : after.trim() || null;
 }
@@ -75,7 +80,9 @@ export function durationInputText(duration: string | undefined): string {
   return duration === undefined ? '' : durationText(duration, 4);
 }
 
-/** `7 days` or `90 min`, as the API reads it. Undefined if it is blank. */
+/**
+ * Converts a typed duration, such as `7 days` or `90 min`, for the API. It returns undefined for blank text.
+ */
 export function readDuration(label: string, typed: string): string | undefined {
   const short = typed
     .toLowerCase()
@@ -88,12 +95,12 @@ export function readDuration(label: string, typed: string): string | undefined {
   }
 }
 
-/** Whether a write was refused because someone else's came first. */
+/** Tells whether a write was refused because someone else changed the record first. */
 export function isVersionMismatch(error: unknown): boolean {
   return error instanceof LeaseholdError && error.code === 'version-mismatch';
 }
 
-/** A PUT would replace what has the name already. */
+/** Throws if the name is taken, because a PUT would silently replace that record. */
 export async function requireNew(name: string, get: (name: string) => Promise<unknown>): Promise<void> {
   if (name === '') throw new Error('Give it a name');
   try {
@@ -107,7 +114,7 @@ export async function requireNew(name: string, get: (name: string) => Promise<un
 
 const MAX_MISSING = 5;
 
-/** Names and ranges such as `gpu[01-08]`, with commas or spaces between. */
+/** Expands names and ranges such as `gpu[01-08]`, separated by commas or spaces. */
 export function parseHostNames(typed: string): string[] {
   const patterns = typed.match(/(?:\[[^[\]]*\]|[^\s,;])+/g);
   try {
@@ -117,7 +124,7 @@ export function parseHostNames(typed: string): string[] {
   }
 }
 
-/** A mistyped name must not pass for a host that was dealt with. */
+/** Throws if a name was not found, so that the user does not believe that a mistyped host was included. */
 export function requireFound(names: readonly string[], found: readonly string[]): void {
   const known = new Set(found);
   const missing = names.filter((name) => !known.has(name));

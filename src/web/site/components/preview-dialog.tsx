@@ -5,12 +5,12 @@ import { FormDialog } from '../../components/dialog.tsx';
 
 interface PreviewDialogProps<Effect> {
   readonly title: string;
-  /** The button that shows the effect, and then the one that brings it about. */
+  /** The labels of the submit button: first to show the preview, and then to apply the change. */
   readonly verbs: readonly [loadPreview: string, act: string];
-  /** The form's values. A preview is void once they change. */
+  /** The form's values. Changing them discards the preview. */
   readonly values: object;
   readonly loadPreview: () => Promise<Effect>;
-  /** What must still hold for a preview to be confirmed. */
+  /** Returns the part of the preview that must be unchanged when the user confirms. */
   readonly comparedPart: (effect: Effect) => unknown;
   readonly show: (effect: Effect) => VNode;
   readonly act: (effect: Effect) => Promise<void>;
@@ -18,7 +18,10 @@ interface PreviewDialogProps<Effect> {
   readonly children: ComponentChildren;
 }
 
-/** A form that does nothing until it has shown the effect, and has found it to be the same again. */
+/**
+ * A form that first shows the effect of a change. On confirmation it loads the preview again, and acts only
+ * if that is the same.
+ */
 export function PreviewDialog<Effect>(props: PreviewDialogProps<Effect>): VNode {
   const { verbs, values, loadPreview, comparedPart, show, act, ...dialog } = props;
   const [latest, setLatest] = useState<{ values: object; effect: Effect }>();

@@ -11,7 +11,10 @@ import { PreviewDialog } from '../components/preview-dialog.tsx';
 
 const NOTHING_ELSE = { resources: {}, labels: {}, items: {}, downItems: {} };
 
-/** It leaves out the hosts that have a driver, since a change of driver forgets what runs there. */
+/**
+ * Returns the writes that assign hosts to a driver. Hosts that have a driver are left out, because changing
+ * it would lose track of what runs there.
+ */
 async function assignmentRequests(
   driver: string,
   { names, where }: HostChoice,
@@ -37,7 +40,7 @@ function namesOf(items: readonly NamedProviderRequest[]): string[] {
   return items.map(({ name }) => name);
 }
 
-/** Gives a driver hosts that were imported or added by hand. */
+/** Assigns to a driver some hosts that were imported or added by hand. */
 export function AssignHostsDialog({ driver, onClose }: { driver: string; onClose: () => void }): VNode {
   const [hosts, setHosts] = useState<HostChoice>({ names: '', where: '' });
   const show = (items: NamedProviderRequest[]): VNode => (

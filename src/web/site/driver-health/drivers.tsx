@@ -1,3 +1,5 @@
+// The Drivers tab: each driver's health, and the grants that it has problems with.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Driver, type Grant } from '../../../client/index.ts';
@@ -35,7 +37,7 @@ const GRANT_COLUMNS: readonly Column<Grant>[] = [
   { title: 'Trouble', cell: grantProblem },
 ];
 
-/** The grants that a driver has failed, or owes a report on. */
+/** Lists the grants that a driver has failed, or has not yet reported on. */
 function GrantProblems({ driver: { name, grants } }: { driver: Driver }): VNode {
   const listed = useLoad(
     (signal) => collect(client.grants(name).all({}, { signal })),
@@ -62,7 +64,7 @@ function GrantProblems({ driver: { name, grants } }: { driver: Driver }): VNode 
 }
 
 const REFRESH_SECONDS = 10;
-/** A driver looks every few seconds. */
+/** A healthy driver polls every few seconds. After this long without a call it is shown as silent. */
 const SILENT_SECONDS = 120;
 
 type OpenDialog = { readonly to: 'add' } | { readonly to: 'give' | 'revoke'; readonly driver: string };

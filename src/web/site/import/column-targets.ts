@@ -1,3 +1,5 @@
+// A target is what a column of an imported file is read as, such as the name or `memory:GiB`.
+
 import type { ColumnReport } from '../../../importers/inventory/read-inventory.ts';
 import type { Option } from '../../components/field.tsx';
 import { classTitle } from '../../format/amounts.ts';
@@ -13,7 +15,7 @@ const TITLES = new Map([
   ['reclaimMargin', 'Reclaim margin'],
 ]);
 
-/** What a column is mapped to, in words: `Memory in GiB` for `memory:GiB`. */
+/** Describes a target: `Memory in GiB` for `memory:GiB`. */
 export function targetText(target: string): string {
   const [word = '', unit] = target.split(':');
   return `${TITLES.get(word) ?? classTitle(word)}${unit ? ` in ${unit}` : ''}`;
@@ -29,7 +31,7 @@ const COMMON = [
 
 export const TARGETS: readonly Option[] = COMMON.map((value) => ({ value, label: targetText(value) }));
 
-/** Those, and a class of the column's own name, such as `fpga`. */
+/** Returns the common targets, and a resource class named after the column, such as `fpga`. */
 export function targetsFor(header: string): readonly Option[] {
   const value = header
     .toLowerCase()
@@ -39,7 +41,7 @@ export function targetsFor(header: string): readonly Option[] {
   return isTaken ? TARGETS : [...TARGETS, { value, label: `A resource called ${value}` }];
 }
 
-/** How the importer read a column. */
+/** Describes how the importer read a column. */
 export function roleText(column: ColumnReport): string {
   if (column.as === 'label') return `The label ${column.key}`;
   if (column.as === 'items' || column.as === 'downItems')

@@ -1,3 +1,5 @@
+// The Import tab: the user picks a list of hosts, checks the preview, and confirms.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { ImportError } from '../../../importers/problems.ts';

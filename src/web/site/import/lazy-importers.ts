@@ -1,4 +1,5 @@
-// The importers and their parsers are large, so this is loaded only once there is a file to read.
+// The importers and their parsers are large, so this module is downloaded only when there is a file to read.
+// no-eval.ts must be imported first, before any schema is built.
 import './no-eval.ts';
 
 export { totalsOf } from '../../../importers/entry.ts';

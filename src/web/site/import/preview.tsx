@@ -1,3 +1,5 @@
+// Shows what an import would add and change, and how each column was read.
+
 import type { VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
 import type { Difference } from '../../../importers/plan.ts';
@@ -23,7 +25,7 @@ function classOfField(field: string): string | undefined {
   return /^resources\.(.+)$/.exec(field)?.[1];
 }
 
-/** `CPUs: 8 → 16`. */
+/** Formats a changed field: `CPUs: 8 → 16`. */
 function differenceText({ field, from, to }: Difference): string {
   const className = classOfField(field);
   const show = (value: Difference['to']): string => {
@@ -35,7 +37,7 @@ function differenceText({ field, from, to }: Difference): string {
   return `${title}: ${show(from)} → ${show(to)}`;
 }
 
-/** Whether the provider has less to give afterwards. */
+/** Tells whether the change leaves the provider with less capacity. */
 function reducesCapacity({ field, from, to }: Difference): boolean {
   if (field === 'status') return to === 'down';
   return classOfField(field) !== undefined && Number(to) < Number(from);

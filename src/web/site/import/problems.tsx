@@ -1,3 +1,5 @@
+// Shows why a file cannot be imported, and lets the user say how to read it.
+
 import type { VNode } from 'preact';
 import type { ImportError, Problem } from '../../../importers/problems.ts';
 import { Button } from '../../components/button.tsx';
@@ -9,7 +11,10 @@ import { useForm } from '../components/form-values.ts';
 import { TARGETS, targetText } from './column-targets.ts';
 import { type Source, type SourceProps, withMapping } from './source.ts';
 
-/** The importer's suggestion, as buttons. One that names no column is left to the form below. */
+/**
+ * Turns the importer's suggestion into buttons. A suggestion that names no column gets none, and
+ * `MappingForm` handles it.
+ */
 function remediesFor({ suggestion }: Problem, source: Source): [label: string, corrected: Source][] {
   if (suggestion?.option === 'decimal')
     return [

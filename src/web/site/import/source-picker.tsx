@@ -1,3 +1,5 @@
+// The first step of an import: the user chooses, drops or pastes a list of hosts.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { IMPORT_BOUNDS } from '../../../importers/bounds.ts';
@@ -20,7 +22,8 @@ export function SourcePicker({ text, onText, onChosen }: SourcePickerProps): VNo
   const open = useAction(async (files: FileList | null | undefined) => {
     const [file, ...others] = files ?? [];
     if (!file || others.length > 0) throw new Error('Choose one file at a time');
-    // As bytes, so that the importer finds the encoding. One past the bound is enough to be refused.
+    // The file is read as bytes, so that the importer detects the encoding. One byte over the limit is enough
+    // for it to refuse the file.
     const buffer = await file
       .slice(0, IMPORT_BOUNDS.fileBytes + 1)
       .arrayBuffer()

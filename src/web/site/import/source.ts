@@ -7,7 +7,7 @@ import type { Plan } from '../../../importers/plan.ts';
 import { ImportError } from '../../../importers/problems.ts';
 import { client } from '../../state/client.ts';
 
-/** A file's bytes, and what a person has said of how to read them. */
+/** A file to import, with the user's choices of how to read it. */
 export interface Source {
   readonly name: string;
   readonly bytes: Uint8Array;
@@ -29,7 +29,7 @@ export function withMapping(source: Source, mapping: Mapping): Source {
   return { ...source, mappings: [...others, mapping] };
 }
 
-/** What importing would do to the providers as they are now, or why the file cannot be read. It writes nothing. */
+/** Returns what importing would change, or why the file cannot be read. It writes nothing. */
 export async function previewImport(
   source: Source,
   signal?: AbortSignal,

@@ -1,3 +1,5 @@
+// The page of one provider, with the leases and jobs on it.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Maintenance, Provider } from '../../../client/index.ts';

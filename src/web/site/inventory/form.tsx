@@ -84,7 +84,7 @@ async function edit(before: Values, after: Values): Promise<void> {
   toast(`Saved ${before.name}.`);
 }
 
-/** Edits a provider, or without one, adds one. */
+/** A dialog that edits `provider`, or adds a provider if none is given. */
 export function ProviderForm({ provider, onClose }: { provider?: Provider; onClose: () => void }): VNode {
   const [before] = useState(() => valuesOf(provider));
   const [values, bind] = useForm(before);

@@ -1,3 +1,5 @@
+// The Inventory tab: the list of hosts and pools, and its filters.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Labels, Provider, ProviderQuery } from '../../../client/index.ts';
@@ -41,7 +43,7 @@ function columnsFor(providers: readonly Provider[]): Column<Provider>[] {
   ];
 }
 
-/** Only the page that is shown is fetched, so it is as quick on a large site. */
+/** Lists providers. It fetches only the page that is shown, so it is just as quick on a large site. */
 function ProviderList({ query, total }: { query: ProviderQuery; total: number | undefined }): VNode {
   const filter = JSON.stringify(query);
   const [trail, setTrail] = useState({ filter, cursors: [] as string[] });

@@ -11,7 +11,7 @@ import { type Load, useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
 import { AffectedTable, MoveOutcomeBadge } from '../components/affected-table.tsx';
 
-/** The ways in which a provider leaves service. */
+/** The ways to take a provider out of service. */
 export type Withdrawal = 'draining' | 'down' | 'deleted';
 
 const WORDS = {
@@ -42,7 +42,7 @@ async function withdraw(name: string, how: Withdrawal): Promise<void> {
   if (how === 'deleted') navigate(href(['site', 'inventory']), 'replace');
 }
 
-/** Shows who is affected, and asks. */
+/** Shows who would be affected, and asks for confirmation. */
 export function WithdrawDialog({
   name,
   how,

@@ -1,3 +1,5 @@
+// The dialog that creates an invite and shows its link.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { NewInvite, Role } from '../../../client/index.ts';
@@ -45,7 +47,7 @@ function InviteLink({ invite, onClose }: { invite: NewInvite; onClose: () => voi
   );
 }
 
-/** With a `user`, it makes a link that signs in someone who exists. */
+/** If `user` is given, the link signs in that existing user. */
 export function InviteForm({ user, onClose }: { user?: string | undefined; onClose: () => void }): VNode {
   const { me, project: current } = useSession();
   const led = useLedProjects().filter((name) => !me.admin || name !== ADMIN_PROJECT);

@@ -1,3 +1,5 @@
+// The Invites tab: the invites that are still open.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Invite } from '../../../client/index.ts';

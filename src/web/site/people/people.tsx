@@ -1,3 +1,5 @@
+// The People tab, where an administrator adds, edits, disables and removes users.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type User } from '../../../client/index.ts';

@@ -48,7 +48,7 @@ async function edit(before: Values, after: Values): Promise<void> {
   toast(`Saved ${before.name}.`);
 }
 
-/** Edits a person, or without one, adds one. */
+/** A dialog that edits `user`, or adds a user if none is given. */
 export function PersonForm({ user, onClose }: { user?: User | undefined; onClose: () => void }): VNode {
   const isSelf = useSession().me.user === user?.name;
   const [before] = useState(() => valuesOf(user));

@@ -1,3 +1,5 @@
+// Shows and edits a user's roles in projects.
+
 import type { VNode } from 'preact';
 import type { Role, User } from '../../../client/index.ts';
 import { ADMIN_PROJECT, joinRoles, type Roles as Standing } from '../../../model/people.ts';
@@ -13,12 +15,14 @@ const ROLES = (['member', 'reader', 'lead'] satisfies Role[]).map((value) => ({
   label: capitalised(value),
 }));
 
-/** With what their groups at an identity provider add. */
+/** Returns a user's roles, including those from their groups at an identity provider. */
 export function effectiveRoles(user: User): Standing {
   return joinRoles(user.identity ? [user, user.identity] : [user]);
 }
 
-/** The projects in which the caller may give out roles, the administrators' last. */
+/**
+ * Returns the projects in which the signed-in user may grant roles. The administrators' project comes last.
+ */
 export function useLedProjects(): readonly string[] {
   const { me, projects } = useSession();
   const led = projects.filter((name) => me.admin || me.projects[name] === 'lead');

@@ -23,7 +23,7 @@ function Meter(props: { title: string; note: string; allowed: number; left: numb
   );
 }
 
-/** A limit in words, and how much of it is taken. The children are its buttons. */
+/** Describes a limit, and shows how much of it is used. `children` are its buttons. */
 export function LimitCard({
   usage,
   children,

@@ -1,3 +1,5 @@
+// The dialog that adds or edits one limit of a project.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Limit, LimitRequest } from '../../../client/index.ts';
@@ -51,7 +53,10 @@ function valuesOf(limit: Limit): Values {
   };
 }
 
-/** A cap that was not edited keeps its exact amount, of which the form shows a rounded one. */
+/**
+ * Returns the caps to store. The form shows rounded amounts, so a cap that was not edited keeps its stored
+ * one.
+ */
 function capsOf(pairs: readonly Pair[], stored: Amounts = {}): Record<string, string | number> | undefined {
   const blank = pairs.find(([, amount]) => amount.trim() === '');
   if (blank) throw new Error(`${classTitle(blank[0])}: give an amount, or remove the row`);
@@ -78,7 +83,7 @@ function requestOf(values: Values, stored: Limit | undefined): LimitRequest {
 }
 
 interface LimitFormProps {
-  /** Without one, it adds one. */
+  /** The limit to edit, or undefined to add one. */
   readonly limit: Limit | undefined;
   readonly onSave: (limit: LimitRequest) => Promise<void>;
   readonly onClose: () => void;

@@ -1,3 +1,5 @@
+// The page of one project's limits.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Limit, type LimitRequest, type Standing } from '../../../client/index.ts';
@@ -16,7 +18,7 @@ import { LimitForm } from './limit-form.tsx';
 
 interface OpenDialog {
   readonly to: 'edit' | 'remove';
-  /** The limits as they were shown. An `index` past them adds one. */
+  /** The limits as they were shown when the dialog opened. An `index` past the end adds a limit. */
   readonly limits: readonly Limit[];
   readonly index: number;
 }

@@ -1,3 +1,5 @@
+// The table of resource-hours by project, and its CSV download.
+
 import type { VNode } from 'preact';
 import type { Usage, UsageItem } from '../../../client/index.ts';
 import { USAGE_KEYS, USAGE_MEASURES } from '../../../model/usage.ts';
@@ -16,7 +18,10 @@ import { meanText, type Span } from './chart-data.ts';
 
 type Row = readonly [project: string, items: readonly UsageItem[]];
 
-/** A project's `idle` is leased and not used, which the chart's idle is not. */
+/**
+ * The `idle` measure is titled "Unused": it was leased and not used, whereas the chart's "idle" was not
+ * leased.
+ */
 const TITLES = { leased: 'Leased', used: 'Used', idle: 'Unused', borrowed: 'Borrowed' };
 
 function download({ from, to, items }: Usage): void {

@@ -1,3 +1,5 @@
+// The Capacity tab for administrators, and the Usage tab for leads.
+
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { HOSTS } from '../../../model/limit.ts';
@@ -23,7 +25,7 @@ interface Choices {
   readonly span: Span;
 }
 
-/** The choice of a resource and a period, above what they choose. */
+/** Lets the user pick a resource and a period, and renders `body` for them. */
 function ResourceAndPeriodPicker({ body: Body }: { body: (choices: Choices) => VNode }): VNode {
   const { query } = useRoute();
   const labels = useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);
@@ -60,7 +62,7 @@ function ResourceAndPeriodPicker({ body: Body }: { body: (choices: Choices) => V
   );
 }
 
-/** The history is a heavy query, so on a busy site it follows events at a distance. */
+/** Reloads at most once in `REFRESH_MS` after events, because the history is an expensive query. */
 function useThrottledRefresh(reload: () => void): void {
   const [isStale, setStale] = useState(false);
   useEvents(['lease.*', 'job.*', 'provider.*'], () => setStale(true));
@@ -105,7 +107,7 @@ export function Capacity(): VNode {
   return <ResourceAndPeriodPicker body={CapacityReport} />;
 }
 
-/** What a lead may see of it. */
+/** A lead sees only the table of usage. */
 export function ProjectUsage(): VNode {
   return <ResourceAndPeriodPicker body={UsageByProject} />;
 }

@@ -1,10 +1,12 @@
+// The periods, scales and number formats of the capacity chart.
+
 import type { Capacity, Split } from '../../../client/index.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
 import type { Option } from '../../components/field.tsx';
 import { quantityText } from '../../format/amounts.ts';
 import { DAY, HOUR, MINUTE, secondsOf } from '../../format/time.ts';
 
-/** How far the chart reaches each way from now. */
+/** A period to chart. The chart reaches `seconds` back from now, and as far ahead. */
 export interface Span extends Option {
   readonly seconds: number;
   readonly stepSeconds: number;
@@ -32,7 +34,7 @@ export function spanNamed(name: string | null): Span {
 
 export type Bucket = Capacity['buckets'][number];
 
-/** From the bottom of the chart up. */
+/** The chart's bands, from the bottom up. */
 export const PARTS = ['leased', 'lent', 'idle'] as const;
 
 const MAX_LEVELS = 5;
@@ -41,7 +43,7 @@ export function totalOf({ leased, lent, idle }: Split): number {
   return leased + lent + idle;
 }
 
-/** Round amounts from 0 to at least `most`. */
+/** Returns round amounts for the grid lines, from 0 to at least `most`. */
 export function gridLevels(most: number, className: string): number[] {
   const least = Math.max(1, most / MAX_LEVELS);
   const decade = 10 ** Math.floor(Math.log10(least));
@@ -51,7 +53,7 @@ export function gridLevels(most: number, className: string): number[] {
   return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, index) => index * step);
 }
 
-/** Places times and amounts, in percent from the left and from the top. */
+/** Converts times to percent from the left, and amounts to percent from the top. */
 export class Scale {
   readonly start: number;
   readonly end: number;
@@ -71,7 +73,7 @@ export class Scale {
     return 100 - (100 * amount) / this.top;
   }
 
-  /** The clip path of one part's band, which lies on the parts before it. */
+  /** Returns the CSS clip path of one band, which is stacked on the bands before it. */
   band(buckets: readonly Bucket[], index: number): string {
     const edge = (parts: number): string[] =>
       buckets.flatMap((bucket) => {
@@ -82,12 +84,12 @@ export class Scale {
   }
 }
 
-/** A mean needs no more than one decimal. */
+/** Formats a mean, with at most one decimal. */
 export function meanText(className: string, amount: number): string {
   return quantityText(className, Math.round(amount * 10) / 10);
 }
 
-/** It says 0% and 100% only where they are true. */
+/** Formats a share. It says 0% or 100% only if that is exact. */
 export function percentText(part: number, total: number): string {
   const percent = total > 0 ? (100 * part) / total : 0;
   if (percent > 0 && percent < 1) return '<1%';

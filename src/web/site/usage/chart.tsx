@@ -8,14 +8,14 @@ import type { Zone } from '../../format/zone.ts';
 import { useZone } from '../../state/preferences.ts';
 import { type Bucket, gridLevels, meanText, PARTS, Scale, totalOf } from './chart-data.ts';
 
-/** Percent of the width at each side in which a label would be cut off. */
+/** The margin on each side, in percent of the width, in which a label would be cut off. */
 const MARGIN = 4;
 
 interface ChartProps {
   readonly className: string;
   readonly buckets: readonly Bucket[];
   readonly now: string;
-  /** What the legend reads until a bucket is chosen. */
+  /** The amounts that the legend shows until a bucket is chosen. */
   readonly present: Split;
   readonly tickSeconds: number;
 }
@@ -33,7 +33,10 @@ function ticksOf(scale: Scale, tickSeconds: number, zone: Zone): { x: number; te
   return ticks.filter(({ x }) => x > MARGIN && x < 100 - MARGIN);
 }
 
-/** Stacked bands. A slider lies over them, so that a pointer, a finger and the arrow keys all read a bucket. */
+/**
+ * Charts leased, lent and idle capacity as stacked bands. An invisible slider covers them, so that a mouse, a
+ * finger and the arrow keys can all choose a bucket.
+ */
 export function Chart({ className, buckets, now, present, tickSeconds }: ChartProps): VNode {
   const zone = useZone();
   const [chosen, choose] = useState<number>();

@@ -1,3 +1,5 @@
+// Shows how much capacity is leased, lent and idle, both now and over time.
+
 import type { VNode } from 'preact';
 import type { Capacity, Split } from '../../../client/index.ts';
 import { SegmentedControl } from '../../components/field.tsx';
@@ -44,7 +46,7 @@ export function CurrentUsage({ capacity }: { capacity: Capacity }): VNode {
 export function UsageHistory({ capacity, span }: { capacity: Capacity; span: Span }): VNode {
   const zone = useZone();
   const form = useRoute().query.get('as') === 'table' ? 'table' : 'chart';
-  // A young site's chart begins when the site did.
+  // On a new site the chart skips the empty buckets from before it had hosts.
   const first = capacity.buckets.findIndex((bucket) => totalOf(bucket) > 0 || bucket.end >= capacity.now);
   const buckets = capacity.buckets.slice(Math.max(0, first));
   const columns: Column<Bucket>[] = [

@@ -1,3 +1,5 @@
+// The time axis, and the grid lines and shading behind the rows.
+
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Period } from '../../format/time.ts';
@@ -6,7 +8,7 @@ import { type Mark, type Scale, scaleOf } from '../geometry/axis-scale.ts';
 import { fractionOf, overlap, paddedPeriod, positionStyle } from '../geometry/viewport.ts';
 import { secondsPerPixel, type TimelineState } from '../state.ts';
 
-/** The tier that sticks is bold. */
+/** The estimated width of a letter. The sticky tier is bold. */
 const PIXELS_PER_LETTER = { plain: 6.5, bold: 8 };
 
 export function useScale(timeline: TimelineState): Scale {
@@ -24,7 +26,10 @@ interface ScaleProps {
   readonly scale: Scale;
 }
 
-/** A label that an edge of the view would cut is left out. A time is also left out once its tick is. */
+/**
+ * One row of labels on the axis. A label that the edge of the view would cut is hidden. Unless the tier
+ * `sticks`, a label is also hidden once its tick is out of view.
+ */
 function Tier({
   timeline,
   marks,
@@ -63,7 +68,7 @@ export function Axis({ timeline, scale }: ScaleProps): VNode {
   );
 }
 
-/** What lies behind the chart and the rows alike, and the line for now, which lies over them. */
+/** Draws the weekends, the past and the grid behind the chart and the rows, and the "now" line over them. */
 export function Backdrop({ timeline: { view, widthPixels }, scale }: ScaleProps): VNode {
   const now = useNow(10);
   const size = { width: `${widthPixels}px` };

@@ -1,3 +1,5 @@
+// The board is the timeline's main area: the chart, the axis and the scrolling rows.
+
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Icon } from '../../components/icon.tsx';
@@ -17,7 +19,9 @@ import { cursorText, useCursor } from './cursor.ts';
 import { LineView } from './line.tsx';
 import { useResizeObserver, useVisibleLines } from './scrolling.ts';
 
-/** Beside the axis: folds every group, and names the one whose heading has scrolled away. */
+/**
+ * Sits beside the axis. It folds or opens every group, and names the group whose heading has scrolled away.
+ */
 function FoldControls({
   timeline: { lines, groupBy },
   firstLine,
@@ -45,7 +49,7 @@ function FoldControls({
   );
 }
 
-/** How many lines beyond those in sight are drawn, and how many are loaded. */
+/** The number of lines beyond the visible ones that are rendered, and the number that are loaded. */
 const SPARE_LINES = { drawn: 5, loaded: 16 };
 
 interface BoardProps {
@@ -66,7 +70,7 @@ function draftRowTest(timeline: TimelineState): (row: Row) => boolean {
   return (row) => rows.has(row);
 }
 
-/** Asks for the rows in sight, then for those near them, and for all that a booking spans. */
+/** Requests the visible rows first, then those near them, and then all that a booking draft covers. */
 function requestRows({ lines, rows, view, draft }: TimelineState, first: number, last: number): void {
   const spanned =
     draft?.kind === 'booking'
@@ -84,7 +88,7 @@ function requestRows({ lines, rows, view, draft }: TimelineState, first: number,
   );
 }
 
-/** The chart, the axis and the rows. Only the lines in sight exist. */
+/** Renders the board. Only the lines in or near the viewport are in the DOM. */
 export function Board({ timeline, where, forecastState, scroller, onWidth, children }: BoardProps): VNode {
   const [board, ruler] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const latest = useRef(timeline);
@@ -92,7 +96,7 @@ export function Board({ timeline, where, forecastState, scroller, onWidth, child
   const scale = useScale(timeline);
   const [first, last] = useVisibleLines(scroller, timeline.lines.count > 0);
   const { cursor, moveTo } = useCursor(timeline, scroller, first, last);
-  // Focus that a click gave stays unseen even once keys are used, so `:focus-visible` is not enough.
+  // After a click, `:focus-visible` stays off even when keys are used, so the board tracks that itself.
   const [usesKeyboard, setUsesKeyboard] = useState(false);
   const hasDraft = draftRowTest(timeline);
   useResizeObserver(ruler, ({ width }) => onWidth(Math.max(1, width)));
@@ -106,7 +110,7 @@ export function Board({ timeline, where, forecastState, scroller, onWidth, child
       ).listen(),
     [],
   );
-  // The focus stays on the rows as a whole, because a piece that had it may scroll out of existence.
+  // The focus stays on the container, because a focused bar could scroll away and be removed from the DOM.
   const keepFocus = (event: MouseEvent): void => {
     if (event.target === event.currentTarget) return;
     event.preventDefault();

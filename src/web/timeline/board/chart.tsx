@@ -1,3 +1,5 @@
+// The chart of free capacity above the timeline's rows.
+
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Calendar } from '../../../client/index.ts';
@@ -24,7 +26,7 @@ import type { TimelineState } from '../state.ts';
 
 const MAX_BUCKETS = 180;
 
-/** The calendar forgets leases that have ended, so the past is not charted. */
+/** Loads free capacity from now on. The calendar drops leases that have ended, so the past is not charted. */
 function useCalendar({ zone, view }: TimelineState, where: string, now: number): Load<Calendar> {
   const stepSeconds = stepFor(1, lengthOf(view) / MAX_BUCKETS);
   const around = paddedPeriod(view);
@@ -45,7 +47,7 @@ function levelsOf({ slots }: Calendar, className: string, now: number): Level[] 
     .filter(({ end }) => end > now);
 }
 
-/** What is free of hosts, or of one class, on the same axis as the rows. */
+/** Charts the free hosts, or the free amount of one class, on the same axis as the rows. */
 export function FreeCapacityChart({ timeline, where }: { timeline: TimelineState; where: string }): VNode {
   const { view, zone } = timeline;
   const now = useNow();

@@ -10,7 +10,10 @@ import { barText, groupTitle } from '../text.ts';
 import { closedPeriod } from './row.tsx';
 import { scrollToLine } from './scrolling.ts';
 
-/** The cursor starts at now, and goes to what is selected. When the view is moved from under it, it comes along. */
+/**
+ * Keeps the keyboard's cursor. It starts at now, jumps to the selected bar, and stays in view as the user
+ * pans or scrolls.
+ */
 export function useCursor(
   { view, lines, selection }: TimelineState,
   scroller: RefObject<HTMLElement | null>,
@@ -35,7 +38,7 @@ export function useCursor(
   };
 }
 
-/** What is under the cursor, for a screen reader. */
+/** Describes what is under the cursor, for a screen reader. */
 export function cursorText(timeline: TimelineState, cursor: Cursor): string {
   const line = timeline.lines.at(cursor.line);
   if (line && 'section' in line) {

@@ -1,3 +1,5 @@
+// Renders one line of the timeline, with the draft's outline or the cursor over it.
+
 import type { VNode } from 'preact';
 import { Icon } from '../../components/icon.tsx';
 import { numberText } from '../../format/text.ts';
@@ -73,11 +75,11 @@ interface LineProps {
   readonly line: Line;
   readonly hasDraft: (row: Row) => boolean;
   readonly forecastState: ForecastState;
-  /** Only if it is on this line. */
+  /** The cursor, if it is on this line. */
   readonly cursor: Cursor | undefined;
 }
 
-/** A heading, a row, or the place of a row that has not arrived. */
+/** Renders a group's heading, a provider's row, or a placeholder for a row that is still loading. */
 export function LineView({ timeline, line, hasDraft, forecastState, cursor }: LineProps): VNode {
   const { draft, view } = timeline;
   const row = 'offset' in line ? timeline.rows.at(line.offset) : undefined;

@@ -1,3 +1,5 @@
+// Renders one provider's row and its bars.
+
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { amountsText } from '../../format/amounts.ts';
@@ -11,14 +13,17 @@ import { barLabel, barText, barTitle, headlineAmount } from '../text.ts';
 
 const LABEL = { marginPixels: 14, letterPixels: 7, nameLetters: 5 };
 
-/** A name may be cut short. A word such as "Booked" is shown whole, or not at all. */
+/**
+ * Tells whether a bar is wide enough for its label. A name may be cut short, but a word such as "Booked" must
+ * fit whole.
+ */
 function hasRoomForLabel(timeline: TimelineState, bar: Bar): boolean {
   const letters = Math.min(barTitle(bar).length, bar.blocks[0].name ? LABEL.nameLetters : Infinity);
   const seconds = Math.min(bar.end, timeline.view.end) - Math.max(bar.start, timeline.view.start);
   return seconds / secondsPerPixel(timeline) >= LABEL.marginPixels + letters * LABEL.letterPixels;
 }
 
-/** The edges that can be dragged, where they are in sight. */
+/** Renders a drag handle on each edge that is visible and can be changed. */
 export function Handles({ draft, view }: { draft: Draft; view: Period }): VNode {
   return (
     <>
@@ -59,7 +64,7 @@ function BarView({ timeline, row, bar, line }: RowProps & { bar: Bar }): VNode {
   );
 }
 
-/** The time in which a provider takes no lease of the reader's, and why. */
+/** Returns the period in which a provider accepts no lease from this user, with the reason. */
 export function closedPeriod({ status, openUntil }: Row): (Period & { reason: string }) | undefined {
   if (status !== 'up') return { start: -Infinity, end: Infinity, reason: capitalised(status) };
   return openUntil
@@ -75,7 +80,7 @@ interface RowProps {
 
 export function RowView({ timeline, row, line }: RowProps): VNode {
   const { view, draft, selection } = timeline;
-  // Scrolling and dragging draw the board again, and leave most rows as they are.
+  // Scrolling and dragging render the board again but change few rows, so each row is memoised.
   return useMemo(() => {
     const closure = closedPeriod(row);
     return (

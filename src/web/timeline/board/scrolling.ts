@@ -1,3 +1,5 @@
+// Tracks which lines of the timeline are visible.
+
 import type { RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { route, setQuery, useRoute } from '../../state/router.ts';
@@ -30,7 +32,7 @@ function lineInUrl(): number {
   return Math.max(0, Math.floor(Number(route.value.query.get('row'))) || 0);
 }
 
-/** The first and last line in sight. The first is kept in the address, as `row`. */
+/** Returns the first and the last visible line. The first is kept in the URL, as `row`. */
 export function useVisibleLines(
   scroller: RefObject<HTMLElement | null>,
   hasLines: boolean,

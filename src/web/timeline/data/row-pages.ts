@@ -3,19 +3,25 @@ import type { Row } from '../geometry/bars.ts';
 
 export const PAGE_ROWS = 40;
 
-/** A fling passes over many pages. Only so many are asked for at once, and then those that it stopped on. */
+/**
+ * A fast scroll passes many pages. Few are loaded at once, so that the pages where it stops are not queued
+ * behind the rest.
+ */
 const MAX_LOADING = 2;
 
 export type LoadPage = (offset: number, period: Period) => Promise<Row[]>;
 
-/** The rows of one arrangement, loaded as they come into sight. A stale page is shown until its successor is in. */
+/**
+ * Caches the rows for one filter and grouping, and loads pages as they become visible. A stale page is shown
+ * until the new one arrives.
+ */
 export class RowPages {
-  /** What the last load threw, until one succeeds. */
+  /** The error of the last load, until a load succeeds. */
   error: unknown;
   private readonly load: LoadPage;
   private readonly onChange: () => void;
   private readonly pages = new Map<number, Row[]>();
-  /** The pages that were asked for since the last change, whatever came of it. */
+  /** The pages that were fetched since the last change, successfully or not. */
   private readonly asked = new Set<number>();
   private readonly loading = new Map<number, Promise<void>>();
   private requestedPages: readonly number[] = [];
@@ -30,7 +36,7 @@ export class RowPages {
     return this.pages.get(Math.floor(offset / PAGE_ROWS))?.[offset % PAGE_ROWS];
   }
 
-  /** The offset of a row that is loaded. */
+  /** Returns the offset of a provider's row, if it is loaded. */
   offsetOf(name: string): number | undefined {
     for (const [page, rows] of this.pages) {
       const index = rows.findIndex((row) => row.name === name);
@@ -39,7 +45,7 @@ export class RowPages {
     return undefined;
   }
 
-  /** The most urgent offsets come first. */
+  /** Sets the rows to load, and the period to load them for. Put the most urgent offsets first. */
   request(offsets: readonly number[], period: Period): void {
     if (period.start !== this.period.start || period.end !== this.period.end) this.asked.clear();
     this.period = period;
@@ -47,7 +53,7 @@ export class RowPages {
     this.loadRequested();
   }
 
-  /** Resolves once what is wanted has been loaded again. */
+  /** Resolves once the requested pages have been loaded again. */
   async refresh(): Promise<void> {
     this.asked.clear();
     this.loadRequested();

@@ -1,3 +1,5 @@
+// The parts of the timeline's state that are kept in the URL: the visible period and the folded groups.
+
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatDuration, parseDuration } from '../../../model/time/durations.ts';
 import { DAY, instantOf, type Period, secondsOf } from '../../format/time.ts';
@@ -9,10 +11,10 @@ import type { Group } from '../geometry/lines.ts';
 import { cellAt, stepFor, WEEK } from '../geometry/time-steps.ts';
 import { clamp, clampViewLength, lengthOf } from '../geometry/viewport.ts';
 
-/** Browsers ration changes to the address, so a pan or a scroll is written once it rests. */
+/** Browsers limit how often the URL may change, so a pan or a scroll is written only after this pause. */
 export const SETTLE_MS = 250;
 
-/** As `group`, it means none. No label begins so. */
+/** The value of `group` in the URL for no grouping. No label's key begins with a hyphen. */
 export const UNGROUPED = '-';
 
 const LATEST_START = secondsOf('9000-01-01T00:00:00Z');
@@ -25,7 +27,7 @@ function parseLength(text: string | null): number {
   }
 }
 
-/** An instant, or a local date with or without a time. */
+/** Parses an instant, or a local date with or without a time. */
 export function parseStart(text: string, zone: Zone): number | undefined {
   const noon = zone.fromInput(`${text}T12:00`);
   const local = noon === undefined ? zone.fromInput(text) : cellAt(zone, noon, DAY).start;
@@ -33,7 +35,7 @@ export function parseStart(text: string, zone: Zone): number | undefined {
   return Number.isNaN(start) ? undefined : clamp(start, 0, LATEST_START);
 }
 
-/** A round time that puts now a little way into a view of this length. */
+/** Returns a round start time that puts now near the left of a view of this length. */
 function startForToday(zone: Zone, now: number, seconds: number): number {
   return cellAt(zone, now - Math.round(seconds / 50), stepFor(1, seconds / 12)).start;
 }
@@ -44,7 +46,7 @@ interface ShownPeriod {
   showToday(): void;
 }
 
-/** The period on show: `from` and `span`. Without `from` it follows today. */
+/** Keeps the visible period in the URL's `from` and `span`. Without `from`, it follows today. */
 export function useShownPeriod(): ShownPeriod {
   const { query } = useRoute();
   const [zone, now] = [useZone(), useNow()];
@@ -76,7 +78,10 @@ interface Folding {
   toggle(group: Group): void;
 }
 
-/** `closed` lists the groups that are folded. With `closed=*` all are, but those that `open` lists. */
+/**
+ * Keeps the folded groups in the URL's `closed`. With `closed=*` every group is folded, except those in
+ * `open`.
+ */
 export function useFolding(): Folding {
   const { query } = useRoute();
   const areClosed = query.get('closed') === '*';
@@ -84,7 +89,7 @@ export function useFolding(): Folding {
   const text = query.get(name) ?? '';
   return useMemo(() => {
     const listed = new Set(text.split(',').filter(Boolean));
-    // Neither mark can come out of the encoding.
+    // `/` stands for no value and `:` for an empty one. The encoding of a real value can produce neither.
     const wordFor = ({ value }: Group): string =>
       value === null ? '/' : encodeURIComponent(value).replaceAll('*', '%2A') || ':';
     return {

@@ -8,14 +8,14 @@ import { useSession } from '../../state/session.ts';
 import { type OwnershipOf, type Row, rowOf } from '../geometry/bars.ts';
 import { type LoadPage, PAGE_ROWS, RowPages } from './row-pages.ts';
 
-/** A burst of events is answered with one refresh. */
+/** Events within this time cause only one refresh. */
 const REFRESH_DELAY_MS = 200;
 
 function loaderFor(arrangement: CalendarGroupsQuery, ownershipOf: OwnershipOf): LoadPage {
   return async (offset, { start, end }) => {
     const range = { from: instantOf(start), to: instantOf(end) };
     const rows: Row[] = [];
-    // The server ends a page of very busy rows early.
+    // The server ends a page early if its rows have many blocks, so one page here may take several requests.
     for await (const row of client.calendar.providers.all({
       ...arrangement,
       ...range,
@@ -28,7 +28,10 @@ function loaderFor(arrangement: CalendarGroupsQuery, ownershipOf: OwnershipOf): 
   };
 }
 
-/** The rows of an arrangement, kept up to date. The component is drawn again when some arrive. */
+/**
+ * Loads the rows for a filter and a grouping, and keeps them up to date. The component renders again when
+ * rows arrive.
+ */
 export function useRows({ where, groupBy }: CalendarGroupsQuery): RowPages {
   const { me, project } = useSession();
   const [, redraw] = useState({});

@@ -15,17 +15,17 @@ import { useRows } from './use-rows.ts';
 
 interface DraftState {
   readonly draft: Draft;
-  readonly stage: 'held' | 'standing' | 'dropped';
+  readonly stage: 'dragging' | 'idle' | 'submitted';
 }
 
 export interface LoadedTimeline {
   readonly timeline: TimelineState;
   readonly groups: Load<CalendarGroups>;
-  readonly isDropped: boolean;
+  readonly isSubmitted: boolean;
   showToday(): void;
 }
 
-/** The piece that the address names with `host` and `block`, once its row is loaded. */
+/** Returns the bar that the URL names with `host` and `block`, once its row is loaded. */
 function selectionIn(query: URLSearchParams, lines: Lines, rows: RowPages): Selection | undefined {
   const host = query.get('host');
   const offset = host === null ? undefined : rows.offsetOf(host);
@@ -35,7 +35,7 @@ function selectionIn(query: URLSearchParams, lines: Lines, rows: RowPages): Sele
   return row && bar && line !== undefined ? { row, bar, line } : undefined;
 }
 
-/** Puts the scene together from the address, the server and the plan in hand. */
+/** Builds the timeline's state from the URL, the server's data and the current draft. */
 export function useTimeline(where: string, groupBy: string | undefined, widthPixels: number): LoadedTimeline {
   const { query } = useRoute();
   const { view, show, showToday } = useShownPeriod();
@@ -52,10 +52,10 @@ export function useTimeline(where: string, groupBy: string | undefined, widthPix
     [sizes, groupBy, isOpen],
   );
   const [draftState, setDraftState] = useState<DraftState>();
-  const cancelUnlessDropped = (): void =>
-    setDraftState((last) => (last?.stage === 'dropped' ? last : undefined));
-  // A plan names lines, which now hold other rows.
-  useEffect(cancelUnlessDropped, [rows, isOpen, JSON.stringify(sizes)]);
+  const cancelUnlessSubmitted = (): void =>
+    setDraftState((last) => (last?.stage === 'submitted' ? last : undefined));
+  // A draft refers to lines by number. After these changes the lines hold other rows, so it is cancelled.
+  useEffect(cancelUnlessSubmitted, [rows, isOpen, JSON.stringify(sizes)]);
   const isEmptyDraft = (draft: Draft): boolean =>
     isUnchanged(draft) || (draft.kind === 'booking' && rowsOf(draft, { lines, rows }).length === 0);
   const timeline: TimelineState = {
@@ -68,15 +68,15 @@ export function useTimeline(where: string, groupBy: string | undefined, widthPix
     rows,
     selection: selectionIn(query, lines, rows),
     draft: draftState?.draft,
-    isLocked: draftState !== undefined && draftState.stage !== 'standing',
+    isLocked: draftState !== undefined && draftState.stage !== 'idle',
     show,
     toggle,
     select(row, bar) {
-      cancelUnlessDropped();
+      cancelUnlessSubmitted();
       setQuery({ host: row?.name, block: bar?.key });
     },
-    setDraft: (draft, isLocked) => setDraftState(draft && { draft, stage: isLocked ? 'held' : 'standing' }),
-    submitDraft: (draft) => setDraftState(isEmptyDraft(draft) ? undefined : { draft, stage: 'dropped' }),
+    setDraft: (draft, isLocked) => setDraftState(draft && { draft, stage: isLocked ? 'dragging' : 'idle' }),
+    submitDraft: (draft) => setDraftState(isEmptyDraft(draft) ? undefined : { draft, stage: 'submitted' }),
   };
-  return { timeline, groups, isDropped: draftState?.stage === 'dropped', showToday };
+  return { timeline, groups, isSubmitted: draftState?.stage === 'submitted', showToday };
 }

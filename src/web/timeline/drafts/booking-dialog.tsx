@@ -1,3 +1,5 @@
+// The dialog that completes a booking that was drawn on the timeline.
+
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Lease, LeaseRequest } from '../../../client/index.ts';
@@ -26,7 +28,7 @@ import { forecastText } from '../text.ts';
 import { forecastWithAlternatives, useForecast } from './forecast.ts';
 import { type BookingTerms, bookingTermsFor, leaseRequest, smallestAmount } from './requests.ts';
 
-/** What is typed, by class. Bytes are typed in GiB. */
+/** The typed amount of each class. Bytes are typed in GiB. */
 type Typed = ReadonlyMap<string, string>;
 
 function unitOf(className: string): number {
@@ -51,7 +53,7 @@ function amountsFrom(typed: Typed): Amounts {
 }
 
 interface AmountFieldsProps {
-  /** What the provider has. */
+  /** The provider's total resources. */
   readonly size: Amounts;
   readonly typed: Typed;
   readonly onChange: (typed: Typed) => void;
@@ -77,8 +79,8 @@ function AmountFields({ size, typed, onChange }: AmountFieldsProps): VNode {
 }
 
 /**
- * Selects the hosts of the same size and model as these, which run work in the same way. Undefined if these
- * differ among themselves, or no other is like them.
+ * Returns a selector for hosts with the same size, model and `runs` label as these. It returns undefined if
+ * these hosts differ from each other, or if no other host is like them.
  */
 async function similarHostsSelector(
   rows: readonly [Row, ...Row[]],
@@ -113,7 +115,7 @@ interface BookingDialogProps {
   readonly onClose: () => void;
 }
 
-/** The last look at a booking that was drawn: its name, its exact times, and how much of each provider. */
+/** Asks for the booking's name, its exact times, and how much of each provider it takes. */
 export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialogProps): VNode {
   const zone = useZone();
   const { project } = useSession();
@@ -126,9 +128,11 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
   const [typed, setTyped] = useState(() => typedFrom(drawn.resources ?? smallestAmount(rows[0])));
   const resources = share === 'part' ? amountsFrom(typed) : undefined;
   const isEmpty = resources !== undefined && Object.keys(resources).length === 0;
-  const like = takesAny ? similarHosts : undefined;
-  const terms = times.period && !isEmpty ? { ...drawn, ...times.period, resources, like } : undefined;
-  // A start that was typed in the past is refused, where one that was drawn at the time means now.
+  const alternativeHosts = takesAny ? similarHosts : undefined;
+  const terms =
+    times.period && !isEmpty ? { ...drawn, ...times.period, resources, alternativeHosts } : undefined;
+  // A drawn start that has since passed means now. A typed start in the past is sent as it is, and is
+  // refused.
   const requestOf = (each: BookingTerms): LeaseRequest =>
     leaseRequest(each, project, each.start === drawn.start ? now() : -Infinity);
   const forecastState = useForecast(
@@ -144,7 +148,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
         }),
       );
   });
-  // A refusal is of the wish as it was.
+  // An error is about the terms that were sent, so it is cleared when they change.
   useEffect(book.clear, [JSON.stringify(terms)]);
   const free = providersOf(
     forecastState.forecast?.reservations.flatMap(({ allocations }) => allocations) ?? [],
@@ -181,7 +185,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
         {forecastState.forecast?.fits && book.error === undefined && (
           <Notice tone="good">{forecastText(forecastState.forecast, drawn.providers, zone)}</Notice>
         )}
-        {/* The lease that is being made is no obstacle to itself. */}
+        {/* While the lease is being booked, the forecast could report it as its own obstacle. */}
         {terms && !book.isBusy && (
           <Refusal
             error={book.error ?? forecastState.error}

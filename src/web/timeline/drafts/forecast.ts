@@ -1,3 +1,5 @@
+// Asks the server whether a draft would fit.
+
 import type { Forecast, LeaseRequest, Problem } from '../../../client/index.ts';
 import { instantOf, type Period } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
@@ -11,16 +13,19 @@ import { lengthOf } from '../geometry/viewport.ts';
 import type { TimelineState } from '../state.ts';
 import { bookingTermsFor, leasePatch, leaseRequest, rowsOf } from './requests.ts';
 
-/** A plan that is still moving is not asked about. */
+/** No forecast is requested until the draft has been still for this long. */
 const DEBOUNCE_MS = 90;
 
-/** Neither is there while the answer for the present plan is on its way. */
+/** Both fields are undefined while the forecast for the current draft is loading. */
 export interface ForecastState {
   readonly forecast?: Forecast | undefined;
   readonly error?: unknown;
 }
 
-/** Keeps a forecast in step with `question`, which says in full what is asked. Undefined asks nothing. */
+/**
+ * Loads a forecast whenever `question` changes, so it must hold everything that `ask` sends. If it is
+ * undefined, nothing is loaded.
+ */
 export function useForecast(
   question: unknown,
   ask: (signal: AbortSignal) => Promise<Forecast> | undefined,
@@ -41,7 +46,7 @@ export function toneOf({ forecast, error }: ForecastState): 'neutral' | 'good' |
   return forecast?.fits ? 'good' : forecast || error !== undefined ? 'bad' : 'neutral';
 }
 
-/** The forecast for the plan that is being drawn. */
+/** Returns the forecast for the current draft. */
 export function useDraftForecast(timeline: TimelineState, draft: Draft | undefined): ForecastState {
   const { project } = useSession();
   const edit = draft?.kind === 'edit' && !isUnchanged(draft) ? draft : undefined;
@@ -57,7 +62,10 @@ export function useDraftForecast(timeline: TimelineState, draft: Draft | undefin
 
 type ForecastWithAlternatives = Forecast & Pick<Problem, 'earliestStart' | 'latestEnd'>;
 
-/** A forecast with what would work instead: the next start, and an end just before the first block in the way. */
+/**
+ * Returns a forecast. If the request does not fit, it adds the next possible start, and an end just before
+ * the first block in the way.
+ */
 export async function forecastWithAlternatives(
   request: LeaseRequest,
   period: Period,

@@ -1,3 +1,5 @@
+// Turns a draft into a request for the API.
+
 import type { LeasePatchRequest, LeaseRequest, ReservationRequest } from '../../../client/index.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
 import { isSame } from '../../../model/values/patch.ts';
@@ -12,13 +14,16 @@ import type { TimelineState } from '../state.ts';
 /** What a booking asks of the providers that it names. */
 export interface BookingTerms extends Period {
   readonly providers: readonly string[];
-  /** Of each. Without them, it takes whole hosts. */
+  /** The amounts to take from each provider. Undefined takes whole hosts. */
   readonly resources: Amounts | undefined;
-  /** Selects the hosts that will do as well. Without it, only those named will. */
-  readonly like?: string | undefined;
+  /** A selector for other hosts that are acceptable. Without it, only the named providers are. */
+  readonly alternativeHosts?: string | undefined;
 }
 
-/** The rows that a booking takes. One that spans several passes over pools, and hosts that are not up. */
+/**
+ * Returns the rows that a booking takes. A booking across several rows skips pools, and hosts that are not
+ * up.
+ */
 export function rowsOf(
   booking: BookingDraft,
   { lines, rows: pages }: Pick<TimelineState, 'lines' | 'rows'>,
@@ -31,7 +36,7 @@ export function rowsOf(
   return hosts.length > 0 ? hosts : rows.slice(0, 1);
 }
 
-/** One unit of its first class. */
+/** Returns one unit of the row's first class, which is 1 GiB for bytes. */
 export function smallestAmount({ resources }: Row): Amounts {
   const [name] = inClassOrder(Object.keys(resources));
   return name === undefined
@@ -39,7 +44,10 @@ export function smallestAmount({ resources }: Row): Amounts {
     : { [name]: Math.min(amountIn(resources, name), isByteClass(name) ? GIB : 1) };
 }
 
-/** Beside others' slices of one host, it asks for what is left, so long as some of every class is. */
+/**
+ * Returns the default terms of a booking. On a single host that others have slices of, it asks for the rest,
+ * provided that some of every class is free.
+ */
 export function bookingTermsFor(rows: readonly Row[], { start, end }: Period): BookingTerms {
   const terms = { start, end, providers: rows.map(({ name }) => name), resources: undefined };
   const [row, another] = rows;
@@ -50,13 +58,21 @@ export function bookingTermsFor(rows: readonly Row[], { start, end }: Period): B
   return isShared ? { ...terms, resources: free } : terms;
 }
 
-/** One reservation, unless its selector would be too long. */
+/** Returns one reservation, or several if a single selector would be too long. */
 function reservationsFor(terms: BookingTerms): ReservationRequest[] {
-  const { providers, resources, like } = terms;
+  const { providers, resources, alternativeHosts } = terms;
   const named = selectorForNames(providers);
   if (named !== undefined) {
     const apart = resources && providers.length > 1 ? 'host' : undefined;
-    return [{ count: providers.length, resources, apart, where: like ?? named, prefer: like && named }];
+    return [
+      {
+        count: providers.length,
+        resources,
+        apart,
+        where: alternativeHosts ?? named,
+        prefer: alternativeHosts && named,
+      },
+    ];
   }
   const half = Math.ceil(providers.length / 2);
   return [providers.slice(0, half), providers.slice(half)].flatMap((some) =>
@@ -69,7 +85,7 @@ export function leaseRequest(terms: BookingTerms, project: string | undefined, n
   return { project, start: startText(terms.start, now), end: instantOf(terms.end), reservations };
 }
 
-/** Only what differs, so that a started lease is not asked to move. */
+/** Returns only the fields that changed, so that a lease that has started is not asked to move its start. */
 export function leasePatch(edit: EditDraft, now: number): LeasePatchRequest {
   const { start, end, was } = edit;
   const moved = start === was.start ? {} : { start: startText(start, now) };

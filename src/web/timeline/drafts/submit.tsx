@@ -1,3 +1,5 @@
+// Submits a draft: a booking opens its dialog, and an edit is sent at once.
+
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Lease } from '../../../client/index.ts';
@@ -25,7 +27,7 @@ interface SubmitEditProps {
   readonly onClose: () => void;
 }
 
-/** Sends a change that was dropped. It shows nothing, unless it must ask first or is refused. */
+/** Sends an edit. It shows a dialog only if the edit shortens a started lease, or is refused. */
 function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null {
   const zone = useZone();
   const [refusal, setRefusal] = useState<unknown>();
@@ -68,7 +70,7 @@ function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null
   );
 }
 
-/** What follows the drop of a plan. Its outline stays until the rows show the result. */
+/** Handles a submitted draft. The draft's outline stays until the rows show the result. */
 export function SubmitDraft({ timeline, draft }: { timeline: TimelineState; draft: Draft }): VNode | null {
   const [[first, ...rest]] = useState(() => (draft.kind === 'booking' ? rowsOf(draft, timeline) : []));
   const close = (): void => timeline.setDraft();

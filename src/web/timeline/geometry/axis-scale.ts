@@ -1,9 +1,11 @@
+// Chooses the ticks and labels of the time axis for a zoom level.
+
 import { DAY, HOUR, type Period } from '../../format/time.ts';
 import type { Zone } from '../../format/zone.ts';
 import { cellsOf, MONTH, stepFor, WEEK, YEAR } from './time-steps.ts';
 import { lengthOf } from './viewport.ts';
 
-/** The room that each kind of label needs. */
+/** The width that each kind of label needs. */
 const PIXELS = { time: 60, weekday: 46, date: 22, month: 30, weekend: 5 };
 
 export interface Mark extends Period {

@@ -1,36 +1,38 @@
+// Lays out a provider's blocks (its leases, jobs and maintenance) as bars in its row.
+
 import type { Block, CalendarRow } from '../../../client/index.ts';
 import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { type Amounts, amountIn } from '../../format/amounts.ts';
 import { type Period, secondsOf } from '../../format/time.ts';
 import { overlap } from './viewport.ts';
 
-/** More would be too thin to read or to hit. Jobs take one of them. */
+/** More sub-rows would be too thin to read or to click. Jobs take one of them. */
 const MAX_SUB_ROWS = 3;
 
-/** Whose a lease is: the reader's, someone else's in a project of theirs, or anyone else's. */
+/** Tells whether a lease is the user's own, belongs to one of their projects, or is someone else's. */
 export type OwnershipOf = (lease: Block) => 'mine' | 'project' | 'other';
 
 type BarStyle = ReturnType<OwnershipOf> | 'lent' | 'maintenance';
 
-/** Nearest first. */
+/** The styles of leases, from the user's own to a stranger's. */
 const HOLDERS: readonly BarStyle[] = ['mine', 'project', 'other'];
 
-/** What is drawn for one block, or for several that have no room to be drawn apart. */
+/** A bar shows one block, or several blocks that do not fit apart. */
 export interface Bar extends Period {
-  /** Unique in its row. */
+  /** A key that is unique in the row. */
   readonly key: string;
   readonly look: BarStyle;
   readonly blocks: readonly [Block, ...Block[]];
-  /** How many of them are the reader's own leases. */
+  /** The number of blocks that are the user's own leases. */
   readonly ownCount: number;
   readonly isSlice: boolean;
-  /** Fractions of the row's height. */
+  /** `top` and `height` are fractions of the row's height. */
   readonly top: number;
   readonly height: number;
 }
 
 export interface Row extends Omit<CalendarRow, 'blocks'> {
-  /** In order of start. */
+  /** The bars, in order of start. */
   readonly bars: readonly Bar[];
 }
 
@@ -42,7 +44,7 @@ function spanOf(periods: readonly Period[]): Period {
   return periods.reduce((a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) }));
 }
 
-/** Those that overlap, directly or through others. */
+/** Groups the bars that overlap, directly or through other bars. */
 function clustersOf(bars: readonly Bar[]): Bar[][] {
   const clusters: Bar[][] = [];
   let end = -Infinity;
@@ -66,8 +68,8 @@ function mergeOverlapping(bars: readonly Bar[]): Bar[] {
 }
 
 /**
- * Stacks leases that overlap, one's own on top. What needs more lanes than there are shares the last.
- * A slice never fills the row, so that the room beside it shows.
+ * Stacks leases that overlap, with the user's own on top. Leases that do not fit are merged in the last
+ * sub-row. A slice never fills the row, which shows that capacity is free beside it.
  *
  *     [ whole host ]  [ slice    ] [ slice ]
  *     [            ]      [ slice      ]
@@ -121,7 +123,10 @@ export function rowOf({ blocks, ...provider }: CalendarRow, ownershipOf: Ownersh
   return { bars: byStart([...only('maintenance'), ...leases, ...jobs]), ...provider };
 }
 
-/** What no lease takes of a row at any time in a period. Classes of which nothing is left are left out. */
+/**
+ * Returns the amounts that stay free of leases and maintenance for a whole period. Classes with nothing free
+ * are left out.
+ */
 export function freeThroughout({ resources, bars }: Row, period: Period): Amounts {
   const changes = bars
     .flatMap(({ blocks }) => blocks)

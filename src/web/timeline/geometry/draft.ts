@@ -1,15 +1,18 @@
+// A draft is a booking, or a change to a lease, that the user is drawing and has not sent. This file moves
+// and resizes one.
+
 import type { Period } from '../../format/time.ts';
 import { nextGridTime, type SnapGrid, snapToGrid } from './time-steps.ts';
 import { lengthOf } from './viewport.ts';
 
 interface Placed extends Period {
-  /** The line on which it began. */
+  /** The line on which the draft began. */
   readonly line: number;
 }
 
 export interface BookingDraft extends Placed {
   readonly kind: 'booking';
-  /** The other end of its lines, above or below. */
+  /** The line at the other end of the booking, which may be above or below `line`. */
   readonly lastLine: number;
 }
 
@@ -21,12 +24,13 @@ export interface EditDraft extends Placed {
   readonly hasStarted: boolean;
 }
 
-/** A booking or a change that is being drawn, and has not been sent. */
 export type Draft = BookingDraft | EditDraft;
 
 export type DraftPart = 'start' | 'body' | 'end';
 
-/** What a pointer holds. `new` is a booking that grows either way from where it began. */
+/**
+ * What the pointer grabbed, and at which time. `new` is a booking that grows in either direction from there.
+ */
 export interface DragStart {
   readonly draft: Draft;
   readonly part: DraftPart | 'new';
@@ -42,7 +46,7 @@ export function isUnchanged(draft: Draft): boolean {
   return draft.kind === 'edit' && draft.start === draft.was.start && draft.end === draft.was.end;
 }
 
-/** It never starts in the past, and never shrinks to nothing. */
+/** Moves one part of a draft to a time. The draft never starts in the past, and never becomes empty. */
 function withPartAt(draft: Draft, part: DraftPart, time: number, grid: SnapGrid, now: number): Draft {
   if (!canChange(draft, part)) return draft;
   if (part === 'end')
@@ -59,7 +63,7 @@ function edgeOf(draft: Draft, part: DraftPart): number {
   return part === 'end' ? draft.end : draft.start;
 }
 
-/** The plan once the pointer that holds it is at this time and line. */
+/** Returns the draft after the pointer has dragged it to a time and a line. */
 export function dragDraft(
   dragStart: DragStart,
   to: { time: number; line: number },
@@ -81,7 +85,7 @@ export function dragDraft(
   return { kind: 'booking', line: draft.line, lastLine: to.line, start, end };
 }
 
-/** The plan with one part a step later (1) or earlier (-1). */
+/** Returns the draft with one part moved a step later (1) or earlier (-1). */
 export function nudgeDraft(
   draft: Draft,
   part: DraftPart,

@@ -1,21 +1,23 @@
+// A line is a group's heading or a provider's row. This file maps line numbers to both.
+
 import type { CalendarGroups } from '../../../client/index.ts';
 
 export type Group = CalendarGroups['groups'][number];
 
-/** Headings and rows are all this high, so that finding the visible ones is a division. */
+/** Every line has this height, so that a division finds the visible lines. */
 export const LINE_PIXELS = 40;
 
 export interface Section extends Group {
   readonly isOpen: boolean;
   readonly firstLine: number;
-  /** The place of its first row in the server's list. */
+  /** The offset of the group's first row in the server's list. */
   readonly firstOffset: number;
 }
 
 export type Line =
   { readonly index: number; readonly section: Section } | { readonly index: number; readonly offset: number };
 
-/** The lines of a timeline, worked out from the groups' sizes alone. */
+/** Computes the timeline's lines from the sizes of the groups alone, so no row needs to be loaded. */
 export class Lines {
   readonly count: number;
   private readonly sections: Section[] = [];
@@ -33,7 +35,7 @@ export class Lines {
     this.count = firstLine;
   }
 
-  /** The group that a line is in. */
+  /** Returns the group that a line is in. */
   sectionAt(index: number): Section | undefined {
     if (index < 0 || index >= this.count) return undefined;
     let [low, high] = [0, this.sections.length - 1];
@@ -52,13 +54,13 @@ export class Lines {
     return within < 0 ? { index, section } : { index, offset: section.firstOffset + within };
   }
 
-  /** The line of a row, unless its group is folded. */
+  /** Returns the line of a row, or undefined if its group is folded. */
   lineOf(offset: number): number | undefined {
     const section = this.sections.findLast(({ firstOffset }) => firstOffset <= offset);
     return section?.isOpen ? section.firstLine + this.headings + offset - section.firstOffset : undefined;
   }
 
-  /** From `first` to `last`, both included, as far as they exist. */
+  /** Returns the lines that exist from `first` to `last`, both included. */
   between(first: number, last: number): Line[] {
     return Array.from({ length: last - first + 1 }, (_, step) => this.at(first + step) ?? []).flat();
   }

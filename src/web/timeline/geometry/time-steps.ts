@@ -1,22 +1,27 @@
+// Divides time into round steps of a zone's local time, and snaps times to them.
+
 import { DAY, HOUR, MINUTE, type Period } from '../../format/time.ts';
 import type { Zone } from '../../format/zone.ts';
 
 export const WEEK = 7 * DAY;
-/** These two stand for the calendar's units, whatever their length. */
+/** `MONTH` and `YEAR` stand for calendar months and years, whatever their real length. */
 export const MONTH = 31 * DAY;
 export const YEAR = 366 * DAY;
 
 const FIRST_MONDAY = 4 * DAY;
 
-/** What a day can be cut into, and the day. */
+/** The steps that divide a day evenly. */
 const CLOCK_STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY];
 
-/** The shortest step that is so many pixels long, or else a day. */
+/** Returns the shortest step that is at least `pixels` wide, or a day if none is. */
 export function stepFor(pixels: number, secondsPerPixel: number): number {
   return CLOCK_STEPS.find((step) => step >= pixels * secondsPerPixel) ?? DAY;
 }
 
-/** A reading is what a wall clock shows, counted as if it were UTC. This is the one so many steps after the last that began. */
+/**
+ * Rounds a wall time down to a step, and adds `steps` steps. A wall time is what a local clock shows, counted
+ * in seconds as if it were UTC.
+ */
 function addWallClockSteps(wallTime: number, stepSeconds: number, steps: number): number {
   const date = new Date(wallTime * 1000);
   if (stepSeconds === YEAR) return Date.UTC(date.getUTCFullYear() + steps, 0) / 1000;
@@ -24,7 +29,10 @@ function addWallClockSteps(wallTime: number, stepSeconds: number, steps: number)
   return (Math.floor((wallTime - FIRST_MONDAY) / stepSeconds) + steps) * stepSeconds + FIRST_MONDAY;
 }
 
-/** A clock change repeats or skips a time of day. A day begins once, even if its midnight is one of those. */
+/**
+ * Returns the instants at which a zone's clocks show a wall time. A clock change can give two, or none. A
+ * date always gets one, even if its midnight is repeated or skipped.
+ */
 function instantsOf(zone: Zone, wallTime: number, isDate: boolean): number[] {
   const [before, after] = [
     wallTime - zone.offsetSeconds(wallTime - DAY),
@@ -35,7 +43,10 @@ function instantsOf(zone: Zone, wallTime: number, isDate: boolean): number[] {
   return isDate ? [found[0] ?? before] : found;
 }
 
-/** Where a zone's clocks begin each step, from the last at or before a period to the first after it. */
+/**
+ * Returns the instants at which steps begin, from the last at or before the period's start to the first after
+ * its end.
+ */
 export function boundariesOf(zone: Zone, { start, end }: Period, stepSeconds: number): number[] {
   const offsets = [start - DAY, start, end, end + DAY].map((time) => zone.offsetSeconds(time));
   const [first, last] = [start + Math.min(...offsets), end + Math.max(...offsets)];
@@ -54,7 +65,7 @@ export function boundariesOf(zone: Zone, { start, end }: Period, stepSeconds: nu
   );
 }
 
-/** The steps that a period touches. */
+/** Returns the steps that overlap a period. */
 export function cellsOf(zone: Zone, period: Period, stepSeconds: number): Period[] {
   const times = boundariesOf(zone, period, stepSeconds);
   return times
@@ -72,15 +83,15 @@ export function cellAt(zone: Zone, time: number, stepSeconds: number): Period {
   return { start, end };
 }
 
-/** Where the edge of a plan may land. */
+/** The times that the edge of a draft can snap to. */
 export interface SnapGrid {
   readonly zone: Zone;
   readonly stepSeconds: number;
-  /** The edges of the blocks nearby, so that a plan can meet one exactly. */
+  /** The edges of nearby blocks, so that a draft can meet one exactly. */
   readonly edges: readonly number[];
 }
 
-/** The nearest place to land. */
+/** Returns the nearest time on the grid. A block's edge wins if it is within half a step. */
 export function snapToGrid({ zone, stepSeconds, edges }: SnapGrid, time: number): number {
   const { start, end } = cellAt(zone, Math.floor(time), stepSeconds);
   const nearest = (times: readonly number[]): number =>
@@ -89,7 +100,7 @@ export function snapToGrid({ zone, stepSeconds, edges }: SnapGrid, time: number)
   return Math.abs(edge - time) <= stepSeconds / 2 ? edge : nearest([start, end]);
 }
 
-/** The next place to land, later (1) or earlier (-1). */
+/** Returns the next time on the grid, later (1) or earlier (-1). */
 export function nextGridTime(
   { zone, stepSeconds, edges }: SnapGrid,
   time: number,

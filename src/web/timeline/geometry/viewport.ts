@@ -1,3 +1,5 @@
+// Pans and zooms the visible period (the `view`), and converts times to positions in it.
+
 import { DAY, HOUR, MINUTE, type Period } from '../../format/time.ts';
 
 const SHORTEST_SECONDS = HOUR;
@@ -23,14 +25,14 @@ export function clampViewLength(seconds: number): number {
   return clamp(Math.round(seconds / MINUTE) * MINUTE, SHORTEST_SECONDS, LONGEST_SECONDS);
 }
 
-/** The view at another length, with `anchor` where it was on the screen. */
+/** Returns the view at another length, with `anchor` at the same position on the screen. */
 export function zoomed(view: Period, seconds: number, anchor: number): Period {
   const length = clampViewLength(seconds);
   const start = Math.round(anchor - fractionOf(view, anchor) * length);
   return { start, end: start + length };
 }
 
-/** How far across the view an instant is: 0 at its start, 1 at its end. */
+/** Returns the position of an instant in the view: 0 at its start, and 1 at its end. */
 export function fractionOf(view: Period, time: number): number {
   return (time - view.start) / lengthOf(view);
 }
@@ -39,19 +41,25 @@ export function timeAt(view: Period, fraction: number): number {
   return view.start + fraction * lengthOf(view);
 }
 
-/** Where the visible part of a period lies across the view, as CSS. */
+/** Returns the CSS position of the visible part of a period. */
 export function positionStyle(view: Period, { start, end }: Period): { left: string; width: string } {
   const [left, right] = [clamp(fractionOf(view, start), 0, 1), clamp(fractionOf(view, end), 0, 1)];
   return { left: `${left * 100}%`, width: `${(right - left) * 100}%` };
 }
 
-/** The view, panned as little as shows an instant clear of both edges. */
+/**
+ * Returns the view if it holds the instant. Otherwise it pans until the instant is a tenth inside the nearer
+ * edge.
+ */
 export function panToShow(view: Period, time: number): Period {
   if (time >= view.start && time < view.end) return view;
   return shifted(view, Math.round(time - timeAt(view, time < view.start ? 0.1 : 0.9)));
 }
 
-/** A period around the view that holds still while the view pans or zooms a little. */
+/**
+ * Returns a period around the view that stays the same during a small pan or zoom, so that data need not be
+ * reloaded.
+ */
 export function paddedPeriod(view: Period): Period {
   const grid = 2 ** Math.floor(Math.log2(lengthOf(view) / 4));
   return { start: (Math.floor(view.start / grid) - 1) * grid, end: (Math.ceil(view.end / grid) + 1) * grid };
@@ -61,7 +69,7 @@ export interface Level extends Period {
   readonly amount: number;
 }
 
-/** An SVG path, 1000 wide and 100 high, along levels that follow each other. Closed, it is the area under them. */
+/** Returns the SVG path of a step chart, 1000 wide and 100 high. A closed path is the area under the line. */
 export function stepChartPath(
   levels: readonly Level[],
   view: Period,

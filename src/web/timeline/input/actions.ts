@@ -1,3 +1,5 @@
+// The operations that the timeline's keys, buttons and pointer share.
+
 import { DAY, HOUR, type Period } from '../../format/time.ts';
 import { now } from '../../state/clock.ts';
 import { type BookingDraft, type DraftPart, nudgeDraft } from '../geometry/draft.ts';
@@ -19,12 +21,12 @@ export const ZOOMS = [
   366 * DAY,
 ];
 
-/** Now stays in place while it is in sight, and otherwise the middle does. */
+/** Zooms to a length around `anchor` if that is visible, and otherwise around the middle. */
 export function zoomTo(view: Period, seconds: number, anchor = now()): Period {
   return zoomed(view, seconds, anchor >= view.start && anchor < view.end ? anchor : timeAt(view, 0.5));
 }
 
-/** The next length, longer (1) or shorter (-1). */
+/** Returns the next zoom level, longer (1) or shorter (-1). */
 export function nextZoomLength(view: Period, direction: 1 | -1): number {
   const seconds = lengthOf(view);
   return (
@@ -33,7 +35,7 @@ export function nextZoomLength(view: Period, direction: 1 | -1): number {
   );
 }
 
-/** A booking of the step that holds this time, if one can begin there. */
+/** Returns a booking draft for the step that holds `time`, or undefined if none can begin there. */
 export function bookingAt(timeline: TimelineState, line: number, time: number): BookingDraft | undefined {
   const grid = snapGridOn(timeline, line, STEP_PIXELS.key);
   const end = nextGridTime(grid, Math.floor(time), 1);
@@ -46,7 +48,7 @@ export function reveal({ view, show }: TimelineState, time: number): void {
   if (wanted !== view) show(wanted);
 }
 
-/** Moves a part of the plan by one step, and keeps it in sight. */
+/** Moves a part of the draft by one step, and keeps it visible. */
 export function nudge(timeline: TimelineState, part: DraftPart, direction: 1 | -1): void {
   if (!timeline.draft) return;
   const draft = nudgeDraft(
@@ -60,7 +62,7 @@ export function nudge(timeline: TimelineState, part: DraftPart, direction: 1 | -
   if (draft !== timeline.draft) reveal(timeline, part === 'end' ? draft.end - 1 : draft.start);
 }
 
-/** Moves the far end of a booking's lines, and gives that line. */
+/** Moves the last line of a booking draft down (1) or up (-1), and returns that line. */
 export function stretch({ draft, lines, setDraft }: TimelineState, direction: 1 | -1): number | undefined {
   if (draft?.kind !== 'booking') return undefined;
   const lastLine = clamp(draft.lastLine + direction, 0, lines.count - 1);

@@ -1,3 +1,5 @@
+// The timeline's keyboard shortcuts.
+
 import { now } from '../../state/clock.ts';
 import type { Bar } from '../geometry/bars.ts';
 import { canChange, type Draft } from '../geometry/draft.ts';
@@ -21,10 +23,13 @@ export interface KeyboardContext {
   moveTo(cursor: Cursor): void;
 }
 
-/** What a key does, by its name. */
+/** The handler of each key, by the key's name. */
 type Keys = Readonly<Record<string, () => unknown>>;
 
-/** Lent time can be booked, so the cursor is on a job only if it was sent there. */
+/**
+ * Returns the bar under the cursor. Lent time can be booked, so a job's bar counts only if the cursor was
+ * moved to it.
+ */
 export function barUnder(timeline: TimelineState, { line, time, key }: Cursor): Bar | undefined {
   const bars = rowAt(timeline, line)?.bars ?? [];
   return (
@@ -84,7 +89,7 @@ function cursorKeys({ timeline, cursor, moveTo }: KeyboardContext): Keys {
   };
 }
 
-/** Does what a key means on the rows, and tells whether it meant anything. */
+/** Handles a key press on the rows, and returns whether the key is a shortcut. */
 export function handleKey(event: KeyboardEvent, keyboard: KeyboardContext): boolean {
   if (event.ctrlKey || event.metaKey || event.altKey || keyboard.timeline.isLocked) return false;
   const { timeline, cursor } = keyboard;

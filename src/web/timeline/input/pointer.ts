@@ -13,20 +13,20 @@ import {
 } from '../state.ts';
 import { bookingAt } from './actions.ts';
 
-/** A finger must rest this long to take hold, so that a scroll never starts a drag. */
+/** A finger must rest this long to start a drag, so that scrolling never starts one. */
 const LONG_PRESS_MS = 350;
 const DRAG_THRESHOLD_PIXELS = { mouse: 4, touch: 10 };
-/** A drag that goes past an edge of the rows moves them, by so much so often. */
+/** A drag past the edge of the rows scrolls them by `pixels` every `everyMs`. */
 const AUTO_SCROLL = { pixels: 12, everyMs: 30, marginPixels: 6 };
 const ZOOM_PER_WHEEL_PIXEL = 0.004;
 
 interface Press {
   readonly first: PointerEvent;
   latest: PointerEvent;
-  /** As it was at the press. */
+  /** The visible period when the press began. */
   readonly view: Period;
   readonly dragStart: DragStart | undefined;
-  /** The plan was standing, and stays so when it is let go. */
+  /** True if the press is on an existing draft's outline. Releasing it then does not submit the draft. */
   readonly isOnOutline: boolean;
   mode: 'waiting' | 'dragging' | 'panning';
   draft?: Draft;
@@ -46,7 +46,7 @@ export class PointerGestures {
     this.timeline = timeline;
   }
 
-  /** Returns what stops it. */
+  /** Adds the event listeners, and returns a function that removes them. */
   listen(): () => void {
     const stop = new AbortController();
     const on = <K extends keyof HTMLElementEventMap>(
@@ -84,7 +84,7 @@ export class PointerGestures {
     const bar = rowAt(timeline, line)?.bars.find((each) => each.key === key);
     const isOnOutline = target.closest('.timeline-outline') !== null;
     const edit = bar && editDraftOf(bar, line);
-    // There may be room beside a job or a slice, however full the row looks.
+    // A job or a slice may leave capacity free, so a new booking can begin on its bar.
     if (isOnOutline || edit || (bar && bar.look !== 'lent' && !bar.isSlice)) {
       const draft = isOnOutline ? timeline.draft : edit;
       return draft && canChange(draft, part) ? { draft, part, time } : undefined;
@@ -175,7 +175,7 @@ export class PointerGestures {
     const target = first.target as Element;
     if (isOnOutline) return;
     if (draft) timeline.submitDraft(draft);
-    // A tap on a piece is its button's.
+    // A tap on a bar is handled by the bar's own button.
     else if (mode !== 'waiting' || target.closest('[data-key]') || !this.scroller.contains(target)) return;
     else if (timeline.selection) timeline.select();
     else timeline.setDraft(timeline.draft ? undefined : dragStart?.draft);
@@ -192,7 +192,7 @@ export class PointerGestures {
     return press;
   }
 
-  /** Sideways pans, and with Ctrl (or a pinch on a trackpad) it zooms. */
+  /** A sideways wheel pans. The wheel with Ctrl, or a pinch on a trackpad, zooms. */
   private wheel(event: WheelEvent): void {
     const timeline = this.timeline();
     const { view } = timeline;

@@ -1,3 +1,5 @@
+// The panel below the timeline while a bar is selected.
+
 import type { VNode } from 'preact';
 import type { Block } from '../../../client/index.ts';
 import { Button, LinkButton } from '../../components/button.tsx';
@@ -61,7 +63,7 @@ interface DetailsPanelProps {
   readonly selection: Selection;
 }
 
-/** The blocks of the selected piece, one's own first. */
+/** Lists the blocks of the selected bar. Those that the user can open come first. */
 export function DetailsPanel({ timeline, selection }: DetailsPanelProps): VNode {
   const blocks = selection.bar.blocks.toSorted((a, b) => Number(!a.id) - Number(!b.id));
   return (

@@ -1,3 +1,5 @@
+// The panel below the timeline while there is a draft.
+
 import type { VNode } from 'preact';
 import { Button } from '../../components/button.tsx';
 import type { IconName } from '../../components/icon.tsx';
@@ -42,7 +44,7 @@ function statusText({ timeline, draft, forecastState: { forecast, error } }: Dra
   return forecast ? forecastText(forecast, row ? [row.name] : [], timeline.zone) : 'Checking…';
 }
 
-/** The plan and its forecast in words. A plan that no pointer holds also gets buttons. */
+/** Describes the draft and its forecast. It also shows buttons, unless the draft is locked. */
 export function DraftPanel(props: DraftPanelProps): VNode {
   const { timeline, draft, forecastState } = props;
   return (

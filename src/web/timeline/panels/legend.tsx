@@ -1,3 +1,5 @@
+// The default panel below the timeline: the legend, and the help dialog.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Button } from '../../components/button.tsx';
@@ -48,7 +50,7 @@ function helpFor(help: Help, canBook: boolean): Help {
   return help.filter(([, , isForBookers]) => canBook || !isForBookers);
 }
 
-/** Read out when the rows get the focus. */
+/** Returns the keyboard help, which a screen reader announces when the rows get the focus. */
 export function keysText(canBook: boolean): string {
   return helpFor(KEY_HELP, canBook)
     .map(([input, effect]) => `${input}: ${effect}.`)

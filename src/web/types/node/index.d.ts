@@ -1,2 +1,3 @@
-// Empty, and found first: a library whose declarations ask for Node's must not bring its globals into the page.
+// This empty package hides Node's types, so that a library that refers to them cannot add Node's globals to
+// the page.
 export {};
