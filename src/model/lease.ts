@@ -1,10 +1,11 @@
 import type { Allocation } from './allocation.ts';
 import type { BlazarLease } from './blazar.ts';
 import type { Holding } from './holding.ts';
+import type { LeaseOptions } from './lease-options.ts';
 import { isUsable, type LeaseStatus } from './lease-status.ts';
 import type { Reservation } from './reservation.ts';
 
-export interface Lease extends Holding {
+export interface Lease extends Holding, LeaseOptions {
   readonly status: LeaseStatus;
   readonly start: number;
   /** Null until released. A lease that ends early gets the time that it did. */
@@ -16,15 +17,12 @@ export interface Lease extends Holding {
   readonly degraded: boolean;
   readonly reservations: readonly Reservation[];
   readonly holdUntil: number | null;
-  readonly warnBeforeSeconds: number;
   /** The end for which `lease.expiring` was sent. */
   readonly warnedEnd: number | null;
-  readonly lendIdle: boolean;
   /** Kept only under `lendIdle`: a driver says that it is in use, or has yet to say that it is not. It lends nothing then. */
   readonly isBusy: boolean;
   /** Once it has stopped lending, and while it still has guests: when the last will be gone. */
   readonly lentUntil: number | null;
-  readonly releaseIfIdleSeconds: number | null;
   /** Kept only under `releaseIfIdleSeconds`. */
   readonly idleSince: number | null;
   /** When `lease.expiring` was sent for this idle stretch. */
@@ -50,12 +48,14 @@ export function heldSince({ start, resizedAt }: Lease): number {
   return resizedAt ?? start;
 }
 
-export function endOf(lease: Lease): number {
+export function endOf(lease: Pick<Lease, 'end'>): number {
   return lease.end ?? Infinity;
 }
 
 /** Until when guests may be on a lease's capacity, or null if they may not. */
-export function lendsUntil(lease: Lease): number | null {
+export function lendsUntil(
+  lease: Pick<Lease, 'status' | 'lendIdle' | 'isBusy' | 'lentUntil'>,
+): number | null {
   if (!isUsable(lease)) return null;
   return lease.lendIdle && !lease.isBusy ? Infinity : lease.lentUntil;
 }

@@ -14,23 +14,14 @@ import {
   type HoldingFlags,
   holdingFlags,
   holdingFrom,
-  type IdleFlags,
-  idleFlags,
-  idleFrom,
   type OverrideFlags,
   overrideFlag,
 } from '../flags/holding.ts';
+import { type LeaseOptionFlags, leaseOptionFlags, leaseOptionsFrom } from '../flags/lease-options.ts';
 import { isRepeated, type RepeatFlags, repeatFlags, repeatFrom } from '../flags/repeat.ts';
 import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
-import {
-  type SearchFlags,
-  searchFlags,
-  type WindowFlags,
-  warnBeforeFlag,
-  windowFlags,
-  windowFrom,
-} from '../flags/window.ts';
+import { type SearchFlags, searchFlags, type WindowFlags, windowFlags, windowFrom } from '../flags/window.ts';
 import type { Session } from '../session.ts';
 import { advising, isNoRoom, lengthOf, retyped, without } from '../suggestions.ts';
 
@@ -42,7 +33,7 @@ interface BookFlags
     SearchFlags,
     RepeatFlags,
     BagFlags,
-    IdleFlags,
+    LeaseOptionFlags,
     HoldingFlags,
     OverrideFlags {
   readonly offer?: number;
@@ -68,8 +59,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       new Option('-y, --yes', 'take the first offer without asking'),
       flag('--hold <duration>', 'only hold it, and let go unless confirmed within this time', once(duration)),
       ...repeatFlags(),
-      warnBeforeFlag(),
-      ...idleFlags(),
+      ...leaseOptionFlags(),
       ...holdingFlags(),
       overrideFlag(),
     ],
@@ -98,9 +88,8 @@ function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
     ...windowFrom(flags, clock, flags.for === undefined || flags.repeat ? 'now' : 'earliest'),
     reservations: reservationsFrom(flags),
     holdFor: flags.hold,
-    warnBefore: flags.warnBefore,
     overrideLimits: flags.overrideLimits,
-    ...idleFrom(flags),
+    ...leaseOptionsFrom(flags),
   };
 }
 

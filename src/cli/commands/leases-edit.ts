@@ -12,12 +12,10 @@ import {
   type HoldingEditFlags,
   holdingEditFlags,
   holdingPatchFrom,
-  type IdleFlags,
-  idleEditFlags,
-  idleFrom,
   type OverrideFlags,
   overrideFlag,
 } from '../flags/holding.ts';
+import { type LeaseOptionFlags, leaseOptionEditFlags, leaseOptionsFrom } from '../flags/lease-options.ts';
 import {
   changedReservations,
   type ReservationEditFlags,
@@ -25,12 +23,17 @@ import {
 } from '../flags/reservation-edit.ts';
 import { BAG_NOTES } from '../flags/reserve.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
-import { type WindowFlags, warnBeforeFlag, windowFlags } from '../flags/window.ts';
+import { type WindowFlags, windowFlags } from '../flags/window.ts';
 import { findLease } from '../lookup.ts';
 import type { Session } from '../session.ts';
 import { advising, isNoRoom, lengthOf, waysToChange } from '../suggestions.ts';
 
-interface EditFlags extends WindowFlags, ReservationEditFlags, IdleFlags, HoldingEditFlags, OverrideFlags {}
+interface EditFlags
+  extends WindowFlags,
+    ReservationEditFlags,
+    LeaseOptionFlags,
+    HoldingEditFlags,
+    OverrideFlags {}
 
 export function addLeaseEdits(add: AddCommand): void {
   add({
@@ -38,8 +41,7 @@ export function addLeaseEdits(add: AddCommand): void {
     description: 'move, resize, rename or label a lease; if it does not fit, nothing changes',
     flags: [
       ...windowFlags('move it; it keeps its length unless you give an end too'),
-      warnBeforeFlag(),
-      ...idleEditFlags(),
+      ...leaseOptionEditFlags('lease'),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
       overrideFlag(),
@@ -81,8 +83,7 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
   const patch = {
     ...holdingPatchFrom(flags),
     ...changedWindow(lease, flags, session.clock),
-    warnBefore: flags.warnBefore,
-    ...idleFrom(flags),
+    ...leaseOptionsFrom(flags),
     reservations: reservations.length > 0 ? reservations : undefined,
   };
   requireChange(patch, '--end or --count');

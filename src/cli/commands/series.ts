@@ -16,12 +16,10 @@ import {
   holdingListFlags,
   holdingPatchFrom,
   holdingQueryFrom,
-  type IdleFlags,
-  idleEditFlags,
-  idleFrom,
   type OverrideFlags,
   overrideFlag,
 } from '../flags/holding.ts';
+import { type LeaseOptionFlags, leaseOptionEditFlags, leaseOptionsFrom } from '../flags/lease-options.ts';
 import {
   changedReservations,
   type ReservationEditFlags,
@@ -32,10 +30,9 @@ import { parseTimeOfDay } from '../flags/time.ts';
 import { findSeries } from '../lookup.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 
-interface EditFlags extends ReservationEditFlags, IdleFlags, HoldingEditFlags, OverrideFlags {
+interface EditFlags extends ReservationEditFlags, LeaseOptionFlags, HoldingEditFlags, OverrideFlags {
   readonly timeOfDay?: string;
   readonly for?: string;
-  readonly warnBefore?: string;
 }
 
 export function addSeriesCommand(program: Command, terminal: Terminal): void {
@@ -66,8 +63,7 @@ export function addSeriesCommand(program: Command, terminal: Terminal): void {
         once(parseTimeOfDay),
       ),
       flag('-f, --for <duration>', 'how long each lasts', once(duration)),
-      flag('--warn-before <duration>', 'send lease.expiring this long before each end', once(duration)),
-      ...idleEditFlags(),
+      ...leaseOptionEditFlags('series'),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
       overrideFlag(),
@@ -115,8 +111,7 @@ function patchFrom(series: Series, flags: EditFlags): SeriesPatchRequest {
     ...holdingPatchFrom(flags),
     timeOfDay: flags.timeOfDay,
     duration: flags.for,
-    warnBefore: flags.warnBefore,
-    ...idleFrom(flags),
+    ...leaseOptionsFrom(flags),
     reservations: reservations.length > 0 ? reservations : undefined,
   };
 }

@@ -4,6 +4,7 @@ import { formatDuration } from '../../model/time/durations.ts';
 import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';
+import { leaseOptionLines } from '../flags/lease-options.ts';
 import { grantedCount, reservationLines } from './reservation.ts';
 import { demandText, durationText, labelsText, shortId, titleOf } from './values.ts';
 
@@ -75,9 +76,7 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ...lease.failures.map(({ provider, message }): Field => ['Failed on', `${provider}: ${message}`]),
       ...timeFields(lease, clock),
       ['Renew within', durationText(lease.renewWithin)],
-      ['Warn before', durationText(lease.warnBefore)],
-      ['While idle', lease.lendIdle && 'lent to other jobs'],
-      ['Release if idle', durationText(lease.releaseIfIdle)],
+      ...leaseOptionLines(lease),
       ['Labels', labelsText(lease.labels)],
     ]),
     '',

@@ -1,4 +1,5 @@
 import type { Allocation, Reservation } from '../../client/index.ts';
+import type { PlacementOption } from '../../model/reservation.ts';
 import { sortedBy } from '../../model/values/lists.ts';
 import { aligned, type Column, table } from '../../terminal/output.ts';
 import { counted, listed } from '../../terminal/text.ts';
@@ -18,7 +19,7 @@ function reservationText(reservation: Reservation): string {
   const { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, items, assignTo } =
     reservation;
   const clauses = Object.entries({
-    'min-count': minCount,
+    minCount,
     prefer,
     avoid,
     together,
@@ -28,8 +29,11 @@ function reservationText(reservation: Reservation): string {
     standby,
     pinned,
     items: itemsText(items, MOST_NAMES),
-    'assign-to': assignTo && listed(assignTo, MOST_NAMES, ','),
-  }).flatMap(([name, value]) => (value ? (value === true ? name : `${name} ${value}`) : []));
+    assignTo: assignTo && listed(assignTo, MOST_NAMES, ','),
+  } satisfies Record<PlacementOption, unknown>).flatMap(([option, value]) => {
+    const name = option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    return value ? (value === true ? name : `${name} ${value}`) : [];
+  });
   return [demandText(reservation), ...clauses].join(' ');
 }
 

@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import type { ReservationRequest } from '../../client/index.ts';
 import { GPU } from '../../model/provider.ts';
+import type { PlacementOption } from '../../model/reservation.ts';
 import { parseAmount } from '../../model/values/amounts.ts';
 import { atLeast, each, flag, mapFrom, once, selector, words } from '../../terminal/flags.ts';
 import {
@@ -50,8 +51,20 @@ export function demandFrom(
 
 export function reservationFrom(flags: ReservationFlags): ReservationRequest {
   const { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, assignTo } = flags;
-  const terms = { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, assignTo };
-  return { ...demandFrom(flags), ...terms, items: itemsFrom(flags.items) };
+  const terms = {
+    minCount,
+    prefer,
+    avoid,
+    together,
+    apart,
+    group,
+    numa,
+    standby,
+    pinned,
+    assignTo,
+    items: itemsFrom(flags.items),
+  } satisfies Record<PlacementOption, unknown>;
+  return { ...demandFrom(flags), ...terms };
 }
 
 export interface ShareFlags {

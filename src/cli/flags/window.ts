@@ -10,7 +10,6 @@ export interface WindowFlags {
   readonly end?: string;
   readonly for?: string;
   readonly untilReleased?: boolean;
-  readonly warnBefore?: string;
 }
 
 export function windowFlags(start: string): Option[] {
@@ -22,10 +21,6 @@ export function windowFlags(start: string): Option[] {
     ),
     new Option('--until-released', 'give it no end; it must have --renew-within'),
   ];
-}
-
-export function warnBeforeFlag(): Option {
-  return flag('--warn-before <duration>', 'send lease.expiring this long before the end', once(duration));
 }
 
 export interface SearchFlags {

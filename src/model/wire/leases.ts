@@ -1,9 +1,16 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { idleReleaseAt, type Lease } from '../lease.ts';
+import {
+  type LeaseOptions,
+  leaseOptionFields,
+  leaseOptionReplyFields,
+  leaseOptionsIn,
+  leaseOptionsReply,
+} from '../lease-options.ts';
 import { isUsable, LEASE_STATUSES } from '../lease-status.ts';
-import { isoDuration } from '../time/durations.ts';
 import { formatInstant, type Moment } from '../time/instants.ts';
+import type { Fields } from '../values/patch.ts';
 import { rangeFields, rangeOf } from './calendar.ts';
 import { listOf } from './collections.ts';
 import * as field from './fields.ts';
@@ -18,18 +25,6 @@ const windowFields = {
     .describe('Give this or `duration`. Null, with `renewWithin`, is until released.'),
   duration: field.duration(1, BOUNDS.horizonSeconds, 'horizon').optional(),
   timeZone: field.timeZone.optional(),
-  warnBefore: field
-    .duration(0, BOUNDS.horizonSeconds, 'horizon')
-    .optional()
-    .describe('How long before the end `lease.expiring` is sent. Default `1h`.'),
-};
-
-const idleFields = {
-  lendIdle: z.boolean().optional().describe('While it is active, lend what its own jobs do not use.'),
-  releaseIfIdle: field
-    .duration(1, BOUNDS.releaseIfIdleSeconds, 'releaseIfIdle')
-    .nullish()
-    .describe('Warn, and then end it, once none of its jobs has run for this long. Null is never.'),
 };
 
 const overrideLimits = z
@@ -56,7 +51,7 @@ export const leaseFields = z.strictObject({
     .duration(1, BOUNDS.holdForSeconds, 'holdFor')
     .optional()
     .describe('Makes it `held`: it expires unless confirmed within this time.'),
-  ...idleFields,
+  ...leaseOptionFields,
   overrideLimits,
   ...holding.holdingFields,
 });
@@ -65,13 +60,13 @@ export const leaseFields = z.strictObject({
 export interface LeaseInput
   extends Pick<
       z.output<typeof leaseFields>,
-      'name' | 'labels' | 'project' | 'reservations' | 'lendIdle' | 'overrideLimits'
+      'name' | 'labels' | 'project' | 'reservations' | 'overrideLimits'
     >,
     Record<'notBefore' | 'notAfter', Moment | undefined>,
-    Record<`${'duration' | 'holdFor' | 'renewWithin' | 'warnBefore'}Seconds`, number | undefined> {
+    Record<`${'duration' | 'holdFor' | 'renewWithin'}Seconds`, number | undefined>,
+    Fields<LeaseOptions> {
   readonly start: Moment | 'earliest';
   readonly end: Moment | null | undefined;
-  readonly releaseIfIdleSeconds: number | null | undefined;
 }
 
 export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.Context): LeaseInput {
@@ -88,9 +83,7 @@ export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.
     reservations: body.reservations,
     holdForSeconds: body.holdFor,
     renewWithinSeconds: body.renewWithin,
-    warnBeforeSeconds: body.warnBefore,
-    lendIdle: body.lendIdle,
-    releaseIfIdleSeconds: body.releaseIfIdle,
+    ...leaseOptionsIn(body),
     overrideLimits: body.overrideLimits,
   };
 }
@@ -122,7 +115,7 @@ export const leasePatch = z
     start: field.instant.optional(),
     ...windowFields,
     reservations: listOf(reservationPatch, 'reservations').optional(),
-    ...idleFields,
+    ...leaseOptionFields,
     overrideLimits,
     ...holding.holdingPatchFields,
   })
@@ -133,9 +126,7 @@ export const leasePatch = z
     end: endOf(body, context),
     durationSeconds: body.duration,
     reservations: body.reservations,
-    warnBeforeSeconds: body.warnBefore,
-    lendIdle: body.lendIdle,
-    releaseIfIdleSeconds: body.releaseIfIdle,
+    ...leaseOptionsIn(body),
     overrideLimits: body.overrideLimits,
   }));
 
@@ -169,12 +160,10 @@ export const leaseSchema = holding.holdingSchema
       .describe('What drivers could not do for it, latest last.'),
     holdUntil: field.instantReply.nullable(),
     series: z.string().nullable().describe('The series that it is an occurrence of.'),
-    warnBefore: field.durationReply,
-    lendIdle: z.boolean(),
+    ...leaseOptionReplyFields,
     lentUntil: field.instantReply
       .nullable()
       .describe('After `lendIdle` is turned off: when its last guest will be gone.'),
-    releaseIfIdle: field.durationReply.nullable(),
     releaseAt: field.instantReply.nullable().describe('When `releaseIfIdle` ends it, if it stays idle.'),
     reservations: z.array(reservationSchema),
   })
@@ -188,7 +177,7 @@ export type LeaseQuery = z.input<typeof leaseQuery>;
 export type LeaseReply = z.infer<typeof leaseSchema>;
 
 export function leaseReply(lease: Lease): LeaseReply {
-  return Object.assign(holding.holdingReply(lease), {
+  return Object.assign(holding.holdingReply(lease), leaseOptionsReply(lease), {
     status: lease.status,
     start: formatInstant(lease.start),
     end: field.instantOrNull(lease.end),
@@ -197,10 +186,7 @@ export function leaseReply(lease: Lease): LeaseReply {
     failures: lease.failures,
     holdUntil: field.instantOrNull(lease.holdUntil),
     series: lease.series,
-    warnBefore: isoDuration(lease.warnBeforeSeconds),
-    lendIdle: lease.lendIdle,
     lentUntil: field.instantOrNull(isUsable(lease) ? lease.lentUntil : null),
-    releaseIfIdle: field.durationOrNull(lease.releaseIfIdleSeconds),
     releaseAt: field.instantOrNull(idleReleaseAt(lease)),
     reservations: lease.reservations.map(reservationReply),
   });

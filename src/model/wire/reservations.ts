@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Reservation } from '../reservation.ts';
+import type { PlacementOption, Reservation, ReservationSpec } from '../reservation.ts';
 import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import { items, itemsPatch, itemsReply } from './fields.ts';
@@ -21,7 +21,7 @@ const terms = {
     .boolean()
     .describe('A second allocation for each copy, on another host, to take over on failure.'),
   pinned: z.boolean().describe('Never moved to make room. Failure and maintenance still move it.'),
-};
+} satisfies { [K in Exclude<PlacementOption, 'items' | 'assignTo'>]: z.ZodType<ReservationSpec[K]> };
 
 const assignTo = listOf(accountName, 'copies').describe(
   'Users, one for each copy, who get that copy in place of the holder.',

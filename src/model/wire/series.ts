@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Lease, type Occurrence, SERIES_STATUSES, type Series } from '../lease.ts';
+import { leaseOptionFields, leaseOptionsIn } from '../lease-options.ts';
 import { formatInstant } from '../time/instants.ts';
 import { parseRule } from '../time/recurrence.ts';
 import { listOf } from './collections.ts';
@@ -71,18 +72,21 @@ const positionedPatch = reservationPatch.extend({
 });
 
 export const seriesPatch = leaseFields
-  .pick({ duration: true, warnBefore: true, lendIdle: true, releaseIfIdle: true, overrideLimits: true })
+  .pick({ duration: true, overrideLimits: true })
   .extend({
+    ...leaseOptionFields,
     timeOfDay: timeOfDay.optional(),
     reservations: listOf(positionedPatch, 'reservations').optional(),
     ...holding.holdingPatchFields,
   })
-  .transform(({ duration, warnBefore, releaseIfIdle, timeOfDay, ...rest }) => ({
-    ...rest,
-    durationSeconds: duration,
-    warnBeforeSeconds: warnBefore,
-    releaseIfIdleSeconds: releaseIfIdle,
-    timeOfDaySeconds: timeOfDay,
+  .transform((body) => ({
+    name: body.name,
+    labels: body.labels,
+    timeOfDaySeconds: body.timeOfDay,
+    durationSeconds: body.duration,
+    reservations: body.reservations,
+    ...leaseOptionsIn(body),
+    overrideLimits: body.overrideLimits,
   }));
 
 export const seriesQuery = z.strictObject({

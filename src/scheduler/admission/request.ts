@@ -1,8 +1,8 @@
 import type { Allocation, CopyId } from '../../model/allocation.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
+import { haveSamePlacementOptions } from '../../model/lease-options.ts';
 import { hasStarted } from '../../model/lease-status.ts';
-import { copiesOf, type Reservation } from '../../model/reservation.ts';
-import { isSame } from '../../model/values/patch.ts';
+import { copiesOf, hasChangeTo, type Reservation } from '../../model/reservation.ts';
 import { Candidates } from '../placement/candidates/candidates.ts';
 import { isOpenTo } from '../placement/candidates/need.ts';
 import {
@@ -40,15 +40,15 @@ export interface Request {
 /** How much more a reservation asks than it was granted: a hold that is confirmed must now be clear of jobs. */
 export type Novelty = 'nothing' | 'readiness' | 'time' | 'terms';
 
-const TERMS = ['resources', 'proportional', 'numa', 'items', 'where', 'together', 'apart', 'group'] as const;
-
 function noveltyOf(
   lease: Lease,
   reservation: Reservation,
   previous: Lease | undefined,
   before: Reservation | undefined,
 ): Novelty {
-  if (!previous || !before || TERMS.some((term) => !isSame(before[term], reservation[term]))) return 'terms';
+  if (!previous || !before || !haveSamePlacementOptions(previous, lease)) return 'terms';
+  if (hasChangeTo('resize', before, reservation) || hasChangeTo('recheck', before, reservation))
+    return 'terms';
   if (lease.start < previous.start || endOf(lease) > endOf(previous)) return 'time';
   return previous.status === lease.status ? 'nothing' : 'readiness';
 }
@@ -177,9 +177,7 @@ export function requestToRehouse(
 }
 
 function keepsShare({ reservation, before }: Revision): boolean {
-  return (['resources', 'proportional', 'numa', 'items'] as const).every((term) =>
-    isSame(before?.[term], reservation[term]),
-  );
+  return before !== undefined && !hasChangeTo('resize', before, reservation);
 }
 
 function takesMore(revision: Revision, home: Allocation): boolean {

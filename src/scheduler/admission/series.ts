@@ -1,6 +1,7 @@
 import { BOUNDS } from '../../model/bounds.ts';
 import { endOf, type Lease, type Occurrence } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import { countAllocationsAsked } from '../../model/reservation.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { occurrenceReply } from '../../model/wire/series.ts';
@@ -17,9 +18,7 @@ const SHARED_BUDGET = 4 * DEFAULT_BUDGET;
 const LEAST_BUDGET = 1000;
 
 function checkCopies(leases: readonly Lease[]): void {
-  const copies = sumBy(leases, ({ reservations }) =>
-    sumBy(reservations, ({ count, standby }) => (standby ? 2 * count : count)),
-  );
+  const copies = sumBy(leases, ({ reservations }) => countAllocationsAsked(reservations));
   if (copies <= BOUNDS.seriesCopies) return;
   throw invalid(
     'reservations',

@@ -109,16 +109,7 @@ export function deleteSeries(draft: Draft, caller: Caller, id: string): Series {
 /** `position` counts from 0. An `id` from any one lease stands for the same position in all. */
 type PositionedPatch = ReservationPatch & { readonly position?: number | undefined };
 
-type SeriesPatch = Pick<
-  LeasePatch,
-  | 'name'
-  | 'labels'
-  | 'durationSeconds'
-  | 'warnBeforeSeconds'
-  | 'lendIdle'
-  | 'releaseIfIdleSeconds'
-  | 'overrideLimits'
-> &
+type SeriesPatch = Omit<LeasePatch, 'start' | 'end' | 'reservations'> &
   Fields<{ timeOfDaySeconds: number; reservations: readonly PositionedPatch[] }>;
 
 interface Edit {

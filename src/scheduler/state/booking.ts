@@ -36,12 +36,27 @@ export function reservationIndexOf(booking: Booking): number {
 }
 
 /** Whether the holder has been given this allocation, though the lease may be waiting for another. */
-export function isHandedOver(lease: Lease, allocation: Allocation): boolean {
+export function isHandedOver(lease: Pick<Lease, 'activeSince'>, allocation: Allocation): boolean {
   return lease.activeSince !== null && !allocation.awaited;
 }
 
+/** The fields of a lease that its bookings are made from. */
+type BookedFields = Pick<
+  Lease,
+  | 'id'
+  | 'reservations'
+  | 'start'
+  | 'end'
+  | 'readyAt'
+  | 'activeSince'
+  | 'status'
+  | 'lendIdle'
+  | 'isBusy'
+  | 'lentUntil'
+>;
+
 export function leaseBooking(
-  lease: Lease,
+  lease: BookedFields,
   reservationIndex: number,
   allocation: Allocation,
   cleaningSeconds: number,
@@ -88,15 +103,25 @@ export function maintenanceBookings({ id, providers, start, end }: Maintenance):
   });
 }
 
+function lendAlike(a: Lease, b: Lease): boolean {
+  return lendsUntil(a) === lendsUntil(b);
+}
+
+/** For each field that `leaseBooking` can read, whether two versions of a lease give the same bookings. */
+const FIELD_COMPARISONS = Object.values({
+  id: (a, b) => a.id === b.id,
+  reservations: (a, b) => a.reservations === b.reservations,
+  start: (a, b) => a.start === b.start,
+  end: (a, b) => a.end === b.end,
+  readyAt: (a, b) => a.readyAt === b.readyAt,
+  activeSince: (a, b) => a.readyAt === a.start || a.activeSince === b.activeSince,
+  status: (a, b) => isTentative(a) === isTentative(b),
+  lendIdle: lendAlike,
+  isBusy: lendAlike,
+  lentUntil: lendAlike,
+} satisfies Record<keyof BookedFields, (a: Lease, b: Lease) => boolean>);
+
 /** Whether two versions of a lease have the same bookings, as they do across most changes of status. */
 export function booksAlike(a: Lease, b: Lease): boolean {
-  return (
-    a.reservations === b.reservations &&
-    a.start === b.start &&
-    a.end === b.end &&
-    a.readyAt === b.readyAt &&
-    lendsUntil(a) === lendsUntil(b) &&
-    isTentative(a) === isTentative(b) &&
-    (a.readyAt === a.start || a.activeSince === b.activeSince)
-  );
+  return FIELD_COMPARISONS.every((isAlike) => isAlike(a, b));
 }

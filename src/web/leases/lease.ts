@@ -1,6 +1,7 @@
 // Values that the page derives from a lease.
 
 import type { Allocation, Lease, LeaseRequest } from '../../client/index.ts';
+import type { LeaseOptionApiName } from '../../model/lease-options.ts';
 import { demandText } from '../format/amounts.ts';
 import { selectorText } from '../format/selector.ts';
 import { DAY, HOUR, MINUTE, type Period, secondsOf } from '../format/time.ts';
@@ -42,7 +43,8 @@ export function repeatRequest(lease: Lease): Omit<LeaseRequest, 'start'> {
     assignTo: assignTo && [...assignTo],
     items: items && Object.fromEntries(Object.entries(items).map(([key, names]) => [key, [...names]])),
   }));
-  return { name, labels, project, warnBefore, lendIdle, releaseIfIdle, reservations };
+  const options = { warnBefore, lendIdle, releaseIfIdle } satisfies Record<LeaseOptionApiName, unknown>;
+  return { name, labels, project, ...options, reservations };
 }
 
 /** Returns the lease's period in seconds. An open-ended lease counts as one hour long. */

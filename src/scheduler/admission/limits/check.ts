@@ -35,12 +35,11 @@ function judged<T>(
   // A hold that is being confirmed is looked at afresh.
   const granted = isTentative(stored) && !isTentative(lease) ? null : { lease: stored, use: before };
   const { held } = allowance.accountOf(lease.user);
-  held.add(before.start, before.end, before.row, -1);
-  try {
+  return state.journal.whatIf(() => {
+    held.add(before.start, before.end, before.row, -1);
+    state.journal.record(() => held.add(before.start, before.end, before.row));
     return judge({ allowance, lease, now, use, granted, allocations });
-  } finally {
-    held.add(before.start, before.end, before.row);
-  }
+  });
 }
 
 function excessOf(subject: LimitCase): Excess | null {

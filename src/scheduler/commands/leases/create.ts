@@ -1,8 +1,10 @@
 import type { Lease } from '../../../model/lease.ts';
+import { DEFAULT_LEASE_OPTIONS, type LeaseOptions, mergeLeaseOptions } from '../../../model/lease-options.ts';
 import { type Caller, roleIn } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
 import type { ReservationSpec } from '../../../model/reservation.ts';
 import { formatInstant, type Moment, resolveMoment } from '../../../model/time/instants.ts';
+import type { Fields } from '../../../model/values/patch.ts';
 import { projectFor, requireAdmin } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
 import { type HoldingInput, newHolding } from '../../admission/holdings.ts';
@@ -14,22 +16,18 @@ import { settled } from './lifecycle.ts';
 import { newReservations } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './window.ts';
 
-const DEFAULT_WARN_BEFORE_SECONDS = 3600;
 /** Steps for finding the earliest start under the lock, from where the search outside it left off. */
 const RECHECK_BUDGET = 100_000;
 const NO_FAILURES: Lease['failures'] = [];
 
-export interface LeaseInput extends HoldingInput, EndInput {
+export interface LeaseInput extends HoldingInput, EndInput, Fields<LeaseOptions> {
   readonly start: Moment | 'earliest';
   /** These two bound `earliest`: its start, and its end. */
   readonly notBefore?: Moment | undefined;
   readonly notAfter?: Moment | undefined;
   readonly reservations: readonly ReservationSpec[];
   readonly holdForSeconds?: number | undefined;
-  readonly warnBeforeSeconds?: number | undefined;
-  readonly lendIdle?: boolean | undefined;
   readonly overrideLimits?: boolean | undefined;
-  readonly releaseIfIdleSeconds?: number | null | undefined;
 }
 
 function latestEndOf({ notAfter }: LeaseInput, now: number): number {
@@ -79,20 +77,18 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
     degraded: false,
     reservations: newReservations(draft, input.reservations),
     holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
-    warnBeforeSeconds: input.warnBeforeSeconds ?? DEFAULT_WARN_BEFORE_SECONDS,
     warnedEnd: null,
     overridesLimits: input.overrideLimits ?? false,
     resizedAt: null,
     isConfirming: false,
     failures: NO_FAILURES,
-    lendIdle: input.lendIdle ?? false,
     isBusy: false,
     lentUntil: null,
-    releaseIfIdleSeconds: input.releaseIfIdleSeconds ?? null,
     idleSince: null,
     idleWarnedAt: null,
     series: null,
     blazar: null,
+    ...mergeLeaseOptions(DEFAULT_LEASE_OPTIONS, input),
     ...holding,
   };
 }

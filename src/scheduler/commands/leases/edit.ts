@@ -1,5 +1,10 @@
 import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
-import { allocationsOf, type Lease } from '../../../model/lease.ts';
+import { allocationsOf, type Lease, lendsUntil } from '../../../model/lease.ts';
+import {
+  haveSamePlacementOptions,
+  type LeaseOptions,
+  mergeLeaseOptions,
+} from '../../../model/lease-options.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
@@ -13,7 +18,6 @@ import { requireIdleLimit } from '../../admission/limits/refusal.ts';
 import { requestToRehouse } from '../../admission/request.ts';
 import { type PlacementRequest, requestSubjectCopies } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
-import { withIdleTerms } from '../../reconcilers/inside/idle.ts';
 import { Draft, type View } from '../../state/draft.ts';
 import { releaseLease, reviseLease } from '../../transitions/lease.ts';
 import { leaseToChange, requireUnfinished, settled } from './lifecycle.ts';
@@ -21,15 +25,13 @@ import { patchReservations, type ReservationPatch } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
 
 export type LeasePatch = EndInput &
+  Fields<LeaseOptions> &
   Fields<{
     name: string | null;
     labels: MapPatch<LabelValue> | null;
     start: Moment;
     reservations: readonly ReservationPatch[];
-    warnBeforeSeconds: number;
-    lendIdle: boolean;
     overrideLimits: boolean;
-    releaseIfIdleSeconds: number | null;
   }>;
 
 function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
@@ -50,14 +52,27 @@ function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
   return { ...lease, start, end, renewBy };
 }
 
+/** Returns the lease with the patch's options, and with the fields that depend on an option brought in line. */
+function withOptions(lease: Lease, patch: LeasePatch, now: number): Lease {
+  const options = mergeLeaseOptions(lease, patch);
+  const stopsLending = lendsUntil(lease) !== null && !(options.lendIdle && !lease.isBusy);
+  return {
+    ...lease,
+    ...options,
+    // `reviseLease` replaces `now` with the time at which the last borrower leaves.
+    lentUntil: stopsLending ? (lease.lentUntil ?? now) : null,
+    // A new idle time earns a new warning.
+    idleWarnedAt: options.releaseIfIdleSeconds === lease.releaseIfIdleSeconds ? lease.idleWarnedAt : null,
+  };
+}
+
 /** The lease as a patch would have it, not yet placed. */
 export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch: LeasePatch): Lease {
   const { overrideLimits = false } = patch;
   if (overrideLimits) requireAdmin(caller, 'override limits');
-  const wanted = withFields(withIdleTerms(withWindow(stored, patch, draft.now), patch, draft.now), {
+  const wanted = withFields(withOptions(withWindow(stored, patch, draft.now), patch, draft.now), {
     name: patch.name,
     labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
-    warnBeforeSeconds: patch.warnBeforeSeconds,
     reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
   });
   if (!overrideLimits) requireIdleLimit(draft, stored, wanted);
@@ -65,7 +80,12 @@ export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch:
 }
 
 export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): boolean {
-  return wanted.start === stored.start && wanted.end === stored.end && !patch.reservations;
+  return (
+    wanted.start === stored.start &&
+    wanted.end === stored.end &&
+    !patch.reservations &&
+    haveSamePlacementOptions(stored, wanted)
+  );
 }
 
 /** The same, for a question that changes nothing. */

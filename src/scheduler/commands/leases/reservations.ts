@@ -1,8 +1,8 @@
 import { BOUNDS } from '../../../model/bounds.ts';
 import { invalid } from '../../../model/refusal.ts';
-import type { Reservation, ReservationSpec } from '../../../model/reservation.ts';
+import { countAllocationsAsked, type Reservation, type ReservationSpec } from '../../../model/reservation.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
-import { firstDuplicate, sumBy } from '../../../model/values/lists.ts';
+import { firstDuplicate } from '../../../model/values/lists.ts';
 import { type MapPatch, mergeMap } from '../../../model/values/patch.ts';
 import { checkedDemand } from '../../admission/holdings.ts';
 import { itemsIn } from '../../placement/candidates/shares.ts';
@@ -88,7 +88,7 @@ function withinBounds(reservations: Reservation[]): Reservation[] {
   if (reservations.length > BOUNDS.reservations) {
     throw invalid('reservations', `a lease has at most ${BOUNDS.reservations} (reservations); split it`);
   }
-  if (sumBy(reservations, ({ count, standby }) => (standby ? 2 * count : count)) > BOUNDS.copies) {
+  if (countAllocationsAsked(reservations) > BOUNDS.copies) {
     throw invalid(
       'reservations',
       `their copies and standbys may add up to at most ${BOUNDS.copies} (copies); split the lease`,

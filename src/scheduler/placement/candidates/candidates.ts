@@ -83,10 +83,17 @@ export function labelValueOf({ provider }: Schedule, label: string): string | un
   return Object.hasOwn(provider.labels, label) ? String(provider.labels[label]) : undefined;
 }
 
-function keyOf({ where = '', resources, numa, prefer, avoid, access: standing }: Need): string {
-  const ranks = prefer === undefined && avoid === undefined ? '' : JSON.stringify([prefer, avoid]);
-  const access = standing ? `${standing.owner ?? ''}/${standing.withinSeconds}` : '';
-  return `${access} ${resources ? Object.keys(resources).join() : '*'} ${numa === true} ${ranks}\0${where}`;
+function keyOf({ where = '', resources, numa, prefer, avoid, access }: Need): string {
+  // Needs with the same key share their candidates, so every field of a need must have a part.
+  const parts: Record<keyof Need, string> = {
+    access: access ? `${access.owner ?? ''}/${access.withinSeconds}` : '',
+    resources: resources ? Object.keys(resources).join() : '*',
+    numa: numa ? 'numa' : '',
+    prefer: prefer === undefined ? '' : JSON.stringify(prefer),
+    avoid: avoid === undefined ? '' : JSON.stringify(avoid),
+    where,
+  };
+  return Object.values(parts).join('\0');
 }
 
 function inTiers(inventory: Inventory, schedules: readonly Schedule[], need: Need): Candidates {

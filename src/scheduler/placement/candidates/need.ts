@@ -1,6 +1,6 @@
 import { endOf, type Lease } from '../../../model/lease.ts';
 import { openUntil } from '../../../model/provider.ts';
-import type { ReservationSpec } from '../../../model/reservation.ts';
+import type { CandidateOption, ReservationSpec } from '../../../model/reservation.ts';
 import type { View } from '../../state/draft.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
@@ -42,7 +42,7 @@ export function lastOpenEndBefore({ state, now }: View, end: number): number {
 }
 
 /** What decides which providers could ever take a copy, and in what order they are tried. */
-export type Need = Pick<ReservationSpec, 'where' | 'resources' | 'numa' | 'prefer' | 'avoid'> & {
+export type Need = Pick<ReservationSpec, CandidateOption> & {
   /** A job has none: it may borrow any provider. */
   readonly access?: OwnerAccess;
 };

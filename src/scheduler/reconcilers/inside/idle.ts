@@ -1,6 +1,5 @@
 import { type Lease, lendsUntil } from '../../../model/lease.ts';
 import { isUsable } from '../../../model/lease-status.ts';
-import type { Fields } from '../../../model/values/patch.ts';
 import { mayBeBusy } from '../../preemption/clearance.ts';
 import { lastGuestLeavesAt } from '../../preemption/guests.ts';
 import type { Draft, View } from '../../state/draft.ts';
@@ -29,20 +28,4 @@ export function trackBusyness(draft: Draft, lease: Lease): Lease {
     return draft.revise('leases', { ...lease, isBusy, lentUntil: lease.lendIdle ? null : lease.lentUntil });
   const lentUntil = lendsUntil(lease) && lastGuestLeavesAt(draft, { ...lease, isBusy, lentUntil: draft.now });
   return draft.revise('leases', { ...lease, isBusy, lentUntil }, lentUntil === null ? null : 'lease.updated');
-}
-
-/** A lease that stops lending gets a `lentUntil`, which is worked out when it is stored. A new limit earns a new warning. */
-export function withIdleTerms(
-  lease: Lease,
-  terms: Fields<Pick<Lease, 'lendIdle' | 'releaseIfIdleSeconds'>>,
-  now: number,
-): Lease {
-  const { lendIdle = lease.lendIdle, releaseIfIdleSeconds = lease.releaseIfIdleSeconds } = terms;
-  return {
-    ...lease,
-    lendIdle,
-    lentUntil: (lendIdle && !lease.isBusy) || lendsUntil(lease) === null ? null : (lease.lentUntil ?? now),
-    releaseIfIdleSeconds,
-    idleWarnedAt: releaseIfIdleSeconds === lease.releaseIfIdleSeconds ? lease.idleWarnedAt : null,
-  };
 }
