@@ -1,47 +1,52 @@
 import type { Allocation, Demand } from './allocation.ts';
 import type { Holding } from './holding.ts';
 
+const WAITING_STATUSES = ['queued', 'shelved'] as const;
+const ENDED_STATUSES = ['preempted', 'finished', 'failed', 'expired', 'cancelled'] as const;
 export const UNFINISHED_JOB_STATUSES = ['queued', 'running', 'reclaiming', 'shelved'] as const;
-export const JOB_STATUSES = [
-  ...UNFINISHED_JOB_STATUSES,
-  'preempted',
-  'finished',
-  'failed',
-  'expired',
-  'cancelled',
-] as const;
+export const JOB_STATUSES = [...UNFINISHED_JOB_STATUSES, ...ENDED_STATUSES] as const;
 export const RECLAIM_ACTIONS = ['shelve', 'requeue', 'stop'] as const;
 export const RESUME_PLACES = ['any', 'same-host'] as const;
 
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
-/** The terms of a run that started ahead of a head of the queue. Each time becomes null once it has come. */
-export interface Passing {
-  /** The serials of the heads. */
+/** Where the copies of a job are, or will be. */
+export interface JobPlace {
+  readonly allocations: readonly Allocation[];
+  /** For an inside job, the `leaseCopyKey` of the lease's copy that each allocation lies in. */
+  readonly rooms?: readonly string[];
+}
+
+/** A place that is kept for a waiting job while the borrowers there leave. */
+export interface Claim extends JobPlace {
+  /** For an inside job, the time by which the borrowers must have left. */
+  readonly start?: number;
+}
+
+/** The terms on which a job started ahead of jobs that had waited longer. */
+export interface OvertakeTerms {
+  /** The serials of the jobs that it overtook. */
   readonly heads: readonly number[];
-  /** From when they may have it given notice. */
+  /** The time from which it may be given notice for those jobs. It becomes null once it is past. */
   readonly turnEnd: number | null;
-  /** When notice must go out for a head to keep the start that it had. */
+  /** The last time at which a notice would not delay those jobs. It becomes null once it is past. */
   readonly recallAt: number | null;
 }
 
-/** One stay on a set of providers. */
-export interface Run {
+/** One unbroken stay of a job in one place. */
+export interface Run extends JobPlace {
   readonly start: number;
-  readonly allocations: readonly Allocation[];
-  /** Inside a lease: which of its copies each allocation lies in. */
-  readonly rooms?: readonly string[];
-  /** When today's calendar needs the capacity back. */
+  /** The time at which today's calendar needs the capacity back. */
   readonly expectedUntil: number | null;
-  /** When it should be gone: `expectedUntil` less the reclaim margin. Once notice is given, when it will be. */
+  /**
+   * Before a notice, this is when the job should be gone: `expectedUntil` less the reclaim margin. After a
+   * notice, it is when the job will be gone.
+   */
   readonly deadline: number | null;
-  readonly passed?: Passing;
+  readonly passed?: OvertakeTerms;
 }
 
-/** The place in its lease that a waiting job gets at `start`, once the guests there have left. */
-export type Earmark = Required<Pick<Run, 'start' | 'allocations' | 'rooms'>>;
-
-/** What a driver runs. A command in one string is for a shell. */
+/** What a driver runs. A command that is one string is run by a shell. */
 export interface Work {
   readonly command?: string | readonly string[] | undefined;
   readonly image?: string | undefined;
@@ -49,36 +54,57 @@ export interface Work {
   readonly workdir?: string | undefined;
 }
 
-export interface Job extends Holding {
-  readonly status: JobStatus;
+interface JobFields extends Holding {
   readonly demand: Demand;
   readonly noticeSeconds: number;
   readonly minRunSeconds: number;
   readonly durationSeconds: number | null;
   readonly onReclaim: (typeof RECLAIM_ACTIONS)[number];
   readonly resumeOn: (typeof RESUME_PLACES)[number];
-  /** The provider of each copy, once it has been shelved and must resume there. */
+  /** The provider of each copy, if the job was shelved and must resume where it ran. */
   readonly homes: readonly string[] | null;
   readonly priority: number;
-  /** The id of the lease that it runs inside, or null if it borrows. */
+  /** The id of the lease that the job runs inside, or null if it is a borrower. */
   readonly lease: string | null;
-  readonly earmark: Earmark | null;
-  /** Null unless it holds capacity. */
-  readonly run: Run | null;
-  /** While it waits: the places that are being cleared of guests for it. */
-  readonly claim: readonly Allocation[] | null;
-  /** The length of the earlier runs whose progress was kept. */
+  /** The total length of the earlier runs whose progress was kept. */
   readonly ranSeconds: number;
   readonly reclaims: number;
   readonly checkpoint: string | null;
-  /** Null if it only holds capacity for its caller. */
+  /** This is null if the job only takes capacity, and its caller runs the work. */
   readonly work: Work | null;
   readonly exitCode: number | null;
-  /** Why it is being reclaimed, or why it ended. It never names another project. */
+  /** Why the job is being reclaimed, or why it ended. The text never names another project. */
   readonly reason: string | null;
 }
 
-/** Why a job waits and when it should start. It is worked out on reading, and never stored. */
+/** A claim is stored in one of two fields. Read it with `claimOf`, and change it with `withClaim`. */
+export interface WaitingJob extends JobFields {
+  readonly status: (typeof WAITING_STATUSES)[number];
+  readonly run: null;
+  /** The stored claim of an owner job. */
+  readonly claim: readonly Allocation[] | null;
+  /** The stored claim of an inside job. */
+  readonly earmark: Required<Claim> | null;
+}
+
+/** A job that has capacity. It is `reclaiming` once it has been given notice. */
+export interface RunningJob extends JobFields {
+  readonly status: 'running' | 'reclaiming';
+  readonly run: Run;
+  readonly claim: null;
+  readonly earmark: null;
+}
+
+export interface EndedJob extends JobFields {
+  readonly status: (typeof ENDED_STATUSES)[number];
+  readonly run: null;
+  readonly claim: null;
+  readonly earmark: null;
+}
+
+export type Job = WaitingJob | RunningJob | EndedJob;
+
+/** Why a job waits and when it should start. It is worked out when the job is read, and never stored. */
 export interface Outlook {
   readonly reason: string;
   readonly expectedStart: number | null;
@@ -88,21 +114,48 @@ export function isUnfinishedJob(job: Job): boolean {
   return job.run !== null || isWaiting(job);
 }
 
-export function isWaiting(job: Job): boolean {
+export function isWaiting(job: Job): job is WaitingJob {
   return job.status === 'queued' || job.status === 'shelved';
 }
 
-/** Whether part of a run is of use to it: it keeps its progress, or did not say how long it needs. */
+export function claimOf(job: Job): Claim | null {
+  return job.earmark ?? (job.claim && { allocations: job.claim });
+}
+
+export function withClaim(job: WaitingJob, claim: Claim | null): WaitingJob {
+  if (!claim) return { ...job, claim: null, earmark: null };
+  const { allocations, rooms, start } = claim;
+  return rooms && start !== undefined
+    ? { ...job, earmark: { start, allocations, rooms } }
+    : { ...job, claim: allocations };
+}
+
+/** Returns the place that a job runs in or has claimed. */
+export function placeOfJob(job: Job): JobPlace | null {
+  return job.run ?? claimOf(job);
+}
+
+/** Names one copy of a lease. The key stays the same when the copy moves or is resized. */
+export function leaseCopyKey(reservationId: string, copy: number): string {
+  return `${reservationId} ${copy}`;
+}
+
+/** Whether a job has missed its renewal, and so is about to expire. */
+export function hasLapsed(job: Job, now: number): boolean {
+  return (job.renewBy ?? Infinity) <= now;
+}
+
+/** Whether part of a run is of use to a job, because it keeps its progress or gave no duration. */
 export function isDivisible(job: Job): boolean {
   return job.onReclaim === 'shelve' || job.durationSeconds === null;
 }
 
-/** How long each run is safe. */
+/** Returns how long a borrower is safe from reclaim after it starts. */
 export function safeSeconds(job: Job): number {
   return Math.max(job.noticeSeconds, job.minRunSeconds);
 }
 
-/** What is left of its duration at the start of a run. */
+/** Returns what is left of a job's duration at the start of a run. */
 export function remainingSeconds(job: Job): number {
   return job.durationSeconds === null ? Infinity : job.durationSeconds - job.ranSeconds;
 }
@@ -112,11 +165,7 @@ export function guaranteedUntil(job: Job): number | null {
   return job.lease === null ? job.run.start + safeSeconds(job) : job.run.expectedUntil;
 }
 
-/** Orders one project's jobs by priority, and then by age. */
-export function comesBefore(a: Job, b: Job): number {
+/** Orders jobs by priority, highest first, and then by age, oldest first. */
+export function byPriorityThenAge(a: Job, b: Job): number {
   return b.priority - a.priority || a.serial - b.serial;
-}
-
-export function roomKey(reservationId: string, copy: number): string {
-  return `${reservationId} ${copy}`;
 }

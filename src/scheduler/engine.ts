@@ -1,13 +1,14 @@
 import type { Records } from '../model/change.ts';
+import { claimOf } from '../model/job.ts';
 import { SYSTEM_ACTOR } from '../model/people.ts';
 import { advanceGrant } from './reconcilers/grants.ts';
-import { reviewInsides } from './reconcilers/inside/review.ts';
+import { reviewInsideJobs } from './reconcilers/jobs/inside/review.ts';
+import { advanceJob } from './reconcilers/jobs/reclaim.ts';
 import { settle } from './reconcilers/settle.ts';
 import type { Due } from './state/agenda.ts';
 import type { Draft } from './state/draft.ts';
 import { assertNotOverbooked } from './state/invariants.ts';
 import type { TimedKind } from './state/kinds.ts';
-import { advanceJob } from './transitions/job.ts';
 import { advanceLease } from './transitions/lease.ts';
 
 /** A command changes a draft and returns its reply, or throws a `Refusal`. */
@@ -41,11 +42,11 @@ export function decide<T>(draft: Draft, command: Command<T>): T {
 const WHEN_DUE: { readonly [K in TimedKind]: (draft: Draft, record: Records[K]) => void } = {
   leases(draft, lease) {
     advanceLease(draft, lease);
-    if (lease.lentUntil !== null) reviewInsides(draft, [lease.id]);
+    if (lease.lentUntil !== null) reviewInsideJobs(draft, [lease.id]);
   },
   jobs(draft, job) {
     advanceJob(draft, job);
-    if (job.lease !== null && job.earmark) reviewInsides(draft, [job.lease]);
+    if (job.lease !== null && claimOf(job)) reviewInsideJobs(draft, [job.lease]);
   },
   grants: advanceGrant,
   stints: (draft, interval) => draft.put('stints', { ...interval, keepUntil: null }),

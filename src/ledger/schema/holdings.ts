@@ -2,7 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import { boolean, index, jsonb, pgTable, pgView, text } from 'drizzle-orm/pg-core';
 import type { Allocation } from '../../model/allocation.ts';
 import type { GrantState, GrantWant } from '../../model/grant.ts';
-import { type Earmark, type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
+import { type Claim, type Job, type Run, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import type { Lease, Series } from '../../model/lease.ts';
 import { FINISHED_LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
 import type { UsageInterval } from '../../model/usage.ts';
@@ -112,7 +112,7 @@ export const jobs = pgTable(
     homes: jsonb().$type<Job['homes']>(),
     priority: whole().notNull(),
     lease: key(),
-    earmark: jsonb().$type<Earmark>(),
+    earmark: jsonb().$type<Required<Claim>>(),
     run: jsonb().$type<Run>(),
     claim: jsonb().$type<NonNullable<Job['claim']>>(),
     ranSeconds: whole().notNull(),

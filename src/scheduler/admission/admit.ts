@@ -111,14 +111,14 @@ function markAwaited({ state, now }: View, placed: Lease): Lease {
   const had = new Map(state.bookingsOf(previous).map(({ slot, allocation }) => [slot, allocation]));
   return mapAllocations(placed, (allocation, index) => {
     const schedule = state.inventory.get(allocation.provider);
-    const { claimed, lent, shape, provider } = schedule;
+    const { unlendable, lent, shape, provider } = schedule;
     const isOwn = !allocation.awaited && isSame(had.get(slotOf(index, allocation)), allocation);
     const end = endOf(placed) + provider.cleaningSeconds;
     // Room that is free now may be what a later lease counts on until the jobs have left.
     const uses = shape.loadOf(allocation);
     const isClear =
       provider.driver === null &&
-      claimed.fits(now, now + 1, lent.within(uses)) &&
+      unlendable.fits(now, now + 1, lent.within(uses)) &&
       readyFrom(now, schedule, now, end, shape.none(), uses) === now;
     return isOwn || isClear ? allocation : { ...allocation, awaited: true };
   });

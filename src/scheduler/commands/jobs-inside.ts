@@ -4,7 +4,7 @@ import type { Caller } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 import { canSee, notFound } from '../access/rights.ts';
-import { isOpenTo, roomsFor, roomsOf, sharesIn } from '../reconcilers/inside/rooms.ts';
+import { isOpenTo, leaseCopiesFor, leaseCopiesOf, sharesIn } from '../reconcilers/jobs/inside/copies.ts';
 import type { Draft, View } from '../state/draft.ts';
 import { requireUnfinished } from './leases/lifecycle.ts';
 
@@ -19,8 +19,8 @@ export function leaseToRunIn(draft: Draft, caller: Caller, id: string, project: 
 
 /** Refuses a job that its lease could not hold even when empty and whole. */
 export function requireRoomInside(view: View, lease: Lease, job: Job): void {
-  const rooms = [...roomsOf(view, lease).values()];
-  if (!rooms.some((room) => isOpenTo(room, job))) {
+  const copies = [...leaseCopiesOf(view, lease).values()];
+  if (!copies.some((copy) => isOpenTo(copy, job))) {
     throw new Refusal(
       'forbidden',
       'Every copy of this lease is assigned to someone else; ask its holder to assign you one',
@@ -28,8 +28,8 @@ export function requireRoomInside(view: View, lease: Lease, job: Job): void {
   }
   const { count, resources } = job.demand;
   let most = 0;
-  for (const room of roomsFor(view, rooms, job)) {
-    most += [...sharesIn(room, job)].length;
+  for (const copy of leaseCopiesFor(view, copies, job)) {
+    most += [...sharesIn(copy, job)].length;
     if (most >= count) return;
   }
   const what = resources ? formatResources(resources) : 'a whole copy';

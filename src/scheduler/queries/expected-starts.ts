@@ -1,39 +1,37 @@
-import { type Job, remainingSeconds } from '../../model/job.ts';
+import { claimOf, type Job, remainingSeconds } from '../../model/job.ts';
 import { sortedBy, sumBy } from '../../model/values/lists.ts';
-import { NO_HOLDS } from '../reconcilers/jobs/queue/holds.ts';
-import { providersFor } from '../reconcilers/jobs/queue/lanes.ts';
-import { type Opening, openingFor } from '../reconcilers/jobs/queue/opening.ts';
-import { headRank } from '../reconcilers/jobs/queue/turns.ts';
+import { openingFor } from '../reconcilers/jobs/queue/opening.ts';
+import { providersFor, rankInGroup } from '../reconcilers/jobs/queue/order.ts';
+import type { Opening } from '../reconcilers/jobs/serve.ts';
 import type { View } from '../state/draft.ts';
-import { sizeOf } from '../state/job-size.ts';
-import type { Lane, Line } from '../state/waiting.ts';
+import type { ProjectQueue, QueueGroup } from '../state/job-queue.ts';
+import { jobSizeOf } from '../state/job-size.ts';
+
+/** Forecasts when the jobs at the front of the queue will start. */
 
 const MAX_JOBS = 50;
-/** Each job costs a look at every provider of its lane. */
+/** Each job costs one look at every provider of its queue group, so fewer jobs are forecast on a large site. */
 const MAX_LOOKS = 10_000;
 
-function firstOf(line: Line, most: number): Job[] {
+function firstJobsOf(queue: ProjectQueue, most: number): Job[] {
   const jobs = new Set<Job>();
   while (jobs.size < most) {
-    const next = line.first(
-      () => true,
-      ({ job }) => !jobs.has(job),
-    );
+    const next = queue.first((job) => !jobs.has(job));
     if (!next) break;
     jobs.add(next.job);
   }
   return [...jobs];
 }
 
-/** The front of the queue in these lanes, as far as it is worth forecasting, with projects taking turns. */
-export function frontJobs({ state }: View, lanes: readonly Lane[]): Job[] {
-  const providers = sumBy(lanes, (lane) => providersFor(state.inventory, lane).all.length) / lanes.length;
+/** Returns as many jobs from the front of these groups as are worth forecasting, with projects taking turns. */
+export function frontJobs({ state }: View, groups: readonly QueueGroup[]): Job[] {
+  const providers = sumBy(groups, (group) => providersFor(state.inventory, group).all.length) / groups.length;
   const most = Math.min(MAX_JOBS, Math.ceil(MAX_LOOKS / providers));
-  const ranked = lanes.flatMap(({ key, lines }) =>
-    [...lines.values()].flatMap((line) =>
-      firstOf(line, most).map((job, round) => ({
+  const ranked = groups.flatMap(({ key, byProject }) =>
+    [...byProject.values()].flatMap((queue) =>
+      firstJobsOf(queue, most).map((job, round) => ({
         job,
-        rank: [-job.priority, round, ...headRank(state, job, key)],
+        rank: [-job.priority, round, ...rankInGroup(state, job, key)],
       })),
     ),
   );
@@ -42,35 +40,32 @@ export function frontJobs({ state }: View, lanes: readonly Lane[]): Job[] {
     .map(({ job }) => job);
 }
 
-/** A gap before an earlier job is of use only if it holds a whole turn. */
+/** Returns a job's opening. A gap before an earlier job's opening counts only if it is long enough for backfill. */
 function openingBehind(view: View, job: Job, earlier: readonly Opening[]): Opening | null {
-  const opening = openingFor(view, job, NO_HOLDS);
+  const opening = openingFor(view, job, null);
   if (!opening) return null;
-  const { turnSeconds } = sizeOf(job);
-  const cutsIn = ({ start, loads }: Opening): boolean =>
+  const { backfillSeconds } = jobSizeOf(job);
+  const cutsItShort = ({ start, loads }: Opening): boolean =>
     start > opening.start &&
-    start < opening.start + turnSeconds &&
+    start < opening.start + backfillSeconds &&
     [...opening.loads.keys()].some((schedule) => loads.has(schedule));
-  return earlier.some(cutsIn)
-    ? openingFor(view, { ...job, minRunSeconds: turnSeconds - 1 }, NO_HOLDS)
+  return earlier.some(cutsItShort)
+    ? openingFor(view, { ...job, minRunSeconds: backfillSeconds - 1 }, null)
     : opening;
 }
 
-/** When each job starts, by id, if they are served in this order and every job runs for its whole duration. */
+/** Returns when each job starts, by id, if they are served in this order and every job runs for its whole duration. */
 export function expectedStarts(view: View, jobs: readonly Job[]): Map<string, number> {
-  const served = new Map<Job, Opening>();
-  const occupy = (job: Job, { start, loads }: Opening, sign: 1 | -1): void => {
-    for (const [{ claimed }, load] of loads) claimed.add(start, start + remainingSeconds(job), load, sign);
-  };
-  try {
+  const { journal } = view.state;
+  const openings = new Map<string, Opening>();
+  journal.whatIf(() => {
     for (const job of jobs) {
-      const opening = job.claim ? null : openingBehind(view, job, [...served.values()]);
+      const opening = claimOf(job) ? null : openingBehind(view, job, [...openings.values()]);
       if (!opening) continue;
-      occupy(job, opening, 1);
-      served.set(job, opening);
+      for (const [schedule, load] of opening.loads)
+        schedule.supposeUnlendable(journal, opening.start, opening.start + remainingSeconds(job), load);
+      openings.set(job.id, opening);
     }
-  } finally {
-    for (const [job, opening] of served) occupy(job, opening, -1);
-  }
-  return new Map(Array.from(served, ([{ id }, { start }]) => [id, start]));
+  });
+  return new Map(Array.from(openings, ([id, { start }]) => [id, start]));
 }

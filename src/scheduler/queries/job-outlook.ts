@@ -1,16 +1,21 @@
-import { isWaiting, type Job, type Outlook } from '../../model/job.ts';
+import { type Claim, claimOf, isWaiting, type Job, type Outlook } from '../../model/job.ts';
+import type { Lease } from '../../model/lease.ts';
+import { isTentative, isUsable } from '../../model/lease-status.ts';
 import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
-import { placeJob } from '../reconcilers/jobs/gaps.ts';
-import { copiesWantedOn } from '../reconcilers/jobs/job-share.ts';
-import { NO_HOLDS } from '../reconcilers/jobs/queue/holds.ts';
-import { lanesAround, providersFor } from '../reconcilers/jobs/queue/lanes.ts';
+import { copiesWantedOn } from '../reconcilers/jobs/gaps.ts';
+import { leaseCopiesOf } from '../reconcilers/jobs/inside/copies.ts';
+import { mayStartInside } from '../reconcilers/jobs/inside/pass.ts';
+import { placeInside } from '../reconcilers/jobs/inside/place.ts';
 import { openingFor } from '../reconcilers/jobs/queue/opening.ts';
+import { competingGroups, providersFor } from '../reconcilers/jobs/queue/order.ts';
+import { placeJob } from '../reconcilers/jobs/queue/place.ts';
 import type { View } from '../state/draft.ts';
-import { type Lane, laneKeyOf } from '../state/waiting.ts';
+import { groupKeyOf, type QueueGroup } from '../state/job-queue.ts';
 import { expectedStarts, frontJobs } from './expected-starts.ts';
-import { outlookInside } from './inside-outlook.ts';
 
-/** None of them tells who holds the capacity, or how many jobs another project has. */
+/** Says why a job waits, and when it should start. */
+
+/** No reason tells who has the capacity, or how many jobs another project has. */
 const REASONS = {
   noProviders: 'too few of the providers that could hold it are up',
   noHomes: 'it resumes only where it ran, and a provider there is not up, or too small',
@@ -21,54 +26,76 @@ const REASONS = {
   endless: 'the capacity that it needs is in use, with no end in sight',
 } as const;
 
-function hasProviders({ state }: View, lane: Lane, job: Job): boolean {
+function hasEnoughProviders({ state }: View, group: QueueGroup, job: Job): boolean {
   let missing = job.demand.count;
-  return providersFor(state.inventory, lane).all.some((schedule) => {
+  return providersFor(state.inventory, group).all.some((schedule) => {
     missing -= Math.min(copiesWantedOn(job, schedule), copiesWhenEmpty(schedule, job.demand));
     return missing <= 0;
   });
 }
 
-function claimClearsAt({ state, now }: View, { claim }: Job): number {
-  const jobs = (claim ?? []).flatMap(({ provider }) =>
-    Array.from(state.inventory.get(provider).loans.values(), ({ job }) => job),
-  );
-  return jobs.reduce(
-    (last, { status, run }) => Math.max(last, (status === 'reclaiming' && run?.deadline) || now),
-    now,
-  );
+function claimClearsAt({ state, now }: View, { start, allocations }: Claim): number {
+  if (start !== undefined) return start;
+  return allocations
+    .flatMap(({ provider }) => [...state.inventory.get(provider).loans.values()])
+    .reduce((last, { job }) => Math.max(last, (job.status === 'reclaiming' && job.run.deadline) || now), now);
 }
 
-/** Why a job near the front waits: by when it could start if it were alone in the queue. */
+/** Says why a job near the front waits, by asking when it could start if it were alone in the queue. */
 function reasonAtFront(view: View, job: Job, expectedStart: number | null): string {
-  const alone = openingFor(view, job, NO_HOLDS)?.start;
+  const alone = openingFor(view, job, null)?.start;
   if (alone === undefined) return REASONS.endless;
   if (alone < (expectedStart ?? Infinity)) return REASONS.behind;
   return placeJob(view, { ...job, durationSeconds: job.ranSeconds + 1 }) ? REASONS.shortGap : REASONS.busy;
 }
 
-/** Says why each of these jobs waits and when it should start. Lanes that compete share one bounded forecast. */
+/** Says why an inside job waits. It does not forecast when the lease's other jobs will be done. */
+function outlookInside(view: View, lease: Lease, job: Job): Outlook {
+  const because = (reason: string, expectedStart: number | null = null): Outlook => ({
+    reason,
+    expectedStart,
+  });
+  const claim = claimOf(job);
+  if (isTentative(lease)) return because('its lease is not confirmed yet');
+  if (!isUsable(lease)) return because('its lease is not active yet', lease.readyAt);
+  if (claim) return because('the jobs that borrowed its lease must leave first', claimClearsAt(view, claim));
+  if (!mayStartInside(lease, job, view.now))
+    return because('its lease ends too soon; extend the lease to resume it');
+  if (view.state.insideJobs.placedIn(lease.id).length > 0)
+    return because('its lease is in use by other jobs');
+  const place = placeInside(view, lease, leaseCopiesOf(view, lease).values(), job);
+  return because(
+    place ? 'guests cannot leave before its lease ends' : 'too little of its lease is working, or left to it',
+  );
+}
+
+/** Returns a function that gives the outlook of each of these jobs. Queue groups that compete share one forecast. */
 export function outlooksOf(view: View, jobs: readonly Job[]): (job: Job) => Outlook | undefined {
-  const { waiting } = view.state;
+  const { waiting, records } = view.state;
   const asked = new Set(jobs.map(({ id }) => id));
-  const forecasts = new Map<Lane, { front: Set<string>; starts: Map<string, number> }>();
+  const forecasts = new Map<QueueGroup, { front: Set<string>; starts: Map<string, number> }>();
   const forecast = (job: Job): void => {
-    const lanes = lanesAround(view.state, [], [job]);
-    const front = frontJobs(view, lanes);
+    const groups = competingGroups(view.state, [], [job]);
+    const front = frontJobs(view, groups);
     const starts = expectedStarts(view, front.slice(0, front.findLastIndex(({ id }) => asked.has(id)) + 1));
     const shared = { front: new Set(front.map(({ id }) => id)), starts };
-    for (const lane of lanes) forecasts.set(lane, shared);
+    for (const group of groups) forecasts.set(group, shared);
   };
   return (job) => {
-    if (job.lease !== null) return outlookInside(view, job);
-    const lane = isWaiting(job) && waiting.has(job) && waiting.lanes.get(laneKeyOf(job));
-    if (!lane) return undefined;
-    if (job.claim) return { reason: REASONS.claimed, expectedStart: claimClearsAt(view, job) };
-    if (!hasProviders(view, lane, job))
+    if (!isWaiting(job)) return undefined;
+    if (job.lease !== null) {
+      const lease = records.leases.get(job.lease);
+      return lease && outlookInside(view, lease, job);
+    }
+    const group = waiting.has(job) && waiting.groups.get(groupKeyOf(job));
+    if (!group) return undefined;
+    const claim = claimOf(job);
+    if (claim) return { reason: REASONS.claimed, expectedStart: claimClearsAt(view, claim) };
+    if (!hasEnoughProviders(view, group, job))
       return { reason: job.homes ? REASONS.noHomes : REASONS.noProviders, expectedStart: null };
-    if (!forecasts.has(lane)) forecast(job);
-    const expectedStart = forecasts.get(lane)?.starts.get(job.id) ?? null;
-    const isAtFront = forecasts.get(lane)?.front.has(job.id);
+    if (!forecasts.has(group)) forecast(job);
+    const expectedStart = forecasts.get(group)?.starts.get(job.id) ?? null;
+    const isAtFront = forecasts.get(group)?.front.has(job.id);
     return { reason: isAtFront ? reasonAtFront(view, job, expectedStart) : REASONS.behind, expectedStart };
   };
 }

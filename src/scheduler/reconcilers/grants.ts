@@ -36,7 +36,7 @@ export function storeGrant(draft: Draft, wanted: Grant): Grant {
 
 function holdersOn({ state }: Draft, schedule: Schedule): string[] {
   const leases = schedule.allBookings().flatMap(({ kind, owner }) => (kind === 'lease' ? owner : []));
-  const inside = leases.flatMap((id) => state.insiders.placedIn(id).map((job) => job.id));
+  const inside = leases.flatMap((id) => state.insideJobs.placedIn(id).map((job) => job.id));
   return [...leases, ...inside, ...schedule.loans.keys(), ...Array.from(schedule.grants, holdingIdOf)];
 }
 

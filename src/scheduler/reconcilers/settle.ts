@@ -12,9 +12,8 @@ import { leaseUsedBy, trackUse } from '../transitions/usage.ts';
 import { removeInvalidCredentials } from './credentials.ts';
 import { admitBlocked, holdersBehind, isClearing, syncGrants } from './grants.ts';
 import { healLeases } from './healing.ts';
-import { leasesBehind, reviewInsides } from './inside/review.ts';
-import { withOwnersFirst } from './jobs/claims/pass.ts';
-import { passOverQueue } from './jobs/queue/pass.ts';
+import { leasesToReview, reviewInsideJobs } from './jobs/inside/review.ts';
+import { scheduleJobs } from './jobs/owners/pass.ts';
 import { planReclaims } from './jobs/reclaim.ts';
 import { endEmptySeries } from './series.ts';
 
@@ -86,8 +85,8 @@ const blockedGrants: Reconciler<Schedule> = {
 
 /** Starts and stops the jobs inside leases, and watches those leases for idleness. */
 const insideJobs: Reconciler<string> = {
-  observe: (draft, { change, touched }) => leasesBehind(draft, change, touched),
-  run: reviewInsides,
+  observe: (draft, { change, touched }) => leasesToReview(draft, change, touched),
+  run: reviewInsideJobs,
 };
 
 /** Gives notice to the jobs that are in a lease's way, and starts the leases that are clear. */
@@ -105,20 +104,13 @@ const jobQueue: Reconciler<Schedule | Job> = {
     const items: (Schedule | Job)[] = [...freed];
     const job = recordOf(change, 'jobs');
     if (job?.lease === null && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run)) items.push(job);
-    for (const schedule of touched)
-      for (const claimant of schedule.claimants.values()) items.push(claimant.job);
+    for (const schedule of touched) for (const claim of schedule.claims.values()) items.push(claim.job);
     return items;
   },
   run(draft, items) {
     const freed = items.filter((item) => item instanceof Schedule);
     const queued = items.filter((item): item is Job => !(item instanceof Schedule));
-    withOwnersFirst(draft, freed, queued, () =>
-      passOverQueue(
-        draft,
-        freed,
-        queued.map((job) => draft.latest('jobs', job)),
-      ),
-    );
+    scheduleJobs(draft, freed, queued);
   },
 };
 

@@ -1,6 +1,6 @@
 import { SortedList } from '../../capacity/sorted-list.ts';
 import type { Kind } from '../../model/change.ts';
-import { type Job, remainingSeconds } from '../../model/job.ts';
+import { claimOf, type Job, remainingSeconds } from '../../model/job.ts';
 import { endOf, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
 import { hasStarted, isClosing, isTentative } from '../../model/lease-status.ts';
 
@@ -74,7 +74,7 @@ export function leaseDue(lease: Lease): DueTime {
 }
 
 export function jobDue(job: Job): DueTime {
-  const startsAt = job.earmark?.start ?? Infinity;
+  const startsAt = claimOf(job)?.start ?? Infinity;
   const start = Math.min(
     job.renewBy ?? Infinity,
     startsAt,

@@ -18,7 +18,7 @@ export interface Booking {
   /** With the provider's cleaning time. */
   readonly end: number;
   /** From when jobs must be out of its way: `Infinity` for a hold or what is lent, and after `start` for a lease that waits. */
-  readonly claimFrom: number;
+  readonly unlendableFrom: number;
 }
 
 const SLOTS_PER_RESERVATION = 2 ** 16;
@@ -70,7 +70,7 @@ export function leaseBooking(
     reservation: lease.reservations[reservationIndex] ?? null,
     start: lease.start,
     end: endOf(lease) + cleaningSeconds,
-    claimFrom: isTentative(lease) ? Infinity : (lendsUntil(lease) ?? readyAt),
+    unlendableFrom: isTentative(lease) ? Infinity : (lendsUntil(lease) ?? readyAt),
   };
 }
 
@@ -83,7 +83,7 @@ export function cleaningBooking({ id, allocation, start, end, lent }: Cleaning):
     reservation: null,
     start,
     end,
-    claimFrom: lent ? Infinity : start,
+    unlendableFrom: lent ? Infinity : start,
   };
 }
 
@@ -98,7 +98,7 @@ export function maintenanceBookings({ id, providers, start, end }: Maintenance):
       reservation: null,
       start,
       end,
-      claimFrom: start,
+      unlendableFrom: start,
     };
   });
 }

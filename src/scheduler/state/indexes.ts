@@ -1,7 +1,7 @@
 import { byProvider } from '../../model/allocation.ts';
 import { KINDS, type Kind, type Records } from '../../model/change.ts';
 import type { Feed, Invite, Token } from '../../model/credentials.ts';
-import { isWaiting, type Job } from '../../model/job.ts';
+import { claimOf, isWaiting, type Job } from '../../model/job.ts';
 import { allocationsOf, type Lease } from '../../model/lease.ts';
 import type { User } from '../../model/people.ts';
 import { lacksStandby } from '../../model/reservation.ts';
@@ -9,11 +9,11 @@ import { Agenda } from './agenda.ts';
 import { Allowances } from './allowances.ts';
 import { type Booking, leaseBooking } from './booking.ts';
 import { Grants } from './grants.ts';
-import { Insiders } from './insiders.ts';
+import { InsideJobs } from './inside-jobs.ts';
 import { Inventory } from './inventory.ts';
+import { JobQueue } from './job-queue.ts';
 import { Journal } from './journal.ts';
 import { Groups, Holders } from './lease-indexes.ts';
-import { Waiting } from './waiting.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
 
@@ -39,7 +39,7 @@ export class Indexes {
   readonly records = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Tables;
   readonly journal = new Journal();
   readonly inventory = new Inventory();
-  readonly insiders = new Insiders(this.inventory);
+  readonly insideJobs = new InsideJobs(this.inventory);
   readonly grants = new Grants(this.inventory);
   readonly allowances = new Allowances(this.records);
   readonly agenda = new Agenda();
@@ -53,7 +53,7 @@ export class Indexes {
   readonly holders = new Holders();
   /** The ids of each series' unfinished leases. */
   readonly leasesBySeries = new Map<string, Set<string>>();
-  readonly waiting = new Waiting();
+  readonly waiting = new JobQueue();
   private readonly liveByProject = new Map<string, number>();
 
   /** How many unfinished leases and jobs a project has. */
@@ -78,7 +78,7 @@ export class Indexes {
     this.holders.index(lease, isIn);
     if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
-    if (!keepsBookings) this.insiders.indexLease(lease, isIn);
+    if (!keepsBookings) this.insideJobs.indexLease(lease, isIn);
     if (!isAwaiting(lease)) return;
     for (const { provider } of allocationsOf(lease))
       toggle(this.inventory.get(provider).awaiting, lease.id, isIn);
@@ -93,17 +93,20 @@ export class Indexes {
   indexJob(job: Job, isIn: boolean): void {
     this.countLive(job.project, isIn);
     if (job.lease !== null) {
-      this.insiders.indexJob(job, job.lease, this.records.leases.get(job.lease), isIn);
+      this.insideJobs.indexJob(job, job.lease, this.records.leases.get(job.lease), isIn);
       return;
     }
-    if (isWaiting(job)) toggle(this.waiting, job, isIn);
-    if (job.status === 'running' && job.run?.passed?.turnEnd === null)
-      toggle(this.waiting.overstaying, job, isIn);
-    for (const [name, allocations] of byProvider(job.claim ?? [])) {
-      if (isIn) this.inventory.get(name).keepFor(job, allocations);
-      else this.inventory.get(name).claimants.delete(job.id);
+    if (isWaiting(job)) {
+      toggle(this.waiting, job, isIn);
+      for (const [name, allocations] of byProvider(claimOf(job)?.allocations ?? [])) {
+        if (isIn) this.inventory.get(name).addClaim(job, allocations);
+        else this.inventory.get(name).claims.delete(job.id);
+      }
     }
-    for (const [name, allocations] of byProvider(job.run?.allocations ?? [])) {
+    if (!job.run) return;
+    if (job.status === 'running' && job.run.passed?.turnEnd === null)
+      toggle(this.waiting.recallable, job, isIn);
+    for (const [name, allocations] of byProvider(job.run.allocations)) {
       if (isIn) this.inventory.get(name).lend(job, allocations);
       else this.inventory.get(name).takeBack(job.id);
     }

@@ -2,33 +2,34 @@ import type { Demand } from '../../model/allocation.ts';
 import { isDivisible, type Job, remainingSeconds, safeSeconds } from '../../model/job.ts';
 import { NOTICE_LEAD_SECONDS } from './agenda.ts';
 
-/** How long a job that passes the head of the queue may run before the head can take its place. */
-const TURN_SECONDS = 15 * 60;
+/** A job that overtakes a head of the queue may run this long before it can be recalled. */
+const BACKFILL_SECONDS = 15 * 60;
 
-/** What decides whether a waiting job can start. A job that is no larger in any of these starts wherever it does. */
+/** What decides whether a waiting job can start. A job that is no larger in any of these starts wherever this one does. */
 export interface JobSize {
   readonly priority: number;
   readonly demand: Demand;
-  /** The shortest stay before a lease that is of use to it. */
+  /** The shortest run that is of use to the job, when a lease ends the run. */
   readonly gapSeconds: number;
-  /** The shortest stay before the head of the queue that is. */
-  readonly turnSeconds: number;
+  /** The shortest run that is of use to the job, when a head of the queue ends the run. */
+  readonly backfillSeconds: number;
 }
 
-/**
- * Notice goes out early, and a job that answers it at once must not resume in the time that this leaves.
- * A job that loses its progress when reclaimed starts only where its duration fits, if it gave one.
- */
-export function sizeOf(job: Job): JobSize {
-  const wasWarned = job.reclaims > 0 && job.noticeSeconds > 0;
-  const tooShort = Math.max(safeSeconds(job), wasWarned ? job.noticeSeconds + NOTICE_LEAD_SECONDS : 0);
-  const stay = (seconds: number): number =>
+/** A job that answers its notice at once leaves this much time unused. It must not resume in that time. */
+export function secondsTooShortToResume({ reclaims, noticeSeconds }: Job): number {
+  return reclaims > 0 && noticeSeconds > 0 ? noticeSeconds + NOTICE_LEAD_SECONDS : 0;
+}
+
+export function jobSizeOf(job: Job): JobSize {
+  const shortest = Math.max(safeSeconds(job), secondsTooShortToResume(job)) + 1;
+  // A job that would lose its progress starts only where its whole duration fits.
+  const needed = (seconds: number): number =>
     Math.min(remainingSeconds(job), isDivisible(job) ? seconds : Infinity);
   return {
     priority: job.priority,
     demand: job.demand,
-    gapSeconds: stay(tooShort + 1),
-    turnSeconds: stay(Math.max(tooShort + 1, TURN_SECONDS)),
+    gapSeconds: needed(shortest),
+    backfillSeconds: needed(Math.max(shortest, BACKFILL_SECONDS)),
   };
 }
 
@@ -36,18 +37,18 @@ export function classesOf({ resources }: Demand): string[] {
   return Object.keys(resources ?? {}).sort();
 }
 
-/** A size as numbers, where less is easier to start. */
-export function rowOf({ priority, demand, gapSeconds, turnSeconds }: JobSize): number[] {
+/** Writes a size as numbers for the queue's index. In each column, a lower number is easier to start. */
+export function sizeToRow({ priority, demand, gapSeconds, backfillSeconds }: JobSize): number[] {
   const amounts = classesOf(demand).map((name) => demand.resources?.[name] as number);
-  return [-priority, demand.count, gapSeconds, turnSeconds, ...amounts];
+  return [-priority, demand.count, gapSeconds, backfillSeconds, ...amounts];
 }
 
-/** The size that a row stands for, among jobs that ask for the same classes as `like`. */
-export function sizeIn(row: readonly number[], like: Demand): JobSize {
-  const [rank, count, gapSeconds, turnSeconds] = row as [number, number, number, number];
+/** Reads a row back as a size, for jobs that ask for the same resource classes as `like`. */
+export function sizeFromRow(row: readonly number[], like: Demand): JobSize {
+  const [rank, count, gapSeconds, backfillSeconds] = row as [number, number, number, number];
   const amounts = classesOf(like).map((name, at) => [name, row[4 + at] as number]);
   const demand = like.resources
     ? { ...like, count, resources: Object.fromEntries(amounts) }
     : { ...like, count };
-  return { priority: -rank, demand, gapSeconds, turnSeconds };
+  return { priority: -rank, demand, gapSeconds, backfillSeconds };
 }

@@ -1,5 +1,6 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import { type Kind, keyOf, type Records, type Write } from '../../model/change.ts';
+import { placeOfJob } from '../../model/job.ts';
 import { allocationsOf, endOf } from '../../model/lease.ts';
 import { identityKey } from '../../model/people.ts';
 import { type Due, type DueTime, jobDue, leaseDue } from './agenda.ts';
@@ -100,8 +101,7 @@ const RULES = {
   jobs: {
     reindex: outThenIn((indexes, job, isIn) => indexes.indexJob(job, isIn)),
     due: jobDue,
-    providers: (job) =>
-      ((job.run ?? job.earmark)?.allocations ?? job.claim ?? []).map(({ provider }) => provider),
+    providers: (job) => (placeOfJob(job)?.allocations ?? []).map(({ provider }) => provider),
     window: null,
   },
   grants: {

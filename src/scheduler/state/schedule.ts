@@ -1,16 +1,17 @@
 import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import type { Allocation } from '../../model/allocation.ts';
 import type { Grant } from '../../model/grant.ts';
-import type { Job } from '../../model/job.ts';
+import type { Job, RunningJob, WaitingJob } from '../../model/job.ts';
 import type { Provider } from '../../model/provider.ts';
 import { type Booking, compareBookings } from './booking.ts';
+import type { Journal } from './journal.ts';
 import type { Load } from './load.ts';
 import { Shape } from './shape.ts';
 import { Timeline } from './timeline.ts';
 
 /** What one job has borrowed of one provider. */
-export interface Loan {
-  readonly job: Job;
+export interface Loan<J extends Job = RunningJob> {
+  readonly job: J;
   readonly allocations: readonly Allocation[];
   readonly load: Load;
 }
@@ -27,14 +28,14 @@ export class Schedule {
   shape: Shape;
   /** All bookings: what a new lease must fit beside. */
   booked: Timeline;
-  /** Bookings from their `claimFrom` on: what jobs must fit beside. The same tree until the two differ. */
-  claimed: Timeline;
+  /** Bookings from their `unlendableFrom` on: what jobs must fit beside. The same tree until the two differ. */
+  unlendable: Timeline;
   /** The sum of `loans`. Every run has begun, so this load can only fall, and needs no tree. */
   lent: Load;
   readonly bookings = new IntervalTree<Booking>(compareBookings);
   readonly loans = new Map<string, Loan>();
-  /** What waiting jobs have claimed here by right. It is lent to no other. */
-  readonly claimants = new Map<string, Loan>();
+  /** What waiting jobs have unlendable here by right. It is lent to no other. */
+  readonly claims = new Map<string, Loan<WaitingJob>>();
   /** By job id. These count among the claims. */
   readonly keptBack = new Map<string, KeptBack>();
   /** The leases here that are `starting`, or that will be because they are not ready at their start. */
@@ -47,7 +48,7 @@ export class Schedule {
     this.provider = provider;
     this.shape = new Shape(provider);
     this.booked = new Timeline(this.shape);
-    this.claimed = this.booked;
+    this.unlendable = this.booked;
     this.lent = this.shape.none();
   }
 
@@ -60,7 +61,8 @@ export class Schedule {
   }
 
   book(booking: Booking): void {
-    if (booking.claimFrom !== booking.start && this.claimed === this.booked) this.separateClaims();
+    if (booking.unlendableFrom !== booking.start && this.unlendable === this.booked)
+      this.separateUnlendable();
     this.bookings.insert(booking);
     this.count(booking, 1);
   }
@@ -70,14 +72,14 @@ export class Schedule {
     this.count(booking, -1);
   }
 
-  lend(job: Job, allocations: readonly Allocation[]): void {
+  lend(job: RunningJob, allocations: readonly Allocation[]): void {
     const load = this.shape.sumOf(allocations);
     this.loans.set(job.id, { job, allocations, load });
     this.lent.add(load);
   }
 
-  keepFor(job: Job, allocations: readonly Allocation[]): void {
-    this.claimants.set(job.id, { job, allocations, load: this.shape.sumOf(allocations) });
+  addClaim(job: WaitingJob, allocations: readonly Allocation[]): void {
+    this.claims.set(job.id, { job, allocations, load: this.shape.sumOf(allocations) });
   }
 
   takeBack(jobId: string): void {
@@ -87,15 +89,22 @@ export class Schedule {
   }
 
   keepBack(jobId: string, use: KeptBack): void {
-    if (this.claimed === this.booked) this.separateClaims();
+    if (this.unlendable === this.booked) this.separateUnlendable();
     this.keptBack.set(jobId, use);
-    this.claimed.add(use.start, use.end, this.shape.sumOf(use.allocations));
+    this.unlendable.add(use.start, use.end, this.shape.sumOf(use.allocations));
   }
 
   stopKeepingBack(jobId: string): void {
     const use = this.keptBack.get(jobId);
-    if (use) this.claimed.add(use.start, use.end, this.shape.sumOf(use.allocations), -1);
+    if (use) this.unlendable.add(use.start, use.end, this.shape.sumOf(use.allocations), -1);
     this.keptBack.delete(jobId);
+  }
+
+  /** Counts a load as not lendable until the running what-if ends. */
+  supposeUnlendable(journal: Journal, start: number, end: number, load: Load): void {
+    const { unlendable } = this;
+    unlendable.add(start, end, load);
+    journal.record(() => unlendable.add(start, end, load, -1));
   }
 
   /** Takes a new version of the provider, and counts everything again if its size or cleaning time changed. */
@@ -108,26 +117,26 @@ export class Schedule {
     for (const booking of bookings) this.bookings.remove(booking);
     this.shape = shape;
     this.booked = new Timeline(shape);
-    this.claimed = this.booked;
+    this.unlendable = this.booked;
     this.lent = shape.none();
     for (const booking of bookings) {
       this.book(booking.kind === 'lease' ? { ...booking, end: booking.end + longer } : booking);
     }
     for (const { job, allocations } of [...this.loans.values()]) this.lend(job, allocations);
     for (const [jobId, use] of this.keptBack) this.keepBack(jobId, use);
-    for (const { job, allocations } of this.claimants.values()) this.keepFor(job, allocations);
+    for (const { job, allocations } of this.claims.values()) this.addClaim(job, allocations);
   }
 
   private count(booking: Booking, sign: 1 | -1): void {
     const load = this.shape.loadOf(booking.allocation);
     this.booked.add(booking.start, booking.end, load, sign);
-    if (this.claimed !== this.booked) this.claimed.add(booking.claimFrom, booking.end, load, sign);
+    if (this.unlendable !== this.booked) this.unlendable.add(booking.unlendableFrom, booking.end, load, sign);
   }
 
-  private separateClaims(): void {
-    this.claimed = new Timeline(this.shape);
-    for (const { claimFrom, end, allocation } of this.allBookings()) {
-      this.claimed.add(claimFrom, end, this.shape.loadOf(allocation));
+  private separateUnlendable(): void {
+    this.unlendable = new Timeline(this.shape);
+    for (const { unlendableFrom, end, allocation } of this.allBookings()) {
+      this.unlendable.add(unlendableFrom, end, this.shape.loadOf(allocation));
     }
   }
 }

@@ -1,83 +1,130 @@
-import { type Allocation, byProvider } from '../../model/allocation.ts';
-import type { Job, JobStatus, Passing, Run } from '../../model/job.ts';
-import { planReclaims } from '../reconcilers/jobs/reclaim.ts';
-import { jobReclaimsAt, jobReviewAt, jobStopsAt } from '../state/agenda.ts';
+import {
+  type EndedJob,
+  isWaiting,
+  type Job,
+  type JobStatus,
+  type Run,
+  type RunningJob,
+  type WaitingJob,
+} from '../../model/job.ts';
+import { endOf, type Lease } from '../../model/lease.ts';
+import { earliestExit } from '../preemption/readiness.ts';
+import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
-import { warnOfEnd } from './inside-runs.ts';
 import { closeRun } from './usage.ts';
 
-const STATUS_AFTER_RECLAIM = { shelve: 'shelved', requeue: 'queued', stop: 'preempted' } as const;
+/** The statuses of a job, and the only functions that move a job from one to another. */
 
-export function startRun(
-  draft: Draft,
-  job: Job,
-  allocations: readonly Allocation[],
-  expectedUntil: number | null,
-  passed?: Passing,
-): Job {
-  const run = { start: draft.now, allocations, expectedUntil, deadline: null, ...(passed && { passed }) };
-  return draft.revise('jobs', { ...job, status: 'running', run, claim: null, reason: null }, 'job.running');
+const AFTER_WAITING = ['running', 'failed', 'expired', 'cancelled'] as const;
+const AFTER_RUNNING = [
+  'reclaiming',
+  'queued',
+  'shelved',
+  'preempted',
+  'finished',
+  'failed',
+  'expired',
+  'cancelled',
+] as const;
+
+/** The statuses that a job may go to from each status. */
+const NEXT_STATUSES: Readonly<Record<JobStatus, readonly JobStatus[]>> = {
+  queued: AFTER_WAITING,
+  shelved: AFTER_WAITING,
+  running: AFTER_RUNNING,
+  // When a lease is extended, the notice of a job inside it is taken back or given anew.
+  reclaiming: ['running', ...AFTER_RUNNING],
+  preempted: [],
+  finished: [],
+  failed: [],
+  expired: [],
+  cancelled: [],
+};
+
+const STATUS_AFTER_RECLAIM = { shelve: 'shelved', requeue: 'queued', stop: 'preempted' } as const;
+const NO_PLACE = { run: null, claim: null, earmark: null } as const;
+
+/** Stores a job with a new status, and sends that status's event. It throws if the table forbids the change. */
+function changeStatus<T extends Job>(draft: Draft, job: T): T {
+  const from = draft.find('jobs', job.id)?.status;
+  if (!from || !NEXT_STATUSES[from].includes(job.status))
+    throw new Error(`Job ${job.id} cannot go from ${from} to ${job.status}`);
+  const { version } = draft.revise('jobs', job, `job.${job.status}`);
+  return { ...job, version };
 }
 
-function ranBy(job: Job, now: number): number {
+/** A run as a scheduling pass proposes it. */
+export type NewRun = Omit<Run, 'start'>;
+
+export function startJob(draft: Draft, job: WaitingJob, newRun: NewRun): RunningJob {
+  const run = { start: draft.now, ...newRun };
+  return changeStatus(draft, { ...job, ...NO_PLACE, status: 'running', run, reason: null });
+}
+
+/**
+ * Tells a running job to leave.
+ * - A borrower must go by `wanted`, or as soon after it as its notice and minimum run allow.
+ * - An inside job must go at its lease's end, even if the notice is late, so that the next lease never waits.
+ */
+export function giveNotice(draft: Draft, job: RunningJob, reason: string, wanted = draft.now): void {
+  const earliest = Math.max(wanted, earliestExit(job, draft.now));
+  const isBorrower = job.lease === null;
+  const run = isBorrower ? { ...job.run, deadline: earliest } : job.run;
+  const warned = changeStatus(draft, { ...job, status: 'reclaiming', run, reason });
+  if (isBorrower && earliest <= draft.now) reclaimNow(draft, warned, reason);
+}
+
+function secondsRunBy(job: Job, now: number): number {
   return job.ranSeconds + (job.run ? Math.min(now, jobStopsAt(job)) - job.run.start : 0);
 }
 
-export function endJob(draft: Draft, job: Job, status: JobStatus, reason: string | null): Job {
-  const ended = draft.revise(
-    'jobs',
-    { ...job, status, run: null, claim: null, earmark: null, ranSeconds: ranBy(job, draft.now), reason },
-    `job.${status}`,
-  );
+export function endJob(draft: Draft, job: Job, status: EndedJob['status'], reason: string | null): Job {
+  const ranSeconds = secondsRunBy(job, draft.now);
+  const ended = changeStatus(draft, { ...job, ...NO_PLACE, status, ranSeconds, reason });
   closeRun(draft, job);
   return ended;
 }
 
-function homesOf({ resumeOn, run }: Job): Job['homes'] {
-  return resumeOn === 'same-host' && run ? run.allocations.map(({ provider }) => provider) : null;
-}
-
-/** Strikes out the times that have come. The change sets off a pass over the queue. */
-function review(draft: Draft, job: Job): void {
-  const run = job.run as Run;
-  const { heads, turnEnd, recallAt } = run.passed as Passing;
-  const ahead = (time: number | null): number | null => (time !== null && time > draft.now ? time : null);
-  const passed = { heads, turnEnd: ahead(turnEnd), recallAt: ahead(recallAt) };
-  draft.revise('jobs', { ...job, run: { ...run, passed } });
-}
-
-function expire(draft: Draft, job: Job): Job {
+export function expireJob(draft: Draft, job: Job): Job {
   return endJob(draft, job, 'expired', 'its duration ran out');
 }
 
-/** Takes a job's capacity back at once, and does with it what its `onReclaim` says. */
-export function reclaimNow(draft: Draft, job: Job, reason: string | null): Job {
-  if (jobStopsAt(job) <= draft.now) return expire(draft, job);
+/** Takes a job's capacity back at once. Its `onReclaim` says whether it is shelved, queued again or stopped. */
+export function reclaimNow(draft: Draft, job: RunningJob, reason: string | null): Job {
+  if (jobStopsAt(job) <= draft.now) return expireJob(draft, job);
   const status = STATUS_AFTER_RECLAIM[job.onReclaim];
+  const homes = job.resumeOn === 'same-host' ? job.run.allocations.map(({ provider }) => provider) : null;
   const progress =
     job.onReclaim === 'requeue'
       ? { ranSeconds: 0, checkpoint: null }
-      : { ranSeconds: ranBy(job, draft.now), homes: homesOf(job) };
+      : { ranSeconds: secondsRunBy(job, draft.now), homes };
   closeRun(draft, job);
-  return draft.revise(
-    'jobs',
-    { ...job, ...progress, status, run: null, reclaims: job.reclaims + 1, reason },
-    `job.${status}`,
-  );
+  const reclaims = job.reclaims + 1;
+  return changeStatus<Job>(draft, { ...job, ...progress, ...NO_PLACE, status, reclaims, reason });
 }
 
-/** Does what the clock says is due for a job. */
-export function advanceJob(draft: Draft, job: Job): void {
-  const { now, state } = draft;
-  if (jobStopsAt(job) <= now) expire(draft, job);
-  else if ((job.renewBy ?? Infinity) <= now) endJob(draft, job, 'expired', 'it was not renewed in time');
-  else if (jobReviewAt(job) <= now) review(draft, job);
-  else if (jobReclaimsAt(job) > now) return;
-  else if (job.status === 'reclaiming') reclaimNow(draft, job, job.reason);
-  else if (job.lease !== null) warnOfEnd(draft, job);
-  else
-    planReclaims(
-      draft,
-      Array.from(byProvider(job.run?.allocations ?? []).keys(), (name) => state.inventory.get(name)),
-    );
+export function giveNoticeOfLeaseEnd(draft: Draft, job: RunningJob): void {
+  giveNotice(draft, job, 'its lease ends');
+}
+
+/** Moves the end of an inside job's run to its lease's end. A notice that is no longer due is taken back. */
+export function followLeaseEnd(draft: Draft, lease: Lease, job: RunningJob): void {
+  if (job.run.expectedUntil === lease.end) return;
+  const deadline = jobStopsAt(job) <= endOf(lease) ? null : lease.end;
+  const run = { ...job.run, expectedUntil: lease.end, deadline };
+  const moved: RunningJob = { ...job, status: 'running', run, reason: null };
+  if (jobReclaimsAt(moved) <= draft.now) giveNoticeOfLeaseEnd(draft, moved);
+  else if (job.status === 'reclaiming') changeStatus(draft, moved);
+  else draft.revise('jobs', moved);
+}
+
+/** Ends the jobs of a lease that is about to be over, before anything else can start on its capacity. */
+export function endJobsInside(draft: Draft, { id, status }: Lease): void {
+  const reason = `its lease ${status === 'cancelled' ? 'was cancelled' : status === 'ending' ? 'ended' : status}`;
+  const { insideJobs } = draft.state;
+  const jobs = [...insideJobs.placedIn(id), ...insideJobs.waitingIn(id).flat()];
+  for (const stored of jobs.sort((a, b) => a.serial - b.serial)) {
+    const job = stored.run ? reclaimNow(draft, stored, reason) : stored;
+    if (isWaiting(job)) endJob(draft, job, status === 'cancelled' ? 'cancelled' : 'expired', reason);
+  }
 }

@@ -12,13 +12,13 @@ import {
 } from '../../model/lease-status.ts';
 import { Trial } from '../placement/request/trial.ts';
 import { awaitsReport, isConfirmed, isOnMachines, isStillLeaving } from '../preemption/clearance.ts';
-import { lastGuestLeavesAt } from '../preemption/guests.ts';
+import { lastBorrowerLeavesAt } from '../preemption/idle-lending.ts';
 import { blockedUntil, readyAtOf } from '../preemption/readiness.ts';
 import { idleWarnsAt, leaseEndsAt, leaseWarnsAt } from '../state/agenda.ts';
 import { isHandedOver } from '../state/booking.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
-import { endJobsInside } from './inside-runs.ts';
+import { endJobsInside } from './job.ts';
 import { closeUsageInterval, holdsAlike } from './usage.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
@@ -52,7 +52,7 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
   const previous = draft.latest('leases', lease);
   if (lease.status !== previous.status) assertLeaseTransition(previous.status, lease.status);
   const isConfirming = lease.isConfirming && lease.reservations === previous.reservations;
-  const lentUntil = lease.lentUntil && lastGuestLeavesAt(draft, lease);
+  const lentUntil = lease.lentUntil && lastBorrowerLeavesAt(draft, lease);
   const isResized = isUnderWay(previous) && !holdsAlike(previous, lease);
   if (isResized) closeUsageInterval(draft, previous, Math.min(draft.now, endOf(previous)));
   const resizedAt = isResized ? draft.now : lease.resizedAt;

@@ -1,6 +1,6 @@
 import type { Write } from '../../model/change.ts';
 import type { Grant } from '../../model/grant.ts';
-import { type Job, roomKey } from '../../model/job.ts';
+import { type Job, leaseCopyKey } from '../../model/job.ts';
 import { allocationsOf, endOf, heldSince, type Lease } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
 import { amountHeld, type ProviderShare } from '../../model/limit.ts';
@@ -84,9 +84,9 @@ function amountsInUse({ state }: View, lease: Lease): Resources {
     state.grants
       .ofHolder(lease.id)
       .filter(isBusy)
-      .map(({ source, allocation }) => roomKey(source, allocation.copy)),
+      .map(({ source, allocation }) => leaseCopyKey(source, allocation.copy)),
   );
-  const runs = state.insiders
+  const runs = state.insideJobs
     .placedIn(lease.id)
     .flatMap(
       ({ run }) => run?.allocations.map((share, index) => ({ share, room: run.rooms?.[index] })) ?? [],
@@ -94,7 +94,7 @@ function amountsInUse({ state }: View, lease: Lease): Resources {
   const byRoom = groupBy(runs, ({ room }) => room);
   const parts = lease.reservations.flatMap(({ id, allocations }) =>
     allocations.flatMap((copy) => {
-      const key = roomKey(id, copy.copy);
+      const key = leaseCopyKey(id, copy.copy);
       const shares = byRoom.get(key)?.map(({ share }) => share);
       if (copy.role) return [];
       return busy.has(key) ? copy : shares ? partOf(copy, shares) : [];

@@ -18,9 +18,9 @@ function stepsOf(timeline) {
 function indexesOf(state: State) {
   return {
     agenda: state.agenda.dueBy(Infinity, Infinity),
-    insiders: [...state.records.leases.keys()]
+    insideJobs: [...state.records.leases.keys()]
       .sort()
-      .map((id) => [new Set(state.insiders.placedIn(id)), new Set(state.insiders.waitingIn(id))]),
+      .map((id) => [new Set(state.insideJobs.placedIn(id)), new Set(state.insideJobs.waitingIn(id))]),
     ailing: [...state.ailing].sort(),
     waiting: [...state.waiting].map(keyOf).sort(),
     live: ['red', 'blue', 'admin'].map((project) => state.liveCount(project)),
@@ -28,7 +28,7 @@ function indexesOf(state: State) {
       provider: schedule.provider,
       bookings: schedule.allBookings(),
       booked: stepsOf(schedule.booked),
-      claimed: stepsOf(schedule.claimed),
+      unlendable: stepsOf(schedule.unlendable),
       lent: [schedule.lent.row, schedule.lent.parts ?? new Map()],
       loans: schedule.loans,
       keptBack: schedule.keptBack,

@@ -1,4 +1,4 @@
-import { comesBefore, type Job } from '../../../src/model/job.ts';
+import { byPriorityThenAge, type Job } from '../../../src/model/job.ts';
 import { allocationsOf } from '../../../src/model/lease.ts';
 import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
 import { fit } from '../model/hardware.ts';
@@ -55,8 +55,8 @@ export function aClaimIsBeingCleared({ after, isCaughtUp }: Step) {
 /** Room may be held for an earlier job of the project that a running one has passed. */
 function isBehindOnePassed(world: Step['after'], job: Job) {
   const own = world.all('jobs').filter(({ project, lease }) => project === job.project && lease === null);
-  const isPassed = (earlier: Job) => own.some((other) => other.run && comesBefore(earlier, other) < 0);
-  return own.some((other) => !other.run && comesBefore(other, job) < 0 && isPassed(other));
+  const isPassed = (earlier: Job) => own.some((other) => other.run && byPriorityThenAge(earlier, other) < 0);
+  return own.some((other) => !other.run && byPriorityThenAge(other, job) < 0 && isPassed(other));
 }
 
 export function noOwnerWaitsBehindGuests({ after, isCaughtUp }: Step) {

@@ -7,7 +7,7 @@ import type { LabelValue } from '../../../model/values/selectors.ts';
 import { notFound, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
 import { checkLabelCount } from '../../admission/holdings.ts';
 import { dropGrants, resetTimers } from '../../reconcilers/grants.ts';
-import { dropClaim } from '../../reconcilers/jobs/claims/pass.ts';
+import { setClaim } from '../../reconcilers/jobs/serve.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob, reclaimNow } from '../../transitions/job.ts';
 import { checkedHardware, type Given } from './hardware.ts';
@@ -169,7 +169,7 @@ export function deleteProvider(draft: Draft, caller: Caller, name: string): Prov
   }
   draft.asSystem(() => {
     for (const { job } of [...schedule.loans.values()]) reclaimNow(draft, job, `${name} was removed`);
-    for (const { job } of [...schedule.claimants.values()]) dropClaim(draft, job);
+    for (const { job } of [...schedule.claims.values()]) setClaim(draft, job, null);
     for (const job of [...draft.state.records.jobs.values()]) {
       if (job.homes?.includes(name))
         endJob(draft, job, 'failed', `it could resume only on ${name}, which was removed`);

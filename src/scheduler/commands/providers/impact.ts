@@ -15,7 +15,7 @@ interface Impact {
 /** What a provider holds, and what would become of its leases if it went down now. */
 export function impactOf(view: View, caller: Caller, name: string): Impact {
   requireAdmin(caller, 'see who holds a provider');
-  const { inventory, records, insiders } = view.state;
+  const { inventory, records, insideJobs } = view.state;
   const schedule = inventory.find(name);
   if (!schedule) throw notFound('provider', name);
   const owners = new Set(schedule.allBookings().map(({ owner }) => owner));
@@ -23,7 +23,7 @@ export function impactOf(view: View, caller: Caller, name: string): Impact {
   const isHere = ({ provider }: { provider: string }): boolean => provider === name;
   const jobs = [
     ...[...schedule.loans.values()].map(({ job }) => job),
-    ...leases.flatMap(({ id }) => insiders.placedIn(id)).filter(({ run }) => run?.allocations.some(isHere)),
+    ...leases.flatMap(({ id }) => insideJobs.placedIn(id)).filter(({ run }) => run?.allocations.some(isHere)),
   ];
   let ids = 0;
   const draft = new Draft(view, () => `imagined-${ids++}`);

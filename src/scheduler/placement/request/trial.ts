@@ -115,7 +115,7 @@ export class Trial {
     const { cleaningSeconds } = this.scheduleOf(allocation).provider;
     const usual = leaseBooking(lease, reservationIndex, allocation, cleaningSeconds);
     const claimsAll = lease.id === this.subject.id && lendsUntil(lease) === null;
-    const booking = claimsAll ? { ...usual, claimFrom: lease.start } : usual;
+    const booking = claimsAll ? { ...usual, unlendableFrom: lease.start } : usual;
     this.book(booking);
     return booking;
   }

@@ -1,6 +1,6 @@
 import type { Allocation, CopyId } from '../../../model/allocation.ts';
 import { lendsUntil } from '../../../model/lease.ts';
-import { readyWhileLending } from '../../preemption/guests.ts';
+import { readyWhileLending } from '../../preemption/idle-lending.ts';
 import { readyFrom } from '../../preemption/readiness.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { shareOn } from '../candidates/shares.ts';

@@ -2,8 +2,7 @@ import type { Allocation } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
 import { groupBy, sortedBy, sumBy } from '../../../model/values/lists.ts';
-import { doomIn } from '../../preemption/doom.ts';
-import { displacedBy, workLost } from '../../preemption/victims.ts';
+import { displacedBy, forcedEvictionTimes, workLost } from '../../preemption/victims.ts';
 import { partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Candidates, ProviderScores } from '../candidates/candidates.ts';
@@ -118,7 +117,7 @@ function* placementsInScanOrder(
   const hasRoom = (schedule: Schedule): boolean => firstShortage(trial, request, schedule) === Infinity;
   const { start } = request;
   const { now } = trial.view;
-  const doom = doomIn(trial.view);
+  const forcedEvictionTime = forcedEvictionTimes(trial.view);
   for (const { scores, schedules } of candidates.tiers) {
     // Slices always start from the same end, which is what packs them.
     const roomy = request.reservation.resources
@@ -132,7 +131,7 @@ function* placementsInScanOrder(
         schedule.loans.size === 0
           ? []
           : displacedBy(
-              { schedule, time: start, now, doom },
+              { schedule, time: start, now, forcedEvictionTime },
               schedule.shape.loadOf(allocation),
               allocation.whole === true,
             );

@@ -1,78 +1,171 @@
 import type { Allocation, Demand } from '../../../model/allocation.ts';
-import type { Job } from '../../../model/job.ts';
+import type { Job, RunningJob } from '../../../model/job.ts';
+import { itemNamesOf } from '../../../model/provider.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
+import { type Candidates, candidatesFor } from '../../placement/candidates/candidates.ts';
+import { amountsOn, itemsIn, shareOn } from '../../placement/candidates/shares.ts';
+import { unclearedOn } from '../../preemption/clearance.ts';
+import { asIfHandedOver, isLeaving, plannedExit } from '../../preemption/readiness.ts';
 import type { View } from '../../state/draft.ts';
-import { type JobSize, sizeOf } from '../../state/job-size.ts';
-import type { Load } from '../../state/load.ts';
+import type { Inventory } from '../../state/inventory.ts';
+import type { JobSize } from '../../state/job-size.ts';
+import { type Load, partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
-import { isUnclearedInTheWay, withheldFrom } from './claims/withheld.ts';
-import { chooseGaps, enoughEndless, type Gap } from './gap-choice.ts';
-import { copiesWantedOn, hasRoomNow, jobShareOn } from './job-share.ts';
-import { type Holds, heldFrom, leavesAt, NO_HOLDS } from './queue/holds.ts';
-import { providersFor } from './queue/lanes.ts';
-import { mayTrade, tradedGaps } from './queue/trades.ts';
+import type { PassClaims } from './serve.ts';
 
-export interface JobPlace {
-  readonly allocations: readonly Allocation[];
-  readonly expectedUntil: number | null;
-  readonly heldFrom: number;
+/** Finds what one provider can lend to a job now, and for how long. */
+
+/** Room for one copy of a job, from now until the calendar needs it. */
+export interface Gap {
+  readonly allocation: Allocation;
+  readonly neededAt: number;
+  /** This is `neededAt` less the provider's reclaim margin. */
+  readonly goneBy: number;
+  /** The time from which a head of the queue has claimed the room. */
+  readonly claimedFrom: number;
 }
 
-/** Runs `look` as if the leases, and the jobs inside them, that wait here claimed from their start: what is cleared for them is not lent again. */
-export function withAwaitedClaims<T>({ state, now }: View, schedule: Schedule, look: () => T): T {
-  if (schedule.awaiting.size === 0 && schedule.keptBack.size === 0) return look();
-  const earmarks = [...schedule.keptBack.values()].filter(({ start }) => start > now);
-  const delayed = [...schedule.awaiting]
-    .flatMap((id) => state.records.leases.get(id) ?? [])
-    .flatMap((lease) => state.bookingsOf(lease))
-    .filter(({ allocation }) => allocation.provider === schedule.name);
-  const claim = (sign: 1 | -1): void => {
-    for (const { start, claimFrom, allocation } of delayed) {
-      schedule.claimed.add(start, claimFrom, schedule.shape.loadOf(allocation), sign);
-    }
-    for (const { start, allocations } of earmarks)
-      schedule.claimed.add(now, start, schedule.shape.sumOf(allocations), sign);
-  };
-  claim(1);
-  try {
-    return look();
-  } finally {
-    claim(-1);
-  }
+/** Returns the providers that could take a copy of a job if they were empty, best first. */
+export function providersOfJob(inventory: Inventory, { demand, homes }: Job): Candidates {
+  const candidates = candidatesFor(inventory, demand);
+  return homes ? candidates.narrowed(({ name }) => homes.includes(name)) : candidates;
 }
 
-/** When the claims first leave no room for `load` beside the jobs that will still be there. */
+/** Returns the most copies of a job that may go on one provider. */
+export function copiesWantedOn({ demand, homes }: Job, { name }: Schedule): number {
+  return homes ? homes.filter((home) => home === name).length : demand.count;
+}
+
+/** Tests by totals alone whether a provider could take a copy now. It is quick, and rules out most providers. */
+export function hasRoomNow(now: number, schedule: Schedule, demand: Demand): boolean {
+  const { shape, lent, loans, unlendable } = schedule;
+  if (!demand.resources) return loans.size === 0 && unlendable.firstUse(now, now + 1) === Infinity;
+  const resources = amountsOn(schedule, demand.resources, demand);
+  const load = shape.loadOf({ resources });
+  return shape.fitsBeside(load, lent) && unlendable.fits(now, now + 1, load);
+}
+
+/** Chooses items with room beside `taken`. It prefers those that leases leave free longest, and then the fullest. */
+function chooseItems(
+  now: number,
+  { shape, unlendable }: Schedule,
+  taken: Load,
+  className: string,
+  amount: number,
+): string[] {
+  const { each, count } = itemsIn(amount);
+  const parts = itemNamesOf(shape.items, className)
+    .map((name) => ({ name, part: partOf.item(className, name) }))
+    .filter(({ part }) => taken.part(part) + each <= shape.sizeOf(part));
+  const bestFirst = sortedBy(parts, ({ part }) => [
+    -unlendable.firstPartClash(part, now, Infinity, taken.part(part) + each),
+    -taken.part(part),
+  ]);
+  return bestFirst.slice(0, count).map(({ name }) => name);
+}
+
+/** Returns an allocation for one more copy of a job beside the load that is `taken`, or null if there is no room. */
+export function allocateJobCopy(
+  now: number,
+  schedule: Schedule,
+  demand: Demand,
+  taken: Load,
+): Allocation | null {
+  const { shape } = schedule;
+  const share = shareOn(schedule, demand, { copy: 0 });
+  if (!shape.fitsBeside(share.whole ? shape.whole : shape.loadOf(share), taken)) return null;
+  if (share.whole || shape.itemClasses.length === 0) return share;
+  const classes = shape.itemClasses.filter((name) => Object.hasOwn(share.resources, name));
+  if (classes.length === 0) return share;
+  const items = classes.map(
+    (name) => [name, chooseItems(now, schedule, taken, name, share.resources[name] as number)] as const,
+  );
+  const isComplete = items.every(
+    ([name, names]) => names.length === itemsIn(share.resources[name] as number).count,
+  );
+  return isComplete ? { ...share, items: Object.fromEntries(items) } : null;
+}
+
+/** Returns what owner jobs other than `own` have claimed on a provider. */
+export function claimedByOthers({ shape, claims }: Schedule, own: Job | null): Load {
+  const sum = shape.none();
+  for (const { job, load } of claims.values()) if (job.id !== own?.id) sum.add(load);
+  return sum;
+}
+
+/** Returns the load of the loans, and of what a driver has yet to clear. */
+function presentLoad(schedule: Schedule): Load {
+  return unclearedOn(schedule)?.add(schedule.lent) ?? schedule.lent;
+}
+
+/** Whether what a driver has yet to clear leaves no room for `load` beside today's loans and leases. */
+export function isUnclearedInTheWay(schedule: Schedule, load: Load, now: number): boolean {
+  const present = presentLoad(schedule);
+  return present !== schedule.lent && !schedule.unlendable.fits(now, now + 1, present.within(load).add(load));
+}
+
+/** Returns what a job must fit beside to start: the load now, or the load once the claims are met, whichever is higher. */
+function loadToFitBeside(job: Job | null, schedule: Schedule, now: number): Load {
+  const present = presentLoad(schedule);
+  if (schedule.claims.size === 0) return present;
+  const later = claimedByOthers(schedule, job);
+  for (const loan of schedule.loans.values()) if (!isLeaving(loan.job, now)) later.add(loan.load);
+  return later.raiseTo(present);
+}
+
+/** Returns when the calendar first leaves no room for `load` beside the borrowers that will still be there. */
 export function neededAt(now: number, schedule: Schedule, load: Load): number {
-  if (schedule.loans.size === 0) return schedule.claimed.firstClash(now, Infinity, load);
+  const { loans, unlendable } = schedule;
+  if (loans.size === 0) return unlendable.firstClash(now, Infinity, load);
   const together = schedule.lent.within(load).add(load);
-  let time = schedule.claimed.firstClash(now, Infinity, together);
-  // Inside a margin, room is already being cleared: a newcomer would be taken back as soon as it started.
+  let time = unlendable.firstClash(now, Infinity, together);
+  // Inside a reclaim margin the room is already being cleared, so a new job would be reclaimed as soon as it started.
   if (time === Infinity || time - schedule.provider.reclaimMarginSeconds <= now) return time;
-  const exits = Array.from(schedule.loans.values(), ({ job, load }) => ({
-    exit: leavesAt(job),
-    load,
-  }));
+  const exits = Array.from(loans.values(), ({ job, load }) => ({ exit: plannedExit(job), load }));
   for (const { exit, load: leaving } of sortedBy(exits, ({ exit }) => [exit])) {
     if (exit > time || time === Infinity) break;
-    time = schedule.claimed.firstClash(time, Infinity, together.add(leaving.within(load), -1));
+    time = unlendable.firstClash(time, Infinity, together.add(leaving.within(load), -1));
   }
   return time;
 }
 
-function lentUntil(view: View, schedule: Schedule, load: Load): number {
-  return withAwaitedClaims(view, schedule, () => neededAt(view.now, schedule, load));
+/** Returns when a running job can be out of the way of a head of the queue. If it overtook that head, it can be recalled. */
+export function yieldsAt(job: RunningJob, head: Job, now: number): number {
+  const { passed } = job.run;
+  if (job.status !== 'running' || !passed?.heads.includes(head.serial)) return plannedExit(job);
+  return Math.min(plannedExit(job), Math.max(now, passed.turnEnd ?? now) + job.noticeSeconds);
 }
 
-export function suits({ goneBy, heldFrom }: Gap, { gapSeconds, turnSeconds }: JobSize, now: number): boolean {
-  return goneBy - now >= gapSeconds && heldFrom - now >= turnSeconds;
+/** Returns the start of the first opening on a provider that leaves no room for `load`, or `Infinity`. */
+export function claimedFrom(
+  now: number,
+  schedule: Schedule,
+  passClaims: PassClaims | null,
+  load: Load,
+): number {
+  const here = passClaims?.on(schedule);
+  if (!here) return Infinity;
+  let from = Infinity;
+  for (const { job: head, start } of here) {
+    const together = load.copy();
+    for (const claim of here) if (claim.start <= start) together.add(claim.load);
+    for (const loan of schedule.loans.values())
+      if (yieldsAt(loan.job, head, now) > start) together.add(loan.load);
+    if (!schedule.unlendable.fits(start, start + 1, together.within(load))) from = Math.min(from, start);
+  }
+  return from;
 }
 
-/** The room on a provider for each of so many copies in turn. Each gap is no longer than the one before. */
+export function isLongEnough(gap: Gap, { gapSeconds, backfillSeconds }: JobSize, now: number): boolean {
+  return gap.goneBy - now >= gapSeconds && gap.claimedFrom - now >= backfillSeconds;
+}
+
+/** Returns a gap for each copy that a provider has room for. Each gap is no longer than the one before it. */
 export function gapsOn(
   view: View,
   schedule: Schedule,
   demand: Demand,
-  holds: Holds,
+  passClaims: PassClaims | null,
   job: Job | null = null,
 ): Gap[] {
   const { now } = view;
@@ -80,58 +173,23 @@ export function gapsOn(
   const gaps: Gap[] = [];
   if (!hasRoomNow(now, schedule, demand)) return gaps;
   const most = job ? copiesWantedOn(job, schedule) : demand.count;
-  const withheld = withheldFrom(job, schedule, now);
-  let load: Load | undefined;
+  const others = loadToFitBeside(job, schedule, now);
+  let own: Load | undefined;
   while (gaps.length < (demand.resources ? most : 1)) {
-    const allocation = jobShareOn(now, schedule, demand, load?.copy().add(withheld) ?? withheld);
+    const allocation = allocateJobCopy(now, schedule, demand, own?.copy().add(others) ?? others);
     if (!allocation) break;
-    load = load?.add(shape.loadOf(allocation)) ?? shape.loadOf(allocation);
+    const load = own?.add(shape.loadOf(allocation)) ?? shape.loadOf(allocation);
+    own = load;
     if (isUnclearedInTheWay(schedule, load, now)) break;
-    const until = lentUntil(view, schedule, load);
+    const until = asIfHandedOver(view, schedule, () => neededAt(now, schedule, load));
     const goneBy = until - provider.reclaimMarginSeconds;
     if (goneBy <= now) break;
-    gaps.push({ allocation, neededAt: until, goneBy, heldFrom: heldFrom(now, schedule, holds, load) });
+    gaps.push({
+      allocation,
+      neededAt: until,
+      goneBy,
+      claimedFrom: claimedFrom(now, schedule, passClaims, load),
+    });
   }
   return gaps;
-}
-
-function gapsByTrade(view: View, job: Job, gaps: readonly Gap[]): Gap[] {
-  const size = sizeOf(job);
-  if (gaps.length < job.demand.count) return [];
-  const hosts = providersFor(view.state.inventory, job).all;
-  return tradedGaps(view, hosts, gaps).filter((gap) => suits(gap, size, view.now));
-}
-
-/** A job's own providers, then where the calendar leaves it longest; or null if all its copies cannot start now without delaying a head. */
-export function placeJob(
-  view: View,
-  job: Job,
-  holds = NO_HOLDS,
-  among = providersFor(view.state.inventory, job).all,
-): JobPlace | null {
-  const { demand } = job;
-  const size = sizeOf(job);
-  const gaps: Gap[] = [];
-  const seen: Gap[] = [];
-  const enough = enoughEndless(view, job);
-  let endless = 0;
-  for (const schedule of among) {
-    if (demand.resources && !schedule.shape.covers(demand.resources)) continue;
-    for (const gap of gapsOn(view, schedule, demand, holds, job)) {
-      seen.push(gap);
-      if (!suits(gap, size, view.now)) break;
-      gaps.push(gap);
-      if (gap.goneBy === Infinity && gap.heldFrom === Infinity) endless++;
-    }
-    if (endless >= enough) break;
-  }
-  const usable = gaps.length < demand.count && mayTrade(view, job) ? gapsByTrade(view, job, seen) : gaps;
-  if (usable.length < demand.count) return null;
-  const chosen = chooseGaps(view, job, usable);
-  const until = Math.min(...chosen.map((gap) => gap.neededAt));
-  return {
-    allocations: chosen.map(({ allocation }, copy) => ({ ...allocation, copy })),
-    expectedUntil: until === Infinity ? null : until,
-    heldFrom: Math.min(...chosen.map((gap) => gap.heldFrom)),
-  };
 }

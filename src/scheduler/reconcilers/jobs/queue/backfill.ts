@@ -1,62 +1,79 @@
 import type { Demand } from '../../../../model/allocation.ts';
-import type { Job } from '../../../../model/job.ts';
+import { hasLapsed, type WaitingJob } from '../../../../model/job.ts';
 import type { View } from '../../../state/draft.ts';
-import { classesOf, type JobSize, sizeIn } from '../../../state/job-size.ts';
+import type { QueueGroup } from '../../../state/job-queue.ts';
+import { classesOf, type JobSize, sizeFromRow } from '../../../state/job-size.ts';
 import type { Schedule } from '../../../state/schedule.ts';
-import type { Lane } from '../../../state/waiting.ts';
-import type { Gap } from '../gap-choice.ts';
-import { gapsOn, type JobPlace, placeJob, suits } from '../gaps.ts';
-import { hasRoomNow } from '../job-share.ts';
-import { earlier, isAlive } from './heads.ts';
-import type { Holds } from './holds.ts';
-import { providersFor } from './lanes.ts';
+import { type Gap, gapsOn, hasRoomNow, isLongEnough } from '../gaps.ts';
+import type { PassClaims } from '../serve.ts';
+import { backfillRank, lowerRanked, providersFor } from './order.ts';
+import { type BorrowedPlace, placeJob } from './place.ts';
 import { tradedGaps } from './trades.ts';
-import { backfillRank } from './turns.ts';
 
-export interface Start {
-  readonly job: Job;
-  readonly place: JobPlace;
+/** Finds a later job that can start now without delaying any head of the queue. */
+
+export interface JobStart {
+  readonly job: WaitingJob;
+  readonly place: BorrowedPlace;
 }
 
-/** The providers with room at this instant for the least that any job of a lane asks. On a busy site they are few. */
-export function openProviders({ state, now }: View, lane: Lane): Schedule[] {
-  const rows = Array.from(lane.lines.values(), ({ oldestFirst }) => oldestFirst.least as readonly number[]);
+/** The providers with room at this instant for the least that any job of a group asks. On a busy site they are few. */
+export function providersWithRoom({ state, now }: View, group: QueueGroup): Schedule[] {
+  const rows = Array.from(
+    group.byProject.values(),
+    ({ oldestFirst }) => oldestFirst.least as readonly number[],
+  );
   const least = rows.reduce((a, b) => a.map((measure, at) => Math.min(measure, b[at] as number)));
-  const { demand } = sizeIn(least, lane.demand);
-  return providersFor(state.inventory, lane).all.filter((schedule) => hasRoomNow(now, schedule, demand));
+  const { demand } = sizeFromRow(least, group.demand);
+  return providersFor(state.inventory, group).all.filter((schedule) => hasRoomNow(now, schedule, demand));
 }
 
 type HasRoom = (size: JobSize) => boolean;
 
 /** Whole hosts are the same to every size, so one look at them serves all. */
-function roomOnHosts(view: View, lane: Lane, open: readonly Schedule[], holds: Holds): HasRoom {
+function wholeHostTest(
+  view: View,
+  group: QueueGroup,
+  open: readonly Schedule[],
+  passClaims: PassClaims | null,
+): HasRoom {
   let gaps: Gap[] | undefined;
   let traded: Gap[] | undefined;
   return (size) => {
     const { demand } = size;
-    gaps ??= gapsAmong(view, open, demand, holds);
+    gaps ??= gapsAmong(view, open, demand, passClaims);
     if (gaps.length < demand.count) return false;
     const areEnough = (some: readonly Gap[]): boolean => {
       let missing = demand.count;
-      return some.some((gap) => suits(gap, size, view.now) && --missing === 0);
+      return some.some((gap) => isLongEnough(gap, size, view.now) && --missing === 0);
     };
     if (areEnough(gaps)) return true;
     // Trades lengthen only gaps that outlast any notice.
     if (size.gapSeconds <= view.policy.maxNoticeSeconds) return false;
-    traded ??= tradedGaps(view, providersFor(view.state.inventory, lane).all, gaps);
+    traded ??= tradedGaps(view, providersFor(view.state.inventory, group).all, gaps);
     return areEnough(traded);
   };
 }
 
-function gapsAmong(view: View, open: readonly Schedule[], demand: Demand, holds: Holds): Gap[] {
+function gapsAmong(
+  view: View,
+  open: readonly Schedule[],
+  demand: Demand,
+  passClaims: PassClaims | null,
+): Gap[] {
   const gaps: Gap[] = [];
-  for (const schedule of open) for (const gap of gapsOn(view, schedule, demand, holds)) gaps.push(gap);
+  for (const schedule of open) for (const gap of gapsOn(view, schedule, demand, passClaims)) gaps.push(gap);
   return gaps;
 }
 
 /** Most providers are ruled out by what they have free, and the look ends once every copy has room. */
-function roomForSlices(view: View, lane: Lane, open: readonly Schedule[], holds: Holds): HasRoom {
-  const classes = classesOf(lane.demand);
+function sliceTest(
+  view: View,
+  group: QueueGroup,
+  open: readonly Schedule[],
+  passClaims: PassClaims | null,
+): HasRoom {
+  const classes = classesOf(group.demand);
   const free = classes.map((name) => open.map(({ shape, lent }) => shape.freeOf(name, lent)));
   return (size) => {
     const { demand } = size;
@@ -65,31 +82,32 @@ function roomForSlices(view: View, lane: Lane, open: readonly Schedule[], holds:
     return open.some((schedule, at) => {
       for (let each = 0; each < amounts.length; each++)
         if ((amounts[each] as number) > (free[each]?.[at] as number)) return false;
-      for (const gap of gapsOn(view, schedule, demand, holds)) if (suits(gap, size, view.now)) missing--;
+      for (const gap of gapsOn(view, schedule, demand, passClaims))
+        if (isLongEnough(gap, size, view.now)) missing--;
       return missing <= 0;
     });
   };
 }
 
 /** The next job above a priority that can start without delaying a head: each project offers its first. */
-export function backfill(
+export function findBackfill(
   view: View,
-  openByLane: ReadonlyMap<Lane, readonly Schedule[]>,
-  holds: Holds,
+  openByGroup: ReadonlyMap<QueueGroup, readonly Schedule[]>,
+  passClaims: PassClaims | null,
   abovePriority = -Infinity,
-): Start | undefined {
-  let best: (Start & { rank: number[] }) | undefined;
-  for (const [lane, open] of openByLane) {
+): JobStart | undefined {
+  let best: (JobStart & { rank: number[] }) | undefined;
+  for (const [group, open] of openByGroup) {
     if (open.length === 0) continue;
-    const hasRoom = (lane.demand.resources ? roomForSlices : roomOnHosts)(view, lane, open, holds);
+    const hasRoom = (group.demand.resources ? sliceTest : wholeHostTest)(view, group, open, passClaims);
     const admits = (row: readonly number[]): boolean => {
-      const size = sizeIn(row, lane.demand);
+      const size = sizeFromRow(row, group.demand);
       return size.priority > abovePriority && hasRoom(size);
     };
-    for (const { forBackfill } of lane.lines.values()) {
+    for (const { forBackfill } of group.byProject.values()) {
       forBackfill.find(admits, ({ job }) => {
-        const place = isAlive(view, job) && placeJob(view, job, holds, open);
-        if (place) best = earlier(best, { job, place, rank: backfillRank(view.state, job) });
+        const place = !hasLapsed(job, view.now) && placeJob(view, job, passClaims, open);
+        if (place) best = lowerRanked(best, { job, place, rank: backfillRank(view.state, job) });
         return Boolean(place);
       });
     }

@@ -1,11 +1,14 @@
-import type { Job } from '../../../../model/job.ts';
+import type { Job, RunningJob } from '../../../../model/job.ts';
 import { shareOn } from '../../../placement/candidates/shares.ts';
+import { plannedExit } from '../../../preemption/readiness.ts';
 import type { View } from '../../../state/draft.ts';
-import { sizeOf } from '../../../state/job-size.ts';
+import { jobSizeOf } from '../../../state/job-size.ts';
 import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
-import { copiesWantedOn, providersOfJob } from '../job-share.ts';
-import { type Holds, heldFrom, leavesAt, yieldsAt } from './holds.ts';
+import { claimedFrom, copiesWantedOn, providersOfJob, yieldsAt } from '../gaps.ts';
+import type { Opening, PassClaims } from '../serve.ts';
+
+/** Finds the first time and place at which a waiting job can start. */
 
 /** Each step passes at least one booking, and a start beyond so many is too far off to keep anything for. */
 const MAX_STEPS = 256;
@@ -21,17 +24,11 @@ interface Slot {
   start: number;
 }
 
-/** The first time at which all the copies of a waiting job fit, and what they take where. */
-export interface Opening {
-  readonly start: number;
-  readonly loads: ReadonlyMap<Schedule, Load>;
-}
-
-type Exit = (job: Job) => number;
+type ExitTime = (job: RunningJob) => number;
 
 /** The first start from `from` on at which `load` fits for so long beside the claims and the jobs still there. */
-function firstStart(schedule: Schedule, load: Load, from: number, seconds: number, exitOf: Exit): number {
-  const { claimed, loans, provider, shape } = schedule;
+function firstStart(schedule: Schedule, load: Load, from: number, seconds: number, exitOf: ExitTime): number {
+  const { unlendable, loans, provider, shape } = schedule;
   for (let time = from; time < Infinity; ) {
     const together = load.copy();
     let nextExit = Infinity;
@@ -43,7 +40,7 @@ function firstStart(schedule: Schedule, load: Load, from: number, seconds: numbe
     }
     const needed = together.within(load);
     if (shape.fitsBeside(needed, shape.none())) {
-      const start = claimed.firstFit(time, seconds + provider.reclaimMarginSeconds, needed);
+      const start = unlendable.firstFit(time, seconds + provider.reclaimMarginSeconds, needed);
       if (start < nextExit) return start;
     }
     time = nextExit;
@@ -52,12 +49,18 @@ function firstStart(schedule: Schedule, load: Load, from: number, seconds: numbe
 }
 
 /** The same for a whole host, which needs no sums. */
-function firstVacancy(schedule: Schedule, load: Load, from: number, seconds: number, exitOf: Exit): number {
+function firstVacancy(
+  schedule: Schedule,
+  load: Load,
+  from: number,
+  seconds: number,
+  exitOf: ExitTime,
+): number {
   let time = from;
   for (const { job } of schedule.loans.values()) time = Math.max(time, exitOf(job));
   return time === Infinity
     ? time
-    : schedule.claimed.firstFit(time, seconds + schedule.provider.reclaimMarginSeconds, load);
+    : schedule.unlendable.firstFit(time, seconds + schedule.provider.reclaimMarginSeconds, load);
 }
 
 function slotsFor({ state }: View, job: Job, startOf: (schedule: Schedule, load: Load) => number): Slot[] {
@@ -83,8 +86,8 @@ function nthStart(slots: readonly Slot[], nth: number): number {
   return starts.sort()[nth - 1] ?? Infinity;
 }
 
-function costsAPlace({ loans }: Schedule, start: number): boolean {
-  for (const { job } of loans.values()) if (job.run?.passed && leavesAt(job) > start) return true;
+function needsRecall({ loans }: Schedule, start: number): boolean {
+  for (const { job } of loans.values()) if (job.run.passed && plannedExit(job) > start) return true;
   return false;
 }
 
@@ -97,7 +100,7 @@ function loadsOf(slots: readonly Slot[], count: number, start: number): Map<Sche
   for (const slot of slots) {
     const last = ready.at(-1);
     const clearAt = last?.slot.schedule === slot.schedule ? last.clearAt : slot.clearAt;
-    ready.push({ slot, cost: Number(costsAPlace(slot.schedule, start)), clearAt });
+    ready.push({ slot, cost: Number(needsRecall(slot.schedule, start)), clearAt });
   }
   if (ready.length > count) ready.sort((a, b) => a.cost - b.cost || b.clearAt - a.clearAt);
   const loads = new Map<Schedule, Load>();
@@ -110,15 +113,15 @@ function loadsOf(slots: readonly Slot[], count: number, start: number): Map<Sche
  * depends on something with no end. No start is earlier than the `count`th earliest of the slots, so the search
  * moves there until enough of them agree.
  */
-export function openingFor(view: View, job: Job, holds: Holds): Opening | null {
+export function openingFor(view: View, job: Job, passClaims: PassClaims | null): Opening | null {
   const { now } = view;
   const { count } = job.demand;
-  const { gapSeconds, turnSeconds } = sizeOf(job);
-  const exitOf: Exit = (other) => yieldsAt(other, job, now);
+  const { gapSeconds, backfillSeconds } = jobSizeOf(job);
+  const exitOf: ExitTime = (other) => yieldsAt(other, job, now);
   const search = job.demand.resources ? firstStart : firstVacancy;
   const startOf = (schedule: Schedule, load: Load, from = now): number => {
     const start = search(schedule, load, from, gapSeconds, exitOf);
-    return start + turnSeconds <= heldFrom(now, schedule, holds, load) ? start : Infinity;
+    return start + backfillSeconds <= claimedFrom(now, schedule, passClaims, load) ? start : Infinity;
   };
   const slots = slotsFor(view, job, startOf);
   for (let step = 0; step < MAX_STEPS; step++) {

@@ -1,71 +1,72 @@
 import {
-  comesBefore,
+  byPriorityThenAge,
   isDivisible,
   type Job,
-  type Passing,
-  type Run,
+  type RunningJob,
   remainingSeconds,
 } from '../../../../model/job.ts';
-import { earliestExit } from '../../../preemption/readiness.ts';
-import type { Draft } from '../../../state/draft.ts';
-import { sizeOf } from '../../../state/job-size.ts';
+import { earliestExit, plannedExit } from '../../../preemption/readiness.ts';
+import { takeUntilFit } from '../../../preemption/victims.ts';
+import type { View } from '../../../state/draft.ts';
+import { jobSizeOf } from '../../../state/job-size.ts';
 import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
-import { reclaimNow } from '../../../transitions/job.ts';
-import { leavesAt, yieldsAt } from './holds.ts';
-import type { Opening } from './opening.ts';
+import type { NewRun } from '../../../transitions/job.ts';
+import { yieldsAt } from '../gaps.ts';
+import type { Eviction, Opening } from '../serve.ts';
+import type { BorrowedPlace } from './place.ts';
+
+/** A job that can be interrupted may start ahead of a head of the queue. It is recalled when it alone keeps that head waiting. */
 
 const REASON = 'it started ahead of a job that has waited longer, which now needs its capacity';
 
-/** The terms on which a job starts ahead of these heads. One that will have left by the end of its turn needs none. */
-export function passing(job: Job, heads: readonly Job[], heldFrom: number, now: number): Passing | undefined {
-  const { turnSeconds } = sizeOf(job);
-  const ahead = heads.filter(({ id, priority }) => id !== job.id && priority >= job.priority);
-  if (ahead.length === 0 || !isDivisible(job) || remainingSeconds(job) <= turnSeconds) return undefined;
-  return {
-    heads: ahead.map(({ serial }) => serial),
-    // The notice is part of the turn. A second short, it leaves no whole turn for one that follows at once.
-    turnEnd: now + turnSeconds - job.noticeSeconds - 1,
-    recallAt: heldFrom < now + remainingSeconds(job) ? heldFrom - job.noticeSeconds : null,
+/** Returns the run of a job that starts ahead of `heads`. A job that is sure to end soon needs no terms for a recall. */
+export function runAheadOf(heads: readonly Job[], job: Job, place: BorrowedPlace, now: number): NewRun {
+  const { allocations, expectedUntil, claimedFrom } = place;
+  const run = { allocations, expectedUntil, deadline: null };
+  const { backfillSeconds } = jobSizeOf(job);
+  const overtaken = heads.filter(({ id, priority }) => id !== job.id && priority >= job.priority);
+  if (overtaken.length === 0 || !isDivisible(job) || remainingSeconds(job) <= backfillSeconds) return run;
+  const passed = {
+    heads: overtaken.map(({ serial }) => serial),
+    // The notice counts as part of the stay. Ending one second early leaves too little for another job to backfill.
+    turnEnd: now + backfillSeconds - job.noticeSeconds - 1,
+    recallAt: claimedFrom < now + remainingSeconds(job) ? claimedFrom - job.noticeSeconds : null,
   };
+  return { ...run, passed };
 }
 
-/** The jobs that passed a head and must leave one provider for it: the oldest stay if they can. */
-function inTheWay(now: number, head: Job, start: number, schedule: Schedule, load: Load): Job[] {
-  const staying = [...schedule.loans.values()].filter(({ job }) => leavesAt(job) > start);
-  const yielding = staying.filter(({ job }) => yieldsAt(job, head, now) <= start);
-  const together = load.copy();
-  for (const loan of staying) if (!yielding.includes(loan)) together.add(loan.load);
-  const end = start + sizeOf(head).gapSeconds + schedule.provider.reclaimMarginSeconds;
-  return yielding
-    .sort((a, b) => comesBefore(a.job, b.job))
-    .filter((loan) => {
-      if (schedule.claimed.fits(start, end, together.add(loan.load).within(load))) return false;
-      together.add(loan.load, -1);
-      return true;
-    })
-    .map(({ job }) => job);
+/** Returns the jobs that overtook a head and must leave one provider for it. The oldest stay if they can. */
+function overtakersInTheWay(
+  now: number,
+  head: Job,
+  start: number,
+  schedule: Schedule,
+  load: Load,
+): RunningJob[] {
+  const staying = [...schedule.loans.values()].filter(({ job }) => plannedExit(job) > start);
+  const youngestFirst = staying
+    .filter(({ job }) => yieldsAt(job, head, now) <= start)
+    .sort((a, b) => byPriorityThenAge(b.job, a.job));
+  const total = staying.reduce((sum, loan) => sum.add(loan.load), load.copy());
+  const end = start + jobSizeOf(head).gapSeconds + schedule.provider.reclaimMarginSeconds;
+  const fits = (): boolean => schedule.unlendable.fits(start, end, total.within(load));
+  return takeUntilFit(youngestFirst, total, fits).map(({ job }) => job);
 }
 
-/** Gives notice to the jobs that passed a head, once they alone keep it waiting. Says whether it gave any. */
-export function recallOvertakers(draft: Draft, head: Job, { start, loads }: Opening): boolean {
-  const { now, state } = draft;
-  if (![...state.waiting.overstaying].some((job) => earliestExit(job, now) >= start)) return false;
-  const jobs = [
-    ...new Set([...loads].flatMap(([schedule, load]) => inTheWay(now, head, start, schedule, load))),
-  ];
-  const isDue =
-    jobs.every((job) => state.waiting.overstaying.has(job)) &&
-    jobs.some((job) => earliestExit(job, now) >= start);
-  if (!isDue) return false;
-  for (const job of jobs) {
-    const run = { ...(job.run as Run), deadline: Math.max(start, earliestExit(job, now)) };
-    const warned = draft.revise(
-      'jobs',
-      { ...job, status: 'reclaiming', run, reason: REASON },
-      'job.reclaiming',
-    );
-    if (run.deadline <= now) reclaimNow(draft, warned, REASON);
-  }
-  return true;
+/** Returns the jobs to recall for a head's opening, or null if it is too early to give any of them notice. */
+export function overtakersToRecall(
+  { state, now }: View,
+  head: Job,
+  { start, loads }: Opening,
+): Eviction | null {
+  const { recallable } = state.waiting;
+  const needsNoticeNow = (job: RunningJob): boolean => earliestExit(job, now) >= start;
+  if (![...recallable].some(needsNoticeNow)) return null;
+  const inTheWay = [...loads].flatMap(([schedule, load]) =>
+    overtakersInTheWay(now, head, start, schedule, load),
+  );
+  const jobs = [...new Set(inTheWay)];
+  const isDue = jobs.every((job) => recallable.has(job)) && jobs.some(needsNoticeNow);
+  return isDue ? { jobs, deadline: start, reason: REASON } : null;
 }

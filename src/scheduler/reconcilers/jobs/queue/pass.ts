@@ -1,64 +1,72 @@
 import type { Job } from '../../../../model/job.ts';
 import type { Draft, View } from '../../../state/draft.ts';
+import { groupKeyOf, type QueueGroup } from '../../../state/job-queue.ts';
 import type { Schedule } from '../../../state/schedule.ts';
-import { type Lane, laneKeyOf } from '../../../state/waiting.ts';
-import { startRun } from '../../../transitions/job.ts';
-import { placeJob } from '../gaps.ts';
-import { backfill, openProviders, type Start } from './backfill.ts';
-import { frontOf } from './heads.ts';
-import { NO_HOLDS } from './holds.ts';
-import { lanesAround } from './lanes.ts';
-import { passing, recallOvertakers } from './overtaking.ts';
-import { Plan } from './plan.ts';
+import { PassClaims, serve } from '../serve.ts';
+import { findBackfill, type JobStart, providersWithRoom } from './backfill.ts';
+import { competingGroups, headOfGroup, QueueHeads, takeTurn } from './order.ts';
+import { overtakersToRecall, runAheadOf } from './overtaking.ts';
+import { placeJob } from './place.ts';
 import { completeTrades, mayTrade } from './trades.ts';
-import { takeTurn } from './turns.ts';
 
-function start(draft: Draft, { job, place }: Start, plan: Plan, isHead: boolean): 'started' {
-  takeTurn(draft, job, isHead);
-  const started = startRun(
-    draft,
-    job,
-    place.allocations,
-    place.expectedUntil,
-    passing(job, plan.heads, place.heldFrom, draft.now),
-  );
-  if (mayTrade(draft, job)) completeTrades(draft, started);
-  return 'started';
-}
+/** The pass for borrowers. Heads of the queue start or have an opening kept, and other jobs backfill around them. */
 
-/** Starts the one job that comes first among those that can, or gives notice for a head. */
-function step(draft: Draft, lanes: readonly Lane[]): 'started' | 'done' {
-  const plan = new Plan(draft, lanes);
-  const first = plan.next()?.entry.job;
-  if (!first) return 'done';
+/** Starts the one job that comes first among those that can start, and says whether there was one. */
+function startNextJob(draft: Draft, groups: readonly QueueGroup[]): boolean {
+  const heads = new QueueHeads(draft, groups);
+  const passClaims = new PassClaims();
+  const start = ({ job, place }: JobStart, isHead: boolean): true => {
+    takeTurn(draft, job, isHead);
+    serve(draft, job, { start: runAheadOf(heads.blocked, job, place, draft.now) });
+    if (mayTrade(draft, job)) completeTrades(draft, job);
+    return true;
+  };
+  const first = heads.current()?.entry.job;
+  if (!first) return false;
   const firstPlace = placeJob(draft, first);
-  if (firstPlace) return start(draft, { job: first, place: firstPlace }, plan, true);
-  const open = new Map(lanes.map((lane) => [lane, openProviders(draft, lane)]));
-  if (!draft.state.waiting.isOvertaken && !backfill(draft, open, NO_HOLDS)) return 'done';
-  for (let front = plan.next(); front; front = plan.next()) {
-    const { job } = front.entry;
-    const higher = job.priority < first.priority && backfill(draft, open, plan.holds, job.priority);
-    if (higher) return start(draft, higher, plan, false);
-    const place = job !== first && placeJob(draft, job, plan.holds, open.get(front.lane));
-    if (place) return start(draft, { job, place }, plan, true);
-    const opening = plan.reserve(front);
-    if (opening && recallOvertakers(draft, job, opening)) return 'done';
+  if (firstPlace) return start({ job: first, place: firstPlace }, true);
+  const open = new Map(groups.map((group) => [group, providersWithRoom(draft, group)]));
+  // Openings are costly to find. They matter only if a job could backfill, or could be recalled.
+  if (!draft.state.waiting.isOvertaken && !findBackfill(draft, open, null)) return false;
+  for (let head = heads.current(); head; head = heads.current()) {
+    const { job } = head.entry;
+    const higher = job.priority < first.priority && findBackfill(draft, open, passClaims, job.priority);
+    if (higher) return start(higher, false);
+    const place = job !== first && placeJob(draft, job, passClaims, open.get(head.group));
+    if (place) return start({ job, place }, true);
+    const opening = heads.moveBeyond(head, passClaims);
+    if (!opening) continue;
+    const evict = overtakersToRecall(draft, job, opening);
+    serve(draft, job, { opening, evict }, passClaims);
+    // The notices set off another pass, which will see their deadlines.
+    if (evict) return false;
   }
-  const later = backfill(draft, open, plan.holds);
-  return later ? start(draft, later, plan, false) : 'done';
+  const later = findBackfill(draft, open, passClaims);
+  return later ? start(later, false) : false;
 }
 
 /** Whether a job has only joined the back of the queue, which changes nothing for the others. */
-function onlyJoined(view: View, job: Job): boolean {
+function hasOnlyJoined(view: View, job: Job): boolean {
   const { waiting } = view.state;
-  const lane = job.version === 1 && waiting.has(job) && waiting.lanes.get(laneKeyOf(job));
-  return Boolean(lane && frontOf(view, lane)?.entry.job !== job && !placeJob(view, job));
+  const group = job.version === 1 && waiting.has(job) && waiting.groups.get(groupKeyOf(job));
+  return Boolean(group && headOfGroup(view, group)?.entry.job !== job && !placeJob(view, job));
 }
 
-/** Starts what can start, now that these providers may have more room and these jobs have joined or left the queue. */
-export function passOverQueue(draft: Draft, freed: readonly Schedule[], changed: readonly Job[]): void {
-  if (freed.length === 0 && changed.every((job) => onlyJoined(draft, job))) return;
-  const lanes = lanesAround(draft.state, freed, changed);
-  const occupied = (): Lane[] => lanes.filter(({ lines }) => lines.size > 0);
-  while (step(draft, occupied()) === 'started');
+/** Starts every borrower that can start, now that these providers may have more room and these jobs have joined or left. */
+export function scheduleQueuedJobs(draft: Draft, freed: readonly Schedule[], changed: readonly Job[]): void {
+  if (freed.length === 0 && changed.every((job) => hasOnlyJoined(draft, job))) return;
+  const groups = competingGroups(draft.state, freed, changed);
+  const occupied = (): QueueGroup[] => groups.filter(({ size }) => size > 0);
+  while (startNextJob(draft, occupied()));
+}
+
+/** Returns the openings that the queue keeps for the heads that come before a job. */
+export function claimsAheadOf(view: View, job: Job): PassClaims {
+  const heads = new QueueHeads(view, competingGroups(view.state, [], [job]));
+  const passClaims = new PassClaims();
+  for (let head = heads.current(); head && head.entry.job.id !== job.id; head = heads.current()) {
+    const opening = heads.moveBeyond(head, passClaims);
+    if (opening) passClaims.add(head.entry.job, opening);
+  }
+  return passClaims;
 }

@@ -2,9 +2,11 @@ import { isDivisible, type Job } from '../../../../model/job.ts';
 import { jobStopsAt } from '../../../state/agenda.ts';
 import type { Draft, View } from '../../../state/draft.ts';
 import type { Schedule } from '../../../state/schedule.ts';
-import { dodge } from '../dodge.ts';
-import type { Gap } from '../gap-choice.ts';
+import type { Gap } from '../gaps.ts';
 import { planReclaims } from '../reclaim.ts';
+import { moveLeaseToSpareJobs } from '../spare-jobs.ts';
+
+/** Makes a gap longer for a job, by trading a pending lease from an idle host to a busy one. */
 
 /** Whether it is worth moving pending leases for a job: it needs whole hosts for its whole duration. */
 export function mayTrade({ policy }: View, job: Job): boolean {
@@ -12,8 +14,8 @@ export function mayTrade({ policy }: View, job: Job): boolean {
 }
 
 /** When a host is next booked after `time`, if that booking could go on any other host; otherwise null. */
-function nextTradable({ claimed, bookings }: Schedule, time: number): number | null {
-  const next = claimed.firstUse(time, Infinity);
+function nextTradable({ unlendable, bookings }: Schedule, time: number): number | null {
+  const next = unlendable.firstUse(time, Infinity);
   if (next === Infinity) return next;
   const isMovable = bookings
     .overlapping(next, next + 1)
@@ -70,10 +72,13 @@ export function tradedGaps(
 
 /** Moves the pending leases that stand in the way of a job that has just started on traded gaps. */
 export function completeTrades(draft: Draft, started: Job): void {
-  const schedules = (started.run?.allocations ?? []).map(({ provider }) =>
-    draft.state.inventory.get(provider),
-  );
-  for (let job = started; (job.run?.expectedUntil ?? Infinity) < jobStopsAt(job) && dodge(draft, [job]); ) {
+  let job = draft.latest('jobs', started);
+  const schedules = (job.run?.allocations ?? []).map(({ provider }) => draft.state.inventory.get(provider));
+  while (
+    job.run &&
+    (job.run.expectedUntil ?? Infinity) < jobStopsAt(job) &&
+    moveLeaseToSpareJobs(draft, [job])
+  ) {
     planReclaims(draft, schedules);
     job = draft.latest('jobs', job);
   }

@@ -1,5 +1,5 @@
 import { type Allocation, byProvider, copyIdOf } from '../../../model/allocation.ts';
-import type { Job } from '../../../model/job.ts';
+import type { Job, RunningJob } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
 import { isFirm, isUpcoming } from '../../../model/lease-status.ts';
 import { compareScores, sortedBy, sumBy } from '../../../model/values/lists.ts';
@@ -8,17 +8,18 @@ import { requestToRehouse } from '../../admission/request.ts';
 import { withMoveTerms } from '../../placement/moves/movable.ts';
 import { requestSubjectCopies } from '../../placement/request/request.ts';
 import { Trial } from '../../placement/request/trial.ts';
-import { doomIn } from '../../preemption/doom.ts';
-import { displacedBy, workLost } from '../../preemption/victims.ts';
+import { displacedBy, forcedEvictionTimes, workLost } from '../../preemption/victims.ts';
 import type { Draft, View } from '../../state/draft.ts';
+
+/** Moves a pending lease to other providers when that spares running jobs. */
 
 /** The jobs that a lease would reclaim, by provider. Its own bookings must be out of the schedules. */
 function victimsOf(view: View, lease: Lease): Map<string, Job[]> {
-  const doom = doomIn(view);
+  const forcedEvictionTime = forcedEvictionTimes(view);
   const entries = Array.from(byProvider(allocationsOf(lease)), ([name, here]): [string, Job[]] => {
     const schedule = view.state.inventory.get(name);
-    const squeeze = { schedule, time: lease.start, now: view.now, doom };
-    return [name, displacedBy(squeeze, schedule.shape.sumOf(here), here[0]?.whole === true)];
+    const conflict = { schedule, time: lease.start, now: view.now, forcedEvictionTime };
+    return [name, displacedBy(conflict, schedule.shape.sumOf(here), here[0]?.whole === true)];
   });
   return new Map(entries);
 }
@@ -35,7 +36,7 @@ function harmOf(victims: Map<string, Job[]>, time: number): number[] {
 }
 
 /** The lease on providers where it does less harm, if there are any that need no other lease to move. */
-function gentler(view: View, lease: Lease): Lease | null {
+function placeWithLessHarm(view: View, lease: Lease): Lease | null {
   const withoutMoves = { state: view.state, now: view.now, policy: { ...view.policy, makeRoom: false } };
   return Trial.run(withoutMoves, lease, (trial) => {
     const victims = victimsOf(view, lease);
@@ -54,9 +55,9 @@ function gentler(view: View, lease: Lease): Lease | null {
     );
     if (attempt(trial, request, request.most)) return null;
     const moved = admittedIn(trial).lease;
-    const isGentler =
+    const harmsLess =
       compareScores(harmOf(victimsOf(view, moved), lease.start), harmOf(victims, lease.start)) < 0;
-    return isGentler && moved.readyAt <= lease.readyAt ? moved : null;
+    return harmsLess && moved.readyAt <= lease.readyAt ? moved : null;
   });
 }
 
@@ -64,12 +65,12 @@ function gentler(view: View, lease: Lease): Lease | null {
  * Before these jobs are given notice, moves one pending lease that they are in the way of to where it harms
  * less, and says whether it did. The site is rarely as it was when the lease was booked.
  */
-export function dodge(draft: Draft, jobs: readonly Job[]): boolean {
+export function moveLeaseToSpareJobs(draft: Draft, jobs: readonly RunningJob[]): boolean {
   const { state, now, policy } = draft;
   if (!policy.makeRoom) return false;
   const ids = jobs.flatMap(({ run }) => {
-    const time = run?.expectedUntil ?? now;
-    const providers = time > now ? [...byProvider(run?.allocations ?? []).keys()] : [];
+    const time = run.expectedUntil ?? now;
+    const providers = time > now ? [...byProvider(run.allocations).keys()] : [];
     return providers
       .flatMap((name) => state.inventory.get(name).bookings.overlapping(time, time + 1))
       .map(({ owner }) => owner);
@@ -77,7 +78,7 @@ export function dodge(draft: Draft, jobs: readonly Job[]): boolean {
   const leases = [...new Set(ids)].flatMap((id) => state.records.leases.get(id) ?? []);
   const movable = leases.filter((lease) => isUpcoming(lease) && isFirm(lease) && lease.start > now);
   for (const lease of sortedBy(movable, ({ start, serial }) => [start, serial])) {
-    const moved = gentler(draft, lease);
+    const moved = placeWithLessHarm(draft, lease);
     if (!moved) continue;
     draft.revise('leases', moved, 'lease.moved');
     return true;

@@ -1,12 +1,14 @@
-import { type Lease, lendsUntil } from '../../../model/lease.ts';
-import { isUsable } from '../../../model/lease-status.ts';
-import { mayBeBusy } from '../../preemption/clearance.ts';
-import { lastGuestLeavesAt } from '../../preemption/guests.ts';
-import type { Draft, View } from '../../state/draft.ts';
+import { type Lease, lendsUntil } from '../../../../model/lease.ts';
+import { isUsable } from '../../../../model/lease-status.ts';
+import { mayBeBusy } from '../../../preemption/clearance.ts';
+import { lastBorrowerLeavesAt } from '../../../preemption/idle-lending.ts';
+import type { Draft, View } from '../../../state/draft.ts';
+
+/** Follows whether a lease is in use, for its options `lendIdle` and `releaseIfIdle`. */
 
 /** Whether none of a lease is in use. A job that waits only for guests to leave counts as use. */
 function isIdle(view: View, lease: Lease): boolean {
-  return isUsable(lease) && view.state.insiders.placedIn(lease.id).length === 0 && !mayBeBusy(view, lease);
+  return isUsable(lease) && view.state.insideJobs.placedIn(lease.id).length === 0 && !mayBeBusy(view, lease);
 }
 
 /** Starts or stops the clock of `releaseIfIdle`. The agenda does the rest. */
@@ -26,6 +28,7 @@ export function trackBusyness(draft: Draft, lease: Lease): Lease {
   if (isBusy === lease.isBusy) return lease;
   if (!isBusy)
     return draft.revise('leases', { ...lease, isBusy, lentUntil: lease.lendIdle ? null : lease.lentUntil });
-  const lentUntil = lendsUntil(lease) && lastGuestLeavesAt(draft, { ...lease, isBusy, lentUntil: draft.now });
+  const lentUntil =
+    lendsUntil(lease) && lastBorrowerLeavesAt(draft, { ...lease, isBusy, lentUntil: draft.now });
   return draft.revise('leases', { ...lease, isBusy, lentUntil }, lentUntil === null ? null : 'lease.updated');
 }

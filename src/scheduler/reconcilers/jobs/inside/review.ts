@@ -1,30 +1,33 @@
-import type { Allocation } from '../../../model/allocation.ts';
-import type { Write } from '../../../model/change.ts';
-import { type Lease, lendsUntil } from '../../../model/lease.ts';
-import { sortedBy } from '../../../model/values/lists.ts';
-import { lastGuestLeavesAt } from '../../preemption/guests.ts';
-import { leaseEndsAt } from '../../state/agenda.ts';
-import type { Draft, View } from '../../state/draft.ts';
-import type { Schedule } from '../../state/schedule.ts';
-import { followEnd } from '../../transitions/inside-runs.ts';
-import { reclaimNow } from '../../transitions/job.ts';
+import type { Allocation } from '../../../../model/allocation.ts';
+import type { Write } from '../../../../model/change.ts';
+import { isWaiting } from '../../../../model/job.ts';
+import { type Lease, lendsUntil } from '../../../../model/lease.ts';
+import { sortedBy } from '../../../../model/values/lists.ts';
+import { lastBorrowerLeavesAt } from '../../../preemption/idle-lending.ts';
+import { leaseEndsAt } from '../../../state/agenda.ts';
+import type { Draft, View } from '../../../state/draft.ts';
+import type { Schedule } from '../../../state/schedule.ts';
+import { followLeaseEnd, reclaimNow } from '../../../transitions/job.ts';
+import { setClaim } from '../serve.ts';
+import { Occupancy } from './copies.ts';
 import { trackBusyness, trackIdleness } from './idle.ts';
-import { Occupancy } from './occupancy.ts';
-import { passOverInsiders } from './queue.ts';
+import { scheduleInsideJobs } from './pass.ts';
+
+/** Brings the jobs inside a lease, and what the lease lends, up to date after a change. */
 
 function needsReview({ state }: View, lease: Lease): boolean {
   const watchesIdleness =
     lease.releaseIfIdleSeconds !== null || lease.idleSince !== null || lease.lendIdle || lease.isBusy;
-  return watchesIdleness || lease.lentUntil !== null || state.insiders.has(lease.id);
+  return watchesIdleness || lease.lentUntil !== null || state.insideJobs.has(lease.id);
 }
 
 /** The ids of the leases whose insides a change on these schedules may bear on. */
-export function leasesBehind(view: View, write: Write, schedules: readonly Schedule[]): string[] {
+export function leasesToReview(view: View, write: Write, schedules: readonly Schedule[]): string[] {
   const { state, now } = view;
   if (write.kind === 'jobs' && write.record.lease !== null) return [write.record.lease];
   // Only a lease that lends cares about its neighbours.
   const nearby = schedules
-    .filter(({ awaiting }) => !state.insiders.isEmpty || awaiting.size > 0)
+    .filter(({ awaiting }) => !state.insideJobs.isEmpty || awaiting.size > 0)
     .flatMap(({ bookings }) => bookings.overlapping(now, now + 1))
     .flatMap(({ owner }) => state.records.leases.get(owner) ?? [])
     .filter((lease) => write.kind === 'providers' || lendsUntil(lease) !== null);
@@ -42,38 +45,36 @@ function reasonToLeave({ state }: View, { provider }: Allocation): string {
 /** Counts in the jobs that the lease still holds, highest priority first. The others lose their place at once. */
 function keepWhatFits(draft: Draft, lease: Lease): Occupancy {
   const occupancy = new Occupancy(draft, lease);
-  const placed = draft.state.insiders.placedIn(lease.id);
+  const placed = draft.state.insideJobs.placedIn(lease.id);
   for (const job of sortedBy(placed, ({ run, priority, serial }) => [Number(!run), -priority, serial])) {
-    const { run, earmark } = job;
-    if (run) {
-      const lost = occupancy.enter(job, run);
-      if (lost) reclaimNow(draft, job, reasonToLeave(draft, lost));
-      else followEnd(draft, lease, job, run);
-    } else if (earmark && occupancy.enter(job, earmark)) draft.revise('jobs', { ...job, earmark: null });
+    const lost = occupancy.enter(job);
+    if (job.run && lost) reclaimNow(draft, job, reasonToLeave(draft, lost));
+    else if (job.run) followLeaseEnd(draft, lease, job);
+    else if (lost && isWaiting(job)) setClaim(draft, job, null);
   }
   return occupancy;
 }
 
 /** Brings `lentUntil` up to date for a lease that has stopped lending. */
-function seeGuestsOut(draft: Draft, lease: Lease): Lease {
+function updateLentUntil(draft: Draft, lease: Lease): Lease {
   if (lease.lentUntil === null) return lease;
-  const lentUntil = lastGuestLeavesAt(draft, lease);
-  const isNews =
+  const lentUntil = lastBorrowerLeavesAt(draft, lease);
+  const hasChanged =
     lentUntil === null ||
     lentUntil < lease.lentUntil ||
     (lease.lentUntil <= draft.now && lentUntil > draft.now);
-  return isNews ? draft.revise('leases', { ...lease, lentUntil }, 'lease.updated') : lease;
+  return hasChanged ? draft.revise('leases', { ...lease, lentUntil }, 'lease.updated') : lease;
 }
 
 /** Compares the jobs inside each of these leases with what they should be. Running it again is harmless. */
-export function reviewInsides(draft: Draft, leaseIds: readonly string[]): void {
+export function reviewInsideJobs(draft: Draft, leaseIds: readonly string[]): void {
   const leases = leaseIds.flatMap((id) => draft.state.records.leases.get(id) ?? []);
   for (const stored of leases.sort((a, b) => a.serial - b.serial)) {
     if (stored.activeSince === null) continue;
     const occupancy = keepWhatFits(draft, stored);
     if (leaseEndsAt(stored) <= draft.now) continue;
-    const lease = seeGuestsOut(draft, trackBusyness(draft, stored));
-    passOverInsiders(draft, lease, occupancy);
+    const lease = updateLentUntil(draft, trackBusyness(draft, stored));
+    scheduleInsideJobs(draft, lease, occupancy);
     trackIdleness(draft, lease);
   }
 }

@@ -1,33 +1,36 @@
 import { byProvider } from '../../model/allocation.ts';
-import type { Job } from '../../model/job.ts';
+import { claimOf, type Job, placeOfJob } from '../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../model/lease.ts';
 import type { Inventory } from './inventory.ts';
+import type { Journal } from './journal.ts';
 
-interface Jobs {
+interface JobsOfLease {
   readonly placed: Set<Job>;
+  /** The jobs with no place, by their likeness key. */
   readonly waiting: Map<string, Job[]>;
 }
 
-/** If the oldest job of a kind cannot be placed, none of that kind can. */
-export function kindOf({ demand, user, homes, priority, reclaims, noticeSeconds }: Job): string {
+/** Jobs with the same key are alike: if the oldest of them cannot be placed, none of them can. */
+export function likenessKeyOf({ demand, user, homes, priority, reclaims, noticeSeconds }: Job): string {
   return JSON.stringify([demand, user, homes, priority, reclaims > 0 && noticeSeconds]);
 }
 
-function indexWaiting(waiting: Jobs['waiting'], job: Job, isIn: boolean): void {
-  const kind = kindOf(job);
-  const jobs = waiting.get(kind) ?? [];
+function indexWaiting(waiting: JobsOfLease['waiting'], job: Job, isIn: boolean): void {
+  const key = likenessKeyOf(job);
+  const jobs = waiting.get(key) ?? [];
   if (isIn) jobs.splice(jobs.findLastIndex(({ serial }) => serial < job.serial) + 1, 0, job);
   else jobs.splice(jobs.indexOf(job), 1);
-  if (jobs.length > 0) waiting.set(kind, jobs);
-  else waiting.delete(kind);
+  if (jobs.length > 0) waiting.set(key, jobs);
+  else waiting.delete(key);
 }
 
 /**
- * The unfinished jobs inside each lease. They are no loans: their lease's booking keeps guests off them.
- * While a lease lends, that booking claims nothing, and what its jobs have is kept back in its place.
+ * The index of the unfinished jobs inside each lease. These jobs are not loans, because their lease's booking
+ * keeps borrowers off them. While a lease lends, its booking keeps nobody off, so the places of its jobs are kept
+ * back one by one instead.
  */
-export class Insiders {
-  private readonly byLease = new Map<string, Jobs>();
+export class InsideJobs {
+  private readonly byLease = new Map<string, JobsOfLease>();
   private readonly inventory: Inventory;
 
   constructor(inventory: Inventory) {
@@ -42,19 +45,19 @@ export class Insiders {
     return this.byLease.has(leaseId);
   }
 
-  /** Those that run, or have an earmark. */
+  /** Returns the jobs that run or have a claim. */
   placedIn(leaseId: string): Job[] {
     return [...(this.byLease.get(leaseId)?.placed ?? [])];
   }
 
-  /** The others: a list for each kind, oldest first. The lists are live, so a job that is placed drops out. */
+  /** Returns the other jobs as lists of like jobs, oldest first. The lists are live, so a job that is placed drops out. */
   waitingIn(leaseId: string): (readonly Job[])[] {
     return [...(this.byLease.get(leaseId)?.waiting.values() ?? [])];
   }
 
   indexJob(job: Job, leaseId: string, lease: Lease | undefined, isIn: boolean): void {
     const jobs = this.byLease.get(leaseId) ?? { placed: new Set(), waiting: new Map() };
-    if (!job.run && !job.earmark) indexWaiting(jobs.waiting, job, isIn);
+    if (!placeOfJob(job)) indexWaiting(jobs.waiting, job, isIn);
     else if (isIn) jobs.placed.add(job);
     else jobs.placed.delete(job);
     if (jobs.placed.size + jobs.waiting.size > 0) this.byLease.set(leaseId, jobs);
@@ -67,24 +70,20 @@ export class Insiders {
       for (const job of this.placedIn(lease.id)) this.keepBack(job, lease, isIn);
   }
 
-  /** Runs `look` as if these jobs of a lease had nothing. */
-  without<T>(lease: Lease, jobs: readonly Job[], look: () => T): T {
-    for (const job of jobs) this.keepBack(job, lease, false);
-    try {
-      return look();
-    } finally {
-      for (const job of jobs) this.keepBack(job, lease, true);
-    }
+  /** Keeps nothing back for a job until the running what-if ends. */
+  supposeAbsent(journal: Journal, lease: Lease, job: Job): void {
+    this.keepBack(job, lease, false);
+    journal.record(() => this.keepBack(job, lease, true));
   }
 
-  private keepBack({ id, run, earmark }: Job, lease: Lease, isIn: boolean): void {
-    const [place, until] = [run ?? earmark, lendsUntil(lease)];
-    if (!place || until === null) return;
+  private keepBack(job: Job, lease: Lease, isIn: boolean): void {
+    const [place, until] = [job.run ?? claimOf(job), lendsUntil(lease)];
+    if (place?.start === undefined || until === null) return;
     const window = { start: place.start, end: Math.min(until, endOf(lease)) };
     for (const [name, allocations] of byProvider(place.allocations)) {
       const schedule = this.inventory.get(name);
-      if (isIn) schedule.keepBack(id, { lease: lease.id, allocations, ...window });
-      else schedule.stopKeepingBack(id);
+      if (isIn) schedule.keepBack(job.id, { lease: lease.id, allocations, ...window });
+      else schedule.stopKeepingBack(job.id);
     }
   }
 }

@@ -1,0 +1,157 @@
+import { LeastTree } from '../../capacity/least-tree.ts';
+import type { Demand } from '../../model/allocation.ts';
+import {
+  byPriorityThenAge,
+  isDivisible,
+  type Job,
+  type RunningJob,
+  remainingSeconds,
+  type WaitingJob,
+} from '../../model/job.ts';
+import { compareScores } from '../../model/values/lists.ts';
+import { classesOf, jobSizeOf, sizeToRow } from './job-size.ts';
+
+/**
+ * The index of the borrowers that wait. The queue has a group for each set of jobs that draw on the same providers,
+ * and each group has a queue for each project. Jobs are indexed by size, so a pass skips those that cannot fit.
+ */
+
+export interface QueueEntry {
+  readonly job: WaitingJob;
+  readonly serial: number;
+  readonly size: readonly number[];
+  readonly backfillOrder: readonly number[];
+}
+
+const NO_DELAY_SECONDS = 15 * 60;
+const DELAY_PER_SECOND = 8;
+const MAX_DELAY_SECONDS = 7 * 86_400;
+const SHORT_JOB_SECONDS = 3600;
+
+/**
+ * Returns the time from which a job's wait counts. Much capacity idles while an opening is kept for a long job
+ * that must run in one piece, so such a job counts as submitted later:
+ *
+ *     delay = min(7 days, 8 × (duration − 15 minutes))
+ *
+ * For example, a job of 1 hour counts as submitted 6 hours later than it was.
+ */
+function waitsSince(job: Job): number {
+  const excess = isDivisible(job) ? 0 : Math.max(0, remainingSeconds(job) - NO_DELAY_SECONDS);
+  return job.createdAt + Math.min(MAX_DELAY_SECONDS, DELAY_PER_SECOND * excess);
+}
+
+/**
+ * Ranks a project's jobs for backfill:
+ * 1. the highest priority;
+ * 2. jobs that have not run yet, before those that would pay for one more resume;
+ * 3. short jobs, the shortest first;
+ * 4. the hardest to place: the widest, or the longest of those that must run in one piece.
+ */
+function backfillOrderOf(job: Job): number[] {
+  const seconds = remainingSeconds(job);
+  if (job.ranSeconds === 0 && seconds <= SHORT_JOB_SECONDS) return [-job.priority, 0, seconds];
+  return [-job.priority, job.ranSeconds === 0 ? 1 : 2, isDivisible(job) ? -job.demand.count : -seconds];
+}
+
+function compareWaits(a: QueueEntry, b: QueueEntry): number {
+  return b.job.priority - a.job.priority || waitsSince(a.job) - waitsSince(b.job);
+}
+
+/** One project's jobs in a queue group, in two orders. Both orders put a higher priority first. */
+export class ProjectQueue {
+  readonly oldestFirst = new LeastTree<QueueEntry>(compareWaits);
+  readonly forBackfill = new LeastTree<QueueEntry>((a, b) => compareScores(a.backfillOrder, b.backfillOrder));
+  private readonly inOnePiece = new LeastTree<QueueEntry>(compareWaits);
+
+  add(entry: QueueEntry): void {
+    for (const tree of this.treesOf(entry)) tree.insert(entry);
+  }
+
+  delete(entry: QueueEntry): void {
+    for (const tree of this.treesOf(entry)) tree.remove(entry);
+  }
+
+  /** Returns the first job that is accepted, and that is in some way smaller than each job that is `stuck`. */
+  first(accepts: (job: WaitingJob) => boolean, stuck: readonly QueueEntry[] = []): QueueEntry | undefined {
+    const isSmaller = (size: readonly number[]): boolean =>
+      stuck.every((than) => size.some((measure, at) => measure < (than.size[at] as number)));
+    const isAccepted = ({ job }: QueueEntry): boolean => accepts(job);
+    const first = this.oldestFirst.find(isSmaller, isAccepted);
+    if (!first || !isDivisible(first.job)) return first;
+    // The delay of `waitsSince` only orders the jobs that run in one piece. A divisible job gains nothing from it.
+    const older = this.inOnePiece.find(isSmaller, isAccepted);
+    return older && byPriorityThenAge(older.job, first.job) < 0 ? older : first;
+  }
+
+  private treesOf({ job }: QueueEntry): LeastTree<QueueEntry>[] {
+    return [this.oldestFirst, this.forBackfill, ...(isDivisible(job) ? [] : [this.inOnePiece])];
+  }
+}
+
+/** The waiting jobs that differ only in count, amounts and times, and so draw on the same providers. */
+export interface QueueGroup {
+  readonly key: string;
+  /** The demand of one of its jobs. Only the selector and the resource classes apply to them all. */
+  readonly demand: Demand;
+  readonly homes: Job['homes'];
+  size: number;
+  readonly byProject: Map<string, ProjectQueue>;
+}
+
+export function groupKeyOf({ demand, homes }: Job): string {
+  return JSON.stringify([demand.where ?? '', classesOf(demand), demand.proportional === true, homes]);
+}
+
+export class JobQueue {
+  readonly groups = new Map<string, QueueGroup>();
+  /** The running jobs that overtook a head of the queue, and have run long enough to be recalled for it. */
+  readonly recallable = new Set<RunningJob>();
+  private readonly entries = new Map<string, QueueEntry>();
+  private readonly serials = new Set<number>();
+
+  /** Whether a recallable job overtook one that still waits. */
+  get isOvertaken(): boolean {
+    for (const { run } of this.recallable)
+      if (run.passed?.heads.some((serial) => this.serials.has(serial))) return true;
+    return false;
+  }
+
+  *[Symbol.iterator](): Iterator<WaitingJob> {
+    for (const { job } of this.entries.values()) yield job;
+  }
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  has({ id }: Job): boolean {
+    return this.entries.has(id);
+  }
+
+  add(job: WaitingJob): void {
+    const { demand, homes, serial } = job;
+    const key = groupKeyOf(job);
+    const group = this.groups.get(key) ?? { key, demand, homes, size: 0, byProject: new Map() };
+    const queue = group.byProject.get(job.project) ?? new ProjectQueue();
+    const entry = { job, serial, size: sizeToRow(jobSizeOf(job)), backfillOrder: backfillOrderOf(job) };
+    queue.add(entry);
+    group.byProject.set(job.project, queue);
+    group.size++;
+    this.groups.set(key, group);
+    this.entries.set(job.id, entry);
+    this.serials.add(serial);
+  }
+
+  delete(job: WaitingJob): void {
+    const entry = this.entries.get(job.id);
+    const group = this.groups.get(groupKeyOf(job));
+    const queue = group?.byProject.get(job.project);
+    if (!entry || !group || !queue) throw new Error(`Job ${job.id} is not in the queue`);
+    queue.delete(entry);
+    if (!queue.oldestFirst.least) group.byProject.delete(job.project);
+    if (--group.size === 0) this.groups.delete(group.key);
+    this.entries.delete(job.id);
+    this.serials.delete(job.serial);
+  }
+}
