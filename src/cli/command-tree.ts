@@ -6,7 +6,7 @@ import { type Session, withSession } from './session.ts';
 import { recordFlags } from './suggestions.ts';
 
 interface CommandSpec<Args extends unknown[]> {
-  /** Its name and arguments: `show <lease>`. */
+  /** The command's name and arguments, such as `show <lease>`. */
   readonly usage: string;
   readonly aliases?: readonly string[];
   readonly description: string;
@@ -19,7 +19,7 @@ interface CommandSpec<Args extends unknown[]> {
 
 export type AddCommand = <Args extends unknown[]>(spec: CommandSpec<Args>) => void;
 
-/** Adds commands that talk to a server under `parent`. */
+/** Returns a function that adds a command under `parent`. Each such command talks to a server. */
 export function commandsOf(parent: Command, terminal: Terminal): AddCommand {
   return (spec) => {
     const command = parent
@@ -33,13 +33,13 @@ export function commandsOf(parent: Command, terminal: Terminal): AddCommand {
   };
 }
 
-/** An unset shell variable arrives as an empty argument. */
+/** Refuses an empty argument, which usually comes from a shell variable that is not set. */
 function refuseEmptyArguments({ args, registeredArguments }: Command): void {
   const empty = registeredArguments[args.indexOf('')];
   if (empty) throw usageFailure(`<${empty.name()}> is empty; say which one you mean`);
 }
 
-/** A noun, such as `leases`, with verbs beneath it. Alone it lists, and it answers to its singular too. */
+/** Adds a group of commands, such as `leases`. With no verb it runs `list`, and its singular is an alias. */
 export function addGroup(program: Command, noun: string, description: string, ...uses: string[]): Command {
   return (
     program
@@ -66,7 +66,9 @@ export function requireSubcommand(parent: Command, name: string): Command {
   throw usageFailure(`${JSON.stringify(name)} is not a command of "${parent.name()}"; choose from ${names}`);
 }
 
-/** Commander's own stops at the first word, and this one reaches `help leases extend`. */
+/**
+ * Makes the `help` command. Commander's own stops at the first word, so it cannot show `help leases extend`.
+ */
 export function helpCommand(program: Command): Command {
   return new Command('help')
     .copyInheritedSettings(program)

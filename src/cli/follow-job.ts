@@ -7,16 +7,16 @@ import { harmless, harmlessOutput } from '../terminal/text.ts';
 import { placesText } from './display/values.ts';
 import type { Session } from './session.ts';
 
-/** Output makes no events, so it is asked for. */
+/** Output causes no events, so the follower polls for it. */
 const POLL_SECONDS = 0.5;
-/** A job that was stopped may still say something as it goes. */
+/** A stopped job may still print while it exits, so the follower waits this long for more output. */
 const LAST_WORDS_SECONDS = 1.5;
 
 export function isOver({ status }: Job): boolean {
   return !UNFINISHED_JOB_STATUSES.some((unfinished) => unfinished === status);
 }
 
-/** Prints a job's output and what becomes of it. A server that goes away is waited for. */
+/** Prints a job's output and its changes of status. If the server goes away, the follower waits for it. */
 export class JobFollower {
   private readonly session: Session;
   private readonly id: string;
@@ -40,7 +40,10 @@ export class JobFollower {
     return undefined;
   }
 
-  /** A start is told before the output that follows it, and an end after the output that led to it. */
+  /**
+   * Fetches the job and its new output. A start is reported before the output that follows it, and an end
+   * after the output that led to it.
+   */
   private async look(signal: AbortSignal): Promise<Job> {
     const job = await this.session.client.jobs.get(this.id, { signal });
     if (this.isCutOff) this.output.remark('The server is back.');
@@ -72,12 +75,15 @@ export class JobFollower {
   }
 }
 
-/** Prints a job's output from its beginning, and each time goes on where it stopped. */
+/** Prints a job's output from its beginning. Each `catchUp` continues where the last one stopped. */
 export class JobOutput {
   private readonly session: Session;
   private readonly job: Job;
   private cursor: string | undefined;
-  /** By copy, the line that has yet to end. Copies would otherwise write into each other's lines. */
+  /**
+   * The unfinished last line of each copy. It is kept back, so that copies do not write into each other's
+   * lines.
+   */
   private readonly unfinished = new Map<number, string>();
   private isMidLine = false;
 
@@ -104,14 +110,14 @@ export class JobOutput {
     } while (page.next !== null);
   }
 
-  /** Says something on standard error, on a line of its own. */
+  /** Prints a message on standard error, on a line of its own. */
   remark(line: string): void {
     const { terminal, hint } = this.session;
     if (this.isMidLine && terminal.isScreen) this.write('\n');
     hint(line);
   }
 
-  /** Prints the last lines of the copies, which may never end. */
+  /** Prints the unfinished last line of each copy, which may never get its line break. */
   flush(): void {
     for (const [copy, line] of this.unfinished) if (line !== '') this.write(`[${copy}] ${line}\n`);
     this.unfinished.clear();
@@ -158,7 +164,7 @@ function running(job: Job, clock: Clock): string {
   return `${job.reclaims > 0 ? again : 'Running'} on ${placesText(job.allocations, PLACES_IN_BRIEF)}.${until}`;
 }
 
-/** How a job stands, in a line for someone who follows it. */
+/** Describes the job's state in one line, for someone who follows it. */
 export function newsOf(job: Job, clock: Clock): string {
   switch (job.status) {
     case 'queued':
@@ -181,7 +187,10 @@ const ENDINGS = {
   preempted: 'was preempted',
 };
 
-/** An estimate moves with the clock, so it is no news by itself. */
+/**
+ * Says whether the job has changed enough to report. Its expected start moves with the clock, so that does
+ * not count.
+ */
 export function isNews(job: Job, before: Job | undefined): boolean {
   const gist = ({ status, reason, reclaims, deadline, expectedUntil }: Job): string =>
     JSON.stringify([status, reason, reclaims, deadline, expectedUntil]);

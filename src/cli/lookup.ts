@@ -21,7 +21,7 @@ import { aligned } from '../terminal/output.ts';
 import type { Named } from './display/values.ts';
 import type { Session } from './session.ts';
 
-/** Shorter, and a mistyped name would too often be the start of some id. */
+/** With a shorter prefix, a mistyped name would too often match the start of some id. */
 const SHORTEST_PREFIX = 4;
 
 export const MOST_LISTED = 10;
@@ -29,16 +29,19 @@ export const MOST_LISTED = 10;
 /** How to look for one kind of object. */
 interface Finder<Item> {
   readonly noun: string;
-  /** The command that lists them, where it is not the noun's plural. */
+  /** The command that lists this kind, if it is not the plural of `noun`. */
   readonly lister?: string;
-  /** Each answer is tried in turn, and the first that is not empty counts. */
+  /** Searches by name, in order of preference. The first that finds anything is used. */
   readonly byName: readonly (() => Promise<Item[]>)[];
   byIdPrefix(prefix: string): Promise<Item[]>;
-  /** What tells it from its namesakes. */
+  /** Returns the details that tell an item from others of the same name. */
   traits(item: Item): string[];
 }
 
-/** The one object that has `key` as its id, its name or the start of its id. */
+/**
+ * Returns the one object that has `key` as its id, its name or the start of its id. It fails if there are
+ * none or several.
+ */
 export async function find<Item extends Named>(key: string, finder: Finder<Item>): Promise<Item> {
   const { noun, lister = `${noun}s` } = finder;
   const prefixed = key.length >= SHORTEST_PREFIX ? await finder.byIdPrefix(key.toLowerCase()) : [];
@@ -76,7 +79,10 @@ function ambiguity<Item extends Named>(finder: Finder<Item>, key: string, matche
   return new Failure('invalid-request', lines.join('\n'), { matches: matches.map(({ id }) => id) });
 }
 
-/** For the kinds that the server cannot search, and that are few enough to be read whole. */
+/**
+ * Searches a list in memory. It serves the kinds that the server cannot search, which are few enough to fetch
+ * whole.
+ */
 export function among<Item extends Named>(
   items: Item[],
   key: string,
@@ -87,7 +93,10 @@ export function among<Item extends Named>(
   };
 }
 
-/** A name gets used again and again, so a lease that is unfinished hides its namesakes that are over. */
+/**
+ * Finds a lease. Names are often used again, so an unfinished lease is preferred to finished ones of the same
+ * name.
+ */
 export function findLease({ client, clock }: Session, key: string): Promise<Lease> {
   const search = async (query: LeaseQuery): Promise<Lease[]> =>
     (await client.leases.list({ ...query, limit: MOST_LISTED + 1 })).items;
@@ -132,7 +141,7 @@ export async function findToken({ client, clock }: Session, key: string): Promis
   });
 }
 
-/** An invite goes by the name of its user. */
+/** Finds an invite. Its name is the name of its user. */
 export async function findInvite({ client, clock }: Session, key: string): Promise<Invite> {
   const invites = (await collect(client.invites.all())).map((invite) => ({ ...invite, name: invite.user }));
   const { name: _, ...invite } = await find(key, {
@@ -171,7 +180,10 @@ export async function findMaintenance({ client, clock }: Session, key: string): 
   });
 }
 
-/** A PUT would replace the object that `existing` reads, so adding looks first. */
+/**
+ * Fails with `remedy` if the object exists. An `add` command checks this first, because its PUT would replace
+ * the object.
+ */
 export async function requireAbsent(existing: Promise<unknown>, remedy: string): Promise<void> {
   try {
     await existing;

@@ -59,7 +59,10 @@ const COMMANDS_BY_HEADING = {
   'Reach a server:': [addLoginCommands],
 };
 
-/** Add further commands with `program.command(…)`, which passes on the output and the error handling. */
+/**
+ * Builds the program with its client commands. Add others with `program.command(…)`, so that they inherit its
+ * output and error handling.
+ */
 export function buildProgram(terminal: Terminal): Command {
   const program = new Command('leasehold')
     .description('Book compute capacity ahead of time, and lend it out until it is needed.')
@@ -122,7 +125,7 @@ function asFailure(error: unknown, program: Command): Failure {
   return new Failure('internal', error instanceof Error ? error.message : String(error));
 }
 
-/** The names of the commands that parsing went through. */
+/** Returns the names of the commands that parsing went through. */
 function commandPath(command: Command): string[] {
   const [next = ''] = command.args;
   const child = subcommandOf(command, next);

@@ -8,7 +8,7 @@ import { occurrenceLines } from './display/series.ts';
 const MOST_OBSTACLES = 3;
 const FIELD_NAME = /(?<![("\w])[a-z]+(?:[A-Z][a-z]+)+\b(?!")/g;
 
-/** The flags that may stand for a field, where they are not simply its name. The first that a command has wins. */
+/** The flags that can set each field of a request, where the flag is not simply named after the field. */
 const FLAGS_BY_FIELD = new Map([
   ['duration', ['for']],
   ['end', ['end', 'for', 'until', 'by']],
@@ -25,7 +25,10 @@ const FLAGS_BY_FIELD = new Map([
   ['resources', ['resource', 'cpus', 'memory', 'gpus']],
 ]);
 
-/** A refusal in the terms of the command that was typed: its flags, and times in its zone. */
+/**
+ * Rewords the server's refusal for the command that was typed: fields become its flags, and times are in the
+ * user's zone.
+ */
 export function explained(
   problem: Problem,
   command: Command,
@@ -64,7 +67,7 @@ function placesToLook({ code, reservations }: Problem, command: Command): string
     : ['"leasehold providers" shows the hardware and its labels.'];
 }
 
-/** What was in the way of the first reservations that fell short. */
+/** Says what was in the way of the first few reservations that did not fit. */
 function obstacleLines({ reservations = [], exhaustive }: Problem, clock: Clock): string[] {
   const sections = reservations
     .filter(({ possible, requested }) => possible < requested)
@@ -81,12 +84,15 @@ function subjectOf(path: string, command: Command): string {
   if (index !== undefined && command.getOptionValue('reserve'))
     return `reservation ${Number(index) + 1}, ${rest}`;
   const [field = ''] = rest.split('.');
-  // They are arguments, and the message names them.
+  // The items are arguments and not flags, and the message already names them.
   if (field === 'downItems') return '';
   return flagFor(rest, command) ?? flagFor(field, command) ?? rest;
 }
 
-/** Prefers a flag that was given to one that merely could have been. */
+/**
+ * Returns the flag that sets a field. Among several, it prefers one that was given, and otherwise takes the
+ * first that the command has.
+ */
 function flagFor(field: string, command: Command): string | undefined {
   const options = (FLAGS_BY_FIELD.get(field) ?? [field]).flatMap((name) =>
     command.options.filter((option) => option.attributeName() === name),

@@ -55,7 +55,7 @@ export function yesFlag(): Option {
   return new Option('-y, --yes', 'do not ask first');
 }
 
-/** Asks a person before what cannot be undone. A script is not asked. */
+/** Asks a person to confirm something that cannot be undone. A script is not asked. */
 export async function confirm(
   { terminal, json }: Session,
   flags: ConfirmFlags,
@@ -76,4 +76,20 @@ export async function printList<Item>(
   const items = await collect(listing);
   if (items.length === 0 && !printer.json) printer.hint(whenEmpty);
   else printer.print({ items }, () => table(items, columnsFor(items)));
+}
+
+/**
+ * Creates an object whose secret is shown only once. The reply to a repeated request lacks the secret, and nobody
+ * could use that object, so it is deleted and created again.
+ */
+export async function createWithSecret<Request, Created extends { readonly id: string }>(
+  objects: { create(request: Request): Promise<Created>; delete(id: string): Promise<unknown> },
+  request: NoInfer<Request>,
+  secretField: keyof Created,
+): Promise<Created> {
+  for (;;) {
+    const created = await objects.create(request);
+    if (created[secretField] !== undefined) return created;
+    await objects.delete(created.id);
+  }
 }

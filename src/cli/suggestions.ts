@@ -6,12 +6,15 @@ import { type Clock, secondsOf } from '../terminal/clock.ts';
 import { explained } from './refusals.ts';
 import type { Session } from './session.ts';
 
-/** On the site, or under the project's limits. */
+/** Says whether the server refused for lack of capacity, on the site or under the project's limits. */
 export function isNoRoom(error: unknown): error is LeaseholdError {
   return error instanceof LeaseholdError && (error.code === 'no-capacity' || error.code === 'limit-exceeded');
 }
 
-/** Waits for a change. If there is no room for it, the failure ends with the commands that `waysOut` names. */
+/**
+ * Awaits a request. If it is refused for lack of capacity, the failure ends with the commands that
+ * `suggestions` returns.
+ */
 export async function advising<T>(
   { command, clock }: Session,
   change: Promise<T>,
@@ -24,7 +27,7 @@ export async function advising<T>(
   }
 }
 
-/** As --for takes it. Nothing for a window with no end. */
+/** Returns a window's length as --for takes it, or undefined if the window has no end. */
 export function lengthOf(
   { start, end, duration }: Pick<LeaseRequest, 'start' | 'end' | 'duration'>,
   clock: Clock,
@@ -33,7 +36,7 @@ export function lengthOf(
   return end ? formatDuration(secondsOf(end) - secondsOf(start === 'now' ? clock.now : start)) : undefined;
 }
 
-/** What to run when a lease could not be given that `length`, or not at that time. */
+/** Returns the commands to try when a lease could not be given that `length`, or not at that time. */
 export function waysToChange(
   lease: Lease,
   length: string | undefined,
@@ -59,7 +62,7 @@ type Typed = readonly [flag: string, value?: string];
 
 const typedFlags = new WeakMap<Command, Typed[]>();
 
-/** Keeps the flags of a command as they are typed, which their parsers do not. */
+/** Records the flags of a command as they were typed, since their parsers keep only the parsed values. */
 export function recordFlags(command: Command): void {
   const typed: Typed[] = [];
   typedFlags.set(command, typed);
@@ -67,14 +70,14 @@ export function recordFlags(command: Command): void {
     command.on(`option:${option.name()}`, (value?: string) => typed.push([`--${option.name()}`, value]));
 }
 
-/** `leasehold leases`, say. */
+/** Returns the words that name a command, such as `leasehold` and `leases`. */
 function namesOf(command: Command | null): string[] {
   return command ? [...namesOf(command.parent), command.name()] : [];
 }
 
 /**
- * The command that was typed, or its sibling `verb`, to paste into a shell. A flag in `changes` gets that
- * value, or is left out.
+ * Returns the command that was typed, ready to paste into a shell, with `verb` as its last name. Each flag in
+ * `changes` gets the value there, or is left out if that is undefined.
  */
 export function retyped(
   command: Command,
@@ -91,7 +94,7 @@ export function retyped(
   return [...namesOf(command.parent), verb, ...command.args.map(shellQuoted), ...flags].join(' ');
 }
 
-/** The changes that leave some flags out. */
+/** Returns the `changes` that leave these flags out. */
 export function without(...flags: readonly string[]): Record<string, undefined> {
   return Object.fromEntries(flags.map((flag) => [flag, undefined]));
 }

@@ -19,10 +19,13 @@ export type Settings = Fields<
   >
 >;
 
-/** What a file says of one provider. Null says "none"; what is left out, the file does not speak of. */
+/**
+ * What a file says about one provider. Null means "none", and a missing field means that the file does not
+ * mention it.
+ */
 export interface Entry extends Settings {
   readonly name: string;
-  /** In integer form. */
+  /** The amounts in the model's integer form: bytes, or thousandths of a unit. */
   readonly resources: MapPatch<number>;
   readonly labels: MapPatch<LabelValue>;
   readonly items: MapPatch<readonly string[]>;
@@ -32,7 +35,7 @@ export interface Entry extends Settings {
 export interface Totals {
   readonly hosts: number;
   readonly pools: number;
-  /** Plain numbers, as in the API's replies. */
+  /** The amounts as plain numbers, as in the API's replies. */
   readonly resources: Readonly<Record<string, number>>;
 }
 

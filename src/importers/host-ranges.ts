@@ -5,7 +5,7 @@ import { quote } from '../model/values/quoting.ts';
 
 const LONGEST_LIST = 10_000;
 const SPAN = /^(\d{1,15})(?: ?[-–] ?(\d{1,15}))?$/;
-/** Up to the next comma outside brackets. */
+/** Matches up to the next comma outside brackets. */
 const PATTERN = /((?:\[[^[\]]*\]|[^,])*),/g;
 
 /** Consecutive numbers, padded with zeros to a width. */
@@ -56,7 +56,10 @@ function spell(part: Part): string[] {
   );
 }
 
-/** By halves, so that a name of many parts is not copied once for each. */
+/**
+ * Returns every name that the parts make. It works by halves, so that a name of many parts is not copied once
+ * for each part.
+ */
 function combine(parts: readonly Part[]): string[] {
   if (parts.length === 1) return spell(parts[0] as Part);
   const middle = parts.length >> 1;
@@ -65,8 +68,8 @@ function combine(parts: readonly Part[]): string[] {
 }
 
 /**
- * The names in a host list as Slurm and pdsh write it: `gpu[01-16]`, `r[1-2]n[1-4,7]`, `login,n[1-3]`.
- * They are counted before any is made, and more than `limit` are refused.
+ * Returns the names in a host list as Slurm and pdsh write it, such as `gpu[01-16]`, `r[1-2]n[1-4,7]` or
+ * `login,n[1-3]`. The names are counted before any is made, and more than `limit` are refused.
  */
 export function expandHostRanges(list: string, limit: number): string[] {
   if (list.length > LONGEST_LIST) {

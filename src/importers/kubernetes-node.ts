@@ -5,7 +5,7 @@ import type { LabelValue } from '../model/values/selectors.ts';
 
 type Quantities = Readonly<Record<string, string | number>>;
 
-/** What is read of a Kubernetes Node. */
+/** The fields of a Kubernetes Node from which the importer and the driver make a provider. */
 interface KubernetesNode {
   readonly metadata?: { readonly name?: string; readonly labels?: Readonly<Record<string, string>> };
   readonly spec?: { readonly unschedulable?: boolean };
@@ -42,13 +42,19 @@ const SHORT_KEYS = new Map([
   ['amd.com/gpu.product-name', 'model'],
 ]);
 
-/** Labels that are obsolete, that discovery tools write by the hundred, or that the driver writes itself. */
+/**
+ * Matches the labels to leave out: obsolete ones, those that discovery tools write by the hundred, and the
+ * driver's own.
+ */
 const NOISE =
   /^(?:(?:.*\.)?(?:beta\.kubernetes\.io|node\.kubernetes\.io|nvidia\.com|amd\.com|leasehold)|kubernetes\.io)\//;
-/** Leaves room under the bound for an administrator's own. */
+/** This is below a provider's limit on labels, so that an administrator can add some. */
 const MOST_LABELS = 96;
 
-/** A device plugin's resource, such as `rdma/hca`, is a class under its own name. Pod slots and huge pages are none. */
+/**
+ * Returns the class of a Kubernetes resource. A device plugin's resource, such as `rdma/hca`, keeps its name.
+ * Pod slots and huge pages have no class.
+ */
 export function classOf(resource: string): string | undefined {
   return CLASSES.get(resource) ?? (/^[a-z].*\//i.test(resource) ? resource : undefined);
 }
@@ -78,7 +84,10 @@ function labelsOf(labels: Readonly<Record<string, string>>): Record<string, Labe
   );
 }
 
-/** A node is down if it is cordoned or not Ready: either way, a holder's pods would not start on it. */
+/**
+ * Describes a node as a provider. A node that is cordoned or not Ready is down, since a holder's pods would
+ * not start on it.
+ */
 export function providerOf({ metadata, spec, status }: KubernetesNode): NodeProvider {
   const isReady = status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True');
   return {
@@ -91,10 +100,10 @@ export function providerOf({ metadata, spec, status }: KubernetesNode): NodeProv
 
 const QUANTITY = /^\+?(\d+(?:\.\d*)?|\.\d+)(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
 const DECIMAL_PREFIXES = 'num kMGTPE';
-/** Far above Kubernetes' own 2⁶³, and far below where a sum of them would overflow. */
+/** This limit is far above Kubernetes' own 2⁶³, and far below where a sum of quantities would overflow. */
 const TOO_LARGE = 1e30;
 
-/** The value of a Kubernetes quantity: `7910m`, `30770604Ki`, `129e6`. */
+/** Returns the value of a Kubernetes quantity, such as `7910m`, `30770604Ki` or `129e6`. */
 export function readQuantity(text: string | number): number {
   const [, digits, binary, decimal, exponent = 0] = QUANTITY.exec(String(text).trim()) ?? [];
   if (digits === undefined)

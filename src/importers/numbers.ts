@@ -2,9 +2,9 @@ export type DecimalMark = '.' | ',';
 
 /** A number as a person typed it, before anyone knows which of `.` and `,` is their decimal mark. */
 export interface Numeral {
-  /** Its value in plain digits, under each decimal mark that makes sense of it. `1,024` has two. */
+  /** Its value in plain digits, for each decimal mark with which it can be read. `1,024` has two readings. */
   readonly readings: ReadonlyMap<DecimalMark, string>;
-  /** What follows the digits: `GB`, `cores`. */
+  /** The text after the digits, such as `GB` or `cores`. */
   readonly unit: string;
 }
 
@@ -33,13 +33,16 @@ export function readNumeral(text: string): Numeral | undefined {
   return readings.size > 0 ? { readings, unit } : undefined;
 }
 
-/** A numeral's value, or undefined where that depends on a decimal mark that is not known. */
+/** Returns a numeral's value, or undefined if that depends on a decimal mark that is not known. */
 export function plainDigits({ readings }: Numeral, mark: DecimalMark | undefined): string | undefined {
   const values = new Set(readings.values());
   return values.size === 1 ? [...values][0] : mark && readings.get(mark);
 }
 
-/** The decimal marks that some of these cells prove, as `1,5` and `1,024.5` do and `1,024` does not. */
+/**
+ * Returns the decimal marks that the cells prove. `1,5` proves a comma, `1,024.5` proves a point, and `1,024`
+ * proves neither.
+ */
 export function provenMarks(cells: Iterable<string>): DecimalMark[] {
   const marks = new Set<DecimalMark>();
   for (const cell of cells) {

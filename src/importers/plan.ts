@@ -18,7 +18,7 @@ export interface Plan {
   readonly created: readonly string[];
   readonly changed: readonly { readonly name: string; readonly differences: readonly Difference[] }[];
   readonly unchanged: readonly string[];
-  /** On the server but not in the file. An import removes nothing. */
+  /** The providers that are on the server but not in the file. An import removes nothing. */
   readonly unlisted: readonly string[];
 }
 
@@ -46,14 +46,20 @@ function mapValues<T, U>(
   return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(key, value)]));
 }
 
-/** A table has only text, so a stored label of the same spelling keeps its type. */
+/**
+ * Returns the labels that differ from the stored ones. A table has only text, so a stored label with the same
+ * spelling keeps its type.
+ */
 function newLabels(entry: Entry, stored: Whole['labels']): MapPatch<Whole['labels'][string]> {
   const isStored = ([key, value]: [string, unknown]): boolean =>
     Object.hasOwn(stored, key) && String(stored[key]) === value;
   return Object.fromEntries(Object.entries(entry.labels).filter((label) => !isStored(label)));
 }
 
-/** Forgets the names of a class that is gone, and the stored faults of items that are gone. */
+/**
+ * Removes the item names of classes that the provider no longer has, and the down marks of items that it no
+ * longer has.
+ */
 function withoutLostItems(provider: Whole, entry: Entry): Whole {
   const { resources } = provider;
   const items = Object.fromEntries(
@@ -77,7 +83,10 @@ function durationOf(seconds: number | undefined): string | undefined {
   return seconds === undefined ? undefined : isoDuration(seconds);
 }
 
-/** A provider after an import: what the file says, laid over what is stored. */
+/**
+ * Returns a provider as it is after an import: the stored provider, with the fields that the file gives
+ * replaced.
+ */
 export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
   const {
     version: _,
@@ -127,7 +136,10 @@ function differencesBetween(stored: Whole, wanted: Whole): Difference[] {
     .filter(({ from, to }) => from !== to);
 }
 
-/** The API takes a small bare number of bytes for a forgotten unit. */
+/**
+ * Builds the request for one provider. Bytes get a unit, because the API takes a small bare number for a
+ * forgotten unit.
+ */
 function toRequest(provider: Whole, ifVersion: number): NamedProviderRequest {
   const resources = mapValues(provider.resources, (key, amount) =>
     isByteClass(key) ? `${amount}B` : amount,
@@ -136,7 +148,10 @@ function toRequest(provider: Whole, ifVersion: number): NamedProviderRequest {
   return { ...provider, resources, numa, ifVersion };
 }
 
-/** What importing these entries does to a site, and the one `PUT /providers` that does it unless they change first. */
+/**
+ * Returns what an import would change, and the items of the `PUT /providers` that does it. That request fails
+ * if a provider has changed in the meantime.
+ */
 export function planImport(
   entries: readonly Entry[],
   providers: readonly ProviderReply[],

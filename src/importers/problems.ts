@@ -4,7 +4,10 @@ import { clipped, quote } from '../model/values/quoting.ts';
 
 const MOST_KEPT = 20;
 const MOST_KEPT_PER_COLUMN = 5;
-/** Each costs an exception, and a file of the wrong kind can have millions. */
+/**
+ * Counting stops here, because each problem costs an exception and a file of the wrong kind can have
+ * millions.
+ */
 const MOST_COUNTED = 10_000;
 
 /** A setting that may resolve a problem. The CLI words it as a flag; a page can offer it as a button. */
@@ -14,7 +17,7 @@ export interface Suggestion {
 }
 
 export interface Problem {
-  /** Where a person finds it: `row 7`, `item 3`. */
+  /** Where the problem is in the file, such as `row 7` or `item 3`. */
   readonly place?: string;
   readonly column?: string;
   readonly message: string;
@@ -26,7 +29,7 @@ export function describeProblem({ place, column, message }: Problem): string {
   return where.length > 0 ? `${where.join(', ')}: ${message}` : message;
 }
 
-/** A file that cannot be read as it is, with the first of its problems and the count of them all. */
+/** The error for a file that cannot be read. It lists the first problems, and counts them all. */
 export class ImportError extends Error {
   readonly problems: readonly Problem[];
   readonly count: number;
@@ -38,7 +41,7 @@ export class ImportError extends Error {
   }
 }
 
-/** A cell that a setting would make readable. */
+/** The error for a cell that could be read with the suggested setting. */
 export class UnclearCell extends ParseError {
   readonly suggestion: Suggestion;
 
@@ -67,7 +70,7 @@ export class Problems {
     if (alike.length < MOST_KEPT_PER_COLUMN) this.kept.push(problem);
   }
 
-  /** Runs a parser. If it cannot read its text, notes that and answers undefined. */
+  /** Runs a parser. If it throws a ParseError, records the problem and returns undefined. */
   attempt<T>(where: Pick<Problem, 'place' | 'column'>, parse: () => T): T | undefined {
     try {
       return parse();
@@ -84,13 +87,16 @@ export class Problems {
   }
 }
 
-/** Where zod would say that it received `undefined` or `Infinity`, neither of which the file holds. */
+/**
+ * Replaces zod's message where it would mention `undefined` or `Infinity`, since neither is written in the
+ * file.
+ */
 function plainly({ input }: { readonly input?: unknown }): string | undefined {
   if (input === undefined) return 'it is missing';
   return input === Infinity || input === -Infinity ? 'the number is too large' : undefined;
 }
 
-/** Part of a file as a schema reads it, or else a `ParseError` about its first fault. */
+/** Parses part of a file with a schema, or throws a `ParseError` about its first fault. */
 export function checked<T>(schema: z.ZodType<T>, value: unknown, remedy: string): T {
   const { data, error } = schema.safeParse(value, { error: plainly });
   if (!error) return data;

@@ -13,7 +13,9 @@ import type { Terminal } from '../terminal/terminal.ts';
 import { REPLAYED_RECLAIMS } from './engine/job-terms.ts';
 import { SWF_UNITS } from './traces/swf-lwf.ts';
 
-/** The command loads the scheduler when it runs, so that the others start fast. */
+/**
+ * Adds `leasehold replay`. It loads the scheduler only when it runs, so that the other commands start fast.
+ */
 export function addReplayCommand(program: Command, terminal: Terminal): void {
   withFlags(
     program.commandsGroup('Try it on your own history:').command('replay'),

@@ -28,7 +28,10 @@ import { readDate } from './traces/cells.ts';
 import type { SwfUnit } from './traces/swf-lwf.ts';
 import { type Bound, readJobs, readLeases, type Workload, workloadOf } from './traces/workload.ts';
 
-/** Checked before the replay, which may be long. The ending keeps a slip from overwriting a trace. */
+/**
+ * Checks the chart's path before the replay, which may be long. Requiring `.svg` keeps a typing slip from
+ * overwriting a trace.
+ */
 async function checkChartPath(path: string): Promise<void> {
   if (!/\.svg$/i.test(path))
     throw usageFailure(`--chart writes SVG; name a file that ends in .svg, not ${path}`);
@@ -156,7 +159,10 @@ function providerOf(entry: Entry, cores: number): ProviderInput {
   };
 }
 
-/** The hosts of an inventory file. One that names no cpu has `cores`. Traces ask nothing of pools. */
+/**
+ * Returns the hosts of an inventory file. A host with no cpu gets `cores`. Pools are left out, since traces
+ * never ask for them.
+ */
 export function hostsIn(bytes: Uint8Array, cores: number): ProviderInput[] {
   const hosts = readInventory(bytes).entries.filter(({ kind }) => kind !== 'pool');
   if (!hosts.some(({ status = 'up' }) => status === 'up'))

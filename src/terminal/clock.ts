@@ -9,7 +9,7 @@ const UTC_INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 
 export const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 
-/** A reply's time, or seconds since 1970. */
+/** A time as the API writes it, or in seconds since 1970. */
 export type Time = string | number;
 
 export function secondsOf(time: Time): number {
@@ -20,7 +20,7 @@ export function weekdayOf({ dayOfWeek }: { readonly dayOfWeek: number }): string
   return WEEKDAYS[dayOfWeek - 1]?.slice(0, 3) ?? '';
 }
 
-/** The moment at which a command was typed, and the zone of the person who typed it. */
+/** Formats times for the person who typed a command. It knows their time zone, and when they typed it. */
 export class Clock {
   readonly now: number;
   readonly timeZone: string;
@@ -35,7 +35,10 @@ export class Clock {
     return Temporal.Instant.fromEpochMilliseconds(secondsOf(time) * 1000).toZonedDateTimeISO(this.timeZone);
   }
 
-  /** `Mon 2027-03-01 09:00`, which can be typed back. An hour that a clock change repeats gets its offset. */
+  /**
+   * Returns a time such as `Mon 2027-03-01 09:00`, which a flag accepts too. In the hour that a clock change
+   * repeats, the offset is added.
+   */
   local(time: Time, precision: 'auto' | 'second' = 'auto'): string {
     const zoned = this.zoned(time);
     const plain = zoned.toPlainDateTime();
@@ -47,7 +50,7 @@ export class Clock {
     return `${weekdayOf(zoned)} ${text}${isRepeated ? zoned.offset : ''}`;
   }
 
-  /** For a time that stands alone. A table names the zone once, with `titled`. */
+  /** Returns the local time and the zone's name. A table names the zone only once, with `columnTitle`. */
   withZone(time: Time): string {
     return `${this.local(time)} ${this.timeZone}`;
   }
@@ -56,24 +59,24 @@ export class Clock {
     return `${title} (${this.timeZone})`;
   }
 
-  /** `local` without its weekday, for a command to paste. */
+  /** Returns the local time without its weekday, for use in a suggested command. */
   typed(time: Time): string {
     return this.local(time).replace(/^\S+ /, '');
   }
 
-  /** Roughly how far off it is: `in 3h20m`. */
+  /** Says roughly how far the time is from now, such as `in 3h20m`. */
   distance(time: Time): string {
     const ahead = secondsOf(time) - this.now;
     if (Math.abs(ahead) <= 1) return 'now';
     return ahead > 0 ? `in ${roughly(ahead)}` : `${roughly(-ahead)} ago`;
   }
 
-  /** `… Europe/Paris (in 3h20m)`. */
+  /** Returns a time such as `Mon 2027-03-01 09:00 Europe/Paris (in 3h20m)`. */
   described(time: Time): string {
     return `${this.withZone(time)} (${this.distance(time)})`;
   }
 
-  /** The server's words, with its times in this zone. */
+  /** Rewrites each UTC time in a message from the server in this zone. */
   localised(text: string): string {
     return text.replace(UTC_INSTANT, (time) => this.withZone(time));
   }

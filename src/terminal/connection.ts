@@ -18,7 +18,10 @@ const LONGEST_WAIT_SECONDS = 10;
 const REPLY_WITHIN_SECONDS = 30;
 const BUSY_STATUSES = [429, 502, 503, 504];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
-/** These reply only once they have read the whole site, and a second try would add to the work of the first. */
+/**
+ * Matches the routes that read the whole site before they reply. A second try would only add to the work of
+ * the first.
+ */
 const LONG_WORK = /\/api\/v1\/(backup|check)$/;
 
 /**
@@ -79,7 +82,7 @@ export class Sender {
           Math.min(Number(response.headers.get('retry-after')) || wait, LONGEST_WAIT_SECONDS),
         );
       } catch (error) {
-        // With no server there at all, say so at once.
+        // If no server is there at all, the error is reported at once.
         if (wasNeverSent(error) && !this.isInDoubt) throw error;
         this.isInDoubt = init.method !== 'GET';
         if (wait === undefined || init.signal?.aborted) throw error;
@@ -102,7 +105,10 @@ export class Sender {
   }
 }
 
-/** A second PATCH could add a second reservation, and only leases and jobs can be deleted twice. */
+/**
+ * Says whether a request is safe to send twice. A second PATCH could add a second reservation, and only
+ * leases and jobs can be deleted twice.
+ */
 function isRepeatable(method: string | undefined, url: string): boolean {
   return method === 'DELETE' ? /\/(leases|jobs)\/[^/]+$/.test(url) : method !== 'PATCH';
 }

@@ -1,5 +1,6 @@
 import type { ErrorCode } from '../model/refusal.ts';
 
+/** The exit codes of every command. */
 export const EXIT = {
   ok: 0,
   failed: 1,
@@ -9,7 +10,7 @@ export const EXIT = {
   noCapacity: 5,
   conflict: 6,
   unavailable: 7,
-  // As a shell reports SIGINT and SIGPIPE.
+  // These two are the codes that a shell reports for SIGINT and SIGPIPE.
   interrupted: 130,
   unread: 141,
 } as const;
@@ -47,7 +48,7 @@ export class Failure extends Error {
   }
 }
 
-/** Ends a command that has said all there is to say, with an exit code of its choosing. */
+/** Ends a command with the given exit code, and prints nothing more. */
 export class Exit extends Error {
   readonly exitCode: number;
 

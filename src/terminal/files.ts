@@ -11,7 +11,10 @@ const CAUSE_BY_CODE = new Map([
   ['EACCES', 'you may not read it; check its permissions'],
 ]);
 
-/** The bytes of a file, or of standard input for `-`. It stops once it has more than `mostBytes`. */
+/**
+ * Reads a file, or standard input for `-`. Reading stops once there are more than `mostBytes`, so the caller
+ * must check the length.
+ */
 export async function readInputFile(
   terminal: Terminal,
   path: string,
@@ -32,7 +35,7 @@ export async function readInputFile(
   return Buffer.concat(chunks);
 }
 
-/** Replaces a file in one step, readable by its owner alone. */
+/** Replaces a file in one step. Only its owner may read the new file. */
 export async function writePrivately(path: string, content: string): Promise<void> {
   const draft = `${path}.${randomUUID()}`;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });

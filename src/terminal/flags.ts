@@ -6,7 +6,7 @@ import { quote } from '../model/values/quoting.ts';
 import { type LabelValue, parseSelector } from '../model/values/selectors.ts';
 import { usageFailure } from './failure.ts';
 
-/** A flag that takes a value. What `read` refuses is reported under the flag's name. */
+/** Declares a flag that takes a value. If `read` refuses the value, the error names the flag. */
 export function flag(usage: string, description: string): Option;
 export function flag<T>(usage: string, description: string, read: Reader<T>): Option;
 export function flag(usage: string, description: string, read = once<unknown>(String)): Option {
@@ -34,7 +34,7 @@ export function removeLabelFlag(): Option {
 /** Reads a flag's text. `previous` is what an earlier use of the same flag gave. */
 export type Reader<T> = (text: string, previous: T | undefined) => T;
 
-/** Runs a parser, and blames `flag` for what it cannot read. */
+/** Runs a parser, and turns its ParseError into a usage failure that names `flag`. */
 export function reading<T>(flag: string, parse: () => T): T {
   try {
     return parse();
@@ -43,12 +43,15 @@ export function reading<T>(flag: string, parse: () => T): T {
   }
 }
 
-/** For a flag that may be given again. */
+/** Makes the reader of a flag that may be repeated. The values are collected in a list. */
 export function each<T>(read: (text: string) => T): Reader<T[]> {
   return (text, previous = []) => [...previous, read(text)];
 }
 
-/** For a flag with one value: a second would silently replace the first. */
+/**
+ * Makes the reader of a flag that may be given only once. A second value would otherwise replace the first
+ * silently.
+ */
 export function once<T>(read: (text: string) => T, remedy = 'keep one'): Reader<T> {
   return (text, previous) => {
     if (previous !== undefined) throw new ParseError(`it is given twice; ${remedy}`);
@@ -80,12 +83,12 @@ export function oneOf<T extends string>(choices: readonly T[]): (text: string) =
   };
 }
 
-/** As the API takes it. */
+/** Reads a typed duration, and returns it in ISO 8601, as the API takes it. */
 export function duration(text: string): string {
   return isoDuration(parseTypedDuration(text));
 }
 
-/** Given again, it must match as well. */
+/** Checks a selector. When the flag is repeated, the selectors are joined, so that all of them must match. */
 export function selector(text: string, previous?: string): string {
   parseSelector(text);
   return [previous, text.trim()].filter(Boolean).join(',');
@@ -109,14 +112,17 @@ export function resource(text: string): [className: string, amount: string] {
   return [className, amountOf(className)(amount)];
 }
 
-/** A value becomes a number or a truth only if it would be written back the same: `007` stays text. */
+/**
+ * Reads `key=value`. The value becomes a number or a boolean only if it would be written back the same, so
+ * `007` stays text.
+ */
 export function label(text: string): [key: string, value: LabelValue] {
   const [key, value] = pair(text, 'model=A100');
   if (value === 'true' || value === 'false') return [key, value === 'true'];
   return [key, Number.isFinite(Number(value)) && String(Number(value)) === value ? Number(value) : value];
 }
 
-/** A map for a request, or nothing if there are no entries. */
+/** Turns entries into a map for a request. Returns undefined if there are none. */
 export function mapFrom<T>(entries: readonly (readonly [string, T])[] = []): Record<string, T> | undefined {
   const keys = entries.map(([key]) => key);
   const repeated = keys.find((key, index) => keys.indexOf(key) !== index);
@@ -124,7 +130,7 @@ export function mapFrom<T>(entries: readonly (readonly [string, T])[] = []): Rec
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** A map for a PATCH, in which null removes a key. */
+/** Returns a map for a PATCH, in which null removes a key. */
 export function patchFrom<T>(
   entries: readonly (readonly [string, T])[] = [],
   removed: readonly string[] = [],
@@ -143,12 +149,15 @@ export function requireChange<T extends object>(patch: T, example: string): T {
 
 const UNIT_WORD = /(?<=\d) *(weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?)(?![a-z])/gi;
 
-/** Seconds, from the forms that the API takes or with units spelt out: `2 days`, `1 hour 30 min`. */
+/**
+ * Returns a duration in seconds. It reads the API's forms, and also whole words such as `2 days` or `1 hour
+ * 30 min`.
+ */
 export function parseTypedDuration(text: string): number {
   return parseDuration(text.replace(UNIT_WORD, (_, word: string) => word.charAt(0).toLowerCase()));
 }
 
-/** For `addHelpText('after', …)`. Lines that start with `#` explain the next. */
+/** Formats examples for `addHelpText('after', …)`. A line that starts with `#` explains the next line. */
 export function examples(...lines: readonly string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }

@@ -2,11 +2,12 @@ import type { Command } from 'commander';
 import type { Terminal } from './terminal.ts';
 import { harmless, harmlessLines, padded, widthOf } from './text.ts';
 
+/** Prints a command's result: as JSON under --json, and otherwise as text for people. */
 export interface Printer {
   readonly json: boolean;
   /** Prints `value` under --json, and otherwise the lines that `describe` makes for people. */
   print(value: unknown, describe: () => string | readonly string[]): void;
-  /** An aside for people, on standard error. --json leaves it out. */
+  /** Prints a remark for people on standard error. It prints nothing under --json. */
   hint(line: string): void;
 }
 
@@ -31,13 +32,16 @@ export interface Column<Row> {
   readonly title: string;
   readonly cell: (row: Row) => string;
   readonly align?: 'left' | 'right';
-  /** Left out when every row has nothing in it. */
+  /** An optional column is left out when it is empty in every row. */
   readonly optional?: boolean;
 }
 
 export type Field = readonly [name: string, value: string | null | undefined | false];
 
-/** Aligned lines under a header. An empty cell shows a dash, so that the columns can still be counted. */
+/**
+ * Returns the rows as aligned lines under a header. An empty cell shows a dash, so that a script can still
+ * count the columns.
+ */
 export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): string[] {
   const shown = columns.filter(({ optional, cell }) => !optional || rows.some((row) => cell(row) !== ''));
   return aligned(
@@ -46,7 +50,7 @@ export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]
   );
 }
 
-/** One object as names and values. Fields without a value are left out. */
+/** Returns a line of name and value for each field that has a value. */
 export function fields(entries: readonly Field[]): string[] {
   return aligned(entries.flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }

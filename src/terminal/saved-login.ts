@@ -43,7 +43,10 @@ export async function readLogin(env: Environment): Promise<Login | null> {
   }
 }
 
-/** The environment comes first. A saved token goes only to the server that it was saved for. */
+/**
+ * Returns the login from the environment, or else the saved one. A saved token is sent only to the server
+ * that it was saved for.
+ */
 export async function findLogin(env: Environment): Promise<Login> {
   const url = env.LEASEHOLD_URL ? serverUrl(env.LEASEHOLD_URL) : undefined;
   const token = env.LEASEHOLD_TOKEN?.trim();
@@ -66,7 +69,7 @@ function explainMissingLogin(
   return `There is no token for ${url}${other}. Set LEASEHOLD_TOKEN, or run "leasehold login ${url}".`;
 }
 
-/** One spelling for each server, so that two addresses can be compared. */
+/** Returns a server's address in one standard spelling, so that two addresses can be compared. */
 export function serverUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : null;
   if (!url || !/^https?:$/.test(url.protocol)) {

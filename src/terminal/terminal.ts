@@ -6,11 +6,14 @@ import { setTimeout } from 'node:timers/promises';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** All that a command knows of the world, so that tests can run it in process. */
+/**
+ * Everything that a command reads from its process or writes to it. Tests pass their own, and so run commands
+ * in process.
+ */
 export interface Terminal {
-  /** Writes text and a line break to standard output: the answer. */
+  /** Writes text and a line break to standard output, which carries a command's answer. */
   out(text: string): void;
-  /** The same to standard error: errors, warnings and hints. */
+  /** Writes text and a line break to standard error, which carries errors, warnings and hints. */
   err(text: string): void;
   /** Writes to standard output, and adds nothing. */
   write(text: string): void;
@@ -18,18 +21,18 @@ export interface Terminal {
   readonly isScreen: boolean;
   currentFolder(): string;
   readonly env: Environment;
-  /** Seconds since 1970. */
+  /** Returns the time in seconds since 1970. */
   now(): number;
   /** The person's zone, from TZ or the system. */
   readonly timeZone: string;
-  /** In columns. */
+  /** The width of the screen, in columns. */
   readonly width: number;
   /** Whether a person is there to answer questions. */
   readonly interactive: boolean;
   ask(question: string, options?: { readonly secret?: boolean }): Promise<string>;
-  /** All of standard input. */
+  /** Reads all of standard input as text. */
   readInput(): Promise<string>;
-  /** Standard input as it comes, for a file whose encoding is not known. */
+  /** Yields the bytes of standard input, for a file whose encoding is not known. */
   inputBytes(): AsyncIterable<Uint8Array>;
   sleep(seconds: number): Promise<void>;
   readonly fetch: typeof fetch;
@@ -83,7 +86,10 @@ function systemTimeZone(): string | undefined {
   return timeZone === 'Etc/Unknown' ? undefined : timeZone;
 }
 
-/** For a TZ that Intl cannot read: a file such as `:/etc/localtime`, or a misspelling, which an error will quote. */
+/**
+ * Returns the zone for a TZ that Intl cannot read. A file such as `:/etc/localtime` gives the zone that it
+ * links to. A misspelling is returned as it is, so that the error can quote it.
+ */
 function zoneNamedBy(setting: string): string {
   const path = setting.replace(/^:/, '');
   if (!path.startsWith('/') || !existsSync(path)) return path;

@@ -1,6 +1,9 @@
 import stringWidth from 'string-width';
 
-/** Controls, line separators and the marks that reorder text: all could forge what a terminal shows. */
+/**
+ * Matches control characters, line separators and the marks that reorder text. Each could forge what a
+ * terminal shows.
+ */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const CONTROL_IN_OUTPUT = new RegExp(String.raw`(?![\t\n\r]|\x1b\[[\d;]*[mK])${UNPRINTABLE.source}`, 'gu');
 const PLAIN = /^[ -~]*$/;
@@ -10,17 +13,20 @@ function escaped(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-/** One line that a terminal shows and does not obey. */
+/** Escapes control characters and line breaks, so that a terminal shows the text and does not obey it. */
 export function harmless(text: string): string {
   return text.replace(UNPRINTABLE, escaped);
 }
 
-/** The same, keeping line breaks. Valid JSON stays valid and keeps its meaning. */
+/** Escapes control characters but keeps line breaks. Valid JSON stays valid and keeps its meaning. */
 export function harmlessLines(text: string): string {
   return text.split('\n').map(harmless).join('\n');
 }
 
-/** The same for a program's output, which keeps its tabs, its colours and the means to redraw its own line. */
+/**
+ * Escapes control characters in a program's output. Tabs, colours and the codes that redraw the current line
+ * are kept.
+ */
 export function harmlessOutput(text: string): string {
   return text.replace(CONTROL_IN_OUTPUT, escaped);
 }
@@ -44,12 +50,12 @@ export function shortened(text: string, width: number): string {
   return `${kept}…`;
 }
 
-/** `1 host`, `1,523 hosts`. */
+/** Returns a count with its noun, such as `1 host` or `1,523 hosts`. */
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** `a, b and 3 more`. */
+/** Joins the first `most` names and counts the rest, as in `a, b and 3 more`. */
 export function listed(names: readonly string[], most = Infinity, separator = ', '): string {
   const more = names.length - most;
   return names.slice(0, most).join(separator) + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');

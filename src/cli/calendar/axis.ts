@@ -18,7 +18,7 @@ export interface Range {
   readonly end: number;
 }
 
-/** A value that holds over a range. */
+/** A value that is constant over a range. */
 export interface Step extends Range {
   readonly value: number;
 }
@@ -40,7 +40,9 @@ export class Axis {
     this.columns = Math.ceil((range.end - this.origin) / this.columnSeconds);
   }
 
-  /** One value for each column: that of the steps which touch it, joined by `pick`. */
+  /**
+   * Returns a value for each column. Where several steps touch a column, `pick` chooses between their values.
+   */
   sample(steps: Iterable<Step>, initial: number, pick: (a: number, b: number) => number): number[] {
     const values: number[] = new Array(this.columns).fill(initial);
     for (const { start, end, value } of steps) {
@@ -53,12 +55,12 @@ export class Axis {
     return values;
   }
 
-  /** The line with its tick marks, and the labels that go under or over it. */
+  /** Returns the line with its tick marks, and the labels that go under or over it. */
   ruler(tick: string): { line: string; labels: string } {
     const every = this.tickSeconds();
     let [line, labels] = ['', ''];
     for (let column = 0; column < this.columns; column++) {
-      // Judged by their middles, columns keep their ticks when a clock change shifts them by an hour.
+      // A column is judged by its middle, so that it keeps its tick when a clock change shifts it by an hour.
       const middle = this.origin + Math.floor((column + 0.5) * this.columnSeconds);
       const isTick = this.period(middle, every) !== this.period(middle - this.columnSeconds, every);
       const label = isTick ? this.label(middle - this.since(middle, every), every) : '';
@@ -77,7 +79,7 @@ export class Axis {
     return ROUND_SECONDS.find(fits) ?? 16 * columnSeconds;
   }
 
-  /** How long before `time` the person's clock last showed a multiple of `seconds`. */
+  /** Returns how long before `time` the person's clock last showed a multiple of `seconds`. */
   private since(time: number, seconds: number): number {
     return this.onWall(time) - this.period(time, seconds) * seconds;
   }

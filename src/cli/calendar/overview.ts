@@ -14,7 +14,7 @@ type Slot = Calendar['slots'][number];
 
 export interface View {
   readonly range: Range;
-  /** `hosts`, or a class. */
+  /** The resource class to draw, or `hosts` for whole hosts. */
   readonly className: string;
   /** Whether to leave no row out. */
   readonly isFull: boolean;
@@ -30,7 +30,7 @@ export function rangeText({ range, clock }: View): string {
   return `From ${startText(range.start, clock)} to ${clock.withZone(range.end)}`;
 }
 
-/** The chart of one class, and under it the exact amounts from each change on. */
+/** Draws how much of one class is free over time, and under the chart a table of the exact amounts. */
 export function overview(calendar: Calendar, view: View): string[] {
   const { range, className, width, clock } = view;
   const capacity = amountIn(calendar.capacity, className);
@@ -99,20 +99,25 @@ function scaleFor({ className, capacity }: Series, lowest: number): Scale {
   return { floor: capacity - rows * perRow, rows, perRow };
 }
 
-/** In eighths of a row. A full column means all of it, and an empty one none. */
+/**
+ * Returns a column's height in eighths of a row. A column is full only if everything is free, and empty only
+ * if nothing is.
+ */
 function heightOf(free: number, capacity: number, { floor, rows, perRow }: Scale): number {
   if (free >= capacity) return rows * 8;
   return free <= 0 ? 0 : Math.min(rows * 8 - 1, Math.max(1, Math.round(((free - floor) / perRow) * 8)));
 }
 
-/** What the top of a row stands for, if that is worth writing. */
+/**
+ * Returns the amount at the top of a row, or an empty label where it would be a fraction of a counted class.
+ */
 function rowLabel({ className, capacity }: Series, { rows, perRow }: Scale, row: number): string {
   const amount = capacity - (rows - row) * perRow;
   const isWorthIt = row === rows || row === 0 || isByteClass(className) || Number.isInteger(amount);
   return isWorthIt ? amountText(className, row === rows ? capacity : Math.max(0, amount)) : '';
 }
 
-/** A column chart, at most `width` wide, in which each column shows the least that is free during it. */
+/** Draws a column chart that is at most `width` wide. Each column shows the least that is free during it. */
 export function chart(series: Series, width: number, clock: Clock): string[] {
   const { capacity, steps } = series;
   const scale = scaleFor(series, Math.min(capacity, ...steps.map(({ value }) => value)));

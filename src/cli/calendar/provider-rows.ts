@@ -8,21 +8,21 @@ import { amountIn } from '../display/values.ts';
 import { Axis, type Step } from './axis.ts';
 import { rangeText, type View } from './overview.ts';
 
-/** In rising order of which wins a column. */
+/** The marks of a provider's timeline. Where several apply to one column, the last in this list is drawn. */
 const MARKS = ['·', 'x', '░', '▄', '█', 'M'];
 const [FREE, CLOSED, LENT, PARTLY_LEASED, LEASED, MAINTAINED] = [0, 1, 2, 3, 4, 5];
 const LEGEND = '█ leased  ▄ partly leased  ░ lent to a job  · free  x not up  M maintenance';
 /** With more providers than this, those whose rows look the same share one. */
 const MOST_SINGLE_ROWS = 40;
 const NARROWEST = 16;
-/** Sums of thousandths in floating point fall a hair short. */
+/** Floating-point sums of thousandths can be slightly off, so an amount below this counts as zero. */
 const ROUNDING = 1e-6;
 
 function rangeOf({ start, end }: Block): Omit<Step, 'value'> {
   return { start: secondsOf(start), end: end === null ? Infinity : secondsOf(end) };
 }
 
-/** The stretches in which leases take all that the provider has of `classes`. */
+/** Returns the periods in which leases take all that the provider has of `classes`. */
 function fullStretches(
   leases: readonly Block[],
   { resources }: Provider,
@@ -70,7 +70,10 @@ function marksOf({ blocks }: CalendarRow, provider: Provider, className: string,
   return marks.map((mark) => MARKS[mark]).join('');
 }
 
-/** One line for each provider, or for each set of providers that look alike. */
+/**
+ * Draws a timeline for each provider. On a large site, providers whose timelines look the same share one
+ * line.
+ */
 export function providerRows(
   rows: readonly CalendarRow[],
   providers: readonly Provider[],

@@ -99,7 +99,7 @@ async function place(session: Session, request: LeaseRequest, flags: BookFlags):
     client.leases.create(body, { idempotencyKey: flags.idempotencyKey });
   if (flags.start !== undefined || request.duration === undefined) return create(request);
   const search = { request: { ...request, duration: request.duration }, create };
-  // With no offer, the refusal of the request as it stands says why.
+  // If there is no offer, the request is sent as it is, so that the server's refusal says why.
   if (flags.offer) return (await bookNumberedOffer(session, search, flags.offer)) ?? create(request);
   if (flags.yes || json || !terminal.interactive) return create(request);
   return (await bookChosenOffer(session, search)) ?? create(request);
@@ -137,7 +137,7 @@ function nextDuty({ status, renewBy }: Lease): string | null {
   return renewBy === null ? null : 'renew';
 }
 
-/** `book --repeat`: `lease` is what the other flags ask for. */
+/** Runs `book --repeat`. `lease` is the lease that the other flags ask for. */
 export async function bookSeries(
   session: Session,
   lease: LeaseRequest,
@@ -156,7 +156,7 @@ export async function bookSeries(
 
 const OFFERS_SHOWN = 5;
 
-/** A request for the earliest start, and how to send it, or one like it. */
+/** A request for the earliest start, with the function that sends a request. */
 interface Search {
   readonly request: LeaseRequest & { readonly duration: string };
   create(request: LeaseRequest): Promise<Lease>;
@@ -169,7 +169,10 @@ async function offersFor({ client }: Session, { request }: Search, limit: number
   ).items;
 }
 
-/** An offer whose start went by while the person thought it over still gets its full length. */
+/**
+ * Books an offer. If its start passed while the person was choosing, the lease starts now and keeps its full
+ * length.
+ */
 function take({ terminal }: Session, { request, create }: Search, offer: Offer): Promise<Lease> {
   const start = secondsOf(offer.start) <= terminal.now() ? 'now' : offer.start;
   return create({ ...request, start, notBefore: undefined, notAfter: undefined });
@@ -188,7 +191,7 @@ async function choose({ terminal, hint, clock }: Session, offers: readonly Offer
   }
 }
 
-/** Shows the offers and books the one that the person chooses. Null if there are none. */
+/** Shows the offers and books the one that the person chooses. Returns null if there are none. */
 export async function bookChosenOffer(session: Session, search: Search): Promise<Lease | null> {
   for (;;) {
     const offers = await offersFor(session, search, OFFERS_SHOWN);
@@ -204,7 +207,7 @@ export async function bookChosenOffer(session: Session, search: Search): Promise
   }
 }
 
-/** Books an offer by its number, from 1. Null if there are none at all. */
+/** Books an offer by its number, counted from 1. Returns null if there are no offers at all. */
 export async function bookNumberedOffer(
   session: Session,
   search: Search,

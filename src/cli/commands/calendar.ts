@@ -91,7 +91,10 @@ function nothingToDraw({ where }: CalendarFlags): string {
     : 'There is nothing to book yet. Add providers with "leasehold providers add" or "import".';
 }
 
-/** A range with more changes than one reply holds is asked for again in buckets. */
+/**
+ * Fetches the calendar. If the range has more changes than fit in one reply, it is fetched again in equal
+ * steps.
+ */
 async function calendarOf(client: Client, query: CalendarQuery, { start, end }: Range): Promise<Calendar> {
   try {
     return await client.calendar.get(query);

@@ -39,7 +39,10 @@ async function headOf(client: Client): Promise<number> {
   return (await client.projects.list({ limit: 1 })).seq;
 }
 
-/** Events are paged forwards, and most may be someone else's, so this looks ever further back. */
+/**
+ * Returns the last `count` events. The API pages only forwards, and the caller may not see most events, so
+ * each try starts further back.
+ */
 async function latest(client: Client, { type }: EventFlags, count: number): Promise<LeaseholdEvent[]> {
   const head = await headOf(client);
   for (let span = count; ; span *= 8) {
@@ -94,7 +97,7 @@ export function typeFlag(): Option {
   );
 }
 
-/** Fixed, because lines that come later must line up with those already printed. */
+/** The column widths are fixed, because later lines must line up with those already printed. */
 const WIDTHS = [6, 23, 16, 16];
 
 function alignedLine(clock: Clock, [seq = '', ...cells]: readonly string[]): string {

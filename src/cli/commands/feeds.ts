@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { Client } from '../../client/client.ts';
 import type { Feed, FeedRequest } from '../../client/index.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { flag } from '../../terminal/flags.ts';
@@ -8,7 +7,7 @@ import type { Terminal } from '../../terminal/terminal.ts';
 import { addGroup, commandsOf } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { findFeed } from '../lookup.ts';
-import { printList, type Session } from '../session.ts';
+import { createWithSecret, printList, type Session } from '../session.ts';
 
 export function addFeedsCommand(program: Command, terminal: Terminal): void {
   const description = 'see your leases in a calendar app';
@@ -56,20 +55,12 @@ async function show(session: Session, key: string): Promise<void> {
   session.print(feed, () => feedDetails(feed, session.clock));
 }
 
-/** A request that had to be repeated comes back without its address. Nobody can use that feed, so it is replaced. */
-async function createWithUrl(client: Client, request: FeedRequest): Promise<Feed & { url: string }> {
-  const { url, ...feed } = await client.feeds.create(request);
-  if (url !== undefined) return { ...feed, url };
-  await client.feeds.delete(feed.id);
-  return createWithUrl(client, request);
-}
-
 async function create({ client, print, hint }: Session, { name, project }: FeedRequest): Promise<void> {
-  const feed = await createWithUrl(client, { name, project });
+  const feed = await createWithSecret(client.feeds, { name, project }, 'url');
   hint(
     'Subscribe to this address in your calendar app. Whoever has it can read it, and it is shown only now:',
   );
-  print(feed, () => feed.url);
+  print(feed, () => feed.url ?? '');
 }
 
 async function revoke(session: Session, key: string): Promise<void> {

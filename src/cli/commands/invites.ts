@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import type { Client } from '../../client/client.ts';
 import type { Invite, InviteRequest, Role } from '../../client/index.ts';
 import { INVITE_PAGE } from '../../model/credentials.ts';
 import type { Clock } from '../../terminal/clock.ts';
@@ -13,7 +12,7 @@ import { rolesText } from '../display/user.ts';
 import { shortId } from '../display/values.ts';
 import { expiry } from '../flags/time.ts';
 import { findInvite } from '../lookup.ts';
-import { printList, type Session } from '../session.ts';
+import { createWithSecret, printList, type Session } from '../session.ts';
 import { membershipFlag } from './users.ts';
 
 interface InviteFlags extends Pick<InviteRequest, 'admin' | 'email' | 'login' | 'expires'> {
@@ -72,24 +71,20 @@ async function show(session: Session, key: string): Promise<void> {
   session.print(invite, () => inviteDetails(invite, session.clock));
 }
 
-/** A request that had to be repeated comes back without its secret. Nobody can use that invite, so it is replaced. */
-async function createWithSecret(client: Client, request: InviteRequest): Promise<[Invite, secret: string]> {
-  const { secret, ...invite } = await client.invites.create(request);
-  if (secret !== undefined) return [invite, secret];
-  await client.invites.delete(invite.id);
-  return createWithSecret(client, request);
-}
-
 async function create(session: Session, user: string, flags: InviteFlags): Promise<void> {
   const { client, clock, url, print, hint } = session;
-  const [invite, secret] = await createWithSecret(client, {
-    user,
-    projects: mapFrom(flags.project),
-    admin: flags.admin,
-    email: flags.email,
-    login: flags.login,
-    expires: expiry(flags.expires, clock),
-  });
+  const { secret = '', ...invite } = await createWithSecret(
+    client.invites,
+    {
+      user,
+      projects: mapFrom(flags.project),
+      admin: flags.admin,
+      email: flags.email,
+      login: flags.login,
+      expires: expiry(flags.expires, clock),
+    },
+    'secret',
+  );
   const link = formatInviteLink({ url, secret });
   if (!invite.newUser) hint(`${user} exists already: whoever holds the link can sign in as them.`);
   if (!invite.newUser && flags.email)
@@ -143,7 +138,10 @@ export function formatInviteLink({ url, secret }: InviteLink): string {
   return `${url}${INVITE_PAGE}#${secret}`;
 }
 
-/** Null if the text is no invite's link. Mail programs put one in angle brackets, or encode its #. */
+/**
+ * Reads an invite's link, or returns null for any other text. Mail programs may put the link in angle
+ * brackets, or encode its #.
+ */
 export function parseInviteLink(text: string): InviteLink | null {
   const [, server, secret] = LINK.exec(text.trim().replace(/^<|>$/g, '')) ?? [];
   if (server === undefined) return null;

@@ -117,7 +117,10 @@ function variable(text: string, own: Environment): [name: string, value: string]
   throw new ParseError(`${JSON.stringify(text)} is not set here; export it, or write it like SEED=7`);
 }
 
-/** A command names its files from the current folder, so it starts in the same one there. An image has its own. */
+/**
+ * Returns the folder in which the job starts. A command starts in the same path as the current folder,
+ * because it names its files from there. An image has a default of its own.
+ */
 function workdirOf({ image, workdir }: WorkFlags, currentFolder: () => string): string | undefined {
   if (image !== undefined || workdir?.startsWith('/')) return workdir;
   if (workdir === '~') return undefined;
@@ -126,7 +129,7 @@ function workdirOf({ image, workdir }: WorkFlags, currentFolder: () => string): 
   return posix.resolve(currentFolder(), workdir ?? '.');
 }
 
-/** Undefined for a job that only holds capacity. */
+/** Returns what the job is to run, or undefined for a job that only takes capacity. */
 export function workFrom(
   { terminal, command: { parent } }: Session,
   words: readonly string[],
@@ -137,7 +140,7 @@ export function workFrom(
     if (env === undefined && workdir === undefined) return undefined;
     throw usageFailure('--env and --workdir need something to run; add "-- COMMAND" or --image');
   }
-  // Otherwise one of the command's own flags would be taken for the job's.
+  // The command must come last. Otherwise one of its own flags could have been taken for a flag of the job.
   if (words.some((word, index) => parent?.args.at(index - words.length) !== word))
     throw usageFailure('Put the job’s flags first, then "--", then the command: --gpus 1 -- python train.py');
   return {

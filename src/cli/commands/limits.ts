@@ -90,7 +90,7 @@ async function show(
   print(standing, () => standingLines(standing));
 }
 
-/** A reply's bytes have no unit, and a request must give one for a small amount. */
+/** Adds the unit to amounts of bytes. A reply gives none, but a request must give one for a small amount. */
 function withUnits(amounts: Amounts): Record<string, string | number> {
   return Object.fromEntries(
     Object.entries(amounts).map(([name, amount]) => [name, isByteClass(name) ? `${amount}B` : amount]),
@@ -105,7 +105,7 @@ function requestFor({ concurrent, budget, ...rest }: Limit): LimitRequest {
   };
 }
 
-/** The list was worked out from this version of the project, so it must not land on another. */
+/** Stores the limits, unless the project has changed since the version from which the list was made. */
 async function store(session: Session, { name, version }: Project, limits: LimitRequest[]): Promise<void> {
   await session.client.projects.update(name, { limits }, { ifMatch: version });
   await show(session, name);
@@ -209,7 +209,7 @@ function scopeOf({ limit: { where, perUser, exemptWithin } }: LimitStanding): st
   return [perUser && 'per user', where && `on ${where}`, exemption].filter(Boolean).join(', ');
 }
 
-/** One limit in a line. */
+/** Describes a limit in one line. */
 export function limitText(standing: LimitStanding): string {
   return [...rulesOf(standing).map(({ text }) => text), scopeOf(standing)].filter(Boolean).join(', ');
 }

@@ -78,7 +78,10 @@ async function login(
   });
 }
 
-/** The link is spent by this, so the token is saved at once, and shown if it cannot be. */
+/**
+ * Accepts an invite and returns its token. The link works only once, so the token is saved at once, or shown
+ * if saving fails.
+ */
 async function accept(terminal: Terminal, command: Command, { url, secret }: InviteLink): Promise<string> {
   const { token = '' } = await inSession(terminal, command, { url, token: secret }, ({ client }) =>
     client.invites.accept(),
@@ -91,7 +94,7 @@ async function accept(terminal: Terminal, command: Command, { url, secret }: Inv
   return token;
 }
 
-/** A token that is piped in, or else one by the identity provider, or else one that is typed. */
+/** Returns a token from the first source that has one: piped input, the identity provider, or a prompt. */
 async function obtainToken(terminal: Terminal, command: Command, url: string): Promise<string> {
   const piped = terminal.interactive ? '' : (await terminal.readInput()).trim();
   const token = piped || (await inSession(terminal, command, { url, token: '' }, deviceLogin));
@@ -128,7 +131,7 @@ async function whoami({ client, url, print }: Session): Promise<void> {
   print({ url, ...me }, () => `${callerText(me)} at ${url}`);
 }
 
-/** What RFC 8628 adds to the interval when the issuer asks for fewer polls. */
+/** RFC 8628 adds this to the polling interval when the issuer asks for fewer polls. */
 const SLOW_DOWN_SECONDS = 5;
 
 /** Turns a refusal with one of these codes into undefined. */
@@ -154,7 +157,10 @@ async function awaitToken(session: Session, flow: DeviceFlow, code: DeviceCodeRe
   throw new Failure('unauthenticated', 'The code was not confirmed in time. Run "leasehold login" again.');
 }
 
-/** A token for whoever confirms a code in their browser, or undefined if the server does not offer that. */
+/**
+ * Signs in with a code that the person confirms in a browser. Returns the token, or undefined if the server
+ * does not offer this.
+ */
 export async function deviceLogin(session: Session): Promise<string | undefined> {
   const { terminal, url } = session;
   const flow = deviceFlow({ url, fetch: terminal.fetch });

@@ -154,7 +154,7 @@ export function maintenanceDetails(
   ]);
 }
 
-/** `leases` are the first of `count`. */
+/** Lists the leases that a window affects. There are `count` in all, and `leases` holds the first of them. */
 export function affectedLines(fate: string, count: number, leases: readonly Lease[], clock: Clock): string[] {
   if (count === 0) return [];
   const lines = table(leases, [

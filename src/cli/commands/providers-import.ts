@@ -27,7 +27,7 @@ interface Flags {
   readonly decimal?: keyof typeof DECIMAL_MARKS;
 }
 
-/** Cuts at the last `=`, since a header may hold one and a target cannot. */
+/** Reads `column=target`. It splits at the last `=`, since a header may contain one and a target cannot. */
 function mapping(text: string): Mapping {
   const at = text.lastIndexOf('=');
   if (at < 1) throw new ParseError(`${JSON.stringify(text)} is not a pair; write it like RAM=memory:GiB`);
@@ -191,7 +191,10 @@ export function describePlan({ created, changed, unchanged, unlisted }: Plan, dr
   ];
 }
 
-/** Quoted for a shell, because a header is the file's own text and the flag is meant to be pasted. */
+/**
+ * Words a suggestion as a flag to paste. The value is quoted for a shell, because it contains text from the
+ * file.
+ */
 function asFlag({ option, value }: Suggestion): string {
   if (option === 'decimal') return '--decimal point or --decimal comma';
   return `--map ${/^[\w=:./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`}`;

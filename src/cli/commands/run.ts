@@ -9,7 +9,10 @@ import type { Session } from '../session.ts';
 import { createJob, type SubmitFlags, submit, submitFlags } from './jobs-submit.ts';
 
 const CANCEL_WITHIN_MS = 10_000;
-/** A shell's code for a program that it cannot run, and the agent's for a folder that it cannot enter. */
+/**
+ * A shell exits with this code if it cannot run the program, and so does the agent if it cannot enter the
+ * folder.
+ */
 const COULD_NOT_START = 126;
 const NOTES = `No files are copied: the command starts in a folder of the same path as this one, on the host
 that it is given. Its output goes to standard output, and its exit code becomes this command's.
@@ -40,7 +43,7 @@ async function run(session: Session, words: string[], flags: RunFlags): Promise<
     throw usageFailure('Say what to run: leasehold run --gpus 1 -- python train.py');
   if (flags.detach) return submit(session, words, flags);
   const { terminal, hint } = session;
-  // Caught from before the job exists, so that an early Ctrl-C leaves none behind.
+  // Ctrl-C is caught before the job is created, so that an early one leaves no job behind.
   const interrupted = terminal.catchInterrupt();
   const job = await createJob(session, words, flags);
   hint(`Submitted ${titleOf(job)} in project ${job.project}. Ctrl-C cancels it.`);

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Client } from '../../client/client.ts';
-import type { EventType, NewSubscription, Subscription, SubscriptionRequest } from '../../client/index.ts';
+import type { EventType, Subscription, SubscriptionRequest } from '../../client/index.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { flag, whereFlag } from '../../terminal/flags.ts';
 import { type Column, fields } from '../../terminal/output.ts';
@@ -9,7 +8,7 @@ import { counted } from '../../terminal/text.ts';
 import { addGroup, commandsOf } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { findSubscription } from '../lookup.ts';
-import { printList, type Session } from '../session.ts';
+import { createWithSecret, printList, type Session } from '../session.ts';
 import { typeFlag } from './events.ts';
 
 interface SubscriptionFlags extends Pick<SubscriptionRequest, 'where' | 'name' | 'project'> {
@@ -76,21 +75,17 @@ async function show(session: Session, key: string): Promise<void> {
   session.print(subscription, () => subscriptionDetails(subscription, session.clock));
 }
 
-/** A request that had to be repeated comes back without its secret. Nobody could check its deliveries, so it is replaced. */
-async function createWithSecret(client: Client, request: SubscriptionRequest): Promise<NewSubscription> {
-  const subscription = await client.subscriptions.create(request);
-  if (subscription.secret !== undefined) return subscription;
-  await client.subscriptions.delete(subscription.id);
-  return createWithSecret(client, request);
-}
-
 async function create(
   { client, print, hint }: Session,
   url: string,
   flags: SubscriptionFlags,
 ): Promise<void> {
   const { type: types, where, name, project } = flags;
-  const subscription = await createWithSecret(client, { url, types, where, name, project });
+  const subscription = await createWithSecret(
+    client.subscriptions,
+    { url, types, where, name, project },
+    'secret',
+  );
   hint(`Subscription ${titleOf(subscription)} posts to ${subscription.url}. Its secret is shown only now:`);
   print(subscription, () => subscription.secret ?? '');
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Client } from '../../client/client.ts';
-import type { NewToken, Token, TokenRequest } from '../../client/index.ts';
+import type { Token, TokenRequest } from '../../client/index.ts';
 import { ROLES } from '../../model/people.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { flag, once, oneOf } from '../../terminal/flags.ts';
@@ -10,7 +9,7 @@ import { addGroup, commandsOf } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { expiry } from '../flags/time.ts';
 import { findToken } from '../lookup.ts';
-import { printList, type Session } from '../session.ts';
+import { createWithSecret, printList, type Session } from '../session.ts';
 
 type TokenFlags = Omit<TokenRequest, 'timeZone'>;
 
@@ -76,25 +75,21 @@ async function show(session: Session, key: string): Promise<void> {
   session.print(token, () => tokenDetails(token, session.clock));
 }
 
-/** A request that had to be repeated comes back without its secret. Nobody can use that token, so it is replaced. */
-async function createWithSecret(client: Client, request: TokenRequest): Promise<NewToken> {
-  const token = await client.tokens.create(request);
-  if (token.token !== undefined) return token;
-  await client.tokens.delete(token.id);
-  return createWithSecret(client, request);
-}
-
 async function create({ client, clock, print, hint }: Session, flags: TokenFlags): Promise<void> {
   const { user, project, driver, name } = flags;
   const role = flags.role ?? (driver ? 'driver' : project === undefined ? undefined : 'member');
-  const token = await createWithSecret(client, {
-    user,
-    project,
-    role,
-    driver,
-    name,
-    expires: expiry(flags.expires, clock),
-  });
+  const token = await createWithSecret(
+    client.tokens,
+    {
+      user,
+      project,
+      role,
+      driver,
+      name,
+      expires: expiry(flags.expires, clock),
+    },
+    'token',
+  );
   const until = token.expires === null ? '' : `, until ${clock.withZone(token.expires)}`;
   hint(`Token ${titleOf(token)} acts as ${subjectText(token)}${until}. Its secret is shown only now:`);
   print(token, () => token.token ?? '');

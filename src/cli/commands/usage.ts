@@ -50,7 +50,7 @@ export function addUsageCommand(program: Command, terminal: Terminal): void {
   });
 }
 
-/** One item for each value of the keys. Only those keys of it, and its sums, mean anything. */
+/** Sums the items that agree on `keys`. In each result, only those keys and the sums are meaningful. */
 function summed(items: readonly UsageItem[], keys: readonly Key[]): UsageItem[] {
   const groups = groupBy(items, (item) => keys.map((key) => item[key] ?? '').join('\0'));
   return [...groups]
@@ -96,11 +96,11 @@ async function report({ client, clock, json, print }: Session, flags: UsageFlags
 
 const MONTH = /^[12]\d{3}-(?:0[1-9]|1[0-2])$/;
 
-/** A stretch of time to report on. */
+/** The flags that choose the period of the report. */
 export interface PeriodFlags {
   readonly from?: string;
   readonly to?: string;
-  /** In seconds. */
+  /** The length of the period, in seconds. */
   readonly last?: number;
   readonly month?: string;
 }

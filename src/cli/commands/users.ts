@@ -160,7 +160,7 @@ export function membershipFlag(): Option {
   );
 }
 
-/** An issuer's URL has no fragment, so the first # ends it. */
+/** Reads `ISSUER#SUBJECT`. An issuer's URL has no fragment, so the first # ends it. */
 export function identityOf(text: string): EditFlags['identity'] {
   const [, issuer, subject] = /^([^#]+)#(.+)$/.exec(text) ?? [];
   if (issuer && subject) return { issuer, subject };

@@ -23,7 +23,10 @@ export function offerLines(offers: readonly Offer[], clock: Clock): string[] {
   ]);
 }
 
-/** The providers that each filter dropped, those that came nearest first, with its commonest reasons. */
+/**
+ * Returns a table of how many providers each filter rejected, with its most common reasons. The last filter
+ * comes first, since its providers came nearest to fitting.
+ */
 export function rejectionLines(
   { rejected, rejectedBy }: ReservationForecast,
   clock: Clock,

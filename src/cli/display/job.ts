@@ -56,7 +56,7 @@ function workFields({ command, image, workdir, env = {} }: Job): Field[] {
   ];
 }
 
-/** What a command that changed a job prints. */
+/** Returns the lines that a command prints after it has changed a job. */
 export function jobReport(verb: string, job: Job, clock: Clock): string[] {
   return [
     `${verb} ${titleOf(job)} in project ${job.project}. It is ${job.status}.`,

@@ -5,7 +5,7 @@ import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { counted, listed } from '../../terminal/text.ts';
 import type { Session } from '../session.ts';
 
-/** Each takes a request, and the table of copies marks them all. */
+/** The most providers to explain, since each costs a request. */
 const MOST_EXPLAINED = 10;
 
 function causeOn(
@@ -32,7 +32,7 @@ function causeOn(
   return causes.join(', and ') || 'no longer has all that was booked';
 }
 
-/** What is wrong with each provider on which a lease is broken. */
+/** Says what is wrong with each provider on which the lease has a broken allocation. */
 export async function damageTo({ client, clock }: Session, lease: Lease): Promise<string[]> {
   const broken = lease.reservations.flatMap(({ allocations }) => allocations.filter((each) => each.broken));
   const windows = (await collect(client.maintenance.all())).filter(
@@ -65,7 +65,7 @@ function driverLines(providers: readonly Provider[], awaited: string): string[] 
   );
 }
 
-/** What a lease that is `starting` or `ending` waits for. */
+/** Says what a lease that is `starting` or `ending` waits for. */
 export async function waitsOf({ client, clock }: Session, lease: Lease): Promise<string[]> {
   const { status, readyAt, reservations } = lease;
   if (status !== 'starting' && status !== 'ending') return [];

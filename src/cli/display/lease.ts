@@ -8,7 +8,7 @@ import { leaseOptionLines } from '../flags/lease-options.ts';
 import { grantedCount, reservationLines } from './reservation.ts';
 import { demandText, durationText, labelsText, shortId, titleOf } from './values.ts';
 
-/** After a change, a few providers say enough. `show` names them all. */
+/** The report of a change names only this many providers. `show` names them all. */
 const PLACES_IN_BRIEF = 4;
 const WIDEST_CELL = 48;
 
@@ -53,7 +53,10 @@ function timeFields(lease: Lease, clock: Clock): Field[] {
   ];
 }
 
-/** What a command that changed a lease prints: `Booked pretrain (3f9c2a1b) …`. */
+/**
+ * Returns the lines that a command prints after it has changed a lease, such as `Booked pretrain (3f9c2a1b)
+ * …`.
+ */
 export function leaseReport(verb: string, lease: Lease, clock: Clock): string[] {
   return [
     `${verb} ${titleOf(lease)} in project ${lease.project}. It is ${statusText(lease)}.`,

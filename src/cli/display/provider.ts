@@ -43,7 +43,7 @@ export function providerColumns(providers: readonly Provider[]): Column<Provider
   ];
 }
 
-/** `1,523 hosts, 1 pool: 125,514 cpu, 6,212 gpu`. */
+/** Sums the providers up, as in `1,523 hosts, 1 pool: 125,514 cpu, 6,212 gpu`. */
 export function providerTotals(providers: readonly Provider[]): string {
   const kinds = [...new Set(providers.map(({ kind }) => kind))]
     .sort()
@@ -55,7 +55,7 @@ export function providerTotals(providers: readonly Provider[]): string {
   return [kinds.join(', '), totals.join(', ')].filter(Boolean).join(': ');
 }
 
-/** A line for each driver that has left providers unreachable. */
+/** Returns a line for each driver that has unreachable providers. */
 export function silentDrivers(providers: readonly Provider[]): string[] {
   const unreachable = providers.filter(({ status }) => status === 'unreachable');
   return Array.from(

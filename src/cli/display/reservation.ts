@@ -5,16 +5,16 @@ import { aligned, type Column, table } from '../../terminal/output.ts';
 import { counted, listed } from '../../terminal/text.ts';
 import { amountsText, cellText, demandText, itemsText, placesText } from './values.ts';
 
-/** Of items, users and providers. The table of copies names them all. */
+/** The most items, users or providers that a reservation's line names. The table of copies names them all. */
 const MOST_NAMES = 4;
 const ITEMS_IN_BRIEF = 8;
 
 interface Copy extends Allocation {
-  /** Of its reservation, from 1. */
+  /** The number of its reservation, counted from 1. */
   readonly number: number;
 }
 
-/** As --reserve takes it: `4 hosts where gpu>=8 apart rack standby`. */
+/** Writes a reservation as --reserve takes it, such as `4 hosts where gpu>=8 apart rack standby`. */
 function reservationText(reservation: Reservation): string {
   const { minCount, prefer, avoid, together, apart, group, numa, standby, pinned, items, assignTo } =
     reservation;
@@ -64,7 +64,10 @@ function copyColumns(mostItems: number, isBag: boolean): Column<Copy>[] {
   ];
 }
 
-/** A line for each copy, broken ones first, if that tells more than the names of their providers. */
+/**
+ * Returns a table of the copies, broken ones first. It is empty if it would say no more than the names of
+ * their providers.
+ */
 export function copyLines(groups: readonly (readonly Allocation[])[], most: number): string[] {
   const copies = groups.flatMap((group, index) => group.map((copy) => ({ ...copy, number: index + 1 })));
   if (!copies.some(({ items, numa, user, role, broken }) => items ?? numa ?? user ?? role ?? broken))
@@ -78,9 +81,12 @@ export function copyLines(groups: readonly (readonly Allocation[])[], most: numb
   ];
 }
 
-/** Cut short after `most` providers of a reservation, and as many copies in all. */
+/**
+ * Returns the tables of reservations and of their copies. `most` limits the providers of each reservation,
+ * and the copies in all.
+ */
 export function reservationLines(reservations: readonly Reservation[], most: number): string[] {
-  // That a whole host comes with all its items is no news, in brief.
+  // A brief report leaves out the items of a whole host, since it always comes with all of them.
   const groups = reservations.map(({ resources, allocations }) =>
     resources || most === Infinity ? allocations : allocations.map((copy) => ({ ...copy, items: undefined })),
   );

@@ -6,7 +6,7 @@ import { counted, shortened } from '../../terminal/text.ts';
 import { leaseColumns } from './lease.ts';
 import { labelsText, shortId, titleOf } from './values.ts';
 
-/** After a change, the next few say enough. `show` lists them all. */
+/** The report of a change lists only this many leases. `show` lists them all. */
 const ROWS_IN_BRIEF = 10;
 const WIDEST_CELL = 48;
 

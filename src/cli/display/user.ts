@@ -12,7 +12,7 @@ function rightsText({ admin, projects }: Roles): string {
   return [admin && 'administrator', rolesText(projects)].filter(Boolean).join(', ') || 'in no project';
 }
 
-/** `ada (administrator, lead of vision)`. */
+/** Names the caller and their roles, such as `ada (administrator, lead of vision)`. */
 export function callerText(me: Me): string {
   return `${me.actor} (${rightsText(me)})`;
 }

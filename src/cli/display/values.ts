@@ -17,14 +17,14 @@ export function shortId(id: string): string {
   return id.slice(0, SHORT_ID_LENGTH);
 }
 
-/** `pretrain (3f9c2a1b)`, or the short id alone. */
+/** Returns a name and short id such as `pretrain (3f9c2a1b)`, or the short id alone if there is no name. */
 export function titleOf({ id, name }: Named): string {
   return name === null ? shortId(id) : `${name} (${shortId(id)})`;
 }
 
 const USUAL_CLASSES = ['hosts', 'cpu', 'memory', 'gpu'];
 
-/** Plain numbers by class, as replies hold them. */
+/** Amounts by resource class, as plain numbers, the way the API's replies give them. */
 export type Amounts = Readonly<Record<string, number>>;
 
 interface Demand {
@@ -38,7 +38,7 @@ export function amountIn(amounts: Amounts, className: string): number {
   return Object.hasOwn(amounts, className) ? (amounts[className] ?? 0) : 0;
 }
 
-/** Every class in any of the maps: the usual ones, then the rest by name. */
+/** Returns every class in any of the maps: first the usual ones, then the rest by name. */
 export function classesIn(maps: readonly Amounts[]): string[] {
   const names = new Set(maps.flatMap((amounts) => Object.keys(amounts)));
   return [
@@ -63,20 +63,20 @@ export function labelsText(labels: Labels): string {
     .join(',');
 }
 
-/** Nothing for a duration that is absent or zero. */
+/** Formats an ISO 8601 duration. The text is empty if the duration is absent or zero. */
 export function durationText(iso: string | null): string {
   const seconds = iso === null ? 0 : parseDuration(iso);
   return seconds === 0 ? '' : formatDuration(seconds);
 }
 
-/** As --reserve takes it: `2 hosts where model=H100`, `4 x cpu=8,memory=32Gi`. */
+/** Writes a demand as --reserve takes it, such as `2 hosts where model=H100` or `4 x cpu=8,memory=32Gi`. */
 export function demandText({ count, resources, proportional, where }: Demand): string {
   const copies = count === 1 ? '' : `${count} x `;
   const what = resources ? copies + amountsText(resources) : counted(count, 'host');
   return [what, proportional && 'proportional', where && `where ${where}`].filter(Boolean).join(' ');
 }
 
-/** `gpu1 (x2), gpu2`, cut short after `most` providers. */
+/** Names the first `most` providers of the allocations, as in `gpu1 (x2), gpu2`. */
 export function placesText(allocations: readonly Allocation[], most: number): string {
   const places = [...groupBy(allocations, ({ provider }) => provider)].map(([provider, { length }]) =>
     length === 1 ? provider : `${provider} (x${length})`,
@@ -84,19 +84,19 @@ export function placesText(allocations: readonly Allocation[], most: number): st
   return listed(places, most);
 }
 
-/** Resource-hours, to a hundredth. */
+/** Formats resource-hours to two decimals. */
 export function hoursText(className: string, hours: number): string {
   return amountText(className, Number(hours.toFixed(2)));
 }
 
-/** `gpu=0,1 ip=203.0.113.7`, each class cut short after `most` names. */
+/** Writes items such as `gpu=0,1 ip=203.0.113.7`, with at most `most` names for each class. */
 export function itemsText(items: Items = {}, most = Infinity): string {
   return Object.entries(items)
     .map(([className, names]) => `${className}=${listed(names, most, ',')}`)
     .join(' ');
 }
 
-/** As --numa takes it: `0-15,32-47:256Gi`. */
+/** Writes a NUMA cell as --numa takes it, such as `0-15,32-47:256Gi`. */
 export function cellText({
   cpus,
   memory,

@@ -15,7 +15,7 @@ import {
 
 type LabelFlags = readonly [key: string, value: LabelValue][];
 
-/** The flags that leases and jobs share, when one is made. */
+/** The flags for creating a holding, which is a lease or a job. */
 export interface HoldingFlags {
   readonly name?: string;
   readonly project?: string;

@@ -47,7 +47,7 @@ export function repeatFlags(): Option[] {
   ];
 }
 
-/** Whether a series is asked for. Its other flags mean nothing without --repeat. */
+/** Says whether the flags ask for a series, and refuses the other flags of a series without --repeat. */
 export function isRepeated({ repeat, times, repeatUntil, skipConflicts }: RepeatFlags): boolean {
   if (repeat !== undefined) return true;
   if ((times ?? repeatUntil ?? skipConflicts) === undefined) return false;

@@ -43,7 +43,10 @@ export function reservationEditFlags(): Option[] {
   ];
 }
 
-/** GPUs bring their share when they are first asked for. After that, only a flag changes it. */
+/**
+ * Returns the change to `proportional`. It is switched on by default only when GPUs are first asked for;
+ * after that, only a flag changes it.
+ */
 function shareChange(stored: Reservation | undefined, flags: ReservationEditFlags): ReservationPatchRequest {
   if (flags.whole) return { resources: null, proportional: null, items: null };
   if (flags.exact) return { proportional: null };
@@ -60,7 +63,10 @@ function changeTo(stored: Reservation | undefined, flags: ReservationEditFlags):
   return { ...given, ...shareChange(stored, flags), ...Object.fromEntries(unset) };
 }
 
-/** The change that the plain flags make to one reservation, then those that --reserve adds. */
+/**
+ * Returns the change that the plain flags make to one reservation, followed by the reservations that
+ * --reserve adds.
+ */
 export function changedReservations(lease: Lease, flags: ReservationEditFlags): ReservationPatchRequest[] {
   const { length } = lease.reservations;
   const stored = lease.reservations[(flags.reservation ?? (length === 1 ? 1 : 0)) - 1];

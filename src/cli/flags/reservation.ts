@@ -30,7 +30,10 @@ export function demandFlags(): Option[] {
   ];
 }
 
-/** A GPU is of little use without cores and memory, so it brings its share of those that are not named. */
+/**
+ * Says whether the request is proportional by default. A GPU is of little use without cores and memory, so it
+ * brings its share of whichever is not named.
+ */
 function bringsShare(flags: ReservationFlags): boolean {
   const amounts = new Map(resourceEntries(flags).map(([name, text]) => [name, parseAmount(name, text)]));
   const hasGpus = amounts.has(GPU) ? amounts.get(GPU) !== 0 : flags.items?.some(([name]) => name === GPU);
@@ -72,7 +75,7 @@ export interface ShareFlags {
   readonly exact?: boolean;
 }
 
-/** How a reservation is to be placed. */
+/** The flags that say how a reservation is placed. */
 export interface TermFlags {
   readonly minCount?: number;
   readonly prefer?: string;

@@ -8,9 +8,12 @@ import { demandFlags, type ReservationFlags, reservationFrom, shareFlags, termFl
 
 const LONGEST_SPEC = 16_384;
 const HEAD = /^(?:(?<count>\d+)\s*(?:[x×]\s+|[x×]$|\s|$))?\s*(?<what>.*)$/is;
-/** Quotes and parentheses keep their spaces. */
+/** Matches one word. Spaces inside quotes or parentheses do not end it. */
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\([^()]*\)|\S)+/g;
-/** After one of these, the next word is still part of a selector or a list, whatever it spells. */
+/**
+ * After a word that ends like this, the next word continues a selector or a list, even if it spells a flag's
+ * name.
+ */
 const UNFINISHED = /[,=<>!]$/;
 
 export const BAG_NOTES = `In --reserve, the amounts may be followed by where, exact, proportional and any
@@ -34,7 +37,10 @@ export function bagFlags(): Option[] {
   return [...demandFlags(), reserve, ...termFlags()];
 }
 
-/** The plain flags describe the first reservation, and each --reserve another. With neither, it is one host. */
+/**
+ * Returns the reservations that the flags ask for. The plain flags describe the first, and each --reserve
+ * adds another. With neither, the request is for one host.
+ */
 export function reservationsFrom(flags: BagFlags): readonly ReservationRequest[] {
   const first = reservationFrom(flags);
   if (!flags.reserve) return [first];
@@ -45,7 +51,7 @@ export function reservationsFrom(flags: BagFlags): readonly ReservationRequest[]
   );
 }
 
-/** Cuts a spec before each word that names a flag. */
+/** Splits the text of a --reserve before each word that names a flag. */
 function clausesOf(text: string): { head: string; clauses: Clause[] } {
   const options = [flag('--where <selector>', '', selector), ...shareFlags(), ...termFlags()];
   const [head, clauses]: [string[], Clause[]] = [[], []];
@@ -60,7 +66,7 @@ function clausesOf(text: string): { head: string; clauses: Clause[] } {
   return { head: head.join(' '), clauses };
 }
 
-/** Each clause is read by the flag of the same name. */
+/** Reads each clause with the parser of the flag of the same name. */
 function flagsIn(clauses: readonly Clause[]): ReservationFlags {
   const values: Record<string, unknown> = {};
   for (const { option, words } of clauses) {

@@ -17,7 +17,9 @@ export function items(text: string): ItemEntry {
   return [className, expandHostRanges(names, BOUNDS.itemsPerClass)];
 }
 
-/** A map for a request, or nothing if there are no entries. Those of one class add up. */
+/**
+ * Turns entries into a map for a request, joining those of one class. Returns undefined if there are none.
+ */
 export function itemsFrom(entries: readonly ItemEntry[] = []): Record<string, string[]> | undefined {
   const byClass = [...groupBy(entries, ([className]) => className)];
   if (byClass.length === 0) return undefined;

@@ -6,7 +6,10 @@ import type { Terminal } from '../../terminal/terminal.ts';
 const PUBLIC_KEY = /^(?:ssh|ecdsa|sk)-\S+\s+\S/;
 const MOST_BYTES = 2 ** 20;
 
-/** Each of `given` is a public key or a file of them. Anything else, a private key above all, is never sent. */
+/**
+ * Returns the public keys in `given`, each of which is a key or a file of keys. Anything else is refused, so
+ * a private key is never sent.
+ */
 export async function readKeys(terminal: Terminal, given: readonly string[] = []): Promise<string[]> {
   const keys = await Promise.all(
     given.map((text) => (PUBLIC_KEY.test(text.trim()) ? [text.trim()] : keysIn(terminal, text))),
@@ -14,7 +17,7 @@ export async function readKeys(terminal: Terminal, given: readonly string[] = []
   return [...new Set(keys.flat())];
 }
 
-/** Empty for a file that is not text, or is too long to be one of keys. */
+/** Returns a file's text. The text is empty if the file is binary, or too long to be a list of keys. */
 async function textIn(terminal: Terminal, path: string): Promise<string> {
   // The error would quote the path, which may be a private key that was pasted in its place.
   const bytes = await readInputFile(terminal, path, MOST_BYTES).catch(() => {
@@ -38,7 +41,7 @@ async function keysIn(terminal: Terminal, path: string): Promise<string[]> {
   throw usageFailure(`--ssh-key: ${path} is not a list of public keys; name the file that ends in .pub`);
 }
 
-/** The whole list as the flags leave it, or nothing if they do not touch it. */
+/** Returns a user's keys after the additions and removals, or undefined if there are none of either. */
 export async function changedKeys(
   terminal: Terminal,
   stored: readonly string[],

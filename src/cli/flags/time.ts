@@ -19,11 +19,11 @@ export const TIME_NOTES = `Times are in your zone: now, 9am, "tomorrow 9:00", "f
 
 interface TypedTime {
   readonly seconds: number;
-  /** As the API takes it. */
+  /** The time as the API takes it. */
   readonly text: string;
 }
 
-/** Reads the time that a flag gave, if it gave one. An end passes the `start` that it follows. */
+/** Reads the time that a flag gave, if it gave one. To read an end, pass the `start` that it follows. */
 export function timeOf(flag: string, text: string, clock: Clock, start?: number): TypedTime;
 export function timeOf(
   flag: string,
@@ -63,8 +63,11 @@ const DAYS_FROM_TODAY = new Map([
 ]);
 
 /**
- * Reads a time as people type it, in the clock's zone. An end passes its `start`: a time of day or a weekday
- * is then the first one after the start, and `+2h` counts from it. "Now" is left for the server's clock.
+ * Reads a time as people type it, in the clock's zone. "now" is kept as it is, for the server's clock to
+ * resolve.
+ * To read an end, pass its `start`. Then:
+ * - a time of day or a weekday means the first one after the start;
+ * - `+2h` counts from the start.
  */
 export function parseTypedTime(text: string, clock: Clock, start?: number): Moment {
   const words = text.trim().replace(/,? +/g, ' ');
@@ -77,7 +80,7 @@ export function parseTypedTime(text: string, clock: Clock, start?: number): Mome
   );
 }
 
-/** `9am` or `14:30`, as the API takes it. */
+/** Reads a time of day such as `9am` or `14:30`, and returns it as the API takes it. */
 export function parseTimeOfDay(text: string): string {
   const words = text.trim().toLowerCase();
   const match = TIME_OF_DAY.exec(words);
@@ -120,7 +123,7 @@ function byWallClock(words: string, clock: Clock, start: number | undefined): nu
     : date.toZonedDateTime(clock.timeZone).epochMilliseconds / 1000;
 }
 
-/** Null for a time that no clock shows, and for a bare `9`, which could be morning or evening. */
+/** Returns null for an impossible time, and for a bare `9`, which could be morning or evening. */
 function timeOfDay([, hours, minutes, seconds, half, noon]: RegExpExecArray): Temporal.PlainTime | null {
   if (noon) return new Temporal.PlainTime(12);
   const [hour, minute, second] = [Number(hours), Number(minutes ?? 0), Number(seconds ?? 0)];
@@ -149,7 +152,9 @@ function calendarDate(year: number, month: number, day: number): Temporal.PlainD
   }
 }
 
-/** The first date, on that weekday if one is named, on which `time` comes later than `after`. */
+/**
+ * Returns the first date on which `time` is later than `after`. If a weekday is named, the date falls on it.
+ */
 function nextDate(
   weekday: string,
   time: Temporal.PlainTime | undefined,
@@ -162,7 +167,7 @@ function nextDate(
   return wanted === 0 ? null : first.add({ days: (wanted - first.dayOfWeek + 7) % 7 });
 }
 
-/** From 1 for Monday; 0 for any other word. */
+/** Returns 1 for Monday up to 7 for Sunday, and 0 for a word that is not a weekday. */
 function dayOfWeek(word: string): number {
   return WEEKDAYS.findIndex((name) => word.length >= 3 && name.toLowerCase().startsWith(word)) + 1;
 }

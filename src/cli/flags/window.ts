@@ -43,7 +43,10 @@ export function searchFrom(flags: SearchFlags, clock: Clock): SearchFlags {
   return { notBefore: notBefore?.text, notAfter: notAfter?.text };
 }
 
-/** The window of a new lease. Without --start, it is `earliest` if a search is bounded, and otherwise `usualStart`. */
+/**
+ * Returns the window of a new lease. Without --start, the start is `earliest` if --not-before or --not-after
+ * is given, and otherwise `usualStart`.
+ */
 export function windowFrom(
   flags: WindowFlags & SearchFlags & { readonly renewWithin?: string },
   clock: Clock,

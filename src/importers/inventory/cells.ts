@@ -12,7 +12,9 @@ import { type Cell, type Table, tidy } from '../tables/table.ts';
 import { amountUnit, durationUnit } from './roles.ts';
 
 const NONE = /^(?:[-–—]*|n\/?a|none|null|nil|no)$/i;
-/** Nobody writes three decimals of these, so `262,144` MiB is a whole number. */
+/**
+ * Matches the units that nobody writes with three decimals, so that `262,144` MiB is read as a whole number.
+ */
 const FINE_UNIT = /^(?:m|(?:[KM]i?)?B)$/;
 /** Below this, a number with no unit could as well be a real host's memory in KiB or MiB. */
 const SMALLEST_BARE_BYTES = 2 ** 32;
@@ -20,7 +22,7 @@ const SMALLEST_BARE_BYTES = 2 ** 32;
 /** How a file writes its numbers. */
 export interface Notation {
   readonly format: Table['format'];
-  /** As the person said, or as the file's own cells prove. */
+  /** The mark that the person chose, or that the file's own cells prove. */
   readonly decimalMark: DecimalMark | undefined;
 }
 
@@ -34,7 +36,7 @@ export function saysNone(text: string): boolean {
   return NONE.test(text);
 }
 
-/** What `1,024` or `1.024` most plainly means when nothing else in the file tells. */
+/** Returns the most likely decimal mark for `1,024` or `1.024`, when nothing else in the file shows it. */
 function likelyMark(text: string, unit: string, format: Table['format']): DecimalMark | undefined {
   if (!FINE_UNIT.test(unit)) {
     return text.includes('.') && /^(?:comma|JSON)/.test(format) ? '.' : undefined;
@@ -69,7 +71,7 @@ function checkBareBytes(digits: string, { header, key }: AmountColumn): void {
   );
 }
 
-/** A cell's amount in its integer form, or 0 for none. A unit in the cell comes before the column's. */
+/** Returns a cell's amount in integer form, or 0 for none. A unit in the cell overrides the column's unit. */
 export function readAmount(cell: Cell, column: AmountColumn, notation: Notation): number {
   const text = tidy(String(cell));
   if (saysNone(text)) return 0;
@@ -148,7 +150,7 @@ function parsedList(text: string, remedy: string): unknown[] {
   throw new ParseError(`${quote(text)} is not a list; ${remedy}`);
 }
 
-/** Names with commas between them, or a JSON list. Null is none. */
+/** Reads item names from a comma-separated or JSON list. Returns null if there are none. */
 export function readItems(text: string): string[] | null {
   if (text === '' || text === '-') return null;
   const remedy = 'write names like a,b or ["a", "b"]';

@@ -16,7 +16,9 @@ export interface Column {
   readonly cells: readonly Cell[];
 }
 
-/** A person's word on one column, which is named by its header or its position from 1. */
+/**
+ * A person's choice of how to read one column. The column is named by its header, or by its position from 1.
+ */
 export interface Mapping {
   readonly column: string;
   readonly target: string;
@@ -47,7 +49,10 @@ function rolesByHand(table: Table, mappings: readonly Mapping[]): Map<number, Ro
   return roles;
 }
 
-/** Whether a column holds nothing of the providers: a spare one, row numbers, or a listing's `version` and `owned`. */
+/**
+ * Says whether a column has no data about providers: it is empty, numbers the rows, or is the `version` or
+ * `owned` of an API listing.
+ */
 function isFiller(header: string, cells: readonly Cell[], table: Table): boolean {
   if (header === 'version' || header === 'owned')
     return table.format.startsWith('JSON') && table.headers.includes('reclaimMargin');
@@ -57,7 +62,10 @@ function isFiller(header: string, cells: readonly Cell[], table: Table): boolean
   );
 }
 
-/** Outside the API's own lists of cells, a column called `numa` holds a count or a yes, which is a label. */
+/**
+ * Guesses a column's role from its header and cells. A `numa` column is a label, such as a count, unless it
+ * has the API's lists of cells.
+ */
 function roleOf(header: string, cells: readonly Cell[], table: Table): Role {
   if (isFiller(header, cells, table)) return IGNORE;
   // In a spreadsheet, an owner is more often a person to ask than a project.
@@ -82,14 +90,20 @@ function outranks(rival: Column, column: Column): boolean {
   return column.role.as === 'class' && hasAmounts(rival) && !hasAmounts(column);
 }
 
-/** Makes a label of a column that lost its role, under a key that the name or the class does not hide. */
+/**
+ * Turns a column that lost its role into a label. The key gets a suffix if selectors would take it for the
+ * name or the class.
+ */
 function demote(column: Column): Column {
   const isHidden = column.header.toLowerCase() === targetOf(column.role);
   const suffix = column.role.as === 'class' && !hasAmounts(column) ? '_model' : '_label';
   return { ...column, role: labelRole(isHidden ? column.header + suffix : column.header) };
 }
 
-/** Gives each column its one role. Where two want the same, the plainly better wins, or else it is a problem. */
+/**
+ * Gives each column one role. If two columns have the same role, the clearly better one keeps it; with no
+ * clear winner, the file is refused.
+ */
 export function readColumns(table: Table, mappings: readonly Mapping[]): Column[] {
   const byHand = rolesByHand(table, mappings);
   const guessed = table.headers.map((header, index): Column => {
@@ -157,7 +171,7 @@ function* excesses(columns: readonly Column[], { rows }: Table): Iterable<Proble
   }
 }
 
-/** Throws unless there is a name, and each other column fills in something valid that no other does. */
+/** Throws unless one column has the names, every key is valid, and no two columns fill the same field. */
 export function checkColumns(columns: readonly Column[], table: Table): void {
   const problems = new Problems();
   for (const check of [missingName, badKeys, clashes, excesses]) {

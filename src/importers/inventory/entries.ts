@@ -22,7 +22,10 @@ import {
 } from './cells.ts';
 import type { Column } from './columns.ts';
 
-/** Text stays text, but a decimal comma becomes a point so that selectors can compare the number. */
+/**
+ * Reads a label. Text stays text, but a decimal comma becomes a point so that selectors can compare the
+ * number.
+ */
 function readLabel(cell: LabelValue, { format, decimalMark }: Notation): LabelValue | null {
   if (cell === '') return null;
   if (String(cell).length > BOUNDS.textLength) {
@@ -96,7 +99,10 @@ function namesIn(cell: Cell): string[] {
   return expandHostRanges(text, BOUNDS.providersPerRequest);
 }
 
-/** Host names ignore case, so two that differ only in case are one repeated. */
+/**
+ * Records where each name is, and refuses a repeated or invalid one. Host names ignore case, so `N1` repeats
+ * `n1`.
+ */
 function claim(names: readonly string[], place: string, placeByName: Map<string, string>): void {
   for (const name of names) {
     const earlier = placeByName.get(name.toLowerCase());
@@ -107,7 +113,7 @@ function claim(names: readonly string[], place: string, placeByName: Map<string,
   }
 }
 
-/** One entry for each name, or an ImportError that tells of every cell that is wrong. */
+/** Returns an entry for each name, or throws an ImportError that lists the wrong cells. */
 export function readEntries(rows: readonly Row[], columns: readonly Column[], notation: Notation): Entry[] {
   const nameIndex = columns.findIndex(({ role }) => role.as === 'name');
   const column = columns[nameIndex]?.header ?? '';

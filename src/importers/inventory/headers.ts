@@ -1,7 +1,10 @@
 import { isEmpty, type Table } from '../tables/table.ts';
 import { amountUnit, durationUnit, labelRole, type Role } from './roles.ts';
 
-/** Headers for a provider's name, surest first. Beside `hostname`, `sn` is a serial number. */
+/**
+ * The headers that can mean a provider's name, most certain first. For example, `sn` is a serial number if
+ * there is also a `hostname`.
+ */
 const NAMES = [
   /^(?:(?:host|node|server|machine|provider|computer)?names?|hosts?|nodes?|(?:host|node)list|provider)$/,
   /^(?:fqdn|servers?|machines?|computer|(?:host|node|machine|server)id)$/,
@@ -28,7 +31,7 @@ const FIXED = new Map<string, Role>([
   ['realmemory', { as: 'class', key: 'memory', unit: 'MiB' }],
 ]);
 
-/** Objects that only group a record's fields, so that `hardware.cpus` means `cpus`. */
+/** Matches a prefix that only groups a record's fields, so that `hardware.cpus` means `cpus`. */
 const GROUP = /^(?:hardware|hw|specs?|capacity)\./i;
 
 function squeeze(header: string): string {
@@ -54,7 +57,10 @@ function durationRole(word: string): Role | undefined {
   return { as: field === 'cleaning' ? 'cleaningTime' : 'reclaimMargin', unit };
 }
 
-/** The API's own fields. Their keys stay as they are, so that a listing reads back unchanged. */
+/**
+ * Returns the role of a field of the API's own listing. Its key is kept as it is, so that a listing reads
+ * back unchanged.
+ */
 function nestedRole(header: string): Role | undefined {
   if (header === 'numa' || header === 'attachedTo' || header === 'openWithin' || header === 'confirmWithin')
     return { as: header };
@@ -63,13 +69,13 @@ function nestedRole(header: string): Role | undefined {
   return field === undefined ? undefined : { as: field === 'labels' ? 'label' : 'class', key };
 }
 
-/** How sure it is that a header means the provider's name: 0 is surest, and -1 is not at all. */
+/** Ranks a header as the provider's name: 0 is the most certain, and -1 means that it is not a name. */
 export function nameRank(header: string): number {
   const word = squeeze(header);
   return NAMES.findIndex((pattern) => pattern.test(word));
 }
 
-/** What a header means by itself. */
+/** Guesses a column's role from its header alone. */
 export function guessRole(header: string): Role {
   if (nameRank(header) >= 0) return { as: 'name' };
   const word = squeeze(header);

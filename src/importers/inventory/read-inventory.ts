@@ -36,7 +36,10 @@ export interface Inventory {
   readonly report: Report;
 }
 
-/** The one mark that the amounts prove. Failing that, semicolons and a label such as `2,4` prove a comma. */
+/**
+ * Returns the decimal mark that the amounts prove. If they prove none, semicolons together with a label such
+ * as `2,4` prove a comma.
+ */
 function findDecimalMark(columns: readonly Column[], format: Table['format']): DecimalMark | undefined {
   const marksIn = (as: Role['as']): DecimalMark[] =>
     provenMarks(
@@ -53,7 +56,7 @@ function reportColumn({ header, role, byHand, cells }: Column): ColumnReport {
   return { header, ...role, byHand, example: cells.find((cell) => !isEmpty(cell))?.toString() ?? null };
 }
 
-/** Reads a list of providers from a file's bytes: all of it, or else it throws an ImportError. */
+/** Reads a list of providers from a file's bytes. It reads the whole file or throws an ImportError. */
 export function readInventory(bytes: Uint8Array, options: ReadOptions = {}): Inventory {
   const { text, encoding } = decodeText(bytes);
   const { mappings = [] } = options;

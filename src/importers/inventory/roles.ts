@@ -19,7 +19,7 @@ export const IGNORE: Role = { as: 'ignore' };
 const TARGETS =
   'name, kind, status, owner, cleaningTime, reclaimMargin, label, label:KEY, ignore, or a class';
 
-/** The text in lower case, in a form that a selector can name. */
+/** Turns text into a label key: in lower case, and in a form that a selector can name. */
 export function labelKeyOf(text: string): string {
   const lower = text.toLowerCase();
   return LABEL_KEY.test(lower) ? lower : (lower.match(/[\p{L}\p{N}]+/gu) ?? []).join('_');
@@ -61,7 +61,7 @@ export function parseRole(target: string, header: string): Role {
   return { as: field, unit: checkedUnit(detail, durationUnit(detail ?? ''), 's, min or h') };
 }
 
-/** What a role fills in, in words. No two columns may fill in the same. */
+/** Names the field that a role fills. No two columns may fill the same field. */
 export function targetOf(role: Role): string {
   if (role.as === 'class') return role.key;
   return 'key' in role ? `${role.as} ${role.key}` : role.as;
@@ -77,7 +77,10 @@ const DURATIONS = [
   ['d', /^(?:d|days?)$/],
 ] as const;
 
-/** A unit as people spell it, in the model's spelling: `GiB`, `MB`, `m`, or empty for a plain count. */
+/**
+ * Translates a typed unit into the model's spelling, such as `GiB`, `MB` or `m`. It is empty for a plain
+ * count, and undefined if unknown.
+ */
 export function amountUnit(className: string, text: string): string | undefined {
   const lower = text.toLowerCase();
   if (!isByteClass(className)) return THOUSANDTHS.test(lower) ? 'm' : COUNTED.test(lower) ? '' : undefined;

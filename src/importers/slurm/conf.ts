@@ -19,12 +19,12 @@ export interface Conf {
 
 type Node = SlurmRecord & { readonly fields: Map<string, string> };
 
-/** Of a line's settings, without the list of the nodes that they are for. */
+/** Returns the length of a line's settings, not counting its list of nodes. */
 function lengthOf(fields: SlurmFields): number {
   return sumBy(fields, ([key, value]) => (key === 'nodename' ? 0 : key.length + value.length + 2));
 }
 
-/** A `DEFAULT` line adds to the defaults of the lines of its kind below it. */
+/** Applies the `DEFAULT` lines. Each adds to the defaults of the later lines of its kind. */
 function withDefaults(lines: readonly SlurmRecord[], allowance: Allowance): SlurmRecord[] {
   let defaults: SlurmFields = new Map();
   return lines.flatMap((line) => {
@@ -64,7 +64,7 @@ export function readConf(text: string): Conf {
   const allowance = new Allowance('ranges, defaults and sets');
   const nodes = nodesOf(withDefaults(linesOf('NodeName', MOST_NODES), allowance), problems, allowance);
   const membersOf = memberFinder(nodes, linesOf('NodeSet'), allowance);
-  /** The members of a list, each of which is about to be given `mark`. */
+  /** Returns the nodes in a list, and charges the budget for writing `mark` on each of them. */
   const marked = (place: string, list: string | undefined, mark: string): Node[] => {
     const members = problems.attempt({ place }, () => membersOf(list, place)) ?? [];
     allowance.spend(members.length * mark.length, place);
@@ -114,7 +114,10 @@ export function statementsIn(conf: string): Statement[] {
   return statements;
 }
 
-/** A stray word is refused, since `Gres=gpu:2, fpga:1` would otherwise lose half its meaning. */
+/**
+ * Returns a statement's settings. A stray word is refused, since `Gres=gpu:2, fpga:1` would otherwise lose
+ * its second half.
+ */
 export function fieldsOf({ text }: Statement): SlurmFields {
   const joined = text.replace(SPACE_AFTER_EQUALS, '=').replaceAll(' =', '=');
   const words = joined.replace(QUOTED, '').split(' ');
@@ -123,7 +126,10 @@ export function fieldsOf({ text }: Statement): SlurmFields {
   throw new ParseError(`${quote(stray)} is not a setting; write Key=value, with no space in the value`);
 }
 
-/** Gives the nodes that a list names: `ALL`, ranges, and node sets, which choose by name or by feature. */
+/**
+ * Returns a function that finds the nodes in a list. A list may contain `ALL`, ranges and node sets, and a
+ * set chooses by name or by feature.
+ */
 export function memberFinder<Node extends SlurmRecord>(
   nodes: readonly Node[],
   sets: readonly SlurmRecord[],

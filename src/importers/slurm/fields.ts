@@ -21,7 +21,10 @@ export function pairsIn(text: string): [key: string, value: string][] {
   ]);
 }
 
-/** What `scontrol show` prints of one thing. Free text such as a reason comes last, so the first of a key counts. */
+/**
+ * Reads the fields that `scontrol show` prints for one object. If a key repeats, the first counts, because
+ * free text such as a reason comes last.
+ */
 export function shownFields(text: string): SlurmFields {
   return new Map(pairsIn(text).reverse());
 }

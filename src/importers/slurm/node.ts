@@ -7,15 +7,23 @@ import { countAt, listAt, type SlurmFields, textAt } from './fields.ts';
 /** A Slurm node as a provider, for the importer and the driver alike. */
 export interface SlurmNode {
   readonly name: string;
-  /** Undefined where Slurm has not looked yet. `draining` takes no new jobs and still runs some. */
+  /**
+   * The status is undefined if Slurm has not checked the node yet. A `draining` node takes no new jobs but
+   * still runs some.
+   */
   readonly status: 'up' | 'draining' | 'drained' | 'down' | undefined;
   readonly resources: Readonly<Record<string, number | string>>;
   readonly labels: Readonly<Record<string, string | boolean>>;
-  /** A Gres that makes no sense, of which nothing is counted. */
+  /** The node's Gres (generic resources) if it could not be read. None of it is then counted. */
   readonly unreadGres: string | undefined;
 }
 
-/** Older versions mark a node that does not respond with `*`, one that is powered down with `~`, and up with `#`. */
+/**
+ * Translates a node's state. Older versions of Slurm add a mark to it:
+ * - `*` if the node does not respond;
+ * - `~` if it is powered down;
+ * - `#` if it is powering up.
+ */
 function statusOf(state: string): SlurmNode['status'] {
   const isAsleep = /POWER|[~#%]/.test(state);
   const isSilent = /NOT_RESPONDING|NO_RESPOND|\*/.test(state) && !isAsleep;
@@ -40,7 +48,7 @@ function flagLabels(kind: string, names: readonly string[]): [string, boolean][]
   return names.map((name) => [`${kind}.${labelKeyOf(name)}`, true]);
 }
 
-/** `gresTypes` are the kinds of Gres that slurm.conf declares. */
+/** Describes a node as a provider. `gresTypes` are the kinds of Gres that slurm.conf declares. */
 export function describeNode(
   name: string,
   fields: SlurmFields,
@@ -74,12 +82,12 @@ export function describeNode(
   };
 }
 
-/** `name[:type][:no_consume][:count]`, where a count's suffix is a power of 1,024. */
+/** Matches `name[:type][:no_consume][:count]`, where a count's suffix is a power of 1,024. */
 const ITEM =
   /^([\w-]+)(?::(?!no_consume(?::|$))(?![\d.]+[kmgtp]?$)([a-z\d][\w.+-]*))?(:no_consume)?(?::(\d{1,15})([kmgtp])?)?$/i;
-/** Which sockets it is near: `gpu:8(S:0-1)`. */
+/** Matches the note on which sockets a device is near, as in `gpu:8(S:0-1)`. */
 const AFFINITY = /\([^()]*\)/g;
-/** These divide GPUs that are counted already. */
+/** These kinds of Gres are shares of GPUs that are counted already. */
 const GPU_SHARES = ['mps', 'shard'];
 
 interface Gres {
@@ -87,7 +95,10 @@ interface Gres {
   readonly gpuTypes: readonly string[];
 }
 
-/** Reads a node's generic resources, or gives null. Only GPUs and the names in `declared` may go without a count, which is then 1. */
+/**
+ * Reads a node's generic resources, or returns null if it cannot. Only GPUs and the names in `declared` may
+ * omit the count, which is then 1.
+ */
 export function readGres(text: string, declared: ReadonlySet<string>): Gres | null {
   const counts = new Map<string, number>();
   const gpuTypes = new Set<string>();

@@ -6,10 +6,10 @@ import { type Conf, readConf } from './conf.ts';
 import { readNodeListing } from './fields.ts';
 import { describeNode, type SlurmNode } from './node.ts';
 
-// With the flag m, these would begin anew at each U+2028 of a line.
+// These patterns avoid the flag m, with which they would start again at each U+2028 inside a line.
 const SLURM_LINE =
   /(?:^|\n)[^\S\n]*(?:NodeName|PartitionName|ClusterName|SlurmctldHost|ControlMachine)[^\S\n]*=/i;
-/** Only a running cluster knows these. */
+/** Matches the fields that only a running cluster knows, and that so tell a listing from a slurm.conf. */
 const SHOWN_FIELD = /(?:^|\n)[^#\n]*\s(?:CPUTot|CPUAlloc|AllocMem)=/i;
 const LONG_LINE = new RegExp(`^.{${IMPORT_BOUNDS.lineLength + 1}}`, 'm');
 
@@ -29,7 +29,10 @@ function cellsOf({ name, status, resources, labels }: SlurmNode): Map<string, Ce
   ]);
 }
 
-/** A node lacks the Gres and labels that only others have, unless its Gres could not be read: that says nothing. */
+/**
+ * Returns the cell for a Gres or label that only other nodes have. It means "none", unless the node's Gres
+ * could not be read, which leaves it unknown.
+ */
 function missingCell(header: string, { unreadGres }: SlurmNode): Cell {
   const isOfGres = header.startsWith('resources.') || header === 'labels.gpu_model';
   return header.includes('.') && !(isOfGres && unreadGres) ? '' : undefined;

@@ -5,7 +5,7 @@ import { splitRecords, type TextRecord } from './records.ts';
 import type { KnowsHeader, Row, SkippedRow, Table } from './table.ts';
 
 const EXCEL_SEPARATOR_LINE = /^"?sep=([,;\t|: ])"?[,;\t ]*\n/i;
-/** An empty cell, or part of a line drawn under a header, as Markdown and psql do. */
+/** Matches an empty cell, or part of the line that Markdown and psql draw under a header. */
 const BLANK = /^[-=+:| ]*$/;
 const TOTALS = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)(?: ?:| \(.*\))?$/i;
 const NOTE =
@@ -29,7 +29,10 @@ function skip({ place, cells }: TextRecord, reason: SkippedRow['reason']): Skipp
   return { place, reason, text: cells.join(' ').trim() };
 }
 
-/** A row may leave off its last cells, unless spaces separate them and nobody can tell which are missing. */
+/**
+ * Says what is wrong with a row's length, if anything. A row may omit its last cells, unless spaces separate
+ * them, since it is then unclear which are missing.
+ */
 function shapeProblem(cells: readonly string[], width: number, separator: string): string | undefined {
   const filled = cells.findLastIndex((cell) => cell !== '') + 1;
   const counts = `the header has ${width} cells and this row has ${Math.min(cells.length, Math.max(filled, width))}`;
@@ -48,7 +51,10 @@ function checkSize(text: string): void {
     refuse(`a line has at most ${IMPORT_BOUNDS.lineLength} characters; shorten it`, `line ${long + 1}`);
 }
 
-/** An earlier header with numbers under it is another table, whose rows must not pass for a title. */
+/**
+ * Refuses a file with two tables. An earlier header with numbers under it starts another table, whose rows
+ * must not be skipped as a title.
+ */
 function checkOneTable(titles: readonly TextRecord[], header: TextRecord, knows: KnowsHeader): void {
   const lines = titles.filter(({ cells }) => !COMMENT_MARK.test(cells[0] ?? ''));
   const earlier = lines.find(
@@ -63,7 +69,10 @@ function checkOneTable(titles: readonly TextRecord[], header: TextRecord, knows:
   }
 }
 
-/** Reads CSV and its kin: finds the separator and the header, and sets aside the rows that hold no data. */
+/**
+ * Reads CSV, TSV and similar text. It finds the separator and the header, and skips the rows that have no
+ * data.
+ */
 export function readDelimited(text: string, knows: KnowsHeader): Table {
   checkSize(text);
   const [separatorLine = '', declared] = EXCEL_SEPARATOR_LINE.exec(text) ?? [];

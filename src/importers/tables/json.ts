@@ -6,7 +6,7 @@ import { type Cell, type KnowsHeader, type Table, tidy } from './table.ts';
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
-/** Text that reads back the same from between commas. */
+/** Matches text that is unchanged after it is joined with commas and split again. */
 const WORD = /^[^\d\s[,][^,]*(?<!\s)$/;
 
 interface Item {
@@ -40,7 +40,13 @@ function named(records: Readonly<Record<string, JsonObject>>): Item[] {
   }));
 }
 
-/** The records of an array, of an object by name, of either under one key such as `items`, or one alone. */
+/**
+ * Finds the records in a document, which may be:
+ * - an array of records;
+ * - an object that maps names to records;
+ * - either of those under one key, such as `items`;
+ * - a single record.
+ */
 function itemsOf(document: unknown, knows: KnowsHeader): Item[] {
   if (Array.isArray(document)) return listed(document);
   if (isByName(document, knows)) return named(document);
@@ -56,7 +62,10 @@ function itemsOf(document: unknown, knows: KnowsHeader): Item[] {
   return isRecords(document) ? named(document) : listed([document]);
 }
 
-/** A list of words reads as one text. Any other list keeps its brackets, so that it never passes for a number. */
+/**
+ * Turns a value into a cell. A list of words is joined with commas. Any other list keeps its brackets, so
+ * that it is never read as a number.
+ */
 function toCell(value: unknown): Cell {
   if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'string') return value;
   if (!Array.isArray(value)) return '';

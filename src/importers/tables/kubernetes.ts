@@ -30,7 +30,10 @@ export function isNodeList(file: string): boolean {
   return API_VERSION.test(file) && KIND.test(file);
 }
 
-/** An alias costs the parser nothing, and whoever reads the result the whole of what it stands for. */
+/**
+ * Refuses YAML that is too large with its aliases written out. An alias is cheap to parse, but later steps
+ * read all that it stands for.
+ */
 function withinBounds(documents: unknown[]): unknown[] {
   const allowance = new Allowance('aliases');
   const waiting: object[] = [documents];
@@ -88,7 +91,8 @@ export function readNodeList(file: string): Table {
     refuse(`the nodes have at most ${IMPORT_BOUNDS.columns} different labels and resources; split the list`);
   }
   checkCellCount(records, headers);
-  // A node lists all that it has, so a class that it lacks is lost. A label may be an administrator's.
+  // A node lists all its resources, so a missing class is removed. A missing label is left alone, since an
+  // administrator may have set it.
   const missing = (header: string): Cell => (header.startsWith('resources.') ? '' : undefined);
   const rows = records.map(({ place, cells }) => ({
     place,

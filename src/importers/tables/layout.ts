@@ -4,7 +4,7 @@ import { refuse } from '../problems.ts';
 import { wholeRecords } from './records.ts';
 import type { KnowsHeader, SeparatorName } from './table.ts';
 
-/** In the order that settles a tie. */
+/** The possible separators. In a tie, the earlier one wins. */
 const SEPARATORS = new Map<string, SeparatorName>([
   [',', 'comma'],
   [';', 'semicolon'],
@@ -20,15 +20,15 @@ export const COMMENT_MARK = /^(?:#+(?!\d)|\/\/) ?/;
 interface Layout {
   readonly separator: string;
   readonly separatorName: SeparatorName;
-  /** Among the records, from 0. */
+  /** The header's index among the records, counted from 0. */
   readonly headerIndex: number;
 }
 
 /** How much a row looks like a header. */
 interface Weight {
-  /** For each cell. */
+  /** Whether each cell is a known header. */
   readonly known: readonly boolean[];
-  /** The headers that are known, less the cells that are numbers and so look like data. */
+  /** The number of known headers, minus the number of cells that are numbers and so look like data. */
   readonly evidence: number;
   readonly width: number;
   readonly commented: boolean;
@@ -38,7 +38,7 @@ interface Weight {
 
 type Candidate = Layout & Weight;
 
-/** The records of the file's first lines, less one that is cut in the middle of a quoted cell. */
+/** Returns the records of the file's first lines, without one that is cut off inside a quoted cell. */
 function topRecords(lines: readonly string[], separator: string): (readonly string[])[] {
   const { records, unclosedAt } = wholeRecords(lines.join('\n'), separator, 1);
   return unclosedAt && records.length === 0 ? [[]] : records.map(({ cells }) => cells);
@@ -56,13 +56,19 @@ function weigh(cells: readonly string[], knows: KnowsHeader): Weight {
   };
 }
 
-/** `n1,server,gpu` has more known words than the `name,type,queue` above it, but none under `name`. */
+/**
+ * Says whether a row is data under an earlier header. `n1,server,gpu` has more known words than
+ * `name,type,queue` above it, but the cell under `name` is not one of them.
+ */
 function isDataUnder(row: Weight, above: Weight): boolean {
   const isHeader = above.evidence > 0 && !above.commented && above.width >= row.width;
   return isHeader && !row.known[above.known.indexOf(true)];
 }
 
-/** Any title has spaces and many have a colon, so these two count only where nothing else separates. */
+/**
+ * Returns a candidate's sort key, lowest best. Any title has spaces and many have a colon, so those two
+ * separators count only where no other does.
+ */
 function rank({ separator, evidence, width, commented, isOneHeader, headerIndex }: Candidate): number[] {
   const isLastResort = separator === ' ' || separator === ':';
   const tier = isLastResort ? (evidence > 1 && !isOneHeader ? 1 : 3) : evidence > 0 && width > 1 ? 0 : 2;

@@ -9,7 +9,7 @@ function lineAt(text: string, position: number, firstLine: number): string {
   return `line ${firstLine + text.slice(0, position).split('\n').length - 1}`;
 }
 
-/** JSON.parse keeps the last of two equal keys, which would drop a provider without a word. */
+/** Refuses a repeated key. JSON.parse keeps only the last, which would drop a provider silently. */
 function refuseRepeatedKeys(text: string, firstLine: number): void {
   const open: Set<string>[] = [];
   // Blanking each escape, at its own length, leaves only the quotes that bound a string.
@@ -42,11 +42,17 @@ export function parseJson(text: string, firstLine: number): unknown {
   return value;
 }
 
-/** A key is repeated in the dotted header of each field below it. Together they may be this many times the text. */
+/**
+ * A key is repeated in the dotted header of each field below it. All the headers together may be this many
+ * times as long as the file.
+ */
 const MOST_GROWTH = 32;
 const REMEDY = 'list each record flat, like {"name": "n1", "cpu": 8}';
 
-/** The characters in all the dotted headers of a value. Refuses what is too deep or too wide, or overflowed as it was read. */
+/**
+ * Counts the characters in all the dotted headers of a value. It refuses a value that is too deep or too
+ * wide, or a number that overflowed.
+ */
 function headerCharacters(value: unknown, prefix: number, depth: number): number {
   if (value === Infinity || value === -Infinity)
     refuse('a number is too large; correct it, or put it in quotes');

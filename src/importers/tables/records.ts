@@ -3,18 +3,21 @@ import { sumBy } from '../../model/values/lists.ts';
 import { refuse } from '../problems.ts';
 import { tidy } from './table.ts';
 
-/** One row of a delimited file, whatever it turns out to be. */
+/** One row of a delimited file. It may be a title, the header or data. */
 export interface TextRecord {
   readonly place: string;
   readonly cells: readonly string[];
 }
 
-/** A spreadsheet counts rows and an editor lines. They part after a cell that holds a line break. */
+/**
+ * Names a row's place. A spreadsheet counts rows and an editor counts lines, and the two differ after a cell
+ * with a line break.
+ */
 function placeOf(row: number, line: number): string {
   return row === line ? `row ${row}` : `row ${row} (line ${line})`;
 }
 
-/** Mends `gpu[1-4,7]`, which commas cut apart when it is not in quotes. */
+/** Rejoins a range such as `gpu[1-4,7]`, which was split at its commas because it had no quotes. */
 function rejoinRanges(fields: readonly string[]): string[] {
   const cells: string[] = [];
   let isOpen = false;
@@ -35,7 +38,9 @@ function withoutPadding(text: string, separator: string): string {
   return spaced.replace(opening, '').replace(closing, '');
 }
 
-/** The records of a text up to a quote that never closes, and the place of that quote if there is one. */
+/**
+ * Returns the records up to the first quote that never closes, and the place of that quote if there is one.
+ */
 export function wholeRecords(
   text: string,
   separator: string,

@@ -1,10 +1,13 @@
-/** Empty text says "none". Undefined says nothing: a JSON record lacks the key. */
+/**
+ * One value of a table. Empty text means "none". Undefined means "not mentioned", as when a JSON record lacks
+ * the key.
+ */
 export type Cell = string | number | boolean | undefined;
 
 export interface Row {
-  /** Where a person finds it: `row 7`, `item 3`. */
+  /** Where the row is in the file, such as `row 7` or `item 3`. */
   readonly place: string;
-  /** One for each header. */
+  /** The row has one cell for each header. */
   readonly cells: readonly Cell[];
 }
 
@@ -21,6 +24,7 @@ export interface SkippedRow {
   readonly text: string;
 }
 
+/** The common form into which every file format is read. */
 export interface Table {
   readonly format:
     | `${SeparatorName}-separated`
@@ -32,13 +36,15 @@ export interface Table {
   readonly headerPlace: string;
   readonly headers: readonly string[];
   readonly rows: readonly Row[];
-  /** What was passed over, blank rows aside. */
+  /** The rows that were skipped, not counting blank ones. */
   readonly skipped: readonly SkippedRow[];
 }
 
 export type SeparatorName = 'comma' | 'semicolon' | 'tab' | 'pipe' | 'colon' | 'space';
 
-/** Tells a header from a title: whether the reader of the table knows a column of this name. */
+/**
+ * Says whether the table's reader knows a column of this name. It is used to tell the header from a title.
+ */
 export type KnowsHeader = (header: string) => boolean;
 
 export function isEmpty(cell: Cell): cell is '' | undefined {

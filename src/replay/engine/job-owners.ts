@@ -29,15 +29,18 @@ interface Work {
   readonly trace: TraceJob;
   readonly number: number;
   readonly submit: number;
-  /** The work in its checkpoint, or null if it has none. */
+  /** The seconds of work in its checkpoint, or null if it has none. */
   savedSeconds: number | null;
   stay: Stay | null;
 }
 
-/** Does what the jobs' owners would: submits them, saves a checkpoint on notice, and says when they are done. */
+/**
+ * Acts as the jobs' holders would: it submits the jobs, saves a checkpoint on notice, and reports when a job
+ * is done.
+ */
 export class JobOwners {
   readonly tally = new JobTally();
-  /** How many hold no capacity. */
+  /** The number of jobs that are waiting for capacity. */
   waiting = 0;
   private readonly works = new Map<string, Work>();
   private readonly site: VirtualSite;
@@ -53,7 +56,7 @@ export class JobOwners {
     });
   }
 
-  /** Answers whether the scheduler accepted the job. */
+  /** Submits a job, and returns whether the scheduler accepted it. */
   submit(trace: TraceJob): boolean {
     const { site, tally } = this;
     site.project(trace.project ?? DEFAULT_PROJECT);
@@ -115,7 +118,10 @@ export class JobOwners {
     return work.stay;
   }
 
-  /** A job under notice works for as long as it can and still save by its deadline. */
+  /**
+   * Plans when the run stops working or finishes. A job under notice works for as long as it can and still
+   * save by its deadline.
+   */
   private plan({ id, status, run }: Job, work: Work, stay: Stay): void {
     const deadline = status === 'reclaiming' ? (run?.deadline ?? Infinity) : Infinity;
     stay.workUntil = Math.max(this.site.now, deadline - this.terms.checkpointSeconds);
@@ -154,7 +160,9 @@ export class JobOwners {
     if (this.mayExpire(job, work)) this.site.setAlarm(now, (draft) => this.resubmit(draft, job.id, work));
   }
 
-  /** Charges all of a run so far that was not work, and answers how many seconds were. */
+  /**
+   * Counts as checkpoint time all of the run so far that was not work. Returns the seconds that were work.
+   */
   private chargeCheckpoints({ start, cores, workFrom, workUntil }: Stay): number {
     const { now } = this.site;
     const workedSeconds = Math.max(0, Math.min(workUntil, now) - workFrom);
@@ -162,7 +170,9 @@ export class JobOwners {
     return workedSeconds;
   }
 
-  /** Whether checkpoints have used so much of its duration that the rest of its request would not fit. */
+  /**
+   * Says whether checkpoints have used so much of the job's duration that its remaining work might not fit.
+   */
   private mayExpire(job: Job, { trace, savedSeconds }: Work): boolean {
     if (trace.requestedSeconds === null) return false;
     return (
@@ -170,7 +180,9 @@ export class JobOwners {
     );
   }
 
-  /** The new job goes on from the checkpoint, but from the back of the queue. */
+  /**
+   * Replaces a job with a new one, which continues from the checkpoint but starts at the back of the queue.
+   */
   private resubmit(draft: Draft, id: string, work: Work): void {
     deleteJob(draft, SITE_ADMIN, id);
     this.works.set(createJob(draft, SITE_ADMIN, this.inputFor(work.trace, work.savedSeconds ?? 0)).id, work);

@@ -1,6 +1,6 @@
 export const REPLAYED_RECLAIMS = ['shelve', 'requeue'] as const;
 
-/** A job's duration leaves room for one shelve and resume, and for another in each stretch of this length. */
+/** A job's duration allows for one shelve and resume, plus another for each full period of this length. */
 const SECONDS_PER_SHELVE = 1800;
 
 /** What every job of a replay agrees to. */
@@ -8,16 +8,19 @@ export interface JobTerms {
   readonly onReclaim: (typeof REPLAYED_RECLAIMS)[number];
   /** The time to save a checkpoint, and the time to load one. It is 0 for jobs that are requeued. */
   readonly checkpointSeconds: number;
-  /** At least `checkpointSeconds`. */
+  /** The notice is at least `checkpointSeconds`. */
   readonly noticeSeconds: number;
 }
 
-/** Every run has the time to load a checkpoint and to save one. */
+/** Returns the minimum run, which is long enough to load a checkpoint and to save one. */
 export function minRunSecondsOf({ checkpointSeconds }: JobTerms): number {
   return 2 * checkpointSeconds;
 }
 
-/** The scheduler counts checkpoints against a job's duration, so its owner asks for that much more. */
+/**
+ * Returns the duration to ask for, since the scheduler counts checkpoints against it. For example, a request
+ * of 3,600 s with checkpoints of 10 s allows for three shelves: 3,600 + 3 × 2 × 10 = 3,660 s.
+ */
 export function durationFor(requestedSeconds: number, { checkpointSeconds }: JobTerms): number {
   return requestedSeconds + 2 * checkpointSeconds * (1 + Math.floor(requestedSeconds / SECONDS_PER_SHELVE));
 }

@@ -16,14 +16,14 @@ const ON_DEMAND_SECONDS = DEFAULT_POLICY.maxNoticeSeconds;
 
 interface Booking {
   readonly start: number;
-  /** It is late unless active by then. */
+  /** The lease is late unless it is active by this time. */
   readonly promisedAt: number;
   readonly onDemand: boolean;
-  /** Null until it is active. */
+  /** The lease's cores, or null until it is active. */
   cores: number | null;
 }
 
-/** Does what the leases' holders would: books them, and gives some up early. */
+/** Acts as the leases' holders would: it books the leases, and gives some up early. */
 export class LeaseHolders {
   booked = 0;
   refused = 0;
@@ -107,7 +107,7 @@ export class LeaseHolders {
     }
   }
 
-  /** One that is given up while it waits was delayed for that long. */
+  /** Records the delay of a lease that stops waiting without having become active. */
   private endWait(booking: Booking): void {
     if (booking.start < this.site.now) this.noteDelay(booking);
   }

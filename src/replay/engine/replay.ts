@@ -14,10 +14,10 @@ export interface Replay {
   readonly slots: readonly Slot[];
 }
 
-/** Told the virtual time, and how many jobs have finished, at each step. */
+/** A watcher is called at each step, with the virtual time and the number of finished jobs. */
 type Watcher = (now: number, jobsFinished: number) => void;
 
-/** A site's defaults, but for a notice or a checkpoint that is longer than they allow. */
+/** Returns the default policy, with its limits raised if the jobs' notice or checkpoints need that. */
 function policyFor(terms: JobTerms): Policy {
   return {
     ...DEFAULT_POLICY,
@@ -86,7 +86,10 @@ export function inOrder<T extends { submit: number }>(
   };
 }
 
-/** From `start` on, submits the jobs round and round whenever too few wait. One that is refused is dropped. */
+/**
+ * From `start` on, submits the jobs in a loop whenever too few are waiting. A job that is refused leaves the
+ * loop.
+ */
 export function inLoop(jobs: readonly TraceJob[], owners: JobOwners, start: number): Arrivals {
   const loop = [...jobs];
   let index = 0;

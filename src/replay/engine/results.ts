@@ -9,7 +9,7 @@ export interface Results {
   readonly cores: number;
   readonly spanSeconds: number;
   readonly utilisation: number;
-  /** Of all the capacity. They add up to 1, and the first two to `utilisation`. */
+  /** The shares of all the capacity. They add up to 1, and `leased` plus `work` is `utilisation`. */
   readonly shares: Readonly<Record<'leased' | 'work' | 'checkpoints' | 'lost' | 'idle', number>>;
   readonly jobsFinished: number;
   readonly jobsUnfinished: number;
@@ -81,7 +81,9 @@ export function resultsOf(
   };
 }
 
-/** The means leave out the jobs that met an empty site, as Haizea's paper does. */
+/**
+ * The means leave out this share of the first jobs, which met an empty site. Haizea's paper does the same.
+ */
 const WARM_UP_SHARE = 0.05;
 /** A job counts as at least this long in its slowdown, or the shortest would decide the mean. */
 const SHORTEST_RUN_SECONDS = 10;
@@ -93,7 +95,7 @@ function meanAfterWarmUp(values: readonly number[]): number | null {
   return known.length === 0 ? null : known.reduce((sum, value) => sum + value, 0) / known.length;
 }
 
-/** What became of the jobs. Each has a number, in order of submission. */
+/** Counts what happened to the jobs. Each job has a number, in order of submission. */
 export class JobTally {
   finished = 0;
   lastEnd: number | null = null;

@@ -10,10 +10,13 @@ export interface Slot {
 
 type Use = 'leased' | 'lent';
 
-/** Core-seconds over time, in slots that double in length as the replay grows. */
+/**
+ * Counts leased and lent core-seconds over time. Its slots double in length as the replay grows, so their
+ * number stays bounded.
+ */
 export class Usage {
   readonly start: number;
-  /** How far it has been counted. */
+  /** The time up to which usage has been counted. */
   end: number;
   readonly coreSeconds: Record<Use, number> = { leased: 0, lent: 0 };
   private readonly cores: Record<Use, number> = { leased: 0, lent: 0 };

@@ -13,13 +13,13 @@ import { State } from '../../scheduler/state/state.ts';
 
 const TICK_LIMIT = 10_000;
 
-/** Something that a holder will do at `start`, of which the scheduler knows nothing until then. */
+/** An action that a holder will take at `start`. The scheduler knows nothing of it until then. */
 export interface Alarm extends Window {
   readonly order: number;
   readonly act: Command<unknown>;
 }
 
-/** The real scheduler with no database, on a clock that jumps from one event to the next. */
+/** Runs the real scheduler with no database, on a clock that jumps from one event to the next. */
 export class VirtualSite implements View {
   readonly state = new State();
   readonly policy: Policy;
@@ -53,7 +53,7 @@ export class VirtualSite implements View {
     return sumBy(allocations, cpuOf) / UNIT;
   }
 
-  /** The project of this name, which is made on first use. */
+  /** Creates the project if it does not exist yet, and returns its name. */
   project(name: string): string {
     if (!this.state.records.projects.has(name)) this.run((draft) => putProject(draft, SITE_ADMIN, name));
     return name;
@@ -81,7 +81,10 @@ export class VirtualSite implements View {
     this.alarms.remove(alarm);
   }
 
-  /** Moves the clock, and does what is due: holders first, so that a job that is done is not reclaimed. */
+  /**
+   * Moves the clock and runs what is due. Holders act before the scheduler, so that a job that is done is not
+   * reclaimed.
+   */
   advanceTo(time: number): void {
     this.now = time;
     while (this.next <= time) {

@@ -51,7 +51,10 @@ function legend({ leased, work, checkpoints, lost, idle }: Results['shares']): s
   });
 }
 
-/** Leased, lent and idle capacity over time, as an SVG document. It holds no text from the traces. */
+/**
+ * Draws leased, lent and idle capacity over time as an SVG document. It contains no text from the traces, so
+ * nothing needs escaping.
+ */
 export function chartOf({ results, slots }: Replay, dated: boolean): string {
   const { cores, shares, utilisation, leasesLate } = results;
   const start = slots[0]?.start ?? 0;
@@ -115,7 +118,10 @@ function monthMarks(start: number, end: number): Mark[] {
     .map((time) => ({ time, label: dateLabel(time, { month: 'short', year: 'numeric' }) }));
 }
 
-/** Round times to label: dates in UTC, or else lengths from the start. */
+/**
+ * Returns round times to label on the axis: dates in UTC if the traces are dated, and otherwise lengths from
+ * the start.
+ */
 export function marksBetween(start: number, end: number, dated: boolean): Mark[] {
   const least = (end - start) / MOST_MARKS;
   const round = STEPS_SECONDS.find((seconds) => seconds >= least);

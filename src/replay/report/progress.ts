@@ -10,7 +10,7 @@ function lastTime({ start, end, jobs, leases }: Workload): number {
   return leases.items.reduce((last, lease) => Math.max(last, lease.end), jobs.items.at(-1)?.submit ?? start);
 }
 
-/** A bar on standard error that is drawn again at each per cent, for a person who is watching. */
+/** A progress bar on standard error, which is redrawn at each per cent. */
 export class Progress {
   private readonly terminal: Terminal;
   private readonly start: number;

@@ -45,7 +45,10 @@ function delays({ leases, delayed, meanDelaySeconds, maxDelaySeconds }: Results[
   return `${whole(leases)}, of which ${whole(delayed)} delayed; mean delay ${meanDelaySeconds.toFixed(1)}s, longest ${length(maxDelaySeconds)}`;
 }
 
-/** The results for people. In a queue that is kept full, how long jobs wait says nothing about the site. */
+/**
+ * Describes the results for people. Waiting times are left out if the queue was kept full, since they then
+ * say nothing about the site.
+ */
 export function describeResults(results: Results, keepFull: boolean): string[] {
   const hasJobs = results.jobsFinished + results.jobsUnfinished > 0;
   const hasLeases = results.leasesBooked + results.leasesRefused > 0;

@@ -4,7 +4,10 @@ import { parseDuration } from '../../model/time/durations.ts';
 import { parseMoment } from '../../model/time/instants.ts';
 import { quote } from '../../model/values/quoting.ts';
 
-/** A number of seconds from here on, which is in 1973, is a date. A smaller one counts from the trace's start. */
+/**
+ * A time of at least this many seconds, which falls in 1973, is a date. A smaller one counts from the start
+ * of the trace.
+ */
 const FIRST_DATE = 1e8;
 const LAST_DATE = 1e10;
 /** The years 1982 to 2064, as a spreadsheet counts days. */
@@ -12,7 +15,7 @@ const SERIAL_DAYS = [30_000, 60_000] as const;
 const MILLISECONDS = /^\d{13}$/;
 const PLAIN_NUMBER = /^\d{1,15}$/;
 const DATE = /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:.*?))? ?(UTC)?$/i;
-/** As Slurm writes a length: `1-12:00:00`. */
+/** Matches a length as Slurm writes it, such as `1-12:00:00`. */
 const CLOCK = /^(?:(\d{1,4})-)?(\d{1,5}):([0-5]\d):([0-5]\d)$/;
 
 export interface Notation {
@@ -43,7 +46,7 @@ export function readCount(text: string, notation: Notation): number {
   throw new ParseError(`${quote(text)} is not a count; write a whole number such as 4`);
 }
 
-/** A length in whole seconds. Less than none stands for one that is not known. */
+/** Reads a length in whole seconds. A negative length means that it is not known. */
 export function readLength(text: string, notation: Notation): number {
   const [, days = 0, hours, minutes, seconds] = CLOCK.exec(text) ?? [];
   if (hours) return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
@@ -52,7 +55,7 @@ export function readLength(text: string, notation: Notation): number {
   throw new ParseError(`${quote(text)} is more than three years; give a length in seconds`);
 }
 
-/** Seconds since 1970 of a date that has its year first, or undefined for any other text. */
+/** Reads a date that has its year first, as seconds since 1970. Returns undefined for any other text. */
 export function readDate(text: string, timeZone: string): number | undefined {
   const [, year, month = '', day = '', hour = '0', rest = ':00', utc] = DATE.exec(text) ?? [];
   if (!year) return undefined;

@@ -28,7 +28,10 @@ function runSecondsOf(sheet: JobSheet, row: Row): number | null {
   return end - start;
 }
 
-/** Hosts alone are whole hosts. Cores are the job's total, spread evenly over its hosts. */
+/**
+ * Returns a job's demand. With no cores it takes whole hosts. Otherwise `cores` is its total, spread evenly
+ * over its hosts.
+ */
 function demandOf(hosts: number | null, cores: number | null): Demand {
   const count = hosts ?? 1;
   return cores === null ? { count } : { count, resources: { cpu: Math.ceil(cores / count) * UNIT } };

@@ -12,7 +12,10 @@ const NO_VALUE = /^(?:|-|null|none|n\/?a|nan|nat|undefined|unknown|unlimited|\\N
 /** For each column that a reader knows, the headers that name it, best first. */
 type Headers<Key extends string> = Readonly<Record<Key, readonly string[]>>;
 
-/** `Job Start-Date`, `job_start_date` and `JobStartDate` are one header, and seconds need not be said. */
+/**
+ * Normalises a header, so that `Job Start-Date`, `job_start_date` and `JobStartDate` are equal. A unit of
+ * seconds at its end is dropped.
+ */
 function plainHeader(header: string): string {
   return header
     .toLowerCase()
@@ -61,7 +64,7 @@ export class Sheet<Key extends string> {
     refuse(`no column gives ${what}; name one ${names} (the columns are ${found})`, headerPlace);
   }
 
-  /** Null for a cell that is empty, or a column that is not there. */
+  /** Returns a cell's text, or null if the cell is empty or the column is missing. */
   text({ cells }: Row, key: Key): string | null {
     const text = String(cells[this.columns.get(key) ?? -1] ?? '');
     return NO_VALUE.test(text) ? null : text;

@@ -12,7 +12,7 @@ export type SwfUnit = (typeof SWF_UNITS)[number];
 const GROUP_FIELD = 13;
 const ONE_CORE = { cpu: UNIT };
 
-/** A job, or why it cannot be replayed. SWF writes -1 for what is not known. */
+/** Returns a line's job, or the reason why it cannot be replayed. SWF writes -1 for what is not known. */
 function jobOf(field: FieldReader, fieldCount: number, unit: SwfUnit): TraceJob | string {
   const submit = field(2, 'submit time');
   const runSeconds = field(4, 'run time');
@@ -78,7 +78,7 @@ export function readLwf(text: string): Trace<TraceLease> {
 const COMMENT = /^[;#]/;
 const NUMBER = /^-?\d{1,10}(?:\.\d+)?$/;
 
-/** A line's field by its position, from 1, rounded to a whole number. */
+/** Returns a line's field by its position, counted from 1, rounded to a whole number. */
 export type FieldReader = (position: number, name: string) => number;
 
 function* linesOf(text: string): Generator<{ place: string; fields: string[] }, void> {
@@ -89,7 +89,9 @@ function* linesOf(text: string): Generator<{ place: string; fields: string[] }, 
   }
 }
 
-/** Whether the text is numbers between spaces, as SWF and LWF are, and no table with a header. */
+/**
+ * Says whether the text is numbers separated by spaces, as SWF and LWF are, and not a table with a header.
+ */
 export function hasNumberedFields(text: string): boolean {
   const fields = linesOf(text.slice(0, 2 ** 16)).next().value?.fields ?? [];
   return fields.length > 1 && fields.slice(0, 2).every((field) => NUMBER.test(field));
@@ -101,7 +103,10 @@ function wholeNumber(text: string | undefined, position: number, name: string): 
   throw new ParseError(`field ${position}, the ${name}, ${found}; it must be a number such as 3600`);
 }
 
-/** Hands `read` each line that is no comment, and then throws an ImportError for those it could not read. */
+/**
+ * Calls `read` for each line that is not a comment. It then throws an ImportError if any line could not be
+ * read.
+ */
 export function readFields(text: string, read: (field: FieldReader, count: number) => void): void {
   if (linesOf(text).next().done) refuse('the file has nothing but comments');
   const problems = new Problems();

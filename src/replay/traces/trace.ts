@@ -1,6 +1,9 @@
 import type { Demand } from '../../model/allocation.ts';
 
-/** Times are seconds: since 1970 in a dated trace, and otherwise since the trace began. */
+/**
+ * A job as a trace records it. Times are seconds: since 1970 in a dated trace, and otherwise since the trace
+ * began.
+ */
 export interface TraceJob {
   readonly submit: number;
   /** How long it really ran, which the scheduler is never told. */
@@ -13,7 +16,7 @@ export interface TraceJob {
 export interface TraceLease {
   readonly submit: number;
   readonly start: number;
-  /** As it was booked. */
+  /** The end that was booked. */
   readonly end: number;
   /** When its holder gave it up, if that was before its end. */
   readonly releasedAt: number | null;
@@ -22,7 +25,7 @@ export interface TraceLease {
   readonly project: string | null;
 }
 
-/** How many were left out, by reason. */
+/** Counts the jobs or leases that were left out, by reason. */
 export class Skipped extends Map<string, number> {
   add(reason: string, count = 1): void {
     if (count > 0) this.set(reason, (this.get(reason) ?? 0) + count);
@@ -35,7 +38,7 @@ export interface Trace<T> {
   readonly skipped: Skipped;
 }
 
-/** A job that outran its request was stopped there. */
+/** Returns the run time, capped at the requested time, since a job is stopped there. */
 export function cappedRun(runSeconds: number, requestedSeconds: number | null): number {
   return Math.min(runSeconds, requestedSeconds ?? Infinity);
 }

@@ -4,13 +4,18 @@ import { readCsvJobs, readCsvLeases } from './csv.ts';
 import { hasNumberedFields, readLwf, readSwf, type SwfUnit } from './swf-lwf.ts';
 import { Skipped, type Trace, type TraceJob, type TraceLease } from './trace.ts';
 
-/** Reads SWF or a table, as the content says: all of it, or else it throws an ImportError. */
+/**
+ * Reads jobs from SWF or a table, whichever the content is. It reads the whole file or throws an ImportError.
+ */
 export function readJobs(bytes: Uint8Array, timeZone: string, swfUnit: SwfUnit): Trace<TraceJob> {
   const { text } = decodeText(bytes);
   return hasNumberedFields(text) ? readSwf(text, swfUnit) : readCsvJobs(text, timeZone);
 }
 
-/** The same for LWF or a table. */
+/**
+ * Reads leases from LWF or a table, whichever the content is. It reads the whole file or throws an
+ * ImportError.
+ */
 export function readLeases(bytes: Uint8Array, timeZone: string): Trace<TraceLease> {
   const { text } = decodeText(bytes);
   return hasNumberedFields(text) ? readLwf(text) : readCsvLeases(text, timeZone);
@@ -22,7 +27,7 @@ export type Bound = { readonly date: number } | { readonly afterSeconds: number 
 interface Selection {
   readonly from?: Bound | undefined;
   readonly to?: Bound | undefined;
-  /** Loop the jobs, whatever their times, so that some always wait. */
+  /** Whether to loop the jobs, whatever their times, so that some are always waiting. */
   readonly keepFull: boolean;
 }
 
@@ -30,7 +35,7 @@ interface Selection {
 export interface Workload {
   readonly dated: boolean;
   readonly start: number;
-  /** Infinity to go on until everything has ended. */
+  /** The end of the replay, or Infinity to go on until everything has ended. */
   readonly end: number;
   readonly keepFull: boolean;
   readonly jobs: Trace<TraceJob>;
@@ -76,7 +81,7 @@ function merged<T extends { submit: number }>(
   };
 }
 
-/** The first date in these traces, or Infinity if they have none. */
+/** Returns the first date in these traces, or Infinity if they have none. */
 function firstDate(traces: readonly Trace<{ submit: number }>[]): number {
   const items = traces.flatMap(({ dated, items }) => (dated ? items : []));
   return items.reduce((first, { submit }) => Math.min(first, submit), Infinity);
@@ -87,7 +92,10 @@ function lastEnd(leases: readonly TraceLease[]): number {
   return leases.reduce((last, { end, releasedAt }) => Math.max(last, releasedAt ?? end), -Infinity);
 }
 
-/** Puts traces on one clock. Those without dates begin with the range, or else with the first date. */
+/**
+ * Puts traces on one clock. A trace without dates begins at --from if that is a date, and otherwise at the
+ * first date in the other traces.
+ */
 export function workloadOf(
   jobTraces: readonly Trace<TraceJob>[],
   leaseTraces: readonly Trace<TraceLease>[],
