@@ -1,3 +1,5 @@
+// Finds Leasehold's tables, views and sequences in the database, so that a backup needs no list of them.
+
 import type { Session } from '../ledger/database.ts';
 import type { Migration } from '../ledger/migrate.ts';
 
@@ -8,11 +10,14 @@ export interface Table {
 
 export interface Sequence {
   readonly name: string;
-  /** Null if it has given none. */
+  /** This is null if the sequence has not given a value yet. */
   readonly lastValue: string | null;
 }
 
-/** What some migrations have made, as the database has it now. An operator's own tables are not in it. */
+/**
+ * The objects that some migrations have created, as the database has them now. An operator's own tables are
+ * left out.
+ */
 export interface Catalog {
   readonly tables: readonly Table[];
   readonly views: readonly string[];
@@ -25,7 +30,10 @@ export const PLAIN_OUTPUT = `select set_config('timezone', 'UTC', true), set_con
 
 const CREATED_NAME = /\b(?:table|view|sequence|rename to)\s+(?:if not exists\s+)?(?:"?public"?\.)?"?(\w+)/gi;
 
-/** `head` comes last, as it does for a server that loads the tables, so that the two lock them in one order. */
+/**
+ * `head` comes last, as it does when a server loads the tables, so that both lock the tables in the same
+ * order.
+ */
 const CATALOG = `with visible as (select * from pg_class where pg_table_is_visible(oid)),
   own as (select * from visible where $1::text::jsonb ? relname::text)
   select

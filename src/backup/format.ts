@@ -10,17 +10,17 @@ import { z } from 'zod';
  */
 export const FORMAT = 1;
 
-/** How every format begins. */
+/** A backup of any format begins with this text. */
 export const OPENING = '{"leasehold":"backup"';
 export const signatureSchema = z.object({ leasehold: z.literal('backup'), format: z.int().positive() });
 
 export const headerSchema = signatureSchema.extend({
-  /** Of the program that wrote it. */
+  /** The version of Leasehold that wrote the backup. */
   version: z.string(),
   createdAt: z.iso.datetime(),
-  /** The last change that it holds. */
+  /** The last change that the backup holds. */
   seq: z.int(),
-  /** Those that the database had run, which fix the schema of the rows. */
+  /** The migrations that the database had run. They determine the schema of the rows. */
   migrations: z.array(z.int()).min(1),
 });
 
@@ -38,7 +38,7 @@ export interface Summary extends Header {
   readonly rows: Readonly<Record<string, number>>;
 }
 
-/** Why a file cannot be restored, and what to do. The message goes on from the file's name. */
+/** Says why a file cannot be restored, and what to do. The message is written to follow the file's name. */
 export class BadBackup extends Error {}
 
 export function damaged(cause: string): BadBackup {
@@ -59,11 +59,14 @@ export function tooNew(): BadBackup {
   );
 }
 
-/** SHA-256 of the lines before the trailer, each ended by a line feed whatever ends it in the file. */
+/**
+ * Computes the SHA-256 of the lines before the trailer. Each line is hashed with a line feed, whichever line
+ * ending the file has.
+ */
 export class Checksum {
   private readonly hash = sha256.create();
 
-  /** Returns the lines as they are written. */
+  /** Adds lines to the checksum, and returns the bytes to write for them. */
   add(lines: readonly string[]): Uint8Array {
     const bytes = utf8ToBytes(`${lines.join('\n')}\n`);
     this.hash.update(bytes);

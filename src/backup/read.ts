@@ -1,3 +1,5 @@
+// Parses the lines of a backup, and checks that it is complete and unchanged.
+
 import {
   Checksum,
   damaged,
@@ -16,11 +18,14 @@ import {
 
 const PAGE_CHARACTERS = 1_000_000;
 
-/** Takes a backup's parts in order. Only once the reading has returned are they known to be whole. */
+/** Receives a backup's parts in order. They are known to be intact only once `readBackup` has returned. */
 export interface Receiver {
   header?(header: Header): Promise<void>;
   table?(name: string, columns: readonly string[]): Promise<void>;
-  /** Of the last table. Each line should be a JSON array, but none has been parsed. */
+  /**
+   * Receives rows of the table that was announced last. Each line should be a JSON array, but none has been
+   * parsed.
+   */
   rows?(lines: readonly string[]): Promise<void>;
   sequence?(name: string, lastValue: string): Promise<void>;
 }
@@ -51,7 +56,7 @@ class Reader {
   private table: string | undefined;
   private page: string[] = [];
   private pageCharacters = 0;
-  /** A line that cannot be read is damage if another follows, and a cut if none does. */
+  /** An unreadable line means damage if another line follows it, and a truncated file if none does. */
   private sawUnreadableLine = false;
   private summary: Summary | undefined;
 

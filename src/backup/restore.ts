@@ -1,3 +1,5 @@
+// Loads a backup into a database, all or nothing.
+
 import type { Database, Session } from '../ledger/database.ts';
 import { describeError, isDataError } from '../ledger/failures.ts';
 import {
@@ -74,26 +76,26 @@ class Loader {
 
 export interface RestoreOptions {
   readonly known: readonly Migration[];
-  /** Whether a site that is there may be lost. */
+  /** Whether a site that is already in the database may be replaced. */
   readonly replace: boolean;
 }
 
 export interface Restored extends Summary {
-  /** How many migrations brought it up to date. */
+  /** The number of migrations that brought the backup up to date. */
   readonly migrated: number;
 }
 
-/** Those of `known` that give a backup's schema. It throws if the backup has any other. */
+/** Returns the migrations of `known` that make a backup's schema. It throws if the backup needs any other. */
 export function schemaOf({ migrations }: Header, known: readonly Migration[]): Migration[] {
   const schema = known.filter(({ folderMillis }) => migrations.includes(folderMillis));
   if (schema.length < new Set(migrations).size) throw tooNew();
   return schema;
 }
 
-/** The message goes on from the database's name. */
+/** The message is written to follow the database's name. */
 export class DatabaseNotEmpty extends Error {}
 
-/** A site that has lost its head is still a site. */
+/** Throws unless the database is empty. A site that has lost its head row still counts as a site. */
 async function requireNoSite(session: Session): Promise<void> {
   const [head] = await session.query<{ seq: number }>('select seq::float8 from head');
   if (head?.seq === 0) return;
@@ -108,7 +110,10 @@ async function requireKnownShapes(session: Session): Promise<void> {
   if (newer.length > 0) throw tooNew();
 }
 
-/** Never with `cascade`: an operator's view of these tables stops the restore, and is not lost. */
+/**
+ * Drops Leasehold's objects without `cascade`. An operator's view of these tables then stops the restore, and
+ * is not lost.
+ */
 async function dropSchema(session: Session, { views, tables, sequences }: Catalog): Promise<void> {
   if (views.length > 0) await session.query(`drop view ${views.map(quoted).join(', ')}`);
   await session.query(`drop table ${quotedNames(tables)}`);
@@ -124,14 +129,15 @@ async function emptyAt(session: Session, applied: Migration[], schema: Migration
   }
   const catalog = await readCatalog(session, schema);
   await session.query(`truncate ${quotedNames(catalog.tables)}`);
-  // After a restart, `setval` too is undone by a rollback.
+  // Once a sequence has been restarted in this transaction, a rollback undoes `setval` too.
   for (const { name } of catalog.sequences) await session.query(`alter sequence ${quoted(name)} restart`);
   return catalog;
 }
 
 /**
- * Replaces what a database holds with a backup, in one transaction: the rows are loaded at the backup's own
- * schema, and then migrated. The head comes with them, which is how a running server knows to reload.
+ * Replaces what a database holds with a backup, in one transaction. The rows are loaded at the backup's own
+ * schema, and then migrated. The head row is restored too, and from it a running server sees that it must
+ * reload.
  */
 export async function restoreBackup(
   database: Database,

@@ -1,9 +1,15 @@
+// Two ways to read the whole database as it was at one instant: in a transaction, or from copies of the
+// tables.
+
 import type { Database, Session } from '../ledger/database.ts';
 import { appliedMigrations, type Migration } from '../ledger/migrate.ts';
 import { Refusal } from '../model/refusal.ts';
 import { type Catalog, PLAIN_OUTPUT, quoted, quotedNames, readCatalog, type Table } from './catalog.ts';
 
-/** Gives up to `count` more rows of a table, as lines of a backup. Fewer means that there are no more. */
+/**
+ * Returns at most `count` more rows of a table, as lines of a backup. Fewer rows mean that the table has
+ * ended.
+ */
 export type NextRows = (count: number) => Promise<string[]>;
 
 export interface SnapshotOutline extends Catalog {
@@ -13,7 +19,7 @@ export interface SnapshotOutline extends Catalog {
 
 /** A whole database at one instant. */
 export interface Snapshot extends SnapshotOutline {
-  /** Finish one table before opening the next. */
+  /** Starts to read a table. The caller must finish one table before it opens the next. */
   open(table: Table): Promise<NextRows>;
 }
 
@@ -24,11 +30,11 @@ export type WithSnapshot = <T>(
   work: (snapshot: Snapshot) => Promise<T>,
 ) => Promise<T>;
 
-/** A table that was emptied or rewritten after a snapshot began would look empty to it. */
+/** Finds the tables that were emptied or rewritten after the snapshot began. They would look empty in it. */
 const REWRITTEN = `select from pg_class where relfilenode not in (0, pg_relation_filenode(oid)) and relkind = 'r'
   and oid in (select relation from pg_locks where pid = pg_backend_pid())`;
 
-/** The SQL for a row's line. */
+/** Returns the SQL that prints a row as a line of a backup. */
 function lineOf({ columns }: Table): string {
   return `array_to_json(array[${columns.map(({ name }) => `${quoted(name)}::text`).join(', ')}])::text as line`;
 }
@@ -45,7 +51,7 @@ async function readOutline(session: Session, known: readonly Migration[]): Promi
   );
 }
 
-/** Reads within one transaction, which holds up no writer on a PostgreSQL server. */
+/** Reads within one transaction, which delays no writer on a PostgreSQL server. */
 export const snapshotInTransaction: WithSnapshot = (database, known, work) =>
   database.transaction('snapshot', async (session) => {
     await session.query(PLAIN_OUTPUT);
@@ -66,11 +72,14 @@ function copyOf({ name }: Table): string {
   return `pg_temp.${quoted(`copy of ${name}`)}`;
 }
 
-/** Nothing changes a copy, so a row's address is a bookmark. A range of addresses is read in their order. */
+/**
+ * Reads a copy in pages. Nothing changes a copy, so a row's physical address marks where to go on. A range of
+ * addresses is read in order.
+ */
 function rowsOfCopy(database: Database, table: Table): NextRows {
   let after = '(0,0)';
   return async (count) => {
-    // The embedded database never lets requests in by itself.
+    // The embedded database never yields to the event loop, so this lets requests in.
     await new Promise((resolve) => setImmediate(resolve));
     const rows = await database.transaction('snapshot', async (session) => {
       await session.query(`${PLAIN_OUTPUT}, set_config('enable_seqscan', 'off', true)`);
@@ -85,8 +94,10 @@ function rowsOfCopy(database: Database, table: Table): NextRows {
 }
 
 /**
- * For a database with one session, where a long transaction would stop the server. It copies the tables as
- * they are, which is far quicker than printing them, and then reads the copies between requests. One at a time.
+ * Takes a snapshot of a database with one session, where a long transaction would stop the server.
+ *
+ * It copies the tables, which is far quicker than printing them, and then reads the copies between requests.
+ * Only one such snapshot may exist at a time.
  */
 export const snapshotByCopying: WithSnapshot = async (database, known, work) => {
   const outline = await database.transaction('write', async (session) => {

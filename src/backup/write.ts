@@ -1,3 +1,5 @@
+// Turns a snapshot into the gzipped stream of a backup.
+
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { withTimeout } from '../ledger/time-limits.ts';
@@ -19,7 +21,7 @@ async function* pagesOf(nextRows: NextRows): AsyncGenerator<string[], void> {
   }
 }
 
-/** A backup's bytes, before compression. The database is read only as fast as they are taken. */
+/** Yields a backup's bytes, before compression. The database is read only as fast as the bytes are taken. */
 export async function* writeBackup(snapshot: Snapshot, version: string): AsyncGenerator<Uint8Array, void> {
   const checksum = new Checksum();
   const line = (value: Header | Section): Uint8Array => checksum.add([JSON.stringify(value)]);
@@ -47,7 +49,7 @@ export async function* writeBackup(snapshot: Snapshot, version: string): AsyncGe
   yield utf8ToBytes(`${JSON.stringify(trailer)}\n`);
 }
 
-/** A snapshot holds on to space, so a reader that takes nothing for this long loses it. */
+/** A snapshot takes up space in the database, so it is dropped if its reader takes nothing for this long. */
 const STALLED_READER_SECONDS = 60;
 
 export interface BackupStream {
@@ -77,7 +79,7 @@ async function writeInto(sink: WritableStream<Uint8Array>, snapshot: Snapshot): 
   }
 }
 
-/** A gzipped backup, once its snapshot has been taken. A later failure breaks the stream. */
+/** Resolves with a gzipped backup once its snapshot has been taken. A later failure breaks the stream. */
 export function streamBackup(
   withSnapshot: (work: (snapshot: Snapshot) => Promise<void>) => Promise<void>,
 ): Promise<BackupStream> {

@@ -1,3 +1,6 @@
+// Delivers the events of the change log to one consumer, such as a webhook, and keeps its place with a
+// cursor.
+
 import { describeError } from '../ledger/failures.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
@@ -8,23 +11,26 @@ import type { Cursor } from '../model/delivery.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { View } from '../scheduler/state/draft.ts';
 
-/** One receiver of events, in order and at least once. Its progress is a cursor. */
+/** A receiver of events, which gets them in order and at least once. */
 export interface Consumer {
   /** The name of its cursor. */
   readonly name: string;
-  /** It gets the events after this change. */
+  /** A new consumer gets the events after this change. */
   readonly start: number;
-  /** What the database can choose for it. */
+  /** The part of the selection that the database can do. */
   readonly filter: Omit<EventFilter, 'driver'>;
-  /** Those of the chosen events that it wants. */
+  /** Returns those of the filtered events that the consumer wants. */
   select(view: View, changes: readonly Change[]): readonly Change[];
-  /** Whether it may still be sent anything. */
+  /** Whether the consumer still exists, so that events may be sent to it. */
   isOpen(view: View): boolean;
-  /** Rejects, with a message for its owner, unless the receiver took the event. It gives up when `signal` aborts. */
+  /**
+   * Sends one event. Unless the receiver took it, this rejects with a message for the consumer's owner. It
+   * gives up when `signal` aborts.
+   */
   send(change: Change, signal: AbortSignal): Promise<void>;
 }
 
-/** Whether a feed's filter lets through the events on a topic. */
+/** Whether a consumer's filter lets through the events on a topic. */
 export function follows(
   { filter: { types, projects } }: Consumer,
   { type, project, isGrant }: Topic,
@@ -33,7 +39,10 @@ export function follows(
   return projects === null || (!isGrant && (project === null || projects.includes(project)));
 }
 
-/** How long a dead or frozen process holds up a feed. A live one keeps extending its claims. */
+/**
+ * A process claims a consumer for this long, and keeps extending the claim. So a dead or frozen process
+ * delays a consumer no longer than this.
+ */
 export const CLAIM_SECONDS = 6;
 const LONGEST_BACKOFF_SECONDS = 300;
 const EVENTS_PER_PAGE = 100;
@@ -44,16 +53,19 @@ export interface RunContext {
   readonly ledger: Ledger;
   readonly logger: Logger;
   readonly claimant: string;
-  /** Once aborted, nothing more is sent. */
+  /** Once this signal aborts, nothing more is sent. */
   readonly stopping: AbortSignal;
-  /** Takes the runs' database calls one at a time, so that they never crowd out requests. */
+  /** Makes the runs' database calls one at a time, so that they never crowd out requests. */
   serially<T>(call: () => Promise<T>): Promise<T>;
 }
 
-/** Another process has moved the cursor, so the feed is its to deliver. */
+/** Another process has moved the cursor, so that process now delivers to the consumer. */
 class CursorMoved extends Error {}
 
-/** Delivers what one feed has waiting, until it is caught up or a try fails. Only sending needs the claim. */
+/**
+ * Delivers the events that wait for one consumer, until none is left or a try fails. The claim is taken only
+ * to send.
+ */
 class Run {
   private readonly context: RunContext;
   private readonly consumer: Consumer;
@@ -67,7 +79,7 @@ class Run {
     this.cutOff = cutOff;
   }
 
-  /** Returns when the next try is due, if one is. */
+  /** Returns the time at which the next try is due, or null if none is. */
   async deliverAll(): Promise<number | null> {
     while (!this.context.stopping.aborted) {
       const { changes, through, isLast } = await this.nextPage();
@@ -93,7 +105,10 @@ class Run {
     }
   }
 
-  /** Goes on from the oldest change that is kept, and leaves word of the gap. False if there is none. */
+  /**
+   * Moves the cursor past the changes that were pruned, and records the gap. Returns false if there is no
+   * gap.
+   */
   private async skipPruned(): Promise<boolean> {
     const { ledger, logger, serially } = this.context;
     const after = this.cursor.position;
@@ -104,7 +119,7 @@ class Run {
     return true;
   }
 
-  /** Says whether the receiver took the event. */
+  /** Sends an event, and returns whether the receiver took it. */
   private async deliver(change: Change): Promise<boolean> {
     const { ledger, claimant, stopping } = this.context;
     if (this.cursor.claimant !== claimant)
@@ -126,7 +141,7 @@ class Run {
     const time = await this.now();
     const dueAt = time + Math.min(2 ** failures, LONGEST_BACKOFF_SECONDS);
     await this.save({ claimant: null, dueAt, failures: failures + 1, lastError: { time, message } });
-    // An outage is worth one line, not one a try.
+    // Only the first failure of an outage is logged.
     if (failures === 0)
       this.context.logger.warn('A delivery failed', { feed: this.consumer.name, cause: message });
   }
@@ -149,8 +164,10 @@ class Run {
 }
 
 /**
- * Gives a feed one run, if it is due and no other process has it. Returns when to look again, or null if
- * nothing waits. `cutOff` ends a send that is under way, which then counts as no try.
+ * Delivers a consumer's events, if a try is due and no other process has claimed the consumer. Returns the
+ * time at which to look again, or null if nothing waits.
+ *
+ * `cutOff` ends a send that is under way. That send does not count as a failed try.
  */
 export async function runConsumer(
   context: RunContext,

@@ -5,7 +5,7 @@ import { Refusal } from '../model/refusal.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { CLAIM_SECONDS, type Consumer, follows, type RunContext, runConsumer } from './consumer.ts';
 
-/** Every feed gets a run this often, which keeps an idle one's cursor ahead of the pruning. */
+/** Every consumer gets a run this often, which keeps the cursor of an idle one ahead of the log's pruning. */
 const SWEEP_SECONDS = 600;
 const PAUSE_AFTER_ERROR_SECONDS = 5;
 const GRACE_MILLISECONDS = 2000;
@@ -27,8 +27,10 @@ function oneAtATime(): RunContext['serially'] {
 }
 
 /**
- * Starts a run for each feed that has events waiting. Runs go side by side, so a slow receiver delays no
- * other. One look at the log serves all feeds, so an idle one costs nothing. Every process has a dispatcher.
+ * Starts a run of deliveries for each consumer that has events waiting. Every process has a dispatcher.
+ *
+ * Runs are concurrent, so a slow receiver delays no other. One query of the log serves all consumers, so an
+ * idle consumer costs nothing.
  */
 export class Dispatcher {
   private readonly consumersIn: DispatcherOptions['consumersIn'];
@@ -36,7 +38,7 @@ export class Dispatcher {
   private readonly stopping = new AbortController();
   private readonly inOrder = oneAtATime();
   private readonly runs = new Map<string, { done: Promise<void>; cutOff: AbortController }>();
-  /** When to look at each feed that may have events waiting. */
+  /** The time at which to look at each consumer that may have events waiting. */
   private readonly dueAt = new Map<string, number>();
   private seenSeq = 0;
   private sweepAt = 0;
@@ -79,7 +81,10 @@ export class Dispatcher {
     clearTimeout(timer);
   }
 
-  /** The feeds that the log has news for. A log that went backwards was restored, so all are looked at. */
+  /**
+   * Returns the consumers for which the log has new events. If the log went backwards it was restored, so all
+   * consumers are returned.
+   */
   private async consumersWithEvents(
     consumers: readonly Consumer[],
     seq: number,

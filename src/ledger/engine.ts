@@ -10,13 +10,16 @@ import { Outbox } from './tables/outbox.ts';
 import type { BatchOptions } from './writing/batch.ts';
 import { Writer } from './writing/writer.ts';
 
-/** All lanes together then leave some of the pool's ten connections to the head and to delivery. */
+/**
+ * With this limit, all groups together leave some of the pool's ten connections for the head and for
+ * delivery.
+ */
 const QUERIES_PER_GROUP = 4;
 const HEAVY_QUERY_MILLISECONDS = 20;
 /** A search holds its working memory from its first read to its last. */
 const SEARCHES_PER_GROUP = 32;
 
-/** The parts of a ledger that all its lanes share. */
+/** Holds the parts of a ledger that all its queue groups share. */
 export class Engine {
   readonly replica: Replica;
   readonly writer: Writer;
@@ -28,7 +31,7 @@ export class Engine {
   private readonly database: Database;
   private readonly queries = new ConcurrencyLimiter(QUERIES_PER_GROUP);
   private readonly logger: Logger;
-  /** Calls that take several steps, which `close` waits for. */
+  /** The calls under way that take several steps. `close` waits for them. */
   private readonly underway = new Set<Promise<unknown>>();
 
   constructor(options: BatchOptions & LoopOptions, replica: Replica) {
@@ -47,8 +50,10 @@ export class Engine {
   }
 
   /**
-   * Runs a query of the tables in its lane's turn. Reading many rows holds up each of a batch's round trips, so
-   * in a flood a heavy query keeps its place until the readers' next turn. Only a few then overlap any one batch.
+   * Runs a query of the tables when its queue group has its turn.
+   *
+   * Reading many rows delays each round trip of a batch of writes. So while others of its group wait, a slow
+   * query keeps its slot until the next round of reads. Only a few slow queries then overlap any one batch.
    */
   query<T>(queueGroup: string, runQuery: (database: Database) => Promise<T>): Promise<T> {
     return this.queries.run(queueGroup, async () => {

@@ -1,7 +1,11 @@
+// Classifies the database's errors, and turns them into refusals that a caller may see.
+
 import { Refusal } from '../model/refusal.ts';
 import type { Logger } from './logger.ts';
 
-/** SQLSTATE classes: cardinality, data exception, integrity constraint, program limit. */
+/**
+ * Matches the SQLSTATE classes for cardinality, data exceptions, integrity constraints and program limits.
+ */
 const DATA_ERROR = /^(21|22|23|54)[0-9A-Z]{3}$/;
 const LOCK_NOT_AVAILABLE = '55P03';
 
@@ -9,7 +13,10 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
-/** Its message and its cause's: a driver's error also carries its statement's parameters, which stay out of logs. */
+/**
+ * Returns only the messages of an error and its cause. A driver's error also carries the statement's
+ * parameters, which must stay out of logs.
+ */
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const message = error.message || codeOf(error);
@@ -17,7 +24,10 @@ export function describeError(error: unknown): string {
   return message.includes(cause) ? message : `${message}: ${cause}`;
 }
 
-/** Whether the database refused what it was given, so that nothing was committed and other data would do. */
+/**
+ * Whether the database refused the values that it was given. Nothing was committed then, and other values
+ * would succeed.
+ */
 export function isDataError(error: unknown): boolean {
   return DATA_ERROR.test(codeOf(error));
 }
@@ -26,7 +36,7 @@ export function isLockTimeout(error: unknown): boolean {
   return codeOf(error) === LOCK_NOT_AVAILABLE;
 }
 
-/** Logs why the database failed, and gives what a caller is told instead. */
+/** Logs why the database failed, and returns the refusal that the caller gets instead. */
 export function refusalFor(error: unknown, logger: Logger): Refusal {
   if (error instanceof Refusal) return error;
   logger.error('A database call failed', { error: describeError(error), code: codeOf(error) });

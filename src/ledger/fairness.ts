@@ -1,6 +1,8 @@
-/** A queue for each lane. Lanes take turns, and each keeps its own order. */
+// Queues and limits that keep one queue group, usually a project, from crowding out the others.
+
+/** Keeps a queue for each group. Groups take turns, and each keeps its own order. */
 export class FairQueue<T extends { readonly queueGroup: string }> {
-  /** In the order of their next turns. None is empty. */
+  /** The queues are in the order of their next turns, and none is empty. */
   private readonly queues = new Map<string, T[]>();
   size = 0;
 
@@ -8,7 +10,7 @@ export class FairQueue<T extends { readonly queueGroup: string }> {
     return this.queues.get(queueGroup)?.length ?? 0;
   }
 
-  /** Whether a lane holds less than is still free of `most`, which is the rule of `Shares`. */
+  /** Whether the group has fewer items queued than there are free places. `Shares` follows the same rule. */
   canAdd(queueGroup: string, capacity: number): boolean {
     return this.sizeOf(queueGroup) < capacity - this.size;
   }
@@ -20,12 +22,12 @@ export class FairQueue<T extends { readonly queueGroup: string }> {
     this.size++;
   }
 
-  /** The first item of each lane, in turn. */
+  /** Yields the first item of each group, in the order of their turns. */
   *firsts(): Generator<T, void> {
     for (const [first] of this.queues.values()) yield first as T;
   }
 
-  /** Up to `limit` items, one from each lane in turn. They stay queued until they are removed. */
+  /** Returns up to `limit` items, one from each group in turn. They stay queued until they are removed. */
   next(limit: number): T[] {
     const items: T[] = [];
     let queues = [...this.queues.values()];
@@ -36,7 +38,7 @@ export class FairQueue<T extends { readonly queueGroup: string }> {
     return items.slice(0, limit);
   }
 
-  /** Removes a queued item, and sends its lane to the back. */
+  /** Removes a queued item, and sends its group to the back. */
   remove(item: T): void {
     const queue = this.queues.get(item.queueGroup) ?? [];
     queue.splice(queue.indexOf(item), 1);
@@ -47,14 +49,17 @@ export class FairQueue<T extends { readonly queueGroup: string }> {
 }
 
 /**
- * Something scarce that lanes hold for a while. A lane may never hold more than it leaves free. So one alone
- * gets half, two get a third each, and however many are flooding, a lane that asks for little finds room.
+ * Shares something scarce, such as connections, between groups. A group may never have more than it leaves
+ * free.
+ *
+ * Out of 12, one group alone gets 6, and two that grow together get 4 each. So a group that asks for little
+ * can still get it while others flood.
  */
 export class Shares {
   private readonly held = new Map<string, number>();
   private free: number;
 
-  /** There is twice as much as one lane may hold. */
+  /** The total is twice what one group may have. */
   constructor(maxPerGroup: number) {
     this.free = 2 * maxPerGroup;
   }
@@ -63,7 +68,7 @@ export class Shares {
     return (this.held.get(queueGroup) ?? 0) + amount <= this.free - amount;
   }
 
-  /** Takes an amount if there is room for it, and says whether there was. */
+  /** Takes an amount if the group may have it, and returns whether it did. */
   take(queueGroup: string, amount = 1): boolean {
     if (!this.canTake(queueGroup, amount)) return false;
     this.add(queueGroup, amount);
@@ -87,7 +92,7 @@ interface Waiter {
   readonly admit: () => void;
 }
 
-/** Lets only a few tasks run at once, shared between lanes. The rest wait, and their lanes take turns. */
+/** Lets only a few tasks run at once. The other tasks wait, and their groups take turns. */
 export class ConcurrencyLimiter {
   private readonly running: Shares;
   private readonly waiting = new FairQueue<Waiter>();

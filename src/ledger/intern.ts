@@ -1,10 +1,15 @@
+// Saves memory by letting records point to one shared copy of a value that many of them have.
+
 import type { Write } from '../model/change.ts';
 
 const MAX_INTERNED_VALUES = 10_000;
 /** A longer value is unlikely to come again. */
 const MAX_INTERNED_LENGTH = 256;
 
-/** The values met lately, by their JSON. Records never change, so any number may point to one. */
+/**
+ * The values that were seen lately, by their JSON. Records never change, so any number of them may point to
+ * one value.
+ */
 const known = new Map<string, unknown>();
 
 function internField<T extends object>(record: T, field: keyof T): void {
@@ -19,8 +24,8 @@ function internField<T extends object>(record: T, field: keyof T): void {
 }
 
 /**
- * Makes a lease that was just read from the database share the parts that most leases have alike, as one
- * that was booked in this process does. They would be a third of its memory.
+ * Makes a lease that was just read from the database share the parts that most leases have in common. A lease
+ * that was booked in this process shares them already. Unshared, they would be a third of its memory.
  */
 export function interned(write: Write): Write {
   if (write.kind !== 'leases') return write;

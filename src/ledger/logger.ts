@@ -1,6 +1,8 @@
+// Structured logging, as both runtimes share it.
+
 export type LogFields = Readonly<Record<string, unknown>>;
 
-/** Structured logging. The runtime decides where it goes; callers keep secrets out of it. */
+/** The runtime decides where entries go. Callers must keep secrets out of them. */
 export interface Logger {
   debug(message: string, fields?: LogFields): void;
   info(message: string, fields?: LogFields): void;
@@ -25,7 +27,7 @@ export function jsonLine(time: Date, level: LogLevel, message: string, fields: L
   return JSON.stringify(entry);
 }
 
-/** Passes on each entry at `least` or above. */
+/** Returns a logger that passes on each entry at `minLevel` or above. */
 export function filteredLogger(sink: Sink, minLevel: LogLevel): Logger {
   const at = (level: LogLevel): Logger[LogLevel] =>
     LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(minLevel)

@@ -25,12 +25,21 @@ const IS_REFUSABLE: Readonly<Record<Kind, boolean>> = {
   stints: false,
   subscriptions: false,
 };
-/** So a site may pass its bound, and a server holds this much more before it gives up. */
+/**
+ * Records that cannot be refused may take a site past its bound. A server holds up to this multiple of the
+ * bound before it gives up.
+ */
 const OVERRUN_FACTOR = 1.25;
-/** Less than any record or copy, and more than a new status or time adds to one. */
+/**
+ * Growth up to this weight is never refused. It is less than any record or copy weighs, and more than a new
+ * status or time adds.
+ */
 const NEGLIGIBLE_WEIGHT = 256;
 
-/** How much of a site's `maxLiveLeases` its live records take. */
+/**
+ * Tracks how much of a site's `maxLiveLeases` its live records take. A weight is an estimate of a record's
+ * size in memory.
+ */
 export class MemoryBudget {
   private readonly leases: number;
   private weight = 0;
@@ -48,14 +57,17 @@ export class MemoryBudget {
     return weight > this.leases * LEASE_WEIGHT * OVERRUN_FACTOR;
   }
 
-  /** Counts a write, and the one that it replaced. */
+  /** Adds the weight of a write, and subtracts that of the record which it replaced. */
   count(write: Write, replaced: Write): void {
     const growth = (isLive(write) ? weightOf(write) : 0) - (isLive(replaced) ? weightOf(replaced) : 0);
     this.weight += growth;
     if (IS_REFUSABLE[write.kind]) this.refusableWeight += growth;
   }
 
-  /** Decides a command, and undoes it if it asked for more and the site is then past its bound. */
+  /**
+   * Decides a command. If the command added records and the site is then past its bound, it is undone and
+   * refused.
+   */
   decide<T>(draft: Draft, command: Command<T>): T {
     const savepoint = draft.savepoint();
     const before = this.refusableWeight;

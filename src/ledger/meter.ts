@@ -1,3 +1,5 @@
+// The numbers about writes that `/metrics` reports.
+
 import { type Job, RECLAIM_ACTIONS } from '../model/job.ts';
 import type { Step } from '../scheduler/state/draft.ts';
 
@@ -21,7 +23,10 @@ export class Histogram {
   }
 }
 
-/** Counts what this process has committed, and not what it catches up on, so that a site's processes add up. */
+/**
+ * Counts what this process has committed. It leaves out changes that the process catches up on, so that the
+ * counts of a site's processes add up.
+ */
 export class Meter {
   readonly batchRequests = new Histogram([1, 2, 5, 10, 20, 50, 100, 200, 500]);
   readonly activationLagSeconds = new Histogram([0, 1, 2, 5, 15, 60, 300, 900, 3600]);

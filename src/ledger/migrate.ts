@@ -1,3 +1,5 @@
+// Applies the SQL migrations in drizzle/, safely even when several processes start at once.
+
 import type { Database, Session } from './database.ts';
 import { codeOf } from './failures.ts';
 
@@ -5,16 +7,16 @@ import { codeOf } from './failures.ts';
 export interface Migration {
   readonly sql: readonly string[];
   readonly hash: string;
-  /** When it was generated, which identifies it. */
+  /** The time at which the migration was generated. It identifies the migration. */
   readonly folderMillis: number;
 }
 
 export class NewerSchema extends Error {}
 
-/** Where Drizzle's own tools look. */
+/** The table of applied migrations, under the name that Drizzle's own tools expect. */
 export const JOURNAL = 'drizzle.__drizzle_migrations';
 
-/** What `if not exists` answers when another process creates the same thing at the same moment. */
+/** The errors that `if not exists` gives when another process creates the same object at the same moment. */
 const LOST_RACE = new Set(['23505', '42P06', '42P07', '42710']);
 
 async function create(database: Database, statement: string): Promise<void> {
@@ -33,7 +35,7 @@ export async function createJournal(database: Database): Promise<void> {
   );
 }
 
-/** Those of `migrations` that the database has run. It throws if the database has run any other. */
+/** Returns those of `migrations` that the database has run. It throws if the database has run any other. */
 export async function appliedMigrations(
   session: Session,
   migrations: readonly Migration[],
@@ -55,7 +57,10 @@ export async function lockJournal(session: Session, migrations: readonly Migrati
   return appliedMigrations(session, migrations);
 }
 
-/** Waits for the batch under way and keeps out the next, which could otherwise deadlock with a change of schema. */
+/**
+ * Waits for the batch of writes under way and keeps out the next, which could deadlock with a change of
+ * schema.
+ */
 export async function stopWriters(session: Session): Promise<void> {
   await session.query('lock table head in exclusive mode');
 }
@@ -67,7 +72,10 @@ export async function applyMigrations(session: Session, migrations: readonly Mig
   }
 }
 
-/** Gives a new database its head, and tells running servers how far the schema has come. */
+/**
+ * Gives a new database its head row, and records there how many migrations have run, for running servers to
+ * see.
+ */
 export async function stampHead(session: Session): Promise<void> {
   await session.query(`insert into head (migrations) select count(*) from ${JOURNAL}
     on conflict (single) do update set migrations = excluded.migrations`);

@@ -1,3 +1,5 @@
+// Implements the `Ledger` interface on top of the engine and the queries in tables/.
+
 import type { Change, Records } from '../model/change.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import { invalid, ParseError } from '../model/refusal.ts';
@@ -31,7 +33,7 @@ import type { BatchOptions, Request } from './writing/batch.ts';
 
 type LedgerOptions = BatchOptions & LoopOptions;
 
-/** Every batch begins with what is due, so a tick only has to cause one. */
+/** Every batch begins with the work that is due, so a tick only has to cause a batch. */
 const TICK: Request = { queueGroup: 'system:tick', command: () => null };
 
 function selectorOf(where = ''): Selector {
@@ -169,7 +171,7 @@ class DatabaseLedger implements Ledger {
     return this.engine.close();
   }
 
-  /** Looks at memory, and then at the tables, which are never behind it. */
+  /** Reads memory and then queries the tables. The tables are never behind memory. */
   private readThenQuery<Seen, T>(
     look: (view: View) => Seen,
     query: (database: Database, seen: Seen) => Promise<T>,

@@ -1,3 +1,5 @@
+// The arguments and results of the ledger's queries, which read the tables and not memory.
+
 import type { EventType, Records } from '../model/change.ts';
 import type { Holder } from '../scheduler/state/lease-indexes.ts';
 
@@ -10,20 +12,20 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly statuses?: readonly Records[K]['status'][] | undefined;
   readonly name?: string | undefined;
   readonly idPrefix?: string | undefined;
-  /** Those that this user made. Null for those that no person made. */
+  /** Keeps the records that this user made. Null keeps those that no person made. */
   readonly user?: string | null | undefined;
-  /** Leases whose window overlaps this one. */
+  /** Keeps the leases whose window overlaps the one from `from` to `to`. */
   readonly from?: number | undefined;
   readonly to?: number | undefined;
-  /** Leases of this series. */
+  /** Keeps the leases of this series. */
   readonly series?: string | undefined;
-  /** Jobs inside this lease. */
+  /** Keeps the jobs inside this lease. */
   readonly lease?: string | undefined;
-  /** Only the leases with a copy for this user. */
+  /** Keeps the leases that have a copy assigned to this user. */
   readonly assignedTo?: string | undefined;
   /** A selector on the record's labels. */
   readonly where?: string | undefined;
-  /** Of their creation. Default `oldest` first. */
+  /** Sorts by the time of creation. The default is `oldest` first. */
   readonly order?: 'oldest' | 'newest' | undefined;
   /** Continues after the record with this serial. */
   readonly after?: number | undefined;
@@ -35,15 +37,18 @@ export interface LeaseScope extends Pick<HistoryQuery<'leases'>, 'projects' | 'a
 }
 
 export interface EventFilter {
-  /** These projects' events and the providers'; null for all. */
+  /** Keeps the events of these projects and of all providers. Null keeps every event. */
   readonly projects: readonly string[] | null;
-  /** In place of those, only what is about this driver's grants and providers. */
+  /** Keeps only the events about this driver's grants and providers. It overrides `projects`. */
   readonly driver?: string | undefined;
   readonly types?: readonly EventType[] | undefined;
 }
 
 export interface EventQuery extends EventFilter {
-  /** Left out, it starts at the oldest event that is kept. One that is pruned, or ahead of the log, is `gone`. */
+  /**
+   * By default the page starts at the oldest event that is kept. A `seq` that has been pruned, or is ahead of
+   * the log, is refused as `gone`.
+   */
   readonly after?: number | undefined;
   readonly limit: number;
 }
@@ -53,7 +58,7 @@ export interface UsageQuery {
   readonly projects: readonly string[] | null;
   readonly from: number;
   readonly to: number;
-  /** What is still going on is counted up to then. */
+  /** Usage that is still going on is counted up to this time. */
   readonly now: number;
 }
 
@@ -70,6 +75,8 @@ export interface SplitQuery {
   /** The edges of the buckets, rising. */
   readonly edges: readonly number[];
   readonly now: number;
-  /** Each provider that has the class. It counts from `since`, and if it is down, only up to now. */
+  /**
+   * The providers that have the class. Each counts from `since`. One that is down counts only up to `now`.
+   */
   readonly providers: readonly { name: string; size: number; since: number; down: boolean }[];
 }

@@ -7,7 +7,7 @@ import type { Request } from './writing/batch.ts';
 import type { Writer } from './writing/writer.ts';
 
 const MAX_READERS = 20_000;
-/** A turn of readers ends after so many, or once it has taken this long. */
+/** A round of reads ends after this many reads, or after `READ_ROUND_MILLISECONDS`. */
 const READS_PER_ROUND = 1000;
 const READ_ROUND_MILLISECONDS = 10;
 
@@ -19,21 +19,23 @@ interface Reader {
 
 export interface LoopOptions {
   readonly logger: Logger;
-  /** Awaited between turns, in place of one pass of the event loop. */
+  /** The loop awaits this between rounds. By default it waits for one pass of the event loop. */
   readonly betweenRounds?: (() => Promise<void>) | undefined;
 }
 
-/** Lets sockets and timers run. The embedded database never does by itself, and requests gather meanwhile. */
+/** Lets sockets and timers run, so that requests can gather. The embedded database never yields by itself. */
 function yieldToEventLoop(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
 
 /**
- * Gives memory to readers and to the writer in turn, from one loop.
+ * Gives memory to the readers and to the writer alternately, from one loop.
  *
- * A draft lives only within the writer's turn, so no reader sees one. Each turn serves only those who were
- * waiting when it began, so neither side starves, and one head check is recent enough for all its readers.
- * Turns are short, and lanes alternate within one, so a flood of reads holds up neither writes nor other lanes.
+ * - A draft exists only during the writer's round, so no reader sees uncommitted changes.
+ * - A round serves only those who were waiting when it began. So neither side starves, and one check of the
+ *   head is recent enough for all readers of the round.
+ * - Rounds are short, and queue groups alternate within one. So a flood of reads delays neither writes nor
+ *   other groups.
  */
 export class ReadWriteLoop {
   private readonly replica: Replica;

@@ -1,3 +1,5 @@
+// Keeps this process's memory in step with the database, by loading the tables and following the change log.
+
 import type { Policy } from '../model/bounds.ts';
 import type { Write } from '../model/change.ts';
 import type { View } from '../scheduler/state/draft.ts';
@@ -14,13 +16,15 @@ import { minimumLiveWeight, readLiveRecords } from './tables/live-records.ts';
 const LOCK_RETRY_MILLISECONDS = 4000;
 
 /**
- * Tells a head that is busy from one that is stuck. Waits for it are brief, and each begins at the back of the
- * queue, so many in a row can fail on a healthy site. They count only while nobody else commits either.
+ * Decides whether to try for the head's lock again, by telling a busy head from a stuck one.
+ *
+ * Each wait for the lock is brief and begins at the back of the queue, so many in a row can fail on a healthy
+ * site. Failed waits therefore count only while no other process commits either.
  */
 class LockRetry {
   private stall: { readonly seq: number; readonly sinceMs: number; lastMs: number } | undefined;
 
-  /** Notes a wait that failed while the head was at `seq`, and says whether another is worth making. */
+  /** Records a wait that failed while the head was at `seq`, and returns whether to wait again. */
   shouldRetry(seq: number): boolean {
     const nowMs = performance.now();
     if (this.stall?.seq !== seq || nowMs - this.stall.lastMs > LOCK_RETRY_MILLISECONDS) {
@@ -37,7 +41,10 @@ class LockRetry {
 
 type Listener = (seq: number) => void;
 
-/** Those who want to know when memory moves to another committed change. One that throws harms no other. */
+/**
+ * Calls listeners when memory moves to another committed change. A listener that throws does not affect the
+ * others.
+ */
 class Subscribers {
   private readonly listeners = new Set<Listener>();
   private readonly logger: Logger;
@@ -66,7 +73,7 @@ class Subscribers {
 }
 
 const CATCH_UP_ROWS = 2000;
-/** Where memory is bounded, rows that wait to be applied must be a small part of it. */
+/** Where memory is bounded, the rows that wait to be applied must be a small part of it. */
 const BOUNDED_PAGE_ROWS = 200;
 
 export interface ReplicaOptions {
@@ -77,10 +84,13 @@ export interface ReplicaOptions {
   readonly clock?: Clock | undefined;
 }
 
-/** An exception inside `apply` leaves the indexes half changed, which no rollback can repair. */
+/**
+ * The scheduler's state, which also tracks its memory budget and whether it is corrupt. An exception inside
+ * `apply` leaves the indexes half changed, which no rollback can repair.
+ */
 class WatchedState extends State {
   isCorrupt = false;
-  /** Null if the site has no bound, so that nothing is weighed. */
+  /** This is null if the site has no bound, and records are then not weighed. */
   readonly budget: MemoryBudget | null;
 
   constructor({ maxLiveLeases }: Policy) {
@@ -108,7 +118,7 @@ export class Replica {
   private state: WatchedState;
   private commitId: string | null = null;
   private now = 0;
-  /** Where memory stood when the database last failed, unless a commit has succeeded since. */
+  /** The commit that memory was at when the database last failed. A commit that succeeds clears it. */
   private lastConfirmed: Pick<Head, 'commitId'> | undefined;
 
   constructor(options: ReplicaOptions) {
@@ -129,17 +139,19 @@ export class Replica {
     return this.state.isCorrupt;
   }
 
-  /** Notes that memory, as it stands, is what this commit left in the database. */
+  /** Records that memory now equals what this commit left in the database. */
   committed(commitId: string | null): void {
     this.commitId = commitId;
     this.subscribers.announce(this.state.seq);
   }
 
   /**
-   * Notes that a call has failed, and says whether its callers should wait on, as they do for a busy head.
+   * Records that a call has failed. Returns true if its callers should keep waiting, as they do for a busy
+   * head.
    *
-   * A commit whose wait for the standby was cut short, by a cancel or a restart, can be seen although a
-   * failover would lose it. So after any other failure, whatever is new must be confirmed first.
+   * A cancel or a restart can cut short a commit's wait for the standby. That commit is then visible,
+   * although a failover would lose it. So after any other failure, new commits must be confirmed before they
+   * are read.
    */
   async mayRetryAfter(error: unknown): Promise<boolean> {
     const { database, clock } = this.options;
@@ -149,7 +161,10 @@ export class Replica {
     return false;
   }
 
-  /** Notes that a transaction which locked the head has committed. The standby then has all that came before it. */
+  /**
+   * Records that a transaction which locked the head has committed. The standby then has every earlier
+   * commit.
+   */
   confirm(): void {
     this.lastConfirmed = undefined;
     this.lockRetry.reset();
@@ -194,10 +209,11 @@ export class Replica {
   }
 
   /**
-   * Applies the log up to `head`, or returns false if memory must be loaded afresh.
+   * Applies the change log up to `head`. Returns false if memory must be loaded afresh instead.
    *
-   * Each page starts with the change that memory already ends on. If that is missing, the log was pruned
-   * past us; if it belongs to another commit, the database was restored and has since taken another course.
+   * Each page starts with the last change that memory already has, as a check:
+   * - If that change is missing, the log was pruned past this process.
+   * - If it belongs to another commit, the database was restored and has had other changes since.
    */
   async catchUp(session: Session, head: Head): Promise<boolean> {
     const { state } = this;

@@ -4,7 +4,7 @@ import type { View } from '../scheduler/state/draft.ts';
 import type { Ledger } from './ledger.ts';
 
 const SLICE_MILLISECONDS = 4;
-/** On Cloudflare Workers the clock stands still while code runs, so a slice is counted too. */
+/** On Cloudflare Workers the clock stands still while code runs, so a slice is also bounded by its steps. */
 const SLICE_STEPS = 100;
 
 /** The client went away before its search was done, so nothing more is done for it. */
@@ -22,7 +22,10 @@ function advance<T>(search: ResumableSearch<T>, view: View): IteratorResult<void
   }
 }
 
-/** Runs a long search in slices. Each is a read of its own, so sockets, timers and writes get a turn between two. */
+/**
+ * Runs a long search in slices. Each slice is a read of its own, so sockets, timers and writes can run
+ * between two slices.
+ */
 export function runInSlices<T>(
   ledger: Pick<Ledger, 'read' | 'search'>,
   signal: AbortSignal,

@@ -1,4 +1,7 @@
-/** Runs `work` with a signal that aborts after `seconds`, or with `stop`. It rejects then, even if `work` goes on. */
+/**
+ * Runs `work` with a signal that aborts after `seconds`, or when `stop` aborts. The call rejects at that
+ * moment, even if `work` goes on.
+ */
 export async function withTimeout<T>(
   seconds: number,
   work: (signal: AbortSignal) => Promise<T>,
@@ -22,7 +25,7 @@ export async function withTimeout<T>(
   }
 }
 
-/** Waits for `work`, but no longer than so many milliseconds. */
+/** Waits until `work` settles or the time is up, whichever comes first. It never rejects. */
 export function waitAtMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, milliseconds);

@@ -1,3 +1,5 @@
+// Runs an administrator's long tasks, backup and audit, on a database that this process has open.
+
 import type { Upkeep } from '../api/services.ts';
 import { snapshotByCopying, snapshotInTransaction, type WithSnapshot } from '../backup/snapshot.ts';
 import { type BackupStream, streamBackup } from '../backup/write.ts';
@@ -14,10 +16,10 @@ export interface LocalAdminTasks extends Upkeep {
 }
 
 interface AdminOptions {
-  /** Runs long work where it holds up no request, if it can. */
+  /** Runs long work on a connection of its own if there is one, so that it delays no request. */
   readonly withoutTimeouts: <T>(work: (database: Database) => Promise<T>) => Promise<T>;
   readonly migrations: readonly Migration[];
-  /** The database has one session, which a server needs meanwhile. */
+  /** Whether the database has only one session, which a server also needs while a backup runs. */
   readonly hasSingleSession: boolean;
 }
 
@@ -49,7 +51,7 @@ export function localAdminTasks({
   return { backup, check: () => withoutTimeouts(auditTables), idle: async () => underway };
 }
 
-/** For a server's callers, who get a refusal while the database's own error goes to the log. */
+/** Wraps the tasks for a server. Its callers get a refusal, and the database's own error goes to the log. */
 export function withRefusals(local: Upkeep, logger: Logger): Upkeep {
   const refuse = (error: unknown): Promise<never> => Promise.reject(refusalFor(error, logger));
   return { backup: () => local.backup().catch(refuse), check: () => local.check().catch(refuse) };

@@ -1,3 +1,5 @@
+// Connects to a PostgreSQL server and migrates it, for both runtimes.
+
 import type { Database } from '../ledger/database.ts';
 import { type Migration, migrate } from '../ledger/migrate.ts';
 import { connectPostgres } from '../ledger/postgres/connect.ts';
@@ -17,7 +19,9 @@ export async function withoutTimeoutsAt<T>(
   }
 }
 
-/** A migration may take long, and so may the wait for another process's. */
+/**
+ * Migrates without timeouts, because a migration may take long, and so may the wait for another process's.
+ */
 export function migrateServer(url: string, migrations: readonly Migration[]): Promise<number> {
   return withoutTimeoutsAt(url, (database) => migrate(database, migrations));
 }

@@ -1,3 +1,5 @@
+// What both runtimes do alike to set up a site: read its settings from the environment, and build its app.
+
 import type { Hono } from 'hono';
 import manifest from '../../package.json' with { type: 'json' };
 import { createApp } from '../api/app.ts';
@@ -43,7 +45,7 @@ export function allowListIn(env: Environment): AllowList {
   return readVariable(env, 'LEASEHOLD_WEBHOOK_ALLOW', parseAllowList) ?? parseAllowList('');
 }
 
-/** The app as every runtime serves it. */
+/** Returns the HTTP app, with this package's version. */
 export function siteApp({
   flavors,
   keystone,

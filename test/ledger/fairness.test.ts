@@ -23,12 +23,12 @@ test.each([
   expect([shares.canTake('flood0', 60), shares.canTake('flood0', 61)]).toEqual([true, false]);
 });
 
-test('a gate runs few tasks at once, each lane in order, and frees the place of one that fails', async () => {
-  const gate = new ConcurrencyLimiter(2);
+test('a limiter runs few tasks at once, each queue group in order, and frees the place of one that fails', async () => {
+  const limiter = new ConcurrencyLimiter(2);
   const started: string[] = [];
   let [running, most] = [0, 0];
   const run = (queueGroup, index) =>
-    gate.run(queueGroup, async () => {
+    limiter.run(queueGroup, async () => {
       started.push(`${queueGroup}${index}`);
       most = Math.max(most, ++running);
       await new Promise(setImmediate);
@@ -47,7 +47,7 @@ test('a gate runs few tasks at once, each lane in order, and frees the place of 
   expect(started.indexOf('d0')).toBeLessThan(started.indexOf('a4'));
 });
 
-test("heavy reads hold up neither another lane's read nor a write", async () => {
+test("heavy reads hold up neither another queue group's read nor a write", async () => {
   const { ledger } = await openTestLedger();
   const order: string[] = [];
   const flood = Array.from({ length: 5 }, () =>
@@ -74,14 +74,14 @@ test("reads get a turn after a runtime's count of writes, however little time th
   expect(await seen).toBeLessThanOrEqual(2);
 });
 
-test('waiting readers are bounded, and only the lane that floods is refused', async () => {
+test('waiting readers are bounded, and only the queue group that floods is refused', async () => {
   const { ledger } = await openTestLedger();
   const read = (queueGroup) => ledger.inQueueGroup(queueGroup).read(() => null);
   const flood = Array.from({ length: 10_001 }, () => read('flood'));
   expect((await outcomesOf([...flood, read('quiet')])).slice(-3)).toEqual(['ok', 'unavailable', 'ok']);
 });
 
-test("a lane's table queries wait behind few of another's", async () => {
+test("a queue group's table queries wait behind few of another's", async () => {
   const { ledger } = await openTestLedger();
   await write(ledger, project('a'));
   const order: string[] = [];
@@ -94,7 +94,7 @@ test("a lane's table queries wait behind few of another's", async () => {
   expect(order.indexOf('quiet')).toBeLessThan(5);
 });
 
-test("few of a lane's searches are under way at once, and another lane's starts beside them", async () => {
+test("few of a queue group's searches are under way at once, and another queue group's starts beside them", async () => {
   const { ledger } = await openTestLedger();
   const begun: string[] = [];
   const search = (queueGroup) => ledger.inQueueGroup(queueGroup).search(async () => begun.push(queueGroup));

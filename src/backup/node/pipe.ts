@@ -1,3 +1,5 @@
+// Sends a backup to standard output, or takes one from standard input.
+
 import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -7,7 +9,7 @@ import { codeOf } from '../../ledger/failures.ts';
 import { EXIT, Exit, usageFailure } from '../../terminal/failure.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 
-/** In place of a file's name: standard input or output. */
+/** This file name stands for standard input or output. */
 export const PIPE = '-';
 
 /** A backup is checked whole before any of it is used, so a piped one waits in a private file. */

@@ -1,3 +1,5 @@
+// Reads the lines of a backup file, and says what a file is if it is not a backup.
+
 import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
@@ -23,7 +25,7 @@ const ARCHIVE_FORMATS: readonly (readonly [name: string, offset: number, magic: 
   ['tar', 257, 'ustar'],
 ];
 
-/** The first bytes, a character each, and then all the bytes again. */
+/** Returns the first bytes as Latin-1 text, and a stream that still has all the bytes. */
 async function sniff(bytes: Bytes): Promise<{ start: string; all: Bytes }> {
   const source = bytes[Symbol.asyncIterator]();
   let seen = Buffer.alloc(0);
@@ -50,7 +52,10 @@ function explainOtherFormat(start: string): BadBackup {
   );
 }
 
-/** A download may have unzipped a backup or zipped it again, and an editor may have saved it as UTF-16. */
+/**
+ * Yields a backup's text. A download may have unzipped the file or zipped it again, and an editor may have
+ * saved it as UTF-16.
+ */
 async function* textOf(bytes: Bytes, layers = 0): AsyncGenerator<string, void> {
   const { start, all } = await sniff(bytes);
   if (start.startsWith(GZIP) && layers < MOST_GZIP_LAYERS) {
@@ -77,7 +82,7 @@ async function* split(text: AsyncIterable<string>): AsyncGenerator<string, void>
   yield begun;
 }
 
-/** The lines of a backup file that are not blank, however they end. */
+/** Yields the lines of a backup file that are not blank, with any line ending. */
 export async function* readBackupLines(path: string): AsyncGenerator<string, void> {
   const file = createReadStream(path);
   try {

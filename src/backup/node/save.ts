@@ -1,3 +1,5 @@
+// Saves a backup to a file, so that the file is either complete or absent.
+
 import { randomBytes } from 'node:crypto';
 import fs, { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs';
 import { link, mkdir, readdir, rename, rm } from 'node:fs/promises';
@@ -35,7 +37,7 @@ function fileExists(path: string): Failure {
   return new Failure('conflict', `${path} exists; choose another name, or add --force to replace it`);
 }
 
-/** Throws unless a backup may be saved there, so that none is made in vain. */
+/** Throws unless a backup may be saved at `path`. Call it first, so that no backup is made in vain. */
 export function requireWritablePath(path: string, { force }: SaveOptions): void {
   if (!existsSync(dirname(path)))
     throw usageFailure(
@@ -46,7 +48,10 @@ export function requireWritablePath(path: string, { force }: SaveOptions): void 
   if (!force) throw fileExists(path);
 }
 
-/** A link fails if the name is taken, where a rename would overwrite. Not every file system has links. */
+/**
+ * Gives the finished file its name. A link fails if the name is taken, where a rename would overwrite. The
+ * rename is for file systems that have no links.
+ */
 async function publish(partialPath: string, path: string, force = false): Promise<void> {
   if (force) return rename(partialPath, path);
   await link(partialPath, path).catch(() => {
@@ -92,7 +97,10 @@ export async function saveBackup(
 
 const KEPT_BEFORE_MIGRATIONS = 3;
 
-/** The newest stays even if the clock has gone back. */
+/**
+ * Deletes all but the last few backups with this prefix. The one just made stays, even if the clock has gone
+ * back.
+ */
 async function prune(folder: string, prefix: string, newest: string): Promise<void> {
   const others = (await readdir(folder)).filter((name) => name.startsWith(prefix) && name !== newest).sort();
   const kept = others.filter((name) => !name.endsWith('.partial')).slice(1 - KEPT_BEFORE_MIGRATIONS);
@@ -120,7 +128,8 @@ export async function saveSafetyBackup(
     );
   }
 
-  // What a restore replaces lives on nowhere else, and may be the very file that is being restored.
+  // Backups from before a restore are never pruned. Each is the only copy of a replaced site, and may be the
+  // file that is being restored.
   if (occasion === 'migration') await prune(folder, prefix, name);
   return join(folder, name);
 }

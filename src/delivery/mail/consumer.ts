@@ -8,7 +8,10 @@ import { RULES, recipientsOf } from './rules.ts';
 
 const CURSOR = 'mail';
 
-/** A degraded lease that loses another provider is only `updated`, and that may be the first news for an assignee. */
+/**
+ * The letters that each event may cause. A degraded lease that loses another provider gets only
+ * `lease.updated`, and that may be the first news for an assignee.
+ */
 const KINDS_BY_EVENT: Partial<Record<EventType, readonly LetterKind[]>> = {
   'lease.active': ['ready'],
   'lease.expiring': ['ending', 'idle'],
@@ -16,7 +19,10 @@ const KINDS_BY_EVENT: Partial<Record<EventType, readonly LetterKind[]>> = {
   'lease.updated': ['degraded'],
 };
 
-/** These say that something has happened anew, though it may read as it did the last time. */
+/**
+ * These events mean that something has happened again, so they cause a letter even if it reads like the last
+ * one.
+ */
 const FRESH_EVENTS: readonly (EventType | null)[] = ['lease.active', 'lease.degraded'];
 
 function lettersFor(view: View, change: Change): NewLetter[] {
@@ -30,7 +36,10 @@ function lettersFor(view: View, change: Change): NewLetter[] {
   );
 }
 
-/** The feed that turns events into letters in the outbox. On a site that has had no mail, it begins now. */
+/**
+ * Returns the consumer that turns events into letters in the outbox. On a site that has never sent mail, it
+ * starts with the next event.
+ */
 export async function openMailConsumer(ledger: Ledger): Promise<Consumer> {
   const start = await ledger.read(({ state }) => state.seq);
   const cursor = await ledger.cursors.read(CURSOR, start);

@@ -1,3 +1,5 @@
+// Decides who is mailed about a lease, whether there is anything to tell them, and how often.
+
 import type { Allocation } from '../../model/allocation.ts';
 import type { Letter, LetterKind } from '../../model/delivery.ts';
 import { allocationsOf, idleReleaseAt, type Lease } from '../../model/lease.ts';
@@ -16,11 +18,15 @@ export interface Recipient {
   readonly address: string;
   readonly isHolder: boolean;
   readonly lease: Lease;
-  /** All of the lease's for its holder, and for anyone else only those of the copies that were handed to them. */
+  /** The holder gets all of the lease's allocations. An assignee gets only those of their own copies. */
   readonly allocations: readonly Allocation[];
 }
 
-/** Its holder and its assignees, less those who have no address or are disabled, and a holder who has left its project. */
+/**
+ * Returns a lease's holder and its assignees. It leaves out:
+ * - users who have no address or are disabled
+ * - a holder who has left the lease's project, unless they are also an assignee
+ */
 export function recipientsOf({ state }: View, lease: Lease): Recipient[] {
   const handedOut = lease.reservations.flatMap(({ assignTo, allocations }) =>
     assignTo ? allocations.map((allocation) => ({ name: assignTo[allocation.copy], allocation })) : [],
@@ -38,13 +44,19 @@ export function recipientsOf({ state }: View, lease: Lease): Recipient[] {
 }
 
 interface Rule {
-  /** What there is to tell a reader, as `Letter.gist`, or null if there is nothing. */
+  /**
+   * Returns a key for what there is to tell the recipient, or null if there is nothing. It is stored as
+   * `Letter.gist`, so that the same news is not sent twice.
+   */
   readonly gistOf: (recipient: Recipient) => string | null;
   /** After one message, the next of its kind about the same lease waits this long. */
   readonly quietSeconds: number;
-  /** When what it warns of happens. */
+  /** For a warning, returns the time of the event that it warns of. */
   readonly deadlineOf?: (lease: Lease) => number | null;
-  /** It is dropped at this age. A warning has no such age: it holds until what it warns of. */
+  /**
+   * An unsent letter is dropped at this age. A warning has no such limit, since it matters until its
+   * deadline.
+   */
   readonly keepSeconds: number;
 }
 
@@ -78,7 +90,7 @@ export const RULES: Readonly<Record<LetterKind, Rule>> = {
   },
 };
 
-/** What a letter would say of the lease as it is now, or null if its news is stale. */
+/** Returns the gist that a letter would have for the lease as it is now, or null if its news is stale. */
 export function currentGist({ kind, time }: Letter, recipient: Recipient, now: number): string | null {
   const { lease } = recipient;
   const { gistOf, keepSeconds } = RULES[kind];
@@ -86,7 +98,10 @@ export function currentGist({ kind, time }: Letter, recipient: Recipient, now: n
   return isOver || now >= time + keepSeconds ? null : gistOf(recipient);
 }
 
-/** How long the next message of a kind waits after one that is written now. A warning leaves time for the next. */
+/**
+ * Returns how long the next message of a kind must wait after one that is written now. For a warning, that is
+ * at most half the time to its deadline, so that another can still be sent.
+ */
 export function quietSecondsAfter(kind: LetterKind, lease: Lease, now: number): number {
   const { quietSeconds, deadlineOf } = RULES[kind];
   return Math.min(quietSeconds, Math.floor(((deadlineOf?.(lease) ?? Infinity) - now) / 2));

@@ -1,3 +1,5 @@
+// Takes letters from the outbox, writes their text and sends them, with retries.
+
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { describeError } from '../../ledger/failures.ts';
@@ -12,7 +14,7 @@ import type { View } from '../../scheduler/state/draft.ts';
 import { currentGist, quietSecondsAfter, RULES, recipientsOf } from './rules.ts';
 import { type MailStyle, type Message, renderMessage } from './wording.ts';
 
-/** The mail server works, but does not take this message: for good, or for now. */
+/** The mail server works, but refuses this message, either permanently or for now. */
 export class Rejection extends Error {
   readonly isPermanent: boolean;
 
@@ -31,13 +33,19 @@ export interface Composed {
   readonly quietSeconds: number;
 }
 
-/** It holds the event's time, because a database that was restored gives the same `seq` to another event. */
+/**
+ * Returns a message's id. The id includes the event's time, because a restored database gives the same `seq`
+ * to another event.
+ */
 function idOf({ lease, kind, user, seq, time }: Letter): string {
   const digest = sha256(utf8ToBytes(JSON.stringify([lease, user, seq, time])));
   return `${kind}.${bytesToHex(digest.subarray(0, 16))}`;
 }
 
-/** Writes a letter from the lease as it is now. Null if it is no longer news to its reader. */
+/**
+ * Writes a letter's message from the lease as it is now. Returns null if it is no longer news to its
+ * recipient.
+ */
 function* compose(view: View, letter: Letter, style: MailStyle): ResumableSearch<Composed | null> {
   const lease = view.state.records.leases.get(letter.lease);
   const recipient = lease && recipientsOf(view, lease).find(({ user }) => user === letter.user);
@@ -52,9 +60,9 @@ function* compose(view: View, letter: Letter, style: MailStyle): ResumableSearch
   return { gist, quietSeconds, message: { id: idOf(letter), to: recipient.address, ...words } };
 }
 
-/** For writing a message, the connection and the server's answer together. */
+/** This timeout covers writing a message, connecting, and the server's answer. */
 const TIMEOUT_SECONDS = 45;
-/** How long a process that dies in the middle of a send holds up that one letter. */
+/** If a process dies in the middle of a send, that letter waits this long. */
 const CLAIM_SECONDS = 60;
 const FIRST_RETRY_SECONDS = 10;
 const LONGEST_RETRY_SECONDS = 300;
@@ -72,12 +80,15 @@ function fieldsOf({ lease, kind, user }: Letter): LogFields {
   return { lease, kind, user };
 }
 
-/** Sends what is due in the outbox, a letter at a time. Every process has one, and a claim keeps them apart. */
+/**
+ * Sends the letters that are due, one at a time. Every process has a sender, and a claim on each letter keeps
+ * two from sending it.
+ */
 export class MailSender {
   private readonly options: MailSenderOptions;
   private readonly cutOff = new AbortController();
   private isStopping = false;
-  /** The tries in a row on which no mail got through, and when the next may be. */
+  /** Counts the tries in a row on which no mail got through, and holds the earliest time for the next. */
   private outage = { tries: 0, until: 0 };
 
   constructor(options: MailSenderOptions) {
@@ -137,14 +148,15 @@ export class MailSender {
     }
     if (!(error instanceof Rejection)) this.pause(now, cause);
     else if (letter.failures === 0) logger.warn('Mail was put off', { ...fieldsOf(letter), cause });
-    // It waits longer than the pause, so that a letter which breaks the connection lets others by.
+    // The letter waits longer than the sender pauses, so that a letter which breaks the connection does not
+    // block the others.
     const waitSeconds = Math.min(FIRST_RETRY_SECONDS * 2 ** letter.failures, LONGEST_RETRY_SECONDS);
     await ledger.outbox.postpone(letter, now + waitSeconds, cause);
   }
 
   private pause(now: number, cause: string): void {
     const { tries } = this.outage;
-    // An outage is worth one line, not one a try.
+    // Only the first failure of an outage is logged.
     if (tries === 0) this.options.logger.warn('Mail does not get through, and waits', { cause });
     this.outage = { tries: tries + 1, until: now + Math.min(2 ** tries, LONGEST_PAUSE_SECONDS) };
   }

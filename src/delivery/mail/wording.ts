@@ -1,3 +1,5 @@
+// The subject and text of each kind of mail.
+
 import { Temporal } from 'temporal-polyfill';
 import type { Allocation } from '../../model/allocation.ts';
 import type { LetterKind } from '../../model/delivery.ts';
@@ -12,12 +14,15 @@ const MOST_ITEMS = 16;
 const WEEKDAYS = 'Mon Tue Wed Thu Fri Sat Sun'.split(' ');
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 
-/** A user's text on one line, so that it can forge neither a header nor a paragraph of ours. */
+/** Puts a user's text on one line, so that it can forge neither a header nor a paragraph of ours. */
 export function oneLine(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+/gu, ' ');
 }
 
-/** `Mon 1 Mar 2027, 09:00 UTC+01:00`. An offset leaves no doubt, where `CST` or a repeated hour would. */
+/**
+ * Formats a time like `Mon 1 Mar 2027, 09:00 UTC+01:00`. The offset is clear where a name such as `CST`, or
+ * an hour that repeats, is not.
+ */
 function timeIn(timeZone: string, seconds: number): string {
   const at = Temporal.Instant.fromEpochMilliseconds(seconds * 1000).toZonedDateTimeISO(timeZone);
   const clock = at.toPlainTime().toString({ smallestUnit: at.second === 0 ? 'minute' : 'second' });
@@ -37,7 +42,7 @@ function lineOf({ provider, resources, items = {}, whole, role, broken }: Alloca
   return oneLine(`${provider}: ${[...share, role ?? [], broken ? 'BROKEN' : []].flat().join('; ')}`);
 }
 
-/** A line for each allocation, the broken ones first. */
+/** Returns a line for each allocation, with the broken ones first. */
 function describeAllocations(allocations: readonly Allocation[]): string {
   const ordered = allocations.toSorted((a, b) => Number(b.broken ?? false) - Number(a.broken ?? false));
   return truncateList(ordered.map(lineOf), MOST_LINES)
@@ -45,7 +50,7 @@ function describeAllocations(allocations: readonly Allocation[]): string {
     .join('\n');
 }
 
-/** What is the same in all of a site's mail. */
+/** The settings that apply to all of a site's mail. */
 export interface MailStyle {
   readonly timeZone: string;
   readonly publicUrl: string | undefined;
@@ -53,12 +58,18 @@ export interface MailStyle {
 
 interface MessageContext {
   readonly recipient: Recipient;
-  /** Only in the warning to a holder. */
+  /** The latest end to which the lease could be extended. It is set only in the warning to a holder. */
   readonly latestEnd: number | null;
   readonly style: MailStyle;
 }
 
-/** `headline` follows the lease's name. `advice` is for the holder, and `request` is what others may ask of them. */
+/**
+ * The parts of a message:
+ * - `headline` follows the lease's name in the subject.
+ * - `facts` are for every recipient.
+ * - `advice` is only for the holder.
+ * - `request` is what an assignee may ask the holder to do.
+ */
 interface MessageParts {
   readonly headline: string;
   readonly facts: readonly string[];
@@ -145,9 +156,9 @@ export function renderMessage(kind: LetterKind, context: MessageContext): Pick<M
   return { subject, text: `${paragraphs.flat().join('\n\n')}\n` };
 }
 
-/** Plain text for one person. */
+/** A plain-text message to one person. */
 export interface Message {
-  /** The same on every try. It becomes the part of the Message-ID before the `@`. */
+  /** The id is the same on every try. It becomes the part of the Message-ID before the `@`. */
   readonly id: string;
   readonly to: string;
   readonly subject: string;

@@ -1,3 +1,5 @@
+// Parses address ranges, and decides which addresses a webhook may reach.
+
 import ipaddr from 'ipaddr.js';
 import { ParseError } from '../../model/refusal.ts';
 import { isIpAddress } from '../../model/wire/names.ts';
@@ -7,7 +9,7 @@ export type Range = [Address, number];
 
 /** What an operator lets webhooks reach besides the public internet. */
 export interface AllowList {
-  /** Names, whatever they resolve to. */
+  /** These names are allowed, whatever they resolve to. */
   readonly hosts: ReadonlySet<string>;
   readonly ranges: readonly Range[];
 }
@@ -24,7 +26,7 @@ const KIND_BY_RANGE: Readonly<Record<string, string>> = {
   carrierGradeNat: 'private',
 };
 
-/** A URL's host without the brackets of an IPv6 address. */
+/** Returns a URL's host, without the brackets of an IPv6 address. */
 export function hostOf({ hostname }: URL): string {
   return hostname.replace(/^\[(.*)\]$/, '$1');
 }
@@ -63,7 +65,10 @@ export function parseAllowList(text: string): AllowList {
   return { hosts, ranges };
 }
 
-/** The address that packets end up at: an IPv4 address may be written as IPv6, or be reached through NAT64. */
+/**
+ * Returns the address at which packets end up. An IPv4 address may be written as IPv6, or be reached through
+ * NAT64.
+ */
 function destinationOf(text: string): Address {
   const address = ipaddr.process(text);
   return isIn(address, NAT64) ? ipaddr.fromByteArray(address.toByteArray().slice(-4)) : address;
@@ -73,7 +78,10 @@ export function isListed({ hosts }: AllowList, host: string): boolean {
   return hosts.has(host.replace(/\.$/, ''));
 }
 
-/** The kind of address that this is, if `host` may not be reached at it. */
+/**
+ * Returns the kind of the address, such as `private`, if `host` may not be reached there. Returns undefined
+ * if it may.
+ */
 export function refusedKind(allowed: AllowList, host: string, text: string): string | undefined {
   if (!isIpAddress(text)) return 'malformed';
   const address = destinationOf(text);

@@ -1,3 +1,5 @@
+// Makes a consumer of events for each webhook subscription, which signs and posts them.
+
 import { Webhook } from 'standardwebhooks';
 import { withTimeout } from '../../ledger/time-limits.ts';
 import { type Change, providersUsedBy } from '../../model/change.ts';
@@ -10,7 +12,7 @@ import type { View } from '../../scheduler/state/draft.ts';
 import type { Consumer } from '../consumer.ts';
 import type { Guard } from './guard.ts';
 
-/** Where in the log a subscription's events come from. */
+/** Returns the cursor's name, start and filter for a subscription's events. */
 export function eventSourceOf(subscription: Subscription): Pick<Consumer, 'name' | 'start' | 'filter'> {
   const { id, serial, project, allProjects, types } = subscription;
   return {
@@ -20,7 +22,10 @@ export function eventSourceOf(subscription: Subscription): Pick<Consumer, 'name'
   };
 }
 
-/** Of a provider that has since been removed, only the name is known. */
+/**
+ * Returns the labels of each provider that a change involves. For a provider that has since been removed,
+ * only the name is known.
+ */
 function lookupsOf({ state }: View, change: Change): Lookup[] {
   if (change.kind === 'providers') return [providerLookup(change.record)];
   return Array.from(new Set([...providersUsedBy(change), ...(change.vacated ?? [])]), (name) => {
@@ -29,7 +34,10 @@ function lookupsOf({ state }: View, change: Change): Lookup[] {
   });
 }
 
-/** The changes that are about a provider that matches `where`, or about something that is on one or just left it. */
+/**
+ * Keeps the changes that involve a provider which matches `where`. A change involves a provider if it is
+ * about that provider, or about a record that is on it or has just left it.
+ */
 function involving(view: View, where: string, changes: readonly Change[]): Change[] {
   const selector = parseSelector(where);
   return changes.filter((change) => lookupsOf(view, change).some((lookup) => matches(selector, lookup)));
@@ -39,23 +47,29 @@ const TIMEOUT_SECONDS = 10;
 
 export interface Post {
   readonly url: URL;
-  /** Those that passed the guard. None for a name, if it has no resolver. */
+  /** The addresses that passed the guard. The list is empty for a name if the guard has no resolver. */
   readonly addresses: readonly string[];
   readonly headers: Readonly<Record<string, string>>;
   readonly body: string;
 }
 
-/** Posts to one of `addresses` if there are any, and gives the reply's status. It follows no redirect and reads no body. */
+/**
+ * Sends a post, to one of its `addresses` if it has any, and returns the reply's status. It follows no
+ * redirect and reads no body.
+ */
 export type Sender = (post: Post, signal: AbortSignal) => Promise<number>;
 
 export interface WebhookOptions {
   readonly guard: Guard;
   readonly send: Sender;
-  /** For the lookup, the connection and the reply together. */
+  /** This timeout covers the lookup, the connection and the reply together. */
   readonly timeoutSeconds?: number | undefined;
 }
 
-/** The id holds the event's time, because a database that was restored gives the same `seq` to another event. */
+/**
+ * The message id includes the event's time, because a restored database gives the same `seq` to another
+ * event.
+ */
 function signedHeaders({ id, secret }: Subscription, { seq, time }: Change, body: string): Post['headers'] {
   const messageId = `msg_${id}_${seq}_${time}`;
   const sentAt = new Date();
@@ -100,7 +114,7 @@ function consumerOf(
   };
 }
 
-/** A feed for each subscription. */
+/** Returns a consumer for each subscription. */
 export function webhookConsumers({ state, policy }: View, options: WebhookOptions): Consumer[] {
   return Array.from(state.records.subscriptions.values(), (each) => consumerOf(each, { policy }, options));
 }

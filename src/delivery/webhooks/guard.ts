@@ -4,26 +4,29 @@ import { isIpAddress } from '../../model/wire/names.ts';
 import { type AllowList, hostOf, isListed, refusedKind } from './addresses.ts';
 
 const VET_SECONDS = 2;
-/** These are loopback by definition, whatever a resolver says. */
+/** These names are loopback by definition, whatever a resolver says. */
 const LOCALHOST = /(?:^|\.)localhost\.?$/;
 
-/** The addresses of a name. It rejects if there are none. */
+/** Returns the addresses of a name, and rejects if there are none. */
 export type Resolver = (name: string) => Promise<readonly string[]>;
 
 class RefusedAddress extends Error {}
 
-/** Keeps webhooks from being turned on the server's own network. */
+/** Stops webhooks from reaching the server's own network. */
 export class Guard {
   private readonly allowed: AllowList;
   private readonly resolve: Resolver | null;
 
-  /** With no resolver, the sender looks names up by itself, and they have no addresses here. */
+  /** If `resolve` is null, the sender looks names up by itself, and the guard cannot see their addresses. */
   constructor(allowed: AllowList, resolve: Resolver | null) {
     this.allowed = allowed;
     this.resolve = resolve;
   }
 
-  /** The addresses at which a URL may be reached. Connect to these, since its name may next resolve to others. */
+  /**
+   * Returns the addresses at which a URL may be reached. Connect to these and not to the name, which may
+   * resolve to others the next time.
+   */
   async addressesOf(url: URL): Promise<string[]> {
     const host = hostOf(url);
     const addresses = await this.lookUp(host);
@@ -37,7 +40,10 @@ export class Guard {
     );
   }
 
-  /** Refuses a new subscription's URL. A name that does not resolve yet passes, as each delivery checks again. */
+  /**
+   * Throws if a new subscription's URL is not allowed. A name that does not resolve yet passes, because each
+   * delivery checks again.
+   */
   async vet(url: string): Promise<void> {
     try {
       await withTimeout(VET_SECONDS, () => this.addressesOf(new URL(url)));
@@ -46,7 +52,10 @@ export class Guard {
     }
   }
 
-  /** Wherever a name leads, only its owner's server can finish a TLS handshake for it. */
+  /**
+   * Without a resolver, a name must use https or be listed. Wherever the name leads, only its owner's server
+   * can finish a TLS handshake for it.
+   */
   private requireCertificate(url: URL): never[] {
     if (url.protocol === 'https:' || isListed(this.allowed, url.hostname)) return [];
     throw new RefusedAddress(

@@ -10,7 +10,7 @@ import { PART_CHECKS } from './parts.ts';
 
 const SHOWN_PER_CHECK = 20;
 
-/** A broken promise, numbered as in the documentation. */
+/** A breach of one of the promises, which are numbered in docs/architecture.md. */
 export interface Finding {
   readonly promise: number;
   readonly detail: string;
@@ -30,8 +30,10 @@ async function findingsOf(snapshot: Session, { promise, query }: Check): Promise
 }
 
 /**
- * Audits the promises that the tables alone can show, as of the last change. It shares no code with the
- * scheduler, and reads one snapshot without a lock, so it is safe while serving.
+ * Checks the promises that the tables alone can show, as of the last change.
+ *
+ * The audit shares no code with the scheduler, so it does not share the scheduler's bugs. It reads one
+ * snapshot without a lock, so it is safe while the site is served.
  */
 export function auditTables(database: Database): Promise<Finding[]> {
   return database.transaction('snapshot', async (snapshot) => {

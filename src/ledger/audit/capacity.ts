@@ -1,8 +1,10 @@
+// Audit checks that no provider is overbooked, and that no job is in the way of an active lease.
+
 import { type Check, COUNTED_ONCE, NOW, UNFINISHED } from './check.ts';
 
 const CAPACITY = `coalesce((select resources ->> class from providers where name = provider)::numeric, 0)`;
 
-/** What leases are promised from now on. A broken allocation promises nothing. */
+/** Selects what leases are promised from now on. A broken allocation promises nothing. */
 const PROMISED = `promised as (
     select provider, resources, whole, greatest(starts_at, ${NOW}) as starts_at, coalesce(ends_at, 'infinity') as ends_at
     from allocations where kind = 'lease' and ${UNFINISHED} and not broken
@@ -33,7 +35,7 @@ const UNDER_MAINTENANCE = `with ${PROMISED}, closed as (
   from promised join closed using (provider), greatest(promised.starts_at, closed.starts_at) as since
   where since < least(promised.ends_at, closed.ends_at) group by provider`;
 
-/** What is in use now, on the providers where a job runs. */
+/** Selects what is in use now on the providers where a job runs. */
 const IN_USE = `loans as (
     select provider, resources, whole, starts_at, jobs.run ->> 'expectedUntil' is not null as is_leaving
     from allocations join jobs using (id) where kind = 'job' and ${COUNTED_ONCE}
@@ -45,7 +47,10 @@ const IN_USE = `loans as (
       and provider in (select provider from loans) and ${COUNTED_ONCE}
   )`;
 
-/** Jobs that are leaving may exceed a provider that was changed under them: they keep their notice. */
+/**
+ * Selects the providers that are oversubscribed now. Jobs that are leaving may exceed a provider that shrank
+ * under them, because they keep their notice.
+ */
 const CROWDED = `with ${IN_USE}, shared as (
     select provider, bool_or(is_lease) as has_lease, 'the whole host' as what
     from in_use group by provider having bool_or(whole) and count(*) > 1

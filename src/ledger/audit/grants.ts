@@ -1,3 +1,5 @@
+// Audit checks that the grants match the allocations, and that nothing waits for a driver for ever.
+
 import { type Check, UNFINISHED } from './check.ts';
 
 const GRANTS = `granted as (
@@ -6,7 +8,10 @@ const GRANTS = `granted as (
     from grants
   )`;
 
-/** A hold has no grants yet, and an ending lease has given its own up. */
+/**
+ * Each allocation on a provider with a driver needs one grant. A hold has no grants yet, and an ending lease
+ * has given up its grants.
+ */
 const MISCOUNTED = `with ${GRANTS}, placed as (
     select id as holder, name as provider, count(*) as copies
     from allocations join (select name from providers where driver is not null) as driven on name = provider
@@ -19,7 +24,7 @@ const MISCOUNTED = `with ${GRANTS}, placed as (
     holder, coalesce(copies, 0), coalesce(grants, 0), provider)
   from placed full join given using (holder, provider) where copies is distinct from grants`;
 
-/** One that is over is only remembered, and may outlast its provider. */
+/** A grant that is absent is kept only as a memory, so it may outlast its provider. */
 const WRONG_DRIVER = `with ${GRANTS}
   select format('The grant %s is for the driver %s, which has no provider %s', id, driver, provider)
   from granted where state is distinct from 'absent' and not exists (

@@ -1,7 +1,12 @@
+// Audit checks that the jobs inside a lease stay within it.
+
 import { UNIT } from '../../model/values/amounts.ts';
 import type { Check } from './check.ts';
 
-/** Each copy of a job that runs inside a lease, beside the copy of the lease that it lies in. */
+/**
+ * Joins each copy of an inside job to the copy of the lease that it runs in. The stored field `rooms` names
+ * those copies.
+ */
 const INSIDE = `inside as (
     select job.*, jobs.lease, jobs.run -> 'rooms' ->> job.copy as room,
       own.resources as room_resources, own.items as room_items, own.whole as room_whole

@@ -1,3 +1,6 @@
+// Audit checks that references resolve, that the change log has no gaps, and that the tables agree with the
+// log.
+
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT } from '../../model/people.ts';
 import { type Check, UNFINISHED } from './check.ts';

@@ -1,6 +1,9 @@
+// Audit checks that nothing stays in a status after the time at which the clock should have moved it on. Each
+// query finds the overdue rows of one table.
+
 import { type Check, NOW, UNFINISHED } from './check.ts';
 
-/** Every batch begins with what is due, so this much only allows for a short backlog. */
+/** Every batch begins with the work that is due, so one minute is enough to allow for a short backlog. */
 const LATE = `${NOW} - interval '1 minute'`;
 
 const LEASES = `select format('The lease %s is still %s, though it was due at %s', id, status, due)

@@ -1,7 +1,12 @@
+// Audit checks on the parts of a host: named items such as GPUs, pinned CPUs, and the memory of NUMA cells.
+
 import { UNIT } from '../../model/values/amounts.ts';
 import { type Check, COUNTED_ONCE, NOW, UNFINISHED } from './check.ts';
 
-/** Each item, pinned CPU and cell's memory that a slice takes. A whole host is audited as a whole. */
+/**
+ * Selects each item, pinned CPU and cell's memory that an allocation takes. Whole hosts are checked in
+ * capacity.ts.
+ */
 const TAKEN = `live as (
     select kind, id, status, provider, resources, items, numa, greatest(starts_at, ${NOW}) as starts_at,
       coalesce(ends_at, 'infinity') as ends_at
@@ -30,7 +35,7 @@ const PROMISED_TWICE = `with ${TAKEN}, levels as (
   select format('%s has promised %s twice, at %s', provider, part, min(at))
   from levels where level > size group by provider, part`;
 
-/** What jobs have now, alone or beside active leases, and more than fills. */
+/** Selects the parts that jobs oversubscribe now, alone or together with active leases. */
 const CROWDED = `with ${TAKEN}, crowded as (
     select provider, part, bool_or(kind = 'lease') as has_lease from taken
     where (kind = 'job' or (status = 'active' and ends_at > ${NOW})) and ${COUNTED_ONCE}

@@ -3,14 +3,22 @@ import { waitAtMost } from '../time-limits.ts';
 import { Pool, type Timeouts } from './pool.ts';
 import { type Connector, connectorsOf, findPrimary } from './primary.ts';
 
-/** The wait for a lock is brief because readers wait with it. The writer tries again after their turn. */
+/**
+ * The wait for a lock is brief because readers wait behind it. The writer tries again after a round of reads.
+ */
 const SERVING_TIMEOUTS: Timeouts = { lockSeconds: 0.25, idleSeconds: 10, statementSeconds: 60 };
 
-/** During an outage: how long calls wait for a new search for the primary, and the pause after one that failed. */
+/**
+ * During an outage, calls wait this long for a new search for the primary. After a failed search, the next
+ * one waits for the pause.
+ */
 const RECONNECT_WAIT_MILLISECONDS = 500;
 const RECONNECT_PAUSE_MILLISECONDS = 100;
 
-/** Keeps a pool on whichever host is the primary. While there is none, calls fail at once, and set off a search. */
+/**
+ * Keeps a pool of connections to whichever host is the primary. While there is no primary, calls fail quickly
+ * and start a search for one.
+ */
 class PrimaryConnection {
   private readonly connectors: readonly Connector[];
   private readonly timeouts: Timeouts;
@@ -60,7 +68,10 @@ class PrimaryConnection {
   }
 }
 
-/** A PostgreSQL server, or the primary among several. It connects on first use, and again after any failure. */
+/**
+ * Returns a `Database` for a PostgreSQL server, or for the primary among several. It connects on first use,
+ * and again after any failure.
+ */
 export function connectPostgres(
   url: string,
   timeouts = SERVING_TIMEOUTS,

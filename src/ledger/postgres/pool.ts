@@ -1,3 +1,5 @@
+// The connections to one PostgreSQL primary, and the queries that find out why it does not answer.
+
 import type postgres from 'postgres';
 import type { QueryOptions, Session, TransactionMode } from '../database.ts';
 import { codeOf, isLockTimeout } from '../failures.ts';
@@ -12,12 +14,18 @@ const HOLDS_HEAD = `backend_xid is not null and pid in (
 
 const OTHERS = 'pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()';
 
-/** Behind a pooler that gives every connection a name of its own choosing, any with the probe's name may be ours. */
+/**
+ * Finds what our connections are doing. A pooler may give every connection a name of its own choice, so any
+ * connection with the probe's name may be ours.
+ */
 const ACTIVITY = `select coalesce(bool_or(state not like 'idle%'), false) as "isAtWork",
     coalesce(bool_or(case when wait_event = 'SyncRep' then ${HOLDS_HEAD} end), false) as "awaitsStandby"
   from ${OTHERS} and application_name in ($1, nullif(current_setting('application_name'), $2))`;
 
-/** Those that wait for the lock are not waiting for their client, so only its holder is left. */
+/**
+ * Ends the connection that has the head locked and waits for its client. Connections that wait for the lock
+ * have another wait event, so they are spared.
+ */
 const EVICT = `select pg_terminate_backend(pid) from ${OTHERS}
   and usename = current_user and state = 'active' and wait_event_type = 'Client'
   and query_start < clock_timestamp() - make_interval(secs => $1::float8) and ${HOLDS_HEAD}`;
@@ -28,7 +36,10 @@ export interface Activity {
   readonly awaitsStandby: boolean;
 }
 
-/** What the server is doing for the connections of one name. A server that is merely full gets the benefit of the doubt. */
+/**
+ * Asks what the server is doing for the connections with this name. A server that has no free connection
+ * counts as working.
+ */
 export async function activityOf(probe: postgres.Sql, applicationName: string): Promise<Activity> {
   try {
     const [activity] = await probe.unsafe<[Activity]>(ACTIVITY, [applicationName, APPLICATION_NAME]);
@@ -39,14 +50,16 @@ export async function activityOf(probe: postgres.Sql, applicationName: string): 
 }
 
 /**
- * Drops a process that froze in the middle of a statement with the head locked. PostgreSQL's own timeouts
- * drop one only between statements: none of them interrupts a wait for the rest of a message, or for room to send.
+ * Disconnects a process that froze in the middle of a statement with the head locked.
+ *
+ * PostgreSQL's own timeouts do that only between statements. None of them interrupts a wait for the rest of a
+ * message, or for buffer space to send one.
  */
 async function evictFrozen(probe: postgres.Sql, frozenSeconds: number): Promise<void> {
   await probe.unsafe(EVICT, [frozenSeconds]);
 }
 
-/** Zero is no limit. */
+/** A timeout of zero means no limit. */
 export interface Timeouts {
   /** How long a write waits for a lock. With a limit, a commit also waits only seconds for the standby. */
   readonly lockSeconds: number;
@@ -57,7 +70,10 @@ export interface Timeouts {
 
 const PROBE_IDLE_SECONDS = 10;
 
-/** No new connection can be made, or the host has stopped taking writes. */
+/**
+ * Matches the errors which mean that no new connection can be made, or that the host has stopped taking
+ * writes.
+ */
 const NO_PRIMARY = /^(ECONNREFUSED|E(HOST|NET)UNREACH|ENOTFOUND|CONNECTION_DESTROYED|57P03|25006)$/;
 
 function settingsOf(timeouts: Timeouts): Record<TransactionMode, string[]> {
@@ -66,13 +82,13 @@ function settingsOf(timeouts: Timeouts): Record<TransactionMode, string[]> {
   return { write: [`${lockSeconds * 1000}`, ...limits, 'off'], snapshot: ['0', ...limits, 'on'] };
 }
 
-/** The connections to one primary. Once it is `lost`, they are all closed, and it is of no more use. */
+/** Once a pool is `lost`, all its connections are closed, and a new pool must replace it. */
 export class Pool {
   lost: Error | undefined;
   private readonly timeouts: Timeouts;
   private readonly settings: Record<TransactionMode, string[]>;
   private readonly client: postgres.Sql;
-  /** A connection of its own, which nothing queues on. It is open only while something is amiss. */
+  /** A separate connection on which no request queues. It is open only while something is wrong. */
   private readonly probe: postgres.Sql;
   private readonly watchdog: Watchdog;
   private awaitsStandby = false;
@@ -110,7 +126,10 @@ export class Pool {
     this.watchdog.stop();
   }
 
-  /** A warning does not say whose commit it is about, so it fails every call that was under way. */
+  /**
+   * Fails a call if a commit lost its wait for the standby meanwhile. The warning does not say which commit
+   * it is about, so every call that was under way fails.
+   */
   private async confirmed<T>(call: Promise<T>): Promise<T> {
     const before = this.unconfirmedCommits;
     const result = await call.catch((error: Error) => this.fail(error));
@@ -131,7 +150,10 @@ export class Pool {
     return activity.isAtWork && !(activity.awaitsStandby && this.timeouts.lockSeconds > 0);
   }
 
-  /** Closing a connection, unlike cancelling, leaves its commit waiting for the standby, and so unseen by others. */
+  /**
+   * Closes the connections and does not cancel their statements. A commit then keeps waiting for the standby,
+   * so others do not see it.
+   */
   private lose(cause: Error): void {
     this.lost ??= cause;
     this.watchdog.stop();

@@ -1,10 +1,12 @@
+// Finds the host that takes writes, among those that a database URL lists.
+
 import postgres from 'postgres';
 import { codeOf, describeError } from '../failures.ts';
 import { waitAtMost } from '../time-limits.ts';
 
 export const APPLICATION_NAME = 'leasehold';
 export const CONNECT_SECONDS = 5;
-/** Once one host takes writes, how long the others have to show that they replaced it. */
+/** Once one host takes writes, the other hosts have this long to show that they have replaced it. */
 const OTHER_HOSTS_MILLISECONDS = 250;
 
 const WRITABLE = `select current_setting('transaction_read_only') = 'off' as "isWritable"`;
@@ -21,7 +23,10 @@ interface Writable {
   readonly timeline: string;
 }
 
-/** One for each host in the URL. Left to itself, postgres.js would wait out a silent host for every connection. */
+/**
+ * Returns a connector for each host in the URL. Given all hosts, postgres.js would wait for a silent one on
+ * every connection.
+ */
 export function connectorsOf(url: string): Connector[] {
   const { host: hosts, port: ports } = postgres(url).options;
   return hosts.map(
@@ -29,7 +34,8 @@ export function connectorsOf(url: string): Connector[] {
       postgres(url, {
         host: [host],
         port: ports.slice(index, index + 1),
-        // Its `read-write` would take a hot standby, as it looks only at `default_transaction_read_only`.
+        // The value `read-write` would accept a hot standby, because it looks only at
+        // `default_transaction_read_only`.
         target_session_attrs: 'primary',
         connect_timeout: CONNECT_SECONDS,
         backoff: () => 0.1,
@@ -60,7 +66,10 @@ async function probeHost(connect: Connector, hasOtherHosts: boolean, signal: Abo
   }
 }
 
-/** Asks every host at once, and picks the one that takes writes. Of two, it picks the one that was promoted last. */
+/**
+ * Asks every host at once, and picks the one that takes writes. If two do, it picks the one that was promoted
+ * last.
+ */
 export async function findPrimary(connectors: readonly Connector[], signal: AbortSignal): Promise<Connector> {
   const answers = connectors.map((connect) => probeHost(connect, connectors.length > 1, signal));
   let best = await Promise.any(answers).catch(({ errors }: AggregateError) => {

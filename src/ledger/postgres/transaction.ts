@@ -9,9 +9,11 @@ import {
 import type { Watchdog } from './watchdog.ts';
 
 /**
- * Set in each transaction, because a pooler keeps no session. A commit always waits for the disk, and warns if
- * it stops waiting for the standby. A write avoids table scans, as a plan that was prepared while a table was
- * small would outlive that.
+ * These settings are made in each transaction, because a pooler keeps no session.
+ *
+ * - A commit always waits for the disk, and warns if it stops waiting for the standby.
+ * - A write avoids table scans, because a plan that was prepared for a small table would still be used when
+ *   the table is large.
  */
 const SETTINGS = `select
   set_config('lock_timeout', $1, true),
@@ -38,8 +40,8 @@ function requireCommitted({ command }: { readonly command: string }): void {
 }
 
 /**
- * As the driver's own `begin`, in two round trips fewer: the first statements follow BEGIN at once, and a
- * last one takes COMMIT along.
+ * Runs a transaction like the driver's own `begin`, but in two round trips fewer. The first statements are
+ * sent together with BEGIN, and a statement marked `isLast` together with COMMIT.
  */
 export async function transact<T>(
   client: postgres.Sql,
@@ -54,7 +56,7 @@ export async function transact<T>(
   ): Promise<Row[] & Pick<postgres.ResultMeta<number>, 'command'>> =>
     watchdog.watch(statementOn<Row>(connection, ...statement).execute());
   const begun = Promise.all([send(`begin ${ISOLATION[mode]}`), send(SETTINGS, settings, { prepare: true })]);
-  // Its failure surfaces through whatever follows it.
+  // If BEGIN fails, the statement that follows it reports the error.
   begun.catch(() => {});
   let ending: Promise<unknown> | undefined;
 

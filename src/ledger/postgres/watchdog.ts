@@ -1,5 +1,5 @@
 const BEAT_MILLISECONDS = 500;
-/** A call is given up once nothing has vouched for it for so many beats. */
+/** A call is given up after this many beats without a sign that the server is working on it. */
 const MAX_SILENT_BEATS = 6;
 
 export interface Watched {
@@ -17,7 +17,7 @@ export interface Watched {
  */
 export class Watchdog {
   private readonly watched: Watched;
-  /** Oldest first. */
+  /** The calls that await the server, oldest first. */
   private readonly unanswered = new Set<unknown>();
   private timer: ReturnType<typeof setInterval> | undefined;
   private lastBeatMs = 0;

@@ -1,3 +1,5 @@
+// The tables that every write touches: the head, the change log and the idempotency keys.
+
 import { sql } from 'drizzle-orm';
 import { boolean, check, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import { instant, key, whole } from './columns.ts';
@@ -10,13 +12,16 @@ export const head = pgTable(
     seq: whole().notNull().default(0),
     commitId: uuid(),
     time: instant().notNull().default(sql`'epoch'`),
-    /** How many the database has run. It is here so that a server learns of a later schema for free. */
+    /**
+     * The number of migrations that have run. It is here so that a server learns of a later schema without an
+     * extra query.
+     */
     migrations: whole().notNull().default(0),
   },
   () => [check('head_has_one_row', sql`single`)],
 );
 
-/** Every change, numbered without gaps. `record` is the whole record as it then was. */
+/** The change log, numbered without gaps. `record` is the whole record as the change left it. */
 export const changes = pgTable('changes', {
   seq: whole().primaryKey(),
   commitId: uuid().notNull(),
@@ -37,7 +42,7 @@ export const idempotencyKeys = pgTable(
   {
     key: key().primaryKey(),
     fingerprint: text().notNull(),
-    /** JSON, kept as text so that it comes back in the same order. */
+    /** The reply is JSON, but is stored as text so that its fields come back in the same order. */
     reply: text().notNull(),
     createdAt: instant().notNull(),
   },

@@ -1,3 +1,5 @@
+// The tables for webhooks and mail.
+
 import { isNotNull } from 'drizzle-orm';
 import { boolean, index, jsonb, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Cursor, LetterKind, Subscription } from '../../model/delivery.ts';
@@ -19,7 +21,10 @@ export const subscriptions = pgTable('subscriptions', {
   secret: text().notNull(),
 });
 
-/** Written without the head's lock, and never logged. */
+/**
+ * Each consumer's place in the change log. These rows are written without the head's lock, and their changes
+ * are not logged.
+ */
 export const cursors = pgTable('cursors', {
   name: key().primaryKey(),
   version: whole().notNull(),
@@ -32,7 +37,7 @@ export const cursors = pgTable('cursors', {
   missed: jsonb().$type<Cursor['missed']>(),
 });
 
-/** Written as `cursors` is. A row stays until its lease is over. */
+/** The mail that is owed. It is written like `cursors`, and a row stays until its lease is over. */
 export const outbox = pgTable(
   'outbox',
   {

@@ -1,3 +1,5 @@
+// The tables of leases, series and jobs, and of what follows from them: allocations, grants and usage.
+
 import { type SQL, sql } from 'drizzle-orm';
 import { boolean, index, jsonb, pgTable, pgView, text } from 'drizzle-orm/pg-core';
 import type { Allocation } from '../../model/allocation.ts';
@@ -13,7 +15,10 @@ function statusIn(statuses: readonly string[]): SQL {
   return sql.raw(`status in (${statuses.map((status) => `'${status}'`).join(', ')})`);
 }
 
-/** The rows that belong in memory. Each has an index, so that history does not slow a start. */
+/**
+ * The conditions for the rows that belong in memory. Each has an index, so that a long history does not slow
+ * a start.
+ */
 export const UNFINISHED = {
   leases: statusIn(UNFINISHED_LEASE_STATUSES),
   series: statusIn(['ongoing']),
@@ -25,7 +30,7 @@ export const FINISHED_LEASES = statusIn(FINISHED_LEASE_STATUSES);
 /** A finished lease's end, or its start if it was cancelled with none. */
 export const LAST_INSTANT = sql`coalesce(ends_at, starts_at)`;
 
-/** The few leases with assignees. A query that says this uses their index. */
+/** The condition for the few leases that have assignees. A query must repeat it to use their index. */
 export const HAS_ASSIGNEES = sql`jsonb_path_exists(reservations, '$[*].assignTo')`;
 
 const owned = {
@@ -173,6 +178,7 @@ export const grants = pgTable('grants', {
   forgetAt: instant(),
 });
 
+/** The usage intervals. The table keeps the name under which it was released. */
 export const stints = pgTable(
   'stints',
   {

@@ -1,11 +1,14 @@
+// The tables of jobs' output. They are no part of the change log, and are never loaded into memory.
+
 import { index, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import { instant, key, whole } from './columns.ts';
 
-/** What jobs wrote. It is no part of the log of changes, and is never in memory. */
+/** Each row is one piece of a job's output. */
 export const logPieces = pgTable(
   'log_pieces',
   {
     job: key().notNull(),
+    /** The offset in bytes of the piece within the job's output. */
     position: whole().notNull(),
     /** Counts a job's pieces from 1. */
     number: whole().notNull(),
@@ -22,7 +25,10 @@ export const logPieces = pgTable(
   ],
 );
 
-/** How far each grant's output has been received, which must outlast the pieces that are dropped. */
+/**
+ * How much of each grant's output has been received. It is a table of its own because it must outlast the
+ * pieces that are dropped.
+ */
 export const logOffsets = pgTable(
   'log_offsets',
   {

@@ -1,3 +1,5 @@
+// The tables of projects, users and their credentials. `feeds` holds the secret links of calendar feeds.
+
 import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Token } from '../../model/credentials.ts';
 import type { Limit } from '../../model/limit.ts';

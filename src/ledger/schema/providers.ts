@@ -1,3 +1,5 @@
+// The tables of providers, their properties, and the times at which they cannot be booked.
+
 import { boolean, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Allocation } from '../../model/allocation.ts';
 import type { Maintenance, Provider } from '../../model/provider.ts';

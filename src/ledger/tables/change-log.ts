@@ -1,3 +1,5 @@
+// Writes a batch to the change log and the records' tables, and reads changes and events back.
+
 import { and, gt, inArray, isNotNull, isNull, lte, ne, or, type SQL, sql } from 'drizzle-orm';
 import { type Change, keyOf } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -7,7 +9,10 @@ import { changes } from '../schema/change-log.ts';
 import { deleteRecords, run, TABLES, upsertRecords } from './mapping.ts';
 import { SHAPE_VERSION, upgradeRecord } from './upgrades.ts';
 
-/** A change as it is sent. Only a record's `last` change in a batch touches its row. */
+/**
+ * A change as it is sent to the database. Only a record's `last` change in a batch is written to the record's
+ * row.
+ */
 type Entry = Change & { readonly last: boolean };
 
 const LOG = `with batch as materialized (
@@ -22,7 +27,10 @@ const LOG = `with batch as materialized (
 
 const ADVANCE = 'update head set seq = $4::bigint, commit_id = $2::uuid, time = to_timestamp($3::float8)';
 
-/** By the tables that a batch touches and how, of which there are few combinations in practice. */
+/**
+ * Caches each statement by the tables that its batch touches, and how. There are few combinations in
+ * practice.
+ */
 const statements = new Map<string, string>();
 
 function entriesOf(changes: readonly Change[]): Entry[] {
@@ -49,7 +57,10 @@ function statementFor(changes: readonly Change[]): string {
   return statement;
 }
 
-/** Logs a batch's changes, brings their rows up to date and advances the head, in its transaction's last statement. */
+/**
+ * Logs a batch's changes, updates their rows and advances the head. It is the last statement of its
+ * transaction.
+ */
 export async function storeChanges(
   session: Session,
   changes: readonly Change[],
@@ -75,7 +86,7 @@ function upgraded<C extends Change>(stored: Stored<C>): C {
   return { ...change, record: upgradeRecord(stored) } as unknown as C;
 }
 
-/** The changes from `first` to `last`, as far as the log still has them. */
+/** Reads the changes from `first` to `last`, as far as the log still has them. */
 export async function readChanges(session: Session, first: number, last: number): Promise<LoggedChange[]> {
   const rows = await session.query<Stored<LoggedChange>>(
     `select ${FIELDS}, commit_id as "commitId" from changes
@@ -115,7 +126,7 @@ function eventsIn(query: EventQuery): SQL | undefined {
   );
 }
 
-/** How many events a query has, up to its `limit`. */
+/** Counts the events that a query matches, up to its `limit`. */
 export async function countEvents(session: Session, query: EventQuery): Promise<number> {
   const found = sql`select from ${changes} where ${eventsIn(query)} order by ${changes.seq} limit ${query.limit}`;
   const [total] = await run<{ count: number }>(
@@ -126,8 +137,10 @@ export async function countEvents(session: Session, query: EventQuery): Promise<
 }
 
 /**
- * A page of events up to the change `seq`. The log is pruned only from its old end, so if the change
- * after the cursor is still there once the page has been read, the page missed nothing.
+ * Reads a page of events, up to the change `seq`.
+ *
+ * The log is pruned only from its old end. So if the change that follows `after` is still there once the page
+ * has been read, the page missed nothing.
  */
 export async function readEvents(session: Session, query: EventQuery, seq: number): Promise<Page<Change>> {
   const { after, limit } = query;

@@ -14,14 +14,17 @@ const EXTEND = `update cursors set due_at = to_timestamp($3::float8)
 const TOPICS = `select distinct event as type, project, kind = 'grants' as "isGrant" from changes
   where seq > $1::bigint and seq <= $2::bigint and event is not null`;
 
-/** What some events were about. A provider's have no project. */
+/** What some events were about. The events of a provider have no project. */
 export interface Topic {
   readonly type: EventType;
   readonly project: string | null;
   readonly isGrant: boolean;
 }
 
-/** What delivery keeps in the database, and asks of the log. Each call is one statement, and none locks the head. */
+/**
+ * Stores each consumer's place in the change log, and answers delivery's questions about the log. Each call
+ * is one statement, and none locks the head.
+ */
 export class Cursors {
   private readonly session: Session;
 
@@ -29,13 +32,16 @@ export class Cursors {
     this.session = session;
   }
 
-  /** One that was never stored stands at `start`. */
+  /** Reads a cursor. A cursor that was never stored is at `start`. */
   async read(name: string, start: number): Promise<Cursor> {
     const [stored] = await this.session.query<Cursor>(READ, [name], { prepare: true });
     return stored ?? newCursor(name, start);
   }
 
-  /** Stores an altered cursor as its next version, unless another process has done so first. */
+  /**
+   * Stores an altered cursor as its next version. Returns undefined if another process has stored that
+   * version first.
+   */
   async swap(altered: Cursor): Promise<Cursor | undefined> {
     const next = { ...altered, version: altered.version + 1 };
     const stored = await this.session.query(SWAP, [JSON.stringify(next)], { prepare: true });
@@ -51,12 +57,12 @@ export class Cursors {
     return this.session.query(TOPICS, [after, through]);
   }
 
-  /** How many events are ahead of a cursor, up to `most`. */
+  /** Counts the events that are ahead of a cursor, up to `most`. */
   backlog({ position }: Cursor, filter: EventFilter, most: number): Promise<number> {
     return countEvents(this.session, { ...filter, after: position, limit: most });
   }
 
-  /** The last change that has been pruned. */
+  /** Returns the `seq` of the last change that has been pruned. */
   async prunedThrough(): Promise<number> {
     const [log] = await this.session.query<{ seq: number | null }>(
       'select (min(seq) - 1)::float8 as seq from changes',

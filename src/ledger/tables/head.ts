@@ -1,3 +1,5 @@
+// Reads and locks the head: the one row that names the last change, and that every writer locks.
+
 import journal from '../../../drizzle/meta/_journal.json' with { type: 'json' };
 import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
@@ -10,14 +12,14 @@ interface Position {
 }
 
 export interface Head extends Position {
-  /** The clock in whole seconds, and never before the last change. */
+  /** The current time in whole seconds. It is never earlier than the last change. */
   readonly now: number;
 }
 
-/** Seconds since 1970, in place of the database's clock. */
+/** Returns seconds since 1970. It replaces the database's clock. */
 export type Clock = () => number;
 
-/** The clock is read in the outer query, so after any wait for the lock. */
+/** The clock is read in the outer query, so that it is read after any wait for the lock. */
 function headQuery(locking: string): string {
   return `select seq::float8, commit_id as "commitId", migrations::float8,
       greatest(date_part('epoch', time), floor(coalesce($1::float8, date_part('epoch', clock_timestamp())))) as now

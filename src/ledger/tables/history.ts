@@ -1,3 +1,5 @@
+// Finds and lists leases, series and jobs in their tables, which also hold the finished ones.
+
 import { and, asc, desc, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/values/selectors.ts';
@@ -23,7 +25,10 @@ export function findRecords<K extends HistoryKind>(
   );
 }
 
-/** Drops most rows that cannot match. `matches` has the last word, so that selectors mean one thing everywhere. */
+/**
+ * Returns SQL that drops most rows which cannot match. `matches` still checks each row, so that a selector
+ * means the same everywhere.
+ */
 function prefilterFor(requirement: Requirement): SQL | undefined {
   const label = sql`labels -> ${requirement.key}::text`;
   if (requirement.operator === 'notin') return undefined;
@@ -60,7 +65,10 @@ function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector:
   );
 }
 
-/** A page of leases, series or jobs in the order of their creation. It looks one further, to know whether it is the last. */
+/**
+ * Lists a page of leases, series or jobs in the order of their creation. It fetches one more than the limit,
+ * to know whether the page is the last.
+ */
 export async function listRecords<K extends HistoryKind>(
   session: Session,
   kind: K,

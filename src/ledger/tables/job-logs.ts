@@ -1,3 +1,5 @@
+// Stores and reads the output of jobs, which arrives in pieces.
+
 import { BOUNDS } from '../../model/bounds.ts';
 import {
   type LogOutput,
@@ -9,9 +11,12 @@ import {
 } from '../../model/job-log.ts';
 import type { Database, Session } from '../database.ts';
 
-/** One job's appends take turns, so its pieces commit in order and a reader's cursor never passes one by. */
+/**
+ * The appends to one job run one at a time. Its pieces therefore commit in order, and a reader never skips
+ * one.
+ */
 const LOCK = 'select pg_advisory_xact_lock(hashtextextended($1, 0))::text';
-/** A write's usual wait is cut short for the sake of readers, who do not wait for this one. */
+/** The usual lock timeout is short because readers wait behind a write. They do not wait behind this one. */
 const LONGER_LOCK_TIMEOUT = `set local lock_timeout = '5s'`;
 const REACHED = 'select reached::float8 from log_offsets where grant_id = $1';
 
@@ -47,7 +52,10 @@ const TAIL = `select position::float8 from log_pieces
   ) - $2::float8::bigint
   order by log_pieces.position desc limit 1`;
 
-/** Stores what is new of some output, and returns how far its grant's has been received. */
+/**
+ * Stores the part of `output` that has not been received yet. Returns how many bytes of its grant's output
+ * have now been received.
+ */
 export function appendLog(
   database: Database,
   source: LogSource,
@@ -73,7 +81,10 @@ export function appendLog(
   });
 }
 
-/** A job's pieces from a position on. A page ends early once it holds as much as the largest piece may. */
+/**
+ * Reads a job's pieces, starting at the position `from`. A page ends early once it holds as many bytes as the
+ * largest piece may have.
+ */
 export async function readLog(session: Session, job: string, from: number, limit: number): Promise<LogPage> {
   const pieces = await session.query<LogPiece & { hasMore: boolean }>(READ, [job, from, limit]);
   return { pieces, hasMore: pieces.at(-1)?.hasMore ?? false };

@@ -1,3 +1,5 @@
+// Loads the records that belong in memory from one snapshot of the tables.
+
 import { type SQL, sql } from 'drizzle-orm';
 import { KINDS, type Kind, type Records, type Write } from '../../model/change.ts';
 import { LEASE_WEIGHT } from '../../model/memory-weight.ts';
@@ -27,7 +29,7 @@ const LIVE_ROWS: Readonly<Record<Kind, SQL | null>> = {
   subscriptions: null,
 };
 
-/** What the live records weigh at the least, found without fetching them. */
+/** Returns a lower bound on the weight of the live records, without fetching them. */
 export async function minimumLiveWeight(snapshot: Session): Promise<number> {
   const parts = KINDS.map(
     (kind) =>
@@ -40,11 +42,14 @@ export async function minimumLiveWeight(snapshot: Session): Promise<number> {
   return row?.weight ?? 0;
 }
 
-/** The pages of the cursor `live`. One is always asked for ahead, so that the database works while we do. */
+/**
+ * Yields the pages of the SQL cursor `live`. It always asks for one page ahead, so that the database works
+ * while this process does.
+ */
 async function* pagesOf(snapshot: Session, pageRows: number): AsyncGenerator<Records[Kind][]> {
   const fetchPage = (): Promise<Records[Kind][]> => {
     const page = snapshot.query<Records[Kind]>(`fetch ${pageRows} from live`);
-    // The last is never awaited. If it fails, so does the transaction.
+    // The page after the last is never awaited. If it fails, the transaction fails too.
     page.catch(() => {});
     return page;
   };
@@ -57,7 +62,10 @@ async function* pagesOf(snapshot: Session, pageRows: number): AsyncGenerator<Rec
   }
 }
 
-/** Hands over every live record, each after those that it refers to, holding few rows at a time. */
+/**
+ * Calls `take` with every live record, each after the records that it refers to. Only a few rows are held at
+ * a time.
+ */
 export async function readLiveRecords(
   snapshot: Session,
   take: (write: Write) => void,

@@ -1,3 +1,5 @@
+// Builds the SQL that turns records into rows and back, from the Drizzle schema.
+
 import { getTableColumns, getTableName, type SQL } from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
 import { type PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
@@ -39,14 +41,14 @@ export const TABLES: Readonly<Record<Kind, PgTable>> = SCHEMA satisfies {
     : `the columns must mirror Records.${K}`;
 };
 
-/** How one field of a record is kept. All are pieces of SQL. */
+/** The pieces of SQL that store and select one field of a record. */
 interface Field {
   readonly column: string;
-  /** Declares it to `jsonb_to_record`. */
+  /** Declares the field to `jsonb_to_record`. */
   readonly declaration: string;
-  /** From the declared field to the column. */
+  /** Converts the declared field to the column's value. */
   readonly stored: string;
-  /** From the column to the field. */
+  /** Converts the column's value to the field. */
   readonly selected: string;
 }
 
@@ -68,17 +70,22 @@ function listOf(table: PgTable, piece: (field: Field) => string): string {
     .join(', ');
 }
 
-/** The field that `keyOf` reads, which is also its column's name. */
+/** Returns the name of the key's column, which is also the field that `keyOf` reads. */
 function keyName(table: PgTable): string {
   return 'id' in getTableColumns(table) ? 'id' : 'name';
 }
 
-/** Selects rows that are records as they come, from either driver. Name the table in `order by`. */
+/**
+ * Returns a `select` whose rows are records with no further conversion. In an `order by`, qualify columns
+ * with the table's name, since the output has aliases of the same names.
+ */
 export function selectRecords(table: PgTable): string {
   return `select ${listOf(table, ({ selected }) => selected)} from ${getTableName(table)}`;
 }
 
-/** Stores the records that `source`, a query with one jsonb column named `record`, gives. */
+/**
+ * Returns a statement that stores the records from `source`, a query with one jsonb column named `record`.
+ */
 export function upsertRecords(table: PgTable, source: string): string {
   return `insert into ${getTableName(table)} (${listOf(table, ({ column }) => column)})
     select ${listOf(table, ({ stored }) => stored)}

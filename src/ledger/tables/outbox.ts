@@ -3,7 +3,7 @@ import type { Session } from '../database.ts';
 
 export type NewLetter = Pick<Letter, 'lease' | 'kind' | 'user' | 'seq' | 'time' | 'gist'>;
 
-/** What became of a letter that is owed no longer. */
+/** The outcome of a letter that no longer has to be sent. */
 type Settlement = Pick<Letter, 'gist' | 'quietUntil' | 'lastError'>;
 
 const ADD = `insert into outbox (lease, kind, user_name, seq, time, gist, due_at, failures)
@@ -25,7 +25,9 @@ const CLAIM = `update outbox set due_at = to_timestamp($2::float8)
     date_part('epoch', due_at) as "dueAt", date_part('epoch', quiet_until) as "quietUntil",
     failures::float8, last_error as "lastError"`;
 
-/** A claim is known by when it lapses, so a process that has lost one changes nothing. */
+/**
+ * A claim is identified by the time at which it lapses. So a process that has lost its claim changes nothing.
+ */
 const CLAIMED = `lease = $1 and kind = $2 and user_name = $3 and due_at = to_timestamp($4::float8)`;
 
 const POSTPONE = `update outbox
@@ -33,7 +35,7 @@ const POSTPONE = `update outbox
     last_error = coalesce($6::text, last_error)
   where ${CLAIMED}`;
 
-/** News that came during the send is still owed. */
+/** If a newer event arrived during the send, the letter stays due. */
 const SETTLE = `update outbox
   set due_at = case when seq > $5::bigint then greatest(time, to_timestamp($7::float8)) end,
     gist = case when seq > $5::bigint then gist else $6::text end,
@@ -44,7 +46,9 @@ function claimOf({ lease, kind, user, dueAt }: Letter): (string | number | null)
   return [lease, kind, user, dueAt];
 }
 
-/** The mail that is owed, and what was last sent. Each call is one statement, and none locks the head. */
+/**
+ * Stores the mail that is owed, and what was last sent. Each call is one statement, and none locks the head.
+ */
 export class Outbox {
   private readonly session: Session;
 
@@ -52,7 +56,10 @@ export class Outbox {
     this.session = session;
   }
 
-  /** An event counts once, however often it is added. A gist that is known already counts only if `isFresh`. */
+  /**
+   * Adds letters. Adding the same event again changes nothing. A letter whose `gist` equals the stored one is
+   * sent again only if `isFresh`.
+   */
   async add(letters: readonly NewLetter[], isFresh: boolean): Promise<void> {
     await this.session.query(ADD, [JSON.stringify(letters), isFresh]);
   }

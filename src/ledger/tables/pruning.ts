@@ -1,3 +1,5 @@
+// Deletes the rows that are too old to keep, a bounded number at a time.
+
 import { type SQL, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { BOUNDS } from '../../model/bounds.ts';
@@ -12,7 +14,10 @@ const KEEP_CHANGES_SECONDS = 30 * DAY;
 const KEEP_KEYS_SECONDS = DAY;
 const PRUNE_ROWS = 5000;
 
-/** Time never falls along the log, so what is old is a prefix. The last change stays, to vouch for the head. */
+/**
+ * Times never decrease along the log, so the old changes are its first rows. The last change always stays, so
+ * that the head can be checked against it.
+ */
 const PRUNE = `with old_changes as (
     delete from changes
     where seq < least((select min(seq) from changes) + ${PRUNE_ROWS}, (select seq from head))
@@ -30,7 +35,7 @@ const PRUNE = `with old_changes as (
   )
   select greatest((select count(*) from old_changes), (select count(*) from old_keys)) < ${PRUNE_ROWS} as done`;
 
-/** A job that may still write keeps its output, so that positions in it never start again. */
+/** An unfinished job keeps its output, so that the positions in it never start again from zero. */
 function pruneOutput(table: PgTable, now: number): SQL {
   const most = sql.raw(String(PRUNE_ROWS));
   return sql`with old as (
@@ -56,7 +61,10 @@ function pruneOutbox(): SQL {
     select count(*) < ${most} as done from old`;
 }
 
-/** Deletes unused cursors, and a bounded number of old changes, idempotency keys, output and letters. Says whether that was all. */
+/**
+ * Deletes unused cursors, and a bounded number of old changes, idempotency keys, job output and letters.
+ * Returns true if no more is left to delete.
+ */
 export async function prune(session: Session, now: number): Promise<boolean> {
   const results = [
     ...(await session.query<{ done: boolean }>(PRUNE, [now - KEEP_CHANGES_SECONDS, now - KEEP_KEYS_SECONDS])),

@@ -1,3 +1,5 @@
+// Computes how a resource class was split between leased, lent and idle over time, for the utilisation chart.
+
 import { HOSTS } from '../../model/limit.ts';
 import type { CapacitySplit } from '../../model/usage.ts';
 import { UNIT } from '../../model/values/amounts.ts';
@@ -5,7 +7,10 @@ import type { Session } from '../database.ts';
 import type { SplitQuery } from '../queries.ts';
 import { IS_FIRM } from './usage.ts';
 
-/** How the split changed in one bucket, and those changes times how far into the bucket each fell. */
+/**
+ * The net change of the split within one bucket. Each `late` field sums every change times the seconds from
+ * the bucket's start to that change.
+ */
 interface Shift extends CapacitySplit {
   readonly bucket: number;
   readonly lateLeased: number;
@@ -14,10 +19,13 @@ interface Shift extends CapacitySplit {
 }
 
 const [CLASS, FROM, TO, NOW] = ['$1::text', '$2::float8', '$3::float8', '$4::float8'];
-/** A subquery is worked out once, and a bare cast for each row. */
+/** PostgreSQL evaluates a subquery once, but would evaluate a bare cast for each row. */
 const EDGES = '(select $5::text::float8[])';
 
-/** What is over, what is booked, and what runs. The same rows as in usage.ts, but with their providers. */
+/**
+ * Selects past usage, booked leases and running jobs. These are the rows of usage.ts, but with their
+ * providers.
+ */
 const SPANS = `select kind, share, date_part('epoch', starts_at) as since, date_part('epoch', ends_at) as until
     from stints, jsonb_array_elements(allocations) as share where ends_at > to_timestamp(${FROM})
   union all select 'leased', share, date_part('epoch', coalesce(resized_at, starts_at)), date_part('epoch', ends_at)
@@ -63,7 +71,12 @@ const SHIFTS = `with levels as (
   select bucket - 1 as bucket, ${sumsOf('leased', 'lateLeased')}, ${sumsOf('lent', 'lateLent')}, ${sumsOf('idle', 'lateIdle')}
   from changes group by changes.bucket`;
 
-/** The mean split in each bucket. */
+/**
+ * Returns the mean split in each bucket, which is `level at its end - late / seconds`.
+ *
+ * For example, 8 GPUs are leased 15 minutes into an empty bucket of 60 minutes. The mean is 8 - 8 * 15 / 60 =
+ * 6.
+ */
 export async function readSplits(session: Session, query: SplitQuery): Promise<CapacitySplit[]> {
   const { className, edges, now, providers } = query;
   const values = [className, edges[0], edges.at(-1), now, `{${edges.join()}}`, JSON.stringify(providers)];

@@ -1,4 +1,5 @@
 // Brings the records in the change log to today's shape, whichever version of Leasehold wrote them.
+
 import type { Kind, Records } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
 

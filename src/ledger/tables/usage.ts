@@ -1,3 +1,5 @@
+// Sums what each project and user leased, used and borrowed in a range of time.
+
 import { isFirm, leaseStatusesWhere } from '../../model/lease-status.ts';
 import { HOSTS } from '../../model/limit.ts';
 import type { UsageRow } from '../../model/usage.ts';
@@ -11,12 +13,15 @@ export const IS_FIRM = `status in ('${leaseStatusesWhere(isFirm).join("', '")}')
 const AMOUNTS = `(allocation -> 'resources') ||
   case when allocation ? 'whole' then '{"${HOSTS}": ${UNIT}}' else '{}' end::jsonb`;
 
-/** What is over, and the use that goes on. That stops with its lease, even if the end has not been seen to yet. */
+/**
+ * Selects the usage intervals, closed and open. An open one stops at its lease's end, even if no tick has
+ * ended the lease yet.
+ */
 const USAGE_INTERVALS = `select kind, project, user_name, amounts, starts_at,
     coalesce(ends_at, (select leases.ends_at from leases where leases.id = holder)) as ends_at
   from stints where ends_at is null or ends_at > to_timestamp($1::float8)`;
 
-/** A hold is not leased yet, and what a lease that is `ending` held is in its usage intervals already. */
+/** A hold does not count as leased yet. What an `ending` lease held is already in its usage intervals. */
 const LEASES = `select 'leased', project, user_name, ${AMOUNTS}, coalesce(resized_at, starts_at), ends_at
   from leases, jsonb_array_elements(reservations) as reservation,
     jsonb_array_elements(reservation -> 'allocations') as allocation
@@ -27,7 +32,7 @@ const RUNS = `select 'borrowed', project, user_name, ${AMOUNTS}, to_timestamp((r
   from jobs, jsonb_array_elements(run -> 'allocations') as allocation
   where status in ('running', 'reclaiming') and lease is null`;
 
-/** `least` passes over a null, so what has no end lasts as long as the range. */
+/** `least` ignores a null, so a span with no end lasts to the end of the range. */
 function secondsUntil(limit: string): string {
   return `greatest(0, least(date_part('epoch', ends_at), ${limit})
     - greatest(date_part('epoch', starts_at), $1::float8))::numeric`;
@@ -37,7 +42,10 @@ function sumOf(kind: string, seconds: string): string {
   return `coalesce(sum(value::numeric * ${seconds}) filter (where kind = '${kind}'), 0)`;
 }
 
-/** One statement sees one instant, so a usage interval that closes meanwhile is counted once: as going on, or as over. */
+/**
+ * One statement sees one instant, so an interval that closes meanwhile is counted once: as open, or as
+ * closed.
+ */
 const USAGE = `with clipped as (
     select kind, project, user_name, amounts,
       ${secondsUntil('$2::float8')} as seconds, ${secondsUntil('$2::float8, $3::float8')} as past_seconds

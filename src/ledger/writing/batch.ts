@@ -1,3 +1,5 @@
+// Decides a batch of write requests and commits it in one transaction.
+
 import type { Write } from '../../model/change.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { decide } from '../../scheduler/engine.ts';
@@ -20,7 +22,7 @@ export type Outcome = PromiseSettledResult<unknown>;
 
 export interface BatchOptions extends ReplicaOptions {
   readonly newId: () => string;
-  /** The most in one batch, for a runtime whose clock cannot time one. */
+  /** The most requests in one batch, for a runtime whose clock cannot time a batch. */
   readonly batchRequests?: number | undefined;
 }
 
@@ -75,12 +77,15 @@ function decideRequests(
 }
 
 /**
- * Decides and commits `first` and then as many of `requests` as there is time for, and returns their
- * outcomes. It returns null, having done nothing, if memory must be reloaded, which is too slow for the lock.
+ * Runs `first` and then as many of `requests` as there is time for, commits them, and returns their outcomes.
+ * If memory must be reloaded, it does nothing and returns null, because a reload is too slow to do under the
+ * lock.
  *
- * Every writer locks the head and catches up before it decides, so each decision sees all earlier ones,
- * from any process. On any failure the draft is undone, even though a commit whose reply was lost may have
- * gone through: memory is then merely behind the head, and every later answer begins by checking the head.
+ * Every writer locks the head and catches up before it decides. So each decision sees all earlier ones, from
+ * any process.
+ *
+ * On any failure the draft is undone, although a commit whose reply was lost may have succeeded. Memory is
+ * then only behind the head, and every later read or write begins by checking the head.
  */
 export async function commitBatch(
   { database, clock, newId }: BatchOptions,

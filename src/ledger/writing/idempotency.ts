@@ -5,7 +5,7 @@ import type { Idempotency } from '../ledger.ts';
 interface StoredReply {
   readonly key: string;
   readonly fingerprint: string;
-  /** As JSON. */
+  /** The reply as JSON text. */
   readonly reply: string;
 }
 
@@ -17,8 +17,10 @@ const STORE = `insert into idempotency_keys (key, fingerprint, reply, created_at
   from jsonb_to_recordset($1::text::jsonb) as kept(key text, fingerprint text, reply text)`;
 
 /**
- * The first successes under one batch's idempotency keys. They are fetched under the head's lock and
- * stored in the same commit as their changes, so no two processes can both find a key unused.
+ * Holds the first successful reply for each idempotency key of one batch.
+ *
+ * The replies are fetched under the head's lock, and stored in the same commit as their changes. So two
+ * processes can never both find a key unused.
  */
 export class IdempotencyStore {
   private readonly known: Map<string, StoredReply>;
@@ -35,7 +37,10 @@ export class IdempotencyStore {
     );
   }
 
-  /** The reply that the key got before, or else that of `act`, which is kept unless it throws. */
+  /**
+   * Returns the reply that the key got before. If there is none, it runs `act`, and keeps its reply unless it
+   * throws.
+   */
   once<T>({ key, fingerprint, redact }: Idempotency<T>, act: (serialize: (reply: T) => T) => T): T {
     const first = this.known.get(key);
     if (first?.fingerprint === fingerprint) return JSON.parse(first.reply) as T;
@@ -46,7 +51,8 @@ export class IdempotencyStore {
       );
     }
     const entry = { key, fingerprint, reply: '' };
-    // Sealing happens inside the command, so that a reply which is not JSON undoes its changes.
+    // The reply is serialized inside the command, so that a reply which is not JSON undoes the command's
+    // changes.
     const reply = act((reply) => {
       entry.reply = JSON.stringify((redact ? redact(reply) : reply) ?? null);
       return reply;

@@ -1,3 +1,5 @@
+// Queues write requests, commits them in batches, and sends their replies.
+
 import { tick } from '../../scheduler/engine.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import { describeError, isDataError, refusalFor } from '../failures.ts';
@@ -8,14 +10,14 @@ import type { Replica } from '../replica.ts';
 import { prune } from '../tables/pruning.ts';
 import { type BatchOptions, CorruptMemory, commitBatch, type Outcome, type Request } from './batch.ts';
 
-/** Long enough for a batch to get the lock from a database nearby. */
+/** This is long enough for a batch to get the lock from a nearby database. */
 const HEAD_START_MILLISECONDS = 2;
 
 /**
  * Replies that are ready to go. Sending them, and reading the requests that follow, is as much work as
  * deciding a batch. Giving the next batch a head start lets that work be done while the database stores it.
  *
- *     this process   | decide B | answer A | decide C | answer B |
+ *     this process   | decide B | reply A  | decide C | reply B  |
  *     the database              | store B  |          | store C  |
  */
 class ResponseBuffer {
@@ -39,7 +41,10 @@ class ResponseBuffer {
 
 const DUE_PER_BATCH = 2000;
 
-/** What the clock has made due. If a bug stops it, it rests for that second, so that requests still get through. */
+/**
+ * Runs the work that the clock has made due. If a bug stops that work, it pauses for the rest of the second,
+ * so that requests still get through.
+ */
 class DueWork {
   private readonly logger: Logger;
   private pausedAt = -Infinity;
@@ -80,7 +85,10 @@ function isCausedByBatch(error: unknown): boolean {
   return isDataError(error) || error instanceof CorruptMemory;
 }
 
-/** Queues requests and commits them in batches. Even a refusal waits for the commit, as it may rest on a batch mate. */
+/**
+ * Even a refusal is sent only after the commit, because it may depend on an earlier request of the same
+ * batch.
+ */
 export class Writer {
   readonly dueWork: DueWork;
   readonly meter = new Meter();
@@ -117,8 +125,8 @@ export class Writer {
   }
 
   /**
-   * Commits the next batch, or leaves it queued if another process has the head for now. If the database is
-   * away, or the head stays locked, all that is queued is refused rather than left to wait.
+   * Commits the next batch, or leaves it queued if another process has the head locked for now. If the
+   * database cannot be reached, or the head stays locked, every queued request is refused.
    */
   async writeBatch(): Promise<void> {
     const batch = this.queue.next(this.options.batchRequests ?? BATCH_REQUESTS);
@@ -146,7 +154,7 @@ export class Writer {
     else this.responses.sendSoon();
   }
 
-  /** Finds what spoiled a batch by committing its due work, and then each request, alone. */
+  /** Finds what made a batch fail, by committing first its due work and then each request alone. */
   private async commitSingly(batch: readonly Queued[]): Promise<void> {
     await this.commit([], (draft) => this.dueWork.run(draft)).catch((error: unknown) => {
       if (!isCausedByBatch(error)) throw error;

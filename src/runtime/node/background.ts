@@ -1,3 +1,5 @@
+// Starts the work that a Node server does each second: the ledger's tick, webhooks and mail.
+
 import { schedule } from 'node-cron';
 import { Dispatcher } from '../../delivery/dispatcher.ts';
 import { openMailConsumer } from '../../delivery/mail/consumer.ts';
@@ -5,7 +7,7 @@ import { MailSender } from '../../delivery/mail/sender.ts';
 import { type WebhookOptions, webhookConsumers } from '../../delivery/webhooks/consumers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
-import { loggedTick } from '../tick-attempt.ts';
+import { loggedTick } from '../logged-tick.ts';
 import type { MailSettings } from './mail-settings.ts';
 import { smtpTransport } from './smtp.ts';
 
@@ -23,7 +25,7 @@ export function startTicker(ledger: Pick<Ledger, 'tick'>, logger: Logger): () =>
   }
 
   const task = schedule(EVERY_SECOND, tick, { timezone: 'UTC', suppressMissedWarning: true });
-  // node-cron skips a second for which the process was busy; what fell due in it is only the more urgent.
+  // node-cron skips a second in which the process was busy, but the work that fell due then must still run.
   task.on('execution:missed', tick);
   tick();
   return async () => {
@@ -32,10 +34,12 @@ export function startTicker(ledger: Pick<Ledger, 'tick'>, logger: Logger): () =>
   };
 }
 
-/** Changes gather for this long, so that a busy site does not look for deliveries after every batch. */
+/**
+ * Changes are collected for this long, so that a busy site does not look for deliveries after every batch.
+ */
 const GATHER_MILLISECONDS = 100;
 
-/** Delivers soon after each change, and each second, until the returned function is called. */
+/** Delivers webhooks soon after each change, and each second, until the returned function is called. */
 export function startWebhooks(ledger: Ledger, logger: Logger, webhooks: WebhookOptions): () => Promise<void> {
   const dispatcher = new Dispatcher({
     ledger,

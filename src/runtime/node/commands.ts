@@ -54,7 +54,10 @@ function addTestMail(program: Command, terminal: Terminal): void {
     });
 }
 
-/** The commands that take the server's settings. Each loads its code when it runs, so that the others start fast. */
+/**
+ * Adds the commands that take the server's settings. Each loads its code only when it runs, so that the
+ * others start fast.
+ */
 export function addServerCommands(program: Command, terminal: Terminal): void {
   program.commandsGroup('Run a server:');
   addServe(program, terminal);

@@ -1,3 +1,5 @@
+// Gives a new site its first administrator, and keeps that saved login working.
+
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { hashSecret, newSecret } from '../../api/secrets.ts';
@@ -10,7 +12,10 @@ import type { View } from '../../scheduler/state/draft.ts';
 import { loginPath, readLogin, saveLogin } from '../../terminal/saved-login.ts';
 import type { Environment } from '../../terminal/terminal.ts';
 
-/** An expired token counts: a site that has had an administrator must not get another unasked. */
+/**
+ * Whether the site has an administrator's token. An expired token counts, because a site that has had an
+ * administrator must not get another unasked.
+ */
 function hasAdmin({ state }: View): boolean {
   const { tokens, users } = state.records;
   return [...tokens.values()].some(
@@ -22,7 +27,7 @@ export function knowsToken(ledger: Ledger, token: string): Promise<boolean> {
   return ledger.read(({ state }) => state.tokensByHash.has(hashSecret(token)));
 }
 
-/** Makes `token` an administrator's. */
+/** Stores `token` as an administrator's token. */
 async function storeAdminToken(ledger: Ledger, name: string, token: string): Promise<void> {
   await ledger.write({
     queueGroup: ADMIN_PROJECT,
@@ -30,7 +35,9 @@ async function storeAdminToken(ledger: Ledger, name: string, token: string): Pro
   });
 }
 
-/** A login may hold the only copy of another server's token, so it is never overwritten. */
+/**
+ * Renames the saved login. It may hold the only copy of another server's token, so it is never overwritten.
+ */
 async function setLoginAside(env: Environment, logger: Logger): Promise<void> {
   const path = loginPath(env);
   if (!existsSync(path)) return;
@@ -40,10 +47,12 @@ async function setLoginAside(env: Environment, logger: Logger): Promise<void> {
 }
 
 /**
- * Gives a site with no administrator one, and logs this user in as it. Returns its token, if it is new.
+ * Creates an administrator if the site has none, and logs this user in as it. Returns the new token, if it
+ * made one.
  *
- * The login is saved before the token is stored. A crash between the two leaves a site that still has no
- * administrator, so the next start tries again; the other order would leave one whose secret nobody has.
+ * The login is saved before the token is stored. After a crash between the two, the site still has no
+ * administrator, so the next start tries again. The other order would leave an administrator whose secret
+ * nobody has.
  */
 export async function ensureAdmin(
   ledger: Ledger,
@@ -66,7 +75,10 @@ export async function ensureAdmin(
   return token;
 }
 
-/** Keeps a local login working when its server comes back on another port. For a site with one process. */
+/**
+ * Keeps a local login working when its server comes back on another port. Use it only for a site with one
+ * process.
+ */
 export async function followPort(
   ledger: Ledger,
   url: string,

@@ -1,15 +1,22 @@
+// The HTTP server: it binds the port, stays responsive under load, and shuts down cleanly.
+
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { setImmediate as nextPass } from 'node:timers/promises';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 
-/** So that a flood of connections cannot stop the work on those that are open. */
+/**
+ * Accepting stops after this long, so that a flood of connections cannot stop the work on those that are
+ * open.
+ */
 const MAX_ACCEPT_MILLISECONDS = 100;
 
 /**
- * Node accepts one connection in each pass of its event loop. With a turn of heavy work in every pass, a
- * newcomer would wait a turn for each connection ahead of it. This gives them passes of their own.
+ * Returns a function that lets the event loop run until the waiting connections have been accepted.
+ *
+ * Node accepts one connection in each pass of its event loop. If every pass also did a round of heavy work, a
+ * new client would wait one round for each connection ahead of it.
  */
 export function acceptorFor(server: Server): () => Promise<void> {
   let hasAccepted = false;
@@ -35,7 +42,7 @@ const MOST_UNSENT_BYTES = 128 * 2 ** 20;
  */
 export function shedSlowReaders(server: Server, mostUnsentBytes = MOST_UNSENT_BYTES): void {
   const sockets = new Set<Socket>();
-  /** In the order in which they fell behind. */
+  /** The sockets that have unsent data, in the order in which they fell behind. */
   const behind = new Set<Socket>();
 
   function sweep(): void {
@@ -46,7 +53,7 @@ export function shedSlowReaders(server: Server, mostUnsentBytes = MOST_UNSENT_BY
       else behind.delete(socket);
     }
     for (const socket of behind) {
-      // One reply may be of any size.
+      // The last slow reader is spared, because a single reply may be of any size.
       if (unsentBytes <= mostUnsentBytes || unsentBytes === socket.writableLength) return;
       unsentBytes -= socket.writableLength;
       socket.destroy();
@@ -64,13 +71,22 @@ export function shedSlowReaders(server: Server, mostUnsentBytes = MOST_UNSENT_BY
   server.on('close', () => clearInterval(timer));
 }
 
-/** Longer than the 60 seconds for which common proxies keep a connection, so that they close it first. */
+/**
+ * This is longer than the 60 seconds for which common proxies keep a connection, so that the proxy closes it
+ * first.
+ */
 const KEEP_ALIVE_MILLISECONDS = 65_000;
 const DRAIN_MILLISECONDS = 10_000;
 const IDLE_CHECK_MILLISECONDS = 20;
-/** Well above the requests and streams that may be under way, so that overload is met with a 503 first. */
+/**
+ * This is well above the number of requests and streams that may be under way, so that overload gets a 503
+ * first.
+ */
 const MOST_CONNECTIONS = 40_000;
-/** Past this, the kernel makes a client wait a second or more before it tries again. */
+/**
+ * With more waiting connections than this, the kernel makes a client wait a second or more before it tries
+ * again.
+ */
 const BACKLOG = 4096;
 
 const LOOPBACK_OF_WILDCARD = new Map([
@@ -79,7 +95,7 @@ const LOOPBACK_OF_WILDCARD = new Map([
 ]);
 
 export interface Listener {
-  /** Where a client on this machine reaches it. */
+  /** The URL at which a client on this machine reaches the server. */
   readonly url: string;
   /** Until this is called, every request gets a 503. */
   answerWith(fetch: (request: Request) => Response | Promise<Response>): void;
@@ -89,7 +105,7 @@ export interface Listener {
   close(): Promise<void>;
 }
 
-/** The other end of a request's connection, from what `fetch` gets as its second argument. */
+/** Returns the client's address, from what `fetch` gets as its second argument. */
 export function peerOf(bindings: unknown): string | undefined {
   return (bindings as HttpBindings).incoming.socket.remoteAddress;
 }
@@ -112,7 +128,8 @@ function explain({ code, message }: NodeJS.ErrnoException, host: string, port: n
 }
 
 async function drain(server: Server): Promise<void> {
-  // A connection that was busy at first stays open after its reply, unless it is swept.
+  // A connection that was busy when the server closed would stay open after its reply, so idle ones are
+  // closed repeatedly.
   const sweep = setInterval(() => server.closeIdleConnections(), IDLE_CHECK_MILLISECONDS);
   const cutOff = setTimeout(() => server.closeAllConnections(), DRAIN_MILLISECONDS);
   await new Promise((closed) => server.close(closed));

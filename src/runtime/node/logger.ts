@@ -1,3 +1,5 @@
+// The Node server's log, as JSON lines or as text for a person.
+
 import {
   filteredLogger,
   jsonLine,
@@ -27,7 +29,10 @@ function textLine(time: Date, level: LogLevel, message: string, fields: LogField
 
 const FORMATTERS: Record<LogFormat, Formatter> = { json: jsonLine, text: textLine };
 
-/** Gathers the lines of one turn of the event loop into one write, which costs as much for one as for many. */
+/**
+ * Collects the lines of one pass of the event loop into one write, because a write costs as much for one line
+ * as for many.
+ */
 export function batchedWriter(write: (lines: string) => void): (line: string) => void {
   const lines: string[] = [];
   const flush = (): void => {
@@ -39,7 +44,7 @@ export function batchedWriter(write: (lines: string) => void): (line: string) =>
   };
 }
 
-/** Writes one line for each entry at `least` or above. */
+/** Returns a logger that writes one line for each entry at `minLevel` or above. */
 export function createLogger(minLevel: LogLevel, format: LogFormat, write: (line: string) => void): Logger {
   return filteredLogger((...entry) => write(FORMATTERS[format](new Date(), ...entry)), minLevel);
 }

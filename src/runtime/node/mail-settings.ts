@@ -1,3 +1,5 @@
+// Reads the mail server, the sender and the time zone of mail from the environment.
+
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
@@ -7,7 +9,10 @@ import { checkTimeZone } from '../../model/time/instants.ts';
 import { type Environment, readVariable } from '../settings/environment.ts';
 import { signInSettingsIn } from '../settings/sign-in.ts';
 
-/** No quotes, brackets, commas or comments: a mail library would read those as a name, or as another address. */
+/**
+ * A plain address has no quotes, brackets, commas or comments. A mail library would read those as a name, or
+ * as another address.
+ */
 const PLAIN_ADDRESS = /^[\p{L}\p{M}\p{N}.!#$%&'*+/=?^_`{|}~-]+@[\p{L}\p{M}\p{N}._-]+$/u;
 const LONGEST_ADDRESS = 254;
 
@@ -18,9 +23,12 @@ export function isPlainAddress(text: string): boolean {
 export interface SmtpServer {
   readonly host: string;
   readonly port: number;
-  /** From the first byte, or by STARTTLS: always, if the server offers it, or never. */
+  /**
+   * `implicit` uses TLS from the first byte. The others say when to use STARTTLS: always, if the server
+   * offers it, or never.
+   */
   readonly tls: 'implicit' | 'required' | 'offered' | 'off';
-  /** Authorities to trust in place of the usual ones, as PEM. */
+  /** The certificate authorities to trust in place of the usual ones, as PEM. */
   readonly ca: string | undefined;
   readonly auth: { readonly user: string; readonly pass: string } | undefined;
 }
@@ -65,7 +73,10 @@ function authoritiesIn(path: string): string {
   throw new ParseError('the file that ca= names holds no certificate; give one in PEM');
 }
 
-/** No error repeats any of the text, since a mistyped URL may have its password anywhere. */
+/**
+ * Parses `LEASEHOLD_SMTP_URL`. No error repeats any of the text, since a mistyped URL may have its password
+ * anywhere.
+ */
 function parseSmtpUrl(text: string): SmtpServer {
   const url = /^smtps?:\/\/[^#]+$/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
   const isHost = url && /^(?:[\w.-]+|\[[\da-f:.]+\])$/i.test(url.hostname) && url.port !== '0';
@@ -101,7 +112,10 @@ function parseSender(text: string): MailSettings['from'] {
   throw new ParseError('give one address, such as leases@example.org or "GPU lab <leases@example.org>"');
 }
 
-/** Most servers that ask for a password send only as its owner. */
+/**
+ * Chooses the sender's address. The SMTP user comes first, because most servers that ask for a password send
+ * only as that user.
+ */
 function defaultAddress({ auth }: SmtpServer, publicUrl: string | undefined): string {
   if (auth && isPlainAddress(auth.user)) return auth.user;
   const site = publicUrl && new URL(publicUrl).hostname;
@@ -113,7 +127,7 @@ function parseTimeZone(text: string): string {
   return text;
 }
 
-/** Undefined if the site sends no mail. */
+/** Returns undefined if the site sends no mail. */
 export function mailSettingsIn(env: Environment): MailSettings | undefined {
   const server = readVariable(env, 'LEASEHOLD_SMTP_URL', parseSmtpUrl);
   if (!server) {

@@ -1,3 +1,5 @@
+// The flags of `leasehold serve`, and the environment variables that stand for them.
+
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
@@ -18,7 +20,10 @@ import {
 } from '../settings/policy.ts';
 import { LOG_FORMATS, type LogFormat } from './logger.ts';
 
-/** A flag that overrides a variable. `shown` is its default as the help gives it. */
+/**
+ * Returns the flag for a setting, which overrides the setting's variable. `shown` is the default as the help
+ * prints it.
+ */
 function settingOption<T>(flags: string, meaning: string, setting: Setting<T>, shown?: string): Option {
   function parse(text: string): T {
     try {
@@ -104,7 +109,7 @@ export function dataDirOption({ XDG_DATA_HOME, HOME }: Environment): Option {
 
 export function addServeOptions(command: Command, env: Environment): Command {
   const options = [
-    // Not LEASEHOLD_PORT, which Kubernetes sets for a Service named leasehold.
+    // The variable is not LEASEHOLD_PORT, because Kubernetes sets that for a Service named leasehold.
     new Option('--port <port>', 'the port to listen on; 0 takes a free one')
       .env('LEASEHOLD_LISTEN_PORT')
       .argParser(parsePort)
@@ -132,7 +137,10 @@ export function addServeOptions(command: Command, env: Environment): Command {
   return command;
 }
 
-/** Commander would take any value of a switch's variable for yes, even "false". */
+/**
+ * Returns the options of `serve`. It reads the switches' variables itself, because Commander would take any
+ * value for yes, even "false".
+ */
 export function serveOptionsOf(command: Command, env: Environment): ServeOptions {
   const options = command.optsWithGlobals<ServeOptions>();
   const switches = switchesIn(env);

@@ -1,3 +1,5 @@
+// The `leasehold serve` command.
+
 import { signInLink } from '../../client/sign-in.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
@@ -12,7 +14,10 @@ import type { ServeOptions } from './options.ts';
 import { startServer, stopSignal } from './server.ts';
 import { webhookOptionsIn } from './webhooks.ts';
 
-/** The link is an administrator's secret, so it stays out of a log that is written for collecting. */
+/**
+ * Tells the first administrator how to sign in. The link is a secret, so it is printed only in a log that is
+ * formatted for a person.
+ */
 async function offerPage(url: string, token: string, isForPerson: boolean, logger: Logger): Promise<void> {
   const link = isForPerson ? await signInLink({ url, token }).catch(() => undefined) : undefined;
   if (link) logger.info(`Open the page at ${link.url} (it works once; "leasehold open" prints another)`);

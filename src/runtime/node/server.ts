@@ -1,3 +1,5 @@
+// Assembles a Node server from its database, ledger, background work and app, and stops them in order.
+
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -19,7 +21,9 @@ import { serveDatabase } from './database/served.ts';
 import { type Listener, peerOf } from './listener.ts';
 import type { MailSettings } from './mail-settings.ts';
 
-/** Where the built page is from a bundle in `dist/`, and from this source file. */
+/**
+ * The folder of the built page. The two paths lead there from a bundle in `dist/`, and from this source file.
+ */
 const FOLDER = ['./web/', '../../../dist/web/']
   .map((place) => new URL(place, import.meta.url))
   .find((url) => existsSync(new URL('index.html', url)));
@@ -33,7 +37,9 @@ async function plainFile(name: string): Promise<Uint8Array | undefined> {
   );
 }
 
-/** A file of the page. An asset never changes under its name, so `NAME.gz` is made once. */
+/**
+ * Returns a file of the page. An asset never changes under its name, so `NAME.gz` is compressed only once.
+ */
 export async function pageFile(name: string): Promise<Uint8Array | undefined> {
   if (!/^assets\/.+\.gz$/.test(name)) return plainFile(name);
   if (!packedAssets.has(name)) {
@@ -43,7 +49,10 @@ export async function pageFile(name: string): Promise<Uint8Array | undefined> {
   return packedAssets.get(name);
 }
 
-/** Under the names that Prometheus's own clients use, so that common dashboards find them. */
+/**
+ * Returns the process's metrics under the names that Prometheus's own clients use, so that common dashboards
+ * find them.
+ */
 function processMetrics(): Family[] {
   const { user, system } = process.cpuUsage();
   const { rss, heapUsed } = process.memoryUsage();
@@ -73,7 +82,7 @@ interface ServerSettings {
   readonly mail?: MailSettings | undefined;
   readonly site?: SiteSettings;
   readonly trustedProxies?: readonly Range[] | undefined;
-  /** Default: the database's. */
+  /** The default is the database's clock. */
   readonly clock?: () => number;
   /** Runs before the first request is answered. */
   readonly prepare: (ledger: Ledger, upkeep: Services['upkeep']) => Promise<void>;
@@ -84,7 +93,10 @@ interface Server {
   stop(): Promise<void>;
 }
 
-/** Takes over a listener, whose port was bound first so that a taken one is found before anything is written. */
+/**
+ * Starts a server on a listener. The caller binds the port first, so that a port which is taken is found
+ * before anything is written.
+ */
 export async function startServer(settings: ServerSettings): Promise<Server> {
   const { listener, storage, policy, logger, webhooks, prepare } = settings;
   const shutdown = new AbortController();
@@ -109,7 +121,8 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     });
     closers.push(() => ledger.close());
     await prepare(ledger, upkeep);
-    // Before the first tick, whose events a site that has had no mail would otherwise take for history.
+    // Mail starts before the first tick. Otherwise a site that has never sent mail would skip that tick's
+    // events as history.
     if (settings.mail) closers.push(await startMail(ledger, logger, settings.mail));
     closers.push(startTicker(ledger, logger), startWebhooks(ledger, logger, webhooks));
     listener.answerWith(

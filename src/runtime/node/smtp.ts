@@ -1,3 +1,5 @@
+// Sends mail over SMTP, for the server and for `leasehold test-mail`.
+
 import { randomUUID } from 'node:crypto';
 import { domainToASCII } from 'node:url';
 import { createTransport } from 'nodemailer';
@@ -12,10 +14,13 @@ import { isPlainAddress, type MailSettings, mailSettingsIn } from './mail-settin
 
 const TIMEOUT_MILLISECONDS = 15_000;
 const LONGEST_CAUSE = 400;
-/** "Closing" and "authentication required": they may answer any command, and say nothing of the message. */
+/**
+ * These codes mean "closing" and "authentication required". They may answer any command, and say nothing
+ * about the message.
+ */
 const ABOUT_THE_SESSION = [421, 530];
 
-/** The first whose pattern is in an error's code or message applies. */
+/** The advice for an error is the first entry whose pattern matches its code or message. */
 const REMEDIES: readonly [RegExp, string][] = [
   [/certificate/i, 'use the name on its certificate, or name its authority with ?ca=FILE'],
   [/wrong version number|packet length/i, 'this port does not begin with TLS, so use smtp://'],
@@ -26,7 +31,10 @@ const REMEDIES: readonly [RegExp, string][] = [
   [/^/, 'check that the mail server runs, and its host and port in LEASEHOLD_SMTP_URL'],
 ];
 
-/** Tells a fault of one message from a fault of the server or the settings. */
+/**
+ * Returns a `Rejection` if the server refused only this message. For a fault of the server or the settings,
+ * it returns an error with advice.
+ */
 function classifyError(error: unknown): Error {
   const { command, responseCode = 0 } = error as { command?: string; responseCode?: number };
   const cause = oneLine(describeError(error)).trim().slice(0, LONGEST_CAUSE);
@@ -42,7 +50,7 @@ function escapeEncodedWords(subject: string): string {
   return subject.replaceAll('=?', '= ?');
 }
 
-/** Each message has a connection of its own. */
+/** Returns a transport that opens a connection for each message. */
 export function smtpTransport({ server, from }: MailSettings): Transport {
   const { host, port, tls, ca, auth } = server;
   const domain = domainToASCII(from.address.slice(from.address.indexOf('@') + 1));

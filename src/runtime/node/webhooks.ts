@@ -1,3 +1,5 @@
+// Posts webhooks from Node, connecting only to the addresses that the guard has checked.
+
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { request } from 'node:http';
@@ -15,13 +17,16 @@ const NEXT_ADDRESS_MILLISECONDS = 2000;
 /** Opens a connection to the first of these addresses that takes one. */
 export type Connector = (addresses: readonly string[], port: number) => Socket;
 
-/** Every way in which webhooks reach the network. */
+/** The two ways in which webhooks reach the network. Tests supply their own. */
 interface Network {
   readonly resolve: Resolver;
   readonly connect: Connector;
 }
 
-/** A lookup holds one of Node's few threads and cannot be cancelled, so a slow name gets only one at a time. */
+/**
+ * The lookups under way. A lookup occupies one of Node's few threads and cannot be cancelled, so each name
+ * has only one at a time.
+ */
 const lookups = new Map<string, Promise<string[]>>();
 
 async function addressesOf(name: string): Promise<string[]> {
@@ -54,13 +59,13 @@ export const SYSTEM_NETWORK: Network = {
     }),
 };
 
-/** The certificate must be for the URL's host, whichever address was dialled. */
+/** Starts TLS on a socket. The certificate must be for the URL's host, whichever address was dialled. */
 function secured(socket: Socket, url: URL): Socket {
   const host = hostOf(url);
   return connectTls({ socket, host, servername: isIP(host) ? undefined : host });
 }
 
-/** Reads no further than the reply's headers, whose size Node bounds. */
+/** Sends a post and returns the reply's status. It reads only the reply's headers, whose size Node bounds. */
 function statusOf(socket: Socket, { url, headers, body }: Post, signal: AbortSignal): Promise<number> {
   return new Promise((resolve, reject) => {
     request({
@@ -80,7 +85,10 @@ function statusOf(socket: Socket, { url, headers, body }: Post, signal: AbortSig
   });
 }
 
-/** Sends each post over a connection of its own. An error gives only its code, as its text may name inner addresses. */
+/**
+ * Returns a sender that opens a connection for each post. An error gives only its code, because its text may
+ * name internal addresses.
+ */
 function senderOver(connect: Connector): Sender {
   return async (post, signal) => {
     const { port, protocol } = post.url;

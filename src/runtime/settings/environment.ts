@@ -1,15 +1,20 @@
+// Reads settings from environment variables, with errors that name the variable.
+
 import { ParseError } from '../../model/refusal.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** A variable that a flag may stand for, so that both are read alike. */
+/** A setting that a flag or a variable may give. Both are parsed the same way. */
 export interface Setting<T> {
   readonly variable: string;
   readonly parse: (text: string) => T;
   readonly byDefault: T;
 }
 
-/** Undefined if the variable is unset or blank. A fault is a `ParseError` that names the variable. */
+/**
+ * Parses a variable, or returns undefined if it is unset or blank. A bad value throws a `ParseError` that
+ * names the variable.
+ */
 export function readVariable<T>(
   env: Environment,
   variable: string,
@@ -23,10 +28,12 @@ export function readVariable<T>(
   }
 }
 
+/** Returns the value of a setting's variable, or else its default. */
 export function readSetting<T>(env: Environment, { variable, parse, byDefault }: Setting<T>): T {
   return readVariable(env, variable, parse) ?? byDefault;
 }
 
+/** Reads a variable that is true or false. An unset variable is false. */
 export function readSwitch(env: Environment, variable: string): boolean {
   const value = env[variable]?.trim().toLowerCase() ?? '';
   if (['true', '1', 'yes', 'on'].includes(value)) return true;

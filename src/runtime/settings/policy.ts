@@ -1,3 +1,5 @@
+// The settings that make a site's policy, with their variables and defaults.
+
 import { DEFAULT_POLICY, type Policy } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { formatDuration, parseDuration } from '../../model/time/durations.ts';
@@ -11,7 +13,7 @@ type CountOrOff = number | 'off';
 export interface PolicySettings {
   readonly openCalendar: boolean;
   readonly neverMove: boolean;
-  /** In seconds, as is `maxMinRun`. */
+  /** This and `maxMinRun` are in seconds. */
   readonly maxNotice: number;
   readonly maxMinRun: number;
   readonly requestsPerMinute: CountOrOff;

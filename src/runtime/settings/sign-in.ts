@@ -1,3 +1,5 @@
+// Reads the settings for sessions and OpenID Connect from the environment.
+
 import type { Services } from '../../api/services.ts';
 import { type OidcSettings, parseGroupRules } from '../../api/sign-in/settings.ts';
 import { ParseError } from '../../model/refusal.ts';

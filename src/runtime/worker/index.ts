@@ -1,3 +1,5 @@
+// The entry point on Cloudflare Workers. It passes every request and cron trigger to one Durable Object.
+
 import { DurableObject } from 'cloudflare:workers';
 import { Context } from 'hono';
 import { problemResponse } from '../../api/http/refusals.ts';
@@ -9,14 +11,17 @@ import { type Server, startServer } from './server.ts';
 import { type Variables, workerSettingsIn } from './settings.ts';
 import { Alarm } from './ticker.ts';
 
-/** A 503 as the app would give it, for when there is no app to ask. */
+/** Returns a 503 in the app's format, for when there is no app to ask. */
 function unavailable(request: Request, detail: string): Response {
   return problemResponse(new Context(request), new Refusal('unavailable', detail));
 }
 
 const RESTART_MILLISECONDS = 5000;
 
-/** Anyone may read this, and a database's own errors name its host and user, so those are only logged. */
+/**
+ * Returns the reason that a client is given for a failed start. The database's own errors name its host and
+ * user, so those are only logged.
+ */
 function explain(error: unknown): string {
   return error instanceof ParseError || error instanceof Refusal || error instanceof NewerSchema
     ? error.message
@@ -42,7 +47,7 @@ export class Site extends DurableObject<Variables> {
     return response;
   }
 
-  /** The cron trigger calls this, which also sets the alarm going again if it was lost. */
+  /** The cron trigger calls this method, which also sets the alarm again if it was lost. */
   async tick(): Promise<void> {
     await (await this.started()).tick();
   }
@@ -52,7 +57,10 @@ export class Site extends DurableObject<Variables> {
     await this.tick().catch(() => this.nextAlarm.ringWithin(RESTART_MILLISECONDS));
   }
 
-  /** Those who come during a start share its outcome. Whoever comes after a failed one tries again. */
+  /**
+   * Starts the server once. Requests that arrive during a start share its outcome, and a request after a
+   * failed start tries again.
+   */
   private started(): Promise<Server> {
     this.starting ??= this.start().catch((error: unknown) => {
       this.starting = undefined;

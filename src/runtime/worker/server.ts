@@ -21,7 +21,10 @@ function peerOf(headers: unknown): string | undefined {
   return (headers as Headers).get('cf-connecting-ip') ?? undefined;
 }
 
-/** Nothing stops it: Cloudflare drops the object with its connections, as a kill would, and that loses nothing. */
+/**
+ * Assembles the server inside the Durable Object. It has no way to stop, because Cloudflare simply drops the
+ * object with its connections, and that loses nothing.
+ */
 export async function startServer(settings: WorkerSettings, alarm: Alarm): Promise<Server> {
   const { databaseUrl, logger, policy, site, webhooks } = settings;
   const database = await connectServer(databaseUrl);

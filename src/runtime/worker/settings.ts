@@ -1,3 +1,5 @@
+// Reads the Worker's settings from its variables and secrets, within the limits of an isolate.
+
 import type { AllowList } from '../../delivery/webhooks/addresses.ts';
 import type { Post, WebhookOptions } from '../../delivery/webhooks/consumers.ts';
 import { Guard } from '../../delivery/webhooks/guard.ts';
@@ -16,10 +18,10 @@ import {
 } from '../settings/policy.ts';
 import { allowListIn, MAKE_A_TOKEN, type SiteSettings, siteSettingsIn } from '../site.ts';
 
-/** They take under half of an isolate's 128 MB, as bench/isolate.ts measures it. */
+/** This many leases take under half of an isolate's 128 MB, as bench/isolate.ts measures it. */
 export const LEASES_IN_AN_ISOLATE = 40_000;
 
-/** Requests share the other half. */
+/** The requests under way share the other half of the isolate's memory. */
 const CONCURRENCY: ConcurrencyLimits = {
   concurrentRequests: 500,
   concurrentBodyBytes: BOUNDS.bodyBytes,
@@ -83,7 +85,10 @@ function settingsIn(env: Environment): WorkerSettings {
   return { databaseUrl, logger, webhooks, policy: policyIn(env), site: siteSettingsIn(env, logger) };
 }
 
-/** Refuses whichever of Leasehold's variables nothing has read, so no list of Node's own can fall behind. */
+/**
+ * Reads the settings, and refuses any of Leasehold's variables that nothing has read. That way no list of the
+ * variables that only Node supports has to be kept up to date.
+ */
 export function workerSettingsIn(variables: Variables): WorkerSettings {
   const given = Object.entries(variables)
     .filter(([name]) => name.startsWith('LEASEHOLD_') || name === 'DATABASE_URL')

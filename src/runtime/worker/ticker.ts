@@ -1,13 +1,18 @@
+// A Worker has no timer that outlives a request, so the Durable Object's alarm drives the tick.
+
 import type { AlarmStorage } from 'cloudflare:workers';
 import type { Dispatcher } from '../../delivery/dispatcher.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { loggedTick } from '../tick-attempt.ts';
+import { loggedTick } from '../logged-tick.ts';
 
 const LOST_AFTER_MILLISECONDS = 10_000;
 
-/** An object has one alarm. This only ever brings it forward, so that no reason to wake displaces an earlier one. */
+/**
+ * Wraps the object's one alarm. It only ever moves the alarm earlier, so that a later reason to wake never
+ * displaces an earlier one.
+ */
 export class Alarm {
   private readonly storage: AlarmStorage;
   private ringsAtMs = Infinity;
@@ -30,11 +35,11 @@ export class Alarm {
   }
 }
 
-/** Changes gather for this long, so that a busy site does not tick after every batch. */
+/** Changes are collected for this long, so that a busy site does not tick after every batch. */
 const SOON_MILLISECONDS = 100;
 /** Deliveries count their retries and claims in seconds. */
 const DELIVERING_MILLISECONDS = 1000;
-/** Only a look at the database shows what another process has written. */
+/** An idle site still ticks this often, because only a query shows what another process has written. */
 const IDLE_MILLISECONDS = 2000;
 
 function hasWebhooks({ state }: View): boolean {
@@ -42,8 +47,10 @@ function hasWebhooks({ state }: View): boolean {
 }
 
 /**
- * How long the next tick can wait. Due times are by the database's clock, which `view` has in whole
- * seconds. The Worker's own clock, `nowMs`, only says where in that second it is, so it may be wrong.
+ * Returns how long the next tick can wait.
+ *
+ * Due times are on the database's clock, which `view` has in whole seconds. The Worker's own clock, `nowMs`,
+ * may be wrong, so it is used only to choose a moment within that second.
  */
 export function pauseMilliseconds(view: View, nowMs: number): number {
   const dueMs = view.state.agenda.next * 1000;

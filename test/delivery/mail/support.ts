@@ -26,7 +26,7 @@ export async function openQuietSite(env: Record<string, string> = {}) {
     const { logger } = site;
     const feed = await openMailConsumer(ledger);
     const dispatcher = new Dispatcher({ ledger, logger, consumersIn: () => [feed] });
-    const courier = new MailSender({
+    const sender = new MailSender({
       ledger,
       logger,
       transport: smtpTransport(settings),
@@ -40,7 +40,7 @@ export async function openQuietSite(env: Record<string, string> = {}) {
     async function round() {
       await dispatcher.tick();
       await dispatcher.settled();
-      await courier.tick();
+      await sender.tick();
     }
 
     /** Moves the clock, and gives the mail that then arrives. */
@@ -57,7 +57,7 @@ export async function openQuietSite(env: Record<string, string> = {}) {
       return mail.map(({ recipients, subject }) => `${recipients.join().split('@')[0]}: ${subject}`);
     }
 
-    return { courier, round, mailAfter, headsAfter };
+    return { sender, round, mailAfter, headsAfter };
   }
 
   const setStatus = (host: string, status: 'up' | 'down') => site.admin.providers.update(host, { status });

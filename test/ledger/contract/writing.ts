@@ -76,7 +76,7 @@ export function writingContract(open: Open) {
       expect(await outcomesOf(calls)).toEqual(['ok', 'unauthenticated']);
     });
 
-    it('lets a quiet lane past a flood, and refuses only the lane that is full', async () => {
+    it('lets a quiet queue group past a flood, and refuses only the queue group that is full', async () => {
       const { ledger } = await open();
       const order: string[] = [];
       const send = (queueGroup) => write(ledger, () => order.push(queueGroup), { queueGroup });

@@ -1,3 +1,5 @@
+// What `leasehold backup`, `restore`, `migrate` and `check` do. commands.ts declares their flags and help.
+
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';

@@ -18,7 +18,10 @@ const WHICH_DATABASE = `
 It writes to the database that "serve" would use, and never through a server.
 Stop the server of an embedded database first; those on PostgreSQL may run on.`;
 
-/** The commands that look after a database. Each loads its code when it runs, so that the others start fast. */
+/**
+ * Adds the commands that look after a database. Each loads its code only when it runs, so that the others
+ * start fast.
+ */
 export function addAdminCommands(program: Command, terminal: Terminal): void {
   const add = (name: string, purpose: string): Command =>
     program.command(name).description(purpose).addOption(dataDirOption(terminal.env));

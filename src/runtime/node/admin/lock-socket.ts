@@ -1,3 +1,6 @@
+// Only one process can open an embedded database. While a server has it open, `leasehold backup` and
+// `leasehold check` ask that server, over the socket that locks the data folder.
+
 import { once } from 'node:events';
 import { createServer, get, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
@@ -10,7 +13,10 @@ import { describeError } from '../../../ledger/failures.ts';
 import { Failure } from '../../../terminal/failure.ts';
 import type { FolderInUse } from '../database/folder-lock.ts';
 
-/** Unlike `Readable.toWeb`, which on Node 20 counts chunks as bytes, it reads nothing ahead. */
+/**
+ * Converts a Node stream without reading ahead. `Readable.toWeb` reads far ahead, because on Node 20 it
+ * counts chunks as bytes.
+ */
 function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
   const chunks = source[Symbol.asyncIterator]();
   return new ReadableStream(
@@ -27,8 +33,8 @@ function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
 }
 
 /**
- * Answers those who connect to a data folder's lock. It asks for no token: only the folder's owner can reach
- * the socket, and they can read the database's files as it is.
+ * Answers the connections to a data folder's lock. It asks for no token, because only the folder's owner can
+ * reach the socket, and they can read the database's files anyway.
  */
 export function serveOnLockSocket(tasks: Upkeep): { onConnection(socket: Socket): void; close(): void } {
   const sockets = new Set<Socket>();
@@ -54,7 +60,10 @@ export function serveOnLockSocket(tasks: Upkeep): { onConnection(socket: Socket)
   };
 }
 
-/** Asks the process that holds a data folder. One that is not serving hangs up, and the folder is simply in use. */
+/**
+ * Returns tasks that ask the process which has the data folder locked. A process that is not serving hangs
+ * up, and the folder is then reported as in use.
+ */
 export function tasksOverLockSocket(inUse: FolderInUse): Upkeep {
   async function ask(path: string): Promise<IncomingMessage> {
     const [reply] = (await inUse

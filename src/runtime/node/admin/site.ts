@@ -1,3 +1,6 @@
+// Chooses the site that an admin command acts on, from its flags, the environment and the saved login, and
+// connects to it.
+
 import type { Command } from 'commander';
 import type { Upkeep } from '../../../api/services.ts';
 import { appliedMigrations } from '../../../ledger/migrate.ts';
@@ -32,7 +35,10 @@ function isNamed(storage: Storage, command: Command): boolean {
   return storage.url !== undefined || command.getOptionValueSource('dataDir') !== 'default';
 }
 
-/** A server on this machine that is merely slow is running. */
+/**
+ * Finds out whether a login's server runs on this machine. A local server that is only slow counts as
+ * running.
+ */
 async function stateOf({ url }: Login, terminal: Terminal): Promise<'remote' | 'running' | 'stopped'> {
   if (!LOOPBACK.includes(new URL(url).hostname)) return 'remote';
   return terminal.fetch(`${url}/healthz`, { method: 'HEAD', signal: AbortSignal.timeout(2000) }).then(
@@ -41,7 +47,10 @@ async function stateOf({ url }: Login, terminal: Terminal): Promise<'remote' | '
   );
 }
 
-/** A move between databases has both at hand, and must not take one for the other. */
+/**
+ * Throws if both a flag and a variable name a database. Someone who moves a site between databases has both
+ * at hand, and must not mistake one for the other.
+ */
 function requireOneStorage({ url }: Storage, command: Command): void {
   if (url === undefined || !hasFlag(command)) return;
   throw usageFailure(
@@ -54,7 +63,10 @@ function announceChoice(other: string, storage: Storage, terminal: Terminal, com
   return storage;
 }
 
-/** The database that `serve` would use. It says so if the command was also given another name for a site. */
+/**
+ * Returns the database that `serve` would use. It prints a hint if the command was also given another name
+ * for a site.
+ */
 export function storageToServe(terminal: Terminal, command: Command): Storage {
   const storage = storageOf(command.opts(), terminal.env);
   if (hasFlag(command))
@@ -62,7 +74,10 @@ export function storageToServe(terminal: Terminal, command: Command): Storage {
   return terminal.env.LEASEHOLD_URL ? announceChoice('LEASEHOLD_URL', storage, terminal, command) : storage;
 }
 
-/** A named database, or else the server that other commands use. `withSaved` decides if that is only a saved login. */
+/**
+ * Returns the database that was named, or else the server that other commands use. If there is both a saved
+ * login and a site in the default folder, `withSaved` chooses.
+ */
 async function siteToRead(
   terminal: Terminal,
   command: Command,
@@ -84,7 +99,10 @@ export function siteToCheck(terminal: Terminal, command: Command): Promise<Site>
   );
 }
 
-/** The default folder may be what a move left behind, and a backup of that would replace a good one. */
+/**
+ * Chooses the site to back up. It never falls back to the default folder while there is a login: that folder
+ * may be left over from a move, and its backup would replace a good one.
+ */
 export async function siteToBackUp(terminal: Terminal, command: Command): Promise<Site> {
   requireOneStorage(storageOf(command.opts(), terminal.env), command);
   return siteToRead(terminal, command, async (login, { dataDir }) => {
@@ -96,7 +114,10 @@ export async function siteToBackUp(terminal: Terminal, command: Command): Promis
   });
 }
 
-/** No restore goes through a server, so whoever seems to mean one must not have another site written instead. */
+/**
+ * Chooses the database to restore into. A restore never goes through a server, so it is refused if the user
+ * seems to mean one. Otherwise another site would be overwritten.
+ */
 export async function siteToRestore(
   terminal: Terminal,
   command: Command,
@@ -120,7 +141,7 @@ export async function siteToRestore(
   );
 }
 
-/** `name` tells people which site it is. */
+/** `name` is the site's name in messages. */
 type Work<T> = (tasks: Upkeep, name: string) => Promise<T>;
 
 function noDatabaseAt(name: string): Failure {
@@ -130,7 +151,10 @@ function noDatabaseAt(name: string): Failure {
   );
 }
 
-/** A mistyped folder or database name must not be made, and then pass for a site. */
+/**
+ * Runs `work` on a database that exists. A mistyped folder or database name must not be created and then pass
+ * for a site.
+ */
 async function atStorage<T>(storage: Storage, work: Work<T>): Promise<T> {
   const name = describeStorage(storage);
   if (storage.url === undefined && !hasEmbedded(storage)) throw noDatabaseAt(name);

@@ -1,3 +1,5 @@
+// The embedded database: PGlite in a data folder, set up so that a commit reaches the disk.
+
 import fs, { existsSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -15,7 +17,10 @@ interface Emscripten {
   };
 }
 
-/** PGlite's `-F` turns fsync off, and its `fdatasync`, which PostgreSQL would choose, does nothing. */
+/**
+ * These parameters make commits durable. PGlite's `-F` turns fsync off, and its `fdatasync`, which PostgreSQL
+ * would choose, does nothing.
+ */
 export const DURABLE_START_PARAMS = [
   ...PGlite.defaultStartParams.filter((param) => param !== '-F'),
   ...['-c', 'fsync=on', '-c', 'wal_sync_method=fsync'],
@@ -36,7 +41,7 @@ function supplyFsync(module: unknown): void {
   };
 }
 
-/** PGlite's files in a real folder, where a commit reaches the disk. */
+/** Keeps PGlite's files in a real folder, with an `fsync` that works. */
 export class DurableFiles extends NodeFS {
   override async init(...args: Parameters<NodeFS['init']>): ReturnType<NodeFS['init']> {
     const { emscriptenOpts } = await super.init(...args);
@@ -51,7 +56,10 @@ function sessionOn(client: Pick<PGlite, 'query'>): Session {
   };
 }
 
-/** PGlite as the ledger's database. It has one session, so there is nobody to wait for and no timeout to set. */
+/**
+ * Adapts PGlite to the ledger's `Database`. It has one session, so there is no lock to wait for and no
+ * timeout to set.
+ */
 export function embeddedDatabase(pglite: PGlite): Database {
   return {
     ...sessionOn(pglite),
@@ -63,7 +71,10 @@ export function embeddedDatabase(pglite: PGlite): Database {
   };
 }
 
-/** A marker stands while the database is first made, so that a start which was killed halfway is begun again. */
+/**
+ * Starts PGlite. A marker file exists while the database is first created, so that a creation which was
+ * killed halfway begins again.
+ */
 async function start(dataDir: string): Promise<PGlite> {
   const folder = join(dataDir, 'database');
   const marker = join(dataDir, 'database.incomplete');

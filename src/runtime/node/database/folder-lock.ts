@@ -1,3 +1,5 @@
+// Makes sure that only one process uses a data folder.
+
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chmod, mkdir, readdir, rm, symlink } from 'node:fs/promises';
@@ -33,7 +35,7 @@ async function withShortPath<T>(folder: string, use: (path: string) => Promise<T
 }
 
 export class FolderInUse extends Error {
-  /** The message without its remedy. */
+  /** The error's message without its remedy. */
   readonly fact: string;
   private readonly dataDir: string;
   private readonly socketName: string;

@@ -1,3 +1,5 @@
+// Opens a site's database, which is a PostgreSQL server or the embedded one, and migrates it.
+
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join, resolve } from 'node:path';
@@ -11,7 +13,7 @@ import type { Environment } from '../../../terminal/terminal.ts';
 import { connectServer, migrateServer, withoutTimeoutsAt } from '../../postgres-server.ts';
 import type { StorageOptions } from '../options.ts';
 
-/** Where the truth is kept: at `url` if there is one, and otherwise in `dataDir`. */
+/** Where a site is stored: at `url` if there is one, and otherwise in `dataDir`. */
 export interface Storage {
   readonly url?: string | undefined;
   readonly dataDir: string;
@@ -25,7 +27,7 @@ export function hasEmbedded({ dataDir }: Storage): boolean {
   return existsSync(join(dataDir, 'database')) && !existsSync(join(dataDir, 'database.incomplete'));
 }
 
-/** For people and logs: never the password. */
+/** Describes the storage for messages and logs. The result never includes the password. */
 export function describeStorage({ url, dataDir }: Storage): string {
   if (url === undefined) return dataDir;
   if (!URL.canParse(url)) return 'DATABASE_URL';
@@ -33,7 +35,7 @@ export function describeStorage({ url, dataDir }: Storage): string {
   return `postgres://${host}${pathname}`;
 }
 
-/** Where `drizzle/` is from a bundle in `dist/`, and from this source file. */
+/** These paths lead to `drizzle/` from a bundle in `dist/`, and from this source file. */
 const PLACES = ['../drizzle/', '../../../../drizzle/'];
 
 export function readMigrations(): Migration[] {
@@ -45,10 +47,10 @@ export function readMigrations(): Migration[] {
 }
 
 interface DatabaseOptions {
-  /** A PostgreSQL server. Without one, the database is embedded in `dataDir`. */
+  /** The URL of a PostgreSQL server. Without one, the database is embedded in `dataDir`. */
   readonly url?: string | undefined;
   readonly dataDir: string;
-  /** Takes each connection to the data folder's lock. */
+  /** Is called with each connection to the data folder's lock. */
   readonly onConnection?: (socket: Socket) => void;
 }
 

@@ -12,7 +12,10 @@ interface ServedDatabase {
   close(): Promise<void>;
 }
 
-/** A migrated database for a server. An embedded one is also vacuumed, and answers at its folder's lock. */
+/**
+ * Opens and migrates a server's database. An embedded one is also vacuumed, and answers admin commands on its
+ * lock socket.
+ */
 export async function serveDatabase(storage: Storage, logger: Logger): Promise<ServedDatabase> {
   const isEmbedded = storage.url === undefined;
   let lockServer: ReturnType<typeof serveOnLockSocket> | undefined;

@@ -1,3 +1,5 @@
+// The embedded database has no background processes, so the server vacuums, analyzes and checkpoints it.
+
 import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../../../ledger/database.ts';
 import { describeError } from '../../../ledger/failures.ts';
@@ -6,8 +8,11 @@ import type { Logger } from '../../../ledger/logger.ts';
 const EVERY_MILLISECONDS = 30_000;
 
 /**
- * Autovacuum's tests, on its own statistics. The vacuum's threshold stops growing with the table, and new rows
- * count too, so that each vacuum has few pages to visit. A TOAST table has its own turn.
+ * Finds the tables that need work, from the statistics that autovacuum uses.
+ *
+ * - The threshold for a vacuum stops growing with the table, and new rows count too. So each vacuum has few
+ *   pages to visit.
+ * - A TOAST table is vacuumed as a step of its own.
  */
 const DUE = `select relid::regclass::text as name,
     n_dead_tup > 50 + least(n_live_tup / 10, 20000) or n_ins_since_vacuum > 20000
@@ -27,7 +32,7 @@ interface Due {
 
 /** Does what a server's background processes would, a step at a time, with requests let in between. */
 export async function vacuumIfDue(database: Session): Promise<void> {
-  // A tenth of the usual sample, which a large table's analysis would spend seconds on.
+  // This is a tenth of the usual sample, on which the analysis of a large table would spend seconds.
   await database.query(
     `select pg_stat_force_next_flush(), set_config('default_statistics_target', '10', false)`,
   );
@@ -42,7 +47,7 @@ export async function vacuumIfDue(database: Session): Promise<void> {
   }
 }
 
-/** Keeps an embedded database tidy until the returned function is called. */
+/** Vacuums an embedded database regularly, until the returned function is called. */
 export function startVacuum(database: Session, logger: Logger): () => Promise<void> {
   let running: Promise<void> | undefined;
   const timer = setInterval(() => {

@@ -1,7 +1,9 @@
+// The demo's sample lab: its hosts, projects and users.
+
 import type { Client } from '../../../client/client.ts';
 import type { NamedProviderRequest, ProjectRequest, UserRequest } from '../../../client/index.ts';
 
-/** Whom the demo's link and login sign in. */
+/** The user whom the demo's link and saved login sign in. */
 export const VISITOR = 'demo';
 
 function hosts(
@@ -59,7 +61,7 @@ export async function setUpLab(admin: Client): Promise<void> {
   await Promise.all(Object.entries(PEOPLE).map(([name, user]) => admin.users.put(name, user)));
 }
 
-/** Acts as the lab's people, with tokens that are revoked afterwards. */
+/** Runs `work` with a client for each of the lab's users. Their tokens are revoked afterwards. */
 export async function withClients(
   admin: Client,
   clientOf: (token: string) => Client,

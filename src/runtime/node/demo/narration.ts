@@ -1,3 +1,5 @@
+// What the demo prints: its welcome, and a sentence about each event.
+
 import { basename, relative } from 'node:path';
 import type { Allocation, Job, Lease, LeaseholdEvent } from '../../../client/index.ts';
 import { formatDuration } from '../../../model/time/durations.ts';
@@ -15,14 +17,17 @@ function quoted(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** How this program was started: in a clone, no `leasehold` is on the PATH. */
+/** Returns the command that started this program. In a clone, no `leasehold` is on the PATH. */
 function ownCommand(): string {
   const [, script = ''] = process.argv;
   const isOnPath = basename(script) === 'leasehold' && !script.includes('node_modules');
   return isOnPath ? 'leasehold' : `node ${quoted(relative('.', script))}`;
 }
 
-/** Commands that work as printed. `configHome` is where the demo's login is, if not in the usual place. */
+/**
+ * Returns commands that work as printed. `configHome` is the folder of the demo's login, if that is not in
+ * the usual place.
+ */
 export function suggestions(configHome: string | undefined): string[] {
   const setting = configHome === undefined ? '' : `XDG_CONFIG_HOME=${quoted(configHome)} `;
   return TRY_NEXT.map((words) => `${setting}${ownCommand()} ${words}`);
@@ -81,7 +86,7 @@ function describeJobEvent(type: string, time: string, job: Job): string | null {
   }
 }
 
-/** One sentence about an event, or null for one that is not worth telling. */
+/** Returns one sentence about an event, or null if the event is not worth telling. */
 export function describeEvent({ type, time, data }: LeaseholdEvent): string | null {
   if ('reservations' in data) return describeLeaseEvent(type, time, data);
   return 'allocations' in data ? describeJobEvent(type, time, data) : null;

@@ -1,3 +1,5 @@
+// The `leasehold demo` command.
+
 import { resolve } from 'node:path';
 import { newSecret } from '../../../api/secrets.ts';
 import type { Services } from '../../../api/services.ts';
@@ -20,7 +22,7 @@ import { setUpLab, VISITOR, withClients } from './lab.ts';
 import { describeEvent, suggestions, welcome } from './narration.ts';
 import { bookSample, PAST_SECONDS, resetSample, simulateHistory, startScenario } from './sample.ts';
 
-/** The site's clock: the real one, but for the moments in which the demo lives through its past. */
+/** The site's clock. It is the real one, except while the demo simulates its history. */
 export class DemoClock {
   private readonly real: () => number;
   simulatedTime: number | undefined;
@@ -32,7 +34,10 @@ export class DemoClock {
   readonly now = (): number => this.simulatedTime ?? this.real();
 }
 
-/** What a person booked in an earlier run may be in the sample's way, which is no reason to stop. */
+/**
+ * Turns a refusal into a warning. What a person booked in an earlier run may be in the sample's way, which is
+ * no reason to stop.
+ */
 export async function unlessRefused(work: Promise<void>, logger: Logger): Promise<void> {
   await work.catch((error: unknown) => {
     if (!(error instanceof LeaseholdError)) throw error;
@@ -93,7 +98,10 @@ async function runScenario(
   }
 }
 
-/** The ordinary server, always on the embedded database, with a client that plays the sample and tells of it. */
+/**
+ * Runs the ordinary server on the embedded database, with a client that starts the scenario and describes its
+ * events.
+ */
 export async function runDemo(options: DemoOptions, terminal: Terminal): Promise<void> {
   const format = options.json ? 'json' : 'text';
   const logger = createLogger('info', format, terminal.out);

@@ -1,3 +1,5 @@
+// The demo's sample leases and jobs: the coming days, a short live scenario, and ten days of history.
+
 import type { Client } from '../../../client/client.ts';
 import { collect, type JobRequest, type LeaseRequest } from '../../../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../../model/job.ts';
@@ -90,7 +92,10 @@ export async function bookSample(clients: Clients, now: number): Promise<void> {
   for (const [who, job] of JOBS) await clients[who].jobs.create({ ...job, labels });
 }
 
-/** `pretrain` is about to need the hosts that `sweep` borrows. */
+/**
+ * Starts the live scenario, in which the lease `pretrain` is about to need the hosts that the job `sweep`
+ * borrows.
+ */
 export async function startScenario(visitor: Client, now: number): Promise<void> {
   const hosts = { count: 2, where: 'model=H100' };
   const start = formatInstant(now + PRETRAIN_STARTS_IN_SECONDS);
@@ -119,7 +124,7 @@ type PastBooking = readonly [
   reservation: LeaseRequest['reservations'][number],
 ];
 
-/** One is booked at each step, in turn. */
+/** Each step of the history books the next of these. */
 const PAST_BOOKINGS: readonly PastBooking[] = [
   ['demo', 'vision', 'baseline', 3, { where: 'model=A100' }],
   ['linguist', 'speech', 'alignment', 4, { count: 2, where: 'model=L40S' }],
@@ -129,7 +134,10 @@ const PAST_BOOKINGS: readonly PastBooking[] = [
   ['physicist', 'physics', 'n-body', 2, { where: 'model=A100' }],
 ];
 
-/** Gives usage, budgets and finished leases something to show. `pass` moves the clock, and does what fell due. */
+/**
+ * Books and finishes work in the past, so that usage, budgets and finished leases have something to show.
+ * `advanceClock` also runs the work that falls due.
+ */
 export async function simulateHistory(
   clients: Clients,
   advanceClock: (seconds: number) => Promise<void>,

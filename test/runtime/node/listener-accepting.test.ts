@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { acceptorFor } from '../../src/runtime/node/listener.ts';
+import { acceptorFor } from '../../../src/runtime/node/listener.ts';
 
-test('a crowd of connections is accepted between a few turns, not one a turn', async () => {
+test('a crowd of connections is accepted within a few rounds of work, and not one in each round', async () => {
   let accepted = 0;
   const server = createServer(() => accepted++);
   const acceptWaiting = acceptorFor(server);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_POLICY } from '../../src/model/bounds.ts';
-import { LEASES_IN_AN_ISOLATE, workerSettingsIn } from '../../src/runtime/worker/settings.ts';
+import { DEFAULT_POLICY } from '../../../src/model/bounds.ts';
+import { LEASES_IN_AN_ISOLATE, workerSettingsIn } from '../../../src/runtime/worker/settings.ts';
 
 const SECRETS = { DATABASE_URL: 'postgres://db.test/site', LEASEHOLD_ADMIN_TOKEN: 'x'.repeat(64) };
 

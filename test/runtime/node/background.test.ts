@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { Refusal } from '../../src/model/refusal.ts';
-import { startTicker } from '../../src/runtime/node/background.ts';
-import { createLogger } from '../../src/runtime/node/logger.ts';
+import { Refusal } from '../../../src/model/refusal.ts';
+import { startTicker } from '../../../src/runtime/node/background.ts';
+import { createLogger } from '../../../src/runtime/node/logger.ts';
 
 function start(tick: () => Promise<void>) {
   const levels: string[] = [];

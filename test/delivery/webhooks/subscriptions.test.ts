@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { BOUNDS } from '../../src/model/bounds.ts';
-import { oneHost } from '../support/app.ts';
-import { openWebhooks } from './support.ts';
+import { BOUNDS } from '../../../src/model/bounds.ts';
+import { oneHost } from '../../support/app.ts';
+import { openWebhooks } from '../support.ts';
 
 const request = { url: 'https://hooks.test/' };
 

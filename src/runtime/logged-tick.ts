@@ -1,7 +1,7 @@
 import type { Logger } from '../ledger/logger.ts';
 import { Refusal } from '../model/refusal.ts';
 
-/** Makes a tick that logs its failure, and resolves with whether it worked. */
+/** Wraps `tick` in a function that logs a failure, and resolves with whether the tick worked. */
 export function loggedTick(tick: () => Promise<void>, logger: Logger): () => Promise<boolean> {
   let isFailing = false;
   return async () => {
@@ -10,7 +10,7 @@ export function loggedTick(tick: () => Promise<void>, logger: Logger): () => Pro
       if (isFailing) logger.info('The tick works again');
       isFailing = false;
     } catch (error) {
-      // An outage is worth one line, not one a second.
+      // An outage of the database is logged once, and not every second.
       if (!(error instanceof Refusal)) logger.error('The tick failed', { error });
       else if (!isFailing) logger.warn('The tick is waiting for the database', { cause: error.message });
       isFailing = true;

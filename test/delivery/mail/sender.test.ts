@@ -33,7 +33,7 @@ test('what happened while no process ran is sent by the next', async () => {
 });
 
 test('a message that was never acknowledged is sent again, with the same id, once its claim lapses', async () => {
-  const { ada, smtp, round, courier, startProcess, reopen } = await openMail();
+  const { ada, smtp, round, sender, startProcess, reopen } = await openMail();
   await ada.leases.create(train());
   smtp.faults.isSilent = true;
   const frozen = round();
@@ -42,7 +42,7 @@ test('a message that was never acknowledged is sent again, with the same id, onc
   const second = await startProcess(await reopen());
   expect(await second.mailAfter(MINUTE - 1)).toEqual([]);
   expect(await second.mailAfter(1)).toMatchObject([{ messageId: smtp.inbox[0]!.messageId }]);
-  await courier.close(() => frozen);
+  await sender.close(() => frozen);
   expect(await second.mailAfter(HOUR)).toEqual([]);
 });
 

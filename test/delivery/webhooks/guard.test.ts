@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { startReceiver } from '../support/receiver.ts';
-import { openWebhooks } from './support.ts';
+import { startReceiver } from '../../support/receiver.ts';
+import { openWebhooks } from '../support.ts';
 
 test.each([
   ['ftp://hooks.test/', 'http or https'],

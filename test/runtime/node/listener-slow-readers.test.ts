@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { shedSlowReaders } from '../../src/runtime/node/listener.ts';
+import { shedSlowReaders } from '../../../src/runtime/node/listener.ts';
 
 /** More than the kernel takes for a client that does not read. */
 const REPLY = Buffer.alloc(32 * 2 ** 20);

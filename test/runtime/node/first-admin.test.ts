@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { hashSecret } from '../../src/api/secrets.ts';
-import { ensureAdmin, followPort } from '../../src/runtime/node/first-admin.ts';
-import { identify } from '../../src/scheduler/access/callers.ts';
-import { loginPath, readLogin, saveLogin } from '../../src/terminal/saved-login.ts';
-import { openTestLedger, recordingLogger } from '../support/ledger.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { hashSecret } from '../../../src/api/secrets.ts';
+import { ensureAdmin, followPort } from '../../../src/runtime/node/first-admin.ts';
+import { identify } from '../../../src/scheduler/access/callers.ts';
+import { loginPath, readLogin, saveLogin } from '../../../src/terminal/saved-login.ts';
+import { openTestLedger, recordingLogger } from '../../support/ledger.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
 const URL = 'http://127.0.0.1:8080';
 const OTHER = { url: 'https://leasehold.example.org', token: 'for-another-server' };

@@ -2,13 +2,13 @@ import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFile
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, it } from 'vitest';
-import { readBackupLines } from '../../src/backup/node/read-file.ts';
-import { saveBackup } from '../../src/backup/node/save.ts';
-import { readBackup } from '../../src/backup/read.ts';
-import { project, write } from '../ledger/requests.ts';
-import { openTestLedger } from '../support/ledger.ts';
-import { scratchFolder } from '../support/scratch.ts';
-import { backUp } from './support.ts';
+import { readBackupLines } from '../../../src/backup/node/read-file.ts';
+import { saveBackup } from '../../../src/backup/node/save.ts';
+import { readBackup } from '../../../src/backup/read.ts';
+import { project, write } from '../../ledger/requests.ts';
+import { openTestLedger } from '../../support/ledger.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+import { backUp } from '../support.ts';
 
 let text: string;
 

@@ -2,12 +2,12 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, it, vi } from 'vitest';
-import { siteToBackUp, siteToCheck, siteToRestore } from '../../src/runtime/node/admin/site.ts';
-import type { Storage } from '../../src/runtime/node/database/open.ts';
-import { dataDirOption } from '../../src/runtime/node/options.ts';
-import { saveLogin } from '../../src/terminal/saved-login.ts';
-import type { Terminal } from '../../src/terminal/terminal.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { siteToBackUp, siteToCheck, siteToRestore } from '../../../../src/runtime/node/admin/site.ts';
+import type { Storage } from '../../../../src/runtime/node/database/open.ts';
+import { dataDirOption } from '../../../../src/runtime/node/options.ts';
+import { saveLogin } from '../../../../src/terminal/saved-login.ts';
+import type { Terminal } from '../../../../src/terminal/terminal.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
 
 const LOGINS = {
   remote: 'https://saved.example',

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { lockFolder } from '../../src/runtime/node/database/folder-lock.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { lockFolder } from '../../../../src/runtime/node/database/folder-lock.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
 
 it.each([
   ['a new folder', 'data'],

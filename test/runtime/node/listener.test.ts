@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { listen } from '../../src/runtime/node/listener.ts';
+import { listen } from '../../../src/runtime/node/listener.ts';
 
 async function open() {
   const listener = await listen('127.0.0.1', 0);

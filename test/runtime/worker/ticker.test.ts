@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { pauseMilliseconds } from '../../src/runtime/worker/ticker.ts';
-import { HOUR, hosts, lease, Site, T0 } from '../support/site.ts';
+import { pauseMilliseconds } from '../../../src/runtime/worker/ticker.ts';
+import { HOUR, hosts, lease, Site, T0 } from '../../support/site.ts';
 
 test.each([
   ['until the second of a start', 1, 0.3, 700],

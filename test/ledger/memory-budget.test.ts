@@ -26,7 +26,7 @@ test('the bound is published, and a booking past it is a 400 that names it and s
   expect((await member.leases.list()).items).toHaveLength(leases.length);
 });
 
-test('jobs, providers and more text need room too', async () => {
+test('jobs, providers and more text count towards the bound too', async () => {
   const { admin, member, leases } = await fullSite();
   const [{ id }] = leases;
   await admin.tokens.create({ role: 'admin' });
@@ -45,7 +45,7 @@ test('a full site still renames, releases, gives tokens and does what is due', a
   expect((await member.leases.create(oneHost(100, 101))).status).toBe('pending');
 });
 
-test('a refusal for room is not kept under its idempotency key', async () => {
+test('a refusal for memory is not kept under its idempotency key', async () => {
   const { member, leases } = await fullSite();
   const book = () => member.send('POST', '/leases', oneHost(100, 101), { 'idempotency-key': 'once' });
   expect((await book()).status).toBe(400);

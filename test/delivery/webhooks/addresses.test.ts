@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hostOf, parseAllowList, refusedKind } from '../../src/delivery/webhooks/addresses.ts';
+import { hostOf, parseAllowList, refusedKind } from '../../../src/delivery/webhooks/addresses.ts';
 
 function verdict(host: string, allowed = '') {
   const address = hostOf(new URL(`http://${host}/`));

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { describeStorage, storageOf } from '../../src/runtime/node/database/open.ts';
-import { addServeOptions, serveOptionsOf } from '../../src/runtime/node/options.ts';
-import { policyOf } from '../../src/runtime/settings/policy.ts';
+import { describeStorage, storageOf } from '../../../src/runtime/node/database/open.ts';
+import { addServeOptions, serveOptionsOf } from '../../../src/runtime/node/options.ts';
+import { policyOf } from '../../../src/runtime/settings/policy.ts';
 
 function parse(args: string[], env: Record<string, string> = {}) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);

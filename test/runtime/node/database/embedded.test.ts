@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { auditTables } from '../../src/ledger/audit/audit.ts';
-import { openDatabase } from '../../src/runtime/node/database/open.ts';
-import { openTestLedger } from '../support/ledger.ts';
-import { scratchFolder } from '../support/scratch.ts';
-import { project, projectsOf, write } from './requests.ts';
-import { startWriter } from './writer-process.ts';
+import { auditTables } from '../../../../src/ledger/audit/audit.ts';
+import { openDatabase } from '../../../../src/runtime/node/database/open.ts';
+import { project, projectsOf, write } from '../../../ledger/requests.ts';
+import { startWriter } from '../../../ledger/writer-process.ts';
+import { openTestLedger } from '../../../support/ledger.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
 
 async function open(dataDir: string) {
   const database = await openDatabase({ dataDir });
