@@ -7,6 +7,13 @@ const DOCS = readdirSync(new URL('docs', ROOT))
   .filter((name) => name.endsWith('.md'))
   .map((name) => `docs/${name}`);
 
+/** The READMEs for contributors, which lie beside the code that they describe. */
+const GUIDES = ['src', 'test', 'bench'].flatMap((folder) =>
+  readdirSync(new URL(folder, ROOT), { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('README.md'))
+    .map((path) => `${folder}/${path}`),
+);
+
 const proseOf = (page: URL) => readFileSync(page, 'utf8').replace(/^```.*?^```/gms, '');
 
 function relativeLinksIn(page: URL) {
@@ -25,7 +32,7 @@ function anchorsIn(page: URL) {
 const resolves = (target: URL) =>
   existsSync(target) && (target.hash === '' || anchorsIn(target).includes(decodeURI(target.hash)));
 
-test.each(['README.md', ...DOCS])('every link and anchor in %s resolves', (path) => {
+test.each(['README.md', ...DOCS, ...GUIDES])('every link and anchor in %s resolves', (path) => {
   const page = new URL(path, ROOT);
   expect(relativeLinksIn(page).filter((link) => !resolves(new URL(link, page)))).toEqual([]);
 });
