@@ -2,7 +2,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { Caller } from '../model/people.ts';
 import { Refusal } from '../model/refusal.ts';
 import { openInvite } from '../scheduler/access/invites.ts';
-import { holderOf, type Presented } from '../scheduler/commands/people/sessions.ts';
+import { bearerOf, type PresentedSecret } from '../scheduler/commands/people/sessions.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { hashSecret, isOwnSecret, sealOf } from './secrets.ts';
 
@@ -33,7 +33,7 @@ export function siteHashOf(adminToken: string | undefined): string | undefined {
   return adminToken ? hashSecret(adminToken.trim()) : undefined;
 }
 
-export function presenting(secret: string, siteHash: string | undefined): Presented {
+export function presenting(secret: string, siteHash: string | undefined): PresentedSecret {
   return { hash: hashSecret(secret), siteHash, seal: () => sealOf(secret, siteHash ?? '') };
 }
 
@@ -52,9 +52,9 @@ export function authenticator(
   return async (authorization) => {
     const secret = bearerSecret(authorization);
     const presented = presenting(secret, siteHash);
-    const callerIn = (view: View): Caller => holderOf(view, presented).caller;
+    const callerIn = (view: View): Caller => bearerOf(view, presented).caller;
     const credentialIn = (view: View): Credential => {
-      const { tokenHash, caller } = holderOf(view, presented);
+      const { tokenHash, caller } = bearerOf(view, presented);
       return { tokenHash, callerIn, hint: caller };
     };
     try {

@@ -1,13 +1,15 @@
-/** Includes its start and excludes its end, which may be `Infinity`. */
+/** A window includes its start and excludes its end. The end may be `Infinity`. */
 export interface Window {
   readonly start: number;
   readonly end: number;
 }
 
-/** In a class, whose fields begin as undefined, V8 keeps whole times in the node. In a literal it boxes each. */
+/**
+ * A node is a class, because V8 then stores whole times inside it. In an object literal it boxes each time.
+ */
 class Node<T extends Window> {
   item: T;
-  /** The item's, kept here so that a descent reads no item. */
+  /** The item's start is copied here, so that a search does not have to read the item. */
   start: number;
   left: Node<T> | null = null;
   right: Node<T> | null = null;
@@ -21,7 +23,10 @@ class Node<T extends Window> {
   }
 }
 
-/** Windows in order of start: an AVL tree whose nodes carry the latest end beneath them. */
+/**
+ * Holds windows in order of start, and finds those that overlap a given one. It is an AVL tree in which each
+ * node knows the latest end beneath it.
+ */
 export class IntervalTree<T extends Window> {
   size = 0;
   private root: Node<T> | null = null;
@@ -47,7 +52,7 @@ export class IntervalTree<T extends Window> {
     return this.root ? leftmost(this.root).item : undefined;
   }
 
-  /** The items that share an instant with the window, in order, and no more than `limit` of them. */
+  /** Returns up to `limit` items that overlap the window, in order. */
   overlapping(start: number, end: number, limit = Infinity): T[] {
     const found: T[] = [];
     collect(this.root, start, end, limit, found);
@@ -65,7 +70,8 @@ export class IntervalTree<T extends Window> {
     if (isLeft) node.left = child;
     else node.right = child;
     node.maxEnd = Math.max(node.maxEnd, item.end);
-    // Only a child that has grown as tall as its parent calls for a look at the other, which is a cache miss.
+    // Reading the other child is a cache miss, so it is read only when this one has grown as tall as its
+    // parent.
     return child.height < node.height ? node : balance(node);
   }
 
@@ -112,8 +118,8 @@ function refresh<T extends Window>(node: Node<T>): Node<T> {
   return node;
 }
 
-/** Makes the child on one side the parent. */
-function raise<T extends Window>(node: Node<T>, side: 'left' | 'right'): Node<T> {
+/** Rotates the tree, so that the child on `side` becomes the parent. */
+function rotate<T extends Window>(node: Node<T>, side: 'left' | 'right'): Node<T> {
   const other = side === 'left' ? 'right' : 'left';
   const child = node[side] as Node<T>;
   node[side] = child[other];
@@ -126,6 +132,6 @@ function balance<T extends Window>(node: Node<T>): Node<T> {
   if (Math.abs(lean) < 2) return refresh(node);
   const [heavy, light] = lean > 0 ? (['left', 'right'] as const) : (['right', 'left'] as const);
   const child = node[heavy] as Node<T>;
-  if (heightOf(child[light]) > heightOf(child[heavy])) node[heavy] = raise(child, light);
-  return raise(node, heavy);
+  if (heightOf(child[light]) > heightOf(child[heavy])) node[heavy] = rotate(child, light);
+  return rotate(node, heavy);
 }

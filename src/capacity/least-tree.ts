@@ -1,22 +1,24 @@
 interface Measured {
-  /** Unique, and the last word in the order. */
+  /** The serial is unique, and breaks ties in the order. */
   readonly serial: number;
-  /** Of one length throughout a tree. */
+  /** The item's measures. Every item of a tree has the same number of them. */
   readonly size: readonly number[];
 }
 
 interface Node<T> {
   readonly item: T;
   readonly weight: number;
-  /** The least of each measure beneath it. */
+  /** The least of each measure in this subtree. */
   readonly least: number[];
   left: Node<T> | null;
   right: Node<T> | null;
 }
 
 /**
- * Items in order, searched for the first that is small enough. It is a treap weighted by a hash of the
- * serial, so its form depends on what it holds and never on the order of insertion.
+ * Holds items in order, and finds the first that is small enough without looking at the larger ones.
+ *
+ * It is a treap weighted by a hash of the serial. So its form depends on what it holds, and never on the
+ * order of insertion.
  */
 export class LeastTree<T extends Measured> {
   private root: Node<T> | null = null;
@@ -42,7 +44,10 @@ export class LeastTree<T extends Measured> {
     this.root = this.removeUnder(this.root, item);
   }
 
-  /** The first item that passes both tests. What `admits` refuses, it must refuse in any larger size too. */
+  /**
+   * Returns the first item that passes both tests. If `admits` refuses a size, it must refuse every larger
+   * one too.
+   */
   find(admits: (size: readonly number[]) => boolean, accepts: (item: T) => boolean): T | undefined {
     const under = (node: Node<T> | null): T | undefined => {
       if (!node || !admits(node.least)) return undefined;

@@ -4,7 +4,10 @@ export type LoadNode = LoadLeaf | LoadBranch;
 
 const MAX_CHILDREN = 16;
 
-/** A subtree, an offset that it has not been told of, and its extremes with that offset counted. */
+/**
+ * A subtree of a branch. `offset` is a load that was added to all of it, but not yet passed down. The
+ * extremes include that offset.
+ */
 interface Child {
   readonly node: LoadNode;
   readonly offset: number[];
@@ -25,7 +28,7 @@ function addTo(row: number[], amounts: Row, sign: number): void {
     row[column] = (row[column] as number) + sign * (amounts[column] as number);
 }
 
-/** An inner node. Its methods mean what those of `LoadLeaf` do. */
+/** An inner node of a `LoadTree`. Each method means the same as the method of that name in `LoadLeaf`. */
 export class LoadBranch {
   private readonly children: Child[];
   private readonly zero: Row;
@@ -43,7 +46,7 @@ export class LoadBranch {
     return this.child(0).node.first;
   }
 
-  /** The only child, ready to stand in for this branch. */
+  /** Returns the branch's only child, which can then replace the branch. */
   collapse(): LoadNode {
     return this.open(0);
   }
@@ -59,7 +62,7 @@ export class LoadBranch {
 
   join(time: number): void {
     const index = this.indexAt(time);
-    // A step is joined to one that is level with it, so a child that holds both keeps its extremes.
+    // Only steps of equal load are joined, so the extremes of a child that holds both do not change.
     const holdsBoth = this.child(index).node.first < time;
     const node = this.open(index);
     node.join(time);

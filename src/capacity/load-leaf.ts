@@ -6,8 +6,9 @@ export type StepVisitor = (time: number, load: Row) => void;
 export const MAX_LEAF_ROWS = 256;
 
 /**
- * A run of steps, packed as `time, column 0, column 1, …` in one typed array. Each step lasts until the
- * next one's time. Every read takes `base`, the offsets that the leaf's ancestors have not passed down.
+ * A leaf of a `LoadTree`: consecutive steps, packed as `time, column 0, column 1, …` in one typed array.
+ * Each step lasts until the next one's time. Every read takes `base`, the sum of the offsets that the leaf's
+ * ancestors have not passed down.
  */
 export class LoadLeaf {
   size: number;
@@ -101,7 +102,10 @@ export class LoadLeaf {
     }
   }
 
-  /** The first instant of the window at which some column is over `limit`, or at which none is. */
+  /**
+   * Returns the first instant of the window at which some column is over `limit`. If `over` is false, it
+   * returns the first at which none is.
+   */
   find(start: number, end: number, base: Row, limit: Row, over: boolean): number {
     for (let at = this.offsetAt(start); this.startsBefore(at, end); at += this.stride) {
       if (this.exceeds(at, base, limit) === over) return Math.max(start, this.cell(at));
@@ -130,7 +134,7 @@ export class LoadLeaf {
     return at < this.size * this.stride && this.cell(at) < end;
   }
 
-  /** Where the step that covers `time` is stored, or the first step if all are later. */
+  /** Returns the position of the step that covers `time`, or of the first step if all are later. */
   private offsetAt(time: number): number {
     let low = 0;
     let high = this.size - 1;

@@ -6,9 +6,17 @@ export type { Row };
 const zeroRows: Row[] = [];
 
 /**
- * Load over time, in several columns at once: a step function held in a B-tree whose branches carry an
- * offset and the extremes of each child. Times and amounts are integers, windows are half-open, and an
- * end may be `Infinity`. Neighbouring steps always differ, so removing a load also frees its memory.
+ * Holds load over time, in several columns at once, as a step function.
+ *
+ * - It is a B-tree. Each branch knows the lowest and highest load of each child, so a question costs O(log
+ *   n).
+ * - Times and amounts are integers. A window excludes its end, which may be `Infinity`.
+ * - Neighbouring steps always differ, so removing a load also frees its memory.
+ *
+ * @example
+ * const tree = new LoadTree(1);
+ * tree.add(10, 20, [3]);
+ * tree.firstOver(0, 100, [2]); // 10
  */
 export class LoadTree {
   private root: LoadNode;

@@ -11,9 +11,12 @@ function bisect(length: number, isAtOrAfter: (index: number) => boolean): number
   return low;
 }
 
-/** Items in order, kept in short runs. An item costs a pointer or two, where a tree's node would cost nine. */
+/**
+ * Holds items in order, in short arrays called runs. An item costs one or two pointers, where a tree's node
+ * costs nine.
+ */
 export class SortedList<T> {
-  /** None is empty. */
+  /** No run is empty. */
   private readonly runs: T[][] = [];
   private readonly compare: (a: T, b: T) => number;
 
@@ -26,7 +29,7 @@ export class SortedList<T> {
     return this.runs[0]?.[0];
   }
 
-  /** The items from the first on, while they `pass`, and no more than `limit` of them. */
+  /** Returns up to `limit` items from the front, and stops at the first that does not pass. */
   leading(limit: number, passes: (item: T) => boolean): T[] {
     const found: T[] = [];
     for (const run of this.runs) {
@@ -54,7 +57,7 @@ export class SortedList<T> {
     if (run.length === 0) this.runs.splice(runIndex, 1);
   }
 
-  /** What comes after every item belongs in the last run. */
+  /** Finds where an item belongs. One that comes after all others belongs in the last run. */
   private placeOf(item: T): { runIndex: number; run: T[]; index: number } {
     const { runs, compare } = this;
     const runIndex = bisect(runs.length - 1, (at) => compare(runs[at]?.at(-1) as T, item) >= 0);

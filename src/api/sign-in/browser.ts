@@ -4,11 +4,11 @@ import { formatInstant } from '../../model/time/instants.ts';
 import type { NewLinkReply, SessionReply } from '../../model/wire/credentials.ts';
 import type { MeReply } from '../../model/wire/people.ts';
 import {
+  type Bearer,
+  bearerOf,
+  bearerOfLink,
   deriveSession,
-  type Holder,
-  holderOf,
-  holderOfLink,
-  type Presented,
+  type PresentedSecret,
 } from '../../scheduler/commands/people/sessions.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { bearerSecret, presenting, siteHashOf } from '../auth.ts';
@@ -26,11 +26,11 @@ import {
 
 const LINK_SECONDS = 3600;
 
-function presentedTo({ adminToken }: Services, secret: string): Presented {
+function presentedTo({ adminToken }: Services, secret: string): PresentedSecret {
   return presenting(secret, siteHashOf(adminToken));
 }
 
-function bearerOf(c: Context, services: Services): Presented {
+function secretInHeader(c: Context, services: Services): PresentedSecret {
   return presentedTo(services, bearerSecret(c.req.header('authorization')));
 }
 
@@ -43,7 +43,7 @@ export async function describeSession(
   const { ledger, oidc } = services;
   const secret = sessionSecret(c, services);
   const me = await ledger
-    .read((view) => (secret === undefined ? null : holderOf(view, presentedTo(services, secret)).caller))
+    .read((view) => (secret === undefined ? null : bearerOf(view, presentedTo(services, secret)).caller))
     .catch((error: unknown) => {
       if (!(error instanceof Refusal) || error.code !== 'unauthenticated') throw error;
       forgetSessionCookie(c, services);
@@ -62,18 +62,18 @@ export async function describeSession(
 export async function beginSession(c: Context, services: Services): Promise<Response> {
   requireOwnPage(c);
   const { ledger, sessionSeconds: seconds = DEFAULT_SESSION_SECONDS } = services;
-  const given = bearerOf(c, services);
+  const given = secretInHeader(c, services);
   const earlierHash = hashSecret(sessionSecret(c, services) ?? '');
   const isLink = ({ state }: View): boolean => state.tokensByHash.get(given.hash)?.source?.isLink ?? false;
-  const holderIn = (view: View): Holder => (isLink(view) ? holderOfLink : holderOf)(view, given);
+  const bearerIn = (view: View): Bearer => (isLink(view) ? bearerOfLink : bearerOf)(view, given);
   const secret = newSecret();
   // A stranger is turned away before the queue of writes.
-  await ledger.read(holderIn);
+  await ledger.read(bearerIn);
   await ledger.write({
     queueGroup: SIGN_IN_LANE,
     command(draft) {
       const spent = isLink(draft) ? [given.hash, earlierHash] : [earlierHash];
-      const holder = holderIn(draft);
+      const holder = bearerIn(draft);
       deriveSession(draft, holder, { secret: presentedTo(services, secret), seconds, isLink: false });
       for (const hash of spent) {
         const token = draft.state.tokensByHash.get(hash);
@@ -86,19 +86,19 @@ export async function beginSession(c: Context, services: Services): Promise<Resp
 }
 
 export async function makeLink(c: Context, services: Services): Promise<NewLinkReply> {
-  const given = bearerOf(c, services);
+  const given = secretInHeader(c, services);
   const secret = newLinkSecret();
   const terms = { secret: presentedTo(services, secret), seconds: LINK_SECONDS, isLink: true };
-  await services.ledger.read((view) => holderOf(view, given));
+  await services.ledger.read((view) => bearerOf(view, given));
   const { expiresAt } = await services.ledger.write({
     queueGroup: SIGN_IN_LANE,
-    command: (draft) => deriveSession(draft, holderOf(draft, given), terms),
+    command: (draft) => deriveSession(draft, bearerOf(draft, given), terms),
   });
   return { secret, expires: formatInstant(expiresAt as number) };
 }
 
 /** Whom a link would sign in. This does not use it up. */
 export async function describeLink(c: Context, services: Services): Promise<MeReply> {
-  const given = bearerOf(c, services);
-  return services.ledger.read((view) => holderOfLink(view, given).caller);
+  const given = secretInHeader(c, services);
+  return services.ledger.read((view) => bearerOfLink(view, given).caller);
 }

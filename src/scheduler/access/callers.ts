@@ -38,7 +38,7 @@ function callerOf({ state, now }: View, token: Token): Caller {
   return { actor: `token:${token.name ?? token.id}`, user: null, admin: role === 'admin', projects };
 }
 
-/** Who holds the token with this hash. */
+/** Returns the caller who holds the token with this hash. */
 export function identify(view: View, tokenHash: string): Caller {
   const token = view.state.tokensByHash.get(tokenHash);
   if (!token) throw unauthenticated('This token is unknown or was revoked');

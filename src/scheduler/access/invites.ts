@@ -4,17 +4,17 @@ import { Refusal } from '../../model/refusal.ts';
 import type { View } from '../state/draft.ts';
 import { notFound } from './rights.ts';
 
-export type Terms = Pick<Invite, 'projects' | 'admin' | 'login' | 'isForNewUser'>;
+export type InviteTerms = Pick<Invite, 'projects' | 'admin' | 'login' | 'isForNewUser'>;
 
-/** Why this caller may not offer these terms, or null if they may. */
-export function objection(caller: Caller, terms: Terms): string | null {
+/** Returns why this caller may not make such an invite, or null if they may. */
+export function whyNotInvitable(caller: Caller, terms: InviteTerms): string | null {
   if (caller.admin) return null;
   const projects = Object.keys(terms.projects);
   if (projects.length === 0 || projects.some((project) => roleIn(caller, project) !== 'lead'))
     return 'Only an administrator, or a lead of every project that it names, may make an invite';
   if (terms.admin || terms.login !== null)
     return 'Only an administrator may give admin or login in an invite';
-  // The inviter sees the link, and could sign in with it.
+  // A lead may not invite an existing user, because the inviter sees the link and could sign in with it.
   if (!terms.isForNewUser)
     return 'That name is taken; choose another, or ask an administrator to add that user to the project';
   return null;
@@ -22,7 +22,7 @@ export function objection(caller: Caller, terms: Terms): string | null {
 
 /** An invite is seen, and revoked, by whoever could have made it. */
 export function canSeeInvite(caller: Caller, invite: Invite): boolean {
-  return objection(caller, invite) === null;
+  return whyNotInvitable(caller, invite) === null;
 }
 
 export function visibleInvite({ state }: View, caller: Caller, id: string): Invite {
@@ -31,7 +31,7 @@ export function visibleInvite({ state }: View, caller: Caller, id: string): Invi
   return invite;
 }
 
-/** The invite whose secret has this hash, if it can still be accepted. */
+/** Returns the invite whose secret has this hash, if it can still be accepted. */
 export function openInvite({ state, now }: View, hash: string): Invite {
   const invite = state.invitesByHash.get(hash);
   if (invite && invite.expiresAt > now) return invite;

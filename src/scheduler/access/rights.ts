@@ -8,7 +8,7 @@ export function notFound(noun: string, key: string): Refusal {
   return new Refusal('not-found', `There is no ${noun} ${JSON.stringify(key)}; list them to see which exist`);
 }
 
-/** Holds an `If-Match` against the stored version. */
+/** Refuses unless the record is at the version that `If-Match` gave. */
 export function requireVersion(record: { readonly version: number }, expected: number | undefined): void {
   if (expected === undefined || expected === record.version) return;
   throw new Refusal(
@@ -44,7 +44,7 @@ export function canSee(caller: Caller, holding: Pick<Holding, 'project'>): boole
   return roleIn(caller, holding.project) !== undefined;
 }
 
-/** Tells whether a caller may learn that a project owns a provider. */
+/** Returns a test of whether the caller may learn that a given project owns a provider. */
 export function ownersKnownTo(
   { policy }: Pick<View, 'policy'>,
   caller: Caller,
@@ -58,8 +58,11 @@ export function canChange(caller: Caller, holding: Pick<Holding, 'project' | 'us
   return role === 'lead' || (role === 'member' && isOwn);
 }
 
-/** The lease, series or job, if the caller may change it. Another project's is not found. */
-export function changeable<T extends Pick<Holding, 'project' | 'user' | 'byProgram'>>(
+/**
+ * Returns the lease, series or job if the caller may change it. One of another project is reported as not
+ * found.
+ */
+export function requireChangeable<T extends Pick<Holding, 'project' | 'user' | 'byProgram'>>(
   caller: Caller,
   noun: string,
   id: string,
@@ -90,7 +93,7 @@ export function allProjects({ state }: View): Project[] {
   return [...projects.values(), ...(projects.has(ADMIN_PROJECT) ? [] : [BUILT_IN_PROJECT])];
 }
 
-/** The project that a request is for: the one named, or the caller's only one. */
+/** Returns the project that a request is for: the one that it names, or the caller's only one. */
 export function projectFor(view: View, caller: Caller, named: string | undefined): string {
   const own = Object.keys(caller.projects);
   const project = named ?? (caller.admin ? ADMIN_PROJECT : own.length === 1 ? own[0] : undefined);
@@ -109,7 +112,7 @@ export function projectFor(view: View, caller: Caller, named: string | undefined
   return project;
 }
 
-/** The project that a request is for, if the caller may make something in it. */
+/** Returns the project that a request is for, and refuses a caller who may only read it. */
 export function projectToActIn(view: View, caller: Caller, named: string | undefined): string {
   const project = projectFor(view, caller, named);
   if (roleIn(caller, project) !== 'reader') return project;

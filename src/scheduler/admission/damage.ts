@@ -46,7 +46,7 @@ function misjudged(view: View, schedule: Schedule): Booking[] {
     const [start, end] = [Math.max(booking.start, view.now), endOf(leaseOf(view, booking))];
     const isWhole =
       !isLost(provider, leaseOf(view, booking), allocation) &&
-      shape.upholds(allocation) &&
+      shape.canStillHold(allocation) &&
       kept.fits(start, end, load);
     if (isWhole) kept.add(start, end, load);
     return isWhole === (allocation.broken ?? false);

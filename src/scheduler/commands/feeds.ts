@@ -8,37 +8,37 @@ import { notFound, projectFor } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 /** A caller, and the hash of the token that they asked with. */
-interface Asker {
+interface FeedCaller {
   readonly caller: Caller;
   readonly tokenHash: string;
 }
 
 interface FeedInput extends Fields<{ name: string; project: string }> {
   readonly hash: string;
-  /** Kept only if the caller holds the site's own token. */
+  /** A hash that ties the feed to the site's own token. It is stored only if the caller used that token. */
   readonly seal: string;
 }
 
 /** A person owns their feeds whichever token they use. Any other token owns those that it made. */
-function isOwner({ state }: View, { caller, tokenHash }: Asker, feed: Feed): boolean {
+function isOwner({ state }: View, { caller, tokenHash }: FeedCaller, feed: Feed): boolean {
   if (caller.user !== null || feed.user !== null) return feed.user === caller.user;
   return feed.token === (state.tokensByHash.get(tokenHash)?.id ?? null);
 }
 
-export function canSeeFeed(view: View, asker: Asker, feed: Feed): boolean {
-  return asker.caller.admin || isOwner(view, asker, feed);
+export function canSeeFeed(view: View, feedCaller: FeedCaller, feed: Feed): boolean {
+  return feedCaller.caller.admin || isOwner(view, feedCaller, feed);
 }
 
-export function visibleFeed(view: View, asker: Asker, id: string): Feed {
+export function visibleFeed(view: View, feedCaller: FeedCaller, id: string): Feed {
   const feed = view.state.records.feeds.get(id);
-  if (!feed || !canSeeFeed(view, asker, feed)) throw notFound('feed', id);
+  if (!feed || !canSeeFeed(view, feedCaller, feed)) throw notFound('feed', id);
   return feed;
 }
 
-export function createFeed(draft: Draft, asker: Asker, input: FeedInput): Feed {
-  const { caller, tokenHash } = asker;
+export function createFeed(draft: Draft, feedCaller: FeedCaller, input: FeedInput): Feed {
+  const { caller, tokenHash } = feedCaller;
   const project = input.project === undefined ? null : projectFor(draft, caller, input.project);
-  const owned = [...draft.state.records.feeds.values()].filter((feed) => isOwner(draft, asker, feed));
+  const owned = [...draft.state.records.feeds.values()].filter((feed) => isOwner(draft, feedCaller, feed));
   if (owned.length >= BOUNDS.feedsPerCaller)
     throw invalid('body', `you may have ${BOUNDS.feedsPerCaller} feeds (feedsPerCaller); revoke some`);
   const token = draft.state.tokensByHash.get(tokenHash);
@@ -49,20 +49,23 @@ export function createFeed(draft: Draft, asker: Asker, input: FeedInput): Feed {
     name: input.name ?? null,
     project,
     user: caller.user,
-    // Signing out must not empty a calendar.
+    // A feed is never tied to a session, because signing out must not empty a calendar.
     token: token && !isSession(token) ? token.id : null,
     seal: token || caller.user !== null ? null : input.seal,
     createdAt: draft.now,
   });
 }
 
-export function revokeFeed(draft: Draft, asker: Asker, id: string): Feed {
-  const feed = visibleFeed(draft, asker, id);
+export function revokeFeed(draft: Draft, feedCaller: FeedCaller, id: string): Feed {
+  const feed = visibleFeed(draft, feedCaller, id);
   draft.remove('feeds', feed);
   return feed;
 }
 
-/** The owner as they are now. There is none while their token has expired, or their last sign-in is too old. */
+/**
+ * Returns the feed's owner, with their present roles. There is none while their token has expired, or their
+ * last sign-in is too old.
+ */
 function ownerOf(view: View, feed: Feed, seal: string): Caller | undefined {
   const token = view.state.records.tokens.get(feed.token ?? '');
   const user = view.state.records.users.get(feed.user ?? '');
@@ -75,7 +78,10 @@ function ownerOf(view: View, feed: Feed, seal: string): Caller | undefined {
   return feed.seal === seal ? SITE_ADMIN : undefined;
 }
 
-/** The feed whose secret has this hash, and whose eyes it sees with. `seal` is made with the site's token of today. */
+/**
+ * Returns the feed whose secret has this hash, and the owner whose rights it has. `seal` is made from the
+ * site's present token.
+ */
 export function openFeed(view: View, hash: string, seal: string): { feed: Feed; owner: Caller } {
   const feed = view.state.feedsByHash.get(hash);
   const owner = feed && ownerOf(view, feed, seal);

@@ -6,7 +6,7 @@ import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/values/patch.ts';
 import type { LabelValue } from '../../model/values/selectors.ts';
-import { changeable, requireAdmin, requireVersion } from '../access/rights.ts';
+import { requireAdmin, requireChangeable, requireVersion } from '../access/rights.ts';
 import {
   checkedDemand,
   checkLabelCount,
@@ -110,7 +110,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
 }
 
 function jobToChange(draft: Draft, caller: Caller, id: string): Job {
-  return changeable(caller, 'job', id, draft.find('jobs', id));
+  return requireChangeable(caller, 'job', id, draft.find('jobs', id));
 }
 
 function wrongStatus(job: Job, rule: string): Refusal {

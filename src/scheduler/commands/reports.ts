@@ -12,7 +12,7 @@ import { endJob, reclaimNow } from '../transitions/job.ts';
 
 const MOST_FAILURES_KEPT = 64;
 
-/** What a driver says is so. */
+/** A driver's report on one grant. */
 export interface Report {
   readonly state: GrantState;
   readonly busy?: boolean | undefined;
@@ -31,13 +31,16 @@ export function grantOf({ state }: View, caller: Caller, driver: string, id: str
 export function logSourceOf(view: View, caller: Caller, driver: string, id: string): LogSource {
   const { job, source, allocation } = grantOf(view, caller, driver, id);
   if (job === null) throw new Refusal('conflict', "This is a lease's grant, and only a job has a log");
-  // A job's source begins with how often it had been reclaimed.
+  // The `source` of a job's grant begins with the number of times that the job had been reclaimed.
   const run = Number.parseInt(source, 10) + 1;
   return { job, grant: id, provider: allocation.provider, copy: allocation.copy, run };
 }
 
-/** Healing moves or degrades a lease that has a failure on one of its providers. */
-function tellLease(draft: Draft, lease: Lease, grant: Grant): void {
+/**
+ * Records on a lease that one of its grants has failed, or works again. Healing then moves or degrades the
+ * lease.
+ */
+function applyToLease(draft: Draft, lease: Lease, grant: Grant): void {
   const { provider } = grant.allocation;
   const others = lease.failures.filter((failure) => failure.provider !== provider);
   const hasFailed = ({ state, want, allocation }: Grant): boolean =>
@@ -51,8 +54,11 @@ function tellLease(draft: Draft, lease: Lease, grant: Grant): void {
   if (!isSame(failures, lease.failures)) draft.revise('leases', { ...lease, failures }, 'lease.updated');
 }
 
-/** A job is over, or has answered its notice, when all its copies are gone. One that fails takes the rest along. */
-function tellJob(draft: Draft, job: Job, grant: Grant, { exitCode, checkpoint }: Report): void {
+/**
+ * Applies a report to a job. If one copy fails, the whole job fails. Once all copies are gone, the job has
+ * finished, or has answered its notice.
+ */
+function applyToJob(draft: Draft, job: Job, grant: Grant, { exitCode, checkpoint }: Report): void {
   const { provider } = grant.allocation;
   const isNoticed = job.status === 'reclaiming';
   const ended = { ...job, exitCode: exitCode ?? null };
@@ -68,7 +74,10 @@ function tellJob(draft: Draft, job: Job, grant: Grant, { exitCode, checkpoint }:
   } else reclaimNow(draft, job, job.reason);
 }
 
-/** The job with a reported checkpoint, which may come after its deadline but is of use only if it keeps its progress. */
+/**
+ * Stores a reported checkpoint on the job. After the deadline it is stored only for a job that keeps its
+ * progress.
+ */
 function withCheckpoint(draft: Draft, job: Job, grant: Grant, checkpoint: string | undefined): Job {
   const isKept = grant.want !== 'absent' || job.onReclaim === 'shelve';
   return checkpoint === undefined || checkpoint === job.checkpoint || !isKept
@@ -76,7 +85,10 @@ function withCheckpoint(draft: Draft, job: Job, grant: Grant, checkpoint: string
     : draft.revise('jobs', { ...job, checkpoint });
 }
 
-/** Takes a driver's word on a grant. `present` for one that is upcoming says that it is prepared, and confirms nothing. */
+/**
+ * Stores a driver's report on a grant. For an upcoming grant, `present` means only that it is prepared, and
+ * confirms nothing.
+ */
 export function reportGrant(draft: Draft, caller: Caller, driver: string, id: string, report: Report): Grant {
   const stored = grantOf(draft, caller, driver, id);
   if (stored.state === 'absent') {
@@ -100,7 +112,7 @@ export function reportGrant(draft: Draft, caller: Caller, driver: string, id: st
   const lease = leases.get(grant.lease ?? '');
   const running = jobs.get(grant.job ?? '');
   const job = running && withCheckpoint(draft, running, grant, report.checkpoint);
-  if (lease && grant.want !== 'absent') tellLease(draft, lease, grant);
-  if (job && grant.want !== 'absent') tellJob(draft, job, grant, report);
+  if (lease && grant.want !== 'absent') applyToLease(draft, lease, grant);
+  if (job && grant.want !== 'absent') applyToJob(draft, job, grant, report);
   return grant;
 }

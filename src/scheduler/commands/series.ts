@@ -5,7 +5,7 @@ import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { dayOf, formatInstant, instantAt, type Moment, resolveMoment } from '../../model/time/instants.ts';
 import { type Fields, isSame, mergeMap, withFields } from '../../model/values/patch.ts';
-import { changeable, requireVersion } from '../access/rights.ts';
+import { requireChangeable, requireVersion } from '../access/rights.ts';
 import { checkLabelCount, newHolding, requireRoomFor } from '../admission/holdings.ts';
 import { Admissions, checkSeriesSize } from '../admission/series.ts';
 import { leasesOf } from '../reconcilers/series.ts';
@@ -77,7 +77,7 @@ export function createSeries(
 }
 
 export function seriesToChange(draft: Draft, caller: Caller, id: string): Series {
-  return changeable(caller, 'series', id, draft.find('series', id));
+  return requireChangeable(caller, 'series', id, draft.find('series', id));
 }
 
 export function requireOngoing({ status }: Series, verb: string): void {

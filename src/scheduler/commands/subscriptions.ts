@@ -2,7 +2,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import type { Subscription } from '../../model/delivery.ts';
 import { ADMIN_PROJECT, type Caller, rolesOf, type User } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
-import { changeable, projectToActIn } from '../access/rights.ts';
+import { projectToActIn, requireChangeable } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 type SubscriptionInput = Pick<Subscription, 'url' | 'secret'> &
@@ -35,7 +35,12 @@ export function createSubscription(draft: Draft, caller: Caller, input: Subscrip
 }
 
 export function deleteSubscription(draft: Draft, caller: Caller, id: string): Subscription {
-  const subscription = changeable(caller, 'subscription', id, draft.state.records.subscriptions.get(id));
+  const subscription = requireChangeable(
+    caller,
+    'subscription',
+    id,
+    draft.state.records.subscriptions.get(id),
+  );
   draft.remove('subscriptions', subscription);
   return subscription;
 }
@@ -45,8 +50,8 @@ export function removeSubscriptions(draft: Draft, isRemoved: (subscription: Subs
     draft.remove('subscriptions', subscription);
 }
 
-/** Whether a user may still see all that a subscription gets. */
-export function mayKeep(user: User, { project, allProjects }: Subscription): boolean {
+/** Whether a user may still see every event that a subscription gets. */
+export function mayKeepSubscription(user: User, { project, allProjects }: Subscription): boolean {
   const { admin, projects } = rolesOf(user);
   return !user.disabled && (admin || (!allProjects && Object.hasOwn(projects, project)));
 }

@@ -3,20 +3,22 @@ import { type Lease, lendsUntil } from '../../model/lease.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
-import { isSameShare, matched, placementsOf, type Terms } from './grant-targets.ts';
+import { type GrantTerms, grantTargetsOf, isSameShare, matchGrants } from './grant-targets.ts';
 
-/** What earlier occupants may still be using of a provider, or null if all have been reported absent. */
+/**
+ * Returns what earlier occupants may still be using of a provider, or null if all have been reported absent.
+ */
 export function unclearedOn({ dueGrants, shape }: Schedule): Load | null {
   const uncleared = dueGrants.size > 0 ? [...dueGrants].filter(isUncleared) : [];
   return uncleared.length > 0 ? shape.sumOf(uncleared.map(({ allocation }) => allocation)) : null;
 }
 
-/** Whether a holder has left something behind whose removal a driver can be expected to report. */
+/** Whether a lease or job has a grant that is being removed, on a provider whose driver still answers. */
 export function isStillLeaving(view: View, holderId: string): boolean {
   return view.state.grants.someOf(holderId, (grant) => isUncleared(grant) && isReachable(view, grant));
 }
 
-/** Whether a driver would have something of a holder to remove, and can be expected to report that. */
+/** Whether a lease or job has a grant on a machine, on a provider whose driver still answers. */
 export function isOnMachines(view: View, holderId: string): boolean {
   return view.state.grants.someOf(holderId, (grant) => isOccupying(grant) && isReachable(view, grant));
 }
@@ -26,12 +28,14 @@ function isReachable({ state }: View, { allocation }: Grant): boolean {
 }
 
 /**
- * Whether an occupant takes no room beside a placement: one lies in or borrows the other, or the occupant is a job
- * within one of `leases`, which is counted in its place.
+ * Whether an occupant needs no capacity beside the target grant. That is so when:
+ * - one of the two is a job inside the other, which is a lease;
+ * - one is a job that borrows from the other, which is an idle lease;
+ * - the occupant is a job inside one of `leases`, and that lease is counted instead.
  */
-function sharesRoom(
+function sharesCapacity(
   { state: { records } }: View,
-  terms: Terms,
+  terms: GrantTerms,
   occupant: Grant,
   leases: ReadonlySet<string | null>,
 ): boolean {
@@ -52,17 +56,17 @@ function sharesRoom(
 }
 
 /**
- * Whether a placement may be wanted present. The calendar has made room for it among those that hold
- * capacity, so only what has not been cleared can be in its way. A job also waits for its own last run,
- * which may still be writing its checkpoint.
+ * Whether a grant may be wanted present. The calendar has already made room for it, so only earlier occupants
+ * that are not yet gone can be in its way. A job also waits for its own last run, which may still be writing
+ * a checkpoint.
  */
-export function isClearFor(view: View, terms: Terms, own: Grant | undefined): boolean {
+export function isClearFor(view: View, terms: GrantTerms, own: Grant | undefined): boolean {
   const schedule = view.state.inventory.get(terms.allocation.provider);
   if (terms.job !== null && isStillLeaving(view, terms.job)) return false;
   if (!unclearedOn(schedule)) return true;
   const occupants = [...schedule.dueGrants].filter((grant) => isOccupying(grant) && grant !== own);
   const leases = new Set([terms.lease, ...occupants.map(({ lease }) => lease)]);
-  const others = occupants.filter((grant) => !sharesRoom(view, terms, grant, leases));
+  const others = occupants.filter((grant) => !sharesCapacity(view, terms, grant, leases));
   const { shape } = schedule;
   return shape.fitsBeside(
     shape.loadOf(terms.allocation),
@@ -74,12 +78,12 @@ export function awaitsReport({ state }: View, lease: Lease): boolean {
   return state.grants.someOf(lease.id, ({ want, state }) => want !== 'absent' && state !== 'present');
 }
 
-/** Whether every allocation that has a driver has been reported present, as it now is. */
+/** Whether every allocation of a lease that has a driver has been reported present, in its present size. */
 export function isConfirmed(view: View, lease: Lease): boolean {
-  const placements = placementsOf(view, lease.id);
-  if (placements.length === 0) return true;
+  const targets = grantTargetsOf(view, lease.id);
+  if (targets.length === 0) return true;
   const grants = view.state.grants.ofHolder(lease.id).filter(({ want }) => want !== 'absent');
-  return [...matched(placements, grants)].every(
+  return [...matchGrants(targets, grants)].every(
     ([{ terms }, grant]) => grant?.state === 'present' && isSameShare(grant.allocation, terms.allocation),
   );
 }

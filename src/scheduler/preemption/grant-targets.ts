@@ -9,14 +9,16 @@ import { jobStopsAt } from '../state/agenda.ts';
 import { isHandedOver } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 
-export type Terms = Pick<
+export type GrantTerms = Pick<
   Grant,
   'driver' | 'lease' | 'job' | 'source' | 'project' | 'user' | 'allocation' | 'start' | 'end' | 'deadline'
 >;
 
-/** What a holder has on a provider with a driver, as the calendar sees it. */
-export interface Placement {
-  readonly terms: Terms;
+/**
+ * The grant that the calendar calls for: one allocation of a lease or job, on a provider that has a driver.
+ */
+export interface GrantTarget {
+  readonly terms: GrantTerms;
   readonly phase: 'ahead' | 'due' | 'leaving';
 }
 
@@ -26,11 +28,11 @@ function driverOf({ state }: View, { provider }: Allocation): string | null {
 
 type Filter = (allocation: Allocation) => boolean;
 
-function ofLease(view: View, lease: Lease, isWanted: Filter): Placement[] {
+function targetsOfLease(view: View, lease: Lease, isWanted: Filter): GrantTarget[] {
   if (!isFirm(lease)) return [];
   const { id, project, start, end } = lease;
   return lease.reservations.flatMap(({ id: source, assignTo, allocations }) =>
-    allocations.filter(isWanted).flatMap((marked): Placement | [] => {
+    allocations.filter(isWanted).flatMap((marked): GrantTarget | [] => {
       const driver = driverOf(view, marked);
       if (driver === null) return [];
       const { broken: _broken, awaited: _awaited, ...allocation } = marked;
@@ -52,12 +54,12 @@ function ofLease(view: View, lease: Lease, isWanted: Filter): Placement[] {
   );
 }
 
-function ofJob(view: View, job: Job, isWanted: Filter): Placement[] {
+function targetsOfJob(view: View, job: Job, isWanted: Filter): GrantTarget[] {
   const { id, project, user, run, status } = job;
   if (!run) return [];
   const deadline = status === 'reclaiming' ? run.deadline : null;
   const end = jobStopsAt(job) < Infinity ? jobStopsAt(job) : null;
-  return run.allocations.filter(isWanted).flatMap((allocation): Placement | [] => {
+  return run.allocations.filter(isWanted).flatMap((allocation): GrantTarget | [] => {
     const driver = driverOf(view, allocation);
     if (driver === null) return [];
     const source = `${job.reclaims}.${allocation.copy}`;
@@ -77,41 +79,44 @@ function ofJob(view: View, job: Job, isWanted: Filter): Placement[] {
   });
 }
 
-/** The placements of a lease or job, which are none once it is finished; all of them, or those on one provider. */
-export function placementsOf(view: View, holderId: string, only?: string): Placement[] {
+/**
+ * Returns the grants that a lease or job should have, which is none once it is finished. With `only`, it
+ * returns those on that provider.
+ */
+export function grantTargetsOf(view: View, holderId: string, only?: string): GrantTarget[] {
   const isWanted: Filter = ({ provider }) => only === undefined || provider === only;
   const lease = view.state.records.leases.get(holderId);
   const job = view.state.records.jobs.get(holderId);
-  return lease ? ofLease(view, lease, isWanted) : job ? ofJob(view, job, isWanted) : [];
+  return lease ? targetsOfLease(view, lease, isWanted) : job ? targetsOfJob(view, job, isWanted) : [];
 }
 
-/** Whether two allocations take the same of one provider, whichever copy they are for. */
+/** Whether two allocations take the same capacity of one provider, whichever copy they are for. */
 export function isSameShare(a: Allocation, b: Allocation): boolean {
   return a.whole || b.whole
     ? a.whole === b.whole
     : isSame([a.resources, a.items, a.numa], [b.resources, b.items, b.numa]);
 }
 
-function placeOf({ source, user, allocation }: Terms): string {
+function matchKey({ source, user, allocation }: GrantTerms): string {
   return JSON.stringify([source, user, allocation.provider]);
 }
 
 /**
- * Gives each placement the grant that it has, if any. A share that changes is a new placement, unless its
- * holder is on it already: ending that grant would end their work.
+ * Pairs each target with its existing grant, if it has one. A changed allocation gets a new grant, unless its
+ * holder is on the machine already, because ending that grant would end their work.
  */
-export function matched(
-  placements: readonly Placement[],
+export function matchGrants(
+  targets: readonly GrantTarget[],
   grants: readonly Grant[],
-): Map<Placement, Grant | undefined> {
-  const unmatched = groupBy(grants, placeOf);
-  const take = ({ terms }: Placement, suits: (grant: Grant) => boolean): Grant | undefined => {
-    const here = unmatched.get(placeOf(terms)) ?? [];
+): Map<GrantTarget, Grant | undefined> {
+  const unmatched = groupBy(grants, matchKey);
+  const take = ({ terms }: GrantTarget, suits: (grant: Grant) => boolean): Grant | undefined => {
+    const here = unmatched.get(matchKey(terms)) ?? [];
     const index = here.findIndex(suits);
     return index < 0 ? undefined : here.splice(index, 1)[0];
   };
   const pairs = new Map(
-    placements.map((each) => [
+    targets.map((each) => [
       each,
       take(each, ({ allocation }) => isSameShare(allocation, each.terms.allocation)),
     ]),

@@ -2,10 +2,10 @@ import { plainAmount } from '../../model/values/amounts.ts';
 import { type LimitStandingReply, limitReply } from '../../model/wire/limits.ts';
 import { hoursReply } from '../../model/wire/usage.ts';
 import { Spending } from '../admission/limits/budget.ts';
-import type { Allowance } from '../state/allowances.ts';
 import type { View } from '../state/draft.ts';
+import type { TrackedLimit } from '../state/limits.ts';
 
-function capsOf(allowance: Allowance, user: string | null, now: number): LimitStandingReply['concurrent'] {
+function capsOf(allowance: TrackedLimit, user: string | null, now: number): LimitStandingReply['concurrent'] {
   return Object.entries(allowance.limit.concurrent ?? {}).map(([name, allowed]) => {
     const held = allowance.accountOf(user).held.peak(now, now + 1)[allowance.classes.indexOf(name)] as number;
     return {
@@ -17,7 +17,7 @@ function capsOf(allowance: Allowance, user: string | null, now: number): LimitSt
   });
 }
 
-function budgetsOf(allowance: Allowance, user: string | null, now: number): LimitStandingReply['budget'] {
+function budgetsOf(allowance: TrackedLimit, user: string | null, now: number): LimitStandingReply['budget'] {
   const { perSeconds: per = 0, hours = {} } = allowance.limit.budget ?? {};
   return Object.keys(hours).map((name) => {
     const range = { start: now - per, end: now + per };
@@ -43,7 +43,7 @@ export function limitUsageOf(
   project: string,
   user: string | null,
 ): LimitStandingReply[] {
-  return state.allowances.of(project).map((allowance) => ({
+  return state.limits.of(project).map((allowance) => ({
     limit: limitReply(allowance.limit),
     concurrent: capsOf(allowance, user, now),
     budget: budgetsOf(allowance, user, now),

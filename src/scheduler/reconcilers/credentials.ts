@@ -1,7 +1,7 @@
 import type { Feed, Invite } from '../../model/credentials.ts';
 import { rolesOf } from '../../model/people.ts';
 import { personCaller } from '../access/callers.ts';
-import { objection } from '../access/invites.ts';
+import { whyNotInvitable } from '../access/invites.ts';
 import { canSee, findProject } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
@@ -10,7 +10,7 @@ function inviterMayStillInvite({ state }: View, invite: Invite): boolean {
   if (invite.inviterUser === null) return true;
   const inviter = state.records.users.get(invite.inviterUser);
   if (!inviter || inviter.disabled) return false;
-  return objection(personCaller(inviter, rolesOf(inviter)), invite) === null;
+  return whyNotInvitable(personCaller(inviter, rolesOf(inviter)), invite) === null;
 }
 
 function isValidInvite(view: View, invite: Invite): boolean {

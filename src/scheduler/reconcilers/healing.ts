@@ -49,7 +49,7 @@ export function healLeases(
   altered: readonly Schedule[],
   unbooked: ReadonlyMap<Schedule, Window>,
 ): void {
-  const { ailing, records, inventory } = draft.state;
+  const { needingRepair: ailing, records, inventory } = draft.state;
   if (altered.length === 0 && ailing.size === 0) return;
   const current = (id: string): Lease => records.leases.get(id) as Lease;
   const wasDegraded = new Set([...ailing].filter((id) => current(id).degraded));
@@ -124,7 +124,7 @@ function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): PlacementReque
   // A whole host that has shrunk would fit again as a smaller whole, which is not what was promised.
   const shrunk = new Set(
     vacancies.flatMap(({ from }) =>
-      from?.whole && !trial.scheduleOf(from).shape.upholds(from) ? from.provider : [],
+      from?.whole && !trial.scheduleOf(from).shape.canStillHold(from) ? from.provider : [],
     ),
   );
   const free = groupBy(

@@ -10,7 +10,7 @@ import { recordOf } from '../state/state.ts';
 import { startAwaiting } from '../transitions/lease.ts';
 import { leaseUsedBy, trackUse } from '../transitions/usage.ts';
 import { removeInvalidCredentials } from './credentials.ts';
-import { admitBlocked, holdersBehind, isClearing, syncGrants } from './grants.ts';
+import { admitBlockedGrants, holdingsAffectedBy, isClearing, syncGrants } from './grants.ts';
 import { healLeases } from './healing.ts';
 import { leasesToReview, reviewInsideJobs } from './jobs/inside/review.ts';
 import { scheduleJobs } from './jobs/owners/pass.ts';
@@ -73,14 +73,14 @@ const healing: Reconciler<HealingCause> = {
 
 /** Makes the grants of leases and jobs match their allocations. */
 const grants: Reconciler<string> = {
-  observe: (draft, { change, undo, touched }) => holdersBehind(draft, change, undo, touched),
+  observe: (draft, { change, undo, touched }) => holdingsAffectedBy(draft, change, undo, touched),
   run: syncGrants,
 };
 
 /** Lets a grant onto its provider once the earlier occupant has been reported absent. */
 const blockedGrants: Reconciler<Schedule> = {
   observe: (_draft, { change, freed }) => (change.kind === 'grants' ? freed : []),
-  run: admitBlocked,
+  run: admitBlockedGrants,
 };
 
 /** Starts and stops the jobs inside leases, and watches those leases for idleness. */

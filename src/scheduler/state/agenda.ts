@@ -4,7 +4,7 @@ import { claimOf, type Job, remainingSeconds } from '../../model/job.ts';
 import { endOf, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
 import { hasStarted, isClosing, isTentative } from '../../model/lease-status.ts';
 
-/** Notice goes out this much early, so that a slow tick does not make a lease late. */
+/** A job's notice is sent this much early, so that a slow tick does not make a lease late. */
 export const NOTICE_LEAD_SECONDS = 1;
 
 /** When a record next needs attention. */
@@ -21,6 +21,7 @@ export interface Due extends DueTime {
   readonly id: string;
 }
 
+/** The time at which a lease is over: at its end, or sooner if it is not confirmed, not renewed, or idle. */
 export function leaseEndsAt(lease: Lease): number {
   return Math.min(
     endOf(lease),
@@ -35,6 +36,7 @@ export function idleWarnsAt(lease: Lease): number {
   return releaseAt === null ? Infinity : releaseAt - idleWarningSeconds(lease);
 }
 
+/** The time at which a lease's holder is warned of its end, or `Infinity` if no warning is owed. */
 export function leaseWarnsAt(lease: Lease): number {
   const time = endOf(lease) - lease.warnBeforeSeconds;
   const isOwed = hasStarted(lease) && lease.warnedEnd !== lease.end && lease.warnBeforeSeconds > 0;
@@ -46,12 +48,15 @@ function leaseStartsAt(lease: Lease): number {
   return lease.status === 'pending' ? lease.start : (lease.lentUntil ?? Infinity);
 }
 
-/** When the job's duration runs out, if this run goes on. */
+/** The time at which a running job's duration runs out. */
 export function jobStopsAt(job: Job): number {
   return job.run ? job.run.start + remainingSeconds(job) : Infinity;
 }
 
-/** When a running job is owed its notice, or one under notice loses its capacity. */
+/**
+ * The time at which a running job must get its notice. For a job under notice, the time at which it loses its
+ * capacity.
+ */
 export function jobReclaimsAt(job: Job): number {
   const deadline = job.run?.deadline ?? Infinity;
   if (job.status === 'reclaiming') return deadline;
@@ -85,7 +90,7 @@ export function jobDue(job: Job): DueTime {
   return { start, takesCapacity: start === startsAt };
 }
 
-/** The next thing that is due for each live record, in order. It follows from the records alone. */
+/** Lists, in order of time, when each live record next needs attention. The tick works through it. */
 export class Agenda {
   private readonly entries = new SortedList<Due>(
     (a, b) =>
@@ -94,7 +99,7 @@ export class Agenda {
       (a.id === b.id ? 0 : a.id < b.id ? -1 : 1),
   );
 
-  /** When something is next due, or `Infinity`. */
+  /** The time of the first entry, or `Infinity`. */
   get next(): number {
     return this.entries.first()?.start ?? Infinity;
   }

@@ -11,7 +11,7 @@ import {
 import { SYSTEM_ACTOR } from '../../model/people.ts';
 import type { State } from './state.ts';
 
-/** The site at one instant. Whatever takes a view leaves the state as it found it. */
+/** The site at one instant. A function that takes a view must leave the state as it found it. */
 export interface View {
   readonly state: State;
   readonly now: number;
@@ -26,17 +26,20 @@ export interface Step {
 
 type Versioned = { [K in Kind]: Records[K] extends { version: number } ? K : never }[Kind];
 
-/** Changes that are made in memory and can still be undone. One draft holds one batch. */
+/**
+ * Collects the changes of one batch of commands. Each change is applied to the state at once, and can be
+ * undone until the ledger has committed the batch.
+ */
 export class Draft implements View {
   readonly state: State;
   readonly now: number;
   readonly policy: Policy;
   readonly newId: () => string;
-  /** Who the next changes are attributed to. */
+  /** The actor that the next changes are attributed to. */
   actor = SYSTEM_ACTOR;
   private readonly steps: Step[] = [];
   private settled = 0;
-  /** Records that are not live, but that the batch has written or was handed. */
+  /** Finished records that the ledger has fetched for this batch. */
   private readonly recalled = new Map<string, Write>();
 
   constructor(view: View, newId: () => string) {
@@ -65,7 +68,7 @@ export class Draft implements View {
     this.recalled.set(`${write.kind} ${keyOf(write.record)}`, write);
   }
 
-  /** A live record, or a finished one that this batch ended or recalled. */
+  /** Returns a live record, or a finished one that this batch ended or recalled. */
   find<K extends Kind>(kind: K, key: string): Records[K] | undefined {
     const live = this.state.records[kind].get(key);
     if (live) return live;
@@ -75,7 +78,7 @@ export class Draft implements View {
     return write && !write.removed ? (write.record as Records[K]) : undefined;
   }
 
-  /** The latest version of a record that this command has seen. */
+  /** Returns the latest version of a record, which may have changed since it was read. */
   latest<K extends Kind>(kind: K, record: Records[K]): Records[K] {
     return this.find(kind, keyOf(record)) ?? record;
   }
@@ -105,7 +108,7 @@ export class Draft implements View {
     }
   }
 
-  /** The steps whose consequences have not been drawn yet. Each is returned once. */
+  /** Returns the steps that the reconcilers have not seen yet. Each step is returned once. */
   takeUnsettled(): Step[] {
     const steps = this.steps.slice(this.settled);
     this.settled = this.steps.length;
@@ -120,7 +123,7 @@ export class Draft implements View {
     return this.steps.slice(savepoint);
   }
 
-  /** Undoes everything since a savepoint; by default, the whole draft. */
+  /** Undoes every step since a savepoint. Without one, it undoes the whole draft. */
   rollBack(savepoint = 0): void {
     for (const { undo } of this.steps.splice(savepoint).reverse()) {
       this.state.apply(undo);

@@ -6,31 +6,37 @@ interface Listed extends Window {
   readonly grant: Grant;
 }
 
-/** The grants that are not over, by holder and by driver. Those that matter to others are in their schedules too. */
+/**
+ * Finds unfinished grants by their lease or job, and by their driver. It also lists each grant in its
+ * provider's schedule.
+ */
 export class Grants {
   private readonly inventory: Inventory;
   private readonly byHolder = new Map<string, Set<Grant>>();
-  /** In order of serial, which stands in for time. */
+  /** Each driver's grants, in order of serial. The serial serves as the interval tree's time. */
   private readonly byDriver = new Map<string, IntervalTree<Listed>>();
 
   constructor(inventory: Inventory) {
     this.inventory = inventory;
   }
 
-  /** All of them, or those on one provider. Oldest first. */
+  /** Returns the grants of a lease or job, oldest first. With `only`, it returns those on that provider. */
   ofHolder(id: string, only?: string): Grant[] {
     return [...(this.byHolder.get(id) ?? [])]
       .filter(({ allocation }) => only === undefined || allocation.provider === only)
       .sort((a, b) => a.serial - b.serial);
   }
 
-  /** Quick where it is so, since a grant that has just been answered comes last. */
+  /**
+   * Whether any grant of a lease or job passes a test. A grant that was just answered comes last, so an
+   * unanswered one is found quickly.
+   */
   someOf(id: string, test: (grant: Grant) => boolean): boolean {
     for (const grant of this.byHolder.get(id) ?? []) if (test(grant)) return true;
     return false;
   }
 
-  /** Those that a driver has yet to report absent, oldest first. */
+  /** Returns the grants that a driver has not yet reported absent, oldest first. */
   ofDriver(driver: string, afterSerial = 0, limit = Infinity, provider?: string): Grant[] {
     if (provider !== undefined) {
       const here = [...(this.inventory.find(provider)?.grants ?? [])].sort((a, b) => a.serial - b.serial);

@@ -6,7 +6,6 @@ import { allocationsOf, type Lease } from '../../model/lease.ts';
 import type { User } from '../../model/people.ts';
 import { lacksStandby } from '../../model/reservation.ts';
 import { Agenda } from './agenda.ts';
-import { Allowances } from './allowances.ts';
 import { type Booking, leaseBooking } from './booking.ts';
 import { Grants } from './grants.ts';
 import { InsideJobs } from './inside-jobs.ts';
@@ -14,10 +13,11 @@ import { Inventory } from './inventory.ts';
 import { JobQueue } from './job-queue.ts';
 import { Journal } from './journal.ts';
 import { Groups, Holders } from './lease-indexes.ts';
+import { TrackedLimits } from './limits.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
 
-function isAwaiting(lease: Lease): boolean {
+function awaitsCapacity(lease: Lease): boolean {
   if (lease.lentUntil !== null) return true;
   return lease.status === 'starting' || (lease.status === 'pending' && lease.readyAt > lease.start);
 }
@@ -41,14 +41,14 @@ export class Indexes {
   readonly inventory = new Inventory();
   readonly insideJobs = new InsideJobs(this.inventory);
   readonly grants = new Grants(this.inventory);
-  readonly allowances = new Allowances(this.records);
+  readonly limits = new TrackedLimits(this.records);
   readonly agenda = new Agenda();
   readonly usersByIdentity = new Map<string, User>();
   readonly tokensByHash = new Map<string, Token>();
   readonly invitesByHash = new Map<string, Invite>();
   readonly feedsByHash = new Map<string, Feed>();
-  /** The leases that are degraded, or that lack a standby. */
-  readonly ailing = new Set<string>();
+  /** The ids of the leases that are degraded, or that lack a standby. */
+  readonly needingRepair = new Set<string>();
   readonly groups = new Groups();
   readonly holders = new Holders();
   /** The ids of each series' unfinished leases. */
@@ -71,15 +71,15 @@ export class Indexes {
   }
 
   indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
-    this.allowances.indexLease(lease, isIn);
+    this.limits.indexLease(lease, isIn);
     this.countLive(lease.project, isIn);
-    if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.ailing, lease.id, isIn);
+    if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.needingRepair, lease.id, isIn);
     this.groups.index(lease, isIn);
     this.holders.index(lease, isIn);
     if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
     if (!keepsBookings) this.insideJobs.indexLease(lease, isIn);
-    if (!isAwaiting(lease)) return;
+    if (!awaitsCapacity(lease)) return;
     for (const { provider } of allocationsOf(lease))
       toggle(this.inventory.get(provider).awaiting, lease.id, isIn);
   }

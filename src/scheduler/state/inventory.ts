@@ -14,7 +14,7 @@ function labelEntries({ labels }: Provider): string[] {
   return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
 }
 
-/** The providers' schedules, by name and by label. */
+/** Holds one schedule for each provider, and finds them by name, selector or owner. */
 export class Inventory {
   private readonly schedules = new Map<string, Schedule>();
   private readonly byLabel = new Map<string, Set<Schedule>>();
@@ -30,14 +30,14 @@ export class Inventory {
     return this.schedules.get(name);
   }
 
-  /** The schedule of a provider that a live record names. */
+  /** Returns the schedule of a provider that a live record names, and that must therefore exist. */
   get(name: string): Schedule {
     const schedule = this.schedules.get(name);
     if (!schedule) throw new Error(`A live record names the missing provider ${name}`);
     return schedule;
   }
 
-  /** The schedules whose provider matches a selector, by name. */
+  /** Returns the schedules whose provider matches a selector, in order of name. */
   matching(where = ''): readonly Schedule[] {
     return this.memo(`matching ${where}`, () => {
       const selector = parseSelector(where);
@@ -62,7 +62,7 @@ export class Inventory {
     return this.byOwner().get(project) ?? [];
   }
 
-  /** Keeps a value that depends only on the providers and on `key`, until a provider changes. */
+  /** Caches a value until any provider changes. The value may depend only on the providers and on `key`. */
   memo<T>(key: string, compute: () => T): T {
     if (!this.memos.has(key)) {
       const value = compute();
@@ -102,7 +102,7 @@ export class Inventory {
     }
   }
 
-  /** A list that holds every match of the requirement, or null if no index serves it. */
+  /** Returns a list that includes every match of the requirement, or null if no index helps with it. */
   private lookUp(requirement: Requirement): Schedule[] | null {
     if (requirement.operator !== 'in' || this.classes.has(requirement.key)) return null;
     const { key, values } = requirement;

@@ -48,7 +48,7 @@ function at(start: number | null): DueTime {
 const RULES = {
   projects: {
     ...PLAIN,
-    reindex: ({ allowances }, before, after) => allowances.projectChanged(before, after),
+    reindex: ({ limits }, before, after) => limits.projectChanged(before, after),
   },
   users: {
     ...PLAIN,
@@ -66,9 +66,9 @@ const RULES = {
   feeds: { ...PLAIN, reindex: byHash(({ feedsByHash }) => feedsByHash) },
   providers: {
     ...PLAIN,
-    reindex({ inventory, allowances }, before, after) {
+    reindex({ inventory, limits }, before, after) {
       inventory.update(before, after);
-      allowances.providerChanged(before, after);
+      limits.providerChanged(before, after);
     },
     providers: ({ name }) => [name],
   },
@@ -112,7 +112,7 @@ const RULES = {
   },
   stints: {
     ...PLAIN,
-    reindex: outThenIn(({ allowances }, interval, isIn) => allowances.indexUsage(interval, isIn)),
+    reindex: outThenIn(({ limits }, interval, isIn) => limits.indexUsage(interval, isIn)),
     due: ({ keepUntil }) => at(keepUntil),
   },
   subscriptions: PLAIN,

@@ -12,7 +12,7 @@ function compareMembers(a: Member, b: Member): number {
   return a.leaseId === b.leaseId ? a.index - b.index : a.leaseId < b.leaseId ? -1 : 1;
 }
 
-/** The reservations of each project's groups, by window. */
+/** Finds the reservations of a project's group that overlap a window. */
 export class Groups {
   private readonly members = new Map<string, IntervalTree<Member>>();
 
@@ -36,10 +36,10 @@ export class Groups {
 
 type Lists = Map<string, SortedList<Lease>>;
 
-/** A person, or with no `user` a project's programs or the administrators' tokens. */
+/** A holder is a person. With no `user`, it is a project's programs, or the administrators' tokens. */
 export type Holder = Pick<Lease, 'user' | 'byProgram'>;
 
-/** No user's name has a space. */
+/** A user's name has no space, so it cannot equal either of the two fixed keys. */
 function keyOf({ user, byProgram }: Holder): string {
   return user ?? (byProgram ? 'the programs' : 'the administrators');
 }
@@ -56,7 +56,10 @@ function toggle(lists: Lists, key: string, lease: Lease, isIn: boolean): void {
   else lists.delete(key);
 }
 
-/** Once there are enough, a list is read only up to the last start among them. */
+/**
+ * Returns the `most` earliest leases of several sorted lists. Once it has enough, it reads each list only up
+ * to the latest start among them.
+ */
 function firstOf(lists: readonly (SortedList<Lease> | undefined)[], most: number): Lease[] {
   let first: Lease[] = [];
   for (const list of lists) {
@@ -67,12 +70,15 @@ function firstOf(lists: readonly (SortedList<Lease> | undefined)[], most: number
   return first;
 }
 
-/** The unfinished leases of each holder in each project, and of each assignee, in order of start. */
+/** Finds the unfinished leases of a holder or of an assignee, in order of start. */
 export class Holders {
   private readonly byProject = new Map<string, Lists>();
   private readonly byAssignee: Lists = new Map();
 
-  /** The first `most` in these projects (null is all), of one holder or of any. */
+  /**
+   * Returns the `most` earliest leases in these projects, or in all if null. With `holder`, it returns only
+   * theirs.
+   */
   firstHeld(projects: readonly string[] | null, holder: Holder | undefined, most: number): Lease[] {
     const chosen = (projects ?? [...this.byProject.keys()]).flatMap((project) => {
       const lists = this.byProject.get(project);

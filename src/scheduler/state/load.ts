@@ -1,4 +1,7 @@
-/** Column 0 counts tenants: a slice takes 1, and a whole host takes all, so that each excludes the other. */
+/**
+ * Column 0 of a load counts tenants. A slice takes 1 and a whole host takes all `TENANCY`, so each excludes
+ * the other.
+ */
 export const TENANCY = 2 ** 30;
 
 /** A part is a piece of a provider that is given out by name: an item, a CPU, or a NUMA cell's memory. */
@@ -8,10 +11,13 @@ export const partOf = {
   cell: (cell: number): string => `#cell ${cell}`,
 };
 
-/** Amounts on one provider: in the columns of its shape, and of its parts. */
+/**
+ * Amounts on one provider. `row` has the totals, in the columns of the provider's layout, and `parts` has the
+ * named pieces.
+ */
 export class Load {
   readonly row: number[];
-  /** Null while there are none, which is usual and makes a load cheap. */
+  /** This is null while the load uses no parts, which is usual and keeps a load cheap. */
   parts: Map<string, number> | null = null;
 
   constructor(row: number[]) {
@@ -38,7 +44,10 @@ export class Load {
     return this.parts?.get(part) ?? 0;
   }
 
-  /** What it has in the columns and parts that `other` uses. Elsewhere a shrunk provider may be over already. */
+  /**
+   * Returns this load with only the columns and parts that `other` uses. A provider that has shrunk may be
+   * overfull in the rest.
+   */
   within(other: Load): Load {
     const shared = new Load(this.row.slice());
     for (let column = 0; column < this.row.length; column++)

@@ -4,7 +4,7 @@ import { type Resources, UNIT } from '../../model/values/amounts.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { Load, partOf, TENANCY } from './load.ts';
 
-/** What is needed of an allocation to know its load. */
+/** The fields of an allocation that determine its load. */
 type Share = Pick<Allocation, 'resources' | 'items' | 'numa' | 'whole'>;
 
 function workingItems(provider: Provider): Items {
@@ -15,7 +15,11 @@ function workingItems(provider: Provider): Items {
   return Object.fromEntries(entries);
 }
 
-/** A provider's working capacity, laid out in columns (tenancy, then each class) and in parts. */
+/**
+ * Lays out a provider's working capacity as numbers, and turns allocations into loads of the same layout.
+ *
+ * For example, a host with CPUs and two GPUs has the columns `tenancy, cpu, gpu`, and one part for each GPU.
+ */
 export class Shape {
   readonly resources: Resources;
   readonly items: Items;
@@ -44,12 +48,12 @@ export class Shape {
     return isSame([this.resources, this.items, this.cells], [other.resources, other.items, other.cells]);
   }
 
-  /** How much there is of a class, or 0. */
+  /** Returns the provider's amount of a class, or 0. */
   amountOf(className: string): number {
     return Object.hasOwn(this.resources, className) ? (this.resources[className] as number) : 0;
   }
 
-  /** How much there is of a part, or 0 if it is down or gone. */
+  /** Returns the size of a part, or 0 if the part is down or gone. */
   sizeOf(part: string): number {
     this.partSizes ??= new Map([
       ...Object.entries(this.items).flatMap(([className, names]) =>
@@ -65,7 +69,10 @@ export class Shape {
     return new Load(this.nothing.slice());
   }
 
-  /** A whole host needs no parts: its tenancy keeps everything else off. */
+  /**
+   * Returns the load of an allocation. A whole host needs no parts, because its tenancy keeps everything else
+   * off.
+   */
   loadOf({ resources, items, numa, whole }: Share): Load {
     if (whole) return this.whole.copy();
     const load = new Load(this.rowOf(1, resources));
@@ -85,7 +92,10 @@ export class Shape {
     return shares.reduce((sum, share) => sum.add(this.loadOf(share)), this.none());
   }
 
-  /** Whether an empty provider has this much, with each amount of items either whole or within one item. */
+  /**
+   * Whether the provider could hold these amounts if it were empty. An amount of items must be whole, or less
+   * than one item.
+   */
   covers(resources: Resources): boolean {
     for (const name in resources) {
       const amount = resources[name] as number;
@@ -95,8 +105,11 @@ export class Shape {
     return true;
   }
 
-  /** Whether all that a share names is still here, and it names all that it must. */
-  upholds(share: Share): boolean {
+  /**
+   * Whether an allocation is still possible here: every item and CPU that it names exists, and it names all
+   * that it must.
+   */
+  canStillHold(share: Share): boolean {
     if (!this.covers(share.resources)) return false;
     if (share.whole) return true;
     const isUnnamed = (className: string): boolean =>
@@ -107,7 +120,10 @@ export class Shape {
     return this.fitsBeside(this.loadOf(share), this.none());
   }
 
-  /** Whether `load` fits beside `others`. Only what it uses counts: a shrunk class may be over already. */
+  /**
+   * Whether `load` fits beside `others`. Only the columns that `load` uses count, as the provider may have
+   * shrunk in another.
+   */
   fitsBeside(load: Load, others: Load): boolean {
     for (let column = 0; column < load.row.length; column++) {
       const amount = load.row[column] as number;
@@ -119,13 +135,13 @@ export class Shape {
     return true;
   }
 
-  /** How much of a class is left beside `others`. */
+  /** Returns how much of a class is left beside `others`. */
   freeOf(className: string, others: Load): number {
     const column = this.classes.indexOf(className) + 1;
     return column > 0 ? (this.capacity[column] as number) - (others.row[column] as number) : 0;
   }
 
-  /** The most that others may hold beside `load`, in the columns that it uses. */
+  /** Returns the most that others may hold beside `load`. A column that `load` does not use has no limit. */
   limitBeside(load: Load): number[] {
     const limit = this.capacity.slice();
     for (let column = 0; column < load.row.length; column++) {

@@ -2,7 +2,7 @@ import { LoadTree, type Row } from '../../capacity/load-tree.ts';
 import { Load, TENANCY } from './load.ts';
 import type { Shape } from './shape.ts';
 
-/** A limit on the first column alone, which any load raises. */
+/** A limit of zero tenants, which any load exceeds. */
 const VACANT: Row = [0];
 
 /** One provider's load over time, measured against its capacity. */
@@ -11,7 +11,10 @@ export class Timeline {
   private readonly tree: LoadTree;
   /** A tree for each part that is booked at some time. */
   private parts: Map<string, LoadTree> | undefined;
-  /** The last stretch found to have nothing booked, up to the next booking. The queue asks for it in every pass. */
+  /**
+   * Caches the last window that was found empty, up to the next booking. The job queue asks for it in every
+   * pass.
+   */
   private vacantFrom = Infinity;
   private vacantUntil = Infinity;
 
@@ -97,7 +100,7 @@ export class Timeline {
     return this.vacantFrom <= time && time <= this.vacantUntil && time < Infinity;
   }
 
-  /** Such a load fits exactly where nothing is booked. */
+  /** Whether a load takes the whole host, and so fits exactly where nothing is booked. */
   private isWhole(load: Load): boolean {
     return load.row[0] === TENANCY && !load.parts;
   }

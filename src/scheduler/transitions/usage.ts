@@ -12,12 +12,12 @@ import { jobStopsAt } from '../state/agenda.ts';
 import type { Draft, Step, View } from '../state/draft.ts';
 import { recordOf } from '../state/state.ts';
 
-function holdablesOf(lease: Lease): ProviderShare[] {
+function providerSharesOf(lease: Lease): ProviderShare[] {
   return allocationsOf(lease).map(providerShareOf);
 }
 
 export function holdsAlike(a: Lease, b: Lease): boolean {
-  return a.reservations === b.reservations || isSame(holdablesOf(a), holdablesOf(b));
+  return a.reservations === b.reservations || isSame(providerSharesOf(a), providerSharesOf(b));
 }
 
 /** Records what a lease that has started has held, from its last change up to `end`. */
@@ -36,7 +36,7 @@ export function closeUsageInterval(draft: Draft, lease: Lease, end: number): voi
     start,
     end,
     amounts: totalOf(allocationsOf(lease)),
-    allocations: holdablesOf(lease),
+    allocations: providerSharesOf(lease),
     keepUntil: keepUntil > draft.now ? keepUntil : null,
   });
 }
@@ -50,7 +50,7 @@ function isBusy({ lease, busy, want, state, allocation }: Grant): boolean {
   return lease !== null && busy === true && isThere && !allocation.role;
 }
 
-/** The lease whose use a change may have altered. */
+/** Returns the id of the lease whose use a change may have altered, or null. */
 export function leaseUsedBy({ state }: View, { change, undo }: Step): string | null {
   if (change.kind === 'jobs')
     return change.record.run || recordOf(undo, 'jobs')?.run ? change.record.lease : null;
@@ -61,8 +61,11 @@ export function leaseUsedBy({ state }: View, { change, undo }: Step): string | n
   return change.kind === 'grants' && isBusyIn(change) !== isBusyIn(undo) ? change.record.lease : null;
 }
 
-/** What jobs have of a copy. A whole host counts as used however little of it they take. */
-function partOf(copy: ProviderShare, shares: readonly ProviderShare[]): ProviderShare {
+/**
+ * Returns how much of a copy its jobs use. A whole host counts as one used host, however little of it they
+ * take.
+ */
+function usedPartOf(copy: ProviderShare, shares: readonly ProviderShare[]): ProviderShare {
   const taken = Object.entries(copy.resources)
     .map(
       ([name, size]) =>
@@ -78,7 +81,10 @@ function partOf(copy: ProviderShare, shares: readonly ProviderShare[]): Provider
   return { ...copy, resources: Object.fromEntries(taken) };
 }
 
-/** All of each copy that its driver reports busy, and of the others what the lease's jobs have. */
+/**
+ * Returns what a lease is using: all of each copy that its driver reports busy, and of the other copies what
+ * its jobs have.
+ */
 function amountsInUse({ state }: View, lease: Lease): Resources {
   const busy = new Set(
     state.grants
@@ -97,7 +103,7 @@ function amountsInUse({ state }: View, lease: Lease): Resources {
       const key = leaseCopyKey(id, copy.copy);
       const shares = byRoom.get(key)?.map(({ share }) => share);
       if (copy.role) return [];
-      return busy.has(key) ? copy : shares ? partOf(copy, shares) : [];
+      return busy.has(key) ? copy : shares ? usedPartOf(copy, shares) : [];
     }),
   );
   return totalOf(parts);
@@ -129,7 +135,10 @@ export function trackUse(draft: Draft, leaseId: string, time = draft.now): void 
   } else if (open) draft.remove('stints', open);
 }
 
-/** Records the run that a job has just given up. One whose duration ran out stopped then, however late that is seen. */
+/**
+ * Records the run that a job has just given up. A run whose duration ran out is recorded up to then, even if
+ * the tick came late.
+ */
 export function closeRun(draft: Draft, job: Job): void {
   if (!job.run) return;
   const end = Math.min(draft.now, jobStopsAt(job));

@@ -21,7 +21,7 @@ function indexesOf(state: State) {
     insideJobs: [...state.records.leases.keys()]
       .sort()
       .map((id) => [new Set(state.insideJobs.placedIn(id)), new Set(state.insideJobs.waitingIn(id))]),
-    ailing: [...state.ailing].sort(),
+    needingRepair: [...state.needingRepair].sort(),
     waiting: [...state.waiting].map(keyOf).sort(),
     live: ['red', 'blue', 'admin'].map((project) => state.liveCount(project)),
     schedules: state.inventory.matching().map((schedule) => ({

@@ -1,7 +1,7 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
 import type { LoadTree } from '../../../capacity/load-tree.ts';
 import { type Excess, growthOf, type LimitCase } from '../../placement/request/limit-breach.ts';
-import { BUDGET_SHARES, SECONDS_PER_HOUR, type Use } from '../../state/allowances.ts';
+import { BUDGET_SHARES, SECONDS_PER_HOUR, type Use } from '../../state/limits.ts';
 
 /** What one class of an account adds up to, between any two times of a range. */
 export class Spending {

@@ -2,26 +2,26 @@ import type { Allocation } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { isTentative } from '../../../model/lease-status.ts';
 import type { Breach, Excess, LimitCase } from '../../placement/request/limit-breach.ts';
-import type { Allowance } from '../../state/allowances.ts';
 import type { View } from '../../state/draft.ts';
+import type { TrackedLimit } from '../../state/limits.ts';
 import { firstDoubt, overBudget } from './budget.ts';
 import { overAhead, overConcurrent, overDuration, roomBeside } from './rules.ts';
 
 /** Where the quick bound is in doubt, offers look for the end of a stretch in steps of this share of a budget's window. */
 const DOUBTFUL_STEP = 1 / 64;
 
-export function allowancesOn({ state }: View, lease: Lease): readonly Allowance[] {
-  return lease.overridesLimits ? [] : state.allowances.of(lease.project);
+export function allowancesOn({ state }: View, lease: Lease): readonly TrackedLimit[] {
+  return lease.overridesLimits ? [] : state.limits.of(lease.project);
 }
 
-function exemptUntil({ now }: View, { limit }: Allowance): number {
+function exemptUntil({ now }: View, { limit }: TrackedLimit): number {
   return now + (limit.exemptWithinSeconds ?? -Infinity);
 }
 
 /** Runs `judge` while the lease's account holds only the others, and its own past. Null if the limit binds none of it. */
 function judged<T>(
   view: View,
-  allowance: Allowance,
+  allowance: TrackedLimit,
   lease: Lease,
   allocations: readonly Allocation[],
   judge: (subject: LimitCase) => T,
@@ -51,7 +51,7 @@ function excessOf(subject: LimitCase): Excess | null {
 
 export function breachUnder(
   view: View,
-  allowance: Allowance,
+  allowance: TrackedLimit,
   lease: Lease,
   allocations: readonly Allocation[],
 ): Breach | null {
@@ -94,8 +94,8 @@ export function passesUntil(view: View, lease: Lease, allocations: readonly Allo
 }
 
 /** The limit with the shortest `releaseIfIdle` of those that bind a placed lease. */
-export function idleLimitOn(view: View, lease: Lease): Allowance | undefined {
-  const secondsOf = ({ limit }: Allowance): number => limit.releaseIfIdleSeconds ?? Infinity;
+export function idleLimitOn(view: View, lease: Lease): TrackedLimit | undefined {
+  const secondsOf = ({ limit }: TrackedLimit): number => limit.releaseIfIdleSeconds ?? Infinity;
   return allowancesOn(view, lease)
     .filter(
       (allowance) =>

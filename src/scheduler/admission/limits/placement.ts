@@ -5,7 +5,7 @@ import type { Breach } from '../../placement/request/limit-breach.ts';
 import { avoidingLimit, canAvoidLimit } from '../../placement/request/limit-steering.ts';
 import { type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
-import type { Allowance } from '../../state/allowances.ts';
+import type { TrackedLimit } from '../../state/limits.ts';
 import { allowancesOn, breachOf, breachUnder } from './check.ts';
 
 function breachIn(trial: Trial): Breach | null {
@@ -29,7 +29,7 @@ export function arrangeWithinLimits(
   const miss = arrange(trial, asks);
   const first = !miss && allowancesOn(trial.view, trial.subject).length > 0 && breachIn(trial);
   if (!first) return miss;
-  const shunned = new Map<Allowance, 'last' | 'never'>();
+  const shunned = new Map<TrackedLimit, 'last' | 'never'>();
   for (let breach: Breach | null = first; breach; breach = breachIn(trial)) {
     const { allowance } = breach;
     trial.undoTo(mark);
@@ -54,7 +54,7 @@ export function arrangeWithinLimits(
 }
 
 /** Copies that count for no more under a limit than the ask's would, wherever they went. */
-function cheapest(ask: PlacementRequest, count: number, allowance: Allowance): Allocation[] {
+function cheapest(ask: PlacementRequest, count: number, allowance: TrackedLimit): Allocation[] {
   if (canAvoidLimit(ask, allowance)) return [];
   const shares = ask.candidates.all.map((schedule) => shareOn(schedule, ask.reservation, { copy: 0 }));
   const [first] = shares;

@@ -6,7 +6,7 @@ import { type Excess, growthOf, type LimitCase } from '../../placement/request/l
 
 /** Whether it would hold more than it was granted. Trading one whole host for a larger one is not more. */
 function isEnlarged({ allowance, allocations }: LimitCase, granted: Lease): boolean {
-  const [has, had] = [allowance.boundIn(allocations), allowance.boundIn(allocationsOf(granted))];
+  const [has, had] = [allowance.applicableOf(allocations), allowance.applicableOf(allocationsOf(granted))];
   const sum = (shares: readonly ProviderShare[], name: string): number =>
     sumBy(shares, (share) => amountHeld(share, name));
   const slices = (shares: readonly ProviderShare[]): ProviderShare[] => shares.filter(({ whole }) => !whole);

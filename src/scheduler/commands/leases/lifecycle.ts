@@ -2,7 +2,7 @@ import type { Lease } from '../../../model/lease.ts';
 import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
-import { changeable } from '../../access/rights.ts';
+import { requireChangeable } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
 import { renewedBy } from '../../admission/holdings.ts';
 import { settle } from '../../reconcilers/settle.ts';
@@ -24,7 +24,7 @@ export function settled(draft: Draft, lease: Lease): Lease {
 }
 
 export function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
-  return changeable(caller, 'lease', id, draft.find('leases', id));
+  return requireChangeable(caller, 'lease', id, draft.find('leases', id));
 }
 
 /** Refuses a lease that is over, whether or not a tick has said so yet. */

@@ -5,7 +5,7 @@ import { invalid, Refusal } from '../../../model/refusal.ts';
 import { formatDuration } from '../../../model/time/durations.ts';
 import type { Fields } from '../../../model/values/patch.ts';
 import { SITE_ADMIN } from '../../access/callers.ts';
-import { objection, openInvite, type Terms, visibleInvite } from '../../access/invites.ts';
+import { type InviteTerms, openInvite, visibleInvite, whyNotInvitable } from '../../access/invites.ts';
 import { requireProject } from '../../access/rights.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { takenNames } from './external-identities.ts';
@@ -15,7 +15,7 @@ import { patchUser, putUser } from './users.ts';
 const DEFAULT_EXPIRY: Expiry = { afterSeconds: 7 * 86_400 };
 
 interface InviteInput
-  extends Fields<Omit<Terms, 'isForNewUser'> & Pick<Invite, 'email'> & { expires: Expiry }> {
+  extends Fields<Omit<InviteTerms, 'isForNewUser'> & Pick<Invite, 'email'> & { expires: Expiry }> {
   readonly user: string;
   readonly hash: string;
 }
@@ -33,7 +33,7 @@ function checkBounds({ state, now }: View, caller: Caller, expiresAt: number): v
     );
 }
 
-/** `callerTokenHash` ties the invite of a caller who is no person to their token, which it cannot outlive. */
+/** Makes an invite. If the caller is a token and not a person, the invite ends when that token does. */
 export function createInvite(
   draft: Draft,
   caller: Caller,
@@ -43,7 +43,10 @@ export function createInvite(
   const { user, hash, projects = {}, admin = false, login = null } = input;
   const existing = draft.state.records.users.get(user);
   const terms = { projects, admin, login, isForNewUser: !existing };
-  const reason = objection(caller, { ...terms, isForNewUser: !takenNames(draft).has(user.toLowerCase()) });
+  const reason = whyNotInvitable(caller, {
+    ...terms,
+    isForNewUser: !takenNames(draft).has(user.toLowerCase()),
+  });
   if (reason !== null) throw new Refusal('forbidden', reason);
   if (existing?.disabled) throw new Refusal('conflict', `${user} is disabled; enable them first`);
   for (const project of Object.keys(projects)) requireProject(draft, `projects.${project}`, project);
@@ -72,7 +75,7 @@ export function revokeInvite(draft: Draft, caller: Caller, id: string): Invite {
   return invite;
 }
 
-/** Uses an invite up, gives its user what it offers, and makes them a token. */
+/** Uses up an invite: its user gets the roles that it offers, and a new token. */
 export function acceptInvite(draft: Draft, hash: string, newTokenHash: string): Token {
   const invite = openInvite(draft, hash);
   const { user, projects } = invite;

@@ -4,61 +4,71 @@ import { Refusal } from '../../../model/refusal.ts';
 import { identify, SITE_ADMIN, unauthenticated } from '../../access/callers.ts';
 import type { Draft, View } from '../../state/draft.ts';
 
-/** The most of one kind that a person, or a program's token, has at once. A further one ends the oldest. */
+/**
+ * A person or a program's token has at most this many sessions, and as many links. One more ends the oldest.
+ */
 const MOST_SESSIONS = 50;
 
-/** What the scheduler knows of a secret. */
-export interface Presented {
+/** A secret that a request presented. The scheduler sees only hashes of it. */
+export interface PresentedSecret {
   readonly hash: string;
   /** The hash of the site's own token, if it has one. */
   readonly siteHash: string | undefined;
-  /** Binds the secret to that token. */
+  /**
+   * Returns a hash of the secret together with the site's token. It stops matching when that token is
+   * changed.
+   */
   seal(): string;
 }
 
 /** A caller, and the token that they act as. */
-export interface Holder {
+export interface Bearer {
   readonly caller: Caller;
   readonly tokenHash: string;
 }
 
-function holderOfToken(view: View, tokenHash: string, { siteHash }: Presented): Holder {
+function bearerOfToken(view: View, tokenHash: string, { siteHash }: PresentedSecret): Bearer {
   return { tokenHash, caller: tokenHash === siteHash ? SITE_ADMIN : identify(view, tokenHash) };
 }
 
-/** The hash of the token that a session or a link was made from, while both stand. */
+/** Returns the hash of the token that a session or link was made from, if both are still valid. */
 function sourceHashOf(
   { state, now }: View,
   { source, expiresAt }: Token,
-  presented: Presented,
+  presented: PresentedSecret,
 ): string | undefined {
   if (!source || (expiresAt ?? 0) <= now) return undefined;
   if (source.token !== null) return state.records.tokens.get(source.token)?.hash;
   return source.seal === presented.seal() ? presented.siteHash : undefined;
 }
 
-/** Who holds a token or a session. A session is asked about as its source, so it can neither outlive nor outrank that. */
-export function holderOf(view: View, presented: Presented): Holder {
+/**
+ * Returns who holds a token or a session. A session acts as the token that it was made from, so it never
+ * lasts longer or has more rights.
+ */
+export function bearerOf(view: View, presented: PresentedSecret): Bearer {
   const token = view.state.tokensByHash.get(presented.hash);
-  if (!token?.source) return holderOfToken(view, presented.hash, presented);
+  if (!token?.source) return bearerOfToken(view, presented.hash, presented);
   if (token.source.isLink) throw unauthenticated('This is a sign-in link, which only a browser can open');
   const tokenHash = sourceHashOf(view, token, presented);
   if (tokenHash === undefined) throw unauthenticated('This session has ended');
-  return holderOfToken(view, tokenHash, presented);
+  return bearerOfToken(view, tokenHash, presented);
 }
 
-/** Whom a sign-in link is for, if it can still be used. */
-export function holderOfLink(view: View, presented: Presented): Holder {
+/** Returns whom a sign-in link is for, if it can still be used. */
+export function bearerOfLink(view: View, presented: PresentedSecret): Bearer {
   const link = view.state.tokensByHash.get(presented.hash);
   const tokenHash = link?.source?.isLink ? sourceHashOf(view, link, presented) : undefined;
-  if (tokenHash !== undefined) return holderOfToken(view, tokenHash, presented);
+  if (tokenHash !== undefined) return bearerOfToken(view, tokenHash, presented);
   throw new Refusal(
     'unauthenticated',
     'This link has been used, or has expired; run "leasehold open" for a new one',
   );
 }
 
-/** Makes room for one more like `next`. */
+/**
+ * Removes the expired and the oldest sessions of the same kind as `next`, so that it stays within the bound.
+ */
 export function dropOldSessions(draft: Draft, next: Pick<Token, 'user' | 'name' | 'source'>): void {
   const isAlike = ({ user, name, source }: Token): boolean =>
     name === next.name && user === next.user && (user !== null || source?.token === next.source?.token);
@@ -71,15 +81,17 @@ export function dropOldSessions(draft: Draft, next: Pick<Token, 'user' | 'name' 
 }
 
 interface SessionInput {
-  readonly secret: Presented;
+  readonly secret: PresentedSecret;
   readonly seconds: number;
   readonly isLink: boolean;
 }
 
-/** Makes a browser's session, or a link that begins one, from a holder's token. It is listed and revoked as a token is. */
+/**
+ * Makes a browser session, or a sign-in link, from a caller's token. It is listed and revoked like any token.
+ */
 export function deriveSession(
   draft: Draft,
-  { caller, tokenHash }: Holder,
+  { caller, tokenHash }: Bearer,
   { secret, seconds, isLink }: SessionInput,
 ): Token {
   if (caller.driver !== undefined)

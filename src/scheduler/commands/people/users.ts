@@ -5,7 +5,7 @@ import { notFound, requireAdmin, requireProject, requireVersion, type Stored } f
 import type { Draft } from '../../state/draft.ts';
 import { endJob } from '../../transitions/job.ts';
 import { releaseLease } from '../../transitions/lease.ts';
-import { mayKeep, removeSubscriptions } from '../subscriptions.ts';
+import { mayKeepSubscription, removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';
 
 type UserFields = Omit<User, 'name' | 'version' | 'identity'>;
@@ -39,7 +39,7 @@ export function storeUser(draft: Draft, stored: User | undefined, user: User): U
   if (!stored) return draft.put('users', user);
   if (isSame(user, stored)) return stored;
   if (user.disabled && !stored.disabled) releaseHoldings(draft, user.name);
-  removeSubscriptions(draft, (each) => each.user === user.name && !mayKeep(user, each));
+  removeSubscriptions(draft, (each) => each.user === user.name && !mayKeepSubscription(user, each));
   return draft.revise('users', user);
 }
 
@@ -59,7 +59,10 @@ function storedUser(draft: Draft, name: string): User {
   return user;
 }
 
-/** A new identity has no roles until its issuer gives some. */
+/**
+ * Returns the identity that binds a user to an issuer's subject. A new one has no roles until its issuer
+ * gives some.
+ */
 function boundTo({ state }: Draft, user: User, subject: Subject): Identity | null {
   const holder = state.usersByIdentity.get(identityKey(subject));
   if (!holder) return { ...subject, projects: {}, admin: false, issuedAt: 0, trustedUntil: null };
@@ -67,7 +70,7 @@ function boundTo({ state }: Draft, user: User, subject: Subject): Identity | nul
   throw new Refusal('conflict', `That identity is ${holder.name}'s; remove or unbind that user first`);
 }
 
-/** An administrator may change any field; a person, their own SSH keys. */
+/** An administrator may change any field. A person may change only their own SSH keys. */
 export function patchUser(
   draft: Draft,
   caller: Caller,

@@ -10,19 +10,19 @@ import { dropGrants, resetTimers } from '../../reconcilers/grants.ts';
 import { setClaim } from '../../reconcilers/jobs/serve.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob, reclaimNow } from '../../transitions/job.ts';
-import { checkedHardware, type Given } from './hardware.ts';
+import { checkedHardware, type GivenHardware } from './hardware.ts';
 import { leaveMaintenance } from './maintenance.ts';
 import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
 
-/** What a provider keeps when it is replaced. */
-type History = Pick<Provider, 'version' | 'serial' | 'createdAt' | 'updatedAt' | 'blazar'>;
+/** The fields that a provider keeps when a PUT replaces it. */
+type KeptFields = Pick<Provider, 'version' | 'serial' | 'createdAt' | 'updatedAt' | 'blazar'>;
 
 type ProviderFields = Omit<
   Provider,
-  'name' | Exclude<keyof History, 'blazar'> | 'driverLabels' | 'isDraining' | 'isUnreachable'
+  'name' | Exclude<keyof KeptFields, 'blazar'> | 'driverLabels' | 'isDraining' | 'isUnreachable'
 >;
 
-/** A whole provider: what is left out takes its default. */
+/** Describes a whole provider. A field that is left out takes its default. */
 export type ProviderInput = Fields<ProviderFields> & { readonly name: string };
 
 type ProviderPatch = Fields<
@@ -34,7 +34,7 @@ type ProviderPatch = Fields<
   }
 >;
 
-const DEFAULTS: Omit<Provider, 'name' | keyof History> = {
+const DEFAULTS: Omit<Provider, 'name' | keyof KeptFields> = {
   kind: 'host',
   status: 'up',
   resources: {},
@@ -54,16 +54,22 @@ const DEFAULTS: Omit<Provider, 'name' | keyof History> = {
   isUnreachable: false,
 };
 
-function checked(draft: Draft, caller: Caller, wanted: Provider, given: Given & GivenFields): Provider {
+function checkedProvider(
+  draft: Draft,
+  caller: Caller,
+  wanted: Provider,
+  given: GivenHardware & GivenFields,
+): Provider {
   const provider = asWrittenBy(caller, draft.state.records.providers.get(wanted.name), wanted, given);
   if (provider.owner !== null) requireProject(draft, 'owner', provider.owner);
   checkLabelCount(provider.labels);
   const agreed = checkedHardware(provider, given);
-  // An item that a driver loses sight of is still broken when it comes back.
+  // A driver's write keeps `downItems` whole, so that a broken item which vanishes is still broken when it
+  // comes back.
   return caller.driver === undefined ? agreed : { ...agreed, downItems: provider.downItems };
 }
 
-function replace(draft: Draft, stored: Provider, provider: Provider): Provider {
+function replaceProvider(draft: Draft, stored: Provider, provider: Provider): Provider {
   if (isSame(provider, stored)) return stored;
   const { bookings, loans } = draft.state.inventory.get(stored.name);
   if (provider.kind !== stored.kind && bookings.size + loans.size > 0) {
@@ -78,7 +84,7 @@ function replace(draft: Draft, stored: Provider, provider: Provider): Provider {
   return revised;
 }
 
-function historyOf({ nextSeq, now }: Draft, stored: Provider | undefined): History {
+function keptFieldsOf({ nextSeq, now }: Draft, stored: Provider | undefined): KeptFields {
   const { version = 1, serial = nextSeq, createdAt = now, updatedAt = null, blazar = null } = stored ?? {};
   return { version, serial, createdAt, updatedAt, blazar };
 }
@@ -87,16 +93,19 @@ export function putProvider(draft: Draft, caller: Caller, input: ProviderInput):
   const stored = draft.state.records.providers.get(input.name);
   requireWriter(caller, stored);
   const provider = withFields<Provider>(
-    { ...DEFAULTS, name: input.name, ...historyOf(draft, stored) },
+    { ...DEFAULTS, name: input.name, ...keptFieldsOf(draft, stored) },
     input,
   );
   if (stored)
-    return { record: replace(draft, stored, checked(draft, caller, provider, input)), created: false };
+    return {
+      record: replaceProvider(draft, stored, checkedProvider(draft, caller, provider, input)),
+      created: false,
+    };
   if (draft.state.inventory.size >= BOUNDS.providers) {
     throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
   }
   return {
-    record: draft.put('providers', checked(draft, caller, provider, input), 'provider.created'),
+    record: draft.put('providers', checkedProvider(draft, caller, provider, input), 'provider.created'),
     created: true,
   };
 }
@@ -146,10 +155,17 @@ export function patchProvider(
     items: mergeMap(stored.items, patch.items),
     downItems: mergeMap(stored.downItems, patch.downItems),
   };
-  return replace(draft, stored, checked(draft, caller, withFields(stored, { ...patch, ...maps }), patch));
+  return replaceProvider(
+    draft,
+    stored,
+    checkedProvider(draft, caller, withFields(stored, { ...patch, ...maps }), patch),
+  );
 }
 
-/** Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once, and those that could resume nowhere else fail. */
+/**
+ * Removes a provider that no unfinished lease holds. Its jobs are reclaimed at once. A job that could resume
+ * only there fails.
+ */
 export function deleteProvider(draft: Draft, caller: Caller, name: string): Provider {
   const stored = storedProvider(draft, caller, name);
   const schedule = draft.state.inventory.get(name);

@@ -6,8 +6,11 @@ import { formatAmount, isByteClass, type Resources, UNIT } from '../../../model/
 import { firstDuplicate, sumBy } from '../../../model/values/lists.ts';
 import type { MapPatch } from '../../../model/values/patch.ts';
 
-/** The parts of a request that describe hardware. What it gives must agree; what it leaves out follows. */
-export interface Given {
+/**
+ * The fields of a request that describe hardware. Those that are given must agree with each other, and the
+ * rest are derived.
+ */
+export interface GivenHardware {
   readonly resources?: MapPatch<number> | undefined;
   readonly downItems?: MapPatch<readonly string[]> | null | undefined;
   readonly numa?: unknown;
@@ -17,7 +20,7 @@ function withoutEmpty(items: Items): Items {
   return Object.fromEntries(Object.entries(items).filter(([, names]) => names.length > 0));
 }
 
-function countedResources({ name, resources, items }: Provider, given: Given): Resources {
+function countedResources({ name, resources, items }: Provider, given: GivenHardware): Resources {
   const counted = Object.entries(items).map(([className, names]) => {
     const path = `items.${className}`;
     const repeat = firstDuplicate(names);
@@ -55,7 +58,7 @@ function checkGpus({ name, resources }: Provider): void {
 }
 
 /** Forgets the broken items that the provider no longer has. */
-function knownDownItems(provider: Provider, given: Given): Items {
+function knownDownItems(provider: Provider, given: GivenHardware): Items {
   if (Object.keys(provider.downItems).length === 0) return provider.downItems;
   const items = itemsOf(provider);
   const known = Object.entries(provider.downItems).map(([className, names]) => {
@@ -90,8 +93,8 @@ function checkCells({ name, numa, resources }: Provider): void {
   }
 }
 
-/** The provider with its amounts, items and cells in agreement. */
-export function checkedHardware(wanted: Provider, given: Given): Provider {
+/** Returns the provider with its amounts, items and NUMA cells in agreement, or refuses. */
+export function checkedHardware(wanted: Provider, given: GivenHardware): Provider {
   const counted = {
     ...wanted,
     resources: countedResources(wanted, given),

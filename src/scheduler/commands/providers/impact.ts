@@ -7,12 +7,12 @@ import { Draft, type View } from '../../state/draft.ts';
 import { patchProvider } from './commands.ts';
 
 interface Impact {
-  /** Earliest first. One that does not move is degraded. */
+  /** The leases, earliest first. One that does not move would be degraded. */
   readonly leases: readonly { readonly lease: Lease; readonly movesIfDown: boolean }[];
   readonly jobs: readonly Job[];
 }
 
-/** What a provider holds, and what would become of its leases if it went down now. */
+/** Returns the leases and jobs on a provider, and what would become of the leases if it went down now. */
 export function impactOf(view: View, caller: Caller, name: string): Impact {
   requireAdmin(caller, 'see who holds a provider');
   const { inventory, records, insideJobs } = view.state;

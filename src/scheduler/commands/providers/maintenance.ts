@@ -23,7 +23,7 @@ interface MaintenanceOutcome {
   readonly degraded: readonly string[];
 }
 
-function described(draft: Draft, input: MaintenanceInput): Maintenance {
+function newMaintenance(draft: Draft, input: MaintenanceInput): Maintenance {
   const asked = askedStart(input.start, draft.now);
   const start = Math.max(asked, draft.now);
   const end = askedEnd(input, asked, draft.now);
@@ -45,7 +45,7 @@ function described(draft: Draft, input: MaintenanceInput): Maintenance {
 
 function closeProviders(draft: Draft, input: MaintenanceInput): MaintenanceOutcome {
   const savepoint = draft.savepoint();
-  const maintenance = draft.put('maintenance', described(draft, input));
+  const maintenance = draft.put('maintenance', newMaintenance(draft, input));
   settle(draft);
   const moved = draft
     .stepsSince(savepoint)

@@ -4,7 +4,10 @@ import { invalid, Refusal } from '../../../model/refusal.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { requireAdmin } from '../../access/rights.ts';
 
-/** What a driver may not change. It may give the timings when it adds a provider. */
+/**
+ * The fields that a driver may not change, with their names on the wire. It may give the `TIMINGS` only when
+ * it adds a provider.
+ */
 const SITE_FIELDS = {
   owner: 'owner',
   openWithinSeconds: 'openWithin',
@@ -30,7 +33,10 @@ export function requireWriter(caller: Caller, stored: Provider | undefined): voi
   }
 }
 
-/** A label that an administrator changes is theirs from then on. Only its driver can make a provider reachable. */
+/**
+ * Applies an administrator's write. A label that they change stops being the driver's. Only the driver can
+ * make a provider reachable again.
+ */
 function byAdministrator(stored: Provider | undefined, wanted: Provider): Provider {
   const keepsDriver = stored?.driver === wanted.driver;
   if (wanted.status === 'unreachable' && stored?.status !== 'unreachable') {
@@ -39,7 +45,8 @@ function byAdministrator(stored: Provider | undefined, wanted: Provider): Provid
       'a provider becomes unreachable only when its driver does not answer; set it to down or draining',
     );
   }
-  // A provider that is written back as down stays drained, for when its driver brings it up.
+  // A write that repeats the status keeps the draining mark, which shows again when the driver brings the
+  // provider up.
   const isStatusKept = stored?.status === wanted.status;
   const driverLabels = keepsDriver
     ? stored.driverLabels.filter((key) => wanted.labels[key] === stored.labels[key])
@@ -69,11 +76,11 @@ function byDriver(
   };
   const guarded = { ...SITE_FIELDS, ...TIMINGS };
   const fields = Object.keys(guarded) as (keyof typeof guarded)[];
-  const overstep = fields.find(
+  const forbiddenField = fields.find(
     (field) => given[field] !== undefined && !isSame(wanted[field], before[field]),
   );
-  if (overstep || given.status === 'draining' || given.status === 'unreachable') {
-    const what = overstep ? guarded[overstep] : `the status ${given.status}`;
+  if (forbiddenField || given.status === 'draining' || given.status === 'unreachable') {
+    const what = forbiddenField ? guarded[forbiddenField] : `the status ${given.status}`;
     throw new Refusal(
       'forbidden',
       `A driver sets inventory, its own labels, and up or down; leave out ${what}`,
@@ -91,7 +98,7 @@ function byDriver(
   );
 }
 
-/** The provider that a write leaves, given who makes it. A driver's leaves alone what an administrator set. */
+/** Returns the provider as a write leaves it. A driver's write does not touch what an administrator set. */
 export function asWrittenBy(
   caller: Caller,
   stored: Provider | undefined,

@@ -2,11 +2,11 @@ import type { Window } from '../../../capacity/interval-tree.ts';
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
 import type { LimitRule } from '../../../model/limit.ts';
-import type { Allowance, Use } from '../../state/allowances.ts';
+import type { TrackedLimit, Use } from '../../state/limits.ts';
 
 /** One lease under one limit. */
 export interface LimitCase {
-  readonly allowance: Allowance;
+  readonly allowance: TrackedLimit;
   readonly lease: Lease;
   readonly now: number;
   /** What it would hold from now on. */
@@ -34,7 +34,7 @@ export interface Excess {
 }
 
 export interface Breach extends Excess {
-  readonly allowance: Allowance;
+  readonly allowance: TrackedLimit;
 }
 
 /** The stretches in which a lease would hold more of one class than it was granted. */

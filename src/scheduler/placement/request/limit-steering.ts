@@ -1,7 +1,7 @@
 import type { Allocation } from '../../../model/allocation.ts';
 import { amountHeld } from '../../../model/limit.ts';
-import type { Allowance } from '../../state/allowances.ts';
 import type { View } from '../../state/draft.ts';
+import type { TrackedLimit } from '../../state/limits.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { Candidates } from '../candidates/candidates.ts';
 import { shareOn } from '../candidates/shares.ts';
@@ -10,21 +10,21 @@ import type { PlacementRequest } from './request.ts';
 /** Outweighs anything that `prefer` and `avoid` can say. */
 const LAST_RESORT = 4;
 
-const narrowings = new WeakMap<Allowance, WeakMap<Candidates, Map<string, Candidates>>>();
+const narrowings = new WeakMap<TrackedLimit, WeakMap<Candidates, Map<string, Candidates>>>();
 
 /** Whether a request could go somewhere that the limit does not bind. */
-export function canAvoidLimit({ mustKeep, candidates }: PlacementRequest, allowance: Allowance): boolean {
-  return !mustKeep && candidates.all.some(({ provider }) => !allowance.binds(provider));
+export function canAvoidLimit({ mustKeep, candidates }: PlacementRequest, allowance: TrackedLimit): boolean {
+  return !mustKeep && candidates.all.some(({ provider }) => !allowance.appliesTo(provider));
 }
 
 /** The request with the providers that a limit binds tried last, or not at all. */
 export function avoidingLimit(
   request: PlacementRequest,
-  allowance: Allowance,
+  allowance: TrackedLimit,
   how: 'last' | 'never',
 ): PlacementRequest {
   if (!canAvoidLimit(request, allowance)) return request;
-  const free = request.candidates.narrowed(({ provider }) => !allowance.binds(provider));
+  const free = request.candidates.narrowed(({ provider }) => !allowance.appliesTo(provider));
   const bound = how === 'last' ? request.candidates.narrowed((schedule) => !free.has(schedule)).tiers : [];
   const demoted = bound.map(({ scores, schedules }) => ({
     schedules,
@@ -36,11 +36,11 @@ export function avoidingLimit(
 function countingNoMore(
   request: PlacementRequest,
   candidates: Candidates,
-  allowance: Allowance,
+  allowance: TrackedLimit,
   homes: readonly Allocation[],
 ): Candidates {
   const rowOn = (schedule: Schedule): number[] | null => {
-    if (!allowance.binds(schedule.provider)) return null;
+    if (!allowance.appliesTo(schedule.provider)) return null;
     const share = shareOn(schedule, request.reservation, { copy: 0 });
     return allowance.classes.map((name) => amountHeld(share, name));
   };
@@ -69,7 +69,7 @@ export function candidatesWithinLimits(
   request: PlacementRequest,
   homes: readonly Allocation[],
 ): Candidates {
-  return state.allowances
+  return state.limits
     .of(request.lease.project)
     .reduce((left, allowance) => countingNoMore(request, left, allowance, homes), request.candidates);
 }

@@ -105,7 +105,7 @@ function isStillValid({ candidates }: OwnerSearch, schedule: Schedule, allocatio
   const { resources, items } = schedule.shape;
   const isCurrent =
     !allocation.whole || isSame([allocation.resources, allocation.items ?? {}], [resources, items]);
-  return candidates.has(schedule) && isCurrent && schedule.shape.upholds(allocation);
+  return candidates.has(schedule) && isCurrent && schedule.shape.canStillHold(allocation);
 }
 
 /** Returns the loans that stand between a job and a place, or null if the job could not run there once they left. */

@@ -12,9 +12,12 @@ import { isSame } from '../../model/values/patch.ts';
 import { parseSelector, type Selector } from '../../model/values/selectors.ts';
 
 export const SECONDS_PER_HOUR = 3600;
-/** A budget is this many shares, so that sums of them stay exact. */
+/** A budget is divided into this many shares. Shares are integers, so their sums are exact. */
 export const BUDGET_SHARES = 2 ** 30;
-/** Charges are widened to a grid of this many steps in a budget's window, so their tree stays small. */
+/**
+ * The window of a charge is rounded outwards to 1/128 of the budget's period, so that the tree of charges
+ * stays small.
+ */
 const CHARGE_STEPS = 128;
 
 /** Amounts that are held over a window, one for each class of a limit. */
@@ -26,16 +29,16 @@ export interface Use extends Window {
 interface Account {
   readonly held: LoadTree;
   /**
-   * At each time t, an upper bound in shares on what is spent in the budget's window from t. It counts a
-   * use in full wherever it overlaps at all, so that most bookings pass without summing anything.
+   * An upper bound on spending. Its value at time t covers the budget period that begins at t, in shares. A
+   * use counts in full in every period that it overlaps, so most bookings pass without any exact sum.
    */
   readonly charged: LoadTree;
 }
 
-/** One limit of one project, with its accounts. */
-export class Allowance {
+/** Tracks what is held and spent under one limit of one project. */
+export class TrackedLimit {
   readonly limit: Limit;
-  /** Its place among the project's limits. */
+  /** The limit's position in the project's list of limits. */
   readonly index: number;
   readonly classes: readonly string[];
   private readonly project: string;
@@ -52,17 +55,19 @@ export class Allowance {
     this.classes = Object.keys({ ...limit.concurrent, ...limit.budget?.hours });
   }
 
-  binds(provider: Provider | undefined): boolean {
+  appliesTo(provider: Provider | undefined): boolean {
     return limitApplies(this.selector, this.project, provider);
   }
 
-  boundIn(allocations: readonly ProviderShare[]): ProviderShare[] {
-    return allocations.filter(({ provider }) => this.binds(this.providers.get(provider)));
+  applicableOf(allocations: readonly ProviderShare[]): ProviderShare[] {
+    return allocations.filter(({ provider }) => this.appliesTo(this.providers.get(provider)));
   }
 
-  /** What these allocations hold under it over a window, or null if it binds none of them. */
+  /**
+   * Returns what these allocations hold under the limit over a window, or null if it applies to none of them.
+   */
   useOf(allocations: readonly ProviderShare[], start: number, end: number): Use | null {
-    const bound = this.boundIn(allocations);
+    const bound = this.applicableOf(allocations);
     if (bound.length === 0) return null;
     return { start, end, row: this.classes.map((name) => sumBy(bound, (each) => amountHeld(each, name))) };
   }
@@ -77,13 +82,13 @@ export class Allowance {
     return account;
   }
 
-  /** A class's budget in amount-seconds, or `Infinity`. */
+  /** Returns a class's budget in amount-seconds, or `Infinity` if it has none. */
   budgetOf(className: string): number {
     const hours = this.limit.budget?.hours ?? {};
     return Object.hasOwn(hours, className) ? (hours[className] as number) * SECONDS_PER_HOUR : Infinity;
   }
 
-  /** The most that a use can spend of one window's budget, in shares. */
+  /** Returns the most that a use can spend of one period's budget, in shares. */
   chargeOf({ start, end, row }: Use): number[] {
     const seconds = Math.min(end - start, this.limit.budget?.perSeconds ?? 0);
     return this.classes.map((name, column) => {
@@ -108,53 +113,61 @@ type Tables = {
   readonly [K in 'projects' | 'providers' | 'leases' | 'stints']: ReadonlyMap<string, Records[K]>;
 };
 
-/** Each project's limits with what is held under them: counted on first use, and then kept up to date. */
-export class Allowances {
+/**
+ * Holds the tracked limits of every project. A project is counted when it is first asked about, and then kept
+ * up to date.
+ */
+export class TrackedLimits {
   private readonly records: Tables;
-  private readonly byProject = new Map<string, readonly Allowance[]>();
+  private readonly byProject = new Map<string, readonly TrackedLimit[]>();
 
   constructor(records: Tables) {
     this.records = records;
   }
 
-  of(project: string): readonly Allowance[] {
+  of(project: string): readonly TrackedLimit[] {
     const limits = this.records.projects.get(project)?.limits ?? [];
     if (limits.length === 0) return [];
-    let allowances = this.byProject.get(project);
-    if (!allowances) {
-      allowances = limits.map((limit, index) => new Allowance(project, limit, index, this.records.providers));
-      this.byProject.set(project, allowances);
+    let trackedLimits = this.byProject.get(project);
+    if (!trackedLimits) {
+      trackedLimits = limits.map(
+        (limit, index) => new TrackedLimit(project, limit, index, this.records.providers),
+      );
+      this.byProject.set(project, trackedLimits);
       for (const record of this.records.leases.values())
         if (record.project === project) this.indexLease(record, true);
       for (const record of this.records.stints.values())
         if (record.project === project) this.indexUsage(record, true);
     }
-    return allowances;
+    return trackedLimits;
   }
 
   /** A lease that is `ending` is skipped, because what it held is in its usage intervals already. */
   indexLease(lease: Lease, isIn: boolean): void {
     if (isClosing(lease)) return;
-    for (const allowance of this.byProject.get(lease.project) ?? []) {
-      const use = allowance.useOf(allocationsOf(lease), heldSince(lease), endOf(lease));
-      allowance.count(lease.user, use, isIn ? 1 : -1);
+    for (const tracked of this.byProject.get(lease.project) ?? []) {
+      const use = tracked.useOf(allocationsOf(lease), heldSince(lease), endOf(lease));
+      tracked.count(lease.user, use, isIn ? 1 : -1);
     }
   }
 
   indexUsage({ project, user, allocations, start, end }: UsageInterval, isIn: boolean): void {
     if (end === null) return;
-    for (const allowance of this.byProject.get(project) ?? [])
-      allowance.count(user, allowance.useOf(allocations, start, end), isIn ? 1 : -1);
+    for (const tracked of this.byProject.get(project) ?? [])
+      tracked.count(user, tracked.useOf(allocations, start, end), isIn ? 1 : -1);
   }
 
   projectChanged(before: Project | undefined, after: Project | undefined): void {
     if (before && !isSame(before.limits, after?.limits)) this.byProject.delete(before.name);
   }
 
-  /** A provider that comes under a limit, or leaves it, takes along what is held of it. */
+  /**
+   * If a provider comes under a limit or leaves it, the project is counted afresh the next time that it is
+   * asked about.
+   */
   providerChanged(before: Provider | undefined, after: Provider | undefined): void {
-    for (const [project, allowances] of this.byProject) {
-      if (allowances.some((allowance) => allowance.binds(before) !== allowance.binds(after)))
+    for (const [project, trackedLimits] of this.byProject) {
+      if (trackedLimits.some((tracked) => tracked.appliesTo(before) !== tracked.appliesTo(after)))
         this.byProject.delete(project);
     }
   }
