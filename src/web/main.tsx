@@ -1,5 +1,4 @@
 // The page's entry point. It shows a sign-in screen, or the shell once someone is signed in.
-
 import './main.css';
 import { render, type VNode } from 'preact';
 import { useEffect } from 'preact/hooks';

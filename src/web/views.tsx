@@ -1,5 +1,4 @@
 // The list of the page's views.
-
 import type { VNode } from 'preact';
 import { accountView } from './account/view.tsx';
 import type { View, ViewProps } from './components/page.tsx';

@@ -1,5 +1,4 @@
 // What the account's tokens, feeds and SSH keys share: creating a secret, showing it once, and removing one.
-
 import type { ComponentChildren, VNode } from 'preact';
 import type { PostOptions } from '../../client/index.ts';
 import { Button, Copyable } from '../components/button.tsx';

@@ -1,5 +1,4 @@
 // The account's calendar feeds: addresses from which a calendar app reads leases.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Feed } from '../../client/index.ts';

@@ -1,5 +1,4 @@
 // The account's API tokens and browser sessions.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Token } from '../../client/index.ts';

@@ -1,5 +1,4 @@
 // The Account view: the user's profile, SSH keys, calendar feeds and tokens.
-
 import type { VNode } from 'preact';
 import type { User } from '../../client/index.ts';
 import { Page, type View } from '../components/page.tsx';

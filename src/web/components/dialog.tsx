@@ -1,5 +1,4 @@
 // The modal dialog, and its variants for confirmations and forms.
-
 import type { ComponentChildren, ComponentProps, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAction } from '../state/action.ts';
@@ -91,7 +90,7 @@ interface ConfirmDialogProps {
   readonly title: string;
   /** The confirm button's label, such as `Release`. */
   readonly verb: string;
-  /** If it throws, the dialog stays and says why. */
+  /** If this throws, the dialog stays open and shows the error. */
   readonly onConfirm: () => Promise<unknown>;
   readonly onClose: () => void;
   readonly isWide?: boolean;
@@ -140,11 +139,9 @@ interface SubmitDialogProps {
 }
 
 interface FormDialogProps extends Omit<SubmitDialogProps, 'isBusy'> {
-  /** If it throws, the dialog stays and says why. */
+  /** If this throws, the dialog stays open and shows the error. */
   readonly onSubmit: () => Promise<unknown>;
-  /**
-   * The result of an earlier submission. The dialog scrolls to it when it appears, as it does to an error.
-   */
+  /** The result of an earlier submission. The dialog scrolls to it when it appears. */
   readonly outcome?: VNode | undefined;
 }
 

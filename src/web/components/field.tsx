@@ -80,10 +80,7 @@ export function TextField({ label, hint, error, onChange, type = 'text', ...rest
   );
 }
 
-/**
- * A date and time field. Its value is local time as text, which `zone.toInput` writes and `zone.fromInput`
- * reads.
- */
+/** The value is local time as text, which `zone.toInput` writes and `zone.fromInput` reads. */
 export function DateTimeField(props: ControlledProps<string>): VNode {
   const zone = useZone();
   const isSkipped = props.value !== '' && zone.fromInput(props.value) === undefined;
@@ -94,6 +91,14 @@ export function DateTimeField(props: ControlledProps<string>): VNode {
 export interface Option<T extends string = string> {
   readonly value: T;
   readonly label: string;
+}
+
+export function Options({ options }: { options: readonly Option[] }): VNode[] {
+  return options.map(({ value, label }) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
 }
 
 export function SelectField<T extends string>({
@@ -113,11 +118,7 @@ export function SelectField<T extends string>({
           {...attributes}
           {...rest}
         >
-          {options.map((option) => (
-            <option key={option.value} value={option.value}>
-              {option.label}
-            </option>
-          ))}
+          <Options options={options} />
         </select>
       )}
     </Field>

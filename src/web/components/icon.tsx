@@ -27,9 +27,7 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
-/**
- * An icon is hidden from screen readers. The text beside it, or its button's label, must carry the meaning.
- */
+/** Screen readers skip an icon, so the text or the label beside it must carry the meaning. */
 export function Icon({ name, size = 18 }: { name: IconName; size?: number }): VNode {
   return (
     <svg

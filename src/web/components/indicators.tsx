@@ -1,5 +1,4 @@
 // Small elements that show a state at a glance: badges, tags, a progress bar and a countdown.
-
 import type { ComponentChildren, VNode } from 'preact';
 import { capitalised, numberText } from '../format/text.ts';
 import { durationText, HOUR, MINUTE, secondsOf } from '../format/time.ts';
@@ -34,7 +33,7 @@ export function Tags({ values, most = Infinity }: TagsProps): VNode | null {
   const entries = Object.entries(values);
   if (entries.length === 0) return null;
   return (
-    <ul class="site-tags">
+    <ul class="tags">
       {entries.slice(0, most).map(([name, value]) => (
         <li key={name}>
           {String(value) === 'true' ? (

@@ -1,5 +1,4 @@
 // A row of chips with which the user builds a selector from the providers' labels.
-
 import type { VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import type { Label } from '../../client/index.ts';
@@ -134,9 +133,7 @@ function RemovableChip({ text, onRemove }: { text: string; onRemove: () => void 
   );
 }
 
-/**
- * Shows a menu for each label. Requirements that no menu can express are kept, and shown as removable chips.
- */
+/** Shows a menu for each label, and a removable chip for each requirement that no menu can express. */
 export function LabelFilter({ labels, where, onChange }: LabelFilterProps): VNode | null {
   const [showsAll, setShowsAll] = useState(false);
   const parsed = tryParseSelector(where);

@@ -1,5 +1,4 @@
 // Messages to the user: notices, which stay in the page, and toasts, which disappear.
-
 import type { ComponentChildren, VNode } from 'preact';
 import { errorText } from '../format/errors.ts';
 import { useZone } from '../state/preferences.ts';
@@ -66,10 +65,7 @@ const MAX_SHOWN = 3;
 const toasts = new Store<readonly { readonly id: number; readonly text: string }[]>([]);
 let lastId = 0;
 
-/**
- * Briefly shows, and announces, that something was done. Put an error in a notice instead, because a notice
- * stays.
- */
+/** Briefly announces that something was done. An error belongs in a notice, which stays. */
 export function toast(text: string): void {
   const id = ++lastId;
   toasts.set([...toasts.value, { id, text }].slice(-MAX_SHOWN));

@@ -1,5 +1,4 @@
 // What a view declares, and the heading and tabs with which it lays out its page.
-
 import type { ComponentChildren, ComponentType, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Session } from '../state/session.ts';

@@ -1,5 +1,4 @@
 // The start and end fields of a form, and their state.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { durationText, type Period } from '../format/time.ts';
@@ -20,10 +19,7 @@ export function movedTo({ start, end }: Period, to: number): Period {
   return { start: to, end: to + end - start };
 }
 
-/**
- * Keeps the state of the fields. Changing the start keeps the length. A time that is not edited keeps its
- * seconds.
- */
+/** Changing the start keeps the length. A time that is not edited keeps its seconds. */
 export function usePeriodForm(initial: Period): PeriodForm {
   const zone = useZone();
   const textsOf = ({ start, end }: Period): PeriodForm['texts'] => ({

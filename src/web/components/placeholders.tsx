@@ -1,5 +1,4 @@
 // What a view shows in place of its content when that is empty, is loading, or failed to load.
-
 import type { ComponentChildren, VNode } from 'preact';
 import { errorText } from '../format/errors.ts';
 import type { Load } from '../state/load.ts';
@@ -63,9 +62,7 @@ interface LoadedProps<T> {
   readonly children: (data: T) => ComponentChildren;
 }
 
-/**
- * Renders the data of `useLoad`, or a spinner, or the error. After a failed refresh it keeps the old data.
- */
+/** Renders the data of `useLoad`, a spinner, or the error. A failed refresh keeps the old data. */
 export function Loaded<T>({ load: { data, error, reload }, label, children }: LoadedProps<T>): VNode {
   const zone = useZone();
   if (data === undefined)

@@ -1,5 +1,4 @@
 // Explains why a request does not fit or is over a limit, and offers alternatives that would work.
-
 import type { VNode } from 'preact';
 import {
   type Forecast,
@@ -96,9 +95,7 @@ function refusalDetails({ error, forecast }: RefusalProps): RefusalDetails | und
   return isRefusal ? error.problem : undefined;
 }
 
-/**
- * Shows the cause of a refusal, with a button for each alternative. It renders nothing if the request fits.
- */
+/** Shows a refusal's cause, with a button for each alternative. It is empty if the request fits. */
 export function Refusal(props: RefusalProps): VNode {
   const zone = useZone();
   const findings = refusalDetails(props);

@@ -36,16 +36,9 @@ function midnightsIn(from: number, span: number, zone: Zone): number[] {
     .filter((tick) => tick < from + 0.95 * span);
 }
 
-/**
- * Charts free capacity over the coming weeks against the requested amount, which explains the offers' times.
- */
-export function AvailabilityChart({
-  request,
-  offer,
-}: {
-  request: SearchRequest;
-  offer: Offer | undefined;
-}): VNode | null {
+/** Charts free capacity against the requested amount, which explains the offers' times. */
+export function AvailabilityChart(props: { request: SearchRequest; offer: Offer | undefined }): VNode | null {
+  const { request, offer } = props;
   const zone = useZone();
   const { className, where } = request;
   const range = chartRange(request, offer);

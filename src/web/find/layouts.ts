@@ -1,5 +1,4 @@
 // Turns a search into the reservations that could satisfy it, such as 12 GPUs on 2 hosts.
-
 import type { Labels, ReservationRequest } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import { amountText, demandText, findClass, GIB } from '../format/amounts.ts';
@@ -49,10 +48,7 @@ export function resourcesOf(
   );
 }
 
-/**
- * Splits `count` GPUs evenly into `parts`. Each part is on one host, and gets its share of that host's CPUs
- * and memory.
- */
+/** Splits GPUs evenly into `parts`, each on one host with its share of that host's CPUs and memory. */
 function splitGpus(
   { count, where }: SearchRequest,
   parts: number,
@@ -68,10 +64,7 @@ function splitGpus(
     .map((part) => ({ ...part, where, proportional: true, together }));
 }
 
-/**
- * Returns the key of the GPU model label, if the matching hosts have several models and all of them carry the
- * label.
- */
+/** Returns the key of the GPU model label, if every matching host has it and the models differ. */
 function mixedModelKey(matching: Labels): string | undefined {
   const model = modelLabel(matching);
   return model && model.distinct > 1 && model.hosts === findClass(matching, 'gpu')?.hosts
@@ -80,11 +73,8 @@ function mixedModelKey(matching: Labels): string | undefined {
 }
 
 /**
- * Returns the layouts for a request, best first. `matching` describes the providers that it selects. GPUs are
- * tried:
- * 1. on as few hosts as can hold them,
- * 2. on twice as many hosts,
- * 3. on any hosts.
+ * Returns the layouts for a request, best first. GPUs are tried on as few hosts as can hold them, then on
+ * twice as many, and then on any. `matching` describes the providers that the request selects.
  */
 export function layoutsOf(request: SearchRequest, matching: Labels): Layout[] {
   const { kind, count, resources, where } = request;

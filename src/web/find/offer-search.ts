@@ -1,5 +1,4 @@
 // Asks the server for the times at which a search request fits.
-
 import { type Forecast, type Labels, LeaseholdError } from '../../client/index.ts';
 import { joinSelectors } from '../format/selector.ts';
 import { secondsOf, startText } from '../format/time.ts';
@@ -27,10 +26,7 @@ export interface SearchResult {
   readonly refusal?: LeaseholdError;
 }
 
-/**
- * Returns the offers of the best layout. Before them comes the first offer of each looser layout that starts
- * sooner.
- */
+/** Returns the best layout's offers, after the first offer of each looser layout that starts sooner. */
 async function loadOffers(
   request: SearchRequest,
   layouts: readonly Layout[],

@@ -1,5 +1,4 @@
 // The results of a search: the offers, or the reason why there are none.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { isByteClass } from '../../model/values/amounts.ts';
@@ -55,13 +54,11 @@ function findOversized({
   };
 }
 
-function OversizedNotice({
-  oversized,
-  onChange,
-}: {
+function OversizedNotice(props: {
   oversized: OversizedRequest;
   onChange: (changes: Partial<SearchForm>) => void;
 }): VNode {
+  const { oversized, onChange } = props;
   return (
     <Notice tone="warn" isAlert title="That is more than there is">
       <p>{oversized.cause}</p>

@@ -1,5 +1,4 @@
 // The dialog in which the user reviews an offer, sees its effect on their budgets, and books it.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Allocation, collect, type Forecast, type LimitStanding } from '../../client/index.ts';
@@ -36,10 +35,7 @@ type Effect = LimitStanding['budget'][number] & {
   readonly hours: number;
 };
 
-/**
- * Returns the allocations that a limit applies to: those on providers that it selects and the project does
- * not own.
- */
+/** A limit applies on the providers that it selects, except those that the project owns. */
 async function allocationsUnderLimit(
   { where }: LimitStanding['limit'],
   { project, allocations }: BudgetProps,

@@ -1,5 +1,4 @@
 // The fields of the search form.
-
 import type { VNode } from 'preact';
 import type { Label, Labels } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
@@ -177,18 +176,9 @@ export function SearchFields(props: SearchFieldsProps): VNode {
 /** Models are shown side by side up to this total length of their names, and in a drop-down above it. */
 const MAX_CHARACTERS_SIDE_BY_SIDE = 20;
 
-/**
- * Picks a GPU model. Each option's value is a selector, so that no model's name can be confused with "Any".
- */
-function ModelField({
-  label,
-  chosen,
-  onChange,
-}: {
-  label: Label;
-  chosen: string;
-  onChange: (where: string) => void;
-}): VNode {
+/** Each option's value is a selector, so that no model's name can be confused with "Any". */
+function ModelField(props: { label: Label; chosen: string; onChange: (where: string) => void }): VNode {
+  const { label, chosen, onChange } = props;
   const isShort = label.values.map(({ value }) => value).join(' ').length <= MAX_CHARACTERS_SIDE_BY_SIDE;
   const models = label.values.map(({ value, hosts }) => ({
     value: selectorFor(label, value),

@@ -1,5 +1,4 @@
 // The values of the search form: how they are kept in the URL, and how they are validated.
-
 import type { Labels } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { findClass } from '../format/amounts.ts';
@@ -73,9 +72,7 @@ export function durationSecondsOf({ length, unit }: SearchForm): number {
   return Math.round((Number(length) * (unit === 'd' ? DAY : HOUR)) / 60) * 60;
 }
 
-/**
- * Returns the form's fields for a duration: in days if it is a whole number of days, and otherwise in hours.
- */
+/** Returns a duration in days if it is a whole number of days, and otherwise in hours. */
 export function durationFields(seconds: number): Pick<SearchForm, 'length' | 'unit'> {
   return seconds % DAY === 0
     ? { length: String(seconds / DAY), unit: 'd' }

@@ -1,13 +1,11 @@
 // The Find view: the user says what they need, picks an offer, and books it.
-
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Labels } from '../../client/index.ts';
 import { Page, type View } from '../components/page.tsx';
 import { EmptyState, Loaded, NoHosts } from '../components/placeholders.tsx';
-import { client } from '../state/client.ts';
 import { useNow } from '../state/clock.ts';
-import { useLoad } from '../state/load.ts';
+import { useSiteLabels } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { href, navigate, useRoute } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
@@ -25,10 +23,7 @@ import {
   validateForm,
 } from './search-form.ts';
 
-/**
- * Keeps the form in the URL. Half-typed values cannot be written there, so they stay in state until the URL
- * changes.
- */
+/** Keeps the form in the URL. Half-typed values do not fit there, so they stay in state until it changes. */
 function useSearchForm(): [SearchForm, (changes: Partial<SearchForm>) => void] {
   const { query } = useRoute();
   const zone = useZone();
@@ -75,7 +70,7 @@ function Finder({ site, project }: { site: Labels; project: string }): VNode {
 
 function Find(): VNode {
   const { project } = useSession();
-  const site = useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);
+  const site = useSiteLabels();
   return (
     <Page title="Find and book" lead="Say what you need, and pick a time at which it is free.">
       {project === undefined ? (

@@ -1,5 +1,4 @@
 // Formats amounts of resources, such as `8 GPUs, 512 GiB memory`.
-
 import type { Labels } from '../../client/index.ts';
 import type { Totals } from '../../importers/entry.ts';
 import { formatAmount, isByteClass } from '../../model/values/amounts.ts';

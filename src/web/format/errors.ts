@@ -1,5 +1,4 @@
 // Puts errors and shortages of capacity into sentences for the user.
-
 import {
   type FilterName,
   LeaseholdError,

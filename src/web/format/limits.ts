@@ -1,5 +1,4 @@
 // Puts a project's limits into words.
-
 import type { Limit, LimitFinding } from '../../client/index.ts';
 import { amountText, quantityText } from './amounts.ts';
 import { durationText } from './time.ts';

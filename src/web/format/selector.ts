@@ -1,5 +1,4 @@
 // Reads, builds and describes selectors, which choose providers by their labels.
-
 import type { Label, Labels } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
@@ -72,9 +71,7 @@ export function joinSelectors(...selectors: readonly (string | undefined)[]): st
   return selectors.filter(Boolean).join(',') || undefined;
 }
 
-/**
- * Returns a selector for the named providers that also match `where`, or undefined if it would be too long.
- */
+/** Selects the named providers that match `where`. It returns undefined if that would be too long. */
 export function selectorForNames(providers: readonly string[], where?: string): string | undefined {
   const selector =
     joinSelectors(where, writeSelector([{ key: 'name', operator: 'in', values: providers }])) ?? '';

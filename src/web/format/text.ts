@@ -1,5 +1,4 @@
 // Formats numbers, lists and names in English.
-
 import type { Me } from '../../client/index.ts';
 
 const NUMBER = new Intl.NumberFormat('en', { maximumFractionDigits: 3 });

@@ -1,5 +1,4 @@
 // What the detail pages of leases, series and jobs share: the layout, and the table of allocations.
-
 import type { ComponentChildren, VNode } from 'preact';
 import type { Allocation } from '../../client/index.ts';
 import { LinkButton } from '../components/button.tsx';
@@ -24,9 +23,7 @@ interface DetailPageProps<T> {
   readonly children: (data: T) => VNode;
 }
 
-/**
- * Renders the page of one lease, series or job, or a placeholder while it is loading or if it does not exist.
- */
+/** Renders the page of one lease, series or job, or a placeholder if it is loading or missing. */
 export function DetailPage<T>({ noun, list, load, children }: DetailPageProps<T>): VNode {
   const isMissing = isNotFound(load.error);
   const missing = (
@@ -54,13 +51,8 @@ export function DetailPage<T>({ noun, list, load, children }: DetailPageProps<T>
 }
 
 /** Lays out the main content on the left, and `side` on the right. */
-export function TwoColumns({
-  side,
-  children,
-}: {
-  side: ComponentChildren;
-  children: ComponentChildren;
-}): VNode {
+export function TwoColumns(props: { side: ComponentChildren; children: ComponentChildren }): VNode {
+  const { side, children } = props;
   return (
     <div class="holding-sides">
       <div class="stack">{children}</div>

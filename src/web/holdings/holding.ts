@@ -1,5 +1,4 @@
 // A holding is a lease, a series or a job. This file names one, and tells who may change it.
-
 import type { Allocation, Me } from '../../client/index.ts';
 import { roleIn } from '../../model/people.ts';
 import { listText } from '../format/text.ts';

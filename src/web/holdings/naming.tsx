@@ -1,5 +1,4 @@
 // The controls that name and rename a lease, a series or a job.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { BOUNDS } from '../../model/bounds.ts';

@@ -1,23 +1,106 @@
-// The page of one job.
-
+// The page of one job, and the buttons that rename, release, finish and cancel it.
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { commandLine } from '../../model/values/quoting.ts';
+import { ConfirmDialog, DialogButton } from '../components/dialog.tsx';
 import { Countdown, StatusBadge } from '../components/indicators.tsx';
+import { toast } from '../components/messages.tsx';
 import { Page } from '../components/page.tsx';
 import { type Fact, Facts, Section } from '../components/section.tsx';
 import { countText, labelsText } from '../format/text.ts';
 import { durationText } from '../format/time.ts';
 import { Allocations, DetailPage, TwoColumns } from '../holdings/detail-page.tsx';
-import { titleOf } from '../holdings/holding.ts';
+import { mayChange, titleOf } from '../holdings/holding.ts';
+import { RenameButton } from '../holdings/naming.tsx';
 import { client } from '../state/client.ts';
 import { useNow } from '../state/clock.ts';
 import { useLoad, usePoll } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';
-import { JobActions, type JobProps } from './actions.tsx';
+import { useSession } from '../state/session.ts';
 import { Log } from './log.tsx';
-import { explanationOf, headlineOf, nextMilestone, requestText } from './status-text.ts';
+import {
+  afterReclaimText,
+  explanationOf,
+  headlineOf,
+  isUnfinished,
+  nextMilestone,
+  requestText,
+} from './status-text.ts';
+
+export interface JobProps {
+  readonly job: Job;
+  readonly onChange: () => void;
+}
+
+interface ConfirmedActionProps extends JobProps {
+  readonly verb: string;
+  readonly label: string;
+  readonly effect: string;
+  readonly done: string;
+  readonly act: (id: string) => Promise<unknown>;
+}
+
+function ConfirmedAction({ job, onChange, verb, label, effect, done, act }: ConfirmedActionProps): VNode {
+  async function onConfirm(): Promise<void> {
+    await act(job.id);
+    toast(done);
+    onChange();
+  }
+  const dialog = (close: () => void): VNode => (
+    <ConfirmDialog
+      title={`${verb} ${titleOf('Job', job)}?`}
+      verb={label}
+      onConfirm={onConfirm}
+      onClose={close}
+    >
+      <p>{effect}</p>
+    </ConfirmDialog>
+  );
+  return <DialogButton dialog={dialog}>{label}</DialogButton>;
+}
+
+function JobActions(props: JobProps): VNode | null {
+  const { job, onChange } = props;
+  const { me } = useSession();
+  if (!isUnfinished(job) || !mayChange(me, job)) return null;
+  return (
+    <>
+      <RenameButton
+        name={job.name}
+        onRename={(name) => client.jobs.update(job.id, { name }).then(onChange)}
+      />
+      {job.status === 'reclaiming' && (
+        <ConfirmedAction
+          {...props}
+          verb="Release"
+          label="Release now"
+          effect={`It gives its capacity back without waiting for the deadline. ${afterReclaimText(job)}`}
+          done="Released."
+          act={client.jobs.release}
+        />
+      )}
+      {job.status === 'running' && !job.command && !job.image && (
+        <ConfirmedAction
+          {...props}
+          verb="Finish"
+          label="Finish"
+          effect="It is marked as done, and its capacity goes back."
+          done="Finished."
+          act={client.jobs.finish}
+        />
+      )}
+      <ConfirmedAction
+        {...props}
+        verb="Cancel"
+        label="Cancel job"
+        effect="It stops now, and does not run again."
+        done="Cancelled."
+        act={client.jobs.delete}
+      />
+    </>
+  );
+}
 
 const ON_RECLAIM = { shelve: 'Resumes later', requeue: 'Starts again', stop: 'Stops' };
 

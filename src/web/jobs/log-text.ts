@@ -1,5 +1,4 @@
 // Turns the pieces of a job's output into text for the page.
-
 import type { LogPiece } from '../../client/index.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's escapes begin with one

@@ -1,5 +1,4 @@
 // The log on a job's page.
-
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Job, LogPiece, LogQuery } from '../../client/index.ts';

@@ -1,5 +1,4 @@
 // Puts a job's status, and what happens to it next, into words.
-
 import type { Job } from '../../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { demandText } from '../format/amounts.ts';
@@ -69,7 +68,7 @@ export function explanationOf(job: Job, zone: Zone, now: number): string {
   return [
     reasonText(job, zone),
     ...(job.status === 'running' ? runningText(job, zone, now) : []),
-    job.deadline && `It loses its capacity at ${zone.time(job.deadline)}. ${AFTER_RECLAIM[job.onReclaim]}`,
+    job.deadline && `It loses its capacity at ${zone.time(job.deadline)}. ${afterReclaimText(job)}`,
     isUnfinished(job) && job.renewBy && `It ends on ${zone.dayAndTime(job.renewBy)} unless it is renewed.`,
   ]
     .filter(Boolean)

@@ -1,5 +1,4 @@
 // The columns of a table of jobs, and the table on a lease's page.
-
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { Button } from '../components/button.tsx';
@@ -7,7 +6,7 @@ import { Countdown, StatusBadge } from '../components/indicators.tsx';
 import { Section } from '../components/section.tsx';
 import { type Column, Table } from '../components/table.tsx';
 import { holderText, providersText, titleOf } from '../holdings/holding.ts';
-import { newestFirst, usePagedList } from '../holdings/paged-list.tsx';
+import { newestFirst, usePagedList } from '../holdings/list.tsx';
 import { client } from '../state/client.ts';
 import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';

@@ -1,20 +1,23 @@
 // The Jobs view: the list of jobs, or the page of one.
-
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { Page, type View, type ViewProps } from '../components/page.tsx';
 import { EmptyState } from '../components/placeholders.tsx';
-import { HoldingTable, newestFirst, usePagedList } from '../holdings/paged-list.tsx';
-import { type Scope, ScopeChoice, ScopeTabs, useScope } from '../holdings/scope.tsx';
+import {
+  HoldingTable,
+  newestFirst,
+  type Scope,
+  ScopeChoice,
+  ScopeTabs,
+  usePagedList,
+  useScope,
+} from '../holdings/list.tsx';
 import { client } from '../state/client.ts';
 import { JobDetail } from './detail.tsx';
 import { JOB_COLUMNS } from './table.tsx';
 
-/**
- * The statuses of current jobs, most urgent first. Each group has its own query, so that a long queue cannot
- * hide a reclaim.
- */
+/** Each group has its own query, most urgent first, so that a long queue cannot hide a reclaim. */
 const CURRENT = [['reclaiming'], ['running'], ['queued', 'shelved']] as const;
 const PAST = [JOB_STATUSES.slice(UNFINISHED_JOB_STATUSES.length)];
 

@@ -1,5 +1,4 @@
 // The buttons on a lease's page, and the dialog that releases or cancels it.
-
 import type { ComponentType, VNode } from 'preact';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { roleIn } from '../../model/people.ts';

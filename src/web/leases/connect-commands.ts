@@ -1,5 +1,4 @@
 // Builds the commands with which a holder reaches a lease's capacity.
-
 import type { Allocation, Lease, Provider } from '../../client/index.ts';
 import { labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from '../../model/values/kubernetes-names.ts';
 import { groupBy } from '../../model/values/lists.ts';

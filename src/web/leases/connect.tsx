@@ -1,5 +1,4 @@
 // The "How to connect" section of a lease's page.
-
 import type { ComponentType, VNode } from 'preact';
 import type { Lease, User } from '../../client/index.ts';
 import { labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
@@ -36,10 +35,7 @@ interface InstructionsProps {
 
 type LoginProps = InstructionsProps & { readonly login: string };
 
-/**
- * Wraps the instructions of a method that admits only each copy's own user, through their account on the
- * hosts.
- */
+/** Wraps the instructions of a method that admits only each copy's own user, by their login. */
 function requiringLogin(Instructions: ComponentType<LoginProps>): ComponentType<InstructionsProps> {
   return ({ lease, copies, user }) => {
     const own = copies.filter((copy) => copy.user === user?.name);

@@ -1,5 +1,4 @@
 // The page of one lease.
-
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
@@ -22,10 +21,7 @@ import { DegradedNotice, LeaseBadges, StatusSection } from './status.tsx';
 
 const MAX_HOSTS = 40;
 
-/**
- * Returns a link to the timeline around the lease. It filters on the lease's providers, unless they are too
- * many for a URL.
- */
+/** Links to the timeline around the lease, filtered to its providers unless they are too many for a URL. */
 function timelineLink(lease: Lease): string {
   const { start, end } = periodOf(lease);
   const margin = Math.max(1, Math.ceil((end - start) / 4 / HOUR)) * HOUR;

@@ -1,5 +1,4 @@
 // Extends a lease, to a chosen end or to the latest possible one.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
@@ -28,10 +27,7 @@ function useExtension({ id }: Lease, onDone: () => void): Extension {
   });
 }
 
-/**
- * Loads the latest end that the lease could have. It is null if there is no bound, and undefined while
- * loading.
- */
+/** Loads the latest possible end. It is null if there is no bound, and undefined while loading. */
 function useLatestEnd({ id, version }: Lease): string | null | undefined {
   const { data } = useLoad(
     (signal) => client.leases.latestEnd(id, { signal }),

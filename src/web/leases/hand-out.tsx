@@ -1,5 +1,4 @@
 // The dialog that assigns each copy of a lease to a user.
-
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { collect, type Lease, type Reservation, type ReservationPatchRequest } from '../../client/index.ts';

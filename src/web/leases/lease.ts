@@ -1,5 +1,4 @@
 // Values that the page derives from a lease.
-
 import type { Allocation, Lease, LeaseRequest } from '../../client/index.ts';
 import type { LeaseOptionApiName } from '../../model/lease-options.ts';
 import { demandText } from '../format/amounts.ts';
@@ -32,10 +31,7 @@ export function reservationsText({ reservations }: Lease): string {
     .join('; ');
 }
 
-/**
- * Returns a request for another lease like this one. It leaves out `renewWithin`, because no program would be
- * there to renew it.
- */
+/** Requests another lease like this one, but without `renewWithin`, because nothing would renew it. */
 export function repeatRequest(lease: Lease): Omit<LeaseRequest, 'start'> {
   const { name, labels, project, warnBefore, lendIdle, releaseIfIdle } = lease;
   const reservations = lease.reservations.map(({ id: _, allocations: __, assignTo, items, ...terms }) => ({

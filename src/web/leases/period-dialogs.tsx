@@ -1,5 +1,4 @@
 // The dialogs that ask for a lease's start and end: "Change times" and "Book again".
-
 import type { VNode } from 'preact';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { SubmitDialog } from '../components/dialog.tsx';

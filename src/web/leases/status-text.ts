@@ -1,5 +1,4 @@
 // Puts a lease's status, and what happens to it next, into words.
-
 import type { Lease } from '../../client/index.ts';
 import { isOpenLease } from '../../model/lease-status.ts';
 import { durationText, relativeText, secondsOf } from '../format/time.ts';

@@ -1,5 +1,4 @@
 // Shows a lease's status: its section on the lease's page, its badges, and why it is degraded.
-
 import type { VNode } from 'preact';
 import type { Lease, Provider } from '../../client/index.ts';
 import { isOpenLease } from '../../model/lease-status.ts';

@@ -1,5 +1,4 @@
 // The Leases view: the list of leases, or the page of one lease or series.
-
 import type { VNode } from 'preact';
 import type { Lease, LeaseQuery } from '../../client/index.ts';
 import { FINISHED_LEASE_STATUSES, isUpcoming, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
@@ -9,8 +8,15 @@ import { EmptyState } from '../components/placeholders.tsx';
 import type { Column } from '../components/table.tsx';
 import { holderText, providersText, titleOf } from '../holdings/holding.ts';
 import { LimitsLeft } from '../holdings/limits-left.tsx';
-import { HoldingTable, newestFirst, usePagedList } from '../holdings/paged-list.tsx';
-import { type Scope, ScopeChoice, ScopeTabs, useScope } from '../holdings/scope.tsx';
+import {
+  HoldingTable,
+  newestFirst,
+  type Scope,
+  ScopeChoice,
+  ScopeTabs,
+  usePagedList,
+  useScope,
+} from '../holdings/list.tsx';
 import { client } from '../state/client.ts';
 import { useNow } from '../state/clock.ts';
 import { useZone } from '../state/preferences.ts';

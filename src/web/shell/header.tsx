@@ -1,20 +1,93 @@
 // The header: the navigation, the connection indicator, the project and zone pickers, and the user menu.
-
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { Button, LinkButton } from '../components/button.tsx';
-import { type Option, SegmentedControl } from '../components/field.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { type Option, SegmentedControl, SelectField } from '../components/field.tsx';
 import { Icon, Logo } from '../components/icon.tsx';
 import { ErrorNotice } from '../components/messages.tsx';
 import type { View } from '../components/page.tsx';
 import { displayName } from '../format/text.ts';
 import { useAction } from '../state/action.ts';
 import { connection } from '../state/event-stream.ts';
-import { chooseTheme, type ThemeChoice, themeChoice } from '../state/preferences.ts';
+import {
+  chooseTheme,
+  chooseZone,
+  DEVICE_ZONE,
+  type ThemeChoice,
+  themeChoice,
+  useZone,
+} from '../state/preferences.ts';
 import { href, useRoute } from '../state/router.ts';
 import { chooseProject, signOut, useSession } from '../state/session.ts';
 import { useStore } from '../state/store.ts';
-import { ZonePicker } from './zone-picker.tsx';
+
+/** Returns `New York` for `America/New_York`. */
+function cityOf(zone: string): string {
+  return zone.slice(zone.lastIndexOf('/') + 1).replaceAll('_', ' ');
+}
+
+/** Lists the zones. Each label begins with the city, so that typing the city's name finds it. */
+function zoneOptions(current: string): Option[] {
+  const optionOf = (value: string): Option => {
+    const remark = value === DEVICE_ZONE ? 'this device' : /^(.*)\//.exec(value)?.[1];
+    return { value, label: remark ? `${cityOf(value)} (${remark})` : value };
+  };
+  const first = new Set([DEVICE_ZONE, 'UTC', current]);
+  const others = Intl.supportedValuesOf('timeZone').filter((name) => !first.has(name));
+  return [
+    ...[...first].map(optionOf),
+    ...others.map(optionOf).sort((a, b) => a.label.localeCompare(b.label)),
+  ];
+}
+
+function ZoneDialog({ onClose }: { onClose: () => void }): VNode {
+  const zone = useZone();
+  const [name, setName] = useState(zone.name);
+  const submit = (): void => {
+    chooseZone(name);
+    onClose();
+  };
+  return (
+    <Dialog
+      title="Time zone"
+      onClose={onClose}
+      onSubmit={submit}
+      actions={
+        <Button type="submit" kind="primary">
+          Use this zone
+        </Button>
+      }
+    >
+      <SelectField
+        label="Show and enter times in"
+        hint="Links that you copy from this page keep the zone."
+        value={name}
+        options={zoneOptions(zone.name)}
+        onChange={setName}
+      />
+    </Dialog>
+  );
+}
+
+function ZonePicker(): VNode {
+  const place = cityOf(useZone().name);
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button
+        kind="quiet"
+        isSmall
+        icon="globe"
+        aria-label={`Time zone: ${place}`}
+        onClick={() => setOpen(true)}
+      >
+        <span class="shell-label">{place}</span>
+      </Button>
+      {isOpen && <ZoneDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
 
 const THEMES: readonly Option<ThemeChoice>[] = [
   { value: 'system', label: 'System' },

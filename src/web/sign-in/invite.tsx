@@ -1,5 +1,4 @@
 // The screen that an invite link opens.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Client } from '../../client/client.ts';
@@ -27,10 +26,7 @@ function offerText(terms: Terms): string {
   return `${inviter} to ${terms.newUser ? 'join' : 'sign in to'} ${location.host} as ${terms.user}${roles && `, ${roles}`}.`;
 }
 
-/**
- * Shows the new token. The session will expire and the invite is used up, so the token is the only way to
- * sign in again.
- */
+/** Shows the new token, which is the only way to sign in again once the session has expired. */
 function Welcome({ user, token, error }: { user: string; token: string; error: unknown }): VNode {
   return (
     <AuthScreen title={`Welcome, ${user}`}>

@@ -1,5 +1,4 @@
 // The screen that a sign-in link opens.
-
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Me } from '../../client/index.ts';
@@ -26,15 +25,8 @@ export function leaveLanding(): void {
   landingLink.set(undefined);
 }
 
-export function InvalidLink({
-  title,
-  error,
-  signedIn,
-}: {
-  title: string;
-  error: unknown;
-  signedIn: Me | undefined;
-}): VNode {
+export function InvalidLink(props: { title: string; error: unknown; signedIn: Me | undefined }): VNode {
+  const { title, error, signedIn } = props;
   return (
     <AuthScreen title={title}>
       <ErrorNotice error={error} />

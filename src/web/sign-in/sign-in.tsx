@@ -1,5 +1,4 @@
 // The sign-in screen, and the layout that it shares with the screens of links and invites.
-
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { LeaseholdError } from '../../client/index.ts';
@@ -38,9 +37,7 @@ function rewordForPage(error: unknown): unknown {
   return new Error(`${error.detail.split(';')[0]}. Check that you copied all of it, or ask an administrator`);
 }
 
-/**
- * Signs in with a pasted token. Users also paste whole invite and sign-in links, so those are accepted too.
- */
+/** Signs in with a pasted token. It also accepts a whole invite or sign-in link. */
 async function signInWith(pasted: string): Promise<void> {
   const [secret, kind] = /lh([il])_\w+/.exec(pasted) ?? [];
   if (secret) landingLink.set({ kind: kind === 'i' ? 'invite' : 'link', secret });
@@ -75,13 +72,8 @@ function TokenForm({ isOnlyWay }: { isOnlyWay: boolean }): VNode {
 }
 
 /** The sign-in form leaves the URL unchanged, so that signing in leads to the view that was requested. */
-export function SignIn({
-  hasIdentityProvider,
-  hasExpired,
-}: {
-  hasIdentityProvider: boolean;
-  hasExpired: boolean;
-}): VNode {
+export function SignIn(props: { hasIdentityProvider: boolean; hasExpired: boolean }): VNode {
+  const { hasIdentityProvider, hasExpired } = props;
   useRoute();
   const view = location.hash.length <= MAX_RETURN_PATH_LENGTH ? location.hash.replaceAll('\\', '%5C') : '';
   return (

@@ -1,5 +1,4 @@
 // The Maintenance tab: the list of windows, and the dialog that plans one.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import {

@@ -1,5 +1,4 @@
 // The Site view, for administrators and leads. Its code is downloaded on demand (see views.tsx).
-
 import type { ComponentType, VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Page, Tabs, type ViewProps } from '../components/page.tsx';
@@ -13,7 +12,7 @@ import { MaintenanceList } from './maintenance.tsx';
 import { Invites } from './people/invites.tsx';
 import { People } from './people/people.tsx';
 import { Projects } from './projects/projects.tsx';
-import { Capacity, ProjectUsage } from './usage/capacity.tsx';
+import { CapacityTab, ProjectUsage } from './usage/capacity.tsx';
 
 interface SiteTab {
   readonly name: string;
@@ -26,7 +25,7 @@ interface SiteTab {
 const INVITES: SiteTab = { name: 'invites', title: 'Invites', component: Invites };
 
 const FOR_ADMINISTRATORS: readonly SiteTab[] = [
-  { name: 'capacity', title: 'Capacity', component: Capacity },
+  { name: 'capacity', title: 'Capacity', component: CapacityTab },
   { name: 'inventory', title: 'Inventory', component: Inventory },
   { name: 'import', title: 'Import', component: Import, under: 'inventory' },
   { name: 'maintenance', title: 'Maintenance', component: MaintenanceList },

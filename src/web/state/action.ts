@@ -1,5 +1,4 @@
 // Runs the changes that a user asks for, and makes sure that a retried one happens only once.
-
 import { useRef, useState } from 'preact/hooks';
 import { LeaseholdError, type PostOptions, UnreachableError } from '../../client/index.ts';
 

@@ -1,5 +1,4 @@
 // The page's API client.
-
 import { createClient, type Provider } from '../../client/index.ts';
 import { browserSession } from '../../client/sign-in.ts';
 import { BOUNDS } from '../../model/bounds.ts';

@@ -1,5 +1,4 @@
 // The server's clock. The page uses it in place of the device's clock, which may be wrong.
-
 import { useEffect, useState } from 'preact/hooks';
 import { secondsOf } from '../format/time.ts';
 import { Store, useStore } from './store.ts';

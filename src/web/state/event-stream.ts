@@ -1,5 +1,4 @@
 // The page's one stream of server events, which tells views when to reload.
-
 import { useEffect, useRef } from 'preact/hooks';
 import type { EventType } from '../../client/index.ts';
 import { client } from './client.ts';
@@ -9,10 +8,7 @@ import { Store } from './store.ts';
 
 const RETRY_MS = 3000;
 
-/**
- * `unseen` stands for a change that has no event for this user, such as maintenance or another project's
- * lease.
- */
+/** `unseen` is a change that has no event for this user, such as maintenance or another project's lease. */
 type ChangeType = EventType | 'unseen';
 
 export type EventPattern = ChangeType | 'lease.*' | 'job.*' | 'provider.*' | 'grant.*';

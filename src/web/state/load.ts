@@ -1,6 +1,8 @@
 // Hooks that load data from the server and keep it up to date.
 
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Labels } from '../../client/index.ts';
+import { client } from './client.ts';
 import { connection, type EventPattern, useEvents } from './event-stream.ts';
 
 /** The least time between the end of one refresh and the start of the next. */
@@ -39,8 +41,8 @@ function coalesced(run: () => Promise<void>, signal: AbortSignal): () => Promise
 }
 
 /**
- * Loads data: `useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*'])`. It loads again
- * when:
+ * Loads data, as in `useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*'])`.
+ * It loads again when:
  * - `inputs` change,
  * - an event in `refreshOn` arrives, or
  * - the event stream reconnects, if `refreshOn` is not empty or the last load failed.
@@ -83,13 +85,15 @@ export function useLoad<T>(
   };
 }
 
-/**
- * Reloads at an interval while the tab is visible. Use it for changes that have no event, such as a renewal,
- * an estimate or a job's output.
- */
+/** Reloads while the tab is visible. Use it for changes that have no event, such as a job's output. */
 export function usePoll(reload: () => void, everySeconds = 30): void {
   useEffect(() => {
     const timer = setInterval(() => document.hidden || reload(), everySeconds * 1000);
     return () => clearInterval(timer);
   }, [reload, everySeconds]);
+}
+
+/** Loads the labels and resource classes of all providers, and keeps them up to date. */
+export function useSiteLabels(): Load<Labels> {
+  return useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);
 }

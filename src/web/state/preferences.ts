@@ -1,5 +1,4 @@
 // The choices that this browser remembers, such as the theme and the time zone.
-
 import { isTimeZone, Zone } from '../format/zone.ts';
 import { now } from './clock.ts';
 import { route, setQuery } from './router.ts';
@@ -54,10 +53,7 @@ export const DEVICE_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 const savedZone = readPreference('zone');
 const currentZone = new Store(new Zone(savedZone && isTimeZone(savedZone) ? savedZone : DEVICE_ZONE, now));
 
-/**
- * Uses the zone that the URL names. If it names none, the current zone is added to it, unless that is the
- * device's.
- */
+/** Uses the zone in the URL. If there is none, it adds the current zone, unless that is the device's. */
 function followRoute(): void {
   const named = route.value.query.get('tz');
   if (named && isTimeZone(named)) {

@@ -1,5 +1,4 @@
 // The router. The route is kept in the URL's fragment, as in `#/leases/ID?tz=UTC`.
-
 import { INVITE_PAGE } from '../../model/credentials.ts';
 import { Store, useStore } from './store.ts';
 
@@ -8,9 +7,7 @@ export const landingLink = new Store<
   { readonly kind: 'invite' | 'link'; readonly secret: string } | undefined
 >(undefined);
 
-/**
- * Moves a link's secret from the URL into memory, so that neither a copied URL nor the history reveals it.
- */
+/** Moves a link's secret from the URL into memory, so that no copied URL or history entry reveals it. */
 function takeSecretFromAddress(): void {
   const secret = /^#(lh[il]_\w*)/.exec(location.hash)?.[1];
   const isInvite = location.pathname.endsWith(INVITE_PAGE) || secret?.startsWith('lhi_');

@@ -1,5 +1,4 @@
 // Who is signed in, and which project they work in.
-
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { collect, type Me, type Role } from '../../client/index.ts';
@@ -47,9 +46,7 @@ async function projectsOf(me: Me): Promise<string[]> {
   return [...new Set([ADMIN_PROJECT, ...all.map(({ name }) => name)])].sort();
 }
 
-/**
- * Asks the server who is signed in. Call it again after a change to their roles or to the list of projects.
- */
+/** Asks who is signed in. Call it again after a change to their roles or to the list of projects. */
 export async function refreshSession(): Promise<void> {
   try {
     const { me, now, hasIdentityProvider } = await sessionApi.get();

@@ -1,5 +1,4 @@
 // The state that every part of the timeline reads, and the operations that change it.
-
 import type { Period } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
 import type { RowPages } from './data/row-pages.ts';
@@ -40,10 +39,7 @@ export interface TimelineState {
   readonly canBook: boolean;
   readonly selection: Selection | undefined;
   readonly draft: Draft | undefined;
-  /**
-   * True while the draft is being dragged, or is submitted and awaits an answer. Other input must not change
-   * it then.
-   */
+  /** True while the draft is being dragged or has been submitted. Other input must not change it then. */
   readonly isLocked: boolean;
   show(view: Period): void;
   toggle(group: Group): void;

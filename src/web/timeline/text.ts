@@ -1,5 +1,4 @@
 // The text of the timeline's headings, bars and forecasts.
-
 import type { Block, Forecast } from '../../client/index.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { amountIn, amountsText, amountText, inClassOrder } from '../format/amounts.ts';
@@ -79,9 +78,7 @@ function obstacleText({ limit, reservations }: Forecast, zone: Zone): string {
   return count > 1 ? `${cause} ${countText(count - 1, 'more host is', 'more hosts are')} in the way.` : cause;
 }
 
-/**
- * Says whether a draft fits, and what else would happen. `drawnOn` lists the providers that it is drawn on.
- */
+/** Says whether a draft fits, and what else would happen. `drawnOn` lists the providers under it. */
 export function forecastText(forecast: Forecast, drawnOn: readonly string[], zone: Zone): string {
   const { fits, reservations, moves, start, readyAt } = forecast;
   if (!fits) return `Does not fit. ${obstacleText(forecast, zone)}`;

@@ -1,5 +1,4 @@
 // The timeline's toolbar: the visible period, the grouping and the filters.
-
 import type { VNode } from 'preact';
 import type { Label } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';

@@ -1,5 +1,4 @@
 // The Timeline view: a row for each provider, with its leases as bars along a time axis.
-
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Label, Labels } from '../../client/index.ts';
@@ -10,8 +9,7 @@ import { Page, useTitle, type View } from '../components/page.tsx';
 import { EmptyState, ErrorState, Loaded, Loading, NoHosts } from '../components/placeholders.tsx';
 import { errorText } from '../format/errors.ts';
 import { modelLabel } from '../format/selector.ts';
-import { client } from '../state/client.ts';
-import { useLoad } from '../state/load.ts';
+import { useSiteLabels } from '../state/load.ts';
 import { setQuery, useRoute } from '../state/router.ts';
 import { Board } from './board/board.tsx';
 import { UNGROUPED } from './data/url-state.ts';
@@ -116,7 +114,7 @@ function Calendar({ labels }: Pick<Labels, 'labels'>): VNode {
 }
 
 function Timeline(): VNode {
-  const load = useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);
+  const load = useSiteLabels();
   return (
     <Loaded load={load}>
       {({ hosts, pools, labels }) =>

@@ -1,5 +1,4 @@
 // The page of one series of leases, and its buttons.
-
 import type { VNode } from 'preact';
 import type { Lease, Series } from '../../../client/index.ts';
 import { isOpenLease, isTentative, isUpcoming } from '../../../model/lease-status.ts';

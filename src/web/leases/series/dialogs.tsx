@@ -1,5 +1,4 @@
 // The dialogs that book a series and change its times. Both list the occurrences that do not fit.
-
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Lease, LeaseholdError, type Occurrence, type Series } from '../../../client/index.ts';

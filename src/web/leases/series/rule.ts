@@ -1,5 +1,4 @@
 // The iCalendar recurrence rules (RRULE) that the page offers and describes.
-
 import { listText } from '../../format/text.ts';
 
 /** The rules on offer. Each maps to the number of days from a lease to the suggested start of its series. */

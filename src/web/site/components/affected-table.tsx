@@ -1,5 +1,4 @@
 // The table of leases and jobs that a change to a provider affects.
-
 import type { ComponentChildren, VNode } from 'preact';
 import type { Impact } from '../../../client/index.ts';
 import { Badge } from '../../components/indicators.tsx';

@@ -1,9 +1,8 @@
 // Fields that several of the Site view's forms use: a choice of hosts, and a list of names with values.
-
 import type { VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Button } from '../../components/button.tsx';
-import { type Option, TextField } from '../../components/field.tsx';
+import { type Option, Options, TextField } from '../../components/field.tsx';
 import { LabelFilter } from '../../components/label-filter.tsx';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
@@ -15,13 +14,8 @@ export interface HostChoice {
   readonly where: string;
 }
 
-export function HostsField({
-  value,
-  onChange,
-}: {
-  value: HostChoice;
-  onChange: (value: HostChoice) => void;
-}): VNode {
+export function HostsField(props: { value: HostChoice; onChange: (value: HostChoice) => void }): VNode {
+  const { value, onChange } = props;
   const [isAboutOne] = useState(value.names !== '');
   const { data } = useLoad((signal) => client.labels({}, { signal }), []);
   return (
@@ -57,11 +51,7 @@ function Cell({ label, value, onChange, options, placeholder, list }: CellProps)
   const shared = { class: 'input', 'aria-label': label, value };
   return options ? (
     <select {...shared} onChange={(event) => onChange(event.currentTarget.value)}>
-      {options.map((option) => (
-        <option key={option.value} value={option.value}>
-          {option.label}
-        </option>
-      ))}
+      <Options options={options} />
     </select>
   ) : (
     <input

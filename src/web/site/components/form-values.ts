@@ -1,5 +1,4 @@
 // Keeps the values of the Site view's forms, and converts them to and from the API's fields.
-
 import { useState } from 'preact/hooks';
 import { LeaseholdError } from '../../../client/index.ts';
 import { expandHostRanges } from '../../../importers/host-ranges.ts';
@@ -19,10 +18,7 @@ type Bind<Values> = <Name extends keyof Values>(
   name: Name,
 ) => { value: Values[Name]; onChange: (value: Values[Name]) => void };
 
-/**
- * Returns a form's values, and a function that binds a field to one of them: `<TextField {...bind('name')}
- * />`.
- */
+/** Returns a form's values, and a function that binds a field: `<TextField {...bind('name')} />`. */
 export function useForm<Values extends object>(initial: Values): [Values, Bind<Values>] {
   const [values, setValues] = useState(initial);
   return [
@@ -80,9 +76,7 @@ export function durationInputText(duration: string | undefined): string {
   return duration === undefined ? '' : durationText(duration, 4);
 }
 
-/**
- * Converts a typed duration, such as `7 days` or `90 min`, for the API. It returns undefined for blank text.
- */
+/** Converts `7 days` or `90 min` for the API. It returns undefined for blank text. */
 export function readDuration(label: string, typed: string): string | undefined {
   const short = typed
     .toLowerCase()

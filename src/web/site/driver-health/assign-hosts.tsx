@@ -11,10 +11,7 @@ import { PreviewDialog } from '../components/preview-dialog.tsx';
 
 const NOTHING_ELSE = { resources: {}, labels: {}, items: {}, downItems: {} };
 
-/**
- * Returns the writes that assign hosts to a driver. Hosts that have a driver are left out, because changing
- * it would lose track of what runs there.
- */
+/** Hosts that have a driver are left out, because changing it would lose track of what runs there. */
 async function assignmentRequests(
   driver: string,
   { names, where }: HostChoice,

@@ -1,5 +1,4 @@
 // The Drivers tab: each driver's health, and the grants that it has problems with.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Driver, type Grant } from '../../../client/index.ts';

@@ -1,5 +1,4 @@
 // The dialogs that create and revoke a driver's tokens.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect } from '../../../client/index.ts';

@@ -1,5 +1,4 @@
 // A target is what a column of an imported file is read as, such as the name or `memory:GiB`.
-
 import type { ColumnReport } from '../../../importers/inventory/read-inventory.ts';
 import type { Option } from '../../components/field.tsx';
 import { classTitle } from '../../format/amounts.ts';

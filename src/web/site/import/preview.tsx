@@ -1,9 +1,9 @@
 // Shows what an import would add and change, and how each column was read.
-
 import type { VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
 import type { Difference } from '../../../importers/plan.ts';
 import { parseAmount, plainAmount } from '../../../model/values/amounts.ts';
+import { Options } from '../../components/field.tsx';
 import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
 import { Notice } from '../../components/messages.tsx';
 import { Pane } from '../../components/section.tsx';
@@ -101,11 +101,7 @@ function Columns({ report: { columns: found }, source, onChange }: SourceProps &
           <option value="" disabled>
             {roleText(column)}
           </option>
-          {targetsFor(column.header).map(({ value, label }) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
+          <Options options={targetsFor(column.header)} />
         </select>
       ),
     },

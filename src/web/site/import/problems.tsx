@@ -1,5 +1,4 @@
 // Shows why a file cannot be imported, and lets the user say how to read it.
-
 import type { VNode } from 'preact';
 import type { ImportError, Problem } from '../../../importers/problems.ts';
 import { Button } from '../../components/button.tsx';
@@ -11,10 +10,7 @@ import { useForm } from '../components/form-values.ts';
 import { TARGETS, targetText } from './column-targets.ts';
 import { type Source, type SourceProps, withMapping } from './source.ts';
 
-/**
- * Turns the importer's suggestion into buttons. A suggestion that names no column gets none, and
- * `MappingForm` handles it.
- */
+/** Turns the importer's suggestion into buttons. One that names no column is left to `MappingForm`. */
 function remediesFor({ suggestion }: Problem, source: Source): [label: string, corrected: Source][] {
   if (suggestion?.option === 'decimal')
     return [

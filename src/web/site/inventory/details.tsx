@@ -1,26 +1,96 @@
-// The page of one provider, with the leases and jobs on it.
-
+// The page of one provider, and the dialog that drains it, takes it down or deletes it.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Maintenance, Provider } from '../../../client/index.ts';
+import type { Impact, Maintenance, Provider } from '../../../client/index.ts';
 import { Button, LinkButton } from '../../components/button.tsx';
-import { StatusBadge, Tags } from '../../components/indicators.tsx';
+import { ConfirmDialog, Dialog } from '../../components/dialog.tsx';
+import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
 import { ErrorNotice, toast } from '../../components/messages.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
 import { type Fact, Facts, Pane } from '../../components/section.tsx';
 import { amountsText } from '../../format/amounts.ts';
 import { isNotFound } from '../../format/errors.ts';
-import { listText } from '../../format/text.ts';
+import { countText, listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
-import { useLoad } from '../../state/load.ts';
+import { type Load, useLoad } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
-import { href } from '../../state/router.ts';
-import { AffectedTable } from '../components/affected-table.tsx';
+import { href, navigate } from '../../state/router.ts';
+import { AffectedTable, MoveOutcomeBadge } from '../components/affected-table.tsx';
 import { PlanMaintenanceDialog, useMaintenanceWindows } from '../maintenance.tsx';
 import { ProviderForm } from './form.tsx';
-import { useImpact, type Withdrawal, WithdrawDialog } from './withdraw-dialog.tsx';
+
+/** The ways to take a provider out of service. */
+export type Withdrawal = 'draining' | 'down' | 'deleted';
+
+const WORDS = {
+  draining: ['Drain', 'It keeps the leases and jobs that it has, and takes nothing new.'],
+  down: [
+    'Take down',
+    'Its leases move if there is room, and are degraded if not. Its jobs are reclaimed at once.',
+  ],
+  deleted: ['Delete', 'It leaves the inventory for good, and its jobs are reclaimed at once.'],
+} as const;
+
+function useImpact(name: string): Load<Impact> {
+  return useLoad((signal) => client.providers.impact(name, { signal }), [name], ['lease.*', 'job.*']);
+}
+
+function effectOn(row: Impact['leases' | 'jobs'][number], how: Withdrawal): VNode {
+  if (how === 'draining') return <Badge>Stays</Badge>;
+  return 'ifDown' in row ? (
+    <MoveOutcomeBadge isMoved={row.ifDown === 'moved'} />
+  ) : (
+    <Badge tone="warn">Reclaimed</Badge>
+  );
+}
+
+async function withdraw(name: string, how: Withdrawal): Promise<void> {
+  await (how === 'deleted' ? client.providers.delete(name) : client.providers.update(name, { status: how }));
+  toast(`${name} is ${how}.`);
+  if (how === 'deleted') navigate(href(['site', 'inventory']), 'replace');
+}
+
+/** Shows who would be affected, and asks for confirmation. */
+function WithdrawDialog(props: { name: string; how: Withdrawal; onClose: () => void }): VNode {
+  const { name, how, onClose } = props;
+  const impact = useImpact(name);
+  const [verb, effect] = WORDS[how];
+  const leases = impact.data?.leases ?? [];
+  if (how === 'deleted' && leases.length > 0)
+    return (
+      <Dialog
+        title={`${name} cannot be deleted yet`}
+        onClose={onClose}
+        actions={<Button onClick={onClose}>Cancel</Button>}
+      >
+        <p>
+          It holds {countText(leases.length, 'unfinished lease')}. Drain it, and delete it once it holds none.
+        </p>
+      </Dialog>
+    );
+  return (
+    <ConfirmDialog
+      title={`${verb} ${name}?`}
+      verb={verb}
+      onConfirm={() => withdraw(name, how)}
+      onClose={onClose}
+      isWide
+    >
+      <p>{effect}</p>
+      <Loaded load={impact} label="Finding who is affected…">
+        {({ jobs }) =>
+          leases.length + jobs.length === 0 ? (
+            <p>Nobody is affected: it has no lease and no job.</p>
+          ) : (
+            <AffectedTable rows={[...leases, ...jobs]} title="Effect" cell={(row) => effectOn(row, how)} />
+          )
+        }
+      </Loaded>
+    </ConfirmDialog>
+  );
+}
 
 type OpenDialog = Withdrawal | 'edit' | 'maintenance';
 

@@ -1,5 +1,4 @@
 // The Inventory tab: the list of hosts and pools, and its filters.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Labels, Provider, ProviderQuery } from '../../../client/index.ts';
@@ -15,7 +14,7 @@ import { type Column, Pager, Table } from '../../components/table.tsx';
 import { amountsText, inventoryText } from '../../format/amounts.ts';
 import { capitalised } from '../../format/text.ts';
 import { client } from '../../state/client.ts';
-import { useLoad } from '../../state/load.ts';
+import { useLoad, useSiteLabels } from '../../state/load.ts';
 import { href, setQuery, useRoute } from '../../state/router.ts';
 import { ProviderDetails } from './details.tsx';
 import { ProviderForm } from './form.tsx';
@@ -102,7 +101,7 @@ function Providers(): VNode {
   const [isAdding, setAdding] = useState(false);
   const [where, search] = [query.get('where') ?? '', query.get('search') ?? ''];
   const status = PROVIDER_STATUSES.find((each) => each === query.get('status'));
-  const labels = useLoad((signal) => client.labels({}, { signal }), [], ['provider.*']);
+  const labels = useSiteLabels();
   const actions = (
     <>
       <Button icon="plus" onClick={() => setAdding(true)}>

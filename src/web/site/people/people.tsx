@@ -1,5 +1,4 @@
 // The People tab, where an administrator adds, edits, disables and removes users.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type User } from '../../../client/index.ts';
@@ -16,7 +15,7 @@ import { client } from '../../state/client.ts';
 import { useLoad, usePoll } from '../../state/load.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
-import { InviteForm } from './invite-form.tsx';
+import { InviteForm } from './invites.tsx';
 import { PersonForm } from './person-form.tsx';
 import { effectiveRoles, Roles } from './roles.tsx';
 

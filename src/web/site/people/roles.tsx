@@ -1,8 +1,7 @@
 // Shows and edits a user's roles in projects.
-
 import type { VNode } from 'preact';
 import type { Role, User } from '../../../client/index.ts';
-import { ADMIN_PROJECT, joinRoles, type Roles as Standing } from '../../../model/people.ts';
+import { ADMIN_PROJECT, joinRoles, type Roles as UserRoles } from '../../../model/people.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { Badge, Tags } from '../../components/indicators.tsx';
 import { capitalised } from '../../format/text.ts';
@@ -16,13 +15,11 @@ const ROLES = (['member', 'reader', 'lead'] satisfies Role[]).map((value) => ({
 }));
 
 /** Returns a user's roles, including those from their groups at an identity provider. */
-export function effectiveRoles(user: User): Standing {
+export function effectiveRoles(user: User): UserRoles {
   return joinRoles(user.identity ? [user, user.identity] : [user]);
 }
 
-/**
- * Returns the projects in which the signed-in user may grant roles. The administrators' project comes last.
- */
+/** Returns the projects in which the user may grant roles, with the administrators' project last. */
 export function useLedProjects(): readonly string[] {
   const { me, projects } = useSession();
   const led = projects.filter((name) => me.admin || me.projects[name] === 'lead');
@@ -47,13 +44,8 @@ export function RolesField(props: {
   );
 }
 
-export function Roles({
-  admin,
-  projects,
-}: {
-  admin: boolean;
-  projects: Readonly<Record<string, Role>>;
-}): VNode {
+export function Roles(props: { admin: boolean; projects: Readonly<Record<string, Role>> }): VNode {
+  const { admin, projects } = props;
   return (
     <div class="row">
       {admin && <Badge tone="info">Administrator</Badge>}

@@ -1,5 +1,4 @@
 // The dialog that adds or edits one limit of a project.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Limit, LimitRequest } from '../../../client/index.ts';
@@ -53,10 +52,7 @@ function valuesOf(limit: Limit): Values {
   };
 }
 
-/**
- * Returns the caps to store. The form shows rounded amounts, so a cap that was not edited keeps its stored
- * one.
- */
+/** The form shows rounded amounts, so a cap that was not edited keeps its exact stored amount. */
 function capsOf(pairs: readonly Pair[], stored: Amounts = {}): Record<string, string | number> | undefined {
   const blank = pairs.find(([, amount]) => amount.trim() === '');
   if (blank) throw new Error(`${classTitle(blank[0])}: give an amount, or remove the row`);

@@ -1,5 +1,4 @@
 // The Projects tab, where an administrator adds and deletes projects.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Project } from '../../../client/index.ts';

@@ -1,5 +1,4 @@
 // The table of resource-hours by project, and its CSV download.
-
 import type { VNode } from 'preact';
 import type { Usage, UsageItem } from '../../../client/index.ts';
 import { USAGE_KEYS, USAGE_MEASURES } from '../../../model/usage.ts';
@@ -18,10 +17,7 @@ import { meanText, type Span } from './chart-data.ts';
 
 type Row = readonly [project: string, items: readonly UsageItem[]];
 
-/**
- * The `idle` measure is titled "Unused": it was leased and not used, whereas the chart's "idle" was not
- * leased.
- */
+/** Here `idle` is leased but not used. It is titled "Unused", because the chart's "idle" is not leased. */
 const TITLES = { leased: 'Leased', used: 'Used', idle: 'Unused', borrowed: 'Borrowed' };
 
 function download({ from, to, items }: Usage): void {

@@ -1,5 +1,4 @@
 // The periods, scales and number formats of the capacity chart.
-
 import type { Capacity, Split } from '../../../client/index.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
 import type { Option } from '../../components/field.tsx';

@@ -1,5 +1,4 @@
 // The time axis, and the grid lines and shading behind the rows.
-
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Period } from '../../format/time.ts';
@@ -30,15 +29,8 @@ interface ScaleProps {
  * One row of labels on the axis. A label that the edge of the view would cut is hidden. Unless the tier
  * `sticks`, a label is also hidden once its tick is out of view.
  */
-function Tier({
-  timeline,
-  marks,
-  sticks,
-}: {
-  timeline: TimelineState;
-  marks: readonly Mark[];
-  sticks: boolean;
-}): VNode {
+function Tier(props: { timeline: TimelineState; marks: readonly Mark[]; sticks: boolean }): VNode {
+  const { timeline, marks, sticks } = props;
   const { view } = timeline;
   const isLegible = ({ start, end, label }: Mark): boolean => {
     if (start < view.start && !sticks) return false;

@@ -1,5 +1,4 @@
 // The board is the timeline's main area: the chart, the axis and the scrolling rows.
-
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Icon } from '../../components/icon.tsx';
@@ -19,9 +18,7 @@ import { cursorText, useCursor } from './cursor.ts';
 import { LineView } from './line.tsx';
 import { useResizeObserver, useVisibleLines } from './scrolling.ts';
 
-/**
- * Sits beside the axis. It folds or opens every group, and names the group whose heading has scrolled away.
- */
+/** Folds or opens every group, and names the group whose heading has scrolled away. */
 function FoldControls({
   timeline: { lines, groupBy },
   firstLine,

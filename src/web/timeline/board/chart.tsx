@@ -1,5 +1,4 @@
 // The chart of free capacity above the timeline's rows.
-
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Calendar } from '../../../client/index.ts';

@@ -7,13 +7,10 @@ import { clamp, overlap } from '../geometry/viewport.ts';
 import { barUnder, type KeyboardContext } from '../input/keys.ts';
 import { type Cursor, rowAt, type TimelineState } from '../state.ts';
 import { barText, groupTitle } from '../text.ts';
-import { closedPeriod } from './row.tsx';
+import { closedPeriod } from './line.tsx';
 import { scrollToLine } from './scrolling.ts';
 
-/**
- * Keeps the keyboard's cursor. It starts at now, jumps to the selected bar, and stays in view as the user
- * pans or scrolls.
- */
+/** The keyboard's cursor starts at now, jumps to the selected bar, and always stays in view. */
 export function useCursor(
   { view, lines, selection }: TimelineState,
   scroller: RefObject<HTMLElement | null>,

@@ -1,5 +1,4 @@
 // Tracks which lines of the timeline are visible.
-
 import type { RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { route, setQuery, useRoute } from '../../state/router.ts';

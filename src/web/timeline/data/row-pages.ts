@@ -3,10 +3,7 @@ import type { Row } from '../geometry/bars.ts';
 
 export const PAGE_ROWS = 40;
 
-/**
- * A fast scroll passes many pages. Few are loaded at once, so that the pages where it stops are not queued
- * behind the rest.
- */
+/** Few pages load at once, so that after a fast scroll the visible ones do not wait behind the rest. */
 const MAX_LOADING = 2;
 
 export type LoadPage = (offset: number, period: Period) => Promise<Row[]>;

@@ -1,5 +1,4 @@
 // The parts of the timeline's state that are kept in the URL: the visible period and the folded groups.
-
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatDuration, parseDuration } from '../../../model/time/durations.ts';
 import { DAY, instantOf, type Period, secondsOf } from '../../format/time.ts';
@@ -78,10 +77,7 @@ interface Folding {
   toggle(group: Group): void;
 }
 
-/**
- * Keeps the folded groups in the URL's `closed`. With `closed=*` every group is folded, except those in
- * `open`.
- */
+/** The URL's `closed` lists the folded groups. With `closed=*` all are folded except those in `open`. */
 export function useFolding(): Folding {
   const { query } = useRoute();
   const areClosed = query.get('closed') === '*';

@@ -1,17 +1,68 @@
+// Loads the timeline's rows, and builds its state.
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { CalendarGroups } from '../../../client/index.ts';
+import type { CalendarGroups, CalendarGroupsQuery } from '../../../client/index.ts';
+import { instantOf } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
-import { type Load, useLoad } from '../../state/load.ts';
+import { CALENDAR_CHANGES, connection, useEvents } from '../../state/event-stream.ts';
+import { type Load, useLoad, usePoll } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
 import { rowsOf } from '../drafts/requests.ts';
+import { type OwnershipOf, type Row, rowOf } from '../geometry/bars.ts';
 import { type Draft, isUnchanged } from '../geometry/draft.ts';
 import { Lines } from '../geometry/lines.ts';
 import type { Selection, TimelineState } from '../state.ts';
-import type { RowPages } from './row-pages.ts';
+import { type LoadPage, PAGE_ROWS, RowPages } from './row-pages.ts';
 import { useFolding, useShownPeriod } from './url-state.ts';
-import { useRows } from './use-rows.ts';
+
+/** Events within this time cause only one refresh. */
+const REFRESH_DELAY_MS = 200;
+
+function loaderFor(arrangement: CalendarGroupsQuery, ownershipOf: OwnershipOf): LoadPage {
+  return async (offset, { start, end }) => {
+    const range = { from: instantOf(start), to: instantOf(end) };
+    const rows: Row[] = [];
+    // The server ends a page early if its rows have many blocks, so one page here may take several requests.
+    for await (const row of client.calendar.providers.all({
+      ...arrangement,
+      ...range,
+      order: 'natural',
+      offset,
+      limit: PAGE_ROWS,
+    }))
+      if (rows.push(rowOf(row, ownershipOf)) === PAGE_ROWS) break;
+    return rows;
+  };
+}
+
+/** Keeps the rows for a filter and a grouping up to date, and renders the component when some arrive. */
+function useRows({ where, groupBy }: CalendarGroupsQuery): RowPages {
+  const { me, project } = useSession();
+  const [, redraw] = useState({});
+  const ownProjects = JSON.stringify([project, ...Object.keys(me.projects)]);
+  const { rows, refreshSoon } = useMemo(() => {
+    const ownershipOf: OwnershipOf = ({ project: holder, user }) => {
+      if (holder === undefined || (holder !== project && !Object.hasOwn(me.projects, holder))) return 'other';
+      return user === me.user ? 'mine' : 'project';
+    };
+    const pages = new RowPages(loaderFor({ where, groupBy }, ownershipOf), () => redraw({}));
+    let isDue = false;
+    const refresh = (): void => {
+      isDue = false;
+      void pages.refresh();
+    };
+    const soon = (): void => {
+      if (!isDue) setTimeout(refresh, REFRESH_DELAY_MS);
+      isDue = true;
+    };
+    return { rows: pages, refreshSoon: soon };
+  }, [where, groupBy, ownProjects]);
+  useEvents(CALENDAR_CHANGES, refreshSoon);
+  usePoll(refreshSoon);
+  useEffect(() => connection.subscribe(() => connection.value === 'live' && refreshSoon()), [refreshSoon]);
+  return rows;
+}
 
 interface DraftState {
   readonly draft: Draft;

@@ -1,5 +1,4 @@
 // The dialog that completes a booking that was drawn on the timeline.
-
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Lease, LeaseRequest } from '../../../client/index.ts';

@@ -1,5 +1,4 @@
 // Asks the server whether a draft would fit.
-
 import type { Forecast, LeaseRequest, Problem } from '../../../client/index.ts';
 import { instantOf, type Period } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
@@ -23,8 +22,7 @@ export interface ForecastState {
 }
 
 /**
- * Loads a forecast whenever `question` changes, so it must hold everything that `ask` sends. If it is
- * undefined, nothing is loaded.
+ * Loads a forecast whenever `question` changes, unless it is undefined. It must hold all that `ask` sends.
  */
 export function useForecast(
   question: unknown,

@@ -1,5 +1,4 @@
 // Turns a draft into a request for the API.
-
 import type { LeasePatchRequest, LeaseRequest, ReservationRequest } from '../../../client/index.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
 import { isSame } from '../../../model/values/patch.ts';
@@ -20,10 +19,7 @@ export interface BookingTerms extends Period {
   readonly alternativeHosts?: string | undefined;
 }
 
-/**
- * Returns the rows that a booking takes. A booking across several rows skips pools, and hosts that are not
- * up.
- */
+/** Returns the rows that a booking takes. Among several, it skips pools and hosts that are not up. */
 export function rowsOf(
   booking: BookingDraft,
   { lines, rows: pages }: Pick<TimelineState, 'lines' | 'rows'>,

@@ -1,5 +1,4 @@
 // Submits a draft: a booking opens its dialog, and an edit is sent at once.
-
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Lease } from '../../../client/index.ts';

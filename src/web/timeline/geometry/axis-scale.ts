@@ -1,5 +1,4 @@
 // Chooses the ticks and labels of the time axis for a zoom level.
-
 import { DAY, HOUR, type Period } from '../../format/time.ts';
 import type { Zone } from '../../format/zone.ts';
 import { cellsOf, MONTH, stepFor, WEEK, YEAR } from './time-steps.ts';

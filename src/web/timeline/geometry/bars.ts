@@ -1,5 +1,4 @@
 // Lays out a provider's blocks (its leases, jobs and maintenance) as bars in its row.
-
 import type { Block, CalendarRow } from '../../../client/index.ts';
 import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { type Amounts, amountIn } from '../../format/amounts.ts';
@@ -34,6 +33,10 @@ export interface Bar extends Period {
 export interface Row extends Omit<CalendarRow, 'blocks'> {
   /** The bars, in order of start. */
   readonly bars: readonly Bar[];
+}
+
+export function blockPeriod({ start, end }: Block): Period {
+  return { start: secondsOf(start), end: end === null ? Infinity : secondsOf(end) };
 }
 
 function byStart<T extends Period>(periods: readonly T[]): T[] {
@@ -91,7 +94,7 @@ function stackBars(cluster: readonly Bar[], jobs: readonly Bar[]): Bar[] {
 }
 
 function barOf(block: Block, size: Amounts, ownershipOf: OwnershipOf, keys: Set<string>): Bar {
-  const [start, end] = [secondsOf(block.start), block.end === null ? Infinity : secondsOf(block.end)];
+  const { start, end } = blockPeriod(block);
   let key = block.id ?? `${block.kind}-${start}`;
   if (keys.has(key)) key += `-${keys.size}`;
   keys.add(key);
@@ -123,15 +126,13 @@ export function rowOf({ blocks, ...provider }: CalendarRow, ownershipOf: Ownersh
   return { bars: byStart([...only('maintenance'), ...leases, ...jobs]), ...provider };
 }
 
-/**
- * Returns the amounts that stay free of leases and maintenance for a whole period. Classes with nothing free
- * are left out.
- */
+/** Returns the amounts that no lease or maintenance takes during a period, leaving out those of 0. */
 export function freeThroughout({ resources, bars }: Row, period: Period): Amounts {
   const changes = bars
     .flatMap(({ blocks }) => blocks)
-    .flatMap(({ kind, start, end, resources: taken }) => {
-      const held = { start: secondsOf(start), end: end === null ? Infinity : secondsOf(end) };
+    .flatMap((block) => {
+      const { kind, resources: taken } = block;
+      const held = blockPeriod(block);
       if (kind === 'job' || !overlap(held, period)) return [];
       return [
         { time: held.start, sign: 1, taken },

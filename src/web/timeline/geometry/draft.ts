@@ -1,6 +1,5 @@
 // A draft is a booking, or a change to a lease, that the user is drawing and has not sent. This file moves
 // and resizes one.
-
 import type { Period } from '../../format/time.ts';
 import { nextGridTime, type SnapGrid, snapToGrid } from './time-steps.ts';
 import { lengthOf } from './viewport.ts';
@@ -28,9 +27,7 @@ export type Draft = BookingDraft | EditDraft;
 
 export type DraftPart = 'start' | 'body' | 'end';
 
-/**
- * What the pointer grabbed, and at which time. `new` is a booking that grows in either direction from there.
- */
+/** What the pointer grabbed, and at which time. A `new` booking grows in either direction from there. */
 export interface DragStart {
   readonly draft: Draft;
   readonly part: DraftPart | 'new';

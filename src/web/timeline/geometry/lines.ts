@@ -1,5 +1,4 @@
 // A line is a group's heading or a provider's row. This file maps line numbers to both.
-
 import type { CalendarGroups } from '../../../client/index.ts';
 
 export type Group = CalendarGroups['groups'][number];

@@ -1,5 +1,4 @@
 // Divides time into round steps of a zone's local time, and snaps times to them.
-
 import { DAY, HOUR, MINUTE, type Period } from '../../format/time.ts';
 import type { Zone } from '../../format/zone.ts';
 
@@ -43,10 +42,7 @@ function instantsOf(zone: Zone, wallTime: number, isDate: boolean): number[] {
   return isDate ? [found[0] ?? before] : found;
 }
 
-/**
- * Returns the instants at which steps begin, from the last at or before the period's start to the first after
- * its end.
- */
+/** Returns the start of each step, from the last at or before the period to the first after it. */
 export function boundariesOf(zone: Zone, { start, end }: Period, stepSeconds: number): number[] {
   const offsets = [start - DAY, start, end, end + DAY].map((time) => zone.offsetSeconds(time));
   const [first, last] = [start + Math.min(...offsets), end + Math.max(...offsets)];

@@ -1,5 +1,4 @@
 // Pans and zooms the visible period (the `view`), and converts times to positions in it.
-
 import { DAY, HOUR, MINUTE, type Period } from '../../format/time.ts';
 
 const SHORTEST_SECONDS = HOUR;
@@ -47,19 +46,13 @@ export function positionStyle(view: Period, { start, end }: Period): { left: str
   return { left: `${left * 100}%`, width: `${(right - left) * 100}%` };
 }
 
-/**
- * Returns the view if it holds the instant. Otherwise it pans until the instant is a tenth inside the nearer
- * edge.
- */
+/** Pans until the instant is a tenth inside the nearer edge, unless it is already visible. */
 export function panToShow(view: Period, time: number): Period {
   if (time >= view.start && time < view.end) return view;
   return shifted(view, Math.round(time - timeAt(view, time < view.start ? 0.1 : 0.9)));
 }
 
-/**
- * Returns a period around the view that stays the same during a small pan or zoom, so that data need not be
- * reloaded.
- */
+/** Returns the period to load. It stays the same during a small pan or zoom, which avoids a reload. */
 export function paddedPeriod(view: Period): Period {
   const grid = 2 ** Math.floor(Math.log2(lengthOf(view) / 4));
   return { start: (Math.floor(view.start / grid) - 1) * grid, end: (Math.ceil(view.end / grid) + 1) * grid };
@@ -80,6 +73,6 @@ export function stepChartPath(
   const y = (amount: number): number => Math.round((1 - amount / capacity) * 1000) / 10;
   const [first] = levels;
   if (!first) return '';
-  const stairs = levels.map(({ end, amount }) => `V${y(amount)}H${x(end)}`).join('');
-  return isClosed ? `M${x(first.start)} 100${stairs}V100z` : `M${x(first.start)} ${y(first.amount)}${stairs}`;
+  const steps = levels.map(({ end, amount }) => `V${y(amount)}H${x(end)}`).join('');
+  return isClosed ? `M${x(first.start)} 100${steps}V100z` : `M${x(first.start)} ${y(first.amount)}${steps}`;
 }

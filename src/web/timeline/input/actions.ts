@@ -1,5 +1,4 @@
 // The operations that the timeline's keys, buttons and pointer share.
-
 import { DAY, HOUR, type Period } from '../../format/time.ts';
 import { now } from '../../state/clock.ts';
 import { type BookingDraft, type DraftPart, nudgeDraft } from '../geometry/draft.ts';

@@ -1,5 +1,4 @@
 // The timeline's keyboard shortcuts.
-
 import { now } from '../../state/clock.ts';
 import type { Bar } from '../geometry/bars.ts';
 import { canChange, type Draft } from '../geometry/draft.ts';
@@ -26,10 +25,7 @@ export interface KeyboardContext {
 /** The handler of each key, by the key's name. */
 type Keys = Readonly<Record<string, () => unknown>>;
 
-/**
- * Returns the bar under the cursor. Lent time can be booked, so a job's bar counts only if the cursor was
- * moved to it.
- */
+/** Lent time can be booked, so a job's bar counts only if the cursor was moved to that very bar. */
 export function barUnder(timeline: TimelineState, { line, time, key }: Cursor): Bar | undefined {
   const bars = rowAt(timeline, line)?.bars ?? [];
   return (

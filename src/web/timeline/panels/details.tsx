@@ -1,13 +1,12 @@
 // The panel below the timeline while a bar is selected.
-
 import type { VNode } from 'preact';
 import type { Block } from '../../../client/index.ts';
 import { Button, LinkButton } from '../../components/button.tsx';
 import { StatusBadge } from '../../components/indicators.tsx';
 import { amountsText } from '../../format/amounts.ts';
 import { numberText } from '../../format/text.ts';
-import { secondsOf } from '../../format/time.ts';
 import { href } from '../../state/router.ts';
+import { blockPeriod } from '../geometry/bars.ts';
 import { canChange } from '../geometry/draft.ts';
 import { editDraftOf, type Selection, type TimelineState } from '../state.ts';
 import { blockTitle, periodText } from '../text.ts';
@@ -26,7 +25,7 @@ function BlockDetails({
   block,
 }: DetailsPanelProps & { block: Block }): VNode {
   const { kind, id, status, degraded, resources } = block;
-  const period = { start: secondsOf(block.start), end: block.end === null ? Infinity : secondsOf(block.end) };
+  const period = blockPeriod(block);
   const edit = editDraftOf({ ...bar, ...period, blocks: [block] }, line);
   const isWhole = bar.blocks.length === 1 && !bar.isSlice;
   return (

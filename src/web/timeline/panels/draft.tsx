@@ -1,5 +1,4 @@
 // The panel below the timeline while there is a draft.
-
 import type { VNode } from 'preact';
 import { Button } from '../../components/button.tsx';
 import type { IconName } from '../../components/icon.tsx';

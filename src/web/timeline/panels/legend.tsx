@@ -1,5 +1,4 @@
 // The default panel below the timeline: the legend, and the help dialog.
-
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Button } from '../../components/button.tsx';
