@@ -63,7 +63,7 @@ test('a lease becomes active, and drift is repaired', async () => {
   expect([(await admin.leases.get(id)).status, backend.running.size]).toEqual(['active', 1]);
 });
 
-test('cut off and restarted, it ends a job at its deadline and leaves a lease past its end', async () => {
+test('restarted without the server, it ends a job at its deadline and leaves a lease past its end', async () => {
   const { admin, backend, clock, driver } = await driven(machines('m1', 'm2'));
   await admin.leases.create(NOW_FOR_AN_HOUR);
   await admin.jobs.create({ notice: '1m' });
@@ -83,7 +83,7 @@ test('a dry run changes nothing on either side', async () => {
   expect([await statuses(), driver.lines[0]]).toEqual([[], 'would push m1 as up']);
 });
 
-test('events wake it long before it would look', async () => {
+test('events wake it long before its next resync', async () => {
   const { admin, backend, driver } = await driven();
   const stop = new AbortController();
   const running = runDriver(driver.settings, 3600, stop.signal);

@@ -27,7 +27,7 @@ test('a job’s account cannot pose as another job', async () => {
   ]);
 });
 
-test('a draining node is up until its jobs end, and a nonsense Gres is told of once', async () => {
+test('a draining node is up until its jobs end, and a nonsense Gres is logged once', async () => {
   const warnings = [];
   const backend = new SlurmBackend({
     run: async () =>

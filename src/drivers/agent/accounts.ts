@@ -12,14 +12,17 @@ export interface Account {
   readonly shell: string;
 }
 
-/** An account that nobody may be given. The message is for the user who wanted it. */
+/** Thrown for an account that may not run a job. The message is written for the job's user. */
 export class UnusableAccount extends Error {}
 
 async function output(program: string, ...args: string[]): Promise<string> {
   return (await promisify(execFile)(program, args, { timeout: LOOKUP_TIMEOUT_MS })).stdout.trim();
 }
 
-/** Asks the name service, so that LDAP counts. No fields if there is no entry; it throws if it cannot tell. */
+/**
+ * Returns an entry's fields from the name service, so that LDAP counts too. It returns none if there is no
+ * entry, and throws if the lookup fails.
+ */
 export async function findEntry(database: 'passwd' | 'group', key: string): Promise<string[]> {
   const entry = await output('getent', database, '--', key).catch((error) => {
     if (error.code === GETENT_NOT_FOUND) return '';
@@ -30,12 +33,12 @@ export async function findEntry(database: 'passwd' | 'group', key: string): Prom
 
 export async function findAccount(login: string): Promise<Account | null> {
   const [name, , uid, gid, , home, shell] = await findEntry('passwd', login);
-  // Getent takes digits for a uid, and a directory may ignore case: only the very name will do.
+  // The name must match exactly, because getent reads digits as a uid and a directory may ignore case.
   if (name !== login || !uid || !gid) return null;
   return { login, uid: Number(uid), gid: Number(gid), home: home || '/', shell: shell || '/bin/sh' };
 }
 
-/** The unprivileged account behind a grant's `login`. It throws `UnusableAccount` if there is none. */
+/** Returns the unprivileged account for a grant's `login`, or throws `UnusableAccount`. */
 export async function requireJobAccount(login: string | null): Promise<Account> {
   if (login === null)
     throw new UnusableAccount(
@@ -52,7 +55,7 @@ export async function requireJobAccount(login: string | null): Promise<Account> 
   return account;
 }
 
-/** Every group that the account is in, but never root's. */
+/** Returns the ids of the account's groups, leaving out root's. */
 export async function groupsOf({ login }: Account): Promise<number[]> {
   return (await output('id', '-G', '--', login))
     .split(' ')
@@ -60,11 +63,11 @@ export async function groupsOf({ login }: Account): Promise<number[]> {
     .filter((gid) => gid > 0);
 }
 
-/** The example sshd_config names it too, so the two agree with no flag given. */
+/** The example sshd_config names this group too, so the two agree by default. */
 const EXEMPT_GROUP = 'leasehold-exempt';
 
 const FIRST_PERSONAL_UID = 1000;
-/** Systemd's dynamic users, and `nobody`. */
+/** This range holds systemd's dynamic users and `nobody`. */
 const RESERVED_UIDS = { from: 61_184, to: 65_535 };
 
 /** Accounts that are never locked out, never signalled, and never given a lease's keys or a job. */
@@ -82,7 +85,10 @@ function isSystemUid(uid: number): boolean {
   return uid < FIRST_PERSONAL_UID || (uid >= RESERVED_UIDS.from && uid <= RESERVED_UIDS.to);
 }
 
-/** Goes by uid, as signals do: a second name for an exempt account is exempt too. */
+/**
+ * Whether an account is exempt. It compares uids, as signals do, so a second name for an exempt account is
+ * exempt too.
+ */
 export async function isExempt({ agentUid, users, groups }: Exemptions, uid: number): Promise<boolean> {
   if (isSystemUid(uid) || uid === agentUid) return true;
   const named = await Promise.all(users.map(findAccount));

@@ -17,7 +17,7 @@ interface AgentFlags extends DriverFlags, AccessFlags {
   readonly label?: readonly (readonly [key: string, value: LabelValue])[];
 }
 
-/** One side of the agent's work. It is given every grant, and picks its own. */
+/** One half of the agent: jobs or leases. Each is given every grant, and picks its own. */
 type Enforcer = Pick<Backend, 'enforce' | 'watch'>;
 
 function hostName(chosen: string | undefined): string {

@@ -14,7 +14,7 @@ interface Cell {
 }
 
 export interface Topology {
-  /** Those that this process may run on. */
+  /** The CPUs that this process may run on. */
   readonly cpus: number[];
   readonly memoryBytes: number;
   readonly cells: Cell[];
@@ -27,7 +27,7 @@ function parseCpuList(text: string): number[] {
   );
 }
 
-/** In whole mebibytes, as the exact figure moves a little from one boot to the next. */
+/** Reads the total memory, rounded down to mebibytes because the exact figure varies from boot to boot. */
 async function totalBytes(meminfo: string): Promise<number> {
   const kibibytes = (await readFile(meminfo, 'utf8')).match(/MemTotal:\s+(\d+) kB/)?.[1];
   if (!kibibytes) throw new Error(`${meminfo} gives no MemTotal`);
@@ -46,7 +46,10 @@ async function readCells(folder: string, usable: readonly number[]): Promise<Cel
   return (await Promise.all(names.map(readCell))).filter(({ cpus }) => cpus.length > 0);
 }
 
-/** `root` holds `proc` and `sys`. An affinity may name CPUs that are offline or were never plugged in. */
+/**
+ * Reads the CPUs, memory and NUMA cells from `proc` and `sys` under `root`. The affinity mask may name
+ * offline or absent CPUs, which are left out.
+ */
 export async function readTopology(root = '/'): Promise<Topology> {
   const status = await readFile(join(root, 'proc/self/status'), 'utf8');
   const allowed = parseCpuList(status.match(/^Cpus_allowed_list:(.*)/m)?.[1] ?? '');
@@ -69,14 +72,14 @@ export async function readTopology(root = '/'): Promise<Topology> {
 
 const QUERY = ['--query-gpu=index,name,memory.total', '--format=csv,noheader,nounits'];
 const TIMEOUT_MS = 20_000;
-/** Nvidia-smi can take seconds, and wakes sleeping GPUs. */
+/** The list of GPUs is reused for this long, because nvidia-smi can take seconds and wakes sleeping GPUs. */
 const FRESH_MS = 60_000;
 
 export interface Gpu {
-  /** Its place in PCI order. */
+  /** The GPU's position in PCI order. */
   readonly index: string;
   readonly model: string;
-  /** Null for one that shares the host's memory. */
+  /** The GPU's memory, or null if it shares the host's. */
   readonly vramGi: number | null;
 }
 
@@ -87,7 +90,9 @@ function parseGpu(line: string): Gpu {
   return { index, model: name.replace(/^(NVIDIA|Tesla) /, ''), vramGi: Number.isNaN(vramGi) ? null : vramGi };
 }
 
-/** Asks nvidia-smi. Where that fails it throws, so that the calendar keeps the GPUs it knows. */
+/**
+ * Lists the GPUs with nvidia-smi. If that fails it throws, so that the calendar keeps the GPUs that it knows.
+ */
 export class GpuFinder {
   private readonly log: Log;
   private readonly program: string;
@@ -132,7 +137,7 @@ export class GpuFinder {
 
 type Labels = Record<string, LabelValue>;
 
-/** A label must hold for whichever GPU is given out: mixed ones have no `model`, and the least `vram`. */
+/** A label must be true of every GPU on the host. So mixed GPUs get no `model`, and the smallest `vram`. */
 function gpuLabels(gpus: readonly Gpu[]): Labels {
   const [model, ...otherModels] = new Set(gpus.map((gpu) => gpu.model));
   if (model === undefined) return {};

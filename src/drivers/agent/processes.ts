@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
-/** A pid is used again, but never with the same start time in one boot. */
+/** Identifies a process. A pid can be reused, but never with the same start time in one boot. */
 export interface ProcessId {
   readonly pid: number;
   /** Clock ticks from the boot to its start. */
@@ -12,11 +12,11 @@ export interface LiveProcess extends ProcessId {
   readonly session: number;
   /** The device number of its controlling terminal, or 0. */
   readonly terminal: number;
-  /** The real one, which a setuid program keeps. */
+  /** The real uid, which a setuid program does not change. */
   readonly uid: number;
 }
 
-/** A file of a process, or null once it is gone or if it is not ours to read. */
+/** Reads a process's file in /proc. Returns null if the process is gone or the file may not be read. */
 export function readProcessFile(pid: number, file: string): string | null {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
@@ -27,12 +27,15 @@ export function readProcessFile(pid: number, file: string): string | null {
   }
 }
 
-/** Null if it is gone. A zombie is gone, unless only its first thread has ended. */
+/**
+ * Reads a process, or returns null if it is gone. A zombie counts as gone, unless other threads of it still
+ * run.
+ */
 export function readProcess(pid: number): LiveProcess | null {
   const stat = readProcessFile(pid, 'stat');
   const uid = readProcessFile(pid, 'status')?.match(/^Uid:\s+(\d+)/m)?.[1];
   if (!stat || !uid) return null;
-  // The name before these fields is the process's own choice, brackets and spaces included.
+  // The name before these fields is chosen by the process, and may contain brackets and spaces.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   const field = (numberInManual: number): number => Number(fields[numberInManual - 3]);
   if ((fields[0] === 'Z' || fields[0] === 'X') && field(20) <= 1) return null;
@@ -54,7 +57,10 @@ export function isAlive({ pid, startTicks }: ProcessId): boolean {
   return readProcess(pid)?.startTicks === startTicks;
 }
 
-/** Signals that very process, and not a later one with its pid. One that is gone or not ours is left. */
+/**
+ * Signals exactly this process, and never a later one with its pid. It does nothing if the process is gone or
+ * may not be signalled.
+ */
 export function signalProcess(target: ProcessId, signal: NodeJS.Signals): void {
   try {
     if (isAlive(target)) process.kill(target.pid, signal);

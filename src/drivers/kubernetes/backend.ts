@@ -16,12 +16,18 @@ import { isMarkedFor } from './marks.ts';
 import type { NodeState } from './node-plan.ts';
 import { Namespaces } from './pods.ts';
 
-/** A lease whose share has just changed has no report, but its label is still on the node. */
+/**
+ * Whether a grant is in force on a node. A lease whose share has just changed has no report yet, but its
+ * label is on the node.
+ */
 function isOn(node: V1Node, { want, state, lease, project }: Grant): boolean {
   return want !== 'upcoming' && (state === 'present' || (lease !== undefined && isMarkedFor(node, project)));
 }
 
-/** A cordoned node stays up until its last lease or job has left, so that none is moved off a working host. */
+/**
+ * Describes the nodes as providers. A cordoned node stays up until its last lease or job has left, so that
+ * none is moved off a working host.
+ */
 export function inventoryOf(
   nodes: readonly V1Node[],
   { grants, providers }: Pick<Pass, 'grants' | 'providers'>,
@@ -38,13 +44,17 @@ export function inventoryOf(
 
 const NODES_AT_ONCE = 16;
 
-/** A watch may lag, which is harmless unless a report would rest on a pod not being there. */
+/**
+ * Whether the pods must be read again. A watch may lag, which matters only if a report depends on a pod being
+ * absent.
+ */
 function needsFreshPods(grant: Grant, pods: readonly V1Pod[]): boolean {
   if (grant.want === 'upcoming') return false;
   if (grant.job === undefined) return grant.want !== grant.state;
   return grant.image !== undefined && !pods.some((pod) => isPodOf(grant, pod));
 }
 
+/** Enforces leases with labels, taints and evictions, and runs jobs as pods. */
 export class KubernetesBackend implements Backend {
   private readonly cluster: Cluster;
   private readonly timing: Timing;
@@ -82,7 +92,10 @@ export class KubernetesBackend implements Backend {
     return inventoryOf(this.cluster.nodes.all(), known);
   }
 
-  /** Touches only the nodes that the server says are this driver's. Trouble on one does not hold up the others. */
+  /**
+   * Enforces on the nodes that the server lists for this driver, and no others. An error on one does not hold
+   * up the rest.
+   */
   async enforce(pass: Pass): Promise<void> {
     const nodes = new Map<unknown, V1Node>(
       this.cluster.nodes.all().map((node) => [node.metadata?.name, node]),

@@ -26,14 +26,14 @@ export function hasStatus(error: unknown, ...codes: readonly number[]): boolean 
   return error instanceof ApiException && codes.includes(error.code);
 }
 
-/** For `catch`: these answers are expected, and give undefined. */
+/** Returns a `catch` handler that ignores these HTTP statuses. */
 export function ignoring(...codes: readonly number[]): (error: unknown) => undefined {
   return (error) => {
     if (!hasStatus(error, ...codes)) throw error;
   };
 }
 
-/** The API server's own sentence, where the library's message is a dump of the whole response. */
+/** Returns the API server's own message. The library's message is a dump of the whole response. */
 export function reasonOf(error: unknown): string {
   if (!(error instanceof ApiException)) return messageOf(error);
   try {
@@ -47,7 +47,7 @@ export function reasonOf(error: unknown): string {
 const RETRY_MS = 1000;
 
 /** A live copy of one kind of object. Its watch resumes where it broke off, or lists again if that is too long ago. */
-export class WatchCache<T extends KubernetesObject> {
+class WatchCache<T extends KubernetesObject> {
   private readonly kind: string;
   private readonly informer: ListWatch<T>;
   private failure: Error | null = null;
@@ -62,7 +62,10 @@ export class WatchCache<T extends KubernetesObject> {
     this.informer = new ListWatch(`/api/v1/${kind}`, new Watch(config), list, false, selector);
   }
 
-  /** Throws while the watch is broken: a stale copy must not pass for the cluster. */
+  /**
+   * Returns the objects. It throws while the watch is broken, so that a stale copy is never taken for the
+   * cluster.
+   */
   all(): readonly T[] {
     if (this.failure) throw this.failure;
     return this.informer.list();
@@ -92,7 +95,10 @@ export class WatchCache<T extends KubernetesObject> {
 
 const CALL_TIMEOUT_MS = 60_000;
 const NOT_FOUND = 404;
-/** The object has changed since it was read. Its watch then wakes the driver, which decides again. */
+/**
+ * This status means that the object has changed since it was read. Its watch then wakes the driver, which
+ * decides again.
+ */
 const CONFLICT = 409;
 export const OVER_BUDGET = 429;
 
@@ -105,12 +111,12 @@ function addressOf({ metadata }: V1Pod): { name: string; namespace: string } {
   return { name: metadata?.name ?? '', namespace: metadata?.namespace ?? '' };
 }
 
-/** The uid spares a successor of the same name, such as a StatefulSet makes. */
+/** The uid precondition protects a new pod of the same name, such as a StatefulSet makes. */
 function deletion(pod: V1Pod, gracePeriodSeconds: number): V1DeleteOptions {
   return { gracePeriodSeconds, preconditions: { uid: pod.metadata?.uid } };
 }
 
-/** A JSON patch that sets whole fields, and applies only to the version that was read. */
+/** Builds a JSON patch that sets whole fields, and applies only to the version that was read. */
 function rewrite({ metadata }: V1Node | V1Pod, fields: Record<string, unknown>): object[] {
   const all = { '/metadata/resourceVersion': metadata?.resourceVersion, ...fields };
   return Object.entries(all).map(([path, value]) => ({ op: 'add', path, value }));
@@ -148,7 +154,10 @@ export class Cluster {
     return (await this.api.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${node}` })).items;
   }
 
-  /** The library's own follower has no way to hear that its connection broke. */
+  /**
+   * Follows a pod's log. The library's own follower is not used, because it cannot tell when its connection
+   * breaks.
+   */
   async *followLog(pod: V1Pod, signal: AbortSignal): AsyncIterable<string> {
     const { name, namespace } = addressOf(pod);
     const url = `${this.server}/api/v1/namespaces/${namespace}/pods/${name}/log?container=${JOB_CONTAINER}&follow=true`;

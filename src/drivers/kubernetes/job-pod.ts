@@ -20,7 +20,7 @@ import { isLive, isTerminating, nameOf } from './pods.ts';
 /** Kubernetes copies this file into the pod's status when the container ends. */
 const CHECKPOINT_FILE = '/dev/termination-log';
 
-/** Kubernetes would expand `$(NAME)` in a command or a variable. */
+/** Escapes `$`, because Kubernetes would expand `$(NAME)` in a command or a variable. */
 function literal(text: string): string {
   return text.split('$').join('$$');
 }
@@ -43,7 +43,10 @@ function envOf({ id, env, job, copy, copies = [], checkpoint }: Grant): V1EnvVar
   return Object.entries(all).map(([name, value]) => ({ name, value: literal(value) }));
 }
 
-/** A job with a whole node requests only its devices: beside DaemonSets, all of its cores would never fit. */
+/**
+ * A job with a whole node requests only its devices, because all of the cores would never fit beside the
+ * DaemonSets.
+ */
 function resourcesOf({ resources, whole }: Grant, node: V1Node): V1ResourceRequirements {
   const limits = Object.entries(node.status?.allocatable ?? {}).flatMap(([resource, allocatable]) => {
     const amount = Math.min(resources[classOf(resource) ?? ''] ?? 0, readQuantity(allocatable));
@@ -64,7 +67,10 @@ export function isJobPod({ metadata }: V1Pod): boolean {
   return metadata?.labels?.[GRANT_LABEL] !== undefined;
 }
 
-/** Its name follows from the grant, so that it cannot be made twice. Naming the node takes it past the taints. */
+/**
+ * Builds a job's pod. Its name is derived from the grant, so that it cannot be created twice. Setting
+ * `nodeName` bypasses the taints.
+ */
 export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
   return {
     metadata: {
@@ -76,7 +82,7 @@ export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
     spec: {
       nodeName: grant.provider,
       restartPolicy: 'Never',
-      // Being in a project does not make its members the namespace's service account.
+      // A project's members must not get the rights of the namespace's service account.
       automountServiceAccountToken: false,
       containers: [
         {
@@ -93,7 +99,10 @@ export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
   };
 }
 
-/** `ErrImagePull` is not among them: one failed pull gets another try. */
+/**
+ * These reasons mean that a container will not start. `ErrImagePull` is left out, so that a failed pull gets
+ * another try.
+ */
 const CANNOT_START =
   /^(?:ImagePullBackOff|ErrImageNeverPull|InvalidImageName|CreateContainer(?:Config)?Error)$/;
 
@@ -113,11 +122,11 @@ function whileLive(grant: Grant, pod: V1Pod): GrantReport | undefined {
     : { state: 'present' };
 }
 
-/** What a job's pod shows. Undefined while it should be gone and is not. */
+/** Derives a job's report from its pod. It returns undefined while a pod that should be gone still runs. */
 export function reportOnPod(grant: Grant, pod: V1Pod): GrantReport | undefined {
   if (isLive(pod)) return whileLive(grant, pod);
   const { terminated } = containerStateOf(pod);
-  // For other reasons than these, the message is the container runtime's and not the job's.
+  // For any other reason, the message comes from the container runtime and not from the job.
   const isOwnExit = /^(?:Completed|Error|)$/.test(terminated?.reason ?? '');
   if (grant.want !== 'present' && (isTerminating(pod) || !terminated)) {
     return { state: 'absent', checkpoint: (isOwnExit && terminated?.message?.trim()) || undefined };

@@ -46,7 +46,7 @@ async function withoutPod(
   return pass.isCurrent && grant.state === null ? start(cluster, pass, grant, state) : undefined;
 }
 
-/** A graceful deletion is SIGTERM now, and SIGKILL at the deadline. */
+/** Gives a job notice by a graceful deletion, which sends SIGTERM now and SIGKILL at the deadline. */
 async function giveNotice(cluster: Cluster, pass: Pass, pod: V1Pod, deadline: number): Promise<void> {
   const seconds = graceUntil(pod, deadline, pass.now);
   if (seconds === undefined) return;
@@ -67,14 +67,14 @@ async function forwardOutput(
   if (terminated) await logs.awaitEnd(grant);
 }
 
-/** The server no longer lists this pod's grant, so it has heard all that the pod can tell. */
+/** Removes a pod whose grant is no longer listed. The server needs no further report from it. */
 async function discard(cluster: Cluster, pass: Pass, pod: V1Pod): Promise<void> {
   if (!isTerminating(pod)) await giveNotice(cluster, pass, pod, pass.now);
   else if (pod.metadata?.finalizers?.includes(JOB_FINALIZER))
     await pass.act(`let go of pod ${nameOf(pod)}`, () => cluster.removeFinalizer(pod));
 }
 
-/** Makes a node's job grants true. The state has the pods of jobs, and no others. */
+/** Enforces a node's job grants. `state` must contain only the pods of jobs. */
 export async function enforceJobs(
   cluster: Cluster,
   pass: Pass,

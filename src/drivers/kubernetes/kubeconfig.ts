@@ -17,7 +17,10 @@ function readKubeconfig(path: string): KubeConfig {
   return config;
 }
 
-/** The library's own search ends at localhost:8080, where a driver that evicts pods must never land by accident. */
+/**
+ * Finds the kubeconfig. The library's own search is not used, because it falls back to localhost:8080, and a
+ * driver that evicts pods must never reach a cluster by accident.
+ */
 function findKubeconfig(env: Environment, chosen: string | undefined): KubeConfig {
   const paths = chosen === undefined ? (env.KUBECONFIG ?? '').split(delimiter).filter(Boolean) : [chosen];
   const [first, ...others] = paths.map(readKubeconfig);

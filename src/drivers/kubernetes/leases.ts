@@ -10,11 +10,14 @@ import { nameOf } from './pods.ts';
 export interface Timing {
   /** How long before a lease its node is closed and cleared. */
   readonly leadSeconds: number;
-  /** The most that an overdue pod gets, and how long before its time a disruption budget stops counting. */
+  /**
+   * The longest grace period for an overdue pod. Disruption budgets are also ignored from this long before a
+   * pod is due to be gone.
+   */
   readonly graceSeconds: number;
 }
 
-/** Says whether the node had these marks already. */
+/** Gives a node these marks. Returns true if it had them already. */
 async function mark(cluster: Cluster, pass: Pass, node: V1Node, own: Marks): Promise<boolean> {
   const wanted = describeMarks(own);
   if (wanted === describeMarks(marksOn(node))) return true;
@@ -26,7 +29,10 @@ async function mark(cluster: Cluster, pass: Pass, node: V1Node, own: Marks): Pro
   return false;
 }
 
-/** An eviction that a budget refuses has changed nothing, so it is not logged. The next pass tries again. */
+/**
+ * Evicts or deletes a pod. An eviction that a disruption budget refuses is not logged, and the next pass
+ * tries again.
+ */
 async function remove(cluster: Cluster, pass: Pass, departure: Departure, timing: Timing): Promise<void> {
   const { pod, reason } = departure;
   const removal = removalOf(departure, pass.now, timing.graceSeconds);
@@ -38,7 +44,10 @@ async function remove(cluster: Cluster, pass: Pass, departure: Departure, timing
   else await pass.act(`delete ${what}`, () => cluster.deletePod(pod, seconds));
 }
 
-/** Undefined while pods are in the way. A stranger who turns up during a lease is removed, and takes nothing back. */
+/**
+ * Returns a grant's report, or undefined while pods are in the way. A foreign pod that appears during a lease
+ * is removed, and the lease stays present.
+ */
 function reportOn(
   grant: Grant,
   state: NodeState,
@@ -55,7 +64,7 @@ function reportOn(
   return isClear ? { state: 'present', busy: staying.some(isOwn) } : undefined;
 }
 
-/** Makes a node's lease grants true. With none, it takes away any marks that were left. */
+/** Enforces a node's lease grants. If there are none, it removes any marks that were left. */
 export async function enforceLeases(
   cluster: Cluster,
   pass: Pass,
@@ -63,8 +72,8 @@ export async function enforceLeases(
   timing: Timing,
 ): Promise<void> {
   const plan = planNode(state, pass.now, timing.leadSeconds);
-  // Only pods that were listed after the taint was in place show that the node is clear, and until then
-  // an evicted pod's successor could land here. The change to the node wakes the next pass.
+  // The node is known to be clear only from pods that were listed after the taint was set. Until then, an
+  // evicted pod's replacement could land here. The change to the node wakes the next pass.
   const isMarked = !state.node || (await mark(cluster, pass, state.node, plan.marks));
   if (!isMarked && !pass.isDryRun) return;
   for (const grant of state.grants) {

@@ -16,7 +16,10 @@ interface Shipment {
   failedAt?: number;
 }
 
-/** Follows the output of jobs' pods into the server. It starts over after any break: the server skips what it has. */
+/**
+ * Sends the output of jobs' pods to the server. After any break it starts from the beginning, and the server
+ * skips what it has.
+ */
 export class LogShipper {
   private readonly client: Client;
   private readonly log: Log;
@@ -28,7 +31,9 @@ export class LogShipper {
     this.log = log;
   }
 
-  /** Begins to follow, unless that is under way or done. Only a grant's first trouble is logged. */
+  /**
+   * Starts to follow a pod's output, unless that is under way or done. Only a grant's first error is logged.
+   */
   follow(grant: Grant, output: Output, now: number): void {
     const before = this.shipments.get(grant.id);
     if (before && now < (before.failedAt ?? Infinity) + RETRY_SECONDS) return;

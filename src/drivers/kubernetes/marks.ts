@@ -9,7 +9,7 @@ import {
   SLICES_TAINT,
 } from '../../model/values/kubernetes-names.ts';
 
-/** Labels and taints of a node. */
+/** The labels and taints of a node. With its own, Leasehold keeps a leased node for the lease's project. */
 export interface Marks {
   readonly labels: Record<string, string>;
   readonly taints: readonly V1Taint[];
@@ -17,7 +17,10 @@ export interface Marks {
 
 const effect = 'NoSchedule';
 
-/** A pod must tolerate every taint, so projects that share a node share one taint and have a label each. */
+/**
+ * Returns the marks for a node's leases. A pod must tolerate every taint, so projects that share a node share
+ * one taint and have a label each.
+ */
 export function marksFor(holders: readonly Grant[]): Marks {
   const whole = holders.find((grant) => grant.whole);
   if (whole) {
@@ -30,7 +33,10 @@ export function marksFor(holders: readonly Grant[]): Marks {
   };
 }
 
-/** The labels of those who are leaving stay, so that a driver that restarts knows whose pods must go. */
+/**
+ * Returns the marks of a node that is being cleared. Ended leases keep their labels, so that a restarted
+ * driver knows whose pods must go.
+ */
 export function marksWhileClearing(leavers: readonly Grant[]): Marks {
   return { labels: marksFor(leavers).labels, taints: [{ key: CLEARING_TAINT, effect }] };
 }
@@ -41,7 +47,7 @@ export function isMarkedFor(node: V1Node | undefined, project: string): boolean 
   return labels[PROJECT_KEY] === value || labels[SLICE_LABEL + value] !== undefined;
 }
 
-/** Leasehold's own marks among these, in words that are equal when the marks are. */
+/** Describes Leasehold's own marks among these. Equal marks give equal text. */
 export function describeMarks({ labels, taints }: Marks): string {
   const ownLabels = Object.entries(labels).filter(([key]) => isOwnKey(key));
   const ownTaints = taints.filter(({ key }) => isOwnKey(key));

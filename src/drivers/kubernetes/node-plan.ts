@@ -10,7 +10,7 @@ export const AT_ONCE = -Infinity;
 
 /** One node, as a pass finds it. */
 export interface NodeState {
-  /** Undefined if it has left the cluster. */
+  /** The node, or undefined if it has left the cluster. */
   readonly node: V1Node | undefined;
   readonly grants: readonly Grant[];
   readonly pods: readonly V1Pod[];
@@ -19,19 +19,22 @@ export interface NodeState {
 
 export interface Departure {
   readonly pod: V1Pod;
-  /** When it should be gone: the start of a lease, or `AT_ONCE`. */
+  /** The time by which the pod should be gone: the start of a lease, or `AT_ONCE`. */
   readonly due: number;
   readonly reason: string;
 }
 
-/** Who may be on a node. */
+/** The marks that a node should have, the pods that must leave it, and the pods that may stay. */
 export interface NodePlan {
   readonly marks: Marks;
   readonly departures: readonly Departure[];
   readonly staying: readonly V1Pod[];
 }
 
-/** A class that the slices do not name is not counted, except GPUs, which would be somebody else's. */
+/**
+ * Whether the pods fit in the slices. A class that the slices do not name is not counted, except GPUs, which
+ * would be somebody else's.
+ */
 function fitsIn(slices: readonly Grant[], pods: readonly V1Pod[]): boolean {
   return [...requestsOf(pods)].every(([name, requested]) => {
     const held = sumBy(slices, ({ resources }) => resources[name] ?? 0);
@@ -39,7 +42,7 @@ function fitsIn(slices: readonly Grant[], pods: readonly V1Pod[]): boolean {
   });
 }
 
-/** A holder's pods that are beyond its slices. The oldest stay. */
+/** Returns a holder's pods that exceed its slices. The oldest pods stay. */
 function surplusOf(held: readonly Grant[], pods: readonly V1Pod[]): V1Pod[] {
   if (held.some(({ whole }) => whole)) return [];
   const kept: V1Pod[] = [];
@@ -51,14 +54,17 @@ function surplusOf(held: readonly Grant[], pods: readonly V1Pod[]): V1Pod[] {
   return surplus;
 }
 
-/** Decides for a node's leases. The scene's pods must not include those of jobs, which their own grants govern. */
+/**
+ * Works out the plan for a node's leases. `pods` must not include those of jobs, which their own grants
+ * govern.
+ */
 export function planNode(
   { node, grants, pods, namespaces }: NodeState,
   now: number,
   leadSeconds: number,
 ): NodePlan {
   const holders = grants.filter(({ want }) => want === 'present');
-  // A lease that is cancelled before its start is wanted absent too, and takes nobody's pods with it.
+  // A lease that was cancelled before its start is wanted absent too, but no pod must leave because of it.
   const ended = grants.filter(
     ({ want, state, project }) => want === 'absent' && (state === 'present' || isMarkedFor(node, project)),
   );
@@ -90,7 +96,7 @@ export function planNode(
   return { marks: isClearing ? marksWhileClearing(leavers) : marksFor(holders), departures, staying };
 }
 
-/** What a kubelet needs, once a grace period is over, to kill the containers and say so. */
+/** The time that a kubelet needs, after a grace period, to kill the containers and report that. */
 const MARGIN_SECONDS = 5;
 const KUBERNETES_GRACE_SECONDS = 30;
 

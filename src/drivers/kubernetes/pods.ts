@@ -6,12 +6,12 @@ export function nameOf({ metadata }: V1Pod): string {
   return `${metadata?.namespace}/${metadata?.name}`;
 }
 
-/** A list gives times as dates, and a watch as text. */
+/** Accepts both forms, because a list gives times as dates and a watch gives them as text. */
 function secondsAt(time: Date | string): number {
   return new Date(time).getTime() / 1000;
 }
 
-/** Whether its containers may be running. A pod whose deletion is complete can linger for a finalizer. */
+/** Whether a pod's containers may be running. A pod whose deletion is complete can linger for a finalizer. */
 export function isLive({ metadata, status }: V1Pod): boolean {
   return !['Succeeded', 'Failed'].includes(status?.phase ?? '') && metadata?.deletionGracePeriodSeconds !== 0;
 }
@@ -25,7 +25,7 @@ export function byAge(a: V1Pod, b: V1Pod): number {
   return createdAt(a) - createdAt(b) || nameOf(a).localeCompare(nameOf(b));
 }
 
-/** What the pods request together, by class. */
+/** Returns what the pods request in total, by class. */
 export function requestsOf(pods: readonly V1Pod[]): Map<string, number> {
   const containers = pods.flatMap(({ spec }) => [
     ...(spec?.containers ?? []),
@@ -35,8 +35,8 @@ export function requestsOf(pods: readonly V1Pod[]): Map<string, number> {
 }
 
 /**
- * The grace period that ends a pod by the deadline, or undefined if it is ending by then already.
- * Kubernetes counts it from the first deletion. It is never 0, which would drop the pod's record
+ * Returns the grace period that ends a pod by the deadline, or undefined if it is ending by then already.
+ * Kubernetes counts the period from the first deletion. It is never 0, which would drop the pod's record
  * without waiting for its containers.
  */
 export function graceUntil({ metadata }: V1Pod, deadline: number, now: number): number | undefined {
@@ -46,7 +46,9 @@ export function graceUntil({ metadata }: V1Pod, deadline: number, now: number): 
   return deletionTimestamp && seconds >= given ? undefined : seconds;
 }
 
-/** Whose each namespace is. Only a label says so: a name may be anyone's to choose. */
+/**
+ * Maps namespaces to projects. Only a label counts, because anyone may be able to choose a namespace's name.
+ */
 export class Namespaces {
   private readonly labels: ReadonlyMap<string, Readonly<Record<string, string>>>;
 
@@ -54,7 +56,7 @@ export class Namespaces {
     this.labels = new Map(all.map(({ metadata }) => [metadata?.name ?? '', metadata?.labels ?? {}]));
   }
 
-  /** As a label's value. */
+  /** Returns the project of a pod's namespace, in the form of a label value. */
   projectOf({ metadata }: V1Pod): string | undefined {
     return this.labels.get(metadata?.namespace ?? '')?.[PROJECT_KEY];
   }
@@ -70,7 +72,10 @@ export class Namespaces {
     );
   }
 
-  /** Where a project's jobs run: of its namespaces, the one that has its name, or else the first by name. */
+  /**
+   * Returns the namespace for a project's jobs: of its namespaces, the one with its name, or else the first
+   * by name.
+   */
   namespaceFor(project: string): string | undefined {
     const value = labelValueOf(project);
     const own = [...this.labels].flatMap(([name, labels]) => (labels[PROJECT_KEY] === value ? name : []));

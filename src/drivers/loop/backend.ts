@@ -4,33 +4,53 @@ export type Log = (level: 'info' | 'warn' | 'error', message: string) => void;
 
 /** One round of enforcement. */
 export interface Pass {
-  /** A job whose deadline or duration has passed is wanted `absent` here, whether or not the server has said so. */
+  /**
+   * The driver's grants. A job whose deadline or duration has passed is wanted `absent` here, even if the
+   * server has not said so.
+   */
   readonly grants: readonly Grant[];
   /** The driver's providers, as the server has them. */
   readonly providers: readonly Provider[];
   /**
-   * False while the server is away, when the grants are the last that were seen. Then start no job, and end
-   * no lease because of its `end`, which may have moved.
+   * False while the server is unreachable, when `grants` are the last that were seen. A back end must then
+   * start no job, and end no lease because of its `end`, which may have moved.
    */
   readonly isCurrent: boolean;
   /** Seconds since 1970, by this machine's clock. */
   readonly now: number;
   readonly isDryRun: boolean;
-  /** Every change to the real world goes through here, to be logged. In a dry run it is not made, and gives undefined. */
+  /**
+   * Makes and logs a change to the real system. Every change must go through here. A dry run skips it and
+   * returns undefined.
+   */
   act<T>(description: string, change: () => Promise<T>): Promise<T | undefined>;
-  /** Says what is so of a grant. Say it in every pass: only news is sent, and it may not have got through. */
+  /**
+   * Reports a grant's state. Call it in every pass: only changes are sent, and an earlier report may have
+   * been lost.
+   */
   report(grant: Grant, report: GrantReport): void;
 }
 
-/** What really runs the workload. A driver is one of these on the shared loop. */
+/**
+ * The system that runs the workload, such as a host or a cluster. A driver is a back end that runs on the
+ * shared loop.
+ */
 export interface Backend {
-  /** Set when it speaks for this provider alone, of all its driver's. */
+  /** Set if the back end handles only this one of its driver's providers. */
   readonly onlyProvider?: string;
-  /** The providers as they are now, given what the server has. One that is no longer listed is marked down. */
+  /**
+   * Returns the providers as they are now, given what the server knows. One that is no longer listed is
+   * marked down.
+   */
   inventory(known: Pick<Pass, 'grants' | 'providers'>): Promise<NamedProviderRequest[]>;
-  /** Looks at what is really there, and makes the grants true. It must not count on any earlier pass. */
+  /**
+   * Compares the real system with the grants, and changes it to match. It must not rely on any earlier pass.
+   */
   enforce(pass: Pass): Promise<void>;
-  /** Calls `wake` when something changes on its side, until the signal aborts. It resolves once it can be asked. */
+  /**
+   * Calls `wake` whenever the real system changes, until the signal aborts. It resolves once the back end is
+   * ready.
+   */
   watch?(wake: () => void, signal: AbortSignal): Promise<void>;
 }
 

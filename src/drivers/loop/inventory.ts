@@ -8,7 +8,7 @@ const PROVIDERS_PER_PUSH = 500;
 export class InventoryPusher {
   private readonly client: Client;
   private readonly warn: (message: string) => void;
-  /** What was last sent of each, so that only changes are. */
+  /** What was last sent for each provider, so that only changes are sent. */
   private readonly sent = new Map<string, string>();
 
   constructor(client: Client, warn: (message: string) => void) {
@@ -16,7 +16,10 @@ export class InventoryPusher {
     this.warn = warn;
   }
 
-  /** Says whether it changed anything. A provider that is unreachable is sent again, which shows that its driver is back. */
+  /**
+   * Sends the changes, and returns whether there were any. An unreachable provider is always sent, to show
+   * that its driver is back.
+   */
   async push(
     found: readonly NamedProviderRequest[],
     stored: readonly Provider[],
@@ -41,7 +44,10 @@ export class InventoryPusher {
     return stale.length + lost.length > 0;
   }
 
-  /** One provider that is refused does not keep the others out. */
+  /**
+   * Sends a batch. If the server refuses it, each provider is sent alone, so that one does not keep the
+   * others out.
+   */
   private async send(providers: readonly NamedProviderRequest[], act: Pass['act']): Promise<void> {
     const [only] = providers.length === 1 ? providers : [];
     const what = only ? `${only.name} as ${only.status ?? 'up'}` : `${providers.length} providers`;

@@ -15,18 +15,21 @@ import {
 } from './snapshot.ts';
 
 export interface DriverSettings {
-  /** Its calls should time out: a pass never waits for one, but the next look at the server does. */
+  /** The client's calls should time out. A pass never waits for one, but the next sync does. */
   readonly client: Client;
   readonly backend: Backend;
   /** Where the last grants are kept, for a start while the server is away. */
   readonly stateFile: string;
   readonly isDryRun: boolean;
   readonly log: Log;
-  /** Seconds since 1970. */
+  /** Returns the time in seconds since 1970. */
   readonly now: () => number;
 }
 
-/** The two halves of a driver: talking to the server, and enforcing its last word. Neither waits for the other. */
+/**
+ * The two halves of a driver: `sync` talks to the server, and `enforce` applies the last snapshot. Neither
+ * waits for the other.
+ */
 export class Reconciler {
   private readonly settings: DriverSettings;
   private readonly pusher: InventoryPusher;
@@ -34,7 +37,7 @@ export class Reconciler {
   private snapshot: ServerSnapshot | null = null;
   private driver: string | undefined;
   private isCurrent = false;
-  /** What the last pass found that the server does not know. */
+  /** The reports from the last pass that the server does not have yet. */
   private pendingReports = new Map<Grant, GrantReport>();
 
   constructor(settings: DriverSettings) {
@@ -54,7 +57,10 @@ export class Reconciler {
     this.snapshot ??= await loadSnapshot(this.settings.stateFile);
   }
 
-  /** Sends the reports, reads the grants and pushes the inventory. Says whether there is anything new to enforce. */
+  /**
+   * Sends the pending reports, reads the grants and pushes the inventory. Returns whether there is anything
+   * new to enforce.
+   */
   async sync(): Promise<boolean> {
     const { client, backend, stateFile, isDryRun } = this.settings;
     const [before, wasCurrent, reports] = [this.snapshot, this.isCurrent, this.pendingReports];
@@ -78,7 +84,10 @@ export class Reconciler {
     return isChanged || !wasCurrent;
   }
 
-  /** Runs one pass over the last grants that were seen. With none ever seen it does nothing, rather than undo everything. */
+  /**
+   * Runs one pass over the last snapshot. Without a snapshot it does nothing, since an empty list of grants
+   * would undo everything.
+   */
   async enforce(): Promise<void> {
     const { backend, isDryRun, log } = this.settings;
     if (!this.snapshot) return;
@@ -105,7 +114,7 @@ export class Reconciler {
     }
   }
 
-  /** Logs a lasting trouble once, and once more when it is over, which a null message says. */
+  /** Logs a lasting problem once. A null message says that it is over, which is logged too. */
   logProblem(topic: string, message: string | null): void {
     const known = this.problems.get(topic);
     if (message === null && this.problems.delete(topic))
@@ -132,7 +141,7 @@ export class Reconciler {
     );
   }
 
-  /** A back end that cannot be read says nothing about its providers, so none is marked down. */
+  /** Pushes the inventory. If the back end cannot be read, no provider is marked down. */
   private async pushInventory({ grants, providers }: ServerSnapshot): Promise<boolean> {
     const found = await this.settings.backend.inventory({ grants, providers }).catch((error: unknown) => {
       if (this.settings.isDryRun) throw error;

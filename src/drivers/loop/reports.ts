@@ -5,7 +5,10 @@ import { forEachConcurrently } from './backend.ts';
 
 const REPORTS_AT_ONCE = 16;
 
-/** Whether the server does not know this yet. A report on an upcoming grant matters only around a failure. */
+/**
+ * Whether a report tells the server something new. `present` for an upcoming grant is new only after a
+ * failure.
+ */
 export function isUnreported(grant: Grant, { state, busy, checkpoint, message }: GrantReport): boolean {
   if (grant.want === 'upcoming' && state === 'present') return grant.state === 'failed';
   return (
@@ -16,12 +19,18 @@ export function isUnreported(grant: Grant, { state, busy, checkpoint, message }:
   );
 }
 
-/** A message may quote a program's output, which the API would refuse for its length or a stray byte. */
+/**
+ * Makes a message acceptable to the API. It may quote a program's output, which can be too long or contain
+ * stray bytes.
+ */
 function sanitizeMessage(message: string | undefined): string | undefined {
   return message?.slice(0, BOUNDS.textLength).replaceAll('\0', '').toWellFormed();
 }
 
-/** Sends reports. One for a grant that is over by now is dropped, as is `present` for one that has changed. */
+/**
+ * Sends reports. It drops a report on a grant that is over by now, and a `present` report on a grant that has
+ * changed.
+ */
 export async function sendReports(
   grants: ReturnType<Client['grants']>,
   reports: ReadonlyMap<Grant, GrantReport>,

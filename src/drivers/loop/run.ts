@@ -4,7 +4,7 @@ import { Failure } from '../../terminal/failure.ts';
 import { messageOf } from './backend.ts';
 import { type DriverSettings, Reconciler } from './reconciler.ts';
 
-/** Keeps a burst of events from turning into a burst of passes. */
+/** This pause after a wake keeps a burst of events from causing a burst of passes. */
 const SETTLE_MS = 50;
 const RETRY_MS = 1000;
 
@@ -35,13 +35,16 @@ async function wakeOnEvents(
     try {
       for await (const _ of client.events.follow({}, { signal, onReconnect: wake })) wake();
     } catch {
-      // Consulting the server meets the same trouble, and reports it.
+      // The next sync meets the same error, and reports it.
       await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
     }
   }
 }
 
-/** A wrong token at the start is a mistake to be told of. Later it is a trouble to outlast, with deadlines to keep. */
+/**
+ * Runs the first sync, at which a wrong token stops the driver. Later the driver outlasts such errors,
+ * because it has deadlines to keep.
+ */
 async function firstSync(reconciler: Reconciler): Promise<void> {
   await reconciler.sync().catch((error: unknown) => {
     if (error instanceof Failure || (error instanceof LeaseholdError && error.status === 401)) throw error;

@@ -12,7 +12,7 @@ import { runDriver } from './run.ts';
 
 const CALL_TIMEOUT_MS = 10_000;
 
-/** What a back end is made from. */
+/** What a back end is given when it is created. */
 export interface DriverContext {
   readonly client: Client;
   readonly stateDir: string;
@@ -20,7 +20,7 @@ export interface DriverContext {
   readonly log: Log;
 }
 
-/** Systemd names a service's folder in `STATE_DIRECTORY`. */
+/** Returns the state folder. Under systemd, `STATE_DIRECTORY` names it. */
 function stateDirOf(env: Environment, kind: string, chosen: string | undefined): string {
   const home = env.XDG_STATE_HOME || join(env.HOME || homedir(), '.local', 'state');
   return resolve(chosen ?? (env.STATE_DIRECTORY || join(home, 'leasehold', kind)));
@@ -34,7 +34,7 @@ function logTo(terminal: Terminal, { json, dryRun }: DriverFlags): Log {
   };
 }
 
-/** Every call but the event stream gives up in time, so that a silent server counts as one that is away. */
+/** Adds a timeout to every call except the event stream, so that a silent server counts as unreachable. */
 function withTimeout(send: typeof fetch): typeof fetch {
   return (input, init) => {
     const isStream = new Headers(init?.headers).get('accept') === 'text/event-stream';

@@ -5,10 +5,16 @@ import { quoteValue } from '../../model/values/selectors.ts';
 import { writePrivately } from '../../terminal/files.ts';
 import { secondsOf } from './backend.ts';
 
-/** Lets the server end a job whose duration has run out first, so that it does not seem to have finished. */
+/**
+ * The driver waits this long past a job's duration, so that the server ends the job first and it is not taken
+ * to have finished.
+ */
 const SKEW_SECONDS = 2;
 
-/** What the server last said. */
+/**
+ * The driver's grants and providers, as the server last gave them. It is saved as grants.json in the state
+ * folder.
+ */
 export interface ServerSnapshot {
   readonly driver: string;
   readonly grants: readonly Grant[];
@@ -28,7 +34,7 @@ export async function fetchSnapshot(
   return { driver, grants, providers };
 }
 
-/** The file is only a memory of the server's word, so one that is missing or damaged is as good as none. */
+/** Reads the saved snapshot. It is only a cache, so a missing or damaged file gives null. */
 export async function loadSnapshot(path: string): Promise<ServerSnapshot | null> {
   try {
     const saved = JSON.parse(await readFile(path, 'utf8'));
@@ -46,7 +52,7 @@ function jobEndsAt({ job, deadline, end }: Grant): number {
   return job === undefined ? Infinity : Math.min(secondsOf(deadline), secondsOf(end) + SKEW_SECONDS);
 }
 
-/** A job's deadline needs no word from the server. */
+/** Marks a job's grant as wanted `absent` once its deadline has passed, without waiting for the server. */
 export function withDeadlineApplied(grant: Grant, now: number): Grant {
   return grant.want !== 'absent' && jobEndsAt(grant) <= now ? { ...grant, want: 'absent' } : grant;
 }

@@ -27,13 +27,19 @@ export interface SlurmOptions {
   readonly outsiders: OutsiderPolicy;
 }
 
-/** A node that is draining is up until its last job ends, so that a lease is not moved from under its work. */
+/**
+ * Describes a node as a provider. A draining node stays up until its last job ends, so that no lease is moved
+ * away from its work.
+ */
 function providerOf({ name, status, resources, labels }: SlurmNode): NamedProviderRequest {
   const isDown = status === 'down' || status === 'drained';
   return { name, status: isDown ? 'down' : 'up', resources, labels: { ...labels, runs: 'sbatch' } };
 }
 
-/** The grants to wanted, and why others have failed. A node that is reserved already is kept, whatever clashes with it. */
+/**
+ * Sorts grants into those to reserve for and those that fail. A node that is reserved already is kept,
+ * whatever clashes with it.
+ */
 function triage(pass: Pass, cluster: ClusterState): { grants: Grant[]; failures: Map<Grant, string> } {
   const foreign = [...cluster.reservations.values()].filter(({ name }) => !isOwn(name));
   const failures = new Map<Grant, string>();
@@ -117,7 +123,10 @@ export class SlurmBackend implements Backend {
     }
   }
 
-  /** Removes the jobs that should not run where they do. Those in a reservation made by hand are the site's own affair. */
+  /**
+   * Removes the jobs that should not run where they do. Jobs in a reservation that was made by hand are left
+   * alone.
+   */
   private async clear(
     pass: Pass,
     wantedByName: ReadonlyMap<string, WantedReservation>,
@@ -138,7 +147,10 @@ export class SlurmBackend implements Backend {
   }
 }
 
-/** A missing `scontrol` is a mistake to be told of. A controller that is away is waited for, except in a dry run. */
+/**
+ * Creates the back end. It fails if `scontrol` is missing, but waits for an unreachable controller, except in
+ * a dry run.
+ */
 export async function openSlurm(
   env: Environment,
   { log, isDryRun }: DriverContext,

@@ -5,10 +5,13 @@ import { describeNode, type SlurmNode } from '../../importers/slurm/node.ts';
 import type { RunSlurm } from './programs.ts';
 
 const MOST_NODES = 1_000_000;
-/** One name or range of a list. A whole list may be longer than a person's file is allowed. */
+/**
+ * Matches one name or range of a node list. Lists are expanded item by item, because a whole list may exceed
+ * the length allowed for user input.
+ */
 const LIST_ITEM = /(?:[^,[]|\[[^\]]*\])+/g;
 
-/** Some nodes for a window, in seconds since 1970. */
+/** A set of nodes for a window, whose times are in seconds since 1970. */
 export interface Extent {
   readonly nodes: readonly string[];
   readonly start: number;
@@ -19,7 +22,7 @@ export interface Extent {
 export interface Reservation extends Extent {
   readonly name: string;
   readonly isActive: boolean;
-  /** It has only some cores of a node. */
+  /** True if the reservation has only some cores of a node. */
   readonly isPartial: boolean;
   readonly flags: readonly string[];
   readonly users: string;
@@ -29,12 +32,12 @@ export interface Reservation extends Extent {
 
 export interface SlurmJob {
   readonly id: string;
-  /** It is ending already. */
+  /** True if the job is ending already. */
   readonly isCompleting: boolean;
   readonly user: string;
   readonly account: string;
   readonly reservation: string | undefined;
-  /** None while it waits. */
+  /** The job's nodes. A waiting job has none. */
   readonly nodes: readonly string[];
 }
 
@@ -77,7 +80,10 @@ export async function readReservations(run: RunSlurm): Promise<Map<string, Reser
   return new Map(reservations.map((reservation) => [reservation.name, reservation]));
 }
 
-/** The unfinished jobs. An account can be any text, so it comes last, and a mark that nobody can guess parts the jobs. */
+/**
+ * Reads the unfinished jobs. An account can be any text, so it is the last field, and a random mark separates
+ * the jobs.
+ */
 export async function readJobs(run: RunSlurm): Promise<SlurmJob[]> {
   const mark = randomUUID();
   const listing = await run('squeue', '--all', '--noheader', `--format=${mark}%i|%T|%u|%N|%v|%a`);

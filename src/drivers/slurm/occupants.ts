@@ -5,7 +5,7 @@ import type { SlurmJob } from './cluster.ts';
 import { type RunSlurm, refusalOf } from './programs.ts';
 import { isOwn, namePrefixOf, type WantedReservation } from './wanted-reservations.ts';
 
-/** What becomes of others' jobs that still run on a lease's nodes at its start. */
+/** What happens to other people's jobs that still run on a lease's nodes at its start. */
 export type OutsiderPolicy = 'requeue' | 'wait';
 
 function isHolders({ user, account, reservation }: SlurmJob, wanted: WantedReservation): boolean {
@@ -13,7 +13,7 @@ function isHolders({ user, account, reservation }: SlurmJob, wanted: WantedReser
   return wanted.users === '' ? account === wanted.accounts : user === wanted.users;
 }
 
-/** Whose jobs run on each node, by the wantedByName. */
+/** Tells which Slurm jobs on each node belong to its leases, and which do not. */
 export class Occupants {
   private readonly jobsByNode: Map<string, { job: SlurmJob }[]>;
   private readonly holdersByNode: Map<string, { wanted: WantedReservation }[]>;
@@ -30,7 +30,7 @@ export class Occupants {
     this.jobs = jobs;
   }
 
-  /** The jobs on a node that belong to none of those who hold it now. */
+  /** Returns the jobs on a node that belong to none of its present holders. */
   outsidersOn(node: string): SlurmJob[] {
     const holders = this.holdersByNode.get(node) ?? [];
     return this.on(node).filter((job) => !holders.some(({ wanted }) => isHolders(job, wanted)));
@@ -47,7 +47,7 @@ export class Occupants {
     );
   }
 
-  /** The jobs that run in a lease, on a node that it has given up. */
+  /** Returns the jobs that run in a lease's reservation on a node that the lease has given up. */
   strays(): SlurmJob[] {
     return this.jobs.filter(({ reservation, nodes, isCompleting }) => {
       const wanted = isOwn(reservation) ? this.wantedByName.get(reservation) : undefined;
@@ -69,7 +69,7 @@ export async function cancel(
   await refusalOf(act(`cancel job ${id} of ${user}: ${why}`, () => run('scancel', id)));
 }
 
-/** Slurm requeues only batch jobs that allow it. */
+/** Requeues a job, or else cancels it: Slurm requeues only batch jobs that allow it. */
 export async function evict(run: RunSlurm, pass: Pass, job: SlurmJob): Promise<void> {
   const why = 'it runs on a leased node';
   const requeuing = pass.act(`requeue job ${job.id} of ${job.user}: ${why}`, () =>

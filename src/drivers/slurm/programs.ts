@@ -4,15 +4,15 @@ import type { Environment } from '../../terminal/terminal.ts';
 
 const TIMEOUT_MS = 60_000;
 const MOST_OUTPUT_BYTES = 2 ** 28;
-/** These would filter or reshape what the programs print and do. */
+/** These environment variables are dropped, because they would change what the programs print and do. */
 const USER_PREFERENCE = /^(?:SQUEUE|SCANCEL|SCONTROL)_/;
-/** Says nothing about what was asked for. */
+/** Matches errors that mean Slurm could not be asked, as opposed to a refusal of the request. */
 const UNREACHABLE =
   /unable to contact|timed out|zero bytes|communication|connection|standby mode|try again|temporarily|munge|authentication|configuration|permission denied/i;
 
 const execute = promisify(execFile);
 
-/** Slurm heard a request, and said no. Any other error means that it could not be asked. */
+/** Slurm received a request and refused it. Any other error means that it could not be asked. */
 class SlurmRefusal extends Error {}
 
 /** Runs one of Slurm's programs, with no shell, and gives what it printed. */
@@ -34,7 +34,10 @@ function failureOf(program: string, { code, stderr, stdout }: ProgramError): Err
     : new Error(`Slurm cannot be asked: ${said || `${program} did not answer`}`);
 }
 
-/** Times go in as UTC and come out as seconds since 1970, so that no time zone or clock change bears on them. */
+/**
+ * Returns a runner for Slurm's programs. Times go in as UTC and come out as seconds since 1970, so that no
+ * time zone or clock change affects them.
+ */
 export function slurmPrograms(environment: Environment): RunSlurm {
   const inherited = Object.entries(environment).filter(([name]) => !USER_PREFERENCE.test(name));
   const env = { ...Object.fromEntries(inherited), TZ: 'UTC0', SLURM_TIME_FORMAT: '%s', LC_ALL: 'C' };
@@ -47,7 +50,7 @@ export function slurmPrograms(environment: Environment): RunSlurm {
   };
 }
 
-/** Slurm's message if it refuses a change, or else undefined. */
+/** Returns Slurm's message if it refuses a change, or else undefined. */
 export async function refusalOf(change: Promise<unknown>): Promise<string | undefined> {
   try {
     await change;

@@ -3,10 +3,10 @@ import { overlaps, type Reservation, readJobs, readReservations, type SlurmJob }
 import { type RunSlurm, refusalOf } from './programs.ts';
 import { isOwn, type WantedReservation } from './wanted-reservations.ts';
 
-/** Slurm adds `SPEC_NODES` by itself, and cannot take `OVERLAP` away. */
+/** These flags are left alone. Slurm adds `SPEC_NODES` by itself, and cannot remove `OVERLAP`. */
 const HARMLESS_FLAGS = ['IGNORE_JOBS', 'OVERLAP', 'SPEC_NODES'];
 
-export function slurmTime(seconds: number): string {
+function slurmTime(seconds: number): string {
   return new Date(seconds * 1000).toISOString().slice(0, 19);
 }
 
@@ -25,14 +25,16 @@ function startSetting(
     : actual?.start !== start && `StartTime=${slurmTime(start)}`;
 }
 
-/** The arguments for `scontrol` that make a reservation, or mend one. There are none once it is as it should be. */
-export function settingsFor(wanted: WantedReservation, actual: Reservation | undefined): string[] {
+/**
+ * Returns the `scontrol` arguments that create or correct a reservation. There are none if it is as wanted.
+ */
+function settingsFor(wanted: WantedReservation, actual: Reservation | undefined): string[] {
   const nodes = wanted.nodes.join(',');
   const flags = flagChanges(wanted, actual?.flags ?? []);
   const start = startSetting(wanted, actual);
   return [
     start,
-    // A new start alone would carry the end along.
+    // Slurm would shift the end along with a new start, so the end is set too.
     (start || actual?.end !== wanted.end) && `EndTime=${slurmTime(wanted.end)}`,
     (actual?.isPartial || actual?.nodes.toSorted().join(',') !== nodes) && `Nodes=${nodes}`,
     Boolean(actual?.groups) && 'Groups=',
@@ -42,13 +44,16 @@ export function settingsFor(wanted: WantedReservation, actual: Reservation | und
   ].filter((setting) => setting !== false);
 }
 
-/** Where a reservation waits, for a moment, while another takes its place. */
+/** A reservation is moved to this far-off time for a moment, while another takes its place. */
 const PARKING_TIME = Date.UTC(2100, 0) / 1000;
 const PARKING_SECONDS = 60;
-/** A reservation that began this much early, by this machine's clock, is not worth its jobs. */
+/**
+ * A reservation that began at most this early by this machine's clock is kept, since recreating it would
+ * cancel its jobs.
+ */
 const SKEW_SECONDS = 60;
 
-/** Makes Slurm's reservations what the wantedByName call for, in one pass. It believes only what it reads back. */
+/** Changes Slurm's reservations to the wanted ones, in one pass. It trusts only what it reads back. */
 export class Reserver {
   private readonly run: RunSlurm;
   private readonly pass: Pass;
@@ -68,9 +73,13 @@ export class Reserver {
     this.reservations = found;
   }
 
-  /** Most changes go through at the first try. For the rest, whatever of ours is in the way steps aside first. */
+  /**
+   * Writes the reservations. Most changes succeed at once. For the rest, our own reservations that are in the
+   * way are moved first.
+   */
   async reserve(): Promise<void> {
-    // The last grants that were seen may be older than a reservation.
+    // Nothing is removed while the server is unreachable, because a reservation may be newer than the last
+    // snapshot.
     if (this.pass.isCurrent) await this.applyToEach(this.unwanted(), (actual) => this.remove(actual));
     await this.applyToEach(this.unmet(), (wanted) => this.write(wanted));
     if (this.pass.isDryRun) return;
@@ -83,7 +92,10 @@ export class Reserver {
     return settingsFor(wanted, this.reservations.get(wanted.name)).length === 0;
   }
 
-  /** Why a wanted is not met, unless it only waits for a reservation of ours to go, or for its start. */
+  /**
+   * Returns why a reservation is not as wanted. It returns undefined if it only waits for its start, or for
+   * another of ours to go.
+   */
   failureOf(wanted: WantedReservation): string | undefined {
     if (this.isMet(wanted) || this.pass.isDryRun || this.inTheWayOf(wanted).length > 0) return undefined;
     const actual = this.reservations.get(wanted.name);
@@ -99,7 +111,10 @@ export class Reserver {
     return [...this.reservations.values()].filter(({ name }) => isOwn(name));
   }
 
-  /** A driver hears of no leases on nodes that are not its own, as when it was given another driver's token. */
+  /**
+   * Returns our reservations that no lease wants. Those on other drivers' nodes are kept, since this driver
+   * cannot see their leases.
+   */
   private unwanted(): Reservation[] {
     const providers = new Set(this.pass.providers.map(({ name }) => name));
     return this.own().filter(
@@ -111,7 +126,7 @@ export class Reserver {
     return [...this.wantedByName.values()].filter((wanted) => !this.isMet(wanted));
   }
 
-  /** Ours that are where this one should be, and should not be there themselves. */
+  /** Returns our reservations that overlap the wanted one, and should not. */
   private inTheWayOf(wanted: WantedReservation): Reservation[] {
     if (wanted.mayOverlap) return [];
     return this.own().filter((actual) => {
@@ -147,7 +162,10 @@ export class Reserver {
     this.refusals.set(wanted.name, refusal);
   }
 
-  /** Slurm does not put off a reservation that has begun, revive one that is over, or change one of cores. */
+  /**
+   * Whether a reservation must be recreated. Slurm cannot postpone one that has begun, revive one that is
+   * over, or change one of cores.
+   */
   private mustRecreate({ start }: WantedReservation, actual: Reservation): boolean {
     const { now } = this.pass;
     return actual.isPartial || actual.end <= now || (actual.isActive && start > now + SKEW_SECONDS);
@@ -161,7 +179,10 @@ export class Reserver {
     await this.write(wanted);
   }
 
-  /** Lets two reservations swap nodes, which Slurm refuses in either order, without losing the jobs that wait for them. */
+  /**
+   * Moves a reservation out of the way. Two can then swap nodes, which Slurm refuses in either order, and
+   * keep their waiting jobs.
+   */
   private async stepAside(actual: Reservation, index: number): Promise<unknown> {
     const target = this.wantedByName.get(actual.name);
     if (!target) return;
@@ -180,7 +201,10 @@ export class Reserver {
     return this.control('update', actual.name, `Nodes=${kept.join(',')}`, `EndTime=${end}`);
   }
 
-  /** Slurm refuses to delete a reservation that a job names. Until they are gone it is ended, so that it admits no more. */
+  /**
+   * Deletes a reservation. Slurm refuses while a job names it, so its jobs are cancelled, and it is ended
+   * until they are gone.
+   */
   private async remove({ name, isActive }: Reservation): Promise<void> {
     if (!this.pass.isDryRun && !(await this.control('delete', name))) return;
     const jobs = async (): Promise<SlurmJob[]> =>

@@ -5,28 +5,31 @@ import { type Pass, secondsOf } from '../loop/backend.ts';
 import { type Extent, overlaps, type Reservation } from './cluster.ts';
 
 const OWN_NAME = /^leasehold-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}-/;
-/** Nothing that `scontrol` could read as a list, an exclusion or another field. */
+/** Matches names that `scontrol` cannot misread as a list, an exclusion or another field. */
 const PLAIN_NAME = /^\w[\w.@-]*$/;
 /** An open-ended lease is always reserved this far ahead. */
 const OPEN_END_DAYS = 365;
-/** A lease whose end is in doubt is kept between one and two of these ahead. */
+/** While a lease's end is in doubt, its reservation is kept ending one to two of these periods ahead. */
 const EXTENSION_SECONDS = 300;
 
 export type HolderKind = 'login' | 'account';
 
-/** The reservation that one holder's part of a lease calls for. */
+/** The Slurm reservation that should exist for one holder's part of a lease. */
 export interface WantedReservation extends Extent {
   readonly name: string;
   readonly grants: readonly Grant[];
-  /** One of these two is empty. */
+  /** Either `users` or `accounts` is empty. */
   readonly users: string;
   readonly accounts: string;
   readonly hasBegun: boolean;
-  /** It shares its nodes with other leases: it has slices, or is held over into the next one's time. */
+  /**
+   * True if it shares nodes with other leases, because it has slices or is extended into the next lease's
+   * time.
+   */
   readonly mayOverlap: boolean;
 }
 
-/** What decides whether a grant can be mirrored. */
+/** The facts that decide whether a grant can have a reservation. */
 export interface ClusterState {
   readonly holderKind: HolderKind;
   readonly nodes: ReadonlySet<string>;
@@ -41,7 +44,7 @@ export function namePrefixOf({ lease }: Grant): string {
   return `leasehold-${lease}-`;
 }
 
-/** Slurm keeps accounts in lower case. */
+/** Returns the login or account to reserve for. Slurm keeps accounts in lower case. */
 function holderOf({ login, project }: Grant, kind: HolderKind): string {
   return kind === 'account' ? project.toLowerCase() : (login ?? '');
 }
@@ -50,7 +53,10 @@ function nameOf(grant: Grant, kind: HolderKind): string {
   return namePrefixOf(grant) + holderOf(grant, kind);
 }
 
-/** Rounded, so that an end which rolls forward is not written in every pass. */
+/**
+ * Returns a time some steps ahead. It is rounded, so that an end which rolls forward is not rewritten in
+ * every pass.
+ */
 function stepsAfter(time: number, steps: number, stepSeconds: number): number {
   return (Math.floor(time / stepSeconds) + steps) * stepSeconds;
 }
@@ -64,7 +70,7 @@ function windowOf(grant: Grant, { now, isCurrent }: Pass): Omit<Extent, 'nodes'>
   return { start, end: Math.max(end, extendedUntil), isExtended: extendedUntil > end };
 }
 
-/** Why a grant can have no reservation, in words for its holder. */
+/** Returns the reason why a grant can have no reservation, written for its holder. */
 export function obstacleTo(grant: Grant, { holderKind, nodes }: ClusterState): string | undefined {
   const { provider, user } = grant;
   const holder = holderOf(grant, holderKind);
@@ -78,7 +84,10 @@ export function obstacleTo(grant: Grant, { holderKind, nodes }: ClusterState): s
   return PLAIN_NAME.test(holder) ? undefined : `${JSON.stringify(holder)} cannot be a Slurm ${holderKind}`;
 }
 
-/** Slurm would refuse all of a lease's nodes for one that is taken, and none for maintenance or a slice. */
+/**
+ * Checks a node against reservations made in Slurm. Slurm's own check will not do: it refuses all of a
+ * lease's nodes if one is taken, and none in the case of maintenance or a slice.
+ */
 export function clashOf(grant: Grant, foreign: readonly Reservation[], pass: Pass): string | undefined {
   const extent = { nodes: [grant.provider], ...windowOf(grant, pass) };
   const isTaken = foreign.some((other) => overlaps(extent, other));

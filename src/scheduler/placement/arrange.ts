@@ -1,4 +1,5 @@
 import { sortedBy } from '../../model/values/lists.ts';
+import { defined } from '../state/invariants.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { type Candidates, candidatesFor } from './candidates/candidates.ts';
 import { needOf } from './candidates/need.ts';
@@ -13,23 +14,23 @@ import type { Trial } from './request/trial.ts';
 import { Relations } from './search/relations.ts';
 import { domainsOf, fillWithoutMoves, placeOn, placeWithoutMoves, search } from './search/search.ts';
 
-/** How long to go back on earlier choices before moving anything. */
+/** The steps that the search may spend on backtracking before any other lease is moved. */
 const BACKTRACKING_BUDGET = 4000;
-/** With more candidates than this for each copy, counting them all costs more than a round of swaps. */
+/** With more candidates than this for each copy, a round of swaps is cheaper than `findShortage`. */
 const CANDIDATES_WORTH_COUNTING = 64;
 
-/** Why requests were not placed. */
+/** The reason why `arrange` could not place its requests. */
 export interface PlacementFailure {
-  /** Nothing could have placed them. Otherwise the search ran out of budget. */
+  /** True if no placement exists. False if the search ran out of budget. */
   readonly exhaustive: boolean;
-  /** The first that found no room. */
+  /** The first request that did not fit. */
   readonly unplaced: PlacementRequest;
   readonly shortage: Shortage | null;
-  /** Providers that are not candidates, but whose bookings had a say. */
+  /** The providers whose bookings affected the outcome, although they are not candidates. */
   readonly neighbours: ReadonlySet<Schedule>;
-  /** There was room, and a limit is in the way. */
+  /** Set when there was capacity, but a limit forbids using it. */
   readonly breach?: Breach;
-  /** Some copy could have gone where that limit does not bind, had there been room there. */
+  /** True if some copy has candidates to which that limit does not apply. */
   readonly canAvoidLimit?: boolean;
 }
 
@@ -42,7 +43,9 @@ function mostConstrainedFirst(requests: readonly PlacementRequest[]): readonly P
   ]);
 }
 
-/** Each copy that has no plain place gets one by the first kind of move that works, the gentlest first. */
+/**
+ * Places each copy that does not fit as things are by the first kind of move that works, the gentlest first.
+ */
 function fillByMoves(trial: Trial, request: PlacementRequest, domain: Candidates): boolean {
   const placed = request.mustKeep === 'home' ? 0 : fillWithoutMoves(trial, request, domain);
   const hosts = new HostSwaps(trial, request, domain);
@@ -59,7 +62,10 @@ function fillByMoves(trial: Trial, request: PlacementRequest, domain: Candidates
   });
 }
 
-/** Tries swaps before counting, where that is cheaper, and gives up at the first host that cannot be cleared. */
+/**
+ * Tries host swaps before `findShortage`, if that is cheaper. It gives up at the first host that it cannot
+ * clear.
+ */
 function tryQuickSwaps(trial: Trial, request: PlacementRequest): boolean {
   const { candidates, copies, reservation } = request;
   const isWorthCounting =
@@ -85,7 +91,7 @@ function placeByMoves(trial: Trial, request: PlacementRequest): boolean {
   return false;
 }
 
-/** A copy that is tied to its provider is also one of those that its reservation's candidates must hold. */
+/** Looks for a shortage among all of the reservation's candidates, since a tied copy uses one of them too. */
 function shortageAround(trial: Trial, request: PlacementRequest): Shortage | null {
   const around = candidatesFor(
     trial.view.state.inventory,
@@ -97,7 +103,9 @@ function shortageAround(trial: Trial, request: PlacementRequest): Shortage | nul
     : null;
 }
 
-/** Places the requests one by one, never going back. Returns the one that stopped it, and the proof if there is one. */
+/**
+ * Places the requests without backtracking. Returns the first that fails, with its shortage if one is proven.
+ */
 function placeOneByOne(
   trial: Trial,
   requests: readonly PlacementRequest[],
@@ -113,16 +121,24 @@ function placeOneByOne(
 }
 
 /**
- * Places every request, moving as little as it can: first with no move; then, unless counting shows that it
- * is hopeless, with a few moves for each copy; last by solving the whole neighbourhood anew. On a miss the
- * trial is as it was.
+ * The entry point of placement. It places every request and moves as few other leases as it can:
+ * 1. It searches for a placement that moves nothing.
+ * 2. Unless counting proves a shortage, it tries a few moves for each copy.
+ * 3. It places all the pending bookings nearby again, together with the requests.
+ *
+ * On failure the trial is unchanged.
  */
 export function arrange(trial: Trial, requests: readonly PlacementRequest[]): PlacementFailure | null {
   const ordered = mostConstrainedFirst(requests);
   if (search(trial, ordered, BACKTRACKING_BUDGET) === 'placed') return null;
   const neighbours = new Set<Schedule>();
   if (!trial.view.policy.makeRoom)
-    return { exhaustive: false, unplaced: ordered[0] as PlacementRequest, shortage: null, neighbours };
+    return {
+      exhaustive: false,
+      unplaced: defined(ordered[0], 'a request that failed'),
+      shortage: null,
+      neighbours,
+    };
   const mark = trial.mark();
   const stop = placeOneByOne(trial, ordered);
   if (!stop) return null;

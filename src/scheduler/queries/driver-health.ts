@@ -9,18 +9,22 @@ interface DriverHealth {
   readonly grants: Readonly<Record<'listed' | 'waiting' | 'overdue' | 'failed', number>>;
 }
 
-/** The names that a provider or a token carries. */
+/** Returns the names of all drivers that a provider or a token refers to. */
 export function driverNames({ state: { records } }: View): Set<string> {
   const named = [...records.providers.values(), ...records.tokens.values()];
   return new Set(named.flatMap(({ driver }) => driver ?? []));
 }
 
-/** An unanswered grant's timer stops once it has made its provider unreachable. */
+/**
+ * Classifies a grant. An unanswered grant with no timer is overdue, as the timer stops when it makes the
+ * provider unreachable.
+ */
 function problemOf(grant: Grant): keyof DriverHealth['grants'] | null {
   if (isUnanswered(grant)) return grant.answerBy === null ? 'overdue' : 'waiting';
   return grant.state === 'failed' ? 'failed' : null;
 }
 
+/** Counts a driver's providers by status, and its grants by what is wrong with them. */
 export function healthOf({ state }: View, name: string): DriverHealth {
   const byDriver = state.inventory.memo('by driver', () =>
     groupBy(state.records.providers.values(), ({ driver }) => driver),

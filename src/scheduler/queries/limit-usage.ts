@@ -23,7 +23,7 @@ function budgetsOf(allowance: TrackedLimit, user: string | null, now: number): L
     const range = { start: now - per, end: now + per };
     const spending = new Spending(allowance.accountOf(user).held, allowance.classes.indexOf(name), range);
     const from = (start: number): number => spending.between(start, start + per);
-    // A window is at its fullest when one of its edges meets a step.
+    // The spending in a sliding window peaks when one of the window's edges meets a change in use.
     const fullest = [now, ...spending.times]
       .map((time) => from(time > now ? time - per : time))
       .reduce((most, sum) => Math.max(most, sum));
@@ -37,7 +37,10 @@ function budgetsOf(allowance: TrackedLimit, user: string | null, now: number): L
   });
 }
 
-/** What is taken and what is left under each of a project's limits; under one that is `perUser`, for this user. */
+/**
+ * Returns what is used and what is left under each of a project's limits. A `perUser` limit is reported for
+ * this user.
+ */
 export function limitUsageOf(
   { state, now }: View,
   project: string,

@@ -10,7 +10,7 @@ interface Count {
 
 interface LabelSummary extends Count {
   readonly key: string;
-  /** How many values it has, listed or not. */
+  /** How many values the label has, including those that are not listed. */
   readonly distinct: number;
   readonly values: readonly (Count & { readonly value: string })[];
 }
@@ -37,7 +37,7 @@ function countIn(count: Count, { kind }: Provider): void {
   count[kind === 'host' ? 'hosts' : 'pools']++;
 }
 
-/** The entries that most providers have, in natural order. */
+/** Returns the entries that the most providers have, in natural order. */
 function commonest<T extends Count>(entries: Map<string, T>, most: number): [string, T][] {
   return [...entries]
     .sort(([, a], [, b]) => b.hosts + b.pools - a.hosts - a.pools)
@@ -81,7 +81,7 @@ function classesOf(providers: readonly Provider[]): ClassSummary[] {
   return commonest(classes, BOUNDS.listedKeys).map(([, entry]) => entry);
 }
 
-/** The labels and classes of the matching providers, whatever their status. */
+/** Summarizes the labels and classes of the matching providers, whatever their status. */
 export function summarizeProviders(inventory: Inventory, where = ''): ProviderSummary {
   return inventory.memo(`census ${where}`, () => {
     const providers = inventory.matching(where).map(({ provider }) => provider);

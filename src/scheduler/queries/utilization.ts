@@ -6,13 +6,13 @@ import { sumBy } from '../../model/values/lists.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 
-/** What a provider has in working order of a class, or of `hosts`. */
+/** Returns how much of a class, or of `hosts`, a provider has in working order. */
 export function sizeOf({ provider, shape }: Schedule, className: string): number {
   if (className === HOSTS) return provider.kind === 'host' ? UNIT : 0;
   return amountHeld({ resources: shape.resources }, className);
 }
 
-/** Any share of a host takes it, as `hosts`. */
+/** Returns how much of a class the shares use. For `hosts`, any share counts as the whole host. */
 function takenBy(shares: readonly ProviderShare[], className: string): number {
   if (className === HOSTS) return shares.length * UNIT;
   return sumBy(shares, ({ resources }) => amountHeld({ resources }, className));
@@ -26,8 +26,9 @@ function leasedOn({ state, now }: View, schedule: Schedule): ProviderShare[] {
 }
 
 /**
- * How the providers that are not down are split now, for `hosts` and each class, in their integer form.
- * What a lease lends stays leased, so the three parts add up to the capacity.
+ * Splits the capacity of the providers that are not down into leased, lent and idle, for `hosts` and each
+ * class. Amounts are in their integer form. What a lease lends counts as leased, so the three parts add up to
+ * the capacity.
  */
 export function currentSplits(view: View): Map<string, CapacitySplit> {
   const splits = new Map([[HOSTS, { leased: 0, lent: 0, idle: 0 }]]);

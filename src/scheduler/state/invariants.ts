@@ -62,3 +62,10 @@ export function assertNotOverbooked(view: View, steps: readonly Step[]): void {
   for (const schedule of altered)
     if (schedule) assertPromisesFit(view, schedule, { start: view.now, end: Infinity });
 }
+
+/** Returns a value that an invariant says exists. If it does not, the error names `what` was missing. */
+export function defined<T>(value: T | null | undefined, what: string): T {
+  if (value === undefined || value === null)
+    throw new Error(`The scheduler expected ${what}, and found none`);
+  return value;
+}

@@ -19,7 +19,7 @@ interface AccessSettings {
   readonly log: Log;
 }
 
-/** What one pass has found. */
+/** What one pass has found on the host. */
 interface Findings {
   readonly accounts: readonly LeaseAccount[];
   readonly tenancies: readonly Tenancy[];
@@ -34,13 +34,13 @@ function describeGate({ isEnforcing, tenancies }: Gate): string {
   return `open SSH to ${[...new Set(admitted), others].join(' and ')}`;
 }
 
-/** Makes the grants of leases true on this host: who may log in, and who must leave. */
+/** Enforces the grants of leases on this host: who may log in, and whose processes must end. */
 export class LeaseAccess {
   private readonly settings: AccessSettings;
   private readonly evictions: Evictions;
   private readonly warnings: Warnings;
   private readonly activity = new Activity();
-  /** What has been logged about each grant that is listed, so that it is said once. */
+  /** The messages logged so far about each listed grant, so that none is repeated. */
   private readonly logged = new Map<string, Set<string>>();
 
   constructor(settings: AccessSettings) {
@@ -49,12 +49,15 @@ export class LeaseAccess {
     this.warnings = new Warnings(settings.host, settings.isEnforcing);
   }
 
-  /** While processes are being ended, the next pass should come soon. */
+  /** True while processes are being ended. The next pass should then come soon. */
   get isEvicting(): boolean {
     return this.evictions.isUnderWay;
   }
 
-  /** The gate closes before processes are looked for, so that nobody logs in behind the search. */
+  /**
+   * Runs one pass. The gate is written before processes are listed, so that nobody can log in unseen in
+   * between.
+   */
   async enforce(pass: Pass): Promise<void> {
     const { host } = this.settings;
     const leases = pass.grants.filter(({ lease }) => lease !== undefined);
@@ -70,14 +73,17 @@ export class LeaseAccess {
 
   private async setGate({ act }: Pass, accounts: readonly LeaseAccount[]): Promise<readonly Tenancy[]> {
     const { stateDir, isEnforcing, exemptions } = this.settings;
-    // A damaged file is replaced: the grants say nearly all that it did.
+    // A damaged file is replaced, since nearly all of it can be rebuilt from the grants.
     const stored = await loadGate(stateDir).catch(() => null);
     const gate = { isEnforcing, exemptions, tenancies: tenanciesOf(accounts, stored?.tenancies ?? []) };
     if (!isSame(gate, stored)) await act(describeGate(gate), () => saveGate(stateDir, gate));
     return gate.tenancies;
   }
 
-  /** Cut off, it signals nobody: the account may have a new lease by now. */
+  /**
+   * Ends the processes of accounts whose leases are over. While the server is unreachable it ends none,
+   * because the account may have a new lease by now.
+   */
   private async evictLeavers(pass: Pass, { accounts, tenancies, processes }: Findings): Promise<void> {
     const { host, isEnforcing } = this.settings;
     const over = accounts.map(({ grant }) => grant).filter(({ want }) => want === 'absent' && pass.isCurrent);
@@ -112,7 +118,10 @@ export class LeaseAccess {
     }
   }
 
-  /** The agent ends only what a lease let in. Anything else is for an operator to judge. */
+  /**
+   * Logs processes of accounts that have no lease here. The agent ends only what a lease let in, and leaves
+   * the rest to an operator.
+   */
   private async warnOfOtherAccounts(grant: Grant, { tenancies, processes }: Findings): Promise<void> {
     for (const uid of new Set(processes.map((each) => each.uid))) {
       if (tenancies.some((tenancy) => tenancy.uid === uid) || (await this.settings.host.isExempt(uid)))
@@ -147,7 +156,7 @@ export class LeaseAccess {
 
 const EVICTION_POLL_MS = 500;
 
-/** A misspelt name would leave the real one unprotected. */
+/** Refuses unknown names, because a misspelt one would leave the real account unprotected. */
 async function checkExemptNamesExist({ exemptUser = [], exemptGroup = [] }: AccessFlags): Promise<void> {
   for (const name of exemptUser) {
     if (!(await findAccount(name)))
@@ -163,7 +172,7 @@ async function checkExemptNamesExist({ exemptUser = [], exemptGroup = [] }: Acce
   }
 }
 
-/** The side of the agent that handles leases. */
+/** Creates the half of the agent that enforces leases. */
 export function createLeaseEnforcer(
   flags: AccessFlags,
   exemptions: Exemptions,

@@ -3,10 +3,13 @@ import { promisify } from 'node:util';
 import type { Grant } from '../../../client/index.ts';
 import type { Pass } from '../../loop/backend.ts';
 
-/** A lease stays busy for this long after its last sign of use, so that a pause between commands is not news. */
+/**
+ * A lease stays busy for this long after its last sign of use, so that a pause between commands is not
+ * reported.
+ */
 export const QUIET_SECONDS = 60;
 
-/** Whether a lease's own GPUs are at work. One that a job holds says nothing of the lease's holder. */
+/** Whether a lease's own GPUs are at work. A GPU that a job uses does not count. */
 export function usesGpus(lease: Grant, grants: readonly Grant[], working: readonly string[]): boolean {
   const holds = ({ whole, items }: Grant, gpu: string): boolean => whole || (items.gpu ?? []).includes(gpu);
   const jobs = grants.filter(({ job, want }) => job !== undefined && want !== 'upcoming');
@@ -38,7 +41,10 @@ export function parseWorkingGpus(output: string): string[] {
   return [...output.matchAll(/^(\d+), [1-9]\d*\s*$/gm)].flatMap(([, index]) => index ?? []);
 }
 
-/** Nvidia-smi can take seconds, and a job's deadline must not wait for it. The inventory reports its failures. */
+/**
+ * Samples GPU use in the background, because nvidia-smi can take seconds and a job's deadline must not wait.
+ * Failures are ignored here, since the inventory reports them.
+ */
 export function gpuSampler(): () => readonly string[] {
   let working: readonly string[] = [];
   let askedAtMs = -Infinity;

@@ -6,7 +6,10 @@ import { type Gate, gatePath, loadGate } from './gate.ts';
 /** The files that sshd reads by default. */
 const OWN_KEY_FILES = ['.ssh/authorized_keys', '.ssh/authorized_keys2'];
 
-/** Sshd's StrictModes: nobody but this uid and root can have written these. Debian also allows a group of one. */
+/**
+ * Applies sshd's StrictModes: only this uid and root may be able to write these paths. As on Debian, the
+ * account's private group may too.
+ */
 async function areSafe(paths: readonly string[], uid: number, privateGid: number | null): Promise<boolean> {
   const found = await Promise.all(paths.map((path) => stat(path)));
   return found.every(
@@ -41,7 +44,10 @@ async function ownKeys(account: Account): Promise<string[]> {
   return (await Promise.all(files)).flat();
 }
 
-/** What sshd should take for an account's `authorized_keys`. It reads no clock: only the agent ends a lease. */
+/**
+ * Returns the lines that sshd should use as an account's `authorized_keys`. It reads no clock, because only
+ * the agent ends a lease.
+ */
 export async function authorizedKeys(stateDir: string, login: string): Promise<string[]> {
   const [gate, account] = await Promise.all([trustedGate(stateDir), findAccount(login)]);
   if (!gate) console.error(`leasehold-keys: no agent has run in ${stateDir}, so nobody is locked out`);

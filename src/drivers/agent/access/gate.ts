@@ -4,16 +4,22 @@ import { writePrivately } from '../../../terminal/files.ts';
 import { messageOf } from '../../loop/backend.ts';
 import type { Exemptions } from '../accounts.ts';
 
-/** An account that a grant has let in. It outlasts the user's record, so that what they started can still be ended. */
+/**
+ * An account that a grant has let in. The record outlasts the user's, so that their processes can still be
+ * ended.
+ */
 export interface Tenancy {
   readonly grant: string;
   readonly login: string;
   readonly uid: number;
-  /** Empty once they may no longer log in. */
+  /** The SSH keys that may log in. The list is empty once the account's access has ended. */
   readonly keys: readonly string[];
 }
 
-/** All that the key command needs to answer sshd, and all that the agent remembers of leases. */
+/**
+ * The gate is the file that says who may log in. The agent writes it, and `leasehold-keys` answers sshd from
+ * it. It is also all that the agent remembers of leases, so its field names must not change.
+ */
 export interface Gate {
   readonly isEnforcing: boolean;
   readonly exemptions: Exemptions;
@@ -24,7 +30,7 @@ export function gatePath(stateDir: string): string {
   return join(stateDir, 'gate.json');
 }
 
-/** Null until an agent has run here. */
+/** Reads the gate, or returns null if no agent has run here yet. */
 export async function loadGate(stateDir: string): Promise<Gate | null> {
   try {
     return JSON.parse(await readFile(gatePath(stateDir), 'utf8'));
@@ -38,7 +44,10 @@ export function saveGate(stateDir: string, gate: Gate): Promise<void> {
   return writePrivately(gatePath(stateDir), JSON.stringify(gate, null, 2));
 }
 
-/** A key's type and data alone. sshd would read anything before them as options, and a second line as another key. */
+/**
+ * Reduces each key to its type and data. sshd would read any text before them as options, and a second line
+ * as another key.
+ */
 export function bareKeys(lines: readonly string[]): string[] {
   return lines.flatMap((line) => /^(?:ssh|ecdsa|sk)-[\w@.-]+ +[A-Za-z0-9+/]+=*(?= |$)/.exec(line)?.[0] ?? []);
 }

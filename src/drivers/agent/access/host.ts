@@ -10,19 +10,19 @@ export interface UserProcess extends ProcessId {
   readonly uid: number;
 }
 
-/** What leases need of the operating system. */
+/** The operating system calls that are needed to enforce leases. */
 export interface Host {
   uidOf(login: string): Promise<number | null>;
   isExempt(uid: number): Promise<boolean>;
-  /** Every process but those of the agent's jobs. */
+  /** Lists every process, except those of the agent's jobs. */
   processes(): Promise<UserProcess[]>;
-  /** Whether it is systemd's manager for an account, which may linger while nobody works. */
+  /** Whether a process is systemd's manager for an account, which may linger while nobody works. */
   isSessionManager(target: ProcessId): boolean;
   signal(target: ProcessId, signal: NodeJS.Signals): void;
   terminalsOf(uid: number): Promise<string[]>;
-  /** Never waits: a terminal that is stopped or gone misses the text. */
+  /** Writes without waiting. A terminal that is stopped or gone misses the text. */
   writeToTerminal(terminal: string, text: string): Promise<void>;
-  /** Never waits: it gives the last sample. */
+  /** Returns the GPUs that were at work in the last sample, without waiting. */
   workingGpus(): readonly string[];
 }
 
@@ -43,8 +43,9 @@ async function writeToTerminal(terminal: string, text: string): Promise<void> {
 }
 
 /**
- * A job's record is on disk before it starts, so it is read after /proc. A parent that exits during one look
- * hides whose its children are, so there is a second.
+ * Lists the processes that belong to no job. A job's record is written before it starts, so the records are
+ * read after /proc. /proc is read twice, because a parent that exits during one reading hides whose its
+ * children are.
  */
 async function processesBesideJobs(jobsFolder: string): Promise<UserProcess[]> {
   const all = listProcesses();

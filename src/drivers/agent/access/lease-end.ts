@@ -4,7 +4,7 @@ import { type Pass, secondsOf } from '../../loop/backend.ts';
 import type { Tenancy } from './gate.ts';
 import type { Host, UserProcess } from './host.ts';
 
-/** How long before the end a warning is given, the most urgent first. */
+/** How long before a lease's end each warning is given, the most urgent first. */
 const WARNING_SECONDS = [60, 300, 900];
 
 function warningText({ lease, provider, end }: Grant, leftSeconds: number, isEnforcing: boolean): string {
@@ -22,7 +22,10 @@ function warningText({ lease, provider, end }: Grant, leftSeconds: number, isEnf
 export class Warnings {
   private readonly host: Host;
   private readonly isEnforcing: boolean;
-  /** The warnings that are due and were given. Each names its end, so an extension starts them afresh. */
+  /**
+   * The due warnings that have been given. Each key includes the lease's end, so an extension starts them
+   * again.
+   */
   private given = new Set<string>();
 
   constructor(host: Host, isEnforcing: boolean) {
@@ -30,7 +33,10 @@ export class Warnings {
     this.isEnforcing = isEnforcing;
   }
 
-  /** `lastGrants` has, for each account that is in, the grant with which its stay ends. */
+  /**
+   * Gives the warnings that are due. `lastGrants` maps each admitted account to the grant with which its
+   * access ends.
+   */
   async give({ now, act }: Pass, lastGrants: ReadonlyMap<Tenancy, Grant>): Promise<void> {
     const given = new Set<string>();
     for (const [{ uid, login }, grant] of lastGrants) {
@@ -51,7 +57,7 @@ export class Warnings {
   }
 }
 
-/** Of an account's grants, the one after which it has none, following those that overlap or touch. */
+/** Follows an account's grants while they overlap or touch, and returns the last. */
 export function lastConsecutiveGrant(grant: Grant, own: readonly Grant[]): Grant {
   const end = secondsOf(grant.end);
   const next = own.find((other) => secondsOf(other.start) <= end && secondsOf(other.end) > end);
@@ -60,7 +66,10 @@ export function lastConsecutiveGrant(grant: Grant, own: readonly Grant[]): Grant
 
 export const GRACE_SECONDS = 10;
 
-/** Ends the processes of accounts whose leases are over. After a restart their grace begins again. */
+/**
+ * Ends the processes of accounts whose leases are over: SIGTERM first, and SIGKILL after a grace period. A
+ * restart of the agent begins that period again.
+ */
 export class Evictions {
   private readonly host: Host;
   /** When each account was sent SIGTERM. */

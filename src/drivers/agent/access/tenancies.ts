@@ -3,11 +3,11 @@ import { secondsOf } from '../../loop/backend.ts';
 import { bareKeys, type Tenancy } from './gate.ts';
 import type { Host } from './host.ts';
 
-/** A lease's grant, with the account that it names here. */
+/** A lease's grant, with the local account that it names. */
 export interface LeaseAccount {
   readonly grant: Grant;
   readonly uid: number | null;
-  /** Why it lets nobody in, if it does not. */
+  /** The reason why the grant lets nobody in, or null if it lets its holder in. */
   readonly obstacle: string | null;
 }
 
@@ -20,7 +20,10 @@ async function leaseAccountOf(host: Host, grant: Grant): Promise<LeaseAccount> {
   return { grant, uid, obstacle: (await host.isExempt(uid)) ? `the account ${login} is exempt` : null };
 }
 
-/** Each account is looked up once, and upcoming grants only for those that are here already: there may be hundreds. */
+/**
+ * Looks up the account of each grant, once for each login. There may be hundreds of upcoming grants, so those
+ * are included only for logins that also have a current one.
+ */
 export async function leaseAccountsOf(host: Host, leases: readonly Grant[]): Promise<LeaseAccount[]> {
   const logins = new Set(leases.filter(({ want }) => want !== 'upcoming').map(({ login }) => login));
   const accounts: LeaseAccount[] = [];
@@ -31,12 +34,15 @@ export async function leaseAccountsOf(host: Host, leases: readonly Grant[]): Pro
   return accounts;
 }
 
-/** Whether a grant has let its holder in, going by the server's word alone. One that was only booked has not. */
+/** Whether, according to the server, a grant has let its holder in. One that was only booked has not. */
 function wasEntered({ want, state }: Grant): boolean {
   return want === 'present' || (want === 'absent' && state === 'present');
 }
 
-/** An account's next lease, when it starts as the last one ends, is upcoming until that one is reported absent. */
+/**
+ * Whether an upcoming lease directly follows the same account's last one. The server keeps it upcoming until
+ * the last one is reported absent.
+ */
 function takesOver(
   next: LeaseAccount,
   earlier: readonly Tenancy[],
@@ -49,7 +55,10 @@ function takesOver(
   return next.grant.want === 'upcoming' && accounts.some(({ grant }) => isLeftBy(grant));
 }
 
-/** The tenancies as they should be now. An earlier one stays, without keys, for as long as its grant is listed. */
+/**
+ * Returns the tenancies as they should be now. An earlier one stays, without keys, for as long as its grant
+ * is listed.
+ */
 export function tenanciesOf(accounts: readonly LeaseAccount[], earlier: readonly Tenancy[]): Tenancy[] {
   const current = accounts.flatMap((account): Tenancy | [] => {
     const { grant, uid, obstacle } = account;

@@ -15,7 +15,7 @@ const recordSchema = z.object({
   keeper: z.object({ pid: z.int(), startTicks: z.int() }),
   uid: z.int().nullable(),
   cpus: z.array(z.int()),
-  // Its folder is removed afterwards, so no other path will do.
+  // The agent later removes this file's folder, so no other path is accepted.
   checkpointFile: z.string().regex(CHECKPOINT_FILE).nullable(),
   cgroup: z.string().nullable(),
   term: z.object({ at: z.number(), isNotice: z.boolean(), interrupted: z.boolean() }).optional(),
@@ -29,7 +29,7 @@ function parseRun(folder: string, text: string): Run | null {
   }
 }
 
-/** A keeper works in its job's folder, under the agent's account. */
+/** Finds a job's keeper, which runs in the job's folder under the agent's account. */
 async function findKeeper(folder: string): Promise<ProcessId> {
   const place = await realpath(folder);
   for (const { pid, uid, startTicks } of listProcesses()) {
@@ -39,7 +39,7 @@ async function findKeeper(folder: string): Promise<ProcessId> {
   return NO_KEEPER;
 }
 
-/** Passing over a damaged record would have its job reported gone while it still runs. */
+/** Rebuilds what it can of a damaged record. Skipping it would report the job gone while it still runs. */
 async function salvage(folder: string): Promise<Run> {
   const grant = decodeURIComponent(basename(folder));
   return {
@@ -55,7 +55,10 @@ async function salvage(folder: string): Promise<Run> {
   };
 }
 
-/** A folder without a record is one whose keeper was never told to start. */
+/**
+ * Loads the records of the jobs on this host. A folder without a record is skipped, since its job never
+ * started.
+ */
 export async function loadRuns(parent: string, onDamage?: (file: string) => void): Promise<Run[]> {
   const load = async (folder: string): Promise<Run[]> => {
     const file = join(folder, 'run.json');

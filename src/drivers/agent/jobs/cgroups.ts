@@ -10,7 +10,10 @@ async function enableMemoryBelow(group: string): Promise<void> {
   for (const each of [group, own]) await writeFile(join(each, 'cgroup.subtree_control'), '+memory');
 }
 
-/** A cgroup for each job. They stand outside the agent's own, which systemd could not start again if it had children. */
+/**
+ * Gives each job a cgroup that limits its memory. They are outside the agent's own cgroup, because systemd
+ * cannot restart a service whose cgroup has children.
+ */
 export class Cgroups {
   private readonly log: Log;
   private readonly root: string;
@@ -21,7 +24,10 @@ export class Cgroups {
     this.root = root;
   }
 
-  /** Moves a process into a new group, and gives its folder. Where it may not, it gives null and says so once. */
+  /**
+   * Moves a process into a new cgroup, and returns its folder. If that is not allowed, it warns once and
+   * returns null.
+   */
   async confine(name: string, pid: number, memoryBytes: number | undefined): Promise<string | null> {
     const group = join(this.root, 'leasehold', name);
     try {
@@ -47,7 +53,7 @@ export async function ranOutOfMemory(group: string): Promise<boolean> {
   return /^oom_kill [1-9]/m.test(await readFile(join(group, 'memory.events'), 'utf8').catch(() => ''));
 }
 
-/** An empty group that stays behind does no harm. */
+/** Removes a cgroup if it can. An empty one that stays behind does no harm. */
 export async function removeCgroup(group: string): Promise<void> {
   await rmdir(group).catch(() => {});
 }

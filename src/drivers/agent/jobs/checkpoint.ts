@@ -5,11 +5,14 @@ import { BOUNDS } from '../../../model/bounds.ts';
 import type { Account } from '../accounts.ts';
 import { nullIfMissing } from './run-record.ts';
 
-/** Every account can reach it, unlike the agent's own folder, and it outlasts a reboot. */
+/** Checkpoint files are in /var/tmp, because every account can reach it and it outlasts a reboot. */
 const PREFIX = '/var/tmp/leasehold-job-';
 export const CHECKPOINT_FILE = new RegExp(`^${PREFIX}\\w+/checkpoint$`);
 
-/** The file is the user's and its folder the agent's, so they can write it but put nothing in its place. */
+/**
+ * Creates the file to which a job writes its checkpoint. The user owns the file and the agent owns its
+ * folder, so the user cannot replace the file.
+ */
 export async function makeCheckpointFile({ uid }: Account): Promise<string> {
   const folder = await mkdtemp(PREFIX);
   const file = join(folder, 'checkpoint');
@@ -19,13 +22,16 @@ export async function makeCheckpointFile({ uid }: Account): Promise<string> {
   return file;
 }
 
-/** If the folder was swept away, anybody could have made another of its name. */
+/**
+ * Whether the agent still owns the file's folder. After /var/tmp is cleaned, anybody could make a folder of
+ * the same name.
+ */
 async function isInOwnFolder(file: string): Promise<boolean> {
   const folder = await lstat(dirname(file)).catch(nullIfMissing);
   return folder?.isDirectory() === true && folder.uid === process.geteuid?.();
 }
 
-/** Nothing, if the file is empty or holds more than the calendar takes. */
+/** Reads a checkpoint. It returns undefined if the file is empty, or holds more than the server accepts. */
 export async function readCheckpoint(file: string): Promise<string | undefined> {
   if (!(await isInOwnFolder(file))) return undefined;
   const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;

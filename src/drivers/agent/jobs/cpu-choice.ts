@@ -16,7 +16,7 @@ function pinsAround(job: Grant, grants: readonly Grant[]): Record<'own' | 'held'
   };
 }
 
-/** How many of these CPUs are pinned to a running lease that the job is not inside. */
+/** Counts the CPUs among these that are pinned to a running lease that the job is not inside. */
 export function countCpusOfOtherLeases(
   job: Grant,
   cpus: readonly number[],
@@ -27,13 +27,14 @@ export function countCpusOfOtherLeases(
 }
 
 /**
- * The CPUs for a job, given those of the other jobs. In this order, it keeps:
- * 1. off the pins of other running leases;
- * 2. within the pins of the lease that it runs inside;
- * 3. off other jobs' CPUs;
- * 4. off the pins of leases to come;
- * 5. within one NUMA cell.
- * A job that asked for no cores shares all that the first two rules leave.
+ * Chooses a job's CPUs, given those that other jobs have taken. The rules, the most important first:
+ * 1. Avoid CPUs that are pinned to other running leases.
+ * 2. Stay on the CPUs of the lease that the job runs inside.
+ * 3. Avoid other jobs' CPUs.
+ * 4. Avoid CPUs that are pinned to upcoming leases.
+ * 5. Stay within one NUMA cell.
+ *
+ * A job that asked for no cores shares all the CPUs that the first two rules leave.
  */
 export function chooseCpus(
   job: Grant,

@@ -5,21 +5,26 @@ import { readCheckpoint } from './checkpoint.ts';
 import { isKeeperAlive, killTree, signalTree } from './process-tree.ts';
 import { bootId, exitCodeOf, type Run, saveRun } from './run-record.ts';
 
-/** For a job that was given no notice, unless another grant is due sooner. */
+/** The time between SIGTERM and SIGKILL for a job that got no notice, unless another grant starts sooner. */
 const GRACE_SECONDS = 5;
 
-/** When the next grant is to have its share of this host. */
+/** Returns the start of the next upcoming grant on this host. */
 export function nextGrantStart({ grants }: Pass): number {
   return Math.min(...grants.filter(({ want }) => want === 'upcoming').map(({ start }) => secondsOf(start)));
 }
 
-/** Whether a pass may have something to do. A notice needs none until the job is gone or its deadline comes. */
+/**
+ * Whether a run needs a pass now. After a notice it needs none until the job is gone or its deadline comes.
+ */
 export async function isEnding(run: Run): Promise<boolean> {
   if (!isKeeperAlive(run)) return true;
   return run.term ? !run.term.isNotice : (await exitCodeOf(run)) !== null;
 }
 
-/** The record comes first, so that no restart repeats the signal. A full disk does not hold it back. */
+/**
+ * Sends SIGTERM. The record is saved first, so that a restart does not repeat the signal. A full disk does
+ * not stop the signal.
+ */
 async function terminate(run: Run, isNotice: boolean, interrupted: boolean, pass: Pass): Promise<Run> {
   const told = { ...run, term: { at: pass.now, isNotice, interrupted } };
   await pass.act(isNotice ? `give job ${run.job} notice` : `ask job ${run.job} to stop`, async () => {
@@ -30,8 +35,8 @@ async function terminate(run: Run, isNotice: boolean, interrupted: boolean, pass
 }
 
 /**
- * Signals a job that has to go, or what its command left behind. After a notice they all have until the
- * deadline, even if the command has ended: a shell dies at once, while its child is still saving.
+ * Signals a job that must stop, or the processes that its command left behind. After a notice they all have
+ * until the deadline, even if the command has ended: a shell dies at once, while its child is still saving.
  */
 export async function windDown(run: Run, want: Grant['want'], pass: Pass): Promise<Run> {
   const isRunning = isKeeperAlive(run) && (await exitCodeOf(run)) === null;
@@ -44,13 +49,16 @@ export async function windDown(run: Run, want: Grant['want'], pass: Pass): Promi
   return told;
 }
 
-/** A job has one checkpoint, so only its first copy speaks, and only if it is to be resumed. */
+/**
+ * Returns the checkpoint to report. A job has only one, which comes from its first copy, and only if the job
+ * can be shelved.
+ */
 export async function checkpointOf({ checkpointFile }: Run, grant: Grant): Promise<string | undefined> {
   const reportsCheckpoint = grant.copy === 0 && grant.onReclaim === 'shelve';
   return reportsCheckpoint && checkpointFile ? readCheckpoint(checkpointFile) : undefined;
 }
 
-/** What to say of a job whose processes are all gone. */
+/** Builds the report for a job whose processes are all gone. */
 export async function finalReport(run: Run, grant: Grant): Promise<GrantReport> {
   const exitCode = run.term?.interrupted ? null : await exitCodeOf(run);
   if (exitCode !== null) {

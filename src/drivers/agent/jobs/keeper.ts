@@ -71,7 +71,7 @@ while ((my $ended = waitpid(-1, WNOHANG)) >= 0) {
 for (1 .. 64) { copy_output(0) or last }
 `;
 
-/** Starts a keeper in a job's folder. It has nothing of the agent's environment, and nothing of the user's. */
+/** Starts a keeper in a job's folder. It inherits neither the agent's environment nor the user's. */
 export async function spawnKeeper(
   folder: string,
   uid: number,
@@ -88,7 +88,7 @@ export async function spawnKeeper(
   await once(keeper, 'spawn').catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'ENOENT' ? new Error('perl is not installed') : error;
   });
-  // A keeper that dies early is found out by the next pass.
+  // If a keeper dies early, the next pass notices.
   keeper.stdin.on('error', () => {});
   keeper.unref();
   return keeper;

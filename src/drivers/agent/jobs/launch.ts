@@ -28,7 +28,10 @@ function isRoot(): boolean {
   return process.geteuid?.() === 0;
 }
 
-/** Exempt accounts are the host's services and administrators. An agent that is not root has only its own to offer. */
+/**
+ * Returns the account that a job runs as. Exempt accounts, which are services and administrators, run no
+ * jobs. An agent that is not root can use only its own account.
+ */
 export async function accountFor({ login }: Grant, exemptions: Exemptions): Promise<Account> {
   const account = await requireJobAccount(login);
   const quoted = JSON.stringify(login);
@@ -43,7 +46,7 @@ export async function accountFor({ login }: Grant, exemptions: Exemptions): Prom
   );
 }
 
-/** A grant of a whole host names no items. */
+/** Returns the GPUs that a job may use. A grant of a whole host names no items, and gets all that work. */
 export function gpusOf(grant: Grant, host: Provider | undefined): readonly string[] {
   if (!grant.whole) return grant.items.gpu ?? [];
   return (host?.items.gpu ?? []).filter((name) => !host?.downItems.gpu?.includes(name));
@@ -62,8 +65,8 @@ async function setprivCommand(account: Account): Promise<string[]> {
 }
 
 /**
- * The keeper is started, then recorded, and only then given the script. So wherever the agent dies, a job
- * either has a record and is never started again, or has none and never ran.
+ * Starts a job. The keeper is started, then recorded, and only then given the script. So whenever the agent
+ * dies, a job either has a record and is never started again, or has none and never ran.
  */
 export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgroups: Cgroups): Promise<Run> {
   const command = [

@@ -10,12 +10,15 @@ import { isKeeperAlive } from './process-tree.ts';
 import { nullIfMissing, type Run } from './run-record.ts';
 
 const PIECE_BYTES = 2 ** 17;
-/** In bytes read as Latin-1: a lead byte with all its followers, or else any one byte that is not text. */
+/** Matches, in bytes read as Latin-1, one multi-byte UTF-8 sequence or else one byte that is not text. */
 const BEYOND_ASCII =
   /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\0\x80-\xff]/g;
 const UNFINISHED_CHARACTER = /(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})$/;
 
-/** Each byte that is not text becomes one `?`, so that offsets in the text are offsets in the log. */
+/**
+ * Decodes UTF-8. Each byte that is not text becomes one `?`, so that byte offsets in the text match those in
+ * the log.
+ */
 function asText(latin1: string): string {
   const whole = Buffer.from(latin1, 'latin1');
   if (isUtf8(whole)) return whole.toString().replaceAll('\0', '?');
@@ -32,7 +35,10 @@ async function readSegment(folder: string, offset: number, length: number): Prom
   return bytes?.toString('latin1') ?? '';
 }
 
-/** The next piece of a job's output, from `wanted` or the oldest that is kept. It is empty at the end. */
+/**
+ * Reads the next piece of a job's output, from `wanted` or from the oldest byte that is kept. At the end, the
+ * text is empty.
+ */
 export async function readOutput(
   folder: string,
   wanted: number,
@@ -55,7 +61,7 @@ interface Progress {
   hasWarned: boolean;
 }
 
-/** Sends jobs' output beside the passes, so that a slow server delays no deadline. */
+/** Sends jobs' output to the server in the background, so that a slow server delays no deadline. */
 export class LogShipper {
   private readonly client: Client;
   private readonly log: Log;
@@ -71,7 +77,7 @@ export class LogShipper {
     return this.progress.get(grant)?.isComplete ?? false;
   }
 
-  /** Sends what is new. It never rejects: the next call tries again. */
+  /** Sends the new output. It never rejects, and the next call tries again. */
   async ship(driver: string, run: Run): Promise<void> {
     const progress = this.progress.get(run.grant) ?? {
       offset: 0,
@@ -96,7 +102,7 @@ export class LogShipper {
     this.progress.delete(grant);
   }
 
-  /** After a restart it begins at 0, and the server's first reply says how far to skip. */
+  /** After a restart this begins at offset 0, and the server's first reply says how far to skip. */
   private async sendRest(driver: string, run: Run, progress: Progress): Promise<void> {
     for (;;) {
       const hasEnded = !isKeeperAlive(run);

@@ -13,7 +13,10 @@ export function isKeeperAlive({ boot, keeper }: Run): boolean {
   return isAlive(keeper) && boot === bootId();
 }
 
-/** How a job's process is known once its keeper has been killed. */
+/**
+ * Recognizes a job's process by its cgroup or its environment. This is needed once its keeper has been
+ * killed.
+ */
 function belongsToRun({ pid, uid, startTicks }: LiveProcess, run: Run): boolean {
   if (startTicks < run.keeper.startTicks) return false;
   if (run.cgroup && readProcessFile(pid, 'cgroup')?.includes(`/leasehold/${basename(run.cgroup)}\n`))
@@ -22,7 +25,7 @@ function belongsToRun({ pid, uid, startTicks }: LiveProcess, run: Run): boolean 
   return variables?.includes(`LEASEHOLD_GRANT=${run.grant}`) ?? false;
 }
 
-/** Every process of a job, without its keeper. */
+/** Lists every process of a job, without its keeper. */
 export function processesOf(run: Run, all = listProcesses()): LiveProcess[] {
   if (run.boot !== bootId()) return [];
   const children = groupBy(all, ({ parent }) => parent);
@@ -33,7 +36,10 @@ export function processesOf(run: Run, all = listProcesses()): LiveProcess[] {
   return [...found];
 }
 
-/** A look at /proc can miss a process that is forking, but a keeper cannot: it stays while any is left. */
+/**
+ * Whether all of a job's processes have ended. Reading /proc can miss one that is forking, but the keeper
+ * lives while any is left.
+ */
 export function isGone(run: Run): boolean {
   return !isKeeperAlive(run) && processesOf(run).length === 0;
 }
@@ -42,7 +48,10 @@ export function signalTree(run: Run, signal: NodeJS.Signals): void {
   for (const process of processesOf(run)) signalProcess(process, signal);
 }
 
-/** It gives up after about half a second, so that a process stuck in the kernel holds up no other job. */
+/**
+ * Kills a job's processes. It gives up after about half a second, so that one stuck in the kernel holds up no
+ * other job.
+ */
 export async function killTree(run: Run): Promise<void> {
   for (let round = 0; round < KILL_ROUNDS && !isGone(run); round += 1) {
     signalTree(run, 'SIGKILL');
@@ -50,7 +59,7 @@ export async function killTree(run: Run): Promise<void> {
   }
 }
 
-/** A process that ends meanwhile is no fault. */
+/** Moves a job's processes to these CPUs. One that ends meanwhile is ignored. */
 export async function pinTree(run: Run, cpus: readonly number[]): Promise<void> {
   const flags = ['--all-tasks', '--pid', '--cpu-list', cpus.join(',')];
   for (const { pid } of processesOf(run))

@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { writePrivately } from '../../../terminal/files.ts';
 import type { ProcessId } from '../processes.ts';
 
-/** What the agent must remember of one grant's processes. It is on disk before they start. */
+/**
+ * The agent's record of one grant's processes. It is saved as run.json before they start, so its field names
+ * must not change.
+ */
 export interface Run {
   readonly grant: string;
   readonly job: string;
-  /** Holds this record, the log and the exit code, out of the job's reach. */
+  /** The folder with this record, the log and the exit code. The job cannot write to it. */
   readonly folder: string;
   readonly boot: string;
   readonly keeper: ProcessId;
@@ -17,11 +20,11 @@ export interface Run {
   readonly cpus: readonly number[];
   readonly checkpointFile: string | null;
   readonly cgroup: string | null;
-  /** Set once it was sent SIGTERM. */
+  /** Set once the job has been sent SIGTERM. */
   readonly term?: {
     readonly at: number;
     readonly isNotice: boolean;
-    /** Whether its command was still running, so that its exit code is not its own. */
+    /** True if the command was still running, so that the signal caused its exit code. */
     readonly interrupted: boolean;
   };
 }
@@ -30,7 +33,7 @@ export function bootId(): string {
   return readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
 }
 
-/** For `catch`: only a file that is not there counts as nothing. */
+/** A `catch` handler that returns null for a missing file, and throws any other error. */
 export function nullIfMissing(error: NodeJS.ErrnoException): null {
   if (error.code === 'ENOENT') return null;
   throw error;
@@ -41,7 +44,7 @@ export async function saveRun(run: Run): Promise<Run> {
   return run;
 }
 
-/** Null while its command runs, and if its keeper did not see the end. */
+/** Returns the command's exit code, or null if it still runs or its keeper did not see it end. */
 export async function exitCodeOf({ folder }: Run): Promise<number | null> {
   const text = await readFile(join(folder, 'exit'), 'utf8').catch(nullIfMissing);
   return text ? Number(text) : null;

@@ -14,7 +14,10 @@ import { isGone, pinTree } from './process-tree.ts';
 import { type Run, saveRun } from './run-record.ts';
 
 const POLL_MS = 400;
-/** How long a final report waits for the rest of the log, and how long if another grant is waiting for that report. */
+/**
+ * How long a job's final report waits for the rest of its log. The wait is short if another grant needs that
+ * report.
+ */
 const LOG_WAIT_SECONDS = 60;
 const URGENT_LOG_WAIT_SECONDS = 2;
 
@@ -26,11 +29,11 @@ export class JobRunner {
   private readonly cgroups: Cgroups;
   private readonly shipper: LogShipper;
   private readonly runs = new Map<string, Run>();
-  /** Since when each finished run's report has waited for its log. */
+  /** The time since which each finished run's report has waited for its log. */
   private readonly waitingSince = new Map<string, number>();
-  /** The runs whose final report is made, which need no more looks. */
+  /** The runs whose final report has been made, which need no more polling. */
   private readonly reported = new Set<string>();
-  /** Null while the server is away. */
+  /** The driver's name, or null while the server is unreachable. */
   private driver: string | null = null;
 
   constructor(host: string, exemptions: Exemptions, { client, stateDir, log }: DriverContext) {
@@ -41,7 +44,10 @@ export class JobRunner {
     this.shipper = new LogShipper(client, log);
   }
 
-  /** Adopts the jobs of an earlier agent. They are not its children, so it has to look for their ends. */
+  /**
+   * Adopts the jobs of an earlier agent, and starts to poll. Polling is needed because adopted jobs are not
+   * this process's children.
+   */
   async watch(wake: () => void, signal: AbortSignal): Promise<void> {
     const warn = (file: string): void =>
       this.log('warn', `${file} is damaged; its job is still followed, but can save no more checkpoints`);
@@ -57,7 +63,9 @@ export class JobRunner {
     signal.addEventListener('abort', () => clearInterval(timer));
   }
 
-  /** Jobs that run come before jobs to start, and trouble with one holds up no other. */
+  /**
+   * Handles running jobs first and then starts new ones. An error with one job does not hold up the others.
+   */
   async enforce(pass: Pass): Promise<void> {
     this.driver = (pass.isCurrent && !pass.isDryRun && pass.providers[0]?.driver) || null;
     const grants = new Map(pass.grants.flatMap((grant) => (grant.job ? [[grant.id, grant] as const] : [])));
@@ -74,7 +82,9 @@ export class JobRunner {
     if (faults.length > 0) throw faults[0];
   }
 
-  /** For a grant with no processes here. */
+  /**
+   * Handles a grant that has no processes here: it starts the job if it should, and returns what to report.
+   */
   private async startOrReport(grant: Grant, pass: Pass): Promise<GrantReport | undefined> {
     const { want, state, provider } = grant;
     if (want === 'absent') return { state: 'absent' };
@@ -83,7 +93,7 @@ export class JobRunner {
       return failed(
         `${provider} runs commands, and not images; leave the image out, or choose hosts with runs=image`,
       );
-    // Its caller uses the capacity, and so is the one to answer a notice.
+    // A job without a command only holds capacity for its caller, who must answer any notice.
     if (grant.command === undefined) return { state: 'present' };
     if (want === 'leaving') return { state: 'absent' };
     if (state === 'present')
@@ -116,8 +126,9 @@ export class JobRunner {
   }
 
   /**
-   * A run whose grant is no longer listed has no right to the host. But only the server can say that,
-   * and an agent with another driver's token is told of no grants at all.
+   * Stops a run if it must end, and reports on it. A run whose grant is not listed must end, but only if the
+   * list is current and this host is the driver's: an agent with another driver's token sees no grants at
+   * all.
    */
   private async superviseRun(found: Run, grant: Grant | undefined, pass: Pass): Promise<void> {
     if (!grant && (!pass.isCurrent || pass.providers.length === 0)) return;
@@ -147,7 +158,10 @@ export class JobRunner {
     });
   }
 
-  /** Time during which the server is away does not count. */
+  /**
+   * Whether to go on waiting for a run's log to be sent. Time during which the server is unreachable does not
+   * count.
+   */
   private awaitsLog(run: Run, waitSeconds: number, { isCurrent, isDryRun, now }: Pass): boolean {
     if (isDryRun || this.shipper.isComplete(run)) return false;
     if (this.driver !== null) void this.shipper.ship(this.driver, run);

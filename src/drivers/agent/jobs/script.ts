@@ -13,7 +13,10 @@ function quoted(text: string): string {
   return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 
-/** A later one replaces an earlier: a job may change its account's variables, but not the calendar's. */
+/**
+ * Returns a job's environment. Later entries win, so a job can override its account's variables but not
+ * Leasehold's.
+ */
 function variablesOf(grant: Grant, { account, gpus, checkpointFile }: ScriptContext): [string, string][] {
   const { login, home, shell } = account;
   const hosts = grant.copies ?? [grant.provider];
@@ -21,7 +24,7 @@ function variablesOf(grant: Grant, { account, gpus, checkpointFile }: ScriptCont
     { HOME: home, USER: login, LOGNAME: login, SHELL: shell, PATH: USER_PATH, LANG: 'C.UTF-8' },
     grant.env ?? {},
     {
-      // Nvidia-smi counts in PCI order, and CUDA would put the fastest first.
+      // This makes CUDA number GPUs as nvidia-smi does. By default it would put the fastest first.
       CUDA_DEVICE_ORDER: 'PCI_BUS_ID',
       CUDA_VISIBLE_DEVICES: gpus.join(','),
       LEASEHOLD_JOB: grant.job ?? '',
@@ -42,8 +45,9 @@ function enter(workdir: string): string {
 }
 
 /**
- * All that the user chose, for a shell that already runs as them and reads it from a pipe. So none of it
- * acts on a privileged process, and no variable shows in `ps`. The braces keep half a script from running.
+ * Builds the script that holds all that the user chose. A shell that already runs as the user reads it from a
+ * pipe, so none of it affects a privileged process, and no variable shows in `ps`. The braces keep a
+ * truncated script from running.
  */
 export function scriptOf(grant: Grant, context: ScriptContext): string {
   const { command = [], workdir } = grant;

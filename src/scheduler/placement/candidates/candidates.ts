@@ -14,7 +14,7 @@ export interface ProviderScores {
   readonly size: number;
 }
 
-/** Providers that score alike before their calendars are looked at, by name. */
+/** Providers with equal scores before their bookings are looked at, in order of name. */
 export interface Tier {
   readonly scores: ProviderScores;
   readonly schedules: readonly Schedule[];
@@ -58,7 +58,7 @@ export class Candidates {
     return narrowed.all.length === this.all.length ? this : narrowed;
   }
 
-  /** Divided by the value of a label. */
+  /** Returns the candidates grouped by their value of a label. */
   by(label: string): ReadonlyMap<string | undefined, Candidates> {
     this.partitions ??= new Map();
     let partition = this.partitions.get(label);
@@ -77,7 +77,7 @@ export class Candidates {
   }
 }
 
-/** What `together` and `apart` compare. */
+/** Returns the value that `together` and `apart` compare. */
 export function labelValueOf({ provider }: Schedule, label: string): string | undefined {
   if (label === 'host' || label === 'name') return provider.name;
   return Object.hasOwn(provider.labels, label) ? String(provider.labels[label]) : undefined;
@@ -122,7 +122,9 @@ function passing(need: Need, ignored: readonly FilterName[]): (schedule: Schedul
   return (schedule) => filters.every(([, filter]) => filter(schedule, need) === null);
 }
 
-/** The candidates for the least amount of each class. Needs that differ only in amounts share them. */
+/**
+ * Returns the candidates for the smallest amount of each class. Needs that differ only in amounts share them.
+ */
 export function candidatesOfAnySize(
   inventory: Inventory,
   need: Need,

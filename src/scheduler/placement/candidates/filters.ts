@@ -2,11 +2,15 @@ import type { Items } from '../../../model/allocation.ts';
 import { type FilterName, itemNamesOf } from '../../../model/provider.ts';
 import { formatDuration } from '../../../model/time/durations.ts';
 import { formatAmount, type Resources, UNIT } from '../../../model/values/amounts.ts';
+import { defined } from '../../state/invariants.ts';
 import { partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Need } from './need.ts';
 
-/** Gives null to let a provider through, or else the reason, which is only put into words on demand. */
+/**
+ * A filter returns null to accept a provider. Otherwise it returns a function that gives the reason, so that
+ * the text is built only when needed.
+ */
 export type Filter = (schedule: Schedule, need: Need) => (() => string) | null;
 
 const kind: Filter = ({ provider }, { resources }) =>
@@ -24,9 +28,10 @@ const owner: Filter = ({ provider }, { access }) => {
 };
 
 function shortfall({ shape }: Schedule, resources: Resources): string {
-  const [name, amount] = Object.entries(resources).find(
-    ([name, amount]) => !shape.covers({ [name]: amount }),
-  ) as [string, number];
+  const [name, amount] = defined(
+    Object.entries(resources).find(([name, amount]) => !shape.covers({ [name]: amount })),
+    'a class that the provider lacks',
+  );
   if (amount <= shape.amountOf(name)) return `it gives out ${name} in whole items, or within one`;
   return `it has ${formatAmount(name, shape.amountOf(name))} ${name}, and a copy needs ${formatAmount(name, amount)}`;
 }
@@ -44,12 +49,14 @@ const numa: Filter = ({ shape }, need) => {
   return isLargeEnough ? null : () => 'its NUMA cells together are smaller than a copy';
 };
 
-/** The filters after `selector` that look at the provider alone, in the order in which they drop it. */
+/**
+ * The filters that look at a provider and not at its bookings. They apply in this order, after the selector.
+ */
 export const PROVIDER_FILTERS = { kind, status, owner, size, numa } satisfies Partial<
   Record<FilterName, Filter>
 >;
 
-/** The first of the named items that a provider lacks, or has down. */
+/** Returns the first of the named items that a provider lacks, or that is down. */
 export function missingItem({ shape }: Schedule, items: Items | undefined): string | undefined {
   for (const className in items) {
     const name = itemNamesOf(items, className).find(

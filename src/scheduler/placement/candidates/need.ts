@@ -5,15 +5,24 @@ import type { View } from '../../state/draft.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 
-/** All that decides which owned providers a lease may have. It is coarse, so that many leases share candidates. */
+/** The terms that decide which providers could ever take a copy, and in what order they are tried. */
+export type Need = Pick<ReservationSpec, CandidateOption> & {
+  /** A job has no `access`, because it may borrow any provider. */
+  readonly access?: OwnerAccess;
+};
+
+/**
+ * The facts that decide which owned providers a lease may use. They are coarse, so that many leases share
+ * cached candidates.
+ */
 export interface OwnerAccess {
-  /** The lease's project, if that owns anything. */
+  /** The lease's project, or null if that project owns no provider. */
   readonly owner: string | null;
   /** The shortest `openWithin` on the site that reaches the lease's end, or `Infinity`. */
   readonly withinSeconds: number;
 }
 
-/** Each `openWithin` that an owned provider has, the shortest first. */
+/** Returns the distinct `openWithin` values of owned providers, the shortest first. */
 function openWithinValues(inventory: Inventory): readonly number[] {
   return inventory.memo('openings', () => {
     const owned = inventory.owners().flatMap((owner) => inventory.ownedBy(owner));
@@ -21,7 +30,7 @@ function openWithinValues(inventory: Inventory): readonly number[] {
   });
 }
 
-/** A reservation's need, with its lease's access if the site has owners. */
+/** Returns a reservation's need, which includes its lease's access if any provider has an owner. */
 export function needOf({ state: { inventory }, now }: View, lease: Lease, reservation: Need): Need {
   const all = openWithinValues(inventory);
   if (all.length === 0) return reservation;
@@ -36,13 +45,7 @@ export function isOpenTo({ now }: View, lease: Lease, { provider }: Schedule): b
   return endOf(lease) <= openUntil(provider, lease.project, now);
 }
 
-/** The latest end before this one at which more providers may be open, or `-Infinity`. */
+/** Returns the latest end before `end` at which more owned providers may accept a lease, or `-Infinity`. */
 export function lastOpenEndBefore({ state, now }: View, end: number): number {
   return now + (openWithinValues(state.inventory).findLast((seconds) => now + seconds < end) ?? -Infinity);
 }
-
-/** What decides which providers could ever take a copy, and in what order they are tried. */
-export type Need = Pick<ReservationSpec, CandidateOption> & {
-  /** A job has none: it may borrow any provider. */
-  readonly access?: OwnerAccess;
-};

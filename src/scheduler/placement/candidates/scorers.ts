@@ -5,7 +5,10 @@ import type { Schedule } from '../../state/schedule.ts';
 import type { Need } from './need.ts';
 import { BASIC_CLASSES } from './shares.ts';
 
-/** Looks at the provider alone, and at which classes are asked for but not their amounts. Lower is better. */
+/**
+ * Scores a provider for a need, and lower is better. A scorer may use which classes are asked for, but not
+ * their amounts or any booking, because its result is cached.
+ */
 export type ProviderScorer = (schedule: Schedule, need: Need, inventory: Inventory) => number;
 
 /** The label that tells one kind of hardware from another. */
@@ -15,12 +18,15 @@ function askedClasses({ resources }: Need): string[] {
   return Object.keys(resources ?? {});
 }
 
-/** To be avoided counts for more than to be preferred. */
+/** Scores 2 for a provider that matches `avoid`, plus 1 if it does not match `prefer`. */
 export const preference: ProviderScorer = (schedule, { prefer, avoid }, inventory) =>
   2 * Number(avoid !== undefined && inventory.matchingSet(avoid).has(schedule)) +
   Number(prefer !== undefined && !inventory.matchingSet(prefer).has(schedule));
 
-/** What the copy would strand: units of special classes that it does not use, and a host where a pool would do. */
+/**
+ * Scores what the copy would waste: the units of special classes that it does not use, plus 1 for a host over
+ * a pool.
+ */
 export const scarcity: ProviderScorer = ({ shape, provider }, need) => {
   const unused = shape.classes.filter(
     (name) => !BASIC_CLASSES.includes(name) && !askedClasses(need).includes(name),
@@ -29,11 +35,11 @@ export const scarcity: ProviderScorer = ({ shape, provider }, need) => {
   return 1 + sumBy(unused, (name) => (isByteClass(name) ? 1 : shape.amountOf(name) / UNIT));
 };
 
-/** Its project's own providers, then those that nobody owns, then those where it is a guest. */
+/** Puts the project's own providers first, then those without an owner, then those of other projects. */
 export const ownership: ProviderScorer = ({ provider: { owner } }, { access }) =>
   owner === null ? 1 : owner === access?.owner ? 0 : 2;
 
-/** The fewer hosts of its model there are, the more it is kept for those who request for that model. */
+/** Puts common models first, which keeps rare ones for leases that ask for them. */
 export const rarity: ProviderScorer = ({ provider }, _need, inventory) => {
   const model = provider.labels[MODEL_LABEL];
   if (model === undefined) return 0;
@@ -43,7 +49,7 @@ export const rarity: ProviderScorer = ({ provider }, _need, inventory) => {
   return 1 / (byModel.get(model)?.length ?? 1);
 };
 
-/** The smallest provider that will do, by the class that matters most. */
+/** Puts small providers first, measured in the class that matters most to the need. */
 export const size: ProviderScorer = ({ shape }, need) => {
   const asked = askedClasses(need);
   return shape.amountOf(asked.find((name) => !BASIC_CLASSES.includes(name)) ?? asked[0] ?? 'cpu');

@@ -1,8 +1,9 @@
+// Works out what one copy takes of one provider.
 import type { Allocation, CopyId, Demand } from '../../../model/allocation.ts';
 import { type Resources, UNIT } from '../../../model/values/amounts.ts';
 import type { Schedule } from '../../state/schedule.ts';
 
-/** What every host has, and what `proportional` hands out. */
+/** The classes that every host has, and that `proportional` adds to a slice. */
 export const BASIC_CLASSES: readonly string[] = ['cpu', 'memory'];
 
 function scaled(amount: number, part: number, whole: number): number {
@@ -12,7 +13,10 @@ function scaled(amount: number, part: number, whole: number): number {
     : Number((BigInt(amount) * BigInt(part)) / BigInt(whole));
 }
 
-/** Adds the fraction of the host's cpu and memory that the largest share of its other classes makes. */
+/**
+ * Adds cpu and memory in proportion to the largest share that is asked of another class. For example, 2 of a
+ * host's 8 GPUs bring a quarter of its cpu and memory.
+ */
 function inProportion({ provider }: Schedule, asked: Resources): Resources {
   const special = Object.keys(asked).filter((name) => !BASIC_CLASSES.includes(name));
   const resources = { ...asked };
@@ -27,12 +31,15 @@ function inProportion({ provider }: Schedule, asked: Resources): Resources {
   return resources;
 }
 
-/** What one slice takes of a provider that is large enough for it. */
+/** Returns the amounts that one slice takes of a provider that is large enough for it. */
 export function amountsOn(schedule: Schedule, asked: Resources, { proportional }: Demand): Resources {
   return proportional ? inProportion(schedule, asked) : asked;
 }
 
-/** One copy on a provider that is large enough for it. A slice has no items or NUMA pins yet. */
+/**
+ * Returns the allocation of one copy on a provider that is large enough. A slice has no items or NUMA pins
+ * yet.
+ */
 export function shareOn(schedule: Schedule, demand: Demand, copyId: CopyId): Allocation {
   const { name: provider, shape } = schedule;
   if (demand.resources)
@@ -41,7 +48,7 @@ export function shareOn(schedule: Schedule, demand: Demand, copyId: CopyId): All
   return shape.itemClasses.length > 0 ? { items: shape.items, ...whole } : whole;
 }
 
-/** How many copies an empty provider holds. */
+/** Returns how many copies fit on the provider when it is empty. */
 export function copiesWhenEmpty(schedule: Schedule, demand: Demand): number {
   const { provider, shape } = schedule;
   if (!demand.resources) return provider.kind === 'host' ? 1 : 0;
@@ -54,7 +61,7 @@ export function copiesWhenEmpty(schedule: Schedule, demand: Demand): number {
   return Math.min(...fits);
 }
 
-/** How much of each item, and how many items, an amount takes. */
+/** Returns how many items an amount takes, and how much of each. Half a GPU is half of one item. */
 export function itemsIn(amount: number): { each: number; count: number } {
   return { each: Math.min(UNIT, amount), count: Math.ceil(amount / UNIT) };
 }

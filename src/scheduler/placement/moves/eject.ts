@@ -1,25 +1,29 @@
-import type { Allocation, CopyId } from '../../../model/allocation.ts';
+// Makes space for a copy by ejecting pending bookings to other providers.
+import type { Allocation } from '../../../model/allocation.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
 import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Candidates } from '../candidates/candidates.ts';
-import { endOn, type PlacementRequest } from '../request/request.ts';
+import { endOn, onlyCopyOf, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { firstShortage } from '../search/fits.ts';
 import { Relations } from '../search/relations.ts';
 import { canTakeAllocation, placeOn, placeWithoutMoves } from '../search/search.ts';
 import { placeByItemSwaps } from './item-swaps.ts';
-import { cheapestFirst, isMovable, requestToMove } from './movable.ts';
+import { cheapestFirst, isMovable, type MoveRequest, requestToMove } from './movable.ts';
 
 const BUDGET = 20_000;
-/** How many times over a lease that was pushed out may push out another. */
+/** The length of the longest chain in which an ejected lease ejects another. */
 const MAX_DEPTH = 2;
 const PROVIDERS_COMPARED = 64;
 const MAX_EJECTED = 32;
 const MOST_BOOKINGS_SEEN = 512;
 
-/** The movable booking most in a copy's way: one on an item that it names, or else the largest where it first lacks room. */
+/**
+ * Returns the movable booking that is most in a copy's way: one on an item that the copy names, or else the
+ * largest at the first shortage.
+ */
 function worstBlocker(trial: Trial, request: PlacementRequest, schedule: Schedule): Booking | undefined {
   const shortage = firstShortage(trial, request, schedule);
   const [start, end] =
@@ -38,9 +42,16 @@ function worstBlocker(trial: Trial, request: PlacementRequest, schedule: Schedul
   return sortedBy(movable, ({ allocation }) => [Number(!hasNamed(allocation)), -shareOf(allocation)])[0];
 }
 
-/** Lifts bookings until the copy fits, places it, and puts back what still fits. Returns requests for the rest. */
-function pushIn(trial: Trial, request: PlacementRequest, schedule: Schedule): PlacementRequest[] | null {
-  const ejected: PlacementRequest[] = [];
+/**
+ * Removes bookings until the copy fits, places it, and puts back those that still fit. Returns requests for
+ * the rest.
+ */
+function placeAndEject(
+  trial: Trial,
+  request: PlacementRequest,
+  schedule: Schedule,
+): PlacementRequest[] | null {
+  const ejected: MoveRequest[] = [];
   while (!placeOn(trial, request, schedule)) {
     const blocker = ejected.length < MAX_EJECTED ? worstBlocker(trial, request, schedule) : undefined;
     if (!blocker) return null;
@@ -48,8 +59,8 @@ function pushIn(trial: Trial, request: PlacementRequest, schedule: Schedule): Pl
     trial.unbook(blocker);
   }
   return ejected.filter((other) => {
-    const staysHome = canTakeAllocation(trial, other, other.home as Allocation);
-    if (staysHome) trial.place(other, other.home as Allocation);
+    const staysHome = canTakeAllocation(trial, other, other.home);
+    if (staysHome) trial.place(other, other.home);
     return !staysHome;
   });
 }
@@ -64,7 +75,7 @@ function eject(
   const relations = new Relations(trial, request);
   const cameFrom = request.mustKeep ? undefined : request.home?.provider;
   const crowding = (schedule: Schedule): number =>
-    schedule.name === cameFrom || relations.violation(schedule, request.copies[0] as CopyId)
+    schedule.name === cameFrom || relations.violation(schedule, onlyCopyOf(request))
       ? Infinity
       : schedule.bookings.overlapping(request.start, endOn(request, schedule), MAX_EJECTED).length;
   const placeElsewhere = (other: PlacementRequest): boolean =>
@@ -75,13 +86,16 @@ function eject(
   for (const schedule of cheapestFirst(trial, candidates.all, PROVIDERS_COMPARED, crowding)) {
     if (trial.steps >= lastStep) break;
     const mark = trial.mark();
-    if (pushIn(trial, request, schedule)?.every(placeElsewhere)) return true;
+    if (placeAndEject(trial, request, schedule)?.every(placeElsewhere)) return true;
     trial.undoTo(mark);
   }
   return false;
 }
 
-/** Places the only copy of a request by pushing out what is in its way, trying the shortest chains of moves first. */
+/**
+ * Places the only copy of a request by moving the bookings in its way elsewhere. It tries the shortest chains
+ * of moves first.
+ */
 export function placeByEjecting(trial: Trial, request: PlacementRequest, candidates: Candidates): boolean {
   const lastStep = trial.steps + BUDGET + 2 * trial.view.state.inventory.size;
   for (let depth = 0; depth <= MAX_DEPTH && !trial.isOverBudget; depth++) {

@@ -1,18 +1,18 @@
-import type { CopyId } from '../../../model/allocation.ts';
+// Frees whole hosts by swapping pending bookings between hosts.
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { Candidates } from '../candidates/candidates.ts';
-import { endOn, type PlacementRequest } from '../request/request.ts';
+import { endOn, onlyCopyOf, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { Relations } from '../search/relations.ts';
 import { placeOn } from '../search/search.ts';
 import { cheapestFirst, requestToMove } from './movable.ts';
 import { clearUnit, type Units } from './swap.ts';
 
-/** How many hosts are compared for each copy, to clear those that are free longest already. */
+/** This many hosts are compared for each copy, so that those which stay free longest are cleared first. */
 const HOSTS_COMPARED = 16;
-/** The budget: where every booking accepts every host, the first host that is tried can be cleared. */
+/** This bound cannot break promise 5: if every booking accepts every host, the first host can be cleared. */
 const MAX_FAILED_HOSTS = 16;
 
 function hostUnits(trial: Trial): Units<Schedule> {
@@ -70,7 +70,7 @@ export class HostSwaps {
     while (this.failuresLeft > 0 && !(trial.isOnlyExplaining && trial.isOverBudget)) {
       const { done, value: host } = this.freeHosts.next();
       if (done) break;
-      if (relations.violation(host, request.copies[0] as CopyId)) continue;
+      if (relations.violation(host, onlyCopyOf(request))) continue;
       const mark = trial.mark();
       const window = { start: request.start, end: endOn(request, host) };
       if (!clearUnit(trial, hostUnits(trial), host, window)) this.failuresLeft--;

@@ -1,3 +1,4 @@
+// Frees items, such as GPUs, by swapping pending bookings between the items of one provider.
 import type { Allocation } from '../../../model/allocation.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
@@ -13,7 +14,7 @@ import { placeOn } from '../search/search.ts';
 import { requestToMove } from './movable.ts';
 import { clearUnit, type Units } from './swap.ts';
 
-/** The budget: where no booking is pinned or names its items, nothing that is tried fails. */
+/** This bound cannot break promise 5: if no booking is pinned or names its items, no attempt fails. */
 const MAX_FAILURES = 8;
 
 function itemUnits(trial: Trial, { booked, bookings, shape }: Schedule, className: string): Units<string> {
@@ -47,7 +48,10 @@ function itemUnits(trial: Trial, { booked, bookings, shape }: Schedule, classNam
   };
 }
 
-/** Frees as many items of one class as a copy takes: those that it names, then those that stay free longest. */
+/**
+ * Frees as many items of one class as a copy takes: first those that it names, then those that stay free
+ * longest.
+ */
 function clearItems(
   trial: Trial,
   request: PlacementRequest,
@@ -77,7 +81,10 @@ function clearItems(
   return cleared.size >= itemsIn(amount).count;
 }
 
-/** Places the only copy of a request where the totals have room for it, by giving other leases other items there. */
+/**
+ * Places the only copy of a request on a provider whose totals allow it, by giving other leases different
+ * items there.
+ */
 export function placeByItemSwaps(trial: Trial, request: PlacementRequest, candidates: Candidates): boolean {
   const { resources = {} } = request.reservation;
   let failures = 0;

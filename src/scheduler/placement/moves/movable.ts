@@ -1,13 +1,19 @@
 import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
-import type { Lease } from '../../../model/lease.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
+import { defined } from '../../state/invariants.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { candidatesWithinLimits } from '../request/limit-steering.ts';
 import { type PlacementRequest, requestCopies } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 
-/** Whether a booking gives way: it is of a lease that has not started, or the trial itself placed it freely. */
+/** A request for a new place for one copy that has a place now. */
+export type MoveRequest = PlacementRequest & { readonly home: Allocation };
+
+/**
+ * Whether a booking may be moved. It must be of a lease that has not started, or be an untied copy that the
+ * trial placed.
+ */
 export function isMovable(trial: Trial, booking: Booking): boolean {
   const { owner, reservation, start, allocation } = booking;
   if (owner === trial.subject.id) {
@@ -18,8 +24,10 @@ export function isMovable(trial: Trial, booking: Booking): boolean {
 }
 
 /**
- * The terms of a move from `homes` that the holder did not request for: ready no later, counting for no more
- * under any limit, and not back to a provider that was replaced.
+ * Adds the terms of a move from `homes` that the holder did not ask for:
+ * - The lease is ready no later.
+ * - It counts no more under any limit.
+ * - It does not go back to a provider that was replaced.
  */
 export function withMoveTerms(
   trial: Trial,
@@ -32,13 +40,13 @@ export function withMoveTerms(
   return { ...request, candidates, readyBy: request.lease.readyAt };
 }
 
-/** Asks for a new place for a movable booking, in the same window and on the same terms. */
-export function requestToMove(trial: Trial, booking: Booking): PlacementRequest {
+/** Builds the request for a new place for a movable booking, in the same window and on the same terms. */
+export function requestToMove(trial: Trial, booking: Booking): MoveRequest {
   const home = booking.allocation;
   const copies = [copyIdOf(home)];
   const known = trial.requestBehind(booking);
   if (known) return { ...known, copies, home };
-  const lease = trial.view.state.records.leases.get(booking.owner) as Lease;
+  const lease = defined(trial.view.state.records.leases.get(booking.owner), 'the lease of a movable booking');
   return Object.assign(
     withMoveTerms(trial, requestCopies(trial, lease, reservationIndexOf(booking), copies), [home]),
     {
@@ -47,7 +55,10 @@ export function requestToMove(trial: Trial, booking: Booking): PlacementRequest 
   );
 }
 
-/** The providers that cost less than `Infinity`, cheapest first within each batch of so many. */
+/**
+ * Yields the providers whose cost is finite. They are sorted in batches, so that a caller who stops early
+ * pays little.
+ */
 export function* cheapestFirst(
   trial: Trial,
   schedules: readonly Schedule[],

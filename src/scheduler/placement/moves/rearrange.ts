@@ -10,14 +10,17 @@ import { isMovable, requestToMove } from './movable.ts';
 const BUDGET = 40_000;
 const MAX_BOOKINGS = 48;
 
-/** The copies whose places can rule out a place for this request's, other than by taking it. */
+/** Returns the bookings that can rule out a place for this request through a rule such as `apart`. */
 function relatedBookings(trial: Trial, request: PlacementRequest): Booking[] {
   if (!hasRelations(trial.view.state.inventory, request.lease)) return [];
   const leaseIds = new Set([request.lease.id, ...peersOf(trial, request).map(({ lease }) => lease.id)]);
   return [...leaseIds].flatMap((id) => trial.bookingsOf(id));
 }
 
-/** Lifts every booking whose place could matter to the requests, directly or through another. Null if there are too many. */
+/**
+ * Removes every booking whose place could matter to the requests, directly or through another booking.
+ * Returns requests to place them again, or null if there are too many.
+ */
 function unbookNeighbours(
   trial: Trial,
   requests: readonly PlacementRequest[],
@@ -59,8 +62,9 @@ function isSearchComplete(requests: readonly PlacementRequest[]): boolean {
 }
 
 /**
- * The last resort, for small tangles: lifts all the pending bookings around the requests, and searches for
- * places for everything, each at home first. `seen` gains the providers that had a say.
+ * The last resort, for a small number of bookings. It removes all the pending bookings around the requests,
+ * and searches for places for all of them, each at its home first. It adds the providers that it looked at to
+ * `seen`.
  */
 export function rearrange(
   trial: Trial,
@@ -77,7 +81,7 @@ export function rearrange(
   const outcome = neighbours ? search(trial, all, BUDGET) : 'unknown';
   if (outcome === 'placed') return outcome;
   trial.undoTo(mark);
-  // Whom jobs keep waiting depends on the order in which leases are placed, and only one order was tried.
+  // Which lease must wait for jobs depends on the order of placing, and only one order was tried.
   const isOrderFree = !trial.wasStoppedByJobs || all.length === requests.length;
   return isOrderFree && isSearchComplete(all) ? outcome : 'unknown';
 }

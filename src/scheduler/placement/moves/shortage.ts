@@ -1,8 +1,9 @@
+// Proves by counting that no moves can make a request fit, so that none need be tried.
 import type { Window } from '../../../capacity/interval-tree.ts';
 import { endOf } from '../../../model/lease.ts';
-import type { Reservation } from '../../../model/reservation.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
+import { defined } from '../../state/invariants.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { type Candidates, candidatesFor, candidatesOfAnySize } from '../candidates/candidates.ts';
 import { type Need, needOf } from '../candidates/need.ts';
@@ -11,18 +12,21 @@ import type { PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { isMovable } from './movable.ts';
 
-/** One way of counting a set of providers, which holds however pending leases are moved among them. */
+/**
+ * One way of counting the capacity of a set of providers. The count holds however pending leases move among
+ * them.
+ */
 export interface Measure {
   readonly supply: number;
-  /** How many copies an unused amount could hold, at the most. */
+  /** Returns the most copies that could fit in an unused amount. */
   copiesIn(spare: number): number;
-  /** The least that a booking uses of the supply. */
+  /** Returns the least that a booking can use of the supply. */
   useOf(booking: Booking, schedule: Schedule, isFixed: boolean): number;
-  /** Bookings that overlap on one provider count once. */
+  /** True if bookings that overlap on one provider count once. */
   readonly isPerProvider: boolean;
 }
 
-/** Sums of bytes over a large site are not exact. */
+/** This tolerance is needed because sums of bytes over a large site are not exact. */
 const ROUNDING = 1e-6;
 
 function byProviders({ reservation }: PlacementRequest, scope: readonly Schedule[]): Measure {
@@ -58,30 +62,32 @@ function byClass(
   };
 }
 
-/** Where only whole hosts are asked for and taken, counting their classes would prove nothing more. */
-export function measuresFor(
-  request: PlacementRequest,
-  scope: readonly Schedule[],
-  hasSlices: boolean,
-): Measure[] {
+/**
+ * Returns the measures to try. If there are only whole hosts, counting their classes would prove nothing
+ * more.
+ */
+function measuresFor(request: PlacementRequest, scope: readonly Schedule[], hasSlices: boolean): Measure[] {
   const classes = Object.keys(
     request.reservation.resources ?? (hasSlices ? (scope[0]?.shape.resources ?? {}) : {}),
   );
   return [byProviders(request, scope), ...classes.flatMap((name) => byClass(request, scope, name) ?? [])];
 }
 
-/** A booking that no move can take out of a scope. */
+/** A booking that no move can take out of the providers that are being counted. */
 export interface ConfinedBooking {
   readonly booking: Booking;
   readonly schedule: Schedule;
   readonly isFixed: boolean;
-  /** Its provider has changed and is booked twice over, so that adding up its bookings would prove too much. */
+  /**
+   * True if its provider has shrunk and is overbooked. Adding up its bookings would then overstate the
+   * shortage.
+   */
   readonly isOverfull: boolean;
-  /** Its end with the shortest cleaning time that it could get. */
+  /** The booking's end, with the shortest cleaning time that a move could give it. */
   readonly until: number;
 }
 
-/** Tells whether a lease's booking could only ever be moved within the scope. */
+/** Returns a test of whether a lease's booking can be moved only within the scope. */
 function confinementTest(
   { view, ignored, subject }: Trial,
   request: PlacementRequest,
@@ -95,7 +101,8 @@ function confinementTest(
     Object.entries(own.resources ?? {}).every(([name, amount]) => (resources?.[name] ?? 0) >= amount);
   const needBehind = ({ owner, reservation }: Booking): Need => {
     const lease = own.access && (owner === subject.id ? subject : records.leases.get(owner));
-    return lease ? needOf(view, lease, reservation as Reservation) : (reservation as Reservation);
+    const asked = defined(reservation, 'the reservation of a movable booking');
+    return lease ? needOf(view, lease, asked) : asked;
   };
   return (booking) => {
     const other = needBehind(booking);
@@ -108,12 +115,12 @@ function confinementTest(
 function mayBeOverfull(bookings: readonly Booking[]): boolean {
   return bookings.some(
     ({ allocation, start }, index) =>
-      allocation.broken || (index > 0 && start < (bookings[index - 1] as Booking).end),
+      allocation.broken || (index > 0 && start < (bookings[index - 1]?.end ?? start)),
   );
 }
 
-/** The confined from the request's start to `end`, by provider and then by start. */
-export function confinedBookingsOf(
+/** Returns the confined bookings from the request's start to `end`, by provider and then by start. */
+function confinedBookingsOf(
   trial: Trial,
   request: PlacementRequest,
   scope: Candidates,
@@ -136,8 +143,8 @@ export function confinedBookingsOf(
   return confined;
 }
 
-/** How the use of one measure changes from `start` on, by instant. */
-export function changesOf(
+/** Returns the change in the use of one measure at each instant from `start` on. */
+function changesOf(
   { useOf, isPerProvider }: Measure,
   confined: readonly ConfinedBooking[],
   start: number,
@@ -157,20 +164,20 @@ export function changesOf(
   return changes;
 }
 
-/** Proof, by counting, that no moves can make room for a request. */
+/** A proof, by counting, that no moves can make a request fit. */
 export interface Shortage {
   readonly request: PlacementRequest;
-  /** How many of its copies must go without, at the least. */
+  /** At least this many of the request's copies do not fit. */
   readonly missing: number;
-  /** The first instant with too little. */
+  /** The first instant at which there is too little capacity. */
   readonly from: number;
-  /** No earlier start fits either. */
+  /** No start before this one fits either. */
   readonly retryAt: number;
-  /** It counts other copies of the same lease, which a later start takes along. */
+  /** True if the count includes other copies of the same lease, which a later start would move too. */
   readonly countsOwnLease: boolean;
 }
 
-/** How many of the request's copies an empty site would hold. */
+/** Returns how many of the request's copies would fit on an empty site. */
 function copiesOnEmptySite({ reservation, copies, candidates }: PlacementRequest): number {
   const { together, apart, standby } = reservation;
   const mostEach = standby ? Math.ceil(copies.length / 2) : Infinity;
@@ -184,7 +191,7 @@ function copiesOnEmptySite({ reservation, copies, candidates }: PlacementRequest
   return domains.reduce((most, domain) => Math.max(most, roomIn(domain)), 0);
 }
 
-/** The stretches of a window in which a measure leaves room for fewer copies than are wanted. */
+/** Returns the parts of a window in which, by one measure, fewer copies fit than are wanted. */
 function deficitsOf(
   measure: Measure,
   confined: readonly ConfinedBooking[],
@@ -204,7 +211,10 @@ function deficitsOf(
   return deficits;
 }
 
-/** Looks for an instant at which the scope, which holds every place that the request could take, is too small. */
+/**
+ * Looks for an instant at which the scope has too little capacity. The scope must include all of the
+ * request's candidates.
+ */
 export function findShortage(
   trial: Trial,
   request: PlacementRequest,

@@ -3,21 +3,30 @@ import type { Booking } from '../../state/booking.ts';
 import type { Trial } from '../request/trial.ts';
 import { isMovable } from './movable.ts';
 
-/** Things of which a booking may have one as well as another: hosts, or the items of one class on a provider. */
+/**
+ * Interchangeable units between which bookings can be swapped: hosts, or the items of one class on a
+ * provider.
+ */
 export interface Units<U> {
-  /** The first instant of the window at which the unit is in use, or `Infinity`. */
+  /** Returns the first instant of the window at which the unit is in use, or `Infinity`. */
   firstUse(unit: U, start: number, end: number): number;
   bookings(unit: U, start: number, end: number): Booking[];
-  /** The units that might take this booking. */
+  /** Returns the units that might take this booking. */
   partnersFor(booking: Booking): readonly U[];
-  /** Puts each unit's bookings on the other. If one does not take to it, the caller undoes the rest. */
+  /**
+   * Moves each unit's bookings to the other. It returns false if one does not fit, and the caller undoes the
+   * rest.
+   */
   exchange(one: U, other: U, ofOne: readonly Booking[], ofOther: readonly Booking[]): boolean;
 }
 
-/** How many free units are seen, and how many of the longest free are compared, before one is chosen. */
+/**
+ * This many free units are collected at a time. Those that stay free longest are then compared in small
+ * groups.
+ */
 const PARTNERS_SEEN = 20;
 const PARTNERS_COMPARED = 4;
-/** The budget: where every booking accepts every unit, no exchange is ever refused. */
+/** This bound cannot break promise 5: if every booking accepts every unit, no exchange is refused. */
 const MAX_REFUSED_EXCHANGES = 48;
 
 interface Swap<U> {
@@ -26,7 +35,10 @@ interface Swap<U> {
   readonly ofPartner: Booking[];
 }
 
-/** The bookings of two units from `from` up to the next instant that none spans, or null if one may not move. */
+/**
+ * Collects the bookings of two units from `from` to the next instant that none spans. Returns null if one may
+ * not move.
+ */
 function swapWith<U>(trial: Trial, units: Units<U>, unit: U, partner: U, from: number): Swap<U> | null {
   const swap: Swap<U> = { partner, ofUnit: [], ofPartner: [] };
   for (let seen = from, until = from + 1; seen < until; ) {
@@ -47,7 +59,7 @@ function swapWith<U>(trial: Trial, units: Units<U>, unit: U, partner: U, from: n
   return swap;
 }
 
-/** The units that are free at `time`, a few at once, those that stay free longest first. */
+/** Yields the units that are free at `time` in small groups, those that stay free longest first. */
 function* partnersAt<U>(
   trial: Trial,
   units: Units<U>,
@@ -81,11 +93,12 @@ function swapAt<U>(
   isTaken: (unit: U) => boolean,
 ): boolean {
   const blockers = units.bookings(unit, time, time + 1);
-  // An item that is down is blocked by no booking.
-  if (blockers.length === 0) return false;
+  const [blocker] = blockers;
+  // An item that is down is unusable although no booking blocks it.
+  if (!blocker) return false;
   if (!blockers.every((booking) => booking.start >= time && isMovable(trial, booking))) return false;
   let refused = 0;
-  for (const partners of partnersAt(trial, units, blockers[0] as Booking, time, isTaken)) {
+  for (const partners of partnersAt(trial, units, blocker, time, isTaken)) {
     const swaps = partners.flatMap((partner) => swapWith(trial, units, unit, partner, time) ?? []);
     for (const { partner, ofUnit, ofPartner } of sortedBy(swaps, (swap) => [
       swap.ofUnit.length + swap.ofPartner.length,

@@ -4,32 +4,34 @@ import type { Lease } from '../../../model/lease.ts';
 import type { LimitRule } from '../../../model/limit.ts';
 import type { TrackedLimit, Use } from '../../state/limits.ts';
 
-/** One lease under one limit. */
+/** The input of a limit's rules: one lease under one limit. */
 export interface LimitCase {
   readonly allowance: TrackedLimit;
   readonly lease: Lease;
   readonly now: number;
-  /** What it would hold from now on. */
+  /** What the lease would use from now on. */
   readonly use: Use;
-  /** What it was granted before, which no limit takes back. */
+  /** What the lease was granted before. No limit takes that back. */
   readonly granted: { readonly lease: Lease; readonly use: Use } | null;
   readonly allocations: readonly Allocation[];
 }
 
-/** How a lease goes past one rule. Amounts are in their class's integer form, and times in seconds. */
+/**
+ * Describes how a lease exceeds one rule. Amounts are in their class's integer form, and times in seconds.
+ */
 export interface Excess {
   readonly rule: LimitRule;
   readonly className?: string;
   readonly allowed: number;
-  /** By other leases. For a budget, both are in amount-hours. */
+  /** The amount that other leases use. For a budget, `used` and `asked` are in amount-hours. */
   readonly used?: number;
   readonly asked: number;
   readonly window?: Window;
-  /** The same lease passes at no earlier start than this. */
+  /** The earliest start at which the same lease might pass. */
   readonly retryAt: number;
-  /** The start from which this refusal holds, where no later one can pass. */
+  /** If no later start can pass, the start from which the lease is always refused. */
   readonly holdsFrom: number;
-  /** When the same request passes by the clock alone. */
+  /** The time from which the unchanged request would pass, just because time has gone by. */
   readonly passesAt?: number;
 }
 
@@ -37,7 +39,7 @@ export interface Breach extends Excess {
   readonly allowance: TrackedLimit;
 }
 
-/** The stretches in which a lease would hold more of one class than it was granted. */
+/** Returns the windows in which a lease would use more of one class than it was granted. */
 export function growthOf({ use, granted }: LimitCase, column: number): Window[] {
   const amount = use.row[column] as number;
   if (amount === 0) return [];

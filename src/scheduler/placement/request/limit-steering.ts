@@ -1,3 +1,4 @@
+// Steers requests away from providers on which they would count under a limit.
 import type { Allocation } from '../../../model/allocation.ts';
 import { amountHeld } from '../../../model/limit.ts';
 import type { View } from '../../state/draft.ts';
@@ -7,24 +8,25 @@ import { Candidates } from '../candidates/candidates.ts';
 import { shareOn } from '../candidates/shares.ts';
 import type { PlacementRequest } from './request.ts';
 
-/** Outweighs anything that `prefer` and `avoid` can say. */
+/** This penalty outweighs any score from `prefer` and `avoid`. */
 const LAST_RESORT = 4;
 
+/** Caches the results of `countingNoMore`, by limit, by candidates and by the amounts involved. */
 const narrowings = new WeakMap<TrackedLimit, WeakMap<Candidates, Map<string, Candidates>>>();
 
-/** Whether a request could go somewhere that the limit does not bind. */
-export function canAvoidLimit({ mustKeep, candidates }: PlacementRequest, allowance: TrackedLimit): boolean {
-  return !mustKeep && candidates.all.some(({ provider }) => !allowance.appliesTo(provider));
+/** Whether a request has a candidate to which the limit does not apply. */
+export function canAvoidLimit({ mustKeep, candidates }: PlacementRequest, limit: TrackedLimit): boolean {
+  return !mustKeep && candidates.all.some(({ provider }) => !limit.appliesTo(provider));
 }
 
-/** The request with the providers that a limit binds tried last, or not at all. */
+/** Returns the request with the providers under a limit tried last, or never. */
 export function avoidingLimit(
   request: PlacementRequest,
-  allowance: TrackedLimit,
+  limit: TrackedLimit,
   how: 'last' | 'never',
 ): PlacementRequest {
-  if (!canAvoidLimit(request, allowance)) return request;
-  const free = request.candidates.narrowed(({ provider }) => !allowance.appliesTo(provider));
+  if (!canAvoidLimit(request, limit)) return request;
+  const free = request.candidates.narrowed(({ provider }) => !limit.appliesTo(provider));
   const bound = how === 'last' ? request.candidates.narrowed((schedule) => !free.has(schedule)).tiers : [];
   const demoted = bound.map(({ scores, schedules }) => ({
     schedules,
@@ -33,24 +35,25 @@ export function avoidingLimit(
   return { ...request, candidates: new Candidates([...free.tiers, ...demoted]) };
 }
 
+/** Keeps the candidates on which a copy counts no more under the limit than on any of its homes. */
 function countingNoMore(
   request: PlacementRequest,
   candidates: Candidates,
-  allowance: TrackedLimit,
+  limit: TrackedLimit,
   homes: readonly Allocation[],
 ): Candidates {
   const rowOn = (schedule: Schedule): number[] | null => {
-    if (!allowance.appliesTo(schedule.provider)) return null;
+    if (!limit.appliesTo(schedule.provider)) return null;
     const share = shareOn(schedule, request.reservation, { copy: 0 });
-    return allowance.classes.map((name) => amountHeld(share, name));
+    return limit.classes.map((name) => amountHeld(share, name));
   };
-  const rows = homes.map((home) => allowance.useOf([home], 0, 0)?.row ?? null);
+  const rows = homes.map((home) => limit.useOf([home], 0, 0)?.row ?? null);
   const least = rows.includes(null)
     ? null
-    : allowance.classes.map((_, column) => Math.min(...rows.map((row) => row?.[column] as number)));
-  const byCandidates = narrowings.get(allowance) ?? new WeakMap<Candidates, Map<string, Candidates>>();
+    : limit.classes.map((_, column) => Math.min(...rows.map((row) => row?.[column] as number)));
+  const byCandidates = narrowings.get(limit) ?? new WeakMap<Candidates, Map<string, Candidates>>();
   const known = byCandidates.get(candidates) ?? new Map<string, Candidates>();
-  narrowings.set(allowance, byCandidates.set(candidates, known));
+  narrowings.set(limit, byCandidates.set(candidates, known));
   const key = JSON.stringify([least, request.reservation.resources, request.reservation.proportional]);
   const isNoDearer = (schedule: Schedule): boolean => {
     const row = rowOn(schedule);
@@ -63,7 +66,7 @@ function countingNoMore(
   return narrowed;
 }
 
-/** The candidates to which copies can be moved from their homes without counting for more under any limit. */
+/** Returns the candidates to which copies can move from their homes without counting more under any limit. */
 export function candidatesWithinLimits(
   { state }: View,
   request: PlacementRequest,
@@ -71,5 +74,5 @@ export function candidatesWithinLimits(
 ): Candidates {
   return state.limits
     .of(request.lease.project)
-    .reduce((left, allowance) => countingNoMore(request, left, allowance, homes), request.candidates);
+    .reduce((left, limit) => countingNoMore(request, left, limit, homes), request.candidates);
 }

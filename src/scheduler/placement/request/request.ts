@@ -4,37 +4,50 @@ import type { FilterName } from '../../../model/provider.ts';
 import type { Reservation } from '../../../model/reservation.ts';
 import { groupBy } from '../../../model/values/lists.ts';
 import type { View } from '../../state/draft.ts';
+import { defined } from '../../state/invariants.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { Candidates, candidatesFor } from '../candidates/candidates.ts';
 import { missingItem } from '../candidates/filters.ts';
 import { needOf } from '../candidates/need.ts';
 import { itemsIn } from '../candidates/shares.ts';
 
-/** Copies of one reservation that need a place, any of which could take another's. */
+/** Interchangeable copies of one reservation that need a place. */
 export interface PlacementRequest {
   readonly lease: Lease;
   readonly index: number;
   readonly reservation: Reservation;
-  /** Standbys come last. */
+  /** The copies to place, with standbys last. */
   readonly copies: readonly CopyId[];
   readonly candidates: Candidates;
   /** The start of what is left of the lease's window. */
   readonly start: number;
   /** Jobs may not keep these copies waiting past this instant. */
   readonly readyBy: number;
-  /** Items that the only copy must get. */
+  /** The items that the copy must get. This and the fields below are for a request with one copy. */
   readonly items?: Items | undefined;
-  /** Where the only copy was. It is tried first, candidate or not. */
+  /**
+   * The copy's home, which is the allocation that it had before. It is tried first, even if it is no
+   * candidate.
+   */
   readonly home?: Allocation | undefined;
-  /** What the only copy must keep, because its holder is using it or pinned it. */
+  /** What the copy must keep, because its holder is using it or has pinned it. */
   readonly mustKeep?: 'provider' | 'home' | undefined;
-  /** The provider that it keeps was held against the lease's other copies when it was granted. */
+  /** True if the kept provider was checked against the lease's other copies when it was granted. */
   readonly skipsRelations?: boolean | undefined;
 }
 
-/** The end of a request's window on one provider, which includes the cleaning time. */
+/** Returns the end of a request's window on one provider, including its cleaning time. */
 export function endOn(request: PlacementRequest, schedule: Schedule): number {
   return endOf(request.lease) + schedule.provider.cleaningSeconds;
+}
+
+/** Returns the copy of a request that is known to be for one copy. */
+export function onlyCopyOf({ copies }: PlacementRequest): CopyId {
+  return defined(copies[0], 'a copy to place');
+}
+
+export function reservationAt(lease: Lease, index: number): Reservation {
+  return defined(lease.reservations[index], 'a reservation at this index');
 }
 
 /** The part of a `Trial` that requests are built from. */
@@ -44,34 +57,36 @@ export interface PlacementContext {
   readonly ignored: readonly FilterName[];
 }
 
-/** As many items of each class as one copy takes, after those of `skipped` copies. */
+/** Returns the items of one copy. The `skipped` copies before it take the first items of each class. */
 function itemsOfCopy(
   items: Items | undefined,
   { resources = {} }: Reservation,
   skipped: number,
 ): Items | undefined {
-  const hands = Object.entries(items ?? {}).flatMap(([className, names]) => {
+  const byClass = Object.entries(items ?? {}).flatMap(([className, names]) => {
     const { count } = itemsIn(resources[className] ?? 0);
-    const hand = names.slice(skipped * count, (skipped + 1) * count);
-    return hand.length > 0 ? [[className, hand] as const] : [];
+    const taken = names.slice(skipped * count, (skipped + 1) * count);
+    return taken.length > 0 ? [[className, taken] as const] : [];
   });
-  return hands.length > 0 ? Object.fromEntries(hands) : undefined;
+  return byClass.length > 0 ? Object.fromEntries(byClass) : undefined;
 }
 
-/** The items that a reservation names for one copy. A standby is elsewhere, so it has others. */
+/**
+ * Returns the items that a reservation names for one copy. A standby has none, as it is on another provider.
+ */
 export function namedItems(reservation: Reservation, { copy, role }: CopyId): Items | undefined {
   return role ? undefined : itemsOfCopy(reservation.items, reservation, copy);
 }
 
-/** Asks for copies that are alike. Jobs may delay them by anything short of the whole lease. */
+/** Builds the request for interchangeable copies. Jobs may delay them until just before the lease ends. */
 export function requestCopies(
   context: PlacementContext,
   lease: Lease,
   index: number,
   copies: readonly CopyId[],
 ): PlacementRequest {
-  const reservation = lease.reservations[index] as Reservation;
-  const items = copies.length === 1 ? namedItems(reservation, copies[0] as CopyId) : undefined;
+  const reservation = reservationAt(lease, index);
+  const items = copies.length === 1 && copies[0] ? namedItems(reservation, copies[0]) : undefined;
   const all = candidatesFor(
     context.view.state.inventory,
     needOf(context.view, lease, reservation),
@@ -84,26 +99,29 @@ export function requestCopies(
   return { lease, index, reservation, copies, candidates, items, start, readyBy: endOf(lease) - 1 };
 }
 
-/** Asks for any copies of the subject. One that names items, or whose twin is placed, is like no other. */
+/**
+ * Builds the requests for any copies of the subject. A copy gets a request of its own if it names items, or
+ * if the other of its standby pair is placed already.
+ */
 export function requestSubjectCopies(
   context: PlacementContext,
   index: number,
   copies: readonly CopyId[],
 ): PlacementRequest[] {
   const lease = context.subject;
-  const reservation = lease.reservations[index] as Reservation;
+  const reservation = reservationAt(lease, index);
   const alike: CopyId[] = [];
   const singles: PlacementRequest[] = [];
-  for (const twins of groupBy(copies, ({ copy }) => copy).values()) {
-    const isLone = reservation.standby === true && twins.length === 1;
-    if (!isLone && !twins.some((copyId) => namedItems(reservation, copyId))) alike.push(...twins);
-    else singles.push(...twins.map((copyId) => requestCopies(context, lease, index, [copyId])));
+  for (const pair of groupBy(copies, ({ copy }) => copy).values()) {
+    const isLone = reservation.standby === true && pair.length === 1;
+    if (!isLone && !pair.some((copyId) => namedItems(reservation, copyId))) alike.push(...pair);
+    else singles.push(...pair.map((copyId) => requestCopies(context, lease, index, [copyId])));
   }
   const standbysLast = [...alike.filter(({ role }) => !role), ...alike.filter(({ role }) => role)];
   return alike.length > 0 ? [...singles, requestCopies(context, lease, index, standbysLast)] : singles;
 }
 
-/** Ties a copy to its very allocation. */
+/** Ties a copy to exactly the allocation that it has. */
 export function tiedToAllocation(
   context: PlacementContext,
   request: PlacementRequest,
@@ -118,7 +136,7 @@ export function tiedToAllocation(
   };
 }
 
-/** Ties a copy to its provider, and to as many of `kept` as it still needs. */
+/** Ties a copy to its provider, and to as many of the `kept` items as it still needs. */
 export function tiedToProvider(
   context: PlacementContext,
   request: PlacementRequest,

@@ -6,37 +6,45 @@ import type { View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { PlacementRequest } from './request.ts';
 
-/** A list longer than this is not scanned from its start, which on a full site would be busy every time. */
+/** A longer list is not scanned from its start, because on a full site the start is always busy. */
 const LONG_LIST = 256;
+/** This prime spreads the starting points of successive commands over a long list. */
 const SPREAD = 7919;
 
 export interface TrialOptions {
-  /** Filters that a forecast is to do without. */
+  /** The filters that a forecast is asked to ignore. */
   readonly ignored?: readonly FilterName[];
-  /** The steps after which only what is sure to be quick is tried. */
+  /** The number of steps after which only quick methods are tried. */
   readonly budget?: number;
-  /** How far past the lease's end to look for when a shortage is over. */
+  /** How far past the lease's end `findShortage` looks for the end of a shortage. */
   readonly lookAheadSeconds?: number;
 }
 
 export const DEFAULT_BUDGET = 400_000;
 const STEPS_PER_BOOKING = 4;
 
-/** Bookings tried out on the real schedules for the sake of one lease, and taken back before anyone else looks. */
+/**
+ * A what-if for placing one lease, which is called its subject. A trial books and unbooks copies on the real
+ * schedules, and the journal undoes all of that when the trial ends.
+ */
 export class Trial {
   readonly view: View;
-  /** The lease as it should become. */
+  /** The lease that is being placed, as it should become. */
   readonly subject: Lease;
   readonly ignored: readonly FilterName[];
   readonly lookAheadSeconds: number;
   /** The work done so far. A step is about one look at one provider. */
   steps = 0;
+  /** True once a free allocation was rejected because jobs would not leave it in time. */
   wasStoppedByJobs = false;
-  /** Nothing depends on the outcome, so the budget also binds the swaps that keep promise 5. */
+  /**
+   * True if no decision depends on the outcome. The budget then also limits the swaps that keep promise 5.
+   */
   isOnlyExplaining = false;
   private readonly budget: number;
   private budgetFrom = 0;
-  private readonly journal: { readonly booking: Booking; readonly isHeld: boolean }[] = [];
+  /** The changes in order. The trial reads them to backtrack, to redo and to find the leases that moved. */
+  private readonly changes: { readonly booking: Booking; readonly isBooked: boolean }[] = [];
   /** For each lease that the trial has touched, the slots that it has filled or emptied. */
   private readonly overrides = new Map<string, Map<number, Booking | null>>();
   private readonly requests = new Map<Booking, PlacementRequest>();
@@ -50,15 +58,16 @@ export class Trial {
     this.lookAheadSeconds = options.lookAheadSeconds ?? 0;
   }
 
-  /** The trial begins with the subject's stored bookings lifted. */
+  /** Runs `attempt` in a new trial, which begins with the subject's stored bookings removed. */
   static run<T>(view: View, subject: Lease, attempt: (trial: Trial) => T, options: TrialOptions = {}): T {
     const trial = new Trial(view, subject, options);
-    try {
+    const { journal } = view.state;
+    return journal.whatIf(() => {
+      // One undo step covers the whole trial, so that changes which cancel out never touch the trees again.
+      journal.record(() => trial.undoAll());
       trial.unbookSubject();
       return attempt(trial);
-    } finally {
-      trial.end();
-    }
+    });
   }
 
   get isOverBudget(): boolean {
@@ -78,7 +87,7 @@ export class Trial {
     return this.view.state.inventory.get(provider);
   }
 
-  /** The members of a list that pass. A long list is entered where the last scan of it found one. */
+  /** Yields the members of a list that pass. The scan of a long list starts where its last scan found one. */
   *scan<T>(list: readonly T[], passes: (member: T) => boolean): Generator<T> {
     const isLong = list.length > LONG_LIST;
     const from = isLong ? (this.cursors.get(list) ?? (this.view.state.seq * SPREAD) % list.length) : 0;
@@ -90,7 +99,7 @@ export class Trial {
     }
   }
 
-  /** Where a lease's copies are at this point of the trial. */
+  /** Returns a lease's bookings at this point of the trial. */
   bookingsOf(leaseId: string): Booking[] {
     const { state } = this.view;
     const stored = state.records.leases.get(leaseId);
@@ -99,7 +108,7 @@ export class Trial {
     return [...kept, ...[...(overrides?.values() ?? [])].filter((booking) => booking !== null)];
   }
 
-  /** The request that a booking of the subject answers, unless it was simply kept. */
+  /** Returns the request for which a booking was placed, or undefined if it was only kept. */
   requestBehind(booking: Booking): PlacementRequest | undefined {
     return this.requests.get(booking);
   }
@@ -110,7 +119,10 @@ export class Trial {
     return booking;
   }
 
-  /** Books a copy. The subject's claims its whole window, so that later copies see what jobs must leave for it. */
+  /**
+   * Books a copy without checking it. A copy of the subject counts against jobs for its whole window, so that
+   * later copies see what jobs must leave free.
+   */
   keep(lease: Lease, reservationIndex: number, allocation: Allocation): Booking {
     const { cleaningSeconds } = this.scheduleOf(allocation).provider;
     const usual = leaseBooking(lease, reservationIndex, allocation, cleaningSeconds);
@@ -132,27 +144,28 @@ export class Trial {
     for (const booking of this.bookingsOf(this.subject.id).reverse()) this.unbook(booking);
   }
 
+  /** Returns a point to which `undoTo` can go back. */
   mark(): number {
-    return this.journal.length;
+    return this.changes.length;
   }
 
-  /** Returns a function that does the same again, from the same point. */
+  /** Undoes the changes since `mark`. Returns a function that makes them again, from the same point. */
   undoTo(mark: number): () => void {
-    const undone = this.journal.splice(mark);
-    for (const { booking, isHeld } of undone.toReversed()) this.set(booking, !isHeld);
+    const undone = this.changes.splice(mark);
+    for (const { booking, isBooked } of undone.toReversed()) this.set(booking, !isBooked);
     return () => {
-      for (const { booking, isHeld } of undone) this.record(booking, isHeld);
+      for (const { booking, isBooked } of undone) this.record(booking, isBooked);
     };
   }
 
-  /** The stored leases, other than the subject, that the trial has placed anew. */
+  /** Returns the stored leases, other than the subject, that the trial has given new places. */
   touchedLeases(): Lease[] {
-    const ids = new Set(this.journal.flatMap(({ booking, isHeld }) => (isHeld ? booking.owner : [])));
+    const ids = new Set(this.changes.flatMap(({ booking, isBooked }) => (isBooked ? booking.owner : [])));
     ids.delete(this.subject.id);
     return [...ids].flatMap((id) => this.view.state.records.leases.get(id) ?? []);
   }
 
-  /** The lease with the allocations that it has in the trial. */
+  /** Returns the lease with the allocations that it has in the trial. */
   placed(lease: Lease): Lease {
     const allocations = lease.reservations.map((): Allocation[] => []);
     const isStandby = ({ allocation }: Booking): number => Number(allocation.role !== undefined);
@@ -167,27 +180,30 @@ export class Trial {
     );
   }
 
-  /** Undoes everything. What was held and then lifted again, as a placed subject is, needs no undoing. */
-  private end(): void {
-    const left: typeof this.journal = [];
-    for (const entry of this.journal) {
+  /**
+   * Undoes every change. A booking that was added and then removed again, as the subject's usually are, is
+   * skipped.
+   */
+  private undoAll(): void {
+    const left: typeof this.changes = [];
+    for (const entry of this.changes) {
       if (left.at(-1)?.booking === entry.booking) left.pop();
       else left.push(entry);
     }
-    for (const { booking, isHeld } of left.reverse()) this.set(booking, !isHeld);
+    for (const { booking, isBooked } of left.reverse()) this.set(booking, !isBooked);
   }
 
-  private record(booking: Booking, isHeld: boolean): void {
+  private record(booking: Booking, isBooked: boolean): void {
     this.steps += STEPS_PER_BOOKING;
-    this.set(booking, isHeld);
-    this.journal.push({ booking, isHeld });
+    this.set(booking, isBooked);
+    this.changes.push({ booking, isBooked });
   }
 
-  private set(booking: Booking, isHeld: boolean): void {
+  private set(booking: Booking, isBooked: boolean): void {
     const schedule = this.scheduleOf(booking.allocation);
-    if (isHeld) schedule.book(booking);
+    if (isBooked) schedule.book(booking);
     else schedule.unbook(booking);
     const overrides = this.overrides.get(booking.owner) ?? new Map<number, Booking | null>();
-    this.overrides.set(booking.owner, overrides.set(booking.slot, isHeld ? booking : null));
+    this.overrides.set(booking.owner, overrides.set(booking.slot, isBooked ? booking : null));
   }
 }

@@ -1,3 +1,4 @@
+// Answers whether, and with which allocation, one copy fits on one provider as things are.
 import type { Allocation, CopyId } from '../../../model/allocation.ts';
 import { lendsUntil } from '../../../model/lease.ts';
 import { readyWhileLending } from '../../preemption/idle-lending.ts';
@@ -8,7 +9,10 @@ import { endOn, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { allCells, itemChoices, pinChoices } from './slice-choices.ts';
 
-/** A slice takes the whole of a provider that is too small for it, which only a forecast that ignores `size` tries. */
+/**
+ * Returns a copy's share of a provider. If a forecast ignores `size`, a slice takes all of a provider that is
+ * too small.
+ */
 function baseShare(
   trial: Trial,
   { reservation }: PlacementRequest,
@@ -21,7 +25,10 @@ function baseShare(
     : shareOn(schedule, reservation, copyId);
 }
 
-/** The first instant at which the provider's totals leave no room for a copy, or `Infinity`. This is what a scan costs. */
+/**
+ * Returns the first instant at which a copy exceeds the provider's totals, or `Infinity`. A scan calls this
+ * once for each provider.
+ */
 export function firstShortage(trial: Trial, request: PlacementRequest, schedule: Schedule): number {
   trial.steps++;
   const end = endOn(request, schedule);
@@ -30,7 +37,7 @@ export function firstShortage(trial: Trial, request: PlacementRequest, schedule:
   return schedule.booked.firstClash(request.start, end, load);
 }
 
-/** Every allocation that the provider's bookings leave room for, the best first. */
+/** Yields every allocation that fits beside the provider's bookings, the best first. */
 export function* freeShares(
   trial: Trial,
   request: PlacementRequest,
@@ -55,7 +62,7 @@ export function* freeShares(
   }
 }
 
-/** When the jobs on its provider let an allocation be handed over. */
+/** Returns the time at which the jobs on its provider let an allocation be handed over. */
 export function readyAtOn(trial: Trial, request: PlacementRequest, allocation: Allocation): number {
   const schedule = trial.scheduleOf(allocation);
   if (schedule.loans.size === 0 || trial.ignores('jobs')) return request.start;
@@ -76,7 +83,10 @@ function isReadyInTime(trial: Trial, request: PlacementRequest, allocation: Allo
   return false;
 }
 
-/** The free shares that jobs leave in time. They come readiest first, so the first that is late ends them. */
+/**
+ * Yields the free shares that jobs leave in time. Shares come in order of readiness, so the first late one
+ * ends the list.
+ */
 export function* fitsOn(
   trial: Trial,
   request: PlacementRequest,
@@ -99,7 +109,7 @@ export function bestFitOn(
   return allocation;
 }
 
-/** Whether bookings and jobs leave room for this very allocation. */
+/** Whether exactly this allocation fits beside the provider's bookings and jobs. */
 export function fitsExactly(trial: Trial, request: PlacementRequest, allocation: Allocation): boolean {
   trial.steps++;
   const schedule = trial.scheduleOf(allocation);

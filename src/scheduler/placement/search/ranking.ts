@@ -1,3 +1,4 @@
+// Ranks the providers on which a copy fits. `scoreOf` gives the order of the scorers.
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
@@ -10,7 +11,7 @@ import { endOn, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { bestFitOn, firstShortage, readyAtOn } from './fits.ts';
 
-/** A copy as it would be on one provider. */
+/** One copy as it would be placed on one provider. */
 export interface Placement {
   readonly schedule: Schedule;
   readonly allocation: Allocation;
@@ -21,37 +22,46 @@ export interface Placement {
   readonly victims: readonly Job[];
 }
 
-/** Looks at what is booked and lent. Lower is better. `sharersOf` tells how many copies one job could make room for. */
+/**
+ * Scores a placement by what is booked and lent, and lower is better. `sharersOf` returns how many copies
+ * would gain from reclaiming one job.
+ */
 export type CalendarScorer = (placement: Placement, sharersOf: (job: Job) => number) => number;
 
-/** How long jobs would keep the lease waiting. */
-export const delay: CalendarScorer = ({ readyAt, start }) => readyAt - start;
+/** Scores how long jobs would keep the lease waiting. */
+const delay: CalendarScorer = ({ readyAt, start }) => readyAt - start;
 
-/** How many jobs it would reclaim. A gang counts once over all the copies that its hosts could take. */
-export const disturbance: CalendarScorer = ({ victims }, sharersOf) =>
-  sumBy(victims, (job) => 1 / sharersOf(job));
+/**
+ * Scores how many jobs would be reclaimed. A gang counts once over all the copies that its hosts could take.
+ */
+const disturbance: CalendarScorer = ({ victims }, sharersOf) => sumBy(victims, (job) => 1 / sharersOf(job));
 
-/** The highest priority that it would reclaim. */
-export const precedence: CalendarScorer = ({ victims }) =>
+/** Scores the highest priority among the jobs that would be reclaimed. */
+const precedence: CalendarScorer = ({ victims }) =>
   victims.reduce((highest, { priority }) => Math.max(highest, priority), -Infinity);
 
-/** The work that would be lost, and for a job that is shelved, one second for each copy that must stop. */
-export const waste: CalendarScorer = ({ victims, start }, sharersOf) =>
+/**
+ * Scores the work that would be lost. Each copy that must stop adds one second, so that shelving a job is not
+ * free.
+ */
+const waste: CalendarScorer = ({ victims, start }, sharersOf) =>
   sumBy(victims, (job) => (workLost(job, start) + job.demand.count) / sharersOf(job));
 
-/** How many NUMA cells a slice would span. */
-export const cells: CalendarScorer = ({ allocation }) =>
-  allocation.whole ? 0 : (allocation.numa?.length ?? 0);
+/** Scores how many NUMA cells a slice would span. */
+const cells: CalendarScorer = ({ allocation }) => (allocation.whole ? 0 : (allocation.numa?.length ?? 0));
 
-/** How many whole items a fraction would break into. */
-export const fragments: CalendarScorer = ({ schedule, allocation, start, end }) =>
+/** Scores how many wholly free items a fraction would start to use. */
+const fragments: CalendarScorer = ({ schedule, allocation, start, end }) =>
   sumBy(Object.entries(allocation.items ?? {}), ([className, [name = '']]) => {
     const isFraction = (allocation.resources[className] as number) < UNIT;
     return Number(isFraction && schedule.booked.freeOf(partOf.item(className, name), start, end) === UNIT);
   });
 
-/** How much of the provider is still free: slices gather on the fullest, so that whole hosts stay free. */
-export const packing: CalendarScorer = ({ schedule, allocation, start, end }) => {
+/**
+ * Scores how much of the provider is free. Slices gather on the fullest providers, so that whole hosts stay
+ * free.
+ */
+const packing: CalendarScorer = ({ schedule, allocation, start, end }) => {
   if (allocation.whole) return 0;
   const { classes, capacity } = schedule.shape;
   const { row } = schedule.booked.peak(start, end);
@@ -59,9 +69,9 @@ export const packing: CalendarScorer = ({ schedule, allocation, start, end }) =>
   return 1 - used / classes.length;
 };
 
-/** How many more providers than it needs a slice compares, to find one that is partly used. */
+/** A slice compares this many more providers than it needs, to find one that is partly used. */
 const PACKING_LOOKAHEAD = 48;
-/** How many providers whose jobs would be disturbed are compared before the least bad will do. */
+/** After this many providers on which jobs would be reclaimed, the least bad of them is accepted. */
 const DISTURBANCE_LOOKAHEAD = 1024;
 
 export interface RankedPlacement extends Placement {
@@ -145,8 +155,8 @@ function* filtered<T>(items: readonly T[], keeps: (item: T) => boolean): Generat
 }
 
 /**
- * The providers with room for a copy, best first. It scans only until it has `wanted` good ones, sorts
- * what it has seen, and holds back the worse ones in case more are asked for and better ones turn up.
+ * Yields the providers on which a copy fits, the best first. It scans only until it has `wanted` good ones,
+ * and sorts those that it has seen. It keeps the worse ones back, since reading on may find better ones.
  */
 export function* rankProviders(
   trial: Trial,
@@ -169,7 +179,7 @@ export function* rankProviders(
   yield* sortPlacements(seen, wanted);
 }
 
-/** A ranking that is worked out as far as it is read. */
+/** A ranking of providers that is computed only as far as it is read. */
 export class Ranking {
   private readonly known: Schedule[] = [];
   private readonly rest: Iterator<RankedPlacement>;

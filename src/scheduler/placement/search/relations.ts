@@ -1,12 +1,14 @@
+// The rules that make the place of one copy depend on the places of others.
 import type { Allocation, CopyId } from '../../../model/allocation.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
 import type { FilterName } from '../../../model/provider.ts';
 import type { Reservation } from '../../../model/reservation.ts';
 import { reservationIndexOf } from '../../state/booking.ts';
+import { defined } from '../../state/invariants.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { type Candidates, labelValueOf } from '../candidates/candidates.ts';
-import type { PlacementRequest } from '../request/request.ts';
+import { type PlacementRequest, reservationAt } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 
 /** A reservation, and the lease that it is in. */
@@ -16,7 +18,10 @@ export interface Peer {
   readonly reservation: Reservation;
 }
 
-/** The other reservations of its group that overlap a reservation, with the trial's lease as it would become. */
+/**
+ * Returns the other reservations of a reservation's group that overlap it. The subject counts as it would
+ * become.
+ */
 export function peersOf({ view, subject }: Trial, { lease, index, reservation: { group } }: Peer): Peer[] {
   if (group === undefined) return [];
   const { groups, records } = view.state;
@@ -24,18 +29,21 @@ export function peersOf({ view, subject }: Trial, { lease, index, reservation: {
   const stored = groups
     .overlapping(lease.project, group, start, end)
     .filter(({ leaseId }) => leaseId !== subject.id)
-    .map((member) => ({ lease: records.leases.get(member.leaseId) as Lease, index: member.index }));
+    .map((member) => ({
+      lease: defined(records.leases.get(member.leaseId), 'the lease of a group member'),
+      index: member.index,
+    }));
   const isSubjectNear = subject.project === lease.project && subject.start < end && start < endOf(subject);
   const wanted = isSubjectNear ? subject.reservations.map((_, at) => ({ lease: subject, index: at })) : [];
   return [...stored, ...wanted]
-    .map((peer) => ({ ...peer, reservation: peer.lease.reservations[peer.index] as Reservation }))
+    .map((peer) => ({ ...peer, reservation: reservationAt(peer.lease, peer.index) }))
     .filter(
       (peer) => peer.reservation.group === group && (peer.lease.id !== lease.id || peer.index !== index),
     );
 }
 
-/** Where a reservation's copies are at this point of a trial. */
-export function allocationsNow(trial: Trial, { lease, index }: Peer): Allocation[] {
+/** Returns a reservation's allocations at this point of a trial. */
+function allocationsNow(trial: Trial, { lease, index }: Peer): Allocation[] {
   return trial
     .bookingsOf(lease.id)
     .filter((booking) => reservationIndexOf(booking) === index)
@@ -72,7 +80,7 @@ function breaks({ kind, label, values }: Rule, schedule: Schedule): boolean {
   return kind === 'apart' ? values.has(value) : values.size > Number(values.has(value));
 }
 
-/** Whether a lease could have a pool that only some hosts reach. */
+/** Whether a lease could get a pool that only some hosts can reach. */
 function dependsOnReach(inventory: Inventory, lease: Lease): boolean {
   const classesOf = ({ provider }: Schedule): string[] =>
     provider.attachedTo === null ? [] : Object.keys(provider.resources);
@@ -93,14 +101,17 @@ export function hasRelations(inventory: Inventory, lease: Lease): boolean {
   return lease.reservations.some(isBound) || dependsOnReach(inventory, lease);
 }
 
-/** What the copies that are placed so far, of a lease and of its groups, request of a reservation's next copy. */
+/**
+ * Checks a provider for a reservation's next copy against the copies that are placed so far, in its lease and
+ * its group. The rules are `together`, `apart`, standby pairs, and that every host reaches every pool.
+ */
 export class Relations {
   private readonly inventory: Inventory;
   private readonly ownRules: Rule[] = [];
   private readonly peerRules: Rule[] = [];
   private readonly hosts = new Tally<Schedule>();
   private readonly pools = new Tally<Schedule>();
-  /** The provider of each copy whose twin is still to be placed. */
+  /** The provider of each copy whose standby pair is still incomplete. */
   private readonly twins = new Map<number, string>();
   private readonly hasStandby: boolean;
   private readonly mindsReach: boolean;
@@ -128,7 +139,7 @@ export class Relations {
     return [...(this.ownRules.find(({ kind }) => kind === 'together')?.values.keys() ?? [])];
   }
 
-  /** Counts a copy of the reservation in, or out again. */
+  /** Adds a placed copy of the reservation to the counts, or with -1 removes it. */
   count(allocation: Allocation, sign: 1 | -1): void {
     this.countValues(this.ownRules, allocation, sign);
     this.countReach(allocation, sign);
@@ -145,7 +156,10 @@ export class Relations {
     return rule?.kind ?? (this.twins.get(copy) === schedule.name ? 'standby' : undefined);
   }
 
-  /** The candidates; then, as a first copy on a host or a pool can shut the others out, the parts that get on. */
+  /**
+   * Yields all the candidates, and then subsets whose hosts and pools reach each other. The subsets are
+   * needed because a badly placed first copy can rule out the rest.
+   */
   *byReach(candidates: Candidates): Generator<Candidates> {
     yield candidates;
     const isHost = ({ provider }: Schedule): boolean => provider.kind === 'host';

@@ -1,14 +1,16 @@
+// The backtracking search that places requests without moving any other lease.
 import { type Allocation, type CopyId, copyIdOf } from '../../../model/allocation.ts';
 import { isSame } from '../../../model/values/patch.ts';
+import { defined } from '../../state/invariants.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { type Candidates, labelValueOf } from '../candidates/candidates.ts';
-import type { PlacementRequest } from '../request/request.ts';
+import { onlyCopyOf, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { bestFitOn, fitsExactly, fitsOn } from './fits.ts';
 import { Ranking, rankProviders } from './ranking.ts';
 import { Relations } from './relations.ts';
 
-/** Places one copy in each way in turn, and yields its provider's rank. The copy is taken back on resuming. */
+/** Places one copy in each possible way, and yields its provider's rank. Resuming takes the copy back. */
 function* waysForCopy(
   trial: Trial,
   request: PlacementRequest,
@@ -35,11 +37,11 @@ function* waysForCopy(
 }
 
 /**
- * Places all of a request's copies among some providers, in each way in turn.
+ * Places all of a request's copies among some providers, and yields once for each possible way.
  *
- * Copies are alike, so each starts from the rank of the one before. Filling providers in order places as
- * many as can be placed; so when the rest do not fit after one copy has stepped on, they will not after
- * any further step either, and the search goes back past that copy at once.
+ * Copies are interchangeable, so each starts from the rank of the one before. Filling providers in order
+ * places the most copies. So if the rest do not fit after one copy has moved on by a step, no further step of
+ * that copy can help, and the search backtracks past it at once.
  */
 function* waysAmong(
   trial: Trial,
@@ -50,17 +52,17 @@ function* waysAmong(
   const ranking = new Ranking(trial, request, candidates);
   const stack: { readonly ways: Generator<number>; readonly mark: number }[] = [];
   const push = (from: number): boolean => {
-    const copyId = request.copies[stack.length] as CopyId;
+    const copyId = defined(request.copies[stack.length], 'another copy to place');
     stack.push({ ways: waysForCopy(trial, request, relations, ranking, copyId, from), mark: trial.mark() });
     return true;
   };
   let steppedDepth = 1;
   for (push(0); stack.length > 0; ) {
-    const next = (stack.at(-1) as (typeof stack)[number]).ways.next();
+    const next = defined(stack.at(-1), 'a copy to step on').ways.next();
     if (next.done) {
       const dropped = stack.splice(steppedDepth - 1);
       for (const { ways } of dropped.toReversed()) ways.return(undefined);
-      trial.undoTo(dropped[0]?.mark as number);
+      trial.undoTo(defined(dropped[0], 'a copy to go back to').mark);
       steppedDepth--;
     } else if (stack.length < request.copies.length) push(next.value);
     else {
@@ -70,7 +72,10 @@ function* waysAmong(
   }
 }
 
-/** The sets of providers within one of which all the copies must lie, best first. */
+/**
+ * Yields the domains, the best first. A domain is a set of providers that must hold all the copies, such as a
+ * rack for `together`.
+ */
 export function* domainsOf(
   trial: Trial,
   request: PlacementRequest,
@@ -106,7 +111,7 @@ export function canTakeAllocation(
   );
 }
 
-/** Places a request in each way in turn, moving nothing. It leaves the trial as it was once there are no more. */
+/** Places a request in each way that moves nothing. After the last way, the trial is as it was. */
 function* waysFor(trial: Trial, request: PlacementRequest): Generator<void> {
   const relations = new Relations(trial, request);
   if (request.home && canTakeAllocation(trial, request, request.home, relations)) {
@@ -125,7 +130,7 @@ export function placeWithoutMoves(trial: Trial, request: PlacementRequest): bool
   return !waysFor(trial, request).next().done;
 }
 
-/** Places the first of a request's copies, as many as fit with no move, and says how many that is. */
+/** Places as many of a request's copies as fit without moves, in order, and returns their number. */
 export function fillWithoutMoves(trial: Trial, request: PlacementRequest, candidates: Candidates): number {
   const relations = new Relations(trial, request);
   const ranking = new Ranking(trial, request, candidates);
@@ -140,7 +145,7 @@ export function fillWithoutMoves(trial: Trial, request: PlacementRequest, candid
 
 /** Places the only copy of a request on this provider, if it fits there as things are. */
 export function placeOn(trial: Trial, request: PlacementRequest, schedule: Schedule): boolean {
-  const copyId = request.copies[0] as CopyId;
+  const copyId = onlyCopyOf(request);
   if (!request.candidates.has(schedule) || new Relations(trial, request).violation(schedule, copyId))
     return false;
   const home = request.mustKeep === 'home' ? request.home : undefined;
@@ -152,8 +157,8 @@ export function placeOn(trial: Trial, request: PlacementRequest, schedule: Sched
 }
 
 /**
- * Places every request, moving nothing, and going back on earlier choices for up to `budget` steps.
- * Unless they are `placed`, the trial is as it was; `impossible` means that every way was tried.
+ * Places every request without moves, and backtracks for up to `budget` steps. Unless the result is `placed`,
+ * the trial is unchanged. `impossible` means that every way was tried.
  */
 export function search(
   trial: Trial,
@@ -165,8 +170,8 @@ export function search(
   let lastStep = Infinity;
   let isAdvancing = true;
   while (!isAdvancing || stack.length < requests.length) {
-    if (isAdvancing) stack.push(waysFor(trial, requests[stack.length] as PlacementRequest));
-    isAdvancing = !(stack.at(-1) as Generator<void>).next().done;
+    if (isAdvancing) stack.push(waysFor(trial, defined(requests[stack.length], 'another request')));
+    isAdvancing = !defined(stack.at(-1), 'a request to step on').next().done;
     if (isAdvancing) continue;
     stack.pop();
     if (stack.length === 0) return 'impossible';

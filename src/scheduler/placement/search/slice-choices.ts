@@ -1,3 +1,4 @@
+// Chooses the named items and the NUMA cells that a slice gets on one provider.
 import type { Items, NumaPin } from '../../../model/allocation.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
 import { type Resources, UNIT } from '../../../model/values/amounts.ts';
@@ -20,8 +21,11 @@ function* choose<T>(members: readonly T[], count: number): Generator<T[]> {
   }
 }
 
-/** Every way to take `count` members, the earliest first. The first way reads no more members than it takes. */
-export function* combinations<T>(source: Iterable<T>, count: number): Generator<T[]> {
+/**
+ * Yields every way to take `count` members, the earliest first. The first way reads only the members that it
+ * takes.
+ */
+function* combinations<T>(source: Iterable<T>, count: number): Generator<T[]> {
   const rest = source[Symbol.iterator]();
   const members: T[] = [];
   while (members.length < count) {
@@ -35,7 +39,10 @@ export function* combinations<T>(source: Iterable<T>, count: number): Generator<
   yield* choose(members, count);
 }
 
-/** Items that no job delays or borrows come first; a fraction goes in the fullest item that has room. */
+/**
+ * Ranks items: first those that no job delays, then those that no job borrows, then the fullest, which packs
+ * fractions.
+ */
 function rankItems(
   trial: Trial,
   request: PlacementRequest,
@@ -78,7 +85,10 @@ function* choicesOf(
   for (const rest of combinations(ranked, count - named.size)) yield [...named, ...rest];
 }
 
-/** Every choice of free items for a slice, the best first. One that takes no items has one choice: undefined. */
+/**
+ * Yields every choice of free items for a slice, the best first. A slice without items has one choice,
+ * `undefined`.
+ */
 export function* itemChoices(
   trial: Trial,
   request: PlacementRequest,
@@ -98,7 +108,7 @@ export function* itemChoices(
   }
 }
 
-/** What stays free of each cell throughout a window. */
+/** Returns what stays free of each NUMA cell throughout a window. */
 function freeCells({ shape, booked }: Schedule, start: number, end: number): NumaPin[] {
   return shape.cells.map(({ cpus }, cell) => ({
     cell,
@@ -111,7 +121,9 @@ function sumOfLargest(amounts: readonly number[], count: number): number {
   return sumBy(amounts.toSorted((a, b) => b - a).slice(0, count), (amount) => amount);
 }
 
-/** Takes CPUs cell by cell, and with them their share of the memory, as far as each cell has it. */
+/**
+ * Takes CPUs cell by cell, each with its share of the memory. Memory that a cell lacks comes from the others.
+ */
 function pinned(cells: readonly NumaPin[], cpus: number, memory: number): NumaPin[] {
   let cpusLeft = cpus;
   let memoryLeft = memory;
@@ -130,7 +142,10 @@ function pinned(cells: readonly NumaPin[], cpus: number, memory: number): NumaPi
   return pins.sort((a, b) => a.cell - b.cell);
 }
 
-/** Every way to pin a slice to the fewest cells that fit it, the fullest cells first. A fraction of a CPU takes one. */
+/**
+ * Yields every way to pin a slice to the fewest cells that fit it, the fullest first. A fraction of a CPU
+ * takes a whole one.
+ */
 export function* pinChoices(
   schedule: Schedule,
   start: number,

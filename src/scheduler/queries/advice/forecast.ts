@@ -1,3 +1,4 @@
+// Forecasts whether a lease would fit, and explains how near it comes if it would not.
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
@@ -23,7 +24,7 @@ function tryToPlace(trial: Trial, placement: PlacementRequest): boolean {
   return trial.isOverBudget ? placeWithoutMoves(trial, placement) : !arrange(trial, [placement]);
 }
 
-/** Places as many of an placement's copies as fit, and gives the placement for the rest, if any. */
+/** Places as many of the copies as fit, by bisection, and returns a request for the rest, if any. */
 function placeSome(trial: Trial, placement: PlacementRequest): PlacementRequest[] {
   const copies = [...new Set(placement.copies.map(({ copy }) => copy))];
   const forCopies = (from: number, to?: number): PlacementRequest => {
@@ -42,10 +43,10 @@ function placeSome(trial: Trial, placement: PlacementRequest): PlacementRequest[
 }
 
 /**
- * Places what it can of a refused change to a lease whose copies stay where they are, and gives the placements
- * that are left. Such copies are not alike: that the first is blocked says nothing about the second.
+ * Places what fits of a refused change to a lease whose copies stay where they are, and returns the requests
+ * that are left. Each is tried separately, because one blocked copy says nothing about another.
  */
-export function placeEachThatFits(trial: Trial, { approaches, most }: Request): PlacementRequest[] {
+function placeEachThatFits(trial: Trial, { approaches, most }: Request): PlacementRequest[] {
   const placements = approaches.slice(0, 1).flatMap((approach) => approach(trial, most));
   return sortedBy(placements, ({ mustKeep }) => [Number(!mustKeep)]).flatMap((placement) =>
     placeSome(trial, placement),
@@ -54,7 +55,7 @@ export function placeEachThatFits(trial: Trial, { approaches, most }: Request): 
 
 const DEFAULT_SUGGESTIONS = 10;
 
-/** The filters that are ignored by not asking for what they check. */
+/** These filters are ignored by removing from the reservation the field that they check. */
 const FIELD_BY_FILTER: Partial<Record<FilterName, keyof Reservation>> = {
   selector: 'where',
   numa: 'numa',
@@ -66,21 +67,21 @@ const FIELD_BY_FILTER: Partial<Record<FilterName, keyof Reservation>> = {
 
 export interface ReservationForecast extends Rejections {
   readonly requested: number;
-  /** How many copies fit, beside those of the reservations before it. */
+  /** How many copies fit beside those of the earlier reservations. */
   readonly possible: number;
   readonly allocations: readonly Allocation[];
-  /** Providers with room for a copy, best first. */
+  /** The providers on which a copy fits, the best first. */
   readonly candidates: readonly { readonly provider: string; readonly readyAt: number }[];
 }
 
 interface Forecast {
   readonly fits: boolean;
   readonly exhaustive: boolean;
-  /** Null unless it fits. */
+  /** The time at which the lease would be ready, or null if it does not fit. */
   readonly readyAt: number | null;
   /** How many other leases would move. */
   readonly moves: number;
-  /** The limit that stands in its way. */
+  /** The limit that refuses the lease, if any. */
   readonly breach: Breach | undefined;
   readonly reservations: readonly ReservationForecast[];
 }
@@ -90,7 +91,10 @@ export interface ForecastOptions {
   readonly ignoreFilters?: readonly FilterName[] | undefined;
 }
 
-/** Places what it can of a request that does not fit, so as to show how near it comes. Gives what is left of a lease that stays in place. */
+/**
+ * Places what fits of a refused request, to show how near it comes. For a lease that stays in place, it
+ * returns the unplaced rest.
+ */
 function placeWhatFits(trial: Trial, request: Request, failure: PlacementFailure): PlacementRequest[] {
   trial.isOnlyExplaining = true;
   if (request.isRehousing || hasStarted(request.lease)) return placeEachThatFits(trial, request);
@@ -110,7 +114,7 @@ function explainReservation(
   const { allocations } = placed;
   const requested = request.most[index] as number;
   const left = unplaced.filter((placement) => placement.index === index);
-  const blocked = new Set(left.flatMap(({ copies: seats }) => seats.map(({ copy }) => copy)));
+  const blocked = new Set(left.flatMap(({ copies }) => copies.map(({ copy }) => copy)));
   const possible = blocked.size > 0 ? requested - blocked.size : copiesOf(placed);
   const tied = left.filter(({ mustKeep }) => mustKeep);
   if (tied.length > 0)
@@ -134,7 +138,7 @@ function explainReservation(
   return { requested, possible, allocations, candidates, ...rejections };
 }
 
-/** Takes out of the way the bookings whose filter is ignored. */
+/** Removes from the trial the bookings whose filter is ignored. */
 function unbookIgnored(trial: Trial): void {
   const isIgnored = ({ kind }: Booking): boolean => trial.ignores(kind === 'maintenance' ? kind : 'busy');
   if (!trial.ignores('busy') && !trial.ignores('maintenance')) return;
@@ -148,7 +152,7 @@ function unbookIgnored(trial: Trial): void {
   trial.renewBudget();
 }
 
-/** Runs admission on a request, and tells what came of it and why. It holds nothing. */
+/** Runs admission on a request, and reports the outcome with its reasons. It books nothing. */
 export function explain(view: View, request: Request, options: ForecastOptions = {}): Forecast {
   const { suggestionLimit = DEFAULT_SUGGESTIONS, ignoreFilters: ignored = [] } = options;
   const look = (trial: Trial): Forecast => {
@@ -174,7 +178,10 @@ export function explain(view: View, request: Request, options: ForecastOptions =
   return Trial.run(view, request.lease, look, { ignored });
 }
 
-/** What would become of a lease if it were booked now. One that a limit refuses at any start is refused. */
+/**
+ * Reports what would happen if a lease were booked now. It throws if a limit refuses the lease at every
+ * start.
+ */
 export function forecast(view: View, lease: Lease, options: ForecastOptions = {}): Forecast {
   const fields = (options.ignoreFilters ?? []).flatMap((filter) => FIELD_BY_FILTER[filter] ?? []);
   const reservations = lease.reservations.map((reservation) => {

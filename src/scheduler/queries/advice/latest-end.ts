@@ -11,7 +11,10 @@ import { latestEndAsPlaced } from './window-bounds.ts';
 
 const BUDGET = 2_000_000;
 
-/** An end that fits, at least as late as the one tried; or one that does not, at least as early. */
+/**
+ * The result of trying one end. If it fits, so does `end`, which may be later. If not, neither does `end`,
+ * which may be earlier.
+ */
 interface Probe {
   readonly fits: boolean;
   readonly end: number;
@@ -34,8 +37,9 @@ function probe(view: View, lease: Lease, end: number): Probe {
 }
 
 /**
- * The latest end, before `wanted`'s, that an edit of a stored lease could have; or null if not even the end
- * that it has would do. Every other probe is one second past the best so far, which is usually the answer.
+ * Finds the latest end before `wanted`'s to which a stored lease could be changed, or null if even its
+ * present end fails. It bisects, but every other probe is one second past the best end so far, since that end
+ * is usually the answer.
  */
 export function* findLatestEnd(first: View, wanted: Lease): ResumableSearch<number | null> {
   const stored = first.state.records.leases.get(wanted.id);
@@ -57,7 +61,10 @@ export function* findLatestEnd(first: View, wanted: Lease): ResumableSearch<numb
   return latest;
 }
 
-/** As far as its holder could extend it, within limits. Infinity if only the horizon is in the way. */
+/**
+ * Finds the latest end to which its holder could extend a lease, within limits. It is `Infinity` if only the
+ * horizon is in the way.
+ */
 export function* latestEndOf(view: View, lease: Lease): ResumableSearch<number> {
   const horizon = view.now + BOUNDS.horizonSeconds;
   const found = yield* findLatestEnd(view, { ...lease, end: horizon + 1, overridesLimits: false });

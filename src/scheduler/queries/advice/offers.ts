@@ -1,3 +1,4 @@
+// Finds offers, which are the starts at which a lease could be booked.
 import { BOUNDS } from '../../../model/bounds.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { attempt } from '../../admission/admit.ts';
@@ -10,25 +11,31 @@ import type { View } from '../../state/draft.ts';
 import type { ResumableSearch } from './resumable-search.ts';
 import { earliestStartWithoutMoves, latestEndAsPlaced, nextStartWorthTrying } from './window-bounds.ts';
 
-/** Steps for finding the first offer, and for all the later ones together. */
+/** The steps allowed for finding the first offer, and for all the later ones together. */
 const FIRST_BUDGET = 4_000_000;
 const LATER_BUDGET = 200_000;
-/** Steps for starts that counting cannot rule out. After those, it only tries starts with gaps that need no move. */
+/**
+ * The steps allowed for starts that counting cannot rule out. After that, only starts that need no move are
+ * tried.
+ */
 const GUESSING_BUDGET = 400_000;
-/** The last part of the budget is kept for that too, so that a long calendar still gives an offer. */
+/**
+ * This last part of the budget also goes to starts that need no move, so that a long calendar still gives an
+ * offer.
+ */
 const RESERVED_SHARE = 1 / 16;
-/** A probe that took more steps than this looks no further ahead next time, so that each stays short. */
+/** After a probe that took more steps than this, the next looks less far ahead, so that each stays short. */
 const PROBE_BUDGET = 30_000;
 
 interface OfferQuery {
-  /** Its window gives the length, and the first start to try. */
+  /** The lease's window gives the length, and the first start to try. */
   readonly lease: Lease;
   /** The latest end. */
   readonly notAfter?: number | undefined;
   readonly limit: number;
-  /** Steps for finding the first. */
+  /** The steps allowed for finding the first offer. */
   readonly budget?: number;
-  /** Says when the lease is no longer the one that was asked about. */
+  /** Returns true once the stored lease has changed, which ends the search. */
   readonly isStale?: (view: View) => boolean;
 }
 
@@ -36,7 +43,7 @@ export interface Offers {
   readonly starts: readonly number[];
   /** False if a start may have been missed, because a search ran out of budget. */
   readonly exhaustive: boolean;
-  /** With no starts: a limit that refuses it at any. */
+  /** If there are no starts, the limit that refuses the lease at every start. */
   readonly breach?: Breach | undefined;
 }
 
@@ -45,19 +52,19 @@ interface Probe {
   readonly fits: boolean;
   readonly exhaustive: boolean;
   readonly isProven: boolean;
-  /** The next start that needs a look. */
+  /** The next start to try. */
   readonly next: number;
   readonly steps: number;
 }
 
-/** The same lease at another time. */
+/** Returns the same lease moved to another start. */
 export function shiftedTo(lease: Lease, start: number): Lease {
   const by = start - lease.start;
   const later = (time: number | null): number | null => (time === null ? null : time + by);
   return { ...lease, start, readyAt: start, end: later(lease.end), renewBy: later(lease.renewBy) };
 }
 
-/** The last start up to which the subject fits as the trial has placed it. */
+/** Returns the last start at which the subject still fits on the allocations that it has in the trial. */
 function slidesTo(trial: Trial): number {
   const { view, subject } = trial;
   if (subject.end === null) return Infinity;
@@ -96,8 +103,8 @@ function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boo
 }
 
 /**
- * The earliest start of each stretch of starts at which the lease fits. Each is found by trying to admit
- * it, so each can be booked. A miss tells how far to skip, and so does a fit.
+ * Finds the earliest of each run of starts at which the lease fits. Each is found by trying to admit
+ * it, so each can be booked. Each probe also tells how far to skip.
  *
  *     fits at    ....====........======.....=========>
  *     probes     x   o   x   x   o  o  x    o

@@ -14,12 +14,12 @@ import { findLatestEnd } from './latest-end.ts';
 import { findOffers } from './offers.ts';
 import type { ResumableSearch } from './resumable-search.ts';
 
-/** What a refusal for lack of room tells beyond that. */
+/** The explanation and the alternatives that are added to a refusal. */
 export interface Advice {
   readonly detail: string;
   readonly reservations: readonly ReservationForecast[];
   readonly earliestStart: number | null;
-  /** Only for an extension. */
+  /** The latest end that fits. It is present only for an extension. */
   readonly latestEnd?: number | null;
 }
 
@@ -87,7 +87,7 @@ function describeShortage(
 
 type Times = Pick<Advice, 'earliestStart' | 'latestEnd'>;
 
-export function describeAlternatives({ earliestStart, latestEnd }: Times): string[] {
+function describeAlternatives({ earliestStart, latestEnd }: Times): string[] {
   return [
     typeof latestEnd === 'number' ? `it can end at ${formatInstant(latestEnd)} at the latest` : [],
     earliestStart === null ? [] : `the earliest start that fits is ${formatInstant(earliestStart)}`,
@@ -101,14 +101,16 @@ function remedyOf(lease: Lease, times: Times): string {
   return describeAlternatives(times).join(', and ') || otherwise;
 }
 
-/** Whether a refused lease is no longer the one that was asked about. */
-export function hasChangedSince({ state, now }: View, lease: Lease): boolean {
+/** Whether a refused lease has ended or been changed since it was refused. */
+function hasChangedSince({ state, now }: View, lease: Lease): boolean {
   const isNew = lease.reservations.every(({ allocations }) => allocations.length === 0);
   return endOf(lease) <= now || (!isNew && state.records.leases.get(lease.id)?.version !== lease.version);
 }
 
-/** The earliest start at which a refused lease would be granted, and for an extension the latest end. */
-export function* findTimes(first: View, lease: Lease): ResumableSearch<Times> {
+/**
+ * Finds the earliest start at which a refused lease would be granted, and for an extension the latest end.
+ */
+function* findTimes(first: View, lease: Lease): ResumableSearch<Times> {
   const stored = first.state.records.leases.get(lease.id);
   const isExtension = stored !== undefined && stored.start === lease.start && endOf(lease) > endOf(stored);
   const isStale = (view: View): boolean => hasChangedSince(view, lease);
@@ -119,7 +121,10 @@ export function* findTimes(first: View, lease: Lease): ResumableSearch<Times> {
   return { earliestStart: offers?.starts[0] ?? null, ...(isExtension && { latestEnd }) };
 }
 
-/** Looks into a refusal, outside the lock. Null if the lease has changed since. */
+/**
+ * Explains a refusal for lack of capacity, outside the lock. The result is null if the lease has changed
+ * since.
+ */
 export function* adviseOn(
   view: View,
   { request, message, preface }: NoCapacity,
@@ -137,7 +142,10 @@ export function* adviseOn(
   };
 }
 
-/** Finds when a request that a limit refused would pass, outside the lock. Null if the lease has changed since. */
+/**
+ * Finds when a request that a limit refused would pass, outside the lock. The result is null if the lease has
+ * changed since.
+ */
 export function* adviseOnLimit(
   view: View,
   { lease, breach, preface }: LimitExceeded,

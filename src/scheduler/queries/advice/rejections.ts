@@ -1,4 +1,3 @@
-import type { Allocation, CopyId } from '../../../model/allocation.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import { FILTER_NAMES, type FilterName, providerLookup } from '../../../model/provider.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
@@ -6,15 +5,16 @@ import { groupBy, sortedBy, sumBy } from '../../../model/values/lists.ts';
 import { matches, parseSelector } from '../../../model/values/selectors.ts';
 import { missingItem, PROVIDER_FILTERS } from '../../placement/candidates/filters.ts';
 import { needOf } from '../../placement/candidates/need.ts';
-import { endOn, type PlacementRequest } from '../../placement/request/request.ts';
+import { endOn, onlyCopyOf, type PlacementRequest } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
 import { firstShortage, freeShares, readyAtOn } from '../../placement/search/fits.ts';
 import { Relations, type Violation } from '../../placement/search/relations.ts';
 import { slotOf } from '../../state/booking.ts';
+import { defined } from '../../state/invariants.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 
-/** No reason tells who holds anything. */
+/** Why one provider cannot take a copy. The reason never says who holds anything. */
 interface Rejection {
   readonly provider: string;
   readonly filter: FilterName;
@@ -22,7 +22,7 @@ interface Rejection {
 }
 
 export interface Rejections {
-  /** Those that came nearest, up to a bound. */
+  /** A bounded sample of the rejected providers, those that came nearest first. */
   readonly rejected: readonly Rejection[];
   readonly rejectedBy: Readonly<Partial<Record<FilterName, number>>>;
 }
@@ -39,14 +39,20 @@ const VIOLATION_REASONS: Record<Violation, (placement: PlacementRequest) => stri
   standby: () => 'a standby must be on another provider than its copy',
 };
 
+function relationObjection(placement: PlacementRequest, violation: Violation | undefined): Objection | null {
+  return violation ? [violation, () => VIOLATION_REASONS[violation](placement)] : null;
+}
+
+/** Says why a provider is no candidate, or returns null if it is one. */
 function providerObjection(trial: Trial, placement: PlacementRequest, schedule: Schedule): Objection | null {
+  if (placement.candidates.has(schedule)) return null;
   const need = needOf(trial.view, placement.lease, placement.reservation);
   for (const [name, filter] of Object.entries(PROVIDER_FILTERS)) {
     const reason = trial.ignores(name as FilterName) ? null : filter(schedule, need);
     if (reason) return [name as FilterName, reason];
   }
   const item = missingItem(schedule, placement.items);
-  return item === undefined ? null : ['items', () => `it has no working ${item}`];
+  return item === undefined ? RULED_OUT : ['items', () => `it has no working ${item}`];
 }
 
 function calendarObjection(
@@ -76,7 +82,10 @@ function calendarObjection(
     : null;
 }
 
-/** The providers that a selector drops: first those that meet most of it, and failure only what many others meet. */
+/**
+ * Returns the providers that a selector drops, the nearest first: they fail few requirements, and only ones
+ * that few others fail.
+ */
 function nearMisses(inventory: Inventory, where: string): Rejection[] {
   return inventory.memo(`near misses ${where}`, () => {
     const selector = parseSelector(where);
@@ -103,7 +112,10 @@ function nearMisses(inventory: Inventory, where: string): Rejection[] {
   });
 }
 
-/** Shares the bound evenly between the filters, so that a large one leaves examples of the others. */
+/**
+ * Samples the lists evenly, so that a filter that drops many providers leaves space for examples of the
+ * others.
+ */
 function evenSample(lists: readonly (readonly Rejection[])[]): Rejection[] {
   const shares = new Map<readonly Rejection[], number>();
   let left: number = BOUNDS.forecastProviders;
@@ -115,7 +127,7 @@ function evenSample(lists: readonly (readonly Rejection[])[]): Rejection[] {
   return lists.flatMap((list) => list.slice(0, shares.get(list)));
 }
 
-/** Each provider that took no copy and could take none, under the first filter that drops it. */
+/** Lists each provider that took no copy and could take none, under the first filter that drops it. */
 export function rejectionsOf(
   trial: Trial,
   placement: PlacementRequest,
@@ -138,16 +150,11 @@ export function rejectionsOf(
   for (const schedule of matching) {
     if (used.has(schedule.name)) continue;
     const objection =
-      (placement.candidates.has(schedule)
-        ? null
-        : (providerObjection(trial, placement, schedule) ?? RULED_OUT)) ??
-      calendarObjection(trial, placement, schedule, records.maintenance.size > 0);
-    const violation = objection ? undefined : relations.violation(schedule, { copy: -1 });
-    const [filter, reason] = objection ?? [
-      violation,
-      () => VIOLATION_REASONS[violation as Violation](placement),
-    ];
-    if (filter === undefined) continue;
+      providerObjection(trial, placement, schedule) ??
+      calendarObjection(trial, placement, schedule, records.maintenance.size > 0) ??
+      relationObjection(placement, relations.violation(schedule, { copy: -1 }));
+    if (!objection) continue;
+    const [filter, reason] = objection;
     const count = (rejectedBy[filter] ?? 0) + 1;
     rejectedBy[filter] = count;
     if (count <= BOUNDS.forecastProviders)
@@ -158,18 +165,20 @@ export function rejectionsOf(
 
 function homeObjection(trial: Trial, placement: PlacementRequest, schedule: Schedule): Objection {
   const objection =
-    (placement.candidates.has(schedule)
-      ? null
-      : (providerObjection(trial, placement, schedule) ?? RULED_OUT)) ??
-    calendarObjection(trial, placement, schedule, true);
+    providerObjection(trial, placement, schedule) ?? calendarObjection(trial, placement, schedule, true);
   if (objection) return objection;
-  const violation = new Relations(trial, placement).violation(schedule, placement.copies[0] as CopyId);
-  return violation
-    ? [violation, () => VIOLATION_REASONS[violation](placement)]
-    : ['busy', () => 'what the copy has there is not free throughout'];
+  const violation = new Relations(trial, placement).violation(schedule, onlyCopyOf(placement));
+  return (
+    relationObjection(placement, violation) ?? [
+      'busy',
+      () => 'what the copy has there is not free throughout',
+    ]
+  );
 }
 
-/** The providers that are in the way of copies that cannot leave them. No other provider has a say. */
+/**
+ * Lists the providers that block copies which are tied to them. Other providers do not matter to such copies.
+ */
 export function rejectionsOfHomes(
   trial: Trial,
   index: number,
@@ -177,11 +186,11 @@ export function rejectionsOfHomes(
 ): Rejections {
   const allocations = trial.subject.reservations[index]?.allocations ?? [];
   const homes = new Map(allocations.map((home) => [slotOf(index, home), home]));
-  const byHome = groupBy(tied, ({ copies: seats }) =>
-    trial.scheduleOf(homes.get(slotOf(index, seats[0] as CopyId)) as Allocation),
+  const byHome = groupBy(tied, (placement) =>
+    trial.scheduleOf(defined(homes.get(slotOf(index, onlyCopyOf(placement))), 'the home of a tied copy')),
   );
   const all = Array.from(byHome, ([schedule, placements]): Rejection => {
-    const [filter, reason] = homeObjection(trial, placements[0] as PlacementRequest, schedule);
+    const [filter, reason] = homeObjection(trial, defined(placements[0], 'a tied copy'), schedule);
     return { provider: schedule.name, filter, reason: reason() };
   });
   const byFilter = groupBy(all, ({ filter }) => filter);

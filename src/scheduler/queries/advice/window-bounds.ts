@@ -1,3 +1,4 @@
+// Bounds that let the searches for offers and for the latest end skip times without trying them.
 import { byProvider } from '../../../model/allocation.ts';
 import { allocationsOf, endOf } from '../../../model/lease.ts';
 import { openUntil } from '../../../model/provider.ts';
@@ -11,7 +12,10 @@ import type { Trial } from '../../placement/request/trial.ts';
 import { peersOf } from '../../placement/search/relations.ts';
 import { earliestExit } from '../../preemption/readiness.ts';
 
-/** How late the subject could end just as the trial has placed it. Lifts the subject. */
+/**
+ * Returns the latest end that the subject could have on the allocations that it has in the trial. It unbooks
+ * the subject.
+ */
 export function latestEndAsPlaced(trial: Trial): number {
   const { subject, view } = trial;
   const allocations = allocationsOf(trial.placed(subject));
@@ -33,8 +37,8 @@ export function latestEndAsPlaced(trial: Trial): number {
 }
 
 /**
- * The next start at which a miss could turn out otherwise. A later window only gains bookings until one
- * that it overlaps is left behind, or until it outlasts a job.
+ * Returns the next start at which a failed placement could turn out differently. As a window moves later it
+ * only gains obstacles, until it leaves a booking behind or outlasts a job.
  */
 export function nextStartWorthTrying(trial: Trial, failure: PlacementFailure): number {
   const { subject, view } = trial;
@@ -68,7 +72,10 @@ export function nextStartWorthTrying(trial: Trial, failure: PlacementFailure): n
   return next;
 }
 
-/** No start before this fits without moves: enough providers must each have a long enough gap by then. */
+/**
+ * Returns a lower bound on the start that fits without moves: by then, enough providers must each have a long
+ * enough gap.
+ */
 export function earliestStartWithoutMoves(trial: Trial, { lease, least }: Request, from: number): number {
   const seconds = endOf(lease) - lease.start;
   const bounds = lease.reservations.map((reservation, index) => {

@@ -7,15 +7,18 @@ import { canSee } from '../../access/rights.ts';
 import type { View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';
 
-/** `hosts` is a count; every other key is a class, in its integer form. */
+/** Amounts by key. `hosts` is a count, and every other key is a class in its integer form. */
 export type Amounts = Readonly<Record<string, number>>;
 
-/** How the amounts that are taken change over time, summed over providers, with one column for each key. */
-export class UsageTotals {
+/** Sums over providers how the used amounts change over time, with one column for each key of `Amounts`. */
+class UsageTotals {
   readonly capacity = [0];
   readonly changes = new Map<number, number[]>();
   private readonly keys = ['hosts'];
-  /** Of the provider that is being counted, by its own columns: where each goes, its size, and how much is taken. */
+  /**
+   * These describe the current provider, by its own columns: the matching column of the totals, the capacity,
+   * and the amount used.
+   */
   private readonly targets = [0];
   private readonly sizes: Float64Array;
   private readonly counted: Float64Array;
@@ -33,7 +36,7 @@ export class UsageTotals {
     this.counted = new Float64Array(this.keys.length);
   }
 
-  /** Goes on to a provider, of which nothing is taken yet. */
+  /** Starts to count another provider, of which nothing is used yet. */
   begin({ provider, shape }: Schedule): void {
     this.columns = shape.capacity.length;
     for (let column = 0; column < this.columns; column++) {
@@ -43,7 +46,7 @@ export class UsageTotals {
     }
   }
 
-  /** Counts this load on that provider from `time` on, in place of the last one. */
+  /** Counts this load on the current provider from `time` on, in place of its previous load. */
   count(time: number, load: Row): void {
     const { columns, targets, sizes, counted } = this;
     let change: number[] | undefined;
@@ -97,7 +100,7 @@ function tooManySlots(path: string, remedy: string): Error {
   return invalid(path, `a calendar has at most ${BOUNDS.calendarSlots} slots (calendarSlots); ${remedy}`);
 }
 
-/** The start of the slot that holds an instant. */
+/** Returns the start of the slot that contains an instant. */
 function slotAt(time: number, start: number, step: number): number {
   return start + Math.floor((time - start) / step) * step;
 }
@@ -134,7 +137,10 @@ function countBuckets(
   if (bucket + step < end) taken.count(bucket + step, last);
 }
 
-/** What is free of leases over a range, on the matching providers that the caller could lease. */
+/**
+ * Returns the capacity that no lease has booked over a range, on the matching providers that the caller could
+ * lease.
+ */
 export function availability({ state, now }: View, caller: Caller, query: CalendarQuery): Availability {
   const { start, end, stepSeconds } = query;
   checkRange(query);
@@ -153,7 +159,7 @@ export function availability({ state, now }: View, caller: Caller, query: Calend
     if (stepSeconds === undefined)
       schedule.booked.visit(start, open.end, (time, load) => taken.count(time, load));
     else countBuckets(schedule, open, stepSeconds, taken);
-    // Once it closes to the caller it is wholly taken, whatever is booked there.
+    // From the time when an owned provider closes to the caller, all of it counts as used.
     if (close < end) taken.count(open.end, schedule.shape.capacity);
     if (taken.changes.size > 4 * BOUNDS.calendarSlots)
       throw tooManySlots('to', 'give a step, or a shorter range');

@@ -21,7 +21,7 @@ type Holder = Partial<Pick<Holding, 'id' | 'name' | 'project' | 'user'>> & {
   readonly changeable?: boolean;
 };
 
-/** What one lease or job has of one provider. Its `end` is `Infinity` if none is known. */
+/** One lease, job or maintenance window on one provider. Its `end` is `Infinity` if none is known. */
 export interface Block extends Window, Holder {
   readonly kind: 'lease' | 'job' | 'maintenance';
   readonly resources: Resources;
@@ -43,7 +43,10 @@ function totalOf(allocations: readonly Allocation[]): Resources {
   return Object.fromEntries(total);
 }
 
-/** One provider's row of the calendar, in order of start. Other projects' blocks do not say whose they are. */
+/**
+ * Returns one provider's row of the calendar, in order of start. Other projects' blocks name their holder
+ * only on an open calendar.
+ */
 export function blocksOn(view: View, caller: Caller, schedule: Schedule, range: Window): Block[] {
   checkRange(range);
   const most = BOUNDS.calendarSlots + BOUNDS.copies;

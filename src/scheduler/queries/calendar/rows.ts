@@ -13,9 +13,9 @@ interface RowQuery {
 
 interface Row {
   readonly schedule: Schedule;
-  /** Its value of the label, or null if it has none. */
+  /** The provider's value of the `groupBy` label, or null if it has none. */
   readonly group: string | null;
-  /** Unique, and the order of the rows. */
+  /** A unique key, by which the rows are sorted. */
   readonly key: string;
 }
 
@@ -32,7 +32,10 @@ function rowOf(schedule: Schedule, { groupBy: label, order }: RowQuery): Row {
   return { schedule, group, key: group === null ? `1${within}` : `0${naturalSortKey(group)}\0${within}` };
 }
 
-/** The matching providers, group after group. Those that lack the label come last. */
+/**
+ * Returns the calendar's rows: the matching providers, group after group. Those that lack the label come
+ * last.
+ */
 export function rowsOf(inventory: Inventory, query: RowQuery): readonly Row[] {
   const { where = '', groupBy: label = '', order = 'name' } = query;
   return inventory.memo(`rows ${order} ${label} ${where}`, () =>
@@ -43,7 +46,7 @@ export function rowsOf(inventory: Inventory, query: RowQuery): readonly Row[] {
   );
 }
 
-/** How many rows each group has, in the order of the rows. */
+/** Returns how many rows each group has, in the order of the rows. */
 export function groupsOf(inventory: Inventory, query: Omit<RowQuery, 'order'>): Group[] {
   const { where = '', groupBy: label = '' } = query;
   const groups = inventory.memo(`groups ${label} ${where}`, () =>

@@ -27,7 +27,7 @@ describe('items', () => {
     expect(itemsOf(book(site, {}))).toEqual([['0', '2']]);
   });
 
-  it('are dealt to the copies in order, and the rest chosen freely', () => {
+  it('are given to the copies in order, and the rest chosen freely', () => {
     const site = new Site([pool('net', {}, { items: { ip: ['a', 'b', 'c'] } })]);
     expect(itemsOf(book(site, { count: 3, resources: { ip: 1 }, items: { ip: ['c', 'a'] } }), 'ip')).toEqual([
       ['c'],
@@ -158,7 +158,7 @@ describe('a move', () => {
     return { site, theirs, extend: () => site.call(editLease, alice, mine.id, { end: T0 + 15 }) };
   }
 
-  it('is told to its holder, and names nobody', () => {
+  it('is announced to its holder, and names nobody', () => {
     const { site, theirs, extend } = blocked();
     extend();
     expect(site.events(theirs).at(-1)).toMatchObject({ event: 'lease.moved', actor: 'system:scheduler' });

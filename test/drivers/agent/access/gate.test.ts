@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { bareKeys } from '../../src/drivers/agent/access/gate.ts';
-import { isExempt } from '../../src/drivers/agent/accounts.ts';
+import { bareKeys } from '../../../../src/drivers/agent/access/gate.ts';
+import { isExempt } from '../../../../src/drivers/agent/accounts.ts';
 
 test.each([
   ['loses its comment', 'ssh-ed25519 AAAA+/= ada@laptop', ['ssh-ed25519 AAAA+/=']],

@@ -7,7 +7,7 @@ import { alice, host, hosts, lease, Site, T0 } from '../../support/site.ts';
 import { leasesOf, missOf, seeds } from './support.ts';
 
 /** Two things to count, each with its providers, its way of asking for so many, and the units that a lease got. */
-const LANES = {
+const UNITS = {
   'equal hosts': {
     providers: (count, cleaningSeconds) => hosts(count, { cleaningSeconds }),
     ask: (count) => ({ count }),
@@ -21,7 +21,7 @@ const LANES = {
   },
 };
 
-describe.each(Object.entries(LANES))('on %s', (_, { providers, ask, held }) => {
+describe.each(Object.entries(UNITS))('on %s', (_, { providers, ask, held }) => {
   /** What is taken and when, with the cleaning gap, counting capacity that a lease has just left. */
   function spansOf(site, gap) {
     const cleanings = [...site.state.records.cleanings.values()].map(({ id, start, end, allocation }) => {

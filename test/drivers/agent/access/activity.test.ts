@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { parseWorkingGpus, QUIET_SECONDS } from '../../src/drivers/agent/access/activity.ts';
-import { at } from '../support/app.ts';
-import { openGatedHost } from './agent-access-host.ts';
+import { parseWorkingGpus, QUIET_SECONDS } from '../../../../src/drivers/agent/access/activity.ts';
+import { at } from '../../../support/app.ts';
+import { openGatedHost } from './fake-host.ts';
 
 async function isBusy({ admin }) {
   return (await admin.grants('lab').list()).items.find(({ lease }) => lease).busy;

@@ -1,8 +1,8 @@
-import { LeaseAccess } from '../../src/drivers/agent/access/access.ts';
-import { loadGate } from '../../src/drivers/agent/access/gate.ts';
-import { openTestApp } from '../support/app.ts';
-import { openTestDriver } from '../support/driver.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { LeaseAccess } from '../../../../src/drivers/agent/access/access.ts';
+import { loadGate } from '../../../../src/drivers/agent/access/gate.ts';
+import { openTestApp } from '../../../support/app.ts';
+import { openTestDriver } from '../../../support/driver.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
 
 export const UIDS = { root: 0, ada: 1001, bo: 1002 };
 

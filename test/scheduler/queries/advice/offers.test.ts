@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
-import { editLease } from '../../../src/scheduler/commands/leases/edit.ts';
-import { decide } from '../../../src/scheduler/engine.ts';
-import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
-import { adviseOn } from '../../../src/scheduler/queries/advice/refusal.ts';
-import { runToEnd } from '../../../src/scheduler/queries/advice/resumable-search.ts';
-import { Random } from '../../simulation/random.ts';
-import { alice, hosts, job, lease, Site, T0 } from '../../support/site.ts';
-import { mixedLease, mixedSite } from './mixed-site.ts';
-import { leasesOf, missOf, seeds } from './support.ts';
+import { createLease, imaginedLease, offersFor } from '../../../../src/scheduler/commands/leases/create.ts';
+import { editLease } from '../../../../src/scheduler/commands/leases/edit.ts';
+import { decide } from '../../../../src/scheduler/engine.ts';
+import { forecast } from '../../../../src/scheduler/queries/advice/forecast.ts';
+import { adviseOn } from '../../../../src/scheduler/queries/advice/refusal.ts';
+import { runToEnd } from '../../../../src/scheduler/queries/advice/resumable-search.ts';
+import { Random } from '../../../simulation/random.ts';
+import { alice, hosts, job, lease, Site, T0 } from '../../../support/site.ts';
+import { mixedLease, mixedSite } from '../../placement/mixed-site.ts';
+import { leasesOf, missOf, seeds } from '../../placement/support.ts';
 
 const LAST_START = 20;
 

@@ -2,15 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Cgroups, ranOutOfMemory } from '../../src/drivers/agent/jobs/cgroups.ts';
-import { readCheckpoint } from '../../src/drivers/agent/jobs/checkpoint.ts';
-import { chooseCpus } from '../../src/drivers/agent/jobs/cpu-choice.ts';
-import { SEGMENT_BYTES } from '../../src/drivers/agent/jobs/keeper.ts';
-import { gpusOf } from '../../src/drivers/agent/jobs/launch.ts';
-import { readOutput } from '../../src/drivers/agent/jobs/log-shipper.ts';
-import { scriptOf } from '../../src/drivers/agent/jobs/script.ts';
-import { isAlive, readProcess } from '../../src/drivers/agent/processes.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { Cgroups, ranOutOfMemory } from '../../../../src/drivers/agent/jobs/cgroups.ts';
+import { readCheckpoint } from '../../../../src/drivers/agent/jobs/checkpoint.ts';
+import { chooseCpus } from '../../../../src/drivers/agent/jobs/cpu-choice.ts';
+import { SEGMENT_BYTES } from '../../../../src/drivers/agent/jobs/keeper.ts';
+import { gpusOf } from '../../../../src/drivers/agent/jobs/launch.ts';
+import { readOutput } from '../../../../src/drivers/agent/jobs/log-shipper.ts';
+import { scriptOf } from '../../../../src/drivers/agent/jobs/script.ts';
+import { isAlive, readProcess } from '../../../../src/drivers/agent/processes.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
 
 const TWO_CELLS = {
   cpus: [0, 1, 2, 3, 4, 5],

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { exemptionsOf } from '../../src/drivers/agent/accounts.ts';
-import { JobRunner } from '../../src/drivers/agent/jobs/runner.ts';
-import { openTestApp } from '../support/app.ts';
-import { openTestDriver } from '../support/driver.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { exemptionsOf } from '../../../../src/drivers/agent/accounts.ts';
+import { JobRunner } from '../../../../src/drivers/agent/jobs/runner.ts';
+import { openTestApp } from '../../../support/app.ts';
+import { openTestDriver } from '../../../support/driver.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
 
 /** The job runner on the app in process, for all that starts no process. */
 async function lab(login?: string) {

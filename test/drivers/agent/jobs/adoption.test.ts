@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { exemptionsOf } from '../../src/drivers/agent/accounts.ts';
-import { loadRuns } from '../../src/drivers/agent/jobs/adoption.ts';
-import { spawnKeeper } from '../../src/drivers/agent/jobs/keeper.ts';
-import { isGone, killTree, processesOf } from '../../src/drivers/agent/jobs/process-tree.ts';
-import { bootId, saveRun } from '../../src/drivers/agent/jobs/run-record.ts';
-import { JobRunner } from '../../src/drivers/agent/jobs/runner.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { exemptionsOf } from '../../../../src/drivers/agent/accounts.ts';
+import { loadRuns } from '../../../../src/drivers/agent/jobs/adoption.ts';
+import { spawnKeeper } from '../../../../src/drivers/agent/jobs/keeper.ts';
+import { isGone, killTree, processesOf } from '../../../../src/drivers/agent/jobs/process-tree.ts';
+import { bootId, saveRun } from '../../../../src/drivers/agent/jobs/run-record.ts';
+import { JobRunner } from '../../../../src/drivers/agent/jobs/runner.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
 
 const record = {
   grant: 'g',
@@ -41,7 +41,7 @@ test.each([
   ['is cut short', '{"grant":'],
   ['lacks its fields', '{}'],
   ['names another checkpoint file', JSON.stringify({ ...record, checkpointFile: '/srv/data/file' })],
-])('a record that %s is named, and not believed', async (_, text) => {
+])('a record that %s is logged, and not used', async (_, text) => {
   const { parent, folder } = jobFolder(text);
   const damaged: string[] = [];
   const runs = await loadRuns(parent, (file) => damaged.push(file));

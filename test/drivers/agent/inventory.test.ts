@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeHost, GpuFinder, readTopology } from '../../src/drivers/agent/inventory.ts';
-import { openTestApp } from '../support/app.ts';
-import { openTestDriver } from '../support/driver.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { describeHost, GpuFinder, readTopology } from '../../../src/drivers/agent/inventory.ts';
+import { openTestApp } from '../../support/app.ts';
+import { openTestDriver } from '../../support/driver.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
 const GI = 2 ** 30;
 const SMALL = { cpus: [0, 1], memoryBytes: GI, cells: [] };

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { GRACE_SECONDS } from '../../src/drivers/agent/access/lease-end.ts';
-import { at } from '../support/app.ts';
-import { openTestDriver } from '../support/driver.ts';
-import { openGatedHost, UIDS } from './agent-access-host.ts';
+import { GRACE_SECONDS } from '../../../../src/drivers/agent/access/lease-end.ts';
+import { at } from '../../../support/app.ts';
+import { openTestDriver } from '../../../support/driver.ts';
+import { openGatedHost, UIDS } from './fake-host.ts';
 
 const HOUR = 3600;
 const ADA = ['ssh-ed25519 ada'];
@@ -117,7 +117,7 @@ test('observing, it confirms grants and says what it would end', async () => {
   expect(driver.lines).toContain(`Lease ${id} is over; --enforce would end the processes of ada`);
 });
 
-test('cut off and restarted, it leaves keys and work past the end until it can ask', async () => {
+test('restarted without the server, it leaves keys and work past the end until it can ask', async () => {
   const { ada, host, driver, book, after, keys, restart } = await openGatedHost();
   await book(ada);
   host.start('ada');
