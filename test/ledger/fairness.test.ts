@@ -12,7 +12,7 @@ test.each([
   [1, 60],
   [2, 40],
   [5, 20],
-])('%i flooding lanes get %i of 120 each, and leave room for a quiet one', (floods, each) => {
+])('%i flooding groups get %i of 120 each, and leave room for a quiet one', (floods, each) => {
   const shares = new Shares(60);
   const held = Array(floods).fill(0);
   for (let turn = 0; turn < 1000; turn++) if (shares.take(`flood${turn % floods}`)) held[turn % floods]++;
