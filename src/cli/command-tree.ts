@@ -20,7 +20,7 @@ interface CommandSpec<Args extends unknown[]> {
 export type AddCommand = <Args extends unknown[]>(spec: CommandSpec<Args>) => void;
 
 /** Returns a function that adds a command under `parent`. Each such command talks to a server. */
-export function commandsOf(parent: Command, terminal: Terminal): AddCommand {
+export function commandAdder(parent: Command, terminal: Terminal): AddCommand {
   return (spec) => {
     const command = parent
       .command(spec.usage, { isDefault: spec.usage === 'list' })
@@ -59,7 +59,7 @@ export function subcommandOf(parent: Command, name: string): Command | undefined
   return parent.commands.find((command) => [command.name(), ...command.aliases()].includes(name));
 }
 
-export function requireSubcommand(parent: Command, name: string): Command {
+function requireSubcommand(parent: Command, name: string): Command {
   const command = subcommandOf(parent, name);
   if (command) return command;
   const names = parent.commands.map((each) => each.name()).join(', ');

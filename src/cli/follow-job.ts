@@ -3,14 +3,14 @@ import type { Job, LogPage, LogPiece } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
 import { formatAmount } from '../model/values/amounts.ts';
 import type { Clock } from '../terminal/clock.ts';
-import { harmless, harmlessOutput } from '../terminal/text.ts';
+import { escapeControls, escapeControlsInOutput } from '../terminal/text.ts';
 import { placesText } from './display/values.ts';
 import type { Session } from './session.ts';
 
 /** Output causes no events, so the follower polls for it. */
 const POLL_SECONDS = 0.5;
 /** A stopped job may still print while it exits, so the follower waits this long for more output. */
-const LAST_WORDS_SECONDS = 1.5;
+const FINAL_OUTPUT_SECONDS = 1.5;
 
 export function isOver({ status }: Job): boolean {
   return !UNFINISHED_JOB_STATUSES.some((unfinished) => unfinished === status);
@@ -21,8 +21,8 @@ export class JobFollower {
   private readonly session: Session;
   private readonly id: string;
   private readonly output: JobOutput;
-  private told: Job | undefined;
-  private isCutOff = false;
+  private lastReported: Job | undefined;
+  private isDisconnected = false;
 
   constructor(session: Session, job: Job) {
     this.session = session;
@@ -33,7 +33,7 @@ export class JobFollower {
   /** Returns the job once it is over, or undefined if the signal aborts first. */
   async follow(signal: AbortSignal): Promise<Job | undefined> {
     while (!signal.aborted) {
-      const job = await this.look(signal).catch((error: unknown) => this.bear(error, signal));
+      const job = await this.poll(signal).catch((error: unknown) => this.tolerateOutage(error, signal));
       if (job && isOver(job)) return job;
       await this.session.terminal.sleep(POLL_SECONDS);
     }
@@ -44,34 +44,34 @@ export class JobFollower {
    * Fetches the job and its new output. A start is reported before the output that follows it, and an end
    * after the output that led to it.
    */
-  private async look(signal: AbortSignal): Promise<Job> {
+  private async poll(signal: AbortSignal): Promise<Job> {
     const job = await this.session.client.jobs.get(this.id, { signal });
-    if (this.isCutOff) this.output.remark('The server is back.');
-    this.isCutOff = false;
-    if (job.status === 'running') this.tell(job);
+    if (this.isDisconnected) this.output.remark('The server is back.');
+    this.isDisconnected = false;
+    if (job.status === 'running') this.report(job);
     await this.output.catchUp(signal);
     if (isOver(job) && (job.exitCode === null || job.count > 1)) {
-      await this.session.terminal.sleep(LAST_WORDS_SECONDS);
+      await this.session.terminal.sleep(FINAL_OUTPUT_SECONDS);
       await this.output.catchUp(signal);
     }
     if (job.allocations.length === 0) this.output.flush();
-    this.tell(job);
+    this.report(job);
     return job;
   }
 
-  private tell(job: Job): void {
+  private report(job: Job): void {
     const { json, terminal, clock } = this.session;
-    if (!isNews(job, this.told)) return;
-    this.told = job;
-    if (json) terminal.out(harmless(JSON.stringify({ job })));
-    this.output.remark(newsOf(job, clock));
+    if (!hasChanged(job, this.lastReported)) return;
+    this.lastReported = job;
+    if (json) terminal.out(escapeControls(JSON.stringify({ job })));
+    this.output.remark(statusLine(job, clock));
   }
 
-  private bear(error: unknown, signal: AbortSignal): undefined {
+  private tolerateOutage(error: unknown, signal: AbortSignal): undefined {
     if (signal.aborted) return;
     if (!isPassing(error)) throw error;
-    if (!this.isCutOff) this.output.remark('Lost the server. Waiting for it; the job carries on.');
-    this.isCutOff = true;
+    if (!this.isDisconnected) this.output.remark('Lost the server. Waiting for it; the job carries on.');
+    this.isDisconnected = true;
   }
 }
 
@@ -104,7 +104,7 @@ export class JobOutput {
         { cursor: this.cursor, limit: 1000 },
         { signal },
       );
-      if (page.droppedBytes > 0) this.tellOfDropped(page.droppedBytes);
+      if (page.droppedBytes > 0) this.reportDropped(page.droppedBytes);
       for (const piece of page.items) this.print(piece);
       if (page.items.length > 0) this.cursor = page.resume;
     } while (page.next !== null);
@@ -123,7 +123,7 @@ export class JobOutput {
     this.unfinished.clear();
   }
 
-  private tellOfDropped(droppedBytes: number): void {
+  private reportDropped(droppedBytes: number): void {
     this.flush();
     if (this.session.json) this.session.terminal.out(JSON.stringify({ droppedBytes }));
     this.remark(`Older output is no longer kept: ${formatAmount('disk', droppedBytes)} is missing here.`);
@@ -131,7 +131,7 @@ export class JobOutput {
 
   private print(piece: LogPiece): void {
     const { copy, text } = piece;
-    if (this.session.json) this.session.terminal.out(harmless(JSON.stringify({ output: piece })));
+    if (this.session.json) this.session.terminal.out(escapeControls(JSON.stringify({ output: piece })));
     else if (this.job.count === 1) this.write(text);
     else {
       const lines = ((this.unfinished.get(copy) ?? '') + text).split('\n');
@@ -142,7 +142,7 @@ export class JobOutput {
 
   private write(text: string): void {
     const { terminal } = this.session;
-    terminal.write(terminal.isScreen ? harmlessOutput(text) : text);
+    terminal.write(terminal.isScreen ? escapeControlsInOutput(text) : text);
     this.isMidLine = !text.endsWith('\n');
   }
 }
@@ -165,17 +165,17 @@ function running(job: Job, clock: Clock): string {
 }
 
 /** Describes the job's state in one line, for someone who follows it. */
-export function newsOf(job: Job, clock: Clock): string {
+function statusLine(job: Job, clock: Clock): string {
   switch (job.status) {
     case 'queued':
     case 'shelved':
-      return clock.localised(waiting(job, clock));
+      return clock.localiseTimes(waiting(job, clock));
     case 'running':
       return running(job, clock);
     case 'reclaiming':
-      return clock.localised(`Given notice to leave by ${job.deadline}${because(job)}`);
+      return clock.localiseTimes(`Given notice to leave by ${job.deadline}${because(job)}`);
     default:
-      return clock.localised(`The job ${ENDINGS[job.status]}${because(job)}`);
+      return clock.localiseTimes(`The job ${ENDINGS[job.status]}${because(job)}`);
   }
 }
 
@@ -191,8 +191,8 @@ const ENDINGS = {
  * Says whether the job has changed enough to report. Its expected start moves with the clock, so that does
  * not count.
  */
-export function isNews(job: Job, before: Job | undefined): boolean {
-  const gist = ({ status, reason, reclaims, deadline, expectedUntil }: Job): string =>
+function hasChanged(job: Job, before: Job | undefined): boolean {
+  const summary = ({ status, reason, reclaims, deadline, expectedUntil }: Job): string =>
     JSON.stringify([status, reason, reclaims, deadline, expectedUntil]);
-  return before === undefined || gist(job) !== gist(before);
+  return before === undefined || summary(job) !== summary(before);
 }

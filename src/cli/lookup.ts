@@ -24,7 +24,7 @@ import type { Session } from './session.ts';
 /** With a shorter prefix, a mistyped name would too often match the start of some id. */
 const SHORTEST_PREFIX = 4;
 
-export const MOST_LISTED = 10;
+const MOST_LISTED = 10;
 
 /** How to look for one kind of object. */
 interface Finder<Item> {
@@ -35,14 +35,14 @@ interface Finder<Item> {
   readonly byName: readonly (() => Promise<Item[]>)[];
   byIdPrefix(prefix: string): Promise<Item[]>;
   /** Returns the details that tell an item from others of the same name. */
-  traits(item: Item): string[];
+  details(item: Item): string[];
 }
 
 /**
  * Returns the one object that has `key` as its id, its name or the start of its id. It fails if there are
  * none or several.
  */
-export async function find<Item extends Named>(key: string, finder: Finder<Item>): Promise<Item> {
+async function find<Item extends Named>(key: string, finder: Finder<Item>): Promise<Item> {
   const { noun, lister = `${noun}s` } = finder;
   const prefixed = key.length >= SHORTEST_PREFIX ? await finder.byIdPrefix(key.toLowerCase()) : [];
   const exact = prefixed.find(({ id }) => id === key.toLowerCase());
@@ -70,7 +70,7 @@ async function named<Item>({ byName }: Finder<Item>): Promise<Item[]> {
 function ambiguity<Item extends Named>(finder: Finder<Item>, key: string, matches: readonly Item[]): Failure {
   const rows = matches
     .slice(0, MOST_LISTED)
-    .map((item) => ['', item.id, item.name ?? '-', ...finder.traits(item)]);
+    .map((item) => ['', item.id, item.name ?? '-', ...finder.details(item)]);
   const lines = [
     `${JSON.stringify(key)} matches more than one ${finder.noun}. Give one of these ids:`,
     ...aligned(rows),
@@ -83,10 +83,7 @@ function ambiguity<Item extends Named>(finder: Finder<Item>, key: string, matche
  * Searches a list in memory. It serves the kinds that the server cannot search, which are few enough to fetch
  * whole.
  */
-export function among<Item extends Named>(
-  items: Item[],
-  key: string,
-): Pick<Finder<Item>, 'byName' | 'byIdPrefix'> {
+function among<Item extends Named>(items: Item[], key: string): Pick<Finder<Item>, 'byName' | 'byIdPrefix'> {
   return {
     byName: [async () => items.filter(({ name }) => name === key)],
     byIdPrefix: async (prefix) => items.filter(({ id }) => id.startsWith(prefix)),
@@ -104,7 +101,7 @@ export function findLease({ client, clock }: Session, key: string): Promise<Leas
     noun: 'lease',
     byName: [() => search({ name: key, status: UNFINISHED_LEASE_STATUSES }), () => search({ name: key })],
     byIdPrefix: (idPrefix) => search({ idPrefix }),
-    traits: ({ project, status, start }) => [project, status, clock.withZone(start)],
+    details: ({ project, status, start }) => [project, status, clock.withZone(start)],
   });
 }
 
@@ -116,7 +113,7 @@ export async function findSeries({ client, clock }: Session, key: string): Promi
     lister: 'series',
     byName: [() => search({ name: key, status: ['ongoing'] }), () => search({ name: key })],
     byIdPrefix: (idPrefix) => search({ idPrefix }),
-    traits: ({ project, status, createdAt }) => [project, status, clock.withZone(createdAt)],
+    details: ({ project, status, createdAt }) => [project, status, clock.withZone(createdAt)],
   });
   return client.series.get(id);
 }
@@ -128,7 +125,7 @@ export function findJob({ client, clock }: Session, key: string): Promise<Job> {
     noun: 'job',
     byName: [() => search({ name: key, status: UNFINISHED_JOB_STATUSES }), () => search({ name: key })],
     byIdPrefix: (idPrefix) => search({ idPrefix }),
-    traits: ({ project, status, createdAt }) => [project, status, clock.withZone(createdAt)],
+    details: ({ project, status, createdAt }) => [project, status, clock.withZone(createdAt)],
   });
 }
 
@@ -137,7 +134,7 @@ export async function findToken({ client, clock }: Session, key: string): Promis
   return find(key, {
     noun: 'token',
     ...among(tokens, key),
-    traits: ({ user, project, createdAt }) => [user ?? project ?? 'admin', clock.withZone(createdAt)],
+    details: ({ user, project, createdAt }) => [user ?? project ?? 'admin', clock.withZone(createdAt)],
   });
 }
 
@@ -147,7 +144,7 @@ export async function findInvite({ client, clock }: Session, key: string): Promi
   const { name: _, ...invite } = await find(key, {
     noun: 'invite',
     ...among(invites, key),
-    traits: ({ invitedBy, createdAt }) => [invitedBy, clock.withZone(createdAt)],
+    details: ({ invitedBy, createdAt }) => [invitedBy, clock.withZone(createdAt)],
   });
   return invite;
 }
@@ -157,7 +154,7 @@ export async function findFeed({ client, clock }: Session, key: string): Promise
   return find(key, {
     noun: 'feed',
     ...among(feeds, key),
-    traits: ({ user, createdAt }) => [user ?? '', clock.withZone(createdAt)],
+    details: ({ user, createdAt }) => [user ?? '', clock.withZone(createdAt)],
   });
 }
 
@@ -166,7 +163,7 @@ export async function findSubscription({ client }: Session, key: string): Promis
   return find(key, {
     noun: 'subscription',
     ...among(subscriptions, key),
-    traits: ({ project, url }) => [project, url],
+    details: ({ project, url }) => [project, url],
   });
 }
 
@@ -176,7 +173,7 @@ export async function findMaintenance({ client, clock }: Session, key: string): 
     noun: 'maintenance window',
     lister: 'maintenance',
     ...among(windows, key),
-    traits: ({ where, start }) => [where, clock.withZone(start)],
+    details: ({ where, start }) => [where, clock.withZone(start)],
   });
 }
 

@@ -6,7 +6,7 @@ import { EXIT, Exit, Failure, usageFailure } from '../terminal/failure.ts';
 import { examples } from '../terminal/flags.ts';
 import { asJson } from '../terminal/output.ts';
 import type { Terminal } from '../terminal/terminal.ts';
-import { harmlessLines } from '../terminal/text.ts';
+import { escapeControlsInLines } from '../terminal/text.ts';
 import { helpCommand, subcommandOf } from './command-tree.ts';
 import { addBookCommand } from './commands/book.ts';
 import { addCalendarCommand } from './commands/calendar.ts';
@@ -109,7 +109,7 @@ export async function runProgram(program: Command, argv: readonly string[]): Pro
     const failure = asFailure(error, program);
     const text = program.opts().json
       ? asJson({ ...failure.extras, code: failure.code, detail: failure.message })
-      : harmlessLines(`error: ${failure.message}`);
+      : escapeControlsInLines(`error: ${failure.message}`);
     program.configureOutput().writeErr?.(text);
     return failure.exitCode;
   }

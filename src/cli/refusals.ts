@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Problem } from '../client/index.ts';
 import type { Clock } from '../terminal/clock.ts';
 import { Failure } from '../terminal/failure.ts';
-import { GAVE_UP, rejectionLines, roomText, SEE_LIMITS } from './display/forecast.ts';
+import { fitText, rejectionLines, SEARCH_GAVE_UP, SEE_LIMITS } from './display/forecast.ts';
 import { occurrenceLines } from './display/series.ts';
 
 const MOST_OBSTACLES = 3;
@@ -29,24 +29,24 @@ const FLAGS_BY_FIELD = new Map([
  * Rewords the server's refusal for the command that was typed: fields become its flags, and times are in the
  * user's zone.
  */
-export function explained(
+export function explainRefusal(
   problem: Problem,
   command: Command,
   clock: Clock,
-  waysOut: readonly string[] = [],
+  suggestions: readonly string[] = [],
 ): Failure {
   const faults = problem.errors?.map(({ path, message }) => {
     const subject = subjectOf(path, command);
     return subject ? `${subject}: ${message}` : message;
   });
   const message = clock
-    .localised(faults?.join('\n') || problem.detail)
+    .localiseTimes(faults?.join('\n') || problem.detail)
     .replace(
       FIELD_NAME,
       (name) => flagFor(name, command) ?? (name === 'renewWithin' ? '--renew-within' : name),
     );
   const next = [
-    ...(waysOut.length > 0 ? waysOut : placesToLook(problem, command)),
+    ...(suggestions.length > 0 ? suggestions : placesToLook(problem, command)),
     ...(problem.limit ? [SEE_LIMITS] : []),
   ];
   const lines = [
@@ -73,10 +73,10 @@ function obstacleLines({ reservations = [], exhaustive }: Problem, clock: Clock)
     .filter(({ possible, requested }) => possible < requested)
     .slice(0, MOST_OBSTACLES)
     .flatMap((found) => [
-      ...(reservations.length > 1 ? ['', roomText(found, reservations.indexOf(found))] : []),
+      ...(reservations.length > 1 ? ['', fitText(found, reservations.indexOf(found))] : []),
       ...rejectionLines(found, clock),
     ]);
-  return exhaustive === false ? [GAVE_UP, ...sections] : sections;
+  return exhaustive === false ? [SEARCH_GAVE_UP, ...sections] : sections;
 }
 
 function subjectOf(path: string, command: Command): string {

@@ -7,8 +7,8 @@ import { Failure } from '../terminal/failure.ts';
 import { type Column, type Printer, printerFor, table } from '../terminal/output.ts';
 import { findLogin, type Login } from '../terminal/saved-login.ts';
 import type { Terminal } from '../terminal/terminal.ts';
-import { harmless } from '../terminal/text.ts';
-import { explained } from './refusals.ts';
+import { escapeControls } from '../terminal/text.ts';
+import { explainRefusal } from './refusals.ts';
 
 /** What a command that talks to a server works with. */
 export interface Session extends Printer {
@@ -43,7 +43,7 @@ export async function inSession<T>(
     command,
     login,
     (client) => work({ ...session, client }),
-    (problem) => explained(problem, command, clock),
+    (problem) => explainRefusal(problem, command, clock),
   );
 }
 
@@ -62,7 +62,7 @@ export async function confirm(
   question: string,
 ): Promise<void> {
   if (flags.yes || json || !terminal.interactive) return;
-  if (/^y(es)?$/i.test(await terminal.ask(`${harmless(question)} [y/N]`))) return;
+  if (/^y(es)?$/i.test(await terminal.ask(`${escapeControls(question)} [y/N]`))) return;
   throw new Failure('conflict', 'Nothing was changed.');
 }
 

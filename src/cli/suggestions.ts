@@ -3,11 +3,11 @@ import { type Lease, LeaseholdError, type LeaseRequest, type Problem } from '../
 import { formatDuration, parseDuration } from '../model/time/durations.ts';
 import { shellQuoted } from '../model/values/quoting.ts';
 import { type Clock, secondsOf } from '../terminal/clock.ts';
-import { explained } from './refusals.ts';
+import { explainRefusal } from './refusals.ts';
 import type { Session } from './session.ts';
 
 /** Says whether the server refused for lack of capacity, on the site or under the project's limits. */
-export function isNoRoom(error: unknown): error is LeaseholdError {
+export function isCapacityRefusal(error: unknown): error is LeaseholdError {
   return error instanceof LeaseholdError && (error.code === 'no-capacity' || error.code === 'limit-exceeded');
 }
 
@@ -15,15 +15,17 @@ export function isNoRoom(error: unknown): error is LeaseholdError {
  * Awaits a request. If it is refused for lack of capacity, the failure ends with the commands that
  * `suggestions` returns.
  */
-export async function advising<T>(
+export async function withSuggestions<T>(
   { command, clock }: Session,
   change: Promise<T>,
-  waysOut: (problem: Problem) => readonly string[],
+  suggestions: (problem: Problem) => readonly string[],
 ): Promise<T> {
   try {
     return await change;
   } catch (error) {
-    throw isNoRoom(error) ? explained(error.problem, command, clock, waysOut(error.problem)) : error;
+    throw isCapacityRefusal(error)
+      ? explainRefusal(error.problem, command, clock, suggestions(error.problem))
+      : error;
   }
 }
 
@@ -37,7 +39,7 @@ export function lengthOf(
 }
 
 /** Returns the commands to try when a lease could not be given that `length`, or not at that time. */
-export function waysToChange(
+export function suggestChanges(
   lease: Lease,
   length: string | undefined,
   problem: Problem,
@@ -46,7 +48,7 @@ export function waysToChange(
   const { latestEnd, earliestStart } = problem;
   const replaced = without('--by', '--until', '--or-latest', '--end', '--for');
   const edit = (changes: Record<string, string | undefined>): string =>
-    retyped(command, { ...replaced, ...changes }, 'edit');
+    retypeCommand(command, { ...replaced, ...changes }, 'edit');
   const canGrow = latestEnd && lease.end !== null && latestEnd > lease.end;
   return [
     ...(canGrow
@@ -79,7 +81,7 @@ function namesOf(command: Command | null): string[] {
  * Returns the command that was typed, ready to paste into a shell, with `verb` as its last name. Each flag in
  * `changes` gets the value there, or is left out if that is undefined.
  */
-export function retyped(
+export function retypeCommand(
   command: Command,
   changes: Readonly<Record<string, string | undefined>>,
   verb = command.name(),

@@ -28,7 +28,7 @@ export function checkCellCount(rows: readonly unknown[], headers: readonly strin
  * Limits a file's size once its shorthand is written out. Ranges, defaults and aliases let a short file stand
  * for a huge one.
  */
-export class Allowance {
+export class ExpansionBudget {
   private left: number = IMPORT_BOUNDS.fileBytes;
   private readonly shorthand: string;
 

@@ -5,7 +5,7 @@ import { type MapPatch, mergeMap, withFields } from '../model/values/patch.ts';
 import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
 import type { Entry } from './entry.ts';
 
-type Whole = Omit<ProviderReply, 'version' | 'owned'>;
+type ProviderFields = Omit<ProviderReply, 'version' | 'owned'>;
 
 /** A field that an import changes, by its path in the API: `status`, `resources.cpu`, `labels.rack`. */
 export interface Difference {
@@ -22,7 +22,7 @@ export interface Plan {
   readonly unlisted: readonly string[];
 }
 
-const BLANK: Omit<Whole, 'name'> = {
+const BLANK: Omit<ProviderFields, 'name'> = {
   kind: 'host',
   status: 'up',
   resources: {},
@@ -50,7 +50,10 @@ function mapValues<T, U>(
  * Returns the labels that differ from the stored ones. A table has only text, so a stored label with the same
  * spelling keeps its type.
  */
-function newLabels(entry: Entry, stored: Whole['labels']): MapPatch<Whole['labels'][string]> {
+function newLabels(
+  entry: Entry,
+  stored: ProviderFields['labels'],
+): MapPatch<ProviderFields['labels'][string]> {
   const isStored = ([key, value]: [string, unknown]): boolean =>
     Object.hasOwn(stored, key) && String(stored[key]) === value;
   return Object.fromEntries(Object.entries(entry.labels).filter((label) => !isStored(label)));
@@ -60,7 +63,7 @@ function newLabels(entry: Entry, stored: Whole['labels']): MapPatch<Whole['label
  * Removes the item names of classes that the provider no longer has, and the down marks of items that it no
  * longer has.
  */
-function withoutLostItems(provider: Whole, entry: Entry): Whole {
+function withoutLostItems(provider: ProviderFields, entry: Entry): ProviderFields {
   const { resources } = provider;
   const items = Object.fromEntries(
     Object.entries(provider.items).filter(([key]) => Object.hasOwn(resources, key)),
@@ -87,14 +90,14 @@ function durationOf(seconds: number | undefined): string | undefined {
  * Returns a provider as it is after an import: the stored provider, with the fields that the file gives
  * replaced.
  */
-export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
+export function applyEntry(entry: Entry, stored?: ProviderReply): ProviderFields {
   const {
     version: _,
     owned: __,
     ...before
   } = stored ?? { name: entry.name, ...BLANK, version: 0, owned: false };
   const amounts = mapValues(entry.resources, (key, amount) => amount && plainAmount(key, amount));
-  const wanted = withFields<Whole>(before, {
+  const wanted = withFields<ProviderFields>(before, {
     kind: entry.kind,
     // Only a silent driver makes a provider unreachable, so a listing cannot bring that along.
     status: entry.status === 'unreachable' ? undefined : entry.status,
@@ -114,7 +117,7 @@ export function applyEntry(entry: Entry, stored?: ProviderReply): Whole {
   return withoutLostItems(wanted, entry);
 }
 
-function fieldsOf(provider: Whole): Map<string, Difference['to']> {
+function fieldsOf(provider: ProviderFields): Map<string, Difference['to']> {
   const { kind, status, cleaningTime, reclaimMargin, attachedTo, owner = null, openWithin } = provider;
   const numa = provider.numa.length > 0 ? JSON.stringify(provider.numa, ['cpus', 'memory']) : null;
   const keyed = (['resources', 'labels', 'items', 'downItems'] as const).flatMap((field) =>
@@ -129,7 +132,7 @@ function fieldsOf(provider: Whole): Map<string, Difference['to']> {
   ]);
 }
 
-function differencesBetween(stored: Whole, wanted: Whole): Difference[] {
+function differencesBetween(stored: ProviderFields, wanted: ProviderFields): Difference[] {
   const [before, after] = [fieldsOf(stored), fieldsOf(wanted)];
   return [...new Set([...before.keys(), ...after.keys()])]
     .map((field) => ({ field, from: before.get(field) ?? null, to: after.get(field) ?? null }))
@@ -140,7 +143,7 @@ function differencesBetween(stored: Whole, wanted: Whole): Difference[] {
  * Builds the request for one provider. Bytes get a unit, because the API takes a small bare number for a
  * forgotten unit.
  */
-function toRequest(provider: Whole, ifVersion: number): NamedProviderRequest {
+function toRequest(provider: ProviderFields, ifVersion: number): NamedProviderRequest {
   const resources = mapValues(provider.resources, (key, amount) =>
     isByteClass(key) ? `${amount}B` : amount,
   );

@@ -91,14 +91,14 @@ export class Problems {
  * Replaces zod's message where it would mention `undefined` or `Infinity`, since neither is written in the
  * file.
  */
-function plainly({ input }: { readonly input?: unknown }): string | undefined {
+function plainMessage({ input }: { readonly input?: unknown }): string | undefined {
   if (input === undefined) return 'it is missing';
   return input === Infinity || input === -Infinity ? 'the number is too large' : undefined;
 }
 
 /** Parses part of a file with a schema, or throws a `ParseError` about its first fault. */
-export function checked<T>(schema: z.ZodType<T>, value: unknown, remedy: string): T {
-  const { data, error } = schema.safeParse(value, { error: plainly });
+export function parseWithSchema<T>(schema: z.ZodType<T>, value: unknown, remedy: string): T {
+  const { data, error } = schema.safeParse(value, { error: plainMessage });
   if (!error) return data;
   const { path = [], message = '' } = error.issues[0] ?? {};
   const field = path.some((step) => typeof step === 'string') ? `${path.map(clipped).join('.')}: ` : '';

@@ -15,7 +15,7 @@ import { mergeMap } from '../model/values/patch.ts';
 import type { ProviderInput } from '../scheduler/commands/providers/commands.ts';
 import { usageFailure } from '../terminal/failure.ts';
 import { readInputFile } from '../terminal/files.ts';
-import { parseTypedDuration, reading } from '../terminal/flags.ts';
+import { parseForFlag, parseTypedDuration } from '../terminal/flags.ts';
 import { printerFor } from '../terminal/output.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { counted } from '../terminal/text.ts';
@@ -109,10 +109,10 @@ export async function workloadFrom(flags: ReplayFlags, terminal: Terminal): Prom
     throw usageFailure('--keep-full loops the jobs; give some with --jobs FILE.');
   const repeated = firstDuplicate([...jobs, ...leases]);
   if (repeated !== undefined) throw usageFailure(`${repeated} is given twice; keep one.`);
-  reading('--time-zone', () => checkTimeZone(timeZone));
+  parseForFlag('--time-zone', () => checkTimeZone(timeZone));
   const [from, to] = (['from', 'to'] as const).map((name) => {
     const text = flags[name];
-    return text === undefined ? undefined : reading(`--${name}`, () => boundOf(text, timeZone));
+    return text === undefined ? undefined : parseForFlag(`--${name}`, () => boundOf(text, timeZone));
   });
   const readAll = <T>(paths: readonly string[], read: (bytes: Uint8Array) => T): Promise<T[]> =>
     Promise.all(paths.map((path) => readFile(terminal, path, read)));

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { Temporal } from 'temporal-polyfill';
 import { DAY, HOUR, MINUTE } from '../model/time/durations.ts';
 import { checkTimeZone } from '../model/time/instants.ts';
-import { reading } from './flags.ts';
+import { parseForFlag } from './flags.ts';
 import type { Terminal } from './terminal.ts';
 
 const UTC_INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
@@ -55,7 +55,7 @@ export class Clock {
     return `${this.local(time)} ${this.timeZone}`;
   }
 
-  titled(title: string): string {
+  columnTitle(title: string): string {
     return `${title} (${this.timeZone})`;
   }
 
@@ -72,12 +72,12 @@ export class Clock {
   }
 
   /** Returns a time such as `Mon 2027-03-01 09:00 Europe/Paris (in 3h20m)`. */
-  described(time: Time): string {
+  withDistance(time: Time): string {
     return `${this.withZone(time)} (${this.distance(time)})`;
   }
 
   /** Rewrites each UTC time in a message from the server in this zone. */
-  localised(text: string): string {
+  localiseTimes(text: string): string {
     return text.replace(UTC_INSTANT, (time) => this.withZone(time));
   }
 }
@@ -98,5 +98,8 @@ function roughly(seconds: number): string {
 
 export function clockFor(terminal: Terminal, command: Command): Clock {
   const chosen: string | undefined = command.optsWithGlobals().timeZone;
-  return reading(chosen ? '--time-zone' : 'TZ', () => new Clock(terminal.now(), chosen ?? terminal.timeZone));
+  return parseForFlag(
+    chosen ? '--time-zone' : 'TZ',
+    () => new Clock(terminal.now(), chosen ?? terminal.timeZone),
+  );
 }

@@ -22,7 +22,7 @@ const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
  * Matches the routes that read the whole site before they reply. A second try would only add to the work of
  * the first.
  */
-const LONG_WORK = /\/api\/v1\/(backup|check)$/;
+const SLOW_ROUTES = /\/api\/v1\/(backup|check)$/;
 
 /**
  * Runs `work` with a client of one server, and turns the client's errors into failures of the command.
@@ -36,7 +36,7 @@ export async function withClient<T>(
   explain?: (problem: Problem) => Failure,
 ): Promise<T> {
   const clock = clockFor(terminal, command);
-  const sender = new Sender(terminal);
+  const sender = new RetryingSender(terminal);
   try {
     return await work(createClient({ ...login, fetch: sender.fetch }));
   } catch (error) {
@@ -50,12 +50,12 @@ export async function withClient<T>(
     }
     if (!(error instanceof LeaseholdError)) throw error;
     const { problem } = error;
-    throw explain?.(problem) ?? new Failure(problem.code, clock.localised(problem.detail), problem);
+    throw explain?.(problem) ?? new Failure(problem.code, clock.localiseTimes(problem.detail), problem);
   }
 }
 
 /** Sends requests, and sends again those that are safe to repeat when the reply is lost or says "busy". */
-export class Sender {
+export class RetryingSender {
   /** Whether the last request is a change that the server may have made without our hearing of it. */
   isInDoubt = false;
   private readonly terminal: Terminal;
@@ -65,7 +65,7 @@ export class Sender {
   }
 
   readonly fetch: NonNullable<ClientOptions['fetch']> = async (url, init) => {
-    if (LONG_WORK.test(url)) return this.terminal.fetch(url, init);
+    if (SLOW_ROUTES.test(url)) return this.terminal.fetch(url, init);
     const headers = new Headers(init.headers);
     if (init.method === 'POST' && !headers.has('idempotency-key'))
       headers.set('idempotency-key', randomUUID());
@@ -93,9 +93,9 @@ export class Sender {
 
   /** Only the wait for a reply to begin is limited, since a stream of events has no end. */
   private async send(url: string, init: RequestInit): Promise<Response> {
-    const patience = new AbortController();
-    const giveUp = (): void => patience.abort(new Error(`no reply in ${REPLY_WITHIN_SECONDS} seconds`));
-    const signal = init.signal ? AbortSignal.any([init.signal, patience.signal]) : patience.signal;
+    const timeout = new AbortController();
+    const giveUp = (): void => timeout.abort(new Error(`no reply in ${REPLY_WITHIN_SECONDS} seconds`));
+    const signal = init.signal ? AbortSignal.any([init.signal, timeout.signal]) : timeout.signal;
     const timer = setTimeout(giveUp, REPLY_WITHIN_SECONDS * 1000);
     try {
       return await this.terminal.fetch(url, { ...init, signal });

@@ -11,7 +11,7 @@ export function flag(usage: string, description: string): Option;
 export function flag<T>(usage: string, description: string, read: Reader<T>): Option;
 export function flag(usage: string, description: string, read = once<unknown>(String)): Option {
   const option = new Option(usage, description);
-  return option.argParser((text, previous) => reading(option.long ?? usage, () => read(text, previous)));
+  return option.argParser((text, previous) => parseForFlag(option.long ?? usage, () => read(text, previous)));
 }
 
 export function withFlags(command: Command, ...options: readonly Option[]): Command {
@@ -35,7 +35,7 @@ export function removeLabelFlag(): Option {
 export type Reader<T> = (text: string, previous: T | undefined) => T;
 
 /** Runs a parser, and turns its ParseError into a usage failure that names `flag`. */
-export function reading<T>(flag: string, parse: () => T): T {
+export function parseForFlag<T>(flag: string, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
@@ -116,7 +116,7 @@ export function resource(text: string): [className: string, amount: string] {
  * Reads `key=value`. The value becomes a number or a boolean only if it would be written back the same, so
  * `007` stays text.
  */
-export function label(text: string): [key: string, value: LabelValue] {
+function label(text: string): [key: string, value: LabelValue] {
   const [key, value] = pair(text, 'model=A100');
   if (value === 'true' || value === 'false') return [key, value === 'true'];
   return [key, Number.isFinite(Number(value)) && String(Number(value)) === value ? Number(value) : value];

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Terminal } from './terminal.ts';
-import { harmless, harmlessLines, padded, widthOf } from './text.ts';
+import { escapeControls, escapeControlsInLines, padded, widthOf } from './text.ts';
 
 /** Prints a command's result: as JSON under --json, and otherwise as text for people. */
 export interface Printer {
@@ -16,16 +16,16 @@ export function printerFor(terminal: Terminal, command: Command): Printer {
   return {
     json,
     print(value, describe) {
-      terminal.out(json ? asJson(value) : [describe()].flat().map(harmless).join('\n'));
+      terminal.out(json ? asJson(value) : [describe()].flat().map(escapeControls).join('\n'));
     },
     hint(line) {
-      if (!json) terminal.err(harmless(line));
+      if (!json) terminal.err(escapeControls(line));
     },
   };
 }
 
 export function asJson(value: unknown): string {
-  return harmlessLines(JSON.stringify(value, null, 2));
+  return escapeControlsInLines(JSON.stringify(value, null, 2));
 }
 
 export interface Column<Row> {
@@ -59,7 +59,7 @@ export function aligned(
   rows: readonly (readonly string[])[],
   aligns: readonly ('left' | 'right' | undefined)[] = [],
 ): string[] {
-  const cells = rows.map((row) => row.map(harmless));
+  const cells = rows.map((row) => row.map(escapeControls));
   const widths: number[] = [];
   for (const row of cells) {
     for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, widthOf(cell));

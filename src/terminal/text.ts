@@ -14,20 +14,20 @@ function escaped(character: string): string {
 }
 
 /** Escapes control characters and line breaks, so that a terminal shows the text and does not obey it. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(UNPRINTABLE, escaped);
 }
 
 /** Escapes control characters but keeps line breaks. Valid JSON stays valid and keeps its meaning. */
-export function harmlessLines(text: string): string {
-  return text.split('\n').map(harmless).join('\n');
+export function escapeControlsInLines(text: string): string {
+  return text.split('\n').map(escapeControls).join('\n');
 }
 
 /**
  * Escapes control characters in a program's output. Tabs, colours and the codes that redraw the current line
  * are kept.
  */
-export function harmlessOutput(text: string): string {
+export function escapeControlsInOutput(text: string): string {
   return text.replace(CONTROL_IN_OUTPUT, escaped);
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { inSession } from '../../cli/session.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { Sender } from '../../terminal/connection.ts';
+import { RetryingSender } from '../../terminal/connection.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';
 import { each, examples, flag, withFlags } from '../../terminal/flags.ts';
 import { findLogin } from '../../terminal/saved-login.ts';
@@ -39,7 +39,7 @@ async function runImport(terminal: Terminal, command: Command, url: string, flag
   const target = {
     url: login.url.trim().replace(/(\/api\/v1)?\/*$/, '/reservation/v1'),
     token: login.token,
-    fetch: new Sender(terminal).fetch,
+    fetch: new RetryingSender(terminal).fetch,
   };
   const report = emptyReport(flags.dryRun === true);
   await inSession(terminal, command, login, async ({ client, clock, print }) => {

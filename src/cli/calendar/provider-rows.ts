@@ -23,11 +23,7 @@ function rangeOf({ start, end }: Block): Omit<Step, 'value'> {
 }
 
 /** Returns the periods in which leases take all that the provider has of `classes`. */
-function fullStretches(
-  leases: readonly Block[],
-  { resources }: Provider,
-  classes: readonly string[],
-): Step[] {
+function fullPeriods(leases: readonly Block[], { resources }: Provider, classes: readonly string[]): Step[] {
   const edges = leases
     .flatMap((block) => [
       { time: rangeOf(block).start, sign: 1, block },
@@ -48,7 +44,7 @@ function marksOf({ blocks }: CalendarRow, provider: Provider, className: string,
   const isWhole = className === 'hosts';
   const relevant = blocks.filter(({ resources }) => isWhole || amountIn(resources, className) > 0);
   const leases = relevant.filter(({ kind }) => kind === 'lease');
-  const full = fullStretches(leases, provider, isWhole ? Object.keys(provider.resources) : [className]);
+  const full = fullPeriods(leases, provider, isWhole ? Object.keys(provider.resources) : [className]);
   const closures = blocks
     .filter(({ kind }) => kind === 'maintenance')
     .map((block) => ({ ...rangeOf(block), value: MAINTAINED }));

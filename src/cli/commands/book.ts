@@ -5,7 +5,7 @@ import { Failure } from '../../terminal/failure.ts';
 import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
-import { commandsOf } from '../command-tree.ts';
+import { commandAdder } from '../command-tree.ts';
 import { offerLines } from '../display/forecast.ts';
 import { leaseReport } from '../display/lease.ts';
 import { bookedSeriesReport } from '../display/series.ts';
@@ -19,11 +19,11 @@ import {
 } from '../flags/holding.ts';
 import { type LeaseOptionFlags, leaseOptionFlags, leaseOptionsFrom } from '../flags/lease-options.ts';
 import { isRepeated, type RepeatFlags, repeatFlags, repeatFrom } from '../flags/repeat.ts';
-import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/reserve.ts';
+import { RESERVE_NOTES, type ReserveFlags, reservationsFrom, reserveFlags } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { type SearchFlags, searchFlags, type WindowFlags, windowFlags, windowFrom } from '../flags/window.ts';
 import type { Session } from '../session.ts';
-import { advising, isNoRoom, lengthOf, retyped, without } from '../suggestions.ts';
+import { isCapacityRefusal, lengthOf, retypeCommand, without, withSuggestions } from '../suggestions.ts';
 
 const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
 is not asked, and gets the first, which may be days away: --start now means now or never.`;
@@ -32,7 +32,7 @@ interface BookFlags
   extends WindowFlags,
     SearchFlags,
     RepeatFlags,
-    BagFlags,
+    ReserveFlags,
     LeaseOptionFlags,
     HoldingFlags,
     OverrideFlags {
@@ -42,12 +42,12 @@ interface BookFlags
 }
 
 export function addBookCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'book',
     description: 'book hosts, slices of hosts or a mixed bag, whole or not at all',
     flags: [
-      ...bagFlags(),
+      ...reserveFlags(),
       ...windowFlags('when it starts, or "earliest" (default: see below)'),
       ...searchFlags(),
       flag('--offer <number>', 'take this offer without asking', once(atLeast(1))).conflicts([
@@ -63,7 +63,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       ...holdingFlags(),
       overrideFlag(),
     ],
-    notes: [OFFER_NOTES, BAG_NOTES, TIME_NOTES].join('\n\n'),
+    notes: [OFFER_NOTES, RESERVE_NOTES, TIME_NOTES].join('\n\n'),
     examples: [
       '# Eight GPUs with their share of cores and memory, at a time that you choose from the offers',
       'leasehold book --gpus 8 --where model=A100 --for 3d',
@@ -105,7 +105,7 @@ async function place(session: Session, request: LeaseRequest, flags: BookFlags):
   return (await bookChosenOffer(session, search)) ?? create(request);
 }
 
-function waysToBook(
+function suggestBooking(
   { command, clock }: Session,
   request: LeaseRequest,
   { earliestStart }: Problem,
@@ -117,28 +117,28 @@ function waysToBook(
     '--start': clock.typed(earliestStart),
     '--for': lengthOf(request, clock),
   };
-  return [`To book it then: ${retyped(command, { ...search, ...window })}`];
+  return [`To book it then: ${retypeCommand(command, { ...search, ...window })}`];
 }
 
 async function book(session: Session, flags: BookFlags): Promise<void> {
   const { clock, print, hint } = session;
   const request = requestFrom(session, flags);
   if (isRepeated(flags)) return bookSeries(session, request, flags);
-  const lease = await advising(session, place(session, request, flags), (problem) =>
-    waysToBook(session, request, problem),
+  const lease = await withSuggestions(session, place(session, request, flags), (problem) =>
+    suggestBooking(session, request, problem),
   );
   print(lease, () => leaseReport('Booked', lease, clock));
-  const duty = nextDuty(lease);
-  if (duty) hint(`To keep it: leasehold leases ${duty} ${shortId(lease.id)}`);
+  const verb = verbThatKeeps(lease);
+  if (verb) hint(`To keep it: leasehold leases ${verb} ${shortId(lease.id)}`);
 }
 
-function nextDuty({ status, renewBy }: Lease): string | null {
+function verbThatKeeps({ status, renewBy }: Lease): string | null {
   if (status === 'held') return 'confirm';
   return renewBy === null ? null : 'renew';
 }
 
 /** Runs `book --repeat`. `lease` is the lease that the other flags ask for. */
-export async function bookSeries(
+async function bookSeries(
   session: Session,
   lease: LeaseRequest,
   flags: RepeatFlags & { readonly idempotencyKey?: string },
@@ -147,8 +147,8 @@ export async function bookSeries(
   const start = lease.start === 'now' ? clock.now : secondsOf(lease.start);
   const request = { ...lease, ...repeatFrom(flags, clock, start) };
   const booking = client.series.create(request, { idempotencyKey: flags.idempotencyKey });
-  const series = await advising(session, booking, () =>
-    flags.skipConflicts ? [] : [`To book any that fit: ${retyped(command, {})} --skip-conflicts`],
+  const series = await withSuggestions(session, booking, () =>
+    flags.skipConflicts ? [] : [`To book any that fit: ${retypeCommand(command, {})} --skip-conflicts`],
   );
   print(series, () => bookedSeriesReport(series, clock));
   if (lease.holdFor) hint(`To keep it: leasehold series confirm ${shortId(series.id)}`);
@@ -192,7 +192,7 @@ async function choose({ terminal, hint, clock }: Session, offers: readonly Offer
 }
 
 /** Shows the offers and books the one that the person chooses. Returns null if there are none. */
-export async function bookChosenOffer(session: Session, search: Search): Promise<Lease | null> {
+async function bookChosenOffer(session: Session, search: Search): Promise<Lease | null> {
   for (;;) {
     const offers = await offersFor(session, search, OFFERS_SHOWN);
     if (offers.length === 0) return null;
@@ -200,7 +200,7 @@ export async function bookChosenOffer(session: Session, search: Search): Promise
     try {
       return await take(session, search, offer);
     } catch (error) {
-      if (!isNoRoom(error)) throw error;
+      if (!isCapacityRefusal(error)) throw error;
       session.hint('That offer has gone in the meantime. Looking again.');
       session.hint('');
     }
@@ -208,11 +208,7 @@ export async function bookChosenOffer(session: Session, search: Search): Promise
 }
 
 /** Books an offer by its number, counted from 1. Returns null if there are no offers at all. */
-export async function bookNumberedOffer(
-  session: Session,
-  search: Search,
-  number: number,
-): Promise<Lease | null> {
+async function bookNumberedOffer(session: Session, search: Search, number: number): Promise<Lease | null> {
   const offers = await offersFor(session, search, number);
   const offer = offers[number - 1];
   if (offer) return take(session, search, offer);

@@ -10,7 +10,7 @@ import type { Terminal } from '../../terminal/terminal.ts';
 import type { Range } from '../calendar/axis.ts';
 import { overview, type View } from '../calendar/overview.ts';
 import { providerRows } from '../calendar/provider-rows.ts';
-import { commandsOf } from '../command-tree.ts';
+import { commandAdder } from '../command-tree.ts';
 import { type Amounts, amountIn, classesIn } from '../display/values.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
 import type { Session } from '../session.ts';
@@ -30,7 +30,7 @@ interface CalendarFlags {
 }
 
 export function addCalendarCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'calendar',
     description: 'chart what is free to book, and when',

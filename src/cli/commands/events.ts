@@ -6,9 +6,9 @@ import { ParseError } from '../../model/refusal.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { atLeast, flag, once, words } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { harmless, padded } from '../../terminal/text.ts';
-import { commandsOf } from '../command-tree.ts';
-import { holdsText } from '../display/lease.ts';
+import { escapeControls, padded } from '../../terminal/text.ts';
+import { commandAdder } from '../command-tree.ts';
+import { capacityText } from '../display/lease.ts';
 import { amountsText, demandText, placesText, titleOf } from '../display/values.ts';
 import type { Session } from '../session.ts';
 
@@ -20,7 +20,7 @@ interface EventFlags {
 }
 
 export function addEventsCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'events',
     description: 'list what has happened, oldest first, or follow it live',
@@ -60,20 +60,20 @@ async function list({ client, clock, json, print, hint }: Session, flags: EventF
 
 async function follow({ client, clock, json, terminal, hint }: Session, flags: EventFlags): Promise<void> {
   const show = (event: LeaseholdEvent): void =>
-    terminal.out(json ? harmless(JSON.stringify(event)) : eventLine(event, clock));
+    terminal.out(json ? escapeControls(JSON.stringify(event)) : eventLine(event, clock));
   const head = await headOf(client);
   const earlier = flags.last ? await latest(client, flags, flags.last) : [];
   const after = flags.after ?? earlier.at(-1)?.seq ?? head;
   if (!json) terminal.out(eventHeader(clock));
   for (const event of earlier) show(event);
-  let isCutOff = false;
+  let isDisconnected = false;
   const onReconnect = (error?: Error): void => {
-    if (error && !isCutOff) hint('Lost the server. Waiting for it; no event will be missed.');
-    isCutOff = error !== undefined;
+    if (error && !isDisconnected) hint('Lost the server. Waiting for it; no event will be missed.');
+    isDisconnected = error !== undefined;
   };
   const events = client.events.follow({ after, type: flags.type }, { signal: terminal.closed, onReconnect });
   for await (const event of events) {
-    isCutOff = false;
+    isDisconnected = false;
     show(event);
   }
 }
@@ -101,23 +101,23 @@ export function typeFlag(): Option {
 const WIDTHS = [6, 23, 16, 16];
 
 function alignedLine(clock: Clock, [seq = '', ...cells]: readonly string[]): string {
-  const widths = WIDTHS.with(1, Math.max(WIDTHS[1] ?? 0, clock.titled('TIME').length));
-  const rest = cells.map((cell, index) => padded(harmless(cell), widths[index + 1] ?? 0));
+  const widths = WIDTHS.with(1, Math.max(WIDTHS[1] ?? 0, clock.columnTitle('TIME').length));
+  const rest = cells.map((cell, index) => padded(escapeControls(cell), widths[index + 1] ?? 0));
   return [padded(seq, widths[0] ?? 0, 'right'), ...rest].join('  ');
 }
 
-export function eventHeader(clock: Clock): string {
-  return alignedLine(clock, ['SEQ', clock.titled('TIME'), 'TYPE', 'ACTOR', 'ABOUT']);
+function eventHeader(clock: Clock): string {
+  return alignedLine(clock, ['SEQ', clock.columnTitle('TIME'), 'TYPE', 'ACTOR', 'ABOUT']);
 }
 
-export function eventLine(event: LeaseholdEvent, clock: Clock): string {
+function eventLine(event: LeaseholdEvent, clock: Clock): string {
   const { seq, time, type, actor } = event;
   return alignedLine(clock, [String(seq), clock.local(time, 'second'), type, actor, about(event, clock)]);
 }
 
 function about({ data }: LeaseholdEvent, clock: Clock): string {
-  if ('reservations' in data) return `${titleOf(data)}: ${holdsText(data)}, ${windowText(data, clock)}`;
-  if ('reclaims' in data) return `${titleOf(data)}: ${jobNews(data, clock)}`;
+  if ('reservations' in data) return `${titleOf(data)}: ${capacityText(data)}, ${windowText(data, clock)}`;
+  if ('reclaims' in data) return `${titleOf(data)}: ${jobText(data, clock)}`;
   if ('want' in data) return `${data.lease ? 'lease' : 'job'} on ${data.provider}: ${data.want}`;
   return `${data.name}: ${[data.status, amountsText(data.resources)].filter(Boolean).join(', ')}`;
 }
@@ -126,7 +126,7 @@ function windowText({ start, end }: Lease, clock: Clock): string {
   return `${clock.local(start)} until ${end === null ? 'released' : clock.local(end)}`;
 }
 
-function jobNews(job: Job, clock: Clock): string {
+function jobText(job: Job, clock: Clock): string {
   if (job.deadline !== null) return `must leave by ${clock.local(job.deadline)}; ${job.reason}`;
   return job.allocations.length > 0
     ? `on ${placesText(job.allocations, 2)}`

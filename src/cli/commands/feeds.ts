@@ -4,14 +4,14 @@ import type { Clock } from '../../terminal/clock.ts';
 import { flag } from '../../terminal/flags.ts';
 import { type Column, fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { findFeed } from '../lookup.ts';
 import { createWithSecret, printList, type Session } from '../session.ts';
 
 export function addFeedsCommand(program: Command, terminal: Terminal): void {
   const description = 'see your leases in a calendar app';
-  const add = commandsOf(addGroup(program, 'feeds', description, 'leasehold feeds create'), terminal);
+  const add = commandAdder(addGroup(program, 'feeds', description, 'leasehold feeds create'), terminal);
   add({
     usage: 'list',
     aliases: ['ls'],
@@ -76,23 +76,23 @@ function scopeText({ project }: Feed): string {
   return project === null ? "its owner's leases" : `all leases of ${project}`;
 }
 
-export function feedColumns(clock: Clock): Column<Feed>[] {
+function feedColumns(clock: Clock): Column<Feed>[] {
   return [
     { title: 'ID', cell: ({ id }) => shortId(id) },
     { title: 'NAME', cell: ({ name }) => name ?? '' },
     { title: 'OWNER', cell: ownerText },
     { title: 'SHOWS', cell: scopeText },
-    { title: clock.titled('CREATED'), cell: ({ createdAt }) => clock.local(createdAt) },
+    { title: clock.columnTitle('CREATED'), cell: ({ createdAt }) => clock.local(createdAt) },
   ];
 }
 
-export function feedDetails(feed: Feed, clock: Clock): string[] {
+function feedDetails(feed: Feed, clock: Clock): string[] {
   return fields([
     ['Feed', feed.id],
     ['Name', feed.name],
     ['Owner', ownerText(feed)],
     ['Shows', scopeText(feed)],
     ['Stops with', feed.tokenId && `token ${shortId(feed.tokenId)}`],
-    ['Created', clock.described(feed.createdAt)],
+    ['Created', clock.withDistance(feed.createdAt)],
   ]);
 }

@@ -3,7 +3,7 @@ import type { FilterName } from '../../client/index.ts';
 import { FILTER_NAMES } from '../../model/provider.ts';
 import { atLeast, flag, once, oneOf, words } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { commandsOf } from '../command-tree.ts';
+import { commandAdder } from '../command-tree.ts';
 import { forecastLines } from '../display/forecast.ts';
 import {
   type HoldingFlags,
@@ -12,14 +12,14 @@ import {
   projectFlag,
   renewWithinFlag,
 } from '../flags/holding.ts';
-import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/reserve.ts';
+import { RESERVE_NOTES, type ReserveFlags, reservationsFrom, reserveFlags } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { type SearchFlags, searchFlags, type WindowFlags, windowFlags, windowFrom } from '../flags/window.ts';
 import type { Session } from '../session.ts';
-import { lengthOf, retyped, without } from '../suggestions.ts';
+import { lengthOf, retypeCommand, without } from '../suggestions.ts';
 
 interface ForecastFlags
-  extends BagFlags,
+  extends ReserveFlags,
     WindowFlags,
     SearchFlags,
     OverrideFlags,
@@ -30,12 +30,12 @@ interface ForecastFlags
 }
 
 export function addForecastCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'forecast',
     description: 'tell whether a booking would fit, where, and what is in its way',
     flags: [
-      ...bagFlags(),
+      ...reserveFlags(),
       ...windowFlags('when it would start, or "earliest" (default: now)'),
       ...searchFlags(),
       flag<FilterName[]>(
@@ -49,7 +49,7 @@ export function addForecastCommand(program: Command, terminal: Terminal): void {
       renewWithinFlag(),
       overrideFlag(),
     ],
-    notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
+    notes: `${RESERVE_NOTES}\n\n${TIME_NOTES}`,
     examples: [
       'leasehold forecast --count 4 --gpus 8 --where model=A100 --start "monday 9:00" --for 3d',
       '# Could the site hold it if it were empty?',
@@ -80,5 +80,5 @@ async function forecast(
     ...without('--start', '--end', '--ignore', '--candidates', '--all', '--renew-within'),
     '--for': length,
   };
-  hint(`To see when it would fit: ${retyped(command, changes, 'offers')}`);
+  hint(`To see when it would fit: ${retypeCommand(command, changes, 'offers')}`);
 }

@@ -4,12 +4,12 @@ import type { Clock } from '../../terminal/clock.ts';
 import { flag } from '../../terminal/flags.ts';
 import type { Column } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { commandsOf } from '../command-tree.ts';
+import { commandAdder } from '../command-tree.ts';
 import { amountsText, shortId } from '../display/values.ts';
 import { printList, type Session } from '../session.ts';
 
 export function addGrantsCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'grants <driver>',
     description: 'list what a driver should enforce, and what it has reported',
@@ -25,7 +25,7 @@ async function list(session: Session, driver: string, { provider }: { provider?:
   await printList(session, grants, () => grantColumns(session.clock), whenEmpty);
 }
 
-export function grantColumns(clock: Clock): Column<Grant>[] {
+function grantColumns(clock: Clock): Column<Grant>[] {
   const at = (time: string | null | undefined): string => (time ? clock.local(time) : '');
   return [
     { title: 'ID', cell: ({ id }) => shortId(id) },
@@ -35,7 +35,7 @@ export function grantColumns(clock: Clock): Column<Grant>[] {
     { title: 'HOLDS', cell: ({ whole, resources }) => (whole ? 'the host' : amountsText(resources)) },
     { title: 'WANTED', cell: ({ want }) => want },
     { title: 'REPORTED', cell: ({ state, busy }) => [state, busy && 'busy'].filter(Boolean).join(', ') },
-    { title: clock.titled('START'), cell: ({ start }) => at(start) },
+    { title: clock.columnTitle('START'), cell: ({ start }) => at(start) },
     { title: 'UNTIL', cell: ({ deadline, end }) => at(deadline ?? end) },
     { title: 'MESSAGE', cell: ({ message }) => message ?? '', optional: true },
   ];

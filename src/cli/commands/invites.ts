@@ -7,7 +7,7 @@ import { flag, mapFrom } from '../../terminal/flags.ts';
 import { type Column, fields } from '../../terminal/output.ts';
 import { serverUrl } from '../../terminal/saved-login.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { rolesText } from '../display/user.ts';
 import { shortId } from '../display/values.ts';
 import { expiry } from '../flags/time.ts';
@@ -21,7 +21,7 @@ interface InviteFlags extends Pick<InviteRequest, 'admin' | 'email' | 'login' | 
 
 export function addInvitesCommand(program: Command, terminal: Terminal): void {
   const description = 'let people in with a link that works once';
-  const add = commandsOf(
+  const add = commandAdder(
     addGroup(program, 'invites', description, 'leasehold invites create ada --project vision'),
     terminal,
   );
@@ -99,22 +99,22 @@ async function revoke(session: Session, key: string): Promise<void> {
   session.print(invite, () => `Revoked the invite of ${invite.user}.`);
 }
 
-export function invitedAsText({ admin, projects, newUser }: Invite): string {
+function invitedAsText({ admin, projects, newUser }: Invite): string {
   const offered = [admin && 'administrator', rolesText(projects)].filter(Boolean).join(', ');
   return offered || (newUser ? 'a user in no project' : 'the user that they are');
 }
 
-export function inviteColumns(clock: Clock): Column<Invite>[] {
+function inviteColumns(clock: Clock): Column<Invite>[] {
   return [
     { title: 'ID', cell: ({ id }) => shortId(id) },
     { title: 'USER', cell: ({ user }) => user },
     { title: 'AS', cell: invitedAsText },
     { title: 'BY', cell: ({ invitedBy }) => invitedBy },
-    { title: clock.titled('EXPIRES'), cell: ({ expires }) => clock.local(expires) },
+    { title: clock.columnTitle('EXPIRES'), cell: ({ expires }) => clock.local(expires) },
   ];
 }
 
-export function inviteDetails(invite: Invite, clock: Clock): string[] {
+function inviteDetails(invite: Invite, clock: Clock): string[] {
   return fields([
     ['Invite', invite.id],
     ['User', `${invite.user} (${invite.newUser ? 'new' : 'exists'})`],
@@ -122,8 +122,8 @@ export function inviteDetails(invite: Invite, clock: Clock): string[] {
     ['Email', invite.email],
     ['Login', invite.login],
     ['Invited by', invite.invitedBy],
-    ['Created', clock.described(invite.createdAt)],
-    ['Expires', clock.described(invite.expires)],
+    ['Created', clock.withDistance(invite.createdAt)],
+    ['Expires', clock.withDistance(invite.expires)],
   ]);
 }
 
@@ -134,7 +134,7 @@ export interface InviteLink {
 
 const LINK = new RegExp(`^(.*[^/])${INVITE_PAGE}(?:(?:#|%23)(\\w*))?$`);
 
-export function formatInviteLink({ url, secret }: InviteLink): string {
+function formatInviteLink({ url, secret }: InviteLink): string {
   return `${url}${INVITE_PAGE}#${secret}`;
 }
 

@@ -4,7 +4,7 @@ import type { Job, JobRequest } from '../../client/index.ts';
 import { RECLAIM_ACTIONS, RESUME_PLACES } from '../../model/job.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
-import { duration, each, flag, integer, mapFrom, once, oneOf, reading } from '../../terminal/flags.ts';
+import { duration, each, flag, integer, mapFrom, once, oneOf, parseForFlag } from '../../terminal/flags.ts';
 import type { Environment } from '../../terminal/terminal.ts';
 import type { AddCommand } from '../command-tree.ts';
 import { jobReport } from '../display/job.ts';
@@ -72,7 +72,7 @@ export async function createJob(
     {
       ...holdingFrom(flags),
       ...demandFrom(flags),
-      ...(work && { ...work, where: await runnersOf(session, work, flags.where) }),
+      ...(work && { ...work, where: await selectorForWork(session, work, flags.where) }),
       lease: flags.lease === undefined ? undefined : (await findLease(session, flags.lease)).id,
       duration: flags.for,
       notice,
@@ -101,7 +101,7 @@ export interface WorkFlags {
 
 export type WorkRequest = Pick<JobRequest, 'command' | 'image' | 'env' | 'workdir'>;
 
-export function workFlags(): Option[] {
+function workFlags(): Option[] {
   return [
     flag('--image <image>', 'run it in a container of this image'),
     flag('-e, --env <name[=value]>', 'set a variable, or pass on yours (repeatable)', each(String)),
@@ -130,7 +130,7 @@ function workdirOf({ image, workdir }: WorkFlags, currentFolder: () => string): 
 }
 
 /** Returns what the job is to run, or undefined for a job that only takes capacity. */
-export function workFrom(
+function workFrom(
   { terminal, command: { parent } }: Session,
   words: readonly string[],
   flags: WorkFlags,
@@ -146,7 +146,7 @@ export function workFrom(
   return {
     command: words.length > 0 ? [...words] : undefined,
     image,
-    env: mapFrom(env?.map((text) => reading('--env', () => variable(text, terminal.env)))),
+    env: mapFrom(env?.map((text) => parseForFlag('--env', () => variable(text, terminal.env)))),
     workdir: workdirOf(flags, terminal.currentFolder),
   };
 }
@@ -157,7 +157,7 @@ const REMEDIES = {
 };
 
 /** Narrows a selector to the providers whose driver can run this work, and refuses if there are none. */
-export async function runnersOf({ client }: Session, work: WorkRequest, where?: string): Promise<string> {
+async function selectorForWork({ client }: Session, work: WorkRequest, where?: string): Promise<string> {
   const kind = work.image === undefined ? 'command' : 'image';
   const able = `runs=${kind}`;
   const isAny = async (selector: string): Promise<boolean> =>

@@ -5,7 +5,7 @@ import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { flag, requireChange } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { type AddCommand, addGroup, commandsOf } from '../command-tree.ts';
+import { type AddCommand, addGroup, commandAdder } from '../command-tree.ts';
 import { jobColumns, jobDetails, jobReport } from '../display/job.ts';
 import { titleOf } from '../display/values.ts';
 import {
@@ -34,7 +34,7 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
     'leasehold jobs',
     'leasehold jobs submit --gpus 1 --name sweep',
   );
-  const add = commandsOf(jobs, terminal);
+  const add = commandAdder(jobs, terminal);
   add({
     usage: 'list',
     aliases: ['ls'],
@@ -130,7 +130,7 @@ function ending(action: 'finish' | 'delete'): (session: Session, key: string) =>
   };
 }
 
-export function addJobLogs(add: AddCommand): void {
+function addJobLogs(add: AddCommand): void {
   add({
     usage: 'logs <job>',
     description: 'print what a job’s command wrote',

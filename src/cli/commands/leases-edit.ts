@@ -21,12 +21,12 @@ import {
   type ReservationEditFlags,
   reservationEditFlags,
 } from '../flags/reservation-edit.ts';
-import { BAG_NOTES } from '../flags/reserve.ts';
+import { RESERVE_NOTES } from '../flags/reserve.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
 import { type WindowFlags, windowFlags } from '../flags/window.ts';
 import { findLease } from '../lookup.ts';
 import type { Session } from '../session.ts';
-import { advising, isNoRoom, lengthOf, waysToChange } from '../suggestions.ts';
+import { isCapacityRefusal, lengthOf, suggestChanges, withSuggestions } from '../suggestions.ts';
 
 interface EditFlags
   extends WindowFlags,
@@ -46,7 +46,7 @@ export function addLeaseEdits(add: AddCommand): void {
       ...holdingEditFlags(),
       overrideFlag(),
     ],
-    notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
+    notes: `${RESERVE_NOTES}\n\n${TIME_NOTES}`,
     examples: [
       'leasehold leases edit pretrain --start "monday 9:00"',
       'leasehold leases edit pretrain --reservation 2 --count 8',
@@ -98,8 +98,8 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
     end: patch.end === undefined ? lease.end : patch.end,
     duration: patch.duration,
   };
-  const changed = await advising(session, change, (problem) =>
-    waysToChange(lease, lengthOf(window, session.clock), problem, session),
+  const changed = await withSuggestions(session, change, (problem) =>
+    suggestChanges(lease, lengthOf(window, session.clock), problem, session),
   );
   session.print(changed, () => leaseReport('Changed', changed, session.clock));
 }
@@ -168,12 +168,14 @@ async function extend(session: Session, key: string, flags: ExtendFlags): Promis
       )
       .catch((error) => {
         const latest =
-          flags.orLatest && isNoRoom(error) ? secondsOf(error.problem.latestEnd ?? present) : present;
+          flags.orLatest && isCapacityRefusal(error)
+            ? secondsOf(error.problem.latestEnd ?? present)
+            : present;
         if (latest <= present || latest >= end) throw error;
         return extendTo(latest);
       });
-  const lease = await advising(session, extendTo(asked), (problem) =>
-    waysToChange(before, formatDuration(asked - secondsOf(before.start)), problem, session),
+  const lease = await withSuggestions(session, extendTo(asked), (problem) =>
+    suggestChanges(before, formatDuration(asked - secondsOf(before.start)), problem, session),
   );
   session.print(lease, () => leaseReport('Extended', lease, clock));
   if (lease.end !== formatInstant(asked))

@@ -8,9 +8,9 @@ import {
 } from '../../model/lease-status.ts';
 import { flag } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { leaseColumns, leaseDetails, leaseReport } from '../display/lease.ts';
-import { damageTo, waitsOf } from '../display/lease-problems.ts';
+import { damageLines, waitingLines } from '../display/lease-problems.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { type HoldingListFlags, holdingListFlags, holdingQueryFrom } from '../flags/holding.ts';
 import { timeOf } from '../flags/time.ts';
@@ -33,7 +33,7 @@ export function addLeasesCommand(program: Command, terminal: Terminal): void {
     'leasehold leases',
     'leasehold leases extend pretrain --by 2h',
   );
-  const add = commandsOf(leases, terminal);
+  const add = commandAdder(leases, terminal);
   add({
     usage: 'list',
     aliases: ['ls'],
@@ -97,7 +97,7 @@ async function show(session: Session, key: string): Promise<void> {
   const isDamaged = lease.degraded && isUnfinishedLease(lease);
   const notes = session.json
     ? []
-    : [...(isDamaged ? await damageTo(session, lease) : []), ...(await waitsOf(session, lease))];
+    : [...(isDamaged ? await damageLines(session, lease) : []), ...(await waitingLines(session, lease))];
   session.print(lease, () => [
     ...leaseDetails(lease, session.clock),
     ...(notes.length > 0 ? ['', ...notes] : []),

@@ -16,7 +16,7 @@ import {
   flag,
   mapFrom,
   once,
-  reading,
+  parseForFlag,
   resource,
   whereFlag,
   words,
@@ -24,13 +24,13 @@ import {
 import { table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { type Amounts, amountText, durationText, hoursText } from '../display/values.ts';
 import { type ConfirmFlags, confirm, type Session, yesFlag } from '../session.ts';
 
 export function addLimitsCommand(program: Command, terminal: Terminal): void {
   const description = 'see what a project may book and what is left, or set its limits';
-  const add = commandsOf(addGroup(program, 'limits', description, 'leasehold limits'), terminal);
+  const add = commandAdder(addGroup(program, 'limits', description, 'leasehold limits'), terminal);
   add({
     usage: 'list',
     aliases: ['ls'],
@@ -77,7 +77,7 @@ async function list({ client, print }: Session): Promise<void> {
   const items = [];
   for (const { name, limits } of await collect(client.projects.all()))
     if (limits.length > 0) items.push(await client.projects.limits(name));
-  const lines = items.flatMap((standing) => ['', ...standingLines(standing)]).slice(1);
+  const lines = items.flatMap((usage) => ['', ...limitUsageLines(usage)]).slice(1);
   print({ items }, () => (lines.length > 0 ? lines : 'No project that you may see has limits.'));
 }
 
@@ -86,8 +86,8 @@ async function show(
   name: string,
   { user }: { user?: string } = {},
 ): Promise<void> {
-  const standing = await client.projects.limits(name, { user });
-  print(standing, () => standingLines(standing));
+  const usage = await client.projects.limits(name, { user });
+  print(usage, () => limitUsageLines(usage));
 }
 
 /** Adds the unit to amounts of bytes. A reply gives none, but a request must give one for a small amount. */
@@ -118,15 +118,15 @@ async function append(session: Session, name: string, flags: LimitFlags): Promis
 }
 
 async function remove(session: Session, name: string, number: string, flags: ConfirmFlags): Promise<void> {
-  const index = reading('<number>', () => atLeast(1)(number)) - 1;
+  const index = parseForFlag('<number>', () => atLeast(1)(number)) - 1;
   const project = await session.client.projects.get(name);
-  const standing = (await session.client.projects.limits(name)).items[index];
-  if (!standing)
+  const usage = (await session.client.projects.limits(name)).items[index];
+  if (!usage)
     throw new Failure(
       'not-found',
       `${name} has no limit ${number}; "leasehold limits show ${name}" numbers them.`,
     );
-  await confirm(session, flags, `Remove "${limitText(standing)}" from ${name}?`);
+  await confirm(session, flags, `Remove "${limitText(usage)}" from ${name}?`);
   await store(session, project, project.limits.toSpliced(index, 1).map(requestFor));
 }
 
@@ -148,7 +148,7 @@ function amounts(text: string, previous: Amount[] = []): Amount[] {
   return [...previous, ...words(text).map(resource)];
 }
 
-export function limitFlags(): Option[] {
+function limitFlags(): Option[] {
   return [
     flag('--max-duration <duration>', 'the longest lease', once(duration)),
     flag('--max-ahead <duration>', 'how far ahead a lease may start', once(duration)),
@@ -162,7 +162,7 @@ export function limitFlags(): Option[] {
   ];
 }
 
-export function limitFrom({ concurrent, budget, per, ...rest }: LimitFlags): LimitRequest {
+function limitFrom({ concurrent, budget, per, ...rest }: LimitFlags): LimitRequest {
   const hours = mapFrom(budget);
   if (!hours !== !per)
     throw usageFailure('Give --budget and --per together, such as --budget gpu=2000 --per 30d.');
@@ -210,11 +210,11 @@ function scopeOf({ limit: { where, perUser, exemptWithin } }: LimitStanding): st
 }
 
 /** Describes a limit in one line. */
-export function limitText(standing: LimitStanding): string {
-  return [...rulesOf(standing).map(({ text }) => text), scopeOf(standing)].filter(Boolean).join(', ');
+function limitText(usage: LimitStanding): string {
+  return [...rulesOf(usage).map(({ text }) => text), scopeOf(usage)].filter(Boolean).join(', ');
 }
 
-export function standingLines({ project, user, items }: Standing): string[] {
+function limitUsageLines({ project, user, items }: Standing): string[] {
   if (items.length === 0) return [`${project} has no limits.`];
   const rows = items.flatMap((item, index) =>
     rulesOf(item).map((rule) => ({ ...rule, number: String(index + 1), scope: scopeOf(item) })),

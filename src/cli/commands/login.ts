@@ -8,7 +8,7 @@ import { examples, flag } from '../../terminal/flags.ts';
 import { type Printer, printerFor } from '../../terminal/output.ts';
 import { findLogin, loginPath, readLogin, saveLogin, serverUrl } from '../../terminal/saved-login.ts';
 import type { Environment, Terminal } from '../../terminal/terminal.ts';
-import { harmless } from '../../terminal/text.ts';
+import { escapeControls } from '../../terminal/text.ts';
 import { callerText } from '../display/user.ts';
 import { inSession, type Session, withSession } from '../session.ts';
 import { type InviteLink, parseInviteLink } from './invites.ts';
@@ -149,7 +149,7 @@ async function awaitToken(session: Session, flow: DeviceFlow, code: DeviceCodeRe
     await terminal.sleep(seconds);
     const progress = await flow.poll(code.deviceCode).catch(unless('unavailable', 'rate-limited'));
     if (progress?.status === 'done') {
-      if (progress.expires) hint(`This login lasts until ${clock.described(progress.expires)}.`);
+      if (progress.expires) hint(`This login lasts until ${clock.withDistance(progress.expires)}.`);
       return progress.token;
     }
     if (progress?.status !== 'waiting') seconds += SLOW_DOWN_SECONDS;
@@ -161,7 +161,7 @@ async function awaitToken(session: Session, flow: DeviceFlow, code: DeviceCodeRe
  * Signs in with a code that the person confirms in a browser. Returns the token, or undefined if the server
  * does not offer this.
  */
-export async function deviceLogin(session: Session): Promise<string | undefined> {
+async function deviceLogin(session: Session): Promise<string | undefined> {
   const { terminal, url } = session;
   const flow = deviceFlow({ url, fetch: terminal.fetch });
   const code = await flow.begin().catch((error) => {
@@ -170,7 +170,7 @@ export async function deviceLogin(session: Session): Promise<string | undefined>
     return unless('not-found')(error);
   });
   if (!code) return undefined;
-  terminal.err(`To sign in, open this page and confirm the code ${harmless(code.userCode)}:\n`);
-  terminal.err(`  ${harmless(code.url)}\n`);
+  terminal.err(`To sign in, open this page and confirm the code ${escapeControls(code.userCode)}:\n`);
+  terminal.err(`  ${escapeControls(code.url)}\n`);
   return awaitToken(session, flow, code);
 }

@@ -7,14 +7,14 @@ import { duration, flag, once, whereFlag } from '../../terminal/flags.ts';
 import { type Column, fields, table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted, listed, shortened } from '../../terminal/text.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { endText } from '../display/lease.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { TIME_NOTES, timeOf } from '../flags/time.ts';
 import type { WindowFlags } from '../flags/window.ts';
 import { findMaintenance } from '../lookup.ts';
 import { printList, type Session } from '../session.ts';
-import { retyped, without } from '../suggestions.ts';
+import { retypeCommand, without } from '../suggestions.ts';
 
 const MOST_LEASES = 20;
 const PROVIDERS_IN_BRIEF = 4;
@@ -28,7 +28,7 @@ interface AddFlags extends Pick<WindowFlags, 'start' | 'end' | 'for'> {
 export function addMaintenanceCommand(program: Command, terminal: Terminal): void {
   const description = 'close providers for a time, and move leases out of the way';
   const example = 'leasehold maintenance add --where rack=r2 --start "saturday 8:00" --for 4h --dry-run';
-  const add = commandsOf(addGroup(program, 'maintenance', description, example), terminal);
+  const add = commandAdder(addGroup(program, 'maintenance', description, example), terminal);
   add({
     usage: 'list',
     aliases: ['ls'],
@@ -116,7 +116,7 @@ async function plan(session: Session, provider: string | undefined, flags: AddFl
     ...affectedLines(dryRun ? 'It would degrade' : 'It degraded', window.degraded.length, degraded, clock),
     ...(moved.length + degraded.length === 0 ? ['', 'No lease is in its way.'] : []),
   ]);
-  if (dryRun) session.hint(`To plan it: ${retyped(command, without('--dry-run'))}`);
+  if (dryRun) session.hint(`To plan it: ${retypeCommand(command, without('--dry-run'))}`);
 }
 
 async function remove(session: Session, key: string): Promise<void> {
@@ -129,17 +129,17 @@ async function remove(session: Session, key: string): Promise<void> {
 
 const WIDEST_CELL = 40;
 
-export function maintenanceColumns(clock: Clock): Column<Maintenance>[] {
+function maintenanceColumns(clock: Clock): Column<Maintenance>[] {
   return [
     { title: 'ID', cell: ({ id }) => shortId(id) },
     { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
-    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+    { title: clock.columnTitle('START'), cell: ({ start }) => clock.local(start) },
     { title: 'END', cell: ({ end }) => clock.local(end) },
     { title: 'PROVIDERS', cell: ({ providers }) => listed(providers, 2) },
   ];
 }
 
-export function maintenanceDetails(
+function maintenanceDetails(
   window: Omit<Maintenance, 'id'> & { readonly id: string | null },
   clock: Clock,
   mostProviders: number,
@@ -147,7 +147,7 @@ export function maintenanceDetails(
   return fields([
     ['Maintenance', window.id],
     ['Name', window.name],
-    ['Start', clock.described(window.start)],
+    ['Start', clock.withDistance(window.start)],
     ['End', endText(window, clock)],
     ['Where', window.where],
     ['Providers', listed(window.providers, mostProviders)],
@@ -155,7 +155,7 @@ export function maintenanceDetails(
 }
 
 /** Lists the leases that a window affects. There are `count` in all, and `leases` holds the first of them. */
-export function affectedLines(fate: string, count: number, leases: readonly Lease[], clock: Clock): string[] {
+function affectedLines(heading: string, count: number, leases: readonly Lease[], clock: Clock): string[] {
   if (count === 0) return [];
   const lines = table(leases, [
     { title: 'ID', cell: ({ id }) => shortId(id) },
@@ -163,8 +163,8 @@ export function affectedLines(fate: string, count: number, leases: readonly Leas
     { title: 'PROJECT', cell: ({ project }) => project },
     { title: 'USER', cell: ({ user }) => user ?? '', optional: true },
     { title: 'STATUS', cell: ({ status }) => status },
-    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+    { title: clock.columnTitle('START'), cell: ({ start }) => clock.local(start) },
   ]);
   const more = count > leases.length ? [`… and ${count - leases.length} more; --json lists every id`] : [];
-  return ['', `${fate} ${counted(count, 'lease')}:`, ...lines, ...more];
+  return ['', `${heading} ${counted(count, 'lease')}:`, ...lines, ...more];
 }

@@ -4,33 +4,37 @@ import { secondsOf } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { commandsOf } from '../command-tree.ts';
-import { GAVE_UP, offerLines } from '../display/forecast.ts';
+import { commandAdder } from '../command-tree.ts';
+import { offerLines, SEARCH_GAVE_UP } from '../display/forecast.ts';
 import { type OverrideFlags, overrideFlag, projectFlag } from '../flags/holding.ts';
-import { BAG_NOTES, type BagFlags, bagFlags, reservationsFrom } from '../flags/reserve.ts';
+import { RESERVE_NOTES, type ReserveFlags, reservationsFrom, reserveFlags } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { type SearchFlags, searchFlags, searchFrom } from '../flags/window.ts';
 import type { Session } from '../session.ts';
-import { retyped, without } from '../suggestions.ts';
+import { retypeCommand, without } from '../suggestions.ts';
 
-interface OffersFlags extends BagFlags, SearchFlags, OverrideFlags, Pick<OffersRequest, 'project' | 'limit'> {
+interface OffersFlags
+  extends ReserveFlags,
+    SearchFlags,
+    OverrideFlags,
+    Pick<OffersRequest, 'project' | 'limit'> {
   readonly for?: string;
 }
 
 export function addOffersCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'offers',
     description: 'list the times at which something could be booked',
     flags: [
-      ...bagFlags(),
+      ...reserveFlags(),
       flag('-f, --for <duration>', 'how long you need it, such as 90m or 3d', once(duration)),
       ...searchFlags(),
       flag('--limit <count>', 'the most to list (default: 5)', once(atLeast(1))),
       projectFlag(),
       overrideFlag(),
     ],
-    notes: `${BAG_NOTES}\n\n${TIME_NOTES}`,
+    notes: `${RESERVE_NOTES}\n\n${TIME_NOTES}`,
     examples: [
       'leasehold offers --gpus 8 --where model=A100 --for 3d',
       'leasehold offers --count 16 --together rack --for 8h --not-before monday --not-after friday',
@@ -54,10 +58,10 @@ async function list(
   });
   const [first] = offers.items;
   if (first || json) print(offers, () => offerLines(offers.items, clock));
-  if (!offers.exhaustive) hint(GAVE_UP);
+  if (!offers.exhaustive) hint(SEARCH_GAVE_UP);
   if (!first)
-    return hint(`It fits at no time. To see why: ${retyped(command, without('--limit'), 'forecast')}`);
+    return hint(`It fits at no time. To see why: ${retypeCommand(command, without('--limit'), 'forecast')}`);
   const start = secondsOf(first.start) <= clock.now + 1 ? 'now' : clock.typed(first.start);
   const changes = { ...without('--limit', '--not-before', '--not-after'), '--start': start };
-  hint(`To book the first: ${retyped(command, changes, 'book')}`);
+  hint(`To book the first: ${retypeCommand(command, changes, 'book')}`);
 }

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { collect, LeaseholdError } from '../../client/index.ts';
 import { fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 
 export function addProjectsCommand(program: Command, terminal: Terminal): void {
   const description = 'manage the projects that hold leases and jobs';
-  const add = commandsOf(
+  const add = commandAdder(
     addGroup(program, 'projects', description, 'leasehold projects add vision'),
     terminal,
   );

@@ -140,7 +140,7 @@ function describeColumn(column: ColumnReport): string {
   return [target, unitName && `in ${unitName}`, column.byHand && '(by hand)'].filter(Boolean).join(' ');
 }
 
-export function describeReading(source: string, report: Report): string[] {
+function describeReading(source: string, report: Report): string[] {
   const manner = [report.format, report.encoding, ...(report.decimalMark === ',' ? ['decimal commas'] : [])];
   const skipped = report.skipped.map(
     ({ place, reason, text }) => `Skipped ${place} (${reason}): ${shortened(text, EXAMPLE_WIDTH)}`,
@@ -157,7 +157,7 @@ export function describeReading(source: string, report: Report): string[] {
   ];
 }
 
-export function describeTotals({ hosts, pools, resources }: Totals): string {
+function describeTotals({ hosts, pools, resources }: Totals): string {
   const providers = [hosts > 0 && counted(hosts, 'host'), pools > 0 && counted(pools, 'pool')].filter(
     Boolean,
   );
@@ -174,7 +174,7 @@ function describeDifference({ field, from, to }: Difference): string {
   return `${className ?? field.replace(/^labels\./, 'label ')} ${show(from)} → ${show(to)}`;
 }
 
-export function describePlan({ created, changed, unchanged, unlisted }: Plan, dryRun: boolean): string[] {
+function describePlan({ created, changed, unchanged, unlisted }: Plan, dryRun: boolean): string[] {
   const [create, change, leave] = dryRun
     ? (['Would create', 'Would change', 'Would leave alone'] as const)
     : (['Created', 'Changed', 'Left alone'] as const);
@@ -200,7 +200,7 @@ function asFlag({ option, value }: Suggestion): string {
   return `--map ${/^[\w=:./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`}`;
 }
 
-export function describeRefusal(source: string, { problems, count }: ImportError): string {
+function describeRefusal(source: string, { problems, count }: ImportError): string {
   const flags = new Set(problems.flatMap(({ suggestion }) => (suggestion ? [asFlag(suggestion)] : [])));
   return [
     `Nothing was imported: ${source} has ${counted(count, 'problem')}.`,

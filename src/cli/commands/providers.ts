@@ -25,7 +25,7 @@ import {
 } from '../../terminal/flags.ts';
 import { table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { type AddCommand, addGroup, commandsOf } from '../command-tree.ts';
+import { type AddCommand, addGroup, commandAdder } from '../command-tree.ts';
 import { providerColumns, providerDetails, providerTotals, silentDrivers } from '../display/provider.ts';
 import { itemsText } from '../display/values.ts';
 import {
@@ -44,7 +44,7 @@ import { addProvidersImport } from './providers-import.ts';
 export function addProvidersCommand(program: Command, terminal: Terminal): void {
   const description = 'manage the hosts and pools that have capacity';
   const providers = addGroup(program, 'providers', description, 'leasehold providers --where "gpu>=8"');
-  const add = commandsOf(providers, terminal);
+  const add = commandAdder(providers, terminal);
   add({
     usage: 'list',
     aliases: ['ls'],
@@ -178,7 +178,7 @@ export interface ProviderFlags extends ResourceFlags, Settings {
   readonly removeResource?: readonly string[];
 }
 
-export function providerFlags(): Option[] {
+function providerFlags(): Option[] {
   return [
     ...resourceFlags('that it has'),
     flag('--items <class=names>', 'name its units, such as ip=203.0.113.[1-20] (repeatable)', each(items)),
@@ -200,7 +200,7 @@ export function providerFlags(): Option[] {
   ];
 }
 
-export function settingsFrom(flags: Settings): Settings {
+function settingsFrom(flags: Settings): Settings {
   const { kind, status, cleaningTime, reclaimMargin, numa, attachedTo, owner, openWithin } = flags;
   return {
     kind,
@@ -218,7 +218,7 @@ export function settingsFrom(flags: Settings): Settings {
 
 type Health = 'up' | 'down';
 
-export function addProviderHealth(add: AddCommand): void {
+function addProviderHealth(add: AddCommand): void {
   const notes = 'An item is CLASS=NAMES, such as gpu=3,4 or ip=203.0.113.7. A name alone is a GPU.';
   add({
     usage: 'down <name> [items...]',
@@ -242,9 +242,9 @@ function patchFor(provider: Provider, health: Health, typed: readonly string[]):
   const lists = Object.entries(named).map(([className, names]) => {
     const down = new Set(itemNamesOf(provider.downItems, className));
     if (health === 'down') return [className, [...new Set([...down, ...names])]];
-    const stranger = [...new Set(names)].find((name) => !down.delete(name));
-    if (stranger === undefined) return [className, [...down]];
-    throw usageFailure(`${className}=${stranger} is not marked down. ${healthText(provider)}`);
+    const notDown = [...new Set(names)].find((name) => !down.delete(name));
+    if (notDown === undefined) return [className, [...down]];
+    throw usageFailure(`${className}=${notDown} is not marked down. ${healthText(provider)}`);
   });
   return { downItems: Object.fromEntries(lists) };
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Job } from '../../client/index.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { commandsOf } from '../command-tree.ts';
+import { commandAdder } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { JobFollower } from '../follow-job.ts';
 import type { Session } from '../session.ts';
@@ -23,7 +23,7 @@ interface RunFlags extends SubmitFlags {
 }
 
 export function addRunCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'run [command...]',
     description: 'run a command on idle capacity, and follow it',

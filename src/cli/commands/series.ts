@@ -6,7 +6,7 @@ import { Failure } from '../../terminal/failure.ts';
 import { duration, flag, once, requireChange } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { changedSeriesReport, SERIES_COLUMNS, seriesDetails, unstartedIn } from '../display/series.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import {
@@ -25,7 +25,7 @@ import {
   type ReservationEditFlags,
   reservationEditFlags,
 } from '../flags/reservation-edit.ts';
-import { BAG_NOTES } from '../flags/reserve.ts';
+import { RESERVE_NOTES } from '../flags/reserve.ts';
 import { parseTimeOfDay } from '../flags/time.ts';
 import { findSeries } from '../lookup.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
@@ -38,7 +38,7 @@ interface EditFlags extends ReservationEditFlags, LeaseOptionFlags, HoldingEditF
 export function addSeriesCommand(program: Command, terminal: Terminal): void {
   const description = 'list, change and cancel what "book --repeat" booked';
   const group = addGroup(program, 'series', description, 'leasehold series', 'leasehold series show lab');
-  const add = commandsOf(group, terminal);
+  const add = commandAdder(group, terminal);
   add({
     usage: 'list',
     aliases: ['ls'],
@@ -68,7 +68,7 @@ export function addSeriesCommand(program: Command, terminal: Terminal): void {
       ...holdingEditFlags(),
       overrideFlag(),
     ],
-    notes: BAG_NOTES,
+    notes: RESERVE_NOTES,
     examples: ['leasehold series edit lab --time-of-day 2pm --for 3h', 'leasehold series edit lab --count 6'],
     run: edit,
   });

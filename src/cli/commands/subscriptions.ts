@@ -5,7 +5,7 @@ import { flag, whereFlag } from '../../terminal/flags.ts';
 import { type Column, fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { findSubscription } from '../lookup.ts';
 import { createWithSecret, printList, type Session } from '../session.ts';
@@ -17,7 +17,7 @@ interface SubscriptionFlags extends Pick<SubscriptionRequest, 'where' | 'name' |
 
 export function addSubscriptionsCommand(program: Command, terminal: Terminal): void {
   const example = 'leasehold subscriptions add https://example.org/hooks --type lease,job.reclaiming';
-  const add = commandsOf(
+  const add = commandAdder(
     addGroup(program, 'subscriptions', 'send events to a URL, as webhooks', example),
     terminal,
   );
@@ -95,21 +95,21 @@ async function remove(session: Session, key: string): Promise<void> {
   session.print(subscription, () => `Removed subscription ${titleOf(subscription)}.`);
 }
 
-function standing({ delivery: { failures, backlog } }: Subscription): string {
+function deliveryStatus({ delivery: { failures, backlog } }: Subscription): string {
   if (failures > 0) return 'failing';
   return backlog > 0 ? 'delivering' : 'up to date';
 }
 
-export const SUBSCRIPTION_COLUMNS: readonly Column<Subscription>[] = [
+const SUBSCRIPTION_COLUMNS: readonly Column<Subscription>[] = [
   { title: 'ID', cell: ({ id }) => shortId(id) },
   { title: 'NAME', cell: ({ name }) => name ?? '', optional: true },
   { title: 'PROJECT', cell: ({ project }) => project },
-  { title: 'STATUS', cell: standing },
+  { title: 'STATUS', cell: deliveryStatus },
   { title: 'BACKLOG', cell: ({ delivery }) => String(delivery.backlog), align: 'right' },
   { title: 'URL', cell: ({ url }) => url },
 ];
 
-export function subscriptionDetails(subscription: Subscription, clock: Clock): string[] {
+function subscriptionDetails(subscription: Subscription, clock: Clock): string[] {
   const { position, backlog, deliveredAt, failures, lastError, nextTry, missed } = subscription.delivery;
   return fields([
     ['Subscription', subscription.id],
@@ -119,13 +119,16 @@ export function subscriptionDetails(subscription: Subscription, clock: Clock): s
     ['User', subscription.user],
     ['Types', subscription.types?.join(', ') ?? 'all'],
     ['Where', subscription.where],
-    ['Created', clock.described(subscription.createdAt)],
-    ['Status', standing(subscription) + (failures > 0 ? `, ${counted(failures, 'time')} in a row` : '')],
+    ['Created', clock.withDistance(subscription.createdAt)],
+    [
+      'Status',
+      deliveryStatus(subscription) + (failures > 0 ? `, ${counted(failures, 'time')} in a row` : ''),
+    ],
     ['Position', `event ${position}`],
     ['Backlog', counted(backlog, 'event')],
-    ['Last delivery', deliveredAt === null ? 'none yet' : clock.described(deliveredAt)],
+    ['Last delivery', deliveredAt === null ? 'none yet' : clock.withDistance(deliveredAt)],
     ['Last error', lastError && `${lastError.message} (${clock.withZone(lastError.time)})`],
-    ['Next try', nextTry && clock.described(nextTry)],
+    ['Next try', nextTry && clock.withDistance(nextTry)],
     ['Missed', missed && `any events from ${missed.after + 1} to ${missed.through}, which were pruned first`],
   ]);
 }

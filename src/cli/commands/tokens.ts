@@ -5,7 +5,7 @@ import type { Clock } from '../../terminal/clock.ts';
 import { flag, once, oneOf } from '../../terminal/flags.ts';
 import { type Column, fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
 import { expiry } from '../flags/time.ts';
 import { findToken } from '../lookup.ts';
@@ -15,7 +15,7 @@ type TokenFlags = Omit<TokenRequest, 'timeZone'>;
 
 export function addTokensCommand(program: Command, terminal: Terminal): void {
   const description = 'make and revoke the secrets that people and programs log in with';
-  const add = commandsOf(
+  const add = commandAdder(
     addGroup(program, 'tokens', description, 'leasehold tokens create --user ada'),
     terminal,
   );
@@ -100,28 +100,28 @@ async function revoke(session: Session, key: string): Promise<void> {
   session.print(token, () => `Revoked token ${titleOf(token)}.`);
 }
 
-export function subjectText({ user, project, role, driver }: Token): string {
+function subjectText({ user, project, role, driver }: Token): string {
   if (driver !== null) return `the driver ${driver}`;
   if (user !== null) return `user ${user}`;
   return project === null ? 'an administrator' : `a ${role} of ${project}`;
 }
 
-export function tokenColumns(clock: Clock): Column<Token>[] {
+function tokenColumns(clock: Clock): Column<Token>[] {
   return [
     { title: 'ID', cell: ({ id }) => shortId(id) },
     { title: 'NAME', cell: ({ name }) => name ?? '' },
     { title: 'ACTS AS', cell: subjectText },
-    { title: clock.titled('CREATED'), cell: ({ createdAt }) => clock.local(createdAt) },
+    { title: clock.columnTitle('CREATED'), cell: ({ createdAt }) => clock.local(createdAt) },
     { title: 'EXPIRES', cell: ({ expires }) => (expires === null ? 'never' : clock.local(expires)) },
   ];
 }
 
-export function tokenDetails(token: Token, clock: Clock): string[] {
+function tokenDetails(token: Token, clock: Clock): string[] {
   return fields([
     ['Token', token.id],
     ['Name', token.name],
     ['Acts as', subjectText(token)],
-    ['Created', clock.described(token.createdAt)],
-    ['Expires', token.expires === null ? 'never' : clock.described(token.expires)],
+    ['Created', clock.withDistance(token.createdAt)],
+    ['Expires', token.expires === null ? 'never' : clock.withDistance(token.expires)],
   ]);
 }

@@ -8,10 +8,10 @@ import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { csvLines } from '../../model/values/quoting.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
-import { flag, once, oneOf, parseTypedDuration, reading, words } from '../../terminal/flags.ts';
+import { flag, once, oneOf, parseForFlag, parseTypedDuration, words } from '../../terminal/flags.ts';
 import { type Column, table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { commandsOf } from '../command-tree.ts';
+import { commandAdder } from '../command-tree.ts';
 import { hoursText } from '../display/values.ts';
 import { timeOf } from '../flags/time.ts';
 import type { Session } from '../session.ts';
@@ -26,7 +26,7 @@ interface UsageFlags extends PeriodFlags {
 }
 
 export function addUsageCommand(program: Command, terminal: Terminal): void {
-  const add = commandsOf(program, terminal);
+  const add = commandAdder(program, terminal);
   add({
     usage: 'usage',
     description: 'sum the resource-hours that were leased, used, idle and borrowed',
@@ -105,7 +105,7 @@ export interface PeriodFlags {
   readonly month?: string;
 }
 
-export function periodFlags(): Option[] {
+function periodFlags(): Option[] {
   return [
     flag('--last <duration>', 'this long, up to now (default: 30d)', once(parseTypedDuration)).conflicts([
       'from',
@@ -133,12 +133,9 @@ function startOf(month: Temporal.PlainYearMonth, { timeZone }: Clock): string {
   return formatInstant(month.toPlainDate({ day: 1 }).toZonedDateTime(timeZone).epochMilliseconds / 1000);
 }
 
-export function periodFrom(
-  { from, to, last, month }: PeriodFlags,
-  clock: Clock,
-): Pick<UsageQuery, 'from' | 'to'> {
+function periodFrom({ from, to, last, month }: PeriodFlags, clock: Clock): Pick<UsageQuery, 'from' | 'to'> {
   if (month !== undefined) {
-    const first = reading('--month', () => monthOf(month, clock));
+    const first = parseForFlag('--month', () => monthOf(month, clock));
     return { from: startOf(first, clock), to: startOf(first.add({ months: 1 }), clock) };
   }
   if (last !== undefined)

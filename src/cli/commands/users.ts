@@ -14,7 +14,7 @@ import {
   words,
 } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { addGroup, commandsOf } from '../command-tree.ts';
+import { addGroup, commandAdder } from '../command-tree.ts';
 import { USER_COLUMNS, userDetails } from '../display/user.ts';
 import { changedKeys, readKeys } from '../flags/ssh-keys.ts';
 import { requireAbsent } from '../lookup.ts';
@@ -22,7 +22,7 @@ import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '..
 
 export function addUsersCommand(program: Command, terminal: Terminal): void {
   const description = 'manage people and their roles';
-  const add = commandsOf(
+  const add = commandAdder(
     addGroup(program, 'users', description, 'leasehold users add ada --project vision'),
     terminal,
   );
@@ -139,7 +139,7 @@ export interface UserFlags {
   readonly sshKey?: readonly string[];
 }
 
-export interface EditFlags extends UserFlags, ConfirmFlags {
+interface EditFlags extends UserFlags, ConfirmFlags {
   readonly removeProject?: readonly string[];
   readonly removeSshKey?: readonly string[];
   readonly identity?: UserPatchRequest['identity'] | '';
@@ -161,14 +161,14 @@ export function membershipFlag(): Option {
 }
 
 /** Reads `ISSUER#SUBJECT`. An issuer's URL has no fragment, so the first # ends it. */
-export function identityOf(text: string): EditFlags['identity'] {
+function identityOf(text: string): EditFlags['identity'] {
   const [, issuer, subject] = /^([^#]+)#(.+)$/.exec(text) ?? [];
   if (issuer && subject) return { issuer, subject };
   if (text === '') return text;
   throw new ParseError('write it as ISSUER#SUBJECT, as "leasehold users show" does');
 }
 
-export function userFlags(): Option[] {
+function userFlags(): Option[] {
   return [
     membershipFlag(),
     new Option('--admin', 'make them an administrator'),

@@ -7,7 +7,7 @@ import { counted, listed } from '../../terminal/text.ts';
 import { copyLines } from './reservation.ts';
 import { placesText } from './values.ts';
 
-export const GAVE_UP = 'The search ran out of budget, so it may have missed a way to fit.';
+export const SEARCH_GAVE_UP = 'The search ran out of budget, so it may have missed a way to fit.';
 
 export const SEE_LIMITS = '"leasehold limits" shows the limits, and what is left under them.';
 
@@ -17,7 +17,7 @@ const MOST_PLACES = 4;
 export function offerLines(offers: readonly Offer[], clock: Clock): string[] {
   return table(offers, [
     { title: '#', cell: (offer) => String(offers.indexOf(offer) + 1) },
-    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+    { title: clock.columnTitle('START'), cell: ({ start }) => clock.local(start) },
     { title: 'END', cell: ({ end }) => clock.local(end) },
     { title: 'STARTS', cell: ({ start }) => clock.distance(start) },
   ]);
@@ -42,7 +42,9 @@ export function rejectionLines(
           0,
           MOST_REASONS,
         );
-    const reasons = groups.map(([first]) => `${first?.provider}: ${clock.localised(first?.reason ?? '')}`);
+    const reasons = groups.map(
+      ([first]) => `${first?.provider}: ${clock.localiseTimes(first?.reason ?? '')}`,
+    );
     const [first = '', ...rest] = reasons;
     return [[filter, count.toLocaleString('en-US'), first], ...rest.map((reason) => ['', '', reason])];
   });
@@ -50,7 +52,7 @@ export function rejectionLines(
   return ['', ...aligned([['REJECTED BY', 'PROVIDERS', 'FOR EXAMPLE'], ...rows], ['left', 'right'])];
 }
 
-export function roomText(
+export function fitText(
   { possible, requested, allocations }: ReservationForecast,
   index: number,
   most = MOST_PLACES,
@@ -78,8 +80,8 @@ function candidateLines({ candidates }: ReservationForecast, start: string, cloc
 
 function limitLines({ limit }: Forecast, clock: Clock): string[] {
   if (!limit) return [];
-  const later = limit.passesAt ? [`The same request passes from ${clock.described(limit.passesAt)}.`] : [];
-  return [`${clock.localised(limit.detail)}.`, ...later, SEE_LIMITS];
+  const later = limit.passesAt ? [`The same request passes from ${clock.withDistance(limit.passesAt)}.`] : [];
+  return [`${clock.localiseTimes(limit.detail)}.`, ...later, SEE_LIMITS];
 }
 
 export function forecastLines(
@@ -94,20 +96,22 @@ export function forecastLines(
     (fits ? 'It fits' : 'It does not fit') + (ignored.length > 0 ? `, ignoring ${listed(ignored)}` : '');
   const sections = reservations.flatMap((found, index) => [
     '',
-    roomText(found, index, most),
+    fitText(found, index, most),
     ...candidateLines(found, start, clock),
     ...rejectionLines(found, clock, isFull),
   ]);
   return [
     `${verdict}. Nothing was booked.`,
     ...limitLines(forecast, clock),
-    ...(fits || exhaustive ? [] : [GAVE_UP]),
+    ...(fits || exhaustive ? [] : [SEARCH_GAVE_UP]),
     '',
     ...fields([
-      ['Start', clock.described(start)],
+      ['Start', clock.withDistance(start)],
       [
         'Ready',
-        readyAt !== null && readyAt > start && `${clock.described(readyAt)}, once jobs have had their notice`,
+        readyAt !== null &&
+          readyAt > start &&
+          `${clock.withDistance(readyAt)}, once jobs have had their notice`,
       ],
       ['End', end === null ? 'until released' : clock.withZone(end)],
       ['Moves', moves > 0 && `${counted(moves, 'pending lease')}, to make room`],

@@ -21,9 +21,9 @@ export function jobColumns(clock: Clock): Column<Job>[] {
     { title: 'STATUS', cell: ({ status }) => status },
     { title: 'NEEDS', cell: (job) => shortened(demandText(job), WIDEST_CELL) },
     { title: 'PLACED ON', cell: ({ allocations }) => placesText(allocations, 1), optional: true },
-    { title: clock.titled('UNTIL'), cell: until, optional: true },
+    { title: clock.columnTitle('UNTIL'), cell: until, optional: true },
     {
-      title: clock.titled('EXPECTED START'),
+      title: clock.columnTitle('EXPECTED START'),
       cell: ({ expectedStart }) => (expectedStart ? clock.local(expectedStart) : ''),
       optional: true,
     },
@@ -31,7 +31,7 @@ export function jobColumns(clock: Clock): Column<Job>[] {
 }
 
 function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
-  const at = (time: string | null): string | null => time && clock.described(time);
+  const at = (time: string | null): string | null => time && clock.withDistance(time);
   return [
     ['Needs', job.lease && !job.resources ? `${job.count} × a whole copy of its lease` : demandText(job)],
     ['Lease', job.lease],
@@ -75,7 +75,7 @@ export function jobDetails(job: Job, clock: Clock): string[] {
     ['Status', job.status],
     ['Exit code', job.exitCode?.toString()],
     ...workFields(job),
-    ['Running since', job.runningSince && clock.described(job.runningSince)],
+    ['Running since', job.runningSince && clock.withDistance(job.runningSince)],
     ...runFields(job, clock, Infinity),
     ['Notice', durationText(job.notice) || 'none'],
     ['Minimum run', durationText(job.minRun)],

@@ -33,7 +33,7 @@ function causeOn(
 }
 
 /** Says what is wrong with each provider on which the lease has a broken allocation. */
-export async function damageTo({ client, clock }: Session, lease: Lease): Promise<string[]> {
+export async function damageLines({ client, clock }: Session, lease: Lease): Promise<string[]> {
   const broken = lease.reservations.flatMap(({ allocations }) => allocations.filter((each) => each.broken));
   const windows = (await collect(client.maintenance.all())).filter(
     ({ start, end }) => end > lease.start && (lease.end === null || start < lease.end),
@@ -66,7 +66,7 @@ function driverLines(providers: readonly Provider[], awaited: string): string[] 
 }
 
 /** Says what a lease that is `starting` or `ending` waits for. */
-export async function waitsOf({ client, clock }: Session, lease: Lease): Promise<string[]> {
+export async function waitingLines({ client, clock }: Session, lease: Lease): Promise<string[]> {
   const { status, readyAt, reservations } = lease;
   if (status !== 'starting' && status !== 'ending') return [];
   if (status === 'starting' && secondsOf(readyAt) > clock.now)

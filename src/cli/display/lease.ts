@@ -22,13 +22,13 @@ export function leaseColumns(clock: Clock): Column<Lease>[] {
     { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
     { title: 'PROJECT', cell: ({ project }) => project },
     { title: 'STATUS', cell: statusText },
-    { title: clock.titled('START'), cell: ({ start }) => clock.local(start) },
+    { title: clock.columnTitle('START'), cell: ({ start }) => clock.local(start) },
     { title: 'END', cell: ({ end }) => (end === null ? 'until released' : clock.local(end)) },
-    { title: 'HOLDS', cell: (lease) => shortened(holdsText(lease), WIDEST_CELL) },
+    { title: 'HOLDS', cell: (lease) => shortened(capacityText(lease), WIDEST_CELL) },
   ];
 }
 
-export function holdsText({ reservations }: Lease): string {
+export function capacityText({ reservations }: Lease): string {
   return reservations
     .map((each) => demandText({ ...each, count: grantedCount(each) || each.count, proportional: false }))
     .join(' + ');
@@ -43,13 +43,13 @@ function timeFields(lease: Lease, clock: Clock): Field[] {
   const isLive = isUnfinishedLease(lease);
   const isLate = isLive && lease.readyAt !== lease.start && secondsOf(lease.readyAt) > clock.now;
   return [
-    ['Start', clock.described(lease.start)],
-    ['Ready', isLate && `${clock.described(lease.readyAt)}, once jobs have had their notice`],
+    ['Start', clock.withDistance(lease.start)],
+    ['Ready', isLate && `${clock.withDistance(lease.readyAt)}, once jobs have had their notice`],
     ['End', endText(lease, clock)],
-    ['Confirm by', isTentative(lease) && lease.holdUntil && clock.described(lease.holdUntil)],
-    ['If it stays idle', lease.releaseAt && `released ${clock.described(lease.releaseAt)}`],
-    ['Guests leave by', lease.lentUntil && clock.described(lease.lentUntil)],
-    ['Renew by', isLive && lease.renewBy && clock.described(lease.renewBy)],
+    ['Confirm by', isTentative(lease) && lease.holdUntil && clock.withDistance(lease.holdUntil)],
+    ['If it stays idle', lease.releaseAt && `released ${clock.withDistance(lease.releaseAt)}`],
+    ['Guests leave by', lease.lentUntil && clock.withDistance(lease.lentUntil)],
+    ['Renew by', isLive && lease.renewBy && clock.withDistance(lease.renewBy)],
   ];
 }
 

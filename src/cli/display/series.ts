@@ -41,7 +41,7 @@ export function occurrenceLines(
   most = ROWS_IN_BRIEF,
 ): string[] {
   const columns: Column<Occurrence>[] = [
-    { title: clock.titled(title), cell: ({ start }) => clock.local(start) },
+    { title: clock.columnTitle(title), cell: ({ start }) => clock.local(start) },
     { title: 'END', cell: ({ end }) => clock.local(end) },
   ];
   return occurrences.length > 0 ? ['', ...firstRows(occurrences, columns, most)] : [];

@@ -17,30 +17,30 @@ export function callerText(me: Me): string {
   return `${me.actor} (${rightsText(me)})`;
 }
 
-function heldRoles({ identity, ...byHand }: User): Roles {
+function effectiveRoles({ identity, ...byHand }: User): Roles {
   return joinRoles(identity ? [byHand, identity] : [byHand]);
 }
 
-function standing(user: User): string {
-  return [user.disabled ? 'disabled' : 'enabled', heldRoles(user).admin && 'administrator']
+function statusText(user: User): string {
+  return [user.disabled ? 'disabled' : 'enabled', effectiveRoles(user).admin && 'administrator']
     .filter(Boolean)
     .join(', ');
 }
 
 export const USER_COLUMNS: readonly Column<User>[] = [
   { title: 'NAME', cell: ({ name }) => name },
-  { title: 'STATUS', cell: standing },
+  { title: 'STATUS', cell: statusText },
   { title: 'EMAIL', cell: ({ email }) => email ?? '', optional: true },
   { title: 'LOGIN', cell: ({ login }) => login ?? '', optional: true },
-  { title: 'PROJECTS', cell: (user) => rolesText(heldRoles(user).projects) },
+  { title: 'PROJECTS', cell: (user) => rolesText(effectiveRoles(user).projects) },
 ];
 
 export function userDetails(user: User): string[] {
   const { identity } = user;
   return fields([
     ['User', user.name],
-    ['Status', standing(user)],
-    ['Projects', rolesText(heldRoles(user).projects) || 'none'],
+    ['Status', statusText(user)],
+    ['Projects', rolesText(effectiveRoles(user).projects) || 'none'],
     ['Identity', identity ? `${identity.issuer}#${identity.subject}` : null],
     ['From groups', identity ? rightsText(identity) : null],
     ['Email', user.email],

@@ -5,15 +5,15 @@ import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, flag, isEmpty, once, oneOf, requireChange, words } from '../../terminal/flags.ts';
 import { counted } from '../../terminal/text.ts';
 import { titleOf } from '../display/values.ts';
-import { reservationFrom, termFlags } from './reservation.ts';
-import { type BagFlags, bagFlags } from './reserve.ts';
+import { placementFlags, reservationFrom } from './reservation.ts';
+import { type ReserveFlags, reserveFlags } from './reserve.ts';
 
 const FIELD_BY_FLAG = new Map([
   ['where', 'where'],
-  ...termFlags().map((option) => [option.name(), option.attributeName()] as const),
+  ...placementFlags().map((option) => [option.name(), option.attributeName()] as const),
 ]);
 
-export interface ReservationEditFlags extends BagFlags {
+export interface ReservationEditFlags extends ReserveFlags {
   readonly reservation?: number;
   readonly whole?: boolean;
   readonly unset?: readonly string[];
@@ -39,7 +39,7 @@ export function reservationEditFlags(): Option[] {
       'drop where or placement flags, such as standby,prefer',
       (text, previous) => words(text, previous).map(oneOf([...FIELD_BY_FLAG.keys()])),
     ),
-    ...bagFlags(),
+    ...reserveFlags(),
   ];
 }
 

@@ -19,7 +19,7 @@ export interface DemandFlags extends ResourceFlags, ShareFlags {
   readonly where?: string;
 }
 
-export interface ReservationFlags extends DemandFlags, TermFlags {}
+export interface ReservationFlags extends DemandFlags, PlacementFlags {}
 
 export function demandFlags(): Option[] {
   return [
@@ -76,7 +76,7 @@ export interface ShareFlags {
 }
 
 /** The flags that say how a reservation is placed. */
-export interface TermFlags {
+export interface PlacementFlags {
   readonly minCount?: number;
   readonly prefer?: string;
   readonly avoid?: string;
@@ -97,7 +97,7 @@ export function shareFlags(): Option[] {
   ];
 }
 
-export function termFlags(): Option[] {
+export function placementFlags(): Option[] {
   return [
     flag('--min-count <copies>', 'accept fewer copies than --count, down to this', once(atLeast(1))),
     flag('--prefer <selector>', 'providers to try first', selector),

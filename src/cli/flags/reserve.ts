@@ -4,7 +4,13 @@ import { ParseError } from '../../model/refusal.ts';
 import { quote } from '../../model/values/quoting.ts';
 import { usageFailure } from '../../terminal/failure.ts';
 import { atLeast, each, flag, isEmpty, resource, selector } from '../../terminal/flags.ts';
-import { demandFlags, type ReservationFlags, reservationFrom, shareFlags, termFlags } from './reservation.ts';
+import {
+  demandFlags,
+  placementFlags,
+  type ReservationFlags,
+  reservationFrom,
+  shareFlags,
+} from './reservation.ts';
 
 const LONGEST_SPEC = 16_384;
 const HEAD = /^(?:(?<count>\d+)\s*(?:[x×]\s+|[x×]$|\s|$))?\s*(?<what>.*)$/is;
@@ -16,10 +22,10 @@ const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\([^()]*\)|\S)+/g;
  */
 const UNFINISHED = /[,=<>!]$/;
 
-export const BAG_NOTES = `In --reserve, the amounts may be followed by where, exact, proportional and any
+export const RESERVE_NOTES = `In --reserve, the amounts may be followed by where, exact, proportional and any
 placement flag, without its dashes: "4 hosts where gpu>=8 apart rack standby".`;
 
-export interface BagFlags extends ReservationFlags {
+export interface ReserveFlags extends ReservationFlags {
   readonly reserve?: readonly ReservationRequest[];
 }
 
@@ -28,20 +34,20 @@ interface Clause {
   readonly words: string[];
 }
 
-export function bagFlags(): Option[] {
+export function reserveFlags(): Option[] {
   const reserve = flag(
     '-r, --reserve <spec>',
     'add a reservation, such as "2 hosts where model=H100" or "4 x cpu=8,memory=32Gi" (repeatable)',
     each(parseReservation),
   );
-  return [...demandFlags(), reserve, ...termFlags()];
+  return [...demandFlags(), reserve, ...placementFlags()];
 }
 
 /**
  * Returns the reservations that the flags ask for. The plain flags describe the first, and each --reserve
  * adds another. With neither, the request is for one host.
  */
-export function reservationsFrom(flags: BagFlags): readonly ReservationRequest[] {
+export function reservationsFrom(flags: ReserveFlags): readonly ReservationRequest[] {
   const first = reservationFrom(flags);
   if (!flags.reserve) return [first];
   if (isEmpty(first)) return flags.reserve;
@@ -53,7 +59,7 @@ export function reservationsFrom(flags: BagFlags): readonly ReservationRequest[]
 
 /** Splits the text of a --reserve before each word that names a flag. */
 function clausesOf(text: string): { head: string; clauses: Clause[] } {
-  const options = [flag('--where <selector>', '', selector), ...shareFlags(), ...termFlags()];
+  const options = [flag('--where <selector>', '', selector), ...shareFlags(), ...placementFlags()];
   const [head, clauses]: [string[], Clause[]] = [[], []];
   for (const word of text.match(WORD) ?? []) {
     const last = clauses.at(-1);

@@ -12,7 +12,7 @@ import {
 } from '../../model/time/instants.ts';
 import { clipped, quote } from '../../model/values/quoting.ts';
 import { type Clock, WEEKDAYS, weekdayOf } from '../../terminal/clock.ts';
-import { duration, parseTypedDuration, reading } from '../../terminal/flags.ts';
+import { duration, parseForFlag, parseTypedDuration } from '../../terminal/flags.ts';
 
 export const TIME_NOTES = `Times are in your zone: now, 9am, "tomorrow 9:00", "friday 14:00", "in 2h",
 "2027-03-01 09:00". An end such as 5pm or friday is the first after the start.`;
@@ -38,7 +38,7 @@ export function timeOf(
   start?: number,
 ): TypedTime | undefined {
   if (text === undefined) return undefined;
-  const moment: Moment = reading(flag, () => parseTypedTime(text, clock, start));
+  const moment: Moment = parseForFlag(flag, () => parseTypedTime(text, clock, start));
   return {
     seconds: resolveMoment(moment, clock.now),
     text: moment === 'now' ? moment : formatInstant(moment),
@@ -48,7 +48,7 @@ export function timeOf(
 const DURATION = /^(?:P|[\d.]+ ?(?![ap]m)[a-z])/i;
 
 export function expiry(text: string | undefined, clock: Clock): string | undefined {
-  if (text !== undefined && DURATION.test(text)) return reading('--expires', () => duration(text));
+  if (text !== undefined && DURATION.test(text)) return parseForFlag('--expires', () => duration(text));
   return timeOf('--expires', text, clock)?.text;
 }
 

@@ -5,7 +5,7 @@ import { createClient, LeaseholdError, UnreachableError } from '../../client/ind
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import { findLogin } from '../../terminal/saved-login.ts';
 import type { Environment, Terminal } from '../../terminal/terminal.ts';
-import { harmless } from '../../terminal/text.ts';
+import { escapeControls } from '../../terminal/text.ts';
 import type { Backend, Log } from './backend.ts';
 import { DEFAULT_RESYNC_SECONDS, type DriverFlags } from './flags.ts';
 import { runDriver } from './run.ts';
@@ -30,7 +30,7 @@ function logTo(terminal: Terminal, { json, dryRun }: DriverFlags): Log {
   return (level, message) => {
     const time = new Date().toISOString();
     const line = dryRun && level === 'info' ? message : `${time} ${level.padEnd(5)} ${message}`;
-    terminal.out(json ? JSON.stringify({ time, level, message }) : harmless(line));
+    terminal.out(json ? JSON.stringify({ time, level, message }) : escapeControls(line));
   };
 }
 

@@ -7,7 +7,7 @@ import { quote } from '../../model/values/quoting.ts';
 import { parseSelector } from '../../model/values/selectors.ts';
 import { itemNames, numaCells } from '../../model/wire/fields.ts';
 import { type DecimalMark, type Numeral, plainDigits, readNumeral } from '../numbers.ts';
-import { checked, UnclearCell } from '../problems.ts';
+import { parseWithSchema, UnclearCell } from '../problems.ts';
 import { type Cell, type Table, tidy } from '../tables/table.ts';
 import { amountUnit, durationUnit } from './roles.ts';
 
@@ -45,7 +45,7 @@ function likelyMark(text: string, unit: string, format: Table['format']): Decima
   return format === 'semicolon-separated' ? ',' : undefined;
 }
 
-export function digitsOf(text: string, numeral: Numeral, mark: DecimalMark | undefined): string {
+function digitsOf(text: string, numeral: Numeral, mark: DecimalMark | undefined): string {
   const digits = plainDigits(numeral, mark);
   if (digits !== undefined) return digits;
   throw new UnclearCell(
@@ -157,12 +157,12 @@ export function readItems(text: string): string[] | null {
   const names = text.startsWith('[')
     ? parsedList(text, remedy).map((name) => (typeof name === 'number' ? String(name) : name))
     : text.split(',').map((name) => name.trim());
-  return names.length > 0 ? checked(itemNames, names, remedy) : null;
+  return names.length > 0 ? parseWithSchema(itemNames, names, remedy) : null;
 }
 
 export function readNumaCells(text: string): NumaCell[] {
   const remedy = 'write cells like [{"cpus": [0, 1], "memory": "64Gi"}]';
-  return saysNone(text) ? [] : checked(numaCells, parsedList(text, remedy), remedy);
+  return saysNone(text) ? [] : parseWithSchema(numaCells, parsedList(text, remedy), remedy);
 }
 
 export function readAttachedTo(text: string): string | null {

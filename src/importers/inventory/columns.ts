@@ -118,7 +118,7 @@ export function readColumns(table: Table, mappings: readonly Mapping[]): Column[
 
 const MOST_HEADERS_LISTED = 12;
 
-export function listHeaders({ headers }: Table): string {
+function listHeaders({ headers }: Table): string {
   const shown = headers.filter(Boolean).slice(0, MOST_HEADERS_LISTED).map(quote).join(', ');
   return headers.length > MOST_HEADERS_LISTED ? `${shown}, …` : shown;
 }
@@ -127,11 +127,14 @@ function* clashes(columns: readonly Column[]): Iterable<Problem> {
   const used = columns.filter(({ role }) => role.as !== 'ignore');
   for (const [target, [first, ...others]] of groupBy(used, ({ role }) => targetOf(role))) {
     for (const other of others) {
-      const isTwin = other.header.toLowerCase() === first?.header.toLowerCase();
+      const isSameHeader = other.header.toLowerCase() === first?.header.toLowerCase();
       yield {
         column: other.header,
         message: `both this and ${quote(first?.header)} would be read as ${target}; ignore one, or map it to something else`,
-        suggestion: { option: 'map', value: `${isTwin ? columns.indexOf(other) + 1 : other.header}=ignore` },
+        suggestion: {
+          option: 'map',
+          value: `${isSameHeader ? columns.indexOf(other) + 1 : other.header}=ignore`,
+        },
       };
     }
   }
@@ -160,7 +163,7 @@ function* badKeys(columns: readonly Column[]): Iterable<Problem> {
   }
 }
 
-function* excesses(columns: readonly Column[], { rows }: Table): Iterable<Problem> {
+function* tooManyColumns(columns: readonly Column[], { rows }: Table): Iterable<Problem> {
   for (const [as, most] of [
     ['class', BOUNDS.classesPerProvider],
     ['label', BOUNDS.labels],
@@ -172,9 +175,9 @@ function* excesses(columns: readonly Column[], { rows }: Table): Iterable<Proble
 }
 
 /** Throws unless one column has the names, every key is valid, and no two columns fill the same field. */
-export function checkColumns(columns: readonly Column[], table: Table): void {
+function checkColumns(columns: readonly Column[], table: Table): void {
   const problems = new Problems();
-  for (const check of [missingName, badKeys, clashes, excesses]) {
+  for (const check of [missingName, badKeys, clashes, tooManyColumns]) {
     for (const problem of check(columns, table)) problems.add({ place: table.headerPlace, ...problem });
   }
   problems.throwIfAny();

@@ -103,7 +103,7 @@ function namesIn(cell: Cell): string[] {
  * Records where each name is, and refuses a repeated or invalid one. Host names ignore case, so `N1` repeats
  * `n1`.
  */
-function claim(names: readonly string[], place: string, placeByName: Map<string, string>): void {
+function registerNames(names: readonly string[], place: string, placeByName: Map<string, string>): void {
   for (const name of names) {
     const earlier = placeByName.get(name.toLowerCase());
     if (earlier) throw new ParseError(`${quote(name)} is already in ${earlier}; rename or remove one`);
@@ -126,7 +126,7 @@ export function readEntries(rows: readonly Row[], columns: readonly Column[], no
     if (entries.length + names.length > BOUNDS.providersPerRequest) {
       refuse(`one import has at most ${BOUNDS.providersPerRequest} providers; split the file here`, place);
     }
-    problems.attempt({ place, column }, () => claim(names, place, placeByName));
+    problems.attempt({ place, column }, () => registerNames(names, place, placeByName));
     const fields = readRow(row, columns, notation, problems);
     for (const name of names) entries.push({ name, ...fields });
   }

@@ -34,7 +34,7 @@ const FIXED = new Map<string, Role>([
 /** Matches a prefix that only groups a record's fields, so that `hardware.cpus` means `cpus`. */
 const GROUP = /^(?:hardware|hw|specs?|capacity)\./i;
 
-function squeeze(header: string): string {
+function normalise(header: string): string {
   return header
     .replace(GROUP, '')
     .toLowerCase()
@@ -71,14 +71,14 @@ function nestedRole(header: string): Role | undefined {
 
 /** Ranks a header as the provider's name: 0 is the most certain, and -1 means that it is not a name. */
 export function nameRank(header: string): number {
-  const word = squeeze(header);
+  const word = normalise(header);
   return NAMES.findIndex((pattern) => pattern.test(word));
 }
 
 /** Guesses a column's role from its header alone. */
 export function guessRole(header: string): Role {
   if (nameRank(header) >= 0) return { as: 'name' };
-  const word = squeeze(header);
+  const word = normalise(header);
   return nestedRole(header) ?? FIXED.get(word) ?? classRole(word) ?? durationRole(word) ?? labelRole(header);
 }
 

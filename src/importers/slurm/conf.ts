@@ -2,7 +2,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { quote } from '../../model/values/quoting.ts';
-import { Allowance, IMPORT_BOUNDS } from '../bounds.ts';
+import { ExpansionBudget, IMPORT_BOUNDS } from '../bounds.ts';
 import { expandHostRanges } from '../host-ranges.ts';
 import { Problems, refuse } from '../problems.ts';
 import type { SkippedRow } from '../tables/table.ts';
@@ -25,10 +25,10 @@ function lengthOf(fields: SlurmFields): number {
 }
 
 /** Applies the `DEFAULT` lines. Each adds to the defaults of the later lines of its kind. */
-function withDefaults(lines: readonly SlurmRecord[], allowance: Allowance): SlurmRecord[] {
+function withDefaults(lines: readonly SlurmRecord[], budget: ExpansionBudget): SlurmRecord[] {
   let defaults: SlurmFields = new Map();
   return lines.flatMap((line) => {
-    allowance.spend(lengthOf(defaults), line.place);
+    budget.spend(lengthOf(defaults), line.place);
     const fields = new Map([...defaults, ...line.fields]);
     if (line.name.toUpperCase() !== 'DEFAULT') return { ...line, fields };
     defaults = fields;
@@ -36,13 +36,13 @@ function withDefaults(lines: readonly SlurmRecord[], allowance: Allowance): Slur
   });
 }
 
-function nodesOf(lines: readonly SlurmRecord[], problems: Problems, allowance: Allowance): Node[] {
+function nodesOf(lines: readonly SlurmRecord[], problems: Problems, budget: ExpansionBudget): Node[] {
   const nodes: Node[] = [];
   for (const { name: list, place, fields } of lines) {
     const names = problems.attempt({ place }, () => expandHostRanges(list, MOST_NODES)) ?? [];
     if (nodes.length + names.length > MOST_NODES)
       refuse(`one import has at most ${MOST_NODES} providers; split the file here`, place);
-    allowance.spend(names.length * lengthOf(fields), place);
+    budget.spend(names.length * lengthOf(fields), place);
     for (const name of names) nodes.push({ name, place, fields: new Map(fields) });
   }
   return nodes;
@@ -61,16 +61,16 @@ export function readConf(text: string): Conf {
         const fields = problems.attempt({ place }, () => fieldsOf(statement));
         return fields ? { name: fields.get(keyword) ?? '', place, fields } : [];
       });
-  const allowance = new Allowance('ranges, defaults and sets');
-  const nodes = nodesOf(withDefaults(linesOf('NodeName', MOST_NODES), allowance), problems, allowance);
-  const membersOf = memberFinder(nodes, linesOf('NodeSet'), allowance);
+  const budget = new ExpansionBudget('ranges, defaults and sets');
+  const nodes = nodesOf(withDefaults(linesOf('NodeName', MOST_NODES), budget), problems, budget);
+  const membersOf = memberFinder(nodes, linesOf('NodeSet'), budget);
   /** Returns the nodes in a list, and charges the budget for writing `mark` on each of them. */
   const marked = (place: string, list: string | undefined, mark: string): Node[] => {
     const members = problems.attempt({ place }, () => membersOf(list, place)) ?? [];
-    allowance.spend(members.length * mark.length, place);
+    budget.spend(members.length * mark.length, place);
     return members;
   };
-  for (const { name, place, fields } of withDefaults(linesOf('PartitionName'), allowance)) {
+  for (const { name, place, fields } of withDefaults(linesOf('PartitionName'), budget)) {
     for (const node of marked(place, textAt(fields, 'Nodes'), name))
       node.fields.set('partitions', `${node.fields.get('partitions') ?? ''},${name}`);
   }
@@ -99,7 +99,7 @@ interface Statement {
   readonly text: string;
 }
 
-export function statementsIn(conf: string): Statement[] {
+function statementsIn(conf: string): Statement[] {
   const statements: Statement[] = [];
   let [place, text] = ['', ''];
   for (const [index, line] of [...conf.split('\n'), ''].entries()) {
@@ -118,7 +118,7 @@ export function statementsIn(conf: string): Statement[] {
  * Returns a statement's settings. A stray word is refused, since `Gres=gpu:2, fpga:1` would otherwise lose
  * its second half.
  */
-export function fieldsOf({ text }: Statement): SlurmFields {
+function fieldsOf({ text }: Statement): SlurmFields {
   const joined = text.replace(SPACE_AFTER_EQUALS, '=').replaceAll(' =', '=');
   const words = joined.replace(QUOTED, '').split(' ');
   const stray = words.find((word) => !/^[\w/]+=[^"]*$/.test(word));
@@ -130,10 +130,10 @@ export function fieldsOf({ text }: Statement): SlurmFields {
  * Returns a function that finds the nodes in a list. A list may contain `ALL`, ranges and node sets, and a
  * set chooses by name or by feature.
  */
-export function memberFinder<Node extends SlurmRecord>(
+function memberFinder<Node extends SlurmRecord>(
   nodes: readonly Node[],
   sets: readonly SlurmRecord[],
-  allowance: Allowance,
+  budget: ExpansionBudget,
 ): (list: string | undefined, place: string) => Node[] {
   const marks =
     sets.length === 0
@@ -141,8 +141,8 @@ export function memberFinder<Node extends SlurmRecord>(
       : nodes.flatMap(({ name, fields }) => featuresOf(fields).map((feature) => ({ name, feature })));
   const byFeature = groupBy(marks, ({ feature }) => feature);
 
-  function paidFor(names: readonly string[], place: string): readonly string[] {
-    allowance.spend(
+  function charged(names: readonly string[], place: string): readonly string[] {
+    budget.spend(
       sumBy(names, ({ length }) => length + 1),
       place,
     );
@@ -151,16 +151,16 @@ export function memberFinder<Node extends SlurmRecord>(
 
   function namesIn(list: string | undefined, place: string): readonly string[] {
     if (list?.toUpperCase() === 'ALL')
-      return paidFor(
+      return charged(
         nodes.map(({ name }) => name),
         place,
       );
-    return paidFor(list ? expandHostRanges(list, BOUNDS.providersPerRequest) : [], place);
+    return charged(list ? expandHostRanges(list, BOUNDS.providersPerRequest) : [], place);
   }
 
   function namesInSet({ fields }: SlurmRecord, place: string): string[] {
-    const featured = paidFor(featuresOf(fields), place).flatMap((feature) =>
-      paidFor(byFeature.get(feature)?.map(({ name }) => name) ?? [], place),
+    const featured = charged(featuresOf(fields), place).flatMap((feature) =>
+      charged(byFeature.get(feature)?.map(({ name }) => name) ?? [], place),
     );
     return [...namesIn(textAt(fields, 'Nodes'), place), ...featured];
   }

@@ -99,7 +99,7 @@ interface Gres {
  * Reads a node's generic resources, or returns null if it cannot. Only GPUs and the names in `declared` may
  * omit the count, which is then 1.
  */
-export function readGres(text: string, declared: ReadonlySet<string>): Gres | null {
+function readGres(text: string, declared: ReadonlySet<string>): Gres | null {
   const counts = new Map<string, number>();
   const gpuTypes = new Set<string>();
   for (const item of text.replace(AFFINITY, '').split(',').filter(Boolean)) {

@@ -1,9 +1,9 @@
 import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { z } from 'zod';
 import { clipped } from '../../model/values/quoting.ts';
-import { Allowance, checkCellCount, checkRowCount, IMPORT_BOUNDS } from '../bounds.ts';
+import { checkCellCount, checkRowCount, ExpansionBudget, IMPORT_BOUNDS } from '../bounds.ts';
 import { type NodeProvider, providerOf } from '../kubernetes-node.ts';
-import { checked, Problems, refuse } from '../problems.ts';
+import { Problems, parseWithSchema, refuse } from '../problems.ts';
 import { parseJson } from './parse-json.ts';
 import type { Cell, Table } from './table.ts';
 
@@ -35,12 +35,12 @@ export function isNodeList(file: string): boolean {
  * read all that it stands for.
  */
 function withinBounds(documents: unknown[]): unknown[] {
-  const allowance = new Allowance('aliases');
+  const budget = new ExpansionBudget('aliases');
   const waiting: object[] = [documents];
   for (let next = waiting.pop(); next; next = waiting.pop()) {
-    if (!Array.isArray(next)) allowance.spend(Object.keys(next).join('').length);
+    if (!Array.isArray(next)) budget.spend(Object.keys(next).join('').length);
     for (const value of Object.values(next)) {
-      allowance.spend(typeof value === 'string' ? value.length + 1 : 1);
+      budget.spend(typeof value === 'string' ? value.length + 1 : 1);
       if (typeof value === 'object' && value !== null) waiting.push(value);
     }
   }
@@ -61,7 +61,7 @@ function documentsIn(file: string): unknown[] {
 }
 
 function readNode(item: unknown): NodeProvider {
-  return providerOf(checked(nodeSchema, item, 'save the list with "kubectl get nodes -o json"'));
+  return providerOf(parseWithSchema(nodeSchema, item, 'save the list with "kubectl get nodes -o json"'));
 }
 
 function cellsOf({ name, status, resources, labels }: NodeProvider): Map<string, Cell> {

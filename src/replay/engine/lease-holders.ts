@@ -14,7 +14,7 @@ const DEFAULT_PROJECT = 'leases';
 /** A lease is on demand if it starts sooner after its booking than the longest notice that a site allows. */
 const ON_DEMAND_SECONDS = DEFAULT_POLICY.maxNoticeSeconds;
 
-interface Booking {
+interface TrackedLease {
   readonly start: number;
   /** The lease is late unless it is active by this time. */
   readonly promisedAt: number;
@@ -30,7 +30,7 @@ export class LeaseHolders {
   late = 0;
   /** How long after its start each on-demand lease became active. */
   readonly onDemandDelays: number[] = [];
-  private readonly bookings = new Map<string, Booking>();
+  private readonly leases = new Map<string, TrackedLease>();
   private readonly site: VirtualSite;
   private readonly usage: Usage;
   /** How long a job may keep its capacity from a lease. */
@@ -54,7 +54,7 @@ export class LeaseHolders {
     try {
       this.site.run(
         (draft) => createLease(draft, SITE_ADMIN, input),
-        (lease) => this.hold(lease, trace),
+        (lease) => this.track(lease, trace),
       );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -64,7 +64,7 @@ export class LeaseHolders {
 
   /** Accounts for the leases that still wait when the replay ends. */
   close(): void {
-    for (const booking of this.bookings.values()) if (booking.cores === null) this.endWait(booking);
+    for (const tracked of this.leases.values()) if (tracked.cores === null) this.endWait(tracked);
   }
 
   private inputFor({ project, start, end, hosts, nodeType }: TraceLease): LeaseInput {
@@ -78,11 +78,11 @@ export class LeaseHolders {
     };
   }
 
-  private hold({ id, start, readyAt }: Lease, { releasedAt }: TraceLease): void {
+  private track({ id, start, readyAt }: Lease, { releasedAt }: TraceLease): void {
     const { site } = this;
     const leadSeconds = start - site.now;
     this.booked++;
-    this.bookings.set(id, {
+    this.leases.set(id, {
       start,
       promisedAt: leadSeconds < this.safeSeconds ? readyAt : start,
       onDemand: leadSeconds < ON_DEMAND_SECONDS,
@@ -94,25 +94,25 @@ export class LeaseHolders {
 
   private observe(lease: Lease): void {
     const { now } = this.site;
-    const booking = this.bookings.get(lease.id);
-    if (!booking) return;
-    if (isUsable(lease) && booking.cores === null) {
-      booking.cores = this.site.coresOf(allocationsOf(lease));
-      this.usage.add('leased', booking.cores, now);
-      this.noteDelay(booking);
+    const tracked = this.leases.get(lease.id);
+    if (!tracked) return;
+    if (isUsable(lease) && tracked.cores === null) {
+      tracked.cores = this.site.coresOf(allocationsOf(lease));
+      this.usage.add('leased', tracked.cores, now);
+      this.noteDelay(tracked);
     } else if (!isUnfinishedLease(lease)) {
-      if (booking.cores === null) this.endWait(booking);
-      else this.usage.add('leased', -booking.cores, now);
-      this.bookings.delete(lease.id);
+      if (tracked.cores === null) this.endWait(tracked);
+      else this.usage.add('leased', -tracked.cores, now);
+      this.leases.delete(lease.id);
     }
   }
 
   /** Records the delay of a lease that stops waiting without having become active. */
-  private endWait(booking: Booking): void {
-    if (booking.start < this.site.now) this.noteDelay(booking);
+  private endWait(tracked: TrackedLease): void {
+    if (tracked.start < this.site.now) this.noteDelay(tracked);
   }
 
-  private noteDelay({ start, promisedAt, onDemand }: Booking): void {
+  private noteDelay({ start, promisedAt, onDemand }: TrackedLease): void {
     const { now } = this.site;
     if (now > promisedAt) this.late++;
     if (onDemand) this.onDemandDelays.push(now - start);

@@ -2,7 +2,7 @@ import { DEFAULT_POLICY, type Policy } from '../../model/bounds.ts';
 import type { ProviderInput } from '../../scheduler/commands/providers/commands.ts';
 import type { TraceJob } from '../traces/trace.ts';
 import type { Workload } from '../traces/workload.ts';
-import { JobOwners } from './job-owners.ts';
+import { JobHolders } from './job-holders.ts';
 import { type JobTerms, minRunSecondsOf } from './job-terms.ts';
 import { LeaseHolders } from './lease-holders.ts';
 import { type Results, resultsOf } from './results.ts';
@@ -40,26 +40,29 @@ export function replay(
     Math.min(start, workload.leases.items[0]?.submit ?? start),
   );
   const usage = new Usage(start);
-  const owners = new JobOwners(site, usage, terms);
-  const holders = new LeaseHolders(site, usage, terms);
-  const leases = inOrder(workload.leases.items, (lease) => holders.book(lease));
+  const jobHolders = new JobHolders(site, usage, terms);
+  const leaseHolders = new LeaseHolders(site, usage, terms);
+  const leases = inOrder(workload.leases.items, (lease) => leaseHolders.book(lease));
   const jobs = keepFull
-    ? inLoop(workload.jobs.items, owners, start)
-    : inOrder(workload.jobs.items, (job) => owners.submit(job));
+    ? inLoop(workload.jobs.items, jobHolders, start)
+    : inOrder(workload.jobs.items, (job) => jobHolders.submit(job));
   const next = (): number => Math.max(site.now, Math.min(site.next, leases.next, jobs.next));
   for (let now = next(); now < end; now = next()) {
     site.advanceTo(now);
     leases.arrive(now);
     jobs.arrive(now);
-    watch?.(now, owners.tally.finished);
+    watch?.(now, jobHolders.tally.finished);
   }
   if (end < Infinity) {
     site.advanceTo(end);
     usage.countTo(end);
-    owners.close();
-    holders.close();
+    jobHolders.close();
+    leaseHolders.close();
   }
-  return { results: resultsOf(workload, site.cores, usage, owners.tally, holders), slots: usage.slots() };
+  return {
+    results: resultsOf(workload, site.cores, usage, jobHolders.tally, leaseHolders),
+    slots: usage.slots(),
+  };
 }
 
 /** How many jobs wait in a queue that is kept full. */
@@ -71,10 +74,7 @@ interface Arrivals {
   arrive(now: number): void;
 }
 
-export function inOrder<T extends { submit: number }>(
-  items: readonly T[],
-  submit: (item: T) => void,
-): Arrivals {
+function inOrder<T extends { submit: number }>(items: readonly T[], submit: (item: T) => void): Arrivals {
   let index = 0;
   return {
     get next() {
@@ -90,7 +90,7 @@ export function inOrder<T extends { submit: number }>(
  * From `start` on, submits the jobs in a loop whenever too few are waiting. A job that is refused leaves the
  * loop.
  */
-export function inLoop(jobs: readonly TraceJob[], owners: JobOwners, start: number): Arrivals {
+function inLoop(jobs: readonly TraceJob[], jobHolders: JobHolders, start: number): Arrivals {
   const loop = [...jobs];
   let index = 0;
   let next = start;
@@ -101,9 +101,9 @@ export function inLoop(jobs: readonly TraceJob[], owners: JobOwners, start: numb
     arrive(now) {
       if (now < start) return;
       next = Infinity;
-      while (owners.waiting < FULL_QUEUE_JOBS && loop.length > 0) {
+      while (jobHolders.waiting < FULL_QUEUE_JOBS && loop.length > 0) {
         index %= loop.length;
-        if (owners.submit(loop[index] as TraceJob)) index++;
+        if (jobHolders.submit(loop[index] as TraceJob)) index++;
         else loop.splice(index, 1);
       }
     },

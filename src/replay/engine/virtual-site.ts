@@ -90,11 +90,11 @@ export class VirtualSite implements View {
     while (this.next <= time) {
       const due = this.alarms.overlapping(-Infinity, time + 1);
       if (due.length === 0) this.tick();
-      else this.ring(due);
+      else this.runAlarms(due);
     }
   }
 
-  private ring(alarms: readonly Alarm[]): void {
+  private runAlarms(alarms: readonly Alarm[]): void {
     for (const alarm of alarms) this.alarms.remove(alarm);
     this.run((draft) => {
       for (const { act } of alarms) act(draft);

@@ -122,7 +122,7 @@ function monthMarks(start: number, end: number): Mark[] {
  * Returns round times to label on the axis: dates in UTC if the traces are dated, and otherwise lengths from
  * the start.
  */
-export function marksBetween(start: number, end: number, dated: boolean): Mark[] {
+function marksBetween(start: number, end: number, dated: boolean): Mark[] {
   const least = (end - start) / MOST_MARKS;
   const round = STEPS_SECONDS.find((seconds) => seconds >= least);
   if (dated && round === undefined) return monthMarks(start, end);

@@ -107,7 +107,7 @@ function wholeNumber(text: string | undefined, position: number, name: string): 
  * Calls `read` for each line that is not a comment. It then throws an ImportError if any line could not be
  * read.
  */
-export function readFields(text: string, read: (field: FieldReader, count: number) => void): void {
+function readFields(text: string, read: (field: FieldReader, count: number) => void): void {
   if (linesOf(text).next().done) refuse('the file has nothing but comments');
   const problems = new Problems();
   for (const { place, fields } of linesOf(text)) {

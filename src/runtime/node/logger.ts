@@ -8,7 +8,7 @@ import {
   type LogLevel,
   serializable,
 } from '../../ledger/logger.ts';
-import { harmless } from '../../terminal/text.ts';
+import { escapeControls } from '../../terminal/text.ts';
 
 export const LOG_FORMATS = ['json', 'text'] as const;
 
@@ -24,7 +24,7 @@ function textField([key, value]: [string, unknown]): string {
 function textLine(time: Date, level: LogLevel, message: string, fields: LogFields): string {
   const details = Object.entries(fields).filter(([, value]) => value !== undefined);
   const clock = time.toTimeString().slice(0, 8);
-  return harmless(`${clock} ${level.padEnd(5)} ${message}${details.map(textField).join('')}`);
+  return escapeControls(`${clock} ${level.padEnd(5)} ${message}${details.map(textField).join('')}`);
 }
 
 const FORMATTERS: Record<LogFormat, Formatter> = { json: jsonLine, text: textLine };

@@ -1,5 +1,5 @@
 import type { Grant } from '../../../client/index.ts';
-import { counted, harmless } from '../../../terminal/text.ts';
+import { counted, escapeControls } from '../../../terminal/text.ts';
 import { type Pass, secondsOf } from '../../loop/backend.ts';
 import type { Tenancy } from './gate.ts';
 import type { Host, UserProcess } from './host.ts';
@@ -15,7 +15,7 @@ function warningText({ lease, provider, end }: Grant, leftSeconds: number, isEnf
     isEnforcing ? 'Your sessions and processes here will then be ended.' : 'Please leave it free by then.',
     `To keep it longer: leasehold leases extend ${lease} --by 1h`,
   ];
-  return `\x07\r\n${lines.map(harmless).join('\r\n')}\r\n`;
+  return `\x07\r\n${lines.map(escapeControls).join('\r\n')}\r\n`;
 }
 
 /** Tells people on their terminals that their lease is about to end. */

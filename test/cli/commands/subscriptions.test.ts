@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openCli } from './harness.ts';
+import { openCli } from '../harness.ts';
 
 test('a subscription is added, listed, shown with its backlog and removed', async () => {
   const { text, run, hosts } = await openCli();

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { openCli } from './harness.ts';
+import { openCli } from '../harness.ts';
 
 describe('jobs', () => {
   it('borrows a booked host, hands it back, and resumes after the lease', async () => {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { chart } from '../../src/cli/calendar/overview.ts';
-import { Clock } from '../../src/terminal/clock.ts';
-import { START } from '../support/ledger.ts';
-import { openCli } from './harness.ts';
+import { chart } from '../../../src/cli/calendar/overview.ts';
+import { Clock } from '../../../src/terminal/clock.ts';
+import { START } from '../../support/ledger.ts';
+import { openCli } from '../harness.ts';
 
 describe('calendar', () => {
   it('draws free hosts over time, above the exact amounts', async () => {

@@ -101,7 +101,7 @@ test('Windows-1252 keeps the characters that Latin-1 lacks', () => {
   expect(providersIn(Buffer.from('name,price\nn1,\x805', 'latin1'))[0].labels).toEqual({ price: '€5' });
 });
 
-test('every row that is passed over is reported', () => {
+test('every skipped row is reported', () => {
   expect(read(`Inventory\n${CLEAN}# spare\nTotal,8.5,,,`).report.skipped).toEqual([
     { place: 'row 1', reason: 'above the header', text: 'Inventory' },
     { place: 'row 5', reason: 'comment', text: '# spare' },

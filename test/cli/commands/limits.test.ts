@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { oneHost } from '../support/app.ts';
-import { openCli } from './harness.ts';
+import { oneHost } from '../../support/app.ts';
+import { openCli } from '../harness.ts';
 
 async function limitedTo(flags) {
   const cli = await openCli();

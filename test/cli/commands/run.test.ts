@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { at } from '../support/app.ts';
-import { openCli } from './harness.ts';
+import { at } from '../../support/app.ts';
+import { openCli } from '../harness.ts';
 
 async function withAgent() {
   const cli = await openCli();

@@ -12,12 +12,12 @@ import type { Alarm, VirtualSite } from './virtual-site.ts';
 const DEFAULT_PROJECT = 'jobs';
 
 /**
- * One run, as its owner sees it.
+ * One run, as its holder sees it.
  *
  *     start      workFrom            workUntil  deadline
  *       |-- load --|------ work ------|-- save --|
  */
-interface Stay {
+interface TrackedRun {
   readonly start: number;
   readonly cores: number;
   readonly workFrom: number;
@@ -25,24 +25,24 @@ interface Stay {
   finish: Alarm | null;
 }
 
-interface Work {
+interface TrackedJob {
   readonly trace: TraceJob;
   readonly number: number;
   readonly submit: number;
   /** The seconds of work in its checkpoint, or null if it has none. */
   savedSeconds: number | null;
-  stay: Stay | null;
+  current: TrackedRun | null;
 }
 
 /**
  * Acts as the jobs' holders would: it submits the jobs, saves a checkpoint on notice, and reports when a job
  * is done.
  */
-export class JobOwners {
+export class JobHolders {
   readonly tally = new JobTally();
   /** The number of jobs that are waiting for capacity. */
   waiting = 0;
-  private readonly works = new Map<string, Work>();
+  private readonly jobs = new Map<string, TrackedJob>();
   private readonly site: VirtualSite;
   private readonly usage: Usage;
   private readonly terms: JobTerms;
@@ -64,12 +64,12 @@ export class JobOwners {
       site.run(
         (draft) => createJob(draft, SITE_ADMIN, this.inputFor(trace, 0)),
         ({ id }) => {
-          this.works.set(id, {
+          this.jobs.set(id, {
             trace,
             number: tally.noteSubmit(),
             submit: site.now,
             savedSeconds: null,
-            stay: null,
+            current: null,
           });
           this.waiting++;
         },
@@ -84,7 +84,7 @@ export class JobOwners {
 
   /** Accounts for the runs that the end of the replay cuts short. Their work so far is not lost. */
   close(): void {
-    for (const { stay } of this.works.values()) if (stay) this.chargeCheckpoints(stay);
+    for (const { current } of this.jobs.values()) if (current) this.chargeCheckpoints(current);
   }
 
   private inputFor({ project, demand, requestedSeconds }: TraceJob, savedSeconds: number): JobInput {
@@ -101,51 +101,51 @@ export class JobOwners {
   }
 
   private observe(job: Job): void {
-    const work = this.works.get(job.id);
+    const work = this.jobs.get(job.id);
     if (!work) return;
-    if (job.run) this.plan(job, work, work.stay ?? this.begin(work, job.run));
-    else if (work.stay) this.leave(job, work, work.stay);
-    if (!isUnfinishedJob(job)) this.works.delete(job.id);
+    if (job.run) this.plan(job, work, work.current ?? this.begin(work, job.run));
+    else if (work.current) this.leave(job, work, work.current);
+    if (!isUnfinishedJob(job)) this.jobs.delete(job.id);
   }
 
-  private begin(work: Work, { start, allocations }: Run): Stay {
+  private begin(work: TrackedJob, { start, allocations }: Run): TrackedRun {
     const cores = this.site.coresOf(allocations);
     const workFrom = start + (work.savedSeconds === null ? 0 : this.terms.checkpointSeconds);
-    work.stay = { start, cores, workFrom, workUntil: Infinity, finish: null };
+    work.current = { start, cores, workFrom, workUntil: Infinity, finish: null };
     this.waiting--;
     this.usage.add('lent', cores, start);
     this.tally.noteStart(work.number, work.submit, start);
-    return work.stay;
+    return work.current;
   }
 
   /**
-   * Plans when the run stops working or finishes. A job under notice works for as long as it can and still
+   * Plans when the run stops working or finishes. A job under notice jobs for as long as it can and still
    * save by its deadline.
    */
-  private plan({ id, status, run }: Job, work: Work, stay: Stay): void {
+  private plan({ id, status, run }: Job, work: TrackedJob, current: TrackedRun): void {
     const deadline = status === 'reclaiming' ? (run?.deadline ?? Infinity) : Infinity;
-    stay.workUntil = Math.max(this.site.now, deadline - this.terms.checkpointSeconds);
-    const doneAt = stay.workFrom + work.trace.runSeconds - (work.savedSeconds ?? 0);
-    if (doneAt > stay.workUntil) this.forgetFinish(stay);
-    else stay.finish ??= this.site.setAlarm(doneAt, (draft) => this.finish(draft, id, stay));
+    current.workUntil = Math.max(this.site.now, deadline - this.terms.checkpointSeconds);
+    const doneAt = current.workFrom + work.trace.runSeconds - (work.savedSeconds ?? 0);
+    if (doneAt > current.workUntil) this.forgetFinish(current);
+    else current.finish ??= this.site.setAlarm(doneAt, (draft) => this.finish(draft, id, current));
   }
 
-  private finish(draft: Draft, id: string, stay: Stay): void {
-    stay.finish = null;
+  private finish(draft: Draft, id: string, current: TrackedRun): void {
+    current.finish = null;
     finishJob(draft, SITE_ADMIN, id);
   }
 
-  private forgetFinish(stay: Stay): void {
-    if (stay.finish) this.site.clearAlarm(stay.finish);
-    stay.finish = null;
+  private forgetFinish(current: TrackedRun): void {
+    if (current.finish) this.site.clearAlarm(current.finish);
+    current.finish = null;
   }
 
-  private leave(job: Job, work: Work, stay: Stay): void {
+  private leave(job: Job, work: TrackedJob, current: TrackedRun): void {
     const { now } = this.site;
-    this.forgetFinish(stay);
-    this.usage.add('lent', -stay.cores, now);
-    work.stay = null;
-    const workedSeconds = this.chargeCheckpoints(stay);
+    this.forgetFinish(current);
+    this.usage.add('lent', -current.cores, now);
+    work.current = null;
+    const workedSeconds = this.chargeCheckpoints(current);
     if (job.status === 'finished') {
       this.tally.noteFinish(work.number, work.submit, now, work.trace.runSeconds);
       return;
@@ -154,16 +154,16 @@ export class JobOwners {
     if (job.status === 'cancelled') return;
     this.tally.reclaims++;
     const hasSaved =
-      job.status === 'shelved' && Math.min(stay.workUntil, now) + this.terms.checkpointSeconds <= now;
+      job.status === 'shelved' && Math.min(current.workUntil, now) + this.terms.checkpointSeconds <= now;
     if (hasSaved) work.savedSeconds = (work.savedSeconds ?? 0) + workedSeconds;
-    else this.tally.lostCoreSeconds += workedSeconds * stay.cores;
+    else this.tally.lostCoreSeconds += workedSeconds * current.cores;
     if (this.mayExpire(job, work)) this.site.setAlarm(now, (draft) => this.resubmit(draft, job.id, work));
   }
 
   /**
    * Counts as checkpoint time all of the run so far that was not work. Returns the seconds that were work.
    */
-  private chargeCheckpoints({ start, cores, workFrom, workUntil }: Stay): number {
+  private chargeCheckpoints({ start, cores, workFrom, workUntil }: TrackedRun): number {
     const { now } = this.site;
     const workedSeconds = Math.max(0, Math.min(workUntil, now) - workFrom);
     this.tally.checkpointCoreSeconds += (now - start - workedSeconds) * cores;
@@ -173,7 +173,7 @@ export class JobOwners {
   /**
    * Says whether checkpoints have used so much of the job's duration that its remaining work might not fit.
    */
-  private mayExpire(job: Job, { trace, savedSeconds }: Work): boolean {
+  private mayExpire(job: Job, { trace, savedSeconds }: TrackedJob): boolean {
     if (trace.requestedSeconds === null) return false;
     return (
       remainingSeconds(job) < this.terms.checkpointSeconds + trace.requestedSeconds - (savedSeconds ?? 0)
@@ -183,8 +183,8 @@ export class JobOwners {
   /**
    * Replaces a job with a new one, which continues from the checkpoint but starts at the back of the queue.
    */
-  private resubmit(draft: Draft, id: string, work: Work): void {
+  private resubmit(draft: Draft, id: string, work: TrackedJob): void {
     deleteJob(draft, SITE_ADMIN, id);
-    this.works.set(createJob(draft, SITE_ADMIN, this.inputFor(work.trace, work.savedSeconds ?? 0)).id, work);
+    this.jobs.set(createJob(draft, SITE_ADMIN, this.inputFor(work.trace, work.savedSeconds ?? 0)).id, work);
   }
 }

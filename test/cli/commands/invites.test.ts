@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { APP_URL } from '../support/app.ts';
-import { openCli } from './harness.ts';
+import { APP_URL } from '../../support/app.ts';
+import { openCli } from '../harness.ts';
 
-test('a link logs its holder in once, as a mail program may have dressed it', async () => {
+test('a link logs its user in once, even after a mail program has changed it', async () => {
   const { admin, run, text } = await openCli();
   const atHome = { env: {} };
   await admin.projects.put('vision');

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { at, oneHost } from '../support/app.ts';
-import { openCli } from './harness.ts';
+import { at, oneHost } from '../../support/app.ts';
+import { openCli } from '../harness.ts';
 
 async function withLease(hours: [number, number] = [8, 10]) {
   const cli = await openCli();

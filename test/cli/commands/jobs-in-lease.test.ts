@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { openCli } from './harness.ts';
+import { openCli } from '../harness.ts';
 
 it('lends an idle lease, runs a job inside it, and releases it', async () => {
   const cli = await openCli();

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { APP_URL } from '../support/app.ts';
-import { openCli } from './harness.ts';
+import { APP_URL } from '../../support/app.ts';
+import { openCli } from '../harness.ts';
 
 describe('providers', () => {
   it('adds, changes and removes one, and never replaces it by accident', async () => {

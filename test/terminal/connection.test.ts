@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { Sender } from '../../src/terminal/connection.ts';
+import { RetryingSender } from '../../src/terminal/connection.ts';
 import type { Terminal } from '../../src/terminal/terminal.ts';
-import { openCli } from './harness.ts';
+import { openCli } from '../cli/harness.ts';
 
 /** A network on which the server hears every request, and the first replies to `method` are lost. */
 function losing(count: number, method: string, inner: typeof fetch): typeof fetch {
@@ -60,7 +60,7 @@ it.each(['check', 'backup'])('waits for a long %s, and does not start another', 
     init?.signal?.throwIfAborted();
     return new Response(null, { status: 504 });
   };
-  const sender = new Sender({ fetch: slow, sleep: async () => {} } as unknown as Terminal);
+  const sender = new RetryingSender({ fetch: slow, sleep: async () => {} } as unknown as Terminal);
   const { status } = await sender.fetch(`http://site/api/v1/${route}`, { method: 'GET' });
   expect([status, calls]).toEqual([504, 1]);
 });

@@ -2,10 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { buildProgram, runProgram } from '../../src/cli/program.ts';
-import { processTerminal } from '../../src/terminal/terminal.ts';
-import { ADMIN_TOKEN, APP_URL, oneHost, openTestApp } from '../support/app.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { buildProgram, runProgram } from '../../../src/cli/program.ts';
+import { processTerminal } from '../../../src/terminal/terminal.ts';
+import { ADMIN_TOKEN, APP_URL, oneHost, openTestApp } from '../../support/app.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
 const HOSTS = 'Host;Cores;RAM (GiB);Rack\nn[1-2];8;31,5;r1\n';
 const terminal = processTerminal();

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { openCli } from './harness.ts';
+import { openCli } from '../harness.ts';
 
 async function starting() {
   const cli = await openCli();

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { at, oneHost } from '../support/app.ts';
-import { openCli } from './harness.ts';
+import { at, oneHost } from '../../support/app.ts';
+import { openCli } from '../harness.ts';
 
 /** One host, which is free from hour 2 to hour 6, and from hour 8 on. */
 async function busySite() {

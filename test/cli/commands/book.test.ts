@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { parseReservation } from '../../src/cli/flags/reserve.ts';
-import { openCli } from './harness.ts';
+import { parseReservation } from '../../../src/cli/flags/reserve.ts';
+import { openCli } from '../harness.ts';
 
 describe('book', () => {
   it('reads times in the person’s zone, and prints the zone back', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseTypedTime } from '../../src/cli/flags/time.ts';
-import { Clock, secondsOf } from '../../src/terminal/clock.ts';
+import { parseTypedTime } from '../../../src/cli/flags/time.ts';
+import { Clock, secondsOf } from '../../../src/terminal/clock.ts';
 
 /** A Wednesday, at 10:02 in Paris. */
 const clock = new Clock(secondsOf('2027-03-03T09:02:00Z'), 'Europe/Paris');

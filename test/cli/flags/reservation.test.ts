@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { parseReservation } from '../../src/cli/flags/reserve.ts';
-import { openCli } from './harness.ts';
+import { parseReservation } from '../../../src/cli/flags/reserve.ts';
+import { openCli } from '../harness.ts';
 
 const GI = 2 ** 30;
 const GPU_HOST = { resources: { cpu: 8, memory: '32Gi', gpu: 4 } };

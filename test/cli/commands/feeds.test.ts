@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openCli } from './harness.ts';
+import { openCli } from '../harness.ts';
 
 test('a feed is made, listed, shown and revoked by its name', async () => {
   const { app, admin, text } = await openCli();

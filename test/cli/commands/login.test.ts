@@ -1,8 +1,8 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { loginPath } from '../../src/terminal/saved-login.ts';
-import { ADMIN_TOKEN, APP_URL } from '../support/app.ts';
-import { openCli } from './harness.ts';
+import { loginPath } from '../../../src/terminal/saved-login.ts';
+import { ADMIN_TOKEN, APP_URL } from '../../support/app.ts';
+import { openCli } from '../harness.ts';
 
 async function loggedIn() {
   const cli = await openCli();

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { openCli } from './harness.ts';
+import { openCli } from '../harness.ts';
 
 const LAB = 'book --start "2027-03-23 09:00" --for 3h --name lab --repeat';
 
