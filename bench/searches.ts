@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { runInSlices } from '../src/ledger/sliced-search.ts';
-import { imaginedLease, offersFor } from '../src/scheduler/commands/leases/create.ts';
+import { hypotheticalLease, offersFor } from '../src/scheduler/commands/leases/create.ts';
 import { forecast } from '../src/scheduler/queries/advice/forecast.ts';
 import { runToEnd } from '../src/scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../src/scheduler/state/draft.ts';
@@ -60,7 +60,7 @@ export const searches: Benchmark = async () => {
       forecast: (start: number) =>
         forecast(
           site,
-          imaginedLease(site, alice, lease(start, start + seconds, { reservations: [{ count: 64 }] })),
+          hypotheticalLease(site, alice, lease(start, start + seconds, { reservations: [{ count: 64 }] })),
         ),
       offer: (start: number) => runToEnd(site, offersFor(site, alice, earliest(64, start, seconds), 1)),
     };

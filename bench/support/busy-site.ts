@@ -1,4 +1,4 @@
-import { imaginedLease } from '../../src/scheduler/commands/leases/create.ts';
+import { hypotheticalLease } from '../../src/scheduler/commands/leases/create.ts';
 import { Random } from '../../test/simulation/random.ts';
 import { bob, HOUR, host, lease, Site, T0 } from '../../test/support/site.ts';
 
@@ -14,7 +14,7 @@ export function busySite(hostCount: number, leasesEach: number, booked: number):
   const site = new Site(
     Array.from({ length: hostCount }, (_, index) => host(`host-${index}`, { resources })),
   );
-  const template = imaginedLease(site, bob, lease(0, 1));
+  const template = hypotheticalLease(site, bob, lease(0, 1));
   const longestGap = Math.round(2 * MEAN_HOURS * HOUR * (1 / booked - 1));
   for (const { name: provider, shape } of site.state.inventory.matching()) {
     const allocations = [

@@ -1,6 +1,6 @@
 import type { Labels } from './values/selectors.ts';
 
-/** What leases and jobs have in common. Times are seconds since 1970. */
+/** A holding is a lease or a job. These are the fields that the two share. Times are seconds since 1970. */
 export interface Holding {
   readonly id: string;
   readonly version: number;
@@ -10,10 +10,10 @@ export interface Holding {
   readonly labels: Labels;
   readonly project: string;
   readonly user: string | null;
-  /** Made with a project's token, so that the project's other programs may change it. */
+  /** True if it was made with a project's token. The project's other programs may then change it. */
   readonly byProgram: boolean;
   readonly createdAt: number;
   readonly renewWithinSeconds: number | null;
-  /** When it ends unless renewed. */
+  /** The time at which it ends unless it is renewed. */
   readonly renewBy: number | null;
 }

@@ -5,37 +5,58 @@ import type { LeaseOptions } from './lease-options.ts';
 import { isUsable, type LeaseStatus } from './lease-status.ts';
 import type { Reservation } from './reservation.ts';
 
+/** A promise of capacity for a window of time. The options that its holder sets are in lease-options.ts. */
 export interface Lease extends Holding, LeaseOptions {
   readonly status: LeaseStatus;
   readonly start: number;
-  /** Null until released. A lease that ends early gets the time that it did. */
+  /**
+   * The end of the window, or null if the lease runs until it is released. A lease that ends early stores the
+   * time at which it did.
+   */
   readonly end: number | null;
+  /**
+   * The time by which all jobs will have left its capacity. This is `start`, unless a job's notice ends
+   * later.
+   */
   readonly readyAt: number;
-  /** When it first became active. */
+  /** The time at which it first became active. */
   readonly activeSince: number | null;
   /** Whether any allocation is `broken`. */
   readonly degraded: boolean;
   readonly reservations: readonly Reservation[];
+  /** The time at which a hold expires unless it is confirmed. */
   readonly holdUntil: number | null;
   /** The end for which `lease.expiring` was sent. */
   readonly warnedEnd: number | null;
-  /** Kept only under `lendIdle`: a driver says that it is in use, or has yet to say that it is not. It lends nothing then. */
+  /**
+   * True while a driver reports that the lease is in use, or has not yet reported that it is idle. A busy
+   * lease lends nothing. This is tracked only with `lendIdle`.
+   */
   readonly isBusy: boolean;
-  /** Once it has stopped lending, and while it still has guests: when the last will be gone. */
+  /**
+   * The time at which the last borrower will be gone. It is set only while a lease that has stopped lending
+   * still has borrowers.
+   */
   readonly lentUntil: number | null;
-  /** Kept only under `releaseIfIdleSeconds`. */
+  /** The time since which the lease has been idle. This is tracked only with `releaseIfIdleSeconds`. */
   readonly idleSince: number | null;
-  /** When `lease.expiring` was sent for this idle stretch. */
+  /** The time at which `lease.expiring` was sent for the current idle period. */
   readonly idleWarnedAt: number | null;
-  /** It is `starting`, clear of jobs, and waits only for drivers. */
+  /** True if the lease is `starting`, all jobs have left, and it waits only for its drivers to confirm. */
   readonly isConfirming: boolean;
-  /** The providers whose drivers could not give it its capacity, latest last. It is not placed on them again. */
+  /**
+   * The providers whose drivers could not give the lease its capacity, latest last. It is not placed on them
+   * again.
+   */
   readonly failures: readonly { readonly provider: string; readonly message: string }[];
-  /** An administrator granted what it has without regard to limits. */
+  /** True if an administrator granted the lease without regard to limits. */
   readonly overridesLimits: boolean;
-  /** When its allocations last changed after its start. What it held before is in its usage intervals. */
+  /**
+   * The time at which its allocations last changed after its start. What it had before is in its usage
+   * intervals.
+   */
   readonly resizedAt: number | null;
-  /** The series that it is an occurrence of. */
+  /** The id of the series that the lease is an occurrence of. */
   readonly series: string | null;
   readonly blazar: BlazarLease | null;
 }
@@ -44,7 +65,8 @@ export function hasFailedOn({ failures }: Lease, provider: string): boolean {
   return failures.some((failure) => failure.provider === provider);
 }
 
-export function heldSince({ start, resizedAt }: Lease): number {
+/** Returns the time since which the lease has had its current allocations. */
+export function allocatedSince({ start, resizedAt }: Lease): number {
   return resizedAt ?? start;
 }
 
@@ -52,7 +74,7 @@ export function endOf(lease: Pick<Lease, 'end'>): number {
   return lease.end ?? Infinity;
 }
 
-/** Until when guests may be on a lease's capacity, or null if they may not. */
+/** Returns the time until which borrowers may use the lease's capacity, or null if they may not. */
 export function lendsUntil(
   lease: Pick<Lease, 'status' | 'lendIdle' | 'isBusy' | 'lentUntil'>,
 ): number | null {
@@ -60,12 +82,18 @@ export function lendsUntil(
   return lease.lendIdle && !lease.isBusy ? Infinity : lease.lentUntil;
 }
 
-/** How long before its release an idle lease is warned: `warnBefore`, or half its idle time if that is less. */
+/**
+ * Returns how long before its release an idle lease is warned: `warnBefore`, or half its idle time if that is
+ * less.
+ */
 export function idleWarningSeconds({ warnBeforeSeconds, releaseIfIdleSeconds }: Lease): number {
   return Math.min(warnBeforeSeconds, Math.floor((releaseIfIdleSeconds ?? 0) / 2));
 }
 
-/** When a lease is released if it stays idle, or null if it ends first. A late warning still runs in full. */
+/**
+ * Returns the time at which the lease is released if it stays idle, or null if it ends first. A warning that
+ * was sent late still gives its full time.
+ */
 export function idleReleaseAt(lease: Lease): number | null {
   const { idleSince, idleWarnedAt, releaseIfIdleSeconds } = lease;
   if (!isUsable(lease) || idleSince === null || releaseIfIdleSeconds === null) return null;
@@ -97,13 +125,16 @@ export const SERIES_STATUSES = ['ongoing', 'ended', 'cancelled'] as const;
 
 export type SeriesStatus = (typeof SERIES_STATUSES)[number];
 
-/** One window that a rule gives. */
+/** One window that the rule of a series gives. */
 export interface Occurrence {
   readonly start: number;
   readonly end: number;
 }
 
-/** Leases that were booked together by one rule. It ends when the last of them is over. */
+/**
+ * A series is the leases that were booked together by one recurrence rule. It ends when the last of them is
+ * over.
+ */
 export interface Series extends Omit<Holding, 'renewWithinSeconds' | 'renewBy'> {
   readonly status: SeriesStatus;
   /** The RRULE as it was given. It is expanded once, at booking. */

@@ -15,9 +15,9 @@ import {
   reservationForecastReply,
 } from '../../model/wire/forecasts.ts';
 import { leasePatch } from '../../model/wire/leases.ts';
-import { causeOf, findingOf } from '../../scheduler/admission/limits/refusal.ts';
-import { imaginedLease, type LeaseInput, offersFor } from '../../scheduler/commands/leases/create.ts';
-import { imaginedEdit, type LeasePatch } from '../../scheduler/commands/leases/edit.ts';
+import { describeBreach, limitFindingOf } from '../../scheduler/admission/limits/refusal.ts';
+import { hypotheticalLease, type LeaseInput, offersFor } from '../../scheduler/commands/leases/create.ts';
+import { hypotheticalEdit, type LeasePatch } from '../../scheduler/commands/leases/edit.ts';
 import { type ForecastOptions, forecast } from '../../scheduler/queries/advice/forecast.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import { shiftedTo } from '../../scheduler/queries/advice/offers.ts';
@@ -36,7 +36,7 @@ export const latestEndRoute: Route = {
   async handle(c, { callerIn }, { ledger }) {
     readUrl(c.req.url, NOTHING);
     const end = await runInSlices(ledger, c.req.raw.signal, (view) =>
-      latestEndOf(view, imaginedEdit(view, callerIn(view), keyIn(c), {})),
+      latestEndOf(view, hypotheticalEdit(view, callerIn(view), keyIn(c), {})),
     );
     return replyWith(c, { latestEnd: instantOrNull(end === Infinity ? null : end) });
   },
@@ -50,7 +50,7 @@ function forecastReply(view: View, lease: Lease, options?: ForecastOptions): For
     start: formatInstant(lease.start),
     end: instantOrNull(lease.end),
     readyAt: instantOrNull(readyAt),
-    limit: breach && { ...findingOf(breach), detail: causeOf(lease, breach) },
+    limit: breach && { ...limitFindingOf(breach), detail: describeBreach(lease, breach) },
     moves,
     reservations: reservations.map(reservationForecastReply),
   };
@@ -61,7 +61,7 @@ function* foresee(
   caller: Caller,
   { lease: input, options }: { lease: LeaseInput; options: ForecastOptions },
 ): ResumableSearch<ForecastReply> {
-  const asked = imaginedLease(first, caller, input);
+  const asked = hypotheticalLease(first, caller, input);
   const offers = input.start === 'earliest' ? yield* offersFor(first, caller, input, 1) : null;
   const view = offers ? yield : first;
   const lease = shiftedTo(asked, Math.max(offers?.starts[0] ?? asked.start, view.now));
@@ -76,7 +76,7 @@ function* foreseeEdit(
   id: string,
 ): ResumableSearch<ForecastReply> {
   const view = yield;
-  const lease = imaginedEdit(view, caller, id, patch);
+  const lease = hypotheticalEdit(view, caller, id, patch);
   if (lease.end === view.now) throw invalid('end', 'a lease can always end now; forecast a later end');
   return forecastReply(view, lease);
 }

@@ -44,3 +44,17 @@ export function naturalSortKey(text: string): string {
 export function compareNaturally(a: string, b: string): number {
   return a === b ? 0 : naturalSortKey(a) < naturalSortKey(b) ? -1 : 1;
 }
+
+/** Returns the element at an index that must exist. A missing element is a bug, so it throws. */
+export function elementAt<T>(list: ArrayLike<T>, index: number): T {
+  const element = list[index];
+  if (element === undefined) throw new Error(`A list of ${list.length} has no element ${index}`);
+  return element;
+}
+
+/** Returns the value of a key that must exist. A missing key is a bug, so it throws. */
+export function valueAt<T>(map: ReadonlyMap<string, T>, key: string): T {
+  const value = map.get(key);
+  if (value === undefined) throw new Error(`A map has no entry for ${key}`);
+  return value;
+}

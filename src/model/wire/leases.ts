@@ -56,7 +56,7 @@ export const leaseFields = z.strictObject({
   ...holding.holdingFields,
 });
 
-/** A lease's body with its times read, in the scheduler's words. */
+/** The body of a request for a lease, with its times parsed and its fields under the scheduler's names. */
 export interface LeaseInput
   extends Pick<
       z.output<typeof leaseFields>,

@@ -6,8 +6,8 @@ import { items, itemsPatch, itemsReply } from './fields.ts';
 import * as holding from './holdings.ts';
 import { accountName, displayName, labelKey } from './names.ts';
 
-/** The terms that read the same in a request, a patch and a reply. */
-const terms = {
+/** The options that have the same form in a request, a patch and a reply. */
+const options = {
   minCount: holding.count.describe('Accept fewer copies, down to this. As many as fit are taken.'),
   prefer: field.selector.describe('A selector of providers to rank first. It never refuses.'),
   avoid: field.selector.describe('A selector of providers to rank last. It never refuses.'),
@@ -27,15 +27,15 @@ const assignTo = listOf(accountName, 'copies').describe(
   'Users, one for each copy, who get that copy in place of the holder.',
 );
 
-const optionalTerms = z.object(terms).partial().shape;
+const optionFields = z.object(options).partial().shape;
 
-const removableTerms = Object.fromEntries(
-  Object.entries(terms).map(([name, term]) => [name, term.nullish()]),
-) as { [K in keyof typeof terms]: z.ZodOptional<z.ZodNullable<(typeof terms)[K]>> };
+const removableOptionFields = Object.fromEntries(
+  Object.entries(options).map(([name, option]) => [name, option.nullish()]),
+) as { [K in keyof typeof options]: z.ZodOptional<z.ZodNullable<(typeof options)[K]>> };
 
 export const reservationRequest = z.strictObject({
   ...holding.demandFields,
-  ...optionalTerms,
+  ...optionFields,
   items: items.optional().describe('Items that it must get, by class.'),
   assignTo: assignTo.optional(),
 });
@@ -46,7 +46,7 @@ export const reservationPatch = z.strictObject({
   resources: field.resourcesPatch.nullish(),
   proportional: holding.demandFields.proportional.nullable(),
   where: field.selector.nullish(),
-  ...removableTerms,
+  ...removableOptionFields,
   items: itemsPatch.nullish().describe('Items that it must get, by class. Null removes a class.'),
   assignTo: assignTo.nullish(),
 });
@@ -55,7 +55,7 @@ export const reservationSchema = z
   .object({
     id: z.string(),
     ...holding.demandSchema.shape,
-    ...optionalTerms,
+    ...optionFields,
     items: itemsReply.optional(),
     assignTo: z.array(z.string()).readonly().optional(),
   })

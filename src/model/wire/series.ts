@@ -43,9 +43,11 @@ export const seriesRequest = leaseFields
   })
   .transform((body, context) => {
     const { start, ...lease } = leaseInputOf(body, context);
+    // The refinement of `start` has refused this already.
+    if (start === 'earliest') return z.NEVER;
     return {
       ...lease,
-      start: start as Exclude<typeof start, 'earliest'>,
+      start,
       repeat: body.repeat,
       rule: field.attempt(context, ['repeat'], () => parseRule(body.repeat)),
       timeZone: body.timeZone ?? OFFSET.exec(body.start)?.[0] ?? 'UTC',

@@ -6,7 +6,10 @@ export function isAssignedTo({ user }: Caller, { reservations }: Lease): boolean
   return user !== null && reservations.some(({ assignTo }) => assignTo?.includes(user));
 }
 
-/** Its project sees all of a lease. An assignee from outside sees only their own copies, and no other assignee. */
+/**
+ * Returns the part of a lease that the caller may see. The lease's project sees all of it. An assignee from
+ * another project sees only their own copies, and no other assignee.
+ */
 export function partSeenBy(caller: Caller, lease: Lease): Lease {
   if (canSee(caller, lease)) return lease;
   const reservations = lease.reservations.flatMap(({ minCount: _, items: __, ...reservation }) => {

@@ -1,146 +1,181 @@
+// Admission decides whether a lease fits, and where its copies go.
 import { endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { elementAt } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { arrange, type PlacementFailure } from '../placement/arrange.ts';
 import { Trial, type TrialOptions } from '../placement/request/trial.ts';
 import { readyAtOf, readyFrom } from '../preemption/readiness.ts';
 import { slotOf } from '../state/booking.ts';
 import type { Draft, View } from '../state/draft.ts';
-import { isLost } from './damage.ts';
+import { isProviderLost } from './broken-allocations.ts';
 import { idleLimitOn } from './limits/check.ts';
-import { arrangeWithinLimits, certainBreach } from './limits/placement.ts';
+import { arrangeWithinLimits, unavoidableBreach } from './limits/placement.ts';
 import { LimitExceeded } from './limits/refusal.ts';
-import { type Request, requestFor } from './request.ts';
+import { type AdmissionRequest, admissionRequestFor } from './request.ts';
 
-/** A refusal for lack of room. It keeps its request, so that the longer search for advice can run outside the lock. */
+/**
+ * A refusal for lack of capacity. It keeps its request, so that the longer search for advice can run outside
+ * the lock.
+ */
 export class NoCapacity extends Refusal {
-  readonly request: Request;
-  /** Where the lease is one of several, what comes before the cause. */
+  readonly request: AdmissionRequest;
+  /** The text that comes before the cause when the lease is one of a series. */
   readonly preface: string;
-  /** Of the reservation that found no room. */
+  /** The index of the reservation that did not fit. */
   readonly index: number;
 
   constructor(
-    request: Request,
-    { exhaustive, unplaced: ask }: PlacementFailure,
+    request: AdmissionRequest,
+    { exhaustive, unplaced }: PlacementFailure,
     preface = '',
     extras: Refusal['extras'] = {},
   ) {
-    const detail = `There is no room for reservation ${ask.index + 1}; try another window, fewer copies or a wider selector`;
+    const detail = `There is no room for reservation ${unplaced.index + 1}; try another window, fewer copies or a wider selector`;
     super('no-capacity', preface + detail, { exhaustive, ...extras });
     this.request = request;
     this.preface = preface;
-    this.index = ask.index;
+    this.index = unplaced.index;
   }
 }
 
 /**
- * The one way that a lease gets capacity: every booking, edit, forecast, offer and repair comes through
- * here. Places the request in the trial with these counts, or leaves the trial as it was.
+ * Places the request in the trial, with `counts[i]` copies of reservation `i`. On a failure it leaves the
+ * trial as it was.
+ *
+ * This is the only way in which a lease gets capacity: every booking, edit, forecast, offer and repair comes
+ * through here.
  */
-export function attempt(trial: Trial, request: Request, counts: readonly number[]): PlacementFailure | null {
+export function placeCounts(
+  trial: Trial,
+  request: AdmissionRequest,
+  counts: readonly number[],
+): PlacementFailure | null {
   const mark = trial.mark();
-  const misses: PlacementFailure[] = [];
-  for (const approach of request.approaches) {
-    const miss = (request.heedsLimits ? arrangeWithinLimits : arrange)(trial, approach(trial, counts));
-    if (!miss) return null;
-    misses.unshift(miss);
+  const failures: PlacementFailure[] = [];
+  for (const strategy of request.strategies) {
+    const failure = (request.checksLimits ? arrangeWithinLimits : arrange)(trial, strategy(trial, counts));
+    if (!failure) return null;
+    failures.unshift(failure);
     trial.undoTo(mark);
   }
-  return misses.find(({ breach }) => breach) ?? (misses[0] as PlacementFailure);
+  return failures.find(({ breach }) => breach) ?? elementAt(failures, 0);
 }
 
-/** Counts that fit, and a function that places them. */
-export interface Fit {
+/** A number of copies for each reservation that is known to fit, and a function that places them. */
+export interface FittingCounts {
   readonly counts: readonly number[];
   readonly place: () => void;
-  /** No greater count was turned down for lack of budget. */
+  /** False if a greater count failed only because the search ran out of steps. */
   readonly exhaustive: boolean;
 }
 
-/** Raises one reservation's count as far as fits. A shortage tells where to look; otherwise it bisects. */
-export function raised(
+/**
+ * Raises one reservation's count as far as it fits. If a failure says how many copies are missing, the next
+ * guess skips that many. Otherwise the search bisects.
+ */
+export function raiseCount(
   trial: Trial,
-  request: Request,
-  known: Fit,
+  request: AdmissionRequest,
+  known: FittingCounts,
   index: number,
   hint: PlacementFailure | null = null,
-): Fit {
-  const boundBy = (miss: PlacementFailure, tried: number): number => {
-    const { shortage } = miss;
-    const seatsPerCopy = request.lease.reservations[index]?.standby ? 2 : 1;
-    return tried - (shortage?.request.index === index ? Math.ceil(shortage.missing / seatsPerCopy) : 1);
+): FittingCounts {
+  const mostAfter = (failure: PlacementFailure, tried: number): number => {
+    const { shortage } = failure;
+    const allocationsPerCopy = request.lease.reservations[index]?.standby ? 2 : 1;
+    return tried - (shortage?.request.index === index ? Math.ceil(shortage.missing / allocationsPerCopy) : 1);
   };
   let fit = known;
-  let most = request.most[index] as number;
-  if (hint?.shortage?.request.index === index && request.most.length === 1) most = boundBy(hint, most);
-  for (let guess = most; (fit.counts[index] as number) < most; ) {
+  let most = elementAt(request.most, index);
+  if (hint?.shortage?.request.index === index && request.most.length === 1) most = mostAfter(hint, most);
+  for (let guess = most; elementAt(fit.counts, index) < most; ) {
     const mark = trial.mark();
     const counts = fit.counts.with(index, guess);
-    const miss = attempt(trial, request, counts);
-    fit = miss
-      ? { ...fit, exhaustive: fit.exhaustive && miss.exhaustive }
+    const failure = placeCounts(trial, request, counts);
+    fit = failure
+      ? { ...fit, exhaustive: fit.exhaustive && failure.exhaustive }
       : { ...fit, counts, place: trial.undoTo(mark) };
-    if (miss) most = boundBy(miss, guess);
-    guess = miss && most < guess - 1 ? most : Math.ceil(((fit.counts[index] as number) + most) / 2);
+    if (failure) most = mostAfter(failure, guess);
+    guess = failure && most < guess - 1 ? most : Math.ceil((elementAt(fit.counts, index) + most) / 2);
   }
   return fit;
 }
 
-/** Places as many copies as fit, earlier reservations first, or leaves the trial as it was if too few do. */
-export function placeMost(trial: Trial, request: Request): PlacementFailure | Pick<Fit, 'exhaustive'> {
+/**
+ * Places as many copies as fit, earlier reservations first. If too few fit, it leaves the trial as it was.
+ */
+export function placeMost(
+  trial: Trial,
+  request: AdmissionRequest,
+): PlacementFailure | Pick<FittingCounts, 'exhaustive'> {
   const { least, most } = request;
   const mark = trial.mark();
-  const fullMiss = attempt(trial, request, most);
-  if (!fullMiss) return { exhaustive: true };
-  if (isSame(least, most)) return fullMiss;
-  // An offer tries only the fewest copies, and must be bookable.
+  const failureOfMost = placeCounts(trial, request, most);
+  if (!failureOfMost) return { exhaustive: true };
+  if (isSame(least, most)) return failureOfMost;
+  // An offer is found by trying only the fewest copies. They get the whole budget here too, so that every
+  // offer can be booked.
   trial.renewBudget();
-  const miss = attempt(trial, request, least);
-  if (miss) return miss;
-  const fewest: Fit = { counts: least, place: trial.undoTo(mark), exhaustive: true };
-  const fit = most.reduce((known, _, index) => raised(trial, request, known, index, fullMiss), fewest);
+  const failure = placeCounts(trial, request, least);
+  if (failure) return failure;
+  const fewest: FittingCounts = { counts: least, place: trial.undoTo(mark), exhaustive: true };
+  const fit = most.reduce(
+    (known, _, index) => raiseCount(trial, request, known, index, failureOfMost),
+    fewest,
+  );
   fit.place();
   return fit;
 }
 
-/** Marks what a lease that has been active gains while jobs are still on it. Its bookings must be held. */
+/**
+ * Marks as `awaited` each allocation that a lease gains after it became active, unless it can be used at
+ * once. The lease must still be booked in the trial.
+ */
 function markAwaited({ state, now }: View, placed: Lease): Lease {
   const previous = state.records.leases.get(placed.id);
   if (!previous || previous.activeSince === null || lendsUntil(placed) !== null) return placed;
-  const had = new Map(state.bookingsOf(previous).map(({ slot, allocation }) => [slot, allocation]));
+  const allocationsBefore = new Map(
+    state.bookingsOf(previous).map(({ slot, allocation }) => [slot, allocation]),
+  );
   return mapAllocations(placed, (allocation, index) => {
     const schedule = state.inventory.get(allocation.provider);
     const { unlendable, lent, shape, provider } = schedule;
-    const isOwn = !allocation.awaited && isSame(had.get(slotOf(index, allocation)), allocation);
+    const isUnchanged =
+      !allocation.awaited && isSame(allocationsBefore.get(slotOf(index, allocation)), allocation);
     const end = endOf(placed) + provider.cleaningSeconds;
-    // Room that is free now may be what a later lease counts on until the jobs have left.
+    // Capacity that is free now may be what a later lease counts on until the jobs have left.
     const uses = shape.loadOf(allocation);
     const isClear =
       provider.driver === null &&
       unlendable.fits(now, now + 1, lent.within(uses)) &&
       readyFrom(now, schedule, now, end, shape.none(), uses) === now;
-    return isOwn || isClear ? allocation : { ...allocation, awaited: true };
+    return isUnchanged || isClear ? allocation : { ...allocation, awaited: true };
   });
 }
 
-/** A copy that is made smaller where it is stays broken if its provider is down. */
-function markLost({ state }: View, placed: Lease): Lease {
+/**
+ * Marks as `broken` each allocation on a lost provider. A copy that is made smaller there is placed anew, and
+ * would lose its mark.
+ */
+function markBroken({ state }: View, placed: Lease): Lease {
   return mapAllocations(placed, (allocation) =>
-    isLost(state.inventory.get(allocation.provider).provider, placed, allocation)
+    isProviderLost(state.inventory.get(allocation.provider).provider, placed, allocation)
       ? { ...allocation, broken: true }
       : allocation,
   );
 }
 
-/** A lease as placed, and the others that must move for it. */
+/** A lease as it was placed, and the other leases that must move for it. */
 export interface Admitted {
   readonly lease: Lease;
   readonly moved: readonly Lease[];
 }
 
-/** Reads the result off a trial in which the subject is placed, and lifts the subject. */
-export function admittedIn(trial: Trial): Admitted {
+/**
+ * Reads the result from a trial in which the subject is placed. It also unbooks the subject from the trial.
+ */
+export function readAdmitted(trial: Trial): Admitted {
   const placed = markAwaited(trial.view, trial.placed(trial.subject));
   const moved = trial.touchedLeases().flatMap((stored) => {
     const lease = trial.placed(stored);
@@ -152,10 +187,13 @@ export function admittedIn(trial: Trial): Admitted {
   return { lease: { ...placed, readyAt: readyAtOf(trial.view, placed), releaseIfIdleSeconds }, moved };
 }
 
-/** Moves what must move and returns the lease placed, for the caller to store; or changes nothing. */
+/**
+ * Stores the moves of other leases, and returns the placed lease for the caller to store. On a failure it
+ * changes nothing.
+ */
 export function tryToAdmit(
   draft: Draft,
-  request: Request,
+  request: AdmissionRequest,
   options?: TrialOptions,
 ): { readonly steps: number } & (Admitted | PlacementFailure) {
   const outcome = Trial.run(
@@ -163,7 +201,7 @@ export function tryToAdmit(
     request.lease,
     (trial) => {
       const result = placeMost(trial, request);
-      return { ...('unplaced' in result ? result : admittedIn(trial)), steps: trial.steps };
+      return { ...('unplaced' in result ? result : readAdmitted(trial)), steps: trial.steps };
     },
     options,
   );
@@ -173,10 +211,14 @@ export function tryToAdmit(
   return outcome;
 }
 
-/** As `tryToAdmit`, but refuses. `wanted` is a new lease, or a stored one as it should become. */
-export function admit(draft: Draft, wanted: Lease, request = requestFor(draft, wanted)): Lease {
+/**
+ * Does what `tryToAdmit` does, but throws a refusal on a failure. `wanted` is a new lease, or a stored one as
+ * it should become.
+ */
+export function admit(draft: Draft, wanted: Lease, request = admissionRequestFor(draft, wanted)): Lease {
   const outcome = tryToAdmit(draft, request);
-  if (!('unplaced' in outcome)) return markLost(draft, outcome.lease);
-  const breach = outcome.breach ?? Trial.run(draft, wanted, (trial) => certainBreach(trial, request.least));
+  if (!('unplaced' in outcome)) return markBroken(draft, outcome.lease);
+  const breach =
+    outcome.breach ?? Trial.run(draft, wanted, (trial) => unavoidableBreach(trial, request.least));
   throw breach ? new LimitExceeded(wanted, breach) : new NoCapacity(request, outcome);
 }

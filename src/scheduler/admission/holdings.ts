@@ -1,3 +1,4 @@
+// The checks that a new lease and a new job both pass before they are placed.
 import type { Demand } from '../../model/allocation.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Holding } from '../../model/holding.ts';
@@ -9,7 +10,7 @@ import type { Labels } from '../../model/values/selectors.ts';
 import { projectToActIn } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
-/** What a caller gives for a new lease or job alike. */
+/** What a caller gives for a new lease or a new job. */
 export interface HoldingInput {
   readonly project?: string | undefined;
   readonly name?: string | null | undefined;
@@ -19,7 +20,8 @@ export interface HoldingInput {
 
 const NO_LABELS: Labels = {};
 
-export function requireRoomFor({ state }: View, project: string, holdings: number): void {
+/** Refuses if so many more leases or jobs would take the project past its bound. */
+export function checkHoldingCount({ state }: View, project: string, holdings: number): void {
   if (state.liveCount(project) + holdings <= BOUNDS.liveObjectsPerProject) return;
   throw invalid(
     'project',
@@ -27,10 +29,12 @@ export function requireRoomFor({ state }: View, project: string, holdings: numbe
   );
 }
 
-/** The common fields of a new lease or job, if the caller may make one. `renewBy` counts from `start`. */
+/**
+ * Returns the shared fields of a new lease or job, if the caller may make one. `renewBy` counts from `start`.
+ */
 export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, start: number): Holding {
   const project = projectToActIn(draft, caller, input.project);
-  requireRoomFor(draft, project, 1);
+  checkHoldingCount(draft, project, 1);
   return {
     id: draft.newId(),
     version: 1,
@@ -46,8 +50,8 @@ export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, st
   };
 }
 
-/** A renewal's new deadline, for a holding that starts at `start`. */
-export function renewedBy(view: View, noun: string, holding: Holding, start: number): number {
+/** Returns `renewBy` after a renewal, for a holding that starts at `start`. */
+export function nextRenewBy(view: View, noun: string, holding: Holding, start: number): number {
   if (holding.renewWithinSeconds === null) {
     throw new Refusal('conflict', `This ${noun} was made without renewWithin, so it needs no renewing`);
   }
@@ -73,7 +77,10 @@ function comesInItems({ state: { inventory } }: View, className: string): boolea
   });
 }
 
-/** Drops the classes of which nothing is asked. `path` is where the demand's fields are in the request. */
+/**
+ * Checks a demand, and returns it without the classes whose amount is 0. `path` says where its fields are in
+ * the request.
+ */
 export function checkedDemand<T extends Demand>(view: View, demand: T, path: string): T {
   if (demand.count > BOUNDS.copies)
     throw invalid(`${path}count`, `it may be at most ${BOUNDS.copies} (copies)`);

@@ -1,3 +1,4 @@
+// Admits all the leases of a series within one budget, and bounds the size of a series.
 import { BOUNDS } from '../../model/bounds.ts';
 import { endOf, type Lease, type Occurrence } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -9,11 +10,14 @@ import type { PlacementFailure } from '../placement/arrange.ts';
 import { DEFAULT_BUDGET, Trial } from '../placement/request/trial.ts';
 import type { Draft } from '../state/draft.ts';
 import { NoCapacity, tryToAdmit } from './admit.ts';
-import { certainBreach } from './limits/placement.ts';
+import { unavoidableBreach } from './limits/placement.ts';
 import { LimitExceeded } from './limits/refusal.ts';
-import { type Request, requestFor } from './request.ts';
+import { type AdmissionRequest, admissionRequestFor } from './request.ts';
 
-/** The steps that the searches of one command share, and those that each still gets once they are spent. */
+/**
+ * The searches of one command share `SHARED_BUDGET` steps. Once those are spent, each search still gets
+ * `LEAST_BUDGET`.
+ */
 const SHARED_BUDGET = 4 * DEFAULT_BUDGET;
 const LEAST_BUDGET = 1000;
 
@@ -26,7 +30,10 @@ function checkCopies(leases: readonly Lease[]): void {
   );
 }
 
-/** Each lease stores its own labels and terms, so a series may not multiply them past what one request could carry. */
+/**
+ * Each lease stores its own labels and reservations, so a series must not multiply them past what one request
+ * could carry.
+ */
 function checkText(leases: readonly Lease[]): void {
   let length = 0;
   for (const { labels, reservations } of leases) {
@@ -49,12 +56,14 @@ function overlapEachOther(occurrences: readonly Occurrence[]): boolean {
   return inOrder.some(({ end }, index) => end > (inOrder[index + 1]?.start ?? Infinity));
 }
 
-/** Admits the occurrences of one command in turn, and keeps track of those that do not fit. */
-export class Admissions {
+/** Admits the occurrences of a series one by one, and remembers those that do not fit. */
+export class SeriesAdmission {
   private readonly draft: Draft;
   private readonly tried: Occurrence[] = [];
-  private readonly misses: (Occurrence & { readonly request: Request; readonly miss: PlacementFailure })[] =
-    [];
+  private readonly failures: (Occurrence & {
+    readonly request: AdmissionRequest;
+    readonly failure: PlacementFailure;
+  })[] = [];
   private stepsLeft = SHARED_BUDGET;
 
   constructor(draft: Draft) {
@@ -63,44 +72,50 @@ export class Admissions {
 
   /** The windows that did not fit, earliest first. */
   get conflicts(): Occurrence[] {
-    return this.misses.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
+    return this.failures.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
   }
 
-  /** The lease as placed, for the caller to store before the next is tried; or null. */
+  /**
+   * Returns the placed lease, or null if it does not fit. The caller must store it before it admits the next.
+   */
   admit(wanted: Lease): Lease | null {
-    const request = requestFor(this.draft, wanted);
+    const request = admissionRequestFor(this.draft, wanted);
     const budget = Math.min(DEFAULT_BUDGET, Math.max(LEAST_BUDGET, this.stepsLeft));
     const outcome = tryToAdmit(this.draft, request, { budget });
     const window = { start: wanted.start, end: endOf(wanted) };
     this.tried.push(window);
     this.stepsLeft -= outcome.steps;
     if ('lease' in outcome) return outcome.lease;
-    this.misses.push({ ...window, request, miss: outcome });
+    this.failures.push({ ...window, request, failure: outcome });
     return null;
   }
 
-  /** Refuses the whole command if any did not fit. The advice that the refusal gets is for the earliest. */
+  /**
+   * Refuses the whole command if any occurrence did not fit. The refusal's advice is for the earliest of
+   * them.
+   */
   requireAll(): void {
-    const [first] = this.misses.toSorted((a, b) => a.start - b.start);
+    const [first] = this.failures.toSorted((a, b) => a.start - b.start);
     if (!first) return;
     const { conflicts, tried } = this;
-    const limited = this.misses.find(({ miss }) => miss.breach) ?? first;
-    const { request, miss } = limited;
+    const limited = this.failures.find(({ failure }) => failure.breach) ?? first;
+    const { request, failure } = limited;
     const breach =
-      miss.breach ?? Trial.run(this.draft, request.lease, (trial) => certainBreach(trial, request.least));
+      failure.breach ??
+      Trial.run(this.draft, request.lease, (trial) => unavoidableBreach(trial, request.least));
     if (breach) {
       const preface = `The occurrence at ${formatInstant(limited.start)} is refused. `;
       throw new LimitExceeded(request.lease, breach, preface, {
         conflicts: conflicts.map(occurrenceReply),
       });
     }
-    const rivalry = overlapEachOther(tried)
+    const overlapNote = overlapEachOther(tried)
       ? ' They overlap each other, and each needs capacity of its own.'
       : '';
-    const preface = `No room for ${conflicts.length} of ${tried.length} occurrences, the first at ${formatInstant(first.start)}.${rivalry} `;
-    throw new NoCapacity(first.request, first.miss, preface, {
+    const preface = `No room for ${conflicts.length} of ${tried.length} occurrences, the first at ${formatInstant(first.start)}.${overlapNote} `;
+    throw new NoCapacity(first.request, first.failure, preface, {
       conflicts: conflicts.map(occurrenceReply),
-      exhaustive: this.misses.every(({ miss }) => miss.exhaustive),
+      exhaustive: this.failures.every(({ failure }) => failure.exhaustive),
     });
   }
 }

@@ -3,11 +3,11 @@ import { forecast } from '../queries/advice/forecast.ts';
 import type { Advice } from '../queries/advice/refusal.ts';
 import type { View } from '../state/draft.ts';
 import type { NeverFits } from './jobs.ts';
-import { imaginedLease } from './leases/create.ts';
+import { hypotheticalLease } from './leases/create.ts';
 
 /** Tells which providers could not hold a copy even when empty. No later start cures that. */
 export function adviseOnJob(view: View, { job, message }: NeverFits): Advice {
-  const lease = imaginedLease(view, SITE_ADMIN, {
+  const lease = hypotheticalLease(view, SITE_ADMIN, {
     project: job.project,
     start: 'now',
     durationSeconds: 1,

@@ -6,14 +6,14 @@ import { formatResources } from '../../model/values/amounts.ts';
 import { canSee, notFound } from '../access/rights.ts';
 import { isOpenTo, leaseCopiesFor, leaseCopiesOf, sharesIn } from '../reconcilers/jobs/inside/copies.ts';
 import type { Draft, View } from '../state/draft.ts';
-import { requireUnfinished } from './leases/lifecycle.ts';
+import { requireOpenLease } from './leases/lifecycle.ts';
 
 /** The lease that a new job names. Any member of its project may run in it, whoever booked it. */
 export function leaseToRunIn(draft: Draft, caller: Caller, id: string, project: string | undefined): Lease {
   const lease = draft.find('leases', id);
   if (!lease || !canSee(caller, lease) || (project ?? lease.project) !== lease.project)
     throw notFound('lease', id);
-  requireUnfinished(draft, lease, 'given a job');
+  requireOpenLease(draft, lease, 'given a job');
   return lease;
 }
 

@@ -12,7 +12,7 @@ import {
   checkLabelCount,
   type HoldingInput,
   newHolding,
-  renewedBy,
+  nextRenewBy,
 } from '../admission/holdings.ts';
 import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
 import { settle } from '../reconcilers/settle.ts';
@@ -146,7 +146,7 @@ export function finishJob(draft: Draft, caller: Caller, id: string): Job {
 export function renewJob(draft: Draft, caller: Caller, id: string): Job {
   const job = jobToChange(draft, caller, id);
   if (!isUnfinishedJob(job)) throw wrongStatus(job, 'cannot be renewed; submit a new one');
-  const renewBy = renewedBy(draft, 'job', job, draft.now);
+  const renewBy = nextRenewBy(draft, 'job', job, draft.now);
   return renewBy === job.renewBy ? job : draft.revise('jobs', { ...job, renewBy });
 }
 

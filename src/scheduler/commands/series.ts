@@ -1,3 +1,4 @@
+// The commands that book, confirm, cancel and edit a series of leases.
 import { START_GRACE_SECONDS } from '../../model/bounds.ts';
 import { endOf, type Lease, type Series } from '../../model/lease.ts';
 import { hasStarted, isTentative } from '../../model/lease-status.ts';
@@ -6,12 +7,12 @@ import { invalid, Refusal } from '../../model/refusal.ts';
 import { dayOf, formatInstant, instantAt, type Moment, resolveMoment } from '../../model/time/instants.ts';
 import { type Fields, isSame, mergeMap, withFields } from '../../model/values/patch.ts';
 import { requireChangeable, requireVersion } from '../access/rights.ts';
-import { checkLabelCount, newHolding, requireRoomFor } from '../admission/holdings.ts';
-import { Admissions, checkSeriesSize } from '../admission/series.ts';
-import { leasesOf } from '../reconcilers/series.ts';
+import { checkHoldingCount, checkLabelCount, newHolding } from '../admission/holdings.ts';
+import { checkSeriesSize, SeriesAdmission } from '../admission/series.ts';
+import { unfinishedLeasesOf } from '../reconcilers/series.ts';
 import type { Draft } from '../state/draft.ts';
 import { releaseLease, reviseLease } from '../transitions/lease.ts';
-import { describedLease, type LeaseInput } from './leases/create.ts';
+import { type LeaseInput, leaseFromInput } from './leases/create.ts';
 import { keepsCapacity, type LeasePatch, patchedLease } from './leases/edit.ts';
 import { confirmLease, settled } from './leases/lifecycle.ts';
 import type { ReservationPatch } from './leases/reservations.ts';
@@ -29,28 +30,30 @@ interface BookedSeries {
   readonly leases: readonly Lease[];
 }
 
-/** One lease for each start, all as long as the window that the request gives. */
-function describedOccurrences(
+/** Returns one lease for each start, not yet placed. Each is as long as the window in the request. */
+function occurrencesFromInput(
   draft: Draft,
   caller: Caller,
   input: SeriesInput,
   starts: readonly number[],
 ): Lease[] {
-  const model = describedLease(draft, caller, input);
-  if (model.end === null) throw invalid('end', 'each occurrence needs an end; give end or duration');
-  const durationSeconds = input.durationSeconds ?? endOf(model) - resolveMoment(input.start, draft.now);
+  const template = leaseFromInput(draft, caller, input);
+  if (template.end === null) throw invalid('end', 'each occurrence needs an end; give end or duration');
+  const durationSeconds = input.durationSeconds ?? endOf(template) - resolveMoment(input.start, draft.now);
   const last = starts.at(-1);
   if (last === undefined)
     throw invalid('repeat', 'it gives no occurrence from the start on; check its UNTIL and BY parts');
   checkHorizon('repeat', last + durationSeconds, draft.now);
-  checkSeriesSize(starts.map(() => model));
-  requireRoomFor(draft, model.project, starts.length);
+  checkSeriesSize(starts.map(() => template));
+  checkHoldingCount(draft, template.project, starts.length);
   return starts.map((start) =>
-    describedLease(draft, caller, { ...input, start, end: undefined, durationSeconds }),
+    leaseFromInput(draft, caller, { ...input, start, end: undefined, durationSeconds }),
   );
 }
 
-/** Books a lease at each of `starts`, which the rule gave outside the lock, earliest first. */
+/**
+ * Books a lease at each of `starts`. The caller expands the rule into these outside the lock, earliest first.
+ */
 export function createSeries(
   draft: Draft,
   caller: Caller,
@@ -58,12 +61,12 @@ export function createSeries(
   starts: readonly number[],
 ): BookedSeries {
   const { renewWithinSeconds: _, renewBy: __, ...owned } = newHolding(draft, caller, input, draft.now);
-  const admissions = new Admissions(draft);
-  const leases = describedOccurrences(draft, caller, input, starts).flatMap((described) => {
-    const placed = admissions.admit({ ...described, series: owned.id });
+  const admission = new SeriesAdmission(draft);
+  const leases = occurrencesFromInput(draft, caller, input, starts).flatMap((described) => {
+    const placed = admission.admit({ ...described, series: owned.id });
     return placed ? draft.put('leases', { ...placed, serial: draft.nextSeq }, 'lease.created') : [];
   });
-  if (!input.skipConflicts || leases.length === 0) admissions.requireAll();
+  if (!input.skipConflicts || leases.length === 0) admission.requireAll();
   const series = draft.put('series', {
     ...owned,
     serial: draft.nextSeq,
@@ -71,7 +74,7 @@ export function createSeries(
     repeat: input.repeat,
     timeZone: input.timeZone,
     booked: leases.length,
-    skipped: admissions.conflicts,
+    skipped: admission.conflicts,
   });
   return { series, leases: leases.map((lease) => settled(draft, lease)) };
 }
@@ -86,19 +89,19 @@ export function requireOngoing({ status }: Series, verb: string): void {
 }
 
 export function unstartedOf(draft: Draft, series: Series): Lease[] {
-  return leasesOf(draft, series).filter((lease) => !hasStarted(lease));
+  return unfinishedLeasesOf(draft, series).filter((lease) => !hasStarted(lease));
 }
 
 /** Confirms all the leases that are held, or none. */
 export function confirmSeries(draft: Draft, caller: Caller, id: string): Series {
   const stored = seriesToChange(draft, caller, id);
   requireOngoing(stored, 'confirmed');
-  const held = leasesOf(draft, stored).filter(isTentative);
+  const held = unfinishedLeasesOf(draft, stored).filter(isTentative);
   for (const lease of held) confirmLease(draft, caller, lease.id);
   return held.length > 0 ? draft.revise('series', stored) : stored;
 }
 
-/** Cancels the leases that have not started. One that has runs to its end. */
+/** Cancels the leases that have not started. A lease that has started runs to its end. */
 export function deleteSeries(draft: Draft, caller: Caller, id: string): Series {
   const stored = seriesToChange(draft, caller, id);
   if (stored.status !== 'ongoing') return stored;
@@ -106,7 +109,10 @@ export function deleteSeries(draft: Draft, caller: Caller, id: string): Series {
   return draft.revise('series', { ...stored, status: 'cancelled' });
 }
 
-/** `position` counts from 0. An `id` from any one lease stands for the same position in all. */
+/**
+ * A patch for the same reservation of every lease. `position` counts from 0. An `id` from any one lease
+ * stands for its position.
+ */
 type PositionedPatch = ReservationPatch & { readonly position?: number | undefined };
 
 type SeriesPatch = Omit<LeasePatch, 'start' | 'end' | 'reservations'> &
@@ -145,7 +151,7 @@ function reservationPatchFor(
   );
 }
 
-/** Each lease's start at that time of its own local day. */
+/** Returns a new start for each lease: the given time of day, on the lease's own local day. */
 function startsAt(
   now: number,
   { timeZone }: Series,
@@ -165,8 +171,8 @@ function startsAt(
 }
 
 /**
- * The edits in the order to make them. Each lease moves away from those that have yet to move, so that none
- * is refused for a window that its neighbour is about to leave.
+ * Returns the edits in the order in which to make them. Leases that move earlier go first to last, and leases
+ * that move later go last to first. So no lease is refused for a window that its neighbour is about to leave.
  */
 function editsOf(
   draft: Draft,
@@ -174,7 +180,7 @@ function editsOf(
   { timeOfDaySeconds, reservations, ...shared }: SeriesPatch,
 ): Edit[] {
   const leases = unstartedOf(draft, series);
-  const unfinished = leasesOf(draft, series);
+  const unfinished = unfinishedLeasesOf(draft, series);
   const patches = reservations?.map((patch, at) => positioned(unfinished, patch, at));
   const starts = timeOfDaySeconds === undefined ? [] : startsAt(draft.now, series, leases, timeOfDaySeconds);
   const edits = leases.map((lease, index) => {
@@ -208,16 +214,16 @@ export function editSeries(
   const edits = editsOf(draft, stored, patch);
   if (patch.reservations || patch.labels)
     checkSeriesSize(edits.map((edit) => patchedLease(draft, caller, edit.lease, edit.patch)));
-  const admissions = new Admissions(draft);
+  const admission = new SeriesAdmission(draft);
   const revised = edits.flatMap((edit) => {
-    // An earlier edit may have moved it to make room.
+    // An earlier edit may have moved this lease to make room.
     const lease = draft.latest('leases', edit.lease);
     const wanted = patchedLease(draft, caller, lease, edit.patch);
     if (isSame(wanted, lease)) return [];
-    const placed = keepsCapacity(lease, wanted, edit.patch) ? wanted : admissions.admit(wanted);
+    const placed = keepsCapacity(lease, wanted, edit.patch) ? wanted : admission.admit(wanted);
     return placed ? reviseLease(draft, placed, 'lease.updated') : [];
   });
-  admissions.requireAll();
+  admission.requireAll();
   for (const lease of revised) settled(draft, lease);
   return revised.length === 0 && isSame(series, stored) ? stored : draft.revise('series', series);
 }

@@ -1,12 +1,13 @@
+// Healing finds new capacity for the leases whose allocations are broken.
 import type { Window } from '../../capacity/interval-tree.ts';
 import { type Allocation, type CopyId, copyIdOf } from '../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease, withReservations } from '../../model/lease.ts';
 import { itemNamesOf } from '../../model/provider.ts';
 import type { Reservation } from '../../model/reservation.ts';
-import { groupBy, sortedBy } from '../../model/values/lists.ts';
+import { elementAt, groupBy, sortedBy, valueAt } from '../../model/values/lists.ts';
 import { tryToAdmit } from '../admission/admit.ts';
-import { isLost, reassessed } from '../admission/damage.ts';
-import { requestToRehouse } from '../admission/request.ts';
+import { isProviderLost, reassessLeases } from '../admission/broken-allocations.ts';
+import { relocationRequest } from '../admission/request.ts';
 import { candidatesFor } from '../placement/candidates/candidates.ts';
 import { needOf } from '../placement/candidates/need.ts';
 import {
@@ -23,10 +24,14 @@ import type { Draft, View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { reviseLease } from '../transitions/lease.ts';
 
-/** Once it is spent, the rest of a round's repairs make only the moves that are sure to be quick. */
+/**
+ * The steps that all repairs of one round share. Once they are spent, the remaining repairs make only moves
+ * that are sure to be quick.
+ */
 const ROUND_BUDGET = 1_000_000;
 
-function mightGain(view: View, lease: Lease, unbooked: ReadonlyMap<Schedule, Window>): boolean {
+/** Whether any of the freed capacity is on a provider, and in a window, that the lease could use. */
+function mightUseFreed(view: View, lease: Lease, unbooked: ReadonlyMap<Schedule, Window>): boolean {
   const own = new Set(allocationsOf(lease).map(({ provider }) => provider));
   const candidates = lease.reservations.map((reservation) =>
     candidatesFor(view.state.inventory, needOf(view, lease, reservation)),
@@ -41,8 +46,9 @@ function mightGain(view: View, lease: Lease, unbooked: ReadonlyMap<Schedule, Win
 }
 
 /**
- * Marks the allocations that a change of providers or maintenance has broken or restored, and repairs the
- * leases that are newly broken or for which there may be new room: those in use first, then by age.
+ * Marks the allocations that a change of providers or maintenance has broken or restored. Then it repairs the
+ * leases that are newly broken, and those that freed capacity may help. Leases in use come first, then the
+ * oldest.
  */
 export function healLeases(
   draft: Draft,
@@ -51,24 +57,24 @@ export function healLeases(
 ): void {
   const { needingRepair: ailing, records, inventory } = draft.state;
   if (altered.length === 0 && ailing.size === 0) return;
-  const current = (id: string): Lease => records.leases.get(id) as Lease;
+  const current = (id: string): Lease => valueAt(records.leases, id);
   const wasDegraded = new Set([...ailing].filter((id) => current(id).degraded));
   const suspect = [...wasDegraded]
     .flatMap((id) => allocationsOf(current(id)))
     .flatMap(({ broken, provider }) => (broken ? inventory.get(provider) : []))
     .filter((schedule) => unbooked.has(schedule));
   const marked = new Map<string, Lease>();
-  for (const lease of reassessed(draft, new Set([...altered, ...suspect]))) {
+  for (const lease of reassessLeases(draft, new Set([...altered, ...suspect]))) {
     marked.set(lease.id, draft.revise('leases', lease, lease.degraded ? null : 'lease.updated'));
   }
-  const patients = [...ailing]
+  const toRepair = [...ailing]
     .map(current)
     .filter(
       (lease) =>
-        leaseEndsAt(lease) > draft.now && (marked.has(lease.id) || mightGain(draft, lease, unbooked)),
+        leaseEndsAt(lease) > draft.now && (marked.has(lease.id) || mightUseFreed(draft, lease, unbooked)),
     );
   const budget = { steps: ROUND_BUDGET };
-  for (const { id } of sortedBy(patients, ({ activeSince, serial }) => [
+  for (const { id } of sortedBy(toRepair, ({ activeSince, serial }) => [
     Number(activeSince === null),
     serial,
   ])) {
@@ -79,10 +85,13 @@ export function healLeases(
   }
 }
 
-/** A copy that needs a place, and the one that it has, if any. */
+/**
+ * A copy that needs a new allocation. `index` is its reservation, and `from` is its current allocation, if it
+ * has one.
+ */
 interface Vacancy {
   readonly index: number;
-  readonly seat: CopyId;
+  readonly copyId: CopyId;
   readonly from?: Allocation;
 }
 
@@ -93,18 +102,21 @@ interface Budget {
 
 function vacanciesOf(lease: Lease, isVacated: (allocation: Allocation) => boolean): Vacancy[] {
   return lease.reservations.flatMap(({ allocations }, index) =>
-    allocations.filter(isVacated).map((from) => ({ index, seat: copyIdOf(from), from })),
+    allocations.filter(isVacated).map((from) => ({ index, copyId: copyIdOf(from), from })),
   );
 }
 
-/** Promise 4: what is in use leaves its provider only when that is down, or has failed it. Nothing runs on a standby. */
-function isRooted({ state }: View, lease: Lease, allocation: Allocation): boolean {
+/**
+ * Whether a copy must stay on its provider. A copy in use leaves only if the provider is lost (promise 4 in
+ * docs/concepts.md). Nothing runs on a standby, so a standby may always move.
+ */
+function mustStay({ state }: View, lease: Lease, allocation: Allocation): boolean {
   const { provider } = state.inventory.get(allocation.provider);
-  return isHandedOver(lease, allocation) && !allocation.role && !isLost(provider, lease, allocation);
+  return isHandedOver(lease, allocation) && !allocation.role && !isProviderLost(provider, lease, allocation);
 }
 
-/** Asks for other items or CPUs on the same provider, keeping the items that still work. */
-function askInPlace(trial: Trial, { index, seat }: Vacancy, from: Allocation): PlacementRequest {
+/** Returns a request for other items or CPUs on the same provider. It keeps the items that still work. */
+function requestInPlace(trial: Trial, { index, copyId }: Vacancy, from: Allocation): PlacementRequest {
   const { shape } = trial.scheduleOf(from);
   const working = Object.entries(from.items ?? {}).map(([className, names]) => [
     className,
@@ -112,16 +124,16 @@ function askInPlace(trial: Trial, { index, seat }: Vacancy, from: Allocation): P
   ]);
   return tiedToProvider(
     trial,
-    requestCopies(trial, trial.subject, index, [seat]),
+    requestCopies(trial, trial.subject, index, [copyId]),
     from,
     Object.fromEntries(working),
   );
 }
 
-function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): PlacementRequest[] {
+function requestsToFill(trial: Trial, vacancies: readonly Vacancy[]): PlacementRequest[] {
   const lease = trial.subject;
-  const isInPlace = ({ from }: Vacancy): boolean => from !== undefined && isRooted(trial.view, lease, from);
-  // A whole host that has shrunk would fit again as a smaller whole, which is not what was promised.
+  const isInPlace = ({ from }: Vacancy): boolean => from !== undefined && mustStay(trial.view, lease, from);
+  // A whole host that has shrunk would fit again as a smaller whole host, which is not what was promised.
   const shrunk = new Set(
     vacancies.flatMap(({ from }) =>
       from?.whole && !trial.scheduleOf(from).shape.canStillHold(from) ? from.provider : [],
@@ -131,25 +143,30 @@ function asksToFill(trial: Trial, vacancies: readonly Vacancy[]): PlacementReque
     vacancies.filter((vacancy) => !isInPlace(vacancy)),
     ({ index }) => index,
   );
-  const asks = [
-    ...vacancies.filter(isInPlace).map((vacancy) => askInPlace(trial, vacancy, vacancy.from as Allocation)),
+  const requests = [
+    ...vacancies.flatMap((vacancy) =>
+      vacancy.from && isInPlace(vacancy) ? requestInPlace(trial, vacancy, vacancy.from) : [],
+    ),
     ...[...free].flatMap(([index, own]) =>
       requestSubjectCopies(
         trial,
         index,
-        own.map(({ seat }) => seat),
+        own.map(({ copyId }) => copyId),
       ),
     ),
   ];
-  return asks.map((ask) => ({
-    ...ask,
-    candidates: shrunk.size > 0 ? ask.candidates.narrowed(({ name }) => !shrunk.has(name)) : ask.candidates,
-    // A spare is not worth making the lease wait for.
-    readyBy: ask.copies.every(({ role }) => role) ? Math.max(ask.start, lease.readyAt) : ask.readyBy,
+  return requests.map((request) => ({
+    ...request,
+    candidates:
+      shrunk.size > 0 ? request.candidates.narrowed(({ name }) => !shrunk.has(name)) : request.candidates,
+    // A new standby must not make the lease wait for jobs.
+    readyBy: request.copies.every(({ role }) => role)
+      ? Math.max(request.start, lease.readyAt)
+      : request.readyBy,
   }));
 }
 
-/** Repairs one lease as far as it can. */
+/** The repair of one lease. `lease` is always its latest version. */
 class Repair {
   lease: Lease;
   private readonly draft: Draft;
@@ -164,30 +181,33 @@ class Repair {
   /** Fills all of the vacancies, or none. */
   fill(vacancies: readonly Vacancy[]): boolean {
     if (vacancies.length === 0) return true;
-    const slots = new Set(vacancies.map(({ index, seat }) => slotOf(index, seat)));
+    const slots = new Set(vacancies.map(({ index, copyId }) => slotOf(index, copyId)));
     const leaves = (allocation: Allocation, index: number): boolean => slots.has(slotOf(index, allocation));
-    const request = requestToRehouse(this.lease, leaves, (trial) => asksToFill(trial, vacancies));
+    const request = relocationRequest(this.lease, leaves, (trial) => requestsToFill(trial, vacancies));
     const outcome = tryToAdmit(this.draft, request, { budget: Math.max(0, this.budget.steps) });
     this.budget.steps -= outcome.steps;
     if ('lease' in outcome) this.store(outcome.lease);
     return 'lease' in outcome;
   }
 
-  /** Fills as many as it can, and no more once the budget is spent. */
+  /** Fills the vacancies one by one after `fill` has failed, until the budget is spent. */
   fillEach(vacancies: readonly Vacancy[]): void {
-    const hopeless = new Set<number>();
+    const failedReservations = new Set<number>();
     for (const vacancy of vacancies.length > 1 ? vacancies : []) {
-      const isAlike = this.isLikeItsSiblings(vacancy);
-      if (this.budget.steps <= 0 || (isAlike && hopeless.has(vacancy.index))) continue;
-      if (!this.fill([vacancy]) && isAlike) hopeless.add(vacancy.index);
+      const isAlike = this.isInterchangeable(vacancy);
+      if (this.budget.steps <= 0 || (isAlike && failedReservations.has(vacancy.index))) continue;
+      if (!this.fill([vacancy]) && isAlike) failedReservations.add(vacancy.index);
     }
   }
 
-  /** Such copies of a reservation ask for the same and free nothing of use, so where one finds no place, none will. */
-  private isLikeItsSiblings({ index, from }: Vacancy): boolean {
-    const { items, standby } = this.lease.reservations[index] as Reservation;
+  /**
+   * Whether the copy asks for the same as the reservation's other lost copies, and frees nothing of use. If
+   * one such copy finds no place, none will.
+   */
+  private isInterchangeable({ index, from }: Vacancy): boolean {
+    const { items, standby } = elementAt(this.lease.reservations, index);
     if (!from || items || standby) return false;
-    return isLost(this.draft.state.inventory.get(from.provider).provider, this.lease, from);
+    return isProviderLost(this.draft.state.inventory.get(from.provider).provider, this.lease, from);
   }
 
   store(lease: Lease): void {
@@ -202,22 +222,29 @@ function isUnderMaintenance({ state, now }: View, lease: Lease, { provider }: Al
   return bookings.some(({ kind }) => kind === 'maintenance');
 }
 
-/** Mends what is broken where it is, then by standbys, then by moving it; and finds the standbys that are owed. */
-export function repairLease(draft: Draft, stored: Lease, budget: Budget): void {
+/**
+ * Repairs a lease in four steps, the least disruptive first:
+ * 1. Broken copies get other items or CPUs on the same provider.
+ * 2. Standbys take over.
+ * 3. Broken copies move. A lease that has never been active moves as a whole if `together` or `apart` needs
+ * that.
+ * 4. New standbys replace those that took over.
+ */
+function repairLease(draft: Draft, stored: Lease, budget: Budget): void {
   const repair = new Repair(draft, stored, budget);
-  const rooted = (allocation: Allocation): boolean => isRooted(draft, repair.lease, allocation);
+  const stays = (allocation: Allocation): boolean => mustStay(draft, repair.lease, allocation);
   const hasFailed = (allocation: Allocation): boolean =>
-    !rooted(allocation) || !isUnderMaintenance(draft, stored, allocation);
+    !stays(allocation) || !isUnderMaintenance(draft, stored, allocation);
   const inPlace = vacanciesOf(
     stored,
-    (each) => each.broken === true && !each.whole && rooted(each) && hasFailed(each),
+    (each) => each.broken === true && !each.whole && stays(each) && hasFailed(each),
   );
   if (!repair.fill(inPlace)) repair.fillEach(inPlace);
 
   const takenOver = withStandbysInPlace(repair.lease, hasFailed);
   if (takenOver) repair.store(takenOver);
 
-  const broken = vacanciesOf(repair.lease, (each) => each.broken === true && !rooted(each));
+  const broken = vacanciesOf(repair.lease, (each) => each.broken === true && !stays(each));
   const mayMoveAsOne = (): boolean =>
     stored.activeSince === null &&
     hasRelations(draft.state.inventory, stored) &&
@@ -225,14 +252,14 @@ export function repairLease(draft: Draft, stored: Lease, budget: Budget): void {
   if (!repair.fill(broken) && !(mayMoveAsOne() && repair.fill(vacanciesOf(repair.lease, () => true))))
     repair.fillEach(broken);
 
-  const owed = repair.lease.reservations.flatMap((reservation, index) =>
-    missingStandbys(reservation).map((seat) => ({ index, seat })),
+  const standbys = repair.lease.reservations.flatMap((reservation, index) =>
+    missingStandbys(reservation).map((copyId) => ({ index, copyId })),
   );
-  if (!repair.fill(owed)) repair.fillEach(owed);
+  if (!repair.fill(standbys)) repair.fillEach(standbys);
 }
 
-/** The standbys that a reservation is owed. */
-export function missingStandbys({ standby, allocations }: Reservation): CopyId[] {
+/** Returns the standbys that a reservation should have and has not. */
+function missingStandbys({ standby, allocations }: Reservation): CopyId[] {
   if (!standby) return [];
   const covered = new Set(allocations.flatMap(({ copy, role }) => (role ? copy : [])));
   return allocations.flatMap(({ copy }) => (covered.has(copy) ? [] : { copy, role: 'standby' as const }));
@@ -257,11 +284,10 @@ function takenOver(reservation: Reservation, hasFailed: (allocation: Allocation)
     : reservation;
 }
 
-/** The lease with a sound standby in place of each copy that has failed, or null if there is none such. */
-export function withStandbysInPlace(
-  lease: Lease,
-  hasFailed: (allocation: Allocation) => boolean,
-): Lease | null {
+/**
+ * Returns the lease with a working standby in place of each failed copy, or null if no standby can take over.
+ */
+function withStandbysInPlace(lease: Lease, hasFailed: (allocation: Allocation) => boolean): Lease | null {
   const reservations = lease.reservations.map((reservation) => takenOver(reservation, hasFailed));
   const isChanged = reservations.some((reservation, index) => reservation !== lease.reservations[index]);
   return isChanged ? withReservations(lease, reservations) : null;

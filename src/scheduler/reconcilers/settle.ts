@@ -2,7 +2,7 @@ import type { Window } from '../../capacity/interval-tree.ts';
 import type { Write } from '../../model/change.ts';
 import { isWaiting, type Job } from '../../model/job.ts';
 import { isClosing } from '../../model/lease-status.ts';
-import { booksAlike } from '../state/booking.ts';
+import { haveSameBookings } from '../state/booking.ts';
 import type { Draft, Step } from '../state/draft.ts';
 import { providersOf, windowOf } from '../state/kinds.ts';
 import { Schedule } from '../state/schedule.ts';
@@ -161,7 +161,7 @@ function keepsItsCapacity({ state }: Draft, { change, undo }: Step): boolean {
   if (change.kind === 'grants') return !isClearing(change, undo);
   const [lease, earlier] = [recordOf(change, 'leases'), recordOf(undo, 'leases')];
   if (!lease || !earlier) return false;
-  return !isClosing(lease) && state.records.leases.has(lease.id) && booksAlike(lease, earlier);
+  return !isClosing(lease) && state.records.leases.has(lease.id) && haveSameBookings(lease, earlier);
 }
 
 function observed(draft: Draft, step: Step): Observed {

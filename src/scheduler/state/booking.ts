@@ -4,20 +4,26 @@ import { isTentative } from '../../model/lease-status.ts';
 import type { Maintenance } from '../../model/provider.ts';
 import type { Reservation } from '../../model/reservation.ts';
 
-/** An allocation's place in one provider's schedule. */
+/** A booking is an allocation with its window, in one provider's schedule. */
 export interface Booking {
   readonly kind: 'lease' | 'cleaning' | 'maintenance';
-  /** The id of the record that it comes from. */
+  /** The id of the lease, cleaning or maintenance that it comes from. */
   readonly owner: string;
-  /** Tells apart the bookings of one owner. */
+  /** A number that tells the bookings of one owner apart. See `slotOf`. */
   readonly slot: number;
   readonly allocation: Allocation;
-  /** A lease's. It is here so that a search can tell what may move without looking the lease up. */
+  /**
+   * The reservation, for a lease's booking. With it, a search can tell what may move without looking the
+   * lease up.
+   */
   readonly reservation: Reservation | null;
   readonly start: number;
-  /** With the provider's cleaning time. */
+  /** The end of the window, including the provider's cleaning time. */
   readonly end: number;
-  /** From when jobs must be out of its way: `Infinity` for a hold or what is lent, and after `start` for a lease that waits. */
+  /**
+   * The time from which jobs must be out of its way. It is `Infinity` for a hold and for lent capacity, and
+   * later than `start` for a lease that waits for jobs.
+   */
   readonly unlendableFrom: number;
 }
 
@@ -27,6 +33,7 @@ export function compareBookings(a: Booking, b: Booking): number {
   return a.owner === b.owner ? a.slot - b.slot : a.owner < b.owner ? -1 : 1;
 }
 
+/** Packs a reservation's index, a copy's number and its role into one number. */
 export function slotOf(reservationIndex: number, { copy, role }: CopyId): number {
   return reservationIndex * SLOTS_PER_RESERVATION + 2 * copy + (role ? 1 : 0);
 }
@@ -122,6 +129,6 @@ const FIELD_COMPARISONS = Object.values({
 } satisfies Record<keyof BookedFields, (a: Lease, b: Lease) => boolean>);
 
 /** Whether two versions of a lease have the same bookings, as they do across most changes of status. */
-export function booksAlike(a: Lease, b: Lease): boolean {
+export function haveSameBookings(a: Lease, b: Lease): boolean {
   return FIELD_COMPARISONS.every((isAlike) => isAlike(a, b));
 }

@@ -1,7 +1,7 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { isClosing } from '../../model/lease-status.ts';
-import { booksAlike } from './booking.ts';
+import { haveSameBookings } from './booking.ts';
 import type { Step, View } from './draft.ts';
 import { providersOf } from './kinds.ts';
 import type { Schedule } from './schedule.ts';
@@ -53,7 +53,8 @@ export function assertNotOverbooked(view: View, steps: readonly Step[]): void {
   for (const { change, undo } of steps) {
     if (change.kind === 'leases') {
       const earlier = recordOf(undo, 'leases');
-      if (!earlier || !booksAlike(earlier, change.record)) leases.add(records.leases.get(change.record.id));
+      if (!earlier || !haveSameBookings(earlier, change.record))
+        leases.add(records.leases.get(change.record.id));
     } else if (change.kind === 'providers' || change.kind === 'maintenance') {
       for (const name of providersOf(change)) altered.add(inventory.find(name));
     }

@@ -4,7 +4,7 @@ import { placeOfJob } from '../../model/job.ts';
 import { allocationsOf, endOf } from '../../model/lease.ts';
 import { identityKey } from '../../model/people.ts';
 import { type Due, type DueTime, jobDue, leaseDue } from './agenda.ts';
-import { booksAlike, cleaningBooking, maintenanceBookings } from './booking.ts';
+import { cleaningBooking, haveSameBookings, maintenanceBookings } from './booking.ts';
 import type { Indexes } from './indexes.ts';
 
 /** How the scheduler treats one kind of record. Every field must be given, so null is always a choice. */
@@ -76,7 +76,7 @@ const RULES = {
   series: PLAIN,
   leases: {
     reindex(indexes, before, after) {
-      const keepsBookings = before !== undefined && after !== undefined && booksAlike(before, after);
+      const keepsBookings = before !== undefined && after !== undefined && haveSameBookings(before, after);
       if (before) indexes.indexLease(before, false, keepsBookings);
       if (after) indexes.indexLease(after, true, keepsBookings);
     },

@@ -1,7 +1,7 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import { LoadTree } from '../../capacity/load-tree.ts';
 import type { Records } from '../../model/change.ts';
-import { allocationsOf, endOf, heldSince, type Lease } from '../../model/lease.ts';
+import { allocatedSince, allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { isClosing } from '../../model/lease-status.ts';
 import { amountHeld, type Limit, limitApplies, type ProviderShare } from '../../model/limit.ts';
 import type { Project } from '../../model/people.ts';
@@ -146,7 +146,7 @@ export class TrackedLimits {
   indexLease(lease: Lease, isIn: boolean): void {
     if (isClosing(lease)) return;
     for (const tracked of this.byProject.get(lease.project) ?? []) {
-      const use = tracked.useOf(allocationsOf(lease), heldSince(lease), endOf(lease));
+      const use = tracked.useOf(allocationsOf(lease), allocatedSince(lease), endOf(lease));
       tracked.count(lease.user, use, isIn ? 1 : -1);
     }
   }

@@ -1,3 +1,4 @@
+// Moves a lease from one status to the next. The allowed transitions are in model/lease-status.ts.
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { EventType } from '../../model/change.ts';
 import { allocationsOf, endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
@@ -28,6 +29,7 @@ function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
   return draft.revise('leases', entered, `lease.${status}`);
 }
 
+/** Keeps capacity that the holder has used from other leases, for its provider's cleaning time. */
 function keepForCleaning(draft: Draft, lease: Lease, allocations: readonly Allocation[], from: number): void {
   for (const allocation of allocations) {
     const end = from + draft.state.inventory.get(allocation.provider).provider.cleaningSeconds;
@@ -42,12 +44,16 @@ function keepForCleaning(draft: Draft, lease: Lease, allocations: readonly Alloc
   }
 }
 
-function without(allocations: readonly Allocation[], others: readonly Allocation[]): Allocation[] {
+/** Returns the allocations that have no counterpart on the same provider in `others`. */
+function givenUpFrom(allocations: readonly Allocation[], others: readonly Allocation[]): Allocation[] {
   const elsewhere = byProvider(others);
   return allocations.filter(({ provider }) => elsewhere.get(provider)?.pop() === undefined);
 }
 
-/** Stores a lease whose allocations may have changed. One that is active waits again if it gained a lent one. */
+/**
+ * Stores a lease whose allocations may have changed. An active lease goes back to `starting` if it has gained
+ * capacity that is not clear yet.
+ */
 export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease {
   const previous = draft.latest('leases', lease);
   if (lease.status !== previous.status) assertLeaseTransition(previous.status, lease.status);
@@ -59,7 +65,7 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
   const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming, resizedAt }, event);
   if (previous.activeSince === null) return revised;
   const givenUp = previous.reservations.flatMap(({ allocations }, index) =>
-    without(allocations, lease.reservations[index]?.allocations ?? []),
+    givenUpFrom(allocations, lease.reservations[index]?.allocations ?? []),
   );
   keepForCleaning(draft, previous, givenUp, draft.now);
   return isUsable(revised) && allocationsOf(revised).some(({ awaited }) => awaited)
@@ -83,7 +89,7 @@ function close(draft: Draft, lease: Lease, end: number): Lease {
   return ended;
 }
 
-/** Gives a lease up now. */
+/** Ends a lease now, or cancels it if it has not started. */
 export function releaseLease(draft: Draft, lease: Lease): Lease {
   if (isClosing(lease)) return lease;
   return hasStarted(lease)
@@ -99,7 +105,7 @@ function activate(draft: Draft, lease: Lease): Lease {
   return enter(draft, { ...handedOver, activeSince: lease.activeSince ?? draft.now }, 'active');
 }
 
-/** Does what the clock says is due for a lease. One whose whole window has passed ends without starting. */
+/** Does what is due for a lease by now. A lease whose whole window has passed ends without starting. */
 export function advanceLease(draft: Draft, stored: Lease): void {
   const { now } = draft;
   let lease = stored;
@@ -138,6 +144,7 @@ function reviewAwaiting(draft: Draft, lease: Lease): void {
   }
 }
 
+/** Reviews the leases that wait for capacity on these schedules, oldest first. */
 export function startAwaiting(draft: Draft, schedules: readonly Schedule[]): void {
   const ids = new Set(schedules.flatMap(({ awaiting }) => [...awaiting]));
   const leases = [...ids].flatMap((id) => draft.state.records.leases.get(id) ?? []);

@@ -1,7 +1,7 @@
 import type { Write } from '../../model/change.ts';
 import type { Grant } from '../../model/grant.ts';
 import { type Job, leaseCopyKey } from '../../model/job.ts';
-import { allocationsOf, endOf, heldSince, type Lease } from '../../model/lease.ts';
+import { allocatedSince, allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
 import { amountHeld, type ProviderShare } from '../../model/limit.ts';
 import { providerShareOf, totalOf } from '../../model/usage.ts';
@@ -22,7 +22,7 @@ export function holdsAlike(a: Lease, b: Lease): boolean {
 
 /** Records what a lease that has started has held, from its last change up to `end`. */
 export function closeUsageInterval(draft: Draft, lease: Lease, end: number): void {
-  const start = heldSince(lease);
+  const start = allocatedSince(lease);
   if (start >= end) return;
   const limits = draft.state.records.projects.get(lease.project)?.limits ?? [];
   const keepUntil = end + Math.max(...limits.map(({ budget }) => budget?.perSeconds ?? -Infinity));

@@ -1,5 +1,5 @@
 import { Refusal } from '../../../src/model/refusal.ts';
-import { createLease, imaginedLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
+import { createLease, hypotheticalLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
 import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
 import { runToEnd } from '../../../src/scheduler/queries/advice/resumable-search.ts';
 import { type Generator, must, request } from '../step.ts';
@@ -21,7 +21,7 @@ function tried(draft, caller, input, searchedUntil?: number) {
 }
 
 function askForecast(draft, caller, input) {
-  const told = forecast(draft, imaginedLease(draft, caller, input));
+  const told = forecast(draft, hypotheticalLease(draft, caller, input));
   const booked = tried(draft, caller, input);
   must(told.fits === Boolean(booked), 'A forecast and a booking disagree', told, booked);
   for (const [index, { allocations }] of booked?.reservations.entries() ?? []) {

@@ -1,68 +1,80 @@
+// The `budget` rule of a limit: so many amount-hours in any window of a given length.
 import type { Window } from '../../../capacity/interval-tree.ts';
 import type { LoadTree } from '../../../capacity/load-tree.ts';
+import { elementAt } from '../../../model/values/lists.ts';
 import { type Excess, growthOf, type LimitCase } from '../../placement/request/limit-breach.ts';
 import { BUDGET_SHARES, SECONDS_PER_HOUR, type Use } from '../../state/limits.ts';
 
-/** What one class of an account adds up to, between any two times of a range. */
+/**
+ * The running total of one resource class in an account. It gives the sum between any two times of a range.
+ */
 export class Spending {
   /** The times at which the amount held changes. */
   readonly times: number[] = [];
   private readonly amounts: number[] = [];
-  /** From the start of the range to each of `times`. */
+  /** The sum from the start of the range to each of `times`. */
   private readonly sums: number[] = [];
 
   constructor(held: LoadTree, column: number, { start, end }: Window) {
     held.visit(start, end, (time, row) => {
       this.sums.push(this.times.length > 0 ? this.upTo(time, this.times.length - 1) : 0);
       this.times.push(time);
-      this.amounts.push(row[column] as number);
+      this.amounts.push(elementAt(row, column));
     });
   }
 
-  /** In amount-seconds. */
+  /** Returns the sum in amount-seconds. */
   between(start: number, end: number): number {
     return this.upTo(end, this.stepAt(end)) - this.upTo(start, this.stepAt(start));
   }
 
   private upTo(time: number, step: number): number {
-    return (
-      (this.sums[step] as number) + (this.amounts[step] as number) * (time - (this.times[step] as number))
-    );
+    return elementAt(this.sums, step) + elementAt(this.amounts, step) * (time - elementAt(this.times, step));
   }
 
   private stepAt(time: number): number {
     let [low, high] = [0, this.times.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
-      if ((this.times[middle] as number) <= time) low = middle;
+      if (elementAt(this.times, middle) <= time) low = middle;
       else high = middle - 1;
     }
     return low;
   }
 }
 
-/** Sums of byte-seconds are not exact. */
-const ROUNDING = 1 + 1e-12;
+/** Sums of byte-seconds are too large to be exact, so a budget is compared with this tolerance. */
+const TOLERANCE = 1 + 1e-12;
 
 function spentIn(use: Use | undefined, column: number, start: number, end: number): number {
   return use
-    ? (use.row[column] as number) * Math.max(0, Math.min(end, use.end) - Math.max(start, use.start))
+    ? elementAt(use.row, column) * Math.max(0, Math.min(end, use.end) - Math.max(start, use.start))
     : 0;
 }
 
-/** The first window, by its start, in which the upper bound cannot vouch for a class's budget; or `Infinity`. */
-export function firstDoubt({ allowance, lease, use }: LimitCase, column: number, until: number): number {
-  const charge = allowance.chargeOf(use)[column] as number;
+/**
+ * Returns the start of the first budget window that may be overspent, or `Infinity`. It uses a quick upper
+ * bound, so the window may still pass the exact check.
+ */
+export function firstPossibleOverspend(
+  { allowance, lease, use }: LimitCase,
+  column: number,
+  until: number,
+): number {
+  const charge = elementAt(allowance.chargeOf(use), column);
   if (charge === 0) return Infinity;
-  const room = allowance.classes.map((_, at) => (at === column ? BUDGET_SHARES - charge : Infinity));
+  const bounds = allowance.classes.map((_, at) => (at === column ? BUDGET_SHARES - charge : Infinity));
   return allowance
     .accountOf(lease.user)
-    .charged.firstOver(use.start - (allowance.limit.budget?.perSeconds ?? 0), until, room);
+    .charged.firstOver(use.start - (allowance.limit.budget?.perSeconds ?? 0), until, bounds);
 }
 
 /**
  * Looks for a window of the budget's length that the lease would overspend. The account must hold only the
- * other leases. A window's sum changes slope only where one of its edges meets a step, so those are all to try.
+ * other leases.
+ *
+ * The sum over a window changes slope only where an edge of the window meets a change in usage, so only those
+ * windows are tried.
  *
  *     others   __|‾‾‾‾‾|____|‾‾‾|______________
  *     lease                      |=======|
@@ -74,11 +86,11 @@ export function overBudget(subject: LimitCase, column: number): Excess | null {
   if (
     per === undefined ||
     growthOf(subject, column).length === 0 ||
-    firstDoubt(subject, column, use.end) === Infinity
+    firstPossibleOverspend(subject, column, use.end) === Infinity
   )
     return null;
-  const className = allowance.classes[column] as string;
-  const [budget, rate] = [allowance.budgetOf(className), use.row[column] as number];
+  const className = elementAt(allowance.classes, column);
+  const [budget, rate] = [allowance.budgetOf(className), elementAt(use.row, column)];
   const others = new Spending(allowance.accountOf(lease.user).held, column, {
     start: use.start - per,
     end: use.end + per,
@@ -96,14 +108,15 @@ export function overBudget(subject: LimitCase, column: number): Excess | null {
     .flatMap((time) => [time, time - per])
     .filter((time) => time > use.start - per && time < use.end)) {
     const [used, asked] = [others.between(start, start + per), spentIn(use, column, start, start + per)];
-    if (used + asked <= budget * ROUNDING || asked <= spentIn(granted?.use, column, start, start + per))
+    if (used + asked <= budget * TOLERANCE || asked <= spentIn(granted?.use, column, start, start + per))
       continue;
     if (!worst || used + asked > worst.used + worst.asked) worst = { start, used, asked };
-    // A later start passes only once it leaves this window no more than what is left of it.
+    // A later start passes only if the part of the lease that is still in this window fits in what the others
+    // leave.
     retryAt = Math.max(retryAt, start + per - Math.floor(Math.max(0, budget - used) / rate));
   }
   if (!worst) return null;
-  const isTooMuchAlone = rate * Math.min(per, use.end - use.start) > budget * ROUNDING;
+  const isTooMuchAlone = rate * Math.min(per, use.end - use.start) > budget * TOLERANCE;
   return {
     rule: 'budget',
     className,

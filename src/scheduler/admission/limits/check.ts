@@ -1,25 +1,33 @@
+// Checks a placed lease against its project's limits. The rules themselves are in rules.ts and budget.ts.
 import type { Allocation } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { isTentative } from '../../../model/lease-status.ts';
 import type { Breach, Excess, LimitCase } from '../../placement/request/limit-breach.ts';
 import type { View } from '../../state/draft.ts';
 import type { TrackedLimit } from '../../state/limits.ts';
-import { firstDoubt, overBudget } from './budget.ts';
-import { overAhead, overConcurrent, overDuration, roomBeside } from './rules.ts';
+import { firstPossibleOverspend, overBudget } from './budget.ts';
+import { boundsForOthers, overAhead, overConcurrent, overDuration } from './rules.ts';
 
-/** Where the quick bound is in doubt, offers look for the end of a stretch in steps of this share of a budget's window. */
-const DOUBTFUL_STEP = 1 / 64;
+/**
+ * Where the quick bound cannot decide, the search for offers advances by this fraction of a budget's window.
+ */
+const BUDGET_SEARCH_STEP = 1 / 64;
 
+/** Returns the limits that may apply to a lease, each with its accounts. */
 export function allowancesOn({ state }: View, lease: Lease): readonly TrackedLimit[] {
   return lease.overridesLimits ? [] : state.limits.of(lease.project);
 }
 
+/** A lease that ends by this time is exempt from the limit. */
 function exemptUntil({ now }: View, { limit }: TrackedLimit): number {
   return now + (limit.exemptWithinSeconds ?? -Infinity);
 }
 
-/** Runs `judge` while the lease's account holds only the others, and its own past. Null if the limit binds none of it. */
-function judged<T>(
+/**
+ * Runs `judge` with the lease's stored future taken out of its account, so that an edit is not counted twice.
+ * Returns null if the limit applies to none of the allocations.
+ */
+function judgeAgainstOthers<T>(
   view: View,
   allowance: TrackedLimit,
   lease: Lease,
@@ -32,7 +40,7 @@ function judged<T>(
   const stored = state.records.leases.get(lease.id);
   const before = stored && allowance.useOf(allocationsOf(stored), Math.max(stored.start, now), endOf(stored));
   if (!stored || !before) return judge({ allowance, lease, now, use, granted: null, allocations });
-  // A hold that is being confirmed is looked at afresh.
+  // A hold that is being confirmed is checked like a new lease.
   const granted = isTentative(stored) && !isTentative(lease) ? null : { lease: stored, use: before };
   const { held } = allowance.accountOf(lease.user);
   return state.journal.whatIf(() => {
@@ -56,7 +64,7 @@ export function breachUnder(
   allocations: readonly Allocation[],
 ): Breach | null {
   const exempt = exemptUntil(view, allowance);
-  const excess = endOf(lease) > exempt && judged(view, allowance, lease, allocations, excessOf);
+  const excess = endOf(lease) > exempt && judgeAgainstOthers(view, allowance, lease, allocations, excessOf);
   if (!excess) return null;
   const waivedAt = endOf(lease) - (exempt - view.now);
   const passesAt = Math.min(excess.passesAt ?? Infinity, waivedAt <= lease.start ? waivedAt : Infinity);
@@ -64,7 +72,10 @@ export function breachUnder(
   return { ...excess, allowance, passesAt, holdsFrom: Math.max(excess.holdsFrom, lastExemptStart + 1) };
 }
 
-/** The first limit that a lease would break with these allocations. An edit breaks one only by what it adds. */
+/**
+ * Returns the first limit that a lease would break with these allocations. An edit breaks a limit only by
+ * what it adds.
+ */
 export function breachOf(view: View, lease: Lease, allocations: readonly Allocation[]): Breach | null {
   for (const allowance of allowancesOn(view, lease)) {
     const breach = breachUnder(view, allowance, lease, allocations);
@@ -73,27 +84,33 @@ export function breachOf(view: View, lease: Lease, allocations: readonly Allocat
   return null;
 }
 
-/** An end up to which a lease that passes, if it were slid later, is taken to go on passing. */
+/**
+ * For a lease that passes its limits, returns an end up to which it is assumed to pass if its window is moved
+ * later.
+ */
 export function passesUntil(view: View, lease: Lease, allocations: readonly Allocation[]): number {
   const end = endOf(lease);
   const until = (subject: LimitCase): number => {
     const { allowance, use } = subject;
     const { held } = allowance.accountOf(lease.user);
-    const step = Math.ceil((allowance.limit.budget?.perSeconds ?? 0) * DOUBTFUL_STEP);
+    const step = Math.ceil((allowance.limit.budget?.perSeconds ?? 0) * BUDGET_SEARCH_STEP);
     const times = allowance.classes.flatMap((_, column) => [
-      held.firstOver(use.start, Infinity, roomBeside(subject, column)),
-      Math.max(end + step, firstDoubt(subject, column, Infinity)),
+      held.firstOver(use.start, Infinity, boundsForOthers(subject, column)),
+      Math.max(end + step, firstPossibleOverspend(subject, column, Infinity)),
     ]);
     return Math.max(end, exemptUntil(view, allowance), Math.min(...times));
   };
   return Math.min(
     ...allowancesOn(view, lease).map(
-      (allowance) => judged(view, allowance, lease, allocations, until) ?? Infinity,
+      (allowance) => judgeAgainstOthers(view, allowance, lease, allocations, until) ?? Infinity,
     ),
   );
 }
 
-/** The limit with the shortest `releaseIfIdle` of those that bind a placed lease. */
+/**
+ * Returns the limit that imposes the shortest `releaseIfIdle` on a placed lease, if that is shorter than the
+ * lease's own.
+ */
 export function idleLimitOn(view: View, lease: Lease): TrackedLimit | undefined {
   const secondsOf = ({ limit }: TrackedLimit): number => limit.releaseIfIdleSeconds ?? Infinity;
   return allowancesOn(view, lease)

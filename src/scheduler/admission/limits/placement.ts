@@ -1,3 +1,4 @@
+// Brings a project's limits into the search for a placement.
 import type { Allocation } from '../../../model/allocation.ts';
 import { arrange, type PlacementFailure } from '../../placement/arrange.ts';
 import { shareOn } from '../../placement/candidates/shares.ts';
@@ -18,51 +19,62 @@ function breachIn(trial: Trial): Breach | null {
 }
 
 /**
- * Places the asks as `arrange` does, within the limits of the subject's project. Which limits bind depends on
- * where the copies go, so after a breach it tries again with that limit's providers last, and then without them.
+ * Places the requests as `arrange` does, but within the limits of the subject's project.
+ *
+ * Which limits apply depends on where the copies go. So after a breach it tries again with that limit's
+ * providers ranked last, and then without them.
  */
 export function arrangeWithinLimits(
   trial: Trial,
-  asks: readonly PlacementRequest[],
+  requests: readonly PlacementRequest[],
 ): PlacementFailure | null {
   const mark = trial.mark();
-  const miss = arrange(trial, asks);
-  const first = !miss && allowancesOn(trial.view, trial.subject).length > 0 && breachIn(trial);
-  if (!first) return miss;
-  const shunned = new Map<TrackedLimit, 'last' | 'never'>();
+  const failure = arrange(trial, requests);
+  const first = !failure && allowancesOn(trial.view, trial.subject).length > 0 && breachIn(trial);
+  if (!first) return failure;
+  const avoided = new Map<TrackedLimit, 'last' | 'never'>();
   for (let breach: Breach | null = first; breach; breach = breachIn(trial)) {
     const { allowance } = breach;
     trial.undoTo(mark);
-    const isOpen = shunned.get(allowance) !== 'never' && asks.some((ask) => canAvoidLimit(ask, allowance));
-    shunned.set(allowance, shunned.has(allowance) ? 'never' : 'last');
-    const away = (ask: PlacementRequest): PlacementRequest =>
-      [...shunned].reduce((each, [limit, how]) => avoidingLimit(each, limit, how), ask);
-    if (!isOpen || arrange(trial, asks.map(away))) {
-      const ask = asks[0] ?? requestCopies(trial, trial.subject, 0, []);
-      const hasWayRound = asks.some((each) => canAvoidLimit(each, first.allowance));
+    const mayRetry =
+      avoided.get(allowance) !== 'never' && requests.some((request) => canAvoidLimit(request, allowance));
+    avoided.set(allowance, avoided.has(allowance) ? 'never' : 'last');
+    const avoiding = (request: PlacementRequest): PlacementRequest =>
+      [...avoided].reduce((each, [limit, how]) => avoidingLimit(each, limit, how), request);
+    if (!mayRetry || arrange(trial, requests.map(avoiding))) {
+      const request = requests[0] ?? requestCopies(trial, trial.subject, 0, []);
+      const isAvoidable = requests.some((each) => canAvoidLimit(each, first.allowance));
       return {
         exhaustive: true,
-        unplaced: ask,
+        unplaced: request,
         shortage: null,
         neighbours: new Set(),
         breach: first,
-        canAvoidLimit: hasWayRound,
+        canAvoidLimit: isAvoidable,
       };
     }
   }
   return null;
 }
 
-/** Copies that count for no more under a limit than the ask's would, wherever they went. */
-function cheapest(ask: PlacementRequest, count: number, allowance: TrackedLimit): Allocation[] {
-  if (canAvoidLimit(ask, allowance)) return [];
-  const shares = ask.candidates.all.map((schedule) => shareOn(schedule, ask.reservation, { copy: 0 }));
+/**
+ * Returns imaginary allocations that count under a limit for no more than the request's copies would,
+ * wherever they went.
+ */
+function cheapestAllocations(
+  request: PlacementRequest,
+  count: number,
+  allowance: TrackedLimit,
+): Allocation[] {
+  if (canAvoidLimit(request, allowance)) return [];
+  const shares = request.candidates.all.map((schedule) =>
+    shareOn(schedule, request.reservation, { copy: 0 }),
+  );
   const [first] = shares;
   if (!first) return [];
   const leastOf = (name: string): number =>
     shares.reduce(
-      (least, { resources }) =>
-        Math.min(least, Object.hasOwn(resources, name) ? (resources[name] as number) : 0),
+      (least, { resources }) => Math.min(least, (Object.hasOwn(resources, name) && resources[name]) || 0),
       Infinity,
     );
   const resources = Object.fromEntries(Object.keys(first.resources).map((name) => [name, leastOf(name)]));
@@ -70,15 +82,15 @@ function cheapest(ask: PlacementRequest, count: number, allowance: TrackedLimit)
 }
 
 /**
- * For a new lease that found no room, a limit that would refuse it on any provider, at this start and every later
- * one. That is the better answer, because waiting for room would not help.
+ * For a new lease that did not fit, returns a limit that would refuse it on any provider, at this start and
+ * every later one. That is the better refusal, because waiting for capacity would not help.
  */
-export function certainBreach(trial: Trial, least: readonly number[]): Breach | undefined {
+export function unavoidableBreach(trial: Trial, least: readonly number[]): Breach | undefined {
   const { view, subject: lease } = trial;
   if (view.state.records.leases.has(lease.id)) return undefined;
   for (const allowance of allowancesOn(view, lease)) {
     const copies = least.flatMap((count, index) =>
-      cheapest(requestCopies(trial, lease, index, []), count, allowance),
+      cheapestAllocations(requestCopies(trial, lease, index, []), count, allowance),
     );
     const breach = breachUnder(view, allowance, lease, copies);
     if (breach?.retryAt === Infinity) return breach;

@@ -1,3 +1,4 @@
+// The refusal that a caller gets for going over a limit.
 import type { Lease } from '../../../model/lease.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { formatDuration, isoDuration } from '../../../model/time/durations.ts';
@@ -26,14 +27,15 @@ function factsOf({ rule, className = '', allowed, used = 0, asked, window, allow
   }
 }
 
-/** Names the limit, and what is used of it. */
-export function causeOf({ project }: Lease, breach: Breach): string {
+/** Returns a sentence that names the limit and says how much of it is used. */
+export function describeBreach({ project }: Lease, breach: Breach): string {
   const { where, perUser } = breach.allowance.limit;
   const scope = `${perUser ? ' for each user' : ''}${where ? ` on ${where}` : ''}`;
   return `This is over the ${breach.rule} limit of ${project}${scope}: ${factsOf(breach)}`;
 }
 
-export function findingOf({
+/** Returns the breach as the API shows it. */
+export function limitFindingOf({
   rule,
   className,
   allowed,
@@ -69,10 +71,14 @@ export class LimitExceeded extends Refusal {
   readonly preface: string;
 
   constructor(lease: Lease, breach: Breach, preface = '', extras: Refusal['extras'] = {}) {
-    super('limit-exceeded', `${preface}${causeOf(lease, breach)}; ask for less, or ask an administrator`, {
-      limit: findingOf(breach),
-      ...extras,
-    });
+    super(
+      'limit-exceeded',
+      `${preface}${describeBreach(lease, breach)}; ask for less, or ask an administrator`,
+      {
+        limit: limitFindingOf(breach),
+        ...extras,
+      },
+    );
     this.lease = lease;
     this.breach = breach;
     this.preface = preface;
@@ -84,7 +90,7 @@ export function requireIdleLimit(view: View, stored: Lease, wanted: Lease): void
   const asked = wanted.releaseIfIdleSeconds ?? Infinity;
   const allowance = asked > (stored.releaseIfIdleSeconds ?? Infinity) && idleLimitOn(view, wanted);
   if (!allowance) return;
-  const allowed = allowance.limit.releaseIfIdleSeconds as number;
+  const allowed = allowance.limit.releaseIfIdleSeconds ?? Infinity;
   throw new LimitExceeded(wanted, {
     rule: 'releaseIfIdle',
     allowance,

@@ -1,10 +1,14 @@
+// The `maxDuration`, `maxAhead` and `concurrent` rules of a limit.
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { amountHeld, HOSTS, type ProviderShare } from '../../../model/limit.ts';
 import { totalOf } from '../../../model/usage.ts';
-import { sumBy } from '../../../model/values/lists.ts';
+import { elementAt, sumBy } from '../../../model/values/lists.ts';
 import { type Excess, growthOf, type LimitCase } from '../../placement/request/limit-breach.ts';
 
-/** Whether it would hold more than it was granted. Trading one whole host for a larger one is not more. */
+/**
+ * Whether the lease would have more than it was granted. Swapping one whole host for a larger one does not
+ * count as more.
+ */
 function isEnlarged({ allowance, allocations }: LimitCase, granted: Lease): boolean {
   const [has, had] = [allowance.applicableOf(allocations), allowance.applicableOf(allocationsOf(granted))];
   const sum = (shares: readonly ProviderShare[], name: string): number =>
@@ -15,7 +19,10 @@ function isEnlarged({ allowance, allocations }: LimitCase, granted: Lease): bool
   return Object.keys(totalOf(has)).some(rises);
 }
 
-/** One that is too long already may keep what it has, but not move it later: it may have been exempt for ending soon. */
+/**
+ * Whether a lease that is already too long may stay so. It may keep its window but not move it later, because
+ * it may have been exempt only for ending soon.
+ */
 function keepsItsLength(subject: LimitCase, granted: Lease, allowed: number): boolean {
   const { lease, use } = subject;
   const isNoLonger =
@@ -47,35 +54,38 @@ export function overAhead(subject: LimitCase): Excess | null {
   };
 }
 
-/** The most that others may hold of one class beside the lease, as a limit for the account's tree. */
-export function roomBeside({ allowance, use }: LimitCase, column: number): number[] {
+/**
+ * Returns the most of one class that other leases may have at the same time as this lease, as a row of bounds
+ * for the account's tree.
+ */
+export function boundsForOthers({ allowance, use }: LimitCase, column: number): number[] {
   const caps = allowance.limit.concurrent ?? {};
   return allowance.classes.map((name, at) =>
     at === column && Object.hasOwn(caps, name) && use.row[at] !== 0
-      ? (caps[name] as number) - (use.row[at] as number)
+      ? (caps[name] ?? Infinity) - elementAt(use.row, at)
       : Infinity,
   );
 }
 
-/** The account must hold only the other leases. */
+/** Checks the `concurrent` rule for one class. The account must hold only the other leases. */
 export function overConcurrent(subject: LimitCase, column: number): Excess | null {
   const { allowance, lease, use } = subject;
-  const room = roomBeside(subject, column);
-  if (room[column] === Infinity) return null;
+  const bounds = boundsForOthers(subject, column);
+  if (bounds[column] === Infinity) return null;
   const { held } = allowance.accountOf(lease.user);
   const time = Math.min(
-    ...growthOf(subject, column).map(({ start, end }) => held.firstOver(start, end, room)),
+    ...growthOf(subject, column).map(({ start, end }) => held.firstOver(start, end, bounds)),
   );
   if (time === Infinity) return null;
-  const asked = use.row[column] as number;
+  const asked = elementAt(use.row, column);
   return {
     rule: 'concurrent',
-    className: allowance.classes[column] as string,
-    allowed: (room[column] as number) + asked,
-    used: held.peak(time, time + 1)[column] as number,
+    className: elementAt(allowance.classes, column),
+    allowed: elementAt(bounds, column) + asked,
+    used: elementAt(held.peak(time, time + 1), column),
     asked,
-    window: { start: time, end: held.firstWithin(time, Infinity, room) },
-    retryAt: held.firstFit(use.start, use.end - use.start, room),
-    holdsFrom: (room[column] as number) < 0 ? -Infinity : use.start,
+    window: { start: time, end: held.firstWithin(time, Infinity, bounds) },
+    retryAt: held.firstFit(use.start, use.end - use.start, bounds),
+    holdsFrom: elementAt(bounds, column) < 0 ? -Infinity : use.start,
   };
 }

@@ -16,13 +16,18 @@ import { settled } from './lifecycle.ts';
 import { newReservations } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './window.ts';
 
-/** Steps for finding the earliest start under the lock, from where the search outside it left off. */
+/**
+ * The steps that the search for the earliest start may take under the lock. It continues from where the
+ * search outside the lock stopped.
+ */
 const RECHECK_BUDGET = 100_000;
 const NO_FAILURES: Lease['failures'] = [];
 
 export interface LeaseInput extends HoldingInput, EndInput, Fields<LeaseOptions> {
   readonly start: Moment | 'earliest';
-  /** These two bound `earliest`: its start, and its end. */
+  /**
+   * With `start: 'earliest'`, the lease starts no earlier than `notBefore` and ends no later than `notAfter`.
+   */
   readonly notBefore?: Moment | undefined;
   readonly notAfter?: Moment | undefined;
   readonly reservations: readonly ReservationSpec[];
@@ -34,7 +39,10 @@ function latestEndOf({ notAfter }: LeaseInput, now: number): number {
   return notAfter === undefined ? Infinity : resolveMoment(notAfter, now);
 }
 
-/** The start from which the window counts: for `earliest`, the first that may be tried. */
+/**
+ * Returns the start from which the duration counts. For `earliest`, this is the first start that may be
+ * tried.
+ */
 function startOf(input: LeaseInput, now: number): number {
   if (input.start !== 'earliest') {
     const stray = (['notBefore', 'notAfter'] as const).find((bound) => input[bound] !== undefined);
@@ -58,8 +66,8 @@ function startOf(input: LeaseInput, now: number): number {
   return start;
 }
 
-/** The lease that a request describes, not yet placed. */
-export function describedLease(draft: Draft, caller: Caller, input: LeaseInput): Lease {
+/** Checks a request and returns the lease that it describes, not yet placed. */
+export function leaseFromInput(draft: Draft, caller: Caller, input: LeaseInput): Lease {
   const { now } = draft;
   if (input.overrideLimits) requireAdmin(caller, 'override limits');
   const asked = startOf(input, now);
@@ -93,8 +101,11 @@ export function describedLease(draft: Draft, caller: Caller, input: LeaseInput):
   };
 }
 
-/** The same, for a question that books nothing, and that a reader may therefore ask. */
-export function imaginedLease(view: View, caller: Caller, input: LeaseInput): Lease {
+/**
+ * Returns the lease that a request describes, for a forecast or an offer. Nothing is booked, so a reader may
+ * ask too.
+ */
+export function hypotheticalLease(view: View, caller: Caller, input: LeaseInput): Lease {
   let ids = 0;
   const project = projectFor(view, caller, input.project);
   const asMember: Caller = { ...caller, projects: { [project]: 'member' } };
@@ -103,30 +114,37 @@ export function imaginedLease(view: View, caller: Caller, input: LeaseInput): Le
     roleIn(caller, project) === 'reader'
       ? input.reservations.map(({ assignTo: _, ...rest }) => rest)
       : input.reservations;
-  return describedLease(new Draft(view, () => `imagined-${ids++}`), asMember, { ...input, reservations });
+  return leaseFromInput(new Draft(view, () => `imagined-${ids++}`), asMember, { ...input, reservations });
 }
 
-/** Refuses a request that a limit refuses at any start. */
+/** Runs the search for offers, and throws if a limit would refuse the lease at every start. */
 function* withinLimits(lease: Lease, search: ResumableSearch<Offers>): ResumableSearch<Offers> {
   const offers = yield* search;
   if (offers.breach) throw new LimitExceeded(lease, offers.breach);
   return offers;
 }
 
-/** The starts at which a request for `earliest` would fit. Bounds that are too close for it have none. */
+/**
+ * Finds the starts at which a request for `earliest` would fit. If `notBefore` and `notAfter` are too close
+ * for the duration, there are none.
+ */
 export function offersFor(
   view: View,
   caller: Caller,
   input: LeaseInput,
   limit: number,
 ): ResumableSearch<Offers> {
-  const lease = imaginedLease(view, caller, { ...input, notAfter: undefined });
+  const lease = hypotheticalLease(view, caller, { ...input, notAfter: undefined });
   const notAfter = latestEndOf(input, view.now);
   if (notAfter <= lease.start)
     throw invalid('notAfter', `the search begins at ${formatInstant(lease.start)}; allow a later end`);
   return withinLimits(lease, findOffers(view, { lease, notAfter, limit }));
 }
 
+/**
+ * Moves the lease to its first offer. With no offer it stays where it is, so that admission explains why it
+ * does not fit.
+ */
 function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
   const from = Math.max(lease.start, searchedUntil);
   const query = { notAfter, limit: 1, budget: RECHECK_BUDGET };
@@ -139,8 +157,8 @@ function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUnti
 }
 
 /**
- * Books a lease. For `earliest`, `searchedUntil` is the first offer that `offersFor` found outside the
- * lock, or `Infinity` if it found none; the search goes on from there if another booking took it.
+ * Books a lease. For `earliest`, `searchedUntil` is the first offer that `offersFor` found outside the lock,
+ * or `Infinity` if it found none. If another booking has taken that offer, the search continues from there.
  */
 export function createLease(
   draft: Draft,
@@ -148,7 +166,7 @@ export function createLease(
   input: LeaseInput,
   searchedUntil = -Infinity,
 ): Lease {
-  const described = describedLease(draft, caller, input);
+  const described = leaseFromInput(draft, caller, input);
   const wanted =
     input.start === 'earliest'
       ? atFirstOffer(draft, described, latestEndOf(input, draft.now), searchedUntil)

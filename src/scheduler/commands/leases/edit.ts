@@ -1,3 +1,4 @@
+// The commands that change a lease: a patch, and the replacement of one provider.
 import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
 import { allocationsOf, type Lease, lendsUntil } from '../../../model/lease.ts';
 import {
@@ -15,12 +16,12 @@ import { requireAdmin, requireVersion } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
 import { checkLabelCount } from '../../admission/holdings.ts';
 import { requireIdleLimit } from '../../admission/limits/refusal.ts';
-import { requestToRehouse } from '../../admission/request.ts';
+import { relocationRequest } from '../../admission/request.ts';
 import { type PlacementRequest, requestSubjectCopies } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
 import { Draft, type View } from '../../state/draft.ts';
 import { releaseLease, reviseLease } from '../../transitions/lease.ts';
-import { leaseToChange, requireUnfinished, settled } from './lifecycle.ts';
+import { leaseToChange, requireOpenLease, settled } from './lifecycle.ts';
 import { patchReservations, type ReservationPatch } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
 
@@ -66,7 +67,7 @@ function withOptions(lease: Lease, patch: LeasePatch, now: number): Lease {
   };
 }
 
-/** The lease as a patch would have it, not yet placed. */
+/** Checks a patch and returns the lease with the patch applied, not yet placed. */
 export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch: LeasePatch): Lease {
   const { overrideLimits = false } = patch;
   if (overrideLimits) requireAdmin(caller, 'override limits');
@@ -79,6 +80,7 @@ export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch:
   return keepsCapacity(stored, wanted, patch) ? wanted : { ...wanted, overridesLimits: overrideLimits };
 }
 
+/** Whether an edit leaves the placement alone, so that it need not pass admission. */
 export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): boolean {
   return (
     wanted.start === stored.start &&
@@ -88,12 +90,12 @@ export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): 
   );
 }
 
-/** The same, for a question that changes nothing. */
-export function imaginedEdit(view: View, caller: Caller, id: string, patch: LeasePatch): Lease {
+/** Returns the patched lease for a forecast. It changes nothing. */
+export function hypotheticalEdit(view: View, caller: Caller, id: string, patch: LeasePatch): Lease {
   let ids = 0;
   const draft = new Draft(view, () => `imagined-${ids++}`);
   const stored = leaseToChange(draft, caller, id);
-  requireUnfinished(draft, stored, 'changed');
+  requireOpenLease(draft, stored, 'changed');
   return patchedLease(draft, caller, stored, patch);
 }
 
@@ -106,7 +108,7 @@ export function editLease(
 ): Lease {
   const stored = leaseToChange(draft, caller, id);
   requireVersion(stored, ifVersion);
-  requireUnfinished(draft, stored, 'changed');
+  requireOpenLease(draft, stored, 'changed');
   const wanted = patchedLease(draft, caller, stored, patch);
   if (isSame(wanted, stored)) return stored;
   if (wanted.end === draft.now) {
@@ -116,11 +118,12 @@ export function editLease(
   return settled(draft, reviseLease(draft, placed, 'lease.updated'));
 }
 
-const MOST_REMEMBERED = 32;
+/** A reservation remembers at most this many replaced providers. */
+const MOST_REPLACED = 32;
 
 interface ReplaceInput {
   readonly provider: string;
-  /** Narrows the reservation's own selector, for this once. */
+  /** A selector that narrows the reservation's own, for this replacement only. */
   readonly where?: string | undefined;
 }
 
@@ -132,7 +135,7 @@ export function replaceProvider(
   { provider, where }: ReplaceInput,
 ): Lease {
   const stored = leaseToChange(draft, caller, id);
-  requireUnfinished(draft, stored, 'changed');
+  requireOpenLease(draft, stored, 'changed');
   const leaves = (allocation: Allocation): boolean => allocation.provider === provider;
   if (!allocationsOf(stored).some(leaves)) {
     const some = [...new Set(allocationsOf(stored).map((allocation) => allocation.provider))].slice(0, 5);
@@ -143,18 +146,18 @@ export function replaceProvider(
   }
   const reservations = stored.reservations.map((reservation) =>
     reservation.allocations.some(leaves)
-      ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REMEMBERED) }
+      ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REPLACED) }
       : reservation,
   );
-  const asksOf = (trial: Trial): PlacementRequest[] => {
+  const requestsFor = (trial: Trial): PlacementRequest[] => {
     const allowed = trial.view.state.inventory.matchingSet(where ?? '');
     return reservations
       .flatMap(({ allocations }, index) =>
         requestSubjectCopies(trial, index, allocations.filter(leaves).map(copyIdOf)),
       )
-      .map((ask) => ({
-        ...ask,
-        candidates: ask.candidates.narrowed((each) => each.name !== provider && allowed.has(each)),
+      .map((request) => ({
+        ...request,
+        candidates: request.candidates.narrowed((each) => each.name !== provider && allowed.has(each)),
       }));
   };
   const wanted = { ...stored, reservations };
@@ -162,7 +165,7 @@ export function replaceProvider(
     draft,
     reviseLease(
       draft,
-      admit(draft, wanted, { ...requestToRehouse(wanted, leaves, asksOf), heedsLimits: true }),
+      admit(draft, wanted, { ...relocationRequest(wanted, leaves, requestsFor), checksLimits: true }),
       'lease.moved',
     ),
   );

@@ -4,16 +4,18 @@ import { invalid, Refusal } from '../../../model/refusal.ts';
 import type { ReservationSpec } from '../../../model/reservation.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import { admit, NoCapacity } from '../../admission/admit.ts';
-import type { Approach, Request } from '../../admission/request.ts';
+import type { AdmissionRequest, Strategy } from '../../admission/request.ts';
 import { requestCopies, requestSubjectCopies, tiedToProvider } from '../../placement/request/request.ts';
 import type { Draft, View } from '../../state/draft.ts';
-import { describedLease, type LeaseInput } from './create.ts';
+import { type LeaseInput, leaseFromInput } from './create.ts';
 import { settled } from './lifecycle.ts';
 
 /** A lease that another calendar has granted. */
 export interface LeaseImport extends LeaseInput {
   readonly id: string;
-  /** For each reservation, the provider of each copy that it holds. With none, it is placed as usual. */
+  /**
+   * For each reservation, the provider of each of its copies. A reservation with no list is placed as usual.
+   */
   readonly homes: readonly (readonly string[] | undefined)[];
 }
 
@@ -33,11 +35,14 @@ function checkHomes(
   }
 }
 
-/** Each copy is tied to its provider, as those of a started lease are, whatever that provider's status and labels. */
-function requestAt(lease: Lease, homes: LeaseImport['homes']): Request {
-  const atHomes: Approach = (trial, counts) =>
+/**
+ * Returns a request that ties each copy to its provider, as for a started lease. The provider's status and
+ * labels are not checked.
+ */
+function requestAt(lease: Lease, homes: LeaseImport['homes']): AdmissionRequest {
+  const atHomes: Strategy = (trial, counts) =>
     counts.flatMap((count, index) => {
-      const seats = Array.from({ length: count }, (_, copy) => ({ copy }));
+      const copies = Array.from({ length: count }, (_, copy) => ({ copy }));
       const tied = homes[index]?.map((provider, copy) =>
         tiedToProvider(
           trial,
@@ -46,19 +51,22 @@ function requestAt(lease: Lease, homes: LeaseImport['homes']): Request {
           undefined,
         ),
       );
-      return tied ?? requestSubjectCopies(trial, index, seats);
+      return tied ?? requestSubjectCopies(trial, index, copies);
     });
   return {
     lease,
     least: lease.reservations.map(({ count, minCount }, index) => homes[index]?.length ?? minCount ?? count),
     most: lease.reservations.map(({ count }, index) => homes[index]?.length ?? count),
-    approaches: [atHomes],
-    isRehousing: true,
-    heedsLimits: false,
+    strategies: [atHomes],
+    isRelocation: true,
+    checksLimits: false,
   };
 }
 
-/** Another time or other providers would be no answer, so the refusal comes without that advice. */
+/**
+ * Admits an imported lease. Another time or other providers would not help, so a refusal comes without that
+ * advice.
+ */
 function admitAt(draft: Draft, wanted: Lease, homes: LeaseImport['homes']): Lease {
   try {
     return admit(draft, wanted, requestAt(wanted, homes));
@@ -72,7 +80,10 @@ function admitAt(draft: Draft, wanted: Lease, homes: LeaseImport['homes']): Leas
   }
 }
 
-/** Books a lease under the id, and on the providers, that it has elsewhere. It was promised, so no limit refuses it. */
+/**
+ * Books a lease with the id and the providers that it has in another calendar. It was already promised, so no
+ * limit refuses it.
+ */
 export function importLease(draft: Draft, caller: Caller, input: LeaseImport): Lease {
   requireAdmin(caller, 'import a lease');
   const { id, homes } = input;
@@ -81,7 +92,7 @@ export function importLease(draft: Draft, caller: Caller, input: LeaseImport): L
       'conflict',
       `The id ${id} is taken; if this lease was imported before, change that one`,
     );
-  const wanted = { ...describedLease(draft, caller, { ...input, overrideLimits: true }), id };
+  const wanted = { ...leaseFromInput(draft, caller, { ...input, overrideLimits: true }), id };
   wanted.reservations.forEach((reservation, index) => {
     if (homes[index]) checkHomes(draft, reservation, homes[index], `reservations.${index}.providers`);
   });

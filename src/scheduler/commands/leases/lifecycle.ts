@@ -1,10 +1,11 @@
+// The commands that confirm, renew and delete a lease, and the steps that all lease commands share.
 import type { Lease } from '../../../model/lease.ts';
 import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { requireChangeable } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
-import { renewedBy } from '../../admission/holdings.ts';
+import { nextRenewBy } from '../../admission/holdings.ts';
 import { settle } from '../../reconcilers/settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';
@@ -23,12 +24,13 @@ export function settled(draft: Draft, lease: Lease): Lease {
   return draft.latest('leases', latest);
 }
 
+/** Finds a lease, and refuses unless the caller may change it. */
 export function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
   return requireChangeable(caller, 'lease', id, draft.find('leases', id));
 }
 
-/** Refuses a lease that is over, whether or not a tick has said so yet. */
-export function requireUnfinished(draft: Draft, lease: Lease, verb: string): void {
+/** Refuses a lease that is over, even if no tick has changed its status yet. */
+export function requireOpenLease(draft: Draft, lease: Lease, verb: string): void {
   if (isOpenLease(lease) && leaseEndsAt(lease) > draft.now) return;
   const status = isTentative(lease) ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
   throw new Refusal('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`);
@@ -37,7 +39,7 @@ export function requireUnfinished(draft: Draft, lease: Lease, verb: string): voi
 export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {
   const stored = leaseToChange(draft, caller, id);
   if (!isTentative(stored) && !isCalledOff(stored)) return stored;
-  requireUnfinished(draft, stored, 'confirmed');
+  requireOpenLease(draft, stored, 'confirmed');
   const start = Math.max(stored.start, draft.now);
   const renewBy = stored.renewWithinSeconds === null ? null : start + stored.renewWithinSeconds;
   const confirmed = admit(draft, { ...stored, status: 'pending', start, holdUntil: null, renewBy });
@@ -46,8 +48,8 @@ export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {
 
 export function renewLease(draft: Draft, caller: Caller, id: string): Lease {
   const stored = leaseToChange(draft, caller, id);
-  requireUnfinished(draft, stored, 'renewed');
-  const renewBy = renewedBy(draft, 'lease', stored, stored.start);
+  requireOpenLease(draft, stored, 'renewed');
+  const renewBy = nextRenewBy(draft, 'lease', stored, stored.start);
   return renewBy === stored.renewBy ? stored : draft.revise('leases', { ...stored, renewBy });
 }
 

@@ -1,3 +1,4 @@
+// Checks the reservations in a request, and applies patches to a lease's reservations.
 import { BOUNDS } from '../../../model/bounds.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { countAllocationsAsked, type Reservation, type ReservationSpec } from '../../../model/reservation.ts';
@@ -8,7 +9,10 @@ import { checkedDemand } from '../../admission/holdings.ts';
 import { itemsIn } from '../../placement/candidates/shares.ts';
 import type { Draft, View } from '../../state/draft.ts';
 
-/** Named items that `resources` leaves out are shared evenly between the copies. */
+/**
+ * Adds an amount for each class that `items` names and `resources` leaves out. The named items are shared
+ * evenly between the copies.
+ */
 function withNamedAmounts<T extends ReservationSpec>(spec: T): T {
   const named = Object.entries(spec.items ?? {}).filter(([, names]) => names.length > 0);
   if (named.length === 0) return spec;
@@ -19,8 +23,7 @@ function withNamedAmounts<T extends ReservationSpec>(spec: T): T {
 function checkItems({ items = {}, resources = {}, count }: ReservationSpec, path: string): void {
   for (const [className, names] of Object.entries(items)) {
     const repeat = firstDuplicate(names);
-    const most =
-      count * itemsIn(Object.hasOwn(resources, className) ? (resources[className] as number) : 0).count;
+    const most = count * itemsIn((Object.hasOwn(resources, className) && resources[className]) || 0).count;
     if (repeat !== undefined)
       throw invalid(`${path}items.${className}`, `${JSON.stringify(repeat)} is named twice; keep one`);
     if (names.length <= most) continue;
@@ -45,8 +48,8 @@ function checkSpread(
   }
 }
 
-/** Refuses assignees who are unknown or disabled. Those who were assigned before need no new look. */
-export function checkAssignees({ state }: View, users: readonly string[], path: string): void {
+/** Refuses assignees who are unknown or disabled. */
+function checkAssignees({ state }: View, users: readonly string[], path: string): void {
   const unknown = users.find((name) => state.records.users.get(name)?.disabled !== false);
   if (unknown === undefined) return;
   throw invalid(
@@ -55,8 +58,10 @@ export function checkAssignees({ state }: View, users: readonly string[], path: 
   );
 }
 
-/** A reservation whose fields agree with each other. */
-export function checkedTerms<T extends ReservationSpec>(view: View, given: T, path: string): T {
+/**
+ * Checks that the fields of a reservation agree with each other, and returns it with its amounts completed.
+ */
+function checkedReservation<T extends ReservationSpec>(view: View, given: T, path: string): T {
   const spec = checkedDemand(view, withNamedAmounts(given), path);
   const { count, minCount = count, assignTo } = spec;
   if (minCount > count) throw invalid(`${path}minCount`, `it is above count, ${count}; lower it`);
@@ -71,7 +76,7 @@ export function checkedTerms<T extends ReservationSpec>(view: View, given: T, pa
   return spec;
 }
 
-/** Null removes a field. Without an `id`, the reservation is added. */
+/** A change to one reservation, in which null removes a field. A patch without an `id` adds a reservation. */
 export type ReservationPatch = {
   readonly [K in Exclude<keyof ReservationSpec, 'resources' | 'items'>]?:
     | ReservationSpec[K]
@@ -97,7 +102,10 @@ function withinBounds(reservations: Reservation[]): Reservation[] {
   return reservations;
 }
 
-/** A switch that is off is stored as one that was left out, so that the two compare equal. */
+/**
+ * Applies a patch to a reservation, or makes a new one. An option that is false is stored as left out, so
+ * that the two compare equal. Only new assignees are checked.
+ */
 function patched(
   draft: Draft,
   before: Reservation | undefined,
@@ -116,14 +124,14 @@ function patched(
     if (value !== undefined && value !== null && value !== false) fields[name] = value;
   }
   checkAssignees(draft, patch.assignTo?.filter((user) => !stored.assignTo?.includes(user)) ?? [], path);
-  return checkedTerms(draft, fields as Reservation, path);
+  return checkedReservation(draft, fields as Reservation, path);
 }
 
 export function newReservations(draft: Draft, specs: readonly ReservationSpec[]): Reservation[] {
   return withinBounds(specs.map((spec, index) => patched(draft, undefined, spec, `reservations.${index}.`)));
 }
 
-/** The reservations as a PATCH leaves them, still with the allocations that they had. */
+/** Returns the reservations with the patches applied. They still have their old allocations. */
 export function patchReservations(
   draft: Draft,
   stored: readonly Reservation[],

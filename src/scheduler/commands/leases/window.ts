@@ -1,9 +1,10 @@
+// Reads and checks the start and the end in a request for a lease.
 import { BOUNDS, START_GRACE_SECONDS } from '../../../model/bounds.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { formatDuration } from '../../../model/time/durations.ts';
 import { formatInstant, type Moment, resolveMoment } from '../../../model/time/instants.ts';
 
-/** How a request gives its end. Null is until released. */
+/** The two ways in which a request can give its end. An `end` of null means until released. */
 export interface EndInput {
   readonly end?: Moment | null | undefined;
   readonly durationSeconds?: number | undefined;
@@ -17,7 +18,7 @@ export function checkHorizon(path: string, time: number, now: number): void {
   );
 }
 
-/** The start that was asked for, which may be a little past. A duration counts from it. */
+/** Returns the start that was asked for, which may be a little in the past. A duration counts from it. */
 export function askedStart(start: Moment, now: number): number {
   const asked = resolveMoment(start, now);
   if (asked < now - START_GRACE_SECONDS) {
@@ -27,7 +28,7 @@ export function askedStart(start: Moment, now: number): number {
   return asked;
 }
 
-/** The end that a request gives, or undefined if it gives none. */
+/** Returns the end that a request gives, or undefined if it gives none. */
 export function askedEnd(
   { end, durationSeconds }: EndInput,
   start: number,

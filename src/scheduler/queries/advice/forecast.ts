@@ -5,10 +5,10 @@ import { hasStarted } from '../../../model/lease-status.ts';
 import type { FilterName } from '../../../model/provider.ts';
 import { copiesOf, type Reservation } from '../../../model/reservation.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
-import { admittedIn, type Fit, placeMost, raised } from '../../admission/admit.ts';
-import { certainBreach } from '../../admission/limits/placement.ts';
+import { type FittingCounts, placeMost, raiseCount, readAdmitted } from '../../admission/admit.ts';
+import { unavoidableBreach } from '../../admission/limits/placement.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
-import { type Request, requestFor } from '../../admission/request.ts';
+import { type AdmissionRequest, admissionRequestFor } from '../../admission/request.ts';
 import { arrange, type PlacementFailure } from '../../placement/arrange.ts';
 import type { Breach } from '../../placement/request/limit-breach.ts';
 import { endOn, type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
@@ -46,8 +46,8 @@ function placeSome(trial: Trial, placement: PlacementRequest): PlacementRequest[
  * Places what fits of a refused change to a lease whose copies stay where they are, and returns the requests
  * that are left. Each is tried separately, because one blocked copy says nothing about another.
  */
-function placeEachThatFits(trial: Trial, { approaches, most }: Request): PlacementRequest[] {
-  const placements = approaches.slice(0, 1).flatMap((approach) => approach(trial, most));
+function placeEachThatFits(trial: Trial, { strategies, most }: AdmissionRequest): PlacementRequest[] {
+  const placements = strategies.slice(0, 1).flatMap((strategy) => strategy(trial, most));
   return sortedBy(placements, ({ mustKeep }) => [Number(!mustKeep)]).flatMap((placement) =>
     placeSome(trial, placement),
   );
@@ -95,17 +95,23 @@ export interface ForecastOptions {
  * Places what fits of a refused request, to show how near it comes. For a lease that stays in place, it
  * returns the unplaced rest.
  */
-function placeWhatFits(trial: Trial, request: Request, failure: PlacementFailure): PlacementRequest[] {
+function placeWhatFits(
+  trial: Trial,
+  request: AdmissionRequest,
+  failure: PlacementFailure,
+): PlacementRequest[] {
   trial.isOnlyExplaining = true;
-  if (request.isRehousing || hasStarted(request.lease)) return placeEachThatFits(trial, request);
-  const nothing: Fit = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
-  request.most.reduce((known, _, index) => raised(trial, request, known, index, failure), nothing).place();
+  if (request.isRelocation || hasStarted(request.lease)) return placeEachThatFits(trial, request);
+  const nothing: FittingCounts = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
+  request.most
+    .reduce((known, _, index) => raiseCount(trial, request, known, index, failure), nothing)
+    .place();
   return [];
 }
 
 function explainReservation(
   trial: Trial,
-  request: Request,
+  request: AdmissionRequest,
   placed: Reservation,
   index: number,
   suggestions: number,
@@ -153,7 +159,7 @@ function unbookIgnored(trial: Trial): void {
 }
 
 /** Runs admission on a request, and reports the outcome with its reasons. It books nothing. */
-export function explain(view: View, request: Request, options: ForecastOptions = {}): Forecast {
+export function explain(view: View, request: AdmissionRequest, options: ForecastOptions = {}): Forecast {
   const { suggestionLimit = DEFAULT_SUGGESTIONS, ignoreFilters: ignored = [] } = options;
   const look = (trial: Trial): Forecast => {
     unbookIgnored(trial);
@@ -164,7 +170,7 @@ export function explain(view: View, request: Request, options: ForecastOptions =
       .reservations.map((placed, index) =>
         explainReservation(trial, request, placed, index, suggestionLimit, unplaced),
       );
-    const admitted = 'unplaced' in outcome ? null : admittedIn(trial);
+    const admitted = 'unplaced' in outcome ? null : readAdmitted(trial);
     const [readyAt, moves] = [admitted?.lease.readyAt ?? null, admitted?.moved.length ?? 0];
     return {
       fits: admitted !== null,
@@ -172,7 +178,7 @@ export function explain(view: View, request: Request, options: ForecastOptions =
       readyAt,
       moves,
       reservations,
-      breach: 'unplaced' in outcome ? (outcome.breach ?? certainBreach(trial, request.least)) : undefined,
+      breach: 'unplaced' in outcome ? (outcome.breach ?? unavoidableBreach(trial, request.least)) : undefined,
     };
   };
   return Trial.run(view, request.lease, look, { ignored });
@@ -189,7 +195,7 @@ export function forecast(view: View, lease: Lease, options: ForecastOptions = {}
     for (const field of fields) Reflect.deleteProperty(asked, field);
     return asked;
   });
-  const found = explain(view, requestFor(view, { ...lease, reservations }), options);
+  const found = explain(view, admissionRequestFor(view, { ...lease, reservations }), options);
   if (found.breach?.holdsFrom === -Infinity) throw new LimitExceeded(lease, found.breach);
   return found;
 }

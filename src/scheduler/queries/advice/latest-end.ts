@@ -1,8 +1,8 @@
 import { BOUNDS } from '../../../model/bounds.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
-import { attempt } from '../../admission/admit.ts';
+import { placeCounts } from '../../admission/admit.ts';
 import { allowancesOn } from '../../admission/limits/check.ts';
-import { requestFor } from '../../admission/request.ts';
+import { admissionRequestFor } from '../../admission/request.ts';
 import { lastOpenEndBefore } from '../../placement/candidates/need.ts';
 import { Trial } from '../../placement/request/trial.ts';
 import type { View } from '../../state/draft.ts';
@@ -22,12 +22,12 @@ interface Probe {
 }
 
 function probe(view: View, lease: Lease, end: number): Probe {
-  const request = requestFor(view, { ...lease, end });
+  const request = admissionRequestFor(view, { ...lease, end });
   // The end that a lease has fits unchecked, even on a draining provider, so it says nothing of a later one.
   const stored = view.state.records.leases.get(lease.id);
   const mayLeap = end !== stored?.end && allowancesOn(view, lease).length === 0;
   return Trial.run(view, request.lease, (trial) => {
-    const failure = attempt(trial, request, request.least);
+    const failure = placeCounts(trial, request, request.least);
     // A shortage says nothing of an end that is early enough for more providers to be open.
     const known = failure
       ? Math.min(end, Math.max(failure.shortage?.from ?? Infinity, lastOpenEndBefore(view, end)) + 1)

@@ -1,9 +1,9 @@
 // Finds offers, which are the starts at which a lease could be booked.
 import { BOUNDS } from '../../../model/bounds.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
-import { attempt } from '../../admission/admit.ts';
+import { placeCounts } from '../../admission/admit.ts';
 import { passesUntil } from '../../admission/limits/check.ts';
-import { requestFor } from '../../admission/request.ts';
+import { admissionRequestFor } from '../../admission/request.ts';
 import type { PlacementFailure } from '../../placement/arrange.ts';
 import type { Breach } from '../../placement/request/limit-breach.ts';
 import { Trial } from '../../placement/request/trial.ts';
@@ -84,9 +84,9 @@ function retryAfter(trial: Trial, failure: PlacementFailure): number {
 }
 
 function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boolean): Probe {
-  const request = requestFor(view, lease);
+  const request = admissionRequestFor(view, lease);
   const look = (trial: Trial): Probe => {
-    const failure = attempt(trial, request, request.least);
+    const failure = placeCounts(trial, request, request.least);
     const isProven = Boolean(failure?.shortage ?? failure?.breach);
     let next = failure ? retryAfter(trial, failure) : slidesTo(trial) + 1;
     if (failure && !mayGuess && next < Infinity) next = earliestStartWithoutMoves(trial, request, next);

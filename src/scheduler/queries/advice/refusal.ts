@@ -6,8 +6,8 @@ import { formatInstant } from '../../../model/time/instants.ts';
 import { formatResources } from '../../../model/values/amounts.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import type { NoCapacity } from '../../admission/admit.ts';
-import { causeOf, type LimitExceeded } from '../../admission/limits/refusal.ts';
-import type { Request } from '../../admission/request.ts';
+import { describeBreach, type LimitExceeded } from '../../admission/limits/refusal.ts';
+import type { AdmissionRequest } from '../../admission/request.ts';
 import type { View } from '../../state/draft.ts';
 import { explain, type ReservationForecast } from './forecast.ts';
 import { findLatestEnd } from './latest-end.ts';
@@ -67,7 +67,7 @@ function obstacleIn(
 }
 
 function describeShortage(
-  { lease, least }: Request,
+  { lease, least }: AdmissionRequest,
   forecasts: readonly ReservationForecast[],
 ): string | null {
   const index = forecasts.findIndex(({ possible }, at) => possible < (least[at] as number));
@@ -132,7 +132,7 @@ export function* adviseOn(
   const { lease } = request;
   if (hasChangedSince(view, lease)) return null;
   const { reservations } = explain(view, request);
-  if (request.isRehousing) return { detail: noReplacement(reservations), reservations, earliestStart: null };
+  if (request.isRelocation) return { detail: noReplacement(reservations), reservations, earliestStart: null };
   const cause = describeShortage(request, reservations);
   const times = yield* findTimes(view, lease);
   return {
@@ -152,7 +152,7 @@ export function* adviseOnLimit(
 ): ResumableSearch<Omit<Advice, 'reservations'> | null> {
   if (hasChangedSince(view, lease) || breach.rule === 'releaseIfIdle') return null;
   const times = yield* findTimes(view, lease);
-  const cause = preface + causeOf(lease, breach);
+  const cause = preface + describeBreach(lease, breach);
   // The search does not see the other occurrences of a series, which were refused with this one.
   if (preface && times.earliestStart === lease.start) {
     const detail = `${cause}; the other occurrences count against it, so ask for fewer or shorter ones`;

@@ -3,7 +3,7 @@ import { byProvider } from '../../../model/allocation.ts';
 import { allocationsOf, endOf } from '../../../model/lease.ts';
 import { openUntil } from '../../../model/provider.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
-import type { Request } from '../../admission/request.ts';
+import type { AdmissionRequest } from '../../admission/request.ts';
 import type { PlacementFailure } from '../../placement/arrange.ts';
 import { candidatesFor } from '../../placement/candidates/candidates.ts';
 import { needOf } from '../../placement/candidates/need.ts';
@@ -76,7 +76,11 @@ export function nextStartWorthTrying(trial: Trial, failure: PlacementFailure): n
  * Returns a lower bound on the start that fits without moves: by then, enough providers must each have a long
  * enough gap.
  */
-export function earliestStartWithoutMoves(trial: Trial, { lease, least }: Request, from: number): number {
+export function earliestStartWithoutMoves(
+  trial: Trial,
+  { lease, least }: AdmissionRequest,
+  from: number,
+): number {
   const seconds = endOf(lease) - lease.start;
   const bounds = lease.reservations.map((reservation, index) => {
     const need = needOf(trial.view, lease, reservation);

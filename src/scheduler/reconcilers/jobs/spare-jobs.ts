@@ -3,8 +3,8 @@ import type { Job, RunningJob } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
 import { isFirm, isUpcoming } from '../../../model/lease-status.ts';
 import { compareScores, sortedBy, sumBy } from '../../../model/values/lists.ts';
-import { admittedIn, attempt } from '../../admission/admit.ts';
-import { requestToRehouse } from '../../admission/request.ts';
+import { placeCounts, readAdmitted } from '../../admission/admit.ts';
+import { relocationRequest } from '../../admission/request.ts';
 import { withMoveTerms } from '../../placement/moves/movable.ts';
 import { requestSubjectCopies } from '../../placement/request/request.ts';
 import { Trial } from '../../placement/request/trial.ts';
@@ -46,15 +46,15 @@ function placeWithLessHarm(view: View, lease: Lease): Lease | null {
       allocations.filter((each) => leaves(each, index)),
     );
     if (leaving.every(({ length }) => length === 0)) return null;
-    const request = requestToRehouse(lease, leaves, () =>
+    const request = relocationRequest(lease, leaves, () =>
       leaving.flatMap((homes, index) =>
         requestSubjectCopies(trial, index, homes.map(copyIdOf)).map((ask) =>
           withMoveTerms(trial, ask, homes),
         ),
       ),
     );
-    if (attempt(trial, request, request.most)) return null;
-    const moved = admittedIn(trial).lease;
+    if (placeCounts(trial, request, request.most)) return null;
+    const moved = readAdmitted(trial).lease;
     const harmsLess =
       compareScores(harmOf(victimsOf(view, moved), lease.start), harmOf(victims, lease.start)) < 0;
     return harmsLess && moved.readyAt <= lease.readyAt ? moved : null;

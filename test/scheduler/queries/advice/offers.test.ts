@@ -1,5 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { createLease, imaginedLease, offersFor } from '../../../../src/scheduler/commands/leases/create.ts';
+import {
+  createLease,
+  hypotheticalLease,
+  offersFor,
+} from '../../../../src/scheduler/commands/leases/create.ts';
 import { editLease } from '../../../../src/scheduler/commands/leases/edit.ts';
 import { decide } from '../../../../src/scheduler/engine.ts';
 import { forecast } from '../../../../src/scheduler/queries/advice/forecast.ts';
@@ -51,7 +55,7 @@ describe('on small mixed sites', () => {
       const context = `PLACEMENT_SEED=${seed}`;
       for (const start of starts) expect(misses[start], context).toBe(null);
       misses.forEach((miss, start) => {
-        expect(forecast(site, imaginedLease(site, alice, at(start))).fits, context).toBe(!miss);
+        expect(forecast(site, hypotheticalLease(site, alice, at(start))).fits, context).toBe(!miss);
       });
       if (!exhaustive || misses.some((miss) => miss?.extras.exhaustive === false)) continue;
       expect(starts, context).toEqual(

@@ -1,29 +1,38 @@
+// Works out which allocations are `broken` after a provider has failed, shrunk or gone into maintenance.
 import type { Allocation } from '../../model/allocation.ts';
 import { endOf, hasFailedOn, type Lease, mapAllocations } from '../../model/lease.ts';
 import { isOpenLease } from '../../model/lease-status.ts';
 import type { Provider } from '../../model/provider.ts';
-import { groupBy, sortedBy } from '../../model/values/lists.ts';
+import { groupBy, sortedBy, valueAt } from '../../model/values/lists.ts';
 import { type Booking, isHandedOver, slotOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { Timeline } from '../state/timeline.ts';
 
 function leaseOf({ state }: View, booking: Booking): Lease {
-  return state.records.leases.get(booking.owner) as Lease;
+  return valueAt(state.records.leases, booking.owner);
 }
 
-/** Whether the provider is of no use at all to the lease. One that is unreachable goes on serving what it was given. */
-export function isLost(provider: Provider, lease: Lease, allocation: Allocation): boolean {
+/**
+ * Whether the provider can no longer serve this allocation. An unreachable provider still serves what it has
+ * handed over.
+ */
+export function isProviderLost(provider: Provider, lease: Lease, allocation: Allocation): boolean {
   const cannotBegin = provider.isUnreachable && !isHandedOver(lease, allocation);
   return provider.status === 'down' || cannotBegin || hasFailedOn(lease, provider.name);
 }
 
 /**
- * The bookings of a provider whose `broken` mark is wrong. Where it is too small for all, it keeps those
- * that were whole, then those in use, then those that are pinned, then those booked first. Cleaning times
- * are left out: a longer one breaks no lease.
+ * Returns the bookings of a provider whose `broken` mark is wrong. If the provider is too small for all of
+ * them, it keeps them in this order:
+ * 1. Those that were not broken.
+ * 2. Those that are in use.
+ * 3. Those that are pinned.
+ * 4. Those that were booked first.
+ *
+ * Cleaning times are left out, so that a longer cleaning time breaks no lease.
  */
-function misjudged(view: View, schedule: Schedule): Booking[] {
+function wronglyMarked(view: View, schedule: Schedule): Booking[] {
   const { shape, provider } = schedule;
   const kept = new Timeline(shape);
   const byKind = groupBy(schedule.allBookings(), ({ kind }) => kind);
@@ -44,12 +53,12 @@ function misjudged(view: View, schedule: Schedule): Booking[] {
     const { allocation } = booking;
     const load = shape.loadOf(allocation);
     const [start, end] = [Math.max(booking.start, view.now), endOf(leaseOf(view, booking))];
-    const isWhole =
-      !isLost(provider, leaseOf(view, booking), allocation) &&
+    const isIntact =
+      !isProviderLost(provider, leaseOf(view, booking), allocation) &&
       shape.canStillHold(allocation) &&
       kept.fits(start, end, load);
-    if (isWhole) kept.add(start, end, load);
-    return isWhole === (allocation.broken ?? false);
+    if (isIntact) kept.add(start, end, load);
+    return isIntact === (allocation.broken ?? false);
   });
 }
 
@@ -62,9 +71,12 @@ function flipMarks(lease: Lease, bookings: readonly Booking[]): Lease {
   });
 }
 
-/** The leases on these providers that are newly broken or whole again, with their marks put right. */
-export function reassessed(view: View, schedules: Iterable<Schedule>): Lease[] {
-  const wrong = [...schedules].flatMap((schedule) => misjudged(view, schedule));
+/**
+ * Returns the leases on these providers that are newly broken or restored, with their `broken` marks
+ * corrected.
+ */
+export function reassessLeases(view: View, schedules: Iterable<Schedule>): Lease[] {
+  const wrong = [...schedules].flatMap((schedule) => wronglyMarked(view, schedule));
   const byLease = groupBy(wrong, (booking) => leaseOf(view, booking));
   return Array.from(byLease, ([stored, bookings]) => flipMarks(stored, bookings));
 }
