@@ -2,14 +2,14 @@ import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
 import { FEED_ROOT } from '../model/credentials.ts';
 import { Refusal } from '../model/refusal.ts';
-import { authenticator, type Credential, inviteeCredential, type Recogniser } from './auth.ts';
+import { authenticator, type Credential, inviteeCredential, notForDrivers, type Recogniser } from './auth.ts';
 import { serveFeed } from './feeds.ts';
-import { createIntake, type Intake } from './http/concurrency-limits.ts';
+import { type ConcurrencyLimiter, createConcurrencyLimiter } from './http/concurrency-limits.ts';
 import { answerErrors, logRequests } from './http/logging.ts';
-import { throttler } from './http/rate-limits.ts';
-import { sentPath } from './http/request.ts';
+import { createRateLimiter } from './http/rate-limits.ts';
+import { allowedMethods, sentPath } from './http/request.ts';
 import { API_ROOT, methodAndPath } from './http/route.ts';
-import { laneOf } from './http/write.ts';
+import { queueGroupOf } from './http/write.ts';
 import { Metrics } from './metrics.ts';
 import { addPage } from './page.ts';
 import { openApiDocument } from './reference/openapi.ts';
@@ -21,7 +21,7 @@ import { authorizationOf } from './sign-in/session.ts';
 
 /** The checks that the app shares with an extension, so that one set of limits covers every API. */
 export interface Gateway {
-  readonly intake: Intake;
+  readonly limitConcurrency: ConcurrencyLimiter;
   /**
    * Returns a function that checks an `Authorization` value and applies the rate limits. It takes every token
    * that the native API takes, and also those that `recognisers` know.
@@ -51,23 +51,24 @@ function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void
 
 function noSuchRoute(app: Hono, c: Context): Refusal {
   const { method, path, url } = c.req;
-  const allowed = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].filter((other) =>
-    app.router.match(other, path)[0].some(([[, route]]) => route.method === other),
-  );
+  const allowed = allowedMethods(app, path);
   if (allowed.length > 0) c.header('allow', allowed.join(', '));
   const remedy =
     allowed.length > 0 ? `this path takes ${allowed.join(', ')}` : `/docs lists the routes under ${API_ROOT}`;
   return new Refusal('not-found', `There is no route ${method} ${sentPath(url)}; ${remedy}`);
 }
 
-/** The whole HTTP interface. It keeps nothing of its own but counts and times of requests, so any number may serve one site. */
+/**
+ * Builds the whole HTTP interface. An app keeps no state of its own except counts and times of requests, so
+ * any number of them may serve one site.
+ */
 export function createApp(services: Services, extensions: readonly Extension[] = []): Hono {
   const app = new Hono();
   const signIn = createSignIn(services);
   const authenticate = authenticator(services.ledger, services.adminToken, signIn.recognisers);
-  const { throttle, countFailure } = throttler(services);
+  const { throttle, countFailure } = createRateLimiter(services);
   const driversHeardAt = new Map<string, number>();
-  const intake = createIntake({ ...services, driversHeardAt });
+  const limitConcurrency = createConcurrencyLimiter({ ...services, driversHeardAt });
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
   const metrics = new Metrics(services);
@@ -78,24 +79,21 @@ export function createApp(services: Services, extensions: readonly Extension[] =
   addPage(app, services);
   addOpenRoutes(app, services);
   app.get('/metrics', async (c) => metrics.answer(c, await credentialOf(c)));
-  app.get(`${FEED_ROOT}/:file`, (c) => intake(c, 'system:feeds', (own) => serveFeed(c, own)));
-  signIn.addRoutes(app, countFailure, intake);
+  app.get(`${FEED_ROOT}/:file`, (c) => limitConcurrency(c, 'system:feeds', (own) => serveFeed(c, own)));
+  signIn.addRoutes(app, countFailure, limitConcurrency);
   for (const route of ROUTE_GROUPS.flatMap(({ routes }) => routes)) {
     const { method, path } = methodAndPath(route);
     app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {
       const credential = route.isForInvitees
         ? await throttle(c, inviteeCredential(services.ledger, c.req.header('authorization')))
         : await credentialOf(c);
-      // What a token is for never changes, so the hint can decide this.
-      const { driver } = credential.hint;
-      if (driver !== undefined && !route.isForDrivers) {
-        throw new Refusal(
-          'forbidden',
-          "A driver's token reaches only its own grants and providers; use another token",
-        );
-      }
+      // A token never changes from or into a driver's, so the cached caller is enough to decide this.
+      const { driver } = credential.cachedCaller;
+      if (driver !== undefined && !route.isForDrivers) throw notForDrivers();
       if (driver !== undefined) driversHeardAt.set(driver, services.ledger.peek().now);
-      return intake(c, laneOf(credential.hint), (own) => route.handle(c, credential, own));
+      return limitConcurrency(c, queueGroupOf(credential.cachedCaller), (own) =>
+        route.handle(c, credential, own),
+      );
     });
   }
   const signInWith: Gateway['signInWith'] = (recognisers) => {
@@ -105,9 +103,9 @@ export function createApp(services: Services, extensions: readonly Extension[] =
     ]);
     return (c, authorization) => throttle(c, check(authorization));
   };
-  for (const extension of extensions) app.route('/', extension(services, { intake, signInWith }));
+  for (const extension of extensions) app.route('/', extension(services, { limitConcurrency, signInWith }));
   const answerError = answerErrors(services.logger);
-  // What is thrown from here would pass the log and the metrics by.
+  // An error that is thrown from this handler would miss the log and the metrics, so it is answered here.
   app.notFound(async (c) => {
     const signingIn = c.req.path.startsWith(`${API_ROOT}/`) ? credentialOf(c) : Promise.resolve();
     c.error = await signingIn.then(

@@ -8,19 +8,23 @@ import { hashSecret, isOwnSecret, sealOf } from './secrets.ts';
 
 const BEARER = /^Bearer +(\S.*)$/i;
 
-/** A token that was good a moment ago. */
+/**
+ * A token that has just been checked. It may be revoked at any moment, so each read or write checks it again.
+ */
 export interface Credential {
-  /** For a session that was made from a token, that token's. */
+  /** The hash of the token. For a session that was made from a token, this is the hash of that token. */
   readonly tokenHash: string;
-  /** Who held it then. Possibly stale, so it decides nothing. */
-  readonly hint: Caller;
-  /** Who holds it in this view. Throws if nobody does any more. */
+  /** The caller at the time of the check. It may be out of date, so never grant a right by it. */
+  readonly cachedCaller: Caller;
+  /** Returns the caller as of a view. Throws if the token no longer works. */
   readonly callerIn: (view: View) => Caller;
 }
 
 type Authenticate = (authorization: string | undefined) => Promise<Credential>;
 
-/** Checks a kind of token that Leasehold did not make. Undefined if the secret is not of its kind. */
+/**
+ * Checks one kind of token that Leasehold did not make. Returns undefined if the secret is not of that kind.
+ */
 export type Recogniser = (secret: string) => Promise<Credential> | undefined;
 
 export function bearerSecret(authorization: string | undefined): string {
@@ -33,14 +37,16 @@ export function siteHashOf(adminToken: string | undefined): string | undefined {
   return adminToken ? hashSecret(adminToken.trim()) : undefined;
 }
 
-export function presenting(secret: string, siteHash: string | undefined): PresentedSecret {
+export function presentedSecret(secret: string, siteHash: string | undefined): PresentedSecret {
   return { hash: hashSecret(secret), siteHash, seal: () => sealOf(secret, siteHash ?? '') };
 }
 
 /**
- * Turns strangers away before their request is read. A token that memory knows costs no round trip: the
- * read or write that follows asks `callerIn` again. One that it does not know may be an outside issuer's, or
- * new from another process.
+ * Returns a function that refuses an unknown caller before the request is read. It looks for the token in
+ * this order:
+ * - In memory, which costs no round trip. The read or write that follows calls `callerIn` again.
+ * - With the `recognisers`, because the token may be an external identity provider's.
+ * - In the database, because another process may just have made the token.
  */
 export function authenticator(
   ledger: Ledger,
@@ -51,11 +57,11 @@ export function authenticator(
   const siteHash = siteHashOf(adminToken);
   return async (authorization) => {
     const secret = bearerSecret(authorization);
-    const presented = presenting(secret, siteHash);
+    const presented = presentedSecret(secret, siteHash);
     const callerIn = (view: View): Caller => bearerOf(view, presented).caller;
     const credentialIn = (view: View): Credential => {
       const { tokenHash, caller } = bearerOf(view, presented);
-      return { tokenHash, callerIn, hint: caller };
+      return { tokenHash, callerIn, cachedCaller: caller };
     };
     try {
       return credentialIn(ledger.peek());
@@ -69,7 +75,7 @@ export function authenticator(
   };
 }
 
-/** The holder of an invite's secret, who has no role anywhere until they accept it. */
+/** Checks an invite's secret. Its holder has no role anywhere until they accept the invite. */
 export async function inviteeCredential(ledger: Ledger, authorization = ''): Promise<Credential> {
   const secret = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
   if (secret === undefined) {
@@ -82,5 +88,13 @@ export async function inviteeCredential(ledger: Ledger, authorization = ''): Pro
     admin: false,
     projects: {},
   });
-  return { tokenHash, callerIn, hint: await ledger.read(callerIn) };
+  return { tokenHash, callerIn, cachedCaller: await ledger.read(callerIn) };
+}
+
+/** Returns the refusal for a driver's token on a route that is not for drivers. */
+export function notForDrivers(): Refusal {
+  return new Refusal(
+    'forbidden',
+    "A driver's token reaches only its own grants and providers; use another token",
+  );
 }

@@ -22,13 +22,13 @@ import { partSeenBy } from '../scheduler/access/assignees.ts';
 import { canSee } from '../scheduler/access/rights.ts';
 import { openFeed } from '../scheduler/commands/feeds.ts';
 import type { View } from '../scheduler/state/draft.ts';
-import { presenting, siteHashOf } from './auth.ts';
+import { presentedSecret, siteHashOf } from './auth.ts';
 import { siteUrl } from './http/request.ts';
 import { visibleProjects } from './http/route.ts';
 import { hashSecret } from './secrets.ts';
 import type { Services } from './services.ts';
 
-/** A feed shows the leases in any of these. */
+/** Returns the scopes of a feed. The feed shows each lease that is in any of them. */
 function scopesOf({ project }: Feed, owner: Caller): LeaseScope[] {
   const { user, admin } = owner;
   const projects = visibleProjects(owner, project ?? undefined);
@@ -51,17 +51,20 @@ function byStart(a: Lease, b: Lease): number {
   return a.start - b.start || a.serial - b.serial;
 }
 
-/** Of a lease that someone else handed out, only the owner's copies: those are the hosts that they can use. */
+/**
+ * If someone else assigned copies of the lease to the feed's owner, returns only those copies. They are the
+ * hosts that the owner can use.
+ */
 function ownPart(owner: Caller, lease: Lease): Lease {
   const isHolder = canSee(owner, lease) && (owner.user === null || lease.user === owner.user);
   return isHolder ? lease : partSeenBy({ ...owner, admin: false, projects: {} }, lease);
 }
 
 /**
- * The unfinished leases that start first, and the lately finished ones that end last. The view is read
- * before the tables, so a lease that finishes meanwhile is found twice and never missed.
+ * Returns the unfinished leases that start first, and the recently finished ones that end last. The view is
+ * read before the tables, so a lease that finishes meanwhile is found twice and never missed.
  */
-export async function leasesOf(ledger: Ledger, view: View, feed: Feed, owner: Caller): Promise<Lease[]> {
+async function leasesOf(ledger: Ledger, view: View, feed: Feed, owner: Caller): Promise<Lease[]> {
   const scopes = scopesOf(feed, owner);
   const unfinished = latestOfEach(scopes.flatMap((scope) => unfinishedIn(view, scope)))
     .sort(byStart)
@@ -80,7 +83,7 @@ export async function leasesOf(ledger: Ledger, view: View, feed: Feed, owner: Ca
 
 const REFRESH_SECONDS = 15 * 60;
 const START_REMINDER_SECONDS = 10 * 60;
-/** Of hosts and of reservations, so that a large lease makes a small event. */
+/** The most hosts, and the most reservations, that an event lists. It keeps a large lease's event small. */
 const MOST_LISTED = 5;
 const LONGEST_LINE = 300;
 
@@ -156,7 +159,7 @@ function eventOf(lease: Lease, site: string): ICalEventData {
     location: listed(hosts).join(', ') || null,
     url: link,
     status: statusOf(lease),
-    // The machines are busy, and their holder is not.
+    // A lease makes machines busy, not its holder, so the event must not block their time.
     transparency: ICalEventTransparency.TRANSPARENT,
   };
 }
@@ -166,8 +169,8 @@ function withAlarmsLast(text: string): string {
   return text.replace(/((?:\r\nBEGIN:VALARM.*?\r\nEND:VALARM)+)(.*?)(?=\r\nEND:VEVENT)/gs, '$2$1');
 }
 
-/** The same leases always give the same text. */
-export function calendarText(feed: Feed, leases: readonly Lease[], site: string): string {
+/** Writes a feed as iCalendar. The same leases always give the same text. */
+function calendarText(feed: Feed, leases: readonly Lease[], site: string): string {
   const name = feed.name ?? (feed.project === null ? 'Leasehold' : `Leasehold: ${feed.project}`);
   const calendar = ical({
     prodId: { company: 'Leasehold', product: 'Leasehold', language: 'EN' },
@@ -183,8 +186,9 @@ export function calendarText(feed: Feed, leases: readonly Lease[], site: string)
 export async function serveFeed(c: Context, services: Services): Promise<Response> {
   const { ledger, adminToken, publicUrl, version } = services;
   const secret = (c.req.param('file') ?? '').replace(/\.ics$/, '');
-  const { hash, seal } = presenting(secret, siteHashOf(adminToken));
-  // Wrapped, so that the ledger does not wait for the queries that `leasesOf` sends it.
+  const { hash, seal } = presentedSecret(secret, siteHashOf(adminToken));
+  // The promise is wrapped in an object, so that the ledger does not wait for the queries that `leasesOf`
+  // sends it.
   const { feed, found } = await ledger.read((view) => {
     const { feed, owner } = openFeed(view, hash, seal());
     return { feed, found: leasesOf(ledger, view, feed, owner) };

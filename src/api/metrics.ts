@@ -6,7 +6,15 @@ import { plainAmount } from '../model/values/amounts.ts';
 import { currentSplits } from '../scheduler/queries/utilization.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Credential } from './auth.ts';
-import { by, counter, EXPOSITION_TYPE, type Family, gauge, histogram, type Sample } from './prometheus.ts';
+import {
+  by,
+  counter,
+  EXPOSITION_TYPE,
+  gauge,
+  histogram,
+  type MetricFamily,
+  type Sample,
+} from './prometheus.ts';
 import type { Services } from './services.ts';
 
 /** Providers name their own classes, so a driver could make any number of series. */
@@ -34,8 +42,11 @@ function countOf<T>(records: Iterable<T>, matches: (record: T) => boolean): numb
   return count;
 }
 
-/** The site as it stands, which every process reports alike. Nothing here names a project, a person or a provider. */
-export function siteMetrics(view: View): Family[] {
+/**
+ * Returns the metrics of the whole site, which every process reports alike. None of them names a project, a
+ * person or a provider.
+ */
+function siteMetrics(view: View): MetricFamily[] {
   const { records, agenda } = view.state;
   return [
     gauge(
@@ -67,10 +78,13 @@ export function siteMetrics(view: View): Family[] {
   ];
 }
 
-/** Well inside a scraper's own timeout, so that a silent database does not hide the process's figures too. */
-const PATIENCE_MILLISECONDS = 2000;
+/**
+ * This is well inside a scraper's own timeout, so that a silent database does not hide the process's figures
+ * too.
+ */
+const READ_TIMEOUT_MILLISECONDS = 2000;
 
-/** What `/metrics` shows of one process. */
+/** Answers `/metrics` for one process. */
 export class Metrics {
   private readonly services: Services;
   private readonly refusals = new Map<string, number>(Object.keys(STATUS_BY_CODE).map((code) => [code, 0]));
@@ -84,9 +98,9 @@ export class Metrics {
   }
 
   async answer(c: Context, credential: Credential): Promise<Response> {
-    if (credential.hint.driver !== undefined)
+    if (credential.cachedCaller.driver !== undefined)
       throw new Refusal('forbidden', "A driver's token does not read the metrics; use a reader's");
-    // First, since the read waits for the queue's next batch.
+    // The process's metrics are taken first, because reading the site waits for the queue's next batch.
     const own = this.ownMetrics();
     const site = await this.readSite(credential);
     const ready = gauge(
@@ -98,11 +112,14 @@ export class Metrics {
     return c.body(families.join(''), 200, { 'content-type': EXPOSITION_TYPE, 'cache-control': 'no-store' });
   }
 
-  /** Null while the database is away. A token that was good when it left is then good enough. */
-  private async readSite({ callerIn }: Credential): Promise<Family[] | null> {
+  /**
+   * Returns null while the database is unavailable. A token that memory knows is then accepted without a
+   * second check.
+   */
+  private async readSite({ callerIn }: Credential): Promise<MetricFamily[] | null> {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const givingUp = new Promise<null>((resolve) => {
-      timer = setTimeout(() => resolve(null), PATIENCE_MILLISECONDS);
+      timer = setTimeout(() => resolve(null), READ_TIMEOUT_MILLISECONDS);
     });
     const reading = this.services.ledger.inQueueGroup('system:metrics').read((view) => {
       callerIn(view);
@@ -118,7 +135,7 @@ export class Metrics {
     }
   }
 
-  private ownMetrics(): Family[] {
+  private ownMetrics(): MetricFamily[] {
     const { ledger, version } = this.services;
     const { activationLagSeconds, reclaims, batchRequests, changes } = ledger.meter;
     return [

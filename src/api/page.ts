@@ -32,10 +32,13 @@ const TYPES: Readonly<Record<string, string>> = {
 
 const ASSET = /^[\w-]+\.(?:js|css|svg)$/;
 const TAKES_GZIP = /\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i;
-/** An asset's name changes with its content. */
+/** An asset's name changes with its content, so browsers may cache it for ever. */
 const FOREVER = 'public, max-age=31536000, immutable';
 
-/** Serves the page at `/` and for invites' links. Where the runtime has none, they lead to the API's reference. */
+/**
+ * Serves the web page at `/` and at invites' links. If the runtime has no page, those paths lead to the API
+ * reference.
+ */
 export function addPage(app: Hono, { pageFile }: Services): void {
   async function send(c: Context, name: string, caching: string): Promise<Response | undefined> {
     const packed = TAKES_GZIP.test(c.req.header('accept-encoding') ?? '')

@@ -1,7 +1,7 @@
 import type { Histogram } from '../ledger/meter.ts';
 
 /** One metric in Prometheus's text format. */
-export type Family = string;
+export type MetricFamily = string;
 
 export type Sample = readonly [value: number, labels?: Readonly<Record<string, string>>];
 
@@ -22,7 +22,7 @@ function heading(type: string, name: string, help: string): string {
 
 function familyOf(
   type: 'counter' | 'gauge',
-): (name: string, help: string, values: number | readonly Sample[]) => Family {
+): (name: string, help: string, values: number | readonly Sample[]) => MetricFamily {
   return (name, help, values) => {
     const samples: readonly Sample[] = typeof values === 'number' ? [[values]] : values;
     return heading(type, name, help) + samples.map((sample) => line(name, sample)).join('');
@@ -32,12 +32,16 @@ function familyOf(
 export const counter = familyOf('counter');
 export const gauge = familyOf('gauge');
 
-/** A sample for each entry, with its key as the one label. */
+/** Returns a sample for each entry, with the entry's key as its one label. */
 export function by(label: string, counts: ReadonlyMap<string, number>): Sample[] {
   return Array.from(counts, ([key, count]) => [count, { [label]: key }]);
 }
 
-export function histogram(name: string, help: string, { bounds, counts, count, sum }: Histogram): Family {
+export function histogram(
+  name: string,
+  help: string,
+  { bounds, counts, count, sum }: Histogram,
+): MetricFamily {
   let soFar = 0;
   const buckets = bounds.map((bound, index) => {
     soFar += counts[index] ?? 0;

@@ -3,40 +3,47 @@ import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
 
 const UTF8 = new TextEncoder();
 
-/** 256 random bits. The prefix lets people and secret scanners tell what it is. */
+/** Returns 256 random bits in hex. The prefix lets people and secret scanners tell what kind of secret it is. */
+function randomSecret(prefix: string): string {
+  return prefix + bytesToHex(randomBytes(32));
+}
+
+/** Makes a token's secret. */
 export function newSecret(): string {
-  return `lh_${bytesToHex(randomBytes(32))}`;
+  return randomSecret('lh_');
 }
 
 export function isOwnSecret(secret: string): boolean {
   return secret.startsWith('lh_');
 }
 
-/** As a token's, with a prefix of its own. */
 export function newInviteSecret(): string {
-  return `lhi_${bytesToHex(randomBytes(32))}`;
+  return randomSecret('lhi_');
 }
 
 export function newFeedSecret(): string {
-  return `lhf_${bytesToHex(randomBytes(32))}`;
+  return randomSecret('lhf_');
 }
 
-/** As a token's, with a prefix by which the page knows it. */
+/** Makes a sign-in link's secret. The web page recognises it by its prefix. */
 export function newLinkSecret(): string {
-  return `lhl_${bytesToHex(randomBytes(32))}`;
+  return randomSecret('lhl_');
 }
 
-/** Binds a secret to a token that a person chose. Without the secret, it gives no way to test guesses at the token. */
+/**
+ * Returns a hash that binds a secret to a token that a person chose. Without the secret, the hash gives no
+ * way to test guesses at the token.
+ */
 export function sealOf(secret: string, tokenHash: string): string {
   return hashSecret(secret + tokenHash);
 }
 
-/** 256 random bits, as Standard Webhooks writes them. */
+/** Makes a webhook's signing secret of 256 random bits, in the form of Standard Webhooks. */
 export function newSigningSecret(): string {
   return `whsec_${btoa(String.fromCharCode(...randomBytes(32)))}`;
 }
 
-/** SHA-256 in hex. A secret is random, so a slow hash would add nothing. */
+/** Returns SHA-256 in hex. A secret is random, so a slow hash would add nothing. */
 export function hashSecret(secret: string): string {
   return bytesToHex(sha256(UTF8.encode(secret)));
 }

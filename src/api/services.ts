@@ -3,12 +3,12 @@ import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Finding } from '../ledger/audit/audit.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
-import type { Family } from './prometheus.ts';
+import type { MetricFamily } from './prometheus.ts';
 import type { OidcSettings } from './sign-in/settings.ts';
 
-/** Long reads of the whole database. */
-export interface Upkeep {
-  /** Gzipped. It resolves once the snapshot is taken; read the stream to its end, or cancel it. */
+/** The administrator's tasks that read the whole database. */
+export interface AdminTasks {
+  /** Returns a gzipped backup once its snapshot is taken. Read the stream to its end, or cancel it. */
   backup(): Promise<ReadableStream<Uint8Array>>;
   check(): Promise<Finding[]>;
 }
@@ -24,22 +24,28 @@ export interface Services {
   readonly publicUrl?: string | undefined;
   /** How long a sign-in lasts. */
   readonly sessionSeconds?: number | undefined;
-  /** The address at the other end of a request's connection, from what the runtime passes to `fetch` beside it. */
+  /**
+   * Returns the address at the other end of a request's connection. `bindings` is what the runtime passes to
+   * `fetch` beside the request.
+   */
   readonly peerOf?: ((bindings: unknown) => string | undefined) | undefined;
-  /** Whose `X-Forwarded-For` is believed. */
+  /** The proxies whose `X-Forwarded-For` is believed. */
   readonly trustedProxies?: readonly Range[] | undefined;
-  /** The clock of rate limits, which never goes back. Default: the process's own. */
+  /** The clock of the rate limits, which must never go back. The default is the process's own. */
   readonly steadySeconds?: (() => number) | undefined;
-  /** It needs `publicUrl`. */
+  /** The site's identity provider. It needs `publicUrl`. */
   readonly oidc?: OidcSettings | undefined;
-  /** A file of the built page, such as `index.html`. A runtime that does not compress replies itself may also offer `NAME.gz`. */
+  /**
+   * Returns a file of the built web page, such as `index.html`. A runtime that does not compress replies
+   * itself may also offer `NAME.gz`.
+   */
   readonly pageFile?: ((name: string) => Promise<Uint8Array | undefined>) | undefined;
-  readonly upkeep: Upkeep;
-  /** What the runtime adds to `/metrics`. */
-  readonly processMetrics?: (() => Family[]) | undefined;
+  readonly adminTasks: AdminTasks;
+  /** Returns the metrics that the runtime adds to `/metrics`. */
+  readonly processMetrics?: (() => MetricFamily[]) | undefined;
   /** When each driver last called. The app keeps it in memory, so that an idle site writes nothing. */
   readonly driversHeardAt?: ReadonlyMap<string, number>;
   readonly version: string;
-  /** Once aborted, event streams end and `/readyz` answers 503. */
+  /** Once this is aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;
 }

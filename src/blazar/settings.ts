@@ -2,12 +2,15 @@ import { ParseError } from '../model/refusal.ts';
 import { accountName } from '../model/wire/names.ts';
 import type { Flavor } from './translation/flavors.ts';
 
-/** Leasehold's project for a Keystone project's id. */
+/** Maps the id of a Keystone project to the name of a Leasehold project. */
 export type ProjectMap = ReadonlyMap<string, string>;
 
 const GENERATED_ID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/;
 
-/** Reads `ID=PROJECT` pairs, parted by commas or white space. `source` is where the text came from. */
+/**
+ * Reads `ID=PROJECT` pairs, separated by commas or white space. `source` is the variable or flag to name in
+ * an error.
+ */
 export function parseProjectMap(source: string, text: string): ProjectMap {
   const map = new Map<string, string>();
   for (const pair of text.split(/[\s,]+/).filter(Boolean)) {
@@ -23,8 +26,10 @@ export function parseProjectMap(source: string, text: string): ProjectMap {
 }
 
 /**
- * A Keystone project's name never counts, since whoever manages a domain may choose it. A random id names a
- * project of its own; any other could be the name of one that exists, and so has to be mapped.
+ * Returns the Leasehold project for a Keystone project's id. A Keystone project's name is never used, because
+ * whoever manages a domain may choose it.
+ * - A generated id that is not mapped is itself the project's name.
+ * - Any other id must be mapped, because it could be the name of an existing project.
  */
 export function projectOf(map: ProjectMap, id: string): string | undefined {
   return map.get(id) ?? (GENERATED_ID.test(id) ? id : undefined);
@@ -38,7 +43,7 @@ export interface BlazarSettings {
 }
 
 export interface KeystoneSettings {
-  /** It ends in `/v3`. */
+  /** Keystone's address, which ends in `/v3`. */
   readonly url: string;
   readonly projects: ProjectMap;
   /** The id of the Keystone project whose `admin` role makes an administrator. */
@@ -54,7 +59,7 @@ function urlOf(text: string): string {
   return `${url.origin}${url.pathname.replace(/(\/v3)?\/*$/, '')}/v3`;
 }
 
-/** Undefined if the site has no Keystone. */
+/** Reads the Keystone settings. Returns undefined if the site has no Keystone. */
 export function keystoneSettingsIn(
   env: Readonly<Record<string, string | undefined>>,
 ): KeystoneSettings | undefined {

@@ -1,4 +1,4 @@
-import { isPassing } from '../client/errors.ts';
+import { isTransient } from '../client/errors.ts';
 import type { Job, LogPage, LogPiece } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
 import { formatAmount } from '../model/values/amounts.ts';
@@ -69,7 +69,7 @@ export class JobFollower {
 
   private tolerateOutage(error: unknown, signal: AbortSignal): undefined {
     if (signal.aborted) return;
-    if (!isPassing(error)) throw error;
+    if (!isTransient(error)) throw error;
     if (!this.isDisconnected) this.output.remark('Lost the server. Waiting for it; the job carries on.');
     this.isDisconnected = true;
   }

@@ -3,19 +3,23 @@ import type { FollowOptions, FollowQuery } from './follow.ts';
 import type { CallOptions, MatchOptions, PostOptions } from './transport.ts';
 import type * as wire from './types.ts';
 
+/** The calls of the native API. `createClient` makes one. */
 export interface Client {
   readonly leases: Collection<wire.Lease, wire.LeaseQuery> & {
     create: Create<wire.LeaseRequest, wire.Lease>;
-    /** For an administrator: books a lease under the id, and on the providers, that it has elsewhere. */
+    /**
+     * Books a lease under the id, and on the providers, that it has in another calendar. Only an
+     * administrator may.
+     */
     import: Create<wire.LeaseImportRequest, wire.Lease>;
     update: Update<wire.LeasePatchRequest, wire.Lease>;
-    /** What would become of that change, and why. It changes nothing. */
+    /** Tells whether a change to a lease would fit, and why. It changes nothing. */
     forecast(id: string, body: wire.LeasePatchRequest, options?: PostOptions): Promise<wire.Forecast>;
     confirm: Action<wire.Lease>;
     renew: Action<wire.Lease>;
-    /** How far it could be extended. */
+    /** Tells how far a lease could be extended. */
     latestEnd(id: string, options?: CallOptions): Promise<wire.LatestEnd>;
-    /** Swaps one of its providers for another, or changes nothing. */
+    /** Swaps one of a lease's providers for another, or changes nothing. */
     replace(id: string, body: wire.ReplaceRequest, options?: PostOptions): Promise<wire.Lease>;
   };
   readonly maintenance: Collection<wire.Maintenance, wire.PageQuery> & {
@@ -34,24 +38,27 @@ export interface Client {
     release(id: string, body?: wire.ReleaseRequest, options?: PostOptions): Promise<wire.Job>;
     finish: Action<wire.Job>;
     renew: Action<wire.Job>;
-    /** A page of its output. Pass the page's `resume` as the cursor to get what follows, now or later. */
+    /**
+     * Returns a page of a job's output. Pass the page's `resume` as the cursor to get what follows, now or
+     * later.
+     */
     logs(id: string, query?: wire.LogQuery, options?: CallOptions): Promise<wire.LogPage>;
   };
   readonly providers: Collection<wire.Provider, wire.ProviderQuery> & {
     put: Put<wire.ProviderRequest, wire.Provider>;
-    /** Stores all of them, or none. */
+    /** Stores all of the providers, or none. */
     putMany(
       items: readonly wire.NamedProviderRequest[],
       options?: CallOptions,
     ): Promise<wire.StoredProviders>;
     update: Update<wire.ProviderPatchRequest, wire.Provider>;
-    /** Who is affected if it drains, goes down or is deleted. */
+    /** Tells who is affected if a provider drains, goes down or is deleted. */
     impact(name: string, options?: CallOptions): Promise<wire.Impact>;
   };
   readonly projects: Collection<wire.Project, wire.PageQuery> & {
     put: Put<wire.ProjectRequest, wire.Project>;
     members(name: string): Listing<wire.Member, wire.PageQuery>;
-    /** What is taken and what is left under each of its limits. */
+    /** Tells what is used and what is left under each of a project's limits. */
     limits(name: string, query?: wire.StandingQuery, options?: CallOptions): Promise<wire.Standing>;
     update: Update<wire.ProjectRequest, wire.Project>;
   };
@@ -64,9 +71,12 @@ export interface Client {
   };
   readonly invites: Collection<wire.Invite, wire.PageQuery> & {
     create: Create<wire.InviteRequest, wire.NewInvite>;
-    /** For a client whose `token` is an invite's secret: what it offers. */
+    /** Reads the invite whose secret is this client's `token`. */
     own(options?: CallOptions): Promise<wire.Invite>;
-    /** For such a client: uses the invite up, and gives its user a token. */
+    /**
+     * Accepts the invite whose secret is this client's `token`, and returns a token for its user. It works
+     * once.
+     */
     accept(options?: CallOptions): Promise<wire.NewToken>;
   };
   readonly feeds: Collection<wire.Feed, wire.FeedQuery> & {
@@ -78,39 +88,39 @@ export interface Client {
       create: Create<wire.SubscriptionRequest, wire.NewSubscription>;
     };
   readonly calendar: {
-    /** What is free over a range. */
+    /** Tells what is free over a range. */
     get(query?: wire.CalendarQuery, options?: CallOptions): Promise<wire.Calendar>;
-    /** What each provider holds over a range. */
+    /** Lists what is booked on each provider over a range. */
     providers: Listing<wire.CalendarRow, wire.CalendarRowsQuery>;
-    /** How many of those rows each value of a label has. */
+    /** Counts the providers that have each value of a label. */
     groups(query?: wire.CalendarGroupsQuery, options?: CallOptions): Promise<wire.CalendarGroups>;
   };
   readonly events: Listing<wire.LeaseholdEvent, wire.EventQuery> & {
-    /** Follows live, and reconnects without missing an event. */
+    /** Follows events live, and reconnects without missing one. */
     follow(query?: FollowQuery, options?: FollowOptions): AsyncGenerator<wire.LeaseholdEvent, void>;
   };
   readonly drivers: Listing<wire.Driver, wire.PageQuery>;
-  /** The grants that a driver should enforce. */
+  /** Returns the calls on the grants that a driver should enforce. */
   grants(driver: string): Listing<wire.Grant, wire.GrantQuery> &
     Pick<Collection<wire.Grant, never>, 'get'> & {
       report(id: string, body: wire.GrantReport, options?: MatchOptions): Promise<wire.Grant>;
       /** Adds to the log of a job's grant. What has been received already is left out. */
       appendLog(id: string, body: wire.AppendLogRequest, options?: CallOptions): Promise<wire.AppendedLog>;
     };
-  /** What would become of a lease, and why. It holds nothing. */
+  /** Tells whether a lease would fit, and why. It books nothing. */
   forecast(body: wire.ForecastRequest, options?: PostOptions): Promise<wire.Forecast>;
-  /** The starts at which some reservations fit, earliest first. */
+  /** Finds the starts at which some reservations fit, earliest first. */
   offers(body: wire.OffersRequest, options?: PostOptions): Promise<wire.Offers>;
-  /** Resource-hours leased, used, idle and borrowed over a range. */
+  /** Returns the resource-hours that were leased, used, idle and borrowed over a range. */
   usage(query?: wire.UsageQuery, options?: CallOptions): Promise<wire.Usage>;
-  /** The labels and classes that the matching providers have. */
+  /** Returns the labels and classes that the matching providers have. */
   labels(query?: wire.LabelsQuery, options?: CallOptions): Promise<wire.Labels>;
-  /** How much of the site is leased, lent and idle: now, and over a range. */
+  /** Tells how much of the site is leased, lent and idle, both now and over a range. */
   capacity(query?: wire.CapacityQuery, options?: CallOptions): Promise<wire.Capacity>;
   me(options?: CallOptions): Promise<wire.Me>;
   bounds(options?: CallOptions): Promise<wire.Bounds>;
-  /** For an administrator: the file that `leasehold restore` reads. */
+  /** Downloads the file that `leasehold restore` reads. Only an administrator may. */
   backup(options?: CallOptions): Promise<ReadableStream<Uint8Array>>;
-  /** For an administrator: audits the tables for broken promises. */
+  /** Audits the tables for broken promises. Only an administrator may. */
   check(options?: CallOptions): Promise<wire.Check>;
 }

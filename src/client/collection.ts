@@ -4,9 +4,9 @@ import type { Page, PageQuery } from './types.ts';
 const LARGEST_PAGE = 1000;
 
 export interface Listing<Item, Query> {
-  /** One page. */
+  /** Returns one page. */
   list(query?: Query, options?: CallOptions): Promise<Page<Item>>;
-  /** Every item, fetching pages as they are needed. */
+  /** Yields every item, fetching pages as they are needed. */
   all(query?: Query, options?: CallOptions): AsyncGenerator<Item, void>;
 }
 

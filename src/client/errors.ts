@@ -1,6 +1,6 @@
 import type { ErrorCode, Problem } from './types.ts';
 
-/** The server said no. The message is the problem's `detail`. */
+/** The server refused the request. The message is the problem's `detail`. */
 export class LeaseholdError extends Error {
   override readonly name = 'LeaseholdError';
   readonly status: number;
@@ -39,6 +39,6 @@ export function rootCause(error: unknown): string {
 }
 
 /** Whether the same call may succeed later. */
-export function isPassing(error: unknown): error is Error {
+export function isTransient(error: unknown): error is Error {
   return error instanceof UnreachableError || (error instanceof LeaseholdError && error.status >= 429);
 }

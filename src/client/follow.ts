@@ -1,4 +1,4 @@
-import { isPassing } from './errors.ts';
+import { isTransient } from './errors.ts';
 import type { CallOptions, Transport } from './transport.ts';
 import type { EventQuery, LeaseholdEvent, Page } from './types.ts';
 
@@ -6,7 +6,7 @@ const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 5000;
 const UNSEEN_COMMENT = ': unseen change';
 
-/** With no `after`, it follows from now. */
+/** Which events to follow. Without `after`, the stream starts now. */
 export type FollowQuery = Pick<EventQuery, 'after' | 'type'>;
 
 export interface FollowOptions extends CallOptions {
@@ -30,7 +30,7 @@ function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   });
 }
 
-/** The events of one connection. The server writes each one's JSON on a single `data:` line. */
+/** Yields the events of one connection. The server writes each event's JSON on a single `data:` line. */
 async function* eventsIn(
   transport: Transport,
   response: Response,
@@ -42,7 +42,7 @@ async function* eventsIn(
   options.signal?.addEventListener('abort', cancel);
   try {
     for (let unfinished = ''; !options.signal?.aborted; ) {
-      const chunk = await transport.reaching(options, () => reader.read());
+      const chunk = await transport.overNetwork(options, () => reader.read());
       if (chunk.done) return;
       const lines = (unfinished + chunk.value).split('\n');
       unfinished = lines.pop() ?? '';
@@ -87,7 +87,7 @@ export async function* follow(
       }
     } catch (error) {
       if (signal?.aborted) return;
-      if (waitMs === undefined || !isPassing(error)) throw error;
+      if (waitMs === undefined || !isTransient(error)) throw error;
       failure = error;
     }
     if (signal?.aborted) return;

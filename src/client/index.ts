@@ -11,7 +11,13 @@ export type { FollowOptions, FollowQuery } from './follow.ts';
 export type { CallOptions, ClientOptions, MatchOptions, PostOptions } from './transport.ts';
 export type * from './types.ts';
 
-/** A typed client of one server. A call that fails throws a `LeaseholdError` or an `UnreachableError`. */
+/**
+ * Makes a typed client of one server. A call that fails throws a `LeaseholdError` or an `UnreachableError`.
+ *
+ * @example
+ * const client = createClient({ url: 'http://127.0.0.1:8080', token });
+ * const lease = await client.leases.create({ start: 'now', duration: '2h', reservations: [{}] });
+ */
 export function createClient(settings: ClientOptions): Client {
   const transport = new Transport(settings);
   const leases = new Endpoint<wire.Lease>(transport, '/leases');

@@ -9,14 +9,14 @@ import type { Me } from './types.ts';
 
 interface BrowserSession {
   get(): Promise<SessionReply>;
-  /** With a token, or the secret of a sign-in link. */
+  /** Signs in with a token, or with the secret of a sign-in link. */
   begin(secret: string): Promise<void>;
   end(): Promise<void>;
-  /** Whom a sign-in link is for. This does not use it up. */
+  /** Returns the caller that a sign-in link is for, without using the link up. */
   holderOfLink(secret: string): Promise<Me>;
 }
 
-/** The session cookie of the site's own page, which scripts cannot read. */
+/** Manages the session of the site's own web page. The session is in a cookie that scripts cannot read. */
 export function browserSession(options: Omit<ClientOptions, 'token'>): BrowserSession {
   const bearing = (token: string | null): Transport => new Transport({ ...options, token }, '/auth');
   return {
@@ -31,7 +31,7 @@ export function browserSession(options: Omit<ClientOptions, 'token'>): BrowserSe
   };
 }
 
-/** A link that signs a browser in, once, as the holder of the token. */
+/** Makes a link that signs a browser in, once, as the holder of the token. */
 export async function signInLink(options: ClientOptions): Promise<{ url: string; expires: string }> {
   const transport = new Transport(options, '/auth');
   const { secret, expires } = await transport.json<NewLinkReply>('POST', '/link');
@@ -39,7 +39,7 @@ export async function signInLink(options: ClientOptions): Promise<{ url: string;
 }
 
 export interface DeviceFlow {
-  /** Refused as `not-found` if the server does not offer it. */
+  /** Starts the flow. It is refused as `not-found` if the server does not offer it. */
   begin(): Promise<DeviceCodeReply>;
   poll(deviceCode: string): Promise<DeviceProgressReply>;
 }

@@ -4,7 +4,7 @@ import type { Problem } from './types.ts';
 export interface ClientOptions {
   /** The server's address, such as `http://127.0.0.1:8080`. */
   readonly url: string;
-  /** Null on the site's own page, where the session cookie stands in for it. */
+  /** The token is null on the site's own web page, where the session cookie stands in for it. */
   readonly token: string | null;
   readonly fetch?: ((url: string, init: RequestInit) => Response | Promise<Response>) | undefined;
 }
@@ -14,7 +14,7 @@ export interface CallOptions {
 }
 
 export interface PostOptions extends CallOptions {
-  /** Makes it safe to retry: the same key gets the first success again. */
+  /** A key makes the call safe to retry: the same key gets the first successful reply again. */
   readonly idempotencyKey?: string | undefined;
 }
 
@@ -29,7 +29,7 @@ interface Call extends PostOptions, MatchOptions {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** Tells the server that no other site's form made the request. */
+/** This header tells the server that the request does not come from another site's form. */
 export const OWN_PAGE = { 'x-requested-with': 'leasehold' };
 
 function queryString(query: object = {}): string {
@@ -59,7 +59,7 @@ export class Transport {
     if (!/^https?:\/\/./i.test(this.url)) {
       throw new UnreachableError(options.url, 'an address begins with http:// or https://');
     }
-    // Left to `fetch`, the complaint would quote the secret.
+    // This is checked here because the error from `fetch` would quote the secret.
     if (/[^ -~]/.test(this.token ?? '')) {
       const detail = 'The token has a line break or another character that no token has; copy it again';
       throw new LeaseholdError({ status: 401, title: 'Unauthenticated', code: 'unauthenticated', detail });
@@ -70,7 +70,7 @@ export class Transport {
     return (await this.bodyOf(await this.send(method, path, call), call)) as T;
   }
 
-  /** A successful response, with its body unread. */
+  /** Returns a successful response with its body unread, or throws. */
   async send(method: string, path: string, call: Call): Promise<Response> {
     const init: RequestInit = {
       method,
@@ -79,14 +79,17 @@ export class Transport {
       signal: call.signal,
     };
     const url = `${this.url}${this.root}${path}${queryString(call.query)}`;
-    const response = await this.reaching(call, async () => this.fetch(url, init));
+    const response = await this.overNetwork(call, async () => this.fetch(url, init));
     if (response.ok) return response;
     const body = await this.bodyOf(response, call);
-    throw isProblem(body) ? new LeaseholdError(body) : this.stranger(response);
+    throw isProblem(body) ? new LeaseholdError(body) : this.notLeaseholdError(response);
   }
 
-  /** Runs a step that uses the network. The caller's own abort stays what it is. */
-  async reaching<T>({ signal }: CallOptions, step: () => Promise<T>): Promise<T> {
+  /**
+   * Runs a step that uses the network, and turns its failure into an `UnreachableError`. The caller's own
+   * abort is thrown unchanged.
+   */
+  async overNetwork<T>({ signal }: CallOptions, step: () => Promise<T>): Promise<T> {
     try {
       return await step();
     } catch (error) {
@@ -105,15 +108,15 @@ export class Transport {
   }
 
   private async bodyOf(response: Response, call: Call): Promise<unknown> {
-    const text = await this.reaching(call, () => response.text());
+    const text = await this.overNetwork(call, () => response.text());
     try {
       return JSON.parse(text);
     } catch {
-      throw this.stranger(response);
+      throw this.notLeaseholdError(response);
     }
   }
 
-  private stranger({ status }: Response): UnreachableError {
+  private notLeaseholdError({ status }: Response): UnreachableError {
     return new UnreachableError(this.url, `something else answered, with HTTP ${status}`);
   }
 }

@@ -1,7 +1,7 @@
 import type { Resources } from './values/amounts.ts';
 import { groupBy } from './values/lists.ts';
 
-/** Names of items, by class. */
+/** The names of items, such as single GPUs, by class. */
 export type Items = Readonly<Record<string, readonly string[]>>;
 
 /** The CPUs and the memory that an allocation has of one NUMA cell. */
@@ -11,43 +11,51 @@ export interface NumaPin {
   readonly memory: number;
 }
 
-/** What a reservation or a job asks for. */
+/** The capacity that a reservation or a job asks for. */
 export interface Demand {
   readonly count: number;
-  /** For each copy. Left out, each copy is a whole host. */
+  /** The resources of each copy. If they are left out, each copy is a whole host. */
   readonly resources?: Resources;
-  /** Each copy also takes the same fraction of its host's cpu and memory, where it names no amount. */
+  /**
+   * Whether each copy also takes the same fraction of its host's cpu and memory, unless it names an amount of
+   * them. For example, 2 of a host's 8 GPUs come with a quarter of its cpu.
+   */
   readonly proportional?: boolean;
   readonly where?: string;
 }
 
-/** Which copy of its reservation or job an allocation is for, from 0. */
+/** Identifies one copy of a reservation or job, or that copy's standby. Copies are counted from 0. */
 export interface CopyId {
   readonly copy: number;
   readonly role?: 'standby';
 }
 
-/** Where one copy was placed. */
+/** One copy's share of one provider. */
 export interface Allocation extends CopyId {
   readonly provider: string;
   readonly resources: Resources;
   readonly items?: Items;
   readonly numa?: readonly NumaPin[];
-  /** It excludes everything else from the host, whatever the host's size becomes. */
+  /** The copy has the whole host, and keeps everything else off it even if the host grows. */
   readonly whole?: true;
-  /** Its provider failed, shrank or is under maintenance. It still keeps others off, but promises nothing. */
+  /**
+   * The provider failed, shrank or is under maintenance. The allocation still keeps others off, but promises
+   * nothing.
+   */
   readonly broken?: true;
-  /** Added to a lease that had become active, and not clear of jobs yet. */
+  /** The allocation was added to a lease that was already active, and jobs have not left it yet. */
   readonly awaited?: true;
 }
 
-/** Capacity that a lease has left, kept from the next one for the provider's cleaning time. */
+/**
+ * Capacity that a lease has left. No other lease may have it until the provider's cleaning time has passed.
+ */
 export interface Cleaning {
   readonly id: string;
   readonly allocation: Allocation;
   readonly start: number;
   readonly end: number;
-  /** Its lease was lending, so it keeps off leases and not jobs. */
+  /** The lease was lending its capacity, so the cleaning keeps leases off but not jobs. */
   readonly lent: boolean;
 }
 

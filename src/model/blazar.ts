@@ -1,24 +1,29 @@
-/** What a reservation was asked for in Blazar's words, where its own fields cannot give them back. */
+/**
+ * The Blazar fields with which a reservation was asked for. They are stored because the reservation's own
+ * fields cannot give them back exactly.
+ */
 export interface BlazarWording {
   /** The reservation's id. */
   readonly id: string;
-  /** The selector that the expressions became. Once the reservation has another, they are out of date. */
+  /**
+   * The selector that the expressions became. They are out of date once the reservation has another selector.
+   */
   readonly where: string;
   readonly hypervisorProperties: string;
-  /** For a flavor, the flavor as JSON. */
+  /** The `resource_properties` expression. For a flavor, this is the flavor as JSON. */
   readonly resourceProperties: string;
   readonly beforeEnd: string;
   readonly isFlavor: boolean;
 }
 
-/** What only the Blazar API knows of a lease. */
+/** The fields of a lease that only the Blazar API uses. */
 export interface BlazarLease {
   readonly wordings: readonly BlazarWording[];
   readonly updatedAt: number | null;
   readonly isDeleted: boolean;
 }
 
-/** What only the Blazar API knows of a provider. */
+/** The fields of a provider that only the Blazar API uses. */
 export interface BlazarProvider {
   /** The id that the host had in Blazar. */
   readonly hostId?: string;
@@ -30,7 +35,10 @@ export interface BlazarProvider {
   }[];
 }
 
-/** Whether a label is listed among the hosts' properties. One that has no record is. */
+/**
+ * Says whether the Blazar API lists a label among the hosts' properties. A label that has no such record is
+ * listed.
+ */
 export interface HostProperty {
   readonly name: string;
   readonly version: number;

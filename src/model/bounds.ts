@@ -12,45 +12,51 @@ export const BOUNDS = {
   cpusPerCell: 4096,
   labels: 128,
   selectorLength: 4096,
-  /** Of any name, label key or class. */
+  /** The longest name, label key or class. */
   nameLength: 253,
-  /** Of a label's value, a checkpoint or an SSH key. */
+  /** The longest label value, checkpoint or SSH key. */
   textLength: 4096,
   sshKeys: 64,
-  /** Of one project. */
+  /** The most limits that one project may have. */
   limits: 64,
   projectsPerUser: 1000,
-  /** That are still open. */
+  /** Only invites that are still open count. */
   invitesPerCaller: 1000,
   feedsPerCaller: 50,
-  /** In one feed: the unfinished ones that start first, and the finished ones that end last. */
+  /** A feed shows the unfinished leases that start first, and the finished leases that end last. */
   feedLeases: 1000,
   feedFinishedLeases: 250,
-  /** Over all the reservations of a lease, or of one job. */
+  /** The most copies in one job, or in all the reservations of one lease. */
   copies: 10_000,
   reservations: 100,
   occurrences: 1000,
-  /** Over all the occurrences of a series. */
+  /** The most copies in all the occurrences of one series. */
   seriesCopies: 10_000,
-  /** Of a job's command: how many, and how long each, as is each value of its `env`. */
+  /** The most arguments in a job's command. `argumentLength` bounds each argument and each value of `env`. */
   arguments: 1024,
   argumentLength: 65_536,
   variables: 256,
-  /** Of a job's output: the most in one request, and the most that is kept, which is the newest. */
+  /** The most output in one request. Of a job's whole output, the newest `logBytes` are kept. */
   logPieceBytes: 2 ** 20,
   logBytes: 16 * 2 ** 20,
   logPieces: 100_000,
   calendarSlots: 10_000,
   calendarGroups: 2500,
-  /** By `GET /labels`: keys or classes, and the values of each key. All are counted. */
+  /**
+   * The most keys or classes that `GET /labels` lists, and the most values of each key. Its counts include
+   * them all.
+   */
   listedKeys: 250,
   listedValues: 250,
   offers: 100,
-  /** Listed for each reservation of a forecast, as candidates and as rejected. All are counted. */
+  /**
+   * The most candidates, and the most rejected providers, that a forecast lists for one reservation. Its
+   * counts include them all.
+   */
   forecastProviders: 250,
   subscriptionsPerProject: 100,
   urlLength: 2048,
-  /** Of a subscription's waiting events. More are delivered all the same. */
+  /** A subscription's waiting events are counted only up to this number. All of them are delivered. */
   countedBacklog: 10_000,
   horizonSeconds: 5 * 366 * DAY,
   holdForSeconds: DAY,
@@ -71,7 +77,10 @@ export const BOUNDS = {
 /** A start this far in the past still means now. */
 export const START_GRACE_SECONDS = 5 * MINUTE;
 
-/** What one project may have under way in one server process. It gets less while others have much too. */
+/**
+ * How much one project may have in progress in one server process. A project gets less while other projects
+ * are busy too.
+ */
 export interface ConcurrencyLimits {
   readonly concurrentRequests: number;
   readonly concurrentBodyBytes: number;
@@ -85,12 +94,12 @@ export interface Policy {
   readonly makeRoom: boolean;
   readonly maxNoticeSeconds: number;
   readonly maxMinRunSeconds: number;
-  /** Of one caller, and from one address. Null is no limit. */
+  /** The first rate counts for one caller, and the second for one address. Null means no limit. */
   readonly requestsPerMinute: number | null;
   readonly failedSignInsPerMinute: number | null;
-  /** What all live records may weigh together, counted in plain leases. Null is no limit. */
+  /** The memory that all live records may take together, in units of `LEASE_WEIGHT`. Null means no limit. */
   readonly maxLiveLeases: number | null;
-  /** The runtime chooses this, by its memory. */
+  /** The runtime chooses these limits to suit the memory that it has. */
   readonly concurrency: ConcurrencyLimits;
 }
 

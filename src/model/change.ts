@@ -32,7 +32,7 @@ export interface Records {
 
 export type Kind = keyof Records;
 
-/** In the order to load them: a record refers only to earlier kinds. */
+/** The kinds in the order in which they are loaded. A record refers only to records of earlier kinds. */
 export const KINDS: readonly Kind[] = [
   'projects',
   'users',
@@ -62,18 +62,20 @@ export const EVENT_TYPES = [
 
 export type EventType = (typeof EVENT_TYPES)[number];
 
-/** A record as it now is, or as it last was if `removed`. */
+/** A record as it is after a write. If it was `removed`, this is the record as it last was. */
 export type Write<K extends Kind = Kind> = {
   [P in K]: { readonly kind: P; readonly record: Records[P]; readonly removed: boolean };
 }[K];
 
-/** One entry of the change log. Those with an `event` are shown to callers. */
+/** One entry of the change log. Callers see only the entries that have an `event`. */
 export type Change<K extends Kind = Kind> = Write<K> & {
   readonly seq: number;
   readonly time: number;
   readonly actor: string;
   readonly event: EventType | null;
-  /** With an event: the providers that the record was on before, and has left. */
+  /**
+   * The providers that the record was on before this change and has now left. It is set only with an event.
+   */
   readonly vacated: readonly string[] | null;
 };
 
@@ -90,7 +92,7 @@ export function isLive(write: Write): boolean {
   return write.kind !== 'jobs' || isUnfinishedJob(write.record);
 }
 
-/** The names of the providers that a lease, job or grant is on. */
+/** Returns the names of the providers that a lease, job or grant is on. */
 export function providersUsedBy({ kind, record }: Write): string[] {
   if (kind === 'grants') return [record.allocation.provider];
   const allocations =
@@ -98,7 +100,10 @@ export function providersUsedBy({ kind, record }: Write): string[] {
   return allocations?.map(({ provider }) => provider) ?? [];
 }
 
-/** The providers that a record was on before a write, and is not on after it. Null if there are none. */
+/**
+ * Returns the providers that a record was on before a write and is not on after it, or null if there are
+ * none.
+ */
 export function vacatedBy(write: Write, previous: Write): string[] | null {
   if (previous.removed) return null;
   const vacated = new Set(providersUsedBy(previous));

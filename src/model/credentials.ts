@@ -1,16 +1,22 @@
 import type { Role } from './people.ts';
 
-/** The token that a browser's session, or a link that begins one, was made from. It acts as that token. */
+/** The token from which a browser's session or a sign-in link was made. The session acts as that token. */
 interface TokenSource {
-  /** Null for the site's own token, which is not stored. */
+  /** The token's id. It is null for the site's own token, which is not stored. */
   readonly token: string | null;
-  /** Binds it to the site's own token: a hash of that and the secret together. */
+  /** A hash of the secret together with the site's own token. Changing that token ends the session. */
   readonly seal: string | null;
   /** A link can only be exchanged, once, for a session. */
   readonly isLink: boolean;
 }
 
-/** A person's token has `user`; a program's has `project` and `role`; a driver's has `driver` and `role`; an administrator's only `role`. */
+/**
+ * A stored token. Which fields are set depends on whom it is for:
+ * - a person: `user`
+ * - a program: `project` and `role`
+ * - a driver: `driver` and `role`
+ * - an administrator: only `role`
+ */
 export interface Token {
   readonly id: string;
   readonly version: number;
@@ -36,45 +42,59 @@ export function isSession({ user, name, expiresAt }: Token): boolean {
 /** The page that an invite's link opens. The secret is the link's fragment, which a browser does not send. */
 export const INVITE_PAGE = '/invite';
 
-/** Lets whoever holds its secret become a user, once. It is removed when it is accepted or can no longer be. */
+/**
+ * An invite lets whoever has its secret become a user, once. It is removed when it is accepted, or when it
+ * can no longer be.
+ */
 export interface Invite {
   readonly id: string;
   readonly version: number;
   /** SHA-256 of the secret, in hex. */
   readonly hash: string;
   readonly user: string;
-  /** Whether the name was free. Such an invite never signs anyone in as a user who took the name later. */
+  /**
+   * Whether the user name was free. Such an invite never signs anyone in as a user who took the name later.
+   */
   readonly isForNewUser: boolean;
   readonly projects: Readonly<Record<string, Role>>;
   readonly admin: boolean;
   readonly login: string | null;
-  /** Only for a new user. */
+  /** The address is given only to a new user. */
   readonly email: string | null;
-  /** The actor who made it. */
+  /** The actor who made the invite. */
   readonly invitedBy: string;
-  /** Whose authority it rests on: a person's, a stored token's, or with neither the site's own. */
+  /**
+   * The person or the stored token whose rights the invite depends on. If both are null, the site's own token
+   * made it.
+   */
   readonly inviterUser: string | null;
   readonly inviterToken: string | null;
   readonly createdAt: number;
   readonly expiresAt: number;
 }
 
-/** Where feeds are served. The rest of the path is the secret and `.ics`. */
+/** The path under which feeds are served. The rest of a feed's path is its secret and `.ics`. */
 export const FEED_ROOT = '/feeds';
 
-/** Shows leases as iCalendar to whoever holds its secret, with its owner's eyes. */
+/** A feed shows leases as iCalendar to whoever has its secret. It shows only what its owner may see. */
 export interface Feed {
   readonly id: string;
   readonly version: number;
   /** SHA-256 of the secret, in hex. */
   readonly hash: string;
   readonly name: string | null;
-  /** It shows all of this project's leases. With none, it shows its owner's. */
+  /** The project whose leases the feed shows. If it is null, the feed shows its owner's leases. */
   readonly project: string | null;
   readonly user: string | null;
-  /** The stored token that made it, which it cannot outlive. Null for a person who had signed in. */
+  /**
+   * The stored token that made the feed, which stops with that token. It is null for a person who had signed
+   * in.
+   */
   readonly token: string | null;
-  /** Binds it to the site's own token, which is not stored: a hash of that and the secret together. */
+  /**
+   * A hash of the secret together with the site's own token, which is not stored. Changing that token stops
+   * the feed.
+   */
   readonly seal: string | null;
   readonly createdAt: number;
 }

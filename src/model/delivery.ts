@@ -2,34 +2,40 @@ import type { EventType } from './change.ts';
 import type { Holding } from './holding.ts';
 import type { Caller } from './people.ts';
 
-/** A standing order to send events to a URL. It gets those after its `serial`. */
+/** A request to post events to a URL. It gets the events that come after its `serial`. */
 export interface Subscription extends Omit<Holding, 'labels' | 'renewWithinSeconds' | 'renewBy'> {
   readonly url: string;
-  /** Null for all. */
+  /** The event types to send. Null means all of them. */
   readonly types: readonly EventType[] | null;
   /** A selector of the providers that an event must involve. */
   readonly where: string | null;
-  /** An administrator's, which gets every project's events. */
+  /** Whether the subscription gets every project's events. Only an administrator's may. */
   readonly allProjects: boolean;
-  /** Kept as it is, since each delivery is signed with it. */
+  /** The secret is stored unhashed, because each delivery is signed with it. */
   readonly secret: string;
 }
 
-/** Whose eyes a subscription sees events with. */
+/** Returns the caller whose rights decide which events a subscription gets. */
 export function audienceOf({ id, user, project, allProjects }: Subscription): Caller {
   return { actor: id, user, admin: allProjects, projects: { [project]: 'reader' } };
 }
 
-/** How far one receiver has got along the change log. It is bookkeeping: no change, and no part of memory. */
+/**
+ * How far one receiver has got along the change log. A cursor is only in its table, never in the change log
+ * or in memory.
+ */
 export interface Cursor {
   readonly name: string;
-  /** 0 until it is first stored. */
+  /** The version is 0 until the cursor is first stored. */
   readonly version: number;
   /** Every change up to this one was delivered, or was not for this receiver. */
   readonly position: number;
   /** The process that is delivering. */
   readonly claimant: string | null;
-  /** Nobody else delivers before this: when the claim expires, or else when the next try is due. */
+  /**
+   * No other process delivers before this time. It is when the claimant's lock expires, or else when the next
+   * try is due.
+   */
   readonly dueAt: number | null;
   /** The tries that have failed since the last success. */
   readonly failures: number;
@@ -57,19 +63,28 @@ export function newCursor(name: string, position: number): Cursor {
 
 export type LetterKind = 'ready' | 'ending' | 'idle' | 'degraded';
 
-/** One kind of news of one lease, for one person. Its text is written when it is sent. It is bookkeeping, as a cursor is. */
+/**
+ * An email about one kind of news of one lease, for one person. Its text is written when it is sent. Like a
+ * cursor, it is only in its table.
+ */
 export interface Letter {
   readonly lease: string;
   readonly kind: LetterKind;
   readonly user: string;
-  /** Of the latest event that called for it. */
+  /** The sequence number of the latest event that called for this email. */
   readonly seq: number;
   readonly time: number;
-  /** Tells this news from other news of its kind: an end, or the providers that are broken. */
+  /**
+   * A summary that tells this news from other news of its kind, such as the lease's end or its broken
+   * providers.
+   */
   readonly gist: string | null;
-  /** When it is to be tried, or when the claim of the process that is sending it lapses. Null if nothing is owed. */
+  /**
+   * The time of the next try, or when the lock of the sending process expires. It is null if there is nothing
+   * to send.
+   */
   readonly dueAt: number | null;
-  /** Later news waits until then. */
+  /** Later news is not sent before this time. */
   readonly quietUntil: number | null;
   /** The tries that have failed since the last one that was settled. */
   readonly failures: number;

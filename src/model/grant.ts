@@ -12,10 +12,13 @@ export interface Grant {
   readonly version: number;
   readonly serial: number;
   readonly driver: string;
-  /** One of these two is set. */
+  /** Exactly one of `lease` and `job` is set. */
   readonly lease: string | null;
   readonly job: string | null;
-  /** Tells apart one holder's placements on a provider: the reservation, or which run of the job. */
+  /**
+   * The reservation, or the run of the job. It tells apart several grants of one lease or job on one
+   * provider.
+   */
   readonly source: string;
   readonly project: string;
   readonly user: string | null;
@@ -24,17 +27,19 @@ export interface Grant {
   readonly end: number | null;
   readonly deadline: number | null;
   readonly want: GrantWant;
-  /** The driver's last word on what is now wanted. */
+  /** What the driver last reported since `want` changed. */
   readonly state: GrantState | null;
   readonly busy: boolean | null;
   readonly message: string | null;
-  /** It has been wanted present, so something of it may be on the provider until it is reported absent. */
+  /**
+   * The grant has been wanted `present`, so parts of it may be on the provider until it is reported `absent`.
+   */
   readonly isEntered: boolean;
-  /** Its time has come, and it waits for an earlier occupant to be reported absent. */
+  /** The grant's start has come, but it waits until an earlier occupant is reported `absent`. */
   readonly isBlocked: boolean;
-  /** When its provider becomes unreachable unless the driver answers. */
+  /** The provider becomes unreachable at this time unless the driver has answered. */
   readonly answerBy: number | null;
-  /** Once it is over, it is kept until then, so that a repeated report gets the same answer. */
+  /** A grant that is over is kept until this time, so that a repeated report gets the same answer. */
   readonly forgetAt: number | null;
 }
 
@@ -46,7 +51,7 @@ export function isOccupying({ isEntered, state }: Grant): boolean {
   return isEntered && state !== 'absent';
 }
 
-/** Its holder has given it up, and the driver has not said that it is gone. */
+/** Whether the holder has given the grant up, and the driver has not yet reported it gone. */
 export function isUncleared(grant: Grant): boolean {
   return grant.want === 'absent' && isOccupying(grant);
 }

@@ -4,19 +4,19 @@ export interface LogSource {
   readonly grant: string;
   readonly provider: string;
   readonly copy: number;
-  /** Counted from 1. */
+  /** Runs are counted from 1. */
   readonly run: number;
 }
 
 /** Some output as a driver sends it. */
 export interface LogOutput {
-  /** Where it begins among the UTF-8 bytes of its grant's output. */
+  /** Where the text begins among the UTF-8 bytes of its grant's output. */
   readonly offset: number;
   readonly text: string;
 }
 
 export interface LogPiece extends Pick<LogSource, 'provider' | 'copy' | 'run'> {
-  /** Where it begins among the bytes of its job's log, with every copy and run together. */
+  /** Where the piece begins among the bytes of its job's log, which has every copy and run together. */
   readonly position: number;
   readonly bytes: number;
   readonly time: number;
@@ -32,7 +32,9 @@ export function utf8Length(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
-/** The part of some output that lies beyond `reached`. It never begins inside a character. */
+/**
+ * Returns the part of some output that lies beyond the offset `reached`. It never begins inside a character.
+ */
 export function textBeyond({ offset, text }: LogOutput, reached: number): string {
   if (reached <= offset) return text;
   const bytes = new TextEncoder().encode(text);

@@ -12,28 +12,35 @@ export type LimitRule = (typeof LIMIT_RULES)[number];
 /** What a project may book on the matching providers that it does not own. */
 export interface Limit {
   readonly where?: string;
-  /** It counts each person apart, and the project's programs as one. */
+  /** Whether the limit counts each person separately. The project's programs then count as one person. */
   readonly perUser?: boolean;
   readonly maxDurationSeconds?: number;
   /** How far ahead of now a lease may start. */
   readonly maxAheadSeconds?: number;
   readonly concurrent?: Resources;
-  /** Resource-hours, in the integer form of each class, in every window of this length. */
+  /** The most resource-hours in any window of `perSeconds`. Amounts are in each class's integer form. */
   readonly budget?: { readonly perSeconds: number; readonly hours: Resources };
-  /** It is waived for a lease that ends within so long from now. */
+  /** The limit does not apply to a lease that ends within this many seconds from now. */
   readonly exemptWithinSeconds?: number;
   readonly releaseIfIdleSeconds?: number;
 }
 
+/** The fields of an allocation that limits and usage count. */
 export type ProviderShare = Pick<Allocation, 'provider' | 'resources' | 'whole'>;
 
-/** Whether a limit with this selector binds a project on a provider, which may have been removed since. */
+/**
+ * Whether a limit with this selector applies to a project on a provider. The provider is undefined if it has
+ * been removed.
+ */
 export function limitApplies(selector: Selector, project: string, provider: Provider | undefined): boolean {
   if (!provider) return selector.length === 0;
   return provider.owner !== project && matches(selector, providerLookup(provider));
 }
 
-/** A whole host counts all its resources, and a slice counts no host. */
+/**
+ * Returns how much of a class a share counts for. A whole host counts all its resources and one of `hosts`; a
+ * slice counts no `hosts`.
+ */
 export function amountHeld({ resources, whole }: Omit<ProviderShare, 'provider'>, className: string): number {
   if (className === HOSTS) return whole ? UNIT : 0;
   return Object.hasOwn(resources, className) ? (resources[className] as number) : 0;

@@ -6,7 +6,9 @@ import { UNIT } from './values/amounts.ts';
 import { sumBy } from './values/lists.ts';
 import type { Labels } from './values/selectors.ts';
 
-// Estimates, in bytes, of what memory holds beside a record's text. bench/isolate.ts holds them against a real heap.
+// Estimates how many bytes of memory a live record takes, so that a server can refuse work before it runs
+// out. The constants are what memory holds beside the record's text. bench/isolate.ts compares them with a
+// real heap.
 
 /** The least that a record weighs. A lease of one host, with a name and a few labels, is no heavier. */
 export const LEASE_WEIGHT = 2048;
@@ -43,7 +45,10 @@ function providerWeight({ labels, items, resources, numa }: Provider): number {
   return PROVIDER_WEIGHT + 2 * labelsWeight(labels) + Math.ceil(parts) * ITEM_WEIGHT;
 }
 
-/** What happens to a lease or a job never adds to its weight, so a job weighs as running while it waits. */
+/**
+ * A lease or job must never grow heavier without a request, so a waiting job is weighed as if it were
+ * running.
+ */
 function estimate({ kind, record }: Write): number {
   switch (kind) {
     case 'leases':
@@ -67,7 +72,7 @@ function estimate({ kind, record }: Write): number {
   }
 }
 
-/** About how many bytes of memory a live record takes, with its indexes. */
+/** Returns about how many bytes of memory a live record takes, with its indexes. */
 export function weightOf(write: Write): number {
   return Math.max(LEASE_WEIGHT, estimate(write));
 }

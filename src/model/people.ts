@@ -1,6 +1,6 @@
 import type { Limit } from './limit.ts';
 
-/** In rising order of what they allow. */
+/** The roles, from the one that allows least to the one that allows most. */
 export const ROLES = ['reader', 'member', 'lead'] as const;
 
 export type Role = (typeof ROLES)[number];
@@ -25,17 +25,23 @@ export interface Roles {
   readonly admin: boolean;
 }
 
-/** Who a user is to an outside issuer, and the roles that it last gave them. */
+/** Who a user is at an external identity provider, and the roles that it last gave them. */
 export interface Identity extends Roles {
   readonly issuer: string;
   readonly subject: string;
-  /** When the issuer said so. */
+  /** The time at which the identity provider gave these roles. */
   readonly issuedAt: number;
-  /** From then on the user's Leasehold tokens rest, until the issuer speaks for them again. Null until it first has. */
+  /**
+   * After this time the user's Leasehold tokens stop working until they sign in again. It is null until their
+   * first sign-in.
+   */
   readonly trustedUntil: number | null;
 }
 
-/** `projects` and `admin` are what an administrator granted; `rolesOf` adds the identity's. */
+/**
+ * A person. `projects` and `admin` are what an administrator granted, and `rolesOf` adds the identity's
+ * roles.
+ */
 export interface User {
   readonly name: string;
   readonly version: number;
@@ -50,7 +56,7 @@ export interface User {
 
 /** Who is asking, and what they may do at this moment. */
 export interface Caller {
-  /** The name in events: a user's, or `token:NAME`. */
+  /** The caller's name in events: a user's name, or `token:NAME`. */
   readonly actor: string;
   readonly user: string | null;
   readonly admin: boolean;
@@ -59,7 +65,7 @@ export interface Caller {
   readonly driver?: string;
 }
 
-/** The project that an administrator books in by default. It needs no creating. */
+/** The project that an administrator books in by default. It exists without being created. */
 export const ADMIN_PROJECT = 'admin';
 
 /** The actor of what Leasehold does by itself, and of what one project's request does to another's holdings. */
@@ -74,7 +80,7 @@ export function identityKey({ issuer, subject }: Pick<Identity, 'issuer' | 'subj
   return JSON.stringify([issuer, subject]);
 }
 
-/** The highest role that any of them gives in each project. */
+/** Joins sets of roles, keeping the highest role in each project. */
 export function joinRoles(all: readonly Roles[]): Roles {
   const rising = all
     .flatMap(({ projects }) => Object.entries(projects))

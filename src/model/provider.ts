@@ -16,13 +16,14 @@ export interface NumaCell {
   readonly memory: number;
 }
 
+/** A host, or a pool of something that hosts share, such as storage or addresses. */
 export interface Provider {
   readonly name: string;
   readonly version: number;
-  /** The sequence number of the change that created it. */
+  /** The sequence number of the change that created the provider. */
   readonly serial: number;
   readonly createdAt: number;
-  /** When an administrator or its driver last changed it. */
+  /** When an administrator or a driver last changed the provider. */
   readonly updatedAt: number | null;
   readonly kind: (typeof PROVIDER_KINDS)[number];
   readonly status: (typeof PROVIDER_STATUSES)[number];
@@ -30,28 +31,34 @@ export interface Provider {
   readonly labels: Labels;
   readonly cleaningSeconds: number;
   readonly reclaimMarginSeconds: number;
-  /** The names that were given. `itemsOf` adds those of unnamed GPUs. */
+  /** The item names that were given. `itemsOf` adds names for unnamed GPUs. */
   readonly items: Items;
   readonly downItems: Items;
   readonly numa: readonly NumaCell[];
-  /** For a pool, a selector of the hosts that reach it; null for all. */
+  /** For a pool, a selector of the hosts that can reach it. Null means all hosts. */
   readonly attachedTo: string | null;
-  /** The project that comes first on it. */
+  /** The project that has priority on the provider. */
   readonly owner: string | null;
   /** Other projects may lease an owned provider for windows that end within this long of now. */
   readonly openWithinSeconds: number;
-  /** The name of the driver that enforces it. */
+  /** The name of the driver that enforces grants on the provider. */
   readonly driver: string | null;
   readonly confirmWithinSeconds: number;
   /** The keys of the labels that its driver set, and may change. */
   readonly driverLabels: readonly string[];
-  /** These two outlast a graver `status`, which shows only the gravest. */
+  /**
+   * `status` shows only the worst condition, so these two flags remember the lesser ones while a worse one
+   * lasts.
+   */
   readonly isDraining: boolean;
   readonly isUnreachable: boolean;
   readonly blazar: BlazarProvider | null;
 }
 
-/** The provider with its status worked out again. It is down if it says so. */
+/**
+ * Returns the provider with new flags and the status that follows from them. A provider that is `down` stays
+ * down.
+ */
 export function withStatusFlags(
   provider: Provider,
   flags: Partial<Pick<Provider, 'isDraining' | 'isUnreachable'>>,
@@ -61,7 +68,7 @@ export function withStatusFlags(
   return { ...provider, isDraining, isUnreachable, status: provider.status === 'down' ? 'down' : lesser };
 }
 
-/** Every item of a provider, working or not. */
+/** Returns every item of a provider, working or not. */
 export function itemsOf({ items, resources }: Pick<Provider, 'items' | 'resources'>): Items {
   const gpus = resources[GPU];
   if (gpus === undefined || Object.hasOwn(items, GPU)) return items;
@@ -83,24 +90,24 @@ export function providerLookup(provider: Provider): Lookup {
   };
 }
 
-/** The latest end of a window for which a project may lease a provider. */
+/** Returns the latest end of a window for which a project may lease a provider. */
 export function openUntil({ owner, openWithinSeconds }: Provider, project: string, now: number): number {
   return owner === null || owner === project ? Infinity : now + openWithinSeconds;
 }
 
-/** A window in which some providers take no lease and no job. It is removed when it ends. */
+/** A window in which some providers take no lease and no job. The record is removed when the window ends. */
 export interface Maintenance {
   readonly id: string;
   readonly version: number;
   readonly name: string | null;
   readonly where: string;
-  /** Those that matched `where` when it was made. */
+  /** The providers that matched `where` when the window was planned. */
   readonly providers: readonly string[];
   readonly start: number;
   readonly end: number;
 }
 
-/** Why a provider takes no copy, in the order in which they are tried. */
+/** The reasons why a provider cannot take a copy, in the order in which they are checked. */
 export const FILTER_NAMES = [
   'selector',
   'kind',

@@ -1,3 +1,4 @@
+/** Every error code of the API, with its HTTP status. */
 export const STATUS_BY_CODE = {
   'invalid-request': 400,
   unauthenticated: 401,
@@ -17,7 +18,10 @@ export const STATUS_BY_CODE = {
 
 export type ErrorCode = keyof typeof STATUS_BY_CODE;
 
-/** An expected "no". Its message names the cause and the remedy; `extras` join the error's body as they are. */
+/**
+ * The error for a request that is refused, as opposed to a bug. Its message names the cause and the remedy.
+ * `extras` are added to the body of the reply unchanged.
+ */
 export class Refusal extends Error {
   readonly code: ErrorCode;
   readonly extras: Readonly<Record<string, unknown>>;
@@ -34,5 +38,5 @@ export function invalid(path: string, message: string): Refusal {
   return new Refusal('invalid-request', `${path}: ${message}`, { errors: [{ path, message }] });
 }
 
-/** Text that a parser cannot read. The caller knows which field or cell it came from. */
+/** The error for text that a parser cannot read. The caller adds which field or cell the text came from. */
 export class ParseError extends Error {}

@@ -1,7 +1,7 @@
 import { amountHeld, HOSTS, type ProviderShare } from './limit.ts';
 import type { Resources } from './values/amounts.ts';
 
-/** A stretch of time in which a lease held or used, or a job borrowed, the same amounts. */
+/** A period in which a lease had or used, or a job borrowed, constant amounts. */
 export interface UsageInterval {
   readonly id: string;
   readonly serial: number;
@@ -11,12 +11,18 @@ export interface UsageInterval {
   readonly project: string;
   readonly user: string | null;
   readonly start: number;
-  /** Null while a lease's use goes on. The other kinds are written only once they are over. */
+  /** The end is null while a lease's use goes on. The other kinds are written only once they are over. */
   readonly end: number | null;
   readonly amounts: Resources;
-  /** Where its amounts were, which decides the budgets that a `leased` one counts against. Empty if `used`. */
+  /**
+   * Where the amounts were, which decides the budgets that a `leased` interval counts against. It is empty
+   * for `used`.
+   */
   readonly allocations: readonly ProviderShare[];
-  /** It stays in memory until then, for its project's budgets. After that it is only in its table. */
+  /**
+   * The interval stays in memory until this time, for its project's budgets. After that it is only in its
+   * table.
+   */
   readonly keepUntil: number | null;
 }
 
@@ -24,7 +30,7 @@ export function providerShareOf({ provider, resources, whole }: ProviderShare): 
   return whole ? { provider, resources, whole } : { provider, resources };
 }
 
-/** The sum of each class, `hosts` among them. */
+/** Returns the sum of each class, including `hosts`. */
 export function totalOf(shares: readonly Omit<ProviderShare, 'provider'>[]): Resources {
   const total = new Map<string, number>();
   for (const share of shares) {
@@ -45,7 +51,7 @@ export interface UsageRow {
   readonly borrowed: number;
 }
 
-/** Capacity that leases hold, that only jobs hold, and that nothing holds. */
+/** Capacity in three parts: what leases have, what only jobs have, and what nothing has. */
 export interface CapacitySplit {
   readonly leased: number;
   readonly lent: number;

@@ -1,6 +1,6 @@
 // Runs an administrator's long tasks, backup and audit, on a database that this process has open.
 
-import type { Upkeep } from '../api/services.ts';
+import type { AdminTasks } from '../api/services.ts';
 import { snapshotByCopying, snapshotInTransaction, type WithSnapshot } from '../backup/snapshot.ts';
 import { type BackupStream, streamBackup } from '../backup/write.ts';
 import { auditTables } from '../ledger/audit/audit.ts';
@@ -10,7 +10,7 @@ import type { Logger } from '../ledger/logger.ts';
 import type { Migration } from '../ledger/migrate.ts';
 import { Refusal } from '../model/refusal.ts';
 
-export interface LocalAdminTasks extends Upkeep {
+export interface LocalAdminTasks extends AdminTasks {
   /** Resolves once no backup is using the database. */
   idle(): Promise<void>;
 }
@@ -52,7 +52,7 @@ export function localAdminTasks({
 }
 
 /** Wraps the tasks for a server. Its callers get a refusal, and the database's own error goes to the log. */
-export function withRefusals(local: Upkeep, logger: Logger): Upkeep {
+export function withRefusals(local: AdminTasks, logger: Logger): AdminTasks {
   const refuse = (error: unknown): Promise<never> => Promise.reject(refusalFor(error, logger));
   return { backup: () => local.backup().catch(refuse), check: () => local.check().catch(refuse) };
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
-import type { Description, Route } from '../../src/api/http/route.ts';
+import type { Route, RouteDescription } from '../../src/api/http/route.ts';
 import { openApiDocument } from '../../src/api/reference/openapi.ts';
 import { breakingChanges } from './openapi/breaks.ts';
 import { currentDocument, SNAPSHOT } from './openapi/document.ts';
@@ -10,7 +10,7 @@ it('the API still keeps all that its snapshot promised', () => {
   expect(breakingChanges(JSON.parse(readFileSync(SNAPSHOT, 'utf8')), currentDocument())).toEqual([]);
 });
 
-const documentOf = (fields: Partial<Description>) =>
+const documentOf = (fields: Partial<RouteDescription>) =>
   openApiDocument(
     [
       {

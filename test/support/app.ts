@@ -25,7 +25,7 @@ export async function openTestApp(
   const shutdown = new AbortController();
   const network = closedNetwork();
   const webhooks = webhookOptionsIn({ LEASEHOLD_WEBHOOK_ALLOW: '127.0.0.1' }, network);
-  const upkeep = localAdminTasks({
+  const adminTasks = localAdminTasks({
     withoutTimeouts: (work) => work(site.database),
     migrations: readMigrations(),
     hasSingleSession: true,
@@ -38,7 +38,7 @@ export async function openTestApp(
     flavors: options.flavors,
     keystone: options.keystone,
     pageFile: options.pageFile,
-    upkeep,
+    adminTasks,
     version: '1.2.3',
     peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,
     steadySeconds: () => clock.now - START,

@@ -7,83 +7,91 @@ import type { Services } from '../services.ts';
 
 declare module 'hono' {
   interface ContextVariableMap {
-    ticket: Ticket;
+    quota: RequestQuota;
   }
 }
 
-type Scarce = keyof ConcurrencyLimits;
-type Room = Readonly<Record<Scarce, Shares>>;
+type LimitName = keyof ConcurrencyLimits;
+type SharesByLimit = Readonly<Record<LimitName, Shares>>;
 
-const CAUSES: Readonly<Record<Scarce, string>> = {
+const CAUSES: Readonly<Record<LimitName, string>> = {
   concurrentRequests: 'too many requests under way',
   concurrentBodyBytes: 'too many bytes of requests under way',
   concurrentStreams: 'too many event streams open',
 };
 
-function noRoom(bound: Scarce): Refusal {
+function overLimit(bound: LimitName): Refusal {
   return overloaded(`Your project has ${CAUSES[bound]} on this server (${bound})`);
 }
 
-/** What one request holds of its lane's share. */
-export class Ticket {
-  private readonly room: Room;
-  private readonly lane: string;
+/** Counts what one request uses of its queue group's share of the process. */
+export class RequestQuota {
+  private readonly shares: SharesByLimit;
+  private readonly queueGroup: string;
   private bodyBytes = 0;
 
-  constructor(room: Room, lane: string) {
-    this.room = room;
-    this.lane = lane;
+  constructor(shares: SharesByLimit, queueGroup: string) {
+    this.shares = shares;
+    this.queueGroup = queueGroup;
     this.take('concurrentRequests', 1);
   }
 
-  /** Counts bytes of the body until the request is answered, since what is parsed from them lives as long. */
-  holdBody(bytes: number): void {
+  /**
+   * Counts bytes of the body until the request is answered, because what is parsed from them lives as long.
+   */
+  countBody(bytes: number): void {
     this.take('concurrentBodyBytes', bytes);
     this.bodyBytes += bytes;
   }
 
-  requireRoomForStream(): void {
-    if (!this.room.concurrentStreams.canTake(this.lane)) throw noRoom('concurrentStreams');
+  requireStreamAllowed(): void {
+    if (!this.shares.concurrentStreams.canTake(this.queueGroup)) throw overLimit('concurrentStreams');
   }
 
   /** A stream outlives its request, so it is counted until the returned function is called. */
-  holdStream(): () => void {
+  countStream(): () => void {
     this.take('concurrentStreams', 1);
-    return () => this.room.concurrentStreams.giveBack(this.lane);
+    return () => this.shares.concurrentStreams.giveBack(this.queueGroup);
   }
 
   release(): void {
-    this.room.concurrentRequests.giveBack(this.lane);
-    this.room.concurrentBodyBytes.giveBack(this.lane, this.bodyBytes);
+    this.shares.concurrentRequests.giveBack(this.queueGroup);
+    this.shares.concurrentBodyBytes.giveBack(this.queueGroup, this.bodyBytes);
   }
 
-  private take(bound: Scarce, amount: number): void {
-    if (!this.room[bound].take(this.lane, amount)) throw noRoom(bound);
+  private take(bound: LimitName, amount: number): void {
+    if (!this.shares[bound].take(this.queueGroup, amount)) throw overLimit(bound);
   }
 }
 
-/** Runs a request in a lane, or refuses it unread if that lane has its share already. */
-export type Intake = (
+/**
+ * Runs a request in a queue group. If that group has already used up its share, the request is refused
+ * unread.
+ */
+export type ConcurrencyLimiter = (
   c: Context,
-  lane: string,
+  queueGroup: string,
   handle: (services: Services) => Promise<Response>,
 ) => Promise<Response>;
 
-/** Bounds what requests make this process hold, and shares it between projects. */
-export function createIntake(services: Services): Intake {
+/**
+ * Bounds the requests, body bytes and streams that this process has in progress, and shares them between
+ * projects.
+ */
+export function createConcurrencyLimiter(services: Services): ConcurrencyLimiter {
   const { concurrency } = services.ledger.peek().policy;
-  const room: Room = {
+  const shares: SharesByLimit = {
     concurrentRequests: new Shares(concurrency.concurrentRequests),
     concurrentBodyBytes: new Shares(concurrency.concurrentBodyBytes),
     concurrentStreams: new Shares(concurrency.concurrentStreams),
   };
-  return async (c, lane, handle) => {
-    const ticket = new Ticket(room, lane);
-    c.set('ticket', ticket);
+  return async (c, queueGroup, handle) => {
+    const quota = new RequestQuota(shares, queueGroup);
+    c.set('quota', quota);
     try {
-      return await handle({ ...services, ledger: services.ledger.inQueueGroup(lane) });
+      return await handle({ ...services, ledger: services.ledger.inQueueGroup(queueGroup) });
     } finally {
-      ticket.release();
+      quota.release();
     }
   };
 }

@@ -6,12 +6,15 @@ import { sentPath } from './request.ts';
 
 declare module 'hono' {
   interface ContextVariableMap {
-    /** Who asked, once that is known. */
+    /** The caller's name, once it is known. */
     actor: string | undefined;
   }
 }
 
-/** A feed's secret is in its path. A mail program may encode the # of an invite's link, which moves its secret into the path. */
+/**
+ * Matches secrets in a path. A feed's secret is always there. An invite's is there if a mail program encodes
+ * the # of its link.
+ */
 const SECRET = /(lh[if]?_)[0-9a-f]{16,}/g;
 
 function levelOf({ req, res }: Context): keyof Logger {
@@ -19,7 +22,9 @@ function levelOf({ req, res }: Context): keyof Logger {
   return res.status < 400 && (req.method === 'GET' || req.method === 'HEAD') ? 'debug' : 'info';
 }
 
-/** One entry a request. Headers, queries and bodies stay out of it, since they may hold secrets. */
+/**
+ * Logs one entry for each request. Headers, queries and bodies stay out of it, because they may hold secrets.
+ */
 export function logRequests(logger: Logger, onRefusal: (code: ErrorCode) => void): MiddlewareHandler {
   return async (c, next) => {
     const startedMs = performance.now();
@@ -38,13 +43,17 @@ export function logRequests(logger: Logger, onRefusal: (code: ErrorCode) => void
   };
 }
 
-/** A refusal is an answer. Anything else is a bug: the log gets its stack, and the caller only its request id. */
+/** Logs an unexpected error with its stack. Returns the message for the caller, which has only the request's id. */
+export function logBug(c: Context, logger: Logger, error: Error): string {
+  const requestId = c.get('requestId');
+  logger.error('request failed', { requestId, error: error.stack ?? String(error) });
+  return `This is a bug in Leasehold; report it with the server's log of request ${requestId}`;
+}
+
+/** Sends a refusal as the reply. Any other error is a bug. */
 export function answerErrors(logger: Logger): ErrorHandler {
   return (error, c) => {
     if (error instanceof Refusal) return problemResponse(c, error);
-    const requestId = c.get('requestId');
-    logger.error('request failed', { requestId, error: error.stack ?? String(error) });
-    const detail = `This is a bug in Leasehold; report it with the server's log of request ${requestId}`;
-    return problemResponse(c, new Refusal('internal', detail));
+    return problemResponse(c, new Refusal('internal', logBug(c, logger, error)));
   };
 }

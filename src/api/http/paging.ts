@@ -12,7 +12,10 @@ function badCursor(): Refusal {
   return invalid('cursor', 'it is not from this list; pass the "next" of the page before, unchanged');
 }
 
-/** A cursor holds its list's name and the last position shown, so that pages hold still while items come and go. */
+/**
+ * Makes a cursor from the list's name and the last position shown, so that pages do not shift while items
+ * come and go.
+ */
 export function cursorAt(list: string, position: string | number): string {
   const base64 = btoa(encodeURIComponent(`${list}/${position}`));
   return base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
@@ -29,7 +32,7 @@ function positionOf(list: string, cursor: string): string {
   return text.slice(list.length + 1);
 }
 
-/** Where a cursor of one of the ledger's lists left off. */
+/** Returns the position at which a cursor of one of the ledger's lists stopped. */
 export function serialOf(list: string, cursor: string | undefined): number | undefined {
   if (cursor === undefined) return undefined;
   const position = positionOf(list, cursor);
@@ -45,10 +48,12 @@ export function ledgerPage<T, R>(list: string, page: Page<T>, reply: (item: T) =
 export interface MemoryList<T, R> {
   readonly name: string;
   readonly items: Iterable<T>;
-  /** Unique, and the order of the list. */
+  /** Returns an item's key. Keys must be unique, and they give the order of the list. */
   readonly keyOf: (item: T) => string;
   readonly reply: (item: T) => R;
-  /** Ends a page early, once its replies weigh 1 in all. */
+  /**
+   * Returns the fraction of a page that a reply fills. The page ends early once the fractions add up to 1.
+   */
   readonly weigh?: (reply: R) => number;
 }
 

@@ -8,15 +8,17 @@ import type { Credential } from '../auth.ts';
 import type { Services } from '../services.ts';
 
 const MOST_KEYS = 50_000;
-/** So that rounding in a sum of small steps does not refuse the last of a burst. */
+/** This slack keeps rounding errors from refusing the last request of a burst. */
 const SLACK_SECONDS = 1e-6;
 
 /**
- * A token bucket for each key, which holds a minute's allowance and refills evenly. A bucket is one number: the
- * time at which it is full again. Keys live in two generations, so memory is bounded, and only a key that was
- * quiet for a whole generation is forgotten.
+ * A token bucket for each key. A bucket holds one minute's allowance and refills evenly. It is stored as one
+ * number: the time at which it is full again.
+ *
+ * Keys are kept in two generations to bound memory. A key is forgotten only if it was unused for a whole
+ * generation.
  */
-export class Buckets {
+export class TokenBuckets {
   private readonly stepSeconds: number;
   private young = new Map<string, number>();
   private old = new Map<string, number>();
@@ -25,7 +27,9 @@ export class Buckets {
     this.stepSeconds = MINUTE / perMinute;
   }
 
-  /** Takes one and returns 0, or takes nothing and returns the whole seconds until there is one. */
+  /**
+   * Takes one token and returns 0. If the bucket is empty, returns the whole seconds until it has a token.
+   */
   take(key: string, nowSeconds: number): number {
     const fullAt = Math.max(this.young.get(key) ?? this.old.get(key) ?? nowSeconds, nowSeconds);
     const waitSeconds = fullAt + this.stepSeconds - MINUTE - nowSeconds - SLACK_SECONDS;
@@ -42,8 +46,9 @@ function parse(text: string): Range[0] | undefined {
 }
 
 /**
- * Where a request came from. Each proxy appends the address that it saw to `X-Forwarded-For`, so the list is
- * believed from its end, and only as far as trusted proxies wrote it. One IPv6 network counts as one client.
+ * Returns the address that a request came from. Each proxy appends the address that it saw to
+ * `X-Forwarded-For`, so the list is read from its end, and only as far as trusted proxies wrote it. One IPv6
+ * /64 network counts as one client.
  */
 export function clientAddress(
   peer: string | undefined,
@@ -66,7 +71,7 @@ export function clientAddress(
     : `${ipaddr.IPv6.networkAddressFromCIDR(`${address}/64`)}/64`;
 }
 
-export interface Throttler {
+export interface RateLimiter {
   /** Waits for a request's sign-in, and counts it against its caller or, if it fails, against its address. */
   throttle(c: Context, signIn: Promise<Credential>): Promise<Credential>;
   /** Counts an error that is a failed sign-in. Returns what to throw: the error, or a `rate-limited` refusal. */
@@ -81,12 +86,15 @@ function rateLimited(c: Context, waitSeconds: number, cause: string): Refusal {
   return new Refusal('rate-limited', `${cause}; try again in ${waitSeconds}s`);
 }
 
-/** Counts are this process's own. A token is checked first, so nobody's failures shut out a good one. */
-export function throttler(services: Services): Throttler {
+/**
+ * Makes the rate limiter of one process. A token is checked before failures are counted, so other people's
+ * failures never shut out a valid one.
+ */
+export function createRateLimiter(services: Services): RateLimiter {
   const { ledger, peerOf, trustedProxies = [], steadySeconds = () => performance.now() / 1000 } = services;
   const { requestsPerMinute, failedSignInsPerMinute } = ledger.peek().policy;
-  const requests = requestsPerMinute === null ? null : new Buckets(requestsPerMinute);
-  const failures = failedSignInsPerMinute === null ? null : new Buckets(failedSignInsPerMinute);
+  const requests = requestsPerMinute === null ? null : new TokenBuckets(requestsPerMinute);
+  const failures = failedSignInsPerMinute === null ? null : new TokenBuckets(failedSignInsPerMinute);
 
   function countFailure(c: Context, error: unknown): unknown {
     if (!failures || !(error instanceof Refusal) || error.code !== 'unauthenticated') return error;
@@ -104,9 +112,9 @@ export function throttler(services: Services): Throttler {
     } catch (error) {
       throw CREDENTIAL_HEADERS.some((name) => c.req.header(name)) ? countFailure(c, error) : error;
     }
-    const { user, actor } = credential.hint;
+    const { user, actor } = credential.cachedCaller;
     c.set('actor', actor);
-    // A person is one caller whichever of their tokens they use. No hash has a colon.
+    // All of a person's tokens share one bucket. A hash has no colon, so the two kinds of key never collide.
     const waitSeconds = requests?.take(
       user === null ? credential.tokenHash : `user:${user}`,
       steadySeconds(),

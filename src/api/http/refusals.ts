@@ -45,7 +45,7 @@ export function problemResponse(c: Context, { code, message, extras }: Refusal):
 
 type Refused = NoCapacity | NeverFits;
 
-/** The refusal stands whatever becomes of the search for advice. */
+/** Returns null if the search for advice fails, because the refusal must be sent all the same. */
 async function unlessItFails<T>(c: Context, { logger }: Services, search: Promise<T>): Promise<T | null> {
   try {
     return await search;
@@ -74,7 +74,10 @@ function timesOf(advice: Pick<Advice, 'earliestStart' | 'latestEnd'> | null): Re
   };
 }
 
-/** Adds the cause and the times that would work to a refusal for lack of room, or by a limit. Other errors stay as they are. */
+/**
+ * Adds the cause, and the times that would work, to a refusal for lack of capacity or by a limit. Other
+ * errors are returned unchanged.
+ */
 export async function withAdvice(c: Context, services: Services, error: unknown): Promise<unknown> {
   const { ledger } = services;
   const { signal } = c.req.raw;

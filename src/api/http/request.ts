@@ -1,4 +1,4 @@
-import type { Context } from 'hono';
+import type { Context, Hono } from 'hono';
 import type { z } from 'zod';
 import { BOUNDS } from '../../model/bounds.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -21,8 +21,8 @@ const NOUNS: Readonly<Record<string, string>> = {
   object: 'an object',
 };
 
-/** Words for the faults that the schemas do not word themselves. */
-function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+/** Returns a message for a fault for which the schema has none of its own. */
+function issueMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_value') return `expected one of ${issue.values.join(', ')}`;
   if (issue.code === 'too_big') return `it may be at most ${issue.maximum}`;
   if (issue.code === 'too_small') return `it must be at least ${issue.minimum}`;
@@ -36,7 +36,10 @@ function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   return issue.input === undefined ? 'it is required' : `expected ${NOUNS[issue.expected] ?? issue.expected}`;
 }
 
-/** Keeps both ends: a message quotes what it was given first, and gives the remedy last. */
+/**
+ * Cuts the middle out of a long message. A message quotes its input first and gives the remedy last, so both
+ * ends matter.
+ */
 function shortened(text: string): string {
   if (text.length <= LONGEST_ECHO) return text.toWellFormed();
   return `${text.slice(0, LONGEST_ECHO / 2)}…${text.slice(-LONGEST_ECHO / 2)}`.toWellFormed();
@@ -57,8 +60,8 @@ function errorsOf(issue: z.core.$ZodIssue, whole: string): FieldError[] {
 export function validate<T>(schema: z.ZodType<T>, value: unknown, whole: 'body' | 'query'): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  // Passing the wording slows zod down, so only a request that failed is read with it.
-  const { issues } = schema.safeParse(value, { error: wordIssue }).error ?? result.error;
+  // Custom messages slow zod down, so only a request that failed is parsed again with them.
+  const { issues } = schema.safeParse(value, { error: issueMessage }).error ?? result.error;
   const errors = issues
     .slice(0, MOST_ERRORS)
     .flatMap((issue) => errorsOf(issue, whole))
@@ -68,7 +71,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, whole: 'body' 
   throw new Refusal('invalid-request', lines.join('. '), { errors });
 }
 
-/** Parameters that are lists separated by commas, so that giving one twice means the same. */
+/** These parameters are lists separated by commas, so giving one twice joins its values. */
 const LISTS = new Set(['status', 'type', 'where']);
 
 function decoded(text: string, path: string): string {
@@ -93,12 +96,12 @@ function parametersOf(queryString: string): Record<string, string | undefined> {
   return Object.fromEntries(parameters);
 }
 
-/** A URL's path, still percent-encoded, so that it is safe to log and to quote. */
+/** Returns a URL's path, still percent-encoded, so that it is safe to log and to quote. */
 export function sentPath(url: string): string {
   return /^\w+:\/\/[^/]*([^?]*)/.exec(url)?.[1] ?? '';
 }
 
-/** Where others reach the site: its public URL, or else where this request did. */
+/** Returns the site's public URL or, if it has none, the origin that this request used. */
 export function siteUrl(url: string, publicUrl: string | undefined): string {
   return publicUrl ?? new URL(url).origin;
 }
@@ -114,9 +117,9 @@ export const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 export interface Body<T> {
-  /** As it was sent. */
+  /** The body as it was sent. */
   readonly json: unknown;
-  /** As the schema reads it. */
+  /** The body as the schema reads it. */
   readonly value: T;
 }
 
@@ -137,7 +140,7 @@ async function countedBytes(c: Context): Promise<ArrayBuffer> {
   for await (const chunk of stream?.values({ preventCancel: true }) ?? []) {
     bytes += chunk.length;
     checkSize(bytes);
-    c.get('ticket').holdBody(chunk.length);
+    c.get('quota').countBody(chunk.length);
     chunks.push(chunk);
   }
   return new Blob(chunks).arrayBuffer();
@@ -147,7 +150,7 @@ async function bodyText(c: Context): Promise<string> {
   const length = c.req.header('content-length');
   if (length !== undefined) {
     checkSize(Number(length));
-    c.get('ticket').holdBody(Number(length));
+    c.get('quota').countBody(Number(length));
   }
   try {
     return UTF8.decode(await (length === undefined ? countedBytes(c) : c.req.arrayBuffer()));
@@ -181,13 +184,21 @@ function checkStorable(value: unknown, path: readonly string[]): void {
   }
 }
 
-/** Reads a JSON body. Where it `isOptional`, none counts as `{}`. */
+/** Reads a JSON body. If it `isOptional`, a missing body counts as `{}`. */
 export async function readBody<T>(c: Context, schema: z.ZodType<T>, isOptional: boolean): Promise<Body<T>> {
   const text = await bodyText(c);
   if (text === '' && !isOptional) throw invalid('body', 'it is missing; send a JSON object');
   const json = text === '' ? {} : parseJson(text, c.req.header('content-type'));
   const value = validate(schema, json, 'body');
-  // In valid UTF-8 and JSON only an escape can spell such text, and the schema has bounded the depth.
+  // In valid UTF-8 and JSON, only a `\u` escape can spell text that cannot be stored. The schema has already
+  // bounded the depth.
   if (text.includes('\\u')) checkStorable(json, []);
   return { json, value };
+}
+
+/** Returns the methods for which an app has a route at a path. */
+export function allowedMethods(app: Hono, path: string): string[] {
+  return ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].filter((method) =>
+    app.router.match(method, path)[0].some(([[, route]]) => route.method === method),
+  );
 }

@@ -10,13 +10,16 @@ import type { Services } from '../services.ts';
 import { readUrl } from './request.ts';
 
 export const API_ROOT = '/api/v1';
-export const NOTHING = z.strictObject({});
+export const NO_FIELDS = z.strictObject({});
 
 /** What the OpenAPI document says of a route. */
-export interface Description<Reply = unknown> {
-  /** Its `operationId`. */
+export interface RouteDescription<Reply = unknown> {
+  /** The route's `operationId`. */
   readonly id: string;
-  /** The method and the path, with a `{name}`, an `{id}`, or the `{name}` of what the `{id}` is in. */
+  /**
+   * The method and the path, such as `GET /leases/{id}`. A path has a `{name}`, an `{id}`, or the `{name}` of
+   * a parent and then an `{id}`.
+   */
   readonly at: `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
   readonly summary: string;
   readonly description?: string;
@@ -27,40 +30,40 @@ export interface Description<Reply = unknown> {
   readonly reply: z.ZodType<Reply>;
   /** The statuses of success. Default 200. */
   readonly statuses?: readonly (200 | 201)[];
-  /** What it answers with, if not JSON. */
+  /** The media type of the reply, if it is not JSON. */
   readonly mediaType?: string;
-  /** It also answers as `text/event-stream`. */
+  /** Whether the route can also answer as `text/event-stream`. */
   readonly streams?: boolean;
-  /** It also answers as `text/csv`. */
+  /** Whether the route can also answer as `text/csv`. */
   readonly hasCsv?: boolean;
-  /** A driver's token may call it. */
+  /** Whether a driver's token may call the route. */
   readonly isForDrivers?: boolean;
-  /** It takes an invite's secret, and no token. */
+  /** Whether the route takes an invite's secret in place of a token. */
   readonly isForInvitees?: boolean;
 }
 
-export interface Route extends Description {
+export interface Route extends RouteDescription {
   handle(c: Context, credential: Credential, services: Services): Promise<Response>;
 }
 
-/** A chapter of the reference. */
+/** Routes that make one chapter of the API reference. */
 export interface RouteGroup {
   readonly name: string;
   readonly description: string;
   readonly routes: readonly Route[];
 }
 
-export function methodAndPath({ at }: Description): { method: string; path: string } {
+export function methodAndPath({ at }: RouteDescription): { method: string; path: string } {
   const [method = '', path = ''] = at.split(' ');
   return { method, path: API_ROOT + path };
 }
 
-/** The name or id in a request's path. */
+/** Returns the name or id in a request's path. */
 export function keyIn(c: Context): string {
   return c.req.param('id') ?? c.req.param('name') ?? '';
 }
 
-/** The name that comes before the id in a request's path. */
+/** Returns the name that comes before the id in a request's path. */
 export function parentIn(c: Context): string {
   return c.req.param('name') ?? '';
 }
@@ -70,8 +73,8 @@ export function replyWith(c: Context, reply: object, status: 200 | 201 = 200): R
   return c.body(JSON.stringify(reply), status, { 'content-type': 'application/json' });
 }
 
-export interface Reading<Query> extends Pick<Services, 'ledger'> {
-  /** Good only until the first `await`. */
+export interface ReadContext<Query> extends Pick<Services, 'ledger'> {
+  /** The view is valid only until the first `await`. */
   readonly view: View;
   readonly caller: Caller;
   readonly tokenHash: string;
@@ -80,18 +83,18 @@ export interface Reading<Query> extends Pick<Services, 'ledger'> {
   readonly query: Query;
 }
 
-interface ReadSpec<Query, Reply> extends Description<Reply> {
+interface ReadSpec<Query, Reply> extends RouteDescription<Reply> {
   readonly query?: z.ZodType<Query>;
-  readonly look: (reading: Reading<Query>) => NoInfer<Reply> | Promise<NoInfer<Reply>>;
+  readonly look: (reading: ReadContext<Query>) => NoInfer<Reply> | Promise<NoInfer<Reply>>;
 }
 
-/** A route that answers from committed memory, and may go on to the ledger's tables. */
+/** Makes a route that answers from committed memory, and may go on to query the ledger's tables. */
 export function read<Query, Reply extends object>(spec: ReadSpec<Query, Reply>): Route {
   return {
     ...spec,
     async handle(c, { callerIn, tokenHash }, { ledger }) {
-      const query = readUrl<unknown>(c.req.url, spec.query ?? NOTHING) as Query;
-      // Wrapped, so that the ledger does not wait for a query that `look` sends it.
+      const query = readUrl<unknown>(c.req.url, spec.query ?? NO_FIELDS) as Query;
+      // The reply is wrapped in an object, so that the ledger does not wait for a query that `look` sends it.
       const { reply } = await ledger.read((view) => ({
         reply: spec.look({
           view,
@@ -108,15 +111,21 @@ export function read<Query, Reply extends object>(spec: ReadSpec<Query, Reply>):
   };
 }
 
-/** The projects that a list covers: the one named, or all that the caller sees. Null is every project. */
+/**
+ * Returns the projects that a list covers: the one named, or all that the caller may see. Null means every
+ * project.
+ */
 export function visibleProjects(caller: Caller, named?: string): readonly string[] | null {
   if (named !== undefined) return canSee(caller, { project: named }) ? [named] : [];
   return caller.admin ? null : Object.keys(caller.projects);
 }
 
-/** The lease, series or job in the path, finished or not. Another project's is not found, unless it `isShared`. */
+/**
+ * Returns the lease, series or job in the path, finished or not. Another project's is refused as not found,
+ * unless it `isShared`.
+ */
 export async function visibleHolding<K extends HistoryKind>(
-  { view, caller, key, ledger }: Reading<unknown>,
+  { view, caller, key, ledger }: ReadContext<unknown>,
   kind: K,
   noun: string,
   isShared?: (caller: Caller, holding: Records[K]) => boolean,

@@ -14,16 +14,15 @@ import { hashSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
 import { withAdvice } from './refusals.ts';
 import { readBody, readUrl } from './request.ts';
-import { type Description, keyIn, NOTHING, parentIn, type Route, replyWith } from './route.ts';
+import { keyIn, NO_FIELDS, parentIn, type Route, type RouteDescription, replyWith } from './route.ts';
 
 /** A proxy that compresses a reply marks its tag as weak, and people leave out the quotes. */
 const VERSION_TAG = /^\s*(?:W\/)?"?(\d{1,15})"?\s*$/;
 
-/** The version that `If-Match` demands of an object that is at `current`, or undefined if any will do. */
-export function demandedVersion(
-  ifMatch: string | undefined,
-  current: number | undefined,
-): number | undefined {
+/**
+ * Returns the version that `If-Match` demands of an object that is at `current`, or undefined if any will do.
+ */
+function demandedVersion(ifMatch: string | undefined, current: number | undefined): number | undefined {
   if (ifMatch === undefined || ifMatch === '*') return undefined;
   const versions = ifMatch.split(',').flatMap((tag) => VERSION_TAG.exec(tag)?.slice(1).map(Number) ?? []);
   if (versions.length === 0) {
@@ -40,12 +39,12 @@ function withSortedKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-/** A person is one caller whichever of their tokens they use. Spacing and the order of keys make no other body. */
-export function idempotencyOf<T>(
-  c: Context,
-  credential: Credential,
-  body: unknown,
-): Idempotency<T> | undefined {
+/**
+ * Returns the key and the fingerprint under which a POST's reply is kept for retries.
+ * - A person's tokens all share their keys.
+ * - Spacing and the order of keys in the body do not change the fingerprint.
+ */
+function idempotencyOf<T>(c: Context, credential: Credential, body: unknown): Idempotency<T> | undefined {
   const key = c.req.method === 'POST' ? c.req.header('idempotency-key') : undefined;
   if (key === undefined) return undefined;
   if (key === '' || key.length > BOUNDS.textLength) {
@@ -54,44 +53,47 @@ export function idempotencyOf<T>(
       `it must have 1 to ${BOUNDS.textLength} characters (textLength); use a UUID`,
     );
   }
-  const { user } = credential.hint;
+  const { user } = credential.cachedCaller;
   return {
     key: hashSecret(JSON.stringify([user === null ? credential.tokenHash : { user }, key])),
     fingerprint: hashSecret(JSON.stringify([c.req.path, body], withSortedKeys)),
   };
 }
 
-interface Writing<Body, Found = never> {
+interface WriteContext<Body, Found = never> {
   readonly draft: Draft;
   readonly caller: Caller;
   readonly tokenHash: string;
   readonly parent: string;
   readonly key: string;
   readonly body: Body;
-  /** What `If-Match` demands, for a command that checks it before doing any work. */
+  /** The version that `If-Match` demands, for a command that checks it before doing any work. */
   readonly ifVersion: number | undefined;
   /** The result of `search`, if it ran. The site may have changed since. */
   readonly found: Found | undefined;
 }
 
-interface WriteSpec<Body, Result, Reply, Found = never> extends Description<Reply> {
+interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription<Reply> {
   readonly body?: z.ZodType<Body>;
   /** The kind of record that the path names. */
   readonly target?: Exclude<Kind, 'cleanings' | 'stints'>;
-  /** The id of a lease that the body names, which may be finished. */
+  /** Returns the id of a lease that the body names. The ledger loads that lease even if it is finished. */
   readonly namedLease?: (body: Body) => string | undefined;
   /** Long work that is done first, outside the lock. */
   readonly search?: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<Found>;
-  /** Default: every request does. */
+  /** Whether this request needs `search`. By default every request does. */
   readonly needsSearch?: (body: Body) => boolean;
-  /** A check that needs the network, and so is done first. Its refusal counts only if the command has none. */
-  readonly vet?: (body: Body, services: Services) => Promise<void>;
-  /** Runs under the ledger's lock, perhaps more than once. */
-  readonly decide: (writing: Writing<Body, Found>) => Result;
-  /** Default: the first of `statuses`. */
+  /**
+   * A check that needs the network, and so is done first. Its refusal is sent only if the command itself is
+   * not refused.
+   */
+  readonly precheck?: (body: Body, services: Services) => Promise<void>;
+  /** Makes the change. It runs under the ledger's lock, perhaps more than once. */
+  readonly decide: (writing: WriteContext<Body, Found>) => Result;
+  /** Chooses the status of a success. The default is the first of `statuses`. */
   readonly statusOf?: (reply: Reply) => 200 | 201;
   readonly present: (result: Result, view: View) => NoInfer<Reply>;
-  /** What a repeated request gets, where the reply holds a secret. */
+  /** Removes a secret from the reply that a repeated request gets. */
   readonly redact?: (reply: Reply) => NoInfer<Reply>;
 }
 
@@ -99,20 +101,23 @@ interface UpsertSpec<Body, Item, Reply>
   extends Omit<WriteSpec<Body, Item, Reply>, 'decide' | 'redact' | 'statusOf'> {
   /** The rule for the name in the path. */
   readonly name: z.ZodType<string>;
-  readonly decide: (writing: Writing<Body>) => Stored<Item>;
+  readonly decide: (writing: WriteContext<Body>) => Stored<Item>;
 }
 
-/** Projects take turns. A caller with several counts under the first. */
-export function laneOf({ admin, projects, driver }: Caller): string {
+/**
+ * Returns the queue group in which a caller's requests wait. Groups take turns. A caller with several
+ * projects uses the first.
+ */
+export function queueGroupOf({ admin, projects, driver }: Caller): string {
   if (driver !== undefined) return `driver:${driver}`;
   return admin ? ADMIN_PROJECT : (Object.keys(projects)[0] ?? '');
 }
 
 /**
- * Runs a command under `If-Match`. The version is held against it afterwards, which undoes it, so that a
- * caller who may not see the record learns nothing from a mismatch.
+ * Runs a command under `If-Match`. The version is checked after the command, and a mismatch undoes it. That
+ * way a caller who may not see the record learns nothing from a mismatch.
  */
-function ifMatching<T>(
+function runIfMatch<T>(
   ifMatch: string | undefined,
   before: { readonly version: number } | undefined,
   command: (ifVersion: number | undefined) => T,
@@ -125,7 +130,10 @@ function ifMatching<T>(
   return result;
 }
 
-/** A refusal waits until the command asks for the result, so that a repeated request still gets its first reply. */
+/**
+ * Delays a search's refusal until the command asks for the result, so that a repeated request still gets its
+ * first reply.
+ */
 async function deferred<T>(search: Promise<T>): Promise<() => T> {
   try {
     const found = await search;
@@ -139,16 +147,16 @@ async function deferred<T>(search: Promise<T>): Promise<() => T> {
 }
 
 async function commit<Body, Result, Reply, Found = never>(
-  spec: Omit<WriteSpec<Body, Result, Reply, Found>, keyof Description> &
-    Pick<Description, 'body' | 'isBodyOptional'>,
+  spec: Omit<WriteSpec<Body, Result, Reply, Found>, keyof RouteDescription> &
+    Pick<RouteDescription, 'body' | 'isBodyOptional'>,
   c: Context,
   credential: Credential,
   services: Services,
 ): Promise<Reply> {
   const { ledger } = services;
   const { target, search, needsSearch } = spec;
-  readUrl(c.req.url, NOTHING);
-  const { json, value } = await readBody(c, spec.body ?? NOTHING, spec.isBodyOptional ?? !spec.body);
+  readUrl(c.req.url, NO_FIELDS);
+  const { json, value } = await readBody(c, spec.body ?? NO_FIELDS, spec.isBodyOptional ?? !spec.body);
   const key = keyIn(c);
   const ifMatch = target && c.req.header('if-match');
   const idempotency = idempotencyOf<Reply>(c, credential, json);
@@ -159,11 +167,11 @@ async function commit<Body, Result, Reply, Found = never>(
           runInSlices(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body, key)),
         )
       : undefined;
-  const requireVetted = spec.vet && (await deferred(spec.vet(body, services)));
+  const requirePrechecked = spec.precheck && (await deferred(spec.precheck(body, services)));
   const leaseId = spec.namedLease?.(body);
   const named = leaseId === undefined ? undefined : ({ kind: 'leases', id: leaseId } as const);
   const written = ledger.write<Reply>({
-    queueGroup: laneOf(credential.hint),
+    queueGroup: queueGroupOf(credential.cachedCaller),
     admit: credential.callerIn,
     recall:
       target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,
@@ -172,7 +180,7 @@ async function commit<Body, Result, Reply, Found = never>(
       const caller = credential.callerIn(draft);
       draft.actor = caller.actor;
       const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
-      const result = ifMatching(ifMatch, before, (ifVersion) =>
+      const result = runIfMatch(ifMatch, before, (ifVersion) =>
         spec.decide({
           draft,
           caller,
@@ -184,14 +192,14 @@ async function commit<Body, Result, Reply, Found = never>(
           found: found?.(),
         }),
       );
-      requireVetted?.();
+      requirePrechecked?.();
       return spec.present(result, draft);
     },
   });
   return written.catch(async (error) => Promise.reject(await withAdvice(c, services, error)));
 }
 
-/** A route that runs one command, and answers once it is on disk. */
+/** Makes a route that runs one command, and answers once the change is on disk. */
 export function write<Body, Result, Reply extends object, Found = never>(
   spec: WriteSpec<Body, Result, Reply, Found>,
 ): Route {
@@ -204,7 +212,7 @@ export function write<Body, Result, Reply extends object, Found = never>(
   };
 }
 
-/** A PUT under a name: 201 if it made the record, 200 if it replaced it. */
+/** Makes a PUT route for a named record. It answers 201 if it made the record, and 200 if it replaced it. */
 export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, Item, Reply>): Route {
   const present = ({ record, created }: Stored<Item>, view: View): Stored<Reply> => ({
     record: spec.present(record, view),
@@ -227,12 +235,15 @@ export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, 
   };
 }
 
-interface QuestionSpec<Body, Reply> extends Description<Reply> {
+interface QuestionSpec<Body, Reply> extends RouteDescription<Reply> {
   readonly body: z.ZodType<Body>;
   readonly search: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<NoInfer<Reply>>;
 }
 
-/** A POST that only looks. It takes the lock for one thing alone: to keep its reply under an `Idempotency-Key`. */
+/**
+ * Makes a POST route that changes nothing. It takes the ledger's lock only to keep its reply under an
+ * `Idempotency-Key`.
+ */
 export function question<Body, Reply extends object>(spec: QuestionSpec<Body, Reply>): Route {
   const remembered = write<Body, Reply, Reply, Reply>({
     ...spec,
@@ -243,7 +254,7 @@ export function question<Body, Reply extends object>(spec: QuestionSpec<Body, Re
     ...spec,
     async handle(c, credential, services) {
       if (c.req.header('idempotency-key') !== undefined) return remembered.handle(c, credential, services);
-      readUrl(c.req.url, NOTHING);
+      readUrl(c.req.url, NO_FIELDS);
       const { value } = await readBody(c, spec.body, false);
       const begin = (view: View): ResumableSearch<Reply> =>
         spec.search(view, credential.callerIn(view), value, keyIn(c));

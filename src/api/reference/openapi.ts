@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { problemSchema } from '../../model/wire/problem.ts';
-import { type Description, methodAndPath, type RouteGroup } from '../http/route.ts';
+import { methodAndPath, type RouteDescription, type RouteGroup } from '../http/route.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -42,7 +42,8 @@ class Components {
   readonly schemas: Record<string, JsonSchema> = {};
 
   convert(schema: z.ZodType): JsonSchema {
-    // Wrapped, so that a named schema becomes a reference even when it is the whole reply.
+    // The schema is wrapped in an object, so that a named schema becomes a reference even when it is the
+    // whole reply.
     const local = z.toJSONSchema(z.object({ schema }), { io: 'input', unrepresentable: 'any' });
     const { properties, $defs } = JSON.parse(
       JSON.stringify(local).replaceAll('#/$defs/', '#/components/schemas/'),
@@ -56,7 +57,7 @@ function header(name: string, description: string): Parameter {
   return { name, in: 'header', required: false, description, schema: { type: 'string' } };
 }
 
-function parametersOf(route: Description, components: Components): Parameter[] {
+function parametersOf(route: RouteDescription, components: Components): Parameter[] {
   const { method, path } = methodAndPath(route);
   const keys = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => name as string);
   const parameters: Parameter[] = keys.map((name) => ({
@@ -80,7 +81,7 @@ function parametersOf(route: Description, components: Components): Parameter[] {
   return parameters;
 }
 
-function operationOf(route: Description, tag: string, components: Components): Operation {
+function operationOf(route: RouteDescription, tag: string, components: Components): Operation {
   const content: Content = {
     [route.mediaType ?? 'application/json']: { schema: components.convert(route.reply) },
     ...(route.hasCsv && { 'text/csv': { schema: { type: 'string' } } }),

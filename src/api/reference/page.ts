@@ -2,7 +2,7 @@ import { html, raw } from 'hono/html';
 import type { JsonSchema, OpenApiDocument, Operation } from './openapi.ts';
 import { type Html, prose, type Row, rowsOf, table, typeOf } from './schema-table.ts';
 
-export const STYLE = `
+const STYLE = `
 :root { color-scheme: light dark; --ink: #1c2330; --soft: #586174; --paper: #fff; --tint: #f3f5f9; --rule: #dfe3ec; --link: #1f5fc4; }
 @media (prefers-color-scheme: dark) {
   :root { --ink: #e3e7ef; --soft: #9ca6b8; --paper: #14171d; --tint: #1e232c; --rule: #303744; --link: #82b1ff; }
@@ -104,7 +104,7 @@ function navigation(document: OpenApiDocument): Html {
   return html`<nav>${groups}<a class="group" href="#objects">Objects</a></nav>`;
 }
 
-/** The reference as one page, with no script and nothing to fetch. */
+/** Renders the API reference as one page, with no script and nothing to fetch. */
 export function referencePage(document: OpenApiDocument): Html {
   const { title, version, description } = document.info;
   const groups = document.tags.map(

@@ -9,7 +9,7 @@ export interface Row {
   readonly isRequired: boolean;
 }
 
-/** Text in which backticks mark code. */
+/** Renders text in which backticks mark code. */
 export function prose(text = ''): Html {
   return html`${text.split('`').map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;
 }
@@ -34,7 +34,7 @@ export function typeOf(schema: JsonSchema): Html {
   return schema.format ? html`${schema.format}` : either([schema.type ?? 'any'].flat());
 }
 
-/** An object's fields, and under dotted names those of the unnamed objects inside it. */
+/** Returns a row for each field of an object. The fields of unnamed objects inside it get dotted names. */
 export function rowsOf(schema: JsonSchema, prefix = ''): Row[] {
   return Object.entries(schema.properties ?? {}).flatMap(([name, property]) => {
     const inner = subschema(property) ?? {};

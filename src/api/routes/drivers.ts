@@ -16,10 +16,10 @@ import { driverNames, healthOf } from '../../scheduler/queries/driver-health.ts'
 import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, memoryPage, serialOf } from '../http/paging.ts';
 import { readBody, readUrl } from '../http/request.ts';
-import { keyIn, NOTHING, parentIn, type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
+import { keyIn, NO_FIELDS, parentIn, type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
 import { write } from '../http/write.ts';
 
-export const listDriversRoute: Route = {
+const listDriversRoute: Route = {
   id: 'listDrivers',
   at: 'GET /drivers',
   summary: 'See how the drivers are doing',
@@ -41,7 +41,7 @@ export const listDriversRoute: Route = {
   },
 };
 
-export const appendLogRoute: Route = {
+const appendLogRoute: Route = {
   id: 'appendLog',
   at: 'POST /drivers/{name}/grants/{id}/logs',
   summary: "Add to a job's log",
@@ -52,7 +52,7 @@ export const appendLogRoute: Route = {
   example: { offset: 0, text: 'epoch 1: loss 0.93\n' },
   reply: appendedLogSchema,
   async handle(c, { callerIn }, { ledger }) {
-    readUrl(c.req.url, NOTHING);
+    readUrl(c.req.url, NO_FIELDS);
     const { value } = await readBody(c, appendLogRequest, false);
     const offset = await ledger.appendLog(
       (view) => logSourceOf(view, callerIn(view), parentIn(c), keyIn(c)),
@@ -66,7 +66,7 @@ function presentGrant(grant: Grant, { state: { records } }: View): GrantReply {
   return grantReply(grant, records.users.get(grant.user ?? ''), records.jobs.get(grant.job ?? ''));
 }
 
-export const grantRoutes: RouteGroup = {
+export const driverRoutes: RouteGroup = {
   name: 'Drivers',
   description: 'A driver reads the grants that it should enforce, makes them so, and reports what is so.',
   routes: [

@@ -5,24 +5,30 @@ import { eventReply } from '../../model/wire/events.ts';
 import type { KnowsOwner } from '../../model/wire/providers.ts';
 import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import type { Credential } from '../auth.ts';
-import type { Ticket } from '../http/concurrency-limits.ts';
+import type { RequestQuota } from '../http/concurrency-limits.ts';
 import { visibleProjects } from '../http/route.ts';
 import type { Services } from '../services.ts';
 
-/** Well inside the idle timeouts of common proxies. */
+/** This is well inside the idle timeouts of common proxies. */
 const HEARTBEAT_MS = 15_000;
 const HEARTBEAT = ': still here\n\n';
 const UNSEEN = ': unseen change\n\n';
-/** However busy the site is, a calendar that looks again at each such comment does so only this often. */
+/**
+ * The least time between two `unseen change` comments. A calendar reloads at each one, so this bounds its
+ * load on a busy site.
+ */
 const UNSEEN_GAP_MS = 2000;
 
-/** Adds a stream's comments: that something unseen has changed, or else that the stream is alive. */
-export class Commentary {
+/**
+ * Adds comments to an event stream. One says that something changed which the reader may not see; the other
+ * keeps an idle stream alive.
+ */
+class StreamComments {
   private heartbeatDueMs = -Infinity;
   private unseenDueMs = -Infinity;
   private owesUnseen = false;
 
-  /** Empty if there is nothing to send yet. */
+  /** Returns the events with any comment that is due. The text is empty if there is nothing to send yet. */
   textFor(events: string, hasUnseen: boolean): string {
     const nowMs = performance.now();
     this.owesUnseen ||= hasUnseen;
@@ -53,7 +59,7 @@ interface Chunk {
   readonly hasUnseen: boolean;
 }
 
-interface Interest {
+interface StreamFilter {
   readonly types: readonly EventType[] | undefined;
   /** The reader wants to know that something has changed, even if it may not know what. */
   readonly wantsUnseen: boolean;
@@ -65,8 +71,14 @@ function frame(change: Change, knowsOwner: KnowsOwner): string {
   return `id: ${change.seq}\nevent: ${change.event}\ndata: ${JSON.stringify(eventReply(change, knowsOwner))}\n\n`;
 }
 
-/** Asks who the caller is for every chunk, and stops at the change as of which that answer holds. */
-function chunkReader(ledger: Ledger, credential: Credential, { types, wantsUnseen }: Interest): ReadChunk {
+/**
+ * Checks the caller's rights again for every chunk. A chunk stops at the last change that the check has seen.
+ */
+function chunkReader(
+  ledger: Ledger,
+  credential: Credential,
+  { types, wantsUnseen }: StreamFilter,
+): ReadChunk {
   return async (after) => {
     const { caller, seq, policy } = await ledger.read((view) => ({
       caller: credential.callerIn(view),
@@ -90,71 +102,74 @@ function chunkReader(ledger: Ledger, credential: Credential, { types, wantsUnsee
 }
 
 /** Lets a stream sleep until the ledger has something new, without missing a change that came while it was awake. */
-class Doorbell {
-  /** Changes before the subscription went unannounced, so the first wait is over at once. */
-  private hasRung = true;
+class ChangeSignal {
+  /** Changes from before the subscription were never announced, so the first wait returns at once. */
+  private isSignalled = true;
   private wake: (() => void) | undefined;
 
-  readonly ring = (): void => {
-    this.hasRung = true;
+  readonly notify = (): void => {
+    this.isSignalled = true;
     this.wake?.();
   };
 
   async wait(mostMs: number): Promise<void> {
-    if (!this.hasRung) {
-      const timer = setTimeout(this.ring, mostMs);
+    if (!this.isSignalled) {
+      const timer = setTimeout(this.notify, mostMs);
       await new Promise<void>((resolve) => {
         this.wake = resolve;
       });
       clearTimeout(timer);
     }
-    this.hasRung = false;
+    this.isSignalled = false;
   }
 }
 
 async function* chunks(
   ledger: Ledger,
-  ticket: Ticket,
+  quota: RequestQuota,
   read: ReadChunk,
   first: Chunk,
   stop: AbortSignal,
 ): AsyncGenerator<string, void> {
-  // Counted only from the first pull, since nothing would ever end a stream that nobody reads, such as a HEAD's.
-  const uncount = ticket.holdStream();
-  const bell = new Doorbell();
-  const unsubscribe = ledger.subscribe(bell.ring);
-  stop.addEventListener('abort', bell.ring);
+  // The stream is counted only from its first pull, because nothing would ever end one that nobody reads,
+  // such as a HEAD's.
+  const uncount = quota.countStream();
+  const signal = new ChangeSignal();
+  const unsubscribe = ledger.subscribe(signal.notify);
+  stop.addEventListener('abort', signal.notify);
   try {
-    const commentary = new Commentary();
+    const comments = new StreamComments();
     for (let chunk = first; ; chunk = await read(chunk.upTo)) {
-      const text = commentary.textFor(chunk.text, chunk.hasUnseen);
+      const text = comments.textFor(chunk.text, chunk.hasUnseen);
       if (text !== '') yield text;
-      if (chunk.isCaughtUp && !stop.aborted) await bell.wait(commentary.msUntilNext());
+      if (chunk.isCaughtUp && !stop.aborted) await signal.wait(comments.msUntilNext());
       if (stop.aborted) return;
     }
   } finally {
-    stop.removeEventListener('abort', bell.ring);
+    stop.removeEventListener('abort', signal.notify);
     unsubscribe();
     uncount();
   }
 }
 
 /**
- * Server-sent events after `after`, or from now. The log is read only when the client asks for more, so a slow
- * one costs one chunk. A refusal at the start is thrown; a later one ends the stream, and meets the client when it reconnects.
+ * Returns a stream of server-sent events after `after`, or from now.
+ * - The log is read only when the client asks for more, so a slow client costs one chunk.
+ * - A refusal at the start is thrown.
+ * - A later refusal ends the stream, and the client gets it on reconnecting.
  */
 export async function eventStream(
   { ledger, logger, shutdown }: Services,
-  ticket: Ticket,
+  quota: RequestQuota,
   credential: Credential,
-  interest: Interest,
+  filter: StreamFilter,
   after: number | undefined,
 ): Promise<ReadableStream<Uint8Array>> {
-  ticket.requireRoomForStream();
-  const read = chunkReader(ledger, credential, interest);
+  quota.requireStreamAllowed();
+  const read = chunkReader(ledger, credential, filter);
   const left = new AbortController();
   const stop = shutdown ? AbortSignal.any([shutdown, left.signal]) : left.signal;
-  const source = chunks(ledger, ticket, read, await read(after), stop);
+  const source = chunks(ledger, quota, read, await read(after), stop);
   const encoder = new TextEncoder();
   return new ReadableStream(
     {

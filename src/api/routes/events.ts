@@ -10,7 +10,7 @@ import { eventStream } from './event-stream.ts';
 const STREAM_HEADERS = {
   'content-type': 'text/event-stream',
   'cache-control': 'no-cache, no-transform',
-  // Keeps nginx from holding events back.
+  // This header keeps nginx from buffering events.
   'x-accel-buffering': 'no',
 };
 
@@ -53,7 +53,7 @@ const listOrFollow: Route = {
       lastEventId(c.req.header('last-event-id')) ?? serialOf('events', query.cursor) ?? query.after;
     const wantsUnseen = /\bunseen-changes\b/i.test(c.req.header('prefer') ?? '');
     return c.body(
-      await eventStream(services, c.get('ticket'), credential, { types: query.type, wantsUnseen }, after),
+      await eventStream(services, c.get('quota'), credential, { types: query.type, wantsUnseen }, after),
       200,
       STREAM_HEADERS,
     );

@@ -15,7 +15,7 @@ import { type Route, type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
 import { hashSecret, newFeedSecret, sealOf } from '../secrets.ts';
 
-function creationAt(site: string): Route {
+function createFeedRoute(site: string): Route {
   return write({
     id: 'createFeed',
     at: 'POST /feeds',
@@ -42,9 +42,9 @@ export const feedRoutes: RouteGroup = {
   description: 'Secret addresses that calendar apps subscribe to. You manage your own; administrators all.',
   routes: [
     {
-      ...creationAt(''),
+      ...createFeedRoute(''),
       handle: (c, credential, services) =>
-        creationAt(siteUrl(c.req.url, services.publicUrl)).handle(c, credential, services),
+        createFeedRoute(siteUrl(c.req.url, services.publicUrl)).handle(c, credential, services),
     },
     read({
       id: 'listFeeds',

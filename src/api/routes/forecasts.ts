@@ -24,17 +24,17 @@ import { shiftedTo } from '../../scheduler/queries/advice/offers.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { readUrl } from '../http/request.ts';
-import { keyIn, NOTHING, type Route, type RouteGroup, replyWith } from '../http/route.ts';
+import { keyIn, NO_FIELDS, type Route, type RouteGroup, replyWith } from '../http/route.ts';
 import { question } from '../http/write.ts';
 
-export const latestEndRoute: Route = {
+const latestEndRoute: Route = {
   id: 'getLatestEnd',
   at: 'GET /leases/{id}/latest-end',
   summary: 'Ask how far a lease could be extended',
   description: "For whoever may change the lease, while it is unfinished. It respects the project's limits.",
   reply: latestEndSchema,
   async handle(c, { callerIn }, { ledger }) {
-    readUrl(c.req.url, NOTHING);
+    readUrl(c.req.url, NO_FIELDS);
     const end = await runInSlices(ledger, c.req.raw.signal, (view) =>
       latestEndOf(view, hypotheticalEdit(view, callerIn(view), keyIn(c), {})),
     );
@@ -56,7 +56,7 @@ function forecastReply(view: View, lease: Lease, options?: ForecastOptions): For
   };
 }
 
-function* foresee(
+function* forecastLease(
   first: View,
   caller: Caller,
   { lease: input, options }: { lease: LeaseInput; options: ForecastOptions },
@@ -69,7 +69,7 @@ function* foresee(
   return { ...reply, exhaustive: reply.exhaustive && (offers?.exhaustive ?? true) };
 }
 
-function* foreseeEdit(
+function* forecastEdit(
   _: View,
   caller: Caller,
   patch: LeasePatch,
@@ -81,7 +81,7 @@ function* foreseeEdit(
   return forecastReply(view, lease);
 }
 
-function* offer(
+function* findOffers(
   view: View,
   caller: Caller,
   { lease, seconds, limit }: { lease: LeaseInput; seconds: number; limit: number },
@@ -91,7 +91,7 @@ function* offer(
   return { items, exhaustive };
 }
 
-export const adviceRoutes: RouteGroup = {
+export const forecastRoutes: RouteGroup = {
   name: 'Forecasts and offers',
   description:
     'These run the same admission as a booking, moves included. They hold nothing, and readers may ask about a new lease.',
@@ -105,7 +105,7 @@ export const adviceRoutes: RouteGroup = {
       body: forecastRequest,
       example: { start: 'now', duration: '3d', reservations: [{ count: 2, where: 'model=H100' }] },
       reply: forecastSchema,
-      search: foresee,
+      search: forecastLease,
     }),
     question({
       id: 'forecastEdit',
@@ -116,7 +116,7 @@ export const adviceRoutes: RouteGroup = {
       body: leasePatch,
       example: { duration: '4d' },
       reply: forecastSchema,
-      search: foreseeEdit,
+      search: forecastEdit,
     }),
     latestEndRoute,
     question({
@@ -128,7 +128,7 @@ export const adviceRoutes: RouteGroup = {
       body: offersRequest,
       example: { duration: '3d', reservations: [{ resources: { gpu: 8 }, proportional: true }] },
       reply: offersSchema,
-      search: offer,
+      search: findOffers,
     }),
   ],
 };

@@ -1,9 +1,9 @@
 import type { RouteGroup } from '../http/route.ts';
 import { calendarRoutes } from './calendar.ts';
-import { grantRoutes } from './drivers.ts';
+import { driverRoutes } from './drivers.ts';
 import { eventRoutes } from './events.ts';
 import { feedRoutes } from './feeds.ts';
-import { adviceRoutes } from './forecasts.ts';
+import { forecastRoutes } from './forecasts.ts';
 import { inviteRoutes } from './invites.ts';
 import { jobRoutes } from './jobs.ts';
 import { leaseRoutes } from './leases.ts';
@@ -11,22 +11,25 @@ import { maintenanceRoutes } from './maintenance.ts';
 import { projectRoutes } from './projects.ts';
 import { providerRoutes } from './providers.ts';
 import { seriesRoutes } from './series.ts';
-import { siteRoutes, upkeepRoutes } from './site.ts';
+import { adminRoutes, siteRoutes } from './site.ts';
 import { subscriptionRoutes } from './subscriptions.ts';
 import { tokenRoutes } from './tokens.ts';
 import { usageRoutes } from './usage.ts';
 import { userRoutes } from './users.ts';
 
-/** In the order of the reference. */
+/**
+ * Every route of the native API, in the order of the reference. The app serves this list, and the OpenAPI
+ * document describes it.
+ */
 export const ROUTE_GROUPS: readonly RouteGroup[] = [
   leaseRoutes,
   seriesRoutes,
-  adviceRoutes,
+  forecastRoutes,
   calendarRoutes,
   jobRoutes,
   providerRoutes,
   maintenanceRoutes,
-  grantRoutes,
+  driverRoutes,
   eventRoutes,
   subscriptionRoutes,
   feedRoutes,
@@ -36,5 +39,5 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   tokenRoutes,
   inviteRoutes,
   siteRoutes,
-  upkeepRoutes,
+  adminRoutes,
 ];

@@ -24,7 +24,7 @@ import { cursorAt, ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
 import { write } from '../http/write.ts';
 
-export const readLogRoute = read({
+const readLogRoute = read({
   id: 'getJobLogs',
   at: 'GET /jobs/{id}/logs',
   summary: "Read a job's output",

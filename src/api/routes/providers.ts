@@ -36,7 +36,7 @@ function fullReply(provider: Provider): ProviderReply {
   return providerReply(provider, () => true);
 }
 
-function isSought({ name, status }: Provider, query: Pick<ProviderQuery, 'search' | 'status'>): boolean {
+function matchesQuery({ name, status }: Provider, query: Pick<ProviderQuery, 'search' | 'status'>): boolean {
   const isNamed = query.search === undefined || name.toLowerCase().includes(query.search.toLowerCase());
   return isNamed && (query.status ?? status) === status;
 }
@@ -64,7 +64,7 @@ export const providerRoutes: RouteGroup = {
           name: 'providers',
           items: view.state.inventory
             .matching(query.where)
-            .filter(({ provider }) => seesProvider(caller, provider) && isSought(provider, query)),
+            .filter(({ provider }) => seesProvider(caller, provider) && matchesQuery(provider, query)),
           keyOf: nameOf,
           reply: ({ provider }) => providerReply(provider, ownersKnownTo(view, caller)),
         }),

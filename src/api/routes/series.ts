@@ -33,8 +33,8 @@ const getSeries = read({
   },
 });
 
-/** Finished leases are out of a command's reach, so the reply to a change is the series as read just after it. */
-function thenRead(change: Route): Route {
+/** A command cannot see finished leases, so the reply to a change is the series as read just after it. */
+function withSeriesAsReply(change: Route): Route {
   return {
     ...change,
     reply: seriesSchema,
@@ -120,6 +120,6 @@ export const seriesRoutes: RouteGroup = {
         summary: 'Confirm the leases that are held',
         decide: ({ draft, caller, key }) => confirmSeries(draft, caller, key),
       }),
-    ].map(thenRead),
+    ].map(withSeriesAsReply),
   ],
 };

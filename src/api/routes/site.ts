@@ -5,8 +5,8 @@ import { boundsReply, boundsSchema, type CheckReply, checkSchema } from '../../m
 import { requireAdmin } from '../../scheduler/access/rights.ts';
 import type { Credential } from '../auth.ts';
 import { readUrl } from '../http/request.ts';
-import { NOTHING, type RouteGroup, read, replyWith } from '../http/route.ts';
-import type { Services, Upkeep } from '../services.ts';
+import { NO_FIELDS, type RouteGroup, read, replyWith } from '../http/route.ts';
+import type { AdminTasks, Services } from '../services.ts';
 
 export const siteRoutes: RouteGroup = {
   name: 'Site',
@@ -44,18 +44,18 @@ const BACKUP_HEADERS = {
   'cache-control': 'no-store',
 };
 
-async function upkeepFor(
+async function adminTasksFor(
   c: Context,
   { callerIn }: Credential,
-  { ledger, upkeep }: Services,
-  command: keyof Upkeep,
-): Promise<Upkeep> {
-  readUrl(c.req.url, NOTHING);
+  { ledger, adminTasks }: Services,
+  command: keyof AdminTasks,
+): Promise<AdminTasks> {
+  readUrl(c.req.url, NO_FIELDS);
   requireAdmin(await ledger.read(callerIn), `run "leasehold ${command}"`);
-  return upkeep;
+  return adminTasks;
 }
 
-export const upkeepRoutes: RouteGroup = {
+export const adminRoutes: RouteGroup = {
   name: 'Upkeep',
   description: 'For administrators: what `leasehold backup` and `leasehold check` ask of a server.',
   routes: [
@@ -68,10 +68,10 @@ export const upkeepRoutes: RouteGroup = {
       reply: z.string(),
       mediaType: BACKUP_HEADERS['content-type'],
       async handle(c, credential, services) {
-        const upkeep = await upkeepFor(c, credential, services, 'backup');
+        const adminTasks = await adminTasksFor(c, credential, services, 'backup');
         if (c.req.method === 'HEAD') return c.body(null, 200, BACKUP_HEADERS);
-        const bytes = await upkeep.backup();
-        services.logger.info('A backup is being downloaded', { actor: credential.hint.actor });
+        const bytes = await adminTasks.backup();
+        services.logger.info('A backup is being downloaded', { actor: credential.cachedCaller.actor });
         return c.body(bytes, 200, BACKUP_HEADERS);
       },
     },
@@ -82,7 +82,7 @@ export const upkeepRoutes: RouteGroup = {
       description: 'On the embedded database, other requests wait for it.',
       reply: checkSchema,
       async handle(c, credential, services) {
-        const findings = await (await upkeepFor(c, credential, services, 'check')).check();
+        const findings = await (await adminTasksFor(c, credential, services, 'check')).check();
         return replyWith(c, { ok: findings.length === 0, findings } satisfies CheckReply);
       },
     },

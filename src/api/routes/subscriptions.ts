@@ -47,7 +47,7 @@ export const subscriptionRoutes: RouteGroup = {
       example: { url: 'https://example.org/hooks', types: ['lease.active', 'job.reclaiming'] },
       reply: newSubscriptionSchema,
       statuses: [201],
-      vet: ({ url }, { webhookGuard }) => webhookGuard.vet(url),
+      precheck: ({ url }, { webhookGuard }) => webhookGuard.vet(url),
       decide: ({ draft, caller, body }) =>
         createSubscription(draft, caller, { ...body, secret: newSigningSecret() }),
       present: (subscription) => ({ ...subscriptionSummaryReply(subscription), secret: subscription.secret }),

@@ -28,7 +28,10 @@ import { type Route, type RouteGroup, read, replyWith, visibleProjects } from '.
 const DEFAULT_CAPACITY_RANGE_SECONDS = 7 * 86_400;
 const DEFAULT_BUCKETS = 100;
 
-/** Now is an edge too, so that no bucket mixes what happened with what is booked. */
+/**
+ * Returns the edges of the buckets. `now` is an edge too, so that no bucket mixes what happened with what is
+ * booked.
+ */
 function edgesOf({ start, end }: Window, now: number, stepSeconds: number | undefined): number[] {
   const step = stepSeconds ?? Math.ceil((end - start) / DEFAULT_BUCKETS);
   const count = Math.ceil((end - start) / step);
@@ -47,7 +50,7 @@ function providersWith({ state }: View, className: string): SplitQuery['provider
   });
 }
 
-export const capacityRoute: Route = read({
+const capacityRoute: Route = read({
   id: 'getCapacity',
   at: 'GET /usage/capacity',
   summary: 'See how much capacity is leased, lent and idle over time',

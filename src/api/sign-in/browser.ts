@@ -11,15 +11,15 @@ import {
   type PresentedSecret,
 } from '../../scheduler/commands/people/sessions.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { bearerSecret, presenting, siteHashOf } from '../auth.ts';
-import type { Throttler } from '../http/rate-limits.ts';
+import { bearerSecret, presentedSecret, siteHashOf } from '../auth.ts';
+import type { RateLimiter } from '../http/rate-limits.ts';
 import { hashSecret, newLinkSecret, newSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
 import {
   DEFAULT_SESSION_SECONDS,
   forgetSessionCookie,
   requireOwnPage,
-  SIGN_IN_LANE,
+  SIGN_IN_QUEUE_GROUP,
   sessionSecret,
   setSessionCookie,
 } from './session.ts';
@@ -27,18 +27,21 @@ import {
 const LINK_SECONDS = 3600;
 
 function presentedTo({ adminToken }: Services, secret: string): PresentedSecret {
-  return presenting(secret, siteHashOf(adminToken));
+  return presentedSecret(secret, siteHashOf(adminToken));
 }
 
 function secretInHeader(c: Context, services: Services): PresentedSecret {
   return presentedTo(services, bearerSecret(c.req.header('authorization')));
 }
 
-/** Being signed out is no error here, but a cookie that does not work counts as a failed sign-in. */
+/**
+ * Tells the page who is signed in. Being signed out is no error, but a cookie that does not work counts as a
+ * failed sign-in.
+ */
 export async function describeSession(
   c: Context,
   services: Services,
-  countFailure: Throttler['countFailure'],
+  countFailure: RateLimiter['countFailure'],
 ): Promise<SessionReply> {
   const { ledger, oidc } = services;
   const secret = sessionSecret(c, services);
@@ -67,10 +70,10 @@ export async function beginSession(c: Context, services: Services): Promise<Resp
   const isLink = ({ state }: View): boolean => state.tokensByHash.get(given.hash)?.source?.isLink ?? false;
   const bearerIn = (view: View): Bearer => (isLink(view) ? bearerOfLink : bearerOf)(view, given);
   const secret = newSecret();
-  // A stranger is turned away before the queue of writes.
+  // An unknown caller is refused here, before reaching the queue of writes.
   await ledger.read(bearerIn);
   await ledger.write({
-    queueGroup: SIGN_IN_LANE,
+    queueGroup: SIGN_IN_QUEUE_GROUP,
     command(draft) {
       const spent = isLink(draft) ? [given.hash, earlierHash] : [earlierHash];
       const holder = bearerIn(draft);
@@ -91,13 +94,13 @@ export async function makeLink(c: Context, services: Services): Promise<NewLinkR
   const terms = { secret: presentedTo(services, secret), seconds: LINK_SECONDS, isLink: true };
   await services.ledger.read((view) => bearerOf(view, given));
   const { expiresAt } = await services.ledger.write({
-    queueGroup: SIGN_IN_LANE,
+    queueGroup: SIGN_IN_QUEUE_GROUP,
     command: (draft) => deriveSession(draft, bearerOf(draft, given), terms),
   });
   return { secret, expires: formatInstant(expiresAt as number) };
 }
 
-/** Whom a link would sign in. This does not use it up. */
+/** Returns the caller that a link would sign in, without using the link up. */
 export async function describeLink(c: Context, services: Services): Promise<MeReply> {
   const given = secretInHeader(c, services);
   return services.ledger.read((view) => bearerOfLink(view, given).caller);

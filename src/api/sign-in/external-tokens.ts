@@ -6,23 +6,26 @@ import {
   admitExternalIdentity,
   callerOfExternalIdentity,
   type ExternalIdentity,
-  isNews,
+  isWorthStoring,
   userOf,
 } from '../../scheduler/commands/people/external-identities.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Credential, Recogniser } from '../auth.ts';
 import { hashSecret } from '../secrets.ts';
 import type { Issuer } from './issuer.ts';
-import { SIGN_IN_LANE } from './session.ts';
+import { SIGN_IN_QUEUE_GROUP } from './session.ts';
 
-/** An outside issuer's token that has been checked. */
+/** An external identity provider's token that has been checked. */
 interface ExternalToken {
   readonly secret: string;
   readonly expiresAt: number;
   readonly identity: ExternalIdentity;
 }
 
-/** It writes only on first sight of a person, or when the token brings news of them. */
+/**
+ * Turns a checked token into a credential. It writes only when a person is first seen, or when the token
+ * changes what is stored of them.
+ */
 export async function externalCredential(ledger: Ledger, token: ExternalToken): Promise<Credential> {
   const { secret, expiresAt, identity } = token;
   const requireFresh = (view: View): void => {
@@ -34,22 +37,24 @@ export async function externalCredential(ledger: Ledger, token: ExternalToken): 
   };
   const knownIn = (view: View): Caller | undefined => {
     const user = userOf(view, identity);
-    return user?.disabled || !isNews(identity, user?.identity) ? callerIn(view) : undefined;
+    return user?.disabled || !isWorthStoring(identity, user?.identity) ? callerIn(view) : undefined;
   };
-  const hint =
+  const cachedCaller =
     (await ledger.read(knownIn)) ??
     (await ledger.write({
-      queueGroup: SIGN_IN_LANE,
+      queueGroup: SIGN_IN_QUEUE_GROUP,
       admit: requireFresh,
       command(draft) {
         admitExternalIdentity(draft, identity);
         return callerIn(draft);
       },
     }));
-  return { tokenHash: hashSecret(secret), callerIn, hint };
+  return { tokenHash: hashSecret(secret), callerIn, cachedCaller };
 }
 
-/** None with a shared secret, with which whoever can check a token could also make one. */
+/**
+ * No algorithm with a shared secret is allowed, because whoever can check such a token could also make one.
+ */
 const ALGORITHMS = [
   ...['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits)),
   'EdDSA',
@@ -89,7 +94,7 @@ async function credentialOf(issuer: Issuer, ledger: Ledger, secret: string): Pro
   return externalCredential(ledger, { secret, expiresAt, identity: issuer.identityOf(payload) });
 }
 
-/** Takes the JWTs that name an issuer. Another issuer's is refused without asking ours. */
+/** Recognises JWTs that name an issuer. Another issuer's token is refused without contacting ours. */
 export function bearerRecogniser(issuer: Issuer, ledger: Ledger): Recogniser {
   const bare = (url: string): string => url.replace(/\/$/, '');
   return (secret) => {

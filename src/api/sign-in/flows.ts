@@ -12,10 +12,16 @@ import { cookieOptions, sessionToken, startSession } from './session.ts';
 export const CALLBACK_PATH = '/auth/callback';
 const LANDING_PATH = '/';
 const FINISH_WITHIN_SECONDS = 600;
-/** A browser would read `//host` and `/\host` as another site. */
+/**
+ * Matches a path on this site. `//host` and `/\host` are left out, because a browser would read them as
+ * another site.
+ */
 const OWN_PATH = /^\/(?!\/)[!-[\]-~]{0,999}$/;
 
-/** The browser carries an attempt, so any process can finish it. Each has its own cookie, for people with many tabs. */
+/**
+ * A sign-in attempt is kept in a cookie, so any process can finish it. Each attempt has its own cookie, for
+ * people with many tabs.
+ */
 function cookieFor(state: string): string {
   return `leasehold-sign-in-${state.slice(0, 8)}`;
 }
@@ -76,10 +82,11 @@ export async function finishCodeFlow(c: Context, issuer: Issuer, services: Servi
   return c.redirect(landing);
 }
 
-// The server speaks to the issuer for the command line, which thus needs no client secret and keeps no token of the issuer's.
+// In the device flow the server talks to the issuer for the command line. So the command line needs no client
+// secret, and keeps none of the issuer's tokens.
 
 const DEVICE_GRANT = 'urn:ietf:params:oauth:grant-type:device_code';
-/** RFC 8628's default. */
+/** This is the default of RFC 8628. */
 const POLL_EVERY_SECONDS = 5;
 
 function notOffered(): Refusal {
@@ -117,7 +124,7 @@ function progressAfter(issuer: Issuer, error: unknown): DeviceProgressReply {
   throw issuer.unavailable(error);
 }
 
-/** Asks the issuer once. When the person has agreed, they get a session's token. */
+/** Asks the issuer once. If the person has agreed, the reply has a session's token. */
 export async function pollDeviceFlow(
   issuer: Issuer,
   services: Services,

@@ -23,8 +23,8 @@ function inside(holder: unknown, key: string): unknown {
   return isThere ? Reflect.get(holder, key) : undefined;
 }
 
-/** A claim by its whole name, which may be a URL, or else by a path such as `realm_access.roles`. */
-export function claimAt(claims: Claims, name: string): unknown {
+/** Returns a claim by its whole name, which may be a URL, or else by a path such as `realm_access.roles`. */
+function claimAt(claims: Claims, name: string): unknown {
   return inside(claims, name) ?? name.split('.').reduce(inside, claims);
 }
 
@@ -33,7 +33,7 @@ function emailOf({ email, email_verified }: Claims): string | null {
   return userRequest.safeParse({ email: textOf(email) }).data?.email ?? null;
 }
 
-/** The person that a checked token describes. One with no groups claim is in no group. */
+/** Returns the person that a checked token describes. A person with no groups claim is in no group. */
 export function identityFromClaims(
   claims: Claims,
   settings: OidcSettings,
@@ -68,7 +68,10 @@ interface Discovered {
 
 export type Tokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
 
-/** In the body where the issuer takes that, since issuers disagree on how a header's secret is escaped. */
+/**
+ * Sends the client secret in the body if the issuer accepts that, because issuers disagree on how to escape
+ * it in a header.
+ */
 function clientAuthentication(secret: string | undefined): oidc.ClientAuth {
   if (secret === undefined) return oidc.None();
   return (server, ...request) => {
@@ -77,7 +80,7 @@ function clientAuthentication(secret: string | undefined): oidc.ClientAuth {
   };
 }
 
-/** The OAuth error code with which the issuer refused, if it did. */
+/** Returns the OAuth error code with which the issuer refused, or undefined for any other error. */
 export function refusalCodeOf(error: unknown): string | undefined {
   const isRefusal =
     error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError;
@@ -92,7 +95,10 @@ function causeOf(error: unknown): string {
   return error.cause instanceof Error ? `${error.message}: ${causeOf(error.cause)}` : error.message;
 }
 
-/** The site's OpenID Connect provider. It is first asked when it is needed, so the server starts without it. */
+/**
+ * The site's OpenID Connect provider. It is first contacted when it is needed, so the server can start while
+ * it is down.
+ */
 export class Issuer {
   readonly settings: OidcSettings;
   private readonly services: Services;
@@ -111,7 +117,7 @@ export class Issuer {
     return this.discovery;
   }
 
-  /** The cause goes to the log alone, since the caller is a stranger. */
+  /** Logs the cause and returns a refusal without it, because the caller has not signed in. */
   unavailable(error: unknown): Refusal {
     const fields = { issuer: this.settings.issuer, error: causeOf(error) };
     this.services.logger.warn('The OpenID Connect issuer cannot be used', fields);
@@ -125,7 +131,10 @@ export class Issuer {
     return identityFromClaims(claims, this.settings, this.services.sessionSeconds ?? DEFAULT_SESSION_SECONDS);
   }
 
-  /** Who finished a flow. Some issuers keep groups and names out of the ID token, for their UserInfo endpoint. */
+  /**
+   * Returns the person who finished a flow. Some issuers leave groups and names out of the ID token, so their
+   * UserInfo endpoint is asked too.
+   */
   async signedIn(tokens: Tokens): Promise<ExternalIdentity> {
     const { client } = await this.discovered();
     const claims = tokens.claims();
@@ -152,7 +161,9 @@ export class Issuer {
     return { client, keys: this.keysAt(new URL(keysUrl)) };
   }
 
-  /** A key that the issuer lacks is the token's fault, and any other failure the issuer's. */
+  /**
+   * Fetches the issuer's keys. An unknown key is the token's fault, and any other failure is the issuer's.
+   */
   private keysAt(url: URL): JWTVerifyGetKey {
     const keys = createRemoteJWKSet(url, {
       timeoutDuration: REPLY_WITHIN_SECONDS * 1000,

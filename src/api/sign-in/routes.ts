@@ -2,8 +2,8 @@ import type { Context, Hono } from 'hono';
 import { Refusal } from '../../model/refusal.ts';
 import { devicePollRequest } from '../../model/wire/credentials.ts';
 import type { Recogniser } from '../auth.ts';
-import type { Intake } from '../http/concurrency-limits.ts';
-import type { Throttler } from '../http/rate-limits.ts';
+import type { ConcurrencyLimiter } from '../http/concurrency-limits.ts';
+import type { RateLimiter } from '../http/rate-limits.ts';
 import { readBody } from '../http/request.ts';
 import type { Services } from '../services.ts';
 import { beginSession, describeLink, describeSession, makeLink } from './browser.ts';
@@ -12,7 +12,7 @@ import { beginCodeFlow, beginDeviceFlow, CALLBACK_PATH, finishCodeFlow, pollDevi
 import { Issuer } from './issuer.ts';
 import { endSession } from './session.ts';
 
-/** A route outside the API, which checks for itself whatever secret it takes. */
+/** A route under `/auth`. Each one checks for itself whatever secret it takes. */
 interface SignInRoute {
   readonly method: 'GET' | 'POST';
   readonly path: string;
@@ -20,7 +20,7 @@ interface SignInRoute {
     c: Context,
     services: Services,
     issuer: Issuer | undefined,
-    countFailure: Throttler['countFailure'],
+    countFailure: RateLimiter['countFailure'],
   ): Promise<Response>;
 }
 
@@ -82,21 +82,21 @@ const SIGN_IN_ROUTES: readonly SignInRoute[] = [
 ];
 
 interface SignIn {
-  /** For the issuer's bearer tokens, if there is an issuer. */
+  /** These recognise the issuer's bearer tokens. The list is empty if the site has no issuer. */
   readonly recognisers: readonly Recogniser[];
-  addRoutes(app: Hono, countFailure: Throttler['countFailure'], intake: Intake): void;
+  addRoutes(app: Hono, countFailure: RateLimiter['countFailure'], limitConcurrency: ConcurrencyLimiter): void;
 }
 
 export function createSignIn(services: Services): SignIn {
   const issuer = services.oidc && new Issuer(services.oidc, services);
   return {
     recognisers: issuer ? [bearerRecogniser(issuer, services.ledger)] : [],
-    addRoutes(app, countFailure, intake) {
+    addRoutes(app, countFailure, limitConcurrency) {
       for (const { method, path, handle } of SIGN_IN_ROUTES) {
         app.on(method, path, (c) => {
           c.header('cache-control', 'no-store');
-          return intake(c, 'system:sign-in', (own) => handle(c, own, issuer, countFailure)).catch((error) =>
-            Promise.reject(countFailure(c, error)),
+          return limitConcurrency(c, 'system:sign-in', (own) => handle(c, own, issuer, countFailure)).catch(
+            (error) => Promise.reject(countFailure(c, error)),
           );
         });
       }

@@ -10,13 +10,13 @@ import type { Draft, View } from '../../scheduler/state/draft.ts';
 import { hashSecret, newSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
 
-export const SIGN_IN_LANE = 'system:sign-in';
+export const SIGN_IN_QUEUE_GROUP = 'system:sign-in';
 export const DEFAULT_SESSION_SECONDS = 7 * 86_400;
 const COOKIE = 'leasehold-session';
 const CSRF_HEADER = 'X-Requested-With';
 
 /** The name of a session's token. */
-type Place = (typeof SESSION_NAMES)[number];
+type SessionName = (typeof SESSION_NAMES)[number];
 
 type SessionServices = Pick<Services, 'ledger' | 'publicUrl' | 'sessionSeconds'>;
 
@@ -29,21 +29,21 @@ export function cookieOptions(publicUrl: string | undefined): CookieOptions {
   return publicUrl?.startsWith('https:') ? { ...options, secure: true, prefix: 'host' } : options;
 }
 
-/** A session is a person's token that expires, so it is listed and revoked as any other is. */
+/** Makes a session. It is a person's token that expires, so it is listed and revoked like any other token. */
 export async function sessionToken(
   { ledger, sessionSeconds = DEFAULT_SESSION_SECONDS }: SessionServices,
-  place: Place,
+  name: SessionName,
   admit: Admit,
 ): Promise<{ secret: string; token: Token }> {
   const secret = newSecret();
   const token = await ledger.write({
-    queueGroup: SIGN_IN_LANE,
+    queueGroup: SIGN_IN_QUEUE_GROUP,
     command(draft) {
       const user = admit(draft);
       draft.actor = user;
-      dropOldSessions(draft, { user, name: place, source: null });
+      dropOldSessions(draft, { user, name, source: null });
       const expires = { afterSeconds: sessionSeconds };
-      return createToken(draft, SITE_ADMIN, { user, name: place, hash: hashSecret(secret), expires });
+      return createToken(draft, SITE_ADMIN, { user, name, hash: hashSecret(secret), expires });
     },
   });
   return { secret, token };
@@ -66,8 +66,8 @@ export async function startSession(c: Context, services: SessionServices, admit:
 }
 
 /**
- * A change must carry a header that no form can send, and that another origin's script could send only by
- * leave of CORS, which this server never gives.
+ * Guards against cross-site request forgery. A change must carry a header that no form can send. Another
+ * origin's script could send it only if CORS allowed that, and this server never does.
  */
 export function requireOwnPage(c: Context): void {
   if (c.req.header(CSRF_HEADER) && (c.req.header('sec-fetch-site') ?? 'same-origin') === 'same-origin')
@@ -78,19 +78,19 @@ export function requireOwnPage(c: Context): void {
   );
 }
 
-/** The session's secret, if the request has one. */
+/** Returns the session's secret, if the request has one. */
 export function sessionSecret(c: Context, { publicUrl }: SessionServices): string | undefined {
   const secret = getCookie(c, COOKIE, cookieOptions(publicUrl).prefix) || undefined;
   if (secret && c.req.method !== 'GET' && c.req.method !== 'HEAD') requireOwnPage(c);
   return secret;
 }
 
-/** The request's `Authorization`, or else what its session cookie stands for. */
+/** Returns the request's `Authorization` header, or else the equivalent of its session cookie. */
 export function authorizationOf(c: Context, services: SessionServices): string | undefined {
   const header = c.req.header('authorization');
   if (header !== undefined) return header;
   const secret = sessionSecret(c, services);
-  // A cache knows to keep no reply to `Authorization`. Of a reply to a cookie it must be told.
+  // Caches never keep a reply to a request with `Authorization`, but they must be told so for a cookie.
   if (secret) c.header('cache-control', 'no-store');
   return secret && `Bearer ${secret}`;
 }
@@ -101,7 +101,7 @@ export async function endSession(c: Context, services: SessionServices): Promise
   const tokenIn = ({ state }: View): Token | undefined => state.tokensByHash.get(hashSecret(secret));
   if (await services.ledger.read(tokenIn)) {
     await services.ledger.write({
-      queueGroup: SIGN_IN_LANE,
+      queueGroup: SIGN_IN_QUEUE_GROUP,
       command(draft) {
         const token = tokenIn(draft);
         if (token) draft.remove('tokens', token);

@@ -9,7 +9,7 @@ interface GroupRule extends Roles {
 export interface OidcSettings {
   readonly issuer: string;
   readonly clientId: string;
-  /** Left out for a public client. */
+  /** A public client has no secret. */
   readonly clientSecret: string | undefined;
   /** What a bearer token's `aud` must name. */
   readonly audience: string;

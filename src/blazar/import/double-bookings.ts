@@ -9,7 +9,7 @@ export interface HostBooking {
   readonly host: string;
   readonly start: number;
   readonly end: number;
-  /** Left out, it is the whole host. */
+  /** If the resources are left out, the copy has the whole host. */
   readonly resources?: Resources | undefined;
 }
 
@@ -29,7 +29,7 @@ function isOverfull(size: Resources, bookings: readonly HostBooking[]): boolean 
   );
 }
 
-/** Who holds each host, to find the leases that were promised the same capacity. */
+/** The bookings of each host. It finds the leases to which Blazar promised the same capacity. */
 export class HostBookings {
   private readonly sizes: ReadonlyMap<string, Resources>;
   private readonly byHost = new Map<string, HostBooking[]>();
@@ -46,7 +46,7 @@ export class HostBookings {
     }
   }
 
-  /** What one lease's bookings on one host collide with: each other lease once. */
+  /** Returns the collisions of one lease's bookings on one host. Each other lease is listed once. */
   against(own: readonly HostBooking[]): DoubleBooking[] {
     const { host, start, end, lease } = own[0] as HostBooking;
     const overlapping = (this.byHost.get(host) ?? []).filter(
@@ -72,7 +72,7 @@ function secondsOrNever(instant: string | null | undefined): number {
   return instant ? Date.parse(instant) / 1000 : Infinity;
 }
 
-/** What a lease that is here holds and will not give way on. */
+/** Returns the bookings of a Leasehold lease that cannot be moved out of the way. */
 export function bookingsOfStored({ id, name, status, start, end, reservations }: Lease): HostBooking[] {
   const window = { lease: { id, name }, start: secondsOrNever(start), end: secondsOrNever(end) };
   return reservations

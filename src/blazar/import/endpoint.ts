@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { rootCause } from '../../client/errors.ts';
 import { type ErrorCode, Refusal } from '../../model/refusal.ts';
 
-/** Blazar has no paging, and lists every lease that it ever had. */
+/** The wait is long because Blazar has no paging, and lists every lease that it ever had. */
 const REPLY_WITHIN_MILLISECONDS = 10 * 60_000;
 
 /** A server of Blazar's API: the site that is read, or Leasehold. */
 export interface Endpoint {
-  /** It ends in `/v1`. */
+  /** The address, which ends in `/v1`. */
   readonly url: string;
   readonly token: string;
   readonly fetch: (url: string, init: RequestInit) => Response | Promise<Response>;
@@ -51,15 +51,17 @@ function failure(status: number, cause: string): Refusal {
   return new Refusal(code, `${cause}; ${remedy}`);
 }
 
-export async function list(endpoint: Endpoint, path: string, key: string): Promise<unknown[]> {
+export async function fetchList(endpoint: Endpoint, path: string, key: string): Promise<unknown[]> {
   const { status, json } = await send(endpoint, 'GET', path);
   const items = z.object({ [key]: z.array(z.unknown()) }).safeParse(json).data?.[key];
   if (status === 200 && items) return items;
   throw failure(status, `${endpoint.url}${path} answered ${status} with no list of ${key}`);
 }
 
-/** Gives why this one change was refused, if it was. What would stop every change is thrown. */
-export async function change(
+/**
+ * Sends one change, and returns the reason if it is refused. An error that would stop every change is thrown.
+ */
+export async function sendChange(
   endpoint: Endpoint,
   method: string,
   path: string,

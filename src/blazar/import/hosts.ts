@@ -2,18 +2,18 @@ import { plainResources, type Resources } from '../../model/values/amounts.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { FIRST_HOST_ID } from '../translation/dates-and-ids.ts';
 import { hostValues, isBuiltIn, LABEL_FIELDS, resourcesOf, SIZES } from '../translation/hosts.ts';
-import { change, list } from './endpoint.ts';
+import { fetchList, sendChange } from './endpoint.ts';
 import type { ImportRun } from './report.ts';
 import { type Host, hostSchema, type SourceSite } from './source-site.ts';
 
 /** A selector would read these in place of a label of the same name. */
 const RESERVED_KEYS = ['name', ...Object.values(SIZES).map(({ className }) => className)];
 
-/** The hosts that came over. */
+/** The hosts that were imported. */
 export interface Hosts {
-  /** By the id that each had in Blazar. */
+  /** The name of each host, by the id that it had in Blazar. */
   readonly names: Map<string, string>;
-  /** By name, in plain amounts. */
+  /** The plain amounts of each host, by name. */
   readonly sizes: Map<string, Resources>;
 }
 
@@ -40,7 +40,7 @@ function propertiesOf({ report }: ImportRun, host: Host): [string, unknown][] {
   });
 }
 
-/** The id to ask for, unless the host has it already or cannot. */
+/** Returns the Blazar id to ask for, or undefined if the host already has it or cannot get it. */
 function idToKeep(
   { report }: ImportRun,
   host: Host,
@@ -55,8 +55,15 @@ function idToKeep(
   return undefined;
 }
 
-/** What a host that is here already lacks. What it has stays, and is noted where it differs. */
-function lackedBy({ report }: ImportRun, stored: Host, fields: [string, unknown][]): [string, unknown][] {
+/**
+ * Returns the fields that an existing host lacks. It keeps the values that it has, and the report notes those
+ * that differ.
+ */
+function missingFields(
+  { report }: ImportRun,
+  stored: Host,
+  fields: [string, unknown][],
+): [string, unknown][] {
   const has = (key: string): boolean =>
     Object.hasOwn(stored, key) && stored[key] !== null && !(key === 'hypervisor_version' && !stored[key]);
   const differing = fields.filter(([key, value]) => has(key) && String(stored[key]) !== String(value));
@@ -68,7 +75,7 @@ function lackedBy({ report }: ImportRun, stored: Host, fields: [string, unknown]
   return fields.filter(([key]) => !has(key));
 }
 
-/** Gives why it was refused, if it was. */
+/** Imports one host, and returns the reason if it is refused. */
 async function copyHost(
   run: ImportRun,
   host: Host,
@@ -80,10 +87,10 @@ async function copyHost(
   if (fault) return `Its name will not do (${fault})`;
   const id = idToKeep(run, host, stored, takenIds);
   const all = [...Object.entries(sizesOf(host)), ...propertiesOf(run, host)];
-  const fields = stored ? lackedBy(run, stored, all) : all;
+  const fields = stored ? missingFields(run, stored, all) : all;
   if (run.report.dryRun) return undefined;
   const body = { ...Object.fromEntries(fields), name, id };
-  const cause = id || fields.length > 0 ? await change(run.target, 'POST', '/os-hosts', body) : undefined;
+  const cause = id || fields.length > 0 ? await sendChange(run.target, 'POST', '/os-hosts', body) : undefined;
   if (!cause && !host.reservable && (stored?.reservable ?? true))
     await run.client.providers.update(name, { status: 'draining' });
   return cause;
@@ -91,7 +98,7 @@ async function copyHost(
 
 export async function copyHosts(run: ImportRun, site: SourceSite): Promise<Hosts> {
   const { report } = run;
-  const present = (await list(run.target, '/os-hosts', 'hosts')).map((host) => hostSchema.parse(host));
+  const present = (await fetchList(run.target, '/os-hosts', 'hosts')).map((host) => hostSchema.parse(host));
   const byName = new Map(present.map((host) => [host.hypervisor_hostname, host]));
   const takenIds = new Set(present.map(({ id }) => id));
   const hosts: Hosts = { names: new Map(), sizes: new Map() };

@@ -11,22 +11,22 @@ import { translate } from '../translation/reservations.ts';
 import type { ImportRun } from './report.ts';
 import type { SourceLease } from './source-site.ts';
 
-/** Why a lease cannot come over. */
+/** Says why one lease cannot be imported. */
 export class LeftOutError extends Error {}
 
 interface Context extends Pick<ImportRun, 'projects' | 'now'> {
-  /** By Blazar's id, of the hosts that came over. */
+  /** The names of the imported hosts, by Blazar's id. */
   readonly hostNames: ReadonlyMap<string, string>;
-  /** By a reservation's id, the id of each copy's host. */
+  /** The id of each copy's host, by the reservation's id. */
   readonly hostIds: ReadonlyMap<string, readonly string[]>;
-  /** Says how the lease differs from what it was. */
+  /** Records how the imported lease differs from the original. */
   readonly note: (message: string) => void;
 }
 
-type Given = SourceLease['reservations'][number];
+type SourceReservation = SourceLease['reservations'][number];
 type Imported = LeaseImportRequest['reservations'][number];
 
-function termsOf(given: Given, { note }: Context): ReservationRequest {
+function termsOf(given: SourceReservation, { note }: Context): ReservationRequest {
   const isFlavor = given.resource_type === 'flavor:instance';
   if (isFlavor) note("Its flavor:instance is a virtual:instance of the flavor's sizes here");
   if (given.before_end === 'snapshot') note('Nothing takes a snapshot before its end here');
@@ -38,7 +38,10 @@ function termsOf(given: Given, { note }: Context): ReservationRequest {
   throw new LeftOutError(`Its ${given.resource_type} reservation has no like here (${causes.join('; ')})`);
 }
 
-/** The lease keeps its hosts, so it can do without expressions that no selector can say. */
+/**
+ * An expression that no selector can express is dropped. That is acceptable, because the lease keeps its
+ * hosts.
+ */
 function specOf(terms: ReservationRequest, { hostNames, note }: Context): ReservationSpec {
   const catalog = { flavors: [], nameOfHost: (id: string) => hostNames.get(id), hasProperty: () => true };
   try {
@@ -51,7 +54,7 @@ function specOf(terms: ReservationRequest, { hostNames, note }: Context): Reserv
   }
 }
 
-function providersOf({ id }: Given, { hostIds, hostNames }: Context): string[] {
+function providersOf({ id }: SourceReservation, { hostIds, hostNames }: Context): string[] {
   const ids = hostIds.get(id) ?? [];
   const lost = ids.find((hostId) => !hostNames.has(hostId));
   if (lost !== undefined) throw new LeftOutError(`Its host ${lost} did not come over`);
@@ -59,7 +62,7 @@ function providersOf({ id }: Given, { hostIds, hostNames }: Context): string[] {
   return ids.map((hostId) => hostNames.get(hostId) as string);
 }
 
-function reservationOf(given: Given, context: Context): Imported {
+function reservationOf(given: SourceReservation, context: Context): Imported {
   const terms = termsOf(given, context);
   const { count, minCount = count, resources, where, together, apart } = specOf(terms, context);
   const asked = {
@@ -88,7 +91,10 @@ function reservationOf(given: Given, context: Context): Imported {
   };
 }
 
-/** Throws `LeftOutError`, or the `Refusal` of terms that make no sense. */
+/**
+ * Returns the request that imports a Blazar lease. Throws a `LeftOutError`, or a `Refusal` if its terms are
+ * invalid.
+ */
 export function requestOf(lease: SourceLease, context: Context): LeaseImportRequest {
   const project = projectOf(context.projects, lease.project_id);
   if (project === undefined)
@@ -109,7 +115,7 @@ export function requestOf(lease: SourceLease, context: Context): LeaseImportRequ
     warnBefore: isoDuration(Math.max(0, lease.end_date - warnsAt)),
     reservations: lease.reservations.map((given) => reservationOf(given, context)),
   };
-  // So that a dry run finds it too.
+  // The server checks this too. It is checked here so that a dry run finds the same faults.
   const issue = leaseImportRequest.safeParse(request).error?.issues[0];
   if (issue) throw new LeftOutError(`${issue.path.join('.')}: ${issue.message}`);
   return request;

@@ -10,7 +10,7 @@ import type { ImportRun } from './report.ts';
 import type { SourceLease, SourceSite } from './source-site.ts';
 
 const OVER = ['TERMINATING', 'TERMINATED', 'DELETING'];
-/** These concern one lease. Any other error would stop every lease. */
+/** These errors concern one lease. Any other error would stop every lease. */
 const REFUSALS = ['invalid-request', 'no-capacity', 'conflict'];
 
 /** Of two leases that were promised one host, the one that is using it keeps it, or else the older. */
@@ -38,8 +38,8 @@ async function storedLease({ client }: ImportRun, id: string): Promise<Lease | u
   });
 }
 
-/** What Blazar has promised, and the copy that is here does not give. */
-function requireAlike(stored: Lease, request: LeaseImportRequest): void {
+/** Throws if Blazar has promised something that the lease's earlier import does not give. */
+function requireSameAsSource(stored: Lease, request: LeaseImportRequest): void {
   const hosts = stored.reservations.map(({ allocations }) =>
     allocations
       .map(({ provider }) => provider)
@@ -58,7 +58,7 @@ function requireAlike(stored: Lease, request: LeaseImportRequest): void {
     );
 }
 
-function requireUncontested(
+function requireNoDoubleBooking(
   { report, now }: ImportRun,
   booked: HostBookings,
   request: LeaseImportRequest,
@@ -75,7 +75,7 @@ function requireUncontested(
     throw new LeftOutError('It is double-booked; move it in Blazar and run this again, or book it anew');
 }
 
-/** Gives a function that makes a project, unless it exists. */
+/** Returns a function that makes a project unless it exists. */
 async function projectMaker({ client, report }: ImportRun): Promise<(name: string) => Promise<void>> {
   const stored = new Set((await collect(client.projects.all())).map(({ name }) => name));
   return async (name) => {
@@ -102,18 +102,18 @@ export async function copyLeases(run: ImportRun, site: SourceSite, hosts: Hosts)
   const ensureProject = await projectMaker(run);
   const context = { projects, now, hostNames: hosts.names, hostIds: hostIdsByReservation(site) };
 
-  /** Gives how the lease differs here from what it was. */
+  /** Imports one lease, and returns notes on how it differs from the original. */
   async function copy(lease: SourceLease): Promise<Iterable<string>> {
     const notes = new Set<string>();
     const request = requestOf(lease, { ...context, note: (message) => void notes.add(message) });
     const stored = await storedLease(run, request.id);
     if (stored) {
       const isOver = !isUnfinishedLease(stored);
-      if (!isOver) requireAlike(stored, request);
+      if (!isOver) requireSameAsSource(stored, request);
       report.leases.present.push(lease.id);
       return isOver ? [`It is ${stored.status} here, and stays so`] : [];
     }
-    requireUncontested(run, booked, request);
+    requireNoDoubleBooking(run, booked, request);
     await ensureProject(request.project as string);
     if (!report.dryRun) await client.leases.import(request);
     booked.add(bookingsOfRequest(request, now()));

@@ -6,14 +6,14 @@ import type { DoubleBooking } from './double-bookings.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Remark } from './source-site.ts';
 
-/** Names or ids. */
+/** The names or ids of the records of one kind. */
 export interface Tally {
   readonly added: string[];
-  /** They were here before, and stay as they are. */
+  /** These records were in Leasehold before, and stay as they are. */
   readonly present: string[];
 }
 
-/** Every record of the site is in a tally, is `finished`, or is `leftOut`. */
+/** The outcome of an import. Every record of the site is in a tally, is `finished`, or is `leftOut`. */
 export interface Report {
   readonly dryRun: boolean;
   readonly hosts: Tally;
@@ -21,9 +21,9 @@ export interface Report {
   readonly projects: Tally;
   readonly leases: Tally & { finished: number };
   readonly doubleBookings: (Omit<DoubleBooking, 'start' | 'end'> & Record<'start' | 'end', string>)[];
-  /** What someone has to see to. */
+  /** The records that were not imported, and need someone's attention. */
   readonly leftOut: Remark[];
-  /** What came over, but not quite as it was. */
+  /** The records that were imported with some difference. */
   readonly notes: Remark[];
 }
 

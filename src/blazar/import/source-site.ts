@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../model/refusal.ts';
-import { type Endpoint, list } from './endpoint.ts';
+import { type Endpoint, fetchList } from './endpoint.ts';
 
 /** Blazar's times are UTC, and do not say so. */
 const seconds = z
@@ -9,7 +9,7 @@ const seconds = z
   .pipe(z.number('it is not a date'));
 
 const id = z.union([z.string(), z.int()]).transform(String);
-/** An extra property that an operator named after a size hides it, as text. */
+/** A size may arrive as text, because an operator's extra property of the same name hides the real one. */
 const size = z.coerce.number().int().nonnegative();
 
 export const hostSchema = z.looseObject({
@@ -29,7 +29,7 @@ export const floatingIpSchema = z.object({
   reservable: z.boolean().default(true),
 });
 
-export const leaseSchema = z.object({
+const leaseSchema = z.object({
   id,
   name: z.string(),
   project_id: z.string(),
@@ -41,9 +41,9 @@ export const leaseSchema = z.object({
   events: z.array(z.object({ event_type: z.string(), time: seconds.nullable() })).default([]),
 });
 
-export const allocationSchema = z.object({ resource_id: id, reservations: z.array(z.object({ id })) });
+const allocationSchema = z.object({ resource_id: id, reservations: z.array(z.object({ id })) });
 
-export const propertySchema = z.object({ property: z.string() });
+const propertySchema = z.object({ property: z.string() });
 
 export type Host = z.output<typeof hostSchema>;
 export type FloatingIp = z.output<typeof floatingIpSchema>;
@@ -51,7 +51,7 @@ export type SourceLease = z.output<typeof leaseSchema>;
 
 /** Something that was not carried over as it is. */
 export interface Remark {
-  /** Such as `host node-1`. */
+  /** The record, such as `host node-1`. */
   readonly about: string;
   readonly message: string;
 }
@@ -65,11 +65,11 @@ export interface SourceSite {
   readonly privateProperties: readonly string[];
   /** Records that are not in Blazar's shapes. */
   readonly unreadable: readonly Remark[];
-  /** What this Blazar has no route for. */
+  /** Notes on the routes that this Blazar lacks. */
   readonly notes: readonly Remark[];
 }
 
-/** One odd record costs only itself. */
+/** Parses each record separately, so that an unreadable one is reported and the rest are kept. */
 function readEach<T>(
   noun: string,
   schema: z.ZodType<T>,
@@ -86,14 +86,17 @@ function readEach<T>(
   });
 }
 
-/** Only reads. Leases come first, so that one booked meanwhile is not seen without its hosts. */
+/**
+ * Reads a Blazar site, and changes nothing there. Leases are read first, so that one booked meanwhile is not
+ * seen without its hosts.
+ */
 export async function readSite(source: Endpoint): Promise<SourceSite> {
   const unreadable: Remark[] = [];
   const notes: Remark[] = [];
 
   /** An older Blazar, or one without the plugin, lacks the route. */
   async function listIfThere(about: string, path: string, key: string): Promise<unknown[]> {
-    return list(source, path, key).catch((error: unknown) => {
+    return fetchList(source, path, key).catch((error: unknown) => {
       if (!(error instanceof Refusal) || error.code !== 'not-found') throw error;
       notes.push({ about, message: `This Blazar has no ${path}` });
       return [];
@@ -105,9 +108,9 @@ export async function readSite(source: Endpoint): Promise<SourceSite> {
     return readEach('property', propertySchema, items, unreadable).map(({ property }) => property);
   }
 
-  const leases = readEach('lease', leaseSchema, await list(source, '/leases', 'leases'), unreadable);
-  const allocated = await list(source, '/os-hosts/allocations', 'allocations');
-  const hosts = readEach('host', hostSchema, await list(source, '/os-hosts', 'hosts'), unreadable);
+  const leases = readEach('lease', leaseSchema, await fetchList(source, '/leases', 'leases'), unreadable);
+  const allocated = await fetchList(source, '/os-hosts/allocations', 'allocations');
+  const hosts = readEach('host', hostSchema, await fetchList(source, '/os-hosts', 'hosts'), unreadable);
   const addresses = await listIfThere('floating IPs', '/floatingips', 'floatingips');
   // The listing calls every property public, so the private ones are those that only `all` shows.
   const all = await properties('private properties', '?all=True');

@@ -2,10 +2,11 @@ import { type Context, type ErrorHandler, Hono, type MiddlewareHandler } from 'h
 import { auth as basicAuth } from 'hono/utils/basic-auth';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { Extension, Gateway } from '../../api/app.ts';
-import type { Credential } from '../../api/auth.ts';
+import { type Credential, notForDrivers } from '../../api/auth.ts';
+import { logBug } from '../../api/http/logging.ts';
 import { addErrorHeaders } from '../../api/http/refusals.ts';
-import { JSON_TYPE, sentPath } from '../../api/http/request.ts';
-import { laneOf } from '../../api/http/write.ts';
+import { allowedMethods, JSON_TYPE, sentPath } from '../../api/http/request.ts';
+import { queueGroupOf } from '../../api/http/write.ts';
 import type { Services } from '../../api/services.ts';
 import type { Logger } from '../../ledger/logger.ts';
 import { Refusal, STATUS_BY_CODE } from '../../model/refusal.ts';
@@ -19,8 +20,10 @@ import { leaseRoutes } from './leases.ts';
 import { NO_HOSTS } from './reservation-update.ts';
 import type { BlazarRoute } from './route.ts';
 
-/** The body of an error in the path, the content type or the microversion. */
-export function transportError(c: Context, status: ContentfulStatusCode, message: string): Response {
+/**
+ * Answers an error in the path, the content type or the microversion. Blazar gives these a body of their own.
+ */
+function transportError(c: Context, status: ContentfulStatusCode, message: string): Response {
   return c.json({ error: status, error_message: message }, status);
 }
 
@@ -31,39 +34,33 @@ function messageOf(refusal: Refusal): string {
 }
 
 /** A refusal keeps the status and the `Retry-After` that the native API gives it. */
-export function answerErrors(logger: Logger): ErrorHandler {
+function answerErrors(logger: Logger): ErrorHandler {
   return (error, c) => {
     if (error instanceof Refusal) {
       const status = STATUS_BY_CODE[error.code];
       addErrorHeaders(c, status);
       return c.json({ error_code: status, error_message: messageOf(error), error_name: status }, status);
     }
-    const requestId = c.get('requestId');
-    logger.error('request failed', { requestId, error: error.stack ?? String(error) });
-    const message = `This is a bug in Leasehold; report it with the server's log of request ${requestId}`;
+    const message = logBug(c, logger, error);
     return c.json({ error_code: 500, error_message: message, error_name: 'INTERNAL_SERVER_ERROR' }, 500);
   };
 }
 
-/** The native API's way in, given what would be its `Authorization` header. */
 type SignIn = ReturnType<Gateway['signInWith']>;
 
-/** The clients send `X-Auth-Token`, or with `http_basic` a password. */
+/** Returns a request's token. The clients send it as `X-Auth-Token`, or with `http_basic` as the password. */
 function tokenIn({ req }: Context): string | undefined {
   const bearer = /^Bearer +(.+)/i.exec(req.header('authorization') ?? '')?.[1];
   return req.header('x-auth-token') || basicAuth(req.raw)?.password || bearer;
 }
 
 /** Turns a request's `X-Auth-Token` into a credential. */
-export async function credentialOf(c: Context, signIn: SignIn): Promise<Credential> {
+async function credentialOf(c: Context, signIn: SignIn): Promise<Credential> {
   const token = tokenIn(c);
   if (!token) throw new Refusal('unauthenticated', 'Send your token in the header "X-Auth-Token"');
   const credential = await signIn(c, `Bearer ${token}`);
-  if (credential.hint.driver === undefined) return credential;
-  throw new Refusal(
-    'forbidden',
-    "A driver's token reaches only its own grants and providers; use another token",
-  );
+  if (credential.cachedCaller.driver === undefined) return credential;
+  throw notForDrivers();
 }
 
 const BASE = '/reservation';
@@ -91,7 +88,7 @@ function askedVersion(header = ''): string {
   );
 }
 
-const transport: MiddlewareHandler = async (c, next) => {
+const checkVersion: MiddlewareHandler = async (c, next) => {
   const requestId = `req-${crypto.randomUUID()}`;
   c.set('requestId', requestId);
   c.header('x-request-id', requestId);
@@ -106,7 +103,7 @@ const transport: MiddlewareHandler = async (c, next) => {
 
 function versions(c: Context): Response {
   const url = new URL(BLAZAR_ROOT, c.req.url);
-  // TLS ends at a proxy.
+  // Behind a proxy that ends TLS, the request's own URL says `http`.
   if (c.req.header('x-forwarded-proto') === 'https') url.protocol = 'https:';
   const links = [{ rel: 'self', href: url.href }];
   return c.json(
@@ -117,16 +114,14 @@ function versions(c: Context): Response {
 
 function noSuchRoute(app: Hono, c: Context): Response {
   const { method, path, url } = c.req;
-  const allowed = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE']
-    .filter((other) => app.router.match(other, path)[0].some(([[, route]]) => route.method === other))
-    .join(', ');
+  const allowed = allowedMethods(app, path).join(', ');
   const cause = `There is no route ${method} ${sentPath(url)}`;
   if (!allowed) return transportError(c, 404, `${cause}; the clients' endpoint ends in ${BLAZAR_ROOT}`);
   c.header('allow', allowed);
   return transportError(c, 405, `${cause}; this path takes ${allowed}`);
 }
 
-/** OpenStack Blazar's v1 API, as a translation onto the scheduler's commands. */
+/** Serves OpenStack Blazar's v1 API, by translating each call into the scheduler's commands. */
 export function blazarApi(settings: BlazarSettings): Extension {
   return (services, gateway) => blazarApp(settings, services, gateway);
 }
@@ -134,17 +129,18 @@ export function blazarApi(settings: BlazarSettings): Extension {
 function blazarApp({ flavors, keystone }: BlazarSettings, services: Services, gateway: Gateway): Hono {
   const signIn = gateway.signInWith(keystone ? [keystoneRecogniser(keystone, services)] : []);
   const app = new Hono();
-  app.use(`${BASE}/*`, transport);
+  app.use(`${BASE}/*`, checkVersion);
   app.on('GET', DISCOVERY_PATHS, versions);
   for (const route of BLAZAR_ROUTES) {
     const [method = '', template = ''] = route.at.split(' ');
     const path = BLAZAR_ROOT + template.replace(/\{(\w+)\}/g, ':$1');
-    // A final id takes in the suffix, and is stripped of it.
+    // A path that ends in an id needs no `.json` twin, because the id captures the suffix and `keyIn` strips
+    // it.
     app.on(method, template.endsWith('}') ? [path] : [path, `${path}.json`], async (c) => {
       const credential = await credentialOf(c, signIn);
       const type = method === 'GET' || method === 'DELETE' ? undefined : c.req.header('content-type');
       if (type === undefined || JSON_TYPE.test(type))
-        return gateway.intake(c, laneOf(credential.hint), (own) =>
+        return gateway.limitConcurrency(c, queueGroupOf(credential.cachedCaller), (own) =>
           route.handle(c, credential, { ...own, flavors }),
         );
       return transportError(c, 400, 'The body is not marked as JSON; send "Content-Type: application/json"');

@@ -10,9 +10,12 @@ import { derivedId, formatDate, formatStamp, stamps } from '../translation/dates
 import { floatingIpRequest } from '../translation/requests.ts';
 import { IP } from '../translation/reservations.ts';
 import { leasesOn } from './lookups.ts';
-import { type BlazarRoute, read, type Writing, write } from './route.ts';
+import { type BlazarRoute, read, type WriteContext, write } from './route.ts';
 
-/** An item of a pool. One that the native API added has no subnet, and is as old as its pool. */
+/**
+ * A floating IP is an item of a pool. One that the native API added has no subnet, and counts as being as old
+ * as its pool.
+ */
 interface FloatingIp {
   readonly pool: Provider;
   readonly address: string;
@@ -63,7 +66,7 @@ function floatingIpReply(ip: FloatingIp, format = formatStamp): object {
   };
 }
 
-function addAddress({ draft, caller, body }: Writing<z.output<typeof floatingIpRequest>>): FloatingIp {
+function addAddress({ draft, caller, body }: WriteContext<z.output<typeof floatingIpRequest>>): FloatingIp {
   const { floating_network_id: name, floating_ip_address: address } = body;
   const stored =
     draft.state.records.providers.get(name) ?? putProvider(draft, caller, { name, kind: 'pool' }).record;
@@ -88,7 +91,7 @@ function addAddress({ draft, caller, body }: Writing<z.output<typeof floatingIpR
   return { pool, ...added };
 }
 
-function removeAddress({ draft, caller, key }: Writing<unknown>): null {
+function removeAddress({ draft, caller, key }: WriteContext<unknown>): null {
   const { pool, address } = floatingIpWithId(draft, key);
   const holder = leasesOn(draft, pool).find((lease) =>
     allocationsOf(lease).some(

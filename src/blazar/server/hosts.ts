@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { validate } from '../../api/http/request.ts';
-import type { Reading } from '../../api/http/route.ts';
+import type { ReadContext } from '../../api/http/route.ts';
 import type { BlazarProvider } from '../../model/blazar.ts';
 import type { Provider } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -26,7 +26,7 @@ import {
 } from '../translation/hosts.ts';
 import { windowReply } from '../translation/leases.ts';
 import { hostsById, hostWithId, leasesOn } from './lookups.ts';
-import { type BlazarRoute, read, type Writing, write } from './route.ts';
+import { type BlazarRoute, read, type WriteContext, write } from './route.ts';
 
 function isLabel(key: string): boolean {
   return key !== 'name' && (!isBuiltIn(key) || LABEL_FIELDS.includes(key));
@@ -37,7 +37,7 @@ function labelsIn(body: HostValues): HostValues {
 }
 
 /** A selector reads a class before a label of the same name, so such a property could never be asked for. */
-function requireUnhidden(host: Provider, labels: HostValues): Provider {
+function requireNoClassClash(host: Provider, labels: HostValues): Provider {
   const hidden = Object.keys(labels).find(
     (key) => labels[key] !== null && Object.hasOwn(host.resources, key),
   );
@@ -45,7 +45,7 @@ function requireUnhidden(host: Provider, labels: HostValues): Provider {
   throw invalid(hidden, `it is a class of ${host.name}'s resources; give the property another name`);
 }
 
-function requireUnused(view: View, host: Provider, labels: HostValues): void {
+function requireLabelsUnused(view: View, host: Provider, labels: HostValues): void {
   const isChanged = (key: string): boolean =>
     Object.hasOwn(labels, key) &&
     Object.hasOwn(host.labels, key) &&
@@ -64,17 +64,17 @@ function requireUnused(view: View, host: Provider, labels: HostValues): void {
 }
 
 function changeHost(
-  { draft, caller, body }: Writing<HostValues>,
+  { draft, caller, body }: WriteContext<HostValues>,
   host: Provider,
   blazar?: BlazarProvider,
 ): Provider {
   const labels = labelsIn(body);
   const resources = resourcesOf(validate(hostSizes, body, 'body'));
-  requireUnused(draft, host, labels);
-  return requireUnhidden(patchProvider(draft, caller, host.name, { labels, resources, blazar }), labels);
+  requireLabelsUnused(draft, host, labels);
+  return requireNoClassClash(patchProvider(draft, caller, host.name, { labels, resources, blazar }), labels);
 }
 
-/** A host may bring the id that it had in Blazar, once. */
+/** Lets a host keep the id that it had in Blazar. The id can be set only once. */
 function withId(view: View, id: string, stored: Provider | undefined): BlazarProvider | undefined {
   if (stored && hostIdOf(stored) === id) return undefined;
   const holder = hostsById(view).get(id) ?? (stored?.blazar?.hostId === undefined ? undefined : stored);
@@ -85,7 +85,7 @@ function withId(view: View, id: string, stored: Provider | undefined): BlazarPro
   return { ...stored?.blazar, hostId: id };
 }
 
-function createHost(writing: Writing<HostValues>): Provider {
+function createHost(writing: WriteContext<HostValues>): Provider {
   const { draft, caller, body } = writing;
   const { name, id } = validate(hostIdentity, body, 'body');
   if (!name && id) return changeHost(writing, hostWithId(draft, id));
@@ -96,10 +96,10 @@ function createHost(writing: Writing<HostValues>): Provider {
   if (stored) return changeHost(writing, stored, blazar);
   const resources = resourcesOf(validate(hostSizes, body, 'body'));
   const labels = mergeMap({}, labelsIn(body));
-  return requireUnhidden(putProvider(draft, caller, { name, resources, labels, blazar }).record, labels);
+  return requireNoClassClash(putProvider(draft, caller, { name, resources, labels, blazar }).record, labels);
 }
 
-function updateHost(writing: Writing<HostValues>): Provider {
+function updateHost(writing: WriteContext<HostValues>): Provider {
   const host = hostWithId(writing.draft, writing.key);
   const keys = Object.keys(writing.body);
   const fixed = keys.find((key) => !isLabel(key) && !isSize(key));
@@ -151,8 +151,8 @@ interface Filters {
   readonly reservation_id?: string | undefined;
 }
 
-/** One entry for each copy on the host. */
-function allocationReply({ view, query }: Reading<Filters>, host: Provider): object {
+/** Lists the reservations on a host, with one entry for each copy. */
+function allocationReply({ view, query }: ReadContext<Filters>, host: Provider): object {
   const reservations = leasesOn(view, host)
     .filter(({ id, blazar }) => id === (query.lease_id ?? id) && !blazar?.isDeleted)
     .flatMap((lease) =>
@@ -188,7 +188,7 @@ function isOn(flag: string | undefined): boolean {
   return flag !== undefined && !/^(?:false|0|no|off)$/i.test(flag);
 }
 
-/** The distinct values of each property that some host has. */
+/** Returns the distinct values of each property that some host has. */
 function valuesByProperty(view: View): Map<string, string[]> {
   const groups = groupBy([...hostsById(view).values()].flatMap(propertiesOf), ([name]) => name);
   return new Map(

@@ -30,7 +30,10 @@ const validationReply = z.object({
 
 export type KeystoneToken = z.output<typeof validationReply>['token'];
 
-/** Null if Keystone does not know the token. A token may validate itself, so Leasehold needs no account there. */
+/**
+ * Returns null if Keystone does not know the token. A token may validate itself, so Leasehold needs no
+ * account there.
+ */
 async function askKeystone(url: string, secret: string): Promise<KeystoneToken | null> {
   const response = await fetch(`${url}/auth/tokens?nocatalog`, {
     headers: { accept: 'application/json', 'x-auth-token': secret, 'x-subject-token': secret },
@@ -44,7 +47,7 @@ async function askKeystone(url: string, secret: string): Promise<KeystoneToken |
   throw new Error(`It answered ${response.status}`);
 }
 
-export async function validateToken(url: string, secret: string, logger: Logger): Promise<KeystoneToken> {
+async function validateToken(url: string, secret: string, logger: Logger): Promise<KeystoneToken> {
   const token = await askKeystone(url, secret).catch((error: Error) => {
     logger.warn('Keystone did not validate a token', { url, error: String(error.cause ?? error) });
     throw new Refusal(
@@ -66,8 +69,8 @@ function roleOf(names: readonly string[]): Role {
   );
 }
 
-/** Who holds a token that Keystone has validated. */
-export function identityOf(settings: KeystoneSettings, token: KeystoneToken): ExternalIdentity {
+/** Returns the person who holds a token that Keystone has validated. */
+function identityOf(settings: KeystoneSettings, token: KeystoneToken): ExternalIdentity {
   const { user, project: scope } = token;
   if (!scope)
     throw new Refusal(
@@ -83,7 +86,7 @@ export function identityOf(settings: KeystoneSettings, token: KeystoneToken): Ex
   }
   const roles = token.roles.map(({ name }) => name.toLowerCase());
   return {
-    // Not its address, which may change while its users stay.
+    // The issuer is not Keystone's address, because that may change while its users stay.
     issuer: 'keystone',
     subject: user.id,
     name: user.domain.id === 'default' ? user.name : `${user.name}@${user.domain.name}`,
@@ -95,7 +98,7 @@ export function identityOf(settings: KeystoneSettings, token: KeystoneToken): Ex
   };
 }
 
-/** So long may a token that Keystone has revoked still work. */
+/** A token that Keystone has revoked may still work for this long. */
 const CACHE_SECONDS = 60;
 const MOST_CACHED = 10_000;
 const FERNET = /^gAAAAA[\w-]{90,2000}(=|%3D){0,2}$/;
@@ -105,7 +108,10 @@ interface Cached {
   readonly token: Promise<KeystoneToken>;
 }
 
-/** Only what has one of Keystone's two formats is sent there, so that it never sees a secret meant for another. */
+/**
+ * Whether a secret has one of Keystone's two formats. Nothing else is sent there, so Keystone never sees a
+ * secret meant for another service.
+ */
 function isKeystones(secret: string): boolean {
   if (FERNET.test(secret)) return true;
   try {
@@ -115,12 +121,15 @@ function isKeystones(secret: string): boolean {
   }
 }
 
-/** Takes Keystone's tokens. Requests that bring the same one share a validation. */
+/** Recognises Keystone's tokens. Requests that bring the same token share one validation. */
 export function keystoneRecogniser(
   settings: KeystoneSettings,
   { ledger, logger }: Pick<Services, 'ledger' | 'logger'>,
 ): Recogniser {
-  /** By hash, oldest first. A failure is not kept, so that strangers cannot push out what is good. */
+  /**
+   * Validations by the token's hash, oldest first. Failures are not kept, so that bad tokens cannot push out
+   * good ones.
+   */
   const cache = new Map<string, Cached>();
 
   function validated(secret: string, now: number): Promise<KeystoneToken> {

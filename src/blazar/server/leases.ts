@@ -22,14 +22,13 @@ import { type LeaseRequest, type LeaseUpdate, leaseRequest, leaseUpdate } from '
 import { translate } from '../translation/reservations.ts';
 import { catalogOf } from './lookups.ts';
 import { reservationUpdate } from './reservation-update.ts';
-import { type BlazarRoute, read, type Writing, write } from './route.ts';
+import { type BlazarRoute, read, type WriteContext, write } from './route.ts';
 
-/** `before_end_date` as the time before the end. A window that is itself wrong is the scheduler's to refuse. */
-export function warnBeforeOf(
-  date: number | null | undefined,
-  start: number,
-  end: number,
-): number | undefined {
+/**
+ * Converts `before_end_date` to seconds before the end. A window that is itself wrong is left for the
+ * scheduler to refuse.
+ */
+function warnBeforeOf(date: number | null | undefined, start: number, end: number): number | undefined {
   if (date === null || date === undefined || end <= start) return undefined;
   if (start < date && date < end) return end - date;
   throw new Refusal(
@@ -38,7 +37,7 @@ export function warnBeforeOf(
   );
 }
 
-export function bookLease({ draft, caller, body, flavors }: Writing<LeaseRequest>): Lease {
+function bookLease({ draft, caller, body, flavors }: WriteContext<LeaseRequest>): Lease {
   const project = projectToActIn(draft, caller, body.project_id);
   if (body.reservations.length === 0) throw invalid('reservations', 'give at least one');
   const catalog = catalogOf(draft, flavors);
@@ -60,15 +59,20 @@ export function bookLease({ draft, caller, body, flavors }: Writing<LeaseRequest
   return noteOnLease(draft, caller, id, { wordings });
 }
 
-/** The lease, if the caller may change it and it was not deleted here. */
-export function listedLease(draft: Draft, caller: Caller, id: string): Lease {
+/** Returns the lease if the caller may change it and it was not deleted through this API. */
+function listedLease(draft: Draft, caller: Caller, id: string): Lease {
   const lease = draft.find('leases', id);
   if (!lease || !canSee(caller, lease) || lease.blazar?.isDeleted) throw notFound('lease', id);
   return leaseToChange(draft, caller, id);
 }
 
-/** A request has no seconds, so the minute of the stored time means no change, and this minute means now. */
-function movedTo(date: Moment | undefined, stored: number, now: number): number | undefined {
+/**
+ * Returns the new time that a request asks for, or undefined for no change. Blazar's dates have no seconds,
+ * so:
+ * - The minute of the stored time means no change.
+ * - The current minute means now.
+ */
+function newTimeOf(date: Moment | undefined, stored: number, now: number): number | undefined {
   const isMinuteOf = (time: number): boolean => date === time - (time % 60);
   if (date === undefined || isMinuteOf(stored)) return undefined;
   return isMinuteOf(now) ? now : resolveMoment(date, now);
@@ -81,13 +85,13 @@ function requireOpenToChange(lease: Lease): void {
     throw new Refusal('conflict', 'A lease with a flavor:instance can only be renamed; book a new one');
 }
 
-export function updateLease({ draft, caller, key, body }: Writing<LeaseUpdate>): Lease {
+function updateLease({ draft, caller, key, body }: WriteContext<LeaseUpdate>): Lease {
   const { now } = draft;
   const lease = listedLease(draft, caller, key);
   const { name, before_end_date: warnsAt } = body;
   const changes = body.reservations ?? [];
-  const start = movedTo(body.start_date, lease.start, now);
-  const end = movedTo(body.end_date, lease.end ?? NEVER, now);
+  const start = newTimeOf(body.start_date, lease.start, now);
+  const end = newTimeOf(body.end_date, lease.end ?? NEVER, now);
   if ((start ?? end ?? warnsAt ?? changes[0]) === undefined) {
     if (name === undefined) return lease;
     renameLease(draft, caller, key, name);
@@ -118,7 +122,7 @@ export function updateLease({ draft, caller, key, body }: Writing<LeaseUpdate>):
   return noteOnLease(draft, caller, key, { wordings, updatedAt: now });
 }
 
-/** Blazar's lists have no pages. */
+/** Reads every page, because Blazar's lists are not paged. */
 async function everyLease(ledger: Ledger, projects: readonly string[] | null): Promise<Lease[]> {
   const leases: Lease[] = [];
   for (let after: number | null = 0; after !== null; ) {

@@ -6,7 +6,7 @@ import { hostIdOf } from '../translation/dates-and-ids.ts';
 import type { Flavor } from '../translation/flavors.ts';
 import type { Catalog } from '../translation/reservations.ts';
 
-/** Every host by its id, in the order of their names. */
+/** Returns every host by its Blazar id, in the order of their names. */
 export function hostsById({ state: { inventory } }: View): ReadonlyMap<string, Provider> {
   return inventory.memo('hosts by id', () => {
     const hosts = inventory.matching().filter(({ provider }) => provider.kind === 'host');
@@ -20,7 +20,7 @@ export function hostWithId(view: View, id: string): Provider {
   return host;
 }
 
-/** The unfinished leases that hold any of a provider. */
+/** Returns the unfinished leases that have any part of a provider, earliest first. */
 export function leasesOn({ state }: View, { name }: Provider): Lease[] {
   const owners = new Set(
     state.inventory
@@ -31,6 +31,7 @@ export function leasesOn({ state }: View, { name }: Provider): Lease[] {
   return [...owners].flatMap((id) => state.records.leases.get(id) ?? []).sort((a, b) => a.start - b.start);
 }
 
+/** Returns what the translation of a reservation needs to know of this site. */
 export function catalogOf(view: View, flavors: readonly Flavor[] = []): Catalog {
   return {
     flavors,

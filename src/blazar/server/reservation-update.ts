@@ -47,7 +47,9 @@ function checkNothingLost(
     throw new Refusal('conflict', 'This lease has started, so its instances can only grow in amount');
 }
 
-/** Only what the request changes, so that what Blazar's fields cannot say of a reservation stays as it is. */
+/**
+ * Patches only what the request changes, so that terms which Blazar's fields cannot express stay as they are.
+ */
 function patchOf(before: Terms, spec: ReservationSpec, changed: Changed): ReservationPatch {
   const { count, minCount = null, where = null, together = null, apart = null, resources = {} } = spec;
   const sizes = Object.entries(CLASSES).flatMap(([field, name]) =>
@@ -88,7 +90,8 @@ export function reservationUpdate(
     fields.some((field) => !isSame(Reflect.get(before, field), Reflect.get(after, field)));
   checkFixedFields(after, changed, path);
   if (hasStarted(lease)) checkNothingLost(stored, before, after, changed);
-  // Filters that stay were good once, and a property that has gone since is no fault of this request.
+  // Unchanged filters are not checked again. They were valid once, and a property that has gone since is not
+  // this request's fault.
   const { spec, wording } = translate(
     changed(...FILTERS) ? after : { ...after, ...NO_FILTERS },
     catalog,

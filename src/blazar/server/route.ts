@@ -3,8 +3,8 @@ import { z } from 'zod';
 import type { Credential } from '../../api/auth.ts';
 import { withAdvice } from '../../api/http/refusals.ts';
 import { readBody, readUrl } from '../../api/http/request.ts';
-import type { Description, Reading } from '../../api/http/route.ts';
-import { laneOf } from '../../api/http/write.ts';
+import type { ReadContext, RouteDescription } from '../../api/http/route.ts';
+import { queueGroupOf } from '../../api/http/write.ts';
 import type { Services } from '../../api/services.ts';
 import type { Caller } from '../../model/people.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
@@ -12,12 +12,15 @@ import { NoCapacity } from '../../scheduler/admission/admit.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
 import type { BlazarSettings } from '../settings.ts';
 
-/** A lease's deepest value is an address, in a list, in a reservation, in a list. */
+/**
+ * The deepest value of a valid request is an address: body, reservations, one reservation, its addresses, one
+ * address.
+ */
 const MAX_DEPTH = 5;
 const ANY_QUERY = z.record(z.string(), z.string().optional());
 
-interface Endpoint extends Pick<Description, 'id' | 'at'> {
-  /** The least role that may call it. A lease's routes also need that role in the lease's project. */
+interface Endpoint extends Pick<RouteDescription, 'id' | 'at'> {
+  /** The lowest role that may call the route. A lease's routes need that role in the lease's project. */
   readonly role: 'reader' | 'member' | 'admin';
 }
 
@@ -29,7 +32,7 @@ export interface BlazarRoute extends Endpoint {
   ): Promise<Response>;
 }
 
-export interface Writing<Body> extends Pick<BlazarSettings, 'flavors'> {
+export interface WriteContext<Body> extends Pick<BlazarSettings, 'flavors'> {
   readonly draft: Draft;
   readonly caller: Caller;
   readonly key: string;
@@ -37,22 +40,24 @@ export interface Writing<Body> extends Pick<BlazarSettings, 'flavors'> {
 }
 
 interface ReadSpec extends Endpoint {
-  readonly look: (reading: Reading<z.output<typeof ANY_QUERY>>) => object | Promise<object>;
+  readonly look: (reading: ReadContext<z.output<typeof ANY_QUERY>>) => object | Promise<object>;
 }
 
 interface WriteSpec<Body> extends Endpoint {
   readonly body?: z.ZodType<Body>;
-  /** The path names a lease, which may be finished. */
+  /** Whether the path names a lease. The ledger then loads that lease even if it is finished. */
   readonly isOnLease?: boolean;
-  /** Runs under the ledger's lock, perhaps more than once. Null is a reply with no body. */
-  readonly decide: (writing: Writing<Body>) => object | null;
+  /**
+   * Makes the change under the ledger's lock, perhaps more than once. Returns null for a reply with no body.
+   */
+  readonly decide: (writing: WriteContext<Body>) => object | null;
 }
 
 function keyIn(c: Context): string {
   return (c.req.param('id') ?? c.req.param('name') ?? '').replace(/\.json$/, '');
 }
 
-function admitted(caller: Caller, { role, at }: Endpoint): Caller {
+function authorized(caller: Caller, { role, at }: Endpoint): Caller {
   if (role === 'admin') requireAdmin(caller, `call ${at}`);
   return caller;
 }
@@ -62,7 +67,10 @@ function isShallow(value: unknown, depth = MAX_DEPTH): boolean {
   return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
 }
 
-/** Blazar passes over fields that it does not know, so no schema bounds their depth. */
+/**
+ * Blazar ignores fields that it does not know, so the request schemas do not bound their depth. This one
+ * does.
+ */
 const shallow = z
   .unknown()
   .refine((json) => isShallow(json), 'it is nested too deeply; send only the fields of the call');
@@ -72,9 +80,9 @@ export function read(spec: ReadSpec): BlazarRoute {
     ...spec,
     async handle(c, { callerIn, tokenHash }, { ledger }) {
       const query = readUrl(c.req.url, ANY_QUERY);
-      // Wrapped, so that the ledger does not wait for a query that `look` sends it.
+      // The reply is wrapped in an object, so that the ledger does not wait for a query that `look` sends it.
       const { reply } = await ledger.read((view) => {
-        const caller = admitted(callerIn(view), spec);
+        const caller = authorized(callerIn(view), spec);
         return { reply: spec.look({ view, caller, parent: '', key: keyIn(c), query, ledger, tokenHash }) };
       });
       return c.json(await reply);
@@ -86,16 +94,16 @@ export function write<Body>(spec: WriteSpec<Body>): BlazarRoute {
   const schema = spec.body && shallow.pipe(spec.body);
   return {
     ...spec,
-    async handle(c, { callerIn, hint }, services) {
+    async handle(c, { callerIn, cachedCaller }, services) {
       const { ledger, flavors } = services;
       readUrl(c.req.url, ANY_QUERY);
       const body = (schema && (await readBody(c, schema, false)).value) as Body;
       const key = keyIn(c);
       const written = ledger.write({
-        queueGroup: laneOf(hint),
+        queueGroup: queueGroupOf(cachedCaller),
         recall: spec.isOnLease ? { kind: 'leases', id: key } : undefined,
         command(draft) {
-          const caller = admitted(callerIn(draft), spec);
+          const caller = authorized(callerIn(draft), spec);
           draft.actor = caller.actor;
           return spec.decide({ draft, caller, key, body, flavors });
         },

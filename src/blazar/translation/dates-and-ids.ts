@@ -4,19 +4,19 @@ import { z } from 'zod';
 import type { Provider } from '../../model/provider.ts';
 import { formatInstant, type Moment } from '../../model/time/instants.ts';
 
-/** Blazar's leases always end, so one that lasts until released shows this. */
+/** Blazar's leases always have an end, so a lease that lasts until released shows this time. */
 export const NEVER = Date.UTC(9999, 11, 31, 23, 59) / 1000;
 
 const DATE = /^\d{4}-\d\d-\d\d \d\d:\d\d$/;
 const LONGEST_DATE = 16;
 const FORMAT = 'write a date in UTC as "2027-03-01 10:00"';
 
-/** `2027-03-01 10:00:07`, for when a record was made or changed. */
+/** Writes when a record was made or changed, such as `2027-03-01 10:00:07`. */
 export function formatStamp(seconds: number): string {
   return formatInstant(seconds).slice(0, -1).replace('T', ' ');
 }
 
-/** `2027-03-01T10:00:00.000000`, for a lease's window and its events. */
+/** Writes a time of a lease's window or events, such as `2027-03-01T10:00:00.000000`. */
 export function formatDate(seconds: number): string {
   return formatInstant(seconds).replace('Z', '.000000');
 }
@@ -52,15 +52,18 @@ export const dateOrNow = z
   .refine((text) => text === 'now' || isDate(text), `${FORMAT}, or "now"`)
   .transform((text): Moment => (text === 'now' ? text : secondsOf(text)));
 
-/** Ids below this are left to hosts that bring their own from Blazar, so the two never meet. */
+/** Ids below this are left to hosts that bring their own from Blazar, so the two kinds never collide. */
 export const FIRST_HOST_ID = 1_000_000;
 
-/** All digits, because the clients take anything else for a name. */
+/** Returns a host's Blazar id. It is all digits, because the clients take anything else for a name. */
 export function hostIdOf({ blazar, serial }: Provider): string {
   return blazar?.hostId ?? String(FIRST_HOST_ID + serial);
 }
 
-/** A UUID (version 8) for something that has no record of its own. The same parts always give the same one. */
+/**
+ * Returns a UUID (version 8) for something that has no record of its own. The same parts always give the same
+ * UUID.
+ */
 export function derivedId(...parts: readonly string[]): string {
   const hex = bytesToHex(sha256(utf8ToBytes(JSON.stringify(parts))));
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');

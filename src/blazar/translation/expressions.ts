@@ -9,12 +9,12 @@ const EXAMPLE = '["and", [">=", "$vcpus", "8"], ["==", "$rack", "r1"]]';
 
 interface Comparison {
   readonly operator: (typeof OPERATORS)[number];
-  /** Without its `$`. */
+  /** The field's name, without its `$`. */
   readonly field: string;
   readonly value: string;
 }
 
-/** Gives the name of the host that has an id. */
+/** Returns the name of the host that has an id. */
 export type HostNamer = (id: string) => string | undefined;
 
 function malformed(cause: string): ParseError {
@@ -44,13 +44,16 @@ function jsonIn(text: string): unknown {
   }
 }
 
-/** The comparisons that a host must all pass. */
+/** Parses one of Blazar's JSON expressions into the comparisons that a host must all pass. */
 export function parseExpression(text: string): Comparison[] {
   const json = text.trim() === '' ? null : jsonIn(text);
   return json === null || (Array.isArray(json) && json.length === 0) ? [] : comparisonsIn(json);
 }
 
-/** A host shows its sizes rounded down, so each whole number stands for a range of amounts. */
+/**
+ * A host shows its sizes rounded down, so each whole number stands for a range. For example, `$vcpus == 8`
+ * becomes `cpu>=8,cpu<9`.
+ */
 function sizeTerms(size: Size, { operator, value }: Comparison): string[] {
   if (!/^\d{1,9}(?:\.\d+)?$/.test(value))
     throw new ParseError(`$${size} is compared with a number, such as "8", not ${quote(value)}`);
@@ -92,7 +95,10 @@ function termsOf(comparison: Comparison, nameOf: HostNamer): string[] {
   return labelTerms(NAME_FIELDS.includes(field) ? 'name' : field, comparison);
 }
 
-/** The selector that matches the same hosts. Keys are checked and values quoted, so no text becomes syntax. */
+/**
+ * Returns the selector that matches the same hosts. Keys are checked and values are quoted, so no text
+ * becomes syntax.
+ */
 export function selectorOf(comparisons: readonly Comparison[], nameOf: HostNamer): string {
   return comparisons.flatMap((comparison) => termsOf(comparison, nameOf)).join(',');
 }
@@ -110,7 +116,10 @@ function comparisonFor(requirement: Requirement): string[][] {
   return values.length === 1 ? values.map((value) => ['==', name, shown(value)]) : [];
 }
 
-/** As much of a selector as an expression can say, which leaves out sets and tests for a key. */
+/**
+ * Converts a selector to an expression. It leaves out what an expression cannot say: sets, and tests for a
+ * key.
+ */
 export function expressionOf(where: string): string {
   const terms = parseSelector(where).flatMap(comparisonFor);
   return terms.length === 0 ? '' : JSON.stringify(terms.length === 1 ? terms[0] : ['and', ...terms]);

@@ -24,7 +24,7 @@ const flavor = z.strictObject({
   where: field.selector.default(''),
 });
 
-/** Through a `Map`, which keeps a flavor called `__proto__`. */
+/** Flavors are read through a `Map`, which keeps one called `__proto__`. */
 const flavorsByName = z.preprocess(
   (json) => (Array.isArray(json) || typeof json !== 'object' || !json ? json : new Map(Object.entries(json))),
   z.map(displayName, flavor, 'expected an object'),
@@ -49,7 +49,7 @@ export function parseFlavors(text: string): Flavor[] {
   throw new ParseError(`${faults[0]}; write it as ${EXAMPLE}`);
 }
 
-/** The flavor as Nova describes one. */
+/** Writes a flavor as JSON, in the way that Nova describes one. */
 export function flavorText({ id, name, resources }: Flavor): string {
   return JSON.stringify({
     id,

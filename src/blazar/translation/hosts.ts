@@ -7,7 +7,9 @@ import { providerName } from '../../model/wire/names.ts';
 import { hostIdOf, stamps } from './dates-and-ids.ts';
 import { memorySize, size, textOrDigits } from './requests.ts';
 
-/** Blazar's sizes: the class of each, and the amount that one of it is. */
+/**
+ * The size fields of a Blazar host. Each has its class here, and the amount that one unit of it stands for.
+ */
 export const SIZES = {
   vcpus: { className: 'cpu', unit: UNIT },
   memory_mb: { className: 'memory', unit: 2 ** 20 },
@@ -45,17 +47,20 @@ export function isBuiltIn(field: string): boolean {
   return isSize(field) || [NAME_FIELDS, LABEL_FIELDS, RECORD_FIELDS].some((list) => list.includes(field));
 }
 
-/** What a selector sees for one of a size. */
+/** Returns one unit of a size as the number that a selector compares. */
 export function plainUnit(size: Size): number {
   return plainAmount(SIZES[size].className, SIZES[size].unit);
 }
 
-/** Blazar's sizes are whole, so a host's are rounded down and a reservation's up. */
+/**
+ * Returns a size in Blazar's unit. Blazar's sizes are whole numbers, so a host's are rounded down and a
+ * reservation's up.
+ */
 export function sizeIn(resources: Resources, size: Size, round: (amount: number) => number): number {
   return round((resources[SIZES[size].className] ?? 0) / SIZES[size].unit);
 }
 
-/** The amounts of the sizes that are given. */
+/** Converts the sizes that are given to resources. */
 export function resourcesOf(sizes: { readonly [S in Size]?: number | undefined }): Resources {
   return Object.fromEntries(
     Object.entries(SIZES).flatMap(([size, { className, unit }]) => {
@@ -73,7 +78,10 @@ function orItsDigits(number: z.ZodNumber): z.ZodType<number | undefined> {
   );
 }
 
-/** A host is one flat object. Its values are read first, and then the fields that are no labels. */
+/**
+ * A Blazar host is one flat object. This schema reads all its values, and the next two read the fields that
+ * are not labels.
+ */
 export const hostValues = field.labelsPatch;
 
 export type HostValues = Readonly<Record<string, LabelValue | null>>;
@@ -89,7 +97,7 @@ export const hostIdentity = z.object({
   id: textOrDigits(z.string().regex(/^\d{1,18}$/, 'a host id is all digits')).nullish(),
 });
 
-/** A host's extra properties: its labels as text, less those that a built-in field would hide. */
+/** Returns a host's extra properties: its labels as text, except those that a built-in field would hide. */
 export function propertiesOf({ labels }: Provider): [name: string, value: string][] {
   return Object.entries(labels).flatMap(([name, value]) => (isBuiltIn(name) ? [] : [[name, String(value)]]));
 }

@@ -74,7 +74,10 @@ function eventReplies(lease: Lease): object[] {
   ];
 }
 
-/** Any lease, whichever API made it. The clients look leases up by name, so one without shows its id. */
+/**
+ * Returns any lease in Blazar's form, whichever API made it. The clients look leases up by name, so a lease
+ * without one shows its id.
+ */
 export function leaseReply(lease: Lease): object {
   return {
     id: lease.id,

@@ -11,7 +11,7 @@ const FALSE = /^(?:0|f|false|off|n|no)$/i;
 
 const count = z.int().min(1).max(BOUNDS.copies);
 
-/** Small enough that its bytes are an exact number. */
+/** The maximum is small enough that the size in bytes is an exact number. */
 export const size = z.int().min(0).max(8_000_000);
 export const memorySize = z.int().min(0).max(8_000_000_000);
 
@@ -88,7 +88,7 @@ export const leaseRequest = z.object({
 
 export type LeaseRequest = z.output<typeof leaseRequest>;
 
-/** A reservation's fields are read once its type is known. */
+/** A reservation's fields are left unchecked here, because they depend on its stored type. */
 export const leaseUpdate = z.strictObject({
   name: displayName.optional(),
   start_date: dateOrNow.optional(),

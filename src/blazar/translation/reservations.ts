@@ -26,10 +26,15 @@ interface Translation {
 
 type Request<Type> = Extract<ReservationRequest, { resource_type: Type }>;
 
-/** A reservation as it would be asked for. A flavor shows as the instances that it stands for. */
+/** A reservation as a Blazar client would ask for it. A flavor shows as the instances that it stands for. */
 export type Terms = Exclude<ReservationRequest, Request<'flavor:instance'>>;
 
-const UNWORDED = { hypervisorProperties: '', resourceProperties: '', beforeEnd: 'default', isFlavor: false };
+const DEFAULT_WORDING = {
+  hypervisorProperties: '',
+  resourceProperties: '',
+  beforeEnd: 'default',
+  isFlavor: false,
+};
 
 function readAt<T>(path: string, read: () => T): T {
   try {
@@ -53,7 +58,7 @@ function whereOf(expressions: Readonly<Record<string, string>>, catalog: Catalog
   return where;
 }
 
-function hosts(request: Request<'physical:host'>, catalog: Catalog, path: string): Translation {
+function translateHosts(request: Request<'physical:host'>, catalog: Catalog, path: string): Translation {
   const { min, max, hypervisor_properties, resource_properties, before_end } = request;
   if (max < min) throw invalid(`${path}.max`, `it is below min, ${min}; raise it`);
   const where = whereOf({ hypervisor_properties, resource_properties }, catalog, path);
@@ -69,7 +74,11 @@ function hosts(request: Request<'physical:host'>, catalog: Catalog, path: string
   };
 }
 
-function instances(request: Request<'virtual:instance'>, catalog: Catalog, path: string): Translation {
+function translateInstances(
+  request: Request<'virtual:instance'>,
+  catalog: Catalog,
+  path: string,
+): Translation {
   const { vcpus, memory_mb, disk_gb, amount, affinity, resource_properties } = request;
   if (vcpus + memory_mb + disk_gb === 0)
     throw invalid(path, 'it asks for nothing; raise vcpus, memory_mb or disk_gb');
@@ -81,11 +90,15 @@ function instances(request: Request<'virtual:instance'>, catalog: Catalog, path:
       ...(affinity !== null && { [affinity ? 'together' : 'apart']: 'host' }),
       ...(where && { where }),
     },
-    wording: { ...UNWORDED, where, resourceProperties: resource_properties },
+    wording: { ...DEFAULT_WORDING, where, resourceProperties: resource_properties },
   };
 }
 
-function flavored(request: Request<'flavor:instance'>, { flavors }: Catalog, path: string): Translation {
+function translateFlavor(
+  request: Request<'flavor:instance'>,
+  { flavors }: Catalog,
+  path: string,
+): Translation {
   const { flavor_id, amount, affinity } = request;
   if (affinity !== null)
     throw new Refusal('conflict', 'A flavor:instance reservation takes no affinity; use virtual:instance');
@@ -98,11 +111,11 @@ function flavored(request: Request<'flavor:instance'>, { flavors }: Catalog, pat
   const { resources, where } = flavor;
   return {
     spec: { count: amount, resources, ...(where && { where }) },
-    wording: { ...UNWORDED, where, resourceProperties: flavorText(flavor), isFlavor: true },
+    wording: { ...DEFAULT_WORDING, where, resourceProperties: flavorText(flavor), isFlavor: true },
   };
 }
 
-function addresses(request: Request<'virtual:floatingip'>, path: string): Translation {
+function translateAddresses(request: Request<'virtual:floatingip'>, path: string): Translation {
   const { network_id, amount, required_floatingips: required } = request;
   if (required.length > amount)
     throw invalid(`${path}.required_floatingips`, `it names more than amount, ${amount}; raise that`);
@@ -110,23 +123,26 @@ function addresses(request: Request<'virtual:floatingip'>, path: string): Transl
   const items = required.length > 0 && { items: { [IP]: required } };
   return {
     spec: { count: amount, resources: { [IP]: UNIT }, where, ...items },
-    wording: { ...UNWORDED, where },
+    wording: { ...DEFAULT_WORDING, where },
   };
 }
 
-/** Puts a reservation in the scheduler's words. `path` is where it is in the request. */
+/** Converts a Blazar reservation to Leasehold's terms. `path` is where it is in the request. */
 export function translate(request: ReservationRequest, catalog: Catalog, path: string): Translation {
-  if (request.resource_type === 'physical:host') return hosts(request, catalog, path);
-  if (request.resource_type === 'virtual:instance') return instances(request, catalog, path);
-  if (request.resource_type === 'flavor:instance') return flavored(request, catalog, path);
-  return addresses(request, path);
+  if (request.resource_type === 'physical:host') return translateHosts(request, catalog, path);
+  if (request.resource_type === 'virtual:instance') return translateInstances(request, catalog, path);
+  if (request.resource_type === 'flavor:instance') return translateFlavor(request, catalog, path);
+  return translateAddresses(request, path);
 }
 
 export function isForAddresses({ resources = {} }: ReservationSpec): boolean {
   return Object.keys(resources).join() === IP;
 }
 
-/** Any reservation in the nearest of Blazar's types, and in its own words while they still hold. */
+/**
+ * Converts any reservation to the nearest of Blazar's types. It uses the stored `wording` while that is still
+ * up to date.
+ */
 export function termsOf(reservation: Reservation, wording: BlazarWording | undefined): Terms {
   const { count, minCount = count, resources, where = '', together, apart } = reservation;
   const worded = wording?.where === where ? wording : undefined;

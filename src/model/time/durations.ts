@@ -1,7 +1,7 @@
 import { ParseError } from '../refusal.ts';
 import { quote } from '../values/quoting.ts';
 
-// In seconds, as all times inside are.
+// All times and durations inside Leasehold are in seconds.
 export const MINUTE = 60;
 export const HOUR = 3600;
 export const DAY = 86_400;
@@ -44,12 +44,15 @@ function clockParts(seconds: number): string {
   return part(seconds / 3600, 'h') + part((seconds % 3600) / 60, 'm') + part(seconds % 60, 's');
 }
 
-/** ISO 8601, in hours at most, because a calendar day is not always 24 of them: `PT49H30M`. */
+/**
+ * Writes a duration in ISO 8601, such as `PT49H30M`. It uses no days, because a calendar day is not always 24
+ * hours.
+ */
 export function isoDuration(seconds: number): string {
   return `PT${(clockParts(seconds) || '0s').toUpperCase()}`;
 }
 
-/** For people: `2d1h30m`. */
+/** Writes a duration for people, such as `2d1h30m`. */
 export function formatDuration(seconds: number): string {
   return part(seconds / 86_400, 'd') + clockParts(seconds % 86_400) || '0s';
 }

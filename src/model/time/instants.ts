@@ -3,12 +3,12 @@ import { ParseError } from '../refusal.ts';
 import { quote } from '../values/quoting.ts';
 import { DAY } from './durations.ts';
 
-/** Seconds since 1970, or the time of the decision, which only the scheduler knows. */
+/** A time in seconds since 1970, or `now`, which the scheduler resolves when it decides. */
 export type Moment = number | 'now';
 
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d)?(?:\.\d{1,9})?(Z|[+-]\d\d:\d\d)?$/i;
 
-/** Twice the longest name. Looking up a huge text would take seconds. */
+/** This is twice the longest name of a time zone. Looking up a huge text would take seconds. */
 const LONGEST_TIME_ZONE = 64;
 const FIRST_INSTANT = Date.parse('0000-01-01T00:00:00Z') / 1000;
 const LAST_INSTANT = Date.parse('9999-12-31T23:59:59Z') / 1000;
@@ -21,7 +21,7 @@ function twoDigits(value: number): string {
   return value < 10 ? `0${value}` : `${value}`;
 }
 
-/** UTC, in whole seconds: `2027-03-01T09:00:00Z`. */
+/** Writes a time in UTC and whole seconds, such as `2027-03-01T09:00:00Z`. */
 export function formatInstant(seconds: number): string {
   const at = new Date(seconds * 1000);
   const year = at.getUTCFullYear();
@@ -31,7 +31,7 @@ export function formatInstant(seconds: number): string {
   return `${date}T${twoDigits(at.getUTCHours())}:${twoDigits(at.getUTCMinutes())}:${twoDigits(at.getUTCSeconds())}Z`;
 }
 
-/** An offset can carry a time out of the years that RFC 3339 has digits for. */
+/** Refuses a time that its offset has moved out of the years that RFC 3339 can write. */
 export function checkedYearRange(seconds: number): number {
   if (seconds >= FIRST_INSTANT && seconds <= LAST_INSTANT) return seconds;
   throw new ParseError('in UTC it is outside the years 0000 to 9999; choose a nearer time');
@@ -50,7 +50,10 @@ export function checkTimeZone(timeZone: string): void {
   throw new ParseError(`${quote(timeZone)} is not a time zone; use an IANA name such as "Europe/Paris"`);
 }
 
-/** V8 boxes a quotient, and then every field that ever holds it. Rounding gives an integer, which Node keeps unboxed until 2038. */
+/**
+ * V8 stores a quotient as a heap number, and then does so for every field that ever holds one. Rounding gives
+ * an integer, which Node stores inline until 2038.
+ */
 function secondsAt(text: string): number {
   return Math.floor(Date.parse(text) / 1000);
 }
@@ -75,7 +78,7 @@ export function parseMoment(text: string, timeZone?: string): Moment {
   return checkedYearRange(localInstant(Temporal.PlainDateTime.from(local), timeZone));
 }
 
-/** The one instant at which clocks in `timeZone` show `local`. */
+/** Returns the instant at which clocks in `timeZone` show `local`. Throws unless there is exactly one. */
 export function localInstant(local: Temporal.PlainDateTime, timeZone: string): number {
   checkTimeZone(timeZone);
   const earlier = local.toZonedDateTime(timeZone, { disambiguation: 'earlier' });
@@ -89,8 +92,8 @@ export function localInstant(local: Temporal.PlainDateTime, timeZone: string): n
 }
 
 /**
- * What clocks in `timeZone` show at an instant, as the seconds since 1970 at which a UTC clock shows the
- * same. On that scale every day has 24 hours.
+ * Returns the wall time of an instant: what clocks in `timeZone` show, as the seconds since 1970 at which a
+ * UTC clock shows the same. On that scale every day has 24 hours.
  */
 export function wallTimeAt(instant: number, timeZone: string): number {
   const zoned = Temporal.Instant.fromEpochMilliseconds(instant * 1000).toZonedDateTimeISO(timeZone);
@@ -98,8 +101,9 @@ export function wallTimeAt(instant: number, timeZone: string): number {
 }
 
 /**
- * The instant of a wall time, by RFC 5545, section 3.3.5: one that a clock change skips is read with the
- * offset from before the change, and one that it repeats is the first, unless that is before `notBefore`.
+ * Returns the instant of a wall time, by RFC 5545, section 3.3.5:
+ * - A time that a clock change skips is read with the offset from before the change.
+ * - A time that a clock change repeats is the first of the two, unless that is before `notBefore`.
  */
 export function instantAt(wallTime: number, timeZone: string, notBefore = -Infinity): number {
   const local = Temporal.PlainDateTime.from(new Date(wallTime * 1000).toISOString().slice(0, -1));
@@ -109,7 +113,7 @@ export function instantAt(wallTime: number, timeZone: string, notBefore = -Infin
   return first >= notBefore ? first : resolved('later');
 }
 
-/** The wall time at which an instant's local day began. */
+/** Returns the wall time at which an instant's local day began. */
 export function dayOf(instant: number, timeZone: string): number {
   return Math.floor(wallTimeAt(instant, timeZone) / DAY) * DAY;
 }

@@ -8,7 +8,7 @@ import { formatInstant, instantAt, parseMoment, wallTimeAt } from './instants.ts
 
 const FREQUENCIES = ['YEARLY', 'MONTHLY', 'WEEKLY', 'DAILY', 'HOURLY', 'MINUTELY', 'SECONDLY'];
 
-/** An RRULE whose every part has been checked, by the part's name. It has FREQ, and either COUNT or UNTIL. */
+/** The parts of a checked RRULE, by name. It has FREQ, and either COUNT or UNTIL. */
 export type Rule = ReadonlyMap<string, string>;
 
 interface Syntax {
@@ -32,7 +32,7 @@ function numbers(least: number, most: number): Syntax {
   });
 }
 
-/** The library that expands a rule passes over what it cannot read, so each part is checked here first. */
+/** The library that expands a rule ignores what it cannot read, so each part is checked here first. */
 const SYNTAX = new Map<string, Syntax>([
   ['FREQ', { accepts: (value) => FREQUENCIES.includes(value), expected: `one of ${FREQUENCIES.join(', ')}` }],
   ['COUNT', matching(/^0*[1-9]\d*$/, 'a whole number from 1 up')],
@@ -65,7 +65,7 @@ function readPart(part: string): [name: string, value: string] {
   return [name, [...new Set(value.split(','))].join(',')];
 }
 
-export function tooManyOccurrences(): ParseError {
+function tooManyOccurrences(): ParseError {
   return new ParseError(`it gives more than ${BOUNDS.occurrences} leases (occurrences); end it sooner`);
 }
 
@@ -93,11 +93,13 @@ export function parseRule(text: string): Rule {
   return rule;
 }
 
-/** Periods, and times within them, that are looked at before a rule is given up. */
+/** The most periods, and times within them, that are examined before a rule is refused. */
 const SEARCH_STEPS = 10_000;
-/** BYSETPOS has the library build each time that it passes over, which is slow. */
+/** With BYSETPOS the library builds every time that it skips, which is slow, so it gets fewer steps. */
 const POSITION_STEPS = 5000;
-/** After clocks go back, an earlier instant can have a later wall time, by at most this. */
+/**
+ * After clocks go back, an earlier instant can have a later wall time. This is the largest such difference.
+ */
 const LONGEST_CHANGE_SECONDS = 3 * 3600;
 
 const SHORT_FREQUENCIES = ['HOURLY', 'MINUTELY', 'SECONDLY'];
@@ -118,7 +120,10 @@ function untilOf(text: string, timeZone: string): number {
   return time ? instantAt(shown, timeZone) : instantAt(shown + DAY, timeZone) - 1;
 }
 
-/** The library drops a time that a clock change skips, so it is only ever shown UTC, which has none. */
+/**
+ * Expands a rule in wall time. The library drops a time that a clock change skips, so it is only given UTC,
+ * which has no clock changes.
+ */
 function wallTimes(rule: Rule, from: number, to: number, most: number): number[] {
   const pattern = [...rule].filter(([name]) => name !== 'COUNT' && name !== 'UNTIL');
   const parts = [...pattern, ['UNTIL', formatInstant(to).replace(/[-:]/g, '')]];
@@ -147,7 +152,10 @@ function countsElapsedTime(rule: Rule): boolean {
   return SHORT_FREQUENCIES.includes(rule.get('FREQ') ?? '') && !CALENDAR_PARTS.some((part) => rule.has(part));
 }
 
-/** The instants that a rule gives from `start` on, in order. `start` is one of them only if the rule gives it. */
+/**
+ * Returns the instants that a rule gives from `start` on, in order. `start` is one of them only if it matches
+ * the rule.
+ */
 export function expandRule(rule: Rule, start: number, timeZone: string, now: number): number[] {
   const horizon = now + BOUNDS.horizonSeconds;
   const until = rule.get('UNTIL');

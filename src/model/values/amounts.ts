@@ -1,7 +1,10 @@
 import { ParseError } from '../refusal.ts';
 import { clipped, quote } from './quoting.ts';
 
-/** Amounts by class, as positive integers: bytes for the byte classes, thousandths for the rest. */
+/**
+ * Amounts by class, in integer form: bytes for memory, disk and storage, and thousandths for other classes.
+ * So half a cpu is 500.
+ */
 export type Resources = Readonly<Record<string, number>>;
 
 /** One whole unit of a class that is not counted in bytes. */
@@ -40,7 +43,7 @@ function readQuantity(text: string): Quantity | null {
   return multiplier === null ? null : { numerator: digits * multiplier, denominator, unit };
 }
 
-/** The value of `40`, `500m` or `64Gi`, or null for other text. */
+/** Returns the value of text such as `40`, `500m` or `64Gi`, or null if the text is no quantity. */
 export function parseQuantity(text: string): number | null {
   const quantity = readQuantity(text);
   return quantity && Number(quantity.numerator) / Number(quantity.denominator);
@@ -84,7 +87,10 @@ function toThousandths({ numerator, denominator }: Quantity, value: number | str
   return scaled / denominator;
 }
 
-/** The number that replies hold. */
+/**
+ * Converts an amount from its integer form to the number that replies show. For example, 500 of cpu becomes
+ * 0.5.
+ */
 export function plainAmount(className: string, amount: number): number {
   return isByteClass(className) ? amount : amount / UNIT;
 }
@@ -95,7 +101,7 @@ export function plainResources(resources: Resources): Record<string, number> {
   return plain;
 }
 
-/** An amount in its integer form, for people: `0.5`, `64Gi`. */
+/** Writes an amount for people, such as `0.5` or `64Gi`. It takes the integer form. */
 export function formatAmount(className: string, amount: number): string {
   if (!isByteClass(className)) return String(amount / UNIT);
   const power = Math.min(PREFIXES.length, Math.floor(Math.log2(Math.max(1, amount)) / 10));

@@ -27,7 +27,7 @@ export function compareScores(a: readonly number[], b: readonly number[]): numbe
   return 0;
 }
 
-/** A sorted copy, lowest score first. Each item is scored once, and ties keep their order. */
+/** Returns a sorted copy, lowest score first. Each item is scored once, and ties keep their order. */
 export function sortedBy<T>(items: Iterable<T>, scoreOf: (item: T) => readonly number[]): T[] {
   return Array.from(items, (item) => ({ item, score: scoreOf(item) }))
     .sort((a, b) => compareScores(a.score, b.score))
@@ -36,7 +36,10 @@ export function sortedBy<T>(items: Iterable<T>, scoreOf: (item: T) => readonly n
 
 const NUMBER_WIDTH = 20;
 
-/** A key that sorts text as people count: `r2` before `r10`. Different texts get different keys. */
+/**
+ * Returns a key that sorts numbers in text by value, so that `r2` comes before `r10`. Different texts get
+ * different keys.
+ */
 export function naturalSortKey(text: string): string {
   return `${text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(NUMBER_WIDTH, '0'))}\0${text}`;
 }

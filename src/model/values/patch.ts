@@ -1,10 +1,15 @@
-/** Changes to a map: null removes a key. */
+/** Changes to a map. A null value removes its key. */
 export type MapPatch<T> = Readonly<Record<string, T | null>>;
 
-/** Some fields of a record. One that is undefined stays as it is. */
+/** Changes to a record. A field that is undefined stays as it is. */
 export type Fields<T> = { readonly [K in keyof T]?: T[K] | undefined };
 
-/** A null patch empties the map. */
+/**
+ * Returns a map with a patch applied. A null patch empties the map, and an undefined one changes nothing.
+ *
+ * @example
+ * mergeMap({ a: 1, b: 2 }, { b: null, c: 3 }); // { a: 1, c: 3 }
+ */
 export function mergeMap<T>(
   map: Readonly<Record<string, T>>,
   patch: MapPatch<T> | null | undefined,
@@ -15,6 +20,12 @@ export function mergeMap<T>(
   return Object.fromEntries(entries.filter((entry): entry is [string, T] => entry[1] !== null));
 }
 
+/**
+ * Returns a record with those of `fields` that are defined.
+ *
+ * @example
+ * withFields({ name: 'a', size: 1 }, { name: undefined, size: 2 }); // { name: 'a', size: 2 }
+ */
 export function withFields<T extends object>(record: T, fields: Fields<NoInfer<T>>): T {
   return {
     ...record,

@@ -1,31 +1,34 @@
 const LONGEST_QUOTE = 60;
 
-/** A user's text, short enough for a message. */
+/** Shortens a user's text so that it fits in a message. */
 export function clipped(text: unknown): string {
   const whole = String(text);
   return whole.length > LONGEST_QUOTE ? `${whole.slice(0, LONGEST_QUOTE).toWellFormed()}…` : whole;
 }
 
-/** The same, in quotes. */
+/** Shortens a user's text for a message, and puts it in quotes. */
 export function quote(text: unknown): string {
   return JSON.stringify(clipped(text));
 }
 
 const SAFE_IN_A_SHELL = /^[\w.,:/@%+][\w.,:/@%+=-]*$/;
 
-/** One word for a POSIX shell, whatever is in it. */
+/** Quotes any text so that a POSIX shell reads it as one word. */
 export function shellQuoted(word: string): string {
   if (SAFE_IN_A_SHELL.test(word)) return word;
   return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : `"${word}"`;
 }
 
-/** A job's command as one would type it. Text is a shell's already. */
+/** Writes a job's command as one would type it. A command in one string is already meant for a shell. */
 export function commandLine(command: string | readonly string[]): string {
   if (typeof command === 'string') return command;
   return command.map((word) => (/^-[\w.,:/=-]*$/.test(word) ? word : shellQuoted(word))).join(' ');
 }
 
-/** What a spreadsheet would take for a formula, also after blanks and in full-width forms. */
+/**
+ * Matches text that a spreadsheet would run as a formula, including after blanks and in full-width
+ * characters.
+ */
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
 function cellOf(value: string | number | null): string {
@@ -34,7 +37,10 @@ function cellOf(value: string | number | null): string {
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** A header and a line for each row, in which text stays text when a spreadsheet opens it. */
+/**
+ * Writes CSV as a header and a line for each row. Text is escaped so that a spreadsheet never runs it as a
+ * formula.
+ */
 export function csvLines<Column extends string>(
   columns: readonly Column[],
   rows: readonly Readonly<Record<Column, string | number | null>>[],

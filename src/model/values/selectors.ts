@@ -8,16 +8,16 @@ export type Labels = Readonly<Record<string, LabelValue>>;
 
 type Ordering = '<' | '<=' | '>' | '>=';
 
-/** `=` and `!=` are `in` and `notin` with one value. */
+/** One condition of a selector. `=` and `!=` are parsed as `in` and `notin` with one value. */
 export type Requirement =
   | { readonly key: string; readonly operator: 'exists' | 'absent' }
   | { readonly key: string; readonly operator: 'in' | 'notin'; readonly values: readonly string[] }
   | { readonly key: string; readonly operator: Ordering; readonly bound: number };
 
-/** Matches when every requirement does. */
+/** A parsed label selector, such as `model=A100,vram>=40`. It matches when every requirement is met. */
 export type Selector = readonly Requirement[];
 
-/** What a selector looks at: the value under a key, if there is one. */
+/** Gives a selector the value under a key, or undefined if there is none. */
 export type Lookup = (key: string) => LabelValue | undefined;
 
 const KEY = /[\p{L}\p{N}_][\p{L}\p{N}_./:-]*/uy;

@@ -2,18 +2,13 @@ import { z } from 'zod';
 import type { Allocation } from '../allocation.ts';
 import { plainResources } from '../values/amounts.ts';
 import * as field from './fields.ts';
-import { itemsReply } from './fields.ts';
 
 export const allocationSchema = z
   .object({
     provider: z.string(),
     resources: field.amountsReply,
-    items: itemsReply.optional().describe('The items that it has, by class.'),
-    numa: z
-      .array(z.object({ cell: z.int(), cpus: z.array(z.int()).readonly(), memory: z.number() }))
-      .readonly()
-      .optional()
-      .describe('The CPUs and the memory that it has of each NUMA cell.'),
+    items: field.itemsReply.optional().describe('The items that it has, by class.'),
+    numa: field.numaPinsReply.optional().describe('The CPUs and the memory that it has of each NUMA cell.'),
     role: z.literal('standby').optional().describe('It takes over if the other of its pair fails.'),
     user: z.string().optional().describe('Who gets this copy, with `assignTo`.'),
     broken: z
@@ -25,7 +20,7 @@ export const allocationSchema = z
 
 export type AllocationReply = z.infer<typeof allocationSchema>;
 
-/** `assignees` holds one user for each copy. */
+/** Returns allocations as replies show them. `assignees` has one user for each copy. */
 export function allocationReplies(
   allocations: readonly Allocation[],
   assignees?: readonly string[],

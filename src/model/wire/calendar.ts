@@ -9,7 +9,10 @@ import * as field from './fields.ts';
 import { labelKey } from './names.ts';
 import { pageFields, wholeNumber } from './paging.ts';
 
-/** In a query string an unescaped `+` arrives as a space, and `09:00:00 01:00` can mean nothing else. */
+/**
+ * In a query string an unescaped `+` arrives as a space. `09:00:00 01:00` can only mean `09:00:00+01:00`, so
+ * it is read that way.
+ */
 const SPACED_OFFSET = /(?<=:\d\d(?:\.\d+)?) (?=\d\d:\d\d$)/;
 
 export const rangeFields = {
@@ -132,7 +135,10 @@ export type CalendarReply = z.infer<typeof calendarSchema>;
 export type BlockReply = z.infer<typeof blockSchema>;
 export type CalendarRowReply = z.infer<typeof calendarRowSchema>;
 
-/** `hosts` is already a plain count; the classes are in their integer form. */
+/**
+ * Converts free amounts for a reply. `hosts` is already a plain count, and the other classes are in integer
+ * form.
+ */
 export function freeReply(amounts: Resources): Record<string, number> {
   return Object.assign(plainResources(amounts), { hosts: amounts.hosts ?? 0 });
 }

@@ -6,8 +6,10 @@ function isObject(value: unknown): value is object {
 }
 
 /**
- * A JSON object whose keys the caller chooses. Unlike `z.record` it keeps a key called `__proto__`, and
- * refuses an oversized map before reading it. A patch has `slack` 2: it may remove every key and add as many.
+ * The schema of a JSON object whose keys the caller chooses. Unlike `z.record`, it keeps a key called
+ * `__proto__`, and it refuses an oversized map before reading it.
+ *
+ * `slack` multiplies the bound. A patch passes 2, because it may remove every key and add as many.
  */
 export function mapOf<Out, In>(
   key: z.ZodString,
@@ -38,12 +40,12 @@ export function mapOf<Out, In>(
     });
 }
 
-/** Worded here, because a list inside a map is read by itself. */
+/** This message is set here because `mapOf` parses a list inside a map without the API's own wording. */
 function notAList({ input }: { readonly input?: unknown }): string | undefined {
   return input === undefined ? undefined : 'expected a list';
 }
 
-/** A list that is refused for its length before any of its items is read. */
+/** The schema of a list. A list that is too long is refused before any of its items is read. */
 export function listOf<Out, In>(
   item: z.ZodType<Out, In>,
   bound: keyof typeof BOUNDS,

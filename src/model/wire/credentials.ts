@@ -193,9 +193,9 @@ export function feedReply({ id, name, project, user, token, createdAt, version }
 export const devicePollRequest = z.strictObject({ deviceCode: field.text.min(1) });
 
 export interface DeviceCodeReply {
-  /** A secret, to poll with. */
+  /** The secret with which the command line polls. */
   readonly deviceCode: string;
-  /** What the person confirms at `url`. */
+  /** The code that the person confirms at `url`. */
   readonly userCode: string;
   readonly url: string;
   readonly expiresInSeconds: number;
@@ -206,11 +206,14 @@ export type DeviceProgressReply =
   | { readonly status: 'waiting' | 'slow-down' }
   | { readonly status: 'done'; readonly token: string; readonly expires: string | null };
 
-/** What the page needs before it draws anything. */
+/** What the web page needs to know before it draws anything. */
 export interface SessionReply {
-  /** Null unless the browser is signed in. */
+  /** The signed-in caller, or null if the browser is signed out. */
   readonly me: MeReply | null;
-  /** Of the session, and of the token that it was made from. Revoking either signs the browser out. */
+  /**
+   * The ids of the session's token and of the token that it was made from. Revoking either signs the browser
+   * out.
+   */
   readonly tokenIds: readonly string[];
   /** The site's clock. */
   readonly now: string;

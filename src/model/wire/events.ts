@@ -46,7 +46,7 @@ function dataOf(change: Change, knowsOwner: KnowsOwner): EventReply['data'] {
   throw new Error(`A change to ${change.kind} has no public event`);
 }
 
-/** The public form of a change that carries an event. */
+/** Returns the public form of a change that carries an event. */
 export function eventReply(change: Change, knowsOwner: KnowsOwner): EventReply {
   const { seq, time, event: type, actor } = change;
   return { seq, time: formatInstant(time), type, actor, data: dataOf(change, knowsOwner) } as EventReply;

@@ -8,6 +8,10 @@ import { type LabelValue, parseSelector } from '../values/selectors.ts';
 import { listOf, mapOf } from './collections.ts';
 import { className, itemName, labelKey } from './names.ts';
 
+/**
+ * The schemas in this file are for fields that many requests and replies share. `Context` is where zod
+ * collects their issues.
+ */
 export type Context = z.core.$RefinementCtx;
 
 /** Runs a parser of the model, and reports what it cannot read as an issue at `path`. */
@@ -21,7 +25,7 @@ export function attempt<T>(context: Context, path: PropertyKey[], parse: () => T
   }
 }
 
-/** Text that must pass a parser, and is kept as it was written. */
+/** The schema of text that must pass a parser, and is kept as it was written. */
 function checkedText(check: (text: string) => unknown): z.ZodString {
   return z.string().superRefine((text, context) => {
     attempt(context, [], () => check(text));
@@ -42,7 +46,7 @@ export const timeZone = checkedText(checkTimeZone).meta({
   examples: ['Europe/Paris'],
 });
 
-/** Stays text until `momentAt` reads it, because that needs the request's `timeZone`. */
+/** A time stays text until `momentAt` reads it, because that needs the request's `timeZone`. */
 export const instant = z.string().meta({
   description: 'RFC 3339, `now`, or a local time in `timeZone`.',
   examples: ['2027-03-01T09:00:00+01:00'],
@@ -61,7 +65,10 @@ export function optionalMomentAt(
   return value === undefined ? undefined : momentAt(context, field, value, zone);
 }
 
-/** A duration, read as seconds. `bound` is the name under which `GET /bounds` gives `mostSeconds`. */
+/**
+ * The schema of a duration, which is read as seconds. `bound` is the name under which `GET /bounds` gives
+ * `mostSeconds`.
+ */
 export function duration(leastSeconds: 0 | 1, mostSeconds = Infinity, bound = ''): z.ZodType<number, string> {
   const read = (value: string): number => {
     const seconds = parseDuration(value);
@@ -122,7 +129,7 @@ export const durationReply = z.string().meta({ format: 'duration' });
 export const amountsReply = z.record(z.string(), z.number());
 export const labelsReply = z.record(z.string(), labelValue);
 
-/** Null for a time that is unknown or never comes. */
+/** Writes a time for a reply. A time that is unknown or never comes is null. */
 export function instantOrNull(seconds: number | null | undefined): string | null {
   return typeof seconds === 'number' && Number.isFinite(seconds) ? formatInstant(seconds) : null;
 }
@@ -133,7 +140,7 @@ export function durationOrNull(seconds: number | null): string | null {
 
 export const itemNames = listOf(itemName, 'itemsPerClass');
 
-/** Names of items, by class. */
+/** The schema of item names, by class. */
 export const items = mapOf(className, itemNames, 'classesPerProvider');
 
 export const itemsPatch = mapOf(className, itemNames.nullable(), 'classesPerProvider', 2);
@@ -152,4 +159,8 @@ export const numaCells = listOf(numaCell, 'numaCells').meta({
 
 export const numaCellsReply = z
   .array(z.object({ cpus: z.array(z.int()).readonly(), memory: z.number() }))
+  .readonly();
+
+export const numaPinsReply = z
+  .array(z.object({ cell: z.int(), cpus: z.array(z.int()).readonly(), memory: z.number() }))
   .readonly();

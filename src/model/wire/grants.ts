@@ -6,7 +6,6 @@ import { PROVIDER_STATUSES } from '../provider.ts';
 import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
 import * as field from './fields.ts';
-import { itemsReply } from './fields.ts';
 import { workSchema } from './jobs.ts';
 import { providerName } from './names.ts';
 import { pageFields } from './paging.ts';
@@ -41,10 +40,8 @@ export const grantSchema = z
     role: z.literal('standby').optional(),
     whole: z.boolean().describe('It has the whole host.'),
     resources: field.amountsReply,
-    items: itemsReply,
-    numa: z
-      .array(z.object({ cell: z.int(), cpus: z.array(z.int()).readonly(), memory: z.number() }))
-      .readonly(),
+    items: field.itemsReply,
+    numa: field.numaPinsReply,
     start: field.instantReply,
     end: field.instantReply.nullable().describe("A lease's end, or when a job's duration runs out."),
     want: z.enum(GRANT_WANTS),
@@ -80,7 +77,10 @@ function jobFields({ work, run, lease, noticeSeconds, onReclaim, checkpoint }: J
   };
 }
 
-/** The user and the job are given where they are still known. Events carry neither. */
+/**
+ * Returns a grant as its driver sees it. Pass the user and the job if they are still known; events carry
+ * neither.
+ */
 export function grantReply(grant: Grant, user?: User, job?: Job): GrantReply {
   const { provider, copy, role, whole = false, resources, items = {}, numa = [] } = grant.allocation;
   return {

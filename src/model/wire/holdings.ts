@@ -15,7 +15,7 @@ export const count = z
   .max(BOUNDS.copies, `it may be at most ${BOUNDS.copies} (copies)`)
   .describe('How many copies.');
 
-/** What a reservation or a job asks for. */
+/** The fields with which a reservation or a job asks for capacity. */
 export const demandFields = {
   count: count.default(1),
   resources: field.resources.optional().describe('For each copy. Left out, each copy is a whole host.'),
@@ -26,7 +26,7 @@ export const demandFields = {
   where: field.selector.optional(),
 };
 
-/** What a request for a lease or a job may carry alike. */
+/** The fields that requests for leases and for jobs share. */
 export const holdingFields = {
   name: displayName.nullish(),
   labels: field.labels.optional(),

@@ -33,7 +33,7 @@ const command = z.union(
   'write a command as a list, such as ["python", "train.py"], or as one line for a shell',
 );
 
-/** What a driver runs for a job. */
+/** The fields that say what a driver runs for a job. */
 export const workFields = {
   command: command.optional().describe('The program and its arguments, or one line for `/bin/sh -c`.'),
   image: field.text.regex(/^\S+$/, 'an image name has no spaces').optional(),
@@ -48,7 +48,7 @@ export const workSchema = z.object({
   workdir: z.string().optional(),
 });
 
-/** Null for a job that only holds capacity. */
+/** Returns what a driver should run, or null for a job that only reserves capacity for its caller. */
 export function workOf({ command, image, env, workdir }: Work): Work | null {
   const given = Object.entries({ command, image, env, workdir }).filter(([, value]) => value !== undefined);
   return given.length > 0 ? Object.fromEntries(given) : null;

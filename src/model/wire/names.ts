@@ -12,13 +12,15 @@ export const providerName = name.regex(
   'a provider name has letters, digits and _ . : @ + -, and starts with a letter, a digit or _',
 );
 
-/** Of a project or a user. It has no colon, so no user is mistaken for the actor `token:NAME`. */
+/**
+ * The name of a project or a user. It has no colon, so that no user is mistaken for the actor `token:NAME`.
+ */
 export const accountName = name.regex(
   /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.@+-]*$/u,
   'a name has letters, digits and _ . @ + -, and starts with a letter, a digit or _',
 );
 
-/** What people call a lease, a job or a token: any text. */
+/** The name that people give a lease, a job or a token. It may be any text. */
 export const displayName = name.min(1, 'it is empty; give a name or leave it out');
 
 export const labelKey = name.regex(
@@ -38,7 +40,10 @@ export const itemName = z
   .min(1, 'it is empty; give the item a name')
   .max(BOUNDS.nameLength, `it may have at most ${BOUNDS.nameLength} characters (nameLength)`);
 
-/** Strict, since `010.1` is one address to one program and another to the next. A URL's host is already plain. */
+/**
+ * Whether text is an IP address in plain form. Forms such as `010.1` are refused, because programs disagree
+ * on which address they mean. The host of a parsed URL is always in plain form.
+ */
 export function isIpAddress(text: string): boolean {
   return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
 }

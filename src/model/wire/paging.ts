@@ -10,12 +10,15 @@ function numberInQuery(schema: z.ZodNumber): z.ZodType<number, number | string> 
   );
 }
 
-/** A position in the log. */
+/** A whole number in a query string, such as a position in the change log. */
 export const wholeNumber = numberInQuery(z.int('expected a whole number, 0 or more').min(0));
 
 const PAGE_SIZE_RULE = `it must be a whole number from 1 to ${BOUNDS.pageSize} (pageSize); follow "next" for more`;
 
-/** One or more of `values` in a query string, separated by commas. `lease.*` stands for all that begin so. */
+/**
+ * The schema of one or more of `values` in a query string, separated by commas. `lease.*` stands for all that
+ * begin with `lease.`.
+ */
 export function choices<T extends string>(
   values: readonly T[],
 ): z.ZodType<T[], T | `${string}.*` | readonly (T | `${string}.*`)[]> {

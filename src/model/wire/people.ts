@@ -7,7 +7,7 @@ import { accountName } from './names.ts';
 
 const role = z.enum(ROLES);
 
-/** One line, since it ends up in an `authorized_keys` file, and no options before the key's type. */
+/** A key ends up in an `authorized_keys` file, so it must be one line with no options before its type. */
 const sshKey = field.text
   .trim()
   .regex(

@@ -5,6 +5,10 @@ import { reservationForecastSchema } from './forecasts.ts';
 import { limitFindingSchema } from './limits.ts';
 import { occurrenceSchema } from './series.ts';
 
+/**
+ * The body of every error reply of the native API, as `application/problem+json`. Which of the optional
+ * fields it has depends on its `code`.
+ */
 export const problemSchema = z
   .looseObject({
     status: z.int(),

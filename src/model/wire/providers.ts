@@ -9,7 +9,6 @@ import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
 import { listOf } from './collections.ts';
 import * as field from './fields.ts';
-import { items, itemsPatch, itemsReply, numaCells, numaCellsReply } from './fields.ts';
 import { accountName, providerName } from './names.ts';
 import { pageFields } from './paging.ts';
 
@@ -27,11 +26,11 @@ const fields = z
     reclaimMargin: field
       .duration(0, BOUNDS.reclaimMarginSeconds, 'reclaimMargin')
       .describe('How long before a lease its jobs should be gone.'),
-    items: items.describe(
+    items: field.items.describe(
       'Names for the units of a class, which also give its amount. GPUs are "0", "1"… unless named.',
     ),
-    downItems: items.describe('The broken items, by class.'),
-    numa: numaCells,
+    downItems: field.items.describe('The broken items, by class.'),
+    numa: field.numaCells,
     attachedTo: field.selector
       .nullable()
       .describe('For a pool: a selector of the hosts that reach it. Default all.'),
@@ -93,11 +92,11 @@ export const providerPatch = fields
   .extend({
     resources: field.resourcesPatch.optional(),
     labels: field.labelsPatch.nullish(),
-    items: itemsPatch.nullish().describe('Merged into the items. Null removes the names of a class.'),
-    downItems: itemsPatch
+    items: field.itemsPatch.nullish().describe('Merged into the items. Null removes the names of a class.'),
+    downItems: field.itemsPatch
       .nullish()
       .describe('Merged into the broken items. Null mends a class, or all of them.'),
-    numa: numaCells
+    numa: field.numaCells
       .nullable()
       .transform((cells) => cells ?? [])
       .optional(),
@@ -120,9 +119,9 @@ export const providerSchema = z
     labels: field.labelsReply,
     cleaningTime: field.durationReply,
     reclaimMargin: field.durationReply,
-    items: itemsReply.describe('The names that were given.'),
-    downItems: itemsReply,
-    numa: numaCellsReply,
+    items: field.itemsReply.describe('The names that were given.'),
+    downItems: field.itemsReply,
+    numa: field.numaCellsReply,
     attachedTo: z.string().nullable(),
     owned: z.boolean(),
     owner: z.string().nullable().optional().describe('Left out if it is a project that you are not in.'),

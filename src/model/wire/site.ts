@@ -5,7 +5,10 @@ import { durationReply } from './fields.ts';
 
 type Bound = keyof typeof BOUNDS | keyof ConcurrencyLimits | 'noticeSeconds' | 'minRunSeconds';
 
-/** Counts are numbers. Lengths of time are ISO 8601 durations, under the name of the field that they bound. */
+/**
+ * The reply of `GET /bounds`. Counts are numbers. Lengths of time are ISO 8601 durations, each under the name
+ * of the field that it bounds.
+ */
 export type BoundsReply = {
   [K in Bound as K extends `${infer Name}Seconds` ? Name : K]: K extends `${string}Seconds` ? string : number;
 } & Partial<Record<'requestsPerMinute' | 'failedSignInsPerMinute' | 'liveLeases', number>>;
@@ -30,6 +33,7 @@ export function boundsReply(policy: Policy): BoundsReply {
   ) as BoundsReply;
 }
 
+/** The reply of `GET /check`. */
 export const checkSchema = z.object({
   ok: z.boolean().describe('Whether nothing was found.'),
   findings: z.array(

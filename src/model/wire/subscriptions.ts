@@ -10,7 +10,7 @@ import { choices, pageFields } from './paging.ts';
 
 const TOO_LONG = `it may have at most ${BOUNDS.urlLength} characters (urlLength); use a shorter one`;
 
-/** In its standard form, which has one spelling for each address. */
+/** Returns a URL in its standard form, which has one spelling for each address. */
 function parseUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')

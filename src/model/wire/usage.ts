@@ -39,7 +39,7 @@ export type UsageQuery = Omit<z.input<typeof usageQuery>, 'format'>;
 export type UsageReply = z.infer<typeof usageSchema>;
 export type UsageItemReply = z.infer<typeof usageItemSchema>;
 
-/** Amount-seconds as resource-hours, to a millionth. */
+/** Converts amount-seconds to resource-hours, rounded to six decimals. */
 export function hoursReply(className: string, amountSeconds: number): number {
   return Number((plainAmount(className, amountSeconds) / 3600).toFixed(6));
 }

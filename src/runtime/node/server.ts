@@ -6,7 +6,7 @@ import { readFile } from 'node:fs/promises';
 import { performance } from 'node:perf_hooks';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { counter, type Family, gauge } from '../../api/prometheus.ts';
+import { counter, gauge, type MetricFamily } from '../../api/prometheus.ts';
 import type { Services } from '../../api/services.ts';
 import type { Range } from '../../delivery/webhooks/addresses.ts';
 import type { WebhookOptions } from '../../delivery/webhooks/consumers.ts';
@@ -53,7 +53,7 @@ export async function pageFile(name: string): Promise<Uint8Array | undefined> {
  * Returns the process's metrics under the names that Prometheus's own clients use, so that common dashboards
  * find them.
  */
-function processMetrics(): Family[] {
+function processMetrics(): MetricFamily[] {
   const { user, system } = process.cpuUsage();
   const { rss, heapUsed } = process.memoryUsage();
   return [
@@ -85,7 +85,7 @@ interface ServerSettings {
   /** The default is the database's clock. */
   readonly clock?: () => number;
   /** Runs before the first request is answered. */
-  readonly prepare: (ledger: Ledger, upkeep: Services['upkeep']) => Promise<void>;
+  readonly prepare: (ledger: Ledger, adminTasks: Services['adminTasks']) => Promise<void>;
 }
 
 interface Server {
@@ -109,7 +109,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
   }
 
   try {
-    const { database, upkeep, close } = await serveDatabase(storage, logger);
+    const { database, adminTasks, close } = await serveDatabase(storage, logger);
     closers.push(close);
     const ledger = await openLedger({
       database,
@@ -120,7 +120,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
       betweenRounds: listener.acceptWaiting,
     });
     closers.push(() => ledger.close());
-    await prepare(ledger, upkeep);
+    await prepare(ledger, adminTasks);
     // Mail starts before the first tick. Otherwise a site that has never sent mail would skip that tick's
     // events as history.
     if (settings.mail) closers.push(await startMail(ledger, logger, settings.mail));
@@ -132,7 +132,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
         logger,
         webhookGuard: webhooks.guard,
         pageFile,
-        upkeep,
+        adminTasks,
         processMetrics,
         peerOf,
         trustedProxies: settings.trustedProxies,

@@ -42,8 +42,16 @@ export async function startServer(settings: WorkerSettings, alarm: Alarm): Promi
       migrations,
       hasSingleSession: false,
     });
-    const upkeep = withRefusals(own, logger);
-    const app = siteApp({ ...site, ledger, logger, webhookGuard: webhooks.guard, peerOf, pageFile, upkeep });
+    const adminTasks = withRefusals(own, logger);
+    const app = siteApp({
+      ...site,
+      ledger,
+      logger,
+      webhookGuard: webhooks.guard,
+      peerOf,
+      pageFile,
+      adminTasks,
+    });
     const dispatcher = new Dispatcher({
       ledger,
       logger,

@@ -7,7 +7,7 @@ import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { json, text } from 'node:stream/consumers';
 import { getRequestListener } from '@hono/node-server';
-import type { Upkeep } from '../../../api/services.ts';
+import type { AdminTasks } from '../../../api/services.ts';
 import type { Finding } from '../../../ledger/audit/audit.ts';
 import { describeError } from '../../../ledger/failures.ts';
 import { Failure } from '../../../terminal/failure.ts';
@@ -36,7 +36,7 @@ function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
  * Answers the connections to a data folder's lock. It asks for no token, because only the folder's owner can
  * reach the socket, and they can read the database's files anyway.
  */
-export function serveOnLockSocket(tasks: Upkeep): { onConnection(socket: Socket): void; close(): void } {
+export function serveOnLockSocket(tasks: AdminTasks): { onConnection(socket: Socket): void; close(): void } {
   const sockets = new Set<Socket>();
   const server = createServer(
     getRequestListener(async ({ url }) => {
@@ -64,7 +64,7 @@ export function serveOnLockSocket(tasks: Upkeep): { onConnection(socket: Socket)
  * Returns tasks that ask the process which has the data folder locked. A process that is not serving hangs
  * up, and the folder is then reported as in use.
  */
-export function tasksOverLockSocket(inUse: FolderInUse): Upkeep {
+export function tasksOverLockSocket(inUse: FolderInUse): AdminTasks {
   async function ask(path: string): Promise<IncomingMessage> {
     const [reply] = (await inUse
       .connectToOwner()

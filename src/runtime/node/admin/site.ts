@@ -2,7 +2,7 @@
 // connects to it.
 
 import type { Command } from 'commander';
-import type { Upkeep } from '../../../api/services.ts';
+import type { AdminTasks } from '../../../api/services.ts';
 import { appliedMigrations } from '../../../ledger/migrate.ts';
 import { withClient } from '../../../terminal/connection.ts';
 import { Failure, usageFailure } from '../../../terminal/failure.ts';
@@ -142,7 +142,7 @@ export async function siteToRestore(
 }
 
 /** `name` is the site's name in messages. */
-type Work<T> = (tasks: Upkeep, name: string) => Promise<T>;
+type Work<T> = (tasks: AdminTasks, name: string) => Promise<T>;
 
 function noDatabaseAt(name: string): Failure {
   return new Failure(

@@ -1,4 +1,4 @@
-import type { Upkeep } from '../../../api/services.ts';
+import type { AdminTasks } from '../../../api/services.ts';
 import type { Database } from '../../../ledger/database.ts';
 import type { Logger } from '../../../ledger/logger.ts';
 import { localAdminTasks, withRefusals } from '../../admin.ts';
@@ -8,7 +8,7 @@ import { startVacuum } from './vacuum.ts';
 
 interface ServedDatabase {
   readonly database: Database;
-  readonly upkeep: Upkeep;
+  readonly adminTasks: AdminTasks;
   close(): Promise<void>;
 }
 
@@ -35,9 +35,9 @@ export async function serveDatabase(storage: Storage, logger: Logger): Promise<S
     migrations: readMigrations(),
     hasSingleSession: isEmbedded,
   });
-  const upkeep = withRefusals(local, logger);
+  const adminTasks = withRefusals(local, logger);
   const stopVacuum = isEmbedded ? startVacuum(database, logger) : undefined;
-  if (isEmbedded) lockServer = serveOnLockSocket(upkeep);
+  if (isEmbedded) lockServer = serveOnLockSocket(adminTasks);
 
   async function close(): Promise<void> {
     lockServer?.close();
@@ -46,5 +46,5 @@ export async function serveDatabase(storage: Storage, logger: Logger): Promise<S
     await database.close();
   }
 
-  return { database, upkeep, close };
+  return { database, adminTasks, close };
 }

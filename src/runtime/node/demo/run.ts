@@ -125,9 +125,12 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
     webhooks,
     logger: warnings,
     clock: clock.now,
-    async prepare(ledger, upkeep) {
+    async prepare(ledger, adminTasks) {
       if (!(await isLoginFree(ledger, terminal))) configHome = dataDir;
-      token = await populateSite({ ledger, upkeep, logger: warnings, webhookGuard: webhooks.guard }, clock);
+      token = await populateSite(
+        { ledger, adminTasks, logger: warnings, webhookGuard: webhooks.guard },
+        clock,
+      );
       await saveLogin(configHome ? { XDG_CONFIG_HOME: configHome } : terminal.env, { url, token });
     },
   });

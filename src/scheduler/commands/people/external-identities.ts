@@ -10,9 +10,9 @@ import { NEW_USER, storeUser } from './users.ts';
 
 const LONGEST_NAME = 64;
 
-/** A person as an outside issuer describes them, in a token that has been checked. */
+/** A person as an external identity provider describes them, in a token that has been checked. */
 export interface ExternalIdentity extends Identity {
-  /** What they would like to be called. It proves nothing, so it never leads to a user who exists. */
+  /** The name that they would like. It proves nothing, so it is never matched with an existing user. */
   readonly name: string;
   readonly email: string | null;
   readonly trustedUntil: number;
@@ -22,15 +22,21 @@ export function userOf({ state }: View, external: ExternalIdentity): User | unde
   return state.usersByIdentity.get(identityKey(external));
 }
 
-/** Their token's own roles count, with those granted by hand. */
+/**
+ * Returns the caller for a person who has a user. The roles in their token are joined with those that an
+ * administrator granted.
+ */
 export function callerOfExternalIdentity(view: View, external: ExternalIdentity): Caller {
   const user = userOf(view, external);
   if (!user) throw new Refusal('unauthenticated', 'This user was removed; sign in again');
   return personCaller(requireEnabled(user), joinRoles([user, external]));
 }
 
-/** Whether it is worth a write: no older than what is stored, and with other roles or half a term's more trust. */
-export function isNews(external: ExternalIdentity, stored: Identity | null | undefined): boolean {
+/**
+ * Whether an identity is worth storing. It must be no older than the stored one, and either have other roles
+ * or move `trustedUntil` by more than half of its own period of trust.
+ */
+export function isWorthStoring(external: ExternalIdentity, stored: Identity | null | undefined): boolean {
   if (!stored || stored.trustedUntil === null) return true;
   const { issuedAt, trustedUntil, admin, projects } = external;
   if (issuedAt < stored.issuedAt) return false;
@@ -47,9 +53,12 @@ export function takenNames({ state }: View): Set<string> {
   return new Set(names.map((name) => name.toLowerCase()));
 }
 
-/** The name that they wish for, as far as a name may be spelled, and numbered if it is taken: `ada-2`. */
-function freeName(view: View, wish: string): string {
-  const spelled = [...wish.normalize('NFKC').replace(/[^\p{L}\p{M}\p{N}_.@+-]+/gu, '-')]
+/**
+ * Returns the wanted name without the characters that a name may not have. A name that is taken gets a
+ * number, as in `ada-2`.
+ */
+function freeName(view: View, wanted: string): string {
+  const spelled = [...wanted.normalize('NFKC').replace(/[^\p{L}\p{M}\p{N}_.@+-]+/gu, '-')]
     .slice(0, LONGEST_NAME)
     .join('')
     .replace(/^[^\p{L}\p{N}_]+/u, '');
@@ -60,7 +69,10 @@ function freeName(view: View, wish: string): string {
   return name;
 }
 
-/** Makes or updates their user, and any project that their roles name. What was granted by hand stays. */
+/**
+ * Makes or updates a person's user, and any project that their roles name. Roles that an administrator
+ * granted stay.
+ */
 export function admitExternalIdentity(draft: Draft, external: ExternalIdentity): User {
   const { name, email, ...identity } = external;
   const stored = userOf(draft, external);
