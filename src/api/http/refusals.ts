@@ -7,8 +7,7 @@ import { reservationForecastReply } from '../../model/wire/forecasts.ts';
 import type { Problem } from '../../model/wire/problem.ts';
 import { NoCapacity } from '../../scheduler/admission/admit.ts';
 import { LimitExceeded } from '../../scheduler/admission/limits/refusal.ts';
-import { adviseOnJob } from '../../scheduler/commands/job-refusal.ts';
-import { NeverFits } from '../../scheduler/commands/jobs.ts';
+import { adviseOnJob, NeverFits } from '../../scheduler/commands/jobs.ts';
 import { type Advice, adviseOn, adviseOnLimit } from '../../scheduler/queries/advice/refusal.ts';
 import type { Services } from '../services.ts';
 

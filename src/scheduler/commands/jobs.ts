@@ -1,12 +1,14 @@
 import type { Demand } from '../../model/allocation.ts';
 import { isUnfinishedJob, type Job } from '../../model/job.ts';
+import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/values/patch.ts';
 import type { LabelValue } from '../../model/values/selectors.ts';
-import { requireAdmin, requireChangeable, requireVersion } from '../access/rights.ts';
+import { SITE_ADMIN } from '../access/callers.ts';
+import { canSee, notFound, requireAdmin, requireChangeable, requireVersion } from '../access/rights.ts';
 import {
   checkedDemand,
   checkLabelCount,
@@ -15,10 +17,14 @@ import {
   nextRenewBy,
 } from '../admission/holdings.ts';
 import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
+import { forecast } from '../queries/advice/forecast.ts';
+import type { Advice } from '../queries/advice/refusal.ts';
+import { isOpenTo, leaseCopiesFor, leaseCopiesOf, sharesIn } from '../reconcilers/jobs/inside/copies.ts';
 import { settle } from '../reconcilers/settle.ts';
-import type { Draft } from '../state/draft.ts';
+import type { Draft, View } from '../state/draft.ts';
 import { endJob, reclaimNow } from '../transitions/job.ts';
-import { leaseToRunIn, requireRoomInside } from './jobs-inside.ts';
+import { hypotheticalLease } from './leases/create.ts';
+import { requireOpenLease } from './leases/lifecycle.ts';
 
 const DEFAULT_NOTICE_SECONDS = 120;
 
@@ -49,7 +55,10 @@ function capped(path: string, seconds: number, most: number): number {
   );
 }
 
-/** A refusal of a job that no set of providers could hold. It keeps the job, for advice outside the lock. */
+/**
+ * The refusal of a job that no set of providers could ever run. It carries the job, so that advice can be
+ * worked out outside the lock.
+ */
 export class NeverFits extends Refusal {
   readonly job: Job;
 
@@ -59,7 +68,25 @@ export class NeverFits extends Refusal {
   }
 }
 
-function requireHoldable(draft: Draft, job: Job): void {
+/**
+ * Explains which providers have no room for a copy even when empty. A later start would not help, so none is
+ * offered.
+ */
+export function adviseOnJob(view: View, { job, message }: NeverFits): Advice {
+  const lease = hypotheticalLease(view, SITE_ADMIN, {
+    project: job.project,
+    start: 'now',
+    durationSeconds: 1,
+    reservations: [job.demand],
+  });
+  const { reservations } = forecast(view, lease, {
+    ignoreFilters: ['status', 'owner', 'maintenance', 'busy', 'jobs'],
+  });
+  return { detail: message, reservations, earliestStart: null };
+}
+
+/** Refuses a borrower that the matching providers would have no room for even when empty. */
+function requireRoomOnSite(draft: Draft, job: Job): void {
   const { demand } = job;
   const matching = draft.state.inventory.matching(demand.where);
   let most = 0;
@@ -71,6 +98,41 @@ function requireHoldable(draft: Draft, job: Job): void {
   throw new NeverFits(
     job,
     `This job could never run: it needs ${demand.count} × ${what}, and the ${matching.length} provider(s) that match hold ${most} when empty; ask for less, or widen its selector`,
+  );
+}
+
+/**
+ * Returns the lease that a new job names. Any member of the lease's project may run jobs in it, whoever
+ * booked it.
+ */
+function leaseToRunIn(draft: Draft, caller: Caller, id: string, project: string | undefined): Lease {
+  const lease = draft.find('leases', id);
+  if (!lease || !canSee(caller, lease) || (project ?? lease.project) !== lease.project)
+    throw notFound('lease', id);
+  requireOpenLease(draft, lease, 'given a job');
+  return lease;
+}
+
+/** Refuses an inside job that its lease would have no room for even when empty and undamaged. */
+function requireRoomInside(view: View, lease: Lease, job: Job): void {
+  const copies = [...leaseCopiesOf(view, lease).values()];
+  if (!copies.some((copy) => isOpenTo(copy, job))) {
+    throw new Refusal(
+      'forbidden',
+      'Every copy of this lease is assigned to someone else; ask its holder to assign you one',
+    );
+  }
+  const { count, resources } = job.demand;
+  let most = 0;
+  for (const copy of leaseCopiesFor(view, copies, job)) {
+    most += [...sharesIn(copy, job)].length;
+    if (most >= count) return;
+  }
+  const what = resources ? formatResources(resources) : 'a whole copy';
+  throw new Refusal(
+    'no-capacity',
+    `This job could never run in its lease: it needs ${count} × ${what}, and the copies that it may use hold ${most} when empty; ask for less, or enlarge the lease`,
+    { exhaustive: true, earliestStart: null },
   );
 }
 
@@ -105,7 +167,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
   };
   if (job.priority > 0) requireAdmin(caller, 'give a job a priority above 0');
   if (lease) requireRoomInside(draft, lease, job);
-  else requireHoldable(draft, job);
+  else requireRoomOnSite(draft, job);
   return settled(draft, draft.put('jobs', job, 'job.created'));
 }
 
@@ -128,7 +190,10 @@ export function editJob(draft: Draft, caller: Caller, id: string, patch: JobPatc
   return isSame(edited, job) ? job : draft.revise('jobs', edited);
 }
 
-/** Answers a notice before its deadline. The reply shows the job as the release left it, even if it resumes at once. */
+/**
+ * Gives a job's capacity back before the deadline of its notice. The reply shows the job as the release left
+ * it, even if it resumes at once.
+ */
 export function releaseJob(draft: Draft, caller: Caller, id: string, checkpoint?: string): Job {
   const job = jobToChange(draft, caller, id);
   if (job.status !== 'reclaiming')

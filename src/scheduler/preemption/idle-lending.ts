@@ -1,11 +1,11 @@
+/** Works out when a lease that lends its idle capacity (`lendIdle`) can have that capacity back. */
+
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease, lendsUntil } from '../../model/lease.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { readyFrom } from './readiness.ts';
-
-/** Works out when a lease that lends its idle capacity (`lendIdle`) can have that capacity back. */
 
 /** Returns from when `load` can be had until `end` without delaying anyone else, or null if no borrower is in its way. */
 export function lentUntilOn(

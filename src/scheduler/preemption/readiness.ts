@@ -1,3 +1,5 @@
+/** Works out when borrowers can be gone, and so when capacity can be ready for a lease. */
+
 import { byProvider } from '../../model/allocation.ts';
 import { guaranteedUntil, type RunningJob } from '../../model/job.ts';
 import { allocationsOf, endOf, type Lease } from '../../model/lease.ts';
@@ -7,8 +9,6 @@ import { isHandedOver } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Schedule } from '../state/schedule.ts';
-
-/** Works out when borrowers can be gone, and so when capacity can be ready for a lease. */
 
 /** Returns the first time by which a job can be made to leave, with its notice and its minimum run kept. */
 export function earliestExit(job: RunningJob, now: number): number {

@@ -1,3 +1,5 @@
+/** Chooses which borrowers must leave a provider when its capacity is needed. */
+
 import { byProvider } from '../../model/allocation.ts';
 import type { Job, RunningJob } from '../../model/job.ts';
 import { compareScores, sortedBy, sumBy } from '../../model/values/lists.ts';
@@ -6,8 +8,6 @@ import type { View } from '../state/draft.ts';
 import type { Load } from '../state/load.ts';
 import type { Loan, Schedule } from '../state/schedule.ts';
 import { earliestExit } from './readiness.ts';
-
-/** Chooses which borrowers must leave a provider when its capacity is needed. */
 
 /** Returns the time at which bookings evict a job, even if every other job leaves. */
 export type ForcedEvictionTime = (job: RunningJob) => number;

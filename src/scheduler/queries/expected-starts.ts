@@ -1,3 +1,5 @@
+/** Forecasts when the jobs at the front of the queue will start. */
+
 import { claimOf, type Job, remainingSeconds } from '../../model/job.ts';
 import { sortedBy, sumBy } from '../../model/values/lists.ts';
 import { openingFor } from '../reconcilers/jobs/queue/opening.ts';
@@ -6,8 +8,6 @@ import type { Opening } from '../reconcilers/jobs/serve.ts';
 import type { View } from '../state/draft.ts';
 import type { ProjectQueue, QueueGroup } from '../state/job-queue.ts';
 import { jobSizeOf } from '../state/job-size.ts';
-
-/** Forecasts when the jobs at the front of the queue will start. */
 
 const MAX_JOBS = 50;
 /** Each job costs one look at every provider of its queue group, so fewer jobs are forecast on a large site. */

@@ -1,3 +1,5 @@
+/** Says why a job waits, and when it should start. */
+
 import { type Claim, claimOf, isWaiting, type Job, type Outlook } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
 import { isTentative, isUsable } from '../../model/lease-status.ts';
@@ -12,8 +14,6 @@ import { placeJob } from '../reconcilers/jobs/queue/place.ts';
 import type { View } from '../state/draft.ts';
 import { groupKeyOf, type QueueGroup } from '../state/job-queue.ts';
 import { expectedStarts, frontJobs } from './expected-starts.ts';
-
-/** Says why a job waits, and when it should start. */
 
 /** No reason tells who has the capacity, or how many jobs another project has. */
 const REASONS = {

@@ -1,3 +1,8 @@
+/**
+ * The index of the borrowers that wait. The queue has a group for each set of jobs that draw on the same providers,
+ * and each group has a queue for each project. Jobs are indexed by size, so a pass skips those that cannot fit.
+ */
+
 import { LeastTree } from '../../capacity/least-tree.ts';
 import type { Demand } from '../../model/allocation.ts';
 import {
@@ -10,11 +15,6 @@ import {
 } from '../../model/job.ts';
 import { compareScores } from '../../model/values/lists.ts';
 import { classesOf, jobSizeOf, sizeToRow } from './job-size.ts';
-
-/**
- * The index of the borrowers that wait. The queue has a group for each set of jobs that draw on the same providers,
- * and each group has a queue for each project. Jobs are indexed by size, so a pass skips those that cannot fit.
- */
 
 export interface QueueEntry {
   readonly job: WaitingJob;

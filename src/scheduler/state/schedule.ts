@@ -26,22 +26,27 @@ interface KeptBack extends Window {
 export class Schedule {
   provider: Provider;
   shape: Shape;
-  /** All bookings: what a new lease must fit beside. */
+  /** The load of all bookings. A new lease must fit beside it. */
   booked: Timeline;
-  /** Bookings from their `unlendableFrom` on: what jobs must fit beside. The same tree until the two differ. */
+  /**
+   * The load that borrowers must fit beside: each booking from its `unlendableFrom` on, and all that is
+   * `keptBack`. It is the same object as `booked` until the two differ.
+   */
   unlendable: Timeline;
   /** The sum of `loans`. Every run has begun, so this load can only fall, and needs no tree. */
   lent: Load;
   readonly bookings = new IntervalTree<Booking>(compareBookings);
+  /** What each borrower has here, by job id. */
   readonly loans = new Map<string, Loan>();
-  /** What waiting jobs have unlendable here by right. It is lent to no other. */
+  /** What waiting owner jobs have claimed here, by job id. It is lent to no other job. */
   readonly claims = new Map<string, Loan<WaitingJob>>();
-  /** By job id. These count among the claims. */
+  /** The places of the jobs inside leases that lend, by job id. */
   readonly keptBack = new Map<string, KeptBack>();
-  /** The leases here that are `starting`, or that will be because they are not ready at their start. */
+  /** The ids of the leases here that wait for borrowers to leave, or that will have to at their start. */
   readonly awaiting = new Set<string>();
-  /** Those that are not over; and of them, those that are on it or wait to be. */
+  /** The grants here that are not over. */
   readonly grants = new Set<Grant>();
+  /** Those of `grants` that are on the provider now, or wait to be. */
   readonly dueGrants = new Set<Grant>();
 
   constructor(provider: Provider) {

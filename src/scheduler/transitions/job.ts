@@ -1,3 +1,5 @@
+/** The statuses of a job, and the only functions that move a job from one to another. */
+
 import {
   type EndedJob,
   isWaiting,
@@ -12,8 +14,6 @@ import { earliestExit } from '../preemption/readiness.ts';
 import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
 import { closeRun } from './usage.ts';
-
-/** The statuses of a job, and the only functions that move a job from one to another. */
 
 const AFTER_WAITING = ['running', 'failed', 'expired', 'cancelled'] as const;
 const AFTER_RUNNING = [

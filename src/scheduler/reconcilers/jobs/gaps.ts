@@ -1,3 +1,5 @@
+/** Finds what one provider can lend to a job now, and for how long. */
+
 import type { Allocation, Demand } from '../../../model/allocation.ts';
 import type { Job, RunningJob } from '../../../model/job.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
@@ -12,8 +14,6 @@ import type { JobSize } from '../../state/job-size.ts';
 import { type Load, partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import type { PassClaims } from './serve.ts';
-
-/** Finds what one provider can lend to a job now, and for how long. */
 
 /** Room for one copy of a job, from now until the calendar needs it. */
 export interface Gap {
@@ -45,45 +45,53 @@ export function hasRoomNow(now: number, schedule: Schedule, demand: Demand): boo
   return shape.fitsBeside(load, lent) && unlendable.fits(now, now + 1, load);
 }
 
-/** Chooses items with room beside `taken`. It prefers those that leases leave free longest, and then the fullest. */
-function chooseItems(
-  now: number,
-  { shape, unlendable }: Schedule,
-  taken: Load,
-  className: string,
-  amount: number,
-): string[] {
-  const { each, count } = itemsIn(amount);
-  const parts = itemNamesOf(shape.items, className)
-    .map((name) => ({ name, part: partOf.item(className, name) }))
-    .filter(({ part }) => taken.part(part) + each <= shape.sizeOf(part));
-  const bestFirst = sortedBy(parts, ({ part }) => [
-    -unlendable.firstPartClash(part, now, Infinity, taken.part(part) + each),
-    -taken.part(part),
-  ]);
-  return bestFirst.slice(0, count).map(({ name }) => name);
+/** The named items, such as single GPUs, that a copy of a job may be given. */
+interface ItemSupply {
+  readonly items: Allocation['items'];
+  readonly used: Load;
+  readonly sizeOf: (part: string) => number;
+  /** Returns the cost of filling an item up to `amount`. */
+  readonly costOf: (part: string, amount: number) => number;
 }
 
-/** Returns an allocation for one more copy of a job beside the load that is `taken`, or null if there is no room. */
+/** Names the items of a share: the cheapest, and then the fullest. It returns null if too few have room. */
+export function withChosenItems(
+  { shape }: Schedule,
+  share: Allocation,
+  supply: ItemSupply,
+): Allocation | null {
+  const { items, used, sizeOf, costOf } = supply;
+  const chosen: [string, string[]][] = [];
+  for (const className of shape.itemClasses.filter((name) => Object.hasOwn(share.resources, name))) {
+    const { each, count } = itemsIn(share.resources[className] as number);
+    const parts = itemNamesOf(items, className)
+      .map((name) => ({ name, part: partOf.item(className, name) }))
+      .filter(({ part }) => used.part(part) + each <= sizeOf(part));
+    if (parts.length < count) return null;
+    const bestFirst = sortedBy(parts, ({ part }) => [costOf(part, used.part(part) + each), -used.part(part)]);
+    chosen.push([className, bestFirst.slice(0, count).map(({ name }) => name)]);
+  }
+  return chosen.length > 0 ? { ...share, items: Object.fromEntries(chosen) } : share;
+}
+
+/** Returns an allocation for one more copy of a job beside the load that is `used`, or null if there is no room. */
 export function allocateJobCopy(
   now: number,
   schedule: Schedule,
   demand: Demand,
-  taken: Load,
+  used: Load,
 ): Allocation | null {
-  const { shape } = schedule;
+  const { shape, unlendable } = schedule;
   const share = shareOn(schedule, demand, { copy: 0 });
-  if (!shape.fitsBeside(share.whole ? shape.whole : shape.loadOf(share), taken)) return null;
+  if (!shape.fitsBeside(share.whole ? shape.whole : shape.loadOf(share), used)) return null;
   if (share.whole || shape.itemClasses.length === 0) return share;
-  const classes = shape.itemClasses.filter((name) => Object.hasOwn(share.resources, name));
-  if (classes.length === 0) return share;
-  const items = classes.map(
-    (name) => [name, chooseItems(now, schedule, taken, name, share.resources[name] as number)] as const,
-  );
-  const isComplete = items.every(
-    ([name, names]) => names.length === itemsIn(share.resources[name] as number).count,
-  );
-  return isComplete ? { ...share, items: Object.fromEntries(items) } : null;
+  return withChosenItems(schedule, share, {
+    items: shape.items,
+    used,
+    sizeOf: (part) => shape.sizeOf(part),
+    // The best item is the one that leases leave free longest.
+    costOf: (part, amount) => -unlendable.firstPartClash(part, now, Infinity, amount),
+  });
 }
 
 /** Returns what owner jobs other than `own` have claimed on a provider. */

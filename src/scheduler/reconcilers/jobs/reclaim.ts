@@ -1,3 +1,5 @@
+/** Plans when each borrower must give way to the calendar, gives notice on time, and acts on a job's deadlines. */
+
 import { type Allocation, byProvider } from '../../../model/allocation.ts';
 import { hasLapsed, type Job, type OvertakeTerms, type Run, type RunningJob } from '../../../model/job.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
@@ -14,8 +16,6 @@ import type { Load } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { endJob, expireJob, giveNotice, giveNoticeOfLeaseEnd, reclaimNow } from '../../transitions/job.ts';
 import { moveLeaseToSpareJobs } from './spare-jobs.ts';
-
-/** Plans when each borrower must give way to the calendar, gives notice on time, and acts on a job's deadlines. */
 
 type ExitPlan = Pick<Run, 'expectedUntil' | 'deadline'>;
 

@@ -1,10 +1,3 @@
-import { type Claim, claimOf, type RunningJob, type WaitingJob, withClaim } from '../../../model/job.ts';
-import { isSame } from '../../../model/values/patch.ts';
-import type { Draft } from '../../state/draft.ts';
-import type { Load } from '../../state/load.ts';
-import type { Schedule } from '../../state/schedule.ts';
-import { giveNotice, type NewRun, startJob } from '../../transitions/job.ts';
-
 /**
  * The one way in which a waiting job keeps a place, has it cleared, and starts.
  *
@@ -23,6 +16,13 @@ import { giveNotice, type NewRun, startJob } from '../../transitions/job.ts';
  * - Whether a job may be backfilled: `queue/backfill.ts`.
  * - Which providers a job's copies may use: `providersOfJob` and `copiesWantedOn` in `gaps.ts`.
  */
+
+import { type Claim, claimOf, type RunningJob, type WaitingJob, withClaim } from '../../../model/job.ts';
+import { isSame } from '../../../model/values/patch.ts';
+import type { Draft } from '../../state/draft.ts';
+import type { Load } from '../../state/load.ts';
+import type { Schedule } from '../../state/schedule.ts';
+import { giveNotice, type NewRun, startJob } from '../../transitions/job.ts';
 
 /** What a waiting job would take from `start` on. `Where` is a provider's schedule, or a copy of a lease. */
 export interface Opening<Where = Schedule> {
@@ -72,7 +72,10 @@ export function setClaim(draft: Draft, job: WaitingJob, claim: Claim | null): vo
   if (!isSame(claim, claimOf(job))) draft.revise('jobs', withClaim(job, claim));
 }
 
-/** Acts on what a pass found for a job. A stored claim that the offer does not repeat is dropped. */
+/**
+ * Acts on what a pass found for a job. A stored claim that the offer does not repeat is dropped. A pass that offers
+ * an opening must give its `passClaims`, where the opening is kept.
+ */
 export function serve<Where = Schedule>(
   draft: Draft,
   job: WaitingJob,

@@ -1,3 +1,5 @@
+/** Moves a pending lease to other providers when that spares running jobs. */
+
 import { type Allocation, byProvider, copyIdOf } from '../../../model/allocation.ts';
 import type { Job, RunningJob } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
@@ -11,9 +13,10 @@ import { Trial } from '../../placement/request/trial.ts';
 import { displacedBy, forcedEvictionTimes, workLost } from '../../preemption/victims.ts';
 import type { Draft, View } from '../../state/draft.ts';
 
-/** Moves a pending lease to other providers when that spares running jobs. */
-
-/** The jobs that a lease would reclaim, by provider. Its own bookings must be out of the schedules. */
+/**
+ * Returns the jobs that a lease would reclaim, by provider. The lease's own bookings must be out of the
+ * schedules.
+ */
 function victimsOf(view: View, lease: Lease): Map<string, Job[]> {
   const forcedEvictionTime = forcedEvictionTimes(view);
   const entries = Array.from(byProvider(allocationsOf(lease)), ([name, here]): [string, Job[]] => {
@@ -24,7 +27,13 @@ function victimsOf(view: View, lease: Lease): Map<string, Job[]> {
   return new Map(entries);
 }
 
-/** In the order of the scorers: the number of jobs, their highest priority, the work lost, the copies stopped. */
+/**
+ * Measures harm in the order that the placement scorers use:
+ * 1. the number of jobs;
+ * 2. their highest priority;
+ * 3. the work lost;
+ * 4. the copies stopped.
+ */
 function harmOf(victims: Map<string, Job[]>, time: number): number[] {
   const jobs = [...new Set([...victims.values()].flat())];
   return [
@@ -35,7 +44,10 @@ function harmOf(victims: Map<string, Job[]>, time: number): number[] {
   ];
 }
 
-/** The lease on providers where it does less harm, if there are any that need no other lease to move. */
+/**
+ * Returns the lease placed where it does less harm, or null if there is no such place without moving another
+ * lease.
+ */
 function placeWithLessHarm(view: View, lease: Lease): Lease | null {
   const withoutMoves = { state: view.state, now: view.now, policy: { ...view.policy, makeRoom: false } };
   return Trial.run(withoutMoves, lease, (trial) => {
@@ -62,8 +74,9 @@ function placeWithLessHarm(view: View, lease: Lease): Lease | null {
 }
 
 /**
- * Before these jobs are given notice, moves one pending lease that they are in the way of to where it harms
- * less, and says whether it did. The site is rarely as it was when the lease was booked.
+ * Tries to spare jobs that are about to be given notice, by moving one pending lease that they are in the way
+ * of. It says whether it moved one. A better place often exists, because the site has changed since the lease
+ * was booked.
  */
 export function moveLeaseToSpareJobs(draft: Draft, jobs: readonly RunningJob[]): boolean {
   const { state, now, policy } = draft;

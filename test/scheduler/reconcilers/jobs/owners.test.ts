@@ -17,24 +17,24 @@ import {
 const OWNED = { owner: 'red' };
 const statuses = (site, jobs) => jobs.map((each) => site.job(each).status);
 
-/** Red's only host runs a guest, and red's job has claimed it. */
+/** Red's only host runs a borrower, and red's job has claimed it. */
 function contested(fields = {}) {
   const site = new Site(hosts(1, OWNED));
-  const guest = site.submit(job({ noticeSeconds: 30, ...fields }));
-  return { site, guest, own: site.submit(job(), alice) };
+  const borrower = site.submit(job({ noticeSeconds: 30, ...fields }));
+  return { site, borrower, own: site.submit(job(), alice) };
 }
 
 describe("an owner's job", () => {
-  it('takes its host back at the deadline, and the guest resumes later with its checkpoint', () => {
-    const { site, guest, own } = contested();
-    expect(statuses(site, [guest, own])).toEqual(['reclaiming', 'queued']);
-    site.call(releaseJob, bob, guest.id, 'epoch-7');
-    expect(statuses(site, [guest, own])).toEqual(['shelved', 'running']);
+  it('takes its host back at the deadline, and the borrower resumes later with its checkpoint', () => {
+    const { site, borrower, own } = contested();
+    expect(statuses(site, [borrower, own])).toEqual(['reclaiming', 'queued']);
+    site.call(releaseJob, bob, borrower.id, 'epoch-7');
+    expect(statuses(site, [borrower, own])).toEqual(['shelved', 'running']);
     site.call(finishJob, alice, own.id);
-    expect(site.job(guest)).toMatchObject({ status: 'running', checkpoint: 'epoch-7', reclaims: 1 });
+    expect(site.job(borrower)).toMatchObject({ status: 'running', checkpoint: 'epoch-7', reclaims: 1 });
   });
 
-  it("waits out a guest's minimum run, across a restart", () => {
+  it("waits out a borrower's minimum run, across a restart", () => {
     const { site, own } = contested({ minRunSeconds: 300 });
     site.restart();
     site.runTo(HOUR);
@@ -43,9 +43,9 @@ describe("an owner's job", () => {
 
   it('reclaims nothing if it can start as a borrower', () => {
     const site = new Site([host('mine', OWNED), host('other')]);
-    const guest = site.submit(job({ where: 'name=mine' }));
+    const borrower = site.submit(job({ where: 'name=mine' }));
     expect(providersOf(site.submit(job(), alice))).toEqual(['other']);
-    expect(site.job(guest).status).toBe('running');
+    expect(site.job(borrower).status).toBe('running');
   });
 
   it.each([
@@ -57,7 +57,7 @@ describe("an owner's job", () => {
     site.submit(job({ durationSeconds: 300 }), alice);
     const gang = site.submit(job({ count: 2 }), alice);
     const small = Array.from({ length: 50 }, () => site.submit(job(fields), alice));
-    for (let guests = 0; guests < 5; guests++) site.submit();
+    for (let borrowers = 0; borrowers < 5; borrowers++) site.submit();
     expect(small[0]!.status).toBe('running');
     site.runTo(2 * HOUR);
     expect(site.job(gang)).toMatchObject({ status: 'running', reclaims: 0 });
@@ -74,26 +74,26 @@ describe("an owner's job", () => {
     expect(statuses(site, jobs)).toEqual(['running', 'queued']);
   });
 
-  it('warns as few guests as it needs, the lowest priority first', () => {
+  it('warns as few borrowers as it needs, the lowest priority first', () => {
     const site = new Site(hosts(1, OWNED));
-    const guests = [0, -5, 0, -1].map((priority) => site.submit(job({ priority, resources: { cpu: 2 } })));
+    const borrowers = [0, -5, 0, -1].map((priority) => site.submit(job({ priority, resources: { cpu: 2 } })));
     site.submit(job({ priority: -9, resources: { cpu: 3 } }), alice);
-    expect(statuses(site, guests)).toEqual(['running', 'reclaiming', 'running', 'reclaiming']);
+    expect(statuses(site, borrowers)).toEqual(['running', 'reclaiming', 'running', 'reclaiming']);
   });
 
   it('takes both places of a gang that must go anyway', () => {
     const site = new Site(hosts(3, OWNED));
-    const guests = [site.submit(job({ count: 2, priority: -1 })), site.submit(job())];
+    const borrowers = [site.submit(job({ count: 2, priority: -1 })), site.submit(job())];
     site.submit(job({ count: 2 }), alice);
-    expect(statuses(site, guests)).toEqual(['reclaiming', 'running']);
+    expect(statuses(site, borrowers)).toEqual(['reclaiming', 'running']);
   });
 
   it('keeps a cleared host from the queue while the rest clear', () => {
     const site = new Site(hosts(2, OWNED));
-    const guests = [10, 60, 0].map((noticeSeconds) => site.submit(job({ noticeSeconds })));
+    const borrowers = [10, 60, 0].map((noticeSeconds) => site.submit(job({ noticeSeconds })));
     const own = site.submit(job({ count: 2, priority: -9 }), alice);
     site.runTo(30);
-    expect(statuses(site, [...guests, own])).toEqual(['shelved', 'reclaiming', 'queued', 'queued']);
+    expect(statuses(site, [...borrowers, own])).toEqual(['shelved', 'reclaiming', 'queued', 'queued']);
     site.runTo(60);
     expect(site.job(own).status).toBe('running');
   });

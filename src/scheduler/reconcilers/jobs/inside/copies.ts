@@ -1,29 +1,28 @@
+/** Treats each copy of a lease as a small provider for the lease's own jobs, and counts what they use of it. */
+
 import type { Allocation } from '../../../../model/allocation.ts';
 import { type Job, type JobPlace, leaseCopyKey, placeOfJob } from '../../../../model/job.ts';
 import type { Lease } from '../../../../model/lease.ts';
-import { itemNamesOf } from '../../../../model/provider.ts';
 import { UNIT } from '../../../../model/values/amounts.ts';
-import { sortedBy } from '../../../../model/values/lists.ts';
-import { itemsIn, shareOn } from '../../../placement/candidates/shares.ts';
+import { shareOn } from '../../../placement/candidates/shares.ts';
 import type { View } from '../../../state/draft.ts';
-import { type Load, partOf } from '../../../state/load.ts';
+import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
+import { withChosenItems } from '../gaps.ts';
 
-/** Treats each copy of a lease as a small provider for the lease's own jobs, and counts what they use of it. */
-
-/** One copy of a lease, as a place for its jobs. A standby is none. */
+/** One copy of a lease, as a place for the lease's jobs. A standby copy is never used. */
 export interface LeaseCopy {
-  /** Stays the same when the copy moves or is resized. */
+  /** The copy's `leaseCopyKey`. */
   readonly key: string;
   readonly allocation: Allocation;
   readonly schedule: Schedule;
   readonly assignee: string | undefined;
   readonly size: Load;
-  /** What its jobs have so far. */
+  /** The load of the jobs that have been counted so far. */
   readonly used: Load;
 }
 
-/** The empty rooms of a lease, by key. */
+/** Returns the copies of a lease by key, with nothing used yet. */
 export function leaseCopiesOf({ state }: View, lease: Lease): Map<string, LeaseCopy> {
   const copies = new Map<string, LeaseCopy>();
   for (const { id, allocations, assignTo } of lease.reservations) {
@@ -41,7 +40,10 @@ export function isOpenTo({ assignee }: LeaseCopy, { user }: Job): boolean {
   return assignee === undefined || assignee === user;
 }
 
-/** The rooms that a job may be put in. One that asks for whole copies means hosts, if the lease has any. */
+/**
+ * Returns the copies that a job may use. A job that asks for whole copies gets only hosts, if the lease has
+ * any.
+ */
 export function leaseCopiesFor({ state }: View, copies: Iterable<LeaseCopy>, job: Job): LeaseCopy[] {
   const all = [...copies];
   const isHost = ({ schedule }: LeaseCopy): boolean => schedule.provider.kind === 'host';
@@ -54,7 +56,10 @@ function partSize({ allocation, schedule, size }: LeaseCopy, part: string): numb
   return allocation.whole ? schedule.shape.sizeOf(part) : size.part(part);
 }
 
-/** Whether a room holds `share` beside `used`. Tenancy, the first column, counts only on a whole host. */
+/**
+ * Whether a lease's copy has room for `share` beside `used`. The first column of a load is tenancy, which
+ * counts only on a whole host.
+ */
 function hasRoomFor(leaseCopy: LeaseCopy, share: Allocation, used: Load): boolean {
   const { allocation, schedule, size } = leaseCopy;
   if (share.provider !== allocation.provider || (share.whole && !allocation.whole)) return false;
@@ -70,44 +75,33 @@ function hasRoomFor(leaseCopy: LeaseCopy, share: Allocation, used: Load): boolea
   );
 }
 
-/** Items with room beside `used`: first those that no guest is in the way on, and for a fraction the fullest. */
-function chooseItems(leaseCopy: LeaseCopy, used: Load, className: string, amount: number): string[] | null {
-  const { shape, lent } = leaseCopy.schedule;
-  const { each, count } = itemsIn(amount);
-  const parts = itemNamesOf(leaseCopy.allocation.whole ? shape.items : leaseCopy.allocation.items, className)
-    .map((name) => ({ name, part: partOf.item(className, name) }))
-    .filter(({ part }) => used.part(part) + each <= partSize(leaseCopy, part));
-  const bestFirst = sortedBy(parts, ({ part }) => [
-    Math.max(0, lent.part(part) + used.part(part) + each - UNIT),
-    -used.part(part),
-  ]);
-  return parts.length < count ? null : bestFirst.slice(0, count).map(({ name }) => name);
-}
-
-function sliceIn(leaseCopy: LeaseCopy, job: Job, used: Load): Allocation | null {
-  const { schedule } = leaseCopy;
+function partialShareIn(leaseCopy: LeaseCopy, job: Job, used: Load): Allocation | null {
+  const { schedule, allocation } = leaseCopy;
   if (!schedule.shape.covers(job.demand.resources ?? {})) return null;
-  const share = shareOn(schedule, job.demand, { copy: 0 });
-  const items = schedule.shape.itemClasses
-    .filter((name) => Object.hasOwn(share.resources, name))
-    .map((name) => [name, chooseItems(leaseCopy, used, name, share.resources[name] as number)]);
-  if (items.some(([, names]) => names === null)) return null;
-  return items.length > 0 ? { ...share, items: Object.fromEntries(items) } : share;
+  return withChosenItems(schedule, shareOn(schedule, job.demand, { copy: 0 }), {
+    items: allocation.whole ? schedule.shape.items : allocation.items,
+    used,
+    sizeOf: (part) => partSize(leaseCopy, part),
+    // The best item is one that no borrower would have to leave.
+    costOf: (part, amount) => Math.max(0, schedule.lent.part(part) + amount - UNIT),
+  });
 }
 
-/** The copies of a job that a room holds beside `beside`, one after another, up to the job's count. */
-export function* sharesIn(leaseCopy: LeaseCopy, job: Job, beside = leaseCopy.used): Generator<Allocation> {
+/** Yields a share for each copy of a job that a lease's copy still has room for, up to the job's count. */
+export function* sharesIn(leaseCopy: LeaseCopy, job: Job): Generator<Allocation> {
   const { broken: _, awaited: __, ...all } = leaseCopy.allocation;
-  const used = beside.copy();
+  const used = leaseCopy.used.copy();
   for (let count = 0; count < job.demand.count; count++) {
-    const share = job.demand.resources ? sliceIn(leaseCopy, job, used) : all;
+    const share = job.demand.resources ? partialShareIn(leaseCopy, job, used) : all;
     if (!share || !hasRoomFor(leaseCopy, share, used)) return;
     used.add(leaseCopy.schedule.shape.loadOf(share));
     yield share;
   }
 }
 
-/** A broken copy promises nothing, but its jobs stay on what still works and is not promised to another. */
+/**
+ * Whether a job can stay on a broken copy. It may use what still works and is not promised to another lease.
+ */
 function stillWorks(now: number, { schedule, used }: LeaseCopy, share: Allocation): boolean {
   const { shape, bookings, provider } = schedule;
   const promised = bookings
@@ -116,7 +110,7 @@ function stillWorks(now: number, { schedule, used }: LeaseCopy, share: Allocatio
   return provider.status !== 'down' && shape.fitsBeside(shape.loadOf(share), shape.sumOf(promised).add(used));
 }
 
-/** What a lease's jobs have of its rooms, worked out one job after another. */
+/** Counts what a lease's jobs use of its copies, one job after another. */
 export class Occupancy {
   readonly copies: ReadonlyMap<string, LeaseCopy>;
   private readonly now: number;

@@ -1,17 +1,17 @@
+/** Follows whether a lease is in use, for its options `lendIdle` and `releaseIfIdle`. */
+
 import { type Lease, lendsUntil } from '../../../../model/lease.ts';
 import { isUsable } from '../../../../model/lease-status.ts';
 import { mayBeBusy } from '../../../preemption/clearance.ts';
 import { lastBorrowerLeavesAt } from '../../../preemption/idle-lending.ts';
 import type { Draft, View } from '../../../state/draft.ts';
 
-/** Follows whether a lease is in use, for its options `lendIdle` and `releaseIfIdle`. */
-
-/** Whether none of a lease is in use. A job that waits only for guests to leave counts as use. */
+/** Whether no part of a lease is in use. A job that waits only for borrowers to leave counts as use. */
 function isIdle(view: View, lease: Lease): boolean {
   return isUsable(lease) && view.state.insideJobs.placedIn(lease.id).length === 0 && !mayBeBusy(view, lease);
 }
 
-/** Starts or stops the clock of `releaseIfIdle`. The agenda does the rest. */
+/** Starts or stops the clock of `releaseIfIdle`. The agenda then sends the warning and ends the lease. */
 export function trackIdleness(draft: Draft, lease: Lease): void {
   const counts = lease.releaseIfIdleSeconds !== null && isIdle(draft, lease);
   if (counts === (lease.idleSince !== null)) return;

@@ -1,3 +1,8 @@
+/**
+ * The pass for the jobs that wait inside one lease. It gives no notice itself. The claim of an inside job cannot be
+ * lent from its `start` on, so `planReclaims` clears it as it clears a booking.
+ */
+
 import {
   byPriorityThenAge,
   claimOf,
@@ -16,11 +21,6 @@ import { secondsTooShortToResume } from '../../../state/job-size.ts';
 import { type JobOffer, type Opening, PassClaims, serve } from '../serve.ts';
 import { type LeaseCopy, Occupancy } from './copies.ts';
 import { type InsidePlace, placeInside } from './place.ts';
-
-/**
- * The pass for the jobs that wait inside one lease. It gives no notice itself. The claim of an inside job cannot be
- * lent from its `start` on, so `planReclaims` clears it as it clears a booking.
- */
 
 /** Whether a job may start in its lease at `time`. One that answered the notice of the lease's end must not resume before that end. */
 export function mayStartInside(lease: Lease, job: Job, time: number): boolean {

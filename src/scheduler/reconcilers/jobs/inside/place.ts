@@ -1,3 +1,5 @@
+/** Chooses where in its lease an inside job goes. */
+
 import type { Allocation } from '../../../../model/allocation.ts';
 import type { Job } from '../../../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../../../model/lease.ts';
@@ -9,25 +11,26 @@ import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import { type LeaseCopy, leaseCopiesFor, sharesIn } from './copies.ts';
 
-/** Chooses where in its lease an inside job goes. */
-
 export interface InsidePlace {
   readonly allocations: readonly Allocation[];
-  /** The key of the room that each allocation lies in. */
+  /** The key of the lease's copy that each allocation lies in. */
   readonly rooms: readonly string[];
-  /** When its borrowers can be gone, or null if it is clear. */
+  /** The time by which the borrowers there can be gone, or null if the place is clear. */
   readonly lentUntil: number | null;
 }
 
-/** LeaseCopy for one copy of a job. */
+/** Room for one copy of a job. */
 interface CopyOption {
   readonly leaseCopy: LeaseCopy;
   readonly share: Allocation;
-  /** Null if no guest is in the way. */
+  /** The cost is null if no borrower is in the way. */
   readonly cost: readonly number[] | null;
 }
 
-/** The shortest wait first, then the borrowers of the lowest priority, then the fewest. */
+/**
+ * Returns the cost of clearing a load, or null if it is clear. The shortest wait is cheapest, then the
+ * borrowers of the lowest priority, then the fewest borrowers.
+ */
 function costOf(view: View, schedule: Schedule, end: number, load: Load): number[] | null {
   const { now } = view;
   const until = lentUntilOn(view, schedule, end, load);
@@ -40,7 +43,10 @@ function costOf(view: View, schedule: Schedule, end: number, load: Load): number
   return [until, borrowers.reduce((most, job) => Math.max(most, job.priority), -Infinity), borrowers.length];
 }
 
-/** Every option, or enough clear ones. Rooms in use come first, so that whole copies stay free. */
+/**
+ * Returns the options for a job's copies, and stops early once enough are clear. Copies of the lease that are
+ * in use come first, so that whole copies stay free.
+ */
 function optionsIn(view: View, lease: Lease, copies: readonly LeaseCopy[], job: Job): CopyOption[] {
   const options: CopyOption[] = [];
   const clearOn = new Map<Schedule, Load>();
@@ -61,7 +67,10 @@ function optionsIn(view: View, lease: Lease, copies: readonly LeaseCopy[], job: 
   return options;
 }
 
-/** The cheapest option for each copy, on its own provider if the job must resume there; or null. */
+/**
+ * Chooses the cheapest option for each copy, or returns null if there are too few. A job that must resume
+ * where it ran gets only those providers.
+ */
 function chosenFrom(options: readonly CopyOption[], { homes, demand }: Job): CopyOption[] | null {
   const cheapestFirst = sortedBy(options, ({ cost }) => cost ?? [0, 0, 0]);
   const byHome = groupBy(homes ? cheapestFirst : [], ({ share }) => share.provider);
@@ -69,7 +78,9 @@ function chosenFrom(options: readonly CopyOption[], { homes, demand }: Job): Cop
   return chosen.length < demand.count ? null : chosen.slice(0, demand.count);
 }
 
-/** Where a job goes in its lease, or null if the lease's other jobs leave no room for all its copies. */
+/**
+ * Returns where a job goes in its lease, or null if the lease's other jobs leave no room for all its copies.
+ */
 export function placeInside(
   view: View,
   lease: Lease,

@@ -1,3 +1,5 @@
+/** Brings the jobs inside a lease, and what the lease lends, up to date after a change. */
+
 import type { Allocation } from '../../../../model/allocation.ts';
 import type { Write } from '../../../../model/change.ts';
 import { isWaiting } from '../../../../model/job.ts';
@@ -13,19 +15,19 @@ import { Occupancy } from './copies.ts';
 import { trackBusyness, trackIdleness } from './idle.ts';
 import { scheduleInsideJobs } from './pass.ts';
 
-/** Brings the jobs inside a lease, and what the lease lends, up to date after a change. */
-
 function needsReview({ state }: View, lease: Lease): boolean {
   const watchesIdleness =
     lease.releaseIfIdleSeconds !== null || lease.idleSince !== null || lease.lendIdle || lease.isBusy;
   return watchesIdleness || lease.lentUntil !== null || state.insideJobs.has(lease.id);
 }
 
-/** The ids of the leases whose insides a change on these schedules may bear on. */
+/**
+ * Returns the ids of the leases whose inside jobs or lending may be affected by a write on these schedules.
+ */
 export function leasesToReview(view: View, write: Write, schedules: readonly Schedule[]): string[] {
   const { state, now } = view;
   if (write.kind === 'jobs' && write.record.lease !== null) return [write.record.lease];
-  // Only a lease that lends cares about its neighbours.
+  // A change to another lease or job on the same provider matters only to a lease that lends.
   const nearby = schedules
     .filter(({ awaiting }) => !state.insideJobs.isEmpty || awaiting.size > 0)
     .flatMap(({ bookings }) => bookings.overlapping(now, now + 1))
@@ -42,7 +44,10 @@ function reasonToLeave({ state }: View, { provider }: Allocation): string {
   return isDown ? `${provider} went down` : `its lease no longer has room for it on ${provider}`;
 }
 
-/** Counts in the jobs that the lease still holds, highest priority first. The others lose their place at once. */
+/**
+ * Counts the jobs that the lease still has room for, running jobs and high priorities first. The others lose
+ * their place at once.
+ */
 function keepWhatFits(draft: Draft, lease: Lease): Occupancy {
   const occupancy = new Occupancy(draft, lease);
   const placed = draft.state.insideJobs.placedIn(lease.id);
@@ -66,7 +71,7 @@ function updateLentUntil(draft: Draft, lease: Lease): Lease {
   return hasChanged ? draft.revise('leases', { ...lease, lentUntil }, 'lease.updated') : lease;
 }
 
-/** Compares the jobs inside each of these leases with what they should be. Running it again is harmless. */
+/** Brings the jobs inside each of these leases up to date. Running it again is harmless. */
 export function reviewInsideJobs(draft: Draft, leaseIds: readonly string[]): void {
   const leases = leaseIds.flatMap((id) => draft.state.records.leases.get(id) ?? []);
   for (const stored of leases.sort((a, b) => a.serial - b.serial)) {

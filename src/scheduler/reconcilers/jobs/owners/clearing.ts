@@ -1,3 +1,5 @@
+/** Works out which borrowers must leave a project's own providers for one of its jobs. */
+
 import { type Allocation, byProvider } from '../../../../model/allocation.ts';
 import { hasLapsed, type Job, type RunningJob, type WaitingJob } from '../../../../model/job.ts';
 import { sortedBy } from '../../../../model/values/lists.ts';
@@ -11,8 +13,6 @@ import type { Load } from '../../../state/load.ts';
 import type { Loan, Schedule } from '../../../state/schedule.ts';
 import { claimedByOthers, providersOfJob } from '../gaps.ts';
 import type { PassClaims } from '../serve.ts';
-
-/** Works out which borrowers must leave a project's own providers for one of its jobs. */
 
 /** The search for a place for an owner job, at one instant. */
 export interface OwnerSearch extends View {

@@ -1,3 +1,5 @@
+/** The pass for owner jobs, which come first on their project's own providers. It runs around the pass for borrowers. */
+
 import { type Allocation, byProvider } from '../../../../model/allocation.ts';
 import {
   byPriorityThenAge,
@@ -21,8 +23,6 @@ import { claimsAheadOf, scheduleQueuedJobs } from '../queue/pass.ts';
 import { type JobOffer, type Opening, PassClaims, serve } from '../serve.ts';
 import { canRunFrom, loansToEvict, type OwnerSearch, ownerSearchFor } from './clearing.ts';
 import { copyOptionOn, placeOwnerJob } from './place.ts';
-
-/** The pass for owner jobs, which come first on their project's own providers. It runs around the pass for borrowers. */
 
 const REASON = 'the owner needs its capacity';
 

@@ -1,3 +1,5 @@
+/** Chooses the place for an owner job that costs the borrowers least. */
+
 import type { Allocation } from '../../../../model/allocation.ts';
 import type { Job } from '../../../../model/job.ts';
 import { compareScores, sumBy } from '../../../../model/values/lists.ts';
@@ -13,8 +15,6 @@ import {
   loansToEvict,
   type OwnerSearch,
 } from './clearing.ts';
-
-/** Chooses the place for an owner job that costs the borrowers least. */
 
 /** Room for one more copy on a provider, and what it would cost. */
 interface CopyOption {

@@ -1,3 +1,5 @@
+/** Finds a later job that can start now without delaying any head of the queue. */
+
 import type { Demand } from '../../../../model/allocation.ts';
 import { hasLapsed, type WaitingJob } from '../../../../model/job.ts';
 import type { View } from '../../../state/draft.ts';
@@ -10,14 +12,15 @@ import { backfillRank, lowerRanked, providersFor } from './order.ts';
 import { type BorrowedPlace, placeJob } from './place.ts';
 import { tradedGaps } from './trades.ts';
 
-/** Finds a later job that can start now without delaying any head of the queue. */
-
 export interface JobStart {
   readonly job: WaitingJob;
   readonly place: BorrowedPlace;
 }
 
-/** The providers with room at this instant for the least that any job of a group asks. On a busy site they are few. */
+/**
+ * Returns the providers that have room now for the least that any job of a group asks. On a busy site they
+ * are few.
+ */
 export function providersWithRoom({ state, now }: View, group: QueueGroup): Schedule[] {
   const rows = Array.from(
     group.byProject.values(),
@@ -30,7 +33,10 @@ export function providersWithRoom({ state, now }: View, group: QueueGroup): Sche
 
 type HasRoom = (size: JobSize) => boolean;
 
-/** Whole hosts are the same to every size, so one look at them serves all. */
+/**
+ * Returns a test of whether a size has room on whole hosts. Every size sees the same gaps there, so they are
+ * found only once.
+ */
 function wholeHostTest(
   view: View,
   group: QueueGroup,
@@ -48,7 +54,7 @@ function wholeHostTest(
       return some.some((gap) => isLongEnough(gap, size, view.now) && --missing === 0);
     };
     if (areEnough(gaps)) return true;
-    // Trades lengthen only gaps that outlast any notice.
+    // A trade lengthens only a gap that is already longer than any notice.
     if (size.gapSeconds <= view.policy.maxNoticeSeconds) return false;
     traded ??= tradedGaps(view, providersFor(view.state.inventory, group).all, gaps);
     return areEnough(traded);
@@ -66,8 +72,11 @@ function gapsAmong(
   return gaps;
 }
 
-/** Most providers are ruled out by what they have free, and the look ends once every copy has room. */
-function sliceTest(
+/**
+ * Returns a test of whether a size has room on parts of hosts. Free amounts rule out most providers, and the
+ * test stops once every copy has room.
+ */
+function partialHostTest(
   view: View,
   group: QueueGroup,
   open: readonly Schedule[],
@@ -89,7 +98,10 @@ function sliceTest(
   };
 }
 
-/** The next job above a priority that can start without delaying a head: each project offers its first. */
+/**
+ * Returns the next job above a priority that can start without delaying a head. Each project puts one job
+ * forward, and `backfillRank` chooses among them.
+ */
 export function findBackfill(
   view: View,
   openByGroup: ReadonlyMap<QueueGroup, readonly Schedule[]>,
@@ -99,7 +111,7 @@ export function findBackfill(
   let best: (JobStart & { rank: number[] }) | undefined;
   for (const [group, open] of openByGroup) {
     if (open.length === 0) continue;
-    const hasRoom = (group.demand.resources ? sliceTest : wholeHostTest)(view, group, open, passClaims);
+    const hasRoom = (group.demand.resources ? partialHostTest : wholeHostTest)(view, group, open, passClaims);
     const admits = (row: readonly number[]): boolean => {
       const size = sizeFromRow(row, group.demand);
       return size.priority > abovePriority && hasRoom(size);

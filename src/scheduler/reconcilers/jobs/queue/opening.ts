@@ -1,3 +1,5 @@
+/** Finds the first time and place at which a waiting job can start. */
+
 import type { Job, RunningJob } from '../../../../model/job.ts';
 import { shareOn } from '../../../placement/candidates/shares.ts';
 import { plannedExit } from '../../../preemption/readiness.ts';
@@ -8,25 +10,29 @@ import type { Schedule } from '../../../state/schedule.ts';
 import { claimedFrom, copiesWantedOn, providersOfJob, yieldsAt } from '../gaps.ts';
 import type { Opening, PassClaims } from '../serve.ts';
 
-/** Finds the first time and place at which a waiting job can start. */
-
-/** Each step passes at least one booking, and a start beyond so many is too far off to keep anything for. */
+/**
+ * Each step of the search passes at least one booking. A start that lies beyond this many is too far off to
+ * keep anything for.
+ */
 const MAX_STEPS = 256;
 
 /** Room for one more copy on a provider. */
 interface Slot {
   readonly schedule: Schedule;
-  /** Of this copy and those before it there. */
+  /** The load of this copy together with the earlier copies on the provider. */
   readonly load: Load;
-  /** When it first has room. */
+  /** The first time at which the slot has room. */
   readonly clearAt: number;
-  /** Its first start from the time that the search has reached. */
+  /** The first time at which the slot has room, from the time that the search has reached. */
   start: number;
 }
 
 type ExitTime = (job: RunningJob) => number;
 
-/** The first start from `from` on at which `load` fits for so long beside the claims and the jobs still there. */
+/**
+ * Returns the first start, from `from` on, at which `load` fits for `seconds` beside the calendar and the
+ * jobs that are still there.
+ */
 function firstStart(schedule: Schedule, load: Load, from: number, seconds: number, exitOf: ExitTime): number {
   const { unlendable, loans, provider, shape } = schedule;
   for (let time = from; time < Infinity; ) {
@@ -48,7 +54,7 @@ function firstStart(schedule: Schedule, load: Load, from: number, seconds: numbe
   return Infinity;
 }
 
-/** The same for a whole host, which needs no sums. */
+/** Does what `firstStart` does for a whole host, where no loads need to be added up. */
 function firstVacancy(
   schedule: Schedule,
   load: Load,
@@ -92,8 +98,10 @@ function needsRecall({ loans }: Schedule, start: number): boolean {
 }
 
 /**
- * The slots that cost no job its place come first, and then those that come free last: what is idle now stays
- * open to backfill. The copies on one provider stay together, in order.
+ * Chooses `count` slots, and returns their load on each provider. The copies on one provider stay together,
+ * in order. It prefers:
+ * 1. slots for which no running job must be recalled;
+ * 2. slots that become free last, so that what is idle now stays open to backfill.
  */
 function loadsOf(slots: readonly Slot[], count: number, start: number): Map<Schedule, Load> {
   const ready: { slot: Slot; cost: number; clearAt: number }[] = [];
@@ -109,9 +117,11 @@ function loadsOf(slots: readonly Slot[], count: number, start: number): Map<Sche
 }
 
 /**
- * When a job can start if nothing else does, beside what is held for the heads before it; or null if that
- * depends on something with no end. No start is earlier than the `count`th earliest of the slots, so the search
- * moves there until enough of them agree.
+ * Returns when and where a job can start if no other job starts first, leaving the openings of earlier heads
+ * alone. It returns null if the job waits for something with no end.
+ *
+ * A job with N copies cannot start before its Nth earliest slot. The search moves to that time, updates the
+ * slots, and repeats until N slots have the same start.
  */
 export function openingFor(view: View, job: Job, passClaims: PassClaims | null): Opening | null {
   const { now } = view;

@@ -1,3 +1,5 @@
+/** Decides which queue groups compete for providers, and whose turn it is among their jobs. */
+
 import { claimOf, hasLapsed, type Job, type WaitingJob } from '../../../../model/job.ts';
 import { compareScores } from '../../../../model/values/lists.ts';
 import { findProject } from '../../../access/rights.ts';
@@ -9,8 +11,6 @@ import type { Schedule } from '../../../state/schedule.ts';
 import type { State } from '../../../state/state.ts';
 import type { Opening, PassClaims } from '../serve.ts';
 import { openingFor } from './opening.ts';
-
-/** Decides which queue groups compete for providers, and whose turn it is among their jobs. */
 
 /** A project's record remembers its last turn in this many queue groups. */
 const GROUPS_REMEMBERED = 16;

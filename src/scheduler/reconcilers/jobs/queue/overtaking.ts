@@ -1,3 +1,5 @@
+/** A job that can be interrupted may start ahead of a head of the queue. It is recalled when it alone keeps that head waiting. */
+
 import {
   byPriorityThenAge,
   isDivisible,
@@ -15,8 +17,6 @@ import type { NewRun } from '../../../transitions/job.ts';
 import { yieldsAt } from '../gaps.ts';
 import type { Eviction, Opening } from '../serve.ts';
 import type { BorrowedPlace } from './place.ts';
-
-/** A job that can be interrupted may start ahead of a head of the queue. It is recalled when it alone keeps that head waiting. */
 
 const REASON = 'it started ahead of a job that has waited longer, which now needs its capacity';
 

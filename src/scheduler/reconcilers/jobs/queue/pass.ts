@@ -1,3 +1,5 @@
+/** The pass for borrowers. Heads of the queue start or have an opening kept, and other jobs backfill around them. */
+
 import type { Job } from '../../../../model/job.ts';
 import type { Draft, View } from '../../../state/draft.ts';
 import { groupKeyOf, type QueueGroup } from '../../../state/job-queue.ts';
@@ -8,8 +10,6 @@ import { competingGroups, headOfGroup, QueueHeads, takeTurn } from './order.ts';
 import { overtakersToRecall, runAheadOf } from './overtaking.ts';
 import { placeJob } from './place.ts';
 import { completeTrades, mayTrade } from './trades.ts';
-
-/** The pass for borrowers. Heads of the queue start or have an opening kept, and other jobs backfill around them. */
 
 /** Starts the one job that comes first among those that can start, and says whether there was one. */
 function startNextJob(draft: Draft, groups: readonly QueueGroup[]): boolean {

@@ -1,3 +1,5 @@
+/** Chooses where a borrower starts now, among the gaps that the providers have. */
+
 import type { Allocation } from '../../../../model/allocation.ts';
 import { type Job, remainingSeconds } from '../../../../model/job.ts';
 import { groupBy, sortedBy } from '../../../../model/values/lists.ts';
@@ -8,8 +10,6 @@ import { type Gap, gapsOn, isLongEnough } from '../gaps.ts';
 import type { PassClaims } from '../serve.ts';
 import { providersFor } from './order.ts';
 import { mayTrade, tradedGaps } from './trades.ts';
-
-/** Chooses where a borrower starts now, among the gaps that the providers have. */
 
 export interface BorrowedPlace {
   readonly allocations: readonly Allocation[];

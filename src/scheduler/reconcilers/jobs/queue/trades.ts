@@ -1,3 +1,5 @@
+/** Makes a gap longer for a job, by trading a pending lease from an idle host to a busy one. */
+
 import { isDivisible, type Job } from '../../../../model/job.ts';
 import { jobStopsAt } from '../../../state/agenda.ts';
 import type { Draft, View } from '../../../state/draft.ts';
@@ -6,14 +8,18 @@ import type { Gap } from '../gaps.ts';
 import { planReclaims } from '../reclaim.ts';
 import { moveLeaseToSpareJobs } from '../spare-jobs.ts';
 
-/** Makes a gap longer for a job, by trading a pending lease from an idle host to a busy one. */
-
-/** Whether it is worth moving pending leases for a job: it needs whole hosts for its whole duration. */
+/**
+ * Whether pending leases may be moved for a job. That is worth it only if the job needs whole hosts for its
+ * whole duration.
+ */
 export function mayTrade({ policy }: View, job: Job): boolean {
   return policy.makeRoom && !isDivisible(job) && !job.demand.resources && job.reclaims === 0;
 }
 
-/** When a host is next booked after `time`, if that booking could go on any other host; otherwise null. */
+/**
+ * Returns when a host is next booked after `time`, or null if that booking is not free to go on any other
+ * host.
+ */
 function nextTradable({ unlendable, bookings }: Schedule, time: number): number | null {
   const next = unlendable.firstUse(time, Infinity);
   if (next === Infinity) return next;
@@ -25,7 +31,7 @@ function nextTradable({ unlendable, bookings }: Schedule, time: number): number 
   return isMovable ? next : null;
 }
 
-/** When a host's present jobs and lease will have ended. */
+/** Returns when the jobs and the lease that are on a host now will have ended. */
 function vacantFrom({ loans, bookings }: Schedule, now: number): number {
   let time = now;
   for (const { job } of loans.values()) time = Math.max(time, jobStopsAt(job));
@@ -34,7 +40,7 @@ function vacantFrom({ loans, bookings }: Schedule, now: number): number {
 }
 
 /**
- * The gaps that idle hosts would have if they traded their next leases to hosts that are busy now and
+ * Returns the gaps that idle hosts would have if they traded their next leases to hosts that are busy now and
  * vacant by then. Each busy host takes the earliest lease that it can, which leaves the latest to the idle.
  *
  *     idle  .....[lease]....        idle  ................
@@ -45,7 +51,7 @@ export function tradedGaps(
   hosts: readonly Schedule[],
   gaps: readonly Gap[],
 ): Gap[] {
-  // Should the lease not move after all, the job's notice and `minRun` must still be kept.
+  // If the lease does not move after all, the job's notice and `minRun` must still be kept.
   const safeUntil = now + Math.max(policy.maxNoticeSeconds, policy.maxMinRunSeconds) + 1;
   const trades = ({ allocation, goneBy }: Gap): boolean =>
     goneBy > safeUntil && nextTradable(state.inventory.get(allocation.provider), now) !== null;

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { deleteJob, finishJob, releaseJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { editLease, replaceProvider } from '../../../../src/scheduler/commands/leases/edit.ts';
-import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
-import { alice, bob, hosts, job, lease, Site, T0 } from '../../../support/site.ts';
+import { deleteJob, finishJob, releaseJob } from '../../../../../src/scheduler/commands/jobs.ts';
+import { editLease, replaceProvider } from '../../../../../src/scheduler/commands/leases/edit.ts';
+import { deleteLease } from '../../../../../src/scheduler/commands/leases/lifecycle.ts';
+import { alice, bob, hosts, job, lease, Site, T0 } from '../../../../support/site.ts';
 
 function booked(providers, terms) {
   const site = new Site(providers);
@@ -19,26 +19,26 @@ function booked(providers, terms) {
 const cpu = (amount, fields = {}) => ({ resources: { cpu: amount }, ...fields });
 
 describe('lendIdle', () => {
-  it('takes back from as few guests as it needs, with their notice, and lends again', () => {
+  it('takes back from as few borrowers as it needs, with their notice, and lends again', () => {
     const { site, inside, statuses } = booked(hosts(1), { lendIdle: true });
-    const guests = [0, -5, 0, -1].map((priority) => site.submit(job(cpu(2, { priority }))));
+    const borrowers = [0, -5, 0, -1].map((priority) => site.submit(job(cpu(2, { priority }))));
     const own = inside(cpu(3));
-    expect(statuses(own, ...guests)).toEqual(['queued', 'running', 'reclaiming', 'running', 'reclaiming']);
+    expect(statuses(own, ...borrowers)).toEqual(['queued', 'running', 'reclaiming', 'running', 'reclaiming']);
     site.restart();
     site.runTo(120);
-    expect(statuses(own, ...guests)).toEqual(['running', 'running', 'shelved', 'running', 'shelved']);
+    expect(statuses(own, ...borrowers)).toEqual(['running', 'running', 'shelved', 'running', 'shelved']);
     site.call(finishJob, alice, own.id);
-    expect(statuses(...guests)).toEqual(Array(4).fill('running'));
+    expect(statuses(...borrowers)).toEqual(Array(4).fill('running'));
   });
 
-  it("keeps a guest's minimum run, and starts as soon as it releases", () => {
+  it("keeps a borrower's minimum run, and starts as soon as it releases", () => {
     const { site, inside, statuses } = booked(hosts(1), { lendIdle: true });
-    const guest = site.submit(job({ minRunSeconds: 600 }));
+    const borrower = site.submit(job({ minRunSeconds: 600 }));
     const own = inside();
     site.runTo(500);
-    expect(site.job(guest).run?.deadline).toBe(T0 + 600);
-    site.call(releaseJob, bob, guest.id);
-    expect(statuses(own, guest)).toEqual(['running', 'shelved']);
+    expect(site.job(borrower).run?.deadline).toBe(T0 + 600);
+    site.call(releaseJob, bob, borrower.id);
+    expect(statuses(own, borrower)).toEqual(['running', 'shelved']);
   });
 
   it('does not lend what is cleared while the rest clears', () => {
@@ -52,32 +52,32 @@ describe('lendIdle', () => {
     expect(statuses(own)).toEqual(['running']);
   });
 
-  it('spares a guest when the job is cancelled before notice is due', () => {
+  it('spares a borrower when the job is cancelled before notice is due', () => {
     const { site, inside, statuses } = booked(hosts(1), { lendIdle: true });
-    const guest = site.submit(job({ minRunSeconds: 600 }));
+    const borrower = site.submit(job({ minRunSeconds: 600 }));
     site.call(deleteJob, alice, inside().id);
     site.runTo(700);
-    expect(statuses(guest)).toEqual(['running']);
+    expect(statuses(borrower)).toEqual(['running']);
   });
 
-  it('starts a job when a guest that could have outstayed the lease finishes', () => {
+  it('starts a job when a borrower that could have outstayed the lease finishes', () => {
     const { site, inside, statuses } = booked(hosts(1), { lendIdle: true });
-    const guest = site.submit();
+    const borrower = site.submit();
     site.runTo(4900);
     const own = inside();
-    expect(statuses(own, guest)).toEqual(['queued', 'running']);
-    site.call(finishJob, bob, guest.id);
+    expect(statuses(own, borrower)).toEqual(['queued', 'running']);
+    site.call(finishJob, bob, borrower.id);
     expect(statuses(own)).toEqual(['running']);
   });
 
-  it('uses a host or an item that no guest has', () => {
+  it('uses a host or an item that no borrower has', () => {
     const gpus = hosts(2, { resources: { gpu: 2 } });
     const { site, inside } = booked(gpus, { lendIdle: true, reservations: [{ count: 2 }] });
     site.submit(job({ count: 3, resources: { gpu: 1 } }));
     expect(inside({ resources: { gpu: 1 } }).status).toBe('running');
   });
 
-  it('never takes room that another lease counts on until a guest has left', () => {
+  it('never takes room that another lease counts on until a borrower has left', () => {
     const { site, inside } = booked(hosts(1), { lendIdle: true, reservations: [cpu(4)] });
     site.submit(job(cpu(4, { minRunSeconds: 600 })));
     const other = site.book(lease(50, 1000, { reservations: [cpu(4)] }), bob);
@@ -87,27 +87,27 @@ describe('lendIdle', () => {
     expect(site.history(own)).toContainEqual(['job.running', 600]);
   });
 
-  it('plans guests against the next lease, and is extended or moved under them', () => {
+  it('plans borrowers against the next lease, and is extended or moved under them', () => {
     const { site, held, edit, statuses } = booked(hosts(2, { cleaningSeconds: 60 }), { lendIdle: true });
     site.book(lease(6000, 7000, { reservations: [{ count: 2 }] }), bob);
-    const guests = [site.submit(), site.submit()];
-    expect(guests.map(({ run }) => run?.expectedUntil)).toEqual([T0 + 6000, T0 + 6000]);
+    const borrowers = [site.submit(), site.submit()];
+    expect(borrowers.map(({ run }) => run?.expectedUntil)).toEqual([T0 + 6000, T0 + 6000]);
     expect(edit({ end: T0 + 5500 }).status).toBe('active');
     expect(site.call(replaceProvider, alice, held.id, { provider: 'h1' }).status).toBe('active');
     site.call(deleteLease, alice, held.id);
-    expect(statuses(...guests)).toEqual(['running', 'running']);
+    expect(statuses(...borrowers)).toEqual(['running', 'running']);
   });
 
   it('is turned on for waiting jobs, and off with their notice', () => {
     const { site, held, inside, edit, statuses } = booked(hosts(1), {});
-    const [own, guest] = [inside(cpu(4)), site.submit(job(cpu(4)))];
-    expect(guest.status).toBe('queued');
+    const [own, borrower] = [inside(cpu(4)), site.submit(job(cpu(4)))];
+    expect(borrower.status).toBe('queued');
     edit({ lendIdle: true });
-    expect(statuses(own, guest)).toEqual(['running', 'running']);
+    expect(statuses(own, borrower)).toEqual(['running', 'running']);
     expect(edit({ lendIdle: false })).toMatchObject({ status: 'active', lentUntil: T0 + 120 });
-    expect(statuses(own, guest)).toEqual(['running', 'reclaiming']);
+    expect(statuses(own, borrower)).toEqual(['running', 'reclaiming']);
     site.runTo(120);
-    expect([...statuses(own, guest), site.lease(held).lentUntil]).toEqual(['running', 'shelved', null]);
+    expect([...statuses(own, borrower), site.lease(held).lentUntil]).toEqual(['running', 'shelved', null]);
   });
 });
 
@@ -127,7 +127,7 @@ describe('releaseIfIdle', () => {
     ]);
   });
 
-  it('is not held off by guests, and warns in full after downtime', () => {
+  it('is not held off by borrowers, and warns in full after downtime', () => {
     const { site, held } = booked(hosts(1), { ...terms, lendIdle: true });
     site.submit();
     site.jumpTo(2000);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { patchProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
-import { outlooksOf } from '../../../../src/scheduler/queries/job-outlook.ts';
-import { admin, alice, HOUR, hosts, job, lease, Site, T0 } from '../../../support/site.ts';
+import { patchProvider } from '../../../src/scheduler/commands/providers/commands.ts';
+import { outlooksOf } from '../../../src/scheduler/queries/job-outlook.ts';
+import { admin, alice, HOUR, hosts, job, lease, Site, T0 } from '../../support/site.ts';
 
 function outlooks(site, jobs) {
   return jobs
@@ -10,7 +10,7 @@ function outlooks(site, jobs) {
 }
 
 describe('a waiting job', () => {
-  it('does not expect a job in a gap before the head that is too short for a turn', () => {
+  it('does not expect a job in a gap before the head that is too short for backfill', () => {
     const site = new Site(hosts(2));
     site.submit(job({ durationSeconds: 600 }));
     const waiting = [site.submit(job({ count: 2, durationSeconds: 100 })), site.submit()];

@@ -1,7 +1,18 @@
 import { describe, expect, it } from 'vitest';
-import { finishJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { deleteProvider, patchProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
-import { admin, alice, bob, DAY, HOUR, hosts, job, lease, providersOf, Site } from '../../../support/site.ts';
+import { finishJob } from '../../../../../src/scheduler/commands/jobs.ts';
+import { deleteProvider, patchProvider } from '../../../../../src/scheduler/commands/providers/commands.ts';
+import {
+  admin,
+  alice,
+  bob,
+  DAY,
+  HOUR,
+  hosts,
+  job,
+  lease,
+  providersOf,
+  Site,
+} from '../../../../support/site.ts';
 
 function starts(site) {
   return site

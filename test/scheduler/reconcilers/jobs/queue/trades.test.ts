@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { DAY, HOUR, hosts, job, lease, providersOf, Site } from '../../../support/site.ts';
+import { DAY, HOUR, hosts, job, lease, providersOf, Site } from '../../../../support/site.ts';
 
 it.each([
   ['moves a lease to a host that is vacant by then', HOUR, {}, 'running', 'h2'],

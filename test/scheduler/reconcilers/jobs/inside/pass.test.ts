@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { guaranteedUntil } from '../../../../src/model/job.ts';
-import { finishJob, releaseJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { editLease, replaceProvider } from '../../../../src/scheduler/commands/leases/edit.ts';
-import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
-import { putUser } from '../../../../src/scheduler/commands/people/users.ts';
-import { putProviders } from '../../../../src/scheduler/commands/providers/commands.ts';
-import { createMaintenance } from '../../../../src/scheduler/commands/providers/maintenance.ts';
+import { guaranteedUntil } from '../../../../../src/model/job.ts';
+import { finishJob, releaseJob } from '../../../../../src/scheduler/commands/jobs.ts';
+import { editLease, replaceProvider } from '../../../../../src/scheduler/commands/leases/edit.ts';
+import { deleteLease } from '../../../../../src/scheduler/commands/leases/lifecycle.ts';
+import { putUser } from '../../../../../src/scheduler/commands/people/users.ts';
+import { putProviders } from '../../../../../src/scheduler/commands/providers/commands.ts';
+import { createMaintenance } from '../../../../../src/scheduler/commands/providers/maintenance.ts';
 import {
   admin,
   alice,
@@ -20,7 +20,7 @@ import {
   refusalOf,
   Site,
   T0,
-} from '../../../support/site.ts';
+} from '../../../../support/site.ts';
 
 const carol = person('carol', 'red');
 const withGpus = { resources: { cpu: 8, gpu: 4 } };
@@ -135,7 +135,7 @@ describe('a job inside a lease', () => {
     expect(providersOf(site.job(own))).toEqual(['h1']);
   });
 
-  it('is passed by smaller ones only until they alone keep it waiting', () => {
+  it('is overtaken by smaller ones only until they alone keep it waiting', () => {
     const { site, inside } = booked(hosts(2), 0, { reservations: [{ count: 2 }] });
     const [older, gang, passer, next] = [inside(), inside({ count: 2 }), inside(), inside()];
     expect(passer.status).toBe('running');

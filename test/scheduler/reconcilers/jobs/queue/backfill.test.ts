@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { createJob, deleteJob, finishJob } from '../../../../src/scheduler/commands/jobs.ts';
-import { patchProvider } from '../../../../src/scheduler/commands/providers/commands.ts';
+import { createJob, deleteJob, finishJob } from '../../../../../src/scheduler/commands/jobs.ts';
+import { patchProvider } from '../../../../../src/scheduler/commands/providers/commands.ts';
 import {
   admin,
   bob,
@@ -12,7 +12,7 @@ import {
   MINUTE,
   providersOf,
   Site,
-} from '../../../support/site.ts';
+} from '../../../../support/site.ts';
 
 /** A gang of two waits for a job that holds one of two hosts. */
 function blockedGang(durationSeconds?: number) {
@@ -30,13 +30,16 @@ describe('a job with a duration', () => {
     [0, 'h2'],
     [1, 'h2'],
     [2, 'h1'],
-  ])('leaves the longer gap only to a crowd: with %i waiting and two gaps it goes to %s', (waiting, name) => {
-    const site = new Site(hosts(2));
-    site.book(lease(HOUR, 2 * HOUR, { reservations: [{ where: 'name=h1' }] }));
-    for (let made = 0; made < waiting; made++)
-      site.submit(job({ count: 2, durationSeconds: 2 * HOUR, onReclaim: 'requeue' }));
-    expect(providersOf(site.submit(job({ durationSeconds: 60 })))).toEqual([name]);
-  });
+  ])(
+    'leaves the longer gap only when gaps are scarce: with %i waiting and two gaps it goes to %s',
+    (waiting, name) => {
+      const site = new Site(hosts(2));
+      site.book(lease(HOUR, 2 * HOUR, { reservations: [{ where: 'name=h1' }] }));
+      for (let made = 0; made < waiting; made++)
+        site.submit(job({ count: 2, durationSeconds: 2 * HOUR, onReclaim: 'requeue' }));
+      expect(providersOf(site.submit(job({ durationSeconds: 60 })))).toEqual([name]);
+    },
+  );
 });
 
 describe('behind a head with a start', () => {
@@ -61,7 +64,7 @@ describe('behind a head with a start', () => {
     expect(site.submit(job({ durationSeconds: DAY, onReclaim: 'requeue' })).status).toBe('running');
   });
 
-  it('slices leave the head its share of a host', () => {
+  it('jobs on part of a host leave the head its share of a host', () => {
     const site = new Site(hosts(1));
     site.submit(job({ resources: { cpu: 4 }, durationSeconds: 60 }));
     site.submit(job({ resources: { cpu: 6 } }));
@@ -79,7 +82,7 @@ describe('behind a head with a start', () => {
     expect(site.call(createJob, admin, job({ priority: 1, where: 'name=h2' })).status).toBe('running');
   });
 
-  it('what was held is free once the head is cancelled', () => {
+  it('what was kept for it is free once the head is cancelled', () => {
     const { site, gang } = blockedGang(60);
     const later = site.submit();
     site.call(deleteJob, bob, gang.id);
@@ -98,7 +101,7 @@ describe('a head that waits for jobs with no duration', () => {
     expect(site.job(gang).status).toBe('running');
   });
 
-  it('takes the place of one that passed it, after its turn and with notice', () => {
+  it('recalls one that overtook it, after 15 minutes and with notice', () => {
     const { site, blocker, gang } = blockedGang();
     const later = site.submit();
     site.call(finishJob, bob, blocker.id);
