@@ -50,7 +50,7 @@ async function find<Item extends Named>(key: string, finder: Finder<Item>): Prom
   const matches = [
     ...new Map([...(await named(finder)), ...prefixed].map((item) => [item.id, item])).values(),
   ];
-  if (matches.length > 1) throw ambiguity(finder, key, matches);
+  if (matches.length > 1) throw ambiguityFailure(finder, key, matches);
   if (matches[0]) return matches[0];
   const short = key.length < SHORTEST_PREFIX ? ` (give at least ${SHORTEST_PREFIX} characters of an id)` : '';
   throw new Failure(
@@ -67,7 +67,11 @@ async function named<Item>({ byName }: Finder<Item>): Promise<Item[]> {
   return [];
 }
 
-function ambiguity<Item extends Named>(finder: Finder<Item>, key: string, matches: readonly Item[]): Failure {
+function ambiguityFailure<Item extends Named>(
+  finder: Finder<Item>,
+  key: string,
+  matches: readonly Item[],
+): Failure {
   const rows = matches
     .slice(0, MOST_LISTED)
     .map((item) => ['', item.id, item.name ?? '-', ...finder.details(item)]);

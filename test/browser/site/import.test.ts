@@ -36,7 +36,7 @@ test.each(['utf8', 'latin1'] as const)('a short file in %s keeps its one accent'
   const { admin, visit } = await openSite();
   const page = await visit(admin, '/site/import');
   await page.getByLabel('Choose a file').setInputFiles(csv(Buffer.from('name,site\nn1,Zürich\n', encoding)));
-  await expectText(page.getByRole('row', { name: 'n1' }).last(), /site Zürich/);
+  await expectText(page.getByRole('row', { name: 'n1' }), /site Zürich/);
 });
 
 test('a dropped workbook and a bad row are refused with what to do, and a column can be told how to be read', async () => {
