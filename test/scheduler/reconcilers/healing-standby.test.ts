@@ -46,7 +46,7 @@ describe('a standby', () => {
     expect(rolesOf(site.lease(booked))).toEqual({ primary, standby: spare });
   });
 
-  it('does not hold up an extension while it is owed', () => {
+  it('does not block an extension while it is missing', () => {
     const site = new Site(hosts(2));
     const booked = site.book(guarded());
     site.call(patchProvider, admin, rolesOf(booked).primary, { status: 'down' });

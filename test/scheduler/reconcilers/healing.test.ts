@@ -131,7 +131,7 @@ describe('a host that shrinks', () => {
     expect(booked.map((each) => site.lease(each).degraded)).toEqual([false, false]);
   });
 
-  it('is not passed off as the whole host that was promised', () => {
+  it('does not count as the whole host that was promised', () => {
     const site = new Site(hosts(1));
     const booked = site.book(lease(HOUR, 2 * HOUR));
     patch(site, 'h1', { resources: amounts({ cpu: 4 }) });

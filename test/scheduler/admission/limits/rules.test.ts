@@ -103,7 +103,7 @@ describe('a limit', () => {
     expect(commands.map(ruleAgainst)).toEqual([null, 'maxDuration', null]);
   });
 
-  it('that is lowered takes nothing back, lets leases shrink, and is held against a hold', () => {
+  it('that is lowered takes nothing back, lets leases shrink, and is checked when a hold is confirmed', () => {
     const site = new Site(hosts(3));
     const [first] = [site.book(hours(1, 9)), site.book(hours(1, 9))];
     const hold = site.book(hours(1, 9, { holdForSeconds: 60 }));

@@ -91,7 +91,7 @@ describe('editing a lease', () => {
     expect(site.lease(made).status).toBe('active');
   });
 
-  it("bears the wait itself when growing would otherwise delay another's lease", () => {
+  it('waits for jobs itself when its growth would otherwise delay another lease', () => {
     const site = new Site(hosts(1));
     const made = site.book(lease(0, HOUR, { reservations: [{ resources: { cpu: 2 } }] }));
     const next = site.book(lease(10, HOUR, { reservations: [{ resources: { cpu: 4 } }] }), bob);
