@@ -1,10 +1,12 @@
-/** Brings the jobs inside a lease, and what the lease lends, up to date after a change. */
+/** Brings a lease up to date after a change: the jobs inside it, whether it is idle, and what it lends. */
 
 import type { Allocation } from '../../../../model/allocation.ts';
 import type { Write } from '../../../../model/change.ts';
 import { isWaiting } from '../../../../model/job.ts';
 import { type Lease, lendsUntil } from '../../../../model/lease.ts';
+import { isUsable } from '../../../../model/lease-status.ts';
 import { sortedBy } from '../../../../model/values/lists.ts';
+import { mayBeBusy } from '../../../preemption/clearance.ts';
 import { lastBorrowerLeavesAt } from '../../../preemption/idle-lending.ts';
 import { leaseEndsAt } from '../../../state/agenda.ts';
 import type { Draft, View } from '../../../state/draft.ts';
@@ -12,8 +14,34 @@ import type { Schedule } from '../../../state/schedule.ts';
 import { followLeaseEnd, reclaimNow } from '../../../transitions/job.ts';
 import { setClaim } from '../serve.ts';
 import { Occupancy } from './copies.ts';
-import { trackBusyness, trackIdleness } from './idle.ts';
 import { scheduleInsideJobs } from './pass.ts';
+
+/** Whether no part of a lease is in use. A job that waits only for borrowers to leave counts as use. */
+function isIdle(view: View, lease: Lease): boolean {
+  return isUsable(lease) && view.state.insideJobs.placedIn(lease.id).length === 0 && !mayBeBusy(view, lease);
+}
+
+/** Starts or stops the clock of `releaseIfIdle`. The agenda then sends the warning and ends the lease. */
+function trackIdleness(draft: Draft, lease: Lease): void {
+  const counts = lease.releaseIfIdleSeconds !== null && isIdle(draft, lease);
+  if (counts === (lease.idleSince !== null)) return;
+  draft.revise(
+    'leases',
+    { ...lease, idleSince: counts ? draft.now : null, idleWarnedAt: null },
+    lease.idleWarnedAt === null ? null : 'lease.updated',
+  );
+}
+
+/** Stops a lease lending while a driver says that it is in use, and lets it lend again once none does. */
+function trackBusyness(draft: Draft, lease: Lease): Lease {
+  const isBusy = lease.lendIdle && mayBeBusy(draft, lease);
+  if (isBusy === lease.isBusy) return lease;
+  if (!isBusy)
+    return draft.revise('leases', { ...lease, isBusy, lentUntil: lease.lendIdle ? null : lease.lentUntil });
+  const lentUntil =
+    lendsUntil(lease) && lastBorrowerLeavesAt(draft, { ...lease, isBusy, lentUntil: draft.now });
+  return draft.revise('leases', { ...lease, isBusy, lentUntil }, lentUntil === null ? null : 'lease.updated');
+}
 
 function needsReview({ state }: View, lease: Lease): boolean {
   const watchesIdleness =
