@@ -1,6 +1,6 @@
 import type { BlazarWording } from '../../model/blazar.ts';
 import type { Lease } from '../../model/lease.ts';
-import { hasStarted, isUnfinishedLease, type LeaseStatus } from '../../model/lease-status.ts';
+import { hasStarted, isClosing, isUnfinishedLease, type LeaseStatus } from '../../model/lease-status.ts';
 import type { Reservation } from '../../model/reservation.ts';
 import { derivedId, formatDate, NEVER, type Stamps, stamps } from './dates-and-ids.ts';
 import { termsOf } from './reservations.ts';
@@ -58,7 +58,7 @@ function eventReplies(lease: Lease): object[] {
   const end = lease.end ?? NEVER;
   const warnsAt = Math.max(start, end - warnBeforeSeconds);
   const isOver = !isUnfinishedLease(lease);
-  const isWarned = hasStarted(lease) && (lease.warnedEnd === end || warnsAt === start || status === 'ending');
+  const isWarned = hasStarted(lease) && (lease.warnedEnd === end || warnsAt === start || isClosing(lease));
   const event = (type: string, time: number, isDone: boolean, isUnderWay = false): object => ({
     id: derivedId(type, id),
     lease_id: id,
@@ -70,7 +70,7 @@ function eventReplies(lease: Lease): object[] {
   return [
     event('start_lease', start, hasStarted(lease), status === 'starting'),
     ...(warnBeforeSeconds > 0 && lease.end !== null ? [event('before_end_lease', warnsAt, isWarned)] : []),
-    event('end_lease', end, false, status === 'ending'),
+    event('end_lease', end, false, isClosing(lease)),
   ];
 }
 

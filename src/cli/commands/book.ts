@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Lease, LeaseRequest, Offer, Problem } from '../../client/index.ts';
+import { isTentative } from '../../model/lease-status.ts';
 import { Clock, secondsOf } from '../../terminal/clock.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
@@ -133,7 +134,7 @@ async function book(session: Session, flags: BookFlags): Promise<void> {
 }
 
 function verbThatKeeps({ status, renewBy }: Lease): string | null {
-  if (status === 'held') return 'confirm';
+  if (isTentative({ status })) return 'confirm';
   return renewBy === null ? null : 'renew';
 }
 

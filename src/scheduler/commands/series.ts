@@ -14,7 +14,7 @@ import type { Draft } from '../state/draft.ts';
 import { releaseLease, reviseLease } from '../transitions/lease.ts';
 import { type LeaseInput, leaseFromInput } from './leases/create.ts';
 import { keepsCapacity, type LeasePatch, patchedLease } from './leases/edit.ts';
-import { confirmLease, settled } from './leases/lifecycle.ts';
+import { confirmLease, settleLease } from './leases/lifecycle.ts';
 import type { ReservationPatch } from './leases/reservations.ts';
 import { checkHorizon } from './leases/window.ts';
 
@@ -76,7 +76,7 @@ export function createSeries(
     booked: leases.length,
     skipped: admission.conflicts,
   });
-  return { series, leases: leases.map((lease) => settled(draft, lease)) };
+  return { series, leases: leases.map((lease) => settleLease(draft, lease)) };
 }
 
 export function seriesToChange(draft: Draft, caller: Caller, id: string): Series {
@@ -224,6 +224,6 @@ export function editSeries(
     return placed ? reviseLease(draft, placed, 'lease.updated') : [];
   });
   admission.requireAll();
-  for (const lease of revised) settled(draft, lease);
+  for (const lease of revised) settleLease(draft, lease);
   return revised.length === 0 && isSame(series, stored) ? stored : draft.revise('series', series);
 }

@@ -1,6 +1,6 @@
 // The buttons on a lease's page, and the dialog that releases or cancels it.
 import type { ComponentType, VNode } from 'preact';
-import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
+import { isOpenLease, isTentative, isUpcoming } from '../../model/lease-status.ts';
 import { roleIn } from '../../model/people.ts';
 import { ConfirmDialog, DialogButton } from '../components/dialog.tsx';
 import { toast } from '../components/messages.tsx';
@@ -81,7 +81,7 @@ export function MainActions(props: LeaseProps): VNode | null {
           {...props}
           label="Extend"
           dialog={ExtendDialog}
-          kind={lease.status === 'held' ? 'plain' : 'primary'}
+          kind={isTentative(lease) ? 'plain' : 'primary'}
         />
       )}
     </>

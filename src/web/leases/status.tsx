@@ -1,7 +1,7 @@
 // Shows a lease's status: its section on the lease's page, its badges, and why it is degraded.
 import type { VNode } from 'preact';
 import type { Lease, Provider } from '../../client/index.ts';
-import { isOpenLease } from '../../model/lease-status.ts';
+import { isOpenLease, isTentative, isUsable } from '../../model/lease-status.ts';
 import { Button } from '../components/button.tsx';
 import { ProgressBar, StatusBadge } from '../components/indicators.tsx';
 import { Notice, toast } from '../components/messages.tsx';
@@ -22,7 +22,7 @@ import { explanationOf, headlineOf } from './status-text.ts';
 
 /** Confirms a hold, or renews a lease that needs it. */
 function ConfirmOrRenewButton({ lease: { id, status }, onChange }: LeaseProps): VNode {
-  const isHeld = status === 'held';
+  const isHeld = isTentative({ status });
   const action = useAction(async () => {
     await (isHeld ? client.leases.confirm(id) : client.leases.renew(id));
     toast(isHeld ? 'Confirmed. It is booked.' : 'Renewed.');
@@ -48,12 +48,12 @@ function ConfirmOrRenewButton({ lease: { id, status }, onChange }: LeaseProps): 
 /** Shows the lease's status, what happens to it next, and what the user can do about that. */
 export function StatusSection(props: LeaseProps): VNode {
   const { lease } = props;
-  const { status, start, end, renewBy } = lease;
+  const { start, end, renewBy } = lease;
   const [zone, now, { me }] = [useZone(), useNow(5), useSession()];
   const isMine = isOpenLease(lease) && mayChange(me, lease);
   return (
     <Section title={headlineOf(lease, now)} lead={explanationOf(lease, zone, now)}>
-      {status === 'active' && end && (
+      {isUsable(lease) && end && (
         <div>
           <ProgressBar
             label="Time used"
@@ -66,8 +66,8 @@ export function StatusSection(props: LeaseProps): VNode {
           </p>
         </div>
       )}
-      {isMine && (status === 'held' || renewBy) && <ConfirmOrRenewButton {...props} />}
-      {isMine && status === 'active' && end && <ExtendToLatest {...props} />}
+      {isMine && (isTentative(lease) || renewBy) && <ConfirmOrRenewButton {...props} />}
+      {isMine && isUsable(lease) && end && <ExtendToLatest {...props} />}
       <OtherActions {...props} />
     </Section>
   );

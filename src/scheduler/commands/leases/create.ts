@@ -12,7 +12,7 @@ import { LimitExceeded } from '../../admission/limits/refusal.ts';
 import { findOffers, type Offers, shiftedTo } from '../../queries/advice/offers.ts';
 import { type ResumableSearch, runToEnd } from '../../queries/advice/resumable-search.ts';
 import { Draft, type View } from '../../state/draft.ts';
-import { settled } from './lifecycle.ts';
+import { settleLease } from './lifecycle.ts';
 import { newReservations } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './window.ts';
 
@@ -171,5 +171,5 @@ export function createLease(
     input.start === 'earliest'
       ? atFirstOffer(draft, described, latestEndOf(input, draft.now), searchedUntil)
       : described;
-  return settled(draft, draft.put('leases', admit(draft, wanted), 'lease.created'));
+  return settleLease(draft, draft.put('leases', admit(draft, wanted), 'lease.created'));
 }

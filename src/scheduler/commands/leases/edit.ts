@@ -21,7 +21,7 @@ import { type PlacementRequest, requestSubjectCopies } from '../../placement/req
 import type { Trial } from '../../placement/request/trial.ts';
 import { Draft, type View } from '../../state/draft.ts';
 import { releaseLease, reviseLease } from '../../transitions/lease.ts';
-import { leaseToChange, requireOpenLease, settled } from './lifecycle.ts';
+import { leaseToChange, requireOpenLease, settleLease } from './lifecycle.ts';
 import { patchReservations, type ReservationPatch } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
 
@@ -112,10 +112,10 @@ export function editLease(
   const wanted = patchedLease(draft, caller, stored, patch);
   if (isSame(wanted, stored)) return stored;
   if (wanted.end === draft.now) {
-    return settled(draft, releaseLease(draft, { ...stored, name: wanted.name, labels: wanted.labels }));
+    return settleLease(draft, releaseLease(draft, { ...stored, name: wanted.name, labels: wanted.labels }));
   }
   const placed = keepsCapacity(stored, wanted, patch) ? wanted : admit(draft, wanted);
-  return settled(draft, reviseLease(draft, placed, 'lease.updated'));
+  return settleLease(draft, reviseLease(draft, placed, 'lease.updated'));
 }
 
 /** A reservation remembers at most this many replaced providers. */
@@ -161,7 +161,7 @@ export function replaceProvider(
       }));
   };
   const wanted = { ...stored, reservations };
-  return settled(
+  return settleLease(
     draft,
     reviseLease(
       draft,

@@ -8,7 +8,7 @@ import type { AdmissionRequest, Strategy } from '../../admission/request.ts';
 import { requestCopies, requestSubjectCopies, tiedToProvider } from '../../placement/request/request.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { type LeaseInput, leaseFromInput } from './create.ts';
-import { settled } from './lifecycle.ts';
+import { settleLease } from './lifecycle.ts';
 
 /** A lease that another calendar has granted. */
 export interface LeaseImport extends LeaseInput {
@@ -96,5 +96,5 @@ export function importLease(draft: Draft, caller: Caller, input: LeaseImport): L
   wanted.reservations.forEach((reservation, index) => {
     if (homes[index]) checkHomes(draft, reservation, homes[index], `reservations.${index}.providers`);
   });
-  return settled(draft, draft.put('leases', admitAt(draft, wanted, homes), 'lease.created'));
+  return settleLease(draft, draft.put('leases', admitAt(draft, wanted, homes), 'lease.created'));
 }

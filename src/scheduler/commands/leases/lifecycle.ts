@@ -11,11 +11,11 @@ import { leaseEndsAt, leaseWarnsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';
 import { advanceLease, releaseLease, reviseLease } from '../../transitions/lease.ts';
 
-/** The lease once all that follows from the command has happened, which includes a start or a warning that is due. */
-export function settled(draft: Draft, lease: Lease): Lease {
+/** Runs all that follows from the command, including a start or a warning that is due, and returns the lease as it then is. */
+export function settleLease(draft: Draft, lease: Lease): Lease {
   settle(draft);
   const latest = draft.latest('leases', lease);
-  // While earlier work is overdue, the tick starts it, after the leases that must end first.
+  // While earlier work is overdue, the tick starts this lease, after the leases that must end first.
   const isNext = isUnfinishedLease(latest) && draft.state.agenda.next >= latest.start;
   const isStartDue = isNext && latest.status === 'pending' && latest.start <= draft.now;
   if (!isStartDue && leaseWarnsAt(latest) > draft.now) return latest;
@@ -43,7 +43,7 @@ export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {
   const start = Math.max(stored.start, draft.now);
   const renewBy = stored.renewWithinSeconds === null ? null : start + stored.renewWithinSeconds;
   const confirmed = admit(draft, { ...stored, status: 'pending', start, holdUntil: null, renewBy });
-  return settled(draft, reviseLease(draft, confirmed, 'lease.pending'));
+  return settleLease(draft, reviseLease(draft, confirmed, 'lease.pending'));
 }
 
 export function renewLease(draft: Draft, caller: Caller, id: string): Lease {
@@ -56,5 +56,5 @@ export function renewLease(draft: Draft, caller: Caller, id: string): Lease {
 /** Cancels the lease, or ends it now if it has started. */
 export function deleteLease(draft: Draft, caller: Caller, id: string): Lease {
   const stored = leaseToChange(draft, caller, id);
-  return isUnfinishedLease(stored) ? settled(draft, releaseLease(draft, stored)) : stored;
+  return isUnfinishedLease(stored) ? settleLease(draft, releaseLease(draft, stored)) : stored;
 }
