@@ -1,6 +1,6 @@
 // The request and reply types of the API, under the names that the client's users know.
 
-export type { EventType } from '../model/change.ts';
+export type { EventType } from '../model/event-types.ts';
 export type { JobStatus } from '../model/job.ts';
 export type { SeriesStatus } from '../model/lease.ts';
 export type { LeaseStatus } from '../model/lease-status.ts';

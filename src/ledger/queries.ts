@@ -1,6 +1,7 @@
 // The arguments and results of the ledger's queries, which read the tables and not memory.
 
-import type { EventType, Records } from '../model/change.ts';
+import type { Records } from '../model/change.ts';
+import type { EventType } from '../model/event-types.ts';
 import type { Holder } from '../scheduler/state/lease-indexes.ts';
 
 /** The kinds whose finished records are only in their tables. */

@@ -2,10 +2,11 @@ import type { Cleaning } from './allocation.ts';
 import type { HostProperty } from './blazar.ts';
 import type { Feed, Invite, Token } from './credentials.ts';
 import type { Subscription } from './delivery.ts';
+import type { EventType } from './event-types.ts';
 import type { Grant } from './grant.ts';
-import { isUnfinishedJob, JOB_STATUSES, type Job } from './job.ts';
+import { isUnfinishedJob, type Job } from './job.ts';
 import { allocationsOf, type Lease, type Series } from './lease.ts';
-import { isUnfinishedLease, LEASE_STATUSES } from './lease-status.ts';
+import { isUnfinishedLease } from './lease-status.ts';
 import type { Project, User } from './people.ts';
 import type { Maintenance, Provider } from './provider.ts';
 import type { UsageInterval } from './usage.ts';
@@ -50,17 +51,6 @@ export const KINDS: readonly Kind[] = [
   'stints',
   'subscriptions',
 ];
-
-export const EVENT_TYPES = [
-  ...(['provider.created', 'provider.updated', 'provider.deleted'] as const),
-  ...(['lease.created', 'lease.updated', 'lease.moved', 'lease.expiring', 'lease.degraded'] as const),
-  ...LEASE_STATUSES.map((status) => `lease.${status}` as const),
-  'job.created' as const,
-  ...JOB_STATUSES.map((status) => `job.${status}` as const),
-  ...(['grant.created', 'grant.updated'] as const),
-];
-
-export type EventType = (typeof EVENT_TYPES)[number];
 
 /** A record as it is after a write. If it was `removed`, this is the record as it last was. */
 export type Write<K extends Kind = Kind> = {

@@ -1,4 +1,4 @@
-import type { EventType } from './change.ts';
+import type { EventType } from './event-types.ts';
 import type { Holding } from './holding.ts';
 import type { Caller } from './people.ts';
 

@@ -1,5 +1,6 @@
 import type { Ledger } from '../../ledger/ledger.ts';
-import type { Change, EventType } from '../../model/change.ts';
+import type { Change } from '../../model/change.ts';
+import type { EventType } from '../../model/event-types.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { eventReply } from '../../model/wire/events.ts';
 import type { KnowsOwner } from '../../model/wire/providers.ts';

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { collect, type Job, type Lease, type LeaseholdEvent } from '../../client/index.ts';
-import { EVENT_TYPES, type EventType } from '../../model/change.ts';
+import { EVENT_TYPES, type EventType } from '../../model/event-types.ts';
 import { ParseError } from '../../model/refusal.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { atLeast, flag, once, words } from '../../terminal/flags.ts';

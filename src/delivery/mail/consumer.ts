@@ -1,7 +1,8 @@
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { NewLetter } from '../../ledger/tables/outbox.ts';
-import type { Change, EventType } from '../../model/change.ts';
+import type { Change } from '../../model/change.ts';
 import type { LetterKind } from '../../model/delivery.ts';
+import type { EventType } from '../../model/event-types.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Consumer } from '../consumer.ts';
 import { RULES, recipientsOf } from './rules.ts';

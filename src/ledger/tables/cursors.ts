@@ -1,5 +1,5 @@
-import type { EventType } from '../../model/change.ts';
 import { type Cursor, newCursor } from '../../model/delivery.ts';
+import type { EventType } from '../../model/event-types.ts';
 import type { Session } from '../database.ts';
 import type { EventFilter } from '../queries.ts';
 import { cursors } from '../schema/delivery.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Change, EVENT_TYPES, type EventType } from '../change.ts';
+import type { Change } from '../change.ts';
+import { EVENT_TYPES, type EventType } from '../event-types.ts';
 import { formatInstant } from '../time/instants.ts';
 import { instantReply } from './fields.ts';
 import { type GrantReply, grantReply, grantSchema } from './grants.ts';

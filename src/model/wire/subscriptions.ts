@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { EVENT_TYPES } from '../change.ts';
 import type { Cursor, Subscription } from '../delivery.ts';
+import { EVENT_TYPES } from '../event-types.ts';
 import { ParseError } from '../refusal.ts';
 import { formatInstant } from '../time/instants.ts';
 import * as field from './fields.ts';

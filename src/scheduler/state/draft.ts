@@ -1,13 +1,6 @@
 import type { Policy } from '../../model/bounds.ts';
-import {
-  type Change,
-  type EventType,
-  type Kind,
-  keyOf,
-  type Records,
-  vacatedBy,
-  type Write,
-} from '../../model/change.ts';
+import { type Change, type Kind, keyOf, type Records, vacatedBy, type Write } from '../../model/change.ts';
+import type { EventType } from '../../model/event-types.ts';
 import { SYSTEM_ACTOR } from '../../model/people.ts';
 import type { State } from './state.ts';
 

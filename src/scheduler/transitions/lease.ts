@@ -1,6 +1,6 @@
 // Moves a lease from one status to the next. The allowed transitions are in model/lease-status.ts.
 import { type Allocation, byProvider } from '../../model/allocation.ts';
-import type { EventType } from '../../model/change.ts';
+import type { EventType } from '../../model/event-types.ts';
 import { allocationsOf, endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
 import {
   assertLeaseTransition,
