@@ -73,13 +73,29 @@ export function keyOf(record: Records[Kind]): string {
   return 'id' in record ? record.id : record.name;
 }
 
-/** Whether the record belongs in memory. Finished leases, series and jobs are only in their tables. */
-export function isLive(write: Write): boolean {
-  if (write.removed) return false;
-  if (write.kind === 'leases') return isUnfinishedLease(write.record);
-  if (write.kind === 'stints') return write.record.keepUntil !== null || write.record.end === null;
-  if (write.kind === 'series') return write.record.status === 'ongoing';
-  return write.kind !== 'jobs' || isUnfinishedJob(write.record);
+const always = (): boolean => true;
+
+/** Whether a record of each kind belongs in memory. A finished one is only in its table. */
+const IS_LIVE: { readonly [K in Kind]: (record: Records[K]) => boolean } = {
+  projects: always,
+  users: always,
+  tokens: always,
+  invites: always,
+  feeds: always,
+  providers: always,
+  properties: always,
+  series: ({ status }) => status === 'ongoing',
+  leases: isUnfinishedLease,
+  cleanings: always,
+  maintenance: always,
+  jobs: isUnfinishedJob,
+  grants: always,
+  stints: ({ keepUntil, end }) => keepUntil !== null || end === null,
+  subscriptions: always,
+};
+
+export function isLive<K extends Kind>({ kind, record, removed }: Write<K>): boolean {
+  return !removed && IS_LIVE[kind](record);
 }
 
 /** Returns the names of the providers that a lease, job or grant is on. */
