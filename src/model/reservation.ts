@@ -30,8 +30,8 @@ export interface ReservationSpec extends Demand {
 interface OptionEffects {
   /**
    * What a change of the option means for a copy that is already placed:
-   * - `resize`: the copy takes something else of its provider, so its allocation is worked out again.
-   * - `recheck`: the copy takes the same, but its provider may no longer be allowed.
+   * - `resize`: the copy needs other resources from its provider, so its allocation is worked out again.
+   * - `recheck`: the copy needs the same resources, but its provider may no longer be allowed.
    * - `keep`: the copy stays as it is.
    */
   readonly onChange: 'resize' | 'recheck' | 'keep';
@@ -83,7 +83,7 @@ export function hasChangeTo(
 export interface Reservation extends ReservationSpec {
   readonly id: string;
   readonly allocations: readonly Allocation[];
-  /** The providers that the holder had replaced. The reservation is never moved back to one to make room. */
+  /** The holder asked to leave these providers. The reservation is never moved back to one to make room. */
   readonly replaced?: readonly string[];
 }
 

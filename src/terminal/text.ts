@@ -6,7 +6,7 @@ import stringWidth from 'string-width';
  */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const CONTROL_IN_OUTPUT = new RegExp(String.raw`(?![\t\n\r]|\x1b\[[\d;]*[mK])${UNPRINTABLE.source}`, 'gu');
-const PLAIN = /^[ -~]*$/;
+const PRINTABLE_ASCII = /^[ -~]*$/;
 const graphemes = new Intl.Segmenter();
 
 function escaped(character: string): string {
@@ -31,8 +31,9 @@ export function escapeControlsInOutput(text: string): string {
   return text.replace(CONTROL_IN_OUTPUT, escaped);
 }
 
+/** Returns how many columns of a terminal the text takes. */
 export function widthOf(text: string): number {
-  return PLAIN.test(text) ? text.length : stringWidth(text);
+  return PRINTABLE_ASCII.test(text) ? text.length : stringWidth(text);
 }
 
 export function padded(text: string, width: number, align: 'left' | 'right' = 'left'): string {

@@ -1,3 +1,4 @@
+// These schemas read the bodies of requests to the Blazar API.
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { BOUNDS } from '../../model/bounds.ts';
@@ -11,11 +12,11 @@ const FALSE = /^(?:0|f|false|off|n|no)$/i;
 
 const count = z.int().min(1).max(BOUNDS.copies);
 
-/** The maximum is small enough that the size in bytes is an exact number. */
+/** `size` counts CPUs or GB of disk, and `memorySize` counts MB. Their maximums stay exact in bytes. */
 export const size = z.int().min(0).max(8_000_000);
 export const memorySize = z.int().min(0).max(8_000_000_000);
 
-/** The command line sends a value that is all digits as a number. */
+/** Blazar's command line sends a value that is all digits as a number. */
 export function textOrDigits(text: z.ZodString): z.ZodType<string> {
   return z.preprocess((value) => (Number.isSafeInteger(value) ? String(value) : value), text);
 }

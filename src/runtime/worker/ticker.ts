@@ -7,6 +7,7 @@ import type { Logger } from '../../ledger/logger.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { loggedTick } from '../logged-tick.ts';
 
+/** An alarm that is overdue by this long counts as lost, and is set again. */
 const LOST_AFTER_MILLISECONDS = 10_000;
 
 /**
@@ -21,6 +22,7 @@ export class Alarm {
     this.storage = storage;
   }
 
+  /** Records that the alarm has rung, so that it can be set again. */
   hasRung(): void {
     this.ringsAtMs = Infinity;
   }
@@ -82,7 +84,7 @@ export function startTicker(
   ledger.subscribe(afterChange);
   afterChange();
   return async () => {
-    const didWork = await attempt();
-    await alarm.ringWithin(didWork ? pauseMilliseconds(ledger.peek(), Date.now()) : IDLE_MILLISECONDS);
+    const succeeded = await attempt();
+    await alarm.ringWithin(succeeded ? pauseMilliseconds(ledger.peek(), Date.now()) : IDLE_MILLISECONDS);
   };
 }

@@ -62,7 +62,7 @@ function withOptions(lease: Lease, patch: LeasePatch, now: number): Lease {
     ...options,
     // `reviseLease` replaces `now` with the time at which the last borrower leaves.
     lentUntil: stopsLending ? (lease.lentUntil ?? now) : null,
-    // A new idle time earns a new warning.
+    // A change of `releaseIfIdleSeconds` allows another idle warning.
     idleWarnedAt: options.releaseIfIdleSeconds === lease.releaseIfIdleSeconds ? lease.idleWarnedAt : null,
   };
 }
@@ -127,7 +127,7 @@ interface ReplaceInput {
   readonly where?: string | undefined;
 }
 
-/** Swaps one provider of a lease for another, or changes nothing. */
+/** Swaps one provider of a lease for another. It throws a refusal if no other will do. */
 export function replaceProvider(
   draft: Draft,
   caller: Caller,
@@ -136,8 +136,8 @@ export function replaceProvider(
 ): Lease {
   const stored = leaseToChange(draft, caller, id);
   requireOpenLease(draft, stored, 'changed');
-  const leaves = (allocation: Allocation): boolean => allocation.provider === provider;
-  if (!allocationsOf(stored).some(leaves)) {
+  const isLeaving = (allocation: Allocation): boolean => allocation.provider === provider;
+  if (!allocationsOf(stored).some(isLeaving)) {
     const some = [...new Set(allocationsOf(stored).map((allocation) => allocation.provider))].slice(0, 5);
     throw invalid(
       'provider',
@@ -145,7 +145,7 @@ export function replaceProvider(
     );
   }
   const reservations = stored.reservations.map((reservation) =>
-    reservation.allocations.some(leaves)
+    reservation.allocations.some(isLeaving)
       ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REPLACED) }
       : reservation,
   );
@@ -153,7 +153,7 @@ export function replaceProvider(
     const allowed = trial.view.state.inventory.matchingSet(where ?? '');
     return reservations
       .flatMap(({ allocations }, index) =>
-        requestSubjectCopies(trial, index, allocations.filter(leaves).map(copyIdOf)),
+        requestSubjectCopies(trial, index, allocations.filter(isLeaving).map(copyIdOf)),
       )
       .map((request) => ({
         ...request,
@@ -165,7 +165,7 @@ export function replaceProvider(
     draft,
     reviseLease(
       draft,
-      admit(draft, wanted, { ...relocationRequest(wanted, leaves, requestsFor), checksLimits: true }),
+      admit(draft, wanted, { ...relocationRequest(wanted, isLeaving, requestsFor), checksLimits: true }),
       'lease.moved',
     ),
   );

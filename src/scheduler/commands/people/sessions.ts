@@ -5,7 +5,8 @@ import { identify, SITE_ADMIN, unauthenticated } from '../../access/callers.ts';
 import type { Draft, View } from '../../state/draft.ts';
 
 /**
- * A person or a program's token has at most this many sessions, and as many links. One more ends the oldest.
+ * Each user, and each token without a user, has at most this many sessions of one name. Sign-in links are
+ * counted likewise. One more ends the oldest.
  */
 const MOST_SESSIONS = 50;
 
@@ -67,7 +68,8 @@ export function bearerOfLink(view: View, presented: PresentedSecret): Bearer {
 }
 
 /**
- * Removes the expired and the oldest sessions of the same kind as `next`, so that it stays within the bound.
+ * Makes room for `next` among the sessions with its owner and name: it removes those that have expired, and
+ * the oldest that would exceed `MOST_SESSIONS`.
  */
 export function dropOldSessions(draft: Draft, next: Pick<Token, 'user' | 'name' | 'source'>): void {
   const isAlike = ({ user, name, source }: Token): boolean =>

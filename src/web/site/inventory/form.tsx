@@ -27,7 +27,7 @@ const KINDS = [
   { value: 'pool', label: 'A pool' },
 ] as const;
 const CLASSES = ['cpu', 'memory', 'gpu', 'disk', 'storage'];
-const CLEANING = 'Cleaning time';
+const CLEANING_LABEL = 'Cleaning time';
 
 interface Values {
   readonly name: string;
@@ -51,7 +51,7 @@ function valuesOf(provider: Provider | undefined): Values {
   };
 }
 
-function filled(resources: readonly Pair[]): Pair[] {
+function withoutBlankAmounts(resources: readonly Pair[]): Pair[] {
   return withoutThousandsCommas(resources).filter(([, amount]) => amount.trim() !== '');
 }
 
@@ -60,11 +60,11 @@ async function add(values: Values): Promise<void> {
   await requireNew(name, client.providers.get);
   await client.providers.put(name, {
     kind: values.kind,
-    resources: recordOf(filled(values.resources)),
+    resources: recordOf(withoutBlankAmounts(values.resources)),
     labels: recordOf(values.labels),
     owner: values.owner || null,
     driver: values.driver || null,
-    cleaningTime: readDuration(CLEANING, values.cleaningTime),
+    cleaningTime: readDuration(CLEANING_LABEL, values.cleaningTime),
   });
   toast(`Added ${name}.`);
   navigate(href(['site', 'inventory', name]));
@@ -72,14 +72,14 @@ async function add(values: Values): Promise<void> {
 
 async function edit(before: Values, after: Values): Promise<void> {
   await client.providers.update(before.name, {
-    resources: patchOf(before.resources, filled(after.resources)),
+    resources: patchOf(before.resources, withoutBlankAmounts(after.resources)),
     labels: patchOf(before.labels, after.labels),
     owner: patchValue(before.owner, after.owner),
     driver: patchValue(before.driver, after.driver),
     cleaningTime:
       after.cleaningTime === before.cleaningTime
         ? undefined
-        : (readDuration(CLEANING, after.cleaningTime) ?? '0s'),
+        : (readDuration(CLEANING_LABEL, after.cleaningTime) ?? '0s'),
   });
   toast(`Saved ${before.name}.`);
 }
@@ -92,8 +92,8 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
     { value: '', label: 'Nobody: all projects share it' },
     ...useSession().projects.map((name) => ({ value: name, label: name })),
   ];
-  const known = useLoad((signal) => collect(client.drivers.all({}, { signal })), []).data ?? [];
-  const drivers = [...new Set(['', before.driver, ...known.map(({ name }) => name)])].map((value) => ({
+  const knownDrivers = useLoad((signal) => collect(client.drivers.all({}, { signal })), []).data ?? [];
+  const drivers = [...new Set(['', before.driver, ...knownDrivers.map(({ name }) => name)])].map((value) => ({
     value,
     label: value || 'None',
   }));
@@ -142,7 +142,7 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
         />
       )}
       <TextField
-        label={CLEANING}
+        label={CLEANING_LABEL}
         placeholder="None"
         hint="The gap kept between two leases, such as 10 minutes."
         {...bind('cleaningTime')}

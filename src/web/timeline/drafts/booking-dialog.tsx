@@ -28,13 +28,13 @@ import { forecastWithAlternatives, useForecast } from './forecast.ts';
 import { type BookingTerms, bookingTermsFor, leaseRequest, smallestAmount } from './requests.ts';
 
 /** The typed amount of each class. Bytes are typed in GiB. */
-type Typed = ReadonlyMap<string, string>;
+type TypedAmounts = ReadonlyMap<string, string>;
 
 function unitOf(className: string): number {
   return isByteClass(className) ? GIB : 1;
 }
 
-function typedFrom(amounts: Amounts): Typed {
+function typedFrom(amounts: Amounts): TypedAmounts {
   return new Map(
     Object.entries(amounts).map(([name, amount]) => [
       name,
@@ -43,7 +43,7 @@ function typedFrom(amounts: Amounts): Typed {
   );
 }
 
-function amountsFrom(typed: Typed): Amounts {
+function amountsFrom(typed: TypedAmounts): Amounts {
   const amounts = Array.from(typed, ([name, text]): [string, number] => [
     name,
     isByteClass(name) ? Math.floor(Number(text) * GIB) : Number(text),
@@ -54,8 +54,8 @@ function amountsFrom(typed: Typed): Amounts {
 interface AmountFieldsProps {
   /** The provider's total resources. */
   readonly size: Amounts;
-  readonly typed: Typed;
-  readonly onChange: (typed: Typed) => void;
+  readonly typed: TypedAmounts;
+  readonly onChange: (typed: TypedAmounts) => void;
 }
 
 function AmountFields({ size, typed, onChange }: AmountFieldsProps): VNode {
@@ -149,7 +149,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
   });
   // An error is about the terms that were sent, so it is cleared when they change.
   useEffect(book.clear, [JSON.stringify(terms)]);
-  const free = providersOf(
+  const forecastProviders = providersOf(
     forecastState.forecast?.reservations.flatMap(({ allocations }) => allocations) ?? [],
   );
   return (
@@ -194,7 +194,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
             onDuration={(seconds) => book.run({ end: terms.start + seconds })}
             onCount={
               forecastState.forecast?.reservations.length === 1
-                ? () => book.run({ providers: free })
+                ? () => book.run({ providers: forecastProviders })
                 : undefined
             }
           />
