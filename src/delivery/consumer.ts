@@ -30,6 +30,16 @@ export interface Consumer {
   send(change: Change, signal: AbortSignal): Promise<void>;
 }
 
+/** A receiver did not take an event, and said when to try again. `Infinity` means never. */
+export class Deferral extends Error {
+  readonly seconds: number;
+
+  constructor(message: string, seconds: number) {
+    super(message);
+    this.seconds = seconds;
+  }
+}
+
 /** Whether a consumer's filter lets through the events on a topic. */
 export function follows(
   { filter: { types, projects } }: Consumer,
@@ -128,7 +138,7 @@ class Run {
     try {
       await this.consumer.send(change, this.cutOff);
     } catch (error) {
-      if (!this.cutOff.aborted) await this.backOff(describeError(error));
+      if (!this.cutOff.aborted) await this.backOff(error);
       return false;
     }
     const now = await this.now();
@@ -136,13 +146,17 @@ class Run {
     return true;
   }
 
-  private async backOff(message: string): Promise<void> {
+  private async backOff(error: unknown): Promise<void> {
     const { failures } = this.cursor;
-    const time = await this.now();
-    const dueAt = time + Math.min(2 ** failures, LONGEST_BACKOFF_SECONDS);
-    await this.save({ claimant: null, dueAt, failures: failures + 1, lastError: { time, message } });
+    const [time, message] = [await this.now(), describeError(error)];
+    const askedSeconds = error instanceof Deferral ? error.seconds : 0;
+    const isFinal = askedSeconds === Infinity;
+    const waitSeconds = Math.max(askedSeconds, Math.min(2 ** failures, LONGEST_BACKOFF_SECONDS));
+    const dueAt = isFinal ? null : time + waitSeconds;
+    const lastError = { time, message, ...(isFinal && { isFinal }) };
+    await this.save({ claimant: null, dueAt, failures: failures + 1, lastError });
     // Only the first failure of an outage is logged.
-    if (failures === 0)
+    if (failures === 0 || isFinal)
       this.context.logger.warn('A delivery failed', { feed: this.consumer.name, cause: message });
   }
 
@@ -177,6 +191,7 @@ export async function runConsumer(
 ): Promise<number | null> {
   const { ledger, claimant, serially } = context;
   const cursor = await serially(() => ledger.cursors.read(consumer.name, consumer.start));
+  if (cursor.lastError?.isFinal) return null;
   if (cursor.claimant !== claimant && cursor.dueAt !== null && cursor.dueAt > now)
     return cursor.claimant === null ? cursor.dueAt : now + 1;
   try {

@@ -39,7 +39,8 @@ export interface Cursor {
   readonly dueAt: number | null;
   /** The tries that have failed since the last success. */
   readonly failures: number;
-  readonly lastError: { readonly time: number; readonly message: string } | null;
+  /** With `isFinal`, the receiver has asked for no more events. */
+  readonly lastError: { readonly time: number; readonly message: string; readonly isFinal?: true } | null;
   readonly deliveredAt: number | null;
   /** The latest stretch of the log that was pruned before this cursor had passed it. */
   readonly missed: { readonly time: number; readonly after: number; readonly through: number } | null;

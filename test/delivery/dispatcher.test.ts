@@ -45,6 +45,32 @@ test('a failed event is retried under one id with back-off, and nothing passes i
   expect(await hook.status()).toMatchObject({ backlog: 0, failures: 0, nextTry: null });
 });
 
+test.each([
+  ['3600', at(1)],
+  ['9999999', at(24)],
+  ['Wed, 21 Oct 2015 07:28:00 GMT', '2027-03-01T00:00:01Z'],
+  ['soon', '2027-03-01T00:00:01Z'],
+])('a receiver that answers Retry-After: %s is next tried at %s', async (retryAfter, nextTry) => {
+  const { admin, subscribe, hosts, deliver } = await openWebhooks();
+  const hook = await subscribe(admin);
+  hook.answerWith(429, { 'retry-after': retryAfter });
+  await hosts(1);
+  await deliver();
+  expect(await hook.status()).toMatchObject({ failures: 1, nextTry });
+});
+
+test('a receiver that answers 410 gets nothing more, from any process', async () => {
+  const { admin, subscribe, hosts, deliver, newDispatcher } = await openWebhooks();
+  const hook = await subscribe(admin);
+  hook.answerWith(410);
+  await hosts(2);
+  await deliver();
+  await deliver(DAY, newDispatcher());
+  expect(hook.posts).toHaveLength(1);
+  const { lastError, nextTry } = await hook.status();
+  expect([lastError, nextTry]).toEqual([{ time: at(0), message: expect.stringContaining('410') }, null]);
+});
+
 test('a silent receiver times out', async () => {
   const { admin, subscribe, hosts, deliver } = await openWebhooks(0.05);
   const hook = await subscribe(admin);

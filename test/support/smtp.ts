@@ -10,8 +10,8 @@ import { scratchFolder } from './scratch.ts';
 
 type Mail = ParsedMail & { sender: string; recipients: string[]; isSecure: boolean; user?: string };
 
-function refusal(responseCode: number | undefined) {
-  return responseCode ? Object.assign(new Error('Not here'), { responseCode }) : undefined;
+function refusal(responseCode: number | undefined, text = 'Not here') {
+  return responseCode ? Object.assign(new Error(text), { responseCode }) : undefined;
 }
 
 /** A key and a certificate for 127.0.0.1, and a file with which to trust it. */
@@ -39,6 +39,8 @@ export async function startSmtp({
     sender: 0,
     data: 0,
     recipients: new Map<string, number>(),
+    /** The text with which every recipient is refused, as Postfix refuses a sender. */
+    lateRefusal: '',
     isSilent: false,
   };
   const seen = { connections: 0, logins: 0 };
@@ -57,7 +59,8 @@ export async function startSmtp({
       else done(refusal(535));
     },
     onMailFrom: (_, __, done) => done(refusal(faults.sender)),
-    onRcptTo: ({ address }, _, done) => done(refusal(faults.recipients.get(address))),
+    onRcptTo: ({ address }, _, done) =>
+      done(faults.lateRefusal ? refusal(554, faults.lateRefusal) : refusal(faults.recipients.get(address))),
     async onData(stream, { envelope: { mailFrom, rcptTo }, secure, user }, done) {
       const mail = await simpleParser(stream);
       if (faults.data) return done(refusal(faults.data));

@@ -96,14 +96,34 @@ function notOffered(): Refusal {
   );
 }
 
+/** With PKCE the verifier travels inside the device code, so that any process can finish the flow. */
+const CODE_WITH_VERIFIER = /^pkce\.([\w-]+)\.(.+)$/s;
+
+/** PKCE is not part of RFC 8628, so it is used only when the issuer refuses without it, as Keycloak can. */
+async function authorizeDevice(
+  client: oidc.Configuration,
+  scope: string,
+): Promise<oidc.DeviceAuthorizationResponse> {
+  try {
+    return await oidc.initiateDeviceAuthorization(client, { scope });
+  } catch (error) {
+    if (refusalCodeOf(error) !== 'invalid_request') throw error;
+  }
+  const verifier = oidc.randomPKCECodeVerifier();
+  const reply = await oidc.initiateDeviceAuthorization(client, {
+    scope,
+    code_challenge: await oidc.calculatePKCECodeChallenge(verifier),
+    code_challenge_method: 'S256',
+  });
+  return { ...reply, device_code: `pkce.${verifier}.${reply.device_code}` };
+}
+
 export async function beginDeviceFlow(issuer: Issuer): Promise<DeviceCodeReply> {
   const { client } = await issuer.discovered();
   if (!client.serverMetadata().device_authorization_endpoint) throw notOffered();
-  const reply = await oidc
-    .initiateDeviceAuthorization(client, { scope: issuer.settings.scopes })
-    .catch((error) => {
-      throw refusalCodeOf(error) === 'unauthorized_client' ? notOffered() : issuer.unavailable(error);
-    });
+  const reply = await authorizeDevice(client, issuer.settings.scopes).catch((error) => {
+    throw refusalCodeOf(error) === 'unauthorized_client' ? notOffered() : issuer.unavailable(error);
+  });
   return {
     deviceCode: reply.device_code,
     userCode: reply.user_code,
@@ -117,9 +137,10 @@ function progressAfter(issuer: Issuer, error: unknown): DeviceProgressReply {
   const code = refusalCodeOf(error);
   if (code === 'authorization_pending') return { status: 'waiting' };
   if (code === 'slow_down') return { status: 'slow-down' };
-  if (code === 'access_denied')
+  // The last code in each test below is Entra's.
+  if (code === 'access_denied' || code === 'authorization_declined')
     throw new Refusal('unauthenticated', 'The sign-in was declined; run "leasehold login" to try again');
-  if (code === 'expired_token' || code === 'invalid_grant')
+  if (code === 'expired_token' || code === 'invalid_grant' || code === 'bad_verification_code')
     throw new Refusal('unauthenticated', 'The code has expired or been used; run "leasehold login" again');
   throw issuer.unavailable(error);
 }
@@ -131,9 +152,11 @@ export async function pollDeviceFlow(
   deviceCode: string,
 ): Promise<DeviceProgressReply> {
   const { client } = await issuer.discovered();
+  const [, verifier, code = deviceCode] = CODE_WITH_VERIFIER.exec(deviceCode) ?? [];
+  const parameters = { device_code: code, ...(verifier && { code_verifier: verifier }) };
   let tokens: Tokens;
   try {
-    tokens = await oidc.genericGrantRequest(client, DEVICE_GRANT, { device_code: deviceCode });
+    tokens = await oidc.genericGrantRequest(client, DEVICE_GRANT, parameters);
   } catch (error) {
     return progressAfter(issuer, error);
   }

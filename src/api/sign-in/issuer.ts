@@ -28,9 +28,23 @@ function claimAt(claims: Claims, name: string): unknown {
   return inside(claims, name) ?? name.split('.').reduce(inside, claims);
 }
 
-function emailOf({ email, email_verified }: Claims): string | null {
-  if (String(email_verified) === 'false') return null;
-  return userRequest.safeParse({ email: textOf(email) }).data?.email ?? null;
+function hasUnverifiedEmail({ email, email_verified }: Claims): boolean {
+  return email !== undefined && String(email_verified) === 'false';
+}
+
+function emailOf(claims: Claims): string | null {
+  if (hasUnverifiedEmail(claims)) return null;
+  return userRequest.safeParse({ email: textOf(claims.email) }).data?.email ?? null;
+}
+
+/**
+ * Whether the issuer left the groups out and says so, as Entra does for a person in over 200 groups. Reading
+ * that as "no groups" would take all the person's roles away.
+ */
+function hasWithheldGroups(claims: Claims, { groupsClaim, groupRules }: OidcSettings): boolean {
+  if (groupRules.length === 0 || claimAt(claims, groupsClaim) !== undefined) return false;
+  const isFlagged = groupsClaim === 'groups' && String(claims.hasgroups) === 'true';
+  return isFlagged || inside(claims._claim_names, groupsClaim) !== undefined;
 }
 
 /** Returns the person that a checked token describes. A person with no groups claim is in no group. */
@@ -80,6 +94,18 @@ function clientAuthentication(secret: string | undefined): oidc.ClientAuth {
   };
 }
 
+/** Google names the device flow's page `verification_url`. The library accepts only `verification_uri`. */
+const fetchWithStandardNames: oidc.CustomFetch = async (url, options) => {
+  const response = await fetch(url, options as RequestInit);
+  if (!response.ok || options.method !== 'POST') return response;
+  const body: unknown = await response
+    .clone()
+    .json()
+    .catch(() => undefined);
+  const page = inside(body, 'verification_url');
+  return page === undefined ? response : Response.json(Object.assign({ verification_uri: page }, body));
+};
+
 /** Returns the OAuth error code with which the issuer refused, or undefined for any other error. */
 export function refusalCodeOf(error: unknown): string | undefined {
   const isRefusal =
@@ -128,6 +154,17 @@ export class Issuer {
   }
 
   identityOf(claims: Claims): ExternalIdentity {
+    if (hasWithheldGroups(claims, this.settings)) {
+      const remedy =
+        'send only the groups that are assigned to this application, or app roles in their place';
+      this.services.logger.warn(`The issuer left a person's groups out; have it ${remedy}`, {
+        subject: textOf(claims.sub),
+      });
+      throw new Refusal(
+        'unauthenticated',
+        `The identity provider left your groups out, because you are in too many; ask an administrator to have it ${remedy}`,
+      );
+    }
     return identityFromClaims(claims, this.settings, this.services.sessionSeconds ?? DEFAULT_SESSION_SECONDS);
   }
 
@@ -140,11 +177,20 @@ export class Issuer {
     const claims = tokens.claims();
     if (!claims) throw this.unavailable('it gave no ID token');
     const isWhole = claimAt(claims, this.settings.groupsClaim) !== undefined;
-    if (isWhole || !client.serverMetadata().userinfo_endpoint) return this.identityOf(claims);
-    const more = await oidc
-      .fetchUserInfo(client, tokens.access_token, claims.sub)
-      .catch((error) => Promise.reject(this.unavailable(error)));
-    return this.identityOf({ ...more, ...claims });
+    const more =
+      isWhole || !client.serverMetadata().userinfo_endpoint
+        ? {}
+        : await oidc
+            .fetchUserInfo(client, tokens.access_token, claims.sub)
+            .catch((error) => Promise.reject(this.unavailable(error)));
+    const allClaims = { ...more, ...claims };
+    if (hasUnverifiedEmail(allClaims)) {
+      this.services.logger.warn(
+        'The issuer calls an email address unverified, so no mail goes to it; have the issuer verify it, or set it with "leasehold users edit"',
+        { subject: textOf(claims.sub) },
+      );
+    }
+    return this.identityOf(allClaims);
   }
 
   private async discover(): Promise<Discovered> {
@@ -152,6 +198,7 @@ export class Issuer {
     const url = new URL(issuer);
     const client = await oidc.discovery(url, clientId, undefined, clientAuthentication(clientSecret), {
       timeout: REPLY_WITHIN_SECONDS,
+      [oidc.customFetch]: fetchWithStandardNames,
       // The settings allow plain HTTP on loopback alone.
       execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
     });

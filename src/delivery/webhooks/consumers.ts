@@ -9,7 +9,7 @@ import { type Lookup, labelLookup, matches, parseSelector } from '../../model/va
 import { eventReply } from '../../model/wire/events.ts';
 import { ownersKnownTo } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import type { Consumer } from '../consumer.ts';
+import { type Consumer, Deferral } from '../consumer.ts';
 import type { Guard } from './guard.ts';
 
 /** Returns the cursor's name, start and filter for a subscription's events. */
@@ -43,7 +43,8 @@ function involving(view: View, where: string, changes: readonly Change[]): Chang
   return changes.filter((change) => lookupsOf(view, change).some((lookup) => matches(selector, lookup)));
 }
 
-const TIMEOUT_SECONDS = 10;
+const TIMEOUT_SECONDS = 20;
+const LONGEST_RETRY_AFTER_SECONDS = 86_400;
 
 export interface Post {
   readonly url: URL;
@@ -53,11 +54,14 @@ export interface Post {
   readonly body: string;
 }
 
-/**
- * Sends a post, to one of its `addresses` if it has any, and returns the reply's status. It follows no
- * redirect and reads no body.
- */
-export type Sender = (post: Post, signal: AbortSignal) => Promise<number>;
+/** The parts of a receiver's reply that are read. */
+export interface PostReply {
+  readonly status: number;
+  readonly retryAfter: string | undefined;
+}
+
+/** Sends a post, to one of its `addresses` if it has any. It follows no redirect and reads no body. */
+export type Sender = (post: Post, signal: AbortSignal) => Promise<PostReply>;
 
 export interface WebhookOptions {
   readonly guard: Guard;
@@ -82,11 +86,24 @@ function signedHeaders({ id, secret }: Subscription, { seq, time }: Change, body
   };
 }
 
-function requireSuccess(status: number): void {
+/** Reads `Retry-After`, which gives either seconds or a date. A value that is neither counts as 0. */
+function secondsToWait(retryAfter = ''): number {
+  const seconds = /^\d+$/.test(retryAfter)
+    ? Number(retryAfter)
+    : (Date.parse(retryAfter) - Date.now()) / 1000;
+  return Math.min(Math.ceil(seconds) || 0, LONGEST_RETRY_AFTER_SECONDS);
+}
+
+function requireSuccess({ status, retryAfter }: PostReply): void {
   if (status >= 200 && status < 300) return;
+  if (status === 410)
+    throw new Deferral(
+      'The receiver answered 410, so nothing more is sent; subscribe again to go on',
+      Infinity,
+    );
   const remedy =
     status >= 300 && status < 400 ? '; redirects are not followed, so subscribe the final URL' : '';
-  throw new Error(`The receiver answered ${status}${remedy}`);
+  throw new Deferral(`The receiver answered ${status}${remedy}`, secondsToWait(retryAfter));
 }
 
 function consumerOf(

@@ -96,7 +96,7 @@ export function subscriptionReply(
     backlog,
     deliveredAt: field.instantOrNull(deliveredAt),
     failures,
-    lastError: lastError && { ...lastError, time: formatInstant(lastError.time) },
+    lastError: lastError && { time: formatInstant(lastError.time), message: lastError.message },
     nextTry: field.instantOrNull(claimant === null ? dueAt : null),
     missed: missed && { ...missed, time: formatInstant(missed.time) },
   };

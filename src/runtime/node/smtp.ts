@@ -20,13 +20,23 @@ const LONGEST_CAUSE = 400;
  */
 const ABOUT_THE_SESSION = [421, 530];
 
+/**
+ * Postfix waits until `RCPT TO` before it refuses a sender or a client. Such a reply has one of these words,
+ * or the status code of a bad sender.
+ */
+const ABOUT_THE_SENDER = /\b(?:sender|client host|helo|relay(?:ing)?|5\.1\.[78])\b/i;
+
 /** The advice for an error is the first entry whose pattern matches its code or message. */
 const REMEDIES: readonly [RegExp, string][] = [
   [/certificate/i, 'use the name on its certificate, or name its authority with ?ca=FILE'],
   [/wrong version number|packet length/i, 'this port does not begin with TLS, so use smtp://'],
   [/^ETLS/, 'use smtps://, or on a network that you trust add ?tls=off'],
   [/^EAUTH|: 530/, 'check the user and the password in LEASEHOLD_SMTP_URL'],
-  [/Mail command failed/, 'set LEASEHOLD_MAIL_FROM to an address that it takes'],
+  [
+    /\b(?:client host|helo|relay(?:ing)?)\b.*(?:rejected|denied)/i,
+    'let this host send through it, or give a user and a password',
+  ],
+  [/Mail command failed|\bsender\b|5\.1\.[78]/i, 'set LEASEHOLD_MAIL_FROM to an address that it takes'],
   [/Greeting never received/, 'if this port begins with TLS, use smtps://'],
   [/^/, 'check that the mail server runs, and its host and port in LEASEHOLD_SMTP_URL'],
 ];
@@ -38,7 +48,9 @@ const REMEDIES: readonly [RegExp, string][] = [
 function classifyError(error: unknown): Error {
   const { command, responseCode = 0 } = error as { command?: string; responseCode?: number };
   const cause = oneLine(describeError(error)).trim().slice(0, LONGEST_CAUSE);
-  const isAboutMessage = command === 'RCPT TO' || command === 'DATA';
+  // An address in the reply could contain any word.
+  const isAboutSender = command === 'RCPT TO' && ABOUT_THE_SENDER.test(cause.replace(/\S*@\S*/g, ''));
+  const isAboutMessage = (command === 'RCPT TO' && !isAboutSender) || command === 'DATA';
   if (isAboutMessage && responseCode >= 400 && !ABOUT_THE_SESSION.includes(responseCode))
     return new Rejection(cause, responseCode >= 500);
   const [, remedy] = REMEDIES.find(([pattern]) => pattern.test(`${codeOf(error)} ${cause}`)) ?? [];

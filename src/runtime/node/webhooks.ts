@@ -6,7 +6,7 @@ import { request } from 'node:http';
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { hostOf } from '../../delivery/webhooks/addresses.ts';
-import type { Post, Sender, WebhookOptions } from '../../delivery/webhooks/consumers.ts';
+import type { Post, PostReply, Sender, WebhookOptions } from '../../delivery/webhooks/consumers.ts';
 import { Guard, type Resolver } from '../../delivery/webhooks/guard.ts';
 import { codeOf } from '../../ledger/failures.ts';
 import type { Environment } from '../../terminal/terminal.ts';
@@ -65,8 +65,8 @@ function secured(socket: Socket, url: URL): Socket {
   return connectTls({ socket, host, servername: isIP(host) ? undefined : host });
 }
 
-/** Sends a post and returns the reply's status. It reads only the reply's headers, whose size Node bounds. */
-function statusOf(socket: Socket, { url, headers, body }: Post, signal: AbortSignal): Promise<number> {
+/** Sends a post. It reads only the reply's headers, whose size Node bounds. */
+function exchange(socket: Socket, { url, headers, body }: Post, signal: AbortSignal): Promise<PostReply> {
   return new Promise((resolve, reject) => {
     request({
       method: 'POST',
@@ -76,7 +76,7 @@ function statusOf(socket: Socket, { url, headers, body }: Post, signal: AbortSig
       signal,
     })
       .on('response', (response) => {
-        resolve(response.statusCode ?? 0);
+        resolve({ status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'] });
         response.destroy();
       })
       .on('error', reject)
@@ -95,7 +95,7 @@ function senderOver(connect: Connector): Sender {
     const socket = connect(post.addresses, Number(port || (protocol === 'https:' ? 443 : 80)));
     try {
       await once(socket, 'connect', { signal });
-      return await statusOf(socket, post, signal);
+      return await exchange(socket, post, signal);
     } catch (error) {
       throw new Error(`The connection failed: ${codeOf(error) || (error as Error).message}`);
     } finally {

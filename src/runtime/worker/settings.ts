@@ -1,7 +1,7 @@
 // Reads the Worker's settings from its variables and secrets, within the limits of an isolate.
 
 import type { AllowList } from '../../delivery/webhooks/addresses.ts';
-import type { Post, WebhookOptions } from '../../delivery/webhooks/consumers.ts';
+import type { Post, PostReply, WebhookOptions } from '../../delivery/webhooks/consumers.ts';
 import { Guard } from '../../delivery/webhooks/guard.ts';
 import { consoleLogger, LOG_LEVELS, type Logger, type LogLevel } from '../../ledger/logger.ts';
 import { BOUNDS, type ConcurrencyLimits, type Policy } from '../../model/bounds.ts';
@@ -108,14 +108,14 @@ export function workerSettingsIn(variables: Variables): WorkerSettings {
   );
 }
 
-async function send({ url, headers, body }: Post, signal: AbortSignal): Promise<number> {
+async function send({ url, headers, body }: Post, signal: AbortSignal): Promise<PostReply> {
   const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' }).catch(
     () => {
       throw new Error('The connection failed');
     },
   );
   await response.body?.cancel();
-  return response.status;
+  return { status: response.status, retryAfter: response.headers.get('retry-after') ?? undefined };
 }
 
 /** `fetch` looks a name up by itself, so the guard gets no resolver. */

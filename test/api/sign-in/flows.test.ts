@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import type { Terminal } from '../../../src/terminal/terminal.ts';
 import { SITE_URL } from './provider.ts';
@@ -130,8 +131,66 @@ test('a confirmed code leaves a login that lasts a week, with or without the pro
   expect(await whoami()).toMatchObject({ code: 3, err: expect.stringContaining('leasehold login') });
 });
 
-test('a declined code saves nothing', async () => {
+function google({ body }) {
+  if (!body?.verification_uri) return;
+  body.verification_url = body.verification_uri_complete;
+  delete body.verification_uri;
+  delete body.verification_uri_complete;
+}
+
+function keycloakWithPkce() {
+  let challenge;
+  return (context) => {
+    const sent = context.oidc?.body;
+    const refuse = (error) => Object.assign(context, { status: 400, body: { error } });
+    if (context.path === '/device/auth') {
+      challenge = sent.code_challenge;
+      if (sent.code_challenge_method !== 'S256') refuse('invalid_request');
+    } else if (context.path === '/token') {
+      const proof = createHash('sha256').update(`${sent.code_verifier}`).digest('base64url');
+      if (proof !== challenge) refuse('invalid_grant');
+    }
+  };
+}
+
+function entra({ body }) {
+  if (body?.error === 'access_denied') body.error = 'authorization_declined';
+}
+
+test.each([
+  ['Google', google],
+  ['Keycloak, which requires PKCE', keycloakWithPkce()],
+])('a code signs in at a provider that answers like %s', async (_, quirk) => {
+  const site = await openSite({ quirk });
+  expect((await login(site, openBrowser(site.app).consent)).out).toContain('as ada (member of vision)');
+});
+
+test('an unverified address is not stored, and the log says so', async () => {
   const site = await openSite();
+  site.provider.accounts['sub-ada']!.email_verified = false;
+  await openBrowser(site.app).signIn();
+  expect((await site.admin.users.get('ada')).email).toBeNull();
+  expect(JSON.stringify(site.logger.entries)).toContain('unverified');
+});
+
+test.each([{ _claim_names: { groups: 'src1' } }, { hasgroups: true }])(
+  'a token whose groups were left out for %o is refused, and takes no role away',
+  async (marks) => {
+    const { provider, bearing, browser, logger } = await signedIn();
+    const token = await provider.forged({ groups: undefined, ...marks });
+    await expect(bearing(token).me()).rejects.toThrow(/in too many/);
+    expect(await (await browser.request('/api/v1/me')).json()).toMatchObject({
+      projects: { vision: 'member' },
+    });
+    expect(JSON.stringify(logger.entries)).toContain('groups out');
+  },
+);
+
+test.each([
+  ['the standard', undefined],
+  ['Entra', entra],
+])('a code that is declined as in %s saves nothing', async (_, quirk) => {
+  const site = await openSite({ quirk });
   const { code, shown, whoami } = await login(site, (url) =>
     openBrowser(site.app).consent(url, { abort: 'yes' }),
   );

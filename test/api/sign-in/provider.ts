@@ -19,7 +19,19 @@ export async function signingKey(kid: string) {
 type Key = Awaited<ReturnType<typeof signingKey>>;
 type Accounts = Record<string, Record<string, unknown>>;
 
-function configured(url: string, key: Key, accounts: Accounts, { hasDeviceFlow = true, siteUrl = SITE_URL }) {
+interface Options {
+  hasDeviceFlow?: boolean;
+  siteUrl?: string;
+  /** Rewrites each reply, to act as a provider that departs from the standard. */
+  quirk?: (context) => void;
+}
+
+function configured(
+  url: string,
+  key: Key,
+  accounts: Accounts,
+  { hasDeviceFlow = true, siteUrl = SITE_URL, quirk }: Options,
+) {
   const lifetimes = ['AccessToken', 'DeviceCode', 'Grant', 'IdToken', 'Interaction', 'Session'];
   const provider = new Provider(url, {
     clients: [
@@ -46,6 +58,7 @@ function configured(url: string, key: Key, accounts: Accounts, { hasDeviceFlow =
   // Its forms would have a browser fetch a font from elsewhere, and an icon that is not there.
   provider.use(async (context, next) => {
     await next();
+    quirk?.(context);
     if (context.path === '/favicon.ico') context.status = 204;
     else if (typeof context.body === 'string') context.body = context.body.replace(/@import url\(.*?\);/, '');
   });
@@ -53,7 +66,7 @@ function configured(url: string, key: Key, accounts: Accounts, { hasDeviceFlow =
 }
 
 /** A real OpenID Connect provider on loopback, until the test ends. */
-export async function openProvider(options: { hasDeviceFlow?: boolean; siteUrl?: string } = {}) {
+export async function openProvider(options: Options = {}) {
   const accounts: Accounts = {
     'sub-ada': { preferred_username: 'ada', email: 'ada@example.org', groups: ['cv'] },
   };

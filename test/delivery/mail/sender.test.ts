@@ -49,6 +49,16 @@ test('a message that was never acknowledged is sent again, with the same id, onc
 test.each([
   ['is closing', { connect: 421 }, /421.*check that the mail server runs/],
   ['refuses the sender', { sender: 550 }, /550.*set LEASEHOLD_MAIL_FROM/],
+  [
+    'refuses the sender late',
+    { lateRefusal: '5.7.1 <a@example.org>: Sender address rejected: Access denied' },
+    /554.*set LEASEHOLD_MAIL_FROM/,
+  ],
+  [
+    'refuses this host late',
+    { lateRefusal: '5.7.1 <unknown[127.0.0.1]>: Client host rejected: Access denied' },
+    /554.*let this host send/,
+  ],
 ])('mail waits for a server that %s, and the log says so once', async (_, fault, cause) => {
   const { smtp, headsAfter, logged, errors } = await openClass();
   Object.assign(smtp.faults, fault);
@@ -56,7 +66,7 @@ test.each([
   expect(smtp.seen.connections).toBe(2);
   expect(logged('warn')).toMatchObject([{ fields: { cause: expect.stringMatching(cause) } }]);
   expect(await errors()).toHaveLength(2);
-  Object.assign(smtp.faults, { connect: 0, sender: 0 });
+  Object.assign(smtp.faults, { connect: 0, sender: 0, lateRefusal: '' });
   expect((await headsAfter(MINUTE)).sort()).toEqual(READY);
   expect(logged('info').map(({ message }) => message)).toContain('Mail works again');
   expect(await errors()).toEqual([]);
