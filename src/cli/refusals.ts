@@ -52,7 +52,11 @@ export function explainRefusal(
   const lines = [
     message,
     ...obstacleLines(problem, clock),
-    ...occurrenceLines(problem.limit ? 'REFUSED' : 'NO ROOM', problem.conflicts ?? [], clock),
+    ...occurrenceLines(
+      problem.conflicts?.some(({ limit }) => limit) ? 'REFUSED' : 'NO ROOM',
+      problem.conflicts ?? [],
+      clock,
+    ),
     ...(next.length > 0 ? ['', ...next] : []),
   ];
   return new Failure(problem.code, lines.join('\n'), problem);

@@ -4,6 +4,7 @@ import type { Holding } from './holding.ts';
 import type { LeaseOptions } from './lease-options.ts';
 import { isUsable, type LeaseStatus } from './lease-status.ts';
 import type { Reservation } from './reservation.ts';
+import type { LimitFinding } from './wire/limits.ts';
 
 /** A promise of capacity for a window of time. The options that its holder sets are in lease-options.ts. */
 export interface Lease extends Holding, LeaseOptions {
@@ -131,6 +132,13 @@ export interface Occurrence {
   readonly end: number;
 }
 
+/** An occurrence that was not booked. One that an early version stored has no cause. */
+export interface LeftOutOccurrence extends Occurrence {
+  readonly code?: 'no-capacity' | 'limit-exceeded';
+  readonly detail?: string;
+  readonly limit?: LimitFinding;
+}
+
 /**
  * A series is the leases that were booked together by one recurrence rule. It ends when the last of them is
  * over.
@@ -142,5 +150,7 @@ export interface Series extends Omit<Holding, 'renewWithinSeconds' | 'renewBy'> 
   readonly timeZone: string;
   /** How many leases were booked. */
   readonly booked: number;
-  readonly skipped: readonly Occurrence[];
+  readonly skipped: readonly LeftOutOccurrence[];
+  /** With `keepLocalEnd`, the length of an occurrence on the local clock. Otherwise null. */
+  readonly localSeconds: number | null;
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { BOUNDS } from '../../model/bounds.ts';
 import { invalid, ParseError } from '../../model/refusal.ts';
-import { expandRule } from '../../model/time/recurrence.ts';
+import { expandRule, type RuleStart } from '../../model/time/recurrence.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
   seriesPatch,
@@ -45,7 +45,7 @@ function withSeriesAsReply(change: Route): Route {
   };
 }
 
-function* startsOf({ rule, start, timeZone }: z.output<typeof seriesRequest>): ResumableSearch<number[]> {
+function* startsOf({ rule, start, timeZone }: z.output<typeof seriesRequest>): ResumableSearch<RuleStart[]> {
   const { now } = yield;
   try {
     return expandRule(rule, askedStart(start, now), timeZone, now);

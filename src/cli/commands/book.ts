@@ -146,7 +146,7 @@ async function bookSeries(
 ): Promise<void> {
   const { client, clock, command, print, hint } = session;
   const start = lease.start === 'now' ? clock.now : secondsOf(lease.start);
-  const request = { ...lease, ...repeatFrom(flags, clock, start) };
+  const request = { ...lease, ...repeatFrom(flags, clock, start), keepLocalEnd: lease.end !== undefined };
   const booking = client.series.create(request, { idempotencyKey: flags.idempotencyKey });
   const series = await withSuggestions(session, booking, () =>
     flags.skipConflicts ? [] : [`To book any that fit: ${retypeCommand(command, {})} --skip-conflicts`],

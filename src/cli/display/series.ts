@@ -43,13 +43,14 @@ export function occurrenceLines(
   const columns: Column<Occurrence>[] = [
     { title: clock.columnTitle(title), cell: ({ start }) => clock.local(start) },
     { title: 'END', cell: ({ end }) => clock.local(end) },
+    { title: 'WHY', cell: ({ detail }) => clock.localiseTimes(detail) },
   ];
   return occurrences.length > 0 ? ['', ...firstRows(occurrences, columns, most)] : [];
 }
 
 export function bookedSeriesReport(series: Series, clock: Clock): string[] {
   const { leases, skipped, project } = series;
-  const left = skipped.length > 0 ? `, and ${skipped.length} skipped for lack of room` : '';
+  const left = skipped.length > 0 ? `, and ${skipped.length} skipped` : '';
   return [
     `Booked series ${titleOf(series)} in project ${project}: ${counted(leases.length, 'lease')}${left}.`,
     ...leaseLines(leases, clock, ROWS_IN_BRIEF),
@@ -74,6 +75,7 @@ export function seriesDetails(series: Series, clock: Clock): string[] {
       ['User', series.user],
       ['Status', series.status],
       ['Repeat', `${series.repeat} in ${series.timeZone}`],
+      ['Ends', series.keepLocalEnd ? 'at the same local time' : null],
       ['Labels', labelsText(series.labels)],
     ]),
     ...leaseLines(series.leases, clock, Infinity),

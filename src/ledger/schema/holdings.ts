@@ -56,6 +56,7 @@ export const series = pgTable(
     timeZone: text().notNull(),
     booked: whole().notNull(),
     skipped: jsonb().$type<Series['skipped']>().notNull(),
+    localSeconds: whole(),
   },
   ({ serial, project }) => [
     index('series_in_order').on(serial),

@@ -31,6 +31,7 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
     tokens: (token) => ({ source: null, ...token }),
     invites: (invite) => ({ email: null, ...invite }),
   },
+  { series: (series) => ({ localSeconds: null, ...series }) },
 ];
 
 /** The shape version of the records that this process writes. */

@@ -121,22 +121,20 @@ function untilOf(text: string, timeZone: string): number {
 }
 
 /**
- * Expands a rule in wall time. The library drops a time that a clock change skips, so it is only given UTC,
- * which has no clock changes.
+ * Passes a rule's wall times to `take`, in order, until that returns false. The library drops a time that a
+ * clock change skips, so it is only given UTC, which has no clock changes.
  */
-function wallTimes(rule: Rule, from: number, to: number, most: number): number[] {
+function visitWallTimes(rule: Rule, from: number, to: number, take: (wallTime: number) => boolean): void {
   const pattern = [...rule].filter(([name]) => name !== 'COUNT' && name !== 'UNTIL');
   const parts = [...pattern, ['UNTIL', formatInstant(to).replace(/[-:]/g, '')]];
   try {
-    return new RRuleTemporal({
+    new RRuleTemporal({
       rruleString: `RRULE:${parts.map((part) => part.join('=')).join(';')}`,
       dtstart: Temporal.Instant.fromEpochMilliseconds(from * 1000).toZonedDateTimeISO('UTC'),
       strict: true,
       maxIterations: SEARCH_STEPS,
       maxCandidateEvaluations: rule.has('BYSETPOS') ? POSITION_STEPS : SEARCH_STEPS,
-    })
-      .all((_, index) => index < most)
-      .map(({ epochMilliseconds }) => epochMilliseconds / 1000);
+    }).all(({ epochMilliseconds }) => take(epochMilliseconds / 1000));
   } catch (error) {
     const { message } = error as Error;
     throw new ParseError(
@@ -147,16 +145,34 @@ function wallTimes(rule: Rule, from: number, to: number, most: number): number[]
   }
 }
 
+/**
+ * Returns the spans of wall time to expand a rule over. The library goes by the years of a span, but a year's
+ * last week can reach three days into January, and its first week three days back into December.
+ */
+function spansOf(rule: Rule, from: number, to: number): [from: number, to: number][] {
+  if (!rule.has('BYWEEKNO')) return [[from, to]];
+  const fourthOfJanuary = Date.UTC(new Date(from * 1000).getUTCFullYear(), 0, 4) / 1000;
+  const main: [number, number] = [from, to + 7 * DAY];
+  // Going back by whole weeks keeps the weekday, which a rule without BYDAY takes from its start.
+  return from < fourthOfJanuary ? [[from - 52 * 7 * DAY, fourthOfJanuary - 1], main] : [main];
+}
+
 /** "Every two hours" counts elapsed time. A rule that names days or hours follows the local clock. */
-function countsElapsedTime(rule: Rule): boolean {
+export function countsElapsedTime(rule: Rule): boolean {
   return SHORT_FREQUENCIES.includes(rule.get('FREQ') ?? '') && !CALENDAR_PARTS.some((part) => rule.has(part));
 }
 
+export interface RuleStart {
+  readonly start: number;
+  /** The local time that the rule names. Clocks show a later one at `start` if a clock change skips it. */
+  readonly wallTime: number;
+}
+
 /**
- * Returns the instants that a rule gives from `start` on, in order. `start` is one of them only if it matches
+ * Returns the instants that a rule gives from `start` on, in order and each once. `start` is one of them only if it matches
  * the rule.
  */
-export function expandRule(rule: Rule, start: number, timeZone: string, now: number): number[] {
+export function expandRule(rule: Rule, start: number, timeZone: string, now: number): RuleStart[] {
   const horizon = now + BOUNDS.horizonSeconds;
   const until = rule.get('UNTIL');
   const last = until === undefined ? horizon : untilOf(until, timeZone);
@@ -166,12 +182,48 @@ export function expandRule(rule: Rule, start: number, timeZone: string, now: num
   const from = wallTimeAt(start, timeZone);
   const isElapsed = countsElapsedTime(rule);
   const to = isElapsed ? from + last - start : wallTimeAt(last, timeZone) + LONGEST_CHANGE_SECONDS;
-  const starts = wallTimes(rule, from, to, most)
-    .map((wallTime) => (isElapsed ? start + wallTime - from : instantAt(wallTime, timeZone, start)))
-    .filter((instant) => instant <= last)
-    .sort((a, b) => a - b);
+  const found = new Map<number, RuleStart>();
+  const take = (wallTime: number): boolean => {
+    if (wallTime < from || found.size >= most) return found.size < most;
+    const instant = isElapsed ? start + wallTime - from : instantAt(wallTime, timeZone, start);
+    // Of two local times that a clock change makes one instant, the later is the one that exists.
+    if (instant <= last) found.set(instant, { start: instant, wallTime });
+    return true;
+  };
+  for (const span of spansOf(rule, from, to)) visitWallTimes(rule, ...span, take);
+  const starts = [...found.values()].sort((a, b) => a.start - b.start);
   if (starts.length > BOUNDS.occurrences) throw tooManyOccurrences();
   if (until === undefined && starts.length < most)
     throw pastHorizon(`only ${starts.length} of its ${most} occurrences fall within`);
   return starts;
+}
+
+/** Returns how far the local clock advances in a window, or the elapsed time if the clock ends no further on. */
+export function localLength(start: number, end: number, timeZone: string): number {
+  const seconds = wallTimeAt(end, timeZone) - wallTimeAt(start, timeZone);
+  return seconds > 0 ? seconds : end - start;
+}
+
+/**
+ * Returns the end of an occurrence that lasts `seconds` on the local clock. If a clock change leaves nothing
+ * of it, it lasts that long in elapsed time.
+ */
+export function localEndOf({ start, wallTime }: RuleStart, seconds: number, timeZone: string): number {
+  const end = instantAt(wallTime + seconds, timeZone, start + 1);
+  return end > start ? end : start + seconds;
+}
+
+/** Returns the start from which `localEndOf` gives this window, or undefined if there is none. */
+export function ruleStartOf(
+  start: number,
+  end: number,
+  seconds: number,
+  timeZone: string,
+): RuleStart | undefined {
+  const beforeAnyChange = wallTimeAt(start - DAY, timeZone) + DAY;
+  return [wallTimeAt(start, timeZone), beforeAnyChange]
+    .map((wallTime) => ({ start, wallTime }))
+    .find(
+      (at) => instantAt(at.wallTime, timeZone, start) === start && localEndOf(at, seconds, timeZone) === end,
+    );
 }

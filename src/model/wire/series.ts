@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Lease, type Occurrence, SERIES_STATUSES, type Series } from '../lease.ts';
+import { type Lease, type LeftOutOccurrence, SERIES_STATUSES, type Series } from '../lease.ts';
 import { leaseOptionFields, leaseOptionsIn } from '../lease-options.ts';
 import { formatInstant } from '../time/instants.ts';
 import { parseRule } from '../time/recurrence.ts';
@@ -8,17 +8,32 @@ import * as field from './fields.ts';
 import { instantReply } from './fields.ts';
 import * as holding from './holdings.ts';
 import { leaseFields, leaseInputOf, leaseReply, leaseSchema } from './leases.ts';
+import { limitFindingSchema } from './limits.ts';
 import { choices } from './paging.ts';
 import { reservationPatch } from './reservations.ts';
 
 export const occurrenceSchema = z
-  .object({ start: instantReply, end: instantReply })
+  .object({
+    start: instantReply,
+    end: instantReply,
+    code: z.enum(['no-capacity', 'limit-exceeded']).describe('Why this occurrence was not booked.'),
+    detail: z.string(),
+    limit: limitFindingSchema
+      .optional()
+      .describe('With `limit-exceeded`: which limit, and what is used of it.'),
+  })
   .meta({ id: 'Occurrence' });
 
 export type OccurrenceReply = z.infer<typeof occurrenceSchema>;
 
-export function occurrenceReply({ start, end }: Occurrence): OccurrenceReply {
-  return { start: formatInstant(start), end: formatInstant(end) };
+export function occurrenceReply({ start, end, ...cause }: LeftOutOccurrence): OccurrenceReply {
+  return {
+    start: formatInstant(start),
+    end: formatInstant(end),
+    code: 'no-capacity',
+    detail: 'There was no room, or a limit refused it; the cause was not recorded',
+    ...cause,
+  };
 }
 
 const OFFSET = /[+-]\d\d:\d\d$/;
@@ -40,6 +55,12 @@ export const seriesRequest = leaseFields
       .optional()
       .describe('The IANA zone whose local time the occurrences keep. Default: the offset of `start`.'),
     skipConflicts: z.boolean().optional().describe('Book the occurrences that fit. Default: all or none.'),
+    keepLocalEnd: z
+      .boolean()
+      .optional()
+      .describe(
+        'End each occurrence at the same local time, also across a clock change. Default: each is as long in elapsed time.',
+      ),
   })
   .transform((body, context) => {
     const { start, ...lease } = leaseInputOf(body, context);
@@ -52,6 +73,7 @@ export const seriesRequest = leaseFields
       rule: field.attempt(context, ['repeat'], () => parseRule(body.repeat)),
       timeZone: body.timeZone ?? OFFSET.exec(body.start)?.[0] ?? 'UTC',
       skipConflicts: body.skipConflicts ?? false,
+      keepLocalEnd: body.keepLocalEnd ?? false,
     };
   });
 
@@ -102,6 +124,7 @@ export const seriesSummarySchema = holding.holdingSchema
     status: z.enum(SERIES_STATUSES),
     repeat: z.string(),
     timeZone: z.string(),
+    keepLocalEnd: z.boolean().describe('Whether the length of its leases is measured on the local clock.'),
     booked: z.int().describe('How many leases were booked.'),
   })
   .meta({ id: 'SeriesSummary' });
@@ -122,7 +145,21 @@ export type SeriesReply = z.infer<typeof seriesSchema>;
 export function seriesSummaryReply(series: Series): SeriesSummaryReply {
   const { id, name, project, user, labels, version, status, repeat, timeZone, booked } = series;
   const createdAt = formatInstant(series.createdAt);
-  return { id, name, project, user, labels, createdAt, version, status, repeat, timeZone, booked };
+  const keepLocalEnd = series.localSeconds !== null;
+  return {
+    id,
+    name,
+    project,
+    user,
+    labels,
+    createdAt,
+    version,
+    status,
+    repeat,
+    timeZone,
+    keepLocalEnd,
+    booked,
+  };
 }
 
 export function seriesReply(series: Series, leases: readonly Lease[]): SeriesReply {

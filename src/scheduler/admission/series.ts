@@ -1,17 +1,19 @@
 // Admits all the leases of a series within one budget, and bounds the size of a series.
 import { BOUNDS } from '../../model/bounds.ts';
-import { endOf, type Lease, type Occurrence } from '../../model/lease.ts';
+import { endOf, type Lease, type LeftOutOccurrence, type Occurrence } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { countAllocationsAsked } from '../../model/reservation.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import { sumBy } from '../../model/values/lists.ts';
+import type { LimitFinding } from '../../model/wire/limits.ts';
 import { occurrenceReply } from '../../model/wire/series.ts';
 import type { PlacementFailure } from '../placement/arrange.ts';
+import type { Breach } from '../placement/request/limit-breach.ts';
 import { DEFAULT_BUDGET, Trial } from '../placement/request/trial.ts';
 import type { Draft } from '../state/draft.ts';
 import { NoCapacity, tryToAdmit } from './admit.ts';
 import { unavoidableBreach } from './limits/placement.ts';
-import { LimitExceeded } from './limits/refusal.ts';
+import { describeBreach, LimitExceeded, limitFindingOf } from './limits/refusal.ts';
 import { type AdmissionRequest, admissionRequestFor } from './request.ts';
 
 /**
@@ -56,14 +58,32 @@ function overlapEachOther(occurrences: readonly Occurrence[]): boolean {
   return inOrder.some(({ end }, index) => end > (inOrder[index + 1]?.start ?? Infinity));
 }
 
+interface FailedOccurrence extends Occurrence {
+  readonly request: AdmissionRequest;
+  readonly failure: PlacementFailure;
+  readonly breach: Breach | undefined;
+}
+
+function leftOut({ start, end, request, failure, breach }: FailedOccurrence): LeftOutOccurrence {
+  if (breach) {
+    // The finding is stored as JSON, so it must have no undefined fields to be read back the same.
+    const limit: LimitFinding = JSON.parse(JSON.stringify(limitFindingOf(breach)));
+    return { start, end, code: 'limit-exceeded', detail: describeBreach(request.lease, breach), limit };
+  }
+  const cause = failure.exhaustive ? 'There is no room' : 'The search gave up before it found room';
+  return {
+    start,
+    end,
+    code: 'no-capacity',
+    detail: `${cause} for reservation ${failure.unplaced.index + 1}`,
+  };
+}
+
 /** Admits the occurrences of a series one by one, and remembers those that do not fit. */
 export class SeriesAdmission {
   private readonly draft: Draft;
   private readonly tried: Occurrence[] = [];
-  private readonly failures: (Occurrence & {
-    readonly request: AdmissionRequest;
-    readonly failure: PlacementFailure;
-  })[] = [];
+  private readonly failures: FailedOccurrence[] = [];
   private stepsLeft = SHARED_BUDGET;
 
   constructor(draft: Draft) {
@@ -71,8 +91,8 @@ export class SeriesAdmission {
   }
 
   /** The windows that did not fit, earliest first. */
-  get conflicts(): Occurrence[] {
-    return this.failures.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
+  get conflicts(): LeftOutOccurrence[] {
+    return this.failures.map(leftOut).sort((a, b) => a.start - b.start);
   }
 
   /**
@@ -86,7 +106,9 @@ export class SeriesAdmission {
     this.tried.push(window);
     this.stepsLeft -= outcome.steps;
     if ('lease' in outcome) return outcome.lease;
-    this.failures.push({ ...window, request, failure: outcome });
+    const breach =
+      outcome.breach ?? Trial.run(this.draft, wanted, (trial) => unavoidableBreach(trial, request.least));
+    this.failures.push({ ...window, request, failure: outcome, breach });
     return null;
   }
 
@@ -99,10 +121,7 @@ export class SeriesAdmission {
     if (!first) return;
     const { conflicts, tried } = this;
     const limited = this.failures.find(({ failure }) => failure.breach) ?? first;
-    const { request, failure } = limited;
-    const breach =
-      failure.breach ??
-      Trial.run(this.draft, request.lease, (trial) => unavoidableBreach(trial, request.least));
+    const { request, breach } = limited;
     if (breach) {
       const preface = `The occurrence at ${formatInstant(limited.start)} is refused. `;
       throw new LimitExceeded(request.lease, breach, preface, {

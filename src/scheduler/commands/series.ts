@@ -4,7 +4,22 @@ import { endOf, type Lease, type Series } from '../../model/lease.ts';
 import { hasStarted, isTentative } from '../../model/lease-status.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
-import { dayOf, formatInstant, instantAt, type Moment, resolveMoment } from '../../model/time/instants.ts';
+import {
+  dayOf,
+  formatInstant,
+  instantAt,
+  type Moment,
+  resolveMoment,
+  wallTimeAt,
+} from '../../model/time/instants.ts';
+import {
+  countsElapsedTime,
+  localEndOf,
+  localLength,
+  type Rule,
+  type RuleStart,
+  ruleStartOf,
+} from '../../model/time/recurrence.ts';
 import { type Fields, isSame, mergeMap, withFields } from '../../model/values/patch.ts';
 import { requireChangeable, requireVersion } from '../access/rights.ts';
 import { checkHoldingCount, checkLabelCount, newHolding } from '../admission/holdings.ts';
@@ -21,8 +36,10 @@ import { checkHorizon } from './leases/window.ts';
 interface SeriesInput extends LeaseInput {
   readonly start: Moment;
   readonly repeat: string;
+  readonly rule?: Rule;
   readonly timeZone: string;
   readonly skipConflicts: boolean;
+  readonly keepLocalEnd?: boolean;
 }
 
 interface BookedSeries {
@@ -35,20 +52,30 @@ function occurrencesFromInput(
   draft: Draft,
   caller: Caller,
   input: SeriesInput,
-  starts: readonly number[],
-): Lease[] {
+  starts: readonly RuleStart[],
+): { occurrences: Lease[]; localSeconds: number | null } {
+  const { timeZone, rule, keepLocalEnd } = input;
   const template = leaseFromInput(draft, caller, input);
   if (template.end === null) throw invalid('end', 'each occurrence needs an end; give end or duration');
-  const durationSeconds = input.durationSeconds ?? endOf(template) - resolveMoment(input.start, draft.now);
+  const asked = resolveMoment(input.start, draft.now);
+  const seconds = template.end - asked;
+  // The starts of a rule that counts elapsed time keep no local time, so its ends cannot either.
+  const isLocal = keepLocalEnd && !(rule && countsElapsedTime(rule));
+  const localSeconds = isLocal ? (input.durationSeconds ?? localLength(asked, template.end, timeZone)) : null;
+  const endFor = (at: RuleStart): number =>
+    localSeconds === null || (at.start === asked && input.end !== undefined)
+      ? at.start + seconds
+      : localEndOf(at, localSeconds, timeZone);
   const last = starts.at(-1);
   if (last === undefined)
     throw invalid('repeat', 'it gives no occurrence from the start on; check its UNTIL and BY parts');
-  checkHorizon('repeat', last + durationSeconds, draft.now);
+  checkHorizon('repeat', endFor(last), draft.now);
   checkSeriesSize(starts.map(() => template));
   checkHoldingCount(draft, template.project, starts.length);
-  return starts.map((start) =>
-    leaseFromInput(draft, caller, { ...input, start, end: undefined, durationSeconds }),
+  const occurrences = starts.map((at) =>
+    leaseFromInput(draft, caller, { ...input, start: at.start, end: endFor(at), durationSeconds: undefined }),
   );
+  return { occurrences, localSeconds };
 }
 
 /**
@@ -58,11 +85,12 @@ export function createSeries(
   draft: Draft,
   caller: Caller,
   input: SeriesInput,
-  starts: readonly number[],
+  starts: readonly RuleStart[],
 ): BookedSeries {
   const { renewWithinSeconds: _, renewBy: __, ...owned } = newHolding(draft, caller, input, draft.now);
   const admission = new SeriesAdmission(draft);
-  const leases = occurrencesFromInput(draft, caller, input, starts).flatMap((described) => {
+  const { occurrences, localSeconds } = occurrencesFromInput(draft, caller, input, starts);
+  const leases = occurrences.flatMap((described) => {
     const placed = admission.admit({ ...described, series: owned.id });
     return placed ? draft.put('leases', { ...placed, serial: draft.nextSeq }, 'lease.created') : [];
   });
@@ -75,6 +103,7 @@ export function createSeries(
     timeZone: input.timeZone,
     booked: leases.length,
     skipped: admission.conflicts,
+    localSeconds,
   });
   return { series, leases: leases.map((lease) => settleLease(draft, lease)) };
 }
@@ -157,17 +186,37 @@ function startsAt(
   { timeZone }: Series,
   leases: readonly Lease[],
   timeOfDaySeconds: number,
-): number[] {
-  const starts = leases.map(({ start }) => instantAt(dayOf(start, timeZone) + timeOfDaySeconds, timeZone));
-  if (new Set(starts).size < starts.length) {
+): RuleStart[] {
+  const starts = leases.map(({ start }) => {
+    const wallTime = dayOf(start, timeZone) + timeOfDaySeconds;
+    return { start: instantAt(wallTime, timeZone), wallTime };
+  });
+  if (new Set(starts.map(({ start }) => start)).size < starts.length) {
     throw invalid('timeOfDay', 'some leases share a day, and would start together; move them one by one');
   }
-  const [first = now] = starts;
+  const first = starts[0]?.start ?? now;
   if (first >= now - START_GRACE_SECONDS) return starts;
   throw invalid(
     'timeOfDay',
     `the next lease would start at ${formatInstant(first)}, which is past; cancel it, or wait until it has started`,
   );
+}
+
+/** Returns a lease's length in elapsed time after an edit of its series, or undefined if its end stays. */
+function editedLength(
+  { localSeconds, timeZone }: Series,
+  lease: Lease,
+  moved: RuleStart | undefined,
+  askedSeconds: number | undefined,
+): number | undefined {
+  const isMoved = moved !== undefined && moved.start !== lease.start;
+  if (askedSeconds === undefined && (!isMoved || lease.end === null)) return undefined;
+  if (localSeconds === null || lease.end === null) return askedSeconds ?? endOf(lease) - lease.start;
+  const ruled = ruleStartOf(lease.start, lease.end, localSeconds, timeZone);
+  // A lease that was edited alone keeps its own length.
+  const own = ruled ? localSeconds : localLength(lease.start, lease.end, timeZone);
+  const from = moved ?? ruled ?? { start: lease.start, wallTime: wallTimeAt(lease.start, timeZone) };
+  return localEndOf(from, askedSeconds ?? own, timeZone) - from.start;
 }
 
 /**
@@ -184,12 +233,10 @@ function editsOf(
   const patches = reservations?.map((patch, at) => positioned(unfinished, patch, at));
   const starts = timeOfDaySeconds === undefined ? [] : startsAt(draft.now, series, leases, timeOfDaySeconds);
   const edits = leases.map((lease, index) => {
-    const start = starts[index] ?? lease.start;
-    const keptSeconds = start === lease.start || lease.end === null ? undefined : endOf(lease) - lease.start;
     const patch = {
       ...shared,
-      start,
-      durationSeconds: shared.durationSeconds ?? keptSeconds,
+      start: starts[index]?.start ?? lease.start,
+      durationSeconds: editedLength(series, lease, starts[index], shared.durationSeconds),
       reservations: patches?.map((each, at) => reservationPatchFor(lease, each, at)),
     };
     return { lease, patch };
@@ -210,7 +257,8 @@ export function editSeries(
   requireVersion(stored, ifVersion);
   requireOngoing(stored, 'changed');
   const labels = checkLabelCount(mergeMap(stored.labels, patch.labels));
-  const series = withFields(stored, { name: patch.name, labels });
+  const localSeconds = stored.localSeconds === null ? undefined : patch.durationSeconds;
+  const series = withFields(stored, { name: patch.name, labels, localSeconds });
   const edits = editsOf(draft, stored, patch);
   if (patch.reservations || patch.labels)
     checkSeriesSize(edits.map((edit) => patchedLease(draft, caller, edit.lease, edit.patch)));

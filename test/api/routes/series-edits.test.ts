@@ -68,3 +68,20 @@ test('an edit that cannot be meant says why', async () => {
     expect([status, body.detail]).toEqual([400, expect.stringMatching(cause)]);
   }
 });
+
+test('with keepLocalEnd, leases end at the same local time, before and after edits', async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(1);
+  const night = { start: '2027-03-26T18:00', end: '2027-03-27T08:00', duration: undefined };
+  const series = await admin.series.create(daily({ ...night, timeZone: 'Europe/Paris', keepLocalEnd: true }));
+  const endsOf = ({ leases }) => leases.map(({ end }) => end.slice(8, 16)).join(' ');
+  const endsAfter = async (patch) => endsOf(await admin.series.update(series.id, patch));
+  expect([series.keepLocalEnd, endsOf(series)]).toEqual([true, '27T07:00 28T06:00 29T06:00']);
+  expect(await endsAfter({ timeOfDay: '19:00' })).toBe('27T08:00 28T07:00 29T07:00');
+  expect(await endsAfter({ duration: '12h' })).toBe('27T06:00 28T05:00 29T05:00');
+  // On the 28th, 02:30 is skipped.
+  expect(await endsAfter({ timeOfDay: '02:30' })).toBe('26T13:30 27T13:30 28T12:30');
+  expect(await endsAfter({ duration: '4h' })).toBe('26T05:30 27T05:30 28T04:30');
+  await admin.leases.update(series.leases[0]!.id, { duration: '1h' });
+  expect(await endsAfter({ timeOfDay: '10:00' })).toBe('26T10:00 27T13:00 28T12:00');
+});

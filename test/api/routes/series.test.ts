@@ -55,6 +55,21 @@ describe('booking a series', () => {
     expect((await admin.send('POST', '/series', skipping)).body.conflicts).toHaveLength(3);
   });
 
+  test('each date that is left out has its own cause', async () => {
+    const { admin, hosts, person } = await openTestApp();
+    await hosts(1);
+    const ada = await person('ada', { vision: 'member' });
+    await admin.projects.put('vision', { limits: [{ maxAhead: '30h' }] });
+    await admin.leases.create(oneHost(24, 50));
+    const causes = [
+      { code: 'no-capacity', detail: expect.stringContaining('no room') },
+      { code: 'limit-exceeded', detail: expect.stringContaining('maxAhead'), limit: { rule: 'maxAhead' } },
+    ];
+    expect((await ada.send('POST', '/series', daily())).body.conflicts).toMatchObject(causes);
+    const { id } = await ada.series.create(daily({ skipConflicts: true }));
+    expect((await ada.series.get(id)).skipped).toMatchObject(causes);
+  });
+
   test('a refusal takes back the moves that earlier occurrences made', async () => {
     const { admin, hosts } = await openTestApp();
     await hosts(2);

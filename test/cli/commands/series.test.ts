@@ -44,3 +44,11 @@ it('says what a mistyped series lacks', async () => {
     expect((await cli.run(line)).err).toMatch(cause);
   }
 });
+
+it('keeps the local end across a clock change if it is given an end and not a length', async () => {
+  const cli = await openCli();
+  await cli.hosts(2);
+  const nights = 'book --start "2027-03-26 18:00" --repeat daily --times 2';
+  expect(await cli.text(`${nights} --end "2027-03-27 08:00"`)).toContain('Sun 2027-03-28 08:00');
+  expect(await cli.text(`${nights} --for 14h`)).toContain('Sun 2027-03-28 09:00');
+});

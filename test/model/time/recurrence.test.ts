@@ -8,7 +8,7 @@ const DAYS = 'FREQ=DAILY;COUNT=3';
 /** Month, day and time in UTC. */
 function expand(rule: string, start = '03-01T09:00Z', zone = 'UTC') {
   return expandRule(parseRule(rule), Date.parse(`2027-${start}`) / 1000, zone, NOW)
-    .map((instant) => formatInstant(instant).slice(5, 16))
+    .map(({ start }) => formatInstant(start).slice(5, 16))
     .join(' ');
 }
 
@@ -22,7 +22,7 @@ test.each([
   ['a skipped midnight is one o’clock', DAYS, '09-04T00:00-04:00', 'America/Santiago', '09-04T04:00 09-05T04:00 09-06T03:00'],
   ['hours elapse when clocks go forward', 'FREQ=HOURLY;COUNT=3', '03-28T01:00+01:00', 'Europe/Paris', '03-28T00:00 03-28T01:00 03-28T02:00'],
   ['hours elapse when clocks go back', 'FREQ=HOURLY;UNTIL=20271031T020000Z', '10-31T02:00+02:00', 'Europe/Paris', '10-31T00:00 10-31T01:00 10-31T02:00'],
-  ['two hours that become one both stay', 'FREQ=DAILY;BYHOUR=2,3;COUNT=2', '03-28T00:00+01:00', 'Europe/Paris', '03-28T01:00 03-28T01:00'],
+  ['two hours that become one count once', 'FREQ=DAILY;BYHOUR=2,3;COUNT=2', '03-28T00:00+01:00', 'Europe/Paris', '03-28T01:00 03-29T00:00'],
   ['UNTIL in UTC includes its instant', 'FREQ=DAILY;UNTIL=20270302T000000Z', '03-01T09:00+09:00', 'Asia/Tokyo', '03-01T00:00 03-02T00:00'],
   ['UNTIL in UTC is not a local time', 'FREQ=DAILY;UNTIL=20270302T165959Z', '03-01T09:00-08:00', 'America/Los_Angeles', '03-01T17:00'],
   ['UNTIL with no Z is local', 'FREQ=DAILY;UNTIL=20270302T085959', '03-01T09:00+09:00', 'Asia/Tokyo', '03-01T00:00'],
@@ -41,7 +41,10 @@ test.each([
   'FREQ=DAILY;BYHOUR=9,12,15,18;BYSETPOS=4',
   'FREQ=SECONDLY',
 ])('%s gives as many occurrences as the bound', (rule) => {
-  expect(new Set(expandRule(parseRule(`${rule};COUNT=1000`), NOW, 'Europe/Paris', NOW)).size).toBe(1000);
+  expect(
+    new Set(expandRule(parseRule(`${rule};COUNT=1000`), NOW, 'Europe/Paris', NOW).map(({ start }) => start))
+      .size,
+  ).toBe(1000);
 });
 
 test.each([
@@ -62,4 +65,15 @@ test.each([
   ['FREQ=DAILY;BYHOUR=1,2,3,4,5,6,7,8;BYSETPOS=8;COUNT=1000', /too seldom/],
 ])('%s is refused', (rule, cause) => {
   expect(() => expand(rule)).toThrow(cause);
+});
+
+test.each([
+  ['BYWEEKNO=52;BYDAY=SA,SU;COUNT=4', '2028-01-01', '2028-01-01 2028-01-02 2028-12-30 2028-12-31'],
+  ['BYWEEKNO=-1;BYDAY=SA,SU;COUNT=2', '2028-01-02', '2028-01-02 2028-12-30'],
+  ['BYWEEKNO=53;BYDAY=FR;COUNT=1', '2027-01-01', '2027-01-01'],
+  ['BYWEEKNO=20;BYDAY=MO;INTERVAL=2;COUNT=2', '2028-01-01', '2028-05-15 2030-05-13'],
+  ['BYWEEKNO=1;BYDAY=MO;UNTIL=20291231', '2029-06-01', '2029-12-31'],
+])('a week that spans two years is whole: %s from %s', (rule, day, expected) => {
+  const starts = expandRule(parseRule(`FREQ=YEARLY;${rule}`), Date.parse(`${day}T09:00Z`) / 1000, 'UTC', NOW);
+  expect(starts.map(({ start }) => formatInstant(start).slice(0, 10)).join(' ')).toBe(expected);
 });

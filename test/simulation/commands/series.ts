@@ -19,9 +19,13 @@ function book(random: Random, world: World) {
     holdForSeconds: random.maybe(0.2, seconds(random, 10, 150)),
     repeat: `FREQ=SECONDLY;INTERVAL=${interval};COUNT=${count}`,
     timeZone: 'UTC',
+    keepLocalEnd: count % 2 === 0,
     skipConflicts: random.chance(0.5),
   };
-  const starts = Array.from({ length: count }, (_, index) => start + index * interval);
+  const starts = Array.from({ length: count }, (_, index) => start + index * interval).map((at) => ({
+    start: at,
+    wallTime: at,
+  }));
   return request(createSeries, anyone(random, world), input, starts);
 }
 

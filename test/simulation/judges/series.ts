@@ -8,7 +8,8 @@ export function aSeriesLastsOnlyWhileItHasALease({ after }: Step) {
 
 export function everyOccurrenceIsBookedOrListedAsSkipped(step: Step) {
   if (step.refusal || !isCall(step, 'createSeries')) return;
-  const [{ skipConflicts }, starts] = step.request!.args as [{ skipConflicts: boolean }, number[]];
+  const [{ skipConflicts }, ruled] = step.request!.args as [{ skipConflicts: boolean }, { start: number }[]];
+  const starts = ruled.map(({ start }) => start);
   const { skipped } = [...revisions(step, 'series')][0]!.is;
   const booked = [...revisions(step, 'leases')].flatMap(({ was, is }) => (was ? [] : is));
   const told = [...booked, ...skipped].map(({ start }) => start).sort((a, b) => a - b);
