@@ -151,7 +151,7 @@ function eventOf(lease: Lease, site: string): ICalEventData {
   return {
     id: lease.id,
     sequence: lease.version - 1,
-    stamp: new Date(lease.createdAt * 1000),
+    stamp: new Date((lease.revisedAt ?? lease.createdAt) * 1000),
     start: new Date(lease.start * 1000),
     end: new Date(end * 1000),
     summary: printable(lease.name ?? `Lease ${lease.id.slice(0, 8)}`),

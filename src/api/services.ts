@@ -1,3 +1,4 @@
+import type { Transport } from '../delivery/mail/sender.ts';
 import type { Range } from '../delivery/webhooks/addresses.ts';
 import type { Guard } from '../delivery/webhooks/guard.ts';
 import type { Finding } from '../ledger/audit/audit.ts';
@@ -22,6 +23,8 @@ export interface Services {
   readonly adminToken?: string | undefined;
   /** Where browsers reach the site, with no slash at the end. */
   readonly publicUrl?: string | undefined;
+  /** Sends one message at once, if the site has mail. */
+  readonly sendMail?: Transport | undefined;
   /** How long a sign-in lasts. */
   readonly sessionSeconds?: number | undefined;
   /**

@@ -75,9 +75,9 @@ export interface Client {
     own(options?: CallOptions): Promise<wire.Invite>;
     /**
      * Accepts the invite whose secret is this client's `token`, and returns a token for its user. It works
-     * once.
+     * once. With `token`, the caller chooses the new secret, and so has it even if the reply is lost.
      */
-    accept(options?: CallOptions): Promise<wire.NewToken>;
+    accept(options?: CallOptions & { readonly token?: string }): Promise<wire.NewToken>;
   };
   readonly feeds: Collection<wire.Feed, wire.FeedQuery> & {
     create(body?: wire.FeedRequest, options?: PostOptions): Promise<wire.NewFeed>;

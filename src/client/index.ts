@@ -81,7 +81,11 @@ export function createClient(settings: ClientOptions): Client {
       ...invites.collection(),
       create: invites.create(),
       own: (options) => transport.json('GET', '/invite', options),
-      accept: (options) => transport.json('POST', '/invite/accept', options),
+      accept: ({ token, ...options } = {}) =>
+        transport.json('POST', '/invite/accept', {
+          ...options,
+          body: token === undefined ? undefined : { token },
+        }),
     },
     feeds: { ...feeds.collection(), create: feeds.create() },
     subscriptions: { ...subscriptions.collection(), create: subscriptions.create() },

@@ -12,6 +12,8 @@ interface BrowserSession {
   /** Signs in with a token, or with the secret of a sign-in link. */
   begin(secret: string): Promise<void>;
   end(): Promise<void>;
+  /** Asks for a sign-in link by mail. The answer is the same whether or not anyone has the address. */
+  mailLink(email: string): Promise<void>;
   /** Returns the caller that a sign-in link is for, without using the link up. */
   holderOfLink(secret: string): Promise<Me>;
 }
@@ -26,6 +28,9 @@ export function browserSession(options: Omit<ClientOptions, 'token'>): BrowserSe
     },
     async end() {
       await bearing(null).send('POST', '/logout', {});
+    },
+    async mailLink(email) {
+      await bearing(null).send('POST', '/mail', { body: { email } });
     },
     holderOfLink: async (secret) => bearing(secret).json('GET', '/link'),
   };

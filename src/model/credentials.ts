@@ -59,7 +59,7 @@ export interface Invite {
   readonly projects: Readonly<Record<string, Role>>;
   readonly admin: boolean;
   readonly login: string | null;
-  /** The address is given only to a new user. */
+  /** A new user gets this address. For a link that was asked for by mail, it is where the link went. */
   readonly email: string | null;
   /** The actor who made the invite. */
   readonly invitedBy: string;

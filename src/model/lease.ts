@@ -57,6 +57,8 @@ export interface Lease extends Holding, LeaseOptions {
    * intervals.
    */
   readonly resizedAt: number | null;
+  /** When the lease last got a new version. It is null until it first does. */
+  readonly revisedAt: number | null;
   /** The id of the series that the lease is an occurrence of. */
   readonly series: string | null;
   readonly blazar: BlazarLease | null;

@@ -78,3 +78,52 @@ test('an invite shows what it offers, signs its person in, and gives them a toke
   await page.getByRole('button', { name: 'I have kept it' }).click();
   await signedInAs(page, 'bo');
 });
+
+test('an invite whose reply is lost still signs in, and shows its token again until it is kept', async () => {
+  const site = await openSite();
+  const { secret } = await site.admin.invites.create({ user: 'bo' });
+  const page = await openTab([site.url]);
+  await page.route('**/invite/accept', async (route) => {
+    await route.fetch();
+    await route.fulfill({ status: 502 });
+  });
+  await page.goto(`${site.url}/invite#${secret}`);
+  await page.getByRole('button', { name: 'Accept and sign in' }).click();
+  const token = await page.getByText(/^lh_/).innerText();
+  expect(await page.evaluate('JSON.stringify([localStorage, sessionStorage])')).not.toMatch(/lhi?_/);
+  await page.goto(`${site.url}/invite#${secret}`);
+  expect(await page.getByText(/^lh_/).innerText()).toBe(token);
+  await page.getByRole('button', { name: 'I have kept it' }).click();
+  await page.getByRole('button', { name: 'Menu of bo' }).click();
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await expectText(page.getByRole('dialog'), 'You will need a token to sign in again');
+  await page.getByRole('dialog').getByRole('button', { name: 'Sign out' }).click();
+  await page.getByLabel('Token').waitFor();
+  await page.goto(`${site.url}/invite#${secret}`);
+  await expectText(page.getByRole('alert'), 'This invite is unknown, used');
+});
+
+test('someone who lost their token gets back in by mail, or through their lead', async () => {
+  const texts: string[] = [];
+  const site = await openSite({
+    publicUrl: 'http://lab.test',
+    sendMail: async ({ text }) => void texts.push(text),
+  });
+  const ada = await site.person('ada', { vision: 'lead' });
+  await site.admin.users.put('bo', { projects: { vision: 'member' }, email: 'bo@example.org' });
+  const page = await openTab([site.url], PHONE);
+  await page.goto(site.url);
+  await page.getByLabel('Or get a link by email').fill('bo@example.org');
+  await page.getByRole('button', { name: 'Mail me a link' }).click();
+  await expectText(page.getByRole('alert'), 'If an account has that address');
+  await expectAccessible(page);
+  await expect.poll(() => texts).toHaveLength(1);
+  await page.goto(/http:\S+/.exec(texts[0]!)![0].replace('http://lab.test', site.url));
+  await expectText(page.getByRole('main'), /You are invited to sign in to \S+ as bo/);
+
+  const account = await site.visit(ada, '/account');
+  await account.getByLabel('Their user name').fill('bo');
+  await account.getByRole('button', { name: 'Make a sign-in link' }).click();
+  await page.goto(await account.getByText(/invite#lhi_/).innerText());
+  await expectText(page.getByRole('main'), /ada invites you to sign in to \S+ as bo/);
+});

@@ -18,7 +18,9 @@ export const at = (hours: number) => formatInstant(START + hours * 3600);
 
 /** The app in process, on a real ledger whose clock the test moves. It closes when the test ends. */
 export async function openTestApp(
-  options: Parameters<typeof openTestLedger>[0] & BlazarSettings & Pick<Services, 'pageFile'> = {},
+  options: Parameters<typeof openTestLedger>[0] &
+    BlazarSettings &
+    Pick<Services, 'pageFile' | 'sendMail' | 'publicUrl'> = {},
 ) {
   const site = await openTestLedger(options);
   const { ledger, logger, clock } = site;
@@ -38,6 +40,8 @@ export async function openTestApp(
     flavors: options.flavors,
     keystone: options.keystone,
     pageFile: options.pageFile,
+    sendMail: options.sendMail,
+    publicUrl: options.publicUrl,
     adminTasks,
     version: '1.2.3',
     peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,

@@ -1,5 +1,6 @@
 import { formatInstant } from '../../model/time/instants.ts';
 import {
+  acceptInviteRequest,
   inviteReply,
   inviteRequest,
   inviteSchema,
@@ -23,7 +24,8 @@ export const inviteRoutes: RouteGroup = {
       id: 'createInvite',
       at: 'POST /invites',
       summary: 'Invite a person',
-      description: 'A lead names only projects that they lead, and gives neither `admin` nor `login`.',
+      description:
+        'A lead names only projects that they lead, and gives neither `admin` nor `login`. With no project, a lead gets a sign-in link for one of their members.',
       body: inviteRequest,
       example: { user: 'ada', projects: { vision: 'member' }, expires: '2d' },
       reply: newInviteSchema,
@@ -47,7 +49,9 @@ export const inviteRoutes: RouteGroup = {
       look: ({ view, caller, query }) =>
         memoryPage(view, query, {
           name: 'invites',
-          items: [...view.state.records.invites.values()].filter((invite) => canSeeInvite(caller, invite)),
+          items: [...view.state.records.invites.values()].filter((invite) =>
+            canSeeInvite(view, caller, invite),
+          ),
           keyOf: ({ createdAt, id }) => formatInstant(createdAt) + id,
           reply: inviteReply,
         }),
@@ -85,10 +89,13 @@ export const inviteRoutes: RouteGroup = {
       summary: 'Accept the invite that you hold',
       description:
         'Send its secret in place of a token. It works once, and answers with a token of your own.',
+      body: acceptInviteRequest,
+      isBodyOptional: true,
+      example: {},
       reply: newTokenSchema,
       statuses: [201],
-      decide({ draft, tokenHash }) {
-        const secret = newSecret();
+      decide({ draft, tokenHash, body }) {
+        const secret = body.token ?? newSecret();
         return { secret, record: acceptInvite(draft, tokenHash, hashSecret(secret)) };
       },
       present: ({ secret, record }) => ({ ...tokenReply(record), token: secret }),

@@ -3,6 +3,7 @@ import { Refusal } from '../../model/refusal.ts';
 import { formatInstant } from '../../model/time/instants.ts';
 import type { NewLinkReply, SessionReply } from '../../model/wire/credentials.ts';
 import type { MeReply } from '../../model/wire/people.ts';
+import { takesMailedLinks } from '../../scheduler/access/invites.ts';
 import {
   type Bearer,
   bearerOf,
@@ -15,6 +16,7 @@ import { bearerSecret, presentedSecret, siteHashOf } from '../auth.ts';
 import type { RateLimiter } from '../http/rate-limits.ts';
 import { hashSecret, newLinkSecret, newSecret } from '../secrets.ts';
 import type { Services } from '../services.ts';
+import { canMailLinks } from './mailed-link.ts';
 import {
   DEFAULT_SESSION_SECONDS,
   forgetSessionCookie,
@@ -57,7 +59,16 @@ export async function describeSession(
   return ledger.read(({ state, now }) => {
     const session = me && secret ? state.tokensByHash.get(hashSecret(secret)) : undefined;
     const tokenIds = [session?.id ?? [], session?.source?.token ?? []].flat();
-    return { me, tokenIds, now: formatInstant(now), hasIdentityProvider: oidc !== undefined };
+    const user = state.records.users.get(me?.user ?? '');
+    const takesMail = canMailLinks(services) && takesMailedLinks(user, user?.email ?? null);
+    return {
+      me,
+      tokenIds,
+      now: formatInstant(now),
+      hasIdentityProvider: oidc !== undefined,
+      canMailLinks: canMailLinks(services),
+      needsTokenToReturn: user !== undefined && !user.identity && !takesMail,
+    };
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Context, Hono } from 'hono';
 import { Refusal } from '../../model/refusal.ts';
-import { devicePollRequest } from '../../model/wire/credentials.ts';
+import { devicePollRequest, mailLinkRequest } from '../../model/wire/credentials.ts';
 import type { Recogniser } from '../auth.ts';
 import type { ConcurrencyLimiter } from '../http/concurrency-limits.ts';
 import type { RateLimiter } from '../http/rate-limits.ts';
@@ -10,6 +10,7 @@ import { beginSession, describeLink, describeSession, makeLink } from './browser
 import { bearerRecogniser } from './external-tokens.ts';
 import { beginCodeFlow, beginDeviceFlow, CALLBACK_PATH, finishCodeFlow, pollDeviceFlow } from './flows.ts';
 import { Issuer } from './issuer.ts';
+import { requestMailedLink } from './mailed-link.ts';
 import { endSession } from './session.ts';
 
 /** A route under `/auth`. Each one checks for itself whatever secret it takes. */
@@ -56,6 +57,15 @@ const SIGN_IN_ROUTES: readonly SignInRoute[] = [
     method: 'GET',
     path: '/auth/link',
     handle: async (c, services) => c.json(await describeLink(c, services)),
+  },
+  {
+    method: 'POST',
+    path: '/auth/mail',
+    async handle(c, services) {
+      const { value } = await readBody(c, mailLinkRequest, false);
+      await requestMailedLink(services, value.email.trim());
+      return c.body(null, 202);
+    },
   },
   {
     method: 'POST',

@@ -41,7 +41,7 @@ export function addInvitesCommand(program: Command, terminal: Terminal): void {
   add({
     usage: 'create <user>',
     aliases: ['add'],
-    description: 'invite a person under this name; the link is printed once',
+    description: 'invite a person under this name, or give a member a new sign-in link; it is printed once',
     flags: [
       membershipFlag(),
       new Option('--admin', 'make them an administrator'),
@@ -49,7 +49,10 @@ export function addInvitesCommand(program: Command, terminal: Terminal): void {
       flag('--login <account>', 'their account on the machines'),
       flag('--expires <when>', 'a duration such as 2d, or a time (default: 7d)'),
     ],
-    examples: ['leasehold invites create ada --project vision=lead --expires 2d'],
+    examples: [
+      'leasehold invites create ada --project vision=lead --expires 2d',
+      'leasehold invites create ada',
+    ],
     run: create,
   });
   add({

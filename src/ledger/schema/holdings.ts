@@ -81,6 +81,7 @@ export const leases = pgTable(
     warnedEnd: instant(),
     overridesLimits: boolean().notNull(),
     resizedAt: instant(),
+    revisedAt: instant(),
     isConfirming: boolean().notNull(),
     failures: jsonb().$type<Lease['failures']>().notNull(),
     lendIdle: boolean().notNull(),

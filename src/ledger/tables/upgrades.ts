@@ -32,6 +32,7 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
     invites: (invite) => ({ email: null, ...invite }),
   },
   { series: (series) => ({ localSeconds: null, ...series }) },
+  { leases: (lease) => ({ revisedAt: null, ...lease }) },
 ];
 
 /** The shape version of the records that this process writes. */

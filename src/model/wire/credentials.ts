@@ -86,7 +86,7 @@ export const inviteRequest = userRequest
   .pick({ projects: true, admin: true, login: true })
   .extend({
     user: accountName.describe(
-      'The name that they will have. Only an administrator may name one that exists.',
+      'The name that they will have. For a user who exists, the invite is a sign-in link.',
     ),
     email: userRequest.shape.email.describe('Where notices go. A user who exists keeps what they have.'),
     expires: z
@@ -102,6 +102,14 @@ export const inviteRequest = userRequest
         ? undefined
         : field.attempt(context, ['expires'], () => parseExpiry(expires, timeZone)),
   }));
+
+export const acceptInviteRequest = z.strictObject({
+  token: z
+    .string()
+    .regex(/^lh_[\da-f]{64}$/, 'give lh_ and 64 random hexadecimal digits')
+    .optional()
+    .describe('The secret of the new token. Choose it yourself, and a lost reply cannot lock you out.'),
+});
 
 export const inviteSchema = z
   .object({
@@ -190,6 +198,8 @@ export function feedReply({ id, name, project, user, token, createdAt, version }
   return { id, name, project, user, tokenId: token, createdAt: formatInstant(createdAt), version };
 }
 
+export const mailLinkRequest = z.strictObject({ email: field.text.min(1) });
+
 export const devicePollRequest = z.strictObject({ deviceCode: field.text.min(1) });
 
 export interface DeviceCodeReply {
@@ -218,6 +228,10 @@ export interface SessionReply {
   /** The site's clock. */
   readonly now: string;
   readonly hasIdentityProvider: boolean;
+  /** Whether the site mails sign-in links. */
+  readonly canMailLinks: boolean;
+  /** Whether the person would need a token to sign in again, as neither mail nor an identity provider can help. */
+  readonly needsTokenToReturn: boolean;
 }
 
 export interface NewLinkReply {

@@ -20,6 +20,7 @@ import type { Storage } from './database/open.ts';
 import { serveDatabase } from './database/served.ts';
 import { type Listener, peerOf } from './listener.ts';
 import type { MailSettings } from './mail-settings.ts';
+import { smtpTransport } from './smtp.ts';
 
 /**
  * The folder of the built page. The two paths lead there from a bundle in `dist/`, and from this source file.
@@ -131,6 +132,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
         ledger,
         logger,
         webhookGuard: webhooks.guard,
+        sendMail: settings.mail && smtpTransport(settings.mail),
         pageFile,
         adminTasks,
         processMetrics,

@@ -31,6 +31,11 @@ function callerOf({ state, now }: View, token: Token): Caller {
       'Your last sign-in is too long ago; run "leasehold login", and your tokens work again',
     );
   }
+  return programCaller(token);
+}
+
+/** Returns the caller behind a token that is no person's. */
+export function programCaller(token: Token): Caller {
   const { project, role, driver } = token;
   if (driver !== null) return { actor: `driver:${driver}`, user: null, admin: false, projects: {}, driver };
   const projects =

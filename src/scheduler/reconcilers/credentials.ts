@@ -1,16 +1,22 @@
 import type { Feed, Invite } from '../../model/credentials.ts';
 import { rolesOf } from '../../model/people.ts';
-import { personCaller } from '../access/callers.ts';
-import { whyNotInvitable } from '../access/invites.ts';
+import { personCaller, programCaller } from '../access/callers.ts';
+import { BY_MAIL, canSeeInvite, takesMailedLinks } from '../access/invites.ts';
 import { canSee, findProject } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
-function inviterMayStillInvite({ state }: View, invite: Invite): boolean {
-  if (invite.inviterToken !== null) return state.records.tokens.has(invite.inviterToken);
+function inviterMayStillInvite(view: View, invite: Invite): boolean {
+  const { state } = view;
+  if (invite.invitedBy === BY_MAIL)
+    return takesMailedLinks(state.records.users.get(invite.user), invite.email);
+  if (invite.inviterToken !== null) {
+    const token = state.records.tokens.get(invite.inviterToken);
+    return token !== undefined && canSeeInvite(view, programCaller(token), invite);
+  }
   if (invite.inviterUser === null) return true;
   const inviter = state.records.users.get(invite.inviterUser);
   if (!inviter || inviter.disabled) return false;
-  return whyNotInvitable(personCaller(inviter, rolesOf(inviter)), invite) === null;
+  return canSeeInvite(view, personCaller(inviter, rolesOf(inviter)), invite);
 }
 
 function isValidInvite(view: View, invite: Invite): boolean {

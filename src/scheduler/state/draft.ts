@@ -83,7 +83,9 @@ export class Draft implements View {
 
   /** Stores an altered copy of a record as its next version. */
   revise<K extends Versioned>(kind: K, record: Records[K], event: EventType | null = null): Records[K] {
-    return this.put(kind, { ...record, version: record.version + 1 }, event);
+    const version = record.version + 1;
+    const next = 'revisedAt' in record ? { ...record, version, revisedAt: this.now } : { ...record, version };
+    return this.put(kind, next, event);
   }
 
   remove<K extends Kind>(kind: K, record: Records[K], event: EventType | null = null): void {

@@ -11,6 +11,7 @@ import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { useSession } from '../state/session.ts';
 import { Feeds } from './feeds.tsx';
+import { MemberLink } from './member-link.tsx';
 import { SshKeys } from './ssh-keys.tsx';
 import { Tokens } from './tokens.tsx';
 
@@ -53,6 +54,7 @@ function Account(): VNode {
             {user && <SshKeys user={user} onChange={load.reload} />}
             <Feeds />
             {user && <Tokens user={user.name} />}
+            {!me.admin && Object.values(me.projects).includes('lead') && <MemberLink />}
           </TwoColumns>
         )}
       </Loaded>

@@ -2,13 +2,14 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { Button, LinkButton } from '../components/button.tsx';
-import { Dialog } from '../components/dialog.tsx';
+import { ConfirmDialog, Dialog } from '../components/dialog.tsx';
 import { type Option, SegmentedControl, SelectField } from '../components/field.tsx';
 import { Icon, Logo } from '../components/icon.tsx';
 import { ErrorNotice } from '../components/messages.tsx';
 import type { View } from '../components/page.tsx';
 import { displayName } from '../format/text.ts';
 import { useAction } from '../state/action.ts';
+import { sessionApi } from '../state/client.ts';
 import { connection } from '../state/event-stream.ts';
 import {
   chooseTheme,
@@ -99,7 +100,12 @@ const THEMES: readonly Option<ThemeChoice>[] = [
 function UserMenu({ views }: { views: readonly View[] }): VNode {
   const { me, project, role } = useSession();
   const menu = useRef<HTMLDivElement>(null);
-  const leave = useAction(signOut);
+  const [isConfirming, setConfirming] = useState(false);
+  const leave = useAction(async () => {
+    if (!(await sessionApi.get()).needsTokenToReturn) return signOut();
+    menu.current?.hidePopover();
+    setConfirming(true);
+  });
   const name = displayName(me);
   const roles = role ? `A ${role} of ${project}` : 'In no project';
   return (
@@ -138,6 +144,19 @@ function UserMenu({ views }: { views: readonly View[] }): VNode {
         </Button>
         <ErrorNotice error={leave.error} />
       </div>
+      {isConfirming && (
+        <ConfirmDialog
+          title="Sign out?"
+          verb="Sign out"
+          onConfirm={signOut}
+          onClose={() => setConfirming(false)}
+        >
+          <p>
+            You will need a token to sign in again. If you have kept none, make one first, under Account.
+            Otherwise you will have to ask a lead or an administrator for a new link.
+          </p>
+        </ConfirmDialog>
+      )}
     </>
   );
 }

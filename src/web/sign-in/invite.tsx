@@ -1,4 +1,6 @@
 // The screen that an invite link opens.
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Client } from '../../client/client.ts';
@@ -10,7 +12,7 @@ import { displayName, rolesText } from '../format/text.ts';
 import { useAction } from '../state/action.ts';
 import { SITE_URL } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
-import { useZone } from '../state/preferences.ts';
+import { readPreference, savePreference, useZone } from '../state/preferences.ts';
 import { signIn } from '../state/session.ts';
 import { InvalidLink, type LandingProps, leaveLanding } from './link.tsx';
 import { AuthScreen } from './sign-in.tsx';
@@ -21,12 +23,46 @@ function inviteClient(secret: string): Client['invites'] {
 }
 
 function offerText(terms: Terms): string {
-  const inviter = terms.invitedBy.startsWith('token:') ? 'You are invited' : `${terms.invitedBy} invites you`;
+  const inviter = terms.invitedBy.includes(':') ? 'You are invited' : `${terms.invitedBy} invites you`;
   const roles = rolesText(terms);
   return `${inviter} to ${terms.newUser ? 'join' : 'sign in to'} ${location.host} as ${terms.user}${roles && `, ${roles}`}.`;
 }
 
-/** Shows the new token, which is the only way to sign in again once the session has expired. */
+const SALT = 'invite-salt';
+const newSalt = bytesToHex(randomBytes(32));
+
+/**
+ * Returns the token that this browser asks for when it accepts an invite. It follows from the link and from a salt
+ * that the browser keeps. So after a lost reply or a reload the link leads to the same token, and no secret is stored.
+ */
+function tokenFor(secret: string): string {
+  return `lh_${bytesToHex(sha256(utf8ToBytes(secret + (readPreference(SALT) ?? newSalt))))}`;
+}
+
+/** Returns the user that the token signs in, if this browser's acceptance did arrive. Otherwise it throws `failure`. */
+async function acceptedAs(secret: string, failure: unknown): Promise<string> {
+  const me = await createClient({ url: SITE_URL, token: tokenFor(secret) })
+    .me()
+    .catch(() => Promise.reject(failure));
+  return me.actor;
+}
+
+/** Accepts the invite unless that was done already, and returns its user. */
+async function acceptOnce(secret: string): Promise<string> {
+  savePreference(SALT, readPreference(SALT) ?? newSalt);
+  try {
+    return (await inviteClient(secret).accept({ token: tokenFor(secret) })).user ?? '';
+  } catch (error) {
+    return acceptedAs(secret, error);
+  }
+}
+
+function finishWelcome(): void {
+  savePreference(SALT, null);
+  leaveLanding();
+}
+
+/** Shows the new token, with which the person can sign in again once the session has expired. */
 function Welcome({ user, token, error }: { user: string; token: string; error: unknown }): VNode {
   return (
     <AuthScreen title={`Welcome, ${user}`}>
@@ -38,7 +74,7 @@ function Welcome({ user, token, error }: { user: string; token: string; error: u
       <p class="muted small">To use the command line, run this and paste the token:</p>
       <Copyable label="the command" text={`leasehold login ${SITE_URL}`} />
       <ErrorNotice error={error} />
-      <Button kind="primary" onClick={leaveLanding}>
+      <Button kind="primary" onClick={finishWelcome}>
         I have kept it
       </Button>
     </AuthScreen>
@@ -47,16 +83,27 @@ function Welcome({ user, token, error }: { user: string; token: string; error: u
 
 export function InviteLanding({ secret, signedIn }: LandingProps): VNode {
   const zone = useZone();
-  const { data: terms, error } = useLoad(() => inviteClient(secret).own(), [secret]);
-  const [token, setToken] = useState<string>();
+  const [user, setUser] = useState<string>();
   const accept = useAction(async () => {
-    const { token = '' } = await inviteClient(secret).accept();
-    await signIn(token).finally(() => setToken(token));
+    const name = await acceptOnce(secret);
+    await signIn(tokenFor(secret)).finally(() => setUser(name));
   });
+  const { data: terms, error } = useLoad(
+    async () =>
+      inviteClient(secret)
+        .own()
+        .catch(async (failure: unknown) => {
+          if (readPreference(SALT) === null) throw failure;
+          await acceptedAs(secret, failure);
+          await accept.run();
+          return undefined;
+        }),
+    [secret],
+  );
+  if (user !== undefined) return <Welcome user={user} token={tokenFor(secret)} error={accept.error} />;
   if (error !== undefined)
     return <InvalidLink title="This invite does not work" error={error} signedIn={signedIn} />;
   if (!terms) return <Loading />;
-  if (token) return <Welcome user={terms.user} token={token} error={accept.error} />;
   return (
     <AuthScreen title="You are invited">
       <p>{offerText(terms)}</p>

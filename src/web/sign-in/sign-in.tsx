@@ -8,6 +8,7 @@ import { Logo } from '../components/icon.tsx';
 import { ErrorNotice, Notice } from '../components/messages.tsx';
 import { useTitle } from '../components/page.tsx';
 import { useAction } from '../state/action.ts';
+import { sessionApi } from '../state/client.ts';
 import { landingLink, useRoute } from '../state/router.ts';
 import { signIn } from '../state/session.ts';
 
@@ -71,9 +72,48 @@ function TokenForm({ isOnlyWay }: { isOnlyWay: boolean }): VNode {
   );
 }
 
+function MailForm(): VNode {
+  const [email, setEmail] = useState('');
+  const [sentTo, setSentTo] = useState<string>();
+  const action = useAction(async () => {
+    await sessionApi.mailLink(email);
+    setSentTo(email);
+  });
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    void action.run();
+  };
+  return (
+    <form class="stack" onSubmit={submit}>
+      <TextField
+        label="Or get a link by email"
+        type="email"
+        autocomplete="email"
+        required
+        value={email}
+        onChange={setEmail}
+      />
+      <ErrorNotice error={action.error} />
+      {sentTo === email && (
+        <Notice isAlert>
+          If an account has that address, a link is on its way. It works for an hour. If none comes, ask a
+          lead of your project.
+        </Notice>
+      )}
+      <Button type="submit" isBusy={action.isBusy}>
+        Mail me a link
+      </Button>
+    </form>
+  );
+}
+
 /** The sign-in form leaves the URL unchanged, so that signing in leads to the view that was requested. */
-export function SignIn(props: { hasIdentityProvider: boolean; hasExpired: boolean }): VNode {
-  const { hasIdentityProvider, hasExpired } = props;
+export function SignIn(props: {
+  hasIdentityProvider: boolean;
+  canMailLinks: boolean;
+  hasExpired: boolean;
+}): VNode {
+  const { hasIdentityProvider, canMailLinks, hasExpired } = props;
   useRoute();
   const view = location.hash.length <= MAX_RETURN_PATH_LENGTH ? location.hash.replaceAll('\\', '%5C') : '';
   return (
@@ -85,9 +125,11 @@ export function SignIn(props: { hasIdentityProvider: boolean; hasExpired: boolea
         </LinkButton>
       )}
       <TokenForm isOnlyWay={!hasIdentityProvider} />
+      {canMailLinks && <MailForm />}
       <p class="auth-screen-help muted small">
         If you use the command line, <code>leasehold open</code> prints a link that signs you in.
-        {!hasIdentityProvider && ' If you are new here, ask an administrator for an invite.'}
+        {!hasIdentityProvider &&
+          ' If you are new here, or have lost your token, ask a lead or an administrator for a link.'}
       </p>
     </AuthScreen>
   );

@@ -22,7 +22,12 @@ export interface Session {
 type AuthState =
   | { readonly state: 'loading' }
   | { readonly state: 'failed'; readonly error: unknown }
-  | { readonly state: 'out'; readonly hasIdentityProvider: boolean; readonly hasExpired: boolean }
+  | {
+      readonly state: 'out';
+      readonly hasIdentityProvider: boolean;
+      readonly canMailLinks: boolean;
+      readonly hasExpired: boolean;
+    }
   | { readonly state: 'in'; readonly session: Session };
 
 export const authState = new Store<AuthState>({ state: 'loading' });
@@ -49,7 +54,7 @@ async function projectsOf(me: Me): Promise<string[]> {
 /** Asks who is signed in. Call it again after a change to their roles or to the list of projects. */
 export async function refreshSession(): Promise<void> {
   try {
-    const { me, now, hasIdentityProvider } = await sessionApi.get();
+    const { me, now, hasIdentityProvider, canMailLinks } = await sessionApi.get();
     setNow(now);
     const projects = me ? await projectsOf(me) : [];
     const last = authState.value;
@@ -58,7 +63,7 @@ export async function refreshSession(): Promise<void> {
     authState.set(
       me
         ? { state: 'in', session: sessionOf(me, projects, wanted) }
-        : { state: 'out', hasIdentityProvider, hasExpired },
+        : { state: 'out', hasIdentityProvider, canMailLinks, hasExpired },
     );
   } catch (error) {
     if (authState.value.state !== 'in') authState.set({ state: 'failed', error });

@@ -137,3 +137,13 @@ test('a feed keeps the finished leases that end last, whenever they were booked'
   const names = await namesAt((await ada.feeds.create()).url);
   expect([names.length, names.at(-1)]).toEqual([BOUNDS.feedFinishedLeases, 'far']);
 });
+
+test('an event is stamped with the time of its last change', async () => {
+  const { ada, advance, eventsAt } = await openFeeds();
+  const { url } = await ada.feeds.create();
+  const { id } = await ada.leases.create(oneHost(5, 6));
+  await advance(3600);
+  expect(await eventsAt(url)).toMatchObject([{ stamp: at(0) }]);
+  await ada.leases.update(id, { end: at(7) });
+  expect(await eventsAt(url)).toMatchObject([{ stamp: at(1) }]);
+});

@@ -10,6 +10,7 @@ function eventOf(event: ICAL.Component) {
     description: value('description'),
     location: value('location'),
     status: value('status'),
+    stamp: String(value('dtstamp')),
     start: String(value('dtstart')),
     end: String(value('dtend')),
     alarms: event.getAllSubcomponents('valarm').map((alarm) => {

@@ -24,6 +24,7 @@ const OPEN: Row[] = [
   ['POST /auth/link', 'anyProject'],
   ['GET /auth/link', 'linkHolder'],
   ['POST /auth/logout', 'anyone'],
+  ['POST /auth/mail', 'needsMail', { email: 'nobody@example.org' }],
   ['GET /reservation', 'anyone'],
   ['GET /reservation/', 'anyone'],
   ['GET /reservation/versions', 'anyone'],

@@ -22,6 +22,7 @@ export const RULES = {
   //                  nob inv rea mem mak lea pro for dri oth adm
   anyone:            ' ok  ok  ok  ok  ok  ok  ok  ok  ok  ok  ok',
   needsIssuer:       '404 404 404 404 404 404 404 404 404 404 404',
+  needsMail:       '404 404 404 404 404 404 404 404 404 404 404',
   noSuchFile:        '404 404 404 404 404 404 404 404 404 404 404',
   ownPage:           '403 403 403 403 403 403 403 403 403 403 403',
   linkHolder:        '401 401 401 401 401 401 401 401 401 401 401',

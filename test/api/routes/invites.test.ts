@@ -102,3 +102,32 @@ test('an invite gives its email only to a user whom it makes', async () => {
   expect([first.email, second.email]).toEqual(['bo@example.org', null]);
   expect((await admin.users.get('bo')).email).toBe('bo@example.org');
 });
+
+test('a lead makes a sign-in link only for a member with no other rights, and learns nothing of strangers', async () => {
+  const { admin, person, withToken } = await openTestApp();
+  const lead = await person('ada', { vision: 'lead' });
+  await person('stranger', { speech: 'member' });
+  const others = {
+    both: { projects: { vision: 'member', speech: 'member' } },
+    peer: { projects: { vision: 'lead' } },
+    boss: { projects: { vision: 'member' }, admin: true },
+    unix: { projects: { vision: 'member' }, login: 'unix' },
+  };
+  const ask = (user) => lead.send('POST', '/invites', { user });
+  for (const [name, fields] of Object.entries(others)) {
+    await admin.users.put(name, fields);
+    expect((await ask(name)).status, name).toBe(403);
+  }
+  expect((await ask('stranger')).body.detail).toBe((await ask('nobody')).body.detail);
+
+  await person('bo', { vision: 'member' });
+  const [first, second] = [await ask('bo'), await ask('bo')];
+  const token = `lh_${'1'.repeat(64)}`;
+  expect(await withToken(first.body.secret).invites.accept({ token })).toMatchObject({
+    name: 'sign-in token',
+  });
+  expect(await withToken(token).me()).toMatchObject({ user: 'bo' });
+  await expect(withToken(second.body.secret).invites.accept({ token })).rejects.toThrow(/in use/);
+  await admin.users.update('bo', { admin: true });
+  await expect(withToken(second.body.secret).invites.own()).rejects.toThrow(/revoked/);
+});

@@ -88,6 +88,7 @@ export function leaseFromInput(draft: Draft, caller: Caller, input: LeaseInput):
     warnedEnd: null,
     overridesLimits: input.overrideLimits ?? false,
     resizedAt: null,
+    revisedAt: null,
     isConfirming: false,
     failures: NO_FAILURES,
     isBusy: false,

@@ -1,0 +1,1 @@
+ALTER TABLE "leases" ADD COLUMN "revised_at" timestamp with time zone;
