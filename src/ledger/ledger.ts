@@ -3,7 +3,7 @@
 
 import type { Change, Records } from '../model/change.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
-import type { CapacitySplit, UsageRow } from '../model/usage.ts';
+import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/engine.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Meter } from './meter.ts';
@@ -13,6 +13,7 @@ import type {
   HistoryQuery,
   LeaseScope,
   Page,
+  PastUseQuery,
   SplitQuery,
   UsageQuery,
 } from './queries.ts';
@@ -41,6 +42,8 @@ export interface WriteRequest<T> {
   readonly command: Command<T>;
   /** A record that the command names, to be fetched for `draft.find` if it has left memory. */
   readonly recall?: { readonly kind: HistoryKind; readonly id: string };
+  /** A project's leased usage of the last so many seconds, to be fetched for `draft.finished`. */
+  readonly recallUsage?: { readonly project: string; readonly seconds: number } | undefined;
   readonly idempotency?: Idempotency<T>;
 }
 
@@ -77,6 +80,10 @@ export interface Ledger {
    * counts by its start.
    */
   finishedLeases(scope: LeaseScope, from: number, limit: number): Promise<Records['leases'][]>;
+  /** Lists what finished leases had of some providers, by provider and then by start. */
+  pastUse(query: PastUseQuery): Promise<PastUse[]>;
+  /** Lists the providers on which a person held, or was assigned, a finished lease after `from`. */
+  pastProviders(user: string, from: number): Promise<string[]>;
   /** Lists the changes that carry an event, in order. */
   events(query: EventQuery): Promise<Page<Change>>;
   /** Sums what was leased, used and borrowed, by project, user and resource class. */

@@ -3,7 +3,7 @@
 import type { Change, Records } from '../model/change.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import { invalid, ParseError } from '../model/refusal.ts';
-import type { CapacitySplit, UsageRow } from '../model/usage.ts';
+import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
 import { parseSelector, type Selector } from '../model/values/selectors.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Database } from './database.ts';
@@ -17,6 +17,7 @@ import type {
   HistoryQuery,
   LeaseScope,
   Page,
+  PastUseQuery,
   SplitQuery,
   UsageQuery,
 } from './queries.ts';
@@ -27,6 +28,7 @@ import type { Cursors } from './tables/cursors.ts';
 import { findRecords, listFinishedLeases, listRecords } from './tables/history.ts';
 import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import type { Outbox } from './tables/outbox.ts';
+import { readPastProviders, readPastUse } from './tables/past-use.ts';
 import { readSplits } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
@@ -111,6 +113,20 @@ class DatabaseLedger implements Ledger {
     return this.readThenQuery(
       ({ state }) => state.seq,
       async (session, seq) => ({ ...(await listRecords(session, kind, query, selector)), seq }),
+    );
+  }
+
+  pastUse(query: PastUseQuery): Promise<PastUse[]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => readPastUse(session, query),
+    );
+  }
+
+  pastProviders(user: string, from: number): Promise<string[]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => readPastProviders(session, user, from),
     );
   }
 

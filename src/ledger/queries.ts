@@ -81,3 +81,13 @@ export interface SplitQuery {
    */
   readonly providers: readonly { name: string; size: number; since: number; down: boolean }[];
 }
+
+export interface PastUseQuery {
+  /** The result follows this order. */
+  readonly providers: readonly string[];
+  readonly from: number;
+  readonly to: number;
+  /** The person for whom `isAssigned` is answered. */
+  readonly user: string | null;
+  readonly limit: number;
+}

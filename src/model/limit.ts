@@ -45,3 +45,8 @@ export function amountHeld({ resources, whole }: Omit<ProviderShare, 'provider'>
   if (className === HOSTS) return whole ? UNIT : 0;
   return Object.hasOwn(resources, className) ? (resources[className] as number) : 0;
 }
+
+/** Returns how far back the budgets among these limits count, which is 0 if there is none. */
+export function longestBudgetSeconds(limits: readonly Limit[]): number {
+  return Math.max(0, ...limits.map(({ budget }) => budget?.perSeconds ?? 0));
+}

@@ -1,3 +1,4 @@
+import type { Lease } from './lease.ts';
 import { amountHeld, HOSTS, type ProviderShare } from './limit.ts';
 import type { Resources } from './values/amounts.ts';
 
@@ -60,3 +61,13 @@ export interface CapacitySplit {
 
 export const USAGE_KEYS = ['project', 'user', 'class'] as const;
 export const USAGE_MEASURES = ['leased', 'used', 'idle', 'borrowed'] as const;
+
+/** What a finished lease had of one provider, over a period in which its allocations did not change. */
+export interface PastUse extends Pick<Lease, 'id' | 'name' | 'project' | 'user' | 'status'> {
+  readonly provider: string;
+  readonly start: number;
+  readonly end: number;
+  readonly shares: readonly ProviderShare[];
+  /** Whether a copy on this provider was assigned to the person who asks. */
+  readonly isAssigned: boolean;
+}

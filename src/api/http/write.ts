@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
-import type { Idempotency } from '../../ledger/ledger.ts';
+import type { Idempotency, WriteRequest } from '../../ledger/ledger.ts';
 import { runInSlices, SearchAbandoned } from '../../ledger/sliced-search.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Kind } from '../../model/change.ts';
@@ -79,6 +79,8 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   readonly target?: Exclude<Kind, 'cleanings' | 'stints'>;
   /** Returns the id of a lease that the body names. The ledger loads that lease even if it is finished. */
   readonly namedLease?: (body: Body) => string | undefined;
+  /** Returns the project whose past use the command counts. The ledger loads that use. */
+  readonly recallUsage?: (body: Body, key: string) => WriteRequest<unknown>['recallUsage'];
   /** Long work that is done first, outside the lock. */
   readonly search?: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<Found>;
   /** Whether this request needs `search`. By default every request does. */
@@ -175,6 +177,7 @@ async function commit<Body, Result, Reply, Found = never>(
     admit: credential.callerIn,
     recall:
       target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,
+    recallUsage: spec.recallUsage?.(body, key),
     idempotency: idempotency && { ...idempotency, redact: spec.redact },
     command: (draft) => {
       const caller = credential.callerIn(draft);

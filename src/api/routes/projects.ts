@@ -1,4 +1,6 @@
-import { rolesOf } from '../../model/people.ts';
+import type { WriteRequest } from '../../ledger/ledger.ts';
+import { longestBudgetSeconds } from '../../model/limit.ts';
+import { type Project, rolesOf } from '../../model/people.ts';
 import { accountName } from '../../model/wire/names.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { memberSchema, projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
@@ -9,6 +11,15 @@ import { type RouteGroup, read } from '../http/route.ts';
 import { upsert, write } from '../http/write.ts';
 
 const onProject = { target: 'projects', reply: projectSchema, present: projectReply } as const;
+
+/** A budget counts what the project leased before it had that budget. */
+function recallUsage(
+  { limits }: { limits?: Project['limits'] | null },
+  project: string,
+): WriteRequest<unknown>['recallUsage'] {
+  const seconds = longestBudgetSeconds(limits ?? []);
+  return seconds > 0 ? { project, seconds } : undefined;
+}
 
 export const projectRoutes: RouteGroup = {
   name: 'Projects',
@@ -62,6 +73,7 @@ export const projectRoutes: RouteGroup = {
       body: projectRequest,
       isBodyOptional: true,
       example: { limits: [{ maxDuration: '7d', budget: { per: '30d', hours: { gpu: 2000 } } }] },
+      recallUsage,
       decide: ({ draft, caller, key, body }) => putProject(draft, caller, key, body),
     }),
     write({
@@ -71,6 +83,7 @@ export const projectRoutes: RouteGroup = {
       summary: 'Change a project',
       body: projectRequest,
       example: { limits: [{ concurrent: { hosts: 4 } }] },
+      recallUsage,
       decide: ({ draft, caller, key, body }) => patchProject(draft, caller, key, body),
     }),
     write({

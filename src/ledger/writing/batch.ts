@@ -12,6 +12,7 @@ import type { Replica, ReplicaOptions } from '../replica.ts';
 import { storeChanges } from '../tables/change-log.ts';
 import { lockHead } from '../tables/head.ts';
 import { findRecords } from '../tables/history.ts';
+import { readLeasedIntervals } from '../tables/past-use.ts';
 import { IdempotencyStore } from './idempotency.ts';
 
 /** No further command starts once a batch has spent this long deciding. */
@@ -29,7 +30,7 @@ export interface BatchOptions extends ReplicaOptions {
 /** A command failed in the middle of a change to memory. Nothing was committed. */
 export class CorruptMemory extends Error {}
 
-async function fetchRecalled(session: Session, requests: readonly Request[]): Promise<Write[]> {
+async function fetchRecalled(session: Session, requests: readonly Request[], now: number): Promise<Write[]> {
   const wanted = groupBy(
     requests.flatMap(({ recall }) => recall ?? []),
     ({ kind }) => kind,
@@ -39,7 +40,13 @@ async function fetchRecalled(session: Session, requests: readonly Request[]): Pr
     const records = await findRecords(session, kind, ids, { prepare: true });
     return records.map((record) => ({ kind, record, removed: false }) as Write);
   });
-  return (await Promise.all(found)).flat();
+  const usage = requests
+    .flatMap(({ recallUsage }) => recallUsage ?? [])
+    .map(async ({ project, seconds }) => {
+      const records = await readLeasedIntervals(session, project, now - seconds);
+      return records.map((record): Write => ({ kind: 'stints', record, removed: false }));
+    });
+  return (await Promise.all([...found, ...usage])).flat();
 }
 
 function decideRequest(
@@ -102,7 +109,7 @@ export async function commitBatch(
     const [head, idempotencyStore, recalled] = await Promise.all([
       lockHead(session, clock),
       IdempotencyStore.fetch(session, keys),
-      fetchRecalled(session, requests),
+      fetchRecalled(session, requests, replica.view.now),
     ]);
     if (!(await replica.catchUp(session, head))) return null;
     draft = new Draft(replica.view, newId);

@@ -128,3 +128,22 @@ export function matches(selector: Selector, lookup: Lookup): boolean {
 export function labelLookup(labels: Labels): Lookup {
   return (key) => (Object.hasOwn(labels, key) ? labels[key] : undefined);
 }
+
+function writeRequirement(requirement: Requirement): string {
+  const { key, operator } = requirement;
+  if ('bound' in requirement)
+    return (
+      key +
+      operator +
+      requirement.bound.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 20 })
+    );
+  if (!('values' in requirement)) return operator === 'absent' ? `!${key}` : key;
+  const values = requirement.values.map(quoteValue);
+  if (values.length > 1) return `${key} ${operator} (${values.join(',')})`;
+  return `${key}${operator === 'in' ? '=' : '!='}${values[0]}`;
+}
+
+/** Writes a selector in the API's syntax. */
+export function writeSelector(selector: Selector): string {
+  return selector.map(writeRequirement).join(',');
+}

@@ -3,7 +3,7 @@ import { BOUNDS } from '../bounds.ts';
 import { JOB_STATUSES } from '../job.ts';
 import { LEASE_STATUSES } from '../lease-status.ts';
 import { PROVIDER_KINDS, PROVIDER_STATUSES } from '../provider.ts';
-import type { Moment } from '../time/instants.ts';
+import { type Moment, parseMoment } from '../time/instants.ts';
 import { plainResources, type Resources } from '../values/amounts.ts';
 import * as field from './fields.ts';
 import { labelKey } from './names.ts';
@@ -58,13 +58,31 @@ const groupBy = labelKey
   .optional()
   .describe('A label. Providers that share a value of it come together, and those without it last.');
 
-export const calendarGroupsQuery = z.strictObject({ where: calendarFields.where, groupBy });
+const rowFields = {
+  where: calendarFields.where,
+  groupBy,
+  search: field.text.optional().describe('Only the providers with this in their name, in any case.'),
+  mineSince: field.instant
+    .transform((value, context) =>
+      field.attempt(context, [], () => parseMoment(value.replace(SPACED_OFFSET, '+'))),
+    )
+    .optional()
+    .describe(
+      'Only the providers on which you have a lease, an assigned copy or a job, or had a lease after this time. It may be `now`.',
+    ),
+};
+
+export const calendarGroupsQuery = z.strictObject(rowFields);
 
 export const calendarRowsQuery = z
   .strictObject({
     ...calendarFields,
     ...pageFields,
-    groupBy,
+    ...rowFields,
+    past: z
+      .enum(['true', 'false'])
+      .optional()
+      .describe('With `true`, the blocks include leases that have ended.'),
     order: z
       .enum(['name', 'natural'])
       .optional()
@@ -102,6 +120,10 @@ const blockSchema = z
     lease: z.string().optional().describe('On a job of your own: the lease that it runs inside.'),
     degraded: z.boolean().optional(),
     changeable: z.boolean().optional().describe('Whether your role lets you change it.'),
+    assigned: z
+      .literal(true)
+      .optional()
+      .describe('A copy here is assigned to you. The lease then counts as your own.'),
   })
   .meta({ id: 'Block' });
 

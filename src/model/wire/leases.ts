@@ -133,6 +133,11 @@ export const leasePatch = z
 export const replaceRequest = z.strictObject({
   provider: providerName.describe('The provider to leave.'),
   where: field.selector.optional().describe("Narrows the reservation's own selector, for this once."),
+  to: providerName
+    .optional()
+    .describe(
+      'The provider to go to. Where `where` or `prefer` of the reservation names the old provider, it then names this one.',
+    ),
 });
 
 export const leaseQuery = z

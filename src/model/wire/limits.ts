@@ -119,6 +119,12 @@ const budgetSchema = z.object({
   spent: z.number().describe('In the window that ends now.'),
   booked: z.number().describe('In the window that starts now.'),
   left: z.number().describe('In the fullest window that now lies in.'),
+  from: field.instantReply.describe('`spent`, `booked` and `left` count use from this time until `to`.'),
+  to: field.instantReply,
+  later: z
+    .object({ start: field.instantReply, end: field.instantReply, booked: z.number(), left: z.number() })
+    .nullable()
+    .describe('The fullest window that starts after now. Null unless it leaves less than `left`.'),
 });
 
 const limitStandingSchema = z.object({

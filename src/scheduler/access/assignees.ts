@@ -6,6 +6,14 @@ export function isAssignedTo({ user }: Caller, { reservations }: Lease): boolean
   return user !== null && reservations.some(({ assignTo }) => assignTo?.includes(user));
 }
 
+/** Whether one of the lease's copies on this provider is assigned to the caller. */
+export function isAssignedOn({ user }: Caller, { reservations }: Lease, provider: string): boolean {
+  return reservations.some(
+    ({ assignTo, allocations }) =>
+      assignTo && allocations.some((each) => each.provider === provider && assignTo[each.copy] === user),
+  );
+}
+
 /**
  * Returns the part of a lease that the caller may see. The lease's project sees all of it. An assignee from
  * another project sees only their own copies, and no other assignee.

@@ -71,6 +71,14 @@ export class Draft implements View {
     return write && !write.removed ? (write.record as Records[K]) : undefined;
   }
 
+  /** Returns the finished records of a kind that this batch ended or recalled. */
+  finished<K extends Kind>(kind: K): Records[K][] {
+    const writes = [...this.recalled.values(), ...this.changes].filter((write) => write.kind === kind);
+    return Array.from(new Map(writes.map((write) => [keyOf(write.record), write])))
+      .filter(([key, { removed }]) => !removed && !this.state.records[kind].has(key))
+      .map(([, { record }]) => record as Records[K]);
+  }
+
   /** Returns the latest version of a record, which may have changed since it was read. */
   latest<K extends Kind>(kind: K, record: Records[K]): Records[K] {
     return this.find(kind, keyOf(record)) ?? record;

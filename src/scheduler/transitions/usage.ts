@@ -3,7 +3,8 @@ import type { Grant } from '../../model/grant.ts';
 import { type Job, leaseCopyKey } from '../../model/job.ts';
 import { allocatedSince, allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
-import { amountHeld, type ProviderShare } from '../../model/limit.ts';
+import { amountHeld, longestBudgetSeconds, type ProviderShare } from '../../model/limit.ts';
+import type { Project } from '../../model/people.ts';
 import { providerShareOf, totalOf } from '../../model/usage.ts';
 import type { Resources } from '../../model/values/amounts.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
@@ -25,7 +26,7 @@ export function closeUsageInterval(draft: Draft, lease: Lease, end: number): voi
   const start = allocatedSince(lease);
   if (start >= end) return;
   const limits = draft.state.records.projects.get(lease.project)?.limits ?? [];
-  const keepUntil = end + Math.max(...limits.map(({ budget }) => budget?.perSeconds ?? -Infinity));
+  const keepUntil = end + longestBudgetSeconds(limits);
   draft.put('stints', {
     id: draft.newId(),
     serial: draft.nextSeq,
@@ -39,6 +40,20 @@ export function closeUsageInterval(draft: Draft, lease: Lease, end: number): voi
     allocations: providerSharesOf(lease),
     keepUntil: keepUntil > draft.now ? keepUntil : null,
   });
+}
+
+/**
+ * Keeps in memory the past use that a project's budgets count. A budget that is new or longer counts use that
+ * has left memory, so the ledger must have recalled it.
+ */
+export function keepUsageForBudgets(draft: Draft, { name, limits }: Project): void {
+  const seconds = longestBudgetSeconds(limits);
+  if (seconds === 0) return;
+  for (const interval of [...draft.state.records.stints.values(), ...draft.finished('stints')]) {
+    if (interval.project !== name || interval.kind !== 'leased' || interval.end === null) continue;
+    const keepUntil = interval.end + seconds;
+    if (keepUntil > (interval.keepUntil ?? draft.now)) draft.put('stints', { ...interval, keepUntil });
+  }
 }
 
 function openIntervalId(leaseId: string): string {

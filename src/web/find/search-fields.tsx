@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { Label, Labels } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
-import type { Requirement } from '../../model/values/selectors.ts';
+import { type Requirement, writeSelector } from '../../model/values/selectors.ts';
 import {
   DateTimeField,
   type Option,
@@ -12,7 +12,7 @@ import {
 } from '../components/field.tsx';
 import { LabelFilter } from '../components/label-filter.tsx';
 import { classTitle } from '../format/amounts.ts';
-import { joinSelectors, modelLabel, tryParseSelector, valueText, writeSelector } from '../format/selector.ts';
+import { joinSelectors, modelLabel, tryParseSelector, valueText } from '../format/selector.ts';
 import { countText } from '../format/text.ts';
 import { DAY } from '../format/time.ts';
 import { client } from '../state/client.ts';

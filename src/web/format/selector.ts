@@ -3,7 +3,12 @@ import type { Label, Labels } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
-import { parseSelector, quoteValue, type Requirement, type Selector } from '../../model/values/selectors.ts';
+import {
+  parseSelector,
+  type Requirement,
+  type Selector,
+  writeSelector,
+} from '../../model/values/selectors.ts';
 import { quantityText } from './amounts.ts';
 import { listText } from './text.ts';
 
@@ -17,25 +22,6 @@ export function tryParseSelector(text: string): Selector | undefined {
     if (error instanceof ParseError) return undefined;
     throw error;
   }
-}
-
-function writeRequirement(requirement: Requirement): string {
-  const { key, operator } = requirement;
-  if ('bound' in requirement)
-    return (
-      key +
-      operator +
-      requirement.bound.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 20 })
-    );
-  if (!('values' in requirement)) return operator === 'absent' ? `!${key}` : key;
-  const values = requirement.values.map(quoteValue);
-  if (values.length > 1) return `${key} ${operator} (${values.join(',')})`;
-  return `${key}${operator === 'in' ? '=' : '!='}${values[0]}`;
-}
-
-/** Writes a selector in the API's syntax. */
-export function writeSelector(selector: Selector): string {
-  return selector.map(writeRequirement).join(',');
 }
 
 /** Formats a label's value, which may be empty. */

@@ -2,9 +2,9 @@
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
+import { writeSelector } from '../../model/values/selectors.ts';
 import { Page } from '../components/page.tsx';
 import { type Fact, Facts, Section } from '../components/section.tsx';
-import { writeSelector } from '../format/selector.ts';
 import { labelsText } from '../format/text.ts';
 import { durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
 import { Allocations, DetailPage, TwoColumns } from '../holdings/detail-page.tsx';

@@ -9,6 +9,7 @@ import {
   type PlannedMaintenance,
 } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
+import { writeSelector } from '../../model/values/selectors.ts';
 import { Button } from '../components/button.tsx';
 import { ConfirmDialog } from '../components/dialog.tsx';
 import { DateTimeField, TextField } from '../components/field.tsx';
@@ -17,7 +18,6 @@ import { Notice, toast } from '../components/messages.tsx';
 import { EmptyState, Loaded } from '../components/placeholders.tsx';
 import { Pane } from '../components/section.tsx';
 import { type Column, PagedTable } from '../components/table.tsx';
-import { writeSelector } from '../format/selector.ts';
 import { countText, listText, numberText } from '../format/text.ts';
 import { DAY, HOUR, instantOf, relativeText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';

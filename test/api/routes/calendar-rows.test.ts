@@ -88,3 +88,70 @@ test('only your own blocks tell their status, and an owner is not named', async 
     blocks: [{ start: at(1), end: at(2), kind: 'lease', resources: { cpu: 8 } }],
   });
 });
+
+const on = (name: string, startHours: number, endHours: number) => ({
+  ...oneHost(startHours, endHours),
+  reservations: [{ where: `name=${name}` }],
+});
+
+test('the past shows each ended lease where it was, and names it only to its project', async () => {
+  const { hosts, person, advance } = await openTestApp();
+  await hosts(3);
+  const [ada, bo] = [await person('ada', { vision: 'member' }), await person('bo', { speech: 'member' })];
+  const reservations = [{ count: 2, where: 'name in (h1,h2)' }];
+  const { id } = await ada.leases.create({ ...oneHost(0, 4), name: 'sweep', reservations });
+  await ada.leases.delete((await ada.leases.create(on('h1', 5, 6))).id);
+  await advance(3600);
+  await ada.leases.replace(id, { provider: 'h2', to: 'h3' });
+  await advance(8 * 3600);
+  const blocks = async (who: typeof ada, past?: 'true') =>
+    (await who.calendar.providers.list({ from: at(0), past })).items.map((row) => row.blocks);
+  const own = { id, name: 'sweep', status: 'ended' };
+  expect(await blocks(ada, 'true')).toMatchObject([
+    [{ ...own, start: at(0), end: at(4) }],
+    [{ ...own, start: at(0), end: at(1) }],
+    [{ ...own, start: at(1), end: at(4) }],
+  ]);
+  expect((await blocks(bo, 'true'))[0]).toEqual([
+    { start: at(0), end: at(4), kind: 'lease', resources: { cpu: 8, memory: 2 ** 35 } },
+  ]);
+  expect(await blocks(ada)).toEqual([[], [], []]);
+});
+
+test('rows and groups are found by a part of the name, or by being mine', async () => {
+  const { hosts, person, advance } = await openTestApp();
+  await hosts(12);
+  const [ada, bo] = [await person('ada', { vision: 'member' }), await person('bo', { vision: 'member' })];
+  await ada.leases.create(on('h2', 0, 1));
+  await ada.leases.create(on('h11', 5, 6));
+  await bo.leases.create(on('h3', 0, 6));
+  await advance(2 * 3600);
+  for (const [query, names] of [
+    [{ search: 'H1' }, ['h1', 'h10', 'h11', 'h12']],
+    [{ mineSince: 'now' }, ['h11']],
+    [{ mineSince: at(0) }, ['h11', 'h2']],
+    [{ mineSince: at(0), search: '2' }, ['h2']],
+  ] as const) {
+    expect((await ada.calendar.providers.list(query)).items.map(({ name }) => name)).toEqual(names);
+    expect((await ada.calendar.groups(query)).groups).toEqual([{ value: null, providers: names.length }]);
+  }
+});
+
+test('an assignee from another project knows their own host, and no other of the lease', async () => {
+  const { hosts, person, advance } = await openTestApp();
+  await hosts(2);
+  const [ada, bo] = [await person('ada', { vision: 'member' }), await person('bo', { speech: 'member' })];
+  const lease = await ada.leases.create({
+    ...oneHost(0, 1),
+    reservations: [{ count: 2, assignTo: ['ada', 'bo'] }],
+  });
+  const given = lease.reservations[0]!.allocations.find(({ user }) => user === 'bo')!.provider;
+  for (const seconds of [0, 7200]) {
+    await advance(seconds);
+    const { items } = await bo.calendar.providers.list({ from: at(0), past: 'true' });
+    expect(items.map(({ name, blocks }) => [name, blocks[0]!.id, blocks[0]!.assigned])).toEqual(
+      ['h1', 'h2'].map((name) => (name === given ? [name, lease.id, true] : [name, undefined, undefined])),
+    );
+    expect((await bo.calendar.providers.list({ mineSince: at(0) })).items).toMatchObject([{ name: given }]);
+  }
+});

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { collect } from '../../../src/client/index.ts';
 import { leaseSchema } from '../../../src/model/wire/leases.ts';
-import { at, oneHost, openTestApp } from '../../support/app.ts';
+import { at, oneHost, openTestApp, refusalOf } from '../../support/app.ts';
 
 test('a booking answers 201 with its placement, in UTC and plain numbers', async () => {
   const { admin, hosts, person } = await openTestApp();
@@ -129,4 +129,30 @@ test("a list can be one person's, and be paged from the newest", async () => {
     await maker.leases.create({ ...oneHost(1, 2), name: `n${index}` });
   const found = await collect(bo.leases.all({ user: 'ada', order: 'newest', limit: 2 }));
   expect(found.map(({ name }) => name)).toEqual(['n3', 'n2', 'n0']);
+});
+
+test('a replacement with a target goes there and back, and keeps the other requirements', async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(4, { labels: { model: 'A' } });
+  await admin.providers.update('h4', { labels: { model: 'B' } });
+  await admin.leases.create({ ...oneHost(1, 2), reservations: [{ where: 'name=h3' }] });
+  const { id } = await admin.leases.create({
+    ...oneHost(1, 2),
+    reservations: [{ where: 'model=A,name=h1' }],
+  });
+  const move = (provider: string, to: string) => admin.leases.replace(id, { provider, to });
+  expect((await move('h1', 'h2')).reservations).toMatchObject([
+    { where: 'model=A,name=h2', allocations: [{ provider: 'h2' }] },
+  ]);
+  expect(await refusalOf(move('h2', 'h3'))).toMatchObject({
+    code: 'no-capacity',
+    reservations: [{ rejectedBy: { busy: 1 } }],
+  });
+  expect(await refusalOf(move('h2', 'h4'))).toMatchObject({ errors: [{ path: 'to' }] });
+  expect(await refusalOf(move('h2', 'h2'))).toMatchObject({ errors: [{ path: 'to' }] });
+  expect(await refusalOf(move('h2', 'h9'))).toMatchObject({ code: 'not-found' });
+  expect(await move('h2', 'h1')).toMatchObject({
+    start: at(1),
+    reservations: [{ where: 'model=A,name=h1', allocations: [{ provider: 'h1' }] }],
+  });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { at, oneHost, openTestApp } from '../../support/app.ts';
+import { at, oneHost, openTestApp, refusalOf } from '../../support/app.ts';
 
 async function limitedTo(limit) {
   const site = await openTestApp();
@@ -100,4 +100,40 @@ test.each([
   const series = { ...two, repeat: 'FREQ=DAILY;COUNT=1', timeZone: 'UTC' };
   expect((await red.send('POST', '/series', series)).body.code).toBe(code);
   expect((await red.send('POST', '/forecast', two)).status).toBe(code === 'no-capacity' ? 200 : 403);
+});
+
+test('a budget that is new or longer counts past use, once', async () => {
+  const { admin, hosts, program, advance } = await openTestApp();
+  await hosts(1);
+  const vision = await program('vision');
+  await vision.leases.create(oneHost(0, 6));
+  await advance(48 * 3600);
+  await vision.leases.create(oneHost(48, 51));
+  await advance(4 * 3600);
+  const spentWithin = async (per: string) => {
+    await admin.projects.update('vision', { limits: [{ budget: { per, hours: { hosts: 10 } } }] });
+    return (await vision.projects.limits('vision')).items[0]!.budget[0]!.spent;
+  };
+  expect([await spentWithin('1d'), await spentWithin('7d'), await spentWithin('7d')]).toEqual([3, 9, 9]);
+  await advance(48 * 3600);
+  expect(await refusalOf(vision.leases.create(oneHost(100, 102)))).toMatchObject({ limit: { used: 9 } });
+  expect((await admin.usage({ from: at(0) })).items).toContainEqual(
+    expect.objectContaining({ class: 'hosts', leased: 9 }),
+  );
+});
+
+test('a budget says which dates it covers, and what is booked later', async () => {
+  const { admin, hosts, program } = await openTestApp();
+  await hosts(1);
+  const vision = await program('vision');
+  await admin.projects.update('vision', { limits: [{ budget: { per: '7d', hours: { hosts: 100 } } }] });
+  const budget = async () => (await vision.projects.limits('vision')).items[0]!.budget[0];
+  expect(await budget()).toMatchObject({ left: 100, later: null });
+  await vision.leases.create(oneHost(240, 340));
+  expect(await budget()).toMatchObject({
+    left: 100,
+    from: at(-168),
+    to: at(168),
+    later: { start: at(240), end: at(408), booked: 100, left: 0 },
+  });
 });

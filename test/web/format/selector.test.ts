@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseSelector } from '../../../src/model/values/selectors.ts';
-import { requirementText, tryParseSelector, writeSelector } from '../../../src/web/format/selector.ts';
+import { parseSelector, writeSelector } from '../../../src/model/values/selectors.ts';
+import { requirementText, tryParseSelector } from '../../../src/web/format/selector.ts';
 
 test.each(['Xeon Gold', 'a,b', '"q" \\', '(x)', '', ' ', '<b>', 'in', 'é'])(
   '%j survives a selector',

@@ -9,10 +9,11 @@ import {
 import { hasStarted } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
+import type { Reservation } from '../../../model/reservation.ts';
 import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
-import type { LabelValue } from '../../../model/values/selectors.ts';
-import { requireAdmin, requireVersion } from '../../access/rights.ts';
+import { type LabelValue, parseSelector, writeSelector } from '../../../model/values/selectors.ts';
+import { notFound, requireAdmin, requireVersion } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
 import { checkLabelCount } from '../../admission/holdings.ts';
 import { requireIdleLimit } from '../../admission/limits/refusal.ts';
@@ -125,6 +126,39 @@ interface ReplaceInput {
   readonly provider: string;
   /** A selector that narrows the reservation's own, for this replacement only. */
   readonly where?: string | undefined;
+  /** The only provider that will do. */
+  readonly to?: string | undefined;
+}
+
+/** Returns a selector that names `to` wherever it named `from`. */
+function renamedIn(where: string, from: string, to: string): string {
+  const selector = parseSelector(where);
+  const renamed = selector.map((each) =>
+    each.key === 'name' && each.operator === 'in' && each.values.includes(from) && !each.values.includes(to)
+      ? { ...each, values: each.values.map((name) => (name === from ? to : name)) }
+      : each,
+  );
+  return isSame(renamed, selector) ? where : writeSelector(renamed);
+}
+
+/**
+ * Returns a reservation that asks for `to` in place of `from`. A reservation that names its hosts could
+ * otherwise go nowhere else. Its other requirements still hold.
+ */
+function redirected({ state }: View, reservation: Reservation, from: string, to: string): Reservation {
+  if (!state.records.providers.has(to)) throw notFound('provider', to);
+  const where = reservation.where && renamedIn(reservation.where, from, to);
+  const prefer = reservation.prefer && renamedIn(reservation.prefer, from, to);
+  if (where && !state.inventory.matchingSet(where).has(state.inventory.get(to))) {
+    throw invalid('to', `${to} does not match ${where}; choose another, or change the reservation's where`);
+  }
+  const replaced = reservation.replaced?.filter((name) => name !== to);
+  return {
+    ...reservation,
+    ...(where && { where }),
+    ...(prefer && { prefer }),
+    ...(replaced && { replaced }),
+  };
 }
 
 /** Swaps one provider of a lease for another. It throws a refusal if no other will do. */
@@ -132,7 +166,7 @@ export function replaceProvider(
   draft: Draft,
   caller: Caller,
   id: string,
-  { provider, where }: ReplaceInput,
+  { provider, where, to }: ReplaceInput,
 ): Lease {
   const stored = leaseToChange(draft, caller, id);
   requireOpenLease(draft, stored, 'changed');
@@ -144,11 +178,16 @@ export function replaceProvider(
       `the lease has nothing on ${provider}; name one of its providers, such as ${some.join(', ')}`,
     );
   }
-  const reservations = stored.reservations.map((reservation) =>
-    reservation.allocations.some(isLeaving)
-      ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REPLACED) }
-      : reservation,
-  );
+  if (to === provider) throw invalid('to', 'it is the provider to leave; name another');
+  const reservations = stored.reservations
+    .map((each) =>
+      to !== undefined && each.allocations.some(isLeaving) ? redirected(draft, each, provider, to) : each,
+    )
+    .map((reservation) =>
+      reservation.allocations.some(isLeaving)
+        ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REPLACED) }
+        : reservation,
+    );
   const requestsFor = (trial: Trial): PlacementRequest[] => {
     const allowed = trial.view.state.inventory.matchingSet(where ?? '');
     return reservations
@@ -157,7 +196,9 @@ export function replaceProvider(
       )
       .map((request) => ({
         ...request,
-        candidates: request.candidates.narrowed((each) => each.name !== provider && allowed.has(each)),
+        candidates: request.candidates.narrowed(
+          (each) => each.name !== provider && each.name === (to ?? each.name) && allowed.has(each),
+        ),
       }));
   };
   const wanted = { ...stored, reservations };

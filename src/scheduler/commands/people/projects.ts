@@ -3,6 +3,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { type Fields, isSame, mergeMap } from '../../../model/values/patch.ts';
 import { findProject, notFound, requireAdmin, type Stored } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
+import { keepUsageForBudgets } from '../../transitions/usage.ts';
 import { removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';
 
@@ -17,10 +18,11 @@ export function putProject(
   requireAdmin(caller, 'manage projects');
   const limits = input.limits ?? [];
   const stored = findProject(draft, name);
-  if (!stored)
-    return { record: draft.put('projects', { name, version: 1, limits, turns: null }), created: true };
+  const project = { ...(stored ?? { name, version: 1, turns: null }), limits };
+  keepUsageForBudgets(draft, project);
+  if (!stored) return { record: draft.put('projects', project), created: true };
   return {
-    record: isSame(limits, stored.limits) ? stored : draft.revise('projects', { ...stored, limits }),
+    record: isSame(limits, stored.limits) ? stored : draft.revise('projects', project),
     created: false,
   };
 }

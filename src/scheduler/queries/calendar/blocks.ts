@@ -1,13 +1,16 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
-import type { Allocation } from '../../../model/allocation.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Holding } from '../../../model/holding.ts';
 import type { Job } from '../../../model/job.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
+import type { ProviderShare } from '../../../model/limit.ts';
 import type { Caller } from '../../../model/people.ts';
-import { invalid } from '../../../model/refusal.ts';
+import { invalid, type Refusal } from '../../../model/refusal.ts';
+import type { PastUse } from '../../../model/usage.ts';
 import type { Resources } from '../../../model/values/amounts.ts';
 import { groupBy } from '../../../model/values/lists.ts';
+import { isSame } from '../../../model/values/patch.ts';
+import { isAssignedOn } from '../../access/assignees.ts';
 import { canChange, canSee } from '../../access/rights.ts';
 import { jobStopsAt } from '../../state/agenda.ts';
 import type { View } from '../../state/draft.ts';
@@ -19,6 +22,7 @@ type Holder = Partial<Pick<Holding, 'id' | 'name' | 'project' | 'user'>> & {
   readonly lease?: string;
   readonly degraded?: boolean;
   readonly changeable?: boolean;
+  readonly assigned?: true;
 };
 
 /** One lease, job or maintenance window on one provider. Its `end` is `Infinity` if none is known. */
@@ -35,12 +39,55 @@ function holderOf(view: View, caller: Caller, holding: Lease | Job): Holder {
   return { id, name, project, user, status, degraded, changeable: canChange(caller, holding), ...inside };
 }
 
-function totalOf(allocations: readonly Allocation[]): Resources {
+/** An assignee knows the lease in which they have a copy, whichever project holds it. */
+function assignmentOf({ id, name, project, user, status }: Lease | PastUse): Holder {
+  return { id, name, project, user, status, assigned: true };
+}
+
+function totalOf(allocations: readonly ProviderShare[]): Resources {
   const total = new Map<string, number>();
   for (const { resources } of allocations) {
     for (const [name, amount] of Object.entries(resources)) total.set(name, (total.get(name) ?? 0) + amount);
   }
   return Object.fromEntries(total);
+}
+
+export function tooManyBlocks(provider: string): Refusal {
+  return invalid(
+    'to',
+    `${provider} has over ${BOUNDS.calendarSlots} blocks in this range (calendarSlots); shorten it`,
+  );
+}
+
+/** Returns the blocks of the finished leases on one provider. `uses` must be in order of start. */
+export function pastBlocks(
+  { policy }: Pick<View, 'policy'>,
+  caller: Caller,
+  uses: readonly PastUse[],
+): Block[] {
+  const blocks: Block[] = [];
+  for (const periods of groupBy(uses, ({ id }) => id).values()) {
+    let last: Block | undefined;
+    for (const use of periods) {
+      const { id, name, project, user, status, start, end } = use;
+      const resources = totalOf(use.shares);
+      // A change on another provider also ends a usage interval, but it does not show on this one.
+      const continues = last?.end === start && isSame(last.resources, resources);
+      const holder = canSee(caller, use)
+        ? { id, name, project, user, status }
+        : policy.openCalendar && { name, project, user };
+      last = {
+        start: continues ? (blocks.pop()?.start ?? start) : start,
+        end,
+        kind: 'lease',
+        resources,
+        ...holder,
+        ...(use.isAssigned && assignmentOf(use)),
+      };
+      blocks.push(last);
+    }
+  }
+  return blocks;
 }
 
 /**
@@ -73,14 +120,10 @@ export function blocksOn(view: View, caller: Caller, schedule: Schedule, range: 
       kind: 'lease',
       resources,
       ...holderOf(view, caller, lease),
+      ...(isAssignedOn(caller, lease, schedule.name) && assignmentOf(lease)),
     });
   }
-  if (bookings.length === most || blocks.length > BOUNDS.calendarSlots) {
-    throw invalid(
-      'to',
-      `${schedule.name} has over ${BOUNDS.calendarSlots} blocks in this range (calendarSlots); shorten it`,
-    );
-  }
+  if (bookings.length === most || blocks.length > BOUNDS.calendarSlots) throw tooManyBlocks(schedule.name);
   for (const { job, allocations } of schedule.loans.values()) {
     const end = Math.min(jobStopsAt(job), job.run?.deadline ?? Infinity);
     const start = job.run?.start ?? view.now;

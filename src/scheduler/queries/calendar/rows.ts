@@ -1,7 +1,11 @@
 import { BOUNDS } from '../../../model/bounds.ts';
+import type { Holding } from '../../../model/holding.ts';
+import type { Caller } from '../../../model/people.ts';
 import { providerLookup } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { groupBy, naturalSortKey } from '../../../model/values/lists.ts';
+import { canSee } from '../../access/rights.ts';
+import type { View } from '../../state/draft.ts';
 import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 
@@ -9,6 +13,10 @@ interface RowQuery {
   readonly where?: string | undefined;
   readonly groupBy?: string | undefined;
   readonly order?: 'name' | 'natural' | undefined;
+  /** Keeps the providers that have this in their name, in any case. */
+  readonly search?: string | undefined;
+  /** Keeps the providers with these names. */
+  readonly only?: ReadonlySet<string> | undefined;
 }
 
 interface Row {
@@ -37,24 +45,43 @@ function rowOf(schedule: Schedule, { groupBy: label, order }: RowQuery): Row {
  * last.
  */
 export function rowsOf(inventory: Inventory, query: RowQuery): readonly Row[] {
-  const { where = '', groupBy: label = '', order = 'name' } = query;
-  return inventory.memo(`rows ${order} ${label} ${where}`, () =>
+  const { where = '', groupBy: label = '', order = 'name', only } = query;
+  const search = query.search?.toLowerCase() ?? '';
+  const rows = inventory.memo(`rows ${order} ${label} ${where}`, () =>
     inventory
       .matching(where)
       .map((schedule) => rowOf(schedule, query))
       .sort((a, b) => (a.key < b.key ? -1 : 1)),
   );
+  if (!search && !only) return rows;
+  return rows.filter(
+    ({ schedule: { name } }) => name.toLowerCase().includes(search) && (only?.has(name) ?? true),
+  );
+}
+
+/** Returns the providers on which a person has an unfinished lease, an assigned copy or a running job. */
+export function providersHeldBy({ state }: View, caller: Caller): string[] {
+  const isOwn = (holding: Holding): boolean => holding.user === caller.user && canSee(caller, holding);
+  const leased = [...state.records.leases.values()].flatMap((lease) =>
+    lease.reservations.flatMap(({ allocations, assignTo }) =>
+      allocations.filter(({ copy }) => isOwn(lease) || assignTo?.[copy] === caller.user),
+    ),
+  );
+  const borrowed = [...state.records.jobs.values()]
+    .filter(isOwn)
+    .flatMap(({ run }) => run?.allocations ?? []);
+  return [...leased, ...borrowed].map(({ provider }) => provider);
 }
 
 /** Returns how many rows each group has, in the order of the rows. */
 export function groupsOf(inventory: Inventory, query: Omit<RowQuery, 'order'>): Group[] {
   const { where = '', groupBy: label = '' } = query;
-  const groups = inventory.memo(`groups ${label} ${where}`, () =>
+  const count = (): Group[] =>
     Array.from(
       groupBy(rowsOf(inventory, { ...query, order: 'natural' }), ({ group }) => group),
       ([value, rows]) => ({ value, providers: rows.length }),
-    ),
-  );
+    );
+  const groups = query.search || query.only ? count() : inventory.memo(`groups ${label} ${where}`, count);
   if (groups.length <= BOUNDS.calendarGroups) return groups;
   throw invalid(
     'groupBy',
