@@ -35,7 +35,7 @@ export interface Client {
     create: Create<wire.JobRequest, wire.Job>;
     update: Update<wire.JobPatchRequest, wire.Job>;
     /** Answers a notice before its deadline. */
-    release(id: string, body?: wire.ReleaseRequest, options?: PostOptions): Promise<wire.Job>;
+    release(id: string, body?: wire.ReleaseRequest, options?: MatchOptions): Promise<wire.Job>;
     finish: Action<wire.Job>;
     renew: Action<wire.Job>;
     /**

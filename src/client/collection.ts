@@ -12,13 +12,13 @@ export interface Listing<Item, Query> {
 
 export interface Collection<Item, Query> extends Listing<Item, Query> {
   get(key: string, options?: CallOptions): Promise<Item>;
-  delete(key: string, options?: CallOptions): Promise<Item>;
+  delete(key: string, options?: MatchOptions): Promise<Item>;
 }
 
 export type Create<Body, Item> = (body: Body, options?: PostOptions) => Promise<Item>;
 export type Put<Body, Item> = (name: string, body?: Body, options?: MatchOptions) => Promise<Item>;
 export type Update<Body, Item> = (key: string, body: Body, options?: MatchOptions) => Promise<Item>;
-export type Action<Item> = (id: string, options?: PostOptions) => Promise<Item>;
+export type Action<Item> = (id: string, options?: MatchOptions) => Promise<Item>;
 
 /** Makes the calls on the objects under one path. */
 export class Endpoint<Item> {

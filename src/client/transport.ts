@@ -18,12 +18,12 @@ export interface PostOptions extends CallOptions {
   readonly idempotencyKey?: string | undefined;
 }
 
-export interface MatchOptions extends CallOptions {
-  /** The change is refused unless the object is still at this `version`. */
+export interface MatchOptions extends PostOptions {
+  /** The change is refused unless the object is still at this `version`. 0 means that it must not exist. */
   readonly ifMatch?: number | undefined;
 }
 
-interface Call extends PostOptions, MatchOptions {
+interface Call extends MatchOptions {
   readonly query?: object | undefined;
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;

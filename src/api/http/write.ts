@@ -40,12 +40,13 @@ function withSortedKeys(_key: string, value: unknown): unknown {
 }
 
 /**
- * Returns the key and the fingerprint under which a POST's reply is kept for retries.
+ * Returns the key and the fingerprint under which a write's reply is kept for retries.
  * - A person's tokens all share their keys.
  * - Spacing and the order of keys in the body do not change the fingerprint.
+ * - The key of a PUT, PATCH or DELETE counts only for that very request, so it is never refused as reused.
  */
 function idempotencyOf<T>(c: Context, credential: Credential, body: unknown): Idempotency<T> | undefined {
-  const key = c.req.method === 'POST' ? c.req.header('idempotency-key') : undefined;
+  const key = c.req.header('idempotency-key');
   if (key === undefined) return undefined;
   if (key === '' || key.length > BOUNDS.textLength) {
     throw invalid(
@@ -54,10 +55,10 @@ function idempotencyOf<T>(c: Context, credential: Credential, body: unknown): Id
     );
   }
   const { user } = credential.cachedCaller;
-  return {
-    key: hashSecret(JSON.stringify([user === null ? credential.tokenHash : { user }, key])),
-    fingerprint: hashSecret(JSON.stringify([c.req.path, body], withSortedKeys)),
-  };
+  const fingerprint = hashSecret(JSON.stringify([c.req.path, body], withSortedKeys));
+  const request = c.req.method === 'POST' ? [] : [c.req.method, fingerprint, c.req.header('if-match')];
+  const owner = user === null ? credential.tokenHash : { user };
+  return { key: hashSecret(JSON.stringify([owner, key, ...request])), fingerprint };
 }
 
 interface WriteContext<Body, Found = never> {
@@ -117,7 +118,7 @@ export function queueGroupOf({ admin, projects, driver }: Caller): string {
 
 /**
  * Runs a command under `If-Match`. The version is checked after the command, and a mismatch undoes it. That
- * way a caller who may not see the record learns nothing from a mismatch.
+ * way a caller who may not see the record learns nothing from a mismatch. Version 0 demands that there is no record.
  */
 function runIfMatch<T>(
   ifMatch: string | undefined,
@@ -126,7 +127,7 @@ function runIfMatch<T>(
 ): T {
   const ifVersion = demandedVersion(ifMatch, before?.version);
   const result = command(ifVersion);
-  if (ifMatch === undefined) return result;
+  if (ifMatch === undefined || (ifVersion === 0 && !before)) return result;
   if (!before) throw new Refusal('version-mismatch', 'It does not exist; leave out If-Match to create it');
   requireVersion(before, ifVersion);
   return result;

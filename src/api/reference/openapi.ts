@@ -74,7 +74,7 @@ function parametersOf(route: RouteDescription, components: Components): Paramete
     const required = query.required?.includes(name) ?? false;
     parameters.push({ name, in: 'query', required, description, explode: false, schema });
   }
-  if (method === 'POST') parameters.push(header('Idempotency-Key', 'A retry with the same key counts once.'));
+  if (method !== 'GET') parameters.push(header('Idempotency-Key', 'A retry with the same key counts once.'));
   if (method !== 'GET' && keys.length > 0)
     parameters.push(header('If-Match', 'Refuses unless the object is at this `ETag`.'));
   if (route.streams) parameters.push(header('Last-Event-ID', 'Where a stream continues.'));

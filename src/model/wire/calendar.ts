@@ -107,6 +107,7 @@ const blockSchema = z
     kind: z.enum(['lease', 'job', 'maintenance']),
     resources: field.amountsReply,
     id: z.string().optional().describe('Only on your own.'),
+    version: z.int().optional().describe('Only on your own leases and jobs.'),
     name: z
       .string()
       .nullish()

@@ -1,27 +1,24 @@
 // What the account's tokens, feeds and SSH keys share: creating a secret, showing it once, and removing one.
 import type { ComponentChildren, VNode } from 'preact';
-import type { PostOptions } from '../../client/index.ts';
 import { Button, Copyable } from '../components/button.tsx';
 import { ConfirmDialog, Dialog, DialogButton } from '../components/dialog.tsx';
-import { postOnce } from '../state/action.ts';
 
 interface SecretApi<Body, Made> {
-  create(body: Body, options: PostOptions): Promise<Made>;
+  create(body: Body): Promise<Made>;
   delete(id: string): Promise<unknown>;
 }
 
 /**
- * Creates a token or a feed, and returns its secret. The reply to a retried request has no secret, which
+ * Creates a token, a feed or an invite. The reply to a retried request has no secret, which
  * makes the record useless. In that case the record is deleted and created again.
  */
 export async function createSecret<Body, Made extends { id: string }>(
   maker: SecretApi<Body, Made>,
   body: Body,
   secretOf: (made: Made) => string | undefined,
-): Promise<string> {
-  const made = await postOnce(maker.create, body);
-  const secret = secretOf(made);
-  if (secret !== undefined) return secret;
+): Promise<Made> {
+  const made = await maker.create(body);
+  if (secretOf(made) !== undefined) return made;
   await maker.delete(made.id);
   return createSecret(maker, body, secretOf);
 }

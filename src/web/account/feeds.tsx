@@ -26,7 +26,7 @@ function NewFeedDialog({ onChange, onClose }: { onChange: () => void; onClose: (
   const [url, setUrl] = useState<string>();
   async function submit(): Promise<void> {
     const request = { name: name.trim() || undefined, project: project || undefined };
-    setUrl(await createSecret(client.feeds, request, (feed) => feed.url));
+    setUrl((await createSecret(client.feeds, request, (feed) => feed.url)).url);
     onChange();
   }
   if (url !== undefined) {

@@ -42,7 +42,7 @@ function NewTokenDialog({ onChange, onClose }: { onChange: () => void; onClose: 
   const [secret, setSecret] = useState<string>();
   async function submit(): Promise<void> {
     const request = { name: name.trim() || undefined, expires: expires || undefined };
-    setSecret(await createSecret(client.tokens, request, ({ token }) => token));
+    setSecret((await createSecret(client.tokens, request, ({ token }) => token)).token);
     onChange();
   }
   if (secret !== undefined) {

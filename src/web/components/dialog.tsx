@@ -1,9 +1,13 @@
 // The modal dialog, and its variants for confirmations and forms.
 import type { ComponentChildren, ComponentProps, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { MatchOptions } from '../../client/transport.ts';
 import { useAction } from '../state/action.ts';
+import { type Editable, useEdit, type Versioned } from '../state/edit.ts';
+import { changesUnderWay } from '../state/sending.ts';
+import { useStore } from '../state/store.ts';
 import { Button } from './button.tsx';
-import { ErrorNotice } from './messages.tsx';
+import { ErrorNotice, Sending, toast } from './messages.tsx';
 
 interface DialogProps {
   readonly title: string;
@@ -29,7 +33,19 @@ function ignoreHeldEnter(event: KeyboardEvent): void {
   if (event.repeat && event.key === 'Enter') event.preventDefault();
 }
 
+/** Closing a dialog cannot call back a change that has been sent, so the user is told. */
+function closeDialog(onClose: () => void): void {
+  if (changesUnderWay.value > 0) toast('It has been sent already, and closing does not take it back.');
+  onClose();
+}
+
+function CancelButton({ label = 'Cancel', onClose }: { label?: string; onClose: () => void }): VNode {
+  const isSending = useStore(changesUnderWay) > 0;
+  return <Button onClick={() => closeDialog(onClose)}>{isSending ? 'Stop waiting' : label}</Button>;
+}
+
 export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: DialogProps): VNode {
+  const isSending = useStore(changesUnderWay) > 0;
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -54,18 +70,23 @@ export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: 
       ref={dialog}
       class={isWide ? 'dialog dialog-wide' : 'dialog'}
       aria-labelledby={titleId}
-      onClose={(event) => event.currentTarget.isConnected && onClose()}
+      onClose={(event) => event.currentTarget.isConnected && closeDialog(onClose)}
     >
       <form onSubmit={submit} onKeyDown={ignoreHeldEnter}>
         <h2 id={titleId}>{title}</h2>
         <div class="dialog-body stack">{children}</div>
         {actions && (
           <div class="dialog-actions row" onClickCapture={ignoreSecondClick}>
+            {isSending && (
+              <span role="status">
+                <Sending />
+              </span>
+            )}
             {actions}
           </div>
         )}
         <div class="dialog-close">
-          <Button kind="quiet" icon="close" aria-label="Close" onClick={onClose} />
+          <Button kind="quiet" icon="close" aria-label="Close" onClick={() => closeDialog(onClose)} />
         </div>
       </form>
     </dialog>
@@ -113,7 +134,7 @@ export function ConfirmDialog({
   });
   const actions = (
     <>
-      <Button onClick={onClose}>{verb.startsWith('Cancel') ? 'Keep it' : 'Cancel'}</Button>
+      <CancelButton label={verb.startsWith('Cancel') ? 'Keep it' : 'Cancel'} onClose={onClose} />
       <Button type="submit" kind="danger" isBusy={action.isBusy}>
         {verb}
       </Button>
@@ -125,6 +146,23 @@ export function ConfirmDialog({
       <ErrorNotice error={action.error} />
     </Dialog>
   );
+}
+
+interface ConfirmEditDialogProps<Item extends Versioned> extends Omit<ConfirmDialogProps, 'onConfirm'> {
+  readonly kind: Editable<Item>;
+  readonly record: Item;
+  readonly onConfirm: (match: MatchOptions, shown: Item) => Promise<unknown>;
+}
+
+/** Asks for confirmation of a change to a record, and makes it only if the record is still as it was shown. */
+export function ConfirmEditDialog<Item extends Versioned>({
+  kind,
+  record,
+  onConfirm,
+  ...dialog
+}: ConfirmEditDialogProps<Item>): VNode {
+  const edit = useEdit(kind, record);
+  return <ConfirmDialog {...dialog} onConfirm={() => edit(onConfirm)} />;
 }
 
 interface SubmitDialogProps {
@@ -149,7 +187,7 @@ interface FormDialogProps extends Omit<SubmitDialogProps, 'isBusy'> {
 export function SubmitDialog({ verb, isBusy, ...dialog }: SubmitDialogProps): VNode {
   const actions = (
     <>
-      <Button onClick={dialog.onClose}>Cancel</Button>
+      <CancelButton onClose={dialog.onClose} />
       <Button type="submit" kind="primary" isBusy={isBusy}>
         {verb}
       </Button>

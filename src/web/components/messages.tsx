@@ -1,7 +1,10 @@
 // Messages to the user: notices, which stay in the page, and toasts, which disappear.
 import type { ComponentChildren, VNode } from 'preact';
-import { errorText } from '../format/errors.ts';
-import { useZone } from '../state/preferences.ts';
+import { ConflictError } from '../format/conflicts.ts';
+import { errorText, isUnknownOutcome } from '../format/errors.ts';
+import { lateFailure, useAction } from '../state/action.ts';
+import { currentZone, useZone } from '../state/preferences.ts';
+import { changesUnderWay } from '../state/sending.ts';
 import { Store, useStore } from '../state/store.ts';
 import { Icon, type IconName } from './icon.tsx';
 import type { Tone } from './indicators.tsx';
@@ -39,8 +42,19 @@ export function Notice({ tone = 'info', title, isAlert, children }: NoticeProps)
 export function ErrorNotice({ error }: { error: unknown }): VNode | null {
   const zone = useZone();
   if (error === undefined) return null;
+  if (error instanceof ConflictError)
+    return (
+      <Notice tone="warn" isAlert title="It changed meanwhile, so nothing was done">
+        {error.differences.map(({ title, from, to }) => (
+          <p key={title}>
+            {title}: {from} → <strong>{to}</strong>
+          </p>
+        ))}
+        <p>If you still want your change, try again.</p>
+      </Notice>
+    );
   return (
-    <Notice tone="bad" isAlert>
+    <Notice tone={isUnknownOutcome(error) ? 'warn' : 'bad'} isAlert>
       <p>{errorText(error, zone)}</p>
     </Notice>
   );
@@ -60,26 +74,81 @@ export function LoopbackWarning(): VNode | null {
 }
 
 const SHOWN_MS = 6000;
+/** A toast with a button stays long enough to reach it. */
+const SHOWN_WITH_BUTTON_MS = 20_000;
 const MAX_SHOWN = 3;
 
-const toasts = new Store<readonly { readonly id: number; readonly text: string }[]>([]);
+interface Toast {
+  readonly id: number;
+  readonly text: string;
+  readonly undo?: (() => Promise<unknown>) | undefined;
+  /** An error stays until it is dismissed. */
+  readonly isError?: boolean;
+}
+
+const toasts = new Store<readonly Toast[]>([]);
 let lastId = 0;
 
+function show(content: Omit<Toast, 'id'>): number {
+  toasts.set([...toasts.value, { id: ++lastId, ...content }].slice(-MAX_SHOWN));
+  return lastId;
+}
+
+function dismiss(id: number): void {
+  toasts.set(toasts.value.filter((each) => each.id !== id));
+}
+
 /** Briefly announces that something was done. An error belongs in a notice, which stays. */
-export function toast(text: string): void {
-  const id = ++lastId;
-  toasts.set([...toasts.value, { id, text }].slice(-MAX_SHOWN));
-  setTimeout(() => toasts.set(toasts.value.filter((each) => each.id !== id)), SHOWN_MS);
+export function toast(text: string, undo?: () => Promise<unknown>): void {
+  const id = show({ text, undo });
+  setTimeout(() => dismiss(id), undo ? SHOWN_WITH_BUTTON_MS : SHOWN_MS);
+}
+
+lateFailure.subscribe(() => show({ text: errorText(lateFailure.value, currentZone.value), isError: true }));
+
+/** Shows that a change is on its way. */
+export function Sending(): VNode {
+  return (
+    <span class="sending">
+      <span class="spinner" />
+      Sending…
+    </span>
+  );
+}
+
+function ToastLine({ id, text, undo, isError }: Toast): VNode {
+  const action = useAction(async () => {
+    dismiss(id);
+    await undo?.();
+  });
+  return (
+    <p class="toast">
+      {text}
+      {undo && (
+        <button type="button" onClick={() => action.run()}>
+          Undo
+        </button>
+      )}
+      {isError && (
+        <button type="button" onClick={() => dismiss(id)}>
+          Dismiss
+        </button>
+      )}
+    </p>
+  );
 }
 
 export function Toasts(): VNode {
   return (
     <div class="toasts" aria-live="polite">
-      {useStore(toasts).map(({ id, text }) => (
-        <p key={id} class="toast">
-          {text}
-        </p>
+      {useStore(toasts).map((each) => (
+        <ToastLine key={each.id} {...each} />
       ))}
+      {useStore(changesUnderWay) > 0 && (
+        <p class="toast-sending">
+          <Sending />
+        </p>
+      )}
     </div>
   );
 }

@@ -14,7 +14,7 @@ import { listText } from '../format/text.ts';
 import { durationText, HOUR, secondsOf, startText } from '../format/time.ts';
 import { providersOf } from '../holdings/holding.ts';
 import { NameField } from '../holdings/naming.tsx';
-import { postOnce, useAction } from '../state/action.ts';
+import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { now } from '../state/clock.ts';
 import { CALENDAR_CHANGES } from '../state/event-stream.ts';
@@ -189,7 +189,7 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
     CALENDAR_CHANGES,
   );
   const book = useAction(async () => {
-    const lease = await postOnce(client.leases.create, {
+    const lease = await client.leases.create({
       ...terms,
       start: startText(start, now()),
       name: name.trim() || undefined,

@@ -19,8 +19,17 @@ export function localSentence(detail: string, zone: Zone): string {
   return /[.?!]$/.test(local) ? local : `${local}.`;
 }
 
+/** A change was sent, and no answer says whether it was made. The client wraps it in an `UnreachableError`. */
+export class UnknownOutcomeError extends Error {}
+
+export function isUnknownOutcome(error: unknown): boolean {
+  return error instanceof UnreachableError && error.cause instanceof UnknownOutcomeError;
+}
+
 /** Returns a sentence that says what went wrong and what to do about it. */
 export function errorText(error: unknown, zone: Zone): string {
+  if (isUnknownOutcome(error))
+    return 'The server did not confirm it, so it may have been saved. It is safe to try again.';
   if (error instanceof UnreachableError)
     return 'The server did not answer. Check your connection, then try again.';
   if (error instanceof LeaseholdError) return localSentence(error.detail, zone);

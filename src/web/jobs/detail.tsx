@@ -1,8 +1,9 @@
 // The page of one job, and the buttons that rename, release, finish and cancel it.
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
+import type { MatchOptions } from '../../client/transport.ts';
 import { commandLine } from '../../model/values/quoting.ts';
-import { ConfirmDialog, DialogButton } from '../components/dialog.tsx';
+import { ConfirmEditDialog, DialogButton } from '../components/dialog.tsx';
 import { Countdown, StatusBadge } from '../components/indicators.tsx';
 import { toast } from '../components/messages.tsx';
 import { Page } from '../components/page.tsx';
@@ -14,6 +15,7 @@ import { mayChange, titleOf } from '../holdings/holding.ts';
 import { RenameButton } from '../holdings/naming.tsx';
 import { client } from '../state/client.ts';
 import { useNow } from '../state/clock.ts';
+import { JOB } from '../state/edit.ts';
 import { useLoad, usePoll } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';
@@ -38,24 +40,26 @@ interface ConfirmedActionProps extends JobProps {
   readonly label: string;
   readonly effect: string;
   readonly done: string;
-  readonly act: (id: string) => Promise<unknown>;
+  readonly act: (id: string, match: MatchOptions) => Promise<unknown>;
 }
 
 function ConfirmedAction({ job, onChange, verb, label, effect, done, act }: ConfirmedActionProps): VNode {
-  async function onConfirm(): Promise<void> {
-    await act(job.id);
+  async function onConfirm(match: MatchOptions): Promise<void> {
+    await act(job.id, match);
     toast(done);
     onChange();
   }
   const dialog = (close: () => void): VNode => (
-    <ConfirmDialog
+    <ConfirmEditDialog
+      kind={JOB}
+      record={job}
       title={`${verb} ${titleOf('Job', job)}?`}
       verb={label}
       onConfirm={onConfirm}
       onClose={close}
     >
       <p>{effect}</p>
-    </ConfirmDialog>
+    </ConfirmEditDialog>
   );
   return <DialogButton dialog={dialog}>{label}</DialogButton>;
 }
@@ -66,10 +70,7 @@ function JobActions(props: JobProps): VNode | null {
   if (!isUnfinished(job) || !mayChange(me, job)) return null;
   return (
     <>
-      <RenameButton
-        name={job.name}
-        onRename={(name) => client.jobs.update(job.id, { name }).then(onChange)}
-      />
+      <RenameButton kind={JOB} record={job} update={client.jobs.update} onChange={onChange} />
       {job.status === 'reclaiming' && (
         <ConfirmedAction
           {...props}
@@ -77,7 +78,7 @@ function JobActions(props: JobProps): VNode | null {
           label="Release now"
           effect={`It gives its capacity back without waiting for the deadline. ${afterReclaimText(job)}`}
           done="Released."
-          act={client.jobs.release}
+          act={(id, match) => client.jobs.release(id, undefined, match)}
         />
       )}
       {job.status === 'running' && !job.command && !job.image && (

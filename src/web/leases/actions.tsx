@@ -7,6 +7,7 @@ import { toast } from '../components/messages.tsx';
 import { mayChange, titleOf } from '../holdings/holding.ts';
 import { RenameButton } from '../holdings/naming.tsx';
 import { client } from '../state/client.ts';
+import { LEASE, useEdit } from '../state/edit.ts';
 import { useSession } from '../state/session.ts';
 import { ExtendDialog } from './extend.tsx';
 import { HandOutDialog } from './hand-out.tsx';
@@ -31,8 +32,9 @@ const RELEASE = {
 
 function ReleaseDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
   const { ask, verb, effect, done } = isUpcoming(lease) ? CANCEL : RELEASE;
+  const edit = useEdit(LEASE, lease);
   async function release(): Promise<void> {
-    await client.leases.delete(lease.id);
+    await edit((match) => client.leases.delete(lease.id, match));
     toast(done);
     onChange();
   }
@@ -99,8 +101,10 @@ export function OtherActions(props: LeaseProps): VNode | null {
         <>
           <RenameButton
             isSmall
-            name={lease.name}
-            onRename={(name) => client.leases.update(lease.id, { name }).then(onChange)}
+            kind={LEASE}
+            record={lease}
+            update={client.leases.update}
+            onChange={onChange}
           />
           <LeaseDialogButton {...props} label="Change times" dialog={ChangeTimesDialog} />
           <LeaseDialogButton {...props} label="Hand out" dialog={HandOutDialog} />

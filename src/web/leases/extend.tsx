@@ -10,6 +10,7 @@ import { Refusal } from '../components/refusal.tsx';
 import { DAY, durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
 import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
+import { type Edit, editShown, LEASE, useEdit } from '../state/edit.ts';
 import { useLoad } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import type { LeaseDialogProps, LeaseProps } from './lease.ts';
@@ -18,10 +19,14 @@ const STEPS = [HOUR, 4 * HOUR, DAY, 7 * DAY];
 
 type Extension = Action<[end: string]>;
 
-function useExtension({ id }: Lease, onDone: () => void): Extension {
+function useExtension(edit: Edit<Lease>, onDone: () => void): Extension {
   const zone = useZone();
   return useAction(async (end: string) => {
-    await client.leases.update(id, { end });
+    await edit((match, shown) => {
+      if (secondsOf(end) < secondsOf(shown.end ?? Infinity))
+        throw new Error('It lasts longer than that already');
+      return client.leases.update(shown.id, { end }, match);
+    });
     toast(`Extended to ${zone.dayAndTime(end)}.`);
     onDone();
   });
@@ -62,7 +67,7 @@ function LatestEndOffer({ lease, latestEnd, extension }: LatestEndOfferProps): V
 }
 
 export function ExtendToLatest({ lease, onChange }: LeaseProps): VNode {
-  const extension = useExtension(lease, onChange);
+  const extension = useExtension((send) => editShown(LEASE, lease, send), onChange);
   return (
     <>
       <LatestEndOffer lease={lease} latestEnd={useLatestEnd(lease)} extension={extension} />
@@ -76,7 +81,7 @@ export function ExtendDialog({ lease, onChange, onClose }: LeaseDialogProps): VN
   const end = secondsOf(lease.end ?? lease.start);
   const [text, setText] = useState(zone.toInput(end + HOUR));
   const latestEnd = useLatestEnd(lease);
-  const extension = useExtension(lease, () => {
+  const extension = useExtension(useEdit(LEASE, lease), () => {
     onChange();
     onClose();
   });

@@ -8,6 +8,7 @@ import { FormDialog } from '../components/dialog.tsx';
 import { Field } from '../components/field.tsx';
 import { toast } from '../components/messages.tsx';
 import { client } from '../state/client.ts';
+import { LEASE, useEdit } from '../state/edit.ts';
 import { useLoad } from '../state/load.ts';
 import type { LeaseDialogProps } from './lease.ts';
 
@@ -51,8 +52,9 @@ export function HandOutDialog({ lease, onChange, onClose }: LeaseDialogProps): V
     [lease.project],
   );
   const others = data.map(({ name }) => name).filter((name) => name !== lease.user);
+  const edit = useEdit(LEASE, lease);
   async function submit(): Promise<void> {
-    await client.leases.update(lease.id, { reservations: patchesFor(lease, names) });
+    await edit((match) => client.leases.update(lease.id, { reservations: patchesFor(lease, names) }, match));
     toast('Saved who gets each copy.');
     onChange();
     onClose();

@@ -1,14 +1,17 @@
 // The dialogs that ask for a lease's start and end: "Change times" and "Book again".
+
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { SubmitDialog } from '../components/dialog.tsx';
 import { toast } from '../components/messages.tsx';
 import { movedTo, PeriodFields, type PeriodForm, usePeriodForm } from '../components/period-fields.tsx';
 import { Refusal } from '../components/refusal.tsx';
 import { instantOf, type Period, secondsOf } from '../format/time.ts';
-import { type Action, postOnce, useAction } from '../state/action.ts';
+import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { now } from '../state/clock.ts';
+import { LEASE, useEdit } from '../state/edit.ts';
 import { useZone } from '../state/preferences.ts';
 import { href, navigate } from '../state/router.ts';
 import {
@@ -41,9 +44,14 @@ function PeriodRefusal({ form: { period, set }, action, currentEnd }: PeriodRefu
 
 export function ChangeTimesDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
-  const form = usePeriodForm(periodOf(lease));
+  const edit = useEdit(LEASE, lease);
+  const [first] = useState(periodOf(lease));
+  const form = usePeriodForm(first);
   const action = useAction(async ({ start, end }: Period) => {
-    const changed = await client.leases.update(lease.id, { start: instantOf(start), end: instantOf(end) });
+    if (start === first.start && end === first.end && lease.end !== null) return onClose();
+    // A start that was not edited is not sent, so that it cannot undo someone else's change.
+    const patch = { start: start === first.start ? undefined : instantOf(start), end: instantOf(end) };
+    const changed = await edit((match) => client.leases.update(lease.id, patch, match));
     toast(`Changed to ${zone.window(changed.start, changed.end)}.`);
     onChange();
     onClose();
@@ -71,7 +79,7 @@ export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
   );
   const action = useAction(async ({ start, end }: Period) => {
     const request = { ...repeatRequest(lease), start: instantOf(start), end: instantOf(end) };
-    const booked = await postOnce(client.leases.create, request);
+    const booked = await client.leases.create(request);
     toast(`Booked for ${zone.window(booked.start, booked.end)}.`);
     navigate(href(['leases', booked.id]));
   });

@@ -12,6 +12,7 @@ import { mayChange, providersOf } from '../holdings/holding.ts';
 import { useAction } from '../state/action.ts';
 import { client, fetchProviders } from '../state/client.ts';
 import { useNow } from '../state/clock.ts';
+import { editShown, LEASE } from '../state/edit.ts';
 import { useLoad } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { useSession } from '../state/session.ts';
@@ -21,10 +22,10 @@ import { allocationsOf, type LeaseProps } from './lease.ts';
 import { explanationOf, headlineOf } from './status-text.ts';
 
 /** Confirms a hold, or renews a lease that needs it. */
-function ConfirmOrRenewButton({ lease: { id, status }, onChange }: LeaseProps): VNode {
-  const isHeld = isTentative({ status });
+function ConfirmOrRenewButton({ lease, onChange }: LeaseProps): VNode {
+  const isHeld = isTentative(lease);
   const action = useAction(async () => {
-    await (isHeld ? client.leases.confirm(id) : client.leases.renew(id));
+    await editShown(LEASE, lease, (match) => client.leases[isHeld ? 'confirm' : 'renew'](lease.id, match));
     toast(isHeld ? 'Confirmed. It is booked.' : 'Renewed.');
     onChange();
   });

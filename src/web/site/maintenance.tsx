@@ -21,7 +21,6 @@ import { type Column, PagedTable } from '../components/table.tsx';
 import { countText, listText, numberText } from '../format/text.ts';
 import { DAY, HOUR, instantOf, relativeText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
-import { postOnce } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { now, useNow } from '../state/clock.ts';
 import { type Load, useLoad, usePoll } from '../state/load.ts';
@@ -126,7 +125,7 @@ export function PlanMaintenanceDialog({ name = '', onPlanned, onClose }: PlanPro
     end: zone.toInput(tomorrow + 2 * HOUR),
   });
   const plan = async (): Promise<void> => {
-    const { providers } = await postOnce(client.maintenance.create, requestOf(values, zone));
+    const { providers } = await client.maintenance.create(requestOf(values, zone));
     toast(`Planned maintenance of ${countText(providers.length, 'host')}.`);
     onPlanned();
   };

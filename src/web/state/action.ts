@@ -1,8 +1,9 @@
-// Runs the changes that a user asks for, and makes sure that a retried one happens only once.
-import { useRef, useState } from 'preact/hooks';
-import { LeaseholdError, type PostOptions, UnreachableError } from '../../client/index.ts';
+// Runs what a user asks for, and keeps its progress and its error.
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Store } from './store.ts';
 
-const RETRY_AFTER_MS = [300, 1500];
+/** The latest error of an action whose component is gone, such as a dialog that was closed meanwhile. */
+export const lateFailure = new Store<unknown>(undefined);
 
 export interface Action<Inputs extends unknown[]> {
   /** Starts the action, unless it is already running. It never throws. */
@@ -19,6 +20,13 @@ export function useAction<Inputs extends unknown[]>(
 ): Action<Inputs> {
   const [state, setState] = useState<{ isBusy: boolean; error?: unknown }>({ isBusy: false });
   const isRunning = useRef(false);
+  const isGone = useRef(false);
+  useEffect(
+    () => () => {
+      isGone.current = true;
+    },
+    [],
+  );
   async function run(...inputs: Inputs): Promise<void> {
     if (isRunning.current) return;
     isRunning.current = true;
@@ -27,7 +35,8 @@ export function useAction<Inputs extends unknown[]>(
       await act(...inputs);
       setState({ isBusy: false });
     } catch (error) {
-      setState({ isBusy: false, error });
+      if (isGone.current) lateFailure.set(error);
+      else setState({ isBusy: false, error });
     }
     isRunning.current = false;
   }
@@ -37,36 +46,4 @@ export function useAction<Inputs extends unknown[]>(
     error: state.error,
     clear: () => setState({ isBusy: isRunning.current }),
   };
-}
-
-/** The idempotency key of each request whose outcome is unknown, by request body. */
-const pendingKeys = new Map<string, string>();
-
-function mayHaveHappened(error: unknown): boolean {
-  return error instanceof UnreachableError || (error instanceof LeaseholdError && error.status >= 500);
-}
-
-/**
- * Sends a POST that takes effect only once: `postOnce(client.leases.create, body)`. After a lost reply it
- * retries with the same idempotency key. The key is also reused if the user submits the same body again.
- */
-export async function postOnce<Body, Made>(
-  post: (body: Body, options: PostOptions) => Promise<Made>,
-  body: Body,
-): Promise<Made> {
-  const request = JSON.stringify(body);
-  // `randomUUID` is missing on plain HTTP.
-  const idempotencyKey = pendingKeys.get(request) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
-  pendingKeys.set(request, idempotencyKey);
-  for (let attempt = 0; ; attempt++) {
-    try {
-      const made = await post(body, { idempotencyKey });
-      pendingKeys.delete(request);
-      return made;
-    } catch (error) {
-      const waitMs = RETRY_AFTER_MS[attempt];
-      if (!mayHaveHappened(error) || waitMs === undefined) throw error;
-      await new Promise((waited) => setTimeout(waited, waitMs));
-    }
-  }
 }

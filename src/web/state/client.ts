@@ -2,6 +2,7 @@
 import { createClient, type Provider } from '../../client/index.ts';
 import { browserSession } from '../../client/sign-in.ts';
 import { BOUNDS } from '../../model/bounds.ts';
+import { fetchForPage, fetchInTime } from './sending.ts';
 import { Store } from './store.ts';
 
 /** The URL of the folder that the page came from, so that a site can be served under a path prefix. */
@@ -14,13 +15,13 @@ export const client = createClient({
   url: SITE_URL,
   token: null,
   async fetch(url, init) {
-    const response = await fetch(url, init);
+    const response = await fetchForPage(url, init);
     if (response.status === 401) unauthorizedCount.set(unauthorizedCount.value + 1);
     return response;
   },
 });
 
-export const sessionApi = browserSession({ url: SITE_URL });
+export const sessionApi = browserSession({ url: SITE_URL, fetch: fetchInTime });
 
 /** This is well within the length of a selector, and of a percent-encoded URL that proxies accept. */
 const MAX_NAME_LIST_LENGTH = 2000;

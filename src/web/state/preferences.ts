@@ -51,7 +51,9 @@ applyTheme();
 export const DEVICE_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const savedZone = readPreference('zone');
-const currentZone = new Store(new Zone(savedZone && isTimeZone(savedZone) ? savedZone : DEVICE_ZONE, now));
+export const currentZone = new Store(
+  new Zone(savedZone && isTimeZone(savedZone) ? savedZone : DEVICE_ZONE, now),
+);
 
 /** Uses the zone in the URL. If there is none, it adds the current zone, unless that is the device's. */
 function followRoute(): void {

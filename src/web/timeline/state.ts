@@ -74,8 +74,18 @@ export function editDraftOf(
   { blocks: [block, another], start, end }: Bar,
   line: number,
 ): EditDraft | undefined {
-  const { kind, id, name, status, changeable } = block;
+  const { kind, id, version = 0, name, status, changeable } = block;
   if (another || kind !== 'lease' || !id || !changeable || status === 'ending') return undefined;
   const hasStarted = status === 'starting' || status === 'active';
-  return { kind: 'edit', id, name: name ?? 'the lease', line, start, end, was: { start, end }, hasStarted };
+  return {
+    kind: 'edit',
+    id,
+    version,
+    name: name ?? 'the lease',
+    line,
+    start,
+    end,
+    was: { start, end },
+    hasStarted,
+  };
 }

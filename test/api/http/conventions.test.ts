@@ -50,6 +50,27 @@ test('If-Match creates nothing, and tells a stranger nothing', async () => {
   expect((await stranger.send('DELETE', `/leases/${id}`, undefined, { 'if-match': '"9"' })).status).toBe(404);
 });
 
+test('If-Match: 0 adds a record, and never replaces one', async () => {
+  const { admin } = await openTestApp();
+  await admin.users.put('ada', { login: 'first' }, { ifMatch: 0 });
+  await expect(admin.users.put('ada', {}, { ifMatch: 0 })).rejects.toMatchObject({
+    code: 'version-mismatch',
+  });
+  expect((await admin.users.get('ada')).login).toBe('first');
+});
+
+test('a repeated PATCH or DELETE gets its first reply, and its key does not hold up another request', async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(1);
+  const options = { idempotencyKey: 'k', ifMatch: 1 };
+  const drained = await admin.providers.update('h1', { status: 'draining' }, options);
+  expect(await admin.providers.update('h1', { status: 'draining' }, options)).toEqual(drained);
+  await admin.providers.update('h1', { status: 'down' }, { idempotencyKey: 'k' });
+  const deleted = await admin.providers.delete('h1', { idempotencyKey: 'k' });
+  expect(deleted).toMatchObject({ status: 'down', version: 3 });
+  expect(await admin.providers.delete('h1', { idempotencyKey: 'k' })).toEqual(deleted);
+});
+
 test('an idempotency key counts once for its caller, however the body is spelled', async () => {
   const { admin, hosts, person, withToken } = await openTestApp();
   await hosts(5);

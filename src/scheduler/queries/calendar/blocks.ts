@@ -17,7 +17,7 @@ import type { View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { checkRange } from './availability.ts';
 
-type Holder = Partial<Pick<Holding, 'id' | 'name' | 'project' | 'user'>> & {
+type Holder = Partial<Pick<Holding, 'id' | 'version' | 'name' | 'project' | 'user'>> & {
   readonly status?: (Lease | Job)['status'];
   readonly lease?: string;
   readonly degraded?: boolean;
@@ -32,11 +32,21 @@ export interface Block extends Window, Holder {
 }
 
 function holderOf(view: View, caller: Caller, holding: Lease | Job): Holder {
-  const { id, name, project, user, status } = holding;
+  const { id, version, name, project, user, status } = holding;
   if (!canSee(caller, holding)) return view.policy.openCalendar ? { name, project, user } : {};
   const degraded = 'degraded' in holding && holding.degraded;
   const inside = 'lease' in holding && holding.lease !== null && { lease: holding.lease };
-  return { id, name, project, user, status, degraded, changeable: canChange(caller, holding), ...inside };
+  return {
+    id,
+    version,
+    name,
+    project,
+    user,
+    status,
+    degraded,
+    changeable: canChange(caller, holding),
+    ...inside,
+  };
 }
 
 /** An assignee knows the lease in which they have a copy, whichever project holds it. */

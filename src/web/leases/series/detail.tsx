@@ -1,9 +1,10 @@
 // The page of one series of leases, and its buttons.
 import type { VNode } from 'preact';
 import type { Lease, Series } from '../../../client/index.ts';
+import type { MatchOptions } from '../../../client/transport.ts';
 import { isOpenLease, isTentative, isUpcoming } from '../../../model/lease-status.ts';
 import { Button } from '../../components/button.tsx';
-import { ConfirmDialog, DialogButton } from '../../components/dialog.tsx';
+import { ConfirmEditDialog, DialogButton } from '../../components/dialog.tsx';
 import { StatusBadge } from '../../components/indicators.tsx';
 import { Notice, toast } from '../../components/messages.tsx';
 import { Page } from '../../components/page.tsx';
@@ -15,6 +16,7 @@ import { holderText, mayChange, providersText, titleOf } from '../../holdings/ho
 import { RenameButton } from '../../holdings/naming.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
+import { editShown, SERIES } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
 import { href } from '../../state/router.ts';
@@ -34,27 +36,26 @@ function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
   const waiting = series.leases.filter(isUpcoming);
   const [next] = waiting;
   if (!next || !mayChange(me, series)) return null;
-  async function cancel(): Promise<void> {
-    await client.series.delete(series.id);
+  async function cancel(match: MatchOptions): Promise<void> {
+    await client.series.delete(series.id, match);
     toast('Cancelled the series.');
     onChange();
   }
   const confirmation = (close: () => void): VNode => (
-    <ConfirmDialog
+    <ConfirmEditDialog
+      kind={SERIES}
+      record={series}
       title={`Cancel ${titleOf('Series', series)}?`}
       verb="Cancel series"
       onConfirm={cancel}
       onClose={close}
     >
       <p>This cancels {countText(waiting.length, 'lease')}. One that has started runs to its end.</p>
-    </ConfirmDialog>
+    </ConfirmEditDialog>
   );
   return (
     <>
-      <RenameButton
-        name={series.name}
-        onRename={(name) => client.series.update(series.id, { name }).then(onChange)}
-      />
+      <RenameButton kind={SERIES} record={series} update={client.series.update} onChange={onChange} />
       <DialogButton
         dialog={(close) => (
           <ChangeSeriesTimesDialog series={series} next={next} onChange={onChange} onClose={close} />
@@ -69,7 +70,9 @@ function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
 
 function HeldSeries({ series, onChange }: SeriesProps): VNode | null {
   const { me } = useSession();
-  const action = useAction(() => client.series.confirm(series.id).then(onChange));
+  const action = useAction(() =>
+    editShown(SERIES, series, (match) => client.series.confirm(series.id, match)).then(onChange),
+  );
   if (!series.leases.some(isTentative) || !mayChange(me, series)) return null;
   return (
     <>

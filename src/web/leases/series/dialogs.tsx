@@ -13,9 +13,10 @@ import { limitText } from '../../format/limits.ts';
 import { countText, numberText } from '../../format/text.ts';
 import { HOUR, instantOf, type Period } from '../../format/time.ts';
 import { Zone } from '../../format/zone.ts';
-import { postOnce, useAction } from '../../state/action.ts';
+import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
+import { SERIES, useEdit } from '../../state/edit.ts';
 import { useZone } from '../../state/preferences.ts';
 import { href, navigate } from '../../state/router.ts';
 import {
@@ -75,7 +76,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
   const [sentTerms, setSentTerms] = useState(terms);
   const action = useAction(async ({ start, end }: Period, skipConflicts: boolean) => {
     setSentTerms(terms);
-    const { id, booked } = await postOnce(client.series.create, {
+    const { id, booked } = await client.series.create({
       ...repeatRequest(lease),
       start: instantOf(start),
       end: instantOf(end),
@@ -149,12 +150,19 @@ export function ChangeSeriesTimesDialog({ series, next, onChange, onClose }: Cha
     hours: String(Number(((end - start) / HOUR).toFixed(2))),
   });
   const [{ time, hours }, setForm] = useState(first);
+  const edit = useEdit(SERIES, series);
   const action = useAction(async () => {
     // A field that was not edited is not sent, so that it cannot undo a change to a single lease.
-    await client.series.update(series.id, {
-      timeOfDay: time === first.time ? undefined : time,
-      duration: hours === first.hours ? undefined : `${Math.round(Number(hours) * 60)}m`,
-    });
+    await edit((match) =>
+      client.series.update(
+        series.id,
+        {
+          timeOfDay: time === first.time ? undefined : time,
+          duration: hours === first.hours ? undefined : `${Math.round(Number(hours) * 60)}m`,
+        },
+        match,
+      ),
+    );
     toast('Changed the leases that have not started.');
     onChange();
     onClose();

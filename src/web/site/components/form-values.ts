@@ -1,13 +1,11 @@
 // Keeps the values of the Site view's forms, and converts them to and from the API's fields.
 import { useState } from 'preact/hooks';
-import { LeaseholdError } from '../../../client/index.ts';
 import { expandHostRanges } from '../../../importers/host-ranges.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import { parseDuration } from '../../../model/time/durations.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
 import { firstDuplicate } from '../../../model/values/lists.ts';
 import { type Amounts, amountIn, inClassOrder, quantityText } from '../../format/amounts.ts';
-import { isNotFound } from '../../format/errors.ts';
 import { capitalised, listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 
@@ -87,23 +85,6 @@ export function readDuration(label: string, typed: string): string | undefined {
   } catch {
     throw new Error(`${label}: “${typed}” is not a length of time. Write it like “7 days” or “90 minutes”`);
   }
-}
-
-/** Tells whether a write was refused because someone else changed the record first. */
-export function isVersionMismatch(error: unknown): boolean {
-  return error instanceof LeaseholdError && error.code === 'version-mismatch';
-}
-
-/** Throws if the name is taken, because a PUT would silently replace that record. */
-export async function requireNew(name: string, get: (name: string) => Promise<unknown>): Promise<void> {
-  if (name === '') throw new Error('Give it a name');
-  try {
-    await get(name);
-  } catch (error) {
-    if (isNotFound(error)) return;
-    throw error;
-  }
-  throw new Error(`The name ${name} is taken. Choose another`);
 }
 
 const MAX_MISSING = 5;

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect } from '../../../client/index.ts';
 import { shellQuoted } from '../../../model/values/quoting.ts';
+import { createSecret } from '../../account/credentials.tsx';
 import { Button, Copyable } from '../../components/button.tsx';
 import { ConfirmDialog, Dialog, FormDialog } from '../../components/dialog.tsx';
 import { SegmentedControl, TextField } from '../../components/field.tsx';
@@ -30,7 +31,7 @@ export function AddDriverDialog({ onClose }: { onClose: () => void }): VNode {
   const [token, setToken] = useState<string>();
   const driver = values.name.trim();
   const submit = async (): Promise<void> =>
-    setToken((await client.tokens.create({ role: 'driver', driver })).token);
+    setToken((await createSecret(client.tokens, { role: 'driver', driver }, (made) => made.token)).token);
   if (token === undefined)
     return (
       <FormDialog title="Add a driver" verb="Make its token" onSubmit={submit} onClose={onClose}>

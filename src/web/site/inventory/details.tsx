@@ -2,8 +2,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Impact, Maintenance, Provider } from '../../../client/index.ts';
+import type { MatchOptions } from '../../../client/transport.ts';
 import { Button, LinkButton } from '../../components/button.tsx';
-import { ConfirmDialog, Dialog } from '../../components/dialog.tsx';
+import { ConfirmEditDialog, Dialog } from '../../components/dialog.tsx';
 import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
 import { ErrorNotice, toast } from '../../components/messages.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
@@ -14,6 +15,7 @@ import { countText, listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
+import { editShown, PROVIDER } from '../../state/edit.ts';
 import { type Load, useLoad } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
 import { href, navigate } from '../../state/router.ts';
@@ -46,15 +48,18 @@ function effectOn(row: Impact['leases' | 'jobs'][number], how: Withdrawal): VNod
   );
 }
 
-async function withdraw(name: string, how: Withdrawal): Promise<void> {
-  await (how === 'deleted' ? client.providers.delete(name) : client.providers.update(name, { status: how }));
+async function withdraw(name: string, how: Withdrawal, match: MatchOptions): Promise<void> {
+  await (how === 'deleted'
+    ? client.providers.delete(name, match)
+    : client.providers.update(name, { status: how }, match));
   toast(`${name} is ${how}.`);
   if (how === 'deleted') navigate(href(['site', 'inventory']), 'replace');
 }
 
 /** Shows who would be affected, and asks for confirmation. */
-function WithdrawDialog(props: { name: string; how: Withdrawal; onClose: () => void }): VNode {
-  const { name, how, onClose } = props;
+function WithdrawDialog(props: { provider: Provider; how: Withdrawal; onClose: () => void }): VNode {
+  const { provider, how, onClose } = props;
+  const { name } = provider;
   const impact = useImpact(name);
   const [verb, effect] = WORDS[how];
   const leases = impact.data?.leases ?? [];
@@ -71,10 +76,12 @@ function WithdrawDialog(props: { name: string; how: Withdrawal; onClose: () => v
       </Dialog>
     );
   return (
-    <ConfirmDialog
+    <ConfirmEditDialog
+      kind={PROVIDER}
+      record={provider}
       title={`${verb} ${name}?`}
       verb={verb}
-      onConfirm={() => withdraw(name, how)}
+      onConfirm={(match) => withdraw(name, how, match)}
       onClose={onClose}
       isWide
     >
@@ -88,7 +95,7 @@ function WithdrawDialog(props: { name: string; how: Withdrawal; onClose: () => v
           )
         }
       </Loaded>
-    </ConfirmDialog>
+    </ConfirmEditDialog>
   );
 }
 
@@ -174,7 +181,7 @@ function Details({ provider }: { provider: Provider }): VNode {
   const [dialog, setDialog] = useState<OpenDialog>();
   const close = (): void => setDialog(undefined);
   const restore = useAction(async () => {
-    await client.providers.update(name, { status: 'up' });
+    await editShown(PROVIDER, provider, (match) => client.providers.update(name, { status: 'up' }, match));
     toast(`${name} is back in service.`);
   });
   const isOut = status === 'draining' || status === 'down';
@@ -211,7 +218,7 @@ function Details({ provider }: { provider: Provider }): VNode {
         <PlanMaintenanceDialog name={name} onPlanned={windows.reload} onClose={close} />
       )}
       {dialog && dialog !== 'edit' && dialog !== 'maintenance' && (
-        <WithdrawDialog name={name} how={dialog} onClose={close} />
+        <WithdrawDialog provider={provider} how={dialog} onClose={close} />
       )}
     </>
   );

@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type Provider } from '../../../client/index.ts';
+import type { MatchOptions } from '../../../client/transport.ts';
 import { FormDialog } from '../../components/dialog.tsx';
 import { SegmentedControl, SelectField, TextField } from '../../components/field.tsx';
 import { toast } from '../../components/messages.tsx';
 import { client } from '../../state/client.ts';
+import { addNamed, PROVIDER, useEdit } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
@@ -17,7 +19,6 @@ import {
   patchValue,
   readDuration,
   recordOf,
-  requireNew,
   useForm,
   withoutThousandsCommas,
 } from '../components/form-values.ts';
@@ -57,30 +58,39 @@ function withoutBlankAmounts(resources: readonly Pair[]): Pair[] {
 
 async function add(values: Values): Promise<void> {
   const name = values.name.trim();
-  await requireNew(name, client.providers.get);
-  await client.providers.put(name, {
-    kind: values.kind,
-    resources: recordOf(withoutBlankAmounts(values.resources)),
-    labels: recordOf(values.labels),
-    owner: values.owner || null,
-    driver: values.driver || null,
-    cleaningTime: readDuration(CLEANING_LABEL, values.cleaningTime),
-  });
+  await addNamed(name, (match) =>
+    client.providers.put(
+      name,
+      {
+        kind: values.kind,
+        resources: recordOf(withoutBlankAmounts(values.resources)),
+        labels: recordOf(values.labels),
+        owner: values.owner || null,
+        driver: values.driver || null,
+        cleaningTime: readDuration(CLEANING_LABEL, values.cleaningTime),
+      },
+      match,
+    ),
+  );
   toast(`Added ${name}.`);
   navigate(href(['site', 'inventory', name]));
 }
 
-async function edit(before: Values, after: Values): Promise<void> {
-  await client.providers.update(before.name, {
-    resources: patchOf(before.resources, withoutBlankAmounts(after.resources)),
-    labels: patchOf(before.labels, after.labels),
-    owner: patchValue(before.owner, after.owner),
-    driver: patchValue(before.driver, after.driver),
-    cleaningTime:
-      after.cleaningTime === before.cleaningTime
-        ? undefined
-        : (readDuration(CLEANING_LABEL, after.cleaningTime) ?? '0s'),
-  });
+async function save(before: Values, after: Values, match: MatchOptions): Promise<void> {
+  await client.providers.update(
+    before.name,
+    {
+      resources: patchOf(before.resources, withoutBlankAmounts(after.resources)),
+      labels: patchOf(before.labels, after.labels),
+      owner: patchValue(before.owner, after.owner),
+      driver: patchValue(before.driver, after.driver),
+      cleaningTime:
+        after.cleaningTime === before.cleaningTime
+          ? undefined
+          : (readDuration(CLEANING_LABEL, after.cleaningTime) ?? '0s'),
+    },
+    match,
+  );
   toast(`Saved ${before.name}.`);
 }
 
@@ -97,8 +107,9 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
     value,
     label: value || 'None',
   }));
+  const edit = useEdit(PROVIDER, provider);
   const submit = async (): Promise<void> => {
-    await (provider ? edit(before, values) : add(values));
+    await (provider ? edit((match) => save(before, values, match)) : add(values));
     onClose();
   };
   return (

@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import { collect, type Invite, type NewInvite, type Role } from '../../../client/index.ts';
 import { INVITE_PAGE } from '../../../model/credentials.ts';
 import { ADMIN_PROJECT } from '../../../model/people.ts';
+import { createSecret } from '../../account/credentials.tsx';
 import { Button, Copyable } from '../../components/button.tsx';
 import { ConfirmDialog, Dialog, FormDialog } from '../../components/dialog.tsx';
 import { Checkbox, SegmentedControl, TextField } from '../../components/field.tsx';
@@ -73,14 +74,18 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
       throw new Error('Give them a role in a project, or they could book nothing');
     const { admin, expires } = values;
     setInvite(
-      await client.invites.create({
-        user: values.user.trim(),
-        projects,
-        admin,
-        email: values.email.trim() || undefined,
-        login: values.login.trim() || undefined,
-        expires,
-      }),
+      await createSecret(
+        client.invites,
+        {
+          user: values.user.trim(),
+          projects,
+          admin,
+          email: values.email.trim() || undefined,
+          login: values.login.trim() || undefined,
+          expires,
+        },
+        ({ secret }) => secret,
+      ),
     );
   };
   return (

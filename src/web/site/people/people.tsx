@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type User } from '../../../client/index.ts';
 import { Button } from '../../components/button.tsx';
-import { ConfirmDialog } from '../../components/dialog.tsx';
+import { ConfirmEditDialog } from '../../components/dialog.tsx';
 import { TextField } from '../../components/field.tsx';
 import { Badge } from '../../components/indicators.tsx';
 import { ErrorNotice, toast } from '../../components/messages.tsx';
@@ -12,6 +12,7 @@ import { Pane } from '../../components/section.tsx';
 import { type Column, PagedTable } from '../../components/table.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
+import { editShown, USER } from '../../state/edit.ts';
 import { useLoad, usePoll } from '../../state/load.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
@@ -47,26 +48,30 @@ function PersonDialog({ dialog: { to, user }, onClose }: { dialog: OpenDialog; o
   if (to === 'edit' || !user) return <PersonForm user={user} onClose={onClose} />;
   const { name } = user;
   return to === 'disable' ? (
-    <ConfirmDialog
+    <ConfirmEditDialog
+      kind={USER}
+      record={user}
       title={`Disable ${name}?`}
       verb="Disable"
-      onConfirm={() => client.users.update(name, { disabled: true })}
+      onConfirm={(match) => client.users.update(name, { disabled: true }, match)}
       onClose={onClose}
     >
       <p>
         They can no longer sign in. Their leases are released and their jobs cancelled, and enabling them
         again brings none back.
       </p>
-    </ConfirmDialog>
+    </ConfirmEditDialog>
   ) : (
-    <ConfirmDialog
+    <ConfirmEditDialog
+      kind={USER}
+      record={user}
       title={`Remove ${name}?`}
       verb="Remove"
-      onConfirm={() => client.users.delete(name)}
+      onConfirm={(match) => client.users.delete(name, match)}
       onClose={onClose}
     >
       <p>Their roles, keys and tokens are gone for good. Their past leases and usage stay.</p>
-    </ConfirmDialog>
+    </ConfirmEditDialog>
   );
 }
 
@@ -76,10 +81,12 @@ export function People(): VNode {
   const users = useLoad((signal) => collect(client.users.all({}, { signal })), []);
   usePoll(users.reload);
   const [dialog, setDialog] = useState<OpenDialog>();
-  const enable = useAction(async ({ name }: User) => {
-    await client.users.update(name, { disabled: false });
+  const enable = useAction(async (user: User) => {
+    const { name } = user;
+    await editShown(USER, user, (match) => client.users.update(name, { disabled: false }, match)).finally(
+      users.reload,
+    );
     toast(`${name} can sign in again.`);
-    users.reload();
   });
   const actionsOn = (user: User): VNode[] => {
     const button = (verb: string, onClick: () => void): VNode => (

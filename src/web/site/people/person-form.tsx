@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Role, User } from '../../../client/index.ts';
+import type { MatchOptions } from '../../../client/transport.ts';
 import { FormDialog } from '../../components/dialog.tsx';
 import { Checkbox, TextField } from '../../components/field.tsx';
 import { toast } from '../../components/messages.tsx';
 import { client } from '../../state/client.ts';
+import { addNamed, USER, useEdit } from '../../state/edit.ts';
 import { refreshSession, useSession } from '../../state/session.ts';
-import { type Pair, patchOf, patchValue, recordOf, requireNew, useForm } from '../components/form-values.ts';
+import { type Pair, patchOf, patchValue, recordOf, useForm } from '../components/form-values.ts';
 import { RolesField } from './roles.tsx';
 
 export const LOGIN_HINT = 'Their account on the hosts, for SSH and jobs.';
@@ -28,23 +30,32 @@ function valuesOf(user: User | undefined): Values {
 
 async function add(values: Values): Promise<void> {
   const name = values.name.trim();
-  await requireNew(name, client.users.get);
-  await client.users.put(name, {
-    email: values.email.trim() || null,
-    login: values.login.trim() || null,
-    admin: values.admin,
-    projects: recordOf(values.roles) as Record<string, Role>,
-  });
+  await addNamed(name, (match) =>
+    client.users.put(
+      name,
+      {
+        email: values.email.trim() || null,
+        login: values.login.trim() || null,
+        admin: values.admin,
+        projects: recordOf(values.roles) as Record<string, Role>,
+      },
+      match,
+    ),
+  );
   toast(`Added ${name}. An invite lets them sign in.`);
 }
 
-async function edit(before: Values, after: Values): Promise<void> {
-  await client.users.update(before.name, {
-    email: patchValue(before.email, after.email),
-    login: patchValue(before.login, after.login),
-    admin: after.admin === before.admin ? undefined : after.admin,
-    projects: patchOf(before.roles, after.roles) as Record<string, Role | null>,
-  });
+async function save(before: Values, after: Values, match: MatchOptions): Promise<void> {
+  await client.users.update(
+    before.name,
+    {
+      email: patchValue(before.email, after.email),
+      login: patchValue(before.login, after.login),
+      admin: after.admin === before.admin ? undefined : after.admin,
+      projects: patchOf(before.roles, after.roles) as Record<string, Role | null>,
+    },
+    match,
+  );
   toast(`Saved ${before.name}.`);
 }
 
@@ -53,8 +64,9 @@ export function PersonForm({ user, onClose }: { user?: User | undefined; onClose
   const isSelf = useSession().me.user === user?.name;
   const [before] = useState(() => valuesOf(user));
   const [values, bind] = useForm(before);
+  const edit = useEdit(USER, user);
   const submit = async (): Promise<void> => {
-    await (user ? edit(before, values) : add(values));
+    await (user ? edit((match) => save(before, values, match)) : add(values));
     if (isSelf) await refreshSession();
     onClose();
   };

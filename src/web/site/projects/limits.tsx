@@ -1,6 +1,7 @@
 // The page of one project's limits.
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Project } from '../../../client/index.ts';
 import {
   collect,
   type Limit,
@@ -22,6 +23,7 @@ import { requirementText, tryParseSelector } from '../../format/selector.ts';
 import { listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
+import { PROJECT, useEdit } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, setQuery, useRoute } from '../../state/router.ts';
 import { LimitForm } from './limit-form.tsx';
@@ -83,9 +85,29 @@ function LimitCard(props: { usage: LimitStanding; children?: ComponentChildren }
 
 interface OpenDialog {
   readonly to: 'edit' | 'remove';
-  /** The limits as they were shown when the dialog opened. An `index` past the end adds a limit. */
-  readonly limits: readonly Limit[];
-  readonly index: number;
+  readonly project: Project;
+  /** The limit to edit or remove. Without one, the dialog adds a limit. */
+  readonly limit?: Limit | undefined;
+}
+
+function LimitDialog({ to, project, limit, onClose }: OpenDialog & { onClose: () => void }): VNode {
+  const edit = useEdit(PROJECT, project);
+  async function store(...wanted: LimitRequest[]): Promise<void> {
+    await edit((match, { name, limits }) => {
+      const index = limit ? limits.findIndex((each) => isSame(each, limit)) : limits.length;
+      if (index < 0)
+        throw new Error('Someone else has changed this limit. Close this to see it, then try again');
+      const requests: readonly LimitRequest[] = limits;
+      return client.projects.update(name, { limits: requests.toSpliced(index, 1, ...wanted) }, match);
+    });
+    toast(`Saved the limits of ${project.name}.`);
+  }
+  if (to === 'edit') return <LimitForm limit={limit} onSave={store} onClose={onClose} />;
+  return (
+    <ConfirmDialog title="Remove this limit?" verb="Remove" onConfirm={() => store()} onClose={onClose}>
+      <p>{project.name} can book past it at once.</p>
+    </ConfirmDialog>
+  );
 }
 
 function MemberPicker({ project, user }: Pick<Standing, 'project' | 'user'>): VNode {
@@ -113,29 +135,23 @@ function MemberPicker({ project, user }: Pick<Standing, 'project' | 'user'>): VN
 export function Limits({ project }: { project: string }): VNode {
   const user = useRoute().query.get('user') ?? undefined;
   const usage = useLoad(
-    (signal) => client.projects.limits(project, { user }, { signal }),
+    async (signal) => {
+      // The project is read first, so that its version is never newer than the limits that are shown.
+      const stored = await client.projects.get(project, { signal });
+      return { stored, ...(await client.projects.limits(project, { user }, { signal })) };
+    },
     [project, user],
     ['lease.*'],
   );
   const [dialog, setDialog] = useState<OpenDialog>();
   const shown = usage.data?.items.map(({ limit }) => limit) ?? [];
-  const open = (to: OpenDialog['to'], index: number) => (): void => setDialog({ to, limits: shown, index });
+  const open = (to: OpenDialog['to'], index: number) => (): void =>
+    setDialog(usage.data && { to, project: usage.data.stored, limit: shown[index] });
   const close = (): void => {
     setDialog(undefined);
     usage.reload();
   };
-  const store = async ({ limits, index }: OpenDialog, ...wanted: LimitRequest[]): Promise<void> => {
-    const stored = await client.projects.get(project);
-    if (!isSame(stored.limits, limits))
-      throw new Error('Someone else has changed these limits. Close this to see them, then try again');
-    const requests: readonly LimitRequest[] = limits;
-    await client.projects.update(
-      project,
-      { limits: requests.toSpliced(index, 1, ...wanted) },
-      { ifMatch: stored.version },
-    );
-    toast(`Saved the limits of ${project}.`);
-  };
+
   const lead = (
     <>
       They apply on all hosts but its own. Back to <a href={href(['site', 'projects'])}>all projects</a>.
@@ -170,23 +186,7 @@ export function Limits({ project }: { project: string }): VNode {
           </>
         )}
       </Loaded>
-      {dialog?.to === 'edit' && (
-        <LimitForm
-          limit={dialog.limits[dialog.index]}
-          onSave={(limit) => store(dialog, limit)}
-          onClose={close}
-        />
-      )}
-      {dialog?.to === 'remove' && (
-        <ConfirmDialog
-          title="Remove this limit?"
-          verb="Remove"
-          onConfirm={() => store(dialog)}
-          onClose={close}
-        >
-          <p>{project} can book past it at once.</p>
-        </ConfirmDialog>
-      )}
+      {dialog && <LimitDialog {...dialog} onClose={close} />}
     </Pane>
   );
 }

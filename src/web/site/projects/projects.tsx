@@ -5,7 +5,7 @@ import { collect, type Project } from '../../../client/index.ts';
 import { ADMIN_PROJECT } from '../../../model/people.ts';
 import { groupBy } from '../../../model/values/lists.ts';
 import { Button, LinkButton } from '../../components/button.tsx';
-import { ConfirmDialog, FormDialog } from '../../components/dialog.tsx';
+import { ConfirmEditDialog, FormDialog } from '../../components/dialog.tsx';
 import { TextField } from '../../components/field.tsx';
 import { toast } from '../../components/messages.tsx';
 import type { ViewProps } from '../../components/page.tsx';
@@ -14,10 +14,10 @@ import { Pane } from '../../components/section.tsx';
 import { type Column, PagedTable } from '../../components/table.tsx';
 import { countText } from '../../format/text.ts';
 import { client } from '../../state/client.ts';
+import { addNamed, PROJECT } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { refreshSession } from '../../state/session.ts';
-import { requireNew } from '../components/form-values.ts';
 import { effectiveRoles } from '../people/roles.tsx';
 import { Limits } from './limits.tsx';
 
@@ -39,8 +39,8 @@ function AddProject({ onClose }: { onClose: () => void }): VNode {
   const [typed, setTyped] = useState('');
   const submit = async (): Promise<void> => {
     const name = typed.trim();
-    await requireNew(name, client.projects.get);
-    await client.projects.put(name);
+    if (name === ADMIN_PROJECT) throw new Error(`The name ${name} is taken. Choose another`);
+    await addNamed(name, (match) => client.projects.put(name, {}, match));
     toast(`Added ${name}. Invite people to it next.`);
     onClose();
   };
@@ -113,17 +113,19 @@ function ProjectList(): VNode {
       </Loaded>
       {dialog === 'add' && <AddProject onClose={close} />}
       {typeof dialog === 'object' && (
-        <ConfirmDialog
+        <ConfirmEditDialog
+          kind={PROJECT}
+          record={dialog}
           title={`Delete ${dialog.name}?`}
           verb="Delete"
-          onConfirm={() => client.projects.delete(dialog.name)}
+          onConfirm={(match) => client.projects.delete(dialog.name, match)}
           onClose={close}
         >
           <p>
             Its limits, tokens and webhooks go with it, and its people lose their roles in it. Its history
             stays.
           </p>
-        </ConfirmDialog>
+        </ConfirmEditDialog>
       )}
     </Pane>
   );

@@ -16,7 +16,7 @@ import { listText } from '../../format/text.ts';
 import { type Period, secondsOf } from '../../format/time.ts';
 import { providersOf } from '../../holdings/holding.ts';
 import { NameField } from '../../holdings/naming.tsx';
-import { postOnce, useAction } from '../../state/action.ts';
+import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
 import { useLoad } from '../../state/load.ts';
@@ -142,7 +142,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
   const book = useAction(async (changes: Partial<BookingTerms> = {}) => {
     if (terms)
       await onBooked(
-        await postOnce(client.leases.create, {
+        await client.leases.create({
           ...requestOf({ ...terms, ...changes }),
           name: name.trim() || undefined,
         }),

@@ -2,17 +2,21 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Lease } from '../../../client/index.ts';
+import { isUpcoming } from '../../../model/lease-status.ts';
 import { Button } from '../../components/button.tsx';
 import { ConfirmDialog, Dialog } from '../../components/dialog.tsx';
 import { toast } from '../../components/messages.tsx';
 import { Refusal } from '../../components/refusal.tsx';
+import { ConflictError, periodSummary } from '../../format/conflicts.ts';
+import { isUnknownOutcome } from '../../format/errors.ts';
 import { instantOf, type Period, secondsOf } from '../../format/time.ts';
 import { providersText } from '../../holdings/holding.ts';
 import { allocationsOf } from '../../leases/lease.ts';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
-import { useZone } from '../../state/preferences.ts';
+import { type Editable, editShown, useEdit } from '../../state/edit.ts';
+import { currentZone, useZone } from '../../state/preferences.ts';
 import type { Draft, EditDraft } from '../geometry/draft.ts';
 import { lengthOf } from '../geometry/viewport.ts';
 import type { TimelineState } from '../state.ts';
@@ -20,19 +24,58 @@ import { periodText } from '../text.ts';
 import { BookingDialog } from './booking-dialog.tsx';
 import { leasePatch, rowsOf } from './requests.ts';
 
+type Drawn = Pick<Lease, 'id' | 'version' | 'start' | 'end'>;
+
+/** A bar shows only a lease's period, so only a change of that is a conflict. */
+const DRAWN_LEASE: Editable<Drawn> = { readAgain: ({ id }) => client.leases.get(id), summary: periodSummary };
+
+function drawnLease({ id, version, was }: EditDraft): Drawn {
+  return { id, version, start: instantOf(was.start), end: was.end < Infinity ? instantOf(was.end) : null };
+}
+
+function drawnPeriod({ start, end }: Drawn): Period {
+  return { start: secondsOf(start), end: secondsOf(end ?? Infinity) };
+}
+
+/** Returns a function that gives a lease its earlier period again, unless the change has started the lease. */
+function undoOf(edit: EditDraft, before: Drawn, after: Lease): (() => Promise<void>) | undefined {
+  if (!edit.hasStarted && !isUpcoming(after)) return undefined;
+  return async () => {
+    const patch = leasePatch({ ...edit, ...drawnPeriod(before), was: drawnPeriod(after) }, now());
+    const { start, end } = await editShown(DRAWN_LEASE, after, (match) =>
+      client.leases.update(edit.id, patch, match),
+    );
+    toast(`${after.name ?? 'The lease'} is back at ${currentZone.value.window(start, end)}.`);
+  };
+}
+
 interface SubmitEditProps {
   readonly edit: EditDraft;
-  readonly onChanged: (lease: Lease) => Promise<void>;
+  readonly onChanged: (lease: Lease, undo: (() => Promise<void>) | undefined) => Promise<void>;
   readonly onClose: () => void;
 }
 
-/** Sends an edit. It shows a dialog only if the edit shortens a started lease, or is refused. */
+/** Sends an edit. It shows a dialog only if the edit shortens a started lease, or fails. */
 function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null {
   const zone = useZone();
-  const [refusal, setRefusal] = useState<unknown>();
-  const send = async (period: Partial<Period> = {}): Promise<void> =>
-    onChanged(await client.leases.update(edit.id, leasePatch({ ...edit, ...period }, now())));
-  const attempt = useAction((period?: Partial<Period>) => send(period).catch(setRefusal));
+  const editLease = useEdit(DRAWN_LEASE, drawnLease(edit));
+  const [asked, setAsked] = useState(edit);
+  // The failure is kept during the next attempt, so that its dialog stays open.
+  const [failure, setFailure] = useState<unknown>();
+  const send = (wanted: EditDraft): Promise<void> =>
+    editLease(async (match, shown) => {
+      const patch = leasePatch({ ...wanted, was: drawnPeriod(shown) }, now());
+      const changed = await client.leases.update(edit.id, patch, match);
+      await onChanged(changed, undoOf(edit, shown, changed));
+    });
+  const attempt = useAction(async (period?: Partial<Period>) => {
+    const wanted = { ...asked, ...period };
+    await send(wanted).catch((error: unknown) => {
+      setAsked(wanted);
+      setFailure(error);
+      throw error;
+    });
+  });
   const cutsShort = edit.hasStarted && edit.end < edit.was.end;
   useEffect(() => void (cutsShort || attempt.run()), []);
   if (cutsShort) {
@@ -40,7 +83,7 @@ function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null
       <ConfirmDialog
         title={`End ${edit.name} earlier?`}
         verb="End earlier"
-        onConfirm={send}
+        onConfirm={() => send(edit)}
         onClose={onClose}
       >
         <p>
@@ -50,16 +93,27 @@ function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null
       </ConfirmDialog>
     );
   }
-  if (refusal === undefined) return null;
+  if (failure === undefined) return null;
+  const isUnknown = isUnknownOutcome(failure);
+  const actions = (
+    <>
+      <Button onClick={onClose}>{isUnknown ? 'Check the timeline' : 'Leave it as it is'}</Button>
+      {(isUnknown || failure instanceof ConflictError) && (
+        <Button kind="primary" isBusy={attempt.isBusy} onClick={() => attempt.run()}>
+          Try again
+        </Button>
+      )}
+    </>
+  );
   return (
     <Dialog
-      title={`Cannot change ${edit.name}`}
+      title={isUnknown ? `No answer about ${edit.name}` : `Cannot change ${edit.name}`}
       onClose={onClose}
-      actions={<Button onClick={onClose}>Leave it as it is</Button>}
+      actions={actions}
     >
-      <p class="muted">You asked for: {periodText(edit, zone)}.</p>
+      <p class="muted">You asked for: {periodText(asked, zone)}.</p>
       <Refusal
-        error={refusal}
+        error={failure}
         currentEnd={edit.was.end < Infinity ? instantOf(edit.was.end) : null}
         onEnd={(time) => attempt.run({ end: secondsOf(time) })}
         onStart={(time) => attempt.run({ start: secondsOf(time), end: secondsOf(time) + lengthOf(edit) })}
@@ -73,13 +127,14 @@ function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null
 export function SubmitDraft({ timeline, draft }: { timeline: TimelineState; draft: Draft }): VNode | null {
   const [[first, ...rest]] = useState(() => (draft.kind === 'booking' ? rowsOf(draft, timeline) : []));
   const close = (): void => timeline.setDraft();
-  const finish = async (lease: Lease): Promise<void> => {
+  const finish = async (lease: Lease, undo?: () => Promise<void>): Promise<void> => {
     const { name, start, end } = lease;
     await timeline.rows.refresh();
     close();
     const subject = name ?? 'The lease';
     toast(
       `${subject} is ${draft.kind === 'booking' ? 'booked for' : 'now'} ${timeline.zone.window(start, end)}, on ${providersText(allocationsOf(lease))}.`,
+      undo,
     );
   };
   if (draft.kind === 'edit') return <SubmitEdit edit={draft} onChanged={finish} onClose={close} />;

@@ -19,6 +19,8 @@ export interface EditDraft extends Placed {
   readonly kind: 'edit';
   readonly id: string;
   readonly name: string;
+  /** The lease's version, and its period, as they were drawn. */
+  readonly version: number;
   readonly was: Period;
   readonly hasStarted: boolean;
 }

@@ -5,6 +5,8 @@ import type { IconName } from '../../components/icon.tsx';
 import { amountsText } from '../../format/amounts.ts';
 import { errorText } from '../../format/errors.ts';
 import { listText } from '../../format/text.ts';
+import { changesUnderWay } from '../../state/sending.ts';
+import { useStore } from '../../state/store.ts';
 import { type ForecastState, toneOf } from '../drafts/forecast.ts';
 import { bookingTermsFor, rowsOf } from '../drafts/requests.ts';
 import { canChange, type Draft, type DraftPart, isUnchanged } from '../geometry/draft.ts';
@@ -46,6 +48,7 @@ function statusText({ timeline, draft, forecastState: { forecast, error } }: Dra
 /** Describes the draft and its forecast. It also shows buttons, unless the draft is locked. */
 export function DraftPanel(props: DraftPanelProps): VNode {
   const { timeline, draft, forecastState } = props;
+  const isSending = useStore(changesUnderWay) > 0;
   return (
     <section class="timeline-panel timeline-draft" aria-label="Plan">
       <div role="status">
@@ -53,7 +56,11 @@ export function DraftPanel(props: DraftPanelProps): VNode {
           <strong>{titleOf(timeline, draft)}</strong>{' '}
           <span class="small">{periodText(draft, timeline.zone)}</span>
         </p>
-        <p class={`timeline-forecast small tone-${toneOf(forecastState)}`}>{statusText(props)}</p>
+        {isSending ? (
+          <p class="timeline-forecast small tone-neutral">Sending…</p>
+        ) : (
+          <p class={`timeline-forecast small tone-${toneOf(forecastState)}`}>{statusText(props)}</p>
+        )}
       </div>
       {!timeline.isLocked && (
         <div class="row">
