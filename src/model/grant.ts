@@ -2,7 +2,10 @@ import type { Allocation } from './allocation.ts';
 
 export const GRANT_WANTS = ['upcoming', 'present', 'leaving', 'absent'] as const;
 export const GRANT_STATES = ['present', 'absent', 'failed'] as const;
+export const FAULTS = ['host', 'work'] as const;
 
+/** Whose fault a failure is: the provider's, or that of what its holder asked to run. */
+export type Fault = (typeof FAULTS)[number];
 export type GrantWant = (typeof GRANT_WANTS)[number];
 export type GrantState = (typeof GRANT_STATES)[number];
 

@@ -62,8 +62,9 @@ export function secondsOf(instant: string | null | undefined): number {
   return instant ? Date.parse(instant) / 1000 : Infinity;
 }
 
-export function failed(message: string): GrantReport {
-  return { state: 'failed', message };
+/** Leave `fault` out if the back end cannot tell whether the provider or the work is to blame. */
+export function failed(message: string, fault?: GrantReport['fault']): GrantReport {
+  return { state: 'failed', message, ...(fault && { fault }) };
 }
 
 /** Waits for every task, so that one failure stops no other task, and then throws the first failure. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { GRANT_STATES, GRANT_WANTS, type Grant } from '../grant.ts';
+import { FAULTS, GRANT_STATES, GRANT_WANTS, type Grant } from '../grant.ts';
 import { type Job, RECLAIM_ACTIONS } from '../job.ts';
 import type { User } from '../people.ts';
 import { PROVIDER_STATUSES } from '../provider.ts';
@@ -21,6 +21,10 @@ export const reportRequest = z.strictObject({
     .describe('For a job that ended by itself. Leave it out for one that answered a notice.'),
   checkpoint: field.text.optional(),
   message: field.text.optional().describe('Shown to the holder if it failed.'),
+  fault: z
+    .enum(FAULTS)
+    .optional()
+    .describe('With `failed`: whose fault it is. With `host`, a job waits for another provider.'),
 });
 
 export const grantQuery = z.strictObject({

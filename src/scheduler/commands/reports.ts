@@ -1,4 +1,4 @@
-import type { Grant, GrantState } from '../../model/grant.ts';
+import type { Fault, Grant, GrantState } from '../../model/grant.ts';
 import type { Job } from '../../model/job.ts';
 import type { LogSource } from '../../model/job-log.ts';
 import type { Lease } from '../../model/lease.ts';
@@ -19,6 +19,7 @@ export interface Report {
   readonly exitCode?: number | undefined;
   readonly checkpoint?: string | undefined;
   readonly message?: string | undefined;
+  readonly fault?: Fault | undefined;
 }
 
 export function grantOf({ state }: View, caller: Caller, driver: string, id: string): Grant {
