@@ -4,8 +4,9 @@ import { bodiesOf, bookingMaker } from './support/workload.ts';
 
 const HOSTS = 1000;
 const ROUNDS = 7;
+const BULK_SIZE = 100;
 const RUNS = [
-  { clients: 64, requests: 5000, target: 0.35 },
+  { clients: 64, requests: 5000, target: 0.4 },
   { clients: 1, requests: 400 },
   { clients: 64, requests: 2000, isKeyed: true },
 ];
@@ -30,5 +31,20 @@ export const bookings: Benchmark = async (defer) => {
       target,
     });
   }
-  return figures;
+  // A site of its own keeps the calendar as full as it was for the first figure.
+  const bulkSite = await lab.site(HOSTS);
+  const bulkRates = await interleave(
+    ROUNDS,
+    () => bulkSite.bookInBulk(bodiesOf(nextBookings(5000)), BULK_SIZE),
+    () => floor(bodiesOf(nextBookings(5000)), 64),
+  );
+  return [
+    ...figures,
+    {
+      work: `Leases in bulk against the floor, ${BULK_SIZE} a request`,
+      unit: 'a second',
+      ...bulkRates,
+      target: 1,
+    },
+  ];
 };

@@ -28,6 +28,22 @@ async function serveSite(defer: Defer, databaseUrl: string, hosts: number) {
     /** Books each of these, and returns how many a second. */
     book: (bodies: readonly string[], clients = 64, isKeyed = false) =>
       postsPerSecond({ url: `${server.url}/api/v1/leases`, token: token!, clients, bodies, isKeyed }),
+    /** Books these through the bulk route, and returns how many leases a second. */
+    async bookInBulk(bodies: readonly string[], size: number) {
+      const requests = Array.from(
+        { length: bodies.length / size },
+        (_, index) => `{"items":[${bodies.slice(index * size, (index + 1) * size)}]}`,
+      );
+      return (
+        size *
+        (await postsPerSecond({
+          url: `${server.url}/api/v1/leases/bulk`,
+          token: token!,
+          clients: 8,
+          bodies: requests,
+        }))
+      );
+    },
     /** Fetches a reply to its last byte. */
     async get(path: string) {
       const reply = await fetch(`${server.url}/api/v1${path}`, {

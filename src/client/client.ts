@@ -12,6 +12,8 @@ export interface Client {
      * administrator may.
      */
     import: Create<wire.LeaseImportRequest, wire.Lease>;
+    /** Books many leases in one request: all or none, or with `skipConflicts` each that fits. */
+    createMany: Create<wire.BulkLeaseRequest, wire.BulkLeases>;
     update: Update<wire.LeasePatchRequest, wire.Lease>;
     /** Tells whether a change to a lease would fit, and why. It changes nothing. */
     forecast(id: string, body: wire.LeasePatchRequest, options?: PostOptions): Promise<wire.Forecast>;

@@ -35,6 +35,7 @@ export function createClient(settings: ClientOptions): Client {
     leases: {
       ...leases.collection(),
       create: leases.create(),
+      createMany: new Endpoint<wire.BulkLeases>(transport, '/leases/bulk').create(),
       import: new Endpoint<wire.Lease>(transport, '/leases/import').create(),
       update: leases.update(),
       forecast: (id, body, options) =>

@@ -8,6 +8,7 @@ export type { Role } from '../model/people.ts';
 export type { FilterName } from '../model/provider.ts';
 export type { ErrorCode } from '../model/refusal.ts';
 export type { AllocationReply as Allocation } from '../model/wire/allocations.ts';
+export type { BulkLeaseReply as BulkLeases, BulkLeaseRequest } from '../model/wire/bulk-leases.ts';
 export type {
   BlockReply as Block,
   CalendarGroupsQuery,

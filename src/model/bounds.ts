@@ -5,6 +5,7 @@ export const BOUNDS = {
   bodyBytes: 8 * 2 ** 20,
   pageSize: 1000,
   providersPerRequest: 20_000,
+  leasesPerRequest: 250,
   providers: 100_000,
   classesPerProvider: 32,
   itemsPerClass: 65_536,
@@ -26,7 +27,7 @@ export const BOUNDS = {
   /** A feed shows the unfinished leases that start first, and the finished leases that end last. */
   feedLeases: 1000,
   feedFinishedLeases: 250,
-  /** The most copies in one job, or in all the reservations of one lease. */
+  /** The most copies in one job, or in all the reservations of one request for leases. */
   copies: 10_000,
   reservations: 100,
   occurrences: 1000,

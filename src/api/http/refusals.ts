@@ -35,11 +35,14 @@ export function addErrorHeaders(c: Context, status: number): void {
   if (status === 503) c.header('retry-after', String(RETRY_AFTER_SECONDS));
 }
 
-export function problemResponse(c: Context, { code, message, extras }: Refusal): Response {
-  const status = STATUS_BY_CODE[code];
-  const problem: Problem = { status, title: TITLES[code], code, detail: message, ...extras };
+export function problemOf({ code, message, extras }: Refusal): Problem {
+  return { status: STATUS_BY_CODE[code], title: TITLES[code], code, detail: message, ...extras };
+}
+
+export function problemResponse(c: Context, refusal: Refusal): Response {
+  const status = STATUS_BY_CODE[refusal.code];
   addErrorHeaders(c, status);
-  return c.body(JSON.stringify(problem), status, { 'content-type': 'application/problem+json' });
+  return c.body(JSON.stringify(problemOf(refusal)), status, { 'content-type': 'application/problem+json' });
 }
 
 type Refused = NoCapacity | NeverFits;

@@ -1,4 +1,6 @@
+import { Refusal } from '../../model/refusal.ts';
 import { resolveMoment } from '../../model/time/instants.ts';
+import { bulkLeaseRequest, bulkLeaseSchema } from '../../model/wire/bulk-leases.ts';
 import {
   leaseImportRequest,
   leasePatch,
@@ -10,12 +12,14 @@ import {
 } from '../../model/wire/leases.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import { isAssignedTo, partSeenBy } from '../../scheduler/access/assignees.ts';
+import { createLeases } from '../../scheduler/commands/leases/bulk.ts';
 import { createLease, offersFor } from '../../scheduler/commands/leases/create.ts';
 import { editLease, replaceProvider } from '../../scheduler/commands/leases/edit.ts';
 import { importLease } from '../../scheduler/commands/leases/import.ts';
 import { confirmLease, deleteLease, renewLease } from '../../scheduler/commands/leases/lifecycle.ts';
 import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
+import { problemOf } from '../http/refusals.ts';
 import { type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
 import { write } from '../http/write.ts';
 
@@ -45,6 +49,27 @@ export const leaseRoutes: RouteGroup = {
       decide: ({ draft, caller, body, found }) =>
         createLease(draft, caller, body, found && (found.starts[0] ?? Infinity)),
       present: leaseReply,
+    }),
+    write({
+      id: 'createLeases',
+      at: 'POST /leases/bulk',
+      summary: 'Book many leases',
+      description: 'All or none, or with `skipConflicts` each that fits. A refusal comes without advice.',
+      body: bulkLeaseRequest,
+      example: {
+        items: [{ start: 'now', duration: '1h', reservations: [{ count: 1 }] }],
+        skipConflicts: true,
+      },
+      reply: bulkLeaseSchema,
+      statuses: [201],
+      decide: ({ draft, caller, body }) => createLeases(draft, caller, body),
+      present: (outcomes) => ({
+        items: outcomes.map((outcome) =>
+          outcome instanceof Refusal
+            ? { lease: null, problem: problemOf(outcome) }
+            : { lease: leaseReply(outcome), problem: null },
+        ),
+      }),
     }),
     write({
       id: 'importLease',

@@ -173,7 +173,6 @@ export const leaseSchema = holding.holdingSchema
     reservations: z.array(reservationSchema),
   })
   .meta({ id: 'Lease' });
-
 export type LeaseRequest = z.input<typeof leaseRequest>;
 export type LeaseImportRequest = z.input<typeof leaseImportRequest>;
 export type ReplaceRequest = z.input<typeof replaceRequest>;

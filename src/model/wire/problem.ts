@@ -33,6 +33,7 @@ export const problemSchema = z
         'With `no-capacity` or `limit-exceeded`: the first start that fits, from the one asked for on.',
       ),
     latestEnd: instantReply.nullish().describe('With a refused extension: the latest end that fits.'),
+    item: z.int().optional().describe('With a refused bulk booking: the index of the item.'),
     conflicts: z
       .array(occurrenceSchema)
       .optional()

@@ -32,6 +32,7 @@ const OPEN: Row[] = [
 
 const BOOKINGS: Row[] = [
   ['POST /leases', 'membersMake', BOOKING],
+  ['POST /leases/bulk', 'membersMake', { items: [BOOKING] }],
   ['POST /leases/import', 'administrator', { ...BOOKING, id: '6ee55c78-ac52-41a6-99af-2d2d73bcc466' }],
   ['GET /leases', 'anyProject'],
   ['GET /leases/{lease}', 'projectReads'],

@@ -1,0 +1,53 @@
+import { BOUNDS } from '../../../model/bounds.ts';
+import type { Lease } from '../../../model/lease.ts';
+import type { Caller } from '../../../model/people.ts';
+import { invalid, Refusal } from '../../../model/refusal.ts';
+import { sumBy } from '../../../model/values/lists.ts';
+import type { Draft } from '../../state/draft.ts';
+import { createLease, type LeaseInput } from './create.ts';
+
+interface BulkInput {
+  readonly items: readonly LeaseInput[];
+  readonly skipConflicts?: boolean | undefined;
+}
+
+/** With `skipConflicts`, only these refusals leave an item out. A mistake in any item refuses the whole request. */
+function isConflict({ code }: Refusal): boolean {
+  return code === 'no-capacity' || code === 'limit-exceeded';
+}
+
+/** Returns a refusal of one item as a refusal of the request, which says which item it is about. */
+function aboutItem(index: number, { code, message, extras }: Refusal): Refusal {
+  const [fault] = (extras.errors ?? []) as { path: string; message: string }[];
+  if (fault) return invalid(`items.${index}.${fault.path}`, fault.message);
+  return new Refusal(code, `items.${index}: ${message}`, { ...extras, item: index });
+}
+
+/** Books leases in the order given. Returns each lease, or with `skipConflicts` the reason why it was left out. */
+export function createLeases(
+  draft: Draft,
+  caller: Caller,
+  { items, skipConflicts }: BulkInput,
+): (Lease | Refusal)[] {
+  const copies = sumBy(items, ({ reservations }) => sumBy(reservations, ({ count }) => count));
+  if (copies > BOUNDS.copies)
+    throw invalid(
+      'items',
+      `they may have at most ${BOUNDS.copies} copies in all (copies); split the request`,
+    );
+  const outcomes = items.map((input, index) => {
+    if (input.start === 'earliest')
+      throw invalid(`items.${index}.start`, 'give a time, or book this lease by itself');
+    const savepoint = draft.savepoint();
+    try {
+      return createLease(draft, caller, input);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (!skipConflicts || !isConflict(error)) throw aboutItem(index, error);
+      draft.rollBack(savepoint);
+      return error;
+    }
+  });
+  // A later lease may have moved an earlier one.
+  return outcomes.map((outcome) => (outcome instanceof Refusal ? outcome : draft.latest('leases', outcome)));
+}
