@@ -113,6 +113,8 @@ export interface Client {
   forecast(body: wire.ForecastRequest, options?: PostOptions): Promise<wire.Forecast>;
   /** Finds the starts at which some reservations fit, earliest first. */
   offers(body: wire.OffersRequest, options?: PostOptions): Promise<wire.Offers>;
+  /** Tells which leases and jobs a change would affect. It changes nothing. Only an administrator may. */
+  preview(body: wire.PreviewRequest, options?: PostOptions): Promise<wire.Preview>;
   /** Returns the resource-hours that were leased, used, idle and borrowed over a range. */
   usage(query?: wire.UsageQuery, options?: CallOptions): Promise<wire.Usage>;
   /** Returns the labels and classes that the matching providers have. */

@@ -112,6 +112,7 @@ export function createClient(settings: ClientOptions): Client {
     },
     forecast: (body, options) => transport.json('POST', '/forecast', { ...options, body }),
     offers: (body, options) => transport.json('POST', '/offers', { ...options, body }),
+    preview: (body, options) => transport.json('POST', '/preview', { ...options, body }),
     usage: (query, options) => transport.json('GET', '/usage', { ...options, query }),
     labels: (query, options) => transport.json('GET', '/labels', { ...options, query }),
     capacity: (query, options) => transport.json('GET', '/usage/capacity', { ...options, query }),

@@ -92,6 +92,7 @@ export type {
   UserReply as User,
   UserRequest,
 } from '../model/wire/people.ts';
+export type { PreviewReply as Preview, PreviewRequest } from '../model/wire/preview.ts';
 export type { Problem } from '../model/wire/problem.ts';
 export type {
   ClassReply as ResourceClass,

@@ -8,6 +8,7 @@ import { inviteRoutes } from './invites.ts';
 import { jobRoutes } from './jobs.ts';
 import { leaseRoutes } from './leases.ts';
 import { maintenanceRoutes } from './maintenance.ts';
+import { previewRoutes } from './preview.ts';
 import { projectRoutes } from './projects.ts';
 import { providerRoutes } from './providers.ts';
 import { seriesRoutes } from './series.ts';
@@ -29,6 +30,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   jobRoutes,
   providerRoutes,
   maintenanceRoutes,
+  previewRoutes,
   driverRoutes,
   eventRoutes,
   subscriptionRoutes,

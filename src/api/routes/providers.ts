@@ -3,7 +3,7 @@ import { plainAmount } from '../../model/values/amounts.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
-  impactedJobReply,
+  affectedJobReply,
   impactedLeaseReply,
   impactSchema,
   labelsQuery,
@@ -100,13 +100,14 @@ export const providerRoutes: RouteGroup = {
       id: 'getImpact',
       at: 'GET /providers/{name}/impact',
       summary: 'See who is affected if a provider drains, goes down or is deleted',
-      description: 'For administrators. It changes nothing.',
+      description:
+        'For administrators. It lists only what is on the provider. `POST /preview` also lists the leases that would move to make room.',
       reply: impactSchema,
       look({ view, caller, key }) {
         const { leases, jobs } = impactOf(view, caller, key);
         return {
           leases: leases.map(({ lease, movesIfDown }) => impactedLeaseReply(lease, movesIfDown)),
-          jobs: jobs.map(impactedJobReply),
+          jobs: jobs.map(affectedJobReply),
         };
       },
     }),

@@ -211,21 +211,50 @@ const holderFields = {
   user: z.string().nullable(),
 };
 
+export const affectedLeaseSchema = z.object({
+  ...holderFields,
+  status: z.enum(LEASE_STATUSES),
+  start: field.instantReply,
+  end: field.instantReply.nullable(),
+});
+
+export const affectedJobSchema = z.object({ ...holderFields, status: z.enum(JOB_STATUSES) });
+
+export function affectedLeaseReply(lease: Lease): z.infer<typeof affectedLeaseSchema> {
+  const { id, name, project, user, status } = lease;
+  return {
+    id,
+    name,
+    project,
+    user,
+    status,
+    start: formatInstant(lease.start),
+    end: field.instantOrNull(lease.end),
+  };
+}
+
+export function affectedJobReply({
+  id,
+  name,
+  project,
+  user,
+  status,
+}: Job): z.infer<typeof affectedJobSchema> {
+  return { id, name, project, user, status };
+}
+
 export const impactSchema = z
   .object({
     leases: z
       .array(
-        z.object({
-          ...holderFields,
-          status: z.enum(LEASE_STATUSES),
-          start: field.instantReply,
-          end: field.instantReply.nullable(),
+        affectedLeaseSchema.extend({
+          degraded: z.boolean().describe('Whether it is degraded now.'),
           ifDown: z.enum(['moved', 'degraded']),
         }),
       )
       .describe('Earliest first. They stay if it drains, and keep it from being deleted.'),
     jobs: z
-      .array(z.object({ ...holderFields, status: z.enum(JOB_STATUSES) }))
+      .array(affectedJobSchema)
       .describe('They stay if it drains, and are reclaimed at once if it goes down or is deleted.'),
   })
   .meta({ id: 'Impact' });
@@ -233,11 +262,9 @@ export const impactSchema = z
 export type ImpactReply = z.infer<typeof impactSchema>;
 
 export function impactedLeaseReply(lease: Lease, movesIfDown: boolean): ImpactReply['leases'][number] {
-  const { id, name, project, user, status } = lease;
-  const window = { start: formatInstant(lease.start), end: field.instantOrNull(lease.end) };
-  return { id, name, project, user, status, ...window, ifDown: movesIfDown ? 'moved' : 'degraded' };
-}
-
-export function impactedJobReply({ id, name, project, user, status }: Job): ImpactReply['jobs'][number] {
-  return { id, name, project, user, status };
+  return {
+    ...affectedLeaseReply(lease),
+    degraded: lease.degraded,
+    ifDown: movesIfDown ? 'moved' : 'degraded',
+  };
 }

@@ -75,6 +75,7 @@ const MACHINES: Row[] = [
   ['PATCH /providers/{provider}', 'itsDriver', { status: 'down' }],
   ['DELETE /providers/{provider}', 'itsDriver'],
   ['POST /maintenance', 'administrator', WINDOW],
+  ['POST /preview', 'administrator', { operation: 'createMaintenance', body: WINDOW }],
   ['GET /maintenance', 'anyProject'],
   ['GET /maintenance/{window}', 'anyProject'],
   ['DELETE /maintenance/{window}', 'administrator'],

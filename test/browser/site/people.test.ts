@@ -41,6 +41,8 @@ test('a project and a person are added, an edit keeps what others changed meanwh
   await dialog.getByLabel('Project 1').selectOption('vision');
   await dialog.getByLabel('Role of vision').selectOption('Lead');
   await dialog.getByRole('button', { name: 'Save' }).click();
+  await expectText(dialog, 'It changed meanwhile');
+  await dialog.getByRole('button', { name: 'Save' }).click();
   await page.getByRole('button', { name: 'Disable ada' }).click();
   await dialog.getByRole('button', { name: 'Disable' }).click();
   await expectText(page.getByRole('row', { name: 'ada' }), /Disabled.*vision lead/s);

@@ -2,8 +2,8 @@ import type { Job } from '../../../model/job.ts';
 import { allocationsOf, type Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { notFound, requireAdmin } from '../../access/rights.ts';
-import { settle } from '../../reconcilers/settle.ts';
-import { Draft, type View } from '../../state/draft.ts';
+import type { View } from '../../state/draft.ts';
+import { preview } from '../preview.ts';
 import { patchProvider } from './commands.ts';
 
 interface Impact {
@@ -25,13 +25,9 @@ export function impactOf(view: View, caller: Caller, name: string): Impact {
     ...[...schedule.loans.values()].map(({ job }) => job),
     ...leases.flatMap(({ id }) => insideJobs.placedIn(id)).filter(({ run }) => run?.allocations.some(isHere)),
   ];
-  let ids = 0;
-  const draft = new Draft(view, () => `imagined-${ids++}`);
-  return view.state.journal.whatIf(() => {
-    patchProvider(draft, caller, name, { status: 'down' });
-    settle(draft);
-    const hasLeft = (lease: Lease): boolean =>
-      !allocationsOf(draft.latest('leases', lease)).some((each) => isHere(each) && each.broken);
-    return { leases: leases.map((lease) => ({ lease, movesIfDown: hasLeft(lease) })), jobs };
-  });
+  const down = preview(view, caller, (draft) => patchProvider(draft, caller, name, { status: 'down' }));
+  const changed = new Map(down.leases.map(({ after }) => [after.id, after]));
+  const hasLeft = (lease: Lease): boolean =>
+    !allocationsOf(changed.get(lease.id) ?? lease).some((each) => isHere(each) && each.broken);
+  return { leases: leases.map((lease) => ({ lease, movesIfDown: hasLeft(lease) })), jobs };
 }
