@@ -20,8 +20,11 @@ export function checkRowCount(rows: readonly unknown[]): void {
 
 /** Refuses a table with too many cells. Rows may leave cells out, so a small file can make a huge table. */
 export function checkCellCount(rows: readonly unknown[], headers: readonly string[]): void {
-  if (rows.length * headers.length > IMPORT_BOUNDS.cells)
-    refuse(`a table has at most ${IMPORT_BOUNDS.cells} cells, rows times columns; split it`);
+  if (rows.length * headers.length > IMPORT_BOUNDS.cells) refuseCellCount();
+}
+
+export function refuseCellCount(): never {
+  refuse(`a table has at most ${IMPORT_BOUNDS.cells} cells, rows times columns; split it`);
 }
 
 /**

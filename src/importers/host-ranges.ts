@@ -86,3 +86,18 @@ export function expandHostRanges(list: string, limit: number): string[] {
   }
   return patterns.flatMap(combine);
 }
+
+/** Match a range as people and other tools write it: `n01-n04`, `n01..04`, `n1 to n4`, `n{01..04}`, `n[01:04]`. */
+const OTHER_RANGES = [
+  /^(.*\D)(\d+) ?(?:[-–—:~]|\.\.\.?|to) ?(?:\1)?(\d+)$/,
+  /^(.*)[{[(](\d+)(?:\.\.|:)(\d+)[}\])]$/,
+  /^(.*)[{(](\d+)-(\d+)[})]$/,
+];
+const LONGEST_OTHER_RANGE = 80;
+
+/** Returns text that may be meant as a range in the form that is read as one, or undefined if it is not like one. */
+export function bracketedRange(text: string): string | undefined {
+  if (text.length > LONGEST_OTHER_RANGE) return undefined;
+  const [, prefix, first, last] = OTHER_RANGES.map((form) => form.exec(text)).find(Boolean) ?? [];
+  return Number(first) < Number(last) ? `${prefix}[${first}-${last}]` : undefined;
+}

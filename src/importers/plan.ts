@@ -1,6 +1,7 @@
 import { DEFAULT_CONFIRM_WITHIN_SECONDS, GPU, itemNamesOf } from '../model/provider.ts';
 import { isoDuration } from '../model/time/durations.ts';
 import { isByteClass, plainAmount } from '../model/values/amounts.ts';
+import { groupBy } from '../model/values/lists.ts';
 import { type MapPatch, mergeMap, withFields } from '../model/values/patch.ts';
 import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
 import type { Entry } from './entry.ts';
@@ -20,6 +21,8 @@ export interface Plan {
   readonly unchanged: readonly string[];
   /** The providers that are on the server but not in the file. An import removes nothing. */
   readonly unlisted: readonly string[];
+  /** The names in the file that differ from a stored provider's only in letter case, and so stand for it. */
+  readonly respelled: readonly { readonly name: string; readonly stored: string }[];
 }
 
 const BLANK: Omit<ProviderFields, 'name'> = {
@@ -160,17 +163,26 @@ export function planImport(
   providers: readonly ProviderReply[],
 ): { readonly plan: Plan; readonly items: NamedProviderRequest[] } {
   const storedByName = new Map(providers.map((provider) => [provider.name, provider]));
-  const listed = new Set(entries.map(({ name }) => name));
+  const twins = groupBy(providers, ({ name }) => name.toLowerCase());
   const steps = entries.map((entry) => {
-    const stored = storedByName.get(entry.name);
+    // If several stored names match, none is chosen, and the server refuses the new one.
+    const [twin, another] = twins.get(entry.name.toLowerCase()) ?? [];
+    const stored = storedByName.get(entry.name) ?? (another ? undefined : twin);
     const wanted = applyEntry(entry, stored);
-    return { name: entry.name, wanted, differences: stored && differencesBetween(stored, wanted) };
+    return {
+      name: wanted.name,
+      given: entry.name,
+      wanted,
+      differences: stored && differencesBetween(stored, wanted),
+    };
   });
+  const listed = new Set(steps.map(({ name }) => name));
   const plan: Plan = {
     created: steps.filter(({ differences }) => !differences).map(({ name }) => name),
     changed: steps.flatMap(({ name, differences }) => (differences?.length ? [{ name, differences }] : [])),
     unchanged: steps.filter(({ differences }) => differences?.length === 0).map(({ name }) => name),
     unlisted: providers.map(({ name }) => name).filter((name) => !listed.has(name)),
+    respelled: steps.flatMap(({ name, given }) => (name === given ? [] : { name: given, stored: name })),
   };
   const writes = steps.filter(({ differences }) => differences?.length !== 0);
   return {

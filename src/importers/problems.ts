@@ -60,6 +60,10 @@ export class Problems {
   private readonly kept: Problem[] = [];
   private count = 0;
 
+  get isEmpty(): boolean {
+    return this.count === 0;
+  }
+
   add(problem: Problem): void {
     if (++this.count === MOST_COUNTED) {
       const message = 'there are too many problems to read on; mend these first';

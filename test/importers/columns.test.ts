@@ -29,7 +29,7 @@ describe('other columns are labels', () => {
     [
       'under keys that a selector can name',
       'node,GPU Model,VRAM (GB)\nn1,A100,080',
-      { gpu_model: 'A100', vram_gb: '080' },
+      { gpu_model: 'A100', model: 'A100', vram_gb: '080' },
     ],
     ['when sn stands beside a host name', 'sn,hostname\nX17,n1', { sn: 'X17' }],
     [
@@ -105,7 +105,7 @@ describe('a problem names its row and column', () => {
     ['values under no header', 'name,,cpu\nn1,x,8', /^row 1, column "2": it has values but no name/],
     ['a number with two readings', 'name;ram_gb\nn1;1,024', /"1,024" is 1024 with a decimal point and 1.024/],
     ['a negative amount', 'name,cpu\nn1,-8', /^row 2, column "cpu": -8 is negative/],
-    ['words for an amount', 'name,gpu\nn1,4x A100', /"4x A100" is not an amount of gpu/],
+    ['words for an amount', 'name,gpu\nn1,some A100', /"some A100" is not an amount of gpu/],
     ['a list for an amount', '[{"name":"n1","gpus":[0,1]}]', /^item 1, column "gpus": "\[0,1\]" is not/],
     ['an unknown status', 'name,state\nn1,Texas', /"Texas" is none of up, draining, down/],
     ['a time with no unit', 'name,cleaning\nn1,5', /5 has no unit/],

@@ -58,7 +58,7 @@ test('an empty cell removes an amount or a label', () => {
 
 test('only what is new or changed is sent', () => {
   const { plan, items } = planFor('name,cpu,vram\nn[1-2],8,80', [STORED, { ...STORED, name: 'old' }]);
-  expect(plan).toEqual({ created: ['n2'], changed: [], unchanged: ['n1'], unlisted: ['old'] });
+  expect(plan).toEqual({ created: ['n2'], changed: [], respelled: [], unchanged: ['n1'], unlisted: ['old'] });
   expect(items.map(({ name }) => name)).toEqual(['n2']);
 });
 

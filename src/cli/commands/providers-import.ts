@@ -7,11 +7,12 @@ import type { ColumnReport, Inventory, Report } from '../../importers/inventory/
 import { targetOf } from '../../importers/inventory/roles.ts';
 import { applyEntry, type Difference, type Plan, planImport } from '../../importers/plan.ts';
 import { describeProblem, ImportError, type Suggestion } from '../../importers/problems.ts';
-import { ParseError } from '../../model/refusal.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { readInputFile } from '../../terminal/files.ts';
 import { each, examples, flag, once, oneOf, withFlags } from '../../terminal/flags.ts';
-import { printerFor, table } from '../../terminal/output.ts';
+import { printerFor } from '../../terminal/output.ts';
+import { atMost, parseMapping, readingLines } from '../../terminal/reading.ts';
 import { findLogin } from '../../terminal/saved-login.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted, shortened } from '../../terminal/text.ts';
@@ -25,13 +26,6 @@ interface Flags {
   readonly map?: Mapping[];
   readonly ignore?: string[];
   readonly decimal?: keyof typeof DECIMAL_MARKS;
-}
-
-/** Reads `column=target`. It splits at the last `=`, since a header may contain one and a target cannot. */
-function mapping(text: string): Mapping {
-  const at = text.lastIndexOf('=');
-  if (at < 1) throw new ParseError(`${JSON.stringify(text)} is not a pair; write it like RAM=memory:GiB`);
-  return { column: text.slice(0, at), target: text.slice(at + 1) };
 }
 
 function sourceName(file: string): string {
@@ -79,10 +73,14 @@ async function runImport(terminal: Terminal, command: Command, file: string, fla
     return null;
   });
   const totals = totalsOf(entries);
-  print({ dryRun, ...report, totals, plan, items: entries.map((entry) => applyEntry(entry)) }, () => [
+  // The items can be far larger than the file, and only --json shows them.
+  const items = { toJSON: () => entries.map((entry) => applyEntry(entry)) };
+  print({ dryRun, ...report, totals, plan, items }, () => [
     ...describeReading(sourceName(file), report),
+    ...describeWarnings(report),
     '',
     describeTotals(totals),
+    ...describeStatuses(entries),
     ...(plan ? describePlan(plan, dryRun) : []),
     ...(dryRun ? ['This was a dry run: nothing was imported.'] : []),
   ]);
@@ -102,7 +100,7 @@ export function addProvidersImport(providers: Command, terminal: Terminal): void
     flag(
       '--map <column=target>',
       'read a column as name, kind, status, owner, CLASS[:UNIT], label[:KEY], cleaningTime[:UNIT] or reclaimMargin[:UNIT] (repeatable)',
-      each(mapping),
+      each(parseMapping),
     ),
     flag('--ignore <column>', 'leave a column out, by header or position (repeatable)', each(String)),
     flag(
@@ -126,35 +124,42 @@ const MOST_LINES = 10;
 const MOST_NAMES = 3;
 const EXAMPLE_WIDTH = 40;
 
-function atMost(most: number, lines: readonly string[], indent = ''): string[] {
-  const rest = lines.length - most;
-  return rest > 0
-    ? [...lines.slice(0, most), `${indent}and ${rest.toLocaleString('en-US')} more`]
-    : [...lines];
-}
-
 function describeColumn(column: ColumnReport): string {
   const unit = 'unit' in column ? column.unit : undefined;
   const unitName = unit === 'm' ? (column.as === 'class' ? 'thousandths' : 'min') : unit;
   const target = column.as === 'ignore' ? 'ignored' : targetOf(column);
-  return [target, unitName && `in ${unitName}`, column.byHand && '(by hand)'].filter(Boolean).join(' ');
+  const isModel = column.as === 'label' && column.isModel;
+  return [
+    isModel ? `label model, and ${column.key}` : target,
+    unitName && `in ${unitName}`,
+    column.byHand && '(by hand)',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function describeReading(source: string, report: Report): string[] {
   const manner = [report.format, report.encoding, ...(report.decimalMark === ',' ? ['decimal commas'] : [])];
-  const skipped = report.skipped.map(
-    ({ place, reason, text }) => `Skipped ${place} (${reason}): ${shortened(text, EXAMPLE_WIDTH)}`,
-  );
-  return [
-    `Read ${counted(report.rows, 'row')} from ${source} (${manner.join(', ')}).`,
-    ...atMost(MOST_LINES, skipped),
-    '',
-    ...table(report.columns, [
-      { title: 'COLUMN', cell: ({ header }) => shortened(header, EXAMPLE_WIDTH) },
-      { title: 'READ AS', cell: describeColumn },
-      { title: 'EXAMPLE', cell: ({ example }) => shortened(example ?? '', EXAMPLE_WIDTH) },
-    ]),
-  ];
+  const columns = report.columns.map((column) => ({ ...column, readAs: describeColumn(column) }));
+  return readingLines(source, { ...report, manner, columns });
+}
+
+function describeWarnings({ warnings }: Report): string[] {
+  const lines = warnings.map((warning) => {
+    const flag = warning.suggestion ? ` (${asFlag(warning.suggestion)})` : '';
+    return `Warning: ${describeProblem(warning)}${flag}`;
+  });
+  return lines.length > 0 ? ['', ...atMost(2 * MOST_LINES, lines)] : [];
+}
+
+function describeStatuses(entries: readonly Entry[]): string[] {
+  return [...groupBy(entries, ({ status = 'up' }) => status)].flatMap(([status, alike]) => {
+    const names = atMost(
+      MOST_NAMES,
+      alike.map(({ name }) => name),
+    ).join(', ');
+    return status === 'up' ? [] : `${alike.length.toLocaleString('en-US')} ${status}: ${names}`;
+  });
 }
 
 function describeTotals({ hosts, pools, resources }: Totals): string {
@@ -174,7 +179,7 @@ function describeDifference({ field, from, to }: Difference): string {
   return `${className ?? field.replace(/^labels\./, 'label ')} ${show(from)} → ${show(to)}`;
 }
 
-function describePlan({ created, changed, unchanged, unlisted }: Plan, dryRun: boolean): string[] {
+function describePlan({ created, changed, unchanged, unlisted, respelled }: Plan, dryRun: boolean): string[] {
   const [create, change, leave] = dryRun
     ? (['Would create', 'Would change', 'Would leave alone'] as const)
     : (['Created', 'Changed', 'Left alone'] as const);
@@ -182,7 +187,11 @@ function describePlan({ created, changed, unchanged, unlisted }: Plan, dryRun: b
   const changes = changed.map(
     ({ name, differences }) => `  ${name}: ${differences.map(describeDifference).join(', ')}`,
   );
+  const twins = respelled.map(
+    ({ name, stored }) => `${name} is taken for ${stored}, which differs only in case.`,
+  );
   return [
+    ...atMost(MOST_LINES, twins),
     ...(created.length > 0 ? [`${create} ${counted(created.length, 'provider')}: ${examples}`] : []),
     ...(changed.length > 0 ? [`${change} ${counted(changed.length, 'provider')}:`] : []),
     ...atMost(MOST_LINES, changes, '  '),

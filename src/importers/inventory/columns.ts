@@ -1,11 +1,14 @@
 import { BOUNDS } from '../../model/bounds.ts';
+import { GPU } from '../../model/provider.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { quote } from '../../model/values/quoting.ts';
 import { className, labelKey } from '../../model/wire/names.ts';
+import { readNumeral } from '../numbers.ts';
 import { type Problem, Problems } from '../problems.ts';
 import { type Cell, isEmpty, type Table, tidy } from '../tables/table.ts';
-import { guessRole, nameRank } from './headers.ts';
+import { readGpus } from './cells.ts';
+import { guessRole, isGpuModelHeader, nameRank } from './headers.ts';
 import { IGNORE, labelRole, parseRole, type Role, targetOf } from './roles.ts';
 
 export interface Column {
@@ -62,6 +65,10 @@ function isFiller(header: string, cells: readonly Cell[], table: Table): boolean
   );
 }
 
+function isNovaName(header: string): boolean {
+  return /^hypervisor[ _]hostname$/i.test(header);
+}
+
 /**
  * Guesses a column's role from its header and cells. A `numa` column is a label, such as a count, unless it
  * has the API's lists of cells.
@@ -73,13 +80,24 @@ function roleOf(header: string, cells: readonly Cell[], table: Table): Role {
   // Outside the API's own listing, a driver is more often a GPU's.
   if (header === 'driver' && table.headers.includes('confirmWithin')) return { as: 'driver' };
   const role = guessRole(header);
+  // Nova writes MB for MiB, and GB for GiB.
+  if (role.as === 'class' && /^[MG]B$/.test(role.unit ?? '') && table.headers.some(isNovaName))
+    return { ...role, unit: role.unit === 'MB' ? 'MiB' : 'GiB' };
   if (role.as !== 'numa') return role;
   const hasLists = cells.some((cell) => `${cell}`.startsWith('['));
   return hasLists || (table.format.startsWith('JSON') && cells.every(isEmpty)) ? role : labelRole(header);
 }
 
-function hasAmounts({ cells }: Column): boolean {
-  return cells.some((cell) => /^\d/.test(`${cell}`));
+/** A column's cells never change, and it is compared with every rival. */
+const amountsFound = new WeakMap<Column, boolean>();
+
+function hasAmounts(column: Column): boolean {
+  const { role, cells } = column;
+  const isAmount = (cell: Cell): boolean =>
+    readNumeral(`${cell}`) !== undefined || (targetOf(role) === GPU && readGpus(`${cell}`) !== undefined);
+  const found = amountsFound.get(column) ?? cells.some(isAmount);
+  amountsFound.set(column, found);
+  return found;
 }
 
 function outranks(rival: Column, column: Column): boolean {
@@ -100,6 +118,20 @@ function demote(column: Column): Column {
   return { ...column, role: labelRole(isHidden ? column.header + suffix : column.header) };
 }
 
+/** Lets a column such as `GPU type` give the label `model` too, unless another column does. */
+function withModelColumn(columns: Column[]): Column[] {
+  if (columns.some(({ role }) => targetOf(role) === 'label model')) return columns;
+  const chosen = columns.find(({ role, byHand, header }) => {
+    const isOwnKey = header.startsWith('labels.');
+    return role.as === 'label' && !byHand && !isOwnKey && isGpuModelHeader(role.key);
+  });
+  return columns.map((column) =>
+    column === chosen && column.role.as === 'label'
+      ? { ...column, role: { ...column.role, isModel: true } }
+      : column,
+  );
+}
+
 /**
  * Gives each column one role. If two columns have the same role, the clearly better one keeps it; with no
  * clear winner, the file is refused.
@@ -113,7 +145,7 @@ export function readColumns(table: Table, mappings: readonly Mapping[]): Column[
   });
   const columns = guessed.map((one) => (guessed.some((rival) => outranks(rival, one)) ? demote(one) : one));
   checkColumns(columns, table);
-  return columns;
+  return withModelColumn(columns);
 }
 
 const MOST_HEADERS_LISTED = 12;
@@ -128,13 +160,13 @@ function* clashes(columns: readonly Column[]): Iterable<Problem> {
   for (const [target, [first, ...others]] of groupBy(used, ({ role }) => targetOf(role))) {
     for (const other of others) {
       const isSameHeader = other.header.toLowerCase() === first?.header.toLowerCase();
+      const value = `${isSameHeader ? columns.indexOf(other) + 1 : other.header}=ignore`;
+      // Only a person can tell which of two columns that disagree is right.
+      const agree = other.cells.every((cell, index) => cell === first?.cells[index]);
       yield {
         column: other.header,
-        message: `both this and ${quote(first?.header)} would be read as ${target}; ignore one, or map it to something else`,
-        suggestion: {
-          option: 'map',
-          value: `${isSameHeader ? columns.indexOf(other) + 1 : other.header}=ignore`,
-        },
+        message: `both this and ${quote(first?.header)} would be read as ${target}; keep the one that is true of a whole provider, and ignore the other or map it to a label`,
+        suggestion: agree ? { option: 'map', value } : undefined,
       };
     }
   }
@@ -150,15 +182,16 @@ function* missingName(columns: readonly Column[], table: Table): Iterable<Proble
 }
 
 function* badKeys(columns: readonly Column[]): Iterable<Problem> {
-  for (const { header, role } of columns) {
+  for (const column of columns) {
+    const { header, role } = column;
     if (!('key' in role)) continue;
     const issue = (role.as === 'label' ? labelKey : className).safeParse(role.key).error?.issues[0];
     if (!issue) continue;
     const cause = role.key === '' ? 'it has values but no name' : issue.message;
     yield {
       column: header,
-      message: `${cause}; change its header, or ignore it`,
-      suggestion: { option: 'map', value: `${header}=ignore` },
+      message: `${cause}; change its header, map it, or ignore it`,
+      suggestion: hasAmounts(column) ? undefined : { option: 'map', value: `${header}=ignore` },
     };
   }
 }

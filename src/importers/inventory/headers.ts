@@ -8,16 +8,18 @@ import { amountUnit, durationUnit, labelRole, type Role } from './roles.ts';
 const NAMES = [
   /^(?:(?:host|node|server|machine|provider|computer)?names?|hosts?|nodes?|(?:host|node)list|provider)$/,
   /^(?:fqdn|servers?|machines?|computer|(?:host|node|machine|server)id)$/,
+  /^(?:hypervisor|compute|instance|device|system|short|dns|vm)(?:host|node)?name$|^hypervisor$/,
   /^sn$/,
   /^id$/,
 ];
 
 const BEFORE = '(?:total|installed|physical|logical|numberof|numof|noof|of|num|nb|nr|n)?';
-const AFTER = '(?:count|total|size|capacity|qty|num|pernode|perhost)?(?:in)?(.*)';
+const AFTER =
+  '(?:count|cnt|total|size|capacity|qty|quantity|amount|number|num|installed|per(?:node|host|server)){0,3}(?:in)?(.*)';
 const CLASSES = Object.entries({
   cpu: 'cpucores?|processorcores?|v?cpus?|v?cores?|processors|procs',
   memory: '(?:main|system)?memory|mem|ram',
-  gpu: 'nvidiacomgpu|gpus?',
+  gpu: 'nvidiacomgpu|gpus?|graphicscards?',
   disk: '(?:local)?disk(?:space)?',
   storage: 'storage',
 }).map(([key, words]) => ({ key, pattern: new RegExp(`^${BEFORE}(?:${words})${AFTER}$`) }));
@@ -80,6 +82,11 @@ export function guessRole(header: string): Role {
   if (nameRank(header) >= 0) return { as: 'name' };
   const word = normalise(header);
   return nestedRole(header) ?? FIXED.get(word) ?? classRole(word) ?? durationRole(word) ?? labelRole(header);
+}
+
+/** Says whether a header names the model of a host's GPUs, as `GPU type` does. */
+export function isGpuModelHeader(header: string): boolean {
+  return /^(?:gpus?|accelerators?|graphicscards?)(?:model|type|product|name|kind)s?$/.test(normalise(header));
 }
 
 export function isKnownHeader(header: string): boolean {

@@ -1,13 +1,16 @@
 import { type Decoded, decodeText } from '../decode.ts';
 import type { Entry } from '../entry.ts';
 import { type DecimalMark, provenMarks } from '../numbers.ts';
-import { refuse } from '../problems.ts';
+import { type Problem, refuse } from '../problems.ts';
+import { asSlurmMeansIt } from '../slurm/listings.ts';
 import { readTable } from '../tables/read-table.ts';
 import { isEmpty, type SkippedRow, type Table } from '../tables/table.ts';
 import { type Column, type Mapping, readColumns } from './columns.ts';
 import { readEntries } from './entries.ts';
 import { foldUnitRow, isKnownHeader } from './headers.ts';
+import { unlessOtherFormat } from './other-formats.ts';
 import type { Role } from './roles.ts';
+import { warningsAbout } from './warnings.ts';
 
 interface ReadOptions {
   readonly mappings?: readonly Mapping[];
@@ -29,6 +32,8 @@ export interface Report {
   readonly rows: number;
   readonly columns: readonly ColumnReport[];
   readonly skipped: readonly SkippedRow[];
+  /** What was read without an error, but may not be what the file means. */
+  readonly warnings: readonly Problem[];
 }
 
 export interface Inventory {
@@ -44,7 +49,9 @@ function findDecimalMark(columns: readonly Column[], format: Table['format']): D
   const marksIn = (as: Role['as']): DecimalMark[] =>
     provenMarks(
       columns.flatMap(({ role, cells }) =>
-        role.as === as ? cells.filter((cell) => typeof cell === 'string') : [],
+        role.as === as
+          ? cells.filter((cell): cell is string => typeof cell === 'string' && /[.,]/.test(cell))
+          : [],
       ),
     );
   const marks = marksIn('class');
@@ -56,23 +63,22 @@ function reportColumn({ header, role, byHand, cells }: Column): ColumnReport {
   return { header, ...role, byHand, example: cells.find((cell) => !isEmpty(cell))?.toString() ?? null };
 }
 
-/** Reads a list of providers from a file's bytes. It reads the whole file or throws an ImportError. */
-export function readInventory(bytes: Uint8Array, options: ReadOptions = {}): Inventory {
-  const { text, encoding } = decodeText(bytes);
+function inventoryIn({ text, encoding }: Decoded, options: ReadOptions): Inventory {
   const { mappings = [] } = options;
   const mapped = new Set(
     mappings.map(({ column }) => column.toLowerCase()).filter((column) => /\D/.test(column)),
   );
   const knows = (header: string): boolean => isKnownHeader(header) || mapped.has(header.toLowerCase());
-  const table = foldUnitRow(readTable(text, knows));
+  const table = asSlurmMeansIt(foldUnitRow(readTable(text, knows)));
   const { format, rows, skipped } = table;
   if (rows.length === 0) {
     refuse('the file lists no providers; it needs a header such as name,cpu,memory and then a row for each');
   }
   const columns = readColumns(table, mappings);
   const decimalMark = options.decimalMark ?? findDecimalMark(columns, format);
+  const entries = readEntries(rows, columns, { format, decimalMark });
   return {
-    entries: readEntries(rows, columns, { format, decimalMark }),
+    entries,
     report: {
       format,
       encoding,
@@ -80,6 +86,13 @@ export function readInventory(bytes: Uint8Array, options: ReadOptions = {}): Inv
       rows: rows.length,
       columns: columns.map(reportColumn),
       skipped,
+      warnings: warningsAbout(table, columns, entries),
     },
   };
+}
+
+/** Reads a list of providers from a file's bytes. It reads the whole file or throws an ImportError. */
+export function readInventory(bytes: Uint8Array, options: ReadOptions = {}): Inventory {
+  const decoded = decodeText(bytes);
+  return unlessOtherFormat(decoded.text, () => inventoryIn(decoded, options));
 }

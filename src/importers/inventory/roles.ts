@@ -12,7 +12,9 @@ export type Role =
       readonly unit?: string | undefined;
     }
   | { readonly as: 'class'; readonly key: string; readonly unit?: string | undefined }
-  | { readonly as: 'label' | 'items' | 'downItems'; readonly key: string };
+  /** With `isModel`, the column gives the label `model` as well as its own. */
+  | { readonly as: 'label'; readonly key: string; readonly isModel?: true }
+  | { readonly as: 'items' | 'downItems'; readonly key: string };
 
 export const IGNORE: Role = { as: 'ignore' };
 

@@ -17,7 +17,11 @@ export interface Conf {
   readonly skipped: readonly SkippedRow[];
 }
 
-type Node = SlurmRecord & { readonly fields: Map<string, string> };
+/** The nodes of one line share its fields. What later lines say of a node is kept beside them. */
+interface Node extends SlurmRecord {
+  partitions: string;
+  state?: string;
+}
 
 /** Returns the length of a line's settings, not counting its list of nodes. */
 function lengthOf(fields: SlurmFields): number {
@@ -43,9 +47,20 @@ function nodesOf(lines: readonly SlurmRecord[], problems: Problems, budget: Expa
     if (nodes.length + names.length > MOST_NODES)
       refuse(`one import has at most ${MOST_NODES} providers; split the file here`, place);
     budget.spend(names.length * lengthOf(fields), place);
-    for (const name of names) nodes.push({ name, place, fields: new Map(fields) });
+    for (const name of names) nodes.push({ name, place, fields, partitions: '' });
   }
   return nodes;
+}
+
+/** Gives each node its whole fields. Nodes that are alike get the same map, so that it is read only once. */
+function recordsOf(nodes: readonly Node[]): SlurmRecord[] {
+  const shared = new Map<string, SlurmFields>();
+  return nodes.map(({ name, place, fields: own, partitions, state = own.get('state') ?? '' }) => {
+    const key = `${place} ${state} ${partitions}`;
+    const fields = shared.get(key) ?? new Map([...own, ['partitions', partitions], ['state', state]]);
+    shared.set(key, fields);
+    return { name, place, fields };
+  });
 }
 
 /** Reads the nodes of a slurm.conf, each with the fields that `scontrol` would show of it. */
@@ -71,19 +86,18 @@ export function readConf(text: string): Conf {
     return members;
   };
   for (const { name, place, fields } of withDefaults(linesOf('PartitionName'), budget)) {
-    for (const node of marked(place, textAt(fields, 'Nodes'), name))
-      node.fields.set('partitions', `${node.fields.get('partitions') ?? ''},${name}`);
+    for (const node of marked(place, textAt(fields, 'Nodes'), name)) node.partitions += `,${name}`;
   }
   for (const { name, place, fields } of linesOf('DownNodes')) {
     const state = textAt(fields, 'State') ?? 'DOWN';
-    for (const node of marked(place, name, state)) node.fields.set('state', state);
+    for (const node of marked(place, name, state)) node.state = state;
   }
   const gresTypes = new Set(linesOf('GresTypes').flatMap(({ name }) => name.toLowerCase().split(',')));
   problems.throwIfAny();
   const skipped = statements
     .filter(({ keyword }) => keyword === 'include')
     .map(({ place, text }): SkippedRow => ({ place, text, reason: 'an Include is not followed' }));
-  return { records: nodes, gresTypes, skipped };
+  return { records: recordsOf(nodes), gresTypes, skipped };
 }
 
 const COMMENT = /(?<!\\)#.*/;
@@ -102,7 +116,8 @@ interface Statement {
 function statementsIn(conf: string): Statement[] {
   const statements: Statement[] = [];
   let [place, text] = ['', ''];
-  for (const [index, line] of [...conf.split('\n'), ''].entries()) {
+  for (const [index, line] of `${conf}\n`.split('\n').entries()) {
+    if (line === '' && text === '') continue;
     const content = line.replace(COMMENT, '').trimEnd();
     if (text === '') place = `line ${index + 1}`;
     text += content.replace(/\\$/, '');
@@ -114,6 +129,14 @@ function statementsIn(conf: string): Statement[] {
   return statements;
 }
 
+/** Bounds a list of features before ranges and defaults multiply it. */
+function withDistinctFeatures([key, value]: [string, string]): [string, string] {
+  if (!/^(?:available)?features?$/.test(key)) return [key, value];
+  const features = [...new Set(value.split(','))];
+  if (features.length <= IMPORT_BOUNDS.columns) return [key, features.join(',')];
+  throw new ParseError(`a line has at most ${IMPORT_BOUNDS.columns} features; remove some`);
+}
+
 /**
  * Returns a statement's settings. A stray word is refused, since `Gres=gpu:2, fpga:1` would otherwise lose
  * its second half.
@@ -122,7 +145,7 @@ function fieldsOf({ text }: Statement): SlurmFields {
   const joined = text.replace(SPACE_AFTER_EQUALS, '=').replaceAll(' =', '=');
   const words = joined.replace(QUOTED, '').split(' ');
   const stray = words.find((word) => !/^[\w/]+=[^"]*$/.test(word));
-  if (stray === undefined) return new Map(pairsIn(joined));
+  if (stray === undefined) return new Map(pairsIn(joined).map(withDistinctFeatures));
   throw new ParseError(`${quote(stray)} is not a setting; write Key=value, with no space in the value`);
 }
 
@@ -135,10 +158,11 @@ function memberFinder<Node extends SlurmRecord>(
   sets: readonly SlurmRecord[],
   budget: ExpansionBudget,
 ): (list: string | undefined, place: string) => Node[] {
-  const marks =
-    sets.length === 0
-      ? []
-      : nodes.flatMap(({ name, fields }) => featuresOf(fields).map((feature) => ({ name, feature })));
+  const lines = sets.length === 0 ? [] : [...groupBy(nodes, ({ fields }) => fields)];
+  const wanted = new Set(sets.flatMap(({ fields }) => featuresOf(fields)));
+  const marks = lines.flatMap(([fields, alike]) =>
+    featuresOf(fields).flatMap((feature) => (wanted.has(feature) ? { feature, alike } : [])),
+  );
   const byFeature = groupBy(marks, ({ feature }) => feature);
 
   function charged(names: readonly string[], place: string): readonly string[] {
@@ -160,7 +184,7 @@ function memberFinder<Node extends SlurmRecord>(
 
   function namesInSet({ fields }: SlurmRecord, place: string): string[] {
     const featured = charged(featuresOf(fields), place).flatMap((feature) =>
-      charged(byFeature.get(feature)?.map(({ name }) => name) ?? [], place),
+      charged(byFeature.get(feature)?.flatMap(({ alike }) => alike.map(({ name }) => name)) ?? [], place),
     );
     return [...namesIn(textAt(fields, 'Nodes'), place), ...featured];
   }

@@ -1,6 +1,7 @@
 import { checkCellCount, checkRowCount, IMPORT_BOUNDS } from '../bounds.ts';
 import { Problems, refuse } from '../problems.ts';
 import { COMMENT_MARK, findLayout } from './layout.ts';
+import { findMarkdownTable } from './markdown.ts';
 import { splitRecords, type TextRecord } from './records.ts';
 import type { KnowsHeader, Row, SkippedRow, Table } from './table.ts';
 
@@ -10,6 +11,8 @@ const BLANK = /^[-=+:| ]*$/;
 const TOTALS = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)(?: ?:| \(.*\))?$/i;
 const NOTE =
   /^(?:\*|\(?\d+ (?:rows?|records?)\b|(?:notes?|source) ?:|(?:generated|exported|printed|last updated|end of)[ :])/i;
+/** Matches words that head the rows below them, such as `GPU nodes`, and that cannot be a name. */
+const HEADING = /^\p{L}+ [\p{L} :]+$/u;
 
 const NO_TABLE = `this does not look like CSV, TSV or JSON: its rows differ in length, and none of the first ${IMPORT_BOUNDS.headerLines} is a header such as name,cpu,memory`;
 
@@ -22,7 +25,8 @@ function reasonToSkip({ cells }: TextRecord, headers: readonly string[]): Skippe
   if (COMMENT_MARK.test(cells[0] ?? '')) return 'comment';
   if (headers.every((header, index) => header === cells[index])) return 'repeated header';
   if (TOTALS.test(first) && rest.every((cell) => /^[\d-]/.test(cell) || TOTALS.test(cell))) return 'totals';
-  return NOTE.test(first) && rest.length <= 1 ? 'note' : undefined;
+  if (NOTE.test(first) && rest.length <= 1) return 'note';
+  return rest.length === 0 && cells.length > 2 && HEADING.test(first) ? 'heading' : undefined;
 }
 
 function skip({ place, cells }: TextRecord, reason: SkippedRow['reason']): SkippedRow {
@@ -43,8 +47,7 @@ function shapeProblem(cells: readonly string[], width: number, separator: string
   return undefined;
 }
 
-function checkSize(text: string): void {
-  const lines = text.split('\n', IMPORT_BOUNDS.rows + 1);
+function checkSize(lines: readonly string[]): void {
   checkRowCount(lines);
   const long = lines.findIndex((line) => line.length > IMPORT_BOUNDS.lineLength);
   if (long >= 0)
@@ -74,11 +77,14 @@ function checkOneTable(titles: readonly TextRecord[], header: TextRecord, knows:
  * data.
  */
 export function readDelimited(text: string, knows: KnowsHeader): Table {
-  checkSize(text);
+  const lines = text.split('\n', IMPORT_BOUNDS.rows + 1);
+  checkSize(lines);
+  const markdown = findMarkdownTable(lines, knows);
   const [separatorLine = '', declared] = EXCEL_SEPARATOR_LINE.exec(text) ?? [];
-  const body = text.slice(separatorLine.length);
-  const { separator, separatorName, headerIndex } = findLayout(body, knows, declared);
-  const records = splitRecords(body, separator, declared ? 2 : 1);
+  const body = markdown?.text ?? text.slice(separatorLine.length);
+  const { separator, separatorName, headerIndex } = findLayout(body, knows, markdown ? '|' : declared);
+  const firstRow = markdown?.firstLine ?? 1;
+  const records = splitRecords(body, separator, { firstRow, firstLine: firstRow + (declared ? 1 : 0) });
   const header = records[headerIndex] ?? refuse(NO_TABLE);
   const width = header.cells.findLastIndex((cell) => cell !== '') + 1;
   if (width > IMPORT_BOUNDS.columns) {
@@ -90,7 +96,7 @@ export function readDelimited(text: string, knows: KnowsHeader): Table {
   checkCellCount(records.slice(headerIndex + 1), headers);
   const titles = records.slice(0, headerIndex).filter((record) => !isBlank(record));
   checkOneTable(titles, header, knows);
-  const skipped = titles.map((record) => skip(record, 'above the header'));
+  const skipped = [...(markdown?.skipped ?? []), ...titles.map((record) => skip(record, 'above the header'))];
   const rows: Row[] = [];
   const problems = new Problems();
   for (const record of records.slice(headerIndex + 1).filter((record) => !isBlank(record))) {

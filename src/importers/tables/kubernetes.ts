@@ -1,9 +1,9 @@
 import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { z } from 'zod';
-import { clipped } from '../../model/values/quoting.ts';
+import { clipped, quote } from '../../model/values/quoting.ts';
 import { checkCellCount, checkRowCount, ExpansionBudget, IMPORT_BOUNDS } from '../bounds.ts';
 import { type NodeProvider, providerOf } from '../kubernetes-node.ts';
-import { Problems, parseWithSchema, refuse } from '../problems.ts';
+import { type Problem, Problems, parseWithSchema, refuse } from '../problems.ts';
 import { parseJson } from './parse-json.ts';
 import type { Cell, Table } from './table.ts';
 
@@ -60,8 +60,25 @@ function documentsIn(file: string): unknown[] {
   }
 }
 
-function readNode(item: unknown): NodeProvider {
-  return providerOf(parseWithSchema(nodeSchema, item, 'save the list with "kubectl get nodes -o json"'));
+/** Says why a node that is not up is not. */
+function whyNotUp({ spec, status }: z.output<typeof nodeSchema>): string {
+  const ready = status.conditions?.find(({ type }) => type === 'Ready');
+  if (!ready) return 'the file gives it no Ready condition; to leave its status alone, ignore this column';
+  if (ready.status !== 'True') return `its Ready condition is ${quote(ready.status)}`;
+  return spec?.unschedulable ? 'it is cordoned' : 'it takes no new pods';
+}
+
+function readNode(item: unknown, place: string, warnings: Problem[]): NodeProvider {
+  const node = parseWithSchema(nodeSchema, item, 'save the list with "kubectl get nodes -o json"');
+  const provider = providerOf(node);
+  const { name, status } = provider;
+  if (status !== 'up')
+    warnings.push({
+      place,
+      column: 'status',
+      message: `${quote(name)} is ${status}, because ${whyNotUp(node)}`,
+    });
+  return provider;
 }
 
 function cellsOf({ name, status, resources, labels }: NodeProvider): Map<string, Cell> {
@@ -81,9 +98,10 @@ export function readNodeList(file: string): Table {
   if (items.length === 0) refuse('this Kubernetes list has no nodes; check the context and the selector');
   checkRowCount(items);
   const problems = new Problems();
+  const warnings: Problem[] = [];
   const records = items.map((item, index) => {
     const place = `node ${index + 1}`;
-    return { place, cells: problems.attempt({ place }, () => cellsOf(readNode(item))) };
+    return { place, cells: problems.attempt({ place }, () => cellsOf(readNode(item, place, warnings))) };
   });
   problems.throwIfAny();
   const headers = [...new Set(records.flatMap(({ cells }) => [...(cells?.keys() ?? [])]))];
@@ -98,5 +116,5 @@ export function readNodeList(file: string): Table {
     place,
     cells: headers.map((header) => cells?.get(header) ?? missing(header)),
   }));
-  return { format: 'Kubernetes node list', headerPlace: '', headers, rows, skipped: [] };
+  return { format: 'Kubernetes node list', headerPlace: '', headers, rows, skipped: [], warnings };
 }

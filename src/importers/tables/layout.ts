@@ -40,7 +40,7 @@ type Candidate = Layout & Weight;
 
 /** Returns the records of the file's first lines, without one that is cut off inside a quoted cell. */
 function topRecords(lines: readonly string[], separator: string): (readonly string[])[] {
-  const { records, unclosedAt } = wholeRecords(lines.join('\n'), separator, 1);
+  const { records, unclosedAt } = wholeRecords(lines.join('\n'), separator, { firstRow: 1, firstLine: 1 });
   return unclosedAt && records.length === 0 ? [[]] : records.map(({ cells }) => cells);
 }
 

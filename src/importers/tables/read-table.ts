@@ -1,3 +1,4 @@
+import { readSlurmJson } from '../slurm/listings.ts';
 import { isSlurm, readSlurm } from '../slurm/read-slurm.ts';
 import { readDelimited } from './delimited.ts';
 import { readJson } from './json.ts';
@@ -22,5 +23,6 @@ export function readTable(text: string, knows: KnowsHeader): Table {
   if (isSlurm(plain)) return readSlurm(plain);
   const uncommented = plain.replace(COMMENT_LINE, '');
   if (isNodeList(uncommented)) return readNodeList(uncommented);
-  return JSON_START.test(uncommented) ? readJson(uncommented, knows) : readDelimited(plain, knows);
+  if (!JSON_START.test(uncommented)) return readDelimited(plain, knows);
+  return readSlurmJson(uncommented) ?? readJson(uncommented, knows);
 }

@@ -1,5 +1,6 @@
 import { CsvError, parse } from 'csv-parse/browser/esm/sync';
 import { sumBy } from '../../model/values/lists.ts';
+import { IMPORT_BOUNDS, refuseCellCount } from '../bounds.ts';
 import { refuse } from '../problems.ts';
 import { tidy } from './table.ts';
 
@@ -7,6 +8,12 @@ import { tidy } from './table.ts';
 export interface TextRecord {
   readonly place: string;
   readonly cells: readonly string[];
+}
+
+/** The row and the line of the file on which a text starts. */
+export interface Origin {
+  readonly firstRow: number;
+  readonly firstLine: number;
 }
 
 /**
@@ -44,18 +51,19 @@ function withoutPadding(text: string, separator: string): string {
 export function wholeRecords(
   text: string,
   separator: string,
-  firstLine: number,
+  { firstRow, firstLine }: Origin,
 ): { records: TextRecord[]; unclosedAt?: string } {
   const records: TextRecord[] = [];
+  const hasRanges = text.includes('[');
   let breaksInCells = 0;
   const nextPlace = (emptyLines: number): string => {
-    const row = records.length + emptyLines + 1;
-    return placeOf(row, firstLine - 1 + row + breaksInCells);
+    const row = records.length + emptyLines + firstRow;
+    return placeOf(row, row - firstRow + firstLine + breaksInCells);
   };
   const keep = (fields: string[], { empty_lines }: { readonly empty_lines: number }): null => {
-    const cells = (separator === ',' ? rejoinRanges(fields) : fields).map(tidy);
+    const cells = (separator === ',' && hasRanges ? rejoinRanges(fields) : fields).map(tidy);
     records.push({ place: nextPlace(empty_lines), cells });
-    breaksInCells += sumBy(fields, (field) => field.split('\n').length - 1);
+    breaksInCells += sumBy(fields, (field) => (field.includes('\n') ? field.split('\n').length - 1 : 0));
     return null;
   };
   try {
@@ -74,9 +82,21 @@ export function wholeRecords(
   return { records };
 }
 
-/** Cuts text at a separator, honouring quotes. `firstLine` is the line of the file on which the text starts. */
-export function splitRecords(text: string, separator: string, firstLine: number): TextRecord[] {
-  const { records, unclosedAt } = wholeRecords(text, separator, firstLine);
+/** Counts the separators outside quotes. This is far quicker than making the cells, so it comes first. */
+function countSeparators(text: string, separator: string): number {
+  let [count, isQuoted] = [0, false];
+  for (let at = 0; at < text.length; at++) {
+    if (text[at] === '"') isQuoted = !isQuoted;
+    else if (text[at] === '\n') isQuoted = false;
+    else if (text[at] === separator && !isQuoted && (separator !== ' ' || text[at - 1] !== ' ')) count++;
+  }
+  return count;
+}
+
+/** Cuts text at a separator, honouring quotes. */
+export function splitRecords(text: string, separator: string, origin: Origin): TextRecord[] {
+  if (countSeparators(text, separator) > IMPORT_BOUNDS.cells) refuseCellCount();
+  const { records, unclosedAt } = wholeRecords(text, separator, origin);
   if (unclosedAt) refuse('a quote (") opens here and never closes; close or remove it', unclosedAt);
   return records;
 }

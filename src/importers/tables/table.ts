@@ -1,3 +1,5 @@
+import type { Problem } from '../problems.ts';
+
 /**
  * One value of a table. Empty text means "none". Undefined means "not mentioned", as when a JSON record lacks
  * the key.
@@ -19,6 +21,8 @@ export interface SkippedRow {
     | 'repeated header'
     | 'totals'
     | 'note'
+    | 'heading'
+    | 'outside the table'
     | 'an Include is not followed'
     | 'only its Gres, which is not name:count or name:type:count';
   readonly text: string;
@@ -32,12 +36,15 @@ export interface Table {
     | 'JSON lines'
     | 'Kubernetes node list'
     | 'slurm.conf'
-    | 'scontrol show nodes';
+    | 'scontrol show nodes'
+    | 'sinfo';
   readonly headerPlace: string;
   readonly headers: readonly string[];
   readonly rows: readonly Row[];
   /** The rows that were skipped, not counting blank ones. */
   readonly skipped: readonly SkippedRow[];
+  /** What the file's reader had to assume, or what a person would not expect. */
+  readonly warnings?: readonly Problem[];
 }
 
 export type SeparatorName = 'comma' | 'semicolon' | 'tab' | 'pipe' | 'colon' | 'space';
@@ -51,9 +58,14 @@ export function isEmpty(cell: Cell): cell is '' | undefined {
   return cell === '' || cell === undefined;
 }
 
-/** Drops what a person cannot see: zero-width marks, and all white space but single inner spaces. */
+/**
+ * Drops what a person cannot see: zero-width marks, all white space but single inner spaces, and the difference
+ * between kinds of hyphen.
+ */
 export function tidy(text: string): string {
+  if (!/[^!-~]/.test(text)) return text;
   return text
+    .replace(/[\u2010\u2011]/g, '-')
     .replace(/[\u00ad\u200b\u200e\u200f\u2060]/g, '')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim()

@@ -50,6 +50,7 @@ test('an import shows its reading, and a second keeps what was set by hand', asy
   const listing = await providers(app, '', 'list', '--json');
   const again = await providers(app, listing.out, 'import', '-', '--json');
   expect(JSON.parse(again.out).plan).toEqual({
+    respelled: [],
     created: [],
     changed: [],
     unchanged: ['n1', 'n2'],

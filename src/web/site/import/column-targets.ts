@@ -42,7 +42,8 @@ export function targetsFor(header: string): readonly Option[] {
 
 /** Describes how the importer read a column. */
 export function roleText(column: ColumnReport): string {
-  if (column.as === 'label') return `The label ${column.key}`;
+  if (column.as === 'label')
+    return column.isModel ? `The labels model and ${column.key}` : `The label ${column.key}`;
   if (column.as === 'items' || column.as === 'downItems')
     return capitalised(`${column.as === 'items' ? 'names of' : 'broken'} ${column.key}`);
   const unit = 'unit' in column ? column.unit : undefined;

@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
 import type { Difference } from '../../../importers/plan.ts';
+import { describeProblem } from '../../../importers/problems.ts';
 import { parseAmount, plainAmount } from '../../../model/values/amounts.ts';
 import { Options } from '../../components/field.tsx';
 import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
@@ -9,7 +10,7 @@ import { Notice } from '../../components/messages.tsx';
 import { Pane } from '../../components/section.tsx';
 import { type Column, PagedTable, Table } from '../../components/table.tsx';
 import { amountsText, classTitle, inventoryText, quantityText } from '../../format/amounts.ts';
-import { countsText, countText, listText } from '../../format/text.ts';
+import { capitalised, countsText, countText, listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { roleText, targetsFor } from './column-targets.ts';
 import { type ImportPreview, type SourceProps, withMapping } from './source.ts';
@@ -44,6 +45,7 @@ function reducesCapacity({ field, from, to }: Difference): boolean {
 }
 
 const MAX_SKIPPED = 5;
+const MAX_WARNINGS = 20;
 const LONGEST_EXAMPLE = 60;
 
 type Item = ImportPreview['items'][number];
@@ -127,9 +129,23 @@ export function Preview({ preview, ...sourceProps }: SourceProps & { preview: Im
         <p>
           {sourceProps.source.name} lists {inventoryText(totals)}.
           {plan.unlisted.length > 0 && ' The rest of the inventory stays as it is.'}
+          {plan.respelled[0] &&
+            ` Names match whatever their case, so ${plan.respelled[0].name} is ${plan.respelled[0].stored}.`}
           {skipped.length > 0 && ` Skipped: ${listText(skipped, MAX_SKIPPED)}.`}
         </p>
       </Notice>
+      {report.warnings.length > 0 && (
+        <Notice tone="warn" title="Check this before you import">
+          <ul>
+            {report.warnings
+              .slice(0, MAX_WARNINGS)
+              .map(describeProblem)
+              .map((text) => (
+                <li key={text}>{capitalised(text)}.</li>
+              ))}
+          </ul>
+        </Notice>
+      )}
       {shrinking.length > 0 && (
         <Notice tone="warn">
           <p>
