@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { SlurmBackend } from '../../src/drivers/slurm/backend.ts';
-import { readJobs } from '../../src/drivers/slurm/cluster.ts';
+import { everOverlaps, readJobs } from '../../src/drivers/slurm/cluster.ts';
 import { slurmPrograms } from '../../src/drivers/slurm/programs.ts';
 import { obstacleTo } from '../../src/drivers/slurm/wanted-reservations.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -40,6 +40,27 @@ test('a draining node is up until its jobs end, and a nonsense Gres is logged on
     { name: 'b', status: 'down', resources: { cpu: 4 }, labels: { runs: 'sbatch' } },
   ]);
   expect(warnings).toEqual(['The Gres of b cannot be read, and is not counted: what']);
+});
+
+/** Seconds since 1970 at a local hour of January 2027, whose 4th is a Monday. */
+const january = (day, hour) => new Date(2027, 0, day, hour).getTime() / 1000;
+
+test.each([
+  ['MAINT', 5, 9, false],
+  ['HOURLY', 20, 3, true],
+  ['DAILY', 20, 9, true],
+  ['DAILY', 20, 10, false],
+  ['DAILY', 3, 9, false],
+  ['WEEKDAY', 15, 9, true],
+  ['WEEKDAY', 16, 9, false],
+  ['WEEKEND', 17, 9, true],
+  ['WEEKLY', 4 + 26 * 7, 9, true],
+  ['WEEKLY', 19, 9, false],
+])('a Monday’s %s reservation at 9 has its node on day %i at %i: %s', (flag, day, hour, isTaken) => {
+  const first = { nodes: ['n1'], start: january(4, 9), end: january(4, 10), flags: [flag] };
+  const window = { start: january(day, hour), end: january(day, hour + 1) };
+  expect(everOverlaps(first, { ...window, nodes: ['n1'] })).toBe(isTaken);
+  expect(everOverlaps(first, { ...window, nodes: ['n2'] })).toBe(false);
 });
 
 test('a machine without Slurm is told so', async () => {

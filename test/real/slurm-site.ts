@@ -20,7 +20,10 @@ export function useSlurm() {
   beforeAll(async () => {
     for (const login of Object.values(LOGINS))
       execFileSync('/usr/sbin/useradd', ['-M', '-s', '/bin/false', login]);
-    slurm = await startSlurm();
+    const kept = 'CPUs=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 CoreSpecCount=2 MemSpecLimit=1024';
+    slurm = await startSlurm({
+      settings: [`NodeName=spec State=CLOUD NodeAddr=127.0.0.1 RealMemory=4096 ${kept}`],
+    });
   });
   afterAll(async () => {
     await slurm?.stop();
@@ -41,7 +44,9 @@ async function openSite(slurm, { alter = (argument) => argument, ...options }) {
   const site = await openTestApp({ clock });
   const programs = slurmPrograms({ ...slurm.env, TZ: 'Asia/Tokyo', SQUEUE_USERS: 'nobody' });
   const run = (program, ...args) => programs(program, ...args.map(alter));
-  const backend = new SlurmBackend({ run, log() {}, holder: 'login', outsiders: 'requeue', ...options });
+  const warnings: string[] = [];
+  const log = (_, message) => warnings.push(message);
+  const backend = new SlurmBackend({ run, log, holder: 'login', outsiders: 'requeue', ...options });
   const driver = await openTestDriver(site, backend);
   const scontrol = (...args) => slurm.run('scontrol', ...args);
 
@@ -74,6 +79,7 @@ async function openSite(slurm, { alter = (argument) => argument, ...options }) {
     ...site,
     slurm,
     backend,
+    warnings,
     driver,
     scontrol,
     person,

@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { sbatchCommand } from '../../src/web/leases/connect-commands.ts';
+import { providersIn } from '../importers/support.ts';
 import { openTestDriver } from '../support/driver.ts';
 import { HOUR, LOGINS, nameOf, on, useSlurm } from './slurm-site.ts';
 
@@ -198,6 +201,78 @@ test('a running lease that trades a node keeps its reservation, and loses its jo
   expect([await stateOf(job), await reservations()]).toMatchObject(['CANCELLED', [{ nodes: ['fake2'] }]]);
 });
 
+test('the page’s sbatch command starts a job although the next lease follows at once', async () => {
+  const { ada, bob, after, slurm, stateOf, statusOf, eventually } = await openSite();
+  const lease = await ada.leases.create({ start: 'now', end: after(HOUR), ...on('real') });
+  await bob.leases.create({ start: after(HOUR), duration: '1h', ...on('real') });
+  await eventually(() => statusOf(lease)).toBe('active');
+  const asAda = `--parsable --uid=${LOGINS.ada} --gid=${LOGINS.ada} -D / -o /dev/null --wrap='exec sleep 100'`;
+  const paste = (shown, flags = '') =>
+    slurm.run(
+      'sh',
+      '-c',
+      `export TZ=JST-9; ${sbatchCommand(shown, LOGINS.ada).replace('job.sh', `${asAda} ${flags}`)}`,
+    );
+  const jobs = [await paste(lease), await paste(lease, '--time=1-0'), await paste({ ...lease, end: null })];
+  await eventually(() => Promise.all(jobs.map(stateOf))).toEqual(['RUNNING', 'RUNNING', 'PENDING']);
+});
+
+test('an outsider’s heterogeneous job makes way, and a refusal to requeue it is logged once', async () => {
+  let isGarbled = true;
+  const alter = (argument) => (isGarbled && /^\d+$/.test(argument) ? '999999' : argument);
+  const { ada, slurm, statusOf, eventually, driver, warnings } = await openSite({ alter });
+  const component = [`--uid=${LOGINS.bob}`, `--gid=${LOGINS.bob}`, '-D/', '-o/dev/null', '-t10'];
+  await slurm.run('sbatch', ...component, '-wspec', '--wrap=exec sleep 100', ':', ...component, '-wreal');
+  const states = () => slurm.run('squeue', '--noheader', '--format=%T');
+  await eventually(states).toMatch(/^(?:(?:RUNNING|CONFIGURING)\n?){2}$/);
+  const lease = await ada.leases.create({ start: 'now', duration: '1h', ...on('real') });
+  await driver.round();
+  await driver.round();
+  isGarbled = false;
+  expect(warnings).toEqual([expect.stringMatching(/^Slurm refuses to requeue job \d+ .*Invalid job id/)]);
+  await eventually(() => statusOf(lease)).toBe('active');
+  expect(await states()).toBe('PENDING\nPENDING');
+});
+
+test('a lease in a later week of a weekly maintenance fails, and one between two weeks does not', async () => {
+  const { ada, admin, after, driver, scontrol } = await openSite();
+  const weekly = ['Nodes=fake1', 'Users=root', 'StartTime=now+1hour', 'Duration=240', 'Flags=MAINT,WEEKLY'];
+  await scontrol('create', 'ReservationName=patching', ...weekly);
+  for (const days of [13, 14])
+    await ada.leases.create({ start: after((24 * days + 2) * HOUR), duration: '2h', ...on('fake1') });
+  await driver.round();
+  expect((await admin.grants('lab').list()).items).toMatchObject([
+    { state: null },
+    { state: 'failed', message: expect.stringContaining('made in Slurm') },
+  ]);
+});
+
+test('a running lease keeps its jobs when Slurm refuses its extension', async () => {
+  const site = await openSite();
+  const { ada, after, submit, stateOf, eventually } = site;
+  const lease = await ada.leases.create({ start: 'now', end: after(HOUR), ...on('real') });
+  await eventually(() => site.statusOf(lease)).toBe('active');
+  const job = await submit('ada', `--reservation=${nameOf(lease)}`, '--time=10');
+  await eventually(() => stateOf(job)).toBe('RUNNING');
+  const later = ['Nodes=real', 'Users=root', 'StartTime=now+2hours', 'Duration=60'];
+  await site.scontrol('create', 'ReservationName=course', ...later);
+  await ada.leases.update(lease.id, { end: after(4 * HOUR) });
+  await site.driver.round();
+  await site.driver.round();
+  expect(site.warnings).toEqual([expect.stringMatching(/^Slurm refuses to update .*EndTime=/)]);
+  expect([await stateOf(job), await ada.leases.get(lease.id)]).toMatchObject([
+    'RUNNING',
+    { degraded: false },
+  ]);
+});
+
+test('what Slurm keeps for the system is offered neither by the driver nor by an import of slurm.conf', async () => {
+  const { admin, slurm } = await openSite();
+  const imported = providersIn(readFileSync(slurm.env.SLURM_CONF)).find(({ name }) => name === 'spec');
+  const usable = { resources: { cpu: 12, memory: 3 * 2 ** 30 } };
+  expect([await admin.providers.get('spec'), imported]).toMatchObject([usable, usable]);
+});
+
 test('a lease leaves a node that Slurm drains, and a controller that is away fails nothing', async () => {
   const { ada, admin, after, driver, slurm, scontrol, eventually, reservations } = await openSite();
   const statuses = async () => (await admin.providers.list()).items.map(({ status }) => status);
@@ -212,6 +287,6 @@ test('a lease leaves a node that Slurm drains, and a controller that is away fai
   await slurm.stopController();
   await expect(driver.round()).rejects.toThrow(/Slurm cannot be asked/);
   await slurm.startController();
-  await eventually(statuses).toEqual(['down', 'up', 'up', 'up']);
+  await eventually(statuses).toEqual(['down', 'up', 'up', 'up', 'up']);
   expect(await ada.leases.get(lease.id)).toMatchObject({ degraded: false });
 });

@@ -54,6 +54,21 @@ export interface Backend {
   watch?(wake: () => void, signal: AbortSignal): Promise<void>;
 }
 
+export type Warn = (message: string) => void;
+
+const MOST_WARNINGS_REMEMBERED = 10_000;
+
+/** Returns a function that logs each warning once, although every pass may find its cause again. */
+export function warningOnce(log: Log): Warn {
+  const given = new Set<string>();
+  return (message) => {
+    if (given.has(message)) return;
+    if (given.size >= MOST_WARNINGS_REMEMBERED) given.clear();
+    given.add(message);
+    log('warn', message);
+  };
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

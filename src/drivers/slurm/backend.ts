@@ -1,12 +1,21 @@
 import type { Grant, GrantReport, NamedProviderRequest } from '../../client/index.ts';
 import type { SlurmNode } from '../../importers/slurm/node.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { Failure } from '../../terminal/failure.ts';
 import type { Environment } from '../../terminal/terminal.ts';
-import { type Backend, type Log, messageOf, type Pass } from '../loop/backend.ts';
+import {
+  type Backend,
+  failed,
+  type Log,
+  messageOf,
+  type Pass,
+  type Warn,
+  warningOnce,
+} from '../loop/backend.ts';
 import type { DriverContext } from '../loop/serve.ts';
 import { type Reservation, readJobs, readNodes, readReservations } from './cluster.ts';
 import { cancel, evict, Occupants, type OutsiderPolicy } from './occupants.ts';
-import { type RunSlurm, slurmPrograms } from './programs.ts';
+import { type Change, changesIn, type RunSlurm, slurmPrograms } from './programs.ts';
 import { Reserver } from './reserver.ts';
 import {
   type ClusterState,
@@ -34,6 +43,10 @@ export interface SlurmOptions {
 function providerOf({ name, status, resources, labels }: SlurmNode): NamedProviderRequest {
   const isDown = status === 'down' || status === 'drained';
   return { name, status: isDown ? 'down' : 'up', resources, labels: { ...labels, runs: 'sbatch' } };
+}
+
+function isRunning({ want, state }: Grant): boolean {
+  return want === 'present' && state === 'present';
 }
 
 /**
@@ -81,19 +94,17 @@ function reportOn(
 /** Enforces leases as Slurm reservations. */
 export class SlurmBackend implements Backend {
   private readonly options: SlurmOptions;
-  private readonly warned = new Set<string>();
+  private readonly warn: Warn;
 
   constructor(options: SlurmOptions) {
     this.options = options;
+    this.warn = warningOnce(options.log);
   }
 
   async inventory(): Promise<NamedProviderRequest[]> {
     const nodes = await readNodes(this.options.run);
-    for (const { name, unreadGres } of nodes) {
-      if (!unreadGres || this.warned.has(unreadGres)) continue;
-      this.warned.add(unreadGres);
-      this.options.log('warn', `The Gres of ${name} cannot be read, and is not counted: ${unreadGres}`);
-    }
+    for (const [gres, [first]] of groupBy(nodes, ({ unreadGres }) => unreadGres))
+      if (gres) this.warn(`The Gres of ${first?.name} cannot be read, and is not counted: ${gres}`);
     return nodes.map(providerOf);
   }
 
@@ -103,19 +114,29 @@ export class SlurmBackend implements Backend {
     const cluster = { holderKind, reservations, nodes: new Set(nodes.map(({ name }) => name)) };
     const { grants, failures } = triage(pass, cluster);
     const wantedByName = wantedReservationsOf(grants, holderKind, pass);
-    const reserver = new Reserver(run, pass, wantedByName, reservations);
+    const change = changesIn(pass, run, this.warn);
+    const reserver = new Reserver(run, change, pass, wantedByName, reservations);
     await reserver.reserve();
     const met = [...wantedByName.values()].filter((wanted) => reserver.isMet(wanted));
-    const occupants = await this.clear(pass, wantedByName, pass.isDryRun ? [...wantedByName.values()] : met);
+    const occupants = await this.clear(
+      change,
+      pass,
+      wantedByName,
+      pass.isDryRun ? [...wantedByName.values()] : met,
+    );
     for (const wanted of wantedByName.values()) {
       const message = reserver.failureOf(wanted);
       for (const grant of wanted.grants.filter((each) => !failures.has(each))) {
         const report = reserver.isMet(wanted) && reportOn(grant, wanted, occupants);
         if (report) pass.report(grant, report);
-        else if (message) failures.set(grant, message);
+        // A failure would move the lease and cancel its jobs, so a refused extension waits for the old end.
+        else if (message && !(isRunning(grant) && reserver.isInForce(wanted, grant.provider)))
+          failures.set(grant, message);
       }
     }
-    for (const [grant, message] of failures) pass.report(grant, { state: 'failed', message });
+    // Only a missing node is the host's fault. A refusal says nothing of a node's health.
+    for (const [grant, message] of failures)
+      pass.report(grant, failed(message, cluster.nodes.has(grant.provider) ? 'work' : 'host'));
     for (const grant of pass.grants.filter(({ want }) => want === 'absent')) {
       const isThere =
         isStillReserved(grant, reserver.reservations.values(), wantedByName) || occupants.lingers(grant);
@@ -128,6 +149,7 @@ export class SlurmBackend implements Backend {
    * alone.
    */
   private async clear(
+    change: Change,
     pass: Pass,
     wantedByName: ReadonlyMap<string, WantedReservation>,
     met: readonly WantedReservation[],
@@ -135,13 +157,19 @@ export class SlurmBackend implements Backend {
     const { run, outsiders } = this.options;
     const occupants = new Occupants(await readJobs(run), wantedByName);
     if (!pass.isCurrent) return occupants;
-    for (const job of occupants.strays()) await cancel(run, pass, job, 'its lease has given up the node');
+    for (const job of occupants.strays()) await cancel(change, job, 'its lease has given up the node');
     const due =
       outsiders === 'wait'
         ? []
         : met.flatMap(({ grants }) => grants).filter(({ want }) => want === 'present');
-    for (const job of new Set(due.flatMap(({ provider }) => occupants.outsidersOn(provider)))) {
-      if (!job.isCompleting && job.reservation === undefined) await evict(run, pass, job);
+    const inTheWay = due.flatMap(({ provider }) => occupants.outsidersOn(provider));
+    for (const job of new Map(inTheWay.map((each) => [each.id, each])).values()) {
+      if (job.isCompleting) continue;
+      if (job.reservation === undefined) await evict(change, job);
+      else if (!isOwn(job.reservation))
+        this.warn(
+          `Job ${job.id} of ${job.user} stays on a leased node: it runs in the reservation ${job.reservation}`,
+        );
     }
     return occupants;
   }

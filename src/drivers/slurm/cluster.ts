@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { expandHostRanges } from '../../importers/host-ranges.ts';
 import { listAt, readNodeListing, shownFields, textAt } from '../../importers/slurm/fields.ts';
 import { describeNode, type SlurmNode } from '../../importers/slurm/node.ts';
+import { DAY, HOUR } from '../../model/time/durations.ts';
 import type { RunSlurm } from './programs.ts';
 
 const MOST_NODES = 1_000_000;
@@ -31,6 +32,7 @@ export interface Reservation extends Extent {
 }
 
 export interface SlurmJob {
+  /** The components of a heterogeneous job all have their leader's id, since Slurm requeues them only as one. */
   readonly id: string;
   /** True if the job is ending already. */
   readonly isCompleting: boolean;
@@ -51,6 +53,35 @@ export function overlaps(a: Extent, b: Extent): boolean {
   if (a.end <= b.start || b.end <= a.start) return false;
   const nodes = new Set(a.nodes);
   return b.nodes.some((node) => nodes.has(node));
+}
+
+/** The days of the week, from 0 for Sunday, on which a reservation with each flag comes again. */
+const REPEAT_DAYS = new Map<string, (first: number) => number[]>([
+  ['DAILY', () => [0, 1, 2, 3, 4, 5, 6]],
+  ['WEEKDAY', () => [1, 2, 3, 4, 5]],
+  ['WEEKEND', () => [6, 0]],
+  ['WEEKLY', (first) => [first]],
+]);
+
+/**
+ * Whether a reservation has one of the extent's nodes in its window, now or when it repeats. Slurm lists only the
+ * next occurrence, and keeps its local time of day. This machine's time zone stands in for the controller's.
+ */
+export function everOverlaps(reservation: Reservation, extent: Extent): boolean {
+  if (!overlaps({ ...reservation, end: Infinity }, extent)) return false;
+  if (extent.start < reservation.end) return true;
+  const { start, end, flags } = reservation;
+  const isHourly = flags.includes('HOURLY');
+  const days = flags.flatMap((flag) => REPEAT_DAYS.get(flag)?.(new Date(start * 1000).getDay()) ?? []);
+  if (!isHourly && days.length === 0) return false;
+  for (let step = Math.max(1, Math.floor((extent.start - end) / (isHourly ? HOUR : DAY))); ; step++) {
+    const next = new Date(start * 1000);
+    if (isHourly) next.setTime((start + step * HOUR) * 1000);
+    else next.setDate(next.getDate() + step);
+    const nextStart = next.getTime() / 1000;
+    if (nextStart >= extent.end) return false;
+    if (nextStart + end - start > extent.start && (isHourly || days.includes(next.getDay()))) return true;
+  }
 }
 
 export async function readNodes(run: RunSlurm): Promise<SlurmNode[]> {
@@ -91,7 +122,7 @@ export async function readJobs(run: RunSlurm): Promise<SlurmJob[]> {
   return lines.map((line) => {
     const [id = '', state, user = '', nodes, reservation, ...account] = line.slice(0, -1).split('|');
     return {
-      id,
+      id: id.replace(/\+\d+$/, ''),
       isCompleting: state === 'COMPLETING',
       user,
       account: account.join('|'),

@@ -1,8 +1,7 @@
 import type { Grant } from '../../client/index.ts';
 import { groupBy } from '../../model/values/lists.ts';
-import type { Pass } from '../loop/backend.ts';
 import type { SlurmJob } from './cluster.ts';
-import { type RunSlurm, refusalOf } from './programs.ts';
+import type { Change } from './programs.ts';
 import { isOwn, namePrefixOf, type WantedReservation } from './wanted-reservations.ts';
 
 /** What happens to other people's jobs that still run on a lease's nodes at its start. */
@@ -60,20 +59,17 @@ export class Occupants {
   }
 }
 
-export async function cancel(
-  run: RunSlurm,
-  { act }: Pass,
-  { id, user }: SlurmJob,
-  why: string,
-): Promise<void> {
-  await refusalOf(act(`cancel job ${id} of ${user}: ${why}`, () => run('scancel', id)));
+export async function cancel(change: Change, { id, user }: SlurmJob, why: string): Promise<void> {
+  await change(`cancel job ${id} of ${user}: ${why}`, ['scancel', id]);
 }
 
-/** Requeues a job, or else cancels it: Slurm requeues only batch jobs that allow it. */
-export async function evict(run: RunSlurm, pass: Pass, job: SlurmJob): Promise<void> {
+/** Slurm requeues only batch jobs that allow it. */
+const CANNOT_REQUEUE = /disabled|only batch/i;
+
+/** Requeues a job, or else cancels it. */
+export async function evict(change: Change, job: SlurmJob): Promise<void> {
   const why = 'it runs on a leased node';
-  const requeuing = pass.act(`requeue job ${job.id} of ${job.user}: ${why}`, () =>
-    run('scontrol', 'requeue', job.id),
-  );
-  if (/disabled|only batch/i.test((await refusalOf(requeuing)) ?? '')) await cancel(run, pass, job, why);
+  const description = `requeue job ${job.id} of ${job.user}: ${why}`;
+  const refusal = await change(description, ['scontrol', 'requeue', job.id], CANNOT_REQUEUE);
+  if (CANNOT_REQUEUE.test(refusal ?? '')) await cancel(change, job, why);
 }

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Environment } from '../../terminal/terminal.ts';
+import type { Pass, Warn } from '../loop/backend.ts';
 
 const TIMEOUT_MS = 60_000;
 const MOST_OUTPUT_BYTES = 2 ** 28;
@@ -50,13 +51,25 @@ export function slurmPrograms(environment: Environment): RunSlurm {
   };
 }
 
-/** Returns Slurm's message if it refuses a change, or else undefined. */
-export async function refusalOf(change: Promise<unknown>): Promise<string | undefined> {
-  try {
-    await change;
-    return undefined;
-  } catch (error) {
-    if (error instanceof SlurmRefusal) return error.message;
-    throw error;
-  }
+/**
+ * Makes a change in Slurm, and returns Slurm's message if it refuses. A refusal is logged, unless it matches
+ * `expected`, which the caller has an answer to.
+ */
+export type Change = (
+  description: string,
+  command: Parameters<RunSlurm>,
+  expected?: RegExp,
+) => Promise<string | undefined>;
+
+export function changesIn(pass: Pass, run: RunSlurm, warn: Warn): Change {
+  return async (description, command, expected) => {
+    try {
+      await pass.act(description, () => run(...command));
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof SlurmRefusal)) throw error;
+      if (!expected?.test(error.message)) warn(`Slurm refuses to ${description}: ${error.message}`);
+      return error.message;
+    }
+  };
 }

@@ -1,6 +1,6 @@
 import type { Pass } from '../loop/backend.ts';
 import { overlaps, type Reservation, readJobs, readReservations, type SlurmJob } from './cluster.ts';
-import { type RunSlurm, refusalOf } from './programs.ts';
+import type { Change, RunSlurm } from './programs.ts';
 import { isOwn, type WantedReservation } from './wanted-reservations.ts';
 
 /** These flags are left alone. Slurm adds `SPEC_NODES` by itself, and cannot remove `OVERLAP`. */
@@ -53,9 +53,13 @@ const PARKING_SECONDS = 60;
  */
 const SKEW_SECONDS = 60;
 
+/** These refusals are not logged while one of our own jobs or reservations, which the pass moves, explains them. */
+const PASSING_REFUSAL = /in use|overlap|busy/i;
+
 /** Changes Slurm's reservations to the wanted ones, in one pass. It trusts only what it reads back. */
 export class Reserver {
   private readonly run: RunSlurm;
+  private readonly change: Change;
   private readonly pass: Pass;
   private readonly wantedByName: ReadonlyMap<string, WantedReservation>;
   private readonly refusals = new Map<string, string | undefined>();
@@ -63,11 +67,13 @@ export class Reserver {
 
   constructor(
     run: RunSlurm,
+    change: Change,
     pass: Pass,
     wantedByName: ReadonlyMap<string, WantedReservation>,
     found: ReadonlyMap<string, Reservation>,
   ) {
     this.run = run;
+    this.change = change;
     this.pass = pass;
     this.wantedByName = wantedByName;
     this.reservations = found;
@@ -90,6 +96,13 @@ export class Reserver {
 
   isMet(wanted: WantedReservation): boolean {
     return settingsFor(wanted, this.reservations.get(wanted.name)).length === 0;
+  }
+
+  /** Whether a reservation admits its holder to a node now, even if a change to it was refused. */
+  isInForce({ name, users, accounts }: WantedReservation, node: string): boolean {
+    const actual = this.reservations.get(name);
+    if (!actual?.isActive || actual.isPartial) return false;
+    return actual.users === users && actual.accounts === accounts && actual.nodes.includes(node);
   }
 
   /**
@@ -137,9 +150,9 @@ export class Reserver {
 
   private async applyToEach<T>(
     items: readonly T[],
-    change: (item: T, index: number) => Promise<unknown>,
+    apply: (item: T, index: number) => Promise<unknown>,
   ): Promise<void> {
-    for (const [index, item] of items.entries()) await change(item, index);
+    for (const [index, item] of items.entries()) await apply(item, index);
     if (items.length > 0) this.reservations = await readReservations(this.run);
   }
 
@@ -148,8 +161,11 @@ export class Reserver {
     name: string,
     ...settings: string[]
   ): Promise<string | undefined> {
-    const change = (): Promise<string> => this.run('scontrol', verb, `ReservationName=${name}`, ...settings);
-    return refusalOf(this.pass.act([verb, name, ...settings].join(' '), change));
+    const description = [verb, name, ...settings].join(' ');
+    const wanted = this.wantedByName.get(name);
+    const isExpected = verb === 'delete' || (wanted && this.inTheWayOf(wanted).length > 0);
+    const command: Parameters<RunSlurm> = ['scontrol', verb, `ReservationName=${name}`, ...settings];
+    return this.change(description, command, isExpected ? PASSING_REFUSAL : undefined);
   }
 
   private async write(wanted: WantedReservation): Promise<void> {
@@ -210,9 +226,7 @@ export class Reserver {
     const jobs = async (): Promise<SlurmJob[]> =>
       (await readJobs(this.run)).filter(({ reservation }) => reservation === name);
     if ((await jobs()).some(({ isCompleting }) => !isCompleting)) {
-      await refusalOf(
-        this.pass.act(`cancel the jobs in ${name}`, () => this.run('scancel', `--reservation=${name}`)),
-      );
+      await this.change(`cancel the jobs in ${name}`, ['scancel', `--reservation=${name}`]);
     }
     if (this.pass.isDryRun || (await jobs()).length === 0) await this.control('delete', name);
     else if (isActive) await this.control('update', name, 'EndTime=now');

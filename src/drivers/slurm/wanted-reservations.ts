@@ -2,7 +2,7 @@ import type { Grant } from '../../client/index.ts';
 import { DAY } from '../../model/time/durations.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { type Pass, secondsOf } from '../loop/backend.ts';
-import { type Extent, overlaps, type Reservation } from './cluster.ts';
+import { type Extent, everOverlaps, type Reservation } from './cluster.ts';
 
 const OWN_NAME = /^leasehold-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}-/;
 /** Matches names that `scontrol` cannot misread as a list, an exclusion or another field. */
@@ -90,7 +90,7 @@ export function obstacleTo(grant: Grant, { holderKind, nodes }: ClusterState): s
  */
 export function clashOf(grant: Grant, foreign: readonly Reservation[], pass: Pass): string | undefined {
   const extent = { nodes: [grant.provider], ...windowOf(grant, pass) };
-  const isTaken = foreign.some((other) => overlaps(extent, other));
+  const isTaken = foreign.some((other) => everOverlaps(other, extent));
   return isTaken ? `A reservation that was made in Slurm has ${grant.provider} in this window` : undefined;
 }
 

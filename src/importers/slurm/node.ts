@@ -1,5 +1,6 @@
 import { GPU } from '../../model/provider.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { className } from '../../model/wire/names.ts';
 import { labelKeyOf } from '../inventory/roles.ts';
 import { countAt, listAt, type SlurmFields, textAt } from './fields.ts';
@@ -32,11 +33,25 @@ function statusOf(state: string): SlurmNode['status'] {
   return state === '' || state === 'UNKNOWN' ? undefined : 'up';
 }
 
+/** Counts the CPUs in a list of numbers and ranges, such as `0-3,8`. */
+function sizeOfCpuList(items: readonly string[]): number {
+  return sumBy(items, (item) => {
+    const [, first, last = first] = /^(\d{1,6})(?:-(\d{1,6}))?$/.exec(item) ?? [];
+    return first === undefined ? 0 : Math.abs(Number(last) - Number(first)) + 1;
+  });
+}
+
+/** Returns the CPUs that jobs can have, without those that Slurm keeps for the system. */
 function cpusOf(fields: SlurmFields): number {
   const at = (key: string): number | undefined => countAt(fields, key);
   const sockets = at('Sockets') ?? (at('Boards') ?? 1) * (at('SocketsPerBoard') ?? 1);
-  const threads = sockets * (at('CoresPerSocket') ?? 1) * (at('ThreadsPerCore') ?? 1);
-  return at('CPUTot') ?? at('CPUs') ?? at('Procs') ?? threads;
+  const cores = sockets * (at('CoresPerSocket') ?? 1);
+  const threadsPerCore = at('ThreadsPerCore') ?? 1;
+  const all = at('CPUTot') ?? at('CPUs') ?? at('Procs') ?? cores * threadsPerCore;
+  // A site may count a core as one CPU, whatever its threads.
+  const cpusPerCore = all === cores ? 1 : threadsPerCore;
+  const kept = (at('CoreSpecCount') ?? 0) * cpusPerCore || sizeOfCpuList(listAt(fields, 'CpuSpecList'));
+  return at('CPUEfctv') ?? Math.max(0, all - kept);
 }
 
 export function featuresOf(fields: SlurmFields): string[] {
@@ -56,7 +71,7 @@ export function describeNode(
 ): SlurmNode {
   const gresText = textAt(fields, 'Gres') ?? '';
   const gres = readGres(gresText, gresTypes);
-  const memoryMiB = countAt(fields, 'RealMemory');
+  const memoryMiB = (countAt(fields, 'RealMemory') ?? 0) - (countAt(fields, 'MemSpecLimit') ?? 0);
   const arch = textAt(fields, 'Arch');
   const generic = [...(gres?.counts ?? [])].map(([key, count]) => [
     key,
@@ -67,7 +82,7 @@ export function describeNode(
     status: statusOf(textAt(fields, 'State')?.toUpperCase() ?? ''),
     resources: {
       cpu: cpusOf(fields),
-      ...(memoryMiB ? { memory: `${memoryMiB}Mi` } : {}),
+      ...(memoryMiB > 0 ? { memory: `${memoryMiB}Mi` } : {}),
       ...Object.fromEntries(generic),
     },
     labels: {

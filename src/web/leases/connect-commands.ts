@@ -54,8 +54,14 @@ export function sshCommands(
   );
 }
 
-export function sbatchCommand({ id }: Lease, login: string): string {
-  return `sbatch --reservation=${shellQuoted(`leasehold-${id}-${login}`)} job.sh`;
+/**
+ * Returns the command that submits a job to a lease. Slurm never starts a job whose time limit reaches into the
+ * node's next lease. With a deadline and a minimum, Slurm cuts the limit to what is left when the job starts.
+ * `date` writes the deadline in the time zone in which `sbatch` reads it.
+ */
+export function sbatchCommand({ id, end }: Lease, login: string): string {
+  const limit = end ? ` --deadline=$(date -d @${Date.parse(end) / 1000} +%FT%T) --time-min=1` : '';
+  return `sbatch --reservation=${shellQuoted(`leasehold-${id}-${login}`)}${limit} job.sh`;
 }
 
 /**

@@ -93,7 +93,10 @@ function Ssh({ copies, user, login }: LoginProps): VNode {
 function Slurm({ lease, login }: LoginProps): VNode {
   return (
     <>
-      <p>Submit to the lease's Slurm reservation. You can do so before it starts.</p>
+      <p>
+        Submit to the lease's Slurm reservation. You can do so before it starts.
+        {lease.end && ' Keep the deadline: a job that could outlast the lease may never start.'}
+      </p>
       <Copyable label="the sbatch command" text={sbatchCommand(lease, login)} />
       <p class="muted small">
         Where the site reserves by account, the name ends in <code>{lease.project.toLowerCase()}</code>{' '}

@@ -28,7 +28,11 @@ test("commands name a slice's own GPUs, quoted, and no standby", async () => {
   expect(sshCommands(usableCopies(lease), 'ada')).toEqual([
     { ssh: 'ssh ada@h1', gpus: "export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES='$(reboot)'" },
   ]);
-  expect(sbatchCommand(lease, 'ada')).toBe(`sbatch --reservation=leasehold-${lease.id}-ada job.sh`);
+  const reserved = `sbatch --reservation=leasehold-${lease.id}-ada`;
+  expect(sbatchCommand({ ...lease, end: null }, 'ada')).toBe(`${reserved} job.sh`);
+  expect(sbatchCommand({ ...lease, end: '1970-01-01T01:00:00Z' }, 'ada')).toBe(
+    `${reserved} --deadline=$(date -d @3600 +%FT%T) --time-min=1 job.sh`,
+  );
 });
 
 test("a pod's spec spells the project as the driver's label does", () => {
