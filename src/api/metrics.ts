@@ -71,6 +71,27 @@ function siteMetrics(view: View): MetricFamily[] {
       countOf(records.providers.values(), ({ isUnreachable }) => isUnreachable),
     ),
     gauge(
+      'leasehold_providers_in_grace',
+      'Providers that their driver reports down or smaller, and whose running work still stays.',
+      ['down', 'smaller'].map((reason) => [
+        countOf(
+          records.providers.values(),
+          ({ losses, status }) => losses.length > 0 && (status === 'down') === (reason === 'down'),
+        ),
+        { reason },
+      ]),
+    ),
+    gauge(
+      'leasehold_quarantined_providers',
+      'Providers that take nothing new because launches keep failing there.',
+      countOf(records.providers.values(), ({ quarantine }) => quarantine !== null),
+    ),
+    gauge(
+      'leasehold_failed_teardown_providers',
+      'Providers whose driver has failed to remove a grant.',
+      view.state.grants.withFailedTeardown.size,
+    ),
+    gauge(
       'leasehold_overdue_seconds',
       'How long the oldest thing that is due has waited for a tick.',
       Math.max(0, view.now - agenda.next),

@@ -1,4 +1,9 @@
-import { DEFAULT_CONFIRM_WITHIN_SECONDS, GPU, itemNamesOf } from '../model/provider.ts';
+import {
+  DEFAULT_CONFIRM_WITHIN_SECONDS,
+  DEFAULT_DOWN_GRACE_SECONDS,
+  GPU,
+  itemNamesOf,
+} from '../model/provider.ts';
 import { isoDuration } from '../model/time/durations.ts';
 import { isByteClass, plainAmount } from '../model/values/amounts.ts';
 import { groupBy } from '../model/values/lists.ts';
@@ -6,7 +11,7 @@ import { type MapPatch, mergeMap, withFields } from '../model/values/patch.ts';
 import type { NamedProviderRequest, ProviderReply } from '../model/wire/providers.ts';
 import type { Entry } from './entry.ts';
 
-type ProviderFields = Omit<ProviderReply, 'version' | 'owned'>;
+type ProviderFields = Omit<ProviderReply, 'version' | 'owned' | 'grace' | 'quarantine'>;
 
 /** A field that an import changes, by its path in the API: `status`, `resources.cpu`, `labels.rack`. */
 export interface Difference {
@@ -40,6 +45,7 @@ const BLANK: Omit<ProviderFields, 'name'> = {
   openWithin: isoDuration(0),
   driver: null,
   confirmWithin: isoDuration(DEFAULT_CONFIRM_WITHIN_SECONDS),
+  downGrace: isoDuration(DEFAULT_DOWN_GRACE_SECONDS),
 };
 
 function mapValues<T, U>(
@@ -97,13 +103,15 @@ export function applyEntry(entry: Entry, stored?: ProviderReply): ProviderFields
   const {
     version: _,
     owned: __,
+    grace: _grace,
+    quarantine: _quarantine,
     ...before
-  } = stored ?? { name: entry.name, ...BLANK, version: 0, owned: false };
+  } = stored ?? { name: entry.name, ...BLANK, version: 0, owned: false, grace: null, quarantine: null };
   const amounts = mapValues(entry.resources, (key, amount) => amount && plainAmount(key, amount));
   const wanted = withFields<ProviderFields>(before, {
     kind: entry.kind,
-    // Only a silent driver makes a provider unreachable, so a listing cannot bring that along.
-    status: entry.status === 'unreachable' ? undefined : entry.status,
+    // Only the scheduler makes a provider unreachable or quarantined, so a listing cannot bring that along.
+    status: entry.status === 'unreachable' || entry.status === 'quarantined' ? undefined : entry.status,
     resources: mergeMap(before.resources, amounts),
     labels: mergeMap(before.labels, newLabels(entry, before.labels)),
     cleaningTime: durationOf(entry.cleaningSeconds),

@@ -66,6 +66,7 @@ export const BOUNDS = {
   cleaningTimeSeconds: 7 * DAY,
   reclaimMarginSeconds: DAY,
   confirmWithinSeconds: DAY,
+  downGraceSeconds: DAY,
   inviteExpirySeconds: 30 * DAY,
   /** A finished lease leaves a feed this long after its end. */
   feedAgeSeconds: 30 * DAY,

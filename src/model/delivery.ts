@@ -62,7 +62,7 @@ export function newCursor(name: string, position: number): Cursor {
   };
 }
 
-export type LetterKind = 'ready' | 'ending' | 'idle' | 'degraded';
+export type LetterKind = 'ready' | 'ending' | 'idle' | 'degraded' | 'warning';
 
 /**
  * An email about one kind of news of one lease, for one person. Its text is written when it is sent. Like a

@@ -5,7 +5,7 @@ export const EVENT_TYPES = [
   ...(['provider.created', 'provider.updated', 'provider.deleted'] as const),
   ...(['lease.created', 'lease.updated', 'lease.moved', 'lease.expiring', 'lease.degraded'] as const),
   ...LEASE_STATUSES.map((status) => `lease.${status}` as const),
-  'job.created' as const,
+  ...(['job.created', 'job.updated'] as const),
   ...JOB_STATUSES.map((status) => `job.${status}` as const),
   ...(['grant.created', 'grant.updated'] as const),
 ];

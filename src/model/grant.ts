@@ -40,6 +40,8 @@ export interface Grant {
   readonly isEntered: boolean;
   /** The grant's start has come, but it waits until an earlier occupant is reported `absent`. */
   readonly isBlocked: boolean;
+  /** The driver has reported `failed` since the grant was wanted `absent`. */
+  readonly hasTeardownFailed: boolean;
   /** The provider becomes unreachable at this time unless the driver has answered. */
   readonly answerBy: number | null;
   /** A grant that is over is kept until this time, so that a repeated report gets the same answer. */

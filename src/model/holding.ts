@@ -17,3 +17,23 @@ export interface Holding {
   /** The time at which it ends unless it is renewed. */
   readonly renewBy: number | null;
 }
+
+/** What a driver could not do for a lease or job. */
+export interface Failure {
+  readonly provider: string;
+  readonly message: string;
+}
+
+export const WARNING_KINDS = ['grace', 'teardown', 'unconfirmed'] as const;
+
+/** Trouble on a provider that has not yet cost a lease or job its place, and that its holder should know of. */
+export interface Warning {
+  readonly provider: string;
+  readonly kind: (typeof WARNING_KINDS)[number];
+  readonly message: string;
+  /** The end of a grace. */
+  readonly until: number | null;
+}
+
+/** All the holdings that have no failures or warnings share this list, which saves memory. */
+export const NONE: readonly never[] = [];

@@ -1,5 +1,6 @@
 import type { Allocation, Demand } from './allocation.ts';
-import type { Holding } from './holding.ts';
+import type { Failure, Holding, Warning } from './holding.ts';
+import type { Provider } from './provider.ts';
 
 const WAITING_STATUSES = ['queued', 'shelved'] as const;
 const ENDED_STATUSES = ['preempted', 'finished', 'failed', 'expired', 'cancelled'] as const;
@@ -63,6 +64,9 @@ interface JobFields extends Holding {
   readonly resumeOn: (typeof RESUME_PLACES)[number];
   /** The provider of each copy, if the job was shelved and must resume where it ran. */
   readonly homes: readonly string[] | null;
+  /** The providers that failed the job by their own fault. It does not return to them. */
+  readonly failures: readonly Failure[];
+  readonly warnings: readonly Warning[];
   readonly priority: number;
   /** The id of the lease that the job runs inside, or null if it is a borrower. */
   readonly lease: string | null;
@@ -108,6 +112,19 @@ export type Job = WaitingJob | RunningJob | EndedJob;
 export interface Outlook {
   readonly reason: string;
   readonly expectedStart: number | null;
+}
+
+/** The value of the `runs` label that suits a job. A job with neither a command nor an image suits `any`. */
+export type WorkKind = 'image' | 'command' | 'any';
+
+export function workKindOf({ work }: Pick<Job, 'work'>): WorkKind {
+  if (work?.image !== undefined) return 'image';
+  return work?.command === undefined ? 'any' : 'command';
+}
+
+/** Whether a provider's `runs` label allows a kind of work. A provider without the label takes any. */
+export function canRun({ labels: { runs } }: Provider, kind: WorkKind): boolean {
+  return kind === 'any' || runs === undefined || runs === kind;
 }
 
 export function isUnfinishedJob(job: Job): boolean {

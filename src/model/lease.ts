@@ -1,6 +1,6 @@
 import type { Allocation } from './allocation.ts';
 import type { BlazarLease } from './blazar.ts';
-import type { Holding } from './holding.ts';
+import type { Failure, Holding, Warning } from './holding.ts';
 import type { LeaseOptions } from './lease-options.ts';
 import { isUsable, type LeaseStatus } from './lease-status.ts';
 import type { Reservation } from './reservation.ts';
@@ -49,7 +49,8 @@ export interface Lease extends Holding, LeaseOptions {
    * The providers whose drivers could not give the lease its capacity, latest last. It is not placed on them
    * again.
    */
-  readonly failures: readonly { readonly provider: string; readonly message: string }[];
+  readonly failures: readonly Failure[];
+  readonly warnings: readonly Warning[];
   /** True if an administrator granted the lease without regard to limits. */
   readonly overridesLimits: boolean;
   /**
@@ -64,8 +65,12 @@ export interface Lease extends Holding, LeaseOptions {
   readonly blazar: BlazarLease | null;
 }
 
-export function hasFailedOn({ failures }: Lease, provider: string): boolean {
+export function hasFailedOn({ failures }: Pick<Lease, 'failures'>, provider: string): boolean {
   return failures.some((failure) => failure.provider === provider);
+}
+
+export function hasReplaced({ reservations }: Lease, provider: string): boolean {
+  return reservations.some(({ replaced }) => replaced?.includes(provider));
 }
 
 /** Returns the time since which the lease has had its current allocations. */

@@ -53,7 +53,7 @@ function estimate({ kind, record }: Write): number {
   switch (kind) {
     case 'leases':
       return (
-        textWeight({ ...record, failures: [] }) +
+        textWeight({ ...record, failures: [], warnings: [] }) +
         labelsWeight(record.labels) +
         sumBy(allocationsOf(record), copyWeight)
       );

@@ -4,16 +4,44 @@ import { plainAmount, type Resources, UNIT } from './values/amounts.ts';
 import { type Labels, type Lookup, labelLookup } from './values/selectors.ts';
 
 export const PROVIDER_KINDS = ['host', 'pool'] as const;
-export const PROVIDER_STATUSES = ['up', 'draining', 'down', 'unreachable'] as const;
+export const PROVIDER_STATUSES = ['up', 'draining', 'down', 'unreachable', 'quarantined'] as const;
 
 /** The one class whose units are items even when they are given no names. */
 export const GPU = 'gpu';
 
 export const DEFAULT_CONFIRM_WITHIN_SECONDS = 300;
+export const DEFAULT_DOWN_GRACE_SECONDS = 300;
 
 export interface NumaCell {
   readonly cpus: readonly number[];
   readonly memory: number;
+}
+
+export type Hardware = Pick<Provider, 'resources' | 'items' | 'numa'>;
+
+/** What a driver has reported of a provider that is down or smaller, without a break since `since`. */
+export interface Loss extends Hardware {
+  readonly since: number;
+  readonly isDown: boolean;
+}
+
+export interface FailedLaunch {
+  /** The id of the lease or job. */
+  readonly holding: string;
+  readonly submitter: string;
+  readonly isHostFault: boolean;
+}
+
+export interface Quarantine {
+  readonly since: number;
+  readonly pauseSeconds: number;
+  /** The end of the pause. It is null once the provider is open to one job. */
+  readonly retryAt: number | null;
+  /** The id of the job that tries the provider now. */
+  readonly trialJob: string | null;
+  /** What the driver said of the last failure, and the project whose launch that was. */
+  readonly message: string | null;
+  readonly project: string;
 }
 
 /** A host, or a pool of something that hosts share, such as storage or addresses. */
@@ -44,6 +72,15 @@ export interface Provider {
   /** The name of the driver that enforces grants on the provider. */
   readonly driver: string | null;
   readonly confirmWithinSeconds: number;
+  readonly downGraceSeconds: number;
+  /**
+   * The losses that are still within their grace, oldest and mildest first. While there are any, the hardware
+   * above is what running work still counts on. `asReported` gives what the driver last said.
+   */
+  readonly losses: readonly Loss[];
+  /** The latest launches, if they have all failed. */
+  readonly failedLaunches: readonly FailedLaunch[];
+  readonly quarantine: Quarantine | null;
   /** The keys of the labels that its driver set, and may change. */
   readonly driverLabels: readonly string[];
   /**
@@ -64,8 +101,52 @@ export function withStatusFlags(
   flags: Partial<Pick<Provider, 'isDraining' | 'isUnreachable'>>,
 ): Provider {
   const { isDraining = provider.isDraining, isUnreachable = provider.isUnreachable } = flags;
-  const lesser = isUnreachable ? 'unreachable' : isDraining ? 'draining' : 'up';
+  const mildest = provider.quarantine ? 'quarantined' : 'up';
+  const lesser = isUnreachable ? 'unreachable' : isDraining ? 'draining' : mildest;
   return { ...provider, isDraining, isUnreachable, status: provider.status === 'down' ? 'down' : lesser };
+}
+
+/** Whether a provider is down for the work that it has, which it is not during its grace. */
+export function isDown({ status, losses }: Provider): boolean {
+  return status === 'down' && losses.length === 0;
+}
+
+export function takesLeases({ status, losses }: Provider): boolean {
+  return status === 'up' && losses.length === 0;
+}
+
+/** Whether a provider's grace and quarantine let a job start. After its pause, a quarantine lets one through. */
+export function isFitForJob({ losses, quarantine }: Provider): boolean {
+  return (
+    losses.length === 0 && (!quarantine || (quarantine.retryAt === null && quarantine.trialJob === null))
+  );
+}
+
+export function takesJobs(provider: Provider): boolean {
+  return (provider.status === 'up' || provider.status === 'quarantined') && isFitForJob(provider);
+}
+
+export function hardwareOf({ resources, items, numa }: Hardware): Hardware {
+  return { resources, items, numa };
+}
+
+/** Returns a provider with the hardware that was last reported, which may be less than it keeps during a grace. */
+export function asReported(provider: Provider): Provider {
+  const latest = provider.losses.at(-1);
+  return latest ? { ...provider, ...hardwareOf(latest) } : provider;
+}
+
+/** Returns when a loss takes effect. One second is added, because the second of the report was partly over. */
+export function graceEndOf({ downGraceSeconds }: Provider, { since }: Loss): number {
+  return since + downGraceSeconds + 1;
+}
+
+/** Describes the grace that a provider is in, if any. `until` is when the first of its losses takes effect. */
+export function graceOf(provider: Provider): { since: number; until: number; reason: string } | null {
+  const [first] = provider.losses;
+  if (!first) return null;
+  const reason = `its driver reports it ${provider.status === 'down' ? 'down' : 'smaller'}`;
+  return { since: first.since, until: graceEndOf(provider, first), reason };
 }
 
 /** Returns every item of a provider, working or not. */

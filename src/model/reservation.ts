@@ -83,7 +83,7 @@ export function hasChangeTo(
 export interface Reservation extends ReservationSpec {
   readonly id: string;
   readonly allocations: readonly Allocation[];
-  /** The holder asked to leave these providers. The reservation is never moved back to one to make room. */
+  /** The holder asked to leave these providers. The lease returns to one only if nothing else fits. */
   readonly replaced?: readonly string[];
 }
 

@@ -1,6 +1,7 @@
 import type { Records } from '../model/change.ts';
 import { claimOf } from '../model/job.ts';
 import { SYSTEM_ACTOR } from '../model/people.ts';
+import { applyLastingLosses } from './commands/providers/grace.ts';
 import { advanceGrant } from './reconcilers/grants.ts';
 import { reviewInsideJobs } from './reconcilers/jobs/inside/review.ts';
 import { advanceJob } from './reconcilers/jobs/reclaim.ts';
@@ -10,6 +11,7 @@ import type { Draft } from './state/draft.ts';
 import { assertNotOverbooked } from './state/invariants.ts';
 import type { TimedKind } from './state/kinds.ts';
 import { advanceLease } from './transitions/lease.ts';
+import { endPause } from './transitions/quarantine.ts';
 
 /** A command changes a draft and returns its reply, or throws a `Refusal`. */
 export type Command<T> = (draft: Draft) => T;
@@ -48,6 +50,7 @@ const WHEN_DUE: { readonly [K in TimedKind]: (draft: Draft, record: Records[K]) 
     advanceJob(draft, job);
     if (job.lease !== null && claimOf(job)) reviewInsideJobs(draft, [job.lease]);
   },
+  providers: (draft, provider) => endPause(draft, applyLastingLosses(draft, provider)),
   grants: advanceGrant,
   stints: (draft, interval) => draft.put('stints', { ...interval, keepUntil: null }),
   cleanings: (draft, cleaning) => draft.remove('cleanings', cleaning),

@@ -26,7 +26,13 @@ import {
 import { table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { type AddCommand, addGroup, commandAdder } from '../command-tree.ts';
-import { providerColumns, providerDetails, providerTotals, silentDrivers } from '../display/provider.ts';
+import {
+  providerColumns,
+  providerDetails,
+  providerTotals,
+  silentDrivers,
+  troubleLines,
+} from '../display/provider.ts';
 import { itemsText } from '../display/values.ts';
 import {
   type ItemEntry,
@@ -99,23 +105,30 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
   });
 }
 
-async function list({ client, json, print, hint }: Session, { where }: { where?: string }): Promise<void> {
+async function list(
+  { client, clock, json, print, hint }: Session,
+  { where }: { where?: string },
+): Promise<void> {
   const found = await collect(client.providers.all({ where }));
   if (found.length > 0 || json) print({ items: found }, () => table(found, providerColumns(found)));
   const none = where
     ? 'No provider matches.'
     : 'No providers yet. Add some with "leasehold providers add" or "import".';
   hint(found.length > 0 ? providerTotals(found) : none);
-  for (const line of silentDrivers(found)) hint(line);
+  for (const line of [...silentDrivers(found), ...troubleLines(found, clock)]) hint(line);
 }
 
-async function show({ client, print }: Session, name: string): Promise<void> {
+async function show({ client, clock, print }: Session, name: string): Promise<void> {
   const provider = await client.providers.get(name);
-  print(provider, () => providerDetails(provider));
+  print(provider, () => providerDetails(provider, clock));
 }
 
-function report({ print }: Session, verb: string, provider: Provider): void {
-  print(provider, () => [`${verb} ${provider.kind} ${provider.name}.`, '', ...providerDetails(provider)]);
+function report({ clock, print }: Session, verb: string, provider: Provider): void {
+  print(provider, () => [
+    `${verb} ${provider.kind} ${provider.name}.`,
+    '',
+    ...providerDetails(provider, clock),
+  ]);
 }
 
 async function create(session: Session, name: string, flags: ProviderFlags): Promise<void> {
@@ -152,7 +165,9 @@ async function remove({ client, print }: Session, name: string): Promise<void> {
   print(provider, () => `Removed ${provider.kind} ${name}.`);
 }
 
-const SETTABLE_STATUSES = PROVIDER_STATUSES.filter((status) => status !== 'unreachable');
+const SETTABLE_STATUSES = PROVIDER_STATUSES.filter(
+  (status) => status !== 'unreachable' && status !== 'quarantined',
+);
 
 type Settings = Pick<
   ProviderRequest,
@@ -166,6 +181,7 @@ type Settings = Pick<
   | 'openWithin'
   | 'driver'
   | 'confirmWithin'
+  | 'downGrace'
 >;
 
 export interface ProviderFlags extends ResourceFlags, Settings {
@@ -197,6 +213,11 @@ function providerFlags(): Option[] {
     ),
     flag('--driver <name>', 'the driver that enforces it; "" means none'),
     flag('--confirm-within <duration>', 'how long its driver has to answer (default: 5m)', once(duration)),
+    flag(
+      '--down-grace <duration>',
+      'how long work stays after its driver reports it down or smaller (default: 5m)',
+      once(duration),
+    ),
   ];
 }
 
@@ -213,6 +234,7 @@ function settingsFrom(flags: Settings): Settings {
     openWithin,
     driver: flags.driver === '' ? null : flags.driver,
     confirmWithin: flags.confirmWithin,
+    downGrace: flags.downGrace,
   };
 }
 

@@ -3,6 +3,7 @@ import { commandLine, shellQuoted } from '../../model/values/quoting.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';
+import { troubleFields } from './provider.ts';
 import { copyLines } from './reservation.ts';
 import { demandText, durationText, labelsText, placesText, shortId, titleOf } from './values.ts';
 
@@ -85,6 +86,7 @@ export function jobDetails(job: Job, clock: Clock): string[] {
     ['Resumes on', job.resumeOn === 'same-host' && 'the same host'],
     ['Priority', String(job.priority)],
     ['Reclaims', String(job.reclaims)],
+    ...troubleFields(job, clock),
     ['Labels', labelsText(job.labels)],
   ]).concat(copyLines([job.allocations], Infinity));
 }

@@ -5,6 +5,7 @@ import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';
 import { leaseOptionLines } from '../flags/lease-options.ts';
+import { troubleFields } from './provider.ts';
 import { grantedCount, reservationLines } from './reservation.ts';
 import { demandText, durationText, labelsText, shortId, titleOf } from './values.ts';
 
@@ -76,7 +77,7 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ['User', lease.user],
       ['Series', lease.series],
       ['Status', statusText(lease)],
-      ...lease.failures.map(({ provider, message }): Field => ['Failed on', `${provider}: ${message}`]),
+      ...troubleFields(lease, clock),
       ...timeFields(lease, clock),
       ['Renew within', durationText(lease.renewWithin)],
       ...leaseOptionLines(lease),

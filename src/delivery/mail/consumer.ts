@@ -17,7 +17,7 @@ const KINDS_BY_EVENT: Partial<Record<EventType, readonly LetterKind[]>> = {
   'lease.active': ['ready'],
   'lease.expiring': ['ending', 'idle'],
   'lease.degraded': ['degraded'],
-  'lease.updated': ['degraded'],
+  'lease.updated': ['degraded', 'warning'],
 };
 
 /**

@@ -2,6 +2,7 @@
 
 import type { Allocation } from '../../model/allocation.ts';
 import type { Letter, LetterKind } from '../../model/delivery.ts';
+import type { Warning } from '../../model/holding.ts';
 import { allocationsOf, idleReleaseAt, type Lease } from '../../model/lease.ts';
 import { isClosing, isUsable } from '../../model/lease-status.ts';
 import { rolesOf } from '../../model/people.ts';
@@ -64,6 +65,12 @@ export function brokenProviders({ allocations }: Recipient): string[] {
   return [...new Set(allocations.flatMap(({ broken, provider }) => (broken ? provider : [])))].sort();
 }
 
+export function warningsFor({ lease, allocations }: Recipient): Warning[] {
+  return lease.warnings.filter((warning) =>
+    allocations.some(({ provider }) => provider === warning.provider),
+  );
+}
+
 export const RULES: Readonly<Record<LetterKind, Rule>> = {
   ready: {
     gistOf: ({ lease }) => (isUsable(lease) ? lease.status : null),
@@ -72,6 +79,14 @@ export const RULES: Readonly<Record<LetterKind, Rule>> = {
   },
   degraded: {
     gistOf: (recipient) => brokenProviders(recipient).join() || null,
+    quietSeconds: HOUR,
+    keepSeconds: 24 * HOUR,
+  },
+  warning: {
+    gistOf: (recipient) =>
+      warningsFor(recipient)
+        .map(({ provider, kind, until }) => `${provider} ${kind} ${until}`)
+        .join() || null,
     quietSeconds: HOUR,
     keepSeconds: 24 * HOUR,
   },

@@ -4,10 +4,10 @@ import { Temporal } from 'temporal-polyfill';
 import type { Allocation } from '../../model/allocation.ts';
 import type { LetterKind } from '../../model/delivery.ts';
 import { endOf, idleReleaseAt } from '../../model/lease.ts';
-import { hasStarted } from '../../model/lease-status.ts';
+import { hasStarted, isUsable } from '../../model/lease-status.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
-import { brokenProviders, type Recipient } from './rules.ts';
+import { brokenProviders, type Recipient, warningsFor } from './rules.ts';
 
 const MOST_LINES = 50;
 const MOST_ITEMS = 16;
@@ -136,7 +136,28 @@ const degraded: Template = ({ recipient }, at) => {
   };
 };
 
-const TEMPLATES: Readonly<Record<LetterKind, Template>> = { ready, ending, idle, degraded };
+const warning: Template = ({ recipient }, at) => {
+  const warnings = warningsFor(recipient);
+  const lines = warnings.map(({ provider, message, until }) =>
+    oneLine(
+      `${provider}: ${message}.${until === null ? '' : ` Unless it recovers, what it has lost is given up at ${at(until)}.`}`,
+    ),
+  );
+  const isRunning = isUsable(recipient.lease);
+  return {
+    headline: isRunning ? 'is at risk' : 'cannot start yet',
+    facts: [
+      ...truncateList(lines, MOST_LINES),
+      isRunning
+        ? 'Nothing has been stopped. Save your work if you can.'
+        : 'It starts by itself once that is mended, or once it can move.',
+    ],
+    advice: `To ask for another provider now:${command(recipient, 'replace', warnings[0]?.provider as string)}`,
+    request: 'replace the provider',
+  };
+};
+
+const TEMPLATES: Readonly<Record<LetterKind, Template>> = { ready, ending, idle, degraded, warning };
 
 export function renderMessage(kind: LetterKind, context: MessageContext): Pick<Message, 'subject' | 'text'> {
   const { recipient, style } = context;

@@ -149,6 +149,7 @@ const STATUSES: Record<Provider['status'], RegExp> = {
   draining: /^(?:drain(?:ing|ed)?|drng)$/i,
   down: /^(?:down|offline|not ?ready|(?:down|drain(?:ed)?|idle)\*)$/i,
   unreachable: /^unreachable$/i,
+  quarantined: /^quarantined$/i,
 };
 
 const CELLS_SAMPLED = 200;

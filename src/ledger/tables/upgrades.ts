@@ -33,6 +33,18 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
   },
   { series: (series) => ({ localSeconds: null, ...series }) },
   { leases: (lease) => ({ revisedAt: null, ...lease }) },
+  {
+    providers: (provider) => ({
+      downGraceSeconds: 300,
+      losses: [],
+      failedLaunches: [],
+      quarantine: null,
+      ...provider,
+    }),
+    leases: (lease) => ({ warnings: [], ...lease }),
+    jobs: (job) => ({ failures: [], warnings: [], ...job }),
+    grants: (grant) => ({ hasTeardownFailed: false, ...grant }),
+  },
 ];
 
 /** The shape version of the records that this process writes. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Allocation, Demand } from '../allocation.ts';
 import { BOUNDS } from '../bounds.ts';
-import type { Holding } from '../holding.ts';
+import { type Holding, WARNING_KINDS, type Warning } from '../holding.ts';
 import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
@@ -95,4 +95,28 @@ export function demandReply(
     where: demand.where,
     allocations: allocationReplies(allocations, assignees),
   };
+}
+
+/** The fields that say what has gone wrong with the providers of a lease or job. */
+export const troubleFields = {
+  failures: z
+    .array(z.object({ provider: z.string(), message: z.string() }))
+    .readonly()
+    .describe('What drivers could not do for it, latest last.'),
+  warnings: z
+    .array(
+      z.object({
+        provider: z.string(),
+        kind: z.enum(WARNING_KINDS),
+        message: z.string(),
+        until: field.instantReply
+          .nullable()
+          .describe('For a `grace`: when it loses the provider, unless that recovers.'),
+      }),
+    )
+    .describe('Trouble on its providers that has not cost it its place.'),
+};
+
+export function warningsReply(warnings: readonly Warning[]): z.infer<typeof troubleFields.warnings> {
+  return warnings.map((warning) => ({ ...warning, until: field.instantOrNull(warning.until) }));
 }

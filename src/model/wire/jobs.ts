@@ -133,6 +133,7 @@ export const jobSchema = holding.holdingSchema
       .nullable()
       .describe('While it waits: an estimate, for jobs near the front. Null in events.'),
     reclaims: z.int(),
+    ...holding.troubleFields,
     checkpoint: z.string().nullable(),
     ...workSchema.shape,
     exitCode: z.int().nullable(),
@@ -169,6 +170,8 @@ export function jobReply(job: Job, outlook?: Outlook): JobReply {
     reason: reasonOf(job, outlook),
     expectedStart: field.instantOrNull(outlook?.expectedStart),
     reclaims: job.reclaims,
+    failures: job.failures,
+    warnings: holding.warningsReply(job.warnings),
     checkpoint: job.checkpoint,
     ...job.work,
     exitCode: job.exitCode,

@@ -159,10 +159,7 @@ export const leaseSchema = holding.holdingSchema
     end: field.instantReply.nullable(),
     readyAt: field.instantReply.describe("`start`, unless a job's deadline falls later."),
     degraded: z.boolean().describe('Some of its capacity has failed, and nothing could replace it.'),
-    failures: z
-      .array(z.object({ provider: z.string(), message: z.string() }))
-      .readonly()
-      .describe('What drivers could not do for it, latest last.'),
+    ...holding.troubleFields,
     holdUntil: field.instantReply.nullable(),
     series: z.string().nullable().describe('The series that it is an occurrence of.'),
     ...leaseOptionReplyFields,
@@ -188,6 +185,7 @@ export function leaseReply(lease: Lease): LeaseReply {
     readyAt: formatInstant(lease.readyAt),
     degraded: lease.degraded,
     failures: lease.failures,
+    warnings: holding.warningsReply(lease.warnings),
     holdUntil: field.instantOrNull(lease.holdUntil),
     series: lease.series,
     lentUntil: field.instantOrNull(isUsable(lease) ? lease.lentUntil : null),

@@ -3,7 +3,14 @@ import { BOUNDS } from '../bounds.ts';
 import { JOB_STATUSES, type Job } from '../job.ts';
 import type { Lease } from '../lease.ts';
 import { LEASE_STATUSES } from '../lease-status.ts';
-import { PROVIDER_KINDS, PROVIDER_STATUSES, type Provider } from '../provider.ts';
+import {
+  asReported,
+  graceOf,
+  PROVIDER_KINDS,
+  PROVIDER_STATUSES,
+  type Provider,
+  type Quarantine,
+} from '../provider.ts';
 import { isoDuration } from '../time/durations.ts';
 import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
@@ -11,6 +18,9 @@ import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import { accountName, providerName } from './names.ts';
 import { pageFields } from './paging.ts';
+
+/** A program may write back a provider as it read it, with fields that are newer than the program. */
+const readOnly = z.looseObject({}).nullable().describe('Read-only. It may be sent back as it was read.');
 
 const fields = z
   .strictObject({
@@ -48,20 +58,35 @@ const fields = z
     confirmWithin: field
       .duration(1, BOUNDS.confirmWithinSeconds, 'confirmWithin')
       .describe('How long its driver has to answer for a grant. Default `5m`.'),
+    downGrace: field
+      .duration(0, BOUNDS.downGraceSeconds, 'downGrace')
+      .describe('How long running work stays after its driver reports it down or smaller. Default `5m`.'),
+    grace: readOnly,
+    quarantine: readOnly,
   })
   .partial();
 
-type Gaps = Pick<z.output<typeof fields>, 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin'>;
+type Gaps = Pick<
+  z.output<typeof fields>,
+  'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin' | 'downGrace' | 'grace' | 'quarantine'
+>;
 
 function inSeconds<T extends Gaps>({
   cleaningTime,
   reclaimMargin,
   openWithin,
   confirmWithin,
+  downGrace,
+  grace: _grace,
+  quarantine: _quarantine,
   ...rest
 }: T): Omit<T, keyof Gaps> &
   Record<
-    'cleaningSeconds' | 'reclaimMarginSeconds' | 'openWithinSeconds' | 'confirmWithinSeconds',
+    | 'cleaningSeconds'
+    | 'reclaimMarginSeconds'
+    | 'openWithinSeconds'
+    | 'confirmWithinSeconds'
+    | 'downGraceSeconds',
     number | undefined
   > {
   return {
@@ -70,6 +95,7 @@ function inSeconds<T extends Gaps>({
     reclaimMarginSeconds: reclaimMargin,
     openWithinSeconds: openWithin,
     confirmWithinSeconds: confirmWithin,
+    downGraceSeconds: downGrace,
   };
 }
 
@@ -128,6 +154,21 @@ export const providerSchema = z
     openWithin: field.durationReply,
     driver: z.string().nullable(),
     confirmWithin: field.durationReply,
+    downGrace: field.durationReply,
+    grace: z
+      .object({ since: field.instantReply, until: field.instantReply, reason: z.string() })
+      .nullable()
+      .describe(
+        'Its driver reports it down or smaller. It takes nothing new, and running work stays `until`.',
+      ),
+    quarantine: z
+      .object({
+        since: field.instantReply,
+        retryAt: field.instantReply.nullable().describe('When one job may try it. Null once one may.'),
+        reason: z.string(),
+      })
+      .nullable()
+      .describe('Launches keep failing there, so it takes nothing new.'),
     version: z.int(),
   })
   .meta({ id: 'Provider' });
@@ -147,8 +188,21 @@ export type ProvidersReply = z.infer<typeof providersSchema>;
 /** Tells whether the reader may learn that this project owns a provider. */
 export type KnowsOwner = (project: string) => boolean;
 
-export function providerReply(provider: Provider, knowsOwner: KnowsOwner): ProviderReply {
-  const { owner } = provider;
+/** The driver's message may name an account, so only those who may know of the project read it. */
+function quarantineReply(quarantine: Quarantine, knowsProject: KnowsOwner): ProviderReply['quarantine'] {
+  const { since, retryAt, message, project } = quarantine;
+  const last = message !== null && knowsProject(project) ? `, the last with: ${message}` : '';
+  return {
+    since: formatInstant(since),
+    retryAt: field.instantOrNull(retryAt),
+    reason: `launches keep failing there${last}`,
+  };
+}
+
+export function providerReply(stored: Provider, knowsOwner: KnowsOwner): ProviderReply {
+  const provider = asReported(stored);
+  const { owner, quarantine } = provider;
+  const grace = graceOf(provider);
   return {
     name: provider.name,
     kind: provider.kind,
@@ -166,6 +220,9 @@ export function providerReply(provider: Provider, knowsOwner: KnowsOwner): Provi
     openWithin: isoDuration(provider.openWithinSeconds),
     driver: provider.driver,
     confirmWithin: isoDuration(provider.confirmWithinSeconds),
+    downGrace: isoDuration(provider.downGraceSeconds),
+    grace: grace && { ...grace, since: formatInstant(grace.since), until: formatInstant(grace.until) },
+    quarantine: quarantine && quarantineReply(quarantine, knowsOwner),
     version: provider.version,
   };
 }

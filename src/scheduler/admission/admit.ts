@@ -4,6 +4,7 @@ import { Refusal } from '../../model/refusal.ts';
 import { elementAt } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { arrange, type PlacementFailure } from '../placement/arrange.ts';
+import { withoutLastResorts } from '../placement/request/request.ts';
 import { Trial, type TrialOptions } from '../placement/request/trial.ts';
 import { readyAtOf, readyFrom } from '../preemption/readiness.ts';
 import { slotOf } from '../state/booking.ts';
@@ -54,7 +55,16 @@ export function placeCounts(
   const mark = trial.mark();
   const failures: PlacementFailure[] = [];
   for (const strategy of request.strategies) {
-    const failure = (request.checksLimits ? arrangeWithinLimits : arrange)(trial, strategy(trial, counts));
+    const place = request.checksLimits ? arrangeWithinLimits : arrange;
+    const requests = strategy(trial, counts);
+    const preferred = withoutLastResorts(trial.view, requests);
+    if (preferred) {
+      const kept = trial.mark();
+      if (!place(trial, preferred)) return null;
+      trial.undoTo(kept);
+      trial.renewBudget();
+    }
+    const failure = place(trial, requests);
     if (!failure) return null;
     failures.unshift(failure);
     trial.undoTo(mark);

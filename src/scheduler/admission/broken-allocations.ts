@@ -2,11 +2,12 @@
 import type { Allocation } from '../../model/allocation.ts';
 import { endOf, hasFailedOn, type Lease, mapAllocations } from '../../model/lease.ts';
 import { isOpenLease } from '../../model/lease-status.ts';
-import type { Provider } from '../../model/provider.ts';
+import { asReported, isDown, type Provider } from '../../model/provider.ts';
 import { groupBy, sortedBy, valueAt } from '../../model/values/lists.ts';
 import { type Booking, isHandedOver, slotOf } from '../state/booking.ts';
 import type { View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
+import { Shape } from '../state/shape.ts';
 import { Timeline } from '../state/timeline.ts';
 
 function leaseOf({ state }: View, booking: Booking): Lease {
@@ -14,12 +15,13 @@ function leaseOf({ state }: View, booking: Booking): Lease {
 }
 
 /**
- * Whether the provider can no longer serve this allocation. An unreachable provider still serves what it has
- * handed over.
+ * Whether the provider can no longer serve this allocation. One that is unreachable, or down within its
+ * grace, still serves what it has handed over.
  */
 export function isProviderLost(provider: Provider, lease: Lease, allocation: Allocation): boolean {
-  const cannotBegin = provider.isUnreachable && !isHandedOver(lease, allocation);
-  return provider.status === 'down' || cannotBegin || hasFailedOn(lease, provider.name);
+  const cannotBegin =
+    (provider.isUnreachable || provider.status === 'down') && !isHandedOver(lease, allocation);
+  return isDown(provider) || cannotBegin || hasFailedOn(lease, provider.name);
 }
 
 /**
@@ -30,11 +32,15 @@ export function isProviderLost(provider: Provider, lease: Lease, allocation: All
  * 3. Those that are pinned.
  * 4. Those that were booked first.
  *
+ * During a grace, what is in use needs to fit only the earlier hardware, and the rest must fit what was reported.
+ *
  * Cleaning times are left out, so that a longer cleaning time breaks no lease.
  */
 function wronglyMarked(view: View, schedule: Schedule): Booking[] {
   const { shape, provider } = schedule;
   const kept = new Timeline(shape);
+  const reported = provider.losses.length > 0 ? new Shape(asReported(provider)) : null;
+  const keptAsReported = reported && new Timeline(reported);
   const byKind = groupBy(schedule.allBookings(), ({ kind }) => kind);
   for (const { start, end, allocation } of byKind.get('maintenance') ?? [])
     kept.add(start, end, shape.loadOf(allocation));
@@ -53,11 +59,18 @@ function wronglyMarked(view: View, schedule: Schedule): Booking[] {
     const { allocation } = booking;
     const load = shape.loadOf(allocation);
     const [start, end] = [Math.max(booking.start, view.now), endOf(leaseOf(view, booking))];
+    const fitsAsReported =
+      !reported ||
+      isHandedOver(leaseOf(view, booking), allocation) ||
+      (reported.canStillHold(allocation) &&
+        keptAsReported?.fits(start, end, reported.loadOf(allocation)) === true);
     const isIntact =
+      fitsAsReported &&
       !isProviderLost(provider, leaseOf(view, booking), allocation) &&
       shape.canStillHold(allocation) &&
       kept.fits(start, end, load);
     if (isIntact) kept.add(start, end, load);
+    if (isIntact && reported) keptAsReported?.add(start, end, reported.loadOf(allocation));
     return isIntact === (allocation.broken ?? false);
   });
 }

@@ -4,6 +4,7 @@ import type { Allocation, CopyId } from '../../model/allocation.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { haveSamePlacementOptions } from '../../model/lease-options.ts';
 import { hasStarted } from '../../model/lease-status.ts';
+import { takesLeases } from '../../model/provider.ts';
 import { copiesOf, hasChangeTo, type Reservation } from '../../model/reservation.ts';
 import { elementAt, valueAt } from '../../model/values/lists.ts';
 import { Candidates } from '../placement/candidates/candidates.ts';
@@ -221,7 +222,7 @@ function takesMore(change: ReservationChange, home: Allocation): boolean {
 function mayStay(trial: Trial, change: ReservationChange, home: Allocation): boolean {
   const { where } = change.reservation;
   const schedule = trial.scheduleOf(home);
-  const isUp = schedule.provider.status === 'up' || (home.broken === true && keepsShare(change));
+  const isUp = takesLeases(schedule.provider) || (home.broken === true && keepsShare(change));
   const isOpen = isUp && isOpenTo(trial.view, trial.subject, schedule);
   const matches =
     where === change.before?.where || trial.view.state.inventory.matchingSet(where ?? '').has(schedule);

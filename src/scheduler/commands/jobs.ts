@@ -1,4 +1,5 @@
 import type { Demand } from '../../model/allocation.ts';
+import { NONE } from '../../model/holding.ts';
 import { isUnfinishedJob, type Job } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
@@ -153,6 +154,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     onReclaim: input.onReclaim ?? 'shelve',
     resumeOn: input.resumeOn ?? 'any',
     homes: null,
+    failures: NONE,
+    warnings: NONE,
     priority: input.priority ?? 0,
     lease: lease?.id ?? null,
     earmark: null,

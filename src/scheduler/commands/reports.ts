@@ -3,12 +3,13 @@ import type { Job } from '../../model/job.ts';
 import type { LogSource } from '../../model/job-log.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
-import { Refusal } from '../../model/refusal.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { notFound, requireDriver } from '../access/rights.ts';
 import { setUnreachable, storeGrant } from '../reconcilers/grants.ts';
 import type { Draft, View } from '../state/draft.ts';
-import { endJob, reclaimNow } from '../transitions/job.ts';
+import { endJob, reclaimNow, requeueAfterFailure } from '../transitions/job.ts';
+import { countLaunch } from '../transitions/quarantine.ts';
 
 const MOST_FAILURES_KEPT = 64;
 
@@ -56,14 +57,22 @@ function applyToLease(draft: Draft, lease: Lease, grant: Grant): void {
 }
 
 /**
- * Applies a report to a job. If one copy fails, the whole job fails. Once all copies are gone, the job has
+ * Applies a report to a job. If one copy fails, the whole job fails, or waits again if the fault is the provider's. Once all copies are gone, the job has
  * finished, or has answered its notice.
  */
-function applyToJob(draft: Draft, job: Job, grant: Grant, { exitCode, checkpoint }: Report): void {
+function applyToJob(draft: Draft, job: Job, grant: Grant, report: Report, hadStarted: boolean): void {
+  const { exitCode, checkpoint, fault } = report;
   const { provider } = grant.allocation;
   const isNoticed = job.status === 'reclaiming';
   const ended = { ...job, exitCode: exitCode ?? null };
-  if (grant.state === 'failed') {
+  if (grant.state === 'failed' && fault === 'host' && job.run) {
+    requeueAfterFailure(
+      draft,
+      job,
+      { provider, message: grant.message ?? 'its driver could not run it' },
+      hadStarted,
+    );
+  } else if (grant.state === 'failed') {
     endJob(draft, ended, 'failed', grant.message ?? `the driver of ${provider} could not run it`);
   } else if (grant.state !== 'absent') return;
   else if (!isNoticed && exitCode) {
@@ -92,6 +101,8 @@ function withCheckpoint(draft: Draft, job: Job, grant: Grant, checkpoint: string
  */
 export function reportGrant(draft: Draft, caller: Caller, driver: string, id: string, report: Report): Grant {
   const stored = grantOf(draft, caller, driver, id);
+  if (report.fault !== undefined && report.state !== 'failed')
+    throw invalid('fault', 'it goes only with the state failed; leave it out');
   if (stored.state === 'absent') {
     if (report.state === 'absent') return stored;
     throw new Refusal('conflict', 'This grant was reported absent, which is final; list the grants again');
@@ -109,11 +120,18 @@ export function reportGrant(draft: Draft, caller: Caller, driver: string, id: st
     state: stored.want === 'upcoming' && report.state === 'present' ? null : report.state,
     busy: report.busy ?? stored.busy,
     message: report.message ?? null,
+    hasTeardownFailed: stored.want === 'absent' && (report.state === 'failed' || stored.hasTeardownFailed),
   });
+  // A job that ends before its driver has said `present` was launched too, as its exit code shows.
+  const isLaunch =
+    stored.want === 'present' &&
+    stored.state === null &&
+    (report.state !== 'absent' || report.exitCode === 0);
+  if (isLaunch) countLaunch(draft, grant, report.state === 'failed', report.fault);
   const lease = leases.get(grant.lease ?? '');
   const running = jobs.get(grant.job ?? '');
   const job = running && withCheckpoint(draft, running, grant, report.checkpoint);
   if (lease && grant.want !== 'absent') applyToLease(draft, lease, grant);
-  if (job && grant.want !== 'absent') applyToJob(draft, job, grant, report);
+  if (job && grant.want !== 'absent') applyToJob(draft, job, grant, report, stored.state === 'present');
   return grant;
 }

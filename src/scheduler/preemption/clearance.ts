@@ -13,6 +13,17 @@ export function unclearedOn({ dueGrants, shape }: Schedule): Load | null {
   return uncleared.length > 0 ? shape.sumOf(uncleared.map(({ allocation }) => allocation)) : null;
 }
 
+/** Returns the capacity of a provider whose teardown was reported `failed`. */
+export function failedLoadOn({ failedTeardowns, shape }: Schedule): Load {
+  return shape.sumOf(Array.from(failedTeardowns, ({ allocation }) => allocation));
+}
+
+/** Whether a load that is not booked yet could fit in a window only on capacity whose teardown has failed. */
+export function needsFailedCapacity(schedule: Schedule, start: number, end: number, load: Load): boolean {
+  if (schedule.failedTeardowns.size === 0) return false;
+  return !schedule.booked.fits(start, end, failedLoadOn(schedule).within(load).add(load));
+}
+
 /** Whether a lease or job has a grant that is being removed, on a provider whose driver still answers. */
 export function isStillLeaving(view: View, holderId: string): boolean {
   return view.state.grants.someOf(holderId, (grant) => isUncleared(grant) && isReachable(view, grant));

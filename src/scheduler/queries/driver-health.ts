@@ -29,7 +29,7 @@ export function healthOf({ state }: View, name: string): DriverHealth {
   const byDriver = state.inventory.memo('by driver', () =>
     groupBy(state.records.providers.values(), ({ driver }) => driver),
   );
-  const providers = { up: 0, draining: 0, down: 0, unreachable: 0 };
+  const providers = { up: 0, draining: 0, down: 0, unreachable: 0, quarantined: 0 };
   for (const { status } of byDriver.get(name) ?? []) providers[status]++;
   const listed = state.grants.ofDriver(name);
   const grants = { listed: listed.length, waiting: 0, overdue: 0, failed: 0 };

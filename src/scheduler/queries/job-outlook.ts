@@ -1,6 +1,14 @@
 /** Says why a job waits, and when it should start. */
 
-import { type Claim, claimOf, isWaiting, type Job, type Outlook } from '../../model/job.ts';
+import {
+  type Claim,
+  canRun,
+  claimOf,
+  isWaiting,
+  type Job,
+  type Outlook,
+  workKindOf,
+} from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
 import { isTentative, isUsable } from '../../model/lease-status.ts';
 import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
@@ -13,11 +21,14 @@ import { competingGroups, providersFor } from '../reconcilers/jobs/queue/order.t
 import { placeJob } from '../reconcilers/jobs/queue/place.ts';
 import type { View } from '../state/draft.ts';
 import { groupKeyOf, type QueueGroup } from '../state/job-queue.ts';
+import type { Schedule } from '../state/schedule.ts';
 import { expectedStarts, frontJobs } from './expected-starts.ts';
 
 /** No reason tells who has the capacity, or how many jobs another project has. */
 const REASONS = {
   noProviders: 'too few of the providers that could hold it are up',
+  noneAble:
+    'too few of the providers that could hold it are up, run its kind of work, and have not failed it',
   noHomes: 'it resumes only where it ran, and a provider there is not up, or too small',
   claimed: 'the jobs that borrowed its capacity have been given notice',
   behind: 'other jobs are ahead of it in the queue',
@@ -32,6 +43,13 @@ function hasEnoughProviders({ state }: View, group: QueueGroup, job: Job): boole
     missing -= Math.min(copiesWantedOn(job, schedule), copiesWhenEmpty(schedule, job.demand));
     return missing <= 0;
   });
+}
+
+function whyTooFew({ state }: View, job: Job): string {
+  if (job.homes) return REASONS.noHomes;
+  const isRuledOut = ({ provider }: Schedule): boolean => !canRun(provider, workKindOf(job));
+  const isRestricted = job.failures.length > 0 || state.inventory.matching(job.demand.where).some(isRuledOut);
+  return isRestricted ? REASONS.noneAble : REASONS.noProviders;
 }
 
 function claimClearsAt({ state, now }: View, { start, allocations }: Claim): number {
@@ -63,7 +81,10 @@ function outlookInside(view: View, lease: Lease, job: Job): Outlook {
     return because('its lease ends too soon; extend the lease to resume it');
   if (view.state.insideJobs.placedIn(lease.id).length > 0)
     return because('its lease is in use by other jobs');
-  const place = placeInside(view, lease, leaseCopiesOf(view, lease).values(), job);
+  const copies = [...leaseCopiesOf(view, lease).values()];
+  if (!copies.some(({ schedule }) => canRun(schedule.provider, workKindOf(job))))
+    return because(`no provider of its lease runs ${workKindOf(job)}s`);
+  const place = placeInside(view, lease, copies, job);
   return because(
     place ? 'guests cannot leave before its lease ends' : 'too little of its lease is working, or left to it',
   );
@@ -91,8 +112,7 @@ export function outlooksOf(view: View, jobs: readonly Job[]): (job: Job) => Outl
     if (!group) return undefined;
     const claim = claimOf(job);
     if (claim) return { reason: REASONS.claimed, expectedStart: claimClearsAt(view, claim) };
-    if (!hasEnoughProviders(view, group, job))
-      return { reason: job.homes ? REASONS.noHomes : REASONS.noProviders, expectedStart: null };
+    if (!hasEnoughProviders(view, group, job)) return { reason: whyTooFew(view, job), expectedStart: null };
     if (!forecasts.has(group)) forecast(job);
     const expectedStart = forecasts.get(group)?.starts.get(job.id) ?? null;
     const isAtFront = forecasts.get(group)?.front.has(job.id);

@@ -37,7 +37,8 @@ export function storeGrant(draft: Draft, wanted: Grant): Grant {
   return draft.revise('grants', grant, !isOver && concernsDriver(stored, grant) ? 'grant.updated' : null);
 }
 
-function holdingsOn({ state }: Draft, schedule: Schedule): string[] {
+/** Returns the ids of the leases and jobs that are on a provider, or that still have a grant there. */
+export function holdingsOn({ state }: Draft, schedule: Schedule): string[] {
   const leases = schedule.allBookings().flatMap(({ kind, owner }) => (kind === 'lease' ? owner : []));
   const inside = leases.flatMap((id) => state.insideJobs.placedIn(id).map((job) => job.id));
   return [...leases, ...inside, ...schedule.loans.keys(), ...Array.from(schedule.grants, holdingIdOf)];
@@ -79,6 +80,7 @@ function newGrant(draft: Draft, { terms }: GrantTarget): Grant {
     want: 'upcoming',
     isEntered: false,
     isBlocked: false,
+    hasTeardownFailed: false,
     ...unanswered,
   };
 }

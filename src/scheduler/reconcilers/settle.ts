@@ -16,6 +16,8 @@ import { leasesToReview, reviewInsideJobs } from './jobs/inside/review.ts';
 import { scheduleJobs } from './jobs/owners/pass.ts';
 import { planReclaims } from './jobs/reclaim.ts';
 import { endEmptySeries } from './series.ts';
+import { leaveFailedTeardowns } from './teardowns.ts';
+import { holdingsToWarn, updateWarnings } from './warnings.ts';
 
 /** No chain of consequences needs this many rounds. Reaching it means that two reconcilers undo each other. */
 const MAX_ROUNDS = 1000;
@@ -83,6 +85,16 @@ const blockedGrants: Reconciler<Schedule> = {
   run: admitBlockedGrants,
 };
 
+/** Moves the leases that wait for a teardown that has failed. */
+const failedTeardowns: Reconciler<'all'> = {
+  observe({ state }, { change, freed }) {
+    if (state.grants.withFailedTeardown.size === 0) return [];
+    const grant = recordOf(change, 'grants');
+    return freed.length > 0 || grant?.isBlocked || grant?.hasTeardownFailed ? ['all'] : [];
+  },
+  run: leaveFailedTeardowns,
+};
+
 /** Starts and stops the jobs inside leases, and watches those leases for idleness. */
 const insideJobs: Reconciler<string> = {
   observe: (draft, { change, touched }) => leasesToReview(draft, change, touched),
@@ -112,6 +124,12 @@ const jobQueue: Reconciler<Schedule | Job> = {
     const queued = items.filter((item): item is Job => !(item instanceof Schedule));
     scheduleJobs(draft, freed, queued);
   },
+};
+
+/** Tells the holders of leases and jobs about trouble on their providers. */
+const warnings: Reconciler<string> = {
+  observe: (draft, step) => holdingsToWarn(draft, step, step.touched),
+  run: updateWarnings,
 };
 
 /** Ends a series once its last lease is over. */
@@ -148,9 +166,11 @@ const RECONCILERS: readonly Reconciler<unknown>[] = [
   healing,
   grants,
   blockedGrants,
+  failedTeardowns,
   insideJobs,
   reclaim,
   jobQueue,
+  warnings,
   series,
   credentials,
   usage,

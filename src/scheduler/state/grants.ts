@@ -1,6 +1,7 @@
 import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import { type Grant, holdingIdOf, isOccupying } from '../../model/grant.ts';
 import type { Inventory } from './inventory.ts';
+import type { Schedule } from './schedule.ts';
 
 interface Listed extends Window {
   readonly grant: Grant;
@@ -11,6 +12,8 @@ interface Listed extends Window {
  * provider's schedule.
  */
 export class Grants {
+  /** The providers on which a teardown has failed. */
+  readonly withFailedTeardown = new Set<Schedule>();
   private readonly inventory: Inventory;
   private readonly byHolder = new Map<string, Set<Grant>>();
   /** Each driver's grants, in order of serial. The serial serves as the interval tree's time. */
@@ -61,5 +64,8 @@ export class Grants {
     this.byDriver.set(grant.driver, list);
     list[isIn ? 'insert' : 'remove']({ start: grant.serial, end: grant.serial + 1, grant });
     if (isOccupying(grant) || grant.isBlocked) schedule.dueGrants[isIn ? 'add' : 'delete'](grant);
+    if (!grant.hasTeardownFailed || !isOccupying(grant)) return;
+    schedule.failedTeardowns[isIn ? 'add' : 'delete'](grant);
+    this.withFailedTeardown[schedule.failedTeardowns.size > 0 ? 'add' : 'delete'](schedule);
   }
 }

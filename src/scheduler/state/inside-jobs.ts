@@ -2,6 +2,7 @@ import { byProvider } from '../../model/allocation.ts';
 import { claimOf, type Job, placeOfJob } from '../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../model/lease.ts';
 import type { Inventory } from './inventory.ts';
+import { restrictionsOf } from './job-queue.ts';
 import type { Journal } from './journal.ts';
 
 interface JobsOfLease {
@@ -11,8 +12,16 @@ interface JobsOfLease {
 }
 
 /** Jobs with the same key are alike: if the oldest of them cannot be placed, none of them can. */
-export function likenessKeyOf({ demand, user, homes, priority, reclaims, noticeSeconds }: Job): string {
-  return JSON.stringify([demand, user, homes, priority, reclaims > 0 && noticeSeconds]);
+export function likenessKeyOf(job: Job): string {
+  const { demand, user, homes, priority, reclaims, noticeSeconds } = job;
+  return JSON.stringify([
+    demand,
+    user,
+    homes,
+    priority,
+    reclaims > 0 && noticeSeconds,
+    ...restrictionsOf(job),
+  ]);
 }
 
 function indexWaiting(waiting: JobsOfLease['waiting'], job: Job, isIn: boolean): void {

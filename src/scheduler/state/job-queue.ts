@@ -12,6 +12,7 @@ import {
   type RunningJob,
   remainingSeconds,
   type WaitingJob,
+  workKindOf,
 } from '../../model/job.ts';
 import { compareScores } from '../../model/values/lists.ts';
 import { classesOf, jobSizeOf, sizeToRow } from './job-size.ts';
@@ -95,12 +96,29 @@ export interface QueueGroup {
   /** The demand of one of its jobs. Only the selector and the resource classes apply to them all. */
   readonly demand: Demand;
   readonly homes: Job['homes'];
+  /** The work and the failures of one of its jobs. Only the kind of work, and the providers, apply to them all. */
+  readonly work: Job['work'];
+  readonly failures: Job['failures'];
   size: number;
   readonly byProject: Map<string, ProjectQueue>;
 }
 
-export function groupKeyOf({ demand, homes }: Job): string {
-  return JSON.stringify([demand.where ?? '', classesOf(demand), demand.proportional === true, homes]);
+/** Returns what keeps a job off some providers besides its demand, for use in a key. Often there is nothing. */
+export function restrictionsOf(job: Job): string[] {
+  const kind = workKindOf(job);
+  const failedOn = job.failures.map(({ provider }) => provider).sort();
+  return kind === 'any' && failedOn.length === 0 ? [] : [kind, ...failedOn];
+}
+
+export function groupKeyOf(job: Job): string {
+  const { demand, homes } = job;
+  return JSON.stringify([
+    demand.where ?? '',
+    classesOf(demand),
+    demand.proportional === true,
+    homes,
+    ...restrictionsOf(job),
+  ]);
 }
 
 export class JobQueue {
@@ -130,9 +148,17 @@ export class JobQueue {
   }
 
   add(job: WaitingJob): void {
-    const { demand, homes, serial } = job;
+    const { demand, homes, work, failures, serial } = job;
     const key = groupKeyOf(job);
-    const group = this.groups.get(key) ?? { key, demand, homes, size: 0, byProject: new Map() };
+    const group = this.groups.get(key) ?? {
+      key,
+      demand,
+      homes,
+      work,
+      failures,
+      size: 0,
+      byProject: new Map(),
+    };
     const queue = group.byProject.get(job.project) ?? new ProjectQueue();
     const entry = { job, serial, size: sizeToRow(jobSizeOf(job)), backfillOrder: backfillOrderOf(job) };
     queue.add(entry);

@@ -3,6 +3,7 @@ import { type Kind, keyOf, type Records, type Write } from '../../model/change.t
 import { placeOfJob } from '../../model/job.ts';
 import { allocationsOf, endOf } from '../../model/lease.ts';
 import { identityKey } from '../../model/people.ts';
+import { graceOf } from '../../model/provider.ts';
 import { type Due, type DueTime, jobDue, leaseDue } from './agenda.ts';
 import { cleaningBooking, haveSameBookings, maintenanceBookings } from './booking.ts';
 import type { Indexes } from './indexes.ts';
@@ -70,6 +71,8 @@ const RULES = {
       inventory.update(before, after);
       limits.providerChanged(before, after);
     },
+    due: (provider) =>
+      at(Math.min(graceOf(provider)?.until ?? Infinity, provider.quarantine?.retryAt ?? Infinity)),
     providers: ({ name }) => [name],
   },
   properties: PLAIN,

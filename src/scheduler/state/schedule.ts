@@ -48,6 +48,8 @@ export class Schedule {
   readonly grants = new Set<Grant>();
   /** Those of `grants` that are on the provider now, or wait to be. */
   readonly dueGrants = new Set<Grant>();
+  /** Those of `dueGrants` that the driver has failed to remove. */
+  readonly failedTeardowns = new Set<Grant>();
 
   constructor(provider: Provider) {
     this.provider = provider;

@@ -1,5 +1,6 @@
 /** The statuses of a job, and the only functions that move a job from one to another. */
 
+import { type Failure, NONE } from '../../model/holding.ts';
 import {
   type EndedJob,
   isWaiting,
@@ -13,6 +14,7 @@ import { endOf, type Lease } from '../../model/lease.ts';
 import { earliestExit } from '../preemption/readiness.ts';
 import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
+import { abandonTrial, beginTrial } from './quarantine.ts';
 import { closeRun } from './usage.ts';
 
 const AFTER_WAITING = ['running', 'failed', 'expired', 'cancelled'] as const;
@@ -42,7 +44,7 @@ const NEXT_STATUSES: Readonly<Record<JobStatus, readonly JobStatus[]>> = {
 };
 
 const STATUS_AFTER_RECLAIM = { shelve: 'shelved', requeue: 'queued', stop: 'preempted' } as const;
-const NO_PLACE = { run: null, claim: null, earmark: null } as const;
+const NO_PLACE = { run: null, claim: null, earmark: null, warnings: NONE } as const;
 
 /** Stores a job with a new status, and sends that status's event. It throws if the table forbids the change. */
 function changeStatus<T extends Job>(draft: Draft, job: T): T {
@@ -58,7 +60,10 @@ export type NewRun = Omit<Run, 'start'>;
 
 export function startJob(draft: Draft, job: WaitingJob, newRun: NewRun): RunningJob {
   const run = { start: draft.now, ...newRun };
-  return changeStatus(draft, { ...job, ...NO_PLACE, status: 'running', run, reason: null });
+  const started: RunningJob = { ...job, ...NO_PLACE, status: 'running', run, reason: null };
+  const stored = changeStatus(draft, started);
+  beginTrial(draft, stored);
+  return stored;
 }
 
 /**
@@ -82,6 +87,7 @@ export function endJob(draft: Draft, job: Job, status: EndedJob['status'], reaso
   const ranSeconds = secondsRunBy(job, draft.now);
   const ended = changeStatus(draft, { ...job, ...NO_PLACE, status, ranSeconds, reason });
   closeRun(draft, job);
+  abandonTrial(draft, job);
   return ended;
 }
 
@@ -98,9 +104,40 @@ export function reclaimNow(draft: Draft, job: RunningJob, reason: string | null)
     job.onReclaim === 'requeue'
       ? { ranSeconds: 0, checkpoint: null }
       : { ranSeconds: secondsRunBy(job, draft.now), homes };
+  return interrupt(draft, job, { ...progress, status, reason });
+}
+
+type Interruption = Partial<Pick<Job, 'ranSeconds' | 'checkpoint' | 'homes' | 'failures' | 'reason'>> & {
+  readonly status: (typeof STATUS_AFTER_RECLAIM)[Job['onReclaim']];
+};
+
+function interrupt(draft: Draft, job: RunningJob, outcome: Interruption): Job {
   closeRun(draft, job);
-  const reclaims = job.reclaims + 1;
-  return changeStatus<Job>(draft, { ...job, ...progress, ...NO_PLACE, status, reclaims, reason });
+  const stored = changeStatus<Job>(draft, { ...job, ...outcome, ...NO_PLACE, reclaims: job.reclaims + 1 });
+  abandonTrial(draft, job);
+  return stored;
+}
+
+/**
+ * Sends a job that its provider has failed back to wait, whatever its `onReclaim`. A job that can be shelved keeps
+ * its progress, unless that progress is on the provider to which it may not return.
+ */
+export function requeueAfterFailure(
+  draft: Draft,
+  job: RunningJob,
+  failure: Failure,
+  hadStarted: boolean,
+): Job {
+  if (jobStopsAt(job) <= draft.now) return expireJob(draft, job);
+  const failed = {
+    failures: [...job.failures, failure],
+    reason: `${failure.provider} failed: ${failure.message}`,
+  };
+  const ranSeconds = hadStarted ? secondsRunBy(job, draft.now) : job.ranSeconds;
+  const hasProgress = ranSeconds > 0 || job.checkpoint !== null;
+  return job.onReclaim === 'shelve' && job.resumeOn === 'any' && hasProgress
+    ? interrupt(draft, job, { ...failed, status: 'shelved', ranSeconds })
+    : interrupt(draft, job, { ...failed, status: 'queued', ranSeconds: 0, checkpoint: null, homes: null });
 }
 
 export function giveNoticeOfLeaseEnd(draft: Draft, job: RunningJob): void {

@@ -1,6 +1,7 @@
 // Moves a lease from one status to the next. The allowed transitions are in model/lease-status.ts.
 import { type Allocation, byProvider } from '../../model/allocation.ts';
 import type { EventType } from '../../model/event-types.ts';
+import { NONE } from '../../model/holding.ts';
 import { allocationsOf, endOf, type Lease, lendsUntil, mapAllocations } from '../../model/lease.ts';
 import {
   assertLeaseTransition,
@@ -24,7 +25,8 @@ import { closeUsageInterval, holdsAlike } from './usage.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
   assertLeaseTransition(lease.status, status);
-  const entered = { ...lease, status, isConfirming: false };
+  const warnings = isUnderWay({ status }) ? lease.warnings : NONE;
+  const entered = { ...lease, status, isConfirming: false, warnings };
   if (!isOpenLease(entered)) endJobsInside(draft, entered);
   return draft.revise('leases', entered, `lease.${status}`);
 }

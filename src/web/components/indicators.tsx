@@ -10,7 +10,7 @@ const STATUSES: readonly (readonly [Tone, readonly string[]])[] = [
   ['good', ['active', 'running', 'up']],
   ['info', ['pending', 'starting', 'queued', 'shelved', 'ongoing']],
   ['warn', ['held', 'ending', 'reclaiming', 'draining', 'preempted']],
-  ['bad', ['failed', 'down', 'unreachable', 'degraded']],
+  ['bad', ['failed', 'down', 'unreachable', 'quarantined', 'degraded']],
 ];
 
 export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ComponentChildren }): VNode {

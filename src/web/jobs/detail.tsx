@@ -7,6 +7,7 @@ import { ConfirmEditDialog, DialogButton } from '../components/dialog.tsx';
 import { Countdown, StatusBadge } from '../components/indicators.tsx';
 import { toast } from '../components/messages.tsx';
 import { Page } from '../components/page.tsx';
+import { ProviderWarnings } from '../components/provider-warnings.tsx';
 import { type Fact, Facts, Section } from '../components/section.tsx';
 import { countText, labelsText } from '../format/text.ts';
 import { durationText } from '../format/time.ts';
@@ -137,6 +138,7 @@ function Details({ job }: { job: Job }): VNode {
     ['Notice', durationText(job.notice)],
     ['If reclaimed', ON_RECLAIM[job.onReclaim]],
     ['Reclaimed', job.reclaims > 0 && countText(job.reclaims, 'time')],
+    ['Failed on', job.failures.map(({ provider, message }) => `${provider}: ${message}`).join('; ')],
     ['Checkpoint', code(job.checkpoint)],
     ['Priority', job.priority !== 0 && String(job.priority)],
     ['Holder', job.user],
@@ -160,6 +162,7 @@ function JobPage(props: JobProps): VNode {
       actions={<JobActions {...props} />}
     >
       <TwoColumns side={<Details job={job} />}>
+        <ProviderWarnings warnings={job.warnings} />
         <Status job={job} />
         {(job.command || job.image) && <Log job={job} />}
         <Section title="Capacity" lead={`${requestText(job)}.`}>

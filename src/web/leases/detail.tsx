@@ -4,6 +4,7 @@ import type { Lease } from '../../client/index.ts';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { writeSelector } from '../../model/values/selectors.ts';
 import { Page } from '../components/page.tsx';
+import { ProviderWarnings } from '../components/provider-warnings.tsx';
 import { type Fact, Facts, Section } from '../components/section.tsx';
 import { labelsText } from '../format/text.ts';
 import { durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
@@ -80,6 +81,7 @@ function LeasePage(props: LeaseProps): VNode {
     >
       <TwoColumns side={<Details lease={lease} />}>
         <DegradedNotice lease={lease} />
+        <ProviderWarnings warnings={lease.warnings} />
         <StatusSection {...props} />
         {isOpenLease(lease) && <Connect lease={lease} />}
         <Section title="Capacity" lead={reservationsSummary}>

@@ -27,7 +27,11 @@ function report({ id, driver }: Grant, said: object) {
 
 function assign(random: Random, name: string) {
   const driver = random.pick([...NAMES, ...NAMES, null]);
-  return request(patchProvider, admin, name, { driver, confirmWithinSeconds: random.pick([10, 30, 90]) });
+  const timings = {
+    confirmWithinSeconds: random.pick([10, 30, 90]),
+    downGraceSeconds: random.pick([0, 20, 60, 300]),
+  };
+  return request(patchProvider, admin, name, { driver, ...timings });
 }
 
 function awaitsAnswer({ want, state }: Grant) {
@@ -39,6 +43,9 @@ export class Drivers {
   private readonly random: Random;
   private readonly tempers = new Map(NAMES.map((name) => [name, TEMPERS.prompt]));
 
+  /** The host on which every launch fails, if there is one. */
+  private failingHost: string | undefined;
+
   constructor(random: Random) {
     this.random = random;
   }
@@ -49,10 +56,12 @@ export class Drivers {
 
   changeTemper() {
     this.tempers.set(this.random.pick(NAMES), this.random.weighted(Object.values(TEMPERS)));
+    this.failingHost = this.random.maybe(0.5, this.random.pick(PROVIDER_NAMES));
   }
 
   /** From now on each is prompt, or dead for good. */
   settleDown() {
+    this.failingHost = undefined;
     for (const name of NAMES) this.tempers.set(name, this.random.chance(0.8) ? TEMPERS.prompt : TEMPERS.dead);
   }
 
@@ -65,7 +74,18 @@ export class Drivers {
       .flatMap((grant) => {
         const { answers, fails } = this.tempers.get(grant.driver)!;
         if (!random.chance(answers)) return [];
-        if (random.chance(fails)) return report(grant, { state: 'failed', message: 'the disk is full' });
+        if (grant.want === 'present' && grant.allocation.provider === this.failingHost)
+          return report(grant, {
+            state: 'failed',
+            message: 'the disk is full',
+            fault: random.pick(['host', undefined]),
+          });
+        if (random.chance(fails))
+          return report(grant, {
+            state: 'failed',
+            message: 'it went wrong',
+            fault: random.pick(['host', 'work', undefined]),
+          });
         if (grant.want !== 'absent') return report(grant, { state: 'present', ...this.use(grant) });
         return report(grant, { state: 'absent', ...this.checkpoint(grant) });
       });
@@ -78,6 +98,7 @@ export class Drivers {
     return [
       { weight: 1, make: () => assign(random, random.pick(PROVIDER_NAMES)) },
       { weight: 3, make: (_, world) => this.write(world) },
+      { weight: 4, make: (_, world) => this.flap(world) },
       this.reporting(3, ({ job, want }) => job && want !== 'upcoming', exit),
       this.reporting(
         4,
@@ -107,6 +128,23 @@ export class Drivers {
       return grant && report(grant, say(grant));
     };
     return { weight, make };
+  }
+
+  /** A host goes down or loses CPUs or GPUs, or one that did so a moment ago recovers. */
+  private flap(world: World) {
+    const { random } = this;
+    const hosts = world.all('providers').filter((each) => each.kind === 'host' && this.isAlive(each));
+    const faltering = random.pick(hosts.filter(({ losses }) => losses.length > 0));
+    const host = faltering && random.chance(0.8) ? faltering : random.pick(hosts);
+    if (!host) return undefined;
+    const fault = random.pick([
+      { status: 'down' },
+      { resources: amounts({ cpu: 4 }) },
+      { resources: amounts({ gpu: 1 }) },
+    ]);
+    const patch =
+      host === faltering && random.chance(0.8) ? { status: 'up', resources: host.resources } : fault;
+    return request(patchProvider, callerOf(host.driver!), host.name, patch);
   }
 
   private write(world: World) {

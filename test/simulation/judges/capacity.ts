@@ -8,6 +8,7 @@ import {
   copiesWithRoom,
   fitThroughout,
   hasFailedOn,
+  isLost,
   jobsOn,
   leasesOn,
   maintenanceOn,
@@ -20,7 +21,8 @@ export function nothingIsPromisedTwice({ after }: Step) {
   for (const provider of after.all('providers')) {
     const promised = leasesOn(after, provider).filter(({ broken, end }) => !broken && end > after.now);
     must(
-      provider.status !== 'down' || promised.length === 0,
+      provider.status !== 'down' ||
+        promised.every(({ lease }) => !isLost(provider) && lease!.activeSince !== null),
       'A provider that is down is promised',
       promised,
     );
@@ -84,7 +86,9 @@ export function whatWasUsedIsCleaned(step: Step) {
 
 export function degradedLeasesRecover({ after, isCaughtUp }: Step) {
   if (!isCaughtUp) return;
-  for (const provider of after.all('providers').filter(({ status }) => status === 'up')) {
+  for (const provider of after
+    .all('providers')
+    .filter(({ status, losses }) => status === 'up' && losses.length === 0)) {
     const booked = bookedOn(after, provider);
     for (const use of booked.filter(
       ({ lease, broken }) =>
@@ -110,7 +114,7 @@ export function degradedLeasesTakeRoomElsewhere({ after, isCaughtUp }: Step) {
     const own = allocationsOf(lease).map(({ provider }) => provider);
     if (own.some((name) => after.find('providers', name)!.attachedTo !== null)) continue;
     const mayMove = ({ provider, broken }) =>
-      broken && (lease.activeSince === null || after.find('providers', provider)!.status === 'down');
+      broken && (lease.activeSince === null || isLost(after.find('providers', provider)!));
     if (!allocationsOf(lease).some(mayMove)) continue;
     const room = copiesWithRoom(after, reservation!, (provider, shares) => {
       const others = [...bookedOn(after, provider), ...jobsOn(after, provider)];

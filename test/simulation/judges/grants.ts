@@ -141,7 +141,11 @@ export function reportsReachTheHolder(step: Step) {
   if (report.state === 'present' && siblings.every(({ state }) => state === 'present'))
     must(!lease?.failures.some(isFailing), 'A failure outlasts its mending', lease);
   if (report.state !== 'failed') return;
-  if (earlier) must(job?.status === 'failed' && job.reason === report.message, 'A job did not fail', job);
+  if (earlier && report.fault === 'host') {
+    const waitsAgain = job?.failures.at(-1)?.message === report.message && job?.status !== 'failed';
+    must(waitsAgain || job?.status === 'expired', 'A job failed for its host’s fault', job);
+  } else if (earlier)
+    must(job?.status === 'failed' && job.reason === report.message, 'A job did not fail', job);
   const isTold = lease?.failures.some(({ message }) => message === report.message);
   must(!lease || (isTold && copies.every(({ broken }) => broken)), 'A lease missed a failure', lease);
 }

@@ -1,5 +1,6 @@
 import type { Judge } from '../step.ts';
 import * as capacity from './capacity.ts';
+import * as faltering from './faltering.ts';
 import * as grants from './grants.ts';
 import * as inside from './inside.ts';
 import * as jobs from './jobs.ts';
@@ -17,6 +18,7 @@ import * as series from './series.ts';
 const AREAS = [
   grants,
   reach,
+  faltering,
   capacity,
   placement,
   refusals,

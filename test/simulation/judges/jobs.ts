@@ -9,7 +9,9 @@ import {
   claimsOn,
   copiesWithRoom,
   fitThroughout,
+  hasFailedOn,
   isKeptByEnding,
+  isLost,
   jobsOn,
   keptOn,
   safeUntil,
@@ -36,7 +38,11 @@ export function jobsStartOnlyInAGap(step: Step) {
     if (event !== 'job.running' || job.lease !== null) continue;
     must(job.run?.allocations.length === job.demand.count, 'A job started without all its copies', job);
     for (const provider of providersOf(world, job)) {
-      must(provider && accepts(provider, job.demand), 'A job is on a provider that may not take it', job);
+      must(
+        provider && accepts(provider, job.demand, job) && !hasFailedOn(job, provider.name),
+        'A job is on a provider that may not take it',
+        job,
+      );
       const jobs = jobsOn(world, provider, (each) => Math.min(stopsAt(each), safeUntil(each, world.now)));
       const own = jobs.filter((use) => use.job === job);
       const others = jobs.filter((use) => use.job !== job);
@@ -71,9 +77,11 @@ export function noticeAndMinRunAreKept(step: Step) {
       must(job.run!.deadline! >= safeUntil(was!, world.now), 'A notice is too short', was, job);
     } else if (job.status === 'reclaiming') {
       must(job.run!.deadline === was!.run!.deadline, 'A deadline moved', was, job);
+    } else if (was?.run && job.failures.length > was.failures.length) {
+      must(reportIn(step)?.fault === 'host', 'A job left a provider that had not failed it', job);
     } else if (was?.run && job.status === AFTER_RECLAIM[job.onReclaim]) {
       const hasFailed = providersOf(step.after, was).some(
-        (provider) => !provider || provider.status === 'down' || isNeverSeen(step, was, provider),
+        (provider) => !provider || isLost(provider) || isNeverSeen(step, was, provider),
       );
       const isDue =
         was.status === 'reclaiming' &&
@@ -135,7 +143,7 @@ export function noJobIsOverdue({ after, isCaughtUp }: Step) {
     must(Math.min(stopsAt(job), job.renewBy ?? Infinity) > after.now, 'A job should have expired', job);
     if (!job.run) continue;
     must((job.run.deadline ?? Infinity) > after.now, 'A job is past its deadline', job);
-    const isServed = providersOf(after, job).every((provider) => provider && provider.status !== 'down');
+    const isServed = providersOf(after, job).every((provider) => provider && !isLost(provider));
     must(isServed, 'A job runs on a provider that is gone', job);
   }
 }
@@ -155,6 +163,7 @@ function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
       claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, world.now));
     return (
       isOpen(provider) &&
+      !hasFailedOn(job, provider.name) &&
       !isBeingCleared &&
       fitThroughout(provider, shares, [...claims, ...jobs], world.now, until)
     );

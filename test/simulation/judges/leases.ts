@@ -75,8 +75,14 @@ export function readyAtIsKept() {
   const changedAt = new Map<string, number>();
   return (step: Step) => {
     for (const name of alteredProviders(step)) changedAt.set(name, step.after.now);
-    for (const { was, is: lease } of revisions(step, 'leases')) {
+    for (const { was, is: lease, world } of revisions(step, 'leases')) {
       if (!was || was.degraded || isAbout(step, lease) || lease.readyAt <= was.readyAt) continue;
+      // Leaving a failed teardown is a repair too.
+      if (
+        was.status === 'starting' &&
+        allocationsOf(was).some(({ provider }) => world.machines.hasFailedTeardown(provider))
+      )
+        continue;
       // One that gets a new standby is ready again from that moment.
       if (lease.reservations.some(({ standby }) => standby) && lease.readyAt <= step.after.now) continue;
       const upsets = allocationsOf(lease).map(({ provider }) => changedAt.get(provider)!);

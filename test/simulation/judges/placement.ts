@@ -11,7 +11,8 @@ import {
   keepsItsDistance,
   sameSeat,
 } from '../model/terms.ts';
-import { accepts, allocationsOf, hasFailedOn } from '../model/uses.ts';
+import { accepts, allocationsOf, hasFailedOn, isLost } from '../model/uses.ts';
+import type { World } from '../model/world.ts';
 import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
 /** Each allocation that a step placed or moved, with its reservation as that was before. */
@@ -84,12 +85,19 @@ function vacated(was: Lease, is: Lease): { reservation: Reservation; allocation:
   );
 }
 
+function leavesFailedTeardown({ machines }: World, was: Lease, is: Lease) {
+  return (
+    was.status === 'starting' &&
+    vacated(was, is).every(({ allocation }) => machines.hasFailedTeardown(allocation.provider))
+  );
+}
+
 export function aMoveCostsItsLeaseNothing(step: Step) {
-  for (const { was, is: lease, event } of revisions(step, 'leases')) {
+  for (const { was, is: lease, event, world } of revisions(step, 'leases')) {
     if (!was || isAbout(step, lease) || vacated(was, lease).length === 0) continue;
     must(event === 'lease.moved', 'A move was not announced', was, lease);
     must(isDeepStrictEqual([was.start, was.end], [lease.start, lease.end]), 'A move changed a window', lease);
-    if (was.degraded) continue;
+    if (was.degraded || leavesFailedTeardown(world, was, lease)) continue;
     must(lease.readyAt <= was.readyAt && !lease.degraded, 'A move left a lease worse off', was, lease);
     must(['held', 'pending'].includes(was.status), 'A started lease was moved to make room', was, lease);
     must(
@@ -111,9 +119,14 @@ export function aLeaseInUseLeavesOnlyWhatIsDown(step: Step) {
       const isNow = sameSeat(lease.reservations[was.reservations.indexOf(reservation)], allocation);
       const isTakenOver =
         sameSeat(reservation, { ...allocation, role: 'standby' })?.provider === isNow?.provider;
-      const isDown = world.find('providers', provider)!.status === 'down' || hasFailedOn(was, provider);
+      const isDown = isLost(world.find('providers', provider)!) || hasFailedOn(was, provider);
       const mayGo = broken ? isDown || awaited || isTakenOver || isNow?.provider === provider : false;
-      must(mayGo || role, `A lease in use was moved off ${provider}`, was, lease);
+      must(
+        mayGo || role || (awaited && world.machines.hasFailedTeardown(provider)),
+        `A lease in use was moved off ${provider}`,
+        was,
+        lease,
+      );
     }
   }
 }

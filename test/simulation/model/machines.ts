@@ -14,6 +14,8 @@ export interface Known {
   readonly isThere: boolean;
   readonly said?: Report['state'] | undefined;
   readonly busy?: boolean | undefined;
+  /** Its driver said `failed` when it was asked to remove it. */
+  readonly isStuck?: boolean;
   /** Since when it has waited for an answer, plus `confirmWithin`. */
   readonly dueAt?: number | undefined;
 }
@@ -59,6 +61,10 @@ export class Machines {
     return this.on(provider).filter(({ grant, isThere }) => isThere && grant.want === 'absent');
   }
 
+  hasFailedTeardown(provider: string) {
+    return this.unclearedOn(provider).some(({ isStuck }) => isStuck);
+  }
+
   afterReport(report: ReturnType<typeof reportIn>) {
     const known = report && this.known.get(report.id);
     if (!known) return this;
@@ -67,7 +73,14 @@ export class Machines {
     const dueAt = want === 'absent' ? known.dueAt : undefined;
     const said = want === 'upcoming' && report.state === 'present' ? undefined : report.state;
     if (said === 'absent') next.delete(report.id);
-    else next.set(report.id, { ...known, said, dueAt, busy: report.busy ?? known.busy });
+    else
+      next.set(report.id, {
+        ...known,
+        said,
+        dueAt,
+        isStuck: known.isStuck || (want === 'absent' && said === 'failed'),
+        busy: report.busy ?? known.busy,
+      });
     return new Machines(next);
   }
 

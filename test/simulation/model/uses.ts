@@ -76,7 +76,7 @@ export function maintenanceOn(world: World, { name }: Provider): Use[] {
     .map(({ start, end }) => ({ provider: name, copy: 0, resources: {}, whole: true, start, end }));
 }
 
-export function hasFailedOn({ failures }: Lease, name: string) {
+export function hasFailedOn({ failures }: Lease | Job, name: string) {
   return failures.some(({ provider }) => provider === name);
 }
 
@@ -168,9 +168,21 @@ export const SELECTORS: Record<string, (provider: Provider) => boolean> = {
   'name in (h1,h2)': ({ name }) => name === 'h1' || name === 'h2',
 };
 
-export function accepts(provider: Provider, { resources, where }: Demand) {
+/** Whether a provider is down and past its grace. `judges/faltering.ts` checks the grace itself. */
+export function isLost({ status, losses }: Provider) {
+  return status === 'down' && losses.length === 0;
+}
+
+/** With `job`, a quarantined provider accepts the job that is its one trial. */
+export function accepts(provider: Provider, { resources, where }: Demand, job?: Job) {
   const matches = where === undefined || SELECTORS[where]!(provider);
-  return provider.status === 'up' && matches && (resources !== undefined || provider.kind === 'host');
+  const isTried =
+    job &&
+    provider.status === 'quarantined' &&
+    provider.quarantine!.retryAt === null &&
+    !provider.quarantine!.trialJob;
+  const isOpen = (provider.status === 'up' || isTried) && provider.losses.length === 0;
+  return isOpen && matches && (resources !== undefined || provider.kind === 'host');
 }
 
 /** Whether a project may lease a provider until `end`. */

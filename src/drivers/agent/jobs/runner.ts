@@ -92,6 +92,7 @@ export class JobRunner {
     if (grant.image !== undefined)
       return failed(
         `${provider} runs commands, and not images; leave the image out, or choose hosts with runs=image`,
+        'work',
       );
     // A job without a command only holds capacity for its caller, who must answer any notice.
     if (grant.command === undefined) return { state: 'present' };
@@ -112,8 +113,9 @@ export class JobRunner {
       });
       return { state: 'present' };
     } catch (error) {
-      if (error instanceof UnusableAccount) return failed(error.message);
-      return failed(`the agent of ${grant.provider} could not start it: ${messageOf(error)}`);
+      // An account is its user's affair. Blaming the host would let one user quarantine every host.
+      if (error instanceof UnusableAccount) return failed(error.message, 'work');
+      return failed(`the agent of ${grant.provider} could not start it: ${messageOf(error)}`, 'host');
     }
   }
 

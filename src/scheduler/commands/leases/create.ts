@@ -1,3 +1,4 @@
+import { NONE } from '../../../model/holding.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { DEFAULT_LEASE_OPTIONS, type LeaseOptions, mergeLeaseOptions } from '../../../model/lease-options.ts';
 import { type Caller, roleIn } from '../../../model/people.ts';
@@ -21,7 +22,6 @@ import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './w
  * search outside the lock stopped.
  */
 const RECHECK_BUDGET = 100_000;
-const NO_FAILURES: Lease['failures'] = [];
 
 export interface LeaseInput extends HoldingInput, EndInput, Fields<LeaseOptions> {
   readonly start: Moment | 'earliest';
@@ -90,7 +90,8 @@ export function leaseFromInput(draft: Draft, caller: Caller, input: LeaseInput):
     resizedAt: null,
     revisedAt: null,
     isConfirming: false,
-    failures: NO_FAILURES,
+    failures: NONE,
+    warnings: NONE,
     isBusy: false,
     lentUntil: null,
     idleSince: null,

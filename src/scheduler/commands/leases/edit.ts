@@ -119,9 +119,6 @@ export function editLease(
   return settleLease(draft, reviseLease(draft, placed, 'lease.updated'));
 }
 
-/** A reservation remembers at most this many replaced providers. */
-const MOST_REPLACED = 32;
-
 interface ReplaceInput {
   readonly provider: string;
   /** A selector that narrows the reservation's own, for this replacement only. */
@@ -185,7 +182,7 @@ export function replaceProvider(
     )
     .map((reservation) =>
       reservation.allocations.some(isLeaving)
-        ? { ...reservation, replaced: [...(reservation.replaced ?? []), provider].slice(-MOST_REPLACED) }
+        ? { ...reservation, replaced: [...new Set(reservation.replaced).add(provider)] }
         : reservation,
     );
   const requestsFor = (trial: Trial): PlacementRequest[] => {

@@ -1,6 +1,11 @@
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Caller } from '../../../model/people.ts';
-import { DEFAULT_CONFIRM_WITHIN_SECONDS, type Provider } from '../../../model/provider.ts';
+import {
+  asReported,
+  DEFAULT_CONFIRM_WITHIN_SECONDS,
+  DEFAULT_DOWN_GRACE_SECONDS,
+  type Provider,
+} from '../../../model/provider.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import type { LabelValue } from '../../../model/values/selectors.ts';
@@ -10,6 +15,7 @@ import { dropGrants, resetTimers } from '../../reconcilers/grants.ts';
 import { setClaim } from '../../reconcilers/jobs/serve.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob, reclaimNow } from '../../transitions/job.ts';
+import { withGrace } from './grace.ts';
 import { checkedHardware, type GivenHardware } from './hardware.ts';
 import { leaveMaintenance } from './maintenance.ts';
 import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
@@ -19,7 +25,14 @@ type KeptFields = Pick<Provider, 'version' | 'serial' | 'createdAt' | 'updatedAt
 
 type ProviderFields = Omit<
   Provider,
-  'name' | Exclude<keyof KeptFields, 'blazar'> | 'driverLabels' | 'isDraining' | 'isUnreachable'
+  | 'name'
+  | Exclude<keyof KeptFields, 'blazar'>
+  | 'driverLabels'
+  | 'isDraining'
+  | 'isUnreachable'
+  | 'losses'
+  | 'failedLaunches'
+  | 'quarantine'
 >;
 
 /** Describes a whole provider. A field that is left out takes its default. */
@@ -49,6 +62,10 @@ const DEFAULTS: Omit<Provider, 'name' | keyof KeptFields> = {
   openWithinSeconds: 0,
   driver: null,
   confirmWithinSeconds: DEFAULT_CONFIRM_WITHIN_SECONDS,
+  downGraceSeconds: DEFAULT_DOWN_GRACE_SECONDS,
+  losses: [],
+  failedLaunches: [],
+  quarantine: null,
   driverLabels: [],
   isDraining: false,
   isUnreachable: false,
@@ -60,13 +77,17 @@ function checkedProvider(
   wanted: Provider,
   given: GivenHardware & GivenFields,
 ): Provider {
-  const provider = asWrittenBy(caller, draft.state.records.providers.get(wanted.name), wanted, given);
+  const stored = draft.state.records.providers.get(wanted.name);
+  const provider = asWrittenBy(caller, stored, wanted, given);
   if (provider.owner !== null) requireProject(draft, 'owner', provider.owner);
   checkLabelCount(provider.labels);
   const agreed = checkedHardware(provider, given);
   // A driver's write keeps `downItems` whole, so that a broken item which vanishes is still broken when it
   // comes back.
-  return caller.driver === undefined ? agreed : { ...agreed, downItems: provider.downItems };
+  const written = caller.driver === undefined ? agreed : { ...agreed, downItems: provider.downItems };
+  // A write that gives the resources too describes the whole provider, and may only repeat what it read.
+  const isSetDown = given.status === 'down' && given.resources === undefined;
+  return withGrace(draft, caller, stored, written, isSetDown);
 }
 
 function replaceProvider(draft: Draft, stored: Provider, provider: Provider): Provider {
@@ -149,16 +170,17 @@ export function patchProvider(
 ): Provider {
   const stored = storedProvider(draft, caller, name);
   requireVersion(stored, ifVersion);
+  const shown = asReported(stored);
   const maps = {
-    resources: mergeMap(stored.resources, patch.resources),
+    resources: mergeMap(shown.resources, patch.resources),
     labels: mergeMap(stored.labels, patch.labels),
-    items: mergeMap(stored.items, patch.items),
+    items: mergeMap(shown.items, patch.items),
     downItems: mergeMap(stored.downItems, patch.downItems),
   };
   return replaceProvider(
     draft,
     stored,
-    checkedProvider(draft, caller, withFields(stored, { ...patch, ...maps }), patch),
+    checkedProvider(draft, caller, withFields(shown, { ...patch, ...maps }), patch),
   );
 }
 

@@ -18,6 +18,7 @@ const TIMINGS = {
   cleaningSeconds: 'cleaningTime',
   reclaimMarginSeconds: 'reclaimMargin',
   confirmWithinSeconds: 'confirmWithin',
+  downGraceSeconds: 'downGrace',
 } as const;
 
 /** The fields that a request gives, whether it is a PUT or a PATCH. */
@@ -33,8 +34,15 @@ export function requireWriter(caller: Caller, stored: Provider | undefined): voi
   }
 }
 
+function launchesOf({
+  failedLaunches,
+  quarantine,
+}: Provider): Pick<Provider, 'failedLaunches' | 'quarantine'> {
+  return { failedLaunches, quarantine };
+}
+
 /**
- * Applies an administrator's write. A label that they change stops being the driver's. Only the driver can
+ * Applies an administrator's write. Setting a provider `up` ends its quarantine. A label that they change stops being the driver's. Only the driver can
  * make a provider reachable again.
  */
 function byAdministrator(stored: Provider | undefined, wanted: Provider): Provider {
@@ -45,6 +53,14 @@ function byAdministrator(stored: Provider | undefined, wanted: Provider): Provid
       'a provider becomes unreachable only when its driver does not answer; set it to down or draining',
     );
   }
+  if (wanted.status === 'quarantined' && stored?.status !== 'quarantined') {
+    throw invalid(
+      'status',
+      'a provider is quarantined only when launches fail there; set it to down or draining',
+    );
+  }
+  const keepsQuarantine = keepsDriver && (wanted.status !== 'up' || stored.status === 'up');
+  const launches = keepsQuarantine ? launchesOf(stored) : { failedLaunches: [], quarantine: null };
   // A write that repeats the status keeps the draining mark, which shows again when the driver brings the
   // provider up.
   const isStatusKept = stored?.status === wanted.status;
@@ -52,7 +68,7 @@ function byAdministrator(stored: Provider | undefined, wanted: Provider): Provid
     ? stored.driverLabels.filter((key) => wanted.labels[key] === stored.labels[key])
     : [];
   return withStatusFlags(
-    { ...wanted, driverLabels },
+    { ...wanted, ...launches, driverLabels },
     {
       isDraining: isStatusKept ? stored.isDraining : wanted.status === 'draining',
       isUnreachable: keepsDriver && stored.isUnreachable,
@@ -79,7 +95,12 @@ function byDriver(
   const forbiddenField = fields.find(
     (field) => given[field] !== undefined && !isSame(wanted[field], before[field]),
   );
-  if (forbiddenField || given.status === 'draining' || given.status === 'unreachable') {
+  // A driver may write back the status that it read. That leaves the quarantine as it is, and so does `up`.
+  const isSiteStatus =
+    given.status === 'draining' ||
+    given.status === 'unreachable' ||
+    (given.status === 'quarantined' && !stored);
+  if (forbiddenField || isSiteStatus) {
     const what = forbiddenField ? guarded[forbiddenField] : `the status ${given.status}`;
     throw new Refusal(
       'forbidden',
@@ -93,7 +114,7 @@ function byDriver(
     .sort();
   const untouched = Object.fromEntries(fields.map((field) => [field, before[field]]));
   return withStatusFlags(
-    { ...wanted, ...untouched, labels: { ...wanted.labels, ...kept }, driverLabels },
+    { ...wanted, ...untouched, ...launchesOf(before), labels: { ...wanted.labels, ...kept }, driverLabels },
     { isDraining: before.isDraining, isUnreachable: false },
   );
 }

@@ -83,7 +83,7 @@ export function labelValueOf({ provider }: Schedule, label: string): string | un
   return Object.hasOwn(provider.labels, label) ? String(provider.labels[label]) : undefined;
 }
 
-function keyOf({ where = '', resources, numa, prefer, avoid, access }: Need): string {
+function keyOf({ where = '', resources, numa, prefer, avoid, access, work }: Need): string {
   // Needs with the same key share their candidates, so every field of a need must have a part.
   const parts: Record<keyof Need, string> = {
     access: access ? `${access.owner ?? ''}/${access.withinSeconds}` : '',
@@ -91,6 +91,7 @@ function keyOf({ where = '', resources, numa, prefer, avoid, access }: Need): st
     numa: numa ? 'numa' : '',
     prefer: prefer === undefined ? '' : JSON.stringify(prefer),
     avoid: avoid === undefined ? '' : JSON.stringify(avoid),
+    work: work ?? '',
     where,
   };
   return Object.values(parts).join('\0');

@@ -1,5 +1,6 @@
 import type { Items } from '../../../model/allocation.ts';
-import { type FilterName, itemNamesOf } from '../../../model/provider.ts';
+import { canRun } from '../../../model/job.ts';
+import { type FilterName, itemNamesOf, takesJobs, takesLeases } from '../../../model/provider.ts';
 import { formatDuration } from '../../../model/time/durations.ts';
 import { formatAmount, type Resources, UNIT } from '../../../model/values/amounts.ts';
 import { defined } from '../../state/invariants.ts';
@@ -13,10 +14,18 @@ import type { Need } from './need.ts';
  */
 export type Filter = (schedule: Schedule, need: Need) => (() => string) | null;
 
-const kind: Filter = ({ provider }, { resources }) =>
-  resources || provider.kind === 'host' ? null : () => 'it is a pool, and whole hosts were asked for';
+const kind: Filter = ({ provider }, { resources, work }) => {
+  if (work && !canRun(provider, work)) return () => `it is labelled runs=${provider.labels.runs}`;
+  return resources || provider.kind === 'host' ? null : () => 'it is a pool, and whole hosts were asked for';
+};
 
-const status: Filter = ({ provider }) => (provider.status === 'up' ? null : () => `it is ${provider.status}`);
+const status: Filter = ({ provider }, { work }) => {
+  if (work ? takesJobs(provider) : takesLeases(provider)) return null;
+  return () =>
+    provider.status === 'up'
+      ? 'its driver reports it smaller, so it takes nothing new for now'
+      : `it is ${provider.status}`;
+};
 
 const owner: Filter = ({ provider }, { access }) => {
   if (!access || provider.owner === null || provider.owner === access.owner) return null;

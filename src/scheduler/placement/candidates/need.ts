@@ -1,3 +1,4 @@
+import type { WorkKind } from '../../../model/job.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
 import { openUntil } from '../../../model/provider.ts';
 import type { CandidateOption, ReservationSpec } from '../../../model/reservation.ts';
@@ -9,6 +10,8 @@ import type { Schedule } from '../../state/schedule.ts';
 export type Need = Pick<ReservationSpec, CandidateOption> & {
   /** A job has no `access`, because it may borrow any provider. */
   readonly access?: OwnerAccess;
+  /** Only a job has `work`. */
+  readonly work?: WorkKind;
 };
 
 /**

@@ -1,4 +1,5 @@
 import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
+import { hasReplaced } from '../../../model/lease.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import { defined } from '../../state/invariants.ts';
@@ -34,9 +35,11 @@ export function withMoveTerms(
   request: PlacementRequest,
   homes: readonly Allocation[],
 ): PlacementRequest {
-  const { replaced } = request.reservation;
+  const { lease } = request;
   const allowed = candidatesWithinLimits(trial.view, request, homes);
-  const candidates = replaced ? allowed.narrowed(({ name }) => !replaced.includes(name)) : allowed;
+  const candidates = lease.reservations.some(({ replaced }) => replaced)
+    ? allowed.narrowed(({ name }) => !hasReplaced(lease, name))
+    : allowed;
   return { ...request, candidates, readyBy: request.lease.readyAt };
 }
 

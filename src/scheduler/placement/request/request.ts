@@ -1,5 +1,5 @@
 import type { Allocation, CopyId, Items } from '../../../model/allocation.ts';
-import { endOf, hasFailedOn, type Lease } from '../../../model/lease.ts';
+import { endOf, hasFailedOn, hasReplaced, type Lease } from '../../../model/lease.ts';
 import type { FilterName } from '../../../model/provider.ts';
 import type { Reservation } from '../../../model/reservation.ts';
 import { groupBy } from '../../../model/values/lists.ts';
@@ -150,4 +150,27 @@ export function tiedToProvider(
   const isAble =
     candidatesFor(inventory, anywhere, ['status']).has(schedule) && !missingItem(schedule, items);
   return { ...request, mustKeep: 'provider', items, candidates: Candidates.only(isAble ? [schedule] : []) };
+}
+
+/**
+ * Returns the requests without the providers that are a last resort, or null if they have none. The ranking
+ * already puts those last, but it does not know that another rack, or a move of another lease, would avoid them.
+ */
+export function withoutLastResorts(
+  { state }: View,
+  requests: readonly PlacementRequest[],
+): PlacementRequest[] | null {
+  const narrowed = requests.map((request) => {
+    const { lease, reservation, candidates, mustKeep } = request;
+    const hasAny =
+      state.grants.withFailedTeardown.size > 0 || lease.reservations.some(({ replaced }) => replaced);
+    if (mustKeep || !hasAny) return request;
+    const isUnclean = ({ failedTeardowns }: Schedule): boolean =>
+      [...failedTeardowns].some(({ allocation }) => allocation.whole || !reservation.resources);
+    const rest = candidates.narrowed(
+      (schedule) => !hasReplaced(lease, schedule.name) && !isUnclean(schedule),
+    );
+    return rest === candidates ? request : { ...request, candidates: rest };
+  });
+  return narrowed.some((request, index) => request !== requests[index]) ? narrowed : null;
 }

@@ -1,8 +1,10 @@
 // Ranks the providers on which a copy fits. `scoreOf` gives the order of the scorers.
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Job } from '../../../model/job.ts';
+import { hasReplaced } from '../../../model/lease.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
 import { groupBy, sortedBy, sumBy } from '../../../model/values/lists.ts';
+import { needsFailedCapacity } from '../../preemption/clearance.ts';
 import { displacedBy, forcedEvictionTimes, workLost } from '../../preemption/victims.ts';
 import { partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
@@ -86,6 +88,15 @@ function disturbsNoJob(prospect: Placement): boolean {
   return isReadyOnTime(prospect) && prospect.victims.length === 0;
 }
 
+/** Whether a placement is on a provider that the holder replaced, or on capacity whose teardown has failed. */
+function isLastResort({ lease }: PlacementRequest, { schedule, allocation, start, end }: Placement): boolean {
+  if (hasReplaced(lease, schedule.name)) return true;
+  return (
+    schedule.failedTeardowns.size > 0 &&
+    needsFailedCapacity(schedule, start, end, schedule.shape.loadOf(allocation))
+  );
+}
+
 /** Each scorer decides only between providers that tie on all those before it. */
 function scoreOf(prospect: RankedPlacement, sharersOf: (job: Job) => number): number[] {
   const { preference, scarcity, ownership, rarity, size } = prospect.scores;
@@ -167,7 +178,12 @@ export function* rankProviders(
   const enough = wanted + (request.reservation.resources ? PACKING_LOOKAHEAD : 0);
   let seen: RankedPlacement[] = [];
   let [clear, prompt] = [0, 0];
+  const lastResorts: RankedPlacement[] = [];
   for (const each of placementsInScanOrder(trial, request, candidates)) {
+    if (isLastResort(request, each)) {
+      lastResorts.push(each);
+      continue;
+    }
     seen.push(each);
     clear += Number(disturbsNoJob(each));
     prompt += Number(isReadyOnTime(each));
@@ -177,6 +193,7 @@ export function* rankProviders(
     [clear, prompt] = [0, seen.filter(isReadyOnTime).length];
   }
   yield* sortPlacements(seen, wanted);
+  yield* sortPlacements(lastResorts, wanted);
 }
 
 /** A ranking of providers that is computed only as far as it is read. */

@@ -3,6 +3,7 @@ import type { Items, NumaPin } from '../../../model/allocation.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
 import { type Resources, UNIT } from '../../../model/values/amounts.ts';
 import { sortedBy, sumBy } from '../../../model/values/lists.ts';
+import { needsFailedCapacity } from '../../preemption/clearance.ts';
 import { readyFrom } from '../../preemption/readiness.ts';
 import { partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
@@ -40,7 +41,7 @@ function* combinations<T>(source: Iterable<T>, count: number): Generator<T[]> {
 }
 
 /**
- * Ranks items: first those that no job delays, then those that no job borrows, then the fullest, which packs
+ * Ranks items: first those whose teardown has not failed, then those that no job delays, then those that no job borrows, then the fullest, which packs
  * fractions.
  */
 function rankItems(
@@ -56,6 +57,7 @@ function rankItems(
     const part = partOf.item(className, name);
     const load = schedule.shape.none().addPart(part, each);
     return [
+      Number(needsFailedCapacity(schedule, request.start, end, load)),
       readyFrom(trial.view.now, schedule, request.start, end, load),
       Number(!schedule.shape.fitsBeside(load, schedule.lent)),
       schedule.booked.freeOf(part, request.start, end),
@@ -80,7 +82,7 @@ function* choicesOf(
     itemNamesOf(schedule.shape.items, className),
     (name) => !named.has(name) && isFree(name),
   );
-  const areAlike = each === UNIT && schedule.loans.size === 0;
+  const areAlike = each === UNIT && schedule.loans.size === 0 && schedule.failedTeardowns.size === 0;
   const ranked = areAlike ? free : rankItems(trial, request, schedule, className, each, free);
   for (const rest of combinations(ranked, count - named.size)) yield [...named, ...rest];
 }

@@ -2,6 +2,7 @@ import type { Window } from '../../../capacity/interval-tree.ts';
 import type { Row } from '../../../capacity/load-tree.ts';
 import { BOUNDS } from '../../../model/bounds.ts';
 import type { Caller } from '../../../model/people.ts';
+import { takesLeases } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { canSee } from '../../access/rights.ts';
 import type { View } from '../../state/draft.ts';
@@ -150,7 +151,7 @@ export function availability({ state, now }: View, caller: Caller, query: Calend
     owner === null || canSee(caller, { project: owner }) ? Infinity : now + openWithinSeconds;
   const schedules = state.inventory
     .matching(query.where)
-    .filter((schedule) => schedule.provider.status === 'up' && closesAt(schedule) > Math.max(start, now));
+    .filter((schedule) => takesLeases(schedule.provider) && closesAt(schedule) > Math.max(start, now));
   const taken = new UsageTotals(schedules);
   for (const schedule of schedules) {
     const close = closesAt(schedule);

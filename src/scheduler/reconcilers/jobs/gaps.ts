@@ -1,7 +1,8 @@
 /** Finds what one provider can lend to a job now, and for how long. */
 
 import type { Allocation, Demand } from '../../../model/allocation.ts';
-import type { Job, RunningJob } from '../../../model/job.ts';
+import { type Job, type RunningJob, workKindOf } from '../../../model/job.ts';
+import { hasFailedOn } from '../../../model/lease.ts';
 import { itemNamesOf } from '../../../model/provider.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { type Candidates, candidatesFor } from '../../placement/candidates/candidates.ts';
@@ -26,9 +27,15 @@ export interface Gap {
 }
 
 /** Returns the providers that could take a copy of a job if they were empty, best first. */
-export function providersOfJob(inventory: Inventory, { demand, homes }: Job): Candidates {
-  const candidates = candidatesFor(inventory, demand);
-  return homes ? candidates.narrowed(({ name }) => homes.includes(name)) : candidates;
+export function providersOfJob(inventory: Inventory, job: Job): Candidates {
+  return narrowedFor(job, candidatesFor(inventory, { ...job.demand, work: workKindOf(job) }));
+}
+
+/** Leaves out the providers that have failed a job, and all but its homes if it must resume where it ran. */
+export function narrowedFor(job: Pick<Job, 'homes' | 'failures'>, candidates: Candidates): Candidates {
+  if (!job.homes && job.failures.length === 0) return candidates;
+  const homes = job.homes && new Set(job.homes);
+  return candidates.narrowed(({ name }) => (!homes || homes.has(name)) && !hasFailedOn(job, name));
 }
 
 /** Returns the most copies of a job that may go on one provider. */

@@ -2,7 +2,7 @@
 
 import { type Allocation, byProvider } from '../../../model/allocation.ts';
 import { hasLapsed, type Job, type OvertakeTerms, type Run, type RunningJob } from '../../../model/job.ts';
-import { itemNamesOf } from '../../../model/provider.ts';
+import { isDown, itemNamesOf } from '../../../model/provider.ts';
 import { asIfHandedOver, earliestExit } from '../../preemption/readiness.ts';
 import {
   chooseVictims,
@@ -116,7 +116,7 @@ function reasonToReclaim({ state, now }: View, { allocations, expectedUntil }: R
 /** Works out when the borrowers on these providers must leave, and gives notice to those whose notice is due. */
 export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void {
   for (const { provider, loans } of schedules) {
-    if (provider.status !== 'down') continue;
+    if (!isDown(provider)) continue;
     for (const { job } of [...loans.values()]) reclaimNow(draft, job, `${provider.name} went down`);
   }
   const forcedEvictionTime = forcedEvictionTimes(draft);

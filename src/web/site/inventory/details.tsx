@@ -11,7 +11,7 @@ import { EmptyState, Loaded } from '../../components/placeholders.tsx';
 import { type Fact, Facts, Pane } from '../../components/section.tsx';
 import { amountsText } from '../../format/amounts.ts';
 import { isNotFound } from '../../format/errors.ts';
-import { countText, listText } from '../../format/text.ts';
+import { capitalised, countText, listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
@@ -106,6 +106,7 @@ const MEANINGS = {
   draining: 'It keeps what it has, and takes nothing new.',
   down: 'Nothing can use it.',
   unreachable: 'Its driver does not answer, so it takes nothing new.',
+  quarantined: 'It keeps what it has, and takes nothing new.',
 };
 
 function About({ provider, windows }: { provider: Provider; windows: readonly Maintenance[] }): VNode {
@@ -113,14 +114,24 @@ function About({ provider, windows }: { provider: Provider; windows: readonly Ma
   const closures = windows
     .filter(({ providers }) => providers.includes(provider.name))
     .map(({ start, end }) => zone.window(start, end));
-  const { status, labels, downItems, owner, driver, cleaningTime } = provider;
+  const { status, labels, downItems, owner, driver, cleaningTime, grace, quarantine } = provider;
   const broken = Object.entries(downItems).flatMap(([name, items]) => items.map((item) => `${name} ${item}`));
   const facts: Fact[] = [
     [
       'Status',
       <>
-        <StatusBadge status={status} /> <span class="muted">{MEANINGS[status]}</span>
+        <StatusBadge status={status} /> <span class="muted">{!grace && MEANINGS[status]}</span>
       </>,
+    ],
+    [
+      'In grace',
+      grace &&
+        `${capitalised(grace.reason)}. It takes nothing new, and running work stays until ${zone.dayAndTime(grace.until)}.`,
+    ],
+    [
+      'Quarantine',
+      quarantine &&
+        `${capitalised(quarantine.reason)}. One job may try it ${quarantine.retryAt ? `from ${zone.dayAndTime(quarantine.retryAt)}` : 'now'}.`,
     ],
     [
       'Maintenance',
@@ -153,7 +164,7 @@ function About({ provider, windows }: { provider: Provider; windows: readonly Ma
   );
 }
 
-function Holders({ provider: { name, status } }: { provider: Provider }): VNode {
+function Holders({ provider: { name, status, grace } }: { provider: Provider }): VNode {
   return (
     <Pane title="Leases and jobs on it">
       <Loaded load={useImpact(name)}>
@@ -165,7 +176,9 @@ function Holders({ provider: { name, status } }: { provider: Provider }): VNode 
               rows={[...jobs, ...leases]}
               title="Status"
               cell={(row) => (
-                <StatusBadge status={status === 'down' && 'ifDown' in row ? 'degraded' : row.status} />
+                <StatusBadge
+                  status={status === 'down' && !grace && 'ifDown' in row ? 'degraded' : row.status}
+                />
               )}
             />
           )
@@ -184,7 +197,7 @@ function Details({ provider }: { provider: Provider }): VNode {
     await editShown(PROVIDER, provider, (match) => client.providers.update(name, { status: 'up' }, match));
     toast(`${name} is back in service.`);
   });
-  const isOut = status === 'draining' || status === 'down';
+  const isOut = status === 'draining' || status === 'down' || status === 'quarantined';
   const actions = (
     <>
       <Button onClick={() => setDialog('edit')}>Edit</Button>
@@ -192,7 +205,7 @@ function Details({ provider }: { provider: Provider }): VNode {
       <Button isBusy={restore.isBusy} onClick={isOut ? () => restore.run() : () => setDialog('draining')}>
         {isOut ? 'Put back in service' : 'Drain'}
       </Button>
-      {status !== 'down' && <Button onClick={() => setDialog('down')}>Take down</Button>}
+      {(status !== 'down' || provider.grace) && <Button onClick={() => setDialog('down')}>Take down</Button>}
       <Button kind="danger" onClick={() => setDialog('deleted')}>
         Delete
       </Button>

@@ -5,7 +5,7 @@ import type { Labels, Provider, ProviderQuery } from '../../../client/index.ts';
 import { PROVIDER_STATUSES } from '../../../model/provider.ts';
 import { Button, LinkButton } from '../../components/button.tsx';
 import { SelectField, TextField } from '../../components/field.tsx';
-import { StatusBadge, Tags } from '../../components/indicators.tsx';
+import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
 import { LabelFilter } from '../../components/label-filter.tsx';
 import type { ViewProps } from '../../components/page.tsx';
 import { EmptyState, Loaded, NoHosts } from '../../components/placeholders.tsx';
@@ -23,7 +23,15 @@ const PAGE_SIZE = 25;
 
 const COLUMNS: readonly Column<Provider>[] = [
   { title: 'Name', cell: ({ name }) => <a href={href(['site', 'inventory', name])}>{name}</a> },
-  { title: 'Status', cell: ({ status }) => <StatusBadge status={status} /> },
+  {
+    title: 'Status',
+    cell: ({ status, grace }) => (
+      <span class="row">
+        <StatusBadge status={status} />
+        {grace && <Badge tone="warn">In grace</Badge>}
+      </span>
+    ),
+  },
   {
     title: 'Resources',
     cell: ({ kind, resources }) => `${kind === 'pool' ? 'A pool of ' : ''}${amountsText(resources)}`,

@@ -3,6 +3,7 @@
 import type { Allocation } from '../../../../model/allocation.ts';
 import { type Job, type JobPlace, leaseCopyKey, placeOfJob } from '../../../../model/job.ts';
 import type { Lease } from '../../../../model/lease.ts';
+import { isDown, isFitForJob } from '../../../../model/provider.ts';
 import { UNIT } from '../../../../model/values/amounts.ts';
 import { shareOn } from '../../../placement/candidates/shares.ts';
 import type { View } from '../../../state/draft.ts';
@@ -107,7 +108,7 @@ function stillWorks(now: number, { schedule, used }: LeaseCopy, share: Allocatio
   const promised = bookings
     .overlapping(now, now + 1)
     .flatMap(({ kind, allocation }) => (kind === 'lease' && !allocation.broken ? allocation : []));
-  return provider.status !== 'down' && shape.fitsBeside(shape.loadOf(share), shape.sumOf(promised).add(used));
+  return !isDown(provider) && shape.fitsBeside(shape.loadOf(share), shape.sumOf(promised).add(used));
 }
 
 /** Counts what a lease's jobs use of its copies, one job after another. */
@@ -143,6 +144,7 @@ export class Occupancy {
 
   private canKeep(leaseCopy: LeaseCopy, job: Job, share: Allocation): boolean {
     if (!isOpenTo(leaseCopy, job) || !hasRoomFor(leaseCopy, share, leaseCopy.used)) return false;
+    if (job.run === null && !isFitForJob(leaseCopy.schedule.provider)) return false;
     return !leaseCopy.allocation.broken || (job.run !== null && stillWorks(this.now, leaseCopy, share));
   }
 }

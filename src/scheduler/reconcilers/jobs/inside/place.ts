@@ -1,8 +1,9 @@
 /** Chooses where in its lease an inside job goes. */
 
 import type { Allocation } from '../../../../model/allocation.ts';
-import type { Job } from '../../../../model/job.ts';
-import { endOf, type Lease, lendsUntil } from '../../../../model/lease.ts';
+import { canRun, type Job, workKindOf } from '../../../../model/job.ts';
+import { endOf, hasFailedOn, type Lease, lendsUntil } from '../../../../model/lease.ts';
+import { isFitForJob } from '../../../../model/provider.ts';
 import { groupBy, sortedBy } from '../../../../model/values/lists.ts';
 import { lentUntilOf, lentUntilOn } from '../../../preemption/idle-lending.ts';
 import { displacedBy, forcedEvictionTimes } from '../../../preemption/victims.ts';
@@ -88,7 +89,12 @@ export function placeInside(
   job: Job,
 ): InsidePlace | null {
   const working = leaseCopiesFor(view, copies, job).filter(
-    ({ allocation, schedule }) => !allocation.broken && !schedule.provider.isUnreachable,
+    ({ allocation, schedule: { provider } }) =>
+      !allocation.broken &&
+      !provider.isUnreachable &&
+      isFitForJob(provider) &&
+      canRun(provider, workKindOf(job)) &&
+      !hasFailedOn(job, provider.name),
   );
   const chosen = chosenFrom(optionsIn(view, lease, working, job), job);
   if (!chosen) return null;

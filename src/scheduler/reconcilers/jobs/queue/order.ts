@@ -1,6 +1,6 @@
 /** Decides which queue groups compete for providers, and whose turn it is among their jobs. */
 
-import { claimOf, hasLapsed, type Job, type WaitingJob } from '../../../../model/job.ts';
+import { claimOf, hasLapsed, type Job, type WaitingJob, workKindOf } from '../../../../model/job.ts';
 import { compareScores } from '../../../../model/values/lists.ts';
 import { findProject } from '../../../access/rights.ts';
 import { type Candidates, candidatesOfAnySize } from '../../../placement/candidates/candidates.ts';
@@ -9,6 +9,7 @@ import type { Inventory } from '../../../state/inventory.ts';
 import { groupKeyOf, type QueueEntry, type QueueGroup } from '../../../state/job-queue.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import type { State } from '../../../state/state.ts';
+import { narrowedFor } from '../gaps.ts';
 import type { Opening, PassClaims } from '../serve.ts';
 import { openingFor } from './opening.ts';
 
@@ -20,9 +21,10 @@ export function providersFor(inventory: Inventory, seeker: QueueGroup | Job): Ca
   const known = inventory.memo('providers for jobs', () => new WeakMap<QueueGroup | Job, Candidates>());
   let candidates = known.get(seeker);
   if (!candidates) {
-    candidates = candidatesOfAnySize(inventory, seeker.demand);
-    const homes = seeker.homes && new Set(seeker.homes);
-    if (homes) candidates = candidates.narrowed(({ name }) => homes.has(name));
+    candidates = narrowedFor(
+      seeker,
+      candidatesOfAnySize(inventory, { ...seeker.demand, work: workKindOf(seeker) }),
+    );
     known.set(seeker, candidates);
   }
   return candidates;
