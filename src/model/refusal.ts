@@ -33,9 +33,35 @@ export class Refusal extends Error {
   }
 }
 
+/** A refusal's cause as data, so that a client can put it into its own words. */
+export type Cause =
+  /** The fields in `errors` do not have the right form, whatever the state of the site. */
+  | { readonly kind: 'malformed' }
+  | { readonly kind: 'missing'; readonly noun: string; readonly key: string }
+  | { readonly kind: 'needs-role'; readonly role: 'admin' | 'member' | 'holder' }
+  | { readonly kind: 'in-the-past' | 'before-start' | 'beyond-horizon' | 'started' }
+  | { readonly kind: 'over'; readonly status: string }
+  | { readonly kind: 'inactive-user'; readonly user: string }
+  | { readonly kind: 'in-use'; readonly name: string; readonly leases: number; readonly jobs: number }
+  | { readonly kind: 'owns-providers'; readonly name: string; readonly count: number }
+  | { readonly kind: 'not-matching'; readonly provider: string; readonly where: string }
+  | { readonly kind: 'no-match' }
+  | { readonly kind: 'named-items'; readonly class: string; readonly count: number }
+  | { readonly kind: 'unknown-item' | 'repeated'; readonly item: string }
+  | { readonly kind: 'cells-too-large'; readonly class: string }
+  | { readonly kind: 'bad-key'; readonly fault: 'damaged' | 'wrong-type' };
+
+/** Returns a refusal that also gives its cause as data. */
+export function refusalWith(code: ErrorCode, detail: string, cause: Cause): Refusal {
+  return new Refusal(code, detail, { cause });
+}
+
 /** Refuses one field of a request. `path` is dotted: `reservations.0.count`. */
-export function invalid(path: string, message: string): Refusal {
-  return new Refusal('invalid-request', `${path}: ${message}`, { errors: [{ path, message }] });
+export function invalid(path: string, message: string, cause?: Cause): Refusal {
+  return new Refusal('invalid-request', `${path}: ${message}`, {
+    errors: [{ path, message }],
+    ...(cause && { cause }),
+  });
 }
 
 /** The error for text that a parser cannot read. The caller adds which field or cell the text came from. */

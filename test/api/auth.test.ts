@@ -4,6 +4,7 @@ import { methodAndPath } from '../../src/api/http/route.ts';
 import { ROUTE_GROUPS } from '../../src/api/routes/index.ts';
 import { collect, createClient } from '../../src/client/index.ts';
 import { APP_URL, at, oneHost, openTestApp } from '../support/app.ts';
+import { publicKey } from '../support/ssh-keys.ts';
 
 const refusal = (code) => ({ code });
 
@@ -80,8 +81,8 @@ test('people manage their own keys and tokens, and see no others', async () => {
   const { admin, person } = await openTestApp();
   const [ada, bo] = [await person('ada', { vision: 'member' }), await person('bo', { speech: 'lead' })];
   expect(await ada.me()).toEqual({ actor: 'ada', user: 'ada', admin: false, projects: { vision: 'member' } });
-  const { sshKeys } = await ada.users.update('ada', { sshKeys: ['ssh-ed25519 AAAA ada@laptop\n'] });
-  expect(sshKeys).toEqual(['ssh-ed25519 AAAA ada@laptop']);
+  const { sshKeys } = await ada.users.update('ada', { sshKeys: [`${publicKey('a')} ada@laptop\n`] });
+  expect(sshKeys).toEqual([`${publicKey('a')} ada@laptop`]);
   await expect(ada.users.update('ada', { admin: true })).rejects.toMatchObject(refusal('forbidden'));
   await expect(bo.users.update('ada', { sshKeys: [] })).rejects.toMatchObject(refusal('forbidden'));
   const { id } = await ada.tokens.create({ name: 'laptop' });
@@ -126,4 +127,19 @@ test('nothing tells a project who else holds capacity', async () => {
   ]);
   expect(seen).toContain('job.reclaiming');
   for (const secret of [lease.id, 'secret-plan', 'vision', 'ada-holder']) expect(seen).not.toContain(secret);
+});
+
+test('a damaged SSH key is refused, and one that is stored already blocks no change', async () => {
+  const { person, ledger } = await openTestApp();
+  const ada = await person('ada', { vision: 'member' });
+  const old = 'ssh-rsa AAAA old';
+  await ledger.write({
+    queueGroup: '',
+    command: (draft) => draft.revise('users', { ...draft.find('users', 'ada')!, sshKeys: [old] }),
+  });
+  const sshKeys = [old, publicKey('new')];
+  expect(await ada.users.update('ada', { sshKeys })).toMatchObject({ sshKeys });
+  await expect(ada.users.update('ada', { sshKeys: [old, 'ssh-rsa BBBB'] })).rejects.toThrow(
+    'sshKeys.1: it is cut short',
+  );
 });

@@ -35,7 +35,7 @@ test('eight A100s for three days are found and booked in three steps, once altho
   await take(2, 'name=a2', 0, 48);
   const page = await visit(ada);
   await page.getByLabel('How many GPUs').fill('8');
-  await page.getByRole('radio', { name: 'A100' }).check();
+  await page.getByRole('checkbox', { name: 'A100' }).check();
   await page.getByLabel('For how long').fill('3');
   const offers = page.getByRole('region', { name: 'Earliest offers for 3 days' });
   await expectText(

@@ -1,7 +1,7 @@
 import type { Context, Hono } from 'hono';
 import type { z } from 'zod';
 import { BOUNDS } from '../../model/bounds.ts';
-import { invalid, Refusal } from '../../model/refusal.ts';
+import { type Cause, invalid, Refusal } from '../../model/refusal.ts';
 
 const MOST_ERRORS = 20;
 const ERRORS_IN_DETAIL = 3;
@@ -68,7 +68,10 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, whole: 'body' 
     .slice(0, MOST_ERRORS);
   const lines = errors.slice(0, ERRORS_IN_DETAIL).map(({ path, message }) => `${path}: ${message}`);
   if (errors.length > ERRORS_IN_DETAIL) lines.push('There are more in "errors"');
-  throw new Refusal('invalid-request', lines.join('. '), { errors });
+  throw new Refusal('invalid-request', lines.join('. '), {
+    errors,
+    cause: { kind: 'malformed' } satisfies Cause,
+  });
 }
 
 /** These parameters are lists separated by commas, so giving one twice joins its values. */

@@ -227,7 +227,7 @@ export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, 
     statuses: [200, 201],
     async handle(c, credential, services) {
       const issue = spec.name.safeParse(keyIn(c)).error?.issues[0];
-      if (issue) throw invalid('name', issue.message);
+      if (issue) throw invalid('name', issue.message, { kind: 'malformed' });
       const { record, created } = await commit<Body, Stored<Item>, Stored<Reply>>(
         { ...spec, present },
         c,

@@ -1,5 +1,6 @@
 import type { Provider } from '../../model/provider.ts';
 import { plainAmount } from '../../model/values/amounts.ts';
+import { naturalSortKey } from '../../model/values/lists.ts';
 import { providerName } from '../../model/wire/names.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import {
@@ -65,7 +66,7 @@ export const providerRoutes: RouteGroup = {
           items: view.state.inventory
             .matching(query.where)
             .filter(({ provider }) => seesProvider(caller, provider) && matchesQuery(provider, query)),
-          keyOf: nameOf,
+          keyOf: query.order === 'natural' ? ({ name }) => naturalSortKey(name) : nameOf,
           reply: ({ provider }) => providerReply(provider, ownersKnownTo(view, caller)),
         }),
     }),

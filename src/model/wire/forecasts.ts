@@ -64,7 +64,16 @@ export const reservationForecastSchema = z
       .array(z.object({ provider: z.string(), readyAt: field.instantReply }))
       .describe('Providers with room for a copy, best first.'),
     rejected: z
-      .array(z.object({ provider: z.string(), filter: filterName, reason: z.string() }))
+      .array(
+        z.object({
+          provider: z.string(),
+          filter: filterName,
+          reason: z.string(),
+          at: field.instantReply
+            .optional()
+            .describe('With `busy` or `maintenance`: when it first has no room.'),
+        }),
+      )
       .readonly()
       .describe(
         'The providers that came nearest, at most `forecastProviders`, shared evenly between the filters.',

@@ -19,6 +19,12 @@ export const problemSchema = z
       .array(z.object({ path: z.string(), message: z.string() }))
       .optional()
       .describe('With `invalid-request`: each field at fault.'),
+    cause: z
+      .looseObject({ kind: z.string() })
+      .optional()
+      .describe(
+        'On common refusals: the cause as data. Its other fields depend on `kind`, and more kinds may be added.',
+      ),
     exhaustive: z.boolean().optional().describe('With `no-capacity`: false if the search ran out of budget.'),
     reservations: z
       .array(reservationForecastSchema)

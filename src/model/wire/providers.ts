@@ -133,6 +133,7 @@ export const providerQuery = z.strictObject({
   where: field.selector.optional(),
   search: field.text.optional().describe('Only those with this in their name, in any case.'),
   status: z.enum(PROVIDER_STATUSES).optional(),
+  order: z.enum(['name', 'natural']).optional().describe('`natural` has `n2` before `n10`. Default `name`.'),
   ...pageFields,
 });
 

@@ -18,6 +18,10 @@ export const occurrenceSchema = z
     end: instantReply,
     code: z.enum(['no-capacity', 'limit-exceeded']).describe('Why this occurrence was not booked.'),
     detail: z.string(),
+    causeUnknown: z
+      .literal(true)
+      .optional()
+      .describe('An early version left it out, and `code` is only a guess.'),
     limit: limitFindingSchema
       .optional()
       .describe('With `limit-exceeded`: which limit, and what is used of it.'),
@@ -32,7 +36,7 @@ export function occurrenceReply({ start, end, ...cause }: LeftOutOccurrence): Oc
     end: formatInstant(end),
     code: 'no-capacity',
     detail: 'There was no room, or a limit refused it; the cause was not recorded',
-    ...cause,
+    ...(cause.code ? cause : { causeUnknown: true }),
   };
 }
 

@@ -1,11 +1,15 @@
 import type { Holding } from '../../model/holding.ts';
 import { ADMIN_PROJECT, type Caller, type Project, roleIn } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
-import { invalid, Refusal } from '../../model/refusal.ts';
+import { invalid, Refusal, refusalWith } from '../../model/refusal.ts';
 import type { View } from '../state/draft.ts';
 
 export function notFound(noun: string, key: string): Refusal {
-  return new Refusal('not-found', `There is no ${noun} ${JSON.stringify(key)}; list them to see which exist`);
+  return refusalWith(
+    'not-found',
+    `There is no ${noun} ${JSON.stringify(key)}; list them to see which exist`,
+    { kind: 'missing', noun, key },
+  );
 }
 
 /** Refuses unless the record is at the version that `If-Match` gave. */
@@ -24,7 +28,11 @@ export interface Stored<T> {
 }
 
 export function requireAdmin(caller: Caller, action: string): void {
-  if (!caller.admin) throw new Refusal('forbidden', `Only an administrator may ${action}`);
+  if (!caller.admin)
+    throw refusalWith('forbidden', `Only an administrator may ${action}`, {
+      kind: 'needs-role',
+      role: 'admin',
+    });
 }
 
 export function requireDriver(caller: Caller, driver: string): void {
@@ -70,9 +78,10 @@ export function requireChangeable<T extends Pick<Holding, 'project' | 'user' | '
 ): T {
   if (!holding || !canSee(caller, holding)) throw notFound(noun, id);
   if (canChange(caller, holding)) return holding;
-  throw new Refusal(
+  throw refusalWith(
     'forbidden',
     `Only the member who made this ${noun}, or a lead of ${holding.project}, may change it`,
+    { kind: 'needs-role', role: 'holder' },
   );
 }
 
@@ -85,7 +94,11 @@ export function findProject({ state }: View, name: string): Project | undefined 
 
 export function requireProject(view: View, path: string, name: string): void {
   if (findProject(view, name)) return;
-  throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`);
+  throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`, {
+    kind: 'missing',
+    noun: 'project',
+    key: name,
+  });
 }
 
 export function allProjects({ state }: View): Project[] {
@@ -99,13 +112,17 @@ export function projectFor(view: View, caller: Caller, named: string | undefined
   const project = named ?? (caller.admin ? ADMIN_PROJECT : own.length === 1 ? own[0] : undefined);
   if (project === undefined) {
     if (own.length === 0)
-      throw new Refusal('forbidden', 'You belong to no project; ask an administrator to add you');
+      throw refusalWith('forbidden', 'You belong to no project; ask an administrator to add you', {
+        kind: 'needs-role',
+        role: 'member',
+      });
     throw invalid('project', `you belong to several projects; name one of ${own.join(', ')}`);
   }
   if (roleIn(caller, project) === undefined) {
-    throw new Refusal(
+    throw refusalWith(
       'forbidden',
       `You are not in the project ${JSON.stringify(project)}; ask an administrator to add you`,
+      { kind: 'needs-role', role: 'member' },
     );
   }
   requireProject(view, 'project', project);
@@ -116,8 +133,9 @@ export function projectFor(view: View, caller: Caller, named: string | undefined
 export function projectToActIn(view: View, caller: Caller, named: string | undefined): string {
   const project = projectFor(view, caller, named);
   if (roleIn(caller, project) !== 'reader') return project;
-  throw new Refusal(
+  throw refusalWith(
     'forbidden',
     `A reader of ${project} can only look; ask an administrator to make you a member`,
+    { kind: 'needs-role', role: 'member' },
   );
 }

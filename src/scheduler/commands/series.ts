@@ -3,7 +3,7 @@ import { START_GRACE_SECONDS } from '../../model/bounds.ts';
 import { endOf, type Lease, type Series } from '../../model/lease.ts';
 import { hasStarted, isTentative } from '../../model/lease-status.ts';
 import type { Caller } from '../../model/people.ts';
-import { invalid, Refusal } from '../../model/refusal.ts';
+import { invalid, refusalWith } from '../../model/refusal.ts';
 import {
   dayOf,
   formatInstant,
@@ -114,7 +114,10 @@ export function seriesToChange(draft: Draft, caller: Caller, id: string): Series
 
 export function requireOngoing({ status }: Series, verb: string): void {
   if (status === 'ongoing') return;
-  throw new Refusal('conflict', `This series is ${status}, so it cannot be ${verb}; book a new one`);
+  throw refusalWith('conflict', `This series is ${status}, so it cannot be ${verb}; book a new one`, {
+    kind: 'over',
+    status,
+  });
 }
 
 export function unstartedOf(draft: Draft, series: Series): Lease[] {
@@ -199,6 +202,7 @@ function startsAt(
   throw invalid(
     'timeOfDay',
     `the next lease would start at ${formatInstant(first)}, which is past; cancel it, or wait until it has started`,
+    { kind: 'in-the-past' },
   );
 }
 

@@ -6,19 +6,23 @@ import { Field } from '../components/field.tsx';
 import { toast } from '../components/messages.tsx';
 import { Section } from '../components/section.tsx';
 import { type Column, Table } from '../components/table.tsx';
+import { Mistake } from '../format/causes.ts';
 import { client } from '../state/client.ts';
 import { RemoveButton } from './credentials.tsx';
 
 /** Returns the public keys in pasted text, which may be a whole `authorized_keys` file. */
 function parsePublicKeys(text: string): string[] {
   if (text.includes('PRIVATE KEY') || text.includes('PuTTY-User-Key-File'))
-    throw new Error('That is a private key, and it was not sent. Paste the file that ends in .pub');
+    throw new Mistake(
+      'sshKeys',
+      'That is a private key, and it was not sent. Paste the file that ends in .pub',
+    );
   const keys = text
     .split(/[\r\n]+/)
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'));
   if (keys.length > 0 && keys.every((key) => /^(?:ssh|ecdsa|sk)-\S+ +\S/.test(key))) return keys;
-  throw new Error('Paste each public key on one line. It begins like "ssh-ed25519 AAAA"');
+  throw new Mistake('sshKeys', 'Paste each public key on one line. It begins like "ssh-ed25519 AAAA"');
 }
 
 function splitPublicKey(key: string): { type: string; data: string; comment: string } {
@@ -42,7 +46,7 @@ function AddKeyDialog({ edit, onClose }: { edit: EditKeys; onClose: () => void }
   }
   return (
     <FormDialog title="Add an SSH key" verb="Add key" onSubmit={submit} onClose={onClose}>
-      <Field label="Public key" hint="The contents of a file such as ~/.ssh/id_ed25519.pub">
+      <Field label="Public key" path="sshKeys" hint="The contents of a file such as ~/.ssh/id_ed25519.pub">
         {(attributes) => (
           <textarea
             {...attributes}

@@ -8,6 +8,7 @@ import { changesUnderWay } from '../state/sending.ts';
 import { useStore } from '../state/store.ts';
 import { Button } from './button.tsx';
 import { ErrorNotice, Sending, toast } from './messages.tsx';
+import { FormMistakes, MistakesContext } from './mistakes.ts';
 
 interface DialogProps {
   readonly title: string;
@@ -48,6 +49,7 @@ export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: 
   const isSending = useStore(changesUnderWay) > 0;
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const [mistakes] = useState(() => new FormMistakes());
   useLayoutEffect(() => {
     const [element, opener] = [dialog.current, document.activeElement];
     const leave = (): void => element?.close();
@@ -74,7 +76,9 @@ export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: 
     >
       <form onSubmit={submit} onKeyDown={ignoreHeldEnter}>
         <h2 id={titleId}>{title}</h2>
-        <div class="dialog-body stack">{children}</div>
+        <div class="dialog-body stack">
+          <MistakesContext.Provider value={mistakes}>{children}</MistakesContext.Provider>
+        </div>
         {actions && (
           <div class="dialog-actions row" onClickCapture={ignoreSecondClick}>
             {isSending && (

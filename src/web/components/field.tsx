@@ -1,11 +1,14 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 import { useZone } from '../state/preferences.ts';
+import { useMistake } from './mistakes.ts';
 
 interface FieldLabels {
   readonly label: string;
   readonly hint?: ComponentChildren;
   readonly error?: string | undefined;
+  /** The field's name in the API. In a dialog, the field then shows the mistakes that are about it. */
+  readonly path?: string;
 }
 
 interface ControlAttributes {
@@ -21,13 +24,16 @@ interface ControlAttributes {
 export function Field({
   label,
   hint,
-  error,
+  error: ownError,
+  path,
   children,
 }: FieldLabels & { children: (attributes: ControlAttributes) => VNode }): VNode {
   const id = useId();
+  const [mistake, clearMistake] = useMistake(path);
+  const error = ownError || mistake;
   const note = error || hint;
   return (
-    <div class="field">
+    <div class="field" onInput={clearMistake}>
       <label class="field-label" for={id}>
         {label}
       </label>
@@ -63,9 +69,9 @@ interface TextProps extends ControlledProps<string> {
   readonly step?: number | 'any';
 }
 
-export function TextField({ label, hint, error, onChange, type = 'text', ...rest }: TextProps): VNode {
+export function TextField({ label, hint, error, path, onChange, type = 'text', ...rest }: TextProps): VNode {
   return (
-    <Field label={label} hint={hint} error={error}>
+    <Field label={label} hint={hint} error={error} path={path}>
       {(attributes) => (
         <input
           class="input"
@@ -105,12 +111,13 @@ export function SelectField<T extends string>({
   label,
   hint,
   error,
+  path,
   options,
   onChange,
   ...rest
 }: ControlledProps<T> & { options: readonly Option<T>[] }): VNode {
   return (
-    <Field label={label} hint={hint} error={error}>
+    <Field label={label} hint={hint} error={error} path={path}>
       {(attributes) => (
         <select
           class="input"

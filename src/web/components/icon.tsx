@@ -23,6 +23,7 @@ const PATHS = {
   signOut: 'M10 4H5v16h5M10 12h10M16 8l4 4-4 4',
   site: 'M4 4.5h16v6H4zM4 13.5h16v6H4zM7.5 7.5h.1M7.5 16.5h.1',
   timeline: 'M4 6.5h9M9 12h11M4 17.5h12',
+  up: 'm6 15 6-6 6 6',
 };
 
 export type IconName = keyof typeof PATHS;

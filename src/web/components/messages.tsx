@@ -8,6 +8,7 @@ import { changesUnderWay } from '../state/sending.ts';
 import { Store, useStore } from '../state/store.ts';
 import { Icon, type IconName } from './icon.tsx';
 import type { Tone } from './indicators.tsx';
+import { useMistakesAtFields } from './mistakes.ts';
 
 const ICONS: Record<Tone, IconName> = {
   neutral: 'info',
@@ -41,7 +42,8 @@ export function Notice({ tone = 'info', title, isAlert, children }: NoticeProps)
 /** Shows an action's error. It renders nothing if `error` is undefined. */
 export function ErrorNotice({ error }: { error: unknown }): VNode | null {
   const zone = useZone();
-  if (error === undefined) return null;
+  const { isAtFields, isMarked } = useMistakesAtFields(error);
+  if (error === undefined || (isAtFields && !isMarked)) return null;
   if (error instanceof ConflictError)
     return (
       <Notice tone="warn" isAlert title="It changed meanwhile, so nothing was done">
@@ -55,7 +57,7 @@ export function ErrorNotice({ error }: { error: unknown }): VNode | null {
     );
   return (
     <Notice tone={isUnknownOutcome(error) ? 'warn' : 'bad'} isAlert>
-      <p>{errorText(error, zone)}</p>
+      <p>{isAtFields ? 'Nothing was saved. Correct the marked field.' : errorText(error, zone)}</p>
     </Notice>
   );
 }

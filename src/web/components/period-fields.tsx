@@ -53,6 +53,7 @@ export function PeriodFields({ form, labels = ['Start', 'End'], hasStarted }: Pe
     <div class="columns window-fields">
       <DateTimeField
         label={labels[0]}
+        path="start"
         required
         disabled={hasStarted}
         hint={hasStarted && 'It has started.'}
@@ -61,6 +62,7 @@ export function PeriodFields({ form, labels = ['Start', 'End'], hasStarted }: Pe
       />
       <DateTimeField
         label={labels[1]}
+        path="end"
         required
         hint={period && `${durationText(period.end - period.start)} in all`}
         error={isBackwards ? 'Choose a time after the start.' : undefined}

@@ -1,15 +1,8 @@
 // Explains why a request does not fit or is over a limit, and offers alternatives that would work.
 import type { VNode } from 'preact';
-import {
-  type Forecast,
-  LeaseholdError,
-  type LimitFinding,
-  type Problem,
-  type ReservationForecast,
-} from '../../client/index.ts';
+import type { Forecast, LimitFinding, Problem, ReservationForecast } from '../../client/index.ts';
 import { parseDuration } from '../../model/time/durations.ts';
-import { localSentence, shortageText } from '../format/errors.ts';
-import { limitText } from '../format/limits.ts';
+import { isForLackOfRoom, refusalText } from '../format/errors.ts';
 import { numberText } from '../format/text.ts';
 import { durationText, HOUR, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
@@ -18,9 +11,7 @@ import { Button } from './button.tsx';
 import { ErrorNotice, Notice } from './messages.tsx';
 
 /** The details of a refused request, or of a forecast that does not fit. */
-type RefusalDetails = Partial<
-  Pick<Problem, 'detail' | 'limit' | 'reservations' | 'earliestStart' | 'latestEnd'>
->;
+type RefusalDetails = Partial<Pick<Problem, 'limit' | 'reservations' | 'earliestStart' | 'latestEnd'>>;
 
 /** An alternative is offered only if it exists and its handler is given. */
 interface Handlers {
@@ -82,17 +73,9 @@ function alternativesTo(findings: RefusalDetails, handlers: Handlers, zone: Zone
   return found;
 }
 
-function causeOf({ limit, reservations, detail }: RefusalDetails, zone: Zone): string {
-  if (limit) return limitText(limit, zone);
-  const short = reservations?.find(({ possible, requested }) => possible < requested);
-  if (short && Object.keys(short.rejectedBy).length + short.possible > 0) return shortageText(short);
-  return localSentence(detail ?? 'The hosts that match cannot hold all of it', zone);
-}
-
 function refusalDetails({ error, forecast }: RefusalProps): RefusalDetails | undefined {
   if (error === undefined) return forecast?.fits === false ? forecast : undefined;
-  const isRefusal = error instanceof LeaseholdError && ['no-capacity', 'limit-exceeded'].includes(error.code);
-  return isRefusal ? error.problem : undefined;
+  return isForLackOfRoom(error) ? error.problem : undefined;
 }
 
 /** Shows a refusal's cause, with a button for each alternative. It is empty if the request fits. */
@@ -110,7 +93,7 @@ export function Refusal(props: RefusalProps): VNode {
       isAlert
       title={findings.limit ? 'That is over a limit of your project' : 'That does not fit'}
     >
-      <p>{causeOf(findings, zone)}</p>
+      <p>{refusalText(findings, zone)}</p>
       {alternatives.length === 0 ? (
         <p>{otherwise}</p>
       ) : (

@@ -70,7 +70,7 @@ export function AvailabilityChart(props: { request: SearchRequest; offer: Offer 
     <section class="card stack tight availability" aria-labelledby="availability">
       <div class="row spread">
         <h2 id="availability">{classTitle(className)} free</h2>
-        <a class="small" href={href(['timeline'], { where })}>
+        <a class="small" href={href(['timeline'], { where, from: instantOf(from), span: `${span / DAY}d` })}>
           See the timeline
         </a>
       </div>

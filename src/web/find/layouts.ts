@@ -82,12 +82,13 @@ export function layoutsOf(request: SearchRequest, matching: Labels): Layout[] {
   const gpus = amountText('gpu', count);
   const modelKey = mixedModelKey(matching);
   const fewest = Math.ceil(count / Math.max(1, Math.floor(findClass(matching, 'gpu')?.largest ?? 1)));
+  const hostCount = findClass(matching, 'gpu')?.hosts ?? Infinity;
   const packed = [fewest, 2 * fewest]
     .filter((parts) => parts < count)
     .map((parts): Layout => {
       // `together` applies within one reservation, and uneven parts need two reservations.
       const together = parts > 1 && count % parts === 0 ? modelKey : undefined;
-      const hosts = `${parts > fewest ? 'up to ' : ''}${countText(parts, 'host')}`;
+      const hosts = `${parts > fewest ? 'up to ' : ''}${countText(parts > fewest ? Math.min(parts, hostCount) : parts, 'host')}`;
       return {
         reservations: splitGpus(request, parts, together),
         text: `${gpus}${together ? ' of one model' : ''} on ${hosts}`,

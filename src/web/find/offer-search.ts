@@ -22,6 +22,8 @@ export interface SearchResult {
   readonly offers: readonly Offer[];
   /** Explains why there is no offer at all, or none at the requested start. */
   readonly forecast?: Forecast;
+  /** If the soonest start was asked for and is not now: what is in the way now, and just before the offer. */
+  readonly obstacles?: readonly Forecast[];
   /** The error from a limit that refuses the request at every start. */
   readonly refusal?: LeaseholdError;
 }
@@ -67,16 +69,20 @@ export async function searchOffers(
   const layouts = layoutsOf(request, matching);
   try {
     const offers = await loadOffers(request, layouts, project, signal);
-    const latest = request.start === undefined ? Infinity : Math.max(request.start, now() + 1);
-    if (offers[0] && offers[0].start <= latest) return { request, matching, offers };
+    const first = offers[0]?.start ?? Infinity;
+    if (first <= Math.max(request.start ?? 0, now() + 1)) return { request, matching, offers };
     // The forecast uses the loosest layout, in which one copy is one unit that the user asked for. Its
     // selector leaves out hosts that lack the class, so that they are not reported as a cause.
     const reservations = (layouts.at(-1) as Layout).reservations.map((each) => ({ ...each, where }));
-    const forecast = await client.forecast(
-      { project, reservations, start: startText(request.start, now()), duration: `${request.seconds}s` },
-      { signal },
-    );
-    return { request, matching, offers, forecast };
+    const forecastAt = (start: number | undefined): Promise<Forecast> =>
+      client.forecast(
+        { project, reservations, start: startText(start, now()), duration: `${request.seconds}s` },
+        { signal },
+      );
+    if (request.start !== undefined || first === Infinity)
+      return { request, matching, offers, forecast: await forecastAt(request.start) };
+    const forecasts = await Promise.all([forecastAt(undefined), forecastAt(first - 1)]);
+    return { request, matching, offers, obstacles: forecasts.filter(({ fits }) => !fits) };
   } catch (error) {
     if (error instanceof LeaseholdError && error.code === 'limit-exceeded')
       return { request, matching, offers: [], refusal: error };

@@ -1,6 +1,7 @@
 // The results of a search: the offers, or the reason why there are none.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Forecast } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import { Button } from '../components/button.tsx';
 import { Badge } from '../components/indicators.tsx';
@@ -8,6 +9,7 @@ import { Notice } from '../components/messages.tsx';
 import { EmptyState, Loaded } from '../components/placeholders.tsx';
 import { Refusal } from '../components/refusal.tsx';
 import { amountText, findClass, GIB } from '../format/amounts.ts';
+import { refusalText } from '../format/errors.ts';
 import { capitalised, countText } from '../format/text.ts';
 import { durationText, instantOf, MINUTE, relativeText } from '../format/time.ts';
 import { useNow } from '../state/clock.ts';
@@ -124,6 +126,25 @@ function matchingText({ request, matching }: SearchResult): string {
   return `${providers.filter(Boolean).join(' and ')}${total ? ` with ${amountText(request.className, total)}` : ''}`;
 }
 
+/** Says why the soonest offer is not now. A limit and a lack of room are each told once. */
+function WhyNotSooner({ obstacles }: { obstacles: readonly Forecast[] }): VNode | null {
+  const zone = useZone();
+  const causes = obstacles.filter(
+    ({ limit }, index) => index === 0 || limit?.rule !== obstacles[0]?.limit?.rule,
+  );
+  if (causes.length === 0) return null;
+  return (
+    <Notice title="Why not sooner">
+      {causes.map((forecast, index) => (
+        <p key={forecast.start}>
+          {index > 0 && 'Later on: '}
+          {refusalText(forecast, zone)}
+        </p>
+      ))}
+    </Notice>
+  );
+}
+
 function Offers({
   result,
   onChange,
@@ -147,6 +168,7 @@ function Offers({
           onDuration={(seconds) => onChange(durationFields(seconds))}
         />
       )}
+      <WhyNotSooner obstacles={result.obstacles ?? []} />
       {offers.length > 0 && (
         <section class="card offers" aria-labelledby="offers">
           <div class="row spread">

@@ -184,7 +184,15 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
   const [start, setStart] = useState(offer.start);
   const terms = { project, reservations: offer.reservations, duration: `${request.seconds}s` };
   const forecast = useLoad(
-    (signal) => client.forecast({ ...terms, start: startText(start, now()) }, { signal }),
+    async (signal) => {
+      const found = await client.forecast({ ...terms, start: startText(start, now()) }, { signal });
+      if (found.fits) return found;
+      // A limit that refuses every start makes this call fail, and the forecast has already named that limit.
+      const offers = await client
+        .offers({ ...terms, notBefore: startText(start, now()), limit: 1 }, { signal })
+        .catch(() => undefined);
+      return { ...found, earliestStart: offers?.items[0]?.start };
+    },
     [start],
     CALENDAR_CHANGES,
   );

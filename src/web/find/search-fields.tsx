@@ -2,8 +2,10 @@
 import type { VNode } from 'preact';
 import type { Label, Labels } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { type Requirement, writeSelector } from '../../model/values/selectors.ts';
 import {
+  Checkbox,
   DateTimeField,
   type Option,
   SegmentedControl,
@@ -11,9 +13,8 @@ import {
   TextField,
 } from '../components/field.tsx';
 import { LabelFilter } from '../components/label-filter.tsx';
-import { classTitle } from '../format/amounts.ts';
+import { classTitle, findClass } from '../format/amounts.ts';
 import { joinSelectors, modelLabel, tryParseSelector, valueText } from '../format/selector.ts';
-import { countText } from '../format/text.ts';
 import { DAY } from '../format/time.ts';
 import { client } from '../state/client.ts';
 import { now } from '../state/clock.ts';
@@ -173,44 +174,55 @@ export function SearchFields(props: SearchFieldsProps): VNode {
   );
 }
 
-/** Models are shown side by side up to this total length of their names, and in a drop-down above it. */
-const MAX_CHARACTERS_SIDE_BY_SIDE = 20;
+/** Up to this many models each get a checkbox. More go into a menu. */
+const MAX_MODEL_BOXES = 4;
 
-/** Each option's value is a selector, so that no model's name can be confused with "Any". */
-function ModelField(props: { label: Label; chosen: string; onChange: (where: string) => void }): VNode {
-  const { label, chosen, onChange } = props;
-  const isShort = label.values.map(({ value }) => value).join(' ').length <= MAX_CHARACTERS_SIDE_BY_SIDE;
-  const models = label.values.map(({ value, hosts }) => ({
-    value: selectorFor(label, value),
-    label: isShort ? valueText(value) : `${valueText(value)} (${countText(hosts, 'host')})`,
-  }));
-  const Control = isShort ? SegmentedControl<string> : SelectField<string>;
-  return (
-    <Control
-      label="Model"
-      value={chosen}
-      options={[{ value: '', label: 'Any' }, ...models]}
-      onChange={onChange}
-    />
-  );
-}
+const WITHOUT_GPUS: Requirement = { key: 'gpu', operator: 'absent' };
 
-function selectorFor({ key }: Label, value: string): string {
-  return writeSelector([{ key, operator: 'in', values: [value] }]);
-}
-
-/** Splits a selector into its requirement for a single model, if it has one, and the rest. */
-function splitModelFromSelector(where: string, model: Label | undefined): [chosen: string, rest: string] {
+/** Splits a selector into its first requirement that passes a test, and the rest. */
+function splitSelector(where: string, test: (each: Requirement) => boolean): [chosen: string, rest: string] {
   const selector = tryParseSelector(where) ?? [];
-  const isModel = (each: Requirement): boolean =>
-    model?.values.some(({ value }) => selectorFor(model, value) === writeSelector([each])) ?? false;
-  const chosen = selector.find(isModel);
+  const chosen = selector.find(test);
   return chosen
     ? [writeSelector([chosen]), writeSelector(selector.filter((each) => each !== chosen))]
     : ['', where];
 }
 
-/** Filters by the labels of the providers that have the requested class. The GPU model gets its own field. */
+/** `chosen` is a selector of the models that will do. With none chosen, any will. */
+function ModelField(props: { label: Label; chosen: string; onChange: (where: string) => void }): VNode {
+  const { label, chosen, onChange } = props;
+  const [requirement] = tryParseSelector(chosen) ?? [];
+  const ticked = requirement && 'values' in requirement ? requirement.values : [];
+  const models = [...new Set([...label.values.map(({ value }) => value), ...ticked])];
+  const tick = (model: string, isOn: boolean): void => {
+    const values = isOn ? [...ticked, model] : ticked.filter((each) => each !== model);
+    onChange(values.length > 0 ? writeSelector([{ key: label.key, operator: 'in', values }]) : '');
+  };
+  return (
+    <fieldset>
+      <legend class="field-label">{ticked.length > 0 ? 'Model' : 'Model: any'}</legend>
+      {models.length > MAX_MODEL_BOXES ? (
+        <LabelFilter labels={[label]} where={chosen} onChange={onChange} />
+      ) : (
+        <div class="row">
+          {models.map((model) => (
+            <Checkbox
+              key={model}
+              label={valueText(model)}
+              value={ticked.includes(model)}
+              onChange={(isOn) => tick(model, isOn)}
+            />
+          ))}
+        </div>
+      )}
+    </fieldset>
+  );
+}
+
+/**
+ * Filters by the labels of the providers that have the requested class. A search for GPUs has a field for their
+ * model, and a search for hosts or CPUs can leave out the hosts that have GPUs.
+ */
 function Filters({ site, form, errors, onChange }: SearchFieldsProps): VNode {
   const requiredClass = form.kind === 'hosts' ? undefined : form.className;
   const { data: matching } = useLoad(
@@ -218,15 +230,22 @@ function Filters({ site, form, errors, onChange }: SearchFieldsProps): VNode {
     [requiredClass, site],
   );
   const model = matching && form.kind === 'gpu' ? modelLabel(matching) : undefined;
-  const [chosen, rest] = splitModelFromSelector(form.where, model);
+  const gpuHosts = findClass(site, 'gpu')?.hosts ?? 0;
+  const canAvoidGpus =
+    (form.kind === 'hosts' || form.kind === 'cpu') && gpuHosts > 0 && gpuHosts < site.hosts;
+  const [chosen, rest] = splitSelector(form.where, (each) =>
+    canAvoidGpus ? isSame(each, WITHOUT_GPUS) : each.key === model?.key && each.operator === 'in',
+  );
+  const choose = (next: string): void => onChange({ where: joinSelectors(next, rest) ?? '' });
   const labels = matching?.labels.filter((label) => label !== model) ?? [];
   return (
     <>
-      {model && (
-        <ModelField
-          label={model}
-          chosen={chosen}
-          onChange={(next) => onChange({ where: joinSelectors(next, rest) ?? '' })}
+      {model && <ModelField label={model} chosen={chosen} onChange={choose} />}
+      {canAvoidGpus && (
+        <Checkbox
+          label="Only hosts without GPUs"
+          value={chosen !== ''}
+          onChange={(isOn) => choose(isOn ? writeSelector([WITHOUT_GPUS]) : '')}
         />
       )}
       {(labels.length > 0 || rest !== '') && (

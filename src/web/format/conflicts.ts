@@ -73,6 +73,11 @@ export function providerSummary(provider: Provider): Summary {
     Status: status,
     Resources: amountsText(resources),
     Labels: labelsText(labels),
+    'Named items': labelsText(provider.items),
+    'Broken items': labelsText(provider.downItems),
+    'NUMA cells': provider.numa
+      .map(({ cpus, memory }) => amountsText({ cpu: cpus.length, memory }))
+      .join('; '),
     Owner: owner,
     Driver: driver,
     'Cleaning time': durationText(cleaningTime),

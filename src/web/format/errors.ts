@@ -2,10 +2,13 @@
 import {
   type FilterName,
   LeaseholdError,
+  type Problem,
   type ReservationForecast,
   UnreachableError,
 } from '../../client/index.ts';
 import { sumBy } from '../../model/values/lists.ts';
+import { Mistake, mistakesIn, problemText } from './causes.ts';
+import { limitText } from './limits.ts';
 import { listText, numberText } from './text.ts';
 import type { Zone } from './zone.ts';
 
@@ -32,8 +35,24 @@ export function errorText(error: unknown, zone: Zone): string {
     return 'The server did not confirm it, so it may have been saved. It is safe to try again.';
   if (error instanceof UnreachableError)
     return 'The server did not answer. Check your connection, then try again.';
-  if (error instanceof LeaseholdError) return localSentence(error.detail, zone);
+  const mistakes = mistakesOf(error).map(({ message }) => localSentence(message, zone));
+  if (mistakes.length > 0) return [...new Set(mistakes)].join(' ');
+  if (isForLackOfRoom(error)) return refusalText(error.problem, zone);
+  if (error instanceof LeaseholdError) return problemText(error.problem) ?? localSentence(error.detail, zone);
   return localSentence(error instanceof Error ? error.message : String(error), zone);
+}
+
+/** Returns the fields that an error blames, whether the page or the server found the mistake. */
+export function mistakesOf(error: unknown): Mistake[] {
+  if (error instanceof Mistake) return [error];
+  return error instanceof LeaseholdError ? mistakesIn(error.problem) : [];
+}
+
+/** Whether a request was refused because the hosts, or a limit, leave no room for it. */
+export function isForLackOfRoom(
+  error: unknown,
+): error is LeaseholdError & { code: 'no-capacity' | 'limit-exceeded' } {
+  return error instanceof LeaseholdError && ['no-capacity', 'limit-exceeded'].includes(error.code);
 }
 
 export function isNotFound(error: unknown): boolean {
@@ -62,7 +81,10 @@ const OBSTACLES: Partial<Record<FilterName, string>> = {
 const MAX_NAMED = 3;
 
 /** Describes the rejected providers: `h1 and h2 are already booked`, or for many, `12 are already booked`. */
-function obstacleTexts({ rejected, rejectedBy }: ReservationForecast): {
+function obstacleTexts(
+  { rejected, rejectedBy }: ReservationForecast,
+  zone: Zone,
+): {
   texts: string[];
   areNamed: boolean;
 } {
@@ -70,20 +92,32 @@ function obstacleTexts({ rejected, rejectedBy }: ReservationForecast): {
   const known = rejected.filter(({ filter }) => filter in OBSTACLES);
   const areNamed = known.length <= MAX_NAMED && known.length === sumBy(obstacles, ([, count]) => count);
   const texts = obstacles.map(([name, count]) => {
-    const hosts = known.filter(({ filter }) => filter === name).map(({ provider }) => provider);
-    return `${areNamed ? listText(hosts) : numberText(count)} ${count === 1 ? 'is' : 'are'} ${OBSTACLES[name as FilterName]}`;
+    const own = known.filter(({ filter }) => filter === name);
+    const hosts = own.map(({ provider }) => provider);
+    const when = count === 1 && own[0]?.at ? ` on ${zone.dayAndTime(own[0].at)}` : '';
+    return `${areNamed ? listText(hosts) : numberText(count)} ${count === 1 ? 'is' : 'are'} ${OBSTACLES[name as FilterName]}${when}`;
   });
   return { texts, areNamed };
 }
 
 /** Explains why a reservation got too few copies. */
-export function shortageText(short: ReservationForecast): string {
+function shortageText(short: ReservationForecast, zone: Zone): string {
   const { requested, possible } = short;
-  const { texts, areNamed } = obstacleTexts(short);
+  const { texts, areNamed } = obstacleTexts(short, zone);
   const room = `There is room for ${numberText(possible)} of the ${numberText(requested)} that you asked for`;
   if (texts.length === 0) return possible > 0 ? `${room}.` : 'No host matches what you asked for.';
   if (areNamed) return `${possible > 0 ? `${room}: ` : ''}${listText(texts)}.`;
   return possible > 0
     ? `${room}. Of the other hosts, ${listText(texts)}.`
     : `Of the hosts that match, ${listText(texts)}.`;
+}
+
+/** Explains a forecast that does not fit, or a refusal for lack of room. */
+export function refusalText(
+  { limit, reservations }: Partial<Pick<Problem, 'limit' | 'reservations'>>,
+  zone: Zone,
+): string {
+  if (limit) return limitText(limit, zone);
+  const short = reservations?.find(({ possible, requested }) => possible < requested);
+  return short ? shortageText(short, zone) : 'The hosts that match cannot hold all of it.';
 }

@@ -1,5 +1,5 @@
 // Puts a project's limits into words.
-import type { Limit, LimitFinding } from '../../client/index.ts';
+import type { Limit, LimitFinding, LimitStanding } from '../../client/index.ts';
 import { amountText, quantityText } from './amounts.ts';
 import { durationText } from './time.ts';
 import type { Zone } from './zone.ts';
@@ -29,6 +29,16 @@ export function hoursText(className: string, hours: number): string {
   return `${quantityText(className, hours >= 100 ? Math.round(hours) : Math.round(hours * 10) / 10)} ${unit}-hours`;
 }
 
+/** Says which dates a budget's figures cover, and whether a later period has less left. */
+export function budgetDatesText(
+  { class: name, from, to, later }: LimitStanding['budget'][number],
+  zone: Zone,
+): string {
+  const covered = `Counts ${zone.day(from)} to ${zone.day(to)}.`;
+  if (!later) return covered;
+  return `${covered} From ${zone.day(later.start)} to ${zone.day(later.end)}, ${hoursText(name, later.booked)} are booked, which leaves ${hoursText(name, later.left)}.`;
+}
+
 /** Explains which limit refuses a request, and by how much. */
 export function limitText(
   { rule, class: className = '', allowed, used, asked, window }: LimitFinding,
@@ -50,6 +60,6 @@ export function limitText(
       return `You may hold ${amount(allowed)} at once. This needs ${amount(asked)}${others}.`;
     }
     case 'budget':
-      return `The budget is ${hours(allowed)}${used ? `, of which other leases take ${hours(used)}` : ''}. This ${asked === null ? 'has no end' : `needs ${hours(asked)}`}.`;
+      return `The budget is ${hours(allowed)}${used ? `, of which other leases take ${hours(used)}${window ? ` in ${zone.window(window.start, window.end)}` : ''}` : ''}. This ${asked === null ? 'has no end' : `needs ${hours(asked)}`}.`;
   }
 }

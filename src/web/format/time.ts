@@ -56,9 +56,6 @@ export function relativeText(instant: Instant, now: number): string {
   const distance = Math.abs(ahead);
   if (distance < MINUTE) return 'now';
   const size = distance >= DAY ? HOUR : MINUTE;
-  const text = durationText(
-    Math.round(distance / size) * size,
-    distance < 3 * HOUR || (distance >= DAY && distance < 3 * DAY) ? 2 : 1,
-  );
+  const text = durationText(Math.round(distance / size) * size);
   return ahead > 0 ? `in ${text}` : `${text} ago`;
 }

@@ -49,16 +49,26 @@ export class Zone {
     return this.format(instant, { timeStyle: 'short' });
   }
 
+  /** Formats a time of day. A time that a clock change repeats says which it is: `02:30 CEST`. */
+  private exactTime(instant: Instant): string {
+    const time = secondsOf(instant);
+    const shift = this.offsetSeconds(time - DAY) - this.offsetSeconds(time + DAY);
+    const isRepeated =
+      shift > 0 && [time - shift, time + shift].some((other) => this.toInput(other) === this.toInput(time));
+    if (!isRepeated) return this.time(time);
+    return `${this.time(time)} ${this.format(time, { year: 'numeric', timeZoneName: 'short' }).split(' ').at(-1)}`;
+  }
+
   /** Formats both: `Mon 1 Mar, 09:00`. */
   dayAndTime(instant: Instant): string {
-    return `${this.day(instant)}, ${this.time(instant)}`;
+    return `${this.day(instant)}, ${this.exactTime(instant)}`;
   }
 
   /** Formats a period: `Mon 1 Mar, 09:00 – 17:00`. A null end means "until released". */
   window(start: Instant, end: Instant | null): string {
     if (end === null) return `${this.dayAndTime(start)}, until released`;
     const isOneDay = this.day(start) === this.day(end);
-    return `${this.dayAndTime(start)} – ${isOneDay ? this.time(end) : this.dayAndTime(end)}`;
+    return `${this.dayAndTime(start)} – ${isOneDay ? this.exactTime(end) : this.dayAndTime(end)}`;
   }
 
   /** Returns the value for a `datetime-local` input: `2027-03-01T09:00`. */

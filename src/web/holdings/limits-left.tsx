@@ -4,27 +4,30 @@ import { ProgressBar } from '../components/indicators.tsx';
 import { Loaded } from '../components/placeholders.tsx';
 import { Section } from '../components/section.tsx';
 import { amountText, quantityText } from '../format/amounts.ts';
-import { hoursText, isLow, rulesText } from '../format/limits.ts';
+import { budgetDatesText, hoursText, isLow, rulesText } from '../format/limits.ts';
 import { selectorText } from '../format/selector.ts';
 import { capitalised } from '../format/text.ts';
 import { durationText } from '../format/time.ts';
+import type { Zone } from '../format/zone.ts';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
+import { useZone } from '../state/preferences.ts';
 
 interface Gauge {
   readonly left: number;
   readonly allowed: number;
   readonly headline: string;
   readonly caption: string;
+  readonly note?: string;
 }
 
-function gaugesOf({ limit, concurrent, budget }: LimitStanding): Gauge[] {
+function gaugesOf({ limit, concurrent, budget }: LimitStanding, zone: Zone): Gauge[] {
   return [
-    ...budget.map(({ class: name, allowed, left }) => ({
-      left,
-      allowed,
-      headline: `${hoursText(name, left)} left`,
-      caption: `of ${quantityText(name, allowed)} in any ${durationText(limit.budget?.per ?? 0)}`,
+    ...budget.map((each) => ({
+      ...each,
+      headline: `${hoursText(each.class, each.left)} left`,
+      caption: `of ${quantityText(each.class, each.allowed)} in any ${durationText(limit.budget?.per ?? 0)}`,
+      note: budgetDatesText(each, zone),
     })),
     ...concurrent.map(({ class: name, allowed, left }) => ({
       left,
@@ -36,6 +39,7 @@ function gaugesOf({ limit, concurrent, budget }: LimitStanding): Gauge[] {
 }
 
 function LimitGauges({ usage }: { usage: LimitStanding }): VNode {
+  const zone = useZone();
   const { where, perUser } = usage.limit;
   const reach = [
     perUser ? 'for you' : 'for the whole project',
@@ -44,12 +48,13 @@ function LimitGauges({ usage }: { usage: LimitStanding }): VNode {
   return (
     <div class="stack tight">
       <h3 class="small muted">{capitalised(reach.filter(Boolean).join(', '))}</h3>
-      {gaugesOf(usage).map(({ left, allowed, headline, caption }) => (
+      {gaugesOf(usage, zone).map(({ left, allowed, headline, caption, note }) => (
         <div key={headline + caption}>
           <p class="limits-left-line">
             <strong>{headline}</strong> <span class="muted small">{caption}</span>
           </p>
           <ProgressBar label={headline} isLow={isLow({ left, allowed })} max={allowed} value={left} />
+          {note && <p class="muted small">{note}</p>}
         </div>
       ))}
       {rulesText(usage.limit) && <p class="small">{rulesText(usage.limit)}</p>}

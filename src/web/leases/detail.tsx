@@ -94,7 +94,7 @@ function LeasePage(props: LeaseProps): VNode {
 }
 
 export function LeaseDetail({ id }: { id: string }): VNode {
-  const load = useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*']);
+  const load = useLoad((signal) => client.leases.get(id, { signal }), [id], ['lease.*', 'unseen']);
   usePoll(load.reload);
   return (
     <DetailPage noun="Lease" list="leases" load={load}>

@@ -102,6 +102,7 @@ export function ExtendDialog({ lease, onChange, onClose }: LeaseDialogProps): VN
     >
       <DateTimeField
         label="New end"
+        path="end"
         required
         value={text}
         onChange={choose}

@@ -71,7 +71,11 @@ export function HandOutDialog({ lease, onChange, onClose }: LeaseDialogProps): V
       <div class="columns">
         {lease.reservations.flatMap((reservation, index) =>
           copyLabels(reservation).map((label, copy) => (
-            <Field key={`${reservation.id} ${copy}`} label={label}>
+            <Field
+              key={`${reservation.id} ${copy}`}
+              label={label}
+              path={`assignTo.${names[index]?.[copy]?.trim()}`}
+            >
               {(attributes) => (
                 <input
                   {...attributes}

@@ -31,12 +31,15 @@ export function reservationsText({ reservations }: Lease): string {
     .join('; ');
 }
 
-/** Requests another lease like this one, but without `renewWithin`, because nothing would renew it. */
-export function repeatRequest(lease: Lease): Omit<LeaseRequest, 'start'> {
+/**
+ * Requests another lease like this one, but without `renewWithin`, because nothing would renew it. The
+ * assignees would be let in to the new lease's hosts, so they are kept only on request.
+ */
+export function repeatRequest(lease: Lease, keepsAssignees = false): Omit<LeaseRequest, 'start'> {
   const { name, labels, project, warnBefore, lendIdle, releaseIfIdle } = lease;
   const reservations = lease.reservations.map(({ id: _, allocations: __, assignTo, items, ...terms }) => ({
     ...terms,
-    assignTo: assignTo && [...assignTo],
+    assignTo: keepsAssignees && assignTo ? [...assignTo] : undefined,
     items: items && Object.fromEntries(Object.entries(items).map(([key, names]) => [key, [...names]])),
   }));
   const options = { warnBefore, lendIdle, releaseIfIdle } satisfies Record<LeaseOptionApiName, unknown>;

@@ -2,11 +2,14 @@
 
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Lease } from '../../client/index.ts';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { SubmitDialog } from '../components/dialog.tsx';
+import { Checkbox } from '../components/field.tsx';
 import { toast } from '../components/messages.tsx';
 import { movedTo, PeriodFields, type PeriodForm, usePeriodForm } from '../components/period-fields.tsx';
 import { Refusal } from '../components/refusal.tsx';
+import { listText } from '../format/text.ts';
 import { instantOf, type Period, secondsOf } from '../format/time.ts';
 import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
@@ -71,14 +74,37 @@ export function ChangeTimesDialog({ lease, onChange, onClose }: LeaseDialogProps
   );
 }
 
+/** Asks whether the people who were handed this lease also get the new one. It is empty if there are none. */
+export function AssigneesChoice({
+  lease,
+  ...choice
+}: {
+  lease: Lease;
+  value: boolean;
+  onChange: (value: boolean) => void;
+}): VNode | null {
+  const names = new Set(
+    lease.reservations.flatMap(({ assignTo = [] }) => assignTo.filter((name) => name !== lease.user)),
+  );
+  if (names.size === 0) return null;
+  return (
+    <Checkbox
+      label={`Hand it out to ${listText([...names])} again`}
+      hint="Otherwise every copy is yours."
+      {...choice}
+    />
+  );
+}
+
 export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
+  const [keepsAssignees, setKeepsAssignees] = useState(false);
   const zone = useZone();
   const wasCancelledAhead = !isOpenLease(lease) && periodOf(lease).start > now();
   const form = usePeriodForm(
     wasCancelledAhead ? periodOf(lease) : nextSimilarPeriod(periodOf(lease), 1, zone, now()),
   );
   const action = useAction(async ({ start, end }: Period) => {
-    const request = { ...repeatRequest(lease), start: instantOf(start), end: instantOf(end) };
+    const request = { ...repeatRequest(lease, keepsAssignees), start: instantOf(start), end: instantOf(end) };
     const booked = await client.leases.create(request);
     toast(`Booked for ${zone.window(booked.start, booked.end)}.`);
     navigate(href(['leases', booked.id]));
@@ -93,6 +119,7 @@ export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
     >
       <p>{reservationsText(lease)}, as a new lease.</p>
       <PeriodFields form={form} />
+      <AssigneesChoice lease={lease} value={keepsAssignees} onChange={setKeepsAssignees} />
       <PeriodRefusal form={form} action={action} />
     </SubmitDialog>
   );

@@ -116,7 +116,8 @@ function LeaseTable({ scope }: { scope: Scope }): VNode {
     queries: queriesFor(scope),
     arrange: scope.isPast ? newestFirst : soonestFirst,
     isReordered: !scope.isPast,
-    refreshOn: ['lease.*'],
+    // A lease that another project handed to the user has no event for them.
+    refreshOn: ['lease.*', 'unseen'],
   });
   return (
     <HoldingTable

@@ -9,6 +9,7 @@ import { href, navigate, useRoute } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
 import { VIEWS } from '../views.tsx';
 import { Header } from './header.tsx';
+import { useFreshRoles, useKeptFocus } from './upkeep.ts';
 
 function NoSuchView(): VNode {
   return (
@@ -37,6 +38,8 @@ function ViewErrorBoundary({ view, rest }: ViewProps & { view: View }): VNode {
 /** Renders the header and the current view, once someone is signed in. */
 export function Shell(): VNode {
   const session = useSession();
+  useFreshRoles();
+  useKeptFocus();
   const { path, query } = useRoute();
   const main = useRef<HTMLElement>(null);
   const views = VIEWS.filter(({ isFor }) => isFor?.(session) ?? true);

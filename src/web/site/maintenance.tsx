@@ -18,6 +18,7 @@ import { Notice, toast } from '../components/messages.tsx';
 import { EmptyState, Loaded } from '../components/placeholders.tsx';
 import { Pane } from '../components/section.tsx';
 import { type Column, PagedTable } from '../components/table.tsx';
+import { Mistake } from '../format/causes.ts';
 import { countText, listText, numberText } from '../format/text.ts';
 import { DAY, HOUR, instantOf, relativeText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
@@ -55,7 +56,10 @@ function selectorOf({ names, where }: HostChoice): string {
   const named = values.length > 0 && writeSelector([{ key: 'name', operator: 'in', values }]);
   const selector = [named, where].filter(Boolean).join();
   if (selector.length > BOUNDS.selectorLength)
-    throw new Error('That is too many names for one window. Choose the hosts by a label, or plan several');
+    throw new Mistake(
+      'where',
+      'That is too many names for one window. Choose the hosts by a label, or plan several',
+    );
   return selector;
 }
 

@@ -10,6 +10,7 @@ import {
   type Series,
   type User,
 } from '../../client/index.ts';
+import { Mistake } from '../format/causes.ts';
 import {
   ConflictError,
   differencesOf,
@@ -104,8 +105,8 @@ export function useEdit<Item extends Versioned>(kind: Editable<Item>, record: It
 
 /** Adds a named record with a PUT, which would otherwise silently replace one of that name. */
 export async function addNamed(name: string, put: (match: MatchOptions) => Promise<unknown>): Promise<void> {
-  if (name === '') throw new Error('Give it a name');
+  if (name === '') throw new Mistake('name', 'Give it a name');
   await put({ ifMatch: 0 }).catch((error: unknown) => {
-    throw isVersionMismatch(error) ? new Error(`The name ${name} is taken. Choose another`) : error;
+    throw isVersionMismatch(error) ? new Mistake('name', `The name ${name} is taken. Choose another`) : error;
   });
 }

@@ -3,6 +3,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { collect, type Me, type Role } from '../../client/index.ts';
 import { ADMIN_PROJECT, roleIn } from '../../model/people.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { client, sessionApi, unauthorizedCount } from './client.ts';
 import { setNow } from './clock.ts';
 import { readPreference, savePreference } from './preferences.ts';
@@ -60,6 +61,8 @@ export async function refreshSession(): Promise<void> {
     const last = authState.value;
     const wanted = last.state === 'in' ? last.session.project : readPreference('project');
     const hasExpired = last.state === 'in' || (last.state === 'out' && last.hasExpired);
+    // An unchanged session is kept, so that a routine check renders nothing again.
+    if (me && last.state === 'in' && isSame(last.session, sessionOf(me, projects, wanted))) return;
     authState.set(
       me
         ? { state: 'in', session: sessionOf(me, projects, wanted) }

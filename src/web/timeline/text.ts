@@ -1,9 +1,7 @@
 // The text of the timeline's headings, bars and forecasts.
 import type { Block, Forecast } from '../../client/index.ts';
-import { sumBy } from '../../model/values/lists.ts';
 import { amountIn, amountsText, amountText, inClassOrder } from '../format/amounts.ts';
-import { localSentence, shortageText } from '../format/errors.ts';
-import { limitText } from '../format/limits.ts';
+import { refusalText } from '../format/errors.ts';
 import { valueText } from '../format/selector.ts';
 import { countText, listText } from '../format/text.ts';
 import { durationText, type Period } from '../format/time.ts';
@@ -61,27 +59,10 @@ export function barText(bar: Bar, provider: string, zone: Zone): string {
   return `${barTitle(bar)}${holder}: ${amounts && `${amounts} of `}${provider}, ${periodText(bar, zone)}`;
 }
 
-function obstacleText({ limit, reservations }: Forecast, zone: Zone): string {
-  if (limit) return limitText(limit, zone);
-  const short = reservations.find(({ possible, requested }) => possible < requested);
-  if (!short) return 'The hosts cannot hold all of it.';
-  const { selector: _, kind: __, ...obstacles } = short.rejectedBy;
-  const count = sumBy(Object.values(obstacles), (each) => each);
-  const first = short.rejected.find(({ filter }) => filter in obstacles);
-  // If more hosts were rejected than requested, the request had a choice of hosts, and no single one is the
-  // cause.
-  if (!first || count > short.requested) return shortageText(short);
-  const cause = localSentence(
-    first.provider + (first.reason.startsWith('it ') ? first.reason.slice(2) : `: ${first.reason}`),
-    zone,
-  );
-  return count > 1 ? `${cause} ${countText(count - 1, 'more host is', 'more hosts are')} in the way.` : cause;
-}
-
 /** Says whether a draft fits, and what else would happen. `drawnOn` lists the providers under it. */
 export function forecastText(forecast: Forecast, drawnOn: readonly string[], zone: Zone): string {
   const { fits, reservations, moves, start, readyAt } = forecast;
-  if (!fits) return `Does not fit. ${obstacleText(forecast, zone)}`;
+  if (!fits) return `Does not fit. ${refusalText(forecast, zone)}`;
   const providers = providersOf(reservations.flatMap(({ allocations }) => allocations));
   return [
     drawnOn.every((provider) => providers.includes(provider))

@@ -6,7 +6,7 @@ import { formatDuration } from '../../model/time/durations.ts';
 import { Button } from '../components/button.tsx';
 import { LabelFilter } from '../components/label-filter.tsx';
 import { durationText } from '../format/time.ts';
-import { setQuery } from '../state/router.ts';
+import { setQuery, useRoute } from '../state/router.ts';
 import { parseStart, UNGROUPED } from './data/url-state.ts';
 import { lengthOf, shifted } from './geometry/viewport.ts';
 import { ZOOMS, zoomTo } from './input/actions.ts';
@@ -71,6 +71,36 @@ function PeriodControls({ timeline: { view, show, zone }, onToday }: ToolbarProp
   );
 }
 
+/** Narrows the rows to the hosts with a name, or to those on which the user has something. */
+function HostFilters(): VNode {
+  const { query } = useRoute();
+  const isMine = query.has('mine');
+  return (
+    <>
+      <input
+        class="input"
+        type="search"
+        aria-label="Find a host"
+        placeholder="Find a host"
+        maxLength={BOUNDS.nameLength}
+        value={query.get('search') ?? ''}
+        onInput={(event) =>
+          setQuery({ search: event.currentTarget.value, closed: null, open: null, ...CLEARED_POSITION })
+        }
+      />
+      <button
+        type="button"
+        class="chip"
+        aria-pressed={isMine}
+        data-chosen={isMine || undefined}
+        onClick={() => setQuery({ mine: isMine ? null : 1, ...CLEARED_POSITION }, 'push')}
+      >
+        <span>Only mine</span>
+      </button>
+    </>
+  );
+}
+
 export function Toolbar(props: ToolbarProps): VNode {
   const { labels, where, timeline } = props;
   const keys = labels.filter(({ distinct }) => distinct < BOUNDS.calendarGroups).map(({ key }) => key);
@@ -79,6 +109,7 @@ export function Toolbar(props: ToolbarProps): VNode {
     <div class="timeline-toolbar">
       <PeriodControls {...props} />
       <div class="timeline-arrangement">
+        <HostFilters />
         {choices.length > 0 && (
           <select
             class="input"

@@ -10,7 +10,7 @@ import { EmptyState, ErrorState, Loaded, Loading, NoHosts } from '../components/
 import { errorText } from '../format/errors.ts';
 import { modelLabel } from '../format/selector.ts';
 import { useSiteLabels } from '../state/load.ts';
-import { setQuery, useRoute } from '../state/router.ts';
+import { route, setQuery, useRoute } from '../state/router.ts';
 import { Board } from './board/board.tsx';
 import { UNGROUPED } from './data/url-state.ts';
 import { type LoadedTimeline, useTimeline } from './data/use-timeline.ts';
@@ -40,9 +40,15 @@ function rowsPlaceholder({ timeline, groups }: LoadedTimeline): VNode | undefine
     <EmptyState
       icon="search"
       title="No host matches"
-      action={<Button onClick={() => setQuery({ where: null }, 'push')}>Show all hosts</Button>}
+      action={
+        <Button onClick={() => setQuery({ where: null, search: null, mine: null }, 'push')}>
+          Show all hosts
+        </Button>
+      }
     >
-      Remove a filter, or tick more of its values.
+      {route.value.query.has('mine')
+        ? 'You have no lease or job on a host that matches.'
+        : 'Check the name, remove a filter, or tick more of its values.'}
     </EmptyState>
   );
 }

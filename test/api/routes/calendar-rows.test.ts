@@ -155,3 +155,9 @@ test('an assignee from another project knows their own host, and no other of the
     expect((await bo.calendar.providers.list({ mineSince: at(0) })).items).toMatchObject([{ name: given }]);
   }
 });
+
+test('providers can be paged in natural order', async () => {
+  const { admin } = await racks();
+  const providers = await collect(admin.providers.all({ order: 'natural', limit: 2 }));
+  expect(providers.map(({ name }) => name)).toEqual(['disks', 'n1', 'n2', 'n9', 'n10']);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { oneHost } from '../../support/app.ts';
+import { publicKey } from '../../support/ssh-keys.ts';
 import { expectAccessible, expectText, PHONE } from '../harness.ts';
 import { answer, openLab, press } from './lab.ts';
 
@@ -30,12 +31,12 @@ test('a person manages their keys and tokens, and a private key is never sent', 
   await press(page, 'Add a key');
   await page.getByLabel('Public key').fill('-----BEGIN OPENSSH PRIVATE KEY-----\nAAAA');
   await answer(page, 'Add key');
-  await expectText(page.getByRole('alert'), 'That is a private key, and it was not sent');
-  await page.getByLabel('Public key').fill('# mine\r\nssh-ed25519 AAAA ada@laptop \n\nssh-rsa BBBB\n');
+  await expectText(page.locator('.field-error'), 'That is a private key, and it was not sent');
+  await page.getByLabel('Public key').fill(`# mine\r\n${publicKey('a')} ada@laptop \n\n${publicKey('b')}\n`);
   await answer(page, 'Add key');
   await press(page, 'Remove ada@laptop');
   await answer(page, 'Remove');
-  await expect.poll(keys).toEqual(['ssh-rsa BBBB']);
+  await expect.poll(keys).toEqual([publicKey('b')]);
 
   await press(page, 'New token');
   await page.getByLabel('Name', { exact: true }).fill('laptop');

@@ -72,7 +72,7 @@ test('a started lease is told why it cannot be extended, gets the latest end, an
   await speech.leases.create(leaseOn(['h1'], 34, 40));
   const { page, drag, plan, dialog } = await open();
   await drag(['h1', 29.9], ['h1', 37]);
-  await expectText(plan, 'Does not fit. h1 has no room at Tue 2 Mar, 10:00.');
+  await expectText(plan, 'Does not fit. h1 is already booked on Tue 2 Mar, 10:00.');
   await page.mouse.up();
   await expectText(dialog, 'already booked');
   await expectAccessible(page);
@@ -114,5 +114,43 @@ test('a booking that does not fit is offered other times, and one beside a slice
   expect((await ada.leases.list()).items).toMatchObject([
     { start: at(36), end: at(40) },
     { start: at(30), end: at(31), reservations: [{ resources: { cpu: 4, memory: 24 * 2 ** 30 } }] },
+  ]);
+});
+
+test('a lease that is dragged to another row changes only its host, can be undone, and is told why not', async () => {
+  const { ada, speech, open } = await openLab();
+  const { id } = await ada.leases.create(leaseOn(['h1'], 30, 36, 'sweep'));
+  await speech.leases.create(leaseOn(['h4'], 35, 40));
+  const placed = async () => {
+    const { start, reservations } = await ada.leases.get(id);
+    return [start, reservations[0]!.allocations[0]!.provider];
+  };
+  const { page, row, drag, plan, dialog, press } = await open();
+  await row('h1').getByRole('button').waitFor();
+  await drag(['h1', 32], ['h3', 34]);
+  await expectText(plan, /Move sweep from h1 to h3.*06:00 – 12:00/);
+  await page.mouse.up();
+  await expect.poll(placed).toEqual([at(30), 'h3']);
+  await page.getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(placed).toEqual([at(30), 'h1']);
+
+  await row('h1').getByRole('button').click();
+  await press('m', 'ArrowDown', 'ArrowDown', 'ArrowDown', 'Enter');
+  await expectText(dialog, 'h4 is already booked on Tue 2 Mar, 11:00.');
+  expect(await placed()).toEqual([at(30), 'h1']);
+});
+
+test('a part of a GPU host comes with its share of CPUs and memory', async () => {
+  const { admin, ada, open } = await openLab();
+  await admin.providers.update('h1', { resources: { gpu: 8 } });
+  const { page, drag, plan, dialog } = await open();
+  await drag(['h1', 28], ['h1', 32]);
+  await page.mouse.up();
+  await dialog.getByLabel('Part of it').check();
+  await dialog.getByLabel('GPUs').fill('4');
+  await dialog.getByRole('button', { name: 'Book', exact: true }).click();
+  await plan.waitFor({ state: 'detached' });
+  expect((await ada.leases.list()).items).toMatchObject([
+    { reservations: [{ allocations: [{ resources: { gpu: 4, cpu: 4, memory: 16 * 2 ** 30 } }] }] },
   ]);
 });

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { APP_URL } from '../../support/app.ts';
+import { publicKey } from '../../support/ssh-keys.ts';
 import { openCli } from '../harness.ts';
 
 describe('providers', () => {
@@ -80,11 +81,11 @@ describe('people', () => {
   it('reads public keys from a file as Windows saves it, and refuses a private one', async () => {
     const { json, run, home } = await openCli();
     const file = join(home, 'keys');
-    writeFileSync(file, '\ufeffssh-ed25519 AAAA one\r\n\r\n# old\r\nssh-rsa BBBB two\r\n');
+    writeFileSync(file, `\ufeff${publicKey('a')} one\r\n\r\n# old\r\n${publicKey('b')} two\r\n`);
     await json(`users add ada --ssh-key ${file}`);
-    expect((await json('users edit ada --remove-ssh-key one')).sshKeys).toEqual(['ssh-rsa BBBB two']);
-    writeFileSync(file, '\ufeffssh-rsa CCCC Zoë\r\n', 'utf16le');
-    expect((await json(`users edit ada --ssh-key ${file}`)).sshKeys).toContain('ssh-rsa CCCC Zoë');
+    expect((await json('users edit ada --remove-ssh-key one')).sshKeys).toEqual([`${publicKey('b')} two`]);
+    writeFileSync(file, `\ufeff${publicKey('c')} Zoë\r\n`, 'utf16le');
+    expect((await json(`users edit ada --ssh-key ${file}`)).sshKeys).toContain(`${publicKey('c')} Zoë`);
     writeFileSync(file, '-----BEGIN OPENSSH PRIVATE KEY-----\n');
     expect(await run(`users edit ada --ssh-key ${file}`)).toMatchObject({
       code: 2,

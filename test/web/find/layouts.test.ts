@@ -5,12 +5,12 @@ import { openTestApp } from '../../support/app.ts';
 test.each([
   [1, ['1 GPU']],
   [8, ['8 GPUs on 1 host', '8 GPUs of one model on up to 2 hosts', '8 GPUs of any models on any hosts']],
-  [11, ['11 GPUs on 2 hosts', '11 GPUs on up to 4 hosts', '11 GPUs of any models on any hosts']],
+  [11, ['11 GPUs on 2 hosts', '11 GPUs on up to 3 hosts', '11 GPUs of any models on any hosts']],
   [
     16,
     [
       '16 GPUs of one model on 2 hosts',
-      '16 GPUs of one model on up to 4 hosts',
+      '16 GPUs of one model on up to 3 hosts',
       '16 GPUs of any models on any hosts',
     ],
   ],

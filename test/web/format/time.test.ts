@@ -19,3 +19,7 @@ test('durations and amounts read as people say them', () => {
     '1 GPU, 0.5 CPUs, 1.5 TiB memory, 2 constructor',
   );
 });
+
+test('a time that is nearly five hours away does not read as four', () => {
+  expect(relativeText(5 * 3600 - 60, 0)).toBe('in 4 hours 59 minutes');
+});

@@ -19,3 +19,11 @@ test.each([
 test.each(['2027-03-28T02:30', '2027-02-30T09:00', '2027-03-01', ''])('"%s" is no time in Paris', (local) => {
   expect(new Zone('Europe/Paris', () => START).fromInput(local)).toBeUndefined();
 });
+
+test('the hour that a clock change repeats says which it is', () => {
+  const zone = new Zone('Europe/Paris', () => Date.parse('2027-10-01') / 1000);
+  expect(zone.window('2027-10-31T00:30:00Z', '2027-10-31T01:30:00Z')).toBe(
+    'Sun 31 Oct, 02:30 CEST – 02:30 CET',
+  );
+  expect(zone.window('2027-10-30T23:30:00Z', '2027-10-31T02:00:00Z')).toBe('Sun 31 Oct, 01:30 – 03:00');
+});

@@ -8,7 +8,7 @@ import {
 } from '../../../model/lease-options.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
-import { invalid, Refusal } from '../../../model/refusal.ts';
+import { invalid, refusalWith } from '../../../model/refusal.ts';
 import type { Reservation } from '../../../model/reservation.ts';
 import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
@@ -39,9 +39,10 @@ export type LeasePatch = EndInput &
 function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
   const isMoved = patch.start !== undefined && resolveMoment(patch.start, now) !== lease.start;
   if (isMoved && hasStarted(lease)) {
-    throw new Refusal(
+    throw refusalWith(
       'conflict',
       'This lease has started, so it keeps its start; change its end, or book another',
+      { kind: 'started' },
     );
   }
   const asked = isMoved && patch.start !== undefined ? askedStart(patch.start, now) : lease.start;
@@ -147,7 +148,11 @@ function redirected({ state }: View, reservation: Reservation, from: string, to:
   const where = reservation.where && renamedIn(reservation.where, from, to);
   const prefer = reservation.prefer && renamedIn(reservation.prefer, from, to);
   if (where && !state.inventory.matchingSet(where).has(state.inventory.get(to))) {
-    throw invalid('to', `${to} does not match ${where}; choose another, or change the reservation's where`);
+    throw invalid('to', `${to} does not match ${where}; choose another, or change the reservation's where`, {
+      kind: 'not-matching',
+      provider: to,
+      where,
+    });
   }
   const replaced = reservation.replaced?.filter((name) => name !== to);
   return {

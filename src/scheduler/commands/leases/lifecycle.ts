@@ -2,7 +2,7 @@
 import type { Lease } from '../../../model/lease.ts';
 import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
-import { Refusal } from '../../../model/refusal.ts';
+import { refusalWith } from '../../../model/refusal.ts';
 import { requireChangeable } from '../../access/rights.ts';
 import { admit } from '../../admission/admit.ts';
 import { nextRenewBy } from '../../admission/holdings.ts';
@@ -33,7 +33,10 @@ export function leaseToChange(draft: Draft, caller: Caller, id: string): Lease {
 export function requireOpenLease(draft: Draft, lease: Lease, verb: string): void {
   if (isOpenLease(lease) && leaseEndsAt(lease) > draft.now) return;
   const status = isTentative(lease) ? 'expired' : isUnfinishedLease(lease) ? 'ending' : lease.status;
-  throw new Refusal('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`);
+  throw refusalWith('conflict', `This lease is ${status}, so it cannot be ${verb}; book a new one`, {
+    kind: 'over',
+    status,
+  });
 }
 
 export function confirmLease(draft: Draft, caller: Caller, id: string): Lease {

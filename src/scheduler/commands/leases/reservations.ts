@@ -55,6 +55,7 @@ function checkAssignees({ state }: View, users: readonly string[], path: string)
   throw invalid(
     `${path}assignTo`,
     `there is no active user ${JSON.stringify(unknown)}; ask an administrator to add them`,
+    { kind: 'inactive-user', user: unknown },
   );
 }
 

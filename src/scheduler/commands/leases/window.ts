@@ -15,6 +15,7 @@ export function checkHorizon(path: string, time: number, now: number): void {
   throw invalid(
     path,
     `it is more than ${formatDuration(BOUNDS.horizonSeconds)} ahead (horizon); choose an earlier time`,
+    { kind: 'beyond-horizon' },
   );
 }
 
@@ -22,7 +23,9 @@ export function checkHorizon(path: string, time: number, now: number): void {
 export function askedStart(start: Moment, now: number): number {
   const asked = resolveMoment(start, now);
   if (asked < now - START_GRACE_SECONDS) {
-    throw invalid('start', `${formatInstant(asked)} is in the past; choose a later time, or "now"`);
+    throw invalid('start', `${formatInstant(asked)} is in the past; choose a later time, or "now"`, {
+      kind: 'in-the-past',
+    });
   }
   checkHorizon('start', asked, now);
   return asked;
@@ -44,6 +47,8 @@ export function checkEnd(start: number, end: number | null, now: number, isRenew
     if (!isRenewed) throw invalid('end', 'it may be null only with renewWithin, so that a lost lease ends');
   } else if (end <= Math.max(start, now)) {
     const bound = start >= now ? `the start, ${formatInstant(start)}` : 'now';
-    throw invalid('end', `${formatInstant(end)} is not after ${bound}; choose a later end`);
+    throw invalid('end', `${formatInstant(end)} is not after ${bound}; choose a later end`, {
+      kind: start >= now ? 'before-start' : 'in-the-past',
+    });
   } else checkHorizon('end', end, now);
 }

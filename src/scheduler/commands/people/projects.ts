@@ -1,5 +1,5 @@
 import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
-import { Refusal } from '../../../model/refusal.ts';
+import { Refusal, refusalWith } from '../../../model/refusal.ts';
 import { type Fields, isSame, mergeMap } from '../../../model/values/patch.ts';
 import { findProject, notFound, requireAdmin, type Stored } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
@@ -46,13 +46,20 @@ export function deleteProject(draft: Draft, caller: Caller, name: string): Proje
   const project = findProject(draft, name);
   if (!project) throw notFound('project', name);
   const live = draft.state.liveCount(name);
+  const jobs = [...draft.state.records.jobs.values()].filter((job) => job.project === name).length;
   if (live > 0)
-    throw new Refusal('conflict', `${name} has ${live} unfinished lease(s) or job(s); release them first`);
+    throw refusalWith('conflict', `${name} has ${live} unfinished lease(s) or job(s); release them first`, {
+      kind: 'in-use',
+      name,
+      leases: live - jobs,
+      jobs,
+    });
   const owned = draft.state.inventory.ownedBy(name);
   if (owned[0]) {
-    throw new Refusal(
+    throw refusalWith(
       'conflict',
       `${name} owns ${owned.length} provider(s), such as ${owned[0].name}; give them another owner, or none, first`,
+      { kind: 'owns-providers', name, count: owned.length },
     );
   }
   revokeTokens(draft, (token) => token.project === name);

@@ -1,6 +1,7 @@
 import { type Caller, type Identity, identityKey, type Role, type User } from '../../../model/people.ts';
-import { Refusal } from '../../../model/refusal.ts';
+import { invalid, Refusal } from '../../../model/refusal.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
+import { sshKeyFault } from '../../../model/values/ssh-keys.ts';
 import { notFound, requireAdmin, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob } from '../../transitions/job.ts';
@@ -34,8 +35,20 @@ function releaseHoldings(draft: Draft, name: string): void {
   for (const lease of [...leases.values()].filter(({ user }) => user === name)) releaseLease(draft, lease);
 }
 
+/** Only new keys are checked, so that a bad key which an earlier version stored blocks no other change. */
+function checkNewKeys({ sshKeys }: User, stored: User | undefined): void {
+  for (const [index, key] of sshKeys.entries()) {
+    const fault = stored?.sshKeys.includes(key) ? undefined : sshKeyFault(key);
+    if (!fault) continue;
+    const what =
+      fault === 'damaged' ? 'it is cut short or damaged' : 'its data is not of the type that it names';
+    throw invalid(`sshKeys.${index}`, `${what}; copy the whole .pub file again`, { kind: 'bad-key', fault });
+  }
+}
+
 export function storeUser(draft: Draft, stored: User | undefined, user: User): User {
   for (const project in user.projects) requireProject(draft, `projects.${project}`, project);
+  checkNewKeys(user, stored);
   if (!stored) return draft.put('users', user);
   if (isSame(user, stored)) return stored;
   if (user.disabled && !stored.disabled) releaseHoldings(draft, user.name);

@@ -6,7 +6,7 @@ import {
   DEFAULT_DOWN_GRACE_SECONDS,
   type Provider,
 } from '../../../model/provider.ts';
-import { invalid, Refusal } from '../../../model/refusal.ts';
+import { invalid, Refusal, refusalWith } from '../../../model/refusal.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import type { LabelValue } from '../../../model/values/selectors.ts';
 import { notFound, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
@@ -194,9 +194,10 @@ export function deleteProvider(draft: Draft, caller: Caller, name: string): Prov
   const bookings = schedule.allBookings();
   const leases = new Set(bookings.filter(({ kind }) => kind === 'lease').map(({ owner }) => owner));
   if (leases.size > 0) {
-    throw new Refusal(
+    throw refusalWith(
       'conflict',
       `${name} holds ${leases.size} unfinished lease(s), such as ${[...leases][0]}; set it to draining, and delete it once they are over`,
+      { kind: 'in-use', name, leases: leases.size, jobs: 0 },
     );
   }
   for (const { owner } of bookings) {

@@ -27,11 +27,16 @@ function countedResources({ name, resources, items }: Provider, given: GivenHard
     const amount =
       given.resources && Object.hasOwn(given.resources, className) ? given.resources[className] : undefined;
     if (isByteClass(className)) throw invalid(path, `${className} is counted in bytes, so it has no items`);
-    if (repeat !== undefined) throw invalid(path, `${name} names ${JSON.stringify(repeat)} twice; keep one`);
+    if (repeat !== undefined)
+      throw invalid(path, `${name} names ${JSON.stringify(repeat)} twice; keep one`, {
+        kind: 'repeated',
+        item: repeat,
+      });
     if (amount !== undefined && amount !== names.length * UNIT) {
       throw invalid(
         `resources.${className}`,
         `${name} names ${names.length} in ${path}, which gives the amount; change the items`,
+        { kind: 'named-items', class: className, count: names.length },
       );
     }
     return [className, names.length * UNIT] as const;
@@ -69,6 +74,7 @@ function knownDownItems(provider: Provider, given: GivenHardware): Items {
       throw invalid(
         `downItems.${className}`,
         `${provider.name} has no item ${JSON.stringify(unknown)}; name its ${className} items, ${some}`,
+        { kind: 'unknown-item', item: unknown },
       );
     }
     return [className, [...new Set(names)].filter((name) => all.has(name))];
@@ -79,7 +85,11 @@ function knownDownItems(provider: Provider, given: GivenHardware): Items {
 function checkCells({ name, numa, resources }: Provider): void {
   const cpus = numa.flatMap((cell) => cell.cpus);
   const repeat = firstDuplicate(cpus);
-  if (repeat !== undefined) throw invalid('numa', `${name} lists CPU ${repeat} twice; keep it in one cell`);
+  if (repeat !== undefined)
+    throw invalid('numa', `${name} lists CPU ${repeat} twice; keep it in one cell`, {
+      kind: 'repeated',
+      item: `CPU ${repeat}`,
+    });
   for (const [className, amount] of [
     ['cpu', cpus.length * UNIT],
     ['memory', sumBy(numa, ({ memory }) => memory)],
@@ -89,6 +99,7 @@ function checkCells({ name, numa, resources }: Provider): void {
     throw invalid(
       'numa',
       `the cells of ${name} hold ${formatAmount(className, inCells)} ${className}, and its resources only ${formatAmount(className, declared)}; correct one`,
+      { kind: 'cells-too-large', class: className },
     );
   }
 }

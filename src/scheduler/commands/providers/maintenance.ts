@@ -31,7 +31,9 @@ function newMaintenance(draft: Draft, input: MaintenanceInput): Maintenance {
   checkEnd(start, end, draft.now, false);
   const providers = draft.state.inventory.matching(input.where).map(({ name }) => name);
   if (providers.length === 0)
-    throw invalid('where', 'it matches no provider; list the providers to see their labels');
+    throw invalid('where', 'it matches no provider; list the providers to see their labels', {
+      kind: 'no-match',
+    });
   return {
     id: draft.newId(),
     version: 1,

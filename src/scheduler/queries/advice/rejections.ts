@@ -19,6 +19,8 @@ interface Rejection {
   readonly provider: string;
   readonly filter: FilterName;
   readonly reason: string;
+  /** For `busy` and `maintenance`: the first time at which the provider has no room. */
+  readonly at?: string;
 }
 
 export interface Rejections {
@@ -27,7 +29,11 @@ export interface Rejections {
   readonly rejectedBy: Readonly<Partial<Record<FilterName, number>>>;
 }
 
-type Objection = readonly [FilterName, reason: () => string];
+type Objection = readonly [FilterName, reason: () => string, at?: number];
+
+function rejectionOf({ name }: Schedule, [filter, reason, at]: Objection): Rejection {
+  return { provider: name, filter, reason: reason(), ...(at !== undefined && { at: formatInstant(at) }) };
+}
 
 const RULED_OUT: Objection = ['selector', () => 'this request rules it out'];
 
@@ -71,8 +77,9 @@ function calendarObjection(
       ? [
           'maintenance',
           () => `it is under maintenance from ${formatInstant(window.start)} to ${formatInstant(window.end)}`,
+          Math.max(window.start, placement.start),
         ]
-      : ['busy', () => `it has no room at ${formatInstant(time)}`];
+      : ['busy', () => `it has no room at ${formatInstant(time)}`, time];
   }
   const [share] = freeShares(trial, placement, schedule, { copy: 0 });
   if (!share) return ['busy', () => 'the items or NUMA cells that a copy needs are not free throughout'];
@@ -154,11 +161,10 @@ export function rejectionsOf(
       calendarObjection(trial, placement, schedule, records.maintenance.size > 0) ??
       relationObjection(placement, relations.violation(schedule, { copy: -1 }));
     if (!objection) continue;
-    const [filter, reason] = objection;
+    const [filter] = objection;
     const count = (rejectedBy[filter] ?? 0) + 1;
     rejectedBy[filter] = count;
-    if (count <= BOUNDS.forecastProviders)
-      examples.get(filter)?.push({ provider: schedule.name, filter, reason: reason() });
+    if (count <= BOUNDS.forecastProviders) examples.get(filter)?.push(rejectionOf(schedule, objection));
   }
   return { rejected: evenSample([...examples.values()].reverse()), rejectedBy };
 }
@@ -189,10 +195,9 @@ export function rejectionsOfHomes(
   const byHome = groupBy(tied, (placement) =>
     trial.scheduleOf(defined(homes.get(slotOf(index, onlyCopyOf(placement))), 'the home of a tied copy')),
   );
-  const all = Array.from(byHome, ([schedule, placements]): Rejection => {
-    const [filter, reason] = homeObjection(trial, defined(placements[0], 'a tied copy'), schedule);
-    return { provider: schedule.name, filter, reason: reason() };
-  });
+  const all = Array.from(byHome, ([schedule, placements]) =>
+    rejectionOf(schedule, homeObjection(trial, defined(placements[0], 'a tied copy'), schedule)),
+  );
   const byFilter = groupBy(all, ({ filter }) => filter);
   return {
     rejected: evenSample([...byFilter.values()]),

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { Lease, Series } from '../../../client/index.ts';
 import type { MatchOptions } from '../../../client/transport.ts';
-import { isOpenLease, isTentative, isUpcoming } from '../../../model/lease-status.ts';
+import { isCalledOff, isOpenLease, isTentative, isUpcoming } from '../../../model/lease-status.ts';
 import { Button } from '../../components/button.tsx';
 import { ConfirmEditDialog, DialogButton } from '../../components/dialog.tsx';
 import { StatusBadge } from '../../components/indicators.tsx';
@@ -10,7 +10,7 @@ import { Notice, toast } from '../../components/messages.tsx';
 import { Page } from '../../components/page.tsx';
 import { Refusal } from '../../components/refusal.tsx';
 import { type Column, PagedTable } from '../../components/table.tsx';
-import { countText } from '../../format/text.ts';
+import { countText, numberText } from '../../format/text.ts';
 import { DetailPage } from '../../holdings/detail-page.tsx';
 import { holderText, mayChange, providersText, titleOf } from '../../holdings/holding.ts';
 import { RenameButton } from '../../holdings/naming.tsx';
@@ -51,6 +51,7 @@ function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
       onClose={close}
     >
       <p>This cancels {countText(waiting.length, 'lease')}. One that has started runs to its end.</p>
+      <p>If you made the series by repeating a lease, that lease is not part of it, and stays booked.</p>
     </ConfirmEditDialog>
   );
   return (
@@ -108,17 +109,19 @@ function Leases({ leases }: { leases: readonly Lease[] }): VNode {
 function SeriesPage(props: SeriesProps): VNode {
   const { series } = props;
   const { status, repeat, booked, skipped, leases } = series;
+  const calledOff = leases.filter(isCalledOff).length;
   const lead = (
     <span class="row">
       <StatusBadge status={status} />
-      {ruleText(repeat)} · {countText(booked, 'lease')} · {holderText(series)}
+      {ruleText(repeat)} · {countText(booked - calledOff, 'lease')}
+      {calledOff > 0 && `, ${numberText(calledOff)} cancelled`} · {holderText(series)}
     </span>
   );
   return (
     <Page title={titleOf('Series', series)} lead={lead} actions={<SeriesActions {...props} />}>
       <HeldSeries {...props} />
       {skipped.length > 0 && (
-        <Notice tone="neutral" title="Left out, for lack of room">
+        <Notice tone="neutral" title={`${countText(skipped.length, 'time was', 'times were')} left out`}>
           <Occurrences occurrences={skipped} />
         </Notice>
       )}

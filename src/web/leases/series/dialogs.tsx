@@ -26,35 +26,51 @@ import {
   repeatRequest,
   reservationsText,
 } from '../lease.ts';
+import { AssigneesChoice } from '../period-dialogs.tsx';
 import { REPEAT_RULES, type RepeatRule, ruleText } from './rule.ts';
 
-const MAX_LISTED = 10;
+const LISTED_AT_FIRST = 10;
 
 function conflictsIn(error: unknown): readonly Occurrence[] {
   return (error instanceof LeaseholdError && error.problem.conflicts) || [];
 }
 
+function leftOutText({ limit, causeUnknown }: Occurrence, zone: Zone): string {
+  if (causeUnknown) return 'The cause was not recorded.';
+  return limit ? limitText(limit, zone) : 'The hosts that match have no room then.';
+}
+
+/** Lists the occurrences that were not booked, each with its own cause. */
 export function Occurrences({ occurrences }: { occurrences: readonly Occurrence[] }): VNode {
   const zone = useZone();
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? occurrences : occurrences.slice(0, LISTED_AT_FIRST);
   return (
-    <ul class="occurrences">
-      {occurrences.slice(0, MAX_LISTED).map(({ start, end }) => (
-        <li key={start}>{zone.window(start, end)}</li>
-      ))}
-      {occurrences.length > MAX_LISTED && <li>and {numberText(occurrences.length - MAX_LISTED)} more</li>}
-    </ul>
+    <>
+      <ul class="occurrences">
+        {shown.map((occurrence) => (
+          <li key={occurrence.start}>
+            <strong>{zone.window(occurrence.start, occurrence.end)}</strong>: {leftOutText(occurrence, zone)}
+          </li>
+        ))}
+      </ul>
+      {shown.length < occurrences.length && (
+        <div>
+          <Button isSmall onClick={() => setShowsAll(true)}>
+            Show all {numberText(occurrences.length)}
+          </Button>
+        </div>
+      )}
+    </>
   );
 }
 
 /** Lists the occurrences of a refused series that do not fit. `children` says what to do about them. */
 function Conflicts({ error, children }: { error: unknown; children: ComponentChildren }): VNode {
-  const zone = useZone();
   const conflicts = conflictsIn(error);
-  const limit = error instanceof LeaseholdError ? error.problem.limit : undefined;
   return (
     <Notice tone="warn" isAlert title={countText(conflicts.length, 'time does not fit', 'times do not fit')}>
       <Occurrences occurrences={conflicts} />
-      {limit && <p>{limitText(limit, zone)}</p>}
       {children}
     </Notice>
   );
@@ -69,6 +85,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
   const [rule, setRule] = useState<RepeatRule>('FREQ=WEEKLY');
   const [count, setCount] = useState('4');
+  const [keepsAssignees, setKeepsAssignees] = useState(false);
   const suggested = (each: RepeatRule): Period =>
     nextSimilarPeriod(periodOf(lease), REPEAT_RULES[each], zone, now());
   const form = usePeriodForm(suggested(rule));
@@ -77,11 +94,12 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
   const action = useAction(async ({ start, end }: Period, skipConflicts: boolean) => {
     setSentTerms(terms);
     const { id, booked } = await client.series.create({
-      ...repeatRequest(lease),
+      ...repeatRequest(lease, keepsAssignees),
       start: instantOf(start),
       end: instantOf(end),
       repeat: `${rule};COUNT=${Number(count)}`,
       timeZone: zone.name,
+      keepLocalEnd: true,
       skipConflicts,
     });
     toast(`Booked ${countText(booked, 'lease')}.`);
@@ -106,10 +124,16 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
       <p>
         {reservationsText(lease)}, at the same time of day in {zone.name}.
       </p>
+      <p>
+        This lease, on {zone.day(lease.start)}, is <strong>not part of the series</strong>. It stays as it is,
+        even if you change or cancel the series.
+      </p>
       <div class="columns">
         <SelectField label="How often" value={rule} options={OPTIONS} onChange={chooseRule} />
         <TextField
           label="How many times"
+          hint="Besides this lease."
+          path="repeat"
           type="number"
           required
           min={1}
@@ -119,6 +143,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
         />
       </div>
       <PeriodFields form={form} labels={['First start', 'First end']} />
+      <AssigneesChoice lease={lease} value={keepsAssignees} onChange={setKeepsAssignees} />
       {conflictsIn(error).length === 0 ? (
         <Refusal error={error} />
       ) : (
@@ -179,6 +204,7 @@ export function ChangeSeriesTimesDialog({ series, next, onChange, onClose }: Cha
       <div class="columns">
         <TextField
           label="Start"
+          path="timeOfDay"
           hint={`In ${series.timeZone}`}
           type="time"
           required
@@ -187,6 +213,7 @@ export function ChangeSeriesTimesDialog({ series, next, onChange, onClose }: Cha
         />
         <TextField
           label="Length in hours"
+          path="duration"
           type="number"
           required
           min={0.01}

@@ -4,6 +4,7 @@ import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Button } from '../../components/button.tsx';
 import { type Option, Options, TextField } from '../../components/field.tsx';
 import { LabelFilter } from '../../components/label-filter.tsx';
+import { useMistake } from '../../components/mistakes.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import type { Pair } from './form-values.ts';
@@ -22,6 +23,7 @@ export function HostsField(props: { value: HostChoice; onChange: (value: HostCho
     <div class="stack tight">
       <TextField
         label="Hosts"
+        path="where"
         placeholder={value.where ? 'All that match the filters' : 'All of them'}
         hint="Names or ranges, such as login, gpu[01-08]."
         value={value.names}
@@ -69,6 +71,8 @@ function Cell({ label, value, onChange, options, placeholder, list }: CellProps)
 interface PairsProps {
   readonly label: string;
   readonly hint?: string;
+  /** The map's name in the API, as for a `Field`. */
+  readonly path?: string;
   /** The titles of the two columns, such as `Label` and `Value`. */
   readonly titles: Pair;
   /** The word for a row on the "Add a …" button. The default is the first column's title. */
@@ -86,6 +90,7 @@ interface PairsProps {
 export function PairsField(props: PairsProps): VNode {
   const { label, hint, titles, noun, value: pairs, onChange, suggestions, names, values } = props;
   const list = useId();
+  const [mistake, clearMistake] = useMistake(props.path);
   const rows = useRef<HTMLDivElement>(null);
   const count = useRef(pairs.length);
   // The focus moves to a row that was added, or to the add button after a row was removed.
@@ -97,7 +102,7 @@ export function PairsField(props: PairsProps): VNode {
   }, [pairs.length]);
   const unused = names?.find((option) => pairs.every(([name]) => name !== option.value));
   return (
-    <fieldset>
+    <fieldset aria-describedby={`${list}-note`} onInput={clearMistake}>
       <legend class="field-label">{label}</legend>
       <div class="stack tight" ref={rows}>
         {pairs.map(([name, value], index) => (
@@ -141,7 +146,9 @@ export function PairsField(props: PairsProps): VNode {
           <option key={name} value={name} />
         ))}
       </datalist>
-      {hint && <p class="field-hint">{hint}</p>}
+      <p id={`${list}-note`} class={mistake ? 'field-error' : 'field-hint'} hidden={!mistake && !hint}>
+        {mistake ?? hint}
+      </p>
     </fieldset>
   );
 }

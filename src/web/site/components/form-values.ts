@@ -6,15 +6,16 @@ import { parseDuration } from '../../../model/time/durations.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
 import { firstDuplicate } from '../../../model/values/lists.ts';
 import { type Amounts, amountIn, inClassOrder, quantityText } from '../../format/amounts.ts';
+import { Mistake } from '../../format/causes.ts';
 import { capitalised, listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 
 /** A name and its value, as typed. */
 export type Pair = readonly [name: string, value: string];
 
-type Bind<Values> = <Name extends keyof Values>(
+type Bind<Values> = <Name extends keyof Values & string>(
   name: Name,
-) => { value: Values[Name]; onChange: (value: Values[Name]) => void };
+) => { path: string; value: Values[Name]; onChange: (value: Values[Name]) => void };
 
 /** Returns a form's values, and a function that binds a field: `<TextField {...bind('name')} />`. */
 export function useForm<Values extends object>(initial: Values): [Values, Bind<Values>] {
@@ -22,6 +23,7 @@ export function useForm<Values extends object>(initial: Values): [Values, Bind<V
   return [
     values,
     (name) => ({
+      path: name,
       value: values[name],
       onChange: (value) => setValues((last) => ({ ...last, [name]: value })),
     }),
@@ -74,16 +76,22 @@ export function durationInputText(duration: string | undefined): string {
   return duration === undefined ? '' : durationText(duration, 4);
 }
 
-/** Converts `7 days` or `90 min` for the API. It returns undefined for blank text. */
-export function readDuration(label: string, typed: string): string | undefined {
+const DAYS_IN = { month: 30, year: 365 };
+
+/** Converts the field at `path`, such as `7 days` or `1 month`, for the API. It returns undefined for blank text. */
+export function readDuration(path: string, typed: string): string | undefined {
   const short = typed
     .toLowerCase()
+    .replace(
+      /(?<![\d.,])(\d+) ?(month|year)s?/g,
+      (_, count, unit: 'month' | 'year') => `${count * DAYS_IN[unit]}d`,
+    )
     .replace(/,(?=\d{3})|(?<=\d ?[wdhms])(?:eeks?|ays?|ours?|rs?|inutes?|ins?|econds?|ecs?)/g, '');
   if (short.trim() === '') return undefined;
   try {
     return `${parseDuration(short)}s`;
   } catch {
-    throw new Error(`${label}: “${typed}” is not a length of time. Write it like “7 days” or “90 minutes”`);
+    throw new Mistake(path, `“${typed}” is not a length of time. Write it like “7 days” or “90 minutes”`);
   }
 }
 
@@ -95,7 +103,7 @@ export function parseHostNames(typed: string): string[] {
   try {
     return patterns ? expandHostRanges(patterns.join(), BOUNDS.providersPerRequest) : [];
   } catch (error) {
-    throw new Error(capitalised((error as Error).message));
+    throw new Mistake('where', capitalised((error as Error).message));
   }
 }
 
@@ -104,7 +112,8 @@ export function requireFound(names: readonly string[], found: readonly string[])
   const known = new Set(found);
   const missing = names.filter((name) => !known.has(name));
   if (missing.length === 0) return;
-  throw new Error(
+  throw new Mistake(
+    'where',
     `No host that matches is called ${listText(missing, MAX_MISSING)}. Check the spelling and the filters`,
   );
 }

@@ -41,6 +41,7 @@ export function AddDriverDialog({ onClose }: { onClose: () => void }): VNode {
           placeholder="lab"
           hint="Its token reaches only the hosts under this name."
           {...bind('name')}
+          path="driver"
         />
         <SegmentedControl label="It enforces leases on" options={OPTIONS} {...bind('kind')} />
       </FormDialog>

@@ -5,6 +5,7 @@ import type { MatchOptions } from '../../../client/transport.ts';
 import { FormDialog } from '../../components/dialog.tsx';
 import { SegmentedControl, SelectField, TextField } from '../../components/field.tsx';
 import { toast } from '../../components/messages.tsx';
+import { atField } from '../../format/causes.ts';
 import { client } from '../../state/client.ts';
 import { addNamed, PROVIDER, useEdit } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
@@ -22,15 +23,15 @@ import {
   useForm,
   withoutThousandsCommas,
 } from '../components/form-values.ts';
+import { type HardwareValues, hardwarePatch, hardwareValuesOf } from './hardware.ts';
 
 const KINDS = [
   { value: 'host', label: 'A host' },
   { value: 'pool', label: 'A pool' },
 ] as const;
 const CLASSES = ['cpu', 'memory', 'gpu', 'disk', 'storage'];
-const CLEANING_LABEL = 'Cleaning time';
 
-interface Values {
+interface Values extends HardwareValues {
   readonly name: string;
   readonly kind: Provider['kind'];
   readonly resources: readonly Pair[];
@@ -42,6 +43,7 @@ interface Values {
 
 function valuesOf(provider: Provider | undefined): Values {
   return {
+    ...hardwareValuesOf(provider),
     name: provider?.name ?? '',
     kind: provider?.kind ?? 'host',
     resources: provider ? amountPairs(provider.resources) : CLASSES.slice(0, 3).map((name) => [name, '']),
@@ -63,11 +65,11 @@ async function add(values: Values): Promise<void> {
       name,
       {
         kind: values.kind,
-        resources: recordOf(withoutBlankAmounts(values.resources)),
-        labels: recordOf(values.labels),
+        resources: atField('resources', () => recordOf(withoutBlankAmounts(values.resources))),
+        labels: atField('labels', () => recordOf(values.labels)),
         owner: values.owner || null,
         driver: values.driver || null,
-        cleaningTime: readDuration(CLEANING_LABEL, values.cleaningTime),
+        cleaningTime: readDuration('cleaningTime', values.cleaningTime),
       },
       match,
     ),
@@ -76,18 +78,20 @@ async function add(values: Values): Promise<void> {
   navigate(href(['site', 'inventory', name]));
 }
 
-async function save(before: Values, after: Values, match: MatchOptions): Promise<void> {
+async function save(opened: Provider, after: Values, match: MatchOptions): Promise<void> {
+  const before = valuesOf(opened);
   await client.providers.update(
     before.name,
     {
-      resources: patchOf(before.resources, withoutBlankAmounts(after.resources)),
-      labels: patchOf(before.labels, after.labels),
+      resources: atField('resources', () => patchOf(before.resources, withoutBlankAmounts(after.resources))),
+      labels: atField('labels', () => patchOf(before.labels, after.labels)),
+      ...hardwarePatch(opened, after),
       owner: patchValue(before.owner, after.owner),
       driver: patchValue(before.driver, after.driver),
       cleaningTime:
         after.cleaningTime === before.cleaningTime
           ? undefined
-          : (readDuration(CLEANING_LABEL, after.cleaningTime) ?? '0s'),
+          : (readDuration('cleaningTime', after.cleaningTime) ?? '0s'),
     },
     match,
   );
@@ -96,7 +100,8 @@ async function save(before: Values, after: Values, match: MatchOptions): Promise
 
 /** A dialog that edits `provider`, or adds a provider if none is given. */
 export function ProviderForm({ provider, onClose }: { provider?: Provider; onClose: () => void }): VNode {
-  const [before] = useState(() => valuesOf(provider));
+  const [opened] = useState(provider);
+  const before = valuesOf(opened);
   const [values, bind] = useForm(before);
   const owners = [
     { value: '', label: 'Nobody: all projects share it' },
@@ -109,7 +114,7 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
   }));
   const edit = useEdit(PROVIDER, provider);
   const submit = async (): Promise<void> => {
-    await (provider ? edit((match) => save(before, values, match)) : add(values));
+    await (opened ? edit((match) => save(opened, values, match)) : add(values));
     onClose();
   };
   return (
@@ -153,11 +158,38 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
         />
       )}
       <TextField
-        label={CLEANING_LABEL}
+        label="Cleaning time"
         placeholder="None"
         hint="The gap kept between two leases, such as 10 minutes."
         {...bind('cleaningTime')}
       />
+      {provider && (
+        <>
+          <PairsField
+            label="Named items"
+            noun="class of items"
+            titles={['Class', 'Items']}
+            suggestions={['gpu']}
+            hint="Names with commas between. They give the amount, and GPUs are 0, 1… unless named."
+            {...bind('items')}
+          />
+          <PairsField
+            label="Broken items"
+            noun="class with broken items"
+            titles={['Broken class', 'Broken items']}
+            suggestions={['gpu']}
+            hint="Leases that have them move or are degraded."
+            {...bind('downItems')}
+          />
+          <PairsField
+            label="NUMA cells"
+            noun="cell"
+            titles={['CPUs of cell', 'Memory']}
+            hint="Such as 0-15,32-47 and 256 GiB."
+            {...bind('numa')}
+          />
+        </>
+      )}
     </FormDialog>
   );
 }

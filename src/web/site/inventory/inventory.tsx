@@ -57,7 +57,7 @@ function ProviderList({ query, total }: { query: ProviderQuery; total: number | 
   const cursors = trail.filter === filter ? trail.cursors : [];
   const cursor = cursors.at(-1);
   const page = useLoad(
-    (signal) => client.providers.list({ ...query, limit: PAGE_SIZE, cursor }, { signal }),
+    (signal) => client.providers.list({ ...query, order: 'natural', limit: PAGE_SIZE, cursor }, { signal }),
     [filter, cursor],
     ['provider.*'],
   );

@@ -12,6 +12,7 @@ import { LoopbackWarning, Notice } from '../../components/messages.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
 import { Pane } from '../../components/section.tsx';
 import { type Column, PagedTable } from '../../components/table.tsx';
+import { Mistake } from '../../format/causes.ts';
 import { client, SITE_URL } from '../../state/client.ts';
 import { useLoad, usePoll } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
@@ -71,7 +72,7 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
   const submit = async (): Promise<void> => {
     const projects = recordOf(values.roles) as Record<string, Role>;
     if (user === undefined && !values.admin && values.roles.length === 0)
-      throw new Error('Give them a role in a project, or they could book nothing');
+      throw new Mistake('projects', 'Give them a role in a project, or they could book nothing');
     const { admin, expires } = values;
     setInvite(
       await createSecret(

@@ -40,6 +40,7 @@ export function RolesField(props: {
       values={ROLES}
       hint="A reader looks and a member books. A lead also changes others’ leases, and invites."
       {...props}
+      path="projects"
     />
   );
 }

@@ -8,6 +8,7 @@ import { FormDialog } from '../../components/dialog.tsx';
 import { Checkbox, TextField } from '../../components/field.tsx';
 import { LabelFilter } from '../../components/label-filter.tsx';
 import { type Amounts, classTitle, inClassOrder } from '../../format/amounts.ts';
+import { atField } from '../../format/causes.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
 import { PairsField } from '../components/fields.tsx';
@@ -27,8 +28,6 @@ const SPAN_TITLES = {
   releaseIfIdle: 'Release if idle for',
   exemptWithin: 'Exempt if it ends within',
 };
-
-const PER = 'In any period of';
 
 type SpanName = keyof typeof SPAN_TITLES;
 
@@ -61,8 +60,8 @@ function capsOf(pairs: readonly Pair[], stored: Amounts = {}): Record<string, st
 }
 
 function requestOf(values: Values, stored: Limit | undefined): LimitRequest {
-  const span = (name: SpanName): string | undefined => readDuration(SPAN_TITLES[name], values[name]);
-  const hours = capsOf(values.hours, stored?.budget?.hours);
+  const span = (name: SpanName): string | undefined => readDuration(name, values[name]);
+  const hours = atField('budget.hours', () => capsOf(values.hours, stored?.budget?.hours));
   const request = {
     where: values.where || undefined,
     perUser: values.perUser || undefined,
@@ -70,8 +69,8 @@ function requestOf(values: Values, stored: Limit | undefined): LimitRequest {
     maxAhead: span('maxAhead'),
     releaseIfIdle: span('releaseIfIdle'),
     exemptWithin: span('exemptWithin'),
-    concurrent: capsOf(values.concurrent, stored?.concurrent),
-    budget: hours && { per: readDuration(PER, values.per) ?? '', hours },
+    concurrent: atField('concurrent', () => capsOf(values.concurrent, stored?.concurrent)),
+    budget: hours && { per: readDuration('budget.per', values.per) ?? '', hours },
   };
   if (LIMIT_RULES.every((rule) => request[rule] === undefined))
     throw new Error('This limits nothing yet. Give a length of time, a cap or a budget');
@@ -131,8 +130,17 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
             names={names}
             hint="8 GPUs for 3 hours are 24 GPU-hours."
             {...bind('hours')}
+            path="budget.hours"
           />
-          {values.hours.length > 0 && <TextField label={PER} required {...bind('per')} />}
+          {values.hours.length > 0 && (
+            <TextField
+              label="In any period of"
+              hint="A month counts as 30 days."
+              required
+              {...bind('per')}
+              path="budget.per"
+            />
+          )}
         </div>
       </div>
       <div>

@@ -1,12 +1,12 @@
 // The page of one project's limits.
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Project } from '../../../client/index.ts';
 import {
   collect,
   type Limit,
   type LimitRequest,
   type LimitStanding,
+  type Project,
   type Standing,
 } from '../../../client/index.ts';
 import { isSame } from '../../../model/values/patch.ts';
@@ -18,13 +18,14 @@ import { toast } from '../../components/messages.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
 import { Pane } from '../../components/section.tsx';
 import { amountText, quantityText } from '../../format/amounts.ts';
-import { hoursText, isLow, rulesText } from '../../format/limits.ts';
+import { budgetDatesText, hoursText, isLow, rulesText } from '../../format/limits.ts';
 import { requirementText, tryParseSelector } from '../../format/selector.ts';
 import { listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
 import { PROJECT, useEdit } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
+import { useZone } from '../../state/preferences.ts';
 import { href, setQuery, useRoute } from '../../state/router.ts';
 import { LimitForm } from './limit-form.tsx';
 
@@ -33,13 +34,14 @@ function scopeText({ where = '', perUser }: Limit): string {
   return `${perUser ? 'Each person' : 'The whole project'}, on ${filters.length > 0 ? `hosts with ${listText(filters)}` : 'all hosts'}`;
 }
 
-function Meter(props: { title: string; note: string; allowed: number; left: number }): VNode {
-  const { title, note, allowed, left } = props;
+function Meter(props: { title: string; note: string; dates?: string; allowed: number; left: number }): VNode {
+  const { title, note, dates, allowed, left } = props;
   return (
     <div>
       <strong>{title}</strong>
       <ProgressBar label={title} max={allowed} value={allowed - left} isLow={isLow(props)} />
       <span class="muted small">{note}</span>
+      {dates && <p class="muted small">{dates}</p>}
     </div>
   );
 }
@@ -48,6 +50,7 @@ function Meter(props: { title: string; note: string; allowed: number; left: numb
 function LimitCard(props: { usage: LimitStanding; children?: ComponentChildren }): VNode {
   const { usage, children } = props;
   const { limit, concurrent, budget } = usage;
+  const zone = useZone();
   const rules = rulesText(limit);
   return (
     <div class="card stack">
@@ -66,13 +69,15 @@ function LimitCard(props: { usage: LimitStanding; children?: ComponentChildren }
               {...rest}
             />
           ))}
-          {budget.map(({ class: name, spent, booked, ...rest }) => {
+          {budget.map((standing) => {
+            const { class: name, spent, booked, ...rest } = standing;
             const hours = (amount: number): string => quantityText(name, Math.round(amount * 10) / 10);
             return (
               <Meter
                 key={`${name} hours`}
                 title={`${hoursText(name, rest.allowed)} in any ${durationText(limit.budget?.per ?? 0)}`}
                 note={`${hours(spent)} spent, ${hours(booked)} booked, ${hours(rest.left)} left`}
+                dates={budgetDatesText(standing, zone)}
                 {...rest}
               />
             );

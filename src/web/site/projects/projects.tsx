@@ -12,6 +12,7 @@ import type { ViewProps } from '../../components/page.tsx';
 import { Loaded } from '../../components/placeholders.tsx';
 import { Pane } from '../../components/section.tsx';
 import { type Column, PagedTable } from '../../components/table.tsx';
+import { Mistake } from '../../format/causes.ts';
 import { countText } from '../../format/text.ts';
 import { client } from '../../state/client.ts';
 import { addNamed, PROJECT } from '../../state/edit.ts';
@@ -39,7 +40,7 @@ function AddProject({ onClose }: { onClose: () => void }): VNode {
   const [typed, setTyped] = useState('');
   const submit = async (): Promise<void> => {
     const name = typed.trim();
-    if (name === ADMIN_PROJECT) throw new Error(`The name ${name} is taken. Choose another`);
+    if (name === ADMIN_PROJECT) throw new Mistake('name', `The name ${name} is taken. Choose another`);
     await addNamed(name, (match) => client.projects.put(name, {}, match));
     toast(`Added ${name}. Invite people to it next.`);
     onClose();
@@ -48,6 +49,7 @@ function AddProject({ onClose }: { onClose: () => void }): VNode {
     <FormDialog title="Add a project" verb="Add" onSubmit={submit} onClose={onClose}>
       <TextField
         label="Name"
+        path="name"
         required
         placeholder="vision"
         hint="With no spaces."

@@ -1,10 +1,12 @@
 // The table of resource-hours by project, and its CSV download.
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import type { Usage, UsageItem } from '../../../client/index.ts';
 import { USAGE_KEYS, USAGE_MEASURES } from '../../../model/usage.ts';
 import { groupBy, sumBy } from '../../../model/values/lists.ts';
 import { csvLines } from '../../../model/values/quoting.ts';
 import { Button } from '../../components/button.tsx';
+import { SelectField } from '../../components/field.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
 import { Pane } from '../../components/section.tsx';
 import { type Column, PagedTable } from '../../components/table.tsx';
@@ -13,7 +15,9 @@ import { instantOf } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
 import { useLoad, usePoll } from '../../state/load.ts';
-import { meanText, type Span } from './chart-data.ts';
+import { useZone } from '../../state/preferences.ts';
+import { setQuery, useRoute } from '../../state/router.ts';
+import { meanText, recentMonths, type Span } from './chart-data.ts';
 
 type Row = readonly [project: string, items: readonly UsageItem[]];
 
@@ -68,18 +72,36 @@ function UsageTable({ items, className }: { items: readonly UsageItem[]; classNa
 }
 
 export function UsageByProject({ className, span }: { className: string; span: Span }): VNode {
+  const zone = useZone();
+  const months = useMemo(() => recentMonths(zone, now()), [zone]);
+  const asked = useRoute().query.get('month');
+  const month = months.find(({ value }) => value === asked);
   const usage = useLoad(
-    (signal) => client.usage({ from: instantOf(now() - span.seconds) }, { signal }),
-    [span],
+    (signal) => {
+      const { start, end } = month ?? { start: now() - span.seconds, end: Infinity };
+      return client.usage(
+        { from: instantOf(start), to: end <= now() ? instantOf(end) : undefined },
+        { signal },
+      );
+    },
+    [span, month],
   );
   usePoll(usage.reload, 60);
   const { data } = usage;
   return (
     <Pane
       title="Usage by project"
-      lead={`${classTitle(className)} × hours in the last ${span.label}. The CSV has every person and resource.`}
+      lead={`${classTitle(className)} × hours in ${month?.label ?? `the last ${span.label}`}. The CSV has every person and resource.`}
       action={data?.items.length ? <Button onClick={() => download(data)}>Download CSV</Button> : undefined}
     >
+      <div class="site-filters">
+        <SelectField
+          label="Month"
+          options={[{ value: '', label: `None: the last ${span.label}` }, ...months]}
+          value={month?.value ?? ''}
+          onChange={(value) => setQuery({ month: value })}
+        />
+      </div>
       <Loaded load={usage}>{({ items }) => <UsageTable items={items} className={className} />}</Loaded>
     </Pane>
   );

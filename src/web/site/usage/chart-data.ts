@@ -3,7 +3,9 @@ import type { Capacity, Split } from '../../../client/index.ts';
 import { isByteClass } from '../../../model/values/amounts.ts';
 import type { Option } from '../../components/field.tsx';
 import { quantityText } from '../../format/amounts.ts';
-import { DAY, HOUR, MINUTE, secondsOf } from '../../format/time.ts';
+import { DAY, HOUR, MINUTE, type Period, secondsOf } from '../../format/time.ts';
+import type { Zone } from '../../format/zone.ts';
+import { cellsOf, MONTH } from '../../timeline/geometry/time-steps.ts';
 
 /** A period to chart. The chart reaches `seconds` back from now, and as far ahead. */
 export interface Span extends Option {
@@ -29,6 +31,21 @@ export const SPANS: readonly Span[] = [
 
 export function spanNamed(name: string | null): Span {
   return SPANS.find(({ value }) => value === name) ?? WEEK;
+}
+
+const MONTHS_OFFERED = 13;
+
+/** Returns this calendar month and those before it, latest first. Each `value` is like `2027-03`. */
+export function recentMonths(zone: Zone, now: number): (Option & Period)[] {
+  const months = cellsOf(zone, { start: now - MONTHS_OFFERED * MONTH, end: now + 1 }, MONTH);
+  return months
+    .slice(-MONTHS_OFFERED)
+    .reverse()
+    .map((month) => ({
+      ...month,
+      value: zone.toInput(month.start).slice(0, 7),
+      label: zone.format(month.start, { month: 'long', year: 'numeric' }),
+    }));
 }
 
 export type Bucket = Capacity['buckets'][number];

@@ -61,6 +61,7 @@ interface BoardProps {
 
 function draftRowTest(timeline: TimelineState): (row: Row) => boolean {
   const { draft } = timeline;
+  if (draft?.kind === 'edit' && draft.move) return ({ name }) => name === draft.move?.to;
   if (draft?.kind === 'edit')
     return ({ bars }) => bars.some(({ blocks }) => blocks.some(({ id }) => id === draft.id));
   const rows = new Set(draft && rowsOf(draft, timeline));

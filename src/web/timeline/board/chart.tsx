@@ -25,7 +25,7 @@ import type { TimelineState } from '../state.ts';
 
 const MAX_BUCKETS = 180;
 
-/** Loads free capacity from now on. The calendar drops leases that have ended, so the past is not charted. */
+/** Loads free capacity from now on. Past time cannot be booked, so it is not charted. */
 function useCalendar({ zone, view }: TimelineState, where: string, now: number): Load<Calendar> {
   const stepSeconds = stepFor(1, lengthOf(view) / MAX_BUCKETS);
   const around = paddedPeriod(view);
@@ -102,7 +102,7 @@ export function FreeCapacityChart({ timeline, where }: { timeline: TimelineState
         )}
         {now - view.start > lengthOf(view) / 2 && (
           <p class="timeline-past-note" style={positionStyle(view, { start: view.start, end: now })}>
-            Leases that have ended are not shown
+            Free capacity is charted from now on
           </p>
         )}
         {level && (

@@ -5,6 +5,7 @@ import { Icon } from '../../components/icon.tsx';
 import { amountsText } from '../../format/amounts.ts';
 import { capitalised, numberText } from '../../format/text.ts';
 import { type Period, secondsOf } from '../../format/time.ts';
+import { now } from '../../state/clock.ts';
 import { type ForecastState, toneOf } from '../drafts/forecast.ts';
 import type { Bar, Row } from '../geometry/bars.ts';
 import { canChange, type Draft } from '../geometry/draft.ts';
@@ -62,6 +63,7 @@ function BarView({ timeline, row, bar, line }: RowProps & { bar: Bar }): VNode {
       aria-current={isSelected}
       data-key={bar.key}
       data-state={block.degraded ? 'degraded' : block.status}
+      data-past={(block.kind === 'lease' && bar.end <= now()) || undefined}
       data-movable={edit && canChange(edit, 'body') ? '' : undefined}
       data-leaving={draft?.kind === 'edit' && draft.id === bar.key ? '' : undefined}
       onClick={() => timeline.select(row, bar)}

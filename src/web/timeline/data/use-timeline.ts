@@ -1,8 +1,9 @@
 // Loads the timeline's rows, and builds its state.
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { CalendarGroups, CalendarGroupsQuery } from '../../../client/index.ts';
-import { instantOf } from '../../format/time.ts';
+import { DAY, instantOf, type Period } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
+import { now } from '../../state/clock.ts';
 import { CALENDAR_CHANGES, connection, useEvents } from '../../state/event-stream.ts';
 import { type Load, useLoad, usePoll } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
@@ -28,6 +29,7 @@ function loaderFor(arrangement: CalendarGroupsQuery, ownershipOf: OwnershipOf): 
       ...arrangement,
       ...range,
       order: 'natural',
+      past: 'true',
       offset,
       limit: PAGE_ROWS,
     }))
@@ -37,16 +39,17 @@ function loaderFor(arrangement: CalendarGroupsQuery, ownershipOf: OwnershipOf): 
 }
 
 /** Keeps the rows for a filter and a grouping up to date, and renders the component when some arrive. */
-function useRows({ where, groupBy }: CalendarGroupsQuery): RowPages {
+function useRows(arrangement: CalendarGroupsQuery): RowPages {
   const { me, project } = useSession();
   const [, redraw] = useState({});
   const ownProjects = JSON.stringify([project, ...Object.keys(me.projects)]);
   const { rows, refreshSoon } = useMemo(() => {
-    const ownershipOf: OwnershipOf = ({ project: holder, user }) => {
+    const ownershipOf: OwnershipOf = ({ project: holder, user, assigned }) => {
+      if (assigned) return 'mine';
       if (holder === undefined || (holder !== project && !Object.hasOwn(me.projects, holder))) return 'other';
       return user === me.user ? 'mine' : 'project';
     };
-    const pages = new RowPages(loaderFor({ where, groupBy }, ownershipOf), () => redraw({}));
+    const pages = new RowPages(loaderFor(arrangement, ownershipOf), () => redraw({}));
     let isDue = false;
     const refresh = (): void => {
       isDue = false;
@@ -57,7 +60,7 @@ function useRows({ where, groupBy }: CalendarGroupsQuery): RowPages {
       isDue = true;
     };
     return { rows: pages, refreshSoon: soon };
-  }, [where, groupBy, ownProjects]);
+  }, [JSON.stringify(arrangement), ownProjects]);
   useEvents(CALENDAR_CHANGES, refreshSoon);
   usePoll(refreshSoon);
   useEffect(() => connection.subscribe(() => connection.value === 'live' && refreshSoon()), [refreshSoon]);
@@ -86,17 +89,28 @@ function selectionIn(query: URLSearchParams, lines: Lines, rows: RowPages): Sele
   return row && bar && line !== undefined ? { row, bar, line } : undefined;
 }
 
+/** Returns the time from which the user's leases count as theirs. It is rounded, so that a small pan keeps the rows. */
+function sinceText({ start }: Period): string {
+  return start < now() ? instantOf(Math.floor(start / DAY) * DAY) : 'now';
+}
+
 /** Builds the timeline's state from the URL, the server's data and the current draft. */
 export function useTimeline(where: string, groupBy: string | undefined, widthPixels: number): LoadedTimeline {
   const { query } = useRoute();
   const { view, show, showToday } = useShownPeriod();
   const { isOpen, toggle } = useFolding();
+  const arrangement = {
+    where,
+    groupBy,
+    search: query.get('search')?.trim() || undefined,
+    mineSince: query.has('mine') ? sinceText(view) : undefined,
+  };
   const groups = useLoad(
-    (signal) => client.calendar.groups({ where, groupBy }, { signal }),
-    [where, groupBy],
-    ['provider.*'],
+    (signal) => client.calendar.groups(arrangement, { signal }),
+    Object.values(arrangement),
+    query.has('mine') ? CALENDAR_CHANGES : ['provider.*'],
   );
-  const rows = useRows({ where, groupBy });
+  const rows = useRows(arrangement);
   const sizes = groups.isLoading ? undefined : groups.data?.groups;
   const lines = useMemo(
     () => new Lines(sizes ?? [], groupBy !== undefined, isOpen),

@@ -26,7 +26,7 @@ import type { Row } from '../geometry/bars.ts';
 import { lengthOf } from '../geometry/viewport.ts';
 import { forecastText } from '../text.ts';
 import { forecastWithAlternatives, useForecast } from './forecast.ts';
-import { type BookingTerms, bookingTermsFor, leaseRequest, smallestAmount } from './requests.ts';
+import { type BookingTerms, bookingTermsFor, leaseRequest, shareOfGpus, smallestAmount } from './requests.ts';
 
 /** The typed amount of each class. Bytes are typed in GiB. */
 type TypedAmounts = ReadonlyMap<string, string>;
@@ -59,7 +59,14 @@ interface AmountFieldsProps {
   readonly onChange: (typed: TypedAmounts) => void;
 }
 
+/** The CPUs and the memory follow the number of GPUs, until the user types them. */
 function AmountFields({ size, typed, onChange }: AmountFieldsProps): VNode {
+  const [edited] = useState(() => new Set<string>());
+  const change = (name: string, text: string): void => {
+    edited.add(name);
+    const share = name === 'gpu' ? typedFrom(shareOfGpus({ resources: size }, Number(text))) : [];
+    onChange(new Map([...typed, ...[...share].filter(([each]) => !edited.has(each)), [name, text]]));
+  };
   return (
     <div class="timeline-amounts">
       {inClassOrder(Object.keys(size)).map((name) => (
@@ -71,7 +78,8 @@ function AmountFields({ size, typed, onChange }: AmountFieldsProps): VNode {
           min={0}
           step="any"
           value={typed.get(name) ?? ''}
-          onChange={(text) => onChange(new Map(typed).set(name, text))}
+          path={`resources.${name}`}
+          onChange={(text) => change(name, text)}
         />
       ))}
     </div>
@@ -125,7 +133,9 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
   const similarHosts = useLoad((signal) => similarHostsSelector(rows, signal), []).data;
   const [takesAny, setTakesAny] = useState(false);
   const [share, setShare] = useState<'whole' | 'part'>(drawn.resources ? 'part' : 'whole');
-  const [typed, setTyped] = useState(() => typedFrom(drawn.resources ?? smallestAmount(rows[0])));
+  const [typed, setTyped] = useState(() =>
+    typedFrom(drawn.resources ?? { ...smallestAmount(rows[0]), ...shareOfGpus(rows[0], 1) }),
+  );
   const resources = share === 'part' ? amountsFrom(typed) : undefined;
   const isEmpty = resources !== undefined && Object.keys(resources).length === 0;
   const alternativeHosts = takesAny ? similarHosts : undefined;

@@ -47,7 +47,7 @@ export function toneOf({ forecast, error }: ForecastState): 'neutral' | 'good' |
 /** Returns the forecast for the current draft. */
 export function useDraftForecast(timeline: TimelineState, draft: Draft | undefined): ForecastState {
   const { project } = useSession();
-  const edit = draft?.kind === 'edit' && !isUnchanged(draft) ? draft : undefined;
+  const edit = draft?.kind === 'edit' && !draft.move && !isUnchanged(draft) ? draft : undefined;
   const rows = draft?.kind === 'booking' ? rowsOf(draft, timeline) : [];
   const terms = draft && rows.length > 0 ? bookingTermsFor(rows, draft) : undefined;
   return useForecast(edit ?? terms, (signal) => {

@@ -40,6 +40,14 @@ export function smallestAmount({ resources }: Row): Amounts {
     : { [name]: Math.min(amountIn(resources, name), isByteClass(name) ? GIB : 1) };
 }
 
+/** Returns the CPUs and the memory that go with so many of a provider's GPUs, as in a proportional booking. */
+export function shareOfGpus({ resources }: Pick<Row, 'resources'>, gpus: number): Amounts {
+  const fraction = gpus / amountIn(resources, 'gpu');
+  if (!(fraction > 0 && fraction <= 1)) return {};
+  const classes = ['cpu', 'memory'].filter((name) => amountIn(resources, name) > 0);
+  return Object.fromEntries(classes.map((name) => [name, amountIn(resources, name) * fraction]));
+}
+
 /**
  * Returns the default terms of a booking. On a single host that others have slices of, it asks for the rest,
  * provided that some of every class is free.

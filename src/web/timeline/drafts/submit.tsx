@@ -1,7 +1,7 @@
 // Submits a draft: a booking opens its dialog, and an edit is sent at once.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Lease } from '../../../client/index.ts';
+import type { Lease, MatchOptions } from '../../../client/index.ts';
 import { isUpcoming } from '../../../model/lease-status.ts';
 import { Button } from '../../components/button.tsx';
 import { ConfirmDialog, Dialog } from '../../components/dialog.tsx';
@@ -17,7 +17,7 @@ import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
 import { type Editable, editShown, useEdit } from '../../state/edit.ts';
 import { currentZone, useZone } from '../../state/preferences.ts';
-import type { Draft, EditDraft } from '../geometry/draft.ts';
+import type { Draft, EditDraft, HostMove } from '../geometry/draft.ts';
 import { lengthOf } from '../geometry/viewport.ts';
 import type { TimelineState } from '../state.ts';
 import { periodText } from '../text.ts';
@@ -49,6 +49,22 @@ function undoOf(edit: EditDraft, before: Drawn, after: Lease): (() => Promise<vo
   };
 }
 
+/** Sends a lease from one host to another, and returns it with a function that sends it back. */
+async function moveToHost(
+  id: string,
+  { from, to }: HostMove,
+  match: MatchOptions,
+): Promise<[Lease, () => Promise<void>]> {
+  const after = await client.leases.replace(id, { provider: from, to }, match);
+  const undo = async (): Promise<void> => {
+    await editShown(DRAWN_LEASE, after, (latest) =>
+      client.leases.replace(id, { provider: to, to: from }, latest),
+    );
+    toast(`${after.name ?? 'The lease'} is back on ${from}.`);
+  };
+  return [after, undo];
+}
+
 interface SubmitEditProps {
   readonly edit: EditDraft;
   readonly onChanged: (lease: Lease, undo: (() => Promise<void>) | undefined) => Promise<void>;
@@ -64,6 +80,7 @@ function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null
   const [failure, setFailure] = useState<unknown>();
   const send = (wanted: EditDraft): Promise<void> =>
     editLease(async (match, shown) => {
+      if (wanted.move) return onChanged(...(await moveToHost(edit.id, wanted.move, match)));
       const patch = leasePatch({ ...wanted, was: drawnPeriod(shown) }, now());
       const changed = await client.leases.update(edit.id, patch, match);
       await onChanged(changed, undoOf(edit, shown, changed));
@@ -111,14 +128,21 @@ function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null
       onClose={onClose}
       actions={actions}
     >
-      <p class="muted">You asked for: {periodText(asked, zone)}.</p>
-      <Refusal
-        error={failure}
-        currentEnd={edit.was.end < Infinity ? instantOf(edit.was.end) : null}
-        onEnd={(time) => attempt.run({ end: secondsOf(time) })}
-        onStart={(time) => attempt.run({ start: secondsOf(time), end: secondsOf(time) + lengthOf(edit) })}
-        onDuration={(seconds) => attempt.run({ end: edit.start + seconds })}
-      />
+      <p class="muted">
+        You asked for: {periodText(asked, zone)}
+        {asked.move && `, on ${asked.move.to}`}.
+      </p>
+      {edit.move ? (
+        <Refusal error={failure} />
+      ) : (
+        <Refusal
+          error={failure}
+          currentEnd={edit.was.end < Infinity ? instantOf(edit.was.end) : null}
+          onEnd={(time) => attempt.run({ end: secondsOf(time) })}
+          onStart={(time) => attempt.run({ start: secondsOf(time), end: secondsOf(time) + lengthOf(edit) })}
+          onDuration={(seconds) => attempt.run({ end: edit.start + seconds })}
+        />
+      )}
     </Dialog>
   );
 }

@@ -23,6 +23,15 @@ export interface EditDraft extends Placed {
   readonly version: number;
   readonly was: Period;
   readonly hasStarted: boolean;
+  /** Set while the draft is on another host's row. It then keeps its period. */
+  readonly move?: HostMove | undefined;
+}
+
+/** The host that a lease would leave, and the host and the line that it would go to. */
+export interface HostMove {
+  readonly from: string;
+  readonly to: string;
+  readonly line: number;
 }
 
 export type Draft = BookingDraft | EditDraft;
@@ -38,11 +47,14 @@ export interface DragStart {
 
 export function canChange(draft: Draft, part: DraftPart): boolean {
   if (draft.kind === 'booking') return true;
+  if (draft.move) return false;
   return part === 'end' ? draft.end < Infinity : !draft.hasStarted;
 }
 
 export function isUnchanged(draft: Draft): boolean {
-  return draft.kind === 'edit' && draft.start === draft.was.start && draft.end === draft.was.end;
+  return (
+    draft.kind === 'edit' && !draft.move && draft.start === draft.was.start && draft.end === draft.was.end
+  );
 }
 
 /** Moves one part of a draft to a time. The draft never starts in the past, and never becomes empty. */

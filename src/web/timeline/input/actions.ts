@@ -1,7 +1,7 @@
 // The operations that the timeline's keys, buttons and pointer share.
 import { DAY, HOUR, type Period } from '../../format/time.ts';
 import { now } from '../../state/clock.ts';
-import { type BookingDraft, type DraftPart, nudgeDraft } from '../geometry/draft.ts';
+import { type BookingDraft, type DraftPart, type EditDraft, nudgeDraft } from '../geometry/draft.ts';
 import { nextGridTime } from '../geometry/time-steps.ts';
 import { clamp, lengthOf, panToShow, timeAt, zoomed } from '../geometry/viewport.ts';
 import { rowAt, STEP_PIXELS, snapGridOn, type TimelineState } from '../state.ts';
@@ -59,6 +59,28 @@ export function nudge(timeline: TimelineState, part: DraftPart, direction: 1 | -
   );
   timeline.setDraft(draft);
   if (draft !== timeline.draft) reveal(timeline, part === 'end' ? draft.end - 1 : draft.start);
+}
+
+/**
+ * Returns an edit that takes its lease to the host on a line, or undefined if the lease is there already. A
+ * change of host never changes the times, so a hand that drifts sideways does no harm.
+ */
+export function editOnLine(timeline: TimelineState, edit: EditDraft, line: number): EditDraft | undefined {
+  const [from, to] = [rowAt(timeline, edit.line), rowAt(timeline, line)];
+  if (to?.bars.some(({ blocks }) => blocks.some(({ id }) => id === edit.id))) return undefined;
+  return { ...edit, ...edit.was, move: from && to && { from: from.name, to: to.name, line } };
+}
+
+/** Moves an edit to the next row below (1) or above (-1), and returns the line that it is then on. */
+export function nudgeHost(timeline: TimelineState, edit: EditDraft, direction: 1 | -1): number {
+  const present = edit.move?.line ?? edit.line;
+  for (let line = present + direction; !edit.hasStarted && timeline.lines.at(line); line += direction) {
+    const moved = editOnLine(timeline, edit, line);
+    if (!moved?.move && line !== edit.line) continue;
+    timeline.setDraft(moved ?? { ...edit, move: undefined });
+    return line;
+  }
+  return present;
 }
 
 /** Moves the last line of a booking draft down (1) or up (-1), and returns that line. */

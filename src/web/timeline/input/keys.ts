@@ -5,7 +5,7 @@ import { canChange, type Draft } from '../geometry/draft.ts';
 import { nextGridTime } from '../geometry/time-steps.ts';
 import { clamp } from '../geometry/viewport.ts';
 import { type Cursor, editDraftOf, rowAt, STEP_PIXELS, snapGridOn, type TimelineState } from '../state.ts';
-import { bookingAt, nextZoomLength, nudge, reveal, stretch, zoomTo } from './actions.ts';
+import { bookingAt, nextZoomLength, nudge, nudgeHost, reveal, stretch, zoomTo } from './actions.ts';
 
 const LINES_BY_KEY = new Map([
   ['ArrowUp', -1],
@@ -37,7 +37,13 @@ export function barUnder(timeline: TimelineState, { line, time, key }: Cursor): 
 function draftKeys({ timeline, cursor, moveTo }: KeyboardContext, draft: Draft, isShifted: boolean): Keys {
   const part = isShifted || !canChange(draft, 'body') ? 'end' : 'body';
   const stretchBy = (direction: 1 | -1): void =>
-    moveTo({ ...cursor, line: stretch(timeline, direction) ?? cursor.line });
+    moveTo({
+      ...cursor,
+      line:
+        draft.kind === 'edit'
+          ? nudgeHost(timeline, draft, direction)
+          : (stretch(timeline, direction) ?? cursor.line),
+    });
   return {
     ArrowLeft: () => nudge(timeline, part, -1),
     ArrowRight: () => nudge(timeline, part, 1),

@@ -11,7 +11,7 @@ import {
   snapGridOn,
   type TimelineState,
 } from '../state.ts';
-import { bookingAt } from './actions.ts';
+import { bookingAt, editOnLine } from './actions.ts';
 
 /** A finger must rest this long to start a drag, so that scrolling never starts one. */
 const LONG_PRESS_MS = 350;
@@ -149,7 +149,10 @@ export class PointerGestures {
     const dragStart = press.dragStart as DragStart;
     const { time, line } = this.positionOf(press.latest);
     const grid = snapGridOn(timeline, dragStart.draft.line, STEP_PIXELS.pointer);
-    press.draft = dragDraft(dragStart, { time, line: clamp(line, 0, timeline.lines.count - 1) }, grid, now());
+    const to = { time, line: clamp(line, 0, timeline.lines.count - 1) };
+    const { draft, part } = dragStart;
+    const onOtherRow = draft.kind === 'edit' && part === 'body' && editOnLine(timeline, draft, to.line);
+    press.draft = onOtherRow || dragDraft(dragStart, to, grid, now());
     timeline.setDraft(press.draft, !press.isOnOutline);
   }
 
@@ -160,7 +163,9 @@ export class PointerGestures {
     const { clientY } = press.latest;
     const margin = AUTO_SCROLL.marginPixels / timeline.widthPixels;
     const across = fraction > 1 - margin ? 1 : fraction < margin && timeline.view.start > now() ? -1 : 0;
-    const down = press.dragStart?.part === 'new' ? Number(clientY > bottom) - Number(clientY < top) : 0;
+    const isLease = press.dragStart?.draft.kind === 'edit' && press.dragStart.part === 'body';
+    const down =
+      press.dragStart?.part === 'new' || isLease ? Number(clientY > bottom) - Number(clientY < top) : 0;
     if (across !== 0)
       timeline.show(
         shifted(timeline.view, Math.round(across * AUTO_SCROLL.pixels * secondsPerPixel(timeline))),

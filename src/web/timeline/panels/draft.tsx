@@ -11,7 +11,7 @@ import { type ForecastState, toneOf } from '../drafts/forecast.ts';
 import { bookingTermsFor, rowsOf } from '../drafts/requests.ts';
 import { canChange, type Draft, type DraftPart, isUnchanged } from '../geometry/draft.ts';
 import { lengthOf } from '../geometry/viewport.ts';
-import { nudge } from '../input/actions.ts';
+import { nudge, nudgeHost } from '../input/actions.ts';
 import { rowAt, type TimelineState } from '../state.ts';
 import { forecastText, periodText } from '../text.ts';
 
@@ -21,6 +21,11 @@ const NUDGES: readonly (readonly [label: string, icon: IconName, part: DraftPart
   ['Shorter', 'minus', 'end', -1],
   ['Longer', 'plus', 'end', 1],
 ];
+
+const HOST_NUDGES = [
+  ['To the host above', 'up', -1],
+  ['To the host below', 'down', 1],
+] as const;
 
 interface DraftPanelProps {
   readonly timeline: TimelineState;
@@ -33,6 +38,7 @@ function titleOf(timeline: TimelineState, draft: Draft): string {
     const { providers, resources } = bookingTermsFor(rowsOf(draft, timeline), draft);
     return `Book ${resources ? `${amountsText(resources)} of ` : ''}${listText(providers, 2)}`;
   }
+  if (draft.move) return `Move ${draft.name} from ${draft.move.from} to ${draft.move.to}`;
   const longer = lengthOf(draft) - lengthOf(draft.was);
   return `${isUnchanged(draft) ? 'Change' : longer > 0 ? 'Extend' : longer < 0 ? 'Shorten' : 'Move'} ${draft.name}`;
 }
@@ -40,6 +46,7 @@ function titleOf(timeline: TimelineState, draft: Draft): string {
 function statusText({ timeline, draft, forecastState: { forecast, error } }: DraftPanelProps): string {
   if (isUnchanged(draft))
     return timeline.isLocked ? 'As it is now.' : 'Drag its outline, or use the arrow keys or the buttons.';
+  if (draft.kind === 'edit' && draft.move) return 'It keeps its times. The host is checked when you save.';
   if (error !== undefined) return errorText(error, timeline.zone);
   const row = draft.kind === 'edit' ? rowAt(timeline, draft.line) : undefined;
   return forecast ? forecastText(forecast, row ? [row.name] : [], timeline.zone) : 'Checking…';
@@ -74,6 +81,18 @@ export function DraftPanel(props: DraftPanelProps): VNode {
               onClick={() => nudge(timeline, part, direction)}
             />
           ))}
+          {draft.kind === 'edit' &&
+            !draft.hasStarted &&
+            HOST_NUDGES.map(([label, icon, direction]) => (
+              <Button
+                key={label}
+                isSmall
+                icon={icon}
+                aria-label={label}
+                title={label}
+                onClick={() => nudgeHost(timeline, draft, direction)}
+              />
+            ))}
           <Button isSmall kind="quiet" onClick={() => timeline.setDraft()}>
             Cancel
           </Button>

@@ -21,7 +21,7 @@ const POINTER_HELP: Help = [
     'Book it. Cross rows for several hosts. On a touch screen, hold first, or tap',
     true,
   ],
-  ['Drag your lease', 'Move it, or by its edge make it longer or shorter', true],
+  ['Drag your lease', 'Move it in time or to another host, or by its edge make it longer or shorter', true],
   ['Drag the axis, or swipe', 'Go earlier or later'],
   ['Ctrl and the wheel', 'Zoom'],
 ];
@@ -31,7 +31,7 @@ const KEY_HELP: Help = [
   ['N, P', 'Next and previous block of the row'],
   ['Enter', 'Show a block’s details, or fold a group'],
   ['B', 'Begin a booking. Up and down add hosts', true],
-  ['M', 'Begin to change your lease', true],
+  ['M', 'Begin to change your lease. Up and down take it to another host', true],
   ['Left, Right', 'Move what you began. With Shift, move its end', true],
   ['Enter, Escape', 'Go on with it, or cancel', true],
   ['+, −, T', 'Zoom in, zoom out, go to now'],

@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import { GRACE_SECONDS } from '../../../../src/drivers/agent/access/lease-end.ts';
 import { at } from '../../../support/app.ts';
 import { openTestDriver } from '../../../support/driver.ts';
+import { publicKey } from '../../../support/ssh-keys.ts';
 import { openGatedHost, UIDS } from './fake-host.ts';
 
 const HOUR = 3600;
-const ADA = ['ssh-ed25519 ada'];
+const ADA = [publicKey('ada')];
 const SLICE = { reservations: [{ resources: { cpu: 1 } }] };
 
 test('a holder’s keys are there only during the lease, and follow their user', async () => {
@@ -14,9 +15,9 @@ test('a holder’s keys are there only during the lease, and follow their user',
   expect(await keys()).toEqual([]);
   await after(HOUR);
   expect([await statusOf(id), await keys()]).toEqual(['active', ADA]);
-  await ada.users.update('ada', { sshKeys: ['ssh-rsa NEW'] });
+  await ada.users.update('ada', { sshKeys: [publicKey('new')] });
   await after(0);
-  expect(await keys()).toEqual(['ssh-rsa NEW']);
+  expect(await keys()).toEqual([publicKey('new')]);
   await after(HOUR);
   expect([await statusOf(id), await keys()]).toEqual(['ended', []]);
 });
@@ -24,7 +25,7 @@ test('a holder’s keys are there only during the lease, and follow their user',
 test('a copy’s assignee is let in, in place of whoever booked it', async () => {
   const { admin, book, keys } = await openGatedHost();
   await book(admin, { project: 'lab', reservations: [{ assignTo: ['bo'] }] });
-  expect(await keys()).toEqual(['ssh-ed25519 bo']);
+  expect(await keys()).toEqual([publicKey('bo')]);
 });
 
 test('the next holder waits until a process that ignores SIGTERM is gone', async () => {
@@ -36,11 +37,7 @@ test('the next holder waits until a process that ignores SIGTERM is gone', async
   await after(HOUR);
   expect([host.running.length, await keys(), await statusOf(next)]).toEqual([1, [], 'starting']);
   await after(GRACE_SECONDS);
-  expect([host.running.length, await keys(), await statusOf(next)]).toEqual([
-    0,
-    ['ssh-ed25519 bo'],
-    'active',
-  ]);
+  expect([host.running.length, await keys(), await statusOf(next)]).toEqual([0, [publicKey('bo')], 'active']);
 });
 
 test.each([

@@ -3,6 +3,7 @@ import { loadGate } from '../../../../src/drivers/agent/access/gate.ts';
 import { openTestApp } from '../../../support/app.ts';
 import { openTestDriver } from '../../../support/driver.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
+import { publicKey } from '../../../support/ssh-keys.ts';
 
 export const UIDS = { root: 0, ada: 1001, bo: 1002 };
 
@@ -45,7 +46,7 @@ export async function openGatedHost({ isEnforcing = true } = {}) {
   await driver.round();
   async function person(name) {
     const client = await site.person(name, { lab: 'member' });
-    await site.admin.users.update(name, { login: name, sshKeys: [`ssh-ed25519 ${name} laptop`] });
+    await site.admin.users.update(name, { login: name, sshKeys: [`${publicKey(name)} laptop`] });
     return client;
   }
   /** Moves the clock, and gives the agent the rounds that it takes to settle. */

@@ -20,7 +20,7 @@ test.each([
   expect(readDuration('Length', typed)).toBe(read);
 });
 
-test.each(['3 months', '7', '1,5 hours', '-1 day'])('%j is refused, not guessed at', (typed) => {
+test.each(['1.5 months', '7', '1,5 hours', '-1 day'])('%j is refused, not guessed at', (typed) => {
   expect(() => readDuration('Length', typed)).toThrow('not a length of time');
 });
 
@@ -42,4 +42,11 @@ test('hosts are named singly or in ranges', () => {
   expect(parseHostNames(' ')).toEqual([]);
   expect(() => parseHostNames('gpu[1-')).toThrow('unmatched bracket');
   expect(() => parseHostNames('gpu[1-999999999]')).toThrow('check the range');
+});
+
+test('a month is 30 days, and a year 365', () => {
+  expect(['1 month', '2 Years'].map((typed) => readDuration('per', typed))).toEqual([
+    `${30 * 86_400}s`,
+    `${730 * 86_400}s`,
+  ]);
 });
