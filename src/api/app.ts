@@ -44,7 +44,7 @@ function addOpenRoutes(app: Hono, { ledger, version, shutdown }: Services): void
   app.get('/readyz', async (c) => {
     if (shutdown?.aborted)
       throw new Refusal('unavailable', 'This server is shutting down; use another, or retry');
-    await ledger.read(() => undefined);
+    await ledger.requireReady();
     return c.json({ status: 'ready' });
   });
 }

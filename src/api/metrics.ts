@@ -6,15 +6,7 @@ import { plainAmount } from '../model/values/amounts.ts';
 import { currentSplits } from '../scheduler/queries/utilization.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Credential } from './auth.ts';
-import {
-  by,
-  counter,
-  EXPOSITION_TYPE,
-  gauge,
-  histogram,
-  type MetricFamily,
-  type Sample,
-} from './prometheus.ts';
+import { by, counter, EXPOSITION_TYPE, gauge, histogram, type MetricFamily, type Sample } from './prometheus.ts';
 import type { Services } from './services.ts';
 
 /** Providers name their own classes, so a driver could make any number of series. */
@@ -142,10 +134,17 @@ export class Metrics {
     const givingUp = new Promise<null>((resolve) => {
       timer = setTimeout(() => resolve(null), READ_TIMEOUT_MILLISECONDS);
     });
-    const reading = this.services.ledger.inQueueGroup('system:metrics').read((view) => {
-      callerIn(view);
-      return siteMetrics(view);
-    });
+    const ledger = this.services.ledger.inQueueGroup('system:metrics');
+    const reading = Promise.all([
+      ledger.read((view) => {
+        callerIn(view);
+        return siteMetrics(view);
+      }),
+      ledger.requireReady().then(() => 1, () => 0),
+    ]).then(([site, writable]) => [
+      gauge('leasehold_writable', 'Whether changes can be made, and time goes on.', writable),
+      ...site,
+    ]);
     try {
       return await Promise.race([reading, givingUp]);
     } catch (error) {

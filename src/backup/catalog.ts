@@ -1,7 +1,7 @@
 // Finds Leasehold's tables, views and sequences in the database, so that a backup needs no list of them.
 
 import type { Session } from '../ledger/database.ts';
-import type { Migration } from '../ledger/migrate.ts';
+import { type Migration, namesCreatedBy } from '../ledger/migrate.ts';
 
 export interface Table {
   readonly name: string;
@@ -27,8 +27,6 @@ export interface Catalog {
 /** Makes values print alike on every server, until the transaction ends. */
 export const PLAIN_OUTPUT = `select set_config('timezone', 'UTC', true), set_config('datestyle', 'ISO', true),
   set_config('intervalstyle', 'postgres', true), set_config('extra_float_digits', '1', true)`;
-
-const CREATED_NAME = /\b(?:table|view|sequence|rename to)\s+(?:if not exists\s+)?(?:"?public"?\.)?"?(\w+)/gi;
 
 /**
  * `head` comes last, as it does when a server loads the tables, so that both lock the tables in the same
@@ -57,8 +55,6 @@ export function quotedNames(named: readonly { readonly name: string }[]): string
 }
 
 export async function readCatalog(session: Session, migrations: readonly Migration[]): Promise<Catalog> {
-  const text = migrations.flatMap(({ sql }) => sql).join('\n');
-  const names = Array.from(text.matchAll(CREATED_NAME), ([, name]) => name);
-  const [catalog] = await session.query<Catalog>(CATALOG, [JSON.stringify(names)]);
+  const [catalog] = await session.query<Catalog>(CATALOG, [JSON.stringify(namesCreatedBy(migrations))]);
   return catalog as Catalog;
 }

@@ -4,8 +4,9 @@ import type { Database, Session } from '../ledger/database.ts';
 import { describeError, isDataError } from '../ledger/failures.ts';
 import {
   applyMigrations,
+  closeToDataApis,
   createJournal,
-  JOURNAL,
+  journalName,
   lockJournal,
   type Migration,
   stampHead,
@@ -118,7 +119,7 @@ async function dropSchema(session: Session, { views, tables, sequences }: Catalo
   if (views.length > 0) await session.query(`drop view ${views.map(quoted).join(', ')}`);
   await session.query(`drop table ${quotedNames(tables)}`);
   if (sequences.length > 0) await session.query(`drop sequence if exists ${quotedNames(sequences)}`);
-  await session.query(`delete from ${JOURNAL}`);
+  await session.query(`delete from ${await journalName(session)}`);
 }
 
 /** Leaves the database at `schema`, with no rows. Tables that are right already stay, with their privileges. */
@@ -166,6 +167,7 @@ export async function restoreBackup(
     await applyMigrations(session, later);
     await requireKnownShapes(session);
     await stampHead(session);
+    await closeToDataApis(session, known);
     await session.query(`analyze ${quotedNames((await readCatalog(session, known)).tables)}`);
     return { ...summary, migrated: later.length };
   });

@@ -36,6 +36,8 @@ export interface Database extends Session {
    *   would commit by itself.
    */
   transaction<T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T>;
+  /** Rejects with a refusal that names the cause, if the database answers but could not commit now. */
+  requireWritable?(): Promise<void>;
 }
 
 export const ISOLATION: Readonly<Record<TransactionMode, string>> = {

@@ -7,6 +7,7 @@ import type { Logger } from './logger.ts';
  * Matches the SQLSTATE classes for cardinality, data exceptions, integrity constraints and program limits.
  */
 const DATA_ERROR = /^(21|22|23|54)[0-9A-Z]{3}$/;
+const DISK_FULL = '53100';
 const LOCK_NOT_AVAILABLE = '55P03';
 
 export function codeOf(error: unknown): string {
@@ -40,6 +41,8 @@ export function isLockTimeout(error: unknown): boolean {
 export function refusalFor(error: unknown, logger: Logger): Refusal {
   if (error instanceof Refusal) return error;
   logger.error('A database call failed', { error: describeError(error), code: codeOf(error) });
+  if (codeOf(error) === DISK_FULL)
+    return new Refusal('unavailable', "The database's disk is full; free some space there, and retry");
   return isDataError(error)
     ? new Refusal(
         'invalid-request',

@@ -69,6 +69,8 @@ export interface Ledger {
    * such as the choice of a queue group.
    */
   peek(): View;
+  /** Rejects with the cause if changes cannot be made, or the site's time stands still. It writes nothing. */
+  requireReady(): Promise<void>;
   /** Does all that is due. It takes no lock and writes nothing when nothing is. */
   tick(): Promise<void>;
   /** Finds a lease, series or job, finished or not. */

@@ -1,34 +1,48 @@
-import { isLive, type Kind, type Write } from '../model/change.ts';
+import { isLive, type Kind, type Records, type Write } from '../model/change.ts';
+import { isSession } from '../model/credentials.ts';
 import { LEASE_WEIGHT, weightOf } from '../model/memory-weight.ts';
 import { Refusal } from '../model/refusal.ts';
 import { type Command, decide } from '../scheduler/engine.ts';
 import type { Draft } from '../scheduler/state/draft.ts';
 
+function projectOf({ project }: { readonly project: string }): string {
+  return `the project ${project}`;
+}
+
 /**
- * Whether a full site refuses a request that adds records of this kind. People must still be able to sign in,
- * and drivers and the clock must still be able to make their records.
+ * Whose share of memory a record takes. A full site never refuses a record with no owner: people must still be
+ * able to sign in, and drivers and the clock must still be able to make their records.
  */
-const IS_REFUSABLE: Readonly<Record<Kind, boolean>> = {
-  projects: false,
-  users: false,
-  tokens: false,
-  invites: false,
-  feeds: false,
-  providers: true,
-  properties: false,
-  series: true,
-  leases: true,
-  cleanings: false,
-  maintenance: true,
-  jobs: true,
-  grants: false,
-  stints: false,
-  subscriptions: false,
+const OWNERS: { readonly [K in Kind]: ((record: Records[K]) => string | null) | null } = {
+  projects: null,
+  users: null,
+  tokens: (token) => (token.source || token.role === 'admin' || isSession(token) ? null : 'tokens'),
+  invites: ({ isForNewUser }) => (isForNewUser ? 'invites' : null),
+  feeds: () => 'feeds',
+  providers: () => 'providers',
+  properties: null,
+  series: projectOf,
+  leases: projectOf,
+  cleanings: null,
+  maintenance: () => 'maintenance',
+  jobs: projectOf,
+  grants: null,
+  stints: null,
+  subscriptions: projectOf,
 };
+
+function ownerOf<K extends Kind>({ kind, record }: Write<K>): string | null {
+  return OWNERS[kind]?.(record) ?? null;
+}
+
 /**
- * Records that cannot be refused may take a site past its bound. A server holds up to this multiple of the
- * bound before it gives up.
+ * Past its bound, a site has a reserve of one part in this many, so that the owner who filled it locks nobody
+ * else out. An owner may then have this many times what it leaves free of the reserve.
+ *
+ * With a bound of 800, one project gets 800. A second then gets 88 of the last 100, and a third 10 of the 12.
  */
+const RESERVE_PARTS = 8;
+/** Where memory is fixed, a server holds up to this multiple of the bound before it gives up. */
 const OVERRUN_FACTOR = 1.25;
 /**
  * Growth up to this weight is never refused. It is less than any record or copy weighs, and more than a new
@@ -36,17 +50,28 @@ const OVERRUN_FACTOR = 1.25;
  */
 const NEGLIGIBLE_WEIGHT = 256;
 
+function addTo(weights: Map<string, number>, owner: string, growth: number): void {
+  const weight = (weights.get(owner) ?? 0) + growth;
+  if (weight === 0) weights.delete(owner);
+  else weights.set(owner, weight);
+}
+
 /**
  * Tracks how much of a site's `maxLiveLeases` its live records take. A weight is an estimate of a record's
  * size in memory.
  */
 export class MemoryBudget {
+  /** Whether a site that is far past the bound must not be loaded. */
+  readonly isFixed: boolean;
   private readonly leases: number;
   private weight = 0;
-  private refusableWeight = 0;
+  private readonly weightsByOwner = new Map<string, number>();
+  /** What each owner has gained through the command that is running, if one is. */
+  private asked: Map<string, number> | undefined;
 
-  constructor(leases: number) {
+  constructor(leases: number, isFixed: boolean) {
     this.leases = leases;
+    this.isFixed = isFixed;
   }
 
   get isOverrun(): boolean {
@@ -54,40 +79,58 @@ export class MemoryBudget {
   }
 
   cannotHold(weight: number): boolean {
-    return weight > this.leases * LEASE_WEIGHT * OVERRUN_FACTOR;
+    return this.isFixed && weight > this.leases * LEASE_WEIGHT * OVERRUN_FACTOR;
   }
 
   /** Adds the weight of a write, and subtracts that of the record which it replaced. */
   count(write: Write, replaced: Write): void {
-    const growth = (isLive(write) ? weightOf(write) : 0) - (isLive(replaced) ? weightOf(replaced) : 0);
-    this.weight += growth;
-    if (IS_REFUSABLE[write.kind]) this.refusableWeight += growth;
+    if (isLive(write)) this.add(ownerOf(write), weightOf(write));
+    if (isLive(replaced)) this.add(ownerOf(replaced), -weightOf(replaced));
   }
 
-  /**
-   * Decides a command. If the command added records and the site is then past its bound, it is undone and
-   * refused.
-   */
+  private add(owner: string | null, growth: number): void {
+    this.weight += growth;
+    if (owner === null) return;
+    addTo(this.weightsByOwner, owner, growth);
+    if (this.asked) addTo(this.asked, owner, growth);
+  }
+
+  /** Decides a command. If it took an owner past their share, it is undone and refused. */
   decide<T>(draft: Draft, command: Command<T>): T {
     const savepoint = draft.savepoint();
-    const before = this.refusableWeight;
-    let asked = 0;
+    const asked = new Map<string, number>();
     const reply = decide(draft, () => {
-      const reply = command(draft);
-      asked = this.refusableWeight - before;
-      return reply;
+      this.asked = asked;
+      try {
+        return command(draft);
+      } finally {
+        this.asked = undefined;
+      }
     });
-    const needed = Math.ceil(this.weight / LEASE_WEIGHT);
-    if (asked <= NEGLIGIBLE_WEIGHT || needed <= this.leases) return reply;
+    const refusal = this.refusalOf(asked);
+    if (!refusal) return reply;
     draft.rollBack(savepoint);
-    const message = `This site has room for ${this.leases} live leases (liveLeases), in which copies, jobs and providers count too, and this request would bring it to ${needed}; release some leases or jobs, wait for some to end, or ask an administrator for a server with more room`;
-    throw new Refusal('invalid-request', message, { errors: [{ path: '', message }] });
+    throw refusal;
+  }
+
+  private refusalOf(asked: ReadonlyMap<string, number>): Refusal | undefined {
+    const bound = this.leases * LEASE_WEIGHT;
+    if (this.weight <= bound) return undefined;
+    const share = RESERVE_PARTS * (bound + bound / RESERVE_PARTS - this.weight);
+    for (const [owner, growth] of asked) {
+      const owned = this.weightsByOwner.get(owner) ?? 0;
+      if (growth <= NEGLIGIBLE_WEIGHT || owned <= share) continue;
+      const [needed, taken] = [this.weight, owned].map((weight) => Math.ceil(weight / LEASE_WEIGHT));
+      const message = `This site has room for ${this.leases} live leases (liveLeases), in which copies, jobs, providers and long texts count too, and this request would bring it to ${needed}, with ${taken} for ${owner}; release some leases or jobs, wait for some to end, or ask an administrator for a server with more room`;
+      return new Refusal('invalid-request', message, { errors: [{ path: '', message }] });
+    }
+    return undefined;
   }
 
   overrunRefusal(): Refusal {
     return new Refusal(
       'unavailable',
-      `The database holds more than the ${this.leases} live leases that this server has room for (liveLeases); serve it with "leasehold serve" and no LEASEHOLD_MAX_LIVE_LEASES, and release some there if it is to fit here`,
+      `The database holds more than the ${this.leases} live leases that this server has room for (liveLeases); serve it with "leasehold serve", and release some there if it is to fit here`,
     );
   }
 }

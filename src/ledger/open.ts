@@ -88,6 +88,14 @@ class DatabaseLedger implements Ledger {
     return this.engine.replica.view;
   }
 
+  requireReady(): Promise<void> {
+    const { clockWatch } = this.engine.replica;
+    return this.readThenQuery(
+      () => clockWatch?.doubt ?? clockWatch?.standstill,
+      async (database, refusal) => (refusal ? Promise.reject(refusal) : database.requireWritable?.()),
+    );
+  }
+
   async tick(): Promise<void> {
     this.engine.requireOpen();
     // Only what was due at the first look counts, so that a busy site's tick still ends.

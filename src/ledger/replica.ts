@@ -4,6 +4,7 @@ import type { Policy } from '../model/bounds.ts';
 import type { Write } from '../model/change.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
+import { ClockWatch } from './clock-watch.ts';
 import type { Database, Session } from './database.ts';
 import { describeError, isLockTimeout } from './failures.ts';
 import { interned } from './intern.ts';
@@ -73,7 +74,7 @@ class Subscribers {
 }
 
 const CATCH_UP_ROWS = 2000;
-/** Where memory is bounded, the rows that wait to be applied must be a small part of it. */
+/** Where memory is fixed, the rows that wait to be applied must be a small part of it. */
 const BOUNDED_PAGE_ROWS = 200;
 
 export interface ReplicaOptions {
@@ -82,6 +83,8 @@ export interface ReplicaOptions {
   readonly policy: Policy;
   /** Replaces the database's clock, for tests and replays. */
   readonly clock?: Clock | undefined;
+  /** Counts seconds from any start, and cannot be set. Without it, a step of the database's clock is believed. */
+  readonly steadyClock?: Clock | undefined;
 }
 
 /**
@@ -93,9 +96,9 @@ class WatchedState extends State {
   /** This is null if the site has no bound, and records are then not weighed. */
   readonly budget: MemoryBudget | null;
 
-  constructor({ maxLiveLeases }: Policy) {
+  constructor({ maxLiveLeases, isMemoryFixed }: Policy) {
     super();
-    this.budget = maxLiveLeases === null ? null : new MemoryBudget(maxLiveLeases);
+    this.budget = maxLiveLeases === null ? null : new MemoryBudget(maxLiveLeases, isMemoryFixed);
   }
 
   override apply(write: Write): Write {
@@ -113,6 +116,7 @@ class WatchedState extends State {
 /** This process's copy of the live records, and its place in the change log. One caller uses it at a time. */
 export class Replica {
   readonly subscribers: Subscribers;
+  readonly clockWatch: ClockWatch | undefined;
   private readonly options: ReplicaOptions;
   private readonly lockRetry = new LockRetry();
   private state: WatchedState;
@@ -123,6 +127,7 @@ export class Replica {
 
   constructor(options: ReplicaOptions) {
     this.options = options;
+    this.clockWatch = options.steadyClock && new ClockWatch(options.steadyClock, options.logger);
     this.state = new WatchedState(options.policy);
     this.subscribers = new Subscribers(options.logger);
   }
@@ -170,10 +175,23 @@ export class Replica {
     this.lockRetry.reset();
   }
 
+  /** Locks the head for a batch. It throws if the database's clock cannot be trusted with a decision. */
+  async lockHead(session: Session): Promise<Head> {
+    const head = await this.fetchHead(lockHead, session);
+    const doubt = this.clockWatch?.doubt;
+    if (doubt) throw doubt;
+    return head;
+  }
+
+  private fetchHead(query: typeof readHead, session: Session): Promise<Head> {
+    const fetch = (): Promise<Head> => query(session, this.options.clock);
+    return this.clockWatch?.watch(fetch) ?? fetch();
+  }
+
   /** Makes memory hold every change that was committed before the call. */
   async refresh(): Promise<void> {
     const { database, clock, logger } = this.options;
-    const head = await readHead(database, clock);
+    const head = await this.fetchHead(readHead, database);
     if (this.lastConfirmed && this.lastConfirmed.commitId !== head.commitId) {
       await database.transaction('write', (session) => lockHead(session, clock));
       this.confirm();
@@ -191,16 +209,17 @@ export class Replica {
     const { policy } = this.options;
     const state = new WatchedState(policy);
     const { budget } = state;
-    // Memory that is bounded cannot hold two copies, so the old one goes first.
+    // Memory that is bounded may not hold two copies, so the old one goes first.
     if (budget) this.state = Object.assign(new WatchedState(policy), { isCorrupt: true });
     const head = await this.options.database.transaction('snapshot', async (snapshot) => {
-      if (budget?.cannotHold(await minimumLiveWeight(snapshot))) throw budget.overrunRefusal();
+      if (budget?.isFixed && budget.cannotHold(await minimumLiveWeight(snapshot)))
+        throw budget.overrunRefusal();
       const take = (write: Write): void => {
         state.apply(write);
         if (budget?.isOverrun) throw budget.overrunRefusal();
       };
-      await readLiveRecords(snapshot, take, budget ? BOUNDED_PAGE_ROWS : undefined);
-      return readHead(snapshot, this.options.clock);
+      await readLiveRecords(snapshot, take, budget?.isFixed ? BOUNDED_PAGE_ROWS : undefined);
+      return this.fetchHead(readHead, snapshot);
     });
     state.seq = head.seq;
     this.state = state;
@@ -217,7 +236,7 @@ export class Replica {
    */
   async catchUp(session: Session, head: Head): Promise<boolean> {
     const { state } = this;
-    const pageRows = state.budget ? BOUNDED_PAGE_ROWS : CATCH_UP_ROWS;
+    const pageRows = state.budget?.isFixed ? BOUNDED_PAGE_ROWS : CATCH_UP_ROWS;
     while (state.seq < head.seq && !state.isCorrupt) {
       const from = state.seq;
       const changes = await readChanges(session, from, Math.min(head.seq, from + pageRows));

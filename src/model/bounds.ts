@@ -23,6 +23,8 @@ export const BOUNDS = {
   projectsPerUser: 1000,
   /** Only invites that are still open count. */
   invitesPerCaller: 1000,
+  /** A person with this many tokens and sessions may make no more tokens, but can still sign in. */
+  tokensPerUser: 1000,
   feedsPerCaller: 50,
   /** A feed shows the unfinished leases that start first, and the finished leases that end last. */
   feedLeases: 1000,
@@ -101,6 +103,8 @@ export interface Policy {
   readonly failedSignInsPerMinute: number | null;
   /** The memory that all live records may take together, in units of `LEASE_WEIGHT`. Null means no limit. */
   readonly maxLiveLeases: number | null;
+  /** Whether memory ends soon after `maxLiveLeases`, as a Worker's does. Elsewhere a larger site still opens. */
+  readonly isMemoryFixed: boolean;
   /** The runtime chooses these limits to suit the memory that it has. */
   readonly concurrency: ConcurrencyLimits;
 }
@@ -113,5 +117,6 @@ export const DEFAULT_POLICY: Policy = {
   requestsPerMinute: 1_200_000,
   failedSignInsPerMinute: 600,
   maxLiveLeases: null,
+  isMemoryFixed: false,
   concurrency: { concurrentRequests: 5000, concurrentBodyBytes: 32 * 2 ** 20, concurrentStreams: 5000 },
 };

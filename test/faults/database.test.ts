@@ -85,6 +85,28 @@ test('a commit that the standby has not confirmed is not acknowledged, repeated 
   expect(await projectsOf(ledger)).toEqual(['a']);
 });
 
+test('a server is not ready while its standby is lost or frozen, whatever its role may see', async () => {
+  const { pair, url } = await migratedPair();
+  await pair.ask('create role plain login in role pg_read_all_data, pg_write_all_data');
+  const { ledger } = await ledgerOn(connect(url.replace('postgres@', 'plain@')));
+  const readiness = () => ledger.requireReady().then(() => 'ready', ({ message }) => message);
+  expect(await readiness()).toBe('ready');
+  await pair.standby.crash();
+  await expect.poll(readiness).toContain('synchronous standby');
+  expect(await projectsOf(ledger)).toEqual([]);
+  await pair.standby.start();
+  await expect.poll(readiness).toBe('ready');
+
+  const thaw = pair.standby.freeze();
+  try {
+    expect(await outcomesOf([write(ledger, project('a'))])).toEqual(['unavailable']);
+    await expect.poll(readiness).toContain('synchronous standby');
+  } finally {
+    thaw();
+  }
+  await expect.poll(readiness).toBe('ready');
+});
+
 test('a process that freezes in the middle of a statement loses the lock too', async () => {
   const { pair, url } = await migratedPair();
   const proxy = await cuttingProxy(pair.primary.port);

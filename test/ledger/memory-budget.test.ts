@@ -31,7 +31,7 @@ test('jobs, providers and more text count towards the bound too', async () => {
   const [{ id }] = leases;
   await admin.tokens.create({ role: 'admin' });
   await expect(member.jobs.create({ resources: { cpu: 1 } })).rejects.toThrow(FULL);
-  await expect(admin.providers.put('h3', { resources: { cpu: 1 } })).rejects.toThrow(FULL);
+  await expect(admin.providers.put('h3', { resources: { gpu: 200 } })).rejects.toThrow(FULL);
   await expect(member.leases.update(id, { labels: { notes: 'x'.repeat(4000) } })).rejects.toThrow(FULL);
 });
 
@@ -43,6 +43,36 @@ test('a full site still renames, releases, gives tokens and does what is due', a
   expect((await member.leases.get(leases[0].id)).status).toBe('active');
   for (const { id } of leases.slice(0, 4)) await member.leases.delete(id);
   expect((await member.leases.create(oneHost(100, 101))).status).toBe('pending');
+});
+
+test('the project that filled the site locks nobody else out, and the reserve has an end too', async () => {
+  const { member, program } = await fullSite();
+  const other = await program('other');
+  await other.leases.create(oneHost(100, 101));
+  await expect(member.leases.create(oneHost(101, 102))).rejects.toThrow('for the project lab');
+  const statuses = [];
+  for (let hour = 101; hour < 101 + ROOM / 8; hour++)
+    statuses.push((await other.send('POST', '/leases', oneHost(hour, hour + 1))).status);
+  expect(statuses.at(-1)).toBe(400);
+});
+
+test('a site that is far past its bound opens, refuses more, and releases', async () => {
+  const { database, leases, member } = await fullSite();
+  const site = await openTestApp({ database, newId: () => crypto.randomUUID(), policy: { maxLiveLeases: ROOM / 2 } });
+  const same = site.withToken(member.token);
+  await expect(same.leases.create(oneHost(100, 101))).rejects.toThrow('liveLeases');
+  for (const { id } of leases) await same.leases.delete(id);
+  expect((await same.leases.create(oneHost(100, 101))).status).toBe('pending');
+});
+
+test('a person may make only so many tokens', async () => {
+  const { person, admin } = await openTestApp();
+  const ada = await person('ada', { lab: 'member' });
+  const { tokensPerUser } = await ada.bounds();
+  const [made] = await Promise.all(Array.from({ length: tokensPerUser - 1 }, () => ada.tokens.create({})));
+  await expect(ada.tokens.create({})).rejects.toThrow('(tokensPerUser)');
+  await admin.tokens.delete(made!.id);
+  await ada.tokens.create({});
 });
 
 test('a refusal for memory is not kept under its idempotency key', async () => {
@@ -62,7 +92,7 @@ test('one lease of many copies weighs as many', async () => {
   await member.leases.create(copies(50));
 });
 
-test('a full site opens again, and one with far more is refused before a record is fetched', async () => {
+test('a full site opens again, and where memory is fixed one with far more is refused before a record is fetched', async () => {
   const { database, reopen } = await fullSite();
   await (await reopen()).close();
   const statements: string[] = [];
@@ -78,7 +108,7 @@ test('a full site opens again, and one with far more is refused before a record 
         }),
       ),
   };
-  const opening = openTestLedger({ database: watched, policy: { maxLiveLeases: ROOM / 2 } });
+  const opening = openTestLedger({ database: watched, policy: { maxLiveLeases: ROOM / 2, isMemoryFixed: true } });
   await expect(opening).rejects.toThrow(`holds more than the ${ROOM / 2} live leases`);
   expect(statements.filter((text) => text.startsWith('fetch'))).toEqual([]);
 });
@@ -86,5 +116,5 @@ test('a full site opens again, and one with far more is refused before a record 
 test('a few records that are too heavy are refused as they load', async () => {
   const { hosts, database } = await openTestApp();
   await hosts(1, { resources: { gpu: 4000 } });
-  await expect(openTestLedger({ database, policy: { maxLiveLeases: ROOM } })).rejects.toThrow('holds more');
+  await expect(openTestLedger({ database, policy: { maxLiveLeases: ROOM, isMemoryFixed: true } })).rejects.toThrow('holds more');
 });

@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { generateDrizzleJson, generateMigration } from 'drizzle-kit/api';
 import { expect, it, onTestFinished } from 'vitest';
-import { JOURNAL, migrate } from '../../src/ledger/migrate.ts';
+import { migrate } from '../../src/ledger/migrate.ts';
 import { readMigrations } from '../../src/runtime/node/database/open.ts';
 import { emptyDatabase, openTestLedger } from '../support/ledger.ts';
 import { project, projectsOf, write } from './requests.ts';
 
 const SCHEMA = new URL('../../src/ledger/schema/', import.meta.url);
+const JOURNAL = 'drizzle.__drizzle_migrations';
 const META = new URL('../../drizzle/meta/', import.meta.url);
 
 it('match the schema; if not, run "npm run db:generate"', async () => {

@@ -45,7 +45,7 @@ export async function openTestApp(
     adminTasks,
     version: '1.2.3',
     peerOf: (bindings) => (bindings as { peer?: string } | undefined)?.peer,
-    steadySeconds: () => clock.now - START,
+    steadySeconds: options.steadyClock ?? (() => clock.now - START),
     shutdown: shutdown.signal,
   });
   onTestFinished(() => {

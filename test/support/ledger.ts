@@ -74,15 +74,17 @@ interface TestLedgerOptions {
   /** By default, `emptyDatabase()`. */
   database?: Database;
   clock?: ReturnType<typeof testClock>;
+  /** With this, the ledger doubts a move of `clock` that it does not share. */
+  steadyClock?: () => number;
   policy?: Partial<Policy>;
   newId?: () => string;
 }
 
 /** A ledger with a clock that the test moves. `reopen` gives another on the same database, as a restart would. */
 export async function openTestLedger(options: TestLedgerOptions = {}) {
-  const { clock = testClock(), newId = seededIds(), database = await emptyDatabase() } = options;
+  const { clock = testClock(), newId = seededIds(), steadyClock, database = await emptyDatabase() } = options;
   const policy = { ...DEFAULT_POLICY, ...options.policy };
   const logger = recordingLogger();
-  const reopen = () => openLedger({ database, logger, policy, newId, clock: () => clock.now });
+  const reopen = () => openLedger({ database, logger, policy, newId, clock: () => clock.now, steadyClock });
   return { ledger: await reopen(), reopen, database, clock, logger, policy, newId };
 }

@@ -1,5 +1,5 @@
 import type { Database, Session } from '../database.ts';
-import { JOURNAL } from '../migrate.ts';
+import { journalName } from '../migrate.ts';
 import { CAPACITY_CHECKS } from './capacity.ts';
 import type { Check } from './check.ts';
 import { GRANT_CHECKS } from './grants.ts';
@@ -39,7 +39,7 @@ export function auditTables(database: Database): Promise<Finding[]> {
   return database.transaction('snapshot', async (snapshot) => {
     const findings: Finding[] = [];
     await snapshot.query(`select set_config('timezone', 'UTC', true)`);
-    const applied = await snapshot.query(`select from ${JOURNAL}`);
+    const applied = await snapshot.query(`select from ${await journalName(snapshot)}`);
     for (const check of [
       ...CAPACITY_CHECKS,
       ...PART_CHECKS,

@@ -1,7 +1,8 @@
 import type { Database, QueryOptions, Session, TransactionMode } from '../database.ts';
 import { waitAtMost } from '../time-limits.ts';
 import { Pool, type Timeouts } from './pool.ts';
-import { type Connector, connectorsOf, findPrimary } from './primary.ts';
+import { findPrimary, type Host, hostsOf } from './primary.ts';
+import { requireStandby } from './standby.ts';
 
 /**
  * The wait for a lock is brief because readers wait behind it. The writer tries again after a round of reads.
@@ -20,7 +21,7 @@ const RECONNECT_PAUSE_MILLISECONDS = 100;
  * and start a search for one.
  */
 class PrimaryConnection {
-  private readonly connectors: readonly Connector[];
+  private readonly hosts: readonly Host[];
   private readonly timeouts: Timeouts;
   private readonly closing = new AbortController();
   private pool: Pool | undefined;
@@ -30,7 +31,7 @@ class PrimaryConnection {
   private pausedUntilMs = 0;
 
   constructor(url: string, timeouts: Timeouts) {
-    this.connectors = connectorsOf(url);
+    this.hosts = hostsOf(url);
     this.timeouts = timeouts;
   }
 
@@ -58,7 +59,7 @@ class PrimaryConnection {
 
   private async search(): Promise<void> {
     try {
-      const connect = await findPrimary(this.connectors, this.closing.signal);
+      const connect = await findPrimary(this.hosts, this.closing.signal);
       if (!this.closing.signal.aborted) this.pool = new Pool(connect, this.timeouts);
     } catch (error) {
       this.outage = error;
@@ -82,6 +83,7 @@ export function connectPostgres(
       connection.use((pool) => pool.query<Row>(text, params, options)),
     transaction: <T>(mode: TransactionMode, work: (session: Session) => Promise<T>): Promise<T> =>
       connection.use((pool) => pool.transaction(mode, work)),
+    requireWritable: () => connection.use(requireStandby),
     close: () => connection.close(),
   };
 }

@@ -71,10 +71,11 @@ export interface Timeouts {
 const PROBE_IDLE_SECONDS = 10;
 
 /**
- * Matches the errors which mean that no new connection can be made, or that the host has stopped taking
- * writes.
+ * Matches the errors which mean that no new connection can be made in the same way, or that the host has
+ * stopped taking writes.
  */
-const NO_PRIMARY = /^(ECONNREFUSED|E(HOST|NET)UNREACH|ENOTFOUND|CONNECTION_DESTROYED|57P03|25006)$/;
+const NO_PRIMARY =
+  /^(ECONNREFUSED|E(HOST|NET)UNREACH|ENOTFOUND|CONNECTION_DESTROYED|SSL_NOT_SUPPORTED|28000|57P03|25006)$/;
 
 function settingsOf(timeouts: Timeouts): Record<TransactionMode, string[]> {
   const { lockSeconds, idleSeconds, statementSeconds } = timeouts;

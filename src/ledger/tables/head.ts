@@ -14,6 +14,10 @@ interface Position {
 export interface Head extends Position {
   /** The current time in whole seconds. It is never earlier than the last change. */
   readonly now: number;
+  /** The time of the last change. */
+  readonly time: number;
+  /** What the database's clock says, which may be earlier than the last change. */
+  readonly clock: number;
 }
 
 /** Returns seconds since 1970. It replaces the database's clock. */
@@ -22,7 +26,7 @@ export type Clock = () => number;
 /** The clock is read in the outer query, so that it is read after any wait for the lock. */
 function headQuery(locking: string): string {
   return `select seq::float8, commit_id as "commitId", migrations::float8,
-      greatest(date_part('epoch', time), floor(coalesce($1::float8, date_part('epoch', clock_timestamp())))) as now
+      date_part('epoch', time) as time, coalesce($1::float8, date_part('epoch', clock_timestamp())) as clock
     from (select * from head ${locking}) as head`;
 }
 
@@ -30,11 +34,12 @@ const READ = headQuery('');
 const LOCK = headQuery('for update');
 
 async function fetchHead(session: Session, query: string, clock: Clock | undefined): Promise<Head> {
-  const [head] = await session.query<Head & { migrations: number }>(query, [clock?.() ?? null], {
+  const [head] = await session.query<Omit<Head, 'now'> & { migrations: number }>(query, [clock?.() ?? null], {
     prepare: true,
   });
   if (!head) throw new Error('The head table has lost its row; restore the database from a backup');
-  if (head.migrations <= journal.entries.length) return head;
+  if (head.migrations <= journal.entries.length)
+    return { ...head, now: Math.max(head.time, Math.floor(head.clock)) };
   throw new Refusal(
     'unavailable',
     'A later version of Leasehold has migrated the database; use a server of that version, and upgrade this one',

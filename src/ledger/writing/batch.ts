@@ -10,7 +10,6 @@ import type { MemoryBudget } from '../memory-budget.ts';
 import type { Meter } from '../meter.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
 import { storeChanges } from '../tables/change-log.ts';
-import { lockHead } from '../tables/head.ts';
 import { findRecords } from '../tables/history.ts';
 import { readLeasedIntervals } from '../tables/past-use.ts';
 import { IdempotencyStore } from './idempotency.ts';
@@ -95,7 +94,7 @@ function decideRequests(
  * then only behind the head, and every later read or write begins by checking the head.
  */
 export async function commitBatch(
-  { database, clock, newId }: BatchOptions,
+  { database, newId }: BatchOptions,
   replica: Replica,
   meter: Meter,
   requests: readonly Request[],
@@ -107,7 +106,7 @@ export async function commitBatch(
 
   async function work(session: Session): Promise<Outcome[] | null> {
     const [head, idempotencyStore, recalled] = await Promise.all([
-      lockHead(session, clock),
+      replica.lockHead(session),
       IdempotencyStore.fetch(session, keys),
       fetchRecalled(session, requests, replica.view.now),
     ]);

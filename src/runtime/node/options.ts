@@ -2,9 +2,11 @@
 
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { getHeapStatistics } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Range, rangeOf } from '../../delivery/webhooks/addresses.ts';
 import { LOG_LEVELS, type LogLevel } from '../../ledger/logger.ts';
+import { LEASE_WEIGHT } from '../../model/memory-weight.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import type { Environment } from '../../terminal/terminal.ts';
@@ -60,6 +62,16 @@ function rateOptions(): Option[] {
       .env('LEASEHOLD_TRUSTED_PROXIES')
       .argParser(parseProxies),
   ];
+}
+
+/** The heap that the code and the requests under way need, however small the site is. */
+const BASE_HEAP_BYTES = 160 * 2 ** 20;
+const FEWEST_LEASES = 5000;
+
+/** Live records get half of the rest. The other half is for garbage, and for the batch that is being stored. */
+export function leasesInHeap(heapBytes = getHeapStatistics().heap_size_limit): number {
+  const leases = (heapBytes - BASE_HEAP_BYTES) / 2 / LEASE_WEIGHT;
+  return Math.max(FEWEST_LEASES, Math.floor(leases / 1000) * 1000);
 }
 
 export const DEFAULT_HOST = '127.0.0.1';
@@ -123,7 +135,12 @@ export function addServeOptions(command: Command, env: Environment): Command {
     new Option('--never-move', 'never move a pending lease to make room (env: LEASEHOLD_NEVER_MOVE)'),
     capOption('--max-notice <duration>', 'notice', MAX_NOTICE),
     capOption('--max-min-run <duration>', 'minRun', MAX_MIN_RUN),
-    settingOption('--max-live-leases <count>', 'the most that memory may hold, or "off"', MAX_LIVE_LEASES),
+    settingOption(
+      '--max-live-leases <count>',
+      'the most that memory may hold, or "off"',
+      { ...MAX_LIVE_LEASES, byDefault: leasesInHeap() },
+      'what fits in half of the heap',
+    ),
     ...rateOptions(),
     new Option('--log-level <level>', 'the least that is logged')
       .env('LEASEHOLD_LOG_LEVEL')

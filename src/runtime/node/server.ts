@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { uptime } from 'node:os';
 import { performance } from 'node:perf_hooks';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
@@ -118,6 +119,8 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
       policy,
       newId: randomUUID,
       clock: settings.clock,
+      // Unlike `performance.now`, the uptime runs on while the machine is suspended.
+      steadyClock: settings.clock ? undefined : uptime,
       betweenRounds: listener.acceptWaiting,
     });
     closers.push(() => ledger.close());

@@ -81,6 +81,7 @@ export function policyOf(settings: PolicySettings, concurrency = DEFAULT_POLICY.
     requestsPerMinute: orNull(settings.requestsPerMinute),
     failedSignInsPerMinute: orNull(settings.failedSignInsPerMinute),
     maxLiveLeases: orNull(settings.maxLiveLeases),
+    isMemoryFixed: false,
     concurrency,
   };
 }

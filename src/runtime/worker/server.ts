@@ -35,6 +35,8 @@ export async function startServer(settings: WorkerSettings, alarm: Alarm): Promi
       logger,
       policy,
       newId: () => crypto.randomUUID(),
+      // Cloudflare keeps this clock, so it does not step with the database's.
+      steadyClock: () => Date.now() / 1000,
       batchRequests: BATCH_REQUESTS,
     });
     const own = localAdminTasks({

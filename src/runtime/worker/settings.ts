@@ -62,7 +62,7 @@ function policyIn(env: Environment): Policy {
     failedSignInsPerMinute: readSetting(env, FAILED_SIGN_INS_PER_MINUTE),
     maxLiveLeases: readVariable(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,
   };
-  return policyOf(choices, CONCURRENCY);
+  return { ...policyOf(choices, CONCURRENCY), isMemoryFixed: true };
 }
 
 function secretIn(env: Environment, variable: string, meaning: string): string {

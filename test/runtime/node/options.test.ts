@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { describeStorage, storageOf } from '../../../src/runtime/node/database/open.ts';
-import { addServeOptions, serveOptionsOf } from '../../../src/runtime/node/options.ts';
+import { addServeOptions, leasesInHeap, serveOptionsOf } from '../../../src/runtime/node/options.ts';
 import { policyOf } from '../../../src/runtime/settings/policy.ts';
 
 function parse(args: string[], env: Record<string, string> = {}) {
@@ -27,9 +27,13 @@ describe('the options of serve', () => {
       maxMinRun: 900,
       requestsPerMinute: 1_200_000,
       failedSignInsPerMinute: 600,
-      maxLiveLeases: 'off',
+      maxLiveLeases: leasesInHeap(),
       logLevel: 'info',
     });
+  });
+
+  it('give live records about half of the heap', () => {
+    expect([64, 304, 4144].map((mib) => leasesInHeap(mib * 2 ** 20))).toEqual([5000, 36_000, 1_019_000]);
   });
 
   it('come from a flag before the environment', () => {

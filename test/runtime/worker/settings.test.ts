@@ -11,6 +11,7 @@ test('the two secrets are enough, and other bindings and blank variables are lef
   expect(policy).toEqual({
     ...DEFAULT_POLICY,
     maxLiveLeases: LEASES_IN_AN_ISOLATE,
+    isMemoryFixed: true,
     concurrency: expect.objectContaining({ concurrentRequests: 500 }),
   });
 });

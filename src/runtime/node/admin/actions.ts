@@ -1,4 +1,4 @@
-// What `leasehold backup`, `restore`, `migrate` and `check` do. commands.ts declares their flags and help.
+// What `leasehold backup`, `restore`, `migrate`, `rewind` and `check` do. commands.ts declares their flags.
 
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -11,6 +11,9 @@ import { readBackup } from '../../../backup/read.ts';
 import { DatabaseNotEmpty, type Restored, restoreBackup, schemaOf } from '../../../backup/restore.ts';
 import { codeOf, describeError } from '../../../ledger/failures.ts';
 import { appliedMigrations, NewerSchema } from '../../../ledger/migrate.ts';
+import { rewindTime } from '../../../ledger/tables/rewind.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import { formatDuration } from '../../../model/time/durations.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../../../terminal/failure.ts';
 import { printerFor } from '../../../terminal/output.ts';
 import type { Terminal } from '../../../terminal/terminal.ts';
@@ -24,6 +27,7 @@ import {
   siteToRestore,
   storageToServe,
   withAdminTasks,
+  withSiteDatabase,
 } from './site.ts';
 
 type Saved = Summary & { readonly database: string };
@@ -146,6 +150,23 @@ export async function migrate(terminal: Terminal, command: Command): Promise<voi
   const applied = await database.migrate(onBackup).finally(() => database.close());
   printer.print({ database: name, applied, backup }, () =>
     applied === 0 ? `${name} is up to date.` : `Applied ${counted(applied, 'migration')} to ${name}.`,
+  );
+}
+
+export async function rewind(terminal: Terminal, command: Command): Promise<void> {
+  const storage = storageToServe(terminal, command);
+  const name = describeStorage(storage);
+  const { seconds, endedLeases } = await withSiteDatabase(storage, rewindTime).catch((error: unknown) => {
+    if (error instanceof FolderInUse) throw new Failure('conflict', `${error.fact}; stop that server first`);
+    throw error instanceof Refusal ? new Failure(error.code, error.message) : error;
+  });
+  printerFor(terminal, command).print({ database: name, seconds, endedLeases }, () =>
+    seconds === 0
+      ? `The time of ${name} is not ahead of its clock.`
+      : [
+          `Took the time of ${name} back by ${formatDuration(seconds)}.`,
+          ...endedLeases.map((id) => `The lease ${id} ended meanwhile, and stays ended.`),
+        ],
   );
 }
 

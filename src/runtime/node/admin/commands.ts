@@ -55,6 +55,11 @@ export function addAdminCommands(program: Command, terminal: Terminal): void {
     .addHelpText('after', examples('leasehold migrate', `${ON_POSTGRES} migrate`))
     .action(async (_, command: Command) => (await import('./actions.ts')).migrate(terminal, command));
 
+  add('rewind', 'take the site’s time back, after the database’s clock was ahead')
+    .addHelpText('after', WHICH_DATABASE)
+    .addHelpText('after', examples('leasehold rewind', `${ON_POSTGRES} rewind`))
+    .action(async (_, command: Command) => (await import('./actions.ts')).rewind(terminal, command));
+
   add('check', 'audit the database for broken promises; exits with 1 if it finds any')
     .addHelpText('after', WHICH_SITE + CHECK_PREFERS)
     .addHelpText('after', examples('leasehold check', `${ON_POSTGRES} check`))

@@ -3,6 +3,7 @@
 
 import type { Command } from 'commander';
 import type { AdminTasks } from '../../../api/services.ts';
+import type { Database } from '../../../ledger/database.ts';
 import { appliedMigrations } from '../../../ledger/migrate.ts';
 import { withClient } from '../../../terminal/connection.ts';
 import { Failure, usageFailure } from '../../../terminal/failure.ts';
@@ -174,6 +175,22 @@ async function atStorage<T>(storage: Storage, work: Work<T>): Promise<T> {
     return await work(tasks, name);
   } finally {
     await tasks.idle();
+    await database.close();
+  }
+}
+
+/** Runs `work` with no time limits on a database that exists. It never goes through a server. */
+export async function withSiteDatabase<T>(
+  storage: Storage,
+  work: (database: Database) => Promise<T>,
+): Promise<T> {
+  const name = describeStorage(storage);
+  if (storage.url === undefined && !hasEmbedded(storage)) throw noDatabaseAt(name);
+  const database = await openDatabase(storage);
+  try {
+    if ((await appliedMigrations(database, readMigrations())).length === 0) throw noDatabaseAt(name);
+    return await database.withoutTimeouts(work);
+  } finally {
     await database.close();
   }
 }

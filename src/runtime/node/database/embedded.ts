@@ -7,6 +7,7 @@ import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
 import { syncPath } from '../../../backup/node/save.ts';
 import { type Database, ISOLATION, type Session } from '../../../ledger/database.ts';
+import { freeBytesIn, guardSpace, requireSpace } from './disk-space.ts';
 import { lockFolder } from './folder-lock.ts';
 
 /** The part of Emscripten's file system that PGlite leaves without an `fsync`. */
@@ -71,6 +72,8 @@ export function embeddedDatabase(pglite: PGlite): Database {
   };
 }
 
+const EMPTY_DATABASE_BYTES = 48 * 2 ** 20;
+
 /**
  * Starts PGlite. A marker file exists while the database is first created, so that a creation which was
  * killed halfway begins again.
@@ -80,6 +83,7 @@ async function start(dataDir: string): Promise<PGlite> {
   const marker = join(dataDir, 'database.incomplete');
   const isNew = existsSync(marker) || !existsSync(folder);
   if (isNew) {
+    requireSpace(freeBytesIn(dataDir), EMPTY_DATABASE_BYTES);
     writeFileSync(marker, '');
     syncPath(dataDir);
     rmSync(folder, { recursive: true, force: true });
@@ -100,7 +104,10 @@ export async function openEmbedded(
   const unlock = await lockFolder(dataDir, onConnection);
   try {
     const pglite = await start(dataDir);
-    return { ...embeddedDatabase(pglite), close: () => pglite.close().finally(unlock) };
+    return {
+      ...guardSpace(embeddedDatabase(pglite), () => freeBytesIn(dataDir)),
+      close: () => pglite.close().finally(unlock),
+    };
   } catch (error) {
     await unlock();
     throw error;

@@ -15,7 +15,7 @@ import { siteApp } from '../../site.ts';
 import { knowsToken } from '../first-admin.ts';
 import { listen } from '../listener.ts';
 import { createLogger } from '../logger.ts';
-import { DEFAULT_HOST, DEFAULT_PORT, type StorageOptions } from '../options.ts';
+import { DEFAULT_HOST, DEFAULT_PORT, leasesInHeap, type StorageOptions } from '../options.ts';
 import { startServer, stopSignal } from '../server.ts';
 import { webhookOptionsIn } from '../webhooks.ts';
 import { setUpLab, VISITOR, withClients } from './lab.ts';
@@ -121,7 +121,7 @@ export async function runDemo(options: DemoOptions, terminal: Terminal): Promise
   const server = await startServer({
     listener,
     storage: { dataDir },
-    policy: DEFAULT_POLICY,
+    policy: { ...DEFAULT_POLICY, maxLiveLeases: leasesInHeap() },
     webhooks,
     logger: warnings,
     clock: clock.now,

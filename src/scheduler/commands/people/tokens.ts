@@ -1,3 +1,4 @@
+import { BOUNDS } from '../../../model/bounds.ts';
 import type { Token } from '../../../model/credentials.ts';
 import type { Caller, Role } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
@@ -53,11 +54,20 @@ export function resolveExpiry({ now }: View, expires: Expiry): number {
   return expiresAt;
 }
 
+function requireRoomForToken({ state }: View, user: string | null): void {
+  const most = BOUNDS.tokensPerUser;
+  const own = [...state.records.tokens.values()].filter((token) => token.user === user);
+  if (own.length < most) return;
+  throw invalid('body', `you may have ${most} tokens (tokensPerUser), expired ones included; revoke some`);
+}
+
 export function createToken(draft: Draft, caller: Caller, input: TokenInput): Token {
   const { project = null, role = null, driver = null, name = null, hash, expires } = input;
   const user = input.user ?? (role === null && project === null ? caller.user : null);
   if (user === null || user !== caller.user) requireAdmin(caller, 'make a token for anyone but yourself');
   checkSubject(draft, { user, project, role, driver });
+  // Signing in makes its token as an administrator, so a person at the bound can still sign in.
+  if (!caller.admin) requireRoomForToken(draft, user);
   const expiresAt = expires === undefined ? null : resolveExpiry(draft, expires);
   return draft.put('tokens', {
     id: draft.newId(),
