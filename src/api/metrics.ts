@@ -6,7 +6,15 @@ import { plainAmount } from '../model/values/amounts.ts';
 import { currentSplits } from '../scheduler/queries/utilization.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import type { Credential } from './auth.ts';
-import { by, counter, EXPOSITION_TYPE, gauge, histogram, type MetricFamily, type Sample } from './prometheus.ts';
+import {
+  by,
+  counter,
+  EXPOSITION_TYPE,
+  gauge,
+  histogram,
+  type MetricFamily,
+  type Sample,
+} from './prometheus.ts';
 import type { Services } from './services.ts';
 
 /** Providers name their own classes, so a driver could make any number of series. */
@@ -140,7 +148,10 @@ export class Metrics {
         callerIn(view);
         return siteMetrics(view);
       }),
-      ledger.requireReady().then(() => 1, () => 0),
+      ledger.requireReady().then(
+        () => 1,
+        () => 0,
+      ),
     ]).then(([site, writable]) => [
       gauge('leasehold_writable', 'Whether changes can be made, and time goes on.', writable),
       ...site,

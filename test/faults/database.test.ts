@@ -89,7 +89,11 @@ test('a server is not ready while its standby is lost or frozen, whatever its ro
   const { pair, url } = await migratedPair();
   await pair.ask('create role plain login in role pg_read_all_data, pg_write_all_data');
   const { ledger } = await ledgerOn(connect(url.replace('postgres@', 'plain@')));
-  const readiness = () => ledger.requireReady().then(() => 'ready', ({ message }) => message);
+  const readiness = () =>
+    ledger.requireReady().then(
+      () => 'ready',
+      ({ message }) => message,
+    );
   expect(await readiness()).toBe('ready');
   await pair.standby.crash();
   await expect.poll(readiness).toContain('synchronous standby');

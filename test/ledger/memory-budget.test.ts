@@ -58,7 +58,11 @@ test('the project that filled the site locks nobody else out, and the reserve ha
 
 test('a site that is far past its bound opens, refuses more, and releases', async () => {
   const { database, leases, member } = await fullSite();
-  const site = await openTestApp({ database, newId: () => crypto.randomUUID(), policy: { maxLiveLeases: ROOM / 2 } });
+  const site = await openTestApp({
+    database,
+    newId: () => crypto.randomUUID(),
+    policy: { maxLiveLeases: ROOM / 2 },
+  });
   const same = site.withToken(member.token);
   await expect(same.leases.create(oneHost(100, 101))).rejects.toThrow('liveLeases');
   for (const { id } of leases) await same.leases.delete(id);
@@ -108,7 +112,10 @@ test('a full site opens again, and where memory is fixed one with far more is re
         }),
       ),
   };
-  const opening = openTestLedger({ database: watched, policy: { maxLiveLeases: ROOM / 2, isMemoryFixed: true } });
+  const opening = openTestLedger({
+    database: watched,
+    policy: { maxLiveLeases: ROOM / 2, isMemoryFixed: true },
+  });
   await expect(opening).rejects.toThrow(`holds more than the ${ROOM / 2} live leases`);
   expect(statements.filter((text) => text.startsWith('fetch'))).toEqual([]);
 });
@@ -116,5 +123,7 @@ test('a full site opens again, and where memory is fixed one with far more is re
 test('a few records that are too heavy are refused as they load', async () => {
   const { hosts, database } = await openTestApp();
   await hosts(1, { resources: { gpu: 4000 } });
-  await expect(openTestLedger({ database, policy: { maxLiveLeases: ROOM, isMemoryFixed: true } })).rejects.toThrow('holds more');
+  await expect(
+    openTestLedger({ database, policy: { maxLiveLeases: ROOM, isMemoryFixed: true } }),
+  ).rejects.toThrow('holds more');
 });

@@ -142,7 +142,9 @@ test('TLS is used where it is offered, and only the URL can insist on it or turn
   const admin = await open(url);
   const usesTls = async (query = '') => {
     const database = await openDatabase({ url: url + query, dataDir: '' });
-    const asked = database.query<{ ssl: boolean }>('select ssl from pg_stat_ssl where pid = pg_backend_pid()');
+    const asked = database.query<{ ssl: boolean }>(
+      'select ssl from pg_stat_ssl where pid = pg_backend_pid()',
+    );
     return (await asked.finally(() => database.close()))[0]!.ssl;
   };
   const outcome = (query?: string) => usesTls(query).catch(({ message }) => message);
