@@ -58,6 +58,7 @@ function addKubernetesDriver(driver: Command, terminal: Terminal): void {
       `the most time to stop for a pod that is overdue (default: ${DEFAULT_GRACE_SECONDS}s)`,
       once(parseTypedDuration),
     ),
+    flag('--gpu-runtime-class <name>', 'the RuntimeClass of jobs that have an NVIDIA GPU'),
     ...driverFlags(),
   )
     .description('offer a cluster’s nodes, keep leased ones for their project, and run jobs as pods')

@@ -32,6 +32,11 @@ const CLASSES = new Map([
   ['gpu.intel.com/i915', 'gpu'],
 ]);
 
+/** NVIDIA's name for a turn on a GPU that several pods share. It is not a `gpu`, which is a card of one's own. */
+export const SHARED_GPU = 'nvidia.com/gpu.shared';
+/** NVIDIA and GKE say in these labels into how many replicas each GPU is divided. */
+const REPLICA_LABELS = ['nvidia.com/gpu.replicas', 'cloud.google.com/gke-max-shared-clients-per-gpu'];
+
 const SHORT_KEYS = new Map([
   ['kubernetes.io/arch', 'arch'],
   ['kubernetes.io/os', 'os'],
@@ -84,16 +89,32 @@ function labelsOf(labels: Readonly<Record<string, string>>): Record<string, Labe
   );
 }
 
+/** Whether the node's plugin lists shared replicas under their own name, so that its other GPUs are whole. */
+export function namesSharedGpus({ status }: KubernetesNode): boolean {
+  return amountsOf(status?.capacity ?? status?.allocatable ?? {}).has(SHARED_GPU);
+}
+
+/** Returns a node's resources by class. By default, NVIDIA's plugin lists shared replicas as if they were GPUs. */
+function resourcesOf(node: KubernetesNode): Map<string, number> {
+  const { metadata, status } = node;
+  const listed = status?.allocatable ?? status?.capacity ?? {};
+  const isShared = REPLICA_LABELS.some((key) => Number(metadata?.labels?.[key]) > 1);
+  if (!isShared || namesSharedGpus(node)) return amountsOf(listed);
+  const { 'nvidia.com/gpu': replicas = 0, ...others } = listed;
+  return amountsOf(others, { [SHARED_GPU]: replicas });
+}
+
 /**
  * Describes a node as a provider. A node that is cordoned or not Ready is down, since a holder's pods would
  * not start on it.
  */
-export function providerOf({ metadata, spec, status }: KubernetesNode): NodeProvider {
+export function providerOf(node: KubernetesNode): NodeProvider {
+  const { metadata, spec, status } = node;
   const isReady = status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True');
   return {
     name: metadata?.name ?? '',
     status: isReady && !spec?.unschedulable ? 'up' : 'down',
-    resources: Object.fromEntries(amountsOf(status?.allocatable ?? status?.capacity ?? {})),
+    resources: Object.fromEntries(resourcesOf(node)),
     labels: labelsOf(metadata?.labels ?? {}),
   };
 }

@@ -12,6 +12,7 @@ export const podOf = (name: string, spec = {}, metadata = {}) => ({
   metadata: { name, ...metadata },
   spec: { containers: [{ name: 'main', image: 'app' }], ...spec },
 });
+export const epoch = (n: number) => `2026-01-01T00:00:0${n}.000000000Z epoch ${n}: ✓\n`;
 export const tolerating = (value: string) => ({ tolerations: [{ key: 'leasehold/project', value }] });
 
 /** A server, a cluster with the projects `red` and `blue`, and the driver between them under its shipped rights. */
@@ -22,12 +23,26 @@ export async function startSite() {
   const admin = createClient({ url: server.url, token: ADMIN_TOKEN });
   const { token } = await admin.tokens.create({ role: 'driver', driver: 'cluster' });
   const env = { LEASEHOLD_URL: server.url, LEASEHOLD_TOKEN: token, HOME: cluster.folder };
-  const command = [...LEASEHOLD, 'driver', 'kubernetes', '--node-selector', 'pool=shared', '--grace', '3s'];
+  const command = [
+    ...LEASEHOLD,
+    'driver',
+    'kubernetes',
+    '--node-selector',
+    'pool=shared',
+    '--grace',
+    '3s',
+    '--gpu-runtime-class',
+    'nvidia',
+  ];
 
   for (const name of ['red', 'blue']) {
     await admin.projects.put(name);
     await must('POST', '/api/v1/namespaces', { metadata: { name, labels: { 'leasehold/project': name } } });
   }
+  await must('POST', '/apis/node.k8s.io/v1/runtimeclasses', {
+    metadata: { name: 'nvidia' },
+    handler: 'nvidia',
+  });
   const rbac = '/apis/rbac.authorization.k8s.io/v1';
   const rules = [{ apiGroups: [''], resources: ['pods', 'pods/binding', 'bindings'], verbs: ['*'] }];
   await must('POST', `${rbac}/clusterroles`, { metadata: { name: 'tenant' }, rules });
@@ -49,12 +64,13 @@ export async function startSite() {
   }
   const log: string[] = [];
   const driver = { stop: startDriver(), start: () => Object.assign(driver, { stop: startDriver() }) };
-  const kubelet = await cluster.serveLogs('epoch 1: ✓\n');
+  const podLogs = new Map<string, string[]>();
+  const kubelet = await cluster.serveLogs((pod) => podLogs.get(pod) ?? [epoch(1)]);
 
-  async function addNode(name: string, spec = {}) {
-    const allocatable = { cpu: '8', memory: '32Gi', 'nvidia.com/gpu': '2', pods: '110' };
+  async function addNode(name: string, spec = {}, { devices = {}, labels = {}, annotations = {} } = {}) {
+    const allocatable = { cpu: '8', memory: '32Gi', 'nvidia.com/gpu': '2', pods: '110', ...devices };
     await must('POST', '/api/v1/nodes', {
-      metadata: { name, labels: { pool: 'shared', node: name } },
+      metadata: { name, labels: { pool: 'shared', node: name, ...labels }, annotations },
       spec,
       status: {
         allocatable,
@@ -97,6 +113,7 @@ export async function startSite() {
     command,
     driver,
     log,
+    podLogs,
     addNode,
     runPod,
     noticeOf,

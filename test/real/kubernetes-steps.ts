@@ -16,6 +16,9 @@ export const taintsOf = async (node: string) =>
 export const becomes = (kind: 'leases' | 'jobs' | 'providers', id: string, fields: object) =>
   until(async () => expect(await site.admin[kind].get(id), site.log.join('')).toMatchObject(fields));
 
+export const logs = (pattern: RegExp) => until(() => expect(site.log.join('')).toMatch(pattern));
+export const isStopping = async (path: string) => 'deletionTimestamp' in (await get(path)).metadata;
+
 export function lease(node: string, fields = {}, reservation = {}) {
   const reservations = [{ where: `name=${node}`, ...reservation }];
   return site.admin.leases.create({ project: 'red', start: 'now', duration: '1h', reservations, ...fields });
@@ -38,4 +41,13 @@ export async function startJob(node: string, fields = {}) {
   const setState = (phase, state) =>
     site.must('PATCH', `${path}/status`, { status: { phase, containerStatuses: [{ name: 'job', state }] } });
   return { id: job.id, pod, path, setState };
+}
+
+/** Waits until the driver has acted on every earlier change to nodes and pods, by running a job on a new node. */
+export async function catchUp() {
+  const node = `marker-${crypto.randomUUID()}`;
+  await site.addNode(node);
+  const { id, setState } = await startJob(node);
+  await setState('Succeeded', { terminated: { exitCode: 0, reason: 'Completed' } });
+  await becomes('jobs', id, { status: 'finished' });
 }

@@ -107,10 +107,14 @@ export async function startKubernetes() {
     return stop;
   }
 
-  /** Stands in for the one call that the API server passes on to a kubelet: every pod's log is this text. */
-  async function serveLogs(log: string) {
+  /** Stands in for the one call that the API server passes on to a kubelet: a pod's log, which ends at once. */
+  async function serveLogs(logOf: (pod: string) => string[]) {
     const tls = { key: readFileSync(file('apiserver.key')), cert: readFileSync(file('apiserver.crt')) };
-    const kubelet = createServer(tls, (_, response) => response.end(log)).listen(0, '127.0.0.1');
+    const kubelet = createServer(tls, ({ url }, response) => {
+      const lines = logOf(url!.split('/')[3]!);
+      const isStamped = url!.includes('timestamps=true');
+      response.end(lines.map((line) => (isStamped ? line : line.replace(/^\S+ /, ''))).join(''));
+    }).listen(0, '127.0.0.1');
     await once(kubelet, 'listening');
     stops.push(async () => kubelet.close().closeAllConnections());
     return {

@@ -1,10 +1,19 @@
+import { join } from 'node:path';
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, NamedProviderRequest } from '../../client/index.ts';
 import { providerOf } from '../../importers/kubernetes-node.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { Failure } from '../../terminal/failure.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import { type Backend, forEachConcurrently, messageOf, type Pass, settleAll } from '../loop/backend.ts';
+import {
+  type Backend,
+  forEachConcurrently,
+  messageOf,
+  type Pass,
+  settleAll,
+  type Warn,
+  warningOnce,
+} from '../loop/backend.ts';
 import { serveDriver } from '../loop/serve.ts';
 import { Cluster, reasonOf } from './cluster.ts';
 import { isJobPod, isPodOf } from './job-pod.ts';
@@ -15,6 +24,7 @@ import { LogShipper } from './log-shipper.ts';
 import { isMarkedFor } from './marks.ts';
 import type { NodeState } from './node-plan.ts';
 import { Namespaces } from './pods.ts';
+import { warningsAbout } from './warnings.ts';
 
 /**
  * Whether a grant is in force on a node. A lease whose share has just changed has no report yet, but its
@@ -54,18 +64,21 @@ function needsFreshPods(grant: Grant, pods: readonly V1Pod[]): boolean {
   return grant.image !== undefined && !pods.some((pod) => isPodOf(grant, pod));
 }
 
+interface KubernetesOptions extends Timing, Pick<KubernetesFlags, 'gpuRuntimeClass'> {
+  readonly logs: LogShipper;
+  readonly warn: Warn;
+}
+
 /** Enforces leases with labels, taints and evictions, and runs jobs as pods. */
 export class KubernetesBackend implements Backend {
   private readonly cluster: Cluster;
-  private readonly timing: Timing;
-  private readonly logs: LogShipper;
+  private readonly options: KubernetesOptions;
   /** The nodes that have grants. Pods come and go elsewhere without waking the driver. */
   private granted: ReadonlySet<string | undefined> = new Set();
 
-  constructor(cluster: Cluster, timing: Timing, logs: LogShipper) {
+  constructor(cluster: Cluster, options: KubernetesOptions) {
     this.cluster = cluster;
-    this.timing = timing;
-    this.logs = logs;
+    this.options = options;
   }
 
   async watch(wake: () => void, signal: AbortSignal): Promise<void> {
@@ -73,7 +86,7 @@ export class KubernetesBackend implements Backend {
     const onPod = (pod?: V1Pod): void => {
       if (!pod || isJobPod(pod) || this.granted.has(pod.spec?.nodeName)) wake();
     };
-    signal.addEventListener('abort', () => this.logs.keepOnly([]));
+    signal.addEventListener('abort', () => this.options.logs.stop());
     try {
       await Promise.all([
         nodes.start(wake, signal),
@@ -104,7 +117,7 @@ export class KubernetesBackend implements Backend {
     const grantsOn = groupBy(pass.grants, (grant) => grant.provider);
     const namespaces = new Namespaces(this.cluster.namespaces.all());
     this.granted = new Set(grantsOn.keys());
-    this.logs.keepOnly(pass.grants);
+    this.options.logs.keepOnly(pass.grants);
     const failures: string[] = [];
     await forEachConcurrently(pass.providers, NODES_AT_ONCE, async ({ name }) => {
       const seen = {
@@ -119,7 +132,8 @@ export class KubernetesBackend implements Backend {
   }
 
   private async enforceOn(name: string, pass: Pass, seen: NodeState): Promise<void> {
-    const { cluster } = this;
+    const { cluster, options } = this;
+    for (const warning of warningsAbout(seen)) options.warn(warning);
     // A node that no longer matches the selector is still to be released.
     const node = seen.node ?? (seen.grants.length > 0 ? await cluster.readNode(name) : undefined);
     const mustReread = seen.grants.some((grant) => needsFreshPods(grant, seen.pods));
@@ -131,8 +145,8 @@ export class KubernetesBackend implements Backend {
       pods: pods.filter((pod) => isJobPod(pod) === isForJobs),
     });
     await settleAll([
-      enforceJobs(cluster, pass, stateOf(true), this.logs),
-      enforceLeases(cluster, pass, stateOf(false), this.timing),
+      enforceJobs(cluster, pass, stateOf(true), options),
+      enforceLeases(cluster, pass, stateOf(false), options),
     ]);
   }
 }
@@ -143,10 +157,9 @@ export async function runKubernetes(
   timing: Timing,
 ): Promise<void> {
   const cluster = new Cluster(loadKubeconfig(terminal.env, flags), flags.nodeSelector);
-  await serveDriver(
-    terminal,
-    'kubernetes',
-    flags,
-    ({ client, log }) => new KubernetesBackend(cluster, timing, new LogShipper(client, log)),
-  );
+  await serveDriver(terminal, 'kubernetes', flags, ({ client, log, stateDir }) => {
+    const warn = warningOnce(log);
+    const logs = new LogShipper(client, warn, join(stateDir, 'logs'));
+    return new KubernetesBackend(cluster, { ...timing, gpuRuntimeClass: flags.gpuRuntimeClass, logs, warn });
+  });
 }

@@ -16,11 +16,11 @@ import {
   type V1Namespace,
   type V1Node,
   type V1Pod,
-  type V1Taint,
   Watch,
 } from '@kubernetes/client-node';
 import { JOB_CONTAINER, JOB_FINALIZER } from '../../model/values/kubernetes-names.ts';
 import { messageOf } from '../loop/backend.ts';
+import type { Marks } from './marks.ts';
 
 export function hasStatus(error: unknown, ...codes: readonly number[]): boolean {
   return error instanceof ApiException && codes.includes(error.code);
@@ -155,12 +155,12 @@ export class Cluster {
   }
 
   /**
-   * Follows a pod's log. The library's own follower is not used, because it cannot tell when its connection
+   * Follows a pod's log, with a time at the start of each line. The library's own follower is not used, because it cannot tell when its connection
    * breaks.
    */
   async *followLog(pod: V1Pod, signal: AbortSignal): AsyncIterable<string> {
     const { name, namespace } = addressOf(pod);
-    const url = `${this.server}/api/v1/namespaces/${namespace}/pods/${name}/log?container=${JOB_CONTAINER}&follow=true`;
+    const url = `${this.server}/api/v1/namespaces/${namespace}/pods/${name}/log?container=${JOB_CONTAINER}&follow=true&timestamps=true`;
     const options: RequestOptions = { signal };
     await this.config.applyToHTTPSOptions(options);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -170,8 +170,16 @@ export class Cluster {
     yield* response.setEncoding('utf8');
   }
 
-  async markNode(node: V1Node, labels: Record<string, string>, taints: readonly V1Taint[]): Promise<void> {
-    const body = rewrite(node, { '/metadata/labels': labels, '/spec/taints': taints });
+  async markNode(
+    node: V1Node,
+    { labels, taints }: Marks,
+    annotations: Record<string, string>,
+  ): Promise<void> {
+    const body = rewrite(node, {
+      '/metadata/labels': labels,
+      '/metadata/annotations': annotations,
+      '/spec/taints': taints,
+    });
     await this.api.patchNode({ name: node.metadata?.name ?? '', body }).catch(ignoring(NOT_FOUND, CONFLICT));
   }
 

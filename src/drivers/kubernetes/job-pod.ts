@@ -1,12 +1,6 @@
-import type {
-  V1ContainerState,
-  V1EnvVar,
-  V1Node,
-  V1Pod,
-  V1ResourceRequirements,
-} from '@kubernetes/client-node';
-import type { Grant, GrantReport } from '../../client/index.ts';
-import { classOf, readQuantity } from '../../importers/kubernetes-node.ts';
+import type { V1EnvVar, V1Node, V1Pod, V1ResourceRequirements } from '@kubernetes/client-node';
+import type { Grant } from '../../client/index.ts';
+import { amountsOf, classOf, readQuantity } from '../../importers/kubernetes-node.ts';
 import {
   digestOf,
   GRANT_LABEL,
@@ -15,10 +9,15 @@ import {
   JOB_LABEL,
   labelValueOf,
 } from '../../model/values/kubernetes-names.ts';
-import { isLive, isTerminating, nameOf } from './pods.ts';
+import { heldIn } from './slices.ts';
 
 /** Kubernetes copies this file into the pod's status when the container ends. */
 const CHECKPOINT_FILE = '/dev/termination-log';
+
+/** NVIDIA's container runtime gives a container the GPUs that this variable names. CUDA images set it to `all`. */
+export const VISIBLE_GPUS = 'NVIDIA_VISIBLE_DEVICES';
+/** Matches the resources whose device plugin may set that variable. */
+const SETS_VISIBLE_GPUS = /^nvidia\.com\/|^(?!amd\.com|gpu\.intel\.com).*gpu/i;
 
 /** Escapes `$`, because Kubernetes would expand `$(NAME)` in a command or a variable. */
 function literal(text: string): string {
@@ -29,9 +28,10 @@ function commandOf({ command }: Grant): string[] | undefined {
   return (typeof command === 'string' ? ['/bin/sh', '-c', command] : command)?.map(literal);
 }
 
-function envOf({ id, env, job, copy, copies = [], checkpoint }: Grant): V1EnvVar[] {
+function envOf({ id, env, job, copy, copies = [], checkpoint }: Grant, hasGpu: boolean): V1EnvVar[] {
   const all = {
     ...env,
+    ...(hasGpu ? {} : { [VISIBLE_GPUS]: 'void' }),
     LEASEHOLD_JOB: job ?? '',
     LEASEHOLD_GRANT: id,
     LEASEHOLD_RANK: String(copy),
@@ -47,16 +47,26 @@ function envOf({ id, env, job, copy, copies = [], checkpoint }: Grant): V1EnvVar
  * A job with a whole node requests only its devices, because all of the cores would never fit beside the
  * DaemonSets.
  */
-function resourcesOf({ resources, whole }: Grant, node: V1Node): V1ResourceRequirements {
+function resourcesOf(grant: Grant, node: V1Node): V1ResourceRequirements {
+  const held = heldIn([grant], node);
   const limits = Object.entries(node.status?.allocatable ?? {}).flatMap(([resource, allocatable]) => {
-    const amount = Math.min(resources[classOf(resource) ?? ''] ?? 0, readQuantity(allocatable));
+    const amount = Math.min(held.get(classOf(resource) ?? '') ?? 0, readQuantity(allocatable));
     return amount > 0 ? [[resource, String(amount)] as const] : [];
   });
   const requests = limits.map(([resource, amount]) => [
     resource,
-    whole && !resource.includes('/') ? '0' : amount,
+    grant.whole && !resource.includes('/') ? '0' : amount,
   ]);
   return { limits: Object.fromEntries(limits), requests: Object.fromEntries(requests) };
+}
+
+/** Whether a node offers all of a job's devices now. It offers none while their plugin restarts. */
+export function hasDevicesFor(grant: Grant, node: V1Node): boolean {
+  const offered = amountsOf(node.status?.allocatable ?? {});
+  const isDevice = (name: string): boolean => name === 'gpu' || name.includes('/');
+  return [...heldIn([grant], node)].every(
+    ([name, amount]) => !isDevice(name) || amount <= (offered.get(name) ?? 0),
+  );
 }
 
 export function isPodOf({ id }: Grant, { metadata }: V1Pod): boolean {
@@ -71,7 +81,9 @@ export function isJobPod({ metadata }: V1Pod): boolean {
  * Builds a job's pod. Its name is derived from the grant, so that it cannot be created twice. Setting
  * `nodeName` bypasses the taints.
  */
-export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
+export function podFor(grant: Grant, node: V1Node, namespace: string, gpuRuntime?: string): V1Pod {
+  const resources = resourcesOf(grant, node);
+  const hasGpu = Object.keys(resources.limits ?? {}).some((resource) => SETS_VISIBLE_GPUS.test(resource));
   return {
     metadata: {
       name: `leasehold-${digestOf(grant.id)}`,
@@ -81,6 +93,7 @@ export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
     },
     spec: {
       nodeName: grant.provider,
+      runtimeClassName: hasGpu ? gpuRuntime : undefined,
       restartPolicy: 'Never',
       // A project's members must not get the rights of the namespace's service account.
       automountServiceAccountToken: false,
@@ -89,9 +102,9 @@ export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
           name: JOB_CONTAINER,
           image: grant.image,
           command: commandOf(grant),
-          env: envOf(grant),
+          env: envOf(grant, hasGpu),
           workingDir: grant.workdir,
-          resources: resourcesOf(grant, node),
+          resources,
           terminationMessagePath: CHECKPOINT_FILE,
         },
       ],
@@ -99,41 +112,14 @@ export function podFor(grant: Grant, node: V1Node, namespace: string): V1Pod {
   };
 }
 
-/**
- * These reasons mean that a container will not start. `ErrImagePull` is left out, so that a failed pull gets
- * another try.
- */
-const CANNOT_START =
-  /^(?:ImagePullBackOff|ErrImageNeverPull|InvalidImageName|CreateContainer(?:Config)?Error)$/;
-
-export function containerStateOf({ status }: V1Pod): V1ContainerState {
-  return status?.containerStatuses?.find(({ name }) => name === JOB_CONTAINER)?.state ?? {};
-}
-
-function describePod(pod: V1Pod, what: string, cause: { reason?: string; message?: string } = {}): string {
-  return [`its pod ${nameOf(pod)} ${what}`, cause.reason, cause.message].filter(Boolean).join(': ');
-}
-
-function whileLive(grant: Grant, pod: V1Pod): GrantReport | undefined {
-  if (grant.want === 'absent') return undefined;
-  const { waiting } = containerStateOf(pod);
-  return grant.want === 'present' && CANNOT_START.test(waiting?.reason ?? '')
-    ? { state: 'failed', message: describePod(pod, 'cannot start', waiting) }
-    : { state: 'present' };
-}
-
-/** Derives a job's report from its pod. It returns undefined while a pod that should be gone still runs. */
-export function reportOnPod(grant: Grant, pod: V1Pod): GrantReport | undefined {
-  if (isLive(pod)) return whileLive(grant, pod);
-  const { terminated } = containerStateOf(pod);
-  // For any other reason, the message comes from the container runtime and not from the job.
-  const isOwnExit = /^(?:Completed|Error|)$/.test(terminated?.reason ?? '');
-  if (grant.want !== 'present' && (isTerminating(pod) || !terminated)) {
-    return { state: 'absent', checkpoint: (isOwnExit && terminated?.message?.trim()) || undefined };
-  }
-  if (isTerminating(pod)) return { state: 'failed', message: describePod(pod, 'was deleted') };
-  if (grant.want === 'present' && (!terminated || pod.status?.reason))
-    return { state: 'failed', message: describePod(pod, 'was stopped by its node', pod.status) };
-  const message = isOwnExit ? undefined : describePod(pod, 'ended', terminated);
-  return { state: 'absent', exitCode: terminated?.exitCode, message };
+/** Returns the pod with what the `restricted` Pod Security Standard demands. Its image must then not run as root. */
+export function restricted({ metadata, spec }: V1Pod): V1Pod {
+  const securityContext = {
+    runAsNonRoot: true,
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+    seccompProfile: { type: 'RuntimeDefault' },
+  };
+  const containers = (spec?.containers ?? []).map((container) => ({ ...container, securityContext }));
+  return { metadata, spec: { ...spec, containers } };
 }

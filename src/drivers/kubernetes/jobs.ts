@@ -1,34 +1,65 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import { JOB_FINALIZER, labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
-import { failed, type Pass, secondsOf } from '../loop/backend.ts';
+import { failed, type Pass, secondsOf, settleAll } from '../loop/backend.ts';
 import { type Cluster, hasStatus, reasonOf } from './cluster.ts';
-import { containerStateOf, isPodOf, podFor, reportOnPod } from './job-pod.ts';
+import { hasDevicesFor, isPodOf, podFor, restricted, VISIBLE_GPUS } from './job-pod.ts';
+import { containerStateOf, reportOnPod } from './job-report.ts';
 import type { LogShipper } from './log-shipper.ts';
 import type { NodeState } from './node-plan.ts';
 import { graceUntil, isLive, isTerminating, nameOf } from './pods.ts';
 
-async function start(cluster: Cluster, pass: Pass, grant: Grant, state: NodeState): Promise<GrantReport> {
-  const { project, provider, image, resources } = grant;
-  const namespace = state.namespaces.namespaceFor(project);
-  if (image === undefined)
-    return failed(`${provider} runs only images; give the job one, or select runs=command`);
+interface JobOptions {
+  readonly logs: LogShipper;
+  /** The RuntimeClass of pods that have an NVIDIA GPU. */
+  readonly gpuRuntimeClass?: string;
+}
+
+/** Returns why a job can run on no node of a cluster. */
+function flawOf({ provider, image, resources, env }: Grant): string | undefined {
+  if (image === undefined) return `${provider} runs only images; give the job one, or select runs=command`;
   if (!Number.isInteger(resources.gpu ?? 0))
-    return failed('Kubernetes gives out only whole GPUs; ask for a whole number');
-  if (!state.node) return failed(`the node ${provider} has left the cluster`);
+    return 'Kubernetes gives out only whole GPUs; ask for a whole number';
+  if (env?.[VISIBLE_GPUS] === undefined) return undefined;
+  return `${VISIBLE_GPUS} would reach other people’s GPUs; remove it from env, and ask for gpu in resources`;
+}
+
+/** Creates a pod. Only a refusal shows that Pod Security restricts it, since a cluster can do so with no label. */
+async function create(cluster: Cluster, pod: V1Pod): Promise<void> {
+  await cluster.createPod(pod).catch((error: unknown) => {
+    if (!reasonOf(error).includes('violates PodSecurity')) throw error;
+    return cluster.createPod(restricted(pod));
+  });
+}
+
+async function start(
+  cluster: Cluster,
+  pass: Pass,
+  grant: Grant,
+  { node, namespaces }: NodeState,
+  options: JobOptions,
+): Promise<GrantReport | undefined> {
+  const { project, provider } = grant;
+  const flaw = flawOf(grant);
+  if (flaw) return failed(flaw, 'work');
+  const namespace = namespaces.namespaceFor(project);
   if (namespace === undefined) {
     const label = `${PROJECT_KEY}=${labelValueOf(project)}`;
-    return failed(`${project} has no namespace; ask the cluster’s administrator to label one ${label}`);
-  }
-  const pod = podFor(grant, state.node, namespace);
-  try {
-    await pass.act(`start job ${grant.job} as pod ${nameOf(pod)} on ${provider}`, () =>
-      cluster.createPod(pod),
+    return failed(
+      `${project} has no namespace; ask the cluster’s administrator to label one ${label}`,
+      'work',
     );
+  }
+  if (!node) return failed(`the node ${provider} has left the cluster`, 'host');
+  // The inventory tells the server of the missing devices, and the server decides how long to wait for them.
+  if (!hasDevicesFor(grant, node)) return undefined;
+  const pod = podFor(grant, node, namespace, options.gpuRuntimeClass);
+  try {
+    await pass.act(`start job ${grant.job} as pod ${nameOf(pod)} on ${provider}`, () => create(cluster, pod));
     return { state: 'present' };
   } catch (error) {
     if (hasStatus(error, 400, 403, 404, 413, 422))
-      return failed(`Kubernetes refuses its pod: ${reasonOf(error)}`);
+      return failed(`Kubernetes refuses its pod: ${reasonOf(error)}`, 'work');
     throw error;
   }
 }
@@ -38,12 +69,14 @@ async function withoutPod(
   pass: Pass,
   grant: Grant,
   state: NodeState,
+  options: JobOptions,
 ): Promise<GrantReport | undefined> {
   const onlyHoldsCapacity = grant.image === undefined && grant.command === undefined;
   if (onlyHoldsCapacity) return { state: grant.want === 'absent' ? 'absent' : 'present' };
   if (grant.want !== 'present') return { state: 'absent' };
-  if (grant.state === 'present') return failed(`its pod has vanished from ${grant.provider}`);
-  return pass.isCurrent && grant.state === null ? start(cluster, pass, grant, state) : undefined;
+  if (grant.state === 'present')
+    return failed(`its pod has vanished from ${grant.provider}`, state.node ? undefined : 'host');
+  return pass.isCurrent && grant.state === null ? start(cluster, pass, grant, state, options) : undefined;
 }
 
 /** Gives a job notice by a graceful deletion, which sends SIGTERM now and SIGKILL at the deadline. */
@@ -63,8 +96,9 @@ async function forwardOutput(
   logs: LogShipper,
 ): Promise<void> {
   const { running, terminated } = containerStateOf(pod);
-  if (running || terminated) logs.follow(grant, (signal) => cluster.followLog(pod, signal), pass.now);
-  if (terminated) await logs.awaitEnd(grant);
+  const output = (signal: AbortSignal): AsyncIterable<string> => cluster.followLog(pod, signal);
+  if (terminated) await logs.finish(grant, output, pass.now);
+  else if (running) logs.follow(grant, output, pass.now);
 }
 
 /** Removes a pod whose grant is no longer listed. The server needs no further report from it. */
@@ -74,21 +108,26 @@ async function discard(cluster: Cluster, pass: Pass, pod: V1Pod): Promise<void> 
     await pass.act(`let go of pod ${nameOf(pod)}`, () => cluster.removeFinalizer(pod));
 }
 
-/** Enforces a node's job grants. `state` must contain only the pods of jobs. */
+/** Enforces a node's job grants. An error with one holds up no other. `state` must contain only the pods of jobs. */
 export async function enforceJobs(
   cluster: Cluster,
   pass: Pass,
   state: NodeState,
-  logs: LogShipper,
+  options: JobOptions,
 ): Promise<void> {
-  for (const grant of state.grants.filter(({ want }) => want !== 'upcoming')) {
+  const enforce = async (grant: Grant): Promise<void> => {
     const pod = state.pods.find((each) => isPodOf(grant, each));
     if (pod && isLive(pod) && grant.want !== 'present')
       await giveNotice(cluster, pass, pod, grant.want === 'leaving' ? secondsOf(grant.deadline) : pass.now);
-    if (pod && pass.isCurrent && !pass.isDryRun) await forwardOutput(cluster, pass, grant, pod, logs);
-    const report = pod ? reportOnPod(grant, pod) : await withoutPod(cluster, pass, grant, state);
+    if (pod && pass.isCurrent && !pass.isDryRun) await forwardOutput(cluster, pass, grant, pod, options.logs);
+    const report = pod
+      ? reportOnPod(grant, pod, pass.now)
+      : await withoutPod(cluster, pass, grant, state, options);
     if (report) pass.report(grant, report);
-  }
+  };
   const strays = state.pods.filter((pod) => !state.grants.some((grant) => isPodOf(grant, pod)));
-  if (pass.isCurrent) for (const pod of strays) await discard(cluster, pass, pod);
+  await settleAll([
+    ...state.grants.filter(({ want }) => want !== 'upcoming').map(enforce),
+    ...(pass.isCurrent ? strays : []).map((pod) => discard(cluster, pass, pod)),
+  ]);
 }

@@ -53,4 +53,5 @@ export interface KubernetesFlags extends DriverFlags {
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly nodeSelector?: string;
+  readonly gpuRuntimeClass?: string;
 }

@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import { labelValueOf } from '../../model/values/kubernetes-names.ts';
-import type { Pass } from '../loop/backend.ts';
-import { type Cluster, ignoring, OVER_BUDGET } from './cluster.ts';
-import { describeMarks, type Marks, marksOn, withOwnMarks } from './marks.ts';
+import { failed, type Pass, type Warn } from '../loop/backend.ts';
+import { type Cluster, hasStatus, OVER_BUDGET, reasonOf } from './cluster.ts';
+import { annotationsFor, describeMarks, type Marks, marksOn, withOwnMarks } from './marks.ts';
 import { AT_ONCE, type Departure, type NodePlan, type NodeState, planNode, removalOf } from './node-plan.ts';
 import { nameOf } from './pods.ts';
 
@@ -17,31 +18,52 @@ export interface Timing {
   readonly graceSeconds: number;
 }
 
-/** Gives a node these marks. Returns true if it had them already. */
-async function mark(cluster: Cluster, pass: Pass, node: V1Node, own: Marks): Promise<boolean> {
-  const wanted = describeMarks(own);
-  if (wanted === describeMarks(marksOn(node))) return true;
-  const { labels, taints } = withOwnMarks(marksOn(node), own);
+interface LeaseOptions extends Timing {
+  readonly warn: Warn;
+}
+
+/** Gives a node these marks, and keeps it from autoscalers while it is booked. Returns true if nothing changed. */
+async function mark(
+  cluster: Cluster,
+  pass: Pass,
+  node: V1Node,
+  own: Marks,
+  isBooked: boolean,
+): Promise<boolean> {
   const name = node.metadata?.name;
-  await pass.act(wanted ? `give ${name} ${wanted}` : `release ${name}`, () =>
-    cluster.markNode(node, labels, taints),
+  const wanted = describeMarks(own);
+  const annotations = annotationsFor(node, isBooked);
+  const hasMarks = wanted === describeMarks(marksOn(node));
+  if (hasMarks && isDeepStrictEqual(annotations, { ...node.metadata?.annotations })) return true;
+  const ofMarks = wanted ? `give ${name} ${wanted}` : `release ${name}`;
+  const ofAnnotations = isBooked ? `keep ${name} from autoscalers` : `leave ${name} to autoscalers`;
+  await pass.act(hasMarks ? ofAnnotations : ofMarks, () =>
+    cluster.markNode(node, withOwnMarks(marksOn(node), own), annotations),
   );
   return false;
 }
 
-/**
- * Evicts or deletes a pod. An eviction that a disruption budget refuses is not logged, and the next pass
- * tries again.
- */
-async function remove(cluster: Cluster, pass: Pass, departure: Departure, timing: Timing): Promise<void> {
+/** Evicts or deletes a pod. If a disruption budget refuses an eviction, the next pass tries again. */
+async function remove(
+  cluster: Cluster,
+  pass: Pass,
+  departure: Departure,
+  options: LeaseOptions,
+): Promise<void> {
   const { pod, reason } = departure;
-  const removal = removalOf(departure, pass.now, timing.graceSeconds);
+  const removal = removalOf(departure, pass.now, options.graceSeconds);
   if (!removal) return;
   const { verb, seconds } = removal;
-  const what = `pod ${nameOf(pod)} from ${pod.spec?.nodeName}, with ${seconds}s to stop: ${reason}`;
-  if (verb === 'evict')
-    await pass.act(`evict ${what}`, () => cluster.evictPod(pod, seconds)).catch(ignoring(OVER_BUDGET));
-  else await pass.act(`delete ${what}`, () => cluster.deletePod(pod, seconds));
+  const what = `${verb} pod ${nameOf(pod)} from ${pod.spec?.nodeName}, with ${seconds}s to stop: ${reason}`;
+  if (verb === 'delete') return pass.act(what, () => cluster.deletePod(pod, seconds));
+  await pass
+    .act(what, () => cluster.evictPod(pod, seconds))
+    .catch((error: unknown) => {
+      if (!hasStatus(error, OVER_BUDGET)) throw error;
+      options.warn(
+        `Cannot evict pod ${nameOf(pod)} yet, so it may be deleted before the lease: ${reasonOf(error)}`,
+      );
+    });
 }
 
 /**
@@ -59,7 +81,11 @@ function reportOn(
     return state.node && departures.some(isLeft) ? undefined : { state: 'absent' };
   }
   if (grant.want === 'upcoming') return state.node && { state: 'present' };
-  if (!state.node) return { state: 'failed', message: `the node ${grant.provider} has left the cluster` };
+  // A node that is gone is reported down, and may register again within the server's grace.
+  if (!state.node)
+    return grant.state === 'present'
+      ? undefined
+      : failed(`the node ${grant.provider} has left the cluster`, 'host');
   const isClear = grant.state === 'present' || departures.length === 0;
   return isClear ? { state: 'present', busy: staying.some(isOwn) } : undefined;
 }
@@ -69,16 +95,17 @@ export async function enforceLeases(
   cluster: Cluster,
   pass: Pass,
   state: NodeState,
-  timing: Timing,
+  options: LeaseOptions,
 ): Promise<void> {
-  const plan = planNode(state, pass.now, timing.leadSeconds);
+  const plan = planNode(state, pass.now, options.leadSeconds);
+  const isBooked = state.grants.some(({ want }) => want !== 'absent');
   // The node is known to be clear only from pods that were listed after the taint was set. Until then, an
   // evicted pod's replacement could land here. The change to the node wakes the next pass.
-  const isMarked = !state.node || (await mark(cluster, pass, state.node, plan.marks));
+  const isMarked = !state.node || (await mark(cluster, pass, state.node, plan.marks, isBooked));
   if (!isMarked && !pass.isDryRun) return;
   for (const grant of state.grants) {
     const report = reportOn(grant, state, plan);
     if (report) pass.report(grant, report);
   }
-  await Promise.all(plan.departures.map((departure) => remove(cluster, pass, departure, timing)));
+  await Promise.all(plan.departures.map((departure) => remove(cluster, pass, departure, options)));
 }

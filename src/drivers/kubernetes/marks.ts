@@ -73,3 +73,25 @@ export function withOwnMarks({ labels, taints }: Marks, own: Marks): Marks {
     taints: [...taints.filter(({ key }) => !isOwnKey(key)), ...own.taints],
   };
 }
+
+/** These annotations keep Cluster Autoscaler and Karpenter from removing a node. */
+const KEEP_ANNOTATIONS = [
+  'cluster-autoscaler.kubernetes.io/scale-down-disabled',
+  'karpenter.sh/do-not-disrupt',
+];
+/** This annotation lists those that the driver has added, so that it never removes an administrator's. */
+const ADDED_ANNOTATIONS = 'leasehold/added';
+
+/** Returns the annotations that a node should have. An autoscaler would take a booked but empty node for a spare. */
+export function annotationsFor({ metadata }: V1Node, isBooked: boolean): Record<string, string> {
+  const { [ADDED_ANNOTATIONS]: added = '', ...found } = metadata?.annotations ?? {};
+  const isAdded = (key: string): boolean => KEEP_ANNOTATIONS.includes(key) && added.split(',').includes(key);
+  const others = Object.fromEntries(Object.entries(found).filter(([key]) => !isAdded(key)));
+  const own = isBooked ? KEEP_ANNOTATIONS.filter((key) => others[key] === undefined) : [];
+  if (own.length === 0) return others;
+  return {
+    ...others,
+    ...Object.fromEntries(own.map((key) => [key, 'true'])),
+    [ADDED_ANNOTATIONS]: own.join(','),
+  };
+}

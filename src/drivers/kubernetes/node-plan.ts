@@ -1,10 +1,11 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { Grant } from '../../client/index.ts';
 import { labelValueOf } from '../../model/values/kubernetes-names.ts';
-import { groupBy, sumBy } from '../../model/values/lists.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { secondsOf } from '../loop/backend.ts';
 import { isMarkedFor, type Marks, marksFor, marksWhileClearing } from './marks.ts';
-import { byAge, graceUntil, isLive, isTerminating, type Namespaces, requestsOf } from './pods.ts';
+import { graceUntil, isLive, isTerminating, type Namespaces } from './pods.ts';
+import { surplusOn } from './slices.ts';
 
 export const AT_ONCE = -Infinity;
 
@@ -32,29 +33,6 @@ export interface NodePlan {
 }
 
 /**
- * Whether the pods fit in the slices. A class that the slices do not name is not counted, except GPUs, which
- * would be somebody else's.
- */
-function fitsIn(slices: readonly Grant[], pods: readonly V1Pod[]): boolean {
-  return [...requestsOf(pods)].every(([name, requested]) => {
-    const held = sumBy(slices, ({ resources }) => resources[name] ?? 0);
-    return (held === 0 && name !== 'gpu') || requested <= held + 1e-6;
-  });
-}
-
-/** Returns a holder's pods that exceed its slices. The oldest pods stay. */
-function surplusOf(held: readonly Grant[], pods: readonly V1Pod[]): V1Pod[] {
-  if (held.some(({ whole }) => whole)) return [];
-  const kept: V1Pod[] = [];
-  const surplus: V1Pod[] = [];
-  const oldestFirst = pods.toSorted(
-    (a, b) => Number(isTerminating(a)) - Number(isTerminating(b)) || byAge(a, b),
-  );
-  for (const pod of oldestFirst) (fitsIn(held, [...kept, pod]) ? kept : surplus).push(pod);
-  return surplus;
-}
-
-/**
  * Works out the plan for a node's leases. `pods` must not include those of jobs, which their own grants
  * govern.
  */
@@ -73,20 +51,25 @@ export function planNode(
       want === 'upcoming' && secondsOf(start) - leadSeconds <= now && now < secondsOf(end),
   );
   const nextStart = Math.min(...coming.map(({ start }) => secondsOf(start)));
+  const workloads = pods.filter((pod) => isLive(pod) && !namespaces.isExempt(pod));
+  const surplus = node && surplusOn(node, holders, workloads, namespaces);
 
   function departuresOf(project: string | undefined, own: readonly V1Pod[]): Departure[] {
     const isOwn = (grant: Grant): boolean => labelValueOf(grant.project) === project;
     const leave = (leaving: readonly V1Pod[], due: number, reason: string): Departure[] =>
       leaving.map((pod) => ({ pod, due, reason }));
     if (holders.some(isOwn))
-      return leave(surplusOf(holders.filter(isOwn), own), AT_ONCE, 'it exceeds its slice');
+      return leave(
+        own.filter((pod) => surplus?.has(pod)),
+        AT_ONCE,
+        'it exceeds its slice',
+      );
     if (ended.some(isOwn)) return leave(own, AT_ONCE, 'its lease has ended');
     if (holders.length > 0) return leave(own, AT_ONCE, 'the node is leased');
     const isNext = coming.some((grant) => isOwn(grant) && secondsOf(grant.start) === nextStart);
     return coming.length === 0 || isNext ? [] : leave(own, nextStart, 'a lease is about to start');
   }
 
-  const workloads = pods.filter((pod) => isLive(pod) && !namespaces.isExempt(pod));
   const departures = [...groupBy(workloads, (pod) => namespaces.projectOf(pod))].flatMap(([project, own]) =>
     departuresOf(project, own),
   );

@@ -1,5 +1,4 @@
 import type { V1Namespace, V1Pod } from '@kubernetes/client-node';
-import { amountsOf } from '../../importers/kubernetes-node.ts';
 import { EXEMPT_LABEL, labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
 
 export function nameOf({ metadata }: V1Pod): string {
@@ -7,7 +6,7 @@ export function nameOf({ metadata }: V1Pod): string {
 }
 
 /** Accepts both forms, because a list gives times as dates and a watch gives them as text. */
-function secondsAt(time: Date | string): number {
+export function secondsAt(time: Date | string): number {
   return new Date(time).getTime() / 1000;
 }
 
@@ -25,13 +24,9 @@ export function byAge(a: V1Pod, b: V1Pod): number {
   return createdAt(a) - createdAt(b) || nameOf(a).localeCompare(nameOf(b));
 }
 
-/** Returns what the pods request in total, by class. */
-export function requestsOf(pods: readonly V1Pod[]): Map<string, number> {
-  const containers = pods.flatMap(({ spec }) => [
-    ...(spec?.containers ?? []),
-    ...(spec?.initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === 'Always'),
-  ]);
-  return amountsOf(...containers.map(({ resources }) => resources?.requests ?? {}));
+/** Returns the name of the DaemonSet that a pod belongs to. */
+export function daemonSetOf({ metadata }: V1Pod): string | undefined {
+  return metadata?.ownerReferences?.find(({ kind, controller }) => controller && kind === 'DaemonSet')?.name;
 }
 
 /**
@@ -62,13 +57,13 @@ export class Namespaces {
   }
 
   /** Whether the pod is part of the node or the cluster, rather than somebody's work. */
-  isExempt({ metadata }: V1Pod): boolean {
-    const { namespace = '', annotations, ownerReferences = [] } = metadata ?? {};
+  isExempt(pod: V1Pod): boolean {
+    const { namespace = '', annotations } = pod.metadata ?? {};
     return (
       namespace === 'kube-system' ||
       this.labels.get(namespace)?.[EXEMPT_LABEL] === 'true' ||
       annotations?.['kubernetes.io/config.mirror'] !== undefined ||
-      ownerReferences.some(({ kind, controller }) => controller && kind === 'DaemonSet')
+      daemonSetOf(pod) !== undefined
     );
   }
 

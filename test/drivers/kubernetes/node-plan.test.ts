@@ -82,7 +82,7 @@ test('the node’s label shows that a lease had begun, though no report got thro
 
 test('DaemonSets’, mirror, exempt and finished pods are spared', () => {
   const pods = [
-    pod('blue', { ownerReferences: [{ kind: 'DaemonSet', controller: true }] }),
+    pod('blue', { ownerReferences: [{ kind: 'DaemonSet', name: 'plugin', controller: true }] }),
     pod('blue', { annotations: { 'kubernetes.io/config.mirror': 'x' } }),
     pod('monitoring'),
     pod('kube-system'),
@@ -99,7 +99,7 @@ test('the newest pods beyond a slice leave', () => {
     pod('blue', {}, { 'nvidia.com/gpu': '1' }),
   ];
   expect(decide([slice('red', { cpu: 2 }), slice('blue', { gpu: 1 })], pods)).toEqual([
-    ['greedy', 'new'],
+    ['new', 'greedy'],
     'label slice.leasehold/blue=true, label slice.leasehold/red=true, taint leasehold/slices:NoSchedule',
   ]);
 });
