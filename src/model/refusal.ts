@@ -37,7 +37,7 @@ export class Refusal extends Error {
 export type Cause =
   /** The fields in `errors` do not have the right form, whatever the state of the site. */
   | { readonly kind: 'malformed' }
-  | { readonly kind: 'missing'; readonly noun: string; readonly key: string }
+  | { readonly kind: 'missing'; readonly noun: string }
   | { readonly kind: 'needs-role'; readonly role: 'admin' | 'member' | 'holder' }
   | { readonly kind: 'in-the-past' | 'before-start' | 'beyond-horizon' | 'started' }
   | { readonly kind: 'over'; readonly status: string }
@@ -45,6 +45,7 @@ export type Cause =
   | { readonly kind: 'in-use'; readonly name: string; readonly leases: number; readonly jobs: number }
   | { readonly kind: 'owns-providers'; readonly name: string; readonly count: number }
   | { readonly kind: 'not-matching'; readonly provider: string; readonly where: string }
+  | { readonly kind: 'not-there'; readonly provider: string }
   | { readonly kind: 'no-match' }
   | { readonly kind: 'named-items'; readonly class: string; readonly count: number }
   | { readonly kind: 'unknown-item' | 'repeated'; readonly item: string }

@@ -123,3 +123,20 @@ test('a limit leads to what it allows, offers follow the calendar, and a reader 
   await expectText(offers, 'Mon 1 Mar, 06:00');
   expect(await count.evaluate((input) => input === document.activeElement)).toBe(true);
 });
+
+test('a search takes two models or hosts without GPUs, and its timeline shows the day that was asked for', async () => {
+  const { admin, ada, visit } = await openLab();
+  await admin.providers.putMany([
+    { name: 'v1', labels: { model: 'V100' }, resources: { gpu: 2 } },
+    { name: 'c1', resources: { cpu: 8 } },
+  ]);
+  const page = await visit(ada, `/find?start=${at(243)}`);
+  await page.getByRole('checkbox', { name: 'T4' }).check();
+  await page.getByRole('checkbox', { name: 'V100' }).check();
+  await expectText(page.locator('.offers-source'), 'From 2 hosts with 6 GPUs');
+  await page.getByRole('radio', { name: 'Hosts' }).check();
+  await page.getByLabel('Only hosts without GPUs').check();
+  await expectText(page.locator('.offers-source'), 'From 1 host');
+  await page.getByRole('link', { name: 'See the timeline' }).click();
+  expect(await page.getByLabel('First day').inputValue()).toBe('2027-03-11');
+});

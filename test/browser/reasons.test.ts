@@ -62,3 +62,39 @@ test('the focus stays in the page when its button goes, and a demotion takes the
   await admin.users.update('ada', { projects: { vision: 'reader' } });
   await page.getByRole('button', { name: 'Book again' }).waitFor({ state: 'detached' });
 });
+
+test('the site’s forms take a month and NUMA cells, and mark their own mistakes', async () => {
+  const { admin, hosts, person, visit } = await openSite();
+  await hosts(1);
+  const ada = await person('ada', { vision: 'member' });
+  await ada.leases.create(oneHost(960, 970));
+  const page = await visit(admin, '/site/projects/vision');
+  const dialog = page.getByRole('dialog');
+  const mistake = dialog.locator('.field-error');
+  await page.getByRole('button', { name: 'Add a limit' }).click();
+  await dialog.getByRole('button', { name: 'Add a budget' }).click();
+  await dialog.getByLabel('Hours of hosts').fill('10');
+  await dialog.getByLabel('In any period of').fill('9 years');
+  await page.keyboard.press('Enter');
+  await expectText(mistake, /^Give a length of time above zero/);
+  await dialog.getByLabel('In any period of').fill('1 month');
+  await page.keyboard.press('Enter');
+  await expectText(
+    page.getByRole('main'),
+    /From Sat 10 Apr to Mon 10 May, 10 host-hours are booked, which leaves 0/,
+  );
+
+  await page.goto(page.url().replace('projects/vision', 'inventory/h1'));
+  await page.getByRole('button', { name: 'Edit' }).click();
+  await dialog.getByRole('button', { name: 'Add a cell' }).click();
+  await dialog.getByLabel('Memory of row 1').fill('16 GiB');
+  await dialog.getByLabel('CPUs of cell 1').fill('0-15');
+  await page.keyboard.press('Enter');
+  await expectText(mistake, 'CPUs: the cells hold more than the host has.');
+  await expectAccessible(page);
+  await dialog.getByLabel('CPUs of cell 1').fill('0-3');
+  await page.keyboard.press('Enter');
+  await expect
+    .poll(async () => (await admin.providers.get('h1')).numa)
+    .toEqual([{ cpus: [0, 1, 2, 3], memory: 2 ** 34 }]);
+});

@@ -8,7 +8,7 @@ export function notFound(noun: string, key: string): Refusal {
   return refusalWith(
     'not-found',
     `There is no ${noun} ${JSON.stringify(key)}; list them to see which exist`,
-    { kind: 'missing', noun, key },
+    { kind: 'missing', noun },
   );
 }
 
@@ -97,7 +97,6 @@ export function requireProject(view: View, path: string, name: string): void {
   throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`, {
     kind: 'missing',
     noun: 'project',
-    key: name,
   });
 }
 

@@ -36,6 +36,13 @@ function midnightsIn(from: number, span: number, zone: Zone): number[] {
     .filter((tick) => tick < from + 0.95 * span);
 }
 
+/** Links to the timeline from a little before the start that was searched for, or else that was offered. */
+function timelineLink({ where, start, seconds }: SearchRequest, offer: Offer | undefined): string {
+  const days = Math.max(3, Math.ceil((2 * seconds) / DAY));
+  const from = Math.floor((start ?? offer?.start ?? now()) / HOUR - days) * HOUR;
+  return href(['timeline'], { where, from: instantOf(from), span: `${days}d` });
+}
+
 /** Charts free capacity against the requested amount, which explains the offers' times. */
 export function AvailabilityChart(props: { request: SearchRequest; offer: Offer | undefined }): VNode | null {
   const { request, offer } = props;
@@ -70,7 +77,7 @@ export function AvailabilityChart(props: { request: SearchRequest; offer: Offer 
     <section class="card stack tight availability" aria-labelledby="availability">
       <div class="row spread">
         <h2 id="availability">{classTitle(className)} free</h2>
-        <a class="small" href={href(['timeline'], { where, from: instantOf(from), span: `${span / DAY}d` })}>
+        <a class="small" href={timelineLink(request, offer)}>
           See the timeline
         </a>
       </div>

@@ -204,7 +204,7 @@ function ModelField(props: { label: Label; chosen: string; onChange: (where: str
       {models.length > MAX_MODEL_BOXES ? (
         <LabelFilter labels={[label]} where={chosen} onChange={onChange} />
       ) : (
-        <div class="row">
+        <div class="row find-models">
           {models.map((model) => (
             <Checkbox
               key={model}

@@ -36,7 +36,7 @@ const ROLE_TEXTS = {
 function causeText(cause: Cause): string | undefined {
   switch (cause.kind) {
     case 'missing':
-      return `There is no ${cause.noun} “${cause.key}”. It may have been removed.`;
+      return `There is no such ${cause.noun}. It may have been removed.`;
     case 'needs-role':
       return ROLE_TEXTS[cause.role];
     case 'in-the-past':
@@ -62,6 +62,8 @@ function causeText(cause: Cause): string | undefined {
       return `${cause.name} owns ${countText(cause.count, 'host or pool', 'hosts or pools')}. Change the owner in the inventory first.`;
     case 'not-matching':
       return `${cause.provider} is not what this lease asks for (${selectorText(cause.where)}).`;
+    case 'not-there':
+      return `It is no longer on ${cause.provider}. Look where it is now, then try again.`;
     case 'no-match':
       return 'No host matches. Check the names and the filters.';
     case 'named-items':

@@ -19,6 +19,7 @@ import {
   refusalOf,
   Site,
 } from '../../support/site.ts';
+import { publicKey } from '../../support/ssh-keys.ts';
 
 const ofBoth = { ...alice, projects: { red: 'member', blue: 'member' } } as const;
 
@@ -104,7 +105,8 @@ describe('only an administrator may', () => {
 describe('a person', () => {
   it('manages their own keys and tokens', () => {
     const site = siteWithAlice();
-    expect(site.call(patchUser, alice, 'alice', { sshKeys: ['key'] }).sshKeys).toEqual(['key']);
+    const sshKeys = [publicKey('alice')];
+    expect(site.call(patchUser, alice, 'alice', { sshKeys }).sshKeys).toEqual(sshKeys);
     const { id } = site.call(createToken, alice, { hash: 'a' });
     expect(identify(site, 'a')).toEqual(alice);
     expect(refusalOf(() => site.call(deleteToken, bob, id)).code).toBe('not-found');

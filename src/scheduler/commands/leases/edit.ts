@@ -178,6 +178,7 @@ export function replaceProvider(
     throw invalid(
       'provider',
       `the lease has nothing on ${provider}; name one of its providers, such as ${some.join(', ')}`,
+      { kind: 'not-there', provider },
     );
   }
   if (to === provider) throw invalid('to', 'it is the provider to leave; name another');

@@ -63,6 +63,7 @@ describe.each(CASES)('the filter %s', (filter, reason, providers, reservations, 
       provider: 'x',
       filter,
       reason: expect.stringContaining(reason),
+      ...(['busy', 'maintenance'].includes(filter) && { at: '2027-03-01T00:00:15Z' }),
     });
     expect(results.at(-1)!.rejectedBy[filter]).toBe(1);
   });
