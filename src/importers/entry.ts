@@ -16,6 +16,7 @@ export type Settings = Fields<
     | 'openWithinSeconds'
     | 'driver'
     | 'confirmWithinSeconds'
+    | 'downGraceSeconds'
   >
 >;
 

@@ -124,6 +124,7 @@ export function applyEntry(entry: Entry, stored?: ProviderReply): ProviderFields
     openWithin: durationOf(entry.openWithinSeconds),
     driver: entry.driver,
     confirmWithin: durationOf(entry.confirmWithinSeconds),
+    downGrace: durationOf(entry.downGraceSeconds),
   });
   return withoutLostItems(wanted, entry);
 }
@@ -138,7 +139,11 @@ function fieldsOf(provider: ProviderFields): Map<string, Difference['to']> {
   );
   return new Map([
     ...Object.entries({ kind, status, cleaningTime, reclaimMargin, numa, attachedTo, owner, openWithin }),
-    ...Object.entries({ driver: provider.driver, confirmWithin: provider.confirmWithin }),
+    ...Object.entries({
+      driver: provider.driver,
+      confirmWithin: provider.confirmWithin,
+      downGrace: provider.downGrace,
+    }),
     ...keyed,
   ]);
 }

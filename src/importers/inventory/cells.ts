@@ -184,7 +184,7 @@ export function readStatus(text: string, column: ChoiceColumn): Provider['status
 
 interface DurationColumn {
   readonly header: string;
-  readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin';
+  readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin' | 'downGrace';
   readonly unit?: string | undefined;
 }
 

@@ -77,6 +77,8 @@ function roleOf(header: string, cells: readonly Cell[], table: Table): Role {
   if (isFiller(header, cells, table)) return IGNORE;
   // In a spreadsheet, an owner is more often a person to ask than a project.
   if (header === 'owner' && table.format.startsWith('JSON')) return { as: 'owner' };
+  // The API's own listing also says what is wrong with a provider now, which is no setting.
+  if (/^(?:grace|quarantine)(?:\.|$)/.test(header) && table.headers.includes('downGrace')) return IGNORE;
   // Outside the API's own listing, a driver is more often a GPU's.
   if (header === 'driver' && table.headers.includes('confirmWithin')) return { as: 'driver' };
   const role = guessRole(header);

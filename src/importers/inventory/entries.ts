@@ -53,11 +53,13 @@ function readSetting(cell: Cell, column: Column, { decimalMark }: Notation): Set
     role.as !== 'cleaningTime' &&
     role.as !== 'reclaimMargin' &&
     role.as !== 'openWithin' &&
-    role.as !== 'confirmWithin'
+    role.as !== 'confirmWithin' &&
+    role.as !== 'downGrace'
   )
     return {};
   const seconds = readSeconds(text, { ...role, header }, decimalMark);
   if (role.as === 'openWithin') return { openWithinSeconds: seconds };
+  if (role.as === 'downGrace') return { downGraceSeconds: seconds };
   if (role.as === 'confirmWithin') return { confirmWithinSeconds: seconds };
   return role.as === 'cleaningTime' ? { cleaningSeconds: seconds } : { reclaimMarginSeconds: seconds };
 }

@@ -64,7 +64,13 @@ function durationRole(word: string): Role | undefined {
  * back unchanged.
  */
 function nestedRole(header: string): Role | undefined {
-  if (header === 'numa' || header === 'attachedTo' || header === 'openWithin' || header === 'confirmWithin')
+  if (
+    header === 'numa' ||
+    header === 'attachedTo' ||
+    header === 'openWithin' ||
+    header === 'confirmWithin' ||
+    header === 'downGrace'
+  )
     return { as: header };
   const [, field, key = ''] = /^(resources|labels|items|downItems)\.(.+)$/.exec(header) ?? [];
   if (field === 'items' || field === 'downItems') return { as: field, key };

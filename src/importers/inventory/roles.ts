@@ -8,7 +8,7 @@ import { className } from '../../model/wire/names.ts';
 export type Role =
   | { readonly as: 'name' | 'kind' | 'status' | 'numa' | 'attachedTo' | 'owner' | 'driver' | 'ignore' }
   | {
-      readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin';
+      readonly as: 'cleaningTime' | 'reclaimMargin' | 'openWithin' | 'confirmWithin' | 'downGrace';
       readonly unit?: string | undefined;
     }
   | { readonly as: 'class'; readonly key: string; readonly unit?: string | undefined }

@@ -27,6 +27,9 @@ test('PATCH merges into a provider, and PUT replaces it', async () => {
     openWithin: 'PT0S',
     driver: null,
     confirmWithin: 'PT5M',
+    downGrace: 'PT5M',
+    grace: null,
+    quarantine: null,
     version: 2,
   });
   const { labels, cleaningTime, version } = await admin.providers.put('a', { resources: { cpu: 4 } });

@@ -103,6 +103,21 @@ test('a lease that is degraded before its start names what is broken', async () 
   expect(mail!.text).toContain(`leasehold leases replace ${id} h2`);
 });
 
+test('a lease on a host that is in its grace is told why, and until when', async () => {
+  const site = await openMail();
+  const { ada, admin, mailAfter } = site;
+  const { id, reservations } = await ada.leases.create(train());
+  const { provider } = reservations[0]!.allocations[0]!;
+  await mailAfter();
+  await admin.providers.update(provider, { driver: 'lab' });
+  const driver = await openTestDriver(site, { inventory: async () => [], enforce: async () => {} });
+  await driver.settings.client.providers.update(provider, { status: 'down' });
+  const [mail] = await mailAfter();
+  expect(mail!.subject).toBe('Lease "train" is at risk');
+  expect(mail!.text).toMatch(/its driver reports it down\. Unless it recovers.*1 Mar 2027, 00:05/s);
+  expect(mail!.text).toContain(`leasehold leases replace ${id} ${provider}`);
+});
+
 test('an assignee hears only of their own copy', async () => {
   const { ada, person, mailAfter, headsAfter, setStatus } = await openMail();
   for (const name of ['bob', 'eve']) await person(name, 'class');

@@ -7,6 +7,7 @@ import {
   claimsOn,
   copiesWithRoom,
   fitThroughout,
+  hasFailedOn,
   isKeptByEnding,
   isOpen,
   jobsOn,
@@ -68,6 +69,7 @@ export function noOwnerWaitsBehindGuests({ after, isCaughtUp }: Step) {
     const room = copiesWithRoom(after, job.demand, (provider, shares) => {
       if (
         provider.owner !== job.project ||
+        hasFailedOn(job, provider.name) ||
         isKeptByEnding(after, provider) ||
         claimsOn(after, provider).length > 0
       )

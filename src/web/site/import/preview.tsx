@@ -20,6 +20,7 @@ const DURATIONS = new Map([
   ['reclaimMargin', 'Reclaim margin'],
   ['openWithin', 'Open within'],
   ['confirmWithin', 'Confirm within'],
+  ['downGrace', 'Down grace'],
 ]);
 
 function classOfField(field: string): string | undefined {
