@@ -19,6 +19,7 @@ const STORED = {
   attachedTo: null,
   driver: 'lab',
   confirmWithin: 'PT2M',
+  downGrace: 'PT1M',
   version: 3,
 };
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { at, oneHost } from '../../support/app.ts';
+import { openTestDriver } from '../../support/driver.ts';
 import { HOUR, MINUTE, openMail, train } from './support.ts';
 
 test('a holder is told that a lease is ready: until when, where, and at which link', async () => {
