@@ -12,6 +12,7 @@ import { API_ROOT, methodAndPath } from './http/route.ts';
 import { queueGroupOf } from './http/write.ts';
 import { Metrics } from './metrics.ts';
 import { addPage } from './page.ts';
+import { ProviderChanges } from './provider-changes.ts';
 import { openApiDocument } from './reference/openapi.ts';
 import { referencePage } from './reference/page.ts';
 import { ROUTE_GROUPS } from './routes/index.ts';
@@ -68,7 +69,8 @@ export function createApp(services: Services, extensions: readonly Extension[] =
   const authenticate = authenticator(services.ledger, services.adminToken, signIn.recognisers);
   const { throttle, countFailure } = createRateLimiter(services);
   const driversHeardAt = new Map<string, number>();
-  const limitConcurrency = createConcurrencyLimiter({ ...services, driversHeardAt });
+  const providerChanges = new ProviderChanges(services.ledger, services.shutdown);
+  const limitConcurrency = createConcurrencyLimiter({ ...services, driversHeardAt, providerChanges });
   const credentialOf = (c: Context): Promise<Credential> =>
     throttle(c, authenticate(authorizationOf(c, services)));
   const metrics = new Metrics(services);

@@ -5,6 +5,7 @@ import type { Finding } from '../ledger/audit/audit.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Logger } from '../ledger/logger.ts';
 import type { MetricFamily } from './prometheus.ts';
+import type { ProviderChanges } from './provider-changes.ts';
 import type { OidcSettings } from './sign-in/settings.ts';
 
 /** The administrator's tasks that read the whole database. */
@@ -48,6 +49,8 @@ export interface Services {
   readonly processMetrics?: (() => MetricFamily[]) | undefined;
   /** When each driver last called. The app keeps it in memory, so that an idle site writes nothing. */
   readonly driversHeardAt?: ReadonlyMap<string, number>;
+  /** When each driver's providers last changed. The app keeps it in memory too. */
+  readonly providerChanges?: ProviderChanges;
   readonly version: string;
   /** Once this is aborted, event streams end and `/readyz` answers 503. */
   readonly shutdown?: AbortSignal | undefined;

@@ -106,6 +106,10 @@ export interface Client {
   grants(driver: string): Listing<wire.Grant, wire.GrantQuery> &
     Pick<Collection<wire.Grant, never>, 'get'> & {
       report(id: string, body: wire.GrantReport, options?: MatchOptions): Promise<wire.Grant>;
+      /** Sends many reports. One that is refused keeps no other out. */
+      reportMany(items: wire.GrantReports['items'], options?: PostOptions): Promise<wire.StoredReports>;
+      /** Returns what has changed on the driver's providers since a cursor, and can wait for a change. */
+      changes(query?: wire.DriverChangesQuery, options?: CallOptions): Promise<wire.DriverChanges>;
       /** Adds to the log of a job's grant. What has been received already is left out. */
       appendLog(id: string, body: wire.AppendLogRequest, options?: CallOptions): Promise<wire.AppendedLog>;
     };

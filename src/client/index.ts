@@ -101,11 +101,15 @@ export function createClient(settings: ClientOptions): Client {
     },
     drivers: new Endpoint<wire.Driver>(transport, '/drivers').listing(),
     grants(driver) {
-      const grants = new Endpoint<wire.Grant>(transport, `/drivers/${encodeURIComponent(driver)}/grants`);
+      const root = `/drivers/${encodeURIComponent(driver)}`;
+      const grants = new Endpoint<wire.Grant>(transport, `${root}/grants`);
       return {
         ...grants.listing(),
         get: grants.collection().get,
         report: grants.put(),
+        reportMany: (items, options) =>
+          transport.json('POST', `${root}/reports`, { ...options, body: { items } }),
+        changes: (query, options) => transport.json('GET', `${root}/changes`, { ...options, query }),
         appendLog: (id, body, options) =>
           transport.json('POST', `${grants.pathOf(id)}/logs`, { ...options, body }),
       };

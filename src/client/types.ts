@@ -42,10 +42,14 @@ export type {
   ReservationForecastReply as ReservationForecast,
 } from '../model/wire/forecasts.ts';
 export type {
+  ChangesQuery as DriverChangesQuery,
+  ChangesReply as DriverChanges,
   DriverReply as Driver,
   GrantQuery,
   GrantReply as Grant,
   ReportRequest as GrantReport,
+  ReportsReply as StoredReports,
+  ReportsRequest as GrantReports,
 } from '../model/wire/grants.ts';
 export type {
   AppendedLogReply as AppendedLog,

@@ -79,7 +79,8 @@ export class Shares {
     this.add(queueGroup, -amount);
   }
 
-  private add(queueGroup: string, amount: number): void {
+  /** Takes an amount without asking whether the group may have it. */
+  add(queueGroup: string, amount: number): void {
     const held = (this.held.get(queueGroup) ?? 0) + amount;
     if (held > 0) this.held.set(queueGroup, held);
     else this.held.delete(queueGroup);

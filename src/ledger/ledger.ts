@@ -5,7 +5,7 @@ import type { Change, Records } from '../model/change.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
 import type { Command } from '../scheduler/engine.ts';
-import type { View } from '../scheduler/state/draft.ts';
+import type { Step, View } from '../scheduler/state/draft.ts';
 import type { Meter } from './meter.ts';
 import type {
   EventQuery,
@@ -46,6 +46,12 @@ export interface WriteRequest<T> {
   readonly recallUsage?: { readonly project: string; readonly seconds: number } | undefined;
   readonly idempotency?: Idempotency<T>;
 }
+
+/**
+ * Hears that memory has reached the committed change `seq`, by way of `steps`. They are null if they are not
+ * known, as after a reload. During the call, `peek` returns committed memory.
+ */
+export type Listener = (seq: number, steps: readonly Step[] | null) => void;
 
 /** Every call rejects with an `unavailable` refusal if the database cannot be reached. */
 export interface Ledger {
@@ -102,7 +108,7 @@ export interface Ledger {
   /** Returns the position of the piece in which the last `bytes` bytes of a job's output begin. */
   findLogTail(job: string, bytes: number): Promise<number>;
   /** Calls `listener` whenever memory reaches a later committed change. Returns a function that stops it. */
-  subscribe(listener: (seq: number) => void): () => void;
+  subscribe(listener: Listener): () => void;
   /** Finishes what is queued, and refuses anything later. */
   close(): Promise<void>;
 }

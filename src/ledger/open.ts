@@ -9,7 +9,7 @@ import type { View } from '../scheduler/state/draft.ts';
 import type { Database } from './database.ts';
 import { Engine } from './engine.ts';
 import { overloaded } from './failures.ts';
-import type { Ledger, WriteRequest } from './ledger.ts';
+import type { Ledger, Listener, WriteRequest } from './ledger.ts';
 import type { Meter } from './meter.ts';
 import type {
   EventQuery,
@@ -187,7 +187,7 @@ class DatabaseLedger implements Ledger {
     );
   }
 
-  subscribe(listener: (seq: number) => void): () => void {
+  subscribe(listener: Listener): () => void {
     return this.engine.replica.subscribers.add(listener);
   }
 

@@ -2,12 +2,13 @@
 
 import type { Policy } from '../model/bounds.ts';
 import type { Write } from '../model/change.ts';
-import type { View } from '../scheduler/state/draft.ts';
+import type { Step, View } from '../scheduler/state/draft.ts';
 import { State } from '../scheduler/state/state.ts';
 import { ClockWatch } from './clock-watch.ts';
 import type { Database, Session } from './database.ts';
 import { describeError, isLockTimeout } from './failures.ts';
 import { interned } from './intern.ts';
+import type { Listener } from './ledger.ts';
 import type { Logger } from './logger.ts';
 import { MemoryBudget } from './memory-budget.ts';
 import { readChanges } from './tables/change-log.ts';
@@ -40,8 +41,6 @@ class LockRetry {
   }
 }
 
-type Listener = (seq: number) => void;
-
 /**
  * Calls listeners when memory moves to another committed change. A listener that throws does not affect the
  * others.
@@ -60,12 +59,14 @@ class Subscribers {
     return () => this.listeners.delete(listener);
   }
 
-  announce(seq: number): void {
-    if (seq === this.seq) return;
+  announce(seq: number, steps: readonly Step[] | null): void {
+    if (seq === this.seq && steps) return;
+    // A catch-up that failed halfway has moved memory without a word, and leaves a gap.
+    const unbroken = steps?.length === seq - this.seq ? steps : null;
     this.seq = seq;
     for (const listener of this.listeners) {
       try {
-        listener(seq);
+        listener(seq, unbroken);
       } catch (error) {
         this.logger.error('A subscriber failed', { error: describeError(error) });
       }
@@ -76,6 +77,9 @@ class Subscribers {
 const CATCH_UP_ROWS = 2000;
 /** Where memory is fixed, the rows that wait to be applied must be a small part of it. */
 const BOUNDED_PAGE_ROWS = 200;
+
+/** A longer catch-up does not keep its changes for the subscribers, because they would all be in memory at once. */
+const ANNOUNCED_PAGES = 10;
 
 export interface ReplicaOptions {
   readonly database: Database;
@@ -145,9 +149,9 @@ export class Replica {
   }
 
   /** Records that memory now equals what this commit left in the database. */
-  committed(commitId: string | null): void {
+  committed(commitId: string | null, steps: readonly Step[] | null): void {
     this.commitId = commitId;
-    this.subscribers.announce(this.state.seq);
+    this.subscribers.announce(this.state.seq, steps);
   }
 
   /**
@@ -224,7 +228,7 @@ export class Replica {
     state.seq = head.seq;
     this.state = state;
     this.now = head.now;
-    this.committed(head.commitId);
+    this.committed(head.commitId, null);
   }
 
   /**
@@ -237,13 +241,15 @@ export class Replica {
   async catchUp(session: Session, head: Head): Promise<boolean> {
     const { state } = this;
     const pageRows = state.budget?.isFixed ? BOUNDED_PAGE_ROWS : CATCH_UP_ROWS;
+    const steps: Step[] | null = head.seq - state.seq <= ANNOUNCED_PAGES * pageRows ? [] : null;
     while (state.seq < head.seq && !state.isCorrupt) {
       const from = state.seq;
       const changes = await readChanges(session, from, Math.min(head.seq, from + pageRows));
       if (from > 0 && changes.shift()?.commitId !== this.commitId) return false;
       for (const change of changes) {
         if (change.seq !== state.seq + 1 || state.budget?.isOverrun) return false;
-        state.apply(interned(change));
+        const undo = state.apply(interned(change));
+        steps?.push({ change, undo });
         state.seq = change.seq;
         this.commitId = change.commitId;
       }
@@ -251,7 +257,7 @@ export class Replica {
     }
     if (state.isCorrupt || state.seq !== head.seq || this.commitId !== head.commitId) return false;
     this.now = head.now;
-    this.committed(head.commitId);
+    this.committed(head.commitId, steps);
     return true;
   }
 }

@@ -4,6 +4,9 @@ import { DAY, MINUTE } from './time/durations.ts';
 export const BOUNDS = {
   bodyBytes: 8 * 2 ** 20,
   pageSize: 1000,
+  /** A page of grants ends once it is about this large. */
+  grantPageBytes: 4 * 2 ** 20,
+  reportsPerRequest: 1000,
   providersPerRequest: 20_000,
   leasesPerRequest: 250,
   providers: 100_000,
@@ -62,6 +65,8 @@ export const BOUNDS = {
   /** A subscription's waiting events are counted only up to this number. All of them are delivered. */
   countedBacklog: 10_000,
   horizonSeconds: 5 * 366 * DAY,
+  /** The longest that a driver's request waits for a change. */
+  waitSeconds: 5 * MINUTE,
   holdForSeconds: DAY,
   renewWithinSeconds: 30 * DAY,
   releaseIfIdleSeconds: 30 * DAY,

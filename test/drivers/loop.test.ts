@@ -1,5 +1,8 @@
+import { readFile, writeFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
+import { Reconciler } from '../../src/drivers/loop/reconciler.ts';
 import { runDriver } from '../../src/drivers/loop/run.ts';
+import { loadSnapshot } from '../../src/drivers/loop/snapshot.ts';
 import { at, openTestApp } from '../support/app.ts';
 import { openTestDriver } from '../support/driver.ts';
 
@@ -83,21 +86,54 @@ test('a dry run changes nothing on either side', async () => {
   expect([await statuses(), driver.lines[0]]).toEqual([[], 'would push m1 as up']);
 });
 
-test('events wake it long before its next resync', async () => {
-  const { admin, backend, driver } = await driven();
-  const stop = new AbortController();
-  const running = runDriver(driver.settings, 3600, stop.signal);
-  const { seq } = await admin.leases.list();
-  await admin.leases.create(NOW_FOR_AN_HOUR);
-  for await (const _ of admin.events.follow({ after: seq, type: 'lease.active' })) break;
-  stop.abort();
-  await running;
-  expect(backend.running.size).toBe(1);
-});
+test.each([false, true])(
+  'a change wakes it long before its next resync (older server: %s)',
+  async (isOlder) => {
+    const { admin, backend, driver } = await driven();
+    driver.link.isOlder = isOlder;
+    const stop = new AbortController();
+    const running = runDriver(driver.settings, 3600, stop.signal);
+    const { seq } = await admin.leases.list();
+    await admin.leases.create(NOW_FOR_AN_HOUR);
+    for await (const _ of admin.events.follow({ after: seq, type: 'lease.active' })) break;
+    stop.abort();
+    await running;
+    expect(backend.running.size).toBe(1);
+  },
+);
 
 test('another kind of token is refused at the start', async () => {
   const { admin, driver } = await driven();
   await expect(
     runDriver({ ...driver.settings, client: admin }, 1, new AbortController().signal),
   ).rejects.toThrow('not a driver');
+});
+
+test('while it follows the server, a sync with nothing to send makes no call', async () => {
+  const { admin, driver } = await driven({ ...machines('m1'), onlyProvider: 'm1', lookAheadSeconds: 3600 });
+  const reconciler = new Reconciler(driver.settings);
+  await reconciler.sync();
+  driver.link.calls.length = 0;
+  const stop = new AbortController();
+  const following = reconciler.follow(() => stop.abort(), stop.signal);
+  await admin.leases.create({ ...NOW_FOR_AN_HOUR, start: at(5) });
+  expect(await reconciler.sync()).toBe(false);
+  await admin.leases.create(NOW_FOR_AN_HOUR);
+  await following;
+  expect(driver.link.calls).toEqual(['GET changes']);
+});
+
+test('a gang is reported in one request, and its env is saved once', async () => {
+  const { admin, driver } = await driven();
+  await admin.jobs.create({ count: 20, resources: { cpu: 0.1 }, command: 'true', env: { KEY: 'the-value' } });
+  driver.link.calls.length = 0;
+  await driver.round();
+  expect(driver.link.calls).toEqual(['GET changes', 'POST reports', 'GET changes']);
+  const { stateFile } = driver.settings;
+  expect((await readFile(stateFile, 'utf8')).match(/the-value/g)).toHaveLength(1);
+  const { items: grants } = await admin.grants('lab').list();
+  expect((await loadSnapshot(stateFile))!.grants).toEqual(grants);
+  // The first release saved each grant whole.
+  await writeFile(stateFile, JSON.stringify({ driver: 'lab', grants, providers: [] }));
+  expect((await loadSnapshot(stateFile))!.grants).toEqual(grants);
 });

@@ -54,6 +54,18 @@ export class RequestQuota {
     return () => this.shares.concurrentStreams.giveBack(this.queueGroup);
   }
 
+  /** Counts the request as a stream while it waits, so that those who only wait keep no other request out. */
+  async waitAsStream(wait: () => Promise<void>): Promise<void> {
+    const uncount = this.countStream();
+    this.shares.concurrentRequests.giveBack(this.queueGroup);
+    try {
+      await wait();
+    } finally {
+      this.shares.concurrentRequests.add(this.queueGroup, 1);
+      uncount();
+    }
+  }
+
   release(): void {
     this.shares.concurrentRequests.giveBack(this.queueGroup);
     this.shares.concurrentBodyBytes.giveBack(this.queueGroup, this.bodyBytes);

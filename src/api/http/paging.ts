@@ -21,7 +21,7 @@ export function cursorAt(list: string, position: string | number): string {
   return base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
 
-function positionOf(list: string, cursor: string): string {
+export function positionOf(list: string, cursor: string): string {
   let text: string;
   try {
     text = decodeURIComponent(atob(cursor.replaceAll('-', '+').replaceAll('_', '/')));
@@ -81,4 +81,11 @@ export function memoryPage<T, R>(
 
 export function nameOf({ name }: { readonly name: string }): string {
   return name;
+}
+
+const ENCODER = new TextEncoder();
+
+/** Returns how many bytes a value adds to a page. */
+export function jsonBytes(value: object): number {
+  return ENCODER.encode(JSON.stringify(value)).length;
 }

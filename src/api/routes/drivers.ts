@@ -1,3 +1,4 @@
+import { BOUNDS } from '../../model/bounds.ts';
 import type { Grant } from '../../model/grant.ts';
 import { instantOrNull } from '../../model/wire/fields.ts';
 import {
@@ -7,17 +8,20 @@ import {
   grantReply,
   grantSchema,
   reportRequest,
+  reportsRequest,
+  reportsSchema,
 } from '../../model/wire/grants.ts';
 import { appendedLogSchema, appendLogRequest } from '../../model/wire/job-logs.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { requireAdmin, requireDriver } from '../../scheduler/access/rights.ts';
-import { grantOf, logSourceOf, reportGrant } from '../../scheduler/commands/reports.ts';
+import { grantOf, logSourceOf, reportGrant, reportGrants } from '../../scheduler/commands/reports.ts';
 import { driverNames, healthOf } from '../../scheduler/queries/driver-health.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { ledgerPage, memoryPage, serialOf } from '../http/paging.ts';
+import { jsonBytes, ledgerPage, memoryPage, serialOf } from '../http/paging.ts';
 import { readBody, readUrl } from '../http/request.ts';
 import { keyIn, NO_FIELDS, parentIn, type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
 import { write } from '../http/write.ts';
+import { listChangesRoute } from './driver-changes.ts';
 
 const listDriversRoute: Route = {
   id: 'listDrivers',
@@ -71,21 +75,29 @@ export const driverRoutes: RouteGroup = {
   description: 'A driver reads the grants that it should enforce, makes them so, and reports what is so.',
   routes: [
     listDriversRoute,
+    listChangesRoute,
     read({
       id: 'listGrants',
       at: 'GET /drivers/{name}/grants',
       summary: "List a driver's grants",
-      description: 'Oldest first. A grant stays listed until it is reported `absent`.',
+      description:
+        'Oldest first. A grant stays listed until it is reported `absent`. A page of large grants may have fewer than `limit`.',
       isForDrivers: true,
       query: grantQuery,
       reply: pageSchema(grantSchema),
       look({ view, caller, key, query: { provider, limit, cursor } }) {
         requireDriver(caller, key);
         const found = view.state.grants.ofDriver(key, serialOf('grants', cursor), limit + 1, provider);
-        const next = found.length > limit ? (found[limit - 1] as Grant).serial : null;
-        return ledgerPage('grants', { items: found.slice(0, limit), next, seq: view.state.seq }, (grant) =>
-          presentGrant(grant, view),
-        );
+        const items: GrantReply[] = [];
+        let bytes = 0;
+        for (const grant of found.slice(0, limit)) {
+          const reply = presentGrant(grant, view);
+          items.push(reply);
+          bytes += jsonBytes(reply);
+          if (bytes >= BOUNDS.grantPageBytes) break;
+        }
+        const next = found.length > items.length ? (found[items.length - 1] as Grant).serial : null;
+        return ledgerPage('grants', { items, next, seq: view.state.seq }, (reply) => reply);
       },
     }),
     read({
@@ -107,6 +119,20 @@ export const driverRoutes: RouteGroup = {
       reply: grantSchema,
       decide: ({ draft, caller, parent, key, body }) => reportGrant(draft, caller, parent, key, body),
       present: presentGrant,
+    }),
+    write({
+      id: 'reportGrants',
+      at: 'POST /drivers/{name}/reports',
+      summary: 'Report on many grants',
+      description: 'The reports count in order. One that is refused keeps no other out.',
+      isForDrivers: true,
+      body: reportsRequest,
+      example: { items: [{ id: '0b9f6c1e-5d0a-4c57-9a53-2f1d7c8e4b6a', state: 'present', ifVersion: 2 }] },
+      reply: reportsSchema,
+      decide: ({ draft, caller, key, body }) => reportGrants(draft, caller, key, body.items),
+      present: (refusals) => ({
+        refused: refusals.map(({ id, refusal }) => ({ id, code: refusal.code, detail: refusal.message })),
+      }),
     }),
     appendLogRoute,
   ],

@@ -1,10 +1,14 @@
 import type { Ledger } from '../../ledger/ledger.ts';
+import type { EventFilter } from '../../ledger/queries.ts';
+import { isEventIn } from '../../ledger/tables/change-log.ts';
 import type { Change } from '../../model/change.ts';
 import type { EventType } from '../../model/event-types.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { isSame } from '../../model/values/patch.ts';
 import { eventReply } from '../../model/wire/events.ts';
 import type { KnowsOwner } from '../../model/wire/providers.ts';
 import { ownersKnownTo } from '../../scheduler/access/rights.ts';
+import type { Step } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import type { RequestQuota } from '../http/concurrency-limits.ts';
 import { visibleProjects } from '../http/route.ts';
@@ -66,40 +70,101 @@ interface StreamFilter {
   readonly wantsUnseen: boolean;
 }
 
-type ReadChunk = (after: number | undefined) => Promise<Chunk>;
+/** What a stream's reader may see. */
+interface Audience {
+  readonly filter: EventFilter;
+  readonly knowsOwner: KnowsOwner;
+}
 
-function frame(change: Change, knowsOwner: KnowsOwner): string {
-  return `id: ${change.seq}\nevent: ${change.event}\ndata: ${JSON.stringify(eventReply(change, knowsOwner))}\n\n`;
+/** The text of each event, which all streams share. An event has two forms, with and without a provider's owner. */
+const FRAMES = { full: new WeakMap<Change, string>(), ownerless: new WeakMap<Change, string>() };
+
+function frameOf(change: Change, knowsOwner: KnowsOwner): string {
+  const owner = change.kind === 'providers' ? change.record.owner : null;
+  const frames = owner === null || knowsOwner(owner) ? FRAMES.full : FRAMES.ownerless;
+  let frame = frames.get(change);
+  if (frame === undefined) {
+    frame = `id: ${change.seq}\nevent: ${change.event}\ndata: ${JSON.stringify(eventReply(change, knowsOwner))}\n\n`;
+    frames.set(change, frame);
+  }
+  return frame;
+}
+
+/** A stream whose client falls this far behind lets go of what it holds, and later reads it from the log. */
+const MOST_UNSENT_CHARACTERS = 2 ** 21;
+
+/** The events that were committed after `after`, and that a stream has yet to send. */
+interface Unsent extends Audience {
+  readonly after: number;
+  text: string;
+  hasUnseen: boolean;
 }
 
 /**
- * Checks the caller's rights again for every chunk. A chunk stops at the last change that the check has seen.
+ * Reads a stream's events. A stream that keeps up is handed them as they are committed, and makes no query.
+ * One that is behind reads the log.
  */
-function chunkReader(
-  ledger: Ledger,
-  credential: Credential,
-  { types, wantsUnseen }: StreamFilter,
-): ReadChunk {
-  return async (after) => {
-    const { caller, seq, policy } = await ledger.read((view) => ({
-      caller: credential.callerIn(view),
-      seq: view.state.seq,
-      policy: view.policy,
-    }));
+class ChunkReader {
+  private readonly ledger: Ledger;
+  private readonly credential: Credential;
+  private readonly filter: StreamFilter;
+  private isListening = false;
+  private unsent: Unsent | null = null;
+
+  constructor(ledger: Ledger, credential: Credential, filter: StreamFilter) {
+    this.ledger = ledger;
+    this.credential = credential;
+    this.filter = filter;
+  }
+
+  /** Calls `wake` after each commit that may concern this stream, until the returned function is called. */
+  listen(wake: () => void): () => void {
+    this.isListening = true;
+    return this.ledger.subscribe((_seq, steps) => {
+      if (!steps) this.unsent = null;
+      if (!steps || this.collect(steps)) wake();
+    });
+  }
+
+  /** Checks the caller's rights again for every chunk. A chunk stops at the last change that the check has seen. */
+  async read(after: number | undefined): Promise<Chunk> {
+    const { wantsUnseen, types } = this.filter;
+    const { filter, knowsOwner, seq, unsent } = await this.ledger.read((view) => {
+      const caller = this.credential.callerIn(view);
+      const filter = { projects: visibleProjects(caller), driver: caller.driver, types };
+      const knowsOwner = ownersKnownTo(view, caller);
+      const { unsent } = this;
+      const { seq } = view.state;
+      if (this.isListening) this.unsent = { filter, knowsOwner, after: seq, text: '', hasUnseen: false };
+      return { filter, knowsOwner, seq, unsent };
+    });
     if (after === undefined || after === seq)
       return { text: '', upTo: seq, isCaughtUp: true, hasUnseen: false };
-    const page = await ledger.events({
-      projects: visibleProjects(caller),
-      driver: caller.driver,
-      types,
-      after,
-      limit: EVENTS_PER_CHUNK,
-    });
+    if (unsent?.after === after && isSame(unsent.filter, filter))
+      return { text: unsent.text, upTo: seq, isCaughtUp: true, hasUnseen: unsent.hasUnseen };
+    const page = await this.ledger.events({ ...filter, after, limit: EVENTS_PER_CHUNK });
     const upTo = Math.min(page.next ?? seq, seq);
     const seen = page.items.filter((change) => change.seq <= upTo);
-    const text = seen.map((change) => frame(change, ownersKnownTo({ policy }, caller))).join('');
+    const text = seen.map((change) => frameOf(change, knowsOwner)).join('');
     return { text, upTo, isCaughtUp: upTo === seq, hasUnseen: wantsUnseen && seen.length < upTo - after };
-  };
+  }
+
+  /** Keeps the events of a commit, and returns whether the stream should look. */
+  private collect(steps: readonly Step[]): boolean {
+    const { unsent } = this;
+    if (!unsent) return true;
+    let mayChangeRights = false;
+    for (const { change } of steps) {
+      mayChangeRights ||= change.kind === 'users' || change.kind === 'tokens';
+      if (isEventIn(unsent.filter, change)) unsent.text += frameOf(change, unsent.knowsOwner);
+      else unsent.hasUnseen = this.filter.wantsUnseen;
+      if (unsent.text.length > MOST_UNSENT_CHARACTERS) {
+        this.unsent = null;
+        break;
+      }
+    }
+    return mayChangeRights || unsent.hasUnseen || unsent.text !== '';
+  }
 }
 
 /** Lets a stream sleep until the ledger has something new, without missing a change that came while it was awake. */
@@ -126,9 +191,8 @@ class ChangeSignal {
 }
 
 async function* chunks(
-  ledger: Ledger,
   quota: RequestQuota,
-  read: ReadChunk,
+  reader: ChunkReader,
   first: Chunk,
   stop: AbortSignal,
 ): AsyncGenerator<string, void> {
@@ -136,11 +200,11 @@ async function* chunks(
   // such as a HEAD's.
   const uncount = quota.countStream();
   const signal = new ChangeSignal();
-  const unsubscribe = ledger.subscribe(signal.notify);
+  const unsubscribe = reader.listen(signal.notify);
   stop.addEventListener('abort', signal.notify);
   try {
     const comments = new StreamComments();
-    for (let chunk = first; ; chunk = await read(chunk.upTo)) {
+    for (let chunk = first; ; chunk = await reader.read(chunk.upTo)) {
       const text = comments.textFor(chunk.text, chunk.hasUnseen);
       if (text !== '') yield text;
       if (chunk.isCaughtUp && !stop.aborted) await signal.wait(comments.msUntilNext());
@@ -155,7 +219,7 @@ async function* chunks(
 
 /**
  * Returns a stream of server-sent events after `after`, or from now.
- * - The log is read only when the client asks for more, so a slow client costs one chunk.
+ * - A chunk is made only when the client asks for more, so a slow client costs a bounded amount of memory.
  * - A refusal at the start is thrown.
  * - A later refusal ends the stream, and the client gets it on reconnecting.
  */
@@ -167,10 +231,10 @@ export async function eventStream(
   after: number | undefined,
 ): Promise<ReadableStream<Uint8Array>> {
   quota.requireStreamAllowed();
-  const read = chunkReader(ledger, credential, filter);
+  const reader = new ChunkReader(ledger, credential, filter);
   const left = new AbortController();
   const stop = shutdown ? AbortSignal.any([shutdown, left.signal]) : left.signal;
-  const source = chunks(ledger, quota, read, await read(after), stop);
+  const source = chunks(quota, reader, await reader.read(after), stop);
   const encoder = new TextEncoder();
   return new ReadableStream(
     {

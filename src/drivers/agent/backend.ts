@@ -12,6 +12,9 @@ import { exemptionsOf } from './accounts.ts';
 import { describeHost, GpuFinder, readTopology } from './inventory.ts';
 import { JobRunner } from './jobs/runner.ts';
 
+/** The agent prepares nothing for a lease. It only keeps jobs off the pinned CPUs of one that starts soon. */
+const LOOK_AHEAD_SECONDS = 3600;
+
 interface AgentFlags extends DriverFlags, AccessFlags {
   readonly name?: string;
   readonly label?: readonly (readonly [key: string, value: LabelValue])[];
@@ -36,6 +39,7 @@ function agentBackend(flags: AgentFlags, context: DriverContext): Backend {
   const enforcers: Enforcer[] = [jobs, createLeaseEnforcer(flags, exemptions, context, jobs.folder)];
   return {
     onlyProvider: name,
+    lookAheadSeconds: LOOK_AHEAD_SECONDS,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],
     enforce: (pass) => settleAll(enforcers.map((enforcer) => enforcer.enforce(pass))),
     async watch(wake, signal) {

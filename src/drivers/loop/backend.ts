@@ -38,6 +38,8 @@ export interface Pass {
 export interface Backend {
   /** Set if the back end handles only this one of its driver's providers. */
   readonly onlyProvider?: string;
+  /** Set if the back end has no use for the upcoming grants that start later than this. It is then spared them. */
+  readonly lookAheadSeconds?: number;
   /**
    * Returns the providers as they are now, given what the server knows. One that is no longer listed is
    * marked down.

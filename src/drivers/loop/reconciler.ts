@@ -1,12 +1,11 @@
 import type { Client } from '../../client/client.ts';
 import type { Grant, GrantReport } from '../../client/index.ts';
-import { isSame } from '../../model/values/patch.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { type Backend, type Log, messageOf, type Pass } from './backend.ts';
 import { InventoryPusher } from './inventory.ts';
-import { isUnreported, sendReports } from './reports.ts';
+import { Mirror } from './mirror.ts';
+import { isUnreported } from './reports.ts';
 import {
-  fetchSnapshot,
   loadSnapshot,
   nextDeadline,
   type ServerSnapshot,
@@ -34,15 +33,21 @@ export class Reconciler {
   private readonly settings: DriverSettings;
   private readonly pusher: InventoryPusher;
   private readonly problems = new Map<string, string>();
-  private snapshot: ServerSnapshot | null = null;
-  private driver: string | undefined;
-  private isCurrent = false;
+  private restored: ServerSnapshot | null = null;
+  private mirror: Mirror | undefined;
+  /** What the last `sync` ended with. It is null if that one failed. */
+  private synced: ServerSnapshot | null = null;
+  private saved: ServerSnapshot | null = null;
   /** The reports from the last pass that the server does not have yet. */
   private pendingReports = new Map<Grant, GrantReport>();
 
   constructor(settings: DriverSettings) {
     this.settings = settings;
     this.pusher = new InventoryPusher(settings.client, (message) => this.logProblem(message, message));
+  }
+
+  private get snapshot(): ServerSnapshot | null {
+    return this.mirror?.snapshot ?? this.restored;
   }
 
   get nextDeadline(): number {
@@ -54,34 +59,40 @@ export class Reconciler {
   }
 
   async restore(): Promise<void> {
-    this.snapshot ??= await loadSnapshot(this.settings.stateFile);
+    this.restored = await loadSnapshot(this.settings.stateFile);
   }
 
   /**
-   * Sends the pending reports, reads the grants and pushes the inventory. Returns whether there is anything
-   * new to enforce.
+   * Sends the pending reports, reads what has changed and pushes the inventory. While `follow` keeps the
+   * snapshot up to date and there is nothing to send, it makes no call. Returns whether there is anything new
+   * to enforce.
    */
   async sync(): Promise<boolean> {
-    const { client, backend, stateFile, isDryRun } = this.settings;
-    const [before, wasCurrent, reports] = [this.snapshot, this.isCurrent, this.pendingReports];
+    const { stateFile, isDryRun } = this.settings;
+    const [before, reports] = [this.synced, this.pendingReports];
     this.pendingReports = new Map();
+    let snapshot: ServerSnapshot;
     try {
-      this.driver ??= await this.ownName();
-      await sendReports(client.grants(this.driver), reports);
-      this.snapshot = await fetchSnapshot(client, this.driver, backend.onlyProvider);
-      this.isCurrent = true;
-      if (await this.pushInventory(this.snapshot))
-        this.snapshot = await fetchSnapshot(client, this.driver, backend.onlyProvider);
+      this.mirror ??= new Mirror(this.settings, await this.ownName());
+      await this.mirror.report(reports);
+      snapshot = (reports.size === 0 && this.mirror.followed) || (await this.mirror.refresh());
+      this.synced ??= snapshot;
+      if (await this.pushInventory(snapshot)) snapshot = await this.mirror.refresh();
     } catch (error) {
-      this.isCurrent = false;
+      this.synced = null;
+      this.mirror?.startOver();
       throw error;
     }
-    const isChanged = !isSame(before, this.snapshot);
-    if (isChanged && !isDryRun)
-      await saveSnapshot(stateFile, this.snapshot).catch((error) =>
-        this.logProblem('state', messageOf(error)),
-      );
-    return isChanged || !wasCurrent;
+    this.synced = snapshot;
+    if (snapshot !== this.saved && !isDryRun)
+      await saveSnapshot(stateFile, snapshot).catch((error) => this.logProblem('state', messageOf(error)));
+    this.saved = snapshot;
+    return snapshot !== before;
+  }
+
+  /** Calls `wake` whenever the server has a change, until the signal aborts or a call fails. */
+  async follow(wake: () => void, signal: AbortSignal): Promise<void> {
+    if (this.synced) await this.mirror?.follow(wake, signal);
   }
 
   /**
@@ -103,7 +114,7 @@ export class Reconciler {
       await backend.enforce({
         grants: grants.map((grant) => withDeadlineApplied(grant, now)),
         providers,
-        isCurrent: this.isCurrent,
+        isCurrent: this.synced !== null,
         now,
         isDryRun,
         act: this.act,

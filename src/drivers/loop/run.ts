@@ -4,7 +4,7 @@ import { Failure } from '../../terminal/failure.ts';
 import { messageOf } from './backend.ts';
 import { type DriverSettings, Reconciler } from './reconciler.ts';
 
-/** This pause after a wake keeps a burst of events from causing a burst of passes. */
+/** This pause after a wake keeps a burst of changes from causing a burst of passes. */
 const SETTLE_MS = 50;
 const RETRY_MS = 1000;
 
@@ -26,18 +26,11 @@ class Repeater {
   }
 }
 
-async function wakeOnEvents(
-  { client }: DriverSettings,
-  wake: () => void,
-  signal: AbortSignal,
-): Promise<void> {
+async function wakeOnChanges(reconciler: Reconciler, wake: () => void, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    try {
-      for await (const _ of client.events.follow({}, { signal, onReconnect: wake })) wake();
-    } catch {
-      // The next sync meets the same error, and reports it.
-      await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
-    }
+    // The sync that a failure wakes meets the same error, and reports it.
+    await reconciler.follow(wake, signal).catch(wake);
+    await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
   }
 }
 
@@ -53,7 +46,7 @@ async function firstSync(reconciler: Reconciler): Promise<void> {
 }
 
 /**
- * Runs a driver until the signal aborts, and leaves what it has set up as it is. Events and the back end
+ * Runs a driver until the signal aborts, and leaves what it has set up as it is. The server and the back end
  * wake it; it also looks every `resyncSeconds`, which repairs drift. A dry run makes one pass and returns.
  */
 export async function runDriver(
@@ -87,7 +80,7 @@ export async function runDriver(
     await reconciler.restore();
     await firstSync(reconciler);
     await Promise.all([
-      wakeOnEvents(settings, syncing.wake, signal),
+      wakeOnChanges(reconciler, syncing.wake, signal),
       syncing.run(sync, () => (isServerUnreachable ? RETRY_MS : 1000 * resyncSeconds), signal),
       enforcing.run(
         enforce,

@@ -8,9 +8,8 @@ import type { Environment, Terminal } from '../../terminal/terminal.ts';
 import { escapeControls } from '../../terminal/text.ts';
 import type { Backend, Log } from './backend.ts';
 import { DEFAULT_RESYNC_SECONDS, type DriverFlags } from './flags.ts';
+import { CALL_TIMEOUT_MS } from './mirror.ts';
 import { runDriver } from './run.ts';
-
-const CALL_TIMEOUT_MS = 10_000;
 
 /** What a back end is given when it is created. */
 export interface DriverContext {
@@ -34,7 +33,7 @@ function logTo(terminal: Terminal, { json, dryRun }: DriverFlags): Log {
   };
 }
 
-/** Adds a timeout to every call except the event stream, so that a silent server counts as unreachable. */
+/** Adds a timeout to every call that has none, except the event stream, so that a silent server counts as unreachable. */
 function withTimeout(send: typeof fetch): typeof fetch {
   return (input, init) => {
     const isStream = new Headers(init?.headers).get('accept') === 'text/event-stream';

@@ -1,7 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type { Client } from '../../client/client.ts';
-import { collect, type Grant, type Provider } from '../../client/index.ts';
-import { quoteValue } from '../../model/values/selectors.ts';
+import type { DriverChanges, Grant, Provider } from '../../client/index.ts';
 import { writePrivately } from '../../terminal/files.ts';
 import { secondsOf } from './backend.ts';
 
@@ -21,31 +19,29 @@ export interface ServerSnapshot {
   readonly providers: readonly Provider[];
 }
 
-export async function fetchSnapshot(
-  client: Client,
-  driver: string,
-  provider: string | undefined,
-): Promise<ServerSnapshot> {
-  const where = provider && `name=${quoteValue(provider)}`;
-  const [grants, providers] = await Promise.all([
-    collect(client.grants(driver).all({ provider })),
-    collect(client.providers.all({ where })),
-  ]);
-  return { driver, grants, providers };
+/** Gives each of a job's grants the fields that they all share. The values are shared too, not copied. */
+export function withJobFields(grants: readonly Grant[], jobs: DriverChanges['jobs']): Grant[] {
+  return grants.map((grant) => (grant.job === undefined ? grant : { ...grant, ...jobs[grant.job] }));
 }
 
 /** Reads the saved snapshot. It is only a cache, so a missing or damaged file gives null. */
 export async function loadSnapshot(path: string): Promise<ServerSnapshot | null> {
   try {
-    const saved = JSON.parse(await readFile(path, 'utf8'));
-    return Array.isArray(saved.grants) && Array.isArray(saved.providers) ? saved : null;
+    const { driver, grants, providers, jobs = {} } = JSON.parse(await readFile(path, 'utf8'));
+    return Array.isArray(providers) ? { driver, grants: withJobFields(grants, jobs), providers } : null;
   } catch {
     return null;
   }
 }
 
+/** Saves a snapshot. The large fields of a job are saved once, however many grants it has. */
 export function saveSnapshot(path: string, snapshot: ServerSnapshot): Promise<void> {
-  return writePrivately(path, JSON.stringify(snapshot));
+  const jobs: DriverChanges['jobs'] = {};
+  const grants = snapshot.grants.map(({ command, env, copies, ...grant }) => {
+    if (grant.job !== undefined) jobs[grant.job] = { command, env, copies };
+    return grant;
+  });
+  return writePrivately(path, JSON.stringify({ ...snapshot, grants, jobs }));
 }
 
 function jobEndsAt({ job, deadline, end }: Grant): number {

@@ -4,7 +4,7 @@ import { and, gt, inArray, isNotNull, isNull, lte, ne, or, type SQL, sql } from 
 import { type Change, keyOf } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
-import type { EventQuery, Page } from '../queries.ts';
+import type { EventFilter, EventQuery, Page } from '../queries.ts';
 import { changes } from '../schema/change-log.ts';
 import { deleteRecords, run, TABLES, upsertRecords } from './mapping.ts';
 import { SHAPE_VERSION, upgradeRecord } from './upgrades.ts';
@@ -115,6 +115,18 @@ function audienceOf({ projects, driver }: EventQuery): SQL | undefined {
     ne(changes.kind, 'grants'),
     or(isNull(changes.project), inArray(changes.project, [...projects])),
   );
+}
+
+/** Whether a change that is in memory passes a filter. `eventsIn` says the same in SQL. */
+export function isEventIn(
+  { projects, driver, types }: EventFilter,
+  { event, kind, record }: Change,
+): boolean {
+  if (event === null || (types && !types.includes(event))) return false;
+  if (driver !== undefined) return 'driver' in record && record.driver === driver;
+  if (!projects) return true;
+  const project = 'project' in record ? record.project : null;
+  return kind !== 'grants' && (project === null || projects.includes(project));
 }
 
 function eventsIn(query: EventQuery): SQL | undefined {

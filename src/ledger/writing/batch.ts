@@ -125,7 +125,7 @@ export async function commitBatch(
 
   try {
     const outcomes = await database.transaction('write', work);
-    if (draft && draft.savepoint() > 0) replica.committed(commitId);
+    if (draft && draft.savepoint() > 0) replica.committed(commitId, draft.stepsSince(0));
     if (draft && outcomes) meter.countBatch(outcomes.length, draft.stepsSince(0));
     return outcomes;
   } catch (error) {

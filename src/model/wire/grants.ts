@@ -1,14 +1,17 @@
 import { z } from 'zod';
+import { BOUNDS } from '../bounds.ts';
 import { FAULTS, GRANT_STATES, GRANT_WANTS, type Grant } from '../grant.ts';
 import { type Job, RECLAIM_ACTIONS } from '../job.ts';
 import type { User } from '../people.ts';
 import { PROVIDER_STATUSES } from '../provider.ts';
 import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
+import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import { workSchema } from './jobs.ts';
 import { providerName } from './names.ts';
 import { pageFields } from './paging.ts';
+import { providerSchema } from './providers.ts';
 
 export const reportRequest = z.strictObject({
   state: z
@@ -27,9 +30,39 @@ export const reportRequest = z.strictObject({
     .describe('With `failed`: whose fault it is. With `host`, a job waits for another provider.'),
 });
 
+export const reportsRequest = z.strictObject({
+  items: listOf(
+    reportRequest.extend({
+      id: field.text.describe("The grant's id."),
+      ifVersion: z
+        .int()
+        .min(1)
+        .optional()
+        .describe('Refuses this report unless the grant is at this `version`.'),
+    }),
+    'reportsPerRequest',
+  ),
+});
+
+export const reportsSchema = z.object({
+  refused: z
+    .array(z.object({ id: z.string(), code: z.string(), detail: z.string() }))
+    .describe('The reports that were not stored, each with the error that it would have got alone.'),
+});
+
 export const grantQuery = z.strictObject({
   provider: providerName.optional().describe('Only those on this provider.'),
   ...pageFields,
+});
+
+/** The fields that all the grants of a job have in common. */
+const jobFieldsSchema = z.object({
+  ...workSchema.shape,
+  copies: z.array(z.string()).optional().describe('For a job: the provider of each of its copies.'),
+  inside: z.string().optional().describe('For a job: the lease that it runs inside.'),
+  notice: field.durationReply.optional(),
+  onReclaim: z.enum(RECLAIM_ACTIONS).optional(),
+  checkpoint: z.string().nullable().optional(),
 });
 
 export const grantSchema = z
@@ -55,21 +88,54 @@ export const grantSchema = z
     message: z.string().nullable(),
     login: z.string().nullable(),
     sshKeys: z.array(z.string()).readonly(),
-    ...workSchema.shape,
-    copies: z.array(z.string()).optional().describe('For a job: the provider of each of its copies.'),
-    inside: z.string().optional().describe('For a job: the lease that it runs inside.'),
-    notice: field.durationReply.optional(),
-    onReclaim: z.enum(RECLAIM_ACTIONS).optional(),
-    checkpoint: z.string().nullable().optional(),
+    ...jobFieldsSchema.shape,
     version: z.int(),
   })
   .meta({ id: 'Grant' });
 
+export const changesQuery = z.strictObject({
+  provider: providerName.optional().describe('Only this provider and its grants.'),
+  within: field
+    .duration(1, BOUNDS.horizonSeconds, 'horizon')
+    .optional()
+    .describe('Leaves out the `upcoming` grants that start later than this from now.'),
+  cursor: z.string().optional().describe('The `cursor` of the last reply. Without it, everything is sent.'),
+  wait: field
+    .duration(0, BOUNDS.waitSeconds, 'wait')
+    .optional()
+    .describe('How long to wait for a change, if there is none yet.'),
+});
+
+export const changesSchema = z
+  .object({
+    reset: z.boolean().describe('Forget all providers and grants first, because everything is sent again.'),
+    removed: z.array(z.string()).describe("The providers that are no longer this driver's."),
+    providers: z
+      .array(providerSchema)
+      .describe('The providers on which something changed. Forget the grants that they had.'),
+    grants: z
+      .array(grantSchema)
+      .describe(
+        "All the grants of those providers, without their jobs' fields. They may go on in the next page.",
+      ),
+    jobs: z
+      .record(z.string(), jobFieldsSchema)
+      .describe("The fields that each job's grants share, by its id."),
+    more: z.boolean().describe('Another page follows. Read it before you act.'),
+    cursor: z.string(),
+  })
+  .meta({ id: 'DriverChanges' });
+
+export type ChangesQuery = z.input<typeof changesQuery>;
+export type ChangesReply = z.infer<typeof changesSchema>;
+export type ReportsRequest = z.input<typeof reportsRequest>;
+export type ReportsReply = z.infer<typeof reportsSchema>;
+export type JobFields = z.infer<typeof jobFieldsSchema>;
 export type ReportRequest = z.input<typeof reportRequest>;
 export type GrantQuery = z.input<typeof grantQuery>;
 export type GrantReply = z.infer<typeof grantSchema>;
 
-function jobFields({ work, run, lease, noticeSeconds, onReclaim, checkpoint }: Job): Partial<GrantReply> {
+export function jobFields({ work, run, lease, noticeSeconds, onReclaim, checkpoint }: Job): JobFields {
   const copies = run?.allocations.map(({ provider }) => provider);
   return {
     ...work,

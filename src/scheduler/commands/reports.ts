@@ -5,8 +5,9 @@ import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { isSame } from '../../model/values/patch.ts';
-import { notFound, requireDriver } from '../access/rights.ts';
+import { notFound, requireDriver, requireVersion } from '../access/rights.ts';
 import { setUnreachable, storeGrant } from '../reconcilers/grants.ts';
+import { settle } from '../reconcilers/settle.ts';
 import type { Draft, View } from '../state/draft.ts';
 import { endJob, reclaimNow, requeueAfterFailure } from '../transitions/job.ts';
 import { countLaunch } from '../transitions/quarantine.ts';
@@ -134,4 +135,40 @@ export function reportGrant(draft: Draft, caller: Caller, driver: string, id: st
   if (lease && grant.want !== 'absent') applyToLease(draft, lease, grant);
   if (job && grant.want !== 'absent') applyToJob(draft, job, grant, report, stored.state === 'present');
   return grant;
+}
+
+/** One report of a batch. With `ifVersion`, it is refused unless its grant is still at that version. */
+interface NamedReport extends Report {
+  readonly id: string;
+  readonly ifVersion?: number | undefined;
+}
+
+/**
+ * Stores many reports, each as if it came alone, and returns the refusals. Their consequences are worked out
+ * together, so that a lease on a thousand providers is looked at once.
+ */
+export function reportGrants(
+  draft: Draft,
+  caller: Caller,
+  driver: string,
+  reports: readonly NamedReport[],
+): { id: string; refusal: Refusal }[] {
+  requireDriver(caller, driver);
+  const { jobs } = draft.state.records;
+  return reports.flatMap(({ id, ifVersion, ...report }) => {
+    const savepoint = draft.savepoint();
+    try {
+      const grant = grantOf(draft, caller, driver, id);
+      requireVersion(grant, ifVersion);
+      const job = jobs.get(grant.job ?? '');
+      reportGrant(draft, caller, driver, id, report);
+      // Once a report has ended a job's run, the job's other grants must be released before they are reported.
+      if (job && jobs.get(job.id) !== job) settle(draft);
+      return [];
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      draft.rollBack(savepoint);
+      return { id, refusal: error };
+    }
+  });
 }

@@ -80,6 +80,8 @@ const MACHINES: Row[] = [
   ['GET /maintenance/{window}', 'anyProject'],
   ['DELETE /maintenance/{window}', 'administrator'],
   ['GET /drivers', 'administrator'],
+  ['GET /drivers/[lab]/changes', 'itsDriver'],
+  ['POST /drivers/[lab]/reports', 'itsDriver', { items: [] }],
   ['GET /drivers/[lab]/grants', 'itsDriver'],
   ['GET /drivers/[lab]/grants/{grant}', 'itsDriver'],
   ['PUT /drivers/[lab]/grants/{grant}', 'itsDriver', { state: 'present' }],

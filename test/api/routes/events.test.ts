@@ -118,3 +118,40 @@ test('shutting down ends a waiting stream', async () => {
   shutdown.abort();
   expect(await waiting).toBeUndefined();
 });
+
+test('streams that keep up make no query of the log, and get what a list gives', async () => {
+  const { app, admin, hosts, program, withToken, database } = await openTestApp();
+  await hosts(1, { driver: 'lab' });
+  const lab = withToken((await admin.tokens.create({ role: 'driver', driver: 'lab' })).token!);
+  const readers = [admin, lab, await program('vision'), await program('speech')];
+  const streams = await Promise.all(readers.map(({ token }) => listen(app, token)));
+  const { seq: after } = await admin.leases.list();
+  for (const { next } of streams) await next();
+  const chunks = streams.map(({ next }) => next());
+  await admin.me();
+  const queries = vi.spyOn(database, 'query');
+  const logReads = () => queries.mock.calls.filter(([text]) => /from "changes"/.test(text)).length;
+  await admin.providers.update('h1', { owner: 'vision' });
+  const texts = await Promise.all(chunks);
+  await readers[2]!.leases.create(oneHost(1, 2));
+  await admin.providers.update('h1', { labels: { rack: 'r1' } });
+  for (const [index, { next }] of streams.entries()) texts[index] += await next();
+  expect(logReads()).toBe(0);
+  for (const [index, reader] of readers.entries()) {
+    const streamed = [...texts[index].matchAll(/^data: (.*)$/gm)].map((match) => JSON.parse(match[1]));
+    expect(streamed).toEqual((await reader.events.list({ after })).items);
+  }
+  expect(logReads()).toBe(readers.length);
+});
+
+test('a stream that falls far behind misses nothing', async () => {
+  const { app, admin, hosts } = await openTestApp();
+  const { next } = await listen(app, admin.token);
+  await next();
+  const first = next();
+  await admin.me();
+  await hosts(600, { labels: { note: 'x'.repeat(4000) } });
+  expect([await first, await next(), await next()].map((text) => typesIn(text).length)).toEqual([
+    250, 250, 100,
+  ]);
+});
