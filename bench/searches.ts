@@ -4,6 +4,7 @@ import { hypotheticalLease, offersFor } from '../src/scheduler/commands/leases/c
 import { forecast } from '../src/scheduler/queries/advice/forecast.ts';
 import { runToEnd } from '../src/scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../src/scheduler/state/draft.ts';
+import { finish } from '../src/scheduler/state/work.ts';
 import { Random } from '../test/simulation/random.ts';
 import { alice, DAY, lease, reservation, type Site, T0 } from '../test/support/site.ts';
 import { type Benchmark, type Figure, interleave, timed } from './support/benchmark.ts';
@@ -39,7 +40,7 @@ async function turnsOf(site: Site, count: number): Promise<string> {
     return result;
   };
   const { starts } = await runInSlices(
-    { read, search: (reads) => reads() },
+    { read, search: (reads) => reads(), withCopy: (reads) => reads() },
     new AbortController().signal,
     (view) => offersFor(view, alice, earliest(count, 10 * DAY, DAY), 5),
   );
@@ -58,9 +59,11 @@ export const searches: Benchmark = async () => {
     const seconds = days * DAY;
     const works = {
       forecast: (start: number) =>
-        forecast(
-          site,
-          hypotheticalLease(site, alice, lease(start, start + seconds, { reservations: [{ count: 64 }] })),
+        finish(
+          forecast(
+            site,
+            hypotheticalLease(site, alice, lease(start, start + seconds, { reservations: [{ count: 64 }] })),
+          ),
         ),
       offer: (start: number) => runToEnd(site, offersFor(site, alice, earliest(64, start, seconds), 1)),
     };

@@ -18,6 +18,8 @@ const QUERIES_PER_GROUP = 4;
 const HEAVY_QUERY_MILLISECONDS = 20;
 /** A search holds its working memory from its first read to its last. */
 const SEARCHES_PER_GROUP = 32;
+/** A copy of the site takes as much memory as its indexes, so long work takes turns. */
+const COPIES_PER_GROUP = 1;
 
 /** Holds the parts of a ledger that all its queue groups share. */
 export class Engine {
@@ -27,6 +29,7 @@ export class Engine {
   readonly cursors: Cursors;
   readonly outbox: Outbox;
   readonly searches = new ConcurrencyLimiter(SEARCHES_PER_GROUP);
+  readonly copies = new ConcurrencyLimiter(COPIES_PER_GROUP);
   isClosed = false;
   private readonly database: Database;
   private readonly queries = new ConcurrencyLimiter(QUERIES_PER_GROUP);

@@ -64,6 +64,8 @@ export interface Ledger {
   inQueueGroup(queueGroup: string): Ledger;
   /** Runs a search of many reads, once few enough others are under way. */
   search<T>(reads: () => Promise<T>): Promise<T>;
+  /** Runs work that keeps a copy of the site in memory, once few enough others do. */
+  withCopy<T>(reads: () => Promise<T>): Promise<T>;
   /** Runs `look` on memory that holds every change acknowledged before the call, and none that is uncommitted. */
   read<T>(look: (view: View) => T): Promise<T>;
   /**

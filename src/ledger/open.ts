@@ -73,6 +73,10 @@ class DatabaseLedger implements Ledger {
     return this.engine.searches.run(this.queueGroup, reads);
   }
 
+  withCopy<T>(reads: () => Promise<T>): Promise<T> {
+    return this.engine.copies.run(this.queueGroup, reads);
+  }
+
   async read<T>(look: (view: View) => T): Promise<T> {
     this.engine.requireOpen();
     return this.engine.loop.read(this.queueGroup, look);

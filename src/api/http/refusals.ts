@@ -95,7 +95,7 @@ export async function withAdvice(c: Context, services: Services, error: unknown)
   const search =
     error instanceof NoCapacity
       ? runInSlices(ledger, signal, (view) => adviseOn(view, error))
-      : ledger.read((view) => adviseOnJob(view, error));
+      : runInSlices(ledger, signal, (view) => adviseOnJob(view, error));
   const advice = (await unlessItFails(c, services, search)) ?? noAdvice(error);
   const reservations = advice.reservations.map(reservationForecastReply);
   return new Refusal(error.code, advice.detail, { ...error.extras, reservations, ...timesOf(advice) });

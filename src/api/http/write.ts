@@ -1,12 +1,13 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
 import type { Idempotency, WriteRequest } from '../../ledger/ledger.ts';
-import { runInSlices, SearchAbandoned } from '../../ledger/sliced-search.ts';
+import { runInSlices, SearchAbandoned, writeWithPlans } from '../../ledger/sliced-search.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { requireVersion, type Stored } from '../../scheduler/access/rights.ts';
+import { withinBudget } from '../../scheduler/admission/planning.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
@@ -164,41 +165,47 @@ async function commit<Body, Result, Reply, Found = never>(
   const ifMatch = target && c.req.header('if-match');
   const idempotency = idempotencyOf<Reply>(c, credential, json);
   const body = value as Body;
-  const found =
-    search && (needsSearch?.(body) ?? true)
-      ? await deferred(
-          runInSlices(ledger, c.req.raw.signal, (view) => search(view, credential.callerIn(view), body, key)),
-        )
-      : undefined;
   const requirePrechecked = spec.precheck && (await deferred(spec.precheck(body, services)));
   const leaseId = spec.namedLease?.(body);
   const named = leaseId === undefined ? undefined : ({ kind: 'leases', id: leaseId } as const);
-  const written = ledger.write<Reply>({
-    queueGroup: queueGroupOf(credential.cachedCaller),
-    admit: credential.callerIn,
-    recall:
-      target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,
-    recallUsage: spec.recallUsage?.(body, key),
-    idempotency: idempotency && { ...idempotency, redact: spec.redact },
-    command: (draft) => {
-      const caller = credential.callerIn(draft);
-      draft.actor = caller.actor;
-      const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
-      const result = runIfMatch(ifMatch, before, (ifVersion) =>
-        spec.decide({
-          draft,
-          caller,
-          tokenHash: credential.tokenHash,
-          parent: parentIn(c),
-          key,
-          body,
-          ifVersion,
-          found: found?.(),
-        }),
-      );
-      requirePrechecked?.();
-      return spec.present(result, draft);
-    },
+  const written = writeWithPlans(ledger, c.req.raw, async (plans) => {
+    const found =
+      search && (needsSearch?.(body) ?? true)
+        ? await deferred(
+            runInSlices(ledger, c.req.raw.signal, (view) =>
+              search(view, credential.callerIn(view), body, key),
+            ),
+          )
+        : undefined;
+    return ledger.write<Reply>({
+      queueGroup: queueGroupOf(credential.cachedCaller),
+      admit: credential.callerIn,
+      recall:
+        target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,
+      recallUsage: spec.recallUsage?.(body, key),
+      idempotency: idempotency && { ...idempotency, redact: spec.redact },
+      command: (draft) => {
+        const caller = credential.callerIn(draft);
+        draft.actor = caller.actor;
+        const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
+        const result = runIfMatch(ifMatch, before, (ifVersion) =>
+          withinBudget(draft, plans, () =>
+            spec.decide({
+              draft,
+              caller,
+              tokenHash: credential.tokenHash,
+              parent: parentIn(c),
+              key,
+              body,
+              ifVersion,
+              found: found?.(),
+            }),
+          ),
+        );
+        requirePrechecked?.();
+        return spec.present(result, draft);
+      },
+    });
   });
   return written.catch(async (error) => Promise.reject(await withAdvice(c, services, error)));
 }

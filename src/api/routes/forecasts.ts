@@ -23,6 +23,7 @@ import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import { shiftedTo } from '../../scheduler/queries/advice/offers.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../../scheduler/state/draft.ts';
+import type { Work } from '../../scheduler/state/work.ts';
 import { readUrl } from '../http/request.ts';
 import { keyIn, NO_FIELDS, type Route, type RouteGroup, replyWith } from '../http/route.ts';
 import { question } from '../http/write.ts';
@@ -42,8 +43,8 @@ const latestEndRoute: Route = {
   },
 };
 
-function forecastReply(view: View, lease: Lease, options?: ForecastOptions): ForecastReply {
-  const { fits, exhaustive, readyAt, moves, reservations, breach } = forecast(view, lease, options);
+function* forecastReply(view: View, lease: Lease, options?: ForecastOptions): Work<ForecastReply> {
+  const { fits, exhaustive, readyAt, moves, reservations, breach } = yield* forecast(view, lease, options);
   return {
     fits,
     exhaustive,
@@ -65,7 +66,7 @@ function* forecastLease(
   const offers = input.start === 'earliest' ? yield* offersFor(first, caller, input, 1) : null;
   const view = offers ? yield : first;
   const lease = shiftedTo(asked, Math.max(offers?.starts[0] ?? asked.start, view.now));
-  const reply = forecastReply(view, lease, options);
+  const reply = yield* forecastReply(view, lease, options);
   return { ...reply, exhaustive: reply.exhaustive && (offers?.exhaustive ?? true) };
 }
 
@@ -78,7 +79,7 @@ function* forecastEdit(
   const view = yield;
   const lease = hypotheticalEdit(view, caller, id, patch);
   if (lease.end === view.now) throw invalid('end', 'a lease can always end now; forecast a later end');
-  return forecastReply(view, lease);
+  return yield* forecastReply(view, lease);
 }
 
 function* findOffers(

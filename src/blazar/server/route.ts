@@ -6,9 +6,11 @@ import { readBody, readUrl } from '../../api/http/request.ts';
 import type { ReadContext, RouteDescription } from '../../api/http/route.ts';
 import { queueGroupOf } from '../../api/http/write.ts';
 import type { Services } from '../../api/services.ts';
+import { writeWithPlans } from '../../ledger/sliced-search.ts';
 import type { Caller } from '../../model/people.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
 import { NoCapacity } from '../../scheduler/admission/admit.ts';
+import { withinBudget } from '../../scheduler/admission/planning.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
 import type { BlazarSettings } from '../settings.ts';
 
@@ -99,15 +101,17 @@ export function write<Body>(spec: WriteSpec<Body>): BlazarRoute {
       readUrl(c.req.url, ANY_QUERY);
       const body = (schema && (await readBody(c, schema, false)).value) as Body;
       const key = keyIn(c);
-      const written = ledger.write({
-        queueGroup: queueGroupOf(cachedCaller),
-        recall: spec.isOnLease ? { kind: 'leases', id: key } : undefined,
-        command(draft) {
-          const caller = authorized(callerIn(draft), spec);
-          draft.actor = caller.actor;
-          return spec.decide({ draft, caller, key, body, flavors });
-        },
-      });
+      const written = writeWithPlans(ledger, c.req.raw, (plans) =>
+        ledger.write({
+          queueGroup: queueGroupOf(cachedCaller),
+          recall: spec.isOnLease ? { kind: 'leases', id: key } : undefined,
+          command(draft) {
+            const caller = authorized(callerIn(draft), spec);
+            draft.actor = caller.actor;
+            return withinBudget(draft, plans, () => spec.decide({ draft, caller, key, body, flavors }));
+          },
+        }),
+      );
       // Blazar's message for no capacity is fixed, so advice on it would go unread.
       const reply = await written.catch(async (error) =>
         Promise.reject(error instanceof NoCapacity ? error : await withAdvice(c, services, error)),

@@ -5,15 +5,15 @@ import { elementAt } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { arrange, type PlacementFailure } from '../placement/arrange.ts';
 import { withoutLastResorts } from '../placement/request/request.ts';
-import { Trial, type TrialOptions } from '../placement/request/trial.ts';
+import { STEPS_PER_MOVE, Trial, type TrialOptions } from '../placement/request/trial.ts';
 import { readyAtOf, readyFrom } from '../preemption/readiness.ts';
 import { slotOf } from '../state/booking.ts';
 import type { Draft, View } from '../state/draft.ts';
+import { finish, type Work } from '../state/work.ts';
 import { isProviderLost } from './broken-allocations.ts';
 import { idleLimitOn } from './limits/check.ts';
-import { arrangeWithinLimits, unavoidableBreach } from './limits/placement.ts';
-import { LimitExceeded } from './limits/refusal.ts';
-import { type AdmissionRequest, admissionRequestFor } from './request.ts';
+import { arrangeWithinLimits } from './limits/placement.ts';
+import type { AdmissionRequest } from './request.ts';
 
 /**
  * A refusal for lack of capacity. It keeps its request, so that the longer search for advice can run outside
@@ -47,11 +47,11 @@ export class NoCapacity extends Refusal {
  * This is the only way in which a lease gets capacity: every booking, edit, forecast, offer and repair comes
  * through here.
  */
-export function placeCounts(
+export function* placeCounts(
   trial: Trial,
   request: AdmissionRequest,
   counts: readonly number[],
-): PlacementFailure | null {
+): Work<PlacementFailure | null> {
   const mark = trial.mark();
   const failures: PlacementFailure[] = [];
   for (const strategy of request.strategies) {
@@ -60,14 +60,15 @@ export function placeCounts(
     const preferred = withoutLastResorts(trial.view, requests);
     if (preferred) {
       const kept = trial.mark();
-      if (!place(trial, preferred)) return null;
+      if (!(yield* place(trial, preferred))) return null;
       trial.undoTo(kept);
       trial.renewBudget();
     }
-    const failure = place(trial, requests);
+    const failure = yield* place(trial, requests);
     if (!failure) return null;
     failures.unshift(failure);
     trial.undoTo(mark);
+    yield trial.takeSteps();
   }
   return failures.find(({ breach }) => breach) ?? elementAt(failures, 0);
 }
@@ -84,13 +85,13 @@ export interface FittingCounts {
  * Raises one reservation's count as far as it fits. If a failure says how many copies are missing, the next
  * guess skips that many. Otherwise the search bisects.
  */
-export function raiseCount(
+export function* raiseCount(
   trial: Trial,
   request: AdmissionRequest,
   known: FittingCounts,
   index: number,
   hint: PlacementFailure | null = null,
-): FittingCounts {
+): Work<FittingCounts> {
   const mostAfter = (failure: PlacementFailure, tried: number): number => {
     const { shortage } = failure;
     const allocationsPerCopy = request.lease.reservations[index]?.standby ? 2 : 1;
@@ -102,7 +103,7 @@ export function raiseCount(
   for (let guess = most; elementAt(fit.counts, index) < most; ) {
     const mark = trial.mark();
     const counts = fit.counts.with(index, guess);
-    const failure = placeCounts(trial, request, counts);
+    const failure = yield* placeCounts(trial, request, counts);
     fit = failure
       ? { ...fit, exhaustive: fit.exhaustive && failure.exhaustive }
       : { ...fit, counts, place: trial.undoTo(mark) };
@@ -115,25 +116,26 @@ export function raiseCount(
 /**
  * Places as many copies as fit, earlier reservations first. If too few fit, it leaves the trial as it was.
  */
-export function placeMost(
+export function* placeMost(
   trial: Trial,
   request: AdmissionRequest,
-): PlacementFailure | Pick<FittingCounts, 'exhaustive'> {
+): Work<PlacementFailure | Pick<FittingCounts, 'exhaustive'>> {
   const { least, most } = request;
   const mark = trial.mark();
-  const failureOfMost = placeCounts(trial, request, most);
+  const isRange = !isSame(least, most);
+  trial.isOptional = isRange;
+  const failureOfMost = yield* placeCounts(trial, request, most);
   if (!failureOfMost) return { exhaustive: true };
-  if (isSame(least, most)) return failureOfMost;
+  if (!isRange) return failureOfMost;
   // An offer is found by trying only the fewest copies. They get the whole budget here too, so that every
   // offer can be booked.
   trial.renewBudget();
-  const failure = placeCounts(trial, request, least);
+  trial.isOptional = false;
+  const failure = yield* placeCounts(trial, request, least);
   if (failure) return failure;
-  const fewest: FittingCounts = { counts: least, place: trial.undoTo(mark), exhaustive: true };
-  const fit = most.reduce(
-    (known, _, index) => raiseCount(trial, request, known, index, failureOfMost),
-    fewest,
-  );
+  let fit: FittingCounts = { counts: least, place: trial.undoTo(mark), exhaustive: true };
+  trial.isOptional = true;
+  for (const index of most.keys()) fit = yield* raiseCount(trial, request, fit, index, failureOfMost);
   fit.place();
   return fit;
 }
@@ -168,7 +170,7 @@ function markAwaited({ state, now }: View, placed: Lease): Lease {
  * Marks as `broken` each allocation on a lost provider. A copy that is made smaller there is placed anew, and
  * would lose its mark.
  */
-function markBroken({ state }: View, placed: Lease): Lease {
+export function markBroken({ state }: View, placed: Lease): Lease {
   return mapAllocations(placed, (allocation) =>
     isProviderLost(state.inventory.get(allocation.provider).provider, placed, allocation)
       ? { ...allocation, broken: true }
@@ -197,24 +199,34 @@ export function readAdmitted(trial: Trial): Admitted {
   return { lease: { ...placed, readyAt: readyAtOf(trial.view, placed), releaseIfIdleSeconds }, moved };
 }
 
-/**
- * Stores the moves of other leases, and returns the placed lease for the caller to store. On a failure it
- * changes nothing.
- */
-export function tryToAdmit(
-  draft: Draft,
-  request: AdmissionRequest,
-  options?: TrialOptions,
-): { readonly steps: number } & (Admitted | PlacementFailure) {
-  const outcome = Trial.run(
-    draft,
-    request.lease,
-    (trial) => {
-      const result = placeMost(trial, request);
-      return { ...('unplaced' in result ? result : readAdmitted(trial)), steps: trial.steps };
-    },
-    options,
-  );
+/** A placed lease or a failure, and the steps that the search took. */
+export type Outcome = { readonly steps: number } & (Admitted | PlacementFailure);
+
+/** Works out the providers that match each selector of a lease. It holds no what-if at its pauses. */
+export function* matchSelectors({ state: { inventory } }: View, lease: Lease): Work<void> {
+  for (const { where, prefer, avoid } of lease.reservations) {
+    for (const selector of [where, prefer, avoid]) {
+      const before = inventory.selectorSteps;
+      if (selector !== undefined) inventory.matching(selector);
+      if (inventory.selectorSteps > before) yield inventory.selectorSteps - before;
+    }
+  }
+}
+
+/** Finds where a lease would go, and which leases would move for it. It changes nothing. */
+export function* findAdmission(view: View, request: AdmissionRequest, options?: TrialOptions): Work<Outcome> {
+  yield* matchSelectors(view, request.lease);
+  function* attempt(trial: Trial): Work<Outcome> {
+    const result = yield* placeMost(trial, request);
+    if ('unplaced' in result) return { ...result, steps: trial.steps };
+    const { lease, moved } = readAdmitted(trial);
+    return { lease, moved, steps: trial.steps + STEPS_PER_MOVE * moved.length };
+  }
+  return yield* Trial.runInSteps(view, request.lease, attempt, options);
+}
+
+/** Stores the moves of other leases that an outcome needs. */
+export function storeMoves(draft: Draft, outcome: Outcome): Outcome {
   for (const lease of 'moved' in outcome ? outcome.moved : []) {
     draft.asSystem(() => draft.revise('leases', lease, 'lease.moved'));
   }
@@ -222,13 +234,9 @@ export function tryToAdmit(
 }
 
 /**
- * Does what `tryToAdmit` does, but throws a refusal on a failure. `wanted` is a new lease, or a stored one as
- * it should become.
+ * Stores the moves of other leases, and returns the placed lease for the caller to store. On a failure it
+ * changes nothing. It does all its work at once, so a caller's command uses `admit` instead.
  */
-export function admit(draft: Draft, wanted: Lease, request = admissionRequestFor(draft, wanted)): Lease {
-  const outcome = tryToAdmit(draft, request);
-  if (!('unplaced' in outcome)) return markBroken(draft, outcome.lease);
-  const breach =
-    outcome.breach ?? Trial.run(draft, wanted, (trial) => unavoidableBreach(trial, request.least));
-  throw breach ? new LimitExceeded(wanted, breach) : new NoCapacity(request, outcome);
+export function tryToAdmit(draft: Draft, request: AdmissionRequest, options?: TrialOptions): Outcome {
+  return storeMoves(draft, finish(findAdmission(draft, request, options)));
 }

@@ -9,19 +9,13 @@ import type { LimitFinding } from '../../model/wire/limits.ts';
 import { occurrenceReply } from '../../model/wire/series.ts';
 import type { PlacementFailure } from '../placement/arrange.ts';
 import type { Breach } from '../placement/request/limit-breach.ts';
-import { DEFAULT_BUDGET, Trial } from '../placement/request/trial.ts';
+import { Trial } from '../placement/request/trial.ts';
 import type { Draft } from '../state/draft.ts';
-import { NoCapacity, tryToAdmit } from './admit.ts';
+import { NoCapacity } from './admit.ts';
 import { unavoidableBreach } from './limits/placement.ts';
 import { describeBreach, LimitExceeded, limitFindingOf } from './limits/refusal.ts';
+import { admitOrPutOff, budgetAfter } from './planning.ts';
 import { type AdmissionRequest, admissionRequestFor } from './request.ts';
-
-/**
- * The searches of one command share `SHARED_BUDGET` steps. Once those are spent, each search still gets
- * `LEAST_BUDGET`.
- */
-const SHARED_BUDGET = 4 * DEFAULT_BUDGET;
-const LEAST_BUDGET = 1000;
 
 function checkCopies(leases: readonly Lease[]): void {
   const copies = sumBy(leases, ({ reservations }) => countAllocationsAsked(reservations));
@@ -84,7 +78,7 @@ export class SeriesAdmission {
   private readonly draft: Draft;
   private readonly tried: Occurrence[] = [];
   private readonly failures: FailedOccurrence[] = [];
-  private stepsLeft = SHARED_BUDGET;
+  private steps = 0;
 
   constructor(draft: Draft) {
     this.draft = draft;
@@ -96,15 +90,16 @@ export class SeriesAdmission {
   }
 
   /**
-   * Returns the placed lease, or null if it does not fit. The caller must store it before it admits the next.
+   * Returns the placed lease, or null if it does not fit or is put off. The caller must store it before it
+   * admits the next, and call `requirePlanned` after the last.
    */
   admit(wanted: Lease): Lease | null {
     const request = admissionRequestFor(this.draft, wanted);
-    const budget = Math.min(DEFAULT_BUDGET, Math.max(LEAST_BUDGET, this.stepsLeft));
-    const outcome = tryToAdmit(this.draft, request, { budget });
+    const outcome = admitOrPutOff(this.draft, request, { budget: budgetAfter(this.steps) });
+    if (!outcome) return null;
     const window = { start: wanted.start, end: endOf(wanted) };
     this.tried.push(window);
-    this.stepsLeft -= outcome.steps;
+    this.steps += outcome.steps;
     if ('lease' in outcome) return outcome.lease;
     const breach =
       outcome.breach ?? Trial.run(this.draft, wanted, (trial) => unavoidableBreach(trial, request.least));

@@ -23,6 +23,7 @@ import type { Advice } from '../queries/advice/refusal.ts';
 import { isOpenTo, leaseCopiesFor, leaseCopiesOf, sharesIn } from '../reconcilers/jobs/inside/copies.ts';
 import { settle } from '../reconcilers/settle.ts';
 import type { Draft, View } from '../state/draft.ts';
+import type { Work } from '../state/work.ts';
 import { endJob, reclaimNow } from '../transitions/job.ts';
 import { hypotheticalLease } from './leases/create.ts';
 import { requireOpenLease } from './leases/lifecycle.ts';
@@ -73,14 +74,14 @@ export class NeverFits extends Refusal {
  * Explains which providers have no room for a copy even when empty. A later start would not help, so none is
  * offered.
  */
-export function adviseOnJob(view: View, { job, message }: NeverFits): Advice {
+export function* adviseOnJob(view: View, { job, message }: NeverFits): Work<Advice> {
   const lease = hypotheticalLease(view, SITE_ADMIN, {
     project: job.project,
     start: 'now',
     durationSeconds: 1,
     reservations: [job.demand],
   });
-  const { reservations } = forecast(view, lease, {
+  const { reservations } = yield* forecast(view, lease, {
     ignoreFilters: ['status', 'owner', 'maintenance', 'busy', 'jobs'],
   });
   return { detail: message, reservations, earliestStart: null };

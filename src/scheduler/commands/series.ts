@@ -23,6 +23,7 @@ import {
 import { type Fields, isSame, mergeMap, withFields } from '../../model/values/patch.ts';
 import { requireChangeable, requireVersion } from '../access/rights.ts';
 import { checkHoldingCount, checkLabelCount, newHolding } from '../admission/holdings.ts';
+import { requirePlanned } from '../admission/planning.ts';
 import { checkSeriesSize, SeriesAdmission } from '../admission/series.ts';
 import { unfinishedLeasesOf } from '../reconcilers/series.ts';
 import type { Draft } from '../state/draft.ts';
@@ -94,6 +95,7 @@ export function createSeries(
     const placed = admission.admit({ ...described, series: owned.id });
     return placed ? draft.put('leases', { ...placed, serial: draft.nextSeq }, 'lease.created') : [];
   });
+  requirePlanned(draft);
   if (!input.skipConflicts || leases.length === 0) admission.requireAll();
   const series = draft.put('series', {
     ...owned,
@@ -275,6 +277,7 @@ export function editSeries(
     const placed = keepsCapacity(lease, wanted, edit.patch) ? wanted : admission.admit(wanted);
     return placed ? reviseLease(draft, placed, 'lease.updated') : [];
   });
+  requirePlanned(draft);
   admission.requireAll();
   for (const lease of revised) settleLease(draft, lease);
   return revised.length === 0 && isSame(series, stored) ? stored : draft.revise('series', series);

@@ -1,6 +1,7 @@
 import { sortedBy } from '../../model/values/lists.ts';
 import { defined } from '../state/invariants.ts';
 import type { Schedule } from '../state/schedule.ts';
+import type { Work } from '../state/work.ts';
 import { type Candidates, candidatesFor } from './candidates/candidates.ts';
 import { needOf } from './candidates/need.ts';
 import { placeByEjecting } from './moves/eject.ts';
@@ -9,8 +10,9 @@ import { placeByItemSwaps } from './moves/item-swaps.ts';
 import { rearrange } from './moves/rearrange.ts';
 import { findShortage, type Shortage } from './moves/shortage.ts';
 import type { Breach } from './request/limit-breach.ts';
-import type { PlacementRequest } from './request/request.ts';
+import { onlyCopyOf, type PlacementRequest } from './request/request.ts';
 import type { Trial } from './request/trial.ts';
+import { firstShortage } from './search/fits.ts';
 import { Relations } from './search/relations.ts';
 import { domainsOf, fillWithoutMoves, placeOn, placeWithoutMoves, search } from './search/search.ts';
 
@@ -43,48 +45,62 @@ function mostConstrainedFirst(requests: readonly PlacementRequest[]): readonly P
   ]);
 }
 
+/** Places a slice in what earlier moves have freed. The scan goes on from the provider of the slice before. */
+function placeInRoomLeft(trial: Trial, one: PlacementRequest, domain: Candidates): boolean {
+  const relations = new Relations(trial, one);
+  const takesIt = (schedule: Schedule): boolean =>
+    firstShortage(trial, one, schedule) === Infinity &&
+    !relations.violation(schedule, onlyCopyOf(one)) &&
+    placeOn(trial, one, schedule);
+  return !trial.scan(domain.all, takesIt).next().done;
+}
+
 /**
  * Places each copy that does not fit as things are by the first kind of move that works, the gentlest first.
  */
-function fillByMoves(trial: Trial, request: PlacementRequest, domain: Candidates): boolean {
-  const placed = request.mustKeep === 'home' ? 0 : fillWithoutMoves(trial, request, domain);
+function* fillByMoves(trial: Trial, request: PlacementRequest, domain: Candidates): Work<boolean> {
+  const placed = request.mustKeep === 'home' ? 0 : yield* fillWithoutMoves(trial, request, domain);
   const hosts = new HostSwaps(trial, request, domain);
-  return request.copies.slice(placed).every((copyId, index) => {
+  for (const [index, copyId] of request.copies.slice(placed).entries()) {
+    yield trial.takeSteps();
+    if (!trial.mayMove) return false;
     const one = { ...request, copies: [copyId] };
-    if (!request.reservation.resources) return hosts.place(one) || placeByEjecting(trial, one, domain);
-    const fitsInRoomLeft = index > 0 && domain.all.some((schedule) => placeOn(trial, one, schedule));
-    return (
-      fitsInRoomLeft ||
-      placeByItemSwaps(trial, one, domain) ||
-      placeByEjecting(trial, one, domain) ||
-      hosts.place(one)
-    );
-  });
+    const isPlaced = request.reservation.resources
+      ? (index > 0 && placeInRoomLeft(trial, one, domain)) ||
+        (yield* placeByItemSwaps(trial, one, domain)) ||
+        (yield* placeByEjecting(trial, one, domain)) ||
+        (yield* hosts.place(one))
+      : (yield* hosts.place(one)) || (yield* placeByEjecting(trial, one, domain));
+    if (!isPlaced) return false;
+  }
+  return true;
 }
 
 /**
  * Tries host swaps before `findShortage`, if that is cheaper. It gives up at the first host that it cannot
  * clear.
  */
-function tryQuickSwaps(trial: Trial, request: PlacementRequest): boolean {
+function* tryQuickSwaps(trial: Trial, request: PlacementRequest): Work<boolean> {
   const { candidates, copies, reservation } = request;
   const isWorthCounting =
     candidates.all.length <= CANDIDATES_WORTH_COUNTING * copies.length || trial.lookAheadSeconds > 0;
   if (isWorthCounting || reservation.resources || reservation.together !== undefined) return false;
   const mark = trial.mark();
   const hosts = new HostSwaps(trial, request, candidates, 1);
-  const rest = copies.slice(fillWithoutMoves(trial, request, candidates));
-  if (rest.every((copyId) => hosts.place({ ...request, copies: [copyId] }))) return true;
-  trial.undoTo(mark);
-  return false;
+  for (const copyId of copies.slice(yield* fillWithoutMoves(trial, request, candidates))) {
+    if (trial.mayMove && (yield* hosts.place({ ...request, copies: [copyId] }))) continue;
+    trial.undoTo(mark);
+    return false;
+  }
+  return true;
 }
 
-function placeByMoves(trial: Trial, request: PlacementRequest): boolean {
+function* placeByMoves(trial: Trial, request: PlacementRequest): Work<boolean> {
   const mark = trial.mark();
   for (const domain of request.mustKeep
     ? [request.candidates]
     : domainsOf(trial, request, new Relations(trial, request))) {
-    if (fillByMoves(trial, request, domain)) return true;
+    if (yield* fillByMoves(trial, request, domain)) return true;
     trial.undoTo(mark);
     if (trial.isOverBudget) break;
   }
@@ -106,15 +122,17 @@ function shortageAround(trial: Trial, request: PlacementRequest): Shortage | nul
 /**
  * Places the requests without backtracking. Returns the first that fails, with its shortage if one is proven.
  */
-function placeOneByOne(
+function* placeOneByOne(
   trial: Trial,
   requests: readonly PlacementRequest[],
-): Pick<PlacementFailure, 'unplaced' | 'shortage'> | null {
+): Work<Pick<PlacementFailure, 'unplaced' | 'shortage'> | null> {
   for (const request of requests) {
-    if ((requests.length > 1 && placeWithoutMoves(trial, request)) || tryQuickSwaps(trial, request)) continue;
-    const shortage = trial.isOverBudget ? null : findShortage(trial, request);
+    yield trial.takeSteps();
+    if (requests.length > 1 && (yield* placeWithoutMoves(trial, request))) continue;
+    if (yield* tryQuickSwaps(trial, request)) continue;
+    const shortage = trial.isOverBudget && !trial.isOptional ? null : findShortage(trial, request);
     if (shortage) return { unplaced: request, shortage };
-    if (!placeByMoves(trial, request))
+    if (!(yield* placeByMoves(trial, request)))
       return { unplaced: request, shortage: trial.isOverBudget ? null : shortageAround(trial, request) };
   }
   return null;
@@ -128,9 +146,9 @@ function placeOneByOne(
  *
  * On failure the trial is unchanged.
  */
-export function arrange(trial: Trial, requests: readonly PlacementRequest[]): PlacementFailure | null {
+export function* arrange(trial: Trial, requests: readonly PlacementRequest[]): Work<PlacementFailure | null> {
   const ordered = mostConstrainedFirst(requests);
-  if (search(trial, ordered, BACKTRACKING_BUDGET) === 'placed') return null;
+  if ((yield* search(trial, ordered, BACKTRACKING_BUDGET)) === 'placed') return null;
   const neighbours = new Set<Schedule>();
   if (!trial.view.policy.makeRoom)
     return {
@@ -140,10 +158,10 @@ export function arrange(trial: Trial, requests: readonly PlacementRequest[]): Pl
       neighbours,
     };
   const mark = trial.mark();
-  const stop = placeOneByOne(trial, ordered);
+  const stop = yield* placeOneByOne(trial, ordered);
   if (!stop) return null;
   trial.undoTo(mark);
   if (stop.shortage) return { ...stop, exhaustive: true, neighbours };
-  const outcome = trial.isOverBudget ? 'unknown' : rearrange(trial, ordered, neighbours);
+  const outcome = trial.isOverBudget ? 'unknown' : yield* rearrange(trial, ordered, neighbours);
   return outcome === 'placed' ? null : { ...stop, exhaustive: outcome === 'impossible', neighbours };
 }

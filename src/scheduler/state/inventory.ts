@@ -1,10 +1,13 @@
 import { type Provider, providerLookup } from '../../model/provider.ts';
 import { parseQuantity } from '../../model/values/amounts.ts';
 import { groupBy } from '../../model/values/lists.ts';
-import { matches, parseSelector, type Requirement } from '../../model/values/selectors.ts';
+import { matches, parseSelector, type Requirement, type Selector } from '../../model/values/selectors.ts';
 import { Schedule } from './schedule.ts';
 
-const MAX_MEMOS = 512;
+/** This is enough for all the selectors of a lease with the most reservations. */
+const MAX_MEMOS = 1024;
+/** Testing one provider against this many requirements of a selector is one step of work. */
+const REQUIREMENTS_PER_STEP = 16;
 
 function byName(a: Schedule, b: Schedule): number {
   return a.name < b.name ? -1 : 1;
@@ -16,6 +19,8 @@ function labelEntries({ labels }: Provider): string[] {
 
 /** Holds one schedule for each provider, and finds them by name, selector or owner. */
 export class Inventory {
+  /** The steps that selectors have cost so far. One that is cached costs nothing. */
+  selectorSteps = 0;
   private readonly schedules = new Map<string, Schedule>();
   private readonly byLabel = new Map<string, Set<Schedule>>();
   /** Every class that a provider has had. A selector reads these from resources, not from labels. */
@@ -45,8 +50,13 @@ export class Inventory {
         .map((requirement) => this.lookUp(requirement))
         .filter((found) => found !== null);
       const narrowest = indexed.sort((a, b) => a.length - b.length)[0] ?? [...this.schedules.values()];
+      this.countSelectorWork(narrowest.length, selector);
       return narrowest.filter(({ provider }) => matches(selector, providerLookup(provider))).sort(byName);
     });
+  }
+
+  countSelectorWork(providers: number, selector: Selector): void {
+    this.selectorSteps += Math.ceil((providers * selector.length) / REQUIREMENTS_PER_STEP);
   }
 
   matchingSet(where: string): ReadonlySet<Schedule> {

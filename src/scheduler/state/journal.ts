@@ -31,6 +31,18 @@ export class Journal {
     }
   }
 
+  /** Does what `whatIf` does, for work that can be paused or given up. */
+  *whatIfInSteps<T>(work: Generator<number, T, unknown>): Generator<number, T, unknown> {
+    const savepoint = this.savepoint();
+    this.depth++;
+    try {
+      return yield* work;
+    } finally {
+      this.rollBack(savepoint);
+      this.depth--;
+    }
+  }
+
   /** Notes how to undo a change that the running what-if has just made. */
   record(undo: () => void): void {
     if (!this.isOpen) throw new Error('A temporary change was made outside a what-if');

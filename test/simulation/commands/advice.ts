@@ -2,6 +2,7 @@ import { Refusal } from '../../../src/model/refusal.ts';
 import { createLease, hypotheticalLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
 import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
 import { runToEnd } from '../../../src/scheduler/queries/advice/resumable-search.ts';
+import { finish } from '../../../src/scheduler/state/work.ts';
 import { type Generator, must, request } from '../step.ts';
 import { anyone, seconds } from './cast.ts';
 import { booking } from './leases.ts';
@@ -21,7 +22,7 @@ function tried(draft, caller, input, searchedUntil?: number) {
 }
 
 function askForecast(draft, caller, input) {
-  const told = forecast(draft, hypotheticalLease(draft, caller, input));
+  const told = finish(forecast(draft, hypotheticalLease(draft, caller, input)));
   const booked = tried(draft, caller, input);
   must(told.fits === Boolean(booked), 'A forecast and a booking disagree', told, booked);
   for (const [index, { allocations }] of booked?.reservations.entries() ?? []) {

@@ -7,6 +7,7 @@ import { avoidingLimit, canAvoidLimit } from '../../placement/request/limit-stee
 import { type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
 import type { TrackedLimit } from '../../state/limits.ts';
+import type { Work } from '../../state/work.ts';
 import { allowancesOn, breachOf, breachUnder } from './check.ts';
 
 function breachIn(trial: Trial): Breach | null {
@@ -24,12 +25,12 @@ function breachIn(trial: Trial): Breach | null {
  * Which limits apply depends on where the copies go. So after a breach it tries again with that limit's
  * providers ranked last, and then without them.
  */
-export function arrangeWithinLimits(
+export function* arrangeWithinLimits(
   trial: Trial,
   requests: readonly PlacementRequest[],
-): PlacementFailure | null {
+): Work<PlacementFailure | null> {
   const mark = trial.mark();
-  const failure = arrange(trial, requests);
+  const failure = yield* arrange(trial, requests);
   const first = !failure && allowancesOn(trial.view, trial.subject).length > 0 && breachIn(trial);
   if (!first) return failure;
   const avoided = new Map<TrackedLimit, 'last' | 'never'>();
@@ -41,7 +42,7 @@ export function arrangeWithinLimits(
     avoided.set(allowance, avoided.has(allowance) ? 'never' : 'last');
     const avoiding = (request: PlacementRequest): PlacementRequest =>
       [...avoided].reduce((each, [limit, how]) => avoidingLimit(each, limit, how), request);
-    if (!mayRetry || arrange(trial, requests.map(avoiding))) {
+    if (!mayRetry || (yield* arrange(trial, requests.map(avoiding)))) {
       const request = requests[0] ?? requestCopies(trial, trial.subject, 0, []);
       const isAvoidable = requests.some((each) => canAvoidLimit(each, first.allowance));
       return {

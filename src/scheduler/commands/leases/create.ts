@@ -1,18 +1,19 @@
 import { NONE } from '../../../model/holding.ts';
-import type { Lease } from '../../../model/lease.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
 import { DEFAULT_LEASE_OPTIONS, type LeaseOptions, mergeLeaseOptions } from '../../../model/lease-options.ts';
 import { type Caller, roleIn } from '../../../model/people.ts';
-import { invalid } from '../../../model/refusal.ts';
+import { invalid, Refusal } from '../../../model/refusal.ts';
 import type { ReservationSpec } from '../../../model/reservation.ts';
 import { formatInstant, type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import type { Fields } from '../../../model/values/patch.ts';
 import { projectFor, requireAdmin } from '../../access/rights.ts';
-import { admit } from '../../admission/admit.ts';
 import { type HoldingInput, newHolding } from '../../admission/holdings.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
+import { admit, isBounded, startOver } from '../../admission/planning.ts';
 import { findOffers, type Offers, shiftedTo } from '../../queries/advice/offers.ts';
-import { type ResumableSearch, runToEnd } from '../../queries/advice/resumable-search.ts';
+import { asWork, type ResumableSearch } from '../../queries/advice/resumable-search.ts';
 import { Draft, type View } from '../../state/draft.ts';
+import { Budget, quickBudgetOf } from '../../state/work.ts';
 import { settleLease } from './lifecycle.ts';
 import { newReservations } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, checkHorizon, type EndInput } from './window.ts';
@@ -144,18 +145,33 @@ export function offersFor(
 }
 
 /**
- * Moves the lease to its first offer. With no offer it stays where it is, so that admission explains why it
- * does not fit.
+ * Returns the first start that fits, from that of `lease` on. It is undefined if there is none, and `unknown`
+ * if the command has too few steps left to tell.
  */
-function atFirstOffer(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
-  const from = Math.max(lease.start, searchedUntil);
-  const query = { notAfter, limit: 1, budget: RECHECK_BUDGET };
-  const [start] =
-    from < Infinity
-      ? runToEnd(draft, withinLimits(lease, findOffers(draft, { ...query, lease: shiftedTo(lease, from) })))
-          .starts
-      : [];
-  return start === undefined ? lease : shiftedTo(lease, start);
+function firstOffer(draft: Draft, lease: Lease, notAfter: number): number | undefined | 'unknown' {
+  const search = withinLimits(
+    lease,
+    findOffers(draft, { lease, notAfter, limit: 1, budget: RECHECK_BUDGET }),
+  );
+  const offers = new Budget(isBounded(draft) ? quickBudgetOf(draft) : Infinity).spendOn(
+    asWork(draft, search),
+  );
+  return offers ? offers.starts[0] : 'unknown';
+}
+
+/** Admits a lease at its first offer. With no offer it stays where it is, so that admission explains why it does not fit. */
+function admitEarliest(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
+  if (searchedUntil === Infinity) return admit(draft, lease);
+  const offered = shiftedTo(lease, Math.max(lease.start, searchedUntil));
+  const start = firstOffer(draft, offered, notAfter);
+  if (start !== 'unknown') return admit(draft, start === undefined ? lease : shiftedTo(lease, start));
+  try {
+    return admit(draft, endOf(offered) <= notAfter ? offered : lease);
+  } catch (error) {
+    // Another booking has taken the offer, so the search outside the lock must find the next.
+    if (error instanceof Refusal) startOver(draft);
+    throw error;
+  }
 }
 
 /**
@@ -169,9 +185,9 @@ export function createLease(
   searchedUntil = -Infinity,
 ): Lease {
   const described = leaseFromInput(draft, caller, input);
-  const wanted =
+  const placed =
     input.start === 'earliest'
-      ? atFirstOffer(draft, described, latestEndOf(input, draft.now), searchedUntil)
-      : described;
-  return settleLease(draft, draft.put('leases', admit(draft, wanted), 'lease.created'));
+      ? admitEarliest(draft, described, latestEndOf(input, draft.now), searchedUntil)
+      : admit(draft, described);
+  return settleLease(draft, draft.put('leases', placed, 'lease.created'));
 }

@@ -4,8 +4,8 @@ import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../
 import type { Caller } from '../../../model/people.ts';
 import { refusalWith } from '../../../model/refusal.ts';
 import { requireChangeable } from '../../access/rights.ts';
-import { admit } from '../../admission/admit.ts';
 import { nextRenewBy } from '../../admission/holdings.ts';
+import { admit } from '../../admission/planning.ts';
 import { settle } from '../../reconcilers/settle.ts';
 import { leaseEndsAt, leaseWarnsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';

@@ -4,6 +4,7 @@ import { itemNamesOf } from '../../../model/provider.ts';
 import { sortedBy, sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
+import type { Work } from '../../state/work.ts';
 import type { Candidates } from '../candidates/candidates.ts';
 import { endOn, onlyCopyOf, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
@@ -65,29 +66,37 @@ function placeAndEject(
   });
 }
 
-function eject(
+function* eject(
   trial: Trial,
   request: PlacementRequest,
   candidates: Candidates,
   depth: number,
   lastStep: number,
-): boolean {
+): Work<boolean> {
   const relations = new Relations(trial, request);
   const cameFrom = request.mustKeep ? undefined : request.home?.provider;
   const crowding = (schedule: Schedule): number =>
     schedule.name === cameFrom || relations.violation(schedule, onlyCopyOf(request))
       ? Infinity
       : schedule.bookings.overlapping(request.start, endOn(request, schedule), MAX_EJECTED).length;
-  const placeElsewhere = (other: PlacementRequest): boolean =>
-    placeWithoutMoves(trial, other) ||
-    (depth > 0 &&
-      (placeByItemSwaps(trial, other, other.candidates) ||
-        eject(trial, other, other.candidates, depth - 1, lastStep)));
+  function* placeElsewhere(others: readonly PlacementRequest[]): Work<boolean> {
+    for (const other of others) {
+      const isPlaced =
+        (yield* placeWithoutMoves(trial, other)) ||
+        (depth > 0 &&
+          ((yield* placeByItemSwaps(trial, other, other.candidates)) ||
+            (yield* eject(trial, other, other.candidates, depth - 1, lastStep))));
+      if (!isPlaced) return false;
+    }
+    return true;
+  }
   for (const schedule of cheapestFirst(trial, candidates.all, PROVIDERS_COMPARED, crowding)) {
     if (trial.steps >= lastStep) break;
     const mark = trial.mark();
-    if (placeAndEject(trial, request, schedule)?.every(placeElsewhere)) return true;
+    const ejected = placeAndEject(trial, request, schedule);
+    if (ejected && (yield* placeElsewhere(ejected))) return true;
     trial.undoTo(mark);
+    yield trial.takeSteps();
   }
   return false;
 }
@@ -96,10 +105,14 @@ function eject(
  * Places the only copy of a request by moving the bookings in its way elsewhere. It tries the shortest chains
  * of moves first.
  */
-export function placeByEjecting(trial: Trial, request: PlacementRequest, candidates: Candidates): boolean {
+export function* placeByEjecting(
+  trial: Trial,
+  request: PlacementRequest,
+  candidates: Candidates,
+): Work<boolean> {
   const lastStep = trial.steps + BUDGET + 2 * trial.view.state.inventory.size;
   for (let depth = 0; depth <= MAX_DEPTH && !trial.isOverBudget; depth++) {
-    if (eject(trial, request, candidates, depth, lastStep)) return true;
+    if (yield* eject(trial, request, candidates, depth, lastStep)) return true;
   }
   return false;
 }

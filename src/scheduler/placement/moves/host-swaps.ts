@@ -2,6 +2,7 @@
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
+import type { Work } from '../../state/work.ts';
 import type { Candidates } from '../candidates/candidates.ts';
 import { endOn, onlyCopyOf, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
@@ -64,7 +65,7 @@ export class HostSwaps {
   }
 
   /** Places the only copy of `request`, or leaves the trial as it was. */
-  place(request: PlacementRequest): boolean {
+  *place(request: PlacementRequest): Work<boolean> {
     const { trial } = this;
     const relations = new Relations(trial, request);
     while (this.failuresLeft > 0 && !(trial.isOnlyExplaining && trial.isOverBudget)) {
@@ -73,7 +74,7 @@ export class HostSwaps {
       if (relations.violation(host, onlyCopyOf(request))) continue;
       const mark = trial.mark();
       const window = { start: request.start, end: endOn(request, host) };
-      if (!clearUnit(trial, hostUnits(trial), host, window)) this.failuresLeft--;
+      if (!(yield* clearUnit(trial, hostUnits(trial), host, window))) this.failuresLeft--;
       else if (placeOn(trial, request, host)) return true;
       trial.undoTo(mark);
     }

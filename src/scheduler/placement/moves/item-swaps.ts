@@ -5,6 +5,7 @@ import { UNIT } from '../../../model/values/amounts.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
 import { partOf } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
+import type { Work } from '../../state/work.ts';
 import type { Candidates } from '../candidates/candidates.ts';
 import { itemsIn } from '../candidates/shares.ts';
 import { endOn, type PlacementRequest } from '../request/request.ts';
@@ -52,23 +53,23 @@ function itemUnits(trial: Trial, { booked, bookings, shape }: Schedule, classNam
  * Frees as many items of one class as a copy takes: first those that it names, then those that stay free
  * longest.
  */
-function clearItems(
+function* clearItems(
   trial: Trial,
   request: PlacementRequest,
   schedule: Schedule,
   className: string,
   amount: number,
-): boolean {
+): Work<boolean> {
   const units = itemUnits(trial, schedule, className);
   const window = { start: request.start, end: endOn(request, schedule) };
   const cleared = new Set<string>();
-  const clear = (name: string): boolean => {
+  const clear = function* (name: string): Work<boolean> {
     const mark = trial.mark();
-    if (clearUnit(trial, units, name, window, (unit) => cleared.has(unit))) cleared.add(name);
+    if (yield* clearUnit(trial, units, name, window, (unit) => cleared.has(unit))) cleared.add(name);
     else trial.undoTo(mark);
     return cleared.has(name);
   };
-  if (!itemNamesOf(request.items, className).every(clear)) return false;
+  for (const name of itemNamesOf(request.items, className)) if (!(yield* clear(name))) return false;
   const freeUntil = (name: string): number => units.firstUse(name, window.start, window.end);
   const freeAtStart = itemNamesOf(schedule.shape.items, className).filter(
     (name) => !cleared.has(name) && freeUntil(name) > window.start,
@@ -76,7 +77,7 @@ function clearItems(
   let failures = 0;
   for (const name of sortedBy(freeAtStart, (each) => [-freeUntil(each)])) {
     if (cleared.size >= itemsIn(amount).count || failures >= MAX_FAILURES) break;
-    if (!clear(name)) failures++;
+    if (!(yield* clear(name))) failures++;
   }
   return cleared.size >= itemsIn(amount).count;
 }
@@ -85,16 +86,20 @@ function clearItems(
  * Places the only copy of a request on a provider whose totals allow it, by giving other leases different
  * items there.
  */
-export function placeByItemSwaps(trial: Trial, request: PlacementRequest, candidates: Candidates): boolean {
+export function* placeByItemSwaps(
+  trial: Trial,
+  request: PlacementRequest,
+  candidates: Candidates,
+): Work<boolean> {
   const { resources = {} } = request.reservation;
   let failures = 0;
   for (const schedule of candidates.all) {
     const classes = schedule.shape.itemClasses.filter((name) => Object.hasOwn(resources, name));
     if (classes.length === 0 || firstShortage(trial, request, schedule) < Infinity) continue;
     const mark = trial.mark();
-    const isClear = classes.every((name) =>
-      clearItems(trial, request, schedule, name, resources[name] as number),
-    );
+    let isClear = true;
+    for (const name of classes)
+      isClear &&= yield* clearItems(trial, request, schedule, name, resources[name] as number);
     if (isClear && placeOn(trial, request, schedule)) return true;
     trial.undoTo(mark);
     if (++failures >= MAX_FAILURES) break;

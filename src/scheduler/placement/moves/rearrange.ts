@@ -1,10 +1,11 @@
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
 import type { Schedule } from '../../state/schedule.ts';
+import type { Work } from '../../state/work.ts';
 import { endOn, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { hasRelations, peersOf } from '../search/relations.ts';
-import { search } from '../search/search.ts';
+import { type SearchOutcome, search } from '../search/search.ts';
 import { isMovable, requestToMove } from './movable.ts';
 
 const BUDGET = 40_000;
@@ -66,11 +67,11 @@ function isSearchComplete(requests: readonly PlacementRequest[]): boolean {
  * and searches for places for all of them, each at its home first. It adds the providers that it looked at to
  * `seen`.
  */
-export function rearrange(
+export function* rearrange(
   trial: Trial,
   requests: readonly PlacementRequest[],
   seen: Set<Schedule>,
-): ReturnType<typeof search> {
+): Work<SearchOutcome> {
   const mark = trial.mark();
   const neighbours = unbookNeighbours(trial, requests, seen);
   const all = [
@@ -78,7 +79,7 @@ export function rearrange(
     ...sortedBy(neighbours ?? [], ({ candidates, start }) => [candidates.all.length, start]),
   ];
   trial.wasStoppedByJobs = false;
-  const outcome = neighbours ? search(trial, all, BUDGET) : 'unknown';
+  const outcome = neighbours ? yield* search(trial, all, BUDGET) : 'unknown';
   if (outcome === 'placed') return outcome;
   trial.undoTo(mark);
   // Which lease must wait for jobs depends on the order of placing, and only one order was tried.

@@ -1,5 +1,6 @@
 import { sortedBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
+import type { Work } from '../../state/work.ts';
 import type { Trial } from '../request/trial.ts';
 import { isMovable } from './movable.ts';
 
@@ -125,15 +126,16 @@ function swapAt<U>(
  * If the bookings and the new one never outnumber the units, there is such a partner at every t, and t
  * only grows. That is promise 5. On failure the caller undoes the swaps that were made.
  */
-export function clearUnit<U>(
+export function* clearUnit<U>(
   trial: Trial,
   units: Units<U>,
   unit: U,
   { start, end }: { readonly start: number; readonly end: number },
   isTaken: (unit: U) => boolean = () => false,
-): boolean {
+): Work<boolean> {
   for (let time = units.firstUse(unit, start, end); time < Infinity; time = units.firstUse(unit, time, end)) {
     if (!swapAt(trial, units, unit, time, isTaken)) return false;
+    yield trial.takeSteps();
   }
   return true;
 }

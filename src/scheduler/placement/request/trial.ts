@@ -4,6 +4,7 @@ import type { FilterName } from '../../../model/provider.ts';
 import { type Booking, leaseBooking, reservationIndexOf } from '../../state/booking.ts';
 import type { View } from '../../state/draft.ts';
 import type { Schedule } from '../../state/schedule.ts';
+import type { Work } from '../../state/work.ts';
 import type { PlacementRequest } from './request.ts';
 
 /** A longer list is not scanned from its start, because on a full site the start is always busy. */
@@ -22,6 +23,8 @@ export interface TrialOptions {
 
 export const DEFAULT_BUDGET = 400_000;
 const STEPS_PER_BOOKING = 4;
+/** A move counts as this many steps of a budget. Its lease must be stored again, and no plan can save that work. */
+export const STEPS_PER_MOVE = 2000;
 
 /**
  * A what-if for placing one lease, which is called its subject. A trial books and unbooks copies on the real
@@ -41,8 +44,15 @@ export class Trial {
    * True if no decision depends on the outcome. The budget then also limits the swaps that keep promise 5.
    */
   isOnlyExplaining = false;
+  /** True while the copies at stake are beyond `minCount`. Only so many bookings are moved for those. */
+  isOptional = false;
+  /** How many bookings of other leases the trial has given new places. */
+  private moves = 0;
   private readonly budget: number;
   private budgetFrom = 0;
+  /** The steps that went into bookkeeping. They delay other requests, but take nothing from the search's budget. */
+  private overhead = 0;
+  private stepsTaken = 0;
   /** The changes in order. The trial reads them to backtrack, to redo and to find the leases that moved. */
   private readonly changes: { readonly booking: Booking; readonly isBooked: boolean }[] = [];
   /** For each lease that the trial has touched, the slots that it has filled or emptied. */
@@ -61,17 +71,49 @@ export class Trial {
   /** Runs `attempt` in a new trial, which begins with the subject's stored bookings removed. */
   static run<T>(view: View, subject: Lease, attempt: (trial: Trial) => T, options: TrialOptions = {}): T {
     const trial = new Trial(view, subject, options);
-    const { journal } = view.state;
-    return journal.whatIf(() => {
-      // One undo step covers the whole trial, so that changes which cancel out never touch the trees again.
-      journal.record(() => trial.undoAll());
-      trial.unbookSubject();
-      return attempt(trial);
-    });
+    return view.state.journal.whatIf(() => attempt(trial.begin()));
+  }
+
+  /** Does what `run` does, for an attempt that can be paused. */
+  static runInSteps<T>(
+    view: View,
+    subject: Lease,
+    attempt: (trial: Trial) => Work<T>,
+    options: TrialOptions = {},
+  ): Work<T> {
+    return view.state.journal.whatIfInSteps(new Trial(view, subject, options).inSteps(attempt));
+  }
+
+  private *inSteps<T>(attempt: (trial: Trial) => Work<T>): Work<T> {
+    const result = yield* attempt(this.begin());
+    yield this.takeSteps();
+    return result;
+  }
+
+  private begin(): this {
+    // One undo step covers the whole trial, so that changes which cancel out never touch the trees again.
+    this.view.state.journal.record(() => this.undoAll());
+    this.unbookSubject();
+    return this;
+  }
+
+  addOverhead(steps: number): void {
+    this.overhead += steps;
+  }
+
+  /** Returns the work done since the last call, for a search to yield at a pause. */
+  takeSteps(): number {
+    const steps = this.steps + this.overhead - this.stepsTaken;
+    this.stepsTaken += steps;
+    return steps;
   }
 
   get isOverBudget(): boolean {
     return this.steps - this.budgetFrom >= this.budget;
+  }
+
+  get mayMove(): boolean {
+    return !this.isOptional || this.moves * STEPS_PER_MOVE < this.budget;
   }
 
   /** Grants the whole budget again, from the steps taken so far. */
@@ -105,6 +147,7 @@ export class Trial {
     const stored = state.records.leases.get(leaseId);
     const overrides = this.overrides.get(leaseId);
     const kept = (stored ? state.bookingsOf(stored) : []).filter(({ slot }) => !overrides?.has(slot));
+    this.overhead += (kept.length + (overrides?.size ?? 0)) >> 2;
     return [...kept, ...[...(overrides?.values() ?? [])].filter((booking) => booking !== null)];
   }
 
@@ -152,7 +195,11 @@ export class Trial {
   /** Undoes the changes since `mark`. Returns a function that makes them again, from the same point. */
   undoTo(mark: number): () => void {
     const undone = this.changes.splice(mark);
-    for (const { booking, isBooked } of undone.toReversed()) this.set(booking, !isBooked);
+    this.overhead += STEPS_PER_BOOKING * undone.length;
+    for (const { booking, isBooked } of undone.toReversed()) {
+      this.set(booking, !isBooked);
+      if (isBooked && booking.owner !== this.subject.id) this.moves--;
+    }
     return () => {
       for (const { booking, isBooked } of undone) this.record(booking, isBooked);
     };
@@ -197,6 +244,7 @@ export class Trial {
     this.steps += STEPS_PER_BOOKING;
     this.set(booking, isBooked);
     this.changes.push({ booking, isBooked });
+    if (isBooked && booking.owner !== this.subject.id) this.moves++;
   }
 
   private set(booking: Booking, isBooked: boolean): void {

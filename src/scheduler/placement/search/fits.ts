@@ -9,6 +9,9 @@ import { endOn, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { allCells, itemChoices, pinChoices } from './slice-choices.ts';
 
+/** A look for a slice takes this many steps more than one for a whole host. */
+const STEPS_FOR_SLICE = 3;
+
 /**
  * Returns a copy's share of a provider. If a forecast ignores `size`, a slice takes all of a provider that is
  * too small.
@@ -33,6 +36,7 @@ export function firstShortage(trial: Trial, request: PlacementRequest, schedule:
   trial.steps++;
   const end = endOn(request, schedule);
   if (!request.reservation.resources) return schedule.booked.firstUse(request.start, end);
+  trial.addOverhead(STEPS_FOR_SLICE);
   const load = schedule.shape.loadOf(baseShare(trial, request, schedule, { copy: 0 }));
   return schedule.booked.firstClash(request.start, end, load);
 }

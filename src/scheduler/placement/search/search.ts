@@ -3,12 +3,19 @@ import { type Allocation, type CopyId, copyIdOf } from '../../../model/allocatio
 import { isSame } from '../../../model/values/patch.ts';
 import { defined } from '../../state/invariants.ts';
 import type { Schedule } from '../../state/schedule.ts';
+import type { Work } from '../../state/work.ts';
 import { type Candidates, labelValueOf } from '../candidates/candidates.ts';
 import { onlyCopyOf, type PlacementRequest } from '../request/request.ts';
 import type { Trial } from '../request/trial.ts';
 import { bestFitOn, fitsExactly, fitsOn } from './fits.ts';
 import { Ranking, rankProviders } from './ranking.ts';
 import { Relations } from './relations.ts';
+
+/** The search for one request's copies offers a pause after it has placed this many. */
+const COPIES_PER_PAUSE = 64;
+
+/** Yields `way` each time that a request is placed in another way, and `pause` where the search can wait. */
+type Ways = Generator<'way' | 'pause'>;
 
 /** Places one copy in each possible way, and yields its provider's rank. Resuming takes the copy back. */
 function* waysForCopy(
@@ -48,7 +55,7 @@ function* waysAmong(
   request: PlacementRequest,
   relations: Relations,
   candidates: Candidates,
-): Generator<void> {
+): Ways {
   const ranking = new Ranking(trial, request, candidates);
   const stack: { readonly ways: Generator<number>; readonly mark: number }[] = [];
   const push = (from: number): boolean => {
@@ -64,9 +71,11 @@ function* waysAmong(
       for (const { ways } of dropped.toReversed()) ways.return(undefined);
       trial.undoTo(defined(dropped[0], 'a copy to go back to').mark);
       steppedDepth--;
-    } else if (stack.length < request.copies.length) push(next.value);
-    else {
-      yield;
+    } else if (stack.length < request.copies.length) {
+      push(next.value);
+      if (stack.length % COPIES_PER_PAUSE === 0) yield 'pause';
+    } else {
+      yield 'way';
       steppedDepth = stack.length;
     }
   }
@@ -112,26 +121,41 @@ export function canTakeAllocation(
 }
 
 /** Places a request in each way that moves nothing. After the last way, the trial is as it was. */
-function* waysFor(trial: Trial, request: PlacementRequest): Generator<void> {
+function* waysFor(trial: Trial, request: PlacementRequest): Ways {
   const relations = new Relations(trial, request);
   if (request.home && canTakeAllocation(trial, request, request.home, relations)) {
     const mark = trial.mark();
     trial.place(request, request.home);
-    yield;
+    yield 'way';
     trial.undoTo(mark);
   }
   if (request.mustKeep === 'home') return;
-  for (const domain of domainsOf(trial, request, relations))
+  for (const domain of domainsOf(trial, request, relations)) {
     yield* waysAmong(trial, request, relations, domain);
+    yield 'pause';
+  }
+}
+
+/** Places a request in its next way, and returns false if there is none. */
+function* nextWay(trial: Trial, ways: Ways): Work<boolean> {
+  for (let next = ways.next(); !next.done; next = ways.next()) {
+    if (next.value === 'way') return true;
+    yield trial.takeSteps();
+  }
+  return false;
 }
 
 /** Places a request in the best way that moves nothing, if there is one. */
-export function placeWithoutMoves(trial: Trial, request: PlacementRequest): boolean {
-  return !waysFor(trial, request).next().done;
+export function placeWithoutMoves(trial: Trial, request: PlacementRequest): Work<boolean> {
+  return nextWay(trial, waysFor(trial, request));
 }
 
 /** Places as many of a request's copies as fit without moves, in order, and returns their number. */
-export function fillWithoutMoves(trial: Trial, request: PlacementRequest, candidates: Candidates): number {
+export function* fillWithoutMoves(
+  trial: Trial,
+  request: PlacementRequest,
+  candidates: Candidates,
+): Work<number> {
   const relations = new Relations(trial, request);
   const ranking = new Ranking(trial, request, candidates);
   let rank = 0;
@@ -139,6 +163,7 @@ export function fillWithoutMoves(trial: Trial, request: PlacementRequest, candid
     const next = waysForCopy(trial, request, relations, ranking, copyId, rank).next();
     if (next.done) return placed;
     rank = next.value;
+    if ((placed + 1) % COPIES_PER_PAUSE === 0) yield trial.takeSteps();
   }
   return request.copies.length;
 }
@@ -156,22 +181,25 @@ export function placeOn(trial: Trial, request: PlacementRequest, schedule: Sched
   return Boolean(allocation);
 }
 
+export type SearchOutcome = 'placed' | 'impossible' | 'unknown';
+
 /**
  * Places every request without moves, and backtracks for up to `budget` steps. Unless the result is `placed`,
  * the trial is unchanged. `impossible` means that every way was tried.
  */
-export function search(
+export function* search(
   trial: Trial,
   requests: readonly PlacementRequest[],
   budget: number,
-): 'placed' | 'impossible' | 'unknown' {
+): Work<SearchOutcome> {
   const mark = trial.mark();
-  const stack: Generator<void>[] = [];
+  const stack: Ways[] = [];
   let lastStep = Infinity;
   let isAdvancing = true;
   while (!isAdvancing || stack.length < requests.length) {
     if (isAdvancing) stack.push(waysFor(trial, defined(requests[stack.length], 'another request')));
-    isAdvancing = !defined(stack.at(-1), 'a request to step on').next().done;
+    isAdvancing = yield* nextWay(trial, defined(stack.at(-1), 'a request to step on'));
+    if (requests.length > 1) yield trial.takeSteps();
     if (isAdvancing) continue;
     stack.pop();
     if (stack.length === 0) return 'impossible';

@@ -5,7 +5,13 @@ import { hasStarted } from '../../../model/lease-status.ts';
 import type { FilterName } from '../../../model/provider.ts';
 import { copiesOf, type Reservation } from '../../../model/reservation.ts';
 import { sortedBy } from '../../../model/values/lists.ts';
-import { type FittingCounts, placeMost, raiseCount, readAdmitted } from '../../admission/admit.ts';
+import {
+  type FittingCounts,
+  matchSelectors,
+  placeMost,
+  raiseCount,
+  readAdmitted,
+} from '../../admission/admit.ts';
 import { unavoidableBreach } from '../../admission/limits/placement.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
 import { type AdmissionRequest, admissionRequestFor } from '../../admission/request.ts';
@@ -18,14 +24,17 @@ import { Relations } from '../../placement/search/relations.ts';
 import { placeWithoutMoves } from '../../placement/search/search.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import type { View } from '../../state/draft.ts';
+import type { Work } from '../../state/work.ts';
 import { type Rejections, rejectionsOf, rejectionsOfHomes } from './rejections.ts';
 
-function tryToPlace(trial: Trial, placement: PlacementRequest): boolean {
-  return trial.isOverBudget ? placeWithoutMoves(trial, placement) : !arrange(trial, [placement]);
+function* tryToPlace(trial: Trial, placement: PlacementRequest): Work<boolean> {
+  return trial.isOverBudget
+    ? yield* placeWithoutMoves(trial, placement)
+    : !(yield* arrange(trial, [placement]));
 }
 
 /** Places as many of the copies as fit, by bisection, and returns a request for the rest, if any. */
-function placeSome(trial: Trial, placement: PlacementRequest): PlacementRequest[] {
+function* placeSome(trial: Trial, placement: PlacementRequest): Work<PlacementRequest[]> {
   const copies = [...new Set(placement.copies.map(({ copy }) => copy))];
   const forCopies = (from: number, to?: number): PlacementRequest => {
     const chosen = new Set(copies.slice(from, to));
@@ -35,8 +44,9 @@ function placeSome(trial: Trial, placement: PlacementRequest): PlacementRequest[
   while (fitting + 1 < tooMany) {
     const guess = Math.floor((fitting + tooMany) / 2);
     const mark = trial.mark();
-    if (tryToPlace(trial, forCopies(0, guess))) [fitting, place] = [guess, trial.undoTo(mark)];
+    if (yield* tryToPlace(trial, forCopies(0, guess))) [fitting, place] = [guess, trial.undoTo(mark)];
     else tooMany = guess;
+    yield trial.takeSteps();
   }
   place();
   return fitting < copies.length ? [forCopies(fitting)] : [];
@@ -46,11 +56,12 @@ function placeSome(trial: Trial, placement: PlacementRequest): PlacementRequest[
  * Places what fits of a refused change to a lease whose copies stay where they are, and returns the requests
  * that are left. Each is tried separately, because one blocked copy says nothing about another.
  */
-function placeEachThatFits(trial: Trial, { strategies, most }: AdmissionRequest): PlacementRequest[] {
+function* placeEachThatFits(trial: Trial, { strategies, most }: AdmissionRequest): Work<PlacementRequest[]> {
   const placements = strategies.slice(0, 1).flatMap((strategy) => strategy(trial, most));
-  return sortedBy(placements, ({ mustKeep }) => [Number(!mustKeep)]).flatMap((placement) =>
-    placeSome(trial, placement),
-  );
+  const left: PlacementRequest[] = [];
+  for (const placement of sortedBy(placements, ({ mustKeep }) => [Number(!mustKeep)]))
+    left.push(...(yield* placeSome(trial, placement)));
+  return left;
 }
 
 const DEFAULT_SUGGESTIONS = 10;
@@ -95,17 +106,16 @@ export interface ForecastOptions {
  * Places what fits of a refused request, to show how near it comes. For a lease that stays in place, it
  * returns the unplaced rest.
  */
-function placeWhatFits(
+function* placeWhatFits(
   trial: Trial,
   request: AdmissionRequest,
   failure: PlacementFailure,
-): PlacementRequest[] {
+): Work<PlacementRequest[]> {
   trial.isOnlyExplaining = true;
-  if (request.isRelocation || hasStarted(request.lease)) return placeEachThatFits(trial, request);
-  const nothing: FittingCounts = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
-  request.most
-    .reduce((known, _, index) => raiseCount(trial, request, known, index, failure), nothing)
-    .place();
+  if (request.isRelocation || hasStarted(request.lease)) return yield* placeEachThatFits(trial, request);
+  let fit: FittingCounts = { counts: request.most.map(() => 0), place: () => {}, exhaustive: true };
+  for (const index of request.most.keys()) fit = yield* raiseCount(trial, request, fit, index, failure);
+  fit.place();
   return [];
 }
 
@@ -159,17 +169,23 @@ function unbookIgnored(trial: Trial): void {
 }
 
 /** Runs admission on a request, and reports the outcome with its reasons. It books nothing. */
-export function explain(view: View, request: AdmissionRequest, options: ForecastOptions = {}): Forecast {
+export function* explain(
+  view: View,
+  request: AdmissionRequest,
+  options: ForecastOptions = {},
+): Work<Forecast> {
   const { suggestionLimit = DEFAULT_SUGGESTIONS, ignoreFilters: ignored = [] } = options;
-  const look = (trial: Trial): Forecast => {
+  function* look(trial: Trial): Work<Forecast> {
     unbookIgnored(trial);
-    const outcome = placeMost(trial, request);
-    const unplaced = 'unplaced' in outcome ? placeWhatFits(trial, request, outcome) : [];
-    const reservations = trial
-      .placed(trial.subject)
-      .reservations.map((placed, index) =>
-        explainReservation(trial, request, placed, index, suggestionLimit, unplaced),
-      );
+    const outcome = yield* placeMost(trial, request);
+    const unplaced = 'unplaced' in outcome ? yield* placeWhatFits(trial, request, outcome) : [];
+    const { inventory } = view.state;
+    const reservations: ReservationForecast[] = [];
+    for (const [index, placed] of trial.placed(trial.subject).reservations.entries()) {
+      const before = inventory.selectorSteps;
+      reservations.push(explainReservation(trial, request, placed, index, suggestionLimit, unplaced));
+      yield trial.takeSteps() + inventory.selectorSteps - before;
+    }
     const admitted = 'unplaced' in outcome ? null : readAdmitted(trial);
     const [readyAt, moves] = [admitted?.lease.readyAt ?? null, admitted?.moved.length ?? 0];
     return {
@@ -180,22 +196,23 @@ export function explain(view: View, request: AdmissionRequest, options: Forecast
       reservations,
       breach: 'unplaced' in outcome ? (outcome.breach ?? unavoidableBreach(trial, request.least)) : undefined,
     };
-  };
-  return Trial.run(view, request.lease, look, { ignored });
+  }
+  yield* matchSelectors(view, request.lease);
+  return yield* Trial.runInSteps(view, request.lease, look, { ignored });
 }
 
 /**
  * Reports what would happen if a lease were booked now. It throws if a limit refuses the lease at every
  * start.
  */
-export function forecast(view: View, lease: Lease, options: ForecastOptions = {}): Forecast {
+export function* forecast(view: View, lease: Lease, options: ForecastOptions = {}): Work<Forecast> {
   const fields = (options.ignoreFilters ?? []).flatMap((filter) => FIELD_BY_FILTER[filter] ?? []);
   const reservations = lease.reservations.map((reservation) => {
     const asked = { ...reservation };
     for (const field of fields) Reflect.deleteProperty(asked, field);
     return asked;
   });
-  const found = explain(view, admissionRequestFor(view, { ...lease, reservations }), options);
+  const found = yield* explain(view, admissionRequestFor(view, { ...lease, reservations }), options);
   if (found.breach?.holdsFrom === -Infinity) throw new LimitExceeded(lease, found.breach);
   return found;
 }

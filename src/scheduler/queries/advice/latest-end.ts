@@ -6,6 +6,7 @@ import { admissionRequestFor } from '../../admission/request.ts';
 import { lastOpenEndBefore } from '../../placement/candidates/need.ts';
 import { Trial } from '../../placement/request/trial.ts';
 import type { View } from '../../state/draft.ts';
+import type { Work } from '../../state/work.ts';
 import type { ResumableSearch } from './resumable-search.ts';
 import { latestEndAsPlaced } from './window-bounds.ts';
 
@@ -21,13 +22,13 @@ interface Probe {
   readonly steps: number;
 }
 
-function probe(view: View, lease: Lease, end: number): Probe {
+function probe(view: View, lease: Lease, end: number): Work<Probe> {
   const request = admissionRequestFor(view, { ...lease, end });
   // The end that a lease has fits unchecked, even on a draining provider, so it says nothing of a later one.
   const stored = view.state.records.leases.get(lease.id);
   const mayLeap = end !== stored?.end && allowancesOn(view, lease).length === 0;
-  return Trial.run(view, request.lease, (trial) => {
-    const failure = placeCounts(trial, request, request.least);
+  return Trial.runInSteps(view, request.lease, function* (trial) {
+    const failure = yield* placeCounts(trial, request, request.least);
     // A shortage says nothing of an end that is early enough for more providers to be open.
     const known = failure
       ? Math.min(end, Math.max(failure.shortage?.from ?? Infinity, lastOpenEndBefore(view, end)) + 1)
@@ -49,7 +50,7 @@ export function* findLatestEnd(first: View, wanted: Lease): ResumableSearch<numb
   let guess = Math.max(stored.end, wanted.start + 1, first.now + 1);
   let latest: number | null = null;
   for (let round = 0, budget = BUDGET; guess < tooLate && budget > 0; round++) {
-    const found = probe(view, wanted, guess);
+    const found = yield* probe(view, wanted, guess);
     budget -= found.steps;
     if (found.fits) latest = Math.min(found.end, tooLate - 1);
     else tooLate = found.end;

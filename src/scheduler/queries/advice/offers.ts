@@ -1,13 +1,14 @@
 // Finds offers, which are the starts at which a lease could be booked.
 import { BOUNDS } from '../../../model/bounds.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
-import { placeCounts } from '../../admission/admit.ts';
+import { matchSelectors, placeCounts } from '../../admission/admit.ts';
 import { passesUntil } from '../../admission/limits/check.ts';
 import { admissionRequestFor } from '../../admission/request.ts';
 import type { PlacementFailure } from '../../placement/arrange.ts';
 import type { Breach } from '../../placement/request/limit-breach.ts';
 import { Trial } from '../../placement/request/trial.ts';
 import type { View } from '../../state/draft.ts';
+import type { Work } from '../../state/work.ts';
 import type { ResumableSearch } from './resumable-search.ts';
 import { earliestStartWithoutMoves, latestEndAsPlaced, nextStartWorthTrying } from './window-bounds.ts';
 
@@ -83,10 +84,10 @@ function retryAfter(trial: Trial, failure: PlacementFailure): number {
     : Math.max(shortage?.retryAt ?? 0, nextStartWorthTrying(trial, failure));
 }
 
-function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boolean): Probe {
+function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boolean): Work<Probe> {
   const request = admissionRequestFor(view, lease);
-  const look = (trial: Trial): Probe => {
-    const failure = placeCounts(trial, request, request.least);
+  function* look(trial: Trial): Work<Probe> {
+    const failure = yield* placeCounts(trial, request, request.least);
     const isProven = Boolean(failure?.shortage ?? failure?.breach);
     let next = failure ? retryAfter(trial, failure) : slidesTo(trial) + 1;
     if (failure && !mayGuess && next < Infinity) next = earliestStartWithoutMoves(trial, request, next);
@@ -98,8 +99,8 @@ function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boo
       next,
       steps: trial.steps,
     };
-  };
-  return Trial.run(view, lease, look, { lookAheadSeconds });
+  }
+  return Trial.runInSteps(view, lease, look, { lookAheadSeconds });
 }
 
 /**
@@ -118,11 +119,12 @@ export function* findOffers(first: View, query: OfferQuery): ResumableSearch<Off
   const starts: number[] = [];
   let [budget, guessing, lookAheadSeconds] = [query.budget ?? FIRST_BUDGET, GUESSING_BUDGET, 0];
   let [view, start, exhaustive, didFit] = [first, Math.max(lease.start, first.now), true, false];
+  yield* matchSelectors(first, lease);
   const reserve = budget * RESERVED_SHARE;
   while (start <= latestStart && starts.length < limit) {
     if (budget <= 0 || isStale?.(view)) return { starts, exhaustive: false };
     const mayGuess = guessing > 0 && (starts.length > 0 || budget > reserve);
-    const found = probe(view, shiftedTo(lease, start), lookAheadSeconds, mayGuess);
+    const found = yield* probe(view, shiftedTo(lease, start), lookAheadSeconds, mayGuess);
     budget -= found.steps;
     if (!found.fits && !found.isProven) guessing -= found.steps;
     if (found.fits && !didFit && starts.push(start) === 1) budget = LATER_BUDGET;

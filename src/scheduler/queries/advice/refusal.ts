@@ -131,7 +131,7 @@ export function* adviseOn(
 ): ResumableSearch<Advice | null> {
   const { lease } = request;
   if (hasChangedSince(view, lease)) return null;
-  const { reservations } = explain(view, request);
+  const { reservations } = yield* explain(view, request);
   if (request.isRelocation) return { detail: noReplacement(reservations), reservations, earliestStart: null };
   const cause = describeShortage(request, reservations);
   const times = yield* findTimes(view, lease);

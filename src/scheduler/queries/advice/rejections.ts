@@ -96,6 +96,7 @@ function calendarObjection(
 function nearMisses(inventory: Inventory, where: string): Rejection[] {
   return inventory.memo(`near misses ${where}`, () => {
     const selector = parseSelector(where);
+    inventory.countSelectorWork(inventory.size, selector);
     const misses = inventory.matching().flatMap(({ provider }) => {
       const lookup = providerLookup(provider);
       const unmet = selector.filter((requirement) => !matches([requirement], lookup));

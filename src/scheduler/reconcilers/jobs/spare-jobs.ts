@@ -12,6 +12,7 @@ import { requestSubjectCopies } from '../../placement/request/request.ts';
 import { Trial } from '../../placement/request/trial.ts';
 import { displacedBy, forcedEvictionTimes, workLost } from '../../preemption/victims.ts';
 import type { Draft, View } from '../../state/draft.ts';
+import { finish } from '../../state/work.ts';
 
 /**
  * Returns the jobs that a lease would reclaim, by provider. The lease's own bookings must be out of the
@@ -65,7 +66,7 @@ function placeWithLessHarm(view: View, lease: Lease): Lease | null {
         ),
       ),
     );
-    if (placeCounts(trial, request, request.most)) return null;
+    if (finish(placeCounts(trial, request, request.most))) return null;
     const moved = readAdmitted(trial).lease;
     const harmsLess =
       compareScores(harmOf(victimsOf(view, moved), lease.start), harmOf(victims, lease.start)) < 0;

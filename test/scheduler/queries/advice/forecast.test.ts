@@ -2,10 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { hypotheticalLease } from '../../../../src/scheduler/commands/leases/create.ts';
 import { createMaintenance } from '../../../../src/scheduler/commands/providers/maintenance.ts';
 import { forecast } from '../../../../src/scheduler/queries/advice/forecast.ts';
+import { finish } from '../../../../src/scheduler/state/work.ts';
 import { admin, alice, bob, host, job, lease, pool, Site, T0 } from '../../../support/site.ts';
 
 function foretold(site, reservations, options = {}) {
-  return forecast(site, hypotheticalLease(site, alice, lease(10, 20, { reservations })), options);
+  return finish(forecast(site, hypotheticalLease(site, alice, lease(10, 20, { reservations })), options));
 }
 
 const inRack = (name, rack) => host(name, { labels: { rack } });

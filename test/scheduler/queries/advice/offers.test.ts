@@ -9,6 +9,7 @@ import { decide } from '../../../../src/scheduler/engine.ts';
 import { forecast } from '../../../../src/scheduler/queries/advice/forecast.ts';
 import { adviseOn } from '../../../../src/scheduler/queries/advice/refusal.ts';
 import { runToEnd } from '../../../../src/scheduler/queries/advice/resumable-search.ts';
+import { finish } from '../../../../src/scheduler/state/work.ts';
 import { Random } from '../../../simulation/random.ts';
 import { alice, hosts, job, lease, Site, T0 } from '../../../support/site.ts';
 import { mixedLease, mixedSite } from '../../placement/mixed-site.ts';
@@ -55,7 +56,7 @@ describe('on small mixed sites', () => {
       const context = `PLACEMENT_SEED=${seed}`;
       for (const start of starts) expect(misses[start], context).toBe(null);
       misses.forEach((miss, start) => {
-        expect(forecast(site, hypotheticalLease(site, alice, at(start))).fits, context).toBe(!miss);
+        expect(finish(forecast(site, hypotheticalLease(site, alice, at(start)))).fits, context).toBe(!miss);
       });
       if (!exhaustive || misses.some((miss) => miss?.extras.exhaustive === false)) continue;
       expect(starts, context).toEqual(
