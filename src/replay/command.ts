@@ -9,8 +9,10 @@ import {
   parseTypedDuration,
   withFlags,
 } from '../terminal/flags.ts';
+import { parseMapping } from '../terminal/reading.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { REPLAYED_RECLAIMS } from './engine/job-terms.ts';
+import { DATE_ORDERS } from './traces/dates.ts';
 import { SWF_UNITS } from './traces/swf-lwf.ts';
 
 /**
@@ -24,6 +26,21 @@ export function addReplayCommand(program: Command, terminal: Terminal): void {
     flag('--cores <count>', 'the cores of each host that names none (default: 1)', once(atLeast(1))),
     flag('--jobs <files...>', 'jobs, as SWF or CSV; leave them out for the baseline', each(String)),
     flag('--leases <files...>', 'leases, as LWF or CSV', each(String)),
+    flag(
+      '--map <column=target>',
+      'read a column of a trace as submit, runtime[:UNIT], cores, and so on (repeatable)',
+      each(parseMapping),
+    ),
+    flag(
+      '--map-inventory <column=target>',
+      'the --map of "providers import", for --inventory (repeatable)',
+      each(parseMapping),
+    ).conflicts('hosts'),
+    flag(
+      '--date-order <order>',
+      'day-first or month-first, where a trace does not show it',
+      once(oneOf(DATE_ORDERS)),
+    ),
     flag('--swf-unit <unit>', 'what SWF processors are: hosts (default) or cores', once(oneOf(SWF_UNITS))),
     flag('--from <when>', 'begin at a date (UTC, or in --time-zone), or this long into the traces'),
     flag('--to <when>', 'stop at a date, or this long into the traces'),

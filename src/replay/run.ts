@@ -1,10 +1,8 @@
 import { access, constants, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { IMPORT_BOUNDS } from '../importers/bounds.ts';
 import type { Entry } from '../importers/entry.ts';
-import { readInventory } from '../importers/inventory/read-inventory.ts';
-import { describeProblem, ImportError, refuse } from '../importers/problems.ts';
+import type { Mapping } from '../importers/inventory/columns.ts';
 import { BOUNDS } from '../model/bounds.ts';
 import { ParseError } from '../model/refusal.ts';
 import { formatDuration } from '../model/time/durations.ts';
@@ -14,17 +12,17 @@ import { firstDuplicate } from '../model/values/lists.ts';
 import { mergeMap } from '../model/values/patch.ts';
 import type { ProviderInput } from '../scheduler/commands/providers/commands.ts';
 import { usageFailure } from '../terminal/failure.ts';
-import { readInputFile } from '../terminal/files.ts';
 import { parseForFlag, parseTypedDuration } from '../terminal/flags.ts';
 import { printerFor } from '../terminal/output.ts';
 import type { Terminal } from '../terminal/terminal.ts';
-import { counted } from '../terminal/text.ts';
 import type { JobTerms } from './engine/job-terms.ts';
 import { replay } from './engine/replay.ts';
+import { checkAllUsed, checkTargets, Inputs } from './inputs.ts';
 import { chartOf } from './report/chart.ts';
 import { Progress } from './report/progress.ts';
 import { describeResults } from './report/summary.ts';
-import { readDate } from './traces/cells.ts';
+import { type DateOrder, readDate } from './traces/dates.ts';
+import type { TraceOptions } from './traces/sheet.ts';
 import type { SwfUnit } from './traces/swf-lwf.ts';
 import { type Bound, readJobs, readLeases, type Workload, workloadOf } from './traces/workload.ts';
 
@@ -45,31 +43,22 @@ export async function runReplay(command: Command, terminal: Terminal): Promise<v
   const { print, hint } = printerFor(terminal, command);
   const terms = termsFrom(flags);
   if (flags.chart !== undefined) await checkChartPath(flags.chart);
-  const hosts = await hostsFrom(flags, terminal);
-  const workload = await workloadFrom(flags, terminal);
+  const inputs = new Inputs(terminal);
+  const hosts = await hostsFrom(flags, inputs);
+  const workload = await workloadFrom(flags, inputs);
   const progress = terminal.interactive ? new Progress(terminal, workload) : null;
   const outcome = replay(hosts, workload, terms, (now, jobsFinished) => progress?.show(now, jobsFinished));
   progress?.finish(outcome.results.jobsFinished);
-  print(outcome.results, () => describeResults(outcome.results, workload.keepFull));
+  print({ ...outcome.results, files: inputs.readings }, () => [
+    ...inputs.lines,
+    ...describeResults(outcome.results, workload.keepFull),
+  ]);
   if (flags.chart === undefined) return;
   await writeFile(flags.chart, chartOf(outcome, workload.dated));
   hint(`Wrote the chart to ${flags.chart}.`);
 }
 
 const MOST_CORES = 1_000_000;
-
-async function readFile<T>(terminal: Terminal, path: string, read: (bytes: Uint8Array) => T): Promise<T> {
-  const bytes = await readInputFile(terminal, path, IMPORT_BOUNDS.fileBytes);
-  try {
-    return read(bytes);
-  } catch (error) {
-    if (!(error instanceof ImportError)) throw error;
-    const { problems, count } = error;
-    const lines = problems.map(describeProblem);
-    if (count > problems.length) lines.push(`and ${count - problems.length} more`);
-    throw usageFailure([`${path} has ${counted(count, 'problem')}.`, ...lines].join('\n  '));
-  }
-}
 
 export function termsFrom({ onReclaim = 'shelve', checkpointCost = 0, notice }: ReplayFlags): JobTerms {
   const checkpointSeconds = onReclaim === 'shelve' ? checkpointCost : 0;
@@ -80,19 +69,19 @@ export function termsFrom({ onReclaim = 'shelve', checkpointCost = 0, notice }: 
   );
 }
 
-export async function hostsFrom(
-  { hosts, inventory, cores = 1 }: ReplayFlags,
-  terminal: Terminal,
+async function hostsFrom(
+  { hosts, inventory, cores = 1, mapInventory = [] }: ReplayFlags,
+  inputs: Inputs,
 ): Promise<ProviderInput[]> {
   if (cores > MOST_CORES) throw usageFailure(`--cores: it may be at most ${MOST_CORES}`);
-  if (inventory !== undefined) return readFile(terminal, inventory, (bytes) => hostsIn(bytes, cores));
+  if (inventory !== undefined) return hostsAmong(await inputs.inventory(inventory, mapInventory), cores);
   if (hosts === undefined) throw usageFailure('Say what to replay on: --hosts COUNT, or --inventory FILE.');
   if (hosts > BOUNDS.providers) throw usageFailure(`--hosts: a site has at most ${BOUNDS.providers}`);
   return equalHosts(hosts, cores);
 }
 
-function boundOf(text: string, timeZone: string): Bound {
-  const date = readDate(text, timeZone);
+function boundOf(text: string, { timeZone, dateOrder }: TraceOptions): Bound {
+  const date = readDate(text, timeZone, dateOrder);
   if (date !== undefined) return { date };
   try {
     return { afterSeconds: parseTypedDuration(text) };
@@ -101,7 +90,7 @@ function boundOf(text: string, timeZone: string): Bound {
   }
 }
 
-export async function workloadFrom(flags: ReplayFlags, terminal: Terminal): Promise<Workload> {
+async function workloadFrom(flags: ReplayFlags, inputs: Inputs): Promise<Workload> {
   const { jobs = [], leases = [], keepFull = false, timeZone = 'UTC', swfUnit = 'hosts' } = flags;
   if (jobs.length + leases.length === 0)
     throw usageFailure('Say what to replay: --jobs FILE, --leases FILE, or both.');
@@ -110,17 +99,17 @@ export async function workloadFrom(flags: ReplayFlags, terminal: Terminal): Prom
   const repeated = firstDuplicate([...jobs, ...leases]);
   if (repeated !== undefined) throw usageFailure(`${repeated} is given twice; keep one.`);
   parseForFlag('--time-zone', () => checkTimeZone(timeZone));
+  const { map: mappings = [], dateOrder } = flags;
+  checkTargets(mappings);
+  const options = { timeZone, dateOrder, mappings };
   const [from, to] = (['from', 'to'] as const).map((name) => {
     const text = flags[name];
-    return text === undefined ? undefined : parseForFlag(`--${name}`, () => boundOf(text, timeZone));
+    return text === undefined ? undefined : parseForFlag(`--${name}`, () => boundOf(text, options));
   });
-  const readAll = <T>(paths: readonly string[], read: (bytes: Uint8Array) => T): Promise<T[]> =>
-    Promise.all(paths.map((path) => readFile(terminal, path, read)));
-  return workloadOf(
-    await readAll(jobs, (bytes) => readJobs(bytes, timeZone, swfUnit)),
-    await readAll(leases, (bytes) => readLeases(bytes, timeZone)),
-    { from, to, keepFull },
-  );
+  const jobTraces = await inputs.traces(jobs, (bytes) => readJobs(bytes, options, swfUnit));
+  const leaseTraces = await inputs.traces(leases, (bytes) => readLeases(bytes, options));
+  checkAllUsed(mappings, [...jobTraces, ...leaseTraces]);
+  return workloadOf(jobTraces, leaseTraces, { from, to, keepFull });
 }
 
 export interface ReplayFlags {
@@ -138,6 +127,9 @@ export interface ReplayFlags {
   readonly notice?: number;
   readonly chart?: string;
   readonly timeZone?: string;
+  readonly dateOrder?: DateOrder;
+  readonly map?: readonly Mapping[];
+  readonly mapInventory?: readonly Mapping[];
 }
 
 export function equalHosts(count: number, cores: number): ProviderInput[] {
@@ -163,9 +155,9 @@ function providerOf(entry: Entry, cores: number): ProviderInput {
  * Returns the hosts of an inventory file. A host with no cpu gets `cores`. Pools are left out, since traces
  * never ask for them.
  */
-export function hostsIn(bytes: Uint8Array, cores: number): ProviderInput[] {
-  const hosts = readInventory(bytes).entries.filter(({ kind }) => kind !== 'pool');
+function hostsAmong(entries: readonly Entry[], cores: number): ProviderInput[] {
+  const hosts = entries.filter(({ kind }) => kind !== 'pool');
   if (!hosts.some(({ status = 'up' }) => status === 'up'))
-    refuse('the file lists no host that is up; add one');
+    throw usageFailure('--inventory: the file lists no host that is up; add one');
   return hosts.map((entry) => providerOf(entry, cores));
 }

@@ -38,6 +38,9 @@ test.each([
   ['--hosts 1', {}, '--jobs FILE, --leases FILE, or both'],
   ['--hosts 1 --jobs missing.swf', {}, 'there is no such file'],
   ['--hosts 1', { jobs: 'submit,runtime,cores\n0,x,1' }, 'jobs0 has 1 problem.\n  row 2, column "runtime"'],
+  ['--hosts 1 --map a=gpus', { jobs }, 'cannot be read as "gpus". Jobs have'],
+  ['--hosts 1 --map a=cores', { jobs }, 'no trace has a column "a"'],
+  ['', { jobs, inventory: 'name,ram\nn1,64' }, '--map-inventory ram=memory:GiB'],
   ['--hosts 1 --keep-full', { jobs }, 'give --to, or some leases'],
   ['--hosts 1 --checkpoint-cost 1m --notice 10s', { jobs }, 'give at least 1m'],
   ['--hosts 1 --from 2d --to 1d', { jobs }, '--to must come after --from'],
@@ -49,4 +52,15 @@ test.each([
   const { code, out, err } = await runReplay(flags, files);
   expect({ code, out }).toEqual({ code: 2, out: '' });
   expect(err).toContain(message);
+});
+
+test('it shows how each table was read, and what it leaves out', async () => {
+  const files = {
+    inventory: 'Box,cpu\nn1,1',
+    jobs: 'When,Took,nodes,gpus,group\n1/2/2017,60,1,4,Lab\n2/2/2017,60,1,4,lab',
+  };
+  const flags = '--map-inventory Box=name --map When=submit --map Took=runtime:min --date-order day-first';
+  const { out } = await runReplay(flags, files);
+  expect(out).toMatch(/Box +name \(by hand\).*day-first dates.*Took +runtime in min \(by hand\) +60/s);
+  expect(out).toMatch(/Warning: .* leaves out "gpus"\n\nReplayed 1d1h on 1 core.*Jobs finished +2/s);
 });

@@ -1,27 +1,26 @@
 import type { Command } from 'commander';
-import { collect } from '../../client/index.ts';
+import { collect, LeaseholdError, type NamedProviderRequest, type Preview } from '../../client/index.ts';
 import { IMPORT_BOUNDS } from '../../importers/bounds.ts';
 import { type Entry, type Totals, totalsOf } from '../../importers/entry.ts';
 import type { Mapping } from '../../importers/inventory/columns.ts';
-import type { ColumnReport, Inventory, Report } from '../../importers/inventory/read-inventory.ts';
-import { targetOf } from '../../importers/inventory/roles.ts';
+import type { Inventory } from '../../importers/inventory/read-inventory.ts';
 import { applyEntry, type Difference, type Plan, planImport } from '../../importers/plan.ts';
-import { describeProblem, ImportError, type Suggestion } from '../../importers/problems.ts';
+import { ImportError } from '../../importers/problems.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { readInputFile } from '../../terminal/files.ts';
 import { each, examples, flag, once, oneOf, withFlags } from '../../terminal/flags.ts';
 import { printerFor } from '../../terminal/output.ts';
-import { atMost, parseMapping, readingLines } from '../../terminal/reading.ts';
+import { atMost, describeInventory, describeRefusal, parseMapping } from '../../terminal/reading.ts';
 import { findLogin } from '../../terminal/saved-login.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted, shortened } from '../../terminal/text.ts';
-import { amountText } from '../display/values.ts';
-import { inSession } from '../session.ts';
+import { amountText, titleOf } from '../display/values.ts';
+import { type ConfirmFlags, confirm, inSession, type Session, yesFlag } from '../session.ts';
 
 const DECIMAL_MARKS = { point: '.', comma: ',' } as const;
 
-interface Flags {
+interface Flags extends ConfirmFlags {
   readonly dryRun?: true;
   readonly map?: Mapping[];
   readonly ignore?: string[];
@@ -45,43 +44,71 @@ async function read(
   } catch (error) {
     if (!(error instanceof ImportError)) throw error;
     const { problems, count } = error;
-    throw new Failure('invalid-request', describeRefusal(sourceName(file), error), { problems, count });
+    throw new Failure(
+      'invalid-request',
+      `Nothing was imported: ${describeRefusal(sourceName(file), error)}`,
+      { problems, count },
+    );
+  }
+}
+
+interface Outcome {
+  readonly plan: Plan;
+  /** Null if no stored provider changes, or if the server does not say. */
+  readonly affected: Preview | null;
+}
+
+/** A dry run needs no administrator, and an earlier server has no preview. Neither should stop the command. */
+async function previewOf({ client, hint }: Session, items: NamedProviderRequest[]): Promise<Preview | null> {
+  try {
+    return await client.preview({ operation: 'putProviders', body: { items } });
+  } catch (error) {
+    if (!(error instanceof LeaseholdError) || ![403, 404].includes(error.status)) throw error;
+    hint(`The server did not say which leases and jobs this affects: ${error.detail}`);
+    return null;
   }
 }
 
 /** Compares the entries with the server's providers and, unless it is a dry run, stores what differs. */
-async function submit(
-  terminal: Terminal,
-  command: Command,
-  entries: readonly Entry[],
-  dryRun: boolean,
-): Promise<Plan> {
-  return inSession(terminal, command, await findLogin(terminal.env), async ({ client }) => {
-    const { plan, items } = planImport(entries, await collect(client.providers.all()));
-    if (!dryRun && items.length > 0) await client.providers.putMany(items);
-    return plan;
-  });
+async function submit(session: Session, entries: readonly Entry[], flags: Flags): Promise<Outcome> {
+  const { client } = session;
+  const { plan, items } = planImport(entries, await collect(client.providers.all()));
+  const affected = plan.changed.length > 0 ? await previewOf(session, items) : null;
+  if (flags.dryRun || items.length === 0) return { plan, affected };
+  const lines = describeAffected(affected, true);
+  if (lines.length > 0 && !flags.yes && session.terminal.interactive) {
+    for (const line of lines) session.hint(line);
+    await confirm(session, flags, 'Import it?');
+  }
+  await client.providers.putMany(items);
+  return { plan, affected };
 }
 
 async function runImport(terminal: Terminal, command: Command, file: string, flags: Flags): Promise<void> {
   const { print, hint } = printerFor(terminal, command);
   const dryRun = flags.dryRun === true;
   const { entries, report } = await read(terminal, file, flags);
-  const plan = await submit(terminal, command, entries, dryRun).catch((error: unknown) => {
-    if (!dryRun || !(error instanceof Failure) || error.code === 'invalid-request') throw error;
+  // Standard input cannot give both the file and an answer.
+  const choices = { ...flags, yes: flags.yes || file === '-' };
+  const submitted = findLogin(terminal.env).then((login) =>
+    inSession(terminal, command, login, (session) => submit(session, entries, choices)),
+  );
+  const { plan, affected } = await submitted.catch((error: unknown) => {
+    if (!dryRun || !(error instanceof Failure) || ['invalid-request', 'conflict'].includes(error.code))
+      throw error;
     hint(`Not compared with a server. ${error.message.split('\n')[0]}`);
-    return null;
+    return { plan: null, affected: null };
   });
   const totals = totalsOf(entries);
   // The items can be far larger than the file, and only --json shows them.
   const items = { toJSON: () => entries.map((entry) => applyEntry(entry)) };
-  print({ dryRun, ...report, totals, plan, items }, () => [
-    ...describeReading(sourceName(file), report),
-    ...describeWarnings(report),
+  print({ dryRun, ...report, totals, plan, affected, items }, () => [
+    ...describeInventory(sourceName(file), report),
     '',
     describeTotals(totals),
     ...describeStatuses(entries),
     ...(plan ? describePlan(plan, dryRun) : []),
+    ...describeAffected(affected, dryRun),
     ...(dryRun ? ['This was a dry run: nothing was imported.'] : []),
   ]);
 }
@@ -108,6 +135,7 @@ export function addProvidersImport(providers: Command, terminal: Terminal): void
       'point or comma, where the file does not show it',
       once(oneOf(['point', 'comma'])),
     ),
+    yesFlag(),
   )
     .addHelpText(
       'after',
@@ -123,34 +151,6 @@ export function addProvidersImport(providers: Command, terminal: Terminal): void
 const MOST_LINES = 10;
 const MOST_NAMES = 3;
 const EXAMPLE_WIDTH = 40;
-
-function describeColumn(column: ColumnReport): string {
-  const unit = 'unit' in column ? column.unit : undefined;
-  const unitName = unit === 'm' ? (column.as === 'class' ? 'thousandths' : 'min') : unit;
-  const target = column.as === 'ignore' ? 'ignored' : targetOf(column);
-  const isModel = column.as === 'label' && column.isModel;
-  return [
-    isModel ? `label model, and ${column.key}` : target,
-    unitName && `in ${unitName}`,
-    column.byHand && '(by hand)',
-  ]
-    .filter(Boolean)
-    .join(' ');
-}
-
-function describeReading(source: string, report: Report): string[] {
-  const manner = [report.format, report.encoding, ...(report.decimalMark === ',' ? ['decimal commas'] : [])];
-  const columns = report.columns.map((column) => ({ ...column, readAs: describeColumn(column) }));
-  return readingLines(source, { ...report, manner, columns });
-}
-
-function describeWarnings({ warnings }: Report): string[] {
-  const lines = warnings.map((warning) => {
-    const flag = warning.suggestion ? ` (${asFlag(warning.suggestion)})` : '';
-    return `Warning: ${describeProblem(warning)}${flag}`;
-  });
-  return lines.length > 0 ? ['', ...atMost(2 * MOST_LINES, lines)] : [];
-}
 
 function describeStatuses(entries: readonly Entry[]): string[] {
   return [...groupBy(entries, ({ status = 'up' }) => status)].flatMap(([status, alike]) => {
@@ -200,22 +200,21 @@ function describePlan({ created, changed, unchanged, unlisted, respelled }: Plan
   ];
 }
 
-/**
- * Words a suggestion as a flag to paste. The value is quoted for a shell, because it contains text from the
- * file.
- */
-function asFlag({ option, value }: Suggestion): string {
-  if (option === 'decimal') return '--decimal point or --decimal comma';
-  return `--map ${/^[\w=:./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`}`;
-}
+const MOST_AFFECTED = 50;
 
-function describeRefusal(source: string, { problems, count }: ImportError): string {
-  const flags = new Set(problems.flatMap(({ suggestion }) => (suggestion ? [asFlag(suggestion)] : [])));
-  return [
-    `Nothing was imported: ${source} has ${counted(count, 'problem')}.`,
-    ...problems.map((problem) => `  ${describeProblem(problem)}`),
-    ...(count > problems.length ? [`  and ${(count - problems.length).toLocaleString('en-US')} more`] : []),
-    ...(flags.size > 0 ? ['Flags that may help, if they say what the file means:'] : []),
-    ...[...flags].map((text) => `  ${text}`),
-  ].join('\n');
+function describeAffected(affected: Preview | null, isAhead: boolean): string[] {
+  const { leases = [], jobs = [] } = affected ?? {};
+  const who = (noun: string, holding: Preview['leases' | 'jobs'][number]): string =>
+    `  ${noun} ${titleOf(holding)} of ${holding.user ?? holding.project}: ${holding.effect}`;
+  const listed = (word: string, names: readonly string[]): string =>
+    names.length > 0 ? ` ${word} ${atMost(MOST_NAMES, names).join(', ')}` : '';
+  const lines = [
+    ...leases
+      .toSorted((a, b) => Number(b.effect === 'degraded') - Number(a.effect === 'degraded'))
+      .map((lease) => who('lease', lease) + listed('from', lease.from) + listed('to', lease.to)),
+    ...jobs.map((job) => who('job', job)),
+  ];
+  if (lines.length === 0) return [];
+  const title = `${isAhead ? 'Would affect' : 'Affected'} ${counted(leases.length, 'lease')} and ${counted(jobs.length, 'job')}:`;
+  return [title, ...atMost(MOST_AFFECTED, lines, '  ')];
 }

@@ -90,7 +90,7 @@ export class JobHolders {
   private inputFor({ project, demand, requestedSeconds }: TraceJob, savedSeconds: number): JobInput {
     const { terms } = this;
     return {
-      project: project ?? DEFAULT_PROJECT,
+      project: project?.toLowerCase() ?? DEFAULT_PROJECT,
       demand,
       durationSeconds:
         requestedSeconds === null ? undefined : durationFor(requestedSeconds - savedSeconds, terms),

@@ -32,8 +32,8 @@ export class VirtualSite implements View {
   constructor(providers: readonly ProviderInput[], policy: Policy, now: number) {
     this.policy = policy;
     this.now = now;
-    for (const { owner } of providers) if (owner) this.project(owner);
-    this.run((draft) => putProviders(draft, SITE_ADMIN, providers));
+    const owned = providers.map((each) => (each.owner ? { ...each, owner: this.project(each.owner) } : each));
+    this.run((draft) => putProviders(draft, SITE_ADMIN, owned));
   }
 
   /** When a holder or the scheduler next has something to do. */
@@ -53,10 +53,11 @@ export class VirtualSite implements View {
     return sumBy(allocations, cpuOf) / UNIT;
   }
 
-  /** Creates the project if it does not exist yet, and returns its name. */
+  /** Creates the project if it does not exist yet, and returns its name. Letter case is ignored. */
   project(name: string): string {
-    if (!this.state.records.projects.has(name)) this.run((draft) => putProject(draft, SITE_ADMIN, name));
-    return name;
+    const lower = name.toLowerCase();
+    if (!this.state.records.projects.has(lower)) this.run((draft) => putProject(draft, SITE_ADMIN, lower));
+    return lower;
   }
 
   listen(listener: (change: Change) => void): void {

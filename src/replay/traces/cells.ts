@@ -1,8 +1,8 @@
 import { type DecimalMark, plainDigits, readNumeral } from '../../importers/numbers.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { parseDuration } from '../../model/time/durations.ts';
-import { parseMoment } from '../../model/time/instants.ts';
 import { quote } from '../../model/values/quoting.ts';
+import { type DateOrder, readDate } from './dates.ts';
 
 /**
  * A time of at least this many seconds, which falls in 1973, is a date. A smaller one counts from the start
@@ -14,13 +14,13 @@ const LAST_DATE = 1e10;
 const SERIAL_DAYS = [30_000, 60_000] as const;
 const MILLISECONDS = /^\d{13}$/;
 const PLAIN_NUMBER = /^\d{1,15}$/;
-const DATE = /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:.*?))? ?(UTC)?$/i;
 /** Matches a length as Slurm writes it, such as `1-12:00:00`. */
 const CLOCK = /^(?:(\d{1,4})-)?(\d{1,5}):([0-5]\d):([0-5]\d)$/;
 
 export interface Notation {
   readonly timeZone: string;
   readonly decimalMark: DecimalMark | undefined;
+  readonly dateOrder: DateOrder | undefined;
 }
 
 export function isDate(seconds: number): boolean {
@@ -46,29 +46,19 @@ export function readCount(text: string, notation: Notation): number {
   throw new ParseError(`${quote(text)} is not a count; write a whole number such as 4`);
 }
 
-/** Reads a length in whole seconds. A negative length means that it is not known. */
-export function readLength(text: string, notation: Notation): number {
+/** Reads a length in whole seconds. A bare number is in the column's unit, and is not known if negative. */
+export function readLength(text: string, notation: Notation, unitSeconds: number): number {
   const [, days = 0, hours, minutes, seconds] = CLOCK.exec(text) ?? [];
   if (hours) return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
-  const length = numberIn(text, notation) ?? parseDuration(text);
+  const number = numberIn(text, notation);
+  const length = number === undefined ? parseDuration(text) : number * unitSeconds;
   if (length < FIRST_DATE) return Math.round(length);
   throw new ParseError(`${quote(text)} is more than three years; give a length in seconds`);
 }
 
-/** Reads a date that has its year first, as seconds since 1970. Returns undefined for any other text. */
-export function readDate(text: string, timeZone: string): number | undefined {
-  const [, year, month = '', day = '', hour = '0', rest = ':00', utc] = DATE.exec(text) ?? [];
-  if (!year) return undefined;
-  const [mm, dd, hh] = [month, day, hour].map((part) => part.padStart(2, '0'));
-  const written = `${year}-${mm}-${dd}T${hh}${rest.replace(/ ?([+-]\d\d):?(\d\d)$/, '$1:$2')}`;
-  const isUtc = (utc || timeZone === 'UTC') && !/(?:Z|[+-]\d\d:\d\d)$/i.test(written);
-  const time = parseMoment(isUtc ? `${written}Z` : written, timeZone);
-  return time === 'now' ? undefined : time;
-}
-
 export function readTime(text: string, notation: Notation): number {
   if (MILLISECONDS.test(text)) return Math.round(Number(text) / 1000);
-  const time = readDate(text, notation.timeZone) ?? numberIn(text, notation);
+  const time = readDate(text, notation.timeZone, notation.dateOrder) ?? numberIn(text, notation);
   if (time !== undefined && time >= 0 && time < LAST_DATE) return Math.round(time);
   throw new ParseError(`${quote(text)} is not a time; write it like "2027-03-01 09:00:00", or in seconds`);
 }

@@ -1,11 +1,13 @@
 import type { Row } from '../../importers/tables/table.ts';
 import type { Demand } from '../../model/allocation.ts';
 import { UNIT } from '../../model/values/amounts.ts';
-import { readCount, readLength } from './cells.ts';
-import { Sheet } from './sheet.ts';
+import { readCount } from './cells.ts';
+import { isStep, withoutSacctQuirks } from './sacct.ts';
+import { Sheet, type TraceOptions } from './sheet.ts';
 import { cappedRun, type Trace, type TraceJob, type TraceLease } from './trace.ts';
 
-const JOB_HEADERS = {
+export const JOB_HEADERS = {
+  id: ['JobID', 'JobIDRaw'],
   submit: ['submit', 'submitted', 'submit time', 'submitted at', 'created', 'created at', 'arrival', 'QDate'],
   start: ['start', 'started', 'start time', 'started at', 'JobStartDate'],
   end: ['end', 'ended', 'end time', 'ended at', 'finished', 'finished at', 'CompletionDate'],
@@ -19,7 +21,7 @@ const JOB_HEADERS = {
 type JobSheet = Sheet<keyof typeof JOB_HEADERS>;
 
 function runSecondsOf(sheet: JobSheet, row: Row): number | null {
-  const given = sheet.value(row, 'run', readLength);
+  const given = sheet.length(row, 'run');
   if (given !== null) return given;
   const start = sheet.time(row, 'start');
   const end = sheet.time(row, 'end');
@@ -40,12 +42,13 @@ function demandOf(hosts: number | null, cores: number | null): Demand {
 function jobOf(sheet: JobSheet, row: Row): TraceJob | string {
   const submit = sheet.time(row, 'submit') ?? sheet.time(row, 'start');
   const runSeconds = runSecondsOf(sheet, row);
-  const requested = sheet.value(row, 'requested', readLength) ?? 0;
+  const requested = sheet.length(row, 'requested') ?? 0;
   const hosts = sheet.value(row, 'hosts', readCount);
   const cores = sheet.value(row, 'cores', readCount);
+  if (sheet.has('start') && sheet.text(row, 'start') === null && !runSeconds) return 'never ran';
   if (runSeconds === null || runSeconds < 0) return 'no run time';
   if (submit === null) return 'no submit time';
-  if (hosts === 0 || cores === 0 || (hosts ?? cores) === null) return 'no size';
+  if (cores === 0 || !(sheet.has('hosts') ? hosts : cores)) return 'no size';
   const requestedSeconds = requested > 0 ? requested : null;
   return {
     submit,
@@ -56,16 +59,19 @@ function jobOf(sheet: JobSheet, row: Row): TraceJob | string {
   };
 }
 
-export function readCsvJobs(text: string, timeZone: string): Trace<TraceJob> {
-  const sheet: JobSheet = new Sheet(text, JOB_HEADERS, timeZone);
+export function readCsvJobs(text: string, options: TraceOptions): Trace<TraceJob> {
+  const sheet: JobSheet = new Sheet(withoutSacctQuirks(text), JOB_HEADERS, options);
   sheet.require('when a job arrived', 'submit', 'start');
   sheet.require('how long a job ran', 'run', 'end');
   sheet.require('how long a job ran', 'run', 'start');
   sheet.require('the size of a job', 'hosts', 'cores');
-  return sheet.read((row) => jobOf(sheet, row));
+  const ids = new Set(sheet.texts('id'));
+  return sheet.read((row) =>
+    isStep(sheet.text(row, 'id') ?? '', ids) ? 'a step of a job' : jobOf(sheet, row),
+  );
 }
 
-const LEASE_HEADERS = {
+export const LEASE_HEADERS = {
   submit: [
     'created',
     'created at',
@@ -91,7 +97,7 @@ function leaseOf(sheet: LeaseSheet, row: Row): TraceLease | string {
   const start = sheet.time(row, 'start');
   const submit = sheet.time(row, 'submit');
   const released = sheet.time(row, 'released') ?? Infinity;
-  const duration = sheet.value(row, 'duration', readLength);
+  const duration = sheet.length(row, 'duration');
   const hosts = sheet.value(row, 'hosts', readCount);
   if (start === null) return 'no start';
   const end = sheet.time(row, 'end') ?? (duration === null ? null : start + duration);
@@ -108,8 +114,8 @@ function leaseOf(sheet: LeaseSheet, row: Row): TraceLease | string {
   };
 }
 
-export function readCsvLeases(text: string, timeZone: string): Trace<TraceLease> {
-  const sheet: LeaseSheet = new Sheet(text, LEASE_HEADERS, timeZone);
+export function readCsvLeases(text: string, options: TraceOptions): Trace<TraceLease> {
+  const sheet: LeaseSheet = new Sheet(text, LEASE_HEADERS, options);
   sheet.require('the start of a lease', 'start');
   sheet.require('the end of a lease', 'end', 'duration');
   sheet.require('the size of a lease', 'hosts');

@@ -1,27 +1,31 @@
+import type { Mapping } from '../../importers/inventory/columns.ts';
 import { provenMarks } from '../../importers/numbers.ts';
 import { Problems, refuse } from '../../importers/problems.ts';
 import { readTable } from '../../importers/tables/read-table.ts';
-import type { Row, Table } from '../../importers/tables/table.ts';
+import { isEmpty, type Row, type Table } from '../../importers/tables/table.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { DAY, HOUR } from '../../model/time/durations.ts';
 import { quote } from '../../model/values/quoting.ts';
-import { isDate, mayBeSerialDay, type Notation, readTime } from './cells.ts';
+import type { Reading } from '../../terminal/reading.ts';
+import { isDate, mayBeSerialDay, type Notation, readLength, readTime } from './cells.ts';
+import { findColumns, type Headers, plainHeader, type TraceColumn } from './columns.ts';
+import { type DateOrder, provenOrder } from './dates.ts';
 import { Skipped, type Trace } from './trace.ts';
 
-const NO_VALUE = /^(?:|-|null|none|n\/?a|nan|nat|undefined|unknown|unlimited|\\N)$/i;
+const NO_VALUE =
+  /^(?:|-|null|none|n\/?a|nan|nat|undefined|unknown|unlimited|infinite|partition_limit|invalid|\\N)$/i;
 
-/** For each column that a reader knows, the headers that name it, best first. */
-type Headers<Key extends string> = Readonly<Record<Key, readonly string[]>>;
+/** Matches the headers of what a job or a lease may ask for, and a replay does not simulate. */
+const NOT_REPLAYED = /gpu|[gt]res(?![a-z])|model|mem(?!ber)|constraint|feature/i;
 
-/**
- * Normalises a header, so that `Job Start-Date`, `job_start_date` and `JobStartDate` are equal. A unit of
- * seconds at its end is dropped.
- */
-function plainHeader(header: string): string {
-  return header
-    .toLowerCase()
-    .replace(/(?<![ _([])[ _([]+(?:s|secs?|seconds|utc)[)\]]?$/, '')
-    .replace(/[^\p{L}\d]|seconds$/gu, '');
+/** How a person says that a trace is to be read. */
+export interface TraceOptions {
+  readonly timeZone: string;
+  readonly dateOrder?: DateOrder | undefined;
+  readonly mappings?: readonly Mapping[];
 }
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { m: 60, h: HOUR, d: DAY };
 
 class BadCell extends ParseError {
   readonly column: string;
@@ -36,23 +40,37 @@ class BadCell extends ParseError {
 export class Sheet<Key extends string> {
   private readonly table: Table;
   private readonly known: Headers<Key>;
-  private readonly columns = new Map<Key, number>();
+  private readonly columns: ReadonlyMap<Key, TraceColumn>;
+  private readonly byHand: ReadonlySet<number>;
   private readonly notation: Notation;
   /** Whether its times are dates, as the first one read decides. */
   private dated: boolean | undefined;
   /** Whether every time so far could be a spreadsheet's number for a date. */
   private serialDays: boolean | undefined;
 
-  constructor(text: string, known: Headers<Key>, timeZone: string) {
-    const plainNames = new Set(Object.values<readonly string[]>(known).flat().map(plainHeader));
+  constructor(text: string, known: Headers<Key>, { timeZone, dateOrder, mappings = [] }: TraceOptions) {
+    const names = [
+      ...Object.values<readonly string[]>(known).flat(),
+      ...mappings.map(({ column }) => column),
+    ];
+    const plainNames = new Set(names.map(plainHeader).filter((name) => /\D/.test(name)));
     this.table = readTable(text, (header) => plainNames.has(plainHeader(header)));
     this.known = known;
-    for (const key of Object.keys(known) as Key[]) this.findColumn(key);
-    const cells = this.table.rows.flatMap((row) =>
-      [...this.columns.keys()].map((key) => this.text(row, key)),
-    );
-    const marks = provenMarks(cells.filter((cell) => cell !== null && /[.,]/.test(cell)) as string[]);
-    this.notation = { timeZone, decimalMark: marks.length === 1 ? marks[0] : undefined };
+    ({ columns: this.columns, byHand: this.byHand } = findColumns(this.table, known, mappings));
+    // A job's id, such as 101.0, proves nothing about numbers.
+    const cells = [...this.columns.keys()].flatMap((key) => (key === 'id' ? [] : this.texts(key)));
+    const marks = provenMarks(cells.filter((cell) => /[.,]/.test(cell)));
+    const decimalMark = marks.length === 1 ? marks[0] : undefined;
+    this.notation = { timeZone, decimalMark, dateOrder: dateOrder ?? provenOrder(cells) };
+  }
+
+  has(key: Key): boolean {
+    return this.columns.has(key);
+  }
+
+  /** Returns every cell of a column that has a value. */
+  texts(key: Key): string[] {
+    return this.table.rows.flatMap((row) => this.text(row, key) ?? []);
   }
 
   /** Refuses a table that has none of these columns. */
@@ -61,12 +79,15 @@ export class Sheet<Key extends string> {
     const { headers, headerPlace } = this.table;
     const names = keys.map((key) => quote(this.known[key][0])).join(' or ');
     const found = headers.slice(0, 20).map(quote).join(', ');
-    refuse(`no column gives ${what}; name one ${names} (the columns are ${found})`, headerPlace);
+    refuse(
+      `no column gives ${what}; name one ${names}, or use --map (the columns are ${found})`,
+      headerPlace,
+    );
   }
 
   /** Returns a cell's text, or null if the cell is empty or the column is missing. */
   text({ cells }: Row, key: Key): string | null {
-    const text = String(cells[this.columns.get(key) ?? -1] ?? '');
+    const text = String(cells[this.columns.get(key)?.index ?? -1] ?? '');
     return NO_VALUE.test(text) ? null : text;
   }
 
@@ -79,6 +100,11 @@ export class Sheet<Key extends string> {
     }
   }
 
+  length(row: Row, key: Key): number | null {
+    const unitSeconds = UNIT_SECONDS[this.columns.get(key)?.unit ?? 's'] ?? 1;
+    return this.value(row, key, (text, notation) => readLength(text, notation, unitSeconds));
+  }
+
   time(row: Row, key: Key): number | null {
     const time = this.value(row, key, readTime);
     if (time === null) return null;
@@ -89,7 +115,7 @@ export class Sheet<Key extends string> {
   }
 
   fault(key: Key, message: string): ParseError {
-    return new BadCell(this.table.headers[this.columns.get(key) ?? -1] ?? key, message);
+    return new BadCell(this.table.headers[this.columns.get(key)?.index ?? -1] ?? key, message);
   }
 
   /** Reads each row as an item, or as the reason to skip it. Throws an ImportError for rows that are neither. */
@@ -113,16 +139,33 @@ export class Sheet<Key extends string> {
       refuse(
         'its times look like a spreadsheet’s day numbers; format them as dates, or count seconds from 0',
       );
-    return { dated: this.dated ?? false, items, skipped };
+    return { dated: this.dated ?? false, items, skipped, reading: this.reading() };
   }
 
-  private findColumn(key: Key): void {
-    const headers = this.table.headers.map(plainHeader);
-    const name = this.known[key].map(plainHeader).find((each) => headers.includes(each));
-    if (name === undefined) return;
-    const index = headers.indexOf(name);
-    if (headers.lastIndexOf(name) !== index)
-      refuse(`two columns are named ${quote(this.table.headers[index])}; remove one`, this.table.headerPlace);
-    this.columns.set(key, index);
+  private reading(): Reading {
+    const { format, headers, rows, skipped } = this.table;
+    const { decimalMark, dateOrder } = this.notation;
+    const uses = new Map(
+      [...this.columns].map(([key, { index, unit }]) => {
+        const target = this.known[key][0] ?? key;
+        return [index, unit === 's' ? target : `${target} in ${unit === 'm' ? 'min' : unit}`];
+      }),
+    );
+    const columns = headers.map((header, index) => ({
+      header: header || String(index + 1),
+      readAs: uses.get(index) ?? 'ignored',
+      byHand: this.byHand.has(index),
+      example: rows.find(({ cells }) => !isEmpty(cells[index]))?.cells[index]?.toString() ?? null,
+    }));
+    const lost = columns.filter(
+      ({ header, readAs, byHand }) => readAs === 'ignored' && !byHand && NOT_REPLAYED.test(header),
+    );
+    const message = `a replay counts only hosts and cores, so it leaves out ${lost.map(({ header }) => quote(header)).join(', ')}`;
+    const manner = [
+      format,
+      decimalMark === ',' ? 'decimal commas' : [],
+      dateOrder ? `${dateOrder} dates` : [],
+    ].flat();
+    return { rows: rows.length, manner, skipped, columns, warnings: lost.length > 0 ? [{ message }] : [] };
   }
 }

@@ -1,4 +1,5 @@
 import type { Demand } from '../../model/allocation.ts';
+import type { Reading } from '../../terminal/reading.ts';
 
 /**
  * A job as a trace records it. Times are seconds: since 1970 in a dated trace, and otherwise since the trace
@@ -36,6 +37,8 @@ export interface Trace<T> {
   readonly dated: boolean;
   readonly items: readonly T[];
   readonly skipped: Skipped;
+  /** How its columns were read, if it is a table. */
+  readonly reading?: Reading;
 }
 
 /** Returns the run time, capped at the requested time, since a job is stopped there. */

@@ -1,24 +1,25 @@
 import { decodeText } from '../../importers/decode.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { readCsvJobs, readCsvLeases } from './csv.ts';
+import type { TraceOptions } from './sheet.ts';
 import { hasNumberedFields, readLwf, readSwf, type SwfUnit } from './swf-lwf.ts';
 import { Skipped, type Trace, type TraceJob, type TraceLease } from './trace.ts';
 
 /**
  * Reads jobs from SWF or a table, whichever the content is. It reads the whole file or throws an ImportError.
  */
-export function readJobs(bytes: Uint8Array, timeZone: string, swfUnit: SwfUnit): Trace<TraceJob> {
+export function readJobs(bytes: Uint8Array, options: TraceOptions, swfUnit: SwfUnit): Trace<TraceJob> {
   const { text } = decodeText(bytes);
-  return hasNumberedFields(text) ? readSwf(text, swfUnit) : readCsvJobs(text, timeZone);
+  return hasNumberedFields(text) ? readSwf(text, swfUnit) : readCsvJobs(text, options);
 }
 
 /**
  * Reads leases from LWF or a table, whichever the content is. It reads the whole file or throws an
  * ImportError.
  */
-export function readLeases(bytes: Uint8Array, timeZone: string): Trace<TraceLease> {
+export function readLeases(bytes: Uint8Array, options: TraceOptions): Trace<TraceLease> {
   const { text } = decodeText(bytes);
-  return hasNumberedFields(text) ? readLwf(text) : readCsvLeases(text, timeZone);
+  return hasNumberedFields(text) ? readLwf(text) : readCsvLeases(text, options);
 }
 
 /** An end of the range: a date, or a time since the traces began. */

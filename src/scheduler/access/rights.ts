@@ -3,6 +3,7 @@ import { ADMIN_PROJECT, type Caller, type Project, roleIn } from '../../model/pe
 import type { Provider } from '../../model/provider.ts';
 import { invalid, Refusal, refusalWith } from '../../model/refusal.ts';
 import type { View } from '../state/draft.ts';
+import type { NamedKind } from '../state/indexes.ts';
 
 export function notFound(noun: string, key: string): Refusal {
   return refusalWith(
@@ -92,9 +93,28 @@ export function findProject({ state }: View, name: string): Project | undefined 
   return state.records.projects.get(name) ?? (name === ADMIN_PROJECT ? BUILT_IN_PROJECT : undefined);
 }
 
+/** Returns the name in use that is this one if letter case is ignored. */
+export function twinOf({ state }: View, kind: NamedKind, name: string): string | undefined {
+  const isBuiltIn = kind === 'projects' && name.toLowerCase() === ADMIN_PROJECT;
+  return isBuiltIn ? ADMIN_PROJECT : state.nameInAnyCase(kind, name);
+}
+
+/** Refuses a new name that differs from one in use only in letter case, since people take the two for one. */
+export function requireNoTwin(view: View, kind: NamedKind, name: string): void {
+  const twin = twinOf(view, kind, name);
+  if (twin === undefined) return;
+  throw new Refusal(
+    'conflict',
+    `${name} differs only in letter case from ${twin}, which exists; use that name, or choose another`,
+  );
+}
+
 export function requireProject(view: View, path: string, name: string): void {
   if (findProject(view, name)) return;
-  throw invalid(path, `there is no project ${JSON.stringify(name)}; create it first`, {
+  const twin = twinOf(view, 'projects', name);
+  const remedy =
+    twin === undefined ? 'create it first' : `letter case matters, and there is ${JSON.stringify(twin)}`;
+  throw invalid(path, `there is no project ${JSON.stringify(name)}; ${remedy}`, {
     kind: 'missing',
     noun: 'project',
   });

@@ -17,6 +17,11 @@ import { TrackedLimits } from './limits.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
 
+/** The kinds of record whose key is a name that people type. */
+export type NamedKind = 'providers' | 'projects' | 'users';
+
+type Named = Records[NamedKind];
+
 function awaitsCapacity(lease: Lease): boolean {
   if (lease.lentUntil !== null) return true;
   return lease.status === 'starting' || (lease.status === 'pending' && lease.readyAt > lease.start);
@@ -54,11 +59,26 @@ export class Indexes {
   /** The ids of each series' unfinished leases. */
   readonly leasesBySeries = new Map<string, Set<string>>();
   readonly waiting = new JobQueue();
+  /** The names that have capitals, by their kind and their lower case. Other names are found in `records`. */
+  private readonly capitalisedNames = new Map<string, Set<string>>();
   private readonly liveByProject = new Map<string, number>();
 
   /** How many unfinished leases and jobs a project has. */
   liveCount(project: string): number {
     return this.liveByProject.get(project) ?? 0;
+  }
+
+  /** Returns a stored name that is this one if letter case is ignored. */
+  nameInAnyCase(kind: NamedKind, name: string): string | undefined {
+    const lower = name.toLowerCase();
+    if (this.records[kind].has(lower)) return lower;
+    return this.capitalisedNames.get(`${kind} ${lower}`)?.values().next().value;
+  }
+
+  indexName(kind: NamedKind, before: Named | undefined, after: Named | undefined): void {
+    const name = (after ?? before)?.name ?? '';
+    const lower = name.toLowerCase();
+    if (name !== lower) toggleIn(this.capitalisedNames, `${kind} ${lower}`, name, after !== undefined);
   }
 
   bookingsOf(lease: Lease): Booking[] {

@@ -49,11 +49,16 @@ function at(start: number | null): DueTime {
 const RULES = {
   projects: {
     ...PLAIN,
-    reindex: ({ limits }, before, after) => limits.projectChanged(before, after),
+    reindex(indexes, before, after) {
+      indexes.indexName('projects', before, after);
+      indexes.limits.projectChanged(before, after);
+    },
   },
   users: {
     ...PLAIN,
-    reindex({ usersByIdentity }, before, after) {
+    reindex(indexes, before, after) {
+      const { usersByIdentity } = indexes;
+      indexes.indexName('users', before, after);
       if (before?.identity) usersByIdentity.delete(identityKey(before.identity));
       if (after?.identity) usersByIdentity.set(identityKey(after.identity), after);
     },
@@ -67,7 +72,9 @@ const RULES = {
   feeds: { ...PLAIN, reindex: byHash(({ feedsByHash }) => feedsByHash) },
   providers: {
     ...PLAIN,
-    reindex({ inventory, limits }, before, after) {
+    reindex(indexes, before, after) {
+      const { inventory, limits } = indexes;
+      indexes.indexName('providers', before, after);
       inventory.update(before, after);
       limits.providerChanged(before, after);
     },

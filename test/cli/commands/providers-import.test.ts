@@ -118,3 +118,25 @@ test('a missing file is named', async () => {
     err: 'error: Cannot read nowhere.csv: there is no such file; check the path',
   });
 });
+
+test('an import that shrinks hosts names the leases that it moves or degrades', async () => {
+  const { app, admin } = await openTestApp();
+  await providers(app, 'name,memory\nn[1-3],512Gi', 'import', '-');
+  const whole = { ...oneHost(1, 2), reservations: [{ resources: { memory: '512Gi' }, where: 'name=n1' }] };
+  const { id } = await admin.leases.create({ ...whole, name: 'big' });
+  const shrunk = 'name,memory\nN1,503Gi';
+  const { out } = await providers(app, shrunk, 'import', '-', '--dry-run');
+  expect(out).toContain('N1 is taken for n1');
+  expect(out).toMatch(/Would affect 1 lease and 0 jobs:\n {2}lease .*big.* of admin: degraded/);
+  expect((await admin.leases.get(id)).degraded).toBe(false);
+  const { affected } = JSON.parse((await providers(app, shrunk, 'import', '-', '--json')).out);
+  expect(affected.leases).toMatchObject([{ id, effect: 'degraded' }]);
+  expect((await admin.leases.get(id)).degraded).toBe(true);
+});
+
+test('the summary has the warnings, and the hosts that are not up', async () => {
+  const { out } = await providers(null, 'name,state,Threads\nn1,down,64', 'import', '-', '--dry-run');
+  expect(out).toMatch(
+    /Warning: column "Threads": .*\(--map Threads=cpu\)\n\n1 host: no resources\n1 down: n1/,
+  );
+});

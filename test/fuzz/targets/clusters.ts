@@ -69,6 +69,12 @@ export const CLUSTERS: Target[] = [
         `${NODES} Features=${numbered((index) => `f${index}`, line(size), ',')}`,
       'one feature many times': (size) =>
         `${NODES} Features=${repeated('f,', line(size))}\nNodeSet=s Feature=g\n${lines(200, 'PartitionName=p# Nodes=s')}`,
+      'short features in a set': () =>
+        `${NODES} Features=${repeated('f,', 800)}\nNodeSet=s Feature=f\nPartitionName=p Nodes=s`,
+      'the most features of many nodes': () =>
+        `${NODES} Features=${numbered((index) => `f${index}`, 500, ',')}`,
+      'sinfo’s ranges in many partitions': (size) =>
+        `NODELIST PARTITION CPUS MEMORY\n${lines(Math.min(size >> 5, 90_000), 'n[1-20000] p# 1 1')}`,
       'defaults that grow': (size) =>
         numbered((index) => `NodeName=DEFAULT k${index}=1\n`, Math.min(size, 480_000)),
       'long defaults of many lines': (size) =>

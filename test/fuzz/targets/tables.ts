@@ -86,6 +86,10 @@ export const TABLES: Target[] = [
       'short rows under a wide header': (size) =>
         `name,cpu${','.repeat(254)}\n${wide('n#,1')(Math.min(size, 800_000))}`,
       'lines of separators': (size) => `name,cpu\n${wide(','.repeat(65_000))(size)}`,
+      'as many separators as may be read': (size) =>
+        `name,cpu\n${wide(','.repeat(65_000))(Math.min(size, 5_000_000))}`,
+      'many Markdown tables': (size) => wide(`|name|cpu|\n|-|-|\n|n#|${'['.repeat(800)}|\n`)(size),
+      'a Markdown table of separators': (size) => `|name|cpu|\n|-|-|\n${wide('|'.repeat(65_000))(size)}`,
       'lines of open ranges': (size) =>
         `name,cpu\n${wide(`${'x'.repeat(30_000)}${repeated(`[1${',1'.repeat(499)}`, 35_000)}`)(size)}`,
       'long lists of names': (size) => `name\tcpu\n${wide(`${','.repeat(9990)}[\t1`)(size)}`,
@@ -120,7 +124,7 @@ export const TABLES: Target[] = [
   },
   {
     name: 'traces of jobs',
-    parse: (text) => readJobs(Buffer.from(text), 'Europe/Paris', 'cores'),
+    parse: (text) => readJobs(Buffer.from(text), { timeZone: 'Europe/Paris' }, 'cores'),
     samples: [
       '; SWF\n1 0 5 3600 4 -1 -1 4 7200 -1 1 1 2\n',
       'Submit Time,Elapsed (s),nodes,cores,account\n2027-03-01 09:00:00,1-12:00:00,2,16,a\n',
@@ -139,12 +143,15 @@ export const TABLES: Target[] = [
     extremes: {
       'plain lines': wide('# 0 5 3600 4 -1 -1 4 7200 -1 1 1 2 -1 -1 -1 -1 -1'),
       'bad lines': wide('1 1'),
+      'nothing but line ends': (size) => `1 0 5 3600 4 -1 -1 4 7200${'\n'.repeat(size - 30)}`,
+      'pipes in sacct’s names': (size) =>
+        `JobID|JobName|Start|End|NNodes\n${wide(`#${'|'.repeat(60_000)}0|1|1`)(size)}`,
       'a long header': (size) => `submit,runtime,nodes,${'_'.repeat(Math.min(size, 65_000))}\n1,1,1,1\n`,
     },
   },
   {
     name: 'traces of leases',
-    parse: (text) => readLeases(Buffer.from(text), 'Europe/Paris'),
+    parse: (text) => readLeases(Buffer.from(text), { timeZone: 'Europe/Paris' }),
     samples: [
       '# LWF\n0 60 3600 1800 2\n',
       'created;start;end;hosts\n2027-03-01;2027/3/2 9:00+0100;2027-03-03T09:00Z;2\n',

@@ -3,7 +3,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { accountName } from '../../../model/wire/names.ts';
 import { personCaller, requireEnabled, SITE_ADMIN } from '../../access/callers.ts';
-import { findProject } from '../../access/rights.ts';
+import { twinOf } from '../../access/rights.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { putProject } from './projects.ts';
 import { NEW_USER, storeUser } from './users.ts';
@@ -79,7 +79,8 @@ export function admitExternalIdentity(draft: Draft, external: ExternalIdentity):
   if (stored && identity.issuedAt < (requireEnabled(stored).identity?.issuedAt ?? 0)) return stored;
   const user = stored ?? { ...NEW_USER, name: freeName(draft, name), version: 1 };
   draft.actor = user.name;
+  // A role in another case neither makes a twin project, nor opens the one that exists, nor stops the sign-in.
   for (const project of Object.keys(identity.projects))
-    if (!findProject(draft, project)) putProject(draft, SITE_ADMIN, project);
+    if (twinOf(draft, 'projects', project) === undefined) putProject(draft, SITE_ADMIN, project);
   return storeUser(draft, stored, { ...user, email: user.email ?? email, identity });
 }

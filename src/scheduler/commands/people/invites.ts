@@ -13,7 +13,7 @@ import {
   visibleInvite,
   whyNotInvitable,
 } from '../../access/invites.ts';
-import { requireProject } from '../../access/rights.ts';
+import { requireNoTwin, requireProject } from '../../access/rights.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { takenNames } from './external-identities.ts';
 import { createToken, type Expiry, resolveExpiry } from './tokens.ts';
@@ -55,6 +55,7 @@ export function createInvite(
     isForNewUser: !takenNames(draft).has(user.toLowerCase()),
   });
   if (reason !== null) throw new Refusal('forbidden', reason);
+  if (!existing) requireNoTwin(draft, 'users', user);
   if (existing?.disabled) throw new Refusal('conflict', `${user} is disabled; enable them first`);
   for (const project of Object.keys(projects)) requireProject(draft, `projects.${project}`, project);
   const expiresAt = resolveExpiry(draft, input.expires ?? DEFAULT_EXPIRY);

@@ -1,7 +1,7 @@
 import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
 import { Refusal, refusalWith } from '../../../model/refusal.ts';
 import { type Fields, isSame, mergeMap } from '../../../model/values/patch.ts';
-import { findProject, notFound, requireAdmin, type Stored } from '../../access/rights.ts';
+import { findProject, notFound, requireAdmin, requireNoTwin, type Stored } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { keepUsageForBudgets } from '../../transitions/usage.ts';
 import { removeSubscriptions } from '../subscriptions.ts';
@@ -18,6 +18,7 @@ export function putProject(
   requireAdmin(caller, 'manage projects');
   const limits = input.limits ?? [];
   const stored = findProject(draft, name);
+  if (!stored) requireNoTwin(draft, 'projects', name);
   const project = { ...(stored ?? { name, version: 1, turns: null }), limits };
   keepUsageForBudgets(draft, project);
   if (!stored) return { record: draft.put('projects', project), created: true };

@@ -2,7 +2,14 @@ import { type Caller, type Identity, identityKey, type Role, type User } from '.
 import { invalid, Refusal } from '../../../model/refusal.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import { sshKeyFault } from '../../../model/values/ssh-keys.ts';
-import { notFound, requireAdmin, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
+import {
+  notFound,
+  requireAdmin,
+  requireNoTwin,
+  requireProject,
+  requireVersion,
+  type Stored,
+} from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob } from '../../transitions/job.ts';
 import { releaseLease } from '../../transitions/lease.ts';
@@ -49,7 +56,10 @@ function checkNewKeys({ sshKeys }: User, stored: User | undefined): void {
 export function storeUser(draft: Draft, stored: User | undefined, user: User): User {
   for (const project in user.projects) requireProject(draft, `projects.${project}`, project);
   checkNewKeys(user, stored);
-  if (!stored) return draft.put('users', user);
+  if (!stored) {
+    requireNoTwin(draft, 'users', user.name);
+    return draft.put('users', user);
+  }
   if (isSame(user, stored)) return stored;
   if (user.disabled && !stored.disabled) releaseHoldings(draft, user.name);
   removeSubscriptions(draft, (each) => each.user === user.name && !mayKeepSubscription(user, each));

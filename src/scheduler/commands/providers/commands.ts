@@ -9,7 +9,7 @@ import {
 import { invalid, Refusal, refusalWith } from '../../../model/refusal.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import type { LabelValue } from '../../../model/values/selectors.ts';
-import { notFound, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
+import { notFound, requireNoTwin, requireProject, requireVersion, type Stored } from '../../access/rights.ts';
 import { checkLabelCount } from '../../admission/holdings.ts';
 import { dropGrants, resetTimers } from '../../reconcilers/grants.ts';
 import { setClaim } from '../../reconcilers/jobs/serve.ts';
@@ -122,6 +122,7 @@ export function putProvider(draft: Draft, caller: Caller, input: ProviderInput):
       record: replaceProvider(draft, stored, checkedProvider(draft, caller, provider, input)),
       created: false,
     };
+  requireNoTwin(draft, 'providers', input.name);
   if (draft.state.inventory.size >= BOUNDS.providers) {
     throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
   }
