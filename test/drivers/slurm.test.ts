@@ -63,6 +63,32 @@ test.each([
   expect(everOverlaps(first, { ...window, nodes: ['n2'] })).toBe(false);
 });
 
+test('a running lease keeps its reservation on a node that Slurm has stopped listing', async () => {
+  const lease = crypto.randomUUID();
+  const shown = `ReservationName=leasehold-${lease}-ada EndTime=3600 Nodes=n1 Flags=IGNORE_JOBS Users=ada State=ACTIVE`;
+  const grant = {
+    ...GRANT,
+    lease,
+    whole: true,
+    want: 'present',
+    state: 'present',
+    end: '1970-01-01T01:00:00Z',
+  };
+  const done = [];
+  await new SlurmBackend({
+    holder: 'login',
+    run: async (...args) => (args.includes('reservations') ? shown : ''),
+  }).enforce({
+    grants: [grant],
+    providers: [{ name: 'n1' }],
+    isCurrent: true,
+    now: 0,
+    act: (description) => done.push(description),
+    report: (_, { state }) => done.push(state),
+  });
+  expect(done).toEqual(['present']);
+});
+
 test('a machine without Slurm is told so', async () => {
   await expect(slurmPrograms({ PATH: scratchFolder() })('scontrol', '--version')).rejects.toThrow(
     /not on the PATH/,

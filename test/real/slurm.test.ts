@@ -266,6 +266,27 @@ test('a running lease keeps its jobs when Slurm refuses its extension', async ()
   ]);
 });
 
+test('a node that is silent for a moment keeps its lease and its job, although another node is free', async () => {
+  const { ada, admin, scontrol, submit, stateOf, statusOf, eventually, driver, reservations } =
+    await openSite();
+  const lease = await ada.leases.create({ start: 'now', duration: '1h', ...on('real') });
+  await eventually(() => statusOf(lease)).toBe('active');
+  await ada.leases.update(lease.id, {
+    reservations: [{ id: lease.reservations[0].id, where: 'name in (real,fake2)' }],
+  });
+  const job = await submit('ada', `--reservation=${nameOf(lease)}`);
+  await eventually(() => stateOf(job)).toBe('RUNNING');
+  await eventually(async () => {
+    await scontrol('update', 'NodeName=real', 'State=NoResp');
+    return admin.providers.get('real');
+  }).toMatchObject({ status: 'down', grace: expect.anything() });
+  await driver.round();
+  // A reconfiguration makes the controller call the node at once, instead of at its next ping.
+  await scontrol('reconfigure');
+  await eventually(() => admin.providers.get('real')).toMatchObject({ status: 'up', grace: null });
+  expect([await stateOf(job), await reservations()]).toMatchObject(['RUNNING', [{ nodes: ['real'] }]]);
+});
+
 test('what Slurm keeps for the system is offered neither by the driver nor by an import of slurm.conf', async () => {
   const { admin, slurm } = await openSite();
   const imported = providersIn(readFileSync(slurm.env.SLURM_CONF)).find(({ name }) => name === 'spec');

@@ -36,14 +36,16 @@ function isOn(node: V1Node, { want, state, lease, project }: Grant): boolean {
 
 /**
  * Describes the nodes as providers. A cordoned node stays up until its last lease or job has left, so that
- * none is moved off a working host.
+ * none is moved off a working host. It also comes up again if it recovers within the server's grace.
  */
 export function inventoryOf(
   nodes: readonly V1Node[],
   { grants, providers }: Pick<Pass, 'grants' | 'providers'>,
 ): NamedProviderRequest[] {
   const grantsOn = groupBy(grants, ({ provider }) => provider);
-  const down = new Set(providers.filter(({ status }) => status === 'down').map(({ name }) => name));
+  const down = new Set(
+    providers.filter(({ status, grace }) => status === 'down' && !grace).map(({ name }) => name),
+  );
   return nodes.map((node) => {
     const name = node.metadata?.name ?? '';
     const isInUse = !down.has(name) && grantsOn.get(name)?.some((grant) => isOn(node, grant));

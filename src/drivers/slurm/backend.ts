@@ -58,6 +58,8 @@ function triage(pass: Pass, cluster: ClusterState): { grants: Grant[]; failures:
   const failures = new Map<Grant, string>();
   const grants = pass.grants.filter((grant) => {
     if (grant.want === 'absent' || grant.state === 'absent') return false;
+    // A node that Slurm has stopped listing is reported down, and may return within the server's grace.
+    if (!cluster.nodes.has(grant.provider) && isRunning(grant) && isReserved(grant, cluster)) return true;
     const obstacle = obstacleTo(grant, cluster);
     const failure = obstacle ?? clashOf(grant, foreign, pass);
     const isKept = !failure || (!obstacle && isReserved(grant, cluster));

@@ -4,13 +4,13 @@ import { inventoryOf } from '../../../src/drivers/kubernetes/backend.ts';
 
 const lease = { lease: 'l', project: 'red', provider: 'n', want: 'present', state: 'present' };
 
-function cordoned(grant, { ready = 'True', stored = 'up', labels = {} } = {}) {
+function cordoned(grant, { ready = 'True', stored = 'up', grace = null, labels = {} } = {}) {
   const node = {
     metadata: { name: 'n', labels },
     spec: { unschedulable: true },
     status: { conditions: [{ type: 'Ready', status: ready }] },
   };
-  const providers = [{ name: 'n', status: stored } as Provider];
+  const providers = [{ name: 'n', status: stored, grace } as Provider];
   return inventoryOf([node], { grants: [{ ...lease, ...grant } as Grant], providers })[0]?.status;
 }
 
@@ -23,6 +23,7 @@ test.each([
   ['down before a lease', { want: 'upcoming' }, {}, 'down'],
   ['down when a lease has yet to get in', { state: null }, {}, 'down'],
   ['down under a lease if it is not Ready', {}, { ready: 'Unknown' }, 'down'],
+  ['up again if it is Ready within its grace', {}, { stored: 'down', grace: {} }, 'up'],
   ['down once it has gone down', {}, { stored: 'down' }, 'down'],
 ])('a cordoned node is %s', (_, grant, node, status) => {
   expect(cordoned(grant, node)).toBe(status);
