@@ -4,6 +4,7 @@ import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
 import { formatAmount } from '../model/values/amounts.ts';
 import type { Clock } from '../terminal/clock.ts';
 import { escapeControls, escapeControlsInOutput } from '../terminal/text.ts';
+import { troubleFields } from './display/provider.ts';
 import { placesText } from './display/values.ts';
 import type { Session } from './session.ts';
 
@@ -161,7 +162,11 @@ function waiting(job: Job, clock: Clock): string {
 function running(job: Job, clock: Clock): string {
   const again = job.onReclaim === 'shelve' ? 'Resumed' : 'Started again';
   const until = job.expectedUntil ? ` It is needed back ${clock.withZone(job.expectedUntil)}.` : '';
-  return `${job.reclaims > 0 ? again : 'Running'} on ${placesText(job.allocations, PLACES_IN_BRIEF)}.${until}`;
+  const warnings = troubleFields(
+    { failures: [], warnings: job.warnings.slice(0, PLACES_IN_BRIEF) },
+    clock,
+  ).map(([title, text]) => ` ${title}: ${text}.`);
+  return `${job.reclaims > 0 ? again : 'Running'} on ${placesText(job.allocations, PLACES_IN_BRIEF)}.${until}${warnings.join('')}`;
 }
 
 /** Describes the job's state in one line, for someone who follows it. */
@@ -192,7 +197,7 @@ const ENDINGS = {
  * not count.
  */
 function hasChanged(job: Job, before: Job | undefined): boolean {
-  const summary = ({ status, reason, reclaims, deadline, expectedUntil }: Job): string =>
-    JSON.stringify([status, reason, reclaims, deadline, expectedUntil]);
+  const summary = ({ status, reason, reclaims, deadline, expectedUntil, warnings }: Job): string =>
+    JSON.stringify([status, reason, reclaims, deadline, expectedUntil, warnings]);
   return before === undefined || summary(job) !== summary(before);
 }

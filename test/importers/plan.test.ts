@@ -37,6 +37,7 @@ test('importing again keeps what the file has no column for', () => {
       cleaningSeconds: 300,
       driver: 'lab',
       confirmWithinSeconds: 120,
+      downGraceSeconds: 60,
       reclaimMarginSeconds: 0,
       items: {},
       downItems: STORED.downItems,

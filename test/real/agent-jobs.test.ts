@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readProcessFile } from '../../src/drivers/agent/processes.ts';
 import { run } from '../support/processes.ts';
@@ -111,5 +111,16 @@ test('a job is moved off the CPU that a later lease is pinned to', async () => {
   });
   expect(reservations[0]!.allocations[0]!.numa![0]!.cpus).toEqual([Number(before)]);
   await soon(pin).not.toBe(before);
+  await lab.user.jobs.delete(job.id);
+});
+
+test('a host that cannot write its state blames itself, and the job waits for another', async () => {
+  const host = await lab.host();
+  writeFileSync(`${host.stateDir}/jobs`, 'a file is in the way of the folder');
+  const job = await lab.submit(host, { command: 'true' });
+  await soon(() => lab.user.jobs.get(job.id)).toMatchObject({
+    status: 'queued',
+    failures: [{ provider: host.name }],
+  });
   await lab.user.jobs.delete(job.id);
 });
