@@ -6,12 +6,14 @@ import type { Defer } from './benchmark.ts';
 import { postsPerSecond } from './load.ts';
 
 export const HOST_RESOURCES = { cpu: 64, memory: '512Gi', gpu: 8 };
+/** Records are weighed as by default, but the largest site fits whatever heap this machine gives Node. */
+const ROOM = ['--max-live-leases', '9000000'];
 
 /** `leasehold serve` on a database of its own, with equal hosts and a member's token. */
 async function serveSite(defer: Defer, databaseUrl: string, hosts: number) {
   const sql = postgres(databaseUrl, { max: 1, onnotice: () => {} });
   defer(() => sql.end());
-  let server = await startServe({ DATABASE_URL: databaseUrl });
+  let server = await startServe({ DATABASE_URL: databaseUrl }, ...ROOM);
   defer(() => server.stop());
   const admin = createClient({ url: server.url, token: ADMIN_TOKEN });
   await admin.providers.putMany(
@@ -56,7 +58,7 @@ async function serveSite(defer: Defer, databaseUrl: string, hosts: number) {
     async restart() {
       await server.stop();
       const startedMs = performance.now();
-      server = await startServe({ DATABASE_URL: databaseUrl });
+      server = await startServe({ DATABASE_URL: databaseUrl }, ...ROOM);
       return (performance.now() - startedMs) / 1000;
     },
   };

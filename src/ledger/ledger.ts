@@ -1,6 +1,7 @@
 // The ledger is the only way to read or change a site's records. This file is its interface, and open.ts
 // implements it.
 
+import { BOUNDS } from '../model/bounds.ts';
 import type { Change, Records } from '../model/change.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
@@ -113,4 +114,22 @@ export interface Ledger {
   subscribe(listener: Listener): () => void;
   /** Finishes what is queued, and refuses anything later. */
   close(): Promise<void>;
+}
+
+/** Reads every page of a list of leases, for a reply that is not paged. */
+export async function listEveryLease(
+  ledger: Pick<Ledger, 'list'>,
+  filter: Pick<HistoryQuery<'leases'>, 'projects' | 'series'>,
+): Promise<Records['leases'][]> {
+  const leases: Records['leases'][] = [];
+  for (let after: number | null = 0; after !== null; ) {
+    const page: Page<Records['leases']> = await ledger.list('leases', {
+      ...filter,
+      after,
+      limit: BOUNDS.pageSize,
+    });
+    leases.push(...page.items);
+    after = page.next;
+  }
+  return leases;
 }

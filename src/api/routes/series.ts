@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { BOUNDS } from '../../model/bounds.ts';
+import { listEveryLease } from '../../ledger/ledger.ts';
 import { invalid, ParseError } from '../../model/refusal.ts';
 import { expandRule, type RuleStart } from '../../model/time/recurrence.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
@@ -28,8 +28,7 @@ const getSeries = read({
   reply: seriesSchema,
   async look(reading) {
     const series = await visibleHolding(reading, 'series', 'series');
-    const query = { projects: null, series: series.id, limit: BOUNDS.occurrences };
-    return seriesReply(series, (await reading.ledger.list('leases', query)).items);
+    return seriesReply(series, await listEveryLease(reading.ledger, { projects: null, series: series.id }));
   },
 });
 

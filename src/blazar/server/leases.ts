@@ -1,7 +1,5 @@
 import { visibleHolding, visibleProjects } from '../../api/http/route.ts';
-import type { Ledger } from '../../ledger/ledger.ts';
-import type { Page } from '../../ledger/queries.ts';
-import { BOUNDS } from '../../model/bounds.ts';
+import { type Ledger, listEveryLease } from '../../ledger/ledger.ts';
 import type { Lease } from '../../model/lease.ts';
 import { hasStarted, isOpenLease } from '../../model/lease-status.ts';
 import type { Caller } from '../../model/people.ts';
@@ -124,13 +122,7 @@ function updateLease({ draft, caller, key, body }: WriteContext<LeaseUpdate>): L
 
 /** Reads every page, because Blazar's lists are not paged. */
 async function everyLease(ledger: Ledger, projects: readonly string[] | null): Promise<Lease[]> {
-  const leases: Lease[] = [];
-  for (let after: number | null = 0; after !== null; ) {
-    const page: Page<Lease> = await ledger.list('leases', { projects, after, limit: BOUNDS.pageSize });
-    leases.push(...page.items.filter(({ blazar }) => !blazar?.isDeleted));
-    after = page.next;
-  }
-  return leases;
+  return (await listEveryLease(ledger, { projects })).filter(({ blazar }) => !blazar?.isDeleted);
 }
 
 export const leaseRoutes: readonly BlazarRoute[] = [

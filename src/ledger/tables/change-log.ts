@@ -6,6 +6,7 @@ import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
 import type { EventFilter, EventQuery, Page } from '../queries.ts';
 import { changes } from '../schema/change-log.ts';
+import { bytesOf, runUpToPageBytes } from './byte-pages.ts';
 import { deleteRecords, run, TABLES, upsertRecords } from './mapping.ts';
 import { SHAPE_VERSION, upgradeRecord } from './upgrades.ts';
 
@@ -75,6 +76,8 @@ export async function storeChanges(
 const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, event, kind, removed, record, vacated,
   shape_version::float8 as "shapeVersion"`;
 
+const RECORD_BYTES = bytesOf('record');
+
 type LoggedChange = Change & { readonly commitId: string };
 
 /** A change as the log has it. Its record may have an earlier shape. */
@@ -86,12 +89,16 @@ function upgraded<C extends Change>(stored: Stored<C>): C {
   return { ...change, record: upgradeRecord(stored) } as unknown as C;
 }
 
-/** Reads the changes from `first` to `last`, as far as the log still has them. */
+/**
+ * Reads the changes from `first` to `last`, as far as the log still has them and they fit in a page. The first
+ * does not count towards the page, because a caller has it already.
+ */
 export async function readChanges(session: Session, first: number, last: number): Promise<LoggedChange[]> {
-  const rows = await session.query<Stored<LoggedChange>>(
-    `select ${FIELDS}, commit_id as "commitId" from changes
-     where changes.seq between $1::bigint and $2::bigint order by changes.seq`,
-    [first, last],
+  const { rows } = await runUpToPageBytes<Stored<LoggedChange>>(
+    session,
+    sql`select ${sql.raw(FIELDS)}, commit_id as "commitId" from changes
+      where changes.seq between ${first}::bigint and ${last}::bigint order by changes.seq`,
+    { key: 'seq', bytes: `case when seq > (select min(seq) from found) then ${RECORD_BYTES} else 0 end` },
     { prepare: true },
   );
   return rows.map(upgraded<LoggedChange>);
@@ -159,11 +166,12 @@ export async function readEvents(session: Session, query: EventQuery, seq: numbe
   if (after !== undefined && after > seq) throw gone(after, `is ahead of the log, which ends at ${seq}`);
   if (after === seq) return { items: [], next: null, seq };
   const filter = and(eventsIn(query), lte(changes.seq, seq));
-  const found = await run<Stored<Change>>(
+  const { rows: found, isCut } = await runUpToPageBytes<Stored<Change>>(
     session,
     sql`select ${sql.raw(FIELDS)} from ${changes} where ${filter} order by ${changes.seq} limit ${limit + 1}`,
+    { key: 'seq', bytes: RECORD_BYTES },
   );
   if (after !== undefined && !(await isKept(session, after + 1))) throw gone(after, 'is no longer kept');
   const items = found.slice(0, limit).map(upgraded<Change>);
-  return { items, next: found.length > limit ? (items.at(-1)?.seq ?? null) : null, seq };
+  return { items, next: isCut || found.length > limit ? (items.at(-1)?.seq ?? null) : null, seq };
 }

@@ -6,10 +6,16 @@ import { labelLookup, matches, type Requirement, type Selector } from '../../mod
 import type { QueryOptions, Session } from '../database.ts';
 import type { HistoryKind, HistoryQuery, LeaseScope, Page } from '../queries.ts';
 import { FINISHED_LEASES, HAS_ASSIGNEES, jobs, LAST_INSTANT, leases, series } from '../schema/holdings.ts';
+import { bytesOf, runUpToPageBytes } from './byte-pages.ts';
 import { run, selectRecords } from './mapping.ts';
 
 const HISTORY = { leases, series, jobs };
 const SELECT = { leases: selectRecords(leases), series: selectRecords(series), jobs: selectRecords(jobs) };
+const BYTES = {
+  leases: bytesOf('labels', 'reservations'),
+  series: bytesOf('labels', 'skipped'),
+  jobs: bytesOf('labels', 'work', 'run'),
+};
 const SCAN_ROWS = 1000;
 
 export function findRecords<K extends HistoryKind>(
@@ -82,13 +88,15 @@ export async function listRecords<K extends HistoryKind>(
     query.order === 'newest' ? [lt, desc, Number.MAX_SAFE_INTEGER] : [gt, asc, 0];
   let after = query.after ?? first;
   for (let size = query.limit + 1; found.length <= query.limit; size = SCAN_ROWS) {
-    const rows = await run<Records[K]>(
+    const { rows, isCut } = await runUpToPageBytes<Records[K]>(
       session,
       sql`${sql.raw(SELECT[kind])} where ${and(beyond(serial, after), filter)} order by ${sorted(serial)} limit ${size}`,
+      { key: 'serial', isDescending: query.order === 'newest', bytes: BYTES[kind] },
     );
     found.push(...rows.filter(({ labels }) => matches(selector, labelLookup(labels))));
-    if (rows.length < size) break;
+    if (!isCut && rows.length < size) break;
     after = rows.at(-1)?.serial ?? after;
+    if (isCut && found.length > 0 && found.length <= query.limit) return { items: found, next: after };
   }
   const items = found.slice(0, query.limit);
   return { items, next: found.length > query.limit ? (items.at(-1)?.serial ?? null) : null };

@@ -4,7 +4,7 @@ import { getTableColumns, getTableName, type SQL } from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
 import { type PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
 import type { Kind, Records } from '../../model/change.ts';
-import type { Session } from '../database.ts';
+import type { QueryOptions, Session } from '../database.ts';
 import { INSTANT_TYPE } from '../schema/columns.ts';
 import { subscriptions } from '../schema/delivery.ts';
 import { grants, jobs, leases, series, stints } from '../schema/holdings.ts';
@@ -102,7 +102,7 @@ export function deleteRecords(table: PgTable, source: string): string {
 const dialect = new PgDialect({ casing: 'snake_case' });
 
 /** Runs a statement that was put together with Drizzle. */
-export function run<Result>(session: Session, statement: SQL): Promise<Result[]> {
+export function run<Result>(session: Session, statement: SQL, options?: QueryOptions): Promise<Result[]> {
   const { sql, params } = dialect.sqlToQuery(statement);
-  return session.query<Result>(sql, params);
+  return session.query<Result>(sql, params, options);
 }

@@ -1,6 +1,7 @@
 import type { Database } from '../../../src/ledger/database.ts';
 import { auditContract } from './audit.ts';
 import { grantAuditContract } from './audit-grants.ts';
+import { bytePagesContract } from './byte-pages.ts';
 import { faultsContract } from './faults.ts';
 import { historyContract } from './history.ts';
 import { idempotencyContract } from './idempotency.ts';
@@ -17,6 +18,7 @@ const CONTRACTS = [
   idempotencyContract,
   timeContract,
   historyContract,
+  bytePagesContract,
   jobLogsContract,
   usageContract,
   faultsContract,
