@@ -4,6 +4,7 @@ import { cpus, totalmem } from 'node:os';
 import { bookings } from './bookings.ts';
 import { calendar } from './calendar.ts';
 import { churn } from './churn.ts';
+import { drivers } from './drivers.ts';
 import { history } from './history.ts';
 import { isolate } from './isolate.ts';
 import { limits } from './limits.ts';
@@ -21,6 +22,7 @@ import { type Benchmark, report } from './support/benchmark.ts';
 const BENCHMARKS = new Map<string, Benchmark>(
   Object.entries({
     bookings,
+    drivers,
     slurm,
     million,
     history,
