@@ -23,8 +23,8 @@ const MOST_CLASSES = 100;
 function capacityOf(view: View): Sample[] {
   return [...currentSplits(view)]
     .slice(0, MOST_CLASSES)
-    .flatMap(([name, split]) =>
-      Object.entries(split).map(
+    .flatMap(([name, { leased, lent, idle }]) =>
+      Object.entries({ leased, lent, idle }).map(
         ([state, amount]): Sample => [plainAmount(name, amount), { class: name, state }],
       ),
     );

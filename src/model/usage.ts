@@ -2,12 +2,15 @@ import type { Lease } from './lease.ts';
 import { amountHeld, HOSTS, type ProviderShare } from './limit.ts';
 import type { Resources } from './values/amounts.ts';
 
-/** A period in which a lease had or used, or a job borrowed, constant amounts. */
+/**
+ * A period in which a lease had or used, or a job borrowed, constant amounts. Two more kinds keep the site's
+ * past, and have no amounts: the time of a `maintenance` window, and the `lifetime` of a deleted provider.
+ */
 export interface UsageInterval {
   readonly id: string;
   readonly serial: number;
-  readonly kind: 'leased' | 'used' | 'borrowed';
-  /** The id of the lease, or of the job that borrowed. */
+  readonly kind: 'leased' | 'used' | 'borrowed' | 'maintenance' | 'lifetime';
+  /** The id of the lease, of the job that borrowed, or of the window, or the provider's name. */
   readonly holder: string;
   readonly project: string;
   readonly user: string | null;
@@ -57,6 +60,8 @@ export interface CapacitySplit {
   readonly leased: number;
   readonly lent: number;
   readonly idle: number;
+  /** The part of `idle` that is closed for maintenance. */
+  readonly maintenance: number;
 }
 
 export const USAGE_KEYS = ['project', 'user', 'class'] as const;

@@ -2,6 +2,7 @@ import type { Records } from '../model/change.ts';
 import { claimOf } from '../model/job.ts';
 import { SYSTEM_ACTOR } from '../model/people.ts';
 import { applyLastingLosses } from './commands/providers/grace.ts';
+import { endMaintenance } from './commands/providers/maintenance.ts';
 import { advanceGrant } from './reconcilers/grants.ts';
 import { reviewInsideJobs } from './reconcilers/jobs/inside/review.ts';
 import { advanceJob } from './reconcilers/jobs/reclaim.ts';
@@ -54,7 +55,7 @@ const WHEN_DUE: { readonly [K in TimedKind]: (draft: Draft, record: Records[K]) 
   grants: advanceGrant,
   stints: (draft, interval) => draft.put('stints', { ...interval, keepUntil: null }),
   cleanings: (draft, cleaning) => draft.remove('cleanings', cleaning),
-  maintenance: (draft, window) => draft.remove('maintenance', window),
+  maintenance: endMaintenance,
   invites: (draft, invite) => draft.remove('invites', invite),
 };
 

@@ -55,7 +55,7 @@ const capacityRoute: Route = read({
   at: 'GET /usage/capacity',
   summary: 'See how much capacity is leased, lent and idle over time',
   description:
-    "For administrators. It covers today's providers at today's size, each from when it was added; one that is down counts only in the past. As `hosts`, a host is leased if any of it is, and otherwise lent if any of it is.",
+    'For administrators. It covers each provider at its latest size, from when it was added until it was deleted; one that is down counts only in the past. As `hosts`, a host is leased if any of it is, and otherwise lent if any of it is.',
   query: capacityQuery,
   reply: capacitySchema,
   async look({ view, caller, query, ledger }) {

@@ -103,8 +103,11 @@ async function plan(session: Session, provider: string | undefined, flags: AddFl
     duration: flags.for,
     dryRun,
   });
+  // A lease that moves in part, and is degraded too, is listed once.
+  const degradedIds = new Set(window.degraded);
+  const movedIds = window.moved.filter((id) => !degradedIds.has(id));
   const [moved, degraded] = [
-    await leasesToName(session, window.moved),
+    await leasesToName(session, movedIds),
     await leasesToName(session, window.degraded),
   ];
   const closed = counted(window.providers.length, 'provider');
@@ -112,7 +115,7 @@ async function plan(session: Session, provider: string | undefined, flags: AddFl
     dryRun ? `It would close ${closed}. Nothing was changed.` : `Planned maintenance of ${closed}.`,
     '',
     ...maintenanceDetails(window, clock, PROVIDERS_IN_BRIEF),
-    ...affectedLines(dryRun ? 'It would move' : 'It moved', window.moved.length, moved, clock),
+    ...affectedLines(dryRun ? 'It would move' : 'It moved', movedIds.length, moved, clock),
     ...affectedLines(dryRun ? 'It would degrade' : 'It degraded', window.degraded.length, degraded, clock),
     ...(moved.length + degraded.length === 0 ? ['', 'No lease is in its way.'] : []),
   ]);

@@ -16,6 +16,7 @@ interface Shift extends CapacitySplit {
   readonly lateLeased: number;
   readonly lateLent: number;
   readonly lateIdle: number;
+  readonly lateMaintenance: number;
 }
 
 const [CLASS, FROM, TO, NOW] = ['$1::text', '$2::float8', '$3::float8', '$4::float8'];
@@ -23,8 +24,8 @@ const [CLASS, FROM, TO, NOW] = ['$1::text', '$2::float8', '$3::float8', '$4::flo
 const EDGES = '(select $5::text::float8[])';
 
 /**
- * Selects past usage, booked leases and running jobs. These are the rows of usage.ts, but with their
- * providers.
+ * Selects past usage, booked leases and running jobs, which are the rows of usage.ts with their providers,
+ * and the maintenance windows that have not ended.
  */
 const SPANS = `select kind, share, date_part('epoch', starts_at) as since, date_part('epoch', ends_at) as until
     from stints, jsonb_array_elements(allocations) as share where ends_at > to_timestamp(${FROM})
@@ -34,10 +35,15 @@ const SPANS = `select kind, share, date_part('epoch', starts_at) as since, date_
     where ${IS_FIRM} and starts_at < to_timestamp(${TO})
   union all select 'borrowed', share, (run ->> 'start')::float8, ${NOW}
     from jobs, jsonb_array_elements(run -> 'allocations') as share
-    where status in ('running', 'reclaiming') and lease is null`;
+    where status in ('running', 'reclaiming') and lease is null
+  union all select 'maintenance', jsonb_build_object('provider', closed), date_part('epoch', starts_at), date_part('epoch', ends_at)
+    from maintenance, jsonb_array_elements(providers) as closed`;
 
-const AMOUNTS = `select kind, share ->> 'provider' as provider, since, until,
-      case ${CLASS} when '${HOSTS}' then ${UNIT} else (share -> 'resources' ->> ${CLASS})::numeric end as amount
+/** A deleted provider's lifetime gives its size. In it, only a host is `whole`. */
+const AMOUNTS = `select case kind when 'lifetime' then 'size' else kind end as kind, share ->> 'provider' as provider, since, until,
+      case when kind = 'maintenance' then 1
+        when ${CLASS} <> '${HOSTS}' then (share -> 'resources' ->> ${CLASS})::numeric
+        when kind <> 'lifetime' or share ? 'whole' then ${UNIT} end as amount
     from (${SPANS}) as spans
   union all select 'size', name, since, case when down then ${NOW} end, size
     from jsonb_to_recordset($6::text::jsonb) as sizes(name text, size numeric, since float8, down boolean)`;
@@ -56,19 +62,22 @@ function sumsOf(part: string, late: string): string {
 
 /** Sweeps each provider by itself, as `presentSplits` does, so that what a lease lends counts once. */
 const SHIFTS = `with levels as (
-    select provider, time, ${levelOf('size')} as size, ${levelOf('leased')} as booked, ${levelOf('borrowed')} as borrowed
+    select provider, time, ${levelOf('size')} as size, ${levelOf('leased')} as booked, ${levelOf('borrowed')} as borrowed,
+      ${levelOf('maintenance')} as windows
     from (${AMOUNTS}) as amounts, lateral (values (greatest(since, ${FROM}), 1), (until, -1)) as ends(time, sign)
     where amount > 0 and time < ${TO} and coalesce(until, 'infinity') > greatest(since, ${FROM})
     group by provider, time window by_provider as (partition by provider order by time)
   ), splits as (
     select provider, time, least(size, booked) as leased, least(size, booked + borrowed) - least(size, booked) as lent,
-      size - least(size, booked + borrowed) as idle
+      size - least(size, booked + borrowed) as idle,
+      least(windows, 1) * (size - least(size, booked + borrowed)) as maintenance
     from levels
   ), changes as (
-    select time, width_bucket(time, ${EDGES}) as bucket, ${['leased', 'lent', 'idle'].map(changeIn).join(', ')}
+    select time, width_bucket(time, ${EDGES}) as bucket, ${['leased', 'lent', 'idle', 'maintenance'].map(changeIn).join(', ')}
     from splits window by_provider as (partition by provider order by time)
   )
-  select bucket - 1 as bucket, ${sumsOf('leased', 'lateLeased')}, ${sumsOf('lent', 'lateLent')}, ${sumsOf('idle', 'lateIdle')}
+  select bucket - 1 as bucket, ${sumsOf('leased', 'lateLeased')}, ${sumsOf('lent', 'lateLent')}, ${sumsOf('idle', 'lateIdle')},
+    ${sumsOf('maintenance', 'lateMaintenance')}
   from changes group by changes.bucket`;
 
 /**
@@ -81,7 +90,7 @@ export async function readSplits(session: Session, query: SplitQuery): Promise<C
   const { className, edges, now, providers } = query;
   const values = [className, edges[0], edges.at(-1), now, `{${edges.join()}}`, JSON.stringify(providers)];
   const shifts = new Map((await session.query<Shift>(SHIFTS, values)).map((row) => [row.bucket, row]));
-  let level: CapacitySplit = { leased: 0, lent: 0, idle: 0 };
+  let level: CapacitySplit = { leased: 0, lent: 0, idle: 0, maintenance: 0 };
   return edges.slice(1).map((end, bucket) => {
     const shift = shifts.get(bucket);
     if (!shift) return level;
@@ -90,11 +99,13 @@ export async function readSplits(session: Session, query: SplitQuery): Promise<C
       leased: level.leased + shift.leased,
       lent: level.lent + shift.lent,
       idle: level.idle + shift.idle,
+      maintenance: level.maintenance + shift.maintenance,
     };
     return {
       leased: level.leased - shift.lateLeased / seconds,
       lent: level.lent - shift.lateLent / seconds,
       idle: level.idle - shift.lateIdle / seconds,
+      maintenance: level.maintenance - shift.lateMaintenance / seconds,
     };
   });
 }

@@ -183,6 +183,7 @@ export function grantReply(grant: Grant, user?: User, job?: Job): GrantReply {
 export const driverSchema = z
   .object({
     name: z.string(),
+    tokens: z.int().describe('How many tokens of its own it has that have not expired.'),
     providers: z.record(z.enum(PROVIDER_STATUSES), z.int()).describe('How many have each status.'),
     grants: z.object({
       listed: z.int().describe('All that it has yet to report absent.'),

@@ -73,6 +73,7 @@ const splitFields = {
   leased: z.number().describe('Held by leases, or booked. What a lease lends stays leased.'),
   lent: z.number().describe('Held by jobs outside any lease.'),
   idle: z.number().describe('The rest.'),
+  maintenance: z.number().describe('The part of `idle` that is closed for maintenance.'),
 };
 
 const splitSchema = z.object(splitFields);
@@ -92,7 +93,7 @@ export type CapacityQuery = z.input<typeof capacityQuery>;
 export type CapacityReply = z.infer<typeof capacitySchema>;
 export type SplitReply = z.infer<typeof splitSchema>;
 
-export function splitReply(name: string, { leased, lent, idle }: CapacitySplit): SplitReply {
+export function splitReply(name: string, { leased, lent, idle, maintenance }: CapacitySplit): SplitReply {
   const plain = (amount: number): number => plainAmount(name, Math.max(0, Math.round(amount)));
-  return { leased: plain(leased), lent: plain(lent), idle: plain(idle) };
+  return { leased: plain(leased), lent: plain(lent), idle: plain(idle), maintenance: plain(maintenance) };
 }

@@ -5,6 +5,8 @@ import type { View } from '../state/draft.ts';
 
 interface DriverHealth {
   readonly name: string;
+  /** How many of its tokens have not expired. */
+  readonly tokens: number;
   readonly providers: Readonly<Record<Provider['status'], number>>;
   readonly grants: Readonly<Record<'listed' | 'waiting' | 'overdue' | 'failed', number>>;
 }
@@ -25,7 +27,7 @@ function problemOf(grant: Grant): keyof DriverHealth['grants'] | null {
 }
 
 /** Counts a driver's providers by status, and its grants by what is wrong with them. */
-export function healthOf({ state }: View, name: string): DriverHealth {
+export function healthOf({ state, now }: View, name: string): DriverHealth {
   const byDriver = state.inventory.memo('by driver', () =>
     groupBy(state.records.providers.values(), ({ driver }) => driver),
   );
@@ -34,5 +36,8 @@ export function healthOf({ state }: View, name: string): DriverHealth {
   const listed = state.grants.ofDriver(name);
   const grants = { listed: listed.length, waiting: 0, overdue: 0, failed: 0 };
   for (const problem of listed.map(problemOf)) if (problem) grants[problem]++;
-  return { name, providers, grants };
+  const tokens = [...state.records.tokens.values()].filter(
+    ({ driver, expiresAt }) => driver === name && (expiresAt ?? Infinity) > now,
+  );
+  return { name, tokens: tokens.length, providers, grants };
 }

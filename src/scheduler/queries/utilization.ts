@@ -31,19 +31,23 @@ function leasedOn({ state, now }: View, schedule: Schedule): ProviderShare[] {
  * the capacity.
  */
 export function currentSplits(view: View): Map<string, CapacitySplit> {
-  const splits = new Map([[HOSTS, { leased: 0, lent: 0, idle: 0 }]]);
+  const splits = new Map([[HOSTS, { leased: 0, lent: 0, idle: 0, maintenance: 0 }]]);
   for (const schedule of view.state.inventory.matching()) {
     if (schedule.provider.status === 'down') continue;
     const leases = leasedOn(view, schedule);
+    const isClosed = schedule.bookings
+      .overlapping(view.now, view.now + 1)
+      .some(({ kind }) => kind === 'maintenance');
     const loans = [...schedule.loans.values()].flatMap(({ allocations }) => allocations);
     for (const className of [HOSTS, ...schedule.shape.classes]) {
-      const split = splits.get(className) ?? { leased: 0, lent: 0, idle: 0 };
+      const split = splits.get(className) ?? { leased: 0, lent: 0, idle: 0, maintenance: 0 };
       const size = sizeOf(schedule, className);
       const leased = Math.min(size, takenBy(leases, className));
       const lent = Math.min(size - leased, takenBy(loans, className));
       split.leased += leased;
       split.lent += lent;
       split.idle += size - leased - lent;
+      if (isClosed) split.maintenance += size - leased - lent;
       splits.set(className, split);
     }
   }

@@ -4,13 +4,15 @@ import { type Job, leaseCopyKey } from '../../model/job.ts';
 import { allocatedSince, allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
 import { amountHeld, longestBudgetSeconds, type ProviderShare } from '../../model/limit.ts';
-import type { Project } from '../../model/people.ts';
-import { providerShareOf, totalOf } from '../../model/usage.ts';
+import { ADMIN_PROJECT, type Project } from '../../model/people.ts';
+import type { Maintenance } from '../../model/provider.ts';
+import { providerShareOf, totalOf, type UsageInterval } from '../../model/usage.ts';
 import type { Resources } from '../../model/values/amounts.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import type { Draft, Step, View } from '../state/draft.ts';
+import type { Schedule } from '../state/schedule.ts';
 import { recordOf } from '../state/state.ts';
 
 function providerSharesOf(lease: Lease): ProviderShare[] {
@@ -172,4 +174,32 @@ export function closeRun(draft: Draft, job: Job): void {
     allocations: job.run.allocations.map(providerShareOf),
     keepUntil: null,
   });
+}
+
+/** Records a part of the site's past that is about to lose its own record, for the chart of capacity. */
+function keepSitePast(
+  draft: Draft,
+  past: Pick<UsageInterval, 'kind' | 'holder' | 'start' | 'allocations'>,
+  end: number,
+): void {
+  if (past.start >= end) return;
+  const serial = draft.nextSeq;
+  const nobody = { project: ADMIN_PROJECT, user: null, amounts: {}, keepUntil: null };
+  draft.put('stints', { ...past, ...nobody, id: `${past.holder}:${serial}`, serial, end });
+}
+
+/** Records how long a window has closed some of its providers, which it now stops closing. */
+export function recordMaintenance(draft: Draft, { id, start, end, providers }: Maintenance): void {
+  const allocations = providers.map((provider) => ({ provider, resources: {} }));
+  keepSitePast(draft, { kind: 'maintenance', holder: id, start, allocations }, Math.min(end, draft.now));
+}
+
+export function recordLifetime(draft: Draft, { provider, shape }: Schedule): void {
+  const { name, kind, createdAt } = provider;
+  const share = {
+    provider: name,
+    resources: shape.resources,
+    ...(kind === 'host' && { whole: true as const }),
+  };
+  keepSitePast(draft, { kind: 'lifetime', holder: name, start: createdAt, allocations: [share] }, draft.now);
 }

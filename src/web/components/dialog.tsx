@@ -118,6 +118,7 @@ interface ConfirmDialogProps {
   /** If this throws, the dialog stays open and shows the error. */
   readonly onConfirm: () => Promise<unknown>;
   readonly onClose: () => void;
+  readonly isDisabled?: boolean;
   readonly isWide?: boolean;
   /** Explains what will happen. */
   readonly children: ComponentChildren;
@@ -129,6 +130,7 @@ export function ConfirmDialog({
   verb,
   onConfirm,
   onClose,
+  isDisabled,
   isWide,
   children,
 }: ConfirmDialogProps): VNode {
@@ -139,7 +141,7 @@ export function ConfirmDialog({
   const actions = (
     <>
       <CancelButton label={verb.startsWith('Cancel') ? 'Keep it' : 'Cancel'} onClose={onClose} />
-      <Button type="submit" kind="danger" isBusy={action.isBusy}>
+      <Button type="submit" kind="danger" disabled={isDisabled} isBusy={action.isBusy}>
         {verb}
       </Button>
     </>

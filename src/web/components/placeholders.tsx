@@ -63,7 +63,11 @@ interface LoadedProps<T> {
 }
 
 /** Renders the data of `useLoad`, a spinner, or the error. A failed refresh keeps the old data. */
-export function Loaded<T>({ load: { data, error, reload }, label, children }: LoadedProps<T>): VNode {
+export function Loaded<T>({
+  load: { data, error, isLoading, reload },
+  label,
+  children,
+}: LoadedProps<T>): VNode {
   const zone = useZone();
   if (data === undefined)
     return error === undefined ? <Loading label={label} /> : <ErrorState error={error} onRetry={reload} />;
@@ -80,6 +84,12 @@ export function Loaded<T>({ load: { data, error, reload }, label, children }: Lo
         </Notice>
       )}
       {children(data)}
+      {isLoading && (
+        <p class="loading-again">
+          <span class="spinner" />
+          {label ?? 'Loading…'}
+        </p>
+      )}
     </>
   );
 }

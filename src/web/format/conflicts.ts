@@ -78,6 +78,11 @@ export function providerSummary(provider: Provider): Summary {
     'NUMA cells': provider.numa
       .map(({ cpus, memory }) => amountsText({ cpu: cpus.length, memory }))
       .join('; '),
+    'Named items': labelsText(provider.items),
+    'Broken items': labelsText(provider.downItems),
+    'NUMA cells': provider.numa
+      .map(({ cpus, memory }) => amountsText({ cpu: cpus.length, memory }))
+      .join('; '),
     Owner: owner,
     Driver: driver,
     'Cleaning time': durationText(cleaningTime),

@@ -1,36 +1,37 @@
 // The Maintenance tab: the list of windows, and the dialog that plans one.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import {
   collect,
-  type Lease,
   type Maintenance,
   type MaintenanceRequest,
-  type PlannedMaintenance,
+  type MatchOptions,
+  type Preview,
 } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { writeSelector } from '../../model/values/selectors.ts';
 import { Button } from '../components/button.tsx';
-import { ConfirmDialog } from '../components/dialog.tsx';
 import { DateTimeField, TextField } from '../components/field.tsx';
 import { Badge } from '../components/indicators.tsx';
-import { Notice, toast } from '../components/messages.tsx';
+import { toast } from '../components/messages.tsx';
 import { EmptyState, Loaded } from '../components/placeholders.tsx';
 import { Pane } from '../components/section.tsx';
 import { type Column, PagedTable } from '../components/table.tsx';
 import { Mistake } from '../format/causes.ts';
-import { countText, listText, numberText } from '../format/text.ts';
+import { countText, listText } from '../format/text.ts';
 import { DAY, HOUR, instantOf, relativeText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
 import { client } from '../state/client.ts';
 import { now, useNow } from '../state/clock.ts';
+import { MAINTENANCE } from '../state/edit.ts';
 import { type Load, useLoad, usePoll } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';
-import { AffectedTable, MoveOutcomeBadge } from './components/affected-table.tsx';
+import { Affected, effectsOf } from './components/affected.tsx';
 import { type HostChoice, HostsField } from './components/fields.tsx';
 import { parseHostNames, requireFound, useForm } from './components/form-values.ts';
-import { PreviewDialog } from './components/preview-dialog.tsx';
+import { ConfirmAffectedDialog, PreviewDialog } from './components/preview-dialog.tsx';
 
 /** Loads the maintenance windows that have not ended, earliest first. */
 export function useMaintenanceWindows(): Load<Maintenance[]> {
@@ -39,16 +40,8 @@ export function useMaintenanceWindows(): Load<Maintenance[]> {
   return windows;
 }
 
-/** The preview needs one request for each lease that it shows. */
-const MAX_LEASES_SHOWN = 100;
-
 interface Values extends Readonly<Record<'reason' | 'start' | 'end', string>> {
   readonly hosts: HostChoice;
-}
-
-interface Preview {
-  readonly planned: PlannedMaintenance;
-  readonly leases: readonly Lease[];
 }
 
 function selectorOf({ names, where }: HostChoice): string {
@@ -75,39 +68,19 @@ function requestOf(values: Values, zone: Zone): MaintenanceRequest {
 }
 
 async function previewOf(values: Values, zone: Zone): Promise<Preview> {
-  const planned = await client.maintenance.create({ ...requestOf(values, zone), dryRun: true });
-  requireFound(parseHostNames(values.hosts.names), planned.providers);
-  const ids = [...new Set([...planned.degraded, ...planned.moved])].slice(0, MAX_LEASES_SHOWN);
-  return { planned, leases: await Promise.all(ids.map((id) => client.leases.get(id))) };
+  const preview = await client.preview({ operation: 'createMaintenance', body: requestOf(values, zone) });
+  requireFound(parseHostNames(values.hosts.names), preview.providers);
+  return preview;
 }
 
-function outcomeText({ moved, degraded }: PlannedMaintenance): string {
-  const parts = [
-    moved.length > 0 && `${countText(moved.length, 'lease')} will move to other hosts.`,
-    degraded.length > 0 && `${countText(degraded.length, 'lease')} cannot move, and will be degraded.`,
-  ];
-  return parts.filter(Boolean).join(' ') || 'No lease is affected.';
-}
-
-function Outcome({ planned, leases }: Preview): VNode {
-  const { providers, degraded } = planned;
+function Outcome(preview: Preview): VNode {
+  const { providers } = preview;
   return (
     <>
-      <Notice tone={degraded.length > 0 ? 'warn' : 'info'} title={outcomeText(planned)} isAlert>
-        <p>
-          It closes {countText(providers.length, 'host')}: {listText(providers, 5)}. Jobs there get notice
-          before it starts.
-          {leases.length === MAX_LEASES_SHOWN &&
-            ` These are the first ${numberText(MAX_LEASES_SHOWN)} leases.`}
-        </p>
-      </Notice>
-      {leases.length > 0 && (
-        <AffectedTable
-          rows={leases}
-          title="Effect"
-          cell={({ id }) => <MoveOutcomeBadge isMoved={!degraded.includes(id)} />}
-        />
-      )}
+      <p>
+        It closes {countText(providers.length, 'host')}: {listText(providers, 5)}.
+      </p>
+      <Affected {...preview} />
     </>
   );
 }
@@ -132,6 +105,7 @@ export function PlanMaintenanceDialog({ name = '', onPlanned, onClose }: PlanPro
     const { providers } = await client.maintenance.create(requestOf(values, zone));
     toast(`Planned maintenance of ${countText(providers.length, 'host')}.`);
     onPlanned();
+    onClose();
   };
   return (
     <PreviewDialog
@@ -139,7 +113,7 @@ export function PlanMaintenanceDialog({ name = '', onPlanned, onClose }: PlanPro
       verbs={['See who is affected', 'Plan it']}
       values={values}
       loadPreview={() => previewOf(values, zone)}
-      comparedPart={({ planned }) => [planned.providers, planned.moved, planned.degraded]}
+      comparedPart={(preview) => [preview.providers, effectsOf(preview)]}
       show={(preview) => <Outcome {...preview} />}
       act={plan}
       onClose={onClose}
@@ -156,6 +130,47 @@ export function PlanMaintenanceDialog({ name = '', onPlanned, onClose }: PlanPro
         <DateTimeField label="End" required {...bind('end')} />
       </div>
     </PreviewDialog>
+  );
+}
+
+/** Returns the window's hosts that another window closes for some of its remaining time. */
+function stillClosed(window: Maintenance, all: readonly Maintenance[]): string[] {
+  const from = Math.max(secondsOf(window.start), now());
+  const overlapping = all.filter(
+    ({ id, start, end }) => id !== window.id && start < window.end && secondsOf(end) > from,
+  );
+  const closed = new Set(overlapping.flatMap(({ providers }) => providers));
+  return window.providers.filter((name) => closed.has(name));
+}
+
+interface CallOffProps {
+  readonly window: Maintenance;
+  readonly all: readonly Maintenance[];
+  readonly verb: string;
+  readonly onClose: () => void;
+}
+
+function CallOffDialog({ window, all, verb, onClose }: CallOffProps): VNode {
+  const { id, name, providers } = window;
+  const closed = stillClosed(window, all);
+  const caveat =
+    closed.length > 0 && `Another window still closes ${listText(closed, 3)} for some of that time.`;
+  async function end(match: MatchOptions): Promise<void> {
+    await client.maintenance.delete(id, match);
+    toast(`The window is removed. ${caveat || 'Its hosts are open again.'}`);
+  }
+  return (
+    <ConfirmAffectedDialog
+      title={`Remove ${name ?? 'the maintenance'} from ${listText(providers, 2)}?`}
+      verb={verb}
+      kind={MAINTENANCE}
+      record={window}
+      loadPreview={() => client.preview({ operation: 'deleteMaintenance', id })}
+      onConfirm={end}
+      onClose={onClose}
+    >
+      <p>Leases that it moved stay where they are. {caveat}</p>
+    </ConfirmAffectedDialog>
   );
 }
 
@@ -185,9 +200,8 @@ export function MaintenanceList(): VNode {
       ),
     },
   ];
-  const end = async ({ id }: Maintenance): Promise<void> => {
-    await client.maintenance.delete(id);
-    toast('The hosts are open again.');
+  const stopEnding = (): void => {
+    setEnding(undefined);
     windows.reload();
   };
   const lead = (
@@ -220,16 +234,7 @@ export function MaintenanceList(): VNode {
       </Loaded>
       {isPlanning && <PlanMaintenanceDialog onPlanned={windows.reload} onClose={() => setPlanning(false)} />}
       {ending && (
-        <ConfirmDialog
-          title={`Reopen ${listText(ending.providers, 2)}?`}
-          verb={verbFor(ending)}
-          onConfirm={() => end(ending)}
-          onClose={() => setEnding(undefined)}
-        >
-          <p>
-            Leases that this maintenance degraded are whole again. Those that it moved stay where they are.
-          </p>
-        </ConfirmDialog>
+        <CallOffDialog window={ending} all={windows.data ?? []} verb={verbFor(ending)} onClose={stopEnding} />
       )}
     </Pane>
   );

@@ -4,6 +4,7 @@ import {
   type Job,
   type Lease,
   LeaseholdError,
+  type Maintenance,
   type MatchOptions,
   type Project,
   type Provider,
@@ -16,12 +17,14 @@ import {
   differencesOf,
   jobSummary,
   leaseSummary,
+  periodSummary,
   projectSummary,
   providerSummary,
   type Summary,
   seriesSummary,
   userSummary,
 } from '../format/conflicts.ts';
+import { listText } from '../format/text.ts';
 import type { Zone } from '../format/zone.ts';
 import { client } from './client.ts';
 import { currentZone } from './preferences.ts';
@@ -54,6 +57,11 @@ export const PROVIDER: Editable<Provider> = {
 export const PROJECT: Editable<Project> = {
   readAgain: ({ name }) => client.projects.get(name),
   summary: projectSummary,
+};
+
+export const MAINTENANCE: Editable<Maintenance> = {
+  readAgain: ({ id }) => client.maintenance.get(id),
+  summary: (window, zone) => ({ ...periodSummary(window, zone), Hosts: listText(window.providers, 5) }),
 };
 
 /** Makes the request. `match` has the version of `shown`, and must be passed to the client. */

@@ -56,7 +56,7 @@ test('a provider counts from when it was added until it is down, and a pool is n
   await admin.providers.put('disks', { kind: 'pool', resources: { constructor: 5 } });
   await admin.leases.create({ ...oneHost(1, 9), reservations: [{ resources: { constructor: 2 } }] });
   await admin.providers.update('h1', { status: 'down' });
-  expect((await admin.capacity()).present.hosts).toEqual({ leased: 0, lent: 0, idle: 2 });
+  expect((await admin.capacity()).present.hosts).toEqual({ leased: 0, lent: 0, idle: 2, maintenance: 0 });
   expect(await splits('hosts', 0, 2, '2h')).toEqual([
     [0, 0, 3],
     [0, 0, 2],
@@ -65,6 +65,41 @@ test('a provider counts from when it was added until it is down, and a pool is n
     [0, 0, 0],
     [2, 0, 3],
   ]);
+});
+
+test('the past stays when a host or a pool is deleted', async () => {
+  const { admin, advance, splits } = await openSite();
+  await admin.providers.put('cores', { kind: 'pool', resources: { cpu: 4 } });
+  await admin.leases.create({ ...oneHost(0, 1), reservations: [{ where: 'name=h1' }] });
+  await advance(2 * HOUR);
+  const usage = await admin.usage();
+  for (const name of ['h1', 'cores']) await admin.providers.delete(name);
+  expect(await splits('cpu', 0, 3)).toEqual([
+    [8, 0, 20],
+    [0, 0, 28],
+    [0, 0, 16],
+  ]);
+  expect(await splits('hosts', 0, 3)).toEqual([
+    [1, 0, 2],
+    [0, 0, 3],
+    [0, 0, 2],
+  ]);
+  expect(await admin.usage()).toEqual(usage);
+});
+
+test('maintenance is counted once, whether it is over, called off, under way or planned', async () => {
+  const { admin, advance } = await openSite();
+  const close = (name, from, to) =>
+    admin.maintenance.create({ where: `name=${name}`, start: at(from), end: at(to) });
+  await close('h1', 0, 1);
+  const calledOff = await close('h1', 0, 9);
+  await close('h2', 1, 3);
+  await close('h3', 4, 5);
+  await advance(2 * HOUR);
+  await admin.maintenance.delete(calledOff.id!);
+  const { present, buckets } = await admin.capacity({ from: at(0), to: at(5), step: '1h' });
+  expect(present.hosts).toMatchObject({ idle: 3, maintenance: 1 });
+  expect(buckets.map(({ maintenance }) => maintenance)).toEqual([1, 2, 1, 0, 1]);
 });
 
 test.each([

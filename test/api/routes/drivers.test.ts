@@ -92,6 +92,7 @@ test('the list of drivers counts providers and troubled grants, and tells when e
   await advance(600);
   expect(await health()).toEqual({
     name: 'lab',
+    tokens: 1,
     providers: { up: 0, draining: 0, down: 0, unreachable: 1, quarantined: 0 },
     grants: { listed: 2, waiting: 0, overdue: 1, failed: 1 },
     lastHeardAt: at(0.01),

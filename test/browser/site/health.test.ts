@@ -65,5 +65,6 @@ test('a driver is added, shows its failure in its own words, is given hosts, and
   await page.getByRole('button', { name: 'Revoke the tokens of lab' }).click();
   await page.getByRole('dialog').getByRole('button', { name: 'Revoke' }).click();
   await page.getByText('Revoked 1 token of lab').waitFor();
+  await expectText(page.getByRole('row', { name: 'lab' }), 'No token');
   await expect(lab.providers.list()).rejects.toMatchObject({ status: 401 });
 });

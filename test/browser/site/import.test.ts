@@ -23,7 +23,7 @@ test('a file is previewed before anything is written, in whichever encoding it w
 
   await admin.providers.update('h2', { resources: { cpu: 24 } });
   await page.getByRole('button', { name: 'Import 3 hosts' }).click();
-  await expectText(page.getByRole('main'), /changed meanwhile.*takes capacity from h2.*CPUs: 24 → 16/s);
+  await expectText(page.getByRole('main'), /changed meanwhile.*Nobody is affected.*CPUs: 24 → 16/s);
   await page.getByRole('button', { name: 'Import 3 hosts' }).click();
   await page.getByRole('link', { name: 'gpu2' }).waitFor();
   expect(await admin.providers.get('gpu2')).toMatchObject({

@@ -82,7 +82,7 @@ test('draining, taking down and maintenance show who is affected first', async (
   await expectText(dialog, 'No host that matches is called h9');
   await dialog.getByLabel('Hosts').fill('h1');
   await page.keyboard.down('Enter');
-  await expectText(dialog, 'No lease is affected');
+  await expectText(dialog, 'Nobody is affected');
   // Neither the key's repeat nor the second half of a double click confirms.
   await page.keyboard.down('Enter');
   await page.keyboard.up('Enter');

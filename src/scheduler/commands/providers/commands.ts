@@ -15,6 +15,7 @@ import { dropGrants, resetTimers } from '../../reconcilers/grants.ts';
 import { setClaim } from '../../reconcilers/jobs/serve.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob, reclaimNow } from '../../transitions/job.ts';
+import { recordLifetime } from '../../transitions/usage.ts';
 import { withGrace } from './grace.ts';
 import { checkedHardware, type GivenHardware } from './hardware.ts';
 import { leaveMaintenance } from './maintenance.ts';
@@ -216,6 +217,7 @@ export function deleteProvider(draft: Draft, caller: Caller, name: string): Prov
     }
   });
   dropGrants(draft, name);
+  recordLifetime(draft, schedule);
   draft.remove('providers', stored, 'provider.deleted');
   return stored;
 }

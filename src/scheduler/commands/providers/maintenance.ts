@@ -5,6 +5,7 @@ import type { Moment } from '../../../model/time/instants.ts';
 import { notFound, requireAdmin } from '../../access/rights.ts';
 import { settle } from '../../reconcilers/settle.ts';
 import type { Draft } from '../../state/draft.ts';
+import { recordMaintenance } from '../../transitions/usage.ts';
 import { askedEnd, askedStart, checkEnd } from '../leases/window.ts';
 
 interface MaintenanceInput {
@@ -71,17 +72,23 @@ export function createMaintenance(draft: Draft, caller: Caller, input: Maintenan
   return input.dryRun ? draft.state.journal.whatIf(close) : close();
 }
 
+export function endMaintenance(draft: Draft, maintenance: Maintenance): void {
+  recordMaintenance(draft, maintenance);
+  draft.remove('maintenance', maintenance);
+}
+
 /** Calls a window off, or ends it now. Leases that it moved stay where they are. */
 export function deleteMaintenance(draft: Draft, caller: Caller, id: string): Maintenance {
   requireAdmin(caller, 'plan maintenance');
   const maintenance = draft.state.records.maintenance.get(id);
   if (!maintenance) throw notFound('maintenance window', id);
-  draft.remove('maintenance', maintenance);
+  endMaintenance(draft, maintenance);
   return maintenance;
 }
 
 /** Takes a provider that is about to be deleted out of a window. */
 export function leaveMaintenance(draft: Draft, maintenance: Maintenance, provider: string): void {
+  recordMaintenance(draft, { ...maintenance, providers: [provider] });
   const providers = maintenance.providers.filter((name) => name !== provider);
   if (providers.length > 0) draft.revise('maintenance', { ...maintenance, providers });
   else draft.remove('maintenance', maintenance);

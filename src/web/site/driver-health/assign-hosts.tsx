@@ -50,6 +50,7 @@ export function AssignHostsDialog({ driver, onClose }: { driver: string; onClose
   const store = async (items: NamedProviderRequest[]): Promise<void> => {
     await client.providers.putMany(items);
     toast(`Gave ${countText(items.length, 'host')} to ${driver}.`);
+    onClose();
   };
   return (
     <PreviewDialog

@@ -69,12 +69,13 @@ const SILENT_SECONDS = 120;
 type OpenDialog = { readonly to: 'add' } | { readonly to: 'give' | 'revoke'; readonly driver: string };
 
 function HealthBadge({
-  driver: { providers, grants, lastHeardAt },
+  driver: { tokens, providers, grants, lastHeardAt },
   now,
 }: {
   driver: Driver;
   now: number;
 }): VNode {
+  if (tokens === 0) return <Badge tone="bad">No token</Badge>;
   if (providers.unreachable + grants.overdue > 0) return <Badge tone="bad">Not answering</Badge>;
   if (grants.failed > 0) return <Badge tone="bad">Failing</Badge>;
   if (lastHeardAt === null) return <Badge>Not heard from</Badge>;

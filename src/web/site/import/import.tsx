@@ -14,9 +14,10 @@ import { client } from '../../state/client.ts';
 import { isVersionMismatch } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
+import { NOBODY, useAffected } from '../components/preview-dialog.tsx';
 import { Preview } from './preview.tsx';
 import { Problems } from './problems.tsx';
-import { type ImportPreview, previewImport, type Source, type SourceProps } from './source.ts';
+import { previewImport, type Source, type SourceProps } from './source.ts';
 
 const EXAMPLE = 'hostname,cpus,Memory (GiB),gpus,model\ngpu[01-16],64,512,8,A100';
 
@@ -95,19 +96,26 @@ const LEAD = 'Nothing changes until you have seen the preview and confirmed it.'
 
 function Review({ source, onChange, onRestart }: SourceProps & { onRestart: () => void }): VNode {
   const preview = useLoad((signal) => previewImport(source, signal), [source]);
-  const store = useAction(async (shown: ImportPreview) => {
-    const { items, created } = await client.providers.putMany(shown.items).catch((error: unknown) => {
+  const { data } = preview;
+  const ready = data instanceof ImportError || !data?.items.length ? undefined : data;
+  const items = [...(ready?.items ?? [])];
+  const affected = useAffected(ready, async () =>
+    ready ? client.preview({ operation: 'putProviders', body: { items } }) : NOBODY,
+  );
+  async function importAll(): Promise<void> {
+    const { created } = await client.providers.putMany(items);
+    toast(`Imported: ${countsText({ added: created, changed: items.length - created })}.`);
+    navigate(href(['site', 'inventory']));
+  }
+  const store = useAction(() =>
+    affected.confirm(importAll).catch((error: unknown) => {
       if (!isVersionMismatch(error)) throw error;
       preview.reload();
       throw new Error(
         'The inventory changed meanwhile, and nothing was imported. Check the new preview, then import',
       );
-    });
-    toast(`Imported: ${countsText({ added: created, changed: items.length - created })}.`);
-    navigate(href(['site', 'inventory']));
-  });
-  const { data } = preview;
-  const ready = data instanceof ImportError || !data?.items.length ? undefined : data;
+    }),
+  );
   const adjust = (changed: Source): void => {
     store.clear();
     onChange(changed);
@@ -124,7 +132,8 @@ function Review({ source, onChange, onRestart }: SourceProps & { onRestart: () =
         <Button
           kind="primary"
           isBusy={store.isBusy || preview.isLoading}
-          onClick={() => preview.isLoading || store.run(ready)}
+          disabled={!affected.isShown}
+          onClick={() => preview.isLoading || store.run()}
         >
           Import {countText(ready.items.length, ready.totals.pools > 0 ? 'provider' : 'host')}
         </Button>
@@ -139,7 +148,9 @@ function Review({ source, onChange, onRestart }: SourceProps & { onRestart: () =
           result instanceof ImportError ? (
             <Problems error={result} source={source} onChange={adjust} />
           ) : (
-            <Preview preview={result} source={source} onChange={adjust} />
+            <Preview preview={result} source={source} onChange={adjust}>
+              {ready && affected.content}
+            </Preview>
           )
         }
       </Loaded>

@@ -1,5 +1,5 @@
 // Shows what an import would add and change, and how each column was read.
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
 import type { Difference } from '../../../importers/plan.ts';
 import { describeProblem } from '../../../importers/problems.ts';
@@ -37,12 +37,6 @@ function differenceText({ field, from, to }: Difference): string {
   };
   const title = className ? classTitle(className) : (DURATIONS.get(field) ?? field.replace(/^labels\./, ''));
   return `${title}: ${show(from)} → ${show(to)}`;
-}
-
-/** Tells whether the change leaves the provider with less capacity. */
-function reducesCapacity({ field, from, to }: Difference): boolean {
-  if (field === 'status') return to === 'down';
-  return classOfField(field) !== undefined && Number(to) < Number(from);
 }
 
 const MAX_SKIPPED = 5;
@@ -117,12 +111,14 @@ function planText({ created, changed, unchanged }: ImportPreview['plan']): strin
   return countsText({ 'to add': created.length, 'to change': changed.length, unchanged: unchanged.length });
 }
 
-export function Preview({ preview, ...sourceProps }: SourceProps & { preview: ImportPreview }): VNode {
+export function Preview({
+  preview,
+  children,
+  ...sourceProps
+}: SourceProps & { preview: ImportPreview; children: ComponentChildren }): VNode {
   const { report, plan, totals, items } = preview;
   const manner = [report.format, report.encoding, ...(report.decimalMark === ',' ? ['decimal commas'] : [])];
-  const shrinking = plan.changed
-    .filter(({ differences }) => differences.some(reducesCapacity))
-    .map(({ name }) => name);
+
   const skipped = report.skipped.map(({ place, reason }) => `${place} (${reason})`);
   return (
     <>
@@ -147,14 +143,7 @@ export function Preview({ preview, ...sourceProps }: SourceProps & { preview: Im
           </ul>
         </Notice>
       )}
-      {shrinking.length > 0 && (
-        <Notice tone="warn">
-          <p>
-            This takes capacity from {listText(shrinking, 3)}. Leases that no longer fit move, or are
-            degraded.
-          </p>
-        </Notice>
-      )}
+      {children}
       {items.length > 0 && <Changes {...preview} />}
       <Pane title="How it was read" lead={`${countText(report.rows, 'row')}: ${manner.join(', ')}.`}>
         <Columns report={report} {...sourceProps} />

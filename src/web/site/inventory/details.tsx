@@ -1,11 +1,10 @@
 // The page of one provider, and the dialog that drains it, takes it down or deletes it.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Impact, Maintenance, Provider } from '../../../client/index.ts';
+import type { Maintenance, Provider } from '../../../client/index.ts';
 import type { MatchOptions } from '../../../client/transport.ts';
 import { Button, LinkButton } from '../../components/button.tsx';
-import { ConfirmEditDialog, Dialog } from '../../components/dialog.tsx';
-import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
+import { StatusBadge, Tags } from '../../components/indicators.tsx';
 import { ErrorNotice, toast } from '../../components/messages.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
 import { type Fact, Facts, Pane } from '../../components/section.tsx';
@@ -16,10 +15,11 @@ import { durationText } from '../../format/time.ts';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { editShown, PROVIDER } from '../../state/edit.ts';
-import { type Load, useLoad } from '../../state/load.ts';
+import { useLoad } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
 import { href, navigate } from '../../state/router.ts';
-import { AffectedTable, MoveOutcomeBadge } from '../components/affected-table.tsx';
+import { AffectedTable, type Effects } from '../components/affected.tsx';
+import { ConfirmAffectedDialog } from '../components/preview-dialog.tsx';
 import { PlanMaintenanceDialog, useMaintenanceWindows } from '../maintenance.tsx';
 import { ProviderForm } from './form.tsx';
 
@@ -35,16 +35,18 @@ const WORDS = {
   deleted: ['Delete', 'It leaves the inventory for good, and its jobs are reclaimed at once.'],
 } as const;
 
-function useImpact(name: string): Load<Impact> {
-  return useLoad((signal) => client.providers.impact(name, { signal }), [name], ['lease.*', 'job.*']);
-}
-
-function effectOn(row: Impact['leases' | 'jobs'][number], how: Withdrawal): VNode {
-  if (how === 'draining') return <Badge>Stays</Badge>;
-  return 'ifDown' in row ? (
-    <MoveOutcomeBadge isMoved={row.ifDown === 'moved'} />
-  ) : (
-    <Badge tone="warn">Reclaimed</Badge>
+async function effectsOfWithdrawal(name: string, how: Withdrawal): Promise<Effects> {
+  if (how === 'down') return client.preview({ operation: 'updateProvider', name, body: { status: how } });
+  const { leases, jobs } = await client.providers.impact(name);
+  const effect = 'stays' as const;
+  if (how === 'draining')
+    return {
+      leases: leases.map((row) => ({ ...row, effect })),
+      jobs: jobs.map((row) => ({ ...row, effect })),
+    };
+  if (leases.length === 0) return client.preview({ operation: 'deleteProvider', name });
+  throw new Error(
+    `It holds ${countText(leases.length, 'unfinished lease')}. Drain it, and delete it once it holds none`,
   );
 }
 
@@ -60,42 +62,19 @@ async function withdraw(name: string, how: Withdrawal, match: MatchOptions): Pro
 function WithdrawDialog(props: { provider: Provider; how: Withdrawal; onClose: () => void }): VNode {
   const { provider, how, onClose } = props;
   const { name } = provider;
-  const impact = useImpact(name);
   const [verb, effect] = WORDS[how];
-  const leases = impact.data?.leases ?? [];
-  if (how === 'deleted' && leases.length > 0)
-    return (
-      <Dialog
-        title={`${name} cannot be deleted yet`}
-        onClose={onClose}
-        actions={<Button onClick={onClose}>Cancel</Button>}
-      >
-        <p>
-          It holds {countText(leases.length, 'unfinished lease')}. Drain it, and delete it once it holds none.
-        </p>
-      </Dialog>
-    );
   return (
-    <ConfirmEditDialog
-      kind={PROVIDER}
-      record={provider}
+    <ConfirmAffectedDialog
       title={`${verb} ${name}?`}
       verb={verb}
+      kind={PROVIDER}
+      record={provider}
+      loadPreview={() => effectsOfWithdrawal(name, how)}
       onConfirm={(match) => withdraw(name, how, match)}
       onClose={onClose}
-      isWide
     >
       <p>{effect}</p>
-      <Loaded load={impact} label="Finding who is affected…">
-        {({ jobs }) =>
-          leases.length + jobs.length === 0 ? (
-            <p>Nobody is affected: it has no lease and no job.</p>
-          ) : (
-            <AffectedTable rows={[...leases, ...jobs]} title="Effect" cell={(row) => effectOn(row, how)} />
-          )
-        }
-      </Loaded>
-    </ConfirmEditDialog>
+    </ConfirmAffectedDialog>
   );
 }
 
@@ -164,10 +143,11 @@ function About({ provider, windows }: { provider: Provider; windows: readonly Ma
   );
 }
 
-function Holders({ provider: { name, status, grace } }: { provider: Provider }): VNode {
+function Holders({ provider: { name } }: { provider: Provider }): VNode {
+  const impact = useLoad((signal) => client.providers.impact(name, { signal }), [name], ['lease.*', 'job.*']);
   return (
     <Pane title="Leases and jobs on it">
-      <Loaded load={useImpact(name)}>
+      <Loaded load={impact}>
         {({ leases, jobs }) =>
           leases.length + jobs.length === 0 ? (
             <p class="muted">Nothing is booked or running here.</p>
@@ -176,9 +156,7 @@ function Holders({ provider: { name, status, grace } }: { provider: Provider }):
               rows={[...jobs, ...leases]}
               title="Status"
               cell={(row) => (
-                <StatusBadge
-                  status={status === 'down' && !grace && 'ifDown' in row ? 'degraded' : row.status}
-                />
+                <StatusBadge status={'degraded' in row && row.degraded ? 'degraded' : row.status} />
               )}
             />
           )

@@ -1,8 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { collect, type Provider } from '../../../client/index.ts';
-import type { MatchOptions } from '../../../client/transport.ts';
-import { FormDialog } from '../../components/dialog.tsx';
+import { collect, type Provider, type ProviderPatchRequest } from '../../../client/index.ts';
 import { SegmentedControl, SelectField, TextField } from '../../components/field.tsx';
 import { toast } from '../../components/messages.tsx';
 import { atField } from '../../format/causes.ts';
@@ -11,6 +9,7 @@ import { addNamed, PROVIDER, useEdit } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
 import { href, navigate } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
+import type { Effects } from '../components/affected.tsx';
 import { PairsField } from '../components/fields.tsx';
 import {
   amountPairs,
@@ -23,6 +22,7 @@ import {
   useForm,
   withoutThousandsCommas,
 } from '../components/form-values.ts';
+import { IF_ANYONE_IS_AFFECTED, NOBODY, PreviewDialog } from '../components/preview-dialog.tsx';
 import { type HardwareValues, hardwarePatch, hardwareValuesOf } from './hardware.ts';
 
 const KINDS = [
@@ -78,24 +78,19 @@ async function add(values: Values): Promise<void> {
   navigate(href(['site', 'inventory', name]));
 }
 
-async function save(opened: Provider, after: Values, match: MatchOptions): Promise<void> {
+function patchFrom(opened: Provider, after: Values): ProviderPatchRequest {
   const before = valuesOf(opened);
-  await client.providers.update(
-    before.name,
-    {
-      resources: atField('resources', () => patchOf(before.resources, withoutBlankAmounts(after.resources))),
-      labels: atField('labels', () => patchOf(before.labels, after.labels)),
-      ...hardwarePatch(opened, after),
-      owner: patchValue(before.owner, after.owner),
-      driver: patchValue(before.driver, after.driver),
-      cleaningTime:
-        after.cleaningTime === before.cleaningTime
-          ? undefined
-          : (readDuration('cleaningTime', after.cleaningTime) ?? '0s'),
-    },
-    match,
-  );
-  toast(`Saved ${before.name}.`);
+  return {
+    resources: atField('resources', () => patchOf(before.resources, withoutBlankAmounts(after.resources))),
+    labels: atField('labels', () => patchOf(before.labels, after.labels)),
+    ...hardwarePatch(opened, after),
+    owner: patchValue(before.owner, after.owner),
+    driver: patchValue(before.driver, after.driver),
+    cleaningTime:
+      after.cleaningTime === before.cleaningTime
+        ? undefined
+        : (readDuration('cleaningTime', after.cleaningTime) ?? '0s'),
+  };
 }
 
 /** A dialog that edits `provider`, or adds a provider if none is given. */
@@ -114,14 +109,24 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
   }));
   const edit = useEdit(PROVIDER, provider);
   const submit = async (): Promise<void> => {
-    await (opened ? edit((match) => save(opened, values, match)) : add(values));
+    if (opened) {
+      await edit((match) => client.providers.update(opened.name, patchFrom(opened, values), match));
+      toast(`Saved ${opened.name}.`);
+    } else await add(values);
     onClose();
   };
+  const loadPreview = async (): Promise<Effects> =>
+    opened
+      ? client.preview({ operation: 'updateProvider', name: opened.name, body: patchFrom(opened, values) })
+      : NOBODY;
   return (
-    <FormDialog
+    <PreviewDialog
+      {...IF_ANYONE_IS_AFFECTED}
       title={provider ? `Edit ${provider.name}` : `Add a ${values.kind}`}
-      verb={provider ? 'Save' : 'Add'}
-      onSubmit={submit}
+      verbs={[provider ? 'Save' : 'Add', 'Save anyway']}
+      values={values}
+      loadPreview={loadPreview}
+      act={submit}
       onClose={onClose}
     >
       {!provider && (
@@ -134,7 +139,7 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
         label="Resources"
         titles={['Resource', 'Amount']}
         suggestions={CLASSES}
-        hint={`Give sizes a unit, such as 512 GiB.${provider ? ' If it shrinks, leases that no longer fit move or are degraded.' : ''}`}
+        hint="Give sizes a unit, such as 512 GiB."
         {...bind('resources')}
       />
       <PairsField
@@ -190,6 +195,6 @@ export function ProviderForm({ provider, onClose }: { provider?: Provider; onClo
           />
         </>
       )}
-    </FormDialog>
+    </PreviewDialog>
   );
 }

@@ -6,7 +6,7 @@ import { INVITE_PAGE } from '../../../model/credentials.ts';
 import { ADMIN_PROJECT } from '../../../model/people.ts';
 import { createSecret } from '../../account/credentials.tsx';
 import { Button, Copyable } from '../../components/button.tsx';
-import { ConfirmDialog, Dialog, FormDialog } from '../../components/dialog.tsx';
+import { ConfirmDialog, Dialog } from '../../components/dialog.tsx';
 import { Checkbox, SegmentedControl, TextField } from '../../components/field.tsx';
 import { LoopbackWarning, Notice } from '../../components/messages.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
@@ -19,6 +19,7 @@ import { useZone } from '../../state/preferences.ts';
 import { href } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
 import { type Pair, recordOf, useForm } from '../components/form-values.ts';
+import { PreviewDialog } from '../components/preview-dialog.tsx';
 import { LOGIN_HINT } from './person-form.tsx';
 import { Roles, RolesField, useLedProjects } from './roles.tsx';
 
@@ -50,6 +51,13 @@ function InviteLink({ invite, onClose }: { invite: NewInvite; onClose: () => voi
       <LoopbackWarning />
     </Dialog>
   );
+}
+
+/** Tells whether a user has this name. A lead can see only the people of their own projects. */
+async function isTaken(name: string, admin: boolean, led: readonly string[]): Promise<boolean> {
+  const lists = admin ? [client.users] : led.map((project) => client.projects.members(project));
+  const people = await Promise.all(lists.map((list) => collect<{ name: string }>(list.all())));
+  return people.flat().some((person) => person.name === name);
 }
 
 /** If `user` is given, the link signs in that existing user. */
@@ -90,10 +98,19 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
     );
   };
   return (
-    <FormDialog
+    <PreviewDialog
       title={`Invite ${user ?? 'someone'}`}
-      verb="Make the link"
-      onSubmit={submit}
+      verbs={['Make the link', 'Make it anyway']}
+      values={values}
+      loadPreview={async () => user === undefined && isTaken(values.user.trim(), me.admin, led)}
+      comparedPart={Boolean}
+      isHarmless={(taken) => !taken}
+      show={() => (
+        <Notice tone="warn" isAlert title={`The name ${values.user.trim()} is taken`}>
+          <p>Whoever opens the link is signed in as that person. For someone new, choose another name.</p>
+        </Notice>
+      )}
+      act={submit}
       onClose={onClose}
     >
       {user === undefined ? (
@@ -136,7 +153,7 @@ export function InviteForm({ user, onClose }: { user?: string | undefined; onClo
         <p>The link signs them in once, with the roles that they have.</p>
       )}
       <SegmentedControl label="The link lasts" options={LIFETIMES} {...bind('expires')} />
-    </FormDialog>
+    </PreviewDialog>
   );
 }
 

@@ -3,7 +3,6 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect, type User } from '../../../client/index.ts';
 import { Button } from '../../components/button.tsx';
-import { ConfirmEditDialog } from '../../components/dialog.tsx';
 import { TextField } from '../../components/field.tsx';
 import { Badge } from '../../components/indicators.tsx';
 import { ErrorNotice, toast } from '../../components/messages.tsx';
@@ -16,6 +15,7 @@ import { editShown, USER } from '../../state/edit.ts';
 import { useLoad, usePoll } from '../../state/load.ts';
 import { setQuery, useRoute } from '../../state/router.ts';
 import { useSession } from '../../state/session.ts';
+import { ConfirmAffectedDialog } from '../components/preview-dialog.tsx';
 import { InviteForm } from './invites.tsx';
 import { PersonForm } from './person-form.tsx';
 import { effectiveRoles, Roles } from './roles.tsx';
@@ -48,7 +48,8 @@ function PersonDialog({ dialog: { to, user }, onClose }: { dialog: OpenDialog; o
   if (to === 'edit' || !user) return <PersonForm user={user} onClose={onClose} />;
   const { name } = user;
   return to === 'disable' ? (
-    <ConfirmEditDialog
+    <ConfirmAffectedDialog
+      loadPreview={() => client.preview({ operation: 'updateUser', name, body: { disabled: true } })}
       kind={USER}
       record={user}
       title={`Disable ${name}?`}
@@ -60,9 +61,10 @@ function PersonDialog({ dialog: { to, user }, onClose }: { dialog: OpenDialog; o
         They can no longer sign in. Their leases are released and their jobs cancelled, and enabling them
         again brings none back.
       </p>
-    </ConfirmEditDialog>
+    </ConfirmAffectedDialog>
   ) : (
-    <ConfirmEditDialog
+    <ConfirmAffectedDialog
+      loadPreview={() => client.preview({ operation: 'deleteUser', name })}
       kind={USER}
       record={user}
       title={`Remove ${name}?`}
@@ -71,7 +73,7 @@ function PersonDialog({ dialog: { to, user }, onClose }: { dialog: OpenDialog; o
       onClose={onClose}
     >
       <p>Their roles, keys and tokens are gone for good. Their past leases and usage stay.</p>
-    </ConfirmEditDialog>
+    </ConfirmAffectedDialog>
   );
 }
 

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Role, User } from '../../../client/index.ts';
-import type { MatchOptions } from '../../../client/transport.ts';
-import { FormDialog } from '../../components/dialog.tsx';
+import type { Role, User, UserPatchRequest } from '../../../client/index.ts';
 import { Checkbox, TextField } from '../../components/field.tsx';
 import { toast } from '../../components/messages.tsx';
 import { client } from '../../state/client.ts';
 import { addNamed, USER, useEdit } from '../../state/edit.ts';
 import { refreshSession, useSession } from '../../state/session.ts';
+import type { Effects } from '../components/affected.tsx';
 import { type Pair, patchOf, patchValue, recordOf, useForm } from '../components/form-values.ts';
+import { IF_ANYONE_IS_AFFECTED, NOBODY, PreviewDialog } from '../components/preview-dialog.tsx';
 import { RolesField } from './roles.tsx';
 
 export const LOGIN_HINT = 'Their account on the hosts, for SSH and jobs.';
@@ -45,18 +45,13 @@ async function add(values: Values): Promise<void> {
   toast(`Added ${name}. An invite lets them sign in.`);
 }
 
-async function save(before: Values, after: Values, match: MatchOptions): Promise<void> {
-  await client.users.update(
-    before.name,
-    {
-      email: patchValue(before.email, after.email),
-      login: patchValue(before.login, after.login),
-      admin: after.admin === before.admin ? undefined : after.admin,
-      projects: patchOf(before.roles, after.roles) as Record<string, Role | null>,
-    },
-    match,
-  );
-  toast(`Saved ${before.name}.`);
+function patchFrom(before: Values, after: Values): UserPatchRequest {
+  return {
+    email: patchValue(before.email, after.email),
+    login: patchValue(before.login, after.login),
+    admin: after.admin === before.admin ? undefined : after.admin,
+    projects: patchOf(before.roles, after.roles) as Record<string, Role | null>,
+  };
 }
 
 /** A dialog that edits `user`, or adds a user if none is given. */
@@ -66,15 +61,25 @@ export function PersonForm({ user, onClose }: { user?: User | undefined; onClose
   const [values, bind] = useForm(before);
   const edit = useEdit(USER, user);
   const submit = async (): Promise<void> => {
-    await (user ? edit((match) => save(before, values, match)) : add(values));
+    if (user) {
+      await edit((match) => client.users.update(user.name, patchFrom(before, values), match));
+      toast(`Saved ${user.name}.`);
+    } else await add(values);
     if (isSelf) await refreshSession();
     onClose();
   };
+  const loadPreview = async (): Promise<Effects> =>
+    user
+      ? client.preview({ operation: 'updateUser', name: user.name, body: patchFrom(before, values) })
+      : NOBODY;
   return (
-    <FormDialog
+    <PreviewDialog
+      {...IF_ANYONE_IS_AFFECTED}
       title={user ? `Edit ${user.name}` : 'Add a person'}
-      verb={user ? 'Save' : 'Add'}
-      onSubmit={submit}
+      verbs={[user ? 'Save' : 'Add', 'Save anyway']}
+      values={values}
+      loadPreview={loadPreview}
+      act={submit}
       onClose={onClose}
     >
       {!user && <TextField label="User name" required placeholder="ada" {...bind('name')} />}
@@ -89,6 +94,6 @@ export function PersonForm({ user, onClose }: { user?: User | undefined; onClose
       {!isSelf && (
         <Checkbox label="Administrator" hint="Manages the site, and sees every project." {...bind('admin')} />
       )}
-    </FormDialog>
+    </PreviewDialog>
   );
 }

@@ -22,12 +22,13 @@ import { Chart } from './chart.tsx';
 import {
   type Bucket,
   meanText,
-  PARTS,
+  partsIn,
   percentText,
   SPANS,
   type Span,
   spanNamed,
   totalOf,
+  withMaintenanceApart,
 } from './chart-data.ts';
 
 const DISPLAY_OPTIONS = [
@@ -35,7 +36,7 @@ const DISPLAY_OPTIONS = [
   { value: 'table', label: 'Table' },
 ];
 
-const NOTHING = { leased: 0, lent: 0, idle: 0 };
+const NOTHING = { leased: 0, lent: 0, idle: 0, maintenance: 0 };
 
 function presentOf({ present, class: className }: Capacity): Split {
   return new Map(Object.entries(present)).get(className) ?? NOTHING;
@@ -46,7 +47,7 @@ function CurrentUsage({ capacity }: { capacity: Capacity }): VNode {
   const total = totalOf(split);
   return (
     <div class="split-tiles">
-      {PARTS.map((part) => (
+      {partsIn([split]).map((part) => (
         <p key={part} class="card">
           <span class="small">
             <i class={`split-${part}`} /> {capitalised(part)} now
@@ -69,7 +70,7 @@ function UsageHistory({ capacity, span }: { capacity: Capacity; span: Span }): V
   const buckets = capacity.buckets.slice(Math.max(0, first));
   const columns: Column<Bucket>[] = [
     { title: 'When', cell: ({ start, end }) => zone.window(start, end) },
-    ...PARTS.map(
+    ...partsIn(buckets).map(
       (part): Column<Bucket> => ({
         title: capitalised(part),
         kind: 'number',
@@ -178,7 +179,7 @@ function CapacityReport({ className, span }: Choices): VNode {
   const edge = now - ((now + useZone().offsetSeconds(now)) % stepSeconds);
   const range = { from: instantOf(edge - seconds), to: instantOf(edge + seconds), step: `${stepSeconds}s` };
   const capacity = useLoad(
-    (signal) => client.capacity({ class: className, ...range }, { signal }),
+    (signal) => client.capacity({ class: className, ...range }, { signal }).then(withMaintenanceApart),
     [className, span, edge],
   );
   useThrottledRefresh(capacity.reload);

@@ -51,12 +51,27 @@ export function recentMonths(zone: Zone, now: number): (Option & Period)[] {
 export type Bucket = Capacity['buckets'][number];
 
 /** The chart's bands, from the bottom up. */
-export const PARTS = ['leased', 'lent', 'idle'] as const;
+const PARTS = ['leased', 'lent', 'idle', 'maintenance'] as const;
+
+/** Returns the parts to show. Maintenance is left out if there is none. */
+export function partsIn(splits: readonly Split[]): readonly (typeof PARTS)[number][] {
+  return splits.some(({ maintenance }) => maintenance > 0) ? PARTS : PARTS.slice(0, -1);
+}
+
+/** The API counts maintenance as a part of `idle`. The page shows the two apart, so that the bands add up. */
+export function withMaintenanceApart(capacity: Capacity): Capacity {
+  const apart = <Each extends Split>(split: Each): Each => ({
+    ...split,
+    idle: split.idle - split.maintenance,
+  });
+  const present = Object.entries(capacity.present).map(([name, split]) => [name, apart(split)]);
+  return { ...capacity, present: Object.fromEntries(present), buckets: capacity.buckets.map(apart) };
+}
 
 const MAX_LEVELS = 5;
 
-export function totalOf({ leased, lent, idle }: Split): number {
-  return leased + lent + idle;
+export function totalOf({ leased, lent, idle, maintenance }: Split): number {
+  return leased + lent + idle + maintenance;
 }
 
 /** Returns round amounts for the grid lines, from 0 to at least `most`. */

@@ -6,7 +6,7 @@ import { capitalised } from '../../format/text.ts';
 import { DAY, HOUR, secondsOf } from '../../format/time.ts';
 import type { Zone } from '../../format/zone.ts';
 import { useZone } from '../../state/preferences.ts';
-import { type Bucket, gridLevels, meanText, PARTS, Scale, totalOf } from './chart-data.ts';
+import { type Bucket, gridLevels, meanText, partsIn, Scale, totalOf } from './chart-data.ts';
 
 /** The margin on each side, in percent of the width, in which a label would be cut off. */
 const MARGIN = 4;
@@ -40,6 +40,7 @@ function ticksOf(scale: Scale, tickSeconds: number, zone: Zone): { x: number; te
 export function Chart({ className, buckets, now, present, tickSeconds }: ChartProps): VNode {
   const zone = useZone();
   const [chosen, choose] = useState<number>();
+  const parts = partsIn([present, ...buckets]);
   const levels = gridLevels(Math.max(...buckets.map(totalOf)), className);
   const scale = new Scale(buckets, levels.at(-1) ?? 1);
   const indexAt = (time: number): number =>
@@ -58,7 +59,7 @@ export function Chart({ className, buckets, now, present, tickSeconds }: ChartPr
     <figure class="split-chart card">
       <figcaption class="row spread small">
         <span class="split-legend">
-          {PARTS.map((part) => (
+          {parts.map((part) => (
             <span key={part}>
               <i class={`split-${part}`} /> {capitalised(part)}{' '}
               <strong>{meanText(className, (chosen === undefined ? present : bucket)[part])}</strong>
@@ -69,7 +70,7 @@ export function Chart({ className, buckets, now, present, tickSeconds }: ChartPr
       </figcaption>
       <div class="split-plot">
         <div aria-hidden="true">
-          {PARTS.map((part, order) => (
+          {parts.map((part, order) => (
             <div
               key={part}
               class={`split-band split-${part}`}
@@ -97,7 +98,7 @@ export function Chart({ className, buckets, now, present, tickSeconds }: ChartPr
         <input
           type="range"
           aria-label={`${classTitle(className)} over time`}
-          aria-valuetext={`${when}: ${PARTS.map((part) => `${meanText(className, bucket[part])} ${part}`).join(', ')}`}
+          aria-valuetext={`${when}: ${parts.map((part) => `${meanText(className, bucket[part])} ${part}`).join(', ')}`}
           max={buckets.length - 1}
           value={index}
           onInput={(event) => choose(event.currentTarget.valueAsNumber)}
