@@ -73,11 +73,7 @@ export function providerSummary(provider: Provider): Summary {
     Status: status,
     Resources: amountsText(resources),
     Labels: labelsText(labels),
-    'Named items': labelsText(provider.items),
-    'Broken items': labelsText(provider.downItems),
-    'NUMA cells': provider.numa
-      .map(({ cpus, memory }) => amountsText({ cpu: cpus.length, memory }))
-      .join('; '),
+
     'Named items': labelsText(provider.items),
     'Broken items': labelsText(provider.downItems),
     'NUMA cells': provider.numa
