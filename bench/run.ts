@@ -5,6 +5,7 @@ import { bookings } from './bookings.ts';
 import { calendar } from './calendar.ts';
 import { churn } from './churn.ts';
 import { drivers } from './drivers.ts';
+import { fullSite } from './full-site.ts';
 import { history } from './history.ts';
 import { isolate } from './isolate.ts';
 import { limits } from './limits.ts';
@@ -23,6 +24,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
   Object.entries({
     bookings,
     drivers,
+    'full-site': fullSite,
     slurm,
     million,
     history,

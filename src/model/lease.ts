@@ -60,6 +60,8 @@ export interface Lease extends Holding, LeaseOptions {
   readonly resizedAt: number | null;
   /** When the lease last got a new version. It is null until it first does. */
   readonly revisedAt: number | null;
+  /** Set while the lease waits for its turn to be repaired. `isNew` is true if nobody has been told of the damage. */
+  readonly owedRepair: { readonly since: number; readonly isNew: boolean } | null;
   /** The id of the series that the lease is an occurrence of. */
   readonly series: string | null;
   readonly blazar: BlazarLease | null;

@@ -4,6 +4,7 @@ import { SYSTEM_ACTOR } from '../model/people.ts';
 import { applyLastingLosses } from './commands/providers/grace.ts';
 import { endMaintenance } from './commands/providers/maintenance.ts';
 import { advanceGrant } from './reconcilers/grants.ts';
+import { repairOwed } from './reconcilers/healing.ts';
 import { reviewInsideJobs } from './reconcilers/jobs/inside/review.ts';
 import { advanceJob } from './reconcilers/jobs/reclaim.ts';
 import { settle } from './reconcilers/settle.ts';
@@ -73,9 +74,12 @@ function advance<K extends TimedKind>(draft: Draft, kind: K, id: string): void {
 export function tick(draft: Draft, limit: number): unknown[] {
   const due = draft.state.agenda.dueBy(draft.now, limit);
   if (due.length === 0) return [];
+  const isOwedRepair = ({ kind, id }: Due): boolean =>
+    kind === 'leases' && Boolean(draft.state.records.leases.get(id)?.owedRepair);
   const attempt = (entries: Due[]): unknown[] => {
     try {
       decide(draft, () => {
+        if (entries.some(isOwedRepair)) repairOwed(draft);
         // The agenda lists only the kinds that have a `due` time in the table of kinds.
         for (const { kind, id } of entries) advance(draft, kind as TimedKind, id);
       });

@@ -94,6 +94,8 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   readonly precheck?: (body: Body, services: Services) => Promise<void>;
   /** Makes the change. It runs under the ledger's lock, perhaps more than once. */
   readonly decide: (writing: WriteContext<Body, Found>) => Result;
+  /** Brings the reply up to date with consequences that the command has put on the agenda. */
+  readonly complete?: (reply: Reply, services: Services) => Promise<NoInfer<Reply>>;
   /** Chooses the status of a success. The default is the first of `statuses`. */
   readonly statusOf?: (reply: Reply) => 200 | 201;
   readonly present: (result: Result, view: View) => NoInfer<Reply>;
@@ -102,7 +104,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
 }
 
 interface UpsertSpec<Body, Item, Reply>
-  extends Omit<WriteSpec<Body, Item, Reply>, 'decide' | 'redact' | 'statusOf'> {
+  extends Omit<WriteSpec<Body, Item, Reply>, 'decide' | 'redact' | 'statusOf' | 'complete'> {
   /** The rule for the name in the path. */
   readonly name: z.ZodType<string>;
   readonly decide: (writing: WriteContext<Body>) => Stored<Item>;
@@ -217,7 +219,11 @@ export function write<Body, Result, Reply extends object, Found = never>(
   return {
     ...spec,
     async handle(c, credential, services) {
-      const reply = await commit(spec, c, credential, services);
+      const committed = await commit(spec, c, credential, services);
+      // The change is on disk, so a failure to complete the reply must not turn it into a refusal.
+      const reply = spec.complete
+        ? await spec.complete(committed, services).catch(() => committed)
+        : committed;
       return replyWith(c, reply, spec.statusOf?.(reply) ?? spec.statuses?.[0]);
     },
   };

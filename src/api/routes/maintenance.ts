@@ -7,7 +7,11 @@ import {
 } from '../../model/wire/maintenance.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { notFound } from '../../scheduler/access/rights.ts';
-import { createMaintenance, deleteMaintenance } from '../../scheduler/commands/providers/maintenance.ts';
+import {
+  affectedAfterRepairs,
+  createMaintenance,
+  deleteMaintenance,
+} from '../../scheduler/commands/providers/maintenance.ts';
 import { memoryPage } from '../http/paging.ts';
 import { type RouteGroup, read } from '../http/route.ts';
 import { write } from '../http/write.ts';
@@ -38,6 +42,12 @@ export const maintenanceRoutes: RouteGroup = {
         moved,
         degraded,
       }),
+      async complete(reply, { ledger }) {
+        const { id } = reply;
+        if (id === null || reply.degraded.length === 0) return reply;
+        await ledger.tick();
+        return { ...reply, ...(await ledger.read((view) => affectedAfterRepairs(view, id, reply))) };
+      },
     }),
     read({
       id: 'listMaintenance',

@@ -82,6 +82,7 @@ export const leases = pgTable(
     overridesLimits: boolean().notNull(),
     resizedAt: instant(),
     revisedAt: instant(),
+    owedRepair: jsonb().$type<Lease['owedRepair']>(),
     isConfirming: boolean().notNull(),
     failures: jsonb().$type<Lease['failures']>().notNull(),
     warnings: jsonb().$type<Lease['warnings']>().notNull().default([]),

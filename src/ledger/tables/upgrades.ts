@@ -45,6 +45,7 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
     jobs: (job) => ({ failures: [], warnings: [], ...job }),
     grants: (grant) => ({ hasTeardownFailed: false, ...grant }),
   },
+  { leases: (lease) => ({ owedRepair: null, ...lease }) },
 ];
 
 /** The shape version of the records that this process writes. */

@@ -14,7 +14,11 @@ import { smtpTransport } from './smtp.ts';
 const EVERY_SECOND = '* * * * * *';
 
 /** Ticks each second until the returned function is called. A failed tick is logged, and the next one runs. */
-export function startTicker(ledger: Pick<Ledger, 'tick'>, logger: Logger): () => Promise<void> {
+export function startTicker(
+  ledger: Pick<Ledger, 'tick'>,
+  logger: Logger,
+  onDue?: (tick: () => void) => () => void,
+): () => Promise<void> {
   const attempt = loggedTick(() => ledger.tick(), logger);
   let running: Promise<unknown> | null = null;
 
@@ -27,11 +31,23 @@ export function startTicker(ledger: Pick<Ledger, 'tick'>, logger: Logger): () =>
   const task = schedule(EVERY_SECOND, tick, { timezone: 'UTC', suppressMissedWarning: true });
   // node-cron skips a second in which the process was busy, but the work that fell due then must still run.
   task.on('execution:missed', tick);
+  const stopListening = onDue?.(tick);
   tick();
   return async () => {
+    stopListening?.();
     await task.destroy();
     await running;
   };
+}
+
+/** Ticks the ledger each second, and at once after a change that has left work due, such as repairs. */
+export function startLedgerTicker(ledger: Ledger, logger: Logger): () => Promise<void> {
+  return startTicker(ledger, logger, (tick) =>
+    ledger.subscribe(() => {
+      const { state, now } = ledger.peek();
+      if (state.agenda.next <= now) tick();
+    }),
+  );
 }
 
 /**

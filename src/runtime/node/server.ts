@@ -16,7 +16,7 @@ import type { Logger } from '../../ledger/logger.ts';
 import { openLedger } from '../../ledger/open.ts';
 import type { Policy } from '../../model/bounds.ts';
 import { type SiteSettings, siteApp } from '../site.ts';
-import { startMail, startTicker, startWebhooks } from './background.ts';
+import { startLedgerTicker, startMail, startWebhooks } from './background.ts';
 import type { Storage } from './database/open.ts';
 import { serveDatabase } from './database/served.ts';
 import { type Listener, peerOf } from './listener.ts';
@@ -128,7 +128,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
     // Mail starts before the first tick. Otherwise a site that has never sent mail would skip that tick's
     // events as history.
     if (settings.mail) closers.push(await startMail(ledger, logger, settings.mail));
-    closers.push(startTicker(ledger, logger), startWebhooks(ledger, logger, webhooks));
+    closers.push(startLedgerTicker(ledger, logger), startWebhooks(ledger, logger, webhooks));
     listener.answerWith(
       siteApp({
         ...settings.site,

@@ -2,6 +2,7 @@
 import type { Window } from '../../capacity/interval-tree.ts';
 import { type Allocation, type CopyId, copyIdOf } from '../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease, withReservations } from '../../model/lease.ts';
+import { isOpenLease } from '../../model/lease-status.ts';
 import { itemNamesOf } from '../../model/provider.ts';
 import type { Reservation } from '../../model/reservation.ts';
 import { elementAt, groupBy, sortedBy, valueAt } from '../../model/values/lists.ts';
@@ -22,13 +23,13 @@ import { leaseEndsAt } from '../state/agenda.ts';
 import { isHandedOver, slotOf } from '../state/booking.ts';
 import type { Draft, View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
+import { quickBudgetOf } from '../state/work.ts';
 import { reviseLease } from '../transitions/lease.ts';
 
-/**
- * The steps that all repairs of one round share. Once they are spent, the remaining repairs make only moves
- * that are sure to be quick.
- */
-const ROUND_BUDGET = 1_000_000;
+/** The steps that the repair of one lease may take. After those it makes only moves that are sure to be quick. */
+const REPAIR_BUDGET = 100_000;
+/** Storing a repaired lease is about this many steps of work. */
+const STEPS_PER_REPAIR = 400;
 
 /** Whether any of the freed capacity is on a provider, and in a window, that the lease could use. */
 function mightUseFreed(view: View, lease: Lease, unbooked: ReadonlyMap<Schedule, Window>): boolean {
@@ -48,7 +49,7 @@ function mightUseFreed(view: View, lease: Lease, unbooked: ReadonlyMap<Schedule,
 /**
  * Marks the allocations that a change of providers or maintenance has broken or restored. Then it repairs the
  * leases that are newly broken, and those that freed capacity may help. Leases in use come first, then the
- * oldest.
+ * oldest. Repairs that one small budget does not cover go on the agenda.
  */
 export function healLeases(
   draft: Draft,
@@ -71,17 +72,54 @@ export function healLeases(
     .map(current)
     .filter(
       (lease) =>
-        leaseEndsAt(lease) > draft.now && (marked.has(lease.id) || mightUseFreed(draft, lease, unbooked)),
+        leaseEndsAt(lease) > draft.now &&
+        !lease.owedRepair &&
+        (marked.has(lease.id) || mightUseFreed(draft, lease, unbooked)),
     );
-  const budget = { steps: ROUND_BUDGET };
-  for (const { id } of sortedBy(toRepair, ({ activeSince, serial }) => [
-    Number(activeSince === null),
-    serial,
-  ])) {
-    repairLease(draft, current(id), budget);
+  // A what-if has no later turn, so it does all its repairs at once.
+  const putOff = repairSome(draft, toRepair, draft.state.journal.isOpen ? Infinity : quickBudgetOf(draft));
+  for (const { id } of putOff) {
+    const lease = current(id);
+    const owedRepair = { since: draft.now, isNew: lease.degraded && !wasDegraded.has(id) };
+    if (!lease.owedRepair) draft.put('leases', { ...lease, owedRepair });
   }
   for (const lease of [...marked.keys()].map(current).filter(({ degraded }) => degraded)) {
+    if (lease.owedRepair?.isNew) continue;
     draft.revise('leases', lease, wasDegraded.has(lease.id) ? 'lease.updated' : 'lease.degraded');
+  }
+}
+
+/** A lease that is about to start cannot wait, because it may no longer move once it is in use. */
+function isAboutToStart({ now }: View, { status, start }: Lease): boolean {
+  return status === 'pending' && start <= now;
+}
+
+/** Repairs leases until the steps are spent, and returns those that must wait for a later turn. */
+function repairSome(draft: Draft, leases: readonly Lease[], steps: number): Lease[] {
+  let stepsLeft = steps;
+  return sortedBy(leases, ({ activeSince, serial }) => [Number(activeSince === null), serial]).filter(
+    (lease) => {
+      if (stepsLeft <= 0 && !isAboutToStart(draft, lease)) return true;
+      const budget = { steps: REPAIR_BUDGET };
+      if (isOpenLease(lease) && leaseEndsAt(lease) > draft.now)
+        repairLease(draft, draft.latest('leases', lease), budget);
+      stepsLeft -= STEPS_PER_REPAIR + REPAIR_BUDGET - budget.steps;
+      return false;
+    },
+  );
+}
+
+/** Makes the next slice of the repairs that were put off. The others stay on the agenda. */
+export function repairOwed(draft: Draft): void {
+  const { needingRepair, records } = draft.state;
+  const owed = [...needingRepair]
+    .map((id) => valueAt(records.leases, id))
+    .filter(({ owedRepair }) => owedRepair);
+  const putOff = new Set(repairSome(draft, owed, quickBudgetOf(draft)));
+  for (const before of owed.filter((lease) => !putOff.has(lease))) {
+    const lease = { ...draft.latest('leases', before), owedRepair: null };
+    if (lease.degraded && before.owedRepair?.isNew) draft.revise('leases', lease, 'lease.degraded');
+    else draft.put('leases', lease);
   }
 }
 
@@ -95,7 +133,7 @@ interface Vacancy {
   readonly from?: Allocation;
 }
 
-/** The steps that the repairs of one round may still spend on moving other leases. */
+/** The steps that the repair of one lease may still spend on moving other leases. */
 interface Budget {
   steps: number;
 }

@@ -74,7 +74,13 @@ export function jobReviewAt(job: Job): number {
 
 export function leaseDue(lease: Lease): DueTime {
   const startsAt = leaseStartsAt(lease);
-  const next = Math.min(leaseEndsAt(lease), leaseWarnsAt(lease), idleWarnsAt(lease), startsAt);
+  const next = Math.min(
+    leaseEndsAt(lease),
+    leaseWarnsAt(lease),
+    idleWarnsAt(lease),
+    startsAt,
+    lease.owedRepair?.since ?? Infinity,
+  );
   return { start: isClosing(lease) ? Infinity : next, takesCapacity: next === startsAt };
 }
 

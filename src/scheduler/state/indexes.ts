@@ -52,7 +52,7 @@ export class Indexes {
   readonly tokensByHash = new Map<string, Token>();
   readonly invitesByHash = new Map<string, Invite>();
   readonly feedsByHash = new Map<string, Feed>();
-  /** The ids of the leases that are degraded, or that lack a standby. */
+  /** The ids of the leases that are degraded, lack a standby, or wait for a repair. */
   readonly needingRepair = new Set<string>();
   readonly groups = new Groups();
   readonly holders = new Holders();
@@ -93,7 +93,8 @@ export class Indexes {
   indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
     this.limits.indexLease(lease, isIn);
     this.countLive(lease.project, isIn);
-    if (lease.degraded || lease.reservations.some(lacksStandby)) toggle(this.needingRepair, lease.id, isIn);
+    if (lease.degraded || lease.owedRepair || lease.reservations.some(lacksStandby))
+      toggle(this.needingRepair, lease.id, isIn);
     this.groups.index(lease, isIn);
     this.holders.index(lease, isIn);
     if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);

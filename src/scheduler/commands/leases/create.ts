@@ -90,6 +90,7 @@ export function leaseFromInput(draft: Draft, caller: Caller, input: LeaseInput):
     overridesLimits: input.overrideLimits ?? false,
     resizedAt: null,
     revisedAt: null,
+    owedRepair: null,
     isConfirming: false,
     failures: NONE,
     warnings: NONE,

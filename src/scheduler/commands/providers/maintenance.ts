@@ -4,7 +4,7 @@ import { invalid } from '../../../model/refusal.ts';
 import type { Moment } from '../../../model/time/instants.ts';
 import { notFound, requireAdmin } from '../../access/rights.ts';
 import { settle } from '../../reconcilers/settle.ts';
-import type { Draft } from '../../state/draft.ts';
+import type { Draft, View } from '../../state/draft.ts';
 import { recordMaintenance } from '../../transitions/usage.ts';
 import { askedEnd, askedStart, checkEnd } from '../leases/window.ts';
 
@@ -55,14 +55,25 @@ function closeProviders(draft: Draft, input: MaintenanceInput): MaintenanceOutco
     .flatMap(({ change }) =>
       change.event === 'lease.moved' && 'id' in change.record ? change.record.id : [],
     );
-  const degraded = maintenance.providers
-    .flatMap((name) =>
-      draft.state.inventory.get(name).bookings.overlapping(maintenance.start, maintenance.end),
-    )
-    .flatMap(({ allocation, owner }) =>
-      allocation.broken && draft.state.records.leases.has(owner) ? owner : [],
-    );
-  return { maintenance, moved: [...new Set(moved)], degraded: [...new Set(degraded)] };
+  return { maintenance, moved: [...new Set(moved)], degraded: degradedBy(draft, maintenance) };
+}
+
+function degradedBy({ state }: View, { providers, start, end }: Maintenance): string[] {
+  const ids = providers
+    .flatMap((name) => state.inventory.get(name).bookings.overlapping(start, end))
+    .flatMap(({ allocation, owner }) => (allocation.broken && state.records.leases.has(owner) ? owner : []));
+  return [...new Set(ids)];
+}
+
+type Affected = Pick<MaintenanceOutcome, 'moved' | 'degraded'>;
+
+/** Returns the leases that a window has affected, now that the repairs which it put off have been made. */
+export function affectedAfterRepairs(view: View, id: string, { moved, degraded }: Affected): Affected {
+  const maintenance = view.state.records.maintenance.get(id);
+  if (!maintenance) return { moved, degraded };
+  const still = new Set(degradedBy(view, maintenance));
+  const mended = degraded.filter((lease) => !still.has(lease) && view.state.records.leases.has(lease));
+  return { moved: [...new Set([...moved, ...mended])], degraded: [...still] };
 }
 
 /** Closes providers for a window. Leases that have not started move if they can; the others are degraded. */

@@ -1,0 +1,1 @@
+ALTER TABLE "leases" ADD COLUMN "owed_repair" jsonb;
