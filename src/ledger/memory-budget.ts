@@ -1,7 +1,7 @@
 import { isLive, type Kind, type Records, type Write } from '../model/change.ts';
 import { isSession } from '../model/credentials.ts';
 import { LEASE_WEIGHT, weightOf } from '../model/memory-weight.ts';
-import { Refusal } from '../model/refusal.ts';
+import { type Cause, Refusal } from '../model/refusal.ts';
 import { type Command, decide } from '../scheduler/engine.ts';
 import type { Draft } from '../scheduler/state/draft.ts';
 
@@ -122,7 +122,10 @@ export class MemoryBudget {
       if (growth <= NEGLIGIBLE_WEIGHT || owned <= share) continue;
       const [needed, taken] = [this.weight, owned].map((weight) => Math.ceil(weight / LEASE_WEIGHT));
       const message = `This site has room for ${this.leases} live leases (liveLeases), in which copies, jobs, providers and long texts count too, and this request would bring it to ${needed}, with ${taken} for ${owner}; release some leases or jobs, wait for some to end, or ask an administrator for a server with more room`;
-      return new Refusal('invalid-request', message, { errors: [{ path: '', message }] });
+      return new Refusal('invalid-request', message, {
+        errors: [{ path: '', message }],
+        cause: { kind: 'bound', bound: 'liveLeases', most: this.leases } satisfies Cause,
+      });
     }
     return undefined;
   }

@@ -6,6 +6,7 @@ import { invalid, ParseError } from '../model/refusal.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
 import { parseSelector, type Selector } from '../model/values/selectors.ts';
 import type { View } from '../scheduler/state/draft.ts';
+import { keepUsageForBudgets } from '../scheduler/transitions/usage.ts';
 import type { Database } from './database.ts';
 import { Engine } from './engine.ts';
 import { overloaded } from './failures.ts';
@@ -28,7 +29,7 @@ import type { Cursors } from './tables/cursors.ts';
 import { findRecords, listFinishedLeases, listRecords } from './tables/history.ts';
 import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import type { Outbox } from './tables/outbox.ts';
-import { readPastProviders, readPastUse } from './tables/past-use.ts';
+import { readPastProviders, readPastUse, readUncountedUse } from './tables/past-use.ts';
 import { readSplits } from './tables/splits.ts';
 import { readUsage } from './tables/usage.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
@@ -52,6 +53,7 @@ class DatabaseLedger implements Ledger {
   readonly meter: Meter;
   private readonly engine: Engine;
   private readonly queueGroup: string;
+  private hasCountedPastUse = false;
 
   constructor(engine: Engine, queueGroup: string) {
     this.engine = engine;
@@ -111,6 +113,26 @@ class DatabaseLedger implements Ledger {
     while (!this.engine.isClosed && (await this.engine.loop.read(TICK.queueGroup, isWaiting))) {
       if (!this.engine.isClosed) await this.engine.loop.write(TICK);
     }
+    if (!this.hasCountedPastUse && !this.engine.isClosed) await this.countPastUse();
+  }
+
+  /** Earlier versions left the use from before a budget was given out of that budget. This brings it in, once. */
+  private async countPastUse(): Promise<void> {
+    const uncounted = await this.readThenQuery(
+      ({ state, now }) => ({ projects: [...state.records.projects.values()], now }),
+      (database, { projects, now }) => readUncountedUse(database, projects, now),
+    );
+    for (const recallUsage of uncounted) {
+      await this.write({
+        queueGroup: TICK.queueGroup,
+        recallUsage,
+        command(draft) {
+          const project = draft.state.records.projects.get(recallUsage.project);
+          if (project) keepUsageForBudgets(draft, project);
+        },
+      });
+    }
+    this.hasCountedPastUse = true;
   }
 
   find<K extends HistoryKind>(kind: K, id: string): Promise<Records[K] | undefined> {

@@ -1,3 +1,4 @@
+import type { Cause } from './refusal.ts';
 import { DAY, MINUTE } from './time/durations.ts';
 
 /** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
@@ -127,3 +128,8 @@ export const DEFAULT_POLICY: Policy = {
   isMemoryFixed: false,
   concurrency: { concurrentRequests: 5000, concurrentBodyBytes: 32 * 2 ** 20, concurrentStreams: 5000 },
 };
+
+/** Returns the cause of a refusal for going past one of the bounds that count something. */
+export function pastBound(bound: keyof typeof BOUNDS): Cause {
+  return { kind: 'bound', bound, most: BOUNDS[bound] };
+}

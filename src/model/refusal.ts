@@ -38,7 +38,7 @@ export type Cause =
   /** The fields in `errors` do not have the right form, whatever the state of the site. */
   | { readonly kind: 'malformed' }
   | { readonly kind: 'missing'; readonly noun: string }
-  | { readonly kind: 'needs-role'; readonly role: 'admin' | 'member' | 'holder' }
+  | { readonly kind: 'needs-role'; readonly role: 'admin' | 'lead' | 'member' | 'holder' }
   | { readonly kind: 'in-the-past' | 'before-start' | 'beyond-horizon' | 'started' }
   | { readonly kind: 'over'; readonly status: string }
   | { readonly kind: 'inactive-user'; readonly user: string }
@@ -50,6 +50,10 @@ export type Cause =
   | { readonly kind: 'named-items'; readonly class: string; readonly count: number }
   | { readonly kind: 'unknown-item' | 'repeated'; readonly item: string }
   | { readonly kind: 'cells-too-large'; readonly class: string }
+  /** `bound` is a name from `GET /bounds`. `most` is a count, or a time in seconds. */
+  | { readonly kind: 'bound'; readonly bound: string; readonly most: number }
+  | { readonly kind: 'name-taken' | 'unknown-token' | 'expired-token' | 'spent-link' | 'disabled' }
+  | { readonly kind: 'no-sign-in-link'; readonly why: 'not-led' | 'identity' | 'more-rights' | 'login' }
   | { readonly kind: 'bad-key'; readonly fault: 'damaged' | 'wrong-type' };
 
 /** Returns a refusal that also gives its cause as data. */

@@ -50,7 +50,7 @@ test('a link signs in once, leaves the history, and asks before it changes who i
   expect(entries.map((entry) => entry.url).join()).not.toContain('lhl_');
 
   await page.goto(link.url);
-  await expectText(page.getByRole('alert'), 'This link has been used');
+  await expectText(page.getByRole('alert'), 'This link was used');
   await page.getByRole('button', { name: 'Go on as ada' }).click();
 
   await page.goto(
@@ -100,7 +100,7 @@ test('an invite whose reply is lost still signs in, and shows its token again un
   await page.getByRole('dialog').getByRole('button', { name: 'Sign out' }).click();
   await page.getByLabel('Token').waitFor();
   await page.goto(`${site.url}/invite#${secret}`);
-  await expectText(page.getByRole('alert'), 'This invite is unknown, used');
+  await expectText(page.getByRole('alert'), 'This link was used');
 });
 
 test('someone who lost their token gets back in by mail, or through their lead', async () => {

@@ -1,6 +1,8 @@
 // Reads from the usage intervals what leases had in the past, for the calendar and for new budgets.
 
 import { FINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
+import { longestBudgetSeconds } from '../../model/limit.ts';
+import type { Project } from '../../model/people.ts';
 import type { PastUse, UsageInterval } from '../../model/usage.ts';
 import type { Session } from '../database.ts';
 import type { PastUseQuery } from '../queries.ts';
@@ -51,4 +53,21 @@ export function readLeasedIntervals(
     `${selectRecords(stints)} where kind = 'leased' and project = $1 and ends_at > to_timestamp($2::float8) order by serial`,
     [project, from],
   );
+}
+
+const UNCOUNTED = `select project, seconds from jsonb_to_recordset($1::text::jsonb) as budget (project text, seconds float8)
+  where exists (select from stints where kind = 'leased' and stints.project = budget.project
+    and ends_at > to_timestamp($2::float8 - seconds)
+    and (keep_until is null or keep_until < ends_at + make_interval(secs => seconds)))`;
+
+/** Returns each project, with its budget's period, that has use in that period which is not kept for all of it. */
+export async function readUncountedUse(
+  session: Session,
+  projects: readonly Project[],
+  now: number,
+): Promise<{ project: string; seconds: number }[]> {
+  const budgets = projects
+    .map(({ name, limits }) => ({ project: name, seconds: longestBudgetSeconds(limits) }))
+    .filter(({ seconds }) => seconds > 0);
+  return budgets.length === 0 ? [] : session.query(UNCOUNTED, [JSON.stringify(budgets), now]);
 }

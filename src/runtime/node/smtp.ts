@@ -24,7 +24,12 @@ const ABOUT_THE_SESSION = [421, 530];
  * Postfix waits until `RCPT TO` before it refuses a sender or a client. Such a reply has one of these words,
  * or the status code of a bad sender.
  */
-const ABOUT_THE_SENDER = /\b(?:sender|client host|helo|relay(?:ing)?|5\.1\.[78])\b/i;
+const ABOUT_THE_SENDER = /\b(?:sender|client host|helo|5\.1\.[78])\b/i;
+
+/** A refusal to relay can be mended in the settings, but it may concern only the addresses outside the site. */
+const ABOUT_RELAYING = /\brelay(?:ing)?\b/i;
+
+const LET_HOST_SEND = 'let this host send through it, or give a user and a password';
 
 /** The advice for an error is the first entry whose pattern matches its code or message. */
 const REMEDIES: readonly [RegExp, string][] = [
@@ -32,10 +37,7 @@ const REMEDIES: readonly [RegExp, string][] = [
   [/wrong version number|packet length/i, 'this port does not begin with TLS, so use smtp://'],
   [/^ETLS/, 'use smtps://, or on a network that you trust add ?tls=off'],
   [/^EAUTH|: 530/, 'check the user and the password in LEASEHOLD_SMTP_URL'],
-  [
-    /\b(?:client host|helo|relay(?:ing)?)\b.*(?:rejected|denied)/i,
-    'let this host send through it, or give a user and a password',
-  ],
+  [/\b(?:client host|helo)\b.*(?:rejected|denied)/i, LET_HOST_SEND],
   [/Mail command failed|\bsender\b|5\.1\.[78]/i, 'set LEASEHOLD_MAIL_FROM to an address that it takes'],
   [/Greeting never received/, 'if this port begins with TLS, use smtps://'],
   [/^/, 'check that the mail server runs, and its host and port in LEASEHOLD_SMTP_URL'],
@@ -49,7 +51,9 @@ function classifyError(error: unknown): Error {
   const { command, responseCode = 0 } = error as { command?: string; responseCode?: number };
   const cause = oneLine(describeError(error)).trim().slice(0, LONGEST_CAUSE);
   // An address in the reply could contain any word.
-  const isAboutSender = command === 'RCPT TO' && ABOUT_THE_SENDER.test(cause.replace(/\S*@\S*/g, ''));
+  const words = command === 'RCPT TO' ? cause.replace(/\S*@\S*/g, '') : '';
+  if (ABOUT_RELAYING.test(words)) return new Rejection(`${cause}; ${LET_HOST_SEND}`, false);
+  const isAboutSender = ABOUT_THE_SENDER.test(words);
   const isAboutMessage = (command === 'RCPT TO' && !isAboutSender) || command === 'DATA';
   if (isAboutMessage && responseCode >= 400 && !ABOUT_THE_SESSION.includes(responseCode))
     return new Rejection(cause, responseCode >= 500);

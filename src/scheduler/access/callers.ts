@@ -1,21 +1,19 @@
 import type { Token } from '../../model/credentials.ts';
 import { type Caller, type Roles, rolesOf, type User } from '../../model/people.ts';
-import { Refusal } from '../../model/refusal.ts';
+import { type Cause, Refusal, refusalWith } from '../../model/refusal.ts';
 import type { View } from '../state/draft.ts';
 
 /** The caller behind `LEASEHOLD_ADMIN_TOKEN`. */
 export const SITE_ADMIN: Caller = { actor: 'token:admin', user: null, admin: true, projects: {} };
 
-export function unauthenticated(cause: string): Refusal {
-  return new Refusal(
-    'unauthenticated',
-    `${cause}; ask an administrator for a token, then run "leasehold login"`,
-  );
+export function unauthenticated(what: string, cause?: Cause): Refusal {
+  const detail = `${what}; ask an administrator for a token, then run "leasehold login"`;
+  return new Refusal('unauthenticated', detail, cause && { cause });
 }
 
 export function requireEnabled(user: User | undefined): User {
   if (user && !user.disabled) return user;
-  throw new Refusal('unauthenticated', 'This user is disabled; ask an administrator');
+  throw refusalWith('unauthenticated', 'This user is disabled; ask an administrator', { kind: 'disabled' });
 }
 
 export function personCaller({ name }: User, { admin, projects }: Roles): Caller {
@@ -46,8 +44,8 @@ export function programCaller(token: Token): Caller {
 /** Returns the caller who holds the token with this hash. */
 export function identify(view: View, tokenHash: string): Caller {
   const token = view.state.tokensByHash.get(tokenHash);
-  if (!token) throw unauthenticated('This token is unknown or was revoked');
+  if (!token) throw unauthenticated('This token is unknown or was revoked', { kind: 'unknown-token' });
   if (token.expiresAt !== null && token.expiresAt <= view.now)
-    throw unauthenticated('This token has expired');
+    throw unauthenticated('This token has expired', { kind: 'expired-token' });
   return callerOf(view, token);
 }

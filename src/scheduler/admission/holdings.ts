@@ -1,6 +1,6 @@
 // The checks that a new lease and a new job both pass before they are placed.
 import type { Demand } from '../../model/allocation.ts';
-import { BOUNDS } from '../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../model/bounds.ts';
 import type { Holding } from '../../model/holding.ts';
 import type { Caller } from '../../model/people.ts';
 import { GPU } from '../../model/provider.ts';
@@ -26,6 +26,7 @@ export function checkHoldingCount({ state }: View, project: string, holdings: nu
   throw invalid(
     'project',
     `it may have ${BOUNDS.liveObjectsPerProject} unfinished leases and jobs (liveObjectsPerProject); release some`,
+    pastBound('liveObjectsPerProject'),
   );
 }
 
@@ -63,7 +64,7 @@ export function nextRenewBy(view: View, noun: string, holding: Holding, start: n
 
 export function checkLabelCount(labels: Labels): Labels {
   if (Object.keys(labels).length <= BOUNDS.labels) return labels;
-  throw invalid('labels', `there may be at most ${BOUNDS.labels} (labels); remove some`);
+  throw invalid('labels', `there may be at most ${BOUNDS.labels} (labels); remove some`, pastBound('labels'));
 }
 
 /** Whether every provider that has the class gives it out as items. */
@@ -83,7 +84,7 @@ function comesInItems({ state: { inventory } }: View, className: string): boolea
  */
 export function checkedDemand<T extends Demand>(view: View, demand: T, path: string): T {
   if (demand.count > BOUNDS.copies)
-    throw invalid(`${path}count`, `it may be at most ${BOUNDS.copies} (copies)`);
+    throw invalid(`${path}count`, `it may be at most ${BOUNDS.copies} (copies)`, pastBound('copies'));
   if (!demand.resources) {
     if (!demand.proportional) return demand;
     throw invalid(`${path}proportional`, 'it needs resources to be in proportion to, such as {"gpu": 2}');

@@ -1,5 +1,5 @@
 // Admits all the leases of a series within one budget, and bounds the size of a series.
-import { BOUNDS } from '../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../model/bounds.ts';
 import { endOf, type Lease, type LeftOutOccurrence, type Occurrence } from '../../model/lease.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { countAllocationsAsked } from '../../model/reservation.ts';
@@ -23,6 +23,7 @@ function checkCopies(leases: readonly Lease[]): void {
   throw invalid(
     'reservations',
     `over all occurrences they come to ${copies} copies, and a series has at most ${BOUNDS.seriesCopies} (seriesCopies); split it`,
+    pastBound('seriesCopies'),
   );
 }
 

@@ -1,4 +1,4 @@
-import { BOUNDS } from '../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../model/bounds.ts';
 import { type Feed, isSession } from '../../model/credentials.ts';
 import { type Caller, rolesOf } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
@@ -40,7 +40,11 @@ export function createFeed(draft: Draft, feedCaller: FeedCaller, input: FeedInpu
   const project = input.project === undefined ? null : projectFor(draft, caller, input.project);
   const owned = [...draft.state.records.feeds.values()].filter((feed) => isOwner(draft, feedCaller, feed));
   if (owned.length >= BOUNDS.feedsPerCaller)
-    throw invalid('body', `you may have ${BOUNDS.feedsPerCaller} feeds (feedsPerCaller); revoke some`);
+    throw invalid(
+      'body',
+      `you may have ${BOUNDS.feedsPerCaller} feeds (feedsPerCaller); revoke some`,
+      pastBound('feedsPerCaller'),
+    );
   const token = draft.state.tokensByHash.get(tokenHash);
   return draft.put('feeds', {
     id: draft.newId(),

@@ -29,8 +29,36 @@ export function atField<T>(path: string, read: () => T): T {
 
 const ROLE_TEXTS = {
   admin: 'Only an administrator may do this.',
+  lead: 'Only a lead of the project, or an administrator, may do this.',
   member: 'Only a member of the project may do this. Ask an administrator to make you one.',
   holder: 'Only its holder, or a lead of its project, may change it.',
+};
+
+const NO_LINK_TEXTS = {
+  'not-led': 'Nobody in the projects that you lead has that name. Check the spelling.',
+  identity: 'They sign in through your organisation, and need no link.',
+  'more-rights': 'They are more than a member of your projects, so an administrator must make their link.',
+  login: 'They have an account on the machines, so an administrator must make their link.',
+};
+
+/** The sentence for each bound that a user of the page can reach. It gets the bound's value as text. */
+const BOUND_TEXTS: Readonly<Record<string, (most: string) => string>> = {
+  tokensPerUser: (most) => `You may have ${most} tokens, expired ones included. Revoke one first.`,
+  feedsPerCaller: (most) => `You may have ${most} calendar feeds. Revoke one first.`,
+  invitesPerCaller: (most) => `You may have ${most} open invites. Revoke one first.`,
+  inviteExpiry: () => `An invite may last ${durationText(BOUNDS.inviteExpirySeconds)} at most.`,
+  liveObjectsPerProject: (most) =>
+    `A project may have ${most} unfinished leases and jobs. Release some first.`,
+  liveLeases: () => 'The site has no room for more bookings. Release some, or ask an administrator.',
+  copies: (most) => `One booking may have ${most} hosts or slices. Ask for fewer.`,
+  seriesCopies: (most) =>
+    `A series may have ${most} hosts or slices over all its dates. Repeat it fewer times.`,
+  labels: (most) => `It may have ${most} labels. Remove some.`,
+  providers: (most) => `A site may have ${most} hosts and pools. Delete some first.`,
+  classesPerProvider: (most) => `A host may have ${most} kinds of resource. Remove some.`,
+  itemsPerClass: (most) => `Give a whole number of GPUs, up to ${most}.`,
+  calendarSlots: () => 'There is too much to draw in this period. Show a shorter one.',
+  calendarGroups: (most) => `That label makes more than ${most} groups. Choose another, or add a filter.`,
 };
 
 function causeText(cause: Cause): string | undefined {
@@ -76,6 +104,20 @@ function causeText(cause: Cause): string | undefined {
       return `${classTitle(cause.class)}: the cells hold more than the host has.`;
     case 'bad-key':
       return `This key ${cause.fault === 'damaged' ? 'is cut short or damaged' : 'is not of the type that it begins with'}. Copy the whole .pub file again.`;
+    case 'bound':
+      return BOUND_TEXTS[cause.bound]?.(numberText(cause.most));
+    case 'name-taken':
+      return 'That name is taken. Choose another, or ask an administrator to add that person to the project.';
+    case 'no-sign-in-link':
+      return NO_LINK_TEXTS[cause.why];
+    case 'unknown-token':
+      return 'This token is unknown or was revoked. Check that you copied all of it, or ask a lead or an administrator for a link.';
+    case 'expired-token':
+      return 'This token has expired. Ask a lead or an administrator for a link.';
+    case 'spent-link':
+      return 'This link was used, was revoked or has expired. Check that you copied all of it, or get a new one.';
+    case 'disabled':
+      return 'This account is disabled. An administrator must enable it first.';
     default:
       return undefined;
   }

@@ -32,9 +32,10 @@ export function AuthScreen({ title, children }: { title: string; children: Compo
 /** The server accepts a return path of up to 1,000 characters. */
 const MAX_RETURN_PATH_LENGTH = 990;
 
-/** Replaces the server's advice, which is written for the command line. */
+/** Replaces the advice of a refusal that has no cause, because it is written for the command line. */
 function rewordForPage(error: unknown): unknown {
-  if (!(error instanceof LeaseholdError) || error.code !== 'unauthenticated') return error;
+  if (!(error instanceof LeaseholdError) || error.code !== 'unauthenticated' || error.problem.cause)
+    return error;
   return new Error(`${error.detail.split(';')[0]}. Check that you copied all of it, or ask an administrator`);
 }
 

@@ -137,3 +137,22 @@ test('a budget says which dates it covers, and what is booked later', async () =
     later: { start: at(240), end: at(408), booked: 100, left: 0 },
   });
 });
+
+test('a budget that an earlier version stored counts past use from the first tick', async () => {
+  const { ledger, reopen, hosts, program, advance } = await openTestApp();
+  await hosts(1);
+  const vision = await program('vision');
+  await vision.leases.create(oneHost(0, 6));
+  await advance(48 * 3600);
+  const limits = [{ budget: { perSeconds: 7 * 86_400, hours: { hosts: 10_000 } } }];
+  await ledger.write({
+    queueGroup: 'test',
+    command: (draft) => draft.revise('projects', { ...draft.find('projects', 'vision')!, limits }),
+  });
+  const spent = async () => (await vision.projects.limits('vision')).items[0]!.budget[0]!.spent;
+  expect(await spent()).toBe(0);
+  const restarted = await reopen();
+  await restarted.tick();
+  await restarted.close();
+  expect(await spent()).toBe(6);
+});

@@ -114,3 +114,12 @@ test('a warning goes before news of starts', async () => {
   });
   expect((await headsAfter(MINUTE))[0]).toContain('"brief" ends at');
 });
+
+test('a refusal to relay puts off that message, and holds up no other', async () => {
+  const { smtp, headsAfter, logged } = await openClass();
+  smtp.faults.lateRefusal = '5.7.1 <a@example.org>: Relay access denied';
+  expect(await headsAfter(0)).toEqual([]);
+  expect(logged('warn').map(({ message }) => message)).toEqual(READY.map(() => 'Mail was put off'));
+  smtp.faults.lateRefusal = '';
+  expect((await headsAfter(MINUTE)).sort()).toEqual(READY);
+});

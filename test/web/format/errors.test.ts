@@ -12,6 +12,9 @@ test('each refusal of the API is told in the page’s words, at its field', asyn
   await hosts(1);
   const ada = await person('ada', { vision: 'member' });
   const { id } = await ada.leases.create(oneHost(2, 4));
+  const lead = await person('lee', { vision: 'lead' });
+  await admin.users.put('cy', { projects: { vision: 'member' }, login: 'cy' });
+  await admin.users.put('di', { disabled: true });
   const limited = (limit: object) => () => admin.projects.update('vision', { limits: [limit] });
   const rows: [call: () => Promise<unknown>, path: string | undefined, text: string | RegExp][] = [
     [
@@ -42,6 +45,23 @@ test('each refusal of the API is told in the page’s words, at its field', asyn
       'vision still has 1 lease. Delete it once nothing is left.',
     ],
     [() => ada.projects.put('speech'), undefined, 'Only an administrator may do this.'],
+    [() => lead.invites.create({ user: 'eve' }), undefined, /^Nobody in the projects that you lead/],
+    [() => lead.invites.create({ user: 'di' }), undefined, /^Nobody in the projects that you lead/],
+    [() => lead.invites.create({ user: 'cy' }), undefined, /^They have an account on the machines/],
+    [
+      () => lead.invites.create({ user: 'ada', projects: { vision: 'lead' } }),
+      undefined,
+      /^That name is taken\./,
+    ],
+    [() => ada.invites.create({ user: 'eve', projects: { vision: 'member' } }), undefined, /^Only a lead/],
+    [() => admin.invites.create({ user: 'di' }), undefined, /^This account is disabled/],
+    [() => admin.invites.create({ user: 'eve', expires: '900d' }), 'expires', /^An invite may last \d+ days/],
+    [() => ada.tokens.create({ expires: at(-1) }), 'expires', /^That time has passed/],
+    [
+      () => admin.providers.put('h9', { resources: { gpu: 0.5 } }),
+      'resources.gpu',
+      /^Give a whole number of GPUs/,
+    ],
   ];
   for (const [call, path, text] of rows) {
     const error = await call().catch((thrown) => thrown);

@@ -1,4 +1,4 @@
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import type { Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
@@ -34,6 +34,7 @@ export function createLeases(
     throw invalid(
       'items',
       `they may have at most ${BOUNDS.copies} copies in all (copies); split the request`,
+      pastBound('copies'),
     );
   const outcomes = items.map((input, index) => {
     if (input.start === 'earliest')

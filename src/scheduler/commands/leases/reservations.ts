@@ -1,5 +1,5 @@
 // Checks the reservations in a request, and applies patches to a lease's reservations.
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { countAllocationsAsked, type Reservation, type ReservationSpec } from '../../../model/reservation.ts';
 import { UNIT } from '../../../model/values/amounts.ts';
@@ -92,12 +92,17 @@ export type ReservationPatch = {
 function withinBounds(reservations: Reservation[]): Reservation[] {
   if (reservations.length === 0) throw invalid('reservations', 'give at least one; {} is one whole host');
   if (reservations.length > BOUNDS.reservations) {
-    throw invalid('reservations', `a lease has at most ${BOUNDS.reservations} (reservations); split it`);
+    throw invalid(
+      'reservations',
+      `a lease has at most ${BOUNDS.reservations} (reservations); split it`,
+      pastBound('reservations'),
+    );
   }
   if (countAllocationsAsked(reservations) > BOUNDS.copies) {
     throw invalid(
       'reservations',
       `their copies and standbys may add up to at most ${BOUNDS.copies} (copies); split the lease`,
+      pastBound('copies'),
     );
   }
   return reservations;

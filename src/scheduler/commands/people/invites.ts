@@ -1,7 +1,7 @@
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import type { Invite, Token } from '../../../model/credentials.ts';
 import type { Caller, User } from '../../../model/people.ts';
-import { invalid, Refusal } from '../../../model/refusal.ts';
+import { invalid, refusalWith } from '../../../model/refusal.ts';
 import { formatDuration } from '../../../model/time/durations.ts';
 import type { Fields } from '../../../model/values/patch.ts';
 import { SITE_ADMIN } from '../../access/callers.ts';
@@ -30,13 +30,18 @@ interface InviteInput
 function checkBounds({ state, now }: View, caller: Caller, expiresAt: number): void {
   if (expiresAt > now + BOUNDS.inviteExpirySeconds) {
     const most = formatDuration(BOUNDS.inviteExpirySeconds);
-    throw invalid('expires', `it may be at most ${most} from now (inviteExpiry); choose an earlier time`);
+    throw invalid('expires', `it may be at most ${most} from now (inviteExpiry); choose an earlier time`, {
+      kind: 'bound',
+      bound: 'inviteExpiry',
+      most: BOUNDS.inviteExpirySeconds,
+    });
   }
   const open = [...state.records.invites.values()].filter(({ invitedBy }) => invitedBy === caller.actor);
   if (open.length >= BOUNDS.invitesPerCaller)
     throw invalid(
       'user',
       `you may have ${BOUNDS.invitesPerCaller} open invites (invitesPerCaller); revoke some`,
+      pastBound('invitesPerCaller'),
     );
 }
 
@@ -50,13 +55,14 @@ export function createInvite(
   const { user, hash, projects = {}, admin = false, login = null } = input;
   const existing = draft.state.records.users.get(user);
   const terms = { user, projects, admin, login, isForNewUser: !existing };
-  const reason = whyNotInvitable(draft, caller, {
+  const objection = whyNotInvitable(draft, caller, {
     ...terms,
     isForNewUser: !takenNames(draft).has(user.toLowerCase()),
   });
-  if (reason !== null) throw new Refusal('forbidden', reason);
+  if (objection) throw refusalWith('forbidden', ...objection);
   if (!existing) requireNoTwin(draft, 'users', user);
-  if (existing?.disabled) throw new Refusal('conflict', `${user} is disabled; enable them first`);
+  if (existing?.disabled)
+    throw refusalWith('conflict', `${user} is disabled; enable them first`, { kind: 'disabled' });
   for (const project of Object.keys(projects)) requireProject(draft, `projects.${project}`, project);
   const expiresAt = resolveExpiry(draft, input.expires ?? DEFAULT_EXPIRY);
   checkBounds(draft, caller, expiresAt);

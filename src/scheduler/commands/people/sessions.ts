@@ -1,6 +1,6 @@
 import type { Token } from '../../../model/credentials.ts';
 import type { Caller } from '../../../model/people.ts';
-import { Refusal } from '../../../model/refusal.ts';
+import { Refusal, refusalWith } from '../../../model/refusal.ts';
 import { identify, SITE_ADMIN, unauthenticated } from '../../access/callers.ts';
 import type { Draft, View } from '../../state/draft.ts';
 
@@ -61,9 +61,10 @@ export function bearerOfLink(view: View, presented: PresentedSecret): Bearer {
   const link = view.state.tokensByHash.get(presented.hash);
   const tokenHash = link?.source?.isLink ? sourceHashOf(view, link, presented) : undefined;
   if (tokenHash !== undefined) return bearerOfToken(view, tokenHash, presented);
-  throw new Refusal(
+  throw refusalWith(
     'unauthenticated',
     'This link has been used, or has expired; run "leasehold open" for a new one',
+    { kind: 'spent-link' },
   );
 }
 

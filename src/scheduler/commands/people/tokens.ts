@@ -1,4 +1,4 @@
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import type { Token } from '../../../model/credentials.ts';
 import type { Caller, Role } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
@@ -37,7 +37,10 @@ function checkSubject(
     if (role !== null || project !== null)
       throw invalid('user', "a person's token takes their roles; leave out project and role");
     if (!draft.state.records.users.has(user))
-      throw invalid('user', `there is no user ${JSON.stringify(user)}; create them first`);
+      throw invalid('user', `there is no user ${JSON.stringify(user)}; create them first`, {
+        kind: 'missing',
+        noun: 'user',
+      });
   } else if (role === null) {
     throw invalid('role', 'give a user, a project and a role, or the role "admin"');
   } else if (role === 'admin' || role === 'driver') {
@@ -50,7 +53,8 @@ function checkSubject(
 
 export function resolveExpiry({ now }: View, expires: Expiry): number {
   const expiresAt = typeof expires === 'object' ? now + expires.afterSeconds : resolveMoment(expires, now);
-  if (expiresAt <= now) throw invalid('expires', 'it is not in the future; choose a later time');
+  if (expiresAt <= now)
+    throw invalid('expires', 'it is not in the future; choose a later time', { kind: 'in-the-past' });
   return expiresAt;
 }
 
@@ -58,7 +62,11 @@ function requireRoomForToken({ state }: View, user: string | null): void {
   const most = BOUNDS.tokensPerUser;
   const own = [...state.records.tokens.values()].filter((token) => token.user === user);
   if (own.length < most) return;
-  throw invalid('body', `you may have ${most} tokens (tokensPerUser), expired ones included; revoke some`);
+  throw invalid(
+    'body',
+    `you may have ${most} tokens (tokensPerUser), expired ones included; revoke some`,
+    pastBound('tokensPerUser'),
+  );
 }
 
 export function createToken(draft: Draft, caller: Caller, input: TokenInput): Token {

@@ -1,4 +1,4 @@
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import type { Caller } from '../../../model/people.ts';
 import {
   asReported,
@@ -125,7 +125,11 @@ export function putProvider(draft: Draft, caller: Caller, input: ProviderInput):
     };
   requireNoTwin(draft, 'providers', input.name);
   if (draft.state.inventory.size >= BOUNDS.providers) {
-    throw invalid('name', `a site has at most ${BOUNDS.providers} providers (providers); remove some first`);
+    throw invalid(
+      'name',
+      `a site has at most ${BOUNDS.providers} providers (providers); remove some first`,
+      pastBound('providers'),
+    );
   }
   return {
     record: draft.put('providers', checkedProvider(draft, caller, provider, input), 'provider.created'),

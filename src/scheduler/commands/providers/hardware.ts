@@ -1,5 +1,5 @@
 import type { Items } from '../../../model/allocation.ts';
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import { GPU, itemNamesOf, itemsOf, type Provider } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { formatAmount, isByteClass, type Resources, UNIT } from '../../../model/values/amounts.ts';
@@ -48,6 +48,7 @@ function countedResources({ name, resources, items }: Provider, given: GivenHard
     throw invalid(
       'resources',
       `${name} may have at most ${BOUNDS.classesPerProvider} classes (classesPerProvider)`,
+      pastBound('classesPerProvider'),
     );
   }
   return Object.fromEntries(amounts);
@@ -59,6 +60,7 @@ function checkGpus({ name, resources }: Provider): void {
   throw invalid(
     `resources.${GPU}`,
     `${name} must have a whole number of GPUs, at most ${BOUNDS.itemsPerClass} (itemsPerClass)`,
+    pastBound('itemsPerClass'),
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
 import type { Row } from '../../../capacity/load-tree.ts';
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import type { Caller } from '../../../model/people.ts';
 import { takesLeases } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
@@ -98,7 +98,11 @@ export function checkRange({ start, end }: Window): void {
 }
 
 function tooManySlots(path: string, remedy: string): Error {
-  return invalid(path, `a calendar has at most ${BOUNDS.calendarSlots} slots (calendarSlots); ${remedy}`);
+  return invalid(
+    path,
+    `a calendar has at most ${BOUNDS.calendarSlots} slots (calendarSlots); ${remedy}`,
+    pastBound('calendarSlots'),
+  );
 }
 
 /** Returns the start of the slot that contains an instant. */

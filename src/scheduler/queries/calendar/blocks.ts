@@ -1,5 +1,5 @@
 import type { Window } from '../../../capacity/interval-tree.ts';
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import type { Holding } from '../../../model/holding.ts';
 import type { Job } from '../../../model/job.ts';
 import { endOf, type Lease } from '../../../model/lease.ts';
@@ -66,6 +66,7 @@ export function tooManyBlocks(provider: string): Refusal {
   return invalid(
     'to',
     `${provider} has over ${BOUNDS.calendarSlots} blocks in this range (calendarSlots); shorten it`,
+    pastBound('calendarSlots'),
   );
 }
 

@@ -1,4 +1,4 @@
-import { BOUNDS } from '../../../model/bounds.ts';
+import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import type { Holding } from '../../../model/holding.ts';
 import type { Caller } from '../../../model/people.ts';
 import { providerLookup } from '../../../model/provider.ts';
@@ -86,5 +86,6 @@ export function groupsOf(inventory: Inventory, query: Omit<RowQuery, 'order'>): 
   throw invalid(
     'groupBy',
     `it makes over ${BOUNDS.calendarGroups} groups (calendarGroups); choose another label, or narrow the selector`,
+    pastBound('calendarGroups'),
   );
 }
