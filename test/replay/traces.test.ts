@@ -126,3 +126,8 @@ test.each([
     { start: MARCH + 13.5 * 3600, end: MARCH + 12 * 86_400 },
   ]);
 });
+
+test('local times on each side of a clock change have their own offsets', () => {
+  const [lease] = leasesIn('start,end,hosts\n2017-03-26 01:00,2017-03-26 04:00,1', 'Europe/Paris');
+  expect([lease.start, lease.end]).toEqual([MARCH + 25 * 86_400, MARCH + 25 * 86_400 + 7200]);
+});

@@ -1,5 +1,6 @@
 // Finds the table in a page of Markdown, and removes the marks that only style its cells.
 import { refuse } from '../problems.ts';
+import { checkSeparatorCount } from './records.ts';
 import { type KnowsHeader, type SkippedRow, tidy } from './table.ts';
 
 const RULE = /^(?=.*\|)(?=.*-)[ \t|:-]+$/;
@@ -23,6 +24,7 @@ function cellsIn(line: string): string[] {
 }
 
 function plainCells(line: string): string[] {
+  if (!/[*_`<\\\]]/.test(line)) return cellsIn(line);
   return cellsIn(line).map((cell) =>
     cell.replace(FOOTNOTE, '').replace(LINK, '$1').replace(STYLE, '').replace(EMPHASISED, '$2'),
   );
@@ -30,6 +32,7 @@ function plainCells(line: string): string[] {
 
 /** A row that has only one cell, in bold, heads the rows below it. */
 function isHeading(line: string, header: readonly string[]): boolean {
+  if (!line.includes('**')) return false;
   const [first = '', ...rest] = cellsIn(line).filter(Boolean);
   return rest.length === 0 && BOLD.test(first) && header.filter(Boolean).length > 1;
 }
@@ -49,6 +52,8 @@ function headersIn(lines: readonly string[]): Map<number, string[]> {
  * Those tables must all have the same header.
  */
 export function findMarkdownTable(lines: readonly string[], knows: KnowsHeader): MarkdownTable | undefined {
+  if (!lines.some((line) => RULE.test(line))) return undefined;
+  checkSeparatorCount(lines.join('\n'), '|');
   const headers = headersIn(lines);
   const withKnown = (least: number): [number, string[]][] =>
     [...headers].filter(([, cells]) => cells.filter(knows).length >= least);

@@ -82,20 +82,20 @@ export function wholeRecords(
   return { records };
 }
 
-/** Counts the separators outside quotes. This is far quicker than making the cells, so it comes first. */
-function countSeparators(text: string, separator: string): number {
+/** Refuses too many cells by counting the separators outside quotes, which is far quicker than making them. */
+export function checkSeparatorCount(text: string, separator: string): void {
   let [count, isQuoted] = [0, false];
   for (let at = 0; at < text.length; at++) {
     if (text[at] === '"') isQuoted = !isQuoted;
     else if (text[at] === '\n') isQuoted = false;
     else if (text[at] === separator && !isQuoted && (separator !== ' ' || text[at - 1] !== ' ')) count++;
   }
-  return count;
+  if (count > IMPORT_BOUNDS.cells) refuseCellCount();
 }
 
 /** Cuts text at a separator, honouring quotes. */
 export function splitRecords(text: string, separator: string, origin: Origin): TextRecord[] {
-  if (countSeparators(text, separator) > IMPORT_BOUNDS.cells) refuseCellCount();
+  checkSeparatorCount(text, separator);
   const { records, unclosedAt } = wholeRecords(text, separator, origin);
   if (unclosedAt) refuse('a quote (") opens here and never closes; close or remove it', unclosedAt);
   return records;

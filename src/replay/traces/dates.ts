@@ -1,6 +1,7 @@
 // Reads dates as programs and spreadsheets write them.
 import { ParseError } from '../../model/refusal.ts';
-import { parseMoment } from '../../model/time/instants.ts';
+import { DAY } from '../../model/time/durations.ts';
+import { parseMoment, wallTimeAt } from '../../model/time/instants.ts';
 import { quote } from '../../model/values/quoting.ts';
 
 export const DATE_ORDERS = ['day-first', 'month-first'] as const;
@@ -47,6 +48,21 @@ function twoDigits(value: string | number): string {
   return String(value).padStart(2, '0');
 }
 
+/** Looking up a zone is slow, and a trace has many times on each day. */
+const offsetsByDay = new Map<string, number>();
+
+/** Returns the zone's offset from UTC, unless its clocks change within about a day of this wall time. */
+function steadyOffset(wallTime: number, timeZone: string): number | undefined {
+  const [before, after] = [-1, 2].map((days) => {
+    const instant = (Math.floor(wallTime / DAY) + days) * DAY;
+    const key = `${timeZone} ${instant}`;
+    const offset = offsetsByDay.get(key) ?? wallTimeAt(instant, timeZone) - instant;
+    offsetsByDay.set(key, offset);
+    return offset;
+  });
+  return before === after ? before : undefined;
+}
+
 /** Returns a date as seconds since 1970, or undefined if the text is no date. */
 export function readDate(text: string, timeZone: string, order?: DateOrder): number | undefined {
   if (text.length > LONGEST_DATE) return undefined;
@@ -61,5 +77,8 @@ export function readDate(text: string, timeZone: string, order?: DateOrder): num
   const numeric = /^([+-]\d\d):?(\d\d)?$/.exec(zone ?? '');
   const offset = numeric ? `${numeric[1]}:${numeric[2] ?? '00'}` : zone || timeZone === 'UTC' ? 'Z' : '';
   const written = `${century}${year}-${twoDigits(mm)}-${twoDigits(day)}T${twoDigits(hh)}${rest}${offset}`;
-  return Number(parseMoment(written, timeZone));
+  if (offset) return Number(parseMoment(written));
+  const wallTime = Number(parseMoment(`${written}Z`));
+  const steady = steadyOffset(wallTime, timeZone);
+  return steady === undefined ? Number(parseMoment(written, timeZone)) : wallTime - steady;
 }
