@@ -1,5 +1,5 @@
 import type { Grant, GrantReport } from '../../../client/index.ts';
-import { failed, type Pass, secondsOf } from '../../loop/backend.ts';
+import { type Pass, secondsOf } from '../../loop/backend.ts';
 import { ranOutOfMemory } from './cgroups.ts';
 import { readCheckpoint } from './checkpoint.ts';
 import { isKeeperAlive, killTree, signalTree } from './process-tree.ts';
@@ -68,8 +68,10 @@ export async function finalReport(run: Run, grant: Grant): Promise<GrantReport> 
   }
   const checkpoint = await checkpointOf(run, grant);
   if (grant.want !== 'present') return { state: 'absent', checkpoint };
-  const place = `while it ran on ${grant.provider}`;
-  return run.boot === bootId()
-    ? { ...failed(`it was ended from outside ${place}; submit it again`), checkpoint }
-    : { ...failed(`the host was restarted ${place}`, 'host'), checkpoint };
+  const cause = run.boot === bootId() ? 'it was ended from outside' : 'the host was restarted';
+  return {
+    state: 'failed',
+    checkpoint,
+    message: `${cause} while it ran on ${grant.provider}; submit it again`,
+  };
 }
