@@ -86,7 +86,7 @@ export function copyOf({ state, now, policy }: View): Work<View> {
   return rebuild({ state, now, policy }, state.seq, tables);
 }
 
-/** Whether a site has memory for a copy. One that bounds its live leases, as a Worker does, has none. */
+/** Whether a site has memory for a copy. One whose memory is fixed, as a Worker's is, has none. */
 export function mayCopy({ policy }: View): boolean {
-  return policy.maxLiveLeases === null;
+  return !policy.isMemoryFixed;
 }
