@@ -25,6 +25,8 @@ export class Inventory {
   private readonly byLabel = new Map<string, Set<Schedule>>();
   /** Every class that a provider has had. A selector reads these from resources, not from labels. */
   private readonly classes = new Set<string>();
+  /** Every key that a selector could ever have found on a provider. */
+  private readonly keys = new Set(['name']);
   private readonly memos = new Map<string, unknown>();
 
   get size(): number {
@@ -45,7 +47,16 @@ export class Inventory {
   /** Returns the schedules whose provider matches a selector, in order of name. */
   matching(where = ''): readonly Schedule[] {
     return this.memo(`matching ${where}`, () => {
-      const selector = parseSelector(where);
+      // A requirement on a key that no provider has gives the same answer for them all, so it is tested once.
+      const requirements = parseSelector(where);
+      const selector = requirements.filter(({ key }) => this.keys.has(key));
+      if (
+        !matches(
+          requirements.filter(({ key }) => !this.keys.has(key)),
+          () => undefined,
+        )
+      )
+        return [];
       const indexed = selector
         .map((requirement) => this.lookUp(requirement))
         .filter((found) => found !== null);
@@ -91,6 +102,7 @@ export class Inventory {
     else schedule = new Schedule(next);
     this.schedules.set(next.name, schedule);
     for (const name in next.resources) this.classes.add(name);
+    for (const key of [...Object.keys(next.resources), ...Object.keys(next.labels)]) this.keys.add(key);
     for (const entry of labelEntries(next)) {
       this.byLabel.set(entry, (this.byLabel.get(entry) ?? new Set<Schedule>()).add(schedule));
     }
