@@ -200,6 +200,17 @@ describe.concurrent('when a node falters', () => {
     expect([await isStopping(path), (await site.admin.jobs.get(id)).status]).toEqual([false, 'running']);
   });
 
+  test('a node that turns every pod away is quarantined', async () => {
+    await site.addNode('f6');
+    for (let n = 0; n < 3; n++) {
+      const { id, path } = await startJob('f6', { resources: { cpu: 1 } });
+      await catchUp();
+      await site.must('PATCH', `${path}/status`, { status: { phase: 'Failed', reason: 'OutOfcpu' } });
+      await becomes('jobs', id, { status: 'queued' });
+    }
+    await becomes('providers', 'f6', { status: 'quarantined' });
+  });
+
   test('a job that its node turns away runs on another', async () => {
     await Promise.all(['f4', 'f5'].map((name) => site.addNode(name)));
     const { id, pod, path } = await startJob('f4', { where: 'name in (f4,f5)' });

@@ -7,9 +7,13 @@ import { isLive, isTerminating, nameOf, secondsAt } from './pods.ts';
 
 /** With these reasons, the job itself is wrong. */
 const NEVER_STARTS = /^(?:ErrImageNeverPull|InvalidImageName|CreateContainerConfigError)$/;
-/** With these reasons, the kubelet tries again, and the message may tell whether that can help. */
-const IS_RETRIED = /^(?:ErrImagePull|ImagePullBackOff|CreateContainerError)$/;
-const WRONG_IMAGE = /not found|manifest unknown|access denied|unauthorized|no command specified/i;
+/** With any other reason, something has failed. The kubelet tries again, and the message may tell whether that can help. */
+const IS_STARTING = /^(?:ContainerCreating|PodInitializing|)$/;
+const FAILED_PULL = /^(?:ErrImagePull|ImagePullBackOff)$/;
+/** These words blame the image only after a pull. Later, "not found" may be about the container runtime's own state. */
+const WRONG_IMAGE =
+  /not found|manifest unknown|no matching manifest|access denied|unauthorized|403 forbidden/i;
+const WRONG_COMMAND = /no command specified|executable file .*not found/i;
 const FULL_DISK = /no space left on device/i;
 /** How long after a pod's creation the kubelet may keep trying. */
 const RETRY_SECONDS = 600;
@@ -29,9 +33,10 @@ function failureToStart(pod: V1Pod, now: number): GrantReport | undefined {
   const { reason = '', message = '' } = waiting ?? {};
   const description = describePod(pod, 'cannot start', waiting);
   if (NEVER_STARTS.test(reason)) return failed(description, 'work');
-  if (!IS_RETRIED.test(reason)) return undefined;
+  if (IS_STARTING.test(reason)) return undefined;
   if (FULL_DISK.test(message)) return failed(description, 'host');
-  if (WRONG_IMAGE.test(message)) return failed(description, 'work');
+  if ((FAILED_PULL.test(reason) ? WRONG_IMAGE : WRONG_COMMAND).test(message))
+    return failed(description, 'work');
   const isLasting = now >= secondsAt(pod.metadata?.creationTimestamp ?? new Date(0)) + RETRY_SECONDS;
   return isLasting ? failed(description) : undefined;
 }
@@ -43,9 +48,18 @@ function wasDisrupted({ status }: V1Pod): boolean {
   );
 }
 
-/** Derives a job's report from its pod. It returns undefined while a pod that should be gone still runs. */
+/** Whether the kubelet has taken a live pod on. A pod that it turns away goes straight to the phase `Failed`. */
+function isAdmitted({ status }: V1Pod): boolean {
+  return Boolean(status?.startTime ?? status?.containerStatuses?.length);
+}
+
+/**
+ * Derives a job's report from its pod. It returns undefined while a pod that should be gone still runs, and
+ * until the node has admitted a new pod, because the server counts only the first report toward a quarantine.
+ */
 export function reportOnPod(grant: Grant, pod: V1Pod, now: number): GrantReport | undefined {
   if (isLive(pod) && grant.want === 'absent') return undefined;
+  if (isLive(pod) && grant.want === 'present' && !isAdmitted(pod)) return undefined;
   if (isLive(pod)) return (grant.want === 'present' && failureToStart(pod, now)) || { state: 'present' };
   const { terminated } = containerStateOf(pod);
   // For any other reason, the message comes from the container runtime and not from the job.

@@ -32,6 +32,7 @@ async function create(cluster: Cluster, pod: V1Pod): Promise<void> {
   });
 }
 
+/** Creates a job's pod, and returns a report only if that fails. A later pass sees whether the node admits the pod. */
 async function start(
   cluster: Cluster,
   pass: Pass,
@@ -56,7 +57,7 @@ async function start(
   const pod = podFor(grant, node, namespace, options.gpuRuntimeClass);
   try {
     await pass.act(`start job ${grant.job} as pod ${nameOf(pod)} on ${provider}`, () => create(cluster, pod));
-    return { state: 'present' };
+    return undefined;
   } catch (error) {
     if (hasStatus(error, 400, 403, 404, 413, 422))
       return failed(`Kubernetes refuses its pod: ${reasonOf(error)}`, 'work');

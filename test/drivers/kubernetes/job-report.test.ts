@@ -12,6 +12,43 @@ const NOW = 1000;
 const YOUNG = { creationTimestamp: new Date((NOW - 599) * 1000) };
 
 test.for([
+  ['a pod that no kubelet has seen is not yet present', 'present', YOUNG, { phase: 'Pending' }, undefined],
+  ['a long pull is no failure', 'present', {}, waiting('ContainerCreating'), { state: 'present' }],
+  [
+    'a forbidden image is the job’s fault',
+    'present',
+    YOUNG,
+    waiting('ErrImagePull', 'failed to fetch anonymous token: unexpected status: 403 Forbidden'),
+    saying('failed', '403', 'work'),
+  ],
+  [
+    'an image with no command is the job’s fault',
+    'present',
+    YOUNG,
+    waiting('CreateContainerError', 'failed to generate spec: no command specified'),
+    saying('failed', 'no command', 'work'),
+  ],
+  [
+    'what the runtime has mislaid is not the job’s fault',
+    'present',
+    YOUNG,
+    waiting('CreateContainerError', 'failed to get sandbox container task: task 1f not found'),
+    { state: 'present' },
+  ],
+  [
+    'a registry that stays away ends the wait',
+    'present',
+    {},
+    waiting('RegistryUnavailable'),
+    saying('failed', 'RegistryUnavailable'),
+  ],
+  [
+    'an image that stays unreadable ends the wait',
+    'present',
+    {},
+    waiting('ImageInspectError'),
+    saying('failed', 'ImageInspectError'),
+  ],
   [
     'one failed pull is not yet a failure',
     'present',
