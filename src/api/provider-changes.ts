@@ -12,6 +12,8 @@ import { recordOf } from '../scheduler/state/state.ts';
 /** A driver has this long left to answer when it hears late of a grant that it never had to enforce. */
 const ANSWER_MARGIN_SECONDS = 60;
 const MOST_MARKS = 8;
+/** A position is forgotten once there have been changes in this many later seconds. */
+const MOST_BUSY_SECONDS = 3600;
 
 /** Says that a provider changed at `seq`. Only a driver that looks as far ahead as `start` is concerned. */
 interface Mark {
@@ -77,6 +79,8 @@ export class ProviderChanges {
   private markedProviders = 0;
   private readonly waiters = new Map<string, Set<Waiter>>();
   private knownFrom: Position | undefined;
+  /** The first change of each second that had one, since `knownFrom`. */
+  private busySeconds: Position[] = [];
 
   constructor(ledger: Ledger, shutdown: AbortSignal | undefined) {
     this.ledger = ledger;
@@ -91,10 +95,15 @@ export class ProviderChanges {
     this.ledger.subscribe((_seq, steps) => this.take(this.ledger.peek(), steps));
   }
 
-  /** Whether all changes after a position are known. One from before a restore is not, whatever its `seq`. */
-  knows({ state }: View, { seq, time }: Position): boolean {
-    const from = this.knownFrom;
-    return from !== undefined && seq >= from.seq && time >= from.time && seq <= state.seq;
+  /**
+   * Whether all changes after a position are known. A restore or a failover can give the same `seq` to another
+   * change. So a position is known only if this site was at its `seq` by its time.
+   */
+  knows({ state, now }: View, { seq, time }: Position): boolean {
+    const reached = this.busySeconds.findLast((first) => first.seq <= seq) ?? this.knownFrom;
+    return (
+      reached !== undefined && reached.seq <= seq && seq <= state.seq && reached.time <= time && time <= now
+    );
   }
 
   /** Returns the providers in a scope that have changed after `seq`, those that are gone included. */
@@ -133,6 +142,7 @@ export class ProviderChanges {
     if (!steps || this.markedProviders > 2 * BOUNDS.providers) {
       this.marks.clear();
       this.markedProviders = 0;
+      this.busySeconds = [];
       this.knownFrom = { seq: view.state.seq, time: view.now };
       this.wakeAll();
       return;
@@ -140,6 +150,7 @@ export class ProviderChanges {
     const { grants, records, seq } = view.state;
     const users = new Set<string | null>();
     for (const { change, undo } of steps) {
+      this.noteTime(change);
       if (change.kind === 'grants') {
         const before = undo.removed ? undefined : recordOf(undo, 'grants');
         if (before?.state !== 'absent') this.markGrant(seq, change.record, before);
@@ -157,6 +168,11 @@ export class ProviderChanges {
     }
     if (users.size === 0) return;
     for (const grant of records.grants.values()) if (users.has(grant.user)) this.markGrant(seq, grant);
+  }
+
+  private noteTime({ seq, time }: Position): void {
+    if (time === this.busySeconds.at(-1)?.time) return;
+    if (this.busySeconds.push({ seq, time }) > MOST_BUSY_SECONDS) this.knownFrom = this.busySeconds.shift();
   }
 
   private markGrant(seq: number, grant: Grant, before = grant): void {

@@ -46,6 +46,8 @@ export interface WriteRequest<T> {
   /** A project's leased usage of the last so many seconds, to be fetched for `draft.finished`. */
   readonly recallUsage?: { readonly project: string; readonly seconds: number } | undefined;
   readonly idempotency?: Idempotency<T>;
+  /** Whether a site that is past `maxLiveLeases` takes this request all the same. It must add little. */
+  readonly mayPassMemoryBound?: boolean | undefined;
 }
 
 /**

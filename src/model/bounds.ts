@@ -4,11 +4,9 @@ import { DAY, MINUTE } from './time/durations.ts';
 /** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
 export const BOUNDS = {
   bodyBytes: 8 * 2 ** 20,
-  /** A page of leases, series, jobs or events ends early once it is about this large. */
+  /** A page of leases, series, jobs, grants or events ends early once it is about this large. */
   pageBytes: 4 * 2 ** 20,
   pageSize: 1000,
-  /** A page of grants ends once it is about this large. */
-  grantPageBytes: 4 * 2 ** 20,
   reportsPerRequest: 1000,
   providersPerRequest: 20_000,
   leasesPerRequest: 250,

@@ -69,6 +69,22 @@ test('a site that is far past its bound opens, refuses more, and releases', asyn
   expect((await same.leases.create(oneHost(100, 101))).status).toBe('pending');
 });
 
+test("a site that is far past its bound takes a driver's reports, which are what frees its memory", async () => {
+  const { database, admin, hosts } = await openTestApp();
+  const { token } = await admin.tokens.create({ role: 'driver', driver: 'lab' });
+  await hosts(40, { driver: 'lab' });
+  await admin.leases.create({ ...oneHost(0, 1), reservations: [{ count: 40 }] });
+  const site = await openTestApp({
+    database,
+    newId: () => crypto.randomUUID(),
+    policy: { maxLiveLeases: ROOM },
+  });
+  const calls = site.withToken(token!).grants('lab');
+  const { items } = await calls.list();
+  const report = { state: 'failed', fault: 'host', message: 'x'.repeat(1000) } as const;
+  expect(await calls.reportMany(items.map(({ id }) => ({ id, ...report })))).toEqual({ refused: [] });
+});
+
 test('a person may make only so many tokens', async () => {
   const { person, admin } = await openTestApp();
   const ada = await person('ada', { lab: 'member' });

@@ -83,6 +83,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   readonly namedLease?: (body: Body) => string | undefined;
   /** Returns the project whose past use the command counts. The ledger loads that use. */
   readonly recallUsage?: (body: Body, key: string) => WriteRequest<unknown>['recallUsage'];
+  readonly mayPassMemoryBound?: WriteRequest<unknown>['mayPassMemoryBound'];
   /** Long work that is done first, outside the lock. */
   readonly search?: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<Found>;
   /** Whether this request needs `search`. By default every request does. */
@@ -185,6 +186,7 @@ async function commit<Body, Result, Reply, Found = never>(
       recall:
         target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,
       recallUsage: spec.recallUsage?.(body, key),
+      mayPassMemoryBound: spec.mayPassMemoryBound,
       idempotency: idempotency && { ...idempotency, redact: spec.redact },
       command: (draft) => {
         const caller = credential.callerIn(draft);

@@ -72,7 +72,7 @@ function providersToSend(
   return [...names].sort();
 }
 
-/** Builds one page. It is full at `pageSize` providers and grants together, or at `grantPageBytes`. */
+/** Builds one page. It is full at `pageSize` providers and grants together, or at `pageBytes`. */
 class PageBuilder {
   readonly items: Pick<ChangesReply, 'removed' | 'providers' | 'grants' | 'jobs'> = {
     removed: [],
@@ -87,7 +87,7 @@ class PageBuilder {
   }
 
   get isFull(): boolean {
-    return this.count >= BOUNDS.pageSize || this.bytes >= BOUNDS.grantPageBytes;
+    return this.count >= BOUNDS.pageSize || this.bytes >= BOUNDS.pageBytes;
   }
 
   addProvider(name: string, provider: Provider | undefined): void {

@@ -94,7 +94,7 @@ export const driverRoutes: RouteGroup = {
           const reply = presentGrant(grant, view);
           items.push(reply);
           bytes += jsonBytes(reply);
-          if (bytes >= BOUNDS.grantPageBytes) break;
+          if (bytes >= BOUNDS.pageBytes) break;
         }
         const next = found.length > items.length ? (found[items.length - 1] as Grant).serial : null;
         return ledgerPage('grants', { items, next, seq: view.state.seq }, (reply) => reply);
@@ -117,6 +117,8 @@ export const driverRoutes: RouteGroup = {
       body: reportRequest,
       example: { state: 'present', busy: true },
       reply: grantSchema,
+      // No lease or job can end without reports, so a full site that refused them would stay full.
+      mayPassMemoryBound: true,
       decide: ({ draft, caller, parent, key, body }) => reportGrant(draft, caller, parent, key, body),
       present: presentGrant,
     }),
@@ -129,6 +131,7 @@ export const driverRoutes: RouteGroup = {
       body: reportsRequest,
       example: { items: [{ id: '0b9f6c1e-5d0a-4c57-9a53-2f1d7c8e4b6a', state: 'present', ifVersion: 2 }] },
       reply: reportsSchema,
+      mayPassMemoryBound: true,
       decide: ({ draft, caller, key, body }) => reportGrants(draft, caller, key, body.items),
       present: (refusals) => ({
         refused: refusals.map(({ id, refusal }) => ({ id, code: refusal.code, detail: refusal.message })),

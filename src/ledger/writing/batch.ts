@@ -54,8 +54,9 @@ function decideRequest(
   idempotencyStore: IdempotencyStore,
   request: Request,
 ): Outcome {
-  const { admit, command, idempotency } = request;
-  const run = (it: typeof command): unknown => (budget ? budget.decide(draft, it) : decide(draft, it));
+  const { admit, command, idempotency, mayPassMemoryBound } = request;
+  const run = (it: typeof command): unknown =>
+    budget && !mayPassMemoryBound ? budget.decide(draft, it) : decide(draft, it);
   try {
     admit?.(draft);
     const value = idempotency

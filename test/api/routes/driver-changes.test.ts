@@ -105,6 +105,31 @@ test('a cursor that this server cannot follow gets everything, and one of anothe
   await expect(calls.changes({ cursor, provider: 'h1' })).rejects.toMatchObject({ status: 400 });
 });
 
+test('a cursor from commits that a failover lost gets everything, though the log has grown as long again', async () => {
+  const lost = await withDriver();
+  await lost.book('h1', 1, 2);
+  const { cursor } = await lost.calls.changes();
+  const kept = await withDriver();
+  await kept.calls.changes();
+  await kept.advance(10);
+  await kept.book('h2', 1, 2);
+  expect(await kept.calls.changes({ cursor })).toMatchObject({ reset: true, grants: [{ provider: 'h2' }] });
+});
+
+test('a cursor from a time that has not come gets everything, as after the repair of a wrong clock', async () => {
+  const ahead = await withDriver();
+  await ahead.advance(86_400);
+  await ahead.book('h1', 25, 26);
+  const { cursor } = await ahead.calls.changes();
+  const restored = await withDriver();
+  await restored.calls.changes();
+  await restored.book('h2', 1, 2);
+  expect(await restored.calls.changes({ cursor })).toMatchObject({
+    reset: true,
+    grants: [{ provider: 'h2' }],
+  });
+});
+
 test("a gang's env is sent once a page of changes, and the list of grants pages by bytes", async () => {
   const { admin, calls } = await withDriver(1);
   const env = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`V${n}`, 'x'.repeat(65_536)]));
@@ -112,7 +137,7 @@ test("a gang's env is sent once a page of changes, and the list of grants pages 
   const changes = await calls.changes();
   expect([changes.grants.length, changes.more, changes.jobs[id]!.env]).toEqual([16, false, env]);
   expect(JSON.stringify(changes).length).toBeLessThan(700_000);
-  expect(JSON.stringify(await calls.list()).length).toBeLessThan(BOUNDS.grantPageBytes + 700_000);
+  expect(JSON.stringify(await calls.list()).length).toBeLessThan(BOUNDS.pageBytes + 700_000);
   expect((await collect(calls.all())).map(({ id }) => id)).toEqual(changes.grants.map(({ id }) => id));
 });
 
