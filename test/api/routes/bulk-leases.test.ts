@@ -61,3 +61,15 @@ test.each([
   expect([status, body.errors[0].path]).toEqual([400, path]);
   expect(await booked()).toEqual([]);
 });
+
+test('on a large site, all that fit are booked though they need more work than the lock allows', async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(1500, { resources: { cpu: 64, gpu: 8 } });
+  await admin.leases.create({ ...oneHost(1, 6), reservations: [{ count: 1250 }] });
+  const items = Array.from({ length: 250 }, (_, n) => ({
+    ...oneHost(2, 3 + (n % 7)),
+    reservations: [{ count: 2, resources: { cpu: 1 + (n % 9), gpu: 1 } }],
+  }));
+  const booked = await admin.leases.createMany({ items, skipConflicts: true });
+  expect(booked.items.filter(({ lease }) => lease).length).toBe(250);
+});

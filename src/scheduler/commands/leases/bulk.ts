@@ -3,6 +3,7 @@ import type { Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid, Refusal } from '../../../model/refusal.ts';
 import { sumBy } from '../../../model/values/lists.ts';
+import { NeedsPlanning, requirePlanned } from '../../admission/planning.ts';
 import type { Draft } from '../../state/draft.ts';
 import { createLease, type LeaseInput } from './create.ts';
 
@@ -36,19 +37,22 @@ export function createLeases(
       `they may have at most ${BOUNDS.copies} copies in all (copies); split the request`,
       pastBound('copies'),
     );
-  const outcomes = items.map((input, index) => {
+  const outcomes = items.flatMap((input, index) => {
     if (input.start === 'earliest')
       throw invalid(`items.${index}.start`, 'give a time, or book this lease by itself');
     const savepoint = draft.savepoint();
     try {
       return createLease(draft, caller, input);
     } catch (error) {
+      // The later items name their admissions too, so that one round plans them all. There are few rounds.
+      if (error instanceof NeedsPlanning) return [];
       if (!(error instanceof Refusal)) throw error;
       if (!skipConflicts || !isConflict(error)) throw aboutItem(index, error);
       draft.rollBack(savepoint);
       return error;
     }
   });
+  requirePlanned(draft);
   // A later lease may have moved an earlier one.
   return outcomes.map((outcome) => (outcome instanceof Refusal ? outcome : draft.latest('leases', outcome)));
 }
