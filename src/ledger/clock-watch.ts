@@ -1,6 +1,6 @@
 // Notices when the database's clock is set to another time, before any decision is made at that time.
 
-import { Refusal } from '../model/refusal.ts';
+import { notRun, Refusal } from '../model/refusal.ts';
 import { formatDuration } from '../model/time/durations.ts';
 import type { Logger } from './logger.ts';
 import type { Clock, Head } from './tables/head.ts';
@@ -53,8 +53,8 @@ export class ClockWatch {
   get doubt(): Refusal | undefined {
     if (!this.step) return undefined;
     const { seconds } = this.step;
-    return new Refusal(
-      'unavailable',
+    return notRun(
+      'clock',
       `The database's clock has stepped ${roughly(seconds)} ${seconds > 0 ? 'ahead' : 'back'}, so no change is made and no lease starts or ends; put the clock right, or restart the server if the new time is right`,
     );
   }

@@ -1,4 +1,4 @@
-import { Refusal } from '../model/refusal.ts';
+import { notRun } from '../model/refusal.ts';
 import type { Database, Session } from './database.ts';
 import { refusalFor } from './failures.ts';
 import { ConcurrencyLimiter } from './fairness.ts';
@@ -49,7 +49,7 @@ export class Engine {
   }
 
   requireOpen(): void {
-    if (this.isClosed) throw new Refusal('unavailable', 'This server is shutting down; retry shortly');
+    if (this.isClosed) throw notRun('restarting', 'This server is shutting down; retry shortly');
   }
 
   /**

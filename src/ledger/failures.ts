@@ -1,6 +1,6 @@
 // Classifies the database's errors, and turns them into refusals that a caller may see.
 
-import { Refusal } from '../model/refusal.ts';
+import { notRun, Refusal } from '../model/refusal.ts';
 import type { Logger } from './logger.ts';
 
 /**
@@ -42,7 +42,7 @@ export function refusalFor(error: unknown, logger: Logger): Refusal {
   if (error instanceof Refusal) return error;
   logger.error('A database call failed', { error: describeError(error), code: codeOf(error) });
   if (codeOf(error) === DISK_FULL)
-    return new Refusal('unavailable', "The database's disk is full; free some space there, and retry");
+    return notRun('disk-full', "The database's disk is full; free some space there, and retry");
   return isDataError(error)
     ? new Refusal(
         'invalid-request',
@@ -56,5 +56,5 @@ export function refusalFor(error: unknown, logger: Logger): Refusal {
 }
 
 export function overloaded(cause = 'Too many requests are waiting'): Refusal {
-  return new Refusal('unavailable', `${cause}, and this one was not run; retry shortly`);
+  return notRun('busy', `${cause}, and this one was not run; retry shortly`);
 }

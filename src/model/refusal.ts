@@ -33,6 +33,8 @@ export class Refusal extends Error {
   }
 }
 
+export type NotRunReason = 'busy' | 'disk-full' | 'clock' | 'restarting';
+
 /** A refusal's cause as data, so that a client can put it into its own words. */
 export type Cause =
   /** The fields in `errors` do not have the right form, whatever the state of the site. */
@@ -54,11 +56,18 @@ export type Cause =
   | { readonly kind: 'bound'; readonly bound: string; readonly most: number }
   | { readonly kind: 'name-taken' | 'unknown-token' | 'expired-token' | 'spent-link' | 'disabled' }
   | { readonly kind: 'no-sign-in-link'; readonly why: 'not-led' | 'identity' | 'more-rights' | 'login' }
+  /** With `unavailable`: this request has changed nothing. Any other 503 may have followed a commit. */
+  | { readonly kind: 'not-run'; readonly why: NotRunReason }
   | { readonly kind: 'bad-key'; readonly fault: 'damaged' | 'wrong-type' };
 
 /** Returns a refusal that also gives its cause as data. */
 export function refusalWith(code: ErrorCode, detail: string, cause: Cause): Refusal {
   return new Refusal(code, detail, { cause });
+}
+
+/** Returns a 503 for a request that is known to have changed nothing. */
+export function notRun(why: NotRunReason, detail: string): Refusal {
+  return refusalWith('unavailable', detail, { kind: 'not-run', why });
 }
 
 /** Refuses one field of a request. `path` is dotted: `reservations.0.count`. */

@@ -5,6 +5,7 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { setImmediate as nextPass } from 'node:timers/promises';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import type { Cause } from '../../model/refusal.ts';
 
 /**
  * Accepting stops after this long, so that a flood of connections cannot stop the work on those that are
@@ -112,8 +113,9 @@ export function peerOf(bindings: unknown): string | undefined {
 
 const answerStarting: RequestListener = (_, response) => {
   const detail = 'The server is starting; try again in a moment';
+  const cause: Cause = { kind: 'not-run', why: 'restarting' };
   response.writeHead(503, { 'content-type': 'application/problem+json', 'retry-after': '1' });
-  response.end(JSON.stringify({ status: 503, title: 'Unavailable', code: 'unavailable', detail }));
+  response.end(JSON.stringify({ status: 503, title: 'Unavailable', code: 'unavailable', detail, cause }));
 };
 
 function explain({ code, message }: NodeJS.ErrnoException, host: string, port: number): string {

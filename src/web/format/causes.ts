@@ -1,7 +1,7 @@
 // Puts the API's refusals into the page's own words, from their codes and fields.
 import type { Problem } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import type { Cause, ErrorCode } from '../../model/refusal.ts';
+import type { Cause, ErrorCode, NotRunReason } from '../../model/refusal.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import { amountText, classTitle } from './amounts.ts';
 import { selectorText } from './selector.ts';
@@ -61,8 +61,17 @@ const BOUND_TEXTS: Readonly<Record<string, (most: string) => string>> = {
   calendarGroups: (most) => `That label makes more than ${most} groups. Choose another, or add a filter.`,
 };
 
+const NOT_RUN_TEXTS: Record<NotRunReason, string> = {
+  busy: 'The server is too busy, so this was not done. Try again in a moment.',
+  'disk-full': 'The server’s disk is full, so this was not done. Ask an administrator to free some space.',
+  clock: 'The server’s clock has jumped, so this was not done. Ask an administrator to put it right.',
+  restarting: 'The server is starting or stopping, so this was not done. Try again in a moment.',
+};
+
 function causeText(cause: Cause): string | undefined {
   switch (cause.kind) {
+    case 'not-run':
+      return NOT_RUN_TEXTS[cause.why];
     case 'missing':
       return `There is no such ${cause.noun}. It may have been removed.`;
     case 'needs-role':

@@ -1,4 +1,5 @@
 // The `fetch` under the page's client. Every request times out, and every change takes effect at most once.
+import type { Problem } from '../../client/index.ts';
 import { UnknownOutcomeError } from '../format/errors.ts';
 import { readPreference, savePreference } from './preferences.ts';
 import { Store } from './store.ts';
@@ -68,13 +69,27 @@ export async function fetchInTime(url: string, init: RequestInit): Promise<Respo
   return fetchWhole(url, init, timeout.signal).finally(timeout.stop);
 }
 
-/** Repeats a change until the server accepts or refuses it. A 5xx does neither, since it can follow a commit. */
-async function fetchOutcome(url: string, init: RequestInit): Promise<Response> {
+async function wasNotRun(response: Response | undefined): Promise<boolean> {
+  const problem = (await response
+    ?.clone()
+    .json()
+    .catch(() => undefined)) as Problem | undefined;
+  return problem?.cause?.kind === 'not-run';
+}
+
+/**
+ * Repeats a change until the server accepts or refuses it. A 5xx can follow a commit, so it counts as a refusal
+ * only if the server has said of every attempt that it was not run.
+ */
+async function fetchOutcome(url: string, init: RequestInit, wasSentBefore: boolean): Promise<Response> {
   const timeout = startTimeout();
+  let isInDoubt = wasSentBefore;
   try {
     for (const waitMs of [...RETRY_AFTER_MS, undefined]) {
       const response = await fetchWhole(url, init, timeout.signal).catch(() => undefined);
       if (response && response.status < 500) return response;
+      isInDoubt ||= !(await wasNotRun(response));
+      if (response && !isInDoubt && waitMs === undefined) return response;
       if (waitMs === undefined || timeout.signal.aborted) break;
       await new Promise((waited) => setTimeout(waited, waitMs));
     }
@@ -105,7 +120,7 @@ async function sendOnce(url: string, init: RequestInit): Promise<Response> {
   const key = earlier?.key ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
   if (!earlier) saveUnanswered([...unanswered(), { url, digest, key, sentAt: Date.now() }]);
   headers.set('idempotency-key', key);
-  const response = await fetchOutcome(url, { ...init, headers });
+  const response = await fetchOutcome(url, { ...init, headers }, earlier !== undefined);
   // A refusal may come before the key is looked at, so only a success settles an earlier attempt.
   if (!response.ok && (earlier || response.status === 401 || response.status === 429)) return response;
   // After a change to a record, an unanswered change to the same record is no longer a retry.

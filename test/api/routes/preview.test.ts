@@ -91,3 +91,17 @@ test.each([
   expect(effects(await admin.preview({ operation: 'updateUser', name: 'ada', body }))).toEqual(expected);
   expect((await ada.leases.list()).items).toMatchObject([{ status: 'pending' }]);
 });
+
+test('a preview lists every lease, though the change itself repairs them in slices', async () => {
+  const { admin, hosts } = await openTestApp();
+  await hosts(190);
+  const taken: string[] = [];
+  for (let count = 0; count < 100; count++)
+    taken.push((await admin.leases.create(oneHost(10, 12))).reservations[0]!.allocations[0]!.provider);
+  const body = { where: `name in (${taken.join(',')})`, start: at(5), end: at(14) };
+  const { leases } = await admin.preview({ operation: 'createMaintenance', body });
+  const idsOf = (effect: string) => leases.flatMap((each) => (each.effect === effect ? each.id : [])).sort();
+  expect([idsOf('moved').length, idsOf('degraded').length]).toEqual([90, 10]);
+  const { moved, degraded } = await admin.maintenance.create(body);
+  expect([moved.sort(), degraded.sort()]).toEqual([idsOf('moved'), idsOf('degraded')]);
+});

@@ -1,5 +1,7 @@
 import type { Page, Route } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { problemOf } from '../../../src/api/http/refusals.ts';
+import { overloaded } from '../../../src/ledger/failures.ts';
 import { at } from '../../support/app.ts';
 import { expectText } from '../harness.ts';
 import { answer, press } from '../holdings/lab.ts';
@@ -164,4 +166,18 @@ test('a search that hangs shows its progress, and then gives up', async () => {
   await expectText(page.getByRole('main'), 'Looking for offers…');
   await page.clock.fastForward(TIMEOUT_MS);
   await expectText(page.getByRole('alert'), 'The server did not answer');
+});
+
+test('a change that the server did not run gives the cause, unless an attempt is still in doubt', async () => {
+  const { ada, lease, visit } = await openLab();
+  const page = await visit(ada, `/leases/${lease.id}`);
+  const faults = await interceptChanges(page);
+  const busy = (route: Route) => route.fulfill({ status: 503, json: problemOf(overloaded()) });
+  await press(page, 'Extend');
+  faults.push(busy, busy, busy);
+  await answer(page, 'Extend');
+  await expectText(page.getByRole('alert'), 'too busy, so this was not done');
+  faults.push((route) => route.abort(), busy, busy);
+  await answer(page, 'Extend');
+  await expectText(page.getByRole('alert'), 'it may have been saved');
 });

@@ -154,3 +154,13 @@ test('a part of a GPU host comes with its share of CPUs and memory', async () =>
     { reservations: [{ allocations: [{ resources: { gpu: 4, cpu: 4, memory: 16 * 2 ** 30 } }] }] },
   ]);
 });
+
+test('a started lease that is dragged to another row says why it stays', async () => {
+  const { ada, open } = await openLab();
+  const lease = await ada.leases.create(leaseOn(['h1'], 0, 30, 'sweep'));
+  const { page, drag } = await open();
+  await drag(['h1', 27], ['h2', 27]);
+  await page.mouse.up();
+  await page.getByText('sweep has started, so it stays on its host').waitFor();
+  expect((await ada.leases.get(lease.id)).version).toBe(lease.version);
+});

@@ -3,7 +3,7 @@
 
 import { statfsSync } from 'node:fs';
 import type { Database, Session } from '../../../ledger/database.ts';
-import { Refusal } from '../../../model/refusal.ts';
+import { notRun } from '../../../model/refusal.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 
 const MIB = 2 ** 20;
@@ -24,8 +24,8 @@ export function freeBytesIn(folder: string): number {
 export function requireSpace(freeBytes: number, bytes = 0): void {
   const needed = RESERVE_BYTES + bytes;
   if (freeBytes >= needed) return;
-  throw new Refusal(
-    'unavailable',
+  throw notRun(
+    'disk-full',
     `The disk of the server's data folder is nearly full: it has ${Math.floor(freeBytes / MIB)} MiB free and needs ${Math.ceil(needed / MIB)} MiB, so no change is made; free some space there, and retry`,
   );
 }

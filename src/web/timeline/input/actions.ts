@@ -1,4 +1,6 @@
 // The operations that the timeline's keys, buttons and pointer share.
+
+import { toast } from '../../components/messages.tsx';
 import { DAY, HOUR, type Period } from '../../format/time.ts';
 import { now } from '../../state/clock.ts';
 import { type BookingDraft, type DraftPart, type EditDraft, nudgeDraft } from '../geometry/draft.ts';
@@ -71,9 +73,15 @@ export function editOnLine(timeline: TimelineState, edit: EditDraft, line: numbe
   return { ...edit, ...edit.was, move: from && to && { from: from.name, to: to.name, line } };
 }
 
+/** Tells the user why a lease did not follow them to another row. */
+export function refuseHostMove({ name }: EditDraft): void {
+  toast(`${name} has started, so it stays on its host. You can still change its end.`);
+}
+
 /** Moves an edit to the next row below (1) or above (-1), and returns the line that it is then on. */
 export function nudgeHost(timeline: TimelineState, edit: EditDraft, direction: 1 | -1): number {
   const present = edit.move?.line ?? edit.line;
+  if (edit.hasStarted) refuseHostMove(edit);
   for (let line = present + direction; !edit.hasStarted && timeline.lines.at(line); line += direction) {
     const moved = editOnLine(timeline, edit, line);
     if (!moved?.move && line !== edit.line) continue;

@@ -1,5 +1,6 @@
 import type { Period } from '../../format/time.ts';
 import { now } from '../../state/clock.ts';
+import type { Bar } from '../geometry/bars.ts';
 import { canChange, type Draft, type DraftPart, type DragStart, dragDraft } from '../geometry/draft.ts';
 import { LINE_PIXELS } from '../geometry/lines.ts';
 import { clamp, lengthOf, shifted, timeAt, zoomed } from '../geometry/viewport.ts';
@@ -11,7 +12,7 @@ import {
   snapGridOn,
   type TimelineState,
 } from '../state.ts';
-import { bookingAt, editOnLine } from './actions.ts';
+import { bookingAt, editOnLine, refuseHostMove } from './actions.ts';
 
 /** A finger must rest this long to start a drag, so that scrolling never starts one. */
 const LONG_PRESS_MS = 350;
@@ -76,12 +77,16 @@ export class PointerGestures {
     return { fraction, time: timeAt(view, clamp(fraction, 0, 1)), line };
   }
 
+  private barAt(line: number, target: Element): Bar | undefined {
+    const key = target.closest<HTMLElement>('[data-key]')?.dataset.key;
+    return rowAt(this.timeline(), line)?.bars.find((each) => each.key === key);
+  }
+
   private dragStartAt(event: PointerEvent, target: Element): DragStart | undefined {
     const timeline = this.timeline();
     const { time, line } = this.positionOf(event);
     const part = (target.closest<HTMLElement>('[data-part]')?.dataset.part ?? 'body') as DraftPart;
-    const key = target.closest<HTMLElement>('[data-key]')?.dataset.key;
-    const bar = rowAt(timeline, line)?.bars.find((each) => each.key === key);
+    const bar = this.barAt(line, target);
     const isOnOutline = target.closest('.timeline-outline') !== null;
     const edit = bar && editDraftOf(bar, line);
     // A job or a slice may leave capacity free, so a new booking can begin on its bar.
@@ -91,6 +96,14 @@ export class PointerGestures {
     }
     const draft = this.scroller.contains(target) ? bookingAt(timeline, line, time) : undefined;
     return draft && { draft, part: 'new', time };
+  }
+
+  /** Says why nothing happens, if the press is on a lease that has started. */
+  private explainIfStarted({ first }: Press): void {
+    const { line } = this.positionOf(first);
+    const bar = this.barAt(line, first.target as Element);
+    const edit = bar && editDraftOf(bar, line);
+    if (edit?.hasStarted) refuseHostMove(edit);
   }
 
   private begin(event: PointerEvent): void {
@@ -112,8 +125,11 @@ export class PointerGestures {
       mode: 'waiting',
     };
     this.press = press;
-    if (event.pointerType === 'touch' && dragStart)
-      press.timer = window.setTimeout(() => this.startDrag(press), LONG_PRESS_MS);
+    if (event.pointerType === 'touch')
+      press.timer = window.setTimeout(
+        () => (dragStart ? this.startDrag(press) : this.explainIfStarted(press)),
+        LONG_PRESS_MS,
+      );
   }
 
   private startDrag(press: Press): void {
@@ -175,7 +191,10 @@ export class PointerGestures {
   }
 
   private release(): void {
-    const { mode, draft, dragStart, first, isOnOutline } = this.end() as Press;
+    const press = this.end() as Press;
+    const { mode, draft, dragStart, first, latest, isOnOutline } = press;
+    if (mode === 'panning' && this.positionOf(latest).line !== this.positionOf(first).line)
+      this.explainIfStarted(press);
     const timeline = this.timeline();
     const target = first.target as Element;
     if (isOnOutline) return;
