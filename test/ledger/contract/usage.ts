@@ -39,8 +39,8 @@ export function usageContract(open: Open) {
     const providers = names.map((name) => ({ name, size: 8000, since: START, down: false }));
     const edges = [START, START + 2 * HOUR, START + 4 * HOUR];
     expect(await ledger.splits({ className: 'cpu', edges, now: clock.now, providers })).toEqual([
-      { leased: 8000, lent: 4000, idle: 4000 },
-      { leased: 4000, lent: 0, idle: 12_000 },
+      { leased: 8000, lent: 4000, idle: 4000, maintenance: 0 },
+      { leased: 4000, lent: 0, idle: 12_000, maintenance: 0 },
     ]);
   });
 }
