@@ -4,6 +4,8 @@ import { Refusal } from '../../model/refusal.ts';
 import { elementAt } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { arrange, type PlacementFailure } from '../placement/arrange.ts';
+import { candidatesFor } from '../placement/candidates/candidates.ts';
+import { needOf } from '../placement/candidates/need.ts';
 import { withoutLastResorts } from '../placement/request/request.ts';
 import { STEPS_PER_MOVE, Trial, type TrialOptions } from '../placement/request/trial.ts';
 import { readyAtOf, readyFrom } from '../preemption/readiness.ts';
@@ -202,14 +204,21 @@ export function readAdmitted(trial: Trial): Admitted {
 /** A placed lease or a failure, and the steps that the search took. */
 export type Outcome = { readonly steps: number } & (Admitted | PlacementFailure);
 
-/** Works out the providers that match each selector of a lease. It holds no what-if at its pauses. */
-export function* matchSelectors({ state: { inventory } }: View, lease: Lease): Work<void> {
-  for (const { where, prefer, avoid } of lease.reservations) {
+/** Caches the providers that match a lease's selectors, and its candidates. It holds no what-if at its pauses. */
+export function* matchSelectors(view: View, lease: Lease): Work<void> {
+  const { inventory } = view.state;
+  for (const reservation of lease.reservations) {
+    const { where, prefer, avoid } = reservation;
     for (const selector of [where, prefer, avoid]) {
       const before = inventory.selectorSteps;
       if (selector !== undefined) inventory.matching(selector);
       if (inventory.selectorSteps > before) yield inventory.selectorSteps - before;
     }
+    // One reservation is ranked as soon as placement begins, so only several need pauses between them.
+    if (lease.reservations.length === 1) return;
+    const before = inventory.selectorSteps;
+    candidatesFor(inventory, needOf(view, lease, reservation));
+    if (inventory.selectorSteps > before) yield inventory.selectorSteps - before;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Inventory } from '../../state/inventory.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { PROVIDER_FILTERS } from './filters.ts';
 import type { Need } from './need.ts';
-import { ownership, preference, rarity, scarcity, size } from './scorers.ts';
+import { ownership, preferenceFor, rarity, scarcity, size } from './scorers.ts';
 
 export interface ProviderScores {
   readonly preference: number;
@@ -98,9 +98,11 @@ function keyOf({ where = '', resources, numa, prefer, avoid, access, work }: Nee
 }
 
 function inTiers(inventory: Inventory, schedules: readonly Schedule[], need: Need): Candidates {
+  const preference = preferenceFor(need, inventory);
+  inventory.selectorSteps += schedules.length;
   const scored = schedules.map((schedule) => {
     const scores = {
-      preference: preference(schedule, need, inventory),
+      preference: preference(schedule),
       scarcity: scarcity(schedule, need, inventory),
       ownership: ownership(schedule, need, inventory),
       rarity: rarity(schedule, need, inventory),

@@ -18,10 +18,16 @@ function askedClasses({ resources }: Need): string[] {
   return Object.keys(resources ?? {});
 }
 
-/** Scores 2 for a provider that matches `avoid`, plus 1 if it does not match `prefer`. */
-export const preference: ProviderScorer = (schedule, { prefer, avoid }, inventory) =>
-  2 * Number(avoid !== undefined && inventory.matchingSet(avoid).has(schedule)) +
-  Number(prefer !== undefined && !inventory.matchingSet(prefer).has(schedule));
+/**
+ * Returns a scorer that gives 2 to a provider that matches `avoid`, plus 1 if it does not match `prefer`. The
+ * selectors are looked up once, because a long one is slow to find in the cache.
+ */
+export function preferenceFor({ prefer, avoid }: Need, inventory: Inventory): (schedule: Schedule) => number {
+  const preferred = prefer === undefined ? undefined : inventory.matchingSet(prefer);
+  const avoided = avoid === undefined ? undefined : inventory.matchingSet(avoid);
+  return (schedule) =>
+    2 * Number(avoided?.has(schedule) === true) + Number(preferred?.has(schedule) === false);
+}
 
 /**
  * Scores what the copy would waste: the units of special classes that it does not use, plus 1 for a host over
