@@ -76,7 +76,8 @@ test('two leases swap nodes and keep their waiting jobs, and an extension and a 
   await move(first, 'fake1');
   await ada.leases.update(first.id, { end: after(3 * HOUR) });
   await driver.round();
-  expect(await reservations()).toMatchObject([
+  // Slurm lists reservations in the order in which they were made, and a swap makes one of them again.
+  expect((await reservations()).sort((a, b) => b.end - a.end)).toMatchObject([
     { name: nameOf(first), nodes: ['fake1'], start: began + HOUR, end: began + 3 * HOUR },
     { name: nameOf(second, 'bob'), nodes: ['real'], start: began + HOUR, end: began + 2 * HOUR },
   ]);
