@@ -8,12 +8,13 @@ import { ErrorNotice } from '../components/messages.tsx';
 import { Section } from '../components/section.tsx';
 import { useAction } from '../state/action.ts';
 import { client, SITE_URL } from '../state/client.ts';
+import { createSecret } from './credentials.tsx';
 
 export function MemberLink(): VNode {
   const [user, setUser] = useState('');
   const [link, setLink] = useState<string>();
   const action = useAction(async () => {
-    const { secret } = await client.invites.create({ user });
+    const { secret } = await createSecret(client.invites, { user }, (made) => made.secret);
     setLink(`${SITE_URL}${INVITE_PAGE}#${secret}`);
   });
   const submit = (event: Event): void => {

@@ -8,6 +8,7 @@ import { Section } from '../components/section.tsx';
 import { type Column, Table } from '../components/table.tsx';
 import { Mistake } from '../format/causes.ts';
 import { client } from '../state/client.ts';
+import { editShown, USER } from '../state/edit.ts';
 import { RemoveButton } from './credentials.tsx';
 
 /** Returns the public keys in pasted text, which may be a whole `authorized_keys` file. */
@@ -66,8 +67,9 @@ function AddKeyDialog({ edit, onClose }: { edit: EditKeys; onClose: () => void }
 export function SshKeys({ user, onChange }: { user: User; onChange: () => void }): VNode {
   // An update replaces the whole list, and another tab may have changed it. So the list is read again first.
   const edit: EditKeys = async (change) => {
-    const { sshKeys, version } = await client.users.get(user.name);
-    await client.users.update(user.name, { sshKeys: change(sshKeys) }, { ifMatch: version });
+    await editShown(USER, await client.users.get(user.name), (match, { sshKeys }) =>
+      client.users.update(user.name, { sshKeys: change(sshKeys) }, match),
+    );
     onChange();
   };
   const nameOf = (key: string): string => splitPublicKey(key).comment || 'Unnamed key';

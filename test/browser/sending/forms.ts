@@ -31,6 +31,8 @@ export interface Form {
   readonly resend?: string;
   /** Someone else's edit of the same record, and what the page must then say. A new record has none. */
   readonly meddle?: readonly [edit: () => Promise<unknown>, shown: RegExp];
+  /** What the page must show in the end, if a repeated reply does not have it. */
+  readonly result?: RegExp;
 }
 
 /** Presses a button, and fills in fields of the dialog that it opens. */
@@ -45,7 +47,7 @@ function opening(button: string, fields: Record<string, string> = {}, next?: str
 
 const pressing = (button: string) => (page: Page) => press(page, button);
 
-function dragging(from: [string, number], to: [string, number]) {
+export function dragging(from: [string, number], to: [string, number]) {
   return async (page: Page) => {
     await page.getByRole('button', { name: /^train/ }).waitFor();
     await boardOn(page, 24).drag(from, to);
@@ -58,6 +60,13 @@ function onLease({ admin, lease }: Lab, id = lease.id) {
     view: `/leases/${id}`,
     meddle: [() => admin.leases.update(id, { name: 'other' }), /Name: .* → other/],
   } as const;
+}
+
+/** A lease that has started, and that can be extended until `train` starts. */
+async function onStarted(lab: Lab, renewWithin?: string) {
+  const { id } = await lab.ada.leases.create({ ...leaseOn(['h1'], 0, 20), renewWithin });
+  await lab.advance(600);
+  return onLease(lab, id);
 }
 
 function onDrawn({ admin, lease }: Lab) {
@@ -81,8 +90,8 @@ async function onSeries({ ada }: Lab, holdFor?: string) {
   } as const;
 }
 
-async function onJob({ ada }: Lab) {
-  const { id } = await ada.jobs.create({});
+async function onJob({ ada }: Lab, notice?: string) {
+  const { id } = await ada.jobs.create({ notice });
   return {
     view: `/jobs/${id}`,
     meddle: [() => ada.jobs.update(id, { name: 'other' }), /Name: none → other/],
@@ -102,6 +111,13 @@ async function onPerson({ admin }: Lab, disabled = false) {
   return {
     view: '/site/people',
     meddle: [() => admin.users.update('bo', { login: 'bob' }), /Login: none → bob/],
+  } as const;
+}
+
+function onAccount({ admin }: Lab) {
+  return {
+    view: '/account',
+    meddle: [() => admin.users.update('ada', { login: 'al' }), /Login: none → al/],
   } as const;
 }
 
@@ -141,6 +157,15 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     });
     return { ...onDrawn(lab), send: dragging(['h1', 30], ['h3', 30]) };
   },
+  'end a lease earlier': async ({ ada, admin }) => {
+    const { id } = await ada.leases.create(leaseOn(['h2'], 0, 30));
+    return {
+      view: TOMORROW,
+      open: dragging(['h2', 29.9], ['h2', 26.9]),
+      send: 'End earlier',
+      meddle: [() => admin.leases.update(id, { end: at(31) }), /End: .*06:00 → .*07:00/],
+    };
+  },
   'rename a lease': (lab) => ({ ...onLease(lab), open: opening('Rename', { Name: 'mine' }), send: 'Save' }),
   'extend a lease': (lab) => ({ ...onLease(lab), open: opening('Extend'), send: 'Extend' }),
   'change its times': (lab) => ({
@@ -156,6 +181,21 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     ...onLease(lab, (await lab.ada.leases.create({ ...oneHost(5, 6), holdFor: '1h' })).id),
     send: pressing('Confirm the hold'),
   }),
+  'renew a lease': async (lab) => ({ ...(await onStarted(lab, '2h')), send: pressing('Renew now') }),
+  'extend to the latest end': async (lab) => ({
+    ...(await onStarted(lab)),
+    send: pressing('Extend to Tue 2 Mar, 04:00'),
+  }),
+  'release a lease': async (lab) => ({
+    ...(await onStarted(lab)),
+    open: opening('Release'),
+    send: 'Release now',
+  }),
+  'rename a series': async (lab) => ({
+    ...(await onSeries(lab)),
+    open: opening('Rename', { Name: 'mine' }),
+    send: 'Save',
+  }),
   'change a series': async (lab) => ({
     ...(await onSeries(lab)),
     open: opening('Change times', { Start: '14:00' }),
@@ -168,11 +208,26 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     send: 'Cancel series',
   }),
   'finish a job': async (lab) => ({ ...(await onJob(lab)), open: opening('Finish'), send: 'Finish' }),
-  'add an SSH key': () => ({
-    view: '/account',
+  'rename a job': async (lab) => ({
+    ...(await onJob(lab)),
+    open: opening('Rename', { Name: 'mine' }),
+    send: 'Save',
+  }),
+  'cancel a job': async (lab) => ({ ...(await onJob(lab)), open: opening('Cancel job'), send: 'Cancel job' }),
+  'release a job': async (lab) => {
+    const job = await onJob(lab, '10m');
+    await lab.ada.leases.create(leaseOn(['h1', 'h2', 'h3', 'h4'], 0, 1));
+    return { ...job, open: opening('Release now'), send: 'Release now' };
+  },
+  'add an SSH key': (lab) => ({
+    ...onAccount(lab),
     open: opening('Add a key', { 'Public key': KEY }),
     send: 'Add key',
   }),
+  'remove an SSH key': async (lab) => {
+    await lab.admin.users.update('ada', { sshKeys: [KEY] });
+    return { ...onAccount(lab), open: opening('Remove laptop'), send: 'Remove' };
+  },
   'make a token': () => ({
     view: '/account',
     open: opening('New token', { Name: 'laptop' }),
@@ -184,12 +239,24 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     open: opening('Revoke old'),
     send: 'Revoke',
   }),
+  'revoke a feed': async ({ ada }) => ({
+    ...(await after(ada.feeds.create({ name: 'old' }), '/account')),
+    open: opening('Revoke old'),
+    send: 'Revoke',
+  }),
+  'help a member sign in': async ({ admin }) => ({
+    ...(await after(admin.users.update('ada', { admin: false, projects: { vision: 'lead' } }), '/account')),
+    open: (page) => page.getByLabel('Their user name').fill('bo'),
+    send: pressing('Make a sign-in link'),
+    result: /invite#lhi_/,
+  }),
   'add a host': () => ({ view: '/site/inventory', open: opening('Add a host', { Name: 'g1' }), send: 'Add' }),
   'edit a host': async (lab) => ({
     ...(await onHost(lab)),
     open: opening('Edit', { 'Amount of cpu': '4' }),
     send: 'Save',
   }),
+  'drain a host': async (lab) => ({ ...(await onHost(lab)), open: opening('Drain'), send: 'Drain' }),
   'take a host down': async (lab) => ({
     ...(await onHost(lab)),
     open: opening('Take down'),
@@ -221,6 +288,15 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
       meddle: [() => admin.providers.delete('h4'), /Hosts: h3 and h4 → h3/],
     };
   },
+  'end maintenance now': async ({ admin }) => ({
+    ...(await after(
+      admin.maintenance.create({ where: 'name in (h3,h4)', start: at(0), end: at(6) }),
+      '/site/maintenance',
+    )),
+    open: opening('End now'),
+    send: 'End now',
+    meddle: [() => admin.providers.delete('h4'), /Hosts: h3 and h4 → h3/],
+  }),
   'add a person': () => ({
     view: '/site/people',
     open: opening('Add a person', { 'User name': 'cy' }),
@@ -247,6 +323,12 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     open: opening('Invite someone', { 'User name': 'cy' }),
     send: 'Make the link',
   }),
+  'invite a known person': () => ({
+    view: '/site/people',
+    open: opening('Invite bo'),
+    send: 'Make the link',
+    result: /invite#lhi_/,
+  }),
   'revoke an invite': async ({ admin }) => ({
     ...(await after(admin.invites.create({ user: 'bo' }), '/site/invites')),
     open: opening('Revoke the invite of bo'),
@@ -267,6 +349,12 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     open: opening('Edit', { 'Longest lease': '3 days' }),
     send: 'Save',
   }),
+  'add a limit': async (lab) => ({
+    ...(await onProject(lab)),
+    open: opening('Add a limit', { 'Longest lease': '3 days' }),
+    send: 'Save',
+  }),
+  'remove a limit': async (lab) => ({ ...(await onProject(lab)), open: opening('Remove'), send: 'Remove' }),
   'add a driver': () => ({
     view: '/site/drivers',
     open: opening('Add a driver', { Name: 'lab' }),

@@ -6,7 +6,7 @@ import { at } from '../../support/app.ts';
 import { expectText } from '../harness.ts';
 import { answer, press } from '../holdings/lab.ts';
 import { boardOn, TOMORROW } from '../timeline/board.ts';
-import { FORMS, openLab } from './forms.ts';
+import { dragging, FORMS, openLab } from './forms.ts';
 
 const TIMEOUT_MS = 30_000;
 
@@ -24,7 +24,7 @@ const loseReply = (route: Route) => route.fetch().then(() => route.abort());
 
 test.each(Object.keys(FORMS))('%s: a concurrent edit, a hung request and a lost reply', async (name) => {
   const lab = await openLab();
-  const { view, open, send, resend, meddle } = await FORMS[name]!(lab);
+  const { view, open, send, resend, meddle, result } = await FORMS[name]!(lab);
   const position = async () => (await lab.admin.providers.list({ limit: 1 })).seq;
   const page = await lab.visit(lab.ada, view);
   const body = page.locator('body');
@@ -76,6 +76,55 @@ test.each(Object.keys(FORMS))('%s: a concurrent edit, a hung request and a lost 
   expect(replies[0]!.position).toBeGreaterThan(before);
   expect(replies).toEqual(Array(2).fill({ key, isOk: true, position: replies[0]!.position }));
   await expect.poll(() => body.innerText()).not.toMatch(/Sending…|may have been saved|changed meanwhile/);
+  if (result) await expectText(body, result);
+});
+
+// Undo can be pressed only once, so it cannot be a row of `FORMS`. Each fault gets a drag of its own.
+test.each<[string, [string, number]]>([
+  ['undo a drag', ['h1', 36]],
+  ['undo a change of host', ['h3', 30]],
+])('%s: a lost reply, a hung request and a concurrent edit', async (_, to) => {
+  const { admin, ada, lease, visit } = await openLab();
+  const from: [string, number] = ['h1', 30];
+  await ada.leases.update(lease.id, { reservations: [{ id: lease.reservations[0]!.id, where: 'cpu=8' }] });
+  const page = await visit(ada, TOMORROW);
+  const body = page.locator('body');
+  await page.clock.install();
+  const faults = await interceptChanges(page);
+  const stored = () => ada.leases.get(lease.id);
+  async function undo(drag: (page: Page) => Promise<void>, fault: (route: Route) => unknown) {
+    await drag(page);
+    await page.getByRole('button', { name: 'Undo' }).waitFor();
+    const dragged = await stored();
+    faults.push(fault);
+    await press(page, 'Undo');
+    return dragged;
+  }
+
+  const bar = page.getByRole('button', { name: /^train/ });
+  const place = await bar.boundingBox();
+  const { version } = await undo(dragging(from, to), loseReply);
+  await expectText(body, 'train is back');
+  expect(await stored()).toMatchObject({
+    start: at(28),
+    version: version + 1,
+    reservations: [{ allocations: [{ provider: 'h1' }] }],
+  });
+  await expect.poll(() => bar.boundingBox()).toEqual(place);
+
+  const dragged = await undo(dragging(from, to), () => undefined);
+  await expect.poll(() => faults).toEqual([]);
+  await expectText(body, 'Sending…');
+  await page.clock.fastForward(TIMEOUT_MS);
+  await expectText(body, 'it may have been saved');
+  expect(await stored()).toEqual(dragged);
+
+  await undo(dragging(to, from), async (route) => {
+    await admin.leases.update(lease.id, { end: at(33) });
+    await route.continue();
+  });
+  await expectText(body, /changed meanwhile.*End: .*08:00 → .*09:00/);
+  expect(await stored()).toMatchObject({ start: at(28), end: at(33) });
 });
 
 test('an open dialog never undoes a change that the page has since shown', async () => {
