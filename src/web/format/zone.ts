@@ -1,7 +1,11 @@
 import { DAY, type Instant, instantOf, secondsOf } from './time.ts';
 
-/** The page is in English, but dates and clocks follow the user's variant of it, such as `en-US`. */
-const LOCALE = globalThis.navigator?.languages?.find((tag) => /^en(?:-[A-Z]{2})?$/.test(tag)) ?? 'en-GB';
+/**
+ * The page is in English, but dates and clocks follow the user's variant of it, such as `en-US`. Node has a
+ * `navigator` too, so it is read from `window`, which keeps the machine's language out of the tests.
+ */
+const LOCALE =
+  globalThis.window?.navigator.languages.find((tag) => /^en(?:-[A-Z]{2})?$/.test(tag)) ?? 'en-GB';
 
 export function isTimeZone(name: string): boolean {
   try {

@@ -1,4 +1,5 @@
 // The screen that an invite link opens.
+
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { VNode } from 'preact';
@@ -13,6 +14,7 @@ import { useAction } from '../state/action.ts';
 import { SITE_URL } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { readPreference, savePreference, useZone } from '../state/preferences.ts';
+import { TIMEOUT_MS } from '../state/sending.ts';
 import { signIn } from '../state/session.ts';
 import { InvalidLink, type LandingProps, leaveLanding } from './link.tsx';
 import { AuthScreen } from './sign-in.tsx';
@@ -42,7 +44,7 @@ function tokenFor(secret: string): string {
 /** Returns the user that the token signs in, if this browser's acceptance did arrive. Otherwise it throws `failure`. */
 async function acceptedAs(secret: string, failure: unknown): Promise<string> {
   const me = await createClient({ url: SITE_URL, token: tokenFor(secret) })
-    .me()
+    .me({ signal: AbortSignal.timeout(TIMEOUT_MS) })
     .catch(() => Promise.reject(failure));
   return me.actor;
 }
@@ -51,7 +53,14 @@ async function acceptedAs(secret: string, failure: unknown): Promise<string> {
 async function acceptOnce(secret: string): Promise<string> {
   savePreference(SALT, readPreference(SALT) ?? newSalt);
   try {
-    return (await inviteClient(secret).accept({ token: tokenFor(secret) })).user ?? '';
+    return (
+      (
+        await inviteClient(secret).accept({
+          token: tokenFor(secret),
+          signal: AbortSignal.timeout(TIMEOUT_MS),
+        })
+      ).user ?? ''
+    );
   } catch (error) {
     return acceptedAs(secret, error);
   }

@@ -4,7 +4,7 @@ import { UnknownOutcomeError } from '../format/errors.ts';
 import { readPreference, savePreference } from './preferences.ts';
 import { Store } from './store.ts';
 
-const TIMEOUT_MS = 30_000;
+export const TIMEOUT_MS = 30_000;
 const RETRY_AFTER_MS = [300, 1500];
 /** The server forgets an idempotency key after a day. */
 const KEY_KEPT_MS = 24 * 3600 * 1000;
