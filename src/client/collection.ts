@@ -10,9 +10,14 @@ export interface Listing<Item, Query> {
   all(query?: Query, options?: CallOptions): AsyncGenerator<Item, void>;
 }
 
+export interface DeleteOptions extends MatchOptions {
+  /** Why. It is kept with the change, and its event carries it. */
+  readonly reason?: string | undefined;
+}
+
 export interface Collection<Item, Query> extends Listing<Item, Query> {
   get(key: string, options?: CallOptions): Promise<Item>;
-  delete(key: string, options?: MatchOptions): Promise<Item>;
+  delete(key: string, options?: DeleteOptions): Promise<Item>;
 }
 
 export type Create<Body, Item> = (body: Body, options?: PostOptions) => Promise<Item>;
@@ -50,7 +55,8 @@ export class Endpoint<Item> {
     return {
       ...this.listing<Query>(),
       get: (key, options) => this.transport.json('GET', this.pathOf(key), options),
-      delete: (key, options) => this.transport.json('DELETE', this.pathOf(key), options),
+      delete: (key, options) =>
+        this.transport.json('DELETE', this.pathOf(key), { ...options, query: { reason: options?.reason } }),
     };
   }
 

@@ -5,6 +5,7 @@ import { type ClientOptions, Transport } from './transport.ts';
 import type * as wire from './types.ts';
 
 export type { Client } from './client.ts';
+export type { DeleteOptions } from './collection.ts';
 export { collect } from './collection.ts';
 export { LeaseholdError, UnreachableError } from './errors.ts';
 export type { FollowOptions, FollowQuery } from './follow.ts';

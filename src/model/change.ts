@@ -62,6 +62,8 @@ export type Change<K extends Kind = Kind> = Write<K> & {
   readonly seq: number;
   readonly time: number;
   readonly actor: string;
+  /** Why the actor made the change, in their own words. */
+  readonly reason: string | null;
   readonly event: EventType | null;
   /**
    * The providers that the record was on before this change and has now left. It is set only with an event.

@@ -36,6 +36,7 @@ export function decide<T>(draft: Draft, command: Command<T>): T {
     throw error;
   } finally {
     draft.actor = SYSTEM_ACTOR;
+    draft.reason = null;
   }
 }
 

@@ -6,6 +6,7 @@ import { BOUNDS } from '../../model/bounds.ts';
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT, type Caller } from '../../model/people.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
+import { reasonQuery } from '../../model/wire/fields.ts';
 import { requireVersion, type Stored } from '../../scheduler/access/rights.ts';
 import { withinBudget } from '../../scheduler/admission/planning.ts';
 import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
@@ -56,7 +57,9 @@ function idempotencyOf<T>(c: Context, credential: Credential, body: unknown): Id
     );
   }
   const { user } = credential.cachedCaller;
-  const fingerprint = hashSecret(JSON.stringify([c.req.path, body], withSortedKeys));
+  const query = c.req.query();
+  const sent = Object.keys(query).length === 0 ? [c.req.path, body] : [c.req.path, body, query];
+  const fingerprint = hashSecret(JSON.stringify(sent, withSortedKeys));
   const request = c.req.method === 'POST' ? [] : [c.req.method, fingerprint, c.req.header('if-match')];
   const owner = user === null ? credential.tokenHash : { user };
   return { key: hashSecret(JSON.stringify([owner, key, ...request])), fingerprint };
@@ -77,6 +80,8 @@ interface WriteContext<Body, Found = never> {
 
 interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription<Reply> {
   readonly body?: z.ZodType<Body>;
+  /** A route that has a query has no body, and its command gets the query as `body`. */
+  readonly query?: z.ZodType<Body>;
   /** The kind of record that the path names. */
   readonly target?: Exclude<Kind, 'cleanings' | 'stints'>;
   /** Returns the id of a lease that the body names. The ledger loads that lease even if it is finished. */
@@ -153,21 +158,27 @@ async function deferred<T>(search: Promise<T>): Promise<() => T> {
   }
 }
 
+/** A field named `reason`, in any route's body or query, is kept with the changes that the caller makes. */
+function reasonIn(body: unknown): string | null {
+  const { reason } = body as { readonly reason?: unknown };
+  return typeof reason === 'string' ? reason : null;
+}
+
 async function commit<Body, Result, Reply, Found = never>(
   spec: Omit<WriteSpec<Body, Result, Reply, Found>, keyof RouteDescription> &
-    Pick<RouteDescription, 'body' | 'isBodyOptional'>,
+    Pick<RouteDescription, 'body' | 'query' | 'isBodyOptional'>,
   c: Context,
   credential: Credential,
   services: Services,
 ): Promise<Reply> {
   const { ledger } = services;
   const { target, search, needsSearch } = spec;
-  readUrl(c.req.url, NO_FIELDS);
+  const query = readUrl<unknown>(c.req.url, spec.query ?? NO_FIELDS);
   const { json, value } = await readBody(c, spec.body ?? NO_FIELDS, spec.isBodyOptional ?? !spec.body);
   const key = keyIn(c);
   const ifMatch = target && c.req.header('if-match');
   const idempotency = idempotencyOf<Reply>(c, credential, json);
-  const body = value as Body;
+  const body = (spec.query ? query : value) as Body;
   const requirePrechecked = spec.precheck && (await deferred(spec.precheck(body, services)));
   const leaseId = spec.namedLease?.(body);
   const named = leaseId === undefined ? undefined : ({ kind: 'leases', id: leaseId } as const);
@@ -191,6 +202,7 @@ async function commit<Body, Result, Reply, Found = never>(
       command: (draft) => {
         const caller = credential.callerIn(draft);
         draft.actor = caller.actor;
+        draft.reason = reasonIn(body);
         const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
         const result = runIfMatch(ifMatch, before, (ifVersion) =>
           withinBudget(draft, plans, () =>
@@ -216,8 +228,10 @@ async function commit<Body, Result, Reply, Found = never>(
 
 /** Makes a route that runs one command, and answers once the change is on disk. */
 export function write<Body, Result, Reply extends object, Found = never>(
-  spec: WriteSpec<Body, Result, Reply, Found>,
+  given: WriteSpec<Body, Result, Reply, Found>,
 ): Route {
+  const takesReason = given.at.startsWith('DELETE') && !given.query;
+  const spec = takesReason ? { ...given, query: reasonQuery as z.ZodType as z.ZodType<Body> } : given;
   return {
     ...spec,
     async handle(c, credential, services) {
@@ -256,6 +270,7 @@ export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, 
 
 interface QuestionSpec<Body, Reply> extends RouteDescription<Reply> {
   readonly body: z.ZodType<Body>;
+  readonly query?: never;
   readonly search: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<NoInfer<Reply>>;
 }
 

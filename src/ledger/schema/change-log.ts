@@ -27,6 +27,7 @@ export const changes = pgTable('changes', {
   commitId: uuid().notNull(),
   time: instant().notNull(),
   actor: text().notNull(),
+  reason: text(),
   event: text(),
   kind: text().notNull(),
   project: key(),

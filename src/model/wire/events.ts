@@ -21,6 +21,7 @@ export const eventSchema = z
     time: instantReply,
     type: z.enum(EVENT_TYPES),
     actor: z.string().describe('A user, `token:NAME`, `driver:NAME`, or `system:scheduler`.'),
+    reason: z.string().nullable().describe('Why, if the actor said.'),
     data: z
       .union([leaseSchema, jobSchema, providerSchema, grantSchema])
       .describe('The object after the change.'),
@@ -49,6 +50,13 @@ function dataOf(change: Change, knowsOwner: KnowsOwner): EventReply['data'] {
 
 /** Returns the public form of a change that carries an event. */
 export function eventReply(change: Change, knowsOwner: KnowsOwner): EventReply {
-  const { seq, time, event: type, actor } = change;
-  return { seq, time: formatInstant(time), type, actor, data: dataOf(change, knowsOwner) } as EventReply;
+  const { seq, time, event: type, actor, reason } = change;
+  return {
+    seq,
+    time: formatInstant(time),
+    type,
+    actor,
+    reason,
+    data: dataOf(change, knowsOwner),
+  } as EventReply;
 }

@@ -36,6 +36,14 @@ export const text = z
   .string()
   .max(BOUNDS.textLength, `it may have at most ${BOUNDS.textLength} characters (textLength)`);
 
+export const reason = text
+  .min(1, 'it is empty; say why, or leave it out')
+  .optional()
+  .describe('Why. It is kept with the change, and its event carries it.');
+
+/** The query that every `DELETE` takes. */
+export const reasonQuery = z.strictObject({ reason });
+
 export const selector = checkedText(parseSelector).meta({
   description: 'A label selector.',
   examples: ['model=A100,rack in (r1,r2),vram>=40'],

@@ -41,7 +41,7 @@ export const holdingPatchFields = { name: displayName.nullish(), labels: field.l
 
 export const holdingQueryFields = {
   project: accountName.optional(),
-  user: accountName.optional().describe('Only those that this person made.'),
+  user: accountName.optional().describe('Only those that this person holds.'),
   order: z.enum(['oldest', 'newest']).optional().describe('Which come first. Default `oldest`.'),
   name: displayName.optional().describe('Only those with exactly this name.'),
   idPrefix: displayName.optional().describe('Only those whose id begins so.'),

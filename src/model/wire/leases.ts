@@ -54,13 +54,14 @@ export const leaseFields = z.strictObject({
   ...leaseOptionFields,
   overrideLimits,
   ...holding.holdingFields,
+  user: accountName.optional().describe('For a lead: books it in the name of this person of the project.'),
 });
 
 /** The body of a request for a lease, with its times parsed and its fields under the scheduler's names. */
 export interface LeaseInput
   extends Pick<
       z.output<typeof leaseFields>,
-      'name' | 'labels' | 'project' | 'reservations' | 'overrideLimits'
+      'name' | 'labels' | 'project' | 'user' | 'reservations' | 'overrideLimits'
     >,
     Record<'notBefore' | 'notAfter', Moment | undefined>,
     Record<`${'duration' | 'holdFor' | 'renewWithin'}Seconds`, number | undefined>,
@@ -75,6 +76,7 @@ export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.
     name: body.name,
     labels: body.labels,
     project: body.project,
+    user: body.user,
     start: start === 'earliest' ? start : field.momentAt(context, 'start', start, timeZone),
     end: endOf(body, context),
     durationSeconds: body.duration,
@@ -95,7 +97,7 @@ const importedReservation = reservationRequest.extend({
 });
 
 export const leaseImportRequest = leaseFields
-  .pick({ name: true, labels: true, project: true, end: true, warnBefore: true })
+  .pick({ name: true, labels: true, project: true, user: true, end: true, warnBefore: true })
   .extend({
     id: z.guid('it is not a UUID').toLowerCase().describe('The UUID that it keeps.'),
     start: field.instant.refine((start) => start !== 'earliest', 'give the start that the lease has'),
@@ -118,6 +120,7 @@ export const leasePatch = z
     ...leaseOptionFields,
     overrideLimits,
     ...holding.holdingPatchFields,
+    reason: field.reason,
   })
   .transform((body, context) => ({
     name: body.name,
@@ -128,6 +131,7 @@ export const leasePatch = z
     reservations: body.reservations,
     ...leaseOptionsIn(body),
     overrideLimits: body.overrideLimits,
+    reason: body.reason,
   }));
 
 export const replaceRequest = z.strictObject({

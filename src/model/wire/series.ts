@@ -106,6 +106,7 @@ export const seriesPatch = leaseFields
     timeOfDay: timeOfDay.optional(),
     reservations: listOf(positionedPatch, 'reservations').optional(),
     ...holding.holdingPatchFields,
+    reason: field.reason,
   })
   .transform((body) => ({
     name: body.name,
@@ -115,6 +116,7 @@ export const seriesPatch = leaseFields
     reservations: body.reservations,
     ...leaseOptionsIn(body),
     overrideLimits: body.overrideLimits,
+    reason: body.reason,
   }));
 
 export const seriesQuery = z.strictObject({

@@ -7,12 +7,15 @@ import { GPU } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { formatAmount, UNIT } from '../../model/values/amounts.ts';
 import type { Labels } from '../../model/values/selectors.ts';
+import { holderNamed, projectNamedBy } from '../access/holders.ts';
 import { projectToActIn } from '../access/rights.ts';
 import type { Draft, View } from '../state/draft.ts';
 
 /** What a caller gives for a new lease or a new job. */
 export interface HoldingInput {
   readonly project?: string | undefined;
+  /** The person in whose name it is made, if that is not the caller. */
+  readonly user?: string | undefined;
   readonly name?: string | null | undefined;
   readonly labels?: Labels | undefined;
   readonly renewWithinSeconds?: number | undefined;
@@ -34,7 +37,7 @@ export function checkHoldingCount({ state }: View, project: string, holdings: nu
  * Returns the shared fields of a new lease or job, if the caller may make one. `renewBy` counts from `start`.
  */
 export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, start: number): Holding {
-  const project = projectToActIn(draft, caller, input.project);
+  const project = projectToActIn(draft, caller, projectNamedBy(draft, caller, input));
   checkHoldingCount(draft, project, 1);
   return {
     id: draft.newId(),
@@ -43,8 +46,7 @@ export function newHolding(draft: Draft, caller: Caller, input: HoldingInput, st
     name: input.name ?? null,
     labels: input.labels ?? NO_LABELS,
     project,
-    user: caller.user,
-    byProgram: caller.user === null && !caller.admin,
+    ...holderNamed(draft, caller, project, input.user),
     createdAt: draft.now,
     renewWithinSeconds: input.renewWithinSeconds ?? null,
     renewBy: input.renewWithinSeconds === undefined ? null : start + input.renewWithinSeconds,

@@ -30,6 +30,8 @@ export class Draft implements View {
   readonly newId: () => string;
   /** The actor that the next changes are attributed to. */
   actor = SYSTEM_ACTOR;
+  /** The reason that the actor gave for the next changes. */
+  reason: string | null = null;
   private readonly steps: Step[] = [];
   private settled = 0;
   /** Finished records that the ledger has fetched for this batch. */
@@ -100,14 +102,16 @@ export class Draft implements View {
     this.write({ kind, record, removed: true } as Write, event);
   }
 
-  /** Runs `work` as the scheduler, so that no event tells one project who set it off in another. */
+  /** Runs `work` as the scheduler, so that no event tells one project who set it off in another, or why. */
   asSystem<T>(work: () => T): T {
-    const { actor } = this;
+    const { actor, reason } = this;
     this.actor = SYSTEM_ACTOR;
+    this.reason = null;
     try {
       return work();
     } finally {
       this.actor = actor;
+      this.reason = reason;
     }
   }
 
@@ -138,7 +142,8 @@ export class Draft implements View {
   private write(write: Write, event: EventType | null): void {
     const undo = this.state.apply(write);
     const vacated = event && vacatedBy(write, undo);
-    const change: Change = { seq: this.nextSeq, time: this.now, actor: this.actor, event, vacated, ...write };
+    const { actor, reason } = this;
+    const change: Change = { seq: this.nextSeq, time: this.now, actor, reason, event, vacated, ...write };
     const savepoint = this.savepoint();
     if (this.state.journal.isOpen) this.state.journal.record(() => this.rollBack(savepoint));
     this.steps.push({ change, undo });

@@ -6,6 +6,7 @@ import { invalid, Refusal } from '../../../model/refusal.ts';
 import type { ReservationSpec } from '../../../model/reservation.ts';
 import { formatInstant, type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import type { Fields } from '../../../model/values/patch.ts';
+import { projectNamedBy } from '../../access/holders.ts';
 import { projectFor, requireAdmin } from '../../access/rights.ts';
 import { type HoldingInput, newHolding } from '../../admission/holdings.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
@@ -111,14 +112,18 @@ export function leaseFromInput(draft: Draft, caller: Caller, input: LeaseInput):
  */
 export function hypotheticalLease(view: View, caller: Caller, input: LeaseInput): Lease {
   let ids = 0;
-  const project = projectFor(view, caller, input.project);
-  const asMember: Caller = { ...caller, projects: { [project]: 'member' } };
+  const project = projectFor(view, caller, projectNamedBy(view, caller, input));
+  const isReader = roleIn(caller, project) === 'reader';
+  const asMember: Caller = isReader ? { ...caller, projects: { [project]: 'member' } } : caller;
   // Assignees have no bearing on placement, and checking them would tell a reader which users exist.
-  const reservations =
-    roleIn(caller, project) === 'reader'
-      ? input.reservations.map(({ assignTo: _, ...rest }) => rest)
-      : input.reservations;
-  return leaseFromInput(new Draft(view, () => `imagined-${ids++}`), asMember, { ...input, reservations });
+  const reservations = isReader
+    ? input.reservations.map(({ assignTo: _, ...rest }) => rest)
+    : input.reservations;
+  return leaseFromInput(new Draft(view, () => `imagined-${ids++}`), asMember, {
+    ...input,
+    project,
+    reservations,
+  });
 }
 
 /** Runs the search for offers, and throws if a limit would refuse the lease at every start. */
