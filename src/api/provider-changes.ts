@@ -1,4 +1,5 @@
 import type { Ledger } from '../ledger/ledger.ts';
+import { beforeEndOf } from '../model/blazar.ts';
 import { BOUNDS } from '../model/bounds.ts';
 import type { Grant } from '../model/grant.ts';
 import type { User } from '../model/people.ts';
@@ -161,6 +162,11 @@ export class ProviderChanges {
         const [before, held] = [recordOf(undo, 'jobs'), grants.ofHolder(change.record.id)];
         if (held.length > 0 && before && !isSame(jobFields(before), jobFields(change.record)))
           for (const grant of held) this.markGrant(seq, grant);
+      } else if (change.kind === 'leases' && change.record.blazar) {
+        const [before, after] = [recordOf(undo, 'leases')?.blazar, change.record.blazar];
+        for (const grant of grants.ofHolder(change.record.id))
+          if (beforeEndOf(before, grant.source) !== beforeEndOf(after, grant.source))
+            this.markGrant(seq, grant);
       } else if (change.kind === 'users') {
         if (!isSame(accountOf(recordOf(undo, 'users')), accountOf(records.users.get(change.record.name))))
           users.add(change.record.name);

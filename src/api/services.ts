@@ -45,6 +45,8 @@ export interface Services {
    */
   readonly pageFile?: ((name: string) => Promise<Uint8Array | undefined>) | undefined;
   readonly adminTasks: AdminTasks;
+  /** Returns the ids of the Keystone projects that map to a project. */
+  readonly keystoneIdsOf?: ((project: string) => string[]) | undefined;
   /** Returns the metrics that the runtime adds to `/metrics`. */
   readonly processMetrics?: (() => MetricFamily[]) | undefined;
   /** When each driver last called. The app keeps it in memory, so that an idle site writes nothing. */

@@ -1,4 +1,5 @@
 import { ParseError } from '../model/refusal.ts';
+import { groupBy } from '../model/values/lists.ts';
 import { accountName } from '../model/wire/names.ts';
 import type { Flavor } from './translation/flavors.ts';
 
@@ -33,6 +34,15 @@ export function parseProjectMap(source: string, text: string): ProjectMap {
  */
 export function projectOf(map: ProjectMap, id: string): string | undefined {
   return map.get(id) ?? (GENERATED_ID.test(id) ? id : undefined);
+}
+
+/** Returns the inverse of `projectOf`: the Keystone ids that map to a project, in the order of the map. */
+export function keystoneIdsBy(map: ProjectMap = new Map()): (project: string) => string[] {
+  const mapped = groupBy([...map], ([, project]) => project);
+  return (project) => [
+    ...(mapped.get(project) ?? []).map(([id]) => id),
+    ...(GENERATED_ID.test(project) && !map.has(project) ? [project] : []),
+  ];
 }
 
 export interface BlazarSettings {

@@ -23,6 +23,15 @@ export interface BlazarLease {
   readonly isDeleted: boolean;
 }
 
+/** Returns what a lease's holder asked to be done with the servers of a reservation when it ends. */
+export function beforeEndOf(
+  lease: BlazarLease | null | undefined,
+  reservation: string,
+): 'snapshot' | undefined {
+  const wording = lease?.wordings.find(({ id }) => id === reservation);
+  return wording?.beforeEnd === 'snapshot' ? 'snapshot' : undefined;
+}
+
 /** The fields of a provider that only the Blazar API uses. */
 export interface BlazarProvider {
   /** The id that the host had in Blazar. */

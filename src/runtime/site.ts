@@ -5,7 +5,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { createApp } from '../api/app.ts';
 import type { Services } from '../api/services.ts';
 import { blazarApi } from '../blazar/server/app.ts';
-import { type BlazarSettings, keystoneSettingsIn } from '../blazar/settings.ts';
+import { type BlazarSettings, keystoneIdsBy, keystoneSettingsIn } from '../blazar/settings.ts';
 import { parseFlavors } from '../blazar/translation/flavors.ts';
 import { type AllowList, parseAllowList } from '../delivery/webhooks/addresses.ts';
 import type { Logger } from '../ledger/logger.ts';
@@ -51,5 +51,8 @@ export function siteApp({
   keystone,
   ...services
 }: Omit<Services, 'version'> & BlazarSettings): Hono {
-  return createApp({ version: manifest.version, ...services }, [blazarApi({ flavors, keystone })]);
+  const keystoneIdsOf = keystoneIdsBy(keystone?.projects);
+  return createApp({ version: manifest.version, keystoneIdsOf, ...services }, [
+    blazarApi({ flavors, keystone }),
+  ]);
 }

@@ -73,7 +73,7 @@ export function replyWith(c: Context, reply: object, status: 200 | 201 = 200): R
   return c.body(JSON.stringify(reply), status, { 'content-type': 'application/json' });
 }
 
-export interface ReadContext<Query> extends Pick<Services, 'ledger'> {
+export interface ReadContext<Query> extends Pick<Services, 'ledger' | 'keystoneIdsOf'> {
   /** The view is valid only until the first `await`. */
   readonly view: View;
   readonly caller: Caller;
@@ -92,7 +92,7 @@ interface ReadSpec<Query, Reply> extends RouteDescription<Reply> {
 export function read<Query, Reply extends object>(spec: ReadSpec<Query, Reply>): Route {
   return {
     ...spec,
-    async handle(c, { callerIn, tokenHash }, { ledger }) {
+    async handle(c, { callerIn, tokenHash }, { ledger, keystoneIdsOf }) {
       const query = readUrl<unknown>(c.req.url, spec.query ?? NO_FIELDS) as Query;
       // The reply is wrapped in an object, so that the ledger does not wait for a query that `look` sends it.
       const { reply } = await ledger.read((view) => ({
@@ -104,6 +104,7 @@ export function read<Query, Reply extends object>(spec: ReadSpec<Query, Reply>):
           key: keyIn(c),
           query,
           ledger,
+          keystoneIdsOf,
         }),
       }));
       return replyWith(c, await reply);

@@ -104,7 +104,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   readonly complete?: (reply: Reply, services: Services) => Promise<NoInfer<Reply>>;
   /** Chooses the status of a success. The default is the first of `statuses`. */
   readonly statusOf?: (reply: Reply) => 200 | 201;
-  readonly present: (result: Result, view: View) => NoInfer<Reply>;
+  readonly present: (result: Result, view: View, services: Services) => NoInfer<Reply>;
   /** Removes a secret from the reply that a repeated request gets. */
   readonly redact?: (reply: Reply) => NoInfer<Reply>;
 }
@@ -219,7 +219,7 @@ async function commit<Body, Result, Reply, Found = never>(
           ),
         );
         requirePrechecked?.();
-        return spec.present(result, draft);
+        return spec.present(result, draft, services);
       },
     });
   });
@@ -247,8 +247,8 @@ export function write<Body, Result, Reply extends object, Found = never>(
 
 /** Makes a PUT route for a named record. It answers 201 if it made the record, and 200 if it replaced it. */
 export function upsert<Body, Item, Reply extends object>(spec: UpsertSpec<Body, Item, Reply>): Route {
-  const present = ({ record, created }: Stored<Item>, view: View): Stored<Reply> => ({
-    record: spec.present(record, view),
+  const present = ({ record, created }: Stored<Item>, view: View, services: Services): Stored<Reply> => ({
+    record: spec.present(record, view, services),
     created,
   });
   return {

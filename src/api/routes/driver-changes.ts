@@ -5,17 +5,12 @@ import { BOUNDS } from '../../model/bounds.ts';
 import type { Grant } from '../../model/grant.ts';
 import type { Provider } from '../../model/provider.ts';
 import { invalid } from '../../model/refusal.ts';
-import {
-  type ChangesReply,
-  changesQuery,
-  changesSchema,
-  grantReply,
-  jobFields,
-} from '../../model/wire/grants.ts';
+import { type ChangesReply, changesQuery, changesSchema, jobFields } from '../../model/wire/grants.ts';
 import { providerReply } from '../../model/wire/providers.ts';
 import { requireDriver } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Schedule } from '../../scheduler/state/schedule.ts';
+import { type GrantSettings, grantForDriver } from '../grant-reply.ts';
 import { cursorAt, jsonBytes, nameOf, positionOf } from '../http/paging.ts';
 import { readUrl } from '../http/request.ts';
 import { keyIn, type Route, replyWith } from '../http/route.ts';
@@ -95,9 +90,9 @@ class PageBuilder {
     else this.items.removed.push(name);
   }
 
-  addGrant({ state: { records } }: View, grant: Grant): void {
-    this.items.grants.push(this.counted(grantReply(grant, records.users.get(grant.user ?? ''))));
-    const job = records.jobs.get(grant.job ?? '');
+  addGrant(view: View, grant: Grant, settings: GrantSettings): void {
+    this.items.grants.push(this.counted(grantForDriver(grant, view, settings)));
+    const job = view.state.records.jobs.get(grant.job ?? '');
     if (job) this.items.jobs[job.id] ??= this.counted(jobFields(job));
   }
 
@@ -111,7 +106,13 @@ class PageBuilder {
  * Returns the next page for a cursor. After the last page, the cursor goes back to the position of the first,
  * so that what changed between the pages is sent again.
  */
-function changesPage(view: View, changes: ProviderChanges, scope: Scope, given: Cursor): ChangesReply {
+function changesPage(
+  view: View,
+  changes: ProviderChanges,
+  scope: Scope,
+  given: Cursor,
+  settings: GrantSettings,
+): ChangesReply {
   const { since, page } = !given.since || changes.knows(view, given.since) ? given : EVERYTHING;
   const began = page?.began ?? { seq: view.state.seq, time: view.now };
   const builder = new PageBuilder();
@@ -133,7 +134,7 @@ function changesPage(view: View, changes: ProviderChanges, scope: Scope, given: 
     for (const grant of view.state.grants.ofDriver(scope.driver, last.serial, Infinity, name)) {
       if (startInScope(grant) > view.now + scope.withinSeconds) continue;
       if (builder.isFull) return finish({ since, page: last });
-      builder.addGrant(view, grant);
+      builder.addGrant(view, grant, settings);
       last = { ...last, serial: grant.serial };
     }
   }
@@ -149,7 +150,7 @@ export const listChangesRoute: Route = {
   isForDrivers: true,
   query: changesQuery,
   reply: changesSchema,
-  async handle(c, { callerIn }, { ledger, providerChanges }) {
+  async handle(c, { callerIn }, { ledger, providerChanges, keystoneIdsOf }) {
     const changes = providerChanges as ProviderChanges;
     const { provider, within = Infinity, cursor, wait = 0 } = readUrl(c.req.url, changesQuery);
     const scope = { driver: keyIn(c), provider, withinSeconds: within };
@@ -157,7 +158,7 @@ export const listChangesRoute: Route = {
     const look = (view: View): ChangesReply => {
       requireDriver(callerIn(view), scope.driver);
       changes.listenFrom(view);
-      return changesPage(view, changes, scope, given);
+      return changesPage(view, changes, scope, given, { keystoneIdsOf });
     };
     const { page, waiting } = await ledger.read((view) => {
       const page = look(view);

@@ -5,7 +5,6 @@ import {
   driverSchema,
   type GrantReply,
   grantQuery,
-  grantReply,
   grantSchema,
   reportRequest,
   reportsRequest,
@@ -17,6 +16,7 @@ import { requireAdmin, requireDriver } from '../../scheduler/access/rights.ts';
 import { grantOf, logSourceOf, reportGrant, reportGrants } from '../../scheduler/commands/reports.ts';
 import { driverNames, healthOf } from '../../scheduler/queries/driver-health.ts';
 import type { View } from '../../scheduler/state/draft.ts';
+import { type GrantSettings, grantForDriver } from '../grant-reply.ts';
 import { jsonBytes, ledgerPage, memoryPage, serialOf } from '../http/paging.ts';
 import { readBody, readUrl } from '../http/request.ts';
 import { keyIn, NO_FIELDS, parentIn, type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
@@ -66,8 +66,8 @@ const appendLogRoute: Route = {
   },
 };
 
-function presentGrant(grant: Grant, { state: { records } }: View): GrantReply {
-  return grantReply(grant, records.users.get(grant.user ?? ''), records.jobs.get(grant.job ?? ''));
+function presentGrant(grant: Grant, view: View, settings: GrantSettings): GrantReply {
+  return grantForDriver(grant, view, settings, view.state.records.jobs.get(grant.job ?? ''));
 }
 
 export const driverRoutes: RouteGroup = {
@@ -85,13 +85,13 @@ export const driverRoutes: RouteGroup = {
       isForDrivers: true,
       query: grantQuery,
       reply: pageSchema(grantSchema),
-      look({ view, caller, key, query: { provider, limit, cursor } }) {
+      look({ view, caller, key, keystoneIdsOf, query: { provider, limit, cursor } }) {
         requireDriver(caller, key);
         const found = view.state.grants.ofDriver(key, serialOf('grants', cursor), limit + 1, provider);
         const items: GrantReply[] = [];
         let bytes = 0;
         for (const grant of found.slice(0, limit)) {
-          const reply = presentGrant(grant, view);
+          const reply = presentGrant(grant, view, { keystoneIdsOf });
           items.push(reply);
           bytes += jsonBytes(reply);
           if (bytes >= BOUNDS.pageBytes) break;
@@ -106,7 +106,8 @@ export const driverRoutes: RouteGroup = {
       summary: 'Read a grant',
       isForDrivers: true,
       reply: grantSchema,
-      look: ({ view, caller, parent, key }) => presentGrant(grantOf(view, caller, parent, key), view),
+      look: ({ view, caller, parent, key, keystoneIdsOf }) =>
+        presentGrant(grantOf(view, caller, parent, key), view, { keystoneIdsOf }),
     }),
     write({
       id: 'reportGrant',

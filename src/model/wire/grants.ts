@@ -69,8 +69,17 @@ export const grantSchema = z
   .object({
     id: z.string(),
     lease: z.string().optional(),
+    reservation: z.string().optional().describe("For a lease: the id of the copy's reservation."),
+    beforeEnd: z
+      .literal('snapshot')
+      .optional()
+      .describe("Blazar's `before_end`, if it asks that the holder's servers be saved as images."),
     job: z.string().optional(),
     project: z.string(),
+    keystoneProjects: z
+      .array(z.string())
+      .optional()
+      .describe('The ids of the Keystone projects that map to the project, if there are any.'),
     user: z.string().nullable(),
     provider: z.string(),
     copy: z.int(),
@@ -156,6 +165,7 @@ export function grantReply(grant: Grant, user?: User, job?: Job): GrantReply {
   return {
     id: grant.id,
     lease: grant.lease ?? undefined,
+    reservation: grant.lease === null ? undefined : grant.source,
     job: grant.job ?? undefined,
     project: grant.project,
     user: grant.user,
