@@ -13,6 +13,7 @@ import {
 } from '../terminal/flags.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { type DriverFlags, driverFlags } from './loop/flags.ts';
+import { openStackFlags } from './openstack/flags.ts';
 import type { SlurmOptions } from './slurm/backend.ts';
 
 export function addAgentCommand(program: Command, terminal: Terminal): void {
@@ -120,11 +121,27 @@ function addSlurmDriver(driver: Command, terminal: Terminal): void {
     .action(() => runSlurmDriver(terminal, command.optsWithGlobals()));
 }
 
+function addOpenStackDriver(driver: Command, terminal: Terminal): void {
+  withFlags(driver.command('openstack'), ...openStackFlags(), ...driverFlags())
+    .description('offer a cloud’s hosts, keep leased ones for their project, and run jobs as servers')
+    .addHelpText(
+      'after',
+      examples(
+        'leasehold driver openstack --os-cloud admin --check',
+        'leasehold driver openstack --os-cloud admin --enforce',
+      ),
+    )
+    .action(async (_, command: Command) => {
+      await (await import('./openstack/command.ts')).runOpenStack(terminal, command.optsWithGlobals());
+    });
+}
+
 export function addDriverCommand(program: Command, terminal: Terminal): void {
   const driver = program
     .commandsGroup('Enforce leases:')
     .command('driver')
     .description('enforce leases on a cluster');
   addKubernetesDriver(driver, terminal);
+  addOpenStackDriver(driver, terminal);
   addSlurmDriver(driver, terminal);
 }

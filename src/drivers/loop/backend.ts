@@ -45,6 +45,8 @@ export interface Backend {
    * marked down.
    */
   inventory(known: Pick<Pass, 'grants' | 'providers'>): Promise<NamedProviderRequest[]>;
+  /** Whether the last `inventory` could not read this provider's part of the system. It is then left as it is. */
+  isUnread?(provider: Provider): boolean;
   /**
    * Compares the real system with the grants, and changes it to match. It must not rely on any earlier pass.
    */

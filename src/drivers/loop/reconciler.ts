@@ -25,6 +25,16 @@ export interface DriverSettings {
   readonly now: () => number;
 }
 
+/** Returns a pass's `act`, which logs each change once it is made. A dry run only logs it. */
+export function actingWith(log: Log, isDryRun: boolean): Pass['act'] {
+  return async (description, change) => {
+    if (isDryRun) return void log('info', `would ${description}`);
+    const result = await change();
+    log('info', description);
+    return result;
+  };
+}
+
 /**
  * The two halves of a driver: `sync` talks to the server, and `enforce` applies the last snapshot. Neither
  * waits for the other.
@@ -32,6 +42,7 @@ export interface DriverSettings {
 export class Reconciler {
   private readonly settings: DriverSettings;
   private readonly pusher: InventoryPusher;
+  private readonly act: Pass['act'];
   private readonly problems = new Map<string, string>();
   private restored: ServerSnapshot | null = null;
   private mirror: Mirror | undefined;
@@ -43,6 +54,7 @@ export class Reconciler {
 
   constructor(settings: DriverSettings) {
     this.settings = settings;
+    this.act = actingWith(settings.log, settings.isDryRun);
     this.pusher = new InventoryPusher(settings.client, (message) => this.logProblem(message, message));
   }
 
@@ -135,14 +147,6 @@ export class Reconciler {
     this.settings.log('warn', message);
   }
 
-  private readonly act: Pass['act'] = async (description, change) => {
-    const { isDryRun, log } = this.settings;
-    if (isDryRun) return void log('info', `would ${description}`);
-    const result = await change();
-    log('info', description);
-    return result;
-  };
-
   private async ownName(): Promise<string> {
     const { driver } = await this.settings.client.me();
     if (driver !== undefined) return driver;
@@ -160,6 +164,10 @@ export class Reconciler {
     });
     if (!found) return false;
     this.logProblem('inventory', null);
-    return this.pusher.push(found, providers, this.act);
+    const unread = new Set(
+      providers.filter((provider) => this.settings.backend.isUnread?.(provider)).map(({ name }) => name),
+    );
+    const isRead = ({ name }: { name: string }): boolean => !unread.has(name);
+    return this.pusher.push(found.filter(isRead), providers.filter(isRead), this.act);
   }
 }

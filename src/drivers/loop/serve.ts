@@ -20,12 +20,12 @@ export interface DriverContext {
 }
 
 /** Returns the state folder. Under systemd, `STATE_DIRECTORY` names it. */
-function stateDirOf(env: Environment, kind: string, chosen: string | undefined): string {
+export function stateDirOf(env: Environment, kind: string, chosen: string | undefined): string {
   const home = env.XDG_STATE_HOME || join(env.HOME || homedir(), '.local', 'state');
   return resolve(chosen ?? (env.STATE_DIRECTORY || join(home, 'leasehold', kind)));
 }
 
-function logTo(terminal: Terminal, { json, dryRun }: DriverFlags): Log {
+export function logTo(terminal: Terminal, { json, dryRun }: DriverFlags): Log {
   return (level, message) => {
     const time = new Date().toISOString();
     const line = dryRun && level === 'info' ? message : `${time} ${level.padEnd(5)} ${message}`;
