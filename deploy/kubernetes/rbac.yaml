@@ -39,6 +39,10 @@ rules:
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
+  # Holds a job's secretEnv while its pod exists.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create, delete]
   # Lets a job's pod name its node: see policy.yaml.
   - apiGroups: [leasehold]
     resources: [placement]

@@ -150,6 +150,7 @@ export class ProviderChanges {
     }
     const { grants, records, seq } = view.state;
     const users = new Set<string | null>();
+    const projects = new Set<string>();
     for (const { change, undo } of steps) {
       this.noteTime(change);
       if (change.kind === 'grants') {
@@ -170,10 +171,14 @@ export class ProviderChanges {
       } else if (change.kind === 'users') {
         if (!isSame(accountOf(recordOf(undo, 'users')), accountOf(records.users.get(change.record.name))))
           users.add(change.record.name);
+      } else if (change.kind === 'projects') {
+        if (change.record.login !== recordOf(undo, 'projects')?.login) projects.add(change.record.name);
       } else if (change.kind === 'tokens' && change.removed && change.record.driver !== null) this.wakeAll();
     }
-    if (users.size === 0) return;
-    for (const grant of records.grants.values()) if (users.has(grant.user)) this.markGrant(seq, grant);
+    if (users.size + projects.size === 0) return;
+    for (const grant of records.grants.values())
+      if (grant.user === null ? projects.has(grant.project) : users.has(grant.user))
+        this.markGrant(seq, grant);
   }
 
   private noteTime({ seq, time }: Position): void {

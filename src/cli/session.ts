@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../client/client.ts';
-import { collect } from '../client/index.ts';
+import { collect, type PostOptions } from '../client/index.ts';
 import { type Clock, clockFor } from '../terminal/clock.ts';
 import { withClient } from '../terminal/connection.ts';
 import { Failure } from '../terminal/failure.ts';
@@ -92,4 +92,28 @@ export async function createWithSecret<Request, Created extends { readonly id: s
     if (created[secretField] !== undefined) return created;
     await objects.delete(created.id);
   }
+}
+
+export interface Created<Item> {
+  readonly item: Item;
+  /** Whether the idempotency key had already made the item. */
+  readonly isRepeat: boolean;
+}
+
+/**
+ * Creates a lease, series or job. A key that was used before gets the reply of that time, so the item is then
+ * read again.
+ */
+export async function createOnce<Request, Item extends { readonly id: string }>(
+  items: { create(request: Request, options: PostOptions): Promise<Item>; get(id: string): Promise<Item> },
+  request: NoInfer<Request>,
+  idempotencyKey: string | undefined,
+): Promise<Created<Item>> {
+  let isRepeat = false;
+  const onRepeat = (): void => {
+    // Without a key of the user's, a repeat is only this command's own retry after a lost reply.
+    isRepeat = idempotencyKey !== undefined;
+  };
+  const item = await items.create(request, { idempotencyKey, onRepeat });
+  return { item: isRepeat ? await items.get(item.id) : item, isRepeat };
 }

@@ -46,6 +46,13 @@ export interface Client {
      */
     logs(id: string, query?: wire.LogQuery, options?: CallOptions): Promise<wire.LogPage>;
   };
+  /** The pieces of the folders that jobs carry. */
+  readonly uploads: {
+    create: Create<wire.UploadRequest, wire.Upload>;
+    list(options?: CallOptions): Promise<wire.Page<wire.Upload>>;
+    get(id: string, options?: CallOptions): Promise<wire.UploadData>;
+    delete(id: string, options?: CallOptions): Promise<wire.Upload>;
+  };
   readonly providers: Collection<wire.Provider, wire.ProviderQuery> & {
     put: Put<wire.ProviderRequest, wire.Provider>;
     /** Stores all of the providers, or none. */

@@ -25,6 +25,7 @@ export function createClient(settings: ClientOptions): Client {
   const maintenance = new Endpoint<wire.Maintenance>(transport, '/maintenance');
   const series = new Endpoint<wire.Series>(transport, '/series');
   const jobs = new Endpoint<wire.Job>(transport, '/jobs');
+  const uploads = new Endpoint<wire.Upload>(transport, '/uploads');
   const providers = new Endpoint<wire.Provider>(transport, '/providers');
   const projects = new Endpoint<wire.Project>(transport, '/projects');
   const users = new Endpoint<wire.User>(transport, '/users');
@@ -61,6 +62,12 @@ export function createClient(settings: ClientOptions): Client {
       finish: jobs.action('finish'),
       renew: jobs.action('renew'),
       logs: (id, query, options) => transport.json('GET', `${jobs.pathOf(id)}/logs`, { ...options, query }),
+    },
+    uploads: {
+      create: uploads.create(),
+      list: (options) => transport.json('GET', '/uploads', options),
+      get: (id, options) => transport.json('GET', uploads.pathOf(id), options),
+      delete: uploads.collection().delete,
     },
     providers: {
       ...providers.collection(),

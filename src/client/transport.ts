@@ -16,6 +16,8 @@ export interface CallOptions {
 export interface PostOptions extends CallOptions {
   /** A key makes the call safe to retry: the same key gets the first successful reply again. */
   readonly idempotencyKey?: string | undefined;
+  /** Called if the key was used before. The reply is then the first one, and may be out of date. */
+  readonly onRepeat?: (() => void) | undefined;
 }
 
 export interface MatchOptions extends PostOptions {
@@ -80,6 +82,7 @@ export class Transport {
     };
     const url = `${this.url}${this.root}${path}${queryString(call.query)}`;
     const response = await this.overNetwork(call, async () => this.fetch(url, init));
+    if (response.headers.has('idempotent-replayed')) call.onRepeat?.();
     if (response.ok) return response;
     const body = await this.bodyOf(response, call);
     throw isProblem(body) ? new LeaseholdError(body) : this.notLeaseholdError(response);

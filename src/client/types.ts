@@ -133,6 +133,11 @@ export type {
   SubscriptionSummaryReply as SubscriptionSummary,
 } from '../model/wire/subscriptions.ts';
 export type {
+  UploadDataReply as UploadData,
+  UploadReply as Upload,
+  UploadRequest,
+} from '../model/wire/uploads.ts';
+export type {
   CapacityQuery,
   CapacityReply as Capacity,
   SplitReply as Split,

@@ -5,6 +5,7 @@ import { BOUNDS } from '../model/bounds.ts';
 import type { Change, Records } from '../model/change.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
+import type { Upload } from '../model/wire/uploads.ts';
 import type { Command } from '../scheduler/engine.ts';
 import type { Step, View } from '../scheduler/state/draft.ts';
 import type { Meter } from './meter.ts';
@@ -29,6 +30,8 @@ export interface Idempotency<T> {
   readonly fingerprint: string;
   /** Removes secrets from the copy of the reply that is stored. */
   readonly redact?: (reply: T) => T;
+  /** Called if the reply is the stored one, so that nothing was done this time. */
+  readonly onRepeat?: () => void;
 }
 
 export interface WriteRequest<T> {
@@ -112,6 +115,17 @@ export interface Ledger {
   readLog(job: string, from: number, limit: number): Promise<LogPage>;
   /** Returns the position of the piece in which the last `bytes` bytes of a job's output begin. */
   findLogTail(job: string, bytes: number): Promise<number>;
+  /** Stores a piece of a folder for the caller that `ownerIn` finds, without locking the head. */
+  storeUpload(
+    ownerIn: (view: View) => string,
+    upload: Pick<Upload, 'id' | 'bytes'>,
+    data: string,
+  ): Promise<Upload>;
+  listUploads(owner: string): Promise<Upload[]>;
+  /** Returns an upload's bytes in base64. */
+  readUpload(id: string): Promise<string | undefined>;
+  /** Returns false if the upload stays, because an unfinished job carries it. */
+  deleteUpload(id: string): Promise<boolean>;
   /** Calls `listener` whenever memory reaches a later committed change. Returns a function that stops it. */
   subscribe(listener: Listener): () => void;
   /** Finishes what is queued, and refuses anything later. */

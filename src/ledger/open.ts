@@ -5,6 +5,7 @@ import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import { invalid, ParseError } from '../model/refusal.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
 import { parseSelector, type Selector } from '../model/values/selectors.ts';
+import type { Upload } from '../model/wire/uploads.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { keepUsageForBudgets } from '../scheduler/transitions/usage.ts';
 import type { Database } from './database.ts';
@@ -31,6 +32,7 @@ import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import type { Outbox } from './tables/outbox.ts';
 import { readPastProviders, readPastUse, readUncountedUse } from './tables/past-use.ts';
 import { readSplits } from './tables/splits.ts';
+import { deleteUpload, listUploads, readUpload, storeUpload } from './tables/uploads.ts';
 import { readUsage } from './tables/usage.ts';
 import type { BatchOptions, Request } from './writing/batch.ts';
 
@@ -210,6 +212,38 @@ class DatabaseLedger implements Ledger {
     return this.readThenQuery(
       () => undefined,
       (session) => findLogTail(session, job, bytes),
+    );
+  }
+
+  storeUpload(
+    ownerIn: (view: View) => string,
+    upload: Pick<Upload, 'id' | 'bytes'>,
+    data: string,
+  ): Promise<Upload> {
+    return this.readThenQuery(
+      (view) => ({ ...upload, owner: ownerIn(view), time: view.now }),
+      (database, stored) => storeUpload(database, stored, data),
+    );
+  }
+
+  listUploads(owner: string): Promise<Upload[]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => listUploads(session, owner),
+    );
+  }
+
+  readUpload(id: string): Promise<string | undefined> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => readUpload(session, id),
+    );
+  }
+
+  deleteUpload(id: string): Promise<boolean> {
+    return this.readThenQuery(
+      () => undefined,
+      (database) => database.transaction('write', (session) => deleteUpload(session, id)),
     );
   }
 

@@ -43,6 +43,13 @@ export const BOUNDS = {
   arguments: 1024,
   argumentLength: 65_536,
   variables: 256,
+  /** A folder that a job carries is sent in up to `uploadsPerJob` pieces of `uploadBytes`. */
+  uploadBytes: 2 * 2 ** 20,
+  uploadsPerJob: 32,
+  uploadsPerCaller: 1000,
+  uploadBytesPerCaller: 2 ** 30,
+  /** A new job can name an upload for this long after it was sent. */
+  uploadAgeSeconds: 60 * MINUTE,
   /** The most output in one request. Of a job's whole output, the newest `logBytes` are kept. */
   logPieceBytes: 2 ** 20,
   logBytes: 16 * 2 ** 20,

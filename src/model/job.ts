@@ -45,6 +45,8 @@ export interface Run extends JobPlace {
    */
   readonly deadline: number | null;
   readonly passed?: OvertakeTerms;
+  /** For a command with several copies, the port on the first copy's host at which they can meet. */
+  readonly port?: number;
 }
 
 /** What a driver runs. A command that is one string is run by a shell. */
@@ -52,7 +54,19 @@ export interface Work {
   readonly command?: string | readonly string[] | undefined;
   readonly image?: string | undefined;
   readonly env?: Readonly<Record<string, string>> | undefined;
+  /** Variables whose values only the job's driver may read. A value is null once the job is over. */
+  readonly secretEnv?: Readonly<Record<string, string | null>> | undefined;
+  /** The ids of the uploads that, joined in order, hold the files that the command starts among. */
+  readonly folder?: readonly string[] | undefined;
   readonly workdir?: string | undefined;
+}
+
+/** The `PATH` of a command whose `env` sets none. */
+export const JOB_PATH = '/usr/local/bin:/usr/bin:/bin';
+
+/** Returns where under its user's home a job's `folder` is unpacked. */
+export function carriedFolderOf(jobId: string): string {
+  return `leasehold/${jobId}`;
 }
 
 interface JobFields extends Holding {
@@ -125,6 +139,17 @@ export function workKindOf({ work }: Pick<Job, 'work'>): WorkKind {
 /** Whether a provider's `runs` label allows a kind of work. A provider without the label takes any. */
 export function canRun({ labels: { runs } }: Provider, kind: WorkKind): boolean {
   return kind === 'any' || runs === undefined || runs === kind;
+}
+
+/** Whether a provider runs commands only under a login. The host agent gives its host this label. */
+export function needsLogin({ labels }: Provider): boolean {
+  return labels.needsLogin === true;
+}
+
+/** Returns the work with the names of its secrets, and null in place of each value. */
+export function withoutSecrets(work: Work | null): Work | null {
+  if (!work?.secretEnv) return work;
+  return { ...work, secretEnv: Object.fromEntries(Object.keys(work.secretEnv).map((name) => [name, null])) };
 }
 
 export function isUnfinishedJob(job: Job): boolean {

@@ -4,7 +4,6 @@ import { allocationsOf } from './lease.ts';
 import { GPU, type Provider } from './provider.ts';
 import { UNIT } from './values/amounts.ts';
 import { sumBy } from './values/lists.ts';
-import type { Labels } from './values/selectors.ts';
 
 // Estimates how many bytes of memory a live record takes, so that a server can refuse work before it runs
 // out. The constants are what memory holds beside the record's text. bench/isolate.ts compares them with a
@@ -27,7 +26,7 @@ function textWeight(record: object): number {
   return BEYOND_LATIN_1.test(text) ? 2 * text.length : text.length;
 }
 
-function labelsWeight(labels: Labels): number {
+function labelsWeight(labels: object): number {
   return LABEL_WEIGHT * Object.keys(labels).length;
 }
 
@@ -60,7 +59,9 @@ function estimate({ kind, record }: Write): number {
     case 'jobs': {
       const { name, labels, demand, work } = record;
       const asked =
-        textWeight({ name, labels, demand, work }) + labelsWeight(labels) + labelsWeight(work?.env ?? {});
+        textWeight({ name, labels, demand, work }) +
+        labelsWeight(labels) +
+        labelsWeight({ ...work?.env, ...work?.secretEnv });
       return LEASE_WEIGHT / 2 + asked + demand.count * COPY_WEIGHT;
     }
     case 'providers':

@@ -16,6 +16,8 @@ export interface Project {
   readonly name: string;
   readonly version: number;
   readonly limits: readonly Limit[];
+  /** The account on the machines for the project's leases and jobs that have no user. */
+  readonly login: string | null;
   readonly turns: Turns | null;
 }
 
@@ -74,6 +76,14 @@ export const SYSTEM_ACTOR = 'system:scheduler';
 export function roleIn(caller: Caller, project: string): Role | undefined {
   if (caller.admin) return 'lead';
   return Object.hasOwn(caller.projects, project) ? caller.projects[project] : undefined;
+}
+
+/** Returns the account on the machines of a lease, job or grant: its user's, or its project's if it has no user. */
+export function loginOf(
+  { user, project }: { readonly user: string | null; readonly project: string },
+  { users, projects }: { users: ReadonlyMap<string, User>; projects: ReadonlyMap<string, Project> },
+): string | null {
+  return (user === null ? projects.get(project) : users.get(user))?.login ?? null;
 }
 
 export function identityKey({ issuer, subject }: Pick<Identity, 'issuer' | 'subject'>): string {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readProcessFile } from '../../src/drivers/agent/processes.ts';
@@ -123,4 +124,22 @@ test('a host that cannot write its state blames itself, and the job waits for an
     failures: [{ provider: host.name }],
   });
   await lab.user.jobs.delete(job.id);
+});
+
+test('a gang starts in the folder that it carries, with its secret and a place to meet', async () => {
+  const host = await lab.host();
+  const archive = execFileSync('tar', ['-czC', '/etc', 'debian_version']);
+  const folder: string[] = [];
+  for (const piece of [archive.subarray(0, 50), archive.subarray(50)])
+    folder.push((await lab.user.uploads.create({ data: piece.toString('base64') })).id);
+  const { id, log, status } = await outcome(host, {
+    count: 2,
+    resources: { cpu: 0.5 },
+    folder,
+    secretEnv: { KEY: 'hunter2' },
+    command: 'echo "$PWD $(ls) $KEY $MASTER_ADDR:$MASTER_PORT"',
+  });
+  expect(status).toBe('finished');
+  const line = `${lab.home}/leasehold/${id} debian_version hunter2 ${host.name}:2\\d{4}\n`;
+  expect(log).toMatch(new RegExp(`^(${line})\\1$`));
 });

@@ -40,6 +40,7 @@ export async function openSampleSite(options: Parameters<typeof openBlazar>[0] =
   await ada.feeds.create({ name: 'mine' });
 
   await lab.providers.put('m1', { resources: { cpu: 8, gpu: 2 } });
+  await ada.uploads.create({ data: 'H4sI' });
   const job = await ada.jobs.create({ resources: { gpu: 1 }, command: ['echo', AWKWARD] });
   const [grant] = (await lab.grants('lab').list()).items;
   await lab.grants('lab').report(grant!.id, { state: 'present' });

@@ -62,7 +62,8 @@ function idempotencyOf<T>(c: Context, credential: Credential, body: unknown): Id
   const fingerprint = hashSecret(JSON.stringify(sent, withSortedKeys));
   const request = c.req.method === 'POST' ? [] : [c.req.method, fingerprint, c.req.header('if-match')];
   const owner = user === null ? credential.tokenHash : { user };
-  return { key: hashSecret(JSON.stringify([owner, key, ...request])), fingerprint };
+  const onRepeat = (): void => c.header('idempotent-replayed', 'true');
+  return { key: hashSecret(JSON.stringify([owner, key, ...request])), fingerprint, onRepeat };
 }
 
 interface WriteContext<Body, Found = never> {
@@ -94,10 +95,10 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   /** Whether this request needs `search`. By default every request does. */
   readonly needsSearch?: (body: Body) => boolean;
   /**
-   * A check that needs the network, and so is done first. Its refusal is sent only if the command itself is
+   * A check that needs the network or the tables, and so is done first. Its refusal is sent only if the command itself is
    * not refused.
    */
-  readonly precheck?: (body: Body, services: Services) => Promise<void>;
+  readonly precheck?: (body: Body, services: Services, caller: Caller) => Promise<void>;
   /** Makes the change. It runs under the ledger's lock, perhaps more than once. */
   readonly decide: (writing: WriteContext<Body, Found>) => Result;
   /** Brings the reply up to date with consequences that the command has put on the agenda. */
@@ -179,7 +180,8 @@ async function commit<Body, Result, Reply, Found = never>(
   const ifMatch = target && c.req.header('if-match');
   const idempotency = idempotencyOf<Reply>(c, credential, json);
   const body = (spec.query ? query : value) as Body;
-  const requirePrechecked = spec.precheck && (await deferred(spec.precheck(body, services)));
+  const requirePrechecked =
+    spec.precheck && (await deferred(spec.precheck(body, services, credential.cachedCaller)));
   const leaseId = spec.namedLease?.(body);
   const named = leaseId === undefined ? undefined : ({ kind: 'leases', id: leaseId } as const);
   const written = writeWithPlans(ledger, c.req.raw, async (plans) => {

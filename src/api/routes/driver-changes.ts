@@ -5,12 +5,12 @@ import { BOUNDS } from '../../model/bounds.ts';
 import type { Grant } from '../../model/grant.ts';
 import type { Provider } from '../../model/provider.ts';
 import { invalid } from '../../model/refusal.ts';
-import { type ChangesReply, changesQuery, changesSchema, jobFields } from '../../model/wire/grants.ts';
+import { type ChangesReply, changesQuery, changesSchema } from '../../model/wire/grants.ts';
 import { providerReply } from '../../model/wire/providers.ts';
 import { requireDriver } from '../../scheduler/access/rights.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Schedule } from '../../scheduler/state/schedule.ts';
-import { type GrantSettings, grantForDriver } from '../grant-reply.ts';
+import { type GrantSettings, grantForDriver, jobFieldsOf } from '../grant-reply.ts';
 import { cursorAt, jsonBytes, nameOf, positionOf } from '../http/paging.ts';
 import { readUrl } from '../http/request.ts';
 import { keyIn, type Route, replyWith } from '../http/route.ts';
@@ -92,8 +92,9 @@ class PageBuilder {
 
   addGrant(view: View, grant: Grant, settings: GrantSettings): void {
     this.items.grants.push(this.counted(grantForDriver(grant, view, settings)));
-    const job = view.state.records.jobs.get(grant.job ?? '');
-    if (job) this.items.jobs[job.id] ??= this.counted(jobFields(job));
+    if (grant.job === null || Object.hasOwn(this.items.jobs, grant.job)) return;
+    const fields = jobFieldsOf(grant, view, settings);
+    if (fields) this.items.jobs[grant.job] = this.counted(fields);
   }
 
   private counted<T extends object>(reply: T): T {
@@ -156,9 +157,10 @@ export const listChangesRoute: Route = {
     const scope = { driver: keyIn(c), provider, withinSeconds: within };
     const given = cursor === undefined ? EVERYTHING : parseCursor(scope, cursor);
     const look = (view: View): ChangesReply => {
-      requireDriver(callerIn(view), scope.driver);
+      const caller = callerIn(view);
+      requireDriver(caller, scope.driver);
       changes.listenFrom(view);
-      return changesPage(view, changes, scope, given, { keystoneIdsOf });
+      return changesPage(view, changes, scope, given, { keystoneIdsOf, caller });
     };
     const { page, waiting } = await ledger.read((view) => {
       const page = look(view);

@@ -16,7 +16,7 @@ import { requireAdmin, requireDriver } from '../../scheduler/access/rights.ts';
 import { grantOf, logSourceOf, reportGrant, reportGrants } from '../../scheduler/commands/reports.ts';
 import { driverNames, healthOf } from '../../scheduler/queries/driver-health.ts';
 import type { View } from '../../scheduler/state/draft.ts';
-import { type GrantSettings, grantForDriver } from '../grant-reply.ts';
+import { type GrantSettings, grantForDriver, jobFieldsOf } from '../grant-reply.ts';
 import { jsonBytes, ledgerPage, memoryPage, serialOf } from '../http/paging.ts';
 import { readBody, readUrl } from '../http/request.ts';
 import { keyIn, NO_FIELDS, parentIn, type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
@@ -67,7 +67,7 @@ const appendLogRoute: Route = {
 };
 
 function presentGrant(grant: Grant, view: View, settings: GrantSettings): GrantReply {
-  return grantForDriver(grant, view, settings, view.state.records.jobs.get(grant.job ?? ''));
+  return { ...grantForDriver(grant, view, settings), ...jobFieldsOf(grant, view, settings) };
 }
 
 export const driverRoutes: RouteGroup = {
@@ -91,7 +91,7 @@ export const driverRoutes: RouteGroup = {
         const items: GrantReply[] = [];
         let bytes = 0;
         for (const grant of found.slice(0, limit)) {
-          const reply = presentGrant(grant, view, { keystoneIdsOf });
+          const reply = presentGrant(grant, view, { keystoneIdsOf, caller });
           items.push(reply);
           bytes += jsonBytes(reply);
           if (bytes >= BOUNDS.pageBytes) break;
@@ -107,7 +107,7 @@ export const driverRoutes: RouteGroup = {
       isForDrivers: true,
       reply: grantSchema,
       look: ({ view, caller, parent, key, keystoneIdsOf }) =>
-        presentGrant(grantOf(view, caller, parent, key), view, { keystoneIdsOf }),
+        presentGrant(grantOf(view, caller, parent, key), view, { keystoneIdsOf, caller }),
     }),
     write({
       id: 'reportGrant',
@@ -121,7 +121,7 @@ export const driverRoutes: RouteGroup = {
       // No lease or job can end without reports, so a full site that refused them would stay full.
       mayPassMemoryBound: true,
       decide: ({ draft, caller, parent, key, body }) => reportGrant(draft, caller, parent, key, body),
-      present: presentGrant,
+      present: (grant, view, { keystoneIdsOf }) => presentGrant(grant, view, { keystoneIdsOf }),
     }),
     write({
       id: 'reportGrants',

@@ -15,6 +15,7 @@ import { seriesRoutes } from './series.ts';
 import { adminRoutes, siteRoutes } from './site.ts';
 import { subscriptionRoutes } from './subscriptions.ts';
 import { tokenRoutes } from './tokens.ts';
+import { uploadRoutes } from './uploads.ts';
 import { usageRoutes } from './usage.ts';
 import { userRoutes } from './users.ts';
 
@@ -28,6 +29,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   forecastRoutes,
   calendarRoutes,
   jobRoutes,
+  uploadRoutes,
   providerRoutes,
   maintenanceRoutes,
   previewRoutes,

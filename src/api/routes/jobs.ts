@@ -23,6 +23,7 @@ import type { View } from '../../scheduler/state/draft.ts';
 import { cursorAt, ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
 import { write } from '../http/write.ts';
+import { requireUploads } from './uploads.ts';
 
 const readLogRoute = read({
   id: 'getJobLogs',
@@ -66,6 +67,7 @@ export const jobRoutes: RouteGroup = {
       reply: jobSchema,
       statuses: [201],
       namedLease: ({ lease }) => lease,
+      precheck: ({ work }, { ledger }, caller) => requireUploads(ledger, caller, work?.folder ?? []),
       decide: ({ draft, caller, body }) => createJob(draft, caller, body),
       present,
     }),

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Lease, LeaseRequest, Offer, Problem } from '../../client/index.ts';
-import { isTentative } from '../../model/lease-status.ts';
+import { isOpenLease, isTentative } from '../../model/lease-status.ts';
 import { Clock, secondsOf } from '../../terminal/clock.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
@@ -10,7 +10,7 @@ import { commandAdder } from '../command-tree.ts';
 import { offerLines } from '../display/forecast.ts';
 import { leaseReport } from '../display/lease.ts';
 import { bookedSeriesReport } from '../display/series.ts';
-import { shortId } from '../display/values.ts';
+import { shortId, titleOf } from '../display/values.ts';
 import {
   type HoldingFlags,
   holdingFlags,
@@ -23,11 +23,15 @@ import { isRepeated, type RepeatFlags, repeatFlags, repeatFrom } from '../flags/
 import { RESERVE_NOTES, type ReserveFlags, reservationsFrom, reserveFlags } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { type SearchFlags, searchFlags, type WindowFlags, windowFlags, windowFrom } from '../flags/window.ts';
-import type { Session } from '../session.ts';
+import { type Created, createOnce, type Session } from '../session.ts';
 import { isCapacityRefusal, lengthOf, retypeCommand, without, withSuggestions } from '../suggestions.ts';
 
 const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
 is not asked, and gets the first, which may be days away: --start now means now or never.`;
+
+const ALREADY_BOOKED = 'This key has already booked';
+
+type Booking = Created<Lease>;
 
 interface BookFlags
   extends WindowFlags,
@@ -94,10 +98,10 @@ function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
   };
 }
 
-async function place(session: Session, request: LeaseRequest, flags: BookFlags): Promise<Lease> {
+async function place(session: Session, request: LeaseRequest, flags: BookFlags): Promise<Booking> {
   const { client, terminal, json } = session;
-  const create = (body: LeaseRequest): Promise<Lease> =>
-    client.leases.create(body, { idempotencyKey: flags.idempotencyKey });
+  const create = (body: LeaseRequest): Promise<Booking> =>
+    createOnce(client.leases, body, flags.idempotencyKey);
   if (flags.start !== undefined || request.duration === undefined) return create(request);
   const search = { request: { ...request, duration: request.duration }, create };
   // If there is no offer, the request is sent as it is, so that the server's refusal says why.
@@ -125,17 +129,19 @@ async function book(session: Session, flags: BookFlags): Promise<void> {
   const { clock, print, hint } = session;
   const request = requestFrom(session, flags);
   if (isRepeated(flags)) return bookSeries(session, request, flags);
-  const lease = await withSuggestions(session, place(session, request, flags), (problem) =>
-    suggestBooking(session, request, problem),
+  const { item: lease, isRepeat } = await withSuggestions(
+    session,
+    place(session, request, flags),
+    (problem) => suggestBooking(session, request, problem),
   );
-  print(lease, () => leaseReport('Booked', lease, clock));
+  print(lease, () => leaseReport(isRepeat ? ALREADY_BOOKED : 'Booked', lease, clock));
   const verb = verbThatKeeps(lease);
   if (verb) hint(`To keep it: leasehold leases ${verb} ${shortId(lease.id)}`);
 }
 
 function verbThatKeeps({ status, renewBy }: Lease): string | null {
   if (isTentative({ status })) return 'confirm';
-  return renewBy === null ? null : 'renew';
+  return renewBy === null || !isOpenLease({ status }) ? null : 'renew';
 }
 
 /** Runs `book --repeat`. `lease` is the lease that the other flags ask for. */
@@ -147,12 +153,16 @@ async function bookSeries(
   const { client, clock, command, print, hint } = session;
   const start = lease.start === 'now' ? clock.now : secondsOf(lease.start);
   const request = { ...lease, ...repeatFrom(flags, clock, start), keepLocalEnd: lease.end !== undefined };
-  const booking = client.series.create(request, { idempotencyKey: flags.idempotencyKey });
-  const series = await withSuggestions(session, booking, () =>
+  const booking = createOnce(client.series, request, flags.idempotencyKey);
+  const { item: series, isRepeat } = await withSuggestions(session, booking, () =>
     flags.skipConflicts ? [] : [`To book any that fit: ${retypeCommand(command, {})} --skip-conflicts`],
   );
-  print(series, () => bookedSeriesReport(series, clock));
-  if (lease.holdFor) hint(`To keep it: leasehold series confirm ${shortId(series.id)}`);
+  print(series, () =>
+    isRepeat
+      ? `${ALREADY_BOOKED} the series ${titleOf(series)}. It is ${series.status}.`
+      : bookedSeriesReport(series, clock),
+  );
+  if (lease.holdFor && !isRepeat) hint(`To keep it: leasehold series confirm ${shortId(series.id)}`);
 }
 
 const OFFERS_SHOWN = 5;
@@ -160,7 +170,7 @@ const OFFERS_SHOWN = 5;
 /** A request for the earliest start, with the function that sends a request. */
 interface Search {
   readonly request: LeaseRequest & { readonly duration: string };
-  create(request: LeaseRequest): Promise<Lease>;
+  create(request: LeaseRequest): Promise<Booking>;
 }
 
 async function offersFor({ client }: Session, { request }: Search, limit: number): Promise<Offer[]> {
@@ -174,7 +184,7 @@ async function offersFor({ client }: Session, { request }: Search, limit: number
  * Books an offer. If its start passed while the person was choosing, the lease starts now and keeps its full
  * length.
  */
-function take({ terminal }: Session, { request, create }: Search, offer: Offer): Promise<Lease> {
+function take({ terminal }: Session, { request, create }: Search, offer: Offer): Promise<Booking> {
   const start = secondsOf(offer.start) <= terminal.now() ? 'now' : offer.start;
   return create({ ...request, start, notBefore: undefined, notAfter: undefined });
 }
@@ -193,7 +203,7 @@ async function choose({ terminal, hint, clock }: Session, offers: readonly Offer
 }
 
 /** Shows the offers and books the one that the person chooses. Returns null if there are none. */
-async function bookChosenOffer(session: Session, search: Search): Promise<Lease | null> {
+async function bookChosenOffer(session: Session, search: Search): Promise<Booking | null> {
   for (;;) {
     const offers = await offersFor(session, search, OFFERS_SHOWN);
     if (offers.length === 0) return null;
@@ -209,7 +219,7 @@ async function bookChosenOffer(session: Session, search: Search): Promise<Lease 
 }
 
 /** Books an offer by its number, counted from 1. Returns null if there are no offers at all. */
-async function bookNumberedOffer(session: Session, search: Search, number: number): Promise<Lease | null> {
+async function bookNumberedOffer(session: Session, search: Search, number: number): Promise<Booking | null> {
   const offers = await offersFor(session, search, number);
   const offer = offers[number - 1];
   if (offer) return take(session, search, offer);

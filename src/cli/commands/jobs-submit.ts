@@ -1,18 +1,18 @@
-import { posix } from 'node:path';
 import type { Option } from 'commander';
 import type { Job, JobRequest } from '../../client/index.ts';
 import { RECLAIM_ACTIONS, RESUME_PLACES } from '../../model/job.ts';
-import { ParseError } from '../../model/refusal.ts';
-import { Failure, usageFailure } from '../../terminal/failure.ts';
-import { duration, each, flag, integer, mapFrom, once, oneOf, parseForFlag } from '../../terminal/flags.ts';
-import type { Environment } from '../../terminal/terminal.ts';
+import { Failure } from '../../terminal/failure.ts';
+import { atLeast, duration, flag, integer, once, oneOf } from '../../terminal/flags.ts';
+import { carryFolder } from '../carry-folder.ts';
 import type { AddCommand } from '../command-tree.ts';
 import { jobReport } from '../display/job.ts';
 import { shortId } from '../display/values.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
 import { type DemandFlags, demandFlags, demandFrom } from '../flags/reservation.ts';
+import { type WorkFlags, type WorkRequest, workFlags, workFrom } from '../flags/work.ts';
 import { findLease } from '../lookup.ts';
-import type { Session } from '../session.ts';
+import { type Created, createOnce, type Session } from '../session.ts';
+import { submitSweep } from '../sweep.ts';
 
 export interface SubmitFlags extends DemandFlags, HoldingFlags, WorkFlags {
   readonly lease?: string;
@@ -22,6 +22,7 @@ export interface SubmitFlags extends DemandFlags, HoldingFlags, WorkFlags {
   readonly onReclaim?: Job['onReclaim'];
   readonly resumeOn?: Job['resumeOn'];
   readonly priority?: number;
+  readonly sweep?: number;
 }
 
 export function submitFlags(): Option[] {
@@ -42,6 +43,7 @@ export function submitFlags(): Option[] {
       once(oneOf(RESUME_PLACES)),
     ),
     flag('--priority <number>', 'higher starts first and is reclaimed last (default: 0)', once(integer)),
+    flag('--sweep <runs>', 'submit this many, each with its number in place of {index}', once(atLeast(1))),
     ...holdingFlags(),
     ...workFlags(),
   ];
@@ -61,94 +63,44 @@ export function addJobSubmit(add: AddCommand): void {
   });
 }
 
+async function requestFrom(
+  session: Session,
+  words: readonly string[],
+  flags: SubmitFlags,
+): Promise<JobRequest> {
+  const work = workFrom(session, words, flags);
+  const { notice, minRun, onReclaim, resumeOn, priority } = flags;
+  return {
+    ...holdingFrom(flags),
+    ...demandFrom(flags),
+    ...(work && { ...work, where: await selectorForWork(session, work, flags.where) }),
+    lease: flags.lease === undefined ? undefined : (await findLease(session, flags.lease)).id,
+    duration: flags.for,
+    notice,
+    minRun,
+    onReclaim,
+    resumeOn,
+    priority,
+    folder: flags.copy ? await carryFolder(session) : undefined,
+  };
+}
+
 export async function createJob(
   session: Session,
   words: readonly string[],
   flags: SubmitFlags,
-): Promise<Job> {
-  const work = workFrom(session, words, flags);
-  const { notice, minRun, onReclaim, resumeOn, priority, idempotencyKey } = flags;
-  return session.client.jobs.create(
-    {
-      ...holdingFrom(flags),
-      ...demandFrom(flags),
-      ...(work && { ...work, where: await selectorForWork(session, work, flags.where) }),
-      lease: flags.lease === undefined ? undefined : (await findLease(session, flags.lease)).id,
-      duration: flags.for,
-      notice,
-      minRun,
-      onReclaim,
-      resumeOn,
-      priority,
-    },
-    { idempotencyKey },
-  );
+): Promise<Created<Job>> {
+  return createOnce(session.client.jobs, await requestFrom(session, words, flags), flags.idempotencyKey);
 }
 
 export async function submit(session: Session, words: string[], flags: SubmitFlags): Promise<void> {
   const { clock, print, hint } = session;
-  const job = await createJob(session, words, flags);
-  print(job, () => jobReport('Submitted', job, clock));
+  if (flags.sweep !== undefined)
+    return submitSweep(session, await requestFrom(session, words, flags), flags.sweep, flags.idempotencyKey);
+  const { item: job, isRepeat } = await createJob(session, words, flags);
+  print(job, () => jobReport(isRepeat ? 'This key has already submitted' : 'Submitted', job, clock));
   if (job.command ?? job.image) hint(`To follow it: leasehold jobs logs --follow ${shortId(job.id)}`);
   else if (job.status === 'queued') hint('It starts once there is room. To watch: leasehold events --follow');
-}
-
-export interface WorkFlags {
-  readonly image?: string;
-  readonly env?: readonly string[];
-  readonly workdir?: string;
-}
-
-export type WorkRequest = Pick<JobRequest, 'command' | 'image' | 'env' | 'workdir'>;
-
-function workFlags(): Option[] {
-  return [
-    flag('--image <image>', 'run it in a container of this image'),
-    flag('-e, --env <name[=value]>', 'set a variable, or pass on yours (repeatable)', each(String)),
-    flag('--workdir <dir>', 'where it starts; "~" is your home there (default: this folder, or the image’s)'),
-  ];
-}
-
-function variable(text: string, own: Environment): [name: string, value: string] {
-  const at = text.indexOf('=');
-  if (at >= 0) return [text.slice(0, at), text.slice(at + 1)];
-  const value = Object.hasOwn(own, text) ? own[text] : undefined;
-  if (value !== undefined) return [text, value];
-  throw new ParseError(`${JSON.stringify(text)} is not set here; export it, or write it like SEED=7`);
-}
-
-/**
- * Returns the folder in which the job starts. A command starts in the same path as the current folder,
- * because it names its files from there. An image has a default of its own.
- */
-function workdirOf({ image, workdir }: WorkFlags, currentFolder: () => string): string | undefined {
-  if (image !== undefined || workdir?.startsWith('/')) return workdir;
-  if (workdir === '~') return undefined;
-  if (workdir === '' || workdir?.startsWith('~/'))
-    throw usageFailure('--workdir: give a path, or "~" alone for your home on the host');
-  return posix.resolve(currentFolder(), workdir ?? '.');
-}
-
-/** Returns what the job is to run, or undefined for a job that only takes capacity. */
-function workFrom(
-  { terminal, command: { parent } }: Session,
-  words: readonly string[],
-  flags: WorkFlags,
-): WorkRequest | undefined {
-  const { image, env, workdir } = flags;
-  if (words.length === 0 && image === undefined) {
-    if (env === undefined && workdir === undefined) return undefined;
-    throw usageFailure('--env and --workdir need something to run; add "-- COMMAND" or --image');
-  }
-  // The command must come last. Otherwise one of its own flags could have been taken for a flag of the job.
-  if (words.some((word, index) => parent?.args.at(index - words.length) !== word))
-    throw usageFailure('Put the job’s flags first, then "--", then the command: --gpus 1 -- python train.py');
-  return {
-    command: words.length > 0 ? [...words] : undefined,
-    image,
-    env: mapFrom(env?.map((text) => parseForFlag('--env', () => variable(text, terminal.env)))),
-    workdir: workdirOf(flags, terminal.currentFolder),
-  };
 }
 
 const REMEDIES = {

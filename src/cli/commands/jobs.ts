@@ -3,6 +3,7 @@ import type { Job, JobStatus } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { JOB_STATUSES, UNFINISHED_JOB_STATUSES } from '../../model/job.ts';
 import { formatDuration } from '../../model/time/durations.ts';
+import { usageFailure } from '../../terminal/failure.ts';
 import { flag, requireChange } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { type AddCommand, addGroup, commandAdder } from '../command-tree.ts';
@@ -19,10 +20,12 @@ import {
 import { isOver, JobFollower, JobOutput } from '../follow-job.ts';
 import { findJob, findLease } from '../lookup.ts';
 import { printList, type Session } from '../session.ts';
+import { cancelSweep, sweepSelector } from '../sweep.ts';
 import { addJobSubmit } from './jobs-submit.ts';
 
 interface ListFlags extends HoldingListFlags<JobStatus> {
   readonly lease?: string;
+  readonly sweep?: string;
 }
 
 export function addJobsCommand(program: Command, terminal: Terminal): void {
@@ -39,7 +42,11 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
     usage: 'list',
     aliases: ['ls'],
     description: 'list the jobs that are not over',
-    flags: [...holdingListFlags(JOB_STATUSES), flag('--lease <lease>', 'only those inside this lease')],
+    flags: [
+      ...holdingListFlags(JOB_STATUSES),
+      flag('--lease <lease>', 'only those inside this lease'),
+      flag('--sweep <name>', 'only the runs of this sweep, finished ones too').conflicts('where'),
+    ],
     examples: ['leasehold jobs list --status queued,shelved', 'leasehold jobs list --all'],
     run: list,
   });
@@ -78,18 +85,21 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
     run: ending('finish'),
   });
   add({
-    usage: 'cancel <job>',
+    usage: 'cancel [job]',
     aliases: ['rm'],
-    description: 'give a job up',
-    examples: ['leasehold jobs cancel sweep'],
-    run: ending('delete'),
+    description: 'give up a job, or a whole sweep',
+    flags: [flag('--sweep <name>', 'every unfinished run of this sweep')],
+    examples: ['leasehold jobs cancel 3f9c', 'leasehold jobs cancel --sweep seeds'],
+    run: cancel,
   });
 }
 
 async function list(session: Session, flags: ListFlags): Promise<void> {
   const lease = flags.lease === undefined ? undefined : (await findLease(session, flags.lease)).id;
-  const jobs = session.client.jobs.all({ ...holdingQueryFrom(flags, UNFINISHED_JOB_STATUSES), lease });
-  const more = flags.all || flags.status ? '' : ', and --all shows those that are over';
+  const shown =
+    flags.sweep === undefined ? flags : { ...flags, all: !flags.status, where: sweepSelector(flags.sweep) };
+  const jobs = session.client.jobs.all({ ...holdingQueryFrom(shown, UNFINISHED_JOB_STATUSES), lease });
+  const more = shown.all || flags.status ? '' : ', and --all shows those that are over';
   const whenEmpty = `No jobs found. "leasehold jobs submit" makes one${more}.`;
   await printList(session, jobs, () => jobColumns(session.clock), whenEmpty);
 }
@@ -128,6 +138,16 @@ function ending(action: 'finish' | 'delete'): (session: Session, key: string) =>
     const change = before.status === job.status ? 'was already' : 'is now';
     session.print(job, () => `Job ${titleOf(job)} ${change} ${job.status}.`);
   };
+}
+
+async function cancel(
+  session: Session,
+  key: string | undefined,
+  { sweep }: { sweep?: string },
+): Promise<void> {
+  if (key !== undefined && sweep === undefined) return ending('delete')(session, key);
+  if (key === undefined && sweep !== undefined) return cancelSweep(session, sweep);
+  throw usageFailure('Name one job, or give --sweep NAME');
 }
 
 function addJobLogs(add: AddCommand): void {

@@ -17,6 +17,7 @@ import { timeOf } from '../flags/time.ts';
 import { findLease } from '../lookup.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 import { addLeaseEdits, addLeaseExtend } from './leases-edit.ts';
+import { addLeaseWait } from './leases-wait.ts';
 
 interface ListFlags extends HoldingListFlags<LeaseStatus> {
   readonly assignedTo?: string;
@@ -53,6 +54,7 @@ export function addLeasesCommand(program: Command, terminal: Terminal): void {
     examples: ['leasehold leases show pretrain', 'leasehold leases show 3f9c --json'],
     run: show,
   });
+  addLeaseWait(add);
   addLeaseExtend(add);
   addLeaseEdits(add);
   add({

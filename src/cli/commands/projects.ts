@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { collect, LeaseholdError } from '../../client/index.ts';
+import { flag, requireChange } from '../../terminal/flags.ts';
 import { fields } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { addGroup, commandAdder } from '../command-tree.ts';
@@ -32,6 +33,13 @@ export function addProjectsCommand(program: Command, terminal: Terminal): void {
     run: create,
   });
   add({
+    usage: 'edit <name>',
+    description: 'change a project’s settings',
+    flags: [flag('--login <account>', 'the account on the hosts for its programs’ jobs; "" removes it')],
+    examples: ['leasehold projects edit vision --login vision-ci'],
+    run: edit,
+  });
+  add({
     usage: 'remove <name>',
     aliases: ['rm', 'delete'],
     description: 'remove a project that holds nothing, with its tokens and memberships',
@@ -59,6 +67,7 @@ async function show({ client, print }: Session, name: string): Promise<void> {
     fields([
       ['Project', project.name],
       ['People', people.join(', ')],
+      ['Programs’ login', project.login],
       [
         'Limits',
         project.limits.length > 0 && `${project.limits.length}; see "leasehold limits show ${name}"`,
@@ -75,6 +84,11 @@ async function create({ client, print, hint }: Session, name: string): Promise<v
   });
   print(project, () => `Project ${name} is ready.`);
   hint(`To add someone: leasehold users add NAME --project ${name}`);
+}
+
+async function edit({ client, print }: Session, name: string, { login }: { login?: string }): Promise<void> {
+  const patch = requireChange({ login: login === '' ? null : login }, '--login');
+  print(await client.projects.update(name, patch), () => `Changed project ${name}.`);
 }
 
 async function remove(session: Session, name: string, flags: ConfirmFlags): Promise<void> {

@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { Job } from '../../client/index.ts';
+import { carriedFolderOf } from '../../model/job.ts';
 import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { commandAdder } from '../command-tree.ts';
 import { shortId, titleOf } from '../display/values.ts';
-import { JobFollower } from '../follow-job.ts';
+import { isOver, JobFollower } from '../follow-job.ts';
 import type { Session } from '../session.ts';
 import { createJob, type SubmitFlags, submit, submitFlags } from './jobs-submit.ts';
 
@@ -14,9 +15,10 @@ const CANCEL_WITHIN_MS = 10_000;
  * folder.
  */
 const COULD_NOT_START = 126;
-const NOTES = `No files are copied: the command starts in a folder of the same path as this one, on the host
-that it is given. Its output goes to standard output, and its exit code becomes this command's.
-Ctrl-C cancels it.`;
+const NOTES = `The command starts in a folder of the same path as this one, on the host that it is given. If
+the hosts do not share this disk, pass --copy. An activated Python environment is activated there
+too. The output goes to standard output, and the exit code becomes this command's. Ctrl-C cancels
+the job. A sweep is submitted, and not followed.`;
 
 interface RunFlags extends SubmitFlags {
   readonly detach?: boolean;
@@ -31,6 +33,8 @@ export function addRunCommand(program: Command, terminal: Terminal): void {
     notes: NOTES,
     examples: [
       'leasehold run --gpus 1 -- python train.py',
+      'leasehold run --gpus 1 --copy --secret HF_TOKEN -- python train.py',
+      'leasehold run --gpus 1 --sweep 20 --name seeds -- python train.py --seed {index}',
       'leasehold run --cpus 4 --env SEED=7 --detach -- sh -c "make && make check"',
       'leasehold run --gpus 1 --image ubuntu:24.04 -- nvidia-smi',
     ],
@@ -41,16 +45,20 @@ export function addRunCommand(program: Command, terminal: Terminal): void {
 async function run(session: Session, words: string[], flags: RunFlags): Promise<void> {
   if (words.length === 0 && flags.image === undefined)
     throw usageFailure('Say what to run: leasehold run --gpus 1 -- python train.py');
-  if (flags.detach) return submit(session, words, flags);
+  if (flags.detach || flags.sweep !== undefined) return submit(session, words, flags);
   const { terminal, hint } = session;
   // Ctrl-C is caught before the job is created, so that an early one leaves no job behind.
   const interrupted = terminal.catchInterrupt();
-  const job = await createJob(session, words, flags);
-  hint(`Submitted ${titleOf(job)} in project ${job.project}. Ctrl-C cancels it.`);
+  const { item: job, isRepeat } = await createJob(session, words, flags);
+  const verb = isRepeat ? 'This key has already submitted' : 'Submitted';
+  hint(`${verb} ${titleOf(job)} in project ${job.project}.${isOver(job) ? '' : ' Ctrl-C cancels it.'}`);
   const follower = new JobFollower(session, job);
   const ended = await follower.follow(AbortSignal.any([interrupted, terminal.closed]));
   if (ended?.exitCode === COULD_NOT_START && ended.workdir && flags.workdir === undefined)
-    hint('It was to start in this folder. For another, pass --workdir DIR, or --workdir "~" for your home.');
+    hint(
+      'It was to start in this folder. To take the folder along, pass --copy. For another, pass --workdir DIR.',
+    );
+  if (ended?.folder) hint(`Its files are in ~/${carriedFolderOf(ended.id)}, on the host where it ran.`);
   if (ended) throw new Exit(exitCodeOf(ended));
   if (!interrupted.aborted) {
     hint(`Nobody reads the output, and the job carries on. To stop it: ${cancelCommand(job)}`);

@@ -1,4 +1,5 @@
 import type { Job } from '../../client/index.ts';
+import { carriedFolderOf } from '../../model/job.ts';
 import { commandLine, shellQuoted } from '../../model/values/quoting.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
@@ -47,13 +48,15 @@ function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
   ];
 }
 
-function workFields({ command, image, workdir, env = {} }: Job): Field[] {
+function workFields({ id, command, image, workdir, folder, env = {}, secretEnv = {} }: Job): Field[] {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${shellQuoted(value)}`);
   return [
     ['Command', command && commandLine(command)],
     ['Image', image],
+    ['Folder', folder && `~/${carriedFolderOf(id)}`],
     ['Workdir', workdir],
     ['Env', variables.join(' ')],
+    ['Secrets', Object.keys(secretEnv).join(' ')],
   ];
 }
 

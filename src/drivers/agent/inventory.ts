@@ -157,6 +157,6 @@ export function describeHost(
     resources: { cpu: cpus.length, memory: memoryBytes, ...(hasGpus && { gpu: gpus.length }) },
     items: hasGpus ? { gpu: gpus.map(({ index }) => index) } : {},
     numa: cells,
-    labels: { runs: 'command', ...gpuLabels(gpus), ...labels },
+    labels: { runs: 'command', needsLogin: true, ...gpuLabels(gpus), ...labels },
   };
 }

@@ -187,6 +187,21 @@ export class Cluster {
     await this.api.createNamespacedPod({ namespace: addressOf(body).namespace, body });
   }
 
+  /** Creates the Secret that has a pod's name and labels, unless an earlier try did. */
+  async createSecretOf(pod: V1Pod, stringData: Readonly<Record<string, string>>): Promise<void> {
+    const metadata = { ...addressOf(pod), labels: pod.metadata?.labels };
+    const body = { metadata, stringData, immutable: true };
+    await this.api.createNamespacedSecret({ namespace: metadata.namespace, body }).catch((error: unknown) => {
+      if (!hasStatus(error, CONFLICT)) throw error;
+    });
+  }
+
+  async deleteSecretOf(pod: V1Pod): Promise<void> {
+    await this.api.deleteNamespacedSecret(addressOf(pod)).catch((error: unknown) => {
+      if (!hasStatus(error, NOT_FOUND)) throw error;
+    });
+  }
+
   /** Rejects with `OVER_BUDGET` while a disruption budget forbids it. */
   async evictPod(pod: V1Pod, graceSeconds: number): Promise<void> {
     const body = { metadata: addressOf(pod), deleteOptions: deletion(pod, graceSeconds) };

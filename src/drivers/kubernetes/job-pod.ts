@@ -73,6 +73,11 @@ export function isPodOf({ id }: Grant, { metadata }: V1Pod): boolean {
   return metadata?.labels?.[GRANT_LABEL] === labelValueOf(id);
 }
 
+/** Whether a job's pod takes variables from the Secret of its own name. */
+export function hasSecret({ metadata, spec }: V1Pod): boolean {
+  return spec?.containers[0]?.envFrom?.some(({ secretRef }) => secretRef?.name === metadata?.name) ?? false;
+}
+
 export function isJobPod({ metadata }: V1Pod): boolean {
   return metadata?.labels?.[GRANT_LABEL] !== undefined;
 }
@@ -82,11 +87,12 @@ export function isJobPod({ metadata }: V1Pod): boolean {
  * `nodeName` bypasses the taints.
  */
 export function podFor(grant: Grant, node: V1Node, namespace: string, gpuRuntime?: string): V1Pod {
+  const name = `leasehold-${digestOf(grant.id)}`;
   const resources = resourcesOf(grant, node);
   const hasGpu = Object.keys(resources.limits ?? {}).some((resource) => SETS_VISIBLE_GPUS.test(resource));
   return {
     metadata: {
-      name: `leasehold-${digestOf(grant.id)}`,
+      name,
       namespace,
       labels: { [GRANT_LABEL]: labelValueOf(grant.id), [JOB_LABEL]: labelValueOf(grant.job ?? '') },
       finalizers: [JOB_FINALIZER],
@@ -103,6 +109,7 @@ export function podFor(grant: Grant, node: V1Node, namespace: string, gpuRuntime
           image: grant.image,
           command: commandOf(grant),
           env: envOf(grant, hasGpu),
+          envFrom: grant.secretEnv && [{ secretRef: { name } }],
           workingDir: grant.workdir,
           resources,
           terminationMessagePath: CHECKPOINT_FILE,

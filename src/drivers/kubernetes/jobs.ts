@@ -1,13 +1,16 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Grant, GrantReport } from '../../client/index.ts';
 import { JOB_FINALIZER, labelValueOf, PROJECT_KEY } from '../../model/values/kubernetes-names.ts';
-import { failed, type Pass, secondsOf, settleAll } from '../loop/backend.ts';
+import { failed, type Pass, SECRETS_WITHHELD, secondsOf, secretsOf, settleAll } from '../loop/backend.ts';
 import { type Cluster, hasStatus, reasonOf } from './cluster.ts';
-import { hasDevicesFor, isPodOf, podFor, restricted, VISIBLE_GPUS } from './job-pod.ts';
+import { hasDevicesFor, hasSecret, isPodOf, podFor, restricted, VISIBLE_GPUS } from './job-pod.ts';
 import { containerStateOf, reportOnPod } from './job-report.ts';
 import type { LogShipper } from './log-shipper.ts';
 import type { NodeState } from './node-plan.ts';
 import { graceUntil, isLive, isTerminating, nameOf } from './pods.ts';
+
+/** The statuses with which the API server turns a pod away for good. */
+const REFUSED = [400, 403, 404, 413, 422];
 
 interface JobOptions {
   readonly logs: LogShipper;
@@ -16,19 +19,31 @@ interface JobOptions {
 }
 
 /** Returns why a job can run on no node of a cluster. */
-function flawOf({ provider, image, resources, env }: Grant): string | undefined {
+function flawOf(grant: Grant): string | undefined {
+  const { provider, image, resources, env, secretEnv } = grant;
   if (image === undefined) return `${provider} runs only images; give the job one, or select runs=command`;
   if (!Number.isInteger(resources.gpu ?? 0))
     return 'Kubernetes gives out only whole GPUs; ask for a whole number';
-  if (env?.[VISIBLE_GPUS] === undefined) return undefined;
+  if (!secretsOf(grant)) return SECRETS_WITHHELD;
+  if ((env?.[VISIBLE_GPUS] ?? secretEnv?.[VISIBLE_GPUS]) === undefined) return undefined;
   return `${VISIBLE_GPUS} would reach other people’s GPUs; remove it from env, and ask for gpu in resources`;
 }
 
 /** Creates a pod. Only a refusal shows that Pod Security restricts it, since a cluster can do so with no label. */
-async function create(cluster: Cluster, pod: V1Pod): Promise<void> {
+async function createPod(cluster: Cluster, pod: V1Pod): Promise<void> {
   await cluster.createPod(pod).catch((error: unknown) => {
     if (!reasonOf(error).includes('violates PodSecurity')) throw error;
     return cluster.createPod(restricted(pod));
+  });
+}
+
+/** The Secret comes first, because a kubelet fails a container whose Secret is missing. */
+async function create(cluster: Cluster, pod: V1Pod, grant: Grant): Promise<void> {
+  if (!hasSecret(pod)) return createPod(cluster, pod);
+  await cluster.createSecretOf(pod, secretsOf(grant) ?? {});
+  await createPod(cluster, pod).catch(async (error: unknown) => {
+    if (hasStatus(error, ...REFUSED)) await cluster.deleteSecretOf(pod);
+    throw error;
   });
 }
 
@@ -56,11 +71,12 @@ async function start(
   if (!hasDevicesFor(grant, node)) return undefined;
   const pod = podFor(grant, node, namespace, options.gpuRuntimeClass);
   try {
-    await pass.act(`start job ${grant.job} as pod ${nameOf(pod)} on ${provider}`, () => create(cluster, pod));
+    await pass.act(`start job ${grant.job} as pod ${nameOf(pod)} on ${provider}`, () =>
+      create(cluster, pod, grant),
+    );
     return undefined;
   } catch (error) {
-    if (hasStatus(error, 400, 403, 404, 413, 422))
-      return failed(`Kubernetes refuses its pod: ${reasonOf(error)}`, 'work');
+    if (hasStatus(error, ...REFUSED)) return failed(`Kubernetes refuses its pod: ${reasonOf(error)}`, 'work');
     throw error;
   }
 }
@@ -106,7 +122,10 @@ async function forwardOutput(
 async function discard(cluster: Cluster, pass: Pass, pod: V1Pod): Promise<void> {
   if (!isTerminating(pod)) await giveNotice(cluster, pass, pod, pass.now);
   else if (pod.metadata?.finalizers?.includes(JOB_FINALIZER))
-    await pass.act(`let go of pod ${nameOf(pod)}`, () => cluster.removeFinalizer(pod));
+    await pass.act(`let go of pod ${nameOf(pod)}`, async () => {
+      if (hasSecret(pod)) await cluster.deleteSecretOf(pod);
+      await cluster.removeFinalizer(pod);
+    });
 }
 
 /** Enforces a node's job grants. An error with one holds up no other. `state` must contain only the pods of jobs. */

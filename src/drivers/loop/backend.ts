@@ -86,6 +86,14 @@ export function failed(message: string, fault?: GrantReport['fault']): GrantRepo
   return { state: 'failed', message, ...(fault && { fault }) };
 }
 
+/** Returns a job's secret variables, or null if the server withholds them, as it does from an administrator's token. */
+export function secretsOf({ secretEnv = {} }: Grant): Readonly<Record<string, string>> | null {
+  return Object.values(secretEnv).includes(null) ? null : (secretEnv as Record<string, string>);
+}
+
+export const SECRETS_WITHHELD =
+  'its secretEnv was withheld, because the driver uses an administrator’s token; ask for the driver to get a token of its own';
+
 /** Waits for every task, so that one failure stops no other task, and then throws the first failure. */
 export async function settleAll(tasks: readonly Promise<void>[]): Promise<void> {
   for (const outcome of await Promise.allSettled(tasks))

@@ -10,6 +10,7 @@ export const projects = pgTable('projects', {
   name: key().primaryKey(),
   version: whole().notNull(),
   limits: jsonb().$type<readonly Limit[]>().notNull(),
+  login: text(),
   turns: jsonb().$type<Turns>(),
 });
 

@@ -9,6 +9,7 @@ import type { Session } from '../database.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { logOffsets, logPieces } from '../schema/job-logs.ts';
 import { run } from './mapping.ts';
+import { pruneUploads } from './uploads.ts';
 
 const KEEP_CHANGES_SECONDS = 30 * DAY;
 const KEEP_KEYS_SECONDS = DAY;
@@ -62,7 +63,7 @@ function pruneOutbox(): SQL {
 }
 
 /**
- * Deletes unused cursors, and a bounded number of old changes, idempotency keys, job output and letters.
+ * Deletes unused cursors, and a bounded number of old changes, idempotency keys, job output, letters and uploads.
  * Returns true if no more is left to delete.
  */
 export async function prune(session: Session, now: number): Promise<boolean> {
@@ -71,6 +72,7 @@ export async function prune(session: Session, now: number): Promise<boolean> {
     ...(await run<{ done: boolean }>(session, pruneOutput(logPieces, now))),
     ...(await run<{ done: boolean }>(session, pruneOutput(logOffsets, now))),
     ...(await run<{ done: boolean }>(session, pruneOutbox())),
+    ...(await run<{ done: boolean }>(session, pruneUploads(now))),
   ];
   return results.every(({ done }) => done);
 }

@@ -46,6 +46,7 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
     grants: (grant) => ({ hasTeardownFailed: false, ...grant }),
   },
   { leases: (lease) => ({ owedRepair: null, ...lease }) },
+  { projects: (project) => ({ login: null, ...project }) },
 ];
 
 /** The shape version of the records that this process writes. */

@@ -41,9 +41,12 @@ export class IdempotencyStore {
    * Returns the reply that the key got before. If there is none, it runs `act`, and keeps its reply unless it
    * throws.
    */
-  once<T>({ key, fingerprint, redact }: Idempotency<T>, act: (serialize: (reply: T) => T) => T): T {
+  once<T>({ key, fingerprint, redact, onRepeat }: Idempotency<T>, act: (serialize: (reply: T) => T) => T): T {
     const first = this.known.get(key);
-    if (first?.fingerprint === fingerprint) return JSON.parse(first.reply) as T;
+    if (first?.fingerprint === fingerprint) {
+      onRepeat?.();
+      return JSON.parse(first.reply) as T;
+    }
     if (first) {
       throw new Refusal(
         'idempotency-mismatch',

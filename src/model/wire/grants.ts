@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { FAULTS, GRANT_STATES, GRANT_WANTS, type Grant } from '../grant.ts';
-import { type Job, RECLAIM_ACTIONS } from '../job.ts';
-import type { User } from '../people.ts';
+import { type Job, RECLAIM_ACTIONS, withoutSecrets } from '../job.ts';
 import { PROVIDER_STATUSES } from '../provider.ts';
 import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
@@ -59,6 +58,10 @@ export const grantQuery = z.strictObject({
 const jobFieldsSchema = z.object({
   ...workSchema.shape,
   copies: z.array(z.string()).optional().describe('For a job: the provider of each of its copies.'),
+  port: z
+    .int()
+    .optional()
+    .describe('For a command with several copies: a port for them on the first provider.'),
   inside: z.string().optional().describe('For a job: the lease that it runs inside.'),
   notice: field.durationReply.optional(),
   onReclaim: z.enum(RECLAIM_ACTIONS).optional(),
@@ -144,11 +147,13 @@ export type ReportRequest = z.input<typeof reportRequest>;
 export type GrantQuery = z.input<typeof grantQuery>;
 export type GrantReply = z.infer<typeof grantSchema>;
 
-export function jobFields({ work, run, lease, noticeSeconds, onReclaim, checkpoint }: Job): JobFields {
+export function jobFields(job: Job, showsSecrets = false): JobFields {
+  const { work, run, lease, noticeSeconds, onReclaim, checkpoint } = job;
   const copies = run?.allocations.map(({ provider }) => provider);
   return {
-    ...work,
+    ...(showsSecrets ? work : withoutSecrets(work)),
     copies,
+    port: run?.port,
     inside: lease ?? undefined,
     notice: field.durationOrNull(noticeSeconds) as string,
     onReclaim,
@@ -156,11 +161,8 @@ export function jobFields({ work, run, lease, noticeSeconds, onReclaim, checkpoi
   };
 }
 
-/**
- * Returns a grant as its driver sees it. Pass the user and the job if they are still known; events carry
- * neither.
- */
-export function grantReply(grant: Grant, user?: User, job?: Job): GrantReply {
+/** Returns the fields that a grant has by itself. It is what events carry, so it names no account. */
+export function grantReply(grant: Grant): GrantReply {
   const { provider, copy, role, whole = false, resources, items = {}, numa = [] } = grant.allocation;
   return {
     id: grant.id,
@@ -183,9 +185,8 @@ export function grantReply(grant: Grant, user?: User, job?: Job): GrantReply {
     state: grant.state,
     busy: grant.busy,
     message: grant.message,
-    login: user?.login ?? null,
-    sshKeys: user && !user.disabled ? user.sshKeys : [],
-    ...(job && jobFields(job)),
+    login: null,
+    sshKeys: [],
     version: grant.version,
   };
 }

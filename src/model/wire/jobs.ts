@@ -8,6 +8,7 @@ import {
   RECLAIM_ACTIONS,
   RESUME_PLACES,
   type Work,
+  withoutSecrets,
 } from '../job.ts';
 import { isoDuration } from '../time/durations.ts';
 import { listOf, mapOf } from './collections.ts';
@@ -38,6 +39,14 @@ export const workFields = {
   command: command.optional().describe('The program and its arguments, or one line for `/bin/sh -c`.'),
   image: field.text.regex(/^\S+$/, 'an image name has no spaces').optional(),
   env: mapOf(variableName, argument, 'variables').optional(),
+  secretEnv: mapOf(variableName, argument, 'variables')
+    .optional()
+    .describe('Like `env`, but only its driver can read the values.'),
+  folder: listOf(displayName, 'uploadsPerJob')
+    .optional()
+    .describe(
+      'The ids of your uploads that, joined, are a gzipped tar file. The command starts among its files.',
+    ),
   workdir: field.text.min(1).optional(),
 };
 
@@ -45,12 +54,19 @@ export const workSchema = z.object({
   command: z.union([z.string(), z.array(z.string()).readonly()]).optional(),
   image: z.string().optional(),
   env: z.record(z.string(), z.string()).optional(),
+  secretEnv: z
+    .record(z.string(), z.string().nullable())
+    .optional()
+    .describe('Each value is null, except for its driver.'),
+  folder: z.array(z.string()).readonly().optional(),
   workdir: z.string().optional(),
 });
 
 /** Returns what a driver should run, or null for a job that only reserves capacity for its caller. */
-export function workOf({ command, image, env, workdir }: Work): Work | null {
-  const given = Object.entries({ command, image, env, workdir }).filter(([, value]) => value !== undefined);
+export function workOf({ command, image, env, secretEnv, folder, workdir }: Work): Work | null {
+  const given = Object.entries({ command, image, env, secretEnv, folder, workdir }).filter(
+    ([, value]) => value !== undefined,
+  );
   return given.length > 0 ? Object.fromEntries(given) : null;
 }
 
@@ -173,7 +189,7 @@ export function jobReply(job: Job, outlook?: Outlook): JobReply {
     failures: job.failures,
     warnings: holding.warningsReply(job.warnings),
     checkpoint: job.checkpoint,
-    ...job.work,
+    ...withoutSecrets(job.work),
     exitCode: job.exitCode,
   };
 }

@@ -15,16 +15,17 @@ const sshKey = field.text
     'expected one public key on one line, such as "ssh-ed25519 AAAA… you@laptop"',
   );
 
+const login = z
+  .string()
+  .regex(/^\w[\w.@-]{0,63}$/, 'a login has up to 64 letters, digits and _ . @ -, such as "ada"')
+  .nullable();
+
 const userFields = z
   .strictObject({
     projects: mapOf(accountName, role, 'projectsPerUser').describe('Their role in each project.'),
     admin: z.boolean(),
     email: field.text.regex(/^[^\s@]+@[^\s@]+$/, 'expected an address such as "ada@example.org"').nullable(),
-    login: z
-      .string()
-      .regex(/^\w[\w.@-]{0,63}$/, 'a login has up to 64 letters, digits and _ . @ -, such as "ada"')
-      .nullable()
-      .describe('Their account on the machines.'),
+    login: login.describe('Their account on the machines.'),
     sshKeys: listOf(sshKey, 'sshKeys'),
     disabled: z.boolean().describe('Stops their tokens and releases what they hold.'),
   })
@@ -34,6 +35,9 @@ export const projectRequest = z.strictObject({
   limits: limitsRequest
     .nullish()
     .describe('All of them, in place of those that it has. They take back nothing that is booked.'),
+  login: login
+    .optional()
+    .describe("The account on the machines for its programs' jobs and leases. Left out, it stays as it is."),
 });
 
 export const userRequest = userFields;
@@ -50,7 +54,7 @@ export const userPatch = userFields.extend({
 });
 
 export const projectSchema = z
-  .object({ name: z.string(), limits: z.array(limitSchema), version: z.int() })
+  .object({ name: z.string(), limits: z.array(limitSchema), login: z.string().nullable(), version: z.int() })
   .meta({ id: 'Project' });
 
 export const userSchema = z
@@ -98,8 +102,8 @@ export type UserReply = z.infer<typeof userSchema>;
 export type MemberReply = z.infer<typeof memberSchema>;
 export type MeReply = z.infer<typeof meSchema>;
 
-export function projectReply({ name, limits, version }: Project): ProjectReply {
-  return { name, limits: limits.map(limitReply), version };
+export function projectReply({ name, limits, login, version }: Project): ProjectReply {
+  return { name, limits: limits.map(limitReply), login, version };
 }
 
 function identityReply({ issuer, subject, projects, admin, trustedUntil }: Identity): UserReply['identity'] {

@@ -86,7 +86,7 @@ export function requireChangeable<T extends Pick<Holding, 'project' | 'user' | '
   );
 }
 
-const BUILT_IN_PROJECT: Project = { name: ADMIN_PROJECT, version: 1, limits: [], turns: null };
+const BUILT_IN_PROJECT: Project = { name: ADMIN_PROJECT, version: 1, limits: [], login: null, turns: null };
 
 /** The administrators' project exists on every site, whether or not it has a record. */
 export function findProject({ state }: View, name: string): Project | undefined {
@@ -157,4 +157,21 @@ export function projectToActIn(view: View, caller: Caller, named: string | undef
     `A reader of ${project} can only look; ask an administrator to make you a member`,
     { kind: 'needs-role', role: 'member' },
   );
+}
+
+/** Returns the name under which a caller's uploads are kept. Tokens of different projects may have the same name. */
+export function uploaderOf({ actor, user, admin, projects }: Caller): string {
+  return user ?? [actor, admin ? ADMIN_PROJECT : Object.keys(projects)].join(' in ');
+}
+
+/** Whether a driver has a grant of a job that carries this upload. */
+export function driverNeedsUpload({ state }: View, driver: string, upload: string): boolean {
+  for (const { id, run, work } of state.records.jobs.values())
+    if (
+      run &&
+      work?.folder?.includes(upload) &&
+      state.grants.ofHolder(id).some((grant) => grant.driver === driver)
+    )
+      return true;
+  return false;
 }

@@ -1,8 +1,9 @@
 import type { Demand } from '../../model/allocation.ts';
 import { NONE } from '../../model/holding.ts';
-import { isUnfinishedJob, type Job } from '../../model/job.ts';
+import { canRun, isUnfinishedJob, type Job, needsLogin, workKindOf } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
-import type { Caller } from '../../model/people.ts';
+import { type Caller, loginOf } from '../../model/people.ts';
+import type { Provider } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
@@ -87,19 +88,51 @@ export function* adviseOnJob(view: View, { job, message }: NeverFits): Work<Advi
   return { detail: message, reservations, earliestStart: null };
 }
 
+/** Returns the places whose providers could run a job's work. It refuses the job if there are places, but none could. */
+function requireRunner<Place extends { readonly provider: Provider }>(
+  { state }: View,
+  job: Job,
+  places: readonly Place[],
+): readonly Place[] {
+  const kind = workKindOf(job);
+  if (kind === 'any' || places.length === 0) return places;
+  const able = places.filter(({ provider }) => canRun(provider, kind));
+  if (able.length === 0)
+    throw new Refusal(
+      'no-capacity',
+      `This job could never run: none of the providers that it may use runs ${kind}s; ${kind === 'image' ? 'leave the image out' : 'give it an image'}, or choose providers with runs=${kind}`,
+      { exhaustive: true, earliestStart: null },
+    );
+  if (loginOf(job, state.records) !== null || !able.every(({ provider }) => needsLogin(provider)))
+    return able;
+  const remedy = job.user === null ? `projects edit ${job.project}` : `users edit ${job.user}`;
+  throw invalid(
+    'command',
+    `this job could never run, because ${job.user ?? `the project ${job.project}`} has no account on the hosts; an administrator sets one with "leasehold ${remedy} --login ACCOUNT"`,
+  );
+}
+
+function requireConsistentWork({ work }: Job): void {
+  if (work?.folder && (work.folder.length === 0 || work.command === undefined || work.image !== undefined))
+    throw invalid('folder', 'it needs at least one upload, and a command with no image');
+  const twice = Object.keys(work?.secretEnv ?? {}).find((name) => Object.hasOwn(work?.env ?? {}, name));
+  if (twice !== undefined) throw invalid(`secretEnv.${twice}`, 'it is in env too; keep one');
+}
+
 /** Refuses a borrower that the matching providers would have no room for even when empty. */
 function requireRoomOnSite(draft: Draft, job: Job): void {
   const { demand } = job;
   const matching = draft.state.inventory.matching(demand.where);
+  const able = requireRunner(draft, job, matching);
   let most = 0;
-  for (const schedule of matching) {
+  for (const schedule of able) {
     most += copiesWhenEmpty(schedule, demand);
     if (most >= demand.count) return;
   }
   const what = demand.resources ? formatResources(demand.resources) : 'a whole host';
   throw new NeverFits(
     job,
-    `This job could never run: it needs ${demand.count} × ${what}, and the ${matching.length} provider(s) that match hold ${most} when empty; ask for less, or widen its selector`,
+    `This job could never run: it needs ${demand.count} × ${what}, and the ${able.length} provider(s) that match hold ${most} when empty; ask for less, or widen its selector`,
   );
 }
 
@@ -124,6 +157,12 @@ function requireRoomInside(view: View, lease: Lease, job: Job): void {
       'Every copy of this lease is assigned to someone else; ask its holder to assign you one',
     );
   }
+  // A lease that has not started may still move, but it will hardly move to providers of another kind.
+  requireRunner(
+    view,
+    job,
+    copies.map(({ schedule }) => schedule),
+  );
   const { count, resources } = job.demand;
   let most = 0;
   for (const copy of leaseCopiesFor(view, copies, job)) {
@@ -170,6 +209,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     reason: null,
   };
   if (job.priority > 0) requireAdmin(caller, 'give a job a priority above 0');
+  requireConsistentWork(job);
   if (lease) requireRoomInside(draft, lease, job);
   else requireRoomOnSite(draft, job);
   return settled(draft, draft.put('jobs', job, 'job.created'));

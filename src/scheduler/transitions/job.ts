@@ -3,12 +3,15 @@
 import { type Failure, NONE } from '../../model/holding.ts';
 import {
   type EndedJob,
+  isUnfinishedJob,
   isWaiting,
   type Job,
   type JobStatus,
   type Run,
   type RunningJob,
   type WaitingJob,
+  withoutSecrets,
+  workKindOf,
 } from '../../model/job.ts';
 import { endOf, type Lease } from '../../model/lease.ts';
 import { earliestExit } from '../preemption/readiness.ts';
@@ -51,15 +54,32 @@ function changeStatus<T extends Job>(draft: Draft, job: T): T {
   const from = draft.find('jobs', job.id)?.status;
   if (!from || !NEXT_STATUSES[from].includes(job.status))
     throw new Error(`Job ${job.id} cannot go from ${from} to ${job.status}`);
-  const { version } = draft.revise('jobs', job, `job.${job.status}`);
-  return { ...job, version };
+  const stored = isUnfinishedJob(job) ? job : { ...job, work: withoutSecrets(job.work) };
+  const { version } = draft.revise('jobs', stored, `job.${job.status}`);
+  return { ...stored, version };
 }
 
 /** A run as a scheduling pass proposes it. */
 export type NewRun = Omit<Run, 'start'>;
 
+/** These ports are below those that Linux gives to outgoing connections, and above those of most services. */
+const GANG_PORTS = { first: 20_000, count: 7000 };
+
+/** Chooses a port on a gang's first host that no other job has there. */
+function gangPort({ state }: Draft, job: Job, { allocations: [first] }: NewRun): Pick<Run, 'port'> {
+  if (!first || job.demand.count === 1 || workKindOf(job) !== 'command') return {};
+  const taken = new Set<number | undefined>();
+  for (const grant of state.inventory.get(first.provider).grants)
+    taken.add(state.records.jobs.get(grant.job ?? '')?.run?.port);
+  // Beginning at the sequence number avoids a port that a job which has just ended may still have open.
+  let offset = state.seq % GANG_PORTS.count;
+  for (let tries = taken.size; tries > 0 && taken.has(GANG_PORTS.first + offset); tries--)
+    offset = (offset + 1) % GANG_PORTS.count;
+  return { port: GANG_PORTS.first + offset };
+}
+
 export function startJob(draft: Draft, job: WaitingJob, newRun: NewRun): RunningJob {
-  const run = { start: draft.now, ...newRun };
+  const run = { start: draft.now, ...newRun, ...gangPort(draft, job, newRun) };
   const started: RunningJob = { ...job, ...NO_PLACE, status: 'running', run, reason: null };
   const stored = changeStatus(draft, started);
   beginTrial(draft, stored);

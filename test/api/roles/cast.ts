@@ -71,6 +71,7 @@ export async function openCast() {
       return id;
     },
     grant: async () => grantOf(await job({ where: 'name=first', command: ['train'] })),
+    upload: () => idOf(maker.uploads.create({ data: btoa(fresh()) })),
     provider: () => nameOf(driver.providers.put(fresh(), { resources })),
     host: async () => (await call('POST', '/os-hosts', { name: await make.provider() })).body.host.id,
     floatingIp: async () =>

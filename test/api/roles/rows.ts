@@ -64,6 +64,10 @@ const BOOKINGS: Row[] = [
   ['POST /jobs/{reclaimedJob}/release', 'makerOrLead'],
   ['POST /jobs/{job}/finish', 'makerOrLead'],
   ['POST /jobs/{job}/renew', 'makerOrLead'],
+  ['POST /uploads', 'anyMemberMakes', { data: 'AAAA' }],
+  ['GET /uploads', 'anyProject'],
+  ['GET /uploads/{upload}', 'senderReads'],
+  ['DELETE /uploads/{upload}', 'senderDeletes'],
 ];
 
 const MACHINES: Row[] = [

@@ -37,6 +37,8 @@ export const RULES = {
   leadSees:          '401 401 404 404 404  ok 404 404 403 403  ok',
   selfChanges:       '401 401 403 403  ok 403 403 403 403 403  ok',
   selfSees:          '401 401 404 404  ok 404 404 404 403 403  ok',
+  senderDeletes:     '401 401 404 404  ok 404 404 404 403 403 404',
+  senderReads:       '401 401 404 404  ok 404 404 404 404 404 404',
   allButOtherDriver: '401 401  ok  ok  ok  ok  ok  ok  ok 404  ok',
   itsDriver:         '401 401 403 403 403 403 403 403  ok 403  ok',
   administrator:     '401 401 403 403 403 403 403 403 403 403  ok',

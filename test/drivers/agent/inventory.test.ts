@@ -77,6 +77,7 @@ test.each([
   prints(output);
   expect(describeHost('h', { rack: 'r1' }, SMALL, await finder.find()).labels).toEqual({
     runs: 'command',
+    needsLogin: true,
     rack: 'r1',
     ...labels,
   });

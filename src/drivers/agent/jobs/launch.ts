@@ -1,5 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Grant, Provider } from '../../../client/index.ts';
 import {
   type Account,
@@ -12,6 +12,7 @@ import {
 import { readProcess } from '../processes.ts';
 import { type Cgroups, removeCgroup } from './cgroups.ts';
 import { makeCheckpointFile, removeCheckpointFile } from './checkpoint.ts';
+import { saveArchive } from './folder.ts';
 import { spawnKeeper } from './keeper.ts';
 import { bootId, type Run, saveRun } from './run-record.ts';
 import { scriptOf } from './script.ts';
@@ -22,6 +23,8 @@ interface Launch {
   readonly cpus: readonly number[];
   readonly gpus: readonly string[];
   readonly folder: string;
+  /** The pieces of the archive that the job carries. */
+  readonly carried?: AsyncIterable<Buffer> | undefined;
 }
 
 function isRoot(): boolean {
@@ -68,7 +71,8 @@ async function setprivCommand(account: Account): Promise<string[]> {
  * Starts a job. The keeper is started, then recorded, and only then given the script. So whenever the agent
  * dies, a job either has a record and is never started again, or has none and never ran.
  */
-export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgroups: Cgroups): Promise<Run> {
+export async function launch(launched: Launch, cgroups: Cgroups): Promise<Run> {
+  const { grant, account, cpus, gpus, folder, carried } = launched;
   const command = [
     'taskset',
     '--cpu-list',
@@ -82,6 +86,8 @@ export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgr
   const made = { folder, checkpointFile, cgroup: null as string | null };
   let child: Awaited<ReturnType<typeof spawnKeeper>> | undefined;
   try {
+    const archive = carried && join(dirname(checkpointFile), 'folder.tar.gz');
+    if (archive) await saveArchive(archive, carried, account);
     child = await spawnKeeper(folder, account.uid, command);
     const keeper = readProcess(child.pid ?? 0);
     if (!keeper) throw new Error('its keeper ended at once');
@@ -95,7 +101,7 @@ export async function launch({ grant, account, cpus, gpus, folder }: Launch, cgr
       uid: account.uid,
       cpus,
     });
-    child.stdin?.end(`\n${scriptOf(grant, { account, gpus, checkpointFile })}`);
+    child.stdin?.end(`\n${scriptOf(grant, { account, gpus, checkpointFile, archive })}`);
     return run;
   } catch (error) {
     child?.stdin?.end();

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import type { Grant, GrantReport } from '../../../client/index.ts';
-import { failed, type Log, messageOf, type Pass } from '../../loop/backend.ts';
+import { isTransient } from '../../../client/errors.ts';
+import type { Client, Grant, GrantReport } from '../../../client/index.ts';
+import { failed, type Log, messageOf, type Pass, SECRETS_WITHHELD, secretsOf } from '../../loop/backend.ts';
 import type { DriverContext } from '../../loop/serve.ts';
 import { type Exemptions, UnusableAccount } from '../accounts.ts';
 import { readTopology } from '../inventory.ts';
@@ -8,6 +9,7 @@ import { loadRuns } from './adoption.ts';
 import { Cgroups } from './cgroups.ts';
 import { chooseCpus, countCpusOfOtherLeases } from './cpu-choice.ts';
 import { checkpointOf, finalReport, isEnding, nextGrantStart, windDown } from './ending.ts';
+import { downloadFolder } from './folder.ts';
 import { accountFor, gpusOf, launch, removeRunFiles } from './launch.ts';
 import { LogShipper } from './log-shipper.ts';
 import { isGone, pinTree } from './process-tree.ts';
@@ -25,6 +27,7 @@ const URGENT_LOG_WAIT_SECONDS = 2;
 export class JobRunner {
   readonly folder: string;
   private readonly exemptions: Exemptions;
+  private readonly client: Client;
   private readonly log: Log;
   private readonly cgroups: Cgroups;
   private readonly shipper: LogShipper;
@@ -39,6 +42,7 @@ export class JobRunner {
   constructor(host: string, exemptions: Exemptions, { client, stateDir, log }: DriverContext) {
     this.folder = join(stateDir, 'jobs', host);
     this.exemptions = exemptions;
+    this.client = client;
     this.log = log;
     this.cgroups = new Cgroups(log);
     this.shipper = new LogShipper(client, log);
@@ -99,6 +103,7 @@ export class JobRunner {
     if (want === 'leaving') return { state: 'absent' };
     if (state === 'present')
       return failed(`the agent of ${provider} has lost its record of the job, and will not start it twice`);
+    if (!secretsOf(grant)) return failed(SECRETS_WITHHELD, 'work');
     return pass.isCurrent ? this.start(grant, pass) : undefined;
   }
 
@@ -109,10 +114,13 @@ export class JobRunner {
       const gpus = gpusOf(grant, pass.providers[0]);
       const folder = join(this.folder, encodeURIComponent(grant.id));
       await pass.act(`start job ${grant.job} as ${account.login} on CPUs ${cpus}`, async () => {
-        this.runs.set(grant.id, await launch({ grant, account, cpus, gpus, folder }, this.cgroups));
+        const carried = grant.folder && downloadFolder(this.client, grant);
+        this.runs.set(grant.id, await launch({ grant, account, cpus, gpus, folder, carried }, this.cgroups));
       });
       return { state: 'present' };
     } catch (error) {
+      // A download that the network broke off is tried again in the next pass.
+      if (isTransient(error)) throw error;
       // An account is its user's affair. Blaming the host would let one user quarantine every host.
       if (error instanceof UnusableAccount) return failed(error.message, 'work');
       return failed(`the agent of ${grant.provider} could not start it: ${messageOf(error)}`, 'host');

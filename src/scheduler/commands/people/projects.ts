@@ -1,13 +1,13 @@
 import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
 import { Refusal, refusalWith } from '../../../model/refusal.ts';
-import { type Fields, isSame, mergeMap } from '../../../model/values/patch.ts';
+import { type Fields, isSame, mergeMap, withFields } from '../../../model/values/patch.ts';
 import { findProject, notFound, requireAdmin, requireNoTwin, type Stored } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { keepUsageForBudgets } from '../../transitions/usage.ts';
 import { removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';
 
-type ProjectInput = Fields<{ limits: Project['limits'] | null }>;
+type ProjectInput = Fields<{ limits: Project['limits'] | null; login: string | null }>;
 
 export function putProject(
   draft: Draft,
@@ -19,20 +19,25 @@ export function putProject(
   const limits = input.limits ?? [];
   const stored = findProject(draft, name);
   if (!stored) requireNoTwin(draft, 'projects', name);
-  const project = { ...(stored ?? { name, version: 1, turns: null }), limits };
+  // A PUT keeps the login that it leaves out, because a program may know only of limits.
+  const project = withFields(stored ?? { name, version: 1, limits, login: null, turns: null }, {
+    limits,
+    login: input.login,
+  });
   keepUsageForBudgets(draft, project);
   if (!stored) return { record: draft.put('projects', project), created: true };
   return {
-    record: isSame(limits, stored.limits) ? stored : draft.revise('projects', project),
+    record: isSame(project, stored) ? stored : draft.revise('projects', project),
     created: false,
   };
 }
 
-export function patchProject(draft: Draft, caller: Caller, name: string, { limits }: ProjectInput): Project {
+export function patchProject(draft: Draft, caller: Caller, name: string, input: ProjectInput): Project {
   requireAdmin(caller, 'manage projects');
   const stored = findProject(draft, name);
   if (!stored) throw notFound('project', name);
-  return limits === undefined ? stored : putProject(draft, caller, name, { limits }).record;
+  const { limits = stored.limits } = input;
+  return putProject(draft, caller, name, { ...input, limits }).record;
 }
 
 function without<T extends Roles>(roles: T, project: string): T {
