@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { runInSlices } from '../src/ledger/sliced-search.ts';
+import { runToEnd } from '../src/scheduler/admission/resumable-search.ts';
 import { hypotheticalLease, offersFor } from '../src/scheduler/commands/leases/create.ts';
 import { forecast } from '../src/scheduler/queries/advice/forecast.ts';
-import { runToEnd } from '../src/scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../src/scheduler/state/draft.ts';
 import { finish } from '../src/scheduler/state/work.ts';
 import { Random } from '../test/simulation/random.ts';

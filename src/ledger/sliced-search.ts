@@ -1,10 +1,6 @@
 import { Refusal } from '../model/refusal.ts';
 import { NeedsPlanning, NO_PLANS, type Plans, plan } from '../scheduler/admission/planning.ts';
-import {
-  asWork,
-  cacheSelectors,
-  type ResumableSearch,
-} from '../scheduler/queries/advice/resumable-search.ts';
+import { asWork, cacheSelectors, type ResumableSearch } from '../scheduler/admission/resumable-search.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { defined } from '../scheduler/state/invariants.ts';
 import type { Work } from '../scheduler/state/work.ts';

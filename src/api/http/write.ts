@@ -9,7 +9,7 @@ import { invalid, Refusal } from '../../model/refusal.ts';
 import { reasonQuery } from '../../model/wire/fields.ts';
 import { requireVersion, type Stored } from '../../scheduler/access/rights.ts';
 import { withinBudget } from '../../scheduler/admission/planning.ts';
-import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
+import type { ResumableSearch } from '../../scheduler/admission/resumable-search.ts';
 import type { Draft, View } from '../../scheduler/state/draft.ts';
 import type { Credential } from '../auth.ts';
 import { hashSecret } from '../secrets.ts';

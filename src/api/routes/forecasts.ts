@@ -16,12 +16,12 @@ import {
 } from '../../model/wire/forecasts.ts';
 import { leasePatch } from '../../model/wire/leases.ts';
 import { describeBreach, limitFindingOf } from '../../scheduler/admission/limits/refusal.ts';
+import { shiftedTo } from '../../scheduler/admission/offers.ts';
+import type { ResumableSearch } from '../../scheduler/admission/resumable-search.ts';
 import { hypotheticalLease, type LeaseInput, offersFor } from '../../scheduler/commands/leases/create.ts';
 import { hypotheticalEdit, type LeasePatch } from '../../scheduler/commands/leases/edit.ts';
 import { type ForecastOptions, forecast } from '../../scheduler/queries/advice/forecast.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
-import { shiftedTo } from '../../scheduler/queries/advice/offers.ts';
-import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import type { Work } from '../../scheduler/state/work.ts';
 import { readUrl } from '../http/request.ts';

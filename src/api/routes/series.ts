@@ -12,9 +12,9 @@ import {
   seriesSummaryReply,
   seriesSummarySchema,
 } from '../../model/wire/series.ts';
-import { askedStart } from '../../scheduler/commands/leases/window.ts';
+import type { ResumableSearch } from '../../scheduler/admission/resumable-search.ts';
+import { askedStart } from '../../scheduler/admission/terms/window.ts';
 import { confirmSeries, createSeries, deleteSeries, editSeries } from '../../scheduler/commands/series.ts';
-import type { ResumableSearch } from '../../scheduler/queries/advice/resumable-search.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type Route, type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
 import { write } from '../http/write.ts';

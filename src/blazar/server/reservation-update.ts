@@ -6,7 +6,7 @@ import { hasStarted } from '../../model/lease-status.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { copiesOf, type Reservation, type ReservationSpec } from '../../model/reservation.ts';
 import { isSame } from '../../model/values/patch.ts';
-import type { ReservationPatch } from '../../scheduler/commands/leases/reservations.ts';
+import type { ReservationPatch } from '../../scheduler/admission/terms/reservations.ts';
 import { wordingOf } from '../translation/leases.ts';
 import { type ReservationRequest, reservationRequest } from '../translation/requests.ts';
 import { type Catalog, type Terms, termsOf, translate } from '../translation/reservations.ts';

@@ -25,14 +25,14 @@ import { requireChangeable, requireVersion } from '../access/rights.ts';
 import { checkHoldingCount, checkLabelCount, newHolding } from '../admission/holdings.ts';
 import { requirePlanned } from '../admission/planning.ts';
 import { checkSeriesSize, SeriesAdmission } from '../admission/series.ts';
+import { type LeaseInput, leaseFromInput } from '../admission/terms/new-lease.ts';
+import { keepsCapacity, type LeasePatch, patchedLease } from '../admission/terms/patch.ts';
+import type { ReservationPatch } from '../admission/terms/reservations.ts';
+import { checkHorizon } from '../admission/terms/window.ts';
 import { unfinishedLeasesOf } from '../reconcilers/series.ts';
 import type { Draft } from '../state/draft.ts';
 import { releaseLease, reviseLease } from '../transitions/lease.ts';
-import { type LeaseInput, leaseFromInput } from './leases/create.ts';
-import { keepsCapacity, type LeasePatch, patchedLease } from './leases/edit.ts';
 import { confirmLease, settleLease } from './leases/lifecycle.ts';
-import type { ReservationPatch } from './leases/reservations.ts';
-import { checkHorizon } from './leases/window.ts';
 
 interface SeriesInput extends LeaseInput {
   readonly start: Moment;

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../src/model/refusal.ts';
+import { runToEnd } from '../../../src/scheduler/admission/resumable-search.ts';
 import { createLease, hypotheticalLease, offersFor } from '../../../src/scheduler/commands/leases/create.ts';
 import { forecast } from '../../../src/scheduler/queries/advice/forecast.ts';
-import { runToEnd } from '../../../src/scheduler/queries/advice/resumable-search.ts';
 import { finish } from '../../../src/scheduler/state/work.ts';
 import { type Generator, must, request } from '../step.ts';
 import { anyone, seconds } from './cast.ts';

@@ -1,96 +1,22 @@
 // The commands that change a lease: a patch, and the replacement of one provider.
 import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
-import { allocationsOf, type Lease, lendsUntil } from '../../../model/lease.ts';
-import {
-  haveSamePlacementOptions,
-  type LeaseOptions,
-  mergeLeaseOptions,
-} from '../../../model/lease-options.ts';
-import { hasStarted } from '../../../model/lease-status.ts';
+import { allocationsOf, type Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
-import { invalid, refusalWith } from '../../../model/refusal.ts';
+import { invalid } from '../../../model/refusal.ts';
 import type { Reservation } from '../../../model/reservation.ts';
-import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
-import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
-import { type LabelValue, parseSelector, writeSelector } from '../../../model/values/selectors.ts';
-import { notFound, requireAdmin, requireVersion } from '../../access/rights.ts';
-import { checkLabelCount } from '../../admission/holdings.ts';
-import { requireIdleLimit } from '../../admission/limits/refusal.ts';
+import { isSame } from '../../../model/values/patch.ts';
+import { parseSelector, writeSelector } from '../../../model/values/selectors.ts';
+import { notFound, requireVersion } from '../../access/rights.ts';
 import { admit } from '../../admission/planning.ts';
 import { relocationRequest } from '../../admission/request.ts';
+import { keepsCapacity, type LeasePatch, patchedLease } from '../../admission/terms/patch.ts';
 import { type PlacementRequest, requestSubjectCopies } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
 import { Draft, type View } from '../../state/draft.ts';
 import { releaseLease, reviseLease } from '../../transitions/lease.ts';
 import { leaseToChange, requireOpenLease, settleLease } from './lifecycle.ts';
-import { patchReservations, type ReservationPatch } from './reservations.ts';
-import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
 
-export type LeasePatch = EndInput &
-  Fields<LeaseOptions> &
-  Fields<{
-    name: string | null;
-    labels: MapPatch<LabelValue> | null;
-    start: Moment;
-    reservations: readonly ReservationPatch[];
-    overrideLimits: boolean;
-  }>;
-
-function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
-  const isMoved = patch.start !== undefined && resolveMoment(patch.start, now) !== lease.start;
-  if (isMoved && hasStarted(lease)) {
-    throw refusalWith(
-      'conflict',
-      'This lease has started, so it keeps its start; change its end, or book another',
-      { kind: 'started' },
-    );
-  }
-  const asked = isMoved && patch.start !== undefined ? askedStart(patch.start, now) : lease.start;
-  const start = isMoved ? Math.max(asked, now) : lease.start;
-  const given = askedEnd(patch, asked, now);
-  const end = given === undefined ? lease.end : given;
-  if (!hasStarted(lease) || end !== now) checkEnd(start, end, now, lease.renewWithinSeconds !== null);
-  const renewBy =
-    isMoved && lease.renewWithinSeconds !== null ? start + lease.renewWithinSeconds : lease.renewBy;
-  return { ...lease, start, end, renewBy };
-}
-
-/** Returns the lease with the patch's options, and with the fields that depend on an option brought in line. */
-function withOptions(lease: Lease, patch: LeasePatch, now: number): Lease {
-  const options = mergeLeaseOptions(lease, patch);
-  const stopsLending = lendsUntil(lease) !== null && !(options.lendIdle && !lease.isBusy);
-  return {
-    ...lease,
-    ...options,
-    // `reviseLease` replaces `now` with the time at which the last borrower leaves.
-    lentUntil: stopsLending ? (lease.lentUntil ?? now) : null,
-    // A change of `releaseIfIdleSeconds` allows another idle warning.
-    idleWarnedAt: options.releaseIfIdleSeconds === lease.releaseIfIdleSeconds ? lease.idleWarnedAt : null,
-  };
-}
-
-/** Checks a patch and returns the lease with the patch applied, not yet placed. */
-export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch: LeasePatch): Lease {
-  const { overrideLimits = false } = patch;
-  if (overrideLimits) requireAdmin(caller, 'override limits');
-  const wanted = withFields(withOptions(withWindow(stored, patch, draft.now), patch, draft.now), {
-    name: patch.name,
-    labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
-    reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
-  });
-  if (!overrideLimits) requireIdleLimit(draft, stored, wanted);
-  return keepsCapacity(stored, wanted, patch) ? wanted : { ...wanted, overridesLimits: overrideLimits };
-}
-
-/** Whether an edit leaves the placement alone, so that it need not pass admission. */
-export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): boolean {
-  return (
-    wanted.start === stored.start &&
-    wanted.end === stored.end &&
-    !patch.reservations &&
-    haveSamePlacementOptions(stored, wanted)
-  );
-}
+export type { LeasePatch };
 
 /** Returns the patched lease for a forecast. It changes nothing. */
 export function hypotheticalEdit(view: View, caller: Caller, id: string, patch: LeasePatch): Lease {

@@ -6,9 +6,9 @@ import { requireAdmin } from '../../access/rights.ts';
 import { NoCapacity } from '../../admission/admit.ts';
 import { admit } from '../../admission/planning.ts';
 import type { AdmissionRequest, Strategy } from '../../admission/request.ts';
+import { type LeaseInput, leaseFromInput } from '../../admission/terms/new-lease.ts';
 import { requestCopies, requestSubjectCopies, tiedToProvider } from '../../placement/request/request.ts';
 import type { Draft, View } from '../../state/draft.ts';
-import { type LeaseInput, leaseFromInput } from './create.ts';
 import { settleLease } from './lifecycle.ts';
 
 /** A lease that another calendar has granted. */

@@ -3,10 +3,10 @@ import type { Maintenance } from '../../../model/provider.ts';
 import { invalid } from '../../../model/refusal.ts';
 import type { Moment } from '../../../model/time/instants.ts';
 import { notFound, requireAdmin } from '../../access/rights.ts';
+import { askedEnd, askedStart, checkEnd } from '../../admission/terms/window.ts';
 import { settle } from '../../reconcilers/settle.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { recordMaintenance } from '../../transitions/usage.ts';
-import { askedEnd, askedStart, checkEnd } from '../leases/window.ts';
 
 interface MaintenanceInput {
   readonly name?: string | undefined;

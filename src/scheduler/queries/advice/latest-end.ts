@@ -3,12 +3,12 @@ import { endOf, type Lease } from '../../../model/lease.ts';
 import { placeCounts } from '../../admission/admit.ts';
 import { allowancesOn } from '../../admission/limits/check.ts';
 import { admissionRequestFor } from '../../admission/request.ts';
+import type { ResumableSearch } from '../../admission/resumable-search.ts';
+import { latestEndAsPlaced } from '../../admission/window-bounds.ts';
 import { lastOpenEndBefore } from '../../placement/candidates/need.ts';
 import { Trial } from '../../placement/request/trial.ts';
 import type { View } from '../../state/draft.ts';
 import type { Work } from '../../state/work.ts';
-import type { ResumableSearch } from './resumable-search.ts';
-import { latestEndAsPlaced } from './window-bounds.ts';
 
 const BUDGET = 2_000_000;
 

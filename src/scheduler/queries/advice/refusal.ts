@@ -7,12 +7,12 @@ import { formatResources } from '../../../model/values/amounts.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import type { NoCapacity } from '../../admission/admit.ts';
 import { describeBreach, type LimitExceeded } from '../../admission/limits/refusal.ts';
+import { findOffers } from '../../admission/offers.ts';
 import type { AdmissionRequest } from '../../admission/request.ts';
+import type { ResumableSearch } from '../../admission/resumable-search.ts';
 import type { View } from '../../state/draft.ts';
 import { explain, type ReservationForecast } from './forecast.ts';
 import { findLatestEnd } from './latest-end.ts';
-import { findOffers } from './offers.ts';
-import type { ResumableSearch } from './resumable-search.ts';
 
 /** The explanation and the alternatives that are added to a refusal. */
 export interface Advice {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { runToEnd } from '../../../../src/scheduler/admission/resumable-search.ts';
 import { offersFor } from '../../../../src/scheduler/commands/leases/create.ts';
 import { editLease } from '../../../../src/scheduler/commands/leases/edit.ts';
 import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
-import { runToEnd } from '../../../../src/scheduler/queries/advice/resumable-search.ts';
 import { Random } from '../../../simulation/random.ts';
 import { alice, HOUR, hosts, lease, T0 } from '../../../support/site.ts';
 import { leasesOf, seeds } from '../../placement/support.ts';

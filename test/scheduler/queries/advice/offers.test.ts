@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { runToEnd } from '../../../../src/scheduler/admission/resumable-search.ts';
 import {
   createLease,
   hypotheticalLease,
@@ -8,7 +9,6 @@ import { editLease } from '../../../../src/scheduler/commands/leases/edit.ts';
 import { decide } from '../../../../src/scheduler/engine.ts';
 import { forecast } from '../../../../src/scheduler/queries/advice/forecast.ts';
 import { adviseOn } from '../../../../src/scheduler/queries/advice/refusal.ts';
-import { runToEnd } from '../../../../src/scheduler/queries/advice/resumable-search.ts';
 import { finish } from '../../../../src/scheduler/state/work.ts';
 import { Random } from '../../../simulation/random.ts';
 import { alice, hosts, job, lease, Site, T0 } from '../../../support/site.ts';

@@ -1,14 +1,14 @@
 // Finds offers, which are the starts at which a lease could be booked.
-import { BOUNDS } from '../../../model/bounds.ts';
-import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
-import { matchSelectors, placeCounts } from '../../admission/admit.ts';
-import { passesUntil } from '../../admission/limits/check.ts';
-import { admissionRequestFor } from '../../admission/request.ts';
-import type { PlacementFailure } from '../../placement/arrange.ts';
-import type { Breach } from '../../placement/request/limit-breach.ts';
-import { Trial } from '../../placement/request/trial.ts';
-import type { View } from '../../state/draft.ts';
-import type { Work } from '../../state/work.ts';
+import { BOUNDS } from '../../model/bounds.ts';
+import { allocationsOf, endOf, type Lease } from '../../model/lease.ts';
+import type { PlacementFailure } from '../placement/arrange.ts';
+import type { Breach } from '../placement/request/limit-breach.ts';
+import { Trial } from '../placement/request/trial.ts';
+import type { View } from '../state/draft.ts';
+import type { Work } from '../state/work.ts';
+import { matchSelectors, placeCounts } from './admit.ts';
+import { passesUntil } from './limits/check.ts';
+import { admissionRequestFor } from './request.ts';
 import type { ResumableSearch } from './resumable-search.ts';
 import { earliestStartWithoutMoves, latestEndAsPlaced, nextStartWorthTrying } from './window-bounds.ts';
 

@@ -1,7 +1,7 @@
-import type { Lease } from '../../../model/lease.ts';
-import { matchSelectors } from '../../admission/admit.ts';
-import type { View } from '../../state/draft.ts';
-import { finish, giveUp, type Work } from '../../state/work.ts';
+import type { Lease } from '../../model/lease.ts';
+import type { View } from '../state/draft.ts';
+import { finish, giveUp, type Work } from '../state/work.ts';
+import { matchSelectors } from './admit.ts';
 
 /**
  * A long search that leaves the state as it found it. It yields in two ways:

@@ -5,9 +5,9 @@ import { countAllocationsAsked, type Reservation, type ReservationSpec } from '.
 import { UNIT } from '../../../model/values/amounts.ts';
 import { firstDuplicate } from '../../../model/values/lists.ts';
 import { type MapPatch, mergeMap } from '../../../model/values/patch.ts';
-import { checkedDemand } from '../../admission/holdings.ts';
 import { itemsIn } from '../../placement/candidates/shares.ts';
 import type { Draft, View } from '../../state/draft.ts';
+import { checkedDemand } from '../holdings.ts';
 
 /**
  * Adds an amount for each class that `items` names and `resources` leaves out. The named items are shared

@@ -1,16 +1,16 @@
 // Bounds that let the searches for offers and for the latest end skip times without trying them.
-import { byProvider } from '../../../model/allocation.ts';
-import { allocationsOf, endOf } from '../../../model/lease.ts';
-import { openUntil } from '../../../model/provider.ts';
-import { sortedBy } from '../../../model/values/lists.ts';
-import type { AdmissionRequest } from '../../admission/request.ts';
-import type { PlacementFailure } from '../../placement/arrange.ts';
-import { candidatesFor } from '../../placement/candidates/candidates.ts';
-import { needOf } from '../../placement/candidates/need.ts';
-import { copiesWhenEmpty, shareOn } from '../../placement/candidates/shares.ts';
-import type { Trial } from '../../placement/request/trial.ts';
-import { peersOf } from '../../placement/search/relations.ts';
-import { earliestExit } from '../../preemption/readiness.ts';
+import { byProvider } from '../../model/allocation.ts';
+import { allocationsOf, endOf } from '../../model/lease.ts';
+import { openUntil } from '../../model/provider.ts';
+import { sortedBy } from '../../model/values/lists.ts';
+import type { PlacementFailure } from '../placement/arrange.ts';
+import { candidatesFor } from '../placement/candidates/candidates.ts';
+import { needOf } from '../placement/candidates/need.ts';
+import { copiesWhenEmpty, shareOn } from '../placement/candidates/shares.ts';
+import type { Trial } from '../placement/request/trial.ts';
+import { peersOf } from '../placement/search/relations.ts';
+import { earliestExit } from '../preemption/readiness.ts';
+import type { AdmissionRequest } from './request.ts';
 
 /**
  * Returns the latest end that the subject could have on the allocations that it has in the trial. It unbooks
