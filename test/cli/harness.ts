@@ -13,8 +13,8 @@ interface Overrides extends Partial<Terminal> {
 }
 
 /** The command line in process, in Paris, against the app. The clock starts on Monday 2027-03-01 at 01:00 there. */
-export async function openCli() {
-  const site = await openTestApp();
+export async function openCli(options: Parameters<typeof openTestApp>[0] = {}) {
+  const site = await openTestApp(options);
   const home = scratchFolder();
   const fetch: Terminal['fetch'] = async (url, init) => site.app.request(url, init);
 

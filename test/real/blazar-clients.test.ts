@@ -111,6 +111,10 @@ it(
     expect(await status(ada, '/leases', lease)).toBe(201);
     expect(await status(ada, '/os-hosts', { name: 'node' })).toBe(403);
     expect(await status(revoked, '/leases')).toBe(401);
+    const limited = await keystone.limit(ada, [
+      { service: 'reservation', method: 'GET', path: '/v1/os-hosts' },
+    ]);
+    expect([await status(limited, '/os-hosts'), await status(limited, '/leases')]).toEqual([200, 403]);
     expect((await admin.leases.list({ name: 'mine' })).items).toMatchObject([
       { project: physics.id, user: 'ada-2' },
     ]);

@@ -94,11 +94,28 @@ export async function startKeystone() {
     return (await logIn(name, project.name)).token;
   }
 
+  /** Makes an application credential with access rules for a token's user, and returns a token of it. */
+  async function limit(token: string, access_rules: object[]) {
+    const asUser = { 'x-auth-token': token };
+    const own = await call('GET', '/auth/tokens', undefined, { ...asUser, 'x-subject-token': token });
+    const path = `/users/${(await own.json()).token.user.id}/application_credentials`;
+    const made = await call(
+      'POST',
+      path,
+      { application_credential: { name: 'limited', access_rules } },
+      asUser,
+    );
+    const { id, secret } = (await made.json()).application_credential;
+    const identity = { methods: ['application_credential'], application_credential: { id, secret } };
+    return (await call('POST', '/auth/tokens', { auth: { identity } })).headers.get('x-subject-token')!;
+  }
+
   return {
     url,
     admin,
     stop,
     addUser,
+    limit,
     addProject: async (name: string) => ({
       name,
       id: await create('project', { name, domain_id: 'default' }),

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { z } from 'zod';
 import { inSession } from '../../cli/session.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { RetryingSender } from '../../terminal/connection.ts';
@@ -6,7 +7,8 @@ import { EXIT, Exit, Failure, usageFailure } from '../../terminal/failure.ts';
 import { each, examples, flag, withFlags } from '../../terminal/flags.ts';
 import { findLogin } from '../../terminal/saved-login.ts';
 import type { Environment, Terminal } from '../../terminal/terminal.ts';
-import { parseProjectMap } from '../settings.ts';
+import { type ProjectMap, parseProjectMap } from '../settings.ts';
+import { type Endpoint, fetchList } from './endpoint.ts';
 import { importSite } from './import-site.ts';
 import { describeImport, emptyReport } from './report.ts';
 import { readSite } from './source-site.ts';
@@ -31,10 +33,20 @@ function tokenIn(env: Environment): string {
   );
 }
 
+/** Returns the map that the server signs people in by. An earlier server does not tell it. */
+async function projectMapOf(target: Endpoint): Promise<ProjectMap> {
+  const pairs = await fetchList(target, '/keystone-projects', 'projects').catch((error: unknown) => {
+    if (error instanceof Refusal && error.code === 'not-found') return [];
+    throw error;
+  });
+  const pair = z.object({ id: z.string(), name: z.string() });
+  return new Map(pairs.map((each) => pair.parse(each)).map(({ id, name }) => [id, name]));
+}
+
 async function runImport(terminal: Terminal, command: Command, url: string, flags: Flags): Promise<void> {
   const { env, fetch, now } = terminal;
   const source = { url: endpointOf(url), token: tokenIn(env), fetch };
-  const projects = parseProjectMap('--project', flags.project?.join() ?? '');
+  const named = parseProjectMap('--project', flags.project?.join() ?? '');
   const login = await findLogin(env);
   const target = {
     url: login.url.trim().replace(/(\/api\/v1)?\/*$/, '/reservation/v1'),
@@ -44,6 +56,7 @@ async function runImport(terminal: Terminal, command: Command, url: string, flag
   const report = emptyReport(flags.dryRun === true);
   await inSession(terminal, command, login, async ({ client, clock, print }) => {
     if (!(await client.me()).admin) throw new Failure('forbidden', 'Only an administrator may import a site');
+    const projects = new Map([...(await projectMapOf(target)), ...named]);
     await importSite({ client, target, projects, now, report }, await readSite(source));
     print(report, () => describeImport(report, clock));
   }).catch((error: unknown) => {
@@ -69,7 +82,7 @@ export function addImportCommand(program: Command, terminal: Terminal): void {
     command,
     flag(
       '--project <id=name>',
-      'the project for a Keystone project’s leases; by default its id (repeatable)',
+      'the project for a Keystone project’s leases; by default as at sign-in (repeatable)',
       each(String),
     ),
   )
@@ -77,7 +90,7 @@ export function addImportCommand(program: Command, terminal: Terminal): void {
       'after',
       examples(
         'leasehold import blazar https://cloud.example.org:1234/v1 --dry-run',
-        'leasehold import blazar https://cloud.example.org:1234/v1 --project "$LEASEHOLD_KEYSTONE_PROJECTS"',
+        'leasehold import blazar https://cloud.example.org:1234/v1',
       ),
     )
     .action((url: string, flags: Flags) => runImport(terminal, command, url, flags));

@@ -36,7 +36,7 @@ async function hideProperties(
     const refusal = report.dryRun ? undefined : await sendChange(target, 'PATCH', path, { private: true });
     report.notes.push({
       about,
-      message: refusal ?? "It is private in Blazar's listing only: /api/v1 shows every label",
+      message: refusal ?? "It is private in Blazar's API only: /api/v1 shows every label",
     });
   }
 }

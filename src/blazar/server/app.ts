@@ -13,9 +13,10 @@ import { Refusal, STATUS_BY_CODE } from '../../model/refusal.ts';
 import { NoCapacity } from '../../scheduler/admission/admit.ts';
 import type { BlazarSettings } from '../settings.ts';
 import { isForAddresses } from '../translation/reservations.ts';
+import { requireAllowed } from './access-rules.ts';
 import { floatingIpRoutes } from './floating-ips.ts';
 import { allocationRoutes, hostRoutes, propertyRoutes } from './hosts.ts';
-import { keystoneRecogniser } from './keystone.ts';
+import { type KeystoneCredential, keystoneRecogniser, projectMapRoute } from './keystone.ts';
 import { leaseRoutes } from './leases.ts';
 import { NO_HOSTS } from './reservation-update.ts';
 import type { BlazarRoute } from './route.ts';
@@ -58,7 +59,8 @@ function tokenIn({ req }: Context): string | undefined {
 async function credentialOf(c: Context, signIn: SignIn): Promise<Credential> {
   const token = tokenIn(c);
   if (!token) throw new Refusal('unauthenticated', 'Send your token in the header "X-Auth-Token"');
-  const credential = await signIn(c, `Bearer ${token}`);
+  const credential: KeystoneCredential = await signIn(c, `Bearer ${token}`);
+  if (credential.accessRules) requireAllowed(credential.accessRules, c.req);
   if (credential.cachedCaller.driver === undefined) return credential;
   throw notForDrivers();
 }
@@ -66,7 +68,7 @@ async function credentialOf(c: Context, signIn: SignIn): Promise<Credential> {
 const BASE = '/reservation';
 const BLAZAR_ROOT = `${BASE}/v1`;
 
-/** Every route under `BLAZAR_ROOT`. Fixed paths under `/os-hosts` come before those with an id. */
+/** Blazar's routes under `BLAZAR_ROOT`. Fixed paths under `/os-hosts` come before those with an id. */
 const BLAZAR_ROUTES: readonly BlazarRoute[] = [
   ...leaseRoutes,
   ...propertyRoutes,
@@ -131,7 +133,7 @@ function blazarApp({ flavors, keystone }: BlazarSettings, services: Services, ga
   const app = new Hono();
   app.use(`${BASE}/*`, checkVersion);
   app.on('GET', DISCOVERY_PATHS, versions);
-  for (const route of BLAZAR_ROUTES) {
+  for (const route of [...BLAZAR_ROUTES, projectMapRoute(keystone)]) {
     const [method = '', template = ''] = route.at.split(' ');
     const path = BLAZAR_ROOT + template.replace(/\{(\w+)\}/g, ':$1');
     // A path that ends in an id needs no `.json` twin, because the id captures the suffix and `keyIn` strips

@@ -7,7 +7,8 @@ import { invalid, Refusal } from '../../model/refusal.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { mergeMap } from '../../model/values/patch.ts';
 import { parseSelector } from '../../model/values/selectors.ts';
-import { notFound } from '../../scheduler/access/rights.ts';
+import { isAssignedOn } from '../../scheduler/access/assignees.ts';
+import { canSee, notFound } from '../../scheduler/access/rights.ts';
 import { markProperty } from '../../scheduler/commands/blazar.ts';
 import { deleteProvider, patchProvider, putProvider } from '../../scheduler/commands/providers/commands.ts';
 import type { View } from '../../scheduler/state/draft.ts';
@@ -108,12 +109,25 @@ function updateHost(writing: WriteContext<HostValues>): Provider {
   return changeHost(writing, host);
 }
 
+function isPrivateProperty({ state }: View, name: string): boolean {
+  return state.records.properties.get(name)?.isPrivate ?? false;
+}
+
+/** Only an administrator is shown a host's private properties. */
+function shownHost({ view, caller }: ReadContext<unknown>, host: Provider): object {
+  if (caller.admin) return hostReply(host);
+  const labels = Object.entries(host.labels).filter(([name]) => !isPrivateProperty(view, name));
+  return hostReply({ ...host, labels: Object.fromEntries(labels) });
+}
+
 export const hostRoutes: readonly BlazarRoute[] = [
   read({
     id: 'listBlazarHosts',
     at: 'GET /os-hosts',
-    role: 'admin',
-    look: ({ view }) => ({ hosts: [...hostsById(view).values()].map(hostReply) }),
+    role: 'reader',
+    look: (reading) => ({
+      hosts: Array.from(hostsById(reading.view).values(), (host) => shownHost(reading, host)),
+    }),
   }),
   write({
     id: 'createBlazarHost',
@@ -125,8 +139,8 @@ export const hostRoutes: readonly BlazarRoute[] = [
   read({
     id: 'getBlazarHost',
     at: 'GET /os-hosts/{id}',
-    role: 'admin',
-    look: ({ view, key }) => ({ host: hostReply(hostWithId(view, key)) }),
+    role: 'reader',
+    look: (reading) => ({ host: shownHost(reading, hostWithId(reading.view, reading.key)) }),
   }),
   write({
     id: 'updateBlazarHost',
@@ -151,18 +165,25 @@ interface Filters {
   readonly reservation_id?: string | undefined;
 }
 
-/** Lists the reservations on a host, with one entry for each copy. */
-function allocationReply({ view, query }: ReadContext<Filters>, host: Provider): object {
+/**
+ * Lists the reservations on a host, with one entry for each copy. Another project's show only their times. The
+ * clients need ids to tell entries apart, so those get stand-ins, which differ from host to host.
+ */
+function allocationReply({ view, caller, query }: ReadContext<Filters>, host: Provider): object {
   const reservations = leasesOn(view, host)
-    .filter(({ id, blazar }) => id === (query.lease_id ?? id) && !blazar?.isDeleted)
-    .flatMap((lease) =>
-      lease.reservations
-        .filter(({ id }) => id === (query.reservation_id ?? id))
-        .flatMap(({ id, allocations }) =>
-          allocations
-            .filter(({ provider }) => provider === host.name)
-            .map(() => ({ id, lease_id: lease.id, ...windowReply(lease) })),
-        ),
+    .filter(({ blazar }) => !blazar?.isDeleted)
+    .flatMap((lease) => {
+      const isKnown = canSee(caller, lease) || isAssignedOn(caller, lease, host.name);
+      const shown = (id: string): string => (isKnown ? id : derivedId('hidden', id, host.name));
+      return lease.reservations.flatMap(({ id, allocations }) => {
+        const copies = allocations.filter(({ provider }) => provider === host.name).length;
+        if (copies === 0) return [];
+        const entry = { id: shown(id), lease_id: shown(lease.id), ...windowReply(lease) };
+        return Array.from({ length: copies }, () => entry);
+      });
+    })
+    .filter(
+      ({ id, lease_id }) => id === (query.reservation_id ?? id) && lease_id === (query.lease_id ?? lease_id),
     );
   return { resource_id: hostIdOf(host), reservations };
 }
@@ -171,7 +192,7 @@ export const allocationRoutes: readonly BlazarRoute[] = [
   read({
     id: 'listBlazarAllocations',
     at: 'GET /os-hosts/allocations',
-    role: 'admin',
+    role: 'reader',
     look: (reading) => ({
       allocations: [...hostsById(reading.view).values()].map((host) => allocationReply(reading, host)),
     }),
@@ -179,7 +200,7 @@ export const allocationRoutes: readonly BlazarRoute[] = [
   read({
     id: 'getBlazarAllocation',
     at: 'GET /os-hosts/{id}/allocation',
-    role: 'admin',
+    role: 'reader',
     look: (reading) => ({ allocation: allocationReply(reading, hostWithId(reading.view, reading.key)) }),
   }),
 ];
@@ -200,11 +221,11 @@ export const propertyRoutes: readonly BlazarRoute[] = [
   read({
     id: 'listBlazarProperties',
     at: 'GET /os-hosts/properties',
-    role: 'admin',
-    look: ({ view, query }) => ({
+    role: 'reader',
+    look: ({ view, caller, query }) => ({
       resource_properties: [...valuesByProperty(view)].flatMap(([property, values]) => {
-        const isPrivate = view.state.records.properties.get(property)?.isPrivate ?? false;
-        if (isPrivate && !isOn(query.all)) return [];
+        const isPrivate = isPrivateProperty(view, property);
+        if (isPrivate && !(caller.admin && isOn(query.all))) return [];
         return { property, ...(isOn(query.detail) && { private: isPrivate, values }) };
       }),
     }),

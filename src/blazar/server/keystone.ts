@@ -9,6 +9,8 @@ import type { Role } from '../../model/people.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { ExternalIdentity } from '../../scheduler/commands/people/external-identities.ts';
 import { type KeystoneSettings, projectOf } from '../settings.ts';
+import { ACCESS_RULES_SUPPORT, type AccessRules, accessRules } from './access-rules.ts';
+import { type BlazarRoute, read } from './route.ts';
 
 const REPLY_WITHIN_MILLISECONDS = 5000;
 
@@ -25,6 +27,7 @@ const validationReply = z.object({
     }),
     project: z.object({ id: z.string() }).optional(),
     roles: z.array(z.object({ name: z.string() })).default([]),
+    application_credential: z.object({ access_rules: accessRules.nullish() }).optional(),
   }),
 });
 
@@ -36,7 +39,12 @@ export type KeystoneToken = z.output<typeof validationReply>['token'];
  */
 async function askKeystone(url: string, secret: string): Promise<KeystoneToken | null> {
   const response = await fetch(`${url}/auth/tokens?nocatalog`, {
-    headers: { accept: 'application/json', 'x-auth-token': secret, 'x-subject-token': secret },
+    headers: {
+      accept: 'application/json',
+      'x-auth-token': secret,
+      'x-subject-token': secret,
+      ...ACCESS_RULES_SUPPORT,
+    },
     // A redirect would hand the token to another host.
     redirect: 'manual',
     signal: AbortSignal.timeout(REPLY_WITHIN_MILLISECONDS),
@@ -121,6 +129,11 @@ function isKeystones(secret: string): boolean {
   }
 }
 
+export interface KeystoneCredential extends Credential {
+  /** The only calls that the token may make, if it is limited. */
+  readonly accessRules?: AccessRules | null | undefined;
+}
+
 /** Recognises Keystone's tokens. Requests that bring the same token share one validation. */
 export function keystoneRecogniser(
   settings: KeystoneSettings,
@@ -146,14 +159,25 @@ export function keystoneRecogniser(
     return token;
   }
 
-  async function credentialOf(secret: string): Promise<Credential> {
+  async function credentialOf(secret: string): Promise<KeystoneCredential> {
     const token = await validated(secret, await ledger.read(({ now }) => now));
-    return externalCredential(ledger, {
+    const credential = await externalCredential(ledger, {
       secret,
       expiresAt: token.expires_at,
       identity: identityOf(settings, token),
     });
+    return { ...credential, accessRules: token.application_credential?.access_rules };
   }
 
   return (secret) => (isKeystones(secret) ? credentialOf(secret) : undefined);
+}
+
+/** Blazar has no such route. The import reads it, so that it names projects as sign-in does. */
+export function projectMapRoute(settings: KeystoneSettings | undefined): BlazarRoute {
+  return read({
+    id: 'listKeystoneProjects',
+    at: 'GET /keystone-projects',
+    role: 'admin',
+    look: () => ({ projects: Array.from(settings?.projects ?? [], ([id, name]) => ({ id, name })) }),
+  });
 }

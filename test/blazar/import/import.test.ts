@@ -6,6 +6,13 @@ import { lease, PROJECT_ID, uuid } from './fake-site.ts';
 import { healthySite, LOGIN, openImport } from './support.ts';
 
 describe('leasehold import blazar', () => {
+  it("names projects by the server's own map", async () => {
+    const projects = new Map([[PROJECT_ID, 'physics']]);
+    const keystone = { url: 'http://keystone.test/v3', projects, adminProjectId: undefined };
+    const { report } = await openImport(healthySite(), { keystone });
+    expect((await report()).projects).toMatchObject({ added: ['physics'] });
+  });
+
   it('copies hosts, addresses and unfinished leases, with their ids and their hosts', async () => {
     const { report, admin, read, blazar } = await openImport(healthySite());
     expect(await report(`--project ${PROJECT_ID}=physics`)).toMatchObject({

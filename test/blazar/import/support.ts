@@ -20,8 +20,8 @@ export const addresses = {
   required_floatingips: ['203.0.113.7'],
 };
 
-export async function openImport(records: Records) {
-  const cli = await openCli();
+export async function openImport(records: Records, ...options: Parameters<typeof openCli>) {
+  const cli = await openCli(...options);
   const blazar = await serveBlazar(records);
   const run = (flags = '', env = {}, url = blazar.url) =>
     cli.run(`import blazar ${url} ${flags}`, {

@@ -97,6 +97,38 @@ describe('Blazar hosts', () => {
   });
 });
 
+describe('a member', () => {
+  it("reads hosts and allocations, but not private properties or another project's ids", async () => {
+    const { call, as, program } = await openBlazar();
+    const [own, other] = [as((await program('lab')).token), as((await program('rival')).token)];
+    const { id } = (await call('POST', '/os-hosts', { name: 'a', vcpus: 8, rack: 'r1', ipmi: '192.0.2.9' }))
+      .body.host;
+    await call('PATCH', '/os-hosts/properties/ipmi', { private: true });
+    const { lease } = (await own('POST', '/leases', leaseOf())).body;
+    const times = { start_date: lease.start_date, end_date: lease.end_date };
+    const entry = { id: lease.reservations[0].id, lease_id: lease.id, ...times };
+
+    const { hosts } = (await other('GET', '/os-hosts')).body;
+    expect(hosts).toMatchObject([{ id, hypervisor_hostname: 'a', reservable: true, rack: 'r1' }]);
+    expect(hosts[0]).not.toHaveProperty('ipmi');
+    expect((await other('GET', `/os-hosts/${id}`)).body.host).toEqual(hosts[0]);
+    expect((await call('GET', `/os-hosts/${id}`)).body.host.ipmi).toBe('192.0.2.9');
+    expect((await other('GET', '/os-hosts/properties?all=true&detail=true')).body).toEqual({
+      resource_properties: [{ property: 'rack', private: false, values: ['r1'] }],
+    });
+
+    expect((await own('GET', `/os-hosts/${id}/allocation`)).body.allocation.reservations).toEqual([entry]);
+    const { allocations } = (await other('GET', '/os-hosts/allocations')).body;
+    expect(allocations).toEqual([
+      { resource_id: id, reservations: [{ id: expect.any(String), lease_id: expect.any(String), ...times }] },
+    ]);
+    expect(JSON.stringify(allocations)).not.toMatch(new RegExp(`${entry.id}|${lease.id}`));
+    expect((await other('GET', `/os-hosts/allocations?lease_id=${lease.id}`)).body.allocations).toEqual([
+      { resource_id: id, reservations: [] },
+    ]);
+  });
+});
+
 describe('Blazar floating IPs', () => {
   it('are items of a pool, which leases book by number or by address', async () => {
     const { admin, call, book, advance } = await openBlazar();

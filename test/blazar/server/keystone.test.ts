@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { fitsPattern } from '../../../src/blazar/server/access-rules.ts';
 import { keystoneSettingsIn } from '../../../src/blazar/settings.ts';
 import { ADMIN_TOKEN, at, openTestApp } from '../../support/app.ts';
 import { serveJson } from '../../support/json-server.ts';
@@ -12,7 +13,9 @@ async function openSite() {
   const tokens = new Map<string, object>();
   const keystone = await serveJson(({ headers }) => {
     const token = tokens.get(String(headers['x-subject-token']));
-    return token ? [200, { token }] : [404];
+    const isHidden =
+      token && 'application_credential' in token && !headers['openstack-identity-access-rules'];
+    return token && !isHidden ? [200, { token }] : [404];
   });
   const settings = keystoneSettingsIn({
     LEASEHOLD_KEYSTONE_URL: keystone.url,
@@ -76,6 +79,21 @@ describe('a Keystone token', () => {
       expect(await status(token)).toBe(403);
   });
 
+  it('makes only the calls that its access rules list', async () => {
+    const { issue, status, tokens } = await openSite();
+    const token = issue(LAB, 'member');
+    const access_rules = [
+      { service: 'reservation', method: 'GET', path: '/v1/leases' },
+      { service: 'reservation', method: 'GET', path: '/reservation/v1/os-hosts/*' },
+      { service: 'compute', method: 'GET', path: '/v1/floatingips' },
+    ];
+    tokens.set(token, { ...tokens.get(token), application_credential: { access_rules } });
+    expect([await status(token), await status(token, '/os-hosts/allocations')]).toEqual([200, 200]);
+    expect(await status(token, '/leases', { method: 'POST', body: '{}' })).toBe(403);
+    for (const path of ['/floatingips', '/os-hosts', '/os-hosts/1/allocation'])
+      expect(await status(token, path)).toBe(403);
+  });
+
   it('is validated once a minute, and never outlives its expiry', async () => {
     const { issue, status, keystone, tokens, advance } = await openSite();
     const [revoked, expiring] = [issue(LAB, 'member'), issue(LAB, 'member')];
@@ -99,6 +117,20 @@ describe('a Keystone token', () => {
     keystone.close();
     expect([await status(issue(LAB, 'member')), await status(own)]).toEqual([503, 200]);
   });
+});
+
+it.each([
+  ['/v1/leases/{id}', '/v1/leases/a', true],
+  ['/v1/leases/{id}', '/v1/leases/', false],
+  ['/v1/*', '/v1/leases/a', false],
+  ['/v1/**', '/v1/leases/a', true],
+  ['/**/a', '/v1/leases/a', true],
+  ['/v1/le*s', '/v1/leases', true],
+  ['/v1/lease.', '/v1/leases', false],
+  ['*/v1', '/v1', false],
+  [`${'**a'.repeat(70)}b`, 'a'.repeat(500), false],
+])('an access rule for %s and the path %s: %s', (pattern, path, fits) => {
+  expect(fitsPattern(path, pattern)).toBe(fits);
 });
 
 describe("Keystone's settings", () => {

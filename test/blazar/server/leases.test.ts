@@ -132,8 +132,8 @@ describe('Blazar leases', () => {
       (await call('DELETE', path)).status,
       (await call('GET', '/os-hosts/allocations')).status,
     ];
-    expect(await tries(reader)).toEqual([200, 403, 403, 403]);
-    expect(await tries(stranger)).toEqual([404, 404, 404, 403]);
+    expect(await tries(reader)).toEqual([200, 403, 403, 200]);
+    expect(await tries(stranger)).toEqual([404, 404, 404, 200]);
     expect(await tries(driver)).toEqual([403, 403, 403, 403]);
     expect((await stranger('GET', '/leases')).body.leases).toEqual([]);
     expect((await reader('POST', '/leases', leaseOf())).status).toBe(403);
