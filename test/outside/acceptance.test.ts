@@ -5,7 +5,16 @@ import { ADMIN_TOKEN, ROOT, run } from '../support/processes.ts';
 import { startWorker } from '../support/wrangler.ts';
 import { OUTSIDE } from './folder.ts';
 
-const CASES = ['2-core', '3-placement', '4-lending', '5-drivers', '6-limits', 'faltering', 'series-edges'];
+const CASES = [
+  '2-core',
+  '3-placement',
+  '4-lending',
+  '5-drivers',
+  '6-limits',
+  'faltering',
+  'packing',
+  'series-edges',
+];
 const MINUTES = 60_000;
 
 /** The runner starts the built server itself, unless `LEASEHOLD_URL` names one. */

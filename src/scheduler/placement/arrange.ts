@@ -8,6 +8,7 @@ import { placeByEjecting } from './moves/eject.ts';
 import { HostSwaps } from './moves/host-swaps.ts';
 import { placeByItemSwaps } from './moves/item-swaps.ts';
 import { rearrange } from './moves/rearrange.ts';
+import { placeByRepacking } from './moves/repack.ts';
 import { findShortage, type Shortage } from './moves/shortage.ts';
 import type { Breach } from './request/limit-breach.ts';
 import { onlyCopyOf, type PlacementRequest } from './request/request.ts';
@@ -61,17 +62,23 @@ function placeInRoomLeft(trial: Trial, one: PlacementRequest, domain: Candidates
 function* fillByMoves(trial: Trial, request: PlacementRequest, domain: Candidates): Work<boolean> {
   const placed = request.mustKeep === 'home' ? 0 : yield* fillWithoutMoves(trial, request, domain);
   const hosts = new HostSwaps(trial, request, domain);
+  let hasRepacked = false;
   for (const [index, copyId] of request.copies.slice(placed).entries()) {
     yield trial.takeSteps();
     if (!trial.mayMove) return false;
     const one = { ...request, copies: [copyId] };
-    const isPlaced = request.reservation.resources
-      ? (index > 0 && placeInRoomLeft(trial, one, domain)) ||
-        (yield* placeByItemSwaps(trial, one, domain)) ||
+    const isSlice = request.reservation.resources !== undefined;
+    if (isSlice && index > 0 && placeInRoomLeft(trial, one, domain)) continue;
+    // The gentler moves failed for an earlier copy, and each failure costs their whole budget.
+    if (hasRepacked && (yield* placeByRepacking(trial, one, domain))) continue;
+    const isPlaced = isSlice
+      ? (yield* placeByItemSwaps(trial, one, domain)) ||
         (yield* placeByEjecting(trial, one, domain)) ||
         (yield* hosts.place(one))
       : (yield* hosts.place(one)) || (yield* placeByEjecting(trial, one, domain));
-    if (!isPlaced) return false;
+    if (isPlaced) continue;
+    if (hasRepacked || !(yield* placeByRepacking(trial, one, domain))) return false;
+    hasRepacked = true;
   }
   return true;
 }

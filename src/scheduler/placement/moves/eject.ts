@@ -47,7 +47,7 @@ function worstBlocker(trial: Trial, request: PlacementRequest, schedule: Schedul
  * Removes bookings until the copy fits, places it, and puts back those that still fit. Returns requests for
  * the rest.
  */
-function placeAndEject(
+export function placeAndEject(
   trial: Trial,
   request: PlacementRequest,
   schedule: Schedule,
