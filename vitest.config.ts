@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/{real,faults,browser,worker,outside,openstack}/**'],
+    exclude: ['test/{real,host,faults,browser,worker,outside,openstack}/**'],
     // Starting the embedded database takes seconds, so the files that a worker runs share one.
     isolate: false,
     maxWorkers: '100%',
