@@ -22,6 +22,10 @@ export interface Demand {
    */
   readonly proportional?: boolean;
   readonly where?: string;
+  /** A label, or `host`. All copies share one value of it. */
+  readonly together?: string;
+  /** A label, or `host`. No two copies share a value of it. */
+  readonly apart?: string;
 }
 
 /** Identifies one copy of a reservation or job, or that copy's standby. Copies are counted from 0. */

@@ -9,10 +9,6 @@ export interface ReservationSpec extends Demand {
   readonly prefer?: string;
   /** A selector of the providers to try last. */
   readonly avoid?: string;
-  /** A label, or `host`. All copies share one value of it. */
-  readonly together?: string;
-  /** A label, or `host`. No two copies share a value of it. */
-  readonly apart?: string;
   /** Extends `together` or `apart` to the project's other reservations in this group. */
   readonly group?: string;
   /** Pins each copy to the fewest NUMA cells that fit. */
@@ -64,8 +60,8 @@ export type CandidateOption = {
   [K in OptionName]: (typeof RESERVATION_OPTIONS)[K]['affectsCandidates'] extends true ? K : never;
 }[OptionName];
 
-/** The options that a reservation has and a job has not. */
-export type PlacementOption = Exclude<OptionName, keyof Demand>;
+/** The options that say how a reservation is placed, and not what it asks for. */
+export type PlacementOption = Exclude<OptionName, keyof Demand> | 'together' | 'apart';
 
 const OPTION_NAMES = Object.keys(RESERVATION_OPTIONS) as OptionName[];
 

@@ -166,6 +166,19 @@ describe.concurrent('on a running cluster', () => {
     });
   });
 
+  test('a job’s secrets are in a Secret and not in its pod, and go with the pod', async () => {
+    await site.addNode('n-secret');
+    const job = await startJob('n-secret', { resources: { cpu: 1 }, secretEnv: { KEY: 'hunter2' } });
+    const { name } = job.pod.metadata;
+    expect(JSON.stringify(job.pod)).not.toContain('hunter2');
+    expect(job.pod.spec.containers[0].envFrom).toEqual([{ secretRef: { name } }]);
+    const secret = `/api/v1/namespaces/blue/secrets/${name}`;
+    expect((await get(secret)).data).toEqual({ KEY: btoa('hunter2') });
+    await job.setState('Succeeded', { terminated: { exitCode: 0, reason: 'Completed' } });
+    await becomes('jobs', job.id, { status: 'finished' });
+    await until(async () => expect((await site.call('GET', secret)).status).toBe(404));
+  });
+
   test('a job fails with the cause if it has no image to pull, loses its pod, or has no namespace', async () => {
     await site.addNode('n6');
     const unpulled = await startJob('n6', { resources: { cpu: 1 } });

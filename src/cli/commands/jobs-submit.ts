@@ -8,13 +8,15 @@ import type { AddCommand } from '../command-tree.ts';
 import { jobReport } from '../display/job.ts';
 import { shortId } from '../display/values.ts';
 import { type HoldingFlags, holdingFlags, holdingFrom } from '../flags/holding.ts';
-import { type DemandFlags, demandFlags, demandFrom } from '../flags/reservation.ts';
+import { type DemandFlags, demandFlags, demandFrom, relationFlags } from '../flags/reservation.ts';
 import { type WorkFlags, type WorkRequest, workFlags, workFrom } from '../flags/work.ts';
 import { findLease } from '../lookup.ts';
 import { type Created, createOnce, type Session } from '../session.ts';
 import { submitSweep } from '../sweep.ts';
 
 export interface SubmitFlags extends DemandFlags, HoldingFlags, WorkFlags {
+  readonly together?: string;
+  readonly apart?: string;
   readonly lease?: string;
   readonly for?: string;
   readonly notice?: string;
@@ -28,6 +30,7 @@ export interface SubmitFlags extends DemandFlags, HoldingFlags, WorkFlags {
 export function submitFlags(): Option[] {
   return [
     ...demandFlags(),
+    ...relationFlags(),
     flag('--lease <lease>', 'run inside this lease: it waits for it, and is safe until its end'),
     flag('-f, --for <duration>', 'the most it will run in all, which helps it into gaps', once(duration)),
     flag('--notice <duration>', 'the warning it gets before a reclaim (default: 2m)', once(duration)),
@@ -69,10 +72,12 @@ async function requestFrom(
   flags: SubmitFlags,
 ): Promise<JobRequest> {
   const work = workFrom(session, words, flags);
-  const { notice, minRun, onReclaim, resumeOn, priority } = flags;
+  const { together, apart, notice, minRun, onReclaim, resumeOn, priority } = flags;
   return {
     ...holdingFrom(flags),
     ...demandFrom(flags),
+    together,
+    apart,
     ...(work && { ...work, where: await selectorForWork(session, work, flags.where) }),
     lease: flags.lease === undefined ? undefined : (await findLease(session, flags.lease)).id,
     duration: flags.for,

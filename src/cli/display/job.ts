@@ -36,6 +36,8 @@ function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
   const at = (time: string | null): string | null => time && clock.withDistance(time);
   return [
     ['Needs', job.lease && !job.resources ? `${job.count} × a whole copy of its lease` : demandText(job)],
+    ['Together', job.together],
+    ['Apart', job.apart],
     ['Lease', job.lease],
     ['Placed on', placesText(job.allocations, mostPlaces)],
     ['Safe until', job.deadline === null && at(job.guaranteedUntil)],

@@ -97,13 +97,19 @@ export function shareFlags(): Option[] {
   ];
 }
 
+export function relationFlags(): Option[] {
+  return [
+    flag('--together <label>', 'all copies share one value of this label, or one "host"'),
+    flag('--apart <label>', 'no two copies share a value of this label, or a "host"'),
+  ];
+}
+
 export function placementFlags(): Option[] {
   return [
     flag('--min-count <copies>', 'accept fewer copies than --count, down to this', once(atLeast(1))),
     flag('--prefer <selector>', 'providers to try first', selector),
     flag('--avoid <selector>', 'providers to try last', selector),
-    flag('--together <label>', 'all copies share one value of this label, or one "host"'),
-    flag('--apart <label>', 'no two copies share a value of this label, or a "host"'),
+    ...relationFlags(),
     flag('--group <name>', 'together or apart spans the project’s reservations in this group'),
     new Option('--numa', 'pin each copy to the fewest NUMA cells'),
     new Option('--standby', 'keep a spare for each copy on another host'),

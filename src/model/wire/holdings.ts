@@ -6,7 +6,7 @@ import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
-import { accountName, displayName } from './names.ts';
+import { accountName, displayName, labelKey } from './names.ts';
 import { pageFields } from './paging.ts';
 
 export const count = z
@@ -16,6 +16,11 @@ export const count = z
   .describe('How many copies.');
 
 /** The fields with which a reservation or a job asks for capacity. */
+export const relationFields = {
+  together: labelKey.describe('A label, or `host`: all copies share one value of it.'),
+  apart: labelKey.describe('A label, or `host`: no two copies share a value of it.'),
+};
+
 export const demandFields = {
   count: count.default(1),
   resources: field.resources.optional().describe('For each copy. Left out, each copy is a whole host.'),

@@ -73,6 +73,7 @@ export function workOf({ command, image, env, secretEnv, folder, workdir }: Work
 export const jobRequest = z
   .strictObject({
     ...holding.demandFields,
+    ...z.object(holding.relationFields).partial().shape,
     notice: field.duration(0).optional().describe('The warning it gets before a reclaim. Default `2m`.'),
     minRun: field.duration(0).optional().describe('Each run is safe this long. Default 0.'),
     duration: field
@@ -96,7 +97,7 @@ export const jobRequest = z
     ...workFields,
     ...holding.holdingFields,
   })
-  .transform(({ count, resources, proportional, where, ...body }) => ({
+  .transform(({ count, resources, proportional, where, together, apart, ...body }) => ({
     name: body.name,
     labels: body.labels,
     project: body.project,
@@ -105,6 +106,8 @@ export const jobRequest = z
       ...(resources && { resources }),
       ...(proportional && { proportional }),
       ...(where !== undefined && { where }),
+      ...(together !== undefined && { together }),
+      ...(apart !== undefined && { apart }),
     },
     noticeSeconds: body.notice,
     minRunSeconds: body.minRun,
@@ -133,6 +136,8 @@ export const jobSchema = holding.holdingSchema
   .extend({
     status: z.enum(JOB_STATUSES),
     ...holding.demandSchema.shape,
+    together: z.string().optional(),
+    apart: z.string().optional(),
     notice: field.durationReply,
     minRun: field.durationReply,
     duration: field.durationReply.nullable(),
@@ -172,6 +177,8 @@ export function jobReply(job: Job, outlook?: Outlook): JobReply {
     ...holding.holdingReply(job),
     status: job.status,
     ...holding.demandReply(job.demand, job.run?.allocations ?? []),
+    together: job.demand.together,
+    apart: job.demand.apart,
     notice: isoDuration(job.noticeSeconds),
     minRun: isoDuration(job.minRunSeconds),
     duration: field.durationOrNull(job.durationSeconds),

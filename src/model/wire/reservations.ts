@@ -4,15 +4,14 @@ import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import { items, itemsPatch, itemsReply } from './fields.ts';
 import * as holding from './holdings.ts';
-import { accountName, displayName, labelKey } from './names.ts';
+import { accountName, displayName } from './names.ts';
 
 /** The options that have the same form in a request, a patch and a reply. */
 const options = {
   minCount: holding.count.describe('Accept fewer copies, down to this. As many as fit are taken.'),
   prefer: field.selector.describe('A selector of providers to rank first. It never refuses.'),
   avoid: field.selector.describe('A selector of providers to rank last. It never refuses.'),
-  together: labelKey.describe('A label, or `host`: all copies share one value of it.'),
-  apart: labelKey.describe('A label, or `host`: no two copies share a value of it.'),
+  ...holding.relationFields,
   group: displayName.describe(
     "`together` or `apart` then spans the project's overlapping reservations in this group.",
   ),

@@ -22,8 +22,10 @@ import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
 import { forecast } from '../queries/advice/forecast.ts';
 import type { Advice } from '../queries/advice/refusal.ts';
 import { isOpenTo, leaseCopiesFor, leaseCopiesOf, sharesIn } from '../reconcilers/jobs/inside/copies.ts';
+import { hasRelations, withinRelations } from '../reconcilers/jobs/relations.ts';
 import { settle } from '../reconcilers/settle.ts';
 import type { Draft, View } from '../state/draft.ts';
+import type { Schedule } from '../state/schedule.ts';
 import type { Work } from '../state/work.ts';
 import { endJob, reclaimNow } from '../transitions/job.ts';
 import { hypotheticalLease } from './leases/create.ts';
@@ -119,20 +121,36 @@ function requireConsistentWork({ work }: Job): void {
   if (twice !== undefined) throw invalid(`secretEnv.${twice}`, 'it is in env too; keep one');
 }
 
+/** Counts the copies of a job that places could hold together. It may stop counting once there are enough. */
+function mostCopies<Place>(
+  demand: Demand,
+  places: readonly Place[],
+  roomIn: (place: Place) => [schedule: Schedule, copies: number],
+): number {
+  const slots: Schedule[] = [];
+  for (const place of places) {
+    const [schedule, copies] = roomIn(place);
+    for (let copy = 0; copy < Math.min(copies, demand.count); copy++) slots.push(schedule);
+    if (slots.length >= demand.count && !hasRelations(demand)) break;
+  }
+  return withinRelations(demand, slots, (schedule) => schedule).length;
+}
+
+function relationsText({ together, apart }: Demand): string {
+  return (together ? ` with the same ${together}` : '') + (apart ? `, each with another ${apart}` : '');
+}
+
 /** Refuses a borrower that the matching providers would have no room for even when empty. */
 function requireRoomOnSite(draft: Draft, job: Job): void {
   const { demand } = job;
   const matching = draft.state.inventory.matching(demand.where);
   const able = requireRunner(draft, job, matching);
-  let most = 0;
-  for (const schedule of able) {
-    most += copiesWhenEmpty(schedule, demand);
-    if (most >= demand.count) return;
-  }
+  const most = mostCopies(demand, able, (schedule) => [schedule, copiesWhenEmpty(schedule, demand)]);
+  if (most >= demand.count) return;
   const what = demand.resources ? formatResources(demand.resources) : 'a whole host';
   throw new NeverFits(
     job,
-    `This job could never run: it needs ${demand.count} × ${what}, and the ${able.length} provider(s) that match hold ${most} when empty; ask for less, or widen its selector`,
+    `This job could never run: it needs ${demand.count} × ${what}${relationsText(demand)}, and the ${able.length} provider(s) that match hold ${most} when empty; ask for less, or widen its selector`,
   );
 }
 
@@ -164,15 +182,13 @@ function requireRoomInside(view: View, lease: Lease, job: Job): void {
     copies.map(({ schedule }) => schedule),
   );
   const { count, resources } = job.demand;
-  let most = 0;
-  for (const copy of leaseCopiesFor(view, copies, job)) {
-    most += [...sharesIn(copy, job)].length;
-    if (most >= count) return;
-  }
+  const usable = leaseCopiesFor(view, copies, job);
+  const most = mostCopies(job.demand, usable, (copy) => [copy.schedule, [...sharesIn(copy, job)].length]);
+  if (most >= count) return;
   const what = resources ? formatResources(resources) : 'a whole copy';
   throw new Refusal(
     'no-capacity',
-    `This job could never run in its lease: it needs ${count} × ${what}, and the copies that it may use hold ${most} when empty; ask for less, or enlarge the lease`,
+    `This job could never run in its lease: it needs ${count} × ${what}${relationsText(job.demand)}, and the copies that it may use hold ${most} when empty; ask for less, or enlarge the lease`,
     { exhaustive: true, earliestStart: null },
   );
 }

@@ -118,6 +118,7 @@ export function groupKeyOf(job: Job): string {
     demand.proportional === true,
     homes,
     ...restrictionsOf(job),
+    ...((demand.together ?? demand.apart) ? [demand.together, demand.apart] : []),
   ]);
 }
 

@@ -1,4 +1,5 @@
 // The page of one job, and the buttons that rename, release, finish and cancel it.
+import { carriedFolderOf } from '../../model/job.ts';
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import type { MatchOptions } from '../../client/transport.ts';
@@ -130,7 +131,10 @@ function Details({ job }: { job: Job }): VNode {
   const facts: Fact[] = [
     ['Command', code(job.command && commandLine(job.command))],
     ['Image', code(job.image)],
-    ['Folder', code(job.workdir)],
+    ['Folder', code(job.folder ? `~/${carriedFolderOf(job.id)}` : job.workdir)],
+    ['Secrets', code(Object.keys(job.secretEnv ?? {}).join(', '))],
+    ['All copies share one', code(job.together)],
+    ['No two copies share one', code(job.apart)],
     ['Inside', job.lease && <a href={href(['leases', job.lease])}>See its lease</a>],
     ['Submitted', zone.dayAndTime(job.createdAt)],
     ['This run', job.runningSince && `Since ${zone.dayAndTime(job.runningSince)}`],

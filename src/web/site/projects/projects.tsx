@@ -83,6 +83,7 @@ function ProjectList(): VNode {
       title: 'Limits',
       cell: ({ limits }) => (limits.length > 0 ? countText(limits.length, 'limit') : 'None'),
     },
+    { title: 'Account for its programs', cell: ({ login }) => login ?? 'None' },
     {
       title: 'Actions',
       kind: 'actions',

@@ -10,6 +10,7 @@ import { displacedBy, forcedEvictionTimes } from '../../../preemption/victims.ts
 import type { View } from '../../../state/draft.ts';
 import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
+import { hasRelations, withinRelations } from '../relations.ts';
 import { type LeaseCopy, leaseCopiesFor, sharesIn } from './copies.ts';
 
 export interface InsidePlace {
@@ -61,7 +62,7 @@ function optionsIn(view: View, lease: Lease, copies: readonly LeaseCopy[], job: 
       const cost = isLending ? costOf(view, schedule, endOf(lease), load) : null;
       options.push({ leaseCopy, share, cost });
       if (cost) continue;
-      if (++clear === job.demand.count && !job.homes) return options;
+      if (++clear === job.demand.count && !job.homes && !hasRelations(job.demand)) return options;
       clearOn.set(schedule, load.copy());
     }
   }
@@ -75,7 +76,9 @@ function optionsIn(view: View, lease: Lease, copies: readonly LeaseCopy[], job: 
 function chosenFrom(options: readonly CopyOption[], { homes, demand }: Job): CopyOption[] | null {
   const cheapestFirst = sortedBy(options, ({ cost }) => cost ?? [0, 0, 0]);
   const byHome = groupBy(homes ? cheapestFirst : [], ({ share }) => share.provider);
-  const chosen = homes?.flatMap((home) => byHome.get(home)?.shift() ?? []) ?? cheapestFirst;
+  const chosen =
+    homes?.flatMap((home) => byHome.get(home)?.shift() ?? []) ??
+    withinRelations(demand, cheapestFirst, ({ leaseCopy }) => leaseCopy.schedule);
   return chosen.length < demand.count ? null : chosen.slice(0, demand.count);
 }
 

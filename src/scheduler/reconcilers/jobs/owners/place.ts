@@ -2,11 +2,12 @@
 
 import type { Allocation } from '../../../../model/allocation.ts';
 import type { Job } from '../../../../model/job.ts';
-import { compareScores, sumBy } from '../../../../model/values/lists.ts';
+import { compareScores, sortedBy, sumBy } from '../../../../model/values/lists.ts';
 import { workLost } from '../../../preemption/victims.ts';
 import type { Load } from '../../../state/load.ts';
 import type { Loan, Schedule } from '../../../state/schedule.ts';
 import { allocateJobCopy, claimedByOthers, copiesWantedOn, hasRoomNow } from '../gaps.ts';
+import { areTooClose, hasRelations, setsTogether } from '../relations.ts';
 import {
   allGoneBy,
   evictableOn,
@@ -79,7 +80,7 @@ function nextCopyOn({ name }: Schedule, { homes }: Job, chosen: readonly Allocat
 }
 
 /** Chooses the cheapest option for one copy after another. It returns null if these providers have too few. */
-export function placeOwnerJob(search: OwnerSearch, schedules: readonly Schedule[]): Allocation[] | null {
+function placeCopies(search: OwnerSearch, schedules: readonly Schedule[]): Allocation[] | null {
   const { inventory } = search.state;
   const { count } = search.job.demand;
   const chosen: Allocation[] = [];
@@ -95,6 +96,8 @@ export function placeOwnerJob(search: OwnerSearch, schedules: readonly Schedule[
   while (chosen.length < count && options.size > 0) {
     const best = [...options.values()].reduce((a, b) => (compareScores(b.score, a.score) < 0 ? b : a));
     chosen.push({ ...best.allocation, copy: nextCopyOn(best.schedule, search.job, chosen) });
+    for (const schedule of options.keys())
+      if (areTooClose(search.job.demand, schedule, best.schedule)) options.delete(schedule);
     // A gang leaves all its providers at once, which makes the options there cheaper.
     const vacated = best.victims.flatMap(({ job }) => job.run.allocations);
     for (const { job } of best.victims) search.displaced.add(job);
@@ -104,4 +107,16 @@ export function placeOwnerJob(search: OwnerSearch, schedules: readonly Schedule[
   return chosen.length === count && loansToEvict(search, chosen)
     ? chosen.sort((a, b) => a.copy - b.copy)
     : null;
+}
+
+/** Returns the place on these providers. Of the sets that `together` allows, it takes the one that the fewest borrowers must leave. */
+export function placeOwnerJob(search: OwnerSearch, schedules: readonly Schedule[]): Allocation[] | null {
+  const { demand } = search.job;
+  if (!hasRelations(demand)) return placeCopies(search, schedules);
+  const possible = setsTogether(demand, schedules, (schedule) => schedule).flatMap((set) =>
+    placeCopies(search, set) ? { set, leaving: search.displaced.size } : [],
+  );
+  const [best] = sortedBy(possible, ({ leaving }) => [leaving]);
+  // The search remembers whom its last choice displaces, so the best set is placed again.
+  return best ? placeCopies(search, best.set) : null;
 }

@@ -8,6 +8,7 @@ import { jobSizeOf } from '../../../state/job-size.ts';
 import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import { claimedFrom, copiesWantedOn, providersOfJob, yieldsAt } from '../gaps.ts';
+import { withinRelations } from '../relations.ts';
 import type { Opening, PassClaims } from '../serve.ts';
 
 /**
@@ -86,10 +87,16 @@ function slotsFor({ state }: View, job: Job, startOf: (schedule: Schedule, load:
   return slots;
 }
 
-function nthStart(slots: readonly Slot[], nth: number): number {
+/** Returns the first start after `tried` by which `nth` slots may have room. */
+function nextStart(slots: readonly Slot[], nth: number, tried: number): number {
   const starts = new Float64Array(slots.length);
   for (let at = 0; at < slots.length; at++) starts[at] = (slots[at] as Slot).start;
-  return starts.sort()[nth - 1] ?? Infinity;
+  return (
+    starts
+      .sort()
+      .subarray(nth - 1)
+      .find((start) => start > tried) ?? Infinity
+  );
 }
 
 function needsRecall({ loans }: Schedule, start: number): boolean {
@@ -134,11 +141,13 @@ export function openingFor(view: View, job: Job, passClaims: PassClaims | null):
     return start + backfillSeconds <= claimedFrom(now, schedule, passClaims, load) ? start : Infinity;
   };
   const slots = slotsFor(view, job, startOf);
-  for (let step = 0; step < MAX_STEPS; step++) {
-    const start = nthStart(slots, count);
+  for (let step = 0, tried = -Infinity; step < MAX_STEPS; step++) {
+    const start = nextStart(slots, count, tried);
+    tried = start;
     if (start === Infinity) break;
     for (const slot of slots) if (slot.start < start) slot.start = startOf(slot.schedule, slot.load, start);
-    const ready = slots.filter((slot) => slot.start === start);
+    const open = slots.filter((slot) => slot.start === start);
+    const ready = job.homes ? open : withinRelations(job.demand, open, ({ schedule }) => schedule);
     if (ready.length >= count) return { start, loads: loadsOf(ready, count, start) };
   }
   return null;

@@ -7,6 +7,7 @@ import type { View } from '../../../state/draft.ts';
 import { groupKeyOf } from '../../../state/job-queue.ts';
 import { jobSizeOf } from '../../../state/job-size.ts';
 import { type Gap, gapsOn, isLongEnough } from '../gaps.ts';
+import { hasRelations, withinRelations } from '../relations.ts';
 import type { PassClaims } from '../serve.ts';
 import { providersFor } from './order.ts';
 import { mayTrade, tradedGaps } from './trades.ts';
@@ -69,7 +70,9 @@ export function placeJob(
   let usable: Gap[] = [];
   // Nothing is better than a gap with no end, except a gap on a provider that the job's project owns.
   let endlessWanted =
-    inventory.ownedBy(job.project).length > 0 ? Infinity : demand.count + countRivals(view, job);
+    inventory.ownedBy(job.project).length > 0 || hasRelations(demand)
+      ? Infinity
+      : demand.count + countRivals(view, job);
   for (const schedule of among) {
     if (demand.resources && !schedule.shape.covers(demand.resources)) continue;
     for (const gap of gapsOn(view, schedule, demand, passClaims, job)) {
@@ -83,6 +86,10 @@ export function placeJob(
   if (usable.length < demand.count && seen.length >= demand.count && mayTrade(view, job)) {
     const traded = tradedGaps(view, providersFor(inventory, job).all, seen);
     usable = traded.filter((gap) => isLongEnough(gap, size, view.now));
+  }
+  if (hasRelations(demand) && !job.homes) {
+    const longestFirst = sortedBy(usable, ({ goneBy }) => [-goneBy]);
+    usable = [...withinRelations(demand, longestFirst, (gap) => inventory.get(providerOf(gap)))];
   }
   if (usable.length < demand.count) return null;
   const chosen = chooseGaps(view, job, usable);
