@@ -1,8 +1,9 @@
 // The page of one job, and the buttons that rename, release, finish and cancel it.
-import { carriedFolderOf } from '../../model/job.ts';
+
 import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import type { MatchOptions } from '../../client/transport.ts';
+import { carriedFolderOf } from '../../model/job.ts';
 import { commandLine } from '../../model/values/quoting.ts';
 import { ConfirmEditDialog, DialogButton } from '../components/dialog.tsx';
 import { Countdown, StatusBadge } from '../components/indicators.tsx';

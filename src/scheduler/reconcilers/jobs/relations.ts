@@ -22,7 +22,8 @@ export function setsTogether<Place>(
     [together, apart].every(
       (label) => label === undefined || labelValueOf(scheduleOf(place), label) !== undefined,
     );
-  const sharedValueOf = (place: Place): string | undefined => together && labelValueOf(scheduleOf(place), together);
+  const sharedValueOf = (place: Place): string | undefined =>
+    together && labelValueOf(scheduleOf(place), together);
   return [...groupBy(places.filter(hasLabels), sharedValueOf).values()];
 }
 
