@@ -108,6 +108,19 @@ export interface Client {
     /** Follows events live, and reconnects without missing one. */
     follow(query?: FollowQuery, options?: FollowOptions): AsyncGenerator<wire.LeaseholdEvent, void>;
   };
+  readonly rates: {
+    get(options?: CallOptions): Promise<wire.Rates>;
+    /** Sets the prices of what is booked from now on. Only an administrator may. */
+    put(body: wire.RatesRequest, options?: MatchOptions): Promise<wire.Rates>;
+    delete(options?: MatchOptions): Promise<wire.Rates>;
+  };
+  /** The changes that callers made. Only an administrator may read them. */
+  readonly audit: Listing<wire.AuditEntry, wire.AuditQuery>;
+  readonly demand: {
+    /** Sums what was refused or had to wait, by class and selector. */
+    get(query?: wire.DemandQuery, options?: CallOptions): Promise<wire.UnmetDemand>;
+    readonly requests: Listing<wire.UnmetRequest, wire.UnmetRequestQuery>;
+  };
   readonly drivers: Listing<wire.Driver, wire.PageQuery>;
   /** Returns the calls on the grants that a driver should enforce. */
   grants(driver: string): Listing<wire.Grant, wire.GrantQuery> &

@@ -107,6 +107,16 @@ export function createClient(settings: ClientOptions): Client {
       ...new Endpoint<wire.LeaseholdEvent>(transport, '/events').listing(),
       follow: (query, options) => follow(transport, query, options),
     },
+    rates: {
+      get: (options) => transport.json('GET', '/rates', options),
+      put: (body, options) => transport.json('PUT', '/rates', { ...options, body }),
+      delete: (options) => transport.json('DELETE', '/rates', options),
+    },
+    audit: new Endpoint<wire.AuditEntry>(transport, '/audit').listing(),
+    demand: {
+      get: (query, options) => transport.json('GET', '/usage/demand', { ...options, query }),
+      requests: new Endpoint<wire.UnmetRequest>(transport, '/usage/demand/requests').listing(),
+    },
     drivers: new Endpoint<wire.Driver>(transport, '/drivers').listing(),
     grants(driver) {
       const root = `/drivers/${encodeURIComponent(driver)}`;

@@ -8,6 +8,7 @@ export type { Role } from '../model/people.ts';
 export type { FilterName } from '../model/provider.ts';
 export type { ErrorCode } from '../model/refusal.ts';
 export type { AllocationReply as Allocation } from '../model/wire/allocations.ts';
+export type { AuditEntryReply as AuditEntry, AuditQuery } from '../model/wire/audit.ts';
 export type { BulkLeaseReply as BulkLeases, BulkLeaseRequest } from '../model/wire/bulk-leases.ts';
 export type {
   BlockReply as Block,
@@ -31,6 +32,13 @@ export type {
   TokenReply as Token,
   TokenRequest,
 } from '../model/wire/credentials.ts';
+export type {
+  DemandItemReply as DemandItem,
+  DemandQuery,
+  DemandReply as UnmetDemand,
+  UnmetRequestQuery,
+  UnmetRequestReply as UnmetRequest,
+} from '../model/wire/demand.ts';
 export type { EventQuery, EventReply as LeaseholdEvent } from '../model/wire/events.ts';
 export type {
   ForecastReply as Forecast,
@@ -111,6 +119,7 @@ export type {
   ProviderRequest,
   ProvidersReply as StoredProviders,
 } from '../model/wire/providers.ts';
+export type { RateReply as Rate, RatesReply as Rates, RatesRequest } from '../model/wire/rates.ts';
 export type {
   ReservationPatchRequest,
   ReservationReply as Reservation,

@@ -1,8 +1,10 @@
 // The ledger is the only way to read or change a site's records. This file is its interface, and open.ts
 // implements it.
 
+import type { AuditEntry } from '../model/audit.ts';
 import { BOUNDS } from '../model/bounds.ts';
 import type { Change, Records } from '../model/change.ts';
+import type { DemandRow, UnmetRequest } from '../model/demand.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
 import type { Upload } from '../model/wire/uploads.ts';
@@ -10,13 +12,16 @@ import type { Command } from '../scheduler/engine.ts';
 import type { Step, View } from '../scheduler/state/draft.ts';
 import type { Meter } from './meter.ts';
 import type {
+  AuditFilter,
   EventQuery,
   HistoryKind,
   HistoryQuery,
   LeaseScope,
   Page,
   PastUseQuery,
+  ReportQuery,
   SplitQuery,
+  UnmetPosition,
   UsageQuery,
 } from './queries.ts';
 import type { Cursors } from './tables/cursors.ts';
@@ -104,6 +109,14 @@ export interface Ledger {
   events(query: EventQuery): Promise<Page<Change>>;
   /** Sums what was leased, used and borrowed, by project, user and resource class. */
   usage(query: UsageQuery): Promise<UsageRow[]>;
+  /** Lists the changes that callers made. */
+  audit(filter: AuditFilter): Promise<Page<AuditEntry>>;
+  /** Keeps the requests that `requestsIn` finds as unmet demand, without locking the head. */
+  recordUnmet(requestsIn: (view: View) => readonly UnmetRequest[]): Promise<void>;
+  /** Lists what was refused or had to wait, in the order in which it was asked for. */
+  unmet(query: ReportQuery, after: UnmetPosition | undefined, limit: number): Promise<UnmetRequest[]>;
+  /** Sums the same requests by resource class and selector. */
+  demand(query: ReportQuery): Promise<DemandRow[]>;
   /** Returns the mean leased, lent and idle amounts of one resource class in each time bucket. */
   splits(query: SplitQuery): Promise<CapacitySplit[]>;
   /**
@@ -117,6 +130,7 @@ export interface Ledger {
   findLogTail(job: string, bytes: number): Promise<number>;
   /** Stores a piece of a folder for the caller that `ownerIn` finds, without locking the head. */
   storeUpload(
+    actor: string,
     ownerIn: (view: View) => string,
     upload: Pick<Upload, 'id' | 'bytes'>,
     data: string,
@@ -125,7 +139,7 @@ export interface Ledger {
   /** Returns an upload's bytes in base64. */
   readUpload(id: string): Promise<string | undefined>;
   /** Returns false if the upload stays, because an unfinished job carries it. */
-  deleteUpload(id: string): Promise<boolean>;
+  deleteUpload(actor: string, upload: Upload): Promise<boolean>;
   /** Calls `listener` whenever memory reaches a later committed change. Returns a function that stops it. */
   subscribe(listener: Listener): () => void;
   /** Finishes what is queued, and refuses anything later. */

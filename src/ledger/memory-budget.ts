@@ -15,6 +15,7 @@ function projectOf({ project }: { readonly project: string }): string {
  */
 const OWNERS: { readonly [K in Kind]: ((record: Records[K]) => string | null) | null } = {
   projects: null,
+  settings: null,
   users: null,
   tokens: (token) => (token.source || token.role === 'admin' || isSession(token) ? null : 'tokens'),
   invites: ({ isForNewUser }) => (isForNewUser ? 'invites' : null),

@@ -1,6 +1,8 @@
 // Implements the `Ledger` interface on top of the engine and the queries in tables/.
 
+import type { AuditEntry } from '../model/audit.ts';
 import type { Change, Records } from '../model/change.ts';
+import type { DemandRow, UnmetRequest } from '../model/demand.ts';
 import type { LogOutput, LogPage, LogSource } from '../model/job-log.ts';
 import { invalid, ParseError } from '../model/refusal.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
@@ -14,19 +16,24 @@ import { overloaded } from './failures.ts';
 import type { Ledger, Listener, WriteRequest } from './ledger.ts';
 import type { Meter } from './meter.ts';
 import type {
+  AuditFilter,
   EventQuery,
   HistoryKind,
   HistoryQuery,
   LeaseScope,
   Page,
   PastUseQuery,
+  ReportQuery,
   SplitQuery,
+  UnmetPosition,
   UsageQuery,
 } from './queries.ts';
 import type { LoopOptions } from './read-write-loop.ts';
 import { Replica } from './replica.ts';
+import { readAudit } from './tables/audit.ts';
 import { readEvents } from './tables/change-log.ts';
 import type { Cursors } from './tables/cursors.ts';
+import { listUnmet, readDemand, recordUnmet } from './tables/demand.ts';
 import { findRecords, listFinishedLeases, listRecords } from './tables/history.ts';
 import { appendLog, findLogTail, readLog } from './tables/job-logs.ts';
 import type { Outbox } from './tables/outbox.ts';
@@ -187,6 +194,31 @@ class DatabaseLedger implements Ledger {
     );
   }
 
+  audit(filter: AuditFilter): Promise<Page<AuditEntry>> {
+    return this.readThenQuery(
+      ({ state }) => state.seq,
+      (session, seq) => readAudit(session, filter, seq),
+    );
+  }
+
+  recordUnmet(requestsIn: (view: View) => readonly UnmetRequest[]): Promise<void> {
+    return this.readThenQuery(requestsIn, recordUnmet);
+  }
+
+  unmet(query: ReportQuery, after: UnmetPosition | undefined, limit: number): Promise<UnmetRequest[]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => listUnmet(session, query, after, limit),
+    );
+  }
+
+  demand(query: ReportQuery): Promise<DemandRow[]> {
+    return this.readThenQuery(
+      () => undefined,
+      (session) => readDemand(session, query),
+    );
+  }
+
   splits(query: SplitQuery): Promise<CapacitySplit[]> {
     return this.readThenQuery(
       () => undefined,
@@ -216,13 +248,15 @@ class DatabaseLedger implements Ledger {
   }
 
   storeUpload(
+    actor: string,
     ownerIn: (view: View) => string,
     upload: Pick<Upload, 'id' | 'bytes'>,
     data: string,
   ): Promise<Upload> {
     return this.readThenQuery(
-      (view) => ({ ...upload, owner: ownerIn(view), time: view.now }),
-      (database, stored) => storeUpload(database, stored, data),
+      (view) => ({ owner: ownerIn(view), time: view.now, seq: view.state.seq }),
+      (database, { owner, time, seq }) =>
+        storeUpload(database, { seq, time, actor }, { ...upload, owner, time }, data),
     );
   }
 
@@ -240,10 +274,10 @@ class DatabaseLedger implements Ledger {
     );
   }
 
-  deleteUpload(id: string): Promise<boolean> {
+  deleteUpload(actor: string, upload: Upload): Promise<boolean> {
     return this.readThenQuery(
-      () => undefined,
-      (database) => database.transaction('write', (session) => deleteUpload(session, id)),
+      ({ state, now }) => ({ seq: state.seq, time: now, actor }),
+      (database, author) => database.transaction('write', (session) => deleteUpload(session, author, upload)),
     );
   }
 

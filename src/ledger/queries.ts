@@ -1,6 +1,8 @@
 // The arguments and results of the ledger's queries, which read the tables and not memory.
 
+import type { Collection } from '../model/audit.ts';
 import type { Records } from '../model/change.ts';
+import type { UnmetRequest } from '../model/demand.ts';
 import type { EventType } from '../model/event-types.ts';
 import type { Holder } from '../scheduler/state/lease-indexes.ts';
 
@@ -54,13 +56,33 @@ export interface EventQuery extends EventFilter {
   readonly limit: number;
 }
 
-export interface UsageQuery {
+export interface ReportQuery {
   /** Null for all projects. */
   readonly projects: readonly string[] | null;
   readonly from: number;
   readonly to: number;
-  /** Usage that is still going on is counted up to this time. */
+  /** What is still going on is counted up to this time. */
   readonly now: number;
+}
+
+export interface UsageQuery extends ReportQuery {
+  /** The keys of the labels to split by: of the provider, and of the lease or job. */
+  readonly providerLabel?: string | undefined;
+  readonly label?: string | undefined;
+}
+
+export type UnmetPosition = Pick<UnmetRequest, 'askedAt' | 'id'>;
+
+export interface AuditFilter {
+  readonly actor?: string | undefined;
+  readonly kind?: Collection | undefined;
+  readonly key?: string | undefined;
+  readonly from?: number | undefined;
+  readonly to?: number | undefined;
+  readonly order?: 'oldest' | 'newest' | undefined;
+  /** Continues after the entry at this position. */
+  readonly after?: number | undefined;
+  readonly limit: number;
 }
 
 export interface Page<T> {

@@ -24,6 +24,9 @@ export const BOUNDS = {
   sshKeys: 64,
   /** The most limits that one project may have. */
   limits: 64,
+  rates: 256,
+  /** The most refusals of one project in a day that are kept as unmet demand. */
+  unmetPerDay: 2000,
   projectsPerUser: 1000,
   /** Only invites that are still open count. */
   invitesPerCaller: 1000,
@@ -111,6 +114,8 @@ export interface Policy {
   readonly makeRoom: boolean;
   readonly maxNoticeSeconds: number;
   readonly maxMinRunSeconds: number;
+  /** How long the audit and the unmet requests are kept. */
+  readonly keepAuditSeconds: number;
   /** The first rate counts for one caller, and the second for one address. Null means no limit. */
   readonly requestsPerMinute: number | null;
   readonly failedSignInsPerMinute: number | null;
@@ -127,6 +132,7 @@ export const DEFAULT_POLICY: Policy = {
   makeRoom: true,
   maxNoticeSeconds: 15 * MINUTE,
   maxMinRunSeconds: 15 * MINUTE,
+  keepAuditSeconds: 731 * DAY,
   requestsPerMinute: 1_200_000,
   failedSignInsPerMinute: 600,
   maxLiveLeases: null,

@@ -9,11 +9,13 @@ import { allocationsOf, type Lease, type Series } from './lease.ts';
 import { isUnfinishedLease } from './lease-status.ts';
 import type { Project, User } from './people.ts';
 import type { Maintenance, Provider } from './provider.ts';
+import type { Setting } from './settings.ts';
 import type { UsageInterval } from './usage.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
 export interface Records {
   projects: Project;
+  settings: Setting;
   users: User;
   tokens: Token;
   invites: Invite;
@@ -36,6 +38,7 @@ export type Kind = keyof Records;
 /** The kinds in the order in which they are loaded. A record refers only to records of earlier kinds. */
 export const KINDS: readonly Kind[] = [
   'projects',
+  'settings',
   'users',
   'tokens',
   'invites',
@@ -80,6 +83,7 @@ const always = (): boolean => true;
 /** Whether a record of each kind belongs in memory. A finished one is only in its table. */
 const IS_LIVE: { readonly [K in Kind]: (record: Records[K]) => boolean } = {
   projects: always,
+  settings: always,
   users: always,
   tokens: always,
   invites: always,

@@ -1,6 +1,7 @@
 import type { Allocation, Demand } from './allocation.ts';
 import type { Failure, Holding, Warning } from './holding.ts';
 import type { Provider } from './provider.ts';
+import { type Price, spentAfter } from './rates.ts';
 
 const WAITING_STATUSES = ['queued', 'shelved'] as const;
 const ENDED_STATUSES = ['preempted', 'finished', 'failed', 'expired', 'cancelled'] as const;
@@ -87,6 +88,9 @@ interface JobFields extends Holding {
   /** The total length of the earlier runs whose progress was kept. */
   readonly ranSeconds: number;
   readonly reclaims: number;
+  readonly price: Price | null;
+  /** How long the job waited for its first run, or until it ended with none. It is null until then. */
+  readonly firstWait: { readonly seconds: number; readonly isServed: boolean } | null;
   readonly checkpoint: string | null;
   /** This is null if the job only takes capacity, and its caller runs the work. */
   readonly work: Work | null;
@@ -210,4 +214,10 @@ export function guaranteedUntil(job: Job): number | null {
 /** Orders jobs by priority, highest first, and then by age, oldest first. */
 export function byPriorityThenAge(a: Job, b: Job): number {
   return b.priority - a.priority || a.serial - b.serial;
+}
+
+/** Returns what a job's runs have cost up to `now`. */
+export function jobCost(job: Job, now: number): number {
+  const { price, run } = job;
+  return price ? spentAfter(price, run ? Math.min(now - run.start, remainingSeconds(job)) : 0) : 0;
 }

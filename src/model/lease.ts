@@ -2,7 +2,8 @@ import type { Allocation } from './allocation.ts';
 import type { BlazarLease } from './blazar.ts';
 import type { Failure, Holding, Warning } from './holding.ts';
 import type { LeaseOptions } from './lease-options.ts';
-import { isUsable, type LeaseStatus } from './lease-status.ts';
+import { isOpenLease, isUsable, type LeaseStatus } from './lease-status.ts';
+import { type LeasePrice, spentAfter } from './rates.ts';
 import type { Reservation } from './reservation.ts';
 import type { LimitFinding } from './wire/limits.ts';
 
@@ -58,6 +59,8 @@ export interface Lease extends Holding, LeaseOptions {
    * intervals.
    */
   readonly resizedAt: number | null;
+  /** What the lease pays. The draft that stores the lease works it out. */
+  readonly price: LeasePrice | null;
   /** When the lease last got a new version. It is null until it first does. */
   readonly revisedAt: number | null;
   /** Set while the lease waits for its turn to be repaired. `isNew` is true if nobody has been told of the damage. */
@@ -78,6 +81,13 @@ export function hasReplaced({ reservations }: Lease, provider: string): boolean 
 /** Returns the time since which the lease has had its current allocations. */
 export function allocatedSince({ start, resizedAt }: Lease): number {
   return resizedAt ?? start;
+}
+
+/** Returns what a lease costs from its start to its end, or null if that depends on when it is released. */
+export function leaseCost(lease: Lease): number | null {
+  const { price, end } = lease;
+  if (!price || !isOpenLease(lease)) return price?.spent ?? 0;
+  return end === null ? null : spentAfter(price, end - allocatedSince(lease));
 }
 
 export function endOf(lease: Pick<Lease, 'end'>): number {

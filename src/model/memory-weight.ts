@@ -16,6 +16,7 @@ const COPY_WEIGHT = 560;
 const PART_WEIGHT = 400;
 /** A whole host only names its items. */
 const NAME_WEIGHT = 16;
+const PRICE_WEIGHT = 96;
 const LABEL_WEIGHT = 128;
 const PROVIDER_WEIGHT = 3000;
 const ITEM_WEIGHT = 64;
@@ -52,7 +53,8 @@ function estimate({ kind, record }: Write): number {
   switch (kind) {
     case 'leases':
       return (
-        textWeight({ ...record, failures: [], warnings: [] }) +
+        textWeight({ ...record, failures: [], warnings: [], price: null }) +
+        (record.price?.hourly.length ?? 0) * PRICE_WEIGHT +
         labelsWeight(record.labels) +
         sumBy(allocationsOf(record), copyWeight)
       );

@@ -1,6 +1,17 @@
-import type { Lease } from './lease.ts';
+import { allocationsOf, type Lease } from './lease.ts';
 import { amountHeld, HOSTS, type ProviderShare } from './limit.ts';
+import type { HourlyCosts, Price } from './rates.ts';
 import type { Resources } from './values/amounts.ts';
+import { isSame } from './values/patch.ts';
+import type { Labels, LabelValue } from './values/selectors.ts';
+
+/** What a usage interval had of one provider. */
+export interface UsageShare extends ProviderShare {
+  /** What an hour of it cost, if it had a price. */
+  readonly hourly?: HourlyCosts;
+  /** In a `lifetime`, the labels that the provider had when it was deleted. */
+  readonly labels?: Labels;
+}
 
 /**
  * A period in which a lease had or used, or a job borrowed, constant amounts. Two more kinds keep the site's
@@ -20,9 +31,9 @@ export interface UsageInterval {
   readonly amounts: Resources;
   /**
    * Where the amounts were, which decides the budgets that a `leased` interval counts against. It is empty
-   * for `used`.
+   * in a `used` interval that an early version wrote.
    */
-  readonly allocations: readonly ProviderShare[];
+  readonly allocations: readonly UsageShare[];
   /**
    * The interval stays in memory until this time, for its project's budgets. After that it is only in its
    * table.
@@ -32,6 +43,18 @@ export interface UsageInterval {
 
 export function providerShareOf({ provider, resources, whole }: ProviderShare): ProviderShare {
   return whole ? { provider, resources, whole } : { provider, resources };
+}
+
+export function usageSharesOf(shares: readonly ProviderShare[], price: Price | null): UsageShare[] {
+  return shares.map((share, index) => ({
+    ...providerShareOf(share),
+    ...(price && { hourly: price.hourly[index] ?? {} }),
+  }));
+}
+
+export function holdsAlike(a: Lease, b: Lease): boolean {
+  const sharesOf = (lease: Lease): ProviderShare[] => allocationsOf(lease).map(providerShareOf);
+  return a.reservations === b.reservations || isSame(sharesOf(a), sharesOf(b));
 }
 
 /** Returns the sum of each class, including `hosts`. */
@@ -53,6 +76,10 @@ export interface UsageRow {
   readonly used: number;
   readonly idle: number;
   readonly borrowed: number;
+  readonly cost: number;
+  /** The values of the labels that the query splits by. */
+  readonly providerLabel: LabelValue | null;
+  readonly label: LabelValue | null;
 }
 
 /** Capacity in three parts: what leases have, what only jobs have, and what nothing has. */
@@ -65,6 +92,8 @@ export interface CapacitySplit {
 }
 
 export const USAGE_KEYS = ['project', 'user', 'class'] as const;
+export const USAGE_SPLITS = ['providerLabel', 'label'] as const;
+export type UsageSplit = (typeof USAGE_SPLITS)[number];
 export const USAGE_MEASURES = ['leased', 'used', 'idle', 'borrowed'] as const;
 
 /** What a finished lease had of one provider, over a period in which its allocations did not change. */

@@ -1,5 +1,5 @@
 import { newCursor, SUBSCRIPTION_CURSOR } from '../../src/model/delivery.ts';
-import { at, oneHost } from './app.ts';
+import { at, oneHost, refusalOf } from './app.ts';
 import { openBlazar } from './blazar.ts';
 
 /** Text that a careless backup would mangle, or run. */
@@ -19,6 +19,7 @@ export async function openSampleSite(options: Parameters<typeof openBlazar>[0] =
   const lab = site.withToken((await admin.tokens.create({ role: 'driver', driver: 'lab' })).token!);
   const ada = await site.person('ada', { vision: 'lead' });
   await admin.projects.put('vision', { limits: [{ concurrent: { gpu: 8 } }] });
+  await admin.rates.put({ currency: 'EUR', items: [{ class: 'gpu', leased: 2, borrowed: 0.5 }] });
   const webhook = await ada.subscriptions.create({
     url: 'http://127.0.0.1:9/hook',
     types: ['lease.created'],
@@ -27,6 +28,7 @@ export async function openSampleSite(options: Parameters<typeof openBlazar>[0] =
   await ada.leases.create({ ...oneHost(0, 1), name: 'finished', reservations: [{ where: 'name=h2' }] });
   await ledger.cursors.swap(newCursor(SUBSCRIPTION_CURSOR + webhook.id, ledger.peek().state.seq));
   const pending = await ada.leases.create(RETRIED.body, { idempotencyKey: RETRIED.key });
+  await refusalOf(ada.leases.create(RETRIED.body));
   await site.advance(3600);
   await ada.leases.create({
     ...oneHost(1, 9),

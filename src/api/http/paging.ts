@@ -8,7 +8,7 @@ interface Paging {
   readonly cursor?: string | undefined;
 }
 
-function badCursor(): Refusal {
+export function badCursor(): Refusal {
   return invalid('cursor', 'it is not from this list; pass the "next" of the page before, unchanged');
 }
 

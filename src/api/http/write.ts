@@ -17,6 +17,7 @@ import type { Services } from '../services.ts';
 import { withAdvice } from './refusals.ts';
 import { readBody, readUrl } from './request.ts';
 import { keyIn, NO_FIELDS, parentIn, type Route, type RouteDescription, replyWith } from './route.ts';
+import { keepRefusal } from './unmet.ts';
 
 /** A proxy that compresses a reply marks its tag as weak, and people leave out the quotes. */
 const VERSION_TAG = /^\s*(?:W\/)?"?(\d{1,15})"?\s*$/;
@@ -85,11 +86,15 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   readonly query?: z.ZodType<Body>;
   /** The kind of record that the path names. */
   readonly target?: Exclude<Kind, 'cleanings' | 'stints'>;
+  /** The key of the target, if the path has none. */
+  readonly key?: string;
   /** Returns the id of a lease that the body names. The ledger loads that lease even if it is finished. */
   readonly namedLease?: (body: Body) => string | undefined;
   /** Returns the project whose past use the command counts. The ledger loads that use. */
   readonly recallUsage?: (body: Body, key: string) => WriteRequest<unknown>['recallUsage'];
   readonly mayPassMemoryBound?: WriteRequest<unknown>['mayPassMemoryBound'];
+  /** Whether a refusal for lack of room, or by a limit, is kept as unmet demand. */
+  readonly isDemand?: boolean;
   /** Long work that is done first, outside the lock. */
   readonly search?: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<Found>;
   /** Whether this request needs `search`. By default every request does. */
@@ -103,6 +108,8 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   readonly decide: (writing: WriteContext<Body, Found>) => Result;
   /** Brings the reply up to date with consequences that the command has put on the agenda. */
   readonly complete?: (reply: Reply, services: Services) => Promise<NoInfer<Reply>>;
+  /** Runs once the change is on disk. It must not fail. */
+  readonly afterwards?: (reply: Reply, body: Body, services: Services) => Promise<void> | undefined;
   /** Chooses the status of a success. The default is the first of `statuses`. */
   readonly statusOf?: (reply: Reply) => 200 | 201;
   readonly present: (result: Result, view: View, services: Services) => NoInfer<Reply>;
@@ -111,7 +118,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
 }
 
 interface UpsertSpec<Body, Item, Reply>
-  extends Omit<WriteSpec<Body, Item, Reply>, 'decide' | 'redact' | 'statusOf' | 'complete'> {
+  extends Omit<WriteSpec<Body, Item, Reply>, 'decide' | 'redact' | 'statusOf' | 'complete' | 'afterwards'> {
   /** The rule for the name in the path. */
   readonly name: z.ZodType<string>;
   readonly decide: (writing: WriteContext<Body>) => Stored<Item>;
@@ -176,7 +183,7 @@ async function commit<Body, Result, Reply, Found = never>(
   const { target, search, needsSearch } = spec;
   const query = readUrl<unknown>(c.req.url, spec.query ?? NO_FIELDS);
   const { json, value } = await readBody(c, spec.body ?? NO_FIELDS, spec.isBodyOptional ?? !spec.body);
-  const key = keyIn(c);
+  const key = spec.key ?? keyIn(c);
   const ifMatch = target && c.req.header('if-match');
   const idempotency = idempotencyOf<Reply>(c, credential, json);
   const body = (spec.query ? query : value) as Body;
@@ -225,7 +232,13 @@ async function commit<Body, Result, Reply, Found = never>(
       },
     });
   });
-  return written.catch(async (error) => Promise.reject(await withAdvice(c, services, error)));
+  const reply = await written.catch(async (error) => {
+    const advised = await withAdvice(c, services, error);
+    if (spec.isDemand) await keepRefusal(services, error, advised);
+    throw advised;
+  });
+  await spec.afterwards?.(reply, body, services);
+  return reply;
 }
 
 /** Makes a route that runs one command, and answers once the change is on disk. */

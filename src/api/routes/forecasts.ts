@@ -1,5 +1,5 @@
 import { runInSlices } from '../../ledger/sliced-search.ts';
-import type { Lease } from '../../model/lease.ts';
+import { type Lease, leaseCost } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
 import { formatInstant } from '../../model/time/instants.ts';
@@ -14,6 +14,7 @@ import {
   offersSchema,
   reservationForecastReply,
 } from '../../model/wire/forecasts.ts';
+import { priceReply } from '../../model/wire/holdings.ts';
 import { leasePatch } from '../../model/wire/leases.ts';
 import { describeBreach, limitFindingOf } from '../../scheduler/admission/limits/refusal.ts';
 import { shiftedTo } from '../../scheduler/admission/offers.ts';
@@ -44,7 +45,11 @@ const latestEndRoute: Route = {
 };
 
 function* forecastReply(view: View, lease: Lease, options?: ForecastOptions): Work<ForecastReply> {
-  const { fits, exhaustive, readyAt, moves, reservations, breach } = yield* forecast(view, lease, options);
+  const { fits, exhaustive, readyAt, placed, moves, reservations, breach } = yield* forecast(
+    view,
+    lease,
+    options,
+  );
   return {
     fits,
     exhaustive,
@@ -52,6 +57,7 @@ function* forecastReply(view: View, lease: Lease, options?: ForecastOptions): Wo
     end: instantOrNull(lease.end),
     readyAt: instantOrNull(readyAt),
     limit: breach && { ...limitFindingOf(breach), detail: describeBreach(lease, breach) },
+    ...priceReply(placed?.price ?? null, placed && leaseCost(placed)),
     moves,
     reservations: reservations.map(reservationForecastReply),
   };

@@ -1,4 +1,5 @@
 import type { RouteGroup } from '../http/route.ts';
+import { accountRoutes } from './accounts.ts';
 import { calendarRoutes } from './calendar.ts';
 import { driverRoutes } from './drivers.ts';
 import { eventRoutes } from './events.ts';
@@ -39,6 +40,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   feedRoutes,
   projectRoutes,
   usageRoutes,
+  accountRoutes,
   userRoutes,
   tokenRoutes,
   inviteRoutes,

@@ -48,7 +48,7 @@ const readLogRoute = read({
 });
 
 function present(job: Job, view: View): JobReply {
-  return jobReply(job, outlooksOf(view, [job])(job));
+  return jobReply(job, view.now, outlooksOf(view, [job])(job));
 }
 
 const onJob = { target: 'jobs', reply: jobSchema, present } as const;
@@ -63,6 +63,7 @@ export const jobRoutes: RouteGroup = {
       summary: 'Submit a job',
       description: 'It is `running` in the reply if it can start at once, and `queued` otherwise.',
       body: jobRequest,
+      isDemand: true,
       example: { name: 'sweep', resources: { gpu: 1, cpu: 4 }, notice: '2m' },
       reply: jobSchema,
       statuses: [201],
@@ -83,7 +84,7 @@ export const jobRoutes: RouteGroup = {
         const page = await ledger.list('jobs', { ...filters, ...scope, statuses: status });
         const withOutlooks = (view: View): PageReply<JobReply> => {
           const outlooks = outlooksOf(view, page.items);
-          return ledgerPage('jobs', page, (job) => jobReply(job, outlooks(job)));
+          return ledgerPage('jobs', page, (job) => jobReply(job, view.now, outlooks(job)));
         };
         return ledger.read(withOutlooks);
       },
@@ -94,8 +95,9 @@ export const jobRoutes: RouteGroup = {
       summary: 'Read a job',
       reply: jobSchema,
       async look(reading) {
+        const { now } = reading.view;
         const job = await visibleHolding(reading, 'jobs', 'job');
-        return isWaiting(job) ? reading.ledger.read((view) => present(job, view)) : jobReply(job);
+        return isWaiting(job) ? reading.ledger.read((view) => present(job, view)) : jobReply(job, now);
       },
     }),
     readLogRoute,

@@ -21,6 +21,7 @@ import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { problemOf } from '../http/refusals.ts';
 import { type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
+import { keepIfPutOff } from '../http/unmet.ts';
 import { write } from '../http/write.ts';
 
 const onLease = { target: 'leases', reply: leaseSchema, present: leaseReply } as const;
@@ -36,6 +37,7 @@ export const leaseRoutes: RouteGroup = {
       description:
         'A reservation without `resources` takes whole hosts. If the bag does not fit, the answer is `no-capacity`, with the cause and the earliest start that does.',
       body: leaseRequest,
+      isDemand: true,
       example: {
         name: 'pretrain',
         start: 'now',
@@ -49,6 +51,8 @@ export const leaseRoutes: RouteGroup = {
       decide: ({ draft, caller, body, found }) =>
         createLease(draft, caller, body, found && (found.starts[0] ?? Infinity)),
       present: leaseReply,
+      afterwards: ({ id }, { start, notBefore }, services) =>
+        start === 'earliest' ? keepIfPutOff(services, id, notBefore) : undefined,
     }),
     write({
       id: 'createLeases',
@@ -56,6 +60,7 @@ export const leaseRoutes: RouteGroup = {
       summary: 'Book many leases',
       description: 'All or none, or with `skipConflicts` each that fits. A refusal comes without advice.',
       body: bulkLeaseRequest,
+      isDemand: true,
       example: {
         items: [{ start: 'now', duration: '1h', reservations: [{ count: 1 }] }],
         skipConflicts: true,
@@ -128,6 +133,7 @@ export const leaseRoutes: RouteGroup = {
       summary: 'Change a lease',
       description: 'A started lease keeps its start and its hosts. A refused change changes nothing.',
       body: leasePatch,
+      isDemand: true,
       example: { duration: '4d' },
       decide: ({ draft, caller, key, body, ifVersion }) => editLease(draft, caller, key, body, ifVersion),
     }),

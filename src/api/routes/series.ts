@@ -65,6 +65,7 @@ export const seriesRoutes: RouteGroup = {
       description:
         'Without `skipConflicts` it is all or none, and `no-capacity` lists the `conflicts`. A local time that a clock change skips is moved later by that change; one that it repeats is the first.',
       body: seriesRequest,
+      isDemand: true,
       example: {
         name: 'nightly',
         start: 'now',
@@ -97,6 +98,7 @@ export const seriesRoutes: RouteGroup = {
       write({
         ...onSeries,
         id: 'updateSeries',
+        isDemand: true,
         at: 'PATCH /series/{id}',
         summary: 'Change the leases that have not started',
         description: 'All of them, or none: `no-capacity` lists the `conflicts`.',

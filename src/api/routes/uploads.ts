@@ -59,6 +59,7 @@ const createRoute: Route = {
     const { data } = (await readBody(c, uploadRequest, false)).value;
     const upload = { id: hashSecret(`${uploaderOf(cachedCaller)}\n${data}`), bytes: decodedLength(data) };
     const stored = await ledger.storeUpload(
+      cachedCaller.actor,
       (view) => uploaderOf(requireMember(callerIn(view))),
       upload,
       data,
@@ -74,8 +75,9 @@ const deleteRoute: Route = {
   reply: uploadSchema,
   async handle(c, { callerIn }, { ledger }) {
     readUrl(c.req.url, NO_FIELDS);
-    const upload = await ownUpload(ledger, await ledger.read(callerIn), keyIn(c));
-    if (!(await ledger.deleteUpload(upload.id)))
+    const caller = await ledger.read(callerIn);
+    const upload = await ownUpload(ledger, caller, keyIn(c));
+    if (!(await ledger.deleteUpload(caller.actor, upload)))
       throw new Refusal('conflict', 'An unfinished job carries this upload; cancel the job first');
     return replyWith(c, uploadReply(upload));
   },

@@ -1,13 +1,15 @@
 import type { Context } from 'hono';
 import { accepts } from 'hono/accepts';
 import type { Window } from '../../capacity/interval-tree.ts';
-import type { SplitQuery } from '../../ledger/queries.ts';
+import type { ReportQuery, SplitQuery } from '../../ledger/queries.ts';
 import { BOUNDS } from '../../model/bounds.ts';
-import { rolesOf } from '../../model/people.ts';
+import { type Caller, rolesOf } from '../../model/people.ts';
 import { invalid } from '../../model/refusal.ts';
+import { settingOf } from '../../model/settings.ts';
 import { formatInstant, resolveMoment } from '../../model/time/instants.ts';
-import { USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
+import { USAGE_KEYS, USAGE_MEASURES, USAGE_SPLITS } from '../../model/usage.ts';
 import { csvLines } from '../../model/values/quoting.ts';
+import type { Range } from '../../model/wire/calendar.ts';
 import { standingQuery, standingSchema } from '../../model/wire/limits.ts';
 import {
   capacityQuery,
@@ -92,10 +94,24 @@ function acceptsCsv(c: Context): boolean {
   return accepts(c, { header: 'Accept', supports, default: 'application/json' }) === 'text/csv';
 }
 
+/** Returns the range and the projects that a report covers. */
+export function reportQueryOf(
+  query: Range & { project?: string | undefined },
+  caller: Caller,
+  now: number,
+): ReportQuery {
+  const to = resolveMoment(query.to ?? 'now', now);
+  const from = resolveMoment(query.from ?? to - DEFAULT_USAGE_RANGE_SECONDS, now);
+  if (query.to === undefined && from >= to)
+    throw invalid('to', 'it defaults to now, which is not after from; give a later one');
+  checkRange({ start: from, end: to });
+  return { from, to, now, projects: visibleProjects(caller, query.project) };
+}
+
 const getUsage: Route = {
   id: 'getUsage',
   at: 'GET /usage',
-  summary: 'See what was leased, used, idle and borrowed',
+  summary: 'See what was leased, used, idle and borrowed, and what it cost',
   description:
     'By project, user and class, clipped to the range. Time still to come counts only as `leased`. It answers as CSV to `format=csv` or `Accept: text/csv`.',
   query: usageQuery,
@@ -103,30 +119,32 @@ const getUsage: Route = {
   hasCsv: true,
   async handle(c, { callerIn }, { ledger }) {
     const query = readUrl(c.req.url, usageQuery);
-    const { project } = query;
-    const { caller, now, exists } = await ledger.read((view) => ({
+    const { project, providerLabel, label } = query;
+    const { caller, now, exists, rates } = await ledger.read((view) => ({
       caller: callerIn(view),
       now: view.now,
+      rates: settingOf(view.state.records.settings, 'rates')?.value,
       exists: project !== undefined && findProject(view, project) !== undefined,
     }));
-    const to = resolveMoment(query.to ?? 'now', now);
-    const from = resolveMoment(query.from ?? to - DEFAULT_USAGE_RANGE_SECONDS, now);
-    if (query.to === undefined && from >= to)
-      throw invalid('to', 'it defaults to now, which is not after from; give a later one');
-    checkRange({ start: from, end: to });
-    const rows = await ledger.usage({ from, to, now, projects: visibleProjects(caller, project) });
+    const report = reportQueryOf(query, caller, now);
+    const { from, to } = report;
+    const rows = await ledger.usage({ ...report, providerLabel, label });
     // A project that was deleted still has its history.
     if (project !== undefined && rows.length === 0 && !(exists && canSee(caller, { project })))
       throw notFound('project', project);
-    const items = rows.map(usageItemReply);
+    const splits = USAGE_SPLITS.filter((split) => query[split] !== undefined);
+    const items = rows.map((row) => usageItemReply(row, splits));
     c.header('vary', 'Accept', { append: true });
     if (query.format ? query.format === 'json' : !acceptsCsv(c))
-      return replyWith(c, { from: formatInstant(from), to: formatInstant(to), items });
-    return c.body(
-      `${csvLines([...USAGE_KEYS, ...USAGE_MEASURES], items).join('\r\n')}\r\n`,
-      200,
-      CSV_HEADERS,
-    );
+      return replyWith(c, {
+        from: formatInstant(from),
+        to: formatInstant(to),
+        currency: rates?.currency ?? null,
+        items,
+      });
+    // A site that has never had rates keeps the columns that its spreadsheets know.
+    const columns = [...USAGE_KEYS, ...USAGE_MEASURES, ...(rates ? (['cost'] as const) : []), ...splits];
+    return c.body(`${csvLines(columns, items).join('\r\n')}\r\n`, 200, CSV_HEADERS);
   },
 };
 

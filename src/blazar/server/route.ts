@@ -4,6 +4,7 @@ import type { Credential } from '../../api/auth.ts';
 import { withAdvice } from '../../api/http/refusals.ts';
 import { readBody, readUrl } from '../../api/http/request.ts';
 import type { ReadContext, RouteDescription } from '../../api/http/route.ts';
+import { keepRefusal } from '../../api/http/unmet.ts';
 import { queueGroupOf } from '../../api/http/write.ts';
 import type { Services } from '../../api/services.ts';
 import { writeWithPlans } from '../../ledger/sliced-search.ts';
@@ -113,9 +114,11 @@ export function write<Body>(spec: WriteSpec<Body>): BlazarRoute {
         }),
       );
       // Blazar's message for no capacity is fixed, so advice on it would go unread.
-      const reply = await written.catch(async (error) =>
-        Promise.reject(error instanceof NoCapacity ? error : await withAdvice(c, services, error)),
-      );
+      const reply = await written.catch(async (error) => {
+        const advised = error instanceof NoCapacity ? error : await withAdvice(c, services, error);
+        await keepRefusal(services, error, advised);
+        throw advised;
+      });
       return reply === null ? c.body(null, 204) : c.json(reply, c.req.method === 'POST' ? 201 : 200);
     },
   };

@@ -64,6 +64,7 @@ function rowsBehindLog(table: string, key: string): string {
 /** How each kind's rows are compared with the log. Null for a kind whose records have no `version` to compare. */
 const VERSIONED_ROWS: Readonly<Record<Kind, ({ key: 'id' | 'name' } & Pick<Check, 'migrations'>) | null>> = {
   projects: { key: 'name' },
+  settings: { key: 'name', migrations: 14 },
   users: { key: 'name' },
   tokens: { key: 'id' },
   invites: { key: 'id' },

@@ -1,11 +1,13 @@
 // Writes a batch to the change log and the records' tables, and reads changes and events back.
 
 import { and, gt, inArray, isNotNull, isNull, lte, ne, or, type SQL, sql } from 'drizzle-orm';
+import type { AuditEntry } from '../../model/audit.ts';
 import { type Change, keyOf } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
 import type { EventFilter, EventQuery, Page } from '../queries.ts';
 import { changes } from '../schema/change-log.ts';
+import { insertEntries } from './audit.ts';
 import { bytesOf, runUpToPageBytes } from './byte-pages.ts';
 import { deleteRecords, run, TABLES, upsertRecords } from './mapping.ts';
 import { SHAPE_VERSION, upgradeRecord } from './upgrades.ts';
@@ -25,6 +27,8 @@ const LOG = `with batch as materialized (
       ${SHAPE_VERSION}
     from batch
   )`;
+
+const AUDIT = `audited as (${insertEntries('$5')})`;
 
 const ADVANCE = 'update head set seq = $4::bigint, commit_id = $2::uuid, time = to_timestamp($3::float8)';
 
@@ -53,23 +57,24 @@ function statementFor(changes: readonly Change[]): string {
   const signature = [...writes.keys()].sort().join();
   const statement =
     statements.get(signature) ??
-    `${[LOG, ...Array.from(writes, ([name, change]) => rowWrite(name, change))].join(', ')} ${ADVANCE}`;
+    `${[LOG, AUDIT, ...Array.from(writes, ([name, change]) => rowWrite(name, change))].join(', ')} ${ADVANCE}`;
   statements.set(signature, statement);
   return statement;
 }
 
 /**
- * Logs a batch's changes, updates their rows and advances the head. It is the last statement of its
- * transaction.
+ * Logs a batch's changes, adds its entries to the audit, updates the records' rows and advances the head. It is
+ * the last statement of its transaction.
  */
 export async function storeChanges(
   session: Session,
   changes: readonly Change[],
+  audited: readonly AuditEntry[],
   commitId: string,
 ): Promise<void> {
   const last = changes.at(-1);
   if (!last) return;
-  const params = [JSON.stringify(entriesOf(changes)), commitId, last.time, last.seq];
+  const params = [JSON.stringify(entriesOf(changes)), commitId, last.time, last.seq, JSON.stringify(audited)];
   await session.query(statementFor(changes), params, { prepare: true, isLast: true });
 }
 

@@ -13,6 +13,7 @@ const FETCH_ROWS = 1000;
 /** The condition for the rows that belong in memory, as `isLive` has it. Null means all rows of the table. */
 const LIVE_ROWS: Readonly<Record<Kind, SQL | null>> = {
   projects: null,
+  settings: null,
   users: null,
   tokens: null,
   invites: null,

@@ -5,6 +5,7 @@ import { toSnakeCase } from 'drizzle-orm/casing';
 import { type PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
 import type { Kind, Records } from '../../model/change.ts';
 import type { QueryOptions, Session } from '../database.ts';
+import { settings } from '../schema/accounts.ts';
 import { INSTANT_TYPE } from '../schema/columns.ts';
 import { subscriptions } from '../schema/delivery.ts';
 import { grants, jobs, leases, series, stints } from '../schema/holdings.ts';
@@ -13,6 +14,7 @@ import { cleanings, maintenance, properties, providers } from '../schema/provide
 
 const SCHEMA = {
   projects,
+  settings,
   users,
   tokens,
   invites,

@@ -1,11 +1,12 @@
 // Deletes the rows that are too old to keep, a bounded number at a time.
 
 import { type SQL, sql } from 'drizzle-orm';
-import type { PgTable } from 'drizzle-orm/pg-core';
-import { BOUNDS } from '../../model/bounds.ts';
+import type { PgColumn, PgTable } from 'drizzle-orm/pg-core';
+import { BOUNDS, DEFAULT_POLICY } from '../../model/bounds.ts';
 import { SUBSCRIPTION_CURSOR } from '../../model/delivery.ts';
 import { DAY } from '../../model/time/durations.ts';
 import type { Session } from '../database.ts';
+import { audit, unmetRequests } from '../schema/accounts.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
 import { logOffsets, logPieces } from '../schema/job-logs.ts';
 import { run } from './mapping.ts';
@@ -62,16 +63,31 @@ function pruneOutbox(): SQL {
     select count(*) < ${most} as done from old`;
 }
 
+function pruneBefore(table: PgTable, column: PgColumn, time: number): SQL {
+  const most = sql.raw(String(PRUNE_ROWS));
+  return sql`with old as (
+      delete from ${table} where ctid = any(array(
+        select ctid from ${table} where ${column} < to_timestamp(${time}::float8) order by ${column} limit ${most}
+      ))
+      returning 1
+    )
+    select count(*) < ${most} as done from old`;
+}
+
 /**
- * Deletes unused cursors, and a bounded number of old changes, idempotency keys, job output, letters and uploads.
+ * Deletes unused cursors, and a bounded number of old changes, idempotency keys, job output, letters, uploads,
+ * entries of the audit and unmet requests.
  * Returns true if no more is left to delete.
  */
-export async function prune(session: Session, now: number): Promise<boolean> {
+export async function prune(session: Session, now: number, policy = DEFAULT_POLICY): Promise<boolean> {
+  const keptFrom = now - policy.keepAuditSeconds;
   const results = [
     ...(await session.query<{ done: boolean }>(PRUNE, [now - KEEP_CHANGES_SECONDS, now - KEEP_KEYS_SECONDS])),
     ...(await run<{ done: boolean }>(session, pruneOutput(logPieces, now))),
     ...(await run<{ done: boolean }>(session, pruneOutput(logOffsets, now))),
     ...(await run<{ done: boolean }>(session, pruneOutbox())),
+    ...(await run<{ done: boolean }>(session, pruneBefore(audit, audit.time, keptFrom))),
+    ...(await run<{ done: boolean }>(session, pruneBefore(unmetRequests, unmetRequests.askedAt, keptFrom))),
     ...(await run<{ done: boolean }>(session, pruneUploads(now))),
   ];
   return results.every(({ done }) => done);

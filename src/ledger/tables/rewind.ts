@@ -19,6 +19,8 @@ const ENDED_EARLY = `select distinct record ->> 'id' as id from changes
 
 const TAKE_BACK = [
   `update changes set time = ${NOW} where time > ${NOW}`,
+  `update audit set time = ${NOW} where time > ${NOW}`,
+  `delete from unmet_requests where asked_at > ${NOW}`,
   `update head set time = ${NOW}`,
   `delete from stints where starts_at >= ${NOW} and ends_at is not null`,
   `update stints set ends_at = ${NOW} where ends_at > ${NOW}`,

@@ -28,7 +28,7 @@ const EDGES = '(select $5::text::float8[])';
  * and the maintenance windows that have not ended.
  */
 const SPANS = `select kind, share, date_part('epoch', starts_at) as since, date_part('epoch', ends_at) as until
-    from stints, jsonb_array_elements(allocations) as share where ends_at > to_timestamp(${FROM})
+    from stints, jsonb_array_elements(allocations) as share where kind <> 'used' and ends_at > to_timestamp(${FROM})
   union all select 'leased', share, date_part('epoch', coalesce(resized_at, starts_at)), date_part('epoch', ends_at)
     from leases, jsonb_array_elements(reservations) as reservation,
       jsonb_array_elements(reservation -> 'allocations') as share

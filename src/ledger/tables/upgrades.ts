@@ -47,6 +47,10 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
   },
   { leases: (lease) => ({ owedRepair: null, ...lease }) },
   { projects: (project) => ({ login: null, ...project }) },
+  {
+    leases: (lease) => ({ price: null, ...lease }),
+    jobs: (job) => ({ price: null, firstWait: null, ...job }),
+  },
 ];
 
 /** The shape version of the records that this process writes. */

@@ -1,11 +1,13 @@
 // Stores and reads the pieces of the folders that jobs carry.
 
 import { type SQL, sql } from 'drizzle-orm';
+import type { AuditEntry } from '../../model/audit.ts';
 import { BOUNDS, pastBound } from '../../model/bounds.ts';
 import { refusalWith } from '../../model/refusal.ts';
-import type { Upload } from '../../model/wire/uploads.ts';
+import { type Upload, uploadReply } from '../../model/wire/uploads.ts';
 import type { Database, Session } from '../database.ts';
 import { UNFINISHED } from '../schema/holdings.ts';
+import { storeEntry } from './audit.ts';
 import { run } from './mapping.ts';
 
 const FIELDS = `id, owner, bytes::float8, date_part('epoch', time) as time`;
@@ -23,7 +25,20 @@ const IS_IN_USE = sql`id in (
   select jsonb_array_elements_text(work->'folder') from jobs where ${UNFINISHED.jobs}
 )`;
 
-export function storeUpload(database: Database, upload: Upload, data: string): Promise<Upload> {
+/** Who changes an upload, and when. */
+type Author = Pick<AuditEntry, 'seq' | 'time' | 'actor'>;
+
+function entryOf(author: Author, upload: Upload, side: 'before' | 'after'): AuditEntry {
+  const subject = { kind: 'uploads', key: upload.id, before: null, after: null, reason: null } as const;
+  return { ...author, ...subject, [side]: uploadReply(upload) };
+}
+
+export function storeUpload(
+  database: Database,
+  author: Author,
+  upload: Upload,
+  data: string,
+): Promise<Upload> {
   const { id, owner, bytes, time } = upload;
   return database.transaction('write', async (session) => {
     const [, , [others = { count: 0, bytes: 0 }]] = await Promise.all([
@@ -40,6 +55,7 @@ export function storeUpload(database: Database, upload: Upload, data: string): P
       );
     }
     await session.query(STORE, [id, owner, bytes, time, data]);
+    await storeEntry(session, entryOf(author, upload, 'after'));
     return upload;
   });
 }
@@ -54,11 +70,12 @@ export async function readUpload(session: Session, id: string): Promise<string |
 }
 
 /** Returns false if the upload stays, because an unfinished job carries it. */
-export async function deleteUpload(session: Session, id: string): Promise<boolean> {
+export async function deleteUpload(session: Session, author: Author, upload: Upload): Promise<boolean> {
   const deleted = await run(
     session,
-    sql`delete from uploads where id = ${id} and not ${IS_IN_USE} returning id`,
+    sql`delete from uploads where id = ${upload.id} and not ${IS_IN_USE} returning id`,
   );
+  if (deleted.length > 0) await storeEntry(session, entryOf(author, upload, 'before'));
   return deleted.length > 0;
 }
 

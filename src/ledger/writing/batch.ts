@@ -9,6 +9,7 @@ import type { WriteRequest } from '../ledger.ts';
 import type { MemoryBudget } from '../memory-budget.ts';
 import type { Meter } from '../meter.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
+import { auditEntriesOf } from '../tables/audit.ts';
 import { storeChanges } from '../tables/change-log.ts';
 import { findRecords } from '../tables/history.ts';
 import { readLeasedIntervals } from '../tables/past-use.ts';
@@ -119,7 +120,7 @@ export async function commitBatch(
     if (replica.isCorrupt) throw new CorruptMemory('A command failed halfway through a change to memory');
     await awaitInOrder(
       idempotencyStore.store(session, head.now),
-      storeChanges(session, draft.changes, commitId),
+      storeChanges(session, draft.changes, auditEntriesOf(draft.stepsSince(0), recalled), commitId),
     );
     return outcomes;
   }

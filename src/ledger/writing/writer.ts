@@ -182,11 +182,11 @@ export class Writer {
 
   /** Pruning follows writes, outside the lock, so that an idle site writes nothing. */
   private async pruneIfDue(): Promise<void> {
-    const { now } = this.replica.view;
+    const { now, policy } = this.replica.view;
     if (now < this.pruneAt) return;
     this.pruneAt = now + PRUNE_EVERY_SECONDS;
     try {
-      if (!(await prune(this.options.database, now))) this.pruneAt = now;
+      if (!(await prune(this.options.database, now, policy))) this.pruneAt = now;
     } catch (error) {
       this.options.logger.warn('Old changes could not be pruned', { error: describeError(error) });
     }

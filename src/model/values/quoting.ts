@@ -31,7 +31,9 @@ export function commandLine(command: string | readonly string[]): string {
  */
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
-function cellOf(value: string | number | null): string {
+type Cell = string | number | boolean | null;
+
+function cellOf(value: Cell | undefined): string {
   if (typeof value !== 'string') return String(value ?? '');
   const text = FORMULA.test(value) ? `'${value}` : value;
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
@@ -43,7 +45,7 @@ function cellOf(value: string | number | null): string {
  */
 export function csvLines<Column extends string>(
   columns: readonly Column[],
-  rows: readonly Readonly<Record<Column, string | number | null>>[],
+  rows: readonly Readonly<Partial<Record<Column, Cell>>>[],
 ): string[] {
   return [columns, ...rows.map((row) => columns.map((column) => row[column]))].map((cells) =>
     cells.map(cellOf).join(','),

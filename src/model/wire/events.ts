@@ -42,7 +42,7 @@ export type EventReply =
 
 function dataOf(change: Change, knowsOwner: KnowsOwner): EventReply['data'] {
   if (change.kind === 'leases') return leaseReply(change.record);
-  if (change.kind === 'jobs') return jobReply(change.record);
+  if (change.kind === 'jobs') return jobReply(change.record, change.time);
   if (change.kind === 'providers') return providerReply(change.record, knowsOwner);
   if (change.kind === 'grants') return grantReply(change.record);
   throw new Error(`A change to ${change.kind} has no public event`);

@@ -5,6 +5,7 @@ import { FILTER_NAMES } from '../provider.ts';
 import { formatInstant } from '../time/instants.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
+import { priceFields } from './holdings.ts';
 import { leaseFields, leaseInputOf } from './leases.ts';
 import { limitFindingSchema } from './limits.ts';
 
@@ -95,6 +96,8 @@ export const forecastSchema = z
       .extend({ detail: z.string() })
       .optional()
       .describe('The limit that stands in its way.'),
+    cost: z.number().nullable().describe('What the lease would cost. Null unless it fits and has an end.'),
+    ...priceFields,
     moves: z.int().describe('How many pending leases would move to make room.'),
     reservations: z.array(reservationForecastSchema),
   })

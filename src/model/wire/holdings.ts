@@ -2,12 +2,14 @@ import { z } from 'zod';
 import type { Allocation, Demand } from '../allocation.ts';
 import { BOUNDS } from '../bounds.ts';
 import { type Holding, WARNING_KINDS, type Warning } from '../holding.ts';
+import { hourlyTotal, type Price } from '../rates.ts';
 import { formatInstant } from '../time/instants.ts';
 import { plainResources } from '../values/amounts.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
 import { accountName, displayName, labelKey } from './names.ts';
 import { pageFields } from './paging.ts';
+import { costReply } from './rates.ts';
 
 export const count = z
   .int()
@@ -124,4 +126,26 @@ export const troubleFields = {
 
 export function warningsReply(warnings: readonly Warning[]): z.infer<typeof troubleFields.warnings> {
   return warnings.map((warning) => ({ ...warning, until: field.instantOrNull(warning.until) }));
+}
+
+/** The fields that say what a lease or job pays. Each adds its own `cost`. */
+export const priceFields = {
+  currency: z.string().nullable().describe('The currency of its costs. Null if it met no rates.'),
+  hourlyCost: z.number().describe('What an hour of its allocations costs.'),
+};
+
+export function priceReply(price: Price | null, cost: number): PriceReply<number>;
+export function priceReply(price: Price | null, cost: number | null): PriceReply<number | null>;
+export function priceReply(price: Price | null, cost: number | null): PriceReply<number | null> {
+  return {
+    cost: cost && costReply(cost),
+    currency: price?.currency ?? null,
+    hourlyCost: price ? costReply(hourlyTotal(price.hourly)) : 0,
+  };
+}
+
+interface PriceReply<Cost> {
+  readonly cost: Cost;
+  readonly currency: string | null;
+  readonly hourlyCost: number;
 }

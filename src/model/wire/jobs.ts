@@ -4,6 +4,7 @@ import {
   guaranteedUntil,
   JOB_STATUSES,
   type Job,
+  jobCost,
   type Outlook,
   RECLAIM_ACTIONS,
   RESUME_PLACES,
@@ -154,6 +155,8 @@ export const jobSchema = holding.holdingSchema
       .nullable()
       .describe('While it waits: an estimate, for jobs near the front. Null in events.'),
     reclaims: z.int(),
+    cost: z.number().describe('What its runs have cost so far. A job inside a lease costs nothing.'),
+    ...holding.priceFields,
     ...holding.troubleFields,
     checkpoint: z.string().nullable(),
     ...workSchema.shape,
@@ -172,7 +175,7 @@ function reasonOf({ reason }: Job, outlook: Outlook | undefined): string | null 
   return reason === null ? outlook.reason : `${outlook.reason} (it was reclaimed: ${reason})`;
 }
 
-export function jobReply(job: Job, outlook?: Outlook): JobReply {
+export function jobReply(job: Job, now: number, outlook?: Outlook): JobReply {
   return {
     ...holding.holdingReply(job),
     status: job.status,
@@ -193,6 +196,7 @@ export function jobReply(job: Job, outlook?: Outlook): JobReply {
     reason: reasonOf(job, outlook),
     expectedStart: field.instantOrNull(outlook?.expectedStart),
     reclaims: job.reclaims,
+    ...holding.priceReply(job.price, jobCost(job, now)),
     failures: job.failures,
     warnings: holding.warningsReply(job.warnings),
     checkpoint: job.checkpoint,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { idleReleaseAt, type Lease } from '../lease.ts';
+import { idleReleaseAt, type Lease, leaseCost } from '../lease.ts';
 import {
   type LeaseOptions,
   leaseOptionFields,
@@ -164,6 +164,8 @@ export const leaseSchema = holding.holdingSchema
     readyAt: field.instantReply.describe("`start`, unless a job's deadline falls later."),
     degraded: z.boolean().describe('Some of its capacity has failed, and nothing could replace it.'),
     ...holding.troubleFields,
+    cost: z.number().nullable().describe('From its start to its end. Null while it has a price and no end.'),
+    ...holding.priceFields,
     holdUntil: field.instantReply.nullable(),
     series: z.string().nullable().describe('The series that it is an occurrence of.'),
     ...leaseOptionReplyFields,
@@ -182,18 +184,23 @@ export type LeaseQuery = z.input<typeof leaseQuery>;
 export type LeaseReply = z.infer<typeof leaseSchema>;
 
 export function leaseReply(lease: Lease): LeaseReply {
-  return Object.assign(holding.holdingReply(lease), leaseOptionsReply(lease), {
-    status: lease.status,
-    start: formatInstant(lease.start),
-    end: field.instantOrNull(lease.end),
-    readyAt: formatInstant(lease.readyAt),
-    degraded: lease.degraded,
-    failures: lease.failures,
-    warnings: holding.warningsReply(lease.warnings),
-    holdUntil: field.instantOrNull(lease.holdUntil),
-    series: lease.series,
-    lentUntil: field.instantOrNull(isUsable(lease) ? lease.lentUntil : null),
-    releaseAt: field.instantOrNull(idleReleaseAt(lease)),
-    reservations: lease.reservations.map(reservationReply),
-  });
+  return Object.assign(
+    holding.holdingReply(lease),
+    leaseOptionsReply(lease),
+    holding.priceReply(lease.price, leaseCost(lease)),
+    {
+      status: lease.status,
+      start: formatInstant(lease.start),
+      end: field.instantOrNull(lease.end),
+      readyAt: formatInstant(lease.readyAt),
+      degraded: lease.degraded,
+      failures: lease.failures,
+      warnings: holding.warningsReply(lease.warnings),
+      holdUntil: field.instantOrNull(lease.holdUntil),
+      series: lease.series,
+      lentUntil: field.instantOrNull(isUsable(lease) ? lease.lentUntil : null),
+      releaseAt: field.instantOrNull(idleReleaseAt(lease)),
+      reservations: lease.reservations.map(reservationReply),
+    },
+  );
 }

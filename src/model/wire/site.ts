@@ -3,7 +3,8 @@ import { BOUNDS, type ConcurrencyLimits, type Policy } from '../bounds.ts';
 import { isoDuration } from '../time/durations.ts';
 import { durationReply } from './fields.ts';
 
-type Bound = keyof typeof BOUNDS | keyof ConcurrencyLimits | 'noticeSeconds' | 'minRunSeconds';
+type Bound =
+  keyof typeof BOUNDS | keyof ConcurrencyLimits | 'noticeSeconds' | 'minRunSeconds' | 'auditAgeSeconds';
 
 /**
  * The reply of `GET /bounds`. Counts are numbers. Lengths of time are ISO 8601 durations, each under the name
@@ -22,6 +23,7 @@ export function boundsReply(policy: Policy): BoundsReply {
     ...policy.concurrency,
     noticeSeconds: policy.maxNoticeSeconds,
     minRunSeconds: policy.maxMinRunSeconds,
+    auditAgeSeconds: policy.keepAuditSeconds,
     ...(requestsPerMinute !== null && { requestsPerMinute }),
     ...(failedSignInsPerMinute !== null && { failedSignInsPerMinute }),
     ...(maxLiveLeases !== null && { liveLeases: maxLiveLeases }),

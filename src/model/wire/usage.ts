@@ -1,21 +1,35 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { HOSTS } from '../limit.ts';
-import type { CapacitySplit, UsageRow } from '../usage.ts';
+import type { CapacitySplit, UsageRow, UsageSplit } from '../usage.ts';
 import { plainAmount } from '../values/amounts.ts';
 import { rangeFields, rangeOf } from './calendar.ts';
 import * as field from './fields.ts';
-import { accountName, className } from './names.ts';
+import { accountName, className, labelKey } from './names.ts';
+import { costReply } from './rates.ts';
+
+/** The fields that choose what a report covers. */
+export const reportFields = {
+  ...rangeFields,
+  from: rangeFields.from.describe('Default: 30 days before `to`.'),
+  to: rangeFields.to.describe('Default `now`.'),
+  project: accountName.optional(),
+};
 
 export const usageQuery = z
   .strictObject({
-    ...rangeFields,
-    from: rangeFields.from.describe('Default: 30 days before `to`.'),
-    to: rangeFields.to.describe('Default `now`.'),
-    project: accountName.optional(),
+    ...reportFields,
+    providerLabel: labelKey
+      .optional()
+      .describe('Splits the items by this label of the provider, such as `model`.'),
+    label: labelKey
+      .optional()
+      .describe('Splits the items by this label of the lease or job, such as `grant`.'),
     format: z.enum(['json', 'csv']).optional().describe('Default: as `Accept` says, or else JSON.'),
   })
   .transform((query, context) => ({ ...query, ...rangeOf(query, context) }));
+
+const labelValue = z.union([z.string(), z.number(), z.boolean()]).nullable().optional();
 
 const usageItemSchema = z.object({
   project: z.string(),
@@ -25,12 +39,16 @@ const usageItemSchema = z.object({
   used: z.number().describe('The part of `leased` that ran jobs, or that a driver reported busy.'),
   idle: z.number().describe('The part of `leased` that has passed unused.'),
   borrowed: z.number().describe('Held by jobs outside any lease.'),
+  cost: z.number().describe('What `leased` and `borrowed` cost.'),
+  providerLabel: labelValue.describe("If it was asked for: the label's value, or null."),
+  label: labelValue.describe("If it was asked for: the label's value, or null."),
 });
 
 export const usageSchema = z
   .object({
     from: field.instantReply,
     to: field.instantReply,
+    currency: z.string().nullable().describe("The currency of today's rates."),
     items: z.array(usageItemSchema).describe('In resource-hours; for memory, disk and storage, byte-hours.'),
   })
   .meta({ id: 'Usage' });
@@ -44,7 +62,10 @@ export function hoursReply(className: string, amountSeconds: number): number {
   return Number((plainAmount(className, amountSeconds) / 3600).toFixed(6));
 }
 
-export function usageItemReply({ project, user, className, ...sums }: UsageRow): UsageItemReply {
+export function usageItemReply(
+  { project, user, className, ...sums }: UsageRow,
+  splits: readonly UsageSplit[],
+): UsageItemReply {
   return {
     project,
     user,
@@ -53,6 +74,8 @@ export function usageItemReply({ project, user, className, ...sums }: UsageRow):
     used: hoursReply(className, sums.used),
     idle: hoursReply(className, sums.idle),
     borrowed: hoursReply(className, sums.borrowed),
+    cost: costReply(sums.cost),
+    ...Object.fromEntries(splits.map((split) => [split, sums[split]])),
   };
 }
 

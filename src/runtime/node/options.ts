@@ -13,6 +13,7 @@ import type { Environment } from '../../terminal/terminal.ts';
 import type { Setting } from '../settings/environment.ts';
 import {
   FAILED_SIGN_INS_PER_MINUTE,
+  KEEP_AUDIT,
   MAX_LIVE_LEASES,
   MAX_MIN_RUN,
   MAX_NOTICE,
@@ -135,6 +136,12 @@ export function addServeOptions(command: Command, env: Environment): Command {
     new Option('--never-move', 'never move a pending lease to make room (env: LEASEHOLD_NEVER_MOVE)'),
     capOption('--max-notice <duration>', 'notice', MAX_NOTICE),
     capOption('--max-min-run <duration>', 'minRun', MAX_MIN_RUN),
+    settingOption(
+      '--keep-audit <duration>',
+      'how long the audit and unmet demand are kept',
+      KEEP_AUDIT,
+      formatDuration(KEEP_AUDIT.byDefault),
+    ),
     settingOption(
       '--max-live-leases <count>',
       'the most that memory may hold, or "off"',

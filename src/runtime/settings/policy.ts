@@ -2,7 +2,7 @@
 
 import { DEFAULT_POLICY, type Policy } from '../../model/bounds.ts';
 import { ParseError } from '../../model/refusal.ts';
-import { formatDuration, parseDuration } from '../../model/time/durations.ts';
+import { DAY, formatDuration, parseDuration } from '../../model/time/durations.ts';
 import { type Environment, readSwitch, type Setting } from './environment.ts';
 
 const MAX_CAP_SECONDS = 30 * 86_400;
@@ -16,6 +16,8 @@ export interface PolicySettings {
   /** This and `maxMinRun` are in seconds. */
   readonly maxNotice: number;
   readonly maxMinRun: number;
+  /** In seconds. */
+  readonly keepAudit: number;
   readonly requestsPerMinute: CountOrOff;
   readonly failedSignInsPerMinute: CountOrOff;
   readonly maxLiveLeases: CountOrOff;
@@ -44,6 +46,16 @@ export const MAX_MIN_RUN: Setting<number> = {
   variable: 'LEASEHOLD_MAX_MIN_RUN',
   parse: parseCap,
   byDefault: DEFAULT_POLICY.maxMinRunSeconds,
+};
+
+export const KEEP_AUDIT: Setting<number> = {
+  variable: 'LEASEHOLD_KEEP_AUDIT',
+  parse(text) {
+    const seconds = parseDuration(text);
+    if (seconds >= DAY && seconds <= 36_500 * DAY) return seconds;
+    throw new ParseError('give from 1d to 36500d');
+  },
+  byDefault: DEFAULT_POLICY.keepAuditSeconds,
 };
 
 export const REQUESTS_PER_MINUTE: Setting<CountOrOff> = {
@@ -78,6 +90,7 @@ export function policyOf(settings: PolicySettings, concurrency = DEFAULT_POLICY.
     makeRoom: !settings.neverMove,
     maxNoticeSeconds: settings.maxNotice,
     maxMinRunSeconds: settings.maxMinRun,
+    keepAuditSeconds: settings.keepAudit,
     requestsPerMinute: orNull(settings.requestsPerMinute),
     failedSignInsPerMinute: orNull(settings.failedSignInsPerMinute),
     maxLiveLeases: orNull(settings.maxLiveLeases),

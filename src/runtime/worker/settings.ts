@@ -9,6 +9,7 @@ import { ParseError } from '../../model/refusal.ts';
 import { type Environment, readSetting, readVariable } from '../settings/environment.ts';
 import {
   FAILED_SIGN_INS_PER_MINUTE,
+  KEEP_AUDIT,
   MAX_LIVE_LEASES,
   MAX_MIN_RUN,
   MAX_NOTICE,
@@ -58,6 +59,7 @@ function policyIn(env: Environment): Policy {
     ...switchesIn(env),
     maxNotice: readSetting(env, MAX_NOTICE),
     maxMinRun: readSetting(env, MAX_MIN_RUN),
+    keepAudit: readSetting(env, KEEP_AUDIT),
     requestsPerMinute: readSetting(env, REQUESTS_PER_MINUTE),
     failedSignInsPerMinute: readSetting(env, FAILED_SIGN_INS_PER_MINUTE),
     maxLiveLeases: readVariable(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,

@@ -35,5 +35,6 @@ export function partSeenBy(caller: Caller, lease: Lease): Lease {
       }),
     };
   });
-  return { ...lease, reservations };
+  // What the lease costs is its project's business.
+  return { ...lease, reservations, price: null };
 }

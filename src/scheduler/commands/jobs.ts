@@ -219,6 +219,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     claim: null,
     ranSeconds: 0,
     reclaims: 0,
+    price: null,
+    firstWait: null,
     checkpoint: null,
     work: input.work ?? null,
     exitCode: null,

@@ -2,6 +2,7 @@ import type { Policy } from '../../model/bounds.ts';
 import { type Change, type Kind, keyOf, type Records, vacatedBy, type Write } from '../../model/change.ts';
 import type { EventType } from '../../model/event-types.ts';
 import { SYSTEM_ACTOR } from '../../model/people.ts';
+import { withPrice } from './prices.ts';
 import type { State } from './state.ts';
 
 /** The site at one instant. A function that takes a view must leave the state as it found it. */
@@ -86,9 +87,13 @@ export class Draft implements View {
     return this.find(kind, keyOf(record)) ?? record;
   }
 
+  /** Stores a record, and returns it as it is stored. A lease gets its price here, whatever has changed it. */
   put<K extends Kind>(kind: K, record: Records[K], event: EventType | null = null): Records[K] {
-    this.write({ kind, record, removed: false } as Write, event);
-    return record;
+    const write = { kind, record, removed: false } as Write;
+    const priced =
+      write.kind === 'leases' ? { ...write, record: withPrice(this.state, write.record, event) } : write;
+    this.write(priced, event);
+    return priced.record as Records[K];
   }
 
   /** Stores an altered copy of a record as its next version. */

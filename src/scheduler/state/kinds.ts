@@ -82,6 +82,7 @@ const RULES = {
       at(Math.min(graceOf(provider)?.until ?? Infinity, provider.quarantine?.retryAt ?? Infinity)),
     providers: ({ name }) => [name],
   },
+  settings: PLAIN,
   properties: PLAIN,
   series: PLAIN,
   leases: {

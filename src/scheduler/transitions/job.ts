@@ -7,6 +7,7 @@ import {
   isWaiting,
   type Job,
   type JobStatus,
+  jobCost,
   type Run,
   type RunningJob,
   type WaitingJob,
@@ -17,6 +18,7 @@ import { endOf, type Lease } from '../../model/lease.ts';
 import { earliestExit } from '../preemption/readiness.ts';
 import { jobReclaimsAt, jobStopsAt } from '../state/agenda.ts';
 import type { Draft } from '../state/draft.ts';
+import { priceOfRun } from '../state/prices.ts';
 import { abandonTrial, beginTrial } from './quarantine.ts';
 import { closeRun } from './usage.ts';
 
@@ -49,14 +51,29 @@ const NEXT_STATUSES: Readonly<Record<JobStatus, readonly JobStatus[]>> = {
 const STATUS_AFTER_RECLAIM = { shelve: 'shelved', requeue: 'queued', stop: 'preempted' } as const;
 const NO_PLACE = { run: null, claim: null, earmark: null, warnings: NONE } as const;
 
+/** Returns what a job has paid and how long it first waited, once it has its next status. */
+function accountsAfter({ state, now }: Draft, before: Job, job: Job): Pick<Job, 'price' | 'firstWait'> {
+  const isFirstWait = before.status === 'queued' && before.reclaims === 0;
+  const firstWait = isFirstWait
+    ? (before.firstWait ?? { seconds: now - before.createdAt, isServed: job.run !== null })
+    : before.firstWait;
+  if (job.run && !before.run) return { price: priceOfRun(state, before, job.run.allocations), firstWait };
+  const { price } = before;
+  return {
+    price: price && !job.run ? { ...price, hourly: NONE, spent: jobCost(before, now) } : price,
+    firstWait,
+  };
+}
+
 /** Stores a job with a new status, and sends that status's event. It throws if the table forbids the change. */
 function changeStatus<T extends Job>(draft: Draft, job: T): T {
-  const from = draft.find('jobs', job.id)?.status;
-  if (!from || !NEXT_STATUSES[from].includes(job.status))
-    throw new Error(`Job ${job.id} cannot go from ${from} to ${job.status}`);
-  const stored = isUnfinishedJob(job) ? job : { ...job, work: withoutSecrets(job.work) };
-  const { version } = draft.revise('jobs', stored, `job.${job.status}`);
-  return { ...stored, version };
+  const before = draft.find('jobs', job.id);
+  if (!before || !NEXT_STATUSES[before.status].includes(job.status))
+    throw new Error(`Job ${job.id} cannot go from ${before?.status} to ${job.status}`);
+  const work = isUnfinishedJob(job) ? job.work : withoutSecrets(job.work);
+  const accounted = { ...job, ...accountsAfter(draft, before, job), work };
+  const { version } = draft.revise('jobs', accounted, `job.${job.status}`);
+  return { ...accounted, version };
 }
 
 /** A run as a scheduling pass proposes it. */

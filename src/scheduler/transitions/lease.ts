@@ -12,6 +12,7 @@ import {
   isUnderWay,
   isUsable,
 } from '../../model/lease-status.ts';
+import { holdsAlike } from '../../model/usage.ts';
 import { Trial } from '../placement/request/trial.ts';
 import { awaitsReport, isConfirmed, isOnMachines, isStillLeaving } from '../preemption/clearance.ts';
 import { lastBorrowerLeavesAt } from '../preemption/idle-lending.ts';
@@ -21,7 +22,7 @@ import { isHandedOver } from '../state/booking.ts';
 import type { Draft } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { endJobsInside } from './job.ts';
-import { closeUsageInterval, holdsAlike } from './usage.ts';
+import { closeUsageInterval } from './usage.ts';
 
 function enter(draft: Draft, lease: Lease, status: Lease['status']): Lease {
   assertLeaseTransition(lease.status, status);

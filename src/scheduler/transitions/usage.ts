@@ -3,25 +3,16 @@ import type { Grant } from '../../model/grant.ts';
 import { type Job, leaseCopyKey } from '../../model/job.ts';
 import { allocatedSince, allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
-import { amountHeld, longestBudgetSeconds, type ProviderShare } from '../../model/limit.ts';
+import { amountHeld, HOSTS, longestBudgetSeconds, type ProviderShare } from '../../model/limit.ts';
 import { ADMIN_PROJECT, type Project } from '../../model/people.ts';
 import type { Maintenance } from '../../model/provider.ts';
-import { providerShareOf, totalOf, type UsageInterval } from '../../model/usage.ts';
-import type { Resources } from '../../model/values/amounts.ts';
+import { providerShareOf, totalOf, type UsageInterval, usageSharesOf } from '../../model/usage.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { jobStopsAt } from '../state/agenda.ts';
 import type { Draft, Step, View } from '../state/draft.ts';
 import type { Schedule } from '../state/schedule.ts';
 import { recordOf } from '../state/state.ts';
-
-function providerSharesOf(lease: Lease): ProviderShare[] {
-  return allocationsOf(lease).map(providerShareOf);
-}
-
-export function holdsAlike(a: Lease, b: Lease): boolean {
-  return a.reservations === b.reservations || isSame(providerSharesOf(a), providerSharesOf(b));
-}
 
 /** Records what a lease that has started has held, from its last change up to `end`. */
 export function closeUsageInterval(draft: Draft, lease: Lease, end: number): void {
@@ -39,7 +30,7 @@ export function closeUsageInterval(draft: Draft, lease: Lease, end: number): voi
     start,
     end,
     amounts: totalOf(allocationsOf(lease)),
-    allocations: providerSharesOf(lease),
+    allocations: usageSharesOf(allocationsOf(lease), lease.price),
     keepUntil: keepUntil > draft.now ? keepUntil : null,
   });
 }
@@ -102,7 +93,7 @@ function usedPartOf(copy: ProviderShare, shares: readonly ProviderShare[]): Prov
  * Returns what a lease is using: all of each copy that its driver reports busy, and of the other copies what
  * its jobs have.
  */
-function amountsInUse({ state }: View, lease: Lease): Resources {
+function sharesInUse({ state }: View, lease: Lease): ProviderShare[] {
   const busy = new Set(
     state.grants
       .ofHolder(lease.id)
@@ -123,7 +114,14 @@ function amountsInUse({ state }: View, lease: Lease): Resources {
       return busy.has(key) ? copy : shares ? usedPartOf(copy, shares) : [];
     }),
   );
-  return totalOf(parts);
+  // One share for each provider keeps the interval small, and unchanged by a job that moves between its copies.
+  return Array.from(
+    groupBy(parts, ({ provider }) => provider),
+    ([provider, shares]) => {
+      const { [HOSTS]: hosts, ...resources } = totalOf(shares);
+      return providerShareOf({ provider, resources, ...(hosts && { whole: true }) });
+    },
+  );
 }
 
 /** Keeps one open usage interval for what a lease is using, and closes it at `time` if that has changed. */
@@ -131,8 +129,9 @@ export function trackUse(draft: Draft, leaseId: string, time = draft.now): void 
   const lease = draft.find('leases', leaseId);
   const open = draft.state.records.stints.get(openIntervalId(leaseId));
   const isHeld = lease !== undefined && isUnderWay(lease);
-  const amounts = isHeld ? amountsInUse(draft, lease) : {};
-  if (!lease || isSame(amounts, open?.amounts ?? {})) return;
+  const shares = isHeld ? sharesInUse(draft, lease) : [];
+  const amounts = totalOf(shares);
+  if (!lease || (isSame(amounts, open?.amounts ?? {}) && isSame(shares, open?.allocations ?? []))) return;
   const end = Math.max(open?.start ?? time, Math.min(time, endOf(lease)));
   if (open && open.start < end) draft.put('stints', { ...open, id: `${leaseId}:${draft.nextSeq}`, end });
   if (Object.keys(amounts).length > 0) {
@@ -146,7 +145,7 @@ export function trackUse(draft: Draft, leaseId: string, time = draft.now): void 
       start: end,
       end: null,
       amounts,
-      allocations: [],
+      allocations: shares,
       keepUntil: null,
     });
   } else if (open) draft.remove('stints', open);
@@ -171,7 +170,7 @@ export function closeRun(draft: Draft, job: Job): void {
     start: job.run.start,
     end,
     amounts: totalOf(job.run.allocations),
-    allocations: job.run.allocations.map(providerShareOf),
+    allocations: usageSharesOf(job.run.allocations, job.price),
     keepUntil: null,
   });
 }
@@ -195,10 +194,11 @@ export function recordMaintenance(draft: Draft, { id, start, end, providers }: M
 }
 
 export function recordLifetime(draft: Draft, { provider, shape }: Schedule): void {
-  const { name, kind, createdAt } = provider;
+  const { name, kind, createdAt, labels } = provider;
   const share = {
     provider: name,
     resources: shape.resources,
+    labels,
     ...(kind === 'host' && { whole: true as const }),
   };
   keepSitePast(draft, { kind: 'lifetime', holder: name, start: createdAt, allocations: [share] }, draft.now);

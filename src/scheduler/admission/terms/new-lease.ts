@@ -78,6 +78,7 @@ export function leaseFromInput(draft: Draft, caller: Caller, input: LeaseInput):
     warnedEnd: null,
     overridesLimits: input.overrideLimits ?? false,
     resizedAt: null,
+    price: null,
     revisedAt: null,
     owedRepair: null,
     isConfirming: false,

@@ -18,10 +18,12 @@ function isConflict({ code }: Refusal): boolean {
 }
 
 /** Returns a refusal of one item as a refusal of the request, which says which item it is about. */
-function aboutItem(index: number, { code, message, extras }: Refusal): Refusal {
+function aboutItem(index: number, refusal: Refusal): Refusal {
+  const { code, message, extras } = refusal;
   const [fault] = (extras.errors ?? []) as { path: string; message: string }[];
   if (fault) return invalid(`items.${index}.${fault.path}`, fault.message);
-  return new Refusal(code, `items.${index}: ${message}`, { ...extras, item: index });
+  const whole = new Refusal(code, `items.${index}: ${message}`, { ...extras, item: index });
+  return Object.assign(whole, { cause: refusal });
 }
 
 /** Books leases in the order given. Returns each lease, or with `skipConflicts` the reason why it was left out. */

@@ -24,6 +24,7 @@ import { Relations } from '../../placement/search/relations.ts';
 import { placeWithoutMoves } from '../../placement/search/search.ts';
 import { type Booking, reservationIndexOf } from '../../state/booking.ts';
 import type { View } from '../../state/draft.ts';
+import { withPrice } from '../../state/prices.ts';
 import type { Work } from '../../state/work.ts';
 import { type Rejections, rejectionsOf, rejectionsOfHomes } from './rejections.ts';
 
@@ -90,6 +91,8 @@ interface Forecast {
   readonly exhaustive: boolean;
   /** The time at which the lease would be ready, or null if it does not fit. */
   readonly readyAt: number | null;
+  /** The lease as it would be stored, with its price, or null if it does not fit. */
+  readonly placed: Lease | null;
   /** How many other leases would move. */
   readonly moves: number;
   /** The limit that refuses the lease, if any. */
@@ -168,6 +171,11 @@ function unbookIgnored(trial: Trial): void {
   trial.renewBudget();
 }
 
+/** A change to a lease that has started counts only from now on, so its earlier hours keep their cost. */
+function resizedNow({ now }: View, lease: Lease): Lease {
+  return hasStarted(lease) ? { ...lease, resizedAt: now } : lease;
+}
+
 /** Runs admission on a request, and reports the outcome with its reasons. It books nothing. */
 export function* explain(
   view: View,
@@ -192,6 +200,7 @@ export function* explain(
       fits: admitted !== null,
       exhaustive: outcome.exhaustive,
       readyAt,
+      placed: admitted && withPrice(view.state, resizedNow(view, admitted.lease)),
       moves,
       reservations,
       breach: 'unplaced' in outcome ? (outcome.breach ?? unavoidableBreach(trial, request.least)) : undefined,
