@@ -1,7 +1,8 @@
-// Builds dist/: the command, sshd's key command, the page, the client library and its declarations.
+// Builds dist/: the command, sshd's key command, the page, the hosts' program, the client library and its declarations.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { agentProgram } from './build-agent.mjs';
 import buildPage from './build-page.mjs';
 
 rmSync('dist', { recursive: true, force: true });
@@ -22,6 +23,8 @@ await Promise.all([
   build({ ...shared, platform: 'neutral', entryPoints: { client: 'src/client/index.ts' } }),
   buildPage(),
 ]);
+
+writeFileSync('dist/web/agent.mjs', await agentProgram());
 
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'scripts/tsconfig.client.json'], {
   stdio: 'inherit',

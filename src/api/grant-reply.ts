@@ -22,6 +22,7 @@ export function grantForDriver(
     ...grantReply(grant),
     login: loginOf(grant, records),
     sshKeys: user && !user.disabled ? user.sshKeys : [],
+    userDisabled: user?.disabled || undefined,
     beforeEnd: beforeEndOf(records.leases.get(grant.lease ?? '')?.blazar, grant.source),
     keystoneProjects: keystoneProjects.length > 0 ? keystoneProjects : undefined,
   };

@@ -1,4 +1,5 @@
 import type { Context, Hono } from 'hono';
+import { INSTALL_SCRIPT } from '../model/agent-install.ts';
 import { INVITE_PAGE } from '../model/credentials.ts';
 import type { Services } from './services.ts';
 
@@ -26,6 +27,7 @@ const HEADERS = {
 const TYPES: Readonly<Record<string, string>> = {
   html: 'text/html',
   js: 'text/javascript',
+  mjs: 'text/javascript',
   css: 'text/css',
   svg: 'image/svg+xml',
 };
@@ -37,7 +39,7 @@ const FOREVER = 'public, max-age=31536000, immutable';
 
 /**
  * Serves the web page at `/` and at invites' links. If the runtime has no page, those paths lead to the API
- * reference.
+ * reference. It also serves the two files that set up a host, which hold no secret.
  */
 export function addPage(app: Hono, { pageFile }: Services): void {
   async function send(c: Context, name: string, caching: string): Promise<Response | undefined> {
@@ -59,6 +61,8 @@ export function addPage(app: Hono, { pageFile }: Services): void {
     ['/', INVITE_PAGE],
     async (c) => (await send(c, 'index.html', 'no-cache')) ?? c.redirect('docs'),
   );
+  app.get('/agent.sh', (c) => c.text(INSTALL_SCRIPT, 200, { 'cache-control': 'no-cache' }));
+  app.get('/agent.mjs', async (c) => (await send(c, 'agent.mjs', 'no-cache')) ?? c.notFound());
   app.get('/assets/:name', async (c) => {
     const name = c.req.param('name');
     return (ASSET.test(name) && (await send(c, `assets/${name}`, FOREVER))) || c.notFound();

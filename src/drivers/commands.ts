@@ -16,8 +16,42 @@ import { type DriverFlags, driverFlags } from './loop/flags.ts';
 import { openStackFlags } from './openstack/flags.ts';
 import type { SlurmOptions } from './slurm/backend.ts';
 
+function addInstallCommands(agent: Command, terminal: Terminal): void {
+  // An install starts the agent with the flags as they were typed, whichever flags the agent has.
+  const typed: string[] = [];
+  for (const option of agent.options.filter(({ long }) => long !== '--dry-run'))
+    agent.on(`option:${option.name()}`, (value?: string) =>
+      typed.push(`--${option.name()}`, ...(value === undefined ? [] : [value])),
+    );
+  agent
+    .command('install')
+    .summary('set this host up: the agent’s service, sshd and confinement')
+    .description(
+      'Set this host up, check each part, and undo it all if a check fails. The agent is started with the flags that you give here. Whoever runs it can always log in.',
+    )
+    .addHelpText(
+      'after',
+      examples(
+        '# On a new host, paste the line that this prints:',
+        'leasehold tokens create --driver lab',
+        '# Later, to change the flags:',
+        'sudo leasehold agent install --enforce --make-accounts --dry-run',
+      ),
+    )
+    .action(async (_, command: Command) => {
+      await (await import('./agent/install/install.ts')).installAgent(terminal, command, typed);
+    });
+  agent
+    .command('uninstall')
+    .description('remove all that install wrote, and let everyone log in as before')
+    .addHelpText('after', examples('sudo leasehold agent uninstall --dry-run'))
+    .action(async (_, command: Command) => {
+      await (await import('./agent/install/install.ts')).uninstallAgent(terminal, command, typed);
+    });
+}
+
 export function addAgentCommand(program: Command, terminal: Terminal): void {
-  withFlags(
+  const agent = withFlags(
     program.commandsGroup('Enforce leases:').command('agent'),
     flag('--name <name>', 'the name of this host in the calendar (default: its short host name)'),
     labelFlag(),
@@ -28,6 +62,7 @@ export function addAgentCommand(program: Command, terminal: Terminal): void {
       words,
     ),
     flag('--exempt-group <group>', 'the same for a group, as for leasehold-exempt (repeatable)', words),
+    flag('--make-accounts', 'make the accounts that leases and jobs name, with the same uid on every host'),
     ...driverFlags(),
   )
     .description('register this Linux host, and enforce its leases and run its jobs')
@@ -38,6 +73,7 @@ export function addAgentCommand(program: Command, terminal: Terminal): void {
     .action(async (_, command: Command) => {
       await (await import('./agent/backend.ts')).runAgent(command.optsWithGlobals(), terminal);
     });
+  addInstallCommands(agent, terminal);
 }
 
 const DEFAULT_LEAD_SECONDS = 300;

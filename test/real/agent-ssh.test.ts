@@ -1,11 +1,11 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync } from 'node:fs';
+import { chmodSync, chownSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { readProcessFile } from '../../src/drivers/agent/processes.ts';
-import { ADMIN_TOKEN, LEASEHOLD, run, startServe } from '../support/processes.ts';
+import { ADMIN_TOKEN, LEASEHOLD, ROOT, run, startServe } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';
 import { startSshd, throwawayAccount } from './sshd.ts';
 
@@ -130,4 +130,14 @@ test('a real sshd admits a holder only during the lease, which ends with a warni
   await agent.stop();
   await server.stop();
   expect([await admits(bo, bo.leaseKey), await admits(ada, ada.leaseKey)]).toEqual([true, false]);
+});
+
+test('leasehold-keys finds the own keys of a home that only a second group can reach', async () => {
+  const folder = scratchFolder();
+  const [ada, lab] = [throwawayAccount(folder), throwawayAccount(folder)];
+  execFileSync('usermod', ['--append', '--groups', lab.login, ada.login]);
+  chownSync(folder, 0, statSync(lab.home).gid);
+  chmodSync(folder, 0o750);
+  const { out } = await run([process.execPath, `${ROOT}dist/keys.js`, join(folder, 'agent'), ada.login]);
+  expect(out.trim()).toBe(ada.ownKey.line);
 });

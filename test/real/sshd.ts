@@ -11,7 +11,7 @@ import { ROOT } from '../support/processes.ts';
 const must = (program: string, ...args: string[]) => execFileSync(program, args, { encoding: 'utf8' }).trim();
 
 /** A new key pair. It gives the private key's path and the public key. */
-function makeKey(path: string) {
+export function makeKey(path: string) {
   must('ssh-keygen', '-q', '-t', 'ed25519', '-N', '', '-f', path);
   return { path, line: readFileSync(`${path}.pub`, 'utf8').trim() };
 }
@@ -43,13 +43,18 @@ export function throwawayAccount(folder: string) {
   return { login, home, ownKey, leaseKey, processes };
 }
 
-/** A real sshd with the example that is shipped. `env` stands first because sshd trusts no program in a checkout. */
+/**
+ * A real sshd that is set up as version 0.1 advised, with `leasehold-keys`. `env` stands first because sshd
+ * trusts no program in a checkout.
+ */
 export async function startSshd(folder: string, stateDir: string, exemptGroup: string) {
   const [port, config] = [await freePort(), join(folder, 'sshd_config')];
-  const example = readFileSync(`${ROOT}deploy/sshd_config.example`, 'utf8')
-    .replace('/usr/local/bin/leasehold-keys', `/usr/bin/env ${process.execPath} ${ROOT}dist/keys.js`)
-    .replace('/var/lib/leasehold-agent', stateDir)
-    .replace('!leasehold-exempt', `!${exemptGroup}`);
+  const example = `Match User *,!root Group *,!${exemptGroup}
+    AuthorizedKeysCommand /usr/bin/env ${process.execPath} ${ROOT}dist/keys.js ${stateDir} %u
+    AuthorizedKeysCommandUser root
+    AuthorizedKeysFile none
+    AuthenticationMethods publickey
+    TrustedUserCAKeys none`;
   const own = [
     `ListenAddress 127.0.0.1:${port}`,
     `HostKey ${makeKey(join(folder, 'host')).path}`,

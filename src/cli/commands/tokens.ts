@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Token, TokenRequest } from '../../client/index.ts';
+import { installLine, isLoopback } from '../../model/agent-install.ts';
 import { ROLES } from '../../model/people.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { flag, once, oneOf } from '../../terminal/flags.ts';
@@ -52,6 +53,8 @@ export function addTokensCommand(program: Command, terminal: Terminal): void {
     examples: [
       'leasehold tokens create --user ada --expires 90d',
       'leasehold tokens create --project vision --name ci > token.txt',
+      '# This also prints the line that sets up a host:',
+      'leasehold tokens create --driver lab',
     ],
     run: create,
   });
@@ -75,7 +78,7 @@ async function show(session: Session, key: string): Promise<void> {
   session.print(token, () => tokenDetails(token, session.clock));
 }
 
-async function create({ client, clock, print, hint }: Session, flags: TokenFlags): Promise<void> {
+async function create({ client, clock, print, hint, url }: Session, flags: TokenFlags): Promise<void> {
   const { user, project, driver, name } = flags;
   const role = flags.role ?? (driver ? 'driver' : project === undefined ? undefined : 'member');
   const token = await createWithSecret(
@@ -93,6 +96,10 @@ async function create({ client, clock, print, hint }: Session, flags: TokenFlags
   const until = token.expires === null ? '' : `, until ${clock.withZone(token.expires)}`;
   hint(`Token ${titleOf(token)} acts as ${subjectText(token)}${until}. Its secret is shown only now:`);
   print(token, () => token.token ?? '');
+  if (token.driver === null) return;
+  hint('\nTo set up a Linux host, paste this there. Add --dry-run to look first:');
+  hint(installLine(url, token.token ?? ''));
+  if (isLoopback(url)) hint(`Other machines cannot reach ${url}; put the server’s own address in its place.`);
 }
 
 async function revoke(session: Session, key: string): Promise<void> {

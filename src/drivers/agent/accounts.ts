@@ -63,10 +63,10 @@ export async function groupsOf({ login }: Account): Promise<number[]> {
     .filter((gid) => gid > 0);
 }
 
-/** The example sshd_config names this group too, so the two agree by default. */
-const EXEMPT_GROUP = 'leasehold-exempt';
+/** The settings of sshd and PAM name this group too, so its members depend on no file of the agent's. */
+export const EXEMPT_GROUP = 'leasehold-exempt';
 
-const FIRST_PERSONAL_UID = 1000;
+export const FIRST_PERSONAL_UID = 1000;
 /** This range holds systemd's dynamic users and `nobody`. */
 const RESERVED_UIDS = { from: 61_184, to: 65_535 };
 

@@ -8,6 +8,7 @@ import { type Backend, settleAll } from '../loop/backend.ts';
 import type { DriverFlags } from '../loop/flags.ts';
 import { type DriverContext, serveDriver } from '../loop/serve.ts';
 import { type AccessFlags, createLeaseEnforcer } from './access/access.ts';
+import { AccountMaker } from './account-maker.ts';
 import { exemptionsOf } from './accounts.ts';
 import { describeHost, GpuFinder, readTopology } from './inventory.ts';
 import { JobRunner } from './jobs/runner.ts';
@@ -15,15 +16,16 @@ import { JobRunner } from './jobs/runner.ts';
 /** The agent prepares nothing for a lease. It only keeps jobs off the pinned CPUs of one that starts soon. */
 const LOOK_AHEAD_SECONDS = 3600;
 
-interface AgentFlags extends DriverFlags, AccessFlags {
+export interface AgentFlags extends DriverFlags, AccessFlags {
   readonly name?: string;
+  readonly makeAccounts?: boolean;
   readonly label?: readonly (readonly [key: string, value: LabelValue])[];
 }
 
 /** One half of the agent: jobs or leases. Each is given every grant, and picks its own. */
 type Enforcer = Pick<Backend, 'enforce' | 'watch'>;
 
-function hostName(chosen: string | undefined): string {
+export function hostName(chosen: string | undefined): string {
   const name = chosen ?? hostname().replace(/\..*/, '');
   const [issue] = providerName.safeParse(name).error?.issues ?? [];
   if (issue) throw usageFailure(`${JSON.stringify(name)} will not do: ${issue.message}; give another --name`);
@@ -35,13 +37,19 @@ function agentBackend(flags: AgentFlags, context: DriverContext): Backend {
   const labels = mapFrom(flags.label) ?? {};
   const gpus = new GpuFinder(context.log);
   const exemptions = exemptionsOf(flags.exemptUser, flags.exemptGroup);
+  if (flags.makeAccounts && !context.isDryRun && exemptions.agentUid !== 0)
+    throw usageFailure('--make-accounts: only root can make accounts; run the agent as root');
+  const accounts = flags.makeAccounts ? new AccountMaker(context.log) : null;
   const jobs = new JobRunner(name, exemptions, context);
   const enforcers: Enforcer[] = [jobs, createLeaseEnforcer(flags, exemptions, context, jobs.folder)];
   return {
     onlyProvider: name,
     lookAheadSeconds: LOOK_AHEAD_SECONDS,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],
-    enforce: (pass) => settleAll(enforcers.map((enforcer) => enforcer.enforce(pass))),
+    async enforce(pass) {
+      await accounts?.makeMissing(pass);
+      await settleAll(enforcers.map((enforcer) => enforcer.enforce(pass)));
+    },
     async watch(wake, signal) {
       for (const enforcer of enforcers) await enforcer.watch?.(wake, signal);
     },

@@ -14,7 +14,7 @@ export interface DriverFlags {
 /** The flags that every driver takes. */
 export function driverFlags(): Option[] {
   return [
-    flag('--dry-run', 'say what one pass would do, change nothing, and exit'),
+    flag('--dry-run', 'say what it would do, change nothing, and exit'),
     flag('--state-dir <dir>', 'where it keeps what it must remember across a restart'),
     flag(
       '--resync <duration>',

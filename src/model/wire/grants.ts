@@ -100,6 +100,7 @@ export const grantSchema = z
     message: z.string().nullable(),
     login: z.string().nullable(),
     sshKeys: z.array(z.string()).readonly(),
+    userDisabled: z.literal(true).optional().describe('The user is disabled, and must not be let in.'),
     ...jobFieldsSchema.shape,
     version: z.int(),
   })

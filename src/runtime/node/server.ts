@@ -43,7 +43,7 @@ async function plainFile(name: string): Promise<Uint8Array | undefined> {
  * Returns a file of the page. An asset never changes under its name, so `NAME.gz` is compressed only once.
  */
 export async function pageFile(name: string): Promise<Uint8Array | undefined> {
-  if (!/^assets\/.+\.gz$/.test(name)) return plainFile(name);
+  if (!/^(assets\/.+|agent\.mjs)\.gz$/.test(name)) return plainFile(name);
   if (!packedAssets.has(name)) {
     const plain = await plainFile(name.slice(0, -'.gz'.length));
     if (plain) packedAssets.set(name, await promisify(gzip)(plain));

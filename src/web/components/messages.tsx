@@ -1,5 +1,7 @@
 // Messages to the user: notices, which stay in the page, and toasts, which disappear.
+
 import type { ComponentChildren, VNode } from 'preact';
+import { isLoopback } from '../../model/agent-install.ts';
 import { ConflictError } from '../format/conflicts.ts';
 import { errorText, isUnknownOutcome } from '../format/errors.ts';
 import { lateFailure, useAction } from '../state/action.ts';
@@ -64,7 +66,7 @@ export function ErrorNotice({ error }: { error: unknown }): VNode | null {
 
 /** Warns that a link or a command with this page's loopback address will not work on another computer. */
 export function LoopbackWarning(): VNode | null {
-  if (!/^(?:localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname)) return null;
+  if (!isLoopback(location.href)) return null;
   return (
     <Notice tone="warn">
       <p>

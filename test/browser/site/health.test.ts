@@ -38,7 +38,7 @@ test('a driver is added, shows its failure in its own words, is given hosts, and
   await page.getByRole('button', { name: 'Add a driver' }).click();
   await page.keyboard.type('lab\n');
   await expectText(page.getByRole('dialog'), 'Start lab');
-  const [, token] = /LEASEHOLD_TOKEN=(\S+) leasehold agent/.exec(await page.getByRole('dialog').innerText())!;
+  const [, token] = /LEASEHOLD_TOKEN=(\S+); curl /.exec(await page.getByRole('dialog').innerText())!;
   await page.getByRole('button', { name: 'Done' }).click();
   await expectText(page.getByRole('row', { name: 'lab' }), 'Not heard from');
 

@@ -6,9 +6,10 @@ import type { Backend, Log, Pass } from '../../loop/backend.ts';
 import type { DriverContext } from '../../loop/serve.ts';
 import { type Exemptions, findAccount, findEntry } from '../accounts.ts';
 import { Activity, usesGpus } from './activity.ts';
-import { type Gate, loadGate, saveGate, type Tenancy } from './gate.ts';
+import { admittedBy, type Gate, loadGate, saveGate, type Tenancy } from './gate.ts';
 import { type Host, linuxHost, type UserProcess } from './host.ts';
 import { Evictions, lastConsecutiveGrant, Warnings } from './lease-end.ts';
+import { publishGate } from './login-files.ts';
 import { type LeaseAccount, leaseAccountsOf, tenanciesOf } from './tenancies.ts';
 
 interface AccessSettings {
@@ -26,12 +27,10 @@ interface Findings {
   readonly processes: readonly UserProcess[];
 }
 
-function describeGate({ isEnforcing, tenancies }: Gate): string {
-  const admitted = tenancies
-    .filter(({ keys }) => keys.length > 0)
-    .map(({ login, keys }) => `${login} (${counted(keys.length, 'key')})`);
-  const others = isEnforcing ? 'exempt accounts' : 'everyone, with their own keys (observing only)';
-  return `open SSH to ${[...new Set(admitted), others].join(' and ')}`;
+function describeGate(gate: Gate): string {
+  const admitted = [...admittedBy(gate)].map(([login, keys]) => `${login} (${counted(keys.length, 'key')})`);
+  const others = gate.isEnforcing ? 'exempt accounts' : 'everyone, with their own keys (observing only)';
+  return `open SSH to ${[...admitted, others].join(' and ')}`;
 }
 
 /** Enforces the grants of leases on this host: who may log in, and whose processes must end. */
@@ -71,12 +70,16 @@ export class LeaseAccess {
     for (const id of this.logged.keys()) if (!leases.some((grant) => grant.id === id)) this.logged.delete(id);
   }
 
-  private async setGate({ act }: Pass, accounts: readonly LeaseAccount[]): Promise<readonly Tenancy[]> {
+  private async setGate(
+    { act, isDryRun }: Pass,
+    accounts: readonly LeaseAccount[],
+  ): Promise<readonly Tenancy[]> {
     const { stateDir, isEnforcing, exemptions } = this.settings;
     // A damaged file is replaced, since nearly all of it can be rebuilt from the grants.
     const stored = await loadGate(stateDir).catch(() => null);
     const gate = { isEnforcing, exemptions, tenancies: tenanciesOf(accounts, stored?.tenancies ?? []) };
     if (!isSame(gate, stored)) await act(describeGate(gate), () => saveGate(stateDir, gate));
+    if (!isDryRun) await publishGate(stateDir, gate);
     return gate.tenancies;
   }
 
@@ -109,7 +112,7 @@ export class LeaseAccess {
     for (const { grant, uid, obstacle } of present) {
       if (obstacle !== null) this.warnOnce(grant, `lets nobody in, since ${obstacle}`);
       else if (grant.sshKeys.length === 0)
-        this.warnOnce(grant, `lets nobody in until ${grant.user} adds an SSH key`);
+        this.warnOnce(grant, `has no SSH key to let in, until ${grant.user} adds one`);
       if (grant.whole && grant.state === null) await this.warnOfOtherAccounts(grant, findings);
       const isInUse =
         findings.processes.some((each) => each.uid === uid && !host.isSessionManager(each)) ||
@@ -157,7 +160,10 @@ export class LeaseAccess {
 const EVICTION_POLL_MS = 500;
 
 /** Refuses unknown names, because a misspelt one would leave the real account unprotected. */
-async function checkExemptNamesExist({ exemptUser = [], exemptGroup = [] }: AccessFlags): Promise<void> {
+export async function checkExemptNamesExist({
+  exemptUser = [],
+  exemptGroup = [],
+}: AccessFlags): Promise<void> {
   for (const name of exemptUser) {
     if (!(await findAccount(name)))
       throw usageFailure(

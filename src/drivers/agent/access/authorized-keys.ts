@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Account, findAccount, findEntry, isExempt } from '../accounts.ts';
+import { type Account, findAccount, findEntry, groupsOf, isExempt } from '../accounts.ts';
 import { type Gate, gatePath, loadGate } from './gate.ts';
 
 /** The files that sshd reads by default. */
@@ -23,10 +23,14 @@ async function trustedGate(stateDir: string): Promise<Gate | null> {
   throw new Error(`others can write to ${gatePath(stateDir)} or its folder; let only root do so`);
 }
 
-/** Gives up root for good, so that a link in the account's home shows nothing that the account cannot read. */
-function dropPrivileges({ uid, gid }: Account): void {
+/**
+ * Gives up root for good, so that a link in the account's home shows nothing that the account cannot read. Like
+ * sshd it keeps all the account's groups, since a home may lie in a folder that only one of them can enter.
+ */
+async function dropPrivileges(account: Account): Promise<void> {
+  const { uid, gid } = account;
   if (process.getuid?.() !== 0) return;
-  process.setgroups?.([gid]);
+  process.setgroups?.(await groupsOf(account));
   process.setgid?.(gid);
   process.setuid?.(uid);
 }
@@ -34,7 +38,7 @@ function dropPrivileges({ uid, gid }: Account): void {
 async function ownKeys(account: Account): Promise<string[]> {
   const [group, , , members] = await findEntry('group', String(account.gid));
   const privateGid = group === account.login && !members ? account.gid : null;
-  dropPrivileges(account);
+  await dropPrivileges(account);
   const read = async (path: string): Promise<string[]> =>
     (await stat(path)).isFile() &&
     (await areSafe([path, dirname(path), account.home], account.uid, privateGid))

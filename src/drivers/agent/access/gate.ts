@@ -14,16 +14,26 @@ export interface Tenancy {
   readonly uid: number;
   /** The SSH keys that may log in. The list is empty once the account's access has ended. */
   readonly keys: readonly string[];
+  /** Whether the account may log in now, with these keys or in the site's own ways. */
+  readonly isOpen?: boolean;
 }
 
 /**
- * The gate is the file that says who may log in. The agent writes it, and `leasehold-keys` answers sshd from
- * it. It is also all that the agent remembers of leases, so its field names must not change.
+ * The gate is the file that says who may log in. The agent writes it, and publishes it for sshd and PAM.
+ * It is also all that the agent remembers of leases, so its field names must not change.
  */
 export interface Gate {
   readonly isEnforcing: boolean;
   readonly exemptions: Exemptions;
   readonly tenancies: readonly Tenancy[];
+}
+
+/** Returns the accounts that may log in now, each with its keys. */
+export function admittedBy({ tenancies }: Gate): Map<string, string[]> {
+  const admitted = new Map<string, string[]>();
+  for (const { login, keys } of tenancies.filter(({ isOpen }) => isOpen))
+    admitted.set(login, [...new Set([...(admitted.get(login) ?? []), ...keys])]);
+  return admitted;
 }
 
 export function gatePath(stateDir: string): string {

@@ -64,13 +64,13 @@ export function tenanciesOf(accounts: readonly LeaseAccount[], earlier: readonly
     const { grant, uid, obstacle } = account;
     if (obstacle !== null || uid === null || grant.login === null) return [];
     if (!wasEntered(grant) && !takesOver(account, earlier, accounts)) return [];
-    const keys = grant.want === 'present' ? bareKeys(grant.sshKeys) : [];
-    return { grant: grant.id, login: grant.login, uid, keys };
+    const isOpen = grant.want === 'present' && !grant.userDisabled;
+    return { grant: grant.id, login: grant.login, uid, keys: isOpen ? bareKeys(grant.sshKeys) : [], isOpen };
   });
   const former = earlier.filter(
     ({ grant, uid }) =>
       accounts.some((account) => account.grant.id === grant) &&
       !current.some((tenancy) => tenancy.grant === grant && tenancy.uid === uid),
   );
-  return [...current, ...former.map((tenancy) => ({ ...tenancy, keys: [] }))];
+  return [...current, ...former.map((tenancy) => ({ ...tenancy, keys: [], isOpen: false }))];
 }

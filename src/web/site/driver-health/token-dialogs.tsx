@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect } from '../../../client/index.ts';
+import { installLine } from '../../../model/agent-install.ts';
 import { shellQuoted } from '../../../model/values/quoting.ts';
 import { createSecret } from '../../account/credentials.tsx';
 import { Button, Copyable } from '../../components/button.tsx';
@@ -13,7 +14,7 @@ import { client, SITE_URL } from '../../state/client.ts';
 import { useForm } from '../components/form-values.ts';
 
 const KINDS = {
-  agent: { label: 'Linux servers', command: 'agent', place: 'on each server, as root' },
+  agent: { label: 'Linux servers', command: null, place: 'on each server, which needs Node 20.19 or later' },
   kubernetes: {
     label: 'Kubernetes',
     command: 'driver kubernetes',
@@ -61,10 +62,21 @@ export function AddDriverDialog({ onClose }: { onClose: () => void }): VNode {
       <p>Run this {place}. Copy it now: the token is not shown again.</p>
       <Copyable
         label="the command"
-        text={`LEASEHOLD_URL=${shellQuoted(SITE_URL)} LEASEHOLD_TOKEN=${token} leasehold ${command}`}
+        text={
+          command === null
+            ? installLine(SITE_URL, token)
+            : `LEASEHOLD_URL=${shellQuoted(SITE_URL)} LEASEHOLD_TOKEN=${token} leasehold ${command}`
+        }
       />
+      {command === null && (
+        <p class="muted">
+          From then on only you, root and those who hold a lease can log in there. Leave out{' '}
+          <code>--enforce</code> to keep nobody out. Add <code>--make-accounts</code> to have people’s
+          accounts made.
+        </p>
+      )}
       <p class="muted">
-        It registers new hosts itself. For those that are in the inventory already, choose “Give hosts” next.
+        It registers new hosts itself. For those that are in the inventory already, choose “Give hosts” first.
         With <code>--dry-run</code> it only says what it would do.
       </p>
       <LoopbackWarning />
