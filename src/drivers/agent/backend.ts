@@ -8,10 +8,13 @@ import { type Backend, settleAll } from '../loop/backend.ts';
 import type { DriverFlags } from '../loop/flags.ts';
 import { type DriverContext, serveDriver } from '../loop/serve.ts';
 import { type AccessFlags, createLeaseEnforcer } from './access/access.ts';
+import { linuxHost } from './access/host.ts';
 import { AccountMaker } from './account-maker.ts';
 import { exemptionsOf } from './accounts.ts';
-import { describeHost, GpuFinder, readTopology } from './inventory.ts';
-import { JobRunner } from './jobs/runner.ts';
+import { Confinement } from './confinement/confinement.ts';
+import { GpuFinder } from './gpus.ts';
+import { describeHost, readTopology } from './inventory.ts';
+import { JobRunner, jobsFolderOf } from './jobs/runner.ts';
 
 /** The agent prepares nothing for a lease. It only keeps jobs off the pinned CPUs of one that starts soon. */
 const LOOK_AHEAD_SECONDS = 3600;
@@ -35,22 +38,29 @@ export function hostName(chosen: string | undefined): string {
 function agentBackend(flags: AgentFlags, context: DriverContext): Backend {
   const name = hostName(flags.name);
   const labels = mapFrom(flags.label) ?? {};
-  const gpus = new GpuFinder(context.log);
+  const gpus = new GpuFinder(context);
   const exemptions = exemptionsOf(flags.exemptUser, flags.exemptGroup);
   if (flags.makeAccounts && !context.isDryRun && exemptions.agentUid !== 0)
     throw usageFailure('--make-accounts: only root can make accounts; run the agent as root');
   const accounts = flags.makeAccounts ? new AccountMaker(context.log) : null;
-  const jobs = new JobRunner(name, exemptions, context);
-  const enforcers: Enforcer[] = [jobs, createLeaseEnforcer(flags, exemptions, context, jobs.folder)];
+  const host = linuxHost(exemptions, jobsFolderOf(context.stateDir, name), gpus);
+  const confinement = new Confinement({ host, gpus, isEnforcing: flags.enforce ?? false, log: context.log });
+  const jobs = new JobRunner(name, exemptions, confinement, context);
+  const enforcers: Enforcer[] = [
+    jobs,
+    createLeaseEnforcer(flags, exemptions, context, { host, confinement }),
+  ];
   return {
     onlyProvider: name,
     lookAheadSeconds: LOOK_AHEAD_SECONDS,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],
     async enforce(pass) {
       await accounts?.makeMissing(pass);
-      await settleAll(enforcers.map((enforcer) => enforcer.enforce(pass)));
+      const pinned = await confinement.withLeaseCpus(pass);
+      await settleAll(enforcers.map((enforcer) => enforcer.enforce(pinned)));
     },
     async watch(wake, signal) {
+      await confinement.start(context.isDryRun);
       for (const enforcer of enforcers) await enforcer.watch?.(wake, signal);
     },
   };

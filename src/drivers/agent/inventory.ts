@@ -1,16 +1,16 @@
-import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { NamedProviderRequest } from '../../client/index.ts';
+import { BOUNDS } from '../../model/bounds.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import type { LabelValue } from '../../model/values/selectors.ts';
-import type { Log } from '../loop/backend.ts';
+import type { Gpu } from './gpus.ts';
 
 interface Cell {
   readonly cpus: number[];
   readonly memory: number;
+  /** The kernel's numbers for the NUMA nodes that the cell is made of. */
+  readonly nodes: number[];
 }
 
 export interface Topology {
@@ -18,6 +18,8 @@ export interface Topology {
   readonly cpus: number[];
   readonly memoryBytes: number;
   readonly cells: Cell[];
+  /** Every NUMA node, including those that have no usable CPU and so are in no cell. */
+  readonly nodes: number[];
 }
 
 /** Reads the kernel's lists, such as `0-3,8`. */
@@ -34,16 +36,34 @@ async function totalBytes(meminfo: string): Promise<number> {
   return Math.floor(Number(kibibytes) / 1024) * 2 ** 20;
 }
 
-async function readCells(folder: string, usable: readonly number[]): Promise<Cell[]> {
-  const names = (await readdir(folder).catch(() => [])).filter((name) => /^node\d+$/.test(name));
-  names.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  const readCell = async (name: string): Promise<Cell> => ({
-    cpus: parseCpuList(await readFile(join(folder, name, 'cpulist'), 'utf8')).filter((cpu) =>
+/** Reads each NUMA node as a cell. */
+async function readNodes(folder: string, usable: readonly number[]): Promise<Cell[]> {
+  const names = await readdir(folder).catch(() => []);
+  const numbers = names.flatMap((name) => /^node(\d+)$/.exec(name)?.[1] ?? []).map(Number);
+  const readNode = async (node: number): Promise<Cell> => ({
+    cpus: parseCpuList(await readFile(join(folder, `node${node}/cpulist`), 'utf8')).filter((cpu) =>
       usable.includes(cpu),
     ),
-    memory: await totalBytes(join(folder, name, 'meminfo')),
+    memory: await totalBytes(join(folder, `node${node}/meminfo`)),
+    nodes: [node],
   });
-  return (await Promise.all(names.map(readCell))).filter(({ cpus }) => cpus.length > 0);
+  return Promise.all(numbers.sort((a, b) => a - b).map(readNode));
+}
+
+/**
+ * Joins neighbouring nodes into cells of equal size, if there are more than the calendar takes. Firmware that
+ * makes a node of each L3 cache numbers them socket by socket, so neighbours are close to each other.
+ */
+function withinBound(nodes: readonly Cell[]): Cell[] {
+  const size = Math.ceil(nodes.length / BOUNDS.numaCells) || 1;
+  return Array.from({ length: Math.ceil(nodes.length / size) }, (_, number) => {
+    const group = nodes.slice(number * size, (number + 1) * size);
+    return {
+      cpus: group.flatMap(({ cpus }) => cpus).sort((a, b) => a - b),
+      memory: sumBy(group, ({ memory }) => memory),
+      nodes: group.flatMap((each) => each.nodes),
+    };
+  });
 }
 
 /**
@@ -58,7 +78,8 @@ export async function readTopology(root = '/'): Promise<Topology> {
     () => allowed,
   );
   const cpus = allowed.filter((cpu) => online.includes(cpu));
-  const cells = await readCells(join(root, 'sys/devices/system/node'), cpus);
+  const nodes = await readNodes(join(root, 'sys/devices/system/node'), cpus);
+  const cells = withinBound(nodes.filter((node) => node.cpus.length > 0));
   const memoryBytes = await totalBytes(join(root, 'proc/meminfo'));
   const inCells = sumBy(cells, ({ memory }) => memory);
   // A container may be shown less memory than the machine's cells have.
@@ -66,73 +87,9 @@ export async function readTopology(root = '/'): Promise<Topology> {
   return {
     cpus,
     memoryBytes,
-    cells: cells.map(({ cpus, memory }) => ({ cpus, memory: Math.floor(memory * share) })),
+    cells: cells.map((cell) => ({ ...cell, memory: Math.floor(cell.memory * share) })),
+    nodes: nodes.length > 0 ? nodes.flatMap((node) => node.nodes) : [0],
   };
-}
-
-const QUERY = ['--query-gpu=index,name,memory.total', '--format=csv,noheader,nounits'];
-const TIMEOUT_MS = 20_000;
-/** The list of GPUs is reused for this long, because nvidia-smi can take seconds and wakes sleeping GPUs. */
-const FRESH_MS = 60_000;
-
-export interface Gpu {
-  /** The GPU's position in PCI order. */
-  readonly index: string;
-  readonly model: string;
-  /** The GPU's memory, or null if it shares the host's. */
-  readonly vramGi: number | null;
-}
-
-function parseGpu(line: string): Gpu {
-  const [, index, name, mebibytes] = line.match(/^(\d+), (.+), (\d+|\[[^\]]+\])$/) ?? [];
-  if (!index || !name) throw new Error(`nvidia-smi printed ${JSON.stringify(line)} in place of a GPU`);
-  const vramGi = Math.round(Number(mebibytes) / 1024);
-  return { index, model: name.replace(/^(NVIDIA|Tesla) /, ''), vramGi: Number.isNaN(vramGi) ? null : vramGi };
-}
-
-/**
- * Lists the GPUs with nvidia-smi. If that fails it throws, so that the calendar keeps the GPUs that it knows.
- */
-export class GpuFinder {
-  private readonly log: Log;
-  private readonly program: string;
-  private last: { readonly gpus: Promise<Gpu[]>; readonly atMs: number } | null = null;
-  private count: number | null = null;
-
-  constructor(log: Log, program = 'nvidia-smi') {
-    this.log = log;
-    this.program = program;
-  }
-
-  find(nowMs = performance.now()): Promise<Gpu[]> {
-    if (!this.last || nowMs - this.last.atMs >= FRESH_MS) this.last = { gpus: this.ask(), atMs: nowMs };
-    return this.last.gpus;
-  }
-
-  private async ask(): Promise<Gpu[]> {
-    const lines = (await this.run()).split('\n').map((line) => line.trim());
-    const gpus = lines.filter(Boolean).map(parseGpu);
-    if (gpus.length < (this.count ?? 0))
-      this.log('warn', `nvidia-smi lists ${gpus.length} GPUs, where it listed ${this.count}`);
-    this.count = gpus.length;
-    return gpus;
-  }
-
-  private async run(): Promise<string> {
-    try {
-      return (await promisify(execFile)(this.program, QUERY, { timeout: TIMEOUT_MS })).stdout;
-    } catch (error) {
-      const { code, stdout, stderr } = error as { code?: unknown; stdout?: string; stderr?: string };
-      const isMissing = code === 'ENOENT';
-      if (isMissing && !this.count && !existsSync('/proc/driver/nvidia')) {
-        if (this.count === null)
-          this.log('info', 'There is no nvidia-smi on the PATH, so no GPUs are listed');
-        return '';
-      }
-      const reason = isMissing ? 'it is not on the PATH' : `${stdout}${stderr}`.trim() || 'it gave no answer';
-      throw new Error(`nvidia-smi failed, so the host is left as the calendar has it: ${reason}`);
-    }
-  }
 }
 
 type Labels = Record<string, LabelValue>;
@@ -145,18 +102,33 @@ function gpuLabels(gpus: readonly Gpu[]): Labels {
   return { ...(otherModels.length === 0 && { model }), ...(vram > 0 && { vram }) };
 }
 
+/** Names the GPUs that the host has and does not offer, so that an administrator sees why. */
+function unofferedLabels(gpus: readonly Gpu[]): Labels {
+  const [gpusDown, gpusInMig] = ['lost', 'mig'].map((wanted) =>
+    gpus.flatMap(({ name, state }) => (state === wanted ? name : [])).join(' '),
+  );
+  return { ...(gpusDown && { gpusDown }), ...(gpusInMig && { gpusInMig }) };
+}
+
 export function describeHost(
   name: string,
   labels: Labels,
   { cpus, memoryBytes, cells }: Topology,
-  gpus: readonly Gpu[],
+  found: readonly Gpu[],
 ): NamedProviderRequest {
+  const gpus = found.filter(({ state }) => state === 'working');
   const hasGpus = gpus.length > 0;
   return {
     name,
     resources: { cpu: cpus.length, memory: memoryBytes, ...(hasGpus && { gpu: gpus.length }) },
-    items: hasGpus ? { gpu: gpus.map(({ index }) => index) } : {},
-    numa: cells,
-    labels: { runs: 'command', needsLogin: true, ...gpuLabels(gpus), ...labels },
+    items: hasGpus ? { gpu: gpus.map((gpu) => gpu.name) } : {},
+    numa: cells.map((cell) => ({ cpus: cell.cpus, memory: cell.memory })),
+    labels: {
+      runs: 'command',
+      needsLogin: true,
+      ...gpuLabels(gpus.length > 0 ? gpus : found),
+      ...unofferedLabels(found),
+      ...labels,
+    },
   };
 }

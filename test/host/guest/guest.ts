@@ -1,20 +1,11 @@
 // One file's guest, with a real server outside it and SSH into it.
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
 import type { Client } from '../../../src/client/client.ts';
 import { createClient } from '../../../src/client/index.ts';
-import {
-  ADMIN_TOKEN,
-  LEASEHOLD,
-  ROOT,
-  run,
-  type ServerProcess,
-  startProcess,
-} from '../../support/processes.ts';
-import { PACKAGE_IN_GUEST } from './image.ts';
+import { ADMIN_TOKEN, LEASEHOLD, run, type ServerProcess, startProcess } from '../../support/processes.ts';
 import { destroy, type Machine, resume, start, tell } from './machine.ts';
 
 /** With GUEST_KEEP=FOLDER, the guest is paused after the tests, and the next run goes on with it. */
@@ -89,29 +80,20 @@ export class Guest {
   }
 }
 
-function copyBuild(guest: Guest): void {
-  const script = `cd ${PACKAGE_IN_GUEST} && rm -r dist && tar -x && chmod 755 dist/main.js dist/keys.js`;
-  const [program, ...args] = guest.ssh('root');
-  const input = execFileSync('sh', ['-c', 'tar -c dist/*.js deploy'], { cwd: ROOT, maxBuffer: Infinity });
-  execFileSync(program!, [...args, script], { input });
-}
-
 export function useGuest(): Guest {
   const guest = new Guest();
   const scratch = mkdtempSync(join(tmpdir(), 'leasehold-test-'));
   const folder = KEPT ?? join(scratch, 'guest');
 
   beforeAll(async () => {
-    const resumed = resume(folder);
-    guest.machine = resumed ?? (await start(folder));
+    guest.machine = resume(folder) ?? (await start(folder));
     await guest.startServer(join(scratch, 'data'));
     await guest.booted();
-    if (resumed) copyBuild(guest);
   });
 
   afterEach(async ({ task }) => {
     if (task.result?.state === 'fail')
-      console.log((await guest.attempt('root', 'journalctl --no-pager --no-hostname -n 80')).out);
+      console.log((await guest.attempt('root', 'journalctl --no-pager --no-hostname -n 60')).out);
   });
 
   afterAll(async () => {

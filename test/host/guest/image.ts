@@ -1,7 +1,7 @@
-// Builds the guest's disk: a small Debian, with Node, the built package and the files in files/.
+// Builds the guest's disk: a small Debian, with Node and the files in files/. It has no Leasehold yet.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,9 +11,6 @@ const CACHE = process.env.GUEST_CACHE ?? join(homedir(), '.cache/leasehold-guest
 const PACKAGES =
   `systemd systemd-sysv udev dbus dbus-user-session libpam-systemd openssh-server cron at procps
   kmod sudo curl libstdc++6`.split(/\s+/);
-
-/** Where `npm install --global` would put the package. */
-export const PACKAGE_IN_GUEST = '/usr/local/lib/node_modules/leasehold';
 
 export const PEOPLE = { ada: 1001, ben: 1002, cyd: 1003, admin: 1000 };
 
@@ -44,21 +41,12 @@ export function debian(): string {
   return folder;
 }
 
-/** Lists the package's own files, and the dependencies that an install would bring. */
-function packageFiles(): string[] {
-  const { packages } = JSON.parse(readFileSync(join(CHECKOUT, 'package-lock.json'), 'utf8'));
-  const isNeeded = (path: string) =>
-    path.lastIndexOf('node_modules/') === 0 && !packages[path].dev && existsSync(join(CHECKOUT, path));
-  return ['package.json', 'dist', 'deploy', ...Object.keys(packages).filter(isNeeded)];
-}
-
 /** Makes a disk and finds its kernel. Root and the administrator can log in with `publicKey`. */
 export function makeDisk(folder: string, publicKey: string): { disk: string; kernel: string } {
   const base = debian();
   const [root, disk] = [join(folder, 'root'), join(folder, 'disk.img')];
   sh('cp -a "$1" "$2"; cp "$3" "$2/usr/bin/node"', base, root, process.execPath);
   sh('cp -r test/host/guest/files "$1/opt/guest"', root);
-  sh('to=$1; shift; mkdir -p "$to"; tar -c "$@" | tar -xC "$to"', root + PACKAGE_IN_GUEST, ...packageFiles());
   writeFileSync(join(root, 'opt/guest/key.pub'), publicKey);
   const people = Object.entries(PEOPLE).map(([name, uid]) => `${name}:${uid}`);
   sh('chroot "$@"', root, 'sh', '/opt/guest/prepare.sh', ...people);

@@ -5,15 +5,17 @@ import { counted } from '../../../terminal/text.ts';
 import type { Backend, Log, Pass } from '../../loop/backend.ts';
 import type { DriverContext } from '../../loop/serve.ts';
 import { type Exemptions, findAccount, findEntry } from '../accounts.ts';
+import type { Confinement } from '../confinement/confinement.ts';
 import { Activity, usesGpus } from './activity.ts';
 import { admittedBy, type Gate, loadGate, saveGate, type Tenancy } from './gate.ts';
-import { type Host, linuxHost, type UserProcess } from './host.ts';
+import type { Host, UserProcess } from './host.ts';
 import { Evictions, lastConsecutiveGrant, Warnings } from './lease-end.ts';
 import { publishGate } from './login-files.ts';
 import { type LeaseAccount, leaseAccountsOf, tenanciesOf } from './tenancies.ts';
 
 interface AccessSettings {
   readonly host: Host;
+  readonly confinement: Pick<Confinement, 'confineLogins' | 'isEvicting'>;
   readonly stateDir: string;
   readonly isEnforcing: boolean;
   readonly exemptions: Exemptions;
@@ -50,7 +52,7 @@ export class LeaseAccess {
 
   /** True while processes are being ended. The next pass should then come soon. */
   get isEvicting(): boolean {
-    return this.evictions.isUnderWay;
+    return this.evictions.isUnderWay || this.settings.confinement.isEvicting;
   }
 
   /**
@@ -63,8 +65,9 @@ export class LeaseAccess {
     const accounts = await leaseAccountsOf(host, leases);
     const tenancies = await this.setGate(pass, accounts);
     const findings = { accounts, tenancies, processes: accounts.length > 0 ? await host.processes() : [] };
-    await this.evictLeavers(pass, findings);
-    await this.reportPresent(pass, findings);
+    const confined = await this.settings.confinement.confineLogins(pass, accounts, tenancies);
+    await this.evictLeavers(confined, findings);
+    await this.reportPresent(confined, findings);
     await this.warn(pass, findings);
     this.activity.forgetOthers(pass);
     for (const id of this.logged.keys()) if (!leases.some((grant) => grant.id === id)) this.logged.delete(id);
@@ -183,13 +186,14 @@ export function createLeaseEnforcer(
   flags: AccessFlags,
   exemptions: Exemptions,
   { stateDir, isDryRun, log }: DriverContext,
-  jobsFolder: string,
+  { host, confinement }: Pick<AccessSettings, 'host' | 'confinement'>,
 ): Pick<Backend, 'enforce' | 'watch'> {
   const { enforce: isEnforcing = false } = flags;
   if (isEnforcing && !isDryRun && exemptions.agentUid !== 0)
     throw usageFailure('--enforce: only root can end other accounts’ processes; run the agent as root');
   const access = new LeaseAccess({
-    host: linuxHost(exemptions, jobsFolder),
+    host,
+    confinement,
     stateDir,
     isEnforcing,
     exemptions,

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Grant } from '../../../client/index.ts';
 import type { Pass } from '../../loop/backend.ts';
+import type { GpuFinder } from '../gpus.ts';
 
 /**
  * A lease stays busy for this long after its last sign of use, so that a pause between commands is not
@@ -31,21 +32,22 @@ export class Activity {
   }
 }
 
-const GPU_QUERY = ['--query-gpu=index,utilization.gpu', '--format=csv,noheader,nounits'];
+const GPU_QUERY = ['--query-gpu=uuid,utilization.gpu', '--format=csv,noheader,nounits'];
 
 const GPU_TIMEOUT_MS = 5000;
 
 const GPU_FRESH_MS = 10_000;
 
+/** Returns the UUIDs of the GPUs that are at work. */
 export function parseWorkingGpus(output: string): string[] {
-  return [...output.matchAll(/^(\d+), [1-9]\d*\s*$/gm)].flatMap(([, index]) => index ?? []);
+  return [...output.matchAll(/^(\S+), [1-9]\d*\s*$/gm)].flatMap(([, uuid]) => uuid ?? []);
 }
 
 /**
  * Samples GPU use in the background, because nvidia-smi can take seconds and a job's deadline must not wait.
  * Failures are ignored here, since the inventory reports them.
  */
-export function gpuSampler(): () => readonly string[] {
+export function gpuSampler(finder: GpuFinder): () => readonly string[] {
   let working: readonly string[] = [];
   let askedAtMs = -Infinity;
   const sample = async (): Promise<void> => {
@@ -53,7 +55,8 @@ export function gpuSampler(): () => readonly string[] {
     const answer = await promisify(execFile)('nvidia-smi', GPU_QUERY, { timeout: GPU_TIMEOUT_MS }).catch(
       () => null,
     );
-    working = parseWorkingGpus(answer?.stdout ?? '');
+    const uuids = parseWorkingGpus(answer?.stdout ?? '');
+    working = (await finder.known()).flatMap(({ name, uuid }) => (uuids.includes(uuid) ? name : []));
   };
   return () => {
     if (performance.now() - askedAtMs >= GPU_FRESH_MS) void sample();

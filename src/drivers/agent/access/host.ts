@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { open, readdir, stat } from 'node:fs/promises';
 import { type Exemptions, findAccount, isExempt } from '../accounts.ts';
+import type { GpuFinder } from '../gpus.ts';
 import { loadRuns } from '../jobs/adoption.ts';
 import { processesOf } from '../jobs/process-tree.ts';
 import { listProcesses, type ProcessId, readProcessFile, signalProcess } from '../processes.ts';
@@ -56,7 +57,7 @@ async function processesBesideJobs(jobsFolder: string): Promise<UserProcess[]> {
   return all.filter(({ pid }) => !spared.has(pid));
 }
 
-export function linuxHost(exemptions: Exemptions, jobsFolder: string): Host {
+export function linuxHost(exemptions: Exemptions, jobsFolder: string, gpus: GpuFinder): Host {
   return {
     uidOf: async (login) => (await findAccount(login))?.uid ?? null,
     isExempt: (uid) => isExempt(exemptions, uid),
@@ -65,6 +66,6 @@ export function linuxHost(exemptions: Exemptions, jobsFolder: string): Host {
     signal: signalProcess,
     terminalsOf,
     writeToTerminal,
-    workingGpus: gpuSampler(),
+    workingGpus: gpuSampler(gpus),
   };
 }

@@ -72,11 +72,14 @@ export const GRACE_SECONDS = 10;
  */
 export class Evictions {
   private readonly host: Host;
+  /** What the log says about the processes. */
+  private readonly reason: string;
   /** When each account was sent SIGTERM. */
   private readonly askedAt = new Map<number, number>();
 
-  constructor(host: Host) {
+  constructor(host: Host, reason = 'whose lease is over') {
     this.host = host;
+    this.reason = reason;
   }
 
   get isUnderWay(): boolean {
@@ -92,7 +95,7 @@ export class Evictions {
       if (askedAt !== undefined && now < askedAt + GRACE_SECONDS) continue;
       const signal = askedAt === undefined ? 'SIGTERM' : 'SIGKILL';
       await act(
-        `send ${signal} to the processes of ${login} (${targets.length}), whose lease is over`,
+        `send ${signal} to the processes of ${login} (${targets.length}), ${this.reason}`,
         async () => {
           for (const target of targets) this.host.signal(target, signal);
         },

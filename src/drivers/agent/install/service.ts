@@ -34,7 +34,6 @@ Restart=always
 RestartSec=2
 KillMode=process
 OOMPolicy=continue
-Delegate=cpu cpuset memory pids
 TasksMax=infinity
 
 [Install]

@@ -2,7 +2,7 @@ import type { Grant } from '../../../client/index.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import type { Topology } from '../inventory.ts';
 
-function pinsOf(grants: readonly Grant[]): Set<number> {
+export function pinsOf(grants: readonly Grant[]): Set<number> {
   return new Set(grants.flatMap(({ numa }) => numa.flatMap(({ cpus }) => cpus)));
 }
 

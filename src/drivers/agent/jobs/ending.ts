@@ -1,9 +1,9 @@
 import type { Grant, GrantReport } from '../../../client/index.ts';
-import { type Pass, secondsOf } from '../../loop/backend.ts';
-import { ranOutOfMemory } from './cgroups.ts';
+import { failed, type Pass, secondsOf } from '../../loop/backend.ts';
+import { ranOutOfMemory, wasNeverStarted } from './cgroups.ts';
 import { readCheckpoint } from './checkpoint.ts';
 import { isKeeperAlive, killTree, signalTree } from './process-tree.ts';
-import { bootId, exitCodeOf, type Run, saveRun } from './run-record.ts';
+import { exitCodeOf, type Run, saveRun, wasShutDown } from './run-record.ts';
 
 /** The time between SIGTERM and SIGKILL for a job that got no notice, unless another grant starts sooner. */
 const GRACE_SECONDS = 5;
@@ -61,6 +61,8 @@ export async function checkpointOf({ checkpointFile }: Run, grant: Grant): Promi
 /** Builds the report for a job whose processes are all gone. */
 export async function finalReport(run: Run, grant: Grant): Promise<GrantReport> {
   const exitCode = run.term?.interrupted ? null : await exitCodeOf(run);
+  if (exitCode === 1 && run.cgroup !== null && !wasShutDown(run) && wasNeverStarted(run.cgroup))
+    return failed(`systemd on ${grant.provider} could not start it; its log says why`, 'host');
   if (exitCode !== null) {
     const isOutOfMemory = exitCode !== 0 && run.cgroup !== null && (await ranOutOfMemory(run.cgroup));
     const message = `it went over its memory limit on ${grant.provider}; ask for more memory`;
@@ -68,7 +70,7 @@ export async function finalReport(run: Run, grant: Grant): Promise<GrantReport> 
   }
   const checkpoint = await checkpointOf(run, grant);
   if (grant.want !== 'present') return { state: 'absent', checkpoint };
-  const cause = run.boot === bootId() ? 'it was ended from outside' : 'the host was restarted';
+  const cause = wasShutDown(run) ? 'the host was restarted' : 'it was ended from outside';
   return {
     state: 'failed',
     checkpoint,

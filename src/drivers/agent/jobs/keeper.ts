@@ -23,6 +23,10 @@ const PRCTL: Readonly<Record<string, number>> = {
  * so the job is exactly its descendants, and it ends when they all have. It writes their output to `log.N`, and
  * the first process's exit code to `exit`. It starts nothing until a byte arrives on its standard input.
  *
+ * A host that shuts down sends SIGTERM to the job, which may then save its state and exit with 0. The keeper
+ * writes that code to `shutdown` instead, so that the job is not taken to have finished. Systemd can be asked
+ * whether it is stopping. Other init systems send SIGTERM to the keeper too.
+ *
  * It is Perl because Node can neither become a subreaper nor wait for a child that it did not start.
  */
 const PROGRAM = String.raw`
@@ -44,8 +48,16 @@ if (!$first) {
 }
 close STDIN;
 umask 077;
-$SIG{$_} = 'IGNORE' for qw(HUP INT TERM PIPE);
+$SIG{$_} = 'IGNORE' for qw(HUP INT PIPE);
 $SIG{CHLD} = sub {};
+
+my $terminated_at = 0;
+$SIG{TERM} = sub { $terminated_at = time };
+sub is_host_stopping {
+  return time - $terminated_at < 120 if !-d '/run/systemd/system';
+  open my $answer, '-|', qw(systemctl is-system-running) or return 0;
+  return readline($answer) =~ /stopping/;
+}
 
 my ($written, $log) = (0);
 sub copy_output {
@@ -66,7 +78,7 @@ while ((my $ended = waitpid(-1, WNOHANG)) >= 0) {
   $first = -1;
   open my $file, '>', 'exit.new';
   print $file ($? & 127 ? 128 + ($? & 127) : $? >> 8);
-  close $file and rename 'exit.new', 'exit';
+  close $file and rename 'exit.new', is_host_stopping() ? 'shutdown' : 'exit';
 }
 for (1 .. 64) { copy_output(0) or last }
 `;

@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import type { Grant, Provider } from '../../../client/index.ts';
+import { dirname, join } from 'node:path';
+import type { Grant } from '../../../client/index.ts';
 import {
   type Account,
   type Exemptions,
@@ -9,8 +9,9 @@ import {
   requireJobAccount,
   UnusableAccount,
 } from '../accounts.ts';
+import type { Enclosure } from '../confinement/confinement.ts';
 import { readProcess } from '../processes.ts';
-import { type Cgroups, removeCgroup } from './cgroups.ts';
+import { removeCgroup } from './cgroups.ts';
 import { makeCheckpointFile, removeCheckpointFile } from './checkpoint.ts';
 import { saveArchive } from './folder.ts';
 import { spawnKeeper } from './keeper.ts';
@@ -21,7 +22,7 @@ interface Launch {
   readonly grant: Grant;
   readonly account: Account;
   readonly cpus: readonly number[];
-  readonly gpus: readonly string[];
+  readonly enclosure: Enclosure;
   readonly folder: string;
   /** The pieces of the archive that the job carries. */
   readonly carried?: AsyncIterable<Buffer> | undefined;
@@ -49,12 +50,6 @@ export async function accountFor({ login }: Grant, exemptions: Exemptions): Prom
   );
 }
 
-/** Returns the GPUs that a job may use. A grant of a whole host names no items, and gets all that work. */
-export function gpusOf(grant: Grant, host: Provider | undefined): readonly string[] {
-  if (!grant.whole) return grant.items.gpu ?? [];
-  return (host?.items.gpu ?? []).filter((name) => !host?.downItems.gpu?.includes(name));
-}
-
 async function setprivCommand(account: Account): Promise<string[]> {
   if (!isRoot()) return [];
   const groups = (await groupsOf(account)).join(',');
@@ -71,9 +66,10 @@ async function setprivCommand(account: Account): Promise<string[]> {
  * Starts a job. The keeper is started, then recorded, and only then given the script. So whenever the agent
  * dies, a job either has a record and is never started again, or has none and never ran.
  */
-export async function launch(launched: Launch, cgroups: Cgroups): Promise<Run> {
-  const { grant, account, cpus, gpus, folder, carried } = launched;
+export async function launch(launched: Launch): Promise<Run> {
+  const { grant, account, cpus, enclosure, folder, carried } = launched;
   const command = [
+    ...enclosure.prefix,
     'taskset',
     '--cpu-list',
     cpus.join(','),
@@ -83,7 +79,7 @@ export async function launch(launched: Launch, cgroups: Cgroups): Promise<Run> {
   ];
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const checkpointFile = await makeCheckpointFile(account);
-  const made = { folder, checkpointFile, cgroup: null as string | null };
+  const made = { folder, checkpointFile, cgroup: enclosure.cgroup };
   let child: Awaited<ReturnType<typeof spawnKeeper>> | undefined;
   try {
     const archive = carried && join(dirname(checkpointFile), 'folder.tar.gz');
@@ -91,7 +87,6 @@ export async function launch(launched: Launch, cgroups: Cgroups): Promise<Run> {
     child = await spawnKeeper(folder, account.uid, command);
     const keeper = readProcess(child.pid ?? 0);
     if (!keeper) throw new Error('its keeper ended at once');
-    made.cgroup = await cgroups.confine(basename(folder), keeper.pid, grant.resources.memory);
     const run = await saveRun({
       ...made,
       grant: grant.id,
@@ -101,7 +96,7 @@ export async function launch(launched: Launch, cgroups: Cgroups): Promise<Run> {
       uid: account.uid,
       cpus,
     });
-    child.stdin?.end(`\n${scriptOf(grant, { account, gpus, checkpointFile, archive })}`);
+    child.stdin?.end(`\n${scriptOf(grant, { ...enclosure, account, checkpointFile, archive })}`);
     return run;
   } catch (error) {
     child?.stdin?.end();

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { groupBy } from '../../../model/values/lists.ts';
 import { isAlive, type LiveProcess, listProcesses, readProcessFile, signalProcess } from '../processes.ts';
+import { isInCgroup, killCgroup, moveCgroup } from './cgroups.ts';
 import { bootId, type Run } from './run-record.ts';
 
 const KILL_ROUNDS = 25;
@@ -19,8 +19,7 @@ export function isKeeperAlive({ boot, keeper }: Run): boolean {
  */
 function belongsToRun({ pid, uid, startTicks }: LiveProcess, run: Run): boolean {
   if (startTicks < run.keeper.startTicks) return false;
-  if (run.cgroup && readProcessFile(pid, 'cgroup')?.includes(`/leasehold/${basename(run.cgroup)}\n`))
-    return true;
+  if (run.cgroup && isInCgroup(readProcessFile(pid, 'cgroup') ?? '', run.cgroup)) return true;
   const variables = uid === run.uid ? readProcessFile(pid, 'environ')?.split('\0') : [];
   return variables?.includes(`LEASEHOLD_GRANT=${run.grant}`) ?? false;
 }
@@ -53,6 +52,7 @@ export function signalTree(run: Run, signal: NodeJS.Signals): void {
  * other job.
  */
 export async function killTree(run: Run): Promise<void> {
+  if (run.cgroup) await killCgroup(run.cgroup);
   for (let round = 0; round < KILL_ROUNDS && !isGone(run); round += 1) {
     signalTree(run, 'SIGKILL');
     await sleep(KILL_PAUSE_MS);
@@ -61,6 +61,7 @@ export async function killTree(run: Run): Promise<void> {
 
 /** Moves a job's processes to these CPUs. One that ends meanwhile is ignored. */
 export async function pinTree(run: Run, cpus: readonly number[]): Promise<void> {
+  if (run.cgroup) await moveCgroup(run.cgroup, cpus);
   const flags = ['--all-tasks', '--pid', '--cpu-list', cpus.join(',')];
   for (const { pid } of processesOf(run))
     await promisify(execFile)('taskset', [...flags, String(pid)]).catch(() => {});

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writePrivately } from '../../../terminal/files.ts';
@@ -48,4 +48,9 @@ export async function saveRun(run: Run): Promise<Run> {
 export async function exitCodeOf({ folder }: Run): Promise<number | null> {
   const text = await readFile(join(folder, 'exit'), 'utf8').catch(nullIfMissing);
   return text ? Number(text) : null;
+}
+
+/** Whether the host has been shut down since the job started, or was shutting down when its command ended. */
+export function wasShutDown({ boot, folder }: Run): boolean {
+  return boot !== bootId() || existsSync(join(folder, 'shutdown'));
 }

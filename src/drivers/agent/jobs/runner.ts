@@ -4,13 +4,13 @@ import type { Client, Grant, GrantReport } from '../../../client/index.ts';
 import { failed, type Log, messageOf, type Pass, SECRETS_WITHHELD, secretsOf } from '../../loop/backend.ts';
 import type { DriverContext } from '../../loop/serve.ts';
 import { type Exemptions, UnusableAccount } from '../accounts.ts';
+import type { Confinement } from '../confinement/confinement.ts';
 import { readTopology } from '../inventory.ts';
 import { loadRuns } from './adoption.ts';
-import { Cgroups } from './cgroups.ts';
 import { chooseCpus, countCpusOfOtherLeases } from './cpu-choice.ts';
 import { checkpointOf, finalReport, isEnding, nextGrantStart, windDown } from './ending.ts';
 import { downloadFolder } from './folder.ts';
-import { accountFor, gpusOf, launch, removeRunFiles } from './launch.ts';
+import { accountFor, launch, removeRunFiles } from './launch.ts';
 import { LogShipper } from './log-shipper.ts';
 import { isGone, pinTree } from './process-tree.ts';
 import { type Run, saveRun } from './run-record.ts';
@@ -23,13 +23,17 @@ const POLL_MS = 400;
 const LOG_WAIT_SECONDS = 60;
 const URGENT_LOG_WAIT_SECONDS = 2;
 
+export function jobsFolderOf(stateDir: string, host: string): string {
+  return join(stateDir, 'jobs', host);
+}
+
 /** Runs the jobs of one host. */
 export class JobRunner {
-  readonly folder: string;
+  private readonly folder: string;
   private readonly exemptions: Exemptions;
   private readonly client: Client;
   private readonly log: Log;
-  private readonly cgroups: Cgroups;
+  private readonly confinement: Confinement;
   private readonly shipper: LogShipper;
   private readonly runs = new Map<string, Run>();
   /** The time since which each finished run's report has waited for its log. */
@@ -39,12 +43,17 @@ export class JobRunner {
   /** The driver's name, or null while the server is unreachable. */
   private driver: string | null = null;
 
-  constructor(host: string, exemptions: Exemptions, { client, stateDir, log }: DriverContext) {
-    this.folder = join(stateDir, 'jobs', host);
+  constructor(
+    host: string,
+    exemptions: Exemptions,
+    confinement: Confinement,
+    { client, stateDir, log }: DriverContext,
+  ) {
+    this.folder = jobsFolderOf(stateDir, host);
     this.exemptions = exemptions;
     this.client = client;
     this.log = log;
-    this.cgroups = new Cgroups(log);
+    this.confinement = confinement;
     this.shipper = new LogShipper(client, log);
   }
 
@@ -104,18 +113,18 @@ export class JobRunner {
     if (state === 'present')
       return failed(`the agent of ${provider} has lost its record of the job, and will not start it twice`);
     if (!secretsOf(grant)) return failed(SECRETS_WITHHELD, 'work');
-    return pass.isCurrent ? this.start(grant, pass) : undefined;
+    return pass.isCurrent && !this.confinement.mustWait(grant, pass) ? this.start(grant, pass) : undefined;
   }
 
   private async start(grant: Grant, pass: Pass): Promise<GrantReport> {
     try {
       const account = await accountFor(grant, this.exemptions);
       const cpus = await this.cpusFor(grant, pass);
-      const gpus = gpusOf(grant, pass.providers[0]);
       const folder = join(this.folder, encodeURIComponent(grant.id));
       await pass.act(`start job ${grant.job} as ${account.login} on CPUs ${cpus}`, async () => {
+        const enclosure = await this.confinement.enclose(grant, cpus, pass);
         const carried = grant.folder && downloadFolder(this.client, grant);
-        this.runs.set(grant.id, await launch({ grant, account, cpus, gpus, folder, carried }, this.cgroups));
+        this.runs.set(grant.id, await launch({ grant, account, cpus, enclosure, folder, carried }));
       });
       return { state: 'present' };
     } catch (error) {

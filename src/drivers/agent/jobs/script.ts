@@ -6,7 +6,8 @@ import { unpackingLines } from './folder.ts';
 
 interface ScriptContext {
   readonly account: Account;
-  readonly gpus: readonly string[];
+  readonly cudaDevices: readonly string[];
+  readonly gpuUuids: readonly string[];
   readonly checkpointFile: string;
   /** The archive of the folder that the job carries. */
   readonly archive?: string | undefined;
@@ -20,7 +21,8 @@ function quoted(text: string): string {
  * Returns a job's environment. Later entries win, so a job can override its account's variables but not
  * Leasehold's.
  */
-function variablesOf(grant: Grant, { account, gpus, checkpointFile }: ScriptContext): [string, string][] {
+function variablesOf(grant: Grant, context: ScriptContext): [string, string][] {
+  const { account, cudaDevices, gpuUuids, checkpointFile } = context;
   const { login, home, shell } = account;
   const hosts = grant.copies ?? [grant.provider];
   const [firstHost = grant.provider] = hosts;
@@ -35,7 +37,8 @@ function variablesOf(grant: Grant, { account, gpus, checkpointFile }: ScriptCont
     {
       // This makes CUDA number GPUs as nvidia-smi does. By default it would put the fastest first.
       CUDA_DEVICE_ORDER: 'PCI_BUS_ID',
-      CUDA_VISIBLE_DEVICES: gpus.join(','),
+      CUDA_VISIBLE_DEVICES: cudaDevices.join(','),
+      LEASEHOLD_GPUS: gpuUuids.join(','),
       LEASEHOLD_JOB: grant.job ?? '',
       LEASEHOLD_GRANT: grant.id,
       LEASEHOLD_RANK: String(grant.copy),

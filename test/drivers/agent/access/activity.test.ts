@@ -59,5 +59,5 @@ test('a borrower on its GPU does not make a lease busy', async () => {
 });
 
 test('a GPU works when nvidia-smi gives it a utilization above zero', () => {
-  expect(parseWorkingGpus('0, 0\n1, 97\n2, [N/A]\n10, 100\n')).toEqual(['1', '10']);
+  expect(parseWorkingGpus('GPU-a, 0\nGPU-b, 97\nGPU-c, [N/A]\nGPU-d, 100\n')).toEqual(['GPU-b', 'GPU-d']);
 });

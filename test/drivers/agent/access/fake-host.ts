@@ -4,6 +4,7 @@ import { openTestApp } from '../../../support/app.ts';
 import { openTestDriver } from '../../../support/driver.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { publicKey } from '../../../support/ssh-keys.ts';
+import { noConfinement } from '../no-confinement.ts';
 
 export const UIDS = { root: 0, ada: 1001, bo: 1002 };
 
@@ -36,7 +37,14 @@ export async function openGatedHost({ isEnforcing = true } = {}) {
   const site = await openTestApp();
   const [host, stateDir] = [pretendHost(), scratchFolder()];
   const log = (_, line) => void driver.lines.push(line);
-  const settings = { host, stateDir, isEnforcing, log, exemptions: { agentUid: 0, users: [], groups: [] } };
+  const settings = {
+    host,
+    confinement: noConfinement(),
+    stateDir,
+    isEnforcing,
+    log,
+    exemptions: { agentUid: 0, users: [], groups: [] },
+  };
   let access = new LeaseAccess(settings);
   const backend = {
     inventory: async () => [{ name: 'h1', resources: { cpu: 8, gpu: 2 }, items: { gpu: ['0', '1'] } }],

@@ -8,6 +8,7 @@ import { isGone, killTree, processesOf } from '../../../../src/drivers/agent/job
 import { bootId, saveRun } from '../../../../src/drivers/agent/jobs/run-record.ts';
 import { JobRunner } from '../../../../src/drivers/agent/jobs/runner.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
+import { noConfinement } from '../no-confinement.ts';
 
 const record = {
   grant: 'g',
@@ -74,7 +75,7 @@ test.each([
   ['is left by an agent with another driver’s token', [], []],
 ])('a job that is not listed %s', async (_, providers, expected) => {
   const { stateDir } = await runningJob();
-  const runner = new JobRunner('h', exemptionsOf(), { stateDir, log() {} });
+  const runner = new JobRunner('h', exemptionsOf(), noConfinement(), { stateDir, log() {} });
   const watching = new AbortController();
   await runner.watch(() => {}, watching.signal);
   watching.abort();

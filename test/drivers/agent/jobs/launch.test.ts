@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Cgroups, ranOutOfMemory } from '../../../../src/drivers/agent/jobs/cgroups.ts';
+import { gpuNamesOf } from '../../../../src/drivers/agent/confinement/limits.ts';
+import { PlainCgroups, ranOutOfMemory } from '../../../../src/drivers/agent/jobs/cgroups.ts';
 import { readCheckpoint } from '../../../../src/drivers/agent/jobs/checkpoint.ts';
 import { chooseCpus } from '../../../../src/drivers/agent/jobs/cpu-choice.ts';
 import { SEGMENT_BYTES } from '../../../../src/drivers/agent/jobs/keeper.ts';
-import { gpusOf } from '../../../../src/drivers/agent/jobs/launch.ts';
 import { readOutput } from '../../../../src/drivers/agent/jobs/log-shipper.ts';
 import { scriptOf } from '../../../../src/drivers/agent/jobs/script.ts';
 import { isAlive, readProcess } from '../../../../src/drivers/agent/processes.ts';
@@ -50,12 +50,16 @@ test('a job is told its GPUs in PCI order and its place in its gang, whatever it
     copies: ['a', 'b'],
     whole: true,
   } as never;
-  const gpus = gpusOf(grant, { items: { gpu: ['0', '1', '2'] }, downItems: { gpu: ['1'] } } as never);
+  const cudaDevices = gpuNamesOf(grant, {
+    items: { gpu: ['0', '1', '2'] },
+    downItems: { gpu: ['1'] },
+  } as never);
   const account = { login: 'ada', uid: 1, gid: 1, home: '/none', shell: '/bin/sh' };
-  const input = scriptOf(grant, { account, gpus, checkpointFile: '' });
+  const input = scriptOf(grant, { account, cudaDevices, gpuUuids: ['GPU-a', 'GPU-c'], checkpointFile: '' });
   expect(execFileSync('/bin/sh', ['-s'], { input, env: {} }).toString().split('\n')).toEqual(
     expect.arrayContaining([
       'CUDA_VISIBLE_DEVICES=0,2',
+      'LEASEHOLD_GPUS=GPU-a,GPU-c',
       'CUDA_DEVICE_ORDER=PCI_BUS_ID',
       'LEASEHOLD_RANK=1',
       'LEASEHOLD_COPIES=2',
@@ -67,7 +71,9 @@ test('a job is told its GPUs in PCI order and its place in its gang, whatever it
 test('in a folder laid out as cgroup v2, a job gets a group with its limit', async () => {
   const root = scratchFolder();
   writeFileSync(join(root, 'cgroup.controllers'), 'cpuset cpu io memory pids\n');
-  const group = (await new Cgroups(() => {}, root).confine('g1', 4242, 2 ** 30))!;
+  const { cgroup, prefix } = await new PlainCgroups(() => {}, root).make('g1', 2 ** 30);
+  const group = cgroup!;
+  const pid = execFileSync(prefix[0]!, [...prefix.slice(1), 'sh', '-c', 'echo $$']).toString();
   const files = [
     '../../cgroup.subtree_control',
     '../cgroup.subtree_control',
@@ -80,7 +86,7 @@ test('in a folder laid out as cgroup v2, a job gets a group with its limit', asy
     '+memory',
     '1073741824',
     '0',
-    '4242',
+    pid,
   ]);
   expect(await ranOutOfMemory(group)).toBe(false);
   writeFileSync(join(group, 'memory.events'), 'low 0\nhigh 0\nmax 9\noom 1\noom_kill 1\n');
@@ -89,8 +95,9 @@ test('in a folder laid out as cgroup v2, a job gets a group with its limit', asy
 
 test('with no memory controller it makes nothing, and says so once', async () => {
   const [root, lines] = [scratchFolder(), [] as string[]];
-  const cgroups = new Cgroups((_, line) => lines.push(line), root);
-  expect([await cgroups.confine('g1', 1, 1), await cgroups.confine('g2', 1, 1)]).toEqual([null, null]);
+  const cgroups = new PlainCgroups((_, line) => lines.push(line), root);
+  for (const grant of ['g1', 'g2'])
+    expect(await cgroups.make(grant, 1)).toEqual({ cgroup: null, prefix: [] });
   expect(lines).toEqual([expect.stringContaining('no memory limit')]);
   expect(existsSync(join(root, 'leasehold'))).toBe(false);
 });

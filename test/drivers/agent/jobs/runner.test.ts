@@ -4,6 +4,7 @@ import { JobRunner } from '../../../../src/drivers/agent/jobs/runner.ts';
 import { openTestApp } from '../../../support/app.ts';
 import { openTestDriver } from '../../../support/driver.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
+import { noConfinement } from '../no-confinement.ts';
 
 /** The job runner on the app in process, for all that starts no process. */
 async function lab(login?: string) {
@@ -12,7 +13,10 @@ async function lab(login?: string) {
     inventory: async () => [{ name: 'h', resources: { cpu: 2 } }],
     enforce: (pass) => runner.enforce(pass),
   });
-  const runner = new JobRunner('h', exemptionsOf(), { ...driver.settings, stateDir: scratchFolder() });
+  const runner = new JobRunner('h', exemptionsOf(), noConfinement(), {
+    ...driver.settings,
+    stateDir: scratchFolder(),
+  });
   const ada = await site.person('ada', { vision: 'member' });
   await site.admin.users.update('ada', { login });
   await driver.round();

@@ -15,12 +15,7 @@ done
 
 printf '[Match]\nName=e*\n[Network]\nAddress=10.0.2.15/24\nLinkLocalAddressing=no\n' > /etc/systemd/network/lan.network
 
-package=/usr/local/lib/node_modules/leasehold
-chmod 755 "$package/dist/main.js" "$package/dist/keys.js"
-ln -s "$package/dist/main.js" /usr/local/bin/leasehold
-ln -s "$package/dist/keys.js" /usr/local/bin/leasehold-keys
-
-install -m 755 /opt/guest/nvidia-smi /opt/guest/open-gpus /usr/bin
+install -m 755 /opt/guest/nvidia-smi /opt/guest/open-gpus /opt/guest/hold-gpu /usr/bin
 cp /opt/guest/gpus.service /etc/systemd/system
 echo 'KERNEL=="nvidia*", MODE="0666"' > /etc/udev/rules.d/70-gpus.rules
 systemctl --quiet enable systemd-networkd gpus
