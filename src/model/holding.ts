@@ -24,7 +24,7 @@ export interface Failure {
   readonly message: string;
 }
 
-export const WARNING_KINDS = ['grace', 'teardown', 'unconfirmed'] as const;
+export const WARNING_KINDS = ['grace', 'teardown', 'unconfirmed', 'driver'] as const;
 
 /** Trouble on a provider that has not yet cost a lease or job its place, and that its holder should know of. */
 export interface Warning {

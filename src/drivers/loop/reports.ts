@@ -20,7 +20,7 @@ export function isUnreported(grant: Grant, { state, busy, checkpoint, message }:
     state !== grant.state ||
     (busy !== undefined && busy !== grant.busy) ||
     (checkpoint !== undefined && checkpoint !== grant.checkpoint) ||
-    (state === 'failed' && sanitizeMessage(message) !== (grant.message ?? undefined))
+    (state !== 'absent' && sanitizeMessage(message) !== (grant.message ?? undefined))
   );
 }
 

@@ -65,7 +65,7 @@ export class OpenStackBackend implements Backend {
     await Promise.all(this.kinds.map((kind) => this.read(kind)));
     this.isPolling = true;
     for (const kind of this.kinds) void poll(kind);
-    await this.options.listen?.(() => [ring, wake].forEach((each) => void each()), signal);
+    void this.options.listen?.(() => [ring, wake].forEach((each) => void each()), signal);
   }
 
   async inventory(): Promise<NamedProviderRequest[]> {

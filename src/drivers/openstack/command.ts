@@ -6,14 +6,16 @@ import { actingWith } from '../loop/reconciler.ts';
 import { logTo, serveDriver, stateDirOf } from '../loop/serve.ts';
 import { findingsOf, OpenStackBackend } from './backend.ts';
 import { DEFAULT_POOL, type OpenStackFlags } from './flags.ts';
+import { Hypervisors } from './hypervisors/kind.ts';
+import { AMQP_VARIABLE, amqpUrlOf, listenToNotifications } from './notifications.ts';
 import type { CloudContext, ResourceKind } from './resource-kind.ts';
 import { Cloud, fetchWith } from './rest/cloud.ts';
 import { findCredentials } from './rest/credentials.ts';
 import { hasStatus } from './rest/service.ts';
 
 /** Returns the kinds of resource that the flags ask for. */
-export function kindsOf(_context: CloudContext, _flags: OpenStackFlags): ResourceKind[] {
-  return [];
+export function kindsOf(context: CloudContext, flags: OpenStackFlags): ResourceKind[] {
+  return [new Hypervisors(context, flags)];
 }
 
 /** Refuses a wrong login at once. A driver outlasts a Keystone that is down, and a single run does not. */
@@ -74,8 +76,12 @@ export async function runOpenStack(terminal: Terminal, flags: OpenStackFlags): P
       isDryRun ? 'Nothing was changed' : 'Nothing of the driver’s is left in the cloud',
     );
   }
+  const amqpUrl = terminal.env[AMQP_VARIABLE] ? amqpUrlOf(terminal.env[AMQP_VARIABLE]) : undefined;
+  // A dry run would take notifications away from a driver that is running.
+  const listen =
+    amqpUrl === undefined || isDryRun ? undefined : listenToNotifications.bind(null, amqpUrl, log);
   await serveDriver(terminal, 'openstack', flags, ({ client }) => {
     if (!isEnforcing) log('info', 'Observing: nothing in the cloud is changed without --enforce');
-    return new OpenStackBackend(kindsOf({ ...context, client }, flags), { isEnforcing, log });
+    return new OpenStackBackend(kindsOf({ ...context, client }, flags), { isEnforcing, log, listen });
   });
 }

@@ -1,14 +1,22 @@
 import type { Option } from 'commander';
-import { flag } from '../../terminal/flags.ts';
+import { each, flag, once, oneOf } from '../../terminal/flags.ts';
 import type { DriverFlags } from '../loop/flags.ts';
 
 /** Blazar's name for its pool, which its scheduler filter looks for. */
 export const DEFAULT_POOL = 'freepool';
 
+const END_ACTIONS = ['shelve', 'snapshot', 'delete'] as const;
+
+/** What becomes of a lease's servers at its end. */
+export type EndAction = (typeof END_ACTIONS)[number];
+
 export interface OpenStackFlags extends DriverFlags {
   readonly osCloud?: string;
   readonly pool?: string;
   readonly enforce?: boolean;
+  readonly atEnd?: EndAction;
+  readonly blazarFilter?: boolean;
+  readonly novaConf?: readonly string[];
   readonly check?: boolean;
   readonly undo?: boolean;
 }
@@ -18,6 +26,17 @@ export function openStackFlags(): Option[] {
     flag('--os-cloud <name>', 'a cloud of clouds.yaml (default: OS_CLOUD, or else the OS_* variables)'),
     flag('--pool <name>', `the host aggregate whose hypervisors can be leased (default: ${DEFAULT_POOL})`),
     flag('--enforce', 'change the cloud to match the calendar (default: only observe)'),
+    flag(
+      '--at-end <action>',
+      'for a lease’s servers at its end: shelve (default), snapshot and then delete, or delete',
+      once(oneOf(END_ACTIONS)),
+    ),
+    flag('--blazar-filter', 'lay out the aggregates for a scheduler that keeps BlazarFilter'),
+    flag(
+      '--nova-conf <file>',
+      'Nova’s settings, for the checks (repeatable; default: /etc/nova/nova.conf)',
+      each(String),
+    ),
     flag('--check', 'name each setting of the cloud that would let someone past, and exit').conflicts('undo'),
     flag('--undo', 'remove all that the driver has set up in the cloud, and exit').conflicts('enforce'),
   ];

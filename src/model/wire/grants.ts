@@ -22,7 +22,9 @@ export const reportRequest = z.strictObject({
     .optional()
     .describe('For a job that ended by itself. Leave it out for one that answered a notice.'),
   checkpoint: field.text.optional(),
-  message: field.text.optional().describe('Shown to the holder if it failed.'),
+  message: field.text
+    .optional()
+    .describe('Shown to the holder if it failed. With `present`, it is a warning on a job.'),
   fault: z
     .enum(FAULTS)
     .optional()

@@ -37,6 +37,16 @@ function startWarning(view: View, lease: Lease, schedule: Schedule): Warning | n
   return { ...about, kind: 'unconfirmed', message: 'its driver has not confirmed the lease in time' };
 }
 
+/** Passes on what a driver said when it reported a job present. */
+function driverWarning({ state }: View, job: string, { name }: Schedule): Warning | null {
+  const { message } = state.grants.ofHolder(job, name).find(hasWarning) ?? {};
+  return message ? { provider: name, kind: 'driver', message, until: null } : null;
+}
+
+function hasWarning({ job, want, state, message }: Grant): boolean {
+  return job !== null && want !== 'absent' && state === 'present' && Boolean(message);
+}
+
 function warningsOn(
   { state }: View,
   allocations: readonly Allocation[],
@@ -76,6 +86,7 @@ export function holdingsToWarn(
   const earlier = recordOf(undo, 'grants');
   if (change.record.hasTeardownFailed || earlier?.hasTeardownFailed)
     return schedules.flatMap(({ dueGrants }) => Array.from(dueGrants, holdingIdOf));
+  if (hasWarning(change.record) || (earlier && hasWarning(earlier))) return [holdingIdOf(change.record)];
   const lease = draft.state.records.leases.get(change.record.lease ?? '');
   return lease && (isAnyTroubled || lease.warnings.length > 0) ? [lease.id] : [];
 }
@@ -87,7 +98,12 @@ export function updateWarnings(draft: Draft, ids: readonly string[]): void {
     if (!isSame(warnings, lease.warnings)) draft.revise('leases', { ...lease, warnings }, 'lease.updated');
   }
   for (const job of ids.flatMap((id) => jobs.get(id) ?? [])) {
-    const warnings = warningsOn(draft, job.run?.allocations ?? [], graceWarning);
+    const hasAny = draft.state.grants.someOf(job.id, hasWarning);
+    const warnings = warningsOn(
+      draft,
+      job.run?.allocations ?? [],
+      (schedule) => graceWarning(schedule) ?? (hasAny ? driverWarning(draft, job.id, schedule) : null),
+    );
     if (!isSame(warnings, job.warnings)) draft.revise('jobs', { ...job, warnings }, 'job.updated');
   }
 }

@@ -5,7 +5,7 @@ import { groupBy } from '../../model/values/lists.ts';
 import { shellQuoted } from '../../model/values/quoting.ts';
 
 /** How a provider is reached. `other` means that it has a third-party driver. */
-export type AccessMethod = 'ssh' | 'kubernetes' | 'slurm' | 'other' | 'unenforced';
+export type AccessMethod = 'ssh' | 'kubernetes' | 'openstack' | 'slurm' | 'other' | 'unenforced';
 
 /** A copy that is neither broken nor a standby, with the user who gets it. */
 export interface UsableCopy extends Omit<Allocation, 'user'> {
@@ -21,7 +21,8 @@ const ACCESS_METHODS = new Map<unknown, AccessMethod>([
 ]);
 
 export function accessMethodOf({ driver, labels }: Pick<Provider, 'driver' | 'labels'>): AccessMethod {
-  return driver === null ? 'unenforced' : (ACCESS_METHODS.get(labels.runs) ?? 'other');
+  if (driver === null) return 'unenforced';
+  return labels.openstack === 'hypervisor' ? 'openstack' : (ACCESS_METHODS.get(labels.runs) ?? 'other');
 }
 
 export function usableCopies(lease: Lease): UsableCopy[] {
@@ -73,4 +74,14 @@ export function podSpec(project: string, isSlice: boolean): string {
   return isSlice
     ? `nodeSelector: { ${SLICE_LABEL}${value}: "true" }\ntolerations: [{ key: ${SLICES_TAINT} }]`
     : `nodeSelector: { ${PROJECT_KEY}: "${value}" }\ntolerations: [{ key: ${PROJECT_KEY}, value: "${value}" }]`;
+}
+
+/** Returns the commands that boot a server, one for each reservation that has a copy on these hosts. */
+export function serverCommands({ reservations }: Lease, hosts: ReadonlySet<string>): string[] {
+  return reservations
+    .filter(({ allocations }) => allocations.some(({ provider }) => hosts.has(provider)))
+    .map(({ id, resources }) => {
+      const place = resources === undefined ? `--flavor FLAVOR --hint reservation=${id}` : `--flavor ${id}`;
+      return `openstack server create ${place} --image IMAGE --network NETWORK NAME`;
+    });
 }

@@ -18,6 +18,7 @@ import {
   accessMethodOf,
   podSpec,
   sbatchCommand,
+  serverCommands,
   sshCommands,
   type UsableCopy,
   usableCopies,
@@ -125,6 +126,20 @@ function Kubernetes({ lease: { project }, copies }: InstructionsProps): VNode {
   );
 }
 
+function OpenStack({ lease, copies }: InstructionsProps): VNode {
+  return (
+    <>
+      <p>
+        Boot servers in your OpenStack project. They are shelved when the lease ends, unless the site deletes
+        them.
+      </p>
+      {serverCommands(lease, new Set(copies.map(({ provider }) => provider))).map((command) => (
+        <Copyable key={command} label="the command that boots a server" text={command} />
+      ))}
+    </>
+  );
+}
+
 function Other({ copies }: InstructionsProps): VNode {
   return (
     <p>
@@ -146,6 +161,7 @@ const INSTRUCTIONS: Record<AccessMethod, ComponentType<InstructionsProps>> = {
   ssh: requiringLogin(Ssh),
   slurm: requiringLogin(Slurm),
   kubernetes: Kubernetes,
+  openstack: OpenStack,
   other: Other,
   unenforced: Unenforced,
 };

@@ -102,7 +102,12 @@ export class Cloud {
     return this.addressOf(type, await this.whoAmI()) !== undefined;
   }
 
-  private service(type: ServiceType): Service {
+  /** Returns Nova at another microversion. */
+  computeAt(version: string): Service {
+    return this.service('compute', { 'OpenStack-API-Version': `compute ${version}` });
+  }
+
+  private service(type: ServiceType, otherVersion?: ServiceSpec['headers']): Service {
     const { name, headers: versioned }: ServiceSpec = SERVICES[type];
     const attempt = async (token: Token, method: string, path: string, body: unknown): Promise<unknown> => {
       const address = this.addressOf(type, token.info);
@@ -113,7 +118,7 @@ export class Cloud {
         );
       }
       const patching = type === 'image' && method === 'PATCH' ? GLANCE_PATCH : {};
-      const headers = { ...versioned, ...patching, 'X-Auth-Token': token.secret };
+      const headers = { ...versioned, ...otherVersion, ...patching, 'X-Auth-Token': token.secret };
       return (await call(this.send, { service: name, method, url: address + path, headers, body })).body;
     };
     return new Service(async (method, path, body) => {

@@ -187,3 +187,20 @@ it.each([
     expect(jobs.flatMap((each) => providersOf(site.job(each))).sort()).toEqual(allowed);
   }
 });
+
+describe('a message on a job that is present', () => {
+  it('is a warning until a report leaves it out, or the run is over', () => {
+    const site = new DrivenSite();
+    const submitted = site.submit();
+    const report = (message?: string) => site.report(site.grantsOf(submitted)[0], 'present', { message });
+    report('it cannot be shelved');
+    expect(site.job(submitted).warnings).toEqual([
+      { provider: 'h1', kind: 'driver', message: 'it cannot be shelved', until: null },
+    ]);
+    report();
+    expect(site.job(submitted).warnings).toEqual([]);
+    report('it cannot be shelved');
+    site.report(site.grantsOf(submitted)[0], 'failed', { fault: 'host' });
+    expect(site.job(submitted)).toMatchObject({ warnings: [], run: null });
+  });
+});

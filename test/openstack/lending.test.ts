@@ -1,0 +1,199 @@
+import { beforeAll, beforeEach, expect, it } from 'vitest';
+import { until } from './cloud/index.ts';
+import {
+  boot,
+  bootWithClient,
+  cloud,
+  NO_HOST,
+  nova,
+  placement,
+  SLICE,
+  show,
+  traces,
+  usePool,
+} from './pool.ts';
+
+const pool = usePool();
+const [alice, bob] = [cloud.login('alice'), cloud.login('bob')];
+
+const jobNamed = (id: string) => pool.site.admin.jobs.get(id);
+const jobIs = (id: string, status: string) =>
+  expect.poll(async () => (await jobNamed(id)).status).toBe(status);
+const serversOfBob = async () => (await bob.call('compute', 'GET', '/servers')).servers;
+
+/** Submits a job of Bob's, and waits until the driver has confirmed it. */
+async function submit(fields: object) {
+  const { id } = await pool.site.admin.jobs.create({
+    project: 'bob',
+    resources: SLICE,
+    notice: '5s',
+    ...fields,
+  });
+  const grant = await until(
+    async () => (await pool.grants()).find(({ job, state }) => job === id && state === 'present'),
+    60,
+  );
+  return { id, host: grant.provider };
+}
+
+async function submitWithImage(fields = {}) {
+  const job = await submit({ image: 'tiny', ...fields });
+  const { id } = (await serversOfBob()).find(({ name }) => name === `job-${job.id}-0`);
+  await expect.poll(async () => (await show(id)).status).toBe('ACTIVE');
+  return { ...job, server: id };
+}
+
+const activeElsewhere = (id: string, host: string) =>
+  until(async () => {
+    const server = await show(id);
+    return server.status === 'ACTIVE' && server.host !== host && server;
+  }, 90);
+
+beforeAll(async () => {
+  // An application credential cannot change its project, which is the harder case for booting others' jobs.
+  const name = `driver-${Date.now()}`;
+  const { id, secret } = await cloud.admin.openstack(
+    'application',
+    'credential',
+    'create',
+    '-f',
+    'json',
+    name,
+  );
+  Object.assign(pool.site.driverEnv, {
+    OS_AUTH_TYPE: 'v3applicationcredential',
+    OS_APPLICATION_CREDENTIAL_ID: id,
+    OS_APPLICATION_CREDENTIAL_SECRET: secret,
+    OS_PASSWORD: undefined,
+    LEASEHOLD_OPENSTACK_AMQP_URL: cloud.amqpUrl,
+  });
+  await pool.startDriver('--enforce');
+  for (const host of cloud.hosts) await pool.site.admin.providers.update(host, { reclaimMargin: '20s' });
+});
+
+beforeEach(() => pool.explainFailure());
+
+it('shelves a guest before its owner’s lease starts, and resumes it elsewhere with its port and volume', async () => {
+  const job = await submitWithImage();
+  expect(await show(job.server)).toMatchObject({ tenant_id: bob.projectId, host: job.host });
+  const volume = await bob.openstack('volume', 'create', '--size', '1', '-f', 'json', 'data');
+  await until(
+    async () => (await bob.call('volumev3', 'GET', `/volumes/${volume.id}`)).volume.status === 'available',
+  );
+  await bob.openstack('server', 'add', 'volume', job.server, volume.id);
+  await until(
+    async () => (await bob.call('volumev3', 'GET', `/volumes/${volume.id}`)).volume.status === 'in-use',
+  );
+  const ports = async () =>
+    (await bob.call('network', 'GET', `/v2.0/ports?device_id=${job.server}`)).ports.map(({ id }) => id);
+  const [port] = await ports();
+
+  await pool.site.admin.providers.update(job.host, { owner: 'alice' });
+  const start = new Date(Date.now() + 35_000).toISOString().replace(/\.\d+/, '');
+  const reservations = [{ count: 1, where: `name=${job.host}` }];
+  const lease = await pool.site.admin.leases.create({
+    project: 'alice',
+    start,
+    duration: '1h',
+    reservations,
+  });
+  const warned = await until(async () => {
+    const { server } = await bob.call('compute', 'GET', `/servers/${job.server}`);
+    return server.metadata['leasehold:deadline'] && server;
+  });
+  expect(warned).toMatchObject({ status: 'ACTIVE', tags: ['leasehold-reclaiming'] });
+  expect(Date.parse(warned.metadata['leasehold:deadline'])).toBe(Date.parse(start) - 20_000);
+
+  await pool.leaseIs(lease.id, 'active');
+  const [{ uuid }] = (await placement(`/resource_providers?name=${job.host}`)).resource_providers;
+  expect((await placement(`/resource_providers/${uuid}/allocations`)).allocations).toEqual({});
+  const { instanceActions } = await nova('GET', `/servers/${job.server}/os-instance-actions`);
+  const shelve = instanceActions.find(({ action }) => action === 'shelve');
+  expect(Date.parse(`${shelve.updated_at}Z`)).toBeLessThan(Date.parse(start));
+
+  const resumed = await activeElsewhere(job.server, job.host);
+  expect((await jobNamed(job.id)).allocations).toMatchObject([{ provider: resumed.host }]);
+  expect(resumed).toMatchObject({
+    locked: false,
+    'os-extended-volumes:volumes_attached': [{ id: volume.id }],
+  });
+  expect(await ports()).toEqual([port]);
+  await expect.poll(async () => (await show(job.server)).tags).toEqual([]);
+  expect(await boot(alice)).toMatchObject({ status: 'ACTIVE', host: job.host });
+  expect(pool.driver.log()).toContain('Listening to the cloud’s notifications');
+  await pool.site.admin.providers.update(job.host, { owner: null });
+});
+
+it('lets a borrower boot into a job with no image, and gives the host back to its owner’s job', async () => {
+  const job = await submit({ where: 'name in (fake1,fake2)' });
+  const server = await bootWithClient(bob, '--flavor', job.id);
+  expect(server).toMatchObject({ status: 'ACTIVE', host: job.host });
+  expect(await boot(bob, job.id)).toMatchObject(NO_HOST);
+  expect(await boot(bob)).toMatchObject(NO_HOST);
+
+  await pool.site.admin.providers.update(job.host, { owner: 'alice' });
+  const owners = await submit({ project: 'alice', resources: undefined, where: `name=${job.host}` });
+  expect(await boot(alice, owners.id)).toMatchObject({
+    status: 'ACTIVE',
+    host: job.host,
+    flavor: { vcpus: 10 },
+  });
+  await activeElsewhere(server.id, job.host);
+
+  await pool.site.admin.jobs.delete(job.id);
+  await expect.poll(() => show(server.id)).toMatchObject({ status: 'SHELVED_OFFLOADED', locked: false });
+  await pool.site.admin.providers.update(job.host, { owner: null });
+});
+
+it('says beforehand that a server cannot be shelved, and deletes it only at the deadline', async () => {
+  const job = await submitWithImage({ notice: '10s', where: 'name=fake1' });
+  await nova('POST', `/servers/${job.server}/action`, { 'os-resetState': { state: 'error' } });
+  const message = expect.stringContaining('so a reclaim would delete it');
+  await expect
+    .poll(async () => (await jobNamed(job.id)).warnings)
+    .toMatchObject([{ kind: 'driver', message }]);
+
+  const leasing = pool.lease('alice', 'fake1');
+  await jobIs(job.id, 'reclaiming');
+  const { deadline } = await jobNamed(job.id);
+  await leasing;
+  const [deleted] = (await nova('GET', `/servers/detail?all_tenants=1&deleted=true&uuid=${job.server}`))
+    .servers;
+  expect(Date.parse(deleted.updated)).toBeGreaterThanOrEqual(Date.parse(deadline!));
+});
+
+it('finishes a job whose server powers off, and leaves nothing of it', async () => {
+  const job = await submitWithImage({ onReclaim: 'requeue', env: { OS_NETWORK: 'private' } });
+  await bob.call('compute', 'POST', `/servers/${job.server}/action`, { 'os-stop': null });
+  await jobIs(job.id, 'finished');
+  expect(await serversOfBob()).toEqual([]);
+  await expect
+    .poll(traces)
+    .toMatchObject({ aggregates: [{ name: 'freepool' }], flavors: ['small'], classes: [] });
+});
+
+it('fails a job whose image its project does not have', async () => {
+  const { id } = await pool.site.admin.jobs.create({ project: 'bob', resources: SLICE, image: 'ubuntu' });
+  await jobIs(id, 'failed');
+  expect((await jobNamed(id)).reason).toContain('its project has no image named "ubuntu"');
+});
+
+it('counts a job inside a lease of slices as one of its copies', async () => {
+  const lease = await pool.lease('bob', 'fake1', { count: 2, resources: SLICE });
+  await submitWithImage({ lease: lease.id });
+  expect((await boot(bob, lease.reservation)).status).toBe('ACTIVE');
+  expect(await boot(bob, lease.reservation)).toMatchObject(NO_HOST);
+});
+
+it('shelves an ordinary server that a borrower boots on an idle lease’s host', async () => {
+  const lease = await pool.lease('alice', 'fake1');
+  await pool.site.admin.leases.update(lease.id, { lendIdle: true });
+  const job = await submitWithImage({ where: 'name=fake1' });
+  const stranger = await boot(bob);
+  await expect.poll(async () => (await show(stranger.id)).status).toBe('SHELVED_OFFLOADED');
+  expect((await show(job.server)).status).toBe('ACTIVE');
+
+  expect((await boot(alice)).status).toBe('ACTIVE');
+  await jobIs(job.id, 'shelved');
+  await expect.poll(async () => (await show(job.server)).status).toBe('SHELVED_OFFLOADED');
+});
