@@ -170,7 +170,7 @@ function running(job: Job, clock: Clock): string {
 }
 
 /** Describes the job's state in one line, for someone who follows it. */
-function statusLine(job: Job, clock: Clock): string {
+export function statusLine(job: Job, clock: Clock): string {
   switch (job.status) {
     case 'queued':
     case 'shelved':

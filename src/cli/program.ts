@@ -25,6 +25,7 @@ import { addProjectsCommand } from './commands/projects.ts';
 import { addProvidersCommand } from './commands/providers.ts';
 import { addRunCommand } from './commands/run.ts';
 import { addSeriesCommand } from './commands/series.ts';
+import { addShellCommands } from './commands/shell.ts';
 import { addSubscriptionsCommand } from './commands/subscriptions.ts';
 import { addTokensCommand } from './commands/tokens.ts';
 import { addUsageCommand } from './commands/usage.ts';
@@ -39,6 +40,7 @@ const COMMANDS_BY_HEADING = {
     addLeasesCommand,
     addSeriesCommand,
     addRunCommand,
+    addShellCommands,
     addJobsCommand,
     addUsageCommand,
     addLimitsCommand,
@@ -87,6 +89,7 @@ export function buildProgram(terminal: Terminal): Command {
         'leasehold book --count 2 --start "tomorrow 9:00" --for 8h --name pretrain',
         'leasehold leases show pretrain',
         'leasehold run --gpus 1 -- python train.py',
+        'leasehold shell --gpus 1',
         'leasehold book --help',
       ),
     );

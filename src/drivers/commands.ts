@@ -62,6 +62,11 @@ export function addAgentCommand(program: Command, terminal: Terminal): void {
       words,
     ),
     flag('--exempt-group <group>', 'the same for a group, as for leasehold-exempt (repeatable)', words),
+    flag(
+      '--fetch-time <duration>',
+      'how long after a lease or shell one can still log in, with no GPU (default: 1h where logins are confined)',
+      once(parseTypedDuration),
+    ),
     flag('--make-accounts', 'make the accounts that leases and jobs name, with the same uid on every host'),
     ...driverFlags(),
   )

@@ -60,6 +60,8 @@ export interface Work {
   /** The ids of the uploads that, joined in order, hold the files that the command starts among. */
   readonly folder?: readonly string[] | undefined;
   readonly workdir?: string | undefined;
+  /** The driver runs nothing, and lets the job's user log in instead. */
+  readonly shell?: boolean | undefined;
 }
 
 /** The `PATH` of a command whose `env` sets none. */
@@ -132,12 +134,12 @@ export interface Outlook {
   readonly expectedStart: number | null;
 }
 
-/** The value of the `runs` label that suits a job. A job with neither a command nor an image suits `any`. */
+/** The value of the `runs` label that suits a job. A job with no command, shell or image suits `any`. */
 export type WorkKind = 'image' | 'command' | 'any';
 
 export function workKindOf({ work }: Pick<Job, 'work'>): WorkKind {
   if (work?.image !== undefined) return 'image';
-  return work?.command === undefined ? 'any' : 'command';
+  return work?.command === undefined && !work?.shell ? 'any' : 'command';
 }
 
 /** Whether a provider's `runs` label allows a kind of work. A provider without the label takes any. */

@@ -47,8 +47,18 @@ const readLogRoute = read({
   },
 });
 
+/** A shell is ready once a driver has confirmed each of its grants. A host with no driver confirms nothing. */
+function withReadiness(reply: JobReply, { state }: View): JobReply {
+  if (!reply.shell) return reply;
+  const isUnconfirmed = state.grants.someOf(
+    reply.id,
+    (grant) => grant.want !== 'absent' && grant.state !== 'present',
+  );
+  return { ...reply, ready: reply.allocations.length > 0 && !isUnconfirmed };
+}
+
 function present(job: Job, view: View): JobReply {
-  return jobReply(job, view.now, outlooksOf(view, [job])(job));
+  return withReadiness(jobReply(job, view.now, outlooksOf(view, [job])(job)), view);
 }
 
 const onJob = { target: 'jobs', reply: jobSchema, present } as const;
@@ -84,7 +94,9 @@ export const jobRoutes: RouteGroup = {
         const page = await ledger.list('jobs', { ...filters, ...scope, statuses: status });
         const withOutlooks = (view: View): PageReply<JobReply> => {
           const outlooks = outlooksOf(view, page.items);
-          return ledgerPage('jobs', page, (job) => jobReply(job, view.now, outlooks(job)));
+          return ledgerPage('jobs', page, (job) =>
+            withReadiness(jobReply(job, view.now, outlooks(job)), view),
+          );
         };
         return ledger.read(withOutlooks);
       },
@@ -97,7 +109,9 @@ export const jobRoutes: RouteGroup = {
       async look(reading) {
         const { now } = reading.view;
         const job = await visibleHolding(reading, 'jobs', 'job');
-        return isWaiting(job) ? reading.ledger.read((view) => present(job, view)) : jobReply(job, now);
+        return isWaiting(job) || job.work?.shell
+          ? reading.ledger.read((view) => present(job, view))
+          : jobReply(job, now);
       },
     }),
     readLogRoute,

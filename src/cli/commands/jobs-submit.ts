@@ -114,7 +114,11 @@ const REMEDIES = {
 };
 
 /** Narrows a selector to the providers whose driver can run this work, and refuses if there are none. */
-async function selectorForWork({ client }: Session, work: WorkRequest, where?: string): Promise<string> {
+export async function selectorForWork(
+  { client }: Session,
+  work: Pick<WorkRequest, 'image'>,
+  where?: string,
+): Promise<string> {
   const kind = work.image === undefined ? 'command' : 'image';
   const able = `runs=${kind}`;
   const isAny = async (selector: string): Promise<boolean> =>

@@ -50,10 +50,10 @@ function runFields(job: Job, clock: Clock, mostPlaces: number): Field[] {
   ];
 }
 
-function workFields({ id, command, image, workdir, folder, env = {}, secretEnv = {} }: Job): Field[] {
+function workFields({ id, shell, command, image, workdir, folder, env = {}, secretEnv = {} }: Job): Field[] {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${shellQuoted(value)}`);
   return [
-    ['Command', command && commandLine(command)],
+    ['Command', shell ? 'a shell over SSH' : command && commandLine(command)],
     ['Image', image],
     ['Folder', folder && `~/${carriedFolderOf(id)}`],
     ['Workdir', workdir],

@@ -9,6 +9,7 @@ import type { DriverFlags } from '../loop/flags.ts';
 import { type DriverContext, serveDriver } from '../loop/serve.ts';
 import { type AccessFlags, createLeaseEnforcer } from './access/access.ts';
 import { linuxHost } from './access/host.ts';
+import { withEndedShells } from './access/tenancies.ts';
 import { AccountMaker } from './account-maker.ts';
 import { exemptionsOf } from './accounts.ts';
 import { Confinement } from './confinement/confinement.ts';
@@ -54,7 +55,8 @@ function agentBackend(flags: AgentFlags, context: DriverContext): Backend {
     onlyProvider: name,
     lookAheadSeconds: LOOK_AHEAD_SECONDS,
     inventory: async () => [describeHost(name, labels, await readTopology(), await gpus.find())],
-    async enforce(pass) {
+    async enforce(given) {
+      const pass = await withEndedShells(given, context.stateDir);
       await accounts?.makeMissing(pass);
       const pinned = await confinement.withLeaseCpus(pass);
       await settleAll(enforcers.map((enforcer) => enforcer.enforce(pinned)));

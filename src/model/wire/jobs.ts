@@ -49,6 +49,10 @@ export const workFields = {
       'The ids of your uploads that, joined, are a gzipped tar file. The command starts among its files.',
     ),
   workdir: field.text.min(1).optional(),
+  shell: z
+    .boolean()
+    .optional()
+    .describe('In place of a command: its user may log in to its hosts over SSH while it runs.'),
 };
 
 export const workSchema = z.object({
@@ -61,13 +65,20 @@ export const workSchema = z.object({
     .describe('Each value is null, except for its driver.'),
   folder: z.array(z.string()).readonly().optional(),
   workdir: z.string().optional(),
+  shell: z.boolean().optional(),
 });
 
 /** Returns what a driver should run, or null for a job that only reserves capacity for its caller. */
-export function workOf({ command, image, env, secretEnv, folder, workdir }: Work): Work | null {
-  const given = Object.entries({ command, image, env, secretEnv, folder, workdir }).filter(
-    ([, value]) => value !== undefined,
-  );
+export function workOf({ command, image, env, secretEnv, folder, workdir, shell }: Work): Work | null {
+  const given = Object.entries({
+    command,
+    image,
+    env,
+    secretEnv,
+    folder,
+    workdir,
+    shell: shell || undefined,
+  }).filter(([, value]) => value !== undefined);
   return given.length > 0 ? Object.fromEntries(given) : null;
 }
 
@@ -81,7 +92,10 @@ export const jobRequest = z
       .duration(1, BOUNDS.horizonSeconds, 'horizon')
       .optional()
       .describe('The most it will run in all. Then it ends `expired`.'),
-    onReclaim: z.enum(RECLAIM_ACTIONS).optional().describe('Default `shelve`, which keeps its progress.'),
+    onReclaim: z
+      .enum(RECLAIM_ACTIONS)
+      .optional()
+      .describe('Default `shelve`, which keeps its progress; for a shell, `stop`.'),
     resumeOn: z
       .enum(RESUME_PLACES)
       .optional()
@@ -160,6 +174,10 @@ export const jobSchema = holding.holdingSchema
     ...holding.troubleFields,
     checkpoint: z.string().nullable(),
     ...workSchema.shape,
+    ready: z
+      .boolean()
+      .optional()
+      .describe('For a shell: whether its hosts let its user in now. Left out in events.'),
     exitCode: z.int().nullable(),
   })
   .meta({ id: 'Job' });

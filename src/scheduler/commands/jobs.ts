@@ -109,12 +109,14 @@ function requireRunner<Place extends { readonly provider: Provider }>(
     return able;
   const remedy = job.user === null ? `projects edit ${job.project}` : `users edit ${job.user}`;
   throw invalid(
-    'command',
+    job.work?.shell ? 'shell' : 'command',
     `this job could never run, because ${job.user ?? `the project ${job.project}`} has no account on the hosts; an administrator sets one with "leasehold ${remedy} --login ACCOUNT"`,
   );
 }
 
 function requireConsistentWork({ work }: Job): void {
+  const beside = work?.shell && Object.keys(work).find((name) => name !== 'shell');
+  if (beside) throw invalid(beside, 'a shell runs only what its user types; leave one of them out');
   if (work?.folder && (work.folder.length === 0 || work.command === undefined || work.image !== undefined))
     throw invalid('folder', 'it needs at least one upload, and a command with no image');
   const twice = Object.keys(work?.secretEnv ?? {}).find((name) => Object.hasOwn(work?.env ?? {}, name));
@@ -207,7 +209,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     ),
     minRunSeconds: capped('minRun', input.minRunSeconds ?? 0, maxMinRunSeconds),
     durationSeconds: input.durationSeconds ?? null,
-    onReclaim: input.onReclaim ?? 'shelve',
+    onReclaim: input.onReclaim ?? (input.work?.shell ? 'stop' : 'shelve'),
     resumeOn: input.resumeOn ?? 'any',
     homes: null,
     failures: NONE,

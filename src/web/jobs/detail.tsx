@@ -130,7 +130,7 @@ function Details({ job }: { job: Job }): VNode {
   const zone = useZone();
   const code = (text: string | null | undefined): VNode | null => (text ? <code>{text}</code> : null);
   const facts: Fact[] = [
-    ['Command', code(job.command && commandLine(job.command))],
+    ['Command', job.shell ? 'A shell over SSH' : code(job.command && commandLine(job.command))],
     ['Image', code(job.image)],
     ['Folder', code(job.folder ? `~/${carriedFolderOf(job.id)}` : job.workdir)],
     ['Secrets', code(Object.keys(job.secretEnv ?? {}).join(', '))],

@@ -65,7 +65,7 @@ function requiringLogin(Instructions: ComponentType<LoginProps>): ComponentType<
   };
 }
 
-function Ssh({ copies, user, login }: LoginProps): VNode {
+function Ssh({ lease, copies, user, login }: LoginProps): VNode {
   const commands = sshCommands(copies, login);
   return (
     <>
@@ -77,6 +77,10 @@ function Ssh({ copies, user, login }: LoginProps): VNode {
         </Notice>
       )}
       <p>Log in with your SSH key while the lease is active.</p>
+      <p class="muted small">
+        For a notebook, <code>leasehold ssh {lease.id.slice(0, 8)} --forward 8888</code> also forwards its
+        port.
+      </p>
       {commands.slice(0, MAX_HOSTS).map(({ ssh, gpus }) => (
         <div key={ssh} class="stack tight">
           <Copyable label={ssh} text={ssh} />

@@ -1,23 +1,28 @@
+import { existsSync } from 'node:fs';
 import type { Grant } from '../../../client/index.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { usageFailure } from '../../../terminal/failure.ts';
 import { counted } from '../../../terminal/text.ts';
-import type { Backend, Log, Pass } from '../../loop/backend.ts';
+import { type Backend, failed, type Log, type Pass } from '../../loop/backend.ts';
 import type { DriverContext } from '../../loop/serve.ts';
 import { type Exemptions, findAccount, findEntry } from '../accounts.ts';
 import type { Confinement } from '../confinement/confinement.ts';
+import { DEFAULT_SLICE_FILE } from '../confinement/host-files.ts';
 import { Activity, usesGpus } from './activity.ts';
 import { admittedBy, type Gate, loadGate, saveGate, type Tenancy } from './gate.ts';
 import type { Host, UserProcess } from './host.ts';
 import { Evictions, lastConsecutiveGrant, Warnings } from './lease-end.ts';
 import { publishGate } from './login-files.ts';
-import { type LeaseAccount, leaseAccountsOf, tenanciesOf } from './tenancies.ts';
+import { isHeld, type LeaseAccount, leaseAccountsOf, letsIn, tenanciesOf } from './tenancies.ts';
+import { Visits } from './visits.ts';
 
 interface AccessSettings {
   readonly host: Host;
   readonly confinement: Pick<Confinement, 'confineLogins' | 'isEvicting'>;
   readonly stateDir: string;
   readonly isEnforcing: boolean;
+  /** How long an account can still log in after its lease or shell. */
+  readonly fetchSeconds: number;
   readonly exemptions: Exemptions;
   readonly log: Log;
 }
@@ -40,6 +45,7 @@ export class LeaseAccess {
   private readonly settings: AccessSettings;
   private readonly evictions: Evictions;
   private readonly warnings: Warnings;
+  private readonly visits: Visits;
   private readonly activity = new Activity();
   /** The messages logged so far about each listed grant, so that none is repeated. */
   private readonly logged = new Map<string, Set<string>>();
@@ -47,12 +53,13 @@ export class LeaseAccess {
   constructor(settings: AccessSettings) {
     this.settings = settings;
     this.evictions = new Evictions(settings.host);
-    this.warnings = new Warnings(settings.host, settings.isEnforcing);
+    this.warnings = new Warnings(settings.host, settings);
+    this.visits = new Visits(settings.host, settings.fetchSeconds);
   }
 
   /** True while processes are being ended. The next pass should then come soon. */
   get isEvicting(): boolean {
-    return this.evictions.isUnderWay || this.settings.confinement.isEvicting;
+    return this.evictions.isUnderWay || this.visits.isEvicting || this.settings.confinement.isEvicting;
   }
 
   /**
@@ -61,29 +68,32 @@ export class LeaseAccess {
    */
   async enforce(pass: Pass): Promise<void> {
     const { host } = this.settings;
-    const leases = pass.grants.filter(({ lease }) => lease !== undefined);
+    const leases = pass.grants.filter(letsIn);
     const accounts = await leaseAccountsOf(host, leases);
-    const tenancies = await this.setGate(pass, accounts);
+    const { tenancies, visits } = await this.setGate(pass, accounts);
     const findings = { accounts, tenancies, processes: accounts.length > 0 ? await host.processes() : [] };
     const confined = await this.settings.confinement.confineLogins(pass, accounts, tenancies);
     await this.evictLeavers(confined, findings);
     await this.reportPresent(confined, findings);
     await this.warn(pass, findings);
+    await this.visits.endExpired(pass, visits, tenancies, this.settings.isEnforcing);
     this.activity.forgetOthers(pass);
     for (const id of this.logged.keys()) if (!leases.some((grant) => grant.id === id)) this.logged.delete(id);
   }
 
   private async setGate(
-    { act, isDryRun }: Pass,
+    { act, isDryRun, now }: Pass,
     accounts: readonly LeaseAccount[],
-  ): Promise<readonly Tenancy[]> {
+  ): Promise<Required<Gate>> {
     const { stateDir, isEnforcing, exemptions } = this.settings;
     // A damaged file is replaced, since nearly all of it can be rebuilt from the grants.
     const stored = await loadGate(stateDir).catch(() => null);
-    const gate = { isEnforcing, exemptions, tenancies: tenanciesOf(accounts, stored?.tenancies ?? []) };
+    const tenancies = tenanciesOf(accounts, stored?.tenancies ?? []);
+    const visits = this.visits.update(stored?.visits ?? [], accounts, tenancies, now);
+    const gate = { isEnforcing, exemptions, tenancies, visits };
     if (!isSame(gate, stored)) await act(describeGate(gate), () => saveGate(stateDir, gate));
     if (!isDryRun) await publishGate(stateDir, gate);
-    return gate.tenancies;
+    return gate;
   }
 
   /**
@@ -111,8 +121,13 @@ export class LeaseAccess {
 
   private async reportPresent(pass: Pass, findings: Findings): Promise<void> {
     const { host } = this.settings;
-    const present = findings.accounts.filter(({ grant }) => grant.want === 'present');
+    const present = findings.accounts.filter(({ grant }) => isHeld(grant));
     for (const { grant, uid, obstacle } of present) {
+      if (grant.shell) {
+        const refusal = `${grant.provider} cannot let you in, since ${obstacle}; ask its administrator`;
+        pass.report(grant, obstacle === null ? { state: 'present' } : failed(refusal, 'work'));
+        continue;
+      }
       if (obstacle !== null) this.warnOnce(grant, `lets nobody in, since ${obstacle}`);
       else if (grant.sshKeys.length === 0)
         this.warnOnce(grant, `has no SSH key to let in, until ${grant.user} adds one`);
@@ -153,13 +168,16 @@ export class LeaseAccess {
     return this.warnings.give(pass, lastGrants);
   }
 
-  private warnOnce({ id, lease }: Grant, news: string): void {
+  private warnOnce(grant: Grant, news: string): void {
+    const { id, lease, job } = grant;
     const said = this.logged.get(id) ?? new Set();
-    if (!said.has(news)) this.settings.log('warn', `Lease ${lease} ${news}`);
+    if (!said.has(news))
+      this.settings.log('warn', `${lease === undefined ? `Shell ${job}` : `Lease ${lease}`} ${news}`);
     this.logged.set(id, said.add(news));
   }
 }
 
+const DEFAULT_FETCH_SECONDS = 3600;
 const EVICTION_POLL_MS = 500;
 
 /** Refuses unknown names, because a misspelt one would leave the real account unprotected. */
@@ -191,9 +209,15 @@ export function createLeaseEnforcer(
   const { enforce: isEnforcing = false } = flags;
   if (isEnforcing && !isDryRun && exemptions.agentUid !== 0)
     throw usageFailure('--enforce: only root can end other accounts’ processes; run the agent as root');
+  // Without confinement, whoever logs in to fetch results could use the next holder's GPUs.
+  const isConfined = existsSync(DEFAULT_SLICE_FILE);
+  const { fetchTime: fetchSeconds = isConfined ? DEFAULT_FETCH_SECONDS : 0 } = flags;
+  if (isEnforcing && !isConfined && fetchSeconds > 0)
+    log('warn', '--fetch-time: logins here are not confined, so whoever fetches results can use every GPU');
   const access = new LeaseAccess({
     host,
     confinement,
+    fetchSeconds,
     stateDir,
     isEnforcing,
     exemptions,
@@ -213,6 +237,8 @@ export function createLeaseEnforcer(
 
 export interface AccessFlags {
   readonly enforce?: boolean;
+  /** In seconds. */
+  readonly fetchTime?: number;
   readonly exemptUser?: readonly string[];
   readonly exemptGroup?: readonly string[];
 }

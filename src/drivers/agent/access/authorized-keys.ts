@@ -57,7 +57,7 @@ export async function authorizedKeys(stateDir: string, login: string): Promise<s
   if (!gate) console.error(`leasehold-keys: no agent has run in ${stateDir}, so nobody is locked out`);
   if (!account) return [];
   if (!gate || (await isExempt(gate.exemptions, account.uid))) return ownKeys(account);
-  const leased = gate.tenancies
+  const leased = [...gate.tenancies, ...(gate.visits ?? []).filter(({ isOpen }) => isOpen)]
     .filter((tenancy) => tenancy.login === login && tenancy.uid === account.uid)
     .flatMap(({ keys }) => keys);
   return [...new Set(leased), ...(gate.isEnforcing ? [] : await ownKeys(account))];

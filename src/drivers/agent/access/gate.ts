@@ -18,6 +18,12 @@ export interface Tenancy {
   readonly isOpen?: boolean;
 }
 
+/** An account whose lease or shell is over, and that may log in to fetch its results. */
+export interface Visit extends Tenancy {
+  /** Seconds since 1970. */
+  readonly until: number;
+}
+
 /**
  * The gate is the file that says who may log in. The agent writes it, and publishes it for sshd and PAM.
  * It is also all that the agent remembers of leases, so its field names must not change.
@@ -26,12 +32,13 @@ export interface Gate {
   readonly isEnforcing: boolean;
   readonly exemptions: Exemptions;
   readonly tenancies: readonly Tenancy[];
+  readonly visits?: readonly Visit[];
 }
 
 /** Returns the accounts that may log in now, each with its keys. */
-export function admittedBy({ tenancies }: Gate): Map<string, string[]> {
+export function admittedBy({ tenancies, visits = [] }: Gate): Map<string, string[]> {
   const admitted = new Map<string, string[]>();
-  for (const { login, keys } of tenancies.filter(({ isOpen }) => isOpen))
+  for (const { login, keys } of [...tenancies, ...visits].filter(({ isOpen }) => isOpen))
     admitted.set(login, [...new Set([...(admitted.get(login) ?? []), ...keys])]);
   return admitted;
 }

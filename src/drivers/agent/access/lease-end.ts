@@ -1,4 +1,5 @@
 import type { Grant } from '../../../client/index.ts';
+import { formatDuration } from '../../../model/time/durations.ts';
 import { counted, escapeControls } from '../../../terminal/text.ts';
 import { type Pass, secondsOf } from '../../loop/backend.ts';
 import type { Tenancy } from './gate.ts';
@@ -7,30 +8,50 @@ import type { Host, UserProcess } from './host.ts';
 /** How long before a lease's end each warning is given, the most urgent first. */
 const WARNING_SECONDS = [60, 300, 900];
 
-function warningText({ lease, provider, end }: Grant, leftSeconds: number, isEnforcing: boolean): string {
+export function titleOf({ lease, job }: Grant): string {
+  return lease === undefined ? `shell ${job}` : `lease ${lease}`;
+}
+
+/** Returns when a grant's holder must be gone. A shell's deadline may come before its end, or it may have neither. */
+function lastMomentOf({ end, deadline }: Grant): string | null | undefined {
+  return secondsOf(deadline) < secondsOf(end) ? deadline : end;
+}
+
+/** What follows the end of a lease on this host. */
+interface Ending {
+  readonly isEnforcing: boolean;
+  readonly fetchSeconds: number;
+}
+
+function warningText(grant: Grant, leftSeconds: number, { isEnforcing, fetchSeconds }: Ending): string {
+  const { lease, provider, want } = grant;
   const left =
     leftSeconds < 60 ? counted(leftSeconds, 'second') : counted(Math.round(leftSeconds / 60), 'minute');
+  const what = lease === undefined ? 'shell on' : 'lease of';
+  const why = want === 'leaving' ? ' Its capacity is needed back.' : '';
   const lines = [
-    `Leasehold: your lease of ${provider} ends in ${left}, at ${end}.`,
+    `Leasehold: your ${what} ${provider} ends in ${left}, at ${lastMomentOf(grant)}.${why}`,
     isEnforcing ? 'Your sessions and processes here will then be ended.' : 'Please leave it free by then.',
-    `To keep it longer: leasehold leases extend ${lease} --by 1h`,
-  ];
+    fetchSeconds > 0 &&
+      `For ${formatDuration(fetchSeconds)} afterwards you can log in again, with no GPU, to fetch your files.`,
+    lease !== undefined && `To keep it longer: leasehold leases extend ${lease} --by 1h`,
+  ].filter((line) => line !== false);
   return `\x07\r\n${lines.map(escapeControls).join('\r\n')}\r\n`;
 }
 
-/** Tells people on their terminals that their lease is about to end. */
+/** Tells people on their terminals that their lease or shell is about to end. */
 export class Warnings {
   private readonly host: Host;
-  private readonly isEnforcing: boolean;
+  private readonly ending: Ending;
   /**
    * The due warnings that have been given. Each key includes the lease's end, so an extension starts them
    * again.
    */
   private given = new Set<string>();
 
-  constructor(host: Host, isEnforcing: boolean) {
+  constructor(host: Host, ending: Ending) {
     this.host = host;
-    this.isEnforcing = isEnforcing;
+    this.ending = ending;
   }
 
   /**
@@ -40,14 +61,15 @@ export class Warnings {
   async give({ now, act }: Pass, lastGrants: ReadonlyMap<Tenancy, Grant>): Promise<void> {
     const given = new Set<string>();
     for (const [{ uid, login }, grant] of lastGrants) {
-      const leftSeconds = Math.ceil(secondsOf(grant.end) - now);
+      const end = lastMomentOf(grant);
+      const leftSeconds = Math.ceil(secondsOf(end) - now);
       const stage = WARNING_SECONDS.find((seconds) => leftSeconds <= seconds);
       if (stage === undefined || leftSeconds <= 0) continue;
       for (const terminal of await this.host.terminalsOf(uid)) {
-        const warning = `${uid} ${terminal} ${grant.end} ${stage}`;
+        const warning = `${uid} ${terminal} ${end} ${stage}`;
         if (!this.given.has(warning) && !given.has(warning)) {
-          await act(`warn ${login} on ${terminal} that lease ${grant.lease} ends at ${grant.end}`, () =>
-            this.host.writeToTerminal(terminal, warningText(grant, leftSeconds, this.isEnforcing)),
+          await act(`warn ${login} on ${terminal} that ${titleOf(grant)} ends at ${end}`, () =>
+            this.host.writeToTerminal(terminal, warningText(grant, leftSeconds, this.ending)),
           );
         }
         given.add(warning);
@@ -57,10 +79,12 @@ export class Warnings {
   }
 }
 
-/** Follows an account's grants while they overlap or touch, and returns the last. */
+/** Follows an account's leases while they overlap or touch, and returns the last. A shell stands alone. */
 export function lastConsecutiveGrant(grant: Grant, own: readonly Grant[]): Grant {
   const end = secondsOf(grant.end);
-  const next = own.find((other) => secondsOf(other.start) <= end && secondsOf(other.end) > end);
+  const next = own.find(
+    (other) => !grant.shell && !other.shell && secondsOf(other.start) <= end && secondsOf(other.end) > end,
+  );
   return next ? lastConsecutiveGrant(next, own) : grant;
 }
 

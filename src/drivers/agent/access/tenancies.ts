@@ -1,9 +1,33 @@
 import type { Grant } from '../../../client/index.ts';
-import { secondsOf } from '../../loop/backend.ts';
-import { bareKeys, type Tenancy } from './gate.ts';
+import { type Pass, secondsOf } from '../../loop/backend.ts';
+import { bareKeys, loadGate, type Tenancy } from './gate.ts';
 import type { Host } from './host.ts';
 
-/** A lease's grant, with the local account that it names. */
+/** Whether a grant is one that lets someone log in: a lease's, or a shell's. */
+export function letsIn({ lease, shell }: Grant): boolean {
+  return lease !== undefined || shell === true;
+}
+
+/**
+ * Marks the grants of shells that are over. A grant loses its job's fields when the job ends, so only the gate
+ * still knows that it let someone in.
+ */
+export async function withEndedShells(pass: Pass, stateDir: string): Promise<Pass> {
+  const isEndedJob = ({ job, want }: Grant): boolean => job !== undefined && want === 'absent';
+  const gate = pass.grants.some(isEndedJob) ? await loadGate(stateDir).catch(() => null) : null;
+  const entered = new Set(gate?.tenancies.map(({ grant }) => grant));
+  const grants = pass.grants.map((grant) =>
+    isEndedJob(grant) && entered.has(grant.id) ? { ...grant, shell: true } : grant,
+  );
+  return { ...pass, grants };
+}
+
+/** Whether a grant's holder may be on the host now. A shell stays while it has notice. */
+export function isHeld({ want }: Grant): boolean {
+  return want === 'present' || want === 'leaving';
+}
+
+/** The grant of a lease or a shell, with the local account that it names. */
 export interface LeaseAccount {
   readonly grant: Grant;
   readonly uid: number | null;
@@ -35,8 +59,8 @@ export async function leaseAccountsOf(host: Host, leases: readonly Grant[]): Pro
 }
 
 /** Whether, according to the server, a grant has let its holder in. One that was only booked has not. */
-function wasEntered({ want, state }: Grant): boolean {
-  return want === 'present' || (want === 'absent' && state === 'present');
+function wasEntered(grant: Grant): boolean {
+  return isHeld(grant) || (grant.want === 'absent' && grant.state === 'present');
 }
 
 /**
@@ -64,7 +88,7 @@ export function tenanciesOf(accounts: readonly LeaseAccount[], earlier: readonly
     const { grant, uid, obstacle } = account;
     if (obstacle !== null || uid === null || grant.login === null) return [];
     if (!wasEntered(grant) && !takesOver(account, earlier, accounts)) return [];
-    const isOpen = grant.want === 'present' && !grant.userDisabled;
+    const isOpen = isHeld(grant) && !grant.userDisabled;
     return { grant: grant.id, login: grant.login, uid, keys: isOpen ? bareKeys(grant.sshKeys) : [], isOpen };
   });
   const former = earlier.filter(

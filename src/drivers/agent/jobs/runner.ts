@@ -81,7 +81,9 @@ export class JobRunner {
    */
   async enforce(pass: Pass): Promise<void> {
     this.driver = (pass.isCurrent && !pass.isDryRun && pass.providers[0]?.driver) || null;
-    const grants = new Map(pass.grants.flatMap((grant) => (grant.job ? [[grant.id, grant] as const] : [])));
+    const grants = new Map(
+      pass.grants.flatMap((grant) => (grant.job && !grant.shell ? [[grant.id, grant] as const] : [])),
+    );
     const unstarted = [...grants.values()].filter(({ id }) => !this.runs.has(id));
     const faults: unknown[] = [];
     const note = (error: unknown): void => void faults.push(error);

@@ -1,5 +1,6 @@
 import { LeaseAccess } from '../../../../src/drivers/agent/access/access.ts';
-import { loadGate } from '../../../../src/drivers/agent/access/gate.ts';
+import { admittedBy, loadGate } from '../../../../src/drivers/agent/access/gate.ts';
+import { withEndedShells } from '../../../../src/drivers/agent/access/tenancies.ts';
 import { openTestApp } from '../../../support/app.ts';
 import { openTestDriver } from '../../../support/driver.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
@@ -33,7 +34,7 @@ function pretendHost() {
 }
 
 /** One host with two GPUs under the agent's handling of leases, and two people who may book it. */
-export async function openGatedHost({ isEnforcing = true } = {}) {
+export async function openGatedHost({ isEnforcing = true, fetchSeconds = 0 } = {}) {
   const site = await openTestApp();
   const [host, stateDir] = [pretendHost(), scratchFolder()];
   const log = (_, line) => void driver.lines.push(line);
@@ -42,13 +43,14 @@ export async function openGatedHost({ isEnforcing = true } = {}) {
     confinement: noConfinement(),
     stateDir,
     isEnforcing,
+    fetchSeconds,
     log,
     exemptions: { agentUid: 0, users: [], groups: [] },
   };
   let access = new LeaseAccess(settings);
   const backend = {
     inventory: async () => [{ name: 'h1', resources: { cpu: 8, gpu: 2 }, items: { gpu: ['0', '1'] } }],
-    enforce: (pass) => access.enforce(pass),
+    enforce: async (pass) => access.enforce(await withEndedShells(pass, stateDir)),
   };
   const driver = await openTestDriver(site, backend);
   await driver.round();
@@ -82,6 +84,7 @@ export async function openGatedHost({ isEnforcing = true } = {}) {
     },
     statusOf: async (id) => (await site.admin.leases.get(id)).status,
     keys: async () => (await loadGate(stateDir))!.tenancies.flatMap(({ keys }) => keys),
+    admitted: async () => [...admittedBy((await loadGate(stateDir))!).keys()],
     restart() {
       access = new LeaseAccess(settings);
       return driver.restart();
