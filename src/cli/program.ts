@@ -8,8 +8,10 @@ import { asJson } from '../terminal/output.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { escapeControlsInLines } from '../terminal/text.ts';
 import { helpCommand, subcommandOf } from './command-tree.ts';
+import { addAuditCommand } from './commands/audit.ts';
 import { addBookCommand } from './commands/book.ts';
 import { addCalendarCommand } from './commands/calendar.ts';
+import { addDemandCommand } from './commands/demand.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addFeedsCommand } from './commands/feeds.ts';
 import { addForecastCommand } from './commands/forecast.ts';
@@ -23,6 +25,7 @@ import { addMaintenanceCommand } from './commands/maintenance.ts';
 import { addOffersCommand } from './commands/offers.ts';
 import { addProjectsCommand } from './commands/projects.ts';
 import { addProvidersCommand } from './commands/providers.ts';
+import { addRatesCommand } from './commands/rates.ts';
 import { addRunCommand } from './commands/run.ts';
 import { addSeriesCommand } from './commands/series.ts';
 import { addShellCommands } from './commands/shell.ts';
@@ -43,6 +46,7 @@ const COMMANDS_BY_HEADING = {
     addShellCommands,
     addJobsCommand,
     addUsageCommand,
+    addRatesCommand,
     addLimitsCommand,
     addEventsCommand,
     addSubscriptionsCommand,
@@ -57,6 +61,8 @@ const COMMANDS_BY_HEADING = {
     addTokensCommand,
     addImportCommand,
     addInvitesCommand,
+    addDemandCommand,
+    addAuditCommand,
   ],
   'Reach a server:': [addLoginCommands],
 };

@@ -37,7 +37,7 @@ export interface AuditEntry {
 }
 
 /** A value that differs between two snapshots. `path` is dotted, and a value that is absent is undefined. */
-export interface Difference {
+interface Difference {
   readonly path: string;
   readonly before: unknown;
   readonly after: unknown;
@@ -58,7 +58,7 @@ function differences(path: readonly string[], before: unknown, after: unknown): 
 }
 
 /** Lists what a change did to an object that was there both before and after it. */
-export function differencesIn({ before, after }: Pick<AuditEntry, 'before' | 'after'>): Difference[] {
+function differencesIn({ before, after }: Pick<AuditEntry, 'before' | 'after'>): Difference[] {
   return before && after ? differences([], before, after).filter(({ path }) => path !== 'version') : [];
 }
 
@@ -75,4 +75,10 @@ export function changePhrases(entry: Pick<AuditEntry, 'before' | 'after'>): stri
   return phrases.length > 0
     ? phrases.sort((a, b) => isStatus(b) - isStatus(a))
     : ['a value that is not shown'];
+}
+
+/** Returns the name that people gave to an object whose key is an id. */
+export function nameIn({ key, before, after }: Pick<AuditEntry, 'key' | 'before' | 'after'>): string | null {
+  const name = (after ?? before)?.name;
+  return typeof name === 'string' && name !== key ? name : null;
 }

@@ -94,6 +94,7 @@ export interface CapacitySplit {
 export const USAGE_KEYS = ['project', 'user', 'class'] as const;
 export const USAGE_SPLITS = ['providerLabel', 'label'] as const;
 export type UsageSplit = (typeof USAGE_SPLITS)[number];
+export type UsageKey = (typeof USAGE_KEYS)[number] | UsageSplit;
 export const USAGE_MEASURES = ['leased', 'used', 'idle', 'borrowed'] as const;
 
 /** What a finished lease had of one provider, over a period in which its allocations did not change. */

@@ -2,9 +2,10 @@ import { type Command, Option } from 'commander';
 import { Temporal } from 'temporal-polyfill';
 import type { UsageItem, UsageQuery } from '../../client/index.ts';
 import { ParseError } from '../../model/refusal.ts';
+import { moneyText, summed } from '../../model/statement.ts';
 import { formatInstant } from '../../model/time/instants.ts';
-import { USAGE_KEYS, USAGE_MEASURES } from '../../model/usage.ts';
-import { groupBy, sumBy } from '../../model/values/lists.ts';
+import { USAGE_KEYS, USAGE_MEASURES, USAGE_SPLITS, type UsageKey } from '../../model/usage.ts';
+import { sumBy } from '../../model/values/lists.ts';
 import { csvLines } from '../../model/values/quoting.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { usageFailure } from '../../terminal/failure.ts';
@@ -22,6 +23,8 @@ interface UsageFlags extends PeriodFlags {
   readonly by?: Key[];
   readonly project?: string;
   readonly class?: string[];
+  readonly providerLabel?: string;
+  readonly label?: string;
   readonly csv?: boolean;
 }
 
@@ -29,7 +32,7 @@ export function addUsageCommand(program: Command, terminal: Terminal): void {
   const add = commandAdder(program, terminal);
   add({
     usage: 'usage',
-    description: 'sum the resource-hours that were leased, used, idle and borrowed',
+    description: 'sum the resource-hours that were leased, used, idle and borrowed, and their cost',
     flags: [
       ...periodFlags(),
       flag<Key[]>(
@@ -39,33 +42,39 @@ export function addUsageCommand(program: Command, terminal: Terminal): void {
       ),
       flag('-p, --project <name>', 'only this project'),
       flag('--class <classes>', 'only these, such as gpu,hosts', words),
+      flag('--provider-label <key>', 'split by this label of the providers, such as model'),
+      flag('--label <key>', 'split by this label of the leases and jobs, such as grant'),
       new Option('--csv', 'print CSV, for a spreadsheet'),
     ],
     examples: [
       'leasehold usage --last 7d',
       'leasehold usage --project vision --by user --class gpu',
       'leasehold usage --month last --by project,user --csv > usage.csv',
+      'leasehold usage --month last --by user --provider-label model --label grant',
     ],
     run: report,
   });
 }
 
-/** Sums the items that agree on `keys`. In each result, only those keys and the sums are meaningful. */
-function summed(items: readonly UsageItem[], keys: readonly Key[]): UsageItem[] {
-  const groups = groupBy(items, (item) => keys.map((key) => item[key] ?? '').join('\0'));
-  return [...groups]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, group]) => {
-      const total = { ...(group[0] as UsageItem) };
-      for (const measure of USAGE_MEASURES)
-        total[measure] = Number(sumBy(group, (item) => item[measure]).toFixed(6));
-      return total;
-    });
-}
-
-function columnsFor(keys: readonly Key[]): Column<UsageItem>[] {
+function columnsFor(
+  keys: readonly UsageKey[],
+  flags: UsageFlags,
+  currency: string | null,
+): Column<UsageItem>[] {
+  const titleOf = (key: UsageKey): string =>
+    key === 'label' || key === 'providerLabel' ? (flags[key] ?? key) : key;
+  const cost: Column<UsageItem> = {
+    title: `COST (${currency})`,
+    cell: (item) => moneyText(item.cost),
+    align: 'right',
+  };
   return [
-    ...keys.map((key): Column<UsageItem> => ({ title: key.toUpperCase(), cell: (item) => item[key] ?? '' })),
+    ...keys.map(
+      (key): Column<UsageItem> => ({
+        title: titleOf(key).toUpperCase(),
+        cell: (item) => String(item[key] ?? ''),
+      }),
+    ),
     ...USAGE_MEASURES.map(
       (measure): Column<UsageItem> => ({
         title: measure.toUpperCase(),
@@ -73,24 +82,39 @@ function columnsFor(keys: readonly Key[]): Column<UsageItem>[] {
         align: 'right',
       }),
     ),
+    ...(currency === null ? [] : [cost]),
   ];
 }
 
 async function report({ client, clock, json, print }: Session, flags: UsageFlags): Promise<void> {
   if (flags.csv && json) throw usageFailure('Give --csv or --json, not both.');
-  const { from, to, items } = await client.usage({ ...periodFrom(flags, clock), project: flags.project });
+  const { project, providerLabel, label } = flags;
+  const usage = await client.usage({ ...periodFrom(flags, clock), project, providerLabel, label });
+  const { from, to, items, currency = null } = usage;
   const keys = USAGE_KEYS.filter((key) => key === 'class' || (flags.by ?? ['project']).includes(key));
+  const splits = USAGE_SPLITS.filter((split) => flags[split] !== undefined);
+  const allKeys = [...keys.slice(0, -1), ...splits, 'class' as const];
   const rows = summed(
     items.filter((item) => flags.class?.includes(item.class) ?? true),
-    keys,
+    allKeys,
   );
-  const names = [...keys, ...USAGE_MEASURES];
+  const names = [...keys, ...USAGE_MEASURES, ...(currency === null ? [] : (['cost'] as const)), ...splits];
   const plain = rows.map((row) => Object.fromEntries(names.map((name) => [name, row[name]])));
   const range = `from ${clock.local(from)} to ${clock.withZone(to)}`;
-  print({ from, to, items: plain }, () => {
+  print({ from, to, currency: currency ?? undefined, items: plain }, () => {
     if (flags.csv) return csvLines(names, rows);
     if (rows.length === 0) return `Nothing was leased or borrowed ${range}.`;
-    return [`Resource-hours ${range}`, '', ...table(rows, columnsFor(keys))];
+    const total =
+      currency === null
+        ? []
+        : [
+            '',
+            `In all: ${moneyText(
+              sumBy(rows, ({ cost }) => cost),
+              currency,
+            )}`,
+          ];
+    return [`Resource-hours ${range}`, '', ...table(rows, columnsFor(allKeys, flags, currency)), ...total];
   });
 }
 
@@ -105,7 +129,7 @@ export interface PeriodFlags {
   readonly month?: string;
 }
 
-function periodFlags(): Option[] {
+export function periodFlags(): Option[] {
   return [
     flag('--last <duration>', 'this long, up to now (default: 30d)', once(parseTypedDuration)).conflicts([
       'from',
@@ -133,7 +157,10 @@ function startOf(month: Temporal.PlainYearMonth, { timeZone }: Clock): string {
   return formatInstant(month.toPlainDate({ day: 1 }).toZonedDateTime(timeZone).epochMilliseconds / 1000);
 }
 
-function periodFrom({ from, to, last, month }: PeriodFlags, clock: Clock): Pick<UsageQuery, 'from' | 'to'> {
+export function periodFrom(
+  { from, to, last, month }: PeriodFlags,
+  clock: Clock,
+): Pick<UsageQuery, 'from' | 'to'> {
   if (month !== undefined) {
     const first = parseForFlag('--month', () => monthOf(month, clock));
     return { from: startOf(first, clock), to: startOf(first.add({ months: 1 }), clock) };

@@ -1,5 +1,6 @@
 import type { Forecast, Offer, ReservationForecast } from '../../client/index.ts';
 import { FILTER_NAMES } from '../../model/provider.ts';
+import { costText } from '../../model/statement.ts';
 import { groupBy, sortedBy } from '../../model/values/lists.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { aligned, fields, table } from '../../terminal/output.ts';
@@ -114,6 +115,7 @@ export function forecastLines(
           `${clock.withDistance(readyAt)}, once jobs have had their notice`,
       ],
       ['End', end === null ? 'until released' : clock.withZone(end)],
+      ['Cost', costText(forecast)],
       ['Moves', moves > 0 && `${counted(moves, 'pending lease')}, to make room`],
     ]),
     ...(fits

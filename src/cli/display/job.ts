@@ -1,5 +1,6 @@
 import type { Job } from '../../client/index.ts';
 import { carriedFolderOf } from '../../model/job.ts';
+import { costText } from '../../model/statement.ts';
 import { commandLine, shellQuoted } from '../../model/values/quoting.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
@@ -89,6 +90,7 @@ export function jobDetails(job: Job, clock: Clock): string[] {
     ['Renew within', durationText(job.renewWithin)],
     ['On reclaim', job.onReclaim],
     ['Resumes on', job.resumeOn === 'same-host' && 'the same host'],
+    ['Cost so far', costText(job)],
     ['Priority', String(job.priority)],
     ['Reclaims', String(job.reclaims)],
     ...troubleFields(job, clock),

@@ -1,5 +1,6 @@
 import type { Lease } from '../../client/index.ts';
 import { isTentative, isUnfinishedLease } from '../../model/lease-status.ts';
+import { costText } from '../../model/statement.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
@@ -62,7 +63,7 @@ export function leaseReport(verb: string, lease: Lease, clock: Clock): string[] 
   return [
     `${verb} ${titleOf(lease)} in project ${lease.project}. It is ${statusText(lease)}.`,
     '',
-    ...fields(timeFields(lease, clock)),
+    ...fields([...timeFields(lease, clock), ['Cost', costText(lease)]]),
     '',
     ...reservationLines(lease.reservations, PLACES_IN_BRIEF),
   ];
@@ -79,6 +80,7 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ['Status', statusText(lease)],
       ...troubleFields(lease, clock),
       ...timeFields(lease, clock),
+      ['Cost', costText(lease)],
       ['Renew within', durationText(lease.renewWithin)],
       ...leaseOptionLines(lease),
       ['Labels', labelsText(lease.labels)],

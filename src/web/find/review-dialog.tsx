@@ -1,7 +1,9 @@
 // The dialog in which the user reviews an offer, sees its effect on their budgets, and books it.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Allocation, collect, type Forecast, type LimitStanding } from '../../client/index.ts';
+import { costText } from '../../model/statement.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { SubmitDialog } from '../components/dialog.tsx';
 import { Notice, toast } from '../components/messages.tsx';
@@ -133,6 +135,7 @@ function Summary({
   const { start, end, readyAt, fits } = forecast;
   const allocations = fits ? forecast.reservations.flatMap((each) => each.allocations) : [];
   const providers = providersOf(allocations);
+  const cost = costText(forecast);
   return (
     <>
       <dl class="facts">
@@ -163,6 +166,12 @@ function Summary({
                 <p class="muted small">Until it starts, it may move to others that match</p>
               )}
             </dd>
+          </>
+        )}
+        {cost && (
+          <>
+            <dt>Cost</dt>
+            <dd>{cost}</dd>
           </>
         )}
         <dt>Project</dt>

@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import type { Job } from '../../client/index.ts';
 import type { MatchOptions } from '../../client/transport.ts';
 import { carriedFolderOf } from '../../model/job.ts';
+import { costText } from '../../model/statement.ts';
 import { commandLine } from '../../model/values/quoting.ts';
 import { ConfirmEditDialog, DialogButton } from '../components/dialog.tsx';
 import { Countdown, StatusBadge } from '../components/indicators.tsx';
@@ -144,6 +145,7 @@ function Details({ job }: { job: Job }): VNode {
     ['If reclaimed', ON_RECLAIM[job.onReclaim]],
     ['Reclaimed', job.reclaims > 0 && countText(job.reclaims, 'time')],
     ['Failed on', job.failures.map(({ provider, message }) => `${provider}: ${message}`).join('; ')],
+    ['Cost so far', costText(job)],
     ['Checkpoint', code(job.checkpoint)],
     ['Priority', job.priority !== 0 && String(job.priority)],
     ['Holder', job.user],

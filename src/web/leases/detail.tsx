@@ -1,7 +1,9 @@
 // The page of one lease.
+
 import type { VNode } from 'preact';
 import type { Lease } from '../../client/index.ts';
 import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
+import { costText } from '../../model/statement.ts';
 import { writeSelector } from '../../model/values/selectors.ts';
 import { Page } from '../components/page.tsx';
 import { ProviderWarnings } from '../components/provider-warnings.tsx';
@@ -50,6 +52,7 @@ function Details({ lease }: { lease: Lease }): VNode {
     ['Ready', readyAt > start && zone.dayAndTime(readyAt)],
     ['End', end ? zone.dayAndTime(end) : 'When it is released'],
     ['Length', end && lengthText(secondsOf(end) - secondsOf(start))],
+    ['Cost', costText(lease)],
     ['Repeats', series && <a href={href(['leases', 'series', series])}>See the series</a>],
     [
       'Timeline',

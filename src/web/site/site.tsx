@@ -1,10 +1,12 @@
 // The Site view, for administrators and leads. Its code is downloaded on demand (see views.tsx).
+
 import type { ComponentType, VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Page, Tabs, type ViewProps } from '../components/page.tsx';
 import { EmptyState } from '../components/placeholders.tsx';
 import { href } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
+import { Accounts } from './accounts/accounts.tsx';
 import { Drivers } from './driver-health/drivers.tsx';
 import { Import } from './import/import.tsx';
 import { Inventory } from './inventory/inventory.tsx';
@@ -23,6 +25,7 @@ interface SiteTab {
 }
 
 const INVITES: SiteTab = { name: 'invites', title: 'Invites', component: Invites };
+const ACCOUNTS: SiteTab = { name: 'accounts', title: 'Accounts', component: Accounts };
 
 const FOR_ADMINISTRATORS: readonly SiteTab[] = [
   { name: 'capacity', title: 'Capacity', component: CapacityTab },
@@ -33,9 +36,14 @@ const FOR_ADMINISTRATORS: readonly SiteTab[] = [
   INVITES,
   { name: 'projects', title: 'Projects', component: Projects },
   { name: 'drivers', title: 'Drivers', component: Drivers },
+  ACCOUNTS,
 ];
 
-const FOR_LEADS: readonly SiteTab[] = [INVITES, { name: 'usage', title: 'Usage', component: ProjectUsage }];
+const FOR_LEADS: readonly SiteTab[] = [
+  INVITES,
+  { name: 'usage', title: 'Usage', component: ProjectUsage },
+  ACCOUNTS,
+];
 
 export function Site({ rest: [name, ...rest] }: ViewProps): VNode {
   const parts = useSession().me.admin ? FOR_ADMINISTRATORS : FOR_LEADS;

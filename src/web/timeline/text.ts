@@ -1,5 +1,7 @@
 // The text of the timeline's headings, bars and forecasts.
+
 import type { Block, Forecast } from '../../client/index.ts';
+import { costText } from '../../model/statement.ts';
 import { amountIn, amountsText, amountText, inClassOrder } from '../format/amounts.ts';
 import { refusalText } from '../format/errors.ts';
 import { valueText } from '../format/selector.ts';
@@ -64,10 +66,12 @@ export function forecastText(forecast: Forecast, drawnOn: readonly string[], zon
   const { fits, reservations, moves, start, readyAt } = forecast;
   if (!fits) return `Does not fit. ${refusalText(forecast, zone)}`;
   const providers = providersOf(reservations.flatMap(({ allocations }) => allocations));
+  const cost = costText(forecast);
   return [
     drawnOn.every((provider) => providers.includes(provider))
       ? 'Fits.'
       : `Fits, on ${listText(providers, 3)} instead.`,
+    cost ? `It costs ${cost}.` : [],
     moves > 0 ? `${countText(moves, 'other lease')} would change hosts to make room.` : [],
     readyAt && readyAt > start ? `Jobs must leave first, so it is ready ${zone.dayAndTime(readyAt)}.` : [],
   ]

@@ -133,6 +133,15 @@ async function onProject({ admin }: Lab, view = '/site/projects/speech') {
   } as const;
 }
 
+async function onRates({ admin }: Lab) {
+  const rates = (leased: number) => ({ currency: 'EUR', items: [{ class: 'cpu', leased, borrowed: 0 }] });
+  await admin.rates.put(rates(1));
+  return {
+    view: '/site/accounts/rates',
+    meddle: [() => admin.rates.put(rates(7)), /CPUs: 1 leased.* → 7 leased/],
+  } as const;
+}
+
 async function after(setUp: Promise<unknown>, view: string) {
   await setUp;
   return { view };
@@ -355,6 +364,17 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     send: 'Save',
   }),
   'remove a limit': async (lab) => ({ ...(await onProject(lab)), open: opening('Remove'), send: 'Remove' }),
+  'add a rate': async (lab) => ({
+    ...(await onRates(lab)),
+    open: opening('Add a rate', { Leased: '3' }),
+    send: 'Save',
+  }),
+  'edit a rate': async (lab) => ({
+    ...(await onRates(lab)),
+    open: opening('Edit', { Leased: '3' }),
+    send: 'Save',
+  }),
+  'remove a rate': async (lab) => ({ ...(await onRates(lab)), open: opening('Remove'), send: 'Remove' }),
   'add a driver': () => ({
     view: '/site/drivers',
     open: opening('Add a driver', { Name: 'lab' }),

@@ -21,6 +21,9 @@ export function usageContract(open: Open) {
       used: 0,
       idle: amount * HOUR,
       borrowed: amount * HOUR,
+      cost: 0,
+      providerLabel: null,
+      label: null,
     });
     expect(before).toEqual([
       { project: 'admin', user: null, className: 'cpu', ...sums(8000) },

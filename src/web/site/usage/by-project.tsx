@@ -24,13 +24,25 @@ type Row = readonly [project: string, items: readonly UsageItem[]];
 /** Here `idle` is leased but not used. It is titled "Unused", because the chart's "idle" is not leased. */
 const TITLES = { leased: 'Leased', used: 'Used', idle: 'Unused', borrowed: 'Borrowed' };
 
-function download({ from, to, items }: Usage): void {
-  const text = `${csvLines([...USAGE_KEYS, ...USAGE_MEASURES], items).join('\r\n')}\r\n`;
+export function downloadCsv(
+  name: string,
+  columns: readonly (keyof UsageItem)[],
+  items: readonly UsageItem[],
+): void {
+  const text = `${csvLines(columns, items).join('\r\n')}\r\n`;
   const link = document.createElement('a');
   link.href = URL.createObjectURL(new Blob([text], { type: 'text/csv' }));
-  link.download = `usage-${from.slice(0, 10)}-to-${to.slice(0, 10)}.csv`;
+  link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);
+}
+
+function download({ from, to, items }: Usage): void {
+  downloadCsv(
+    `usage-${from.slice(0, 10)}-to-${to.slice(0, 10)}.csv`,
+    [...USAGE_KEYS, ...USAGE_MEASURES],
+    items,
+  );
 }
 
 function UsageTable({ items, className }: { items: readonly UsageItem[]; className: string }): VNode {
