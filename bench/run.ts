@@ -19,6 +19,7 @@ import { searches } from './searches.ts';
 import { slurm } from './slurm.ts';
 import { starts } from './starts.ts';
 import { type Benchmark, report } from './support/benchmark.ts';
+import { waitlist } from './waitlist.ts';
 
 const BENCHMARKS = new Map<string, Benchmark>(
   Object.entries({
@@ -35,6 +36,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
     searches,
     queue,
     limits,
+    waitlist,
     isolate,
     page,
     parsers,

@@ -52,6 +52,11 @@ export class IntervalTree<T extends Window> {
     return this.root ? leftmost(this.root).item : undefined;
   }
 
+  /** The latest end of any item. */
+  get lastEnd(): number {
+    return this.root?.maxEnd ?? -Infinity;
+  }
+
   /** Returns up to `limit` items that overlap the window, in order. */
   overlapping(start: number, end: number, limit = Infinity): T[] {
     const found: T[] = [];

@@ -29,6 +29,10 @@ export class SortedList<T> {
     return this.runs[0]?.[0];
   }
 
+  last(): T | undefined {
+    return this.runs.at(-1)?.at(-1);
+  }
+
   /** Returns up to `limit` items from the front, and stops at the first that does not pass. */
   leading(limit: number, passes: (item: T) => boolean): T[] {
     const found: T[] = [];

@@ -24,6 +24,14 @@ export interface Client {
     /** Swaps one of a lease's providers for another, or changes nothing. */
     replace(id: string, body: wire.ReplaceRequest, options?: PostOptions): Promise<wire.Lease>;
   };
+  /** `delete` withdraws an entry. */
+  readonly waitlist: Collection<wire.WaitlistEntry, wire.WaitlistQuery> & {
+    /** Asks for a lease, or for a change to one. It is `booked` in the reply if it can be granted at once. */
+    create: Create<wire.WaitlistRequest, wire.WaitlistEntry>;
+    /** Waives the limits that refuse an entry, for its one lease or change. */
+    approve(id: string, body?: wire.WaitlistDecision, options?: MatchOptions): Promise<wire.WaitlistEntry>;
+    decline(id: string, body?: wire.WaitlistDecision, options?: MatchOptions): Promise<wire.WaitlistEntry>;
+  };
   readonly maintenance: Collection<wire.Maintenance, wire.PageQuery> & {
     create: Create<wire.MaintenanceRequest, wire.PlannedMaintenance>;
   };

@@ -22,6 +22,7 @@ export type * from './types.ts';
 export function createClient(settings: ClientOptions): Client {
   const transport = new Transport(settings);
   const leases = new Endpoint<wire.Lease>(transport, '/leases');
+  const waitlist = new Endpoint<wire.WaitlistEntry>(transport, '/waitlist');
   const maintenance = new Endpoint<wire.Maintenance>(transport, '/maintenance');
   const series = new Endpoint<wire.Series>(transport, '/series');
   const jobs = new Endpoint<wire.Job>(transport, '/jobs');
@@ -46,6 +47,12 @@ export function createClient(settings: ClientOptions): Client {
       renew: leases.action('renew'),
       latestEnd: (id, options) => transport.json('GET', `${leases.pathOf(id)}/latest-end`, options),
       replace: (id, body, options) => leases.post(id, 'replace', body, options),
+    },
+    waitlist: {
+      ...waitlist.collection(),
+      create: waitlist.create(),
+      approve: (id, body, options) => waitlist.post(id, 'approve', body, options),
+      decline: (id, body, options) => waitlist.post(id, 'decline', body, options),
     },
     maintenance: { ...maintenance.collection(), create: maintenance.create() },
     series: {

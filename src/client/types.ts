@@ -7,6 +7,7 @@ export type { LeaseStatus } from '../model/lease-status.ts';
 export type { Role } from '../model/people.ts';
 export type { FilterName } from '../model/provider.ts';
 export type { ErrorCode } from '../model/refusal.ts';
+export type { EntryStatus as WaitlistStatus, WaitingFor } from '../model/waitlist.ts';
 export type { AllocationReply as Allocation } from '../model/wire/allocations.ts';
 export type { AuditEntryReply as AuditEntry, AuditQuery } from '../model/wire/audit.ts';
 export type { BulkLeaseReply as BulkLeases, BulkLeaseRequest } from '../model/wire/bulk-leases.ts';
@@ -154,3 +155,9 @@ export type {
   UsageQuery,
   UsageReply as Usage,
 } from '../model/wire/usage.ts';
+export type {
+  DecisionRequest as WaitlistDecision,
+  EntryQuery as WaitlistQuery,
+  EntryReply as WaitlistEntry,
+  EntryRequest as WaitlistRequest,
+} from '../model/wire/waitlist.ts';

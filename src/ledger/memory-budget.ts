@@ -24,6 +24,7 @@ const OWNERS: { readonly [K in Kind]: ((record: Records[K]) => string | null) | 
   properties: null,
   series: projectOf,
   leases: projectOf,
+  waitlist: projectOf,
   cleanings: null,
   maintenance: () => 'maintenance',
   jobs: projectOf,

@@ -8,6 +8,7 @@ import { invalid, ParseError } from '../model/refusal.ts';
 import type { CapacitySplit, PastUse, UsageRow } from '../model/usage.ts';
 import { parseSelector, type Selector } from '../model/values/selectors.ts';
 import type { Upload } from '../model/wire/uploads.ts';
+import { WaitlistGoesFirst } from '../scheduler/reconcilers/waitlist/review.ts';
 import type { View } from '../scheduler/state/draft.ts';
 import { keepUsageForBudgets } from '../scheduler/transitions/usage.ts';
 import type { Database } from './database.ts';
@@ -96,7 +97,10 @@ class DatabaseLedger implements Ledger {
   async write<T>(request: WriteRequest<T>): Promise<T> {
     this.engine.requireOpen();
     if (!this.engine.writer.canAdd(request.queueGroup)) throw overloaded();
-    return this.engine.loop.write(request as Request) as Promise<T>;
+    // Each batch begins with the due work, so the waitlist gets further with every try.
+    return (this.engine.loop.write(request as Request) as Promise<T>).catch((error: unknown) =>
+      error instanceof WaitlistGoesFirst ? this.write(request) : Promise.reject(error),
+    );
   }
 
   peek(): View {

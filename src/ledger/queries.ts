@@ -4,10 +4,11 @@ import type { Collection } from '../model/audit.ts';
 import type { Records } from '../model/change.ts';
 import type { UnmetRequest } from '../model/demand.ts';
 import type { EventType } from '../model/event-types.ts';
+import type { WaitingFor } from '../model/waitlist.ts';
 import type { Holder } from '../scheduler/state/lease-indexes.ts';
 
 /** The kinds whose finished records are only in their tables. */
-export type HistoryKind = 'leases' | 'series' | 'jobs';
+export type HistoryKind = 'leases' | 'series' | 'jobs' | 'waitlist';
 
 export interface HistoryQuery<K extends HistoryKind> {
   /** Null for all projects. */
@@ -22,7 +23,9 @@ export interface HistoryQuery<K extends HistoryKind> {
   readonly to?: number | undefined;
   /** Keeps the leases of this series. */
   readonly series?: string | undefined;
-  /** Keeps the jobs inside this lease. */
+  /** Keeps the entries that wait for this. */
+  readonly waitingFor?: WaitingFor | undefined;
+  /** Keeps the jobs inside this lease, or the entries about it. */
   readonly lease?: string | undefined;
   /** Keeps the leases that have a copy assigned to this user. */
   readonly assignedTo?: string | undefined;

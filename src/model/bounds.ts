@@ -92,6 +92,9 @@ export const BOUNDS = {
   /** A finished job's output is deleted once it is this old. */
   logAgeSeconds: 30 * DAY,
   liveObjectsPerProject: 1_000_000,
+  waitingEntriesPerProject: 20_000,
+  /** An entry of the waitlist is deleted this long after it stopped waiting. */
+  entryAgeSeconds: 90 * DAY,
 } as const;
 
 /** A start this far in the past still means now. */

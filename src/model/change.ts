@@ -11,6 +11,7 @@ import type { Project, User } from './people.ts';
 import type { Maintenance, Provider } from './provider.ts';
 import type { Setting } from './settings.ts';
 import type { UsageInterval } from './usage.ts';
+import { isWaitingEntry, type WaitlistEntry } from './waitlist.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
 export interface Records {
@@ -24,6 +25,7 @@ export interface Records {
   properties: HostProperty;
   series: Series;
   leases: Lease;
+  waitlist: WaitlistEntry;
   cleanings: Cleaning;
   maintenance: Maintenance;
   jobs: Job;
@@ -47,6 +49,7 @@ export const KINDS: readonly Kind[] = [
   'properties',
   'series',
   'leases',
+  'waitlist',
   'cleanings',
   'maintenance',
   'jobs',
@@ -92,6 +95,7 @@ const IS_LIVE: { readonly [K in Kind]: (record: Records[K]) => boolean } = {
   properties: always,
   series: ({ status }) => status === 'ongoing',
   leases: isUnfinishedLease,
+  waitlist: isWaitingEntry,
   cleanings: always,
   maintenance: always,
   jobs: isUnfinishedJob,

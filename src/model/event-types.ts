@@ -8,6 +8,8 @@ export const EVENT_TYPES = [
   ...(['job.created', 'job.updated'] as const),
   ...JOB_STATUSES.map((status) => `job.${status}` as const),
   ...(['grant.created', 'grant.updated'] as const),
+  ...(['waitlist.created', 'waitlist.updated', 'waitlist.approved'] as const),
+  ...(['waitlist.booked', 'waitlist.declined', 'waitlist.withdrawn', 'waitlist.lapsed'] as const),
 ];
 
 export type EventType = (typeof EVENT_TYPES)[number];

@@ -61,6 +61,19 @@ const LEASE_OPTIONS = {
     default: null,
     affectsPlacement: false,
   }),
+  moveUpSeconds: option({
+    apiName: 'moveUp',
+    request: field
+      .duration(0, BOUNDS.horizonSeconds, 'horizon')
+      .nullable()
+      .describe(
+        'While it is pending, take any earlier start that is at least this far from now. Null is never.',
+      ),
+    reply: field.durationReply.nullable(),
+    toReply: field.durationOrNull,
+    default: null,
+    affectsPlacement: false,
+  }),
 };
 
 // Everything below is derived from the table, and needs no change for a new option.

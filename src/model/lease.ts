@@ -3,8 +3,10 @@ import type { BlazarLease } from './blazar.ts';
 import type { Failure, Holding, Warning } from './holding.ts';
 import type { LeaseOptions } from './lease-options.ts';
 import { isOpenLease, isUsable, type LeaseStatus } from './lease-status.ts';
+import type { Limit } from './limit.ts';
 import { type LeasePrice, spentAfter } from './rates.ts';
 import type { Reservation } from './reservation.ts';
+import type { Retry } from './retry.ts';
 import type { LimitFinding } from './wire/limits.ts';
 
 /** A promise of capacity for a window of time. The options that its holder sets are in lease-options.ts. */
@@ -54,6 +56,12 @@ export interface Lease extends Holding, LeaseOptions {
   readonly warnings: readonly Warning[];
   /** True if an administrator granted the lease without regard to limits. */
   readonly overridesLimits: boolean;
+  /** The limits that an approval waived for it. A change that passes admission again drops them. */
+  readonly waivedLimits: readonly Limit[];
+  /** The earliest start that its holder accepts, for `moveUp` and for a later request for `earliest`. */
+  readonly notBefore: number | null;
+  /** When to try again to move it up. It has no meaning unless the lease `movesUp`. */
+  readonly retry: Retry | null;
   /**
    * The time at which its allocations last changed after its start. What it had before is in its usage
    * intervals.
@@ -68,6 +76,11 @@ export interface Lease extends Holding, LeaseOptions {
   /** The id of the series that the lease is an occurrence of. */
   readonly series: string | null;
   readonly blazar: BlazarLease | null;
+}
+
+/** Whether a lease takes any earlier start that opens. */
+export function movesUp({ status, moveUpSeconds }: Lease): boolean {
+  return status === 'pending' && moveUpSeconds !== null;
 }
 
 export function hasFailedOn({ failures }: Pick<Lease, 'failures'>, provider: string): boolean {

@@ -9,6 +9,10 @@ export const LIMIT_RULES = ['maxDuration', 'maxAhead', 'concurrent', 'budget', '
 
 export type LimitRule = (typeof LIMIT_RULES)[number];
 
+export const WAIVERS = ['admin', 'lead', 'nobody'] as const;
+
+export type Waiver = (typeof WAIVERS)[number];
+
 /** What a project may book on the matching providers that it does not own. */
 export interface Limit {
   readonly where?: string;
@@ -23,6 +27,8 @@ export interface Limit {
   /** The limit does not apply to a lease that ends within this many seconds from now. */
   readonly exemptWithinSeconds?: number;
   readonly releaseIfIdleSeconds?: number;
+  /** Who may approve an entry of the waitlist that the limit refuses. The default is `admin`. */
+  readonly waivableBy?: Waiver;
 }
 
 /** The fields of an allocation that limits and usage count. */

@@ -2,6 +2,7 @@ import type { Allocation } from './allocation.ts';
 import type { Write } from './change.ts';
 import { allocationsOf } from './lease.ts';
 import { GPU, type Provider } from './provider.ts';
+import { countAllocationsAsked } from './reservation.ts';
 import { UNIT } from './values/amounts.ts';
 import { sumBy } from './values/lists.ts';
 
@@ -66,6 +67,13 @@ function estimate({ kind, record }: Write): number {
         labelsWeight({ ...work?.env, ...work?.secretEnv });
       return LEASE_WEIGHT / 2 + asked + demand.count * COPY_WEIGHT;
     }
+    case 'waitlist':
+      // An entry is weighed as the lease that it may become, since nobody can be refused at that time.
+      return (
+        textWeight({ ...record, blockedBy: [], retry: null }) +
+        labelsWeight(record.labels) +
+        countAllocationsAsked(record.reservations) * COPY_WEIGHT
+      );
     case 'providers':
       return textWeight(record) + providerWeight(record);
     case 'maintenance':

@@ -8,12 +8,15 @@ import { repairOwed } from './reconcilers/healing.ts';
 import { reviewInsideJobs } from './reconcilers/jobs/inside/review.ts';
 import { advanceJob } from './reconcilers/jobs/reclaim.ts';
 import { settle } from './reconcilers/settle.ts';
+import { reviewWaitlist } from './reconcilers/waitlist/review.ts';
 import type { Due } from './state/agenda.ts';
 import type { Draft } from './state/draft.ts';
 import { assertNotOverbooked } from './state/invariants.ts';
 import type { TimedKind } from './state/kinds.ts';
+import { Budget, quickBudgetOf } from './state/work.ts';
 import { advanceLease } from './transitions/lease.ts';
 import { endPause } from './transitions/quarantine.ts';
+import { lapseIfLate } from './transitions/waitlist.ts';
 
 /** A command changes a draft and returns its reply, or throws a `Refusal`. */
 export type Command<T> = (draft: Draft) => T;
@@ -49,6 +52,7 @@ const WHEN_DUE: { readonly [K in TimedKind]: (draft: Draft, record: Records[K]) 
     advanceLease(draft, lease);
     if (lease.lentUntil !== null) reviewInsideJobs(draft, [lease.id]);
   },
+  waitlist: lapseIfLate,
   jobs(draft, job) {
     advanceJob(draft, job);
     if (job.lease !== null && claimOf(job)) reviewInsideJobs(draft, [job.lease]);
@@ -64,6 +68,13 @@ const WHEN_DUE: { readonly [K in TimedKind]: (draft: Draft, record: Records[K]) 
 function advance<K extends TimedKind>(draft: Draft, kind: K, id: string): void {
   const record = draft.state.records[kind].get(id);
   if (record) WHEN_DUE[kind](draft, record);
+}
+
+/** The room that this tick has freed is offered first, so that a waiter who is due does not get it out of turn. */
+function reviewDueWaiters(draft: Draft): void {
+  const budget = new Budget(quickBudgetOf(draft));
+  settle(draft);
+  if (draft.state.waiters.dueBy(draft.now).length > 0) reviewWaitlist(draft, [], budget);
 }
 
 /**
@@ -83,6 +94,7 @@ export function tick(draft: Draft, limit: number): unknown[] {
         if (entries.some(isOwedRepair)) repairOwed(draft);
         // The agenda lists only the kinds that have a `due` time in the table of kinds.
         for (const { kind, id } of entries) advance(draft, kind as TimedKind, id);
+        if (entries.some(({ id }) => draft.state.waiters.find(id))) reviewDueWaiters(draft);
       });
       return [];
     } catch (error) {

@@ -27,6 +27,9 @@ const query = (shape) => ({ query: z.strictObject(shape) });
 const body = (shape) => ({ body: z.strictObject({ items: z.array(z.strictObject(shape)) }) });
 const reply = (shape) => ({ reply: z.object({ lease: z.object(shape).meta({ id: 'Lease' }).nullable() }) });
 const either = (shape) => ({ reply: z.union([z.object({ b: whole }), z.object(shape)]) });
+const events = (...kinds) => ({
+  reply: z.union(kinds.map(([types, data]) => z.object({ type: z.enum(types), data }))),
+});
 
 it.each([
   ['a removed route', {}, { at: 'POST /b' }, 'the route is gone'],
@@ -56,6 +59,12 @@ it.each([
   ['an optional reply field', reply({ a: text }), reply({ a: text.optional() }), 'a is now optional'],
   ['a nullable reply field', reply({ a: text }), reply({ a: text.nullable() }), 'a may now be null'],
   ['a reply of another type', reply({ a: whole }), reply({ a: z.number() }), 'a may now be number'],
+  [
+    'new data for an old event',
+    events([['x'], text]),
+    events([['x'], text], [['x', 'y'], whole]),
+    'data may now',
+  ],
   ['a change in one form of a reply', either({ a: text }), either({ a: text.nullable() }), 'reply 200.'],
 ])('%s breaks callers', (_, was, is, change) => {
   expect(breakingChanges(documentOf(was), documentOf(is))).toEqual([expect.stringContaining(change)]);
@@ -70,6 +79,7 @@ it.each([
   ['a wider type and bound', body({ a: whole.max(1) }), body({ a: z.number().max(2).or(text) })],
   ['a new reply field', reply({}), reply({ a: text })],
   ['a new value in a reply', reply({ a: z.enum(['x']) }), reply({ a: z.enum(['x', 'y']) })],
+  ['a new event with its own data', events([['x'], text]), events([['x'], text], [['y'], whole])],
   ['a reply that promises more', reply({ a: text.nullish() }), reply({ a: text.describe('Reworded.') })],
 ])('%s breaks nobody', (_, was, is) => {
   expect(breakingChanges(documentOf(was), documentOf(is))).toEqual([]);

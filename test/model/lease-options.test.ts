@@ -8,6 +8,7 @@ const SAMPLES = {
   warnBefore: ['PT1H', 'PT10M'],
   lendIdle: [false, true],
   releaseIfIdle: [null, 'PT30M'],
+  moveUp: [null, 'PT2H'],
 };
 
 const [defaults, others] = [0, 1].map((index) =>
@@ -37,8 +38,9 @@ describe('the options of a lease', () => {
   it('reach every lease of a series, when it is booked and when it is edited', async () => {
     const { admin, hosts } = await openTestApp();
     await hosts(1);
-    const { id, leases } = await admin.series.create(daily(others));
-    expect(leases).toMatchObject([others, others, others]);
-    expect((await admin.series.update(id, defaults)).leases).toMatchObject([defaults, defaults, defaults]);
+    const [first, then] = [others, defaults].map(({ moveUp: _, ...options }) => options);
+    const { id, leases } = await admin.series.create(daily(first));
+    expect(leases).toMatchObject([first, first, first]);
+    expect((await admin.series.update(id, then)).leases).toMatchObject([defaults, defaults, defaults]);
   });
 });

@@ -14,6 +14,7 @@ const CASES = [
   'faltering',
   'packing',
   'series-edges',
+  'waitlist',
 ];
 const MINUTES = 60_000;
 

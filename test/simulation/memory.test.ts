@@ -11,6 +11,8 @@ const WORTH_MEETING = [
   'lease.ending',
   'job.shelved',
   'grant.updated',
+  'waitlist.booked',
+  'waitlist.lapsed',
   'no-capacity',
   'limit-exceeded',
   'unavailable',

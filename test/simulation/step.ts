@@ -45,9 +45,31 @@ export function isCall({ request }: Step, ...names: string[]) {
   return request !== undefined && names.includes(request.command.name);
 }
 
-/** Whether the step is a request that names this lease or job, or its series. */
-export function isAbout({ request }: Step, { id, series }: { id: string; series?: string | null }) {
-  return request !== undefined && [id, series ?? id].includes(request.args[0] as string);
+/** Whether the step changes a lease as an entry of the waitlist asked. */
+export function grantsChange({ changes }: Step, { id }: { id: string }) {
+  return changes.some(
+    (change) =>
+      change.kind === 'waitlist' &&
+      change.event === 'waitlist.booked' &&
+      change.record.change !== null &&
+      change.record.lease === id,
+  );
+}
+
+/** Whether a revision is that of a lease with `moveUp` that has taken an earlier start on the terms of its holder. */
+export function hasMovedUp(was: Records['leases'], is: Records['leases'], now: number) {
+  const first = Math.max(now + (was.moveUpSeconds ?? Infinity), was.notBefore ?? 0);
+  const keepsLength = is.end === (was.end && was.end + is.start - was.start);
+  return was.status === 'pending' && first <= is.start && is.start < was.start && keepsLength;
+}
+
+/** Whether the step is a request that names this lease or job, or its series, or grants an entry that does. */
+export function isAbout(step: Step, { id, series }: { id: string; series?: string | null }) {
+  const { request } = step;
+  return (
+    (request !== undefined && [id, series ?? id].includes(request.args[0] as string)) ||
+    grantsChange(step, { id })
+  );
 }
 
 /** Each change to a kind of record, with the version that it replaced and the world just after it. */

@@ -36,6 +36,7 @@ export async function openSampleSite(options: Parameters<typeof openBlazar>[0] =
     reservations: [{ resources: { storage: '1Ti' } }],
   });
   await ada.series.create({ ...oneHost(72, 73), repeat: 'FREQ=DAILY;COUNT=2', timeZone: 'Europe/Paris' });
+  await ada.waitlist.create({ ...RETRIED.body, name: 'next', message: AWKWARD });
   await admin.maintenance.create({ where: 'name=h3', start: at(200), end: at(201) });
   await site.call('PATCH', '/os-hosts/properties/rack', { private: true });
   await ada.invites.create({ user: 'newcomer', projects: { vision: 'member' } });

@@ -9,6 +9,7 @@ import { NoCapacity } from '../../scheduler/admission/admit.ts';
 import { LimitExceeded } from '../../scheduler/admission/limits/refusal.ts';
 import { adviseOnJob, NeverFits } from '../../scheduler/commands/jobs.ts';
 import { type Advice, adviseOn, adviseOnLimit } from '../../scheduler/queries/advice/refusal.ts';
+import { adviseOnWaiting } from '../../scheduler/queries/waitlist.ts';
 import type { Services } from '../services.ts';
 
 const RETRY_AFTER_SECONDS = 1;
@@ -76,6 +77,19 @@ function timesOf(advice: Pick<Advice, 'earliestStart' | 'latestEnd'> | null): Re
   };
 }
 
+/** Adds whether the waitlist could help. */
+async function withWaitlist(
+  c: Context,
+  services: Services,
+  error: NoCapacity | LimitExceeded,
+  { code, message, extras }: Refusal,
+): Promise<Refusal> {
+  const search = runInSlices(services.ledger, c.req.raw.signal, (view) => adviseOnWaiting(view, error));
+  const advice = await unlessItFails(c, services, search);
+  const detail = advice ? `${message}. ${advice.sentence}` : message;
+  return new Refusal(code, detail, { ...extras, waitlist: advice?.waitingFor ?? null });
+}
+
 /**
  * Adds the cause, and the times that would work, to a refusal for lack of capacity or by a limit. Other
  * errors are returned unchanged.
@@ -89,7 +103,11 @@ export async function withAdvice(c: Context, services: Services, error: unknown)
       services,
       runInSlices(ledger, signal, (view) => adviseOnLimit(view, error)),
     );
-    return new Refusal(error.code, advice?.detail ?? error.message, { ...error.extras, ...timesOf(advice) });
+    const advised = new Refusal(error.code, advice?.detail ?? error.message, {
+      ...error.extras,
+      ...timesOf(advice),
+    });
+    return withWaitlist(c, services, error, advised);
   }
   if (!(error instanceof NoCapacity || error instanceof NeverFits)) return error;
   const search =
@@ -98,5 +116,10 @@ export async function withAdvice(c: Context, services: Services, error: unknown)
       : runInSlices(ledger, signal, (view) => adviseOnJob(view, error));
   const advice = (await unlessItFails(c, services, search)) ?? noAdvice(error);
   const reservations = advice.reservations.map(reservationForecastReply);
-  return new Refusal(error.code, advice.detail, { ...error.extras, reservations, ...timesOf(advice) });
+  const advised = new Refusal(error.code, advice.detail, {
+    ...error.extras,
+    reservations,
+    ...timesOf(advice),
+  });
+  return error instanceof NoCapacity ? withWaitlist(c, services, error, advised) : advised;
 }

@@ -204,7 +204,9 @@ async function commit<Body, Result, Reply, Found = never>(
       queueGroup: queueGroupOf(credential.cachedCaller),
       admit: credential.callerIn,
       recall:
-        target === 'leases' || target === 'series' || target === 'jobs' ? { kind: target, id: key } : named,
+        target === 'leases' || target === 'series' || target === 'jobs' || target === 'waitlist'
+          ? { kind: target, id: key }
+          : named,
       recallUsage: spec.recallUsage?.(body, key),
       mayPassMemoryBound: spec.mayPassMemoryBound,
       idempotency: idempotency && { ...idempotency, redact: spec.redact },

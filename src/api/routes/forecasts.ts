@@ -20,7 +20,8 @@ import { describeBreach, limitFindingOf } from '../../scheduler/admission/limits
 import { shiftedTo } from '../../scheduler/admission/offers.ts';
 import type { ResumableSearch } from '../../scheduler/admission/resumable-search.ts';
 import { hypotheticalLease, type LeaseInput, offersFor } from '../../scheduler/commands/leases/create.ts';
-import { hypotheticalEdit, type LeasePatch } from '../../scheduler/commands/leases/edit.ts';
+import { displacedBy } from '../../scheduler/commands/leases/displace.ts';
+import { hypotheticalEdit, type LeasePatch, offersForEdit } from '../../scheduler/commands/leases/edit.ts';
 import { type ForecastOptions, forecast } from '../../scheduler/queries/advice/forecast.ts';
 import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
 import type { View } from '../../scheduler/state/draft.ts';
@@ -60,30 +61,34 @@ function* forecastReply(view: View, lease: Lease, options?: ForecastOptions): Wo
     ...priceReply(placed?.price ?? null, placed && leaseCost(placed)),
     moves,
     reservations: reservations.map(reservationForecastReply),
+    displaces: options?.displaces ?? [],
   };
 }
 
 function* forecastLease(
   first: View,
   caller: Caller,
-  { lease: input, options }: { lease: LeaseInput; options: ForecastOptions },
+  { lease: input, displace, options }: { lease: LeaseInput; displace?: boolean; options: ForecastOptions },
 ): ResumableSearch<ForecastReply> {
+  const displaces = displace ? yield* displacedBy(first, caller, input) : [];
   const asked = hypotheticalLease(first, caller, input);
   const offers = input.start === 'earliest' ? yield* offersFor(first, caller, input, 1) : null;
   const view = offers ? yield : first;
   const lease = shiftedTo(asked, Math.max(offers?.starts[0] ?? asked.start, view.now));
-  const reply = yield* forecastReply(view, lease, options);
+  const reply = yield* forecastReply(view, lease, { ...options, displaces });
   return { ...reply, exhaustive: reply.exhaustive && (offers?.exhaustive ?? true) };
 }
 
 function* forecastEdit(
-  _: View,
+  first: View,
   caller: Caller,
   patch: LeasePatch,
   id: string,
 ): ResumableSearch<ForecastReply> {
+  const offers = patch.start === 'earliest' ? yield* offersForEdit(first, caller, id, patch) : null;
   const view = yield;
-  const lease = hypotheticalEdit(view, caller, id, patch);
+  const asked = hypotheticalEdit(view, caller, id, patch);
+  const lease = offers ? shiftedTo(asked, Math.max(asked.start, offers.starts[0] ?? 0)) : asked;
   if (lease.end === view.now) throw invalid('end', 'a lease can always end now; forecast a later end');
   return yield* forecastReply(view, lease);
 }

@@ -19,6 +19,7 @@ import { tokenRoutes } from './tokens.ts';
 import { uploadRoutes } from './uploads.ts';
 import { usageRoutes } from './usage.ts';
 import { userRoutes } from './users.ts';
+import { waitlistRoutes } from './waitlist.ts';
 
 /**
  * Every route of the native API, in the order of the reference. The app serves this list, and the OpenAPI
@@ -27,6 +28,7 @@ import { userRoutes } from './users.ts';
 export const ROUTE_GROUPS: readonly RouteGroup[] = [
   leaseRoutes,
   seriesRoutes,
+  waitlistRoutes,
   forecastRoutes,
   calendarRoutes,
   jobRoutes,

@@ -2,19 +2,21 @@ import { Refusal } from '../../model/refusal.ts';
 import { resolveMoment } from '../../model/time/instants.ts';
 import { bulkLeaseRequest, bulkLeaseSchema } from '../../model/wire/bulk-leases.ts';
 import {
+  bookingRequest,
   leaseImportRequest,
   leasePatch,
   leaseQuery,
   leaseReply,
-  leaseRequest,
   leaseSchema,
   replaceRequest,
 } from '../../model/wire/leases.ts';
 import { pageSchema } from '../../model/wire/paging.ts';
 import { isAssignedTo, partSeenBy } from '../../scheduler/access/assignees.ts';
+import type { ResumableSearch } from '../../scheduler/admission/resumable-search.ts';
 import { createLeases } from '../../scheduler/commands/leases/bulk.ts';
 import { createLease, offersFor } from '../../scheduler/commands/leases/create.ts';
-import { editLease, replaceProvider } from '../../scheduler/commands/leases/edit.ts';
+import { createUrgentLease, displacedBy } from '../../scheduler/commands/leases/displace.ts';
+import { editLease, offersForEdit, replaceProvider } from '../../scheduler/commands/leases/edit.ts';
 import { importLease } from '../../scheduler/commands/leases/import.ts';
 import { confirmLease, deleteLease, renewLease } from '../../scheduler/commands/leases/lifecycle.ts';
 import { checkRange } from '../../scheduler/queries/calendar/availability.ts';
@@ -36,7 +38,7 @@ export const leaseRoutes: RouteGroup = {
       summary: 'Book a lease',
       description:
         'A reservation without `resources` takes whole hosts. If the bag does not fit, the answer is `no-capacity`, with the cause and the earliest start that does.',
-      body: leaseRequest,
+      body: bookingRequest,
       isDemand: true,
       example: {
         name: 'pretrain',
@@ -46,10 +48,15 @@ export const leaseRoutes: RouteGroup = {
       },
       reply: leaseSchema,
       statuses: [201],
-      needsSearch: ({ start }) => start === 'earliest',
-      search: (view, caller, body) => offersFor(view, caller, body, 1),
+      needsSearch: ({ start, displace }) => start === 'earliest' || displace === true,
+      *search(view, caller, body): ResumableSearch<{ start?: number; displaced?: string[] }> {
+        if (body.displace) return { displaced: yield* displacedBy(view, caller, body) };
+        return { start: (yield* offersFor(view, caller, body, 1)).starts[0] ?? Infinity };
+      },
       decide: ({ draft, caller, body, found }) =>
-        createLease(draft, caller, body, found && (found.starts[0] ?? Infinity)),
+        body.displace
+          ? createUrgentLease(draft, caller, body, found?.displaced)
+          : createLease(draft, caller, body, found?.start),
       present: leaseReply,
       afterwards: ({ id }, { start, notBefore }, services) =>
         start === 'earliest' ? keepIfPutOff(services, id, notBefore) : undefined,
@@ -135,7 +142,10 @@ export const leaseRoutes: RouteGroup = {
       body: leasePatch,
       isDemand: true,
       example: { duration: '4d' },
-      decide: ({ draft, caller, key, body, ifVersion }) => editLease(draft, caller, key, body, ifVersion),
+      needsSearch: ({ start }) => start === 'earliest',
+      search: (view, caller, body, key) => offersForEdit(view, caller, key, body),
+      decide: ({ draft, caller, key, body, ifVersion, found }) =>
+        editLease(draft, caller, key, body, ifVersion, found && (found.starts[0] ?? Infinity)),
     }),
     write({
       ...onLease,

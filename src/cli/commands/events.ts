@@ -122,7 +122,7 @@ function about({ data }: LeaseholdEvent, clock: Clock): string {
   return `${data.name}: ${[data.status, amountsText(data.resources)].filter(Boolean).join(', ')}`;
 }
 
-function windowText({ start, end }: Lease, clock: Clock): string {
+function windowText({ start, end }: Pick<Lease, 'start' | 'end'>, clock: Clock): string {
   return `${clock.local(start)} until ${end === null ? 'released' : clock.local(end)}`;
 }
 

@@ -1,4 +1,4 @@
-import type { Lease } from '../../client/index.ts';
+import type { Lease, WaitlistEntry } from '../../client/index.ts';
 import { isTentative, isUnfinishedLease } from '../../model/lease-status.ts';
 import { costText } from '../../model/statement.ts';
 import { formatDuration } from '../../model/time/durations.ts';
@@ -30,7 +30,7 @@ export function leaseColumns(clock: Clock): Column<Lease>[] {
   ];
 }
 
-export function capacityText({ reservations }: Lease): string {
+export function capacityText({ reservations }: Lease | WaitlistEntry): string {
   return reservations
     .map((each) => demandText({ ...each, count: grantedCount(each) || each.count, proportional: false }))
     .join(' + ');

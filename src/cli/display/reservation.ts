@@ -37,7 +37,7 @@ function reservationText(reservation: Reservation): string {
   return [demandText(reservation), ...clauses].join(' ');
 }
 
-export function grantedCount({ allocations }: Reservation): number {
+export function grantedCount({ allocations }: Pick<Reservation, 'allocations'>): number {
   return allocations.filter(({ role }) => role !== 'standby').length;
 }
 

@@ -23,6 +23,8 @@ interface CliOption<Value> {
   readonly negation?: { readonly help: string; readonly value: Value };
   /** The label and the text for `leases show`. A line with no text is left out. */
   readonly shown: (lease: Lease) => Field;
+  /** A series does not take it. */
+  readonly isForLeasesOnly?: true;
 }
 
 const CLI_OPTIONS: { readonly [K in LeaseOptionApiName]: CliOption<OptionsRequest[K]> } = {
@@ -50,14 +52,29 @@ const CLI_OPTIONS: { readonly [K in LeaseOptionApiName]: CliOption<OptionsReques
     negation: { help: 'keep it even if it is idle', value: null },
     shown: ({ releaseIfIdle }) => ['Release if idle', durationText(releaseIfIdle)],
   },
+  moveUp: {
+    flag: () =>
+      flag(
+        '--move-up <duration>',
+        'take any earlier start that opens, with this much warning',
+        once(duration),
+      ),
+    negation: { help: 'keep its start', value: null },
+    shown: ({ moveUp }) => ['Moves up', moveUp && `with ${durationText(moveUp)} of warning`],
+    isForLeasesOnly: true,
+  },
 };
 
+function optionsOf(target: Target): (typeof CLI_OPTIONS)[LeaseOptionApiName][] {
+  return Object.values(CLI_OPTIONS).filter((row) => target === 'lease' || !row.isForLeasesOnly);
+}
+
 export function leaseOptionFlags(target: Target = 'lease'): Option[] {
-  return Object.values(CLI_OPTIONS).map((row) => row.flag(target));
+  return optionsOf(target).map((row) => row.flag(target));
 }
 
 export function leaseOptionEditFlags(target: Target): Option[] {
-  const negations = Object.values(CLI_OPTIONS).flatMap((row) =>
+  const negations = optionsOf(target).flatMap((row) =>
     row.negation ? new Option(`--no-${row.flag(target).name()}`, row.negation.help) : [],
   );
   return [...leaseOptionFlags(target), ...negations];

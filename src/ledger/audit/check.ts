@@ -11,6 +11,9 @@ export interface Check {
   readonly migrations?: number;
 }
 
+/** The number of migrations after which there is a waitlist. */
+export const WAITLIST_MIGRATIONS = 15;
+
 /** The tables are judged at their last change, so that a site which is merely stopped is still in order. */
 export const NOW = '(select time from head)';
 

@@ -3,7 +3,7 @@
 
 import type { Kind } from '../../model/change.ts';
 import { ADMIN_PROJECT } from '../../model/people.ts';
-import { type Check, UNFINISHED } from './check.ts';
+import { type Check, UNFINISHED, WAITLIST_MIGRATIONS } from './check.ts';
 
 const HOLDINGS = `(select 'lease' as kind, id, project, user_name, status from leases
   union all select 'job', id, project, user_name, status from jobs) as holdings`;
@@ -73,6 +73,7 @@ const VERSIONED_ROWS: Readonly<Record<Kind, ({ key: 'id' | 'name' } & Pick<Check
   properties: { key: 'name' },
   series: { key: 'id' },
   leases: { key: 'id' },
+  waitlist: { key: 'id', migrations: WAITLIST_MIGRATIONS },
   cleanings: null,
   maintenance: { key: 'id' },
   jobs: { key: 'id' },

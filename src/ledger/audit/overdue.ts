@@ -1,7 +1,7 @@
 // Audit checks that nothing stays in a status after the time at which the clock should have moved it on. Each
 // query finds the overdue rows of one table.
 
-import { type Check, NOW, UNFINISHED } from './check.ts';
+import { type Check, NOW, UNFINISHED, WAITLIST_MIGRATIONS } from './check.ts';
 
 /** Every batch begins with the work that is due, so one minute is enough to allow for a short backlog. */
 const LATE = `${NOW} - interval '1 minute'`;
@@ -31,9 +31,10 @@ const MAINTENANCE = `select format('The maintenance window %s is still there, th
 const GRANTS = `select format('The grant %s is still waiting, though it was due at %s', id, due)
   from grants, least(answer_by, forget_at) as due where due < ${LATE}`;
 
-export const OVERDUE_CHECKS: readonly Check[] = [LEASES, JOBS, CLEANINGS, MAINTENANCE, GRANTS].map(
-  (query) => ({
-    promise: 6,
-    query,
-  }),
-);
+const ENTRIES = `select format('The waitlist entry %s is still waiting, though it lapsed after %s', id, last_chance)
+  from waitlist where status = 'waiting' and last_chance < ${LATE}`;
+
+export const OVERDUE_CHECKS: readonly Check[] = [
+  ...[LEASES, JOBS, CLEANINGS, MAINTENANCE, GRANTS].map((query) => ({ promise: 6, query })),
+  { promise: 6, query: ENTRIES, migrations: WAITLIST_MIGRATIONS },
+];

@@ -9,6 +9,7 @@ import type { Lease, Series } from '../../model/lease.ts';
 import { FINISHED_LEASE_STATUSES, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
 import type { UsageInterval } from '../../model/usage.ts';
 import type { Labels } from '../../model/values/selectors.ts';
+import type { WaitlistEntry } from '../../model/waitlist.ts';
 import { instant, key, whole } from './columns.ts';
 
 function statusIn(statuses: readonly string[]): SQL {
@@ -22,6 +23,7 @@ function statusIn(statuses: readonly string[]): SQL {
 export const UNFINISHED = {
   leases: statusIn(UNFINISHED_LEASE_STATUSES),
   series: statusIn(['ongoing']),
+  waitlist: statusIn(['waiting']),
   jobs: statusIn(UNFINISHED_JOB_STATUSES),
   stints: sql`(keep_until is not null or ends_at is null)`,
 };
@@ -80,6 +82,10 @@ export const leases = pgTable(
     warnBeforeSeconds: whole().notNull(),
     warnedEnd: instant(),
     overridesLimits: boolean().notNull(),
+    waivedLimits: jsonb().$type<Lease['waivedLimits']>().notNull().default([]),
+    moveUpSeconds: whole(),
+    notBefore: instant(),
+    retry: jsonb().$type<Lease['retry']>(),
     resizedAt: instant(),
     price: jsonb().$type<Lease['price']>(),
     revisedAt: instant(),
@@ -105,6 +111,40 @@ export const leases = pgTable(
     index('leases_unfinished').on(serial).where(UNFINISHED.leases),
     index('leases_finished_by_project').on(project, LAST_INSTANT).where(FINISHED_LEASES),
     index('leases_finished_by_user').on(user, LAST_INSTANT).where(FINISHED_LEASES),
+  ],
+);
+
+export const waitlist = pgTable(
+  'waitlist',
+  {
+    ...owned,
+    status: text().$type<WaitlistEntry['status']>().notNull(),
+    waitingFor: text().$type<WaitlistEntry['waitingFor']>(),
+    lease: key(),
+    start: instant('starts_at').notNull(),
+    end: instant('ends_at'),
+    isEarliest: boolean().notNull(),
+    lastChance: instant(),
+    reservations: jsonb().$type<WaitlistEntry['reservations']>().notNull(),
+    terms: jsonb().$type<WaitlistEntry['terms']>(),
+    change: jsonb().$type<WaitlistEntry['change']>(),
+    message: text(),
+    askedBy: text().notNull(),
+    displaced: key(),
+    blockedBy: jsonb().$type<WaitlistEntry['blockedBy']>().notNull(),
+    waivedLimits: jsonb().$type<WaitlistEntry['waivedLimits']>().notNull(),
+    decidedBy: text(),
+    reason: text(),
+    closedAt: instant(),
+    lastTurn: whole().notNull(),
+    retry: jsonb().$type<WaitlistEntry['retry']>(),
+  },
+  ({ serial, project, lease, closedAt }) => [
+    index('waitlist_in_order').on(serial),
+    index('waitlist_by_project').on(project, serial),
+    index('waitlist_by_lease').on(lease, serial).where(sql`lease is not null`),
+    index('waitlist_unfinished').on(serial).where(UNFINISHED.waitlist),
+    index('waitlist_by_closing').on(closedAt).where(sql`closed_at is not null`),
   ],
 );
 

@@ -1,19 +1,33 @@
-// Finds and lists leases, series and jobs in their tables, which also hold the finished ones.
+// Finds and lists leases, series, jobs and entries of the waitlist in their tables, which also hold the finished ones.
 
 import { and, asc, desc, eq, gt, inArray, isNull, like, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { Records } from '../../model/change.ts';
 import { labelLookup, matches, type Requirement, type Selector } from '../../model/values/selectors.ts';
 import type { QueryOptions, Session } from '../database.ts';
 import type { HistoryKind, HistoryQuery, LeaseScope, Page } from '../queries.ts';
-import { FINISHED_LEASES, HAS_ASSIGNEES, jobs, LAST_INSTANT, leases, series } from '../schema/holdings.ts';
+import {
+  FINISHED_LEASES,
+  HAS_ASSIGNEES,
+  jobs,
+  LAST_INSTANT,
+  leases,
+  series,
+  waitlist,
+} from '../schema/holdings.ts';
 import { bytesOf, runUpToPageBytes } from './byte-pages.ts';
 import { run, selectRecords } from './mapping.ts';
 
-const HISTORY = { leases, series, jobs };
-const SELECT = { leases: selectRecords(leases), series: selectRecords(series), jobs: selectRecords(jobs) };
+const HISTORY = { leases, series, jobs, waitlist };
+const SELECT = {
+  leases: selectRecords(leases),
+  series: selectRecords(series),
+  jobs: selectRecords(jobs),
+  waitlist: selectRecords(waitlist),
+};
 const BYTES = {
   leases: bytesOf('labels', 'reservations'),
   series: bytesOf('labels', 'skipped'),
+  waitlist: bytesOf('labels', 'reservations', 'change', 'message'),
   jobs: bytesOf('labels', 'work', 'run'),
 };
 const SCAN_ROWS = 1000;
@@ -63,7 +77,8 @@ function filterOf(kind: HistoryKind, query: HistoryQuery<HistoryKind>, selector:
     user === undefined ? undefined : user === null ? isNull(table.user) : eq(table.user, user),
     kind === 'leases' ? overlapping(query) : undefined,
     query.series === undefined ? undefined : eq(leases.series, query.series),
-    query.lease === undefined ? undefined : eq(jobs.lease, query.lease),
+    query.lease === undefined ? undefined : eq((kind === 'jobs' ? jobs : waitlist).lease, query.lease),
+    query.waitingFor === undefined ? undefined : eq(waitlist.waitingFor, query.waitingFor),
     query.assignedTo === undefined
       ? undefined
       : sql`${HAS_ASSIGNEES} and ${leases.reservations} @> ${JSON.stringify([{ assignTo: [query.assignedTo] }])}::text::jsonb`,

@@ -22,6 +22,7 @@ const LIVE_ROWS: Readonly<Record<Kind, SQL | null>> = {
   properties: null,
   series: UNFINISHED.series,
   leases: UNFINISHED.leases,
+  waitlist: UNFINISHED.waitlist,
   cleanings: null,
   maintenance: null,
   jobs: UNFINISHED.jobs,

@@ -8,7 +8,7 @@ import type { QueryOptions, Session } from '../database.ts';
 import { settings } from '../schema/accounts.ts';
 import { INSTANT_TYPE } from '../schema/columns.ts';
 import { subscriptions } from '../schema/delivery.ts';
-import { grants, jobs, leases, series, stints } from '../schema/holdings.ts';
+import { grants, jobs, leases, series, stints, waitlist } from '../schema/holdings.ts';
 import { feeds, invites, projects, tokens, users } from '../schema/people.ts';
 import { cleanings, maintenance, properties, providers } from '../schema/providers.ts';
 
@@ -23,6 +23,7 @@ const SCHEMA = {
   properties,
   series,
   leases,
+  waitlist,
   cleanings,
   maintenance,
   jobs,

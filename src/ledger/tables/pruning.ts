@@ -7,7 +7,7 @@ import { SUBSCRIPTION_CURSOR } from '../../model/delivery.ts';
 import { DAY } from '../../model/time/durations.ts';
 import type { Session } from '../database.ts';
 import { audit, unmetRequests } from '../schema/accounts.ts';
-import { UNFINISHED } from '../schema/holdings.ts';
+import { UNFINISHED, waitlist } from '../schema/holdings.ts';
 import { logOffsets, logPieces } from '../schema/job-logs.ts';
 import { run } from './mapping.ts';
 import { pruneUploads } from './uploads.ts';
@@ -63,7 +63,7 @@ function pruneOutbox(): SQL {
     select count(*) < ${most} as done from old`;
 }
 
-function pruneBefore(table: PgTable, column: PgColumn, time: number): SQL {
+function pruneBefore(table: PgTable, column: PgColumn, time: number | SQL): SQL {
   const most = sql.raw(String(PRUNE_ROWS));
   return sql`with old as (
       delete from ${table} where ctid = any(array(
@@ -74,9 +74,19 @@ function pruneBefore(table: PgTable, column: PgColumn, time: number): SQL {
     select count(*) < ${most} as done from old`;
 }
 
+/** An entry stays while the log has a change to it, because `leasehold check` compares the two. */
+function pruneEntries(now: number): SQL {
+  const logStart = sql`(select date_part('epoch', time) from changes order by seq limit 1)`;
+  return pruneBefore(
+    waitlist,
+    waitlist.closedAt,
+    sql`least(${now - BOUNDS.entryAgeSeconds}::float8, ${logStart})`,
+  );
+}
+
 /**
  * Deletes unused cursors, and a bounded number of old changes, idempotency keys, job output, letters, uploads,
- * entries of the audit and unmet requests.
+ * entries of the audit and of the waitlist, and unmet requests.
  * Returns true if no more is left to delete.
  */
 export async function prune(session: Session, now: number, policy = DEFAULT_POLICY): Promise<boolean> {
@@ -88,6 +98,7 @@ export async function prune(session: Session, now: number, policy = DEFAULT_POLI
     ...(await run<{ done: boolean }>(session, pruneOutbox())),
     ...(await run<{ done: boolean }>(session, pruneBefore(audit, audit.time, keptFrom))),
     ...(await run<{ done: boolean }>(session, pruneBefore(unmetRequests, unmetRequests.askedAt, keptFrom))),
+    ...(await run<{ done: boolean }>(session, pruneEntries(now))),
     ...(await run<{ done: boolean }>(session, pruneUploads(now))),
   ];
   return results.every(({ done }) => done);

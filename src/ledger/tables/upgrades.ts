@@ -51,6 +51,7 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
     leases: (lease) => ({ price: null, ...lease }),
     jobs: (job) => ({ price: null, firstWait: null, ...job }),
   },
+  { leases: (lease) => ({ waivedLimits: [], moveUpSeconds: null, notBefore: null, retry: null, ...lease }) },
 ];
 
 /** The shape version of the records that this process writes. */

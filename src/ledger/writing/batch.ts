@@ -3,6 +3,7 @@
 import type { Write } from '../../model/change.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { decide } from '../../scheduler/engine.ts';
+import { behindWaitlist } from '../../scheduler/reconcilers/waitlist/review.ts';
 import { Draft } from '../../scheduler/state/draft.ts';
 import { awaitInOrder, type Session } from '../database.ts';
 import type { WriteRequest } from '../ledger.ts';
@@ -55,13 +56,14 @@ function decideRequest(
   idempotencyStore: IdempotencyStore,
   request: Request,
 ): Outcome {
-  const { admit, command, idempotency, mayPassMemoryBound } = request;
+  const { admit, idempotency, mayPassMemoryBound } = request;
+  const command = (): unknown => behindWaitlist(draft, request.command);
   const run = (it: typeof command): unknown =>
     budget && !mayPassMemoryBound ? budget.decide(draft, it) : decide(draft, it);
   try {
     admit?.(draft);
     const value = idempotency
-      ? idempotencyStore.once(idempotency, (seal) => run(() => seal(command(draft))))
+      ? idempotencyStore.once(idempotency, (seal) => run(() => seal(command())))
       : run(command);
     return { status: 'fulfilled', value };
   } catch (reason) {

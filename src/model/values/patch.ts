@@ -40,3 +40,8 @@ export function isSame(a: unknown, b: unknown): boolean {
   const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
   return [...keys].every((key) => isSame(Reflect.get(a, key), Reflect.get(b, key)));
 }
+
+/** Returns a value as it is after a trip through the database, which drops the fields that are undefined. */
+export function asStored<T extends object>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
+}

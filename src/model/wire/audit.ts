@@ -1,4 +1,5 @@
 // The audit's query and reply, and how a change becomes one of its entries.
+
 import { z } from 'zod';
 import {
   AUDITED_SETTINGS,
@@ -28,6 +29,7 @@ import { providerReply } from './providers.ts';
 import { ratesReply } from './rates.ts';
 import { seriesSummaryReply } from './series.ts';
 import { subscriptionSummaryReply } from './subscriptions.ts';
+import { entryReply } from './waitlist.ts';
 
 const HIDDEN = '(hidden)';
 
@@ -58,6 +60,7 @@ const SNAPSHOTS: { readonly [K in AuditedKind]: (record: Records[K], time: numbe
   properties: ({ name, isPrivate, version }) => ({ name, private: isPrivate, version }),
   series: seriesSummaryReply,
   leases: (lease) => leaseReply(lease),
+  waitlist: (entry) => entryReply(entry),
   maintenance: maintenanceReply,
   jobs: jobSnapshot,
   grants: (grant) => grantReply(grant),

@@ -8,6 +8,7 @@ import { type JobReply, jobReply, jobSchema } from './jobs.ts';
 import { type LeaseReply, leaseReply, leaseSchema } from './leases.ts';
 import { choices, pageFields, wholeNumber } from './paging.ts';
 import { type KnowsOwner, type ProviderReply, providerReply, providerSchema } from './providers.ts';
+import { type EntryReply, entryReply, entrySchema } from './waitlist.ts';
 
 export const eventQuery = z.strictObject({
   after: wholeNumber.optional().describe('Only events after this `seq`.'),
@@ -15,11 +16,13 @@ export const eventQuery = z.strictObject({
   ...pageFields,
 });
 
-export const eventSchema = z
+const isAboutEntry = (type: EventType): boolean => type.startsWith('waitlist.');
+
+const holdingEventSchema = z
   .object({
     seq: z.int(),
     time: instantReply,
-    type: z.enum(EVENT_TYPES),
+    type: z.enum(EVENT_TYPES.filter((type) => !isAboutEntry(type))),
     actor: z.string().describe('A user, `token:NAME`, `driver:NAME`, or `system:scheduler`.'),
     reason: z.string().nullable().describe('Why, if the actor said.'),
     data: z
@@ -28,7 +31,14 @@ export const eventSchema = z
   })
   .meta({ id: 'Event' });
 
-interface EventAbout<Noun extends string, Data> extends Omit<z.infer<typeof eventSchema>, 'type' | 'data'> {
+const entryEventSchema = holdingEventSchema
+  .extend({ type: z.enum(EVENT_TYPES.filter(isAboutEntry)), data: entrySchema })
+  .meta({ id: 'WaitlistEvent' });
+
+export const eventSchema = z.union([holdingEventSchema, entryEventSchema]);
+
+interface EventAbout<Noun extends string, Data>
+  extends Omit<z.infer<typeof holdingEventSchema>, 'type' | 'data'> {
   type: Extract<EventType, `${Noun}.${string}`>;
   data: Data;
 }
@@ -38,13 +48,15 @@ export type EventReply =
   | EventAbout<'lease', LeaseReply>
   | EventAbout<'job', JobReply>
   | EventAbout<'provider', ProviderReply>
-  | EventAbout<'grant', GrantReply>;
+  | EventAbout<'grant', GrantReply>
+  | EventAbout<'waitlist', EntryReply>;
 
 function dataOf(change: Change, knowsOwner: KnowsOwner): EventReply['data'] {
   if (change.kind === 'leases') return leaseReply(change.record);
   if (change.kind === 'jobs') return jobReply(change.record, change.time);
   if (change.kind === 'providers') return providerReply(change.record, knowsOwner);
   if (change.kind === 'grants') return grantReply(change.record);
+  if (change.kind === 'waitlist') return entryReply(change.record);
   throw new Error(`A change to ${change.kind} has no public event`);
 }
 

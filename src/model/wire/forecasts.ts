@@ -6,14 +6,14 @@ import { formatInstant } from '../time/instants.ts';
 import { allocationReplies, allocationSchema } from './allocations.ts';
 import * as field from './fields.ts';
 import { priceFields } from './holdings.ts';
-import { leaseFields, leaseInputOf } from './leases.ts';
+import { bookingFields, leaseFields, leaseInputOf } from './leases.ts';
 import { limitFindingSchema } from './limits.ts';
 
 const DEFAULT_OFFERS = 5;
 
 const filterName = z.enum(FILTER_NAMES);
 
-export const forecastRequest = leaseFields
+export const forecastRequest = bookingFields
   .extend({
     suggestionLimit: z
       .int()
@@ -28,6 +28,7 @@ export const forecastRequest = leaseFields
   })
   .transform((body, context) => ({
     lease: leaseInputOf(body, context),
+    displace: body.displace,
     options: { suggestionLimit: body.suggestionLimit, ignoreFilters: body.ignoreFilters },
   }));
 
@@ -99,6 +100,7 @@ export const forecastSchema = z
     cost: z.number().nullable().describe('What the lease would cost. Null unless it fits and has an end.'),
     ...priceFields,
     moves: z.int().describe('How many pending leases would move to make room.'),
+    displaces: z.array(z.string()).describe('With `displace`: the ids of the leases that it would cancel.'),
     reservations: z.array(reservationForecastSchema),
   })
   .meta({ id: 'Forecast' });

@@ -15,6 +15,7 @@ import { rangeFields, rangeOf } from './calendar.ts';
 import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import * as holding from './holdings.ts';
+import { limitReply, limitSchema } from './limits.ts';
 import { accountName, displayName, providerName } from './names.ts';
 import { choices } from './paging.ts';
 import { reservationPatch, reservationReply, reservationRequest, reservationSchema } from './reservations.ts';
@@ -44,7 +45,9 @@ export const leaseFields = z.strictObject({
     'RFC 3339, `now`, a local time in `timeZone`, or `earliest`: the first offer.',
   ),
   ...windowFields,
-  notBefore: field.instant.optional().describe('The earliest start to look at. Default `now`.'),
+  notBefore: field.instant
+    .optional()
+    .describe('The earliest start to look at, or to move up to. Default `now`.'),
   notAfter: field.instant.optional().describe('The latest end to look at.'),
   reservations: listOf(reservationRequest, 'reservations').describe('Granted whole or not at all.'),
   holdFor: field
@@ -92,6 +95,21 @@ export function leaseInputOf(body: z.output<typeof leaseFields>, context: field.
 
 export const leaseRequest = leaseFields.transform(leaseInputOf);
 
+/** A lease that is booked by itself may also be urgent. */
+export const bookingFields = leaseFields.extend({
+  displace: z
+    .boolean()
+    .optional()
+    .describe("For an administrator, with `reason`: cancels as few of others' pending leases as it needs."),
+  reason: field.reason,
+});
+
+export const bookingRequest = bookingFields.transform((body, context) => ({
+  ...leaseInputOf(body, context),
+  displace: body.displace,
+  reason: body.reason,
+}));
+
 const importedReservation = reservationRequest.extend({
   providers: listOf(providerName, 'copies').optional().describe('The provider that each copy must get.'),
 });
@@ -114,8 +132,18 @@ export const leaseImportRequest = leaseFields
 
 export const leasePatch = z
   .strictObject({
-    start: field.instant.optional(),
+    start: field.instant
+      .optional()
+      .describe(
+        'A time, or `earliest`. With `earliest` the lease keeps its length, unless `duration` is given.',
+      ),
     ...windowFields,
+    notBefore: field.instant
+      .nullish()
+      .describe(
+        "The earliest start to look at, or to move up to. Default: the lease's own. Null removes it.",
+      ),
+    notAfter: field.instant.optional().describe('With `earliest`: the latest end to look at.'),
     reservations: listOf(reservationPatch, 'reservations').optional(),
     ...leaseOptionFields,
     overrideLimits,
@@ -125,7 +153,15 @@ export const leasePatch = z
   .transform((body, context) => ({
     name: body.name,
     labels: body.labels,
-    start: field.optionalMomentAt(context, 'start', body.start, body.timeZone),
+    start:
+      body.start === 'earliest'
+        ? ('earliest' as const)
+        : field.optionalMomentAt(context, 'start', body.start, body.timeZone),
+    notBefore:
+      body.notBefore === null
+        ? null
+        : field.optionalMomentAt(context, 'notBefore', body.notBefore, body.timeZone),
+    notAfter: field.optionalMomentAt(context, 'notAfter', body.notAfter, body.timeZone),
     end: endOf(body, context),
     durationSeconds: body.duration,
     reservations: body.reservations,
@@ -133,6 +169,9 @@ export const leasePatch = z
     overrideLimits: body.overrideLimits,
     reason: body.reason,
   }));
+
+/** The body of a `PATCH` of a lease, parsed. */
+export type LeaseChange = Partial<z.output<typeof leasePatch>>;
 
 export const replaceRequest = z.strictObject({
   provider: providerName.describe('The provider to leave.'),
@@ -167,6 +206,8 @@ export const leaseSchema = holding.holdingSchema
     cost: z.number().nullable().describe('From its start to its end. Null while it has a price and no end.'),
     ...holding.priceFields,
     holdUntil: field.instantReply.nullable(),
+    notBefore: field.instantReply.nullable().describe('It does not move up to a start before this.'),
+    waivedLimits: z.array(limitSchema).describe('The limits that an approval waived for it.'),
     series: z.string().nullable().describe('The series that it is an occurrence of.'),
     ...leaseOptionReplyFields,
     lentUntil: field.instantReply
@@ -176,7 +217,7 @@ export const leaseSchema = holding.holdingSchema
     reservations: z.array(reservationSchema),
   })
   .meta({ id: 'Lease' });
-export type LeaseRequest = z.input<typeof leaseRequest>;
+export type LeaseRequest = z.input<typeof bookingRequest>;
 export type LeaseImportRequest = z.input<typeof leaseImportRequest>;
 export type ReplaceRequest = z.input<typeof replaceRequest>;
 export type LeasePatchRequest = z.input<typeof leasePatch>;
@@ -197,6 +238,8 @@ export function leaseReply(lease: Lease): LeaseReply {
       failures: lease.failures,
       warnings: holding.warningsReply(lease.warnings),
       holdUntil: field.instantOrNull(lease.holdUntil),
+      notBefore: field.instantOrNull(lease.notBefore),
+      waivedLimits: lease.waivedLimits.map(limitReply),
       series: lease.series,
       lentUntil: field.instantOrNull(isUsable(lease) ? lease.lentUntil : null),
       releaseAt: field.instantOrNull(idleReleaseAt(lease)),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { HOSTS, LIMIT_RULES, type Limit } from '../limit.ts';
+import { HOSTS, LIMIT_RULES, type Limit, WAIVERS } from '../limit.ts';
 import { isoDuration } from '../time/durations.ts';
 import { plainResources } from '../values/amounts.ts';
 import { listOf } from './collections.ts';
@@ -33,6 +33,9 @@ const limitRequest = z
     releaseIfIdle: field
       .duration(1, BOUNDS.releaseIfIdleSeconds, 'releaseIfIdle')
       .describe('Imposed on each lease that it binds.'),
+    waivableBy: z
+      .enum(WAIVERS)
+      .describe('Who may approve an entry of the waitlist that it refuses. Default `admin`.'),
   })
   .partial()
   .refine(
@@ -49,6 +52,7 @@ const limitRequest = z
       budget: budget && { perSeconds: budget.per, hours: budget.hours },
       exemptWithinSeconds: spans.exemptWithin,
       releaseIfIdleSeconds: spans.releaseIfIdle,
+      waivableBy: spans.waivableBy,
     }),
   );
 
@@ -64,6 +68,7 @@ export const limitSchema = z
     budget: z.object({ per: field.durationReply, hours: field.amountsReply }),
     exemptWithin: field.durationReply,
     releaseIfIdle: field.durationReply,
+    waivableBy: z.enum(WAIVERS),
   })
   .partial()
   .meta({ id: 'Limit' });
@@ -99,6 +104,7 @@ export function limitReply({ where, perUser, concurrent, budget, ...spans }: Lim
     budget: budget && { per: isoDuration(budget.perSeconds), hours: plainResources(budget.hours) },
     exemptWithin: shown(spans.exemptWithinSeconds),
     releaseIfIdle: shown(spans.releaseIfIdleSeconds),
+    waivableBy: spans.waivableBy,
   };
 }
 

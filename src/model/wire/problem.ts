@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type ErrorCode, STATUS_BY_CODE } from '../refusal.ts';
+import { WAITING_FOR } from '../waitlist.ts';
 import { instantReply } from './fields.ts';
 import { reservationForecastSchema } from './forecasts.ts';
 import { limitFindingSchema } from './limits.ts';
@@ -39,6 +40,12 @@ export const problemSchema = z
         'With `no-capacity` or `limit-exceeded`: the first start that fits, from the one asked for on.',
       ),
     latestEnd: instantReply.nullish().describe('With a refused extension: the latest end that fits.'),
+    waitlist: z
+      .enum(WAITING_FOR)
+      .nullish()
+      .describe(
+        'With `no-capacity` or `limit-exceeded`: what an entry would wait for. Null if the waitlist cannot help.',
+      ),
     item: z.int().optional().describe('With a refused bulk booking: the index of the item.'),
     conflicts: z
       .array(occurrenceSchema)

@@ -43,7 +43,7 @@ export function occurrenceReply({ start, end, ...cause }: LeftOutOccurrence): Oc
 const OFFSET = /[+-]\d\d:\d\d$/;
 
 export const seriesRequest = leaseFields
-  .omit({ notBefore: true, notAfter: true })
+  .omit({ notBefore: true, notAfter: true, moveUp: true })
   .extend({
     start: field.instant
       .refine(
@@ -99,10 +99,13 @@ const positionedPatch = reservationPatch.extend({
     .describe('In place of `id`, from 0. With neither, a reservation is added.'),
 });
 
+/** The occurrences of a series would all move up to its first. */
+const { moveUp: _, ...optionFields } = leaseOptionFields;
+
 export const seriesPatch = leaseFields
   .pick({ duration: true, overrideLimits: true })
   .extend({
-    ...leaseOptionFields,
+    ...optionFields,
     timeOfDay: timeOfDay.optional(),
     reservations: listOf(positionedPatch, 'reservations').optional(),
     ...holding.holdingPatchFields,

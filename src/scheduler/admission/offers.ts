@@ -38,6 +38,8 @@ interface OfferQuery {
   readonly budget?: number;
   /** Returns true once the stored lease has changed, which ends the search. */
   readonly isStale?: (view: View) => boolean;
+  /** Hears why each start that was tried did not fit. */
+  readonly onFailure?: (failure: PlacementFailure) => void;
 }
 
 export interface Offers {
@@ -49,7 +51,7 @@ export interface Offers {
 }
 
 interface Probe {
-  readonly breach: Breach | undefined;
+  readonly failure: PlacementFailure | null;
   readonly fits: boolean;
   readonly exhaustive: boolean;
   readonly isProven: boolean;
@@ -92,7 +94,7 @@ function probe(view: View, lease: Lease, lookAheadSeconds: number, mayGuess: boo
     let next = failure ? retryAfter(trial, failure) : slidesTo(trial) + 1;
     if (failure && !mayGuess && next < Infinity) next = earliestStartWithoutMoves(trial, request, next);
     return {
-      breach: failure?.breach,
+      failure,
       fits: !failure,
       exhaustive: mayGuess && (failure?.exhaustive ?? true),
       isProven,
@@ -125,6 +127,8 @@ export function* findOffers(first: View, query: OfferQuery): ResumableSearch<Off
     if (budget <= 0 || isStale?.(view)) return { starts, exhaustive: false };
     const mayGuess = guessing > 0 && (starts.length > 0 || budget > reserve);
     const found = yield* probe(view, shiftedTo(lease, start), lookAheadSeconds, mayGuess);
+    const breach = found.failure?.breach;
+    if (found.failure) query.onFailure?.(found.failure);
     budget -= found.steps;
     if (!found.fits && !found.isProven) guessing -= found.steps;
     if (found.fits && !didFit && starts.push(start) === 1) budget = LATER_BUDGET;
@@ -134,8 +138,8 @@ export function* findOffers(first: View, query: OfferQuery): ResumableSearch<Off
     exhaustive &&= found.exhaustive;
     didFit = found.fits;
     const isHopeless =
-      found.next === Infinity && (found.breach?.holdsFrom ?? Infinity) <= Math.max(lease.start, first.now);
-    if (isHopeless && starts.length === 0) return { starts, exhaustive, breach: found.breach };
+      found.next === Infinity && (breach?.holdsFrom ?? Infinity) <= Math.max(lease.start, first.now);
+    if (isHopeless && starts.length === 0) return { starts, exhaustive, breach };
     view = yield;
     start = Math.max(found.next, start + 1, view.now);
   }

@@ -149,7 +149,7 @@ export function deleteSeries(draft: Draft, caller: Caller, id: string): Series {
  */
 type PositionedPatch = ReservationPatch & { readonly position?: number | undefined };
 
-type SeriesPatch = Omit<LeasePatch, 'start' | 'end' | 'reservations'> &
+type SeriesPatch = Omit<LeasePatch, 'start' | 'end' | 'notBefore' | 'notAfter' | 'reservations'> &
   Fields<{ timeOfDaySeconds: number; reservations: readonly PositionedPatch[] }>;
 
 interface Edit {

@@ -7,7 +7,8 @@ import type { Draft, Step } from '../state/draft.ts';
 import { providersOf, windowOf } from '../state/kinds.ts';
 import { Schedule } from '../state/schedule.ts';
 import { recordOf } from '../state/state.ts';
-import { startAwaiting } from '../transitions/lease.ts';
+import { Budget, quickBudgetOf } from '../state/work.ts';
+import { advanceIfDue, startAwaiting } from '../transitions/lease.ts';
 import { leaseUsedBy, trackUse } from '../transitions/usage.ts';
 import { removeInvalidCredentials } from './credentials.ts';
 import { admitBlockedGrants, holdingsAffectedBy, isClearing, syncGrants } from './grants.ts';
@@ -17,6 +18,8 @@ import { scheduleJobs } from './jobs/owners/pass.ts';
 import { planReclaims } from './jobs/reclaim.ts';
 import { endEmptySeries } from './series.ts';
 import { leaveFailedTeardowns } from './teardowns.ts';
+import { reviewWaitlist } from './waitlist/review.ts';
+import { type Trigger, triggersOf } from './waitlist/triggers.ts';
 import { holdingsToWarn, updateWarnings } from './warnings.ts';
 
 /** No chain of consequences needs this many rounds. Reaching it means that two reconcilers undo each other. */
@@ -36,8 +39,11 @@ interface Observed extends Step {
 interface Reconciler<Item> {
   /** Returns the items that a change may have put out of date. */
   observe(draft: Draft, observed: Observed): readonly Item[];
-  /** Brings those items up to date. Each is given once, in the order in which it was first observed. */
-  run(draft: Draft, items: Item[]): void;
+  /**
+   * Brings those items up to date. Each is given once, in the order in which it was first observed. `budget`
+   * lasts for all the rounds of one `settle`.
+   */
+  run(draft: Draft, items: Item[], budget: Budget): void;
 }
 
 /** A provider that healing must look at: it was changed itself, or a window of it was freed. */
@@ -73,10 +79,31 @@ const healing: Reconciler<HealingCause> = {
   },
 };
 
+/** Offers freed room to the entries of the waitlist, and then to the leases that move up. */
+const waitlist: Reconciler<Trigger> = {
+  observe: (draft, step) => triggersOf(draft, step, step.freed),
+  run: reviewWaitlist,
+};
+
+/** Starts a lease that the waitlist has booked, or that has moved up, for this very second. */
+const dueLeases: Reconciler<string> = {
+  observe({ now }, { change, undo }) {
+    if (change.event === 'waitlist.booked') return [recordOf(change, 'waitlist')?.lease ?? []].flat();
+    const lease = change.event === 'lease.moved' ? recordOf(change, 'leases') : undefined;
+    return lease?.start === now && recordOf(undo, 'leases')?.start !== now ? [lease.id] : [];
+  },
+  run(draft, ids) {
+    for (const id of ids) {
+      const lease = draft.state.records.leases.get(id);
+      if (lease) advanceIfDue(draft, lease);
+    }
+  },
+};
+
 /** Makes the grants of leases and jobs match their allocations. */
 const grants: Reconciler<string> = {
   observe: (draft, { change, undo, touched }) => holdingsAffectedBy(draft, change, undo, touched),
-  run: syncGrants,
+  run: (draft, ids) => syncGrants(draft, ids),
 };
 
 /** Lets a grant onto its provider once the earlier occupant has been reported absent. */
@@ -164,11 +191,13 @@ const usage: Reconciler<string> = {
 /** A reconciler runs only when all those before it have nothing left to do. */
 const RECONCILERS: readonly Reconciler<unknown>[] = [
   healing,
+  waitlist,
   grants,
   blockedGrants,
   failedTeardowns,
   insideJobs,
   reclaim,
+  dueLeases,
   jobQueue,
   warnings,
   series,
@@ -204,6 +233,7 @@ function observed(draft: Draft, step: Step): Observed {
 export function settle(draft: Draft): void {
   if (draft.isSettled) return;
   const queues = RECONCILERS.map((reconciler) => ({ reconciler, pending: new Set<unknown>() }));
+  const budget = new Budget(quickBudgetOf(draft));
   draft.asSystem(() => {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       for (const step of draft.takeUnsettled()) {
@@ -215,7 +245,7 @@ export function settle(draft: Draft): void {
       if (!next) return;
       const items = [...next.pending];
       next.pending.clear();
-      next.reconciler.run(draft, items);
+      next.reconciler.run(draft, items, budget);
     }
     throw new Error('The consequences of a command did not settle');
   });

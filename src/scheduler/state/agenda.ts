@@ -1,8 +1,9 @@
 import { SortedList } from '../../capacity/sorted-list.ts';
 import type { Kind } from '../../model/change.ts';
 import { claimOf, type Job, remainingSeconds } from '../../model/job.ts';
-import { endOf, idleReleaseAt, idleWarningSeconds, type Lease } from '../../model/lease.ts';
+import { endOf, idleReleaseAt, idleWarningSeconds, type Lease, movesUp } from '../../model/lease.ts';
 import { hasStarted, isClosing, isTentative } from '../../model/lease-status.ts';
+import { retryTimeOf } from '../../model/retry.ts';
 
 /** A job's notice is sent this much early, so that a slow tick does not make a lease late. */
 export const NOTICE_LEAD_SECONDS = 1;
@@ -80,6 +81,7 @@ export function leaseDue(lease: Lease): DueTime {
     idleWarnsAt(lease),
     startsAt,
     lease.owedRepair?.since ?? Infinity,
+    movesUp(lease) ? retryTimeOf(lease.retry) : Infinity,
   );
   return { start: isClosing(lease) ? Infinity : next, takesCapacity: next === startsAt };
 }

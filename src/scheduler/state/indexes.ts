@@ -14,6 +14,7 @@ import { JobQueue } from './job-queue.ts';
 import { Journal } from './journal.ts';
 import { Groups, Holders } from './lease-indexes.ts';
 import { TrackedLimits } from './limits.ts';
+import { Waiters } from './waiters.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
 
@@ -59,6 +60,7 @@ export class Indexes {
   /** The ids of each series' unfinished leases. */
   readonly leasesBySeries = new Map<string, Set<string>>();
   readonly waiting = new JobQueue();
+  readonly waiters = new Waiters();
   /** The names that have capitals, by their kind and their lower case. Other names are found in `records`. */
   private readonly capitalisedNames = new Map<string, Set<string>>();
   private readonly liveByProject = new Map<string, number>();
@@ -97,6 +99,7 @@ export class Indexes {
       toggle(this.needingRepair, lease.id, isIn);
     this.groups.index(lease, isIn);
     this.holders.index(lease, isIn);
+    this.waiters.indexLease(lease, isIn);
     if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
     if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
     if (!keepsBookings) this.insideJobs.indexLease(lease, isIn);

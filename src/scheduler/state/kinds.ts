@@ -4,6 +4,7 @@ import { placeOfJob } from '../../model/job.ts';
 import { allocationsOf, endOf } from '../../model/lease.ts';
 import { identityKey } from '../../model/people.ts';
 import { graceOf } from '../../model/provider.ts';
+import { retryTimeOf } from '../../model/retry.ts';
 import { type Due, type DueTime, jobDue, leaseDue } from './agenda.ts';
 import { cleaningBooking, haveSameBookings, maintenanceBookings } from './booking.ts';
 import type { Indexes } from './indexes.ts';
@@ -94,6 +95,11 @@ const RULES = {
     due: leaseDue,
     providers: (lease) => allocationsOf(lease).map(({ provider }) => provider),
     window: (lease) => ({ start: lease.start, end: endOf(lease) }),
+  },
+  waitlist: {
+    ...PLAIN,
+    reindex: outThenIn(({ waiters }, entry, isIn) => waiters.indexEntry(entry, isIn)),
+    due: ({ lastChance, retry }) => at(Math.min((lastChance ?? Infinity) + 1, retryTimeOf(retry))),
   },
   cleanings: {
     reindex: outThenIn((indexes, cleaning, isIn) => indexes.indexBooking(cleaningBooking(cleaning), isIn)),

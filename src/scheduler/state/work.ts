@@ -56,7 +56,7 @@ export function giveUp(work: Generator<unknown, unknown, never>): void {
 }
 
 /** These kinds of record have no bearing on placement or on who may ask, and a site may have many of them. */
-const NOT_COPIED: readonly Kind[] = ['invites', 'feeds', 'subscriptions'];
+const NOT_COPIED: readonly Kind[] = ['invites', 'feeds', 'subscriptions', 'waitlist'];
 const STEPS_PER_COPIED_BOOKING = 8;
 
 function* rebuild(

@@ -131,6 +131,13 @@ export function advanceLease(draft: Draft, stored: Lease): void {
     draft.revise('leases', { ...lease, warnedEnd: lease.end }, 'lease.expiring');
 }
 
+/** Starts a lease that was just booked or changed, or sends its warning, if that is due at once. */
+export function advanceIfDue(draft: Draft, lease: Lease): void {
+  // While earlier work is overdue, the tick starts this lease, after the leases that must end first.
+  const isNext = lease.status === 'pending' && draft.state.agenda.next >= lease.start;
+  if ((isNext && lease.start <= draft.now) || leaseWarnsAt(lease) <= draft.now) advanceLease(draft, lease);
+}
+
 /** Brings a waiting lease's `readyAt` up to date, and makes it active once its capacity is really clear. */
 function reviewAwaiting(draft: Draft, lease: Lease): void {
   if (leaseEndsAt(lease) <= draft.now) return;

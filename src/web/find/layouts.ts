@@ -1,5 +1,7 @@
 // Turns a search into the reservations that could satisfy it, such as 12 GPUs on 2 hosts.
+
 import type { Labels, ReservationRequest } from '../../client/index.ts';
+import { evenParts } from '../../model/gpu-split.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import { amountText, demandText, findClass, GIB } from '../format/amounts.ts';
 import { modelLabel } from '../format/selector.ts';
@@ -54,14 +56,12 @@ function splitGpus(
   parts: number,
   together: string | undefined,
 ): ReservationRequest[] {
-  const each = Math.floor(count / parts);
-  const larger = count % parts;
-  return [
-    { count: larger, resources: { gpu: each + 1 } },
-    { count: parts - larger, resources: { gpu: each } },
-  ]
-    .filter((part) => part.count > 0)
-    .map((part) => ({ ...part, where, proportional: true, together }));
+  const terms = { where, proportional: true, together };
+  return evenParts(count, parts).map((part) => ({
+    count: part.count,
+    resources: { gpu: part.gpus },
+    ...terms,
+  }));
 }
 
 /** Returns the key of the GPU model label, if every matching host has it and the models differ. */

@@ -1,6 +1,8 @@
 // Reads, builds and describes selectors, which choose providers by their labels.
+
 import type { Label, Labels } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
+import { modelLabelAmong } from '../../model/gpu-split.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import {
@@ -41,15 +43,8 @@ export function requirementText(requirement: Requirement): string {
   return `${key}: ${operator === 'in' ? '' : 'not '}${values.length > 3 ? listText(values, 2) : values.join(' or ')}`;
 }
 
-/** The label keys that inventories, Kubernetes and Slurm use for a GPU's model, the most likely first. */
-const MODEL_KEYS = [
-  /^gpu[._-]?(?:model|type|product)$/i,
-  /gpu[._-](?:model|type|product)$|accelerator$/i,
-  /^model$/i,
-];
-
 export function modelLabel({ labels }: Pick<Labels, 'labels'>): Label | undefined {
-  return MODEL_KEYS.map((pattern) => labels.find(({ key }) => pattern.test(key))).find(Boolean);
+  return modelLabelAmong(labels);
 }
 
 /** Joins selectors into one that requires all of them. */

@@ -42,7 +42,11 @@ export function repeatRequest(lease: Lease, keepsAssignees = false): Omit<LeaseR
     assignTo: keepsAssignees && assignTo ? [...assignTo] : undefined,
     items: items && Object.fromEntries(Object.entries(items).map(([key, names]) => [key, [...names]])),
   }));
-  const options = { warnBefore, lendIdle, releaseIfIdle } satisfies Record<LeaseOptionApiName, unknown>;
+  // A copy is booked for a period that its holder chooses, so it does not move up.
+  const options = { warnBefore, lendIdle, releaseIfIdle, moveUp: undefined } satisfies Record<
+    LeaseOptionApiName,
+    unknown
+  >;
   return { name, labels, project, ...options, reservations };
 }
 

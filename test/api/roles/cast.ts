@@ -63,6 +63,10 @@ export async function openCast() {
       ),
     hold: () => idOf(maker.leases.create({ ...BOOKING, holdFor: '1h' })),
     series: () => idOf(maker.series.create({ ...SERIES, holdFor: '1h' })),
+    async entry() {
+      await admin.projects.update('vision', { limits: [{ maxDuration: '30d', waivableBy: 'lead' }] });
+      return idOf(maker.waitlist.create({ ...BOOKING, end: at(1000) }));
+    },
     job,
     async reclaimedJob() {
       const where = `name=${await make.provider()}`;

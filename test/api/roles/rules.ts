@@ -33,6 +33,7 @@ export const RULES = {
   anyMemberMakes:    '401 401 403  ok  ok  ok  ok  ok 403 403  ok',
   membersMake:       '401 401 403  ok  ok  ok  ok 403 403 403  ok',
   makerOrLead:       '401 401 403 403  ok  ok 403 404 403 403  ok',
+  leadDecides:       '401 401 403 403 403  ok 403 404 403 403  ok',
   leadMakes:         '401 401 403 403 403  ok 403 403 403 403  ok',
   leadSees:          '401 401 404 404 404  ok 404 404 403 403  ok',
   selfChanges:       '401 401 403 403  ok 403 403 403 403 403  ok',

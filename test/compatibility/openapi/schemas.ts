@@ -55,6 +55,16 @@ function lostValues(was: JsonSchema, is: JsonSchema) {
   return old.filter((value) => !now.includes(value)).map((value) => `no longer takes ${value}`);
 }
 
+/**
+ * Whether a form is an event of a type that did not exist. Callers are told to expect new types, and promised
+ * nothing about their `data`.
+ */
+function isOfNewType(form: JsonSchema, old: JsonSchema[]) {
+  const typesOf = ({ properties }: JsonSchema) => properties?.data && (properties.type as JsonSchema)?.enum;
+  const known = old.flatMap((other) => typesOf(other) || []);
+  return known.length > 0 && (typesOf(form) || known).every((type) => !known.includes(type));
+}
+
 /** Finds what would break a caller between two versions of a schema. */
 export class SchemaDiff {
   private readonly side: Side;
@@ -74,6 +84,7 @@ export class SchemaDiff {
     const [old, now] = [formsOf(was, this.named[0]), formsOf(is, this.named[1])];
     const isRequest = this.side === 'request';
     const found = (isRequest ? old : now).flatMap((form) => {
+      if (!isRequest && isOfNewType(form, old)) return [];
       const tries = (isRequest ? now : old)
         .filter((other) => covers(other, form))
         .map((other) => (isRequest ? this.inRequest(at, form, other) : this.inReply(at, other, form)));

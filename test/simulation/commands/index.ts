@@ -11,6 +11,7 @@ import { maintenanceCommands } from './maintenance.ts';
 import { addUser, peopleCommands } from './people.ts';
 import { addProvider, PROVIDER_NAMES, providerCommands } from './providers.ts';
 import { seriesCommands } from './series.ts';
+import { waitlistCommands } from './waitlist.ts';
 
 export const COMMANDS = [
   ...providerCommands,
@@ -21,6 +22,7 @@ export const COMMANDS = [
   ...limitCommands,
   ...adviceCommands,
   ...maintenanceCommands,
+  ...waitlistCommands,
 ];
 
 /** What makes an empty site worth simulating. */

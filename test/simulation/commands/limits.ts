@@ -28,6 +28,7 @@ function limit(random: Random) {
       { maxAheadSeconds: seconds(random, 50, 400) },
     ]),
     ...(random.chance(0.5) && { where: random.pick(Object.keys(SELECTORS)) }),
+    ...(random.chance(0.5) && { waivableBy: random.pick(['lead', 'nobody']) }),
     ...(random.chance(0.3) && { perUser: true }),
     ...(random.chance(0.3) && { exemptWithinSeconds: seconds(random, 30, 200) }),
   };

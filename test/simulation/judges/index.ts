@@ -13,6 +13,7 @@ import * as placement from './placement.ts';
 import * as reach from './reach.ts';
 import * as refusals from './refusals.ts';
 import * as series from './series.ts';
+import * as waitlist from './waitlist.ts';
 
 /** Every export of these files is a judge, or, if it takes no step, makes one that remembers. */
 const AREAS = [
@@ -25,6 +26,7 @@ const AREAS = [
   leases,
   limits,
   series,
+  waitlist,
   jobs,
   inside,
   owners,

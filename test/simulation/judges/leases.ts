@@ -4,7 +4,7 @@ import { fit } from '../model/hardware.ts';
 import { isSameShare } from '../model/machines.ts';
 import { allocationsOf, at, jobsOn, keptOn, lapsesAt, leasesOn, safeUntil } from '../model/uses.ts';
 import { isFinished, type World } from '../model/world.ts';
-import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
+import { hasMovedUp, isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
 const NEXT_STATUSES = {
   held: ['pending', 'cancelled', 'expired'],
@@ -32,8 +32,10 @@ export function leasesFollowTheirStatuses(step: Step) {
 }
 
 export function leasesKeepTheirWindows(step: Step) {
-  for (const { was, is: lease } of revisions(step, 'leases')) {
+  for (const { was, is: lease, event } of revisions(step, 'leases')) {
     if (!was || isAbout(step, lease) || isCall(step, 'patchUser', 'deleteUser')) continue;
+    if (event === 'lease.moved' && hasMovedUp(was, lease, step.after.now)) continue;
+    if (event === 'lease.cancelled' && isCall(step, 'createUrgentLease')) continue;
     if (was.status === 'ending') must(lease.end === was.end, 'An end moved', was, lease);
     else if (isFinished(lease) || lease.status === 'ending')
       must(lapsesAt(was) <= step.after.now, 'A lease was ended early', was);
@@ -99,7 +101,7 @@ export function theMarginIsKept() {
     const { after, upSince } = step;
     for (const name of alteredProviders(step)) changedAt.set(name, after.now);
     for (const { is, event } of revisions(step, 'leases')) {
-      if (!step.request && event !== 'lease.moved') continue;
+      if (!step.request && event !== 'lease.moved' && event !== 'lease.created') continue;
       for (const { provider } of allocationsOf(is)) changedAt.set(provider, after.now);
     }
     for (const provider of step.isCaughtUp ? after.all('providers') : []) {

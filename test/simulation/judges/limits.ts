@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Lease } from '../../../src/model/lease.ts';
 import type { Limit } from '../../../src/model/limit.ts';
 import type { LimitExceeded } from '../../../src/scheduler/admission/limits/refusal.ts';
 import { amountIn, boundIn, isExempt, limitsOf, meter, Past, restOf, type Span } from '../model/limits.ts';
 import { allocationsOf, insidersOf } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
-import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
+import { grantsChange, isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
 const ADMISSIONS = ['editLease', 'confirmLease', 'replaceProvider', 'editSeries', 'confirmSeries'];
 
@@ -50,6 +51,7 @@ function brokenRule(world: World, limit: Limit, others: Span[], is: Lease, was: 
 function judgeAdmission(past: Past, world: World, was: Lease | undefined, is: Lease) {
   const granted = was?.status === 'held' && is.status !== 'held' ? undefined : was;
   for (const limit of limitsOf(world, is.project)) {
+    if (is.waivedLimits.some((waived) => isDeepStrictEqual(waived, limit))) continue;
     const rule = brokenRule(world, limit, past.beside(world, limit, is, 'remembered'), is, granted);
     must(!rule, `A lease was let past ${rule}`, limit, was, is);
   }
@@ -92,10 +94,11 @@ export function limitsHoldAndRefuseOnlyWhatBreaksThem() {
     if (step.refusal?.code === 'limit-exceeded') judgeRefusal(past, step);
     for (const { was, is, event, world } of revisions(step, 'leases')) {
       past.note(world, was, is);
-      const isAsked = isCall(step, ...ADMISSIONS) && isAbout(step, is) && !was?.degraded;
+      const isAsked =
+        ((isCall(step, ...ADMISSIONS) && isAbout(step, is)) || grantsChange(step, is)) && !was?.degraded;
       const isAdmitted = !was || (isAsked && ['lease.updated', 'lease.pending'].includes(event!));
       const isReplaced = isCall(step, 'replaceProvider') && isAsked && event === 'lease.moved';
-      if (isAdmitted || isReplaced) judgeAdmission(past, world, was, is);
+      if (isAdmitted || isReplaced || is.start < was.start) judgeAdmission(past, world, was, is);
       else if (was && event === 'lease.moved' && isMakingRoom(step, was, is)) judgeMove(world, was, is);
     }
   };

@@ -13,7 +13,7 @@ import {
 } from '../model/terms.ts';
 import { accepts, allocationsOf, hasFailedOn, isLost } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
-import { isAbout, isCall, must, revisions, type Step } from '../step.ts';
+import { hasMovedUp, isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
 /** Each allocation that a step placed or moved, with its reservation as that was before. */
 function* placements({ before, after }: Step) {
@@ -96,6 +96,10 @@ export function aMoveCostsItsLeaseNothing(step: Step) {
   for (const { was, is: lease, event, world } of revisions(step, 'leases')) {
     if (!was || isAbout(step, lease) || vacated(was, lease).length === 0) continue;
     must(event === 'lease.moved', 'A move was not announced', was, lease);
+    if (hasMovedUp(was, lease, world.now)) {
+      must(lease.readyAt < was.readyAt, 'A lease that moved up is ready no sooner', was, lease);
+      continue;
+    }
     must(isDeepStrictEqual([was.start, was.end], [lease.start, lease.end]), 'A move changed a window', lease);
     if (was.degraded || leavesFailedTeardown(world, was, lease)) continue;
     must(lease.readyAt <= was.readyAt && !lease.degraded, 'A move left a lease worse off', was, lease);
@@ -113,7 +117,7 @@ export function aLeaseInUseLeavesOnlyWhatIsDown(step: Step) {
   for (const { was, is: lease, world } of revisions(step, 'leases')) {
     if (!was || was.activeSince === null || (isCall(step, 'replaceProvider') && isAbout(step, lease)))
       continue;
-    if (isAbout(step, lease) && (step.request!.args[1] as { reservations? })?.reservations) continue;
+    if (isAbout(step, lease) && (step.request?.args[1] as { reservations? })?.reservations) continue;
     for (const { reservation, allocation } of vacated(was, lease)) {
       const { provider, broken, role, awaited } = allocation;
       const isNow = sameSeat(lease.reservations[was.reservations.indexOf(reservation)], allocation);

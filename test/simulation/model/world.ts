@@ -2,13 +2,14 @@ import type { Change, Kind, Records } from '../../../src/model/change.ts';
 import { Machines, type reportIn } from './machines.ts';
 
 const FINISHED = ['ended', 'cancelled', 'expired', 'preempted', 'finished', 'failed'];
+const CLOSED = ['booked', 'declined', 'withdrawn', 'lapsed'];
 
 export function keyOf(record): string {
   return record.id ?? record.name;
 }
 
 export function isFinished(record) {
-  return FINISHED.includes(record.status);
+  return FINISHED.includes(record.status) || CLOSED.includes(record.status);
 }
 
 /** The live records at one instant, known from the change log alone. The model imports only types from src. */

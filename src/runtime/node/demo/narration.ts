@@ -88,6 +88,7 @@ function describeJobEvent(type: string, time: string, job: Job): string | null {
 
 /** Returns one sentence about an event, or null if the event is not worth telling. */
 export function describeEvent({ type, time, data }: LeaseholdEvent): string | null {
+  if ('waitingFor' in data) return null;
   if ('reservations' in data) return describeLeaseEvent(type, time, data);
   return 'allocations' in data ? describeJobEvent(type, time, data) : null;
 }

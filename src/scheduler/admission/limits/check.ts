@@ -1,7 +1,9 @@
 // Checks a placed lease against its project's limits. The rules themselves are in rules.ts and budget.ts.
+
 import type { Allocation } from '../../../model/allocation.ts';
 import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import { isTentative } from '../../../model/lease-status.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import type { Breach, Excess, LimitCase } from '../../placement/request/limit-breach.ts';
 import type { View } from '../../state/draft.ts';
 import type { TrackedLimit } from '../../state/limits.ts';
@@ -15,7 +17,11 @@ const BUDGET_SEARCH_STEP = 1 / 64;
 
 /** Returns the limits that may apply to a lease, each with its accounts. */
 export function allowancesOn({ state }: View, lease: Lease): readonly TrackedLimit[] {
-  return lease.overridesLimits ? [] : state.limits.of(lease.project);
+  const { overridesLimits, waivedLimits, project } = lease;
+  const all = overridesLimits ? [] : state.limits.of(project);
+  if (waivedLimits.length === 0) return all;
+  // A limit is known by its content, so one that has been changed since the approval binds again.
+  return all.filter(({ limit }) => !waivedLimits.some((waived) => isSame(waived, limit)));
 }
 
 /** A lease that ends by this time is exempt from the limit. */

@@ -62,7 +62,7 @@ export function* arrangeWithinLimits(
  * Returns imaginary allocations that count under a limit for no more than the request's copies would,
  * wherever they went.
  */
-function cheapestAllocations(
+export function cheapestAllocations(
   request: PlacementRequest,
   count: number,
   allowance: TrackedLimit,

@@ -23,9 +23,11 @@ export interface LeaseInput extends HoldingInput, EndInput, Fields<LeaseOptions>
   readonly reservations: readonly ReservationSpec[];
   readonly holdForSeconds?: number | undefined;
   readonly overrideLimits?: boolean | undefined;
+  /** True if no reservation may be split over hosts, because each stands for one that exists. */
+  readonly keepsReservations?: boolean | undefined;
 }
 
-export function latestEndOf({ notAfter }: LeaseInput, now: number): number {
+export function latestEndOf({ notAfter }: Pick<LeaseInput, 'notAfter'>, now: number): number {
   return notAfter === undefined ? Infinity : resolveMoment(notAfter, now);
 }
 
@@ -35,14 +37,25 @@ export function latestEndOf({ notAfter }: LeaseInput, now: number): number {
  */
 function startOf(input: LeaseInput, now: number): number {
   if (input.start !== 'earliest') {
-    const stray = (['notBefore', 'notAfter'] as const).find((bound) => input[bound] !== undefined);
-    if (stray)
-      throw invalid(
-        stray,
-        'it bounds the search for start: "earliest"; leave it out with a start of your own',
-      );
+    refuseStrayBounds(input, typeof input.moveUpSeconds === 'number');
     return askedStart(input.start, now);
   }
+  return firstStartToTry(input, now);
+}
+
+type SearchBounds = Pick<LeaseInput, 'notAfter' | keyof EndInput> & {
+  readonly notBefore?: Moment | null | undefined;
+};
+
+/** Refuses the bounds of a search in a request that makes none. `notBefore` also bounds moving up. */
+export function refuseStrayBounds({ notBefore, notAfter }: SearchBounds, isMovingUp: boolean): void {
+  const stray = notBefore && !isMovingUp ? 'notBefore' : notAfter === undefined ? null : 'notAfter';
+  if (stray)
+    throw invalid(stray, 'it bounds the search for start: "earliest"; leave it out with a start of your own');
+}
+
+/** Checks a request for `earliest`, and returns the start at which its search begins. */
+export function firstStartToTry(input: SearchBounds, now: number): number {
   if (input.end !== undefined && input.end !== null)
     throw invalid('end', 'with start: "earliest", give duration; notAfter bounds the end');
   const start = Math.max(now, resolveMoment(input.notBefore ?? now, now));
@@ -73,10 +86,13 @@ export function leaseFromInput(draft: Draft, caller: Caller, input: LeaseInput):
     readyAt: start,
     activeSince: null,
     degraded: false,
-    reservations: newReservations(draft, input.reservations),
+    reservations: newReservations(draft, input.reservations, !input.keepsReservations),
     holdUntil: input.holdForSeconds === undefined ? null : now + input.holdForSeconds,
     warnedEnd: null,
     overridesLimits: input.overrideLimits ?? false,
+    waivedLimits: NONE,
+    notBefore: input.notBefore === undefined ? null : resolveMoment(input.notBefore, now),
+    retry: null,
     resizedAt: null,
     price: null,
     revisedAt: null,

@@ -1,3 +1,4 @@
+import { NONE } from '../../../model/holding.ts';
 import { type Lease, lendsUntil } from '../../../model/lease.ts';
 import {
   haveSamePlacementOptions,
@@ -5,6 +6,7 @@ import {
   mergeLeaseOptions,
 } from '../../../model/lease-options.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
+import type { Limit } from '../../../model/limit.ts';
 import type { Caller } from '../../../model/people.ts';
 import { refusalWith } from '../../../model/refusal.ts';
 import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
@@ -14,6 +16,7 @@ import { requireAdmin } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { checkLabelCount } from '../holdings.ts';
 import { requireIdleLimit } from '../limits/refusal.ts';
+import { firstStartToTry, refuseStrayBounds } from './new-lease.ts';
 import { patchReservations, type ReservationPatch } from './reservations.ts';
 import { askedEnd, askedStart, checkEnd, type EndInput } from './window.ts';
 
@@ -22,14 +25,36 @@ export type LeasePatch = EndInput &
   Fields<{
     name: string | null;
     labels: MapPatch<LabelValue> | null;
-    start: Moment;
+    start: Moment | 'earliest';
+    notBefore: Moment | null;
+    notAfter: Moment;
     reservations: readonly ReservationPatch[];
     overrideLimits: boolean;
   }>;
 
-function withWindow(lease: Lease, patch: LeasePatch, now: number): Lease {
+/** Returns a patch with a time in place of `earliest`: the first start to try. The lease keeps its length. */
+function withFirstStart(
+  lease: Lease,
+  patch: LeasePatch,
+  now: number,
+): EndInput & { start?: Moment | undefined } {
+  const { start, end } = patch;
+  if (start !== 'earliest') {
+    refuseStrayBounds(patch, mergeLeaseOptions(lease, patch).moveUpSeconds !== null);
+    return { ...patch, start };
+  }
+  const ownSeconds = lease.end === null || end === null ? undefined : lease.end - lease.start;
+  const durationSeconds = patch.durationSeconds ?? ownSeconds;
+  const bounds = { ...patch, notBefore: lease.notBefore, durationSeconds };
+  return { start: firstStartToTry(bounds, now), end, durationSeconds };
+}
+
+function withWindow(stored: Lease, asGiven: LeasePatch, now: number): Lease {
+  const notBefore = asGiven.notBefore && resolveMoment(asGiven.notBefore, now);
+  const lease = withFields(stored, { notBefore });
+  const patch = withFirstStart(lease, asGiven, now);
   const isMoved = patch.start !== undefined && resolveMoment(patch.start, now) !== lease.start;
-  if (isMoved && hasStarted(lease)) {
+  if ((isMoved || asGiven.start === 'earliest') && hasStarted(lease)) {
     throw refusalWith(
       'conflict',
       'This lease has started, so it keeps its start; change its end, or book another',
@@ -60,8 +85,17 @@ function withOptions(lease: Lease, patch: LeasePatch, now: number): Lease {
   };
 }
 
-/** Checks a patch and returns the lease with the patch applied, not yet placed. */
-export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch: LeasePatch): Lease {
+/**
+ * Checks a patch and returns the lease with the patch applied, not yet placed. `waived` are the limits that an
+ * approval has waived for this change.
+ */
+export function patchedLease(
+  draft: Draft,
+  caller: Caller,
+  stored: Lease,
+  patch: LeasePatch,
+  waived: readonly Limit[] = NONE,
+): Lease {
   const { overrideLimits = false } = patch;
   if (overrideLimits) requireAdmin(caller, 'override limits');
   const wanted = withFields(withOptions(withWindow(stored, patch, draft.now), patch, draft.now), {
@@ -69,8 +103,10 @@ export function patchedLease(draft: Draft, caller: Caller, stored: Lease, patch:
     labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
     reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
   });
-  if (!overrideLimits) requireIdleLimit(draft, stored, wanted);
-  return keepsCapacity(stored, wanted, patch) ? wanted : { ...wanted, overridesLimits: overrideLimits };
+  const waivedLimits = waived.length > 0 ? [...stored.waivedLimits, ...waived] : stored.waivedLimits;
+  if (!overrideLimits) requireIdleLimit(draft, stored, { ...wanted, waivedLimits });
+  if (keepsCapacity(stored, wanted, patch)) return { ...wanted, waivedLimits };
+  return { ...wanted, overridesLimits: overrideLimits, waivedLimits: waived };
 }
 
 /** Whether an edit leaves the placement alone, so that it need not pass admission. */
@@ -78,6 +114,7 @@ export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): 
   return (
     wanted.start === stored.start &&
     wanted.end === stored.end &&
+    patch.start !== 'earliest' &&
     !patch.reservations &&
     haveSamePlacementOptions(stored, wanted)
   );

@@ -1,4 +1,5 @@
 // Checks the reservations in a request, and applies patches to a lease's reservations.
+
 import { BOUNDS, pastBound } from '../../../model/bounds.ts';
 import { invalid } from '../../../model/refusal.ts';
 import { countAllocationsAsked, type Reservation, type ReservationSpec } from '../../../model/reservation.ts';
@@ -8,6 +9,7 @@ import { type MapPatch, mergeMap } from '../../../model/values/patch.ts';
 import { itemsIn } from '../../placement/candidates/shares.ts';
 import type { Draft, View } from '../../state/draft.ts';
 import { checkedDemand } from '../holdings.ts';
+import { splitOverHosts } from './split.ts';
 
 /**
  * Adds an amount for each class that `items` names and `resources` leaves out. The named items are shared
@@ -133,8 +135,13 @@ function patched(
   return checkedReservation(draft, fields as Reservation, path);
 }
 
-export function newReservations(draft: Draft, specs: readonly ReservationSpec[]): Reservation[] {
-  return withinBounds(specs.map((spec, index) => patched(draft, undefined, spec, `reservations.${index}.`)));
+export function newReservations(
+  draft: Draft,
+  specs: readonly ReservationSpec[],
+  maySplit: boolean,
+): Reservation[] {
+  const asked = specs.map((spec, index) => patched(draft, undefined, spec, `reservations.${index}.`));
+  return withinBounds(maySplit ? asked.flatMap((reservation) => splitOverHosts(draft, reservation)) : asked);
 }
 
 /** Returns the reservations with the patches applied. They still have their old allocations. */

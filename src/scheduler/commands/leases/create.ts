@@ -42,7 +42,7 @@ export function hypotheticalLease(view: View, caller: Caller, input: LeaseInput)
 }
 
 /** Runs the search for offers, and throws if a limit would refuse the lease at every start. */
-function* withinLimits(lease: Lease, search: ResumableSearch<Offers>): ResumableSearch<Offers> {
+export function* withinLimits(lease: Lease, search: ResumableSearch<Offers>): ResumableSearch<Offers> {
   const offers = yield* search;
   if (offers.breach) throw new LimitExceeded(lease, offers.breach);
   return offers;
@@ -81,7 +81,7 @@ function firstOffer(draft: Draft, lease: Lease, notAfter: number): number | unde
 }
 
 /** Admits a lease at its first offer. With no offer it stays where it is, so that admission explains why it does not fit. */
-function admitEarliest(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
+export function admitEarliest(draft: Draft, lease: Lease, notAfter: number, searchedUntil: number): Lease {
   if (searchedUntil === Infinity) return admit(draft, lease);
   const offered = shiftedTo(lease, Math.max(lease.start, searchedUntil));
   const start = firstOffer(draft, offered, notAfter);

@@ -1,19 +1,24 @@
 // The commands that change a lease: a patch, and the replacement of one provider.
+
 import { type Allocation, copyIdOf } from '../../../model/allocation.ts';
-import { allocationsOf, type Lease } from '../../../model/lease.ts';
+import { allocationsOf, endOf, type Lease } from '../../../model/lease.ts';
 import type { Caller } from '../../../model/people.ts';
 import { invalid } from '../../../model/refusal.ts';
 import type { Reservation } from '../../../model/reservation.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { parseSelector, writeSelector } from '../../../model/values/selectors.ts';
 import { notFound, requireVersion } from '../../access/rights.ts';
+import { findOffers, type Offers, shiftedTo } from '../../admission/offers.ts';
 import { admit } from '../../admission/planning.ts';
 import { relocationRequest } from '../../admission/request.ts';
+import type { ResumableSearch } from '../../admission/resumable-search.ts';
+import { latestEndOf } from '../../admission/terms/new-lease.ts';
 import { keepsCapacity, type LeasePatch, patchedLease } from '../../admission/terms/patch.ts';
 import { type PlacementRequest, requestSubjectCopies } from '../../placement/request/request.ts';
 import type { Trial } from '../../placement/request/trial.ts';
 import { Draft, type View } from '../../state/draft.ts';
 import { releaseLease, reviseLease } from '../../transitions/lease.ts';
+import { admitEarliest, withinLimits } from './create.ts';
 import { leaseToChange, requireOpenLease, settleLease } from './lifecycle.ts';
 
 export type { LeasePatch };
@@ -27,22 +32,57 @@ export function hypotheticalEdit(view: View, caller: Caller, id: string, patch: 
   return patchedLease(draft, caller, stored, patch);
 }
 
+/** Finds the first start at which a patch with `start: 'earliest'` would fit. */
+export function offersForEdit(
+  view: View,
+  caller: Caller,
+  id: string,
+  patch: LeasePatch,
+): ResumableSearch<Offers> {
+  const lease = hypotheticalEdit(view, caller, id, patch);
+  const isStale = ({ state }: View): boolean => state.records.leases.get(id)?.version !== lease.version;
+  return withinLimits(
+    lease,
+    findOffers(view, { lease, notAfter: latestEndOf(patch, view.now), limit: 1, isStale }),
+  );
+}
+
+function admitEdit(
+  draft: Draft,
+  stored: Lease,
+  wanted: Lease,
+  patch: LeasePatch,
+  searchedUntil: number,
+): Lease {
+  if (patch.start !== 'earliest') return admit(draft, wanted);
+  const notAfter = latestEndOf(patch, draft.now);
+  // A search that was cut short must not send the lease past the start that it has, if that one will do.
+  const isAlike = !patch.reservations && isSame(shiftedTo(wanted, stored.start).end, stored.end);
+  const mayStay = isAlike && wanted.start <= stored.start && endOf(stored) <= notAfter;
+  return admitEarliest(draft, wanted, notAfter, Math.min(searchedUntil, mayStay ? stored.start : Infinity));
+}
+
+/** Changes a lease. For `earliest`, `searchedUntil` is the first offer that `offersForEdit` found outside the lock. */
 export function editLease(
   draft: Draft,
   caller: Caller,
   id: string,
   patch: LeasePatch,
   ifVersion?: number,
+  searchedUntil = -Infinity,
 ): Lease {
   const stored = leaseToChange(draft, caller, id);
   requireVersion(stored, ifVersion);
   requireOpenLease(draft, stored, 'changed');
   const wanted = patchedLease(draft, caller, stored, patch);
-  if (isSame(wanted, stored)) return stored;
+  if (isSame(wanted, stored) && patch.start !== 'earliest') return stored;
   if (wanted.end === draft.now) {
     return settleLease(draft, releaseLease(draft, { ...stored, name: wanted.name, labels: wanted.labels }));
   }
-  const placed = keepsCapacity(stored, wanted, patch) ? wanted : admit(draft, wanted);
+  const placed = keepsCapacity(stored, wanted, patch)
+    ? wanted
+    : admitEdit(draft, stored, wanted, patch, searchedUntil);
+  if (patch.start === 'earliest' && isSame(placed, stored)) return stored;
   return settleLease(draft, reviseLease(draft, placed, 'lease.updated'));
 }
 

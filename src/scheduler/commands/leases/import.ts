@@ -93,7 +93,10 @@ export function importLease(draft: Draft, caller: Caller, input: LeaseImport): L
       'conflict',
       `The id ${id} is taken; if this lease was imported before, change that one`,
     );
-  const wanted = { ...leaseFromInput(draft, caller, { ...input, overrideLimits: true }), id };
+  const wanted = {
+    ...leaseFromInput(draft, caller, { ...input, overrideLimits: true, keepsReservations: true }),
+    id,
+  };
   wanted.reservations.forEach((reservation, index) => {
     if (homes[index]) checkHomes(draft, reservation, homes[index], `reservations.${index}.providers`);
   });

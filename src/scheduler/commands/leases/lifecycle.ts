@@ -7,21 +7,16 @@ import { requireChangeable } from '../../access/rights.ts';
 import { nextRenewBy } from '../../admission/holdings.ts';
 import { admit } from '../../admission/planning.ts';
 import { settle } from '../../reconcilers/settle.ts';
-import { leaseEndsAt, leaseWarnsAt } from '../../state/agenda.ts';
+import { leaseEndsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';
-import { advanceLease, releaseLease, reviseLease } from '../../transitions/lease.ts';
+import { advanceIfDue, releaseLease, reviseLease } from '../../transitions/lease.ts';
 
 /** Runs all that follows from the command, including a start or a warning that is due, and returns the lease as it then is. */
 export function settleLease(draft: Draft, lease: Lease): Lease {
   settle(draft);
-  const latest = draft.latest('leases', lease);
-  // While earlier work is overdue, the tick starts this lease, after the leases that must end first.
-  const isNext = isUnfinishedLease(latest) && draft.state.agenda.next >= latest.start;
-  const isStartDue = isNext && latest.status === 'pending' && latest.start <= draft.now;
-  if (!isStartDue && leaseWarnsAt(latest) > draft.now) return latest;
-  draft.asSystem(() => advanceLease(draft, latest));
+  draft.asSystem(() => advanceIfDue(draft, draft.latest('leases', lease)));
   settle(draft);
-  return draft.latest('leases', latest);
+  return draft.latest('leases', lease);
 }
 
 /** Finds a lease, and refuses unless the caller may change it. */

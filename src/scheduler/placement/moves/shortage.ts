@@ -1,5 +1,7 @@
 // Proves by counting that no moves can make a request fit, so that none need be tried.
+
 import type { Window } from '../../../capacity/interval-tree.ts';
+import { BOUNDS } from '../../../model/bounds.ts';
 import { endOf } from '../../../model/lease.ts';
 import { sumBy } from '../../../model/values/lists.ts';
 import type { Booking } from '../../state/booking.ts';
@@ -211,6 +213,28 @@ function deficitsOf(
   return deficits;
 }
 
+function leastCleaningOn({ all }: Candidates): number {
+  return all.reduce((least, { provider }) => Math.min(least, provider.cleaningSeconds), Infinity);
+}
+
+/** A time during which, by one measure, no more than so many copies fit. */
+export interface SpareCopies extends Window {
+  readonly copies: number;
+}
+
+/** Returns upper bounds on how many copies of a request fit throughout a window, in order of start. They may overlap. */
+export function spareCopiesIn(trial: Trial, request: PlacementRequest, window: Window): SpareCopies[] {
+  const { candidates } = request;
+  const from = { ...request, start: window.start };
+  const confined = confinedBookingsOf(trial, from, candidates, window.end, leastCleaningOn(candidates));
+  const hasSlices = confined.some(({ booking }) => !booking.allocation.whole);
+  const most = BOUNDS.copies;
+  return measuresFor(request, candidates.all, hasSlices)
+    .flatMap((measure) => deficitsOf(measure, confined, window, most))
+    .map(({ start, end, missing }) => ({ start, end, copies: most - missing }))
+    .sort((a, b) => a.start - b.start);
+}
+
 /**
  * Looks for an instant at which the scope has too little capacity. The scope must include all of the
  * request's candidates.
@@ -225,10 +249,7 @@ export function findShortage(
   const never = wanted - copiesOnEmptySite(request);
   if (never > 0)
     return { request, missing: never, from: request.start, retryAt: Infinity, countsOwnLease: false };
-  const cleaning = scope.all.reduce(
-    (least, { provider }) => Math.min(least, provider.cleaningSeconds),
-    Infinity,
-  );
+  const cleaning = leastCleaningOn(scope);
   const seconds = endOf(request.lease) + cleaning - request.start;
   const end = request.start + seconds + trial.lookAheadSeconds;
   const confined = confinedBookingsOf(trial, request, scope, end, cleaning);

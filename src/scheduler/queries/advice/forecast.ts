@@ -1,4 +1,5 @@
 // Forecasts whether a lease would fit, and explains how near it comes if it would not.
+
 import type { Allocation } from '../../../model/allocation.ts';
 import type { Lease } from '../../../model/lease.ts';
 import { hasStarted } from '../../../model/lease-status.ts';
@@ -12,9 +13,10 @@ import {
   raiseCount,
   readAdmitted,
 } from '../../admission/admit.ts';
+import { requestDisplacing } from '../../admission/displacement.ts';
 import { unavoidableBreach } from '../../admission/limits/placement.ts';
 import { LimitExceeded } from '../../admission/limits/refusal.ts';
-import { type AdmissionRequest, admissionRequestFor } from '../../admission/request.ts';
+import type { AdmissionRequest } from '../../admission/request.ts';
 import { arrange, type PlacementFailure } from '../../placement/arrange.ts';
 import type { Breach } from '../../placement/request/limit-breach.ts';
 import { endOn, type PlacementRequest, requestCopies } from '../../placement/request/request.ts';
@@ -103,6 +105,8 @@ interface Forecast {
 export interface ForecastOptions {
   readonly suggestionLimit?: number | undefined;
   readonly ignoreFilters?: readonly FilterName[] | undefined;
+  /** The ids of the leases that would be cancelled for it. */
+  readonly displaces?: string[] | undefined;
 }
 
 /**
@@ -221,7 +225,8 @@ export function* forecast(view: View, lease: Lease, options: ForecastOptions = {
     for (const field of fields) Reflect.deleteProperty(asked, field);
     return asked;
   });
-  const found = yield* explain(view, admissionRequestFor(view, { ...lease, reservations }), options);
+  const request = requestDisplacing(view, { ...lease, reservations }, options.displaces ?? []);
+  const found = yield* explain(view, request, options);
   if (found.breach?.holdsFrom === -Infinity) throw new LimitExceeded(lease, found.breach);
   return found;
 }

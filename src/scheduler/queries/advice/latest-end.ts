@@ -68,6 +68,11 @@ export function* findLatestEnd(first: View, wanted: Lease): ResumableSearch<numb
  */
 export function* latestEndOf(view: View, lease: Lease): ResumableSearch<number> {
   const horizon = view.now + BOUNDS.horizonSeconds;
-  const found = yield* findLatestEnd(view, { ...lease, end: horizon + 1, overridesLimits: false });
+  const found = yield* findLatestEnd(view, {
+    ...lease,
+    end: horizon + 1,
+    overridesLimits: false,
+    waivedLimits: [],
+  });
   return found === horizon ? Infinity : (found ?? endOf(lease));
 }
