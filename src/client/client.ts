@@ -88,6 +88,8 @@ export interface Client {
   };
   readonly invites: Collection<wire.Invite, wire.PageQuery> & {
     create: Create<wire.InviteRequest, wire.NewInvite>;
+    /** Mails an invite to its person. The server does not keep the secret, so the caller sends it. */
+    mail(id: string, body: { secret: string }, options?: PostOptions): Promise<wire.Invite>;
     /** Reads the invite whose secret is this client's `token`. */
     own(options?: CallOptions): Promise<wire.Invite>;
     /**

@@ -96,6 +96,7 @@ export function createClient(settings: ClientOptions): Client {
     invites: {
       ...invites.collection(),
       create: invites.create(),
+      mail: (id, body, options) => invites.post(id, 'mail', body, options),
       own: (options) => transport.json('GET', '/invite', options),
       accept: ({ token, ...options } = {}) =>
         transport.json('POST', '/invite/accept', {

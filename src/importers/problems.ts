@@ -12,7 +12,7 @@ const MOST_COUNTED = 10_000;
 
 /** A setting that may resolve a problem. The CLI words it as a flag; a page can offer it as a button. */
 export interface Suggestion {
-  readonly option: 'map' | 'decimal';
+  readonly option: 'map' | 'decimal' | 'date-order' | 'person';
   readonly value: string;
 }
 

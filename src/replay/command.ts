@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { DATE_ORDERS } from '../importers/tables/dates.ts';
 import {
   atLeast,
   each,
@@ -12,7 +13,6 @@ import {
 import { parseMapping } from '../terminal/reading.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { REPLAYED_RECLAIMS } from './engine/job-terms.ts';
-import { DATE_ORDERS } from './traces/dates.ts';
 import { SWF_UNITS } from './traces/swf-lwf.ts';
 
 /**

@@ -3,12 +3,12 @@ import type { Entry } from '../importers/entry.ts';
 import type { Mapping } from '../importers/inventory/columns.ts';
 import { type Report, readInventory } from '../importers/inventory/read-inventory.ts';
 import { ImportError } from '../importers/problems.ts';
+import { keyOfTarget, namesColumn, type Reading } from '../importers/tables/columns.ts';
 import { quote } from '../model/values/quoting.ts';
 import { usageFailure } from '../terminal/failure.ts';
 import { readInputFile } from '../terminal/files.ts';
-import { describeInventory, describeReading, describeRefusal, type Reading } from '../terminal/reading.ts';
+import { describeInventory, describeReading, describeRefusal } from '../terminal/reading.ts';
 import type { Terminal } from '../terminal/terminal.ts';
-import { keyOfTarget, namesColumn } from './traces/columns.ts';
 import { JOB_HEADERS, LEASE_HEADERS } from './traces/csv.ts';
 import type { Trace } from './traces/trace.ts';
 

@@ -2,9 +2,10 @@
 import type { Mapping } from '../importers/inventory/columns.ts';
 import type { ColumnReport, Report } from '../importers/inventory/read-inventory.ts';
 import { targetOf } from '../importers/inventory/roles.ts';
-import { describeProblem, type ImportError, type Problem, type Suggestion } from '../importers/problems.ts';
-import type { SkippedRow } from '../importers/tables/table.ts';
+import { describeProblem, ImportError, type Suggestion } from '../importers/problems.ts';
+import type { Reading } from '../importers/tables/columns.ts';
 import { ParseError } from '../model/refusal.ts';
+import { Failure } from './failure.ts';
 import { table } from './output.ts';
 import { counted, shortened } from './text.ts';
 
@@ -32,7 +33,9 @@ export function atMost(most: number, lines: readonly string[], indent = ''): str
  */
 function asFlag({ option, value }: Suggestion, mapFlag: string): string {
   if (option === 'decimal') return '--decimal point or --decimal comma';
-  return `${mapFlag} ${/^[\w=:./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`}`;
+  if (option === 'date-order') return '--date-order day-first or --date-order month-first';
+  const [name, pair] = option === 'person' ? ['--person', `${value}=USER`] : [mapFlag, value];
+  return `${name} ${/^[\w=:./-]+$/.test(pair) ? pair : `'${pair.replaceAll("'", "'\\''")}'`}`;
 }
 
 export function describeRefusal(source: string, { problems, count }: ImportError, mapFlag = '--map'): string {
@@ -48,18 +51,20 @@ export function describeRefusal(source: string, { problems, count }: ImportError
   ].join('\n');
 }
 
-export interface Reading {
-  readonly rows: number;
-  /** The format, the encoding, and the like. */
-  readonly manner: readonly string[];
-  readonly skipped: readonly SkippedRow[];
-  readonly columns: readonly {
-    readonly header: string;
-    readonly readAs: string;
-    readonly byHand: boolean;
-    readonly example: string | null;
-  }[];
-  readonly warnings: readonly Problem[];
+export function sourceName(file: string): string {
+  return file === '-' ? 'standard input' : file;
+}
+
+/** Runs a step of an import, and turns the problems of its file into the command's failure. */
+export async function refusingFile<T>(file: string, step: () => Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    if (!(error instanceof ImportError)) throw error;
+    const { problems, count } = error;
+    const message = `Nothing was imported: ${describeRefusal(sourceName(file), error)}`;
+    throw new Failure('invalid-request', message, { problems, count });
+  }
 }
 
 export function describeReading(source: string, reading: Reading, mapFlag = '--map'): string[] {
@@ -70,15 +75,20 @@ export function describeReading(source: string, reading: Reading, mapFlag = '--m
     const flag = warning.suggestion ? ` (${asFlag(warning.suggestion, mapFlag)})` : '';
     return `Warning: ${describeProblem(warning)}${flag}`;
   });
+  const hasColumns = reading.columns.length > 0;
   return [
-    `Read ${counted(reading.rows, 'row')} from ${source} (${reading.manner.join(', ')}).`,
+    `Read ${counted(reading.rows, hasColumns ? 'row' : 'event')} from ${source} (${reading.manner.join(', ')}).`,
     ...atMost(MOST_SKIPPED, skipped),
-    '',
-    ...table(reading.columns, [
-      { title: 'COLUMN', cell: ({ header }) => shortened(header, EXAMPLE_WIDTH) },
-      { title: 'READ AS', cell: ({ readAs, byHand }) => (byHand ? `${readAs} (by hand)` : readAs) },
-      { title: 'EXAMPLE', cell: ({ example }) => shortened(example ?? '', EXAMPLE_WIDTH) },
-    ]),
+    ...(hasColumns
+      ? [
+          '',
+          ...table(reading.columns, [
+            { title: 'COLUMN', cell: ({ header }) => shortened(header, EXAMPLE_WIDTH) },
+            { title: 'READ AS', cell: ({ readAs, byHand }) => (byHand ? `${readAs} (by hand)` : readAs) },
+            { title: 'EXAMPLE', cell: ({ example }) => shortened(example ?? '', EXAMPLE_WIDTH) },
+          ]),
+        ]
+      : []),
     ...(warnings.length > 0 ? ['', ...atMost(MOST_WARNINGS, warnings)] : []),
   ];
 }

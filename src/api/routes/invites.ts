@@ -4,6 +4,7 @@ import {
   inviteReply,
   inviteRequest,
   inviteSchema,
+  mailInviteRequest,
   newInviteSchema,
   newTokenSchema,
   tokenReply,
@@ -12,9 +13,31 @@ import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { canSeeInvite, openInvite, visibleInvite } from '../../scheduler/access/invites.ts';
 import { acceptInvite, createInvite, revokeInvite } from '../../scheduler/commands/people/invites.ts';
 import { memoryPage } from '../http/paging.ts';
-import { type RouteGroup, read } from '../http/route.ts';
+import { readBody, readUrl } from '../http/request.ts';
+import { keyIn, NO_FIELDS, type Route, type RouteGroup, read, replyWith } from '../http/route.ts';
 import { write } from '../http/write.ts';
 import { hashSecret, newInviteSecret, newSecret } from '../secrets.ts';
+import { mailInvite } from '../sign-in/mailed-link.ts';
+
+const mailInviteRoute: Route = {
+  id: 'mailInvite',
+  at: 'POST /invites/{id}/mail',
+  summary: 'Mail an invite to its person',
+  description: 'It answers once the mail server has taken the message.',
+  body: mailInviteRequest,
+  example: { secret: 'lhi_…' },
+  reply: inviteSchema,
+  async handle(c, { callerIn }, services) {
+    readUrl(c.req.url, NO_FIELDS);
+    const { secret } = (await readBody(c, mailInviteRequest, false)).value;
+    const { invite, to } = await services.ledger.read((view) => {
+      const invite = visibleInvite(view, callerIn(view), keyIn(c));
+      return { invite, to: invite.email ?? view.state.records.users.get(invite.user)?.email ?? null };
+    });
+    await mailInvite(services, invite, to, secret);
+    return replyWith(c, inviteReply(invite));
+  },
+};
 
 export const inviteRoutes: RouteGroup = {
   name: 'Invites',
@@ -40,6 +63,7 @@ export const inviteRoutes: RouteGroup = {
       present: ({ secret, record }) => ({ ...inviteReply(record), secret }),
       redact: ({ secret: _, ...rest }) => rest,
     }),
+    mailInviteRoute,
     read({
       id: 'listInvites',
       at: 'GET /invites',

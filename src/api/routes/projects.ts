@@ -1,6 +1,6 @@
 import type { WriteRequest } from '../../ledger/ledger.ts';
 import { longestBudgetSeconds } from '../../model/limit.ts';
-import { type Project, rolesOf } from '../../model/people.ts';
+import { type Project, roleIn, rolesOf } from '../../model/people.ts';
 import { accountName } from '../../model/wire/names.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { memberSchema, projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
@@ -56,10 +56,13 @@ export const projectRoutes: RouteGroup = {
       reply: pageSchema(memberSchema),
       look({ view, caller, key, query }) {
         if (!findProject(view, key) || !canSee(caller, { project: key })) throw notFound('project', key);
+        const isLead = roleIn(caller, key) === 'lead';
         const items = [...view.state.records.users.values()].flatMap((user) => {
           const { projects } = rolesOf(user);
           const role = Object.hasOwn(projects, key) ? projects[key] : undefined;
-          return role && !user.disabled ? { name: user.name, role } : [];
+          return role && !user.disabled
+            ? { name: user.name, role, email: isLead ? user.email : undefined }
+            : [];
         });
         return memoryPage(view, query, { name: 'members', items, keyOf: nameOf, reply: (member) => member });
       },

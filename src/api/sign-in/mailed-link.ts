@@ -1,9 +1,10 @@
-// Lets a person who has lost their token ask for a sign-in link by mail.
+// Mails sign-in links: to a person who has lost their token, and to one who is invited.
 
 import type { Message } from '../../delivery/mail/wording.ts';
 import { describeError } from '../../ledger/failures.ts';
 import { INVITE_PAGE, type Invite } from '../../model/credentials.ts';
-import { Refusal } from '../../model/refusal.ts';
+import { invalid, Refusal } from '../../model/refusal.ts';
+import { formatInstant } from '../../model/time/instants.ts';
 import {
   createMailedLink,
   MAILED_LINK_SECONDS,
@@ -67,4 +68,42 @@ export async function requestMailedLink(services: Services, address: string): Pr
       services.logger.warn('A sign-in link could not be made', { user: name, cause: describeError(error) }),
     );
   }
+}
+
+/** Mails an invite to its person, and resolves once the mail server has taken it. */
+export async function mailInvite(
+  services: Services,
+  invite: Invite,
+  to: string | null,
+  secret: string,
+): Promise<void> {
+  const { sendMail, publicUrl } = services;
+  if (hashSecret(secret) !== invite.hash) throw invalid('secret', 'it is not the secret of this invite');
+  if (!canMailLinks(services))
+    throw new Refusal(
+      'conflict',
+      'This site mails no invites; it needs mail settings and LEASEHOLD_PUBLIC_URL',
+    );
+  if (to === null)
+    throw new Refusal('conflict', `${invite.user} has no address; give them one, or pass the link on`);
+  const link = `${publicUrl}${INVITE_PAGE}#${secret}`;
+  const paragraphs = [
+    `You are invited to ${publicUrl}, where you can book machines.`,
+    `Open this link to sign in as ${invite.user}. It works once, until ${formatInstant(invite.expiresAt).slice(0, 10)}.`,
+    link,
+    `For the command line:\n  leasehold login '${link}'`,
+  ];
+  const message = {
+    id: `invite.${invite.id}`,
+    to,
+    subject: 'Your invite to Leasehold',
+    text: `${paragraphs.join('\n\n')}\n`,
+  };
+  await sendMail?.(message, AbortSignal.timeout(SEND_WITHIN_SECONDS * 1000)).catch((error: unknown) => {
+    services.logger.warn('An invite could not be mailed', { user: invite.user, cause: describeError(error) });
+    throw new Refusal(
+      'conflict',
+      `The mail server did not take the invite to ${to}; the server's log says why`,
+    );
+  });
 }

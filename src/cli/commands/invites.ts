@@ -1,16 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { Invite, InviteRequest, Role } from '../../client/index.ts';
-import { INVITE_PAGE } from '../../model/credentials.ts';
 import type { Clock } from '../../terminal/clock.ts';
-import { usageFailure } from '../../terminal/failure.ts';
 import { flag, mapFrom } from '../../terminal/flags.ts';
 import { type Column, fields } from '../../terminal/output.ts';
-import { serverUrl } from '../../terminal/saved-login.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { addGroup, commandAdder } from '../command-tree.ts';
 import { rolesText } from '../display/user.ts';
 import { shortId } from '../display/values.ts';
 import { expiry } from '../flags/time.ts';
+import { formatInviteLink } from '../invite-link.ts';
 import { findInvite } from '../lookup.ts';
 import { createWithSecret, printList, type Session } from '../session.ts';
 import { membershipFlag } from './users.ts';
@@ -128,27 +126,4 @@ function inviteDetails(invite: Invite, clock: Clock): string[] {
     ['Created', clock.withDistance(invite.createdAt)],
     ['Expires', clock.withDistance(invite.expires)],
   ]);
-}
-
-export interface InviteLink {
-  readonly url: string;
-  readonly secret: string;
-}
-
-const LINK = new RegExp(`^(.*[^/])${INVITE_PAGE}(?:(?:#|%23)(\\w*))?$`);
-
-function formatInviteLink({ url, secret }: InviteLink): string {
-  return `${url}${INVITE_PAGE}#${secret}`;
-}
-
-/**
- * Reads an invite's link, or returns null for any other text. Mail programs may put the link in angle
- * brackets, or encode its #.
- */
-export function parseInviteLink(text: string): InviteLink | null {
-  const [, server, secret] = LINK.exec(text.trim().replace(/^<|>$/g, '')) ?? [];
-  if (server === undefined) return null;
-  if (!secret)
-    throw usageFailure('The link is not whole. Give all of it, with what follows the #, in quotes.');
-  return { url: serverUrl(server), secret };
 }

@@ -17,6 +17,7 @@ import { timeOf } from '../flags/time.ts';
 import { findLease } from '../lookup.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 import { addLeaseEdits, addLeaseExtend } from './leases-edit.ts';
+import { addLeasesImport } from './leases-import.ts';
 import { addLeaseWait } from './leases-wait.ts';
 
 interface ListFlags extends HoldingListFlags<LeaseStatus> {
@@ -55,6 +56,7 @@ export function addLeasesCommand(program: Command, terminal: Terminal): void {
     run: show,
   });
   addLeaseWait(add);
+  addLeasesImport(add);
   addLeaseExtend(add);
   addLeaseEdits(add);
   add({

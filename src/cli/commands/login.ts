@@ -10,8 +10,8 @@ import { findLogin, loginPath, readLogin, saveLogin, serverUrl } from '../../ter
 import type { Environment, Terminal } from '../../terminal/terminal.ts';
 import { escapeControls } from '../../terminal/text.ts';
 import { callerText } from '../display/user.ts';
+import { type InviteLink, parseInviteLink } from '../invite-link.ts';
 import { inSession, type Session, withSession } from '../session.ts';
-import { type InviteLink, parseInviteLink } from './invites.ts';
 
 export function addLoginCommands(program: Command, terminal: Terminal): void {
   program

@@ -5,13 +5,12 @@ import { type Entry, type Totals, totalsOf } from '../../importers/entry.ts';
 import type { Mapping } from '../../importers/inventory/columns.ts';
 import type { Inventory } from '../../importers/inventory/read-inventory.ts';
 import { applyEntry, type Difference, type Plan, planImport } from '../../importers/plan.ts';
-import { ImportError } from '../../importers/problems.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { readInputFile } from '../../terminal/files.ts';
 import { each, examples, flag, once, oneOf, withFlags } from '../../terminal/flags.ts';
 import { printerFor } from '../../terminal/output.ts';
-import { atMost, describeInventory, describeRefusal, parseMapping } from '../../terminal/reading.ts';
+import { atMost, describeInventory, parseMapping, refusingFile, sourceName } from '../../terminal/reading.ts';
 import { findLogin } from '../../terminal/saved-login.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted, shortened } from '../../terminal/text.ts';
@@ -27,10 +26,6 @@ interface Flags extends ConfirmFlags {
   readonly decimal?: keyof typeof DECIMAL_MARKS;
 }
 
-function sourceName(file: string): string {
-  return file === '-' ? 'standard input' : file;
-}
-
 async function read(
   terminal: Terminal,
   file: string,
@@ -39,17 +34,9 @@ async function read(
   const bytes = await readInputFile(terminal, file, IMPORT_BOUNDS.fileBytes);
   const mappings = [...map, ...ignore.map((column) => ({ column, target: 'ignore' }))];
   const { readInventory } = await import('../../importers/inventory/read-inventory.ts');
-  try {
-    return readInventory(bytes, { mappings, decimalMark: decimal && DECIMAL_MARKS[decimal] });
-  } catch (error) {
-    if (!(error instanceof ImportError)) throw error;
-    const { problems, count } = error;
-    throw new Failure(
-      'invalid-request',
-      `Nothing was imported: ${describeRefusal(sourceName(file), error)}`,
-      { problems, count },
-    );
-  }
+  return refusingFile(file, async () =>
+    readInventory(bytes, { mappings, decimalMark: decimal && DECIMAL_MARKS[decimal] }),
+  );
 }
 
 interface Outcome {

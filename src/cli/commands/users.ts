@@ -19,6 +19,7 @@ import { USER_COLUMNS, userDetails } from '../display/user.ts';
 import { changedKeys, readKeys } from '../flags/ssh-keys.ts';
 import { requireAbsent } from '../lookup.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
+import { addUsersImport } from './users-import.ts';
 
 export function addUsersCommand(program: Command, terminal: Terminal): void {
   const description = 'manage people and their roles';
@@ -47,6 +48,7 @@ export function addUsersCommand(program: Command, terminal: Terminal): void {
     examples: ['leasehold users add ada --project vision=lead --project speech --email ada@example.org'],
     run: create,
   });
+  addUsersImport(add);
   add({
     usage: 'edit <name>',
     description: 'change what you name, and keep the rest; "" removes an email, a login or an identity',

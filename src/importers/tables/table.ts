@@ -23,6 +23,8 @@ export interface SkippedRow {
     | 'note'
     | 'heading'
     | 'outside the table'
+    | 'names nobody'
+    | 'names no host and no GPUs'
     | 'an Include is not followed'
     | 'only its Gres, which is not name:count or name:type:count';
   readonly text: string;

@@ -8,6 +8,7 @@ export const bulkLeaseRequest = z.strictObject({
     'Booked in this order. None may start at `earliest`.',
   ),
   skipConflicts: z.boolean().optional().describe('Book those that fit. Default: all or none.'),
+  dryRun: z.boolean().optional().describe('Answer as if they were booked, and book nothing.'),
 });
 
 export const bulkLeaseSchema = z.object({

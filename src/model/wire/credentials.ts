@@ -103,6 +103,10 @@ export const inviteRequest = userRequest
         : field.attempt(context, ['expires'], () => parseExpiry(expires, timeZone)),
   }));
 
+export const mailInviteRequest = z.strictObject({
+  secret: field.text.describe("The invite's secret, which the server does not keep."),
+});
+
 export const acceptInviteRequest = z.strictObject({
   token: z
     .string()

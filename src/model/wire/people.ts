@@ -82,7 +82,9 @@ export const userSchema = z
   })
   .meta({ id: 'User' });
 
-export const memberSchema = z.object({ name: z.string(), role }).meta({ id: 'Member' });
+export const memberSchema = z
+  .object({ name: z.string(), role, email: z.string().nullable().optional().describe('Only for its leads.') })
+  .meta({ id: 'Member' });
 
 export const meSchema = z
   .object({

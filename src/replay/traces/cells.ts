@@ -1,8 +1,8 @@
 import { type DecimalMark, plainDigits, readNumeral } from '../../importers/numbers.ts';
+import { type DateOrder, readDate } from '../../importers/tables/dates.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { parseDuration } from '../../model/time/durations.ts';
 import { quote } from '../../model/values/quoting.ts';
-import { type DateOrder, readDate } from './dates.ts';
 
 /**
  * A time of at least this many seconds, which falls in 1973, is a date. A smaller one counts from the start

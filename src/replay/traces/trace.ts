@@ -1,5 +1,5 @@
+import type { Reading } from '../../importers/tables/columns.ts';
 import type { Demand } from '../../model/allocation.ts';
-import type { Reading } from '../../terminal/reading.ts';
 
 /**
  * A job as a trace records it. Times are seconds: since 1970 in a dated trace, and otherwise since the trace

@@ -8,6 +8,7 @@ import { href } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
 import { Accounts } from './accounts/accounts.tsx';
 import { Drivers } from './driver-health/drivers.tsx';
+import { ImportBookings } from './import/bookings.tsx';
 import { Import } from './import/import.tsx';
 import { Inventory } from './inventory/inventory.tsx';
 import { MaintenanceList } from './maintenance.tsx';
@@ -27,6 +28,8 @@ interface SiteTab {
 const INVITES: SiteTab = { name: 'invites', title: 'Invites', component: Invites };
 const ACCOUNTS: SiteTab = { name: 'accounts', title: 'Accounts', component: Accounts };
 
+const BOOKINGS: SiteTab = { name: 'bookings', title: 'Import bookings', component: ImportBookings };
+
 const FOR_ADMINISTRATORS: readonly SiteTab[] = [
   { name: 'capacity', title: 'Capacity', component: CapacityTab },
   { name: 'inventory', title: 'Inventory', component: Inventory },
@@ -37,12 +40,14 @@ const FOR_ADMINISTRATORS: readonly SiteTab[] = [
   { name: 'projects', title: 'Projects', component: Projects },
   { name: 'drivers', title: 'Drivers', component: Drivers },
   ACCOUNTS,
+  BOOKINGS,
 ];
 
 const FOR_LEADS: readonly SiteTab[] = [
   INVITES,
   { name: 'usage', title: 'Usage', component: ProjectUsage },
   ACCOUNTS,
+  BOOKINGS,
 ];
 
 export function Site({ rest: [name, ...rest] }: ViewProps): VNode {

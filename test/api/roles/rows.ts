@@ -144,6 +144,7 @@ const PEOPLE: Row[] = [
   ['GET /invites', 'anyProject'],
   ['GET /invites/{invite}', 'leadSees'],
   ['DELETE /invites/{invite}', 'leadSees'],
+  ['POST /invites/{invite}/mail', 'secretHolder', { secret: 'lhi_other' }],
   ['GET /invite', 'invitee'],
   ['POST /invite/accept', 'invitee'],
 ];

@@ -36,6 +36,7 @@ export const RULES = {
   leadDecides:       '401 401 403 403 403  ok 403 404 403 403  ok',
   leadMakes:         '401 401 403 403 403  ok 403 403 403 403  ok',
   leadSees:          '401 401 404 404 404  ok 404 404 403 403  ok',
+  secretHolder:      '401 401 404 404 404 400 404 404 403 403 400',
   selfChanges:       '401 401 403 403  ok 403 403 403 403 403  ok',
   selfSees:          '401 401 404 404  ok 404 404 404 403 403  ok',
   senderDeletes:     '401 401 404 404  ok 404 404 404 403 403 404',

@@ -10,6 +10,7 @@ import { createLease, type LeaseInput } from './create.ts';
 interface BulkInput {
   readonly items: readonly LeaseInput[];
   readonly skipConflicts?: boolean | undefined;
+  readonly dryRun?: boolean | undefined;
 }
 
 /** With `skipConflicts`, only these refusals leave an item out. A mistake in any item refuses the whole request. */
@@ -30,7 +31,7 @@ function aboutItem(index: number, refusal: Refusal): Refusal {
 export function createLeases(
   draft: Draft,
   caller: Caller,
-  { items, skipConflicts }: BulkInput,
+  { items, skipConflicts, dryRun }: BulkInput,
 ): (Lease | Refusal)[] {
   const copies = sumBy(items, ({ reservations }) => sumBy(reservations, ({ count }) => count));
   if (copies > BOUNDS.copies)
@@ -39,6 +40,7 @@ export function createLeases(
       `they may have at most ${BOUNDS.copies} copies in all (copies); split the request`,
       pastBound('copies'),
     );
+  const before = draft.savepoint();
   const outcomes = items.flatMap((input, index) => {
     if (input.start === 'earliest')
       throw invalid(`items.${index}.start`, 'give a time, or book this lease by itself');
@@ -56,5 +58,9 @@ export function createLeases(
   });
   requirePlanned(draft);
   // A later lease may have moved an earlier one.
-  return outcomes.map((outcome) => (outcome instanceof Refusal ? outcome : draft.latest('leases', outcome)));
+  const latest = outcomes.map((outcome) =>
+    outcome instanceof Refusal ? outcome : draft.latest('leases', outcome),
+  );
+  if (dryRun) draft.rollBack(before);
+  return latest;
 }

@@ -2,6 +2,7 @@
 // no-eval.ts must be imported first, before any schema is built.
 import './no-eval.ts';
 
+export { bookPlan, planLeaseImport } from '../../../importers/bookings/book.ts';
 export { totalsOf } from '../../../importers/entry.ts';
 export { readInventory } from '../../../importers/inventory/read-inventory.ts';
 export { planImport } from '../../../importers/plan.ts';

@@ -1,8 +1,8 @@
 // Shows what an import would add and change, and how each column was read.
+
 import type { ComponentChildren, VNode } from 'preact';
 import type { ColumnReport, Report } from '../../../importers/inventory/read-inventory.ts';
 import type { Difference } from '../../../importers/plan.ts';
-import { describeProblem } from '../../../importers/problems.ts';
 import { parseAmount, plainAmount } from '../../../model/values/amounts.ts';
 import { Options } from '../../components/field.tsx';
 import { Badge, StatusBadge, Tags } from '../../components/indicators.tsx';
@@ -10,9 +10,10 @@ import { Notice } from '../../components/messages.tsx';
 import { Pane } from '../../components/section.tsx';
 import { type Column, PagedTable, Table } from '../../components/table.tsx';
 import { amountsText, classTitle, inventoryText, quantityText } from '../../format/amounts.ts';
-import { capitalised, countsText, countText, listText } from '../../format/text.ts';
+import { countsText, countText, listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { roleText, targetsFor } from './column-targets.ts';
+import { Warnings } from './problems.tsx';
 import { type ImportPreview, type SourceProps, withMapping } from './source.ts';
 
 const DURATIONS = new Map([
@@ -40,7 +41,6 @@ function differenceText({ field, from, to }: Difference): string {
 }
 
 const MAX_SKIPPED = 5;
-const MAX_WARNINGS = 20;
 const LONGEST_EXAMPLE = 60;
 
 type Item = ImportPreview['items'][number];
@@ -131,18 +131,7 @@ export function Preview({
           {skipped.length > 0 && ` Skipped: ${listText(skipped, MAX_SKIPPED)}.`}
         </p>
       </Notice>
-      {report.warnings.length > 0 && (
-        <Notice tone="warn" title="Check this before you import">
-          <ul>
-            {report.warnings
-              .slice(0, MAX_WARNINGS)
-              .map(describeProblem)
-              .map((text) => (
-                <li key={text}>{capitalised(text)}.</li>
-              ))}
-          </ul>
-        </Notice>
-      )}
+      <Warnings warnings={report.warnings} />
       {children}
       {items.length > 0 && <Changes {...preview} />}
       <Pane title="How it was read" lead={`${countText(report.rows, 'row')}: ${manner.join(', ')}.`}>

@@ -5,6 +5,7 @@ import type { Report } from '../../../importers/inventory/read-inventory.ts';
 import type { DecimalMark } from '../../../importers/numbers.ts';
 import type { Plan } from '../../../importers/plan.ts';
 import { ImportError } from '../../../importers/problems.ts';
+import type { DateOrder } from '../../../importers/tables/dates.ts';
 import { client } from '../../state/client.ts';
 
 /** A file to import, with the user's choices of how to read it. */
@@ -13,6 +14,8 @@ export interface Source {
   readonly bytes: Uint8Array;
   readonly mappings: readonly Mapping[];
   readonly decimalMark?: DecimalMark | undefined;
+  readonly dateOrder?: DateOrder;
+  readonly people?: readonly (readonly [written: string, user: string])[];
 }
 
 export interface ImportPreview {

@@ -1,8 +1,9 @@
 // Reads dates as programs and spreadsheets write them.
-import { ParseError } from '../../model/refusal.ts';
+
 import { DAY } from '../../model/time/durations.ts';
 import { parseMoment, wallTimeAt } from '../../model/time/instants.ts';
 import { quote } from '../../model/values/quoting.ts';
+import { UnclearCell } from '../problems.ts';
 
 export const DATE_ORDERS = ['day-first', 'month-first'] as const;
 
@@ -25,7 +26,7 @@ const OTHER_DAYS = [
 export function provenOrder(cells: Iterable<string>): DateOrder | undefined {
   const orders = new Set<DateOrder>();
   for (const cell of cells) {
-    const [, first, , second] = YEAR_LAST.exec(cell) ?? [];
+    const [, first, , second] = YEAR_LAST.exec(cell.replace(WEEKDAY, '')) ?? [];
     if (Number(first) > 12) orders.add('day-first');
     if (Number(second) > 12) orders.add('month-first');
   }
@@ -36,11 +37,12 @@ function partsOf(text: string, order: DateOrder | undefined): Record<string, str
   const [whole, first, mark, second, year] = YEAR_LAST.exec(text) ?? [];
   if (whole !== text) return OTHER_DAYS.map((form) => form.exec(text)).find(Boolean)?.groups;
   // Nobody who writes points puts the month first.
-  const known = order ?? (mark === '.' ? 'day-first' : undefined);
+  const known = order ?? (mark === '.' || Number(first) === Number(second) ? 'day-first' : undefined);
   if (known)
     return known === 'day-first' ? { day: first, month: second, year } : { day: second, month: first, year };
-  throw new ParseError(
+  throw new UnclearCell(
     `the file does not show whether ${quote(text)} has its day or its month first; give --date-order day-first or --date-order month-first`,
+    { option: 'date-order', value: '' },
   );
 }
 
