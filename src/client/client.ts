@@ -68,6 +68,8 @@ export interface Client {
       items: readonly wire.NamedProviderRequest[],
       options?: CallOptions,
     ): Promise<wire.StoredProviders>;
+    /** Makes one change to all of the providers, or to none. */
+    updateMany(body: wire.ProvidersPatchRequest, options?: CallOptions): Promise<{ items: wire.Provider[] }>;
     update: Update<wire.ProviderPatchRequest, wire.Provider>;
     /** Tells who is affected if a provider drains, goes down or is deleted. */
     impact(name: string, options?: CallOptions): Promise<wire.Impact>;

@@ -80,6 +80,7 @@ export function createClient(settings: ClientOptions): Client {
       ...providers.collection(),
       put: providers.put(),
       putMany: (items, options) => transport.json('PUT', '/providers', { ...options, body: { items } }),
+      updateMany: (body, options) => transport.json('PATCH', '/providers', { ...options, body }),
       update: providers.update(),
       impact: (name, options) => transport.json('GET', `${providers.pathOf(name)}/impact`, options),
     },

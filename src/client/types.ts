@@ -118,6 +118,7 @@ export type {
   ProviderQuery,
   ProviderReply as Provider,
   ProviderRequest,
+  ProvidersPatchRequest,
   ProvidersReply as StoredProviders,
 } from '../model/wire/providers.ts';
 export type { RateReply as Rate, RatesReply as Rates, RatesRequest } from '../model/wire/rates.ts';

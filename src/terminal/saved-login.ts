@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { Failure, usageFailure } from './failure.ts';
@@ -16,24 +16,34 @@ export function loginPath(env: Environment): string {
   return join(config, 'leasehold', 'login.json');
 }
 
-/** Replaces the saved login in one step, readable by its owner alone. Returns the file's path. */
-export async function saveLogin(env: Environment, login: Login): Promise<string> {
-  const path = loginPath(env);
-  await writePrivately(
-    path,
-    `${JSON.stringify({ url: serverUrl(login.url), token: login.token }, null, 2)}\n`,
-  );
-  return path;
+/** The saved logins by name. The file also has the current one at its top, where every release looks for it. */
+export interface Profiles {
+  readonly logins: ReadonlyMap<string, Login>;
+  readonly current: string | null;
 }
 
-export async function readLogin(env: Environment): Promise<Login | null> {
+const NO_PROFILES: Profiles = { logins: new Map(), current: null };
+
+function loginIn({ url, token }: Partial<Login>): Login {
+  if (typeof url !== 'string' || typeof token !== 'string') throw new Error('it lacks a url or a token');
+  return { url: serverUrl(url), token };
+}
+
+function withLogin({ logins }: Profiles, login: Login, name: string): Profiles {
+  return { logins: new Map(logins).set(name, login), current: name };
+}
+
+export async function readProfiles(env: Environment): Promise<Profiles> {
   const path = loginPath(env);
   try {
-    const { url, token } = JSON.parse((await readFile(path, 'utf8')).trim());
-    if (typeof url !== 'string' || typeof token !== 'string') throw new Error('it lacks a url or a token');
-    return { url: serverUrl(url), token };
+    const { name, others, ...top } = JSON.parse((await readFile(path, 'utf8')).trim());
+    const named = Object.entries<Login>(others ?? {}).map(([key, login]) => [key, loginIn(login)] as const);
+    const rest = { logins: new Map(named), current: null };
+    if (named.length > 0 && top.url === undefined) return rest;
+    const login = loginIn(top);
+    return withLogin(rest, login, name ?? new URL(login.url).host);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return null;
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return NO_PROFILES;
     // The parser's own message would quote the file, token and all.
     const cause = error instanceof SyntaxError ? 'it is not JSON' : (error as Error).message;
     throw new Failure(
@@ -43,16 +53,73 @@ export async function readLogin(env: Environment): Promise<Login | null> {
   }
 }
 
+/** Replaces the file in one step, readable by its owner alone. With no login left, it removes the file. */
+export async function saveProfiles(env: Environment, { logins, current }: Profiles): Promise<void> {
+  if (logins.size === 0) return rm(loginPath(env), { force: true });
+  const top = logins.get(current ?? '');
+  const others = [...logins].filter(([name]) => name !== current);
+  const saved = {
+    ...top,
+    name: top && current !== new URL(top.url).host ? current : undefined,
+    others: others.length > 0 ? Object.fromEntries(others) : undefined,
+  };
+  await writePrivately(loginPath(env), `${JSON.stringify(saved, null, 2)}\n`);
+}
+
+/** Returns the names of the logins for a server, with the current one first. */
+function namesFor({ logins, current }: Profiles, url: string): string[] {
+  return [current ?? '', ...logins.keys()].filter((name) => logins.get(name)?.url === url);
+}
+
 /**
- * Returns the login from the environment, or else the saved one. A saved token is sent only to the server
+ * Saves a login as the current one, and returns the file's path. Without a name it replaces the login for the
+ * same server, or else is named after the server.
+ */
+export async function saveLogin(env: Environment, given: Login, name?: string): Promise<string> {
+  const login = loginIn(given);
+  const profiles = await readProfiles(env).catch(() => NO_PROFILES);
+  const { host, pathname } = new URL(login.url);
+  const chosen = name ?? namesFor(profiles, login.url)[0] ?? (pathname === '/' ? host : host + pathname);
+  const logins = new Map([...profiles.logins].filter(([, { token }]) => token !== login.token));
+  await saveProfiles(env, withLogin({ ...profiles, logins }, login, chosen));
+  return loginPath(env);
+}
+
+/** Returns the name of the login that a command uses: the one given, LEASEHOLD_PROFILE, or the current one. */
+export function chosenProfile(
+  { logins, current }: Profiles,
+  env: Environment,
+  given?: string,
+): string | null {
+  const name = given ?? (env.LEASEHOLD_PROFILE || current);
+  if (name === null || logins.has(name)) return name;
+  const known = logins.size > 0 ? `Choose from ${[...logins.keys()].join(', ')}.` : 'None is saved.';
+  throw new Failure('unauthenticated', `There is no login named ${JSON.stringify(name)}. ${known}`);
+}
+
+export async function readLogin(env: Environment): Promise<Login | null> {
+  const profiles = await readProfiles(env);
+  return profiles.logins.get(chosenProfile(profiles, env) ?? '') ?? null;
+}
+
+/**
+ * Returns the login from the environment, or else a saved one. A saved token is sent only to the server
  * that it was saved for.
  */
 export async function findLogin(env: Environment): Promise<Login> {
   const url = env.LEASEHOLD_URL ? serverUrl(env.LEASEHOLD_URL) : undefined;
   const token = env.LEASEHOLD_TOKEN?.trim();
   if (url && token) return { url, token };
-  const saved = await readLogin(env);
+  const profiles = await readProfiles(env);
+  const current = chosenProfile(profiles, env);
+  const [name] = url && !env.LEASEHOLD_PROFILE ? namesFor(profiles, url) : [];
+  const saved = profiles.logins.get(name ?? current ?? '') ?? null;
   if (saved && (url ?? saved.url) === saved.url) return { url: saved.url, token: token || saved.token };
+  if (!url && !token && profiles.logins.size > 0)
+    throw new Failure(
+      'unauthenticated',
+      'No login is chosen. "leasehold profiles" lists them, and "leasehold profiles use NAME" chooses one.',
+    );
   throw new Failure('unauthenticated', explainMissingLogin(url, token, saved));
 }
 

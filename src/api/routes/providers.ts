@@ -16,6 +16,7 @@ import {
   providerReply,
   providerRequest,
   providerSchema,
+  providersPatch,
   providersRequest,
   providersSchema,
 } from '../../model/wire/providers.ts';
@@ -84,6 +85,19 @@ export const providerRoutes: RouteGroup = {
         items: stored.map(({ record }) => fullReply(record)),
         created: stored.filter(({ created }) => created).length,
       }),
+    }),
+    write({
+      id: 'updateProviders',
+      isForDrivers: true,
+      at: 'PATCH /providers',
+      summary: 'Make one change to many providers',
+      description: 'All of them are changed, or none.',
+      body: providersPatch,
+      example: { names: ['gpu-01'], change: { labels: { rack: 'r2' } } },
+      reply: providersSchema.pick({ items: true }),
+      decide: ({ draft, caller, body }) =>
+        body.names.map((name) => patchProvider(draft, caller, name, body.change)),
+      present: (changed) => ({ items: changed.map((provider) => fullReply(provider)) }),
     }),
     read({
       id: 'getProvider',

@@ -1,14 +1,22 @@
-import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { LeaseholdError } from '../../client/index.ts';
 import { type DeviceFlow, deviceFlow, signInLink } from '../../client/sign-in.ts';
 import type { DeviceCodeReply } from '../../model/wire/credentials.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import { examples, flag } from '../../terminal/flags.ts';
-import { type Printer, printerFor } from '../../terminal/output.ts';
-import { findLogin, loginPath, readLogin, saveLogin, serverUrl } from '../../terminal/saved-login.ts';
+import { type Printer, printerFor, table } from '../../terminal/output.ts';
+import {
+  chosenProfile,
+  findLogin,
+  readLogin,
+  readProfiles,
+  saveLogin,
+  saveProfiles,
+  serverUrl,
+} from '../../terminal/saved-login.ts';
 import type { Environment, Terminal } from '../../terminal/terminal.ts';
 import { escapeControls } from '../../terminal/text.ts';
+import { addGroup } from '../command-tree.ts';
 import { callerText } from '../display/user.ts';
 import { type InviteLink, parseInviteLink } from '../invite-link.ts';
 import { inSession, type Session, withSession } from '../session.ts';
@@ -27,6 +35,7 @@ export function addLoginCommands(program: Command, terminal: Terminal): void {
         'a token; left out, one is read from standard input, or you are asked to sign in',
       ),
     )
+    .addOption(flag('--name <profile>', 'what to call this login (default: the server’s host name)'))
     .addHelpText(
       'after',
       examples(
@@ -35,7 +44,7 @@ export function addLoginCommands(program: Command, terminal: Terminal): void {
         "leasehold login 'https://leasehold.example.org/invite#lhi_…'",
       ),
     )
-    .action((url, flags, command) => login(terminal, command, url, flags.token));
+    .action((url, flags, command) => login(terminal, command, url, flags));
   program
     .command('open')
     .description('print a link that signs your browser in to the page, as who you are here')
@@ -43,36 +52,85 @@ export function addLoginCommands(program: Command, terminal: Terminal): void {
     .action((_flags, command) => printLink(terminal, command));
   program
     .command('logout')
-    .description('forget the saved login; its token stays valid until it is revoked')
+    .argument('[profile]', 'the login to forget (default: the current one)')
+    .description('forget a saved login; its token stays valid until it is revoked')
     .addHelpText('after', examples('leasehold logout'))
-    .action((_flags, command) => logout(terminal.env, printerFor(terminal, command)));
+    .action((name, _flags, command) => logout(terminal.env, printerFor(terminal, command), name));
   program
     .command('whoami')
     .description('show which server you reach, and as whom')
     .addHelpText('after', examples('leasehold whoami'))
     .action(withSession(terminal, whoami));
+  const profiles = addGroup(
+    program,
+    'profiles',
+    'choose among your saved logins',
+    'leasehold profiles use lab',
+  );
+  profiles
+    .command('list', { isDefault: true })
+    .description('list the saved logins')
+    .addHelpText('after', examples('leasehold profiles list'))
+    .action((_flags, command) => listProfiles(terminal.env, printerFor(terminal, command)));
+  profiles
+    .command('use <profile>')
+    .description('make a login the current one; LEASEHOLD_PROFILE chooses for one shell')
+    .addHelpText('after', examples('leasehold profiles use lab'))
+    .action((name, _flags, command) => useProfile(terminal.env, printerFor(terminal, command), name));
+}
+
+async function listProfiles(env: Environment, { print }: Printer): Promise<void> {
+  const { logins, current } = await readProfiles(env);
+  const items = Array.from(logins, ([name, { url }]) => ({
+    name,
+    url,
+    current: name === (env.LEASEHOLD_PROFILE || current),
+  }));
+  print({ items }, () =>
+    items.length === 0
+      ? 'No login is saved.'
+      : table(items, [
+          { title: 'PROFILE', cell: ({ name, current }) => (current ? `${name} (current)` : name) },
+          { title: 'SERVER', cell: ({ url }) => url },
+        ]),
+  );
+}
+
+async function useProfile(env: Environment, printer: Printer, name: string): Promise<void> {
+  const profiles = await readProfiles(env);
+  await saveProfiles(env, { ...profiles, current: chosenProfile(profiles, env, name) });
+  const url = profiles.logins.get(name)?.url;
+  printer.print({ name, url }, () => `Commands now go to ${url}.`);
+  warnOfOverride(env, printer);
+  if (env.LEASEHOLD_PROFILE) printer.hint('LEASEHOLD_PROFILE is set, and comes before this choice.');
+}
+
+interface LoginFlags {
+  readonly token?: string;
+  readonly name?: string;
 }
 
 async function login(
   terminal: Terminal,
   command: Command,
   given?: string,
-  givenToken?: string,
+  { token: givenToken, name }: LoginFlags = {},
 ): Promise<void> {
   const { env } = terminal;
   const address = given ?? (env.LEASEHOLD_URL || (await readLogin(env))?.url);
   if (!address) throw usageFailure('Name the server, as in "leasehold login https://leasehold.example.org".');
+  const profile = name || env.LEASEHOLD_PROFILE || undefined;
   const invite = parseInviteLink(address);
   if (invite && givenToken !== undefined) throw usageFailure('An invite needs no token; leave out --token.');
   const url = invite?.url ?? serverUrl(address);
   const token = invite
-    ? await accept(terminal, command, invite)
+    ? await accept(terminal, command, invite, profile)
     : (givenToken ?? (await obtainToken(terminal, command, url))).trim();
   if (!token)
     throw usageFailure('No token was given. An administrator makes one with "leasehold tokens create".');
   await inSession(terminal, command, { url, token }, async (session) => {
     const me = await session.client.me();
-    const path = await saveLogin(env, { url, token });
+    const path = await saveLogin(env, { url, token }, profile);
     session.print({ url, ...me }, () => `Logged in to ${url} as ${callerText(me)}. Saved in ${path}.`);
     warnOfOverride(env, session);
   });
@@ -82,11 +140,16 @@ async function login(
  * Accepts an invite and returns its token. The link works only once, so the token is saved at once, or shown
  * if saving fails.
  */
-async function accept(terminal: Terminal, command: Command, { url, secret }: InviteLink): Promise<string> {
+async function accept(
+  terminal: Terminal,
+  command: Command,
+  { url, secret }: InviteLink,
+  profile?: string,
+): Promise<string> {
   const { token = '' } = await inSession(terminal, command, { url, token: secret }, ({ client }) =>
     client.invites.accept(),
   );
-  await saveLogin(terminal.env, { url, token }).catch(({ message }: Error) => {
+  await saveLogin(terminal.env, { url, token }, profile).catch(({ message }: Error) => {
     throw new Error(
       `The invite is accepted, but the login cannot be saved (${message}). Keep your token, for LEASEHOLD_TOKEN: ${token}`,
     );
@@ -116,10 +179,14 @@ async function printLink(terminal: Terminal, command: Command): Promise<void> {
   });
 }
 
-async function logout(env: Environment, printer: Printer): Promise<void> {
+async function logout(env: Environment, printer: Printer, given?: string): Promise<void> {
   // A file that cannot be read is removed like any other.
-  const saved = await readLogin(env).catch(() => null);
-  await rm(loginPath(env), { force: true });
+  const profiles = await readProfiles(env).catch(() => ({ logins: new Map<string, never>(), current: null }));
+  const name = chosenProfile(profiles, env, given) ?? '';
+  const logins = new Map(profiles.logins);
+  const saved = logins.get(name);
+  logins.delete(name);
+  await saveProfiles(env, { logins, current: profiles.current === name ? null : profiles.current });
   printer.print({ url: saved?.url ?? null }, () =>
     saved ? `Logged out of ${saved.url}.` : 'No login is saved.',
   );

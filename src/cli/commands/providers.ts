@@ -5,9 +5,11 @@ import {
   type ProviderPatchRequest,
   type ProviderRequest,
 } from '../../client/index.ts';
+import { expandHostRanges } from '../../importers/host-ranges.ts';
+import { BOUNDS } from '../../model/bounds.ts';
 import { GPU, itemNamesOf, PROVIDER_KINDS, PROVIDER_STATUSES } from '../../model/provider.ts';
 import type { LabelValue } from '../../model/values/selectors.ts';
-import { usageFailure } from '../../terminal/failure.ts';
+import { Failure, usageFailure } from '../../terminal/failure.ts';
 import {
   duration,
   each,
@@ -16,6 +18,7 @@ import {
   mapFrom,
   once,
   oneOf,
+  parseForFlag,
   patchFrom,
   removeLabelFlag,
   requireChange,
@@ -25,6 +28,7 @@ import {
 } from '../../terminal/flags.ts';
 import { table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { counted } from '../../terminal/text.ts';
 import { type AddCommand, addGroup, commandAdder } from '../command-tree.ts';
 import {
   providerColumns,
@@ -79,9 +83,10 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
   });
   addProvidersImport(providers, terminal);
   add({
-    usage: 'edit <name>',
-    description: 'change what you name, and keep the rest',
+    usage: 'edit [names]',
+    description: 'change what you name on one provider, a range or a selection, and keep the rest',
     flags: [
+      whereFlag('providers'),
       ...providerFlags(),
       removeLabelFlag(),
       flag('--remove-resource <class>', 'remove a class (repeatable)', words),
@@ -90,7 +95,8 @@ export function addProvidersCommand(program: Command, terminal: Terminal): void 
     ],
     examples: [
       'leasehold providers edit gpu01 --status draining',
-      'leasehold providers edit gpu01 --label rack=r2',
+      'leasehold providers edit "gpu[01-08]" --label rack=r2',
+      'leasehold providers edit --where model=A100 --cleaning-time 5m',
       'leasehold providers edit gpu01 --owner vision --open-within 4h',
     ],
     run: edit,
@@ -144,7 +150,34 @@ async function create(session: Session, name: string, flags: ProviderFlags): Pro
   report(session, flags.replace ? 'Stored' : 'Added', await providers.put(name, body));
 }
 
-async function edit(session: Session, name: string, flags: ProviderFlags): Promise<void> {
+/** Returns the providers that are both in a range and in a selection. Either may be left out. */
+async function chosenNames(
+  { client }: Session,
+  range: string | undefined,
+  where: string | undefined,
+): Promise<string[]> {
+  const named =
+    range === undefined
+      ? undefined
+      : parseForFlag('<names>', () => expandHostRanges(range, BOUNDS.providersPerRequest));
+  if (!where) {
+    if (named) return [...new Set(named)];
+    throw usageFailure('Name a provider or a range such as "gpu[01-08]", or give --where.');
+  }
+  const wanted = named && new Set(named);
+  const found = (await collect(client.providers.all({ where }))).filter(
+    ({ name }) => wanted?.has(name) ?? true,
+  );
+  if (found.length === 0)
+    throw new Failure('not-found', `No provider matches ${where}, so nothing was changed.`);
+  return found.map(({ name }) => name);
+}
+
+async function edit(
+  session: Session,
+  range: string | undefined,
+  flags: ProviderFlags & { where?: string },
+): Promise<void> {
   const unnamed = new Set([...(flags.removeItems ?? []), ...(flags.removeResource ?? [])]);
   const patch = {
     ...settingsFrom(flags),
@@ -153,11 +186,17 @@ async function edit(session: Session, name: string, flags: ProviderFlags): Promi
     resources: patchFrom(resourceEntries(flags), flags.removeResource),
     labels: patchFrom(flags.label, flags.removeLabel),
   };
-  report(
-    session,
-    'Changed',
-    await session.client.providers.update(name, requireChange(patch, '--status or --label')),
-  );
+  const { providers } = session.client;
+  const change = requireChange(patch, '--status or --label');
+  const names = await chosenNames(session, range, flags.where);
+  if (range !== undefined && names[0] === range)
+    return report(session, 'Changed', await providers.update(range, change));
+  const { items } = await providers.updateMany({ names, change });
+  session.print({ items }, () => [
+    `Changed ${counted(items.length, 'provider')}.`,
+    '',
+    ...table(items, providerColumns(items)),
+  ]);
 }
 
 async function remove({ client, print }: Session, name: string): Promise<void> {

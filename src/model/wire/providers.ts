@@ -129,6 +129,13 @@ export const providerPatch = fields
   })
   .transform(inSeconds);
 
+export const providersPatch = z.strictObject({
+  names: listOf(providerName, 'providersPerRequest'),
+  change: providerPatch,
+});
+
+export type ProvidersPatchRequest = z.input<typeof providersPatch>;
+
 export const providerQuery = z.strictObject({
   where: field.selector.optional(),
   search: field.text.optional().describe('Only those with this in their name, in any case.'),

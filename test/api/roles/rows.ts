@@ -79,6 +79,7 @@ const BOOKINGS: Row[] = [
 const MACHINES: Row[] = [
   ['GET /providers', 'anyToken'],
   ['PUT /providers', 'itsDriver', { items: [{ name: 'spare', driver: 'lab', resources: { cpu: 1000 } }] }],
+  ['PATCH /providers', 'itsDriver', { names: ['spare'], change: { labels: { a: 1 } } }],
   ['GET /providers/{provider}', 'allButOtherDriver'],
   ['GET /providers/{provider}/impact', 'administrator'],
   ['PUT /providers/{provider}', 'itsDriver', { resources: { cpu: 2 } }],

@@ -18,7 +18,6 @@ test('a lead settles a sheet’s doubts, sees its clash, and books the rest', as
     /1 to book, 1 with no room.*“Bob” is bo.*no room beside row 2 \(bo\)/s,
   );
   await expectAccessible(page);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT, fullPage: true });
   expect((await admin.leases.list()).items).toEqual([]);
 
   await page.getByRole('button', { name: 'Book 1 lease' }).click();

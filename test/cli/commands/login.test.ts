@@ -1,4 +1,5 @@
-import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loginPath } from '../../../src/terminal/saved-login.ts';
 import { ADMIN_TOKEN, APP_URL } from '../../support/app.ts';
@@ -58,4 +59,26 @@ describe('a saved login', () => {
     expect(err).toContain(path);
     expect(err).not.toContain('secret');
   });
+});
+
+it('keeps a login for each site, and opens the file of one login', async () => {
+  const { run, text, json, home, person } = await openCli();
+  const ada = await person('ada', { vision: 'member' });
+  const path = loginPath({ HOME: home });
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, JSON.stringify({ url: 'http://old.test', token: ADMIN_TOKEN }));
+  const saved = { env: {} };
+  await text(`login ${APP_URL} --name lab --token ${ada.token}`, saved);
+  expect(await text('profiles', saved)).toMatch(/old.test +http:\/\/old.test\nlab \(current\)/);
+  expect(await json('whoami', saved)).toMatchObject({ url: APP_URL, user: 'ada' });
+  for (const env of [{ LEASEHOLD_PROFILE: 'old.test' }, { LEASEHOLD_URL: 'http://old.test' }])
+    expect(await json('whoami', { env })).toMatchObject({ url: 'http://old.test', admin: true });
+  expect((await run('whoami', { env: { LEASEHOLD_PROFILE: 'lba' } })).err).toContain(
+    'Choose from old.test, lab',
+  );
+
+  await text('logout', saved);
+  expect((await run('whoami', saved)).err).toContain('No login is chosen');
+  await text('profiles use old.test', saved);
+  expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual({ url: 'http://old.test', token: ADMIN_TOKEN });
 });

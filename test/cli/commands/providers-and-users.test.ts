@@ -74,7 +74,7 @@ describe('people', () => {
     await json('projects remove vision');
     expect([await json('users'), await json('projects')]).toEqual([
       { items: [] },
-      { items: [{ name: 'admin', limits: [], version: 1 }] },
+      { items: [{ name: 'admin', limits: [], login: null, version: 1 }] },
     ]);
   });
 
@@ -92,4 +92,17 @@ describe('people', () => {
       err: expect.stringContaining('.pub'),
     });
   });
+});
+
+it('edits a range or a selection of providers, all or none', async () => {
+  const { run, text, hosts, admin } = await openCli();
+  await hosts(4);
+  const racked = async (where) => (await admin.providers.list({ where })).items.map(({ name }) => name);
+  expect(await run('providers edit h[3-5] --label rack=r1')).toMatchObject({ code: 4 });
+  expect(await racked('rack=r1')).toEqual([]);
+  expect(await text('providers edit h[1-3] --label rack=r1')).toContain('Changed 3 providers');
+  await text('providers edit h[2-4] --where rack=r1 --label rack=r2');
+  expect(await racked('rack=r2')).toEqual(['h2', 'h3']);
+  expect(await run('providers edit --label rack=r3')).toMatchObject({ code: 2 });
+  expect(await run('providers edit --where rack=r9 --label rack=r3')).toMatchObject({ code: 4 });
 });
