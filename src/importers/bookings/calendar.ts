@@ -20,6 +20,8 @@ const DEFAULT_REPEAT_SECONDS = 366 * DAY;
 /** Past occurrences must be stepped through too, so they have a bound of their own. */
 const MOST_OCCURRENCES = 200_000;
 const LONGEST_TEXT = 2000;
+/** Matches the blanks that an editor leaves at the end of a line. Before a fold they are part of the text. */
+const TRAILING_BLANKS = /(?<![ \t])[ \t]+(?=\n(?![ \t]))/g;
 const GPU_COUNT =
   /(?<![\w.-])(\d{1,4}) ?(?:[x×] ?(?=\p{L})|[x×]? ?gpus?\b)|\bgpus? ?[:=x×] ?(\d{1,4})\b(?![,-]\d)/iu;
 const GPU_INDEXES = /\bgpus?:? #?(\d{1,4}(?: ?[,+&–-] ?\d{1,4})*)\b/i;
@@ -176,7 +178,10 @@ function asParseError<T>(read: () => T): T {
 
 export function readCalendar(text: string, options: BookingOptions): BookingFile {
   const problems = new Problems();
-  const parsed = problems.attempt({}, () => asParseError((): unknown[] => ICAL.parse(text.trim()))) ?? [];
+  const parsed =
+    problems.attempt({}, () =>
+      asParseError((): unknown[] => ICAL.parse(text.trim().replace(TRAILING_BLANKS, ''))),
+    ) ?? [];
   const calendars = (typeof parsed[0] === 'string' ? [parsed] : parsed).map(
     (each) => new Calendar(each as unknown[]),
   );

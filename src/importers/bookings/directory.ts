@@ -20,9 +20,10 @@ const ADDRESS = /[^\s<>(),;:"]{1,64}@[^\s<>(),;:"]{1,255}/;
 export function wordsOf(text: string): string[] {
   const plain = text
     .normalize('NFKD')
-    .replace(/['’]s\b|\p{M}|['’]/gu, '')
+    .replace(/['’]s\b|(?<=\p{Script=Latin})\p{M}+|['’]/gu, '')
+    .normalize()
     .toLowerCase();
-  return plain.match(/[\p{L}\p{N}]+/gu) ?? [];
+  return plain.match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
 }
 
 /** The order of words does not count, because lists often have the family name first. */

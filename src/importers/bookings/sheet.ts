@@ -3,7 +3,7 @@ import { ParseError } from '../../model/refusal.ts';
 import { DAY, parseDuration } from '../../model/time/durations.ts';
 import { dayOf, formatInstant, instantAt, wallTimeAt } from '../../model/time/instants.ts';
 import { quote } from '../../model/values/quoting.ts';
-import { type Problem, Problems, UnclearCell } from '../problems.ts';
+import { type Problem, Problems, refuse, UnclearCell } from '../problems.ts';
 import { NamedColumns, plainHeader } from '../tables/columns.ts';
 import { type DateOrder, provenOrder, readDate } from '../tables/dates.ts';
 import type { Row } from '../tables/table.ts';
@@ -219,6 +219,7 @@ class BookingSheet {
 export function readBookingSheet(text: string, options: BookingOptions): BookingFile {
   const sheet = new BookingSheet(text, options);
   const { columns, problems, warnings, dateOrder } = sheet;
+  if (columns.table.rows.length === 0) refuse('the file has a header and no rows');
   const bookings: Booking[] = [];
   const reading = columns.reading();
   const skipped = [...reading.skipped];

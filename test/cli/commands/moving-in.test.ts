@@ -146,7 +146,7 @@ Zoë O’Neil;gpu01, gpu02;;01/04/2027;01/04/2027;
 
 describe('a calendar', () => {
   const calendar = (...parts: string[]) =>
-    ['BEGIN:VCALENDAR', ...parts, 'END:VCALENDAR'].join('\n').replaceAll('\n', '\r\n');
+    ['BEGIN:VCALENDAR', ...parts, 'END:VCALENDAR'].join('\n').replaceAll('\n', ' \r\n');
   const event = (...lines: string[]) => ['BEGIN:VEVENT', ...lines, 'END:VEVENT'].join('\n');
   const at = (name: string, time: string) => `${name};TZID=America/New_York:2027${time}00`;
 
