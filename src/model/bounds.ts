@@ -1,5 +1,5 @@
 import type { Cause } from './refusal.ts';
-import { DAY, MINUTE } from './time/durations.ts';
+import { DAY, HOUR, MINUTE } from './time/durations.ts';
 
 /** Every maximum that does not depend on the site. `GET /bounds` publishes them. */
 export const BOUNDS = {
@@ -119,6 +119,8 @@ export interface Policy {
   readonly maxMinRunSeconds: number;
   /** How long the audit and the unmet requests are kept. */
   readonly keepAuditSeconds: number;
+  /** How long a job runs before it gives way to someone with a smaller share. Null means that it never does. */
+  readonly fairShareAfterSeconds: number | null;
   /** The first rate counts for one caller, and the second for one address. Null means no limit. */
   readonly requestsPerMinute: number | null;
   readonly failedSignInsPerMinute: number | null;
@@ -136,6 +138,7 @@ export const DEFAULT_POLICY: Policy = {
   maxNoticeSeconds: 15 * MINUTE,
   maxMinRunSeconds: 15 * MINUTE,
   keepAuditSeconds: 731 * DAY,
+  fairShareAfterSeconds: HOUR,
   requestsPerMinute: 1_200_000,
   failedSignInsPerMinute: 600,
   maxLiveLeases: null,

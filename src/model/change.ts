@@ -5,12 +5,13 @@ import type { Subscription } from './delivery.ts';
 import type { EventType } from './event-types.ts';
 import type { Grant } from './grant.ts';
 import { isUnfinishedJob, type Job } from './job.ts';
-import { allocationsOf, type Lease, type Series } from './lease.ts';
+import { allocationsOf, assigneesOf, type Lease, type Series } from './lease.ts';
 import { isUnfinishedLease } from './lease-status.ts';
 import type { Project, User } from './people.ts';
 import type { Maintenance, Provider } from './provider.ts';
 import type { Setting } from './settings.ts';
 import type { UsageInterval } from './usage.ts';
+import { isSame } from './values/patch.ts';
 import { isWaitingEntry, type WaitlistEntry } from './waitlist.ts';
 
 /** Everything that is stored, by kind. Records are immutable, plain JSON. */
@@ -63,6 +64,11 @@ export type Write<K extends Kind = Kind> = {
   [P in K]: { readonly kind: P; readonly record: Records[P]; readonly removed: boolean };
 }[K];
 
+/** Whose a lease was, and when. It has only the fields that a change has altered. */
+export interface PreviousTerms extends Partial<Pick<Lease, 'user' | 'start' | 'end'>> {
+  readonly assignees?: readonly string[];
+}
+
 /** One entry of the change log. Callers see only the entries that have an `event`. */
 export type Change<K extends Kind = Kind> = Write<K> & {
   readonly seq: number;
@@ -75,6 +81,8 @@ export type Change<K extends Kind = Kind> = Write<K> & {
    * The providers that the record was on before this change and has now left. It is set only with an event.
    */
   readonly vacated: readonly string[] | null;
+  /** What a lease was before this change, where that concerns people. It is set only with an event. */
+  readonly previous: PreviousTerms | null;
 };
 
 export function keyOf(record: Records[Kind]): string {
@@ -125,4 +133,19 @@ export function vacatedBy(write: Write, previous: Write): string[] | null {
   const vacated = new Set(providersUsedBy(previous));
   for (const name of providersUsedBy(write)) vacated.delete(name);
   return vacated.size > 0 ? [...vacated] : null;
+}
+
+/** Returns the terms of a lease that a write has altered, as they were, or null if it has altered none. */
+export function previousTermsOf(write: Write, previous: Write): PreviousTerms | null {
+  if (write.kind !== 'leases' || previous.kind !== 'leases' || previous.removed) return null;
+  const [before, after] = [previous.record, write.record];
+  const isHandedOut =
+    before.reservations !== after.reservations && !isSame(assigneesOf(before), assigneesOf(after));
+  const terms = {
+    ...(before.user !== after.user && { user: before.user }),
+    ...(before.start !== after.start && { start: before.start }),
+    ...(before.end !== after.end && { end: before.end }),
+    ...(isHandedOut && { assignees: assigneesOf(before) }),
+  };
+  return Object.keys(terms).length > 0 ? terms : null;
 }

@@ -46,8 +46,27 @@ export interface Run extends JobPlace {
    */
   readonly deadline: number | null;
   readonly passed?: OvertakeTerms;
+  /** True if it got its place by a claim of fair share. */
+  readonly isFairShare?: boolean;
+  /** True if it runs in another person's lease, where it gives way to that person's jobs. */
+  readonly yieldsToHolder?: boolean;
   /** For a command with several copies, the port on the first copy's host at which they can meet. */
   readonly port?: number;
+}
+
+/** What a job has done to get its fair share. */
+export interface FairShare {
+  /** While it waits: when another job will have run long enough to give way to it. */
+  readonly reviewAt?: number;
+  /** True if its present claim is by fair share. */
+  readonly isClaiming?: boolean;
+  /** The share that its submitter came to with its last claim. It claims again only for a smaller one. */
+  readonly lastShare?: number;
+}
+
+/** Returns what a job remembers of fair share once it has no claim, and no review is due. */
+export function pastFairShare({ fairShare }: Pick<Job, 'fairShare'>): FairShare | null {
+  return fairShare?.lastShare === undefined ? null : { lastShare: fairShare.lastShare };
 }
 
 /** What a driver runs. A command that is one string is run by a shell. */
@@ -87,6 +106,9 @@ interface JobFields extends Holding {
   readonly priority: number;
   /** The id of the lease that the job runs inside, or null if it is a borrower. */
   readonly lease: string | null;
+  /** True if it may use only the copies of its lease that are assigned to its submitter. */
+  readonly isAssigneeOnly: boolean;
+  readonly fairShare: FairShare | null;
   /** The total length of the earlier runs whose progress was kept. */
   readonly ranSeconds: number;
   readonly reclaims: number;
@@ -105,7 +127,7 @@ interface JobFields extends Holding {
 export interface WaitingJob extends JobFields {
   readonly status: (typeof WAITING_STATUSES)[number];
   readonly run: null;
-  /** The stored claim of an owner job. */
+  /** The stored claim of a borrower. */
   readonly claim: readonly Allocation[] | null;
   /** The stored claim of an inside job. */
   readonly earmark: Required<Claim> | null;
@@ -171,7 +193,7 @@ export function claimOf(job: Job): Claim | null {
 }
 
 export function withClaim(job: WaitingJob, claim: Claim | null): WaitingJob {
-  if (!claim) return { ...job, claim: null, earmark: null };
+  if (!claim) return { ...job, claim: null, earmark: null, fairShare: pastFairShare(job) };
   const { allocations, rooms, start } = claim;
   return rooms && start !== undefined
     ? { ...job, earmark: { start, allocations, rooms } }
@@ -210,7 +232,14 @@ export function remainingSeconds(job: Job): number {
 
 export function guaranteedUntil(job: Job): number | null {
   if (!job.run) return null;
-  return job.lease === null ? job.run.start + safeSeconds(job) : job.run.expectedUntil;
+  const { start, expectedUntil, yieldsToHolder } = job.run;
+  if (job.lease === null) return start + safeSeconds(job);
+  return yieldsToHolder ? Math.min(start + safeSeconds(job), expectedUntil ?? Infinity) : expectedUntil;
+}
+
+/** Whether an inside job has had notice to make room for its lease's holder, and not because the lease ends. */
+export function isGivingWay({ status, run }: RunningJob): boolean {
+  return status === 'reclaiming' && run.deadline !== run.expectedUntil;
 }
 
 /** Orders jobs by priority, highest first, and then by age, oldest first. */

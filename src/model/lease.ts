@@ -63,7 +63,7 @@ export interface Lease extends Holding, LeaseOptions {
   /** When to try again to move it up. It has no meaning unless the lease `movesUp`. */
   readonly retry: Retry | null;
   /**
-   * The time at which its allocations last changed after its start. What it had before is in its usage
+   * The time at which its allocations or its holder last changed after its start. What it had before is in its usage
    * intervals.
    */
   readonly resizedAt: number | null;
@@ -136,6 +136,11 @@ export function idleReleaseAt(lease: Lease): number | null {
 
 export function allocationsOf(lease: Lease): Allocation[] {
   return lease.reservations.flatMap((reservation) => reservation.allocations);
+}
+
+/** Returns the people to whom copies are assigned, each once and in order of name. */
+export function assigneesOf({ reservations }: Lease): string[] {
+  return [...new Set(reservations.flatMap(({ assignTo = [] }) => assignTo))].sort();
 }
 
 export function withReservations(lease: Lease, reservations: readonly Reservation[]): Lease {

@@ -1,5 +1,7 @@
 import type { Allocation } from './allocation.ts';
 import { type Provider, providerLookup } from './provider.ts';
+import { invalid } from './refusal.ts';
+import { formatInstant, type Moment, resolveMoment } from './time/instants.ts';
 import { type Resources, UNIT } from './values/amounts.ts';
 import { matches, type Selector } from './values/selectors.ts';
 
@@ -29,6 +31,25 @@ export interface Limit {
   readonly releaseIfIdleSeconds?: number;
   /** Who may approve an entry of the waitlist that the limit refuses. The default is `admin`. */
   readonly waivableBy?: Waiver;
+  /** The limit binds only the part of a lease from this time on, and before `until`. */
+  readonly from?: number;
+  readonly until?: number;
+}
+
+/** A limit as it is asked for. Its dates may be `now`. */
+export type LimitInput = Omit<Limit, 'from' | 'until'> & Partial<Record<'from' | 'until', Moment>>;
+
+/** Gives each limit its dates, and refuses dates that leave it no time. */
+export function limitsAt(inputs: readonly LimitInput[], now: number): Limit[] {
+  return inputs.map(({ from: first, until: last, ...rest }, index) => {
+    const [from, until] = [first, last].map((time) => (time === undefined ? time : resolveMoment(time, now)));
+    if (from !== undefined && until !== undefined && until <= from)
+      throw invalid(
+        `limits.${index}.until`,
+        `it is not after from, ${formatInstant(from)}; choose a later time`,
+      );
+    return { ...rest, ...(from !== undefined && { from }), ...(until !== undefined && { until }) };
+  });
 }
 
 /** The fields of an allocation that limits and usage count. */
@@ -53,6 +74,6 @@ export function amountHeld({ resources, whole }: Omit<ProviderShare, 'provider'>
 }
 
 /** Returns how far back the budgets among these limits count, which is 0 if there is none. */
-export function longestBudgetSeconds(limits: readonly Limit[]): number {
+export function longestBudgetSeconds(limits: readonly LimitInput[]): number {
   return Math.max(0, ...limits.map(({ budget }) => budget?.perSeconds ?? 0));
 }

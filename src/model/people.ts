@@ -5,11 +5,26 @@ export const ROLES = ['reader', 'member', 'lead'] as const;
 
 export type Role = (typeof ROLES)[number];
 
-/** When a project last had a job started, as sequence numbers. The queue serves projects in turn by them. */
+/** When a person last had a job started, as a sequence number. A null `user` is the project's programs. */
+export interface PersonTurn {
+  readonly user: string | null;
+  readonly seq: number;
+}
+
+/** When a project and its people last had a job started as the head of one queue group, whose key is `lane`. */
+export interface GroupTurns {
+  readonly lane: string;
+  readonly seq: number;
+  readonly people?: readonly PersonTurn[];
+  /** The serial of a job whose turn has come, and that keeps it until it starts. */
+  readonly keptFor?: number;
+}
+
+/** When a project last had a job started. Among equal shares, the queue serves in turn by these. Lists are latest first. */
 export interface Turns {
-  /** As the head of a lane, latest first. */
-  readonly led: readonly { readonly lane: string; readonly seq: number }[];
+  readonly led: readonly GroupTurns[];
   readonly backfilled: number;
+  readonly backfilledBy?: readonly PersonTurn[];
 }
 
 export interface Project {

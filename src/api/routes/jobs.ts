@@ -10,6 +10,8 @@ import {
   releaseRequest,
 } from '../../model/wire/jobs.ts';
 import { type PageReply, pageSchema } from '../../model/wire/paging.ts';
+import { isInLeaseOf, isOwnAssigneeJob, jobSeenBy } from '../../scheduler/access/assignees.ts';
+import { canSee, notFound } from '../../scheduler/access/rights.ts';
 import {
   createJob,
   deleteJob,
@@ -34,7 +36,7 @@ const readLogRoute = read({
   query: logQuery,
   reply: logPageSchema,
   async look(reading) {
-    const { id } = await visibleHolding(reading, 'jobs', 'job');
+    const { id } = await visibleHolding(reading, 'jobs', 'job', isOwnAssigneeJob);
     const list = `logs/${id}`;
     const { cursor, tail, limit } = reading.query;
     const from =
@@ -86,12 +88,18 @@ export const jobRoutes: RouteGroup = {
       id: 'listJobs',
       at: 'GET /jobs',
       summary: 'List jobs',
-      description: 'Finished or not, oldest first.',
+      description:
+        "Finished or not, oldest first. With `lease`, its holder also gets assignees' jobs of other projects.",
       query: jobQuery,
       reply: pageSchema(jobSchema),
-      async look({ caller, ledger, query: { status, project, cursor, ...filters } }) {
-        const scope = { projects: visibleProjects(caller, project), after: serialOf('jobs', cursor) };
-        const page = await ledger.list('jobs', { ...filters, ...scope, statuses: status });
+      async look({ view, caller, ledger, query: { status, project, cursor, ...filters } }) {
+        // A filter on what the holder may not see of another project's job would reveal it.
+        const isPlain = project === undefined && filters.name === undefined && filters.where === undefined;
+        const isOwnLease = isPlain && isInLeaseOf(view, caller, { lease: filters.lease ?? null });
+        const projects = isOwnLease ? null : visibleProjects(caller, project);
+        const after = serialOf('jobs', cursor);
+        const found = await ledger.list('jobs', { ...filters, projects, after, statuses: status });
+        const page = { ...found, items: found.items.map((job) => jobSeenBy(caller, job)) };
         const withOutlooks = (view: View): PageReply<JobReply> => {
           const outlooks = outlooksOf(view, page.items);
           return ledgerPage('jobs', page, (job) =>
@@ -107,8 +115,16 @@ export const jobRoutes: RouteGroup = {
       summary: 'Read a job',
       reply: jobSchema,
       async look(reading) {
-        const { now } = reading.view;
-        const job = await visibleHolding(reading, 'jobs', 'job');
+        const { view, caller, key, ledger } = reading;
+        const { now } = view;
+        const found = view.state.records.jobs.get(key) ?? (await ledger.find('jobs', key));
+        if (!found) throw notFound('job', key);
+        const isSeen =
+          canSee(caller, found) ||
+          isOwnAssigneeJob(caller, found) ||
+          (await ledger.read((later) => isInLeaseOf(later, caller, found)));
+        if (!isSeen) throw notFound('job', key);
+        const job = jobSeenBy(caller, found);
         return isWaiting(job) || job.work?.shell
           ? reading.ledger.read((view) => present(job, view))
           : jobReply(job, now);
@@ -129,7 +145,8 @@ export const jobRoutes: RouteGroup = {
       id: 'deleteJob',
       at: 'DELETE /jobs/{id}',
       summary: 'Cancel a job',
-      description: 'The record stays, and repeating the call is harmless.',
+      description:
+        'The holder of a lease may cancel any job in it. The record stays, and repeating the call is harmless.',
       decide: ({ draft, caller, key }) => deleteJob(draft, caller, key),
     }),
     write({

@@ -3,6 +3,7 @@ import { resolveMoment } from '../../model/time/instants.ts';
 import { bulkLeaseRequest, bulkLeaseSchema } from '../../model/wire/bulk-leases.ts';
 import {
   bookingRequest,
+  leaseDeleteQuery,
   leaseImportRequest,
   leasePatch,
   leaseQuery,
@@ -151,9 +152,10 @@ export const leaseRoutes: RouteGroup = {
       ...onLease,
       id: 'deleteLease',
       at: 'DELETE /leases/{id}',
-      summary: 'Cancel a lease, or end it now',
+      summary: 'Cancel a lease, or end it',
       description: 'The record stays, and repeating the call is harmless.',
-      decide: ({ draft, caller, key }) => deleteLease(draft, caller, key),
+      query: leaseDeleteQuery,
+      decide: ({ draft, caller, key, body }) => deleteLease(draft, caller, key, body.grace),
     }),
     write({
       ...onLease,

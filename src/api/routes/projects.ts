@@ -1,6 +1,6 @@
 import type { WriteRequest } from '../../ledger/ledger.ts';
-import { longestBudgetSeconds } from '../../model/limit.ts';
-import { type Project, roleIn, rolesOf } from '../../model/people.ts';
+import { type LimitInput, longestBudgetSeconds } from '../../model/limit.ts';
+import { roleIn, rolesOf } from '../../model/people.ts';
 import { accountName } from '../../model/wire/names.ts';
 import { pageQuery, pageSchema } from '../../model/wire/paging.ts';
 import { memberSchema, projectReply, projectRequest, projectSchema } from '../../model/wire/people.ts';
@@ -14,7 +14,7 @@ const onProject = { target: 'projects', reply: projectSchema, present: projectRe
 
 /** A budget counts what the project leased before it had that budget. */
 function recallUsage(
-  { limits }: { limits?: Project['limits'] | null },
+  { limits }: { limits?: readonly LimitInput[] | null },
   project: string,
 ): WriteRequest<unknown>['recallUsage'] {
   const seconds = longestBudgetSeconds(limits ?? []);

@@ -34,6 +34,7 @@ export const changes = pgTable('changes', {
   removed: boolean().notNull(),
   record: jsonb().notNull(),
   vacated: jsonb(),
+  previous: jsonb(),
   /** The version of the shape that `record` has. See tables/upgrades.ts. */
   shapeVersion: whole().notNull().default(1),
 });

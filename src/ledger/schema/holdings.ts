@@ -164,6 +164,8 @@ export const jobs = pgTable(
     warnings: jsonb().$type<Job['warnings']>().notNull().default([]),
     priority: whole().notNull(),
     lease: key(),
+    isAssigneeOnly: boolean().notNull().default(false),
+    fairShare: jsonb().$type<NonNullable<Job['fairShare']>>(),
     earmark: jsonb().$type<Required<Claim>>(),
     run: jsonb().$type<Run>(),
     claim: jsonb().$type<NonNullable<Job['claim']>>(),

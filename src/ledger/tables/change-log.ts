@@ -20,10 +20,10 @@ type Entry = Change & { readonly last: boolean };
 
 const LOG = `with batch as materialized (
     select * from jsonb_to_recordset($1::text::jsonb)
-      as entry(seq bigint, actor text, reason text, event text, kind text, removed boolean, record jsonb, vacated jsonb, last boolean)
+      as entry(seq bigint, actor text, reason text, event text, kind text, removed boolean, record jsonb, vacated jsonb, previous jsonb, last boolean)
   ), logged as (
-    insert into changes (seq, commit_id, time, actor, reason, event, kind, project, removed, record, vacated, shape_version)
-    select seq, $2::uuid, to_timestamp($3::float8), actor, reason, event, kind, record ->> 'project', removed, record, vacated,
+    insert into changes (seq, commit_id, time, actor, reason, event, kind, project, removed, record, vacated, previous, shape_version)
+    select seq, $2::uuid, to_timestamp($3::float8), actor, reason, event, kind, record ->> 'project', removed, record, vacated, previous,
       ${SHAPE_VERSION}
     from batch
   )`;
@@ -78,7 +78,7 @@ export async function storeChanges(
   await session.query(statementFor(changes), params, { prepare: true, isLast: true });
 }
 
-const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, reason, event, kind, removed, record, vacated,
+const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, reason, event, kind, removed, record, vacated, previous,
   shape_version::float8 as "shapeVersion"`;
 
 const RECORD_BYTES = bytesOf('record');

@@ -52,6 +52,7 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
     jobs: (job) => ({ price: null, firstWait: null, ...job }),
   },
   { leases: (lease) => ({ waivedLimits: [], moveUpSeconds: null, notBefore: null, retry: null, ...lease }) },
+  { jobs: (job) => ({ isAssigneeOnly: false, fairShare: null, ...job }) },
 ];
 
 /** The shape version of the records that this process writes. */

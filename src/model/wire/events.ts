@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Change } from '../change.ts';
+import type { Change, PreviousTerms } from '../change.ts';
 import { EVENT_TYPES, type EventType } from '../event-types.ts';
 import { formatInstant } from '../time/instants.ts';
-import { instantReply } from './fields.ts';
+import { instantOrNull, instantReply } from './fields.ts';
 import { type GrantReply, grantReply, grantSchema } from './grants.ts';
 import { type JobReply, jobReply, jobSchema } from './jobs.ts';
 import { type LeaseReply, leaseReply, leaseSchema } from './leases.ts';
@@ -16,6 +16,16 @@ export const eventQuery = z.strictObject({
   ...pageFields,
 });
 
+const previousSchema = z
+  .object({
+    user: z.string().nullable(),
+    start: instantReply,
+    end: instantReply.nullable(),
+    assignees: z.array(z.string()).readonly(),
+  })
+  .partial()
+  .describe("If the change altered a lease's holder, window or assignees: those, as they were.");
+
 const isAboutEntry = (type: EventType): boolean => type.startsWith('waitlist.');
 
 const holdingEventSchema = z
@@ -25,6 +35,7 @@ const holdingEventSchema = z
     type: z.enum(EVENT_TYPES.filter((type) => !isAboutEntry(type))),
     actor: z.string().describe('A user, `token:NAME`, `driver:NAME`, or `system:scheduler`.'),
     reason: z.string().nullable().describe('Why, if the actor said.'),
+    previous: previousSchema.optional(),
     data: z
       .union([leaseSchema, jobSchema, providerSchema, grantSchema])
       .describe('The object after the change.'),
@@ -60,6 +71,14 @@ function dataOf(change: Change, knowsOwner: KnowsOwner): EventReply['data'] {
   throw new Error(`A change to ${change.kind} has no public event`);
 }
 
+function previousReply({ start, end, ...people }: PreviousTerms): z.infer<typeof previousSchema> {
+  return {
+    ...people,
+    ...(start !== undefined && { start: formatInstant(start) }),
+    ...(end !== undefined && { end: instantOrNull(end) }),
+  };
+}
+
 /** Returns the public form of a change that carries an event. */
 export function eventReply(change: Change, knowsOwner: KnowsOwner): EventReply {
   const { seq, time, event: type, actor, reason } = change;
@@ -69,6 +88,7 @@ export function eventReply(change: Change, knowsOwner: KnowsOwner): EventReply {
     type,
     actor,
     reason,
+    ...(change.previous && { previous: previousReply(change.previous) }),
     data: dataOf(change, knowsOwner),
   } as EventReply;
 }

@@ -130,6 +130,12 @@ export const leaseImportRequest = leaseFields
     homes: body.reservations.map(({ providers }) => providers),
   }));
 
+export const newHolder = accountName
+  .nullish()
+  .describe(
+    'For a lead: transfers it to this person of the project, within their limits. Null is the project.',
+  );
+
 export const leasePatch = z
   .strictObject({
     start: field.instant
@@ -148,11 +154,13 @@ export const leasePatch = z
     ...leaseOptionFields,
     overrideLimits,
     ...holding.holdingPatchFields,
+    user: newHolder,
     reason: field.reason,
   })
   .transform((body, context) => ({
     name: body.name,
     labels: body.labels,
+    user: body.user,
     start:
       body.start === 'earliest'
         ? ('earliest' as const)
@@ -172,6 +180,13 @@ export const leasePatch = z
 
 /** The body of a `PATCH` of a lease, parsed. */
 export type LeaseChange = Partial<z.output<typeof leasePatch>>;
+
+export const leaseDeleteQuery = field.reasonQuery.extend({
+  grace: field
+    .duration(0, BOUNDS.horizonSeconds, 'horizon')
+    .optional()
+    .describe('Ends an active lease this much later, if that is sooner than its end.'),
+});
 
 export const replaceRequest = z.strictObject({
   provider: providerName.describe('The provider to leave.'),

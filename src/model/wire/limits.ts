@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
-import { HOSTS, LIMIT_RULES, type Limit, WAIVERS } from '../limit.ts';
+import { HOSTS, LIMIT_RULES, type Limit, type LimitInput, WAIVERS } from '../limit.ts';
 import { isoDuration } from '../time/durations.ts';
 import { plainResources } from '../values/amounts.ts';
 import { listOf } from './collections.ts';
@@ -36,6 +36,9 @@ const limitRequest = z
     waivableBy: z
       .enum(WAIVERS)
       .describe('Who may approve an entry of the waitlist that it refuses. Default `admin`.'),
+    from: field.instant.describe('It binds only the part of a lease from this time on.'),
+    until: field.instant.describe('It binds only the part of a lease before this time.'),
+    timeZone: field.timeZone,
   })
   .partial()
   .refine(
@@ -43,7 +46,7 @@ const limitRequest = z
     `it limits nothing; give one of ${LIMIT_RULES.join(', ')}`,
   )
   .transform(
-    ({ where, perUser, concurrent, budget, ...spans }): Limit => ({
+    ({ where, perUser, concurrent, budget, from, until, timeZone, ...spans }, context): LimitInput => ({
       where,
       perUser,
       maxDurationSeconds: spans.maxDuration,
@@ -53,6 +56,8 @@ const limitRequest = z
       exemptWithinSeconds: spans.exemptWithin,
       releaseIfIdleSeconds: spans.releaseIfIdle,
       waivableBy: spans.waivableBy,
+      from: field.optionalMomentAt(context, 'from', from, timeZone),
+      until: field.optionalMomentAt(context, 'until', until, timeZone),
     }),
   );
 
@@ -69,6 +74,8 @@ export const limitSchema = z
     exemptWithin: field.durationReply,
     releaseIfIdle: field.durationReply,
     waivableBy: z.enum(WAIVERS),
+    from: field.instantReply,
+    until: field.instantReply,
   })
   .partial()
   .meta({ id: 'Limit' });
@@ -105,6 +112,8 @@ export function limitReply({ where, perUser, concurrent, budget, ...spans }: Lim
     exemptWithin: shown(spans.exemptWithinSeconds),
     releaseIfIdle: shown(spans.releaseIfIdleSeconds),
     waivableBy: spans.waivableBy,
+    from: field.instantOrNull(spans.from) ?? undefined,
+    until: field.instantOrNull(spans.until) ?? undefined,
   };
 }
 

@@ -7,7 +7,7 @@ import { listOf } from './collections.ts';
 import * as field from './fields.ts';
 import { instantReply } from './fields.ts';
 import * as holding from './holdings.ts';
-import { leaseFields, leaseInputOf, leaseReply, leaseSchema } from './leases.ts';
+import { leaseFields, leaseInputOf, leaseReply, leaseSchema, newHolder } from './leases.ts';
 import { limitFindingSchema } from './limits.ts';
 import { choices } from './paging.ts';
 import { reservationPatch } from './reservations.ts';
@@ -109,11 +109,13 @@ export const seriesPatch = leaseFields
     timeOfDay: timeOfDay.optional(),
     reservations: listOf(positionedPatch, 'reservations').optional(),
     ...holding.holdingPatchFields,
+    user: newHolder,
     reason: field.reason,
   })
   .transform((body) => ({
     name: body.name,
     labels: body.labels,
+    user: body.user,
     timeOfDaySeconds: body.timeOfDay,
     durationSeconds: body.duration,
     reservations: body.reservations,

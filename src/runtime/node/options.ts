@@ -13,6 +13,7 @@ import type { Environment } from '../../terminal/terminal.ts';
 import type { Setting } from '../settings/environment.ts';
 import {
   FAILED_SIGN_INS_PER_MINUTE,
+  FAIR_SHARE_AFTER,
   KEEP_AUDIT,
   MAX_LIVE_LEASES,
   MAX_MIN_RUN,
@@ -141,6 +142,12 @@ export function addServeOptions(command: Command, env: Environment): Command {
       'how long the audit and unmet demand are kept',
       KEEP_AUDIT,
       formatDuration(KEEP_AUDIT.byDefault),
+    ),
+    settingOption(
+      '--fair-share-after <duration>',
+      'how long a job runs before it gives way to a smaller share, or "off"',
+      FAIR_SHARE_AFTER,
+      '1h',
     ),
     settingOption(
       '--max-live-leases <count>',

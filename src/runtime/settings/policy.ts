@@ -13,11 +13,12 @@ type CountOrOff = number | 'off';
 export interface PolicySettings {
   readonly openCalendar: boolean;
   readonly neverMove: boolean;
-  /** This and `maxMinRun` are in seconds. */
+  /** This, `maxMinRun` and `fairShareAfter` are in seconds. */
   readonly maxNotice: number;
   readonly maxMinRun: number;
   /** In seconds. */
   readonly keepAudit: number;
+  readonly fairShareAfter: CountOrOff;
   readonly requestsPerMinute: CountOrOff;
   readonly failedSignInsPerMinute: CountOrOff;
   readonly maxLiveLeases: CountOrOff;
@@ -58,6 +59,12 @@ export const KEEP_AUDIT: Setting<number> = {
   byDefault: DEFAULT_POLICY.keepAuditSeconds,
 };
 
+export const FAIR_SHARE_AFTER: Setting<CountOrOff> = {
+  variable: 'LEASEHOLD_FAIR_SHARE_AFTER',
+  parse: (text) => (text.trim().toLowerCase() === 'off' ? 'off' : parseCap(text)),
+  byDefault: DEFAULT_POLICY.fairShareAfterSeconds ?? 'off',
+};
+
 export const REQUESTS_PER_MINUTE: Setting<CountOrOff> = {
   variable: 'LEASEHOLD_REQUESTS_PER_MINUTE',
   parse: parseCountOrOff,
@@ -91,6 +98,7 @@ export function policyOf(settings: PolicySettings, concurrency = DEFAULT_POLICY.
     maxNoticeSeconds: settings.maxNotice,
     maxMinRunSeconds: settings.maxMinRun,
     keepAuditSeconds: settings.keepAudit,
+    fairShareAfterSeconds: orNull(settings.fairShareAfter),
     requestsPerMinute: orNull(settings.requestsPerMinute),
     failedSignInsPerMinute: orNull(settings.failedSignInsPerMinute),
     maxLiveLeases: orNull(settings.maxLiveLeases),

@@ -9,6 +9,7 @@ import { ParseError } from '../../model/refusal.ts';
 import { type Environment, readSetting, readVariable } from '../settings/environment.ts';
 import {
   FAILED_SIGN_INS_PER_MINUTE,
+  FAIR_SHARE_AFTER,
   KEEP_AUDIT,
   MAX_LIVE_LEASES,
   MAX_MIN_RUN,
@@ -60,6 +61,7 @@ function policyIn(env: Environment): Policy {
     maxNotice: readSetting(env, MAX_NOTICE),
     maxMinRun: readSetting(env, MAX_MIN_RUN),
     keepAudit: readSetting(env, KEEP_AUDIT),
+    fairShareAfter: readSetting(env, FAIR_SHARE_AFTER),
     requestsPerMinute: readSetting(env, REQUESTS_PER_MINUTE),
     failedSignInsPerMinute: readSetting(env, FAILED_SIGN_INS_PER_MINUTE),
     maxLiveLeases: readVariable(env, MAX_LIVE_LEASES.variable, parseLiveLeases) ?? LEASES_IN_AN_ISOLATE,

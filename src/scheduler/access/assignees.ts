@@ -1,6 +1,8 @@
+import type { Job } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
 import type { Caller } from '../../model/people.ts';
-import { canSee } from './rights.ts';
+import type { View } from '../state/draft.ts';
+import { canChange, canSee } from './rights.ts';
 
 export function isAssignedTo({ user }: Caller, { reservations }: Lease): boolean {
   return user !== null && reservations.some(({ assignTo }) => assignTo?.includes(user));
@@ -37,4 +39,21 @@ export function partSeenBy(caller: Caller, lease: Lease): Lease {
   });
   // What the lease costs is its project's business.
   return { ...lease, reservations, price: null };
+}
+
+/** An assignee may see and change their job even as a reader of its project, or with no role there. */
+export function isOwnAssigneeJob({ user }: Caller, job: Job): boolean {
+  return job.isAssigneeOnly && job.user === user;
+}
+
+/** Whether the caller may change the unfinished lease with this id. They may then see and cancel every job in it. */
+export function isInLeaseOf({ state }: View, caller: Caller, job: Pick<Job, 'lease'>): boolean {
+  const lease = state.records.leases.get(job.lease ?? '');
+  return lease !== undefined && canChange(caller, lease);
+}
+
+/** Returns the part of a job that the caller may see. A lease's holder does not see what another project runs in it. */
+export function jobSeenBy(caller: Caller, job: Job): Job {
+  if (canSee(caller, job) || isOwnAssigneeJob(caller, job)) return job;
+  return { ...job, name: null, labels: {}, work: null, checkpoint: null };
 }

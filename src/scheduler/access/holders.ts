@@ -57,3 +57,15 @@ export function holderNamed(
     throw invalid('user', `${named} is disabled; name someone else`, { kind: 'inactive-user', user: named });
   return { user: named, byProgram: false };
 }
+
+/** Returns who holds a lease or series after a patch that may name someone. Naming the present holder changes nothing. */
+export function holderAfter(
+  view: View,
+  caller: Caller,
+  { project, user, byProgram }: Pick<Holding, 'project' | 'user' | 'byProgram'>,
+  named: string | null | undefined,
+): Holder {
+  return named === undefined || named === user
+    ? { user, byProgram }
+    : holderNamed(view, caller, project, named);
+}

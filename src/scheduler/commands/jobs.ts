@@ -1,16 +1,24 @@
 import type { Demand } from '../../model/allocation.ts';
-import { NONE } from '../../model/holding.ts';
+import { type Holding, NONE } from '../../model/holding.ts';
 import { canRun, isUnfinishedJob, type Job, needsLogin, workKindOf } from '../../model/job.ts';
 import type { Lease } from '../../model/lease.ts';
-import { type Caller, loginOf } from '../../model/people.ts';
+import { type Caller, loginOf, roleIn } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
 import { invalid, Refusal } from '../../model/refusal.ts';
 import { formatDuration } from '../../model/time/durations.ts';
 import { formatResources } from '../../model/values/amounts.ts';
 import { type Fields, isSame, type MapPatch, mergeMap, withFields } from '../../model/values/patch.ts';
 import type { LabelValue } from '../../model/values/selectors.ts';
+import { isAssignedTo, isInLeaseOf, isOwnAssigneeJob, jobSeenBy } from '../access/assignees.ts';
 import { SITE_ADMIN } from '../access/callers.ts';
-import { canSee, notFound, requireAdmin, requireChangeable, requireVersion } from '../access/rights.ts';
+import {
+  canSee,
+  notFound,
+  projectToActIn,
+  requireAdmin,
+  requireChangeable,
+  requireVersion,
+} from '../access/rights.ts';
 import {
   checkedDemand,
   checkLabelCount,
@@ -156,16 +164,37 @@ function requireRoomOnSite(draft: Draft, job: Job): void {
   );
 }
 
+/** Returns the project of a job that an assignee submits: their own, or the lease's if they can act in none. */
+function projectOfAssignee(view: View, caller: Caller, lease: Lease, named: string | undefined): string {
+  const own = Object.keys(caller.projects).filter((project) => roleIn(caller, project) !== 'reader');
+  const isInLeasesProject = canSee(caller, lease) || own.length === 0;
+  const project = named ?? (isInLeasesProject ? lease.project : own.length === 1 ? own[0] : undefined);
+  return project === lease.project && isInLeasesProject ? project : projectToActIn(view, caller, project);
+}
+
 /**
- * Returns the lease that a new job names. Any member of the lease's project may run jobs in it, whoever
- * booked it.
+ * Returns the lease that a new job names, and the job's shared fields. Any member of the lease's project may run
+ * jobs in it, whoever booked it. Anyone else may run jobs in the copies that are assigned to them.
  */
-function leaseToRunIn(draft: Draft, caller: Caller, id: string, project: string | undefined): Lease {
+function holdingInside(
+  draft: Draft,
+  caller: Caller,
+  id: string,
+  input: JobInput,
+): { lease: Lease; holding: Holding; isAssigneeOnly: boolean } {
   const lease = draft.find('leases', id);
-  if (!lease || !canSee(caller, lease) || (project ?? lease.project) !== lease.project)
+  const isAssignee = lease !== undefined && isAssignedTo(caller, lease);
+  if (
+    !lease ||
+    !(isAssignee || (canSee(caller, lease) && (input.project ?? lease.project) === lease.project))
+  )
     throw notFound('lease', id);
   requireOpenLease(draft, lease, 'given a job');
-  return lease;
+  const project = isAssignee ? projectOfAssignee(draft, caller, lease, input.project) : lease.project;
+  const isMember = (roleIn(caller, lease.project) ?? 'reader') !== 'reader';
+  const isAssigneeOnly = isAssignee && !(isMember && project === lease.project);
+  const submitter: Caller = isAssigneeOnly ? { ...caller, projects: { [project]: 'member' } } : caller;
+  return { lease, holding: newHolding(draft, submitter, { ...input, project }, draft.now), isAssigneeOnly };
 }
 
 /** Refuses an inside job that its lease would have no room for even when empty and undamaged. */
@@ -197,10 +226,13 @@ function requireRoomInside(view: View, lease: Lease, job: Job): void {
 
 export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
   const { maxNoticeSeconds, maxMinRunSeconds } = draft.policy;
-  const lease = input.lease === undefined ? null : leaseToRunIn(draft, caller, input.lease, input.project);
+  const { lease, holding, isAssigneeOnly } =
+    input.lease === undefined
+      ? { lease: null, holding: newHolding(draft, caller, input, draft.now), isAssigneeOnly: false }
+      : holdingInside(draft, caller, input.lease, input);
   const job: Job = {
     status: 'queued',
-    ...newHolding(draft, caller, lease ? { ...input, project: lease.project } : input, draft.now),
+    ...holding,
     demand: checkedDemand(draft, input.demand, ''),
     noticeSeconds: capped(
       'notice',
@@ -216,6 +248,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     warnings: NONE,
     priority: input.priority ?? 0,
     lease: lease?.id ?? null,
+    isAssigneeOnly,
+    fairShare: null,
     earmark: null,
     run: null,
     claim: null,
@@ -236,7 +270,8 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
 }
 
 function jobToChange(draft: Draft, caller: Caller, id: string): Job {
-  return requireChangeable(caller, 'job', id, draft.find('jobs', id));
+  const job = draft.find('jobs', id);
+  return job && isOwnAssigneeJob(caller, job) ? job : requireChangeable(caller, 'job', id, job);
 }
 
 function wrongStatus(job: Job, rule: string): Refusal {
@@ -279,7 +314,9 @@ export function renewJob(draft: Draft, caller: Caller, id: string): Job {
   return renewBy === job.renewBy ? job : draft.revise('jobs', { ...job, renewBy });
 }
 
+/** Cancels a job. Whoever may change a lease may cancel any job in it. */
 export function deleteJob(draft: Draft, caller: Caller, id: string): Job {
-  const job = jobToChange(draft, caller, id);
-  return isUnfinishedJob(job) ? endJob(draft, job, 'cancelled', null) : job;
+  const found = draft.find('jobs', id);
+  const job = found && isInLeaseOf(draft, caller, found) ? found : jobToChange(draft, caller, id);
+  return jobSeenBy(caller, isUnfinishedJob(job) ? endJob(draft, job, 'cancelled', null) : job);
 }

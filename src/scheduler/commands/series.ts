@@ -21,7 +21,8 @@ import {
   ruleStartOf,
 } from '../../model/time/recurrence.ts';
 import { type Fields, isSame, mergeMap, withFields } from '../../model/values/patch.ts';
-import { requireChangeable, requireVersion } from '../access/rights.ts';
+import { holderAfter } from '../access/holders.ts';
+import { canChange, requireChangeable, requireVersion } from '../access/rights.ts';
 import { checkHoldingCount, checkLabelCount, newHolding } from '../admission/holdings.ts';
 import { requirePlanned } from '../admission/planning.ts';
 import { checkSeriesSize, SeriesAdmission } from '../admission/series.ts';
@@ -122,15 +123,16 @@ export function requireOngoing({ status }: Series, verb: string): void {
   });
 }
 
-export function unstartedOf(draft: Draft, series: Series): Lease[] {
-  return unfinishedLeasesOf(draft, series).filter((lease) => !hasStarted(lease));
+/** Leaves out a lease that was transferred by itself, unless the caller may change that too. */
+function unstartedOf(draft: Draft, caller: Caller, series: Series): Lease[] {
+  return unfinishedLeasesOf(draft, series).filter((lease) => !hasStarted(lease) && canChange(caller, lease));
 }
 
 /** Confirms all the leases that are held, or none. */
 export function confirmSeries(draft: Draft, caller: Caller, id: string): Series {
   const stored = seriesToChange(draft, caller, id);
   requireOngoing(stored, 'confirmed');
-  const held = unfinishedLeasesOf(draft, stored).filter(isTentative);
+  const held = unstartedOf(draft, caller, stored).filter(isTentative);
   for (const lease of held) confirmLease(draft, caller, lease.id);
   return held.length > 0 ? draft.revise('series', stored) : stored;
 }
@@ -139,7 +141,7 @@ export function confirmSeries(draft: Draft, caller: Caller, id: string): Series 
 export function deleteSeries(draft: Draft, caller: Caller, id: string): Series {
   const stored = seriesToChange(draft, caller, id);
   if (stored.status !== 'ongoing') return stored;
-  for (const lease of unstartedOf(draft, stored)) releaseLease(draft, lease);
+  for (const lease of unstartedOf(draft, caller, stored)) releaseLease(draft, lease);
   return draft.revise('series', { ...stored, status: 'cancelled' });
 }
 
@@ -231,10 +233,11 @@ function editedLength(
  */
 function editsOf(
   draft: Draft,
+  caller: Caller,
   series: Series,
   { timeOfDaySeconds, reservations, ...shared }: SeriesPatch,
 ): Edit[] {
-  const leases = unstartedOf(draft, series);
+  const leases = unstartedOf(draft, caller, series);
   const unfinished = unfinishedLeasesOf(draft, series);
   const patches = reservations?.map((patch, at) => positioned(unfinished, patch, at));
   const starts = timeOfDaySeconds === undefined ? [] : startsAt(draft.now, series, leases, timeOfDaySeconds);
@@ -264,8 +267,13 @@ export function editSeries(
   requireOngoing(stored, 'changed');
   const labels = checkLabelCount(mergeMap(stored.labels, patch.labels));
   const localSeconds = stored.localSeconds === null ? undefined : patch.durationSeconds;
-  const series = withFields(stored, { name: patch.name, labels, localSeconds });
-  const edits = editsOf(draft, stored, patch);
+  const series = withFields(stored, {
+    ...holderAfter(draft, caller, stored, patch.user),
+    name: patch.name,
+    labels,
+    localSeconds,
+  });
+  const edits = editsOf(draft, caller, stored, patch);
   if (patch.reservations || patch.labels)
     checkSeriesSize(edits.map((edit) => patchedLease(draft, caller, edit.lease, edit.patch)));
   const admission = new SeriesAdmission(draft);

@@ -55,8 +55,10 @@ function targetsOfLease(view: View, lease: Lease, isWanted: Filter): GrantTarget
 }
 
 function targetsOfJob(view: View, job: Job, isWanted: Filter): GrantTarget[] {
-  const { id, project, user, run, status } = job;
+  const { id, user, run, status } = job;
   if (!run) return [];
+  // A driver keeps a lease's capacity for the lease's project, so an assignee's job must run as part of that.
+  const { project } = view.state.records.leases.get(job.lease ?? '') ?? job;
   const deadline = status === 'reclaiming' ? run.deadline : null;
   const end = jobStopsAt(job) < Infinity ? jobStopsAt(job) : null;
   return run.allocations.filter(isWanted).flatMap((allocation): GrantTarget | [] => {

@@ -4,6 +4,7 @@ import {
   type Claim,
   canRun,
   claimOf,
+  isGivingWay,
   isWaiting,
   type Job,
   type Outlook,
@@ -13,8 +14,8 @@ import type { Lease } from '../../model/lease.ts';
 import { isTentative, isUsable } from '../../model/lease-status.ts';
 import { copiesWhenEmpty } from '../placement/candidates/shares.ts';
 import { copiesWantedOn } from '../reconcilers/jobs/gaps.ts';
-import { leaseCopiesOf } from '../reconcilers/jobs/inside/copies.ts';
-import { mayStartInside } from '../reconcilers/jobs/inside/pass.ts';
+import { leaseCopiesOf, mayStartInside } from '../reconcilers/jobs/inside/copies.ts';
+import { isHoldersJob } from '../reconcilers/jobs/inside/holder.ts';
 import { placeInside } from '../reconcilers/jobs/inside/place.ts';
 import { openingFor } from '../reconcilers/jobs/queue/opening.ts';
 import { competingGroups, providersFor } from '../reconcilers/jobs/queue/order.ts';
@@ -32,6 +33,7 @@ const REASONS = {
   noHomes: 'it resumes only where it ran, and a provider there is not up, or too small',
   claimed: 'the jobs that borrowed its capacity have been given notice',
   behind: 'other jobs are ahead of it in the queue',
+  fairShare: 'its capacity is in use, and jobs of a larger share give way once they have run long enough',
   shortGap: 'the capacity that is free now is booked again too soon',
   busy: 'the capacity that it needs is in use',
   endless: 'the capacity that it needs is in use, with no end in sight',
@@ -79,8 +81,13 @@ function outlookInside(view: View, lease: Lease, job: Job): Outlook {
   if (claim) return because('the jobs that borrowed its lease must leave first', claimClearsAt(view, claim));
   if (!mayStartInside(lease, job, view.now))
     return because('its lease ends too soon; extend the lease to resume it');
-  if (view.state.insideJobs.placedIn(lease.id).length > 0)
-    return because('its lease is in use by other jobs');
+  const placed = view.state.insideJobs.placedIn(lease.id);
+  const exits = placed.flatMap((other) =>
+    other.run && isGivingWay(other) ? (other.run.deadline ?? []) : [],
+  );
+  if (exits.length > 0 && isHoldersJob(lease, job))
+    return because("other people's jobs in its lease have been given notice", Math.max(...exits));
+  if (placed.length > 0) return because('its lease is in use by other jobs');
   const copies = [...leaseCopiesOf(view, lease).values()];
   if (!copies.some(({ schedule }) => canRun(schedule.provider, workKindOf(job))))
     return because(`no provider of its lease runs ${workKindOf(job)}s`);
@@ -116,6 +123,7 @@ export function outlooksOf(view: View, jobs: readonly Job[]): (job: Job) => Outl
     if (!forecasts.has(group)) forecast(job);
     const expectedStart = forecasts.get(group)?.starts.get(job.id) ?? null;
     const isAtFront = forecasts.get(group)?.front.has(job.id);
+    if (job.fairShare?.reviewAt !== undefined) return { reason: REASONS.fairShare, expectedStart };
     return { reason: isAtFront ? reasonAtFront(view, job, expectedStart) : REASONS.behind, expectedStart };
   };
 }

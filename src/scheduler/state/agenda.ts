@@ -67,9 +67,10 @@ export function jobReclaimsAt(job: Job): number {
   return isEarly ? latest - NOTICE_LEAD_SECONDS : latest;
 }
 
-/** When the queue must next look at a job that passed one of its heads. */
+/** When the queue must next look at a job that waits for its fair share, or that passed one of its heads. */
 export function jobReviewAt(job: Job): number {
-  const passed = job.status === 'running' ? job.run?.passed : undefined;
+  if (!job.run) return job.fairShare?.reviewAt ?? Infinity;
+  const passed = job.status === 'running' ? job.run.passed : undefined;
   return Math.min(passed?.turnEnd ?? Infinity, passed?.recallAt ?? Infinity);
 }
 

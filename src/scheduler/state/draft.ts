@@ -1,5 +1,13 @@
 import type { Policy } from '../../model/bounds.ts';
-import { type Change, type Kind, keyOf, type Records, vacatedBy, type Write } from '../../model/change.ts';
+import {
+  type Change,
+  type Kind,
+  keyOf,
+  previousTermsOf,
+  type Records,
+  vacatedBy,
+  type Write,
+} from '../../model/change.ts';
 import type { EventType } from '../../model/event-types.ts';
 import { SYSTEM_ACTOR } from '../../model/people.ts';
 import { withPrice } from './prices.ts';
@@ -147,8 +155,18 @@ export class Draft implements View {
   private write(write: Write, event: EventType | null): void {
     const undo = this.state.apply(write);
     const vacated = event && vacatedBy(write, undo);
+    const previous = event && previousTermsOf(write, undo);
     const { actor, reason } = this;
-    const change: Change = { seq: this.nextSeq, time: this.now, actor, reason, event, vacated, ...write };
+    const change: Change = {
+      seq: this.nextSeq,
+      time: this.now,
+      actor,
+      reason,
+      event,
+      vacated,
+      previous,
+      ...write,
+    };
     const savepoint = this.savepoint();
     if (this.state.journal.isOpen) this.state.journal.record(() => this.rollBack(savepoint));
     this.steps.push({ change, undo });

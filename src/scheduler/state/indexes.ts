@@ -14,6 +14,7 @@ import { JobQueue } from './job-queue.ts';
 import { Journal } from './journal.ts';
 import { Groups, Holders } from './lease-indexes.ts';
 import { TrackedLimits } from './limits.ts';
+import { Shares } from './shares.ts';
 import { Waiters } from './waiters.ts';
 
 type Tables = { readonly [K in Kind]: Map<string, Records[K]> };
@@ -61,6 +62,7 @@ export class Indexes {
   readonly leasesBySeries = new Map<string, Set<string>>();
   readonly waiting = new JobQueue();
   readonly waiters = new Waiters();
+  readonly shares = new Shares(this.inventory);
   /** The names that have capitals, by their kind and their lower case. Other names are found in `records`. */
   private readonly capitalisedNames = new Map<string, Set<string>>();
   private readonly liveByProject = new Map<string, number>();
@@ -123,16 +125,20 @@ export class Indexes {
     if (isWaiting(job)) {
       toggle(this.waiting, job, isIn);
       for (const [name, allocations] of byProvider(claimOf(job)?.allocations ?? [])) {
-        if (isIn) this.inventory.get(name).addClaim(job, allocations);
-        else this.inventory.get(name).claims.delete(job.id);
+        const schedule = this.inventory.get(name);
+        this.shares.index(job, allocations, schedule.provider.owner, isIn);
+        if (isIn) schedule.addClaim(job, allocations);
+        else schedule.claims.delete(job.id);
       }
     }
     if (!job.run) return;
     if (job.status === 'running' && job.run.passed?.turnEnd === null)
       toggle(this.waiting.recallable, job, isIn);
     for (const [name, allocations] of byProvider(job.run.allocations)) {
-      if (isIn) this.inventory.get(name).lend(job, allocations);
-      else this.inventory.get(name).takeBack(job.id);
+      const schedule = this.inventory.get(name);
+      this.shares.index(job, allocations, schedule.provider.owner, isIn);
+      if (isIn) schedule.lend(job, allocations);
+      else schedule.takeBack(job.id);
     }
   }
 

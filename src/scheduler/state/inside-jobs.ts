@@ -17,6 +17,7 @@ export function likenessKeyOf(job: Job): string {
   return JSON.stringify([
     demand,
     user,
+    job.isAssigneeOnly,
     homes,
     priority,
     reclaims > 0 && noticeSeconds,

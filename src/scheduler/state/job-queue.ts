@@ -1,6 +1,6 @@
 /**
  * The index of the borrowers that wait. The queue has a group for each set of jobs that draw on the same providers,
- * and each group has a queue for each project. Jobs are indexed by size, so a pass skips those that cannot fit.
+ * and each group has a queue for each person. Jobs are indexed by size, so a pass skips those that cannot fit.
  */
 
 import { LeastTree } from '../../capacity/least-tree.ts';
@@ -43,7 +43,7 @@ function waitsSince(job: Job): number {
 }
 
 /**
- * Ranks a project's jobs for backfill:
+ * Ranks a person's jobs for backfill:
  * 1. the highest priority;
  * 2. jobs that have not run yet, before those that would pay for one more resume;
  * 3. short jobs, the shortest first;
@@ -59,8 +59,8 @@ function compareWaits(a: QueueEntry, b: QueueEntry): number {
   return b.job.priority - a.job.priority || waitsSince(a.job) - waitsSince(b.job);
 }
 
-/** One project's jobs in a queue group, in two orders. Both orders put a higher priority first. */
-export class ProjectQueue {
+/** One person's jobs in a queue group, in two orders. Both orders put a higher priority first. */
+export class PersonQueue {
   readonly oldestFirst = new LeastTree<QueueEntry>(compareWaits);
   readonly forBackfill = new LeastTree<QueueEntry>((a, b) => compareScores(a.backfillOrder, b.backfillOrder));
   private readonly inOnePiece = new LeastTree<QueueEntry>(compareWaits);
@@ -100,7 +100,9 @@ export interface QueueGroup {
   readonly work: Job['work'];
   readonly failures: Job['failures'];
   size: number;
-  readonly byProject: Map<string, ProjectQueue>;
+  /** The queues by project and then by person. A project's programs have one queue, under null. */
+  readonly byProject: Map<string, Map<string | null, PersonQueue>>;
+  readonly queues: Set<PersonQueue>;
 }
 
 /** Returns what keeps a job off some providers besides its demand, for use in a key. Often there is nothing. */
@@ -151,7 +153,7 @@ export class JobQueue {
   add(job: WaitingJob): void {
     const { demand, homes, work, failures, serial } = job;
     const key = groupKeyOf(job);
-    const group = this.groups.get(key) ?? {
+    const group: QueueGroup = this.groups.get(key) ?? {
       key,
       demand,
       homes,
@@ -159,11 +161,14 @@ export class JobQueue {
       failures,
       size: 0,
       byProject: new Map(),
+      queues: new Set(),
     };
-    const queue = group.byProject.get(job.project) ?? new ProjectQueue();
+    const people = group.byProject.get(job.project) ?? new Map<string | null, PersonQueue>();
+    const queue = people.get(job.user) ?? new PersonQueue();
     const entry = { job, serial, size: sizeToRow(jobSizeOf(job)), backfillOrder: backfillOrderOf(job) };
     queue.add(entry);
-    group.byProject.set(job.project, queue);
+    group.byProject.set(job.project, people.set(job.user, queue));
+    group.queues.add(queue);
     group.size++;
     this.groups.set(key, group);
     this.entries.set(job.id, entry);
@@ -173,10 +178,15 @@ export class JobQueue {
   delete(job: WaitingJob): void {
     const entry = this.entries.get(job.id);
     const group = this.groups.get(groupKeyOf(job));
-    const queue = group?.byProject.get(job.project);
-    if (!entry || !group || !queue) throw new Error(`Job ${job.id} is not in the queue`);
+    const people = group?.byProject.get(job.project);
+    const queue = people?.get(job.user);
+    if (!entry || !group || !people || !queue) throw new Error(`Job ${job.id} is not in the queue`);
     queue.delete(entry);
-    if (!queue.oldestFirst.least) group.byProject.delete(job.project);
+    if (!queue.oldestFirst.least) {
+      people.delete(job.user);
+      group.queues.delete(queue);
+    }
+    if (people.size === 0) group.byProject.delete(job.project);
     if (--group.size === 0) this.groups.delete(group.key);
     this.entries.delete(job.id);
     this.serials.delete(job.serial);

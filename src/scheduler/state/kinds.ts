@@ -74,10 +74,12 @@ const RULES = {
   providers: {
     ...PLAIN,
     reindex(indexes, before, after) {
-      const { inventory, limits } = indexes;
+      const { inventory, limits, shares } = indexes;
       indexes.indexName('providers', before, after);
       inventory.update(before, after);
       limits.providerChanged(before, after);
+      if (before && after && before.owner !== after.owner)
+        shares.ownerChanged(after.name, before.owner, after.owner);
     },
     due: (provider) =>
       at(Math.min(graceOf(provider)?.until ?? Infinity, provider.quarantine?.retryAt ?? Infinity)),

@@ -41,6 +41,8 @@ export class TrackedLimit {
   /** The limit's position in the project's list of limits. */
   readonly index: number;
   readonly classes: readonly string[];
+  /** The limit binds only what lies within these dates. */
+  readonly dates: Window;
   private readonly project: string;
   private readonly selector: Selector;
   private readonly providers: ReadonlyMap<string, Provider>;
@@ -50,6 +52,7 @@ export class TrackedLimit {
     this.project = project;
     this.limit = limit;
     this.index = index;
+    this.dates = { start: limit.from ?? -Infinity, end: limit.until ?? Infinity };
     this.providers = providers;
     this.selector = parseSelector(limit.where ?? '');
     this.classes = Object.keys({ ...limit.concurrent, ...limit.budget?.hours });
@@ -63,13 +66,28 @@ export class TrackedLimit {
     return allocations.filter(({ provider }) => this.appliesTo(this.providers.get(provider)));
   }
 
-  /**
-   * Returns what these allocations hold under the limit over a window, or null if it applies to none of them.
-   */
-  useOf(allocations: readonly ProviderShare[], start: number, end: number): Use | null {
+  /** Whether some of a window is within the limit's dates. */
+  reaches(start: number, end: number): boolean {
+    return start < this.dates.end && end > this.dates.start;
+  }
+
+  /** Returns the part of a window that is within the limit's dates. */
+  partOf(start: number, end: number): Window {
+    return { start: Math.max(start, this.dates.start), end: Math.min(end, this.dates.end) };
+  }
+
+  /** Returns what these allocations count for in each class, or null if the limit applies to none of them. */
+  rowOf(allocations: readonly ProviderShare[]): number[] | null {
     const bound = this.applicableOf(allocations);
-    if (bound.length === 0) return null;
-    return { start, end, row: this.classes.map((name) => sumBy(bound, (each) => amountHeld(each, name))) };
+    return bound.length === 0
+      ? null
+      : this.classes.map((name) => sumBy(bound, (each) => amountHeld(each, name)));
+  }
+
+  /** Returns what these allocations hold under the limit over a window, or null if it binds none of that. */
+  useOf(allocations: readonly ProviderShare[], start: number, end: number): Use | null {
+    const row = this.reaches(start, end) ? this.rowOf(allocations) : null;
+    return row && { ...this.partOf(start, end), row };
   }
 
   accountOf(user: string | null): Account {

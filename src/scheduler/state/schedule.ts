@@ -38,7 +38,7 @@ export class Schedule {
   readonly bookings = new IntervalTree<Booking>(compareBookings);
   /** What each borrower has here, by job id. */
   readonly loans = new Map<string, Loan>();
-  /** What waiting owner jobs have claimed here, by job id. It is lent to no other job. */
+  /** What waiting jobs have claimed here, by job id. It is lent to no other job. */
   readonly claims = new Map<string, Loan<WaitingJob>>();
   /** The places of the jobs inside leases that lend, by job id. */
   readonly keptBack = new Map<string, KeptBack>();

@@ -3,11 +3,13 @@
 import { type Failure, NONE } from '../../model/holding.ts';
 import {
   type EndedJob,
+  isGivingWay,
   isUnfinishedJob,
   isWaiting,
   type Job,
   type JobStatus,
   jobCost,
+  pastFairShare,
   type Run,
   type RunningJob,
   type WaitingJob,
@@ -96,8 +98,20 @@ function gangPort({ state }: Draft, job: Job, { allocations: [first] }: NewRun):
 }
 
 export function startJob(draft: Draft, job: WaitingJob, newRun: NewRun): RunningJob {
-  const run = { start: draft.now, ...newRun, ...gangPort(draft, job, newRun) };
-  const started: RunningJob = { ...job, ...NO_PLACE, status: 'running', run, reason: null };
+  const run = {
+    start: draft.now,
+    ...newRun,
+    ...(job.fairShare?.isClaiming && { isFairShare: true }),
+    ...gangPort(draft, job, newRun),
+  };
+  const started: RunningJob = {
+    ...job,
+    ...NO_PLACE,
+    status: 'running',
+    run,
+    reason: null,
+    fairShare: pastFairShare(job),
+  };
   const stored = changeStatus(draft, started);
   beginTrial(draft, stored);
   return stored;
@@ -114,6 +128,13 @@ export function giveNotice(draft: Draft, job: RunningJob, reason: string, wanted
   const run = isBorrower ? { ...job.run, deadline: earliest } : job.run;
   const warned = changeStatus(draft, { ...job, status: 'reclaiming', run, reason });
   if (isBorrower && earliest <= draft.now) reclaimNow(draft, warned, reason);
+}
+
+/** Tells an inside job to make room for its lease's holder, as soon as its notice and minimum run allow. */
+export function giveWayToHolder(draft: Draft, job: RunningJob): void {
+  const [deadline, reason] = [earliestExit(job, draft.now), "its lease's holder needs its capacity"];
+  const warned = changeStatus(draft, { ...job, status: 'reclaiming', run: { ...job.run, deadline }, reason });
+  if (deadline <= draft.now) reclaimNow(draft, warned, reason);
 }
 
 function secondsRunBy(job: Job, now: number): number {
@@ -184,6 +205,10 @@ export function giveNoticeOfLeaseEnd(draft: Draft, job: RunningJob): void {
 /** Moves the end of an inside job's run to its lease's end. A notice that is no longer due is taken back. */
 export function followLeaseEnd(draft: Draft, lease: Lease, job: RunningJob): void {
   if (job.run.expectedUntil === lease.end) return;
+  if (isGivingWay(job) && (job.run.deadline ?? Infinity) < endOf(lease)) {
+    draft.revise('jobs', { ...job, run: { ...job.run, expectedUntil: lease.end } });
+    return;
+  }
   const deadline = jobStopsAt(job) <= endOf(lease) ? null : lease.end;
   const run = { ...job.run, expectedUntil: lease.end, deadline };
   const moved: RunningJob = { ...job, status: 'running', run, reason: null };

@@ -62,13 +62,13 @@ export function reviseLease(draft: Draft, lease: Lease, event: EventType): Lease
   if (lease.status !== previous.status) assertLeaseTransition(previous.status, lease.status);
   const isConfirming = lease.isConfirming && lease.reservations === previous.reservations;
   const lentUntil = lease.lentUntil && lastBorrowerLeavesAt(draft, lease);
-  const isResized = isUnderWay(previous) && !holdsAlike(previous, lease);
+  const isResized = isUnderWay(previous) && (previous.user !== lease.user || !holdsAlike(previous, lease));
   if (isResized) closeUsageInterval(draft, previous, Math.min(draft.now, endOf(previous)));
   const resizedAt = isResized ? draft.now : lease.resizedAt;
   const revised = draft.revise('leases', { ...lease, lentUntil, isConfirming, resizedAt }, event);
   if (previous.activeSince === null) return revised;
-  const givenUp = previous.reservations.flatMap(({ allocations }, index) =>
-    givenUpFrom(allocations, lease.reservations[index]?.allocations ?? []),
+  const givenUp = previous.reservations.flatMap(({ id, allocations }) =>
+    givenUpFrom(allocations, lease.reservations.find((each) => each.id === id)?.allocations ?? []),
   );
   keepForCleaning(draft, previous, givenUp, draft.now);
   return isUsable(revised) && allocationsOf(revised).some(({ awaited }) => awaited)

@@ -131,7 +131,8 @@ export function trackUse(draft: Draft, leaseId: string, time = draft.now): void 
   const isHeld = lease !== undefined && isUnderWay(lease);
   const shares = isHeld ? sharesInUse(draft, lease) : [];
   const amounts = totalOf(shares);
-  if (!lease || (isSame(amounts, open?.amounts ?? {}) && isSame(shares, open?.allocations ?? []))) return;
+  const isUnchanged = isSame(amounts, open?.amounts ?? {}) && isSame(shares, open?.allocations ?? []);
+  if (!lease || (isUnchanged && (!open || open.user === lease.user))) return;
   const end = Math.max(open?.start ?? time, Math.min(time, endOf(lease)));
   if (open && open.start < end) draft.put('stints', { ...open, id: `${leaseId}:${draft.nextSeq}`, end });
   if (Object.keys(amounts).length > 0) {

@@ -25,6 +25,7 @@ describe('the options of serve', () => {
       neverMove: false,
       maxNotice: 900,
       maxMinRun: 900,
+      fairShareAfter: 3600,
       keepAudit: 731 * 86_400,
       requestsPerMinute: 1_200_000,
       failedSignInsPerMinute: 600,

@@ -5,7 +5,7 @@ import type { Backend } from './backend.ts';
 
 /** The scheduler alone. Commands may meet overdue work here, as they do behind a long backlog. */
 export function memoryBackend(seed: number): Backend {
-  const site = new Site([], { seed });
+  const site = new Site([], { seed, fairShareAfterSeconds: 15 });
   return {
     setClock(now) {
       site.now = now;

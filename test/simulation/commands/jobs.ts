@@ -28,6 +28,17 @@ function submit(random: Random, world: World) {
   });
 }
 
+/** Someone asks for just what another job waits for, so that the two compete. */
+function submitAlike(random: Random, world: World) {
+  const model = random.pick(
+    world.all('jobs').filter(({ lease, reclaims }) => lease === null && reclaims === 0),
+  );
+  if (!model || model.priority > 0 || world.all('jobs').length >= MOST_JOBS + 4) return undefined;
+  const { demand, noticeSeconds, minRunSeconds, durationSeconds, onReclaim, priority } = model;
+  const input = { demand, noticeSeconds, minRunSeconds, durationSeconds, onReclaim, priority };
+  return request(createJob, anyone(random, world), input);
+}
+
 function onJob(
   weight: number,
   command: Request['command'],
@@ -65,6 +76,7 @@ function submitInside(random: Random, world: World) {
 export const jobCommands: Generator[] = [
   { weight: 10, make: submitInside },
   { weight: 18, make: submit },
+  { weight: 6, make: submitAlike },
   onJob(3, releaseJob, ({ status }) => status === 'reclaiming', 'step-7'),
   onJob(3, finishJob, Boolean),
   onJob(2, renewJob, ({ renewBy }) => renewBy),

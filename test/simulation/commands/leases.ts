@@ -60,6 +60,10 @@ export const leaseCommands: Generator[] = [
   onLease(4, confirmLease, ({ status }) => status === 'held'),
   onLease(3, renewLease, ({ renewBy }) => renewBy),
   onLease(4, deleteLease, Boolean),
+  onLease(1, deleteLease, Boolean, (random) => [seconds(random, 1, 80)]),
+  editing(2, (random, { project }) => ({
+    user: random.pick(project === 'red' ? ['alice', 'carol', null] : [null]),
+  })),
   editing(5, (random, { end }, now) => ({ end: (end ?? now + 60) + seconds(random, -60, 120) })),
   editing(2, (random, _, now) => ({
     start: now + seconds(random, 0, 200),

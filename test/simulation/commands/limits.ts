@@ -6,7 +6,7 @@ import type { Random } from '../random.ts';
 import { type Generator, request } from '../step.ts';
 import { seconds } from './cast.ts';
 
-function limit(random: Random) {
+function limit(random: Random, now: number) {
   const amounts = random.pick<Record<string, number>>([
     { hosts: 1 },
     { hosts: 2, cpu: 12 },
@@ -31,15 +31,17 @@ function limit(random: Random) {
     ...(random.chance(0.5) && { waivableBy: random.pick(['lead', 'nobody']) }),
     ...(random.chance(0.3) && { perUser: true }),
     ...(random.chance(0.3) && { exemptWithinSeconds: seconds(random, 30, 200) }),
+    ...(random.chance(0.3) && { from: now + seconds(random, -50, 150) }),
+    ...(random.chance(0.3) && { until: now + seconds(random, 160, 500) }),
   };
 }
 
 export const limitCommands: Generator[] = [
   {
     weight: 2,
-    make: (random) =>
+    make: (random, { now }) =>
       request(putProject, admin, random.pick(['red', 'blue']), {
-        limits: Array.from({ length: random.int(0, 2) }, () => limit(random)),
+        limits: Array.from({ length: random.int(0, 2) }, () => limit(random, now)),
       }),
   },
 ];

@@ -1,5 +1,6 @@
 import type { Judge } from '../step.ts';
 import * as capacity from './capacity.ts';
+import * as fairness from './fairness.ts';
 import * as faltering from './faltering.ts';
 import * as grants from './grants.ts';
 import * as inside from './inside.ts';
@@ -30,6 +31,7 @@ const AREAS = [
   jobs,
   inside,
   owners,
+  fairness,
   people,
   memory,
 ];

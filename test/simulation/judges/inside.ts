@@ -1,8 +1,8 @@
-import type { Job } from '../../../src/model/job.ts';
+import { byPriorityThenAge, type Job } from '../../../src/model/job.ts';
 import type { Lease } from '../../../src/model/lease.ts';
 import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
 import { fit, UNIT } from '../model/hardware.ts';
-import { at, insidersOf, jobsOn, keptOn } from '../model/uses.ts';
+import { at, insidersOf, jobsOn, keptOn, stopsAt } from '../model/uses.ts';
 import { isFinished, type World } from '../model/world.ts';
 import { must, revisions, type Step } from '../step.ts';
 
@@ -59,7 +59,8 @@ export function jobsKeepWithinTheirLease({ after }: Step) {
       lease,
     );
     must(job.run.expectedUntil === lease.end, "A job does not follow its lease's end", job, lease);
-    must((job.run.deadline ?? lease.end) === lease.end, 'A job is not safe until the end', job, lease);
+    const isSafe = (job.run.deadline ?? lease.end) === lease.end;
+    must(isSafe || job.status === 'reclaiming', 'A job is not safe until the end', job, lease);
   }
   for (const lease of after.all('leases')) {
     for (const { copy, assignee, shares } of copiesOf(after, lease)) {
@@ -95,6 +96,41 @@ export function aJobIsSafeWhileItsLeaseHolds(step: Step) {
     if (job.lease === null || job.reclaims === (was?.reclaims ?? 0)) continue;
     const isDue = was!.status === 'reclaiming' && (step.request || was!.run!.deadline! <= world.now);
     must(isDue || isUpset, 'A job lost its place in a lease that did not change', was);
+  }
+}
+
+export function onlyTheHolderMakesAJobGiveWay(step: Step) {
+  for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
+    const lease = world.find('leases', job.lease ?? undefined);
+    if (!lease || event !== 'job.reclaiming' || job.run!.deadline === lease.end) continue;
+    const holderWaits = insidersOf(world, lease).some(({ run, user }) => !run && user === lease.user);
+    must(
+      lease.user !== null && job.user !== lease.user && holderWaits,
+      'A job gave way to nobody',
+      job,
+      lease,
+    );
+    must(job.run!.deadline! >= world.now + was!.noticeSeconds, 'A notice is too short', job);
+  }
+}
+
+/** Unless the lease is about to end, its holder does not wait for a whole host beside another's job that has no notice. */
+export function noHolderWaitsForOthers({ after, isCaughtUp }: Step) {
+  for (const lease of isCaughtUp ? after.all('leases').filter(({ status }) => status === 'active') : []) {
+    const jobs = insidersOf(after, lease);
+    const own = jobs.filter(({ user }) => user !== null && user === lease.user);
+    const isEnding = (lease.end ?? Infinity) <= after.now + 2 * LONGEST_SAFE_SECONDS + 2;
+    const isClearing = jobs.some(
+      (job) => job.status === 'reclaiming' || stopsAt(job) <= after.now + LONGEST_SAFE_SECONDS,
+    );
+    if (isEnding || isClearing || !own.every((job) => job.run || isPlainlyWaiting(job))) continue;
+    const others = copiesOf(after, lease).filter(({ copy, assignee, shares }) => {
+      const { kind, status, isUnreachable } = after.find('providers', copy.provider)!;
+      const isWorking = kind === 'host' && status === 'up' && !isUnreachable && !copy.broken;
+      return isWorking && !assignee && shares.length > 0 && shares.every(({ job }) => !own.includes(job));
+    });
+    const [first] = own.filter(({ run }) => !run).sort(byPriorityThenAge);
+    must(!first || others.length < first.demand.count, "A holder waits for another's job", first, lease);
   }
 }
 

@@ -2,6 +2,7 @@ import type { Job } from '../../../src/model/job.ts';
 import type { Provider } from '../../../src/model/provider.ts';
 import { fit, isIntact } from '../model/hardware.ts';
 import { reportIn } from '../model/machines.ts';
+import { isForFairShare } from '../model/shares.ts';
 import { hasItsAmounts } from '../model/terms.ts';
 import {
   accepts,
@@ -94,7 +95,7 @@ export function noticeAndMinRunAreKept(step: Step) {
 
 export function aNoticeHasACause(step: Step) {
   for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
-    if (event !== 'job.reclaiming' || job.lease !== null) continue;
+    if (event !== 'job.reclaiming' || job.lease !== null || isForFairShare(job)) continue;
     const until = Math.max(job.run!.deadline!, safeUntil(was!, world.now)) + 1;
     const isInTheWay = providersOf(world, job).some((provider) => {
       const claims = keptOn(world, provider!);

@@ -2,15 +2,25 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Lease } from '../../../src/model/lease.ts';
 import type { Limit } from '../../../src/model/limit.ts';
 import type { LimitExceeded } from '../../../src/scheduler/admission/limits/refusal.ts';
-import { amountIn, boundIn, isExempt, limitsOf, meter, Past, restOf, type Span } from '../model/limits.ts';
+import {
+  amountIn,
+  boundIn,
+  isExempt,
+  limitsOf,
+  meter,
+  Past,
+  partOf,
+  restOf,
+  type Span,
+} from '../model/limits.ts';
 import { allocationsOf, insidersOf } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
 import { grantsChange, isAbout, isCall, must, revisions, type Step } from '../step.ts';
 
 const ADMISSIONS = ['editLease', 'confirmLease', 'replaceProvider', 'editSeries', 'confirmSeries'];
 
-function lengthOf({ start, end }: Lease) {
-  return (end ?? Infinity) - start;
+function lengthOf({ start, end }: { start: number; end: number }) {
+  return end - start;
 }
 
 /** Whether some window of this length, to which the lease adds, holds more amount-seconds than are allowed. */
@@ -25,6 +35,7 @@ function overspends(
   const [others, has, had] = spans.map((each) => meter(world, limit, name, each));
   return spans
     .flat()
+    .concat({ start: limit.from ?? Infinity, end: limit.until ?? Infinity } as Span)
     .flatMap(({ start, end }) => [start, end, start - length, end - length])
     .filter(Number.isFinite)
     .some((from) => {
@@ -35,11 +46,16 @@ function overspends(
 
 function brokenRule(world: World, limit: Limit, others: Span[], is: Lease, was: Lease | undefined) {
   const { now } = world;
-  if (boundIn(world, limit, is).length === 0 || isExempt(world, limit, is)) return undefined;
-  const had = was && boundIn(world, limit, was).length > 0 ? was : undefined;
-  const isNoLonger = had && lengthOf(is) <= lengthOf(had) && (is.end ?? Infinity) <= (had.end ?? Infinity);
-  if (lengthOf(is) > (limit.maxDurationSeconds ?? Infinity) && !isNoLonger) return 'maxDuration';
-  if (is.start > now + (limit.maxAheadSeconds ?? Infinity) && is.start > (had?.start ?? 0)) return 'maxAhead';
+  const isBound = (lease: Lease) =>
+    boundIn(world, limit, lease).length > 0 &&
+    partOf(limit, lease).end > Math.max(now, partOf(limit, lease).start);
+  if (!isBound(is) || isExempt(world, limit, is)) return undefined;
+  const had = was && isBound(was) && (!limit.perUser || was.user === is.user) ? was : undefined;
+  const [part, before] = [partOf(limit, is), had && partOf(limit, had)];
+  const isNoLonger = before && lengthOf(part) <= lengthOf(before) && part.end <= before.end;
+  if (lengthOf(part) > (limit.maxDurationSeconds ?? Infinity) && !isNoLonger) return 'maxDuration';
+  if (part.start > now + (limit.maxAheadSeconds ?? Infinity) && part.start > (before?.start ?? 0))
+    return 'maxAhead';
   const spans = [others, [restOf(is, now)], had ? [restOf(had, now)] : []];
   for (const [name, cap] of Object.entries(limit.concurrent ?? {}))
     if (overspends(world, limit, spans, name, 1, cap)) return 'concurrent';
@@ -58,7 +74,7 @@ function judgeAdmission(past: Past, world: World, was: Lease | undefined, is: Le
 }
 
 function judgeMove(world: World, was: Lease, is: Lease) {
-  for (const limit of limitsOf(world, is.project)) {
+  for (const limit of limitsOf(world, is.project).filter((each) => lengthOf(partOf(each, is)) > 0)) {
     const [had, has] = [boundIn(world, limit, was), boundIn(world, limit, is)];
     const classes = Object.keys({ ...limit.concurrent, ...limit.budget?.hours });
     const isNoDearer =
@@ -76,8 +92,8 @@ function judgeRefusal(past: Past, step: Step) {
   const deserve = (isSo: boolean) =>
     must(isSo, `A refusal by ${rule} was not deserved`, limit, lease, used, asked, window);
   deserve(!isExempt(world, limit, lease));
-  if (rule === 'maxDuration') return deserve(lengthOf(lease) > limit.maxDurationSeconds!);
-  if (rule === 'maxAhead') return deserve(lease.start > world.now + limit.maxAheadSeconds!);
+  if (rule === 'maxDuration') return deserve(lengthOf(partOf(limit, lease)) > limit.maxDurationSeconds!);
+  if (rule === 'maxAhead') return deserve(partOf(limit, lease).start > world.now + limit.maxAheadSeconds!);
   deserve(used + asked > (rule === 'budget' ? limit.budget!.hours : limit.concurrent!)[name]!);
   // The occurrences that came before a refused one counted against it, and are gone.
   if (isCall(step, 'createSeries', 'editSeries', 'confirmSeries')) return;

@@ -36,9 +36,17 @@ export function meter(world: World, limit: Limit, name: string, spans: Span[]) {
   const rated = spans.map((span) => ({ ...span, rate: amountIn(boundIn(world, limit, span.lease), name) }));
   return (from: number, to: number) =>
     rated.reduce(
-      (sum, { start, end, rate }) => sum + rate * Math.max(0, Math.min(end, to) - Math.max(start, from)),
+      (sum, { start, end, rate }) =>
+        sum +
+        rate *
+          Math.max(0, Math.min(end, to, limit.until ?? Infinity) - Math.max(start, from, limit.from ?? 0)),
       0,
     );
+}
+
+/** The part of a lease that lies within a limit's dates. */
+export function partOf({ from = 0, until = Infinity }: Limit, { start, end }: Lease) {
+  return { start: Math.max(start, from), end: Math.min(end ?? Infinity, until) };
 }
 
 export function restOf(lease: Lease, now: number): Span {
@@ -65,7 +73,8 @@ export class Past {
   private readonly since = new Map<string, number>();
 
   note(world: World, was: Lease | undefined, is: Lease) {
-    if (!was || !holdsNow(was) || (holdsNow(is) && placesOf(was) === placesOf(is))) return;
+    if (!was || !holdsNow(was) || (holdsNow(is) && placesOf(was) === placesOf(is) && was.user === is.user))
+      return;
     const end = Math.min(world.now, was.end ?? Infinity);
     const per = Math.max(0, ...limitsOf(world, was.project).map(({ budget }) => budget?.perSeconds ?? 0));
     this.spans.push({

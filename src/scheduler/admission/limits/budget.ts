@@ -113,7 +113,8 @@ export function overBudget(subject: LimitCase, column: number): Excess | null {
     if (!worst || used + asked > worst.used + worst.asked) worst = { start, used, asked };
     // A later start passes only if the part of the lease that is still in this window fits in what the others
     // leave.
-    retryAt = Math.max(retryAt, start + per - Math.floor(Math.max(0, budget - used) / rate));
+    const end = Math.min(start + per, allowance.dates.end);
+    retryAt = Math.max(retryAt, end - Math.floor(Math.max(0, budget - used) / rate));
   }
   if (!worst) return null;
   const isTooMuchAlone = rate * Math.min(per, use.end - use.start) > budget * TOLERANCE;
@@ -124,7 +125,7 @@ export function overBudget(subject: LimitCase, column: number): Excess | null {
     used: worst.used / SECONDS_PER_HOUR,
     asked: worst.asked / SECONDS_PER_HOUR,
     window: { start: worst.start, end: worst.start + per },
-    retryAt: isTooMuchAlone ? Infinity : retryAt,
+    retryAt: isTooMuchAlone ? allowance.dates.end - Math.floor(budget / rate) : retryAt,
     holdsFrom: isTooMuchAlone ? -Infinity : use.start,
   };
 }

@@ -46,9 +46,11 @@ function judgeAgainstOthers<T>(
   const stored = state.records.leases.get(lease.id);
   const before = stored && allowance.useOf(allocationsOf(stored), Math.max(stored.start, now), endOf(stored));
   if (!stored || !before) return judge({ allowance, lease, now, use, granted: null, allocations });
-  // A hold that is being confirmed is checked like a new lease.
-  const granted = isTentative(stored) && !isTentative(lease) ? null : { lease: stored, use: before };
-  const { held } = allowance.accountOf(lease.user);
+  // A hold that is being confirmed is checked like a new lease, and so is a lease that comes into another account.
+  const isTransferred = allowance.limit.perUser === true && stored.user !== lease.user;
+  const isNew = isTransferred || (isTentative(stored) && !isTentative(lease));
+  const granted = isNew ? null : { lease: stored, use: before };
+  const { held } = allowance.accountOf(stored.user);
   return state.journal.whatIf(() => {
     held.add(before.start, before.end, before.row, -1);
     state.journal.record(() => held.add(before.start, before.end, before.row));
@@ -75,7 +77,16 @@ export function breachUnder(
   const waivedAt = endOf(lease) - (exempt - view.now);
   const passesAt = Math.min(excess.passesAt ?? Infinity, waivedAt <= lease.start ? waivedAt : Infinity);
   const lastExemptStart = lease.end === null ? -Infinity : exempt - (lease.end - lease.start);
-  return { ...excess, allowance, passesAt, holdsFrom: Math.max(excess.holdsFrom, lastExemptStart + 1) };
+  // An earlier start may keep enough of the lease out of dates that are still to come.
+  const lastFreeStart = allowance.dates.start > view.now ? lease.start - 1 : -Infinity;
+  const holdsFrom = Math.max(excess.holdsFrom, lastExemptStart + 1, lastFreeStart + 1);
+  return {
+    ...excess,
+    allowance,
+    passesAt,
+    holdsFrom,
+    retryAt: Math.min(excess.retryAt, allowance.dates.end),
+  };
 }
 
 /**
@@ -100,15 +111,24 @@ export function passesUntil(view: View, lease: Lease, allocations: readonly Allo
     const { allowance, use } = subject;
     const { held } = allowance.accountOf(lease.user);
     const step = Math.ceil((allowance.limit.budget?.perSeconds ?? 0) * BUDGET_SEARCH_STEP);
+    const { maxDurationSeconds = Infinity, maxAheadSeconds = Infinity } = allowance.limit;
+    // A lease that begins before the limit's dates has more of itself within them the later it is.
+    const isEntering = lease.start < use.start;
     const times = allowance.classes.flatMap((_, column) => [
       held.firstOver(use.start, Infinity, boundsForOthers(subject, column)),
-      Math.max(end + step, firstPossibleOverspend(subject, column, Infinity)),
+      isEntering && step > 0
+        ? end + step
+        : Math.max(end + step, firstPossibleOverspend(subject, column, Infinity)),
     ]);
+    if (isEntering && end - lease.start > maxDurationSeconds) times.push(use.start + maxDurationSeconds);
+    if (allowance.dates.end < Infinity) times.push(view.now + maxAheadSeconds + end - lease.start);
     return Math.max(end, exemptUntil(view, allowance), Math.min(...times));
   };
+  const untilBound = (allowance: TrackedLimit): number =>
+    end <= allowance.dates.start && allowance.rowOf(allocations) ? allowance.dates.start : Infinity;
   return Math.min(
     ...allowancesOn(view, lease).map(
-      (allowance) => judgeAgainstOthers(view, allowance, lease, allocations, until) ?? Infinity,
+      (allowance) => judgeAgainstOthers(view, allowance, lease, allocations, until) ?? untilBound(allowance),
     ),
   );
 }

@@ -29,8 +29,15 @@ function factsOf({ rule, className = '', allowed, used = 0, asked, window, allow
 
 /** Returns a sentence that names the limit and says how much of it is used. */
 export function describeBreach({ project }: Lease, breach: Breach): string {
-  const { where, perUser } = breach.allowance.limit;
-  const scope = `${perUser ? ' for each user' : ''}${where ? ` on ${where}` : ''}`;
+  const { where, perUser, from, until } = breach.allowance.limit;
+  const scope = [
+    perUser && ' for each user',
+    where && ` on ${where}`,
+    from !== undefined && ` from ${formatInstant(from)}`,
+    until !== undefined && ` until ${formatInstant(until)}`,
+  ]
+    .filter(Boolean)
+    .join('');
   return `This is over the ${breach.rule} limit of ${project}${scope}: ${factsOf(breach)}`;
 }
 

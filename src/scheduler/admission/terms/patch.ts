@@ -12,6 +12,7 @@ import { refusalWith } from '../../../model/refusal.ts';
 import { type Moment, resolveMoment } from '../../../model/time/instants.ts';
 import { type Fields, type MapPatch, mergeMap, withFields } from '../../../model/values/patch.ts';
 import type { LabelValue } from '../../../model/values/selectors.ts';
+import { holderAfter } from '../../access/holders.ts';
 import { requireAdmin } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { checkLabelCount } from '../holdings.ts';
@@ -28,6 +29,8 @@ export type LeasePatch = EndInput &
     start: Moment | 'earliest';
     notBefore: Moment | null;
     notAfter: Moment;
+    /** The person who gets the lease. Null gives it to the project. */
+    user: string | null;
     reservations: readonly ReservationPatch[];
     overrideLimits: boolean;
   }>;
@@ -99,6 +102,7 @@ export function patchedLease(
   const { overrideLimits = false } = patch;
   if (overrideLimits) requireAdmin(caller, 'override limits');
   const wanted = withFields(withOptions(withWindow(stored, patch, draft.now), patch, draft.now), {
+    ...holderAfter(draft, caller, stored, patch.user),
     name: patch.name,
     labels: checkLabelCount(mergeMap(stored.labels, patch.labels)),
     reservations: patch.reservations && patchReservations(draft, stored.reservations, patch.reservations),
@@ -109,12 +113,13 @@ export function patchedLease(
   return { ...wanted, overridesLimits: overrideLimits, waivedLimits: waived };
 }
 
-/** Whether an edit leaves the placement alone, so that it need not pass admission. */
+/** Whether an edit leaves the placement and the holder alone, so that it need not pass admission. */
 export function keepsCapacity(stored: Lease, wanted: Lease, patch: LeasePatch): boolean {
   return (
     wanted.start === stored.start &&
     wanted.end === stored.end &&
     patch.start !== 'earliest' &&
+    wanted.user === stored.user &&
     !patch.reservations &&
     haveSamePlacementOptions(stored, wanted)
   );

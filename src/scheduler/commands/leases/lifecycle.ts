@@ -1,5 +1,5 @@
 // The commands that confirm, renew and delete a lease, and the steps that all lease commands share.
-import type { Lease } from '../../../model/lease.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
 import { isCalledOff, isOpenLease, isTentative, isUnfinishedLease } from '../../../model/lease-status.ts';
 import type { Caller } from '../../../model/people.ts';
 import { refusalWith } from '../../../model/refusal.ts';
@@ -51,8 +51,16 @@ export function renewLease(draft: Draft, caller: Caller, id: string): Lease {
   return renewBy === stored.renewBy ? stored : draft.revise('leases', { ...stored, renewBy });
 }
 
-/** Cancels the lease, or ends it now if it has started. */
-export function deleteLease(draft: Draft, caller: Caller, id: string): Lease {
+/**
+ * Cancels the lease, or ends it if it has started. With a grace, a lease that has become active ends that much
+ * later, unless it ends sooner anyway.
+ */
+export function deleteLease(draft: Draft, caller: Caller, id: string, graceSeconds = 0): Lease {
   const stored = leaseToChange(draft, caller, id);
-  return isUnfinishedLease(stored) ? settleLease(draft, releaseLease(draft, stored)) : stored;
+  if (!isUnfinishedLease(stored)) return stored;
+  const isInUse = stored.activeSince !== null && isOpenLease(stored) && leaseEndsAt(stored) > draft.now;
+  if (graceSeconds === 0 || !isInUse) return settleLease(draft, releaseLease(draft, stored));
+  const end = draft.now + graceSeconds;
+  if (end >= endOf(stored)) return stored;
+  return settleLease(draft, reviseLease(draft, admit(draft, { ...stored, end }), 'lease.updated'));
 }

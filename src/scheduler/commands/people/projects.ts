@@ -1,3 +1,4 @@
+import { type LimitInput, limitsAt } from '../../../model/limit.ts';
 import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
 import { Refusal, refusalWith } from '../../../model/refusal.ts';
 import { type Fields, isSame, mergeMap, withFields } from '../../../model/values/patch.ts';
@@ -7,7 +8,7 @@ import { keepUsageForBudgets } from '../../transitions/usage.ts';
 import { removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';
 
-type ProjectInput = Fields<{ limits: Project['limits'] | null; login: string | null }>;
+type ProjectInput = Fields<{ limits: readonly LimitInput[] | null; login: string | null }>;
 
 export function putProject(
   draft: Draft,
@@ -16,7 +17,7 @@ export function putProject(
   input: ProjectInput = {},
 ): Stored<Project> {
   requireAdmin(caller, 'manage projects');
-  const limits = input.limits ?? [];
+  const limits = limitsAt(input.limits ?? [], draft.now);
   const stored = findProject(draft, name);
   if (!stored) requireNoTwin(draft, 'projects', name);
   // A PUT keeps the login that it leaves out, because a program may know only of limits.

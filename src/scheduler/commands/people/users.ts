@@ -12,7 +12,7 @@ import {
 } from '../../access/rights.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob } from '../../transitions/job.ts';
-import { releaseLease } from '../../transitions/lease.ts';
+import { giveUpLeasesOf } from '../leases/handover.ts';
 import { mayKeepSubscription, removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';
 
@@ -35,11 +35,11 @@ export const NEW_USER: UserFields = {
 };
 
 function releaseHoldings(draft: Draft, name: string): void {
-  const { leases, jobs } = draft.state.records;
+  const { jobs } = draft.state.records;
   for (const job of [...jobs.values()].filter(({ user }) => user === name)) {
     endJob(draft, job, 'cancelled', 'its user was disabled');
   }
-  for (const lease of [...leases.values()].filter(({ user }) => user === name)) releaseLease(draft, lease);
+  giveUpLeasesOf(draft, name);
 }
 
 /** Only new keys are checked, so that a bad key which an earlier version stored blocks no other change. */

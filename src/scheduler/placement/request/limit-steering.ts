@@ -1,5 +1,7 @@
 // Steers requests away from providers on which they would count under a limit.
+
 import type { Allocation } from '../../../model/allocation.ts';
+import { endOf } from '../../../model/lease.ts';
 import { amountHeld } from '../../../model/limit.ts';
 import type { View } from '../../state/draft.ts';
 import type { TrackedLimit } from '../../state/limits.ts';
@@ -47,7 +49,7 @@ function countingNoMore(
     const share = shareOn(schedule, request.reservation, { copy: 0 });
     return limit.classes.map((name) => amountHeld(share, name));
   };
-  const rows = homes.map((home) => limit.useOf([home], 0, 0)?.row ?? null);
+  const rows = homes.map((home) => limit.rowOf([home]));
   const least = rows.includes(null)
     ? null
     : limit.classes.map((_, column) => Math.min(...rows.map((row) => row?.[column] as number)));
@@ -74,5 +76,6 @@ export function candidatesWithinLimits(
 ): Candidates {
   return state.limits
     .of(request.lease.project)
+    .filter((limit) => limit.reaches(request.lease.start, endOf(request.lease)))
     .reduce((left, limit) => countingNoMore(request, left, limit, homes), request.candidates);
 }

@@ -1,7 +1,14 @@
 /** Plans when each borrower must give way to the calendar, gives notice on time, and acts on a job's deadlines. */
 
 import { type Allocation, byProvider } from '../../../model/allocation.ts';
-import { hasLapsed, type Job, type OvertakeTerms, type Run, type RunningJob } from '../../../model/job.ts';
+import {
+  hasLapsed,
+  type Job,
+  type OvertakeTerms,
+  pastFairShare,
+  type Run,
+  type RunningJob,
+} from '../../../model/job.ts';
 import { isDown, itemNamesOf } from '../../../model/provider.ts';
 import { asIfHandedOver, earliestExit } from '../../preemption/readiness.ts';
 import {
@@ -113,11 +120,17 @@ function reasonToReclaim({ state, now }: View, { allocations, expectedUntil }: R
   return 'a lease needs its capacity';
 }
 
+/** A job that loses its place to the calendar or to a failure may claim its fair share as if it never had. */
+function withNewClaimAllowed(job: RunningJob): RunningJob {
+  return { ...job, fairShare: null };
+}
+
 /** Works out when the borrowers on these providers must leave, and gives notice to those whose notice is due. */
 export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void {
   for (const { provider, loans } of schedules) {
     if (!isDown(provider)) continue;
-    for (const { job } of [...loans.values()]) reclaimNow(draft, job, `${provider.name} went down`);
+    for (const { job } of [...loans.values()])
+      reclaimNow(draft, withNewClaimAllowed(job), `${provider.name} went down`);
   }
   const forcedEvictionTime = forcedEvictionTimes(draft);
   const known = new Map<string, Map<string, ExitPlan>>();
@@ -142,7 +155,13 @@ export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void
     return;
   }
   for (const job of planned) {
-    if (isDue(job)) giveNotice(draft, job, reasonToReclaim(draft, job.run), job.run.deadline ?? draft.now);
+    if (isDue(job))
+      giveNotice(
+        draft,
+        withNewClaimAllowed(job),
+        reasonToReclaim(draft, job.run),
+        job.run.deadline ?? draft.now,
+      );
     else draft.revise('jobs', job);
   }
 }
@@ -159,6 +178,8 @@ export function advanceJob(draft: Draft, job: Job): void {
   const { now, state } = draft;
   if (jobStopsAt(job) <= now) expireJob(draft, job);
   else if (hasLapsed(job, now)) endJob(draft, job, 'expired', 'it was not renewed in time');
+  else if (!job.run && jobReviewAt(job) <= now)
+    draft.revise('jobs', { ...job, fairShare: pastFairShare(job) });
   else if (job.run?.passed && jobReviewAt(job) <= now) clearPastTerms(draft, job, job.run.passed);
   else if (!job.run || jobReclaimsAt(job) > now) return;
   else if (job.status === 'reclaiming') reclaimNow(draft, job, job.reason);

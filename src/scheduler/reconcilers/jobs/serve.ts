@@ -1,7 +1,8 @@
 /**
  * The one way in which a waiting job keeps a place, has it cleared, and starts.
  *
- * Three passes look for places: `queue/` for borrowers, `owners/` for owner jobs and `inside/` for inside jobs.
+ * Three passes look for places: `queue/` for borrowers, `claims/` for owner jobs and fair share, and `inside/` for
+ * inside jobs.
  * A pass decides only in which order jobs are served, and what each is offered. `serve` acts on the offer:
  *
  *     offer       the place is                     what happens
@@ -12,7 +13,7 @@
  * An opening is the rule against starvation: small jobs may pass a large one, but not take what it waits for.
  *
  * Where to change a policy:
- * - Whose turn it is among projects: `queue/order.ts`.
+ * - Whose turn it is among projects and people: `queue/turns.ts`.
  * - Whether a job may be backfilled: `queue/backfill.ts`.
  * - Which providers a job's copies may use: `providersOfJob` and `copiesWantedOn` in `gaps.ts`.
  */

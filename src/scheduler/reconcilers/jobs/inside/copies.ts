@@ -2,11 +2,13 @@
 
 import type { Allocation } from '../../../../model/allocation.ts';
 import { type Job, type JobPlace, leaseCopyKey, placeOfJob } from '../../../../model/job.ts';
-import type { Lease } from '../../../../model/lease.ts';
+import { endOf, type Lease } from '../../../../model/lease.ts';
+import { isUsable } from '../../../../model/lease-status.ts';
 import { isDown, isFitForJob } from '../../../../model/provider.ts';
 import { UNIT } from '../../../../model/values/amounts.ts';
 import { shareOn } from '../../../placement/candidates/shares.ts';
 import type { View } from '../../../state/draft.ts';
+import { secondsTooShortToResume } from '../../../state/job-size.ts';
 import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import { withChosenItems } from '../gaps.ts';
@@ -37,8 +39,13 @@ export function leaseCopiesOf({ state }: View, lease: Lease): Map<string, LeaseC
   return copies;
 }
 
-export function isOpenTo({ assignee }: LeaseCopy, { user }: Job): boolean {
-  return assignee === undefined || assignee === user;
+/** Whether a job may start in its lease at `time`. One that answered the notice of the lease's end must not resume before that end. */
+export function mayStartInside(lease: Lease, job: Job, time: number): boolean {
+  return isUsable(lease) && endOf(lease) - time > secondsTooShortToResume(job);
+}
+
+export function isOpenTo({ assignee }: LeaseCopy, { user, isAssigneeOnly }: Job): boolean {
+  return assignee === undefined ? !isAssigneeOnly : assignee === user;
 }
 
 /**

@@ -1,10 +1,9 @@
 /**
- * The pass for the jobs that wait inside one lease. It gives no notice itself. The claim of an inside job cannot be
+ * The pass for the jobs that wait inside one lease. It gives no notice to borrowers. The claim of an inside job cannot be
  * lent from its `start` on, so `planReclaims` clears it as it clears a booking.
  */
 
 import {
-  byPriorityThenAge,
   claimOf,
   hasLapsed,
   isWaiting,
@@ -13,19 +12,13 @@ import {
   type WaitingJob,
 } from '../../../../model/job.ts';
 import { endOf, type Lease, lendsUntil } from '../../../../model/lease.ts';
-import { isUsable } from '../../../../model/lease-status.ts';
 import { lentUntilOf } from '../../../preemption/idle-lending.ts';
 import type { Draft } from '../../../state/draft.ts';
 import { likenessKeyOf } from '../../../state/inside-jobs.ts';
-import { secondsTooShortToResume } from '../../../state/job-size.ts';
 import { type JobOffer, type Opening, PassClaims, serve } from '../serve.ts';
-import { type LeaseCopy, Occupancy } from './copies.ts';
+import { type LeaseCopy, mayStartInside, Occupancy } from './copies.ts';
+import { clearForHolder, holderFirst, isHoldersJob, yieldsToHolder } from './holder.ts';
 import { type InsidePlace, placeInside } from './place.ts';
-
-/** Whether a job may start in its lease at `time`. One that answered the notice of the lease's end must not resume before that end. */
-export function mayStartInside(lease: Lease, job: Job, time: number): boolean {
-  return isUsable(lease) && endOf(lease) - time > secondsTooShortToResume(job);
-}
 
 interface InsidePass {
   readonly draft: Draft;
@@ -57,7 +50,7 @@ function bestPlace(
 /** Returns the lease's copies that a job would have now if no job had overtaken it. They are kept for it whole. */
 function openingOf({ draft, lease, occupancy }: InsidePass, job: Job): Opening<LeaseCopy> {
   const placed = draft.state.insideJobs.placedIn(lease.id);
-  const earlier = placed.filter((other) => byPriorityThenAge(other, job) < 0);
+  const earlier = placed.filter((other) => holderFirst(lease, other, job) < 0);
   if (earlier.length === placed.length) return { start: draft.now, loads: new Map() };
   const withoutLater = new Occupancy(draft, lease);
   for (const other of earlier) withoutLater.enter(other);
@@ -81,19 +74,22 @@ function offerFor(pass: InsidePass, job: WaitingJob): JobOffer<LeaseCopy> {
   // A run that begins with less than its notice left gets none, as it would be told to leave when it arrived.
   const secondsLeft = endOf(lease) - now;
   const needsNotice = secondsLeft > job.noticeSeconds && secondsLeft < remainingSeconds(job);
+  const run = { allocations, rooms, expectedUntil: lease.end, deadline: needsNotice ? lease.end : null };
   return {
-    start: { allocations, rooms, expectedUntil: lease.end, deadline: needsNotice ? lease.end : null },
+    start: yieldsToHolder(lease, pass.occupancy, job, place) ? { ...run, yieldsToHolder: true } : run,
   };
 }
 
-/** Serves a lease's waiting jobs by priority and then by age. Smaller jobs overtake one that does not fit, until they alone keep it waiting. */
-export function scheduleInsideJobs(draft: Draft, lease: Lease, occupancy: Occupancy): void {
+/** Serves some of a lease's waiting jobs in order. Smaller jobs overtake one that does not fit, until they alone keep it waiting. */
+function serveInOrder(pass: InsidePass, isChosen: (job: Job) => boolean): void {
+  const { draft, lease, occupancy } = pass;
   const { insideJobs } = draft.state;
-  const pass: InsidePass = { draft, lease, occupancy, passClaims: new PassClaims(), crowded: new Set() };
   const claiming = insideJobs.placedIn(lease.id).flatMap((job) => (isWaiting(job) ? [[job]] : []));
   const lastFirst = (a: readonly Job[], b: readonly Job[]): number =>
-    byPriorityThenAge(b[0] as Job, a[0] as Job);
-  const lists = [...claiming, ...insideJobs.waitingIn(lease.id)].sort(lastFirst);
+    holderFirst(lease, b[0] as Job, a[0] as Job);
+  const lists = [...claiming, ...insideJobs.waitingIn(lease.id)]
+    .filter(([job]) => job && isChosen(job))
+    .sort(lastFirst);
   for (let jobs = lists.pop(); jobs; jobs = lists.pop()) {
     const job = jobs[0] as WaitingJob;
     const claim = claimOf(job);
@@ -107,4 +103,20 @@ export function scheduleInsideJobs(draft: Draft, lease: Lease, occupancy: Occupa
     lists.push(jobs);
     lists.sort(lastFirst);
   }
+}
+
+/** Serves the holder's jobs, clears the way for those that still wait, and then serves everyone else's. */
+export function scheduleInsideJobs(draft: Draft, lease: Lease, occupancy: Occupancy): void {
+  const passClaims = new PassClaims<LeaseCopy>();
+  const pass: InsidePass = { draft, lease, occupancy, passClaims, crowded: new Set() };
+  const copiesAt = (keys: readonly string[]): LeaseCopy[] =>
+    keys.flatMap((key) => occupancy.copies.get(key) ?? []);
+  serveInOrder(pass, (job) => isHoldersJob(lease, job));
+  const keptFor = (key: string): Job | undefined =>
+    copiesAt([key]).flatMap((copy) => passClaims.on(copy) ?? [])[0]?.job;
+  for (const [job, { rooms }] of clearForHolder(draft, lease, keptFor)) {
+    const loads = new Map(copiesAt(rooms).map((copy) => [copy, copy.size]));
+    if (isWaiting(job)) passClaims.add(job, { start: draft.now, loads });
+  }
+  serveInOrder(pass, (job) => !isHoldersJob(lease, job));
 }

@@ -2,7 +2,7 @@
 
 import type { Allocation } from '../../../../model/allocation.ts';
 import type { Write } from '../../../../model/change.ts';
-import { isWaiting } from '../../../../model/job.ts';
+import { isWaiting, type RunningJob } from '../../../../model/job.ts';
 import { type Lease, lendsUntil } from '../../../../model/lease.ts';
 import { isUsable } from '../../../../model/lease-status.ts';
 import { sortedBy } from '../../../../model/values/lists.ts';
@@ -14,6 +14,7 @@ import type { Schedule } from '../../../state/schedule.ts';
 import { followLeaseEnd, reclaimNow } from '../../../transitions/job.ts';
 import { setClaim } from '../serve.ts';
 import { Occupancy } from './copies.ts';
+import { yieldsToHolder } from './holder.ts';
 import { scheduleInsideJobs } from './pass.ts';
 
 /** Whether no part of a lease is in use. A job that waits only for borrowers to leave counts as use. */
@@ -72,6 +73,14 @@ function reasonToLeave({ state }: View, { provider }: Allocation): string {
   return isDown ? `${provider} went down` : `its lease no longer has room for it on ${provider}`;
 }
 
+/** Brings up to date whether a job gives way to the holder's, which a transfer or a new assignee can change. */
+function followHolder(draft: Draft, lease: Lease, occupancy: Occupancy, job: RunningJob): RunningJob {
+  const yields = yieldsToHolder(lease, occupancy, job, job.run);
+  if (yields === (job.run.yieldsToHolder ?? false)) return job;
+  const revised = { ...job, run: { ...job.run, yieldsToHolder: yields } };
+  return { ...revised, version: draft.revise('jobs', revised).version };
+}
+
 /**
  * Counts the jobs that the lease still has room for, running jobs and high priorities first. The others lose
  * their place at once.
@@ -82,7 +91,7 @@ function keepWhatFits(draft: Draft, lease: Lease): Occupancy {
   for (const job of sortedBy(placed, ({ run, priority, serial }) => [Number(!run), -priority, serial])) {
     const lost = occupancy.enter(job);
     if (job.run && lost) reclaimNow(draft, job, reasonToLeave(draft, lost));
-    else if (job.run) followLeaseEnd(draft, lease, job);
+    else if (job.run) followLeaseEnd(draft, lease, followHolder(draft, lease, occupancy, job));
     else if (lost && isWaiting(job)) setClaim(draft, job, null);
   }
   return occupancy;

@@ -2,15 +2,17 @@
 
 import type { Demand } from '../../../../model/allocation.ts';
 import { hasLapsed, type WaitingJob } from '../../../../model/job.ts';
+import { compareScores } from '../../../../model/values/lists.ts';
 import type { View } from '../../../state/draft.ts';
 import type { QueueGroup } from '../../../state/job-queue.ts';
 import { classesOf, type JobSize, sizeFromRow } from '../../../state/job-size.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import { type Gap, gapsOn, hasRoomNow, isLongEnough } from '../gaps.ts';
 import type { PassClaims } from '../serve.ts';
-import { backfillRank, lowerRanked, providersFor } from './order.ts';
+import { lowerRanked, providersFor } from './order.ts';
 import { type BorrowedPlace, placeJob } from './place.ts';
 import { tradedGaps } from './trades.ts';
+import { backfillRank } from './turns.ts';
 
 export interface JobStart {
   readonly job: WaitingJob;
@@ -22,10 +24,7 @@ export interface JobStart {
  * are few.
  */
 export function providersWithRoom({ state, now }: View, group: QueueGroup): Schedule[] {
-  const rows = Array.from(
-    group.byProject.values(),
-    ({ oldestFirst }) => oldestFirst.least as readonly number[],
-  );
+  const rows = Array.from(group.queues, ({ oldestFirst }) => oldestFirst.least as readonly number[]);
   const least = rows.reduce((a, b) => a.map((measure, at) => Math.min(measure, b[at] as number)));
   const { demand } = sizeFromRow(least, group.demand);
   return providersFor(state.inventory, group).all.filter((schedule) => hasRoomNow(now, schedule, demand));
@@ -99,7 +98,7 @@ function partialHostTest(
 }
 
 /**
- * Returns the next job above a priority that can start without delaying a head. Each project puts one job
+ * Returns the next job above a priority that can start without delaying a head. Each person puts one job
  * forward, and `backfillRank` chooses among them.
  */
 export function findBackfill(
@@ -116,10 +115,13 @@ export function findBackfill(
       const size = sizeFromRow(row, group.demand);
       return size.priority > abovePriority && hasRoom(size);
     };
-    for (const { forBackfill } of group.byProject.values()) {
+    for (const { forBackfill } of group.queues) {
       forBackfill.find(admits, ({ job }) => {
+        const rank = backfillRank(view.state, job);
+        // A person's later jobs rank no better than this one, apart from their age.
+        if (best && compareScores(best.rank.slice(0, -1), rank) < 0) return true;
         const place = !hasLapsed(job, view.now) && placeJob(view, job, passClaims, open);
-        if (place) best = lowerRanked(best, { job, place, rank: backfillRank(view.state, job) });
+        if (place) best = lowerRanked(best, { job, place, rank });
         return Boolean(place);
       });
     }

@@ -1,20 +1,19 @@
-/** Decides which queue groups compete for providers, and whose turn it is among their jobs. */
+/** Decides which queue groups compete for providers, and finds the head of each. */
 
 import { claimOf, hasLapsed, type Job, type WaitingJob, workKindOf } from '../../../../model/job.ts';
+import { HOSTS } from '../../../../model/limit.ts';
+import { type Resources, UNIT } from '../../../../model/values/amounts.ts';
 import { compareScores } from '../../../../model/values/lists.ts';
-import { findProject } from '../../../access/rights.ts';
 import { type Candidates, candidatesOfAnySize } from '../../../placement/candidates/candidates.ts';
-import type { Draft, View } from '../../../state/draft.ts';
+import type { View } from '../../../state/draft.ts';
 import type { Inventory } from '../../../state/inventory.ts';
-import { groupKeyOf, type QueueEntry, type QueueGroup } from '../../../state/job-queue.ts';
+import type { QueueEntry, QueueGroup } from '../../../state/job-queue.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import type { State } from '../../../state/state.ts';
 import { narrowedFor } from '../gaps.ts';
 import type { Opening, PassClaims } from '../serve.ts';
 import { openingFor } from './opening.ts';
-
-/** A project's record remembers its last turn in this many queue groups. */
-const GROUPS_REMEMBERED = 16;
+import { rankAmongGroups, rankAmongPeople, rankAmongProjects } from './turns.ts';
 
 /** Returns the providers that a job or a queue group draws on, whatever amounts it asks for. */
 export function providersFor(inventory: Inventory, seeker: QueueGroup | Job): Candidates {
@@ -28,6 +27,23 @@ export function providersFor(inventory: Inventory, seeker: QueueGroup | Job): Ca
     known.set(seeker, candidates);
   }
   return candidates;
+}
+
+/** Returns the least that one copy of a job adds to a share, wherever it runs. */
+export function leastAmountsOf(inventory: Inventory, job: Job): Resources {
+  const { resources, where = '' } = job.demand;
+  if (resources) return resources;
+  return inventory.memo(`smallest host ${where}`, () => {
+    const shapes = inventory
+      .matching(where)
+      .flatMap(({ provider, shape }) => (provider.kind === 'host' ? shape : []));
+    const least = (name: string): number =>
+      shapes.reduce((amount, shape) => Math.min(amount, shape.amountOf(name)), Infinity);
+    return {
+      ...Object.fromEntries(shapes[0]?.classes.map((name) => [name, least(name)]) ?? []),
+      [HOSTS]: UNIT,
+    };
+  });
 }
 
 function overlaps(candidates: Candidates, schedules: ReadonlySet<Schedule>): boolean {
@@ -61,50 +77,6 @@ export function competingGroups(
   return [...found];
 }
 
-/** Returns the sequence number of the last turn that a job's project had in a group. The stored name of a group is `lane`. */
-function lastTurn({ records }: State, { project }: Job, groupKey: string): number {
-  return records.projects.get(project)?.turns?.led.find(({ lane }) => lane === groupKey)?.seq ?? 0;
-}
-
-/**
- * Ranks jobs of one group that are each first in their project:
- * 1. the highest priority;
- * 2. a job that was reclaimed, since its turn had come already;
- * 3. the project whose last turn in this group is longest ago;
- * 4. the oldest job.
- */
-export function rankInGroup(state: State, job: Job, groupKey: string): number[] {
-  return [-job.priority, job.reclaims > 0 ? -1 : lastTurn(state, job, groupKey), job.serial];
-}
-
-/** Ranks the heads of different groups by priority, and then by how long each has been first in its project. */
-function rankAmongGroups(state: State, job: Job, groupKey: string): number[] {
-  const firstSince = Math.max(job.serial, job.reclaims > 0 ? 0 : lastTurn(state, job, groupKey));
-  return [-job.priority, firstSince, job.serial];
-}
-
-/** Projects take separate turns at backfill, so that a project does not lose the head of the queue by backfilling. */
-export function backfillRank({ records }: State, job: Job): number[] {
-  return [-job.priority, records.projects.get(job.project)?.turns?.backfilled ?? 0, job.serial];
-}
-
-/** Sends the project of a job that is about to start to the back. A project that waits alone is rarely written to. */
-export function takeTurn(draft: Draft, job: Job, isHead: boolean): void {
-  const { waiting } = draft.state;
-  const project = findProject(draft, job.project);
-  if (!project || (isHead && job.reclaims > 0)) return;
-  const key = groupKeyOf(job);
-  const { led = [], backfilled = 0 } = project.turns ?? {};
-  const elsewhere = led.filter(({ lane }) => lane !== key);
-  const isAlone = waiting.groups.size === 1 && waiting.groups.get(key)?.byProject.size === 1;
-  if (isAlone && (isHead ? elsewhere.length < led.length : backfilled > 0)) return;
-  const seq = draft.nextSeq;
-  const turns = isHead
-    ? { led: [{ lane: key, seq }, ...elsewhere].slice(0, GROUPS_REMEMBERED), backfilled }
-    : { led, backfilled: seq };
-  draft.put('projects', { ...project, turns });
-}
-
 /** Returns the one with the lower rank, or the first if they tie. */
 export function lowerRanked<T extends { readonly rank: readonly number[] }>(
   a: T | undefined,
@@ -127,9 +99,19 @@ export function headOfGroup(
   stuck: readonly QueueEntry[] = [],
 ): QueueHead | undefined {
   let head: QueueHead | undefined;
-  for (const queue of group.byProject.values()) {
-    const entry = queue.first((job) => !hasLapsed(job, now), stuck);
-    head = lowerRanked(head, entry && { group, entry, rank: rankInGroup(state, entry.job, group.key) });
+  for (const people of group.byProject.values()) {
+    let first: QueueHead | undefined;
+    for (const queue of people.values()) {
+      const entry = queue.first((job) => !hasLapsed(job, now), stuck);
+      first = lowerRanked(
+        first,
+        entry && { group, entry, rank: rankAmongPeople(state, entry.job, group.key) },
+      );
+    }
+    head = lowerRanked(
+      head,
+      first && { ...first, rank: rankAmongProjects(state, first.entry.job, group.key) },
+    );
   }
   return head && { group, entry: head.entry, rank: rankAmongGroups(state, head.entry.job, group.key) };
 }

@@ -6,10 +6,11 @@ import { groupKeyOf, type QueueGroup } from '../../../state/job-queue.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import { PassClaims, serve } from '../serve.ts';
 import { findBackfill, type JobStart, providersWithRoom } from './backfill.ts';
-import { competingGroups, headOfGroup, QueueHeads, takeTurn } from './order.ts';
+import { competingGroups, headOfGroup, QueueHeads } from './order.ts';
 import { overtakersToRecall, runAheadOf } from './overtaking.ts';
 import { placeJob } from './place.ts';
 import { completeTrades, mayTrade } from './trades.ts';
+import { keepTurn, takeTurn } from './turns.ts';
 
 /** Starts the one job that comes first among those that can start, and says whether there was one. */
 function startNextJob(draft: Draft, groups: readonly QueueGroup[]): boolean {
@@ -37,6 +38,8 @@ function startNextJob(draft: Draft, groups: readonly QueueGroup[]): boolean {
     const opening = heads.moveBeyond(head, passClaims);
     if (!opening) continue;
     const evict = overtakersToRecall(draft, job, opening);
+    const keepsIdleRoom = open.get(head.group)?.some((schedule) => opening.loads.has(schedule));
+    if (evict || (job === first && keepsIdleRoom)) keepTurn(draft, job);
     serve(draft, job, { opening, evict }, passClaims);
     // The notices set off another pass, which will see their deadlines.
     if (evict) return false;

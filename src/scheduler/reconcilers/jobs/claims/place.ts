@@ -1,4 +1,4 @@
-/** Chooses the place for an owner job that costs the borrowers least. */
+/** Chooses the place for a claim that costs the borrowers least. */
 
 import type { Allocation } from '../../../../model/allocation.ts';
 import type { Job } from '../../../../model/job.ts';
@@ -10,11 +10,12 @@ import { allocateJobCopy, claimedByOthers, copiesWantedOn, hasRoomNow } from '..
 import { areTooClose, hasRelations, setsTogether } from '../relations.ts';
 import {
   allGoneBy,
+  type ClaimSearch,
   evictableOn,
   isGoingAnyway,
+  largestShareFirst,
   loansInTheWay,
   loansToEvict,
-  type OwnerSearch,
 } from './clearing.ts';
 
 /** Room for one more copy on a provider, and what it would cost. */
@@ -26,16 +27,18 @@ interface CopyOption {
 }
 
 /**
- * Scores an option. Only borrowers that need a new notice count in rules 1 to 4. The lowest score wins:
- * 1. no job of the owner's own project must leave;
+ * Scores an option. Only borrowers that need a new notice count in rules 1 to 5. The lowest score wins:
+ * 1. no job of the same project must leave;
  * 2. the borrowers have the lowest priority;
  * 3. the fewest borrowers must leave;
  * 4. the least work is lost;
- * 5. the place is clear soonest;
- * 6. the project owns the provider;
- * 7. the calendar leaves the place free longest.
+ * 5. the borrowers are of the largest share;
+ * 6. the place is clear soonest;
+ * 7. the project owns the provider;
+ * 8. the calendar leaves the place free longest;
+ * 9. the borrowers are youngest.
  */
-function scoreOf(search: OwnerSearch, schedule: Schedule, victims: readonly Loan[], load: Load): number[] {
+function scoreOf(search: ClaimSearch, schedule: Schedule, victims: readonly Loan[], load: Load): number[] {
   const { job, now } = search;
   const warned = victims.filter((loan) => !isGoingAnyway(search, loan.job));
   return [
@@ -43,15 +46,17 @@ function scoreOf(search: OwnerSearch, schedule: Schedule, victims: readonly Loan
     Math.max(...warned.map((loan) => loan.job.priority)),
     warned.length,
     sumBy(warned, (loan) => workLost(loan.job, now)),
+    ...(warned[0] ? largestShareFirst(search, warned[0].job) : [0, 0]),
     allGoneBy(victims, now),
     Number(schedule.provider.owner !== job.project),
     -schedule.unlendable.firstClash(now, Infinity, load),
+    -(warned[0]?.job.serial ?? 0),
   ];
 }
 
 /** Returns the option for one more copy on a provider, beside the copies that are `chosen` there already. */
 export function copyOptionOn(
-  search: OwnerSearch,
+  search: ClaimSearch,
   schedule: Schedule,
   chosen: readonly Allocation[],
 ): CopyOption | null {
@@ -80,7 +85,7 @@ function nextCopyOn({ name }: Schedule, { homes }: Job, chosen: readonly Allocat
 }
 
 /** Chooses the cheapest option for one copy after another. It returns null if these providers have too few. */
-function placeCopies(search: OwnerSearch, schedules: readonly Schedule[]): Allocation[] | null {
+function placeCopies(search: ClaimSearch, schedules: readonly Schedule[]): Allocation[] | null {
   const { inventory } = search.state;
   const { count } = search.job.demand;
   const chosen: Allocation[] = [];
@@ -110,7 +115,7 @@ function placeCopies(search: OwnerSearch, schedules: readonly Schedule[]): Alloc
 }
 
 /** Returns the place on these providers. Of the sets that `together` allows, it takes the one that the fewest borrowers must leave. */
-export function placeOwnerJob(search: OwnerSearch, schedules: readonly Schedule[]): Allocation[] | null {
+export function placeByClaim(search: ClaimSearch, schedules: readonly Schedule[]): Allocation[] | null {
   const { demand } = search.job;
   if (!hasRelations(demand)) return placeCopies(search, schedules);
   const possible = setsTogether(demand, schedules, (schedule) => schedule).flatMap((set) =>

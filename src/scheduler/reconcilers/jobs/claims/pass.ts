@@ -1,4 +1,7 @@
-/** The pass for owner jobs, which come first on their project's own providers. It runs around the pass for borrowers. */
+/**
+ * The pass for jobs that may claim what others have borrowed. It runs around the pass for the queue. An owner job has
+ * that right on its project's own providers, and any job has it by fair share.
+ */
 
 import { type Allocation, byProvider } from '../../../../model/allocation.ts';
 import {
@@ -11,27 +14,91 @@ import {
   type RunningJob,
   type WaitingJob,
 } from '../../../../model/job.ts';
+import { compareScores } from '../../../../model/values/lists.ts';
 import { isLeaving } from '../../../preemption/readiness.ts';
 import { jobStopsAt } from '../../../state/agenda.ts';
 import type { Draft, View } from '../../../state/draft.ts';
-import type { ProjectQueue, QueueEntry } from '../../../state/job-queue.ts';
+import type { PersonQueue, QueueEntry, QueueGroup } from '../../../state/job-queue.ts';
 import type { Schedule } from '../../../state/schedule.ts';
-import { isUnclearedInTheWay, neededAt } from '../gaps.ts';
+import { isUnclearedInTheWay, neededAt, providersOfJob } from '../gaps.ts';
+import { providersWithRoom } from '../queue/backfill.ts';
 import { lowerRanked } from '../queue/order.ts';
 import { runAheadOf } from '../queue/overtaking.ts';
 import { claimsAheadOf, scheduleQueuedJobs } from '../queue/pass.ts';
+import { keepTurn, rankAmongOwners, takeTurn } from '../queue/turns.ts';
 import { type JobOffer, type Opening, PassClaims, serve } from '../serve.ts';
-import { canRunFrom, loansToEvict, type OwnerSearch, ownerSearchFor } from './clearing.ts';
-import { copyOptionOn, placeOwnerJob } from './place.ts';
+import { type ClaimSearch, canRunFrom, evictionFor, loansToEvict } from './clearing.ts';
+import { claimFairShares } from './fair-share.ts';
+import { copyOptionOn, placeByClaim } from './place.ts';
 
 const REASON = 'the owner needs its capacity';
 
-function queuesOf({ state }: View, project: string): ProjectQueue[] {
-  return [...state.waiting.groups.values()].flatMap(({ byProject }) => byProject.get(project) ?? []);
+/** The search for a place for an owner job. Where its project is not the owner, it may take only what is free. */
+interface OwnerSearch extends ClaimSearch {
+  /** The providers that suit the job and that its project owns. */
+  readonly owned: readonly Schedule[];
+}
+
+/** Whether a running job overtook a waiting one, and may now be recalled for it. */
+function isRecallableFor({ run }: RunningJob, waiting: Job): boolean {
+  return run.passed?.turnEnd === null && run.passed.heads.includes(waiting.serial);
+}
+
+/** On its project's providers, a job may evict other projects' jobs, and those of its own that `mustYield`. */
+function ownersRight(job: Job, mustYield: (other: RunningJob, job: Job) => boolean): ClaimSearch['mayEvict'] {
+  return (other, { provider }) =>
+    provider.owner === job.project && (other.project !== job.project || mustYield(other, job));
+}
+
+/** Begins a search that leaves `passClaims` alone. It returns null if no provider of the job's project is left to it. */
+function ownerSearchFor(view: View, job: WaitingJob, passClaims?: PassClaims): OwnerSearch | null {
+  const { state, now, policy } = view;
+  const all = state.inventory.ownedBy(job.project);
+  if (all.length === 0 || hasLapsed(job, now)) return null;
+  const suitable = providersOfJob(state.inventory, job);
+  const candidates =
+    !passClaims || passClaims.isEmpty ? suitable : suitable.narrowed((schedule) => !passClaims.on(schedule));
+  const owned = all.filter((schedule) => candidates.has(schedule));
+  if (owned.length === 0) return null;
+  const mayEvict = ownersRight(job, isRecallableFor);
+  return { state, now, policy, job, owned, candidates, mayEvict, displaced: new Set() };
+}
+
+/** Begins the search that checks a stored claim. A claim by fair share has given all its notices, and gives no more. */
+function searchForClaim(view: View, job: WaitingJob): ClaimSearch | null {
+  if (!job.fairShare?.isClaiming) return ownerSearchFor(view, job);
+  const { state, now, policy } = view;
+  if (hasLapsed(job, now)) return null;
+  const mayEvict = (other: RunningJob): boolean => isLeaving(other, now);
+  const candidates = providersOfJob(state.inventory, job);
+  return { state, now, policy, job, candidates, mayEvict, displaced: new Set() };
+}
+
+function queuesOf({ state }: View, project: string): { group: QueueGroup; queue: PersonQueue }[] {
+  return [...state.waiting.groups.values()].flatMap((group) =>
+    Array.from(group.byProject.get(project)?.values() ?? [], (queue) => ({ group, queue })),
+  );
+}
+
+/** Returns the older jobs of its project whose turn comes before an owner job's. */
+function overtakenBy(view: View, job: Job): Job[] {
+  if (job.fairShare?.isClaiming) return [];
+  const rank = rankAmongOwners(view.state, job);
+  const comesFirst = (other: Job): boolean =>
+    other.user === job.user || compareScores(rankAmongOwners(view.state, other), rank) < 0;
+  return queuesOf(view, job.project)
+    .flatMap(({ queue }) => queue.first((other) => !claimOf(other))?.job ?? [])
+    .filter((other) => byPriorityThenAge(other, job) < 0 && comesFirst(other));
+}
+
+/** Serves a job that has found a place by a claim. One that claimed by fair share took its turn then. */
+function serveInTurn(draft: Draft, job: WaitingJob, offer: JobOffer): void {
+  if (offer.start && !job.fairShare?.isClaiming) takeTurn(draft, job, true);
+  serve(draft, job, offer);
 }
 
 /** Offers a job a start if these allocations are clear, and otherwise a claim on them. */
-function offerOf(search: OwnerSearch, allocations: readonly Allocation[]): JobOffer {
+function offerOf(search: ClaimSearch, allocations: readonly Allocation[]): JobOffer {
   const { state, now, job } = search;
   let until = Infinity;
   for (const [name, here] of byProvider(allocations)) {
@@ -42,23 +109,20 @@ function offerOf(search: OwnerSearch, allocations: readonly Allocation[]): JobOf
       return { claim: { allocations } };
     until = Math.min(until, neededAt(now, schedule, load));
   }
-  const overtaken = queuesOf(search, job.project)
-    .flatMap((queue) => queue.first((other) => !claimOf(other))?.job ?? [])
-    .filter((other) => byPriorityThenAge(other, job) < 0);
   const place = { allocations, expectedUntil: until === Infinity ? null : until, claimedFrom: Infinity };
-  return { start: runAheadOf(overtaken, job, place, now) };
+  return { start: runAheadOf(overtakenBy(search, job), job, place, now) };
 }
 
 type PlaceFinder = (search: OwnerSearch) => Allocation[] | null;
 
-const onOwnProviders: PlaceFinder = (search) => placeOwnerJob(search, search.owned);
+const onOwnProviders: PlaceFinder = (search) => placeByClaim(search, search.owned);
 
 /** A gang may make up its number on other providers. There it is a borrower, so it leaves the queue's openings alone. */
 const onOwnAndBorrowed: PlaceFinder = (search) => {
   const { job, owned, candidates } = search;
   if (job.demand.count === 1 || !owned.some((schedule) => copyOptionOn(search, schedule, []))) return null;
   const [own, ahead] = [new Set(owned), claimsAheadOf(search, job)];
-  return placeOwnerJob(
+  return placeByClaim(
     search,
     candidates.all.filter((schedule) => own.has(schedule) || !ahead.on(schedule)),
   );
@@ -76,25 +140,25 @@ function openingOf(search: OwnerSearch, findPlace: PlaceFinder): Opening | null 
   const isOvertaken = owned.some(({ loans }) =>
     [...loans.values()].some((loan) => loan.job.project === job.project && hasOvertaken(loan.job, job)),
   );
-  const allocations = isOvertaken && findPlace({ ...search, mustYield: hasOvertaken });
+  const allocations = isOvertaken && findPlace({ ...search, mayEvict: ownersRight(job, hasOvertaken) });
   if (!allocations) return null;
   const schedules = allocations.map(({ provider }) => state.inventory.get(provider));
   return { start: now, loads: new Map(schedules.map((schedule) => [schedule, schedule.shape.whole])) };
 }
 
 /**
- * Serves a project's jobs that have no claim, by priority and then by age, and returns those that found a place.
+ * Serves a project's jobs that have no claim, with its people taking turns, and returns those that found a place.
  * A job that is at least as large as one that found none is never looked at, so a long queue costs little.
  */
 function serveProject(draft: Draft, project: string, findPlace: PlaceFinder): Job[] {
   const placed: Job[] = [];
   const passClaims = new PassClaims();
-  const queues = queuesOf(draft, project).map((queue) => ({ queue, stuck: [] as QueueEntry[] }));
+  const queues = queuesOf(draft, project).map((each) => ({ ...each, stuck: [] as QueueEntry[] }));
   const isReady = (job: Job): boolean => !claimOf(job) && !hasLapsed(job, draft.now);
   for (;;) {
-    const heads = queues.map(({ queue, stuck }) => {
+    const heads = queues.map(({ group, queue, stuck }) => {
       const entry = queue.first(isReady, stuck);
-      return entry && { entry, stuck, rank: [-entry.job.priority, entry.serial] };
+      return entry && { group, entry, stuck, rank: rankAmongOwners(draft.state, entry.job) };
     });
     const head = heads.reduce(lowerRanked, undefined);
     if (!head) return placed;
@@ -102,13 +166,15 @@ function serveProject(draft: Draft, project: string, findPlace: PlaceFinder): Jo
     const search = ownerSearchFor(draft, job, passClaims);
     const allocations = search && findPlace(search);
     if (allocations) {
-      serve(draft, job, offerOf(search, allocations));
+      serveInTurn(draft, job, offerOf(search, allocations));
       placed.push(job);
       continue;
     }
     head.stuck.push(head.entry);
-    if (search && passClaims.isEmpty)
-      serve(draft, job, { opening: openingOf(search, findPlace) }, passClaims);
+    const opening = search && passClaims.isEmpty && openingOf(search, findPlace);
+    if (!opening) continue;
+    if (providersWithRoom(draft, head.group).some((each) => opening.loads.has(each))) keepTurn(draft, job);
+    serve(draft, job, { opening }, passClaims);
   }
 }
 
@@ -123,18 +189,13 @@ function* withClaims(draft: Draft, jobs: readonly Job[]): Generator<[WaitingJob,
 
 /** A claim is kept for as long as it can be met, so that no second borrower is given notice for the same job. */
 function reviewClaim(draft: Draft, job: WaitingJob, { allocations }: Claim): void {
-  const search = ownerSearchFor(draft, job);
-  serve(draft, job, search && loansToEvict(search, allocations) ? offerOf(search, allocations) : {});
+  const search = searchForClaim(draft, job);
+  serveInTurn(draft, job, search && loansToEvict(search, allocations) ? offerOf(search, allocations) : {});
 }
 
 function clearClaim(draft: Draft, job: WaitingJob, claim: Claim): void {
-  const { now } = draft;
-  const search = ownerSearchFor(draft, job);
-  const loans = (search && loansToEvict(search, claim.allocations)) ?? [];
-  const jobs = [...new Set(loans.map((loan) => loan.job))]
-    .filter((borrower) => !isLeaving(borrower, now))
-    .map((borrower) => ({ ...borrower, run: { ...borrower.run, expectedUntil: now } }));
-  serve(draft, job, { claim, evict: { jobs, deadline: now, reason: REASON } });
+  const search = searchForClaim(draft, job);
+  serve(draft, job, { claim, evict: search && evictionFor(search, claim.allocations, REASON) });
 }
 
 /**
@@ -143,8 +204,10 @@ function clearClaim(draft: Draft, job: WaitingJob, claim: Claim): void {
  * 2. The queue has its pass, in which an owner job may start elsewhere as a borrower.
  * 3. An owner's gang may make up its number from what the queue has left.
  * 4. Borrowers are given notice, but only for the owner jobs that still wait.
+ * 5. The jobs that still wait claim their fair share.
  */
 export function scheduleJobs(draft: Draft, freed: readonly Schedule[], changed: readonly Job[]): void {
+  const savepoint = draft.savepoint();
   const owners = draft.state.inventory.owners();
   const touched = new Set([
     ...freed.map(({ provider }) => provider.owner),
@@ -163,4 +226,6 @@ export function scheduleJobs(draft: Draft, freed: readonly Schedule[], changed: 
   const gangs = gangOwners.flatMap((project) => serveProject(draft, project, onOwnAndBorrowed));
   const served = [...claims.map(([job]) => job), ...own, ...gangs];
   for (const [job, claim] of withClaims(draft, served)) clearClaim(draft, job, claim);
+  const haveSharesChanged = freed.length > 0 || draft.savepoint() > savepoint;
+  claimFairShares(draft, haveSharesChanged ? null : changed);
 }
