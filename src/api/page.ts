@@ -1,6 +1,6 @@
 import type { Context, Hono } from 'hono';
-import { INSTALL_SCRIPT } from '../model/agent-install.ts';
 import { INVITE_PAGE } from '../model/credentials.ts';
+import { INSTALL_SCRIPT } from '../model/host-commands.ts';
 import type { Services } from './services.ts';
 
 const POLICY = [

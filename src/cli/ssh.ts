@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Option } from 'commander';
 import type { Allocation } from '../client/index.ts';
-import { DEFAULT_SLICE_FILE } from '../drivers/agent/confinement/host-files.ts';
+import { chooseGpusCommand } from '../model/host-commands.ts';
 import { ParseError } from '../model/refusal.ts';
 import { commandLine, quote, shellQuoted } from '../model/values/quoting.ts';
 import { EXIT, Failure } from '../terminal/failure.ts';
@@ -69,18 +69,14 @@ export async function destinationOf({ client }: Session, login: string, host: st
   return `${login}@${labels.address ?? host}`;
 }
 
-/**
- * Returns the command for the host, or none for a plain login. A confined login sees only its own GPUs. On a
- * host that does not confine, CUDA must be told which they are.
- */
+/** Returns the command for the host, or none for a plain login. */
 function remoteCommand(shares: readonly Allocation[], words: readonly string[]): string[] {
-  const gpus = [...new Set(shares.flatMap(({ items }) => items?.gpu ?? []))].join(',');
-  if (gpus === '' && words.length === 0) return [];
-  const choose = `[ -e ${DEFAULT_SLICE_FILE} ] || export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=${shellQuoted(gpus)}`;
+  const gpus = shares.flatMap(({ items }) => items?.gpu ?? []);
+  if (gpus.length === 0 && words.length === 0) return [];
   const line = words.length === 1 ? words.join('') : commandLine(words);
   const start = `exec "$SHELL" -l${line ? ` -c ${shellQuoted(line)}` : ''}`;
   // The account's own shell reads this first, and may not be a POSIX one.
-  return [`exec sh -c ${shellQuoted(gpus ? `${choose}; ${start}` : start)}`];
+  return [`exec sh -c ${shellQuoted(gpus.length > 0 ? `${chooseGpusCommand(gpus)}; ${start}` : start)}`];
 }
 
 export interface Connection extends SshFlags {

@@ -95,6 +95,7 @@ export class SystemChange {
   readonly isDryRun: boolean;
   private readonly printer: Printer;
   private readonly steps: string[] = [];
+  private readonly interrupting = new AbortController();
   private readonly undos: (() => Promise<unknown>)[] = [];
 
   constructor(printer: Printer, isDryRun: boolean) {
@@ -106,9 +107,11 @@ export class SystemChange {
   async apply(work: () => Promise<void>): Promise<void> {
     // A connection that drops must not end the process between two changes.
     const ignore = (): void => {};
-    process.on('SIGHUP', ignore);
+    const interrupt = (): void => this.interrupting.abort(new Error('It was interrupted.'));
+    process.on('SIGHUP', ignore).on('SIGINT', interrupt).on('SIGTERM', interrupt);
     try {
       await work();
+      this.stopIfInterrupted();
     } catch (error) {
       if (this.undos.length === 0) throw error;
       const left: string[] = [];
@@ -120,11 +123,17 @@ export class SystemChange {
         `${(error as Error).message}\n${outcome}`,
       );
     } finally {
-      process.off('SIGHUP', ignore);
+      process.off('SIGHUP', ignore).off('SIGINT', interrupt).off('SIGTERM', interrupt);
     }
   }
 
+  /** Throws after Ctrl-C, so that the changes are undone. A step that waits must call it as it goes. */
+  stopIfInterrupted(): void {
+    this.interrupting.signal.throwIfAborted();
+  }
+
   say(line: string): void {
+    this.stopIfInterrupted();
     this.steps.push(line);
     if (!this.printer.json) this.printer.print({}, () => line);
   }
@@ -179,6 +188,27 @@ export class SystemChange {
     await chmod(path, 0o755);
     this.onUndo(() => rmdir(path).catch(() => {}));
   }
+}
+
+export function unitFile(unit: string): string {
+  return `/etc/systemd/system/${unit}`;
+}
+
+/** Writes a service's unit, and starts the service anew, now and at each boot. */
+export async function startUnit(change: SystemChange, unit: string, text: string): Promise<void> {
+  const isNew = !existsSync(unitFile(unit));
+  await change.setFile(unitFile(unit), text);
+  await change.run('systemctl', 'enable', '--quiet', '--no-reload', unit);
+  if (isNew) change.onUndo(() => runSystem('systemctl', 'disable', '--quiet', '--now', '--no-reload', unit));
+  await change.run('systemctl', 'daemon-reload');
+  await change.run('systemctl', 'restart', unit);
+}
+
+/** Has systemd read the files that an undoing put back, and runs an earlier service as it was. */
+export async function restoreUnit(unit: string): Promise<void> {
+  await runSystem('systemctl', 'daemon-reload');
+  if (await succeeds('systemctl', 'is-enabled', '--quiet', unit))
+    await runSystem('systemctl', 'restart', unit);
 }
 
 /** Writes variables in the form that systemd's `EnvironmentFile` reads. */

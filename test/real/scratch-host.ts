@@ -7,29 +7,32 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { listProcesses, signalProcess } from '../../src/drivers/agent/processes.ts';
 import { freePort } from '../support/ports.ts';
-import { run } from '../support/processes.ts';
+import { ROOT, run } from '../support/processes.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { makeKey } from './sshd.ts';
 
 const SYSTEMCTL = `#!/bin/sh
-unit=/etc/systemd/system/leasehold-agent.service
-stop() { [ ! -f /run/agent.pid ] || { kill "$(cat /run/agent.pid)"; rm /run/agent.pid; sleep 0.5; }; }
+for last; do :; done
+unit=/etc/systemd/system/$last pid=/run/$last.pid
+stop() { [ ! -f $pid ] || { kill "$(cat $pid)"; rm $pid; sleep 0.5; }; }
 case "$*" in
   'reload ssh.service') kill -HUP "$(cat /run/sshd.pid)"; sleep 0.5 ;;
   is-enabled*) [ -f $unit ] ;;
   disable*) stop ;;
-  'restart leasehold-agent.service')
-    stop; set -a; . /etc/leasehold/agent.env; STATE_DIRECTORY=/var/lib/leasehold-agent
-    eval "$(sed -n 's/^ExecStart=//p' $unit) >/run/agent.log 2>&1 &"; echo $! >/run/agent.pid ;;
+  restart*)
+    stop; set -a; STATE_DIRECTORY=/var/lib/leasehold-agent
+    eval "$(sed -n 's/^Environment=//p; s/^EnvironmentFile=/. /p' $unit)"
+    eval "$(sed -n 's/^ExecStart=//p' $unit) >/run/service.log 2>&1 &"; echo $! >$pid ;;
 esac`;
 
 /** Any failure ends the script before "ready", so no command ever runs with the machine's own /etc. */
 const PREPARE = String.raw`
 cp -a /etc "$1/etc"; cp "$2" "$1/node"; mount --bind "$1/etc" /etc
-for each in /home /opt /run /usr/local /var/lib /var/log /var/mail /sys/fs/cgroup; do mount -t tmpfs -o mode=755 none $each; done
+mount -t tmpfs -o mode=755 none /opt; mkdir /opt/package; mount --bind -o ro "$3" /opt/package
+for each in /home /run /usr/local /var/lib /var/log /var/mail /sys/fs/cgroup; do mount -t tmpfs -o mode=755 none $each; done
 mkdir -p /run/systemd/system /run/sshd /usr/local/bin /usr/local/sbin
 mv "$1/node" /usr/local/bin; install "$1/systemctl" /usr/local/sbin
-printf '#!/bin/sh\ncat /run/agent.log' | install /dev/stdin /usr/local/sbin/journalctl
+printf '#!/bin/sh\ncat /run/service.log' | install /dev/stdin /usr/local/sbin/journalctl
 printf '#!/bin/sh\nexec "$@"' | install /dev/stdin /usr/local/bin/sudo
 rm -f /etc/ssh/sshd_config.d/* /etc/nologin; cp "$1/sshd_config" /etc/ssh
 sed -i '/pam_motd\|pam_loginuid\|pam_systemd\|pam_limits/d' /etc/pam.d/sshd /etc/pam.d/common-session
@@ -52,7 +55,7 @@ export async function openScratchHost(...siteSettings: string[]) {
   const config = ['Include /etc/ssh/sshd_config.d/*.conf', ...own, ...siteSettings, ''];
   writeFileSync(join(folder, 'sshd_config'), config.join('\n'));
   writeFileSync(join(folder, 'systemctl'), SYSTEMCTL);
-  const holder = spawn('unshare', ['--mount', 'sh', '-euc', PREPARE, '-', folder, process.execPath], {
+  const holder = spawn('unshare', ['--mount', 'sh', '-euc', PREPARE, '-', folder, process.execPath, ROOT], {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
   const [greeting] = await Promise.race([once(holder.stdout, 'data'), once(holder, 'exit')]);

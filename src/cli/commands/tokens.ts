@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Token, TokenRequest } from '../../client/index.ts';
-import { installLine, isLoopback } from '../../model/agent-install.ts';
+import { installLine, isLoopback } from '../../model/host-commands.ts';
 import { ROLES } from '../../model/people.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { flag, once, oneOf } from '../../terminal/flags.ts';
@@ -97,7 +97,7 @@ async function create({ client, clock, print, hint, url }: Session, flags: Token
   hint(`Token ${titleOf(token)} acts as ${subjectText(token)}${until}. Its secret is shown only now:`);
   print(token, () => token.token ?? '');
   if (token.driver === null) return;
-  hint('\nTo set up a Linux host, paste this there. Add --dry-run to look first:');
+  hint('To set up a Linux host, paste this there. Add --dry-run to look first:');
   hint(installLine(url, token.token ?? ''));
   if (isLoopback(url)) hint(`Other machines cannot reach ${url}; put the server’s own address in its place.`);
 }

@@ -28,6 +28,17 @@ function addServe(program: Command, terminal: Terminal): void {
     });
 }
 
+function addInstallServer(program: Command, terminal: Terminal): void {
+  program
+    .command('install-server <url>')
+    .description('run the server under systemd at this address, behind Caddy, and invite yourself')
+    .option('--dry-run', 'say what it would do, and change nothing')
+    .addHelpText('after', examples('sudo leasehold install-server https://leasehold.example.org'))
+    .action(async (url: string, _, command: Command) => {
+      await (await import('./install-server.ts')).installServer(terminal, command, url);
+    });
+}
+
 function addDemo(program: Command, terminal: Terminal): void {
   program
     .command('demo')
@@ -61,6 +72,7 @@ function addTestMail(program: Command, terminal: Terminal): void {
 export function addServerCommands(program: Command, terminal: Terminal): void {
   program.commandsGroup('Run a server:');
   addServe(program, terminal);
+  addInstallServer(program, terminal);
   addDemo(program, terminal);
   addAdminCommands(program, terminal);
   addTestMail(program, terminal);

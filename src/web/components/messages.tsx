@@ -1,7 +1,7 @@
 // Messages to the user: notices, which stay in the page, and toasts, which disappear.
 
 import type { ComponentChildren, VNode } from 'preact';
-import { isLoopback } from '../../model/agent-install.ts';
+import { isLoopback } from '../../model/host-commands.ts';
 import { ConflictError } from '../format/conflicts.ts';
 import { errorText, isUnknownOutcome } from '../format/errors.ts';
 import { lateFailure, useAction } from '../state/action.ts';

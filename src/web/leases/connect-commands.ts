@@ -1,5 +1,7 @@
 // Builds the commands with which a holder reaches a lease's capacity.
+
 import type { Allocation, Lease, Provider } from '../../client/index.ts';
+import { chooseGpusCommand } from '../../model/host-commands.ts';
 import { labelValueOf, PROJECT_KEY, SLICE_LABEL, SLICES_TAINT } from '../../model/values/kubernetes-names.ts';
 import { groupBy } from '../../model/values/lists.ts';
 import { shellQuoted } from '../../model/values/quoting.ts';
@@ -34,7 +36,7 @@ export function usableCopies(lease: Lease): UsableCopy[] {
 }
 
 /**
- * Returns the commands for each host. The agent does not confine a login to its GPUs, so a slice also gets a
+ * Returns the commands for each host. A host may not confine a login to its GPUs, so a slice also gets a
  * command that selects them.
  */
 export function sshCommands(
@@ -44,12 +46,10 @@ export function sshCommands(
   return Array.from(
     groupBy(copies, ({ provider }) => provider),
     ([host, here]) => {
-      const gpus = [...new Set(here.flatMap(({ isSlice, items }) => (isSlice && items?.gpu) || []))].join(
-        ',',
-      );
+      const gpus = here.flatMap(({ isSlice, items }) => (isSlice && items?.gpu) || []);
       return {
         ssh: `ssh ${shellQuoted(`${login}@${host}`)}`,
-        gpus: gpus ? `export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=${shellQuoted(gpus)}` : null,
+        gpus: gpus.length > 0 ? chooseGpusCommand(gpus) : null,
       };
     },
   );

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { CONFINEMENT_FILE } from '../../../src/model/host-commands.ts';
 import {
   accessMethodOf,
   podSpec,
@@ -26,7 +27,10 @@ test("commands name a slice's own GPUs, quoted, and no standby", async () => {
     reservations: [{ resources: { gpu: 1 }, standby: true }],
   });
   expect(sshCommands(usableCopies(lease), 'ada')).toEqual([
-    { ssh: 'ssh ada@h1', gpus: "export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES='$(reboot)'" },
+    {
+      ssh: 'ssh ada@h1',
+      gpus: `[ -e ${CONFINEMENT_FILE} ] || export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES='$(reboot)'`,
+    },
   ]);
   const reserved = `sbatch --reservation=leasehold-${lease.id}-ada`;
   expect(sbatchCommand({ ...lease, end: null }, 'ada')).toBe(`${reserved} job.sh`);

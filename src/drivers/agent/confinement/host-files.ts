@@ -2,6 +2,7 @@
  * The files that confinement needs on a host with systemd. They hold before the agent has started, so a host
  * fails closed after a reboot. `leasehold agent install --enforce` writes them.
  */
+import { CONFINEMENT_FILE } from '../../../model/host-commands.ts';
 
 export interface HostFile {
   readonly path: string;
@@ -13,7 +14,7 @@ const DROP_IN = '10-leasehold.conf';
 const HEADER = '# Written by "leasehold agent install".';
 
 /** This drop-in applies to the slice of every account that has no file of the same name. */
-export const DEFAULT_SLICE_FILE = `${UNITS}/user-.slice.d/${DROP_IN}`;
+export const DEFAULT_SLICE_FILE = CONFINEMENT_FILE;
 
 /**
  * The devices that every account may open, besides terminals and /dev/null and its kin. Their own permissions

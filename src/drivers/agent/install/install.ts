@@ -10,6 +10,7 @@ import {
   environmentFile,
   hasProgram,
   requireRootAndSystemd,
+  restoreUnit,
   runSystem,
   SystemChange,
   systemNode,
@@ -34,9 +35,9 @@ import {
   flagsText,
   installService,
   programText,
-  restoreService,
   SETTINGS_FILE,
   STATE_DIR,
+  UNIT,
   uninstallService,
 } from './service.ts';
 
@@ -170,7 +171,7 @@ export async function installAgent(terminal: Terminal, command: Command, words: 
     await requireDriver(client);
     for (const note of notes) change.say(`note   ${note}`);
     await change.apply(async () => {
-      change.onUndo(restoreService);
+      change.onUndo(() => restoreUnit(UNIT));
       await exempt(change, [...people.keys()]);
       const restartsLogind = await setConfinement(change, isConfining ? confinementFiles(uids) : []);
       // Logins are changed last, once an agent runs that can let holders in.
@@ -195,7 +196,7 @@ export async function uninstallAgent(terminal: Terminal, command: Command, words
   requireRootAndSystemd('there is nothing to uninstall');
   const change = new SystemChange(printerFor(terminal, command), command.optsWithGlobals().dryRun ?? false);
   await change.apply(async () => {
-    change.onUndo(restoreService);
+    change.onUndo(() => restoreUnit(UNIT));
     await uninstallLogins(change);
     await uninstallService(change);
     const restartsLogind = await setConfinement(change, []);

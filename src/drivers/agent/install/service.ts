@@ -4,13 +4,19 @@ import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../../client/client.ts';
 import { Failure } from '../../../terminal/failure.ts';
-import { runSystem, type SystemChange, succeeds, textOf } from '../../../terminal/system-change.ts';
+import {
+  runSystem,
+  type SystemChange,
+  startUnit,
+  textOf,
+  unitFile,
+} from '../../../terminal/system-change.ts';
 import { loginFilesIn } from '../access/login-files.ts';
 
 export const STATE_DIR = '/var/lib/leasehold-agent';
 export const SETTINGS_FILE = '/etc/leasehold/agent.env';
-const UNIT = 'leasehold-agent.service';
-const UNIT_FILE = `/etc/systemd/system/${UNIT}`;
+export const UNIT = 'leasehold-agent.service';
+const UNIT_FILE = unitFile(UNIT);
 const PROGRAM_FILE = '/opt/leasehold/leasehold.mjs';
 const COMMAND_FILE = '/usr/local/bin/leasehold';
 
@@ -73,7 +79,11 @@ export interface Service {
 }
 
 /** Waits until the agent has made its first pass, and the server lists the host as this driver's. */
-async function awaitStart({ client, hostName }: Service, sinceSeconds: number): Promise<void> {
+async function awaitStart(
+  change: SystemChange,
+  { client, hostName }: Service,
+  sinceSeconds: number,
+): Promise<void> {
   const journal = (): Promise<string> =>
     runSystem('journalctl', '-qu', UNIT, `--since=@${sinceSeconds}`, '-n', '12', '-o', 'cat').catch(() => '');
   const isRegistered = (): Promise<boolean> => client.providers.get(hostName).then(Boolean, () => false);
@@ -85,6 +95,7 @@ async function awaitStart({ client, hostName }: Service, sinceSeconds: number): 
   const restartedMs = Date.now();
   for (let polls = 1; Date.now() / 1000 < sinceSeconds + START_WITHIN_SECONDS; polls++) {
     await sleep(POLL_MS);
+    change.stopIfInterrupted();
     if ((await lastPassMs()) > restartedMs && (await isRegistered())) return;
     const log = polls % 3 === 0 ? await journal() : '';
     if (log.includes('is not a provider of the driver'))
@@ -103,23 +114,11 @@ export async function installService(change: SystemChange, service: Service): Pr
   if (await ownsCommand())
     await change.setFile(COMMAND_FILE, `#!/bin/sh\nexec ${node} ${PROGRAM_FILE} "$@"\n`, 0o755);
   await change.setFile(SETTINGS_FILE, settings, 0o600);
-  const isNew = !existsSync(UNIT_FILE);
-  await change.setFile(UNIT_FILE, unitText(`${node} ${PROGRAM_FILE}`));
-  await change.run('systemctl', 'enable', '--quiet', '--no-reload', UNIT);
-  if (isNew) change.onUndo(() => runSystem('systemctl', 'disable', '--quiet', '--now', '--no-reload', UNIT));
-  await change.run('systemctl', 'daemon-reload');
   const sinceSeconds = Math.floor(Date.now() / 1000);
-  await change.run('systemctl', 'restart', UNIT);
+  await startUnit(change, UNIT, unitText(`${node} ${PROGRAM_FILE}`));
   await change.check(`the agent runs, and has registered ${hostName}`, () =>
-    awaitStart(service, sinceSeconds),
+    awaitStart(change, service, sinceSeconds),
   );
-}
-
-/** Has systemd read the files that an undoing put back, and runs an earlier agent as it was. */
-export async function restoreService(): Promise<void> {
-  await runSystem('systemctl', 'daemon-reload');
-  if (await succeeds('systemctl', 'is-enabled', '--quiet', UNIT))
-    await runSystem('systemctl', 'restart', UNIT);
 }
 
 export async function uninstallService(change: SystemChange): Promise<void> {

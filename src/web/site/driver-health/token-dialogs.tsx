@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { collect } from '../../../client/index.ts';
-import { installLine } from '../../../model/agent-install.ts';
+import { installLine } from '../../../model/host-commands.ts';
 import { shellQuoted } from '../../../model/values/quoting.ts';
 import { createSecret } from '../../account/credentials.tsx';
 import { Button, Copyable } from '../../components/button.tsx';

@@ -1,4 +1,4 @@
-// The line that sets up a host, and the script that the line runs.
+// Commands that people run on a host with an agent. The page and the command line both give them out.
 import { shellQuoted } from './values/quoting.ts';
 
 /**
@@ -36,4 +36,16 @@ export const INSTALL_SCRIPT = `# Downloads Leasehold's agent from a server, and 
 /** Whether an address works only on the machine that uses it. */
 export function isLoopback(url: string): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** This file exists on a host exactly while its logins are confined. */
+export const CONFINEMENT_FILE = '/etc/systemd/system/user-.slice.d/10-leasehold.conf';
+
+/**
+ * Returns the command that keeps CUDA to these GPUs. It does nothing in a confined login, which sees only its own
+ * GPUs and counts them from 0.
+ */
+export function chooseGpusCommand(gpus: readonly string[]): string {
+  const names = shellQuoted([...new Set(gpus)].join(','));
+  return `[ -e ${CONFINEMENT_FILE} ] || export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=${names}`;
 }

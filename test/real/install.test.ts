@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { uidFor } from '../../src/drivers/agent/account-maker.ts';
+import { freePort } from '../support/ports.ts';
 import { ADMIN_TOKEN, LEASEHOLD, run, startServe } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';
 import { openScratchHost } from './scratch-host.ts';
@@ -67,7 +68,7 @@ test('the printed line gates logins, keeps the site’s second factor and keys, 
   // A second install needs no token, and has nothing to write.
   expect(await host.must('leasehold agent install --enforce --name h1 --resync 1s')).not.toMatch(/^write/m);
 
-  await host.must('systemctl disable; rm -r /var/lib/leasehold-agent');
+  await host.must('systemctl disable leasehold-agent.service; rm -r /var/lib/leasehold-agent');
   expect(await host.logIn('ops', ops.key, 'second')).toBe('ops');
   expect(await host.logIn('ada', own, 'second')).toMatch(REFUSED);
   await host.must('leasehold agent uninstall');
@@ -101,4 +102,22 @@ test('an install that fails leaves nothing, and one that works makes accounts bu
 
   await host.must('sed -i "s/UsePAM yes/UsePAM no/" /etc/ssh/sshd_config');
   expect(await install()).toMatchObject({ code: 2, err: expect.stringContaining('set "UsePAM yes"') });
+});
+
+test('install-server starts a server whose link signs its installer in, and keeps its settings', async () => {
+  const [host, url] = [await openScratchHost(), `http://127.0.0.1:${await freePort()}`];
+  const leasehold = 'HOME=/home node /opt/package/dist/main.js';
+  await host.must(
+    'mkdir /etc/leasehold; printf "# Ours\\nLEASEHOLD_OPEN_CALENDAR=true" > /etc/leasehold/server.env',
+  );
+  const [link] = /\S+#\S+$/.exec(await host.must(`SUDO_USER=ops ${leasehold} install-server ${url}`))!;
+  await host.must(`${leasehold} login '${link}'`);
+  expect(JSON.parse(await host.must(`${leasehold} whoami --json`))).toMatchObject({
+    user: 'ops',
+    admin: true,
+  });
+  expect(await host.must('stat -c %a /etc/leasehold/server.env; head -2 /etc/leasehold/server.env')).toBe(
+    '600\n# Ours\nLEASEHOLD_OPEN_CALENDAR=true',
+  );
+  expect(await host.must(`${leasehold} install-server ${url}`)).not.toMatch(/^write|#/m);
 });
