@@ -186,15 +186,20 @@ export interface Admitted {
   readonly moved: readonly Lease[];
 }
 
+/** Returns the leases, other than the subject, that have other places in a trial than they had. */
+export function movedLeases(trial: Trial): Lease[] {
+  return trial.touchedLeases().flatMap((stored) => {
+    const lease = trial.placed(stored);
+    return isSame(lease.reservations, stored.reservations) ? [] : lease;
+  });
+}
+
 /**
  * Reads the result from a trial in which the subject is placed. It also unbooks the subject from the trial.
  */
 export function readAdmitted(trial: Trial): Admitted {
   const placed = markAwaited(trial.view, trial.placed(trial.subject));
-  const moved = trial.touchedLeases().flatMap((stored) => {
-    const lease = trial.placed(stored);
-    return isSame(lease.reservations, stored.reservations) ? [] : lease;
-  });
+  const moved = movedLeases(trial);
   trial.unbookSubject();
   const releaseIfIdleSeconds =
     idleLimitOn(trial.view, placed)?.limit.releaseIfIdleSeconds ?? placed.releaseIfIdleSeconds;

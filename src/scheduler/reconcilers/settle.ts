@@ -139,8 +139,10 @@ const reclaim: Reconciler<Schedule> = {
 
 /** Lends what is left to waiting jobs. Its items are freed schedules, and jobs that joined or left the queue. */
 const jobQueue: Reconciler<Schedule | Job> = {
-  observe(_draft, { change, undo, touched, freed }) {
-    const items: (Schedule | Job)[] = [...freed];
+  observe({ state }, { change, undo, touched, freed }) {
+    // A new booking can put off a head's opening, and other jobs may then use what was kept for it.
+    const isBooked = undo.removed && (change.kind === 'leases' || change.kind === 'maintenance');
+    const items: (Schedule | Job)[] = [...(isBooked && state.waiting.size > 1 ? touched : freed)];
     const job = recordOf(change, 'jobs');
     if (job?.lease === null && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run)) items.push(job);
     for (const schedule of touched) for (const claim of schedule.claims.values()) items.push(claim.job);

@@ -24,69 +24,42 @@ export interface QueueEntry {
   readonly backfillOrder: readonly number[];
 }
 
-const NO_DELAY_SECONDS = 15 * 60;
-const DELAY_PER_SECOND = 8;
-const MAX_DELAY_SECONDS = 7 * 86_400;
 const SHORT_JOB_SECONDS = 3600;
-
-/**
- * Returns the time from which a job's wait counts. Much capacity idles while an opening is kept for a long job
- * that must run in one piece, so such a job counts as submitted later:
- *
- *     delay = min(7 days, 8 × (duration − 15 minutes))
- *
- * For example, a job of 1 hour counts as submitted 6 hours later than it was.
- */
-function waitsSince(job: Job): number {
-  const excess = isDivisible(job) ? 0 : Math.max(0, remainingSeconds(job) - NO_DELAY_SECONDS);
-  return job.createdAt + Math.min(MAX_DELAY_SECONDS, DELAY_PER_SECOND * excess);
-}
 
 /**
  * Ranks a person's jobs for backfill:
  * 1. the highest priority;
- * 2. jobs that have not run yet, before those that would pay for one more resume;
- * 3. short jobs, the shortest first;
- * 4. the hardest to place: the widest, or the longest of those that must run in one piece.
+ * 2. jobs that must run in one piece, by age alone, since they fit in the fewest places;
+ * 3. short jobs that have not run yet, the shortest first;
+ * 4. other jobs that have not run yet, before those that would pay for one more resume, and the longest first.
  */
 function backfillOrderOf(job: Job): number[] {
   const seconds = remainingSeconds(job);
-  if (job.ranSeconds === 0 && seconds <= SHORT_JOB_SECONDS) return [-job.priority, 0, seconds];
-  return [-job.priority, job.ranSeconds === 0 ? 1 : 2, isDivisible(job) ? -job.demand.count : -seconds];
-}
-
-function compareWaits(a: QueueEntry, b: QueueEntry): number {
-  return b.job.priority - a.job.priority || waitsSince(a.job) - waitsSince(b.job);
+  if (!isDivisible(job)) return [-job.priority, 0, 0];
+  if (job.ranSeconds === 0 && seconds <= SHORT_JOB_SECONDS) return [-job.priority, 1, seconds];
+  return [-job.priority, job.ranSeconds === 0 ? 2 : 3, -seconds];
 }
 
 /** One person's jobs in a queue group, in two orders. Both orders put a higher priority first. */
 export class PersonQueue {
-  readonly oldestFirst = new LeastTree<QueueEntry>(compareWaits);
+  readonly oldestFirst = new LeastTree<QueueEntry>((a, b) => byPriorityThenAge(a.job, b.job));
   readonly forBackfill = new LeastTree<QueueEntry>((a, b) => compareScores(a.backfillOrder, b.backfillOrder));
-  private readonly inOnePiece = new LeastTree<QueueEntry>(compareWaits);
 
   add(entry: QueueEntry): void {
-    for (const tree of this.treesOf(entry)) tree.insert(entry);
+    this.oldestFirst.insert(entry);
+    this.forBackfill.insert(entry);
   }
 
   delete(entry: QueueEntry): void {
-    for (const tree of this.treesOf(entry)) tree.remove(entry);
+    this.oldestFirst.remove(entry);
+    this.forBackfill.remove(entry);
   }
 
   /** Returns the first job that is accepted, and that is in some way smaller than each job that is `stuck`. */
   first(accepts: (job: WaitingJob) => boolean, stuck: readonly QueueEntry[] = []): QueueEntry | undefined {
     const isSmaller = (size: readonly number[]): boolean =>
       stuck.every((than) => size.some((measure, at) => measure < (than.size[at] as number)));
-    const isAccepted = ({ job }: QueueEntry): boolean => accepts(job);
-    const first = this.oldestFirst.find(isSmaller, isAccepted);
-    if (!first || !isDivisible(first.job)) return first;
-    // The delay of `waitsSince` only orders the jobs that run in one piece. A divisible job gains nothing from it.
-    const older = this.inOnePiece.find(isSmaller, isAccepted);
-    return older && byPriorityThenAge(older.job, first.job) < 0 ? older : first;
-  }
-
-  private treesOf({ job }: QueueEntry): LeastTree<QueueEntry>[] {
-    return [this.oldestFirst, this.forBackfill, ...(isDivisible(job) ? [] : [this.inOnePiece])];
+    return this.oldestFirst.find(isSmaller, ({ job }) => accepts(job));
   }
 }
 

@@ -16,7 +16,7 @@ const HOSTS_COMPARED = 16;
 /** This bound cannot break promise 5: if every booking accepts every host, the first host can be cleared. */
 const MAX_FAILED_HOSTS = 16;
 
-function hostUnits(trial: Trial): Units<Schedule> {
+export function hostUnits(trial: Trial): Units<Schedule> {
   return {
     firstUse: ({ booked }, start, end) => booked.firstUse(start, end),
     bookings: ({ bookings }, start, end) => bookings.overlapping(start, end),

@@ -22,7 +22,7 @@ import type { Draft, View } from '../../state/draft.ts';
 import type { Load } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { endJob, expireJob, giveNotice, giveNoticeOfLeaseEnd, reclaimNow } from '../../transitions/job.ts';
-import { moveLeaseToSpareJobs } from './spare-jobs.ts';
+import { moveLeaseToSpareJobs, swapToSpareJobs } from './spare-jobs.ts';
 
 type ExitPlan = Pick<Run, 'expectedUntil' | 'deadline'>;
 
@@ -144,13 +144,16 @@ export function planReclaims(draft: Draft, schedules: readonly Schedule[]): void
   for (const { loans } of schedules) for (const { job } of loans.values()) jobs.add(job);
   const isDue = (job: Job): boolean => jobReclaimsAt(job) <= draft.now;
   const planned: RunningJob[] = [];
+  const cutShort: RunningJob[] = [];
   for (const job of jobs) {
     if (job.status !== 'running') continue;
     const next = replanned(draft, job, plansOn);
     if (next !== job || isDue(job)) planned.push(next);
+    if ((next.run.deadline ?? Infinity) < (job.run.deadline ?? Infinity)) cutShort.push(next);
   }
   planned.sort((a, b) => a.serial - b.serial);
-  if (moveLeaseToSpareJobs(draft, planned.filter(isDue))) {
+  cutShort.sort((a, b) => a.serial - b.serial);
+  if (swapToSpareJobs(draft, cutShort) || moveLeaseToSpareJobs(draft, planned.filter(isDue))) {
     planReclaims(draft, schedules);
     return;
   }

@@ -25,10 +25,22 @@ import type { Load } from '../../state/load.ts';
 import type { Schedule } from '../../state/schedule.ts';
 import { giveNotice, type NewRun, startJob } from '../../transitions/job.ts';
 
+/** A waiting job's need for a number of interchangeable hosts, where it does not matter which. */
+export interface CountedClaim {
+  readonly among: ReadonlySet<Schedule>;
+  readonly count: number;
+  readonly start: number;
+  readonly end: number;
+  /** The number of hosts that the opening keeps for it. Jobs that cannot count must leave those alone. */
+  readonly hostsKept: number;
+}
+
 /** What a waiting job would take from `start` on. `Where` is a provider's schedule, or a copy of a lease. */
 export interface Opening<Where = Schedule> {
   readonly start: number;
   readonly loads: ReadonlyMap<Where, Load>;
+  /** For the places that were found by counting, the claim that they are kept for. */
+  readonly counted?: ReadonlyMap<Where, CountedClaim>;
 }
 
 /** The running jobs that must now be given notice, so that a place is clear by `deadline`. */
@@ -50,6 +62,7 @@ interface PassClaim {
   readonly job: WaitingJob;
   readonly start: number;
   readonly load: Load;
+  readonly counted: CountedClaim | undefined;
 }
 
 /** The openings that one pass keeps for jobs that cannot start. Each pass works them out anew, so none is stored. */
@@ -57,10 +70,13 @@ export class PassClaims<Where = Schedule> {
   isEmpty = true;
   private readonly byPlace = new Map<Where, PassClaim[]>();
 
-  add(job: WaitingJob, { start, loads }: Opening<Where>): void {
+  add(job: WaitingJob, { start, loads, counted }: Opening<Where>): void {
     this.isEmpty = false;
     for (const [where, load] of loads)
-      this.byPlace.set(where, [...(this.on(where) ?? []), { job, start, load }]);
+      this.byPlace.set(where, [
+        ...(this.on(where) ?? []),
+        { job, start, load, counted: counted?.get(where) },
+      ]);
   }
 
   on(where: Where): readonly PassClaim[] | undefined {

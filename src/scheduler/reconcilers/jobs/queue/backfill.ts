@@ -9,10 +9,13 @@ import { classesOf, type JobSize, sizeFromRow } from '../../../state/job-size.ts
 import type { Schedule } from '../../../state/schedule.ts';
 import { type Gap, gapsOn, hasRoomNow, isLongEnough } from '../gaps.ts';
 import type { PassClaims } from '../serve.ts';
+import { countedGaps, horizonFor, mayCount } from './by-count.ts';
 import { lowerRanked, providersFor } from './order.ts';
 import { type BorrowedPlace, placeJob } from './place.ts';
-import { tradedGaps } from './trades.ts';
 import { backfillRank } from './turns.ts';
+
+/** Once this many jobs had room by count and yet found no place, a pass stops counting for their queue group. */
+const MAX_MISSES = 8;
 
 export interface JobStart {
   readonly job: WaitingJob;
@@ -41,9 +44,10 @@ function wholeHostTest(
   group: QueueGroup,
   open: readonly Schedule[],
   passClaims: PassClaims | null,
+  isCountTrusted: () => boolean,
 ): HasRoom {
   let gaps: Gap[] | undefined;
-  let traded: Gap[] | undefined;
+  const counted = new Map<number, Gap[]>();
   return (size) => {
     const { demand } = size;
     gaps ??= gapsAmong(view, open, demand, passClaims);
@@ -53,10 +57,13 @@ function wholeHostTest(
       return some.some((gap) => isLongEnough(gap, size, view.now) && --missing === 0);
     };
     if (areEnough(gaps)) return true;
-    // A trade lengthens only a gap that is already longer than any notice.
-    if (size.gapSeconds <= view.policy.maxNoticeSeconds) return false;
-    traded ??= tradedGaps(view, providersFor(view.state.inventory, group).all, gaps);
-    return areEnough(traded);
+    if (!mayCount(view, group) || !isCountTrusted()) return false;
+    const horizon = horizonFor(view.now, size);
+    const hosts = providersFor(view.state.inventory, group).all;
+    const longer =
+      counted.get(horizon) ?? countedGaps(view, hosts, gaps, { horizon, passClaims, mayPassClaim: true });
+    counted.set(horizon, longer);
+    return areEnough(longer);
   };
 }
 
@@ -110,7 +117,10 @@ export function findBackfill(
   let best: (JobStart & { rank: number[] }) | undefined;
   for (const [group, open] of openByGroup) {
     if (open.length === 0) continue;
-    const hasRoom = (group.demand.resources ? partialHostTest : wholeHostTest)(view, group, open, passClaims);
+    let misses = 0;
+    const hasRoom = group.demand.resources
+      ? partialHostTest(view, group, open, passClaims)
+      : wholeHostTest(view, group, open, passClaims, () => misses < MAX_MISSES);
     const admits = (row: readonly number[]): boolean => {
       const size = sizeFromRow(row, group.demand);
       return size.priority > abovePriority && hasRoom(size);
@@ -122,6 +132,7 @@ export function findBackfill(
         if (best && compareScores(best.rank.slice(0, -1), rank) < 0) return true;
         const place = !hasLapsed(job, view.now) && placeJob(view, job, passClaims, open);
         if (place) best = lowerRanked(best, { job, place, rank });
+        else misses++;
         return Boolean(place);
       });
     }

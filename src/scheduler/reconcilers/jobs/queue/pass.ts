@@ -9,7 +9,6 @@ import { findBackfill, type JobStart, providersWithRoom } from './backfill.ts';
 import { competingGroups, headOfGroup, QueueHeads } from './order.ts';
 import { overtakersToRecall, runAheadOf } from './overtaking.ts';
 import { placeJob } from './place.ts';
-import { completeTrades, mayTrade } from './trades.ts';
 import { keepTurn, takeTurn } from './turns.ts';
 
 /** Starts the one job that comes first among those that can start, and says whether there was one. */
@@ -17,9 +16,9 @@ function startNextJob(draft: Draft, groups: readonly QueueGroup[]): boolean {
   const heads = new QueueHeads(draft, groups);
   const passClaims = new PassClaims();
   const start = ({ job, place }: JobStart, isHead: boolean): true => {
+    for (const lease of place.moved ?? []) draft.revise('leases', lease, 'lease.moved');
     takeTurn(draft, job, isHead);
     serve(draft, job, { start: runAheadOf(heads.blocked, job, place, draft.now) });
-    if (mayTrade(draft, job)) completeTrades(draft, job);
     return true;
   };
   const first = heads.current()?.entry.job;

@@ -1,7 +1,8 @@
 /** Chooses where a borrower starts now, among the gaps that the providers have. */
 
 import type { Allocation } from '../../../../model/allocation.ts';
-import { type Job, remainingSeconds } from '../../../../model/job.ts';
+import { isDivisible, type Job, remainingSeconds } from '../../../../model/job.ts';
+import type { Lease } from '../../../../model/lease.ts';
 import { groupBy, sortedBy } from '../../../../model/values/lists.ts';
 import type { View } from '../../../state/draft.ts';
 import { groupKeyOf } from '../../../state/job-queue.ts';
@@ -9,14 +10,17 @@ import { jobSizeOf } from '../../../state/job-size.ts';
 import { type Gap, gapsOn, isLongEnough } from '../gaps.ts';
 import { hasRelations, withinRelations } from '../relations.ts';
 import type { PassClaims } from '../serve.ts';
+import { swapsFor } from '../spare-jobs.ts';
+import { type CountedGap, countedGaps, horizonFor, mayCount } from './by-count.ts';
 import { providersFor } from './order.ts';
-import { mayTrade, tradedGaps } from './trades.ts';
 
 export interface BorrowedPlace {
   readonly allocations: readonly Allocation[];
   readonly expectedUntil: number | null;
   /** The time from which a head of the queue has claimed some of the place. */
   readonly claimedFrom: number;
+  /** The pending leases that must move before the job starts. */
+  readonly moved?: readonly Lease[];
 }
 
 function providerOf({ allocation }: Gap): string {
@@ -56,6 +60,47 @@ function chooseGaps(view: View, job: Job, gaps: readonly Gap[]): Gap[] {
   return shortestFirst(gaps, Math.min(end, ...longest.map(lastsUntil))).slice(0, count);
 }
 
+/** Keeps the gaps among which any choice obeys a job's `together` and `apart`. The gaps are given best first. */
+function related<G extends Gap>({ state }: View, job: Job, gaps: readonly G[]): readonly G[] {
+  return job.homes ? gaps : withinRelations(job.demand, gaps, (gap) => state.inventory.get(providerOf(gap)));
+}
+
+function placeIn(
+  chosen: readonly Gap[],
+  neededAt = Math.min(...chosen.map((gap) => gap.neededAt)),
+): BorrowedPlace {
+  return {
+    allocations: chosen.map(({ allocation }, copy) => ({ ...allocation, copy })),
+    expectedUntil: neededAt === Infinity ? null : neededAt,
+    claimedFrom: Math.min(...chosen.map((gap) => gap.claimedFrom)),
+  };
+}
+
+/** Returns a place for a job whose gaps are too short as they are, if it fits by count. The fewest leases should move. */
+function placeByCount(
+  view: View,
+  job: Job,
+  gaps: readonly Gap[],
+  passClaims: PassClaims | null,
+): BorrowedPlace | null {
+  const { now, state } = view;
+  const { count } = job.demand;
+  const size = jobSizeOf(job);
+  // A job that may be recalled for a head must know which hosts that head will take.
+  const terms = { horizon: horizonFor(now, size), passClaims, mayPassClaim: !isDivisible(job) };
+  const counted = countedGaps(view, providersFor(state.inventory, job).all, gaps, terms);
+  const usable = counted.filter((gap) => isLongEnough(gap, size, now));
+  const chosen = related<CountedGap>(
+    view,
+    job,
+    sortedBy(usable, ({ neededAt }) => [-neededAt]),
+  ).slice(0, count);
+  if (chosen.length < count) return null;
+  const hosts = new Map(chosen.map((gap) => [state.inventory.get(providerOf(gap)), gap.partners]));
+  const swaps = swapsFor(view, job, hosts, now + size.gapSeconds);
+  return swaps && { ...placeIn(chosen, swaps.neededAt), moved: swaps.moved };
+}
+
 /** Returns the best place for a job, or null if its copies cannot all start now without delaying a head of the queue. */
 export function placeJob(
   view: View,
@@ -67,7 +112,7 @@ export function placeJob(
   const { demand } = job;
   const size = jobSizeOf(job);
   const seen: Gap[] = [];
-  let usable: Gap[] = [];
+  const usable: Gap[] = [];
   // Nothing is better than a gap with no end, except a gap on a provider that the job's project owns.
   let endlessWanted =
     inventory.ownedBy(job.project).length > 0 || hasRelations(demand)
@@ -83,20 +128,15 @@ export function placeJob(
     }
     if (endlessWanted <= 0) break;
   }
-  if (usable.length < demand.count && seen.length >= demand.count && mayTrade(view, job)) {
-    const traded = tradedGaps(view, providersFor(inventory, job).all, seen);
-    usable = traded.filter((gap) => isLongEnough(gap, size, view.now));
-  }
-  if (hasRelations(demand) && !job.homes) {
-    const longestFirst = sortedBy(usable, ({ goneBy }) => [-goneBy]);
-    usable = [...withinRelations(demand, longestFirst, (gap) => inventory.get(providerOf(gap)))];
-  }
-  if (usable.length < demand.count) return null;
-  const chosen = chooseGaps(view, job, usable);
-  const until = Math.min(...chosen.map((gap) => gap.neededAt));
-  return {
-    allocations: chosen.map(({ allocation }, copy) => ({ ...allocation, copy })),
-    expectedUntil: until === Infinity ? null : until,
-    claimedFrom: Math.min(...chosen.map((gap) => gap.claimedFrom)),
-  };
+  const allowed = hasRelations(demand)
+    ? related(
+        view,
+        job,
+        sortedBy(usable, ({ goneBy }) => [-goneBy]),
+      )
+    : usable;
+  if (allowed.length >= demand.count) return placeIn(chooseGaps(view, job, allowed));
+  return seen.length >= demand.count && mayCount(view, job)
+    ? placeByCount(view, job, seen, passClaims)
+    : null;
 }

@@ -75,17 +75,13 @@ describe('the order of the queue', () => {
     expect(starts(site).join('')).toBe('aa');
   });
 
-  it.each([
-    ['lets a short job lead a long one that cannot be shelved', HOUR, '1SL'],
-    ['lets the long one lead once it has aged', 15 * HOUR, '1LS'],
-  ])('%s', (_, later, order) => {
+  it('does not let a short job lead a long one', () => {
     const site = new Site(hosts(1));
-    site.submit(job({ name: '1', durationSeconds: 16 * HOUR }));
+    site.submit(job({ name: '1', durationSeconds: HOUR }));
     site.submit(job({ name: 'L', durationSeconds: 2 * HOUR, onReclaim: 'requeue' }));
-    site.runTo(later);
     site.submit(job({ name: 'S', durationSeconds: 60, onReclaim: 'requeue' }));
     site.runTo(DAY);
-    expect(starts(site).join('')).toBe(order);
+    expect(starts(site).join('')).toBe('1LS');
   });
 
   it('writes nothing for the jobs that stay', () => {
