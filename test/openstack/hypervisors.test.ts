@@ -1,4 +1,4 @@
-import { beforeEach, describe, expect, it } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { until } from './cloud/index.ts';
 import {
   aggregateNamed,
@@ -60,7 +60,7 @@ async function bookWithClient(...flags: string[]) {
   return { id, reservation: lease.reservations[0].id };
 }
 
-describe('before it enforces', () => {
+describe('at its start', () => {
   it('checks the settings, and names those that let someone past', async () => {
     expect(await pool.site.runDriver('--check', ...NOVA_CONF)).toMatchObject({ code: 0 });
     const { aggregate } = await nova('POST', '/os-aggregates', { aggregate: { name: 'friends' } });
@@ -86,9 +86,7 @@ describe('before it enforces', () => {
     );
     expect(await traces()).toEqual(UNTOUCHED);
   });
-});
 
-describe('when it enforces', () => {
   it('leaves a server that was there before, until a lease needs its host', async () => {
     const earlier = await boot(bob);
     await pool.startDriver('--enforce');
@@ -98,6 +96,10 @@ describe('when it enforces', () => {
     await pool.lease('alice', earlier.host);
     expect(await show(earlier.id)).toMatchObject({ status: 'SHELVED_OFFLOADED', locked: false });
   });
+});
+
+describe('when it enforces', () => {
+  beforeAll(() => pool.startDriver('--enforce'));
 
   it('lets only the holder onto a leased host, and at the end saves and shelves its servers', async () => {
     const where = 'hypervisor_properties=["==","$hypervisor_hostname","fake2"]';
@@ -138,8 +140,7 @@ describe('when it enforces', () => {
     expect(await boot(alice)).toMatchObject(NO_HOST);
     await expect(boot(bob, lease.reservation)).rejects.toThrow('could not be found');
 
-    const reservations = [{ id: lease.reservation, amount: 1 }];
-    await alice.call('reservation', 'PUT', `/leases/${lease.id}`, { reservations });
+    await pool.site.admin.leases.update(lease.id, { reservations: [{ id: lease.reservation, count: 1 }] });
     await expect.poll(async () => (await show(second.id)).status).toBe('SHELVED_OFFLOADED');
     expect((await show(first.id)).status).toBe('ACTIVE');
     await pool.end(lease);
@@ -156,6 +157,16 @@ describe('when it enforces', () => {
     await expect.poll(() => pool.grants()).toMatchObject([{ state: 'failed', message }]);
     await alice.call('compute', 'DELETE', `/servers/${server.id}`);
     await pool.leaseIs(lease.id, 'ended');
+  });
+
+  it('confirms a resize that still holds a host whose lease has ended', async () => {
+    const first = await pool.lease('alice', 'fake1');
+    const server = await boot(alice);
+    await pool.lease('alice', 'fake2');
+    await nova('POST', `/servers/${server.id}/action`, { migrate: null });
+    await expect.poll(() => show(server.id)).toMatchObject({ status: 'VERIFY_RESIZE', host: 'fake2' });
+    await pool.end(first);
+    expect(await settled(server.id)).toMatchObject({ status: 'ACTIVE', host: 'fake2', locked: false });
   });
 
   it('puts back an aggregate, a flavor and a ratio that were changed by hand', async () => {
@@ -184,6 +195,7 @@ describe('when it enforces', () => {
     await pool.site.admin.leases.delete(lease.id);
     await until(async () => pool.driver.log().includes(`lock the server "guest" (${server.id})`));
     await pool.driver.stop('SIGKILL');
+    await settled(server.id);
     await cloud.restart('nova-api');
     await pool.startDriver('--enforce');
     await pool.leaseIs(lease.id, 'ended');
@@ -201,7 +213,7 @@ describe('when it enforces', () => {
     const path = `/os-aggregates/${(await aggregateNamed('freepool')).id}/action`;
     await nova('POST', path, { remove_host: { host: 'fake3' } });
     await expect.poll(() => statusOf('fake3')).toBe('down');
-    await expect.poll(async () => (await traces()).children).toBe(2);
+    await expect.poll(pool.driver.log).toContain('let go of fake3');
     const outside = await boot(bob);
     expect(outside).toMatchObject({ status: 'ACTIVE', host: 'fake3' });
     await bob.call('compute', 'DELETE', `/servers/${outside.id}`);
@@ -210,10 +222,15 @@ describe('when it enforces', () => {
     await expect.poll(traces).toEqual(IDLE);
   });
 
-  it('deletes servers at the end if the site asks for that', async () => {
-    await pool.startDriver('--enforce', '--at-end', 'delete');
+  it('lays out aggregates for Blazar’s filter, and deletes servers at the end, if the site asks for that', async () => {
+    await pool.startDriver('--enforce', '--at-end', 'delete', '--blazar-filter');
     const lease = await pool.lease('alice', 'fake1');
     const server = await boot(alice);
+    expect(await aggregateNamed(lease.reservation)).toMatchObject({
+      availability_zone: `blazar_${lease.reservation}`,
+      metadata: { 'blazar:owner': alice.projectId },
+    });
+    expect((await pool.site.admin.providers.get('fake1')).labels.zone).toBe('nova');
     await pool.end(lease);
     await expect(show(server.id)).rejects.toThrow('404');
   });

@@ -1,4 +1,11 @@
 import { beforeAll, beforeEach, expect, it } from 'vitest';
+import { OpenStackBackend } from '../../src/drivers/openstack/backend.ts';
+import { Hypervisors } from '../../src/drivers/openstack/hypervisors/kind.ts';
+import { Cloud } from '../../src/drivers/openstack/rest/cloud.ts';
+import { findCredentials } from '../../src/drivers/openstack/rest/credentials.ts';
+import { oneHost, openTestApp } from '../support/app.ts';
+import { openTestDriver } from '../support/driver.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { until } from './cloud/index.ts';
 import {
   boot,
@@ -196,4 +203,34 @@ it('shelves an ordinary server that a borrower boots on an idle lease’s host',
   expect((await boot(alice)).status).toBe('ACTIVE');
   await jobIs(job.id, 'shelved');
   await expect.poll(async () => (await show(job.server)).status).toBe('SHELVED_OFFLOADED');
+});
+
+it('keeps a borrower’s deadline while Leasehold is away, even after a restart, and ends no lease', async () => {
+  await pool.site.stopDrivers();
+  const site = await openTestApp();
+  const context = {
+    cloud: new Cloud(findCredentials(cloud.admin.env), fetch),
+    pool: 'freepool',
+    stateDir: scratchFolder(),
+    warn() {},
+  };
+  const driver = await openTestDriver(
+    site,
+    new OpenStackBackend([new Hypervisors(context, {})], { isEnforcing: true, log() {} }),
+  );
+  const roundsUntil = (isDone: () => Promise<boolean>) => until(() => driver.round().then(isDone), 60);
+  const allConfirmed = async () =>
+    (await site.admin.grants('lab').list()).items.every(({ state }) => state === 'present');
+  await driver.round();
+  const [holder, borrower] = [await site.program(alice.projectId), await site.program(bob.projectId)];
+  await holder.leases.create({ ...oneHost(0, 1), reservations: [{ where: 'name=fake1' }] });
+  const job = await borrower.jobs.create({ resources: SLICE, duration: '10m' });
+  await roundsUntil(allConfirmed);
+  const [kept, borrowed] = [await boot(alice), await boot(bob, job.id)];
+
+  driver.link.isCut = true;
+  await driver.restart();
+  site.clock.advance(2 * 3600);
+  await roundsUntil(async () => (await show(borrowed.id)).status === 'SHELVED_OFFLOADED');
+  expect(await show(kept.id)).toMatchObject({ status: 'ACTIVE', locked: false });
 });

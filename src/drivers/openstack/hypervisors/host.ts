@@ -108,7 +108,7 @@ export class HostPass {
       else this.obstacles.set(tenancy, obstacle);
     }
     for (const { server } of this.sorted.strangers)
-      if (server)
+      if (server && host.isInPool)
         tools.warn(
           `${host.name} has ${describeServer(server)}, which no lease or job covers; it is shelved when a lease needs the host`,
         );
@@ -119,10 +119,11 @@ export class HostPass {
     const { host, child, tenancies, tools, pass } = this;
     await this.offer(this.wantedOffers(isReady));
     if (this.isOpenToAnyFlavor && this.ratio === 0 && tenancies.every(isReady))
-      await this.setRatio(child?.savedRatio ?? 1);
+      await this.setRatio(this.child?.savedRatio || 1);
+    // The empty child stays, because Nova fails every boot on a host for minutes after a child has been deleted.
     if (child && !host.isInPool && tenancies.length === 0 && this.offers.size === 0)
       await pass.act(`let go of ${host.name}, which has left the pool`, () =>
-        tools.placement.deleteProvider(child.uuid),
+        tools.placement.rename(child.uuid, childName(tools.pool, host.uuid, 0)),
       );
   }
 
@@ -170,7 +171,7 @@ export class HostPass {
   /** Records the site's ratio in the child's name before it is first set to 0, and again if someone has changed it. */
   private async saveRatio(): Promise<void> {
     const { host, child, tools, pass } = this;
-    const savedRatio = this.ratio || (child?.savedRatio ?? 1);
+    const savedRatio = this.ratio || child?.savedRatio || 1;
     const name = childName(tools.pool, host.uuid, savedRatio);
     if (!child) {
       const created = await pass.act(`add a child provider to ${host.name}`, () =>

@@ -14,6 +14,9 @@ import { PoolPass, type PoolTools } from './pool-pass.ts';
 
 type HypervisorOptions = Pick<OpenStackFlags, 'atEnd' | 'blazarFilter' | 'novaConf'>;
 
+const STALE_CACHE =
+  'A compute remembers a deleted child provider for five minutes, and fails its boots until then; to end that sooner, send nova-compute a SIGHUP';
+
 /** Nova's hypervisors, whole or in slices, for leases and for jobs. */
 export class Hypervisors implements ResourceKind {
   readonly name = 'hypervisor';
@@ -105,13 +108,16 @@ export class Hypervisors implements ResourceKind {
   }
 
   private async restore(act: Pass['act'], { name, uuid, inventories, child }: Host): Promise<void> {
-    const { placement, servers } = this.tools;
+    const { placement, servers, warn } = this.tools;
     if (!child) return;
-    if (inventories.MEMORY_MB?.allocation_ratio === 0)
+    if (inventories.MEMORY_MB?.allocation_ratio === 0 && child.savedRatio > 0)
       await act(`open ${name} to ordinary flavors`, () => placement.setMemoryRatio(uuid, child.savedRatio));
     const [user] = await placement.consumersOf(child.uuid);
     if (user === undefined)
-      return act(`delete the child provider of ${name}`, () => placement.deleteProvider(child.uuid));
+      return act(`delete the child provider of ${name}`, async () => {
+        await placement.deleteProvider(child.uuid);
+        warn(STALE_CACHE);
+      });
     await act(`offer nothing on ${name}`, () => placement.offer(child.uuid, new Map()));
     const server = await servers.find(user);
     throw new Error(

@@ -77,7 +77,7 @@ export class PoolPass {
 
     const jobServers = groupBy(tools.servers.all(), ({ className }) => className);
     await this.forEach(tenancies, (tenancy) => this.serve(tenancy, jobServers.get(tenancy.className) ?? []));
-    const known = new Set(state.hosts.map(({ name }) => name));
+    const known = new Set(managed.map(({ host }) => host.name));
     for (const grant of grants.filter(isEnding)) this.reportEnd(grant, known.has(grant.provider));
     const told = [...this.failures].sort().slice(0, MOST_FAILURES_TOLD);
     if (told.length > 0)
@@ -108,7 +108,7 @@ export class PoolPass {
     const serversOn = groupBy(tools.servers.all(), ({ node }) => node);
     const members = new Map(state.aggregates.map(({ name, hosts }) => [name, new Set(hosts)]));
     return state.hosts
-      .filter(({ name, child }) => child || providers.has(name))
+      .filter(({ name, isInPool, child }) => child?.savedRatio || (isInPool && providers.has(name)))
       .map(
         (host) =>
           new HostPass(tools, pass, {

@@ -33,6 +33,7 @@ interface Hypervisor {
 /** The provider that the driver adds under a host. Its name also records the site's ratio for the host's memory. */
 export interface Child {
   readonly uuid: string;
+  /** It is 0 once the host has left the pool and has its own ratio back. */
   readonly savedRatio: number;
   readonly offers: Offers;
 }
@@ -166,7 +167,7 @@ export class PoolReader {
   private async childOf(provider: ResourceProvider | undefined): Promise<Child | undefined> {
     if (!provider) return undefined;
     const offers = offersIn(await this.placement.inventoriesOf(provider));
-    return { uuid: provider.uuid, savedRatio: savedRatioIn(provider, this.name) || 1, offers };
+    return { uuid: provider.uuid, savedRatio: savedRatioIn(provider, this.name) ?? 0, offers };
   }
 
   /** Learns which hypervisor each service has. That never changes, and Nova's full list is slow on a large cloud. */

@@ -24,7 +24,7 @@ interface Image {
   readonly id: string;
   readonly owner: string;
   readonly status: string;
-  readonly instance_owner?: string;
+  readonly name: string | null;
   readonly leasehold_saved_for?: string;
 }
 
@@ -40,12 +40,21 @@ const WAYS_ON = new Map([
 const MOST_ATTEMPTS = 3;
 /** After this long, a server that could not be shelved is tried again. */
 const RETRY_SECONDS = 300;
+const STUCK_SECONDS = 900;
+
+interface Obstacle {
+  readonly reason: string;
+  /** The cause lies in the server. A borrower is not deleted for a fault of the cloud, such as a full Glance. */
+  readonly isOwn: boolean;
+}
 
 /** What has been tried with a server. After a restart, it is only tried again. */
 interface Attempts {
   shelves: number;
   snapshots: number;
-  refusal?: { readonly reason: string; readonly at: number };
+  /** When Nova was last seen to have no task under way for it. */
+  idleAt: number;
+  refusal?: Obstacle & { readonly at: number };
 }
 
 export class Evictor {
@@ -104,9 +113,9 @@ export class Evictor {
       return this.delete(pass, server, disposal.reason);
     if (isHostDead) return `${describeServer(server)} cannot be shelved while its host is down`;
     const obstacle = this.obstacleOf(server, pass.now);
-    if (obstacle !== undefined && !borrowed)
-      return `${describeServer(server)} cannot be shelved: ${obstacle}`;
-    if (obstacle !== undefined) return this.delete(pass, server, `it cannot be shelved: ${obstacle}`);
+    if (obstacle?.isOwn && borrowed)
+      return this.delete(pass, server, `it cannot be shelved: ${obstacle.reason}`);
+    if (obstacle) return `${describeServer(server)} cannot be shelved: ${obstacle.reason}`;
     pass.lookAgain();
     if (!this.hasLocked(server))
       await pass.act(`lock ${describeServer(server)}: ${disposal.reason}`, () =>
@@ -136,11 +145,21 @@ export class Evictor {
     if (!this.attempts.get(server.id)?.refusal) this.attempts.delete(server.id);
   }
 
-  private obstacleOf({ id, status }: Server, now: number): string | undefined {
-    if (status === 'ERROR') return 'its status is ERROR';
-    const refusal = this.attempts.get(id)?.refusal;
-    if (refusal && now >= refusal.at + RETRY_SECONDS) this.attempts.delete(id);
-    return this.attempts.get(id)?.refusal?.reason;
+  private attemptsOn(id: string, now: number): Attempts {
+    const known = this.attempts.get(id);
+    const isStale = !known || (known.refusal && now >= known.refusal.at + RETRY_SECONDS);
+    const attempts = isStale ? { shelves: 0, snapshots: 0, idleAt: now } : known;
+    this.attempts.set(id, attempts);
+    return attempts;
+  }
+
+  private obstacleOf({ id, status, task }: Server, now: number): Obstacle | undefined {
+    const tried = this.attemptsOn(id, now);
+    if (status === 'ERROR') return { reason: 'its status is ERROR', isOwn: tried.shelves === 0 };
+    if (task === undefined) tried.idleAt = now;
+    if (now < tried.idleAt + STUCK_SECONDS) return tried.refusal;
+    const remedy = 'if Nova has lost that task, run "openstack server set --state active"';
+    return { reason: `it has been ${task} for ${STUCK_SECONDS / 60} minutes; ${remedy}`, isOwn: false };
   }
 
   /** Saves, deletes or shelves a server that is locked and idle. */
@@ -149,7 +168,7 @@ export class Evictor {
     server: Server,
     { action, snapshotFor, borrowed, reason }: Disposal,
   ): Promise<void> {
-    const tried = this.attempts.get(server.id) ?? { shelves: 0, snapshots: 0 };
+    const tried = { ...this.attemptsOn(server.id, pass.now) };
     if (!pass.isDryRun) this.attempts.set(server.id, tried);
     // The snapshot of a server on a volume would be the driver's and not its owner's. Its volume is kept anyway.
     if (snapshotFor !== undefined && server.image !== undefined) {
@@ -170,7 +189,11 @@ export class Evictor {
     }
     if (borrowed) await this.warn(pass, server, borrowed.deadline);
     if (tried.shelves >= MOST_ATTEMPTS) {
-      tried.refusal = { reason: `Nova has failed to shelve it ${MOST_ATTEMPTS} times`, at: pass.now };
+      tried.refusal = {
+        reason: `Nova has failed to shelve it ${MOST_ATTEMPTS} times`,
+        isOwn: false,
+        at: pass.now,
+      };
       return;
     }
     try {
@@ -179,9 +202,8 @@ export class Evictor {
     } catch (error) {
       if (!hasStatus(error, 400, 403, 409)) throw error;
       // The refusal is no obstacle if the server has just become busy.
-      const current = await this.servers.find(server.id);
-      if (current?.status === server.status && current.task === undefined)
-        tried.refusal = { reason: error.detail, at: pass.now };
+      if (!/while it is in (?:task|vm)_state/.test(error.detail))
+        tried.refusal = { reason: error.detail, isOwn: error.status !== 403, at: pass.now };
     }
   }
 
@@ -202,8 +224,9 @@ export class Evictor {
   /** An image that an administrator makes of a server is the administrator's, and its owner would not see it listed. */
   private async handOverImages(act: Pass['act'], server: Server): Promise<void> {
     const own = (await this.cloud.whoAmI()).project?.id;
-    for (const { id, owner, instance_owner } of await this.imagesOf(server)) {
-      if (owner !== own || instance_owner !== server.project || owner === server.project) continue;
+    for (const { id, owner, name, leasehold_saved_for: savedFor } of await this.imagesOf(server)) {
+      const isOwnWork = savedFor !== undefined || name?.endsWith('-shelved');
+      if (!isOwnWork || owner !== own || owner === server.project) continue;
       const patch = [
         { op: 'replace', path: '/owner', value: server.project },
         { op: 'replace', path: '/visibility', value: 'private' },

@@ -9,6 +9,7 @@ interface ServerReply {
   readonly tenant_id: string;
   readonly status: string;
   readonly created: string;
+  readonly updated?: string;
   readonly image?: { readonly id: string } | '';
   readonly flavor?: FlavorSize & { readonly extra_specs?: Readonly<Record<string, string>> };
   readonly metadata?: Readonly<Record<string, string>>;
@@ -46,7 +47,10 @@ export interface Server {
 export const DEADLINE_KEY = 'leasehold:deadline';
 export const OFFLOADED = 'SHELVED_OFFLOADED';
 
-/** Changes are asked for from this long before the last read, which allows for a clock that differs from Nova's. */
+/**
+ * Changes are asked for from this long before the last read, since Nova may commit one late. They are never asked
+ * for from after the latest one that was seen, in case this machine's clock is ahead.
+ */
 const OVERLAP_SECONDS = 60;
 /** Nova does not count every change as an update, so all servers are read again this often. */
 const READ_ALL_SECONDS = 900;
@@ -87,6 +91,8 @@ export class Servers {
   private byId = new Map<string, Server>();
   private readAt = -Infinity;
   private allReadAt = -Infinity;
+  /** The time of the latest update that a list has shown, by Nova's clock. */
+  private latestUpdate = 0;
 
   constructor(compute: Service) {
     this.compute = compute;
@@ -97,16 +103,23 @@ export class Servers {
   }
 
   async refresh(now: number): Promise<void> {
-    const readsAll = now >= this.allReadAt + READ_ALL_SECONDS || now < this.readAt;
+    const readsAll = now >= this.allReadAt + READ_ALL_SECONDS || now < this.readAt || this.latestUpdate === 0;
     const since = readsAll
       ? undefined
-      : { 'changes-since': new Date(1000 * (this.readAt - OVERLAP_SECONDS)).toISOString() };
+      : {
+          'changes-since': new Date(
+            1000 * Math.min(this.readAt - OVERLAP_SECONDS, this.latestUpdate),
+          ).toISOString(),
+        };
     const replies = await this.compute.list<ServerReply>('/servers/detail', 'servers', {
       all_tenants: true,
       ...since,
     });
     if (readsAll) [this.byId, this.allReadAt] = [new Map(), now];
-    for (const reply of replies) this.store(reply);
+    for (const reply of replies) {
+      this.store(reply);
+      this.latestUpdate = Math.max(this.latestUpdate, Date.parse(reply.updated ?? '') / 1000 || 0);
+    }
     this.readAt = now;
   }
 
