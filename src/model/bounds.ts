@@ -25,7 +25,7 @@ export const BOUNDS = {
   /** The most limits that one project may have. */
   limits: 64,
   rates: 256,
-  /** The most refusals of one project in a day that are kept as unmet demand. */
+  /** The most requests of one project in a day that are kept as unmet demand. */
   unmetPerDay: 2000,
   projectsPerUser: 1000,
   /** Only invites that are still open count. */

@@ -1,7 +1,8 @@
 // The demand that a site did not meet at once: what it refused, and what had to wait.
 import type { Job } from './job.ts';
 import { endOf, type Lease } from './lease.ts';
-import { copiesOf, hasChangeTo, type Reservation, type ReservationSpec } from './reservation.ts';
+import { copiesOf, hasChangeTo, type ReservationSpec } from './reservation.ts';
+import type { WaitlistEntry } from './waitlist.ts';
 
 export const UNMET_OUTCOMES = ['refused', 'waiting', 'served', 'abandoned'] as const;
 export const UNMET_CAUSES = ['no-capacity', 'limit-exceeded'] as const;
@@ -48,6 +49,11 @@ export interface DemandRow {
 /** What was asked for, and when. */
 export type Wanted = Pick<UnmetRequest, 'start' | 'seconds' | 'reservations'>;
 
+/** A lease, or an entry of the waitlist, whose reservations have no ids. */
+interface AskedLease extends Pick<Lease, 'start' | 'end'> {
+  readonly reservations: readonly (ReservationSpec & { readonly id?: string })[];
+}
+
 function shapeOf(reservation: ReservationSpec): UnmetShape {
   const { count, resources, proportional, where, minCount, together, apart, numa, standby } = reservation;
   return { count, resources, proportional, where, minCount, together, apart, numa, standby };
@@ -59,18 +65,22 @@ function wantedBetween(start: number, end: number, reservations: readonly Reserv
 }
 
 /** Returns the copies of a reservation that a stored lease does not have yet. */
-function addedTo(stored: Lease, wanted: Reservation): ReservationSpec[] {
-  const held = stored.reservations.find(({ id }) => id === wanted.id);
+function addedTo(
+  stored: Lease,
+  wanted: AskedLease['reservations'][number],
+  index: number,
+): ReservationSpec[] {
+  const held = stored.reservations.find(({ id }, place) => (wanted.id ? id === wanted.id : place === index));
   if (!held || hasChangeTo('resize', held, wanted) || hasChangeTo('recheck', held, wanted)) return [wanted];
   if (wanted.count <= held.count) return [];
   return [{ ...wanted, count: wanted.count - copiesOf(held), minCount: undefined }];
 }
 
 /** Returns what a lease asks for beyond its stored version: the time and the copies that it does not have yet. */
-export function wantedBy(lease: Lease, stored: Lease | undefined, now: number): Wanted[] {
+export function wantedBy(lease: AskedLease, stored: Lease | undefined, now: number): Wanted[] {
   const [start, end] = [Math.max(lease.start, now), endOf(lease)];
   if (!stored) return wantedBetween(start, end, lease.reservations);
-  const added = lease.reservations.flatMap((reservation) => addedTo(stored, reservation));
+  const added = lease.reservations.flatMap((reservation, index) => addedTo(stored, reservation, index));
   return [
     ...wantedBetween(start, Math.min(end, stored.start), lease.reservations),
     ...wantedBetween(Math.max(start, stored.start), Math.min(end, endOf(stored)), added),
@@ -80,4 +90,25 @@ export function wantedBy(lease: Lease, stored: Lease | undefined, now: number): 
 
 export function wantedByJob({ createdAt, durationSeconds, demand }: Job): Wanted {
   return { start: createdAt, seconds: durationSeconds, reservations: [shapeOf(demand)] };
+}
+
+/** A change to a lease can want time before it, copies during it and time after it. Each part has an id. */
+export function partIdsOf(id: string): string[] {
+  return [id, `${id}-2`, `${id}-3`];
+}
+
+/** Returns the demand of an entry that begins to wait. `stored` is the lease that it would change. */
+export function demandOfEntry(entry: WaitlistEntry, stored: Lease | undefined): UnmetRequest[] {
+  const { project, user, createdAt } = entry;
+  return wantedBy(entry, stored, createdAt).map((wanted, index) => ({
+    ...wanted,
+    id: partIdsOf(entry.id)[index] as string,
+    kind: 'lease',
+    outcome: 'waiting',
+    cause: entry.blockedBy.length > 0 ? 'limit-exceeded' : 'no-capacity',
+    project,
+    user,
+    askedAt: createdAt,
+    waitSeconds: null,
+  }));
 }

@@ -13,6 +13,7 @@ const CASES = [
   '6-limits',
   'faltering',
   'packing',
+  'people',
   'series-edges',
   'waitlist',
 ];

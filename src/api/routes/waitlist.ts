@@ -40,6 +40,7 @@ export const waitlistRoutes: RouteGroup = {
       description:
         "Takes a lease's body, or `lease` and `change`. What can be granted at once is `booked` in the reply. What no wait or approval could help is refused.",
       body: entryRequest,
+      isDemand: true,
       example: {
         start: 'earliest',
         duration: '3d',

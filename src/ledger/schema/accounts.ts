@@ -32,7 +32,7 @@ export const audit = pgTable(
   ],
 );
 
-/** The requests that were refused, or booked later than they wanted. They are written without the head's lock. */
+/** The requests that were refused, and the leases that had to wait. Refusals are written without the head's lock. */
 export const unmetRequests = pgTable(
   'unmet_requests',
   {

@@ -1,10 +1,11 @@
 // Stores the requests that were refused, and reads them together with those that had to wait.
 
 import { BOUNDS } from '../../model/bounds.ts';
-import type { DemandRow, UnmetRequest } from '../../model/demand.ts';
+import { type DemandRow, demandOfEntry, partIdsOf, type UnmetRequest } from '../../model/demand.ts';
 import { HOSTS } from '../../model/limit.ts';
 import { DAY, HOUR } from '../../model/time/durations.ts';
 import { UNIT } from '../../model/values/amounts.ts';
+import type { Draft } from '../../scheduler/state/draft.ts';
 import type { Session } from '../database.ts';
 import type { ReportQuery, UnmetPosition } from '../queries.ts';
 
@@ -54,10 +55,46 @@ export async function recordUnmet(session: Session, requests: readonly UnmetRequ
   if (requests.length > 0) await session.query(RECORD, [JSON.stringify(requests)]);
 }
 
+/** An entry that asked for the earliest start has waited until the start that it got. */
+const END_WAITS = `update unmet_requests set outcome = closed.outcome,
+    wait_seconds = greatest(closed.waited, closed.start - date_part('epoch', starts_at)::bigint)
+  from jsonb_to_recordset($1::text::jsonb) as closed(id text, outcome text, waited bigint, start bigint)
+  where unmet_requests.id = closed.id collate "C"`;
+
+/**
+ * Sends the statements that keep a batch's waits as demand. The waitlist's own table cannot serve for that: an
+ * entry forgets what it wanted once it is booked, and is deleted sooner.
+ */
+export function recordWaits(session: Session, draft: Draft): Promise<unknown> {
+  const entries = draft
+    .stepsSince(0)
+    .flatMap(({ change, undo }) =>
+      change.kind === 'waitlist' ? { entry: change.record, isNew: undo.removed } : [],
+    );
+  const begun = entries
+    .filter(({ entry, isNew }) => isNew && entry.status === 'waiting')
+    .flatMap(({ entry }) => demandOfEntry(entry, draft.state.records.leases.get(entry.lease ?? '')));
+  const ended = entries.flatMap(({ entry: { id, status, createdAt, isEarliest, start }, isNew }) => {
+    if (isNew || status === 'waiting') return [];
+    const isServed = status === 'booked';
+    const wait = { waited: draft.now - createdAt, start: isServed && isEarliest ? start : null };
+    return partIdsOf(id).map((part) => ({ id: part, outcome: isServed ? 'served' : 'abandoned', ...wait }));
+  });
+  return Promise.all([
+    recordUnmet(session, begun),
+    ended.length > 0 && session.query(END_WAITS, [JSON.stringify(ended)]),
+  ]);
+}
+
 const COLUMNS = `id, kind, outcome, cause, project, user_name, asked_at, starts_at, seconds, reservations,
   wait_seconds`;
 
 const NOW = '$3::float8';
+
+/** The leases and the entries of the waitlist that had to wait, or still do. */
+const LEASES = `select id, kind, outcome, cause, project, user_name, asked_at, starts_at, seconds, reservations,
+    coalesce(wait_seconds, (${NOW} - date_part('epoch', asked_at))::bigint) as wait_seconds
+  from unmet_requests where outcome <> 'refused'`;
 
 /** The jobs outside any lease that did not start at once. */
 const JOBS = `select id, 'job' as kind,
@@ -76,7 +113,7 @@ const IN_RANGE = `($4::text is null or project in (select jsonb_array_elements_t
 /** A refusal does not count if the same person went on to wait for the same thing. */
 const REQUESTS = `with waited as materialized (
     select *, case kind when 'lease' then ${SUBJECT} end as subject, ${ENDS_AT} as ends_at
-    from (select ${COLUMNS} from unmet_requests where outcome <> 'refused' union all ${JOBS}) as found
+    from (${LEASES} union all ${JOBS}) as found
     where ${IN_RANGE}
   ), requests as (
     select ${COLUMNS} from waited

@@ -12,6 +12,7 @@ import type { Meter } from '../meter.ts';
 import type { Replica, ReplicaOptions } from '../replica.ts';
 import { auditEntriesOf } from '../tables/audit.ts';
 import { storeChanges } from '../tables/change-log.ts';
+import { recordWaits } from '../tables/demand.ts';
 import { findRecords } from '../tables/history.ts';
 import { readLeasedIntervals } from '../tables/past-use.ts';
 import { IdempotencyStore } from './idempotency.ts';
@@ -121,7 +122,7 @@ export async function commitBatch(
     const outcomes = decideRequests(draft, replica.budget, idempotencyStore, requests);
     if (replica.isCorrupt) throw new CorruptMemory('A command failed halfway through a change to memory');
     await awaitInOrder(
-      idempotencyStore.store(session, head.now),
+      Promise.all([idempotencyStore.store(session, head.now), recordWaits(session, draft)]),
       storeChanges(session, draft.changes, auditEntriesOf(draft.stepsSince(0), recalled), commitId),
     );
     return outcomes;

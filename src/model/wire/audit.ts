@@ -72,6 +72,8 @@ const SETTING_SNAPSHOTS: { readonly [Name in AuditedSetting]: (setting: Setting<
   limits: ({ value, version }) => ({ limits: value.map(limitReply), version }),
 };
 
+const ALL_SNAPSHOTS = { ...SNAPSHOTS, ...SETTING_SNAPSHOTS };
+
 /** Returns the collection and the key under which a change is audited, or null if it is not. */
 function subjectOf({
   kind,
@@ -100,10 +102,7 @@ export function auditEntryOf(change: Change, before: Records[Kind] | null): Audi
   const subject = subjectOf(change);
   if (!subject || isRenewal(before, change)) return null;
   const { seq, time, actor, reason, record, removed } = change;
-  const show = { ...SNAPSHOTS, ...SETTING_SNAPSHOTS }[subject.kind] as (
-    record: unknown,
-    time: number,
-  ) => Snapshot;
+  const show = ALL_SNAPSHOTS[subject.kind] as (record: unknown, time: number) => Snapshot;
   return {
     seq,
     time,

@@ -34,7 +34,7 @@ test('a forecast and its lease cost what the first matching rate says', async ()
   expect(await ada.forecast(gpus(2, 0, 10, 'model=T4'))).toMatchObject(priced);
   expect(await ada.leases.create(gpus(2, 0, 10, 'model=T4'))).toMatchObject(priced);
   expect((await ada.leases.create(gpus(2, 0, 10, 'model=H100'))).cost).toBe(80);
-  expect((await ada.forecast(gpus(9, 0, 10))).cost).toBeNull();
+  expect((await ada.forecast(gpus(99, 0, 10))).cost).toBeNull();
   expect((await refusalOf(ada.rates.put(rates(0, 0)))).code).toBe('forbidden');
 });
 
@@ -195,6 +195,8 @@ test('a statement’s total is the sum of its leases’ and jobs’ costs, and n
     },
   );
   await fc.assert(property, { seed: 19, numRuns: Number(process.env.COST_RUNS ?? 12), endOnFailure: true });
-  for (const kind of 'book borrow extend fail postpone release replace reprice resize wait'.split(' '))
+  for (const kind of 'book borrow extend fail postpone release replace reprice resize transfer wait'.split(
+    ' ',
+  ))
     expect(done).toContain(kind);
 });

@@ -102,3 +102,24 @@ test('a job counts if it waited for its first run, or could never run', async ()
   ]);
   expect(await sums()).toMatchObject([{ people: 2, requests: 3, refused: 1, hours: 10 + 2 + 16 }]);
 });
+
+test('an entry of the waitlist counts if it had to wait, in place of the refusal before it', async () => {
+  const { ada, bob, admin, blocker, advance, sums, requests } = await openFullSite();
+  await refusalOf(ada.leases.create(gpus(4, 5, 7)));
+  const served = await ada.waitlist.create(gpus(4, 5, 7));
+  const { lease } = await bob.waitlist.create(gpus(2, 10, 11));
+  await advance(HOUR);
+  const abandoned = await bob.waitlist.create({ lease: lease!, change: { start: at(7), end: at(11) } });
+  await advance(HOUR);
+  expect(await sums()).toMatchObject([
+    { people: 2, requests: 2, refused: 0, hours: 8 + 6, longestWait: 'PT2H' },
+  ]);
+  await bob.waitlist.delete(abandoned.id);
+  await advance(HOUR);
+  await admin.leases.delete(blocker.id);
+  await advance(HOUR);
+  expect(await requests()).toMatchObject([
+    { id: served.id, outcome: 'served', start: at(5), duration: 'PT2H', wait: 'PT3H' },
+    { id: abandoned.id, outcome: 'abandoned', start: at(7), duration: 'PT3H', wait: 'PT1H' },
+  ]);
+});
