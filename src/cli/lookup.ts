@@ -101,10 +101,22 @@ function among<Item extends Named>(items: Item[], key: string): Pick<Finder<Item
 export function findLease({ client, clock }: Session, key: string): Promise<Lease> {
   const search = async (query: LeaseQuery): Promise<Lease[]> =>
     (await client.leases.list({ ...query, limit: MOST_LISTED + 1 })).items;
+  // A lease of another project is found if the caller has been handed a copy of it.
+  const handedOut = async (query: LeaseQuery): Promise<Lease[]> => {
+    const { user } = await client.me();
+    return user === null ? [] : search({ ...query, assignedTo: user });
+  };
   return find(key, {
     noun: 'lease',
-    byName: [() => search({ name: key, status: UNFINISHED_LEASE_STATUSES }), () => search({ name: key })],
-    byIdPrefix: (idPrefix) => search({ idPrefix }),
+    byName: [
+      () => search({ name: key, status: UNFINISHED_LEASE_STATUSES }),
+      () => handedOut({ name: key, status: UNFINISHED_LEASE_STATUSES }),
+      () => search({ name: key }),
+    ],
+    async byIdPrefix(idPrefix) {
+      const own = await search({ idPrefix });
+      return own.length > 0 || !/^[\da-f-]+$/.test(idPrefix) ? own : handedOut({ idPrefix });
+    },
     details: ({ project, status, start }) => [project, status, clock.withZone(start)],
   });
 }

@@ -32,10 +32,10 @@ function runOf(request: JobRequest, sweep: string, index: number, size: number):
 }
 
 /** Cancels the waiting jobs first, so that none of them starts in the room that a cancelled one leaves. */
-async function cancelAll({ client }: Session, jobs: readonly Job[]): Promise<Job[]> {
+async function cancelAll({ client }: Session, jobs: readonly Job[], reason?: string): Promise<Job[]> {
   const cancelled: Job[] = [];
   for (const { id } of jobs.toSorted((a, b) => a.allocations.length - b.allocations.length))
-    cancelled.push(await client.jobs.delete(id));
+    cancelled.push(await client.jobs.delete(id, { reason }));
   return cancelled;
 }
 
@@ -80,7 +80,7 @@ export async function submitSweep(
 }
 
 /** Cancels the caller's own runs. Another person may have given a sweep the same name. */
-export async function cancelSweep(session: Session, sweep: string): Promise<void> {
+export async function cancelSweep(session: Session, sweep: string, reason?: string): Promise<void> {
   const { client, print } = session;
   const { user } = await client.me();
   const found = await collect(
@@ -98,6 +98,6 @@ export async function cancelSweep(session: Session, sweep: string): Promise<void
       'conflict',
       `Several people or projects have a sweep ${sweep}; cancel its jobs one by one`,
     );
-  const items = await cancelAll(session, runs);
+  const items = await cancelAll(session, runs, reason);
   print({ sweep, items }, () => `Cancelled ${counted(items.length, 'run')} of ${sweep}.`);
 }

@@ -1,4 +1,4 @@
-import type { Action, Collection, Create, Listing, Put, Update } from './collection.ts';
+import type { Action, Collection, Create, DeleteOptions, Listing, Put, Update } from './collection.ts';
 import type { FollowOptions, FollowQuery } from './follow.ts';
 import type { CallOptions, MatchOptions, PostOptions } from './transport.ts';
 import type * as wire from './types.ts';
@@ -6,6 +6,11 @@ import type * as wire from './types.ts';
 /** The calls of the native API. `createClient` makes one. */
 export interface Client {
   readonly leases: Collection<wire.Lease, wire.LeaseQuery> & {
+    /** Cancels a lease, or ends it. With `grace`, such as `10m`, an active lease ends that much later. */
+    delete(
+      id: string,
+      options?: DeleteOptions & { readonly grace?: string | undefined },
+    ): Promise<wire.Lease>;
     create: Create<wire.LeaseRequest, wire.Lease>;
     /**
      * Books a lease under the id, and on the providers, that it has in another calendar. Only an
@@ -119,6 +124,12 @@ export interface Client {
   readonly events: Listing<wire.LeaseholdEvent, wire.EventQuery> & {
     /** Follows events live, and reconnects without missing one. */
     follow(query?: FollowQuery, options?: FollowOptions): AsyncGenerator<wire.LeaseholdEvent, void>;
+  };
+  /** The limits that bind every project. Only an administrator may change them. */
+  readonly siteLimits: {
+    get(options?: CallOptions): Promise<wire.SiteLimits>;
+    put(body: wire.SiteLimitsRequest, options?: MatchOptions): Promise<wire.SiteLimits>;
+    delete(options?: MatchOptions): Promise<wire.SiteLimits>;
   };
   readonly rates: {
     get(options?: CallOptions): Promise<wire.Rates>;

@@ -1,5 +1,5 @@
 import type { Client } from './client.ts';
-import { Endpoint } from './collection.ts';
+import { type DeleteOptions, Endpoint } from './collection.ts';
 import { follow } from './follow.ts';
 import { type ClientOptions, Transport } from './transport.ts';
 import type * as wire from './types.ts';
@@ -37,6 +37,10 @@ export function createClient(settings: ClientOptions): Client {
   return {
     leases: {
       ...leases.collection(),
+      delete: (
+        id: string,
+        { reason, grace, ...options }: DeleteOptions & { grace?: string | undefined } = {},
+      ) => transport.json('DELETE', leases.pathOf(id), { ...options, query: { reason, grace } }),
       create: leases.create(),
       createMany: new Endpoint<wire.BulkLeases>(transport, '/leases/bulk').create(),
       import: new Endpoint<wire.Lease>(transport, '/leases/import').create(),
@@ -115,6 +119,11 @@ export function createClient(settings: ClientOptions): Client {
     events: {
       ...new Endpoint<wire.LeaseholdEvent>(transport, '/events').listing(),
       follow: (query, options) => follow(transport, query, options),
+    },
+    siteLimits: {
+      get: (options) => transport.json('GET', '/site/limits', options),
+      put: (body, options) => transport.json('PUT', '/site/limits', { ...options, body }),
+      delete: (options) => transport.json('DELETE', '/site/limits', options),
     },
     rates: {
       get: (options) => transport.json('GET', '/rates', options),

@@ -87,6 +87,8 @@ export type {
   LimitReply as Limit,
   LimitRequest,
   LimitStandingReply as LimitStanding,
+  SiteLimitsReply as SiteLimits,
+  SiteLimitsRequest,
   StandingQuery,
   StandingReply as Standing,
 } from '../model/wire/limits.ts';

@@ -51,8 +51,8 @@ export interface WriteRequest<T> {
   readonly command: Command<T>;
   /** A record that the command names, to be fetched for `draft.find` if it has left memory. */
   readonly recall?: { readonly kind: HistoryKind; readonly id: string };
-  /** A project's leased usage of the last so many seconds, to be fetched for `draft.finished`. */
-  readonly recallUsage?: { readonly project: string; readonly seconds: number } | undefined;
+  /** The last so many seconds of a project's leased usage, or of everyone's, to be fetched for `draft.finished`. */
+  readonly recallUsage?: { readonly project: string | null; readonly seconds: number } | undefined;
   readonly idempotency?: Idempotency<T>;
   /** Whether a site that is past `maxLiveLeases` takes this request all the same. It must add little. */
   readonly mayPassMemoryBound?: boolean | undefined;

@@ -29,6 +29,11 @@ export function isSetting<Name extends SettingName>(setting: Setting, name: Name
   return setting.name === name;
 }
 
+/** Returns the limits that bind every project, each counted apart. */
+export function siteLimitsIn(settings: ReadonlyMap<string, Setting>): readonly Limit[] {
+  return settingOf(settings, 'limits')?.value ?? [];
+}
+
 /** Returns the rates that had this version, whether or not they are still in force. */
 export function ratesAt(settings: ReadonlyMap<string, Setting>, version: number): Rates | undefined {
   const current = settingOf(settings, 'rates');

@@ -1,12 +1,24 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
+import { longestBudgetSeconds } from '../../model/limit.ts';
+import { settingOf } from '../../model/settings.ts';
+import { siteLimitsReply, siteLimitsRequest, siteLimitsSchema } from '../../model/wire/limits.ts';
 import { meSchema } from '../../model/wire/people.ts';
 import { boundsReply, boundsSchema, type CheckReply, checkSchema } from '../../model/wire/site.ts';
 import { requireAdmin } from '../../scheduler/access/rights.ts';
+import { putSiteLimits } from '../../scheduler/commands/settings.ts';
 import type { Credential } from '../auth.ts';
 import { readUrl } from '../http/request.ts';
 import { NO_FIELDS, type RouteGroup, read, replyWith } from '../http/route.ts';
+import { write } from '../http/write.ts';
 import type { AdminTasks, Services } from '../services.ts';
+
+const onLimits = {
+  target: 'settings',
+  key: 'limits',
+  reply: siteLimitsSchema,
+  present: siteLimitsReply,
+} as const;
 
 export const siteRoutes: RouteGroup = {
   name: 'Site',
@@ -34,6 +46,35 @@ export const siteRoutes: RouteGroup = {
       description: 'A request that goes past one is refused with its name.',
       reply: boundsSchema,
       look: ({ view }) => boundsReply(view.policy),
+    }),
+    read({
+      id: 'getSiteLimits',
+      at: 'GET /site/limits',
+      summary: 'Read the limits that bind every project',
+      reply: siteLimitsSchema,
+      look: ({ view }) => siteLimitsReply(settingOf(view.state.records.settings, 'limits')),
+    }),
+    write({
+      ...onLimits,
+      id: 'putSiteLimits',
+      at: 'PUT /site/limits',
+      summary: 'Set the limits that bind every project',
+      description: 'For an administrator. Each project is counted apart, and its own limits bind it too.',
+      body: siteLimitsRequest,
+      example: { limits: [{ maxDuration: '14d' }] },
+      recallUsage({ limits }) {
+        const seconds = longestBudgetSeconds(limits);
+        return seconds > 0 ? { project: null, seconds } : undefined;
+      },
+      decide: ({ draft, caller, body }) => putSiteLimits(draft, caller, body.limits),
+    }),
+    write({
+      ...onLimits,
+      id: 'deleteSiteLimits',
+      at: 'DELETE /site/limits',
+      summary: 'Remove the limits that bind every project',
+      description: 'For an administrator.',
+      decide: ({ draft, caller }) => putSiteLimits(draft, caller, []),
     }),
   ],
 };

@@ -17,6 +17,8 @@ import {
   holdingFrom,
   type OverrideFlags,
   overrideFlag,
+  type UserFlags,
+  userFlag,
 } from '../flags/holding.ts';
 import { type LeaseOptionFlags, leaseOptionFlags, leaseOptionsFrom } from '../flags/lease-options.ts';
 import { isRepeated, type RepeatFlags, repeatFlags, repeatFrom } from '../flags/repeat.ts';
@@ -40,6 +42,7 @@ interface BookFlags
     ReserveFlags,
     LeaseOptionFlags,
     HoldingFlags,
+    UserFlags,
     OverrideFlags {
   readonly offer?: number;
   readonly yes?: boolean;
@@ -66,6 +69,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       ...repeatFlags(),
       ...leaseOptionFlags(),
       ...holdingFlags(),
+      userFlag(),
       overrideFlag(),
     ],
     notes: [OFFER_NOTES, RESERVE_NOTES, TIME_NOTES].join('\n\n'),
@@ -90,6 +94,7 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
 function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
   return {
     ...holdingFrom(flags),
+    user: flags.user,
     ...windowFrom(flags, clock, flags.for === undefined || flags.repeat ? 'now' : 'earliest'),
     reservations: reservationsFrom(flags),
     holdFor: flags.hold,
@@ -174,9 +179,9 @@ interface Search {
 }
 
 async function offersFor({ client }: Session, { request }: Search, limit: number): Promise<Offer[]> {
-  const { reservations, duration, notBefore, notAfter, project, overrideLimits } = request;
+  const { reservations, duration, notBefore, notAfter, project, user, overrideLimits } = request;
   return (
-    await client.offers({ reservations, duration, notBefore, notAfter, project, overrideLimits, limit })
+    await client.offers({ reservations, duration, notBefore, notAfter, project, user, overrideLimits, limit })
   ).items;
 }
 

@@ -111,8 +111,9 @@ function eventHeader(clock: Clock): string {
 }
 
 function eventLine(event: LeaseholdEvent, clock: Clock): string {
-  const { seq, time, type, actor } = event;
-  return alignedLine(clock, [String(seq), clock.local(time, 'second'), type, actor, about(event, clock)]);
+  const { seq, time, type, actor, reason } = event;
+  const text = `${about(event, clock)}${reason === null ? '' : ` (reason: ${JSON.stringify(reason)})`}`;
+  return alignedLine(clock, [String(seq), clock.local(time, 'second'), type, actor, text]);
 }
 
 function about({ data }: LeaseholdEvent, clock: Clock): string {

@@ -11,6 +11,8 @@ import {
   overrideFlag,
   projectFlag,
   renewWithinFlag,
+  type UserFlags,
+  userFlag,
 } from '../flags/holding.ts';
 import { RESERVE_NOTES, type ReserveFlags, reservationsFrom, reserveFlags } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
@@ -22,6 +24,7 @@ interface ForecastFlags
   extends ReserveFlags,
     WindowFlags,
     SearchFlags,
+    UserFlags,
     OverrideFlags,
     Pick<HoldingFlags, 'project' | 'renewWithin'> {
   readonly ignore?: FilterName[];
@@ -46,6 +49,7 @@ export function addForecastCommand(program: Command, terminal: Terminal): void {
       flag('--candidates <count>', 'how many providers to rank (default: 10)', once(atLeast(0))),
       new Option('-a, --all', 'list every allocation, and each rejected provider that the server names'),
       projectFlag(),
+      userFlag(),
       renewWithinFlag(),
       overrideFlag(),
     ],
@@ -68,6 +72,7 @@ async function forecast(
     ...window,
     reservations: reservationsFrom(flags),
     project: flags.project,
+    user: flags.user,
     renewWithin: flags.renewWithin,
     overrideLimits: flags.overrideLimits,
     ignoreFilters: flags.ignore,

@@ -16,6 +16,8 @@ import {
   holdingListFlags,
   holdingPatchFrom,
   holdingQueryFrom,
+  type ReasonFlags,
+  reasonFlag,
 } from '../flags/holding.ts';
 import { isOver, JobFollower, JobOutput } from '../follow-job.ts';
 import { findJob, findLease } from '../lookup.ts';
@@ -88,7 +90,7 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
     usage: 'cancel [job]',
     aliases: ['rm'],
     description: 'give up a job, or a whole sweep',
-    flags: [flag('--sweep <name>', 'every unfinished run of this sweep')],
+    flags: [flag('--sweep <name>', 'every unfinished run of this sweep'), reasonFlag()],
     examples: ['leasehold jobs cancel 3f9c', 'leasehold jobs cancel --sweep seeds'],
     run: cancel,
   });
@@ -131,10 +133,14 @@ async function renew(session: Session, key: string): Promise<void> {
   report(session, 'Renewed', await session.client.jobs.renew((await findJob(session, key)).id));
 }
 
-function ending(action: 'finish' | 'delete'): (session: Session, key: string) => Promise<void> {
+function ending(
+  action: 'finish' | 'delete',
+  reason?: string,
+): (session: Session, key: string) => Promise<void> {
   return async (session, key) => {
     const before = await findJob(session, key);
-    const job = await session.client.jobs[action](before.id);
+    const { jobs } = session.client;
+    const job = await (action === 'finish' ? jobs.finish(before.id) : jobs.delete(before.id, { reason }));
     const change = before.status === job.status ? 'was already' : 'is now';
     session.print(job, () => `Job ${titleOf(job)} ${change} ${job.status}.`);
   };
@@ -143,10 +149,10 @@ function ending(action: 'finish' | 'delete'): (session: Session, key: string) =>
 async function cancel(
   session: Session,
   key: string | undefined,
-  { sweep }: { sweep?: string },
+  { sweep, reason }: ReasonFlags & { sweep?: string },
 ): Promise<void> {
-  if (key !== undefined && sweep === undefined) return ending('delete')(session, key);
-  if (key === undefined && sweep !== undefined) return cancelSweep(session, sweep);
+  if (key !== undefined && sweep === undefined) return ending('delete', reason)(session, key);
+  if (key === undefined && sweep !== undefined) return cancelSweep(session, sweep, reason);
   throw usageFailure('Name one job, or give --sweep NAME');
 }
 

@@ -12,8 +12,13 @@ import {
   type HoldingEditFlags,
   holdingEditFlags,
   holdingPatchFrom,
+  newHolderFrom,
   type OverrideFlags,
   overrideFlag,
+  type ReasonFlags,
+  reasonFlag,
+  transferFlag,
+  type UserFlags,
 } from '../flags/holding.ts';
 import { type LeaseOptionFlags, leaseOptionEditFlags, leaseOptionsFrom } from '../flags/lease-options.ts';
 import {
@@ -33,17 +38,21 @@ interface EditFlags
     ReservationEditFlags,
     LeaseOptionFlags,
     HoldingEditFlags,
+    UserFlags,
+    ReasonFlags,
     OverrideFlags {}
 
 export function addLeaseEdits(add: AddCommand): void {
   add({
     usage: 'edit <lease>',
-    description: 'move, resize, rename or label a lease; if it does not fit, nothing changes',
+    description: 'move, resize, transfer, rename or label a lease; if it does not fit, nothing changes',
     flags: [
       ...windowFlags('move it; it keeps its length unless you give an end too'),
       ...leaseOptionEditFlags('lease'),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
+      transferFlag(),
+      reasonFlag(),
       overrideFlag(),
     ],
     notes: `${RESERVE_NOTES}\n\n${TIME_NOTES}`,
@@ -52,6 +61,7 @@ export function addLeaseEdits(add: AddCommand): void {
       'leasehold leases edit pretrain --reservation 2 --count 8',
       'leasehold leases edit pretrain --apart rack --unset standby',
       'leasehold leases edit pretrain --reserve storage=5Ti --label phase=final',
+      'leasehold leases edit pretrain --user ada --reason "she takes over the run"',
     ],
     run: edit,
   });
@@ -82,6 +92,7 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
   const reservations = changedReservations(lease, flags);
   const patch = {
     ...holdingPatchFrom(flags),
+    user: newHolderFrom(flags),
     ...changedWindow(lease, flags, session.clock),
     ...leaseOptionsFrom(flags),
     reservations: reservations.length > 0 ? reservations : undefined,
@@ -90,7 +101,7 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
   // The patch was worked out from this version, so it must not land on another.
   const change = session.client.leases.update(
     lease.id,
-    { ...patch, overrideLimits: flags.overrideLimits },
+    { ...patch, reason: flags.reason, overrideLimits: flags.overrideLimits },
     { ifMatch: lease.version },
   );
   const window = {
@@ -117,7 +128,7 @@ function changedWindow(lease: Lease, flags: WindowFlags, clock: Clock): LeasePat
   return { start: start?.text, duration: flags.for ?? kept };
 }
 
-interface ExtendFlags extends OverrideFlags {
+interface ExtendFlags extends OverrideFlags, ReasonFlags {
   readonly by?: string;
   readonly until?: string;
   readonly orLatest?: boolean;
@@ -131,6 +142,7 @@ export function addLeaseExtend(add: AddCommand): void {
       flag('--by <duration>', 'how much longer', once(duration)).conflicts('until'),
       flag('--until <time>', 'the new end; 6pm or friday is the first one after the present end'),
       new Option('--or-latest', 'if that does not fit, go to the latest end that does'),
+      reasonFlag(),
       overrideFlag(),
     ],
     examples: [
@@ -163,7 +175,7 @@ async function extend(session: Session, key: string, flags: ExtendFlags): Promis
     client.leases
       .update(
         before.id,
-        { end: formatInstant(end), overrideLimits: flags.overrideLimits },
+        { end: formatInstant(end), reason: flags.reason, overrideLimits: flags.overrideLimits },
         { ifMatch: before.version },
       )
       .catch((error) => {

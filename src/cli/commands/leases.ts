@@ -1,18 +1,25 @@
 import type { Command } from 'commander';
 import type { Lease, LeaseStatus } from '../../client/index.ts';
 import {
+  isOpenLease,
   isUnfinishedLease,
   isUsable,
   LEASE_STATUSES,
   UNFINISHED_LEASE_STATUSES,
 } from '../../model/lease-status.ts';
-import { flag } from '../../terminal/flags.ts';
+import { duration, flag, once } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { addGroup, commandAdder } from '../command-tree.ts';
 import { leaseColumns, leaseDetails, leaseReport } from '../display/lease.ts';
 import { damageLines, waitingLines } from '../display/lease-problems.ts';
 import { shortId, titleOf } from '../display/values.ts';
-import { type HoldingListFlags, holdingListFlags, holdingQueryFrom } from '../flags/holding.ts';
+import {
+  type HoldingListFlags,
+  holdingListFlags,
+  holdingQueryFrom,
+  type ReasonFlags,
+  reasonFlag,
+} from '../flags/holding.ts';
 import { timeOf } from '../flags/time.ts';
 import { findLease } from '../lookup.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
@@ -74,9 +81,20 @@ export function addLeasesCommand(program: Command, terminal: Terminal): void {
   add({
     usage: 'cancel <lease>',
     aliases: ['release', 'rm'],
-    description: 'cancel a lease, or end it now if it has started',
-    flags: [yesFlag()],
-    examples: ['leasehold leases cancel pretrain'],
+    description: 'cancel a lease, or end it if it has started',
+    flags: [
+      flag(
+        '--grace <duration>',
+        'end an active lease this much later, so that its jobs get notice',
+        once(duration),
+      ),
+      reasonFlag(),
+      yesFlag(),
+    ],
+    examples: [
+      'leasehold leases cancel pretrain',
+      'leasehold leases cancel pretrain --grace 10m --reason "cooling failed"',
+    ],
     run: cancel,
   });
 }
@@ -119,11 +137,21 @@ function acting(action: 'confirm' | 'renew', verb: string): (session: Session, k
   };
 }
 
-async function cancel(session: Session, key: string, flags: ConfirmFlags): Promise<void> {
+interface CancelFlags extends ConfirmFlags, ReasonFlags {
+  readonly grace?: string;
+}
+
+async function cancel(session: Session, key: string, flags: CancelFlags): Promise<void> {
+  const { grace, reason } = flags;
   const before = await findLease(session, key);
-  if (isUsable(before)) await confirm(session, flags, `${titleOf(before)} is active. End it now?`);
-  const lease = await session.client.leases.delete(before.id);
-  session.print(lease, () => outcome(before, lease));
+  if (isUsable(before))
+    await confirm(session, flags, `${titleOf(before)} is active. End it ${grace ? `in ${grace}` : 'now'}?`);
+  const lease = await session.client.leases.delete(before.id, { grace, reason });
+  session.print(lease, () =>
+    isOpenLease(lease) && lease.end !== null
+      ? `Lease ${titleOf(lease)} ends ${session.clock.withDistance(lease.end)}.`
+      : outcome(before, lease),
+  );
 }
 
 function outcome(before: Lease, after: Lease): string {

@@ -1,14 +1,8 @@
 import { type Command, Option } from 'commander';
-import {
-  collect,
-  type Limit,
-  type LimitRequest,
-  type LimitStanding,
-  type Project,
-  type Standing,
-} from '../../client/index.ts';
+import { collect, type Limit, type LimitRequest } from '../../client/index.ts';
 import { LIMIT_RULES } from '../../model/limit.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
+import type { Clock } from '../../terminal/clock.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
 import {
   atLeast,
@@ -21,11 +15,12 @@ import {
   whereFlag,
   words,
 } from '../../terminal/flags.ts';
-import { table } from '../../terminal/output.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
 import { addGroup, commandAdder } from '../command-tree.ts';
-import { type Amounts, amountText, durationText, hoursText } from '../display/values.ts';
+import { limitText, limitUsageLines, siteLimitLines } from '../display/limit.ts';
+import type { Amounts } from '../display/values.ts';
+import { TIME_NOTES, timeOf } from '../flags/time.ts';
 import { type ConfirmFlags, confirm, type Session, yesFlag } from '../session.ts';
 
 export function addLimitsCommand(program: Command, terminal: Terminal): void {
@@ -34,7 +29,7 @@ export function addLimitsCommand(program: Command, terminal: Terminal): void {
   add({
     usage: 'list',
     aliases: ['ls'],
-    description: 'show the limits of each project that you may see',
+    description: 'show the site’s limits, and those of each project that you may see',
     examples: ['leasehold limits list'],
     run: list,
   });
@@ -46,48 +41,54 @@ export function addLimitsCommand(program: Command, terminal: Terminal): void {
     run: show,
   });
   add({
-    usage: 'add <project>',
+    usage: 'add [project]',
     description: 'add a limit; the leases that exist keep what they have',
-    flags: limitFlags(),
+    flags: [siteFlag(), ...limitFlags()],
+    notes: TIME_NOTES,
     examples: [
       'leasehold limits add vision --max-duration 7d --max-ahead 90d',
       'leasehold limits add vision --where model=H100 --budget gpu=2000 --per 30d --exempt-within 24h',
       'leasehold limits add vision --per-user --concurrent hosts=4,gpu=16',
+      'leasehold limits add --site --max-duration 2d --from 2027-05-01 --until 2027-05-16',
     ],
     run: append,
   });
   add({
-    usage: 'remove <project> <number>',
+    usage: 'remove <project> [number]',
     aliases: ['rm'],
     description: 'remove one limit, by the number that "show" gives it',
-    flags: [yesFlag()],
-    examples: ['leasehold limits remove vision 2'],
+    flags: [siteFlag(), yesFlag()],
+    examples: ['leasehold limits remove vision 2', 'leasehold limits remove --site 1'],
     run: remove,
   });
   add({
-    usage: 'clear <project>',
-    description: 'remove all of a project’s limits',
-    flags: [yesFlag()],
+    usage: 'clear [project]',
+    description: 'remove all of a project’s limits, or the site’s',
+    flags: [siteFlag(), yesFlag()],
     examples: ['leasehold limits clear vision'],
     run: clear,
   });
 }
 
-async function list({ client, print }: Session): Promise<void> {
+async function list({ client, clock, print }: Session): Promise<void> {
   const items = [];
+  const site = (await client.siteLimits.get()).limits;
   for (const { name, limits } of await collect(client.projects.all()))
     if (limits.length > 0) items.push(await client.projects.limits(name));
-  const lines = items.flatMap((usage) => ['', ...limitUsageLines(usage)]).slice(1);
-  print({ items }, () => (lines.length > 0 ? lines : 'No project that you may see has limits.'));
+  const lines = [
+    ...(site.length > 0 ? ['', ...siteLimitLines(site, clock)] : []),
+    ...items.flatMap((usage) => ['', ...limitUsageLines(usage, clock)]),
+  ].slice(1);
+  print({ items, site }, () => (lines.length > 0 ? lines : 'No project that you may see has limits.'));
 }
 
 async function show(
-  { client, print }: Session,
+  { client, clock, print }: Session,
   name: string,
   { user }: { user?: string } = {},
 ): Promise<void> {
   const usage = await client.projects.limits(name, { user });
-  print(usage, () => limitUsageLines(usage));
+  print(usage, () => limitUsageLines(usage, clock));
 }
 
 /** Adds the unit to amounts of bytes. A reply gives none, but a request must give one for a small amount. */
@@ -105,35 +106,87 @@ function requestFor({ concurrent, budget, ...rest }: Limit): LimitRequest {
   };
 }
 
-/** Stores the limits, unless the project has changed since the version from which the list was made. */
-async function store(session: Session, { name, version }: Project, limits: LimitRequest[]): Promise<void> {
-  await session.client.projects.update(name, { limits }, { ifMatch: version });
-  await show(session, name);
+interface SiteFlags {
+  readonly site?: boolean;
 }
 
-async function append(session: Session, name: string, flags: LimitFlags): Promise<void> {
-  const limit = limitFrom(flags);
-  const project = await session.client.projects.get(name);
-  await store(session, project, [...project.limits.map(requestFor), limit]);
+function siteFlag(): Option {
+  return new Option(
+    '--site',
+    'in place of a project: the limits that bind every project, each counted apart',
+  );
 }
 
-async function remove(session: Session, name: string, number: string, flags: ConfirmFlags): Promise<void> {
+/** The limits of a project, or of the site. */
+interface LimitList {
+  readonly name: string;
+  readonly limits: readonly Limit[];
+  /** Stores a new list and shows it, unless someone else has changed this one since it was read. */
+  store(limits: LimitRequest[]): Promise<void>;
+}
+
+async function limitListOf(
+  session: Session,
+  name: string | undefined,
+  { site }: SiteFlags,
+): Promise<LimitList> {
+  const { client, clock, print } = session;
+  if ((name === undefined) === !site) throw usageFailure('Name a project, or give --site for every project.');
+  const { limits, version } = await (name === undefined
+    ? client.siteLimits.get()
+    : client.projects.get(name));
+  const store = async (wanted: LimitRequest[]): Promise<void> => {
+    if (name === undefined) {
+      const stored = await client.siteLimits.put({ limits: wanted }, { ifMatch: version });
+      return print(stored, () => siteLimitLines(stored.limits, clock));
+    }
+    await client.projects.update(name, { limits: wanted }, { ifMatch: version });
+    await show(session, name);
+  };
+  return { name: name ?? 'the site', limits, store };
+}
+
+async function append(
+  session: Session,
+  name: string | undefined,
+  { site, ...flags }: LimitFlags & SiteFlags,
+): Promise<void> {
+  const limit = limitFrom(flags, session.clock);
+  const { limits, store } = await limitListOf(session, name, { site });
+  await store([...limits.map(requestFor), limit]);
+}
+
+async function remove(
+  session: Session,
+  first: string,
+  second: string | undefined,
+  flags: ConfirmFlags & SiteFlags,
+): Promise<void> {
+  if (second === undefined && !flags.site)
+    throw usageFailure('Name a project and a number, or give --site and a number.');
+  const number = second ?? first;
   const index = parseForFlag('<number>', () => atLeast(1)(number)) - 1;
-  const project = await session.client.projects.get(name);
-  const usage = (await session.client.projects.limits(name)).items[index];
-  if (!usage)
+  const { name, limits, store } = await limitListOf(session, second && first, flags);
+  const limit = limits[index];
+  if (!limit) {
+    const lister = flags.site ? 'list' : `show ${name}`;
     throw new Failure(
       'not-found',
-      `${name} has no limit ${number}; "leasehold limits show ${name}" numbers them.`,
+      `${name} has no limit ${number}; "leasehold limits ${lister}" numbers them.`,
     );
-  await confirm(session, flags, `Remove "${limitText(usage)}" from ${name}?`);
-  await store(session, project, project.limits.toSpliced(index, 1).map(requestFor));
+  }
+  await confirm(session, flags, `Remove "${limitText(limit, session.clock)}" from ${name}?`);
+  await store(limits.toSpliced(index, 1).map(requestFor));
 }
 
-async function clear(session: Session, name: string, flags: ConfirmFlags): Promise<void> {
-  const project = await session.client.projects.get(name);
-  await confirm(session, flags, `Remove ${counted(project.limits.length, 'limit')} from ${name}?`);
-  await store(session, project, []);
+async function clear(
+  session: Session,
+  project: string | undefined,
+  flags: ConfirmFlags & SiteFlags,
+): Promise<void> {
+  const { name, limits, store } = await limitListOf(session, project, flags);
+  await confirm(session, flags, `Remove ${counted(limits.length, 'limit')} from ${name}?`);
+  await store([]);
 }
 
 type Amount = [className: string, amount: string];
@@ -159,76 +212,23 @@ function limitFlags(): Option[] {
     whereFlag('providers'),
     new Option('--per-user', 'count each person apart'),
     flag('--exempt-within <duration>', 'waive it for a lease that ends this soon', once(duration)),
+    flag('--from <time>', 'bind only the part of a lease from this time on'),
+    flag('--until <time>', 'bind only the part of a lease before this time'),
   ];
 }
 
-function limitFrom({ concurrent, budget, per, ...rest }: LimitFlags): LimitRequest {
+function limitFrom({ concurrent, budget, per, ...rest }: LimitFlags, clock: Clock): LimitRequest {
+  const from = timeOf('--from', rest.from, clock);
   const hours = mapFrom(budget);
   if (!hours !== !per)
     throw usageFailure('Give --budget and --per together, such as --budget gpu=2000 --per 30d.');
   const limit = {
     ...rest,
+    from: from?.text,
+    until: timeOf('--until', rest.until, clock, from?.seconds)?.text,
     concurrent: mapFrom(concurrent),
     budget: hours && per ? { per, hours } : undefined,
   };
   if (LIMIT_RULES.some((rule) => limit[rule] !== undefined)) return limit;
   throw usageFailure('Say what to limit, such as --max-duration 7d. --help lists the flags.');
-}
-
-interface Rule {
-  readonly text: string;
-  readonly taken?: string;
-  readonly left?: string;
-}
-
-function span(iso: string): string {
-  return durationText(iso) || '0s';
-}
-
-function rulesOf({ limit, concurrent, budget }: LimitStanding): Rule[] {
-  const { maxDuration, maxAhead, releaseIfIdle } = limit;
-  return [
-    ...(maxDuration ? [{ text: `lasts at most ${span(maxDuration)}` }] : []),
-    ...(maxAhead ? [{ text: `starts at most ${span(maxAhead)} ahead` }] : []),
-    ...(releaseIfIdle ? [{ text: `released after ${span(releaseIfIdle)} idle` }] : []),
-    ...concurrent.map(({ class: name, allowed, held, left }) => ({
-      text: `${amountText(name, allowed)} ${name} at once`,
-      taken: `${amountText(name, held)} held`,
-      left: amountText(name, left),
-    })),
-    ...budget.map(({ class: name, allowed, spent, booked, left }) => ({
-      text: `${hoursText(name, allowed)} hours of ${name} per ${durationText(limit.budget?.per ?? null)}`,
-      taken: `${hoursText(name, spent)} spent, ${hoursText(name, booked)} booked`,
-      left: hoursText(name, left),
-    })),
-  ];
-}
-
-function scopeOf({ limit: { where, perUser, exemptWithin } }: LimitStanding): string {
-  const exemption = exemptWithin && `unless it ends within ${span(exemptWithin)}`;
-  return [perUser && 'per user', where && `on ${where}`, exemption].filter(Boolean).join(', ');
-}
-
-/** Describes a limit in one line. */
-function limitText(usage: LimitStanding): string {
-  return [...rulesOf(usage).map(({ text }) => text), scopeOf(usage)].filter(Boolean).join(', ');
-}
-
-function limitUsageLines({ project, user, items }: Standing): string[] {
-  if (items.length === 0) return [`${project} has no limits.`];
-  const rows = items.flatMap((item, index) =>
-    rulesOf(item).map((rule) => ({ ...rule, number: String(index + 1), scope: scopeOf(item) })),
-  );
-  const share = items.some(({ limit }) => limit.perUser) ? ` (per user: for ${user ?? 'its programs'})` : '';
-  return [
-    `Limits of ${project}${share}`,
-    '',
-    ...table(rows, [
-      { title: '#', cell: ({ number }) => number },
-      { title: 'LIMIT', cell: ({ text }) => text },
-      { title: 'TAKEN', cell: ({ taken = '' }) => taken, optional: true },
-      { title: 'LEFT', cell: ({ left = '' }) => left, align: 'right', optional: true },
-      { title: 'APPLIES', cell: ({ scope }) => scope, optional: true },
-    ]),
-  ];
 }

@@ -6,7 +6,7 @@ import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { commandAdder } from '../command-tree.ts';
 import { offerLines, SEARCH_GAVE_UP } from '../display/forecast.ts';
-import { type OverrideFlags, overrideFlag, projectFlag } from '../flags/holding.ts';
+import { type OverrideFlags, overrideFlag, projectFlag, userFlag } from '../flags/holding.ts';
 import { RESERVE_NOTES, type ReserveFlags, reservationsFrom, reserveFlags } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
 import { type SearchFlags, searchFlags, searchFrom } from '../flags/window.ts';
@@ -17,7 +17,7 @@ interface OffersFlags
   extends ReserveFlags,
     SearchFlags,
     OverrideFlags,
-    Pick<OffersRequest, 'project' | 'limit'> {
+    Pick<OffersRequest, 'project' | 'user' | 'limit'> {
   readonly for?: string;
 }
 
@@ -32,6 +32,7 @@ export function addOffersCommand(program: Command, terminal: Terminal): void {
       ...searchFlags(),
       flag('--limit <count>', 'the most to list (default: 5)', once(atLeast(1))),
       projectFlag(),
+      userFlag(),
       overrideFlag(),
     ],
     notes: `${RESERVE_NOTES}\n\n${TIME_NOTES}`,
@@ -53,6 +54,7 @@ async function list(
     reservations: reservationsFrom(flags),
     duration: flags.for,
     project: flags.project,
+    user: flags.user,
     overrideLimits: flags.overrideLimits,
     limit: flags.limit,
   });

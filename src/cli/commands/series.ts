@@ -16,8 +16,13 @@ import {
   holdingListFlags,
   holdingPatchFrom,
   holdingQueryFrom,
+  newHolderFrom,
   type OverrideFlags,
   overrideFlag,
+  type ReasonFlags,
+  reasonFlag,
+  transferFlag,
+  type UserFlags,
 } from '../flags/holding.ts';
 import { type LeaseOptionFlags, leaseOptionEditFlags, leaseOptionsFrom } from '../flags/lease-options.ts';
 import {
@@ -30,7 +35,13 @@ import { parseTimeOfDay } from '../flags/time.ts';
 import { findSeries } from '../lookup.ts';
 import { type ConfirmFlags, confirm, printList, type Session, yesFlag } from '../session.ts';
 
-interface EditFlags extends ReservationEditFlags, LeaseOptionFlags, HoldingEditFlags, OverrideFlags {
+interface EditFlags
+  extends ReservationEditFlags,
+    LeaseOptionFlags,
+    HoldingEditFlags,
+    UserFlags,
+    ReasonFlags,
+    OverrideFlags {
   readonly timeOfDay?: string;
   readonly for?: string;
 }
@@ -66,6 +77,8 @@ export function addSeriesCommand(program: Command, terminal: Terminal): void {
       ...leaseOptionEditFlags('series'),
       ...reservationEditFlags(),
       ...holdingEditFlags(),
+      transferFlag(),
+      reasonFlag(),
       overrideFlag(),
     ],
     notes: RESERVE_NOTES,
@@ -82,7 +95,7 @@ export function addSeriesCommand(program: Command, terminal: Terminal): void {
     usage: 'cancel <series>',
     aliases: ['rm'],
     description: 'cancel the leases that have not started',
-    flags: [yesFlag()],
+    flags: [reasonFlag(), yesFlag()],
     examples: ['leasehold series cancel lab'],
     run: cancel,
   });
@@ -109,6 +122,7 @@ function patchFrom(series: Series, flags: EditFlags): SeriesPatchRequest {
   const reservations = changedReservations(next, flags);
   return {
     ...holdingPatchFrom(flags),
+    user: newHolderFrom(flags),
     timeOfDay: flags.timeOfDay,
     duration: flags.for,
     ...leaseOptionsFrom(flags),
@@ -121,7 +135,7 @@ async function edit(session: Session, key: string, flags: EditFlags): Promise<vo
   const patch = requireChange(patchFrom(before, flags), '--time-of-day or --count');
   const series = await session.client.series.update(
     before.id,
-    { ...patch, overrideLimits: flags.overrideLimits },
+    { ...patch, reason: flags.reason, overrideLimits: flags.overrideLimits },
     { ifMatch: before.version },
   );
   session.print(series, () => changedSeriesReport('Changed', series, session.clock));
@@ -132,12 +146,12 @@ async function confirmHolds(session: Session, key: string): Promise<void> {
   session.print(series, () => changedSeriesReport('Confirmed', series, session.clock));
 }
 
-async function cancel(session: Session, key: string, flags: ConfirmFlags): Promise<void> {
+async function cancel(session: Session, key: string, flags: ConfirmFlags & ReasonFlags): Promise<void> {
   const before = await findSeries(session, key);
   const isOngoing = before.status === 'ongoing';
   const leases = counted(unstartedIn(before).length, 'lease');
   if (isOngoing) await confirm(session, flags, `${titleOf(before)} has ${leases} to come. Cancel it?`);
-  const series = await session.client.series.delete(before.id);
+  const series = await session.client.series.delete(before.id, { reason: flags.reason });
   const outcome = isOngoing ? `is now ${series.status}, with ${leases}` : `was already ${series.status}`;
   session.print(series, () => `Series ${titleOf(series)} ${outcome}.`);
   const running = series.leases.find(isUnderWay);

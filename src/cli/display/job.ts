@@ -21,6 +21,7 @@ export function jobColumns(clock: Clock): Column<Job>[] {
     { title: 'ID', cell: ({ id }) => shortId(id) },
     { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
     { title: 'PROJECT', cell: ({ project }) => project },
+    { title: 'USER', cell: ({ user }) => user ?? '', optional: true },
     { title: 'STATUS', cell: ({ status }) => status },
     { title: 'NEEDS', cell: (job) => shortened(demandText(job), WIDEST_CELL) },
     { title: 'PLACED ON', cell: ({ allocations }) => placesText(allocations, 1), optional: true },

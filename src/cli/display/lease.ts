@@ -23,6 +23,7 @@ export function leaseColumns(clock: Clock): Column<Lease>[] {
     { title: 'ID', cell: ({ id }) => shortId(id) },
     { title: 'NAME', cell: ({ name }) => shortened(name ?? '', WIDEST_CELL) },
     { title: 'PROJECT', cell: ({ project }) => project },
+    { title: 'USER', cell: ({ user }) => user ?? '', optional: true },
     { title: 'STATUS', cell: statusText },
     { title: clock.columnTitle('START'), cell: ({ start }) => clock.local(start) },
     { title: 'END', cell: ({ end }) => (end === null ? 'until released' : clock.local(end)) },

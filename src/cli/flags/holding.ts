@@ -34,6 +34,7 @@ export interface HoldingListFlags<Status> {
   readonly all?: boolean;
   readonly status?: readonly Status[];
   readonly project?: string;
+  readonly user?: string;
   readonly where?: string;
 }
 
@@ -84,15 +85,16 @@ export function holdingListFlags(statuses: readonly string[]): Option[] {
       words(text, previous).map(oneOf(statuses)),
     ),
     flag('-p, --project <name>', 'only this project’s'),
+    flag('--user <name>', 'only this person’s'),
     flag('-w, --where <selector>', 'only those whose labels match', selector),
   ];
 }
 
 export function holdingQueryFrom<Status>(
-  { all, status, project, where }: HoldingListFlags<Status>,
+  { all, status, project, user, where }: HoldingListFlags<Status>,
   unfinished: readonly Status[],
 ): Omit<HoldingListFlags<Status>, 'all'> {
-  return { status: all ? undefined : (status ?? unfinished), project, where };
+  return { status: all ? undefined : (status ?? unfinished), project, user, where };
 }
 
 export interface OverrideFlags {
@@ -101,4 +103,28 @@ export interface OverrideFlags {
 
 export function overrideFlag(): Option {
   return new Option('--override-limits', 'pay no heed to the project’s limits (administrators)');
+}
+
+export interface UserFlags {
+  readonly user?: string;
+}
+
+export function userFlag(): Option {
+  return flag('--user <name>', 'in this person’s name, and under their limits (leads)');
+}
+
+export function transferFlag(): Option {
+  return flag('--user <name>', 'transfer it to this person; "" gives it to the project (leads)');
+}
+
+export function newHolderFrom({ user }: UserFlags): string | null | undefined {
+  return user === '' ? null : user;
+}
+
+export interface ReasonFlags {
+  readonly reason?: string;
+}
+
+export function reasonFlag(): Option {
+  return flag('--reason <text>', 'why; it is kept with the change');
 }

@@ -46,11 +46,11 @@ export async function readPastProviders(session: Session, user: string, from: nu
 /** Returns the intervals in which a project leased something after `from`. */
 export function readLeasedIntervals(
   session: Session,
-  project: string,
+  project: string | null,
   from: number,
 ): Promise<UsageInterval[]> {
   return session.query(
-    `${selectRecords(stints)} where kind = 'leased' and project = $1 and ends_at > to_timestamp($2::float8) order by serial`,
+    `${selectRecords(stints)} where kind = 'leased' and project = coalesce($1::text, project) and ends_at > to_timestamp($2::float8) order by serial`,
     [project, from],
   );
 }

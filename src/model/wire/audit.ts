@@ -21,7 +21,7 @@ import * as field from './fields.ts';
 import { grantReply } from './grants.ts';
 import { jobReply } from './jobs.ts';
 import { leaseReply } from './leases.ts';
-import { limitReply } from './limits.ts';
+import { siteLimitsReply } from './limits.ts';
 import { maintenanceReply } from './maintenance.ts';
 import { pageFields } from './paging.ts';
 import { projectReply, userReply } from './people.ts';
@@ -69,7 +69,7 @@ const SNAPSHOTS: { readonly [K in AuditedKind]: (record: Records[K], time: numbe
 
 const SETTING_SNAPSHOTS: { readonly [Name in AuditedSetting]: (setting: Setting<Name>) => object } = {
   rates: ratesReply,
-  limits: ({ value, version }) => ({ limits: value.map(limitReply), version }),
+  limits: siteLimitsReply,
 };
 
 const ALL_SNAPSHOTS = { ...SNAPSHOTS, ...SETTING_SNAPSHOTS };

@@ -38,6 +38,7 @@ export const offersRequest = leaseFields
     notBefore: true,
     notAfter: true,
     project: true,
+    user: true,
     timeZone: true,
     overrideLimits: true,
   })

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BOUNDS } from '../bounds.ts';
 import { HOSTS, LIMIT_RULES, type Limit, type LimitInput, WAIVERS } from '../limit.ts';
+import type { Setting } from '../settings.ts';
 import { isoDuration } from '../time/durations.ts';
 import { plainResources } from '../values/amounts.ts';
 import { listOf } from './collections.ts';
@@ -80,11 +81,14 @@ export const limitSchema = z
   .partial()
   .meta({ id: 'Limit' });
 
+const isSiteLimit = z.literal(true).optional().describe('Present if it is a limit of the whole site.');
+
 const quantity = z.union([z.number(), field.durationReply]).nullable();
 
 export const limitFindingSchema = z
   .object({
-    index: z.int().describe("The limit's place among the project's."),
+    index: z.int().describe("The limit's place among the project's, or with `site` among the site's."),
+    site: isSiteLimit,
     rule: z.enum(LIMIT_RULES),
     class: z.string().optional(),
     allowed: quantity.describe('A duration, an amount, or resource-hours.'),
@@ -144,6 +148,7 @@ const budgetSchema = z.object({
 
 const limitStandingSchema = z.object({
   limit: limitSchema,
+  site: isSiteLimit,
   concurrent: z.array(capSchema),
   budget: z.array(budgetSchema).describe('In resource-hours.'),
 });
@@ -155,10 +160,23 @@ export const standingSchema = z
       .string()
       .nullable()
       .describe("Whom `perUser` limits are counted for. Null for the project's programs."),
-    items: z.array(limitStandingSchema).describe("In the order of the project's limits."),
+    items: z.array(limitStandingSchema).describe("The project's limits in their order, and then the site's."),
   })
   .meta({ id: 'Standing' });
 
 export type StandingQuery = z.input<typeof standingQuery>;
 export type StandingReply = z.infer<typeof standingSchema>;
 export type LimitStandingReply = z.infer<typeof limitStandingSchema>;
+
+export const siteLimitsRequest = z.strictObject({ limits: limitsRequest });
+
+export const siteLimitsSchema = z
+  .object({ limits: z.array(limitSchema), version: z.int().describe('0 until they are first set.') })
+  .meta({ id: 'SiteLimits' });
+
+export type SiteLimitsRequest = z.input<typeof siteLimitsRequest>;
+export type SiteLimitsReply = z.infer<typeof siteLimitsSchema>;
+
+export function siteLimitsReply(setting: Setting<'limits'> | undefined): SiteLimitsReply {
+  return { limits: setting?.value.map(limitReply) ?? [], version: setting?.version ?? 0 };
+}

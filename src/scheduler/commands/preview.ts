@@ -30,6 +30,7 @@ function changedRecords<K extends 'leases' | 'jobs' | 'users'>(
 
 function effectOnLease(before: Lease, after: Lease): LeaseEffect | undefined {
   if (!isOpenLease(after)) return isOpenLease(before) ? 'released' : undefined;
+  if (after.user !== before.user) return 'orphaned';
   const [was, is] = [allocationsOf(before), allocationsOf(after)];
   const placeOf = ({ provider, items }: Allocation): string => JSON.stringify([provider, items]);
   const wasBroken = new Set(was.filter(({ broken }) => broken).map(placeOf));

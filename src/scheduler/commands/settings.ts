@@ -1,12 +1,15 @@
 // The commands that change what is set once for the whole site.
+
 import type { EventType } from '../../model/event-types.ts';
 import { isOpenLease } from '../../model/lease-status.ts';
+import { type LimitInput, limitsAt } from '../../model/limit.ts';
 import type { Caller } from '../../model/people.ts';
 import type { Rates } from '../../model/rates.ts';
 import { type Setting, type SettingName, type SettingValues, settingOf } from '../../model/settings.ts';
 import { isSame } from '../../model/values/patch.ts';
 import { requireAdmin } from '../access/rights.ts';
 import type { Draft } from '../state/draft.ts';
+import { keepUsageForBudgets } from '../transitions/usage.ts';
 
 /** Stores a setting's next version, unless it has this value already. */
 export function putSetting<Name extends SettingName>(
@@ -39,4 +42,16 @@ export function putRates(draft: Draft, caller: Caller, rates: Rates): Setting<'r
   const stored = putSetting(draft, 'rates', rates);
   if (replaced && replaced !== stored) draft.asSystem(() => keepRatesInUse(draft, replaced));
   return stored;
+}
+
+/** Sets the limits that bind every project, each counted apart. Leases keep what they have. */
+export function putSiteLimits(
+  draft: Draft,
+  caller: Caller,
+  inputs: readonly LimitInput[],
+): Setting<'limits'> {
+  requireAdmin(caller, "set the site's limits");
+  const limits = limitsAt(inputs, draft.now);
+  keepUsageForBudgets(draft, { name: null, limits });
+  return putSetting(draft, 'limits', limits);
 }

@@ -67,6 +67,7 @@ export function limitUsageOf(
 ): LimitStandingReply[] {
   return state.limits.of(project).map((allowance) => ({
     limit: limitReply(allowance.limit),
+    site: allowance.isSiteLimit || undefined,
     concurrent: capsOf(allowance, user, now),
     budget: budgetsOf(allowance, user, now),
   }));

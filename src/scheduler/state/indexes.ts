@@ -132,6 +132,7 @@ export class Indexes {
       }
     }
     if (!job.run) return;
+    this.shares.indexRun(job, isIn);
     if (job.status === 'running' && job.run.passed?.turnEnd === null)
       toggle(this.waiting.recallable, job, isIn);
     for (const [name, allocations] of byProvider(job.run.allocations)) {

@@ -85,7 +85,7 @@ const RULES = {
       at(Math.min(graceOf(provider)?.until ?? Infinity, provider.quarantine?.retryAt ?? Infinity)),
     providers: ({ name }) => [name],
   },
-  settings: PLAIN,
+  settings: { ...PLAIN, reindex: ({ limits }, before, after) => limits.settingChanged(after ?? before) },
   properties: PLAIN,
   series: PLAIN,
   leases: {

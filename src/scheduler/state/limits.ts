@@ -6,6 +6,7 @@ import { isClosing } from '../../model/lease-status.ts';
 import { amountHeld, type Limit, limitApplies, type ProviderShare } from '../../model/limit.ts';
 import type { Project } from '../../model/people.ts';
 import type { Provider } from '../../model/provider.ts';
+import { type Setting, siteLimitsIn } from '../../model/settings.ts';
 import type { UsageInterval } from '../../model/usage.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
@@ -38,8 +39,9 @@ interface Account {
 /** Tracks what is held and spent under one limit of one project. */
 export class TrackedLimit {
   readonly limit: Limit;
-  /** The limit's position in the project's list of limits. */
+  /** The limit's position in the project's list of limits, or in the site's. */
   readonly index: number;
+  readonly isSiteLimit: boolean;
   readonly classes: readonly string[];
   /** The limit binds only what lies within these dates. */
   readonly dates: Window;
@@ -48,10 +50,17 @@ export class TrackedLimit {
   private readonly providers: ReadonlyMap<string, Provider>;
   private readonly accounts = new Map<string | null, Account>();
 
-  constructor(project: string, limit: Limit, index: number, providers: ReadonlyMap<string, Provider>) {
+  constructor(
+    project: string,
+    limit: Limit,
+    index: number,
+    isSiteLimit: boolean,
+    providers: ReadonlyMap<string, Provider>,
+  ) {
     this.project = project;
     this.limit = limit;
     this.index = index;
+    this.isSiteLimit = isSiteLimit;
     this.dates = { start: limit.from ?? -Infinity, end: limit.until ?? Infinity };
     this.providers = providers;
     this.selector = parseSelector(limit.where ?? '');
@@ -128,11 +137,14 @@ export class TrackedLimit {
 }
 
 type Tables = {
-  readonly [K in 'projects' | 'providers' | 'leases' | 'stints']: ReadonlyMap<string, Records[K]>;
+  readonly [K in 'projects' | 'settings' | 'providers' | 'leases' | 'stints']: ReadonlyMap<
+    string,
+    Records[K]
+  >;
 };
 
 /**
- * Holds the tracked limits of every project. A project is counted when it is first asked about, and then kept
+ * Holds the tracked limits of every project: its own, and then the site's. A project is counted when it is first asked about, and then kept
  * up to date.
  */
 export class TrackedLimits {
@@ -145,12 +157,15 @@ export class TrackedLimits {
 
   of(project: string): readonly TrackedLimit[] {
     const limits = this.records.projects.get(project)?.limits ?? [];
-    if (limits.length === 0) return [];
+    const siteLimits = siteLimitsIn(this.records.settings);
+    if (limits.length + siteLimits.length === 0) return [];
     let trackedLimits = this.byProject.get(project);
     if (!trackedLimits) {
-      trackedLimits = limits.map(
-        (limit, index) => new TrackedLimit(project, limit, index, this.records.providers),
-      );
+      const track = (some: readonly Limit[], isSiteLimit: boolean): TrackedLimit[] =>
+        some.map(
+          (limit, index) => new TrackedLimit(project, limit, index, isSiteLimit, this.records.providers),
+        );
+      trackedLimits = [...track(limits, false), ...track(siteLimits, true)];
       this.byProject.set(project, trackedLimits);
       for (const record of this.records.leases.values())
         if (record.project === project) this.indexLease(record, true);
@@ -176,7 +191,12 @@ export class TrackedLimits {
   }
 
   projectChanged(before: Project | undefined, after: Project | undefined): void {
-    if (before && !isSame(before.limits, after?.limits)) this.byProject.delete(before.name);
+    const project = before ?? after;
+    if (project && !isSame(before?.limits, after?.limits)) this.byProject.delete(project.name);
+  }
+
+  settingChanged(setting: Setting | undefined): void {
+    if (setting?.name === 'limits') this.byProject.clear();
   }
 
   /**

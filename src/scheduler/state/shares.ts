@@ -3,7 +3,8 @@
  * any one class of the site. For example, 2 of 8 GPUs with 16 of 512 CPUs is a share of 1/4.
  */
 
-import type { Job } from '../../model/job.ts';
+import { SortedList } from '../../capacity/sorted-list.ts';
+import type { Job, RunningJob } from '../../model/job.ts';
 import { HOSTS, type ProviderShare } from '../../model/limit.ts';
 import { totalOf } from '../../model/usage.ts';
 import { type Resources, UNIT } from '../../model/values/amounts.ts';
@@ -36,6 +37,15 @@ function count<K>(sums: Map<K, Map<string, number>>, key: K, amounts: Resources,
   else sums.delete(key);
 }
 
+/** Names a project, or with `user` one of its people. A name has no space, so no two keys are the same. */
+export function sideKeyOf(project: string, user?: string | null): string {
+  return user === undefined ? project : `${project} ${user ?? ''}`;
+}
+
+function byStart(a: RunningJob, b: RunningJob): number {
+  return a.run.start - b.run.start || a.serial - b.serial;
+}
+
 /**
  * The index of what borrowers run on or have claimed. A job that has had its notice no longer counts. What a
  * project has of its own providers counts among its people, but not between projects.
@@ -43,6 +53,8 @@ function count<K>(sums: Map<K, Map<string, number>>, key: K, amounts: Resources,
 export class Shares {
   private readonly byProject = new Map<string, Map<string, number>>();
   private readonly byPerson = new Map<string, Map<string | null, Map<string, number>>>();
+  /** The running jobs that can be shelved, of each project and of each person, by when their runs began. */
+  private readonly shelvable = new Map<string, SortedList<RunningJob>>();
   private readonly inventory: Inventory;
 
   constructor(inventory: Inventory) {
@@ -71,6 +83,22 @@ export class Shares {
     let share = 0;
     for (const [name, amount] of amounts) share = Math.max(share, amount / (site.get(name) ?? Infinity));
     return share;
+  }
+
+  /** Returns when the longest run began that a project, or one of its people, could have shelved. */
+  oldestShelvableRun(project: string, user?: string | null): number {
+    return this.shelvable.get(sideKeyOf(project, user))?.first()?.run.start ?? Infinity;
+  }
+
+  indexRun(job: RunningJob, isIn: boolean): void {
+    if (job.status !== 'running' || job.onReclaim !== 'shelve') return;
+    for (const key of [sideKeyOf(job.project), sideKeyOf(job.project, job.user)]) {
+      const runs = this.shelvable.get(key) ?? new SortedList(byStart);
+      if (isIn) runs.insert(job);
+      else runs.remove(job);
+      if (runs.first()) this.shelvable.set(key, runs);
+      else this.shelvable.delete(key);
+    }
   }
 
   /** Counts a job's allocations on one provider, which has this owner. */

@@ -3,9 +3,16 @@ import type { Grant } from '../../model/grant.ts';
 import { type Job, leaseCopyKey } from '../../model/job.ts';
 import { allocatedSince, allocationsOf, endOf, type Lease } from '../../model/lease.ts';
 import { isUnderWay } from '../../model/lease-status.ts';
-import { amountHeld, HOSTS, longestBudgetSeconds, type ProviderShare } from '../../model/limit.ts';
-import { ADMIN_PROJECT, type Project } from '../../model/people.ts';
+import {
+  amountHeld,
+  HOSTS,
+  type Limit,
+  longestBudgetSeconds,
+  type ProviderShare,
+} from '../../model/limit.ts';
+import { ADMIN_PROJECT } from '../../model/people.ts';
 import type { Maintenance } from '../../model/provider.ts';
+import { siteLimitsIn } from '../../model/settings.ts';
 import { providerShareOf, totalOf, type UsageInterval, usageSharesOf } from '../../model/usage.ts';
 import { groupBy, sumBy } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
@@ -18,7 +25,8 @@ import { recordOf } from '../state/state.ts';
 export function closeUsageInterval(draft: Draft, lease: Lease, end: number): void {
   const start = allocatedSince(lease);
   if (start >= end) return;
-  const limits = draft.state.records.projects.get(lease.project)?.limits ?? [];
+  const { projects, settings } = draft.state.records;
+  const limits = [...(projects.get(lease.project)?.limits ?? []), ...siteLimitsIn(settings)];
   const keepUntil = end + longestBudgetSeconds(limits);
   draft.put('stints', {
     id: draft.newId(),
@@ -37,13 +45,21 @@ export function closeUsageInterval(draft: Draft, lease: Lease, end: number): voi
 
 /**
  * Keeps in memory the past use that a project's budgets count. A budget that is new or longer counts use that
- * has left memory, so the ledger must have recalled it.
+ * has left memory, so the ledger must have recalled it. A null name stands for every project.
  */
-export function keepUsageForBudgets(draft: Draft, { name, limits }: Project): void {
+export function keepUsageForBudgets(
+  draft: Draft,
+  { name, limits }: { name: string | null; limits: readonly Limit[] },
+): void {
   const seconds = longestBudgetSeconds(limits);
   if (seconds === 0) return;
   for (const interval of [...draft.state.records.stints.values(), ...draft.finished('stints')]) {
-    if (interval.project !== name || interval.kind !== 'leased' || interval.end === null) continue;
+    if (
+      interval.project !== (name ?? interval.project) ||
+      interval.kind !== 'leased' ||
+      interval.end === null
+    )
+      continue;
     const keepUntil = interval.end + seconds;
     if (keepUntil > (interval.keepUntil ?? draft.now)) draft.put('stints', { ...interval, keepUntil });
   }

@@ -40,9 +40,21 @@ function closeDialog(onClose: () => void): void {
   onClose();
 }
 
-function CancelButton({ label = 'Cancel', onClose }: { label?: string; onClose: () => void }): VNode {
+function CancelButton({
+  label = 'Cancel',
+  autofocus,
+  onClose,
+}: {
+  label?: string;
+  autofocus?: boolean;
+  onClose: () => void;
+}): VNode {
   const isSending = useStore(changesUnderWay) > 0;
-  return <Button onClick={() => closeDialog(onClose)}>{isSending ? 'Stop waiting' : label}</Button>;
+  return (
+    <Button autofocus={autofocus} onClick={() => closeDialog(onClose)}>
+      {isSending ? 'Stop waiting' : label}
+    </Button>
+  );
 }
 
 export function Dialog({ title, onClose, onSubmit, actions, isWide, children }: DialogProps): VNode {
@@ -140,7 +152,7 @@ export function ConfirmDialog({
   });
   const actions = (
     <>
-      <CancelButton label={verb.startsWith('Cancel') ? 'Keep it' : 'Cancel'} onClose={onClose} />
+      <CancelButton label={verb.startsWith('Cancel') ? 'Keep it' : 'Cancel'} autofocus onClose={onClose} />
       <Button type="submit" kind="danger" disabled={isDisabled} isBusy={action.isBusy}>
         {verb}
       </Button>

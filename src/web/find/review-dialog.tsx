@@ -16,6 +16,7 @@ import { listText } from '../format/text.ts';
 import { durationText, HOUR, secondsOf, startText } from '../format/time.ts';
 import { providersOf } from '../holdings/holding.ts';
 import { NameField } from '../holdings/naming.tsx';
+import { HolderField } from '../holdings/people.tsx';
 import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { now } from '../state/clock.ts';
@@ -30,6 +31,8 @@ interface BudgetProps {
   readonly project: string;
   readonly request: SearchRequest;
   readonly allocations: readonly Allocation[];
+  readonly user: string | undefined;
+  readonly start: number;
 }
 
 type Effect = LimitStanding['budget'][number] & {
@@ -52,24 +55,33 @@ async function allocationsUnderLimit(
 }
 
 async function loadBudgetEffects(props: BudgetProps, signal: AbortSignal): Promise<Effect[]> {
-  const { project, request } = props;
-  const { items } = await client.projects.limits(project, {}, { signal });
+  const { project, request, user, start } = props;
+  const { items } = await client.projects.limits(project, { user }, { signal });
   const effects: Effect[] = [];
   for (const { limit, budget } of items.filter((item) => item.budget.length > 0)) {
     const bound = await allocationsUnderLimit(limit, props, signal);
-    for (const usage of budget) {
+    const from = Math.max(start, limit.from ? secondsOf(limit.from) : start);
+    const seconds = Math.min(start + request.seconds, limit.until ? secondsOf(limit.until) : Infinity) - from;
+    for (const usage of seconds > 0 ? budget : []) {
       const held = sumBy(bound, ({ resources }) =>
         usage.class === 'hosts' ? Number(request.kind === 'hosts') : amountIn(resources, usage.class),
       );
-      if (held > 0) effects.push({ ...usage, limit, hours: (held * request.seconds) / HOUR });
+      if (held > 0) effects.push({ ...usage, limit, hours: (held * seconds) / HOUR });
     }
   }
   return effects;
 }
 
-function EffectBar({ class: className, allowed, left, hours, limit }: Effect): VNode {
+function EffectBar({
+  class: className,
+  allowed,
+  left,
+  hours,
+  limit,
+  user,
+}: Effect & Pick<BudgetProps, 'user'>): VNode {
   const percent = (part: number): string => `${(100 * part) / allowed}%`;
-  const whose = limit.perUser ? 'your' : 'the project’s';
+  const whose = limit.perUser ? (user ? `${user}’s` : 'your') : 'the project’s';
   return (
     <div class="budget-effect">
       <p>
@@ -93,7 +105,7 @@ function BudgetEffect(props: BudgetProps): VNode {
   return (
     <>
       {data.map((effect, index) => (
-        <EffectBar key={index} {...effect} />
+        <EffectBar key={index} {...effect} user={props.user} />
       ))}
     </>
   );
@@ -130,7 +142,8 @@ function Summary({
   offer,
   request,
   project,
-}: Omit<ReviewDialogProps, 'onClose'> & { forecast: Forecast }): VNode {
+  user,
+}: Omit<ReviewDialogProps, 'onClose'> & { forecast: Forecast; user: string | undefined }): VNode {
   const zone = useZone();
   const { start, end, readyAt, fits } = forecast;
   const allocations = fits ? forecast.reservations.flatMap((each) => each.allocations) : [];
@@ -177,7 +190,15 @@ function Summary({
         <dt>Project</dt>
         <dd>{project}</dd>
       </dl>
-      {fits && <BudgetEffect project={project} request={request} allocations={allocations} />}
+      {fits && (
+        <BudgetEffect
+          project={project}
+          request={request}
+          allocations={allocations}
+          user={user}
+          start={secondsOf(start)}
+        />
+      )}
       {readyAt !== null && readyAt > start && (
         <Notice>
           Jobs are borrowing some of this, and get notice first. It is yours{' '}
@@ -191,7 +212,13 @@ function Summary({
 export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogProps): VNode {
   const [name, setName] = useState('');
   const [start, setStart] = useState(offer.start);
-  const terms = { project, reservations: offer.reservations, duration: `${request.seconds}s` };
+  const [user, setUser] = useState('');
+  const terms = {
+    project,
+    user: user || undefined,
+    reservations: offer.reservations,
+    duration: `${request.seconds}s`,
+  };
   const forecast = useLoad(
     async (signal) => {
       const found = await client.forecast({ ...terms, start: startText(start, now()) }, { signal });
@@ -202,7 +229,7 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
         .catch(() => undefined);
       return { ...found, earliestStart: offers?.items[0]?.start };
     },
-    [start],
+    [start, user],
     CALENDAR_CHANGES,
   );
   const book = useAction(async () => {
@@ -221,9 +248,12 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
   return (
     <SubmitDialog title="Book this?" verb="Book" isBusy={book.isBusy} onSubmit={book.run} onClose={onClose}>
       <Loaded load={forecast}>
-        {(data) => <Summary forecast={data} offer={offer} request={request} project={project} />}
+        {(data) => (
+          <Summary forecast={data} offer={offer} request={request} project={project} user={terms.user} />
+        )}
       </Loaded>
       <NameField value={name} onChange={setName} />
+      <HolderField project={project} value={user} onChange={setUser} />
       {/* While the lease is being booked, the forecast could report it as its own obstacle. */}
       {!book.isBusy && <Refusal error={book.error} forecast={forecast.data} onStart={startLater} />}
     </SubmitDialog>

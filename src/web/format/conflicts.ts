@@ -45,6 +45,7 @@ export function leaseSummary(lease: Lease, zone: Zone): Summary {
   const { name, status, reservations } = lease;
   return {
     Name: name,
+    Holder: lease.user,
     Status: status === 'starting' ? 'active' : status,
     ...periodSummary(lease, zone),
     Copies: reservations.map(({ count }) => count).join(' + '),
@@ -52,9 +53,14 @@ export function leaseSummary(lease: Lease, zone: Zone): Summary {
   };
 }
 
-export function seriesSummary({ name, status, leases }: Series, zone: Zone): Summary {
+export function seriesSummary({ name, user, status, leases }: Series, zone: Zone): Summary {
   const next = leases.find(isUpcoming);
-  return { Name: name, Status: status, 'Next lease': next ? zone.window(next.start, next.end) : null };
+  return {
+    Name: name,
+    Holder: user,
+    Status: status,
+    'Next lease': next ? zone.window(next.start, next.end) : null,
+  };
 }
 
 /** A job's status is left out, because it changes by itself, and the server refuses what no longer applies. */
@@ -85,19 +91,19 @@ export function providerSummary(provider: Provider): Summary {
   };
 }
 
-function limitSummary(limit: Limit): string {
+function limitSummary(limit: Limit, zone: Zone): string {
   const { where, perUser, concurrent, budget } = limit;
   const hours = Object.entries(budget?.hours ?? {}).map(([name, amount]) => hoursText(name, amount));
   const sentences = [
     perUser && 'For each person.',
     where && `On ${where}.`,
-    rulesText(limit),
+    rulesText(limit, zone),
     concurrent && `${capitalised(amountsText(concurrent))} at once.`,
     budget && `${listText(hours)} in any ${durationText(budget.per)}.`,
   ];
   return sentences.filter(Boolean).join(' ').slice(0, -1);
 }
 
-export function projectSummary({ limits }: Project): Summary {
-  return Object.fromEntries(limits.map((limit, index) => [`Limit ${index + 1}`, limitSummary(limit)]));
+export function projectSummary({ limits }: Pick<Project, 'limits'>, zone: Zone): Summary {
+  return Object.fromEntries(limits.map((limit, index) => [`Limit ${index + 1}`, limitSummary(limit, zone)]));
 }

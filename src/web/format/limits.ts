@@ -12,8 +12,13 @@ export function isLow({ left, allowed }: { left: number; allowed: number }): boo
 }
 
 /** Returns a limit's rules about time, as sentences. */
-export function rulesText({ maxDuration, maxAhead, releaseIfIdle, exemptWithin }: Limit): string {
+export function rulesText(
+  { maxDuration, maxAhead, releaseIfIdle, exemptWithin, from, until }: Limit,
+  zone: Zone,
+): string {
+  const dates = [from && `from ${zone.dayAndTime(from)}`, until && `until ${zone.dayAndTime(until)}`];
   return [
+    (from || until) && `It binds only the part of a lease ${dates.filter(Boolean).join(' ')}.`,
     maxDuration && `A lease may last ${durationText(maxDuration)}.`,
     maxAhead && `A lease may start up to ${durationText(maxAhead)} ahead.`,
     releaseIfIdle && `A lease is released after ${durationText(releaseIfIdle)} idle.`,

@@ -7,9 +7,10 @@ import { amountText, quantityText } from '../format/amounts.ts';
 import { budgetDatesText, hoursText, isLow, rulesText } from '../format/limits.ts';
 import { selectorText } from '../format/selector.ts';
 import { capitalised } from '../format/text.ts';
-import { durationText } from '../format/time.ts';
+import { durationText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
 import { client } from '../state/client.ts';
+import { useNow } from '../state/clock.ts';
 import { useLoad } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 
@@ -44,6 +45,7 @@ function LimitGauges({ usage }: { usage: LimitStanding }): VNode {
   const reach = [
     perUser ? 'for you' : 'for the whole project',
     where && `on some hosts (${selectorText(where)})`,
+    usage.site && 'set by the site',
   ];
   return (
     <div class="stack tight">
@@ -57,7 +59,7 @@ function LimitGauges({ usage }: { usage: LimitStanding }): VNode {
           {note && <p class="muted small">{note}</p>}
         </div>
       ))}
-      {rulesText(usage.limit) && <p class="small">{rulesText(usage.limit)}</p>}
+      {rulesText(usage.limit, zone) && <p class="small">{rulesText(usage.limit, zone)}</p>}
     </div>
   );
 }
@@ -65,13 +67,15 @@ function LimitGauges({ usage }: { usage: LimitStanding }): VNode {
 /** Shows what is left of a project's budgets and caps. It renders nothing if the project has no limits. */
 export function LimitsLeft({ project }: { project: string }): VNode | null {
   const load = useLoad((signal) => client.projects.limits(project, {}, { signal }), [project], ['lease.*']);
-  if (load.error === undefined && !load.data?.items.length) return null;
+  const now = useNow();
+  const inForce = load.data?.items.filter(({ limit: { until } }) => !until || secondsOf(until) > now) ?? [];
+  if (load.error === undefined && inForce.length === 0) return null;
   return (
     <Section title={`Limits of ${project}`}>
       <Loaded load={load}>
-        {({ items }) => (
+        {() => (
           <div class="limits-left">
-            {items.map((usage, index) => (
+            {inForce.map((usage, index) => (
               <LimitGauges key={index} usage={usage} />
             ))}
           </div>

@@ -1,4 +1,5 @@
 // What the lists of leases and jobs share: the choice of whose to show, and loading more on request.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CallOptions, Page, PageQuery } from '../../client/index.ts';
@@ -12,6 +13,7 @@ import type { EventPattern } from '../state/event-stream.ts';
 import { type Load, useLoad, usePoll } from '../state/load.ts';
 import { href, setQuery, useRoute } from '../state/router.ts';
 import { type Session, useSession } from '../state/session.ts';
+import { PersonField } from './people.tsx';
 
 type HolderFilter = 'mine' | 'project' | 'all';
 
@@ -43,7 +45,7 @@ export function useScope(): Scope {
     defaultHolderFilter(session);
   const filters = {
     mine: { user: session.me.user ?? undefined },
-    project: { project: session.project },
+    project: { project: session.project, user: query.get('user') ?? undefined },
     all: {},
   };
   return { whose, isPast: query.get('show') === 'past', filter: filters[whose] };
@@ -51,24 +53,37 @@ export function useScope(): Scope {
 
 export function ScopeChoice({ scope }: { scope: Scope }): VNode | null {
   const options = optionsFor(useSession());
-  if (options.length < 2) return null;
+  const { project, user = '' } = scope.filter;
   return (
-    <SegmentedControl
-      label="Whose"
-      isLabelHidden
-      value={scope.whose}
-      options={options}
-      onChange={(whose) => setQuery({ whose })}
-    />
+    <div class="row holding-scope">
+      {project !== undefined && (
+        <PersonField
+          label="Person"
+          nobody="Everyone"
+          project={project}
+          value={user}
+          onChange={(name) => setQuery({ user: name })}
+        />
+      )}
+      {options.length > 1 && (
+        <SegmentedControl
+          label="Whose"
+          isLabelHidden
+          value={scope.whose}
+          options={options}
+          onChange={(whose) => setQuery({ whose, user: '' })}
+        />
+      )}
+    </div>
   );
 }
 
 export function ScopeTabs({ scope: { isPast } }: { scope: Scope }): VNode {
   const { path, query } = useRoute();
-  const whose = query.get('whose');
+  const [whose, user] = [query.get('whose'), query.get('user')];
   const tabs = [
-    { label: 'Current', href: href(path, { whose }), isCurrent: !isPast },
-    { label: 'Past', href: href(path, { whose, show: 'past' }), isCurrent: isPast },
+    { label: 'Current', href: href(path, { whose, user }), isCurrent: !isPast },
+    { label: 'Past', href: href(path, { whose, user, show: 'past' }), isCurrent: isPast },
   ];
   return <Tabs label="Current or past" tabs={tabs} />;
 }

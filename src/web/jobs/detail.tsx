@@ -17,6 +17,7 @@ import { durationText } from '../format/time.ts';
 import { Allocations, DetailPage, TwoColumns } from '../holdings/detail-page.tsx';
 import { mayChange, titleOf } from '../holdings/holding.ts';
 import { RenameButton } from '../holdings/naming.tsx';
+import { useReason } from '../holdings/people.tsx';
 import { client } from '../state/client.ts';
 import { useNow } from '../state/clock.ts';
 import { JOB } from '../state/edit.ts';
@@ -44,10 +45,20 @@ interface ConfirmedActionProps extends JobProps {
   readonly label: string;
   readonly effect: string;
   readonly done: string;
+  readonly field?: VNode | null;
   readonly act: (id: string, match: MatchOptions) => Promise<unknown>;
 }
 
-function ConfirmedAction({ job, onChange, verb, label, effect, done, act }: ConfirmedActionProps): VNode {
+function ConfirmedAction({
+  job,
+  onChange,
+  verb,
+  label,
+  effect,
+  field,
+  done,
+  act,
+}: ConfirmedActionProps): VNode {
   async function onConfirm(match: MatchOptions): Promise<void> {
     await act(job.id, match);
     toast(done);
@@ -63,6 +74,7 @@ function ConfirmedAction({ job, onChange, verb, label, effect, done, act }: Conf
       onClose={close}
     >
       <p>{effect}</p>
+      {field}
     </ConfirmEditDialog>
   );
   return <DialogButton dialog={dialog}>{label}</DialogButton>;
@@ -71,7 +83,26 @@ function ConfirmedAction({ job, onChange, verb, label, effect, done, act }: Conf
 function JobActions(props: JobProps): VNode | null {
   const { job, onChange } = props;
   const { me } = useSession();
-  if (!isUnfinished(job) || !mayChange(me, job)) return null;
+  const [reason, reasonField] = useReason(job);
+  const { data: lease } = useLoad(
+    async (signal) => (job.lease === null ? undefined : client.leases.get(job.lease, { signal })),
+    [job.lease],
+  );
+  const isOwnInside = job.lease !== null && job.user !== null && job.user === me.user;
+  const cancel = (
+    <ConfirmedAction
+      {...props}
+      verb="Cancel"
+      label="Cancel job"
+      effect="It stops now, and does not run again."
+      done="Cancelled."
+      act={(id, match) => client.jobs.delete(id, { ...match, reason })}
+      field={reasonField}
+    />
+  );
+  if (!isUnfinished(job)) return null;
+  // The holder of a lease may cancel any job in it.
+  if (!mayChange(me, job) && !isOwnInside) return lease && mayChange(me, lease) ? cancel : null;
   return (
     <>
       <RenameButton kind={JOB} record={job} update={client.jobs.update} onChange={onChange} />
@@ -95,14 +126,7 @@ function JobActions(props: JobProps): VNode | null {
           act={client.jobs.finish}
         />
       )}
-      <ConfirmedAction
-        {...props}
-        verb="Cancel"
-        label="Cancel job"
-        effect="It stops now, and does not run again."
-        done="Cancelled."
-        act={client.jobs.delete}
-      />
+      {cancel}
     </>
   );
 }

@@ -54,7 +54,10 @@ export function reasonText({ reason, status }: Job, zone: Zone): string | null {
 }
 
 function runningText({ lease, expectedUntil, guaranteedUntil }: Job, zone: Zone, now: number): string[] {
-  if (lease !== null) return ['It runs inside a lease, and is safe until that ends.'];
+  if (lease !== null && guaranteedUntil === expectedUntil)
+    return ['It runs inside a lease, and is safe until that ends.'];
+  if (lease !== null)
+    return ['It runs in someone else’s lease, and gives way to their jobs, with its notice.'];
   const isSafe = guaranteedUntil !== null && secondsOf(guaranteedUntil) > now;
   return [
     isSafe ? `It is safe until ${zone.dayAndTime(guaranteedUntil)}.` : '',

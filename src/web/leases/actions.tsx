@@ -1,13 +1,18 @@
 // The buttons on a lease's page, and the dialog that releases or cancels it.
+
 import type { ComponentType, VNode } from 'preact';
-import { isOpenLease, isTentative, isUpcoming } from '../../model/lease-status.ts';
+import { useState } from 'preact/hooks';
+import { isOpenLease, isTentative, isUpcoming, isUsable } from '../../model/lease-status.ts';
 import { roleIn } from '../../model/people.ts';
 import { ConfirmDialog, DialogButton } from '../components/dialog.tsx';
+import { SelectField } from '../components/field.tsx';
 import { toast } from '../components/messages.tsx';
 import { mayChange, titleOf } from '../holdings/holding.ts';
 import { RenameButton } from '../holdings/naming.tsx';
+import { TransferButton, useReason } from '../holdings/people.tsx';
 import { client } from '../state/client.ts';
 import { LEASE, useEdit } from '../state/edit.ts';
+import { useZone } from '../state/preferences.ts';
 import { useSession } from '../state/session.ts';
 import { ExtendDialog } from './extend.tsx';
 import { HandOutDialog } from './hand-out.tsx';
@@ -30,12 +35,32 @@ const RELEASE = {
   done: 'Released.',
 };
 
+const RELEASE_LATER = {
+  ...RELEASE,
+  verb: 'Release later',
+  effect: 'It goes on for that long, unless it ends sooner. Its jobs get their notice before it ends.',
+};
+
+const GRACES = [
+  { value: '', label: 'Now' },
+  { value: '10m', label: 'In 10 minutes' },
+  { value: '30m', label: 'In 30 minutes' },
+  { value: '1h', label: 'In 1 hour' },
+  { value: '4h', label: 'In 4 hours' },
+  { value: '1d', label: 'In 1 day' },
+];
+
 function ReleaseDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
-  const { ask, verb, effect, done } = isUpcoming(lease) ? CANCEL : RELEASE;
+  const zone = useZone();
+  const [grace, setGrace] = useState('');
+  const [reason, reasonField] = useReason(lease);
+  const { ask, verb, effect, done } = isUpcoming(lease) ? CANCEL : grace ? RELEASE_LATER : RELEASE;
   const edit = useEdit(LEASE, lease);
   async function release(): Promise<void> {
-    await edit((match) => client.leases.delete(lease.id, match));
-    toast(done);
+    const after = await edit((match) =>
+      client.leases.delete(lease.id, { ...match, reason, grace: grace || undefined }),
+    );
+    toast(isOpenLease(after) && after.end ? `It ends on ${zone.dayAndTime(after.end)}.` : done);
     onChange();
   }
   return (
@@ -47,6 +72,8 @@ function ReleaseDialog({ lease, onChange, onClose }: LeaseDialogProps): VNode {
     >
       <p>{effect}</p>
       {lease.series && <p>The other leases of its series stay booked.</p>}
+      {isUsable(lease) && <SelectField label="When" options={GRACES} value={grace} onChange={setGrace} />}
+      {reasonField}
     </ConfirmDialog>
   );
 }
@@ -108,6 +135,14 @@ export function OtherActions(props: LeaseProps): VNode | null {
           />
           <LeaseDialogButton {...props} label="Change times" dialog={ChangeTimesDialog} />
           <LeaseDialogButton {...props} label="Hand out" dialog={HandOutDialog} />
+          <TransferButton
+            isSmall
+            kind={LEASE}
+            record={lease}
+            update={client.leases.update}
+            effect="The new holder gets its hosts, and it counts against their limits from now on. The present holder loses access at once."
+            onChange={onChange}
+          />
         </>
       )}
       <LeaseDialogButton {...props} label="Repeat" dialog={RepeatDialog} />

@@ -1,4 +1,5 @@
 // The dialog that assigns each copy of a lease to a user.
+
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { collect, type Lease, type Reservation, type ReservationPatchRequest } from '../../client/index.ts';
@@ -7,6 +8,7 @@ import { Button } from '../components/button.tsx';
 import { FormDialog } from '../components/dialog.tsx';
 import { Field } from '../components/field.tsx';
 import { toast } from '../components/messages.tsx';
+import { useReason } from '../holdings/people.tsx';
 import { client } from '../state/client.ts';
 import { LEASE, useEdit } from '../state/edit.ts';
 import { useLoad } from '../state/load.ts';
@@ -53,8 +55,11 @@ export function HandOutDialog({ lease, onChange, onClose }: LeaseDialogProps): V
   );
   const others = data.map(({ name }) => name).filter((name) => name !== lease.user);
   const edit = useEdit(LEASE, lease);
+  const [reason, reasonField] = useReason(lease);
   async function submit(): Promise<void> {
-    await edit((match) => client.leases.update(lease.id, { reservations: patchesFor(lease, names) }, match));
+    await edit((match) =>
+      client.leases.update(lease.id, { reservations: patchesFor(lease, names), reason }, match),
+    );
     toast('Saved who gets each copy.');
     onChange();
     onClose();
@@ -107,6 +112,7 @@ export function HandOutDialog({ lease, onChange, onClose }: LeaseDialogProps): V
           Clear all
         </Button>
       </div>
+      {reasonField}
     </FormDialog>
   );
 }

@@ -11,6 +11,7 @@ import { movedTo, PeriodFields, type PeriodForm, usePeriodForm } from '../compon
 import { Refusal } from '../components/refusal.tsx';
 import { listText } from '../format/text.ts';
 import { instantOf, type Period, secondsOf } from '../format/time.ts';
+import { HolderField, useReason } from '../holdings/people.tsx';
 import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { now } from '../state/clock.ts';
@@ -50,11 +51,12 @@ export function ChangeTimesDialog({ lease, onChange, onClose }: LeaseDialogProps
   const edit = useEdit(LEASE, lease);
   const [first] = useState(periodOf(lease));
   const form = usePeriodForm(first);
+  const [reason, reasonField] = useReason(lease);
   const action = useAction(async ({ start, end }: Period) => {
     if (start === first.start && end === first.end && lease.end !== null) return onClose();
     // A start that was not edited is not sent, so that it cannot undo someone else's change.
     const patch = { start: start === first.start ? undefined : instantOf(start), end: instantOf(end) };
-    const changed = await edit((match) => client.leases.update(lease.id, patch, match));
+    const changed = await edit((match) => client.leases.update(lease.id, { ...patch, reason }, match));
     toast(`Changed to ${zone.window(changed.start, changed.end)}.`);
     onChange();
     onClose();
@@ -69,6 +71,7 @@ export function ChangeTimesDialog({ lease, onChange, onClose }: LeaseDialogProps
     >
       {lease.end === null && <p>It has no end now. Saving gives it one.</p>}
       <PeriodFields form={form} hasStarted={!isUpcoming(lease)} />
+      {reasonField}
       <PeriodRefusal form={form} action={action} currentEnd={lease.end} />
     </SubmitDialog>
   );
@@ -98,6 +101,7 @@ export function AssigneesChoice({
 
 export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
   const [keepsAssignees, setKeepsAssignees] = useState(false);
+  const [user, setUser] = useState('');
   const zone = useZone();
   const wasCancelledAhead = !isOpenLease(lease) && periodOf(lease).start > now();
   const form = usePeriodForm(
@@ -105,7 +109,7 @@ export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
   );
   const action = useAction(async ({ start, end }: Period) => {
     const request = { ...repeatRequest(lease, keepsAssignees), start: instantOf(start), end: instantOf(end) };
-    const booked = await client.leases.create(request);
+    const booked = await client.leases.create({ ...request, user: user || undefined });
     toast(`Booked for ${zone.window(booked.start, booked.end)}.`);
     navigate(href(['leases', booked.id]));
   });
@@ -119,6 +123,7 @@ export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
     >
       <p>{reservationsText(lease)}, as a new lease.</p>
       <PeriodFields form={form} />
+      <HolderField project={lease.project} value={user} onChange={setUser} />
       <AssigneesChoice lease={lease} value={keepsAssignees} onChange={setKeepsAssignees} />
       <PeriodRefusal form={form} action={action} />
     </SubmitDialog>

@@ -71,7 +71,10 @@ const CURRENT = [UNFINISHED_LEASE_STATUSES.filter((status) => status !== 'pendin
 const PAST = [FINISHED_LEASE_STATUSES] as const;
 
 function queriesFor({ filter, isPast }: Scope): LeaseQuery[] {
-  const filters = filter.user === undefined ? [filter] : [filter, { assignedTo: filter.user }];
+  const filters =
+    filter.user === undefined || filter.project !== undefined
+      ? [filter]
+      : [filter, { assignedTo: filter.user }];
   const order = isPast ? 'newest' : 'oldest';
   return (isPast ? PAST : CURRENT).flatMap((status) => filters.map((each) => ({ ...each, status, order })));
 }

@@ -9,6 +9,7 @@ import {
   type Project,
   type Provider,
   type Series,
+  type SiteLimits,
   type User,
 } from '../../client/index.ts';
 import { Mistake } from '../format/causes.ts';
@@ -56,6 +57,11 @@ export const PROVIDER: Editable<Provider> = {
 };
 export const PROJECT: Editable<Project> = {
   readAgain: ({ name }) => client.projects.get(name),
+  summary: projectSummary,
+};
+
+export const SITE_LIMITS: Editable<SiteLimits> = {
+  readAgain: () => client.siteLimits.get(),
   summary: projectSummary,
 };
 

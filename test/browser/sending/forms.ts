@@ -45,6 +45,11 @@ function opening(button: string, fields: Record<string, string> = {}, next?: str
   };
 }
 
+async function transferring(page: Page) {
+  await press(page, 'Transfer');
+  await page.getByRole('dialog').getByLabel('New holder').selectOption('bo');
+}
+
 const pressing = (button: string) => (page: Page) => press(page, button);
 
 export function dragging(from: [string, number], to: [string, number]) {
@@ -183,6 +188,8 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     send: 'Save',
   }),
   'hand it out': (lab) => ({ ...onLease(lab), open: opening('Hand out', { h1: 'bo' }), send: 'Save' }),
+  'transfer it': (lab) => ({ ...onLease(lab), open: transferring, send: 'Transfer' }),
+  'transfer a series': async (lab) => ({ ...(await onSeries(lab)), open: transferring, send: 'Transfer' }),
   'cancel it': (lab) => ({ ...onLease(lab), open: opening('Cancel lease'), send: 'Cancel lease' }),
   'book it again': (lab) => ({ view: onLease(lab).view, open: opening('Book again'), send: 'Book' }),
   'repeat it': (lab) => ({ view: onLease(lab).view, open: opening('Repeat'), send: 'Book the series' }),
@@ -362,6 +369,12 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     ...(await onProject(lab)),
     open: opening('Add a limit', { 'Longest lease': '3 days' }),
     send: 'Save',
+  }),
+  'add a site limit': ({ admin }) => ({
+    view: '/site/projects',
+    open: opening('Add a site limit', { 'Longest lease': '3 days' }),
+    send: 'Save',
+    meddle: [() => admin.siteLimits.put({ limits: [{ maxAhead: '2d' }] }), /Limit 1: none → .*2 days ahead/],
   }),
   'remove a limit': async (lab) => ({ ...(await onProject(lab)), open: opening('Remove'), send: 'Remove' }),
   'add a rate': async (lab) => ({

@@ -1,4 +1,5 @@
 import { putProject } from '../../../src/scheduler/commands/people/projects.ts';
+import { putSiteLimits } from '../../../src/scheduler/commands/settings.ts';
 import { admin } from '../../support/site.ts';
 import { UNIT } from '../model/hardware.ts';
 import { SELECTORS } from '../model/uses.ts';
@@ -37,6 +38,10 @@ function limit(random: Random, now: number) {
 }
 
 export const limitCommands: Generator[] = [
+  {
+    weight: 0.7,
+    make: (random, { now }) => request(putSiteLimits, admin, random.chance(0.4) ? [limit(random, now)] : []),
+  },
   {
     weight: 2,
     make: (random, { now }) =>

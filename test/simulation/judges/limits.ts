@@ -12,6 +12,7 @@ import {
   partOf,
   restOf,
   type Span,
+  siteLimitsOf,
 } from '../model/limits.ts';
 import { allocationsOf, insidersOf } from '../model/uses.ts';
 import type { World } from '../model/world.ts';
@@ -88,7 +89,9 @@ function judgeRefusal(past: Past, step: Step) {
   const { before: world } = step;
   const { lease, breach } = step.refusal as LimitExceeded;
   const { rule, className: name = '', used = 0, asked, window } = breach;
-  const limit = limitsOf(world, lease.project)[breach.allowance.index]!;
+  const limit = (breach.allowance.isSiteLimit ? siteLimitsOf(world) : limitsOf(world, lease.project))[
+    breach.allowance.index
+  ]!;
   const deserve = (isSo: boolean) =>
     must(isSo, `A refusal by ${rule} was not deserved`, limit, lease, used, asked, window);
   deserve(!isExempt(world, limit, lease));

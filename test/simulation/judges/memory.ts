@@ -23,6 +23,11 @@ function indexesOf(state: State) {
       .map((id) => [new Set(state.insideJobs.placedIn(id)), new Set(state.insideJobs.waitingIn(id))]),
     needingRepair: [...state.needingRepair].sort(),
     waiting: [...state.waiting].map(keyOf).sort(),
+    shares: ['red', 'blue', 'admin'].map((project) => [
+      state.shares.projects.get(project),
+      state.shares.peopleOf(project),
+      state.shares.oldestShelvableRun(project),
+    ]),
     live: ['red', 'blue', 'admin'].map((project) => state.liveCount(project)),
     schedules: state.inventory.matching().map((schedule) => ({
       provider: schedule.provider,

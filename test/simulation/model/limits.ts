@@ -12,8 +12,12 @@ export interface Span {
   end: number;
 }
 
+export function siteLimitsOf(world: World) {
+  return (world.find('settings', 'limits')?.value ?? []) as readonly Limit[];
+}
+
 export function limitsOf(world: World, project: string | undefined) {
-  return world.find('projects', project)?.limits ?? [];
+  return [...(world.find('projects', project)?.limits ?? []), ...siteLimitsOf(world)];
 }
 
 export function binds(world: World, { where }: Limit, project: string | undefined, name: string) {

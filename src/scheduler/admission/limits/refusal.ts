@@ -38,7 +38,8 @@ export function describeBreach({ project }: Lease, breach: Breach): string {
   ]
     .filter(Boolean)
     .join('');
-  return `This is over the ${breach.rule} limit of ${project}${scope}: ${factsOf(breach)}`;
+  const whose = breach.allowance.isSiteLimit ? `that the site sets for ${project}` : `of ${project}`;
+  return `This is over the ${breach.rule} limit ${whose}${scope}: ${factsOf(breach)}`;
 }
 
 /** Returns the breach as the API shows it. */
@@ -61,6 +62,7 @@ export function limitFindingOf({
   const instant = (time = Infinity): string | null => (time === Infinity ? null : formatInstant(time));
   return {
     index: allowance.index,
+    site: allowance.isSiteLimit || undefined,
     rule,
     class: className,
     allowed: shown(allowed),

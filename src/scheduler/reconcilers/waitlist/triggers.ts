@@ -81,6 +81,10 @@ function consequencesOf(view: View, step: Step, freed: readonly Schedule[]): Tri
       if (isSame(limits, recordOf(undo, 'projects')?.limits ?? [])) return [];
       return [{ ...ALWAYS, providers: [], projects: [name], hasLimitsChanged: true }];
     }
+    case 'settings':
+      return change.record.name === 'limits'
+        ? [{ ...ALWAYS, providers: [], projects: null, hasLimitsChanged: true }]
+        : [];
     case 'users': {
       const [user, earlier] = [change.record, recordOf(undo, 'users') ?? change.record];
       const [has, had] = [rolesOf(user), rolesOf(earlier)];

@@ -1,4 +1,5 @@
 // The page of one series of leases, and its buttons.
+
 import type { VNode } from 'preact';
 import type { Lease, Series } from '../../../client/index.ts';
 import type { MatchOptions } from '../../../client/transport.ts';
@@ -14,6 +15,7 @@ import { countText, numberText } from '../../format/text.ts';
 import { DetailPage } from '../../holdings/detail-page.tsx';
 import { holderText, mayChange, providersText, titleOf } from '../../holdings/holding.ts';
 import { RenameButton } from '../../holdings/naming.tsx';
+import { TransferButton, useReason } from '../../holdings/people.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { editShown, SERIES } from '../../state/edit.ts';
@@ -35,9 +37,10 @@ function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
   const { me } = useSession();
   const waiting = series.leases.filter(isUpcoming);
   const [next] = waiting;
+  const [reason, reasonField] = useReason(series);
   if (!next || !mayChange(me, series)) return null;
   async function cancel(match: MatchOptions): Promise<void> {
-    await client.series.delete(series.id, match);
+    await client.series.delete(series.id, { ...match, reason });
     toast('Cancelled the series.');
     onChange();
   }
@@ -52,6 +55,7 @@ function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
     >
       <p>This cancels {countText(waiting.length, 'lease')}. One that has started runs to its end.</p>
       <p>If you made the series by repeating a lease, that lease is not part of it, and stays booked.</p>
+      {reasonField}
     </ConfirmEditDialog>
   );
   return (
@@ -64,6 +68,13 @@ function SeriesActions({ series, onChange }: SeriesProps): VNode | null {
       >
         Change times
       </DialogButton>
+      <TransferButton
+        kind={SERIES}
+        record={series}
+        update={client.series.update}
+        effect="The new holder gets the leases that have not started, and those count against their limits."
+        onChange={onChange}
+      />
       <DialogButton dialog={confirmation}>Cancel series</DialogButton>
     </>
   );

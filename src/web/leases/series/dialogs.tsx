@@ -1,4 +1,5 @@
 // The dialogs that book a series and change its times. Both list the occurrences that do not fit.
+
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Lease, LeaseholdError, type Occurrence, type Series } from '../../../client/index.ts';
@@ -13,6 +14,7 @@ import { limitText } from '../../format/limits.ts';
 import { countText, numberText } from '../../format/text.ts';
 import { HOUR, instantOf, type Period } from '../../format/time.ts';
 import { Zone } from '../../format/zone.ts';
+import { HolderField, useReason } from '../../holdings/people.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
@@ -85,6 +87,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
   const zone = useZone();
   const [rule, setRule] = useState<RepeatRule>('FREQ=WEEKLY');
   const [count, setCount] = useState('4');
+  const [user, setUser] = useState('');
   const [keepsAssignees, setKeepsAssignees] = useState(false);
   const suggested = (each: RepeatRule): Period =>
     nextSimilarPeriod(periodOf(lease), REPEAT_RULES[each], zone, now());
@@ -99,6 +102,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
       end: instantOf(end),
       repeat: `${rule};COUNT=${Number(count)}`,
       timeZone: zone.name,
+      user: user || undefined,
       keepLocalEnd: true,
       skipConflicts,
     });
@@ -143,6 +147,7 @@ export function RepeatDialog({ lease, onClose }: LeaseDialogProps): VNode {
         />
       </div>
       <PeriodFields form={form} labels={['First start', 'First end']} />
+      <HolderField project={lease.project} value={user} onChange={setUser} />
       <AssigneesChoice lease={lease} value={keepsAssignees} onChange={setKeepsAssignees} />
       {conflictsIn(error).length === 0 ? (
         <Refusal error={error} />
@@ -176,12 +181,14 @@ export function ChangeSeriesTimesDialog({ series, next, onChange, onClose }: Cha
   });
   const [{ time, hours }, setForm] = useState(first);
   const edit = useEdit(SERIES, series);
+  const [reason, reasonField] = useReason(series);
   const action = useAction(async () => {
     // A field that was not edited is not sent, so that it cannot undo a change to a single lease.
     await edit((match) =>
       client.series.update(
         series.id,
         {
+          reason,
           timeOfDay: time === first.time ? undefined : time,
           duration: hours === first.hours ? undefined : `${Math.round(Number(hours) * 60)}m`,
         },
@@ -222,6 +229,7 @@ export function ChangeSeriesTimesDialog({ series, next, onChange, onClose }: Cha
           onChange={(text) => setForm({ time, hours: text })}
         />
       </div>
+      {reasonField}
       {conflictsIn(action.error).length === 0 ? (
         <Refusal error={action.error} />
       ) : (

@@ -1,16 +1,20 @@
-// The dialog that adds or edits one limit of a project.
+// The dialog that adds or edits one limit of a project, or of the site.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Limit, LimitRequest } from '../../../client/index.ts';
 import { HOSTS, LIMIT_RULES } from '../../../model/limit.ts';
 import { mergeMap } from '../../../model/values/patch.ts';
 import { FormDialog } from '../../components/dialog.tsx';
-import { Checkbox, TextField } from '../../components/field.tsx';
+import { Checkbox, DateTimeField, TextField } from '../../components/field.tsx';
 import { LabelFilter } from '../../components/label-filter.tsx';
 import { type Amounts, classTitle, inClassOrder } from '../../format/amounts.ts';
-import { atField } from '../../format/causes.ts';
+import { atField, Mistake } from '../../format/causes.ts';
+import { instantOf, secondsOf } from '../../format/time.ts';
+import type { Zone } from '../../format/zone.ts';
 import { client } from '../../state/client.ts';
 import { useLoad } from '../../state/load.ts';
+import { useZone } from '../../state/preferences.ts';
 import { PairsField } from '../components/fields.tsx';
 import {
   amountPairs,
@@ -31,14 +35,16 @@ const SPAN_TITLES = {
 
 type SpanName = keyof typeof SPAN_TITLES;
 
-interface Values extends Readonly<Record<SpanName | 'where' | 'per', string>> {
+interface Values extends Readonly<Record<SpanName | 'where' | 'per' | 'from' | 'until', string>> {
   readonly perUser: boolean;
   readonly concurrent: readonly Pair[];
   readonly hours: readonly Pair[];
 }
 
-function valuesOf(limit: Limit): Values {
+function valuesOf(limit: Limit, zone: Zone): Values {
   return {
+    from: limit.from ? zone.toInput(secondsOf(limit.from)) : '',
+    until: limit.until ? zone.toInput(secondsOf(limit.until)) : '',
     where: limit.where ?? '',
     perUser: limit.perUser ?? false,
     maxDuration: durationInputText(limit.maxDuration),
@@ -59,12 +65,22 @@ function capsOf(pairs: readonly Pair[], stored: Amounts = {}): Record<string, st
   return mergeMap<string | number>(stored, patchOf(amountPairs(stored), withoutThousandsCommas(pairs)));
 }
 
-function requestOf(values: Values, stored: Limit | undefined): LimitRequest {
+function requestOf(values: Values, stored: Limit | undefined, zone: Zone): LimitRequest {
+  // The form shows no seconds, so a date that was not edited keeps its stored time.
+  const date = (name: 'from' | 'until'): string | undefined => {
+    if (values[name] === valuesOf(stored ?? {}, zone)[name]) return stored?.[name];
+    const time = zone.fromInput(values[name]);
+    if (time === undefined && values[name] !== '')
+      throw new Mistake(name, `There is no such time in ${zone.name}`);
+    return time === undefined ? undefined : instantOf(time);
+  };
   const span = (name: SpanName): string | undefined => readDuration(name, values[name]);
   const hours = atField('budget.hours', () => capsOf(values.hours, stored?.budget?.hours));
   const request = {
     where: values.where || undefined,
     perUser: values.perUser || undefined,
+    from: date('from'),
+    until: date('until'),
     maxDuration: span('maxDuration'),
     maxAhead: span('maxAhead'),
     releaseIfIdle: span('releaseIfIdle'),
@@ -85,7 +101,8 @@ interface LimitFormProps {
 }
 
 export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
-  const [before] = useState(() => valuesOf(limit ?? {}));
+  const zone = useZone();
+  const [before] = useState(() => valuesOf(limit ?? {}, zone));
   const [values, bind] = useForm(before);
   const { data: known } = useLoad((signal) => client.labels({}, { signal }), []);
   const classes = [
@@ -98,7 +115,7 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
     <TextField label={SPAN_TITLES[name]} hint={hint} {...bind(name)} />
   );
   const submit = async (): Promise<void> => {
-    await onSave(requestOf(values, limit));
+    await onSave(requestOf(values, limit, zone));
     onClose();
   };
   return (
@@ -153,6 +170,14 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
           label="For each person"
           hint="Otherwise the whole project shares it."
           {...bind('perUser')}
+        />
+      </div>
+      <div class="columns">
+        <DateTimeField label="Only from" hint="Leave both empty for all time." {...bind('from')} />
+        <DateTimeField
+          label="Only until"
+          hint="What a lease has outside these dates does not count."
+          {...bind('until')}
         />
       </div>
     </FormDialog>

@@ -1,4 +1,4 @@
-// The page of one project's limits.
+// The page of one project's limits, and the list of the site's.
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import {
@@ -6,7 +6,9 @@ import {
   type Limit,
   type LimitRequest,
   type LimitStanding,
+  type MatchOptions,
   type Project,
+  type SiteLimits,
   type Standing,
 } from '../../../client/index.ts';
 import { isSame } from '../../../model/values/patch.ts';
@@ -17,21 +19,21 @@ import { ProgressBar } from '../../components/indicators.tsx';
 import { toast } from '../../components/messages.tsx';
 import { EmptyState, Loaded } from '../../components/placeholders.tsx';
 import { Pane } from '../../components/section.tsx';
-import { amountText, quantityText } from '../../format/amounts.ts';
+import { amountsText, amountText, quantityText } from '../../format/amounts.ts';
 import { budgetDatesText, hoursText, isLow, rulesText } from '../../format/limits.ts';
 import { requirementText, tryParseSelector } from '../../format/selector.ts';
 import { listText } from '../../format/text.ts';
 import { durationText } from '../../format/time.ts';
 import { client } from '../../state/client.ts';
-import { PROJECT, useEdit } from '../../state/edit.ts';
+import { type Editable, PROJECT, SITE_LIMITS, useEdit } from '../../state/edit.ts';
 import { useLoad } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
 import { href, setQuery, useRoute } from '../../state/router.ts';
 import { LimitForm } from './limit-form.tsx';
 
-function scopeText({ where = '', perUser }: Limit): string {
+function scopeText({ where = '', perUser }: Limit, whole = 'The whole project'): string {
   const filters = tryParseSelector(where)?.map(requirementText) ?? [];
-  return `${perUser ? 'Each person' : 'The whole project'}, on ${filters.length > 0 ? `hosts with ${listText(filters)}` : 'all hosts'}`;
+  return `${perUser ? 'Each person' : whole}, on ${filters.length > 0 ? `hosts with ${listText(filters)}` : 'all hosts'}`;
 }
 
 function Meter(props: { title: string; note: string; dates?: string; allowed: number; left: number }): VNode {
@@ -51,7 +53,7 @@ function LimitCard(props: { usage: LimitStanding; children?: ComponentChildren }
   const { usage, children } = props;
   const { limit, concurrent, budget } = usage;
   const zone = useZone();
-  const rules = rulesText(limit);
+  const rules = rulesText(limit, zone);
   return (
     <div class="card stack">
       <div class="row spread">
@@ -88,30 +90,116 @@ function LimitCard(props: { usage: LimitStanding; children?: ComponentChildren }
   );
 }
 
-interface OpenDialog {
+interface OpenDialog<Owner> {
   readonly to: 'edit' | 'remove';
-  readonly project: Project;
+  /** The project, or the site's limits, as they were shown. */
+  readonly owner: Owner;
   /** The limit to edit or remove. Without one, the dialog adds a limit. */
   readonly limit?: Limit | undefined;
 }
 
-function LimitDialog({ to, project, limit, onClose }: OpenDialog & { onClose: () => void }): VNode {
-  const edit = useEdit(PROJECT, project);
+interface LimitDialogProps<Owner extends SiteLimits> extends OpenDialog<Owner> {
+  readonly kind: Editable<Owner>;
+  /** Whom the limits bind, such as `vision` or `every project`. */
+  readonly name: string;
+  readonly save: (limits: LimitRequest[], match: MatchOptions) => Promise<unknown>;
+  readonly onClose: () => void;
+}
+
+function LimitDialog<Owner extends SiteLimits>(props: LimitDialogProps<Owner>): VNode {
+  const { to, owner, limit, kind, name, save, onClose } = props;
+  const edit = useEdit(kind, owner);
   async function store(...wanted: LimitRequest[]): Promise<void> {
-    await edit((match, { name, limits }) => {
+    await edit((match, { limits }) => {
       const index = limit ? limits.findIndex((each) => isSame(each, limit)) : limits.length;
       if (index < 0)
         throw new Error('Someone else has changed this limit. Close this to see it, then try again');
       const requests: readonly LimitRequest[] = limits;
-      return client.projects.update(name, { limits: requests.toSpliced(index, 1, ...wanted) }, match);
+      return save(requests.toSpliced(index, 1, ...wanted), match);
     });
-    toast(`Saved the limits of ${project.name}.`);
+    toast(`Saved the limits of ${name}.`);
   }
   if (to === 'edit') return <LimitForm limit={limit} onSave={store} onClose={onClose} />;
   return (
     <ConfirmDialog title="Remove this limit?" verb="Remove" onConfirm={() => store()} onClose={onClose}>
-      <p>{project.name} can book past it at once.</p>
+      <p>At once, {name} can book past it.</p>
     </ConfirmDialog>
+  );
+}
+
+function LimitButtons({ onOpen }: { onOpen: (to: 'edit' | 'remove') => void }): VNode {
+  return (
+    <>
+      <Button isSmall onClick={() => onOpen('edit')}>
+        Edit
+      </Button>
+      <Button isSmall onClick={() => onOpen('remove')}>
+        Remove
+      </Button>
+    </>
+  );
+}
+
+function capsText({ concurrent, budget }: Limit): string {
+  const hours = Object.entries(budget?.hours ?? {}).map(([name, amount]) => hoursText(name, amount));
+  return [
+    concurrent && `At most ${amountsText(concurrent)} at once.`,
+    budget && `At most ${listText(hours)} in any ${durationText(budget.per)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** The limits that bind every project. What is used of them is on each project's page. */
+export function SiteLimitList(): VNode {
+  const site = useLoad((signal) => client.siteLimits.get({ signal }), []);
+  const [dialog, setDialog] = useState<OpenDialog<SiteLimits>>();
+  const zone = useZone();
+  const close = (): void => {
+    setDialog(undefined);
+    site.reload();
+  };
+  const add = (owner: SiteLimits): VNode => (
+    <Button icon="plus" onClick={() => setDialog({ to: 'edit', owner })}>
+      Add a site limit
+    </Button>
+  );
+  return (
+    <Pane
+      title="Limits for every project"
+      lead="Each project is counted apart, and its own limits bind it too."
+      action={site.data && add(site.data)}
+    >
+      <Loaded load={site}>
+        {(owner) => (
+          <>
+            {owner.limits.length === 0 && <p class="muted">There are none.</p>}
+            {owner.limits.map((limit, index) => (
+              <div key={index} class="card stack">
+                <div class="row spread">
+                  <h3>{scopeText(limit, 'Each project')}</h3>
+                  <div class="row">
+                    <LimitButtons onOpen={(to) => setDialog({ to, owner, limit })} />
+                  </div>
+                </div>
+                <p>
+                  {capsText(limit)} {rulesText(limit, zone)}
+                </p>
+              </div>
+            ))}
+          </>
+        )}
+      </Loaded>
+      {dialog && (
+        <LimitDialog
+          {...dialog}
+          kind={SITE_LIMITS}
+          name="every project"
+          save={(limits, match) => client.siteLimits.put({ limits }, match)}
+          onClose={close}
+        />
+      )}
+    </Pane>
   );
 }
 
@@ -148,10 +236,10 @@ export function Limits({ project }: { project: string }): VNode {
     [project, user],
     ['lease.*'],
   );
-  const [dialog, setDialog] = useState<OpenDialog>();
+  const [dialog, setDialog] = useState<OpenDialog<Project>>();
   const shown = usage.data?.items.map(({ limit }) => limit) ?? [];
-  const open = (to: OpenDialog['to'], index: number) => (): void =>
-    setDialog(usage.data && { to, project: usage.data.stored, limit: shown[index] });
+  const open = (to: 'edit' | 'remove', limit?: Limit): void =>
+    setDialog(usage.data && { to, owner: usage.data.stored, limit });
   const close = (): void => {
     setDialog(undefined);
     usage.reload();
@@ -163,7 +251,7 @@ export function Limits({ project }: { project: string }): VNode {
     </>
   );
   const add = (
-    <Button kind="primary" icon="plus" onClick={open('edit', shown.length)}>
+    <Button kind="primary" icon="plus" onClick={() => open('edit')}>
       Add a limit
     </Button>
   );
@@ -180,18 +268,25 @@ export function Limits({ project }: { project: string }): VNode {
             {shown.some(({ perUser }) => perUser) && <MemberPicker project={project} user={data.user} />}
             {data.items.map((item, index) => (
               <LimitCard key={index} usage={item}>
-                <Button isSmall onClick={open('edit', index)}>
-                  Edit
-                </Button>
-                <Button isSmall onClick={open('remove', index)}>
-                  Remove
-                </Button>
+                {item.site ? (
+                  <a href={href(['site', 'projects'])}>Set for every project</a>
+                ) : (
+                  <LimitButtons onOpen={(to) => open(to, item.limit)} />
+                )}
               </LimitCard>
             ))}
           </>
         )}
       </Loaded>
-      {dialog && <LimitDialog {...dialog} onClose={close} />}
+      {dialog && (
+        <LimitDialog
+          {...dialog}
+          kind={PROJECT}
+          name={project}
+          save={(limits, match) => client.projects.update(project, { limits }, match)}
+          onClose={close}
+        />
+      )}
     </Pane>
   );
 }

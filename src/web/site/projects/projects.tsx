@@ -20,7 +20,7 @@ import { useLoad } from '../../state/load.ts';
 import { href } from '../../state/router.ts';
 import { refreshSession } from '../../state/session.ts';
 import { effectiveRoles } from '../people/roles.tsx';
-import { Limits } from './limits.tsx';
+import { Limits, SiteLimitList } from './limits.tsx';
 
 type Row = Project & { readonly people: number };
 
@@ -135,5 +135,11 @@ function ProjectList(): VNode {
 }
 
 export function Projects({ rest: [name] }: ViewProps): VNode {
-  return name === undefined ? <ProjectList /> : <Limits key={name} project={name} />;
+  if (name !== undefined) return <Limits key={name} project={name} />;
+  return (
+    <div class="stack">
+      <ProjectList />
+      <SiteLimitList />
+    </div>
+  );
 }

@@ -1,4 +1,5 @@
 // The dialog that completes a booking that was drawn on the timeline.
+
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Lease, LeaseRequest } from '../../../client/index.ts';
@@ -16,6 +17,7 @@ import { listText } from '../../format/text.ts';
 import { type Period, secondsOf } from '../../format/time.ts';
 import { providersOf } from '../../holdings/holding.ts';
 import { NameField } from '../../holdings/naming.tsx';
+import { HolderField } from '../../holdings/people.tsx';
 import { useAction } from '../../state/action.ts';
 import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
@@ -129,6 +131,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
   const { project } = useSession();
   const [drawn] = useState(() => bookingTermsFor(rows, period));
   const [name, setName] = useState('');
+  const [user, setUser] = useState('');
   const times = usePeriodForm({ start: drawn.start, end: drawn.end });
   const similarHosts = useLoad((signal) => similarHostsSelector(rows, signal), []).data;
   const [takesAny, setTakesAny] = useState(false);
@@ -140,7 +143,9 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
   const isEmpty = resources !== undefined && Object.keys(resources).length === 0;
   const alternativeHosts = takesAny ? similarHosts : undefined;
   const terms =
-    times.period && !isEmpty ? { ...drawn, ...times.period, resources, alternativeHosts } : undefined;
+    times.period && !isEmpty
+      ? { ...drawn, ...times.period, resources, alternativeHosts, user: user || undefined }
+      : undefined;
   // A drawn start that has since passed means now. A typed start in the past is sent as it is, and is
   // refused.
   const requestOf = (each: BookingTerms): LeaseRequest =>
@@ -173,6 +178,7 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
     >
       <NameField value={name} onChange={setName} />
       <PeriodFields form={times} />
+      {project !== undefined && <HolderField project={project} value={user} onChange={setUser} />}
       {rows[0].kind === 'host' && (
         <SegmentedControl
           label={rows.length > 1 ? 'Of each host' : 'How much'}

@@ -17,6 +17,8 @@ export interface BookingTerms extends Period {
   readonly resources: Amounts | undefined;
   /** A selector for other hosts that are acceptable. Without it, only the named providers are. */
   readonly alternativeHosts?: string | undefined;
+  /** The person in whose name it is booked, if that is not the user. */
+  readonly user?: string | undefined;
 }
 
 /** Returns the rows that a booking takes. Among several, it skips pools and hosts that are not up. */
@@ -86,7 +88,13 @@ function reservationsFor(terms: BookingTerms): ReservationRequest[] {
 
 export function leaseRequest(terms: BookingTerms, project: string | undefined, now: number): LeaseRequest {
   const reservations = reservationsFor(terms);
-  return { project, start: startText(terms.start, now), end: instantOf(terms.end), reservations };
+  return {
+    project,
+    user: terms.user,
+    start: startText(terms.start, now),
+    end: instantOf(terms.end),
+    reservations,
+  };
 }
 
 /** Returns only the fields that changed, so that a lease that has started is not asked to move its start. */

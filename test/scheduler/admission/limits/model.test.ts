@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { runToEnd } from '../../../../src/scheduler/admission/resumable-search.ts';
-import { offersFor } from '../../../../src/scheduler/commands/leases/create.ts';
+import { createLease, offersFor } from '../../../../src/scheduler/commands/leases/create.ts';
 import { editLease } from '../../../../src/scheduler/commands/leases/edit.ts';
 import { deleteLease } from '../../../../src/scheduler/commands/leases/lifecycle.ts';
 import { Random } from '../../../simulation/random.ts';
@@ -67,4 +67,43 @@ test('limits refuse exactly what counting hour by hour refuses, and the first of
     }
   }
   expect(refusals).toEqual(new Set([null, 'concurrent', 'budget']));
+});
+
+test('with dates, the first offer is the first start that passes', () => {
+  for (const seed of seeds(40)) {
+    const random = new Random(seed);
+    const from = random.int(0, 12) * HOUR;
+    const rule = random.pick<object>([
+      atOnce({ hosts: random.int(0, 2) }),
+      budget(random.int(3, 9) * HOUR, { hosts: random.int(2, 6) }),
+      { maxDurationSeconds: random.int(1, 3) * HOUR },
+      { maxAheadSeconds: random.int(1, 8) * HOUR },
+    ]);
+    const site = limited(hosts(12), {
+      ...rule,
+      from: T0 + from,
+      until: T0 + from + random.int(2, 14) * HOUR,
+    });
+    const isRefused = (input) => {
+      const draft = site.draft();
+      const broken = ruleAgainst(() => createLease(draft, alice, input));
+      draft.rollBack();
+      return broken !== null;
+    };
+    for (let turn = 0; turn < 8; turn++) {
+      const [notBefore, durationSeconds] = [T0 + random.int(0, 20) * HOUR, random.int(1, 6) * HOUR];
+      const at = (start: number) => lease(start - T0, start - T0 + durationSeconds);
+      const asked = {
+        ...at(notBefore),
+        start: 'earliest' as const,
+        end: undefined,
+        notBefore,
+        durationSeconds,
+      };
+      const [offer] = runToEnd(site, offersFor(site, alice, asked, 1)).starts;
+      for (let start = notBefore; start < offer!; start += HOUR / 2)
+        expect(isRefused(at(start)), `PLACEMENT_SEED=${seed}, turn ${turn}`).toBe(true);
+      expect(site.book(at(offer!)).start).toBe(offer);
+    }
+  }
 });

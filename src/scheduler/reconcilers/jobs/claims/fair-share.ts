@@ -20,7 +20,7 @@ import { isLeaving } from '../../../preemption/readiness.ts';
 import type { Draft, View } from '../../../state/draft.ts';
 import type { PersonQueue, QueueEntry } from '../../../state/job-queue.ts';
 import type { Schedule } from '../../../state/schedule.ts';
-import { type Amounts, plus } from '../../../state/shares.ts';
+import { type Amounts, plus, sideKeyOf } from '../../../state/shares.ts';
 import { providersOfJob } from '../gaps.ts';
 import { leastAmountsOf, lowerRanked } from '../queue/order.ts';
 import { claimsAheadOf } from '../queue/pass.ts';
@@ -33,11 +33,12 @@ const REASON = 'someone with a smaller share of the site waits for its capacity'
 
 /** After a person's first job, only smaller ones are tried, and this many in all. */
 const MAX_TRIES_PER_QUEUE = 4;
-/** One pass gives up after this many searches that found no place. */
-const MAX_FAILED_SEARCHES = 32;
+/** One pass gives up once its searches that found no place have looked at this many providers: 8 to 80 searches. */
+const FAILED_LOOKS_PER_PASS = 8000;
+const MOST_LOOKS_PER_FAILURE = 1000;
 /** The claims of one batch may look at this many providers together. The next second goes on from there. */
 const LOOKS_PER_BATCH = 20_000;
-const LEAST_LOOKS_PER_CLAIM = 100;
+const LEAST_LOOKS_PER_SEARCH = 100;
 /** Each claim on a provider is checked against all its others, so further claims there wait until these are met. */
 const MAX_CLAIMS_PER_PROVIDER = 32;
 
@@ -48,18 +49,21 @@ function personShareWith({ state: { shares, inventory } }: View, job: Job): numb
   return shares.shareOf(plus(shares.ofPerson(job), leastAmountsOf(inventory, job), job.demand.count));
 }
 
-/** Whether any other project, or another person of its own, has more than a job's side would have with it. */
-function isOutheld({ state }: View, job: Job): boolean {
-  const { shares } = state;
-  const exceeds = (others: Iterable<Amounts>, own: Amounts): boolean => {
-    const share = shares.shareOf(plus(own, leastAmountsOf(state.inventory, job), job.demand.count));
-    for (const amounts of others) if (shares.shareOf(amounts) > share) return true;
-    return false;
-  };
-  const people = shares.peopleOf(job.project);
-  return (
-    exceeds(shares.projects.values(), shares.ofProject(job)) || exceeds(people.values(), shares.ofPerson(job))
-  );
+/**
+ * Returns when the longest shelvable run began, among the other projects and the people of its own that have more than
+ * a job's side would have with it. This looks at no provider, and so rules out most jobs quickly.
+ */
+function oldestRunOfLargerShares({ state: { shares, inventory } }: View, job: Job): number {
+  const shareWith = (own: Amounts): number =>
+    shares.shareOf(plus(own, leastAmountsOf(inventory, job), job.demand.count));
+  const [ofProject, ofPerson] = [shareWith(shares.ofProject(job)), shareWith(shares.ofPerson(job))];
+  let start = Infinity;
+  for (const [project, amounts] of shares.projects)
+    if (shares.shareOf(amounts) > ofProject) start = Math.min(start, shares.oldestShelvableRun(project));
+  for (const [user, amounts] of shares.peopleOf(job.project))
+    if (shares.shareOf(amounts) > ofPerson)
+      start = Math.min(start, shares.oldestShelvableRun(job.project, user));
+  return start;
 }
 
 /** Compares a waiting job's side with the sides of the jobs that run on its providers. */
@@ -95,7 +99,7 @@ class Comparison {
   }
 
   private sideOf({ project, user }: Job): string {
-    return project === this.job.project ? `${project} ${user ?? ''}` : project;
+    return sideKeyOf(project, project === this.job.project ? user : undefined);
   }
 
   private amountsOf(other: Job): Amounts {
@@ -109,7 +113,6 @@ interface Finding {
   readonly place?: { readonly search: ClaimSearch; readonly allocations: readonly Allocation[] };
   /** The next time at which another job will have run long enough to give way. */
   readonly reviewAt: number;
-  readonly hasSearched: boolean;
 }
 
 function findPlace(view: View, job: WaitingJob, afterSeconds: number): Finding {
@@ -136,7 +139,7 @@ function findPlace(view: View, job: WaitingJob, afterSeconds: number): Finding {
       }
     }
   }
-  if (due.size === 0) return { reviewAt, hasSearched: false };
+  if (due.size === 0) return { reviewAt };
   const mayEvict = (other: RunningJob, { provider }: Schedule): boolean =>
     isLeaving(other, now) ||
     (due.has(other) && (other.project === job.project || other.project !== provider.owner));
@@ -151,7 +154,7 @@ function findPlace(view: View, job: WaitingJob, afterSeconds: number): Finding {
       isLeaving(other, now) ||
       comparison.mustYield(other, state.inventory.get(here?.provider ?? ''), totalOf(allocations ?? [])),
   );
-  return { reviewAt, hasSearched: true, ...(allocations && isFair && { place: { search, allocations } }) };
+  return { reviewAt, ...(allocations && isFair && { place: { search, allocations } }) };
 }
 
 /** Has the agenda look at a job again by this time. A review that comes too early costs only a pass. */
@@ -164,6 +167,12 @@ interface Contender {
   readonly queue: PersonQueue;
   readonly key: string;
   readonly stuck: QueueEntry[];
+}
+
+interface Head {
+  readonly contender: Contender;
+  readonly entry: QueueEntry;
+  readonly rank: readonly number[];
 }
 
 function* contendersIn({ state }: View, only: readonly Job[] | null): Generator<Contender> {
@@ -180,36 +189,38 @@ function* contendersIn({ state }: View, only: readonly Job[] | null): Generator<
 export function claimFairShares(draft: Draft, only: readonly Job[] | null): void {
   const { state, now } = draft;
   const afterSeconds = draft.policy.fairShareAfterSeconds;
-  if (afterSeconds === null) return;
+  if (afterSeconds === null || state.waiting.size === 0) return;
   const isReady = (job: Job): boolean => !claimOf(job) && !hasLapsed(job, now);
   const nextOf = ({ queue, stuck }: Contender): QueueEntry | undefined => {
     for (let entry = queue.first(isReady, stuck); entry; entry = queue.first(isReady, stuck)) {
       if (stuck.length >= MAX_TRIES_PER_QUEUE) break;
       const { job } = entry;
-      if (isOutheld(draft, job) && personShareWith(draft, job) < (job.fairShare?.lastShare ?? Infinity))
-        return entry;
+      const mayClaim = personShareWith(draft, job) < (job.fairShare?.lastShare ?? Infinity);
+      const dueAt = mayClaim ? oldestRunOfLargerShares(draft, job) + afterSeconds : Infinity;
+      if (dueAt <= now) return entry;
+      reviewBy(draft, job, dueAt);
       stuck.push(entry);
     }
     return undefined;
   };
-  const rankedHeads = (contenders: Iterable<Contender>) =>
+  const rankedHeads = (contenders: Iterable<Contender>): Head[] =>
     [...contenders].flatMap((contender) => {
       const entry = nextOf(contender);
       return entry ? { contender, entry, rank: rankAmongGroups(state, entry.job, contender.key) } : [];
     });
   let heads = rankedHeads(contendersIn(draft, only));
-  for (let failures = 0; failures < MAX_FAILED_SEARCHES; ) {
-    const head = heads.reduce<(typeof heads)[number] | undefined>(lowerRanked, undefined);
+  for (let failedLooks = 0; failedLooks < FAILED_LOOKS_PER_PASS; ) {
+    const head = heads.reduce<Head | undefined>(lowerRanked, undefined);
     if (!head) return;
     const { job } = head.entry;
     if ((looksTaken.get(draft) ?? 0) >= LOOKS_PER_BATCH) {
       reviewBy(draft, job, now + 1);
       return;
     }
-    const { place, reviewAt, hasSearched } = findPlace(draft, job, afterSeconds);
+    const { place, reviewAt } = findPlace(draft, job, afterSeconds);
+    const looks = Math.max(LEAST_LOOKS_PER_SEARCH, providersOfJob(state.inventory, job).all.length);
     if (place) {
       const { search, allocations } = place;
-      const looks = Math.max(LEAST_LOOKS_PER_CLAIM, search.candidates.all.length);
       const evict = evictionFor(search, allocations, REASON);
       looksTaken.set(draft, (looksTaken.get(draft) ?? 0) + looks);
       takeTurn(draft, job, true);
@@ -219,7 +230,7 @@ export function claimFairShares(draft: Draft, only: readonly Job[] | null): void
       continue;
     }
     reviewBy(draft, job, reviewAt);
-    failures += Number(hasSearched);
+    failedLooks += Math.min(looks, MOST_LOOKS_PER_FAILURE);
     head.contender.stuck.push(head.entry);
     heads = [...heads.filter((other) => other !== head), ...rankedHeads([head.contender])];
   }
