@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { uidFor } from '../../src/drivers/agent/account-maker.ts';
+import { listProcesses } from '../../src/drivers/agent/processes.ts';
 import { freePort } from '../support/ports.ts';
 import { ADMIN_TOKEN, LEASEHOLD, run, startServe } from '../support/processes.ts';
 import { forThisTest, scratchFolder } from '../support/scratch.ts';
@@ -39,7 +40,7 @@ async function openLab(...siteSettings: string[]) {
   const ops = await account('ops');
   const install = (flags = '') =>
     host.sh(`${line} --name h1 --resync 1s ${flags}`, { SUDO_UID: `${ops.uid}` });
-  return { admin, host, ops, account, holder, install };
+  return { server, admin, host, ops, account, holder, install };
 }
 
 test('the printed line gates logins, keeps the site’s second factor and keys, and can be undone', async () => {
@@ -120,4 +121,32 @@ test('install-server starts a server whose link signs its installer in, and keep
     '600\n# Ours\nLEASEHOLD_OPEN_CALENDAR=true',
   );
   expect(await host.must(`${leasehold} install-server ${url}`)).not.toMatch(/^write|#/m);
+});
+
+test('leasehold shell logs in through the real sshd, forwards a port, and leaves no process', async () => {
+  const { server, admin, host, install } = await openLab('UsePAM yes');
+  expect((await install('--make-accounts --fetch-time 1h')).code).toBe(0);
+  const [login, key, here, there] = [
+    `new-${randomInt(1e9)}`,
+    host.key('ada'),
+    await freePort(),
+    await freePort(),
+  ];
+  await admin.users.put('ada', { projects: { lab: 'member' }, login, sshKeys: [key.line] });
+  const { token } = await admin.tokens.create({ user: 'ada' });
+  const options = [...host.sshOptions, `IdentityFile=${key.path}`].flatMap((option) => ['-o', option]);
+  const notebook = `http.createServer((_, reply) => reply.end('hello', () => process.exit(7))).listen(${there}, '127.0.0.1')`;
+  const line = `setsid sleep 300 >/dev/null 2>&1 </dev/null & node -e "${notebook}"`;
+  const shell = run(
+    [...LEASEHOLD, 'shell', '--cpus', '0.5', '-L', `${here}:${there}`, ...options, '--', line],
+    {
+      env: { LEASEHOLD_URL: server.url, LEASEHOLD_TOKEN: token },
+    },
+  );
+  await soon(async () => expect(await (await fetch(`http://127.0.0.1:${here}`)).text()).toBe('hello'));
+  expect(await shell).toMatchObject({ code: 7, err: expect.stringContaining('The capacity is given back') });
+  await soon(async () => expect((await admin.grants('lab').list()).items).toEqual([]));
+  expect(listProcesses().filter(({ uid }) => uid === uidFor(login))).toEqual([]);
+  expect(await host.must('journalctl')).toContain(`send SIGTERM to the processes of ${login}`);
+  await soon(async () => expect(await host.logIn(login, key)).toBe(login));
 });
