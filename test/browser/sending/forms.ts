@@ -47,7 +47,7 @@ function opening(button: string, fields: Record<string, string> = {}, next?: str
 
 async function transferring(page: Page) {
   await press(page, 'Transfer');
-  await page.getByRole('dialog').getByLabel('New holder').selectOption('bo');
+  await page.getByRole('dialog').getByLabel('New holder').selectOption({ label: 'The project admin' });
 }
 
 const pressing = (button: string) => (page: Page) => press(page, button);
