@@ -66,14 +66,13 @@ export const waitlist: Benchmark = async (defer) => {
   const lab = await openLab(defer);
   const empty = await lab.site(HOSTS);
   await fill(empty, []);
-  const figures: Figure[] = [];
+  const figures: (Figure | string)[] = [];
   for (const [name, make] of Object.entries(WAITING)) {
     const random = new Random(1);
     const site = await lab.site(HOSTS);
-    await fill(
-      site,
-      Array.from({ length: ENTRIES }, () => make(random)),
-    );
+    const entries = Array.from({ length: ENTRIES }, () => make(random));
+    const fillMs = await timed(() => fill(site, entries));
+    figures.push(`entries ${name}: ${Math.round((1000 * ENTRIES) / fillMs)} made a second`);
     const rounds = await interleave(
       ROUNDS,
       () => millisecondsToCancel(site),

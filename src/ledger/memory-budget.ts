@@ -109,6 +109,9 @@ export class MemoryBudget {
         this.asked = undefined;
       }
     });
+    // An entry had its share when it was made, so booking it is no reason to refuse the command that freed its room.
+    for (const { change, undo } of asked.size > 0 ? draft.stepsSince(savepoint) : [])
+      if (change.event === 'waitlist.booked' && !undo.removed) asked.delete(ownerOf(change) ?? '');
     const refusal = this.refusalOf(asked);
     if (!refusal) return reply;
     draft.rollBack(savepoint);

@@ -93,6 +93,8 @@ export const BOUNDS = {
   logAgeSeconds: 30 * DAY,
   liveObjectsPerProject: 1_000_000,
   waitingEntriesPerProject: 20_000,
+  /** An entry's `position` is counted only up to this number. The order itself is always kept. */
+  countedPositions: 1000,
   /** An entry of the waitlist is deleted this long after it stopped waiting. */
   entryAgeSeconds: 90 * DAY,
 } as const;

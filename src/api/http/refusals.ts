@@ -84,7 +84,9 @@ async function withWaitlist(
   error: NoCapacity | LimitExceeded,
   { code, message, extras }: Refusal,
 ): Promise<Refusal> {
-  const search = runInSlices(services.ledger, c.req.raw.signal, (view) => adviseOnWaiting(view, error));
+  const search = runInSlices(services.ledger, c.req.raw.signal, (view) =>
+    adviseOnWaiting(view, error, Boolean(extras.earliestStart)),
+  );
   const advice = await unlessItFails(c, services, search);
   const detail = advice ? `${message}. ${advice.sentence}` : message;
   return new Refusal(code, detail, { ...extras, waitlist: advice?.waitingFor ?? null });

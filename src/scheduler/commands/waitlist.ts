@@ -79,11 +79,21 @@ function describe(draft: Draft, caller: Caller, input: EntryInput): { entry: Wai
     input.change[name] === 'now' ? [[name, resolveMoment('now', now)]] : [],
   );
   const change: LeaseChange = asStored({ ...input.change, ...Object.fromEntries(fixed) });
-  const isMoved = isEarliest || wanted.start !== draft.latest('leases', wanted).start;
+  // The entry is its present holder's, even if the change would transfer the lease.
+  const { user, byProgram, start } = draft.latest('leases', wanted);
+  const isMoved = isEarliest || wanted.start !== start;
   // A change that keeps the start can be made until the lease is over.
   const lastChanceOfChange = isMoved ? lastChance : wanted.end === null ? null : endOf(wanted) - 1;
   return {
-    entry: { ...entry, lease: wanted.id, terms: null, change, lastChance: lastChanceOfChange },
+    entry: {
+      ...entry,
+      user,
+      byProgram,
+      lease: wanted.id,
+      terms: null,
+      change,
+      lastChance: lastChanceOfChange,
+    },
     wanted,
   };
 }

@@ -1,39 +1,26 @@
 // Tells an entry's position, and whether the waitlist could help a request that was refused.
 
-import type { Window } from '../../capacity/interval-tree.ts';
+import { BOUNDS } from '../../model/bounds.ts';
 import { type WaitingFor, type WaitlistEntry, waitingForWith, waiverOf } from '../../model/waitlist.ts';
 import { NoCapacity } from '../admission/admit.ts';
 import type { LimitExceeded } from '../admission/limits/refusal.ts';
 import { couldEverFit, findBreaches, findPlace } from '../admission/prospects.ts';
 import type { ResumableSearch } from '../admission/resumable-search.ts';
 import type { View } from '../state/draft.ts';
-import { defined } from '../state/invariants.ts';
-import { rangeOf } from '../state/waiters.ts';
+import type { Schedule } from '../state/schedule.ts';
+import { type EntryWaiter, rangeOf } from '../state/waiters.ts';
 
-/** A waiting entry, with the times that it could use and the numbers by which it is sorted. */
-interface Rival extends Window {
-  readonly place: number;
-  readonly serial: number;
-  readonly entry: WaitlistEntry;
-}
-
-/** Returns a test of whether two selectors match a provider in common. It remembers its answers. */
-function overlapTest({ state: { inventory } }: View): (a?: string, b?: string) => boolean {
-  const known = new Map<string, Map<string, boolean>>();
-  return (a = '', b = '') => {
-    if (a === b) return true;
-    const answers = known.get(a) ?? new Map<string, boolean>();
-    if (!answers.has(b)) {
-      const theirs = inventory.matchingSet(b);
-      known.set(
-        a,
-        answers.set(
-          b,
-          inventory.matching(a).some((schedule) => theirs.has(schedule)),
-        ),
-      );
-    }
-    return answers.get(b) === true;
+/** Returns a test of whether another entry could use any provider that this one could. It remembers its answers. */
+function overlapTest({ state: { inventory } }: View, own: EntryWaiter): (other: EntryWaiter) => boolean {
+  const answers = new Map<string, boolean>([[own.selectors, true]]);
+  const isWanted = (schedule: Schedule): boolean =>
+    own.record.reservations.some(({ where = '' }) => inventory.matchingSet(where).has(schedule));
+  return ({ selectors, record }) => {
+    const known = answers.get(selectors);
+    if (known !== undefined) return known;
+    const answer = record.reservations.some(({ where }) => inventory.matching(where).some(isWanted));
+    answers.set(selectors, answer);
+    return answer;
   };
 }
 
@@ -42,25 +29,20 @@ function overlapTest({ state: { inventory } }: View): (a?: string, b?: string) =
  * providers at the same time. It gives null for an entry that does not wait.
  */
 export function positionsIn(view: View): (entry: WaitlistEntry) => number | null {
-  const { waiters, records } = view.state;
-  const shareProviders = overlapTest(view);
-  const rivalOf = (entry: WaitlistEntry): Rival => {
-    const { start, end } = rangeOf(defined(waiters.find(entry.id), 'a waiting entry'));
-    return { start, end, place: waiters.placeOf(entry), serial: entry.serial, entry };
-  };
-  let all: Rival[] | undefined;
-  return ({ id, status }) => {
-    const entry = status === 'waiting' ? records.waitlist.get(id) : undefined;
-    if (!entry) return null;
-    all ??= Array.from(records.waitlist.values(), rivalOf);
-    const { start, end, place, serial } = rivalOf(entry);
+  const { waiters } = view.state;
+  const tests = new Map<string, ReturnType<typeof overlapTest>>();
+  return ({ id }) => {
+    const own = waiters.find(id);
+    if (own?.kind !== 'waitlist') return null;
+    const isShared = tests.get(own.selectors) ?? overlapTest(view, own);
+    tests.set(own.selectors, isShared);
+    const [{ start, end }, place] = [rangeOf(own), waiters.placeOf(own)];
     let position = 1;
-    for (const other of all) {
-      const isAhead = other.place < place || (other.place === place && other.serial < serial);
-      if (!isAhead || other.start >= end || other.end <= start) continue;
-      const theirs = other.entry.reservations;
-      if (entry.reservations.some((own) => theirs.some(({ where }) => shareProviders(own.where, where))))
-        position++;
+    for (const other of waiters.all()) {
+      if (other.kind !== 'waitlist' || other.firstStart >= end || other.lastStart + other.seconds <= start)
+        continue;
+      const ahead = place - waiters.placeOf(other) || own.serial - other.serial;
+      if (ahead > 0 && isShared(other) && ++position === BOUNDS.countedPositions) break;
     }
     return position;
   };
@@ -76,6 +58,7 @@ export interface WaitlistAdvice {
 export function* adviseOnWaiting(
   view: View,
   refusal: NoCapacity | LimitExceeded,
+  fitsLater: boolean,
 ): ResumableSearch<WaitlistAdvice | null> {
   const lease = refusal instanceof NoCapacity ? refusal.request.lease : refusal.lease;
   const stored = view.state.records.leases.get(lease.id);
@@ -90,7 +73,7 @@ export function* adviseOnWaiting(
   const obstacles = found && !('lease' in found) ? found : { failures: [], exhaustive: true };
   const breaches = isIdleLimit ? [refusal.breach] : yield* findBreaches(view, wish, obstacles);
   const limits = breaches.map(({ allowance }) => allowance.limit);
-  if (waiverOf(limits) === 'nobody' || !(yield* couldEverFit(view, lease))) return null;
+  if (waiverOf(limits) === 'nobody' || !(fitsLater || (yield* couldEverFit(view, lease)))) return null;
   const waitingFor = waitingForWith(limits);
   const approver = waiverOf(limits) === 'lead' ? `a lead of ${lease.project}` : 'an administrator';
   const what = waitingFor === 'room' ? 'wait for room' : `ask ${approver} to approve it`;

@@ -16,7 +16,14 @@ export interface LeastNeed {
 
 /** A waiter is a waiting entry, or a pending lease with `moveUp`. */
 export type Waiter = (
-  | { readonly kind: 'waitlist'; readonly record: WaitlistEntry }
+  | {
+      readonly kind: 'waitlist';
+      readonly record: WaitlistEntry;
+      /** These three are kept here, so that counting a position does not read thousands of records. */
+      readonly serial: number;
+      readonly turnTaker: string;
+      readonly selectors: string;
+    }
   | { readonly kind: 'leases'; readonly record: Lease }
 ) & {
   /** The starts that would do, both included. */
@@ -26,6 +33,8 @@ export type Waiter = (
   /** It is empty if counting cannot tell when the waiter may fit. */
   readonly needs: readonly LeastNeed[];
 };
+
+export type EntryWaiter = Extract<Waiter, { kind: 'waitlist' }>;
 
 /** A waiter under one window. `index` tells two needs of one waiter apart. */
 interface Item extends Window {
@@ -43,13 +52,16 @@ function leastNeedOf({ where, resources, proportional, numa }: ReservationSpec, 
   return { key, spec: { count: 1, where, resources, proportional, numa }, copies };
 }
 
-export function entryWaiter(record: WaitlistEntry): Waiter {
+export function entryWaiter(record: WaitlistEntry): EntryWaiter {
   const { start, isEarliest, lastChance, change, blockedBy, reservations } = record;
   // A change would be counted against its own lease, and no room helps a window that a limit refuses.
   const isCounted = change === null && (isEarliest || blockedBy.length === 0);
   return {
     kind: 'waitlist',
     record,
+    turnTaker: turnTakerOf(record),
+    serial: record.serial,
+    selectors: JSON.stringify(reservations.map(({ where }) => where)),
     firstStart: start,
     lastStart: isEarliest ? (lastChance ?? Infinity) : start,
     seconds: endOf(record) - start,
@@ -146,6 +158,7 @@ export class Waiters {
   private readonly byId = new Map<string, Waiter>();
   private readonly countByProject = new Map<string, number>();
   private readonly byTurnTaker: EntryLists = new Map();
+  private readonly lastTurns = new Map<string, number>();
   private readonly byLease: EntryLists = new Map();
   /** The waiters that have a `watch`, by its scope and then by project. The site's are under one key. */
   private readonly watchers = {
@@ -157,6 +170,10 @@ export class Waiters {
 
   get size(): number {
     return this.byId.size;
+  }
+
+  all(): Iterable<Waiter> {
+    return this.byId.values();
   }
 
   find(id: string): Waiter | undefined {
@@ -184,8 +201,8 @@ export class Waiters {
    * Returns the number by which an entry is sorted, before its serial. A turn sends all its taker's other
    * entries behind those that are waiting at the time.
    */
-  placeOf(entry: WaitlistEntry): number {
-    return Math.max(entry.serial, this.oldestOf(turnTakerOf(entry))?.lastTurn ?? 0);
+  placeOf({ serial, turnTaker }: EntryWaiter): number {
+    return Math.max(serial, this.lastTurns.get(turnTaker) ?? 0);
   }
 
   /** Returns the waiters whose watch overlaps a window. Null stands for every project. */
@@ -207,7 +224,11 @@ export class Waiters {
 
   indexEntry(entry: WaitlistEntry, isIn: boolean): void {
     this.countByProject.set(entry.project, this.entryCount(entry.project) + (isIn ? 1 : -1));
-    toggleEntry(this.byTurnTaker, turnTakerOf(entry), entry, isIn);
+    const turnTaker = turnTakerOf(entry);
+    toggleEntry(this.byTurnTaker, turnTaker, entry, isIn);
+    const lastTurn = this.oldestOf(turnTaker)?.lastTurn;
+    if (lastTurn) this.lastTurns.set(turnTaker, lastTurn);
+    else this.lastTurns.delete(turnTaker);
     if (entry.lease !== null) toggleEntry(this.byLease, entry.lease, entry, isIn);
     this.index(this.byId.get(entry.id) ?? entryWaiter(entry), isIn);
   }

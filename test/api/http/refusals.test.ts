@@ -17,7 +17,7 @@ test.each(['h1', 'h3'])('a refused extension names %s as in the way, and counts 
   await take(name);
   const { detail, reservations } = await refusalOf(admin.leases.update(lease.id, { end: at(4) }));
   expect(detail).toBe(
-    `The lease has started, so it cannot leave ${name}: it has no room at ${at(2)}; it can end at ${at(2)} at the latest`,
+    `The lease has started, so it cannot leave ${name}: it has no room at ${at(2)}; it can end at ${at(2)} at the latest. To wait for room, join the waitlist`,
   );
   expect(reservations).toMatchObject([
     { requested: 3, possible: 2, candidates: [], rejected: [{ provider: name, filter: 'busy' }] },

@@ -127,6 +127,20 @@ describe('the waitlist', () => {
     ]);
   });
 
+  it('counts as unmet demand, in place of the refusal that came before', async () => {
+    const { ada, admin, blocker, advance } = await openSite();
+    await refusalOf(ada.leases.create(oneHost(2, 4)));
+    await ada.waitlist.create(oneHost(2, 4));
+    await ada.waitlist.create(oneHost(10, 12));
+    await advance(600);
+    await admin.leases.delete(blocker.id);
+    expect(
+      (await ada.send('GET', `/usage/demand/requests?from=${at(0)}&to=${at(24)}`)).body.items,
+    ).toMatchObject([
+      { outcome: 'served', cause: 'no-capacity', start: at(2), duration: 'PT2H', wait: 'PT10M' },
+    ]);
+  });
+
   it('names the field at fault', async () => {
     const { ada, blocker } = await openSite();
     const own = await ada.leases.create(oneHost(10, 11));

@@ -42,7 +42,7 @@ test('a refusal says what to run next, and an administrator can override it', as
   const { text, run } = await limitedTo('--concurrent hosts=1 --max-duration 6h');
   await text('book -p red --start now --for 5h --name first');
   expect((await run('book -p red --start now --for 1h')).err).toMatchInlineSnapshot(`
-    "error: This is over the concurrent limit of red: 1 hosts may be held at once; other leases hold 1 at Mon 2027-03-01 01:00 Europe/Paris, and this lease needs 1; the earliest start that fits is Mon 2027-03-01 06:00 Europe/Paris
+    "error: This is over the concurrent limit of red: 1 hosts may be held at once; other leases hold 1 at Mon 2027-03-01 01:00 Europe/Paris, and this lease needs 1; the earliest start that fits is Mon 2027-03-01 06:00 Europe/Paris. To ask an administrator to approve it, join the waitlist with the start "earliest"
 
     To book it then: leasehold book --project red --start "2027-03-01 06:00" --for 1h
     "leasehold limits" shows the limits, and what is left under them."

@@ -8,7 +8,7 @@ import { compareScores, groupBy } from '../../../model/values/lists.ts';
 import type { Draft, Step, View } from '../../state/draft.ts';
 import { providersOf } from '../../state/kinds.ts';
 import { recordOf } from '../../state/state.ts';
-import { turnTakerOf, type Waiter } from '../../state/waiters.ts';
+import type { Waiter } from '../../state/waiters.ts';
 import type { Budget } from '../../state/work.ts';
 import { tryWaiter } from './attempt.ts';
 import { mergeOpenings, type Opening, RoomCounter } from './openings.ts';
@@ -23,10 +23,9 @@ const LONGEST_PRIORITY_SECONDS = 10;
  * 2. Entries go by their place, which is their age or their holder's last turn. Leases go by their start.
  * 3. The older comes first.
  */
-function rankOf({ state }: View, { kind, record }: Waiter): number[] {
-  return kind === 'waitlist'
-    ? [0, state.waiters.placeOf(record), record.serial]
-    : [1, record.start, record.serial];
+function rankOf({ state }: View, waiter: Waiter): number[] {
+  const { start, serial } = waiter.record;
+  return waiter.kind === 'waitlist' ? [0, state.waiters.placeOf(waiter), serial] : [1, start, serial];
 }
 
 /** The waiters of one holder, last first. A turn changes the rank of them all, so only the first is ranked. */
@@ -44,9 +43,7 @@ class TurnQueue {
 
   constructor(view: View, waiters: Iterable<Waiter>) {
     this.view = view;
-    const byHolder = groupBy(waiters, ({ kind, record }) =>
-      kind === 'waitlist' ? turnTakerOf(record) : record,
-    );
+    const byHolder = groupBy(waiters, (waiter) => (waiter.kind === 'waitlist' ? waiter.turnTaker : waiter));
     for (const line of byHolder.values()) this.add(line.sort((a, b) => b.record.serial - a.record.serial));
   }
 
