@@ -8,6 +8,8 @@ export type Row = [request: string, rule: keyof typeof RULES, body?: object];
 const OPEN: Row[] = [
   ['GET /', 'anyone'],
   ['GET /assets/[missing]', 'noSuchFile'],
+  ['GET /agent.sh', 'anyone'],
+  ['GET /agent.mjs', 'noSuchFile'],
   ['GET /docs', 'anyone'],
   ['GET /openapi.json', 'anyone'],
   ['GET /healthz', 'anyone'],
