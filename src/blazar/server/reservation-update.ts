@@ -9,7 +9,7 @@ import { isSame } from '../../model/values/patch.ts';
 import type { ReservationPatch } from '../../scheduler/admission/terms/reservations.ts';
 import { wordingOf } from '../translation/leases.ts';
 import { type ReservationRequest, reservationRequest } from '../translation/requests.ts';
-import { type Catalog, type Terms, termsOf, translate } from '../translation/reservations.ts';
+import { type Catalog, isSizeless, type Terms, termsOf, translate } from '../translation/reservations.ts';
 
 type Changed = (...fields: string[]) => boolean;
 
@@ -93,13 +93,19 @@ export function reservationUpdate(
   // Unchanged filters are not checked again. They were valid once, and a property that has gone since is not
   // this request's fault.
   const { spec, wording } = translate(
-    changed(...FILTERS) ? after : { ...after, ...NO_FILTERS },
+    changed(...FILTERS) || isSizeless(after) ? after : { ...after, ...NO_FILTERS },
     catalog,
     path,
   );
   const { id } = stored;
   const words = changed(...FILTERS) ? wording : { ...wording, ...filtersOf(stored, before) };
-  return { patch: { id, ...patchOf(before, spec, changed) }, wording: { ...words, id } };
+  // The expression of instances with no size gives all their amounts.
+  const dropped = Object.keys(stored.resources ?? {}).map((name) => [name, null]);
+  const amounts = isSizeless(after) &&
+    changed(...FILTERS, ...Object.keys(CLASSES)) && {
+      resources: { ...Object.fromEntries(dropped), ...spec.resources },
+    };
+  return { patch: { id, ...patchOf(before, spec, changed), ...amounts }, wording: { ...words, id } };
 }
 
 export const NO_HOSTS = 'Not enough hosts available';

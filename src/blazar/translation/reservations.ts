@@ -2,7 +2,7 @@ import type { BlazarWording } from '../../model/blazar.ts';
 import { itemNamesOf } from '../../model/provider.ts';
 import { invalid, ParseError, Refusal } from '../../model/refusal.ts';
 import type { Reservation, ReservationSpec } from '../../model/reservation.ts';
-import { UNIT } from '../../model/values/amounts.ts';
+import { parseAmount, type Resources, UNIT } from '../../model/values/amounts.ts';
 import { parseSelector, quoteValue } from '../../model/values/selectors.ts';
 import { expressionOf, type HostNamer, parseExpression, selectorOf } from './expressions.ts';
 import { type Flavor, flavorText } from './flavors.ts';
@@ -74,19 +74,42 @@ function translateHosts(request: Request<'physical:host'>, catalog: Catalog, pat
   };
 }
 
+/** Whether a request is for instances with no size, which take what their expression names instead. */
+export function isSizeless(request: ReservationRequest): boolean {
+  return 'vcpus' in request && request.vcpus + request.memory_mb + request.disk_gb === 0;
+}
+
+/**
+ * Reads `[">=", "$storage", "20Gi"]` as 20 GiB of storage. Heat knows only hosts and instances, so this is how a
+ * stack leases addresses and storage.
+ */
+function amountsIn(expression: string, path: string): Resources {
+  const amounts = readAt(`${path}.resource_properties`, () =>
+    parseExpression(expression)
+      .filter(({ operator, field }) => operator === '>=' && !isBuiltIn(field))
+      .map(({ field, value }) => [field, parseAmount(field, value)] as const),
+  ).filter(([, amount]) => amount > 0);
+  if (amounts.length > 0) return Object.fromEntries(amounts);
+  throw invalid(
+    path,
+    'it asks for nothing; raise vcpus, memory_mb or disk_gb, or name a class as in [">=", "$storage", "20Gi"]',
+  );
+}
+
 function translateInstances(
   request: Request<'virtual:instance'>,
   catalog: Catalog,
   path: string,
 ): Translation {
   const { vcpus, memory_mb, disk_gb, amount, affinity, resource_properties } = request;
-  if (vcpus + memory_mb + disk_gb === 0)
-    throw invalid(path, 'it asks for nothing; raise vcpus, memory_mb or disk_gb');
+  const resources = isSizeless(request)
+    ? amountsIn(resource_properties, path)
+    : resourcesOf({ vcpus, memory_mb, local_gb: disk_gb });
   const where = whereOf({ resource_properties }, catalog, path);
   return {
     spec: {
       count: amount,
-      resources: resourcesOf({ vcpus, memory_mb, local_gb: disk_gb }),
+      resources,
       ...(affinity !== null && { [affinity ? 'together' : 'apart']: 'host' }),
       ...(where && { where }),
     },

@@ -112,3 +112,14 @@ export async function forEachConcurrently<T>(
   };
   await Promise.all(Array.from({ length: limit }, workOnRest));
 }
+
+/** Works as `forEachConcurrently`, but a failure stops no other item. The first failure is thrown at the end. */
+export async function forEachSettled<T>(
+  items: Iterable<T>,
+  limit: number,
+  work: (item: T) => Promise<unknown>,
+): Promise<void> {
+  const failures: unknown[] = [];
+  await forEachConcurrently(items, limit, (item) => work(item).catch((error) => failures.push(error)));
+  if (failures.length > 0) throw failures[0];
+}

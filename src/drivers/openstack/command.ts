@@ -8,6 +8,8 @@ import { findingsOf, OpenStackBackend } from './backend.ts';
 import { DEFAULT_POOL, type OpenStackFlags } from './flags.ts';
 import { Hypervisors } from './hypervisors/kind.ts';
 import { AMQP_VARIABLE, amqpUrlOf, listenToNotifications } from './notifications.ts';
+import { FloatingIps } from './pools/floating-ips.ts';
+import { Volumes } from './pools/volumes.ts';
 import type { CloudContext, ResourceKind } from './resource-kind.ts';
 import { Cloud, fetchWith } from './rest/cloud.ts';
 import { findCredentials } from './rest/credentials.ts';
@@ -15,7 +17,7 @@ import { hasStatus } from './rest/service.ts';
 
 /** Returns the kinds of resource that the flags ask for. */
 export function kindsOf(context: CloudContext, flags: OpenStackFlags): ResourceKind[] {
-  return [new Hypervisors(context, flags)];
+  return [new Hypervisors(context, flags), new FloatingIps(context), new Volumes(context, flags.volumeLimit)];
 }
 
 /** Refuses a wrong login at once. A driver outlasts a Keystone that is down, and a single run does not. */

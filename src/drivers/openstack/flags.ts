@@ -1,5 +1,7 @@
 import type { Option } from 'commander';
 import { each, flag, once, oneOf } from '../../terminal/flags.ts';
+import { ParseError } from '../../model/refusal.ts';
+import { parseAmount } from '../../model/values/amounts.ts';
 import type { DriverFlags } from '../loop/flags.ts';
 
 /** Blazar's name for its pool, which its scheduler filter looks for. */
@@ -10,9 +12,19 @@ const END_ACTIONS = ['shelve', 'snapshot', 'delete'] as const;
 /** What becomes of a lease's servers at its end. */
 export type EndAction = (typeof END_ACTIONS)[number];
 
+export type VolumeLimit = readonly [type: string, bytes: number];
+
+function volumeLimit(text: string): VolumeLimit {
+  const [, type, size] = /^(.+)=([^=]+)$/.exec(text) ?? [];
+  if (type === undefined || size === undefined)
+    throw new ParseError('give a volume type and a size, as in ssd=10Ti');
+  return [type, parseAmount('storage', size)];
+}
+
 export interface OpenStackFlags extends DriverFlags {
   readonly osCloud?: string;
   readonly pool?: string;
+  readonly volumeLimit?: readonly VolumeLimit[];
   readonly enforce?: boolean;
   readonly atEnd?: EndAction;
   readonly blazarFilter?: boolean;
@@ -25,6 +37,11 @@ export function openStackFlags(): Option[] {
   return [
     flag('--os-cloud <name>', 'a cloud of clouds.yaml (default: OS_CLOUD, or else the OS_* variables)'),
     flag('--pool <name>', `the host aggregate whose hypervisors can be leased (default: ${DEFAULT_POOL})`),
+    flag(
+      '--volume-limit <type=size>',
+      'the most to lease of a volume type (repeatable; default: all of its back ends)',
+      each(volumeLimit),
+    ),
     flag('--enforce', 'change the cloud to match the calendar (default: only observe)'),
     flag(
       '--at-end <action>',

@@ -129,6 +129,38 @@ describe('a member', () => {
   });
 });
 
+describe('instances with no size', () => {
+  const taking = (...terms: string[][]) =>
+    instances({
+      vcpus: 0,
+      memory_mb: 0,
+      affinity: false,
+      resource_properties: JSON.stringify(['and', ...terms]),
+    });
+
+  it('take the amounts that their expression names, and follow a change of it', async () => {
+    const { admin, call, book } = await openBlazar();
+    await admin.providers.put('ssd', {
+      kind: 'pool',
+      resources: { storage: '1Ti' },
+      labels: { type: 'ssd' },
+    });
+    await admin.providers.put('net', { kind: 'pool', items: { ip: ['203.0.113.1', '203.0.113.2'] } });
+    const storage = (size: string) => taking(['>=', '$storage', size], ['==', '$type', 'ssd']);
+    const lease = await book(undefined, { reservations: [storage('20Gi'), taking(['>=', '$ip', '2'])] });
+    const booked = async () =>
+      (await admin.leases.get(lease.id)).reservations.map(({ resources }) => resources);
+    expect(await booked()).toEqual([{ storage: 20 * 2 ** 30 }, { ip: 2 }]);
+    expect(lease.reservations[1]).toMatchObject({ resource_type: 'virtual:floatingip', amount: 2 });
+
+    const reservations = [{ id: lease.reservations[0].id, ...storage('30Gi') }];
+    expect((await call('PUT', `/leases/${lease.id}`, { reservations })).status).toBe(200);
+    expect(await booked()).toEqual([{ storage: 30 * 2 ** 30 }, { ip: 2 }]);
+    for (const wrong of [storage('20'), storage('lots'), storage('0'), taking(['==', '$type', 'ssd'])])
+      expect((await call('POST', '/leases', leaseOf(wrong))).status).toBe(400);
+  });
+});
+
 describe('Blazar floating IPs', () => {
   it('are items of a pool, which leases book by number or by address', async () => {
     const { admin, call, book, advance } = await openBlazar();

@@ -68,6 +68,10 @@ async function resetTheRest(cloud: StartedCloud, { call }: Session) {
     await call('network', 'DELETE', `/v2.0/floatingips/${id}`);
   for (const { id, device_owner } of (await call('network', 'GET', '/v2.0/ports')).ports)
     if (!device_owner.startsWith('network:')) await call('network', 'DELETE', `/v2.0/ports/${id}`);
+  for (const { id } of (await call('network', 'GET', '/v2.0/subnets')).subnets)
+    await call('network', 'DELETE', `/v2.0/subnets/${id}/tags`);
+  for (const project of Object.values(cloud.projects))
+    await call('network', 'PUT', `/v2.0/quotas/${project}`, { quota: { floatingip: 50 } });
   for (const { id } of (await call('image', 'GET', '/v2/images?visibility=all&limit=1000')).images)
     if (id !== cloud.image) await call('image', 'DELETE', `/v2/images/${id}`);
   for (const project of Object.values(cloud.projects))

@@ -153,6 +153,7 @@ function settingsOfServices(layout: Layout): Record<string, Sections[]> {
         osapi_volume_listen_port: ports.volumev3,
         osapi_volume_workers: 1,
         api_paste_config: paste('cinder'),
+        resource_query_filters_file: join(folder, 'cinder-filters.json'),
         enabled_backends: 'fake',
         scheduler_driver_init_wait_time: 1,
       },
@@ -196,6 +197,8 @@ export function writeSettings(layout: Layout) {
   for (const [name, sets] of Object.entries(settingsOfServices(layout))) write(`${name}.conf`, ini(...sets));
   for (const [name, text] of Object.entries(PIPELINES)) write(`${name}-paste.ini`, `${text}\n`);
   write('databases.sql', DATABASES.map((name) => `CREATE DATABASE IF NOT EXISTS ${name};\n`).join(''));
+  // These are among the filters that Cinder's own file allows.
+  write('cinder-filters.json', JSON.stringify({ volume: ['name', 'status'], pool: ['name', 'volume_type'] }));
   write('rabbitmq-plugins', '[].\n');
   write(
     'rabbitmq.conf',
