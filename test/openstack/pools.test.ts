@@ -14,7 +14,12 @@ const provider = (name: string) => site.admin.providers.get(name);
 const statusOf = async ({ id }: { id: string }) => (await site.admin.leases.get(id)).status;
 
 async function hold(project: string, resources: Record<string, string | number>) {
-  const lease = await site.admin.leases.create({ project, start: 'now', duration: '1h', reservations: [{ resources }] });
+  const lease = await site.admin.leases.create({
+    project,
+    start: 'now',
+    duration: '1h',
+    reservations: [{ resources }],
+  });
   await expect.poll(() => statusOf(lease)).toBe('active');
   return lease;
 }
@@ -75,7 +80,8 @@ describe('floating IPs', () => {
     await allow(0);
     const { id } = await site.admin.leases.create({
       project: 'bob',
-      start: 'now', duration: '1h',
+      start: 'now',
+      duration: '1h',
       reservations: [{ resources: { ip: 1 } }],
     });
     await expect

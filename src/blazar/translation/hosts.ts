@@ -104,6 +104,12 @@ export function propertiesOf({ labels }: Provider): [name: string, value: string
 
 export function hostReply(host: Provider): object {
   const { name, resources, labels } = host;
+  // A host that can only be leased whole, such as a bare metal node, has its sizes as labels.
+  const sizeOf = (size: Size): number => {
+    const label = labels[SIZES[size].className];
+    const byLabel = typeof label === 'number' ? Math.floor(label / plainUnit(size)) : 0;
+    return sizeIn(resources, size, Math.floor) || byLabel;
+  };
   const text = (key: string): string | null => labels[key]?.toString() ?? null;
   return {
     id: hostIdOf(host),
@@ -113,9 +119,9 @@ export function hostReply(host: Provider): object {
     hypervisor_type: text('hypervisor_type'),
     hypervisor_version: Math.trunc(Number(labels.hypervisor_version)) || 0,
     cpu_info: text('cpu_info'),
-    vcpus: sizeIn(resources, 'vcpus', Math.floor),
-    memory_mb: sizeIn(resources, 'memory_mb', Math.floor),
-    local_gb: sizeIn(resources, 'local_gb', Math.floor),
+    vcpus: sizeOf('vcpus'),
+    memory_mb: sizeOf('memory_mb'),
+    local_gb: sizeOf('local_gb'),
     reservable: host.status === 'up',
     status: null,
     trust_id: null,

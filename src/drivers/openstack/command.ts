@@ -5,6 +5,7 @@ import { type Log, messageOf, type Pass, warningOnce } from '../loop/backend.ts'
 import { actingWith } from '../loop/reconciler.ts';
 import { logTo, serveDriver, stateDirOf } from '../loop/serve.ts';
 import { findingsOf, OpenStackBackend } from './backend.ts';
+import { BareMetal } from './bare-metal/kind.ts';
 import { DEFAULT_POOL, type OpenStackFlags } from './flags.ts';
 import { Hypervisors } from './hypervisors/kind.ts';
 import { AMQP_VARIABLE, amqpUrlOf, listenToNotifications } from './notifications.ts';
@@ -17,7 +18,12 @@ import { hasStatus } from './rest/service.ts';
 
 /** Returns the kinds of resource that the flags ask for. */
 export function kindsOf(context: CloudContext, flags: OpenStackFlags): ResourceKind[] {
-  return [new Hypervisors(context, flags), new FloatingIps(context), new Volumes(context, flags.volumeLimit)];
+  return [
+    new Hypervisors(context, flags),
+    new BareMetal(context),
+    new FloatingIps(context),
+    new Volumes(context, flags.volumeLimit),
+  ];
 }
 
 /** Refuses a wrong login at once. A driver outlasts a Keystone that is down, and a single run does not. */

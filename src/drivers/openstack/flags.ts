@@ -1,7 +1,7 @@
 import type { Option } from 'commander';
-import { each, flag, once, oneOf } from '../../terminal/flags.ts';
 import { ParseError } from '../../model/refusal.ts';
 import { parseAmount } from '../../model/values/amounts.ts';
+import { each, flag, once, oneOf } from '../../terminal/flags.ts';
 import type { DriverFlags } from '../loop/flags.ts';
 
 /** Blazar's name for its pool, which its scheduler filter looks for. */

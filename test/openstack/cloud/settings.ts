@@ -111,6 +111,8 @@ function settingsOfServices(layout: Layout): Record<string, Sections[]> {
       },
       api_database: { connection: databaseUrl(layout, 'nova_api') },
       wsgi: { api_paste_config: paste('nova') },
+      // A compute fails every build while it remembers a child provider that a reset has deleted.
+      compute: { resource_provider_association_refresh: 1 },
       conductor: { workers: 1 },
       scheduler: { workers: 1 },
       filter_scheduler: {
@@ -198,7 +200,7 @@ export function writeSettings(layout: Layout) {
   for (const [name, text] of Object.entries(PIPELINES)) write(`${name}-paste.ini`, `${text}\n`);
   write('databases.sql', DATABASES.map((name) => `CREATE DATABASE IF NOT EXISTS ${name};\n`).join(''));
   // These are among the filters that Cinder's own file allows.
-  write('cinder-filters.json', JSON.stringify({ volume: ['name', 'status'], pool: ['name', 'volume_type'] }));
+  write('cinder-filters.json', JSON.stringify({ volume: ['name', 'status'] }));
   write('rabbitmq-plugins', '[].\n');
   write(
     'rabbitmq.conf',

@@ -35,12 +35,12 @@ export class Jobs {
   private readonly imageHasTpm = new Map<string, boolean>();
   private driver: string | undefined;
 
-  constructor(context: CloudContext, servers: Servers, evictor: Evictor) {
+  constructor(context: CloudContext, servers: Servers, evictor: Evictor, endingsFile = 'job-endings.json') {
     this.context = context;
     this.servers = servers;
     this.evictor = evictor;
     this.logins = new ProjectLogins(context);
-    this.endingsFile = join(context.stateDir, 'job-endings.json');
+    this.endingsFile = join(context.stateDir, endingsFile);
   }
 
   endingOf({ id }: Grant): GrantReport | undefined {

@@ -137,7 +137,10 @@ export class FloatingIps implements ResourceKind {
       ...(this.granted.get(network) ?? []),
       ...marked.map((ip) => ip.floating_ip_address),
     ]);
-    const inUse = ports.flatMap(({ fixed_ips }) => fixed_ips.map(({ ip_address }) => ip_address));
+    // Neutron makes a floating IP's port a moment before the floating IP.
+    const inUse = ports
+      .filter(({ device_id }) => device_id !== 'PENDING')
+      .flatMap(({ fixed_ips }) => fixed_ips.map(({ ip_address }) => ip_address));
     const addresses = new Set(inUse.filter((address) => !own.has(address)));
     this.occupied.set(network, { addresses, readAt: performance.now() });
     return addresses;

@@ -22,6 +22,7 @@ interface BackEnd {
   readonly name: string;
   /** A size may also be the text `infinite` or `unknown`. */
   readonly capabilities: {
+    readonly volume_backend_name?: string;
     readonly total_capacity_gb?: number | string;
     readonly reserved_percentage?: number;
   };
@@ -85,8 +86,7 @@ export class Volumes implements ResourceKind {
 
   async inventory(): Promise<NamedProviderRequest[]> {
     const providers: NamedProviderRequest[] = [];
-    for (const type of await this.types()) {
-      const backEnds = await this.backEndsOf(type);
+    for (const [type, backEnds] of await this.typesWithBackEnds()) {
       const size = this.leasableSize(type, backEnds);
       const problem = this.problemWith(type, backEnds);
       if (problem) this.context.warn(problem);
@@ -97,6 +97,9 @@ export class Volumes implements ResourceKind {
         status: problem || backEnds.length === 0 ? 'down' : 'up',
         resources: { storage: free * GIB },
         labels: { volume_type: type.name },
+        // The pool shrinks whenever a lease leaves volumes, and a grace would close it each time. None is needed,
+        // because a lease that loses its quota loses no volume.
+        downGrace: '0s',
       });
     }
     return providers;
@@ -115,10 +118,9 @@ export class Volumes implements ResourceKind {
 
   async check(): Promise<string[]> {
     const findings: string[] = [];
-    const types = await this.types();
+    const types = await this.typesWithBackEnds();
     const users = new Map<string, VolumeType>();
-    for (const type of types) {
-      const backEnds = await this.backEndsOf(type);
+    for (const [type, backEnds] of types) {
       findings.push(...[this.problemWith(type, backEnds) ?? []].flat());
       for (const { name } of this.limits.has(type.name) ? [] : backEnds) {
         const other = users.get(name);
@@ -130,7 +132,7 @@ export class Volumes implements ResourceKind {
       }
     }
     for (const name of this.limits.keys())
-      if (!types.some((type) => type.name === name))
+      if (!types.some(([type]) => type.name === name))
         findings.push(
           `--volume-limit names ${name}, which is no volume type of the pool; give that type the property ${POOL_SPEC}=${this.context.pool}`,
         );
@@ -162,9 +164,18 @@ export class Volumes implements ResourceKind {
     return types.filter(({ extra_specs }) => extra_specs?.[POOL_SPEC] === pool);
   }
 
-  private backEndsOf({ id }: VolumeType): Promise<BackEnd[]> {
-    const query = { detail: true, volume_type: id };
-    return this.context.cloud.volume.list('/scheduler-stats/get_pools', 'pools', query);
+  /** Cinder can filter this list by type, but in Zed that fails on every back end that has a size. */
+  private async typesWithBackEnds(): Promise<[VolumeType, BackEnd[]][]> {
+    const types = await this.types();
+    if (types.length === 0) return [];
+    const all = await this.context.cloud.volume.list<BackEnd>('/scheduler-stats/get_pools', 'pools', {
+      detail: true,
+    });
+    return types.map((type) => {
+      const name =
+        type.extra_specs?.volume_backend_name ?? type.extra_specs?.['capabilities:volume_backend_name'];
+      return [type, all.filter(({ capabilities }) => !name || capabilities.volume_backend_name === name)];
+    });
   }
 
   private leasableSize(type: VolumeType, backEnds: readonly BackEnd[]): number {

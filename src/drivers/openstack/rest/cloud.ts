@@ -11,7 +11,7 @@ interface ServiceSpec {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** No microversion is later than the Zed release. */
+/** The microversions are those of the Zed release. */
 const SERVICES = {
   identity: { name: 'Keystone', types: ['identity'], version: 'v3' },
   compute: { name: 'Nova', types: ['compute'], headers: { 'OpenStack-API-Version': 'compute 2.93' } },
@@ -22,11 +22,7 @@ const SERVICES = {
   },
   image: { name: 'Glance', types: ['image'], version: 'v2' },
   network: { name: 'Neutron', types: ['network'], version: 'v2.0' },
-  volume: {
-    name: 'Cinder',
-    types: ['block-storage', 'volumev3', 'block-store'],
-    headers: { 'OpenStack-API-Version': 'volume 3.35' },
-  },
+  volume: { name: 'Cinder', types: ['block-storage', 'volumev3', 'block-store'] },
   baremetal: {
     name: 'Ironic',
     types: ['baremetal'],
