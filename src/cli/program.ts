@@ -22,6 +22,7 @@ import { addLeasesCommand } from './commands/leases.ts';
 import { addLimitsCommand } from './commands/limits.ts';
 import { addLoginCommands } from './commands/login.ts';
 import { addMaintenanceCommand } from './commands/maintenance.ts';
+import { addNoticesCommand } from './commands/notices.ts';
 import { addOffersCommand } from './commands/offers.ts';
 import { addProjectsCommand } from './commands/projects.ts';
 import { addProvidersCommand } from './commands/providers.ts';
@@ -48,6 +49,7 @@ const COMMANDS_BY_HEADING = {
     addUsageCommand,
     addRatesCommand,
     addLimitsCommand,
+    addNoticesCommand,
     addEventsCommand,
     addSubscriptionsCommand,
     addFeedsCommand,

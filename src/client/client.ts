@@ -137,6 +137,8 @@ export interface Client {
     put(body: wire.RatesRequest, options?: MatchOptions): Promise<wire.Rates>;
     delete(options?: MatchOptions): Promise<wire.Rates>;
   };
+  /** What the caller was told, latest first. */
+  readonly notices: Listing<wire.Notice, wire.NoticeQuery>;
   /** The changes that callers made. Only an administrator may read them. */
   readonly audit: Listing<wire.AuditEntry, wire.AuditQuery>;
   readonly demand: {

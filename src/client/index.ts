@@ -130,6 +130,7 @@ export function createClient(settings: ClientOptions): Client {
       put: (body, options) => transport.json('PUT', '/rates', { ...options, body }),
       delete: (options) => transport.json('DELETE', '/rates', options),
     },
+    notices: new Endpoint<wire.Notice>(transport, '/notices').listing(),
     audit: new Endpoint<wire.AuditEntry>(transport, '/audit').listing(),
     demand: {
       get: (query, options) => transport.json('GET', '/usage/demand', { ...options, query }),

@@ -97,6 +97,7 @@ export type {
   MaintenanceRequest,
   PlannedMaintenanceReply as PlannedMaintenance,
 } from '../model/wire/maintenance.ts';
+export type { NoticeQuery, NoticeReply as Notice } from '../model/wire/notices.ts';
 export type { PageQuery, PageReply as Page } from '../model/wire/paging.ts';
 export type {
   MemberReply as Member,

@@ -17,6 +17,7 @@ import type {
   HistoryKind,
   HistoryQuery,
   LeaseScope,
+  NoticeFilter,
   Page,
   PastUseQuery,
   ReportQuery,
@@ -107,6 +108,8 @@ export interface Ledger {
   pastProviders(user: string, from: number): Promise<string[]>;
   /** Lists the changes that carry an event, in order. */
   events(query: EventQuery): Promise<Page<Change>>;
+  /** Lists the changes that have a notice for one addressee. */
+  notices(filter: NoticeFilter): Promise<Page<Change>>;
   /** Sums what was leased, used and borrowed, by project, user and resource class. */
   usage(query: UsageQuery): Promise<UsageRow[]>;
   /** Lists the changes that callers made. */

@@ -22,6 +22,7 @@ import type {
   HistoryKind,
   HistoryQuery,
   LeaseScope,
+  NoticeFilter,
   Page,
   PastUseQuery,
   ReportQuery,
@@ -32,7 +33,7 @@ import type {
 import type { LoopOptions } from './read-write-loop.ts';
 import { Replica } from './replica.ts';
 import { readAudit } from './tables/audit.ts';
-import { readEvents } from './tables/change-log.ts';
+import { readEvents, readNoticed } from './tables/change-log.ts';
 import type { Cursors } from './tables/cursors.ts';
 import { listUnmet, readDemand, recordUnmet } from './tables/demand.ts';
 import { findRecords, listFinishedLeases, listRecords } from './tables/history.ts';
@@ -188,6 +189,13 @@ class DatabaseLedger implements Ledger {
     return this.readThenQuery(
       ({ state }) => state.seq,
       (session, seq) => readEvents(session, query, seq),
+    );
+  }
+
+  notices(filter: NoticeFilter): Promise<Page<Change>> {
+    return this.readThenQuery(
+      ({ state }) => state.seq,
+      (session, seq) => readNoticed(session, filter, seq),
     );
   }
 

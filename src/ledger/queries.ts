@@ -4,6 +4,7 @@ import type { Collection } from '../model/audit.ts';
 import type { Records } from '../model/change.ts';
 import type { UnmetRequest } from '../model/demand.ts';
 import type { EventType } from '../model/event-types.ts';
+import type { NoticeKind } from '../model/notice.ts';
 import type { WaitingFor } from '../model/waitlist.ts';
 import type { Holder } from '../scheduler/state/lease-indexes.ts';
 
@@ -48,6 +49,8 @@ export interface EventFilter {
   /** Keeps only the events about this driver's grants and providers. It overrides `projects`. */
   readonly driver?: string | undefined;
   readonly types?: readonly EventType[] | undefined;
+  /** Keeps only the events of which someone is told. */
+  readonly hasNotices?: boolean | undefined;
 }
 
 export interface EventQuery extends EventFilter {
@@ -55,6 +58,16 @@ export interface EventQuery extends EventFilter {
    * By default the page starts at the oldest event that is kept. A `seq` that has been pruned, or is ahead of
    * the log, is refused as `gone`.
    */
+  readonly after?: number | undefined;
+  readonly limit: number;
+}
+
+export interface NoticeFilter {
+  /** The addressee, as in `Notice.to`. */
+  readonly to: string;
+  readonly kinds?: readonly NoticeKind[] | undefined;
+  readonly order: 'oldest' | 'newest';
+  /** The page starts beyond this change, in that order. */
   readonly after?: number | undefined;
   readonly limit: number;
 }

@@ -7,6 +7,7 @@ import type { Grant } from './grant.ts';
 import { isUnfinishedJob, type Job } from './job.ts';
 import { allocationsOf, assigneesOf, type Lease, type Series } from './lease.ts';
 import { isUnfinishedLease } from './lease-status.ts';
+import type { Notice } from './notice.ts';
 import type { Project, User } from './people.ts';
 import type { Maintenance, Provider } from './provider.ts';
 import type { Setting } from './settings.ts';
@@ -83,6 +84,8 @@ export type Change<K extends Kind = Kind> = Write<K> & {
   readonly vacated: readonly string[] | null;
   /** What a lease was before this change, where that concerns people. It is set only with an event. */
   readonly previous: PreviousTerms | null;
+  /** Who is told of this change, and what. It is set only with an event. */
+  readonly notices: readonly Notice[] | null;
 };
 
 export function keyOf(record: Records[Kind]): string {

@@ -1,5 +1,6 @@
 import type { EventType } from './event-types.ts';
 import type { Holding } from './holding.ts';
+import type { StatusKind } from './notice.ts';
 import type { Caller } from './people.ts';
 
 /** A request to post events to a URL. It gets the events that come after its `serial`. */
@@ -62,16 +63,20 @@ export function newCursor(name: string, position: number): Cursor {
   };
 }
 
-export type LetterKind = 'ready' | 'ending' | 'idle' | 'degraded' | 'warning';
+export type LetterKind = StatusKind | 'happenings';
 
 /**
- * An email about one kind of news of one lease, for one person. Its text is written when it is sent. Like a
- * cursor, it is only in its table.
+ * The mail that one addressee is owed: about one kind of status of one lease, or about all that has happened. Its
+ * text is written when it is sent. Like a cursor, it is only in its table.
  */
 export interface Letter {
+  /** It is empty for happenings. */
   readonly lease: string;
   readonly kind: LetterKind;
+  /** The addressee, as in `Notice.to`. */
   readonly user: string;
+  /** The notices up to this change are not owed. */
+  readonly sentThrough: number;
   /** The sequence number of the latest event that called for this email. */
   readonly seq: number;
   readonly time: number;

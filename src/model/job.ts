@@ -108,6 +108,8 @@ interface JobFields extends Holding {
   readonly lease: string | null;
   /** True if it may use only the copies of its lease that are assigned to its submitter. */
   readonly isAssigneeOnly: boolean;
+  /** Whether its submitter is told when it ends. */
+  readonly notify: boolean;
   readonly fairShare: FairShare | null;
   /** The total length of the earlier runs whose progress was kept. */
   readonly ranSeconds: number;

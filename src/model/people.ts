@@ -33,6 +33,8 @@ export interface Project {
   readonly limits: readonly Limit[];
   /** The account on the machines for the project's leases and jobs that have no user. */
   readonly login: string | null;
+  /** Where the notices go of the leases and jobs that have no user. */
+  readonly email: string | null;
   readonly turns: Turns | null;
 }
 
@@ -64,7 +66,12 @@ export interface User {
   readonly version: number;
   readonly projects: Readonly<Record<string, Role>>;
   readonly admin: boolean;
+  /** The address that an administrator or the identity provider vouches for. Sign-in links and imports go by it. */
   readonly email: string | null;
+  /** Where the person wants their notices, in place of `email`. Nobody has checked it, so it identifies nobody. */
+  readonly noticeEmail: string | null;
+  /** The zone of the times in their mail. */
+  readonly timeZone: string | null;
   readonly login: string | null;
   readonly sshKeys: readonly string[];
   readonly disabled: boolean;

@@ -1,4 +1,5 @@
 // The list of the page's views.
+
 import type { VNode } from 'preact';
 import { accountView } from './account/view.tsx';
 import type { View, ViewProps } from './components/page.tsx';
@@ -6,6 +7,7 @@ import { Loaded } from './components/placeholders.tsx';
 import { findView } from './find/view.tsx';
 import { jobsView } from './jobs/view.tsx';
 import { leasesView } from './leases/view.tsx';
+import { noticesView } from './notices/view.tsx';
 import { useLoad } from './state/load.ts';
 import { timelineView } from './timeline/view.tsx';
 
@@ -26,4 +28,12 @@ const siteView: View = {
 };
 
 /** The views, in the order of the navigation. The first one that a user may see is their home screen. */
-export const VIEWS: readonly View[] = [findView, timelineView, leasesView, jobsView, accountView, siteView];
+export const VIEWS: readonly View[] = [
+  findView,
+  timelineView,
+  leasesView,
+  jobsView,
+  noticesView,
+  accountView,
+  siteView,
+];

@@ -27,19 +27,27 @@ test('a token made or revoked through another process counts at once', async () 
   await admin.tokens.delete(id);
   await expect(client.projects.put('b')).rejects.toMatchObject(refusal('unauthenticated'));
   expect((await admin.projects.list()).items).toEqual([
-    { name: 'a', limits: [], version: 1 },
-    { name: 'admin', limits: [], version: 1 },
+    { name: 'a', limits: [], login: null, email: null, version: 1 },
+    { name: 'admin', limits: [], login: null, email: null, version: 1 },
   ]);
 });
 
 test("the administrators' project is there from the start, stays, and is hidden from others", async () => {
   const { admin, program } = await openTestApp();
-  expect(await admin.projects.get('admin')).toEqual({ name: 'admin', limits: [], version: 1 });
+  expect(await admin.projects.get('admin')).toEqual({
+    name: 'admin',
+    limits: [],
+    login: null,
+    email: null,
+    version: 1,
+  });
   expect((await admin.send('PUT', '/projects/admin', {})).status).toBe(200);
   await expect(admin.projects.delete('admin')).rejects.toMatchObject(refusal('conflict'));
   const outsider = await program('vision');
   await expect(outsider.projects.get('admin')).rejects.toMatchObject(refusal('not-found'));
-  expect((await outsider.projects.list()).items).toEqual([{ name: 'vision', limits: [], version: 1 }]);
+  expect((await outsider.projects.list()).items).toEqual([
+    { name: 'vision', limits: [], login: null, email: null, version: 1 },
+  ]);
 });
 
 test('a token stops at its expiry, given as a time or a duration', async () => {

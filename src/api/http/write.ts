@@ -212,7 +212,7 @@ async function commit<Body, Result, Reply, Found = never>(
       idempotency: idempotency && { ...idempotency, redact: spec.redact },
       command: (draft) => {
         const caller = credential.callerIn(draft);
-        draft.actor = caller.actor;
+        draft.actAs(caller);
         draft.reason = reasonIn(body);
         const before = target && ifMatch !== undefined ? draft.find(target, key) : undefined;
         const result = runIfMatch(ifMatch, before, (ifVersion) =>

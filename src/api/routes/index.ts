@@ -9,6 +9,7 @@ import { inviteRoutes } from './invites.ts';
 import { jobRoutes } from './jobs.ts';
 import { leaseRoutes } from './leases.ts';
 import { maintenanceRoutes } from './maintenance.ts';
+import { noticeRoutes } from './notices.ts';
 import { previewRoutes } from './preview.ts';
 import { projectRoutes } from './projects.ts';
 import { providerRoutes } from './providers.ts';
@@ -39,6 +40,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   driverRoutes,
   eventRoutes,
   subscriptionRoutes,
+  noticeRoutes,
   feedRoutes,
   projectRoutes,
   usageRoutes,

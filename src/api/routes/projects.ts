@@ -84,6 +84,7 @@ export const projectRoutes: RouteGroup = {
       id: 'updateProject',
       at: 'PATCH /projects/{name}',
       summary: 'Change a project',
+      description: 'A lead may change its `email`.',
       body: projectRequest,
       example: { limits: [{ concurrent: { hosts: 4 } }] },
       recallUsage,

@@ -57,7 +57,7 @@ export const userRoutes: RouteGroup = {
       id: 'updateUser',
       at: 'PATCH /users/{name}',
       summary: 'Change a user',
-      description: 'People may change their own `sshKeys`.',
+      description: 'People may change their own `sshKeys`, `noticeEmail` and `timeZone`.',
       body: userPatch,
       example: { projects: { vision: 'lead', speech: null } },
       decide: ({ draft, caller, key, body, ifVersion }) => patchUser(draft, caller, key, body, ifVersion),

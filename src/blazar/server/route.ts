@@ -108,7 +108,7 @@ export function write<Body>(spec: WriteSpec<Body>): BlazarRoute {
           recall: spec.isOnLease ? { kind: 'leases', id: key } : undefined,
           command(draft) {
             const caller = authorized(callerIn(draft), spec);
-            draft.actor = caller.actor;
+            draft.actAs(caller);
             return withinBudget(draft, plans, () => spec.decide({ draft, caller, key, body, flavors }));
           },
         }),

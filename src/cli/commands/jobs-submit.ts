@@ -1,4 +1,4 @@
-import type { Option } from 'commander';
+import { Option } from 'commander';
 import type { Job, JobRequest } from '../../client/index.ts';
 import { RECLAIM_ACTIONS, RESUME_PLACES } from '../../model/job.ts';
 import { Failure } from '../../terminal/failure.ts';
@@ -25,6 +25,11 @@ export interface SubmitFlags extends DemandFlags, HoldingFlags, WorkFlags {
   readonly resumeOn?: Job['resumeOn'];
   readonly priority?: number;
   readonly sweep?: number;
+  readonly notify?: boolean;
+}
+
+export function notifyFlag(): Option {
+  return new Option('--notify', 'tell you when it ends, by mail and in "leasehold notices"');
 }
 
 export function submitFlags(): Option[] {
@@ -47,6 +52,7 @@ export function submitFlags(): Option[] {
     ),
     flag('--priority <number>', 'higher starts first and is reclaimed last (default: 0)', once(integer)),
     flag('--sweep <runs>', 'submit this many, each with its number in place of {index}', once(atLeast(1))),
+    notifyFlag(),
     ...holdingFlags(),
     ...workFlags(),
   ];
@@ -86,6 +92,7 @@ async function requestFrom(
     onReclaim,
     resumeOn,
     priority,
+    notify: flags.notify,
     folder: flags.copy ? await carryFolder(session) : undefined,
   };
 }

@@ -23,7 +23,7 @@ import { isOver, JobFollower, JobOutput } from '../follow-job.ts';
 import { findJob, findLease } from '../lookup.ts';
 import { printList, type Session } from '../session.ts';
 import { cancelSweep, sweepSelector } from '../sweep.ts';
-import { addJobSubmit } from './jobs-submit.ts';
+import { addJobSubmit, notifyFlag } from './jobs-submit.ts';
 
 interface ListFlags extends HoldingListFlags<JobStatus> {
   readonly lease?: string;
@@ -62,8 +62,8 @@ export function addJobsCommand(program: Command, terminal: Terminal): void {
   addJobLogs(add);
   add({
     usage: 'edit <job>',
-    description: 'rename or label a job',
-    flags: holdingEditFlags(),
+    description: 'rename or label a job, or ask to be told of its end',
+    flags: [...holdingEditFlags(), notifyFlag(), new Option('--no-notify', 'do not tell you when it ends')],
     examples: ['leasehold jobs edit sweep --label owner=ada'],
     run: edit,
   });
@@ -115,8 +115,12 @@ function report(session: Session, verb: string, job: Job): void {
   session.print(job, () => jobReport(verb, job, session.clock));
 }
 
-async function edit(session: Session, key: string, flags: HoldingEditFlags): Promise<void> {
-  const patch = requireChange(holdingPatchFrom(flags), '--name or --label');
+async function edit(
+  session: Session,
+  key: string,
+  flags: HoldingEditFlags & { notify?: boolean },
+): Promise<void> {
+  const patch = requireChange({ ...holdingPatchFrom(flags), notify: flags.notify }, '--name or --label');
   report(session, 'Changed', await session.client.jobs.update((await findJob(session, key)).id, patch));
 }
 

@@ -35,8 +35,14 @@ export function addProjectsCommand(program: Command, terminal: Terminal): void {
   add({
     usage: 'edit <name>',
     description: 'change a project’s settings',
-    flags: [flag('--login <account>', 'the account on the hosts for its programs’ jobs; "" removes it')],
-    examples: ['leasehold projects edit vision --login vision-ci'],
+    flags: [
+      flag('--login <account>', 'the account on the hosts for its programs’ jobs; "" removes it'),
+      flag('--email <address>', 'where the notices of its programs’ leases go; "" removes it (leads)'),
+    ],
+    examples: [
+      'leasehold projects edit vision --login vision-ci',
+      'leasehold projects edit vision --email ci@example.org',
+    ],
     run: edit,
   });
   add({
@@ -68,6 +74,7 @@ async function show({ client, print }: Session, name: string): Promise<void> {
       ['Project', project.name],
       ['People', people.join(', ')],
       ['Programs’ login', project.login],
+      ['Programs’ address', project.email],
       [
         'Limits',
         project.limits.length > 0 && `${project.limits.length}; see "leasehold limits show ${name}"`,
@@ -86,8 +93,15 @@ async function create({ client, print, hint }: Session, name: string): Promise<v
   hint(`To add someone: leasehold users add NAME --project ${name}`);
 }
 
-async function edit({ client, print }: Session, name: string, { login }: { login?: string }): Promise<void> {
-  const patch = requireChange({ login: login === '' ? null : login }, '--login');
+async function edit(
+  { client, print }: Session,
+  name: string,
+  { login, email }: { login?: string; email?: string },
+): Promise<void> {
+  const patch = requireChange(
+    { login: login === '' ? null : login, email: email === '' ? null : email },
+    '--login or --email',
+  );
   print(await client.projects.update(name, patch), () => `Changed project ${name}.`);
 }
 

@@ -51,9 +51,12 @@ export function addUsersCommand(program: Command, terminal: Terminal): void {
   addUsersImport(add);
   add({
     usage: 'edit <name>',
-    description: 'change what you name, and keep the rest; "" removes an email, a login or an identity',
+    description:
+      'change what you name, and keep the rest; "" removes an address, a zone, a login or an identity',
     flags: [
       ...userFlags(),
+      flag('--notice-email <address>', 'where their notices go; people may set their own'),
+      flag('--mail-zone <zone>', 'the IANA zone of the times in their mail; people may set their own'),
       new Option('--no-admin', 'make them an ordinary user'),
       flag('--remove-project <name>', 'take them out of a project (repeatable)', words),
       flag(
@@ -68,6 +71,7 @@ export function addUsersCommand(program: Command, terminal: Terminal): void {
     ],
     examples: [
       'leasehold users edit ada --ssh-key ~/.ssh/id_ed25519.pub',
+      'leasehold users edit ada --notice-email ada@example.net --mail-zone Europe/Paris',
       'leasehold users edit ada --disable',
     ],
     run: edit,
@@ -118,12 +122,14 @@ async function edit(session: Session, name: string, flags: EditFlags): Promise<v
     projects: patchFrom(flags.project, flags.removeProject),
     admin: flags.admin,
     email: flags.email === '' ? null : flags.email,
+    noticeEmail: flags.noticeEmail === '' ? null : flags.noticeEmail,
+    timeZone: flags.mailZone === '' ? null : flags.mailZone,
     login: flags.login === '' ? null : flags.login,
     sshKeys: await changedKeys(session.terminal, sshKeys, flags.sshKey, flags.removeSshKey),
     identity: flags.identity === '' ? null : flags.identity,
     disabled: flags.enable ? false : flags.disable,
   };
-  requireChange(patch, '--project or --email');
+  requireChange(patch, '--project, --notice-email or --mail-zone');
   if (flags.disable) await confirm(session, flags, `Disable ${name}, and end their leases and jobs?`);
   report(session, 'Changed', await users.update(name, patch, { ifMatch: version }));
 }
@@ -142,6 +148,8 @@ export interface UserFlags {
 }
 
 interface EditFlags extends UserFlags, ConfirmFlags {
+  readonly noticeEmail?: string;
+  readonly mailZone?: string;
   readonly removeProject?: readonly string[];
   readonly removeSshKey?: readonly string[];
   readonly identity?: UserPatchRequest['identity'] | '';
@@ -174,7 +182,7 @@ function userFlags(): Option[] {
   return [
     membershipFlag(),
     new Option('--admin', 'make them an administrator'),
-    flag('--email <address>', 'their email address'),
+    flag('--email <address>', 'their address, for notices and sign-in links (administrators)'),
     flag('--login <account>', 'their account on the machines'),
     flag('--ssh-key <key>', 'add a public key, or a file of them (repeatable)', each(String)),
   ];

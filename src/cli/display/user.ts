@@ -44,6 +44,8 @@ export function userDetails(user: User): string[] {
     ['Identity', identity ? `${identity.issuer}#${identity.subject}` : null],
     ['From groups', identity ? rightsText(identity) : null],
     ['Email', user.email],
+    ['Notices to', user.noticeEmail],
+    ['Mail zone', user.timeZone],
     ['Login', user.login],
     ...user.sshKeys.map((key): Field => ['SSH key', key]),
   ]);

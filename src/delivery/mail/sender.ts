@@ -1,18 +1,13 @@
 // Takes letters from the outbox, writes their text and sends them, with retries.
 
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { describeError } from '../../ledger/failures.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { LogFields, Logger } from '../../ledger/logger.ts';
-import { runInSlices } from '../../ledger/sliced-search.ts';
 import { withTimeout } from '../../ledger/time-limits.ts';
 import type { Letter } from '../../model/delivery.ts';
-import type { ResumableSearch } from '../../scheduler/admission/resumable-search.ts';
-import { latestEndOf } from '../../scheduler/queries/advice/latest-end.ts';
-import type { View } from '../../scheduler/state/draft.ts';
-import { currentGist, quietSecondsAfter, RULES, recipientsOf } from './rules.ts';
-import { type MailStyle, type Message, renderMessage } from './wording.ts';
+import { type Composed, compose } from './compose.ts';
+import { RULES } from './rules.ts';
+import type { MailStyle, Message } from './wording.ts';
 
 /** The mail server works, but refuses this message, either permanently or for now. */
 export class Rejection extends Error {
@@ -26,39 +21,6 @@ export class Rejection extends Error {
 
 /** Resolves once the server has taken the message. Any error but a `Rejection` means that no mail gets through. */
 export type Transport = (message: Message, signal: AbortSignal) => Promise<void>;
-
-export interface Composed {
-  readonly message: Message;
-  readonly gist: string;
-  readonly quietSeconds: number;
-}
-
-/**
- * Returns a message's id. The id includes the event's time, because a restored database gives the same `seq`
- * to another event.
- */
-function idOf({ lease, kind, user, seq, time }: Letter): string {
-  const digest = sha256(utf8ToBytes(JSON.stringify([lease, user, seq, time])));
-  return `${kind}.${bytesToHex(digest.subarray(0, 16))}`;
-}
-
-/**
- * Writes a letter's message from the lease as it is now. Returns null if it is no longer news to its
- * recipient.
- */
-function* compose(view: View, letter: Letter, style: MailStyle): ResumableSearch<Composed | null> {
-  const lease = view.state.records.leases.get(letter.lease);
-  const recipient = lease && recipientsOf(view, lease).find(({ user }) => user === letter.user);
-  const gist = recipient && currentGist(letter, recipient, view.now);
-  if (!lease || !recipient || !gist) return null;
-  const latestEnd = letter.kind === 'ending' && recipient.isHolder ? yield* latestEndOf(view, lease) : null;
-  const later = yield;
-  if (later.state.records.leases.get(lease.id)?.version !== lease.version)
-    return yield* compose(later, letter, style);
-  const words = renderMessage(letter.kind, { recipient, latestEnd, style });
-  const quietSeconds = quietSecondsAfter(letter.kind, lease, later.now);
-  return { gist, quietSeconds, message: { id: idOf(letter), to: recipient.address, ...words } };
-}
 
 /** This timeout covers writing a message, connecting, and the server's answer. */
 const TIMEOUT_SECONDS = 45;
@@ -116,24 +78,25 @@ export class MailSender {
 
   private async deliver(letter: Letter): Promise<void> {
     const { ledger, logger } = this.options;
-    let sent: Composed | null;
+    let sent: Composed;
     try {
       sent = await withTimeout(TIMEOUT_SECONDS, (signal) => this.send(letter, signal), this.cutOff.signal);
     } catch (error) {
       return this.fail(letter, error);
     }
-    const quietUntil = sent ? (await this.now()) + sent.quietSeconds : letter.quietUntil;
-    await ledger.outbox.settle(letter, { gist: sent?.gist ?? null, quietUntil, lastError: null });
-    if (!sent) return logger.debug('Stale mail was dropped', fieldsOf(letter));
+    const { message, gist, through, quietSeconds } = sent;
+    const quietUntil = message ? (await this.now()) + quietSeconds : letter.quietUntil;
+    await ledger.outbox.settle(letter, { sentThrough: through, gist, quietUntil, lastError: null });
+    if (!message) return logger.debug('Stale mail was dropped', fieldsOf(letter));
     if (this.outage.tries > 0) logger.info('Mail works again');
     this.outage = { tries: 0, until: 0 };
     logger.info('Mail was sent', fieldsOf(letter));
   }
 
-  private async send(letter: Letter, signal: AbortSignal): Promise<Composed | null> {
+  private async send(letter: Letter, signal: AbortSignal): Promise<Composed> {
     const { ledger, transport, style } = this.options;
-    const composed = await runInSlices(ledger, signal, (view) => compose(view, letter, style));
-    if (composed) await transport(composed.message, signal);
+    const composed = await compose(ledger, letter, style, signal);
+    if (composed.message) await transport(composed.message, signal);
     return composed;
   }
 
@@ -144,7 +107,12 @@ export class MailSender {
     if (error instanceof Rejection && error.isPermanent) {
       logger.warn('Mail was refused, and is given up', { ...fieldsOf(letter), cause });
       const quietUntil = now + RULES[letter.kind].quietSeconds;
-      return ledger.outbox.settle(letter, { gist: letter.gist, quietUntil, lastError: cause });
+      return ledger.outbox.settle(letter, {
+        sentThrough: letter.seq,
+        gist: letter.gist,
+        quietUntil,
+        lastError: cause,
+      });
     }
     if (!(error instanceof Rejection)) this.pause(now, cause);
     else if (letter.failures === 0) logger.warn('Mail was put off', { ...fieldsOf(letter), cause });

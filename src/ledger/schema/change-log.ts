@@ -22,22 +22,29 @@ export const head = pgTable(
 );
 
 /** The change log, numbered without gaps. `record` is the whole record as the change left it. */
-export const changes = pgTable('changes', {
-  seq: whole().primaryKey(),
-  commitId: uuid().notNull(),
-  time: instant().notNull(),
-  actor: text().notNull(),
-  reason: text(),
-  event: text(),
-  kind: text().notNull(),
-  project: key(),
-  removed: boolean().notNull(),
-  record: jsonb().notNull(),
-  vacated: jsonb(),
-  previous: jsonb(),
-  /** The version of the shape that `record` has. See tables/upgrades.ts. */
-  shapeVersion: whole().notNull().default(1),
-});
+export const changes = pgTable(
+  'changes',
+  {
+    seq: whole().primaryKey(),
+    commitId: uuid().notNull(),
+    time: instant().notNull(),
+    actor: text().notNull(),
+    reason: text(),
+    event: text(),
+    kind: text().notNull(),
+    project: key(),
+    removed: boolean().notNull(),
+    record: jsonb().notNull(),
+    vacated: jsonb(),
+    previous: jsonb(),
+    notices: jsonb(),
+    /** The version of the shape that `record` has. See tables/upgrades.ts. */
+    shapeVersion: whole().notNull().default(1),
+  },
+  ({ notices }) => [
+    index('changes_by_addressee').using('gin', notices.op('jsonb_path_ops')).where(sql`notices is not null`),
+  ],
+);
 
 export const idempotencyKeys = pgTable(
   'idempotency_keys',

@@ -37,13 +37,14 @@ export const cursors = pgTable('cursors', {
   missed: jsonb().$type<Cursor['missed']>(),
 });
 
-/** The mail that is owed. It is written like `cursors`, and a row stays until its lease is over. */
+/** The mail that is owed. It is written like `cursors`, and a row stays until it can hold back no more mail. */
 export const outbox = pgTable(
   'outbox',
   {
     lease: key().notNull(),
     kind: key().$type<LetterKind>().notNull(),
     user: key('user_name').notNull(),
+    sentThrough: whole().notNull().default(0),
     seq: whole().notNull(),
     time: instant().notNull(),
     gist: text(),

@@ -165,6 +165,7 @@ export const jobs = pgTable(
     priority: whole().notNull(),
     lease: key(),
     isAssigneeOnly: boolean().notNull().default(false),
+    notify: boolean().notNull().default(false),
     fairShare: jsonb().$type<NonNullable<Job['fairShare']>>(),
     earmark: jsonb().$type<Required<Claim>>(),
     run: jsonb().$type<Run>(),

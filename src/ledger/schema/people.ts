@@ -11,6 +11,7 @@ export const projects = pgTable('projects', {
   version: whole().notNull(),
   limits: jsonb().$type<readonly Limit[]>().notNull(),
   login: text(),
+  email: text(),
   turns: jsonb().$type<Turns>(),
 });
 
@@ -20,6 +21,8 @@ export const users = pgTable('users', {
   projects: jsonb().$type<User['projects']>().notNull(),
   admin: boolean().notNull(),
   email: text(),
+  noticeEmail: text(),
+  timeZone: text(),
   login: text(),
   sshKeys: jsonb().$type<User['sshKeys']>().notNull(),
   disabled: boolean().notNull(),

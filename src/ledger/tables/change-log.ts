@@ -1,11 +1,11 @@
 // Writes a batch to the change log and the records' tables, and reads changes and events back.
 
-import { and, gt, inArray, isNotNull, isNull, lte, ne, or, type SQL, sql } from 'drizzle-orm';
+import { and, gt, inArray, isNotNull, isNull, lt, lte, ne, or, type SQL, sql } from 'drizzle-orm';
 import type { AuditEntry } from '../../model/audit.ts';
 import { type Change, keyOf } from '../../model/change.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Session } from '../database.ts';
-import type { EventFilter, EventQuery, Page } from '../queries.ts';
+import type { EventFilter, EventQuery, NoticeFilter, Page } from '../queries.ts';
 import { changes } from '../schema/change-log.ts';
 import { insertEntries } from './audit.ts';
 import { bytesOf, runUpToPageBytes } from './byte-pages.ts';
@@ -20,11 +20,11 @@ type Entry = Change & { readonly last: boolean };
 
 const LOG = `with batch as materialized (
     select * from jsonb_to_recordset($1::text::jsonb)
-      as entry(seq bigint, actor text, reason text, event text, kind text, removed boolean, record jsonb, vacated jsonb, previous jsonb, last boolean)
+      as entry(seq bigint, actor text, reason text, event text, kind text, removed boolean, record jsonb, vacated jsonb, previous jsonb, notices jsonb, last boolean)
   ), logged as (
-    insert into changes (seq, commit_id, time, actor, reason, event, kind, project, removed, record, vacated, previous, shape_version)
+    insert into changes (seq, commit_id, time, actor, reason, event, kind, project, removed, record, vacated, previous, notices, shape_version)
     select seq, $2::uuid, to_timestamp($3::float8), actor, reason, event, kind, record ->> 'project', removed, record, vacated, previous,
-      ${SHAPE_VERSION}
+      notices, ${SHAPE_VERSION}
     from batch
   )`;
 
@@ -79,7 +79,7 @@ export async function storeChanges(
 }
 
 const FIELDS = `seq::float8, date_part('epoch', time) as time, actor, reason, event, kind, removed, record, vacated, previous,
-  shape_version::float8 as "shapeVersion"`;
+  notices, shape_version::float8 as "shapeVersion"`;
 
 const RECORD_BYTES = bytesOf('record');
 
@@ -131,10 +131,10 @@ function audienceOf({ projects, driver }: EventQuery): SQL | undefined {
 
 /** Whether a change that is in memory passes a filter. `eventsIn` says the same in SQL. */
 export function isEventIn(
-  { projects, driver, types }: EventFilter,
-  { event, kind, record }: Change,
+  { projects, driver, types, hasNotices }: EventFilter,
+  { event, kind, record, notices }: Change,
 ): boolean {
-  if (event === null || (types && !types.includes(event))) return false;
+  if (event === null || (types && !types.includes(event)) || (hasNotices && !notices)) return false;
   if (driver !== undefined) return 'driver' in record && record.driver === driver;
   if (!projects) return true;
   const project = 'project' in record ? record.project : null;
@@ -142,10 +142,11 @@ export function isEventIn(
 }
 
 function eventsIn(query: EventQuery): SQL | undefined {
-  const { types, after = 0 } = query;
+  const { types, hasNotices, after = 0 } = query;
   return and(
     gt(changes.seq, after),
     types ? inArray(changes.event, [...types]) : isNotNull(changes.event),
+    hasNotices ? isNotNull(changes.notices) : undefined,
     audienceOf(query),
   );
 }
@@ -179,4 +180,34 @@ export async function readEvents(session: Session, query: EventQuery, seq: numbe
   if (after !== undefined && !(await isKept(session, after + 1))) throw gone(after, 'is no longer kept');
   const items = found.slice(0, limit).map(upgraded<Change>);
   return { items, next: isCut || found.length > limit ? (items.at(-1)?.seq ?? null) : null, seq };
+}
+
+/** Reads a page of the changes that have a notice for one addressee, up to the change `seq`. */
+export async function readNoticed(
+  session: Session,
+  filter: NoticeFilter,
+  seq: number,
+): Promise<Page<Change>> {
+  const { to, kinds, after, limit } = filter;
+  const isDescending = filter.order === 'newest';
+  const wanted = (kinds?.map((kind) => ({ to, kind })) ?? [{ to }]).map(
+    (notice) => sql`${changes.notices} @> ${JSON.stringify([notice])}::text::jsonb`,
+  );
+  const conditions = and(
+    isNotNull(changes.notices),
+    or(...wanted),
+    lte(changes.seq, seq),
+    after === undefined ? undefined : (isDescending ? lt : gt)(changes.seq, after),
+  );
+  const order = sql.raw(`order by changes.seq ${isDescending ? 'desc' : 'asc'}`);
+  // With a limit in sight, the planner would walk the whole log in order to find a few notices.
+  const { rows, isCut } = await runUpToPageBytes<Stored<Change>>(
+    session,
+    sql`with noticed as materialized (select seq from ${changes} where ${conditions})
+      select ${sql.raw(FIELDS)} from ${changes}
+      where changes.seq = any(array(select seq from noticed as changes ${order} limit ${limit + 1})) ${order}`,
+    { key: 'seq', isDescending, bytes: RECORD_BYTES },
+  );
+  const items = rows.slice(0, limit).map(upgraded<Change>);
+  return { items, next: isCut || rows.length > limit ? (items.at(-1)?.seq ?? null) : null, seq };
 }

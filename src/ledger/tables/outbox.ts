@@ -4,14 +4,15 @@ import type { Session } from '../database.ts';
 export type NewLetter = Pick<Letter, 'lease' | 'kind' | 'user' | 'seq' | 'time' | 'gist'>;
 
 /** The outcome of a letter that no longer has to be sent. */
-type Settlement = Pick<Letter, 'gist' | 'quietUntil' | 'lastError'>;
+type Settlement = Pick<Letter, 'sentThrough' | 'gist' | 'quietUntil' | 'lastError'>;
 
-const ADD = `insert into outbox (lease, kind, user_name, seq, time, gist, due_at, failures)
-  select lease, kind, "user", seq, to_timestamp(time), gist, to_timestamp(time), 0
+const ADD = `insert into outbox (lease, kind, user_name, sent_through, seq, time, gist, due_at, failures)
+  select lease, kind, "user", seq - 1, seq, to_timestamp(time), gist, to_timestamp(time), 0
   from jsonb_to_recordset($1::text::jsonb)
     as given(lease text, kind text, "user" text, seq bigint, time float8, gist text)
   on conflict (lease, kind, user_name) do update
   set seq = excluded.seq, time = excluded.time, gist = excluded.gist,
+    sent_through = case when outbox.due_at is null then excluded.sent_through else outbox.sent_through end,
     due_at = coalesce(outbox.due_at, greatest(excluded.due_at, outbox.quiet_until))
   where excluded.seq > outbox.seq and ($2::boolean or excluded.gist is distinct from outbox.gist)`;
 
@@ -21,7 +22,8 @@ const CLAIM = `update outbox set due_at = to_timestamp($2::float8)
     select lease, kind, user_name from outbox where due_at <= to_timestamp($1::float8)
     order by kind = 'ready', due_at, seq, user_name limit 1 for update skip locked
   )
-  returning lease, kind, user_name as "user", seq::float8, date_part('epoch', time) as time, gist,
+  returning lease, kind, user_name as "user", sent_through::float8 as "sentThrough",
+    seq::float8, date_part('epoch', time) as time, gist,
     date_part('epoch', due_at) as "dueAt", date_part('epoch', quiet_until) as "quietUntil",
     failures::float8, last_error as "lastError"`;
 
@@ -39,6 +41,7 @@ const POSTPONE = `update outbox
 const SETTLE = `update outbox
   set due_at = case when seq > $5::bigint then greatest(time, to_timestamp($7::float8)) end,
     gist = case when seq > $5::bigint then gist else $6::text end,
+    seq = greatest(seq, $5::bigint), sent_through = $5::bigint,
     quiet_until = to_timestamp($7::float8), last_error = $8::text, failures = 0
   where ${CLAIMED}`;
 
@@ -75,7 +78,7 @@ export class Outbox {
     await this.session.query(POSTPONE, [...claimOf(claimed), dueAt, error]);
   }
 
-  async settle(claimed: Letter, { gist, quietUntil, lastError }: Settlement): Promise<void> {
-    await this.session.query(SETTLE, [...claimOf(claimed), claimed.seq, gist, quietUntil, lastError]);
+  async settle(claimed: Letter, { sentThrough, gist, quietUntil, lastError }: Settlement): Promise<void> {
+    await this.session.query(SETTLE, [...claimOf(claimed), sentThrough, gist, quietUntil, lastError]);
   }
 }

@@ -51,12 +51,15 @@ function pruneOutput(table: PgTable, now: number): SQL {
     select count(*) < ${most} as done from old`;
 }
 
-function pruneOutbox(): SQL {
+/** A letter of happenings has no lease. It stays for a day once it is sent, so that its notices are not sent again. */
+function pruneOutbox(now: number): SQL {
   const most = sql.raw(String(PRUNE_ROWS));
   return sql`with old as (
       delete from outbox where ctid = any(array(
         select ctid from outbox
-        where not exists (select from leases where id = outbox.lease and ${UNFINISHED.leases}) limit ${most}
+        where case when kind = 'happenings' then due_at is null and time < to_timestamp(${now - DAY}::float8)
+          else not exists (select from leases where id = outbox.lease and ${UNFINISHED.leases}) end
+        limit ${most}
       ))
       returning 1
     )
@@ -95,7 +98,7 @@ export async function prune(session: Session, now: number, policy = DEFAULT_POLI
     ...(await session.query<{ done: boolean }>(PRUNE, [now - KEEP_CHANGES_SECONDS, now - KEEP_KEYS_SECONDS])),
     ...(await run<{ done: boolean }>(session, pruneOutput(logPieces, now))),
     ...(await run<{ done: boolean }>(session, pruneOutput(logOffsets, now))),
-    ...(await run<{ done: boolean }>(session, pruneOutbox())),
+    ...(await run<{ done: boolean }>(session, pruneOutbox(now))),
     ...(await run<{ done: boolean }>(session, pruneBefore(audit, audit.time, keptFrom))),
     ...(await run<{ done: boolean }>(session, pruneBefore(unmetRequests, unmetRequests.askedAt, keptFrom))),
     ...(await run<{ done: boolean }>(session, pruneEntries(now))),

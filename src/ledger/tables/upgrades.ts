@@ -53,6 +53,11 @@ const UPGRADE_STEPS: readonly UpgradeStep[] = [
   },
   { leases: (lease) => ({ waivedLimits: [], moveUpSeconds: null, notBefore: null, retry: null, ...lease }) },
   { jobs: (job) => ({ isAssigneeOnly: false, fairShare: null, ...job }) },
+  {
+    users: (user) => ({ noticeEmail: null, timeZone: null, ...user }),
+    projects: (project) => ({ email: null, ...project }),
+    jobs: (job) => ({ notify: false, ...job }),
+  },
 ];
 
 /** The shape version of the records that this process writes. */

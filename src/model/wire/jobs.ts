@@ -82,6 +82,8 @@ export function workOf({ command, image, env, secretEnv, folder, workdir, shell 
   return given.length > 0 ? Object.fromEntries(given) : null;
 }
 
+const notify = z.boolean().describe('Whether its submitter gets a notice when it ends. Default false.');
+
 export const jobRequest = z
   .strictObject({
     ...holding.demandFields,
@@ -109,6 +111,7 @@ export const jobRequest = z
       .describe(
         'The id of a lease of its project to run inside. It waits for it, and is safe until its end.',
       ),
+    notify: notify.optional(),
     ...workFields,
     ...holding.holdingFields,
   })
@@ -131,11 +134,12 @@ export const jobRequest = z
     resumeOn: body.resumeOn,
     priority: body.priority,
     lease: body.lease,
+    notify: body.notify,
     work: workOf(body),
     renewWithinSeconds: body.renewWithin,
   }));
 
-export const jobPatch = z.strictObject(holding.holdingPatchFields);
+export const jobPatch = z.strictObject({ ...holding.holdingPatchFields, notify: notify.optional() });
 
 export const releaseRequest = z.strictObject({
   checkpoint: field.text.optional().describe('Where its progress is saved, for its next run.'),
@@ -160,6 +164,7 @@ export const jobSchema = holding.holdingSchema
     resumeOn: z.enum(RESUME_PLACES),
     priority: z.int(),
     lease: z.string().nullable().describe('The lease that it runs inside.'),
+    notify,
     runningSince: field.instantReply.nullable().describe('When this run started.'),
     guaranteedUntil: field.instantReply.nullable().describe('This run is safe until then.'),
     expectedUntil: field.instantReply.nullable().describe("When today's calendar needs the capacity back."),
@@ -207,6 +212,7 @@ export function jobReply(job: Job, now: number, outlook?: Outlook): JobReply {
     resumeOn: job.resumeOn,
     priority: job.priority,
     lease: job.lease,
+    notify: job.notify,
     runningSince: field.instantOrNull(job.run?.start),
     guaranteedUntil: field.instantOrNull(guaranteedUntil(job)),
     expectedUntil: field.instantOrNull(job.run?.expectedUntil),

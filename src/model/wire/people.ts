@@ -20,11 +20,29 @@ const login = z
   .regex(/^\w[\w.@-]{0,63}$/, 'a login has up to 64 letters, digits and _ . @ -, such as "ada"')
   .nullable();
 
+const email = field.text
+  .regex(/^[^\s@]+@[^\s@]+$/, 'expected an address such as "ada@example.org"')
+  .nullable();
+
+/** Mail would refuse a list of addresses or a display name, so an address that people set takes neither. */
+const mailbox = field.text
+  .regex(
+    /^[^\s\p{C}@<>()[\],;:"\\]{1,64}@[^\s\p{C}@<>()[\],;:"\\]{1,253}$/u,
+    'expected one address such as "ada@example.org"',
+  )
+  .nullable();
+
 const userFields = z
   .strictObject({
     projects: mapOf(accountName, role, 'projectsPerUser').describe('Their role in each project.'),
     admin: z.boolean(),
-    email: field.text.regex(/^[^\s@]+@[^\s@]+$/, 'expected an address such as "ada@example.org"').nullable(),
+    email,
+    noticeEmail: mailbox.describe(
+      'Where their notices go, in place of `email`. It gets no sign-in links. Left out, it stays as it is.',
+    ),
+    timeZone: field.timeZone
+      .nullable()
+      .describe('The IANA zone of the times in their mail. Left out, it stays as it is.'),
     login: login.describe('Their account on the machines.'),
     sshKeys: listOf(sshKey, 'sshKeys'),
     disabled: z.boolean().describe('Stops their tokens and releases what they hold.'),
@@ -38,6 +56,9 @@ export const projectRequest = z.strictObject({
   login: login
     .optional()
     .describe("The account on the machines for its programs' jobs and leases. Left out, it stays as it is."),
+  email: mailbox
+    .optional()
+    .describe('Where the notices go of what no person holds. Leads may set it. Left out, it stays as it is.'),
 });
 
 export const userRequest = userFields;
@@ -54,7 +75,13 @@ export const userPatch = userFields.extend({
 });
 
 export const projectSchema = z
-  .object({ name: z.string(), limits: z.array(limitSchema), login: z.string().nullable(), version: z.int() })
+  .object({
+    name: z.string(),
+    limits: z.array(limitSchema),
+    login: z.string().nullable(),
+    email: z.string().nullable(),
+    version: z.int(),
+  })
   .meta({ id: 'Project' });
 
 export const userSchema = z
@@ -63,6 +90,8 @@ export const userSchema = z
     projects: z.record(z.string(), role),
     admin: z.boolean(),
     email: z.string().nullable(),
+    noticeEmail: z.string().nullable(),
+    timeZone: z.string().nullable(),
     login: z.string().nullable(),
     sshKeys: z.array(z.string()).readonly(),
     disabled: z.boolean(),
@@ -104,8 +133,8 @@ export type UserReply = z.infer<typeof userSchema>;
 export type MemberReply = z.infer<typeof memberSchema>;
 export type MeReply = z.infer<typeof meSchema>;
 
-export function projectReply({ name, limits, login, version }: Project): ProjectReply {
-  return { name, limits: limits.map(limitReply), login, version };
+export function projectReply({ name, limits, login, email, version }: Project): ProjectReply {
+  return { name, limits: limits.map(limitReply), login, email, version };
 }
 
 function identityReply({ issuer, subject, projects, admin, trustedUntil }: Identity): UserReply['identity'] {
@@ -113,7 +142,7 @@ function identityReply({ issuer, subject, projects, admin, trustedUntil }: Ident
 }
 
 export function userReply(user: User): UserReply {
-  const { name, projects, admin, email, login, sshKeys, disabled, version } = user;
+  const { name, projects, admin, email, noticeEmail, timeZone, login, sshKeys, disabled, version } = user;
   const bound = user.identity && { identity: identityReply(user.identity) };
-  return { name, projects, admin, email, login, sshKeys, disabled, ...bound, version };
+  return { name, projects, admin, email, noticeEmail, timeZone, login, sshKeys, disabled, ...bound, version };
 }

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { domainToASCII } from 'node:url';
 import { createTransport } from 'nodemailer';
 import { Rejection, type Transport } from '../../delivery/mail/sender.ts';
-import { oneLine } from '../../delivery/mail/wording.ts';
+import { oneLine } from '../../delivery/notices/text.ts';
 import { codeOf, describeError } from '../../ledger/failures.ts';
 import { withTimeout } from '../../ledger/time-limits.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';

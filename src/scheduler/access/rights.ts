@@ -86,7 +86,14 @@ export function requireChangeable<T extends Pick<Holding, 'project' | 'user' | '
   );
 }
 
-const BUILT_IN_PROJECT: Project = { name: ADMIN_PROJECT, version: 1, limits: [], login: null, turns: null };
+const BUILT_IN_PROJECT: Project = {
+  name: ADMIN_PROJECT,
+  version: 1,
+  limits: [],
+  login: null,
+  email: null,
+  turns: null,
+};
 
 /** The administrators' project exists on every site, whether or not it has a record. */
 export function findProject({ state }: View, name: string): Project | undefined {

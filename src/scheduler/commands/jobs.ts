@@ -51,9 +51,10 @@ export interface JobInput
     > {
   readonly demand: Demand;
   readonly lease?: string | undefined;
+  readonly notify?: boolean | undefined;
 }
 
-type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> | null }>;
+type JobPatch = Fields<{ name: string | null; labels: MapPatch<LabelValue> | null; notify: boolean }>;
 
 function settled(draft: Draft, job: Job): Job {
   settle(draft);
@@ -249,6 +250,7 @@ export function createJob(draft: Draft, caller: Caller, input: JobInput): Job {
     priority: input.priority ?? 0,
     lease: lease?.id ?? null,
     isAssigneeOnly,
+    notify: input.notify ?? false,
     fairShare: null,
     earmark: null,
     run: null,
@@ -284,6 +286,7 @@ export function editJob(draft: Draft, caller: Caller, id: string, patch: JobPatc
   if (!isUnfinishedJob(job)) throw wrongStatus(job, 'only an unfinished job can be changed');
   const edited = withFields(job, {
     name: patch.name,
+    notify: patch.notify,
     labels: checkLabelCount(mergeMap(job.labels, patch.labels)),
   });
   return isSame(edited, job) ? job : draft.revise('jobs', edited);

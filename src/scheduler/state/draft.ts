@@ -9,7 +9,8 @@ import {
   type Write,
 } from '../../model/change.ts';
 import type { EventType } from '../../model/event-types.ts';
-import { SYSTEM_ACTOR } from '../../model/people.ts';
+import { type Caller, SYSTEM_ACTOR } from '../../model/people.ts';
+import { noticesOf } from './notices.ts';
 import { withPrice } from './prices.ts';
 import type { State } from './state.ts';
 
@@ -39,6 +40,8 @@ export class Draft implements View {
   readonly newId: () => string;
   /** The actor that the next changes are attributed to. */
   actor = SYSTEM_ACTOR;
+  /** Whether the actor, if it is a token, belongs to a project. */
+  private isByProgram = false;
   /** The reason that the actor gave for the next changes. */
   reason: string | null = null;
   private readonly steps: Step[] = [];
@@ -65,6 +68,12 @@ export class Draft implements View {
   /** The sequence number that the next change gets. */
   get nextSeq(): number {
     return this.state.seq + 1;
+  }
+
+  /** Attributes the next changes to a caller. */
+  actAs({ actor, user, admin }: Caller): void {
+    this.actor = actor;
+    this.isByProgram = user === null && !admin;
   }
 
   /** Makes a finished record from the tables known to `find`. */
@@ -156,15 +165,18 @@ export class Draft implements View {
     const undo = this.state.apply(write);
     const vacated = event && vacatedBy(write, undo);
     const previous = event && previousTermsOf(write, undo);
-    const { actor, reason } = this;
+    const { actor, reason, isByProgram, now: time } = this;
+    const { users } = this.state.records;
+    const notices = event && noticesOf({ event, time, actor, isByProgram, previous, users }, write, undo);
     const change: Change = {
       seq: this.nextSeq,
-      time: this.now,
+      time,
       actor,
       reason,
       event,
       vacated,
       previous,
+      notices,
       ...write,
     };
     const savepoint = this.savepoint();

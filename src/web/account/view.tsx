@@ -1,4 +1,5 @@
 // The Account view: the user's profile, SSH keys, calendar feeds and tokens.
+
 import type { VNode } from 'preact';
 import type { User } from '../../client/index.ts';
 import { Page, type View } from '../components/page.tsx';
@@ -7,6 +8,7 @@ import { type Fact, Facts, Section } from '../components/section.tsx';
 import { capitalised, displayName, rolesText } from '../format/text.ts';
 import { TwoColumns } from '../holdings/detail-page.tsx';
 import { LimitsLeft } from '../holdings/limits-left.tsx';
+import { NoticeSettingsButton } from '../notices/settings.tsx';
 import { client } from '../state/client.ts';
 import { useLoad } from '../state/load.ts';
 import { useSession } from '../state/session.ts';
@@ -15,19 +17,21 @@ import { MemberLink } from './member-link.tsx';
 import { SshKeys } from './ssh-keys.tsx';
 import { Tokens } from './tokens.tsx';
 
-function Profile({ user }: { user: User | null }): VNode {
+function Profile({ user, onChange }: { user: User | null; onChange: () => void }): VNode {
   const { me } = useSession();
   const facts: Fact[] = [
     ['Name', displayName(me)],
     ['Roles', capitalised(rolesText(me)) || 'In no project'],
-    ['Email', user && (user.email ?? 'None, so no notices reach you by mail')],
+    ['Email', user && (user.email ?? (user.noticeEmail ? 'None' : 'None, so no notices reach you by mail'))],
+    ['Notices to', user?.noticeEmail],
+    ['Zone of mail', user?.timeZone],
     ['Login', user && (user.login ?? 'None, so no lease lets you in to a machine')],
   ];
   const note = user
-    ? 'An administrator can change these.'
+    ? 'An administrator can change your roles, email and login.'
     : "This token is no person's, so it has no keys or email.";
   return (
-    <Section title="Profile">
+    <Section title="Profile" action={user && <NoticeSettingsButton name={user.name} onChange={onChange} />}>
       <Facts facts={facts} />
       <p class="muted small">{note}</p>
     </Section>
@@ -42,7 +46,7 @@ function Account(): VNode {
   );
   const side = (user: User | null): VNode => (
     <>
-      <Profile user={user} />
+      <Profile user={user} onChange={load.reload} />
       {project !== undefined && <LimitsLeft project={project} />}
     </>
   );

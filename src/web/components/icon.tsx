@@ -6,6 +6,7 @@ const CIRCLE = 'M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0';
 const PATHS = {
   account: 'M8 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M4.5 20c1-3.3 3.8-5 7.5-5s6.5 1.7 7.5 5',
   alert: 'M12 4 2.5 20h19zM12 10v4.5M12 17.2v.1',
+  bell: 'M4.5 17.5h15L18 14.5V10a6 6 0 0 0-12 0v4.5zM10 20.5h4',
   calendar: 'M4 6h16v14H4zM4 10.5h16M8 3.5v4M16 3.5v4',
   check: 'm5 12.5 4.5 4.5L19 7.5',
   clock: `${CIRCLE}M12 7v5l3.5 2`,

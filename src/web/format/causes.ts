@@ -153,7 +153,7 @@ const FORMS: readonly (readonly [RegExp, (part?: string) => string])[] = [
       `Use up to ${BOUNDS.nameLength} letters, digits and _ . @ + -, with no spaces. Start with a letter or a digit.`,
   ],
   [/^login$/, () => 'Use up to 64 plain letters, digits and _ . @ -, such as ada.'],
-  [/^email$/, () => 'Give an address such as ada@example.org.'],
+  [/^(?:email|noticeEmail)$/, () => 'Give an address such as ada@example.org.'],
   [/^sshKeys\./, () => 'Paste each public key on one line. It begins like “ssh-ed25519 AAAA”.'],
   [/^assignTo\./, () => 'A user’s name has letters, digits and _ . @ + -, and no spaces.'],
   [/^budget\.per$/, () => lengthForm(BOUNDS.budgetPerSeconds)],

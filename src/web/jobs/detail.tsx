@@ -6,9 +6,10 @@ import type { MatchOptions } from '../../client/transport.ts';
 import { carriedFolderOf } from '../../model/job.ts';
 import { costText } from '../../model/statement.ts';
 import { commandLine } from '../../model/values/quoting.ts';
+import { Button } from '../components/button.tsx';
 import { ConfirmEditDialog, DialogButton } from '../components/dialog.tsx';
 import { Countdown, StatusBadge } from '../components/indicators.tsx';
-import { toast } from '../components/messages.tsx';
+import { ErrorNotice, toast } from '../components/messages.tsx';
 import { Page } from '../components/page.tsx';
 import { ProviderWarnings } from '../components/provider-warnings.tsx';
 import { type Fact, Facts, Section } from '../components/section.tsx';
@@ -18,6 +19,7 @@ import { Allocations, DetailPage, TwoColumns } from '../holdings/detail-page.tsx
 import { mayChange, titleOf } from '../holdings/holding.ts';
 import { RenameButton } from '../holdings/naming.tsx';
 import { useReason } from '../holdings/people.tsx';
+import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { useNow } from '../state/clock.ts';
 import { JOB } from '../state/edit.ts';
@@ -80,6 +82,22 @@ function ConfirmedAction({
   return <DialogButton dialog={dialog}>{label}</DialogButton>;
 }
 
+function NotifyButton({ job, onChange }: JobProps): VNode {
+  const action = useAction(async () => {
+    await client.jobs.update(job.id, { notify: !job.notify });
+    toast(job.notify ? 'You will not be told.' : 'You will get a notice when it ends.');
+    onChange();
+  });
+  return (
+    <>
+      <Button icon="bell" isBusy={action.isBusy} onClick={() => action.run()}>
+        {job.notify ? 'Do not tell me' : 'Tell me when it ends'}
+      </Button>
+      <ErrorNotice error={action.error} />
+    </>
+  );
+}
+
 function JobActions(props: JobProps): VNode | null {
   const { job, onChange } = props;
   const { me } = useSession();
@@ -105,6 +123,7 @@ function JobActions(props: JobProps): VNode | null {
   if (!mayChange(me, job) && !isOwnInside) return lease && mayChange(me, lease) ? cancel : null;
   return (
     <>
+      {job.user !== null && job.user === me.user && <NotifyButton {...props} />}
       <RenameButton kind={JOB} record={job} update={client.jobs.update} onChange={onChange} />
       {job.status === 'reclaiming' && (
         <ConfirmedAction

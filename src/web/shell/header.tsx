@@ -1,46 +1,31 @@
 // The header: the navigation, the connection indicator, the project and zone pickers, and the user menu.
+
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { Button, LinkButton } from '../components/button.tsx';
 import { ConfirmDialog, Dialog } from '../components/dialog.tsx';
 import { type Option, SegmentedControl, SelectField } from '../components/field.tsx';
 import { Icon, Logo } from '../components/icon.tsx';
+import { Badge } from '../components/indicators.tsx';
 import { ErrorNotice } from '../components/messages.tsx';
 import type { View } from '../components/page.tsx';
 import { displayName } from '../format/text.ts';
+import { useUnreadCount } from '../notices/unread.ts';
 import { useAction } from '../state/action.ts';
 import { sessionApi } from '../state/client.ts';
 import { connection } from '../state/event-stream.ts';
 import {
   chooseTheme,
   chooseZone,
-  DEVICE_ZONE,
+  cityOf,
   type ThemeChoice,
   themeChoice,
   useZone,
+  zoneOptions,
 } from '../state/preferences.ts';
 import { href, useRoute } from '../state/router.ts';
 import { chooseProject, signOut, useSession } from '../state/session.ts';
 import { useStore } from '../state/store.ts';
-
-/** Returns `New York` for `America/New_York`. */
-function cityOf(zone: string): string {
-  return zone.slice(zone.lastIndexOf('/') + 1).replaceAll('_', ' ');
-}
-
-/** Lists the zones. Each label begins with the city, so that typing the city's name finds it. */
-function zoneOptions(current: string): Option[] {
-  const optionOf = (value: string): Option => {
-    const remark = value === DEVICE_ZONE ? 'this device' : /^(.*)\//.exec(value)?.[1];
-    return { value, label: remark ? `${cityOf(value)} (${remark})` : value };
-  };
-  const first = new Set([DEVICE_ZONE, 'UTC', current]);
-  const others = Intl.supportedValuesOf('timeZone').filter((name) => !first.has(name));
-  return [
-    ...[...first].map(optionOf),
-    ...others.map(optionOf).sort((a, b) => a.label.localeCompare(b.label)),
-  ];
-}
 
 function ZoneDialog({ onClose }: { onClose: () => void }): VNode {
   const zone = useZone();
@@ -106,12 +91,21 @@ function UserMenu({ views }: { views: readonly View[] }): VNode {
     menu.current?.hidePopover();
     setConfirming(true);
   });
+  const unread = useUnreadCount();
+  const badge = unread && <Badge tone="info">{unread}</Badge>;
   const name = displayName(me);
   const roles = role ? `A ${role} of ${project}` : 'In no project';
   return (
     <>
-      <Button kind="quiet" isSmall icon="account" aria-label={`Menu of ${name}`} popovertarget="menu">
+      <Button
+        kind="quiet"
+        isSmall
+        icon="account"
+        aria-label={`Menu of ${name}${unread ? `, new notices: ${unread}` : ''}`}
+        popovertarget="menu"
+      >
         <span class="shell-label shell-name">{name}</span>
+        {badge}
       </Button>
       <div ref={menu} id="menu" class="menu" popover="auto">
         <div class="menu-head">
@@ -134,6 +128,7 @@ function UserMenu({ views }: { views: readonly View[] }): VNode {
           >
             <Icon name={view.icon} />
             {view.title}
+            {view.name === 'notices' && badge}
           </a>
         ))}
         <LinkButton kind="quiet" icon="job" href="docs">

@@ -79,3 +79,22 @@ export function chooseZone(name: string): void {
 export function useZone(): Zone {
   return useStore(currentZone);
 }
+
+/** Returns `New York` for `America/New_York`. */
+export function cityOf(zone: string): string {
+  return zone.slice(zone.lastIndexOf('/') + 1).replaceAll('_', ' ');
+}
+
+/** Lists the zones. Each label begins with the city, so that typing the city's name finds it. */
+export function zoneOptions(current: string): { value: string; label: string }[] {
+  const optionOf = (value: string): { value: string; label: string } => {
+    const remark = value === DEVICE_ZONE ? 'this device' : /^(.*)\//.exec(value)?.[1];
+    return { value, label: remark ? `${cityOf(value)} (${remark})` : value };
+  };
+  const first = new Set([DEVICE_ZONE, 'UTC', current]);
+  const others = Intl.supportedValuesOf('timeZone').filter((name) => !first.has(name));
+  return [
+    ...[...first].map(optionOf),
+    ...others.map(optionOf).sort((a, b) => a.label.localeCompare(b.label)),
+  ];
+}

@@ -140,6 +140,7 @@ const PEOPLE: Row[] = [
   ['GET /tokens', 'anyProject'],
   ['GET /tokens/{token}', 'selfSees'],
   ['DELETE /tokens/{token}', 'selfSees'],
+  ['GET /notices', 'anyProject'],
   ['POST /feeds', 'anyProject'],
   ['POST /feeds', 'projectAsks', { project: 'vision' }],
   ['GET /feeds', 'anyProject'],

@@ -33,6 +33,17 @@ test('a link goes to the address on record and signs in once, and a stranger get
   await expect(invite.accept()).rejects.toThrow(/used/);
 });
 
+test('an address that a person chose for notices neither gets a link nor asks for one', async () => {
+  const { app, admin, smtp, inviteIn, openLinks } = await openSite();
+  await admin.users.update('ada', { noticeEmail: 'own@example.net' });
+  await admin.users.put('eve', { noticeEmail: 'ada@example.org' });
+  await ask(app, 'own@example.net');
+  await ask(app, 'ada@example.org');
+  await inviteIn(1);
+  expect(smtp.inbox.map(({ recipients }) => recipients)).toEqual([['Ada@example.org']]);
+  expect(await openLinks()).toBe(1);
+});
+
 test('a person gets three links in an hour, and no more', async () => {
   const { app, smtp, advance, openLinks } = await openSite();
   for (let n = 0; n < 6; n++) await ask(app, 'ada@example.org');

@@ -244,6 +244,12 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     await lab.admin.users.update('ada', { sshKeys: [KEY] });
     return { ...onAccount(lab), open: opening('Remove laptop'), send: 'Remove' };
   },
+  'set where notices go': (lab) => ({
+    ...onAccount(lab),
+    open: opening('Mail settings', { 'Mail notices to': 'ada@example.net' }),
+    send: 'Save',
+    meddle: [() => lab.admin.users.update('ada', { noticeEmail: 'other@example.net' }), /other@example.net/],
+  }),
   'make a token': () => ({
     view: '/account',
     open: opening('New token', { Name: 'laptop' }),

@@ -74,7 +74,7 @@ describe('people', () => {
     await json('projects remove vision');
     expect([await json('users'), await json('projects')]).toEqual([
       { items: [] },
-      { items: [{ name: 'admin', limits: [], login: null, version: 1 }] },
+      { items: [{ name: 'admin', limits: [], login: null, email: null, version: 1 }] },
     ]);
   });
 

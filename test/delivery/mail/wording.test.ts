@@ -149,7 +149,10 @@ test('nobody is mailed who has no address, is disabled, or has left the project'
   await (await program('vision')).leases.create({ ...train(['kim']), start: at(1) });
   await admin.users.update('eve', { disabled: true });
   await admin.users.put('ada', { projects: {}, email: 'ada@example.org' });
-  expect(await headsAfter(HOUR)).toEqual(['kim: Lease "train" is ready']);
+  expect(await headsAfter(HOUR)).toEqual([
+    expect.stringContaining('kim: Lease "train" was handed out to you'),
+    'kim: Lease "train" is ready',
+  ]);
 });
 
 test.each([

@@ -1,5 +1,12 @@
 import { type LimitInput, limitsAt } from '../../../model/limit.ts';
-import { ADMIN_PROJECT, type Caller, type Project, type Roles, rolesOf } from '../../../model/people.ts';
+import {
+  ADMIN_PROJECT,
+  type Caller,
+  type Project,
+  type Roles,
+  roleIn,
+  rolesOf,
+} from '../../../model/people.ts';
 import { Refusal, refusalWith } from '../../../model/refusal.ts';
 import { type Fields, isSame, mergeMap, withFields } from '../../../model/values/patch.ts';
 import { findProject, notFound, requireAdmin, requireNoTwin, type Stored } from '../../access/rights.ts';
@@ -8,7 +15,11 @@ import { keepUsageForBudgets } from '../../transitions/usage.ts';
 import { removeSubscriptions } from '../subscriptions.ts';
 import { revokeTokens } from './tokens.ts';
 
-type ProjectInput = Fields<{ limits: readonly LimitInput[] | null; login: string | null }>;
+type ProjectInput = Fields<{
+  limits: readonly LimitInput[] | null;
+  login: string | null;
+  email: string | null;
+}>;
 
 export function putProject(
   draft: Draft,
@@ -20,10 +31,11 @@ export function putProject(
   const limits = limitsAt(input.limits ?? [], draft.now);
   const stored = findProject(draft, name);
   if (!stored) requireNoTwin(draft, 'projects', name);
-  // A PUT keeps the login that it leaves out, because a program may know only of limits.
-  const project = withFields(stored ?? { name, version: 1, limits, login: null, turns: null }, {
+  // A PUT keeps the login and the address that it leaves out, because a program may know only of limits.
+  const project = withFields(stored ?? { name, version: 1, limits, login: null, email: null, turns: null }, {
     limits,
     login: input.login,
+    email: input.email,
   });
   keepUsageForBudgets(draft, project);
   if (!stored) return { record: draft.put('projects', project), created: true };
@@ -33,10 +45,16 @@ export function putProject(
   };
 }
 
+/** An administrator may change any field. A lead may change only the project's address. */
 export function patchProject(draft: Draft, caller: Caller, name: string, input: ProjectInput): Project {
-  requireAdmin(caller, 'manage projects');
+  const { email, ...rest } = input;
+  const isOnlyAddress = email !== undefined && Object.values(rest).every((value) => value === undefined);
+  if (!isOnlyAddress) requireAdmin(caller, 'manage projects');
+  else if (roleIn(caller, name) !== 'lead')
+    requireAdmin(caller, 'set the address of a project that they do not lead');
   const stored = findProject(draft, name);
   if (!stored) throw notFound('project', name);
+  if (isOnlyAddress) return email === stored.email ? stored : draft.revise('projects', { ...stored, email });
   const { limits = stored.limits } = input;
   return putProject(draft, caller, name, { ...input, limits }).record;
 }

@@ -113,7 +113,7 @@ export function deriveSession(
     expiresAt: Math.min(draft.now + seconds, from?.expiresAt ?? Infinity),
     source: { token: from?.id ?? null, seal: from ? null : secret.seal(), isLink },
   };
-  draft.actor = caller.actor;
+  draft.actAs(caller);
   dropOldSessions(draft, token);
   return draft.put('tokens', token);
 }

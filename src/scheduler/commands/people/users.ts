@@ -29,6 +29,8 @@ export const NEW_USER: UserFields = {
   projects: {},
   admin: false,
   email: null,
+  noticeEmail: null,
+  timeZone: null,
   login: null,
   sshKeys: [],
   disabled: false,
@@ -69,10 +71,9 @@ export function storeUser(draft: Draft, stored: User | undefined, user: User): U
 export function putUser(draft: Draft, caller: Caller, name: string, input: UserInput): Stored<User> {
   requireAdmin(caller, 'manage users');
   const stored = draft.state.records.users.get(name);
-  const user = withFields<User>(
-    { ...NEW_USER, name, version: stored?.version ?? 1, identity: stored?.identity ?? null },
-    input,
-  );
+  // A PUT keeps what the person has chosen for themselves, because a program may not know of those fields.
+  const { version = 1, identity = null, noticeEmail = null, timeZone = null } = stored ?? {};
+  const user = withFields<User>({ ...NEW_USER, name, version, identity, noticeEmail, timeZone }, input);
   return { record: storeUser(draft, stored, user), created: !stored };
 }
 
@@ -93,7 +94,10 @@ function boundTo({ state }: Draft, user: User, subject: Subject): Identity | nul
   throw new Refusal('conflict', `That identity is ${holder.name}'s; remove or unbind that user first`);
 }
 
-/** An administrator may change any field. A person may change only their own SSH keys. */
+/** `email` is not among these, since whoever chose it could be matched as someone else, or keep a stolen account. */
+const OWN_FIELDS: readonly string[] = ['sshKeys', 'noticeEmail', 'timeZone'] satisfies (keyof UserPatch)[];
+
+/** An administrator may change any field. A person may change only their own `OWN_FIELDS`. */
 export function patchUser(
   draft: Draft,
   caller: Caller,
@@ -101,10 +105,11 @@ export function patchUser(
   patch: UserPatch,
   ifVersion?: number,
 ): User {
-  const onlyKeys = Object.entries(patch).every(
-    ([field, value]) => field === 'sshKeys' || value === undefined,
+  const isOwn = Object.entries(patch).every(
+    ([field, value]) => OWN_FIELDS.includes(field) || value === undefined,
   );
-  if (caller.user !== name || !onlyKeys) requireAdmin(caller, 'change a user, apart from your own sshKeys');
+  if (caller.user !== name || !isOwn)
+    requireAdmin(caller, 'change a user, apart from your own sshKeys, noticeEmail and timeZone');
   const stored = storedUser(draft, name);
   requireVersion(stored, ifVersion);
   return storeUser(

@@ -84,7 +84,12 @@ export function PersonForm({ user, onClose }: { user?: User | undefined; onClose
     >
       {!user && <TextField label="User name" required placeholder="ada" {...bind('name')} />}
       <div class="columns">
-        <TextField label="Email" type="email" hint="For notices about their leases." {...bind('email')} />
+        <TextField
+          label="Email"
+          type="email"
+          hint="For sign-in links, and for notices about their leases."
+          {...bind('email')}
+        />
         <TextField label="Login" hint={LOGIN_HINT} {...bind('login')} />
       </div>
       <RolesField {...bind('roles')} />
