@@ -46,6 +46,8 @@ export interface Run extends JobPlace {
    */
   readonly deadline: number | null;
   readonly passed?: OvertakeTerms;
+  /** The place that is kept for it, if it has had its notice so that it can move there. */
+  readonly movesTo?: readonly Allocation[];
   /** True if it got its place by a claim of fair share. */
   readonly isFairShare?: boolean;
   /** True if it runs in another person's lease, where it gives way to that person's jobs. */
@@ -54,12 +56,14 @@ export interface Run extends JobPlace {
   readonly port?: number;
 }
 
-/** What a job has done to get its fair share. */
+/** What a job has done to get its fair share, or a place that others have borrowed. */
 export interface FairShare {
   /** While it waits: when another job will have run long enough to give way to it. */
   readonly reviewAt?: number;
   /** True if its present claim is by fair share. */
   readonly isClaiming?: boolean;
+  /** True if its present claim takes nothing from anyone: it moves, or the jobs in its way do. */
+  readonly isMoveClaim?: boolean;
   /** The share that its submitter came to with its last claim. It claims again only for a smaller one. */
   readonly lastShare?: number;
 }

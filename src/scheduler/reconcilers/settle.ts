@@ -145,6 +145,9 @@ const jobQueue: Reconciler<Schedule | Job> = {
     const items: (Schedule | Job)[] = [...(isBooked && state.waiting.size > 1 ? touched : freed)];
     const job = recordOf(change, 'jobs');
     if (job?.lease === null && !job.run && (isWaiting(job) || !recordOf(undo, 'jobs')?.run)) items.push(job);
+    // The place that was kept for a job's move is free for others once its run is over.
+    const kept = job?.run ? [] : (recordOf(undo, 'jobs')?.run?.movesTo ?? []);
+    items.push(...kept.flatMap(({ provider }) => state.inventory.find(provider) ?? []));
     for (const schedule of touched) for (const claim of schedule.claims.values()) items.push(claim.job);
     return items;
   },

@@ -135,6 +135,7 @@ export class Indexes {
     this.shares.indexRun(job, isIn);
     if (job.status === 'running' && job.run.passed?.turnEnd === null)
       toggle(this.waiting.recallable, job, isIn);
+    if (job.run.movesTo) toggle(this.waiting.moving, job, isIn);
     for (const [name, allocations] of byProvider(job.run.allocations)) {
       const schedule = this.inventory.get(name);
       this.shares.index(job, allocations, schedule.provider.owner, isIn);

@@ -101,6 +101,8 @@ export class JobQueue {
   readonly groups = new Map<string, QueueGroup>();
   /** The running jobs that overtook a head of the queue, and have run long enough to be recalled for it. */
   readonly recallable = new Set<RunningJob>();
+  /** The running jobs that have had their notice, and have a place kept to move to. */
+  readonly moving = new Set<RunningJob>();
   private readonly entries = new Map<string, QueueEntry>();
   private readonly serials = new Set<number>();
 

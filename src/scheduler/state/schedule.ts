@@ -114,6 +114,13 @@ export class Schedule {
     journal.record(() => unlendable.add(start, end, load, -1));
   }
 
+  /** Counts a job's allocations as lent, beside any that it has here, until the running what-if ends. */
+  supposeLent(journal: Journal, job: RunningJob, allocations: readonly Allocation[]): void {
+    const supposed = { ...job, id: `${job.id} supposed` };
+    this.lend(supposed, allocations);
+    journal.record(() => this.takeBack(supposed.id));
+  }
+
   /** Takes a new version of the provider, and counts everything again if its size or cleaning time changed. */
   update(provider: Provider): void {
     const longer = provider.cleaningSeconds - this.provider.cleaningSeconds;

@@ -171,7 +171,16 @@ type Interruption = Partial<Pick<Job, 'ranSeconds' | 'checkpoint' | 'homes' | 'f
 
 function interrupt(draft: Draft, job: RunningJob, outcome: Interruption): Job {
   closeRun(draft, job);
-  const stored = changeStatus<Job>(draft, { ...job, ...outcome, ...NO_PLACE, reclaims: job.reclaims + 1 });
+  const { movesTo } = job.run;
+  const isKept = movesTo?.every(({ provider }) => draft.state.inventory.find(provider));
+  const claim = isKept && { claim: movesTo, fairShare: { ...job.fairShare, isMoveClaim: true } };
+  const stored = changeStatus(draft, {
+    ...job,
+    ...outcome,
+    ...NO_PLACE,
+    ...claim,
+    reclaims: job.reclaims + 1,
+  } as Job);
   abandonTrial(draft, job);
   return stored;
 }

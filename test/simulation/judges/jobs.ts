@@ -95,7 +95,7 @@ export function noticeAndMinRunAreKept(step: Step) {
 
 export function aNoticeHasACause(step: Step) {
   for (const { was, is: job, event, world } of revisions(step, 'jobs')) {
-    if (event !== 'job.reclaiming' || job.lease !== null || isForFairShare(job)) continue;
+    if (event !== 'job.reclaiming' || job.lease !== null || isForFairShare(job) || job.run!.movesTo) continue;
     const until = Math.max(job.run!.deadline!, safeUntil(was!, world.now)) + 1;
     const isInTheWay = providersOf(world, job).some((provider) => {
       const claims = keptOn(world, provider!);
@@ -119,6 +119,32 @@ export function aNoticeHasACause(step: Step) {
       'A job that is in nobody’s way was given notice',
       job,
     );
+  }
+}
+
+/** A job is told to move only if it loses nothing by it, has room to go to, and another job has claimed its place. */
+export function aJobMovesOnlyToRoom(step: Step) {
+  for (const { is: job, event, world } of revisions(step, 'jobs')) {
+    const movesTo = event === 'job.reclaiming' && job.run!.movesTo;
+    if (!movesTo) continue;
+    must(job.onReclaim === 'shelve' && job.resumeOn === 'any', 'A job that cannot move was told to', job);
+    must(movesTo.length === job.demand.count, 'A job moves without all its copies', job);
+    const claims = providersOf(world, job).flatMap((provider) => claimsOn(world, provider!));
+    must(
+      claims.some((claim) => claim.job.priority >= job.priority),
+      'A job moves for nobody',
+      job,
+    );
+    for (const name of new Set(movesTo.map(({ provider }) => provider))) {
+      const provider = world.find('providers', name)!;
+      const others = [...jobsOn(world, provider), ...at(keptOn(world, provider), world.now)];
+      const own = movesTo.filter((share) => share.provider === name);
+      must(
+        accepts(provider, job.demand, job) && fit(provider, own, others),
+        'A job has no room to move to',
+        job,
+      );
+    }
   }
 }
 
@@ -158,6 +184,7 @@ function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
     const jobs = [...jobsOn(world, provider), ...unclearedOn(world, provider)];
     const isBeingCleared =
       claimsOn(world, provider).length > 0 ||
+      world.all('jobs').some(({ run }) => run?.movesTo?.some((share) => share.provider === provider.name)) ||
       isKeptByEnding(world, provider) ||
       claims.some(({ lease, isEarmark }) => isEarmark || lease?.lentUntil) ||
       jobs.some((use) => use.job?.status === 'reclaiming') ||

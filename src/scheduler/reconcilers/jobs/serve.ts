@@ -15,10 +15,18 @@
  * Where to change a policy:
  * - Whose turn it is among projects and people: `queue/turns.ts`.
  * - Whether a job may be backfilled: `queue/backfill.ts`.
+ * - When leases are swapped for a job: `queue/by-count.ts`. When running jobs move for one: `claims/relocation.ts`.
  * - Which providers a job's copies may use: `providersOfJob` and `copiesWantedOn` in `gaps.ts`.
  */
 
-import { type Claim, claimOf, type RunningJob, type WaitingJob, withClaim } from '../../../model/job.ts';
+import {
+  type Claim,
+  claimOf,
+  type Job,
+  type RunningJob,
+  type WaitingJob,
+  withClaim,
+} from '../../../model/job.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import type { Draft } from '../../state/draft.ts';
 import type { Load } from '../../state/load.ts';
@@ -59,7 +67,7 @@ export interface JobOffer<Where = Schedule> {
 }
 
 interface PassClaim {
-  readonly job: WaitingJob;
+  readonly job: Job;
   readonly start: number;
   readonly load: Load;
   readonly counted: CountedClaim | undefined;
@@ -70,7 +78,7 @@ export class PassClaims<Where = Schedule> {
   isEmpty = true;
   private readonly byPlace = new Map<Where, PassClaim[]>();
 
-  add(job: WaitingJob, { start, loads, counted }: Opening<Where>): void {
+  add(job: Job, { start, loads, counted }: Opening<Where>): void {
     this.isEmpty = false;
     for (const [where, load] of loads)
       this.byPlace.set(where, [

@@ -1,6 +1,7 @@
 /**
  * The pass for jobs that may claim what others have borrowed. It runs around the pass for the queue. An owner job has
- * that right on its project's own providers, and any job has it by fair share.
+ * that right on its project's own providers, and any job has it by fair share. A head of the queue has it
+ * where the borrowers can move.
  */
 
 import { type Allocation, byProvider } from '../../../../model/allocation.ts';
@@ -30,6 +31,7 @@ import { type JobOffer, type Opening, PassClaims, serve } from '../serve.ts';
 import { type ClaimSearch, canRunFrom, evictionFor, loansToEvict } from './clearing.ts';
 import { claimFairShares } from './fair-share.ts';
 import { copyOptionOn, placeByClaim } from './place.ts';
+import { relocateForHeads } from './relocation.ts';
 
 const REASON = 'the owner needs its capacity';
 
@@ -64,10 +66,10 @@ function ownerSearchFor(view: View, job: WaitingJob, passClaims?: PassClaims): O
   return { state, now, policy, job, owned, candidates, mayEvict, displaced: new Set() };
 }
 
-/** Begins the search that checks a stored claim. A claim by fair share has given all its notices, and gives no more. */
+/** Begins the search that checks a stored claim. Only an owner's claim gives further notices. Others have given them all. */
 function searchForClaim(view: View, job: WaitingJob): ClaimSearch | null {
-  if (!job.fairShare?.isClaiming) return ownerSearchFor(view, job);
   const { state, now, policy } = view;
+  if (!job.fairShare?.isClaiming && !job.fairShare?.isMoveClaim) return ownerSearchFor(view, job);
   if (hasLapsed(job, now)) return null;
   const mayEvict = (other: RunningJob): boolean => isLeaving(other, now);
   const candidates = providersOfJob(state.inventory, job);
@@ -204,7 +206,8 @@ function clearClaim(draft: Draft, job: WaitingJob, claim: Claim): void {
  * 2. The queue has its pass, in which an owner job may start elsewhere as a borrower.
  * 3. An owner's gang may make up its number from what the queue has left.
  * 4. Borrowers are given notice, but only for the owner jobs that still wait.
- * 5. The jobs that still wait claim their fair share.
+ * 5. Running jobs are moved, if that lets a head of the queue start.
+ * 6. The jobs that still wait claim their fair share.
  */
 export function scheduleJobs(draft: Draft, freed: readonly Schedule[], changed: readonly Job[]): void {
   const savepoint = draft.savepoint();
@@ -226,6 +229,7 @@ export function scheduleJobs(draft: Draft, freed: readonly Schedule[], changed: 
   const gangs = gangOwners.flatMap((project) => serveProject(draft, project, onOwnAndBorrowed));
   const served = [...claims.map(([job]) => job), ...own, ...gangs];
   for (const [job, claim] of withClaims(draft, served)) clearClaim(draft, job, claim);
+  relocateForHeads(draft, freed, changed);
   const haveSharesChanged = freed.length > 0 || draft.savepoint() > savepoint;
   claimFairShares(draft, haveSharesChanged ? null : changed);
 }

@@ -1,8 +1,10 @@
 /** The pass for borrowers. Heads of the queue start or have an opening kept, and other jobs backfill around them. */
 
+import { byProvider } from '../../../../model/allocation.ts';
 import type { Job } from '../../../../model/job.ts';
 import type { Draft, View } from '../../../state/draft.ts';
 import { groupKeyOf, type QueueGroup } from '../../../state/job-queue.ts';
+import type { Load } from '../../../state/load.ts';
 import type { Schedule } from '../../../state/schedule.ts';
 import { PassClaims, serve } from '../serve.ts';
 import { findBackfill, type JobStart, providersWithRoom } from './backfill.ts';
@@ -11,10 +13,24 @@ import { overtakersToRecall, runAheadOf } from './overtaking.ts';
 import { placeJob } from './place.ts';
 import { keepTurn, takeTurn } from './turns.ts';
 
+/** Returns the claims with which every pass begins. They keep the places that running jobs are about to move to. */
+function claimsOfMovingJobs({ state: { waiting, inventory }, now }: View): PassClaims {
+  const passClaims = new PassClaims();
+  for (const job of waiting.moving) {
+    const loads = new Map<Schedule, Load>();
+    for (const [name, here] of byProvider(job.run.movesTo ?? [])) {
+      const schedule = inventory.find(name);
+      if (schedule) loads.set(schedule, schedule.shape.sumOf(here));
+    }
+    passClaims.add(job, { start: now, loads });
+  }
+  return passClaims;
+}
+
 /** Starts the one job that comes first among those that can start, and says whether there was one. */
 function startNextJob(draft: Draft, groups: readonly QueueGroup[]): boolean {
   const heads = new QueueHeads(draft, groups);
-  const passClaims = new PassClaims();
+  const passClaims = claimsOfMovingJobs(draft);
   const start = ({ job, place }: JobStart, isHead: boolean): true => {
     for (const lease of place.moved ?? []) draft.revise('leases', lease, 'lease.moved');
     takeTurn(draft, job, isHead);
@@ -23,7 +39,7 @@ function startNextJob(draft: Draft, groups: readonly QueueGroup[]): boolean {
   };
   const first = heads.current()?.entry.job;
   if (!first) return false;
-  const firstPlace = placeJob(draft, first);
+  const firstPlace = placeJob(draft, first, passClaims);
   if (firstPlace) return start({ job: first, place: firstPlace }, true);
   const open = new Map(groups.map((group) => [group, providersWithRoom(draft, group)]));
   // Openings are costly to find. They matter only if a job could backfill, or could be recalled.
@@ -65,7 +81,7 @@ export function scheduleQueuedJobs(draft: Draft, freed: readonly Schedule[], cha
 /** Returns the openings that the queue keeps for the heads that come before a job. */
 export function claimsAheadOf(view: View, job: Job): PassClaims {
   const heads = new QueueHeads(view, competingGroups(view.state, [], [job]));
-  const passClaims = new PassClaims();
+  const passClaims = claimsOfMovingJobs(view);
   for (let head = heads.current(); head && head.entry.job.id !== job.id; head = heads.current()) {
     const opening = heads.moveBeyond(head, passClaims);
     if (opening) passClaims.add(head.entry.job, opening);
