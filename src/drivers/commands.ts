@@ -55,7 +55,10 @@ export function addAgentCommand(program: Command, terminal: Terminal): void {
     program.commandsGroup('Enforce leases:').command('agent'),
     flag('--name <name>', 'the name of this host in the calendar (default: its short host name)'),
     labelFlag(),
-    flag('--enforce', 'let only holders log in, and end their processes afterwards (default: only observe)'),
+    flag(
+      '--enforce',
+      'let only holders log in, confine them, and end their processes afterwards (default: only observe)',
+    ),
     flag(
       '--exempt-user <account>',
       'never lock out this account, end its processes, or run jobs as it (repeatable)',

@@ -30,6 +30,8 @@ const hardware = {
 
 const lease = (id, resources, fields = {}) =>
   ({ id, lease: id, want: 'present', whole: false, resources, items: {}, numa: [], ...fields }) as never;
+const shell = (id, resources, fields = {}) =>
+  lease(id, resources, { lease: undefined, shell: true, ...fields });
 const pinned = (cell, cpus, memory = 0) => ({ numa: [{ cell, cpus, memory }] });
 const gpus = (...gpu) => ({ items: { gpu } });
 
@@ -70,6 +72,21 @@ test.each([
     [lease('b', { memory: 16 * GI }, pinned(0, ALL))],
     { cpus: ALL, cpuPercent: 100, memoryBytes: 2 * GI },
   ],
+  [
+    'a shell inside the account’s own lease adds nothing',
+    [
+      lease('a', { cpu: 2, memory: GI }, pinned(0, [0, 1])),
+      shell('s', { cpu: 1, memory: GI }, { inside: 'a' }),
+    ],
+    [],
+    { cpus: [0, 1], memoryBytes: GI },
+  ],
+  [
+    'a shell inside someone else’s lease shares its CPUs',
+    [shell('s', { gpu: 1 }, { inside: 'b', ...gpus('0') })],
+    [lease('b', { cpu: 2, memory: GI }, { ...gpus('0', '1'), ...pinned(1, [2, 3]) })],
+    { minors: [2], cpus: [2, 3], memoryBytes: null },
+  ],
 ])('%s', (_, own, others, limits) => {
   expect(accountLimits(own, [...own, ...others], hardware)).toMatchObject(limits);
 });
@@ -83,6 +100,8 @@ test('leases without pins get CPUs apart, and move only when pins or a resize ma
   expect(cpus(two)).toEqual([[2, 3]]);
   expect(cpus(two, lease('pinned', { cpu: 1 }, pinned(1, [3])))).toEqual([[0, 1], [3]]);
   expect(cpus(lease('two', { cpu: 3 }), one)).toEqual([[0, 1, 2], [3]]);
+  const shells = [shell('inside', { cpu: 1 }, { inside: 'two' }), shell('beside', { cpu: 1 })];
+  expect(cpus(...shells, lease('two', { cpu: 3 }))).toEqual([[0], [3], [0, 1, 2]]);
 });
 
 test('a site’s own drop-in adds devices, and changes the limits of an account with no lease', async () => {

@@ -63,16 +63,16 @@ export class LeaseAccess {
   }
 
   /**
-   * Runs one pass. The gate is written before processes are listed, so that nobody can log in unseen in
-   * between.
+   * Runs one pass. The gate and the slices are set before processes are listed, so that nobody can log in or
+   * open a GPU unseen in between.
    */
   async enforce(pass: Pass): Promise<void> {
     const { host } = this.settings;
     const leases = pass.grants.filter(letsIn);
     const accounts = await leaseAccountsOf(host, leases);
     const { tenancies, visits } = await this.setGate(pass, accounts);
-    const findings = { accounts, tenancies, processes: accounts.length > 0 ? await host.processes() : [] };
     const confined = await this.settings.confinement.confineLogins(pass, accounts, tenancies);
+    const findings = { accounts, tenancies, processes: accounts.length > 0 ? await host.processes() : [] };
     await this.evictLeavers(confined, findings);
     await this.reportPresent(confined, findings);
     await this.warn(pass, findings);

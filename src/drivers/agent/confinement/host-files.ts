@@ -13,20 +13,23 @@ const UNITS = '/etc/systemd/system';
 const DROP_IN = '10-leasehold.conf';
 const HEADER = '# Written by "leasehold agent install".';
 
-/** This drop-in applies to the slice of every account that has no file of the same name. */
+/** This drop-in applies to the slice of every account. */
 export const DEFAULT_SLICE_FILE = CONFINEMENT_FILE;
 
 /**
  * The devices that every account may open, besides terminals and /dev/null and its kin. Their own permissions
- * still apply. None of them gives the use of a GPU.
+ * still apply. None of them gives the use of a GPU. The class `misc` has FUSE, KVM, TUN and RDMA's manager.
  */
-export const COMMON_DEVICES: readonly string[] = [
-  '/dev/fuse',
-  '/dev/kvm',
-  '/dev/net/tun',
-  'char-tty',
-  'char-infiniband_verbs',
-  '/dev/infiniband/rdma_cm',
+export const COMMON_DEVICES: readonly string[] = ['char-misc', 'char-tty', 'char-infiniband_verbs'];
+
+/**
+ * The properties that open every device again. An empty list would not do: systemd then leaves the old filter
+ * on a slice that is in use.
+ */
+export const ALL_DEVICES: readonly string[] = [
+  'DevicePolicy=auto',
+  'DeviceAllow=char-* rwm',
+  'DeviceAllow=block-* rwm',
 ];
 
 /** What an account with no lease may use: enough to edit files and to fetch results. */
@@ -39,12 +42,15 @@ function file(path: string, ...lines: string[]): HostFile {
   return { path, text: `${[HEADER, ...lines].join('\n')}\n` };
 }
 
-/** Frees one account from the default drop-in, which a file of the same name replaces. */
+/** Frees one account. Systemd reads this file after the default drop-in, and after those that a site adds. */
 export function exemptionFile(uid: number): HostFile {
   return file(
-    `${UNITS}/user-${uid}.slice.d/${DROP_IN}`,
+    `${UNITS}/user-${uid}.slice.d/40-leasehold.conf`,
     '# This account is exempt from confinement.',
     '[Slice]',
+    ...ALL_DEVICES,
+    'CPUQuota=',
+    'MemoryMax=infinity',
   );
 }
 
@@ -52,10 +58,7 @@ export function exemptionFile(uid: number): HostFile {
  * Returns the files to write. Root is always exempt. They take effect after `systemctl daemon-reload`, and
  * logind's after `systemctl restart systemd-logind`, which closes no login.
  */
-export function confinementFiles(
-  exemptUids: readonly number[],
-  allowedDevices: readonly string[] = [],
-): HostFile[] {
+export function confinementFiles(exemptUids: readonly number[]): HostFile[] {
   // The exemptions come first, so that an administrator is never confined by a list that is half written.
   return [
     ...[...new Set([0, ...exemptUids])].map(exemptionFile),
@@ -64,7 +67,7 @@ export function confinementFiles(
       '# An account reaches no GPU, and little else, until the agent gives it what it has leased.',
       '[Slice]',
       'DevicePolicy=closed',
-      ...[...COMMON_DEVICES, ...allowedDevices].map((device) => `DeviceAllow=${device} rw`),
+      ...COMMON_DEVICES.map((device) => `DeviceAllow=${device} rw`),
       `CPUQuota=${VISITOR.cpuPercent}%`,
       `MemoryMax=${VISITOR.memoryBytes}`,
     ),
@@ -79,6 +82,7 @@ export function confinementFiles(
     file(
       `/etc/systemd/logind.conf.d/${DROP_IN}`,
       '# A job is not a login, so logind would delete its files in /dev/shm when its account logs out.',
+      '# The agent deletes them instead, once the account has no lease and no process.',
       '[Login]',
       'RemoveIPC=no',
     ),

@@ -1,22 +1,12 @@
 // Works out what the holder of some grants may use of the host. It changes nothing.
 import type { Grant, Provider } from '../../../client/index.ts';
 import { sumBy } from '../../../model/values/lists.ts';
+import { isHeld, letsIn } from '../access/tenancies.ts';
 import type { Gpu } from '../gpus.ts';
 import type { Topology } from '../inventory.ts';
-import { chooseCpus, pinsOf } from '../jobs/cpu-choice.ts';
+import { chooseCpus, keepsItsCpus, pinsOf } from '../jobs/cpu-choice.ts';
 import { VISITOR } from './host-files.ts';
-
-/** A null stands for no limit. */
-export interface Limits {
-  /** The minors of the GPUs that may be opened. */
-  readonly minors: readonly number[];
-  readonly cpus: readonly number[];
-  /** The share of those CPUs' time, where 100 is one CPU. */
-  readonly cpuPercent: number | null;
-  /** The kernel's NUMA nodes that memory may come from. */
-  readonly nodes: readonly number[];
-  readonly memoryBytes: number | null;
-}
+import type { Limits } from './systemd.ts';
 
 export interface Hardware {
   readonly topology: Topology;
@@ -71,20 +61,24 @@ export function limitsOf(grants: readonly Grant[], cpus: readonly number[], hard
 }
 
 /**
- * Returns the limits of an account with these grants. A grant that asked for no CPUs, or for no memory, shares
- * what no other running lease has asked for. It never gets less than an account with no lease.
+ * Returns the limits of an account with these leases and shells. A grant that asked for no CPUs, or for no
+ * memory, shares what no other running lease has asked for. It never gets less than an account with no lease.
  */
-export function accountLimits(own: readonly Grant[], all: readonly Grant[], hardware: Hardware): Limits {
+export function accountLimits(held: readonly Grant[], all: readonly Grant[], hardware: Hardware): Limits {
   const { topology } = hardware;
-  const others = all.filter(
-    ({ id, lease, want }) => lease !== undefined && want === 'present' && !own.some((each) => each.id === id),
+  // A shell inside the account's own lease adds nothing to it.
+  const own = held.filter(
+    ({ inside }) => inside === undefined || !held.some(({ lease }) => lease === inside),
   );
-  const othersCpus = pinsOf(others);
-  const spareCpus = topology.cpus.filter((cpu) => !othersCpus.has(cpu));
+  // Whoever is here beside a lease of the whole host is borrowing from it.
+  const isOther = ({ id, lease, whole }: Grant): boolean =>
+    lease !== undefined && !whole && !own.some((each) => each.id === id || each.inside === lease);
+  const others = all.filter((grant) => isHeld(grant) && isOther(grant));
   const cpusOf = (grant: Grant): number[] => {
     if (grant.whole) return topology.cpus;
-    const pinned = topology.cpus.filter((cpu) => grant.numa.some(({ cpus }) => cpus.includes(cpu)));
-    return pinned.length > 0 ? pinned : spareCpus;
+    const parents = all.filter(({ lease }) => lease !== undefined && lease === grant.inside);
+    const [pins, avoided] = [pinsOf(grant.numa.length > 0 ? [grant] : parents), pinsOf(others)];
+    return topology.cpus.filter((cpu) => (pins.size > 0 ? pins.has(cpu) : !avoided.has(cpu)));
   };
   const cpus = ascending(own.flatMap(cpusOf));
   const limits = limitsOf(own, cpus, hardware);
@@ -92,40 +86,42 @@ export function accountLimits(own: readonly Grant[], all: readonly Grant[], hard
   const sharedBytes = spareBytes < topology.memoryBytes ? Math.max(spareBytes, VISITOR.memoryBytes) : null;
   return {
     ...limits,
-    ...(cpus.length === 0 && { cpus: topology.cpus, cpuPercent: limits.cpuPercent ?? VISITOR.cpuPercent }),
+    ...(cpus.length === 0 && { cpus: topology.cpus, cpuPercent: VISITOR.cpuPercent }),
     memoryBytes: limits.memoryBytes ?? sharedBytes,
   };
 }
 
 /**
- * Gives CPUs to the running leases that asked for some and have no pins. A quota alone would keep them to their
- * amount, but their programs would see every CPU and start a thread for each.
+ * Gives CPUs to the running leases and shells that asked for some and have no pins. A quota alone would keep
+ * them to their amount, but their programs would see every CPU and start a thread for each.
  */
 export class LeaseCpus {
-  private chosen = new Map<string, readonly number[]>();
+  private readonly chosen = new Map<string, readonly number[]>();
 
-  /** Returns the grants with those CPUs as pins. A lease keeps its CPUs unless others are less crowded. */
+  /** Returns the grants with those CPUs as pins. Shells inside a lease come last, and get some of its CPUs. */
   pin(grants: readonly Grant[], topology: Topology): Grant[] {
     const unpinned = grants.filter(
-      ({ id, lease, want, whole, numa, resources }) =>
-        lease !== undefined &&
-        (want === 'present' || this.chosen.has(id)) &&
-        !whole &&
-        numa.length === 0 &&
-        resources.cpu,
+      (grant) =>
+        letsIn(grant) &&
+        (isHeld(grant) || this.chosen.has(grant.id)) &&
+        !grant.whole &&
+        grant.numa.length === 0 &&
+        grant.resources.cpu,
     );
-    const pinned = pinsOf(grants.filter(({ lease, want }) => lease !== undefined && want === 'present'));
-    const chosen = new Map(unpinned.map(({ id }) => [id, this.chosen.get(id) ?? []]));
+    for (const id of this.chosen.keys())
+      if (!unpinned.some((grant) => grant.id === id)) this.chosen.delete(id);
+    const inside = unpinned.filter((grant) => !keepsItsCpus(grant));
+    return this.pinAmong(inside, this.pinAmong(unpinned.filter(keepsItsCpus), grants, topology), topology);
+  }
+
+  /** Pins these grants apart from each other. Each keeps its CPUs unless others are better. */
+  private pinAmong(unpinned: readonly Grant[], grants: readonly Grant[], topology: Topology): Grant[] {
     for (const grant of unpinned) {
-      const taken = [...chosen].flatMap(([id, cpus]) => (id === grant.id ? [] : cpus));
-      const crowding = (cpus: readonly number[]): number =>
-        [...taken, ...pinned].filter((cpu) => cpus.includes(cpu)).length;
-      const [earlier = [], best] = [chosen.get(grant.id), chooseCpus(grant, grants, taken, topology)];
-      if (earlier.length !== best.length || crowding(earlier) > crowding(best)) chosen.set(grant.id, best);
+      const taken = unpinned.flatMap(({ id }) => (id === grant.id ? [] : (this.chosen.get(id) ?? [])));
+      this.chosen.set(grant.id, chooseCpus(grant, grants, taken, topology, this.chosen.get(grant.id)));
     }
-    this.chosen = chosen;
     return grants.map((grant) => {
-      const cpus = chosen.get(grant.id);
+      const cpus = unpinned.includes(grant) && this.chosen.get(grant.id);
       // A pin without memory binds no cell, so the cell's number is not read.
       return cpus ? { ...grant, numa: [{ cell: 0, cpus, memory: 0 }] } : grant;
     });

@@ -1,6 +1,6 @@
 // Keeps each account's slice, which holds its logins, cron jobs and user services, to what it has leased.
 import { existsSync } from 'node:fs';
-import { readdir, readlink } from 'node:fs/promises';
+import { lstat, readdir, readlink } from 'node:fs/promises';
 import type { Grant } from '../../../client/index.ts';
 import { formatAmount } from '../../../model/values/amounts.ts';
 import { groupBy } from '../../../model/values/lists.ts';
@@ -10,16 +10,26 @@ import type { Tenancy } from '../access/gate.ts';
 import type { Host, UserProcess } from '../access/host.ts';
 import { Evictions } from '../access/lease-end.ts';
 import type { LeaseAccount } from '../access/tenancies.ts';
-import { readProcessFile } from '../processes.ts';
-import { exemptionFile } from './host-files.ts';
-import { accountLimits, gpuNamesOf, gpusOf, type Hardware, type Limits } from './limits.ts';
-import { CGROUP_ROOT, type Defaults, propertiesOf, readDefaults, setProperties } from './systemd.ts';
+import { listProcesses, readProcessFile } from '../processes.ts';
+import { ALL_DEVICES, exemptionFile } from './host-files.ts';
+import { accountLimits, gpuNamesOf, gpusOf, type Hardware } from './limits.ts';
+import {
+  type Defaults,
+  type Limits,
+  output,
+  propertiesOf,
+  RUNTIME_UNITS,
+  readDefaults,
+  setProperties,
+  USER_SLICES,
+  uidsIn,
+} from './systemd.ts';
 
-/** Systemd keeps the properties that were set at run time here. A reboot empties it. */
-const RUNTIME_UNITS = '/run/systemd/system.control';
 /** Asking whether an account is exempt takes several programs, so the answer is reused for this long. */
 const EXEMPTION_FRESH_SECONDS = 30;
 const SKEW_SECONDS = 5;
+const NO_GROUP = 65_534;
+const SHARED_MEMORY = '/dev/shm';
 
 /** An account that a grant has let in. */
 interface Holder {
@@ -33,12 +43,6 @@ interface Holder {
 interface Setting {
   readonly description: string;
   readonly properties: readonly string[];
-}
-
-/** Returns the uids for which a folder has a `user-UID.slice` or its drop-ins. */
-async function uidsIn(folder: string): Promise<number[]> {
-  const names = await readdir(folder).catch(() => []);
-  return names.flatMap((name) => /^user-(\d+)\.slice/.exec(name)?.[1] ?? []).map(Number);
 }
 
 function wasSetByAgent(uid: number): boolean {
@@ -91,7 +95,7 @@ function otherSetting(uid: number, isExempt: boolean, { topology }: Hardware, de
   return isExempt
     ? {
         description: `free uid ${uid}, which is exempt`,
-        properties: [...all, 'DevicePolicy=auto', 'DeviceAllow='],
+        properties: [...all, ...ALL_DEVICES],
       }
     : {
         description: `confine uid ${uid} as an account with no lease`,
@@ -145,6 +149,7 @@ export class Slices {
         unsettled.push(...holder.held, ...holder.over);
     }
     if (this.isEnforcing) unsettled.push(...(await this.takeBackGpus(holders, pass, hardware)));
+    if (this.isEnforcing && pass.isCurrent) await this.freeSharedMemory(holders, pass);
     return new Set(unsettled.map(({ id }) => id));
   }
 
@@ -155,8 +160,8 @@ export class Slices {
     hardware: Hardware,
     defaults: Defaults,
   ): Promise<void> {
-    const atWork = await uidsIn(`${CGROUP_ROOT}/user.slice`);
-    for (const uid of new Set([...atWork, ...(await uidsIn(RUNTIME_UNITS))])) {
+    const atWork = uidsIn(USER_SLICES);
+    for (const uid of new Set([...atWork, ...uidsIn(RUNTIME_UNITS)])) {
       if (holders.some(({ tenancy }) => tenancy.uid === uid)) continue;
       const isExempt = await this.isExempt(uid, atWork.includes(uid), pass.now);
       // The drop-ins already say the right thing about most accounts that the agent has not touched.
@@ -184,6 +189,30 @@ export class Slices {
     } catch (error) {
       this.warn(`Cannot ${description}: ${messageOf(error)}`);
       return false;
+    }
+  }
+
+  /**
+   * Deletes the files in /dev/shm of accounts that have no lease and no process here, since those files hold
+   * memory. Logind would do so at the last logout, but knows nothing of jobs. The account itself deletes them, so
+   * that a link leads nowhere else.
+   */
+  private async freeSharedMemory(holders: readonly Holder[], { grants, now, act }: Pass): Promise<void> {
+    // A job that is starting may have no process yet.
+    if (grants.some(({ want, state }) => want === 'present' && state === null)) return;
+    const names = await readdir(SHARED_MEMORY).catch(() => []);
+    const files = await Promise.all(names.map((name) => lstat(`${SHARED_MEMORY}/${name}`).catch(() => null)));
+    for (const uid of new Set(files.flatMap((file) => file?.uid ?? []))) {
+      if (holders.some(({ tenancy }) => tenancy.uid === uid) || (await this.isExempt(uid, true, now)))
+        continue;
+      if (listProcesses().some((each) => each.uid === uid)) continue;
+      const asOwner = [`--reuid=${uid}`, `--regid=${NO_GROUP}`, '--clear-groups'];
+      const own = ['-mindepth', '1', '-maxdepth', '1', '-uid', String(uid)];
+      const find = ['find', SHARED_MEMORY, ...own, '-exec', 'rm', '-rf', '--one-file-system', '{}', '+'];
+      const description = `delete the files of uid ${uid} in ${SHARED_MEMORY}`;
+      await act(description, () => output('setpriv', ...asOwner, ...find)).catch((error: unknown) =>
+        this.warn(`Cannot ${description}: ${messageOf(error)}`),
+      );
     }
   }
 

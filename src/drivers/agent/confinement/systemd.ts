@@ -1,14 +1,16 @@
 // Turns limits into the properties of a systemd unit, and finds out whether this host enforces them.
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf } from '../../loop/backend.ts';
 import { COMMON_DEVICES, DEFAULT_SLICE_FILE, VISITOR } from './host-files.ts';
-import type { Limits } from './limits.ts';
 
 export const CGROUP_ROOT = '/sys/fs/cgroup';
+export const USER_SLICES = `${CGROUP_ROOT}/user.slice`;
+/** Systemd keeps the properties that were set at run time here. A reboot empties it. */
+export const RUNTIME_UNITS = '/run/systemd/system.control';
 export const NVIDIA_MAJOR = 195;
 const TIMEOUT_MS = 60_000;
 
@@ -24,7 +26,13 @@ const CUDA_DEVICES = [
   'char-nvidia-nvswitch',
 ];
 
-async function output(program: string, ...args: string[]): Promise<string> {
+/** Returns the uids for which a folder has a `user-UID.slice` or its drop-ins. */
+export function uidsIn(folder: string): number[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.flatMap((name) => /^user-(\d+)\.slice/.exec(name)?.[1] ?? []).map(Number);
+}
+
+export async function output(program: string, ...args: string[]): Promise<string> {
   try {
     return (await promisify(execFile)(program, args, { timeout: TIMEOUT_MS })).stdout;
   } catch (error) {
@@ -119,6 +127,18 @@ export async function readDefaults(folder = dirname(DEFAULT_SLICE_FILE)): Promis
     cpuQuota: valuesOf('CPUQuota').at(-1) ?? `${VISITOR.cpuPercent}%`,
     memoryMax: valuesOf('MemoryMax').at(-1) ?? `${VISITOR.memoryBytes}`,
   };
+}
+
+/** A null stands for no limit. */
+export interface Limits {
+  /** The minors of the GPUs that may be opened. */
+  readonly minors: readonly number[];
+  readonly cpus: readonly number[];
+  /** The share of those CPUs' time, where 100 is one CPU. */
+  readonly cpuPercent: number | null;
+  /** The kernel's NUMA nodes that memory may come from. */
+  readonly nodes: readonly number[];
+  readonly memoryBytes: number | null;
 }
 
 export function memoryProperties(bytes: number | null): string[] {

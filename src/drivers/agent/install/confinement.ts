@@ -11,6 +11,7 @@ import {
 } from '../../../terminal/system-change.ts';
 import { findEntry } from '../accounts.ts';
 import {
+  ALL_DEVICES,
   confinementFiles,
   DEFAULT_SLICE_FILE,
   exemptionFile,
@@ -19,18 +20,10 @@ import {
   PAM_LINES,
   VISITOR,
 } from '../confinement/host-files.ts';
+import { RUNTIME_UNITS, USER_SLICES, uidsIn } from '../confinement/systemd.ts';
 import { hasPamModule } from './logins.ts';
 
-const USER_SLICES = '/sys/fs/cgroup/user.slice';
-/** `systemctl set-property --runtime` keeps what the agent gave to each account here. */
-const GIVEN = '/run/systemd/system.control';
 const GIVEN_PROPERTIES = /^50-(Device|Allowed|Memory(Swap)?Max|CPUQuota)/;
-
-/** Returns the uids for which a folder has a `user-UID.slice` or its drop-ins. */
-function uidsIn(folder: string): number[] {
-  const names = existsSync(folder) ? readdirSync(folder) : [];
-  return names.flatMap((name) => /^user-(\d+)\.slice/.exec(name)?.[1] ?? []).map(Number);
-}
 
 /** Returns why this host cannot confine anyone, or null if it can. */
 export function obstacleToConfinement(): string | null {
@@ -64,12 +57,12 @@ export async function accountsAtWork(isExempt: (uid: number) => Promise<boolean>
 async function liftLimits(change: SystemChange): Promise<void> {
   const online = async (kind: string): Promise<string> =>
     (await textOf(`/sys/devices/system/${kind}/online`))?.trim() ?? '0';
-  for (const uid of uidsIn(GIVEN)) {
+  for (const uid of new Set([...uidsIn(RUNTIME_UNITS), ...uidsIn(USER_SLICES)])) {
     // An empty list would leave a slice on its old CPUs, so it is given all of them first.
     const all = [`AllowedCPUs=${await online('cpu')}`, `AllowedMemoryNodes=${await online('node')}`];
-    await change.run('systemctl', 'set-property', '--runtime', `user-${uid}.slice`, ...all);
-    const folder = `${GIVEN}/user-${uid}.slice.d`;
-    for (const name of readdirSync(folder))
+    await change.run('systemctl', 'set-property', '--runtime', `user-${uid}.slice`, ...all, ...ALL_DEVICES);
+    const folder = `${RUNTIME_UNITS}/user-${uid}.slice.d`;
+    for (const name of existsSync(folder) ? readdirSync(folder) : [])
       if (GIVEN_PROPERTIES.test(name)) await change.setFile(`${folder}/${name}`, null);
   }
 }

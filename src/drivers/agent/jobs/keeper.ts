@@ -25,7 +25,7 @@ const PRCTL: Readonly<Record<string, number>> = {
  *
  * A host that shuts down sends SIGTERM to the job, which may then save its state and exit with 0. The keeper
  * writes that code to `shutdown` instead, so that the job is not taken to have finished. Systemd can be asked
- * whether it is stopping. Other init systems send SIGTERM to the keeper too.
+ * whether it is stopping. Any init system at last sends SIGTERM to the keeper too.
  *
  * It is Perl because Node can neither become a subreaper nor wait for a child that it did not start.
  */
@@ -54,8 +54,8 @@ $SIG{CHLD} = sub {};
 my $terminated_at = 0;
 $SIG{TERM} = sub { $terminated_at = time };
 sub is_host_stopping {
-  return time - $terminated_at < 120 if !-d '/run/systemd/system';
-  open my $answer, '-|', qw(systemctl is-system-running) or return 0;
+  return 1 if time - $terminated_at < 120;
+  -d '/run/systemd/system' and open my $answer, '-|', qw(systemctl is-system-running) or return 0;
   return readline($answer) =~ /stopping/;
 }
 

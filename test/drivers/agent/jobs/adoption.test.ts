@@ -1,10 +1,16 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { exemptionsOf } from '../../../../src/drivers/agent/accounts.ts';
 import { loadRuns } from '../../../../src/drivers/agent/jobs/adoption.ts';
+import { finalReport } from '../../../../src/drivers/agent/jobs/ending.ts';
 import { spawnKeeper } from '../../../../src/drivers/agent/jobs/keeper.ts';
-import { isGone, killTree, processesOf } from '../../../../src/drivers/agent/jobs/process-tree.ts';
+import {
+  isGone,
+  killTree,
+  processesOf,
+  signalTree,
+} from '../../../../src/drivers/agent/jobs/process-tree.ts';
 import { bootId, saveRun } from '../../../../src/drivers/agent/jobs/run-record.ts';
 import { JobRunner } from '../../../../src/drivers/agent/jobs/runner.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
@@ -68,6 +74,25 @@ test('a job with a damaged record is not gone until its processes are', async ()
   expect([run.keeper.pid, isGone(run)]).toEqual([keeper.pid, false]);
   await killTree(run);
   await expect.poll(() => isGone(run), { timeout: 10_000 }).toBe(true);
+});
+
+test.each([
+  [
+    'at a shutdown has not finished',
+    true,
+    { state: 'failed', message: expect.stringContaining('was restarted') },
+  ],
+  ['at its own signal has finished', false, { state: 'absent', exitCode: 0 }],
+])('a job that exits with 0 %s', async (_, isShutdown, report) => {
+  const { parent, folder } = jobFolder('{');
+  const keeper = await spawnKeeper(folder, process.getuid!(), ['/bin/sh', '-s']);
+  keeper.stdin!.end('\ntrap "exit 0" TERM; echo ready; while :; do sleep 0.1; done\n');
+  await expect.poll(() => existsSync(join(folder, 'log.0')), { timeout: 10_000 }).toBe(true);
+  const run = (await loadRuns(parent))[0]!;
+  if (isShutdown) keeper.kill('SIGTERM');
+  signalTree(run, 'SIGTERM');
+  await expect.poll(() => isGone(run), { timeout: 10_000 }).toBe(true);
+  expect(await finalReport(run, { want: 'present', provider: 'h' } as never)).toMatchObject(report);
 });
 
 test.each([
