@@ -4,6 +4,7 @@ import {
   accessMethodOf,
   podSpec,
   sbatchCommand,
+  serverCommands,
   sshCommands,
   usableCopies,
 } from '../../../src/web/leases/connect-commands.ts';
@@ -42,4 +43,21 @@ test("commands name a slice's own GPUs, quoted, and no standby", async () => {
 test("a pod's spec spells the project as the driver's label does", () => {
   expect(podSpec('ml@lab', false)).toContain('nodeSelector: { leasehold/project: "ml-lab-a0b574e6d02d" }');
   expect(podSpec('vision', true)).toContain('nodeSelector: { slice.leasehold/vision: "true" }');
+});
+
+test('on OpenStack, a whole host is reached by a hint and a slice by its flavor', async () => {
+  expect(accessMethodOf({ driver: 'cloud', labels: { runs: 'image', openstack: 'hypervisor' } })).toBe(
+    'openstack',
+  );
+  const { admin, hosts } = await openTestApp();
+  await hosts(2);
+  const lease = await admin.leases.create({
+    ...oneHost(1, 2),
+    reservations: [{}, { resources: { cpu: 1 } }],
+  });
+  const [whole, slice] = lease.reservations;
+  expect(serverCommands(lease, new Set(['h1', 'h2']))).toEqual([
+    expect.stringContaining(`--flavor FLAVOR --hint reservation=${whole.id} `),
+    expect.stringContaining(`create --flavor ${slice.id} --image`),
+  ]);
 });
