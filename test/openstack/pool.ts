@@ -82,7 +82,8 @@ export function usePool() {
       pool.driver = pool.site.startDriver(...NOVA_CONF, '--resync', '2s', ...flags);
       await until(
         async () =>
-          (await pool.site.admin.providers.list({ status: 'up' })).items.length === cloud.hosts.length,
+          (await pool.site.admin.providers.list({ status: 'up', where: 'openstack=hypervisor' })).items
+            .length === cloud.hosts.length,
       );
     },
     grants: async () => (await pool.site.admin.grants('openstack').list()).items,
