@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Role, User, UserPatchRequest } from '../../client/index.ts';
+import { LeaseholdError, type Role, type User, type UserPatchRequest } from '../../client/index.ts';
 import { ROLES } from '../../model/people.ts';
 import { ParseError } from '../../model/refusal.ts';
 import {
@@ -131,7 +131,12 @@ async function edit(session: Session, name: string, flags: EditFlags): Promise<v
   };
   requireChange(patch, '--project, --notice-email or --mail-zone');
   if (flags.disable) await confirm(session, flags, `Disable ${name}, and end their leases and jobs?`);
-  report(session, 'Changed', await users.update(name, patch, { ifMatch: version }));
+  const changed = await users.update(name, patch, { ifMatch: version }).catch((error: unknown) => {
+    if (flags.email !== undefined && error instanceof LeaseholdError && error.code === 'forbidden')
+      session.hint('To have your own notices mailed elsewhere, use --notice-email.');
+    throw error;
+  });
+  report(session, 'Changed', changed);
 }
 
 async function remove(session: Session, name: string, flags: ConfirmFlags): Promise<void> {

@@ -250,6 +250,18 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
     send: 'Save',
     meddle: [() => lab.admin.users.update('ada', { noticeEmail: 'other@example.net' }), /other@example.net/],
   }),
+  "set a project's address": async ({ admin }) => {
+    await admin.users.update('ada', { projects: { vision: 'lead' } });
+    return {
+      view: '/notices/project',
+      open: opening('Set address', { Address: 'ci@example.org' }),
+      send: 'Save',
+    };
+  },
+  "ask to hear of a job's end": async (lab) => ({
+    view: (await onJob(lab)).view,
+    send: pressing('Tell me when it ends'),
+  }),
   'make a token': () => ({
     view: '/account',
     open: opening('New token', { Name: 'laptop' }),
