@@ -13,6 +13,8 @@ import {
   type SeriesSummary,
   type Subscription,
   type Token,
+  type WaitlistEntry,
+  type WaitlistQuery,
 } from '../client/index.ts';
 import { UNFINISHED_JOB_STATUSES } from '../model/job.ts';
 import { UNFINISHED_LEASE_STATUSES } from '../model/lease-status.ts';
@@ -132,6 +134,18 @@ export async function findSeries({ client, clock }: Session, key: string): Promi
     details: ({ project, status, createdAt }) => [project, status, clock.withZone(createdAt)],
   });
   return client.series.get(id);
+}
+
+export function findEntry({ client, clock }: Session, key: string): Promise<WaitlistEntry> {
+  const search = async (query: WaitlistQuery): Promise<WaitlistEntry[]> =>
+    (await client.waitlist.list({ ...query, limit: MOST_LISTED + 1 })).items;
+  return find(key, {
+    noun: 'entry',
+    lister: 'waitlist',
+    byName: [() => search({ name: key, status: ['waiting'] }), () => search({ name: key })],
+    byIdPrefix: (idPrefix) => search({ idPrefix }),
+    details: ({ project, status, start }) => [project, status, clock.withZone(start)],
+  });
 }
 
 export function findJob({ client, clock }: Session, key: string): Promise<Job> {

@@ -34,6 +34,7 @@ import { addSubscriptionsCommand } from './commands/subscriptions.ts';
 import { addTokensCommand } from './commands/tokens.ts';
 import { addUsageCommand } from './commands/usage.ts';
 import { addUsersCommand } from './commands/users.ts';
+import { addWaitlistCommand } from './commands/waitlist.ts';
 
 const COMMANDS_BY_HEADING = {
   'Use capacity:': [
@@ -43,6 +44,7 @@ const COMMANDS_BY_HEADING = {
     addCalendarCommand,
     addLeasesCommand,
     addSeriesCommand,
+    addWaitlistCommand,
     addRunCommand,
     addShellCommands,
     addJobsCommand,

@@ -35,6 +35,7 @@ export function lengthOf(
   clock: Clock,
 ): string | undefined {
   if (duration !== undefined) return formatDuration(parseDuration(duration));
+  if (start === 'earliest') return undefined;
   return end ? formatDuration(secondsOf(end) - secondsOf(start === 'now' ? clock.now : start)) : undefined;
 }
 
@@ -46,7 +47,10 @@ export function suggestChanges(
   { command, clock }: Session,
 ): string[] {
   const { latestEnd, earliestStart } = problem;
-  const replaced = without('--by', '--until', '--or-latest', '--end', '--for');
+  const replaced = {
+    ...without('--by', '--until', '--or-latest', '--end', '--for'),
+    ...without('--not-before', '--not-after', '--waitlist', '--message'),
+  };
   const edit = (changes: Record<string, string | undefined>): string =>
     retypeCommand(command, { ...replaced, ...changes }, 'edit');
   const canGrow = latestEnd && lease.end !== null && latestEnd > lease.end;

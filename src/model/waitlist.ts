@@ -78,3 +78,15 @@ export function waitingForWith(limits: readonly Limit[]): WaitingFor {
 export function limitsBlocking({ blockedBy }: Pick<WaitlistEntry, 'blockedBy'>): Limit[] {
   return blockedBy.map(({ limit }) => limit);
 }
+
+/** The warning that the command line and the page propose for moving up. */
+export const USUAL_MOVE_UP = '30m';
+
+/**
+ * Returns the `notAfter` with which a lease of this length starts at least a minute before `start`. Without it,
+ * an entry for the earliest start would take `start`, and not wait. It is null if there is no time for that.
+ */
+export function latestEndOfSooner(start: number, seconds: number, now: number): number | null {
+  const lastStart = start - 60;
+  return lastStart > now && seconds < Infinity ? lastStart + seconds : null;
+}

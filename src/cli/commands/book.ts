@@ -1,12 +1,15 @@
 import { type Command, Option } from 'commander';
 import type { Lease, LeaseRequest, Offer, Problem } from '../../client/index.ts';
 import { isOpenLease, isTentative } from '../../model/lease-status.ts';
+import { parseDuration } from '../../model/time/durations.ts';
+import { USUAL_MOVE_UP } from '../../model/waitlist.ts';
 import { Clock, secondsOf } from '../../terminal/clock.ts';
 import { Failure } from '../../terminal/failure.ts';
 import { atLeast, duration, flag, once } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { counted } from '../../terminal/text.ts';
 import { commandAdder } from '../command-tree.ts';
+import { confirmDisplacing, type DisplaceFlags, displaceFlag } from '../displace.ts';
 import { offerLines } from '../display/forecast.ts';
 import { leaseReport } from '../display/lease.ts';
 import { bookedSeriesReport } from '../display/series.ts';
@@ -17,6 +20,8 @@ import {
   holdingFrom,
   type OverrideFlags,
   overrideFlag,
+  type ReasonFlags,
+  reasonFlag,
   type UserFlags,
   userFlag,
 } from '../flags/holding.ts';
@@ -24,9 +29,11 @@ import { type LeaseOptionFlags, leaseOptionFlags, leaseOptionsFrom } from '../fl
 import { isRepeated, type RepeatFlags, repeatFlags, repeatFrom } from '../flags/repeat.ts';
 import { RESERVE_NOTES, type ReserveFlags, reservationsFrom, reserveFlags } from '../flags/reserve.ts';
 import { TIME_NOTES } from '../flags/time.ts';
+import { isForWaitlist, suggestWaiting, type WaitlistFlags, waitlistFlags } from '../flags/waitlist.ts';
 import { type SearchFlags, searchFlags, type WindowFlags, windowFlags, windowFrom } from '../flags/window.ts';
 import { type Created, createOnce, type Session } from '../session.ts';
 import { isCapacityRefusal, lengthOf, retypeCommand, without, withSuggestions } from '../suggestions.ts';
+import { joinWaitlist } from './waitlist.ts';
 
 const OFFER_NOTES = `With --for and no --start, it shows the first offers and asks which to book. A script
 is not asked, and gets the first, which may be days away: --start now means now or never.`;
@@ -43,6 +50,9 @@ interface BookFlags
     LeaseOptionFlags,
     HoldingFlags,
     UserFlags,
+    WaitlistFlags,
+    DisplaceFlags,
+    ReasonFlags,
     OverrideFlags {
   readonly offer?: number;
   readonly yes?: boolean;
@@ -64,13 +74,20 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
         'untilReleased',
         'yes',
       ]),
-      new Option('-y, --yes', 'take the first offer without asking'),
+      new Option('-y, --yes', 'take the first offer, or displace, without asking'),
       flag('--hold <duration>', 'only hold it, and let go unless confirmed within this time', once(duration)),
       ...repeatFlags(),
       ...leaseOptionFlags(),
       ...holdingFlags(),
       userFlag(),
       overrideFlag(),
+      ...waitlistFlags('offer', 'repeat', 'displace'),
+      displaceFlag('with --reason: cancel the pending leases in its way').conflicts([
+        'offer',
+        'repeat',
+        'hold',
+      ]),
+      reasonFlag().conflicts('repeat'),
     ],
     notes: [OFFER_NOTES, RESERVE_NOTES, TIME_NOTES].join('\n\n'),
     examples: [
@@ -82,6 +99,10 @@ export function addBookCommand(program: Command, terminal: Terminal): void {
       'leasehold book --count 4 --cpus 8 --memory 32Gi --start "friday 9am" --end 5pm',
       '# A mixed bag',
       'leasehold book -r "2 hosts where model=H100" -r "4 x cpu=8,memory=32Gi" -r storage=20Ti --for 8h',
+      '# This very window, as soon as there is room or someone approves it',
+      'leasehold book --gpus 8 --start "monday 9:00" --for 3d --waitlist',
+      '# The earliest start that there is, and an earlier one if it opens',
+      'leasehold book --gpus 8 --start earliest --for 4h --move-up 30m',
       '# Every Tuesday for ten weeks',
       'leasehold book --count 4 --start "tuesday 9:00" --for 3h --repeat weekly --times 10 --name lab',
       '# A GPU for as long as you keep renewing it',
@@ -95,10 +116,16 @@ function requestFrom({ clock }: Session, flags: BookFlags): LeaseRequest {
   return {
     ...holdingFrom(flags),
     user: flags.user,
-    ...windowFrom(flags, clock, flags.for === undefined || flags.repeat ? 'now' : 'earliest'),
+    ...windowFrom(
+      flags,
+      clock,
+      flags.for === undefined || flags.repeat || flags.displace ? 'now' : 'earliest',
+    ),
     reservations: reservationsFrom(flags),
     holdFor: flags.hold,
     overrideLimits: flags.overrideLimits,
+    displace: flags.displace,
+    reason: flags.reason,
     ...leaseOptionsFrom(flags),
   };
 }
@@ -107,7 +134,8 @@ async function place(session: Session, request: LeaseRequest, flags: BookFlags):
   const { client, terminal, json } = session;
   const create = (body: LeaseRequest): Promise<Booking> =>
     createOnce(client.leases, body, flags.idempotencyKey);
-  if (flags.start !== undefined || request.duration === undefined) return create(request);
+  if (flags.displace) await confirmDisplacing(session, request, flags);
+  if (flags.start !== undefined || flags.displace || request.duration === undefined) return create(request);
   const search = { request: { ...request, duration: request.duration }, create };
   // If there is no offer, the request is sent as it is, so that the server's refusal says why.
   if (flags.offer) return (await bookNumberedOffer(session, search, flags.offer)) ?? create(request);
@@ -121,7 +149,15 @@ function suggestBooking(
   { earliestStart }: Problem,
 ): string[] {
   if (!earliestStart) return [];
-  const search = without('--not-before', '--not-after', '--offer', '--yes');
+  const search = without(
+    '--not-before',
+    '--not-after',
+    '--offer',
+    '--yes',
+    '--waitlist',
+    '--message',
+    '--displace',
+  );
   const window = {
     '--end': undefined,
     '--start': clock.typed(earliestStart),
@@ -133,15 +169,35 @@ function suggestBooking(
 async function book(session: Session, flags: BookFlags): Promise<void> {
   const { clock, print, hint } = session;
   const request = requestFrom(session, flags);
+  const suggest = (problem: Problem): string[] => [
+    ...suggestBooking(session, request, problem),
+    ...suggestWaiting(session, request, problem, 'book'),
+  ];
+  const isWaiting = isForWaitlist(flags, request.start);
   if (isRepeated(flags)) return bookSeries(session, request, flags);
-  const { item: lease, isRepeat } = await withSuggestions(
-    session,
-    place(session, request, flags),
-    (problem) => suggestBooking(session, request, problem),
-  );
+  if (isWaiting) {
+    const entry = { ...request, message: flags.message };
+    return withSuggestions(session, joinWaitlist(session, entry, 'Booked', flags.idempotencyKey), suggest);
+  }
+  const { item: lease, isRepeat } = await withSuggestions(session, place(session, request, flags), suggest);
   print(lease, () => leaseReport(isRepeat ? ALREADY_BOOKED : 'Booked', lease, clock));
   const verb = verbThatKeeps(lease);
   if (verb) hint(`To keep it: leasehold leases ${verb} ${shortId(lease.id)}`);
+  if (!verb && couldMoveUp(request, lease, clock))
+    hint(
+      `To move up if an earlier start opens: leasehold leases edit ${shortId(lease.id)} --move-up ${USUAL_MOVE_UP}`,
+    );
+}
+
+function couldMoveUp(
+  request: LeaseRequest,
+  { status, start, notBefore, moveUp }: Lease,
+  clock: Clock,
+): boolean {
+  // A lease that was booked from an offer does not keep --not-before, so it would move past that.
+  if (request.start !== 'earliest' || (request.notBefore !== undefined && notBefore === null)) return false;
+  const first = Math.max(clock.now + parseDuration(USUAL_MOVE_UP), secondsOf(notBefore ?? clock.now));
+  return status === 'pending' && moveUp === null && secondsOf(start) > first;
 }
 
 function verbThatKeeps({ status, renewBy }: Lease): string | null {
@@ -191,7 +247,8 @@ async function offersFor({ client }: Session, { request }: Search, limit: number
  */
 function take({ terminal }: Session, { request, create }: Search, offer: Offer): Promise<Booking> {
   const start = secondsOf(offer.start) <= terminal.now() ? 'now' : offer.start;
-  return create({ ...request, start, notBefore: undefined, notAfter: undefined });
+  const notBefore = request.moveUp ? request.notBefore : undefined;
+  return create({ ...request, start, notBefore, notAfter: undefined });
 }
 
 async function choose({ terminal, hint, clock }: Session, offers: readonly Offer[]): Promise<Offer> {

@@ -10,6 +10,7 @@ import { escapeControls, padded } from '../../terminal/text.ts';
 import { commandAdder } from '../command-tree.ts';
 import { capacityText } from '../display/lease.ts';
 import { amountsText, demandText, placesText, titleOf } from '../display/values.ts';
+import { entryStatusText, wishText } from '../display/waitlist.ts';
 import type { Session } from '../session.ts';
 
 interface EventFlags {
@@ -92,7 +93,7 @@ function types(text: string, previous: EventType[] = []): EventType[] {
 export function typeFlag(): Option {
   return flag(
     '-t, --type <types>',
-    'only these, such as lease.active, or all of lease, job or provider',
+    'only these, such as lease.active, or all of lease, waitlist, job or provider',
     types,
   );
 }
@@ -117,6 +118,7 @@ function eventLine(event: LeaseholdEvent, clock: Clock): string {
 }
 
 function about({ data }: LeaseholdEvent, clock: Clock): string {
+  if ('waitingFor' in data) return `${titleOf(data)}: ${wishText(data, clock)}; ${entryStatusText(data)}`;
   if ('reservations' in data) return `${titleOf(data)}: ${capacityText(data)}, ${windowText(data, clock)}`;
   if ('reclaims' in data) return `${titleOf(data)}: ${jobText(data, clock)}`;
   if ('want' in data) return `${data.lease ? 'lease' : 'job'} on ${data.provider}: ${data.want}`;

@@ -4,6 +4,7 @@ import { FILTER_NAMES } from '../../model/provider.ts';
 import { atLeast, flag, once, oneOf, words } from '../../terminal/flags.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import { commandAdder } from '../command-tree.ts';
+import { type DisplaceFlags, displacedLeases, displacedLines, displaceFlag } from '../displace.ts';
 import { forecastLines } from '../display/forecast.ts';
 import {
   type HoldingFlags,
@@ -26,6 +27,7 @@ interface ForecastFlags
     SearchFlags,
     UserFlags,
     OverrideFlags,
+    DisplaceFlags,
     Pick<HoldingFlags, 'project' | 'renewWithin'> {
   readonly ignore?: FilterName[];
   readonly candidates?: number;
@@ -52,6 +54,7 @@ export function addForecastCommand(program: Command, terminal: Terminal): void {
       userFlag(),
       renewWithinFlag(),
       overrideFlag(),
+      displaceFlag('list the pending leases that "book --displace" would cancel'),
     ],
     notes: `${RESERVE_NOTES}\n\n${TIME_NOTES}`,
     examples: [
@@ -63,10 +66,8 @@ export function addForecastCommand(program: Command, terminal: Terminal): void {
   });
 }
 
-async function forecast(
-  { client, clock, command, print, hint }: Session,
-  flags: ForecastFlags,
-): Promise<void> {
+async function forecast(session: Session, flags: ForecastFlags): Promise<void> {
+  const { client, clock, command, json, print, hint } = session;
   const window = windowFrom(flags, clock);
   const found = await client.forecast({
     ...window,
@@ -75,14 +76,19 @@ async function forecast(
     user: flags.user,
     renewWithin: flags.renewWithin,
     overrideLimits: flags.overrideLimits,
+    displace: flags.displace,
     ignoreFilters: flags.ignore,
     suggestionLimit: flags.candidates,
   });
-  print(found, () => forecastLines(found, flags.ignore ?? [], clock, flags.all));
+  const displaced = displacedLines('would cancel', json ? [] : await displacedLeases(session, found), clock);
+  print(found, () => [
+    ...forecastLines(found, flags.ignore ?? [], clock, flags.all),
+    ...(displaced.length > 0 ? ['', ...displaced] : []),
+  ]);
   const length = lengthOf(found, clock);
   if (found.fits || window.start === 'earliest' || length === undefined) return;
   const changes = {
-    ...without('--start', '--end', '--ignore', '--candidates', '--all', '--renew-within'),
+    ...without('--start', '--end', '--ignore', '--candidates', '--all', '--renew-within', '--displace'),
     '--for': length,
   };
   hint(`To see when it would fit: ${retypeCommand(command, changes, 'offers')}`);

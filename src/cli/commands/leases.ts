@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Lease, LeaseStatus } from '../../client/index.ts';
+import { collect, type Lease, type LeaseStatus } from '../../client/index.ts';
 import {
   isOpenLease,
   isUnfinishedLease,
@@ -13,6 +13,7 @@ import { addGroup, commandAdder } from '../command-tree.ts';
 import { leaseColumns, leaseDetails, leaseReport } from '../display/lease.ts';
 import { damageLines, waitingLines } from '../display/lease-problems.ts';
 import { shortId, titleOf } from '../display/values.ts';
+import { entryStatusText, wishText } from '../display/waitlist.ts';
 import {
   type HoldingListFlags,
   holdingListFlags,
@@ -114,12 +115,24 @@ async function list(session: Session, flags: ListFlags): Promise<void> {
   await printList(session, client.leases.all(query), () => leaseColumns(clock), whenEmpty);
 }
 
+async function waitingChangeLines({ client, clock }: Session, { id }: Lease): Promise<string[]> {
+  const entries = await collect(client.waitlist.all({ lease: id, status: ['waiting'] }));
+  return entries.map(
+    (entry) =>
+      `Entry ${shortId(entry.id)} asks for ${wishText(entry, clock)}. It is ${entryStatusText(entry)}.`,
+  );
+}
+
 async function show(session: Session, key: string): Promise<void> {
   const lease = await findLease(session, key);
   const isDamaged = lease.degraded && isUnfinishedLease(lease);
   const notes = session.json
     ? []
-    : [...(isDamaged ? await damageLines(session, lease) : []), ...(await waitingLines(session, lease))];
+    : [
+        ...(isDamaged ? await damageLines(session, lease) : []),
+        ...(await waitingLines(session, lease)),
+        ...(await waitingChangeLines(session, lease)),
+      ];
   session.print(lease, () => [
     ...leaseDetails(lease, session.clock),
     ...(notes.length > 0 ? ['', ...notes] : []),

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { collect, type Limit, type LimitRequest } from '../../client/index.ts';
-import { LIMIT_RULES } from '../../model/limit.ts';
+import { LIMIT_RULES, WAIVERS } from '../../model/limit.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
 import type { Clock } from '../../terminal/clock.ts';
 import { Failure, usageFailure } from '../../terminal/failure.ts';
@@ -10,6 +10,7 @@ import {
   flag,
   mapFrom,
   once,
+  oneOf,
   parseForFlag,
   resource,
   whereFlag,
@@ -46,7 +47,7 @@ export function addLimitsCommand(program: Command, terminal: Terminal): void {
     flags: [siteFlag(), ...limitFlags()],
     notes: TIME_NOTES,
     examples: [
-      'leasehold limits add vision --max-duration 7d --max-ahead 90d',
+      'leasehold limits add vision --max-duration 7d --max-ahead 90d --waivable-by lead',
       'leasehold limits add vision --where model=H100 --budget gpu=2000 --per 30d --exempt-within 24h',
       'leasehold limits add vision --per-user --concurrent hosts=4,gpu=16',
       'leasehold limits add --site --max-duration 2d --from 2027-05-01 --until 2027-05-16',
@@ -212,6 +213,11 @@ function limitFlags(): Option[] {
     whereFlag('providers'),
     new Option('--per-user', 'count each person apart'),
     flag('--exempt-within <duration>', 'waive it for a lease that ends this soon', once(duration)),
+    flag(
+      '--waivable-by <who>',
+      'who may approve a request over it: admin (default), lead or nobody',
+      once(oneOf(WAIVERS)),
+    ),
     flag('--from <time>', 'bind only the part of a lease from this time on'),
     flag('--until <time>', 'bind only the part of a lease before this time'),
   ];

@@ -6,6 +6,7 @@ import { type Clock, secondsOf } from '../../terminal/clock.ts';
 import { type Column, type Field, fields } from '../../terminal/output.ts';
 import { shortened } from '../../terminal/text.ts';
 import { leaseOptionLines } from '../flags/lease-options.ts';
+import { limitText } from './limit.ts';
 import { troubleFields } from './provider.ts';
 import { grantedCount, reservationLines } from './reservation.ts';
 import { demandText, durationText, labelsText, shortId, titleOf } from './values.ts';
@@ -84,6 +85,8 @@ export function leaseDetails(lease: Lease, clock: Clock): string[] {
       ['Cost', costText(lease)],
       ['Renew within', durationText(lease.renewWithin)],
       ...leaseOptionLines(lease),
+      ['Not before', lease.moveUp && lease.notBefore && clock.withZone(lease.notBefore)],
+      ...lease.waivedLimits.map((limit): Field => ['Waived limit', limitText(limit, clock)]),
       ['Labels', labelsText(lease.labels)],
     ]),
     '',

@@ -42,10 +42,13 @@ function rulesOf({ limit, concurrent, budget }: Shown): Rule[] {
   ];
 }
 
-function scopeOf({ where, perUser, exemptWithin, from, until }: Limit, clock: Clock): string {
+function scopeOf({ where, perUser, exemptWithin, from, until, waivableBy }: Limit, clock: Clock): string {
   const dates = [from && `from ${clock.withZone(from)}`, until && `until ${clock.withZone(until)}`];
   const exemption = exemptWithin && `unless it ends within ${span(exemptWithin)}`;
-  return [perUser && 'per user', where && `on ${where}`, ...dates, exemption].filter(Boolean).join(', ');
+  const waiver = waivableBy && `waivable by ${waivableBy}`;
+  return [perUser && 'per user', where && `on ${where}`, ...dates, exemption, waiver]
+    .filter(Boolean)
+    .join(', ');
 }
 
 /** Describes a limit in one line. */

@@ -32,7 +32,7 @@ type Window = Pick<LeaseRequest, 'start' | 'end' | 'duration' | 'notBefore' | 'n
 
 export function searchFlags(): Option[] {
   return [
-    flag('--not-before <time>', 'look for a start from this time on'),
+    flag('--not-before <time>', 'look for a start, or move up to one, from this time on'),
     flag('--not-after <time>', 'look only for windows that end by this time'),
   ];
 }
@@ -43,12 +43,16 @@ export function searchFrom(flags: SearchFlags, clock: Clock): SearchFlags {
   return { notBefore: notBefore?.text, notAfter: notAfter?.text };
 }
 
+export function isEarliest(start: string | undefined): boolean {
+  return start?.trim().toLowerCase() === 'earliest';
+}
+
 /**
  * Returns the window of a new lease. Without --start, the start is `earliest` if --not-before or --not-after
  * is given, and otherwise `usualStart`.
  */
 export function windowFrom(
-  flags: WindowFlags & SearchFlags & { readonly renewWithin?: string },
+  flags: WindowFlags & SearchFlags & { readonly renewWithin?: string; readonly moveUp?: unknown },
   clock: Clock,
   usualStart: 'now' | 'earliest' = 'now',
 ): Window {
@@ -65,20 +69,22 @@ export function windowFrom(
   const isBounded = (flags.notBefore ?? flags.notAfter) !== undefined;
   const typed = flags.start ?? (isBounded ? 'earliest' : usualStart);
   const open = flags.untilReleased ? null : undefined;
-  if (typed.trim().toLowerCase() === 'earliest') {
+  if (isEarliest(typed)) {
     if (flags.end === undefined)
       return { start: 'earliest', end: open, duration: flags.for, ...searchFrom(flags, clock) };
     throw usageFailure(
       '--end: a search for a start needs a length. Give --for, and --not-after to bound the end.',
     );
   }
-  if (isBounded)
+  // --not-before also bounds how far a lease moves up.
+  if (flags.notAfter !== undefined || (isBounded && !flags.moveUp))
     throw usageFailure(
       '--not-before and --not-after bound a search for a start. Leave out --start, or them.',
     );
   const start = timeOf('--start', typed, clock);
   return {
     start: start.text,
+    notBefore: searchFrom(flags, clock).notBefore,
     end: timeOf('--end', flags.end, clock, start.seconds)?.text ?? open,
     duration: flags.for,
   };

@@ -67,6 +67,7 @@ interface TextProps extends ControlledProps<string> {
   readonly min?: number | string;
   readonly max?: number | string;
   readonly step?: number | 'any';
+  readonly onKeyDown?: (event: KeyboardEvent) => void;
 }
 
 export function TextField({ label, hint, error, path, onChange, type = 'text', ...rest }: TextProps): VNode {

@@ -7,10 +7,10 @@ import { useNow } from '../state/clock.ts';
 export type Tone = 'neutral' | 'good' | 'info' | 'warn' | 'bad';
 
 const STATUSES: readonly (readonly [Tone, readonly string[]])[] = [
-  ['good', ['active', 'running', 'up']],
+  ['good', ['active', 'running', 'up', 'booked']],
   ['info', ['pending', 'starting', 'queued', 'shelved', 'ongoing']],
   ['warn', ['held', 'ending', 'reclaiming', 'draining', 'preempted']],
-  ['bad', ['failed', 'down', 'unreachable', 'quarantined', 'degraded']],
+  ['bad', ['failed', 'declined', 'down', 'unreachable', 'quarantined', 'degraded']],
 ];
 
 export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ComponentChildren }): VNode {

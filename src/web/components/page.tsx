@@ -55,7 +55,7 @@ export function Page({ title, lead, actions, children }: PageProps): VNode {
   );
 }
 
-interface Tab {
+export interface Tab {
   readonly label: string;
   readonly href: string;
   readonly isCurrent: boolean;

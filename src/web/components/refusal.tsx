@@ -1,5 +1,5 @@
 // Explains why a request does not fit or is over a limit, and offers alternatives that would work.
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { Forecast, LimitFinding, Problem, ReservationForecast } from '../../client/index.ts';
 import { parseDuration } from '../../model/time/durations.ts';
 import { isForLackOfRoom, refusalText } from '../format/errors.ts';
@@ -11,7 +11,9 @@ import { Button } from './button.tsx';
 import { ErrorNotice, Notice } from './messages.tsx';
 
 /** The details of a refused request, or of a forecast that does not fit. */
-type RefusalDetails = Partial<Pick<Problem, 'limit' | 'reservations' | 'earliestStart' | 'latestEnd'>>;
+export type RefusalDetails = Partial<
+  Pick<Problem, 'limit' | 'reservations' | 'earliestStart' | 'latestEnd' | 'waitlist'>
+>;
 
 /** An alternative is offered only if it exists and its handler is given. */
 interface Handlers {
@@ -31,6 +33,8 @@ interface RefusalProps extends Handlers {
   /** The error of a call. An error that is not a refusal is shown as a plain error. */
   readonly error?: unknown;
   readonly forecast?: (Forecast & Pick<Problem, 'earliestStart'>) | undefined;
+  /** Further steps, which follow the alternatives. */
+  readonly children?: ComponentChildren;
 }
 
 type Alternative = readonly [label: string, take: () => void];
@@ -73,7 +77,7 @@ function alternativesTo(findings: RefusalDetails, handlers: Handlers, zone: Zone
   return found;
 }
 
-function refusalDetails({ error, forecast }: RefusalProps): RefusalDetails | undefined {
+export function refusalDetails({ error, forecast }: RefusalProps): RefusalDetails | undefined {
   if (error === undefined) return forecast?.fits === false ? forecast : undefined;
   return isForLackOfRoom(error) ? error.problem : undefined;
 }
@@ -84,9 +88,7 @@ export function Refusal(props: RefusalProps): VNode {
   const findings = refusalDetails(props);
   if (!findings) return <ErrorNotice error={props.error} />;
   const alternatives = alternativesTo(findings, props, zone);
-  const otherwise = findings.limit
-    ? 'Ask for less, or ask an administrator to raise the limit.'
-    : 'Ask for less, or try another time.';
+  const otherwise = findings.limit ? 'You can ask for less.' : 'You can ask for less, or try another time.';
   return (
     <Notice
       tone="warn"
@@ -105,6 +107,7 @@ export function Refusal(props: RefusalProps): VNode {
           ))}
         </div>
       )}
+      {props.children}
     </Notice>
   );
 }

@@ -1,5 +1,6 @@
 // The results of a search: the offers, or the reason why there are none.
-import type { VNode } from 'preact';
+
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Forecast } from '../../client/index.ts';
 import { isByteClass } from '../../model/values/amounts.ts';
@@ -7,17 +8,18 @@ import { Button } from '../components/button.tsx';
 import { Badge } from '../components/indicators.tsx';
 import { Notice } from '../components/messages.tsx';
 import { EmptyState, Loaded } from '../components/placeholders.tsx';
-import { Refusal } from '../components/refusal.tsx';
 import { amountText, findClass, GIB } from '../format/amounts.ts';
 import { refusalText } from '../format/errors.ts';
 import { capitalised, countText } from '../format/text.ts';
-import { durationText, instantOf, MINUTE, relativeText } from '../format/time.ts';
-import { useNow } from '../state/clock.ts';
+import { durationText, instantOf, MINUTE, relativeText, startText } from '../format/time.ts';
+import { now as currentTime, useNow } from '../state/clock.ts';
 import { useLoad, usePoll } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { useSession } from '../state/session.ts';
+import { NextSteps, WishRefusal } from '../waitlist/next-steps.tsx';
+import type { Wish } from '../waitlist/wish.ts';
 import { AvailabilityChart } from './availability-chart.tsx';
-import type { SearchRequest } from './layouts.ts';
+import { layoutsOf, type SearchRequest } from './layouts.ts';
 import { type Offer, type SearchResult, searchOffers } from './offer-search.ts';
 import { ReviewDialog } from './review-dialog.tsx';
 import { durationFields, type SearchForm } from './search-form.ts';
@@ -127,7 +129,13 @@ function matchingText({ request, matching }: SearchResult): string {
 }
 
 /** Says why the soonest offer is not now. A limit and a lack of room are each told once. */
-function WhyNotSooner({ obstacles }: { obstacles: readonly Forecast[] }): VNode | null {
+function WhyNotSooner({
+  obstacles,
+  children,
+}: {
+  obstacles: readonly Forecast[];
+  children: ComponentChildren;
+}): VNode | null {
   const zone = useZone();
   const causes = obstacles.filter(
     ({ limit }, index) => index === 0 || limit?.rule !== obstacles[0]?.limit?.rule,
@@ -141,34 +149,59 @@ function WhyNotSooner({ obstacles }: { obstacles: readonly Forecast[] }): VNode 
           {refusalText(forecast, zone)}
         </p>
       ))}
+      {children}
     </Notice>
+  );
+}
+
+/** Returns the search as a booking, laid out as its soonest offer is. */
+function wishOf({ request, matching, offers }: SearchResult, project: string | undefined): Wish | undefined {
+  const layout = offers[0] ?? layoutsOf(request, matching)[0];
+  const start = request.start ?? currentTime();
+  const window = { start: startText(request.start, currentTime()), duration: `${request.seconds}s` };
+  return (
+    layout && {
+      booking: { project, reservations: layout.reservations, ...window },
+      period: { start, end: start + request.seconds },
+    }
   );
 }
 
 function Offers({
   result,
+  isStale,
   onChange,
   onPick,
-}: Pick<ResultsProps, 'onChange'> & { result: SearchResult; onPick: (offer: Offer) => void }): VNode {
-  const { request, offers, forecast, refusal } = result;
+}: Pick<ResultsProps, 'onChange'> & {
+  result: SearchResult;
+  isStale: boolean;
+  onPick: (offer: Offer) => void;
+}): VNode {
+  const { request, offers, forecast, refusal, obstacles = [] } = result;
   const { canBook, project } = useSession();
   const oversized = findOversized(result);
   const best = offers.find(({ isSpread }) => !isSpread);
+  // The result of an earlier search must not be booked with one click.
+  const wish = canBook && !isStale ? wishOf(result, project) : undefined;
+  const earliestStart = offers[0] && instantOf(offers[0].start);
   return (
     <>
       {oversized ? (
         <OversizedNotice oversized={oversized} onChange={onChange} />
       ) : (
-        <Refusal
+        <WishRefusal
+          wish={wish}
           error={refusal}
-          forecast={forecast && { ...forecast, earliestStart: offers[0] && instantOf(offers[0].start) }}
+          forecast={forecast && { ...forecast, earliestStart }}
           asked={request}
           onStart={canBook ? () => offers[0] && onPick(offers[0]) : undefined}
           onCount={request.kind === 'other' ? undefined : (count) => onChange({ count: String(count) })}
           onDuration={(seconds) => onChange(durationFields(seconds))}
         />
       )}
-      <WhyNotSooner obstacles={result.obstacles ?? []} />
+      <WhyNotSooner obstacles={obstacles}>
+        {wish && <NextSteps wish={wish} findings={{ ...obstacles[0], earliestStart }} />}
+      </WhyNotSooner>
       {offers.length > 0 && (
         <section class="card offers" aria-labelledby="offers">
           <div class="row spread">
@@ -221,6 +254,7 @@ export function Results({ request, project, onChange }: ResultsProps): VNode {
             data && (
               <Offers
                 result={data}
+                isStale={result.isLoading}
                 onChange={onChange}
                 onPick={(offer) => result.isLoading || setPicked({ offer, request: data.request })}
               />

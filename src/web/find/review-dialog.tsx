@@ -2,21 +2,27 @@
 
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type Allocation, collect, type Forecast, type LimitStanding } from '../../client/index.ts';
+import {
+  type Allocation,
+  collect,
+  type Forecast,
+  type LeaseRequest,
+  type LimitStanding,
+} from '../../client/index.ts';
 import { costText } from '../../model/statement.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { SubmitDialog } from '../components/dialog.tsx';
 import { Notice, toast } from '../components/messages.tsx';
 import { Loaded } from '../components/placeholders.tsx';
-import { Refusal } from '../components/refusal.tsx';
 import { type Amounts, amountIn, amountsText } from '../format/amounts.ts';
 import { hoursText } from '../format/limits.ts';
 import { modelLabel, selectorForNames, selectorText, valueText } from '../format/selector.ts';
 import { listText } from '../format/text.ts';
-import { durationText, HOUR, secondsOf, startText } from '../format/time.ts';
+import { durationText, HOUR, instantOf, secondsOf, startText } from '../format/time.ts';
 import { providersOf } from '../holdings/holding.ts';
 import { NameField } from '../holdings/naming.tsx';
 import { HolderField } from '../holdings/people.tsx';
+import { MoveUpField } from '../leases/move-up.tsx';
 import { useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { now } from '../state/clock.ts';
@@ -24,6 +30,7 @@ import { CALENDAR_CHANGES } from '../state/event-stream.ts';
 import { useLoad } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { href, navigate } from '../state/router.ts';
+import { WishRefusal } from '../waitlist/next-steps.tsx';
 import type { SearchRequest } from './layouts.ts';
 import type { Offer } from './offer-search.ts';
 
@@ -213,6 +220,7 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
   const [name, setName] = useState('');
   const [start, setStart] = useState(offer.start);
   const [user, setUser] = useState('');
+  const [moveUp, setMoveUp] = useState('');
   const terms = {
     project,
     user: user || undefined,
@@ -232,12 +240,15 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
     [start, user],
     CALENDAR_CHANGES,
   );
+  const booking = (): LeaseRequest => ({
+    ...terms,
+    start: startText(start, now()),
+    name: name.trim() || undefined,
+    moveUp: moveUp || undefined,
+    notBefore: moveUp && request.start !== undefined ? instantOf(request.start) : undefined,
+  });
   const book = useAction(async () => {
-    const lease = await client.leases.create({
-      ...terms,
-      start: startText(start, now()),
-      name: name.trim() || undefined,
-    });
+    const lease = await client.leases.create(booking());
     toast(lease.name === null ? 'Booked.' : `Booked ${lease.name}.`);
     navigate(href(['leases', lease.id]));
   });
@@ -254,8 +265,16 @@ export function ReviewDialog({ offer, request, project, onClose }: ReviewDialogP
       </Loaded>
       <NameField value={name} onChange={setName} />
       <HolderField project={project} value={user} onChange={setUser} />
+      {start > now() && start !== request.start && <MoveUpField value={moveUp} onChange={setMoveUp} />}
       {/* While the lease is being booked, the forecast could report it as its own obstacle. */}
-      {!book.isBusy && <Refusal error={book.error} forecast={forecast.data} onStart={startLater} />}
+      {!book.isBusy && (
+        <WishRefusal
+          wish={{ booking: booking(), period: { start, end: start + request.seconds } }}
+          error={book.error}
+          forecast={forecast.data}
+          onStart={startLater}
+        />
+      )}
     </SubmitDialog>
   );
 }

@@ -91,7 +91,7 @@ export function providerSummary(provider: Provider): Summary {
   };
 }
 
-function limitSummary(limit: Limit, zone: Zone): string {
+export function limitSummary(limit: Limit, zone: Zone): string {
   const { where, perUser, concurrent, budget } = limit;
   const hours = Object.entries(budget?.hours ?? {}).map(([name, amount]) => hoursText(name, amount));
   const sentences = [

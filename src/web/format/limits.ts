@@ -1,10 +1,18 @@
 // Puts a project's limits into words.
+
 import type { Limit, LimitFinding, LimitStanding } from '../../client/index.ts';
+import type { Waiver } from '../../model/limit.ts';
 import { amountText, quantityText } from './amounts.ts';
 import { durationText } from './time.ts';
 import type { Zone } from './zone.ts';
 
 const LOW_SHARE = 0.15;
+
+export const WAIVER_TITLES: Readonly<Record<Waiver, string>> = {
+  admin: 'An administrator',
+  lead: 'A lead or an administrator',
+  nobody: 'Nobody',
+};
 
 /** Tells whether a cap or a budget is nearly used up. */
 export function isLow({ left, allowed }: { left: number; allowed: number }): boolean {
@@ -13,7 +21,7 @@ export function isLow({ left, allowed }: { left: number; allowed: number }): boo
 
 /** Returns a limit's rules about time, as sentences. */
 export function rulesText(
-  { maxDuration, maxAhead, releaseIfIdle, exemptWithin, from, until }: Limit,
+  { maxDuration, maxAhead, releaseIfIdle, exemptWithin, from, until, waivableBy }: Limit,
   zone: Zone,
 ): string {
   const dates = [from && `from ${zone.dayAndTime(from)}`, until && `until ${zone.dayAndTime(until)}`];
@@ -23,6 +31,7 @@ export function rulesText(
     maxAhead && `A lease may start up to ${durationText(maxAhead)} ahead.`,
     releaseIfIdle && `A lease is released after ${durationText(releaseIfIdle)} idle.`,
     exemptWithin && `Waived for a lease that ends within ${durationText(exemptWithin)}.`,
+    waivableBy && `${WAIVER_TITLES[waivableBy]} may approve a request over it.`,
   ]
     .filter(Boolean)
     .join(' ');

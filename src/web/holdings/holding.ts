@@ -13,7 +13,7 @@ interface Holding {
 
 export type HoldingKind = 'Lease' | 'Series' | 'Job';
 
-export function titleOf(noun: HoldingKind, { id, name }: Pick<Holding, 'id' | 'name'>): string {
+export function titleOf(noun: HoldingKind | 'Request', { id, name }: Pick<Holding, 'id' | 'name'>): string {
   return name ?? `${noun} ${id.slice(0, 8)}`;
 }
 

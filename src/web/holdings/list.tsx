@@ -6,7 +6,7 @@ import type { CallOptions, Page, PageQuery } from '../../client/index.ts';
 import { BOUNDS } from '../../model/bounds.ts';
 import { Button } from '../components/button.tsx';
 import { type Option, SegmentedControl } from '../components/field.tsx';
-import { Tabs } from '../components/page.tsx';
+import { type Tab, Tabs } from '../components/page.tsx';
 import { Loaded } from '../components/placeholders.tsx';
 import { type Column, Table } from '../components/table.tsx';
 import type { EventPattern } from '../state/event-stream.ts';
@@ -78,13 +78,29 @@ export function ScopeChoice({ scope }: { scope: Scope }): VNode | null {
   );
 }
 
-export function ScopeTabs({ scope: { isPast } }: { scope: Scope }): VNode {
-  const { path, query } = useRoute();
+/** `extra` is a further tab, at a path below the list's. */
+export function ScopeTabs({
+  scope: { isPast },
+  extra,
+}: {
+  scope: Scope;
+  extra?: { label: string; name: string };
+}): VNode {
+  const {
+    path: [view = '', part],
+    query,
+  } = useRoute();
   const [whose, user] = [query.get('whose'), query.get('user')];
-  const tabs = [
-    { label: 'Current', href: href(path, { whose, user }), isCurrent: !isPast },
-    { label: 'Past', href: href(path, { whose, user, show: 'past' }), isCurrent: isPast },
+  const tabs: Tab[] = [
+    { label: 'Current', href: href([view], { whose, user }), isCurrent: !part && !isPast },
+    { label: 'Past', href: href([view], { whose, user, show: 'past' }), isCurrent: !part && isPast },
   ];
+  if (extra)
+    tabs.push({
+      label: extra.label,
+      href: href([view, extra.name], { whose, user }),
+      isCurrent: part === extra.name,
+    });
   return <Tabs label="Current or past" tabs={tabs} />;
 }
 
@@ -170,7 +186,7 @@ export function HoldingTable<Item extends { id: string }>(props: HoldingTablePro
   return (
     <Loaded load={paged}>
       {({ items, hasMore }) =>
-        items.length === 0 ? (
+        items.length === 0 && !hasMore ? (
           <div class="card">{whenEmpty}</div>
         ) : (
           <div class="stack holding-list">

@@ -17,6 +17,7 @@ import { useSession } from '../state/session.ts';
 import { ExtendDialog } from './extend.tsx';
 import { HandOutDialog } from './hand-out.tsx';
 import type { LeaseDialogProps, LeaseProps } from './lease.ts';
+import { MoveUpDialog } from './move-up.tsx';
 import { BookAgainDialog, ChangeTimesDialog } from './period-dialogs.tsx';
 import { RepeatDialog } from './series/dialogs.tsx';
 
@@ -134,6 +135,9 @@ export function OtherActions(props: LeaseProps): VNode | null {
             onChange={onChange}
           />
           <LeaseDialogButton {...props} label="Change times" dialog={ChangeTimesDialog} />
+          {isUpcoming(lease) && lease.series === null && (
+            <LeaseDialogButton {...props} label="Move up" dialog={MoveUpDialog} />
+          )}
           <LeaseDialogButton {...props} label="Hand out" dialog={HandOutDialog} />
           <TransferButton
             isSmall

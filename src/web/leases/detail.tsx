@@ -8,6 +8,7 @@ import { writeSelector } from '../../model/values/selectors.ts';
 import { Page } from '../components/page.tsx';
 import { ProviderWarnings } from '../components/provider-warnings.tsx';
 import { type Fact, Facts, Section } from '../components/section.tsx';
+import { limitSummary } from '../format/conflicts.ts';
 import { labelsText } from '../format/text.ts';
 import { durationText, HOUR, instantOf, MINUTE, secondsOf } from '../format/time.ts';
 import { Allocations, DetailPage, TwoColumns } from '../holdings/detail-page.tsx';
@@ -17,6 +18,7 @@ import { client } from '../state/client.ts';
 import { useLoad, usePoll } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';
+import { WaitingChanges } from '../waitlist/lists.tsx';
 import { MainActions } from './actions.tsx';
 import { Connect } from './connect.tsx';
 import { allocationsOf, type LeaseProps, periodOf, reservationsText } from './lease.ts';
@@ -63,6 +65,7 @@ function Details({ lease }: { lease: Lease }): VNode {
     ['Holder', lease.user],
     ['Project', lease.project],
     ['Booked', zone.dayAndTime(lease.createdAt)],
+    ['Waived limits', lease.waivedLimits.map((limit) => limitSummary(limit, zone)).join('. ')],
     ['Labels', labelsText(lease.labels)],
     ['Id', <code key="id">{lease.id}</code>],
   ];
@@ -86,6 +89,7 @@ function LeasePage(props: LeaseProps): VNode {
         <DegradedNotice lease={lease} />
         <ProviderWarnings warnings={lease.warnings} />
         <StatusSection {...props} />
+        {isOpenLease(lease) && <WaitingChanges lease={lease.id} />}
         {isOpenLease(lease) && <Connect lease={lease} />}
         <Section title="Capacity" lead={reservationsSummary}>
           <Allocations allocations={allocationsOf(lease)} />

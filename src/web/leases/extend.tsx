@@ -1,4 +1,5 @@
 // Extends a lease, to a chosen end or to the latest possible one.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Lease } from '../../client/index.ts';
@@ -6,30 +7,34 @@ import { Button } from '../components/button.tsx';
 import { SubmitDialog } from '../components/dialog.tsx';
 import { DateTimeField } from '../components/field.tsx';
 import { toast } from '../components/messages.tsx';
-import { Refusal } from '../components/refusal.tsx';
 import { DAY, durationText, HOUR, instantOf, secondsOf } from '../format/time.ts';
 import { type Action, useAction } from '../state/action.ts';
 import { client } from '../state/client.ts';
 import { type Edit, editShown, LEASE, useEdit } from '../state/edit.ts';
 import { useLoad } from '../state/load.ts';
 import { useZone } from '../state/preferences.ts';
-import type { LeaseDialogProps, LeaseProps } from './lease.ts';
+import { WishRefusal } from '../waitlist/next-steps.tsx';
+import type { Wish } from '../waitlist/wish.ts';
+import { type LeaseDialogProps, type LeaseProps, periodOf } from './lease.ts';
 
 const STEPS = [HOUR, 4 * HOUR, DAY, 7 * DAY];
 
-type Extension = Action<[end: string]>;
+type Extension = Action<[end: string]> & { readonly wish: Wish | undefined };
 
 function useExtension(edit: Edit<Lease>, onDone: () => void): Extension {
   const zone = useZone();
-  return useAction(async (end: string) => {
+  const [wish, setWish] = useState<Wish>();
+  const action = useAction(async (end: string) => {
     await edit((match, shown) => {
       if (secondsOf(end) < secondsOf(shown.end ?? Infinity))
         throw new Error('It lasts longer than that already');
+      setWish({ lease: shown.id, change: { end }, period: periodOf({ ...shown, end }) });
       return client.leases.update(shown.id, { end }, match);
     });
     toast(`Extended to ${zone.dayAndTime(end)}.`);
     onDone();
   });
+  return { ...action, wish };
 }
 
 /** Loads the latest possible end. It is null if there is no bound, and undefined while loading. */
@@ -55,7 +60,12 @@ function LatestEndOffer({ lease, latestEnd, extension }: LatestEndOfferProps): V
     return <p>Nothing is booked in its way, so it can be extended as far as you need.</p>;
   const gain = secondsOf(latestEnd) - secondsOf(lease.end ?? latestEnd);
   if (gain <= 0)
-    return <p>It cannot run longer: its capacity is not free after that, or it has reached a limit.</p>;
+    return (
+      <p>
+        It cannot run longer: its capacity is not free after that, or it has reached a limit. With Extend, you
+        can wait or ask for more.
+      </p>
+    );
   return (
     <div class="row spread">
       <p>It could run {durationText(gain)} longer.</p>
@@ -71,7 +81,13 @@ export function ExtendToLatest({ lease, onChange }: LeaseProps): VNode {
   return (
     <>
       <LatestEndOffer lease={lease} latestEnd={useLatestEnd(lease)} extension={extension} />
-      <Refusal error={extension.error} currentEnd={lease.end} onEnd={extension.run} />
+      <WishRefusal
+        wish={extension.wish}
+        error={extension.error}
+        currentEnd={lease.end}
+        onEnd={extension.run}
+        onDone={extension.clear}
+      />
     </>
   );
 }
@@ -121,7 +137,13 @@ export function ExtendDialog({ lease, onChange, onClose }: LeaseDialogProps): VN
       {extension.error === undefined && (
         <LatestEndOffer lease={lease} latestEnd={latestEnd} extension={extension} />
       )}
-      <Refusal error={extension.error} currentEnd={lease.end} onEnd={extension.run} />
+      <WishRefusal
+        wish={extension.wish}
+        error={extension.error}
+        currentEnd={lease.end}
+        onEnd={extension.run}
+        onDone={onClose}
+      />
     </SubmitDialog>
   );
 }

@@ -1,5 +1,5 @@
 // Values that the page derives from a lease.
-import type { Allocation, Lease, LeaseRequest } from '../../client/index.ts';
+import type { Allocation, Lease, LeaseRequest, WaitlistEntry } from '../../client/index.ts';
 import type { LeaseOptionApiName } from '../../model/lease-options.ts';
 import { demandText } from '../format/amounts.ts';
 import { selectorText } from '../format/selector.ts';
@@ -21,7 +21,7 @@ export function allocationsOf({ reservations }: Lease): Allocation[] {
   return reservations.flatMap(({ allocations }) => allocations);
 }
 
-export function reservationsText({ reservations }: Lease): string {
+export function reservationsText({ reservations }: Lease | WaitlistEntry): string {
   return reservations
     .map((reservation) => {
       const copies = reservation.allocations.filter(({ role }) => !role).length;

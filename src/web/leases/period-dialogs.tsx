@@ -8,7 +8,6 @@ import { SubmitDialog } from '../components/dialog.tsx';
 import { Checkbox } from '../components/field.tsx';
 import { toast } from '../components/messages.tsx';
 import { movedTo, PeriodFields, type PeriodForm, usePeriodForm } from '../components/period-fields.tsx';
-import { Refusal } from '../components/refusal.tsx';
 import { listText } from '../format/text.ts';
 import { instantOf, type Period, secondsOf } from '../format/time.ts';
 import { HolderField, useReason } from '../holdings/people.tsx';
@@ -18,6 +17,8 @@ import { now } from '../state/clock.ts';
 import { LEASE, useEdit } from '../state/edit.ts';
 import { useZone } from '../state/preferences.ts';
 import { href, navigate } from '../state/router.ts';
+import { WishRefusal } from '../waitlist/next-steps.tsx';
+import type { Wish } from '../waitlist/wish.ts';
 import {
   type LeaseDialogProps,
   nextSimilarPeriod,
@@ -30,15 +31,18 @@ interface PeriodRefusalProps {
   readonly form: PeriodForm;
   readonly action: Action<[Period]>;
   readonly currentEnd?: string | null;
+  /** The request that was last sent. */
+  readonly wish: Wish | undefined;
+  readonly onDone: () => void;
 }
 
 /** Shows why a period was refused. Choosing an alternative submits it at once. */
-function PeriodRefusal({ form: { period, set }, action, currentEnd }: PeriodRefusalProps): VNode {
+function PeriodRefusal({ form: { period, set }, action, ...rest }: PeriodRefusalProps): VNode {
   const send = (other: Period): Promise<void> => action.run(set(other));
   return (
-    <Refusal
+    <WishRefusal
+      {...rest}
       error={action.error}
-      currentEnd={currentEnd}
       onStart={period && ((start) => send(movedTo(period, secondsOf(start))))}
       onEnd={period && ((end) => send({ ...period, end: secondsOf(end) }))}
       onDuration={period && ((seconds) => send({ ...period, end: period.start + seconds }))}
@@ -52,10 +56,12 @@ export function ChangeTimesDialog({ lease, onChange, onClose }: LeaseDialogProps
   const [first] = useState(periodOf(lease));
   const form = usePeriodForm(first);
   const [reason, reasonField] = useReason(lease);
+  const [wish, setWish] = useState<Wish>();
   const action = useAction(async ({ start, end }: Period) => {
     if (start === first.start && end === first.end && lease.end !== null) return onClose();
     // A start that was not edited is not sent, so that it cannot undo someone else's change.
     const patch = { start: start === first.start ? undefined : instantOf(start), end: instantOf(end) };
+    setWish({ lease: lease.id, change: { ...patch, reason }, period: { start, end } });
     const changed = await edit((match) => client.leases.update(lease.id, { ...patch, reason }, match));
     toast(`Changed to ${zone.window(changed.start, changed.end)}.`);
     onChange();
@@ -72,7 +78,7 @@ export function ChangeTimesDialog({ lease, onChange, onClose }: LeaseDialogProps
       {lease.end === null && <p>It has no end now. Saving gives it one.</p>}
       <PeriodFields form={form} hasStarted={!isUpcoming(lease)} />
       {reasonField}
-      <PeriodRefusal form={form} action={action} currentEnd={lease.end} />
+      <PeriodRefusal form={form} action={action} currentEnd={lease.end} wish={wish} onDone={onClose} />
     </SubmitDialog>
   );
 }
@@ -102,6 +108,7 @@ export function AssigneesChoice({
 export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
   const [keepsAssignees, setKeepsAssignees] = useState(false);
   const [user, setUser] = useState('');
+  const [wish, setWish] = useState<Wish>();
   const zone = useZone();
   const wasCancelledAhead = !isOpenLease(lease) && periodOf(lease).start > now();
   const form = usePeriodForm(
@@ -109,7 +116,9 @@ export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
   );
   const action = useAction(async ({ start, end }: Period) => {
     const request = { ...repeatRequest(lease, keepsAssignees), start: instantOf(start), end: instantOf(end) };
-    const booked = await client.leases.create({ ...request, user: user || undefined });
+    const booking = { ...request, user: user || undefined };
+    setWish({ booking, period: { start, end } });
+    const booked = await client.leases.create(booking);
     toast(`Booked for ${zone.window(booked.start, booked.end)}.`);
     navigate(href(['leases', booked.id]));
   });
@@ -125,7 +134,7 @@ export function BookAgainDialog({ lease, onClose }: LeaseDialogProps): VNode {
       <PeriodFields form={form} />
       <HolderField project={lease.project} value={user} onChange={setUser} />
       <AssigneesChoice lease={lease} value={keepsAssignees} onChange={setKeepsAssignees} />
-      <PeriodRefusal form={form} action={action} />
+      <PeriodRefusal form={form} action={action} wish={wish} onDone={onClose} />
     </SubmitDialog>
   );
 }

@@ -1,6 +1,6 @@
 // Puts a lease's status, and what happens to it next, into words.
 import type { Lease } from '../../client/index.ts';
-import { isOpenLease } from '../../model/lease-status.ts';
+import { isOpenLease, isUpcoming } from '../../model/lease-status.ts';
 import { durationText, relativeText, secondsOf } from '../format/time.ts';
 import type { Zone } from '../format/zone.ts';
 
@@ -60,8 +60,13 @@ function stateText({ status, start, readyAt, end }: Lease, zone: Zone, now: numb
 
 /** Explains the status in full, with anything that could end the lease early. */
 export function explanationOf(lease: Lease, zone: Zone, now: number): string {
-  const { renewBy, releaseIfIdle, lendIdle } = lease;
+  const { renewBy, releaseIfIdle, lendIdle, moveUp, notBefore } = lease;
+  const bound =
+    notBefore && secondsOf(notBefore) > now ? `, but not before ${zone.dayAndTime(notBefore)}` : '';
   const terms = [
+    moveUp &&
+      isUpcoming(lease) &&
+      `It moves up to any earlier start that opens, with ${durationText(moveUp)} of warning${bound}.`,
     renewBy && `It ends on ${zone.dayAndTime(renewBy)} unless it is renewed.`,
     releaseIfIdle && `It is released once it has been idle for ${durationText(releaseIfIdle)}.`,
     lendIdle && 'What it leaves idle is lent to other jobs.',

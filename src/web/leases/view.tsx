@@ -1,4 +1,5 @@
-// The Leases view: the list of leases, or the page of one lease or series.
+// The Leases view: the list of leases, the waitlist, or the page of one lease or series.
+
 import type { VNode } from 'preact';
 import type { Lease, LeaseQuery } from '../../client/index.ts';
 import { FINISHED_LEASE_STATUSES, isUpcoming, UNFINISHED_LEASE_STATUSES } from '../../model/lease-status.ts';
@@ -22,6 +23,7 @@ import { useNow } from '../state/clock.ts';
 import { useZone } from '../state/preferences.ts';
 import { href } from '../state/router.ts';
 import { useSession } from '../state/session.ts';
+import { useWaitingEntries, Waitlist, waitlistLabel } from '../waitlist/lists.tsx';
 import { LeaseDetail } from './detail.tsx';
 import { allocationsOf, reservationsText } from './lease.ts';
 import { SeriesDetail } from './series/detail.tsx';
@@ -132,8 +134,9 @@ function LeaseTable({ scope }: { scope: Scope }): VNode {
   );
 }
 
-function LeaseList(): VNode {
+function LeaseList({ isWaitlist }: { isWaitlist: boolean }): VNode {
   const scope = useScope();
+  const waiting = useWaitingEntries(scope);
   const { project } = useSession();
   return (
     <Page
@@ -141,16 +144,21 @@ function LeaseList(): VNode {
       lead="Capacity that is booked, and kept for its holder."
       actions={<ScopeChoice scope={scope} />}
     >
-      <ScopeTabs scope={scope} />
-      <LeaseTable key={JSON.stringify(scope)} scope={scope} />
-      {project !== undefined && !scope.isPast && <LimitsLeft project={project} />}
+      <ScopeTabs scope={scope} extra={{ label: waitlistLabel(waiting), name: 'waitlist' }} />
+      {isWaitlist ? (
+        <Waitlist scope={scope} {...waiting} />
+      ) : (
+        <LeaseTable key={JSON.stringify(scope)} scope={scope} />
+      )}
+      {project !== undefined && !scope.isPast && !isWaitlist && <LimitsLeft project={project} />}
     </Page>
   );
 }
 
 function Leases({ rest: [id, series] }: ViewProps): VNode {
   if (id === 'series' && series !== undefined) return <SeriesDetail key={series} id={series} />;
-  return id === undefined ? <LeaseList /> : <LeaseDetail key={id} id={id} />;
+  if (id === undefined || id === 'waitlist') return <LeaseList isWaitlist={id === 'waitlist'} />;
+  return <LeaseDetail key={id} id={id} />;
 }
 
 export const leasesView: View = { name: 'leases', title: 'Leases', icon: 'calendar', component: Leases };

@@ -11,7 +11,7 @@ const RETRY_MS = 3000;
 /** `unseen` is a change that has no event for this user, such as maintenance or another project's lease. */
 type ChangeType = EventType | 'unseen';
 
-export type EventPattern = ChangeType | 'lease.*' | 'job.*' | 'provider.*' | 'grant.*';
+export type EventPattern = ChangeType | 'lease.*' | 'waitlist.*' | 'job.*' | 'provider.*' | 'grant.*';
 
 /** Every change that can affect free capacity. */
 export const CALENDAR_CHANGES: readonly EventPattern[] = ['lease.*', 'job.*', 'provider.*', 'unseen'];

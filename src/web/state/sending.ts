@@ -105,7 +105,7 @@ async function isGone(url: string, made: Response): Promise<boolean> {
   const stored = await fetchInTime(`${url}/${id}`, {}).catch(() => undefined);
   if (!stored?.ok) return stored?.status === 404;
   const { status } = (await stored.json()) as { status?: string };
-  return status === 'cancelled' || status === 'ended' || status === 'expired';
+  return ['cancelled', 'ended', 'expired', 'withdrawn', 'declined', 'lapsed'].includes(status ?? '');
 }
 
 /**

@@ -147,6 +147,16 @@ async function onRates({ admin }: Lab) {
   } as const;
 }
 
+/** An entry of Bo's that waits for approval, or one of Ada's. */
+async function onEntry({ admin, ada }: Lab, user: string) {
+  await admin.projects.update('vision', { limits: [{ maxDuration: '5h' }] });
+  await ada.waitlist.create({ ...oneHost(5, 15), user, name: 'long' });
+  return { view: '/leases/waitlist' };
+}
+
+/** A search for every host, at a time when `train` has one of them. */
+const FULL = `/find?what=hosts&count=4&for=2h&start=${at(29)}`;
+
 async function after(setUp: Promise<unknown>, view: string) {
   await setUp;
   return { view };
@@ -162,6 +172,29 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
         .click(),
     send: 'Book',
   }),
+  'wait for a booking': () => ({ view: FULL, send: pressing('Wait for it') }),
+  'take the earliest and move up': () => ({ view: FULL, send: pressing('Take the earliest and move up') }),
+  'displace others': () => ({
+    view: FULL,
+    open: opening('Displace others…', { Reason: 'urgent' }),
+    send: 'Displace and book',
+  }),
+  'approve an entry': async (lab) => ({
+    ...(await onEntry(lab, 'bo')),
+    send: pressing('Approve long'),
+    resend: 'Try again',
+  }),
+  'decline an entry': async (lab) => ({
+    ...(await onEntry(lab, 'bo')),
+    open: opening('Decline long'),
+    send: 'Decline',
+  }),
+  'withdraw an entry': async (lab) => ({
+    ...(await onEntry(lab, 'ada')),
+    open: opening('Withdraw long'),
+    send: 'Withdraw',
+  }),
+  'let a lease move up': (lab) => ({ ...onLease(lab), open: opening('Move up'), send: 'Save' }),
   'draw a booking': () => ({ view: TOMORROW, open: dragging(['h2', 36], ['h2', 40]), send: 'Book' }),
   'drag a lease': (lab) => ({ ...onDrawn(lab), send: dragging(['h1', 30], ['h1', 36]) }),
   'drag its end': (lab) => ({ ...onDrawn(lab), send: dragging(['h1', 31.9], ['h1', 37.9]) }),

@@ -45,6 +45,8 @@ test('a refusal says what to run next, and an administrator can override it', as
     "error: This is over the concurrent limit of red: 1 hosts may be held at once; other leases hold 1 at Mon 2027-03-01 01:00 Europe/Paris, and this lease needs 1; the earliest start that fits is Mon 2027-03-01 06:00 Europe/Paris. To ask an administrator to approve it, join the waitlist with the start "earliest"
 
     To book it then: leasehold book --project red --start "2027-03-01 06:00" --for 1h
+    To take the earliest and move up: leasehold book --project red --start earliest --for 1h --move-up 30m
+    To ask for approval: leasehold book --project red --not-after "2027-03-01 06:59" --start earliest --for 1h --waitlist
     "leasehold limits" shows the limits, and what is left under them."
   `);
   expect(await text('forecast -p red --for 1h')).toMatchInlineSnapshot(`
@@ -65,9 +67,10 @@ test('a refusal says what to run next, and an administrator can override it', as
     busy                 1  h1: it has no room at Mon 2027-03-01 01:00 Europe/Paris"
   `);
   expect((await run('leases extend first --by 3h')).err).toMatchInlineSnapshot(`
-    "error: This is over the maxDuration limit of red: a lease may last 6h, and this one lasts 8h; it can end at Mon 2027-03-01 07:00 Europe/Paris at the latest
+    "error: This is over the maxDuration limit of red: a lease may last 6h, and this one lasts 8h; it can end at Mon 2027-03-01 07:00 Europe/Paris at the latest. To ask an administrator to approve it, join the waitlist
 
     To end then: leasehold leases edit first --end "2027-03-01 07:00"
+    To ask for approval: leasehold leases extend first --by 3h --waitlist
     "leasehold limits" shows the limits, and what is left under them."
   `);
   expect(await text('leases extend first --by 3h --or-latest')).toContain('07:00');

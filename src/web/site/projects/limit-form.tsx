@@ -3,13 +3,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Limit, LimitRequest } from '../../../client/index.ts';
-import { HOSTS, LIMIT_RULES } from '../../../model/limit.ts';
+import { HOSTS, LIMIT_RULES, WAIVERS, type Waiver } from '../../../model/limit.ts';
 import { mergeMap } from '../../../model/values/patch.ts';
 import { FormDialog } from '../../components/dialog.tsx';
-import { Checkbox, DateTimeField, TextField } from '../../components/field.tsx';
+import { Checkbox, DateTimeField, SelectField, TextField } from '../../components/field.tsx';
 import { LabelFilter } from '../../components/label-filter.tsx';
 import { type Amounts, classTitle, inClassOrder } from '../../format/amounts.ts';
 import { atField, Mistake } from '../../format/causes.ts';
+import { WAIVER_TITLES } from '../../format/limits.ts';
 import { instantOf, secondsOf } from '../../format/time.ts';
 import type { Zone } from '../../format/zone.ts';
 import { client } from '../../state/client.ts';
@@ -37,6 +38,7 @@ type SpanName = keyof typeof SPAN_TITLES;
 
 interface Values extends Readonly<Record<SpanName | 'where' | 'per' | 'from' | 'until', string>> {
   readonly perUser: boolean;
+  readonly waivableBy: Waiver;
   readonly concurrent: readonly Pair[];
   readonly hours: readonly Pair[];
 }
@@ -47,6 +49,7 @@ function valuesOf(limit: Limit, zone: Zone): Values {
     until: limit.until ? zone.toInput(secondsOf(limit.until)) : '',
     where: limit.where ?? '',
     perUser: limit.perUser ?? false,
+    waivableBy: limit.waivableBy ?? 'admin',
     maxDuration: durationInputText(limit.maxDuration),
     maxAhead: durationInputText(limit.maxAhead),
     releaseIfIdle: durationInputText(limit.releaseIfIdle),
@@ -79,6 +82,8 @@ function requestOf(values: Values, stored: Limit | undefined, zone: Zone): Limit
   const request = {
     where: values.where || undefined,
     perUser: values.perUser || undefined,
+    waivableBy:
+      values.waivableBy === 'admin' && stored?.waivableBy !== 'admin' ? undefined : values.waivableBy,
     from: date('from'),
     until: date('until'),
     maxDuration: span('maxDuration'),
@@ -166,6 +171,12 @@ export function LimitForm({ limit, onSave, onClose }: LimitFormProps): VNode {
       </div>
       <div class="columns">
         {spanField('exemptWithin', 'Lets a short lease that starts soon past this limit.')}
+        <SelectField
+          label="Who may waive it"
+          hint="They approve a request that is over it."
+          options={WAIVERS.map((value) => ({ value, label: WAIVER_TITLES[value] }))}
+          {...bind('waivableBy')}
+        />
         <Checkbox
           label="For each person"
           hint="Otherwise the whole project shares it."

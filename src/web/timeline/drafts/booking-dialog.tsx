@@ -10,7 +10,6 @@ import { SubmitDialog } from '../../components/dialog.tsx';
 import { Checkbox, SegmentedControl, TextField } from '../../components/field.tsx';
 import { Notice } from '../../components/messages.tsx';
 import { PeriodFields, usePeriodForm } from '../../components/period-fields.tsx';
-import { Refusal } from '../../components/refusal.tsx';
 import { type Amounts, amountIn, classTitle, GIB, inClassOrder, quantityText } from '../../format/amounts.ts';
 import { modelLabel, selectorForNames } from '../../format/selector.ts';
 import { listText } from '../../format/text.ts';
@@ -24,6 +23,7 @@ import { now } from '../../state/clock.ts';
 import { useLoad } from '../../state/load.ts';
 import { useZone } from '../../state/preferences.ts';
 import { useSession } from '../../state/session.ts';
+import { WishRefusal } from '../../waitlist/next-steps.tsx';
 import type { Row } from '../geometry/bars.ts';
 import { lengthOf } from '../geometry/viewport.ts';
 import { forecastText } from '../text.ts';
@@ -203,7 +203,8 @@ export function BookingDialog({ rows, period, onBooked, onClose }: BookingDialog
         )}
         {/* While the lease is being booked, the forecast could report it as its own obstacle. */}
         {terms && !book.isBusy && (
-          <Refusal
+          <WishRefusal
+            wish={{ booking: { ...requestOf(terms), name: name.trim() || undefined }, period: terms }}
             error={book.error ?? forecastState.error}
             forecast={forecastState.forecast}
             onStart={(time) => book.run({ start: secondsOf(time), end: secondsOf(time) + lengthOf(terms) })}

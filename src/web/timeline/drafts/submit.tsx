@@ -1,4 +1,5 @@
 // Submits a draft: a booking opens its dialog, and an edit is sent at once.
+
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Lease, MatchOptions } from '../../../client/index.ts';
@@ -17,6 +18,7 @@ import { client } from '../../state/client.ts';
 import { now } from '../../state/clock.ts';
 import { type Editable, editShown, useEdit } from '../../state/edit.ts';
 import { currentZone, useZone } from '../../state/preferences.ts';
+import { WishRefusal } from '../../waitlist/next-steps.tsx';
 import type { Draft, EditDraft, HostMove } from '../geometry/draft.ts';
 import { lengthOf } from '../geometry/viewport.ts';
 import type { TimelineState } from '../state.ts';
@@ -135,7 +137,8 @@ function SubmitEdit({ edit, onChanged, onClose }: SubmitEditProps): VNode | null
       {edit.move ? (
         <Refusal error={failure} />
       ) : (
-        <Refusal
+        <WishRefusal
+          wish={{ lease: edit.id, change: leasePatch(asked, now()), period: asked }}
           error={failure}
           currentEnd={edit.was.end < Infinity ? instantOf(edit.was.end) : null}
           onEnd={(time) => attempt.run({ end: secondsOf(time) })}
