@@ -93,7 +93,7 @@ interface WriteSpec<Body, Result, Reply, Found = never> extends RouteDescription
   /** Returns the project whose past use the command counts. The ledger loads that use. */
   readonly recallUsage?: (body: Body, key: string) => WriteRequest<unknown>['recallUsage'];
   readonly mayPassMemoryBound?: WriteRequest<unknown>['mayPassMemoryBound'];
-  /** Whether a refusal for lack of room, or by a limit, is kept as unmet demand. */
+  /** Whether a refusal for lack of room, or by a limit, is kept as unmet demand. That of a dry run never is. */
   readonly isDemand?: boolean;
   /** Long work that is done first, outside the lock. */
   readonly search?: (view: View, caller: Caller, body: Body, key: string) => ResumableSearch<Found>;
@@ -172,6 +172,10 @@ function reasonIn(body: unknown): string | null {
   return typeof reason === 'string' ? reason : null;
 }
 
+function isDryRun(body: unknown): boolean {
+  return (body as { readonly dryRun?: unknown }).dryRun === true;
+}
+
 async function commit<Body, Result, Reply, Found = never>(
   spec: Omit<WriteSpec<Body, Result, Reply, Found>, keyof RouteDescription> &
     Pick<RouteDescription, 'body' | 'query' | 'isBodyOptional'>,
@@ -236,7 +240,7 @@ async function commit<Body, Result, Reply, Found = never>(
   });
   const reply = await written.catch(async (error) => {
     const advised = await withAdvice(c, services, error);
-    if (spec.isDemand) await keepRefusal(services, error, advised);
+    if (spec.isDemand && !isDryRun(body)) await keepRefusal(services, error, advised);
     throw advised;
   });
   await spec.afterwards?.(reply, body, services);

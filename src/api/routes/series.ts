@@ -21,25 +21,30 @@ import { write } from '../http/write.ts';
 
 const onSeries = { target: 'series', reply: seriesSummarySchema, present: seriesSummaryReply } as const;
 
-const getSeries = read({
-  id: 'getSeries',
-  at: 'GET /series/{id}',
-  summary: 'Read a series, with its leases',
-  reply: seriesSchema,
-  async look(reading) {
-    const series = await visibleHolding(reading, 'series', 'series');
-    return seriesReply(series, await listEveryLease(reading.ledger, { projects: null, series: series.id }));
-  },
-});
+function seriesReader(query?: z.ZodType): Route {
+  return read({
+    id: 'getSeries',
+    at: 'GET /series/{id}',
+    summary: 'Read a series, with its leases',
+    query,
+    reply: seriesSchema,
+    async look(reading) {
+      const series = await visibleHolding(reading, 'series', 'series');
+      return seriesReply(series, await listEveryLease(reading.ledger, { projects: null, series: series.id }));
+    },
+  });
+}
 
 /** A command cannot see finished leases, so the reply to a change is the series as read just after it. */
 function withSeriesAsReply(change: Route): Route {
+  // The read gets the change's own request, which may have a reason in its query.
+  const reader = seriesReader(change.query);
   return {
     ...change,
     reply: seriesSchema,
     async handle(...request) {
       await change.handle(...request);
-      return getSeries.handle(...request);
+      return reader.handle(...request);
     },
   };
 }
@@ -93,7 +98,7 @@ export const seriesRoutes: RouteGroup = {
         return ledgerPage('series', page, seriesSummaryReply);
       },
     }),
-    getSeries,
+    seriesReader(),
     ...[
       write({
         ...onSeries,

@@ -20,6 +20,7 @@ import { positionsIn } from '../../scheduler/queries/waitlist.ts';
 import type { View } from '../../scheduler/state/draft.ts';
 import { ledgerPage, serialOf } from '../http/paging.ts';
 import { type RouteGroup, read, visibleHolding, visibleProjects } from '../http/route.ts';
+import { keepIfPutOff } from '../http/unmet.ts';
 import { write } from '../http/write.ts';
 
 function present(entry: WaitlistEntry, view: View): EntryReply {
@@ -55,6 +56,11 @@ export const waitlistRoutes: RouteGroup = {
       decide: ({ draft, caller, body, found }) =>
         joinWaitlist(draft, caller, body, found && (found.starts[0] ?? Infinity)),
       present,
+      afterwards: ({ lease, earliest, version }, body, services) =>
+        // An entry that has waited, however briefly, is kept as demand with its own changes.
+        'booking' in body && earliest && lease !== null && version === 1
+          ? keepIfPutOff(services, lease, body.booking.notBefore)
+          : undefined,
     }),
     read({
       id: 'listWaitlist',

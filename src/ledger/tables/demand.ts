@@ -61,6 +61,16 @@ const END_WAITS = `update unmet_requests set outcome = closed.outcome,
   from jsonb_to_recordset($1::text::jsonb) as closed(id text, outcome text, waited bigint, start bigint)
   where unmet_requests.id = closed.id collate "C"`;
 
+/** A lease that was put off, and has since got an earlier start, waits only until that start. */
+function shortenedWaits(draft: Draft): object[] {
+  const starts = new Map<string, number>();
+  for (const { change, undo } of draft.stepsSince(0)) {
+    if (change.kind === 'leases' && undo.kind === 'leases' && change.record.start < undo.record.start)
+      starts.set(change.record.id, change.record.start);
+  }
+  return Array.from(starts, ([id, start]) => ({ id, outcome: 'served', waited: 0, start }));
+}
+
 /**
  * Sends the statements that keep a batch's waits as demand. The waitlist's own table cannot serve for that: an
  * entry forgets what it wanted once it is booked, and is deleted sooner.
@@ -80,9 +90,10 @@ export function recordWaits(session: Session, draft: Draft): Promise<unknown> {
     const wait = { waited: draft.now - createdAt, start: isServed && isEarliest ? start : null };
     return partIdsOf(id).map((part) => ({ id: part, outcome: isServed ? 'served' : 'abandoned', ...wait }));
   });
+  const waits = [...ended, ...shortenedWaits(draft)];
   return Promise.all([
     recordUnmet(session, begun),
-    ended.length > 0 && session.query(END_WAITS, [JSON.stringify(ended)]),
+    waits.length > 0 && session.query(END_WAITS, [JSON.stringify(waits)]),
   ]);
 }
 

@@ -24,7 +24,9 @@ export function requestDisplacing(view: View, lease: Lease, ids: readonly string
 
 /** Whether a lease has not started, and is held by someone other than the urgent booking's holder. */
 export function mayDisplace({ now }: View, urgent: Lease, other: Lease): boolean {
-  const isOwn = other.user === urgent.user && (urgent.user !== null || other.project === urgent.project);
+  // With no user, a project's programs are still not the administrator who books in that project.
+  const isSameProject = other.project === urgent.project && other.byProgram === urgent.byProgram;
+  const isOwn = other.user === urgent.user && (urgent.user !== null || isSameProject);
   return isUpcoming(other) && other.start > now && !isOwn;
 }
 

@@ -125,10 +125,10 @@ export class Draft implements View {
   }
 
   /** Runs `work` as the scheduler, so that no event tells one project who set it off in another, or why. */
-  asSystem<T>(work: () => T): T {
+  asSystem<T>(work: () => T, ownReason: string | null = null): T {
     const { actor, reason } = this;
     this.actor = SYSTEM_ACTOR;
-    this.reason = null;
+    this.reason = ownReason;
     try {
       return work();
     } finally {

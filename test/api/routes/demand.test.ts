@@ -123,3 +123,18 @@ test('an entry of the waitlist counts if it had to wait, in place of the refusal
     { id: abandoned.id, outcome: 'abandoned', start: at(7), duration: 'PT3H', wait: 'PT1H' },
   ]);
 });
+
+test('a dry run that is refused is no demand', async () => {
+  const { ada, sums } = await openFullSite();
+  const { body } = await ada.send('POST', '/leases/bulk', { items: [gpus(4, 2, 4)], dryRun: true });
+  expect([body.code, await sums()]).toEqual(['no-capacity', []]);
+});
+
+test('an entry that is booked at once for later has waited, until its lease moves up', async () => {
+  const { ada, admin, blocker, requests } = await openFullSite();
+  const { reservations } = gpus(8, 0, 1);
+  await ada.waitlist.create({ start: 'earliest', duration: '1h', moveUp: '2h', reservations });
+  expect(await requests()).toMatchObject([{ outcome: 'served', wait: 'PT10H' }]);
+  await admin.leases.delete(blocker.id);
+  expect(await requests()).toMatchObject([{ outcome: 'served', wait: 'PT2H' }]);
+});

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { collect } from '../../../src/client/index.ts';
 import { at, oneHost, openTestApp, refusalOf } from '../../support/app.ts';
+import { daily } from '../../support/series.ts';
 
 async function lab() {
   const site = await openTestApp();
@@ -99,4 +100,13 @@ test("an entry of the waitlist is booked once the site's limit that held it up i
   expect(waitingFor).toBe('approval');
   await admin.siteLimits.delete();
   expect((await ada.send('GET', `/waitlist/${id}`)).body.status).toBe('booked');
+});
+
+test('the reason for cancelling a series reaches the events of its leases', async () => {
+  const { lea, ada } = await lab();
+  const { id } = await ada.series.create(daily());
+  const { status, body } = await lea.send('DELETE', `/series/${id}?reason=term%20is%20over`);
+  expect([status, body.status]).toEqual([200, 'cancelled']);
+  const events = await collect(ada.events.all({ after: 0, type: ['lease.cancelled'] }));
+  expect(events.map(({ reason }) => reason)).toEqual(Array(3).fill('term is over'));
 });

@@ -93,6 +93,14 @@ describe.each([
     }
   });
 
+  it('is acted on at once if its grace is shortened to less than it has lasted', () => {
+    const { site, inside } = busySite();
+    says(site, fault);
+    site.runTo(site.now - T0 + 100);
+    expect(site.call(patchProvider, admin, 'h1', { downGraceSeconds: 60 }).losses).toEqual([]);
+    expect(site.job(inside).reclaims).toBe(1);
+  });
+
   it('stays in its grace when a client writes back what it read', () => {
     const { site, inside } = busySite();
     says(site, fault);

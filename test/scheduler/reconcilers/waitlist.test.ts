@@ -20,6 +20,7 @@ import {
   hosts,
   lease,
   person,
+  program,
   providersOf,
   refusalOf,
   reservation,
@@ -256,6 +257,67 @@ describe('an entry for a change', () => {
     );
   });
 
+  it.each<[string, (id: string) => object[]]>([
+    ['a later end', () => [{ end: hour(9) }, { end: hour(7) }]],
+    ['an earlier start', () => [{ start: hour(1) }, { start: hour(3) }]],
+    ['more copies', (id) => [3, 2].map((count) => ({ reservations: [{ id, count }] }))],
+  ])('does not take back %s that an older entry has got', (_, changesOf) => {
+    const site = new WaitingSite(hosts(3));
+    const own = site.book(during(4, 6));
+    const blocker = site.block(1, 9, { count: 2 });
+    const neighbours = [site.block(1, 4), site.block(6, 9)];
+    const entries = changesOf(own.reservations[0]!.id).map((change) =>
+      site.call(joinWaitlist, alice, { lease: own.id, change }),
+    );
+    for (const each of [blocker, ...neighbours]) site.cancel(each);
+    expect(site.states(...entries)).toEqual(['booked', 'lapsed']);
+    expect(site.lease(own).version).toBe(2);
+  });
+
+  it('may ask for a later start than maxAhead allows', () => {
+    const site = new WaitingSite();
+    site.limit({ maxAheadSeconds: 2 * HOUR });
+    const own = site.book(during(1, 9));
+    const entry = site.call(joinWaitlist, alice, { lease: own.id, change: { start: hour(5) } });
+    site.call(approveEntry, admin, entry.id);
+    expect([entry.waitingFor, site.hoursOf(own)]).toEqual(['approval', [5, 9]]);
+  });
+
+  it('does not extend a lease past its grace', () => {
+    const site = new WaitingSite();
+    const own = site.book(during(0, 2));
+    const next = site.block(2, 4);
+    const entry = site.call(joinWaitlist, alice, { lease: own.id, change: { end: hour(4) } });
+    site.call(deleteLease, admin, own.id, HOUR);
+    site.cancel(next);
+    expect([site.states(entry), site.hoursOf(own)]).toEqual([['lapsed'], [0, 1]]);
+  });
+
+  it('needs a new approval if an edit of its lease makes it longer', () => {
+    const site = new WaitingSite();
+    site.limit({ maxDurationSeconds: 2 * HOUR, waivableBy: 'lead' });
+    const own = site.book(during(20, 22));
+    const next = site.block(22, 30);
+    const entry = site.call(joinWaitlist, alice, { lease: own.id, change: { end: hour(24) } });
+    site.call(approveEntry, carol, entry.id);
+    site.call(editLease, alice, own.id, { start: hour(1), end: hour(3) });
+    site.cancel(next);
+    expect([site.states(entry), site.hoursOf(own)]).toEqual([['approval'], [1, 3]]);
+    site.call(approveEntry, carol, entry.id);
+    expect(site.hoursOf(own)).toEqual([1, 24]);
+  });
+
+  it('gives its reason to the event of its lease', () => {
+    const site = new WaitingSite();
+    const own = site.book(during(1, 2));
+    const next = site.block(2, 4);
+    site.call(joinWaitlist, alice, { lease: own.id, change: { end: hour(4), reason: 'a slow run' } });
+    site.cancel(next);
+    expect(site.log.filter(({ reason }) => reason).map(({ event, reason }) => [event, reason])).toEqual([
+      ['lease.updated', 'a slow run'],
+    ]);
+  });
+
   it('may ask to keep a lease that is idle', () => {
     const site = new WaitingSite();
     site.limit({ releaseIfIdleSeconds: HOUR });
@@ -412,6 +474,13 @@ describe('an urgent booking', () => {
     site.block(1, 8);
     expect(refusalOf(() => site.call(createUrgentLease, admin, urgent(2))).code).toBe('no-capacity');
     expect(site.lease(pending).status).toBe('pending');
+  });
+
+  it("takes a program's lease in the project that it books for", () => {
+    const site = new WaitingSite();
+    const other = site.book(during(1, 8), program('red'));
+    site.call(createUrgentLease, admin, { ...urgent(), project: 'red' });
+    expect(site.lease(other).status).toBe('cancelled');
   });
 
   it('leaves an entry that gets the same lease back', () => {

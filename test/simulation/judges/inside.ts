@@ -1,5 +1,6 @@
 import { byPriorityThenAge, type Job } from '../../../src/model/job.ts';
 import type { Lease } from '../../../src/model/lease.ts';
+import type { Provider } from '../../../src/model/provider.ts';
 import { LONGEST_SAFE_SECONDS } from '../commands/cast.ts';
 import { fit, UNIT } from '../model/hardware.ts';
 import { at, insidersOf, jobsOn, keptOn, stopsAt } from '../model/uses.ts';
@@ -125,8 +126,8 @@ export function noHolderWaitsForOthers({ after, isCaughtUp }: Step) {
     );
     if (isEnding || isClearing || !own.every((job) => job.run || isPlainlyWaiting(job))) continue;
     const others = copiesOf(after, lease).filter(({ copy, assignee, shares }) => {
-      const { kind, status, isUnreachable } = after.find('providers', copy.provider)!;
-      const isWorking = kind === 'host' && status === 'up' && !isUnreachable && !copy.broken;
+      const provider = after.find('providers', copy.provider)!;
+      const isWorking = provider.status === 'up' && startsJobs(provider) && !copy.broken;
       return isWorking && !assignee && shares.length > 0 && shares.every(({ job }) => !own.includes(job));
     });
     const [first] = own.filter(({ run }) => !run).sort(byPriorityThenAge);
@@ -137,6 +138,12 @@ export function noHolderWaitsForOthers({ after, isCaughtUp }: Step) {
 /** A job that wants whole copies of hosts, has not run yet, and has nothing set aside. */
 function isPlainlyWaiting({ run, earmark, reclaims, demand }: Job) {
   return !run && !earmark && reclaims === 0 && !demand.resources && !demand.where;
+}
+
+/** A host in its grace or its quarantine takes nothing new, not even inside a lease, but for a quarantine's one trial. */
+function startsJobs({ kind, isUnreachable, losses, quarantine }: Provider) {
+  const isKeptOut = quarantine && (quarantine.retryAt !== null || quarantine.trialJob !== null);
+  return kind === 'host' && !isUnreachable && losses.length === 0 && !isKeptOut;
 }
 
 export function noJobWaitsInAnEmptyLease({ after, isCaughtUp }: Step) {
@@ -150,10 +157,9 @@ export function noJobWaitsInAnEmptyLease({ after, isCaughtUp }: Step) {
     const free = copiesOf(after, lease).filter(
       ({ copy, assignee, shares }) =>
         !copy.broken &&
-        !after.find('providers', copy.provider)!.isUnreachable &&
+        startsJobs(after.find('providers', copy.provider)!) &&
         !assignee &&
-        shares.length === 0 &&
-        after.find('providers', copy.provider)!.kind === 'host',
+        shares.length === 0,
     );
     for (const job of jobs.filter(isPlainlyWaiting))
       must(free.length < job.demand.count, 'A job waits beside room in its lease', job, lease);

@@ -62,8 +62,10 @@ export function onlySafeJobsDelayALease(step: Step) {
   const { before } = step;
   for (const { was, is: lease } of revisions(step, 'leases')) {
     if (was && (!isAbout(step, lease) || lease.readyAt === was.readyAt)) continue;
+    // An entry may be booked on a provider that this very step has added.
     const safeTimes = allocationsOf(lease)
-      .flatMap(({ provider }) => jobsOn(before, before.find('providers', provider)!))
+      .flatMap(({ provider }) => before.find('providers', provider) ?? [])
+      .flatMap((provider) => jobsOn(before, provider))
       .map(({ job }) => safeUntil(job!, before.now));
     must(lease.readyAt >= lease.start, 'A lease is ready before its start', lease);
     must(lease.readyAt <= Math.max(lease.start, before.now, ...safeTimes), 'A lease waits too long', lease);

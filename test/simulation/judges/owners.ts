@@ -53,11 +53,13 @@ export function aClaimIsBeingCleared({ after, isCaughtUp }: Step) {
   }
 }
 
-/** Room may be held for an earlier job of the project that a running one has passed. */
+/** Room may be held for a job of the project that a running one has passed, if it is earlier or another person's turn. */
 function isBehindOnePassed(world: Step['after'], job: Job) {
   const own = world.all('jobs').filter(({ project, lease }) => project === job.project && lease === null);
   const isPassed = (earlier: Job) => own.some((other) => other.run && byPriorityThenAge(earlier, other) < 0);
-  return own.some((other) => !other.run && byPriorityThenAge(other, job) < 0 && isPassed(other));
+  const mayComeFirst = (other: Job) =>
+    byPriorityThenAge(other, job) < 0 || (other.priority === job.priority && other.user !== job.user);
+  return own.some((other) => !other.run && mayComeFirst(other) && isPassed(other));
 }
 
 export function noOwnerWaitsBehindGuests({ after, isCaughtUp }: Step) {

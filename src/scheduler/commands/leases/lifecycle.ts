@@ -10,6 +10,7 @@ import { settle } from '../../reconcilers/settle.ts';
 import { leaseEndsAt } from '../../state/agenda.ts';
 import type { Draft } from '../../state/draft.ts';
 import { advanceIfDue, releaseLease, reviseLease } from '../../transitions/lease.ts';
+import { closeEntry } from '../../transitions/waitlist.ts';
 
 /** Runs all that follows from the command, including a start or a warning that is due, and returns the lease as it then is. */
 export function settleLease(draft: Draft, lease: Lease): Lease {
@@ -60,6 +61,11 @@ export function deleteLease(draft: Draft, caller: Caller, id: string, graceSecon
   if (!isUnfinishedLease(stored)) return stored;
   const isInUse = stored.activeSince !== null && isOpenLease(stored) && leaseEndsAt(stored) > draft.now;
   if (graceSeconds === 0 || !isInUse) return settleLease(draft, releaseLease(draft, stored));
+  // A change that was still waiting could otherwise extend the lease past its grace.
+  for (const entry of draft.state.waiters.changesTo(id))
+    draft.asSystem(() =>
+      closeEntry(draft, draft.latest('waitlist', entry), 'lapsed', 'its lease is being ended'),
+    );
   const end = draft.now + graceSeconds;
   if (end >= endOf(stored)) return stored;
   return settleLease(draft, reviseLease(draft, admit(draft, { ...stored, end }), 'lease.updated'));

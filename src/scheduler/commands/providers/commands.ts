@@ -16,7 +16,7 @@ import { setClaim } from '../../reconcilers/jobs/serve.ts';
 import type { Draft } from '../../state/draft.ts';
 import { endJob, reclaimNow } from '../../transitions/job.ts';
 import { recordLifetime } from '../../transitions/usage.ts';
-import { withGrace } from './grace.ts';
+import { applyLastingLosses, withGrace } from './grace.ts';
 import { checkedHardware, type GivenHardware } from './hardware.ts';
 import { leaveMaintenance } from './maintenance.ts';
 import { asWrittenBy, type GivenFields, requireWriter } from './writers.ts';
@@ -103,7 +103,8 @@ function replaceProvider(draft: Draft, stored: Provider, provider: Provider): Pr
   if (provider.driver !== stored.driver) dropGrants(draft, stored.name);
   const revised = draft.revise('providers', { ...provider, updatedAt: draft.now }, 'provider.updated');
   if (provider.isUnreachable !== stored.isUnreachable) resetTimers(draft, stored.name);
-  return revised;
+  // A shorter grace may be over already.
+  return provider.downGraceSeconds < stored.downGraceSeconds ? applyLastingLosses(draft, revised) : revised;
 }
 
 function keptFieldsOf({ nextSeq, now }: Draft, stored: Provider | undefined): KeptFields {

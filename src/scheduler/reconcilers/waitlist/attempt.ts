@@ -1,12 +1,14 @@
 // Tries to grant one waiter: to book or change a lease for an entry, or to move a lease up.
-import type { Lease } from '../../../model/lease.ts';
+import { wantedBy } from '../../../model/demand.ts';
+import { NONE } from '../../../model/holding.ts';
+import { endOf, type Lease } from '../../../model/lease.ts';
 import { isOpenLease } from '../../../model/lease-status.ts';
 import { type Caller, roleIn, rolesOf } from '../../../model/people.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { copiesOf } from '../../../model/reservation.ts';
 import { elementAt } from '../../../model/values/lists.ts';
-import { isSame } from '../../../model/values/patch.ts';
-import type { WaitlistEntry } from '../../../model/waitlist.ts';
+import { asStored, isSame } from '../../../model/values/patch.ts';
+import { limitsBlocking, type WaitlistEntry } from '../../../model/waitlist.ts';
 import { personCaller } from '../../access/callers.ts';
 import { findProject } from '../../access/rights.ts';
 import { type Admitted, markBroken, storeMoves } from '../../admission/admit.ts';
@@ -66,7 +68,7 @@ function whyNotEntitled(view: View, { project, user: name, askedBy, lease }: Wai
 }
 
 /** Returns the lease that an entry wants by now. It throws a refusal if the request no longer makes sense. */
-function wantedBy(draft: Draft, entry: WaitlistEntry, stored: Lease | undefined): Lease {
+function leaseWantedBy(draft: Draft, entry: WaitlistEntry, stored: Lease | undefined): Lease {
   const { name, labels, project, user, byProgram, terms, change, reservations, waivedLimits } = entry;
   // The rights that the request needs were checked when the entry was made.
   const caller: Caller = { actor: entry.askedBy, user, admin: true, projects: {} };
@@ -86,6 +88,35 @@ function wantedBy(draft: Draft, entry: WaitlistEntry, stored: Lease | undefined)
   return { ...lease, byProgram, notBefore, waivedLimits };
 }
 
+/**
+ * Whether a change would by now only take time or copies from its lease. That happens when the lease has got more
+ * in another way, such as by an older entry.
+ */
+function isOvertaken({ now }: View, entry: WaitlistEntry, stored: Lease, wanted: Lease): boolean {
+  // These three can be refused although they add nothing: a transfer, a longer idle time and a later start.
+  const limits = [...limitsBlocking(entry), ...entry.waivedLimits];
+  const isPostponed = wanted.start > stored.start && limits.some((limit) => 'maxAheadSeconds' in limit);
+  if (
+    wanted.user !== stored.user ||
+    wanted.releaseIfIdleSeconds !== stored.releaseIfIdleSeconds ||
+    isPostponed
+  )
+    return false;
+  const hasFewerCopies = wanted.reservations.some(({ id, count }) =>
+    stored.reservations.some((held) => held.id === id && held.count > count),
+  );
+  const takesAway = wanted.start > stored.start || endOf(wanted) < endOf(stored) || hasFewerCopies;
+  return !entry.isEarliest && takesAway && wantedBy(wanted, stored, now).length === 0;
+}
+
+/** Whether a change would by now give a longer lease, or other reservations, than its entry last showed. */
+function isOutgrown(entry: WaitlistEntry, wanted: Lease): boolean {
+  return (
+    endOf(wanted) - wanted.start > endOf(entry) - entry.start ||
+    !isSame(asStored(wanted.reservations.map(specOf)), asStored(entry.reservations))
+  );
+}
+
 export function wishOf(entry: WaitlistEntry, lease: Lease): Wish {
   return { lease, lastStart: entry.isEarliest ? (entry.lastChance ?? Infinity) : lease.start };
 }
@@ -95,7 +126,8 @@ function keepWaiting(draft: Draft, entry: WaitlistEntry, wish: Wish, refused: Re
   const { start, end, reservations } = wish.lease;
   // What a change asks for depends on its lease, which may have been edited since.
   const asked = entry.change ? { ...entry, reservations: reservations.map(specOf) } : entry;
-  const current = entry.change && !entry.isEarliest ? { ...asked, start, end } : asked;
+  const window = entry.isEarliest ? { end: end === null ? null : entry.start + end - start } : { start, end };
+  const current = entry.change ? { ...asked, ...window } : asked;
   const next = withObstacles(draft, current, wish, refused, refused.breaches);
   if (!isSame({ ...next, retry: entry.retry }, entry)) draft.revise('waitlist', next, 'waitlist.updated');
   else if (!isSame(next.retry, entry.retry)) draft.put('waitlist', next);
@@ -104,7 +136,7 @@ function keepWaiting(draft: Draft, entry: WaitlistEntry, wish: Wish, refused: Re
 
 function grant(draft: Draft, entry: WaitlistEntry, placed: Lease): Result {
   const lease = entry.change
-    ? reviseLease(draft, placed, 'lease.updated')
+    ? draft.asSystem(() => reviseLease(draft, placed, 'lease.updated'), entry.change.reason)
     : draft.put('leases', { ...placed, serial: draft.nextSeq }, 'lease.created');
   closeEntry(draft, grantedBy(entry, lease), 'booked');
   return 'granted';
@@ -124,13 +156,18 @@ function tryEntry(draft: Draft, entry: WaitlistEntry, review: Budget): Result {
     return close(draft, entry, 'lapsed', 'its lease is over');
   let wanted: Lease;
   try {
-    wanted = wantedBy(draft, entry, stored);
+    wanted = leaseWantedBy(draft, entry, stored);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (!(error instanceof LimitExceeded)) return close(draft, entry, 'lapsed', error.message);
     const refused = { failures: [], exhaustive: true, breaches: [error.breach] };
     return keepWaiting(draft, entry, wishOf(entry, error.lease), refused);
   }
+  if (stored && isOvertaken(draft, entry, stored, wanted))
+    return close(draft, entry, 'lapsed', 'its lease has got more than it asked for');
+  // An approval is for what its approver saw, so an edit of the lease must not stretch it.
+  if (stored && entry.waivedLimits.length > 0 && isOutgrown(entry, wanted))
+    return tryEntry(draft, draft.put('waitlist', { ...entry, waivedLimits: NONE, decidedBy: null }), review);
   if (stored && entry.change && keepsCapacity(stored, wanted, entry.change))
     return grant(draft, entry, wanted);
   const wish = wishOf(entry, wanted);
