@@ -39,7 +39,9 @@ function Displaced({ forecast, leases }: Displacement): VNode {
   if (!forecast.fits) {
     return (
       <Notice tone="warn" title="It does not fit even so">
-        <p>{refusalText(forecast, zone)} A lease that has started is never cancelled.</p>
+        <p>
+          {refusalText(forecast, zone)} Only other people’s leases that have not started can be cancelled.
+        </p>
       </Notice>
     );
   }

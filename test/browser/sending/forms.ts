@@ -150,12 +150,12 @@ async function onRates({ admin }: Lab) {
 /** An entry of Bo's that waits for approval, or one of Ada's. */
 async function onEntry({ admin, ada }: Lab, user: string) {
   await admin.projects.update('vision', { limits: [{ maxDuration: '5h' }] });
-  await ada.waitlist.create({ ...oneHost(5, 15), user, name: 'long' });
+  await ada.waitlist.create({ ...oneHost(5, 15), project: 'vision', user, name: 'long' });
   return { view: '/leases/waitlist' };
 }
 
-/** A search for every host, at a time when `train` has one of them. */
-const FULL = `/find?what=hosts&count=4&for=2h&start=${at(29)}`;
+/** A search for every host. At hour 29, `train` has one of them. */
+const searchForAll = (hour: number) => `/find?what=hosts&count=4&for=2h&start=${at(hour)}`;
 
 async function after(setUp: Promise<unknown>, view: string) {
   await setUp;
@@ -172,10 +172,13 @@ export const FORMS: Record<string, (lab: Lab) => Form | Promise<Form>> = {
         .click(),
     send: 'Book',
   }),
-  'wait for a booking': () => ({ view: FULL, send: pressing('Wait for it') }),
-  'take the earliest and move up': () => ({ view: FULL, send: pressing('Take the earliest and move up') }),
-  'displace others': () => ({
-    view: FULL,
+  'wait for a booking': () => ({ view: searchForAll(29), send: pressing('Wait for it') }),
+  'take the earliest and move up': () => ({
+    view: searchForAll(29),
+    send: pressing('Take the earliest and move up'),
+  }),
+  'displace others': async ({ ada }) => ({
+    ...(await after(ada.leases.create({ ...oneHost(50, 52), user: 'bo' }), searchForAll(50))),
     open: opening('Displace others…', { Reason: 'urgent' }),
     send: 'Displace and book',
   }),
