@@ -5,6 +5,7 @@ import { bookings } from './bookings.ts';
 import { calendar } from './calendar.ts';
 import { churn } from './churn.ts';
 import { drivers } from './drivers.ts';
+import { freedHours } from './freed-hours.ts';
 import { fullSite } from './full-site.ts';
 import { history } from './history.ts';
 import { isolate } from './isolate.ts';
@@ -37,6 +38,7 @@ const BENCHMARKS = new Map<string, Benchmark>(
     queue,
     limits,
     waitlist,
+    'freed-hours': freedHours,
     isolate,
     page,
     parsers,

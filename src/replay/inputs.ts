@@ -81,6 +81,6 @@ export function checkAllUsed(mappings: readonly Mapping[], traces: readonly Trac
   const unused = mappings.find((mapping) => !isUsed(mapping));
   if (unused)
     throw usageFailure(
-      `--map: no trace has a column ${quote(unused.column)} to read as ${quote(unused.target)}; check its header.`,
+      `--map: no trace has a column ${quote(unused.column)} to read as ${quote(unused.target)}; check its header, and that the hosts have what it asks for.`,
     );
 }

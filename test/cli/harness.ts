@@ -6,7 +6,8 @@ import { ADMIN_TOKEN, APP_URL, openTestApp } from '../support/app.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 /** Splits a command line as a shell would, knowing only double quotes. */
-const argvOf = (line: string) => (line.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"|"$/g, ''));
+export const argvOf = (line: string) =>
+  (line.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"|"$/g, ''));
 
 interface Overrides extends Partial<Terminal> {
   input?: string;

@@ -16,7 +16,7 @@ test('the table gives each use of the capacity', async () => {
 });
 
 test('a person at a terminal sees progress, apart from the answer', async () => {
-  const { out, err } = await runReplay('--hosts 2 --json', FILES, true);
+  const { out, err } = await runReplay('--hosts 2 --json', FILES, { interactive: true });
   expect(err).toMatch(/ 50%.*100% {2}1 job finished$/s);
   expect(JSON.parse(out).jobsFinished).toBe(1);
 });
@@ -38,7 +38,7 @@ test.each([
   ['--hosts 1', {}, '--jobs FILE, --leases FILE, or both'],
   ['--hosts 1 --jobs missing.swf', {}, 'there is no such file'],
   ['--hosts 1', { jobs: 'submit,runtime,cores\n0,x,1' }, 'jobs0 has 1 problem.\n  row 2, column "runtime"'],
-  ['--hosts 1 --map a=gpus', { jobs }, 'cannot be read as "gpus". Jobs have'],
+  ['--hosts 1 --map a=tpus', { jobs }, 'cannot be read as "tpus". Jobs have'],
   ['--hosts 1 --map a=cores', { jobs }, 'no trace has a column "a"'],
   ['', { jobs, inventory: 'name,ram\nn1,64' }, '--map-inventory ram=memory:GiB'],
   ['--hosts 1 --keep-full', { jobs }, 'give --to, or some leases'],
@@ -62,5 +62,5 @@ test('it shows how each table was read, and what it leaves out', async () => {
   const flags = '--map-inventory Box=name --map When=submit --map Took=runtime:min --date-order day-first';
   const { out } = await runReplay(flags, files);
   expect(out).toMatch(/Box +name \(by hand\).*day-first dates.*Took +runtime in min \(by hand\) +60/s);
-  expect(out).toMatch(/Warning: .* leaves out "gpus"\n\nReplayed 1d1h on 1 core.*Jobs finished +2/s);
+  expect(out).toMatch(/Warning: .* leaves out "gpus";[^\n]*\n\nReplayed 1d1h on 1 core.*Jobs finished +2/s);
 });

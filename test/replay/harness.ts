@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { buildProgram, runProgram } from '../../src/cli/program.ts';
 import { addReplayCommand } from '../../src/replay/command.ts';
-import { processTerminal } from '../../src/terminal/terminal.ts';
+import { processTerminal, type Terminal } from '../../src/terminal/terminal.ts';
+import { argvOf } from '../cli/harness.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const PROCESS = processTerminal();
@@ -22,7 +23,7 @@ export function lwf({ submit = 0, start, duration, real = duration, hosts = 1 }:
 export async function runReplay(
   flags: string,
   files: Record<string, string | string[]> = {},
-  interactive = false,
+  overrides: Partial<Terminal> = {},
 ) {
   const folder = scratchFolder();
   const fileFlags = Object.entries(files).flatMap(([flag, texts]) =>
@@ -37,16 +38,21 @@ export async function runReplay(
     ...PROCESS,
     out: (text) => void out.push(text),
     err: (text) => void err.push(text),
-    interactive,
+    interactive: false,
+    ...overrides,
   };
   const program = buildProgram(terminal);
   addReplayCommand(program, terminal);
-  const code = await runProgram(program, ['replay', ...flags.split(' ').filter(Boolean), ...fileFlags]);
+  const code = await runProgram(program, ['replay', ...argvOf(flags), ...fileFlags]);
   return { code, out: out.join('\n'), err: err.join('\n').replaceAll(`${folder}/`, '') };
 }
 
-export async function resultsOf(flags: string, files: Record<string, string | string[]>) {
-  const { code, out, err } = await runReplay(`${flags} --json`, files);
+export async function resultsOf(
+  flags: string,
+  files: Record<string, string | string[]>,
+  overrides?: Partial<Terminal>,
+) {
+  const { code, out, err } = await runReplay(`${flags} --json`, files, overrides);
   expect(code, err).toBe(0);
   return JSON.parse(out);
 }

@@ -1,11 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { Supply } from '../../src/replay/traces/supply.ts';
 import { readJobs, readLeases } from '../../src/replay/traces/workload.ts';
 import { lwf, swf } from './harness.ts';
 
 const MARCH = Date.UTC(2017, 2, 1) / 1000;
-const jobsIn = (text) => readJobs(Buffer.from(text), { timeZone: 'UTC' }, 'hosts').items;
-const leasesIn = (text, timeZone = 'UTC') => readLeases(Buffer.from(text), { timeZone }).items;
+const supply = new Supply([
+  { name: 'a', resources: { cpu: 1, gpu: 1, memory: 1, fpga: 1 }, labels: { model: 'NVIDIA-A100-SXM4' } },
+  { name: 'b', resources: { gpu: 1 }, labels: { model: 'A10' } },
+]);
+const jobsIn = (text) => readJobs(Buffer.from(text), { timeZone: 'UTC', supply }, 'hosts').items;
+const leasesIn = (text, timeZone = 'UTC') => readLeases(Buffer.from(text), { timeZone, supply }).items;
 
 test('SWF is read with its comments, tabs and Windows line ends', () => {
   const line = swf({ submit: 7, run: 30, hosts: 4, requested: 60, group: 2 });
@@ -39,7 +44,7 @@ test.each([
 
 test('a lease’s times without a zone are in the one that is given', () => {
   expect(leasesIn('start,duration,hosts\n2017-03-01 01:00,2h,3', 'Europe/Paris')).toMatchObject([
-    { submit: MARCH, start: MARCH, end: MARCH + 7200, hosts: 3, releasedAt: null },
+    { submit: MARCH, start: MARCH, end: MARCH + 7200, reservations: [{ count: 3 }], releasedAt: null },
   ]);
 });
 
@@ -67,7 +72,7 @@ test.each([
   expect(() => read(text)).toThrow(message);
 });
 
-const traceIn = (text) => readJobs(Buffer.from(text), { timeZone: 'UTC' }, 'hosts');
+const traceIn = (text) => readJobs(Buffer.from(text), { timeZone: 'UTC', supply }, 'hosts');
 const fixture = (name) => readFileSync(new URL(`../importers/fixtures/${name}`, import.meta.url));
 
 test.each([
@@ -130,4 +135,46 @@ test.each([
 test('local times on each side of a clock change have their own offsets', () => {
   const [lease] = leasesIn('start,end,hosts\n2017-03-26 01:00,2017-03-26 04:00,1', 'Europe/Paris');
   expect([lease.start, lease.end]).toEqual([MARCH + 25 * 86_400, MARCH + 25 * 86_400 + 7200]);
+});
+
+const GIB = 2 ** 30;
+const A100 = 'model=NVIDIA-A100-SXM4';
+
+test.each([
+  ['gpus', '4', { count: 1, resources: { gpu: 4000 }, proportional: true }],
+  ['GPUs', '0.5', { count: 1, resources: { gpu: 500 }, proportional: true }],
+  ['gpu', '2x A100', { count: 1, resources: { gpu: 2000 }, proportional: true, where: A100 }],
+  ['gres|cores', 'gpu:a10:1|4', { count: 1, resources: { gpu: 1000, cpu: 4000 }, where: 'model=A10' }],
+  ['gpus|model|cores', '1|H100|1', { count: 1, resources: { gpu: 1000, cpu: 1000 }, where: 'model=H100' }],
+  ['gpus|model|cores', '0|H100|1', { count: 1, resources: { cpu: 1000 } }],
+  ['nodes|gpus|memory', '2|0|8G', { count: 2 }],
+  ['nodes|where', '2|rack in (r1,r2)', { count: 2, where: 'rack in (r1,r2)' }],
+  ['cores|Memory (GB)', '2|16', { count: 1, resources: { cpu: 2000, memory: 16 * GIB } }],
+  ['NNodes|NCPUS|ReqMem', '2|8|1Gc', { count: 2, resources: { cpu: 4000, memory: 4 * GIB } }],
+  ['NNodes|NCPUS|ReqMem', '2|8|1Gn', { count: 2, resources: { cpu: 4000, memory: GIB } }],
+  ['resources', 'fpga=2, cpu=1', { count: 1, resources: { cpu: 1000, fpga: 2000 } }],
+  [
+    'AllocTRES',
+    'billing=16,cpu=16,gres/gpu:a100=8,gres/gpu=8,mem=62.50G,node=2',
+    { count: 2, resources: { cpu: 8000, gpu: 4000, memory: 31.25 * GIB }, where: A100 },
+  ],
+])('a job’s demand is read from %s: %s', (headers, cells, demand) => {
+  expect(jobsIn(`JobID|submit|runtime|${headers}\n1|0|60|${cells}`)[0].demand).toEqual(demand);
+});
+
+test('what cannot be replayed is left out with a warning', () => {
+  const { items, reading } = traceIn('submit,runtime,cores,memory,resources\n0,60,2,8192,tpu=1');
+  expect(items[0].demand).toEqual({ count: 1, resources: { cpu: 2000 } });
+  expect(reading.warnings.map(({ message }) => message).join()).toMatch(
+    /memory with no unit.*"tpu", which no/,
+  );
+});
+
+test.each([
+  ['gpus', 'lots', 'row 2, column "gpus": "lots" is not an amount'],
+  ['memory', 'big', 'row 2, column "memory": "big" is not a size'],
+  ['resources', 'gpu', 'row 2, column "resources": "gpu" is not a class with an amount'],
+  ['where', 'model in', 'row 2, column "where": expected "("'],
+])('a bad %s is named with its place', (header, cell, message) => {
+  expect(() => jobsIn(`submit,runtime,cores,${header}\n0,60,1,${cell}`)).toThrow(message);
 });

@@ -173,6 +173,7 @@ export const jobSchema = holding.holdingSchema
     expectedStart: field.instantReply
       .nullable()
       .describe('While it waits: an estimate, for jobs near the front. Null in events.'),
+    ranFor: field.durationReply.describe('The length of its past runs, less those that a requeue lost.'),
     reclaims: z.int(),
     cost: z.number().describe('What its runs have cost so far. A job inside a lease costs nothing.'),
     ...holding.priceFields,
@@ -219,6 +220,7 @@ export function jobReply(job: Job, now: number, outlook?: Outlook): JobReply {
     deadline: job.status === 'reclaiming' ? field.instantOrNull(job.run?.deadline) : null,
     reason: reasonOf(job, outlook),
     expectedStart: field.instantOrNull(outlook?.expectedStart),
+    ranFor: isoDuration(job.ranSeconds),
     reclaims: job.reclaims,
     ...holding.priceReply(job.price, jobCost(job, now)),
     failures: job.failures,

@@ -1,5 +1,6 @@
 import { isUnfinishedJob, type Job, type Run, remainingSeconds } from '../../model/job.ts';
 import { Refusal } from '../../model/refusal.ts';
+import type { Resources } from '../../model/values/amounts.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { createJob, deleteJob, finishJob, type JobInput } from '../../scheduler/commands/jobs.ts';
 import type { Draft } from '../../scheduler/state/draft.ts';
@@ -19,7 +20,7 @@ const DEFAULT_PROJECT = 'jobs';
  */
 interface TrackedRun {
   readonly start: number;
-  readonly cores: number;
+  readonly amounts: Resources;
   readonly workFrom: number;
   workUntil: number;
   finish: Alarm | null;
@@ -72,6 +73,8 @@ export class JobHolders {
             current: null,
           });
           this.waiting++;
+          if (trace.patienceSeconds !== undefined)
+            site.setAlarm(site.now + trace.patienceSeconds, (draft) => this.giveUp(draft, id));
         },
       );
       return true;
@@ -87,11 +90,22 @@ export class JobHolders {
     for (const { current } of this.jobs.values()) if (current) this.chargeCheckpoints(current);
   }
 
-  private inputFor({ project, demand, requestedSeconds }: TraceJob, savedSeconds: number): JobInput {
+  private giveUp(draft: Draft, id: string): void {
+    const job = draft.find('jobs', id);
+    if (job?.status !== 'queued' || job.firstWait !== null) return;
+    deleteJob(draft, SITE_ADMIN, id);
+    this.waiting--;
+  }
+
+  private inputFor(
+    { project, demand, requestedSeconds, priority }: TraceJob,
+    savedSeconds: number,
+  ): JobInput {
     const { terms } = this;
     return {
       project: project?.toLowerCase() ?? DEFAULT_PROJECT,
       demand,
+      priority,
       durationSeconds:
         requestedSeconds === null ? undefined : durationFor(requestedSeconds - savedSeconds, terms),
       noticeSeconds: terms.noticeSeconds,
@@ -109,11 +123,11 @@ export class JobHolders {
   }
 
   private begin(work: TrackedJob, { start, allocations }: Run): TrackedRun {
-    const cores = this.site.coresOf(allocations);
+    const amounts = this.site.amountsOf(allocations);
     const workFrom = start + (work.savedSeconds === null ? 0 : this.terms.checkpointSeconds);
-    work.current = { start, cores, workFrom, workUntil: Infinity, finish: null };
+    work.current = { start, amounts, workFrom, workUntil: Infinity, finish: null };
     this.waiting--;
-    this.usage.add('lent', cores, start);
+    this.usage.add('lent', amounts, 1, start);
     this.tally.noteStart(work.number, work.submit, start);
     return work.current;
   }
@@ -143,7 +157,7 @@ export class JobHolders {
   private leave(job: Job, work: TrackedJob, current: TrackedRun): void {
     const { now } = this.site;
     this.forgetFinish(current);
-    this.usage.add('lent', -current.cores, now);
+    this.usage.add('lent', current.amounts, -1, now);
     work.current = null;
     const workedSeconds = this.chargeCheckpoints(current);
     if (job.status === 'finished') {
@@ -156,17 +170,17 @@ export class JobHolders {
     const hasSaved =
       job.status === 'shelved' && Math.min(current.workUntil, now) + this.terms.checkpointSeconds <= now;
     if (hasSaved) work.savedSeconds = (work.savedSeconds ?? 0) + workedSeconds;
-    else this.tally.lostCoreSeconds += workedSeconds * current.cores;
+    else this.usage.addWaste('lost', current.amounts, workedSeconds);
     if (this.mayExpire(job, work)) this.site.setAlarm(now, (draft) => this.resubmit(draft, job.id, work));
   }
 
   /**
    * Counts as checkpoint time all of the run so far that was not work. Returns the seconds that were work.
    */
-  private chargeCheckpoints({ start, cores, workFrom, workUntil }: TrackedRun): number {
+  private chargeCheckpoints({ start, amounts, workFrom, workUntil }: TrackedRun): number {
     const { now } = this.site;
     const workedSeconds = Math.max(0, Math.min(workUntil, now) - workFrom);
-    this.tally.checkpointCoreSeconds += (now - start - workedSeconds) * cores;
+    this.usage.addWaste('checkpoints', amounts, now - start - workedSeconds);
     return workedSeconds;
   }
 

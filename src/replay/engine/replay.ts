@@ -6,12 +6,12 @@ import { JobHolders } from './job-holders.ts';
 import { type JobTerms, minRunSecondsOf } from './job-terms.ts';
 import { LeaseHolders } from './lease-holders.ts';
 import { type Results, resultsOf } from './results.ts';
-import { type Slot, Usage } from './usage.ts';
+import { Usage } from './usage.ts';
 import { VirtualSite } from './virtual-site.ts';
 
 export interface Replay {
   readonly results: Results;
-  readonly slots: readonly Slot[];
+  readonly usage: Usage;
 }
 
 /** A watcher is called at each step, with the virtual time and the number of finished jobs. */
@@ -60,8 +60,8 @@ export function replay(
     leaseHolders.close();
   }
   return {
-    results: resultsOf(workload, site.cores, usage, jobHolders.tally, leaseHolders),
-    slots: usage.slots(),
+    results: resultsOf(workload, site.capacity, usage, jobHolders.tally, leaseHolders),
+    usage,
   };
 }
 

@@ -1,8 +1,20 @@
+import { HOUR } from '../../model/time/durations.ts';
+import { plainAmount, type Resources } from '../../model/values/amounts.ts';
 import { sumBy } from '../../model/values/lists.ts';
 import { Skipped } from '../traces/trace.ts';
 import type { Workload } from '../traces/workload.ts';
 import type { LeaseHolders } from './lease-holders.ts';
 import type { Usage } from './usage.ts';
+
+type Uses = Readonly<Record<'leased' | 'work' | 'checkpoints' | 'lost' | 'idle', number>>;
+
+/** What became of one class. Memory, disk and storage are in bytes. */
+export interface ClassResults {
+  readonly capacity: number;
+  readonly utilisation: number;
+  readonly shares: Uses;
+  readonly hours: Uses;
+}
 
 /** What `--json` prints. docs/replay.md defines each field. */
 export interface Results {
@@ -10,7 +22,8 @@ export interface Results {
   readonly spanSeconds: number;
   readonly utilisation: number;
   /** The shares of all the capacity. They add up to 1, and `leased` plus `work` is `utilisation`. */
-  readonly shares: Readonly<Record<'leased' | 'work' | 'checkpoints' | 'lost' | 'idle', number>>;
+  readonly shares: Uses;
+  readonly classes: Readonly<Record<string, ClassResults>>;
   readonly jobsFinished: number;
   readonly jobsUnfinished: number;
   readonly jobsSkipped: Readonly<Record<string, number>>;
@@ -23,6 +36,10 @@ export interface Results {
   readonly leasesBooked: number;
   readonly leasesRefused: number;
   readonly leasesLate: number;
+  readonly leasesFromWaitlist: number;
+  readonly leasesMovedUp: number;
+  readonly movedUpSeconds: number;
+  readonly meanLeaseWaitSeconds: number | null;
   readonly leasesSkipped: Readonly<Record<string, number>>;
   readonly onDemand: Readonly<Record<'leases' | 'delayed' | 'meanDelaySeconds' | 'maxDelaySeconds', number>>;
 }
@@ -42,28 +59,44 @@ function delaysOf(delays: readonly number[]): Results['onDemand'] {
   };
 }
 
+function classResultsOf(className: string, capacity: number, usage: Usage): ClassResults {
+  const { amountSeconds, waste } = usage.of(className);
+  const { leased, lent } = amountSeconds;
+  const all = capacity * (usage.end - usage.start);
+  const work = lent - waste.lost - waste.checkpoints;
+  const per = (total: number, unit: number): Uses => ({
+    leased: leased / unit,
+    work: work / unit,
+    checkpoints: waste.checkpoints / unit,
+    lost: waste.lost / unit,
+    idle: (total - leased - lent) / unit,
+  });
+  return {
+    capacity,
+    utilisation: (leased + work) / (all || 1),
+    shares: per(all || 1, all || 1),
+    hours: per(all, HOUR),
+  };
+}
+
 export function resultsOf(
   workload: Workload,
-  cores: number,
+  capacity: Resources,
   usage: Usage,
   jobs: JobTally,
   leases: LeaseHolders,
 ): Results {
-  const spanSeconds = usage.end - usage.start;
-  const capacity = Math.max(1, cores * spanSeconds);
-  const { leased, lent } = usage.coreSeconds;
-  const work = lent - jobs.lostCoreSeconds - jobs.checkpointCoreSeconds;
+  const resultsFor = (name: string): ClassResults =>
+    classResultsOf(name, plainAmount(name, capacity[name] ?? 0), usage);
+  const classes = Object.keys(capacity).filter((name) => capacity[name] !== 0);
+  const { capacity: cores, utilisation, shares } = resultsFor('cpu');
+  const { waste } = usage.of('cpu');
   return {
     cores,
-    spanSeconds,
-    utilisation: (leased + work) / capacity,
-    shares: {
-      leased: leased / capacity,
-      work: work / capacity,
-      checkpoints: jobs.checkpointCoreSeconds / capacity,
-      lost: jobs.lostCoreSeconds / capacity,
-      idle: (capacity - leased - lent) / capacity,
-    },
+    spanSeconds: usage.end - usage.start,
+    utilisation,
+    shares,
+    classes: Object.fromEntries(classes.sort().map((name) => [name, resultsFor(name)])),
     jobsFinished: jobs.finished,
     jobsUnfinished: jobs.submitted - jobs.finished,
     jobsSkipped: byReason(workload.jobs.skipped, jobs.skipped),
@@ -71,11 +104,16 @@ export function resultsOf(
     meanWaitSeconds: jobs.meanWaitSeconds,
     meanSlowdown: jobs.meanSlowdown,
     reclaims: jobs.reclaims,
-    workLostCoreSeconds: jobs.lostCoreSeconds,
-    checkpointCoreSeconds: jobs.checkpointCoreSeconds,
+    workLostCoreSeconds: waste.lost,
+    checkpointCoreSeconds: waste.checkpoints,
     leasesBooked: leases.booked,
-    leasesRefused: leases.refused,
+    leasesRefused: leases.asked - leases.booked,
     leasesLate: leases.late,
+    leasesFromWaitlist: leases.bookedFromWaitlist,
+    leasesMovedUp: leases.movesUp.length,
+    movedUpSeconds: sumBy(leases.movesUp, (seconds) => seconds),
+    meanLeaseWaitSeconds:
+      leases.waits.length === 0 ? null : sumBy(leases.waits, (seconds) => seconds) / leases.waits.length,
     leasesSkipped: byReason(workload.leases.skipped),
     onDemand: delaysOf(leases.onDemandDelays),
   };
@@ -100,8 +138,6 @@ export class JobTally {
   finished = 0;
   lastEnd: number | null = null;
   reclaims = 0;
-  lostCoreSeconds = 0;
-  checkpointCoreSeconds = 0;
   readonly skipped = new Skipped();
   private readonly waits: number[] = [];
   private readonly slowdowns: number[] = [];

@@ -1,6 +1,8 @@
+import { plainAmount, type Resources } from '../../model/values/amounts.ts';
+
 const MOST_SLOTS = 480;
 
-/** The mean cores in use during a stretch of time. */
+/** The mean amount in use during a stretch of time. */
 export interface Slot {
   readonly start: number;
   readonly end: number;
@@ -9,17 +11,20 @@ export interface Slot {
 }
 
 type Use = 'leased' | 'lent';
+type Waste = 'lost' | 'checkpoints';
 
 /**
- * Counts leased and lent core-seconds over time. Its slots double in length as the replay grows, so their
+ * Counts one class's leased and lent amount-seconds over time. Its slots double in length as the replay grows, so their
  * number stays bounded.
  */
-export class Usage {
+export class ClassUsage {
   readonly start: number;
   /** The time up to which usage has been counted. */
   end: number;
-  readonly coreSeconds: Record<Use, number> = { leased: 0, lent: 0 };
-  private readonly cores: Record<Use, number> = { leased: 0, lent: 0 };
+  readonly amountSeconds: Record<Use, number> = { leased: 0, lent: 0 };
+  /** The parts of what was lent that were not work. */
+  readonly waste: Record<Waste, number> = { lost: 0, checkpoints: 0 };
+  private readonly amount: Record<Use, number> = { leased: 0, lent: 0 };
   private slotSeconds = 1;
   private sums: Record<Use, number>[] = [];
 
@@ -28,10 +33,10 @@ export class Usage {
     this.end = start;
   }
 
-  /** Notes that `cores` more, or fewer, are in use from `time` on. */
-  add(use: Use, cores: number, time: number): void {
+  /** Notes that `amount` more, or less, is in use from `time` on. */
+  add(use: Use, amount: number, time: number): void {
     this.countTo(time);
-    this.cores[use] += cores;
+    this.amount[use] += amount;
   }
 
   countTo(time: number): void {
@@ -40,9 +45,9 @@ export class Usage {
       const index = Math.floor((this.end - this.start) / this.slotSeconds);
       const seconds = Math.min(time, this.start + (index + 1) * this.slotSeconds) - this.end;
       this.sums[index] ??= { leased: 0, lent: 0 };
-      for (const sum of [this.sums[index], this.coreSeconds]) {
-        sum.leased += this.cores.leased * seconds;
-        sum.lent += this.cores.lent * seconds;
+      for (const sum of [this.sums[index], this.amountSeconds]) {
+        sum.leased += this.amount.leased * seconds;
+        sum.lent += this.amount.lent * seconds;
       }
       this.end += seconds;
     }
@@ -62,5 +67,43 @@ export class Usage {
       const next = sums[index + 1] ?? { leased: 0, lent: 0 };
       return index % 2 === 0 ? [{ leased: leased + next.leased, lent: lent + next.lent }] : [];
     });
+  }
+}
+
+/** Counts the use of every class of a site, in plain amounts: units, or bytes. */
+export class Usage {
+  readonly start: number;
+  /** The time of the last change, or up to which usage has been counted. */
+  end: number;
+  private readonly classes = new Map<string, ClassUsage>();
+
+  constructor(start: number) {
+    this.start = start;
+    this.end = start;
+  }
+
+  /** Returns a class's usage, counted up to `end`. */
+  of(className: string): ClassUsage {
+    const usage = this.classes.get(className) ?? new ClassUsage(this.start);
+    this.classes.set(className, usage);
+    usage.countTo(this.end);
+    return usage;
+  }
+
+  /** Notes that amounts are taken (1) or given back (-1) at `time`. */
+  add(use: Use, amounts: Resources, sign: 1 | -1, time: number): void {
+    this.countTo(time);
+    for (const [name, amount] of Object.entries(amounts))
+      this.of(name).add(use, sign * plainAmount(name, amount), time);
+  }
+
+  addWaste(waste: Waste, amounts: Resources, seconds: number): void {
+    if (seconds === 0) return;
+    for (const [name, amount] of Object.entries(amounts))
+      this.of(name).waste[waste] += plainAmount(name, amount) * seconds;
+  }
+
+  countTo(time: number): void {
+    this.end = Math.max(this.end, time);
   }
 }

@@ -2,8 +2,8 @@ import { IntervalTree, type Window } from '../../capacity/interval-tree.ts';
 import type { Allocation } from '../../model/allocation.ts';
 import type { Policy } from '../../model/bounds.ts';
 import type { Change } from '../../model/change.ts';
-import { UNIT } from '../../model/values/amounts.ts';
-import { sumBy } from '../../model/values/lists.ts';
+import { totalOf } from '../../model/usage.ts';
+import type { Resources } from '../../model/values/amounts.ts';
 import { SITE_ADMIN } from '../../scheduler/access/callers.ts';
 import { putProject } from '../../scheduler/commands/people/projects.ts';
 import { type ProviderInput, putProviders } from '../../scheduler/commands/providers/commands.ts';
@@ -41,16 +41,17 @@ export class VirtualSite implements View {
     return Math.min(this.alarms.first()?.start ?? Infinity, this.state.agenda.next);
   }
 
-  get cores(): number {
-    const hosts = [...this.state.records.providers.values()].filter(({ status }) => status === 'up');
-    return sumBy(hosts, ({ resources }) => resources.cpu ?? 0) / UNIT;
+  /** The total of each class on the providers that are up. */
+  get capacity(): Resources {
+    const schedules = this.state.inventory.matching().filter(({ provider }) => provider.status === 'up');
+    return totalOf(schedules.map(({ shape }) => ({ resources: shape.resources })));
   }
 
-  coresOf(allocations: readonly Allocation[]): number {
-    const { providers } = this.state.records;
-    const cpuOf = ({ whole, provider, resources }: Allocation): number =>
-      (whole ? providers.get(provider)?.resources.cpu : resources.cpu) ?? 0;
-    return sumBy(allocations, cpuOf) / UNIT;
+  amountsOf(allocations: readonly Allocation[]): Resources {
+    const shares = allocations.map(({ whole, provider, resources }) => ({
+      resources: whole ? this.state.inventory.get(provider).shape.resources : resources,
+    }));
+    return totalOf(shares);
   }
 
   /** Creates the project if it does not exist yet, and returns its name. Letter case is ignored. */

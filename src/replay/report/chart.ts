@@ -3,7 +3,7 @@ import { counted } from '../../terminal/text.ts';
 import type { Replay } from '../engine/replay.ts';
 import type { Results } from '../engine/results.ts';
 import type { Slot } from '../engine/usage.ts';
-import { percent } from './summary.ts';
+import { capacityText, percent } from './summary.ts';
 
 const WIDTH = 960;
 const HEIGHT = 400;
@@ -52,17 +52,21 @@ function legend({ leased, work, checkpoints, lost, idle }: Results['shares']): s
 }
 
 /**
- * Draws leased, lent and idle capacity over time as an SVG document. It contains no text from the traces, so
- * nothing needs escaping.
+ * Draws one class's leased, lent and idle capacity over time as an SVG document. It has no text from the traces.
  */
-export function chartOf({ results, slots }: Replay, dated: boolean): string {
-  const { cores, shares, utilisation, leasesLate } = results;
+export function chartOf({ results, usage }: Replay, className: string, dated: boolean): string {
+  const {
+    capacity = 1,
+    shares,
+    utilisation,
+  } = results.classes[className] ?? { ...results, capacity: undefined };
+  const slots = usage.of(className).slots();
   const start = slots[0]?.start ?? 0;
   const end = slots.at(-1)?.end ?? start + 1;
   const xOf = (time: number): number =>
     rounded(PLOT.left + ((time - start) / (end - start)) * (PLOT.right - PLOT.left));
   const title = `Utilisation ${percent(utilisation)}, of which leases ${percent(shares.leased)}`;
-  const subtitle = `${counted(cores, 'core')}; net of lost work and checkpoints; ${counted(leasesLate, 'lease')} late`;
+  const subtitle = `${capacityText(className, capacity).replace(/[<>&]/g, '')}; net of lost work and checkpoints; ${counted(results.leasesLate, 'lease')} late`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${HEIGHT}" width="${WIDTH}" height="${HEIGHT}" role="img" font-family="system-ui, sans-serif" font-size="12" fill="${COLOURS.faint}">`,
     `<title>Leased, lent and idle capacity over time. ${title}.</title>`,
@@ -71,8 +75,8 @@ export function chartOf({ results, slots }: Replay, dated: boolean): string {
     `<text x="${PLOT.left}" y="66" font-size="13">${subtitle}</text>`,
     ...legend(shares),
     `<path fill="${COLOURS.idle}" d="M${PLOT.left} ${PLOT.bottom}V${PLOT.top}H${PLOT.right}V${PLOT.bottom}Z"/>`,
-    area(slots, xOf, ({ leased, lent }) => (leased + lent) / cores, COLOURS.lent),
-    area(slots, xOf, ({ leased }) => leased / cores, COLOURS.leased),
+    area(slots, xOf, ({ leased, lent }) => (leased + lent) / capacity, COLOURS.lent),
+    area(slots, xOf, ({ leased }) => leased / capacity, COLOURS.leased),
     ...shareAxis(),
     ...marksBetween(start, end, dated).flatMap(({ time, label }) => [
       `<path stroke="${COLOURS.faint}" d="M${xOf(time)} ${PLOT.bottom}v5"/>`,

@@ -1,17 +1,19 @@
-import { formatDuration, HOUR } from '../../model/time/durations.ts';
+import { GPU } from '../../model/provider.ts';
+import { formatDuration } from '../../model/time/durations.ts';
+import { formatAmount, isByteClass } from '../../model/values/amounts.ts';
 import { aligned, fields } from '../../terminal/output.ts';
 import { counted } from '../../terminal/text.ts';
-import type { Results } from '../engine/results.ts';
+import type { ClassResults, Results } from '../engine/results.ts';
 
 export function percent(share: number): string {
   return `${(share * 100).toFixed(1)}%`;
 }
 
-function whole(count: number): string {
-  return Math.round(count).toLocaleString('en-US');
+export function whole(count: number): string {
+  return (Math.round(count) || 0).toLocaleString('en-US');
 }
 
-function length(seconds: number | null): string | null {
+export function length(seconds: number | null): string | null {
   return seconds === null ? null : formatDuration(Math.round(seconds));
 }
 
@@ -21,23 +23,61 @@ function reasons(skipped: Results['jobsSkipped']): string {
     .join(', ');
 }
 
-function capacityTable({ shares, cores, spanSeconds, utilisation }: Results): string[] {
-  const rows = [
-    ['Leased', shares.leased],
-    ['Lent: work done', shares.work],
-    ['Lent: checkpoints', shares.checkpoints],
-    ['Lent: work lost', shares.lost],
-    ['Idle', shares.idle],
-    ['Utilisation, net', utilisation],
-  ] as const;
-  const coreHours = (cores * spanSeconds) / HOUR;
+const NOUNS = new Map([
+  ['cpu', 'core'],
+  [GPU, 'GPU'],
+]);
+
+/** Writes a plain amount of a class, such as `16 GPUs` or `512Gi memory`. */
+export function capacityText(className: string, amount: number): string {
+  const noun = NOUNS.get(className);
+  if (noun) return counted(amount, noun);
+  return `${isByteClass(className) ? formatAmount(className, amount) : whole(amount)} ${className}`;
+}
+
+export function capacitiesText(classes: Results['classes']): string {
+  return Object.entries(classes)
+    .map(([name, { capacity }]) => capacityText(name, capacity))
+    .join(', ');
+}
+
+/** Returns what a class's hours are called, and how many plain hours make one. */
+export function hourUnitOf(className: string): { name: string; size: number } {
+  if (isByteClass(className)) return { name: `${className} GiB-hours`, size: 2 ** 30 };
+  return { name: `${NOUNS.get(className) ?? className}-hours`, size: 1 };
+}
+
+const USES = [
+  ['Leased', 'leased'],
+  ['Lent: work done', 'work'],
+  ['Lent: checkpoints', 'checkpoints'],
+  ['Lent: work lost', 'lost'],
+  ['Idle', 'idle'],
+] as const;
+
+function columnsOf(className: string, { shares, hours, utilisation }: ClassResults): string[][] {
+  const { name, size } = hourUnitOf(className);
+  return [
+    ['SHARE', name.toUpperCase()],
+    ...USES.map(([, use]) => [percent(shares[use]), whole(hours[use] / size)]),
+    [percent(utilisation), whole((hours.leased + hours.work) / size)],
+  ];
+}
+
+function capacityTable({ classes }: Results): string[] {
+  const columns = Object.entries(classes).map(([name, results]) => columnsOf(name, results));
+  const titles = ['CAPACITY', ...USES.map(([title]) => title), 'Utilisation, net'];
   return aligned(
-    [
-      ['CAPACITY', 'SHARE', 'CORE-HOURS'],
-      ...rows.map(([name, share]) => [name, percent(share), whole(share * coreHours)]),
-    ],
-    ['left', 'right', 'right'],
+    titles.map((title, row) => [title, ...columns.flatMap((cells) => cells[row] ?? [])]),
+    ['left', ...columns.flatMap(() => ['right', 'right'] as const)],
   );
+}
+
+export function reasonsSkipped({ jobsSkipped, leasesSkipped }: Results): string[] {
+  return fields([
+    ['Jobs skipped', reasons(jobsSkipped)],
+    ['Leases skipped', reasons(leasesSkipped)],
+  ]);
 }
 
 function delays({ leases, delayed, meanDelaySeconds, maxDelaySeconds }: Results['onDemand']): string {
@@ -53,7 +93,7 @@ export function describeResults(results: Results, keepFull: boolean): string[] {
   const hasJobs = results.jobsFinished + results.jobsUnfinished > 0;
   const hasLeases = results.leasesBooked + results.leasesRefused > 0;
   return [
-    `Replayed ${length(results.spanSeconds)} on ${counted(results.cores, 'core')}${keepFull ? ', with the jobs looped to keep the queue full' : ''}.`,
+    `Replayed ${length(results.spanSeconds)} on ${capacitiesText(results.classes)}${keepFull ? ', with the jobs looped to keep the queue full' : ''}.`,
     '',
     ...capacityTable(results),
     '',
@@ -67,6 +107,12 @@ export function describeResults(results: Results, keepFull: boolean): string[] {
       ['Reclaims', hasJobs && whole(results.reclaims)],
       ['Leases booked', hasLeases && whole(results.leasesBooked)],
       ['Leases refused', hasLeases && whole(results.leasesRefused)],
+      ['Booked from the waitlist', results.leasesFromWaitlist > 0 && whole(results.leasesFromWaitlist)],
+      ['Moved up', results.leasesMovedUp > 0 && whole(results.leasesMovedUp)],
+      [
+        'Mean wait for a lease',
+        Boolean(results.meanLeaseWaitSeconds) && length(results.meanLeaseWaitSeconds),
+      ],
       ['Leases late', hasLeases && whole(results.leasesLate)],
       ['Leases skipped', reasons(results.leasesSkipped)],
       ['On-demand leases', results.onDemand.leases > 0 && delays(results.onDemand)],

@@ -14,6 +14,7 @@ const LAST_DATE = 1e10;
 const SERIAL_DAYS = [30_000, 60_000] as const;
 const MILLISECONDS = /^\d{13}$/;
 const PLAIN_NUMBER = /^\d{1,15}$/;
+const SIZE = /^(.{1,30}?)([KMGTP])i?B?$/i;
 /** Matches a length as Slurm writes it, such as `1-12:00:00`. */
 const CLOCK = /^(?:(\d{1,4})-)?(\d{1,5}):([0-5]\d):([0-5]\d)$/;
 
@@ -44,6 +45,25 @@ export function readCount(text: string, notation: Notation): number {
   const count = numberIn(text, notation);
   if (count !== undefined && Number.isInteger(count) && count >= 0) return count;
   throw new ParseError(`${quote(text)} is not a count; write a whole number such as 4`);
+}
+
+export function readNumber(text: string, notation: Notation): number {
+  const number = numberIn(text, notation);
+  if (number !== undefined && number >= 0) return number;
+  throw new ParseError(`${quote(text)} is not an amount; write a number such as 4`);
+}
+
+/**
+ * Reads a size in bytes. Every prefix is a power of 1,024, as Slurm means it. A bare number is in `unitBytes`,
+ * and is not known without that.
+ */
+export function readBytes(text: string, notation: Notation, unitBytes: number | null): number | null {
+  const [, digits = text, prefix] = SIZE.exec(text) ?? [];
+  const number = numberIn(digits.trim(), notation);
+  if (number === undefined || number < 0)
+    throw new ParseError(`${quote(text)} is not a size; write it like 64G`);
+  const unit = prefix === undefined ? unitBytes : 1024 ** ('KMGTP'.indexOf(prefix.toUpperCase()) + 1);
+  return number === 0 ? 0 : unit && Math.round(number * unit);
 }
 
 /** Reads a length in whole seconds. A bare number is in the column's unit, and is not known if negative. */

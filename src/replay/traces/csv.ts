@@ -1,9 +1,8 @@
 import type { Row } from '../../importers/tables/table.ts';
-import type { Demand } from '../../model/allocation.ts';
-import { UNIT } from '../../model/values/amounts.ts';
-import { readCount } from './cells.ts';
+import { DEMAND_HEADERS, demandOf, headersFor, requireSize } from './demand.ts';
 import { isStep, withoutSacctQuirks } from './sacct.ts';
 import { Sheet, type TraceOptions } from './sheet.ts';
+import type { Supply } from './supply.ts';
 import { cappedRun, type Trace, type TraceJob, type TraceLease } from './trace.ts';
 
 export const JOB_HEADERS = {
@@ -13,8 +12,7 @@ export const JOB_HEADERS = {
   end: ['end', 'ended', 'end time', 'ended at', 'finished', 'finished at', 'CompletionDate'],
   run: ['runtime', 'duration', 'JobDuration', 'elapsed', 'ElapsedRaw', 'run'],
   requested: ['requested', 'requested time', 'request', 'time limit', 'walltime', 'estimate'],
-  hosts: ['hosts', 'nodes', 'node count', 'node_cnt', 'NNodes', 'count'],
-  cores: ['cores', 'cpus', 'cpu', 'NCPUS', 'AllocCPUS', 'CpusProvisioned', 'RequestCpus'],
+  ...DEMAND_HEADERS,
   project: ['project', 'project id', 'account', 'group'],
 } as const;
 
@@ -30,44 +28,38 @@ function runSecondsOf(sheet: JobSheet, row: Row): number | null {
   return end - start;
 }
 
-/**
- * Returns a job's demand. With no cores it takes whole hosts. Otherwise `cores` is its total, spread evenly
- * over its hosts.
- */
-function demandOf(hosts: number | null, cores: number | null): Demand {
-  const count = hosts ?? 1;
-  return cores === null ? { count } : { count, resources: { cpu: Math.ceil(cores / count) * UNIT } };
-}
-
-function jobOf(sheet: JobSheet, row: Row): TraceJob | string {
+function jobOf(sheet: JobSheet, row: Row, supply: Supply): TraceJob | string {
   const submit = sheet.time(row, 'submit') ?? sheet.time(row, 'start');
   const runSeconds = runSecondsOf(sheet, row);
   const requested = sheet.length(row, 'requested') ?? 0;
-  const hosts = sheet.value(row, 'hosts', readCount);
-  const cores = sheet.value(row, 'cores', readCount);
+  const demand = demandOf(sheet, row, supply);
   if (sheet.has('start') && sheet.text(row, 'start') === null && !runSeconds) return 'never ran';
   if (runSeconds === null || runSeconds < 0) return 'no run time';
   if (submit === null) return 'no submit time';
-  if (cores === 0 || !(sheet.has('hosts') ? hosts : cores)) return 'no size';
+  if (!demand) return 'no size';
   const requestedSeconds = requested > 0 ? requested : null;
   return {
     submit,
     runSeconds: cappedRun(runSeconds, requestedSeconds),
     requestedSeconds,
-    demand: demandOf(hosts, cores),
+    demand,
     project: sheet.text(row, 'project'),
   };
 }
 
 export function readCsvJobs(text: string, options: TraceOptions): Trace<TraceJob> {
-  const sheet: JobSheet = new Sheet(withoutSacctQuirks(text), JOB_HEADERS, options);
+  const sheet: JobSheet = new Sheet(
+    withoutSacctQuirks(text),
+    headersFor(JOB_HEADERS, options.supply),
+    options,
+  );
   sheet.require('when a job arrived', 'submit', 'start');
   sheet.require('how long a job ran', 'run', 'end');
   sheet.require('how long a job ran', 'run', 'start');
-  sheet.require('the size of a job', 'hosts', 'cores');
+  requireSize(sheet, 'job', options.supply);
   const ids = new Set(sheet.texts('id'));
   return sheet.read((row) =>
-    isStep(sheet.text(row, 'id') ?? '', ids) ? 'a step of a job' : jobOf(sheet, row),
+    isStep(sheet.text(row, 'id') ?? '', ids) ? 'a step of a job' : jobOf(sheet, row, options.supply),
   );
 }
 
@@ -86,38 +78,38 @@ export const LEASE_HEADERS = {
   end: ['end', 'end on', 'end date', 'end time', 'ends', 'to', 'until'],
   duration: ['duration', 'length'],
   released: ['deleted', 'deleted at', 'released', 'released at', 'cancelled', 'cancelled at'],
-  hosts: ['hosts', 'nodes', 'node count', 'node_cnt', 'host count', 'count'],
-  nodeType: ['node_type'],
+  latestStart: ['latest_start', 'start by'],
+  ...DEMAND_HEADERS,
   project: ['project', 'project id'],
 } as const;
 
 type LeaseSheet = Sheet<keyof typeof LEASE_HEADERS>;
 
-function leaseOf(sheet: LeaseSheet, row: Row): TraceLease | string {
+function leaseOf(sheet: LeaseSheet, row: Row, supply: Supply): TraceLease | string {
   const start = sheet.time(row, 'start');
   const submit = sheet.time(row, 'submit');
   const released = sheet.time(row, 'released') ?? Infinity;
   const duration = sheet.length(row, 'duration');
-  const hosts = sheet.value(row, 'hosts', readCount);
+  const demand = demandOf(sheet, row, supply);
   if (start === null) return 'no start';
   const end = sheet.time(row, 'end') ?? (duration === null ? null : start + duration);
   if (end === null) return 'no end';
-  if (!hosts) return 'no size';
+  if (!demand) return 'no size';
   return {
     submit: submit ?? start,
     start,
     end,
     releasedAt: released < end ? released : null,
-    hosts,
-    nodeType: sheet.text(row, 'nodeType'),
+    latestStart: sheet.time(row, 'latestStart') ?? undefined,
+    reservations: [demand],
     project: sheet.text(row, 'project'),
   };
 }
 
 export function readCsvLeases(text: string, options: TraceOptions): Trace<TraceLease> {
-  const sheet: LeaseSheet = new Sheet(text, LEASE_HEADERS, options);
+  const sheet: LeaseSheet = new Sheet(text, headersFor(LEASE_HEADERS, options.supply), options);
   sheet.require('the start of a lease', 'start');
   sheet.require('the end of a lease', 'end', 'duration');
-  sheet.require('the size of a lease', 'hosts');
-  return sheet.read((row) => leaseOf(sheet, row));
+  requireSize(sheet, 'lease', options.supply);
+  return sheet.read((row) => leaseOf(sheet, row, options.supply));
 }

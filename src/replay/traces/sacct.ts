@@ -9,7 +9,7 @@ const FIXED_WIDTH_HEADER = /^(?:.* )?JobID(?:Raw)? .*\n[- ]+\n/;
 const FREE_TEXT =
   /^(?:JobName|(?:Admin|System)?Comment|Constraints|SubmitLine|WorkDir|Extra|Std(?:In|Out|Err))$/;
 const STEP = /^(\d+(?:[_+]\d+)?)\.(?:(batch|extern|interactive)|\d+(?:\+\d+)?)$/;
-const COMMAND = 'sacct -X -P --format=JobID,Account,Submit,Start,End,Timelimit,NNodes,NCPUS';
+const COMMAND = 'sacct -X -P --format=JobID,Account,Submit,Start,End,Timelimit,NNodes,NCPUS,AllocTRES';
 
 /**
  * Rewrites the output of `sacct -P` so that it can be read as a table. sacct never quotes, so a quote is plain

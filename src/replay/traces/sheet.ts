@@ -8,9 +8,10 @@ import { ParseError } from '../../model/refusal.ts';
 import { DAY, HOUR } from '../../model/time/durations.ts';
 import { quote } from '../../model/values/quoting.ts';
 import { isDate, mayBeSerialDay, type Notation, readLength, readTime } from './cells.ts';
+import type { Supply } from './supply.ts';
 import { Skipped, type Trace } from './trace.ts';
 
-/** Matches the headers of what a job or a lease may ask for, and a replay does not simulate. */
+/** Matches the headers of what a job or a lease may ask for. A person is warned if such a column is not read. */
 const NOT_REPLAYED = /gpu|[gt]res(?![a-z])|model|mem(?!ber)|constraint|feature/i;
 
 /** How a person says that a trace is to be read. */
@@ -18,8 +19,13 @@ export interface TraceOptions {
   readonly timeZone: string;
   readonly dateOrder?: DateOrder | undefined;
   readonly mappings?: readonly Mapping[];
+  /** What the replay's hosts have. */
+  readonly supply: Supply;
 }
 
+const MOST_WARNINGS = 10;
+/** These columns prove nothing about numbers, though they may hold text such as the id 101.0. */
+const NOT_NUMBERS = ['id', 'resources', 'where', 'model'];
 const UNIT_SECONDS: Readonly<Record<string, number>> = { m: 60, h: HOUR, d: DAY };
 
 class BadCell extends ParseError {
@@ -38,17 +44,17 @@ export class Sheet<Key extends string> extends NamedColumns<Key> {
   private dated: boolean | undefined;
   /** Whether every time so far could be a spreadsheet's number for a date. */
   private serialDays: boolean | undefined;
+  private readonly leftOut = new Set<string>();
 
   constructor(text: string, known: Headers<Key>, { timeZone, dateOrder, mappings = [] }: TraceOptions) {
     super(text, known, mappings);
-    // A job's id, such as 101.0, proves nothing about numbers.
-    const cells = this.keys().flatMap((key) => (key === 'id' ? [] : this.texts(key)));
+    const cells = this.keys().flatMap((key) => (NOT_NUMBERS.includes(key) ? [] : this.texts(key)));
     const marks = provenMarks(cells.filter((cell) => /[.,]/.test(cell)));
     const decimalMark = marks.length === 1 ? marks[0] : undefined;
     this.notation = { timeZone, decimalMark, dateOrder: dateOrder ?? provenOrder(cells) };
   }
 
-  value(row: Row, key: Key, read: (text: string, notation: Notation) => number): number | null {
+  value<T>(row: Row, key: Key, read: (text: string, notation: Notation) => T): T | null {
     const text = this.text(row, key);
     try {
       return text === null ? null : read(text, this.notation);
@@ -69,6 +75,11 @@ export class Sheet<Key extends string> extends NamedColumns<Key> {
     this.serialDays = this.serialDays !== false && mayBeSerialDay(time);
     if (this.dated === isDate(time)) return time;
     throw this.fault(key, 'the file mixes dates with seconds from its start; write every time in one way');
+  }
+
+  /** Notes something that rows ask for and the replay cannot give, for a warning. */
+  leaveOut(what: string): void {
+    if (this.leftOut.size < MOST_WARNINGS) this.leftOut.add(what);
   }
 
   fault(key: Key, message: string): ParseError {
@@ -105,12 +116,20 @@ export class Sheet<Key extends string> extends NamedColumns<Key> {
     const lost = reading.columns.filter(
       ({ header, readAs, byHand }) => readAs === 'ignored' && !byHand && NOT_REPLAYED.test(header),
     );
-    const message = `a replay counts only hosts and cores, so it leaves out ${lost.map(({ header }) => quote(header)).join(', ')}`;
+    const headers = lost.map(({ header }) => quote(header)).join(', ');
+    const warnings = [
+      ...(headers
+        ? [
+            `${headers}; a column counts if the hosts have what it asks for, and its header is known or mapped`,
+          ]
+        : []),
+      ...this.leftOut,
+    ].map((what) => ({ message: `the replay leaves out ${what}` }));
     const manner = [
       ...reading.manner,
       decimalMark === ',' ? 'decimal commas' : [],
       dateOrder ? `${dateOrder} dates` : [],
     ].flat();
-    return { ...reading, manner, warnings: lost.length > 0 ? [{ message }] : [] };
+    return { ...reading, manner, warnings };
   }
 }

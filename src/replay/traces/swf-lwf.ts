@@ -61,7 +61,7 @@ function leaseOf(field: FieldReader): TraceLease {
   const realEnd = start + atLeast(0, field, 4, 'real duration');
   const hosts = atLeast(1, field, 5, 'number of nodes');
   const releasedAt = realEnd < end ? realEnd : null;
-  return { submit, start, end, releasedAt, hosts, nodeType: null, project: null };
+  return { submit, start, end, releasedAt, reservations: [{ count: hosts }], project: null };
 }
 
 /** Reads Haizea's Lease Workload Format: submit, start, duration, real duration, nodes. */

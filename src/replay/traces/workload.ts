@@ -46,13 +46,14 @@ export interface Workload {
 const OUT_OF_RANGE = 'outside the range';
 
 function shiftLease(lease: TraceLease, seconds: number): TraceLease {
-  const { submit, start, end, releasedAt } = lease;
+  const { submit, start, end, releasedAt, latestStart } = lease;
   return {
     ...lease,
     submit: submit + seconds,
     start: start + seconds,
     end: end + seconds,
     releasedAt: releasedAt === null ? null : releasedAt + seconds,
+    latestStart: latestStart === undefined ? undefined : latestStart + seconds,
   };
 }
 

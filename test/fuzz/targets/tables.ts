@@ -1,11 +1,17 @@
 import fc from 'fast-check';
 import { IMPORT_BOUNDS } from '../../../src/importers/bounds.ts';
 import { readInventory } from '../../../src/importers/inventory/read-inventory.ts';
+import { Supply } from '../../../src/replay/traces/supply.ts';
 import { readJobs, readLeases } from '../../../src/replay/traces/workload.ts';
 import { digits, joined, listOf, numbered, numeral, oneOf, repeated } from '../inputs.ts';
 import type { Target } from '../target.ts';
 import { duration, instant } from './times.ts';
 import { amount, hostList } from './values.ts';
+
+const TRACE_OPTIONS = {
+  timeZone: 'Europe/Paris',
+  supply: new Supply([{ name: 'h', resources: { cpu: 1, gpu: 1, memory: 1 }, labels: { model: 'A100' } }]),
+};
 
 export const INVENTORY = {
   parse: (text: string) => readInventory(Buffer.from(text)),
@@ -124,10 +130,11 @@ export const TABLES: Target[] = [
   },
   {
     name: 'traces of jobs',
-    parse: (text) => readJobs(Buffer.from(text), { timeZone: 'Europe/Paris' }, 'cores'),
+    parse: (text) => readJobs(Buffer.from(text), TRACE_OPTIONS, 'cores'),
     samples: [
       '; SWF\n1 0 5 3600 4 -1 -1 4 7200 -1 1 1 2\n',
       'Submit Time,Elapsed (s),nodes,cores,account\n2027-03-01 09:00:00,1-12:00:00,2,16,a\n',
+      'JobID|Start|End|gpus|ReqMem|where|AllocTRES\n1|0|5|2x A100|4Gn|rack=r1|cpu=8,gres/gpu:a100=2,mem=4G\n',
     ],
     words: [...TABLE_WORDS, '1 ', ':', ' UTC'],
     grammar: fc.oneof(
@@ -151,7 +158,7 @@ export const TABLES: Target[] = [
   },
   {
     name: 'traces of leases',
-    parse: (text) => readLeases(Buffer.from(text), { timeZone: 'Europe/Paris' }),
+    parse: (text) => readLeases(Buffer.from(text), TRACE_OPTIONS),
     samples: [
       '# LWF\n0 60 3600 1800 2\n',
       'created;start;end;hosts\n2027-03-01;2027/3/2 9:00+0100;2027-03-03T09:00Z;2\n',
