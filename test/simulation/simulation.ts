@@ -67,6 +67,16 @@ export class Simulation {
     }
   }
 
+  /** Sends the requests of a script in place of random ones. A number in it waits for so many seconds. */
+  async follow(script: (world: () => World) => Iterable<Request | number>) {
+    this.world = this.world.after(await this.backend.changesAfter(0));
+    for (const next of script(() => this.world)) {
+      await (typeof next === 'number' ? this.wait(next) : this.send(next));
+      must(!this.steps.at(-1)?.refusal, 'A script was refused', this.steps.at(-1)?.refusal?.message);
+    }
+    return this.world;
+  }
+
   private async turn() {
     const { random, drivers } = this;
     if (drivers && random.chance(0.03)) drivers.changeTemper();

@@ -12,7 +12,7 @@ function lends(world: World, { grant }: Known) {
     grant.want !== 'absent' &&
     lease &&
     lease.activeSince !== null &&
-    (lease.lendIdle || lease.lentUntil !== null)
+    ((lease.lendIdle && !lease.isBusy) || lease.lentUntil !== null)
   );
 }
 

@@ -15,6 +15,7 @@ import {
   isLost,
   jobsOn,
   keptOn,
+  leasesOn,
   safeUntil,
   stopsAt,
   unclearedOn,
@@ -186,7 +187,9 @@ function hasRoom(world: World, job: Job, isOpen: (provider) => boolean) {
       claimsOn(world, provider).length > 0 ||
       world.all('jobs').some(({ run }) => run?.movesTo?.some((share) => share.provider === provider.name)) ||
       isKeptByEnding(world, provider) ||
-      claims.some(({ lease, isEarmark }) => isEarmark || lease?.lentUntil) ||
+      claims.some(({ isEarmark }) => isEarmark) ||
+      // A lease that has stopped lending takes no new guest, even if it ends before its last one must leave.
+      leasesOn(world, provider).some(({ lease }) => lease!.lentUntil) ||
       jobs.some((use) => use.job?.status === 'reclaiming') ||
       claims.some(({ lease }) => lease && lease.readyAt > Math.max(lease.start, world.now));
     return (
