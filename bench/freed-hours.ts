@@ -16,8 +16,6 @@ const DAYS = 28;
 /** The requests begin this long before the measured days, so that those find the calendar full. */
 const WARM_UP_DAYS = 7;
 const SEEDS = [1, 2, 3];
-/** The GPU-hours that are asked for, as a multiple of those that the site has. */
-const LOADS = [1, 1.5];
 const MOVE_UP_SECONDS = 30 * MINUTE;
 const POLICIES = {
   neither: {},
@@ -26,12 +24,15 @@ const POLICIES = {
   both: { waitlist: true, moveUp: MOVE_UP_SECONDS },
 };
 
-/** Returns a trace as CSV. A sixth of its leases are cancelled, a sixth are released early, and half can wait. */
-function busyCalendar(seed: number, load: number): string {
+/**
+ * Returns a trace, as CSV, that asks for all of the site's GPU-hours. A sixth of its leases are cancelled, a sixth
+ * are released early, and half can wait.
+ */
+function busyCalendar(seed: number): string {
   const random = new Random(seed);
   const rows = ['created,start,end,latest_start,released,gpus'];
   const spanSeconds = (WARM_UP_DAYS + DAYS) * DAY;
-  for (let left = load * GPUS * spanSeconds; left > 0; ) {
+  for (let left = GPUS * spanSeconds; left > 0; ) {
     const gpus = random.pick([1, 2, 4, 8, 8, 16]);
     const seconds = random.int(4, 72) * HOUR;
     const start = random.int(1, spanSeconds / HOUR - 1) * HOUR;
@@ -70,7 +71,7 @@ function describe(name: string, outcomes: readonly Outcome[], baseline: readonly
     outcomes.reduce((sum, outcome) => sum + value(outcome), 0) / outcomes.length;
   const gains = outcomes.map(({ gpuHours }, index) => Math.round(gpuHours - baseline[index]!.gpuHours));
   return [
-    `  ${name}: ${mean(({ gpuHours }) => gpuHours).toFixed(0)} GPU-hours`,
+    `${name}: ${mean(({ gpuHours }) => gpuHours).toFixed(0)} GPU-hours`,
     `${(100 * mean(({ results }) => results.classes.gpu!.utilisation)).toFixed(1)}% in use`,
     `won back ${(gains.reduce((sum, gain) => sum + gain) / gains.length).toFixed(0)} (${Math.min(...gains)} to ${Math.max(...gains)})`,
     `${mean(({ results }) => results.leasesRefused).toFixed(0)} of ${mean(({ results }) => results.leasesRefused + results.leasesBooked).toFixed(0)} refused`,
@@ -79,15 +80,11 @@ function describe(name: string, outcomes: readonly Outcome[], baseline: readonly
   ].join(', ');
 }
 
-export const freedHours: Benchmark = async () =>
-  LOADS.flatMap((load) => {
-    const traces = SEEDS.map((seed) => busyCalendar(seed, load));
-    const rows = Object.entries(POLICIES).map(([name, policy]) => ({
-      name,
-      outcomes: traces.map((trace) => outcomeOf(trace, policy)),
-    }));
-    return [
-      `Requests for ${load * 100}% of the site, as the mean of ${SEEDS.length} seeds:`,
-      ...rows.map(({ name, outcomes }) => describe(name, outcomes, rows[0]!.outcomes)),
-    ];
-  });
+export const freedHours: Benchmark = async () => {
+  const traces = SEEDS.map(busyCalendar);
+  const rows = Object.entries(POLICIES).map(([name, policy]) => ({
+    name,
+    outcomes: traces.map((trace) => outcomeOf(trace, policy)),
+  }));
+  return rows.map(({ name, outcomes }) => describe(name, outcomes, rows[0]!.outcomes));
+};
