@@ -55,9 +55,7 @@ async function run(session: Session, words: string[], flags: RunFlags): Promise<
   const follower = new JobFollower(session, job);
   const ended = await follower.follow(AbortSignal.any([interrupted, terminal.closed]));
   if (ended?.exitCode === COULD_NOT_START && ended.workdir && flags.workdir === undefined)
-    hint(
-      'It was to start in this folder. To take the folder along, pass --copy. For another, pass --workdir DIR.',
-    );
+    hint('If the host lacks this folder, pass --copy to take it along, or pass --workdir DIR for another.');
   if (ended?.folder) hint(`Its files are in ~/${carriedFolderOf(ended.id)}, on the host where it ran.`);
   if (ended) throw new Exit(exitCodeOf(ended));
   if (!interrupted.aborted) {

@@ -58,12 +58,18 @@ function enter(workdir: string): string {
   return `cd ${quoted(path)} 2>/dev/null || { printf '%s\\n' ${quoted(complaint)}; exit 126; }`;
 }
 
-/** Without this warning, the job would silently run the host's own Python, and fail at its first import. */
+/** Without these warnings, the job would silently run the host's own Python, and fail at its first import. */
 function environmentCheck({ env = {} }: Grant): string[] {
   const folder = env.VIRTUAL_ENV ?? env.CONDA_PREFIX;
   if (folder === undefined) return [];
   const warning = `leasehold: the Python environment ${folder} is not on this host; put it on a shared disk, or let the command make one`;
-  return [`[ -d ${quoted(folder)} ] || printf '%s\\n' ${quoted(warning)}`];
+  // Pyenv and uv link an environment to an interpreter in the home of whoever made it, which may not be shared.
+  const python = `${folder}/bin/python`;
+  const broken = `leasehold: ${python} links to a Python that your account cannot run on this host; make the environment with a Python that the hosts have`;
+  return [
+    `[ -d ${quoted(folder)} ] || printf '%s\\n' ${quoted(warning)}`,
+    `[ ! -L ${quoted(python)} ] || [ -x ${quoted(python)} ] || printf '%s\\n' ${quoted(broken)}`,
+  ];
 }
 
 /**

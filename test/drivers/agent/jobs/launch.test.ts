@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gpuNamesOf } from '../../../../src/drivers/agent/confinement/limits.ts';
@@ -66,6 +66,22 @@ test('a job is told its GPUs in PCI order and its place in its gang, whatever it
       'LEASEHOLD_HOSTS=a,b',
     ]),
   );
+});
+
+test.each([
+  ['is not there', null, /^leasehold: the Python environment .* is not on this host;[^\n]*\n$/],
+  ['links to a missing Python', '/no/python3', /^leasehold: .*bin.python links to a Python that[^\n]*\n$/],
+  ['is whole', '/bin/sh', /^$/],
+])('a job’s output says what it must of a Python environment that %s', (_, interpreter, output) => {
+  const folder = join(scratchFolder(), 'my venv');
+  if (interpreter) {
+    mkdirSync(join(folder, 'bin'), { recursive: true });
+    symlinkSync(interpreter, join(folder, 'bin/python'));
+  }
+  const grant = { command: ['true'], env: { VIRTUAL_ENV: folder }, copy: 0, provider: 'a' } as never;
+  const account = { login: 'ada', uid: 1, gid: 1, home: '/none', shell: '/bin/sh' };
+  const input = scriptOf(grant, { account, cudaDevices: [], gpuUuids: [], checkpointFile: '' });
+  expect(execFileSync('/bin/sh', ['-s'], { input, env: {} }).toString()).toMatch(output);
 });
 
 test('in a folder laid out as cgroup v2, a job gets a group with its limit', async () => {
