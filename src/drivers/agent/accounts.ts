@@ -68,7 +68,7 @@ export const EXEMPT_GROUP = 'leasehold-exempt';
 
 export const FIRST_PERSONAL_UID = 1000;
 /** This range holds systemd's dynamic users and `nobody`. */
-const RESERVED_UIDS = { from: 61_184, to: 65_535 };
+export const RESERVED_UIDS = { from: 61_184, to: 65_535 };
 
 /** Accounts that are never locked out, never signalled, and never given a lease's keys or a job. */
 export interface Exemptions {

@@ -10,6 +10,7 @@ import type { Tenancy } from '../access/gate.ts';
 import type { Host, UserProcess } from '../access/host.ts';
 import { Evictions } from '../access/lease-end.ts';
 import type { LeaseAccount } from '../access/tenancies.ts';
+import { findEntry } from '../accounts.ts';
 import { listProcesses, readProcessFile } from '../processes.ts';
 import { ALL_DEVICES, exemptionFile } from './host-files.ts';
 import { accountLimits, gpuNamesOf, gpusOf, type Hardware } from './limits.ts';
@@ -47,6 +48,15 @@ interface Setting {
 
 function wasSetByAgent(uid: number): boolean {
   return existsSync(`${RUNTIME_UNITS}/user-${uid}.slice.d/50-DevicePolicy.conf`);
+}
+
+/**
+ * Whether an account has become exempt since the install wrote its drop-ins, or has ceased to be. One that cannot
+ * be found keeps its exemption, because a directory that is down would otherwise confine the administrators.
+ */
+async function isMisfiled(uid: number, isExempt: boolean): Promise<boolean> {
+  if (!existsSync(exemptionFile(uid).path)) return isExempt;
+  return !isExempt && (await findEntry('passwd', String(uid))).length > 0;
 }
 
 /**
@@ -165,7 +175,7 @@ export class Slices {
       if (holders.some(({ tenancy }) => tenancy.uid === uid)) continue;
       const isExempt = await this.isExempt(uid, atWork.includes(uid), pass.now);
       // The drop-ins already say the right thing about most accounts that the agent has not touched.
-      if (wasSetByAgent(uid) || (isExempt && !existsSync(exemptionFile(uid).path)))
+      if (wasSetByAgent(uid) || (await isMisfiled(uid, isExempt)))
         await this.set(uid, otherSetting(uid, isExempt, hardware, defaults), pass);
     }
   }

@@ -17,7 +17,7 @@ import {
   withoutBlock,
 } from '../../../terminal/system-change.ts';
 import { loginFilesIn } from '../access/login-files.ts';
-import { EXEMPT_GROUP, type Exemptions, FIRST_PERSONAL_UID } from '../accounts.ts';
+import { EXEMPT_GROUP, type Exemptions, FIRST_PERSONAL_UID, RESERVED_UIDS } from '../accounts.ts';
 import { STATE_DIR } from './service.ts';
 
 const SSHD_CONFIG = '/etc/ssh/sshd_config';
@@ -54,6 +54,8 @@ export function pamLines({ users, groups }: Pick<Exemptions, 'users' | 'groups'>
   const { admitted, observing } = loginFilesIn(STATE_DIR);
   const tests = [
     `pam_succeed_if.so quiet uid < ${FIRST_PERSONAL_UID}`,
+    // No lease admits these, since they are exempt. A directory may still give such a uid to a person.
+    `pam_succeed_if.so quiet uid >= ${RESERVED_UIDS.from} uid <= ${RESERVED_UIDS.to}`,
     ...groups.map((group) => `pam_succeed_if.so quiet user ingroup ${pamWord(group)}`),
     ...users.map((user) => `pam_succeed_if.so quiet user = ${pamWord(user)}`),
     // An empty list of denied accounts passes everyone, and a missing one passes nobody.

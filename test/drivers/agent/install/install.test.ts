@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { uidFor } from '../../../../src/drivers/agent/account-maker.ts';
-import { exemptionsOf } from '../../../../src/drivers/agent/accounts.ts';
+import { exemptionsOf, isExempt } from '../../../../src/drivers/agent/accounts.ts';
 import { pamLines, sshdLines } from '../../../../src/drivers/agent/install/logins.ts';
 import { unitText } from '../../../../src/drivers/agent/install/service.ts';
 import {
@@ -27,10 +27,22 @@ test('each test for PAM jumps to the line after the refusal, however many there 
   const targets = lines.flatMap((line, index) =>
     (/success=(\d+)/.exec(line) ?? []).slice(1).map((n) => index + +n + 1),
   );
-  expect(targets).toEqual(Array(6).fill(lines.length));
-  expect(lines[2]).toMatch(/ingroup \[domain admins\]$/);
+  expect(targets).toEqual(Array(7).fill(lines.length));
+  expect(lines[3]).toMatch(/ingroup \[domain admins\]$/);
   expect(() => pamLines(exemptionsOf(['a#b']))).toThrow('PAM cannot name');
 });
+
+test.each([999, 1000, 61_183, 61_184, 65_535, 65_536])(
+  'PAM and the agent agree on whether uid %i is exempt',
+  async (uid) => {
+    const exemptions = { agentUid: 0, users: [], groups: [] };
+    const holds = { '<': (n) => uid < n, '<=': (n) => uid <= n, '>=': (n) => uid >= n };
+    const passes = pamLines(exemptions)
+      .map((line) => [...line.matchAll(/ uid (\S+) (\d+)/g)])
+      .some((tests) => tests.length > 0 && tests.every(([, sign, n]) => holds[sign!](Number(n))));
+    expect(passes).toBe(await isExempt(exemptions, uid));
+  },
+);
 
 test.each(['', 'a\n', '#%PAM-1.0\na\r\nb\r\n'])(
   'our lines come out of %j again, and go in only once',
