@@ -155,6 +155,8 @@ export interface Client {
       reportMany(items: wire.GrantReports['items'], options?: PostOptions): Promise<wire.StoredReports>;
       /** Returns what has changed on the driver's providers since a cursor, and can wait for a change. */
       changes(query?: wire.DriverChangesQuery, options?: CallOptions): Promise<wire.DriverChanges>;
+      /** Returns how a user may log in now, for a driver that lets someone in after their grant is gone. */
+      holder(user: string, options?: CallOptions): Promise<wire.Holder>;
       /** Adds to the log of a job's grant. What has been received already is left out. */
       appendLog(id: string, body: wire.AppendLogRequest, options?: CallOptions): Promise<wire.AppendedLog>;
     };

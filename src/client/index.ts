@@ -147,6 +147,8 @@ export function createClient(settings: ClientOptions): Client {
         reportMany: (items, options) =>
           transport.json('POST', `${root}/reports`, { ...options, body: { items } }),
         changes: (query, options) => transport.json('GET', `${root}/changes`, { ...options, query }),
+        holder: (user, options) =>
+          transport.json('GET', `${root}/holders/${encodeURIComponent(user)}`, options),
         appendLog: (id, body, options) =>
           transport.json('POST', `${grants.pathOf(id)}/logs`, { ...options, body }),
       };

@@ -56,6 +56,7 @@ export type {
   DriverReply as Driver,
   GrantQuery,
   GrantReply as Grant,
+  HolderReply as Holder,
   ReportRequest as GrantReport,
   ReportsReply as StoredReports,
   ReportsRequest as GrantReports,

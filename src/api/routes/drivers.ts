@@ -6,6 +6,7 @@ import {
   type GrantReply,
   grantQuery,
   grantSchema,
+  holderSchema,
   reportRequest,
   reportsRequest,
   reportsSchema,
@@ -108,6 +109,21 @@ export const driverRoutes: RouteGroup = {
       reply: grantSchema,
       look: ({ view, caller, parent, key, keystoneIdsOf }) =>
         presentGrant(grantOf(view, caller, parent, key), view, { keystoneIdsOf, caller }),
+    }),
+    read({
+      id: 'getHolder',
+      at: 'GET /drivers/{name}/holders/{id}',
+      summary: 'See how a user may log in now',
+      description: "For a driver that lets someone in after their grant is gone. `id` is the grant's `user`.",
+      isForDrivers: true,
+      reply: holderSchema,
+      look({ view, caller, parent, key }) {
+        requireDriver(caller, parent);
+        const user = view.state.records.users.get(key);
+        return user?.login && !user.disabled
+          ? { login: user.login, sshKeys: user.sshKeys }
+          : { login: null, sshKeys: [] };
+      },
     }),
     write({
       id: 'reportGrant',

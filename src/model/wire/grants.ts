@@ -108,6 +108,13 @@ export const grantSchema = z
   })
   .meta({ id: 'Grant' });
 
+export const holderSchema = z
+  .object({
+    login: z.string().nullable().describe('Null if the user has none, is disabled or does not exist.'),
+    sshKeys: z.array(z.string()).readonly(),
+  })
+  .meta({ id: 'Holder' });
+
 export const changesQuery = z.strictObject({
   provider: providerName.optional().describe('Only this provider and its grants.'),
   within: field
@@ -141,6 +148,7 @@ export const changesSchema = z
   })
   .meta({ id: 'DriverChanges' });
 
+export type HolderReply = z.infer<typeof holderSchema>;
 export type ChangesQuery = z.input<typeof changesQuery>;
 export type ChangesReply = z.infer<typeof changesSchema>;
 export type ReportsRequest = z.input<typeof reportsRequest>;

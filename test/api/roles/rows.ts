@@ -95,6 +95,7 @@ const MACHINES: Row[] = [
   ['GET /drivers', 'administrator'],
   ['GET /drivers/[lab]/changes', 'itsDriver'],
   ['POST /drivers/[lab]/reports', 'itsDriver', { items: [] }],
+  ['GET /drivers/[lab]/holders/[ada]', 'itsDriver'],
   ['GET /drivers/[lab]/grants', 'itsDriver'],
   ['GET /drivers/[lab]/grants/{grant}', 'itsDriver'],
   ['PUT /drivers/[lab]/grants/{grant}', 'itsDriver', { state: 'present' }],

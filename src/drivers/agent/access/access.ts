@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '../../../client/client.ts';
 import type { Grant } from '../../../client/index.ts';
 import { isSame } from '../../../model/values/patch.ts';
 import { usageFailure } from '../../../terminal/failure.ts';
@@ -14,7 +16,7 @@ import type { Host, UserProcess } from './host.ts';
 import { Evictions, lastConsecutiveGrant, Warnings } from './lease-end.ts';
 import { publishGate } from './login-files.ts';
 import { isHeld, type LeaseAccount, leaseAccountsOf, letsIn, tenanciesOf } from './tenancies.ts';
-import { Visits } from './visits.ts';
+import { type HolderLookup, Visits } from './visits.ts';
 
 interface AccessSettings {
   readonly host: Host;
@@ -60,6 +62,11 @@ export class LeaseAccess {
   /** True while processes are being ended. The next pass should then come soon. */
   get isEvicting(): boolean {
     return this.evictions.isUnderWay || this.visits.isEvicting || this.settings.confinement.isEvicting;
+  }
+
+  /** Asks the server about those who are fetching results. Returns whether the next pass should come soon. */
+  reviewVisitors(lookUp: HolderLookup): Promise<boolean> {
+    return this.visits.review(lookUp);
   }
 
   /**
@@ -179,6 +186,28 @@ export class LeaseAccess {
 
 const DEFAULT_FETCH_SECONDS = 3600;
 const EVICTION_POLL_MS = 500;
+const VISITOR_POLL_MS = 10_000;
+
+/** Returns a lookup that asks for the driver's own name once, when it is first needed. */
+export function holderLookup(client: Client): HolderLookup {
+  let driver: string | undefined;
+  return async (user) => {
+    driver ??= (await client.me()).driver;
+    return client.grants(driver ?? '').holder(user);
+  };
+}
+
+/** Reviews the visitors until the signal aborts. It runs beside the passes, so a slow server delays none of them. */
+async function followVisitors(
+  access: LeaseAccess,
+  client: Client,
+  wake: () => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const lookUp = holderLookup(client);
+  while (await sleep(VISITOR_POLL_MS, true, { signal, ref: false }).catch(() => false))
+    if (await access.reviewVisitors(lookUp)) wake();
+}
 
 /** Refuses unknown names, because a misspelt one would leave the real account unprotected. */
 export async function checkExemptNamesExist({
@@ -203,7 +232,7 @@ export async function checkExemptNamesExist({
 export function createLeaseEnforcer(
   flags: AccessFlags,
   exemptions: Exemptions,
-  { stateDir, isDryRun, log }: DriverContext,
+  { client, stateDir, isDryRun, log }: DriverContext,
   { host, confinement }: Pick<AccessSettings, 'host' | 'confinement'>,
 ): Pick<Backend, 'enforce' | 'watch'> {
   const { enforce: isEnforcing = false } = flags;
@@ -231,6 +260,7 @@ export function createLeaseEnforcer(
         log('info', 'Only observing leases: nobody is locked out or ended until --enforce is given');
       const timer = setInterval(() => access.isEvicting && wake(), EVICTION_POLL_MS);
       signal.addEventListener('abort', () => clearInterval(timer));
+      void followVisitors(access, client, wake, signal);
     },
   };
 }

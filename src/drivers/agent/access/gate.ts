@@ -22,6 +22,8 @@ export interface Tenancy {
 export interface Visit extends Tenancy {
   /** Seconds since 1970. */
   readonly until: number;
+  /** Whose lease or shell it was. It is null for a project's own. */
+  readonly user?: string | null;
 }
 
 /**

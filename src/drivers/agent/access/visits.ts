@@ -1,9 +1,22 @@
 // The time after a lease or a shell in which its account can still log in, with no GPU, to fetch results.
+import type { Holder } from '../../../client/index.ts';
+import { isSame } from '../../../model/values/patch.ts';
 import { type Pass, secondsOf } from '../../loop/backend.ts';
 import { bareKeys, type Tenancy, type Visit } from './gate.ts';
 import type { Host, UserProcess } from './host.ts';
 import { Evictions } from './lease-end.ts';
 import type { LeaseAccount } from './tenancies.ts';
+
+/** Asks the server how a user may log in now. */
+export type HolderLookup = (user: string) => Promise<Holder>;
+
+/** Returns a visit with its user's present keys. It ends now if the account is no longer the user's to enter. */
+function revised(visit: Visit, holder: Holder | undefined, now: number): Visit {
+  if (!holder) return visit;
+  return holder.login === visit.login
+    ? { ...visit, keys: bareKeys(holder.sshKeys) }
+    : { ...visit, keys: [], until: Math.min(visit.until, now) };
+}
 
 export class Visits {
   private readonly host: Host;
@@ -11,6 +24,10 @@ export class Visits {
   private readonly evictions: Evictions;
   /** The uids whose visit is over, and that were last seen with no process. */
   private gone = new Set<number>();
+  /** The visits whose time had not run out at the last pass. */
+  private running: readonly Visit[] = [];
+  /** What the server has said of their users since that pass. */
+  private readonly holders = new Map<string, Holder>();
 
   constructor(host: Host, fetchSeconds: number) {
     this.host = host;
@@ -23,6 +40,20 @@ export class Visits {
   }
 
   /**
+   * Asks about each visitor, since no grant tells of them any more. Returns whether the next pass has something
+   * to change. A visitor about whom the server does not answer stays as they are.
+   */
+  async review(lookUp: HolderLookup): Promise<boolean> {
+    for (const visit of this.running) {
+      if (!visit.user) continue;
+      const holder = await lookUp(visit.user).catch(() => null);
+      if (holder && (holder.login !== visit.login || !isSame(bareKeys(holder.sshKeys), visit.keys)))
+        this.holders.set(visit.user, holder);
+    }
+    return this.holders.size > 0;
+  }
+
+  /**
    * Returns the visits as they should be now. A visit opens only once its account has no tenancy, so the work
    * of the lease has been ended first.
    */
@@ -32,7 +63,10 @@ export class Visits {
     tenancies: readonly Tenancy[],
     now: number,
   ): Visit[] {
-    const byUid = new Map(earlier.map((visit) => [visit.uid, visit]));
+    const byUid = new Map(
+      earlier.map((visit) => [visit.uid, revised(visit, this.holders.get(visit.user ?? ''), now)]),
+    );
+    this.holders.clear();
     for (const { grant, uid, obstacle } of accounts) {
       const tenancy = tenancies.find((each) => each.grant === grant.id && each.uid === uid);
       if (!tenancy) continue;
@@ -41,11 +75,13 @@ export class Visits {
         const endedAt = Math.min(secondsOf(grant.deadline), secondsOf(grant.end), now);
         byUid.set(tenancy.uid, {
           ...tenancy,
+          user: grant.user,
           keys: bareKeys(grant.sshKeys),
           until: endedAt + this.fetchSeconds,
         });
       }
     }
+    this.running = [...byUid.values()].filter(({ until }) => now < until);
     return [...byUid.values()]
       .filter(({ uid, until }) => now < until || !this.gone.has(uid))
       .map((visit) => ({

@@ -1,4 +1,4 @@
-import { LeaseAccess } from '../../../../src/drivers/agent/access/access.ts';
+import { holderLookup, LeaseAccess } from '../../../../src/drivers/agent/access/access.ts';
 import { admittedBy, loadGate } from '../../../../src/drivers/agent/access/gate.ts';
 import { withEndedShells } from '../../../../src/drivers/agent/access/tenancies.ts';
 import { openTestApp } from '../../../support/app.ts';
@@ -62,6 +62,7 @@ export async function openGatedHost({ isEnforcing = true, fetchSeconds = 0 } = {
   /** Moves the clock, and gives the agent the rounds that it takes to settle. */
   async function after(seconds) {
     await site.advance(seconds);
+    await access.reviewVisitors(holderLookup(driver.settings.client));
     for (let round = 0; round < 3; round++) await driver.round();
   }
   return {
@@ -84,6 +85,7 @@ export async function openGatedHost({ isEnforcing = true, fetchSeconds = 0 } = {
     },
     statusOf: async (id) => (await site.admin.leases.get(id)).status,
     keys: async () => (await loadGate(stateDir))!.tenancies.flatMap(({ keys }) => keys),
+    keysOf: async (login) => admittedBy((await loadGate(stateDir))!).get(login),
     admitted: async () => [...admittedBy((await loadGate(stateDir))!).keys()],
     restart() {
       access = new LeaseAccess(settings);

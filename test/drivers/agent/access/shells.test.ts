@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { GRACE_SECONDS } from '../../../../src/drivers/agent/access/lease-end.ts';
 import { at } from '../../../support/app.ts';
+import { publicKey } from '../../../support/ssh-keys.ts';
 import { openGatedHost } from './fake-host.ts';
 
 const HOUR = 3600;
@@ -94,4 +95,34 @@ test('a booking that never started, and a disabled holder, get no fetch time', a
   expect(await admitted()).toEqual([]);
   await after(HOUR);
   expect(await admitted()).toEqual([]);
+});
+
+test.each([
+  ['disabled', ({ users }) => users.update('ada', { disabled: true })],
+  ['removed', ({ users }) => users.delete('ada')],
+  ['given another login', ({ users }) => users.update('ada', { login: 'other' })],
+])('the fetch time ends when its user is %s, also after a restart', async (_, change) => {
+  const { admin, ada, host, book, after, admitted, restart } = await openGatedHost({ fetchSeconds: HOUR });
+  await ada.leases.delete(await book(ada));
+  await after(0);
+  host.start('ada');
+  await restart();
+  await after(900);
+  expect([host.running.length, await admitted()]).toEqual([1, ['ada']]);
+  await change(admin);
+  await after(10);
+  expect([host.running, await admitted()]).toEqual([[], []]);
+});
+
+test('the fetch time follows its user’s keys, and keeps them while the server is away', async () => {
+  const { ada, driver, book, after, keysOf } = await openGatedHost({ fetchSeconds: 600 });
+  await ada.leases.delete(await book(ada));
+  await after(0);
+  await ada.users.update('ada', { sshKeys: [publicKey('new')] });
+  driver.link.isCut = true;
+  await after(10);
+  expect(await keysOf('ada')).toEqual([publicKey('ada')]);
+  driver.link.isCut = false;
+  await after(10);
+  expect(await keysOf('ada')).toEqual([publicKey('new')]);
 });
