@@ -10,7 +10,7 @@ test('a notice is counted in the menu until it is seen, keeps a reason as text, 
   await site.admin.leases.update(id, { end: at(28), reason: '<b>cooling</b> failed' });
   await site.admin.leases.delete(id);
   const page = await site.visit(ada, '/leases?tz=Asia/Tokyo', PHONE);
-  await page.getByRole('button', { name: 'Menu of ada, new notices: 2' }).click();
+  await page.getByRole('button', { name: 'Menu of ada, 2 new' }).click();
   await page.getByRole('link', { name: 'Notices' }).click();
   const list = page.getByRole('list', { name: 'Notices' });
   await expectText(list, 'Reason: <b>cooling</b> failed');

@@ -101,11 +101,10 @@ function UserMenu({ views }: { views: readonly View[] }): VNode {
         kind="quiet"
         isSmall
         icon="account"
-        aria-label={`Menu of ${name}${unread ? `, new notices: ${unread}` : ''}`}
+        aria-label={`Menu of ${name}${unread ? `, ${unread} new` : ''}`}
         popovertarget="menu"
       >
-        <span class="shell-label shell-name">{name}</span>
-        {badge}
+        <span class="shell-label shell-name">{name}</span> {badge}
       </Button>
       <div ref={menu} id="menu" class="menu" popover="auto">
         <div class="menu-head">

@@ -7,7 +7,12 @@ test('a lead invites to their own project and revokes, and sees nothing of the a
   const page = await visit(await person('lin', { vision: 'lead', speech: 'member' }), '/site', PHONE);
   const dialog = page.getByRole('dialog');
   await page.getByRole('button', { name: 'Invite someone' }).click();
-  expect(await page.locator('.tabs a').allInnerTexts()).toEqual(['Invites', 'Usage']);
+  expect(await page.locator('.tabs a').allInnerTexts()).toEqual([
+    'Invites',
+    'Usage',
+    'Accounts',
+    'Import bookings',
+  ]);
   expect(await dialog.getByLabel('Project 1').locator('option').allInnerTexts()).toEqual(['vision']);
   await dialog.getByLabel('User name').fill('ada');
   await expectAccessible(page);
