@@ -18,12 +18,16 @@ export function grantForDriver(
 ): GrantReply {
   const keystoneProjects = keystoneIdsOf?.(grant.project) ?? [];
   const user = records.users.get(grant.user ?? '');
+  const lease = records.leases.get(grant.lease ?? '');
+  // A finished lease is not among the records. Its `before_end` is then unknown, so no driver is told of its end.
+  const isAtLeaseEnd = grant.want === 'absent' && (lease?.end ?? Infinity) <= (grant.deadline ?? -Infinity);
   return {
     ...grantReply(grant),
     login: loginOf(grant, records),
     sshKeys: user && !user.disabled ? user.sshKeys : [],
     userDisabled: user?.disabled || undefined,
-    beforeEnd: beforeEndOf(records.leases.get(grant.lease ?? '')?.blazar, grant.source),
+    beforeEnd: beforeEndOf(lease?.blazar, grant.source),
+    leaseEnded: isAtLeaseEnd || undefined,
     keystoneProjects: keystoneProjects.length > 0 ? keystoneProjects : undefined,
   };
 }

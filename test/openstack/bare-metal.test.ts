@@ -1,4 +1,12 @@
-import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { createClient } from '../../src/client/index.ts';
+import { runDriver } from '../../src/drivers/loop/run.ts';
+import { OpenStackBackend } from '../../src/drivers/openstack/backend.ts';
+import { BareMetal } from '../../src/drivers/openstack/bare-metal/kind.ts';
+import { Cloud } from '../../src/drivers/openstack/rest/cloud.ts';
+import { findCredentials } from '../../src/drivers/openstack/rest/credentials.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { until, useCloud } from './cloud/index.ts';
 import { poolNode } from './cloud/pools.ts';
 import { type CloudSite, startSite } from './cloud/site.ts';
@@ -34,54 +42,79 @@ const bookNode = (user: typeof alice) =>
     'metal',
   );
 
-/** Returns the most seconds that can have passed between a change in Ironic and the provider's new status. */
-async function lagOf(isChanged: (node) => boolean, status: string, ...command: string[]) {
-  let unchangedAt = 0;
-  const running = admin.openstack('baremetal', 'node', ...command);
-  const look = async () => {
-    const askedAt = performance.now();
-    if (isChanged(await inIronic())) return true;
-    unchangedAt = askedAt;
-    return false;
+/**
+ * Runs a driver that polls Ironic only as often as `allowOnePoll` is called, and that no timer wakes. A driver polls
+ * every second, so this bounds its delay without timing a busy machine.
+ */
+function startRationedDriver() {
+  let allowed = 1;
+  class Rationed extends BareMetal {
+    override async inventory() {
+      await until(async () => allowed > 0);
+      allowed--;
+      return super.inventory();
+    }
+  }
+  const stateDir = scratchFolder();
+  const context = {
+    cloud: new Cloud(findCredentials(admin.env), fetch),
+    pool: 'freepool',
+    stateDir,
+    warn() {},
   };
-  await expect.poll(look, { interval: 100 }).toBe(true);
-  await expect.poll(provider, { interval: 50 }).toMatchObject({ status });
-  const seconds = (performance.now() - unchangedAt) / 1000;
-  await running;
-  return seconds;
+  const settings = {
+    client: createClient({ url: site.url, token: site.driverEnv.LEASEHOLD_TOKEN }),
+    backend: new OpenStackBackend([new Rationed(context)], { isEnforcing: false, log() {} }),
+    stateFile: join(stateDir, 'grants.json'),
+    isDryRun: false,
+    log() {},
+    now: () => Date.now() / 1000,
+  };
+  const stop = new AbortController();
+  const running = runDriver(settings, 3600, stop.signal);
+  onTestFinished(() => {
+    allowed = Infinity;
+    stop.abort();
+    return running;
+  });
+  return { allowOnePoll: () => allowed++ };
 }
 
 beforeAll(async () => {
   await cloud.reset();
   await admin.call('compute', 'POST', '/os-aggregates', { aggregate: { name: 'freepool' } });
-  site = await startSite(cloud);
-  driver = site.startDriver('--enforce');
-  node = await poolNode(cloud, 'metal1');
+  [site, node] = await Promise.all([startSite(cloud), poolNode(cloud, 'metal1')]);
 });
 
 afterEach(({ task }) => {
-  if (task.result?.state === 'fail') console.log(driver.log());
+  if (task.result?.state === 'fail') console.log(driver?.log());
 });
 
 afterAll(() => site?.stop());
 
-it('can book a node within two seconds of its becoming available, and not in maintenance', async () => {
+it('can book a node one poll after it becomes available, and not one poll after maintenance', async () => {
+  const { allowOnePoll } = startRationedDriver();
   await expect
     .poll(provider)
     .toMatchObject({ status: 'down', labels: { node_name: 'metal1', resource_class: 'gold' } });
-  const toUp = await lagOf((node) => node.provision_state === 'available', 'up', 'provide', 'metal1');
+  await admin.openstack('baremetal', 'node', 'provide', 'metal1');
+  await expect.poll(inIronic).toMatchObject({ provision_state: 'available' });
+  allowOnePoll();
+  await expect.poll(provider).toMatchObject({ status: 'up' });
   expect(await alice.openstack('reservation', 'host', 'list', '-f', 'json')).toMatchObject([
     { hypervisor_hostname: node, vcpus: 64 },
   ]);
-  const toDown = await lagOf((node) => node.maintenance, 'down', 'maintenance', 'set', 'metal1');
+  await admin.openstack('baremetal', 'node', 'maintenance', 'set', 'metal1');
+  allowOnePoll();
+  await expect.poll(provider).toMatchObject({ status: 'down' });
   expect((await bookNode(alice)).err).toContain('Not enough hosts');
   await admin.call('baremetal', 'DELETE', `/v1/nodes/${node}/maintenance`);
+  allowOnePoll();
   await expect.poll(provider).toMatchObject({ status: 'up' });
-  console.log(`Bookable after ${toUp.toFixed(2)} s, and no longer after ${toDown.toFixed(2)} s`);
-  expect(Math.max(toUp, toDown)).toBeLessThan(2);
 });
 
-it('lets only the holder deploy a node, repairs drift, and takes the node back', async () => {
+it('lets only the holder deploy a node, repairs drift, and at the end keeps the server’s disks', async () => {
+  driver = site.startDriver('--enforce');
   const { out } = await bookNode(alice);
   const { id } = JSON.parse(out.slice(out.indexOf('{')));
   const lease = () => site.admin.leases.get(id);
@@ -94,19 +127,20 @@ it('lets only the holder deploy a node, repairs drift, and takes the node back',
   await admin.call('placement', 'DELETE', offers);
   await until(async () => Object.keys((await admin.call('placement', 'GET', offers)).inventories).length);
   await until(() => alice.call('compute', 'GET', `/flavors/${flavor}`));
-  await alice.openstack(
-    ...['--os-compute-api-version', '2.92', 'server', 'create', '--wait'],
-    ...['--flavor', flavor, '--image', 'tiny', '--nic', 'none', 'metal'],
-  );
+  const { server } = (await boot(alice, flavor)).body;
+  await expect.poll(() => serversOf(alice)).toMatchObject([{ status: 'ACTIVE' }]);
   expect(await inIronic()).toMatchObject({ provision_state: 'active' });
   expect(await provider()).toMatchObject({ status: 'up' });
 
   await driver.stop('SIGKILL');
-  await alice.openstack('reservation', 'lease', 'delete', id);
+  await site.admin.leases.delete(id);
   driver = site.startDriver('--enforce');
   await expect.poll(lease).toMatchObject({ status: 'ended' });
-  expect(await serversOf(alice)).toEqual([]);
-  expect(await inIronic()).toMatchObject({ lessee: null, instance_uuid: null });
+  expect(await serversOf(alice)).toMatchObject([{ status: 'SHUTOFF' }]);
+  expect(await inIronic()).toMatchObject({ lessee: null, instance_uuid: server.id });
+  await expect.poll(provider).toMatchObject({ status: 'down' });
+  await alice.call('compute', 'DELETE', `/servers/${server.id}`);
+  await expect.poll(provider).toMatchObject({ status: 'up' });
   await expect.poll(flavorIds).toEqual([cloud.flavor]);
 });
 

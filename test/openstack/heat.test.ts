@@ -51,8 +51,8 @@ it("holds a host, an address and a volume for a member's stack, and leaves nothi
   await admin.call('compute', 'POST', `/os-aggregates/${aggregate.id}/action`, {
     add_host: { host: 'fake2' },
   });
-  await Promise.all([poolAddresses(cloud, '203.0.113.10-203.0.113.19'), poolVolumeType(cloud, 'leased')]);
-  const { id: volumeType } = await admin.openstack('volume', 'type', 'show', 'leased', '-f', 'json');
+  await poolAddresses(cloud, '203.0.113.10-203.0.113.19');
+  const volumeType = await poolVolumeType(cloud, 'leased');
   const driver = site.startDriver('--enforce');
   onTestFailed(() => console.log(driver.log()));
   await expect.poll(async () => (await site.admin.providers.list()).items).toHaveLength(3);
@@ -69,7 +69,17 @@ it("holds a host, an address and a volume for a member's stack, and leaves nothi
     '--parameter',
     each,
   ]);
-  await alice.openstack('stack', 'create', '--wait', '--template', template, ...parameters, 'lab');
+  await alice.openstack(
+    'stack',
+    'create',
+    '--wait',
+    '--poll',
+    '1',
+    '--template',
+    template,
+    ...parameters,
+    'lab',
+  );
   const [lease] = (await site.admin.leases.list({ name: 'lab' })).items;
   expect(lease).toMatchObject({
     project: 'alice',

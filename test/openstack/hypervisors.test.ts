@@ -174,7 +174,8 @@ describe('when it enforces', () => {
     const before = await traces();
     await pool.site.stopDrivers();
     await cloud.admin.openstack('flavor', 'delete', reservation);
-    await cloud.admin.openstack('aggregate', 'remove', 'host', reservation, 'fake1');
+    const { id } = await aggregateNamed(reservation);
+    await nova('POST', `/os-aggregates/${id}/action`, { remove_host: { host: 'fake1' } });
     await cloud.admin.openstack('aggregate', 'delete', reservation);
     await pool.startDriver('--enforce');
     await expect.poll(traces).toEqual(before);

@@ -109,7 +109,7 @@ describe('volumes', () => {
       await hold('alice', { storage: '10Gi' }),
       await hold('alice', { storage: '5Gi' }),
     ];
-    await alice.openstack('volume', 'create', '--type', 'leased', '--size', '12', 'data');
+    expect((await create(alice, 12)).status).toBe(202);
     expect([(await create(alice, 4)).status, (await create(bob, 1)).status]).toEqual([413, 404]);
 
     await end(first);
@@ -118,9 +118,9 @@ describe('volumes', () => {
     await end(second);
     expect((await create(alice, 1)).status).toBe(404);
     await expect.poll(bookable).toBe(88);
-    expect(await alice.openstack('volume', 'show', 'data', '-f', 'json')).toMatchObject({
-      status: 'available',
-    });
+    expect((await alice.call('volumev3', 'GET', '/volumes/detail')).volumes).toMatchObject([
+      { status: 'available' },
+    ]);
   });
 
   it('have their quota and access put right after a change by hand', async () => {
@@ -141,7 +141,7 @@ describe('volumes', () => {
   });
 
   it('are not leased while their type is public, or beyond --volume-limit', async () => {
-    await poolVolumeType(cloud, 'open type', '--public');
+    await poolVolumeType(cloud, 'open type', true);
     await expect.poll(() => provider('volumes:open_type')).toMatchObject({ status: 'down' });
     expect((await site.runDriver('--check')).out).toMatch(/open type is public.*both lease all/s);
     await driver.stop('SIGKILL');

@@ -20,7 +20,7 @@ import { hasStatus } from './rest/service.ts';
 export function kindsOf(context: CloudContext, flags: OpenStackFlags): ResourceKind[] {
   return [
     new Hypervisors(context, flags),
-    new BareMetal(context),
+    new BareMetal(context, flags.atEnd),
     new FloatingIps(context),
     new Volumes(context, flags.volumeLimit),
   ];

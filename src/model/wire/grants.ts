@@ -79,6 +79,12 @@ export const grantSchema = z
       .literal('snapshot')
       .optional()
       .describe("Blazar's `before_end`, if it asks that the holder's servers be saved as images."),
+    leaseEnded: z
+      .literal(true)
+      .optional()
+      .describe(
+        'It is `absent` because its lease has ended, and not because that moved, shrank or lost a host.',
+      ),
     job: z.string().optional(),
     project: z.string(),
     keystoneProjects: z

@@ -48,3 +48,29 @@ test('a grant names its reservation, and a driver hears when only its before_end
     [id, undefined],
   ]);
 });
+
+test.each([
+  ['ends on time', true, ({ advance }) => advance(3540)],
+  ['is deleted', true, ({ admin }, id) => admin.leases.delete(id)],
+  ['is long over', undefined, ({ admin, advance }, id) => admin.leases.delete(id).then(() => advance(900))],
+  ['moves to another driver', undefined, ({ admin }) => admin.providers.update('first', { status: 'down' })],
+])('a grant whose lease %s has leaseEnded: %s', async (_, leaseEnded, change) => {
+  const site = await withDriver();
+  const { admin, calls, advance } = site;
+  await admin.projects.put('physics', {});
+  await admin.providers.put('first', { driver: 'lab', resources: { cpu: 1 } });
+  const reservations = [{ where: 'name in (first,spare)' }];
+  const { id } = await admin.leases.create({
+    project: 'physics',
+    start: 'now',
+    duration: '1h',
+    reservations,
+  });
+  await admin.providers.put('spare', { driver: 'other', resources: { cpu: 1 } });
+  const [grant] = (await calls.list()).items;
+  expect((await calls.report(grant.id, { state: 'present' })).leaseEnded).toBeUndefined();
+  await advance(60);
+  await change(site, id);
+  const released = await calls.get(grant.id);
+  expect([released.want, released.leaseEnded]).toEqual(['absent', leaseEnded]);
+});

@@ -1,7 +1,7 @@
 // The ways out that Nova's fake driver cannot show, against a stand-in with one server.
 import { describe, expect, it } from 'vitest';
 import { actingWith } from '../../../src/drivers/loop/reconciler.ts';
-import { type Disposal, Evictor } from '../../../src/drivers/openstack/nova/eviction.ts';
+import { type Disposal, disposalForLease, Evictor } from '../../../src/drivers/openstack/nova/eviction.ts';
 import { Servers } from '../../../src/drivers/openstack/nova/servers.ts';
 import { Cloud } from '../../../src/drivers/openstack/rest/cloud.ts';
 import { findCredentials } from '../../../src/drivers/openstack/rest/credentials.ts';
@@ -11,8 +11,16 @@ const BORROWER: Disposal = { reason: 'r', action: 'shelve', borrowed: { deadline
 const LEASE: Disposal = { reason: 'r', action: 'shelve' };
 const SAVE_AND_DELETE: Disposal = { reason: 'r', action: 'delete', snapshotFor: 'r1' };
 
-/** `shelve` is Nova's answer to a shelve. After a 202 the server is as it was, as when its compute has failed. */
-function openNova({ fields = {}, imageStatus = 'active', shelve = [202, ''] as [number, string] } = {}) {
+/**
+ * `shelve` is Nova's answer to a shelve. After a 202 the server is as it was, as when its compute has failed.
+ * `actions` is Nova's record of the server, newest first.
+ */
+function openNova({
+  fields = {},
+  actions = [] as string[],
+  imageStatus = 'active',
+  shelve = [202, ''] as [number, string],
+} = {}) {
   const server = {
     id: 's',
     tenant_id: 'p',
@@ -36,7 +44,10 @@ function openNova({ fields = {}, imageStatus = 'active', shelve = [202, ''] as [
     if (sent.createImage)
       images.push({ id: 'saved', owner: 'admin', status: imageStatus, ...sent.createImage.metadata });
     if ('shelve' in sent) return Response.json({ message: shelve[1] }, { status: shelve[0] });
-    return Response.json({ token, server, images }, { headers: { 'x-subject-token': 't' } });
+    return Response.json(
+      { token, server, images, instanceActions: actions.map((action) => ({ action })) },
+      { headers: { 'x-subject-token': 't' } },
+    );
   };
   const cloud = new Cloud(
     findCredentials({
@@ -60,6 +71,15 @@ function openNova({ fields = {}, imageStatus = 'active', shelve = [202, ''] as [
   }
   return { done, evict };
 }
+
+it.each([
+  [{ leaseEnded: true }, ['forceDelete']],
+  [{}, ['lock', 'shelve']],
+])('follows the site’s choice to delete only at the end of a lease: %o', async (grant, steps) => {
+  const { done, evict } = openNova();
+  await evict(disposalForLease('r1', grant, 'delete', 'host'), [0]);
+  expect(done).toEqual(steps);
+});
 
 describe('a server that is to be saved and deleted', () => {
   it.each([
@@ -95,6 +115,15 @@ describe('a server that Nova refuses to shelve', () => {
 });
 
 describe('a borrower', () => {
+  it('that has broken since its last shelve is deleted', async () => {
+    const { done, evict } = openNova({
+      fields: { status: 'ERROR' },
+      actions: ['unshelve', 'unlock', 'shelve'],
+    });
+    await evict(BORROWER, [0]);
+    expect(done).toEqual(['forceDelete']);
+  });
+
   it('that is busy is deleted only when the margin is over', async () => {
     const { done, evict } = openNova({ fields: { [TASK]: 'image_uploading' } });
     await evict(BORROWER, [0, 59]);
@@ -108,6 +137,7 @@ describe('a borrower', () => {
     ['over quota', { shelve: [403, 'over quota'] }, false],
     ['has been shelving for 15 minutes', { fields: { [TASK]: 'shelving' } }, false],
     ['while its host is down', {}, true],
+    ['its status is ERROR', { fields: { status: 'ERROR' }, actions: ['unlock', 'shelve', 'lock'] }, false],
   ])('is not deleted for a fault of the cloud: %s', async (cause, options, isHostDead) => {
     const { done, evict } = openNova(options);
     expect(await evict(BORROWER, [0, 900, 901, 902, 903], isHostDead)).toContain(cause);

@@ -1,5 +1,6 @@
 import type { NamedProviderRequest } from '../../../client/index.ts';
 import { forEachSettled, type Pass } from '../../loop/backend.ts';
+import type { EndAction } from '../flags.ts';
 import { Jobs } from '../hypervisors/jobs.ts';
 import { Evictor } from '../nova/eviction.ts';
 import { Flavors, listFlavors } from '../nova/flavors.ts';
@@ -14,13 +15,14 @@ export class BareMetal implements ResourceKind {
   readonly name = 'node';
   private readonly tools: NodeTools;
 
-  constructor(context: CloudContext) {
+  constructor(context: CloudContext, atEnd: EndAction = 'shelve') {
     const { cloud, pool } = context;
     const placement = new Placement(cloud.placement);
     const servers = new Servers(cloud.compute);
     const evictor = new Evictor(cloud, servers, pool);
     this.tools = {
       ...context,
+      atEnd,
       placement,
       servers,
       evictor,
@@ -41,7 +43,7 @@ export class BareMetal implements ResourceKind {
       placement.providers(),
       flavors.read(),
       jobs.prepare(pass),
-      pass.grants.some(({ want }) => want !== 'upcoming') && servers.refresh(pass.now),
+      servers.refresh(pass.now),
     ]);
     await new NodesPass(this.tools, pass, { nodes, providers, flavors: own }).run();
   }

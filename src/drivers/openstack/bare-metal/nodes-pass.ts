@@ -1,12 +1,14 @@
 // One pass over Ironic's nodes. A holder's flavor asks for the node's own resource class, and for a class of the
-// driver's that only a child provider of its nodes offers. Bare metal cannot be shelved, so a server that must
-// leave is deleted.
+// driver's that only a child provider of its nodes offers. Bare metal cannot be shelved, so a borrower's server
+// is deleted. A lease's server is powered off and kept, unless the site has chosen to delete.
+
 import type { Grant } from '../../../client/index.ts';
 import { groupBy } from '../../../model/values/lists.ts';
 import { failed, forEachSettled, type Pass, secondsOf } from '../../loop/backend.ts';
+import type { EndAction } from '../flags.ts';
 import type { Jobs } from '../hypervisors/jobs.ts';
 import { keysOf, type Tenancy, tenanciesOf } from '../hypervisors/tenancies.ts';
-import type { Evictor } from '../nova/eviction.ts';
+import { disposalForLease, type Evictor } from '../nova/eviction.ts';
 import type { Flavor, Flavors, WantedFlavor } from '../nova/flavors.ts';
 import {
   classFor,
@@ -23,10 +25,11 @@ import { ignoring } from '../rest/service.ts';
 import { customName, isInService, NODE_CLASS, type Node, nameOf, poolTrait, sizeOf } from './nodes.ts';
 
 export const NODES_AT_ONCE = 8;
-/** A lease's server is told of its deletion this long before. */
+/** A lease's server is told of the end this long before. */
 const WARN_SECONDS = 3600;
 
 export interface NodeTools extends CloudContext {
+  readonly atEnd: EndAction;
   readonly placement: Placement;
   readonly servers: Servers;
   readonly evictor: Evictor;
@@ -227,22 +230,35 @@ export class NodesPass {
   }
 
   /**
-   * Deletes the servers of a grant that is over, and returns whether none is in the way. A node that is out of
+   * Deletes or stops the servers of a grant that is over, and returns whether that is done. A node that is out of
    * service has lost its lease through no choice of the holder's, and nobody waits for it, so its server stays.
    */
   private async clear(grant: Grant, node: Node | undefined, servers: readonly Server[]): Promise<boolean> {
-    const { evictor, warn } = this.tools;
-    const isWorking =
-      node !== undefined && isInService(node) && node.traits.includes(poolTrait(this.tools.pool));
+    const { evictor, warn, pool, atEnd } = this.tools;
+    const isWorking = node !== undefined && isInService(node) && node.traits.includes(poolTrait(pool));
+    const { action, snapshotFor } = disposalForLease(
+      grant.reservation ?? grant.id,
+      grant,
+      atEnd,
+      grant.provider,
+    );
+    // No image can be saved of bare metal, so a server for which one was asked is kept.
+    const mayDelete = grant.job !== undefined || (action === 'delete' && snapshotFor === undefined);
     const reason = `its ${grant.job === undefined ? 'lease' : 'job'} has left the node, and bare metal cannot be shelved`;
+    const isRunning = ({ status }: Server): boolean => status === 'ACTIVE' || status === 'BUILD';
+    const inTheWay = servers.filter((server) => isWorking && (mayDelete || isRunning(server)));
     for (const server of servers) {
-      if (isWorking) await evictor.evict(this.pass, server, { reason, action: 'delete' }, false);
-      else
+      if (!inTheWay.includes(server))
         warn(
-          `${describeServer(server)} stays on ${grant.provider}, which is out of service; delete it once its owner has saved its data`,
+          `${describeServer(server)} stays on ${grant.provider}, and keeps it from being leased; delete it once its owner has saved its data`,
+        );
+      else if (mayDelete) await evictor.evict(this.pass, server, { reason, action: 'delete' }, false);
+      else if (server.task === undefined)
+        await this.pass.act(`power off ${describeServer(server)}: ${reason}`, () =>
+          this.tools.servers.run(server.id, 'os-stop').catch(ignoring(404, 409)),
         );
     }
-    return servers.length === 0 || !isWorking;
+    return inTheWay.length === 0;
   }
 
   private async admit(
@@ -259,7 +275,8 @@ export class NodesPass {
       if (pass.now >= end - WARN_SECONDS) await tools.evictor.warn(pass, server, end);
       else await tools.evictor.withdrawWarning(pass.act, server);
     }
-    const message = 'bare metal cannot be shelved, so its server is deleted when the lease ends';
+    const fate = tools.atEnd === 'delete' && grant.beforeEnd === undefined ? 'deleted' : 'powered off';
+    const message = `bare metal cannot be shelved, so its server is ${fate} when the lease ends`;
     pass.report(grant, { state: 'present', busy: servers.length > 0, message });
   }
 

@@ -62,6 +62,12 @@ export class Aggregates {
     found: Aggregate | undefined,
   ): Promise<boolean> {
     const name = tenancy.key;
+    const owner = found?.metadata[OWNER_KEY] ?? this.pool;
+    // Two drivers would otherwise take each other's hosts out of it in every pass.
+    if (owner !== this.pool)
+      throw new Error(
+        `${name} also has hosts in the pool ${owner}; keep each reservation and job in one pool`,
+      );
     const created = found
       ? undefined
       : await act(`create the aggregate ${name}`, () =>

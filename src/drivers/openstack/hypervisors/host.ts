@@ -4,7 +4,7 @@ import type { Grant, Provider } from '../../../client/index.ts';
 import { parseDuration } from '../../../model/time/durations.ts';
 import { secondsOf, type Warn } from '../../loop/backend.ts';
 import type { EndAction } from '../flags.ts';
-import type { Disposal, Evictor } from '../nova/eviction.ts';
+import { type Disposal, disposalForLease, type Evictor } from '../nova/eviction.ts';
 import { isSameOffers, type Offers, type Placement } from '../nova/placement.ts';
 import { describeServer, type Server, type Servers } from '../nova/servers.ts';
 import type { CloudPass } from '../resource-kind.ts';
@@ -243,16 +243,6 @@ export class HostPass {
         },
       };
     }
-    // A lease that goes on has moved or shrunk. The site's choice is only for the end of a lease.
-    const isOver =
-      grant !== undefined &&
-      !this.pass.grants.some(({ lease, want }) => lease === grant.lease && want !== 'absent');
-    if (!isOver)
-      return { reason: `its lease no longer has room for it on ${this.host.name}`, action: 'shelve' };
-    return {
-      reason: 'its lease has ended',
-      action: atEnd === 'shelve' ? 'shelve' : 'delete',
-      snapshotFor: atEnd === 'snapshot' || grant.beforeEnd === 'snapshot' ? tenancy.key : undefined,
-    };
+    return disposalForLease(tenancy.key, grant, atEnd, this.host.name);
   }
 }

@@ -109,12 +109,11 @@ export class PoolReader {
       compute.list<ComputeService>('/os-services', 'services', { binary: 'nova-compute' }),
       this.placement.providers(),
     ]);
-    // For a cell that is down, Nova lists its services with no state. That says nothing about the hosts.
-    const unknown = services.find(({ status }) => status === 'UNKNOWN');
     const pool = aggregates.find(({ name }) => name === this.name);
     const members = new Set(pool?.hosts);
-    if (unknown && members.has(unknown.host))
-      throw new Error(`Nova cannot reach the cell of ${unknown.host}`);
+    // For a cell that is down, Nova lists its services with no state. That says nothing about the hosts.
+    const unknown = services.find(({ status, host }) => status === 'UNKNOWN' && members.has(host));
+    if (unknown) throw new Error(`Nova cannot reach the cell of ${unknown.host}`);
     const roots = new Map(
       providers.filter((each) => !each.parent_provider_uuid).map((each) => [each.uuid, each]),
     );

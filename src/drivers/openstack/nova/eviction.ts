@@ -1,6 +1,9 @@
 // Takes a server off its host, one step in each pass: warn, lock, save an image, and shelve or delete.
+
+import type { Grant } from '../../../client/index.ts';
 import { formatInstant } from '../../../model/time/instants.ts';
 import type { Pass } from '../../loop/backend.ts';
+import type { EndAction } from '../flags.ts';
 import type { CloudPass } from '../resource-kind.ts';
 import type { Cloud } from '../rest/cloud.ts';
 import { hasStatus, ignoring } from '../rest/service.ts';
@@ -18,6 +21,22 @@ export interface Disposal {
    * is only busy. Any other server is left, and its obstacle is returned.
    */
   readonly borrowed?: { readonly deadline: number; readonly patientUntil: number } | undefined;
+}
+
+/** The site's choice is only for the end of a lease. One that goes on has moved, shrunk or lost its host. */
+export function disposalForLease(
+  reservation: string,
+  grant: Grant | undefined,
+  atEnd: EndAction,
+  host: string,
+): Disposal {
+  if (!grant?.leaseEnded)
+    return { reason: `its lease no longer has room for it on ${host}`, action: 'shelve' };
+  return {
+    reason: 'its lease has ended',
+    action: atEnd === 'shelve' ? 'shelve' : 'delete',
+    snapshotFor: atEnd === 'snapshot' || grant.beforeEnd === 'snapshot' ? reservation : undefined,
+  };
 }
 
 interface Image {
@@ -112,7 +131,7 @@ export class Evictor {
     if (hasNoWork || server.task === 'deleting' || (action === 'delete' && snapshotFor === undefined))
       return this.delete(pass, server, disposal.reason);
     if (isHostDead) return `${describeServer(server)} cannot be shelved while its host is down`;
-    const obstacle = this.obstacleOf(server, pass.now);
+    const obstacle = await this.obstacleOf(server, pass.now);
     if (obstacle?.isOwn && borrowed)
       return this.delete(pass, server, `it cannot be shelved: ${obstacle.reason}`);
     if (obstacle) return `${describeServer(server)} cannot be shelved: ${obstacle.reason}`;
@@ -153,13 +172,21 @@ export class Evictor {
     return attempts;
   }
 
-  private obstacleOf({ id, status, task }: Server, now: number): Obstacle | undefined {
+  private async obstacleOf({ id, status, task }: Server, now: number): Promise<Obstacle | undefined> {
     const tried = this.attemptsOn(id, now);
-    if (status === 'ERROR') return { reason: 'its status is ERROR', isOwn: tried.shelves === 0 };
+    if (status === 'ERROR')
+      return { reason: 'its status is ERROR', isOwn: !(await this.wasBeingShelved(id)) };
     if (task === undefined) tried.idleAt = now;
     if (now < tried.idleAt + STUCK_SECONDS) return tried.refusal;
     const remedy = 'if Nova has lost that task, run "openstack server set --state active"';
     return { reason: `it has been ${task} for ${STUCK_SECONDS / 60} minutes; ${remedy}`, isOwn: false };
+  }
+
+  /** Whether the last thing done to a server was a shelve. Nova is asked, as its record outlasts the driver's restart. */
+  private async wasBeingShelved(id: string): Promise<boolean> {
+    const path = `/servers/${id}/os-instance-actions`;
+    const newestFirst = await this.cloud.compute.list<{ action: string }>(path, 'instanceActions');
+    return newestFirst.find(({ action }) => !action.endsWith('lock'))?.action.startsWith('shelve') ?? false;
   }
 
   /** Saves, deletes or shelves a server that is locked and idle. */
