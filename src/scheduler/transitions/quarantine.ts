@@ -1,8 +1,11 @@
 import { type Fault, type Grant, holdingIdOf } from '../../model/grant.ts';
 import type { Job, JobPlace, RunningJob } from '../../model/job.ts';
 import { type FailedLaunch, type Provider, type Quarantine, withStatusFlags } from '../../model/provider.ts';
+import { groupBy } from '../../model/values/lists.ts';
 import { isSame } from '../../model/values/patch.ts';
 import type { Draft } from '../state/draft.ts';
+import type { Inventory } from '../state/inventory.ts';
+import type { Schedule } from '../state/schedule.ts';
 
 /**
  * Quarantine takes a provider on which nothing starts out of use, and tries it again later.
@@ -36,6 +39,27 @@ function blamesProvider(failures: readonly FailedLaunch[]): boolean {
   );
 }
 
+function submitterOf({ user, project }: Pick<Job, 'user' | 'project'>): string {
+  return user ?? `programs of ${project}`;
+}
+
+/** Returns the providers whose last launches were all of this job's submitter, and on which one more failure would count. */
+export function providersInDoubt(inventory: Inventory, job: Job): readonly Schedule[] {
+  const bySubmitter = inventory.memo('providers in doubt', () =>
+    groupBy(
+      inventory
+        .matching()
+        .filter(
+          ({ provider: { failedLaunches: failures } }) =>
+            failures.length >= FAILURES_TO_QUARANTINE - 1 &&
+            failures.every(({ submitter }) => submitter === failures[0]?.submitter),
+        ),
+      ({ provider }) => provider.failedLaunches[0]?.submitter,
+    ),
+  );
+  return bySubmitter.get(submitterOf(job)) ?? [];
+}
+
 /** Counts the first report on a grant that was wanted present. A fault of the work says nothing about the provider. */
 export function countLaunch(draft: Draft, grant: Grant, hasFailed: boolean, fault: Fault | undefined): void {
   if (hasFailed && fault === 'work') return;
@@ -57,7 +81,7 @@ export function countLaunch(draft: Draft, grant: Grant, hasFailed: boolean, faul
     // The copies of one lease or job are one launch.
     const failures = [
       ...provider.failedLaunches.filter((failure) => failure.holding !== holding),
-      { holding, submitter: grant.user ?? `programs of ${grant.project}`, isHostFault: fault === 'host' },
+      { holding, submitter: submitterOf(grant), isHostFault: fault === 'host' },
     ].slice(-FAILURES_TO_QUARANTINE);
     if (blamesProvider(failures)) setQuarantine(draft, provider, pausedFor(FIRST_PAUSE_SECONDS));
     else setFailedLaunches(draft, provider, failures);

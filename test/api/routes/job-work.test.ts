@@ -106,3 +106,18 @@ it('says that a request is a repeat', async () => {
   expect(first.headers.get('idempotent-replayed')).toBeNull();
   expect((await send()).headers.get('idempotent-replayed')).toBe('true');
 });
+
+it('tries someone else’s job on a host that fails every launch of the one who holds least', async () => {
+  const { ada, person, admin, grants } = await openLab();
+  const bo = await person('bo', { speech: 'member' });
+  await ada.jobs.create({ where: 'name=h1' });
+  const blocker = await admin.jobs.create({ where: 'name=h2' });
+  for (const each of [bo, bo, bo, bo, bo, ada]) await each.jobs.create({});
+  await admin.jobs.delete(blocker.id);
+  for (let round = 0; round < 20; round++)
+    for (const { id, want } of (await grants.list({ provider: 'h2' })).items)
+      await grants.report(id, want === 'present' ? { state: 'failed', message: 'no' } : { state: 'absent' });
+  const { items } = await admin.jobs.list({ status: ['failed'] });
+  expect(items.map(({ user }) => user)).toEqual(['bo', 'bo', 'ada']);
+  expect((await admin.providers.get('h2')).status).toBe('quarantined');
+});

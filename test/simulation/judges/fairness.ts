@@ -31,6 +31,17 @@ function isQueued(world: World, job: Job) {
   return job.lease === null && !job.run && !job.claim && (job.renewBy ?? Infinity) > world.now;
 }
 
+/** Such a submitter lets another go first, whose launch shows whether the provider is at fault. */
+function hasJustFailedTwice(world: World, { user, project }: Job) {
+  const own = user ?? `programs of ${project}`;
+  return world
+    .all('providers')
+    .some(
+      ({ failedLaunches }) =>
+        failedLaunches.length >= 2 && failedLaunches.every(({ submitter }) => submitter === own),
+    );
+}
+
 /** Of two jobs that ask for just the same, that of the larger share does not start first, unless it kept its turn. */
 export function whoeverHoldsLeastIsNext(step: Step) {
   const kept = [...step.before.all('projects'), ...step.changes.map(({ record }) => record)].flatMap(
@@ -43,6 +54,7 @@ export function whoeverHoldsLeastIsNext(step: Step) {
     for (const rival of world.all('jobs')) {
       const isOwnersRight = rival.project !== is.project && owners.includes(is.project);
       if (!isQueued(world, rival) || termsOf(rival) !== termsOf(was!) || isOwnersRight) continue;
+      if (hasJustFailedTwice(world, rival)) continue;
       const [own, theirs] = [heldBy(world, is, rival), heldBy(world, rival, is)];
       must(shareOf(world, own) <= shareOf(world, theirs), 'A job started out of turn', is, rival);
     }

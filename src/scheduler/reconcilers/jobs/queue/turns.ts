@@ -11,6 +11,8 @@ import type { Draft } from '../../../state/draft.ts';
 import { groupKeyOf, type QueueGroup } from '../../../state/job-queue.ts';
 import { plus } from '../../../state/shares.ts';
 import type { State } from '../../../state/state.ts';
+import { providersInDoubt } from '../../../transitions/quarantine.ts';
+import { providersOfJob } from '../gaps.ts';
 
 /** A project's record remembers its last turn in this many queue groups. */
 const GROUPS_REMEMBERED = 16;
@@ -45,17 +47,39 @@ function personShare({ shares }: State, job: Job): number {
 }
 
 /**
+ * Whether a job could go to a provider on which only its submitter's launches have failed. Someone whose jobs all
+ * fail holds nothing and would always be next, so a broken provider would fail their whole queue and never be blamed.
+ */
+function wouldProveNothing({ inventory }: State, job: Job): boolean {
+  return providersInDoubt(inventory, job).some((schedule) => providersOfJob(inventory, job).has(schedule));
+}
+
+/**
  * Ranks jobs of one group, each of which is first for its person or for its project:
  * 1. the highest priority;
  * 2. a job that keeps its turn, because capacity has stood idle or been cleared for it;
- * 3. the smallest share;
- * 4. a job that was reclaimed, since its turn had come already;
- * 5. the last turn that is longest ago;
- * 6. the oldest job.
+ * 3. a job that can show whether a provider is at fault;
+ * 4. the smallest share;
+ * 5. a job that was reclaimed, since its turn had come already;
+ * 6. the last turn that is longest ago;
+ * 7. the oldest job.
  */
-function rankOf(job: Job, turns: GroupTurns | undefined, share: number, lastTurn: number): number[] {
+function rankOf(
+  state: State,
+  job: Job,
+  turns: GroupTurns | undefined,
+  share: number,
+  lastTurn: number,
+): number[] {
   const keepsTurn = turns?.keptFor === job.serial;
-  return [-job.priority, Number(!keepsTurn), share, job.reclaims > 0 ? -1 : lastTurn, job.serial];
+  return [
+    -job.priority,
+    Number(!keepsTurn),
+    Number(wouldProveNothing(state, job)),
+    share,
+    job.reclaims > 0 ? -1 : lastTurn,
+    job.serial,
+  ];
 }
 
 export function rankAmongPeople(
@@ -65,7 +89,7 @@ export function rankAmongPeople(
   share = personShare(state, job),
 ): number[] {
   const turns = turnsIn(state, job, key);
-  return rankOf(job, turns, share, lastTurnOf(job, turns?.people));
+  return rankOf(state, job, turns, share, lastTurnOf(job, turns?.people));
 }
 
 export function rankAmongProjects(
@@ -75,7 +99,7 @@ export function rankAmongProjects(
   share = projectShare(state, job),
 ): number[] {
   const turns = turnsIn(state, job, key);
-  return rankOf(job, turns, share, turns?.seq ?? 0);
+  return rankOf(state, job, turns, share, turns?.seq ?? 0);
 }
 
 /** Ranks the heads of different groups. With equal shares, the one that has been first in its project longest wins. */
