@@ -10,7 +10,12 @@ export interface Table {
 
 export interface Sequence {
   readonly name: string;
-  /** This is null if the sequence has not given a value yet. */
+  /** The column that the sequence numbers, if it belongs to one. */
+  readonly owner: { readonly table: string; readonly column: string } | null;
+  /**
+   * This is null if the sequence has not given a value yet. For a column's sequence, it is also null if the
+   * role may read only tables, as a role that makes backups often may.
+   */
   readonly lastValue: string | null;
 }
 
@@ -33,18 +38,22 @@ export const PLAIN_OUTPUT = `select set_config('timezone', 'UTC', true), set_con
  * order.
  */
 const CATALOG = `with visible as (select * from pg_class where pg_table_is_visible(oid)),
-  own as (select * from visible where $1::text::jsonb ? relname::text)
+  own as (select * from visible where $1::text::jsonb ? relname::text),
+  owners as (
+    select objid, jsonb_build_object('table', relname, 'column', attname) as owner
+    from pg_depend join own on own.oid = refobjid join pg_attribute on attrelid = refobjid and attnum = refobjsubid
+    where classid = 'pg_class'::regclass and refclassid = 'pg_class'::regclass
+  )
   select
     (select coalesce(jsonb_agg(jsonb_build_object('name', relname, 'columns', (
       select jsonb_agg(jsonb_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) order by attnum)
       from pg_attribute where attrelid = own.oid and attnum > 0 and not attisdropped and attgenerated = ''
     )) order by relname = 'head', relname), '[]') from own where relkind in ('r', 'p') and not relispartition) as tables,
     (select coalesce(jsonb_agg(relname), '[]') from own where relkind = 'v') as views,
-    (select coalesce(jsonb_agg(
-      jsonb_build_object('name', relname, 'lastValue', pg_sequence_last_value(oid)::text) order by relname
-    ), '[]') from visible where relkind = 'S' and (
-      oid in (select oid from own) or oid in (select objid from pg_depend where refobjid in (select oid from own))
-    )) as sequences`;
+    (select coalesce(jsonb_agg(jsonb_build_object('name', relname, 'owner', owner, 'lastValue', case
+      when owner is null or has_sequence_privilege(oid, 'select, usage') then pg_sequence_last_value(oid)::text
+    end) order by relname), '[]') from visible left join owners on objid = oid
+    where relkind = 'S' and (owner is not null or oid in (select oid from own))) as sequences`;
 
 export function quoted(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;

@@ -61,9 +61,18 @@ class Loader {
     ]);
   }
 
-  finish(): void {
+  async finish(): Promise<void> {
     const [missing] = this.remainingTables.keys();
     if (missing !== undefined) throw damaged(`it lacks the table ${missing}`);
+    // A backup lacks the sequences that its role could not read. Each of those goes on from its column.
+    for (const { name, owner } of this.catalog.sequences) {
+      if (!owner) continue;
+      await this.session.query(
+        `select setval($1::text::regclass, max(${quoted(owner.column)})) from ${quoted(owner.table)}
+        having pg_sequence_last_value($1::text::regclass) is null`,
+        [quoted(name)],
+      );
+    }
   }
 
   private async store(statement: string, params: readonly string[]): Promise<void> {
@@ -161,7 +170,7 @@ export async function restoreBackup(
       rows: async (rows) => loader?.addRows(rows),
       sequence: async (name, lastValue) => loader?.setSequence(name, lastValue),
     });
-    loader?.finish();
+    await loader?.finish();
 
     const later = known.filter(({ folderMillis }) => !summary.migrations.includes(folderMillis));
     await applyMigrations(session, later);

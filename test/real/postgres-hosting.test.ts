@@ -137,6 +137,23 @@ test("a data API's roles can reach no table, now, after a later migration or aft
   expect(await database.query('select name from projects')).toEqual([{ name: 'a' }]);
 });
 
+test('a role that may read only tables makes a backup whose audit goes on after a restore', async () => {
+  const url = await server.createDatabase();
+  const database = await open(url);
+  await database.query('create role archivist login');
+  await database.query('alter default privileges grant select on tables to archivist');
+  await database.query('alter default privileges grant usage on schemas to archivist');
+  await database.migrate();
+  const addRow = () =>
+    database.query(`insert into audit (seq, time, actor, kind, key) values (1, now(), 'admin', 'project', 'a')
+      returning position::int`);
+  await addRow();
+  await addRow();
+
+  await restore(database, await backUp(await open(as('archivist', url))));
+  expect(await addRow()).toEqual([{ position: 3 }]);
+});
+
 test('TLS is used where it is offered, and only the URL can insist on it or turn it off', async () => {
   const url = await server.createDatabase();
   const admin = await open(url);
