@@ -25,6 +25,13 @@ const LISTS = [
   'maintenance',
   'events',
   'usage',
+  'usage/demand/requests',
+  'waitlist',
+  'uploads',
+  'notices',
+  'rates',
+  'audit',
+  'site/limits',
   'drivers/lab/grants',
 ];
 
