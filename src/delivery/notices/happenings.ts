@@ -103,7 +103,7 @@ function leaseParts(
       const former = `It was held by ${previous?.user ?? `the project ${lease.project}`}.`;
       return [
         `was transferred to ${receiver} ${by}`,
-        ...reasonOf(change),
+        ...(change.actor === SYSTEM_ACTOR ? ['This had been asked for on the waitlist.'] : reasonOf(change)),
         former,
         `It runs ${runs}.`,
         ...holds,

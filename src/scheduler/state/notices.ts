@@ -101,8 +101,9 @@ function editNotices(occasion: Occasion, lease: Lease, before: Lease): Notice[] 
   const others = otherAssigneesOf(occasion, lease);
   const dropped = otherAssigneesOf(occasion, before).filter((name) => !now.has(name) && name !== lease.user);
   const isMoved = 'start' in previous || 'end' in previous;
+  const bothHolders = 'user' in previous ? [before, lease].flatMap((each) => holderOf(occasion, each)) : [];
   return [
-    ...tell('transferred', 'user' in previous ? [...holderOf(occasion, before), ...holder] : []),
+    ...tell('transferred', bothHolders),
     ...tell('moved', isMoved ? [...holder, ...others.filter((name) => earlier.has(name))] : []),
     ...tell(
       'handed-out',

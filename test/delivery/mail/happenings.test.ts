@@ -200,6 +200,16 @@ test('those who may approve get a link to their list, and the asker gets the ans
   expect(await headsAfter(MINUTE)).toEqual(['root: Request "own" of lena in vision needs approval']);
 });
 
+test('a transfer that waited for approval is told to its receiver', async () => {
+  const { admin, bob, lena, lease } = await openLab();
+  await admin.projects.update('vision', { limits: [{ perUser: true, concurrent: { hosts: 1 } }] });
+  const entry = await lena.waitlist.create({ lease: lease.id, change: { user: 'bob' } });
+  await admin.waitlist.approve(entry.id);
+  expect((await bob.notices.list()).items).toMatchObject([
+    { kind: 'transferred', text: expect.stringContaining('asked for on the waitlist') },
+  ]);
+});
+
 test('a site with no mail lists the notices, to those who may still see them', async () => {
   const { admin, ada, person } = await openQuietSite();
   const eve = await person('eve', 'speech', null);

@@ -60,7 +60,7 @@ export function addAdminCommands(program: Command, terminal: Terminal): void {
     .addHelpText('after', examples('leasehold rewind', `${ON_POSTGRES} rewind`))
     .action(async (_, command: Command) => (await import('./actions.ts')).rewind(terminal, command));
 
-  add('check', 'audit the database for broken promises; exits with 1 if it finds any')
+  add('check', 'check the database for broken promises; exits with 1 if it finds any')
     .addHelpText('after', WHICH_SITE + CHECK_PREFERS)
     .addHelpText('after', examples('leasehold check', `${ON_POSTGRES} check`))
     .action(async (_, command: Command) => (await import('./actions.ts')).check(terminal, command));
