@@ -6,8 +6,8 @@ CREATE TABLE "audit" (
 	"reason" text,
 	"kind" text COLLATE "C" NOT NULL,
 	"key" text COLLATE "C" NOT NULL,
-	"before" jsonb,
-	"after" jsonb
+	"before" json,
+	"after" json
 );
 --> statement-breakpoint
 CREATE TABLE "settings" (

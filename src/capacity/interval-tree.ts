@@ -48,6 +48,19 @@ export class IntervalTree<T extends Window> {
     this.size--;
   }
 
+  /** Puts `item` in the place of the one that compares equal to it, which must be there and have the same end. */
+  replace(item: T): void {
+    for (let node = this.root; node; ) {
+      const order = this.compare(item, node);
+      if (order === 0) {
+        node.item = item;
+        return;
+      }
+      node = order < 0 ? node.left : node.right;
+    }
+    throw new Error('The interval tree does not hold the item to replace');
+  }
+
   first(): T | undefined {
     return this.root ? leftmost(this.root).item : undefined;
   }

@@ -51,7 +51,15 @@ describe('an interval tree', () => {
     expect(comparisons / 4096).toBeLessThan(13);
   });
 
-  it('refuses to remove what it does not hold', () => {
+  it('replaces an item among others with the same start', () => {
+    const tree = new IntervalTree(byId);
+    for (let id = 0; id < 5; id++) tree.insert({ start: 0, end: 1, id, name: 'old' });
+    tree.replace({ start: 0, end: 1, id: 3, name: 'new' });
+    expect(tree.overlapping(0, 1).map(({ name }) => name)).toEqual(['old', 'old', 'old', 'new', 'old']);
+  });
+
+  it('refuses to remove or replace what it does not hold', () => {
+    expect(() => new IntervalTree(byId).replace({ start: 0, end: 1 })).toThrow('does not hold');
     expect(() => new IntervalTree(byId).remove({ start: 0, end: 1 })).toThrow('does not hold');
   });
 });

@@ -1,6 +1,6 @@
 // The tables for running a site: its settings, the audit, and the requests that it refused.
 
-import { bigint, doublePrecision, index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
+import { bigint, doublePrecision, index, json, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import type { UnmetRequest } from '../../model/demand.ts';
 import type { Setting } from '../../model/settings.ts';
 import { instant, key, whole } from './columns.ts';
@@ -22,8 +22,9 @@ export const audit = pgTable(
     reason: text(),
     kind: key().notNull(),
     key: key().notNull(),
-    before: jsonb(),
-    after: jsonb(),
+    // No query looks inside these two, and PostgreSQL stores `json` much faster than `jsonb`.
+    before: json(),
+    after: json(),
   },
   (row) => [
     index('audit_by_time').on(row.time),

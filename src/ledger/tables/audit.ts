@@ -26,8 +26,8 @@ export function auditEntriesOf(steps: readonly Step[], recalled: readonly Write[
 export function insertEntries(parameter: `$${number}`): string {
   return `insert into audit (seq, time, actor, reason, kind, key, before, after)
     select seq, to_timestamp(time), actor, reason, kind, key, before, after
-    from jsonb_to_recordset(${parameter}::text::jsonb)
-      as entry(seq bigint, time float8, actor text, reason text, kind text, key text, before jsonb, after jsonb)`;
+    from json_to_recordset(${parameter}::text::json)
+      as entry(seq bigint, time float8, actor text, reason text, kind text, key text, before json, after json)`;
 }
 
 /** Stores the entry for a change that is not in the change log. Call it in the transaction of that change. */

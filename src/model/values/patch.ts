@@ -37,8 +37,16 @@ export function withFields<T extends object>(record: T, fields: Fields<NoInfer<T
 export function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
-  const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
-  return [...keys].every((key) => isSame(Reflect.get(a, key), Reflect.get(b, key)));
+  // Plain loops allocate nothing, which counts when a plan compares thousands of allocations.
+  if (Array.isArray(a) && Array.isArray(b)) {
+    for (let index = 0; index < a.length || index < b.length; index++)
+      if (!isSame(a[index], b[index])) return false;
+    return true;
+  }
+  const [left, right] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  for (const key in left) if (!isSame(left[key], right[key])) return false;
+  for (const key in right) if (!Object.hasOwn(left, key) && right[key] !== undefined) return false;
+  return true;
 }
 
 /** Returns a value as it is after a trip through the database, which drops the fields that are undefined. */

@@ -110,6 +110,17 @@ export function maintenanceBookings({ id, providers, start, end }: Maintenance):
   });
 }
 
+/** Whether a booking's next version has the same slot, and puts the same load on the same provider. */
+export function haveSameLoad(booking: Booking, next: Booking | undefined): boolean {
+  return (
+    booking.allocation === next?.allocation &&
+    booking.slot === next.slot &&
+    booking.start === next.start &&
+    booking.end === next.end &&
+    booking.unlendableFrom === next.unlendableFrom
+  );
+}
+
 function lendAlike(a: Lease, b: Lease): boolean {
   return lendsUntil(a) === lendsUntil(b);
 }

@@ -6,7 +6,7 @@ import { allocationsOf, type Lease } from '../../model/lease.ts';
 import type { User } from '../../model/people.ts';
 import { lacksStandby } from '../../model/reservation.ts';
 import { Agenda } from './agenda.ts';
-import { type Booking, leaseBooking } from './booking.ts';
+import { type Booking, haveSameBookings, haveSameLoad, leaseBooking } from './booking.ts';
 import { Grants } from './grants.ts';
 import { InsideJobs } from './inside-jobs.ts';
 import { Inventory } from './inventory.ts';
@@ -94,7 +94,27 @@ export class Indexes {
     );
   }
 
-  indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
+  reindexLease(before: Lease | undefined, after: Lease | undefined): void {
+    const keepsBookings = before !== undefined && after !== undefined && haveSameBookings(before, after);
+    if (before) this.indexLease(before, false, keepsBookings);
+    if (!keepsBookings)
+      this.rebook(before ? this.bookingsOf(before) : [], after ? this.bookingsOf(after) : []);
+    if (after) this.indexLease(after, true, keepsBookings);
+  }
+
+  /** A move or a repair leaves most copies of a lease where they are, and their loads are not counted again. */
+  private rebook(before: readonly Booking[], after: readonly Booking[]): void {
+    const staying = before.map((booking, index) => haveSameLoad(booking, after[index]));
+    before.forEach((booking, index) => {
+      if (!staying[index]) this.indexBooking(booking, false);
+    });
+    after.forEach((booking, index) => {
+      if (staying[index]) this.inventory.get(booking.allocation.provider).bookings.replace(booking);
+      else this.indexBooking(booking, true);
+    });
+  }
+
+  private indexLease(lease: Lease, isIn: boolean, keepsBookings: boolean): void {
     this.limits.indexLease(lease, isIn);
     this.countLive(lease.project, isIn);
     if (lease.degraded || lease.owedRepair || lease.reservations.some(lacksStandby))
@@ -103,7 +123,6 @@ export class Indexes {
     this.holders.index(lease, isIn);
     this.waiters.indexLease(lease, isIn);
     if (lease.series !== null) toggleIn(this.leasesBySeries, lease.series, lease.id, isIn);
-    if (!keepsBookings) for (const booking of this.bookingsOf(lease)) this.indexBooking(booking, isIn);
     if (!keepsBookings) this.insideJobs.indexLease(lease, isIn);
     if (!awaitsCapacity(lease)) return;
     for (const { provider } of allocationsOf(lease))

@@ -6,7 +6,7 @@ import { identityKey } from '../../model/people.ts';
 import { graceOf } from '../../model/provider.ts';
 import { retryTimeOf } from '../../model/retry.ts';
 import { type Due, type DueTime, jobDue, leaseDue } from './agenda.ts';
-import { cleaningBooking, haveSameBookings, maintenanceBookings } from './booking.ts';
+import { cleaningBooking, maintenanceBookings } from './booking.ts';
 import type { Indexes } from './indexes.ts';
 
 /** How the scheduler treats one kind of record. Every field must be given, so null is always a choice. */
@@ -89,11 +89,7 @@ const RULES = {
   properties: PLAIN,
   series: PLAIN,
   leases: {
-    reindex(indexes, before, after) {
-      const keepsBookings = before !== undefined && after !== undefined && haveSameBookings(before, after);
-      if (before) indexes.indexLease(before, false, keepsBookings);
-      if (after) indexes.indexLease(after, true, keepsBookings);
-    },
+    reindex: (indexes, before, after) => indexes.reindexLease(before, after),
     due: leaseDue,
     providers: (lease) => allocationsOf(lease).map(({ provider }) => provider),
     window: (lease) => ({ start: lease.start, end: endOf(lease) }),
