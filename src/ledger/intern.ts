@@ -5,6 +5,17 @@ import type { Write } from '../model/change.ts';
 const MAX_INTERNED_VALUES = 10_000;
 /** A longer value is unlikely to come again. */
 const MAX_INTERNED_LENGTH = 256;
+/** Many leases have equal values in these fields. */
+const COMMON_FIELDS = [
+  'project',
+  'user',
+  'status',
+  'labels',
+  'failures',
+  'warnings',
+  'waivedLimits',
+  'price',
+] as const;
 
 /**
  * The values that were seen lately, by their JSON. Records never change, so any number of them may point to
@@ -30,8 +41,7 @@ function internField<T extends object>(record: T, field: keyof T): void {
 export function interned(write: Write): Write {
   if (write.kind !== 'leases') return write;
   const { record } = write;
-  for (const field of ['project', 'user', 'status', 'labels', 'failures'] as const)
-    internField(record, field);
+  for (const field of COMMON_FIELDS) internField(record, field);
   for (const reservation of record.reservations) {
     internField(reservation, 'resources');
     internField(reservation, 'where');
