@@ -20,7 +20,7 @@ import {
 } from '../settings/policy.ts';
 import { allowListIn, MAKE_A_TOKEN, type SiteSettings, siteSettingsIn } from '../site.ts';
 
-/** This many leases take under half of an isolate's 128 MB, as bench/isolate.ts measures it. */
+/** This many leases take about half of an isolate's 128 MB, as bench/isolate.ts measures it. */
 export const LEASES_IN_AN_ISOLATE = 40_000;
 
 /** The requests under way share the other half of the isolate's memory. */
