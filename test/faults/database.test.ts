@@ -129,3 +129,12 @@ test('a process that freezes in the middle of a statement loses the lock too', a
   await expect.poll(() => outcomesOf([write(ledger, project('a'))])).toEqual(['ok']);
   expect(await ended).toEqual(['error']);
 });
+
+test('a transaction fails with its first error, and not with that of a statement sent behind it', async () => {
+  const { primary, urlVia } = await startPair();
+  const failing = connect(urlVia([primary.port])).transaction('write', (session) => {
+    session.query('select 1 / 0').catch(() => {});
+    return session.query('select 1');
+  });
+  await expect(failing).rejects.toThrow('division by zero');
+});

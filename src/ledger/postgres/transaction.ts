@@ -6,7 +6,10 @@ import {
   type Session,
   type TransactionMode,
 } from '../database.ts';
+import { codeOf } from '../failures.ts';
 import type { Watchdog } from './watchdog.ts';
+
+const TRANSACTION_ABORTED = '25P02';
 
 /**
  * These settings are made in each transaction, because a pooler keeps no session.
@@ -51,10 +54,14 @@ export async function transact<T>(
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const connection = await watchdog.watch(client.reserve());
+  let firstFailure: unknown;
   const send = <Row>(
     ...statement: Parameters<Session['query']>
   ): Promise<Row[] & Pick<postgres.ResultMeta<number>, 'command'>> =>
-    watchdog.watch(statementOn<Row>(connection, ...statement).execute());
+    watchdog.watch(statementOn<Row>(connection, ...statement).execute()).catch((error: unknown) => {
+      firstFailure ??= error;
+      throw error;
+    });
   const begun = Promise.all([send(`begin ${ISOLATION[mode]}`), send(SETTINGS, settings, { prepare: true })]);
   // If BEGIN fails, the statement that follows it reports the error.
   begun.catch(() => {});
@@ -87,7 +94,8 @@ export async function transact<T>(
     // If this fails too, the connection is gone, and the transaction with it.
     ending = send('rollback').catch(() => {});
     await ending;
-    throw error;
+    // Statements are sent together, so `work` may first hear from one that only followed the failure.
+    throw codeOf(error) === TRANSACTION_ABORTED ? (firstFailure ?? error) : error;
   } finally {
     connection.release();
   }
